@@ -1,7 +1,7 @@
 //! Joins the cooked models and the scene files into one manifest. Its order follows the inputs,
 //! never the order in which steps finished.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use anyhow::Result;
@@ -22,6 +22,7 @@ use glam::{DAffine3, DVec3};
 use super::bodies::Owner;
 use super::game::{GameJob, Medium};
 use super::graph::{Cooked, CookedModel, Request};
+use super::hiding::names_node;
 use super::plan::{ModelJob, Plan};
 use super::texels::Swatches;
 use super::tiers::Tiers;
@@ -59,6 +60,10 @@ struct Assembler<'a> {
     textures: Assets,
     deformables: Assets,
     shapes: Assets,
+    /// The shapes of moving parts. Their names say whose parts they are, so they are shared only under the same name.
+    part_shapes: HashMap<(String, ContentHash), u32>,
+    /// The placements that have no body, as all that is solid in them is in moving parts.
+    only_parts: Vec<u32>,
     /// The copies of materials under overlays and finishes, by the original and the lists that placements share.
     overlaid: HashMap<(u32, [usize; 2]), u32>,
     /// The nodes whose emission becomes lights.
@@ -82,6 +87,8 @@ pub(super) fn assemble(
         textures,
         deformables,
         shapes,
+        part_shapes: HashMap::new(),
+        only_parts: Vec::new(),
         overlaid,
         shining,
         repertoires,
@@ -104,9 +111,12 @@ pub(super) fn assemble(
                 .iter()
                 .map(|entry| entry.animator.clone()),
         );
+        // Levels of detail share a node, and the first that has a shape gives it.
+        let mut solid_nodes = HashSet::new();
         for (placement, (entry, &model)) in job.file.models.iter().zip(&job.models).enumerate() {
             let node = first + entry.node;
-            let body = all.body(Owner::Placement { scene, placement }, &plan.models[model]);
+            let owner = Owner::Placement { scene, placement };
+            let body = all.body(owner, &plan.models[model]);
             if let Some((terrain, scatter)) = all.manifest.scene.terrain.as_mut().zip(entry.scatter)
             {
                 terrain.scatters[scatter]
@@ -117,8 +127,10 @@ pub(super) fn assemble(
                     .extend(entry.body.map(|_| body.map(|body| body.shape)));
                 continue;
             }
-            let own = &mut all.manifest.scene.nodes[node as usize];
-            own.body = own.body.or(body);
+            let gives_shape = all.has_shape(owner) && solid_nodes.insert(node);
+            if gives_shape {
+                all.manifest.scene.nodes[node as usize].body = body;
+            }
             let scale = max_scale(&to_world[entry.node as usize].matrix3) as f32;
             let nodes = all.place((&models[model], &plan.models[model]), Some(node));
             for (node, at) in nodes.iter_mut().zip(&models[model].to_model) {
@@ -126,6 +138,12 @@ pub(super) fn assemble(
             }
             if !entry.hidden.is_empty() || !entry.cloth.is_empty() {
                 tailor(nodes, &models[model], entry);
+            }
+            if gives_shape {
+                all.add_part_bodies(owner, &models[model], &plan.models[model]);
+                if body.is_none() {
+                    all.only_parts.push(node);
+                }
             }
             if let Some(mut character) = entry.character.as_deref().cloned() {
                 let cast = (scene, character.animator, model);
@@ -173,16 +191,18 @@ pub(super) fn assemble(
         }
     }
     for &model in &plan.bare_models {
-        let parent = all
-            .body(Owner::Bare(model), &plan.models[model])
-            .map(|body| {
-                let mut node = Node::new(stem(&plan.models[model]), None, Transform::default());
-                node.body = Some(body);
-                all.append(&[node], None).start
-            });
+        let owner = Owner::Bare(model);
+        let mut parent = None;
+        if all.has_shape(owner) {
+            let mut node = Node::new(stem(&plan.models[model]), None, Transform::default());
+            node.body = all.body(owner, &plan.models[model]);
+            parent = Some(all.append(&[node], None).start);
+        }
         all.place((&models[model], &plan.models[model]), parent);
+        all.add_part_bodies(owner, &models[model], &plan.models[model]);
     }
     let mut manifest = all.manifest;
+    anchor_constraints(&mut manifest.scene, &all.only_parts);
     manifest.guesses.sort();
     manifest.guesses.dedup();
     if plan.scenes.is_empty() && manifest.scene.nodes.iter().all(|node| node.light.is_none()) {
@@ -219,6 +239,17 @@ pub(super) fn assemble(
     constraints::check(plan, &manifest, tiers)?;
     capacity::check_pack(plan, cooked, &manifest, tiers)?;
     Ok((manifest, warnings))
+}
+
+/// Joins to the world what is joined to one of these static placements, which have no body of their own.
+fn anchor_constraints(scene: &mut Scene, placements: &[u32]) {
+    let names: HashSet<&String> = placements
+        .iter()
+        .map(|&node| &scene.nodes[node as usize].name)
+        .collect();
+    for constraint in scene.game.iter_mut().flat_map(|game| &mut game.constraints) {
+        constraint.to.take_if(|name| names.contains(name));
+    }
 }
 
 /// The place in the array of `images` of a scene file's map or mask.
@@ -274,11 +305,17 @@ fn tailor(nodes: &mut [Node], model: &Adopted, placement: &Placement) {
         let (hidden, cloth) = own
             .parent
             .map_or((false, whole), |parent| said[parent as usize]);
-        let named = placement
-            .cloth
-            .iter()
-            .find(|cloth| cloth.0.as_ref() == Some(&own.name));
-        let hidden = hidden || placement.hidden.contains(&own.name);
+        let named = placement.cloth.iter().find(|cloth| {
+            cloth
+                .0
+                .as_ref()
+                .is_some_and(|name| names_node(name, &own.name))
+        });
+        let hidden = hidden
+            || placement
+                .hidden
+                .iter()
+                .any(|name| names_node(name, &own.name));
         let mut cloth = named.map(|cloth| cloth.1).or(cloth);
         said.push((hidden, cloth));
         if let Some(ClothWeights::Pinned(side)) = cloth.as_mut().map(|cloth| &mut cloth.weights) {
@@ -489,12 +526,49 @@ impl<'a> Assembler<'a> {
         }
     }
 
+    fn has_shape(&self, owner: Owner) -> bool {
+        self.cooked
+            .bodies
+            .get(&owner)
+            .is_some_and(|(_, shapes)| !shapes.is_empty())
+    }
+
+    /// The body of all that is in no moving part.
     fn body(&mut self, owner: Owner, model: &ModelJob) -> Option<Body> {
-        let &(mut body, key) = self.cooked.bodies.get(&owner)?;
+        let &(mut body, ref shapes) = self.cooked.bodies.get(&owner)?;
+        let &(_, key) = shapes.iter().find(|(carrier, _)| carrier.is_none())?;
         body.shape = self
             .shapes
             .add(stem(model), self.cooked.artefacts[&Request::Keyed(key)]);
         Some(body)
+    }
+
+    /// Gives their bodies to the moving parts of the model that was placed last. A part's shape is named by the path to
+    /// its node, as in `house/Wing/Door`, from which the player knows how far above it the placement lies.
+    fn add_part_bodies(&mut self, owner: Owner, model: &Adopted, job: &ModelJob) {
+        let Some(&(mut body, ref shapes)) = self.cooked.bodies.get(&owner) else {
+            return;
+        };
+        let first = self.manifest.scene.nodes.len() - model.nodes.len();
+        for &(carrier, key) in shapes.iter() {
+            let Some(node) = carrier else { continue };
+            let ancestry = std::iter::successors(Some(&model.nodes[node]), |node| {
+                Some(&model.nodes[node.parent? as usize])
+            });
+            let mut path: Vec<String> = ancestry.map(|node| node.name.replace('/', "_")).collect();
+            path.push(stem(job));
+            path.reverse();
+            let name = path.join("/");
+            let artefact = self.cooked.artefacts[&Request::Keyed(key)];
+            body.shape = *self
+                .part_shapes
+                .entry((name.clone(), artefact.hash))
+                .or_insert_with(|| {
+                    self.shapes.list.push(Asset { name, artefact });
+                    self.shapes.list.len() as u32 - 1
+                });
+            self.manifest.scene.nodes[first + node].body = Some(body);
+        }
     }
 
     /// Adds what a model's nodes use. The meshes of its authored colliders stay out of the pack.

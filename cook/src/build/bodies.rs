@@ -6,6 +6,9 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use cookhouse_bake::shape::{self, Part, ShapeParams};
 use cookhouse_cache::{Digest, Key};
+use cookhouse_formats::ContentHash;
+use cookhouse_formats::animation::{Clip, Property};
+use cookhouse_formats::mesh::Mesh;
 use cookhouse_formats::pack::ArtefactRef;
 use cookhouse_formats::scene::{Body, Motion, world_transforms};
 use cookhouse_formats::settings::CollisionShape;
@@ -13,13 +16,18 @@ use cookhouse_formats::shape::ShapeKind;
 use glam::{DAffine3, DMat3};
 
 use super::BuildReport;
-use super::graph::{Cooked, Request};
+use super::graph::{Cooked, CookedModel, Request};
 use super::hiding::hidden_nodes;
+use super::parts::{ScriptNames, carriers, named_nodes};
 use super::plan::Plan;
+use super::tiers::Tiers;
 use crate::records::Derivation;
 
 /// How far from the origin Jolt keeps bodies, in metres along each axis.
 const REACH: f64 = 5000.0;
+
+/// A part that is smaller than so many metres gets no `mesh` shape, as Jolt may drop all of its triangles.
+const SMALLEST_PART: f64 = 0.01;
 
 /// What a body belongs to.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -39,14 +47,19 @@ pub(super) struct ShapeJob {
     pub(super) params: ShapeParams,
 }
 
-/// Each body, with the key of its shape.
-pub(super) type Bodies = HashMap<Owner, (Body, Key)>;
+/// The key of a shape, with the model's node that carries it. The shape of all that stays put has no such node.
+pub(super) type CarriedShape = (Option<usize>, Key);
+
+/// Each body, with its shapes.
+pub(super) type Bodies = HashMap<Owner, (Body, Arc<[CarriedShape]>)>;
 
 /// All that decides a body's shape. Floats are held as their bits.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Variant {
     model: usize,
     is_dynamic: bool,
+    /// Whether parts that can move get shapes of their own.
+    has_parts: bool,
     stretch: [u64; 9],
     enlargement: u32,
     /// The placement's `hide`.
@@ -57,8 +70,9 @@ struct Planner<'a> {
     plan: &'a Plan,
     cooked: &'a Cooked,
     report: &'a mut BuildReport,
-    /// `None` if there is no shape.
-    known: HashMap<Variant, Option<Key>>,
+    tiers: &'a Tiers<'a>,
+    script_names: ScriptNames<'a>,
+    known: HashMap<Variant, Arc<[CarriedShape]>>,
     bodies: Bodies,
     jobs: Vec<ShapeJob>,
     unknown: BTreeSet<usize>,
@@ -68,6 +82,7 @@ struct Planner<'a> {
 pub(super) fn plan(
     plan: &Plan,
     cooked: &Cooked,
+    tiers: &Tiers,
     report: &mut BuildReport,
 ) -> (Bodies, Vec<ShapeJob>, BTreeSet<usize>) {
     let (known, bodies, jobs, unknown) = Default::default();
@@ -75,6 +90,8 @@ pub(super) fn plan(
         plan,
         cooked,
         report,
+        tiers,
+        script_names: ScriptNames::of(plan),
         known,
         bodies,
         jobs,
@@ -145,31 +162,79 @@ impl Planner<'_> {
         );
         let (stretch, scale) = share(Body::split(to_world).1);
         let enlargement = if scale == 1.0 { 1.0f32 } else { 2.0 };
+        // A terrain's props have no nodes.
+        let is_prop = match owner {
+            Owner::Placement { scene, placement } => self.plan.scenes[scene].file.models[placement]
+                .scatter
+                .is_some(),
+            Owner::Bare(_) => false,
+        };
         let variant = Variant {
             model,
+            has_parts: !dynamic && !is_prop,
             is_dynamic: dynamic,
             stretch: stretch.to_cols_array().map(f64::to_bits),
             enlargement: enlargement.to_bits(),
             hidden,
         };
         if !self.known.contains_key(&variant) {
-            let job = self.job(&variant, stretch, enlargement);
-            self.known.insert(
-                variant.clone(),
-                job.as_ref().map(|job| job.derivation.key()),
-            );
-            self.jobs.extend(job);
+            let mut shapes = Vec::new();
+            for (carrier, job) in self.shape_jobs(&variant, stretch, enlargement)? {
+                shapes.push((carrier, job.derivation.key()));
+                self.jobs.push(job);
+            }
+            self.known.insert(variant.clone(), shapes.into());
         }
         body.shape_scale = scale;
         self.bodies
-            .extend(self.known[&variant].map(|key| (owner, (body, key))));
+            .insert(owner, (body, self.known[&variant].clone()));
         Ok(())
     }
 
-    /// `None` if the model has no triangles or has failed, each of which is reported already, or if all of it is hidden.
-    fn job(&mut self, variant: &Variant, stretch: DMat3, enlargement: f32) -> Option<ShapeJob> {
+    /// The nodes that a model's clips move. `None` if a clip is yet to be cooked.
+    fn animated_nodes(&self, model: &CookedModel) -> Result<Option<BTreeSet<usize>>> {
+        let mut nodes = BTreeSet::new();
+        for &key in &model.keys.clips {
+            let Some(artefact) = self.cooked.artefacts.get(&Request::Keyed(key)) else {
+                return Ok(None);
+            };
+            for track in Clip::open(&self.tiers.bytes(artefact)?.as_slice())?.tracks {
+                if !matches!(track.property, Property::Weights { .. }) {
+                    nodes.insert(track.node as usize);
+                }
+            }
+        }
+        Ok(Some(nodes))
+    }
+
+    fn is_tiny(&self, job: &ShapeJob) -> Result<bool> {
+        for part in &job.parts {
+            let artefact = &job.meshes[part.mesh];
+            let mesh = match Mesh::open(&self.tiers.local_file(artefact)) {
+                Ok(mesh) => mesh,
+                Err(_) => Mesh::open(&self.tiers.bytes(artefact)?)?,
+            };
+            let [low, high] = mesh.bounds;
+            let size = part.to_body.matrix3.abs() * (high - low).as_dvec3();
+            if size.max_element() >= SMALLEST_PART {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Each with the node that carries its shape. There are none if the model has no triangles or has failed, each of
+    /// which is reported already, or if all of it is hidden.
+    fn shape_jobs(
+        &mut self,
+        variant: &Variant,
+        stretch: DMat3,
+        enlargement: f32,
+    ) -> Result<Vec<(Option<usize>, ShapeJob)>> {
         let model = variant.model;
-        let cooked = self.cooked.models.get(&model)?;
+        let Some(cooked) = self.cooked.models.get(&model) else {
+            return Ok(Vec::new());
+        };
         let settings = &self.plan.models[model].settings.collision;
         let record = &cooked.record;
         let kind = match settings.shape {
@@ -199,46 +264,107 @@ impl Planner<'_> {
         }
         let hidden = hidden_nodes(record, &variant.hidden);
         placed.retain(|&(node, ..)| !hidden[node as usize]);
-        let to_model = world_transforms(&record.nodes);
-        let mut numbers = BTreeMap::new();
-        let mut meshes = Vec::new();
-        let mut parts = Vec::new();
-        for (node, mesh, authored) in placed {
-            let Some(&artefact) = self
-                .cooked
-                .artefacts
-                .get(&Request::Keyed(cooked.keys.meshes[mesh as usize]))
-            else {
+        let to_placement: Vec<DAffine3> = world_transforms(&record.nodes)
+            .into_iter()
+            .map(|to_model| DAffine3::from_mat3(stretch) * to_model)
+            .collect();
+
+        let mut movable = BTreeSet::new();
+        if variant.has_parts {
+            let Some(animated) = self.animated_nodes(cooked)? else {
                 self.unknown.insert(model);
-                return None;
+                return Ok(Vec::new());
             };
-            let mesh = *numbers.entry(artefact.hash).or_insert(meshes.len());
-            meshes.extend((mesh == meshes.len()).then_some(artefact));
-            parts.push(Part {
+            // A mere guess must not change what is solid, as it would for a hull around the whole model.
+            let is_authored = kind == ShapeKind::Compound && !record.colliders.is_empty();
+            movable = named_nodes(
+                record,
+                &self.script_names,
+                kind == ShapeKind::Mesh || is_authored,
+            );
+            movable.extend(animated);
+            movable.retain(|&node| {
+                to_placement
+                    .get(node)
+                    .is_some_and(|place| place.matrix3.determinant().is_normal())
+            });
+        }
+        let carriers = carriers(record, &movable);
+
+        let mut groups: BTreeMap<Option<usize>, Group> = BTreeMap::new();
+        for (node, mesh, authored) in placed {
+            let request = Request::Keyed(cooked.keys.meshes[mesh as usize]);
+            let Some(&artefact) = self.cooked.artefacts.get(&request) else {
+                self.unknown.insert(model);
+                return Ok(Vec::new());
+            };
+            let carrier = carriers[node as usize];
+            let mut to_body = to_placement[node as usize];
+            if let Some(carrier) = carrier {
+                to_body = rigid(&to_placement[carrier]).inverse() * to_body;
+            }
+            let group = groups.entry(carrier).or_default();
+            let mesh = group.index_of(artefact);
+            group.parts.push(Part {
                 mesh,
-                to_body: DAffine3::from_mat3(stretch) * to_model[node as usize],
+                to_body,
                 authored,
             });
         }
+
         let params = ShapeParams {
             kind,
             tolerance: settings.tolerance,
             enlargement,
             max_pieces: settings.max_pieces,
         };
-        let with_mesh =
-            |all: Derivation, mesh: &ArtefactRef| all.with("mesh", Some(Digest(mesh.hash.0)));
-        let derivation = meshes
-            .iter()
-            .fold(Derivation::new(shape::RECIPE, &(params, &parts)), with_mesh);
-        (!parts.is_empty()).then_some(ShapeJob {
-            derivation,
-            model,
-            meshes,
-            parts,
-            params,
+        let may_drop_tiny = kind == ShapeKind::Mesh && groups.len() > 1;
+        let mut jobs = Vec::new();
+        for (carrier, group) in groups {
+            let job = group.into_job(model, params);
+            if !(may_drop_tiny && self.is_tiny(&job)?) {
+                jobs.push((carrier, job));
+            }
+        }
+        Ok(jobs)
+    }
+}
+
+/// The placed meshes that make up one shape.
+#[derive(Default)]
+struct Group {
+    meshes: Vec<ArtefactRef>,
+    indices: HashMap<ContentHash, usize>,
+    parts: Vec<Part>,
+}
+
+impl Group {
+    /// A mesh's place among the meshes, to which it is added if it is new.
+    fn index_of(&mut self, mesh: ArtefactRef) -> usize {
+        *self.indices.entry(mesh.hash).or_insert_with(|| {
+            self.meshes.push(mesh);
+            self.meshes.len() - 1
         })
     }
+
+    fn into_job(self, model: usize, params: ShapeParams) -> ShapeJob {
+        let mut derivation = Derivation::new(shape::RECIPE, &(params, &self.parts));
+        for mesh in &self.meshes {
+            derivation = derivation.with("mesh", Some(Digest(mesh.hash.0)));
+        }
+        ShapeJob {
+            derivation,
+            model,
+            meshes: self.meshes,
+            parts: self.parts,
+            params,
+        }
+    }
+}
+
+/// Where the player puts the body of a node that is at `place`.
+fn rigid(place: &DAffine3) -> DAffine3 {
+    DAffine3::from_rotation_translation(Body::split(place).0, place.translation)
 }
 
 /// Splits a stretch into what is cooked and a factor from 1 to 2 that the player applies. A uniform scale is

@@ -12,6 +12,7 @@ use cookhouse_formats::scene_file::{BorrowedClips, Placement};
 
 use super::BuildReport;
 use super::graph::{Cooked, CookedModel, Request};
+use super::hiding::names_node;
 use super::plan::{Plan, SceneJob};
 use super::task::Rigging;
 use crate::records::Derivation;
@@ -99,7 +100,7 @@ fn check_nodes(entry: &Placement, model: &CookedModel) -> Result<()> {
         .hidden
         .iter()
         .chain(entry.cloth.iter().flat_map(|cloth| &cloth.0));
-    match wanted.find(|&name| !names().any(|own| own == name)) {
+    match wanted.find(|&name| !names().any(|node| names_node(name, node))) {
         Some(name) => bail!(
             "in `{}`, {}",
             entry.source.path,

@@ -101,11 +101,13 @@ pub(super) struct GameJob {
     pub(super) script_texts: Vec<ScriptText>,
 }
 
-/// What a script may show.
+/// What a script may show, and name.
 pub(super) struct ScriptText {
     pub(super) path: PathBuf,
     /// Each with the first line that has it.
     pub(super) characters: BTreeMap<char, usize>,
+    /// What it may name entities by.
+    pub(super) texts: BTreeSet<String>,
 }
 
 impl GameJob {
@@ -155,6 +157,7 @@ impl GameJob {
             script_texts.push(ScriptText {
                 path,
                 characters: findings.characters,
+                texts: findings.texts,
             });
         }
         let font = |characters: &str| Medium::Font(characters.into());

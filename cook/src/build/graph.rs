@@ -171,7 +171,7 @@ pub(super) fn cook(
         .report
         .note(super::capacity::check_placements(plan, &graph.cooked));
     occluders::check(plan, &graph.cooked, context.tiers, graph.report);
-    let (bodies, shapes, unknown) = bodies::plan(plan, &graph.cooked, graph.report);
+    let (bodies, shapes, unknown) = bodies::plan(plan, &graph.cooked, context.tiers, graph.report);
     graph.cooked.bodies = bodies;
     for job in plan.terrain.iter().filter(|_| context.dry_run) {
         let waits = |part: &Part| !graph.requested.contains(&Request::Terrain(*part));

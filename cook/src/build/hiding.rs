@@ -1,31 +1,58 @@
-//! Which of a model's nodes a placement's `hide` takes out of its collision shape.
+//! Which of a model's nodes a name stands for, and which a placement's `hide` takes out of its collision shape.
 
 use std::collections::HashMap;
 
 use super::record::Record;
 
-/// For each node, whether it is named or lies below one that is. An authored piece also goes with the node that it is
-/// named after, as `UCX_Door_01` goes with `Door`, wherever in the model it lies.
+/// Whether a name in a scene file stands for a node. `Door` stands for `Door_LOD0` and its other levels too.
+pub(super) fn names_node(name: &str, node_name: &str) -> bool {
+    name == node_name || name == without_level(node_name)
+}
+
+/// For each node, whether it is named or lies below one that is. An authored piece also goes with the nodes that it is
+/// named after, once all of those are hidden.
 pub(super) fn hidden_nodes(record: &Record, names: &[String]) -> Vec<bool> {
     let mut hidden: Vec<bool> = Vec::with_capacity(record.nodes.len());
     for node in &record.nodes {
-        hidden.push(
-            names.contains(&node.name) || node.parent.is_some_and(|parent| hidden[parent as usize]),
-        );
+        let is_named = names.iter().any(|name| names_node(name, &node.name));
+        hidden.push(is_named || node.parent.is_some_and(|parent| hidden[parent as usize]));
     }
-    // Whether every node of a name is hidden.
-    let mut by_name: HashMap<&str, bool> = HashMap::new();
-    for (node, &is_hidden) in record.nodes.iter().zip(&hidden) {
-        *by_name.entry(without_namespace(&node.name)).or_insert(true) &= is_hidden;
+    for (piece, namesakes) in namesakes_of_pieces(record) {
+        hidden[piece] |= namesakes.iter().all(|&node| hidden[node]);
     }
+    hidden
+}
+
+/// The nodes that each authored piece is named after, as `UCX_Door_01` is after `Door` or `Door_LOD0`, wherever in the
+/// model they lie. A piece that has none is left out.
+pub(super) fn namesakes_of_pieces(record: &Record) -> Vec<(usize, Vec<usize>)> {
+    let mut by_name: HashMap<&str, Vec<usize>> = HashMap::new();
+    for (index, node) in record.nodes.iter().enumerate() {
+        let name = without_namespace(&node.name);
+        by_name.entry(name).or_default().push(index);
+        if without_level(name) != name {
+            by_name.entry(without_level(name)).or_default().push(index);
+        }
+    }
+    let mut pieces = Vec::new();
     for piece in &record.colliders {
         let name = without_namespace(&record.nodes[piece.node as usize].name);
         let owner = name.split_once('_').map(|(_prefix, owner)| owner);
         let mut candidates = std::iter::successors(owner, |&owner| without_number(owner));
-        hidden[piece.node as usize] |=
-            candidates.find_map(|owner| by_name.get(owner)) == Some(&true);
+        if let Some(namesakes) = candidates.find_map(|owner| by_name.get(owner)) {
+            pieces.push((piece.node as usize, namesakes.clone()));
+        }
     }
-    hidden
+    pieces
+}
+
+/// Drops an ending such as `_LOD1`, if there is one.
+pub(super) fn without_level(name: &str) -> &str {
+    let stem = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
+    match stem.rsplit_once('_') {
+        Some((base, mark)) if stem != name && mark.eq_ignore_ascii_case("lod") => base,
+        _ => name,
+    }
 }
 
 fn without_namespace(name: &str) -> &str {

@@ -24,6 +24,7 @@ mod normal_maps;
 mod occluders;
 mod options;
 mod output;
+mod parts;
 mod patterns;
 mod plan;
 mod record;
@@ -253,6 +254,22 @@ fn cook(
     Ok(report)
 }
 
+/// The files that were read. One that is reached through a link is known by its own name too.
+fn sources(observations: &[Observation]) -> Sources {
+    let mut targets = Vec::new();
+    for (path, content) in witness::files_read(observations) {
+        if path.is_symlink()
+            && let Ok(target) = path.canonicalize()
+        {
+            targets.push((target, content));
+        }
+    }
+    let targets = targets
+        .iter()
+        .map(|(target, content)| (target.as_path(), *content));
+    Sources::new(witness::files_read(observations).chain(targets))
+}
+
 /// Cooks and writes the output, again if objects were lost meanwhile. Returns the output's hash too.
 fn until_whole(
     options: &BuildOptions,
@@ -274,7 +291,7 @@ fn until_whole(
             let observations = context.witness.observations();
             options.guard_outputs(&observations)?;
             if let Some(manifest) = &mut attempt.manifest {
-                manifest.sources = Some(Sources::new(witness::files_read(&observations)));
+                manifest.sources = Some(sources(&observations));
             }
         }
         let write = |manifest| output::write(kind, &options.output, manifest, store, context.tiers);

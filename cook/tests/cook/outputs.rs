@@ -241,3 +241,47 @@ fn a_pack_that_lists_no_sources_replaces_its_earlier_exports_and_no_other_art() 
         cook(&folder, "export old.pack -o all.obj").success();
     }
 }
+
+#[test]
+fn a_source_that_began_as_an_export_is_spared_after_an_edit_or_a_rename() {
+    let folder = cooked_crate();
+    for name in ["box.obj", "box.glb", "shot.png", "shot.dds", "shot.ktx2"] {
+        cook(&folder, &format!("export a.pack -o {name}")).success();
+        cook(&folder, &format!("build {name} -o b.pack")).success();
+        let exported = folder.read(name);
+
+        // While the source is there, a copy of it is only an earlier output.
+        let other = format!("other-{name}");
+        folder.write(&other, &exported);
+        cook(&folder, &format!("export b.pack -o {other}")).success();
+        fs::rename(folder.path(name), folder.path(&other)).unwrap();
+        assert_spares(&folder, &other, &format!("export b.pack -o {other}"));
+
+        let mut edited = exported;
+        *edited.last_mut().unwrap() ^= 1;
+        folder.write(name, edited);
+        assert_spares(&folder, name, &format!("export b.pack -o {name}"));
+    }
+}
+
+#[test]
+fn a_generated_normal_map_is_spared_once_it_is_retouched() {
+    let folder = Folder::default();
+    let command = "generate ground-sand -o sand.png --size 16";
+    cook(&folder, command).success();
+    let mut edited = folder.read("sand_normal.png");
+    *edited.last_mut().unwrap() ^= 1;
+    folder.write("sand_normal.png", edited);
+    assert_spares(&folder, "sand_normal.png", command);
+}
+
+#[test]
+fn a_source_that_is_reached_through_a_link_is_spared_after_an_edit() {
+    let folder = Folder::default();
+    let triangle = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
+    folder.write("lib/box_v2.obj", triangle);
+    symlink("lib/box_v2.obj", folder.path("box.obj")).unwrap();
+    cook(&folder, "build box.obj -o c.pack").success();
+    folder.write("lib/box_v2.obj", format!("{triangle}v 1 1 1\n"));
+    assert_spares(&folder, "lib/box_v2.obj", "export c.pack -o lib/box_v2.obj");
+}

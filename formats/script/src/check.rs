@@ -1,25 +1,27 @@
 //! What the cook can tell about a script without playing it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
 
 use cookhouse_formats::game::unknown;
 use rhai::{AST, ASTNode, Expr, FnCallExpr, Position, Stmt, is_valid_function_name};
 
+use crate::host::CANNOT_SLEEP;
 use crate::library::Signatures;
 use crate::sandbox::on_script_stack;
 use crate::{EntryPoint, Fault, MAX_KEPT_BYTES, Sandbox};
 
-/// Functions that are part of the language, and of no library.
-const KEYWORDS: [&str; 9] = [
-    "Fn",
-    "call",
-    "curry",
-    "type_of",
-    "is_shared",
-    "is_def_fn",
-    "is_def_var",
-    "print",
-    "debug",
+/// Functions that are part of the language, with the numbers of arguments that each takes. A method's object counts.
+const KEYWORDS: [(&str, RangeInclusive<usize>); 9] = [
+    ("Fn", 1..=1),
+    ("call", 1..=usize::MAX),
+    ("curry", 1..=usize::MAX),
+    ("type_of", 1..=1),
+    ("is_shared", 1..=1),
+    ("is_def_fn", 2..=3),
+    ("is_def_var", 1..=1),
+    ("print", 0..=1),
+    ("debug", 0..=1),
 ];
 
 /// What [`Sandbox::check`] has found, in the order of its lines.
@@ -31,6 +33,8 @@ pub struct Findings {
     pub warnings: Vec<Fault>,
     /// The characters of the script's texts, other than those that it only prints, each with its first line.
     pub characters: BTreeMap<char, usize>,
+    /// The texts and maps' keys that it spells out, other than those that it only prints. It may name entities by them.
+    pub texts: BTreeSet<String>,
 }
 
 impl Sandbox {
@@ -62,6 +66,7 @@ impl Sandbox {
                 errors,
                 warnings,
                 characters: uses.characters,
+                texts: uses.texts,
             }
         })
     }
@@ -75,7 +80,18 @@ impl Sandbox {
         for call in &uses.calls {
             let name = call.name.as_str();
             // A map's property may hold a closure, which is called as a method is.
-            if KEYWORDS.contains(&name) || (call.is_method && uses.keys.contains(name)) {
+            if call.is_method && uses.keys.contains(name) {
+                continue;
+            }
+            if let Some((_, counts)) = KEYWORDS.iter().find(|(keyword, _)| *keyword == name) {
+                faults.extend(miscounted_keyword(call, counts));
+                continue;
+            }
+            let is_declared = declared
+                .parameters(name)
+                .any(|count| call.arguments.is_none_or(|given| given == count));
+            if name == "sleep" && !is_declared {
+                faults.push(Fault::new(call.line, CANNOT_SLEEP.to_owned()));
                 continue;
             }
             // A method's object is `this` in a script's function, and the first argument of any other.
@@ -96,27 +112,54 @@ impl Sandbox {
                         .chain(self.built_ins.names());
                     let names = names
                         .filter(|name| is_valid_function_name(name))
-                        .chain(KEYWORDS);
+                        .chain(KEYWORDS.map(|(keyword, _)| keyword));
                     unknown("function", name, names)
                 }
-                Some(given) if !counts.contains(&given) => {
-                    let counts: Vec<String> = counts.iter().map(usize::to_string).collect();
-                    let noun = if counts == ["1"] {
-                        "argument"
-                    } else {
-                        "arguments"
-                    };
-                    format!(
-                        "`{name}` takes {} {noun}, and is given {given}",
-                        counts.join(" or ")
-                    )
-                }
+                Some(given) if !counts.contains(&given) => wrong_count(name, counts, given),
                 _ => continue,
             };
             faults.push(Fault::new(call.line, cause));
         }
         faults
     }
+}
+
+fn wrong_count(name: &str, counts: impl IntoIterator<Item = usize>, given: usize) -> String {
+    let counts: Vec<String> = counts.into_iter().map(|count| count.to_string()).collect();
+    let noun = if counts == ["1"] {
+        "argument"
+    } else {
+        "arguments"
+    };
+    format!(
+        "`{name}` takes {} {noun}, and is given {given}",
+        counts.join(" or ")
+    )
+}
+
+fn miscounted_keyword(call: &CallSite, counts: &RangeInclusive<usize>) -> Option<Fault> {
+    let object = usize::from(call.is_method);
+    let given = call.arguments?;
+    if counts.contains(&(given + object)) {
+        return None;
+    }
+    let cause = if *counts.end() == usize::MAX {
+        format!("`{}` takes a function, and is given none", call.name)
+    } else {
+        let counts = counts.clone().filter_map(|count| count.checked_sub(object));
+        wrong_count(&call.name, counts, given)
+    };
+    Some(Fault::new(call.line, cause))
+}
+
+/// Whether one of these is a call of `print`.
+fn is_printed(ancestors: &[ASTNode]) -> bool {
+    ancestors.iter().any(|node| match node {
+        ASTNode::Stmt(Stmt::FnCall(call, _)) | ASTNode::Expr(Expr::FnCall(call, _)) => {
+            call.name == "print"
+        }
+        _ => false,
+    })
 }
 
 /// The functions that have an entry point's name, where none has its parameters too.
@@ -215,6 +258,8 @@ struct Uses {
     called: BTreeSet<String>,
     /// All that could be a map's key: properties and texts.
     keys: BTreeSet<String>,
+    /// See [`Findings::texts`].
+    texts: BTreeSet<String>,
     /// Those that the parser has not found in their function, each with its first line.
     free_variables: BTreeMap<String, Option<usize>>,
     characters: BTreeMap<char, usize>,
@@ -250,7 +295,8 @@ impl Uses {
                 _ = self.keys.insert(property.2.to_string())
             }
             ASTNode::Expr(Expr::Map(map, _)) => {
-                self.keys.extend(map.1.keys().map(ToString::to_string))
+                self.keys.extend(map.1.keys().map(ToString::to_string));
+                self.texts.extend(map.1.keys().map(ToString::to_string));
             }
             ASTNode::Expr(Expr::Variable(variable, None, position)) if variable.0.is_none() => {
                 let line = self
@@ -261,6 +307,9 @@ impl Uses {
             }
             ASTNode::Expr(Expr::StringConstant(text, position)) => {
                 self.keys.insert(text.to_string());
+                if !is_printed(ancestors) {
+                    self.texts.insert(text.to_string());
+                }
                 self.add_characters(text.chars(), ancestors, *position);
             }
             ASTNode::Expr(Expr::CharConstant(character, position)) => {
@@ -276,7 +325,8 @@ impl Uses {
             ("Fn", [Expr::StringConstant(name, _)]) => (name.as_str(), None),
             (name, arguments) => (name, Some(arguments.len())),
         };
-        if call.op_token.is_none() && is_valid_function_name(name) {
+        let is_keyword = KEYWORDS.iter().any(|(keyword, _)| *keyword == name);
+        if call.op_token.is_none() && (is_keyword || is_valid_function_name(name)) {
             self.called.insert(name.into());
             self.calls.push(CallSite {
                 name: name.into(),
@@ -293,13 +343,7 @@ impl Uses {
         ancestors: &[ASTNode],
         position: Position,
     ) {
-        let is_printed = ancestors.iter().any(|node| match node {
-            ASTNode::Stmt(Stmt::FnCall(call, _)) | ASTNode::Expr(Expr::FnCall(call, _)) => {
-                call.name == "print"
-            }
-            _ => false,
-        });
-        if is_printed {
+        if is_printed(ancestors) {
             return;
         }
         let line = position.line().unwrap_or(1);

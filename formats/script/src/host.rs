@@ -16,6 +16,9 @@ const FAILURE_OPERATIONS: u64 = 1000;
 /// Saving this many bytes of a script's state counts as one operation.
 const SAVED_BYTES_PER_OPERATION: u64 = 16;
 
+/// What a call of Rhai's `sleep` fails with, in the cook and in the game.
+pub(crate) const CANNOT_SLEEP: &str = "a script cannot sleep; count the seconds in `step`";
+
 /// What a function of the game returns.
 pub type Answer<T> = Result<T, Failure>;
 
@@ -199,8 +202,7 @@ pub(crate) fn register(engine: &mut Engine, slot: &HostSlot, meter: &SharedMeter
             host.print(line);
         }
     });
-    let refuse =
-        || -> Outcome<()> { Err("a script cannot sleep; count the seconds in `step`".into()) };
+    let refuse = || -> Outcome<()> { Err(CANNOT_SLEEP.into()) };
     engine.register_fn("sleep", move |_: i64| refuse());
     engine.register_fn("sleep", move |_: f64| refuse());
     register_functions(engine, slot, meter)

@@ -60,6 +60,8 @@ impl BodyState {
 /// How a Jolt body stands to its node.
 pub(crate) struct Link {
     pub(crate) node: NodeId,
+    /// What rays and contacts report: that node, or the placement's if this is a moving part of a model.
+    pub(crate) owner: NodeId,
     pub(crate) motion: Motion,
     /// The node's scale and shear, which the shape already has.
     stretch: DMat3,
@@ -190,8 +192,14 @@ pub(crate) fn links(pack: &Pack, world: &World) -> Result<Vec<Link>, PhysicsErro
         let to_world = world.to_world(node);
         let stretch = Body::split(&to_world).1;
         let origin = info.origin * f64::from(body.shape_scale);
+        // A part's shape is named by the path from the placement to its node, as in `house/Wing/Door`.
+        let depth = pack.manifest().shapes[body.shape as usize]
+            .name
+            .matches('/')
+            .count();
         links.push(Link {
             node,
+            owner: world.ancestry(node).nth(depth).unwrap_or(node),
             motion: body.motion,
             stretch,
             origin,

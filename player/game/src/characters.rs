@@ -84,7 +84,7 @@ impl Footing for Physics {
         let ray = RayCast::new(to_jolt(from - self.frame), to_jolt(DVec3::NEG_Y * depth));
         let solid = || QueryFilter::new().object_layers(&SOLID);
         let mut hit = self.jolt.cast_ray(&ray, &solid()).ok()??;
-        if hit.distance <= 0.0 || self.link(hit.body).is_some_and(|link| link.node == own) {
+        if hit.distance <= 0.0 || self.link(hit.body).is_some_and(|link| link.owner == own) {
             hit = self
                 .jolt
                 .cast_ray(&ray, &solid().exclude_body(hit.body))

@@ -26,11 +26,15 @@ const ASLEEP: [u8; 4] = [40, 220, 90, 255];
 /// Bodies that meet more slowly than this, in metres a second, only settle.
 const GENTLE: f64 = 0.3;
 
+/// The metres that a cast moves on by where it is within two bodies that it passes through, and how that grows each time.
+const FIRST_NUDGE: f64 = 0.001;
+const NUDGE_GROWTH: f64 = 1.25;
+
 /// Where a ray or a ball first meets a body.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RayHit {
-    /// The body's node. A scattered prop's is the terrain's.
+    /// The body's node. A scattered prop's is the terrain's, and that of a model's part is the placement's.
     pub node: NodeId,
     /// Metres from the start.
     pub distance: f64,
@@ -48,7 +52,7 @@ impl Physics {
         };
         let own = self
             .link(body)
-            .map(|link| link.node)
+            .map(|link| link.owner)
             .or_else(|| self.fallen_owner(body))
             .or_else(walker);
         own.or(self.terrain)
@@ -81,7 +85,7 @@ impl Physics {
         radius: f64,
         but: Option<NodeId>,
     ) -> Result<Option<RayHit>, PhysicsError> {
-        self.cast([from, to], radius, &self.filter(&self.layers.tangible, but))
+        self.cast([from, to], radius, &self.layers.tangible, but)
     }
 
     /// The same, through characters too.
@@ -91,15 +95,50 @@ impl Physics {
         radius: f64,
         but: Option<NodeId>,
     ) -> Result<Option<RayHit>, PhysicsError> {
-        self.cast(way, radius, &self.filter(&SOLID, but))
+        self.cast(way, radius, &SOLID, but)
     }
 
+    /// A filter leaves out one body, and a placement with moving parts has several. So the cast goes on from each of
+    /// those that it meets.
     fn cast(
         &self,
-        [from, to]: [DVec3; 2],
+        way: [DVec3; 2],
+        radius: f64,
+        layers: &[ObjectLayer],
+        but: Option<NodeId>,
+    ) -> Result<Option<RayHit>, PhysicsError> {
+        let [from, to] = way;
+        let mut filter = self.filter(layers, but);
+        let mut start = from;
+        let mut passed = 0.0;
+        let mut nudge = FIRST_NUDGE;
+        while let Some((body, mut hit)) = self.first_hit(start, to, radius, &filter)? {
+            if Some(hit.node) != but || self.link(body).is_none() {
+                hit.distance += passed;
+                return Ok(Some(hit));
+            }
+            passed += hit.distance.max(nudge);
+            nudge = if hit.distance < nudge {
+                nudge * NUDGE_GROWTH
+            } else {
+                FIRST_NUDGE
+            };
+            if passed + FIRST_NUDGE >= from.distance(to) {
+                break;
+            }
+            start = from.move_towards(to, passed);
+            filter = QueryFilter::new().object_layers(layers).exclude_body(body);
+        }
+        Ok(None)
+    }
+
+    fn first_hit(
+        &self,
+        from: DVec3,
+        to: DVec3,
         radius: f64,
         filter: &QueryFilter,
-    ) -> Result<Option<RayHit>, PhysicsError> {
+    ) -> Result<Option<(BodyId, RayHit)>, PhysicsError> {
         let start = to_jolt(from - self.frame);
         let way = to_jolt(to - from);
         let hit = if radius == 0.0 {
@@ -116,11 +155,12 @@ impl Physics {
             hit.map(|hit| (hit.body, hit.distance, hit.normal))
         };
         Ok(hit.and_then(|(body, distance, normal)| {
-            Some(RayHit {
+            let hit = RayHit {
                 node: self.node_of(body)?,
                 distance: distance.into(),
                 normal: from_jolt(normal),
-            })
+            };
+            Some((body, hit))
         }))
     }
 

@@ -55,6 +55,22 @@ fn a_script_that_cannot_run_fails_the_cook_with_its_line_and_the_nearest_name() 
             "fn step(s) { ray([0, 0, 0]); }",
             "`ray` takes 2 or 3 arguments, and is given 1",
         ),
+        (
+            "fn step(s) { print(1, 2); }",
+            "`print` takes 0 or 1 arguments, and is given 2",
+        ),
+        (
+            "fn step(s) { type_of(); }",
+            "`type_of` takes 1 argument, and is given 0",
+        ),
+        (
+            "fn step(s) { s.type_of(1); }",
+            "`type_of` takes 0 arguments, and is given 1",
+        ),
+        (
+            "fn step(s) {\n sleep(100); }",
+            "line 2: a script cannot sleep",
+        ),
         ("let count = 0;", "keep state in `this`"),
         (
             "const A = position(\"hero\");",

@@ -163,3 +163,196 @@ fn bodies_that_start_in_one_heap_play_and_come_out_the_same_on_any_number_of_thr
     });
     assert!(ends[0] == ends[1]);
 }
+
+#[test]
+fn hide_knows_a_part_by_its_levels_of_detail_and_by_their_common_name() {
+    let nodes = json!([
+        cube("Door_LOD0", 4.0),
+        cube("Door_LOD1", 4.0),
+        cube("Wall", 0.0),
+        cube("UCX_Door_00", 4.0),
+        cube("UCX_Wall_00", 0.0)
+    ]);
+    for names in ["'Door'", "'Door_LOD0', 'Door_LOD1'"] {
+        let roots = json!([0, 1, 2, 3, 4]);
+        let placement = format!("source = 'house.glb', body = 'static', hide = [{names}]");
+        assert_eq!(
+            solid_at(nodes.clone(), roots, &[&placement], [0.0, 4.0]),
+            [true, false],
+            "{names}"
+        );
+    }
+}
+
+const HOUSE: &str = "{ name = 'house', source = 'house.glb', body = 'static' }";
+
+/// A kit with `house.glb`, whose nodes are all roots but for those that are children.
+fn house_kit(nodes: &[Value]) -> Folder {
+    let folder = kit();
+    folder.write("house.glb", house(nodes).bytes());
+    folder
+}
+
+fn house(nodes: &[Value]) -> Glb {
+    let children: Vec<&Value> = nodes
+        .iter()
+        .filter_map(|node| node["children"].as_array())
+        .flatten()
+        .collect();
+    let roots = (0..nodes.len()).filter(|index| !children.contains(&&json!(index)));
+    let mut house = Glb::of(&shapes::cube(), &[matte([1.0; 3])], &[]);
+    house.document["nodes"] = json!(nodes);
+    house.document["scenes"][0]["nodes"] = Value::from_iter(roots);
+    house
+}
+
+/// Whether a ray from above meets a body at each of these X. It must report the house.
+fn house_is_at<const N: usize>(arena: &Arena, places: [f64; N]) -> [bool; N] {
+    places.map(|x| {
+        let above = DVec3::new(x, 9.0, 0.1);
+        let hit = arena.physics().cast_ray(above, above.with_y(-9.0)).unwrap();
+        assert!(hit.is_none_or(|hit| Some(hit.node) == arena.world.find("house")));
+        hit.is_some()
+    })
+}
+
+#[test]
+fn a_part_that_a_script_moves_or_destroys_takes_its_collision_along_and_into_saved_games() {
+    let mut parent = cube("Slab1", 4.0);
+    parent["children"] = json!([2]);
+    let drawn = vec![cube("Wall", 0.0), parent, cube("Knob", 4.0)];
+    let mut authored = vec![cube("Wall", 0.0), cube("Slab1", 4.0), cube("UCX_Wall", 0.0)];
+    authored.extend([cube("UCX_Slab1_00", 4.0), cube("UBX_Slab1_01", 8.0)]);
+    for nodes in [drawn, authored] {
+        for (act, wanted) in [
+            (
+                r#"set_position("Slab1", [12, 0, 0])"#,
+                [true, false, false, true],
+            ),
+            (
+                r#"set_rotation("Slab" + 1, [0, 90, 0])"#,
+                [true, true, false, false],
+            ),
+            (r#"destroy(`Slab${1}`)"#, [true, false, false, false]),
+            (r#"destroy("Wall"); destroy("Slab1")"#, [false; 4]),
+        ] {
+            let folder = house_kit(&nodes);
+            folder.write("a.rhai", format!("fn start() {{ {act}; }}"));
+            let mut arena = Arena::new(&folder, &[&models(&[HOUSE])]);
+            let places = [0.0, 4.0, 8.0, 16.0];
+            let before = arena.saved();
+            assert_eq!(
+                house_is_at(&arena, places),
+                [true, true, true, false],
+                "{act}"
+            );
+            arena.run(0.05);
+            assert_eq!(house_is_at(&arena, places), wanted, "{act}");
+            let after = arena.saved();
+            arena.resume(&before).unwrap();
+            assert_eq!(
+                house_is_at(&arena, places),
+                [true, true, true, false],
+                "{act}"
+            );
+            arena.resume(&after).unwrap();
+            assert_eq!(house_is_at(&arena, places), wanted, "{act}");
+        }
+    }
+}
+
+#[test]
+fn a_part_s_shape_stays_in_place_under_any_turn_and_stretch() {
+    let mut slab = cube("Slab", 4.0);
+    slab["rotation"] = json!([0.0, 0.6, 0.0, 0.8]);
+    slab["scale"] = json!([-1.0, 0.5, 2.0]);
+    for scale in ["1.5", "[1, 2, -1.5]"] {
+        let placement = HOUSE.replace(
+            " }",
+            &format!(", rotation = [10, 20, 5], scale = {scale} }}"),
+        );
+        let [whole, split] = ["Nothing", "Slab"].map(|name| {
+            let folder = house_kit(&[cube("Wall", 0.0), slab.clone()]);
+            folder.write("a.rhai", format!(r#"fn start() {{ exists("{name}"); }}"#));
+            Arena::new(&folder, &[&models(&[&placement])])
+        });
+        assert_eq!(
+            [&whole, &split].map(|arena| arena.world.bodies().count()),
+            [1, 2]
+        );
+        let middle = whole.at("Slab");
+        for way in [DVec3::X, DVec3::Y, DVec3::Z, DVec3::ONE] {
+            let [wanted, found] = [&whole, &split].map(|arena| {
+                arena
+                    .physics()
+                    .cast_ray(middle + way * 9.0, middle)
+                    .unwrap()
+                    .unwrap()
+            });
+            assert!((wanted.distance - found.distance).abs() < 1e-3, "{scale}");
+        }
+    }
+}
+
+#[test]
+fn a_ray_past_a_placement_passes_its_parts_and_a_constraint_holds_to_one_that_is_all_parts() {
+    let folder = house_kit(&[cube("Gate", 0.0), cube("Door", 1.0), cube("Hatch", 4.0)]);
+    let lamp = "{ name = 'lamp', source = 'block.glb', body = 'dynamic', position = [9, 0, 0] }";
+    let constraint = "constraint = [{ kind = 'fixed', body = 'lamp', to = 'house' }]";
+    let mut arena = Arena::new(&folder, &[&models(&[HOUSE, lamp]), constraint]);
+    arena.run(0.5);
+    for radius in [0.0, 0.25] {
+        let from = DVec3::new(-5.0, 0.2, 0.1);
+        let hit = arena
+            .physics()
+            .sweep(from, from.with_x(20.0), radius, arena.world.find("house"))
+            .unwrap()
+            .unwrap();
+        assert_eq!(Some(hit.node), arena.world.find("lamp"));
+        assert!((hit.distance - (13.0 - radius)).abs() < 0.01, "{hit:?}");
+    }
+}
+
+#[test]
+fn a_door_that_a_program_moves_takes_its_collision_along() {
+    let folder = house_kit(&[cube("DoorFrame", 0.0), cube("FrontDoor_L.001", 4.0)]);
+    let mut arena = Arena::new(&folder, &[&models(&[HOUSE]), "game.name = 'House'"]);
+    let door = arena.world.find("FrontDoor_L.001").unwrap();
+    let moved = Transform::Matrix(DAffine3::from_translation(DVec3::X * 8.0));
+    arena.world.set_transform(door, moved);
+    arena.run(0.05);
+    assert_eq!(house_is_at(&arena, [0.0, 4.0, 8.0]), [true, false, true]);
+}
+
+#[test]
+fn a_part_that_a_clip_moves_takes_its_collision_along() {
+    let mut house = house(&[cube("Wall", 0.0), cube("Slab", 4.0)]);
+    let times = house.floats(&[0.0, 0.2, 9.0], "SCALAR", 3);
+    let places = house.floats(&[4.0, 0.0, 0.0, 8.0, 0.0, 0.0, 8.0, 0.0, 0.0], "VEC3", 3);
+    house.document["animations"] = json!([{
+        "name": "open",
+        "samplers": [{ "input": times, "output": places }],
+        "channels": [{ "sampler": 0, "target": { "node": 1, "path": "translation" } }],
+    }]);
+    let folder = kit();
+    folder.write("house.glb", house.bytes());
+    let placement = HOUSE.replace(" }", ", clip = 'open' }");
+    let mut arena = Arena::new(&folder, &[&models(&[&placement]), "game.name = 'House'"]);
+    arena.run(0.5);
+    assert_eq!(house_is_at(&arena, [0.0, 4.0, 8.0]), [true, false, true]);
+}
+
+#[test]
+fn a_doorway_in_a_long_building_stays_open() {
+    // Two walls of 200 m, with 0.8 m between them.
+    let wall = |x: f32| json!({ "name": "Wall", "mesh": 0, "translation": [x, 0, 0], "scale": [100, 1, 1] });
+    let nodes = json!([wall(-100.4), wall(100.4)]);
+    let placement = "source = 'house.glb', body = 'static'";
+    let solid = solid_at(
+        nodes,
+        json!([0, 1]),
+        &[placement],
+        [-0.45, -0.35, 0.35, 0.45],
+    );
+    assert_eq!(solid, [true, false, false, true]);
+}

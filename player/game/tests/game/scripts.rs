@@ -94,7 +94,10 @@ fn an_error_names_its_line_once_and_the_game_goes_on() {
             "fn start() { set_position(\"hero\", [0.0 / 0.0, 0, 0]); }",
             "finite",
         ),
-        ("fn start() { sleep(100); }", "cannot sleep"),
+        (
+            r#"fn start() { Fn("sle" + "ep").call(100); }"#,
+            "cannot sleep",
+        ),
         ("fn start() { save(\"../out\"); }", "a slot's name"),
         (
             "fn start() { set_setting(\"input.pad_mappings\", \"a.txt\"); }",
