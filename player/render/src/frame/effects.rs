@@ -3,11 +3,11 @@
 use cookhouse_formats::pack::Pack;
 use cookhouse_world::World;
 
-use crate::decals::Decals;
-use crate::effect::Effect;
+use crate::device::gpu::Gpu;
 use crate::error::RenderError;
-use crate::gpu::Gpu;
-use crate::volumes::ProbeVolumes;
+use crate::lighting::decals::Decals;
+use crate::lighting::effect::Effect;
+use crate::lighting::volumes::ProbeVolumes;
 
 fn boxed(effect: Option<impl Effect + 'static>) -> Option<Box<dyn Effect>> {
     Some(Box::new(effect?))

@@ -4,26 +4,28 @@
 use cookhouse_formats::settings::{PlayerSettings, RenderPath};
 
 use super::request::Frame;
-use crate::antialias::Resolved;
-use crate::debug::{LineBuffer, add_line_pass};
-use crate::effect::Effect;
+use crate::device::gpu::{Gpu, RADIANCE_FORMAT};
+use crate::device::graph::{FrameGraph, Handle};
+use crate::environment::outdoors::EnvironmentEffects;
 use crate::error::RenderError;
-use crate::forward::ForwardRenderer;
-use crate::gbuffer_layout::GBuffer;
-use crate::geometry::{DrawContext, Geometry};
-use crate::gpu::{Gpu, RADIANCE_FORMAT};
-use crate::graph::{FrameGraph, Handle};
-use crate::history::TemporalHistory;
-use crate::interface::Interface;
-use crate::lens::{LensInputs, MotionBlur, add_depth_of_field_passes, add_flare_passes};
-use crate::lighting::{Lighting, add_deferred_pass};
-use crate::material::Materials;
-use crate::outdoors::EnvironmentEffects;
-use crate::reflections::ReflectionProbes;
-use crate::screen_space::ScreenSpaceTracer;
-use crate::shading::ShadingInputs;
-use crate::tone::{AutoExposure, ToneMapper, add_outline_pass};
-use crate::{antialias, ao, bloom, debug, forward, gbuffer};
+use crate::geometry::clusters::{DrawContext, Geometry};
+use crate::geometry::gbuffer;
+use crate::lighting::clustered::{Lighting, add_deferred_pass};
+use crate::lighting::effect::Effect;
+use crate::lighting::forward::ForwardRenderer;
+use crate::lighting::reflections::ReflectionProbes;
+use crate::lighting::screen_space::ScreenSpaceTracer;
+use crate::lighting::{ao, forward};
+use crate::post::antialias::Resolved;
+use crate::post::debug::{LineBuffer, add_line_pass};
+use crate::post::interface::Interface;
+use crate::post::lens::{LensInputs, MotionBlur, add_depth_of_field_passes, add_flare_passes};
+use crate::post::tone::{AutoExposure, ToneMapper, add_outline_pass};
+use crate::post::{antialias, bloom, debug};
+use crate::scene::gbuffer_layout::GBuffer;
+use crate::scene::history::TemporalHistory;
+use crate::scene::material::Materials;
+use crate::scene::shading::ShadingInputs;
 
 /// The parts of the renderer that passes borrow while one frame's graph exists.
 pub(super) struct PassBuilder<'a> {

@@ -3,10 +3,10 @@
 use glam::{DVec2, DVec3, UVec2, Vec2};
 use half::f16;
 
+use crate::device::gpu::Gpu;
+use crate::device::graph::TransientPool;
 use crate::error::RenderError;
-use crate::gpu::Gpu;
-use crate::graph::TransientPool;
-use crate::view::RenderView;
+use crate::scene::view::RenderView;
 
 /// The opaque surface, or the sea, that a pixel shows.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -10,16 +10,16 @@ use glam::{DVec3, UVec2, Vec2};
 
 use super::renderer::{FrameJob, Renderer};
 use super::request::Frame;
-use crate::conditions::{FrameConditions, Waterline, underwater_dimming};
-use crate::effect::EffectContext;
+use crate::device::gpu::mebibytes;
 use crate::error::RenderError;
-use crate::gpu::mebibytes;
-use crate::history::texture_sharpness;
-use crate::lens::Shot;
-use crate::lighting::{FroxelEntries, exposure_for_lux, night_exposure_factor};
-use crate::reflections::{ProbeFace, ReflectionProbes};
-use crate::tone::Film;
-use crate::view::{RenderView, View};
+use crate::lighting::clustered::{FroxelEntries, exposure_for_lux, night_exposure_factor};
+use crate::lighting::effect::EffectContext;
+use crate::lighting::reflections::{ProbeFace, ReflectionProbes};
+use crate::post::lens::Shot;
+use crate::post::tone::Film;
+use crate::scene::conditions::{FrameConditions, Waterline, underwater_dimming};
+use crate::scene::history::texture_sharpness;
+use crate::scene::view::{RenderView, View};
 
 /// The strength of the Purkinje shift when there is a sky and the settings do not give one.
 const DEFAULT_PURKINJE_UNDER_SKY: f32 = 0.6;

@@ -13,22 +13,22 @@ use half::f16;
 use super::effects::create_effects;
 use super::pixels::{PixelSurface, read_pixel_surfaces};
 use super::request::FrameStats;
-use crate::effect::{Effect, Refresh};
+use crate::device::gpu::Gpu;
+use crate::device::graph::TransientPool;
+use crate::device::profile::{Profile, Profiler};
+use crate::environment::outdoors::EnvironmentEffects;
 use crate::error::RenderError;
-use crate::geometry::{Geometry, SelectedCluster};
-use crate::gpu::Gpu;
-use crate::graph::TransientPool;
-use crate::history::TemporalHistory;
-use crate::interface::Interface;
-use crate::lens::MotionBlur;
-use crate::lighting::Lighting;
-use crate::material::Materials;
-use crate::outdoors::EnvironmentEffects;
-use crate::profile::{Profile, Profiler};
-use crate::reflections::{ProbeFace, ReflectionProbes};
-use crate::terrain::Terrain;
-use crate::tone::{AutoExposure, ToneMapper};
-use crate::view::{RenderView, View};
+use crate::geometry::clusters::{Geometry, SelectedCluster};
+use crate::geometry::terrain::Terrain;
+use crate::lighting::clustered::Lighting;
+use crate::lighting::effect::{Effect, Refresh};
+use crate::lighting::reflections::{ProbeFace, ReflectionProbes};
+use crate::post::interface::Interface;
+use crate::post::lens::MotionBlur;
+use crate::post::tone::{AutoExposure, ToneMapper};
+use crate::scene::history::TemporalHistory;
+use crate::scene::material::Materials;
+use crate::scene::view::{RenderView, View};
 
 /// What one run through the passes is for.
 #[derive(Clone, Copy)]

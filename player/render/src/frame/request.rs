@@ -5,9 +5,9 @@ use cookhouse_formats::settings::{
 };
 use cookhouse_world::{Viewpoint, World};
 
-use crate::gpu::Gpu;
-use crate::terrain::TerrainStats;
-use crate::view::replaces_lit_picture;
+use crate::device::gpu::Gpu;
+use crate::geometry::terrain::TerrainStats;
+use crate::scene::view::replaces_lit_picture;
 
 /// What to draw, and where to.
 #[derive(Clone, Copy)]

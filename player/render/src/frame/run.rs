@@ -5,12 +5,12 @@ use std::time::Instant;
 use super::passes::PassBuilder;
 use super::renderer::{FrameJob, Renderer};
 use super::request::Frame;
-use crate::effect::Refresh;
+use crate::device::gpu::TargetShape;
+use crate::device::graph::{FrameGraph, TransientPool};
+use crate::device::profile::Profiler;
 use crate::error::RenderError;
-use crate::gpu::TargetShape;
-use crate::graph::{FrameGraph, TransientPool};
-use crate::profile::Profiler;
-use crate::reflections::ProbeFace;
+use crate::lighting::effect::Refresh;
+use crate::lighting::reflections::ProbeFace;
 
 impl Renderer {
     /// Submits one frame. It waits neither for the GPU nor for the disk.

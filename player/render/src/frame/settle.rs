@@ -2,10 +2,10 @@
 
 use super::renderer::{FrameJob, Renderer};
 use super::request::Frame;
-use crate::effect::Refresh;
 use crate::error::RenderError;
-use crate::history::{jitter_period, traces_screen_space};
-use crate::screen_space::{MIN_STILL_SAMPLES, STILL_BOUNCE_FRAMES};
+use crate::lighting::effect::Refresh;
+use crate::lighting::screen_space::{MIN_STILL_SAMPLES, STILL_BOUNCE_FRAMES};
+use crate::scene::history::{jitter_period, traces_screen_space};
 
 /// A budget that is too tight can leave two pages evicting each other, so settling gives up after
 /// this many frames.

@@ -1,21 +1,7 @@
-//! Cluster geometry on the GPU: the page pool, the scene's tables, and the passes that select and
-//! draw each view's cut of the cluster DAGs.
+//! Culls meshes and terrain, selects their detail, and draws them into the G-buffer. It imports
+//! `scene` and `device`.
 
-mod budget;
-mod chunks;
-mod draw;
-mod feedback;
-mod lists;
-mod residency;
-mod select;
-mod selection;
-mod state;
-mod submission;
-mod tables;
-
-pub use state::SelectedCluster;
-
-pub(crate) use draw::DrawContext;
-pub(crate) use lists::CullPhase;
-pub(crate) use selection::Selection;
-pub(crate) use state::Geometry;
+pub(crate) mod clusters;
+pub(crate) mod gbuffer;
+pub(crate) mod occlusion;
+pub(crate) mod terrain;

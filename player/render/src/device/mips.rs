@@ -1,0 +1,64 @@
+//! Resamples textures and generates their mips.
+
+use cookhouse_shaders::RESAMPLE;
+use glam::{UVec2, Vec2};
+
+use crate::device::fullscreen::FullscreenPass;
+use crate::device::gpu::{RADIANCE_FORMAT, TargetShape, subresource_view};
+use crate::device::graph::{FrameGraph, Handle, PassContext};
+
+/// Returns a pass that resamples the texture `source` to a target of `size` texels.
+pub(crate) fn resample_pass<'a>(size: Vec2) -> FullscreenPass<'a> {
+    FullscreenPass::new(RESAMPLE, Vec::new()).parameters(size)
+}
+
+/// Fills each mip of a texture from the one before.
+pub(crate) fn generate_mips(
+    context: &PassContext,
+    encoder: &mut wgpu::CommandEncoder,
+    view: &wgpu::TextureView,
+) {
+    let texture = view.texture();
+    let full_size = UVec2::new(texture.width(), texture.height());
+    for level in 1..texture.mip_level_count() {
+        let source = subresource_view(view, level - 1, 0);
+        let target = subresource_view(view, level, 0);
+        let size = (full_size >> level).max(UVec2::ONE);
+        resample_pass(size.as_vec2())
+            .bindings([("source", wgpu::BindingResource::TextureView(&source))])
+            .draw(context, encoder, &[&target]);
+    }
+}
+
+/// Adds a pass that draws `top_mip` into `target`, and then generates its other mips.
+pub(crate) fn draw_with_mips<'a>(
+    graph: &mut FrameGraph<'a>,
+    name: &'static str,
+    top_mip: FullscreenPass<'a>,
+    target: Handle,
+) {
+    graph.pass(
+        name,
+        &top_mip.reads(),
+        &[target],
+        move |context, encoder| {
+            let view = context.view(target);
+            top_mip.draw(context, encoder, &[&subresource_view(view, 0, 0)]);
+            generate_mips(context, encoder, view);
+        },
+    );
+}
+
+/// Adds a pass that copies radiance of the scene's size into a texture with a full mip chain.
+pub(crate) fn copy_with_mips(
+    graph: &mut FrameGraph,
+    pass_name: &'static str,
+    texture_name: &'static str,
+    source: Handle,
+) -> Handle {
+    let shape = TargetShape::new(RADIANCE_FORMAT, graph.size).with_mips(u32::MAX);
+    let copy = graph.texture_with_shape(texture_name, shape);
+    let top_mip = resample_pass(shape.mip_size(0)).texture("source", source);
+    draw_with_mips(graph, pass_name, top_mip, copy);
+    copy
+}

@@ -1,0 +1,203 @@
+//! The air in front of the eye, as tables of froxels: aerial perspective, and fog. See `air/`.
+
+mod froxel_pass;
+
+pub(crate) use froxel_pass::{FroxelPass, Slicing};
+
+use cookhouse_formats::scene::{FogShape, FogVolume};
+use cookhouse_formats::settings::PlayerSettings;
+use cookhouse_shaders::{AERIAL, FOG};
+use cookhouse_world::{Bounds, World};
+use glam::{DAffine3, DMat4, Vec3, Vec4};
+
+use crate::device::gpu::{Bindable, Gpu, bind_buffers};
+use crate::device::graph::FrameGraph;
+use crate::error::RenderError;
+use crate::scene::conditions::FrameConditions;
+use crate::scene::shading::ShadingInputs;
+use crate::scene::view::RenderView;
+
+const AERIAL_SIDE: u32 = 32;
+const AERIAL_SLICING: Slicing = Slicing {
+    near: 150.0,
+    far: 50_000.0,
+    slices: 29.0,
+    tail: 3.0,
+};
+
+/// The farthest, in metres, that the fog's froxels reach unless the settings say otherwise.
+const MAX_FOG_DISTANCE: f64 = 11_600.0;
+
+shared_struct! {
+    struct Fog in FOG as fog_matches_its_shader {
+        slicing: Slicing,
+        color: Vec3,
+        density: f32,
+        base: f32,
+        falloff: f32,
+        anisotropy: f32,
+        indoors: u32,
+        samples: u32,
+        volumes: u32,
+        _end: [u32; 2],
+    }
+}
+
+shared_struct! {
+    struct Volume in FOG as volume_matches_its_shader {
+        to_box: [Vec4; 3],
+        color: Vec3,
+        density: f32,
+        softness: f32,
+        is_ball: u32,
+        _end: [u32; 2],
+    }
+}
+
+pub(crate) struct Air {
+    aerial_slicing: wgpu::Buffer,
+    fog_slicing: wgpu::Buffer,
+    volumes: wgpu::Buffer,
+    /// The fog's parameters and the most rows of its froxels, if there is any fog.
+    fog: Option<(Fog, u32)>,
+}
+
+fn bounds_of_fog(fog: &FogVolume, to_world: &DAffine3) -> Bounds {
+    Bounds::placed([-fog.size / 2.0, fog.size / 2.0], to_world)
+}
+
+/// Returns how far the fog's froxels reach when the settings do not say.
+fn automatic_fog_distance(conditions: &FrameConditions) -> f64 {
+    let world = conditions.world;
+    let weather = conditions.outdoors.weather;
+    let has_global_fog = weather.fog_density > 0.0;
+    // The clouds' shadows make light shafts in the fog, far beyond the scene.
+    if has_global_fog && conditions.daylight.is_some() && weather.coverage > 0.0 {
+        return MAX_FOG_DISTANCE;
+    }
+    let mut boxes: Vec<_> = world
+        .fogs()
+        .map(|(fog, to_world)| bounds_of_fog(fog, &to_world))
+        .collect();
+    if has_global_fog {
+        boxes.push(world.first_bounds());
+    }
+    let foggy = boxes
+        .into_iter()
+        .reduce(Bounds::join)
+        .unwrap_or(world.first_bounds());
+    let farthest = conditions.eye.distance(foggy.center()) + foggy.radius();
+    // Rounding up to half an octave makes the slices move only now and then.
+    let rounded = ((farthest.log2() * 2.0).ceil() / 2.0).exp2();
+    rounded.clamp(4.0, MAX_FOG_DISTANCE)
+}
+
+/// Returns the local fog volumes that are in view, nearest first.
+fn volumes_in(world: &World, render_view: &RenderView) -> Vec<Volume> {
+    let mut visible = Vec::new();
+    for (fog, to_world) in world.fogs() {
+        let bounds = bounds_of_fog(fog, &to_world);
+        let to_box = (to_world * DAffine3::from_scale(fog.size.as_dvec3() / 2.0)).inverse();
+        let to_box =
+            DMat4::from(to_box * DAffine3::from_translation(render_view.viewpoint.position))
+                .as_mat4();
+        if render_view.contains(&bounds) && to_box.is_finite() {
+            let volume = Volume {
+                to_box: [0, 1, 2].map(|row| to_box.row(row)),
+                color: fog.color,
+                density: fog.density,
+                softness: fog.softness,
+                is_ball: (fog.shape == FogShape::Sphere).into(),
+                _end: [0; 2],
+            };
+            visible.push((render_view.distance(&bounds), volume));
+        }
+    }
+    visible.sort_by(|a, b| a.0.total_cmp(&b.0));
+    visible.into_iter().map(|(_, volume)| volume).collect()
+}
+
+impl Air {
+    pub(crate) fn new(gpu: &Gpu, world: &World) -> Result<Self, RenderError> {
+        Ok(Self {
+            aerial_slicing: gpu.uniform("slicing", &AERIAL_SLICING),
+            fog_slicing: gpu.uniform("slicing", &AERIAL_SLICING),
+            volumes: gpu.array::<Volume>("fog volumes", world.fogs().count())?,
+            fog: None,
+        })
+    }
+
+    pub(crate) fn update(
+        &mut self,
+        gpu: &Gpu,
+        conditions: &FrameConditions,
+        render_view: &RenderView,
+        settings: &PlayerSettings,
+    ) {
+        let world = conditions.world;
+        let weather = conditions.outdoors.weather;
+        let fog_settings = &settings.fog;
+        if !(weather.fog_density > 0.0 || world.fogs().next().is_some()) {
+            self.fog = None;
+            return;
+        }
+        let volumes = volumes_in(world, render_view);
+        gpu.write(&self.volumes, 0, &volumes);
+
+        let far = fog_settings
+            .distance
+            .unwrap_or_else(|| automatic_fog_distance(conditions) as f32);
+        let slicing = Slicing {
+            near: (far / 8.0).min(5.0),
+            far,
+            slices: fog_settings.quality.pick([34.0, 56.0, 86.0]),
+            tail: fog_settings.quality.pick([6.0, 8.0, 10.0]),
+        };
+        gpu.write(&self.fog_slicing, 0, &[slicing]);
+        let fog = Fog {
+            slicing,
+            color: fog_settings.color.into(),
+            density: weather.fog_density,
+            base: (f64::from(fog_settings.base) - conditions.eye.y) as f32,
+            falloff: weather.fog_falloff,
+            anisotropy: fog_settings.anisotropy,
+            indoors: fog_settings.indoors.into(),
+            samples: fog_settings.quality.pick([1, 2, 3]),
+            volumes: volumes.len() as u32,
+            _end: [0; 2],
+        };
+        self.fog = Some((fog, fog_settings.quality.pick([34, 68, 135])));
+    }
+
+    /// Adds the passes that fill the tables, and lets `shading` read the last one. `atmosphere` has
+    /// the sky's bindings if there is aerial perspective.
+    pub(crate) fn add_passes<'a>(
+        &'a self,
+        graph: &mut FrameGraph<'a>,
+        shading: &mut ShadingInputs<'a>,
+        atmosphere: Option<Vec<Bindable<'a>>>,
+    ) {
+        if let Some(bindings) = atmosphere {
+            let pass = FroxelPass {
+                name: "aerial",
+                shader: AERIAL,
+                size: [AERIAL_SIDE; 2],
+                slicing: AERIAL_SLICING,
+                slicing_uniform: &self.aerial_slicing,
+                bindings,
+            };
+            pass.add(graph, shading, AERIAL_SLICING);
+        }
+        if let Some((fog, max_rows)) = self.fog {
+            let pass = FroxelPass {
+                name: "fog",
+                shader: FOG,
+                size: graph.froxel_grid_size(max_rows),
+                slicing: fog.slicing,
+                slicing_uniform: &self.fog_slicing,
+                bindings: bind_buffers(&[("volumes", &self.volumes)]),
+            };
+            pass.add(graph, shading, fog);
+        }
+    }
+}

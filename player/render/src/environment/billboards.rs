@@ -1,0 +1,55 @@
+//! Draws camera-facing quads, for particles, rain and snow. See `particles/billboard.wgsl`.
+
+use cookhouse_shaders::Shader;
+
+use crate::device::gpu::{Bindable, RADIANCE_FORMAT, RasterState, begin_render};
+use crate::device::graph::{FrameGraph, Handle};
+use crate::scene::shading::ShadingInputs;
+
+/// One draw call of billboards.
+pub(crate) struct Billboards<'a> {
+    pub(crate) shader: Shader,
+    pub(crate) count: u32,
+    pub(crate) bindings: Vec<Bindable<'a>>,
+    /// The bytes of the shader's `parameters`.
+    pub(crate) parameters: Vec<u8>,
+    pub(crate) blend: wgpu::BlendState,
+}
+
+/// Adds a pass that draws `batches` over `radiance`, in order, unless there are none.
+pub(crate) fn add_billboard_pass<'a>(
+    graph: &mut FrameGraph<'a>,
+    name: &'static str,
+    batches: Vec<Billboards<'a>>,
+    shading: &ShadingInputs<'a>,
+    depth: Handle,
+    radiance: Handle,
+) {
+    if batches.is_empty() {
+        return;
+    }
+    let mut reads = shading.reads();
+    reads.extend([depth, radiance]);
+    let shading = shading.clone();
+    graph.pass(name, &reads, &[radiance], move |context, encoder| {
+        let mut pass = begin_render(encoder, &[context.view(radiance)], None, false);
+        for batch in batches {
+            let parameters = context.parameters(&batch.parameters);
+            let mut resources = vec![
+                ("parameters", parameters.as_entire_binding()),
+                context.bind_texture("gbuffer_depth", depth),
+            ];
+            resources.extend(batch.bindings.iter().cloned());
+            resources.extend(shading.resources(context));
+            let state = RasterState {
+                targets: vec![RADIANCE_FORMAT],
+                blend: Some(batch.blend),
+                ..Default::default()
+            };
+            let switches = batch.shader.own(&shading.switches);
+            context.set_pipeline(&mut pass, batch.shader, &switches, &state, &resources);
+            pass.draw(0..6 * batch.count, 0..1);
+            context.count_draw();
+        }
+    });
+}

@@ -1,0 +1,365 @@
+//! The cascades' maps, which follow the waves through time and keep their foam. See
+//! `ocean/maps.wgsl`.
+
+use std::sync::Arc;
+
+use cookhouse_formats::settings::{OceanSettings, OceanSurface};
+use cookhouse_shaders::{SEA_MAPS, SEA_SPECTRUM};
+use cookhouse_world::{Sea, Waves};
+use glam::{Vec2, Vec3, Vec4};
+
+use super::fft::fourier_transform;
+use crate::device::gpu::{Bindable, Gpu, bind_buffers, mip_copy_info};
+use crate::device::graph::{FrameGraph, Handle, PassContext, Workgroups};
+use crate::error::RenderError;
+
+/// As in `ocean/state.wgsl`.
+const LAYERS: u32 = 7;
+
+const MAX_TROCHOIDS: usize = 72;
+
+/// Foam without a history is first simulated for this many half lives, in steps of about
+/// `STEP_SECONDS`.
+const WARM_UP_HALF_LIVES: f64 = 3.0;
+const STEP_SECONDS: f64 = 0.3;
+const MAX_STEPS: f64 = 24.0;
+
+/// The seconds in which a breaking crest turns the water white.
+const WHITENING_SECONDS: f32 = 0.15;
+
+shared_struct! {
+    struct Spectrum in SEA_SPECTRUM as spectrum_matches_its_shader {
+        headings: Vec4,
+        bands: Vec4,
+        seed: u32,
+        cycle: f32,
+        corrections: Vec2,
+        starts: [u32; 4],
+    }
+}
+
+shared_struct! {
+    struct Trochoid in SEA_SPECTRUM as trochoid_matches_its_shader {
+        turns: Vec2,
+        amplitude: f32,
+        phase: u32,
+        harmonic: u32,
+        cascade: u32,
+    }
+}
+
+shared_struct! {
+    struct Step in SEA_MAPS as step_matches_its_shader {
+        thresholds: Vec3,
+        lasts: f32,
+        grows: f32,
+        _end: [u32; 3],
+    }
+}
+
+/// The share of the sea that foam covers, by Monahan and Ó Muircheartaigh (1980). None forms in a
+/// light breeze.
+pub(super) fn whitecaps(waves: &Waves, settings: &OceanSettings) -> f32 {
+    let wind = waves.wind();
+    let onset = ((wind - 4.0) / 2.0).clamp(0.0, 1.0);
+    (3.84e-6 * wind.powf(3.41) * onset * settings.foam).min(0.6)
+}
+
+/// The compression at which each cascade breaks. By Rice's formula, it is passed as often as that
+/// cover needs. Waves that are gentler than a wind sea's, as swell is, do not get there.
+fn thresholds(waves: &Waves, cover: f32) -> Vec3 {
+    let at = |cascade: usize, cover_if_all_broke: f32| {
+        let deviations = (-2.0 * (cover / 2.0 / cover_if_all_broke).min(0.5).ln()).sqrt();
+        (deviations * waves.slopes[cascade].max(0.085) * 0.85).min(1e3)
+    };
+    Vec3::new(at(0, 0.45), at(1, 0.9), 1e3)
+}
+
+/// Everything that the content of the maps depends on.
+#[derive(Clone, PartialEq)]
+struct MapState {
+    time: f64,
+    waves: Arc<Waves>,
+    foam_thresholds: Vec3,
+    foam_half_life: f32,
+    has_caustics: bool,
+}
+
+/// Three tiling patches of waves of different sizes, which add up to the sea's surface.
+pub(super) struct Cascades {
+    pub(super) is_spectral: bool,
+    /// The current maps, and those from before the last frame that advanced them.
+    maps: [wgpu::TextureView; 2],
+    spectrum: wgpu::Buffer,
+    spectrum_table: wgpu::Buffer,
+    trochoids: wgpu::Buffer,
+    amplitudes: wgpu::Buffer,
+    foam: wgpu::Buffer,
+    /// The kernels write every layer and mip here, and it is then copied into the maps.
+    staging: wgpu::Buffer,
+    photons: wgpu::Buffer,
+    /// The wave field, and scratch space for its Fourier transform.
+    fields: [wgpu::Buffer; 2],
+    pub(super) trochoid_count: u32,
+    state: Option<MapState>,
+    /// This frame's time steps, each with the waves' clock at its end.
+    steps: Vec<(u32, Step)>,
+    has_new_spectrum: bool,
+    has_caustics: bool,
+}
+
+impl Cascades {
+    pub(super) fn new(
+        gpu: &Gpu,
+        waves: &Waves,
+        surface: OceanSurface,
+    ) -> Result<Self, RenderError> {
+        let texels = (waves.side * waves.side) as usize;
+        let is_spectral = surface == OceanSurface::Spectral;
+        let transform_bytes = if is_spectral { 3 * texels * 16 } else { 16 };
+        Ok(Self {
+            is_spectral,
+            maps: [(); 2]
+                .map(|()| gpu.array_with_mips("sea", waves.side, LAYERS, waves.side.ilog2() - 1)),
+            spectrum: gpu.uniform("spectrum", &Spectrum::default()),
+            spectrum_table: gpu.array::<u8>("table", Waves::ROWS * 16)?,
+            trochoids: gpu.array::<Trochoid>("trochoids", MAX_TROCHOIDS)?,
+            amplitudes: gpu.array::<u8>("amplitudes", transform_bytes)?,
+            foam: gpu.array::<u8>("foam", 3 * texels * 4)?,
+            staging: gpu.array::<u8>("sheet", 2 * LAYERS as usize * texels * 8)?,
+            photons: gpu.array::<u8>("photons", texels * 4)?,
+            fields: [
+                gpu.array::<u8>("field", 3 * texels * 16)?,
+                gpu.array::<u8>("spare", transform_bytes)?,
+            ],
+            trochoid_count: 0,
+            state: None,
+            steps: Vec::new(),
+            has_new_spectrum: false,
+            has_caustics: false,
+        })
+    }
+
+    fn write_spectrum(&mut self, gpu: &Gpu, waves: &Waves, seed: u32) {
+        let summed_waves = if self.is_spectral {
+            &[]
+        } else {
+            waves.summed()
+        };
+        let row = |wave: &cookhouse_world::Wave| Trochoid {
+            turns: wave.turns,
+            amplitude: wave.amplitude,
+            phase: wave.phase,
+            harmonic: wave.harmonic,
+            cascade: wave.cascade,
+        };
+        let spectrum = Spectrum {
+            headings: bytemuck::cast(waves.headings()),
+            bands: Waves::bands().into(),
+            seed,
+            cycle: Waves::LOOP as f32,
+            corrections: waves.corrections,
+            starts: [0, 1, 2, 3]
+                .map(|cascade| summed_waves.partition_point(|wave| wave.cascade < cascade) as u32),
+        };
+        gpu.write(&self.spectrum, 0, &[spectrum]);
+        gpu.write(&self.spectrum_table, 0, &waves.table);
+        gpu.write(
+            &self.trochoids,
+            0,
+            &summed_waves.iter().map(row).collect::<Vec<_>>(),
+        );
+        self.trochoid_count = summed_waves.len() as u32;
+    }
+
+    /// Plans the time steps from what the maps hold to this sea. A still picture can afford small
+    /// steps.
+    pub(super) fn update(
+        &mut self,
+        gpu: &Gpu,
+        sea: &Sea,
+        settings: &OceanSettings,
+        is_still: bool,
+        has_caustics: bool,
+    ) {
+        let cover = whitecaps(&sea.waves, settings);
+        let half_life = settings.foam_half_life;
+        let state = MapState {
+            time: sea.time,
+            waves: sea.waves.clone(),
+            foam_thresholds: thresholds(&sea.waves, cover),
+            foam_half_life: half_life,
+            has_caustics,
+        };
+        self.has_caustics = has_caustics;
+        self.steps.clear();
+        if self.state.as_ref() == Some(&state) {
+            return;
+        }
+        let last = self.state.replace(state.clone());
+        self.has_new_spectrum = last.as_ref().is_none_or(|last| last.waves != state.waves);
+        if self.has_new_spectrum {
+            self.write_spectrum(gpu, &sea.waves, settings.seed);
+        }
+
+        // The foam continues from the last state, unless time has jumped or a still picture is
+        // redrawn.
+        let can_continue = |seconds: &f64| {
+            (0.0..=8.0 * f64::from(half_life)).contains(seconds) && !(is_still && *seconds == 0.0)
+        };
+        let elapsed = last.map(|last| sea.time - last.time).filter(can_continue);
+        let span = elapsed.unwrap_or(WARM_UP_HALF_LIVES * f64::from(half_life));
+        let needs_small_steps = cover > 0.0 && (is_still || elapsed.is_none());
+        let count = if needs_small_steps {
+            (span / STEP_SECONDS).ceil().clamp(1.0, MAX_STEPS)
+        } else {
+            1.0
+        };
+        let seconds = (span / count) as f32;
+        for index in 0..count as u32 {
+            let clears_foam = index == 0 && elapsed.is_none();
+            let step = Step {
+                thresholds: state.foam_thresholds,
+                lasts: if clears_foam {
+                    0.0
+                } else {
+                    (-seconds / half_life).exp2()
+                },
+                grows: 1.0 - (-seconds / WHITENING_SECONDS).exp(),
+                _end: [0; 3],
+            };
+            let time = sea.time - span * (1.0 - f64::from(index + 1) / count);
+            self.steps.push((Waves::clock(time), step));
+        }
+        self.maps.swap(0, 1);
+    }
+
+    pub(super) fn bindings(&self) -> [Bindable<'_>; 3] {
+        let last = &self.maps[usize::from(!self.steps.is_empty())];
+        [
+            (
+                "sea_maps",
+                wgpu::BindingResource::TextureView(&self.maps[0]),
+            ),
+            ("last_maps", wgpu::BindingResource::TextureView(last)),
+            ("trochoids", self.trochoids.as_entire_binding()),
+        ]
+    }
+
+    /// Adds the pass that runs this frame's time steps, if there are any.
+    pub(super) fn add_pass<'a>(
+        &'a self,
+        graph: &mut FrameGraph<'a>,
+        state: &'a wgpu::Buffer,
+        shared_buffers: Handle,
+    ) {
+        if !self.steps.is_empty() {
+            graph.pass(
+                "waves",
+                &[shared_buffers],
+                &[shared_buffers],
+                move |context, encoder| {
+                    self.simulate(
+                        context,
+                        &mut encoder.begin_compute_pass(&Default::default()),
+                        state,
+                    );
+                    let texture = self.maps[0].texture();
+                    let side = texture.width();
+                    for level in 0..texture.mip_level_count() {
+                        let layout = wgpu::TexelCopyBufferLayout {
+                            offset: u64::from((2 * side - ((2 * side) >> level)) * side * 8),
+                            bytes_per_row: Some(side * 8),
+                            rows_per_image: Some(2 * side),
+                        };
+
+                        let (place, size) = mip_copy_info(texture, level);
+                        encoder.copy_buffer_to_texture(
+                            wgpu::TexelCopyBufferInfo {
+                                buffer: &self.staging,
+                                layout,
+                            },
+                            place,
+                            size,
+                        );
+                    }
+                },
+            );
+        }
+    }
+
+    fn simulate(
+        &self,
+        context: &PassContext,
+        pass: &mut wgpu::ComputePass,
+        sea_uniform: &wgpu::Buffer,
+    ) {
+        let texture = self.maps[0].texture();
+        let side = texture.width();
+        let shared = bind_buffers(&[
+            ("spectrum", &self.spectrum),
+            ("table", &self.spectrum_table),
+            ("trochoids", &self.trochoids),
+            ("amplitudes", &self.amplitudes),
+            ("foam", &self.foam),
+            ("sheet", &self.staging),
+            ("photons", &self.photons),
+            ("sea", sea_uniform),
+            ("field", &self.fields[0]),
+        ]);
+        let run = |pass: &mut wgpu::ComputePass, shader, kernel, parameters: &[u8], workgroups| {
+            let uniform = context.parameters(parameters);
+            let mut resources = shared.clone();
+            resources.extend(bind_buffers(&[("parameters", &uniform), ("mip", &uniform)]));
+            context.dispatch(pass, shader, kernel, &resources, workgroups);
+        };
+        // A kernel covers some squares that are stacked vertically.
+        let squares =
+            |side: u32, count: u32| Workgroups::Grid(side.div_ceil(8), (side * count).div_ceil(8));
+        let all_cascades = squares(side, 3);
+
+        if self.is_spectral && self.has_new_spectrum {
+            run(pass, SEA_SPECTRUM, "sow", &[], all_cascades);
+        }
+        for (clock, step) in &self.steps {
+            if self.is_spectral {
+                run(
+                    pass,
+                    SEA_SPECTRUM,
+                    "evolve",
+                    &clock.to_ne_bytes(),
+                    all_cascades,
+                );
+                fourier_transform(context, pass, &self.fields);
+            } else {
+                run(
+                    pass,
+                    SEA_SPECTRUM,
+                    "sum",
+                    &clock.to_ne_bytes(),
+                    all_cascades,
+                );
+            }
+            run(
+                pass,
+                SEA_MAPS,
+                "derive",
+                bytemuck::bytes_of(step),
+                all_cascades,
+            );
+        }
+        if self.has_caustics {
+            run(pass, SEA_MAPS, "scatter", &[], squares(side, 1));
+            run(pass, SEA_MAPS, "gather", &[], squares(side, 1));
+        }
+        for level in 1..texture.mip_level_count() {
+            run(
+                pass,
+                SEA_MAPS,
+                "halve",
+                &level.to_ne_bytes(),
+                squares(side >> level, LAYERS),
+            );
+        }
+    }
+}

@@ -1,0 +1,231 @@
+//! The passes that draw the sea. Its triangles are small and its shader long, so each pixel is
+//! shaded once, afterwards.
+
+use cookhouse_formats::settings::PlayerSettings;
+use cookhouse_shaders::{SEA_GRID, SEA_MEDIUM, SEA_MERGE, SEA_SHADE, SEA_VERTICES};
+
+use super::state::{Ocean, Projection};
+use crate::device::gpu::{
+    Attachments, Bindable, DEPTH_FORMAT, DepthMode, RADIANCE_FORMAT, RasterState, begin_render,
+    enabled_switches, formats_of, multisample_state,
+};
+use crate::device::graph::{FrameGraph, Handle, Workgroups};
+use crate::environment::air::FroxelPass;
+use crate::lighting::forward::ForwardRenderer;
+use crate::scene::conditions::Waterline;
+use crate::scene::gbuffer_layout::GBuffer;
+use crate::scene::history::needs_motion;
+use crate::scene::shading::ShadingInputs;
+use crate::scene::view::replaces_lit_picture;
+
+/// The rows of the water's froxels.
+const FROXEL_ROWS: u32 = 90;
+
+impl Ocean {
+    /// Adds the passes that draw the sea over what `forward` has drawn, and add it to the G-buffer.
+    /// `forward` then continues from the new picture, and under water if the eye is.
+    pub(crate) fn add_surface_passes<'a>(
+        &'a self,
+        graph: &mut FrameGraph<'a>,
+        forward: &mut ForwardRenderer<'a>,
+        gbuffer: GBuffer,
+        settings: &PlayerSettings,
+    ) {
+        let has_motion = needs_motion(settings);
+        let mut shading = forward.shading.clone();
+        shading.bind_buffer("rows", &self.grid_rows);
+        shading.bind_buffer("moved", &self.grid_vertices);
+        let vertices = self.add_vertex_pass(graph, &shading, has_motion);
+        let hits = self.add_grid_pass(graph, shading.bindings, vertices, has_motion);
+
+        let mut shading = forward.shading.clone();
+        shading.textures.push(("sea_hits", hits));
+        let merge_inputs = ShadingInputs {
+            textures: vec![("sea_hits", hits)],
+            ..shading.clone()
+        };
+        if self.waterline != Waterline::Below {
+            let mut underwater = forward.shading.clone();
+            let pass = FroxelPass {
+                name: "water",
+                shader: SEA_MEDIUM,
+                size: graph.froxel_grid_size(FROXEL_ROWS),
+                slicing: self.slicing,
+                slicing_uniform: &self.slicing_uniform,
+                bindings: Vec::new(),
+            };
+            let table = pass.add(graph, &mut underwater, self.slicing);
+            shading.enable("UNDER", "water_table", table);
+            shading.bind_buffer("water_slicing", &self.slicing_uniform);
+            shading.ensure_switch("SEA_MAPS");
+            if self.waterline.is_eye_submerged() {
+                forward.shading = underwater;
+            }
+        }
+        shading.textures.extend([
+            ("opaque", forward.radiance),
+            ("gbuffer_depth", gbuffer.depth),
+        ]);
+        forward.radiance = graph.texture("with sea", RADIANCE_FORMAT);
+        self.add_shading_pass(graph, shading, forward);
+        add_merge_pass(
+            graph,
+            merge_inputs,
+            gbuffer,
+            !replaces_lit_picture(settings.debug.view),
+        );
+    }
+
+    /// Adds the pass that displaces the grid's vertices, and returns the graph's token for them.
+    fn add_vertex_pass<'a>(
+        &'a self,
+        graph: &mut FrameGraph<'a>,
+        shading: &ShadingInputs<'a>,
+        has_motion: bool,
+    ) -> Handle {
+        let vertices = graph.external_buffers();
+        let bindings = shading.bindings.clone();
+        let switches = enabled_switches([
+            ("GERSTNER", !self.cascades.is_spectral),
+            ("MOTION", has_motion),
+        ]);
+        let workgroups =
+            Workgroups::Grid(self.projection.columns.div_ceil(64), self.projection.rows);
+        graph.pass(
+            "sea vertices",
+            &[shading.shared_buffers],
+            &[vertices],
+            move |context, encoder| {
+                let parameters = context.parameters(bytemuck::bytes_of(&self.projection));
+                let mut resources = bindings.clone();
+                resources.push(("parameters", parameters.as_entire_binding()));
+                let mut pass = encoder.begin_compute_pass(&Default::default());
+                context.dispatch_variant(
+                    &mut pass,
+                    SEA_VERTICES,
+                    &switches,
+                    "displace",
+                    &resources,
+                    workgroups,
+                );
+            },
+        );
+        vertices
+    }
+
+    /// Adds the pass that rasterises the grid, and returns the texture of the water that each pixel
+    /// sees.
+    fn add_grid_pass<'a>(
+        &'a self,
+        graph: &mut FrameGraph<'a>,
+        bindings: Vec<Bindable<'a>>,
+        vertices: Handle,
+        has_motion: bool,
+    ) -> Handle {
+        let hits = graph.texture("sea hits", wgpu::TextureFormat::Rgba32Uint);
+        let depth = graph.texture("sea depth", DEPTH_FORMAT);
+        let Projection { columns, rows, .. } = self.projection;
+        graph.pass(
+            "sea grid",
+            &[vertices],
+            &[hits, depth],
+            move |context, encoder| {
+                let colors = [context.view(hits)];
+                let mut state = RasterState {
+                    targets: formats_of(&colors),
+                    depth: DepthMode::Write,
+                    ..Default::default()
+                };
+                state.primitive.topology = wgpu::PrimitiveTopology::TriangleStrip;
+                let parameters = context.parameters(&columns.to_ne_bytes());
+                let mut resources = bindings.clone();
+                resources.push(("parameters", parameters.as_entire_binding()));
+                let switches = enabled_switches([("MOTION", has_motion)]);
+
+                let mut pass = begin_render(encoder, &colors, Some(context.view(depth)), true);
+                context.set_pipeline(&mut pass, SEA_GRID, &switches, &state, &resources);
+                // Each instance is the strip between two rows.
+                pass.draw(0..2 * columns, 0..rows.saturating_sub(1));
+                context.count_draw();
+            },
+        );
+        hits
+    }
+
+    fn add_shading_pass<'a>(
+        &'a self,
+        graph: &mut FrameGraph<'a>,
+        mut shading: ShadingInputs<'a>,
+        forward: &ForwardRenderer,
+    ) {
+        let radiance = forward.radiance;
+        let depth = forward.depth;
+        let uses_msaa = forward.multisampled_color.is_some();
+        let color = forward.multisampled_color.unwrap_or(radiance);
+        let mut reads = shading.reads();
+        let mut writes = vec![radiance];
+        let mut state = RasterState {
+            targets: vec![RADIANCE_FORMAT],
+            multisample: multisample_state(uses_msaa),
+            ..Default::default()
+        };
+        if uses_msaa {
+            reads.extend([color, depth]);
+            writes.extend([color, depth]);
+            shading.switches.push("SAMPLES");
+            // Water around the eye covers every sample, whatever its depth.
+            state.depth = DepthMode::write_if(self.waterline == Waterline::Below);
+        }
+        graph.pass("sea", &reads, &writes, move |context, encoder| {
+            let is_submerged = u32::from(self.waterline == Waterline::Above);
+            let parameters = context.parameters(&is_submerged.to_ne_bytes());
+            let mut resources = shading.resources(context);
+            resources.push(("parameters", parameters.as_entire_binding()));
+            let attachments = Attachments {
+                colors: &[context.view(color)],
+                depth: uses_msaa.then(|| context.view(depth)),
+                resolve_target: uses_msaa.then(|| context.view(radiance)),
+                ..Default::default()
+            };
+            let mut pass = attachments.begin(encoder);
+            let switches = SEA_SHADE.own(&shading.switches);
+            context.set_pipeline(&mut pass, SEA_SHADE, &switches, &state, &resources);
+            context.draw_fullscreen_triangle(&mut pass);
+        });
+    }
+}
+
+/// Adds the pass that writes the sea into the G-buffer. With `is_thin` it writes only the depth,
+/// the normals and the motion. Debug views need the colour as well.
+fn add_merge_pass<'a>(
+    graph: &mut FrameGraph<'a>,
+    mut shading: ShadingInputs<'a>,
+    gbuffer: GBuffer,
+    is_thin: bool,
+) {
+    let colors = gbuffer.colors()[..if is_thin { 2 } else { 4 }].to_vec();
+    let mut writes = colors.clone();
+    writes.push(gbuffer.depth);
+    let reads = [shading.reads(), writes.clone()].concat();
+    if is_thin {
+        shading.switches.push("THIN");
+    }
+    graph.pass("sea depth", &reads, &writes, move |context, encoder| {
+        let colors = context.views(&colors);
+        let state = RasterState {
+            targets: formats_of(&colors),
+            depth: DepthMode::Write,
+            ..Default::default()
+        };
+        let mut pass = begin_render(encoder, &colors, Some(context.view(gbuffer.depth)), false);
+        let switches = SEA_MERGE.own(&shading.switches);
+        context.set_pipeline(
+            &mut pass,
+            SEA_MERGE,
+            &switches,
+            &state,
+            &shading.resources(context),
+        );
+        context.draw_fullscreen_triangle(&mut pass);
+    });
+}

@@ -1,0 +1,83 @@
+//! The cascades' Fourier transform. See `ocean/fft.wgsl`.
+
+use cookhouse_shaders::SEA_FFT;
+
+use crate::device::graph::{PassContext, Workgroups};
+
+/// Transforms the three cascades in the first buffer in place. The second is scratch space.
+pub(super) fn fourier_transform(
+    context: &PassContext,
+    pass: &mut wgpu::ComputePass,
+    buffers: &[wgpu::Buffer; 2],
+) {
+    let [field, spare] = buffers;
+    let kernels = ["rows_early", "rows_late", "columns_early", "columns_late"];
+    for (index, kernel) in kernels.into_iter().enumerate() {
+        let (source, result) = if index % 2 == 0 {
+            (field, spare)
+        } else {
+            (spare, field)
+        };
+        let resources = [
+            ("source", source.as_entire_binding()),
+            ("result", result.as_entire_binding()),
+        ];
+        context.dispatch(pass, SEA_FFT, kernel, &resources, Workgroups::Grid(64, 3));
+    }
+}
+
+#[test]
+fn the_fast_transform_is_the_direct_one() {
+    use glam::{DVec2, Vec4};
+
+    use crate::device::gpu::Gpu;
+    use crate::device::graph::FrameGraph;
+    use crate::device::profile::Profiler;
+
+    let gpu = Gpu::headless().unwrap();
+    let mut random = cookhouse_fixtures::noise::Random(9);
+    let input: Vec<Vec4> = (0..3 << 16)
+        .map(|_| random.point().extend(random.between(-1.0, 1.0)))
+        .collect();
+    let buffers = [(); 2].map(|()| gpu.table("field", &input).unwrap());
+    let mut graph = FrameGraph::default();
+    let shared_buffers = graph.external_buffers();
+    graph.pass("", &[], &[shared_buffers], |context, encoder| {
+        fourier_transform(
+            context,
+            &mut encoder.begin_compute_pass(&Default::default()),
+            &buffers,
+        );
+    });
+    let encoder = graph.record(
+        &gpu,
+        &mut Profiler::new(&gpu),
+        &mut Default::default(),
+        &[shared_buffers],
+    );
+    gpu.queue().submit([encoder.unwrap().finish()]);
+    let output: Vec<Vec4> = gpu.read_buffer(&buffers[0]).unwrap();
+    let turns: Vec<_> = (0..256)
+        .map(|step| DVec2::from_angle(std::f64::consts::TAU * f64::from(step) / 256.0))
+        .collect();
+    for at in (0..output.len()).step_by(761) {
+        let term = |(from, value): (usize, &Vec4)| {
+            let turn = turns[(from % 256 * (at % 256) + from / 256 * (at / 256)) % 256];
+            let [a, b, c, d] = value.as_dvec4().into();
+            let [first, second] =
+                [DVec2::new(a, b), DVec2::new(c, d)].map(|value| turn.rotate(value));
+            first.extend(second.x).extend(second.y)
+        };
+        let wanted: glam::DVec4 = input[at >> 16 << 16..][..1 << 16]
+            .iter()
+            .enumerate()
+            .map(term)
+            .sum();
+        // Sums are about 150 in size.
+        assert!(
+            output[at].as_dvec4().abs_diff_eq(wanted, 0.2),
+            "{} for {wanted} at {at}",
+            output[at]
+        );
+    }
+}

@@ -1,0 +1,195 @@
+//! The projected grid (Johanson, "Real-time Water Rendering", 2004), laid out row by row. Each row
+//! is a line of the picture on the level sea, and spans what the view sees of the slab in which
+//! waves move. So the eye may be anywhere.
+
+use glam::{DVec2, DVec3, Vec3Swizzles, Vec4};
+
+use crate::scene::view::RenderView;
+
+/// The grid is made coarser until it has no more than these.
+const MAX_ROWS: usize = 4096;
+const MAX_VERTICES: usize = 2_000_000;
+
+/// Where waves stand in relief, a cell is at most this many times as long as it is wide.
+const MAX_CELL_ASPECT: f64 = 4.0;
+
+/// The horizontal layer within which the waves move.
+#[derive(Clone, Copy)]
+pub(super) struct Slab {
+    /// The height of still water above the eye.
+    pub(super) level: f64,
+    /// The farthest that the waves move the water.
+    pub(super) reach: f64,
+}
+
+#[derive(Default)]
+pub(super) struct Grid {
+    /// The horizontal direction in which the rows follow each other. Each row runs at a right angle
+    /// to it.
+    pub(super) ahead: DVec2,
+    pub(super) columns: u32,
+    /// Each row holds how far ahead it lies, its left and right ends, and the size of its cells.
+    pub(super) rows: Vec<Vec4>,
+}
+
+/// The corners of the part of the view that lies in the slab, relative to the eye.
+fn visible_corners(render_view: &RenderView, slab: Slab) -> Vec<DVec3> {
+    let from_clip = render_view.clip_from_relative.inverse();
+    let horizon = (slab.level.abs() * 2e4).max(2e5);
+    let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]].map(|corner| {
+        let [near, further] = [1.0, 0.5]
+            .map(|depth| from_clip.project_point3((DVec2::from(corner) * 1.01).extend(depth)));
+        let is_endless =
+            render_view.viewpoint.camera.far.is_none() && render_view.pixel_size().per_metre > 0.0;
+        let far = || from_clip.project_point3((DVec2::from(corner) * 1.01).extend(0.0));
+        [
+            near,
+            if is_endless {
+                near + (further - near).normalize() * horizon
+            } else {
+                far()
+            },
+        ]
+    });
+    let edges = (0..4).flat_map(|at| {
+        let [near, far] = corners[at];
+        let [next_near, next_far] = corners[(at + 1) % 4];
+        [[near, far], [near, next_near], [far, next_far]]
+    });
+    let clip_to_slab = |[from, to]: [DVec3; 2]| {
+        let rise = if to.y == from.y { 1e-30 } else { to.y - from.y };
+        let [low, high] = [-slab.reach, slab.reach].map(|side| (slab.level + side - from.y) / rise);
+        let first = low.min(high).max(0.0);
+        let last = low.max(high).min(1.0);
+        (first <= last).then(|| [from.lerp(to, first), from.lerp(to, last)])
+    };
+    edges.filter_map(clip_to_slab).flatten().collect()
+}
+
+/// The least and the greatest X of the points' hull at a Y within it.
+fn hull_span(points: &[DVec2], y: f64) -> [f64; 2] {
+    let pairs = points
+        .iter()
+        .flat_map(|a| points.iter().map(move |b| (a, b)))
+        .filter(|(a, b)| a.y <= y && y <= b.y);
+    let crossings = pairs.map(|(a, b)| a.x + (b.x - a.x) * (y - a.y) / (b.y - a.y).max(1e-30));
+    crossings.fold([f64::MAX, f64::MIN], |[min, max], x| {
+        [min.min(x), max.max(x)]
+    })
+}
+
+impl Grid {
+    /// Lays out a grid whose cells are about `pixels` wide on screen. It has no rows if the view
+    /// misses the sea.
+    pub(super) fn new(render_view: &RenderView, slab: Slab, pixels: f64) -> Self {
+        let forward = render_view.viewpoint.forward();
+        let up = render_view.viewpoint.rotation * DVec3::Y;
+        // A camera that looks straight up or down has no heading, so its up axis stands in for one.
+        let heading = if forward.xz().length() > 0.05 {
+            forward
+        } else {
+            up * -forward.y
+        };
+        let ahead = heading.xz().normalize_or(DVec2::X);
+        let points: Vec<_> = visible_corners(render_view, slab)
+            .iter()
+            .map(|point| DVec2::new(point.xz().dot(ahead.perp()), point.xz().dot(ahead)))
+            .collect();
+        let Some(extent) = points
+            .iter()
+            .map(|point| [point.y; 2])
+            .reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+        else {
+            return Self::default();
+        };
+        let pixel = render_view.pixel_size();
+        let margin = 0.7 * slab.reach;
+        // An eye among the waves counts as one a little above them.
+        let height = slab.level.abs().max(slab.reach).max(0.1);
+        let row_spacing = |along: f64| {
+            let distance = along.hypot(height);
+            let depth =
+                (along * forward.xz().dot(ahead) + slab.level * forward.y).max(0.7 * distance);
+            // This spacing would keep the rows an even number of pixels apart.
+            let even = pixels
+                * (pixel.per_metre * depth * depth / height
+                    + pixel.at_eye / forward.y.abs().max(0.25));
+            let width = pixels * (pixel.per_metre * distance + pixel.at_eye);
+            let in_relief =
+                MAX_CELL_ASPECT * width * (4.0 * width / (pixels * slab.reach)).max(1.0);
+            even.min(in_relief)
+                .min(0.5 * distance + width)
+                .max(if height > slab.level.abs() {
+                    width
+                } else {
+                    0.0
+                })
+        };
+        let columns = (1.1 * f64::from(render_view.size[0]) / pixels) as u32 + 2;
+        let next = |&along: &f64| (along < extent[1] + margin).then(|| along + row_spacing(along));
+        let row_positions: Vec<_> = std::iter::successors(Some(extent[0] - margin), next)
+            .take(MAX_ROWS + 1)
+            .collect();
+        if row_positions.len() > MAX_ROWS || row_positions.len() * columns as usize > MAX_VERTICES {
+            return Self::new(render_view, slab, pixels * 1.3);
+        }
+        let row = |along: f64| {
+            let reach = margin + row_spacing(along);
+            let spans = [-reach, 0.0, reach]
+                .map(|by| hull_span(&points, (along + by).clamp(extent[0], extent[1])));
+            let corners = points
+                .iter()
+                .filter(|point| (point.y - along).abs() < reach)
+                .map(|point| [point.x; 2]);
+            let [left, right] = spans
+                .into_iter()
+                .chain(corners)
+                .fold(spans[0], |a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+            let width = (right - left + 2.0 * margin) / f64::from(columns - 1);
+            let cell_size = 0.75 * width.max(row_spacing(along));
+            glam::DVec4::new(along, left - margin, right + margin, cell_size).as_vec4()
+        };
+        Self {
+            ahead,
+            columns,
+            rows: row_positions.into_iter().map(row).collect(),
+        }
+    }
+}
+
+#[test]
+fn cells_are_even_in_pixels_and_only_finer_near_the_horizon() {
+    let viewpoint =
+        cookhouse_world::Viewpoint::looking_at(DVec3::Y * 50.0, DVec3::new(200.0, 0.0, 70.0), 0.8);
+    let bounds = cookhouse_world::Bounds {
+        min: DVec3::ZERO,
+        max: DVec3::ONE,
+    };
+    let render_view = RenderView {
+        viewpoint,
+        size: [1600, 900],
+        clip_from_relative: viewpoint.clip_from_relative(16.0 / 9.0, bounds),
+    };
+    let grid = Grid::new(
+        &render_view,
+        Slab {
+            level: -50.0,
+            reach: 0.5,
+        },
+        6.0,
+    );
+    let pixel = |along: f32, across: f32| {
+        let place = grid.ahead * f64::from(along) + grid.ahead.perp() * f64::from(across);
+        let clip = render_view.project(DVec3::new(place.x, 0.0, place.y));
+        DVec2::new(clip.x * 800.0, clip.y * 450.0) / clip.w
+    };
+    for [row, next] in grid.rows.array_windows().filter(|[_, next]| next.x < 1e4) {
+        let width = (pixel(row.x, row.z) - pixel(row.x, row.y)).x / f64::from(grid.columns - 1);
+        let height = (pixel(next.x, 0.0) - pixel(row.x, 0.0)).y;
+        assert!(
+            (5.0..9.0).contains(&width) && height < 6.5 && (height > 5.0 || row.x > 200.0),
+            "{row}: {width} {height}"
+        );
+    }
+    assert!(grid.rows.len() < 300 && grid.rows[grid.rows.len() - 1].x > 2e5);
+}

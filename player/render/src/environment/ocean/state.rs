@@ -1,0 +1,180 @@
+//! Keeps the sea's waves, grid and uniforms up to date.
+
+use cookhouse_formats::scene::Sampler;
+use cookhouse_formats::settings::{OceanSurface, PlayerSettings};
+use cookhouse_world::{Sea, Waves};
+use glam::{Vec2, Vec4};
+use wgpu::BindingResource::TextureView;
+use wgpu::BufferUsages;
+
+use super::cascades::Cascades;
+use super::projection::{Grid, Slab};
+use super::uniform::absorption;
+use crate::device::gpu::{Gpu, enabled_switches};
+use crate::device::graph::FrameGraph;
+use crate::environment::air::Slicing;
+use crate::error::RenderError;
+use crate::scene::conditions::{FrameConditions, Waterline};
+use crate::scene::shading::ShadingInputs;
+use crate::scene::view::RenderView;
+
+// The bake crate makes it, and its tests fail when it is out of date.
+const FOAM: &[u8] = include_bytes!("../../../tables/foam.texture");
+
+shared_struct! {
+    pub(super) struct Projection in SEA_VERTICES as projection_matches_its_shader {
+        ahead: Vec2,
+        pub(super) columns: u32,
+        pub(super) rows: u32,
+        clocks: [u32; 2],
+        last_turns: f32,
+        waves: u32,
+    }
+}
+
+pub(crate) struct Ocean {
+    state: wgpu::Buffer,
+    pub(super) cascades: Cascades,
+    bed: wgpu::TextureView,
+    foam: wgpu::TextureView,
+    sampler: wgpu::Sampler,
+    pub(super) grid_rows: wgpu::Buffer,
+    pub(super) grid_vertices: wgpu::Buffer,
+    pub(super) projection: Projection,
+    /// The phase of the surf in the last frame, in turns.
+    turns: f32,
+    pub(super) waterline: Waterline,
+    /// The depth slices of the froxels under water.
+    pub(super) slicing: Slicing,
+    pub(super) slicing_uniform: wgpu::Buffer,
+    /// Whether any lit surface may be within the water's reach.
+    reaches_surfaces: bool,
+    is_reduced: bool,
+}
+
+/// Replaces `buffer` with a larger one if it cannot hold `count` vectors.
+fn reserve_vectors(gpu: &Gpu, buffer: &mut wgpu::Buffer, count: usize) -> Result<(), RenderError> {
+    if buffer.size() < (count * size_of::<Vec4>()) as u64 {
+        *buffer = gpu.array::<Vec4>("vertices of the sea", count + count / 4)?;
+    }
+    Ok(())
+}
+
+impl Ocean {
+    fn new(gpu: &Gpu, sea: &Sea, surface: OceanSurface) -> Result<Self, RenderError> {
+        let bed = sea
+            .bed
+            .as_ref()
+            .map(|bed| gpu.upload_rgba16f(bed.size().as_uvec2().into(), &bed.texels));
+        Ok(Self {
+            state: gpu.uniform("sea", &super::uniform::Sea::default()),
+            cascades: Cascades::new(gpu, &sea.waves, surface)?,
+            bed: bed.unwrap_or_else(|| gpu.white(1)),
+            foam: gpu.upload_built_in(FOAM),
+            sampler: gpu.sampler(Sampler::default(), false),
+            grid_rows: gpu.buffer("sea grid", 32, BufferUsages::STORAGE),
+            grid_vertices: gpu.buffer("sea grid", 32, BufferUsages::STORAGE),
+            projection: Projection {
+                clocks: [Waves::clock(sea.time); 2],
+                ..Projection::default()
+            },
+            turns: sea.turns as f32,
+            waterline: Waterline::Below,
+            slicing: Slicing::default(),
+            slicing_uniform: gpu.uniform("slicing", &Slicing::default()),
+            reaches_surfaces: false,
+            is_reduced: gpu.is_reduced(),
+        })
+    }
+
+    /// Updates the last frame's ocean, or creates one. Returns `None` if there is no sea.
+    pub(crate) fn update(
+        last: Option<Self>,
+        gpu: &Gpu,
+        conditions: &FrameConditions,
+        render_view: &RenderView,
+        settings: &PlayerSettings,
+    ) -> Result<Option<Self>, RenderError> {
+        let Some(sea) = &conditions.sea else {
+            return Ok(None);
+        };
+        let settings = &settings.ocean;
+        let is_spectral = settings.surface == OceanSurface::Spectral;
+        let mut ocean = match last {
+            Some(last) if last.cascades.is_spectral == is_spectral => last,
+            _ => Self::new(gpu, sea, settings.surface)?,
+        };
+        let world = conditions.world;
+        let reach = f64::from(sea.reach());
+        let is_empty = world.instances().next().is_none() && world.surface().is_none();
+        ocean.waterline = conditions.waterline;
+        ocean.reaches_surfaces = !is_empty && world.bounds().min.y < sea.level + reach;
+        let has_caustics = settings.caustics > 0.0
+            && (ocean.reaches_surfaces || conditions.waterline != Waterline::Below);
+        ocean
+            .cascades
+            .update(gpu, sea, settings, conditions.is_still, has_caustics);
+        gpu.write(
+            &ocean.state,
+            0,
+            &[super::uniform::Sea::new(sea, conditions.eye, settings)],
+        );
+
+        let slab = Slab {
+            level: sea.level - conditions.eye.y,
+            reach,
+        };
+        let Grid {
+            ahead,
+            columns,
+            rows,
+        } = Grid::new(render_view, slab, settings.grid_px.into());
+        reserve_vectors(gpu, &mut ocean.grid_rows, rows.len())?;
+        reserve_vectors(
+            gpu,
+            &mut ocean.grid_vertices,
+            2 * rows.len() * columns as usize,
+        )?;
+        gpu.write(&ocean.grid_rows, 0, &rows);
+        ocean.projection = Projection {
+            ahead: ahead.as_vec2(),
+            columns,
+            rows: rows.len() as u32,
+            clocks: [Waves::clock(sea.time), ocean.projection.clocks[0]],
+            last_turns: std::mem::replace(&mut ocean.turns, sea.turns as f32),
+            waves: ocean.cascades.trochoid_count,
+        };
+        // At this distance, the clearest colour channel passes a thousandth of its light.
+        let far = 7.0 / absorption(settings).min_element();
+        ocean.slicing = Slicing {
+            near: 4.0,
+            far,
+            slices: 46.0,
+            tail: 0.0,
+        };
+        gpu.write(&ocean.slicing_uniform, 0, &[ocean.slicing]);
+        Ok(Some(ocean))
+    }
+
+    /// Adds the pass that moves the waves, and lets `shading` darken, wet and dapple what they
+    /// reach.
+    pub(crate) fn add_wave_passes<'a>(
+        &'a self,
+        graph: &mut FrameGraph<'a>,
+        shading: &mut ShadingInputs<'a>,
+    ) {
+        self.cascades
+            .add_pass(graph, &self.state, shading.shared_buffers);
+        shading.bindings.extend(self.cascades.bindings());
+        shading.bindings.extend([
+            ("sea", self.state.as_entire_binding()),
+            ("sea_bed", TextureView(&self.bed)),
+            ("foam_map", TextureView(&self.foam)),
+            ("sea_sampler", wgpu::BindingResource::Sampler(&self.sampler)),
+        ]);
+        shading.switches.extend(enabled_switches([
+            ("SEA", self.reaches_surfaces),
+            ("SEA_MAPS", self.reaches_surfaces && !self.is_reduced),
+        ]));
+    }
+}

@@ -1,0 +1,187 @@
+//! Runs the sky, the clouds, the air, the sea, the weather and the particles, in their order within
+//! the frame.
+
+use cookhouse_formats::settings::{Antialiasing, CloudMode, PlayerSettings, SkyModel};
+use cookhouse_world::World;
+use glam::UVec2;
+
+use crate::device::gpu::{Gpu, RADIANCE_FORMAT, TargetShape};
+use crate::device::graph::{FrameGraph, Handle};
+use crate::device::mips::resample_pass;
+use crate::environment::air::Air;
+use crate::environment::billboards::add_billboard_pass;
+use crate::environment::ocean::Ocean;
+use crate::environment::particles::Emitter;
+use crate::environment::sky::{CloudShade, SkyRenderer};
+use crate::environment::weather::Precipitation;
+use crate::error::RenderError;
+use crate::lighting::shadow::Shadows;
+use crate::scene::conditions::FrameConditions;
+use crate::scene::shading::ShadingInputs;
+use crate::scene::view::RenderView;
+
+pub(crate) struct EnvironmentEffects {
+    /// It is present while the settings ask for a sky.
+    sky: Option<SkyRenderer>,
+    cloud_shade: wgpu::Buffer,
+    /// Whether clouds may lie between the eye and a surface.
+    has_clouds_in_front: bool,
+    air: Air,
+    /// It is present while the scene and the settings ask for a sea.
+    pub(crate) ocean: Option<Ocean>,
+    precipitation: Precipitation,
+    emitters: Vec<Emitter>,
+}
+
+impl EnvironmentEffects {
+    pub(crate) fn new(gpu: &Gpu, world: &World) -> Result<Self, RenderError> {
+        let emitters = world
+            .particles()
+            .iter()
+            .map(|particles| Emitter::new(gpu, particles));
+        Ok(Self {
+            sky: None,
+            cloud_shade: gpu.uniform("cloud shade", &CloudShade::default()),
+            has_clouds_in_front: false,
+            air: Air::new(gpu, world)?,
+            ocean: None,
+            precipitation: Precipitation::new(gpu),
+            emitters: emitters.collect::<Result<_, _>>()?,
+        })
+    }
+
+    pub(crate) fn update(
+        &mut self,
+        gpu: &Gpu,
+        conditions: &FrameConditions,
+        render_view: &RenderView,
+        shadows: &mut Shadows,
+        settings: &PlayerSettings,
+    ) -> Result<(), RenderError> {
+        let last_sky = self.sky.take();
+        if let Some(daylight) = &conditions.daylight {
+            self.sky = Some(SkyRenderer::update(
+                last_sky, gpu, conditions, daylight, settings,
+            )?);
+            gpu.write(
+                &self.cloud_shade,
+                0,
+                &[CloudShade::new(conditions, daylight)],
+            );
+        }
+        let weather = conditions.outdoors.weather;
+        self.has_clouds_in_front = settings.clouds.mode == CloudMode::Volume
+            && weather.coverage > 0.0
+            && conditions.world.bounds().max.y.max(conditions.eye.y) > weather.cloud_height.into();
+
+        self.air.update(gpu, conditions, render_view, settings);
+        self.ocean = Ocean::update(self.ocean.take(), gpu, conditions, render_view, settings)?;
+        for (emitter, particles) in self.emitters.iter_mut().zip(conditions.world.particles()) {
+            emitter.update(gpu, particles, conditions);
+        }
+        self.precipitation
+            .update(gpu, conditions, render_view, shadows, settings)
+    }
+
+    /// Adds the passes that run before any surface is lit, and hands their results to `shading`.
+    pub(crate) fn add_early_passes<'a>(
+        &'a self,
+        graph: &mut FrameGraph<'a>,
+        shading: &mut ShadingInputs<'a>,
+        settings: &PlayerSettings,
+    ) {
+        shading.bind_buffer("cloud_shade", &self.cloud_shade);
+        let mut atmosphere = None;
+        if let Some(sky) = &self.sky {
+            sky.add_table_passes(graph, shading.shared_buffers);
+            // These go first, so that they hide the scene's environment, which has the same names.
+            shading.bindings.splice(..0, sky.environment());
+            shading.switches.push("SKY");
+            sky.add_cloud_shadow_pass(graph, shading, settings);
+            if settings.sky.model == SkyModel::Atmosphere && settings.sky.aerial > 0.0 {
+                atmosphere = Some(sky.bindings());
+            }
+        }
+        self.air.add_passes(graph, shading, atmosphere);
+        if let Some(ocean) = &self.ocean {
+            ocean.add_wave_passes(graph, shading);
+        }
+        self.precipitation.add_passes(graph, shading);
+        if self.emitters.iter().any(Emitter::has_pending_steps) {
+            let buffers = [shading.shared_buffers];
+            graph.pass("particles move", &buffers, &buffers, |context, encoder| {
+                let mut pass = encoder.begin_compute_pass(&Default::default());
+                for emitter in &self.emitters {
+                    emitter.replay(context, &mut pass);
+                }
+            });
+        }
+    }
+
+    /// Adds the passes that draw the sky where `depth` shows it. `shading` fills the background
+    /// with it.
+    pub(crate) fn add_background_passes<'a>(
+        &'a self,
+        graph: &mut FrameGraph<'a>,
+        view: &'a wgpu::Buffer,
+        depth: Handle,
+        shading: &mut ShadingInputs<'a>,
+        settings: &PlayerSettings,
+    ) {
+        let Some(sky) = &self.sky else {
+            return;
+        };
+        let clouds = sky.add_cloud_pass(graph, shading, depth, settings);
+        // With MSAA, a pixel whose middle is covered may have samples that are not.
+        let mask = (settings.render.antialiasing != Antialiasing::Msaa).then_some(depth);
+        let picture = sky.add_background_pass(graph, view, clouds, mask, shading.shared_buffers);
+        shading.textures.push(("sky_picture", picture));
+    }
+
+    /// Adds the pass that draws the clouds in front of the surfaces in `radiance`, if there can be
+    /// any.
+    pub(crate) fn add_front_cloud_pass<'a>(
+        &'a self,
+        graph: &mut FrameGraph<'a>,
+        shading: &ShadingInputs<'a>,
+        depth: Handle,
+        radiance: Handle,
+    ) {
+        if self.has_clouds_in_front
+            && let Some(sky) = &self.sky
+        {
+            sky.add_front_cloud_pass(graph, shading, depth, radiance);
+        }
+    }
+
+    /// Returns `radiance` with the particles and the drops over it. If `radiance` is TAA's history,
+    /// `history_size` is its size, and they are drawn over a copy so that they stay out of the
+    /// history.
+    pub(crate) fn add_particle_passes<'a>(
+        &'a self,
+        graph: &mut FrameGraph<'a>,
+        shading: &ShadingInputs<'a>,
+        depth: Handle,
+        radiance: Handle,
+        history_size: Option<[u32; 2]>,
+    ) -> Handle {
+        let mut far_to_near: Vec<_> = self.emitters.iter().collect();
+        far_to_near.sort_by(|a, b| b.distance.total_cmp(&a.distance));
+        let particles: Vec<_> = far_to_near.into_iter().map(Emitter::billboards).collect();
+        let drops = self.precipitation.billboards();
+        if particles.is_empty() && drops.is_empty() {
+            return radiance;
+        }
+        let mut target = radiance;
+        if let Some(size) = history_size {
+            target =
+                graph.texture_with_shape("with particles", TargetShape::new(RADIANCE_FORMAT, size));
+            resample_pass(UVec2::from(size).as_vec2())
+                .texture("source", radiance)
+                .add(graph, "particle copy", &[target]);
+        }
+        add_billboard_pass(graph, "particles", particles, shading, depth, target);
+        add_billboard_pass(graph, "drops", drops, shading, depth, target);
+        target
+    }
+}

@@ -1,0 +1,241 @@
+//! One emitter's particles on the GPU: copied from the world, or moved by replaying its steps.
+
+use cookhouse_formats::scene::ParticleBackend;
+use cookhouse_shaders::{PARTICLE_DRAW, PARTICLE_SIMULATE};
+use cookhouse_world::{ParticleStep, Particles};
+use glam::{Mat4, UVec3, Vec2, Vec3, Vec4};
+
+use super::modules::pack_modules;
+use crate::device::gpu::{Bindable, Gpu, bind_buffers};
+use crate::device::graph::{PassContext, Workgroups};
+use crate::environment::billboards::Billboards;
+use crate::error::RenderError;
+use crate::scene::conditions::FrameConditions;
+
+/// As in `particles/draw.wgsl`.
+const LIFE_KEYS: u32 = 121;
+
+/// Keeps a dispatch's loops short, as some drivers end long ones.
+const MAX_STEPS_PER_DISPATCH: u32 = 128;
+
+shared_struct! {
+    struct Particle in PARTICLE_SIMULATE as particle_matches_its_shader {
+        position: Vec3,
+        age: f32,
+        velocity: Vec3,
+        lifetime: f32,
+        color: Vec3,
+        size: f32,
+    }
+}
+
+shared_struct! {
+    struct Replay in PARTICLE_SIMULATE as replay_matches_its_shader {
+        capacity: u32,
+        seed: u32,
+        first_step: u32,
+        end_step: u32,
+        ends: UVec3,
+        _end: u32,
+    }
+}
+
+shared_struct! {
+    struct Step in PARTICLE_SIMULATE as step_matches_its_shader {
+        placement: [Vec4; 3],
+        moved: Vec3,
+        time: f32,
+        wind: Vec3,
+        serial: u32,
+        place: u32,
+        born: u32,
+        _end: [u32; 2],
+    }
+}
+
+shared_struct! {
+    struct Look in PARTICLE_DRAW as look_matches_its_shader {
+        origin: Vec3,
+        lead: f32,
+        zoom: Vec2,
+        capacity: u32,
+        oldest: u32,
+        glow: f32,
+        soft: f32,
+        stretch: f32,
+        wisps: f32,
+    }
+}
+
+shared_struct! {
+    struct LifeKey in PARTICLE_DRAW as life_key_matches_its_shader {
+        color: Vec4,
+        size: f32,
+        _end: [u32; 3],
+    }
+}
+
+impl Step {
+    fn new(step: &ParticleStep) -> Self {
+        Self {
+            placement: [0, 1, 2].map(|row| Mat4::from(step.placement).row(row)),
+            moved: step.moved,
+            time: step.time,
+            wind: step.wind,
+            serial: step.serial,
+            place: step.place,
+            born: step.born,
+            _end: [0; 2],
+        }
+    }
+}
+
+impl Particle {
+    fn new(particle: &cookhouse_world::Particle) -> Self {
+        Self {
+            position: particle.position,
+            age: particle.age,
+            velocity: particle.velocity,
+            lifetime: particle.lifetime,
+            color: particle.color,
+            size: particle.size,
+        }
+    }
+}
+
+pub(crate) struct Emitter {
+    particles: wgpu::Buffer,
+    modules: wgpu::Buffer,
+    life: wgpu::Buffer,
+    steps: wgpu::Buffer,
+    terrain: wgpu::Buffer,
+    replay: Replay,
+    appearance: Look,
+    /// The number of the world's steps that the GPU has been given. `pending_steps` of them are
+    /// replayed in this frame.
+    steps_taken: u64,
+    pending_steps: u32,
+    /// The distance from the eye to the emitter's node, in metres.
+    pub(crate) distance: f64,
+}
+
+impl Emitter {
+    pub(crate) fn new(gpu: &Gpu, source: &Particles) -> Result<Self, RenderError> {
+        let emitter = &source.emitter;
+        let (modules, ends) = pack_modules(emitter, source.origin);
+        let key = |index: u32| {
+            let (color, size) = source.over_life(index as f32 / (LIFE_KEYS - 1) as f32);
+            LifeKey {
+                color,
+                size,
+                _end: [0; 3],
+            }
+        };
+        let &cookhouse_formats::scene::Emitter {
+            capacity,
+            seed,
+            glow,
+            soft,
+            stretch,
+            wisps,
+            ..
+        } = emitter;
+        Ok(Self {
+            particles: gpu.array::<Particle>("particles", capacity as usize)?,
+            modules: gpu.table("modules", &modules)?,
+            life: gpu.table(
+                "keys over a life",
+                &(0..LIFE_KEYS).map(key).collect::<Vec<_>>(),
+            )?,
+            steps: gpu.array::<Step>("steps of particles", source.most_steps())?,
+            terrain: gpu.table("heights under particles", &source.terrain)?,
+            replay: Replay {
+                capacity,
+                seed,
+                ends,
+                ..Replay::default()
+            },
+            appearance: Look {
+                capacity,
+                glow,
+                soft,
+                stretch,
+                wisps,
+                ..Look::default()
+            },
+            steps_taken: 0,
+            pending_steps: 0,
+            distance: 0.0,
+        })
+    }
+
+    /// Uploads the particles, or the steps that they have yet to take.
+    pub(crate) fn update(&mut self, gpu: &Gpu, source: &Particles, conditions: &FrameConditions) {
+        let new_step_count = source.steps_taken - self.steps_taken;
+        self.steps_taken = source.steps_taken;
+        let new_steps = source
+            .steps
+            .range(source.steps.len().saturating_sub(new_step_count as usize)..);
+        if source.emitter.backend == ParticleBackend::Compute {
+            let rows: Vec<_> = new_steps.map(Step::new).collect();
+            self.pending_steps = rows.len() as u32;
+            gpu.write(&self.steps, 0, &rows);
+        } else if new_step_count > 0 {
+            let rows: Vec<_> = source.particles.iter().map(Particle::new).collect();
+            gpu.write(&self.particles, 0, &rows);
+        }
+        let oldest = source.steps.back().map_or(0, |last| last.place + last.born);
+        let origin = (source.origin - conditions.eye).as_vec3();
+        self.appearance = Look {
+            origin,
+            lead: source.lead,
+            zoom: conditions.render_scale,
+            oldest,
+            ..self.appearance
+        };
+        self.distance = conditions
+            .world
+            .to_world(source.node)
+            .translation
+            .distance(conditions.eye);
+    }
+
+    fn bindings(&self) -> Vec<Bindable<'_>> {
+        bind_buffers(&[
+            ("places", &self.particles),
+            ("modules", &self.modules),
+            ("life", &self.life),
+            ("steps", &self.steps),
+            ("terrain_heights", &self.terrain),
+        ])
+    }
+
+    pub(crate) fn has_pending_steps(&self) -> bool {
+        self.pending_steps > 0
+    }
+
+    pub(crate) fn replay(&self, context: &PassContext, pass: &mut wgpu::ComputePass) {
+        for first_step in (0..self.pending_steps).step_by(MAX_STEPS_PER_DISPATCH as usize) {
+            let replay = Replay {
+                first_step,
+                end_step: self.pending_steps.min(first_step + MAX_STEPS_PER_DISPATCH),
+                ..self.replay
+            };
+            let parameters = context.parameters(bytemuck::bytes_of(&replay));
+            let mut resources = self.bindings();
+            resources.push(("parameters", parameters.as_entire_binding()));
+            let workgroups = Workgroups::Grid(replay.capacity.div_ceil(64), 1);
+            context.dispatch(pass, PARTICLE_SIMULATE, "replay", &resources, workgroups);
+        }
+    }
+
+    pub(crate) fn billboards(&self) -> Billboards<'_> {
+        Billboards {
+            shader: PARTICLE_DRAW,
+            count: self.appearance.capacity,
+            bindings: self.bindings(),
+            parameters: bytemuck::bytes_of(&self.appearance).into(),
+            blend: wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING,
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! Keeps the atmosphere's lookup tables up to date, and draws the sky in the background.
+
+use bytemuck::bytes_of;
+use cookhouse_formats::settings::PlayerSettings;
+use cookhouse_shaders::{SKY_DEPTHS, SKY_MULTIPLE, SKY_PICTURE, SKY_TABLE, Shader};
+use cookhouse_world::Daylight;
+use wgpu::BindingResource::TextureView;
+
+use super::clouds::CloudTextures;
+use super::image_light::ImageLight;
+use super::state::{SkyState, TABLE_SIZE, Uniforms, lookup_table};
+use crate::device::fullscreen::FullscreenPass;
+use crate::device::gpu::{Bindable, Gpu, RADIANCE_FORMAT};
+use crate::device::graph::{FrameGraph, Handle};
+use crate::error::RenderError;
+use crate::scene::conditions::FrameConditions;
+
+// The bake crate makes it, and its tests fail when it is out of date.
+const MOON: &[u8] = include_bytes!("../../../tables/moon.texture");
+
+/// As in `sky/atmosphere.wgsl`.
+const DEPTHS_SIZE: [u32; 2] = [256, 64];
+const MULTIPLE_SIZE: [u32; 2] = [48, 16];
+
+pub(crate) struct SkyRenderer {
+    pub(crate) state: SkyState,
+    uniforms: Uniforms,
+    optical_depths: wgpu::TextureView,
+    multiple_scattering: wgpu::TextureView,
+    table: wgpu::TextureView,
+    moon: wgpu::TextureView,
+    clouds: CloudTextures,
+    image_light: ImageLight,
+    /// The state that the tables hold.
+    drawn_state: Option<SkyState>,
+    are_air_tables_stale: bool,
+    is_sky_table_stale: bool,
+}
+
+impl SkyRenderer {
+    fn new(gpu: &Gpu, state: SkyState) -> Result<Self, RenderError> {
+        Ok(Self {
+            state,
+            uniforms: Uniforms::new(gpu),
+            optical_depths: lookup_table(gpu, "optical depths", DEPTHS_SIZE)?,
+            multiple_scattering: lookup_table(gpu, "multiple scattering", MULTIPLE_SIZE)?,
+            table: lookup_table(gpu, "sky table", TABLE_SIZE)?,
+            moon: gpu.upload_built_in(MOON),
+            clouds: CloudTextures::new(gpu),
+            image_light: ImageLight::new(gpu)?,
+            drawn_state: None,
+            are_air_tables_stale: true,
+            is_sky_table_stale: true,
+        })
+    }
+
+    /// Updates the last frame's sky, or creates one if there was none.
+    pub(crate) fn update(
+        last: Option<Self>,
+        gpu: &Gpu,
+        conditions: &FrameConditions,
+        daylight: &Daylight,
+        settings: &PlayerSettings,
+    ) -> Result<Self, RenderError> {
+        let state = SkyState::new(conditions, daylight, settings);
+        let mut renderer = match last {
+            Some(last) => Self { state, ..last },
+            None => Self::new(gpu, state)?,
+        };
+        let state = &renderer.state;
+        if let Some(drawn) = renderer.drawn_state.replace(state.clone()) {
+            renderer.are_air_tables_stale =
+                drawn.sky.haze != state.sky.haze || drawn.sky.land_albedo != state.sky.land_albedo;
+            renderer.is_sky_table_stale =
+                bytes_of(&drawn.sky) != bytes_of(&state.sky) || drawn.switches != state.switches;
+        }
+        renderer.uniforms.write(gpu, state);
+        renderer
+            .image_light
+            .update(gpu, state, conditions.is_still, settings.sky.bake_frames);
+        Ok(renderer)
+    }
+
+    /// Returns the textures that the current sky shares with the frozen one of the image light.
+    fn textures(&self) -> impl Iterator<Item = Bindable<'_>> {
+        let views = [
+            ("depth_table", &self.optical_depths),
+            ("multiple_table", &self.multiple_scattering),
+            ("moon_map", &self.moon),
+        ];
+        views
+            .into_iter()
+            .map(|(name, view)| (name, TextureView(view)))
+            .chain(self.clouds.bindings())
+    }
+
+    pub(crate) fn bindings(&self) -> Vec<Bindable<'_>> {
+        self.uniforms
+            .bindings()
+            .chain(self.textures())
+            .chain([("sky_table", TextureView(&self.table))])
+            .collect()
+    }
+
+    /// Returns a pass for one of the sky's or the clouds' shaders, with all that it reads.
+    pub(crate) fn pass(&self, shader: Shader, shared_buffers: Handle) -> FullscreenPass<'_> {
+        FullscreenPass::new(shader, shader.own(&self.state.switches))
+            .bindings(self.bindings())
+            .after(shared_buffers)
+    }
+
+    /// Returns the bindings that replace those of the scene's environment.
+    pub(crate) fn environment(&self) -> [Bindable<'_>; 3] {
+        self.image_light.bindings()
+    }
+
+    /// Adds the passes that draw the stale tables, and this frame's share of the image light.
+    pub(crate) fn add_table_passes<'a>(
+        &'a self,
+        graph: &mut FrameGraph<'a>,
+        shared_buffers: Handle,
+    ) {
+        let buffers = [shared_buffers];
+        if self.are_air_tables_stale {
+            graph.pass("air tables", &buffers, &buffers, move |context, encoder| {
+                self.pass(SKY_DEPTHS, shared_buffers).draw(
+                    context,
+                    encoder,
+                    &[&self.optical_depths],
+                );
+                self.pass(SKY_MULTIPLE, shared_buffers).draw(
+                    context,
+                    encoder,
+                    &[&self.multiple_scattering],
+                );
+            });
+        }
+        if self.is_sky_table_stale {
+            graph.pass("sky table", &buffers, &buffers, move |context, encoder| {
+                self.pass(SKY_TABLE, shared_buffers)
+                    .draw(context, encoder, &[&self.table]);
+            });
+        }
+        self.image_light
+            .add_passes(graph, self.textures().collect(), shared_buffers);
+    }
+
+    /// Adds the pass that draws the background behind `clouds`, where `depth` shows it or else
+    /// everywhere.
+    pub(crate) fn add_background_pass<'a>(
+        &'a self,
+        graph: &mut FrameGraph<'a>,
+        view: &'a wgpu::Buffer,
+        clouds: Option<Handle>,
+        depth: Option<Handle>,
+        shared_buffers: Handle,
+    ) -> Handle {
+        let picture = graph.texture("sky", RADIANCE_FORMAT);
+        let mut switches = SKY_PICTURE.own(&self.state.switches);
+        if depth.is_none() {
+            switches.push("EVERYWHERE");
+        }
+        let mut pass = FullscreenPass::new(SKY_PICTURE, switches)
+            .bindings(self.bindings())
+            .after(shared_buffers)
+            .view(view);
+        if let Some(clouds) = clouds {
+            pass = pass.texture("cloud_picture", clouds);
+        }
+        if let Some(depth) = depth {
+            pass = pass.texture("gbuffer_depth", depth);
+        }
+        pass.add(graph, "sky", &[picture]);
+        picture
+    }
+}

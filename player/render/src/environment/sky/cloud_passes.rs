@@ -1,0 +1,76 @@
+//! The clouds' passes: their shadows, their picture in the background, and those in front of
+//! surfaces.
+
+use cookhouse_formats::settings::PlayerSettings;
+use cookhouse_shaders::{CLOUD_FRONT, CLOUD_PICTURE, CLOUD_SHADOWS};
+use glam::UVec2;
+
+use super::atmosphere::SkyRenderer;
+use crate::device::fullscreen::FullscreenPass;
+use crate::device::gpu::{OVER_KEEPING_ALPHA, RADIANCE_FORMAT, TargetShape};
+use crate::device::graph::{FrameGraph, Handle};
+use crate::scene::shading::ShadingInputs;
+
+/// As in `clouds/shadow_map.wgsl`.
+const SHADOW_SIDE: u32 = 256;
+
+impl SkyRenderer {
+    /// Adds the pass that draws the map of the clouds' shadows, and lets `shading` read it.
+    pub(crate) fn add_cloud_shadow_pass<'a>(
+        &'a self,
+        graph: &mut FrameGraph<'a>,
+        shading: &mut ShadingInputs<'a>,
+        settings: &PlayerSettings,
+    ) {
+        if !self.state.has("LOW_CLOUDS") || !settings.clouds.shadows {
+            return;
+        }
+        let shape = TargetShape::new(wgpu::TextureFormat::R16Float, [SHADOW_SIDE; 2]);
+        let map = graph.texture_with_shape("cloud shadows", shape);
+        self.pass(CLOUD_SHADOWS, shading.shared_buffers)
+            .add(graph, "cloud shadows", &[map]);
+        shading.enable("CLOUD_SHADOWS", "cloud_shadows", map);
+    }
+
+    /// Adds the pass that draws the clouds where `depth` shows the background, and returns its
+    /// picture.
+    pub(crate) fn add_cloud_pass<'a>(
+        &'a self,
+        graph: &mut FrameGraph<'a>,
+        shading: &ShadingInputs<'a>,
+        depth: Handle,
+        settings: &PlayerSettings,
+    ) -> Option<Handle> {
+        if !self.state.has("CLOUDS") {
+            return None;
+        }
+        let divisor = if settings.clouds.quarter_size { 2 } else { 1 };
+        let size = graph.size.map(|side| side.div_ceil(divisor));
+        let picture = graph.texture_with_shape("clouds", TargetShape::new(RADIANCE_FORMAT, size));
+        let pixels_per_texel = UVec2::from(graph.size).as_vec2() / UVec2::from(size).as_vec2();
+        self.pass(CLOUD_PICTURE, shading.shared_buffers)
+            .bindings(shading.bindings.clone())
+            .parameters(pixels_per_texel)
+            .texture("gbuffer_depth", depth)
+            .add(graph, "clouds", &[picture]);
+        Some(picture)
+    }
+
+    /// Adds the pass that blends the clouds between the eye and the surfaces over `radiance`.
+    pub(crate) fn add_front_cloud_pass<'a>(
+        &'a self,
+        graph: &mut FrameGraph<'a>,
+        shading: &ShadingInputs<'a>,
+        depth: Handle,
+        radiance: Handle,
+    ) {
+        FullscreenPass::new(CLOUD_FRONT, CLOUD_FRONT.own(&shading.switches))
+            .bindings(self.bindings())
+            .bindings(shading.bindings.clone())
+            .textures(shading.textures.clone())
+            .texture("gbuffer_depth", depth)
+            .after(shading.shared_buffers)
+            .blending(OVER_KEEPING_ALPHA)
+            .add(graph, "clouds in front", &[radiance]);
+    }
+}

@@ -1,0 +1,180 @@
+//! The raindrops or the snowflakes around the camera. See `weather/drops.wgsl`.
+
+use cookhouse_shaders::{DROP_DRAW, DROP_FALL};
+use glam::{DVec3, Vec2, Vec3, Vec4};
+
+use crate::device::gpu::{Bindable, Gpu, OVER_KEEPING_ALPHA};
+use crate::device::graph::{FrameGraph, Handle, Workgroups};
+use crate::environment::billboards::Billboards;
+use crate::error::RenderError;
+use crate::scene::conditions::FrameConditions;
+
+/// A longer frame counts as this many seconds.
+const MAX_STEP_SECONDS: f64 = 0.25;
+
+shared_struct! {
+    struct Fall in DROP_FALL as fall_matches_its_shader {
+        size: Vec3,
+        count: u32,
+        velocity: Vec3,
+        flutter: f32,
+        shift: Vec3,
+        step: f32,
+        rest: f32,
+        seconds: f32,
+        first_new: u32,
+        is_snow: u32,
+        zoom: Vec2,
+        _end: [u32; 2],
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum DropKind {
+    Rain,
+    Snow,
+}
+
+struct DropMotion {
+    /// The size of the box around the camera in which drops fall, in metres.
+    size: Vec3,
+    /// The terminal speed, in metres a second.
+    speed: f32,
+    flutter: f32,
+    /// How long a drop stays where it lands, in seconds.
+    rest: f32,
+}
+
+impl DropKind {
+    fn motion(self) -> DropMotion {
+        match self {
+            Self::Rain => DropMotion {
+                size: Vec3::new(24.0, 16.0, 24.0),
+                speed: 8.0,
+                flutter: 0.0,
+                rest: 0.12,
+            },
+            Self::Snow => DropMotion {
+                size: Vec3::new(28.0, 18.0, 28.0),
+                speed: 1.1,
+                flutter: 0.45,
+                rest: 1.5,
+            },
+        }
+    }
+}
+
+pub(super) struct Drops {
+    drops: wgpu::Buffer,
+    uniform: wgpu::Buffer,
+    capacity: u32,
+    // These three are as of the last update.
+    count: u32,
+    eye: DVec3,
+    time: f64,
+}
+
+impl Drops {
+    /// Updates the last frame's drops, or creates them. The fraction `share` of `capacity` is
+    /// falling. Returns `None` if that is no drops at all.
+    pub(super) fn update(
+        last: Option<Self>,
+        gpu: &Gpu,
+        conditions: &FrameConditions,
+        kind: DropKind,
+        share: f32,
+        capacity: u32,
+    ) -> Result<Option<Self>, RenderError> {
+        let count = (share.min(1.0) * capacity as f32) as u32;
+        let eye = conditions.eye;
+        let time = conditions.world.time();
+        if count == 0 {
+            return Ok(None);
+        }
+        let last = match last {
+            Some(last) if last.capacity == capacity => last,
+            _ => Self {
+                drops: gpu.array::<Vec4>("drops", capacity as usize)?,
+                uniform: gpu.uniform("fall", &Fall::default()),
+                capacity,
+                count: 0,
+                eye,
+                time,
+            },
+        };
+        let DropMotion {
+            size,
+            speed,
+            flutter,
+            rest,
+        } = kind.motion();
+        let shift = eye - last.eye;
+        let fall = Fall {
+            size,
+            count,
+            // Near the ground the wind is half as strong.
+            velocity: 0.5 * conditions.outdoors.wind - Vec3::Y * speed,
+            flutter,
+            shift: shift.as_vec3(),
+            step: (time - last.time).clamp(0.0, MAX_STEP_SECONDS) as f32,
+            rest,
+            seconds: conditions.seconds(),
+            first_new: if shift.length() > size.length().into() {
+                0
+            } else {
+                last.count
+            },
+            is_snow: (kind == DropKind::Snow).into(),
+            zoom: conditions.render_scale,
+            _end: [0; 2],
+        };
+        gpu.write(&last.uniform, 0, &[fall]);
+        Ok(Some(Self {
+            count,
+            eye,
+            time,
+            ..last
+        }))
+    }
+
+    fn bindings(&self) -> Vec<Bindable<'_>> {
+        vec![
+            ("drops", self.drops.as_entire_binding()),
+            ("fall", self.uniform.as_entire_binding()),
+        ]
+    }
+
+    /// Adds the pass that moves the drops. `shelter` includes the bindings of the shelter map.
+    pub(super) fn add_fall_pass<'a>(
+        &'a self,
+        graph: &mut FrameGraph<'a>,
+        shelter: Vec<Bindable<'a>>,
+        shared_buffers: Handle,
+    ) {
+        graph.pass(
+            "drops fall",
+            &[shared_buffers],
+            &[shared_buffers],
+            move |context, encoder| {
+                context.dispatch_variant(
+                    &mut encoder.begin_compute_pass(&Default::default()),
+                    DROP_FALL,
+                    &["SHELTER"],
+                    "advance",
+                    &[self.bindings(), shelter].concat(),
+                    Workgroups::Grid(self.count.div_ceil(64), 1),
+                );
+            },
+        );
+    }
+
+    pub(super) fn billboards(&self) -> Billboards<'_> {
+        Billboards {
+            shader: DROP_DRAW,
+            count: self.count,
+            bindings: self.bindings(),
+            parameters: Vec::new(),
+            blend: OVER_KEEPING_ALPHA,
+        }
+    }
+}

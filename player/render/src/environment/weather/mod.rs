@@ -1,0 +1,126 @@
+//! Rain and snow: falling, and on surfaces. See `weather/`.
+
+mod drops;
+
+use cookhouse_formats::settings::PlayerSettings;
+use glam::{DVec3, Mat4, Vec3};
+
+use crate::device::gpu::Gpu;
+use crate::device::graph::FrameGraph;
+use crate::environment::billboards::Billboards;
+use crate::error::RenderError;
+use crate::lighting::shadow::Shadows;
+use crate::scene::conditions::FrameConditions;
+use crate::scene::shading::ShadingInputs;
+use crate::scene::view::RenderView;
+use drops::{DropKind, Drops};
+
+/// The metres after which the patches of water and snow repeat.
+const PERIOD: f64 = 1024.0;
+
+shared_struct! {
+    struct Exposed in LIGHTING as exposed_matches_its_shader {
+        shelter_from_relative: Mat4,
+        eye: Vec3,
+        wetness: f32,
+        snow_cover: f32,
+        _end: [u32; 3],
+    }
+}
+
+pub(crate) struct Precipitation {
+    uniform: wgpu::Buffer,
+    /// Whether water or snow lies on surfaces.
+    covers_surfaces: bool,
+    /// The rain and the snow, while they fall.
+    drops: [Option<Drops>; 2],
+}
+
+impl Precipitation {
+    pub(crate) fn new(gpu: &Gpu) -> Self {
+        Self {
+            uniform: gpu.uniform("exposed", &Exposed::default()),
+            covers_surfaces: false,
+            drops: [None, None],
+        }
+    }
+
+    fn needs_shelter(&self) -> bool {
+        self.covers_surfaces || self.drops.iter().any(Option::is_some)
+    }
+
+    pub(crate) fn update(
+        &mut self,
+        gpu: &Gpu,
+        conditions: &FrameConditions,
+        render_view: &RenderView,
+        shadows: &mut Shadows,
+        settings: &PlayerSettings,
+    ) -> Result<(), RenderError> {
+        let weather = conditions.outdoors.weather;
+
+        self.covers_surfaces = weather.wetness > 0.0 || weather.snow_cover > 0.0;
+        // Nothing falls above the lower half of the clouds.
+        let height_in_clouds =
+            (conditions.eye.y as f32 - weather.cloud_height) / (0.5 * weather.cloud_thickness);
+        let share = if conditions.waterline.is_eye_submerged() {
+            0.0
+        } else if conditions.daylight.is_some() && weather.coverage > 0.0 {
+            1.0 - height_in_clouds.clamp(0.0, 1.0)
+        } else {
+            1.0
+        };
+        let [rain, snow] = &mut self.drops;
+        *rain = Drops::update(
+            rain.take(),
+            gpu,
+            conditions,
+            DropKind::Rain,
+            weather.rain * share,
+            settings.weather.max_drops,
+        )?;
+        *snow = Drops::update(
+            snow.take(),
+            gpu,
+            conditions,
+            DropKind::Snow,
+            weather.snow * share,
+            settings.weather.max_flakes,
+        )?;
+
+        let exposed = Exposed {
+            shelter_from_relative: shadows.update_shelter(
+                gpu,
+                conditions.world,
+                self.needs_shelter().then_some(render_view),
+            )?,
+            eye: conditions.eye.rem_euclid(DVec3::splat(PERIOD)).as_vec3(),
+            wetness: weather.wetness,
+            snow_cover: weather.snow_cover,
+            _end: [0; 3],
+        };
+        gpu.write(&self.uniform, 0, &[exposed]);
+        Ok(())
+    }
+
+    /// Lets `shading` wet and whiten surfaces, and adds the passes that move the drops.
+    pub(crate) fn add_passes<'a>(
+        &'a self,
+        graph: &mut FrameGraph<'a>,
+        shading: &mut ShadingInputs<'a>,
+    ) {
+        shading
+            .bindings
+            .push(("exposed", self.uniform.as_entire_binding()));
+        if self.covers_surfaces {
+            shading.switches.extend(["WET", "SHELTER"]);
+        }
+        for drops in self.drops.iter().flatten() {
+            drops.add_fall_pass(graph, shading.bindings.clone(), shading.shared_buffers);
+        }
+    }
+
+    pub(crate) fn billboards(&self) -> Vec<Billboards<'_>> {
+        self.drops.iter().flatten().map(Drops::billboards).collect()
+    }
+}

@@ -1,0 +1,74 @@
+//! What selection tells the CPU, a frame or two late and without a stall: the pages and mips that
+//! it wants, and how full its lists were.
+
+use super::budget::Budget;
+use super::lists::{SelectionBuffers, Totals};
+use crate::device::gpu::{Gpu, ReadbackQueue};
+use crate::error::RenderError;
+
+/// What one frame asked for.
+pub(crate) struct StreamingRequests {
+    /// An urgency for each page.
+    pub(crate) pages: Vec<u32>,
+    /// For each material, the most pixels that a unit of each set of texture coordinates covers.
+    pub(crate) pixels_per_unit: Vec<[f32; 2]>,
+    /// Whether the error that fits the triangle budget has moved.
+    pub(crate) error_changed: bool,
+}
+
+pub(crate) struct Feedback {
+    pub(super) requests: wgpu::Buffer,
+    page_count: usize,
+    /// Each copy is tagged with the error that its frame was drawn at, and the budget's floor then.
+    pub(crate) readbacks: ReadbackQueue<(f32, f32)>,
+    pub(super) budget: Budget,
+    /// The totals of the latest frame that has reported.
+    pub(crate) totals: Totals,
+}
+
+impl Feedback {
+    pub(super) fn new(gpu: &Gpu, pages: usize, materials: usize) -> Result<Self, RenderError> {
+        let requests = gpu.array::<u32>("pages", pages + materials.max(1) * 2)?;
+        let readbacks = ReadbackQueue::new(gpu, size_of::<Totals>() as u64 + requests.size());
+        Ok(Self {
+            requests,
+            page_count: pages,
+            readbacks,
+            budget: Budget::default(),
+            totals: Totals::default(),
+        })
+    }
+
+    /// Records the copy of this frame's feedback, after its passes.
+    pub(crate) fn send(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        lists: &SelectionBuffers,
+        error_px: f32,
+    ) {
+        self.readbacks.send(
+            encoder,
+            &[&lists.totals, &self.requests],
+            (error_px, self.budget.floor),
+        );
+        encoder.clear_buffer(&self.requests, 0, None);
+    }
+
+    /// Returns the newest requests, if any have arrived, and updates the triangle budget.
+    pub(crate) fn receive(&mut self, lists: &SelectionBuffers) -> Option<StreamingRequests> {
+        let (words, (error_px, reported_floor)) = self.readbacks.receive_newest::<u32>()?;
+        let (totals, requests) = words.split_at(size_of::<Totals>() / 4);
+        let (pages, materials) = requests.split_at(self.page_count);
+        self.totals = bytemuck::cast_slice(totals)[0];
+
+        let previous_floor = self.budget.floor;
+        self.budget
+            .report(lists.load(&self.totals) as f32, error_px, reported_floor);
+        let pixels_per_unit = bytemuck::cast_slice(materials).to_vec();
+        Some(StreamingRequests {
+            pages: pages.to_vec(),
+            pixels_per_unit,
+            error_changed: self.budget.floor != previous_floor,
+        })
+    }
+}

@@ -1,0 +1,263 @@
+//! The lists that selection fills, and the draws that read them. See `geometry/lists.wgsl`.
+
+use cookhouse_formats::limits;
+use wgpu::BufferUsages;
+use wgpu::util::{DrawIndexedIndirectArgs, DrawIndirectArgs};
+
+use crate::device::gpu::Gpu;
+use crate::device::graph::PassContext;
+use crate::error::RenderError;
+
+// The byte offsets of the indirect arguments in `SelectionBuffers::dispatches`.
+pub(super) const CLUSTER_DISPATCH_OFFSET: u64 = 0;
+pub(super) const POSITION_DISPATCH_OFFSET: u64 = 16;
+const EDGE_DRAW_OFFSET: u64 = 32;
+
+/// A round of culling and drawing.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum CullPhase {
+    /// The only phase, when there is no occlusion culling on the GPU.
+    Single,
+    /// Draws what the last frame's depth does not hide.
+    Early,
+    /// Tests the rest again, and draws what the early phase's depth does not hide.
+    Late,
+}
+
+/// `SCAN_SIZE` in `geometry/scan.wgsl`.
+pub(super) const WORKGROUP: u32 = 64;
+
+/// The most workgroups that every GPU dispatches along one axis.
+const MAX_WORKGROUPS: u32 = 65_535;
+
+const _: () = {
+    assert!(
+        limits::PARTS.fits::<Item>()
+            && limits::PARTS.max_rows <= (MAX_WORKGROUPS * WORKGROUP) as u64
+    );
+    assert!(limits::MATERIALS.fits::<[DrawIndexedIndirectArgs; 2]>());
+};
+
+/// The list of clusters is sized for clusters with this few triangles on average, as the roots of
+/// small meshes have.
+const MIN_MEAN_CLUSTER_SIZE: u32 = 8;
+
+shared_struct! {
+    /// How much a view asked for, and how much of that fitted in the lists.
+    pub(crate) struct Totals in SELECT as totals_match_their_shader {
+        entries: u32,
+        clusters: u32,
+        triangles: u32,
+        pub(crate) clusters_drawn: u32,
+        pub(crate) triangles_drawn: u32,
+        early_clusters: u32,
+        early_triangles: u32,
+        pub(crate) dropped: u32,
+        pub(crate) root_triangles: u32,
+    }
+}
+
+shared_struct! {
+    pub(super) struct DrawnCluster in SELECT as drawn_cluster_matches_its_shader {
+        pub(super) instance: u32,
+        group: u32,
+        pub(super) header: u32,
+        first_triangle: u32,
+    }
+}
+
+impl DrawnCluster {
+    /// Returns the cluster's page, without the `STAND_IN` flag.
+    pub(super) fn page(&self) -> u32 {
+        self.group & (u32::MAX >> 1)
+    }
+}
+
+/// A number for each kind of list.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct ListSizes {
+    pub(super) entries: u64,
+    pub(super) clusters: u64,
+    pub(super) triangles: u64,
+}
+
+/// A list of hierarchy nodes to visit, and the indirect dispatch that covers it. Each round of the
+/// traversal reads one such list and writes the other.
+pub(super) struct WorkList {
+    pub(super) entries: wgpu::Buffer,
+    pub(super) dispatch: wgpu::Buffer,
+}
+
+pub(crate) struct SelectionBuffers {
+    pub(super) max_triangles: u32,
+    pub(super) capacity: ListSizes,
+    /// Whether some view could want more than there is room for.
+    pub(super) can_overflow: bool,
+    pub(super) work_lists: [WorkList; 2],
+    pub(super) totals: wgpu::Buffer,
+    pub(super) dispatches: wgpu::Buffer,
+    drawn: wgpu::Buffer,
+    indices: wgpu::Buffer,
+    draws: wgpu::Buffer,
+    root_draws: wgpu::Buffer,
+    /// The buffers that only shaders use, under their names in WGSL.
+    scratch: [(&'static str, wgpu::Buffer); 4],
+}
+
+impl SelectionBuffers {
+    pub(super) fn new(
+        gpu: &Gpu,
+        items: usize,
+        batches: usize,
+        worst_case: ListSizes,
+        instances: usize,
+        max_triangles: u32,
+    ) -> Result<Self, RenderError> {
+        if items as u64 > limits::PARTS.max_rows {
+            let limits::Table { rows, max_rows, .. } = limits::PARTS;
+            return Err(RenderError::Limit(format!(
+                "the scene has {items} {rows}; the limit is {max_rows}"
+            )));
+        }
+        // A view that wants more than a buffer holds overflows, and is then drawn coarser.
+        let max_drawn_triangles =
+            u64::from(max_triangles).min(gpu.storage_limit() / size_of::<[u32; 3]>() as u64);
+        let max_list_length = (max_drawn_triangles / u64::from(MIN_MEAN_CLUSTER_SIZE)).max(1024);
+        let capacity = ListSizes {
+            entries: worst_case
+                .entries
+                .min(max_list_length.max(items as u64 * 2))
+                .min((MAX_WORKGROUPS * WORKGROUP).into()),
+            clusters: worst_case.clusters.min(max_list_length),
+            triangles: worst_case.triangles.min(max_drawn_triangles),
+        };
+        let indirect = BufferUsages::INDIRECT;
+        let blocks = capacity.entries.div_ceil(WORKGROUP.into()).max(1) as usize;
+        let new_work_list = || -> Result<_, RenderError> {
+            // The first row is a header that holds the counts.
+            let entries =
+                gpu.array::<[u32; 4]>("hierarchy entries", 1 + blocks * WORKGROUP as usize)?;
+            Ok(WorkList {
+                entries,
+                dispatch: gpu.array_with_usage::<[u32; 4]>("dispatches", 1, indirect)?,
+            })
+        };
+        Ok(Self {
+            max_triangles,
+            capacity,
+            can_overflow: capacity != worst_case,
+            work_lists: [new_work_list()?, new_work_list()?],
+            totals: gpu.array::<Totals>("totals", 1)?,
+            dispatches: gpu.array_with_usage::<[u32; 4]>("dispatches", 3, indirect)?,
+            drawn: gpu.array::<DrawnCluster>("drawn clusters", capacity.clusters as usize)?,
+            indices: gpu.array_with_usage::<[u32; 3]>(
+                "drawn triangles",
+                capacity.triangles as usize,
+                BufferUsages::INDEX,
+            )?,
+            draws: gpu.array_with_usage::<DrawIndexedIndirectArgs>(
+                "draws",
+                batches * 2,
+                indirect,
+            )?,
+            root_draws: gpu.array_with_usage::<DrawIndirectArgs>("draws", batches, indirect)?,
+            scratch: [
+                ("ordered", gpu.array::<Item>("instance parts", items)?),
+                ("overflows", gpu.array::<u32>("instances", instances)?),
+                (
+                    "sums",
+                    gpu.array::<[u32; 2]>("sums", blocks * WORKGROUP as usize)?,
+                ),
+                ("block_sums", gpu.array::<[u32; 2]>("sums", blocks)?),
+            ],
+        })
+    }
+
+    pub(super) fn buffers(&self) -> impl Iterator<Item = (&'static str, &wgpu::Buffer)> {
+        let named = [
+            ("totals", &self.totals),
+            ("dispatches", &self.dispatches),
+            ("drawn", &self.drawn),
+            ("indices", &self.indices),
+            ("draws", &self.draws),
+            ("root_draws", &self.root_draws),
+        ];
+        named
+            .into_iter()
+            .chain(self.scratch.iter().map(|(name, buffer)| (*name, buffer)))
+    }
+
+    /// Returns how full the fullest list was. Above 1, it has overflowed.
+    pub(super) fn load(&self, totals: &Totals) -> f64 {
+        let ListSizes {
+            entries,
+            clusters,
+            triangles,
+        } = self.capacity;
+        let lists = [
+            (totals.entries, entries),
+            (totals.clusters, clusters),
+            (totals.triangles, triangles),
+        ];
+        lists
+            .into_iter()
+            .map(|(wanted, capacity)| f64::from(wanted) / capacity.max(1) as f64)
+            .fold(0.0, f64::max)
+    }
+
+    pub(super) fn read_drawn(&self, gpu: &Gpu) -> Result<Vec<DrawnCluster>, RenderError> {
+        let mut drawn = gpu.read_buffer(&self.drawn)?;
+        drawn.truncate(gpu.read_buffer::<Totals>(&self.totals)?[0].clusters_drawn as usize);
+        Ok(drawn)
+    }
+
+    /// Call once in a pass, before [`SelectionBuffers::draw_batch`].
+    pub(crate) fn set_indices(&self, pass: &mut wgpu::RenderPass) {
+        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
+    }
+
+    /// Draws what one phase selected of one material, which is number `batch` of `batches`.
+    /// Instances that overflowed the lists follow in a second draw, at their coarsest level.
+    pub(crate) fn draw_batch(
+        &self,
+        context: &PassContext,
+        pass: &mut wgpu::RenderPass,
+        phase: CullPhase,
+        batch: usize,
+        batches: usize,
+    ) {
+        let row = if phase == CullPhase::Late {
+            batches + batch
+        } else {
+            batch
+        };
+        pass.draw_indexed_indirect(
+            &self.draws,
+            (row * size_of::<DrawIndexedIndirectArgs>()) as u64,
+        );
+        context.count_draw();
+        if self.can_overflow && phase != CullPhase::Early {
+            pass.draw_indirect(
+                &self.root_draws,
+                (batch * size_of::<DrawIndirectArgs>()) as u64,
+            );
+            context.count_draw();
+        }
+    }
+
+    /// Draws six vertices for each selected triangle, without indices.
+    pub(crate) fn draw_edges(&self, context: &PassContext, pass: &mut wgpu::RenderPass) {
+        pass.draw_indirect(&self.dispatches, EDGE_DRAW_OFFSET);
+        context.count_draw();
+    }
+}
+
+shared_struct! {
+    /// The part of one instance that has one material.
+    pub(super) struct Item in TRAVERSE as item_matches_its_shader {
+        pub(super) instance: u32,
+        pub(super) part: u32,
+        pub(super) material: u32,
+        pub(super) flags: u32,
+    }
+}

@@ -1,0 +1,21 @@
+//! Cluster geometry on the GPU: the page pool, the scene's tables, and the passes that select and
+//! draw each view's cut of the cluster DAGs.
+
+mod budget;
+mod chunks;
+mod draw;
+mod feedback;
+mod lists;
+mod residency;
+mod select;
+mod selection;
+mod state;
+mod submission;
+mod tables;
+
+pub use state::SelectedCluster;
+
+pub(crate) use draw::DrawContext;
+pub(crate) use lists::CullPhase;
+pub(crate) use selection::Selection;
+pub(crate) use state::Geometry;

@@ -1,0 +1,117 @@
+//! The compute passes that cull, pick the cut and write the draws. See `geometry/traverse.wgsl` and
+//! `geometry/select.wgsl`.
+//!
+//! Occlusion is culled in two phases, after Haar and Aaltonen, "GPU-Driven Rendering Pipelines"
+//! (2015).
+
+use cookhouse_shaders::{SELECT, TRAVERSE};
+
+use super::lists::{CLUSTER_DISPATCH_OFFSET, CullPhase, POSITION_DISPATCH_OFFSET, WORKGROUP};
+use super::selection::{SLOT_ROW, Selection};
+use super::state::Geometry;
+use crate::device::gpu::Bindable;
+use crate::device::graph::{FrameGraph, Handle, PassContext, Workgroups};
+
+/// The size in bytes of the workgroup counts of an indirect dispatch.
+const DISPATCH_BYTES: u64 = 12;
+const SINGLE_WORKGROUP: Workgroups = Workgroups::Grid(1, 1);
+
+impl Geometry {
+    /// Records the kernels that select one phase's clusters and write their indices and draws.
+    pub(crate) fn select(
+        &self,
+        context: &PassContext,
+        encoder: &mut wgpu::CommandEncoder,
+        selection: &Selection,
+        phase: CullPhase,
+    ) {
+        let is_late = phase == CullPhase::Late;
+        if !is_late {
+            let work_list = &self.lists.work_lists[0];
+            let start = &selection.first_dispatch;
+            encoder.copy_buffer_to_buffer(start, 0, &work_list.dispatch, 0, DISPATCH_BYTES);
+            encoder.copy_buffer_to_buffer(start, DISPATCH_BYTES, &work_list.entries, 0, 4);
+            encoder.clear_buffer(&self.lists.totals, 0, None);
+        }
+        let pass = &mut encoder.begin_compute_pass(&Default::default());
+        let submission = &selection.submission;
+        if !is_late {
+            let (resources, _) = self.round_inputs(selection, phase, 0);
+            if let Some(terrain) = &self.terrain {
+                terrain.select_patches(context, pass, &resources);
+            }
+            let slots = submission.slots.len();
+            let grid =
+                Workgroups::Grid(slots.min(SLOT_ROW) as u32, slots.div_ceil(SLOT_ROW) as u32);
+            context.dispatch(pass, TRAVERSE, "open_items", &resources, grid);
+        }
+
+        // Each round descends one rank of the meshes' hierarchies: test, prefix sum, and compact.
+        for round in 0..self.tables.depth {
+            let (resources, entries) = self.round_inputs(selection, phase, round);
+            context.dispatch(pass, TRAVERSE, "test_nodes", &resources, entries);
+            context.dispatch(pass, TRAVERSE, "sum_nodes", &resources, SINGLE_WORKGROUP);
+            context.dispatch(pass, TRAVERSE, "write_nodes", &resources, entries);
+        }
+
+        let (resources, entries) = self.round_inputs(selection, phase, self.tables.depth);
+        let clusters = Workgroups::Indirect(&self.lists.dispatches, CLUSTER_DISPATCH_OFFSET);
+        let batches = Workgroups::Grid((submission.batches.len() as u32).div_ceil(WORKGROUP), 1);
+        context.dispatch(pass, SELECT, "test_clusters", &resources, entries);
+        context.dispatch(pass, SELECT, "sum_clusters", &resources, SINGLE_WORKGROUP);
+        context.dispatch(pass, SELECT, "write_clusters", &resources, entries);
+        context.dispatch(pass, SELECT, "write_indices", &resources, clusters);
+        context.dispatch(pass, SELECT, "write_draws", &resources, batches);
+        if self.lists.can_overflow && phase != CullPhase::Early {
+            let positions = Workgroups::Indirect(&self.lists.dispatches, POSITION_DISPATCH_OFFSET);
+            context.dispatch(pass, SELECT, "mark_overflows", &resources, positions);
+            context.dispatch(pass, SELECT, "keep_overflows", &resources, positions);
+        }
+    }
+
+    /// Returns the resources of one round of the traversal, and the dispatch that covers its work
+    /// list.
+    fn round_inputs<'a>(
+        &'a self,
+        selection: &'a Selection,
+        phase: CullPhase,
+        round: u32,
+    ) -> (Vec<Bindable<'a>>, Workgroups<'a>) {
+        let is_late = phase == CullPhase::Late;
+        // The two work lists swap every round, and the late phase starts where the early one ended.
+        let rounds_before = if is_late {
+            self.tables.depth + round
+        } else {
+            round
+        } as usize;
+        let current = &self.lists.work_lists[rounds_before % 2];
+        let next = &self.lists.work_lists[(rounds_before + 1) % 2];
+        let resources = self.bindings(&[
+            ("view", &selection.view),
+            ("slots", &selection.slots),
+            ("batches", &selection.batches),
+            ("phase", &selection.phase_uniforms[usize::from(is_late)]),
+            ("entries", &current.entries),
+            ("next_entries", &next.entries),
+            ("next_dispatch", &next.dispatch),
+        ]);
+        (resources, Workgroups::Indirect(&current.dispatch, 0))
+    }
+
+    /// Adds the pass that reduces the depth after `phase` into the pyramid, if anything will read
+    /// it.
+    pub(crate) fn add_pyramid_pass<'a>(
+        &'a self,
+        graph: &mut FrameGraph<'a>,
+        phase: CullPhase,
+        depth: Handle,
+        shared_buffers: Handle,
+    ) {
+        let name = match phase {
+            CullPhase::Single => return,
+            CullPhase::Early => "depth pyramid",
+            CullPhase::Late => "depth pyramid late",
+        };
+        self.pyramid.add_pass(graph, name, depth, shared_buffers);
+    }
+}

@@ -1,0 +1,69 @@
+//! The buffers with which one view starts its selection.
+//!
+//! See `geometry/traverse.wgsl`.
+
+use super::lists::{CullPhase, WORKGROUP};
+use super::submission::{Batch, Slot, Submission};
+use crate::device::gpu::Gpu;
+use crate::error::RenderError;
+use crate::scene::view::View;
+
+/// `SLOT_ROW` in `geometry/traverse.wgsl`.
+pub(super) const SLOT_ROW: usize = 4096;
+
+/// How many slots a dispatch over `chunks` reads.
+fn padded_slots(chunks: usize) -> usize {
+    if chunks > SLOT_ROW {
+        chunks.next_multiple_of(SLOT_ROW)
+    } else {
+        chunks
+    }
+}
+
+/// The inputs of one view's selection. All views share one set of output lists, so each view must
+/// be drawn before the next is selected.
+pub(crate) struct Selection {
+    pub(crate) view: wgpu::Buffer,
+    /// The parameters of the early or single phase, and those of the late phase.
+    pub(super) phase_uniforms: [wgpu::Buffer; 2],
+    pub(super) slots: wgpu::Buffer,
+    pub(super) batches: wgpu::Buffer,
+    /// Holds three workgroup counts and a length, which start the first work list.
+    pub(super) first_dispatch: wgpu::Buffer,
+    pub(crate) submission: Submission,
+    pub(crate) phases: &'static [CullPhase],
+}
+
+impl Selection {
+    pub(super) fn new(gpu: &Gpu, chunks: usize, phase_bytes: u64) -> Result<Self, RenderError> {
+        Ok(Self {
+            view: gpu.uniform("selecting view", &View::default()),
+            phase_uniforms: [(); 2]
+                .map(|()| gpu.buffer("phase", phase_bytes, wgpu::BufferUsages::UNIFORM)),
+            slots: gpu.array::<Slot>("chunks", padded_slots(chunks))?,
+            batches: gpu.array::<Batch>("materials", chunks)?,
+            first_dispatch: gpu.array::<[u32; 4]>("dispatches", 1)?,
+            submission: Submission::default(),
+            phases: &[CullPhase::Single],
+        })
+    }
+
+    pub(super) fn submit(&mut self, gpu: &Gpu, mut submission: Submission) {
+        submission
+            .slots
+            .resize(padded_slots(submission.slots.len()), Slot::default());
+        gpu.write(&self.slots, 0, &submission.slots);
+        gpu.write(&self.batches, 0, &submission.batches);
+        gpu.write(
+            &self.first_dispatch,
+            0,
+            &[
+                submission.positions.div_ceil(WORKGROUP),
+                1,
+                1,
+                submission.positions,
+            ],
+        );
+        self.submission = submission;
+    }
+}

@@ -1,0 +1,439 @@
+//! Keeps the GPU's copy of the scene's geometry up to date, and prepares each view's selection.
+
+use std::sync::Arc;
+
+use cookhouse_formats::mesh::{GroupId, Mesh};
+use cookhouse_formats::pack::{Artefact, Pack};
+use cookhouse_formats::settings::{Antialiasing, DebugView, PlayerSettings};
+use cookhouse_stream::PageId;
+use cookhouse_world::{Bounds, World};
+use glam::{DVec3, Mat4, Vec3, Vec4};
+
+use super::chunks::Chunks;
+use super::feedback::Feedback;
+use super::lists::{CullPhase, SelectionBuffers};
+use super::residency::Residency;
+use super::selection::Selection;
+use super::submission::Submission;
+use super::tables::MeshTables;
+use crate::device::gpu::{Bindable, Gpu, bind_buffers};
+use crate::error::RenderError;
+use crate::geometry::occlusion::{DepthPyramid, Occluders};
+use crate::geometry::terrain::Terrain;
+use crate::scene::instances::Instances;
+use crate::scene::skinning::Skinning;
+use crate::scene::view::{RenderView, View};
+use crate::scene::wind::wind_uniform;
+
+/// A cluster that the GPU chose to draw.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct SelectedCluster {
+    /// Its instance's place in [`World::instances`].
+    pub instance: u32,
+    /// Its group, within the instance's mesh.
+    pub group: GroupId,
+    /// Its place in the group's page.
+    pub cluster: u32,
+}
+
+/// The kind of view that a selection is for.
+#[derive(Clone, Copy)]
+enum Viewer {
+    Camera {
+        /// The view whose depth the pyramid holds, if occlusion is culled against it.
+        pyramid_view: Option<RenderView>,
+    },
+    Light {
+        camera_position: DVec3,
+    },
+}
+
+/// The scene's meshes and instances on the GPU, and the state of the camera's selection.
+pub(crate) struct Geometry {
+    meshes: Arc<[(Mesh, Artefact)]>,
+    pub(super) tables: MeshTables,
+    instances: Instances,
+    pub(crate) skinning: Skinning,
+    chunks: Chunks,
+    items: wgpu::Buffer,
+    occluders: Occluders,
+    pub(super) pyramid: DepthPyramid,
+    /// The view whose depth the pyramid holds.
+    pyramid_view: Option<RenderView>,
+    /// The view that keeps selecting while `debug.freeze_culling` is on.
+    frozen_view: Option<RenderView>,
+    pub(crate) camera_selection: Selection,
+    /// Whether any level of detail is chosen by its distance from the camera, even in shadow maps.
+    pub(crate) depends_on_camera: bool,
+    /// Differs for each selection and is never 0, so that shaders can mark rows without clearing
+    /// them.
+    stamp: u32,
+    /// The wind in this frame and in the last. It is `None` if nothing sways.
+    pub(crate) winds: Option<[Vec4; 2]>,
+    /// The terrain is selected and drawn along with the meshes.
+    pub(crate) terrain: Option<Terrain>,
+    pub(crate) residency: Residency,
+    pub(crate) lists: SelectionBuffers,
+    pub(crate) feedback: Feedback,
+    /// The error that the current frame is drawn at.
+    pub(crate) error_px: f32,
+}
+
+fn create_lists(
+    gpu: &Gpu,
+    chunks: &Chunks,
+    instances: &Instances,
+    settings: &PlayerSettings,
+) -> Result<SelectionBuffers, RenderError> {
+    let batches = chunks
+        .items
+        .chunk_by(|a, b| a.material == b.material)
+        .count();
+    SelectionBuffers::new(
+        gpu,
+        chunks.items.len(),
+        batches,
+        chunks.worst_case,
+        instances.bounds.len(),
+        settings.lod.max_triangles,
+    )
+}
+
+impl Geometry {
+    pub(crate) fn new(
+        gpu: &Gpu,
+        pack: &Pack,
+        meshes: Arc<[(Mesh, Artefact)]>,
+        world: &World,
+        settings: &PlayerSettings,
+    ) -> Result<Self, RenderError> {
+        let skinning = Skinning::new(gpu, world, meshes.len())?;
+        let residency =
+            Residency::new(gpu, &meshes, &skinning.meshes, settings.stream.geometry_mb)?;
+        let instances = Instances::new(gpu, world, &meshes)?;
+        let chunks = Chunks::new(world, &meshes, &skinning.meshes, &instances.bounds);
+        let anything_sways = world
+            .instances()
+            .any(|(used, _)| used.marks.sway > 0.0 || used.cloth.is_some());
+        Ok(Self {
+            tables: MeshTables::new(gpu, &meshes, &skinning.meshes)?,
+            items: gpu.table("instance parts", &chunks.items)?,
+            occluders: Occluders::load(world, &meshes)?,
+            pyramid: DepthPyramid::new(gpu, [1; 2])?,
+            pyramid_view: None,
+            frozen_view: None,
+            camera_selection: Selection::new(gpu, chunks.len(), size_of::<Phase>() as u64)?,
+            depends_on_camera: world.surface().is_some()
+                || world.instances().any(|(used, _)| used.lod.is_some()),
+            stamp: 0,
+            terrain: Terrain::new(gpu, pack, world, settings)?,
+            winds: anything_sways.then(|| [wind_uniform(world, settings); 2]),
+            lists: create_lists(gpu, &chunks, &instances, settings)?,
+            feedback: Feedback::new(gpu, residency.page_count(), world.scene().materials.len())?,
+            error_px: 0.0,
+            meshes,
+            instances,
+            skinning,
+            chunks,
+            residency,
+        })
+    }
+
+    /// Applies changes to the world and the settings. Returns whether anything has moved.
+    pub(crate) fn update(
+        &mut self,
+        gpu: &Gpu,
+        world: &World,
+        camera: &RenderView,
+        settings: &PlayerSettings,
+    ) -> Result<bool, RenderError> {
+        let mut moved = self.instances.take_moved(world);
+        let culling_view = self.frozen_view.unwrap_or(*camera);
+        let error_px = settings.lod.error_px.max(self.feedback.budget.floor);
+        let tolerance = culling_view.tolerance(error_px, error_px - settings.lod.error_px);
+        self.skinning
+            .update(gpu, world, &culling_view, tolerance, &mut moved)?;
+        moved.sort_unstable();
+        moved.dedup();
+        self.instances.update(gpu, world, &moved, &self.skinning);
+        self.chunks.refit(&moved, &self.instances.bounds);
+
+        if self.lists.max_triangles != settings.lod.max_triangles {
+            self.lists = create_lists(gpu, &self.chunks, &self.instances, settings)?;
+        }
+        let budget_mb = settings.stream.geometry_mb;
+        if self.residency.budget_mb != budget_mb {
+            self.residency = Residency::new(gpu, &self.meshes, &self.skinning.meshes, budget_mb)?;
+        }
+
+        let mut wind_changed = false;
+        if let Some([current, last]) = &mut self.winds {
+            *last = *current;
+            *current = wind_uniform(world, settings);
+            wind_changed = current != last;
+        }
+        Ok(!moved.is_empty() || wind_changed)
+    }
+
+    /// Culls for the camera on the CPU, and uploads what the GPU's selection starts from.
+    pub(crate) fn prepare_camera_view(
+        &mut self,
+        gpu: &Gpu,
+        world: &World,
+        camera: RenderView,
+        settings: &PlayerSettings,
+    ) -> Result<(), RenderError> {
+        let mut culling_view = camera;
+        let mut has_left_frozen_view = false;
+        if settings.debug.freeze_culling {
+            let frozen = *self.frozen_view.get_or_insert(camera);
+            has_left_frozen_view =
+                frozen.viewpoint != camera.viewpoint || frozen.size != camera.size;
+            if has_left_frozen_view {
+                culling_view = frozen;
+            }
+        } else {
+            self.frozen_view = None;
+        }
+
+        // The pyramid knows only the middle of each pixel, which is not enough for MSAA.
+        let uses_pyramid =
+            settings.culling.occlusion && settings.render.antialiasing != Antialiasing::Msaa;
+        let pyramid_size = if uses_pyramid {
+            culling_view.size
+        } else {
+            [1; 2]
+        };
+        if self.pyramid.pixels != pyramid_size {
+            self.pyramid = DepthPyramid::new(gpu, pyramid_size)?;
+            self.pyramid_view = None;
+        }
+
+        let is_occluded = if settings.culling.occluders {
+            self.occluders.draw(world, &culling_view)
+        } else {
+            None
+        };
+        let submission = Submission::new(
+            &self.chunks,
+            &culling_view,
+            &self.instances.bounds,
+            is_occluded,
+            settings,
+        );
+        self.camera_selection.submit(gpu, submission);
+
+        self.advance_stamp();
+        self.error_px = settings.lod.error_px.max(self.feedback.budget.floor);
+        let tolerance =
+            culling_view.tolerance(self.error_px, self.error_px - settings.lod.error_px);
+        let view = View::new(&culling_view, tolerance, 1.0, DebugView::Lit);
+        gpu.write(&self.camera_selection.view, 0, &[view]);
+        let pyramid_view = if uses_pyramid {
+            self.pyramid_view
+        } else {
+            None
+        };
+        self.write_phase_uniforms(
+            gpu,
+            &self.camera_selection,
+            &culling_view,
+            Viewer::Camera { pyramid_view },
+            settings,
+        );
+
+        // A picture from elsewhere has no depth for the frozen view, which keeps the pyramid that
+        // it has.
+        if uses_pyramid && !has_left_frozen_view {
+            self.camera_selection.phases = &[CullPhase::Early, CullPhase::Late];
+            self.pyramid_view = Some(culling_view);
+        } else {
+            self.camera_selection.phases = &[CullPhase::Single];
+        }
+        Ok(())
+    }
+
+    fn advance_stamp(&mut self) {
+        self.stamp = self.stamp % u32::MAX + 1;
+    }
+
+    fn write_phase_uniforms(
+        &self,
+        gpu: &Gpu,
+        selection: &Selection,
+        render_view: &RenderView,
+        viewer: Viewer,
+        settings: &PlayerSettings,
+    ) {
+        let (min_pixel, pixel_per_metre) = render_view.min_pixel_size();
+        let capacity = self.lists.capacity;
+        let eye = render_view.viewpoint.position;
+        let is_shadow = matches!(viewer, Viewer::Light { .. });
+        let (early_pyramid_view, camera_position) = match viewer {
+            Viewer::Camera { pyramid_view } => (pyramid_view, eye),
+            Viewer::Light { camera_position } => (None, camera_position),
+        };
+        // The late phase tests against the pyramid that the early phase has just built from this
+        // view.
+        for (late, pyramid_view) in [(0, early_pyramid_view), (1, Some(*render_view))] {
+            let phase = Phase {
+                pyramid_from_relative: pyramid_view
+                    .map_or(Mat4::IDENTITY, |view| view.clip_from_relative_to(eye)),
+                pyramid_size: pyramid_view.map_or([0; 2], |view| view.size),
+                pixel_least: min_pixel as f32,
+                pixel_per_metre: pixel_per_metre as f32,
+                corner_cosine: render_view.corner_cosine() as f32,
+                late,
+                frustum: settings.culling.frustum.into(),
+                // A one-sided wall casts a shadow from both sides.
+                cone: (settings.culling.cone && !is_shadow).into(),
+                front_to_back: settings.render.front_to_back.into(),
+                positions: selection.submission.positions,
+                batches: selection.submission.batches.len() as u32,
+                stamp: self.stamp,
+                pages: self.residency.page_count() as u32,
+                entry_room: capacity.entries as u32,
+                cluster_room: capacity.clusters as u32,
+                triangle_room: capacity.triangles as u32,
+                camera: (camera_position - eye).as_vec3(),
+                shadow: is_shadow.into(),
+            };
+            gpu.write(&selection.phase_uniforms[late as usize], 0, &[phase]);
+        }
+    }
+
+    /// Creates an empty selection for another view.
+    pub(crate) fn new_selection(&self, gpu: &Gpu) -> Result<Selection, RenderError> {
+        Selection::new(gpu, self.chunks.len(), size_of::<Phase>() as u64)
+    }
+
+    /// Prepares `selection` to pick the shadow casters that a light sees, to within `error_texels`.
+    pub(crate) fn prepare_shadow_view(
+        &mut self,
+        gpu: &Gpu,
+        selection: &mut Selection,
+        light_view: &RenderView,
+        error_texels: f32,
+        camera_position: DVec3,
+        settings: &PlayerSettings,
+    ) {
+        self.advance_stamp();
+        let no_occluders = None::<fn(&Bounds) -> bool>;
+        selection.submit(
+            gpu,
+            Submission::new(
+                &self.chunks,
+                light_view,
+                &self.instances.bounds,
+                no_occluders,
+                settings,
+            ),
+        );
+        let mut view = View::new(
+            light_view,
+            light_view.tolerance(error_texels, 0.0),
+            1.0,
+            DebugView::Lit,
+        );
+        view.winds = self.winds.unwrap_or_default();
+        gpu.write(&selection.view, 0, &[view]);
+        self.write_phase_uniforms(
+            gpu,
+            selection,
+            light_view,
+            Viewer::Light { camera_position },
+            settings,
+        );
+    }
+
+    /// Moves the terrain's windows to the culling view. Returns whether its surface has changed.
+    pub(crate) fn update_terrain(
+        &mut self,
+        gpu: &Gpu,
+        camera: RenderView,
+        still_sample: Option<u32>,
+        settings: &PlayerSettings,
+    ) -> Result<bool, RenderError> {
+        let Some(terrain) = &mut self.terrain else {
+            return Ok(false);
+        };
+        let culling_view = match self.frozen_view {
+            Some(frozen) if settings.debug.freeze_culling => frozen,
+            _ => camera,
+        };
+        terrain.update(gpu, culling_view, still_sample, settings)
+    }
+
+    pub(crate) fn has_outlines(&self) -> bool {
+        self.instances.outlined > 0
+    }
+
+    /// Returns the resources that any shader that reads geometry may bind, along with `more`.
+    pub(super) fn bindings<'a>(
+        &'a self,
+        more: &[(&'static str, &'a wgpu::Buffer)],
+    ) -> Vec<Bindable<'a>> {
+        let mut buffers = vec![
+            ("meshes", &self.tables.meshes),
+            ("groups", &self.tables.groups),
+            ("nodes", &self.tables.nodes),
+            ("instances", &self.instances.table),
+            ("last_instances", &self.instances.last_table),
+            ("skinned", &self.skinning.skinned),
+            ("items", &self.items),
+            ("pool", &self.residency.pool),
+            ("page_addresses", &self.residency.page_addresses),
+            ("roots", &self.residency.roots),
+            ("requests", &self.feedback.requests),
+            ("pyramid", &self.pyramid.buffer),
+        ];
+        buffers.extend(self.lists.buffers());
+        buffers.extend(more);
+        let mut bindings = bind_buffers(&buffers);
+        if let Some(terrain) = &self.terrain {
+            bindings.extend(terrain.bindings());
+        }
+        bindings
+    }
+
+    /// Returns the clusters of the last frame, in drawing order. This waits for the GPU.
+    pub(crate) fn selected_clusters(&self, gpu: &Gpu) -> Result<Vec<SelectedCluster>, RenderError> {
+        let first_pages = &self.tables.first_groups;
+        let mut selected = Vec::new();
+        for drawn in self.lists.read_drawn(gpu)? {
+            let page = drawn.page();
+            let mesh = first_pages.partition_point(|&first| first <= page) - 1;
+            selected.push(SelectedCluster {
+                instance: drawn.instance,
+                group: GroupId(page - first_pages[mesh]),
+                cluster: self.residency.cluster_at(PageId(page), drawn.header),
+            });
+        }
+        Ok(selected)
+    }
+}
+
+shared_struct! {
+    /// The parameters of one phase of selection.
+    struct Phase in SELECT as phase_matches_its_shader {
+        pyramid_from_relative: Mat4,
+        pyramid_size: [u32; 2],
+        pixel_least: f32,
+        pixel_per_metre: f32,
+        corner_cosine: f32,
+        late: u32,
+        frustum: u32,
+        cone: u32,
+        front_to_back: u32,
+        positions: u32,
+        batches: u32,
+        stamp: u32,
+        pages: u32,
+        entry_room: u32,
+        cluster_room: u32,
+        triangle_room: u32,
+        camera: Vec3,
+        shadow: u32,
+    }
+}

@@ -1,0 +1,246 @@
+//! The tables that describe meshes to the shaders. See `geometry/tables.wgsl`.
+
+use cookhouse_formats::limits;
+use cookhouse_formats::mesh::{self as format, HierarchyNode, LEAF_CLUSTERS};
+use cookhouse_formats::pack::Artefact;
+use cookhouse_stream::layout::{ABSENT, VertexLayout};
+use cookhouse_stream::{WholeLevel, WholeMesh, center_and_reach};
+use glam::Vec3;
+
+use crate::device::gpu::Gpu;
+use crate::error::RenderError;
+
+shared_struct! {
+    struct Mesh in SELECT as mesh_matches_its_shader {
+        origin: Vec3,
+        step: f32,
+        top: u32,
+        first_group: u32,
+        first_part: u32,
+        vertex_words: u32,
+        attribute_offsets: [u8; 4],
+        wide: u32,
+        _end: [u32; 2],
+    }
+}
+
+shared_struct! {
+    struct Group in SELECT as group_matches_its_shader {
+        center: Vec3,
+        radius: f32,
+        error: f32,
+        level: u32,
+        _end: [u32; 2],
+    }
+}
+
+shared_struct! {
+    struct Node in SELECT as node_matches_its_shader {
+        center: Vec3,
+        radius: f32,
+        box_center: Vec3,
+        error: f32,
+        box_reach: Vec3,
+        part_mask: u32,
+        first: u32,
+        members: u32,
+        first_cluster: u32,
+        _end: u32,
+    }
+}
+
+const _: () =
+    assert!(limits::HIERARCHY_NODES.fits::<Node>() && limits::HIERARCHY_NODES.fits::<Mesh>());
+
+impl Node {
+    fn new(node: &HierarchyNode, first: u32, member_count: u32, first_cluster: u32) -> Self {
+        let HierarchyNode {
+            center,
+            radius,
+            error,
+            part_mask,
+            ..
+        } = *node;
+
+        let (box_center, box_reach) = center_and_reach(node.bounds);
+        let members = u32::MAX >> (u32::BITS - member_count);
+        Self {
+            center,
+            radius,
+            box_center,
+            error,
+            box_reach,
+            part_mask,
+            first,
+            members,
+            first_cluster,
+            _end: 0,
+        }
+    }
+}
+
+impl Mesh {
+    fn new(format: &format::VertexFormat, top: u32, first_group: u32, first_part: u32) -> Self {
+        let VertexLayout {
+            words: vertex_words,
+            offsets: attribute_offsets,
+        } = VertexLayout::of(format);
+        Self {
+            origin: format.origin,
+            step: format.step,
+            top,
+            first_group,
+            first_part,
+            vertex_words,
+            attribute_offsets,
+            wide: format.wide.into(),
+            _end: [0; 2],
+        }
+    }
+}
+
+/// The most children that a node has in the hierarchy of a deformable mesh's level.
+const MAX_CHILDREN: usize = 16;
+
+/// Appends a tree over one level of a deformable mesh, with its top last. The level is the root
+/// group `group`. The nodes have no bounds, and serve only to spread the clusters over threads.
+/// Returns how many ranks lie below the top.
+fn append_level_hierarchy(level: &WholeLevel, group: u32, nodes: &mut Vec<Node>) -> u32 {
+    let unbounded_node = |first, members: usize, first_cluster, part_mask| {
+        let members = u32::MAX
+            .checked_shr(u32::BITS - members as u32)
+            .unwrap_or(0);
+        Node {
+            error: f32::MAX,
+            part_mask,
+            first,
+            members,
+            first_cluster,
+            ..Node::default()
+        }
+    };
+    let leaves = level
+        .parts
+        .chunks(LEAF_CLUSTERS as usize)
+        .zip((0..).step_by(LEAF_CLUSTERS as usize));
+    let mask = |parts: &[u32]| parts.iter().fold(0, |mask, part| mask | 1 << (part % 32));
+    let mut rank: Vec<_> = leaves
+        .map(|(parts, first)| unbounded_node(group, parts.len(), first, mask(parts)))
+        .collect();
+    rank.resize(rank.len().max(1), unbounded_node(group, 0, 0, 0));
+    // Ranks are added until the top has exactly one child, as a cooked mesh's has.
+    let mut depth = 0;
+    let mut children = usize::MAX;
+    while children > 1 {
+        let firsts = (nodes.len() as u32..).step_by(MAX_CHILDREN);
+        nodes.extend(&rank);
+        depth += 1;
+        children = rank.len();
+        let mask = |siblings: &[Node]| {
+            siblings
+                .iter()
+                .fold(0, |mask, child| mask | child.part_mask)
+        };
+        rank = rank
+            .chunks(MAX_CHILDREN)
+            .zip(firsts)
+            .map(|(siblings, first)| unbounded_node(first, siblings.len(), ABSENT, mask(siblings)))
+            .collect();
+    }
+    nodes.extend(rank);
+    depth
+}
+
+/// Appends a cooked mesh's hierarchy, under an added top node that has the cooked top as its only
+/// child.
+fn append_cooked_hierarchy(mesh: &format::Mesh, first_group: u32, nodes: &mut Vec<Node>) {
+    let Some(cooked_top) = mesh.hierarchy.first() else {
+        return;
+    };
+    let first_node = nodes.len() as u32 + 1;
+    nodes.push(Node::new(cooked_top, first_node, 1, ABSENT));
+    for node in &mesh.hierarchy {
+        if node.children == 0 {
+            let group = &mesh.groups[node.first as usize];
+            let clusters = (group.clusters - node.first_cluster).min(LEAF_CLUSTERS);
+            nodes.push(Node::new(
+                node,
+                first_group + node.first,
+                clusters,
+                node.first_cluster,
+            ));
+        } else {
+            nodes.push(Node::new(
+                node,
+                first_node + node.first,
+                node.children,
+                ABSENT,
+            ));
+        }
+    }
+}
+
+pub(super) struct MeshTables {
+    pub(super) meshes: wgpu::Buffer,
+    pub(super) groups: wgpu::Buffer,
+    pub(super) nodes: wgpu::Buffer,
+    pub(super) first_groups: Vec<u32>,
+    /// The number of traversal rounds that reach the leaves of every mesh.
+    pub(super) depth: u32,
+}
+
+impl MeshTables {
+    /// Each level of a deformable mesh is a separate row, after those of the cooked meshes.
+    pub(super) fn new(
+        gpu: &Gpu,
+        cooked: &[(format::Mesh, Artefact)],
+        deformable_meshes: &[WholeMesh],
+    ) -> Result<Self, RenderError> {
+        let mut meshes = Vec::new();
+        let mut groups = Vec::new();
+        let mut nodes = Vec::new();
+        let mut parts = 0;
+        for (mesh, _) in cooked {
+            let top = nodes.len() as u32;
+            let first_group = groups.len() as u32;
+            meshes.push(Mesh::new(&mesh.format, top, first_group, parts));
+            parts += mesh.parts;
+            for group in &mesh.groups {
+                groups.push(Group {
+                    center: group.center,
+                    radius: group.radius,
+                    error: group.error,
+                    level: group.level,
+                    _end: [0; 2],
+                });
+            }
+            append_cooked_hierarchy(mesh, first_group, &mut nodes);
+        }
+        let mut depth = cooked
+            .iter()
+            .map(|(mesh, _)| mesh.hierarchy_depth())
+            .max()
+            .unwrap_or(0);
+        for mesh in deformable_meshes {
+            for (level_index, level) in (0..).zip(&mesh.levels) {
+                let group = groups.len() as u32;
+                depth = depth.max(append_level_hierarchy(level, group, &mut nodes));
+                let top = nodes.len() as u32 - 1;
+                meshes.push(Mesh::new(&mesh.format, top, group, parts));
+                groups.push(Group {
+                    error: f32::MAX,
+                    level: level_index,
+                    ..Group::default()
+                });
+                parts += mesh.parts;
+            }
+        }
+        Ok(Self {
+            first_groups: meshes.iter().map(|mesh| mesh.first_group).collect(),
+            depth,
+            meshes: gpu.table("meshes", &meshes)?,
+            groups: gpu.table("cluster groups", &groups)?,
+            nodes: gpu.table("hierarchy nodes", &nodes)?,
+        })
+    }
+}

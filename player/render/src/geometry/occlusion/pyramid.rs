@@ -1,0 +1,87 @@
+//! The hierarchical depth buffer (Hi-Z) for occlusion culling. See `occlusion/build.wgsl`.
+
+use cookhouse_shaders::PYRAMID;
+
+use crate::device::gpu::Gpu;
+use crate::device::graph::{FrameGraph, Handle, Workgroups};
+use crate::error::RenderError;
+
+/// The length of `DepthPyramid::starts` in WGSL.
+const MAX_LEVELS: usize = 20;
+
+/// The side of a workgroup.
+const WORKGROUP: u32 = 8;
+
+shared_struct! {
+    /// The parameters of one dispatch, which reads level `shift` and writes the two above it.
+    struct Storey in PYRAMID as storey_matches_its_shader {
+        pixels: [u32; 2],
+        shift: u32,
+        _end: u32,
+    }
+}
+
+pub(crate) struct DepthPyramid {
+    pub(crate) pixels: [u32; 2],
+    pub(crate) buffer: wgpu::Buffer,
+    /// Each dispatch's parameters, and the size of the upper of its two levels.
+    reductions: Vec<(wgpu::Buffer, [u32; 2])>,
+}
+
+impl DepthPyramid {
+    pub(crate) fn new(gpu: &Gpu, pixels: [u32; 2]) -> Result<Self, RenderError> {
+        let size = |shift: u32| pixels.map(|side| side.div_ceil(1 << shift));
+        // The level that `geometry/cull.wgsl` picks for a box that fills the picture.
+        let top = (pixels[0].max(pixels[1]) / 3).max(1).ilog2() + 1;
+        let mut starts = [0; MAX_LEVELS];
+        let mut texels = 0;
+        for shift in 1..=top.next_multiple_of(2) {
+            starts[shift as usize] = texels;
+            texels += size(shift).iter().product::<u32>();
+        }
+        let buffer = gpu.array::<f32>("depths", MAX_LEVELS + texels as usize)?;
+        gpu.write(&buffer, 0, &starts);
+        let mut reductions = Vec::new();
+        for shift in (0..top).step_by(2) {
+            let parameters = Storey {
+                pixels,
+                shift,
+                _end: 0,
+            };
+            reductions.push((gpu.uniform("storey", &parameters), size(shift + 2)));
+        }
+        Ok(Self {
+            pixels,
+            buffer,
+            reductions,
+        })
+    }
+
+    /// Adds the pass that builds the pyramid from `depth`.
+    pub(crate) fn add_pass<'a>(
+        &'a self,
+        graph: &mut FrameGraph<'a>,
+        name: &'static str,
+        depth: Handle,
+        shared_buffers: Handle,
+    ) {
+        graph.pass(
+            name,
+            &[depth, shared_buffers],
+            &[shared_buffers],
+            move |context, encoder| {
+                let mut pass = encoder.begin_compute_pass(&Default::default());
+                for (parameters, [width, height]) in &self.reductions {
+                    let resources = [
+                        ("storey", parameters.as_entire_binding()),
+                        ("pyramid", self.buffer.as_entire_binding()),
+                        context.bind_texture("depth", depth),
+                    ];
+                    let workgroups =
+                        Workgroups::Grid(width.div_ceil(WORKGROUP), height.div_ceil(WORKGROUP));
+                    context.dispatch(&mut pass, PYRAMID, "build", &resources, workgroups);
+                }
+            },
+        );
+    }
+}

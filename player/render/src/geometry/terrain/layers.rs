@@ -1,0 +1,162 @@
+//! The layers' maps and numbers. See `terrain/blend.wgsl`.
+
+use cookhouse_formats::container::Source;
+use cookhouse_formats::pack::{Artefact, Pack};
+use cookhouse_formats::scene::Sampler;
+use cookhouse_formats::texture::Texture;
+use cookhouse_formats::{FormatError, terrain};
+use glam::{DVec3, IVec3, Vec3};
+use wgpu::BindingResource::TextureView;
+
+use crate::device::gpu::{Bindable, Gpu};
+use crate::error::RenderError;
+
+shared_struct! {
+    struct Layer in TERRAIN_PAGE as layer_matches_its_shader {
+        color: Vec3,
+        roughness: f32,
+        fraction: Vec3,
+        frequency: f32,
+        repeats: IVec3,
+        map: i32,
+        band_color: Vec3,
+        band_frequency: f32,
+        normal: i32,
+        variation: f32,
+        _end: [u32; 2],
+    }
+}
+
+/// Returns a texture's index in `textures`, after adding it if it is new. No texture is -1.
+fn array_layer_of(textures: &mut Vec<u32>, texture: Option<u32>) -> i32 {
+    let Some(texture) = texture else {
+        return -1;
+    };
+    if let Some(index) = textures.iter().position(|&known| known == texture) {
+        return index as i32;
+    }
+    textures.push(texture);
+    textures.len() as i32 - 1
+}
+
+fn upload_or_placeholder(
+    gpu: &Gpu,
+    layers: &[(Texture, impl Source)],
+) -> Result<wgpu::TextureView, FormatError> {
+    if layers.is_empty() {
+        return Ok(gpu.texture_array("unused", wgpu::TextureFormat::R8Unorm, 1, 1));
+    }
+    gpu.upload_array(layers)
+}
+
+/// The layers' textures. Colour maps are stored with a Gaussian histogram for stochastic tiling,
+/// and each has a table that restores its colours.
+struct LayerArrays {
+    gaussian_maps: wgpu::TextureView,
+    inverse_tables: wgpu::TextureView,
+    normals: wgpu::TextureView,
+}
+
+impl LayerArrays {
+    fn upload(
+        gpu: &Gpu,
+        maps: &[(Texture, Artefact)],
+        normals: &[(Texture, Artefact)],
+    ) -> Result<Self, FormatError> {
+        let mut tables = Vec::new();
+        for (map, bytes) in maps {
+            let Some(table) = map.read_companion(bytes)? else {
+                return Err(FormatError::Damaged("a layer's map lacks its table".into()));
+            };
+            tables.push((Texture::open(&table)?, table));
+        }
+        Ok(Self {
+            gaussian_maps: upload_or_placeholder(gpu, maps)?,
+            inverse_tables: upload_or_placeholder(gpu, &tables)?,
+            normals: upload_or_placeholder(gpu, normals)?,
+        })
+    }
+}
+
+pub(super) struct Layers {
+    /// Each layer's row, and the metres that one repeat of its maps covers.
+    rows: Vec<(Layer, f64)>,
+    table: wgpu::Buffer,
+    arrays: LayerArrays,
+    sampler: wgpu::Sampler,
+}
+
+impl Layers {
+    pub(super) fn load(
+        gpu: &Gpu,
+        pack: &Pack,
+        layers: &[terrain::Layer],
+    ) -> Result<Self, RenderError> {
+        let mut maps = Vec::new();
+        let mut normals = Vec::new();
+        let mut rows = Vec::new();
+        for layer in layers {
+            let (band_color, band_frequency) = match layer.strata {
+                Some(strata) => (strata.color, strata.thickness.recip()),
+                None => (layer.color, 0.0),
+            };
+            let row = Layer {
+                color: layer.color,
+                roughness: layer.roughness,
+                frequency: layer.size.recip(),
+                map: array_layer_of(&mut maps, layer.map),
+                band_color,
+                band_frequency,
+                normal: array_layer_of(&mut normals, layer.normal),
+                variation: layer.variation,
+                ..Layer::default()
+            };
+            rows.push((row, f64::from(layer.size)));
+        }
+        let open = |list: Vec<u32>| {
+            list.into_iter()
+                .map(|index| pack.texture(index))
+                .collect::<Result<Vec<_>, _>>()
+        };
+        let maps = open(maps)?;
+        let normals = open(normals)?;
+
+        Ok(Self {
+            table: gpu.array::<Layer>("layers", rows.len())?,
+            rows,
+            arrays: LayerArrays::upload(gpu, &maps, &normals)
+                .map_err(|cause| cause.in_file(pack.path()))?,
+            sampler: gpu.sampler(Sampler::default(), false),
+        })
+    }
+
+    /// Tells each layer where the anchor lies among its repeats.
+    pub(super) fn set_anchor(&self, gpu: &Gpu, anchor: DVec3) {
+        let anchored = |&(row, size): &(Layer, f64)| {
+            let whole_repeats = (anchor / size).floor();
+            Layer {
+                fraction: (anchor / size - whole_repeats).as_vec3(),
+                repeats: whole_repeats.as_i64vec3().as_ivec3(),
+                ..row
+            }
+        };
+        gpu.write(
+            &self.table,
+            0,
+            &self.rows.iter().map(anchored).collect::<Vec<_>>(),
+        );
+    }
+
+    pub(super) fn bindings(&self) -> [Bindable<'_>; 5] {
+        [
+            ("ground_layers", self.table.as_entire_binding()),
+            ("ground_maps", TextureView(&self.arrays.gaussian_maps)),
+            ("ground_tables", TextureView(&self.arrays.inverse_tables)),
+            ("ground_normals", TextureView(&self.arrays.normals)),
+            (
+                "ground_sampler",
+                wgpu::BindingResource::Sampler(&self.sampler),
+            ),
+        ]
+    }
+}

@@ -1,0 +1,85 @@
+//! The buffers that hold the selected patches, and the one grid that all patches are instances of.
+
+use cookhouse_formats::terrain::{LEVELS, PATCH_CELLS, each_of};
+use glam::IVec2;
+use wgpu::BufferUsages;
+use wgpu::util::DrawIndexedIndirectArgs;
+
+use crate::device::gpu::{Bindable, Gpu};
+use crate::error::RenderError;
+
+/// The number of triangles in a patch and its four skirts.
+pub(super) const TRIANGLES_PER_PATCH: u32 = 640;
+
+/// `SCAN_SIZE` in `geometry/scan.wgsl`.
+const WORKGROUP: u32 = 64;
+
+shared_struct! {
+    struct DrawnPatch in TERRAIN_SELECT as drawn_patch_matches_its_shader {
+        at: IVec2,
+        level: u32,
+        morph: f32,
+        skirt: f32,
+        place: u32,
+    }
+}
+
+/// What selection fills.
+pub(super) struct Patches {
+    pub(super) workgroups: u32,
+    pub(super) indices: wgpu::Buffer,
+    tested: wgpu::Buffer,
+    counts: wgpu::Buffer,
+    chosen: wgpu::Buffer,
+    pub(super) draw: wgpu::Buffer,
+}
+
+/// Returns the indices of a patch's grid. It has one more cell on each side, which folds down into
+/// a skirt, and none at the corners.
+fn grid_indices() -> Vec<u16> {
+    let last = PATCH_CELLS + 1;
+    let side = PATCH_CELLS + 3;
+    let cells =
+        each_of([IVec2::ZERO, IVec2::splat(last)]).filter(|cell| cell % last != IVec2::ZERO);
+    cells
+        .flat_map(|cell| {
+            [0, side, side + 1, 0, side + 1, 1]
+                .map(|corner| (cell.y * side + cell.x + corner) as u16)
+        })
+        .collect()
+}
+
+impl Patches {
+    pub(super) fn new(gpu: &Gpu, window: u32) -> Result<Self, RenderError> {
+        let workgroups = (LEVELS * window * window * 16).div_ceil(WORKGROUP);
+        let indices = gpu.buffer(
+            "patch indices",
+            u64::from(TRIANGLES_PER_PATCH) * 6,
+            BufferUsages::INDEX,
+        );
+        gpu.write(&indices, 0, &grid_indices());
+        let list = || gpu.array::<DrawnPatch>("patches", (workgroups * WORKGROUP) as usize);
+        Ok(Self {
+            workgroups,
+            indices,
+            tested: list()?,
+            counts: gpu.array::<u32>("patches", workgroups as usize)?,
+            chosen: list()?,
+            draw: gpu.array_with_usage::<DrawIndexedIndirectArgs>(
+                "draws",
+                1,
+                BufferUsages::INDIRECT,
+            )?,
+        })
+    }
+
+    pub(super) fn bindings(&self) -> [Bindable<'_>; 4] {
+        let all = [
+            ("tested_patches", &self.tested),
+            ("patch_counts", &self.counts),
+            ("chosen_patches", &self.chosen),
+            ("patch_draw", &self.draw),
+        ];
+        all.map(|(name, buffer)| (name, buffer.as_entire_binding()))
+    }
+}

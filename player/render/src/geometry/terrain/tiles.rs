@@ -1,0 +1,278 @@
+//! Each level's window of tiles on the GPU. See `terrain/tiles.wgsl`.
+
+use std::sync::Arc;
+
+use cookhouse_formats::terrain::{LEVELS, Patch, Surface, TILE_CELLS, Tile, TileId};
+use cookhouse_stream::{Arrival, StreamError, Window, Windows};
+use glam::{DVec2, IVec2};
+use half::f16;
+use wgpu::BindingResource::TextureView;
+use wgpu::TextureFormat;
+
+use crate::device::gpu::{Bindable, Gpu};
+use crate::error::RenderError;
+
+/// A tile that has arrived comes fully into effect over this many frames.
+const FADE_FRAMES: f32 = 8.0;
+
+shared_struct! {
+    /// `fade` rises from 0 to 1 after a tile arrives. It is negative in an empty slot.
+    struct Slot in TERRAIN_SELECT as tile_slot_matches_its_shader {
+        at: IVec2,
+        fade: f32,
+        _end: u32,
+    }
+}
+
+const EMPTY: Slot = Slot {
+    at: IVec2::ZERO,
+    fade: -1.0,
+    _end: 0,
+};
+
+/// A tile's data, laid out for upload.
+pub(super) struct TileTexels {
+    patches: [Patch; 16],
+    heights: Vec<f32>,
+    slopes: Vec<[f16; 2]>,
+    /// The layers' weights, four to a texel, with one list of texels for each four layers.
+    weights: Vec<Vec<[u8; 4]>>,
+}
+
+fn weight_texture_count(surface: &Surface) -> u32 {
+    (surface.layers as u32 + 1).div_ceil(4)
+}
+
+impl TileTexels {
+    fn of(surface: &Surface, id: TileId, tile: &Tile) -> Self {
+        let area = Tile::SIDE * Tile::SIDE;
+        let group = |planes: &[u8]| {
+            (0..area)
+                .map(|at| {
+                    [0, 1, 2, 3].map(|plane| planes.get(plane * area + at).copied().unwrap_or(0))
+                })
+                .collect()
+        };
+        Self {
+            patches: tile.patches,
+            heights: Tile::samples().map(|at| tile.height(at)).collect(),
+            slopes: Tile::samples()
+                .map(|at| {
+                    tile.slope(&surface.grid, id, at)
+                        .to_array()
+                        .map(|rise| f16::from_f32(rise.clamp(-6e4, 6e4)))
+                })
+                .collect(),
+            weights: tile.planes.chunks(4 * area).map(group).collect(),
+        }
+    }
+}
+
+/// What the CPU knows about the tile in one slot.
+#[derive(Clone, Copy)]
+pub(super) struct TileState {
+    slot: Slot,
+    pub(super) height_range: [f32; 2],
+}
+
+impl TileState {
+    const EMPTY: Self = Self {
+        slot: EMPTY,
+        height_range: [0.0; 2],
+    };
+
+    fn is_resident(&self) -> bool {
+        self.slot.fade >= 0.0
+    }
+}
+
+pub(super) struct Tiles {
+    pub(super) stream: Windows<TileTexels>,
+    slots: Vec<TileState>,
+    slot_table: wgpu::Buffer,
+    patch_table: wgpu::Buffer,
+    heights: wgpu::TextureView,
+    slopes: wgpu::TextureView,
+    weights: wgpu::TextureView,
+    sampler: wgpu::Sampler,
+}
+
+impl Tiles {
+    pub(super) fn new(gpu: &Gpu, surface: &Arc<Surface>, side: u32) -> Result<Self, RenderError> {
+        let count = (LEVELS * side * side) as usize;
+        let texels = side * Tile::SIDE as u32;
+        let layers = LEVELS * weight_texture_count(surface);
+        let windows = (0..LEVELS)
+            .map(|level| Window::new(side, surface.grid.squares(level, TILE_CELLS)))
+            .collect();
+        let surface = surface.clone();
+        let read = move |level: usize, at| {
+            let id = TileId {
+                level: level as u32,
+                at,
+            };
+            surface
+                .tile(id)
+                .map(|tile| TileTexels::of(&surface, id, &tile))
+        };
+        Ok(Self {
+            stream: Windows::new(windows, read).map_err(StreamError::from)?,
+            slots: vec![TileState::EMPTY; count],
+            slot_table: gpu.table("tiles", &vec![EMPTY; count])?,
+            patch_table: gpu.array::<[Patch; 16]>("tiles", count)?,
+            heights: gpu.texture_array("terrain heights", TextureFormat::R32Float, texels, LEVELS),
+            slopes: gpu.texture_array("terrain slopes", TextureFormat::Rg16Float, texels, LEVELS),
+            weights: gpu.texture_array(
+                "terrain weights",
+                TextureFormat::Rgba8Unorm,
+                texels,
+                layers,
+            ),
+            sampler: gpu.clamped_sampler.clone(),
+        })
+    }
+
+    fn index(&self, TileId { level, at }: TileId) -> usize {
+        level as usize * self.slots.len() / LEVELS as usize
+            + self.stream.windows[level as usize].slot(at)
+    }
+
+    /// Returns a tile's state if it is resident.
+    pub(super) fn find(&self, id: TileId) -> Option<TileState> {
+        let state = self.slots[self.index(id)];
+        (state.slot.at == id.at && state.is_resident()).then_some(state)
+    }
+
+    pub(super) fn has_faded_in(&self, id: TileId) -> bool {
+        self.find(id).is_some_and(|state| state.slot.fade == 1.0)
+    }
+
+    fn slots_per_level(&self) -> usize {
+        self.slots.len() / LEVELS as usize
+    }
+
+    pub(super) fn count(&self) -> u32 {
+        self.slots
+            .iter()
+            .filter(|state| state.is_resident())
+            .count() as u32
+    }
+
+    /// Moves the windows to a viewer at `eye`, in the finest cells. With `waits` it blocks until
+    /// every tile has arrived, and skips their fading. Returns whether anything has changed.
+    pub(super) fn update(&mut self, gpu: &Gpu, eye: DVec2, waits: bool) -> bool {
+        let coarsest = LEVELS as usize - 1;
+        self.stream
+            .follow(|level| eye / f64::from(TILE_CELLS << level));
+        // Nothing can stand in for the coarsest level, so the first frame waits for it.
+        let has_coarsest = self.slots[coarsest * self.slots_per_level()..]
+            .iter()
+            .any(TileState::is_resident);
+        let first_awaited_level = if waits {
+            0
+        } else if has_coarsest {
+            coarsest + 1
+        } else {
+            coarsest
+        };
+        self.stream.poll(first_awaited_level);
+
+        let mut changed = self.advance_fades(waits);
+        for Arrival {
+            window: level,
+            slot,
+            tile,
+        } in self.stream.take_arrivals()
+        {
+            changed = true;
+            let index = level * self.slots_per_level() + slot;
+            let Some((at, texels)) = tile else {
+                self.slots[index].slot = EMPTY;
+                continue;
+            };
+            let mut min = f32::MAX;
+            let mut max = f32::MIN;
+            for patch in &texels.patches {
+                min = min.min(patch.heights[0]);
+                max = max.max(patch.heights[1]);
+            }
+            let fade = if waits || level == coarsest { 1.0 } else { 0.0 };
+            self.slots[index] = TileState {
+                slot: Slot { at, fade, _end: 0 },
+                height_range: [min, max],
+            };
+            let id = TileId {
+                level: level as u32,
+                at,
+            };
+            self.upload(gpu, id, &texels);
+        }
+        if changed {
+            let slots: Vec<_> = self.slots.iter().map(|state| state.slot).collect();
+            gpu.write(&self.slot_table, 0, &slots);
+        }
+        changed
+    }
+
+    /// Fades in the tiles whose parents have finished fading. Returns whether there were any.
+    fn advance_fades(&mut self, finishes_at_once: bool) -> bool {
+        let mut changed = false;
+        // Going from fine to coarse makes each tile start in the frame after its parent has
+        // finished.
+        for index in 0..self.slots.len() {
+            let Slot { at, fade, .. } = self.slots[index].slot;
+            if !(0.0..1.0).contains(&fade) {
+                continue;
+            }
+            let level = (index / self.slots_per_level()) as u32;
+            let parent = TileId {
+                level: level + 1,
+                at: at >> 1,
+            };
+            if finishes_at_once {
+                self.slots[index].slot.fade = 1.0;
+                changed = true;
+            } else if level == LEVELS - 1 || self.has_faded_in(parent) {
+                self.slots[index].slot.fade = (fade + 1.0 / FADE_FRAMES).min(1.0);
+                changed = true;
+            }
+        }
+        changed
+    }
+
+    fn upload(&self, gpu: &Gpu, id: TileId, texels: &TileTexels) {
+        let corner = id
+            .at
+            .rem_euclid(IVec2::splat(self.stream.windows[0].side))
+            .as_uvec2()
+            * Tile::SIDE as u32;
+        gpu.write(&self.patch_table, self.index(id) as u32, &[texels.patches]);
+        gpu.write_square(
+            &self.heights,
+            corner.extend(id.level).into(),
+            &texels.heights,
+        );
+        gpu.write_square(&self.slopes, corner.extend(id.level).into(), &texels.slopes);
+        for (group, weights) in (0..).zip(&texels.weights) {
+            gpu.write_square(
+                &self.weights,
+                corner.extend(group * LEVELS + id.level).into(),
+                weights,
+            );
+        }
+    }
+
+    pub(super) fn bindings(&self) -> [Bindable<'_>; 6] {
+        [
+            ("tile_slots", self.slot_table.as_entire_binding()),
+            ("tile_patches", self.patch_table.as_entire_binding()),
+            ("tile_heights", TextureView(&self.heights)),
+            ("tile_slopes", TextureView(&self.slopes)),
+            ("tile_shares", TextureView(&self.weights)),
+            (
+                "tile_sampler",
+                wgpu::BindingResource::Sampler(&self.sampler),
+            ),
+        ]
+    }
+}

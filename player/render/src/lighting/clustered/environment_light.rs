@@ -1,0 +1,142 @@
+//! The environment's cube map and the BRDF table. See `shading/environment.wgsl`.
+
+use cookhouse_formats::color::{luminance, unpack_rgb9e5};
+use cookhouse_formats::container::Source;
+use cookhouse_formats::pack::Pack;
+use cookhouse_formats::texture::{Texture, TextureFormat};
+use cookhouse_formats::{FileError, FormatError, scene};
+use glam::Vec3;
+use wgpu::BindingResource;
+
+use crate::device::gpu::{Bindable, Gpu};
+
+// The bake crate makes these, and its tests fail when they are out of date.
+const BRDF_TABLE: &[u8] = include_bytes!("../../../tables/brdf.texture");
+const STUDIO: &[u8] = include_bytes!("../../../tables/studio.texture");
+
+/// The studio's backdrop is its diffuse light, dimmed, so that no softbox competes with the model.
+const STUDIO_BACKDROP: f32 = 0.16;
+
+shared_struct! {
+    pub(crate) struct Environment in LIGHTING as environment_matches_its_shader {
+        scale: Vec3,
+        last_mip: f32,
+        backdrop_mip: f32,
+        backdrop_scale: f32,
+        _end: [u32; 2],
+    }
+}
+
+impl Environment {
+    /// Returns the uniform for a cube map whose sharpest mip is also the background.
+    pub(crate) fn new(scale: Vec3, mips: u32) -> Self {
+        Self {
+            scale,
+            last_mip: (mips - 1) as f32,
+            backdrop_mip: 0.0,
+            backdrop_scale: 1.0,
+            _end: [0; 2],
+        }
+    }
+}
+
+/// The cube maps of an environment, prefiltered for the GGX lobe and for the sheen lobe.
+struct PrefilteredMaps {
+    ggx: wgpu::TextureView,
+    sheen: wgpu::TextureView,
+    /// The mean colour over all directions.
+    mean: Vec3,
+}
+
+pub(super) struct EnvironmentLight {
+    /// The mean luminance over all directions.
+    pub(super) mean_nits: f32,
+    uniform: wgpu::Buffer,
+    maps: PrefilteredMaps,
+    brdf_table: wgpu::TextureView,
+    sampler: wgpu::Sampler,
+}
+
+fn load_map(gpu: &Gpu, source: &dyn Source) -> Result<PrefilteredMaps, FormatError> {
+    let texture = Texture::open(source)?;
+    if texture.shape.faces != 6 || texture.shape.format != TextureFormat::Rgb9e5 {
+        return Err(FormatError::Damaged(
+            "the environment is not a prefiltered cube map".into(),
+        ));
+    }
+    let diffuse = texture.read_mip(source, texture.mips.len() as u32 - 1)?;
+    let texels = diffuse.as_chunks().0;
+    let sum: Vec3 = texels
+        .iter()
+        .map(|&texel| unpack_rgb9e5(u32::from_le_bytes(texel)))
+        .sum();
+    let map = gpu.upload(&texture, source)?;
+    let sheen = match texture.read_companion(source)? {
+        Some(bytes) => {
+            let bytes = &bytes[..];
+            gpu.upload(&Texture::open(&bytes)?, &bytes)?
+        }
+        // An environment that was cooked without a sheen map uses its diffuse mip instead.
+        None => map.texture().create_view(&wgpu::TextureViewDescriptor {
+            dimension: Some(wgpu::TextureViewDimension::Cube),
+            base_mip_level: texture.mips.len() as u32 - 1,
+            ..Default::default()
+        }),
+    };
+    Ok(PrefilteredMaps {
+        ggx: map,
+        sheen,
+        mean: sum / texels.len() as f32,
+    })
+}
+
+impl EnvironmentLight {
+    pub(super) fn load(gpu: &Gpu, pack: &Pack) -> Result<Self, FileError> {
+        let environment = &pack.manifest().scene.environment;
+        let white = || PrefilteredMaps {
+            ggx: gpu.white(6),
+            sheen: gpu.white(6),
+            mean: Vec3::ONE,
+        };
+        let (maps, scale) = match *environment {
+            scene::Environment::Map { texture, scale } => {
+                let (_, bytes) = pack.texture(texture)?;
+                (
+                    load_map(gpu, &bytes).map_err(|cause| cause.in_file(bytes.path()))?,
+                    scale.into(),
+                )
+            }
+            scene::Environment::Studio => (
+                load_map(gpu, &STUDIO).expect("built-in textures are valid"),
+                Vec3::ONE,
+            ),
+            scene::Environment::Uniform(color) => (white(), color.into()),
+            _ => (white(), Vec3::ZERO),
+        };
+        let mut uniform = Environment::new(scale, maps.ggx.texture().mip_level_count());
+        if *environment == scene::Environment::Studio {
+            uniform.backdrop_mip = uniform.last_mip;
+            uniform.backdrop_scale = STUDIO_BACKDROP;
+        }
+        Ok(Self {
+            mean_nits: luminance(maps.mean * scale),
+            uniform: gpu.uniform("environment", &uniform),
+            maps,
+            brdf_table: gpu.upload_built_in(BRDF_TABLE),
+            sampler: gpu.clamped_sampler.clone(),
+        })
+    }
+
+    pub(super) fn bindings(&self) -> [Bindable<'_>; 5] {
+        [
+            ("environment", self.uniform.as_entire_binding()),
+            (
+                "environment_map",
+                BindingResource::TextureView(&self.maps.ggx),
+            ),
+            ("sheen_cube", BindingResource::TextureView(&self.maps.sheen)),
+            ("brdf_table", BindingResource::TextureView(&self.brdf_table)),
+            ("clamped_sampler", BindingResource::Sampler(&self.sampler)),
+        ]
+    }
+}

@@ -1,0 +1,147 @@
+//! Clustered shading: the view is divided into froxels, and each has a bit for every light,
+//! interior, reflection probe and decal that reaches it. See `lighting/grid.wgsl`.
+
+use cookhouse_formats::limits;
+use cookhouse_shaders::FROXELS;
+use glam::Vec4;
+
+use crate::device::gpu::{Bindable, Gpu};
+use crate::device::graph::{FrameGraph, Handle, Workgroups};
+use crate::error::RenderError;
+use crate::scene::bounds::Sphere;
+use crate::scene::view::RenderView;
+
+const SLICES: usize = 24;
+
+/// Stands for an infinite radius in single precision.
+const MAX_RADIUS: f64 = 1e29;
+const CELLS: usize = 16 * 8 * SLICES;
+const _: () = assert!(limits::FROXEL_ENTRIES.fits::<[u8; CELLS / 8]>());
+
+shared_struct! {
+    struct Grid in FROXELS as grid_matches_its_shader {
+        near: f32,
+        step: f32,
+        density: f32,
+        light_words: u32,
+        room_words: u32,
+        probe_words: u32,
+        words: u32,
+    }
+}
+
+/// The bounding spheres of what the froxel grid lists, in the order of each kind's table.
+#[derive(Default)]
+pub(crate) struct FroxelEntries {
+    pub(super) lights: Vec<Sphere>,
+    pub(super) rooms: Vec<Sphere>,
+    pub(crate) reflection_probes: Vec<Sphere>,
+    pub(crate) decals: Vec<Sphere>,
+}
+
+pub(super) struct Froxels {
+    grid: wgpu::Buffer,
+    spheres: wgpu::Buffer,
+    bits: wgpu::Buffer,
+    /// The number of 32-bit words that each froxel uses in this frame.
+    words: u32,
+}
+
+impl Froxels {
+    /// Creates a grid with room for these numbers of lights, interiors, reflection probes and
+    /// decals.
+    pub(super) fn new(gpu: &Gpu, counts: [usize; 4]) -> Result<Self, RenderError> {
+        let words = counts.iter().map(|count| count.div_ceil(32)).sum::<usize>();
+        Ok(Self {
+            grid: gpu.uniform("grid", &[Vec4::ZERO; 2]),
+            spheres: gpu.array::<Vec4>("lights, interiors and decals", words * 32)?,
+            bits: gpu.array::<[u32; CELLS]>("groups of 32 lights, interiors or decals", words)?,
+            words: 0,
+        })
+    }
+
+    /// Uploads the spheres, and fits the grid's slices to the depths that they span.
+    pub(super) fn update(&mut self, gpu: &Gpu, render_view: &RenderView, entries: &FroxelEntries) {
+        let eye = render_view.viewpoint.position;
+        let forward = render_view.viewpoint.forward();
+        let mut rows = Vec::new();
+        let mut near = f64::MAX;
+        let mut far = f64::MIN;
+        // Each kind starts at a whole word of a froxel's bits. This returns the word at which it
+        // ends.
+        let mut append = |spheres: &[Sphere]| {
+            for sphere in spheres {
+                let center = sphere.center - eye;
+                rows.push(center.extend(sphere.radius.min(MAX_RADIUS)).as_vec4());
+                if sphere.radius.is_finite() {
+                    let depth = center.dot(forward);
+                    near = near.min(depth - sphere.radius);
+                    far = far.max(depth + sphere.radius);
+                }
+            }
+            // The padding has a negative radius, so it reaches no froxel.
+            rows.resize(rows.len().next_multiple_of(32), Vec4::NEG_W);
+            rows.len() as u32 / 32
+        };
+        let light_words = append(&entries.lights);
+        let room_words = append(&entries.rooms);
+        let probe_words = append(&entries.reflection_probes);
+        self.words = append(&entries.decals);
+
+        let near = near.min(far).max(render_view.viewpoint.camera.near.into());
+        let span = (far - near).max(1e-3);
+        let step = near.max(span / 64.0);
+        let slices_per_octave = (SLICES as f64 / (span / step + 1.0).log2()).min(1e6);
+        let grid = Grid {
+            near: near as f32,
+            step: step as f32,
+            density: slices_per_octave as f32,
+            light_words,
+            room_words,
+            probe_words,
+            words: self.words,
+        };
+        gpu.write(&self.grid, 0, &[grid]);
+        gpu.write(&self.spheres, 0, &rows);
+    }
+
+    pub(super) fn add_pass<'a>(
+        &'a self,
+        graph: &mut FrameGraph<'a>,
+        view: &'a wgpu::Buffer,
+        shared_buffers: Handle,
+    ) {
+        if self.words > 0 {
+            graph.pass(
+                "froxels",
+                &[shared_buffers],
+                &[shared_buffers],
+                move |context, encoder| {
+                    let buffers = [
+                        ("view", view),
+                        ("grid", &self.grid),
+                        ("spheres", &self.spheres),
+                        ("froxel_bits", &self.bits),
+                    ];
+                    let resources =
+                        buffers.map(|(name, buffer)| (name, buffer.as_entire_binding()));
+                    let workgroups = Workgroups::Grid(CELLS as u32 / 64, self.words);
+                    context.dispatch(
+                        &mut encoder.begin_compute_pass(&Default::default()),
+                        FROXELS,
+                        "mark_spheres",
+                        &resources,
+                        workgroups,
+                    );
+                },
+            );
+        }
+    }
+
+    pub(super) fn bindings(&self) -> [Bindable<'_>; 2] {
+        [
+            ("grid", self.grid.as_entire_binding()),
+            ("froxels", self.bits.as_entire_binding()),
+        ]
+    }
+}

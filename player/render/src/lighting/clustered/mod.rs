@@ -1,0 +1,247 @@
+//! Gathers the lights, shadows and environment that both render paths shade with, and runs deferred
+//! lighting.
+
+mod environment_light;
+mod froxels;
+mod ground;
+mod meter;
+
+pub(crate) use environment_light::Environment;
+pub(crate) use froxels::FroxelEntries;
+pub(crate) use meter::{exposure_for_lux, night_exposure_factor};
+
+use std::f32::consts::PI;
+
+use cookhouse_formats::pack::Pack;
+use cookhouse_formats::scene::{Profile, Scope};
+use cookhouse_formats::settings::PlayerSettings;
+use cookhouse_shaders::LIGHTING;
+use cookhouse_world::{Daylight, Particles, World};
+use glam::{DAffine3, DVec3};
+use wgpu::BindingResource::TextureView;
+
+use crate::device::fullscreen::FullscreenPass;
+use crate::device::gpu::{Gpu, bind_buffers, enabled_switches};
+use crate::device::graph::{FrameGraph, Handle};
+use crate::error::RenderError;
+use crate::lighting::lights::{Interiors, Light, Room, WorldLight};
+use crate::lighting::shadow::Shadows;
+use crate::scene::bounds::Sphere;
+use crate::scene::conditions::FrameConditions;
+use crate::scene::gbuffer_layout::GBuffer;
+use crate::scene::shading::ShadingInputs;
+use crate::scene::view::RenderView;
+use environment_light::EnvironmentLight;
+use froxels::Froxels;
+use ground::Ground;
+use meter::incident_lux;
+
+// The bake crate makes these, and its tests fail when they are out of date.
+const SKIN_TABLE: &[u8] = include_bytes!("../../../tables/skin.texture");
+const LTC_TABLE: &[u8] = include_bytes!("../../../tables/ltc.texture");
+
+/// The sky has one light for the sun or the moon, and one for lightning.
+const MAX_SKY_LIGHTS: usize = 2;
+
+pub(crate) struct Lighting {
+    pub(crate) shadows: Shadows,
+    environment: EnvironmentLight,
+    lights: wgpu::Buffer,
+    /// The switches that the scene's lights need.
+    light_switches: Vec<&'static str>,
+    /// Whether this frame has any lights, or particles that may soon carry some.
+    has_lights: bool,
+    /// The values of all IES profiles, concatenated.
+    profiles: wgpu::Buffer,
+    profile_ranges: Vec<[u32; 2]>,
+    ltc_table: wgpu::TextureView,
+    skin_table: wgpu::TextureView,
+    interiors: Interiors,
+    froxels: Froxels,
+    ground: wgpu::Buffer,
+}
+
+impl Lighting {
+    pub(crate) fn load(gpu: &Gpu, pack: &Pack, world: &World) -> Result<Self, RenderError> {
+        let particle_lights: usize = world.particles().iter().map(Particles::most_lights).sum();
+        let lights = world.lights().count() + particle_lights + MAX_SKY_LIGHTS;
+        let interiors = Interiors::new(gpu, world)?;
+        let mut profiles = Vec::<f32>::new();
+        let mut profile_ranges = Vec::new();
+        for Profile { shares } in &world.scene().profiles {
+            let half_planes = shares.len() / Profile::ANGLES;
+            profile_ranges.push([profiles.len() as u32, half_planes as u32]);
+            profiles.extend(shares);
+        }
+        let boxes = &world.scene().boxes;
+        let has_rectangles = WorldLight::of_world(world).any(|light| light.area().is_some());
+        Ok(Self {
+            shadows: Shadows::new(gpu, world)?,
+            environment: EnvironmentLight::load(gpu, pack)?,
+            lights: gpu.array::<Light>("lights", lights)?,
+            light_switches: enabled_switches([
+                ("RECTANGLES", has_rectangles),
+                ("PROFILES", !profiles.is_empty()),
+            ]),
+            profiles: gpu.table("values in profiles", &profiles)?,
+            has_lights: false,
+            profile_ranges,
+            ltc_table: gpu.upload_built_in(LTC_TABLE),
+            skin_table: gpu.upload_built_in(SKIN_TABLE),
+            froxels: Froxels::new(
+                gpu,
+                [
+                    lights,
+                    interiors.boxes.len(),
+                    boxes.reflections.len(),
+                    boxes.decals.len(),
+                ],
+            )?,
+            interiors,
+            ground: gpu.uniform("ground", &Ground::default()),
+        })
+    }
+
+    /// Uploads the lights that reach into this frame's view, and assigns their shadow maps.
+    /// `entries` has what other features want listed in the froxel grid.
+    pub(crate) fn update(
+        &mut self,
+        gpu: &Gpu,
+        conditions: &FrameConditions,
+        render_view: &RenderView,
+        mut entries: FroxelEntries,
+        settings: &PlayerSettings,
+    ) -> Result<(), RenderError> {
+        let world = conditions.world;
+        let eye = render_view.viewpoint.position;
+        let mut lights = WorldLight::of_sky(conditions);
+        lights.extend(WorldLight::of_world(world));
+        let particles_may_glow = world
+            .particles()
+            .iter()
+            .any(|particles| particles.most_lights() > 0);
+        self.has_lights = !lights.is_empty() || particles_may_glow;
+        self.shadows.resize(gpu, &lights, &settings.shadow)?;
+
+        entries.rooms = self.interiors.update(gpu, world, render_view);
+        for (mut light, position) in world.particles().iter().flat_map(Particles::lights) {
+            let is_indoors = self.interiors.building_at(position).is_some();
+            light.scope = if is_indoors {
+                Scope::Interior
+            } else {
+                Scope::Exterior
+            };
+            lights.push(WorldLight::new(light, DAffine3::from_translation(position)));
+        }
+        lights.retain(|light| light.sphere().is_in(render_view));
+
+        let map_ranges = self
+            .shadows
+            .assign_maps(gpu, world, render_view, &lights, settings);
+        let mut rows = Vec::new();
+        for (light, maps) in lights.iter().zip(map_ranges) {
+            rows.push(light.to_gpu(eye, &self.interiors, maps, &self.profile_ranges));
+            entries.lights.push(light.sphere());
+        }
+        gpu.write(&self.lights, 0, &rows);
+        gpu.write(
+            &self.ground,
+            0,
+            &[Ground::new(world, eye, &settings.ground)],
+        );
+        self.froxels.update(gpu, render_view, &entries);
+        Ok(())
+    }
+
+    /// Returns the rows of some lights for ray tracing. Rays need no shadow maps, so a light that
+    /// casts shadows is marked by having one.
+    pub(crate) fn rows_for_tracing(
+        &self,
+        lights: &[WorldLight],
+        eye: DVec3,
+        settings: &PlayerSettings,
+    ) -> Vec<Light> {
+        let mut rows = Vec::new();
+        for light in lights {
+            let map_count = u32::from(settings.shadow.enabled && light.casts_shadows());
+            rows.push(light.to_gpu(eye, &self.interiors, 0..map_count, &self.profile_ranges));
+        }
+        rows
+    }
+
+    /// Returns the rows of the interiors whose bounding spheres pass a test, whether in view or
+    /// not.
+    pub(crate) fn rooms(&self, eye: DVec3, is_wanted: impl Fn(Sphere) -> bool) -> Vec<Room> {
+        let mut rooms = Vec::new();
+        for &(to_box, building) in &self.interiors.boxes {
+            if to_box.is_finite() && is_wanted(Sphere::around(to_box.inverse(), 0.0)) {
+                rooms.push(Room::new(to_box, building, eye));
+            }
+        }
+        rooms
+    }
+
+    /// Returns the light on the scene in lux, under the sky if there is one, or else under the
+    /// environment.
+    pub(crate) fn meter(&self, world: &World, sky: Option<&Daylight>) -> f32 {
+        let environment_nits = sky.map_or(self.environment.mean_nits, |sky| sky.metered() / PI);
+        incident_lux(world, environment_nits, sky.is_some())
+    }
+
+    /// Adds the pass that fills the froxel grid, and returns the inputs that all shading starts
+    /// from.
+    pub(crate) fn add_passes<'a>(
+        &'a self,
+        graph: &mut FrameGraph<'a>,
+        gpu: &'a Gpu,
+        view: &'a wgpu::Buffer,
+        shared_buffers: Handle,
+        settings: &PlayerSettings,
+    ) -> ShadingInputs<'a> {
+        self.froxels.add_pass(graph, view, shared_buffers);
+
+        let mut bindings = bind_buffers(&[
+            ("view", view),
+            ("lights", &self.lights),
+            ("ground", &self.ground),
+            ("profiles", &self.profiles),
+        ]);
+        bindings.extend(self.environment.bindings());
+        bindings.extend(self.shadows.bindings());
+        bindings.extend(self.froxels.bindings());
+        bindings.extend(self.interiors.bindings());
+        bindings.push(("ltc_table", TextureView(&self.ltc_table)));
+        bindings.push(("skin_table", TextureView(&self.skin_table)));
+
+        let has_ground = settings.ground.dome_radius > 0.0 || settings.ground.catch_shadows;
+        let mut switches = self.light_switches.clone();
+        switches.extend(enabled_switches([
+            ("LIGHTS", self.has_lights),
+            ("GROUND", has_ground),
+            ("INTERIORS", !self.interiors.boxes.is_empty()),
+        ]));
+        switches.extend(self.shadows.switches(&settings.shadow));
+        ShadingInputs {
+            gpu,
+            switches,
+            bindings,
+            textures: Vec::new(),
+            shared_buffers,
+        }
+    }
+}
+
+/// Adds the deferred pass, which lights the G-buffer and fills the background.
+pub(crate) fn add_deferred_pass<'a>(
+    graph: &mut FrameGraph<'a>,
+    shading: &ShadingInputs<'a>,
+    gbuffer: GBuffer,
+    radiance: Handle,
+) {
+    FullscreenPass::new(LIGHTING, LIGHTING.own(&shading.switches))
+        .textures(gbuffer.textures())
+        .textures(shading.textures.clone())
+        .bindings(shading.bindings.clone())
+        .after(shading.shared_buffers)
+        .add(graph, "lighting", &[radiance]);
+}

@@ -1,0 +1,89 @@
+//! Decals, which project images onto the surfaces inside their boxes. They have no pass, as the
+//! shaders that evaluate materials look them up in the froxel grid. See `decals/project.wgsl`.
+
+use cookhouse_world::World;
+use glam::{Vec2, Vec3, Vec4};
+
+use crate::device::gpu::Gpu;
+use crate::device::graph::FrameGraph;
+use crate::error::RenderError;
+use crate::lighting::clustered::FroxelEntries;
+use crate::lighting::effect::{Effect, EffectContext};
+use crate::scene::bounds::{Sphere, box_to_world};
+use crate::scene::material::Materials;
+use crate::scene::shading::ShadingInputs;
+use crate::scene::view::camera_relative_rows;
+
+shared_struct! {
+    struct Decal in FORWARD as decal_matches_its_shader {
+        to_box: [Vec4; 3],
+        color: Vec4,
+        facing: Vec3,
+        least_cosine: f32,
+        finish: Vec2,
+        glow: f32,
+        image: u32,
+    }
+}
+
+pub(crate) struct Decals {
+    /// Has a row for each decal in view.
+    table: wgpu::Buffer,
+}
+
+impl Decals {
+    /// Returns `None` if the scene has no decals.
+    pub(crate) fn new(gpu: &Gpu, world: &World) -> Result<Option<Self>, RenderError> {
+        let count = world.scene().boxes.decals.len();
+        if count == 0 {
+            return Ok(None);
+        }
+        let table = gpu.array::<Decal>("decals", count)?;
+        Ok(Some(Self { table }))
+    }
+}
+
+impl Effect for Decals {
+    fn cull(&mut self, context: &EffectContext, entries: &mut FroxelEntries) {
+        let world = context.conditions.world;
+        let mut rows = Vec::new();
+        for decal in &world.scene().boxes.decals {
+            let Some(to_world) = box_to_world(world, decal.room) else {
+                continue;
+            };
+            let sphere = Sphere::around(to_world, 0.0);
+            if !sphere.is_in(context.render_view) {
+                continue;
+            }
+            let to_box = to_world.inverse();
+            rows.push(Decal {
+                to_box: camera_relative_rows(to_box, context.conditions.eye),
+                color: decal.color,
+                facing: to_box.matrix3.row(2).normalize().as_vec3(),
+                least_cosine: decal.angle.cos(),
+                // A negative value leaves the surface's roughness or metalness as it is.
+                finish: Vec2::new(
+                    decal.roughness.unwrap_or(-1.0),
+                    decal.metallic.unwrap_or(-1.0),
+                ),
+                glow: decal.glow,
+                image: decal.map,
+            });
+            entries.decals.push(sphere);
+        }
+        context.gpu.write(&self.table, 0, &rows);
+    }
+
+    fn add_passes<'a>(
+        &'a self,
+        _graph: &mut FrameGraph<'a>,
+        shading: &mut ShadingInputs<'a>,
+        materials: &'a Materials,
+    ) {
+        shading.switches.push("DECALS");
+        shading.bind_buffer("decals", &self.table);
+        if let Some(images) = &materials.image_array {
+            shading.bind_view("decal_images", images);
+        }
+    }
+}

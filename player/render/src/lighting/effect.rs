@@ -1,0 +1,55 @@
+//! The interface of an optional feature that keeps state and contributes to shading.
+//!
+//! To add one, implement [`Effect`] in a new folder, and add a line to `frame/effects.rs`.
+
+use cookhouse_formats::settings::PlayerSettings;
+
+use crate::device::gpu::Gpu;
+use crate::device::graph::FrameGraph;
+use crate::error::RenderError;
+use crate::lighting::clustered::{FroxelEntries, Lighting};
+use crate::scene::conditions::FrameConditions;
+use crate::scene::material::Materials;
+use crate::scene::shading::ShadingInputs;
+use crate::scene::view::RenderView;
+
+/// How much a frame does of the work that an effect spreads over many frames.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Refresh {
+    Skip,
+    /// Does one frame's share.
+    Incremental,
+    /// Starts again, and does all of it in this frame.
+    Full,
+}
+
+/// What an effect may read while a frame is prepared.
+pub(crate) struct EffectContext<'a> {
+    pub(crate) gpu: &'a Gpu,
+    pub(crate) conditions: &'a FrameConditions<'a>,
+    pub(crate) render_view: &'a RenderView,
+    pub(crate) settings: &'a PlayerSettings,
+    pub(crate) refresh: Refresh,
+}
+
+/// A frame calls these methods in the order in which they are declared.
+pub(crate) trait Effect: Send + Sync {
+    /// Uploads the effect's objects that are in view, and lists their bounds for the froxel grid.
+    fn cull(&mut self, _context: &EffectContext, _entries: &mut FroxelEntries) {}
+    /// Does the rest of the CPU's work, once this frame's lights are known.
+    fn update(
+        &mut self,
+        _context: &EffectContext,
+        _lighting: &Lighting,
+    ) -> Result<(), RenderError> {
+        Ok(())
+    }
+
+    /// Adds the passes that run before any surface is drawn, and hands their results to `shading`.
+    fn add_passes<'a>(
+        &'a self,
+        graph: &mut FrameGraph<'a>,
+        shading: &mut ShadingInputs<'a>,
+        materials: &'a Materials,
+    );
+}

@@ -1,0 +1,211 @@
+//! The render passes that draw and light materials.
+
+use cookhouse_shaders::BACKDROP;
+use wgpu::BlendState;
+
+use crate::device::gpu::{
+    Attachments, Bindable, DEPTH_FORMAT, DepthMode, MSAA_SAMPLES, RADIANCE_FORMAT, RasterState,
+    TargetShape, formats_of, multisample_state,
+};
+use crate::device::graph::{FrameGraph, Handle, PassContext};
+use crate::geometry::clusters::DrawContext;
+use crate::scene::material::{MaterialPass, PassKind};
+use crate::scene::shading::ShadingInputs;
+
+/// On a reduced adapter, a material's textures leave no slots for those of these effects.
+const SWITCHES_DROPPED_WHEN_REDUCED: [&str; 3] = ["CLOUD_SHADOWS", "SHELTER", "DECALS"];
+
+/// What the forward passes draw, how they light it, and the targets that they draw into.
+#[derive(Clone)]
+pub(crate) struct ForwardRenderer<'a> {
+    pub(crate) draws: DrawContext<'a>,
+    pub(crate) shading: ShadingInputs<'a>,
+    pub(crate) radiance: Handle,
+    pub(crate) depth: Handle,
+    /// With MSAA, passes draw into this and resolve it into `radiance`.
+    pub(crate) multisampled_color: Option<Handle>,
+    /// The G-buffer's depth. It has one sample, even when `depth` has more.
+    single_sample_depth: Handle,
+}
+
+/// A pass that draws materials into separate targets, tested against the opaque depth.
+pub(super) struct OffscreenPass {
+    pub(super) name: &'static str,
+    pub(super) kinds: Vec<PassKind>,
+    pub(super) targets: Vec<Handle>,
+    pub(super) blend: Option<BlendState>,
+    pub(super) extra_switch: Option<&'static str>,
+    /// The name of a further uniform in WGSL, and its bytes.
+    pub(super) uniform: Option<(&'static str, Vec<u8>)>,
+}
+
+impl<'a> ForwardRenderer<'a> {
+    pub(crate) fn new(
+        draws: DrawContext<'a>,
+        shading: ShadingInputs<'a>,
+        radiance: Handle,
+        depth: Handle,
+    ) -> Self {
+        Self {
+            draws,
+            shading,
+            radiance,
+            depth,
+            multisampled_color: None,
+            single_sample_depth: depth,
+        }
+    }
+
+    pub(super) fn enable_msaa(&mut self, graph: &mut FrameGraph) {
+        let size = graph.size;
+        let shape = |format| TargetShape {
+            samples: MSAA_SAMPLES,
+            ..TargetShape::new(format, size)
+        };
+        self.multisampled_color = Some(graph.texture_with_shape("samples", shape(RADIANCE_FORMAT)));
+        self.depth = graph.texture_with_shape("sample depths", shape(DEPTH_FORMAT));
+    }
+
+    fn reads(&self) -> Vec<Handle> {
+        let mut reads = self.shading.reads();
+        reads.push(self.draws.shared_buffers);
+        reads
+    }
+
+    fn resources<'p>(&'p self, context: &'p PassContext) -> Vec<Bindable<'p>> {
+        [self.draws.bindings.clone(), self.shading.resources(context)].concat()
+    }
+
+    pub(super) fn add_offscreen_pass(self, graph: &mut FrameGraph<'a>, offscreen: OffscreenPass) {
+        let mut reads = self.reads();
+        reads.push(self.single_sample_depth);
+        let writes = offscreen.targets.clone();
+        graph.pass(offscreen.name, &reads, &writes, move |context, encoder| {
+            let uniform = offscreen
+                .uniform
+                .map(|(name, bytes)| (name, context.parameters(&bytes)));
+            let mut resources = self.resources(context);
+            if let Some((name, buffer)) = &uniform {
+                resources.push((name, buffer.as_entire_binding()));
+            }
+
+            let targets = context.views(&offscreen.targets);
+            let state = RasterState {
+                targets: formats_of(&targets),
+                blend: offscreen.blend,
+                depth: DepthMode::Test,
+                ..Default::default()
+            };
+            let mut switches = self.shading.switches.clone();
+            switches.extend(offscreen.extra_switch);
+            let mut material_passes = Vec::new();
+            for kind in offscreen.kinds {
+                material_passes.push(MaterialPass {
+                    kind,
+                    switches: switches.clone(),
+                    state: state.clone(),
+                });
+            }
+
+            let attachments = Attachments {
+                colors: &targets,
+                clear_colors: true,
+                depth: Some(context.view(self.single_sample_depth)),
+                ..Default::default()
+            };
+            let mut pass = attachments.begin(encoder);
+            self.draws.draw(
+                context,
+                &mut pass,
+                self.draws.selection.phases,
+                &material_passes,
+                &resources,
+            );
+        });
+    }
+
+    /// Adds a pass that draws into the radiance. The pass for [`PassKind::Opaque`] is the first to
+    /// do so, and therefore also clears it and draws the background.
+    pub(super) fn add_pass(
+        self,
+        graph: &mut FrameGraph<'a>,
+        name: &'static str,
+        kinds: Vec<PassKind>,
+    ) {
+        let is_first = kinds == [PassKind::Opaque];
+        let uses_msaa = self.multisampled_color.is_some();
+        let color = self.multisampled_color.unwrap_or(self.radiance);
+        // Without MSAA, the prepass has already written the opaque depth.
+        let clear_depth = is_first && uses_msaa;
+        let mut reads = self.reads();
+        if !is_first {
+            reads.push(color);
+        }
+        if !clear_depth {
+            reads.push(self.depth);
+        }
+        let writes = [color, self.radiance, self.depth];
+
+        graph.pass(name, &reads, &writes, move |context, encoder| {
+            let resources = self.resources(context);
+            let material_passes: Vec<_> = kinds
+                .iter()
+                .map(|&kind| self.material_pass(kind, clear_depth))
+                .collect();
+            let attachments = Attachments {
+                colors: &[context.view(color)],
+                clear_colors: is_first,
+                depth: Some(context.view(self.depth)),
+                clear_depth,
+                resolve_target: uses_msaa.then(|| context.view(self.radiance)),
+            };
+            let mut pass = attachments.begin(encoder);
+            self.draws.draw(
+                context,
+                &mut pass,
+                self.draws.selection.phases,
+                &material_passes,
+                &resources,
+            );
+            if is_first {
+                let switches = BACKDROP.own(&self.shading.switches);
+                let state = self.raster_state(DepthMode::Test, None);
+                context.set_pipeline(&mut pass, BACKDROP, &switches, &state, &resources);
+                context.draw_fullscreen_triangle(&mut pass);
+            }
+        });
+    }
+
+    fn raster_state(&self, depth: DepthMode, blend: Option<BlendState>) -> RasterState {
+        RasterState {
+            targets: vec![RADIANCE_FORMAT],
+            blend,
+            depth,
+            multisample: multisample_state(self.multisampled_color.is_some()),
+            ..Default::default()
+        }
+    }
+
+    fn material_pass(&self, kind: PassKind, is_depth_cleared: bool) -> MaterialPass {
+        let state = match kind {
+            PassKind::Blend(_) => self.raster_state(
+                DepthMode::Test,
+                Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+            ),
+            PassKind::Transmission => self.raster_state(DepthMode::Write, None),
+            _ => self.raster_state(DepthMode::write_if(is_depth_cleared), None),
+        };
+        let mut switches = self.shading.switches.clone();
+        if self.shading.gpu.is_reduced() {
+            switches.retain(|switch| !SWITCHES_DROPPED_WHEN_REDUCED.contains(switch));
+        }
+        if self.multisampled_color.is_some() {
+            switches.push("SAMPLES");
+        }
+        MaterialPass {
+            kind,
+            switches,
+            state,
+        }
+    }
+}

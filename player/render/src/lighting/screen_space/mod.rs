@@ -1,0 +1,299 @@
+//! Traces rays through the depth buffer, for reflections (SSR), bounced light (SSGI) and contact
+//! shadows. See the shaders in `traced/`.
+
+use cookhouse_formats::settings::PlayerSettings;
+use cookhouse_shaders::{ACCUMULATE, DENOISE, KEEP_LIGHT, NEAREST, SCREEN_RAYS};
+use cookhouse_world::World;
+use wgpu::BindingResource::TextureView;
+
+use crate::device::fullscreen::FullscreenPass;
+use crate::device::gpu::{RADIANCE_FORMAT, TargetShape, enabled_switches, subresource_view};
+use crate::device::graph::{FrameGraph, Handle, handles_of};
+use crate::device::mips::draw_with_mips;
+use crate::scene::gbuffer_layout::GBuffer;
+use crate::scene::history::{TemporalHistory, traces_screen_space};
+use crate::scene::shading::ShadingInputs;
+
+/// One more than `TOP_LEVEL` in `traced/march.wgsl`.
+const PYRAMID_LEVELS: u32 = 6;
+
+/// The greatest reach of bounced light, in metres, that is derived from the scene's size.
+const MAX_AUTO_RADIUS: f64 = 4.0;
+
+/// A still picture first draws this many frames, in which light bounces.
+pub(crate) const STILL_BOUNCE_FRAMES: u32 = 2;
+/// It then accumulates at least this many samples.
+pub(crate) const MIN_STILL_SAMPLES: u32 = 8;
+
+shared_struct! {
+    struct Rays in SCREEN_RAYS as rays_match_their_shader {
+        count: u32,
+        frame: u32,
+        reach: f32,
+        thickness: f32,
+        max_roughness: f32,
+        rescale: f32,
+        is_open: u32,
+    }
+}
+
+shared_struct! {
+    struct Accumulate in ACCUMULATE as accumulate_matches_its_shader {
+        step: f32,
+        memory: f32,
+        rescale: f32,
+        still: u32,
+    }
+}
+
+/// What differs between reflections and bounced light.
+struct RayKind {
+    is_diffuse: bool,
+    /// The number of pixels along one texel of its textures.
+    step: u32,
+    /// The number of frames that its history counts for during play.
+    max_history_weight: f32,
+    /// For each round of the denoiser, the number of texels between its taps.
+    tap_spacings: &'static [f32],
+    trace_pass: &'static str,
+    accumulate_pass: &'static str,
+    denoise_pass: &'static str,
+    ray_texture: &'static str,
+    /// The accumulated light and its surface data, for even and for odd frames.
+    history_textures: [[&'static str; 2]; 2],
+    blur_textures: [&'static str; 2],
+    result_texture: &'static str,
+}
+
+const REFLECTIONS: RayKind = RayKind {
+    is_diffuse: false,
+    step: 1,
+    max_history_weight: 10.0,
+    tap_spacings: &[1.0, 2.0, 4.0],
+    trace_pass: "ssr",
+    accumulate_pass: "ssr accumulate",
+    denoise_pass: "ssr denoise",
+    ray_texture: "ssr rays",
+    history_textures: [["ssr 0", "ssr notes 0"], ["ssr 1", "ssr notes 1"]],
+    blur_textures: ["ssr blur 0", "ssr blur 1"],
+    result_texture: "ssr",
+};
+
+const BOUNCE: RayKind = RayKind {
+    is_diffuse: true,
+    step: 2,
+    max_history_weight: 20.0,
+    tap_spacings: &[1.0, 2.0, 1.0],
+    trace_pass: "ssgi",
+    accumulate_pass: "ssgi accumulate",
+    denoise_pass: "ssgi denoise",
+    ray_texture: "ssgi rays",
+    history_textures: [["ssgi 0", "ssgi notes 0"], ["ssgi 1", "ssgi notes 1"]],
+    blur_textures: ["ssgi blur 0", "ssgi blur 1"],
+    result_texture: "ssgi",
+};
+
+impl RayKind {
+    fn shape(&self, graph: &FrameGraph) -> TargetShape {
+        TargetShape::new(
+            RADIANCE_FORMAT,
+            graph.size.map(|side| side.div_ceil(self.step)),
+        )
+    }
+
+    fn switches(&self) -> Vec<&'static str> {
+        enabled_switches([("DIFFUSE", self.is_diffuse)])
+    }
+}
+
+/// Adds one frame's screen-space passes.
+pub(crate) struct ScreenSpaceTracer<'a> {
+    pub(crate) view: &'a wgpu::Buffer,
+    pub(crate) gbuffer: GBuffer,
+    pub(crate) history: TemporalHistory,
+}
+
+impl<'a> ScreenSpaceTracer<'a> {
+    /// Adds the passes that the settings ask for, and hands their results to `shading`. Returns the
+    /// texture that [`Self::save_light`] must fill for the next frame, if any.
+    pub(crate) fn add_passes(
+        &self,
+        graph: &mut FrameGraph<'a>,
+        shading: &mut ShadingInputs<'a>,
+        world: &World,
+        settings: &PlayerSettings,
+    ) -> Option<Handle> {
+        let nearest_depths = self.nearest_depths(graph);
+        if settings.shadow.contact > 0.0 {
+            shading.enable("CONTACT", "nearest_depths", nearest_depths);
+        }
+        if !traces_screen_space(settings) {
+            return None;
+        }
+
+        let last_light = graph.texture_with_shape(
+            "last light",
+            TargetShape::new(RADIANCE_FORMAT, graph.size).with_mips(4),
+        );
+        let scene_radius = world.first_bounds().radius();
+        let bounce_radius = settings
+            .gi
+            .radius
+            .unwrap_or(scene_radius.min(MAX_AUTO_RADIUS) as f32);
+        let has_probes =
+            shading.switches.contains(&"VOLUMES") || shading.switches.contains(&"PROBES");
+        let reflection_rays = Rays {
+            count: 1,
+            frame: self
+                .history
+                .still_sample
+                .unwrap_or(self.history.frame_count % 4096),
+            reach: 4.0 * scene_radius as f32,
+            thickness: bounce_radius / 8.0,
+            max_roughness: settings.reflections.max_roughness,
+            rescale: self.history.exposure_ratio,
+            is_open: (!has_probes).into(),
+        };
+        let bounce_rays = Rays {
+            count: settings.gi.rays,
+            reach: bounce_radius,
+            ..reflection_rays
+        };
+
+        let mut trace = |kind: &'static RayKind, rays: Rays, shading: &ShadingInputs<'a>| {
+            let noisy = graph.texture_with_shape(kind.ray_texture, kind.shape(graph));
+            FullscreenPass::new(SCREEN_RAYS, kind.switches())
+                .parameters(rays)
+                .bindings(shading.bindings.clone())
+                .textures([
+                    ("nearest_depths", nearest_depths),
+                    ("last_light", last_light),
+                ])
+                .textures(self.gbuffer.textures())
+                .after(shading.shared_buffers)
+                .add(graph, kind.trace_pass, &[noisy]);
+            let accumulated = self.accumulate(graph, kind, noisy);
+            self.denoise(graph, kind, accumulated)
+        };
+        if settings.gi.screen {
+            let bounce = trace(&BOUNCE, bounce_rays, shading);
+            shading.enable("BOUNCE", "screen_bounce", bounce);
+        }
+        if settings.reflections.screen {
+            let reflections = trace(&REFLECTIONS, reflection_rays, shading);
+            shading.enable("REFLECTIONS", "screen_reflections", reflections);
+        }
+        Some(last_light)
+    }
+
+    /// Adds the pass that builds the pyramid of nearest depths, which rays march through.
+    fn nearest_depths(&self, graph: &mut FrameGraph<'a>) -> Handle {
+        // Every level has exactly half the size of the one below.
+        let size = graph
+            .size
+            .map(|side| side.next_multiple_of(1 << PYRAMID_LEVELS));
+        let shape = TargetShape {
+            mips: PYRAMID_LEVELS,
+            ..TargetShape::new(wgpu::TextureFormat::R32Float, size)
+        };
+        let pyramid = graph.texture_with_shape("nearest depths", shape);
+        let depth = self.gbuffer.depth;
+        graph.pass(
+            "nearest depths",
+            &[depth],
+            &[pyramid],
+            move |context, encoder| {
+                let mut from = context.view(depth).clone();
+                for level in 0..PYRAMID_LEVELS {
+                    let to = subresource_view(context.view(pyramid), level, 0);
+                    FullscreenPass::new(NEAREST, enabled_switches([("FIRST", level == 0)]))
+                        .bindings([("source", TextureView(&from))])
+                        .draw(context, encoder, &[&to]);
+                    from = to;
+                }
+            },
+        );
+        pyramid
+    }
+
+    /// Adds the pass that blends this frame's rays into the reprojected history, and returns the
+    /// result.
+    fn accumulate(&self, graph: &mut FrameGraph<'a>, kind: &RayKind, noisy: Handle) -> Handle {
+        let shape = kind.shape(graph);
+        let histories = kind
+            .history_textures
+            .map(|names| names.map(|name| graph.texture_with_shape(name, shape)));
+        let ([history, history_notes], written) = self.history.read_and_written(histories);
+        let parameters = Accumulate {
+            step: kind.step as f32,
+            memory: self.history.max_weight(kind.max_history_weight),
+            rescale: self.history.exposure_ratio,
+            still: self.history.still_sample.is_some().into(),
+        };
+        FullscreenPass::new(ACCUMULATE, Vec::new())
+            .view(self.view)
+            .parameters(parameters)
+            .textures(self.gbuffer.textures())
+            .textures([
+                ("source", noisy),
+                ("history", history),
+                ("history_notes", history_notes),
+            ])
+            .add(graph, kind.accumulate_pass, &written);
+        written[0]
+    }
+
+    /// Adds the pass that blurs `accumulated` along each surface. Its last round upsamples to full
+    /// size.
+    fn denoise(
+        &self,
+        graph: &mut FrameGraph<'a>,
+        kind: &'static RayKind,
+        accumulated: Handle,
+    ) -> Handle {
+        let view = self.view;
+        let surfaces = self.gbuffer.textures();
+        let shape = kind.shape(graph);
+        let blurs = kind
+            .blur_textures
+            .map(|name| graph.texture_with_shape(name, shape));
+        let result = graph.texture(kind.result_texture, RADIANCE_FORMAT);
+        let mut reads = handles_of(&surfaces);
+        reads.push(accumulated);
+        graph.pass(
+            kind.denoise_pass,
+            &reads,
+            &[blurs[0], blurs[1], result],
+            move |context, encoder| {
+                let mut source = accumulated;
+                for (round, &spacing) in kind.tap_spacings.iter().enumerate() {
+                    let is_last = round + 1 == kind.tap_spacings.len();
+                    let target = if is_last { result } else { blurs[round % 2] };
+                    let target_step = if is_last { 1 } else { kind.step };
+                    FullscreenPass::new(DENOISE, kind.switches())
+                        .parameters([target_step as f32, spacing])
+                        .view(view)
+                        .textures(surfaces.clone())
+                        .texture("source", source)
+                        .draw(context, encoder, &[context.view(target)]);
+                    source = target;
+                }
+            },
+        );
+        result
+    }
+
+    /// Adds the pass that saves the opaque picture, from which the next frame's rays take their
+    /// light.
+    pub(crate) fn save_light(
+        &self,
+        graph: &mut FrameGraph<'a>,
+        radiance: Handle,
+        last_light: Handle,
+    ) {
+        let pass = FullscreenPass::new(KEEP_LIGHT, Vec::new())
+            .textures(self.gbuffer.textures())
+            .texture("radiance", radiance);
+        draw_with_mips(graph, "keep light", pass, last_light);
+    }
+}

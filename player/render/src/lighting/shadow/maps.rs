@@ -1,0 +1,312 @@
+//! Assigns shadow maps to lights, and gives shading its table of them.
+
+use std::ops::Range;
+
+use cookhouse_formats::settings::{PlayerSettings, ShadowFilter, ShadowSettings};
+use cookhouse_world::World;
+use glam::{DVec3, Mat4, Vec2};
+use wgpu::BindingResource;
+use wgpu::BindingResource::TextureView;
+
+use super::array::{ArrayLayout, ShadowArray};
+use super::views::{LightView, cascade_views, lamp_faces, lamp_views, overhead_view};
+use crate::device::gpu::{Bindable, Gpu, enabled_switches};
+use crate::device::graph::{FrameGraph, Handle};
+use crate::error::RenderError;
+use crate::geometry::clusters::Geometry;
+use crate::lighting::lights::WorldLight;
+use crate::scene::material::{Materials, is_transparent};
+use crate::scene::view::RenderView;
+
+/// Further directional lights cast no shadows.
+const MAX_SUNS: u32 = 2;
+
+/// The most cascades and lamp maps that the settings allow.
+const MAX_MAPS: usize = 4 * MAX_SUNS as usize + 252;
+
+/// The side of the shelter map, in texels.
+const SHELTER_SIDE: u32 = 1024;
+
+shared_struct! {
+    struct ShadowMap in LIGHTING as shadow_map_matches_its_shader {
+        clip_from_relative: Mat4,
+        texel: f32,
+        reach: f32,
+        depth_scale: f32,
+        layer: u32,
+        error_px: f32,
+        _after_error: u32,
+        window: Vec2,
+    }
+}
+
+pub(crate) struct Shadows {
+    lamps: ShadowArray,
+    suns: ShadowArray,
+    /// A depth map from straight above, which tells what is sheltered from rain and snow.
+    shelter: ShadowArray,
+    table: wgpu::Buffer,
+    sampler: wgpu::Sampler,
+    has_transparent_materials: bool,
+}
+
+impl ShadowMap {
+    fn new(view: &LightView, layer: u32, is_sun: bool, eye: DVec3, error_px: f32) -> Self {
+        let lens = view.render_view.viewpoint.camera;
+        let texel = view.render_view.pixel_size();
+        Self {
+            clip_from_relative: view.render_view.clip_from_relative_to(eye),
+            texel: (texel.at_eye + texel.per_metre) as f32,
+            reach: view.reach as f32,
+            depth_scale: match lens.far {
+                None => 0.0,
+                Some(far) if is_sun => far,
+                Some(far) => lens.near / (far - lens.near),
+            },
+            layer,
+            error_px,
+            _after_error: 0,
+            window: view.window,
+        }
+    }
+}
+
+/// Gives layers to the `candidates`, in order of priority, while they fit. Returns the index and
+/// the views of each light that fits.
+fn choose_lights(
+    candidates: Vec<usize>,
+    layer_count: usize,
+    views_of: impl Fn(usize) -> Vec<LightView>,
+) -> Vec<(usize, Vec<LightView>)> {
+    let mut free_layers = layer_count;
+    let mut chosen = Vec::new();
+    for light in candidates.into_iter().take(layer_count) {
+        let views = views_of(light);
+        if views.len() <= free_layers {
+            free_layers -= views.len();
+            chosen.push((light, views));
+        }
+    }
+    // The scene's order lets a light keep its layers as the camera moves.
+    chosen.sort_by_key(|&(light, _)| light);
+    chosen
+}
+
+impl Shadows {
+    pub(crate) fn new(gpu: &Gpu, world: &World) -> Result<Self, RenderError> {
+        let sampler = gpu.device().create_sampler(&wgpu::SamplerDescriptor {
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            compare: Some(wgpu::CompareFunction::GreaterEqual),
+            ..Default::default()
+        });
+        let table = gpu.array::<ShadowMap>("shadow maps", MAX_MAPS)?;
+        let empty = || ShadowArray::new(gpu, ArrayLayout::default());
+        Ok(Self {
+            lamps: empty()?,
+            suns: empty()?,
+            shelter: empty()?,
+            table,
+            sampler,
+            has_transparent_materials: world.scene().materials.iter().any(is_transparent),
+        })
+    }
+
+    /// Returns the switches that shading needs to read the maps.
+    pub(crate) fn switches(&self, settings: &ShadowSettings) -> Vec<&'static str> {
+        if self.lamps.layers.is_empty() && self.suns.layers.is_empty() {
+            return Vec::new();
+        }
+        enabled_switches([
+            ("SHADOWS", true),
+            ("PCSS", settings.filter == ShadowFilter::Pcss),
+            ("MOMENTS", self.lamps.moments.is_some()),
+            ("TINTED", self.lamps.tints.is_some()),
+        ])
+    }
+
+    /// Sizes the arrays for all of the scene's lights, whether in view or not.
+    pub(crate) fn resize(
+        &mut self,
+        gpu: &Gpu,
+        lights: &[WorldLight],
+        settings: &ShadowSettings,
+    ) -> Result<(), RenderError> {
+        let mut sun_count = 0;
+        let mut lamp_face_count = 0;
+        for light in lights {
+            if !settings.enabled || !light.casts_shadows() {
+                continue;
+            }
+            if light.is_directional() {
+                sun_count += 1;
+            } else {
+                let (_, directions) = lamp_faces(light);
+                lamp_face_count += directions.len() as u32;
+            }
+        }
+        let lamp_layout = ArrayLayout {
+            side: settings.lamp_resolution,
+            count: settings.lamp_maps.min(lamp_face_count),
+            has_moments: settings.filter == ShadowFilter::Moments,
+            has_tints: settings.translucent && self.has_transparent_materials,
+        };
+        let sun_layout = ArrayLayout {
+            side: settings.resolution,
+            count: MAX_SUNS.min(sun_count) * settings.cascades,
+            ..lamp_layout
+        };
+        if self.lamps.layout != lamp_layout {
+            self.lamps = ShadowArray::new(gpu, lamp_layout)?;
+        }
+        if self.suns.layout != sun_layout {
+            self.suns = ShadowArray::new(gpu, sun_layout)?;
+        }
+        Ok(())
+    }
+
+    /// Gives maps to `lights`, the nearest lamps first. Returns each light's rows in the table.
+    pub(crate) fn assign_maps(
+        &mut self,
+        gpu: &Gpu,
+        world: &World,
+        camera: &RenderView,
+        lights: &[WorldLight],
+        settings: &PlayerSettings,
+    ) -> Vec<Range<u32>> {
+        let eye = camera.viewpoint.position;
+        let casters = (0..lights.len()).filter(|&index| lights[index].casts_shadows());
+        let (suns, mut lamps): (Vec<_>, Vec<_>) =
+            casters.partition(|&index| lights[index].is_directional());
+        let distance = |index: usize| lights[index].position.distance(eye);
+        lamps.sort_by(|&a, &b| distance(a).total_cmp(&distance(b)));
+        let chosen_lamps = choose_lights(lamps, self.lamps.layers.len(), |index| {
+            lamp_views(world, camera, &lights[index], self.lamps.layout.side)
+        });
+        let chosen_suns = choose_lights(suns, self.suns.layers.len(), |index| {
+            cascade_views(world, camera, &lights[index], settings)
+        });
+
+        let mut rows = Vec::new();
+        let mut ranges = vec![0..0; lights.len()];
+        for (array, chosen) in [
+            (&mut self.lamps, chosen_lamps),
+            (&mut self.suns, chosen_suns),
+        ] {
+            for layer in &mut array.layers {
+                layer.light_view = None;
+            }
+            let mut next_layer = 0;
+            for (light, views) in chosen {
+                let first_row = rows.len() as u32;
+                let is_sun = lights[light].is_directional();
+                for view in views {
+                    array.layers[next_layer as usize].light_view = Some(view);
+                    rows.push(ShadowMap::new(
+                        &view,
+                        next_layer,
+                        is_sun,
+                        eye,
+                        settings.lod.error_px,
+                    ));
+                    next_layer += 1;
+                }
+                ranges[light] = first_row..rows.len() as u32;
+            }
+        }
+        gpu.write(&self.table, 0, &rows);
+        ranges
+    }
+
+    /// Keeps the shelter map around `camera`, or frees it if there is none. Returns the transform
+    /// from positions relative to the camera into the map's clip space.
+    pub(crate) fn update_shelter(
+        &mut self,
+        gpu: &Gpu,
+        world: &World,
+        camera: Option<&RenderView>,
+    ) -> Result<Mat4, RenderError> {
+        let count = u32::from(camera.is_some());
+        if self.shelter.layout.count != count {
+            let layout = ArrayLayout {
+                side: SHELTER_SIDE,
+                count,
+                ..Default::default()
+            };
+            self.shelter = ShadowArray::new(gpu, layout)?;
+        }
+        let Some(camera) = camera else {
+            return Ok(Mat4::IDENTITY);
+        };
+        let view = overhead_view(world, camera, SHELTER_SIDE);
+        self.shelter.layers[0].light_view = Some(view);
+        Ok(view
+            .render_view
+            .clip_from_relative_to(camera.viewpoint.position))
+    }
+
+    /// Prepares the selections of the maps that are out of date. All are if the scene has changed.
+    pub(crate) fn prepare_views(
+        &mut self,
+        gpu: &Gpu,
+        geometry: &mut Geometry,
+        eye: DVec3,
+        scene_changed: bool,
+        settings: &PlayerSettings,
+    ) -> Result<(), RenderError> {
+        for array in [&mut self.lamps, &mut self.suns, &mut self.shelter] {
+            for layer in &mut array.layers {
+                layer.prepare(gpu, geometry, eye, scene_changed, settings)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the pass that draws the maps that are out of date. They reuse the camera's selection
+    /// buffers, so they are culled and drawn one after another.
+    pub(crate) fn add_pass<'a>(
+        &'a self,
+        graph: &mut FrameGraph<'a>,
+        geometry: &'a Geometry,
+        materials: &'a Materials,
+        shared_buffers: Handle,
+    ) {
+        let arrays = [&self.lamps, &self.suns, &self.shelter];
+        let mut layers = arrays.iter().flat_map(|array| &array.layers);
+        if !layers.any(|layer| layer.is_due) {
+            return;
+        }
+        graph.pass(
+            "shadows",
+            &[shared_buffers],
+            &[shared_buffers],
+            move |context, encoder| {
+                for array in arrays {
+                    array.draw(context, encoder, geometry, materials, shared_buffers);
+                }
+            },
+        );
+    }
+
+    pub(crate) fn bindings(&self) -> Vec<Bindable<'_>> {
+        let mut bindings = vec![
+            ("shadow_maps", self.table.as_entire_binding()),
+            ("lamp_maps", TextureView(&self.lamps.depths)),
+            ("sun_maps", TextureView(&self.suns.depths)),
+            ("shelter_map", TextureView(&self.shelter.depths)),
+            ("shadow_sampler", BindingResource::Sampler(&self.sampler)),
+        ];
+        for (array, moments_name, tints_name) in [
+            (&self.lamps, "lamp_moments", "lamp_tints"),
+            (&self.suns, "sun_moments", "sun_tints"),
+        ] {
+            if let Some(moments) = &array.moments {
+                bindings.push((moments_name, TextureView(&moments.view)));
+            }
+            if let Some(tints) = &array.tints {
+                bindings.push((tints_name, TextureView(tints)));
+            }
+        }
+        bindings
+    }
+}

@@ -1,0 +1,73 @@
+//! Moment shadow maps. See `shadow/moments.wgsl`.
+
+use cookhouse_shaders::SHADOW_MOMENTS;
+use glam::Vec2;
+use wgpu::BindingResource::TextureView;
+
+use crate::device::fullscreen::FullscreenPass;
+use crate::device::gpu::{Gpu, TargetShape, subresource_view};
+use crate::device::graph::PassContext;
+use crate::error::RenderError;
+
+shared_struct! {
+    struct Warp in SHADOW_MOMENTS as warp_matches_its_shader {
+        window: Vec2,
+        is_sun: u32,
+        _end: u32,
+    }
+}
+
+/// The moments of an array of maps.
+pub(super) struct Moments {
+    pub(super) view: wgpu::TextureView,
+    horizontally_blurred: wgpu::TextureView,
+}
+
+impl Moments {
+    pub(super) fn new(gpu: &Gpu, maps: TargetShape) -> Result<Self, RenderError> {
+        let one_layer = TargetShape::new(
+            wgpu::TextureFormat::Rgba32Float,
+            maps.size.map(|side| side.div_ceil(2)),
+        );
+        let view = |shape| gpu.create_target_view("moments", shape);
+        Ok(Self {
+            view: view(TargetShape {
+                layers: maps.layers,
+                ..one_layer
+            })?,
+            horizontally_blurred: view(one_layer)?,
+        })
+    }
+
+    /// Computes one layer's moments from its depth map, and blurs them horizontally and then
+    /// vertically.
+    pub(super) fn derive(
+        &self,
+        context: &PassContext,
+        encoder: &mut wgpu::CommandEncoder,
+        map: &wgpu::TextureView,
+        layer: u32,
+        window: Vec2,
+        is_sun: bool,
+    ) {
+        let blur = |switches, source| {
+            FullscreenPass::new(SHADOW_MOMENTS, switches)
+                .bindings([("source", TextureView(source))])
+        };
+        let warp = Warp {
+            window,
+            is_sun: is_sun.into(),
+            _end: 0,
+        };
+        blur(Vec::new(), map).parameters(warp).draw(
+            context,
+            encoder,
+            &[&self.horizontally_blurred],
+        );
+        blur(vec!["DOWN"], &self.horizontally_blurred).draw(
+            context,
+            encoder,
+            &[&subresource_view(&self.view, 0, layer)],
+        );
+    }
+}

@@ -1,0 +1,334 @@
+//! Volumes of irradiance probes, which trace rays against simplified meshes (as in DDGI). See the
+//! shaders in `volumes/`.
+
+mod ray_scene;
+mod schedule;
+mod terrain_proxy;
+
+use cookhouse_formats::pack::Pack;
+use cookhouse_formats::scene::{Boxes, ProbeVolume};
+use cookhouse_shaders::{VOLUME_BLEND, VOLUME_TRACE};
+use cookhouse_world::{Bounds, World};
+use glam::{DAffine3, DVec3, UVec3, Vec3, Vec4};
+
+use crate::device::gpu::{Gpu, bind_buffers};
+use crate::device::graph::{FrameGraph, PassContext, Workgroups};
+use crate::error::RenderError;
+use crate::lighting::clustered::Lighting;
+use crate::lighting::effect::{Effect, EffectContext, Refresh};
+use crate::lighting::lights::{Light, Room, WorldLight};
+use crate::scene::bounds::{Sphere, axis_lengths, box_to_world};
+use crate::scene::conditions::FrameConditions;
+use crate::scene::material::Materials;
+use crate::scene::shading::ShadingInputs;
+use crate::scene::view::{affine_rows, camera_relative_rows};
+use ray_scene::RayScene;
+use schedule::{MAX_RAYS_PER_DISPATCH, Schedule, Turn};
+
+/// The size of `Probe` and of `Ray` in `volumes/probes.wgsl`.
+type Probe = [Vec4; 135];
+type Ray = [Vec4; 2];
+
+/// The most lights, and the most interiors, that rays take into account.
+const MAX_LIGHTS: usize = 256;
+
+/// Rays meet what lies within a volume's own diagonal of it, and within this many metres at least.
+const MIN_RAY_REACH: f64 = 20.0;
+
+shared_struct! {
+    struct Volume in VOLUME_TRACE as volume_matches_its_shader {
+        to_cells: [Vec4; 3],
+        from_cells: [Vec4; 3],
+        counts: UVec3,
+        first: u32,
+        cell: f32,
+        reach: f32,
+        _end: [u32; 2],
+    }
+}
+
+shared_struct! {
+    struct Volumes in VOLUME_TRACE as volumes_match_their_shader {
+        anchor: Vec3,
+        count: u32,
+        list: [Volume; Boxes::MOST_VOLUMES],
+    }
+}
+
+/// A probe volume that is not hidden.
+struct ActiveVolume {
+    source: ProbeVolume,
+    first_probe: u32,
+    to_world: DAffine3,
+}
+
+impl ActiveVolume {
+    fn all(world: &World) -> Vec<Self> {
+        let mut active = Vec::new();
+        let mut first_probe = 0;
+        for &source in &world.scene().boxes.volumes {
+            if let Some(to_world) = box_to_world(world, source.room) {
+                active.push(Self {
+                    source,
+                    first_probe,
+                    to_world,
+                });
+            }
+            first_probe += source.probes() as u32;
+        }
+        active
+    }
+
+    /// Returns the box within which the volume's rays can hit something.
+    fn region(&self) -> Bounds {
+        let bounds = Bounds::placed([Vec3::NEG_ONE, Vec3::ONE], &self.to_world);
+        let reach = MIN_RAY_REACH.max(2.0 * bounds.radius());
+        Bounds {
+            min: bounds.min - reach,
+            max: bounds.max + reach,
+        }
+    }
+
+    fn to_gpu(&self, eye: DVec3) -> Volume {
+        let half_cell = self.source.counts.as_dvec3().recip();
+        let cells_to_world = self.to_world
+            * DAffine3::from_translation(half_cell - 1.0)
+            * DAffine3::from_scale(2.0 * half_cell);
+        let cell_size = axis_lengths(cells_to_world);
+        Volume {
+            to_cells: camera_relative_rows(cells_to_world.inverse(), eye),
+            from_cells: affine_rows(DAffine3::from_translation(-eye) * cells_to_world),
+            counts: self.source.counts,
+            first: self.first_probe,
+            cell: cell_size.min_element(),
+            reach: 1.5 * cell_size.length(),
+            _end: [0; 2],
+        }
+    }
+}
+
+fn reaches_any(sphere: Sphere, regions: &[Bounds]) -> bool {
+    let distance_to = |region: &Bounds| {
+        sphere
+            .center
+            .distance(sphere.center.clamp(region.min, region.max))
+    };
+    regions.iter().map(distance_to).fold(f64::MAX, f64::min) <= sphere.radius
+}
+
+/// Returns the lights that reach `regions`. If there are too many, it keeps the directional and the
+/// nearest.
+fn lights_reaching(
+    conditions: &FrameConditions,
+    volumes: &[ActiveVolume],
+    regions: &[Bounds],
+) -> Vec<WorldLight> {
+    let mut lights = WorldLight::of_sky(conditions);
+    lights.extend(
+        WorldLight::of_world(conditions.world).filter(|light| reaches_any(light.sphere(), regions)),
+    );
+    if lights.len() > MAX_LIGHTS {
+        lights.sort_by_cached_key(|light| {
+            let distances = volumes
+                .iter()
+                .map(|volume| volume.to_world.translation.distance(light.position));
+            let nearest = distances.fold(f64::MAX, f64::min);
+            (!light.is_directional(), nearest.to_bits())
+        });
+        lights.truncate(MAX_LIGHTS);
+    }
+    lights
+}
+
+pub(crate) struct ProbeVolumes {
+    is_enabled: bool,
+    ray_scene: RayScene,
+    schedule: Schedule,
+    volumes: wgpu::Buffer,
+    probes: wgpu::Buffer,
+    rays: wgpu::Buffer,
+    lights: wgpu::Buffer,
+    rooms: wgpu::Buffer,
+}
+
+impl ProbeVolumes {
+    /// Returns `None` if the scene has no probes.
+    pub(crate) fn new(gpu: &Gpu, pack: &Pack, world: &World) -> Result<Option<Self>, RenderError> {
+        let count: u64 = world
+            .scene()
+            .boxes
+            .volumes
+            .iter()
+            .map(ProbeVolume::probes)
+            .sum();
+        if count == 0 {
+            return Ok(None);
+        }
+        let regions: Vec<_> = ActiveVolume::all(world)
+            .iter()
+            .map(ActiveVolume::region)
+            .collect();
+        Ok(Some(Self {
+            is_enabled: false,
+            ray_scene: RayScene::new(gpu, pack, world, &regions)?,
+            schedule: Schedule::default(),
+            volumes: gpu.uniform("volumes", &Volumes::default()),
+            probes: gpu.array::<Probe>("probes", count as usize)?,
+            rays: gpu.array::<Ray>("rays", MAX_RAYS_PER_DISPATCH as usize)?,
+            lights: gpu.array::<Light>("lights", MAX_LIGHTS)?,
+            rooms: gpu.array::<Room>("interiors", MAX_LIGHTS)?,
+        }))
+    }
+
+    /// Records the kernels that trace each batch's rays, relocate its probes and blend the rays
+    /// into them.
+    fn record_batches(
+        &self,
+        context: &PassContext,
+        encoder: &mut wgpu::CommandEncoder,
+        shading: &ShadingInputs,
+    ) {
+        if self.schedule.clears_probes {
+            encoder.clear_buffer(&self.probes, 0, None);
+        }
+        // These come first, so they hide the camera's lights and rooms, which have the same names.
+        let mut shared = bind_buffers(&[
+            ("lights", &self.lights),
+            ("rooms", &self.rooms),
+            ("rays", &self.rays),
+        ]);
+        shared.extend(self.ray_scene.bindings());
+        shared.extend(shading.resources(context));
+        let switches = VOLUME_TRACE.own(&shading.switches);
+        let pass = &mut encoder.begin_compute_pass(&Default::default());
+        for batch in &self.schedule.batches {
+            let parameters = context.parameters(bytemuck::bytes_of(batch));
+            let mut resources = shared.clone();
+            resources.push(("parameters", parameters.as_entire_binding()));
+            let thread_per_ray = Workgroups::Grid((batch.probes * batch.rays).div_ceil(64), 1);
+            let thread_per_probe = Workgroups::Grid(batch.probes.div_ceil(64), 1);
+            let group_per_probe = Workgroups::Grid(batch.probes, 1);
+            context.dispatch_variant(
+                pass,
+                VOLUME_TRACE,
+                &switches,
+                "send_rays",
+                &resources,
+                thread_per_ray,
+            );
+            context.dispatch(
+                pass,
+                VOLUME_BLEND,
+                "place_probes",
+                &resources,
+                thread_per_probe,
+            );
+            context.dispatch(
+                pass,
+                VOLUME_BLEND,
+                "blend_rays",
+                &resources,
+                group_per_probe,
+            );
+        }
+    }
+}
+
+impl Effect for ProbeVolumes {
+    fn update(&mut self, context: &EffectContext, lighting: &Lighting) -> Result<(), RenderError> {
+        let &EffectContext {
+            gpu,
+            conditions,
+            settings,
+            refresh,
+            ..
+        } = context;
+        self.is_enabled = settings.probes.enabled;
+        if !self.is_enabled {
+            return Ok(());
+        }
+
+        let eye = conditions.eye;
+        let active = ActiveVolume::all(conditions.world);
+        let mut volumes = Volumes {
+            anchor: (self.ray_scene.anchor - eye).as_vec3(),
+            count: active.len() as u32,
+            ..Volumes::default()
+        };
+        for (row, volume) in volumes.list.iter_mut().zip(&active) {
+            *row = volume.to_gpu(eye);
+        }
+        gpu.write(&self.volumes, 0, &[volumes]);
+        self.schedule.begin_frame();
+        if refresh == Refresh::Skip || active.is_empty() {
+            return Ok(());
+        }
+
+        let regions: Vec<_> = active.iter().map(ActiveVolume::region).collect();
+        let lights = lights_reaching(conditions, &active, &regions);
+        let mut rooms = lighting.rooms(eye, |sphere| reaches_any(sphere, &regions));
+        rooms.truncate(MAX_LIGHTS);
+        gpu.write(
+            &self.lights,
+            0,
+            &lighting.rows_for_tracing(&lights, eye, settings),
+        );
+        gpu.write(&self.rooms, 0, &rooms);
+        self.ray_scene.update(gpu, conditions.world, regions)?;
+
+        let template = Turn {
+            rays: settings.probes.rays,
+            bounce: settings.probes.bounce,
+            lights: lights.len() as u32,
+            rooms: rooms.len() as u32,
+            branches: self.ray_scene.branches,
+            ..Turn::default()
+        };
+        let probe_counts: Vec<_> = active
+            .iter()
+            .map(|volume| volume.source.probes() as u32)
+            .collect();
+        self.schedule.observe_lights(lights);
+        self.schedule
+            .plan(&probe_counts, template, refresh, &settings.probes);
+        Ok(())
+    }
+
+    fn add_passes<'a>(
+        &'a self,
+        graph: &mut FrameGraph<'a>,
+        shading: &mut ShadingInputs<'a>,
+        _materials: &'a Materials,
+    ) {
+        if !self.is_enabled {
+            return;
+        }
+        shading.switches.push("VOLUMES");
+        shading.bind_buffer("volumes", &self.volumes);
+        shading.bind_buffer("probes", &self.probes);
+        if self.schedule.batches.is_empty() {
+            return;
+        }
+        let shading = shading.clone();
+        graph.pass(
+            "probe volumes",
+            &shading.reads(),
+            &[shading.shared_buffers],
+            move |context, encoder| self.record_batches(context, encoder, &shading),
+        );
+    }
+}
+
+#[test]
+fn probes_and_rays_have_their_shaders_sizes() {
+    let composed = VOLUME_TRACE.compose(&[]).unwrap();
+    let sizes = ["Probe", "Ray", "Branch"].map(|name| composed.layout(name).unwrap().0);
+    assert_eq!(
+        sizes,
+        [
+            size_of::<Probe>(),
+            size_of::<Ray>(),
+            size_of::<cookhouse_formats::proxy::Branch>()
+        ]
+    );
+}

@@ -1,0 +1,249 @@
+//! What the probes' rays can meet: the proxies of the instances near the volumes. See
+//! `volumes/rays.wgsl`.
+
+use std::collections::BTreeMap;
+
+use cookhouse_formats::FormatError;
+use cookhouse_formats::pack::Pack;
+use cookhouse_formats::proxy::Branch;
+use cookhouse_formats::scene::{AlphaMode, Material};
+use cookhouse_world::{Bounds, World};
+use glam::{DAffine3, DVec3, Vec3, Vec4};
+
+use super::terrain_proxy::terrain_proxy;
+use crate::device::gpu::{Bindable, Gpu, bind_buffers};
+use crate::error::RenderError;
+use crate::scene::view::{affine_rows, camera_relative_rows};
+
+/// If more instances than this are nearby, only the largest are traced.
+const MAX_BODIES: usize = 8192;
+
+shared_struct! {
+    /// An instance of a proxy.
+    struct Body in VOLUME_TRACE as body_matches_its_shader {
+        to_mesh: [Vec4; 3],
+        first_branch: u32,
+        branches: u32,
+        first_facet: u32,
+        first_paint: u32,
+        casts: u32,
+        _end: [u32; 3],
+    }
+}
+
+shared_struct! {
+    /// A material, reduced to what rays need.
+    struct Paint in VOLUME_TRACE as paint_matches_its_shader {
+        albedo: Vec3,
+        opacity: f32,
+        nits: Vec3,
+        two_sided: u32,
+        ignores_vertex_colors: u32,
+        _end: [u32; 3],
+    }
+}
+
+impl Paint {
+    /// A metal counts as matte, so that its light is not lost.
+    fn of(material: &Material, tint: Vec3) -> Self {
+        let color = Vec4::from(material.base_color)
+            * material.means.map_or(Vec4::ONE, |means| means.base_color);
+        let coverage = match material.alpha {
+            AlphaMode::Opaque => 1.0,
+            AlphaMode::Mask(cutoff) if material.means.is_none() => f32::from(color.w >= cutoff),
+            _ => color.w,
+        };
+        let glows = f32::from(!material.has_lights && !material.unlit);
+        Self {
+            albedo: (color.truncate() * tint).min(Vec3::ONE) * f32::from(!material.unlit),
+            opacity: coverage * (1.0 - material.transmission),
+            nits: Vec3::from(material.emissive)
+                * material.means.map_or(Vec3::ONE, |means| means.emissive)
+                * glows,
+            two_sided: material.double_sided.into(),
+            ignores_vertex_colors: material.ignores_vertex_colors.into(),
+            _end: [0; 3],
+        }
+    }
+}
+
+/// A two-level bounding volume hierarchy: a tree over the instances, and a tree in each mesh's
+/// proxy.
+pub(super) struct RayScene {
+    /// The origin of the space that rays are traced in.
+    pub(super) anchor: DVec3,
+    /// The number of nodes in the tree of instances.
+    pub(super) branches: u32,
+    /// Each mesh's proxy as a body at the origin, with its box if it has any triangles. The last is
+    /// the terrain's.
+    proxies: Vec<(Body, Option<[Vec3; 2]>)>,
+    proxy_trees: wgpu::Buffer,
+    proxy_triangles: wgpu::Buffer,
+    /// It is `None` until the first update.
+    instance_tables: Option<InstanceTables>,
+    /// The instances that reach into `regions`, as of `revision` of the world.
+    nearby: BTreeMap<u32, Bounds>,
+    regions: Vec<Bounds>,
+    revision: u64,
+}
+
+struct InstanceTables {
+    tree: wgpu::Buffer,
+    bodies: wgpu::Buffer,
+    paints: wgpu::Buffer,
+}
+
+impl RayScene {
+    pub(super) fn new(
+        gpu: &Gpu,
+        pack: &Pack,
+        world: &World,
+        regions: &[Bounds],
+    ) -> Result<Self, RenderError> {
+        let anchor = regions.first().map_or(DVec3::ZERO, Bounds::center);
+        let mut sources = pack.proxies()?;
+        let last_parts: Vec<Option<usize>> = sources
+            .iter()
+            .map(|proxy| proxy.facets.iter().map(|facet| facet.part as usize).max())
+            .collect();
+        for (used, _) in world.instances() {
+            if last_parts[used.mesh as usize].is_some_and(|part| part >= used.materials.len()) {
+                let cause = FormatError::Damaged("a proxy has a part that its mesh lacks".into());
+                return Err(cause.in_file(pack.path()).into());
+            }
+        }
+        sources.push(terrain_proxy(world, regions, anchor)?);
+
+        let mut proxies = Vec::new();
+        let mut trees = Vec::new();
+        let mut facets = Vec::new();
+        for proxy in sources {
+            let body = Body {
+                to_mesh: affine_rows(DAffine3::IDENTITY),
+                first_branch: trees.len() as u32,
+                branches: proxy.tree.len() as u32,
+                first_facet: facets.len() as u32,
+                casts: 1,
+                ..Body::default()
+            };
+            proxies.push((body, proxy.tree.first().map(|top| [top.min, top.max])));
+            trees.extend(proxy.tree);
+            facets.extend(proxy.facets);
+        }
+        Ok(Self {
+            anchor,
+            branches: 0,
+            proxies,
+            proxy_trees: gpu.table("boxes in proxies", &trees)?,
+            proxy_triangles: gpu.table("triangles in proxies", &facets)?,
+            instance_tables: None,
+            nearby: BTreeMap::new(),
+            regions: Vec::new(),
+            revision: 0,
+        })
+    }
+
+    /// Returns an instance's box if rays can hit it. They miss a posed mesh, which no longer has
+    /// its proxy's shape.
+    fn bounds(&self, world: &World, index: u32) -> Option<Bounds> {
+        let (used, to_world) = world.instance(index);
+        let bounds = Bounds::placed(self.proxies[used.mesh as usize].1?, to_world);
+        let is_near = self
+            .regions
+            .iter()
+            .any(|region| (bounds.min.cmple(region.max) & bounds.max.cmpge(region.min)).all());
+        let is_traceable = || {
+            used.is_finest()
+                && !world.hides(index)
+                && world.posed(index).is_none()
+                && to_world.inverse().is_finite()
+        };
+        (is_near && is_traceable()).then_some(bounds)
+    }
+
+    /// Rebuilds the tree of instances if any has moved into, within or out of `regions`.
+    pub(super) fn update(
+        &mut self,
+        gpu: &Gpu,
+        world: &World,
+        regions: Vec<Bounds>,
+    ) -> Result<(), RenderError> {
+        let mut changed = self.regions != regions || self.instance_tables.is_none();
+        self.regions = regions;
+        let last_revision = std::mem::replace(&mut self.revision, world.revision());
+        let to_check: Vec<u32> = if changed {
+            (0..world.instances().count() as u32).collect()
+        } else {
+            world.moved_since(last_revision).collect()
+        };
+        for index in to_check {
+            changed |= self.nearby.remove(&index).is_some();
+            if let Some(bounds) = self.bounds(world, index) {
+                self.nearby.insert(index, bounds);
+                changed = true;
+            }
+        }
+        if changed {
+            self.upload(gpu, world)?;
+        }
+        Ok(())
+    }
+
+    fn upload(&mut self, gpu: &Gpu, world: &World) -> Result<(), RenderError> {
+        let mut nearby = Vec::from_iter(&self.nearby);
+        nearby.sort_by(|a, b| b.1.radius().total_cmp(&a.1.radius()));
+        let mut bodies = Vec::new();
+        let mut boxes = Vec::new();
+        if let Some(&(terrain, Some(bounds))) = self.proxies.last() {
+            bodies.push(terrain);
+            boxes.push(bounds);
+        }
+        // The first paint is the terrain's, whose triangles carry its colour.
+        let mut paints = vec![Paint {
+            albedo: Vec3::ONE,
+            opacity: 1.0,
+            ..Paint::default()
+        }];
+        for (&index, bounds) in nearby.into_iter().take(MAX_BODIES) {
+            let (used, to_world) = world.instance(index);
+            bodies.push(Body {
+                to_mesh: camera_relative_rows(to_world.inverse(), self.anchor),
+                first_paint: paints.len() as u32,
+                casts: used.marks.casts_shadows.into(),
+                ..self.proxies[used.mesh as usize].0
+            });
+            let margin = 1e-4 * bounds.radius();
+            boxes.push(
+                [bounds.min - margin, bounds.max + margin]
+                    .map(|corner| (corner - self.anchor).as_vec3()),
+            );
+            let tint = world.prop(index).map_or(used.tint.into(), |(tint, _)| tint);
+            for &material in &used.materials {
+                paints.push(Paint::of(&world.scene().materials[material as usize], tint));
+            }
+        }
+        let tree = Branch::tree(&boxes);
+        self.branches = tree.len() as u32;
+        self.instance_tables = Some(InstanceTables {
+            tree: gpu.table("boxes", &tree)?,
+            bodies: gpu.table("bodies", &bodies)?,
+            paints: gpu.table("paints", &paints)?,
+        });
+        Ok(())
+    }
+
+    pub(super) fn bindings(&self) -> Vec<Bindable<'_>> {
+        let mut bindings = bind_buffers(&[
+            ("branches", &self.proxy_trees),
+            ("facets", &self.proxy_triangles),
+        ]);
+        if let Some(tables) = &self.instance_tables {
+            bindings.extend(bind_buffers(&[
+                ("top_branches", &tables.tree),
+                ("bodies", &tables.bodies),
+                ("paints", &tables.paints),
+            ]));
+        }
+        bindings
+    }
+}

@@ -1,0 +1,99 @@
+//! From the scene's samples to the picture's pixels: TAA, resampling and FXAA. See `antialias/`.
+
+use cookhouse_formats::settings::{Antialiasing, RenderSettings};
+use cookhouse_shaders::{FXAA, TAA};
+use glam::UVec2;
+use wgpu::TextureFormat;
+
+use crate::device::fullscreen::FullscreenPass;
+use crate::device::gpu::{RADIANCE_FORMAT, TargetShape};
+use crate::device::graph::{FrameGraph, Handle};
+use crate::device::mips::resample_pass;
+use crate::scene::gbuffer_layout::GBuffer;
+use crate::scene::history::TemporalHistory;
+
+/// The weight that the history keeps in motion, which is that of about 16 frames.
+const MAX_HISTORY_WEIGHT: f32 = 10.0;
+
+shared_struct! {
+    struct Temporal in TAA as temporal_matches_its_shader {
+        memory: f32,
+        rescale: f32,
+        still: u32,
+    }
+}
+
+/// The radiance at the output's size.
+pub(crate) struct Resolved {
+    pub(crate) radiance: Handle,
+    /// If TAA ran, this is the data that it keeps for each pixel besides the colour.
+    pub(crate) taa_metadata: Option<Handle>,
+}
+
+/// Adds the pass that brings `radiance` to `size`, which is TAA if that is on.
+pub(crate) fn resolve<'a>(
+    graph: &mut FrameGraph<'a>,
+    view: &'a wgpu::Buffer,
+    radiance: Handle,
+    gbuffer: GBuffer,
+    size: [u32; 2],
+    history: &TemporalHistory,
+    settings: &RenderSettings,
+) -> Resolved {
+    let shape = TargetShape::new(RADIANCE_FORMAT, size);
+    if settings.antialiasing != Antialiasing::Taa {
+        let mut resampled = radiance;
+        if graph.size != size {
+            resampled = graph.texture_with_shape("resampled", shape);
+            resample_pass(UVec2::from(size).as_vec2())
+                .texture("source", radiance)
+                .add(graph, "resample", &[resampled]);
+        }
+        return Resolved {
+            radiance: resampled,
+            taa_metadata: None,
+        };
+    }
+
+    let histories = [["history 0", "notes 0"], ["history 1", "notes 1"]]
+        .map(|names| names.map(|name| graph.texture_with_shape(name, shape)));
+    let ([last_color, last_metadata], [color, metadata]) = history.read_and_written(histories);
+    let parameters = Temporal {
+        memory: history.max_weight(MAX_HISTORY_WEIGHT * settings.scale.powi(2).max(0.4)),
+        rescale: history.exposure_ratio,
+        still: history.still_sample.is_some().into(),
+    };
+    FullscreenPass::new(TAA, Vec::new())
+        .view(view)
+        .parameters(parameters)
+        .textures(gbuffer.textures())
+        .textures([
+            ("radiance", radiance),
+            ("history", last_color),
+            ("history_notes", last_metadata),
+        ])
+        .add(graph, "taa", &[color, metadata]);
+    Resolved {
+        radiance: color,
+        taa_metadata: Some(metadata),
+    }
+}
+
+/// Calls `draw` with the texture to draw the picture into, and adds FXAA after it if that is on.
+pub(crate) fn with_fxaa<'a>(
+    graph: &mut FrameGraph<'a>,
+    picture: Handle,
+    size: [u32; 2],
+    settings: &RenderSettings,
+    draw: impl FnOnce(&mut FrameGraph<'a>, Handle),
+) {
+    if settings.antialiasing != Antialiasing::Fxaa {
+        return draw(graph, picture);
+    }
+    let jagged =
+        graph.texture_with_shape("jagged", TargetShape::new(TextureFormat::Rgba8Unorm, size));
+    draw(graph, jagged);
+    FullscreenPass::new(FXAA, Vec::new())
+        .texture("picture", jagged)
+        .add(graph, "fxaa", &[picture]);
+}

@@ -1,0 +1,90 @@
+//! The bloom pyramid. See `bloom/bloom.wgsl`.
+
+use cookhouse_formats::settings::BloomSettings;
+use cookhouse_shaders::BLOOM;
+use glam::Vec2;
+use wgpu::BindingResource::TextureView;
+
+use crate::device::fullscreen::FullscreenPass;
+use crate::device::gpu::{
+    ADDITIVE_BLEND, RADIANCE_FORMAT, TargetShape, enabled_switches, subresource_view,
+};
+use crate::device::graph::{FrameGraph, Handle};
+use crate::post::added_light::AddedLight;
+
+/// The last level is about this many texels high, so that bloom covers the same share of any
+/// picture.
+const LAST_HEIGHT: u32 = 8;
+
+shared_struct! {
+    struct Bloom in BLOOM as bloom_matches_its_shader {
+        size: Vec2,
+        threshold: f32,
+        glow: f32,
+    }
+}
+
+/// Adds the pass that downsamples `radiance` into a pyramid, and then sums its levels on the way
+/// back up. `glow` is the emitted light at half size.
+pub(crate) fn add_pass<'a>(
+    graph: &mut FrameGraph<'a>,
+    radiance: Handle,
+    size: [u32; 2],
+    glow: Handle,
+
+    settings: &BloomSettings,
+) -> Option<AddedLight> {
+    if settings.intensity == 0.0 {
+        return None;
+    }
+    let size = size.map(|side| side.div_ceil(2));
+    let threshold = settings.threshold;
+    let gain = settings.glow;
+    let mips = (size[1] / LAST_HEIGHT).max(1).ilog2() + 1;
+    let shape = TargetShape {
+        mips,
+        ..TargetShape::new(RADIANCE_FORMAT, size)
+    };
+    let pyramid = graph.texture_with_shape("bloom", shape);
+    let glow = (gain > 0.0).then_some(glow);
+    let mut reads = vec![radiance];
+    reads.extend(glow);
+    graph.pass("bloom", &reads, &[pyramid], move |context, encoder| {
+        let levels: Vec<_> = (0..mips)
+            .map(|level| subresource_view(context.view(pyramid), level, 0))
+            .collect();
+        let step = |switches, source, target_level: usize| {
+            let pass =
+                FullscreenPass::new(BLOOM, switches).bindings([("source", TextureView(source))]);
+            pass.parameters(Bloom {
+                size: shape.mip_size(target_level as u32),
+                threshold,
+                glow: gain,
+            })
+        };
+        let first = step(
+            enabled_switches([("FIRST", true), ("GLOW", glow.is_some())]),
+            context.view(radiance),
+            0,
+        );
+        first
+            .textures(glow.map(|glow| ("half_glow", glow)))
+            .draw(context, encoder, &[&levels[0]]);
+        for target_level in 1..levels.len() {
+            step(Vec::new(), &levels[target_level - 1], target_level).draw(
+                context,
+                encoder,
+                &[&levels[target_level]],
+            );
+        }
+        for target_level in (0..levels.len() - 1).rev() {
+            step(vec!["UP"], &levels[target_level + 1], target_level)
+                .blending(ADDITIVE_BLEND)
+                .draw(context, encoder, &[&levels[target_level]]);
+        }
+    });
+    Some(AddedLight {
+        texture: pyramid,
+        intensity: settings.intensity / mips as f32,
+    })
+}

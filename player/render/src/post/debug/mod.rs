@@ -1,0 +1,84 @@
+//! Views for inspecting content: the G-buffer in place of the lit picture, and a wireframe and
+//! lines over it.
+
+mod lines;
+
+pub(crate) use lines::{LineBuffer, add_line_pass};
+
+use cookhouse_formats::settings::{DebugView, PlayerSettings};
+use cookhouse_shaders::{DEBUG_VIEW, OVERDRAW, TERRAIN_LINES, WIREFRAME};
+
+use crate::device::fullscreen::FullscreenPass;
+use crate::device::gpu::{DepthMode, RasterState, begin_render, enabled_switches};
+use crate::device::graph::{FrameGraph, Handle};
+use crate::geometry::clusters::DrawContext;
+use crate::geometry::gbuffer::count_overdraw;
+use crate::scene::gbuffer_layout::GBuffer;
+use crate::scene::view::replaces_lit_picture;
+use lines::line_state;
+
+/// Adds the passes that the debug settings ask for.
+pub(crate) fn add_passes<'a>(
+    graph: &mut FrameGraph<'a>,
+    draws: DrawContext<'a>,
+    gbuffer: GBuffer,
+    target: Handle,
+    settings: &PlayerSettings,
+) {
+    if settings.debug.view == DebugView::Overdraw {
+        let counts = count_overdraw(graph, &draws, gbuffer, &settings.render);
+        FullscreenPass::new(OVERDRAW, Vec::new())
+            .texture("overdraw", counts)
+            .add(graph, "debug view", &[target]);
+    } else if replaces_lit_picture(settings.debug.view) {
+        FullscreenPass::new(DEBUG_VIEW, Vec::new())
+            .textures(gbuffer.textures())
+            .bindings(draws.bindings.clone())
+            .add(graph, "debug view", &[target]);
+    }
+    if settings.debug.wireframe || settings.debug.patch_borders {
+        add_wireframe_pass(
+            graph,
+            draws,
+            gbuffer.depth,
+            target,
+            settings.debug.wireframe,
+        );
+    }
+}
+
+/// Draws the borders of the terrain's patches, and with `shows_triangles` the edges of all
+/// triangles.
+fn add_wireframe_pass<'a>(
+    graph: &mut FrameGraph<'a>,
+    draws: DrawContext<'a>,
+    depth: Handle,
+    target: Handle,
+    shows_triangles: bool,
+) {
+    graph.pass(
+        "wireframe",
+        &[draws.shared_buffers, depth, target],
+        &[target],
+        move |context, encoder| {
+            let target = context.view(target);
+            let mut state = RasterState {
+                depth: DepthMode::Test,
+                ..line_state(target)
+            };
+            let mut pass = begin_render(encoder, &[target], Some(context.view(depth)), false);
+            if shows_triangles {
+                context.set_pipeline(&mut pass, WIREFRAME, &[], &state, &draws.bindings);
+                draws.geometry.lists.draw_edges(context, &mut pass);
+            }
+            if let Some(terrain) = &draws.geometry.terrain {
+                // The terrain draws triangles, and its fragment shader finds their edges.
+                state.primitive = Default::default();
+                let switches =
+                    enabled_switches([("WIREFRAME", shows_triangles), ("BORDERS", true)]);
+                context.set_pipeline(&mut pass, TERRAIN_LINES, &switches, &state, &draws.bindings);
+                terrain.draw_patches(context, &mut pass);
+            }
+        },
+    );
+}

@@ -1,0 +1,66 @@
+//! What the lens effects share.
+
+use cookhouse_shaders::LENS_TILES;
+
+use crate::device::fullscreen::FullscreenPass;
+use crate::device::gpu::{RADIANCE_FORMAT, TargetShape};
+use crate::device::graph::{FrameGraph, Handle};
+use crate::scene::gbuffer_layout::GBuffer;
+
+/// What a lens effect reads, apart from the radiance.
+#[derive(Clone, Copy)]
+pub(crate) struct LensInputs<'a> {
+    pub(crate) view: &'a wgpu::Buffer,
+    pub(crate) gbuffer: GBuffer,
+    /// The size of the output picture.
+    pub(crate) size: [u32; 2],
+}
+
+/// Declares a texture whose sides are those of `size` divided by `divisor`.
+pub(super) fn scaled_texture(
+    graph: &mut FrameGraph,
+    name: &'static str,
+    size: [u32; 2],
+    divisor: u32,
+) -> Handle {
+    let size = size.map(|side| side.div_ceil(divisor));
+    graph.texture_with_shape(name, TargetShape::new(RADIANCE_FORMAT, size))
+}
+
+/// A pass that finds the longest vector in each tile of a texture and in the tile's neighbours.
+pub(super) struct TileMaxPass {
+    pub(super) name: &'static str,
+    /// The name of the intermediate texture, which has each tile's maximum without its neighbours'.
+    pub(super) scratch_name: &'static str,
+    pub(super) switches: Vec<&'static str>,
+    pub(super) tile_side: u32,
+}
+
+impl TileMaxPass {
+    pub(super) fn add(
+        self,
+        graph: &mut FrameGraph,
+        source: Handle,
+        source_size: [u32; 2],
+    ) -> Handle {
+        let neighbour_max = scaled_texture(graph, self.name, source_size, self.tile_side);
+        let tile_max = scaled_texture(graph, self.scratch_name, source_size, self.tile_side);
+        graph.pass(
+            self.name,
+            &[source],
+            &[tile_max, neighbour_max],
+            move |context, encoder| {
+                // The parameters are the side of a tile, and a margin around it.
+                FullscreenPass::new(LENS_TILES, self.switches)
+                    .parameters([self.tile_side, 0])
+                    .texture("source", source)
+                    .draw(context, encoder, &[context.view(tile_max)]);
+                FullscreenPass::new(LENS_TILES, Vec::new())
+                    .parameters([1u32, 1])
+                    .texture("source", tile_max)
+                    .draw(context, encoder, &[context.view(neighbour_max)]);
+            },
+        );
+        neighbour_max
+    }
+}

@@ -1,0 +1,85 @@
+//! Depth of field.
+
+use cookhouse_formats::scene::Projection;
+use cookhouse_formats::settings::LensSettings;
+use cookhouse_shaders::{BOKEH, FOCUS, LENS_HALVE};
+use glam::{UVec2, Vec2};
+
+use super::common::{LensInputs, TileMaxPass, scaled_texture};
+use crate::device::fullscreen::FullscreenPass;
+use crate::device::graph::{FrameGraph, Handle};
+
+/// The greatest radius of a circle of confusion, in pixels. One thread reads a whole tile of that
+/// width.
+const MAX_BLUR_RADIUS: f32 = 200.0;
+
+shared_struct! {
+    struct Lens in BOKEH as lens_matches_its_shader {
+        size: Vec2,
+        power: f32,
+        focal_length: f32,
+        focus: f32,
+        largest: f32,
+        blades: f32,
+        tile: u32,
+    }
+}
+
+/// Returns `radiance` as a thin lens shows it. Parallel rays have no depth of field.
+pub(crate) fn add_depth_of_field_passes<'a>(
+    graph: &mut FrameGraph<'a>,
+    inputs: LensInputs<'a>,
+    radiance: Handle,
+    projection: Projection,
+    settings: &LensSettings,
+) -> Handle {
+    let LensInputs {
+        view,
+        gbuffer,
+        size,
+    } = inputs;
+    let fov_y = match projection {
+        Projection::Perspective { fov_y } if settings.aperture > 0.0 => fov_y,
+        _ => return radiance,
+    };
+    let sensor = settings.sensor / 1000.0;
+    let height = size[1] as f32;
+    let focal_length = sensor / 2.0 / (fov_y / 2.0).tan();
+    let largest = (settings.max_blur * height / 2.0).min(MAX_BLUR_RADIUS);
+    let lens = Lens {
+        size: UVec2::from(size).as_vec2(),
+        power: focal_length / settings.aperture / 2.0 * focal_length / sensor * height,
+        focal_length,
+        focus: settings.focus.unwrap_or(0.0),
+        largest,
+        blades: settings.blades as f32,
+        // A polygon's corners lie beyond its circle.
+        tile: (largest * if settings.blades < 3 { 0.5 } else { 0.8 }) as u32 + 2,
+    };
+    let pass = |shader| {
+        FullscreenPass::new(shader, Vec::new())
+            .view(view)
+            .parameters(lens)
+            .textures(gbuffer.textures())
+    };
+    let [half, front, under] = ["half picture", "blur in front", "blur under"]
+        .map(|name| scaled_texture(graph, name, size, 2));
+    pass(LENS_HALVE)
+        .texture("radiance", radiance)
+        .add(graph, "blur circles", &[half]);
+    let tile_pass = TileMaxPass {
+        name: "bokeh tiles",
+        scratch_name: "widest circles",
+        switches: vec!["CIRCLES"],
+        tile_side: lens.tile,
+    };
+    let tiles = tile_pass.add(graph, half, size.map(|side| side.div_ceil(2)));
+    pass(BOKEH)
+        .textures([("source", half), ("tiles", tiles)])
+        .add(graph, "bokeh", &[front, under]);
+    let focused = scaled_texture(graph, "focused", size, 1);
+    pass(FOCUS)
+        .textures([("radiance", radiance), ("front", front), ("under", under)])
+        .add(graph, "focus", &[focused]);
+    focused
+}

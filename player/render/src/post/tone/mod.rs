@@ -1,0 +1,152 @@
+//! From exposed light to the picture: metering, the tone curve, the grade, and outlines.
+
+mod auto_exposure;
+mod film;
+
+pub(crate) use auto_exposure::AutoExposure;
+pub(crate) use film::Film;
+
+use cookhouse_formats::scene::Grade;
+use cookhouse_formats::settings::{ToneCurve, ToneSettings};
+use cookhouse_shaders::{OUTLINE, TONE};
+use glam::Vec3;
+
+use crate::device::fullscreen::FullscreenPass;
+use crate::device::gpu::{Gpu, enabled_switches};
+use crate::device::graph::{FrameGraph, Handle};
+use crate::error::RenderError;
+use crate::post::added_light::AddedLight;
+use crate::scene::gbuffer_layout::GBuffer;
+
+shared_struct! {
+    struct Tone in TONE as tone_matches_its_shader {
+        grade_scale: Vec3,
+        bloom: f32,
+        grade_offset: Vec3,
+        grade: f32,
+        grade_side: u32,
+        rods: f32,
+        nits: f32,
+        flare: f32,
+    }
+}
+
+/// The tone curve, and the scene's grade after it.
+pub(crate) struct ToneMapper {
+    grade_table: wgpu::Buffer,
+    grade: Option<Tone>,
+    /// How far night vision replaces colour vision in this frame, from 0 to 1.
+    rod_share: f32,
+    /// The luminance that an exposed value of 1 stands for.
+    white_nits: f32,
+    /// The uniform of the film effects, if this frame has any.
+    film: Option<wgpu::Buffer>,
+}
+
+impl ToneMapper {
+    pub(crate) fn new(gpu: &Gpu, grade: Option<&Grade>) -> Result<Self, RenderError> {
+        let mut colors = Vec::new();
+        let mut parameters = None;
+        if let Some(grade) = grade {
+            colors.extend(grade.colors.iter().map(|color| color.extend(0.0)));
+            let [min, max] = grade.domain;
+            let grade_scale = (grade.side - 1) as f32 / (max - min);
+            parameters = Some(Tone {
+                grade_scale,
+                grade_offset: -min * grade_scale,
+                grade_side: grade.side,
+                ..Tone::default()
+            });
+        }
+        Ok(Self {
+            grade_table: gpu.table("colours in the grade", &colors)?,
+            grade: parameters,
+            rod_share: 0.0,
+            white_nits: 1.0,
+            film: None,
+        })
+    }
+
+    /// Sets the Purkinje shift for an eye that is adapted to this many nits. Above 3, the cones see
+    /// everything.
+    pub(crate) fn adapt(&mut self, strength: f32, nits: f32, exposure: f32) {
+        let dimness = ((3.0 / nits).log10() / 2.0).clamp(0.0, 1.0);
+        self.rod_share = strength * dimness * dimness * (3.0 - 2.0 * dimness);
+        self.white_nits = exposure.recip();
+    }
+
+    pub(crate) fn set_film(&mut self, gpu: &Gpu, film: Option<Film>) {
+        self.film = film.map(|film| {
+            let buffer = self
+                .film
+                .take()
+                .unwrap_or_else(|| gpu.uniform("film", &film));
+            gpu.write(&buffer, 0, &[film]);
+            buffer
+        });
+    }
+
+    /// Adds the pass that tone-maps `radiance`, with the bloom and the flare, into `target`.
+    pub(crate) fn add_pass<'a>(
+        &'a self,
+        graph: &mut FrameGraph<'a>,
+        radiance: Handle,
+        bloom: Option<AddedLight>,
+        flare: Option<AddedLight>,
+        target: Handle,
+        settings: &ToneSettings,
+    ) {
+        let switches = enabled_switches([
+            ("NEUTRAL", settings.curve == ToneCurve::Neutral),
+            ("ACES", settings.curve == ToneCurve::Aces),
+            ("AGX", settings.curve == ToneCurve::Agx),
+            ("BLOOM", bloom.is_some()),
+            ("FLARE", flare.is_some()),
+            ("FINISH", self.film.is_some()),
+            ("GRADE", self.grade.is_some()),
+            ("PURKINJE", self.rod_share > 0.0),
+        ]);
+        let parameters = Tone {
+            bloom: bloom.map_or(0.0, |light| light.intensity),
+            flare: flare.map_or(0.0, |light| light.intensity),
+            grade: settings.grade,
+            rods: self.rod_share,
+            nits: self.white_nits,
+            ..self.grade.unwrap_or_default()
+        };
+        let mut pass = FullscreenPass::new(TONE, switches)
+            .parameters(parameters)
+            .bindings([("grade_table", self.grade_table.as_entire_binding())])
+            .texture("radiance", radiance);
+        if let Some(film) = &self.film {
+            pass = pass.bindings([("film", film.as_entire_binding())]);
+        }
+        if let Some(flare) = flare {
+            pass = pass.texture("flare", flare.texture);
+        }
+        if let Some(bloom) = bloom {
+            pass = pass.texture("bloom", bloom.texture);
+        }
+        pass.add(graph, "tone", &[target]);
+    }
+}
+
+/// Adds the pass that draws the outlines of marked instances. TAA's metadata has their mask without
+/// jitter.
+pub(crate) fn add_outline_pass(
+    graph: &mut FrameGraph,
+    gbuffer: GBuffer,
+    taa_metadata: Option<Handle>,
+    target: Handle,
+    size: [u32; 2],
+) {
+    let switches = enabled_switches([("SMOOTHED", taa_metadata.is_some())]);
+    let mut pass = FullscreenPass::new(OUTLINE, switches)
+        .parameters(size.map(|side| side as f32))
+        .textures(gbuffer.textures())
+        .blending(wgpu::BlendState::ALPHA_BLENDING);
+    if let Some(metadata) = taa_metadata {
+        pass = pass.texture("history_notes", metadata);
+    }
+    pass.add(graph, "outline", &[target]);
+}

@@ -1,0 +1,304 @@
+//! Each material's pipelines, parameters and textures. See `shading/material.wgsl`.
+
+mod compiler;
+mod images;
+mod parameters;
+mod slots;
+mod textures;
+mod variant;
+
+pub(crate) use variant::{MaterialPass, PassKind, is_transparent};
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use cookhouse_formats::FormatError;
+use cookhouse_formats::mesh::stretches;
+use cookhouse_formats::pack::{Artefact, Pack};
+use cookhouse_formats::scene::{self, Sampler};
+use cookhouse_formats::settings::{PlayerSettings, ShaderVariants};
+use cookhouse_formats::texture::Texture;
+use cookhouse_shaders::GBUFFER;
+use wgpu::BindingResource;
+
+use crate::device::gpu::{Bindable, Gpu, GraphText, RenderPipeline};
+use crate::error::RenderError;
+use crate::scene::history::texture_sharpness;
+use compiler::Compiler;
+use images::load_image_array;
+use parameters::Material;
+use slots::{LAYER_SLOTS, SLOTS};
+use textures::Textures;
+use variant::Variant;
+
+/// What a draw of one material in one pass sets on the render pass.
+#[derive(Clone)]
+pub(crate) struct MaterialBinding {
+    pub(crate) pipeline: Arc<RenderPipeline>,
+    /// The material's bind group, if the pipeline reads it.
+    pub(crate) bind_group: Option<wgpu::BindGroup>,
+}
+
+struct CachedBinding {
+    binding: MaterialBinding,
+    /// The material's specialised variant, for as long as an uber-shader stands in for it.
+    pending_variant: Option<Variant>,
+}
+
+struct GpuMaterial {
+    /// Its texture indices are remapped to point into [`Textures::sources`].
+    source: scene::Material,
+    graph: GraphText,
+    uniform: wgpu::Buffer,
+    /// The cache is cleared when one of the material's textures is replaced.
+    bindings: Mutex<HashMap<MaterialPass, CachedBinding>>,
+}
+
+/// All of the scene's materials.
+pub(crate) struct Materials {
+    pub(crate) textures: Textures,
+    materials: Vec<GpuMaterial>,
+    samplers: HashMap<Sampler, wgpu::Sampler>,
+    /// Is bound to the slots that have no texture.
+    white: wgpu::TextureView,
+    pub(crate) image_array: Option<wgpu::TextureView>,
+    /// Is bound in place of the image array if the scene has none.
+    empty_image_array: wgpu::TextureView,
+    compiler: Compiler,
+    /// How often this frame has drawn a material with an uber-shader.
+    uber_draws: AtomicU32,
+    /// See [`texture_sharpness`].
+    sharpness: f32,
+}
+
+/// Returns the scene's node graphs, after checking that each compiles.
+fn load_graphs(pack: &Pack) -> Result<Vec<Arc<str>>, RenderError> {
+    let mut graphs = Vec::new();
+    for text in &pack.manifest().scene.graphs {
+        if let Err(why) = GBUFFER.compose_with(&["TEXTURED", "GRAPH"], text) {
+            let cause = FormatError::Damaged(format!("a material's graph does not compile: {why}"));
+            return Err(cause.in_file(pack.path()).into());
+        }
+        graphs.push(Arc::from(text.as_str()));
+    }
+    Ok(graphs)
+}
+
+fn open_2d_texture(pack: &Pack, index: u32) -> Result<(Texture, Artefact), RenderError> {
+    let (texture, bytes) = pack.texture(index)?;
+    if texture.shape.faces != 1 {
+        let cause = FormatError::Damaged("a material names a cube map".into());
+        return Err(cause.in_file(bytes.path()).into());
+    }
+    Ok((texture, bytes))
+}
+
+impl Materials {
+    pub(crate) fn load(gpu: &Gpu, pack: &Pack, budget_mb: f32) -> Result<Self, RenderError> {
+        let graphs = load_graphs(pack)?;
+        let mut materials = Vec::new();
+        let mut texture_sources = Vec::new();
+        let mut source_indices = HashMap::new();
+        let mut samplers =
+            HashMap::from([(Sampler::default(), gpu.sampler(Sampler::default(), true))]);
+        for mut source in pack.manifest().scene.materials.iter().cloned() {
+            for used in source.textures.values_mut() {
+                samplers
+                    .entry(used.sampler)
+                    .or_insert_with(|| gpu.sampler(used.sampler, true));
+                if let Entry::Vacant(entry) = source_indices.entry(used.texture) {
+                    entry.insert(texture_sources.len() as u32);
+                    texture_sources.push(open_2d_texture(pack, used.texture)?);
+                }
+                used.texture = source_indices[&used.texture];
+            }
+            materials.push(GpuMaterial {
+                uniform: gpu.uniform("material", &Material::of(&source)),
+                graph: source
+                    .finish
+                    .graph
+                    .map(|index| graphs[index as usize].clone()),
+                source,
+                bindings: Default::default(),
+            });
+        }
+        Ok(Self {
+            textures: Textures::new(gpu, texture_sources.into(), budget_mb)?,
+            materials,
+            samplers,
+            white: gpu.white(1),
+            image_array: load_image_array(gpu, pack)?,
+            empty_image_array: gpu.texture_array(
+                "no images",
+                wgpu::TextureFormat::Rgba8Unorm,
+                1,
+                1,
+            ),
+            compiler: Compiler::new(),
+            uber_draws: 0.into(),
+            sharpness: 1.0,
+        })
+    }
+
+    /// Applies changes to the settings, and resets the frame's statistics.
+    pub(crate) fn begin_frame(
+        &mut self,
+        gpu: &Gpu,
+        settings: &PlayerSettings,
+    ) -> Result<(), RenderError> {
+        let budget_mb = settings.stream.texture_mb;
+        let budget_changed = self.textures.budget_mb != budget_mb;
+        if budget_changed {
+            self.textures = Textures::new(gpu, self.textures.sources.clone(), budget_mb)?;
+        }
+        let mut mode = settings.render.variants;
+        if gpu.is_gl() && mode == ShaderVariants::Background {
+            mode = ShaderVariants::Wait;
+        }
+        let mode_changed = self.compiler.set_mode(mode);
+        if mode_changed || budget_changed {
+            for material in &mut self.materials {
+                material.bindings = Default::default();
+            }
+        }
+        self.uber_draws = 0.into();
+        self.sharpness = texture_sharpness(&settings.render);
+        Ok(())
+    }
+
+    pub(crate) fn uber_draws(&self) -> u32 {
+        self.uber_draws.load(Ordering::Relaxed)
+    }
+
+    /// Asks the stream for mips. For each material and each of its two UV sets, `pixels_per_unit`
+    /// has the most pixels that one unit of the coordinates covers on screen.
+    pub(crate) fn request_mips(&mut self, pixels_per_unit: &[[f32; 2]]) {
+        let mut wanted_texels = vec![0.0f32; self.textures.sources.len()];
+        for (material, pixels) in self.materials.iter().zip(pixels_per_unit) {
+            for used in material.source.textures.values() {
+                let (tiling, _) = stretches(used.transform.matrix2);
+                let uv_set = usize::from(used.uv_set == 1);
+                let texels = pixels[uv_set] * self.sharpness / tiling.max(1e-6);
+                let wanted = &mut wanted_texels[used.texture as usize];
+                *wanted = wanted.max(texels);
+            }
+        }
+        self.textures.stream.want(&wanted_texels);
+    }
+
+    /// Uploads the stream's changes, and returns whether there were any.
+    pub(crate) fn upload_changes(&mut self, gpu: &Gpu) -> Result<bool, RenderError> {
+        let replaced = self.textures.upload_changes(gpu)?;
+        let is_replaced =
+            |used: &scene::TextureUse| replaced.binary_search(&(used.texture as usize)).is_ok();
+        for material in &mut self.materials {
+            if material.source.textures.values().any(is_replaced) {
+                material.bindings = Default::default();
+            }
+        }
+        Ok(!replaced.is_empty())
+    }
+
+    pub(crate) fn is_drawn_by(&self, material: u32, kind: PassKind) -> bool {
+        kind.draws(&self.materials[material as usize].source)
+    }
+
+    pub(crate) fn any_transmits(&self) -> bool {
+        self.materials
+            .iter()
+            .any(|material| PassKind::Transmission.draws(&material.source))
+    }
+
+    /// Returns the distinct variants of all materials in a pass, and starts compiling them.
+    pub(crate) fn variants(&self, gpu: &Gpu, pass: &MaterialPass) -> Arc<[Variant]> {
+        let sources = self
+            .materials
+            .iter()
+            .map(|material| (&material.source, &material.graph));
+        self.compiler.variants(gpu, pass, sources)
+    }
+
+    /// Returns what one draw of a material needs. `variants` is the result of [`Self::variants`].
+    pub(crate) fn binding(
+        &self,
+        gpu: &Gpu,
+        material: u32,
+        pass: &MaterialPass,
+        variants: &[Variant],
+    ) -> MaterialBinding {
+        let material = &self.materials[material as usize];
+        let mut cache = material
+            .bindings
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        let create = || self.create_binding(gpu, material, pass, variants);
+        let cached = cache.entry(pass.clone()).or_insert_with(create);
+        if let Some(variant) = &cached.pending_variant
+            && self.compiler.can_draw_with(gpu, variant)
+        {
+            *cached = create();
+        }
+        if cached.pending_variant.is_some() {
+            self.uber_draws.fetch_add(1, Ordering::Relaxed);
+        }
+        cached.binding.clone()
+    }
+
+    fn create_binding(
+        &self,
+        gpu: &Gpu,
+        material: &GpuMaterial,
+        pass: &MaterialPass,
+        variants: &[Variant],
+    ) -> CachedBinding {
+        let specialised = pass.variant(gpu, &material.source, &material.graph);
+        let drawn = if self.compiler.can_draw_with(gpu, &specialised) {
+            specialised.clone()
+        } else {
+            specialised.clone().into_uber_variant(variants)
+        };
+        let pipeline = drawn.pipeline(gpu);
+        let bind_group = pipeline
+            .has_group(1)
+            .then(|| pipeline.bind_group(gpu, 1, &self.resources(material)));
+        CachedBinding {
+            binding: MaterialBinding {
+                pipeline,
+                bind_group,
+            },
+            pending_variant: (drawn != specialised).then_some(specialised),
+        }
+    }
+
+    /// Returns everything that a material's bind group can contain.
+    fn resources<'a>(&'a self, material: &'a GpuMaterial) -> Vec<Bindable<'a>> {
+        let textures = &material.source.textures;
+        let texture_in = |slot| {
+            let view = textures
+                .get(&slot)
+                .and_then(|used| self.textures.view(used.texture as usize));
+            BindingResource::TextureView(view.unwrap_or(&self.white))
+        };
+        let sampler_for = |sampler: Sampler| BindingResource::Sampler(&self.samplers[&sampler]);
+        let image_array = self.image_array.as_ref().unwrap_or(&self.empty_image_array);
+        let mut resources = vec![
+            ("material", material.uniform.as_entire_binding()),
+            ("layer_sampler", sampler_for(Sampler::default())),
+            ("scene_images", BindingResource::TextureView(image_array)),
+        ];
+        for (slot, texture_name, sampler_name) in SLOTS {
+            let sampler = textures
+                .get(&slot)
+                .map(|used| used.sampler)
+                .unwrap_or_default();
+            resources.push((texture_name, texture_in(slot)));
+            resources.push((sampler_name, sampler_for(sampler)));
+        }
+        for (slot, texture_name) in LAYER_SLOTS {
+            resources.push((texture_name, texture_in(slot)));
+        }
+        resources
+    }
+}

@@ -1,0 +1,242 @@
+//! Which passes draw a material, and with which variant of which shader.
+
+use std::hash::Hash;
+use std::sync::Arc;
+
+use cookhouse_formats::scene::{AlphaMode, Material, Slot};
+use cookhouse_shaders::{ABSORB, FORWARD, GBUFFER, Shader};
+use wgpu::Face;
+
+use super::slots::LAYER_SLOTS;
+use crate::device::gpu::{Gpu, GraphText, RasterState, RenderPipeline, enabled_switches};
+
+/// An adapter that is short of texture slots cannot bind these effects' textures along with those
+/// of every material layer.
+const TEXTURE_HUNGRY_EFFECTS: [&str; 9] = [
+    "MOMENTS",
+    "TINTED",
+    "CONTACT",
+    "PROBES",
+    "REFLECTIONS",
+    "BOUNCE",
+    "DECALS",
+    "SUBSURFACE",
+    "ORDERLESS",
+];
+
+fn has_subsurface(material: &Material) -> bool {
+    material.finish.subsurface.max_element() > 0.0
+}
+
+/// Returns the switches of the material's features that do not fit in the G-buffer.
+pub(super) fn layer_switches(material: &Material) -> Vec<&'static str> {
+    let has = |slot| material.textures.contains_key(&slot);
+    let has_specular_tint =
+        material.specular_color != [1.0; 3] || has(Slot::Specular) || has(Slot::SpecularColor);
+    let has_far_side = material.scattering_color.is_some() || has(Slot::Scattering);
+    let mut switches = enabled_switches([
+        ("SPECULAR", has_specular_tint || material.ior != 1.5),
+        ("CLEARCOAT", material.clearcoat.strength > 0.0),
+        ("SHEEN", material.sheen.color != [0.0; 3]),
+        ("ANISOTROPY", material.anisotropy.strength > 0.0),
+        ("FILM", material.iridescence.strength > 0.0),
+        ("TRANSMISSION", material.transmission > 0.0),
+        (
+            "DIFFUSE_TRANSMISSION",
+            material.scattering > 0.0 && has_far_side,
+        ),
+        ("SUBSURFACE", has_subsurface(material)),
+        ("HAIR", material.finish.hair.is_some()),
+    ]);
+    if !switches.is_empty() && LAYER_SLOTS.iter().any(|&(slot, _)| has(slot)) {
+        switches.push("LAYER_MAPS");
+    }
+    switches
+}
+
+/// Whether a material must be drawn after what is behind it.
+pub(crate) fn is_transparent(material: &Material) -> bool {
+    material.transmission > 0.0 || material.alpha == AlphaMode::Blend
+}
+
+/// What a pass draws materials for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum PassKind {
+    /// Fills the G-buffer.
+    Surface,
+    /// Writes depth, or counts fragments.
+    Coverage,
+    /// Writes the depth of both faces into a shadow map.
+    Shadow {
+        /// Whether solids of glass are left to [`Self::Tint`].
+        tinted: bool,
+    },
+    /// Writes the colour that transparent materials take out of a light.
+    Tint,
+    /// Writes how much blended materials absorb, for order-independent transparency.
+    Absorbance,
+    /// Writes the diffuse light on materials with subsurface scattering.
+    SubsurfaceDiffuse,
+    /// Lights everything opaque.
+    Opaque,
+    /// Lights what is opaque and does not fit the G-buffer.
+    Layered,
+    /// Shades materials that refract what is behind them.
+    Transmission,
+    /// Blends the front or the back faces.
+    Blend(Face),
+}
+
+impl PassKind {
+    fn shader(self) -> Shader {
+        match self {
+            Self::Tint | Self::Absorbance => ABSORB,
+            Self::Surface | Self::Coverage | Self::Shadow { .. } => GBUFFER,
+            _ => FORWARD,
+        }
+    }
+
+    fn culled_face(self, material: &Material) -> Option<Face> {
+        match self {
+            Self::Shadow { .. } | Self::Tint => None,
+            Self::Blend(Face::Back) => Some(Face::Front),
+            Self::Blend(Face::Front) => Some(Face::Back),
+            _ if material.double_sided => None,
+            _ => Some(Face::Back),
+        }
+    }
+
+    /// Whether a pass of this kind draws `material`.
+    pub(crate) fn draws(self, material: &Material) -> bool {
+        match self {
+            Self::Transmission => material.transmission > 0.0,
+            Self::Blend(face) => {
+                material.alpha == AlphaMode::Blend && (face == Face::Front || material.double_sided)
+            }
+            // A pane lets light straight through, and a solid bends it away.
+            Self::Shadow { tinted } => {
+                material.transmission == 0.0 || (material.volume.thickness > 0.0 && !tinted)
+            }
+            Self::Tint => is_transparent(material),
+            Self::Absorbance => material.alpha == AlphaMode::Blend,
+            Self::SubsurfaceDiffuse => material.transmission == 0.0 && has_subsurface(material),
+            Self::Layered => material.transmission == 0.0 && !layer_switches(material).is_empty(),
+            _ => material.transmission == 0.0,
+        }
+    }
+}
+
+/// The part of a pipeline that the pass decides. The material decides the rest.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct MaterialPass {
+    pub(crate) kind: PassKind,
+    pub(crate) switches: Vec<&'static str>,
+    pub(crate) state: RasterState,
+}
+
+/// Everything that identifies the pipeline of one material in one pass.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Variant {
+    shader: Shader,
+    graph: GraphText,
+    switches: Vec<&'static str>,
+    state: RasterState,
+}
+
+impl Variant {
+    pub(super) fn pipeline(&self, gpu: &Gpu) -> Arc<RenderPipeline> {
+        gpu.material_pipeline(self.shader, &self.switches, &self.graph, &self.state)
+    }
+
+    pub(super) fn is_ready(&self, gpu: &Gpu) -> bool {
+        gpu.has_pipeline(self.shader, &self.switches, &self.graph, &self.state)
+    }
+
+    /// Returns the uber-shader, which has every switch that any of `all` has. A material's
+    /// parameters neutralise the features that it lacks.
+    pub(super) fn into_uber_variant(self, all: &[Self]) -> Self {
+        let is_used = |switch: &&str| all.iter().any(|other| other.switches.contains(switch));
+        Self {
+            switches: self
+                .shader
+                .switches
+                .iter()
+                .copied()
+                .filter(is_used)
+                .collect(),
+            ..self
+        }
+    }
+}
+
+impl MaterialPass {
+    /// Returns the shader variant with which this pass draws a material.
+    pub(super) fn variant(&self, gpu: &Gpu, material: &Material, graph: &GraphText) -> Variant {
+        let shader = self.kind.shader();
+        let mut wanted = self.material_switches(material, graph.is_some());
+        wanted.extend(&self.switches);
+        wanted.extend(layer_switches(material));
+        let lacks_texture_slots = gpu.is_short_of_texture_slots()
+            && shader == FORWARD
+            && wanted
+                .iter()
+                .any(|switch| TEXTURE_HUNGRY_EFFECTS.contains(switch));
+
+        // The shader's order of switches is kept, so that equal variants compare equal.
+        let mut switches = Vec::new();
+        for &switch in shader.switches {
+            let is_allowed = match switch {
+                "LAYER_MAPS" => !gpu.is_reduced() && !lacks_texture_slots,
+                "SUBSURFACE" => !gpu.is_reduced(),
+                "SCATTERED" => has_subsurface(material),
+                _ => true,
+            };
+            if is_allowed && wanted.contains(&switch) {
+                switches.push(switch);
+            }
+        }
+
+        let mut state = self.state.clone();
+        state.primitive.cull_mode = self.kind.culled_face(material);
+        let graph = if wanted.contains(&"TEXTURED") {
+            graph.clone()
+        } else {
+            None
+        };
+        Variant {
+            shader,
+            graph,
+            switches,
+            state,
+        }
+    }
+
+    /// Returns the switches that follow from the material's base features and the kind of pass.
+    fn material_switches(&self, material: &Material, has_graph: bool) -> Vec<&'static str> {
+        let is_coverage_only = matches!(self.kind, PassKind::Coverage | PassKind::Shadow { .. });
+        let is_seen_from_light = matches!(self.kind, PassKind::Shadow { .. } | PassKind::Tint);
+        let is_blended = matches!(self.kind, PassKind::Blend(_));
+        let is_cutout = material.alpha != AlphaMode::Opaque && !is_blended;
+        let has_overlays = !material.overlays.is_empty() && !is_coverage_only;
+        let has_relief = material.finish.relief.is_some();
+        // Anisotropy needs the tangents that come with textures, and the others need the
+        // coordinates.
+        let needs_uvs = !material.textures.is_empty()
+            || material.anisotropy.strength > 0.0
+            || has_overlays
+            || has_relief
+            || material.finish.hair.is_some()
+            || has_graph;
+        let is_textured = needs_uvs && (!is_coverage_only || is_cutout);
+        enabled_switches([
+            ("TEXTURED", is_textured),
+            ("OVERLAYS", has_overlays),
+            ("RELIEF", has_relief && is_textured && !is_seen_from_light),
+            ("GRAPH", has_graph && is_textured),
+            ("CUTOUT", is_cutout),
+            ("COVERAGE", is_coverage_only),
+            ("BLEND", is_blended),
+            ("TINTING", self.kind == PassKind::Tint),
+        ])
+    }
+}

@@ -1,0 +1,294 @@
+//! Skins every posed mesh once a frame, in one dispatch, for all the passes that draw it. See
+//! `geometry/skin.wgsl`.
+
+mod rows;
+
+use std::collections::BTreeMap;
+
+use cookhouse_formats::mesh::{Tolerance, max_scale};
+use cookhouse_shaders::SKIN;
+use cookhouse_stream::WholeMesh;
+use cookhouse_world::{Posed, World};
+
+use crate::device::gpu::{Gpu, bind_buffers};
+use crate::device::graph::{FrameGraph, Handle, Workgroups};
+use crate::error::RenderError;
+use crate::scene::view::RenderView;
+use rows::{BindPoseTables, Job, Joint, Skinned};
+
+/// The workgroup size of the shader, and the number of workgroups in each row of its dispatch.
+const WORKGROUP: u32 = 64;
+const DISPATCH_ROW: u32 = 32_768;
+
+/// This many doublings take a tolerance of a nanometre past the error of any level.
+const MAX_DOUBLINGS: u32 = 64;
+
+/// Where the passes that draw a posed instance find its mesh and its vertices.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct SkinnedLocation {
+    /// Its level, in the table of meshes.
+    pub(crate) mesh: u32,
+    /// Its first vertex among the skinned ones.
+    pub(crate) first_slot: u32,
+}
+
+/// What one frame skins.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct SkinningStats {
+    pub(crate) meshes: u32,
+    pub(crate) vertices: u32,
+}
+
+/// Where one instance's data lies in the buffers of a frame.
+#[derive(Clone, Copy)]
+struct PosePlacement {
+    first_joint: u32,
+    first_morph_weight: u32,
+    location: SkinnedLocation,
+}
+
+/// All poses of one frame, concatenated.
+#[derive(Default)]
+struct Poses {
+    joints: Vec<Joint>,
+    morph_weights: Vec<f32>,
+    /// The key is the instance's index.
+    placements: BTreeMap<u32, PosePlacement>,
+}
+
+/// The buffers that one frame's dispatch reads.
+struct FrameInputs {
+    joints: wgpu::Buffer,
+    morph_weights: wgpu::Buffer,
+    jobs: wgpu::Buffer,
+}
+
+pub(crate) struct Skinning {
+    pub(crate) meshes: Vec<WholeMesh>,
+    bind_pose: BindPoseTables,
+    /// It is `None` in a frame that has nothing to skin.
+    inputs: Option<FrameInputs>,
+    pub(crate) skinned: wgpu::Buffer,
+    poses: Poses,
+    /// Whether the skinned vertices' last positions differ from their current ones.
+    shows_motion: bool,
+    pub(crate) stats: SkinningStats,
+}
+
+/// Returns the greatest factor by which any joint scales a posed mesh.
+pub(crate) fn max_joint_scale(posed: &Posed) -> f64 {
+    posed
+        .joints
+        .iter()
+        .map(|joint| max_scale(&joint.matrix3))
+        .fold(0.0, f64::max)
+}
+
+fn visible_poses(world: &World) -> impl Iterator<Item = (u32, &Posed)> {
+    world
+        .all_posed()
+        .filter(|&(instance, _)| !world.hides(instance))
+}
+
+fn create_skinned_buffer(gpu: &Gpu, vertices: usize) -> Result<wgpu::Buffer, RenderError> {
+    gpu.array::<Skinned>("skinned vertices", vertices)
+}
+
+impl Skinning {
+    /// In the table of meshes, the deformable meshes' levels follow `streamed_meshes` others.
+    pub(crate) fn new(
+        gpu: &Gpu,
+        world: &World,
+        streamed_meshes: usize,
+    ) -> Result<Self, RenderError> {
+        let meshes: Vec<_> = world.deformables().iter().map(WholeMesh::new).collect();
+        Ok(Self {
+            bind_pose: BindPoseTables::new(gpu, world.deformables(), &meshes, streamed_meshes)?,
+            meshes,
+            inputs: None,
+            skinned: create_skinned_buffer(gpu, 0)?,
+            poses: Poses::default(),
+            shows_motion: false,
+            stats: SkinningStats::default(),
+        })
+    }
+
+    pub(crate) fn location(&self, instance: u32) -> Option<SkinnedLocation> {
+        Some(self.poses.placements.get(&instance)?.location)
+    }
+
+    /// Returns the coarsest level that `tolerance` allows for each visible posed instance. The
+    /// tolerance is doubled until the levels have at most `max_vertices` together.
+    fn choose_levels(
+        &self,
+        world: &World,
+        render_view: &RenderView,
+        tolerance: Tolerance,
+        max_vertices: u64,
+    ) -> Vec<usize> {
+        let mut candidates = Vec::new();
+        for (_, posed) in visible_poses(world) {
+            let world_error =
+                tolerance.metres + tolerance.per_metre * render_view.distance(&posed.bounds);
+            let max_error = world_error / max_joint_scale(posed);
+            candidates.push((&self.meshes[posed.mesh as usize].levels, max_error));
+        }
+        let mut chosen = Vec::new();
+        for _ in 0..MAX_DOUBLINGS {
+            chosen.clear();
+            let mut vertices = 0;
+            for (levels, max_error) in &mut candidates {
+                let level = levels
+                    .iter()
+                    .rposition(|level| f64::from(level.error) <= *max_error)
+                    .unwrap_or(0);
+                chosen.push(level);
+                vertices += u64::from(levels[level].vertices);
+                *max_error = (*max_error * 2.0).max(1e-9);
+            }
+            if vertices <= max_vertices {
+                break;
+            }
+        }
+        chosen
+    }
+
+    /// Concatenates the visible poses. Returns them, a job for each, and the number of vertices to
+    /// skin.
+    fn gather_poses(&self, world: &World, levels: Vec<usize>) -> (Poses, Vec<Job>, u32) {
+        let mut poses = Poses::default();
+        let mut jobs = Vec::new();
+        let mut vertex_count = 0u32;
+        for ((instance, posed), level) in visible_poses(world).zip(levels) {
+            let mesh = posed.mesh as usize;
+            let offsets = self.bind_pose.mesh_offsets[mesh];
+            let placement = PosePlacement {
+                first_joint: poses.joints.len() as u32,
+                first_morph_weight: poses.morph_weights.len() as u32,
+                location: SkinnedLocation {
+                    mesh: offsets.first_level + level as u32,
+                    first_slot: vertex_count,
+                },
+            };
+            let uses_dual_quaternions = !world.deformables()[mesh]
+                .deformation
+                .dual_quaternion
+                .is_empty();
+            for joint in posed.joints.iter() {
+                poses.joints.push(Joint::new(joint, uses_dual_quaternions));
+            }
+            poses.morph_weights.extend(&posed.shares);
+            poses.placements.insert(instance, placement);
+            jobs.push(Job {
+                joints: [placement.first_joint; 2],
+                shares: [placement.first_morph_weight; 2],
+                first_vertex: offsets.first_vertex,
+                first_slot: vertex_count,
+            });
+            vertex_count = vertex_count.saturating_add(self.meshes[mesh].levels[level].vertices);
+        }
+        (poses, jobs, vertex_count)
+    }
+
+    /// Chooses each posed instance's level, and uploads the frame's poses unless nothing has
+    /// changed. Instances whose skinned vertices have changed place are added to `moved`.
+    pub(crate) fn update(
+        &mut self,
+        gpu: &Gpu,
+        world: &World,
+        render_view: &RenderView,
+        tolerance: Tolerance,
+        moved: &mut Vec<u32>,
+    ) -> Result<(), RenderError> {
+        let has_moved = moved
+            .iter()
+            .any(|&instance| world.posed(instance).is_some());
+        let max_vertices = gpu.storage_limit() / size_of::<Skinned>() as u64;
+        let levels = self.choose_levels(world, render_view, tolerance, max_vertices);
+        let (poses, mut jobs, vertex_count) = self.gather_poses(world, levels);
+        let mut has_relocated = false;
+        for (&instance, placement) in &poses.placements {
+            if self.location(instance) != Some(placement.location) {
+                moved.push(instance);
+                has_relocated = true;
+            }
+        }
+
+        self.inputs = None;
+        self.stats = SkinningStats::default();
+        let showed_motion = std::mem::replace(&mut self.shows_motion, has_moved);
+        if !showed_motion && !has_moved && !has_relocated {
+            return Ok(());
+        }
+
+        // The last frame's poses follow this frame's in the buffers. A job's second offsets point
+        // at them. An instance that was not posed then keeps two equal offsets, and so shows no
+        // motion.
+        for (job, instance) in jobs.iter_mut().zip(poses.placements.keys()) {
+            if let Some(last) = self.poses.placements.get(instance) {
+                job.joints[1] = poses.joints.len() as u32 + last.first_joint;
+                job.shares[1] = poses.morph_weights.len() as u32 + last.first_morph_weight;
+            }
+        }
+        self.stats = SkinningStats {
+            meshes: jobs.len() as u32,
+            vertices: vertex_count,
+        };
+        // A sentinel marks where the last job ends.
+        jobs.push(Job {
+            first_slot: vertex_count,
+            ..Job::default()
+        });
+
+        let last_poses = std::mem::replace(&mut self.poses, poses);
+        self.reserve(gpu, vertex_count as usize)?;
+        let joints = [&self.poses.joints[..], &last_poses.joints].concat();
+        let morph_weights = [&self.poses.morph_weights[..], &last_poses.morph_weights].concat();
+        self.inputs = Some(FrameInputs {
+            joints: gpu.table("joints", &joints)?,
+            morph_weights: gpu.table("morph shares", &morph_weights)?,
+            jobs: gpu.table("meshes to skin", &jobs)?,
+        });
+        Ok(())
+    }
+
+    /// Grows the output buffer to hold `vertices`, with a quarter to spare if the GPU allows it.
+    fn reserve(&mut self, gpu: &Gpu, vertices: usize) -> Result<(), RenderError> {
+        if self.skinned.size() < (vertices * size_of::<Skinned>()) as u64 {
+            self.skinned = create_skinned_buffer(gpu, vertices * 5 / 4)
+                .or_else(|_| create_skinned_buffer(gpu, vertices))?;
+        }
+        Ok(())
+    }
+
+    /// Adds the skinning pass, if this frame has anything to skin.
+    pub(crate) fn add_pass<'a>(&'a self, graph: &mut FrameGraph<'a>, shared_buffers: Handle) {
+        let Some(inputs) = &self.inputs else {
+            return;
+        };
+        if self.stats.vertices == 0 {
+            return;
+        }
+        graph.pass(
+            "skinning",
+            &[shared_buffers],
+            &[shared_buffers],
+            move |context, encoder| {
+                let resources = bind_buffers(&[
+                    ("bound", &self.bind_pose.vertices),
+                    ("pulls", &self.bind_pose.influences),
+                    ("offsets", &self.bind_pose.morph_offsets),
+                    ("joints", &inputs.joints),
+                    ("shares", &inputs.morph_weights),
+                    ("jobs", &inputs.jobs),
+                    ("skinned", &self.skinned),
+                ]);
+                let groups = self.stats.vertices.div_ceil(WORKGROUP);
+                let grid =
+                    Workgroups::Grid(groups.min(DISPATCH_ROW), groups.div_ceil(DISPATCH_ROW));
+                let mut pass = encoder.begin_compute_pass(&Default::default());
+                context.dispatch(&mut pass, SKIN, "skin", &resources, grid);
+            },
+        );
+    }
+}

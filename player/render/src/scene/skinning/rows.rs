@@ -1,0 +1,176 @@
+//! The rows of the skinning shader's buffers, and the tables of the bind pose.
+
+use cookhouse_formats::animation::{Deformable, Influence};
+use cookhouse_formats::limits;
+use cookhouse_stream::WholeMesh;
+use glam::{DAffine3, Mat4, Vec3, Vec4};
+
+use crate::device::gpu::Gpu;
+use crate::error::RenderError;
+
+shared_struct! {
+    /// A vertex in the bind pose. `pulls` and `offsets` are its ranges of weights and morph
+    /// offsets.
+    struct Bound in SKIN as bound_matches_its_shader {
+        position: Vec3,
+        dual_quaternion: f32,
+        normal: Vec3,
+        _gap: u32,
+        tangent: Vec4,
+        pulls: [u32; 2],
+        offsets: [u32; 2],
+    }
+}
+
+shared_struct! {
+    struct Offset in SKIN as offset_matches_its_shader {
+        position: Vec3,
+        shape: u32,
+        normal: Vec3,
+        _end: u32,
+    }
+}
+
+shared_struct! {
+    pub(super) struct Joint in SKIN as joint_matches_its_shader {
+        rows: [Vec4; 3],
+        rotation: Vec4,
+        scale: Vec3,
+        _end: u32,
+    }
+}
+
+shared_struct! {
+    /// One instance to skin. Its joints and morph weights start at these rows, now and last frame.
+    pub(super) struct Job in SKIN as job_matches_its_shader {
+        pub(super) joints: [u32; 2],
+        pub(super) shares: [u32; 2],
+        pub(super) first_vertex: u32,
+        pub(super) first_slot: u32,
+    }
+}
+
+shared_struct! {
+    pub(super) struct Skinned in SKIN as skinned_matches_its_shader {
+        position: Vec3,
+        normal: u32,
+        last_position: Vec3,
+        tangent: u32,
+    }
+}
+
+const _: () = {
+    assert!(limits::BOUND_VERTICES.fits::<Bound>() && limits::SKIN_WEIGHTS.fits::<Influence>());
+    assert!(limits::MORPH_OFFSETS.fits::<Offset>());
+    assert!(limits::POSED_VERTICES.fits::<Skinned>() && limits::POSED_JOINTS.fits::<[Joint; 2]>());
+};
+
+impl Joint {
+    pub(super) fn new(matrix: &DAffine3, uses_dual_quaternions: bool) -> Self {
+        let transposed = Mat4::from(matrix.as_affine3a()).transpose();
+        let mut joint = Self {
+            rows: [transposed.x_axis, transposed.y_axis, transposed.z_axis],
+            ..Self::default()
+        };
+        if uses_dual_quaternions {
+            let (scale, rotation, _) = matrix.to_scale_rotation_translation();
+            if rotation.is_finite() {
+                joint.scale = scale.as_vec3();
+                joint.rotation = rotation.as_quat().into();
+            }
+        }
+        joint
+    }
+}
+
+/// Where one deformable mesh starts in the table of meshes and among the bind pose's vertices.
+#[derive(Clone, Copy)]
+pub(super) struct MeshOffsets {
+    pub(super) first_level: u32,
+    pub(super) first_vertex: u32,
+}
+
+/// The vertices of all deformable meshes, with their skin weights and morph offsets.
+pub(super) struct BindPoseTables {
+    pub(super) mesh_offsets: Vec<MeshOffsets>,
+    pub(super) vertices: wgpu::Buffer,
+    pub(super) influences: wgpu::Buffer,
+    pub(super) morph_offsets: wgpu::Buffer,
+}
+
+fn morph_offsets_by_vertex(mesh: &Deformable) -> Vec<Vec<Offset>> {
+    let mut by_vertex = vec![Vec::new(); mesh.surface.positions.len()];
+    let shapes = mesh
+        .deformation
+        .morphs
+        .iter()
+        .flat_map(|morph| &morph.shapes);
+    for (shape_index, shape) in (0..).zip(shapes) {
+        for offset in &shape.offsets {
+            by_vertex[offset.vertex as usize].push(Offset {
+                position: offset.position,
+                shape: shape_index,
+                normal: offset.normal,
+                _end: 0,
+            });
+        }
+    }
+    by_vertex
+}
+
+impl BindPoseTables {
+    pub(super) fn new(
+        gpu: &Gpu,
+        sources: &[Deformable],
+        meshes: &[WholeMesh],
+        mut next_level: usize,
+    ) -> Result<Self, RenderError> {
+        let mut mesh_offsets = Vec::new();
+        let mut vertices = Vec::new();
+        let mut influences = Vec::<Influence>::new();
+        let mut morph_offsets = Vec::<Offset>::new();
+        for (source, mesh) in sources.iter().zip(meshes) {
+            mesh_offsets.push(MeshOffsets {
+                first_level: next_level as u32,
+                first_vertex: vertices.len() as u32,
+            });
+            next_level += mesh.levels.len();
+            let surface = &source.surface;
+            let deformation = &source.deformation;
+            let offsets_by_vertex = morph_offsets_by_vertex(source);
+            for &vertex in &mesh.order {
+                let vertex = vertex as usize;
+                let first_influence = influences.len();
+                influences.extend(deformation.influences_of(vertex));
+                if influences.len() == first_influence {
+                    // A vertex without weights moves with the first joint.
+                    influences.push(Influence {
+                        joint: 0,
+                        weight: 1.0,
+                    });
+                }
+                let first_offset = morph_offsets.len();
+                morph_offsets.extend(&offsets_by_vertex[vertex]);
+                vertices.push(Bound {
+                    position: surface.positions[vertex],
+                    dual_quaternion: deformation
+                        .dual_quaternion
+                        .get(vertex)
+                        .copied()
+                        .unwrap_or(0.0),
+                    normal: surface.normals.get(vertex).copied().unwrap_or_default(),
+                    _gap: 0,
+                    tangent: surface.tangents.get(vertex).copied().unwrap_or_default(),
+                    pulls: [first_influence as u32, influences.len() as u32],
+                    offsets: [first_offset as u32, morph_offsets.len() as u32],
+                });
+            }
+        }
+        Ok(Self {
+            mesh_offsets,
+            vertices: gpu.table("vertices to skin", &vertices)?,
+            influences: gpu.table("skin weights", &influences)?,
+            morph_offsets: gpu.table("morph offsets", &morph_offsets)?,
+        })
+    }
+}
