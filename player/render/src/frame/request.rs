@@ -23,7 +23,8 @@ pub struct Frame<'a> {
     pub target: &'a wgpu::TextureView,
     /// Lights the scene for [`crate::Renderer::read_radiance`], even if a debug view hides it.
     pub keep_radiance: bool,
-    /// Waits for each material's own shader, where the settings would compile it in the background.
+    /// Waits for each material's specialised shader, even if the settings would compile it in the
+    /// background.
     pub waits_for_shaders: bool,
 }
 
@@ -119,7 +120,7 @@ pub struct FrameStats {
     pub uploaded_bytes: u64,
     /// Whether pages or mips are on their way.
     pub streaming: bool,
-    /// How often the last frame drew a material with an uber-shader in place of its own.
+    /// How often the last frame drew a material with an uber-shader instead of its specialised one.
     pub uber_draws: u32,
     /// The terrain's statistics, if the scene has a terrain.
     pub terrain: Option<TerrainStats>,

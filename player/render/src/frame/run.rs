@@ -88,17 +88,22 @@ impl Renderer {
             &outputs,
         )?;
 
-        let geometry = &mut self.geometry;
-        geometry
-            .feedback
-            .send(&mut encoder, &geometry.lists, geometry.error_px);
-        if let Some(terrain) = &mut geometry.terrain {
-            terrain.send_feedback(&mut encoder);
-        }
-        self.auto_exposure.send_reading(&mut encoder, self.exposure);
+        self.record_readbacks(&mut encoder);
         self.profiler.scope("record", began);
         self.profiler.submit(&self.gpu, encoder);
         self.gpu.check()
+    }
+
+    /// Records the copies that tell later frames what to stream and how to expose.
+    fn record_readbacks(&mut self, encoder: &mut wgpu::CommandEncoder) {
+        let geometry = &mut self.geometry;
+        geometry
+            .feedback
+            .send(encoder, &geometry.lists, geometry.error_px);
+        if let Some(terrain) = &mut geometry.terrain {
+            terrain.send_feedback(encoder);
+        }
+        self.auto_exposure.send_reading(encoder, self.exposure);
     }
 
     /// Draws the reflection probes' faces that are due, and returns whether there were any. For a

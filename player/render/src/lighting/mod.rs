@@ -1,5 +1,5 @@
-//! Lights surfaces: lights, shadows, indirect light and decals, on the deferred and the forward path.
-//! It imports `geometry` and the layers below it.
+//! Lights surfaces: lights, shadows, indirect light and decals, on the deferred and the forward
+//! path. It imports `geometry` and the layers below it.
 
 pub(crate) mod ao;
 pub(crate) mod clustered;

@@ -1,5 +1,5 @@
-//! Turns radiance into the finished picture, and draws debug views and the interface over it. It may
-//! import every layer but `frame`.
+//! Turns radiance into the finished picture, and draws debug views and the interface over it. It
+//! may import every layer but `frame`.
 
 pub(crate) mod added_light;
 pub(crate) mod antialias;

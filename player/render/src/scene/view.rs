@@ -230,7 +230,7 @@ impl View {
     }
 }
 
-/// Whether a view takes the lit picture's place.
+/// Whether a debug view is shown instead of the lit picture.
 pub(crate) fn replaces_lit_picture(view: DebugView) -> bool {
     !matches!(view, DebugView::Lit | DebugView::Cascades)
 }

@@ -1,7 +1,5 @@
 //! Fixed-function state and the attachments of render passes. Depth is reversed: 0 is far.
 
-use std::hash::Hash;
-
 use wgpu::{CompareFunction, TextureFormat};
 
 pub(crate) const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;

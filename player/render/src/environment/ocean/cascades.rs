@@ -13,7 +13,7 @@ use crate::device::gpu::{Bindable, Gpu, bind_buffers, mip_copy_info};
 use crate::device::graph::{FrameGraph, Handle, PassContext, Workgroups};
 use crate::error::RenderError;
 
-/// As in `ocean/state.wgsl`.
+/// The number of layers in the maps, as in `ocean/state.wgsl`.
 const LAYERS: u32 = 7;
 
 const MAX_TROCHOIDS: usize = 72;

@@ -78,6 +78,29 @@ fn hull_span(points: &[DVec2], y: f64) -> [f64; 2] {
     })
 }
 
+/// Returns the distance to the next row from one that lies `along` metres in the direction `ahead`.
+fn spacing_at(along: f64, render_view: &RenderView, ahead: DVec2, slab: Slab, pixels: f64) -> f64 {
+    let forward = render_view.viewpoint.forward();
+    let pixel = render_view.pixel_size();
+    // An eye among the waves is treated as if it were a little above them.
+    let height = slab.level.abs().max(slab.reach).max(0.1);
+    let distance = along.hypot(height);
+    let depth = (along * forward.xz().dot(ahead) + slab.level * forward.y).max(0.7 * distance);
+    let cell_width = pixels * (pixel.per_metre * distance + pixel.at_eye);
+
+    // This spacing would keep the rows evenly spaced on screen.
+    let even = pixels
+        * (pixel.per_metre * depth * depth / height + pixel.at_eye / forward.y.abs().max(0.25));
+    // This limit keeps cells short enough to show waves in relief.
+    let in_relief =
+        MAX_CELL_ASPECT * cell_width * (4.0 * cell_width / (pixels * slab.reach)).max(1.0);
+    let is_among_waves = height > slab.level.abs();
+    let min_spacing = if is_among_waves { cell_width } else { 0.0 };
+    even.min(in_relief)
+        .min(0.5 * distance + cell_width)
+        .max(min_spacing)
+}
+
 impl Grid {
     /// Lays out a grid whose cells are about `pixels` wide on screen. It has no rows if the view
     /// misses the sea.
@@ -102,29 +125,9 @@ impl Grid {
         else {
             return Self::default();
         };
-        let pixel = render_view.pixel_size();
+
         let margin = 0.7 * slab.reach;
-        // An eye among the waves counts as one a little above them.
-        let height = slab.level.abs().max(slab.reach).max(0.1);
-        let row_spacing = |along: f64| {
-            let distance = along.hypot(height);
-            let depth =
-                (along * forward.xz().dot(ahead) + slab.level * forward.y).max(0.7 * distance);
-            // This spacing would keep the rows an even number of pixels apart.
-            let even = pixels
-                * (pixel.per_metre * depth * depth / height
-                    + pixel.at_eye / forward.y.abs().max(0.25));
-            let width = pixels * (pixel.per_metre * distance + pixel.at_eye);
-            let in_relief =
-                MAX_CELL_ASPECT * width * (4.0 * width / (pixels * slab.reach)).max(1.0);
-            even.min(in_relief)
-                .min(0.5 * distance + width)
-                .max(if height > slab.level.abs() {
-                    width
-                } else {
-                    0.0
-                })
-        };
+        let row_spacing = |along| spacing_at(along, render_view, ahead, slab, pixels);
         let columns = (1.1 * f64::from(render_view.size[0]) / pixels) as u32 + 2;
         let next = |&along: &f64| (along < extent[1] + margin).then(|| along + row_spacing(along));
         let row_positions: Vec<_> = std::iter::successors(Some(extent[0] - margin), next)

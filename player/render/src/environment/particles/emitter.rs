@@ -12,7 +12,7 @@ use crate::environment::billboards::Billboards;
 use crate::error::RenderError;
 use crate::scene::conditions::FrameConditions;
 
-/// As in `particles/draw.wgsl`.
+/// The number of samples of colour and size over a particle's life, as in `particles/draw.wgsl`.
 const LIFE_KEYS: u32 = 121;
 
 /// Keeps a dispatch's loops short, as some drivers end long ones.

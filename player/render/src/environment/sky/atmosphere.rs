@@ -18,7 +18,7 @@ use crate::scene::conditions::FrameConditions;
 // The bake crate makes it, and its tests fail when it is out of date.
 const MOON: &[u8] = include_bytes!("../../../tables/moon.texture");
 
-/// As in `sky/atmosphere.wgsl`.
+/// The sizes of the optical depth and multiple scattering tables, as in `sky/atmosphere.wgsl`.
 const DEPTHS_SIZE: [u32; 2] = [256, 64];
 const MULTIPLE_SIZE: [u32; 2] = [48, 16];
 

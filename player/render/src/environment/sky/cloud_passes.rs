@@ -11,7 +11,7 @@ use crate::device::gpu::{OVER_KEEPING_ALPHA, RADIANCE_FORMAT, TargetShape};
 use crate::device::graph::{FrameGraph, Handle};
 use crate::scene::shading::ShadingInputs;
 
-/// As in `clouds/shadow_map.wgsl`.
+/// The side of the map of the clouds' shadows in texels, as in `clouds/shadow_map.wgsl`.
 const SHADOW_SIDE: u32 = 256;
 
 impl SkyRenderer {

@@ -96,8 +96,9 @@ impl Clouds {
             },
             thickness: weather.cloud_thickness,
             ground_eye,
-            // The logistic curve stands in for the normal distribution's, and the rest is fitted to
-            // what is drawn.
+            // This is the noise value above which the wanted fraction of the sky is covered. The
+            // logit stands in for the normal distribution's quantile, and the offsets are fitted
+            // to what is drawn.
             threshold: ((1.0 - coverage) / coverage).ln() / 1.65 - 0.36 + 0.22 * weather.fluffiness,
             tint: clouds.tint.into(),
             extinction: Daylight::CLOUD_EXTINCTION * weather.cloud_density,

@@ -19,7 +19,7 @@ use crate::device::mips::generate_mips;
 use crate::error::RenderError;
 use crate::lighting::clustered::Environment;
 
-/// As in `sky/panorama.wgsl`.
+/// The panorama that the sky is captured into before prefiltering, as in `sky/panorama.wgsl`.
 const PANORAMA: TargetShape = TargetShape {
     format: RADIANCE_FORMAT,
     size: [384, 192],

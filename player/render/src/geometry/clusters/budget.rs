@@ -39,7 +39,6 @@ impl Budget {
             && let Some((floor, previous_load)) = stepped_from
         {
             // The last step down has overflowed, so it is undone.
-
             self.floor = floor;
             self.stuck_at = Some(previous_load);
         } else if load > 1.0 {

@@ -24,7 +24,7 @@ pub(crate) enum CullPhase {
     Late,
 }
 
-/// `SCAN_SIZE` in `geometry/scan.wgsl`.
+/// The size of the selection's workgroups, which is `SCAN_SIZE` in `geometry/scan.wgsl`.
 pub(super) const WORKGROUP: u32 = 64;
 
 /// The most workgroups that every GPU dispatches along one axis.
@@ -73,7 +73,7 @@ impl DrawnCluster {
     }
 }
 
-/// A number for each kind of list.
+/// A length for each of the three lists: hierarchy entries, clusters and triangles.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct ListSizes {
     pub(super) entries: u64,

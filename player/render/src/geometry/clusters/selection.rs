@@ -8,7 +8,7 @@ use crate::device::gpu::Gpu;
 use crate::error::RenderError;
 use crate::scene::view::View;
 
-/// `SLOT_ROW` in `geometry/traverse.wgsl`.
+/// The number of workgroups in each row of a dispatch over slots, as in `geometry/traverse.wgsl`.
 pub(super) const SLOT_ROW: usize = 4096;
 
 /// How many slots a dispatch over `chunks` reads.

@@ -29,11 +29,11 @@ use crate::scene::wind::wind_uniform;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub struct SelectedCluster {
-    /// Its instance's place in [`World::instances`].
+    /// The index of its instance in [`World::instances`].
     pub instance: u32,
     /// Its group, within the instance's mesh.
     pub group: GroupId,
-    /// Its place in the group's page.
+    /// Its index within the group's page.
     pub cluster: u32,
 }
 
@@ -184,18 +184,16 @@ impl Geometry {
         camera: RenderView,
         settings: &PlayerSettings,
     ) -> Result<(), RenderError> {
-        let mut culling_view = camera;
-        let mut has_left_frozen_view = false;
-        if settings.debug.freeze_culling {
-            let frozen = *self.frozen_view.get_or_insert(camera);
-            has_left_frozen_view =
-                frozen.viewpoint != camera.viewpoint || frozen.size != camera.size;
-            if has_left_frozen_view {
-                culling_view = frozen;
+        self.frozen_view = settings
+            .debug
+            .freeze_culling
+            .then(|| self.frozen_view.unwrap_or(camera));
+        let (culling_view, has_left_frozen_view) = match self.frozen_view {
+            Some(frozen) if frozen.viewpoint != camera.viewpoint || frozen.size != camera.size => {
+                (frozen, true)
             }
-        } else {
-            self.frozen_view = None;
-        }
+            _ => (camera, false),
+        };
 
         // The pyramid knows only the middle of each pixel, which is not enough for MSAA.
         let uses_pyramid =

@@ -7,7 +7,6 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::hash::Hash;
 
 use cookhouse_formats::settings::{TerrainCache, TerrainSettings};
 use cookhouse_formats::terrain::{Grid, LEVELS, TILE_CELLS, TileId, each_of};

@@ -11,7 +11,7 @@ use crate::error::RenderError;
 /// The number of triangles in a patch and its four skirts.
 pub(super) const TRIANGLES_PER_PATCH: u32 = 640;
 
-/// `SCAN_SIZE` in `geometry/scan.wgsl`.
+/// The size of the selection's workgroups, which is `SCAN_SIZE` in `geometry/scan.wgsl`.
 const WORKGROUP: u32 = 64;
 
 shared_struct! {
@@ -24,7 +24,7 @@ shared_struct! {
     }
 }
 
-/// What selection fills.
+/// The buffers that the selection of patches fills.
 pub(super) struct Patches {
     pub(super) workgroups: u32,
     pub(super) indices: wgpu::Buffer,

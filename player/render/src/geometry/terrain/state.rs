@@ -105,7 +105,8 @@ pub(crate) struct Terrain {
     layers: Layers,
     pub(super) stores: Stores,
     patches_drawn: u32,
-    /// The error that it was last selected at.
+    /// The error that patches were last selected at: metres at the eye, and metres per metre of
+    /// distance.
     tolerance: Vec2,
 }
 
@@ -176,6 +177,8 @@ impl Terrain {
             .as_vec2()
             .max(Vec2::ZERO);
         let windows = &tiles.stream.windows;
+        let partial_windows = windows.iter().take_while(|window| !window.holds_all());
+        let noise_origin = anchor_position.xz().rem_euclid(DVec2::splat(NOISE_PERIOD));
         let landscape = Landscape {
             anchor_high,
             cell: grid.cell as f32,
@@ -186,15 +189,9 @@ impl Terrain {
             first,
             last,
             tolerance,
-            noise_origin: anchor_position
-                .xz()
-                .rem_euclid(DVec2::splat(NOISE_PERIOD))
-                .as_vec2(),
+            noise_origin: noise_origin.as_vec2(),
             layers: self.surface.layers as u32,
-            whole_level: windows
-                .iter()
-                .take_while(|window| !window.holds_all())
-                .count() as f32,
+            whole_level: partial_windows.count() as f32,
             stochastic: wanted.stochastic.into(),
             frustum: settings.culling.frustum.into(),
             page_levels: pages.levels(),

@@ -69,8 +69,8 @@ pub(super) fn incident_lux(world: &World, environment_nits: f32, is_outside: boo
             distant_lux += intensity;
             continue;
         }
-        // A lamp among the meshes lights what is some way off: a quarter of its range, or of the
-        // scene's radius. Lamps light different places, so the brightest one counts.
+        // A lamp inside the scene is metered at a quarter of its range, or of the scene's radius
+        // if that is smaller. Lamps light different places, so only the brightest counts.
         let position = to_world.translation;
         let distance_to_scene = position.distance(position.clamp(bounds.min, bounds.max)) as f32;
         let range = light.range.unwrap_or(DEFAULT_LAMP_RANGE);

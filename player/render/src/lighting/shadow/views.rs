@@ -13,8 +13,8 @@ use crate::scene::view::RenderView;
 /// Each cascade reaches this many times as far as the one before.
 const CASCADE_RATIO: f64 = 4.0;
 
-/// The texels around what a map must cover: `WIDEST_PENUMBRA` in `shadow/filter.wgsl`, and room to
-/// snap.
+/// The border, in texels, around the area that a map must cover. It holds `WIDEST_PENUMBRA` of
+/// `shadow/filter.wgsl`, and leaves room to snap the map to whole texels.
 const MARGIN_TEXELS: f64 = 28.0;
 
 /// A lamp casts no shadow of what is within this many metres, such as its own bulb.
@@ -34,7 +34,8 @@ pub(super) struct LightView {
     pub(super) reach: f64,
     /// The fewest texels that one of the camera's pixels covers in it, and at least 1.
     pub(super) coarseness: f32,
-    /// See `ShadowMap` in `shadow/filter.wgsl`.
+    /// The scale and offset that map depth to the range of the moments. See `ShadowMap` in
+    /// `shadow/filter.wgsl`.
     pub(super) window: Vec2,
 }
 

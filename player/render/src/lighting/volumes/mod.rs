@@ -32,7 +32,8 @@ type Ray = [Vec4; 2];
 /// The most lights, and the most interiors, that rays take into account.
 const MAX_LIGHTS: usize = 256;
 
-/// Rays meet what lies within a volume's own diagonal of it, and within this many metres at least.
+/// Rays hit objects that are within one diagonal of a volume, or within this many metres if that is
+/// more.
 const MIN_RAY_REACH: f64 = 20.0;
 
 shared_struct! {

@@ -1,6 +1,5 @@
 //! Which passes draw a material, and with which variant of which shader.
 
-use std::hash::Hash;
 use std::sync::Arc;
 
 use cookhouse_formats::scene::{AlphaMode, Material, Slot};

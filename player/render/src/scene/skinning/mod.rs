@@ -26,13 +26,13 @@ const MAX_DOUBLINGS: u32 = 64;
 /// Where the passes that draw a posed instance find its mesh and its vertices.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct SkinnedLocation {
-    /// Its level, in the table of meshes.
+    /// The row of its level of detail in the table of meshes.
     pub(crate) mesh: u32,
-    /// Its first vertex among the skinned ones.
+    /// The index of its first vertex in the buffer of skinned vertices.
     pub(crate) first_slot: u32,
 }
 
-/// What one frame skins.
+/// How much one frame has skinned.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct SkinningStats {
     pub(crate) meshes: u32,
