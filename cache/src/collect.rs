@@ -1,10 +1,10 @@
-//! Removing entries while builds run.
+//! Garbage collection, which is safe while builds run.
 //!
 //! A build adds an object to its lease before it looks for that object or stores it. A collector reads
 //! the leases and removes files in one pause, during which no lease can grow. So the build either misses
 //! the object, or keeps it to the end. A lease is a locked file, and ends with its process.
 //!
-//! The cache's folder may hold other people's files too. Only names that the cache gives are ever removed.
+//! The cache's folder may hold other people's files too. Only files that are named like the cache's are removed.
 
 use std::collections::HashSet;
 use std::fs::{self, File};
@@ -15,51 +15,59 @@ use std::time::{Duration, SystemTime};
 
 use tempfile::NamedTempFile;
 
-use crate::store::{PARTIAL, SEALED_MAGIC};
-use crate::{Digest, Kind, Store};
+use crate::key::Digest;
+use crate::store::{Kind, PARTIAL_PREFIX, RECORD_MAGIC, Store};
 
 /// No build takes this long to write one file.
 const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 
 /// The start of a lease's name.
-const LEASE: &str = "cookhouse-lease-";
+const LEASE_PREFIX: &str = "cookhouse-lease-";
 
 /// A file in the cache.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Entry {
-    /// What it holds.
+    /// What the file holds.
     pub kind: Kind,
-    /// Its hash or its key.
+    /// The hash of an object, or the key of any other entry.
     pub name: Digest,
-    /// Its size.
+    /// The file's size.
     pub bytes: u64,
     /// When it was written, or last touched.
     pub modified: SystemTime,
 }
 
 /// Keeps objects from collection until it is dropped.
-pub struct Lease(Option<Mutex<(File, NamedTempFile)>>);
+pub struct Lease(Option<Mutex<LeaseFiles>>);
+
+struct LeaseFiles {
+    /// Builds lock this file shared while they add to a lease, and a collector locks it exclusively.
+    collector_lock: File,
+    /// The hashes of the held objects. The file stays locked for as long as the build runs.
+    object_list: NamedTempFile,
+}
 
 impl Lease {
     /// Adds an object. Call it before looking for the object or storing it.
     pub fn hold(&self, object: Digest) {
         let Some(files) = &self.0 else { return };
-        let (gate, list) = &mut *files.lock().unwrap_or_else(PoisonError::into_inner);
-        // An object that is lost for want of a lease is only cooked again.
-        gate.lock_shared()
-            .and_then(|()| list.write_all(&object.0))
-            .ok();
-        gate.unlock().ok();
+        let mut files = files.lock().unwrap_or_else(PoisonError::into_inner);
+        // Errors are ignored, because an object that is collected too early is only cooked again.
+        if files.collector_lock.lock_shared().is_ok() {
+            files.object_list.write_all(&object.0).ok();
+        }
+        files.collector_lock.unlock().ok();
     }
 }
 
-/// A collector's turn. Builds wait at their next object until it is dropped.
+/// A collector's exclusive access to the cache. Builds wait at their next object until it is dropped.
+#[deprecated(note = "Pause -> CollectorLock")]
 pub struct Pause {
-    _gate: File,
+    _collector_lock: File,
     /// The objects that running builds hold.
     pub held: HashSet<Digest>,
-    builds: usize,
+    running_builds: usize,
 }
 
 /// A file in one of the folders that are named by a hash's first two digits.
@@ -70,13 +78,35 @@ struct ShardFile {
     metadata: fs::Metadata,
 }
 
+impl ShardFile {
+    /// Returns `None` unless the shard's name and the file's together spell a hash.
+    fn into_entry(self, kind: Kind) -> Option<Entry> {
+        let digits = self.shard + &self.name;
+        if !is_hexadecimal(&digits) {
+            return None;
+        }
+        let hash = blake3::Hash::from_hex(digits).ok()?;
+        Some(Entry {
+            kind,
+            name: Digest(hash.into()),
+            bytes: self.metadata.len(),
+            modified: self.metadata.modified().ok()?,
+        })
+    }
+
+    fn is_abandoned(&self) -> io::Result<bool> {
+        let age = self.metadata.modified()?.elapsed();
+        Ok(age.is_ok_and(|age| age > ABANDONED_AFTER))
+    }
+}
+
 fn is_hexadecimal(text: &str) -> bool {
     text.bytes()
         .all(|digit| matches!(digit, b'0'..=b'9' | b'a'..=b'f'))
 }
 
-/// What a folder holds; nothing if there is no such folder.
-fn children(folder: &Path) -> io::Result<Vec<fs::DirEntry>> {
+/// Lists a folder. A folder that does not exist counts as empty.
+fn list_folder(folder: &Path) -> io::Result<Vec<fs::DirEntry>> {
     match fs::read_dir(folder) {
         Err(cause)
             if matches!(
@@ -90,77 +120,80 @@ fn children(folder: &Path) -> io::Result<Vec<fs::DirEntry>> {
     }
 }
 
-fn remove(path: &Path) -> io::Result<()> {
-    fs::remove_file(path).or_else(|cause| {
-        if cause.kind() == io::ErrorKind::NotFound {
-            Ok(())
-        } else {
-            Err(cause)
-        }
-    })
+fn remove_if_exists(path: &Path) -> io::Result<()> {
+    match fs::remove_file(path) {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(()),
+        result => result,
+    }
 }
 
 impl Store {
-    fn gate(&self) -> io::Result<File> {
-        fs::create_dir_all(self.own("leases"))?;
+    fn open_collector_lock(&self) -> io::Result<File> {
+        fs::create_dir_all(self.layout_path("leases"))?;
         File::options()
             .append(true)
             .read(true)
             .create(true)
-            .open(self.own("leases.lock"))
+            .open(self.layout_path("leases.lock"))
     }
 
     /// A lease for one build. It holds nothing if the cache cannot be written to.
     pub fn lease(&self) -> Lease {
-        let open = || -> io::Result<_> {
-            let gate = self.gate()?;
-            // A collector would take a list that is not locked yet for that of a dead build.
-            gate.lock_shared()?;
-            let list = tempfile::Builder::new()
-                .prefix(LEASE)
-                .make_in(self.own("leases"), |path| File::create_new(path))?;
-            list.as_file().lock_shared()?;
-            gate.unlock().map(|()| Mutex::new((gate, list)))
-        };
-        Lease(open().ok())
+        Lease(self.create_lease_files().ok().map(Mutex::new))
     }
 
-    /// Waits for a collector's turn, and clears away the leases of builds that were killed.
+    fn create_lease_files(&self) -> io::Result<LeaseFiles> {
+        let collector_lock = self.open_collector_lock()?;
+        // A collector would mistake a list that is not locked yet for that of a dead build.
+        collector_lock.lock_shared()?;
+        let object_list = tempfile::Builder::new()
+            .prefix(LEASE_PREFIX)
+            .make_in(self.layout_path("leases"), |path| File::create_new(path))?;
+        object_list.as_file().lock_shared()?;
+        collector_lock.unlock()?;
+        Ok(LeaseFiles {
+            collector_lock,
+            object_list,
+        })
+    }
+
+    /// Waits for exclusive access, reads the leases, and removes those of builds that were killed.
     pub fn pause(&self) -> io::Result<Pause> {
-        let mut pause = Pause {
-            _gate: self.gate()?,
-            held: HashSet::new(),
-            builds: 0,
-        };
-        pause._gate.lock()?;
-        let is_lease = |file: &&fs::DirEntry| file.file_name().to_string_lossy().starts_with(LEASE);
-        for path in children(&self.own("leases"))?
-            .iter()
-            .filter(is_lease)
-            .map(fs::DirEntry::path)
-        {
-            // A build may end at any moment, and take its list along.
-            if File::open(&path).is_ok_and(|list| list.try_lock().is_ok()) {
-                remove(&path)?;
+        let collector_lock = self.open_collector_lock()?;
+        collector_lock.lock()?;
+        let mut held = HashSet::new();
+        let mut running_builds = 0;
+        for file in list_folder(&self.layout_path("leases"))? {
+            if !file.file_name().to_string_lossy().starts_with(LEASE_PREFIX) {
+                continue;
+            }
+            let path = file.path();
+            // A build may end and delete its list at any moment, so a failure to read it is no error.
+            let is_stale = File::open(&path).is_ok_and(|list| list.try_lock().is_ok());
+            if is_stale {
+                remove_if_exists(&path)?;
             } else if let Ok(list) = fs::read(&path) {
-                pause
-                    .held
-                    .extend(list.as_chunks().0.iter().copied().map(Digest));
-                pause.builds += 1;
+                let (hashes, _) = list.as_chunks();
+                held.extend(hashes.iter().copied().map(Digest));
+                running_builds += 1;
             }
         }
-        Ok(pause)
+        Ok(Pause {
+            _collector_lock: collector_lock,
+            held,
+            running_builds,
+        })
     }
 
-    /// Each regular file in the shards of a kind.
-    fn files(&self, kind: Kind) -> io::Result<Vec<ShardFile>> {
+    /// Lists each regular file in the shards of a kind.
+    fn shard_files(&self, kind: Kind) -> io::Result<Vec<ShardFile>> {
         let mut files = Vec::new();
-        for folder in children(&self.own(kind.folder()))? {
+        for folder in list_folder(&self.layout_path(kind.folder()))? {
             let shard = folder.file_name().to_string_lossy().into_owned();
             if shard.len() != 2 || !is_hexadecimal(&shard) {
                 continue;
             }
-            for file in children(&folder.path())? {
+            for file in list_folder(&folder.path())? {
                 if let Some(metadata) = file.metadata().ok().filter(fs::Metadata::is_file) {
                     let name = file.file_name().to_string_lossy().into_owned();
                     files.push(ShardFile {
@@ -175,30 +208,22 @@ impl Store {
         Ok(files)
     }
 
-    /// Every file that is named like an entry of a kind, by name.
+    /// Lists every file that is named like an entry of a kind, sorted by name.
     pub fn entries(&self, kind: Kind) -> io::Result<Vec<Entry>> {
-        let entry = |file: ShardFile| {
-            let digits = Some(file.shard + &file.name).filter(|digits| is_hexadecimal(digits))?;
-            let name = Digest(blake3::Hash::from_hex(digits).ok()?.into());
-            Some(Entry {
-                kind,
-                name,
-                bytes: file.metadata.len(),
-                modified: file.metadata.modified().ok()?,
-            })
-        };
-        let mut entries: Vec<_> = self.files(kind)?.into_iter().filter_map(entry).collect();
+        let files = self.shard_files(kind)?.into_iter();
+        let mut entries: Vec<_> = files.filter_map(|file| file.into_entry(kind)).collect();
         entries.sort_by_key(|entry| entry.name);
         Ok(entries)
     }
 
-    /// Whether an entry's file starts as the cache's own do, where an object starts with `object_magic`. Another
+    /// Whether an entry's file starts with the cache's magic number, or an object's with `object_magic`. Another
     /// program may name its files by hashes too.
+    #[deprecated(note = "has_own_magic -> has_cache_magic")]
     pub fn has_own_magic(&self, entry: &Entry, object_magic: &[u8]) -> bool {
         let magic = if entry.kind == Kind::Object {
             object_magic
         } else {
-            SEALED_MAGIC
+            RECORD_MAGIC
         };
         let mut start = Vec::new();
         let file = File::open(self.path(entry.kind, entry.name));
@@ -209,26 +234,19 @@ impl Store {
 
     /// Removes an entry, if it is there.
     pub fn remove(&self, _: &Pause, kind: Kind, name: Digest) -> io::Result<()> {
-        remove(&self.path(kind, name))
+        remove_if_exists(&self.path(kind, name))
     }
 
     /// Removes the half-written files of builds that were killed, and returns their size.
     pub fn remove_partial_files(&self, pause: &Pause) -> io::Result<u64> {
         let mut bytes = 0;
         for kind in [Kind::Result, Kind::Object, Kind::Journal, Kind::Root] {
-            for file in self
-                .files(kind)?
-                .into_iter()
-                .filter(|file| file.name.starts_with(PARTIAL))
-            {
-                if pause.builds == 0
-                    || file
-                        .metadata
-                        .modified()?
-                        .elapsed()
-                        .is_ok_and(|age| age > ABANDONED_AFTER)
-                {
-                    remove(&file.path)?;
+            for file in self.shard_files(kind)? {
+                if !file.name.starts_with(PARTIAL_PREFIX) {
+                    continue;
+                }
+                if pause.running_builds == 0 || file.is_abandoned()? {
+                    remove_if_exists(&file.path)?;
                     bytes += file.metadata.len();
                 }
             }

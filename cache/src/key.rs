@@ -1,8 +1,8 @@
-//! Names in the cache.
+//! The hashes that name files in the cache.
 
 use std::fmt;
 
-/// BLAKE3 of some bytes.
+/// The BLAKE3 hash of some bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Digest(pub [u8; 32]);
 
@@ -51,7 +51,7 @@ impl KeyBuilder {
         self.bytes(digest.as_ref().map_or(&[], |digest| &digest.0))
     }
 
-    /// The key.
+    /// Returns the key of the inputs added so far.
     pub fn finish(&self) -> Key {
         Key(Digest(self.0.finalize().into()))
     }

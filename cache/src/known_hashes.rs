@@ -2,12 +2,14 @@
 
 use std::collections::HashMap;
 use std::fs::{self, File, Metadata};
-use std::io;
+use std::io::{self, Read};
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use crate::{Digest, Key, Store, index};
+use crate::index;
+use crate::key::{Digest, Key};
+use crate::store::Store;
 
 /// Some file systems keep times only to two seconds. A file changed that recently could change
 /// again under the same times, so its hash is not remembered.
@@ -18,19 +20,23 @@ const SETTLING_TIME: Duration = Duration::from_secs(2);
 type Stamp = Digest;
 
 /// Answers "what is this file's hash?" without reading files that are unchanged since a past run.
+#[deprecated(note = "KnownHashes -> FileHashCache")]
 pub struct KnownHashes {
     store: Store,
     scope: Key,
+    /// The hashes that were loaded from the index.
     stored: HashMap<Stamp, Digest>,
+    /// The hashes that this run looked up or computed, which are the ones that get saved.
     used: Mutex<HashMap<Stamp, Digest>>,
 }
 
 impl KnownHashes {
-    /// Loads what the last run with this `scope` learnt. A scope is one record in the index, so it
+    /// Loads the hashes that the last run with this `scope` saved. A scope is one record in the index, so it
     /// should name a set of files that are used together.
     pub fn load(store: &Store, scope: Key) -> Self {
         let record = index::load(store, scope).unwrap_or_default();
-        let pairs = record.as_chunks::<32>().0.as_chunks::<2>().0;
+        let (hashes, _) = record.as_chunks::<32>();
+        let (pairs, _) = hashes.as_chunks::<2>();
         let stored = pairs
             .iter()
             .map(|&[stamp, digest]| (Digest(stamp), Digest(digest)))
@@ -44,10 +50,11 @@ impl KnownHashes {
     }
 
     /// The file's hash, if it is known without reading the file.
+    #[deprecated(note = "remembered -> cached_digest")]
     pub fn remembered(&self, path: &Path) -> Option<Digest> {
         let stamp = settled_stamp(&fs::metadata(path).ok()?)?;
         let digest = *self.stored.get(&stamp)?;
-        self.remember(stamp, digest);
+        self.mark_used(stamp, digest);
         Some(digest)
     }
 
@@ -56,44 +63,34 @@ impl KnownHashes {
         if let Some(digest) = self.remembered(path) {
             return Ok(digest);
         }
-        let hash = |file: &File| {
-            Ok((
-                Digest(blake3::Hasher::new().update_reader(file)?.finalize().into()),
-                (),
-            ))
-        };
-        Ok(self.learn(path, hash)?.0)
-    }
-
-    /// The file's bytes, and the hash of those very bytes.
-    pub fn read(&self, path: &Path) -> io::Result<(Digest, Vec<u8>)> {
-        self.learn(path, |mut file| {
-            let mut bytes = Vec::new();
-            io::Read::read_to_end(&mut file, &mut bytes)?;
-            Ok((Digest::of(&bytes), bytes))
-        })
-    }
-
-    fn learn<T>(
-        &self,
-        path: &Path,
-        hash: impl FnOnce(&File) -> io::Result<(Digest, T)>,
-    ) -> io::Result<(Digest, T)> {
-        let file = File::open(path)?;
-        // A write during the read gives the file a new stamp, so this one is never seen again.
-        let stamp = settled_stamp(&file.metadata()?);
-        let (digest, value) = hash(&file)?;
+        let (file, stamp) = open_with_stamp(path)?;
+        let digest = Digest(
+            blake3::Hasher::new()
+                .update_reader(&file)?
+                .finalize()
+                .into(),
+        );
         if let Some(stamp) = stamp {
-            self.remember(stamp, digest);
+            self.mark_used(stamp, digest);
         }
-        Ok((digest, value))
+        Ok(digest)
     }
 
-    fn remember(&self, stamp: Stamp, digest: Digest) {
-        self.used
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .insert(stamp, digest);
+    /// Reads the file, and returns the hash of the bytes that were read along with them.
+    pub fn read(&self, path: &Path) -> io::Result<(Digest, Vec<u8>)> {
+        let (mut file, stamp) = open_with_stamp(path)?;
+        let mut bytes = Vec::new();
+        file.read_to_end(&mut bytes)?;
+        let digest = Digest::of(&bytes);
+        if let Some(stamp) = stamp {
+            self.mark_used(stamp, digest);
+        }
+        Ok((digest, bytes))
+    }
+
+    fn mark_used(&self, stamp: Stamp, digest: Digest) {
+        let mut used = self.used.lock().unwrap_or_else(PoisonError::into_inner);
+        used.insert(stamp, digest);
     }
 
     /// Makes [`Self::save`] keep the hashes that this run has not used.
@@ -118,14 +115,22 @@ impl KnownHashes {
             .into_inner()
             .unwrap_or_else(PoisonError::into_inner);
         if used != self.stored {
-            let record: Vec<u8> = used
-                .iter()
-                .flat_map(|(stamp, digest)| [stamp.0, digest.0])
-                .flatten()
-                .collect();
+            let mut record = Vec::new();
+            for (stamp, digest) in &used {
+                record.extend(stamp.0);
+                record.extend(digest.0);
+            }
             index::save(&self.store, self.scope, &record);
         }
     }
+}
+
+/// Opens a file and stamps it before it is read. A write during the read gives the file a new stamp,
+/// so a hash of mixed content is recorded under a stamp that is never seen again.
+fn open_with_stamp(path: &Path) -> io::Result<(File, Option<Stamp>)> {
+    let file = File::open(path)?;
+    let stamp = settled_stamp(&file.metadata()?);
+    Ok((file, stamp))
 }
 
 /// A value that changes whenever the file does; `None` while the file is too fresh for that to hold.
@@ -137,19 +142,19 @@ pub fn settled_stamp(file: &Metadata) -> Option<Digest> {
     let age = SystemTime::now()
         .duration_since(changed.max(file.modified().ok()?))
         .ok()?;
-    let times = [
-        file.ctime(),
-        file.ctime_nsec(),
-        file.mtime(),
-        file.mtime_nsec(),
-    ]
-    .map(i64::cast_unsigned);
-    let fields: Vec<u8> = [file.dev(), file.ino(), file.size()]
-        .iter()
-        .chain(&times)
-        .flat_map(|n| n.to_le_bytes())
-        .collect();
-    (age >= SETTLING_TIME).then(|| Digest::of(&fields))
+    if age < SETTLING_TIME {
+        return None;
+    }
+    let fields = [
+        file.dev(),
+        file.ino(),
+        file.size(),
+        file.ctime().cast_unsigned(),
+        file.ctime_nsec().cast_unsigned(),
+        file.mtime().cast_unsigned(),
+        file.mtime_nsec().cast_unsigned(),
+    ];
+    Some(Digest::of(fields.map(u64::to_le_bytes).as_flattened()))
 }
 
 /// The standard library has no change time here, so no stamp can be trusted and files are hashed.

@@ -1,11 +1,11 @@
 //! A content-addressed store: objects by their hash, and step results by their key.
 //!
-//! Plain files are the only truth. They are written by rename and verified when read, so any number
+//! All lasting state is in plain files. They are written by rename and verified when read, so any number
 //! of processes share a cache, and damage reads as a miss. Features add the rest:
 //!
 //! - `index`: a disposable record of file hashes, which saves hashing files that have not changed.
 //! - `collect`: listing and removing entries, and leases that keep a running build's objects.
-//! - `remote`: a shared tier, and a client of the Remote Execution API.
+//! - `remote`: a cache that machines share, and a client of the Remote Execution API.
 
 #[cfg(feature = "collect")]
 mod collect;

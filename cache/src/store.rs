@@ -1,19 +1,19 @@
-//! The files of a cache.
+//! The layout and the encoding of a cache's files.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crate::{Digest, Key};
+use crate::key::{Digest, Key};
 
 /// The layout's version is a folder, so releases that differ in it never read each other's files.
-const LAYOUT: &str = "v1";
+const LAYOUT_VERSION: &str = "v1";
 
-/// The start of a sealed file: its kind and version.
-pub(crate) const SEALED_MAGIC: &[u8; 8] = b"CKRS\x01\0\0\0";
+/// Starts every record, which is any file but an object. It gives the format and its version.
+pub(crate) const RECORD_MAGIC: &[u8; 8] = b"CKRS\x01\0\0\0";
 
 /// The start of the name of a file that is still being written.
-pub(crate) const PARTIAL: &str = ".partial-";
+pub(crate) const PARTIAL_PREFIX: &str = ".partial-";
 
 /// What a file in the cache holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -22,9 +22,9 @@ pub enum Kind {
     Result,
     /// Bytes, named by their hash.
     Object,
-    /// What one build used, named by a key that its next run has too.
+    /// The list of entries that one build used, named by a key that is the same on its next run.
     Journal,
-    /// The place of a file that points into the cache, named by a key of that place.
+    /// A garbage collection root: the path of a file that refers to objects, named by a key of that path.
     Root,
 }
 
@@ -38,37 +38,45 @@ impl Kind {
         }
     }
 
-    /// A file's place below the root of a cache, be that local or remote.
-    pub(crate) fn place(self, name: Digest) -> String {
+    /// A file's path relative to the root of a local or remote cache.
+    pub(crate) fn relative_path(self, name: Digest) -> String {
         let name = name.to_string();
-        format!("{LAYOUT}/{}/{}/{}", self.folder(), &name[..2], &name[2..])
+        format!(
+            "{LAYOUT_VERSION}/{}/{}/{}",
+            self.folder(),
+            &name[..2],
+            &name[2..]
+        )
     }
 
-    /// The content of such a file, if it is whole and has the right name.
-    pub(crate) fn unwrap(self, name: Digest, mut file: Vec<u8>) -> Option<Vec<u8>> {
+    /// Returns a file's content, or `None` if the file is damaged or stored under the wrong name.
+    pub(crate) fn verify(self, name: Digest, mut file: Vec<u8>) -> Option<Vec<u8>> {
         if self == Self::Object {
             return (Digest::of(&file) == name).then_some(file);
         }
-        let (stored_seal, content) = file.strip_prefix(SEALED_MAGIC)?.split_first_chunk()?;
-        let head =
-            (*stored_seal == seal(Key(name), content)).then_some(file.len() - content.len())?;
-        file.drain(..head);
+        let (stored_checksum, content) = file.strip_prefix(RECORD_MAGIC)?.split_first_chunk()?;
+        if *stored_checksum != checksum(Key(name), content) {
+            return None;
+        }
+        let header_len = file.len() - content.len();
+        file.drain(..header_len);
         Some(file)
     }
 }
 
-/// The file that holds anything but an object.
-pub(crate) fn sealed(key: Key, content: &[u8]) -> Vec<u8> {
-    [SEALED_MAGIC.as_slice(), &seal(key, content), content].concat()
+/// Encodes a record as the magic number, a checksum and the content.
+pub(crate) fn encode_record(key: Key, content: &[u8]) -> Vec<u8> {
+    [RECORD_MAGIC.as_slice(), &checksum(key, content), content].concat()
 }
 
 /// Where the cache at `root` keeps the object with this hash.
 pub fn object_path(root: &Path, hash: &[u8; 32]) -> PathBuf {
-    root.join(Kind::Object.place(Digest(*hash)))
+    root.join(Kind::Object.relative_path(Digest(*hash)))
 }
 
 /// Creates or replaces `path` with what `write` produces. Readers see the old file or the whole new
 /// one, and a failure leaves the old one untouched.
+#[deprecated(note = "write_by_rename -> write_atomically")]
 pub fn write_by_rename(
     path: &Path,
     write: impl FnOnce(&mut File) -> io::Result<()>,
@@ -78,9 +86,9 @@ pub fn write_by_rename(
         .filter(|folder| !folder.as_os_str().is_empty())
         .unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
-    // Creating the file here gives it the usual permissions; the library's own are private.
+    // Creating the file here gives it the usual permissions; `tempfile` would make it private.
     let mut temporary = tempfile::Builder::new()
-        .prefix(PARTIAL)
+        .prefix(PARTIAL_PREFIX)
         .make_in(folder, |path| File::create_new(path))?;
     write(temporary.as_file_mut())?;
     temporary.persist(path)?;
@@ -94,46 +102,46 @@ pub struct Store {
 }
 
 impl Store {
-    /// The cache at `root`.
+    /// Refers to the cache at `root`, without touching the disk.
     pub fn new(root: impl Into<PathBuf>) -> Self {
         Self { root: root.into() }
     }
 
-    /// The folder.
+    /// The cache's root folder.
     pub fn root(&self) -> &Path {
         &self.root
     }
 
-    /// A file or a folder of the current layout.
-    pub(crate) fn own(&self, name: &str) -> PathBuf {
-        self.root.join(LAYOUT).join(name)
+    /// The path of a file or a folder inside the current layout's folder.
+    pub(crate) fn layout_path(&self, name: &str) -> PathBuf {
+        self.root.join(LAYOUT_VERSION).join(name)
     }
 
     /// Whether the folder has been used as a cache.
     pub fn exists(&self) -> bool {
-        self.own("").is_dir()
+        self.layout_path("").is_dir()
     }
 
     /// Where a file is, or would be.
     pub fn path(&self, kind: Kind, name: Digest) -> PathBuf {
-        self.root.join(kind.place(name))
+        self.root.join(kind.relative_path(name))
     }
 
     /// A file's content, or `None` if it is missing, unreadable or damaged.
     pub fn get(&self, kind: Kind, name: Digest) -> Option<Vec<u8>> {
-        kind.unwrap(name, fs::read(self.path(kind, name)).ok()?)
+        kind.verify(name, fs::read(self.path(kind, name)).ok()?)
     }
 
     /// Stores a file, replacing any damaged copy. An object's name must be the hash of its content.
     pub fn put(&self, kind: Kind, name: Digest, content: &[u8]) -> io::Result<()> {
         write_by_rename(&self.path(kind, name), |file| match kind {
             Kind::Object => file.write_all(content),
-            _ => file.write_all(&sealed(Key(name), content)),
+            _ => file.write_all(&encode_record(Key(name), content)),
         })
     }
 }
 
 /// A checksum that covers the key too, so a result under another key's name is a miss.
-pub(crate) fn seal(key: Key, bytes: &[u8]) -> [u8; 32] {
+pub(crate) fn checksum(key: Key, bytes: &[u8]) -> [u8; 32] {
     blake3::keyed_hash(&key.0.0, bytes).into()
 }

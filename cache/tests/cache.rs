@@ -1,4 +1,4 @@
-//! Gates for the store and the index.
+//! Tests of the store and the index.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -7,23 +7,26 @@ use std::time::Duration;
 
 use cookhouse_cache::{Digest, Key, KeyBuilder, Kind, KnownHashes, Store, write_by_rename};
 
+/// The hash of a file is cached only once the file is two seconds old.
+fn wait_for_files_to_settle() {
+    std::thread::sleep(Duration::from_millis(2100));
+}
+
 fn key(name: &str) -> Key {
     KeyBuilder::new(name, 1).finish()
 }
 
-fn files(folder: &Path) -> Vec<PathBuf> {
-    let paths = fs::read_dir(folder)
-        .unwrap()
-        .map(|entry| entry.unwrap().path());
-    paths
-        .flat_map(|path| {
-            if path.is_dir() {
-                files(&path)
-            } else {
-                vec![path]
-            }
-        })
-        .collect()
+fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder).unwrap() {
+        let path = entry.unwrap().path();
+        if path.is_dir() {
+            files.extend(files_under(&path));
+        } else {
+            files.push(path);
+        }
+    }
+    files
 }
 
 #[test]
@@ -58,31 +61,21 @@ fn any_damage_to_an_object_or_a_result_is_a_miss_until_it_is_stored_again() {
             .unwrap()
     };
     put();
-    for path in files(folder.path()) {
-        let whole = fs::read(&path).unwrap();
-        for at in 0..whole.len() {
-            let mut flipped = whole.clone();
-            flipped[at] ^= 4;
-            for damaged in [&flipped, &whole[..at]] {
+    for path in files_under(folder.path()) {
+        let intact = fs::read(&path).unwrap();
+        for offset in 0..intact.len() {
+            let mut flipped = intact.clone();
+            flipped[offset] ^= 4;
+            for damaged in [&flipped, &intact[..offset]] {
                 fs::write(&path, damaged).unwrap();
-                assert_eq!(
-                    store
-                        .get(Kind::Object, digest)
-                        .into_iter()
-                        .chain(store.get(Kind::Result, key("a").0))
-                        .count(),
-                    1
-                );
+                let has_object = store.get(Kind::Object, digest).is_some();
+                let has_result = store.get(Kind::Result, key("a").0).is_some();
+                assert_ne!(has_object, has_result, "only the damaged file is a miss");
             }
         }
         put();
-        assert_eq!(
-            (
-                store.get(Kind::Object, digest),
-                store.get(Kind::Result, key("a").0)
-            ),
-            (Some(b"object".into()), Some(b"result".into()))
-        );
+        assert_eq!(store.get(Kind::Object, digest), Some(b"object".into()));
+        assert_eq!(store.get(Kind::Result, key("a").0), Some(b"result".into()));
     }
 }
 
@@ -95,7 +88,7 @@ fn a_result_under_another_keys_name_is_a_miss() {
             .put(Kind::Result, key(name).0, name.as_bytes())
             .unwrap()
     }
-    let both = files(folder.path());
+    let both = files_under(folder.path());
     fs::copy(&both[0], &both[1]).unwrap();
     assert_eq!(
         ["a", "b"]
@@ -116,10 +109,8 @@ fn a_failed_write_leaves_the_old_file_and_nothing_else() {
             .and(Err(io::ErrorKind::StorageFull.into()))
     };
     assert!(write_by_rename(&path, half_done).is_err());
-    assert_eq!(
-        (fs::read(&path).unwrap(), files(folder.path())),
-        (b"old".into(), vec![path])
-    );
+    assert_eq!(fs::read(&path).unwrap(), b"old");
+    assert_eq!(files_under(folder.path()), [path]);
 }
 
 #[cfg(unix)]
@@ -128,7 +119,7 @@ fn the_index_remembers_settled_files_alone_and_is_disposable() {
     let folder = tempfile::tempdir().unwrap();
     let store = Store::new(folder.path().join("cache"));
     let path = folder.path().join("source");
-    let run = || {
+    let was_cached = || {
         let hashes = KnownHashes::load(&store, key("scope"));
         let known = hashes.remembered(&path);
         assert_eq!(
@@ -140,17 +131,17 @@ fn the_index_remembers_settled_files_alone_and_is_disposable() {
     };
     fs::write(&path, "first").unwrap();
     assert_eq!(
-        [run(), run()],
+        [was_cached(), was_cached()],
         [false, false],
         "a file this fresh could change again unseen"
     );
-    std::thread::sleep(Duration::from_millis(2100));
-    assert_eq!([run(), run()], [false, true]);
+    wait_for_files_to_settle();
+    assert_eq!([was_cached(), was_cached()], [false, true]);
 
-    for file in files(store.root()).iter() {
+    for file in files_under(store.root()).iter() {
         fs::write(file, "damage").unwrap();
     }
-    assert_eq!([run(), run()], [false, true]);
+    assert_eq!([was_cached(), was_cached()], [false, true]);
 
     // The same size, inode and modification time: only the change time tells.
     let modified = path.metadata().unwrap().modified().unwrap();
@@ -161,8 +152,8 @@ fn the_index_remembers_settled_files_alone_and_is_disposable() {
         .unwrap()
         .set_modified(modified)
         .unwrap();
-    std::thread::sleep(Duration::from_millis(2100));
-    assert!(!run());
+    wait_for_files_to_settle();
+    assert!(!was_cached());
 }
 
 #[cfg(unix)]
@@ -172,13 +163,13 @@ fn a_flipped_bit_anywhere_in_the_index_never_gives_a_wrong_hash() {
     // This program is the one file that is certain to have settled.
     let store = Store::new(folder.path());
     let path = std::env::current_exe().unwrap();
-    std::thread::sleep(Duration::from_millis(2100));
-    let wanted = Digest::of(&fs::read(&path).unwrap());
+    wait_for_files_to_settle();
+    let expected = Digest::of(&fs::read(&path).unwrap());
     for round in 0..60usize {
         let hashes = KnownHashes::load(&store, key("scope"));
-        assert_eq!(hashes.digest(&path).unwrap(), wanted);
+        assert_eq!(hashes.digest(&path).unwrap(), expected);
         hashes.save();
-        let all = files(&folder.path().join("v1/cookhouse-index"));
+        let all = files_under(&folder.path().join("v1/cookhouse-index"));
         let file = &all[round % all.len()];
         let mut bytes = fs::read(file).unwrap();
         let used = bytes

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use bazel_remote_apis::build::bazel::remote::execution::v2 as api;
@@ -13,18 +14,18 @@ use tonic::metadata::AsciiMetadataValue;
 use tonic::transport::{ClientTlsConfig, Endpoint};
 use tonic::{Code, Status};
 
+use super::network::{
+    EXECUTOR_AUTHORIZATION, NetworkError, create_runtime, describe_error, parse_address,
+    with_timeout,
+};
 use super::program::Program;
 use super::transfer::{Blob, Connection};
-use super::{Fault, address, describe, runtime, within};
 
-/// The variable that holds the `authorization` header.
-pub(super) const AUTHORIZATION: &str = "COOKHOUSE_EXECUTOR_AUTHORIZATION";
-
-/// The waits before each further attempt.
+/// The delay before each retry.
 const BACKOFF: [Duration; 2] = [Duration::from_millis(200), Duration::from_secs(1)];
 
 /// How long the server may stay silent, except while an action runs.
-const PATIENCE: Duration = Duration::from_secs(10);
+const IDLE_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Where an executor is, and how it is used.
 #[derive(Clone, Debug)]
@@ -32,16 +33,16 @@ const PATIENCE: Duration = Duration::from_secs(10);
 pub struct ExecutorOptions {
     /// `grpc://HOST:PORT/INSTANCE`, or `grpcs://` for TLS. The instance is optional.
     pub address: String,
-    /// Platform properties. Each replaces those of its name that an action asks for; an empty one only removes them.
+    /// Platform properties. Each replaces the defaults of the same name; an empty value only removes them.
     pub properties: Vec<(String, String)>,
     /// How long an action may queue and run.
     pub timeout: Duration,
-    /// The program that workers run; this very one if absent.
+    /// The program that workers run. The default is the current executable.
     pub program: Option<PathBuf>,
 }
 
 impl ExecutorOptions {
-    /// An executor that is asked for no further properties.
+    /// Default options, with no extra platform properties.
     pub fn new(address: String) -> Self {
         Self {
             address,
@@ -54,140 +55,193 @@ impl ExecutorOptions {
 
 /// The exit statuses by which the program reports. Any other means that workers cannot run it.
 #[derive(Clone, Copy)]
+#[deprecated(note = "Verdict -> WorkerExitCode")]
 pub enum Verdict {
     /// It has written its output.
     Done = 0,
-    /// The input is at fault.
+    /// The input is invalid.
     BadInput = 10,
 }
 
-/// The program's files as blobs, and its command.
-type Tools = (Vec<(String, Blob)>, Vec<String>);
+/// The program that workers run, once it is in the server's storage.
+#[derive(Clone)]
+struct UploadedProgram {
+    files: Vec<(String, Blob)>,
+    command: Vec<String>,
+}
 
-/// An executor. Any number of threads may wait on it at once.
+/// A remote executor. Any number of threads may wait on it at once.
 pub struct Executor {
     options: ExecutorOptions,
     connection: Connection,
-    /// Under a lock, so that the first actions do not all upload them.
-    tools: tokio::sync::Mutex<Option<Tools>>,
-    fault: OnceLock<String>,
-    /// Set once the server has refused to be asked for an extension of an instruction set.
-    knows_no_extensions: OnceLock<()>,
+    /// The lock keeps the first actions from all uploading the program at once.
+    program: tokio::sync::Mutex<Option<UploadedProgram>>,
+    /// The reason why actions are no longer sent.
+    failure: OnceLock<String>,
+    /// Set once the server has rejected an instruction set extension as a platform property.
+    rejects_extensions: AtomicBool,
     runtime: tokio::runtime::Runtime,
 }
 
-fn status(status: rpc::Status) -> Fault {
+fn status_error(status: rpc::Status) -> NetworkError {
     Status::new(status.code.into(), status.message).into()
 }
 
-/// Whether another attempt may go better. A precondition fails when an input has been evicted.
-fn is_passing(fault: &Fault) -> bool {
-    use Code::{
-        Aborted, Cancelled, FailedPrecondition, Internal, NotFound, ResourceExhausted, Unavailable,
-        Unknown,
+/// Whether a retry may succeed. A precondition fails when an input has been evicted.
+fn is_transient(error: &NetworkError) -> bool {
+    let Some(status) = error.downcast_ref::<Status>() else {
+        return false;
     };
-    let codes = [
-        Aborted,
-        Cancelled,
-        FailedPrecondition,
-        Internal,
-        NotFound,
-        ResourceExhausted,
-        Unavailable,
-        Unknown,
-    ];
-    fault
-        .downcast_ref::<Status>()
-        .is_some_and(|status| codes.contains(&status.code()))
+    matches!(
+        status.code(),
+        Code::Aborted
+            | Code::Cancelled
+            | Code::FailedPrecondition
+            | Code::Internal
+            | Code::NotFound
+            | Code::ResourceExhausted
+            | Code::Unavailable
+            | Code::Unknown
+    )
+}
+
+fn endpoint(url: &url::Url) -> io::Result<Endpoint> {
+    let with_scheme =
+        |scheme: &str| Endpoint::from_shared(format!("{scheme}://{}", url.authority()));
+    let endpoint = match url.scheme() {
+        "grpc" => with_scheme("http"),
+        "grpcs" => with_scheme("https")
+            .and_then(|plain| plain.tls_config(ClientTlsConfig::new().with_native_roots())),
+        other => {
+            return Err(io::Error::other(format!(
+                "an executor is grpc:// or grpcs://, not {other}://"
+            )));
+        }
+    };
+    endpoint.map_err(io::Error::other)
+}
+
+fn authorization_from_env() -> io::Result<Option<AsciiMetadataValue>> {
+    let Ok(text) = std::env::var(EXECUTOR_AUTHORIZATION) else {
+        return Ok(None);
+    };
+    let Ok(mut value) = text.trim().parse::<AsciiMetadataValue>() else {
+        return Err(io::Error::other(format!(
+            "{EXECUTOR_AUTHORIZATION} is not a header's value"
+        )));
+    };
+    value.set_sensitive(true);
+    Ok(Some(value))
+}
+
+/// Encodes an action. Returns its digest, and every blob that the server needs to run it.
+fn encode_action(
+    program: UploadedProgram,
+    subcommand: &str,
+    input: &Blob,
+    platform: &api::Platform,
+) -> (api::Digest, Vec<Blob>) {
+    let mut files = program.files;
+    files.push(("input".into(), input.clone()));
+    // The API requires a directory's files to be sorted by name.
+    files.sort_by(|a, b| a.0.cmp(&b.0));
+    let mut directory = api::Directory::default();
+    let mut blobs = Vec::new();
+    for (name, blob) in files {
+        let is_executable = name != "input";
+        directory.files.push(api::FileNode {
+            name,
+            digest: Some(blob.digest.clone()),
+            is_executable,
+            ..Default::default()
+        });
+        blobs.push(blob);
+    }
+    let input_root = Blob::new(directory.encode_to_vec());
+
+    let mut arguments = program.command;
+    arguments.extend([subcommand, "input", "output"].map(String::from));
+    let command = api::Command {
+        arguments,
+        output_paths: vec!["output".into()],
+        ..Default::default()
+    };
+    let command = Blob::new(command.encode_to_vec());
+
+    let action = api::Action {
+        command_digest: Some(command.digest.clone()),
+        input_root_digest: Some(input_root.digest.clone()),
+        platform: Some(platform.clone()),
+        ..Default::default()
+    };
+    let action = Blob::new(action.encode_to_vec());
+    let action_digest = action.digest.clone();
+    blobs.extend([input_root, command, action]);
+    (action_digest, blobs)
 }
 
 impl Executor {
     /// Fails only if the options cannot be understood. Nothing is sent yet.
     pub fn open(options: &ExecutorOptions) -> io::Result<Self> {
-        let runtime = runtime()?;
-        let url = address(&options.address, "executor", AUTHORIZATION)?;
-        let endpoint =
-            |scheme: &str| Endpoint::from_shared(format!("{scheme}://{}", url.authority()));
-        let endpoint = match url.scheme() {
-            "grpc" => endpoint("http"),
-            "grpcs" => endpoint("https")
-                .and_then(|plain| plain.tls_config(ClientTlsConfig::new().with_native_roots())),
-            other => {
-                return Err(io::Error::other(format!(
-                    "an executor is grpc:// or grpcs://, not {other}://"
-                )));
-            }
-        };
-        let endpoint = endpoint.map_err(io::Error::other)?;
-        let header = |value: String| {
-            let mut value: AsciiMetadataValue = value.trim().parse().ok()?;
-            value.set_sensitive(true);
-            Some(value)
-        };
-        let invalid = || io::Error::other(format!("{AUTHORIZATION} is not a header's value"));
+        let runtime = create_runtime()?;
+        let url = parse_address(&options.address, "executor", EXECUTOR_AUTHORIZATION)?;
+        let endpoint = endpoint(&url)?;
         let connection = Connection {
             channel: runtime.block_on(async { endpoint.connect_lazy() }),
             instance: url.path().trim_matches('/').to_owned(),
-            authorization: std::env::var(AUTHORIZATION)
-                .ok()
-                .map(|value| header(value).ok_or_else(invalid))
-                .transpose()?,
-            patience: PATIENCE.min(options.timeout),
+            authorization: authorization_from_env()?,
+            idle_timeout: IDLE_TIMEOUT.min(options.timeout),
         };
-        let (tools, fault, knows_no_extensions) = Default::default();
         Ok(Self {
             options: options.clone(),
             connection,
-            tools,
-            fault,
-            knows_no_extensions,
+            program: tokio::sync::Mutex::default(),
+            failure: OnceLock::new(),
+            rejects_extensions: AtomicBool::new(false),
             runtime,
         })
     }
 
     /// Whether actions are still sent.
     pub fn is_usable(&self) -> bool {
-        self.fault.get().is_none()
+        self.failure.get().is_none()
     }
 
-    /// Stops sending actions.
-    pub fn give_up(&self, why: String) {
-        self.fault.get_or_init(|| why);
+    /// Stops sending actions. The first reason given goes into the warning.
+    #[deprecated(note = "give_up -> disable")]
+    pub fn give_up(&self, reason: String) {
+        self.failure.get_or_init(|| reason);
     }
 
-    /// The warning, if there is one.
+    /// The warning to show if the executor has failed.
     pub fn warning(&self) -> Option<String> {
         Some(format!(
             "the executor {} failed, so steps were cooked here: {}",
             self.options.address,
-            self.fault.get()?
+            self.failure.get()?
         ))
     }
 
+    /// The platform properties of an action, sorted as the API requires.
     fn platform(&self, instruction_sets: &[&str]) -> api::Platform {
-        let wanted = instruction_sets
-            .iter()
-            .map(|&set| ("ISA", set))
-            .chain([("OSFamily", std::env::consts::OS)]);
-        let given = || {
-            self.options
-                .properties
-                .iter()
-                .map(|(name, value)| (name.as_str(), value.as_str()))
-        };
-        let mut properties: Vec<_> = wanted
-            .filter(|own| given().all(|other| other.0 != own.0))
-            .chain(given())
-            .collect();
-        properties.retain(|property| !property.1.is_empty());
-        properties.sort_unstable();
-        let property = |(name, value): (&str, &str)| api::platform::Property {
-            name: name.into(),
-            value: value.into(),
-        };
-        api::Platform {
-            properties: properties.into_iter().map(property).collect(),
+        let mut properties: Vec<_> = instruction_sets.iter().map(|&set| ("ISA", set)).collect();
+        properties.push(("OSFamily", std::env::consts::OS));
+        let overrides = &self.options.properties;
+        properties.retain(|(name, _)| overrides.iter().all(|(overridden, _)| overridden != name));
+        for (name, value) in overrides {
+            properties.push((name, value));
         }
+        properties.retain(|(_, value)| !value.is_empty());
+        properties.sort_unstable();
+
+        let mut platform = api::Platform::default();
+        for (name, value) in properties {
+            platform.properties.push(api::platform::Property {
+                name: name.into(),
+                value: value.into(),
+            });
+        }
+        platform
     }
 
     /// Runs `PROGRAM COMMAND input output` on a worker that has this system and these instruction sets, and
@@ -197,141 +251,98 @@ impl Executor {
     /// so the program itself must check that a worker has them.
     pub fn run(&self, command: &str, input: Vec<u8>, instruction_sets: &[&str]) -> Option<Vec<u8>> {
         let input = Blob::new(input);
-        let mut waits = BACKOFF.into_iter();
+        let mut delays = BACKOFF.into_iter();
         while self.is_usable() {
-            let sets = self
-                .knows_no_extensions
-                .get()
-                .and(instruction_sets.get(..1))
-                .unwrap_or(instruction_sets);
-            match self
+            let mut sets = instruction_sets;
+            if self.rejects_extensions.load(Ordering::Relaxed) && !sets.is_empty() {
+                sets = &sets[..1];
+            }
+            let platform = self.platform(sets);
+            let error = match self
                 .runtime
-                .block_on(self.attempt(command, &input, &self.platform(sets)))
+                .block_on(self.try_run(command, &input, &platform))
             {
                 Ok(output) => return output,
-                Err(fault)
-                    if sets
-                        .iter()
-                        .skip(1)
-                        .any(|set| fault.to_string().contains(set)) =>
-                {
-                    self.knows_no_extensions.get_or_init(|| ());
-                }
-                Err(fault) => match waits.next().filter(|_| is_passing(&fault)) {
-                    Some(wait) => std::thread::sleep(wait),
-                    None => self.give_up(describe(&fault)),
-                },
+                Err(error) => error,
+            };
+            let message = error.to_string();
+            let names_extension = sets.iter().skip(1).any(|set| message.contains(set));
+            if names_extension {
+                self.rejects_extensions.store(true, Ordering::Relaxed);
+            } else if let Some(delay) = delays.next()
+                && is_transient(&error)
+            {
+                std::thread::sleep(delay);
+            } else {
+                self.give_up(describe_error(&error));
             }
         }
         None
     }
 
-    async fn provide_tools(&self) -> Result<Tools, Fault> {
-        let mut tools = self.tools.lock().await;
-        if let Some(tools) = &*tools {
-            return Ok(tools.clone());
+    /// Packs and uploads the program, unless an earlier action has done so.
+    async fn upload_program(&self) -> Result<UploadedProgram, NetworkError> {
+        let mut uploaded = self.program.lock().await;
+        if let Some(program) = &*uploaded {
+            return Ok(program.clone());
         }
         if !self.is_usable() {
             return Err("another action has failed".into());
         }
-        let Program { files, command } = Program::pack(
-            &self
-                .options
-                .program
-                .clone()
-                .map_or_else(std::env::current_exe, Ok)?,
-        )?;
+        let path = match &self.options.program {
+            Some(path) => path.clone(),
+            None => std::env::current_exe()?,
+        };
+        let Program { files, command } = Program::pack(&path)?;
         let files: Vec<_> = files
             .into_iter()
             .map(|(name, bytes)| (name, Blob::new(bytes)))
             .collect();
-        let provided = self
-            .connection
-            .provide(&files.iter().map(|file| file.1.clone()).collect::<Vec<_>>())
-            .await;
-        // Those that wait for the lock would each wait for a silent server in turn.
-        provided.inspect_err(|fault| {
-            if !is_passing(fault) {
-                self.give_up(describe(fault));
+        let blobs: Vec<_> = files.iter().map(|(_, blob)| blob.clone()).collect();
+        if let Err(error) = self.connection.upload_missing(&blobs).await {
+            // Stop while the lock is held, or each waiting action would time out on a silent server in turn.
+            if !is_transient(&error) {
+                self.give_up(describe_error(&error));
             }
-        })?;
-        Ok(tools.insert((files, command)).clone())
+            return Err(error);
+        }
+        Ok(uploaded.insert(UploadedProgram { files, command }).clone())
     }
 
-    async fn attempt(
+    /// Makes one attempt at an action. Returns `None` if the worker found the input invalid.
+    async fn try_run(
         &self,
         command: &str,
         input: &Blob,
         platform: &api::Platform,
-    ) -> Result<Option<Vec<u8>>, Fault> {
-        let (mut files, mut arguments) = self.provide_tools().await?;
-        files.push(("input".into(), input.clone()));
-        files.sort_by(|a, b| a.0.cmp(&b.0));
-        arguments.extend([command, "input", "output"].map(String::from));
-        let node = |(name, blob): &(String, Blob)| api::FileNode {
-            name: name.clone(),
-            digest: Some(blob.digest.clone()),
-            is_executable: name != "input",
-            ..Default::default()
-        };
-        let root = Blob::new(
-            api::Directory {
-                files: files.iter().map(node).collect(),
-                ..Default::default()
-            }
-            .encode_to_vec(),
-        );
-        let command = api::Command {
-            arguments,
-            output_paths: vec!["output".into()],
-            ..Default::default()
-        };
-        let command = Blob::new(command.encode_to_vec());
-        let action = api::Action {
-            command_digest: Some(command.digest.clone()),
-            input_root_digest: Some(root.digest.clone()),
-            platform: Some(platform.clone()),
-            ..Default::default()
-        };
-        let action = Blob::new(action.encode_to_vec());
-        let blobs: Vec<_> = files
-            .into_iter()
-            .map(|file| file.1)
-            .chain([root, command, action.clone()])
-            .collect();
-        self.connection.provide(&blobs).await?;
+    ) -> Result<Option<Vec<u8>>, NetworkError> {
+        let program = self.upload_program().await?;
+        let (action, blobs) = encode_action(program, command, input, platform);
+        self.connection.upload_missing(&blobs).await?;
 
-        let result = within(self.options.timeout, 0, self.execute(action.digest)).await?;
-        if result.exit_code == Verdict::BadInput as i32 {
+        let result = with_timeout(self.options.timeout, 0, self.execute(action)).await?;
+        let exit_code = result.exit_code;
+        if exit_code == Verdict::BadInput as i32 {
             return Ok(None);
         }
-        if result.exit_code != Verdict::Done as i32 {
-            let errors = match &result.stderr_digest {
-                Some(digest) => self.connection.fetch(digest, result.stderr_raw).await?,
+        if exit_code != Verdict::Done as i32 {
+            let stderr = match &result.stderr_digest {
+                Some(digest) => self.connection.download(digest, result.stderr_raw).await?,
                 None => result.stderr_raw,
             };
-            return Err(format!(
-                "a worker exited with {}: {}",
-                result.exit_code,
-                String::from_utf8_lossy(&errors)
-            )
-            .into());
+            let stderr = String::from_utf8_lossy(&stderr);
+            return Err(format!("a worker exited with {exit_code}: {stderr}").into());
         }
-        let output = result
-            .output_files
-            .into_iter()
-            .next()
-            .ok_or("a worker wrote no output")?;
-        self.connection
-            .fetch(
-                &output.digest.ok_or("an output has no hash")?,
-                output.contents,
-            )
-            .await
-            .map(Some)
+        let Some(output) = result.output_files.into_iter().next() else {
+            return Err("a worker wrote no output".into());
+        };
+        let digest = output.digest.ok_or("an output has no hash")?;
+        let bytes = self.connection.download(&digest, output.contents).await?;
+        Ok(Some(bytes))
     }
 
-    async fn execute(&self, action: api::Digest) -> Result<api::ActionResult, Fault> {
+    /// Starts an action and follows its long-running operation to the end.
+    async fn execute(&self, action: api::Digest) -> Result<api::ActionResult, NetworkError> {
         let Connection {
             channel, instance, ..
         } = &self.connection;
@@ -345,11 +356,11 @@ impl Executor {
             .execute(self.connection.request(request))
             .await?
             .into_inner();
-        let mut name = None;
+        let mut operation_name = None;
         loop {
             // A server may end the stream early, and expects to be asked again.
             let Some(update) = updates.message().await? else {
-                let name = name
+                let name = operation_name
                     .take()
                     .ok_or_else(|| Status::unavailable("the server dropped an action"))?;
                 tokio::time::sleep(BACKOFF[0]).await;
@@ -359,16 +370,20 @@ impl Executor {
                     .into_inner();
                 continue;
             };
-            match update.result.filter(|_| update.done) {
-                None => name = Some(update.name),
-                Some(operation::Result::Error(cause)) => return Err(status(cause)),
-                Some(operation::Result::Response(any)) => {
-                    let response = api::ExecuteResponse::decode(&any.value[..])?;
-                    return match response.status.filter(|status| status.code != 0) {
-                        Some(cause) => Err(status(cause)),
-                        None => Ok(response.result.ok_or("an action has no result")?),
-                    };
+            match update.result {
+                Some(operation::Result::Error(cause)) if update.done => {
+                    return Err(status_error(cause));
                 }
+                Some(operation::Result::Response(any)) if update.done => {
+                    let response = api::ExecuteResponse::decode(&any.value[..])?;
+                    if let Some(status) = response.status
+                        && status.code != Code::Ok as i32
+                    {
+                        return Err(status_error(status));
+                    }
+                    return Ok(response.result.ok_or("an action has no result")?);
+                }
+                _ => operation_name = Some(update.name),
             }
         }
     }

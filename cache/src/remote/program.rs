@@ -7,14 +7,14 @@ use std::path::Path;
 const NAME: &str = "program";
 
 pub(super) struct Program {
-    /// By name. They all lie in one folder.
+    /// The name and the content of each file. They all go in one folder.
     pub(super) files: Vec<(String, Vec<u8>)>,
-    /// What starts it from that folder.
+    /// The command line that starts the program from that folder.
     pub(super) command: Vec<String>,
 }
 
 impl Program {
-    /// On Linux its loader and shared libraries go along. A worker then needs nothing installed, and its own
+    /// On Linux the dynamic loader and shared libraries are included. A worker then needs nothing installed, and its own
     /// C library cannot change a result.
     pub(super) fn pack(path: &Path) -> io::Result<Self> {
         let mut program = Self {
@@ -30,28 +30,24 @@ impl Program {
             .env("LD_TRACE_LOADED_OBJECTS", "1")
             .env_remove("LD_PRELOAD")
             .output()?;
-        for line in String::from_utf8_lossy(&listing.stdout)
-            .lines()
-            .filter_map(|line| Some(line.trim().rsplit_once(" (0x")?.0))
-        {
-            let (name, path) = line.split_once(" => ").unwrap_or((line, line));
-            if !path.starts_with('/') {
+        for line in String::from_utf8_lossy(&listing.stdout).lines() {
+            let Some((library, _address)) = line.trim().rsplit_once(" (0x") else {
+                continue;
+            };
+            let (mut name, library_path) = library.split_once(" => ").unwrap_or((library, library));
+            // The kernel's vDSO is listed too, but has no file.
+            if !library_path.starts_with('/') {
                 continue;
             }
-            if name.starts_with('/') {
-                program
-                    .command
-                    .splice(..0, ["./loader", "--library-path", "."].map(String::from));
+            let is_loader = name.starts_with('/');
+            if is_loader {
+                name = "loader";
+                let prefix = ["./loader", "--library-path", "."].map(String::from);
+                program.command.splice(..0, prefix);
             }
-            program.files.push((
-                if name.starts_with('/') {
-                    "loader"
-                } else {
-                    name
-                }
-                .into(),
-                std::fs::read(path)?,
-            ));
+            program
+                .files
+                .push((name.into(), std::fs::read(library_path)?));
         }
         Ok(program)
     }

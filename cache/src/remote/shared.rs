@@ -1,4 +1,4 @@
-//! The shared tier: the same files as a local cache's, in a bucket, on a WebDAV server or in a folder.
+//! The shared cache. It holds the same files as a local cache's, in a bucket, on a WebDAV server or in a folder.
 
 use std::io;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -17,15 +17,14 @@ use object_store::{
 use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
 
-use super::{Fault, address, describe, runtime, within};
-use crate::store::sealed;
-use crate::{Digest, Key, Kind, Store};
+use super::network::{
+    CACHE_AUTHORIZATION, NetworkError, create_runtime, describe_error, parse_address, with_timeout,
+};
+use crate::key::{Digest, Key};
+use crate::store::{Kind, Store, encode_record};
 
-/// The variable that holds the `Authorization` header for an HTTP remote.
-pub(super) const AUTHORIZATION: &str = "COOKHOUSE_REMOTE_AUTHORIZATION";
-
-/// Uploads at once. Each holds its object in memory.
-const UPLOADS: usize = 8;
+/// Each upload holds its object in memory, so only this many run at once.
+const MAX_CONCURRENT_UPLOADS: usize = 8;
 
 /// The largest result that is downloaded, as nothing says beforehand how large one is.
 const MAX_RESULT_BYTES: u64 = 2 << 30;
@@ -36,14 +35,14 @@ const MAX_RESULT_BYTES: u64 = 2 << 30;
 pub struct RemoteOptions {
     /// `s3://BUCKET/PREFIX`, `https://…`, `http://…` or a folder.
     pub location: String,
-    /// Nothing is uploaded.
+    /// If set, nothing is uploaded.
     pub read_only: bool,
-    /// How long it may stay silent.
+    /// How long the server may stay silent.
     pub timeout: Duration,
 }
 
 impl RemoteOptions {
-    /// A cache that is read and written.
+    /// Default options, with which the cache is both read and written.
     pub fn new(location: String) -> Self {
         Self {
             location,
@@ -53,176 +52,198 @@ impl RemoteOptions {
     }
 }
 
-struct Shared {
+/// The state that background uploads share with the [`Remote`].
+struct Client {
     options: RemoteOptions,
-    files: Result<Box<dyn ObjectStore>, Fault>,
-    /// Why it is no longer read, why it is no longer written, and the first file that was found damaged.
-    unreadable: OnceLock<String>,
-    unwritable: OnceLock<String>,
-    damaged: OnceLock<String>,
-    turns: Semaphore,
+    files: Backend,
+    /// The error that stopped all transfers.
+    read_error: OnceLock<String>,
+    /// The error that stopped uploads.
+    write_error: OnceLock<String>,
+    /// The path of the first file that failed verification.
+    damaged_file: OnceLock<String>,
+    upload_permits: Semaphore,
 }
 
+/// The remote's storage, or the error from opening it, which only causes a warning.
+type Backend = Result<Box<dyn ObjectStore>, NetworkError>;
+
 /// A shared cache. Any number of threads may wait on it at once.
+#[deprecated(note = "Remote -> RemoteCache")]
 pub struct Remote {
-    shared: Arc<Shared>,
+    client: Arc<Client>,
     uploads: Mutex<JoinSet<()>>,
+    /// It is `None` only during the drop.
     runtime: Option<tokio::runtime::Runtime>,
 }
 
-/// The outer error is the user's; the inner one is the remote's.
-fn connect(options: &RemoteOptions) -> io::Result<Result<Box<dyn ObjectStore>, Fault>> {
+/// Opens the storage. It fails only if the user's options are invalid.
+fn connect(options: &RemoteOptions) -> io::Result<Backend> {
     if !options.location.contains("://") {
-        let open = || -> Result<Box<dyn ObjectStore>, Fault> {
-            if std::path::Path::new(&options.location).is_file() {
-                return Err(io::Error::from(io::ErrorKind::NotADirectory).into());
-            }
-            if !options.read_only {
-                std::fs::create_dir_all(&options.location)?;
-            }
-            Ok(Box::new(LocalFileSystem::new_with_prefix(
-                &options.location,
-            )?))
-        };
-        return Ok(open());
+        return Ok(open_folder(options));
     }
     if options.location.starts_with("file://") {
         return Err(io::Error::other(
             "a folder as the remote is a plain path, without file://",
         ));
     }
-    let url = address(
-        &options.location,
-        "remote",
-        &format!("the AWS_ variables or {AUTHORIZATION}"),
-    )?;
+    let credentials_hint = format!("the AWS_ variables or {CACHE_AUTHORIZATION}");
+    let url = parse_address(&options.location, "remote", &credentials_hint)?;
     let retry = RetryConfig {
         max_retries: 2,
         retry_timeout: options.timeout,
         ..Default::default()
     };
-    let files: object_store::Result<Box<dyn ObjectStore>> = match url.scheme() {
-        "s3" => {
-            let prefix = Path::from_url_path(url.path()).map_err(io::Error::other)?;
-            // A large object takes longer than the client's own limit; `within` has one that grows with it.
-            let bucket = AmazonS3Builder::from_env()
-                .with_config(AmazonS3ConfigKey::Client(ClientConfigKey::Timeout), "1d");
-            bucket
-                .with_url(url)
-                .with_retry(retry)
-                .build()
-                .map(|bucket| Box::new(PrefixStore::new(bucket, prefix)) as _)
-        }
-        "http" | "https" => {
-            let mut headers = HeaderMap::new();
-            if let Ok(value) = std::env::var(AUTHORIZATION) {
-                let value = HeaderValue::from_str(value.trim());
-                let mut value = value.map_err(|_| {
-                    io::Error::other(format!("{AUTHORIZATION} is not a header's value"))
-                })?;
-                value.set_sensitive(true);
-                headers.insert("authorization", value);
-            }
-            let client = ClientOptions::new()
-                .with_allow_http(url.scheme() == "http")
-                .with_timeout_disabled();
-            let server = HttpBuilder::new()
-                .with_url(url.as_str().trim_end_matches('/'))
-                .with_retry(retry);
-            server
-                .with_client_options(client.with_default_headers(headers))
-                .build()
-                .map(|server| Box::new(server) as _)
-        }
-        other => {
-            return Err(io::Error::other(format!(
-                "a remote is s3://, https://, http:// or a folder, not {other}://"
-            )));
-        }
-    };
-    Ok(files.map_err(Into::into))
+    match url.scheme() {
+        "s3" => open_bucket(url, retry),
+        "http" | "https" => open_webdav(&url, retry),
+        other => Err(io::Error::other(format!(
+            "a remote is s3://, https://, http:// or a folder, not {other}://"
+        ))),
+    }
 }
 
-/// `None` for a file that is not there.
-fn found<T>(result: object_store::Result<T>) -> object_store::Result<Option<T>> {
+fn open_folder(options: &RemoteOptions) -> Backend {
+    let folder = std::path::Path::new(&options.location);
+    if folder.is_file() {
+        return Err(io::Error::from(io::ErrorKind::NotADirectory).into());
+    }
+    if !options.read_only {
+        std::fs::create_dir_all(folder)?;
+    }
+    Ok(Box::new(LocalFileSystem::new_with_prefix(folder)?))
+}
+
+fn open_bucket(url: url::Url, retry: RetryConfig) -> io::Result<Backend> {
+    let prefix = Path::from_url_path(url.path()).map_err(io::Error::other)?;
+    // A large object outlasts the client's default limit. `with_timeout` sets one that grows with the size.
+    let builder = AmazonS3Builder::from_env()
+        .with_config(AmazonS3ConfigKey::Client(ClientConfigKey::Timeout), "1d")
+        .with_url(url)
+        .with_retry(retry);
+    Ok(match builder.build() {
+        Ok(bucket) => Ok(Box::new(PrefixStore::new(bucket, prefix))),
+        Err(error) => Err(error.into()),
+    })
+}
+
+fn open_webdav(url: &url::Url, retry: RetryConfig) -> io::Result<Backend> {
+    let mut headers = HeaderMap::new();
+    if let Ok(text) = std::env::var(CACHE_AUTHORIZATION) {
+        let Ok(mut value) = HeaderValue::from_str(text.trim()) else {
+            return Err(io::Error::other(format!(
+                "{CACHE_AUTHORIZATION} is not a header's value"
+            )));
+        };
+        value.set_sensitive(true);
+        headers.insert("authorization", value);
+    }
+    let client_options = ClientOptions::new()
+        .with_allow_http(url.scheme() == "http")
+        .with_timeout_disabled()
+        .with_default_headers(headers);
+    let builder = HttpBuilder::new()
+        .with_url(url.as_str().trim_end_matches('/'))
+        .with_retry(retry)
+        .with_client_options(client_options);
+    Ok(match builder.build() {
+        Ok(server) => Ok(Box::new(server)),
+        Err(error) => Err(error.into()),
+    })
+}
+
+fn none_if_missing<T>(result: object_store::Result<T>) -> object_store::Result<Option<T>> {
     match result {
         Err(object_store::Error::NotFound { .. }) => Ok(None),
         other => other.map(Some),
     }
 }
 
-impl Shared {
-    fn files(&self) -> Result<&dyn ObjectStore, Fault> {
+impl Client {
+    fn files(&self) -> Result<&dyn ObjectStore, NetworkError> {
         self.files
             .as_deref()
-            .map_err(|fault| describe(fault).into())
+            .map_err(|error| describe_error(error).into())
     }
 
+    fn has_failed(&self) -> bool {
+        self.read_error.get().is_some() || self.write_error.get().is_some()
+    }
+
+    /// Returns a file's verified content, or `None` if it is missing or damaged.
     async fn download(
         &self,
         kind: Kind,
         name: Digest,
-        most: u64,
-    ) -> Result<Option<Vec<u8>>, Fault> {
+        max_bytes: u64,
+    ) -> Result<Option<Vec<u8>>, NetworkError> {
         let files = self.files()?;
-        let place = Path::from(kind.place(name));
-        let patience = self.options.timeout;
-        let Some(answer) = within(patience, 0, async { found(files.get(&place).await) }).await?
+        let path = Path::from(kind.relative_path(name));
+        let idle_timeout = self.options.timeout;
+        let Some(response) = with_timeout(idle_timeout, 0, async {
+            none_if_missing(files.get(&path).await)
+        })
+        .await?
         else {
             return Ok(None);
         };
-        let size = answer.meta.size.min(most);
-        let mut chunks = answer.into_stream();
+        let size = response.meta.size.min(max_bytes);
+        let mut chunks = response.into_stream();
         let mut file = Vec::new();
         let receive = async {
-            while file.len() as u64 <= most
-                && let Some(chunk) = within(patience, 0, chunks.try_next()).await?
+            while file.len() as u64 <= max_bytes
+                && let Some(chunk) = with_timeout(idle_timeout, 0, chunks.try_next()).await?
             {
                 file.extend_from_slice(&chunk);
             }
-            Ok::<_, Fault>(())
+            Ok::<_, NetworkError>(())
         };
-        within(patience, size, receive).await?;
-        let content = kind.unwrap(name, file);
-        content
-            .is_none()
-            .then(|| self.damaged.set(place.to_string()));
+        with_timeout(idle_timeout, size, receive).await?;
+        let content = kind.verify(name, file);
+        if content.is_none() {
+            self.damaged_file.get_or_init(|| path.to_string());
+        }
         Ok(content)
     }
 
-    /// The object goes first, so a result never names one that is yet to come.
+    /// Uploads the object before the result, so that a result never refers to a missing object.
     async fn upload(
         &self,
         from: &Store,
         key: Key,
         object: Option<Digest>,
         replace: bool,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), NetworkError> {
         let files = self.files()?;
-        let patience = self.options.timeout;
-        for (kind, name) in object
-            .map(|object| (Kind::Object, object))
-            .into_iter()
-            .chain([(Kind::Result, key.0)])
-        {
-            let place = Path::from(kind.place(name));
-            if !replace
-                && within(patience, 0, async { found(files.head(&place).await) })
-                    .await?
-                    .is_some()
-            {
-                continue;
+        let idle_timeout = self.options.timeout;
+        let mut entries = Vec::new();
+        if let Some(object) = object {
+            entries.push((Kind::Object, object));
+        }
+        entries.push((Kind::Result, key.0));
+        for (kind, name) in entries {
+            let path = Path::from(kind.relative_path(name));
+            if !replace {
+                let head = async { none_if_missing(files.head(&path).await) };
+                if with_timeout(idle_timeout, 0, head).await?.is_some() {
+                    continue;
+                }
             }
-            // What the local cache has lost or damaged meanwhile is left out.
+            // The local copy may have been removed or damaged since the upload was queued.
             let Some(content) = tokio::task::block_in_place(|| from.get(kind, name)) else {
                 break;
             };
             let file = if kind == Kind::Object {
                 content
             } else {
-                sealed(key, &content)
+                encode_record(key, &content)
             };
-            within(patience, file.len() as u64, files.put(&place, file.into())).await?;
+            with_timeout(
+                idle_timeout,
+                file.len() as u64,
+                files.put(&path, file.into()),
+            )
+            .await?;
         }
         Ok(())
     }
@@ -231,33 +252,37 @@ impl Shared {
 impl Remote {
     /// Fails only if the location cannot be understood. Nothing is sent yet.
     pub fn open(options: &RemoteOptions) -> io::Result<Self> {
-        let runtime = runtime()?;
+        let runtime = create_runtime()?;
         let files = runtime.block_on(async { connect(options) })?;
-        let (unreadable, unwritable, damaged) = Default::default();
-        let shared = Shared {
+        let client = Client {
             options: options.clone(),
             files,
-            unreadable,
-            unwritable,
-            damaged,
-            turns: Semaphore::new(UPLOADS),
+            read_error: OnceLock::new(),
+            write_error: OnceLock::new(),
+            damaged_file: OnceLock::new(),
+            upload_permits: Semaphore::new(MAX_CONCURRENT_UPLOADS),
         };
         Ok(Self {
-            shared: Arc::new(shared),
+            client: Arc::new(client),
             uploads: Mutex::default(),
             runtime: Some(runtime),
         })
     }
 
-    fn get(&self, kind: Kind, name: Digest, most: u64) -> Option<Vec<u8>> {
-        let runtime = self
-            .runtime
-            .as_ref()
-            .filter(|_| self.shared.unreadable.get().is_none())?;
-        let content = runtime.block_on(self.shared.download(kind, name, most));
-        content
-            .map_err(|fault| self.shared.unreadable.set(describe(&fault)))
-            .ok()?
+    fn get(&self, kind: Kind, name: Digest, max_bytes: u64) -> Option<Vec<u8>> {
+        if self.client.read_error.get().is_some() {
+            return None;
+        }
+        let runtime = self.runtime.as_ref()?;
+        match runtime.block_on(self.client.download(kind, name, max_bytes)) {
+            Ok(content) => content,
+            Err(error) => {
+                self.client
+                    .read_error
+                    .get_or_init(|| describe_error(&error));
+                None
+            }
+        }
     }
 
     /// A step's result, verified against its key.
@@ -273,25 +298,19 @@ impl Remote {
     /// Starts to copy a result and its object from a local cache. Unless `replace` is set, files that the
     /// remote has already are left as they are.
     pub fn upload(&self, from: &Store, key: Key, object: Option<Digest>, replace: bool) {
-        let Some(runtime) = self
-            .runtime
-            .as_ref()
-            .filter(|_| !self.shared.options.read_only)
-        else {
+        if self.client.options.read_only {
             return;
-        };
-        let shared = self.shared.clone();
+        }
+        let Some(runtime) = &self.runtime else { return };
+        let client = self.client.clone();
         let from = from.clone();
         let upload = async move {
-            let _turn = shared.turns.acquire().await;
-            if shared
-                .unreadable
-                .get()
-                .or(shared.unwritable.get())
-                .is_none()
-                && let Err(fault) = shared.upload(&from, key, object, replace).await
-            {
-                shared.unwritable.get_or_init(|| describe(&fault));
+            let _permit = client.upload_permits.acquire().await;
+            if client.has_failed() {
+                return;
+            }
+            if let Err(error) = client.upload(&from, key, object, replace).await {
+                client.write_error.get_or_init(|| describe_error(&error));
             }
         };
         self.uploads
@@ -302,41 +321,41 @@ impl Remote {
 
     /// Waits for the uploads, and returns the warning if there is one.
     pub fn finish(&self) -> Option<String> {
-        let Shared {
-            options,
-            unreadable,
-            unwritable,
-            damaged,
-            ..
-        } = &*self.shared;
+        let client = &self.client;
         let mut uploads =
             std::mem::take(&mut *self.uploads.lock().unwrap_or_else(PoisonError::into_inner));
         self.runtime.as_ref()?.block_on(async {
-            while unreadable.get().or(unwritable.get()).is_none()
-                && uploads.join_next().await.is_some()
-            {}
+            while !client.has_failed() && uploads.join_next().await.is_some() {}
         });
-        let faults = [
-            (unreadable, "cannot be read, so steps were cooked here"),
-            (unwritable, "cannot be written to, so it lacks some steps"),
-            (damaged, "holds a damaged file, whose step was cooked here"),
+        let problems = [
+            (
+                &client.read_error,
+                "cannot be read, so steps were cooked here",
+            ),
+            (
+                &client.write_error,
+                "cannot be written to, so it lacks some steps",
+            ),
+            (
+                &client.damaged_file,
+                "holds a damaged file, whose step was cooked here",
+            ),
         ];
-        faults.into_iter().find_map(|(cause, what)| {
-            Some(format!(
-                "the remote {} {what}: {}",
-                options.location,
-                cause.get()?
-            ))
-        })
+        let location = &client.options.location;
+        for (cause, problem) in problems {
+            if let Some(cause) = cause.get() {
+                return Some(format!("the remote {location} {problem}: {cause}"));
+            }
+        }
+        None
     }
 }
 
 impl Drop for Remote {
     /// A call into a dead network folder cannot be cancelled, so nothing waits for it.
     fn drop(&mut self) {
-        self.runtime
-            .take()
-            .into_iter()
-            .for_each(tokio::runtime::Runtime::shutdown_background);
+        if let Some(runtime) = self.runtime.take() {
+            runtime.shutdown_background();
+        }
     }
 }

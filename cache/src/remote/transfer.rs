@@ -1,8 +1,9 @@
-//! Blobs to and from an executor's content-addressed storage, over the ByteStream API.
+//! Transfers blobs to and from an executor's content-addressed storage, over the ByteStream API.
 
 use std::sync::Arc;
 use std::time::Duration;
 
+use api::content_addressable_storage_client::ContentAddressableStorageClient;
 use bazel_remote_apis::build::bazel::remote::execution::v2 as api;
 use bazel_remote_apis::google::bytestream::byte_stream_client::ByteStreamClient;
 use bazel_remote_apis::google::bytestream::{ReadRequest, WriteRequest};
@@ -10,10 +11,12 @@ use ring::rand::SecureRandom;
 use tonic::metadata::AsciiMetadataValue;
 use tonic::transport::Channel;
 
-use super::{Fault, within};
+use super::network::{NetworkError, with_timeout};
 
-/// Well below gRPC's usual limit on a message.
+/// The size of an upload's messages, which is well below gRPC's usual limit.
 const CHUNK_BYTES: usize = 1 << 20;
+
+const MAX_RECEIVED_MESSAGE_BYTES: usize = 64 << 20;
 
 fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
@@ -26,7 +29,16 @@ fn digest(bytes: &[u8]) -> api::Digest {
     }
 }
 
-/// Bytes, and their SHA-256, which every server speaks.
+fn random_uuid() -> Result<String, NetworkError> {
+    let mut random = [0; 16];
+    ring::rand::SystemRandom::new()
+        .fill(&mut random)
+        .map_err(|_| "the system has no random numbers")?;
+    let groups = [0..4, 4..6, 6..8, 8..10, 10..16].map(|group| hex(&random[group]));
+    Ok(groups.join("-"))
+}
+
+/// Bytes, and their SHA-256, the one hash that every server supports.
 #[derive(Clone)]
 pub(super) struct Blob {
     pub(super) digest: api::Digest,
@@ -42,107 +54,99 @@ impl Blob {
     }
 }
 
+/// A gRPC channel to one instance of an executor.
 pub(super) struct Connection {
     pub(super) channel: Channel,
     pub(super) instance: String,
     pub(super) authorization: Option<AsciiMetadataValue>,
-    pub(super) patience: Duration,
+    pub(super) idle_timeout: Duration,
 }
 
 impl Connection {
+    /// Wraps a message in a request that carries the credentials.
     pub(super) fn request<T>(&self, message: T) -> tonic::Request<T> {
         let mut request = tonic::Request::new(message);
-        self.authorization
-            .clone()
-            .map(|value| request.metadata_mut().insert("authorization", value));
+        if let Some(value) = &self.authorization {
+            request
+                .metadata_mut()
+                .insert("authorization", value.clone());
+        }
         request
     }
 
-    fn resource(&self, middle: &str, api::Digest { hash, size_bytes }: &api::Digest) -> String {
-        format!("{}/{middle}/{hash}/{size_bytes}", self.instance)
-            .trim_start_matches('/')
-            .to_owned()
+    fn resource_name(&self, collection: &str, digest: &api::Digest) -> String {
+        let name = format!(
+            "{}/{collection}/{}/{}",
+            self.instance, digest.hash, digest.size_bytes
+        );
+        // The instance's name may be empty.
+        name.trim_start_matches('/').to_owned()
     }
 
-    /// Uploads those of `blobs` that the server lacks.
-    pub(super) async fn provide(&self, blobs: &[Blob]) -> Result<(), Fault> {
-        let blob_digests = blobs.iter().map(|blob| blob.digest.clone()).collect();
-        let question = api::FindMissingBlobsRequest {
+    /// Uploads the blobs that the server lacks.
+    pub(super) async fn upload_missing(&self, blobs: &[Blob]) -> Result<(), NetworkError> {
+        let request = self.request(api::FindMissingBlobsRequest {
             instance_name: self.instance.clone(),
-            blob_digests,
+            blob_digests: blobs.iter().map(|blob| blob.digest.clone()).collect(),
             ..Default::default()
-        };
-        let mut storage =
-            api::content_addressable_storage_client::ContentAddressableStorageClient::new(
-                self.channel.clone(),
-            );
-        let missing = within(
-            self.patience,
-            0,
-            storage.find_missing_blobs(self.request(question)),
-        )
-        .await?
-        .into_inner();
-        for Blob { digest, bytes } in blobs
-            .iter()
-            .filter(|blob| missing.missing_blob_digests.contains(&blob.digest))
-            .cloned()
-        {
-            let mut random = [0; 16];
-            ring::rand::SystemRandom::new()
-                .fill(&mut random)
-                .map_err(|_| "the system has no random numbers")?;
-            let uuid = [0..4, 4..6, 6..8, 8..10, 10..16]
-                .map(|part| hex(&random[part]))
-                .join("-");
-            let name = self.resource(&format!("uploads/{uuid}/blobs"), &digest);
-            let size = bytes.len();
-            let chunks = (0..size.max(1))
-                .step_by(CHUNK_BYTES)
-                .map(move |start| WriteRequest {
-                    resource_name: name.clone(),
-                    write_offset: start as i64,
-                    finish_write: start + CHUNK_BYTES >= size,
-                    data: bytes[start..size.min(start + CHUNK_BYTES)].to_vec(),
-                });
-            let mut streams = ByteStreamClient::new(self.channel.clone());
-            within(
-                self.patience,
-                size as u64,
-                streams.write(self.request(futures_util::stream::iter(chunks))),
-            )
-            .await?;
+        });
+        let mut storage = ContentAddressableStorageClient::new(self.channel.clone());
+        let response =
+            with_timeout(self.idle_timeout, 0, storage.find_missing_blobs(request)).await?;
+        let missing = response.into_inner().missing_blob_digests;
+        for blob in blobs {
+            if missing.contains(&blob.digest) {
+                self.upload(blob).await?;
+            }
         }
         Ok(())
     }
 
-    /// Downloads a blob and verifies it. `inlined` is what the server sent of it unasked.
-    pub(super) async fn fetch(
+    async fn upload(&self, blob: &Blob) -> Result<(), NetworkError> {
+        let collection = format!("uploads/{}/blobs", random_uuid()?);
+        let name = self.resource_name(&collection, &blob.digest);
+        let bytes = blob.bytes.clone();
+        let size = bytes.len();
+        // An empty blob still needs one message.
+        let offsets = (0..size.max(1)).step_by(CHUNK_BYTES);
+        let chunks = offsets.map(move |start| WriteRequest {
+            resource_name: name.clone(),
+            write_offset: start as i64,
+            finish_write: start + CHUNK_BYTES >= size,
+            data: bytes[start..size.min(start + CHUNK_BYTES)].to_vec(),
+        });
+        let mut client = ByteStreamClient::new(self.channel.clone());
+        let request = self.request(futures_util::stream::iter(chunks));
+        with_timeout(self.idle_timeout, size as u64, client.write(request)).await?;
+        Ok(())
+    }
+
+    /// Downloads a blob and verifies it. `inlined` is its content if the server already sent it, or else empty.
+    pub(super) async fn download(
         &self,
-        wanted: &api::Digest,
-        mut inlined: Vec<u8>,
-    ) -> Result<Vec<u8>, Fault> {
-        if inlined.is_empty() && wanted.size_bytes > 0 {
-            let question = ReadRequest {
-                resource_name: self.resource("blobs", wanted),
+        expected: &api::Digest,
+        inlined: Vec<u8>,
+    ) -> Result<Vec<u8>, NetworkError> {
+        let mut bytes = inlined;
+        if bytes.is_empty() && expected.size_bytes > 0 {
+            let request = self.request(ReadRequest {
+                resource_name: self.resource_name("blobs", expected),
                 ..Default::default()
-            };
-            let mut streams =
-                ByteStreamClient::new(self.channel.clone()).max_decoding_message_size(64 << 20);
-            let mut chunks = within(self.patience, 0, streams.read(self.request(question)))
-                .await?
-                .into_inner();
-            while inlined.len() as i64 <= wanted.size_bytes
+            });
+            let mut client = ByteStreamClient::new(self.channel.clone())
+                .max_decoding_message_size(MAX_RECEIVED_MESSAGE_BYTES);
+            let response = with_timeout(self.idle_timeout, 0, client.read(request)).await?;
+            let mut chunks = response.into_inner();
+            while bytes.len() as i64 <= expected.size_bytes
                 && let Some(chunk) =
-                    within(self.patience, CHUNK_BYTES as u64, chunks.message()).await?
+                    with_timeout(self.idle_timeout, CHUNK_BYTES as u64, chunks.message()).await?
             {
-                inlined.extend(chunk.data);
+                bytes.extend(chunk.data);
             }
         }
-        if digest(&inlined) == *wanted {
-            Ok(inlined)
-        } else {
-            Err("a download does not match its hash".into())
+        if digest(&bytes) != *expected {
+            return Err("a download does not match its hash".into());
         }
+        Ok(bytes)
     }
 }
