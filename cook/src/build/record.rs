@@ -220,6 +220,10 @@ impl Record {
             mesh.scale_bits = bits;
         }
         for used in self.uses() {
+            if let Some(deform) = &used.deform {
+                params[1][deform.mesh as usize].scale_bits =
+                    params[0][used.mesh as usize].scale_bits;
+            }
             let repeat_bits = used
                 .material_lists()
                 .flatten()
@@ -234,8 +238,8 @@ impl Record {
                 Some(used.mesh),
                 used.deform.as_ref().map(|deform| deform.mesh),
             ]) {
-                if let Some(own) = index.map(|index| &mut list[index as usize]) {
-                    own.tangent_uv_set = own.tangent_uv_set.or(wanted);
+                if let Some(mesh) = index.map(|index| &mut list[index as usize]) {
+                    mesh.tangent_uv_set = mesh.tangent_uv_set.or(wanted);
                 }
             }
         }

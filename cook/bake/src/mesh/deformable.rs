@@ -17,7 +17,7 @@ use crate::Recipe;
 /// The recipe of [`bake_deformable`].
 pub const DEFORMABLE_RECIPE: Recipe = Recipe {
     name: "deformable mesh",
-    version: 3,
+    version: 4,
     tools: super::RECIPE.tools,
 };
 
@@ -57,7 +57,7 @@ pub fn bake_deformable(source: &Mesh, deformation: &Deformation, params: &MeshPa
         .collect();
     mesh.parts.clone_from(&source.parts);
     mesh.deformation = deformation.for_vertices(&sources);
-    let contacts = Contacts::default().with_those_within(&topology);
+    let contacts = Contacts::default().with_those_within(&topology, params);
     let point_guards = Guards::find(&topology, &contacts, &strands::find(&topology, params));
     let mut guards = point_guards.renumbered();
     for (vertex, &source) in (0..).zip(&sources) {

@@ -3,11 +3,8 @@
 //! Each guard has a size. It ends in the groups whose error is above that, as they are drawn only where the whole
 //! thing that it guards is smaller than the error that is allowed.
 
-use std::collections::{BTreeMap, HashMap};
-
-use super::bounds::join_boxes;
+use super::borders;
 use super::contacts::Contacts;
-use super::sets::DisjointSets;
 use super::topology::Topology;
 
 /// In each round, a layer may come this share of the gap closer to the other.
@@ -37,7 +34,7 @@ pub(super) struct Guard {
 /// The order of an overlay and the surface under it.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Layering {
-    /// An overlay must not sink, and the surface under it must not rise.
+    /// Whether the other surface lies behind this one, so that this must not sink. Otherwise it must not rise.
     pub(super) is_above: bool,
     /// How far it may all the same, in one round.
     pub(super) slack: f32,
@@ -116,18 +113,16 @@ impl Guards {
                     ..Guard::default()
                 },
             );
-            is_overlay[topology.piece_of(layer.point)] |= layer.is_above;
+            is_overlay[topology.piece_of(layer.point)] |= layer.is_overlay;
         }
-        for border in borders(topology) {
-            let piece = topology.piece_of(border[0]);
-            let is_seam = topology.pieces[piece].is_major;
-            if is_seam || is_overlay[piece] {
-                let [least, most] =
-                    join_boxes(border.iter().map(|&point| [topology.position(point); 2]));
-                let hold = (most - least)
+        for border in borders::find(topology) {
+            let is_seam = border.may_be_shared(topology);
+            if is_seam || is_overlay[border.piece] {
+                let hold = border
+                    .sides()
                     .max_element()
-                    .min(topology.pieces[piece].size);
-                for &point in border.iter() {
+                    .min(topology.pieces[border.piece].size);
+                for point in border.points() {
                     guards.add(
                         point,
                         Guard {
@@ -198,25 +193,4 @@ impl Guards {
             }
         }
     }
-}
-
-/// The points of each connected run of open edges.
-fn borders(topology: &Topology) -> impl Iterator<Item = Vec<u32>> {
-    let mut numbers = HashMap::new();
-    let mut points = Vec::new();
-    let mut sets = DisjointSets::new(topology.open_edges.len() * 2);
-    for &[from, to, _] in &topology.open_edges {
-        let [from, to] = [from, to].map(|point| {
-            *numbers.entry(point).or_insert_with(|| {
-                points.push(point);
-                points.len() as u32 - 1
-            })
-        });
-        sets.join(from, to);
-    }
-    let mut borders: BTreeMap<u32, Vec<u32>> = BTreeMap::new();
-    for (number, point) in (0..).zip(points) {
-        borders.entry(sets.find(number)).or_default().push(point);
-    }
-    borders.into_values()
 }

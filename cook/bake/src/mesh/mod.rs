@@ -4,6 +4,7 @@
 //! round then groups the clusters, simplifies each group to half with its border locked, and splits
 //! the result into clusters again. Work is divided by the mesh alone, never by the worker count.
 
+mod borders;
 mod bounds;
 mod chain;
 mod charts;
@@ -18,6 +19,7 @@ mod guards;
 mod hierarchy;
 mod hubs;
 mod layers;
+mod links;
 mod locks;
 mod overlap;
 mod owners;
@@ -45,7 +47,7 @@ pub use deformable::{DEFORMABLE_RECIPE, bake_deformable};
 /// This recipe.
 pub const RECIPE: Recipe = Recipe {
     name: "mesh",
-    version: 4,
+    version: 5,
     tools: "meshopt 0.7.0",
 };
 

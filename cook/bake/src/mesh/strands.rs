@@ -8,7 +8,8 @@ use std::collections::HashMap;
 use glam::Vec3;
 
 use super::MeshParams;
-use super::overlap::area_vector;
+use super::links::{Link, Links};
+use super::overlap::{area_vector, box_around};
 use super::sets::DisjointSets;
 use super::topology::Topology;
 
@@ -23,6 +24,9 @@ const LEAST_THIN_SHARE: f32 = 0.75;
 
 /// A tube's triangles face all ways, so their normals sum to less than this share of their area. A bevel's do not.
 const MOST_FACING: f32 = 0.3;
+
+/// Around a link's vertices, the normals sum to at least this share of the area. On a card with a back they cancel.
+const LEAST_ROUNDNESS: f32 = 0.25;
 
 /// What the triangles around a vertex say of the surface there.
 #[derive(Clone, Copy, Default)]
@@ -74,16 +78,36 @@ struct Region {
     normal: Vec3,
     /// The sum of the thin triangles' radii, by their areas.
     weighted_radii: f32,
+    /// The sum of the lengths of its points' normals.
+    vertex_normals: f32,
+    /// Around its points.
+    bounds: Option<[Vec3; 2]>,
 }
 
 impl Region {
-    fn is_strand(&self) -> bool {
-        let radius = self.weighted_radii / self.thin_area;
-        let is_tube = self.normal.length() < self.thin_area * MOST_FACING;
-        let is_ribbon = self.thin_area == self.touched_area;
-        (is_tube || is_ribbon)
+    fn radius(&self) -> f32 {
+        self.weighted_radii / self.thin_area
+    }
+
+    fn is_tube(&self) -> bool {
+        self.normal.length() < self.thin_area * MOST_FACING
             && self.thin_area > self.touched_area * LEAST_THIN_SHARE
-            && self.thin_area > SLENDER * radius * radius
+    }
+
+    fn is_strand(&self) -> bool {
+        let is_ribbon = self.thin_area == self.touched_area;
+        (self.is_tube() || is_ribbon) && self.thin_area > SLENDER * self.radius() * self.radius()
+    }
+
+    /// The link that it is, if it is a tube that is too short to be a strand alone. Short ribbons keep their area as leaves do.
+    fn as_link(&self, root: u32) -> Option<Link> {
+        let is_round = self.vertex_normals > self.thin_area * LEAST_ROUNDNESS;
+        (self.is_tube() && is_round && !self.is_strand()).then_some(Link {
+            region: root,
+            bounds: self.bounds?,
+            radius: self.radius(),
+            area: self.thin_area,
+        })
     }
 }
 
@@ -97,7 +121,6 @@ pub(super) fn find(topology: &Topology, params: &MeshParams) -> Vec<(u32, f32)> 
         Curvature::add(&mut curvatures, triangle, topology.corners(triangle));
     }
     let radii: Vec<f32> = curvatures.iter().map(Curvature::radius).collect();
-    drop(curvatures);
     let widest = topology.extent() * THIN;
     let is_thin = |point: u32| radii[point as usize] < widest;
 
@@ -116,7 +139,7 @@ pub(super) fn find(topology: &Topology, params: &MeshParams) -> Vec<(u32, f32)> 
         }
     }
     let mut regions: HashMap<u32, Region> = HashMap::new();
-    for (triangle, thin) in touched {
+    for &(triangle, thin) in &touched {
         let region = regions.entry(sets.find(thin)).or_default();
         let vector = area_vector(topology.corners(triangle)) / 2.0;
         let area = vector.length();
@@ -127,12 +150,39 @@ pub(super) fn find(topology: &Topology, params: &MeshParams) -> Vec<(u32, f32)> 
             region.weighted_radii += radii[thin as usize] * area;
         }
     }
-    regions.retain(|_, region| region.is_strand());
-    if regions.is_empty() {
+    let thin_points = (0..radii.len() as u32).filter(|&point| is_thin(point));
+    for point in thin_points.clone() {
+        if let Some(region) = regions.get_mut(&sets.find(point)) {
+            let position = topology.position(point);
+            let [least, most] = region.bounds.unwrap_or([position; 2]);
+            region.bounds = Some([least.min(position), most.max(position)]);
+            region.vertex_normals += curvatures[point as usize].normal.length();
+        }
+    }
+    drop(curvatures);
+
+    let mut sizes: HashMap<u32, f32> = regions
+        .iter()
+        .filter(|(_, region)| region.is_strand())
+        .map(|(&root, region)| (root, region.thin_area.sqrt()))
+        .collect();
+    let links: Vec<Link> = regions
+        .iter()
+        .filter_map(|(&root, region)| region.as_link(root))
+        .collect();
+    if !links.is_empty() {
+        let mut links = Links::new(links);
+        for (triangle, thin) in touched {
+            if let Some(&size) = sizes.get(&sets.find(thin)) {
+                links.attach(box_around(topology.corners(triangle), 0.0), size);
+            }
+        }
+        sizes.extend(links.into_strands());
+    }
+    if sizes.is_empty() {
         return Vec::new();
     }
-    let thin_points = (0..radii.len() as u32).filter(|&point| is_thin(point));
     thin_points
-        .filter_map(|point| Some((point, regions.get(&sets.find(point))?.thin_area.sqrt())))
+        .filter_map(|point| Some((point, *sizes.get(&sets.find(point))?)))
         .collect()
 }

@@ -28,6 +28,7 @@ pub(super) struct Topology<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Piece {
     pub(super) triangles: u32,
+    pub(super) open_edges: u32,
     pub(super) bounds: [Vec3; 2],
     /// The square root of its area.
     pub(super) size: f32,
@@ -45,8 +46,11 @@ impl<'a> Topology<'a> {
             open_edges: Vec::new(),
             bounds: [Vec3::ZERO; 2],
         };
-        let (open_edges, (pieces, piece_of_point)) =
+        let (open_edges, (mut pieces, piece_of_point)) =
             rayon::join(|| topology.find_open_edges(), || topology.find_pieces());
+        for &[from, ..] in &open_edges {
+            pieces[piece_of_point[from as usize] as usize].open_edges += 1;
+        }
         if !pieces.is_empty() {
             topology.bounds = join_boxes(pieces.iter().map(|piece| piece.bounds));
         }
@@ -140,6 +144,7 @@ impl<'a> Topology<'a> {
                 *number = pieces.len() as u32;
                 pieces.push(Piece {
                     triangles: 0,
+                    open_edges: 0,
                     bounds: [a; 2],
                     size: 0.0,
                     is_major: false,

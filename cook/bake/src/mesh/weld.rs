@@ -31,7 +31,7 @@ pub(super) fn weld(
     let grid = Grid::new(&topology, params)?;
     let find_guards = || {
         let (contacts, strands) = rayon::join(
-            || params.contacts.with_those_within(&topology),
+            || params.contacts.with_those_within(&topology, params),
             || strands::find(&topology, params),
         );
         (Guards::find(&topology, &contacts, &strands), contacts)

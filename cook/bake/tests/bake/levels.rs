@@ -44,8 +44,8 @@ pub(crate) fn as_parts(meshes: &[Mesh]) -> Mesh {
     }
 }
 
-/// Cooks the meshes of one model, each of which has a node at the origin.
-pub(crate) fn cook_together(meshes: &[Mesh]) -> Vec<Cooked> {
+/// The contacts of the meshes of one model, each of which has a node at the origin.
+pub(crate) fn contacts_between(meshes: &[Mesh]) -> Vec<Contacts> {
     let mut model = Model::default();
     for (index, mesh) in (0..).zip(meshes) {
         let mut node = Node::new("", None, Transform::at(DVec3::ZERO));
@@ -53,6 +53,11 @@ pub(crate) fn cook_together(meshes: &[Mesh]) -> Vec<Cooked> {
         model.nodes.push(node);
         model.meshes.push(mesh.clone());
     }
+    Contacts::between_meshes(&model)
+}
+
+/// Cooks the meshes of such a model.
+pub(crate) fn cook_together(meshes: &[Mesh]) -> Vec<Cooked> {
     let cook = |(mesh, contacts): (&Mesh, Contacts)| {
         Cooked::new(
             mesh.clone(),
@@ -64,7 +69,7 @@ pub(crate) fn cook_together(meshes: &[Mesh]) -> Vec<Cooked> {
     };
     meshes
         .iter()
-        .zip(Contacts::between_meshes(&model))
+        .zip(contacts_between(meshes))
         .map(cook)
         .collect()
 }

@@ -1,14 +1,16 @@
 //! Overlays stay above what they lie on, at every pair of levels.
 
-use cookhouse_bake::mesh::{MeshParams, bake_deformable};
+use cookhouse_bake::mesh::{Contacts, MeshParams, bake_deformable};
 use cookhouse_fixtures::noise::Random;
 use cookhouse_fixtures::{Mesh, shapes};
 use cookhouse_formats::animation::{Deformable, Deformation, Influence};
 use cookhouse_formats::mesh::Tolerance;
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
 use crate::dag::Cooked;
-use crate::levels::{as_parts, cook_together, ground, hills, part_within, share_above};
+use crate::levels::{
+    as_parts, contacts_between, cook_together, ground, hills, part_within, share_above,
+};
 
 const ERRORS: [f64; 5] = [-1.0, 0.01, 0.05, 0.2, 0.6];
 
@@ -121,4 +123,142 @@ fn markings_on_a_mesh_that_deforms_stay_above_it() {
         "{}",
         road.len()
     );
+}
+
+fn street_height(place: Vec2) -> f32 {
+    0.3 * libm::sinf(place.x * 0.5) + 0.1 * libm::cosf(place.y * 0.9 + place.x * 0.2)
+}
+
+fn street() -> Mesh {
+    ground(Vec2::ZERO, Vec2::new(20.0, 6.0), [100, 30], street_height)
+}
+
+/// Dashes that are 10 cm wide and lie `gap` above the street, and places on them.
+fn dashes(length: f32, gap: f32) -> (Mesh, Vec<Vec2>) {
+    let size = Vec2::new(length, 0.1);
+    let cells = [(length * 5.0).ceil() as u32, 1];
+    let corners = (0..36).map(|index| {
+        Vec2::new(
+            1.0 + (index / 3) as f32 * 1.5,
+            1.0 + (index % 3) as f32 * 2.0,
+        )
+    });
+    let dash = |corner: Vec2| {
+        ground(corner, corner + size, cells, |place| {
+            street_height(place) + gap
+        })
+    };
+    let places =
+        |corner: Vec2| [0.21, 0.52, 0.83].map(|along| corner + size * Vec2::new(along, 0.45));
+    (
+        shapes::joined(corners.clone().map(dash)),
+        corners.flat_map(places).collect(),
+    )
+}
+
+fn reversed(mut mesh: Mesh) -> Mesh {
+    for triangle in mesh.indices.as_chunks_mut::<3>().0 {
+        triangle.swap(1, 2);
+    }
+    mesh
+}
+
+/// Checks the two in one mesh and in two.
+fn assert_stays_above(name: &str, base: Mesh, overlay: Mesh, samples: &[Vec2]) {
+    let meshes = [base, overlay];
+    let joined = Cooked::new(as_parts(&meshes), &MeshParams::default());
+    let apart = cook_together(&meshes);
+    for error in [0.003, 0.01, 0.03, 0.06] {
+        let share = share_above(
+            &part_within(&joined, 1, error),
+            &part_within(&joined, 0, error),
+            samples,
+        );
+        assert!(share > 0.99, "{name}, in one mesh: {share} at {error}");
+        let share = share_above(
+            &part_within(&apart[1], 0, error),
+            &part_within(&apart[0], 0, error),
+            samples,
+        );
+        assert!(share > 0.99, "{name}, in two meshes: {share} at {error}");
+    }
+    assert!(part_within(&joined, 0, 0.06).len() < 6000 / 2, "{name}");
+}
+
+#[test]
+fn markings_stay_above_their_road_however_either_is_wound() {
+    let (dashes, samples) = dashes(1.0, 0.003);
+    assert_stays_above(
+        "reversed dashes",
+        street(),
+        reversed(dashes.clone()),
+        &samples,
+    );
+    assert_stays_above(
+        "a reversed road",
+        reversed(street()),
+        dashes.clone(),
+        &samples,
+    );
+    assert_stays_above(
+        "both reversed",
+        reversed(street()),
+        reversed(dashes),
+        &samples,
+    );
+}
+
+#[test]
+fn small_markings_that_float_centimetres_up_stay_above_their_road() {
+    for (name, length, gap) in [("studs", 0.1, 0.006), ("dashes", 1.0, 0.02)] {
+        let (markings, samples) = dashes(length, gap);
+        assert_stays_above(name, street(), markings, &samples);
+    }
+}
+
+#[test]
+fn the_reach_of_a_marking_is_in_metres_whatever_the_meshs_unit() {
+    let (studs, samples) = dashes(0.1, 0.006);
+    let mut source = as_parts(&[street(), studs]);
+    for position in &mut source.positions {
+        *position = position.map(|metres| metres * 256.0);
+    }
+    let cooked = Cooked::new(
+        source,
+        &MeshParams {
+            scale_bits: -8,
+            ..Default::default()
+        },
+    );
+    let in_metres = |part: u32| {
+        let triangles = part_within(&cooked, part, 0.06 * 256.0).into_iter();
+        triangles
+            .map(|corners| corners.map(|corner| corner / 256.0))
+            .collect::<Vec<_>>()
+    };
+    let share = share_above(&in_metres(1), &in_metres(0), &samples);
+    assert!(share > 0.99, "{share}");
+}
+
+#[test]
+fn grass_and_stacks_of_cards_near_the_ground_are_not_overlays() {
+    let floor = || ground(Vec2::ZERO, Vec2::splat(4.0), [4; 2], |_| 0.0);
+    let corners =
+        (0..100).map(|index| Vec2::new((index % 10) as f32, (index / 10) as f32) * 0.3 + 0.1);
+    let blade = |corner: Vec2| {
+        shapes::sheet(1, 1, |uv| {
+            Vec3::new(corner.x + uv.x * 0.02, uv.y * 0.04, corner.y + uv.y * 0.05)
+        })
+    };
+    let stack = |corner: Vec2| {
+        [0.01, 0.02, 0.03].map(|height| ground(corner, corner + 0.1, [1; 2], |_| height))
+    };
+    let grass = shapes::joined(corners.clone().map(blade));
+    let hair = shapes::joined(corners.flat_map(stack));
+    for cards in [grass, hair] {
+        assert_eq!(
+            contacts_between(&[floor(), cards]),
+            vec![Contacts::default(); 2]
+        );
+    }
 }

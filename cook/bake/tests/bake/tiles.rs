@@ -5,16 +5,15 @@ use cookhouse_fixtures::measure::{self, Triangle, open_edges};
 use cookhouse_fixtures::{Mesh, shapes};
 use cookhouse_formats::animation::{Deformable, Deformation, Influence};
 use cookhouse_formats::mesh::Tolerance;
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use crate::dag::Cooked;
-use crate::levels::{cook_together, hills};
+use crate::levels::{as_parts, cook_together, ground, hills, part_within};
 
 /// Cells of 0.3 m, which lie on no power of two, from column `first` on.
 fn tile(first: u32, columns: u32, rows: u32) -> Mesh {
     shapes::sheet(columns, rows, |uv| {
-        let cell = (uv * glam::Vec2::new(columns as f32, rows as f32)).round()
-            + glam::Vec2::X * first as f32;
+        let cell = (uv * Vec2::new(columns as f32, rows as f32)).round() + Vec2::X * first as f32;
         Vec3::new(cell.x * 0.3, hills(cell * 0.6), cell.y * 0.3)
     })
 }
@@ -93,4 +92,43 @@ fn a_mesh_that_deforms_keeps_its_border() {
         "{}",
         triangles.len()
     );
+}
+
+/// `surface` as part 0, under floors that have nearly all of the area and go from `least` to `most`.
+fn under_floors(surface: Mesh, least: Vec2, most: Vec2) -> Cooked {
+    let floor = |index: u32| ground(least, most, [1; 2], |_| 3.0 + index as f32 * 0.5);
+    let floors = shapes::joined((0..120).map(floor));
+    Cooked::new(as_parts(&[surface, floors]), &MeshParams::default())
+}
+
+#[test]
+fn tiles_meet_where_the_ground_is_a_small_share_of_its_mesh() {
+    let bumps = |place: Vec2| {
+        0.2 * libm::sinf(3.0 * place.x) * libm::cosf(2.0 * place.y)
+            + 0.1 * libm::sinf(5.0 * place.y)
+    };
+    for (name, rows, overhang) in [
+        ("ground", 32, -0.4),
+        ("ground that is overhung", 32, 0.7),
+        ("a path", 6, -0.4),
+    ] {
+        let cook = |left: f32| {
+            let least = Vec2::new(left, 0.0);
+            let surface = ground(
+                least,
+                least + Vec2::new(4.0, rows as f32 / 8.0),
+                [32, rows],
+                bumps,
+            );
+            under_floors(surface, least - overhang, least + 4.0 + overhang)
+        };
+        let [west, east] = [0.0, 4.0].map(cook);
+        let errors = [-1.0, 0.01, 0.05, 0.3];
+        for near in errors.map(|error| part_within(&west, 0, error)) {
+            for far in errors.map(|error| part_within(&east, 0, error)) {
+                let both = [&near[..], &far].concat();
+                assert_eq!(open_edges(&both) as u32, 2 * (64 + rows), "{name}");
+            }
+        }
+    }
 }

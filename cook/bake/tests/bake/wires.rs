@@ -116,3 +116,54 @@ fn thin_things_cover_as_much_at_every_level() {
         );
     }
 }
+
+/// A six-sided tube that is 4 mm across and open at both ends.
+fn link(start: Vec3, along: Vec3) -> Mesh {
+    let tube = shapes::sheet(6, 1, |uv| {
+        let turn = Quat::from_axis_angle(along.normalize(), uv.x % 1.0 * -TAU);
+        start + along * uv.y + turn * Vec3::Z * 0.002
+    });
+    Mesh {
+        uvs: Default::default(),
+        ..tube
+    }
+}
+
+/// The corners of cells that have this size.
+fn cells(columns: u32, rows: u32, size: Vec3) -> impl Iterator<Item = Vec3> {
+    (0..columns * rows)
+        .map(move |index| Vec3::new((index % columns) as f32, (index / columns) as f32, 0.0) * size)
+}
+
+#[test]
+fn short_separate_links_cover_as_much_at_every_level() {
+    let crossing = |corner: Vec3| {
+        [
+            link(corner, Vec3::X * 0.0194),
+            link(corner + Vec3::Z * 0.005, Vec3::Y * 0.0194),
+        ]
+    };
+    let fence = cells(24, 16, Vec3::splat(0.02)).flat_map(crossing);
+    let chains =
+        cells(60, 12, Vec3::new(0.009, 0.04, 0.0)).map(|start| link(start, Vec3::X * 0.008));
+    let rails = cells(1, 17, Vec3::splat(0.04)).map(|start| link(start, Vec3::X * 0.72));
+    let rungs = cells(24, 16, Vec3::new(0.03, 0.04, 0.0)).map(|start| link(start, Vec3::Y * 0.019));
+    for (name, source) in [
+        ("a fence", shapes::joined(fence)),
+        ("chains", shapes::joined(chains)),
+        ("spikes on rails", shapes::joined(rails.chain(rungs))),
+    ] {
+        let cooked = Cooked::new(source, &MeshParams::default());
+        let full = cooked.cut(Tolerance::FULL);
+        for error in [0.003, 0.01, 0.03, 0.1] {
+            let cut = cooked.cut(Tolerance::uniform(error));
+            let share = coverage(&cut, Vec3::Z) / coverage(&full, Vec3::Z);
+            assert!(
+                (0.85..1.25).contains(&share),
+                "{name}: {share} at {error}, with {} triangles",
+                cut.len()
+            );
+        }
+        assert!(cooked.mesh.root_triangles() <= 512, "{name}");
+    }
+}

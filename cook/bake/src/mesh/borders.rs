@@ -1,0 +1,108 @@
+//! A mesh's open borders, and which of them a mesh in another file may go on from.
+
+use std::collections::{BTreeMap, HashMap};
+
+use glam::Vec3;
+
+use super::bounds::join_boxes;
+use super::sets::DisjointSets;
+use super::topology::Topology;
+
+/// The ground of a tile spans this share of its mesh along two axes, and has this share of the area across them.
+const GROUND_SPAN: f32 = 0.5;
+const GROUND_AREA: f32 = 1.0 / 8.0;
+
+/// A point lies on its mesh's box if it is within this share of the longest side.
+const ON_BOX: f32 = 1.0 / 16_384.0;
+
+/// A border on the box is at least this share of the box's middle side. The end of a wire is less.
+const LEAST_CUT: f32 = 1.0 / 16.0;
+
+/// A connected run of open edges.
+pub(super) struct Border {
+    pub(super) piece: usize,
+    edges: Vec<[u32; 2]>,
+    bounds: [Vec3; 2],
+}
+
+impl Border {
+    /// The ends of its edges, most of them twice.
+    pub(super) fn points(&self) -> impl Iterator<Item = u32> {
+        self.edges.as_flattened().iter().copied()
+    }
+
+    /// The sides of the box around it.
+    pub(super) fn sides(&self) -> Vec3 {
+        self.bounds[1] - self.bounds[0]
+    }
+
+    /// Whether it may be the edge of a tile, and not that of a leaf or a scrap.
+    pub(super) fn may_be_shared(&self, topology: &Topology) -> bool {
+        let piece = &topology.pieces[self.piece];
+        if piece.is_major {
+            return true;
+        }
+        // Cards and blades have no inner vertices. They may all stand on one side of the box, but do not cross it.
+        let has_inner_vertices = piece.triangles > piece.open_edges;
+        if has_inner_vertices {
+            self.spans_mesh(topology) || self.box_sides_reached(topology) >= 1
+        } else {
+            self.box_sides_reached(topology) >= 2
+        }
+    }
+
+    /// Whether it surrounds much of the mesh as seen along some axis, whatever stands on it or hangs over it.
+    fn spans_mesh(&self, topology: &Topology) -> bool {
+        let whole = topology.bounds[1] - topology.bounds[0];
+        let size = topology.pieces[self.piece].size;
+        let spans = |axis: usize| self.sides()[axis] > whole[axis] * GROUND_SPAN;
+        [[0, 1], [1, 2], [2, 0]]
+            .into_iter()
+            .any(|[u, v]| spans(u) && spans(v) && size * size >= whole[u] * whole[v] * GROUND_AREA)
+    }
+
+    /// The number of sides of the mesh's box at which its piece is cut off along one of its edges.
+    fn box_sides_reached(&self, topology: &Topology) -> usize {
+        let whole = topology.bounds[1] - topology.bounds[0];
+        let middle_side = whole.element_sum() - whole.min_element() - whole.max_element();
+        if self.sides().max_element() < middle_side * LEAST_CUT {
+            return 0;
+        }
+        let tolerance = topology.extent() * ON_BOX;
+        let [least, most] = topology.pieces[self.piece].bounds;
+        let mut reached = 0;
+        // A piece that lies flat in a side does not end there.
+        for axis in (0..3).filter(|&axis| most[axis] - least[axis] > tolerance) {
+            for corner in topology.bounds {
+                let is_on_side = |&point: &u32| {
+                    (topology.position(point)[axis] - corner[axis]).abs() <= tolerance
+                };
+                reached += usize::from(self.edges.iter().any(|edge| edge.iter().all(is_on_side)));
+            }
+        }
+        reached
+    }
+}
+
+pub(super) fn find(topology: &Topology) -> impl Iterator<Item = Border> {
+    // Each edge joins the first that has one of its ends.
+    let mut first_edges = HashMap::new();
+    let mut sets = DisjointSets::new(topology.open_edges.len());
+    for (edge, &[from, to, _]) in (0..).zip(&topology.open_edges) {
+        for point in [from, to] {
+            sets.join(edge, *first_edges.entry(point).or_insert(edge));
+        }
+    }
+    let mut runs: BTreeMap<u32, Vec<[u32; 2]>> = BTreeMap::new();
+    for (edge, &[from, to, _]) in (0..).zip(&topology.open_edges) {
+        runs.entry(sets.find(edge)).or_default().push([from, to]);
+    }
+    runs.into_values().map(|edges| {
+        let points = edges.as_flattened().iter();
+        Border {
+            piece: topology.piece_of(edges[0][0]),
+            bounds: join_boxes(points.map(|&point| [topology.position(point); 2])),
+            edges,
+        }
+    })
+}

@@ -1,0 +1,133 @@
+//! Lists the points of overlays, and of the triangles that they cover.
+
+use std::ops::ControlFlow;
+
+use cookhouse_formats::proxy::Branch;
+use glam::Vec3;
+
+use super::probes::{Overlay, Pairing, Side, can_carry, close_reach, find_overlays, loose_reach};
+use super::scene::{Face, Scene};
+use super::{Contacts, Layer, MOST_TRIES};
+use crate::mesh::overlap::{Overlap, area_vector, box_around, search};
+
+/// A triangle of an overlay.
+struct Cover {
+    face: Face,
+    overlay: Overlay,
+    /// The way from its base to it, of unit length.
+    up: Vec3,
+}
+
+impl Cover {
+    /// Around all that it may lie on.
+    fn swept_box(&self, scene: &Scene) -> [Vec3; 2] {
+        let reach = if self.overlay.is_loose {
+            loose_reach(scene, self.face.body, f32::MAX)
+        } else {
+            close_reach(scene, self.face.body)
+        };
+        let drop = self.up * reach;
+        let [least, most] = box_around(self.face.corners, 0.0);
+        [least.min(least - drop), most.max(most - drop)]
+    }
+
+    /// Whether some of it lies within reach over `base`, whose unit normal is `normal`.
+    fn lies_over(&self, scene: &Scene, base: &Face, normal: Vec3) -> bool {
+        let pairing = Pairing {
+            base: base.body,
+            overlay: self.face.body,
+            side: self.overlay.side,
+            cosine: self.up.dot(normal),
+        };
+        let mut reach = pairing.close_reach(scene);
+        if self.overlay.is_loose {
+            reach = pairing.loose_reach(scene).or(reach);
+        }
+        let Some(reach) = reach else {
+            return false;
+        };
+        Overlap::of(self.face.corners, base.corners, normal)
+            .corners()
+            .map(|(_, height)| height * pairing.cosine.signum())
+            .any(|height| height > 0.0 && height <= reach)
+    }
+
+    /// Whether it would lie on the back of a base with this `normal`.
+    fn is_behind(&self, normal: Vec3) -> bool {
+        self.overlay.is_loose && self.up.dot(normal) < 0.0
+    }
+
+    /// Adds the points of `face`, which is this triangle or one that it covers.
+    fn note(&self, scene: &Scene, face: &Face, is_above: bool, contacts: &mut [Contacts]) {
+        let mesh = &scene.placed[scene.bodies[face.body].node];
+        let layer = |point| Layer {
+            point,
+            is_above,
+            is_overlay: face.body == self.face.body,
+            gap: self.overlay.gap / mesh.scale,
+            size: scene.bodies[self.face.body].size / mesh.scale,
+        };
+        contacts[mesh.mesh].layers.extend(face.points.map(layer));
+    }
+}
+
+/// Adds to the layers of each mesh.
+pub(super) fn find(scene: &Scene, contacts: &mut [Contacts]) {
+    let overlays = find_overlays(scene);
+    if overlays.as_flattened().iter().all(Option::is_none) {
+        return;
+    }
+    let mut covers = Vec::new();
+    scene.for_each_face(|face| {
+        for overlay in overlays[face.body].into_iter().flatten() {
+            let up = overlay
+                .side
+                .up(area_vector(face.corners).normalize_or_zero());
+            let cover = Cover { face, overlay, up };
+            cover.note(scene, &face, overlay.side == Side::Back, contacts);
+            covers.push(cover);
+        }
+    });
+    let boxes: Vec<_> = covers.iter().map(|cover| cover.swept_box(scene)).collect();
+    let tree = Branch::tree(&boxes);
+    scene.for_each_face(|base| {
+        let Some(normal) = area_vector(base.corners).try_normalize() else {
+            return;
+        };
+        for cover in nearest_covers(scene, &covers, &tree, &base, normal)
+            .into_iter()
+            .flatten()
+        {
+            cover.note(scene, &base, cover.is_behind(normal), contacts);
+        }
+    });
+}
+
+/// The covers with the least gap on the front of `base` and on its back. After too many tries, it counts as covered.
+fn nearest_covers<'a>(
+    scene: &Scene,
+    covers: &'a [Cover],
+    tree: &[Branch],
+    base: &Face,
+    normal: Vec3,
+) -> [Option<&'a Cover>; 2] {
+    let mut nearest: [Option<&Cover>; 2] = [None; 2];
+    let mut tries = 0;
+    search(tree, box_around(base.corners, 0.0), |index| {
+        let cover = &covers[index];
+        let known = &mut nearest[usize::from(cover.is_behind(normal))];
+        let is_closer = known.is_none_or(|known| cover.overlay.gap < known.overlay.gap);
+        if is_closer && cover.lies_over(scene, base, normal) {
+            *known = Some(cover);
+        }
+        tries += 1;
+        if tries < MOST_TRIES {
+            return ControlFlow::Continue(());
+        }
+        if can_carry(scene, base.body, cover.face.body) {
+            known.get_or_insert(cover);
+        }
+        ControlFlow::Break(())
+    });
+    nearest
+}

@@ -1,0 +1,92 @@
+//! The pieces and triangles that are compared with each other, in one space.
+
+use glam::Vec3;
+
+use super::placement::Placed;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Pairs {
+    OfDifferentPieces,
+    OfDifferentNodes,
+}
+
+/// A piece of a placed mesh.
+pub(super) struct Body {
+    pub(super) node: usize,
+    pub(super) size: f32,
+    pub(super) is_major: bool,
+    /// Whether it has a border, so that both of its sides may be seen.
+    pub(super) is_open: bool,
+    pub(super) bounds: [Vec3; 2],
+}
+
+/// A triangle of a placed mesh.
+#[derive(Clone, Copy)]
+pub(super) struct Face {
+    pub(super) body: usize,
+    pub(super) points: [u32; 3],
+    pub(super) corners: [Vec3; 3],
+}
+
+pub(super) struct Scene<'a> {
+    pub(super) placed: &'a [Placed<'a>],
+    pairs: Pairs,
+    /// The length of a metre.
+    pub(super) metre: f32,
+    /// The pieces of one placed mesh after another.
+    pub(super) bodies: Vec<Body>,
+    first_bodies: Vec<usize>,
+}
+
+impl<'a> Scene<'a> {
+    pub(super) fn new(placed: &'a [Placed<'a>], pairs: Pairs, metre: f32) -> Self {
+        let mut scene = Self {
+            placed,
+            pairs,
+            metre,
+            bodies: Vec::new(),
+            first_bodies: Vec::new(),
+        };
+        for (node, mesh) in placed.iter().enumerate() {
+            let first = scene.bodies.len();
+            scene.first_bodies.push(first);
+            for piece in &mesh.topology.pieces {
+                let size = piece.size * mesh.scale;
+                scene.bodies.push(Body {
+                    node,
+                    size,
+                    is_major: piece.is_major,
+                    is_open: piece.open_edges > 0,
+                    bounds: [Vec3::MAX, Vec3::MIN],
+                });
+            }
+            for (point, &position) in (0..).zip(&mesh.positions) {
+                // A vertex that no triangle uses, or that is not its point's first, has no piece.
+                if mesh.topology.piece_of(point) < mesh.topology.pieces.len() {
+                    let bounds = &mut scene.bodies[first + mesh.topology.piece_of(point)].bounds;
+                    *bounds = [bounds[0].min(position), bounds[1].max(position)];
+                }
+            }
+        }
+        scene
+    }
+
+    pub(super) fn for_each_face(&self, mut visit: impl FnMut(Face)) {
+        for (mesh, first) in self.placed.iter().zip(&self.first_bodies) {
+            for points in mesh.topology.triangles() {
+                visit(Face {
+                    body: first + mesh.topology.piece_of(points[0]),
+                    points,
+                    corners: mesh.corners(points),
+                });
+            }
+        }
+    }
+
+    pub(super) fn are_paired(&self, a: usize, b: usize) -> bool {
+        match self.pairs {
+            Pairs::OfDifferentPieces => a != b,
+            Pairs::OfDifferentNodes => self.bodies[a].node != self.bodies[b].node,
+        }
+    }
+}
