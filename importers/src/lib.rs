@@ -16,6 +16,7 @@ mod paths;
 
 use std::path::Path;
 
+pub use convert::names_normals;
 pub use cube::import_grade;
 pub use error::ImportError;
 pub use ies::import_profile;
@@ -25,7 +26,7 @@ use builder::Builder;
 use error::ensure;
 
 /// Rises whenever the same input gives another [`Model`]. Cache keys include it.
-pub const RECIPE_VERSION: u32 = 12;
+pub const RECIPE_VERSION: u32 = 13;
 
 /// The libraries that shape a [`Model`], at their exact versions. Cache keys include it.
 pub const LIBRARIES: &str =

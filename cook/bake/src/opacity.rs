@@ -1,11 +1,13 @@
 //! Tells a cut-out from the other things that artists keep in an image's alpha.
 //!
 //! A cut-out is mostly clear or solid, and passes from one to the other in narrow edges. Gloss, height and tinted
-//! glass have wide areas in between.
+//! glass have wide areas in between. An atlas may hold both cut-outs and a pane of glass.
 
 use std::io::Cursor;
+use std::ops::RangeInclusive;
 
 use cookhouse_formats::scene::Channel;
+use glam::IVec2;
 use image::{ImageDecoder, ImageFormat, ImageReader, RgbaImage};
 use serde::{Deserialize, Serialize};
 
@@ -15,13 +17,31 @@ use crate::{BakeError, Recipe};
 /// The recipe of [`examine`]. It reads pixels as the texture's recipe does, so a key must name that too.
 pub const RECIPE: Recipe = Recipe {
     name: "opacity",
-    version: 1,
+    version: 2,
     tools: "",
 };
 
 /// Codes up to this are clear, and from the next on solid. Lossy files do not keep 0 and 255 exactly.
 const CLEAR: u8 = 8;
 const SOLID: u8 = 240;
+
+/// Some leaves never get more solid than this.
+const DENSE: u8 = 208;
+
+/// The least code that a cut-out draws.
+const DRAWN: u8 = 128;
+
+/// A wire that is one texel wide reaches this even where it lies across two.
+const WIRE_PEAK: u8 = 120;
+
+/// In texels: the most from a wire's middle to a gap, and from a gap to the inside of an anti-aliased shape.
+const WIRE_RADIUS: i32 = 2;
+const OUTLINE_WIDTH: i32 = 4;
+
+/// The number of neighbouring codes within which a pane of glass stays.
+const PANE_CODES: usize = 9;
+
+const DIRECTIONS: [IVec2; 4] = [IVec2::NEG_X, IVec2::X, IVec2::NEG_Y, IVec2::Y];
 
 /// A texel that differs from a neighbour by this many codes is on an edge, which is then at most 64 texels wide.
 const EDGE_STEP: u8 = 4;
@@ -35,6 +55,8 @@ pub enum Pattern {
     Clear,
     /// Solid shapes and clear gaps.
     Cutout,
+    /// Shapes and gaps that a cutoff would spoil: cut-outs beside a pane of glass, or faint wires.
+    Translucent,
     /// Anything else.
     Graded,
 }
@@ -89,68 +111,147 @@ fn lacks_alpha(file: &[u8]) -> bool {
     }
 }
 
+/// How many texels have each code.
+struct Histogram([u64; 256]);
+
+impl Histogram {
+    fn add(&mut self, code: u8) {
+        self.0[usize::from(code)] += 1;
+    }
+
+    fn count(&self, codes: RangeInclusive<u8>) -> u64 {
+        codes.map(|code| self.0[usize::from(code)]).sum()
+    }
+}
+
 /// How many texels are of each kind.
-#[derive(Default)]
 struct Census {
-    clear: u64,
-    solid: u64,
-    /// In between, and unlike a neighbour.
-    edge: u64,
-    /// In between, and like all its neighbours.
-    plateau: u64,
+    all: Histogram,
+    /// Those that are neither clear nor solid, and like all their neighbours.
+    plateaus: Histogram,
+    /// Those that are neither clear nor solid, and near a clear one.
+    near_gaps: u64,
+    /// The length of the clear areas' borders.
+    outline: u64,
+    /// The part of that which has a dense texel close behind it.
+    solid_outline: u64,
 }
 
 impl Census {
     fn of(image: &RgbaImage, lane: usize) -> Self {
-        let mut census = Self::default();
+        let mut census = Self {
+            all: Histogram([0; 256]),
+            plateaus: Histogram([0; 256]),
+            near_gaps: 0,
+            outline: 0,
+            solid_outline: 0,
+        };
         for (x, y, pixel) in image.enumerate_pixels() {
             let code = pixel[lane];
-            if code <= CLEAR {
-                census.clear += 1;
-            } else if code >= SOLID {
-                census.solid += 1;
-            } else {
-                let around = [
-                    (x.wrapping_sub(1), y),
-                    (x + 1, y),
-                    (x, y.wrapping_sub(1)),
-                    (x, y + 1),
-                ];
-                let mut neighbours = around
+            // The codes from here in one direction, up to the image's border.
+            let ray = |direction: IVec2, length: i32| {
+                (1..=length).map_while(move |step| {
+                    let offset = direction * step;
+                    let x = x.checked_add_signed(offset.x)?;
+                    let y = y.checked_add_signed(offset.y)?;
+                    Some(image.get_pixel_checked(x, y)?[lane])
+                })
+            };
+            let around = |radius| {
+                DIRECTIONS
                     .into_iter()
-                    .filter_map(|(x, y)| image.get_pixel_checked(x, y));
-                if neighbours.any(|neighbour| neighbour[lane].abs_diff(code) >= EDGE_STEP) {
-                    census.edge += 1;
-                } else {
-                    census.plateau += 1;
+                    .flat_map(move |direction| ray(direction, radius))
+            };
+            census.all.add(code);
+            if code <= CLEAR {
+                for direction in DIRECTIONS {
+                    if ray(direction, 1).any(|other| other > CLEAR) {
+                        census.outline += 1;
+                        let is_solid = ray(direction, OUTLINE_WIDTH).any(|other| other >= DENSE);
+                        census.solid_outline += u64::from(is_solid);
+                    }
+                }
+            } else if code < SOLID {
+                if around(1).all(|other| other.abs_diff(code) < EDGE_STEP) {
+                    census.plateaus.add(code);
+                }
+                if around(WIRE_RADIUS).any(|other| other <= CLEAR) {
+                    census.near_gaps += 1;
                 }
             }
         }
         census
     }
 
+    fn total(&self) -> u64 {
+        self.all.count(0..=u8::MAX)
+    }
+
+    fn clear(&self) -> u64 {
+        self.all.count(0..=CLEAR)
+    }
+
     fn pattern(&self) -> Pattern {
-        let Self {
-            clear,
-            solid,
-            edge,
-            plateau,
-        } = *self;
-        let between = edge + plateau;
-        if clear + between == 0 {
+        if self.all.count(SOLID..=u8::MAX) == self.total() {
             return Pattern::Solid;
         }
-        if solid + between == 0 {
+        if self.clear() == self.total() {
             return Pattern::Clear;
         }
-        let is_mostly_extreme = between <= clear + solid;
-        // Thin wires and small holes have more edge than inside.
-        let edges_have_two_sides = between <= 8 * clear.min(solid);
-        let has_no_wide_plateau = plateau * 2 <= clear.min(solid);
-        if is_mostly_extreme && edges_have_two_sides && has_no_wide_plateau {
+        // Bright gloss or height with a few dark cracks has none.
+        let has_wide_gaps = self.clear() * 10 >= self.total();
+        if self.is_cutout(SOLID, 0) || (has_wide_gaps && self.is_cutout(DENSE, 0)) {
             Pattern::Cutout
+        } else if self.is_wires() {
+            if self.survives_cutoff() {
+                Pattern::Cutout
+            } else {
+                Pattern::Translucent
+            }
+        } else if self.is_cutout_with_pane() {
+            Pattern::Translucent
         } else {
             Pattern::Graded
         }
+    }
+
+    /// With codes from `least_solid` on as solid, and leaving out `pane` texels of a plateau.
+    fn is_cutout(&self, least_solid: u8, pane: u64) -> bool {
+        let clear = self.clear();
+        let solid = self.all.count(least_solid..=u8::MAX);
+        let between = self.total() - clear - solid - pane;
+        let plateau = self.plateaus.count(0..=least_solid - 1) - pane;
+        let is_mostly_extreme = between <= clear + solid;
+        // Thin wires and small holes have more edge than inside.
+        let edges_have_two_sides = clear.min(solid) > 0 && between <= 8 * clear.min(solid);
+        let has_no_wide_plateau = plateau * 2 <= clear.min(solid);
+        is_mostly_extreme && edges_have_two_sides && has_no_wide_plateau
+    }
+
+    /// Anti-aliased wires, hair and grass can be too thin to be solid anywhere.
+    fn is_wires(&self) -> bool {
+        let between = self.all.count(CLEAR + 1..=SOLID - 1);
+        let is_mostly_clear = self.clear() * 5 >= self.total() * 3;
+        let is_thin = self.near_gaps * 10 >= between * 9;
+        let is_strong = self.all.count(WIRE_PEAK..=u8::MAX) * 5 >= between;
+        is_mostly_clear && is_thin && is_strong
+    }
+
+    /// Whether a cut-out would draw at least half of the area that the codes add up to.
+    fn survives_cutoff(&self) -> bool {
+        let area: u64 = (0..)
+            .zip(self.all.0)
+            .map(|(code, count)| code * count)
+            .sum();
+        self.all.count(DRAWN..=u8::MAX) * 255 * 2 >= area
+    }
+
+    /// Gloss has plateaus too, but of several codes, and its zeros border on those as much as on full ones.
+    fn is_cutout_with_pane(&self) -> bool {
+        let windows = self.plateaus.0.windows(PANE_CODES);
+        let pane: u64 = windows.map(|counts| counts.iter().sum()).max().unwrap_or(0);
+        let has_one_pane = pane * 10 >= self.plateaus.count(0..=u8::MAX) * 9;
+        let has_solid_outlines = self.solid_outline * 2 > self.outline;
+        has_one_pane && has_solid_outlines && self.is_cutout(SOLID, pane)
     }
 }

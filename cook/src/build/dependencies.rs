@@ -20,6 +20,8 @@ struct Dependencies {
     projects: Vec<PathBuf>,
     paths: BTreeSet<PathBuf>,
     followed: HashSet<PathBuf>,
+    /// The folders that have been added with all those below them, with every link resolved.
+    trees: HashSet<PathBuf>,
 }
 
 pub(super) fn of(
@@ -35,6 +37,7 @@ pub(super) fn of(
             .collect(),
         paths: BTreeSet::new(),
         followed: HashSet::new(),
+        trees: HashSet::new(),
     };
     for (question, answer) in observations {
         let mut search = Search::new(survey);
@@ -55,6 +58,9 @@ pub(super) fn of(
             }
             Question::Reference(model, reference, reading) => {
                 search.reference(model, reference, *reading);
+                for top in &search.searched_trees {
+                    all.add_tree(top, survey);
+                }
                 all.add_missed(search, folder_of(model));
             }
             // These decide only warnings.
@@ -87,6 +93,15 @@ impl Dependencies {
         self.add(&path);
         self.add(folder_of(&path));
         self.add_links_on_the_way(&path);
+    }
+
+    fn add_tree(&mut self, top: &Path, survey: &Survey) {
+        self.add_with_its_way(top);
+        if top.canonicalize().is_ok_and(|real| self.trees.insert(real)) {
+            for folder in &survey.tree(top).folders {
+                self.add(&top.join(folder));
+            }
+        }
     }
 
     fn add_missed(&mut self, search: Search, start: &Path) {

@@ -126,7 +126,8 @@ impl Settler<'_> {
         let slot_pattern = self.resolve_opacity_slot();
         let color_pattern = self.evidence.findings[0].map(|finding| finding.opacity.pattern);
         // The opacity slot has gone if it named the colour map.
-        let mut uses_color_alpha = color_pattern == Some(Pattern::Cutout);
+        let mut uses_color_alpha =
+            matches!(color_pattern, Some(Pattern::Cutout | Pattern::Translucent));
         if self.settings.alpha == AlphaUse::Auto {
             uses_color_alpha |= slot_pattern == Some(Pattern::Graded) && !self.has(Slot::Opacity);
             self.guess_alpha_mode(slot_pattern, color_pattern, is_restored);
@@ -236,12 +237,16 @@ impl Settler<'_> {
         }
         let (mode, reason) = match (slot, color) {
             (Some(Pattern::Cutout), _) => (CUTOUT, "its opacity map is a cut-out"),
-            (Some(Pattern::Graded), _) => {
+            (Some(Pattern::Graded | Pattern::Translucent), _) => {
                 (AlphaMode::Blend, "its opacity map is largely translucent")
             }
             // The file has given it an opacity below 1.
             (None, _) if self.material.alpha == AlphaMode::Blend => return,
             (_, Some(Pattern::Cutout)) => (CUTOUT, "the alpha of its colour map is a cut-out"),
+            (_, Some(Pattern::Translucent)) => (
+                AlphaMode::Blend,
+                "the alpha of its colour map has gaps and translucent shapes",
+            ),
             (Some(_), _) => (AlphaMode::Opaque, "its opacity map is blank"),
             _ if is_restored => (AlphaMode::Opaque, "an opacity of 0 would hide it"),
             (_, Some(Pattern::Clear | Pattern::Graded)) => (

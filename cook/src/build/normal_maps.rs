@@ -7,7 +7,7 @@ use anyhow::Result;
 use cookhouse_bake::texture::Convention;
 use cookhouse_formats::scene::Slot;
 use cookhouse_formats::settings::NormalConvention;
-use cookhouse_importers::{Mesh, Model};
+use cookhouse_importers::{Mesh, Model, names_normals};
 use glam::{Vec2, Vec3, Vec4};
 
 use super::plan::Plan;
@@ -46,6 +46,12 @@ pub(super) fn of_slot(
             Convention::Unknown
         },
     )
+}
+
+/// Whether the image in a material's slot is named like a normal map.
+pub(super) fn is_named_as_normals(record: &Record, material: usize, slot: Slot) -> bool {
+    let image = record.materials[material].textures[&slot].texture;
+    names_normals(&record.images[image as usize].0)
 }
 
 /// The materials that lie on a mesh whose own tangents run against its texture coordinates.

@@ -341,6 +341,10 @@ pub(super) fn texture_params(
     params.nearest = material.textures[&slot].sampler.nearest;
     params.convention = normal_maps::of_slot(record, index, slot, settings.normal_convention);
     params.bump = (material.textures[&slot].channel == Channel::Bump).then_some(settings.bump);
+    params.named_as_normals =
+        params.bump.is_some() && normal_maps::is_named_as_normals(record, index, slot);
+    // glTF asks that an image's own colour space be ignored.
+    params.apply_profile &= !record.is_explicit;
     params
 }
 

@@ -7,8 +7,11 @@ use anyhow::{Result, bail};
 use cookhouse_formats::project_file;
 
 use super::plan::{ModelJob, folder_of};
-use super::search::Reading;
+use super::search::{Reading, folder_above};
 use super::witness::Witness;
+
+/// Image folders are looked for up to this many levels above a model's folder.
+const MOST_LEVELS: u8 = 3;
 
 /// The files that the most literal reading of a reference gives. None means that it is missing.
 struct Matches {
@@ -34,7 +37,7 @@ impl Witness {
     /// The buffer or material library that a model names, if it is there.
     pub(super) fn model_data(&self, job: &ModelJob, reference: &str) -> Result<Option<PathBuf>> {
         let mut files = self
-            .matches(job, reference, &[Reading::Written, Reading::Tail])?
+            .matches(job, reference, [Reading::Written, Reading::Tail])?
             .files;
         if files.len() > 1 {
             bail!("it could be {}", listed(&files));
@@ -56,7 +59,20 @@ impl Witness {
             Reading::Nearby,
             Reading::OtherExtension,
         ];
-        let Matches { mut files, reading } = match self.matches(job, reference, &readings) {
+        let is_in_project = |&levels: &u8| {
+            let folder = self.identity(&folder_above(&job.path, levels));
+            levels == 1 || job.boundary.admits(self, &job.path, &folder)
+        };
+        let wider = (1..=MOST_LEVELS)
+            .take_while(is_in_project)
+            .flat_map(|levels| {
+                [false, true].map(|other_extension| Reading::Subfolders {
+                    levels,
+                    other_extension,
+                })
+            });
+        let readings = readings.into_iter().chain(wider);
+        let Matches { mut files, reading } = match self.matches(job, reference, readings) {
             Ok(matches) => matches,
             Err(cause) => bail!(
                 "{}: the texture `{reference}` cannot be used: {cause}",
@@ -80,15 +96,23 @@ impl Witness {
     }
 
     /// A file outside the project is passed over, and is an error if no reading finds one inside.
-    fn matches(&self, job: &ModelJob, reference: &str, readings: &[Reading]) -> Result<Matches> {
+    fn matches(
+        &self,
+        job: &ModelJob,
+        reference: &str,
+        readings: impl IntoIterator<Item = Reading>,
+    ) -> Result<Matches> {
         let mut outside = None;
-        for &reading in readings {
+        for reading in readings {
             let mut files = Vec::new();
             let mut seen = HashSet::new();
             for file in self.search(&job.path, reference, reading) {
                 let real = self.identity(&file);
                 if !job.boundary.admits(self, &job.path, &real) {
-                    outside.get_or_insert(real);
+                    // A namesake deep in some other folder is not what the model asked for.
+                    if reading <= Reading::OtherExtension {
+                        outside.get_or_insert(real);
+                    }
                 } else if seen.insert(real) {
                     files.push(file);
                 }

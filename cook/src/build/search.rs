@@ -6,7 +6,7 @@ use cookhouse_bake::IMAGE_EXTENSIONS;
 use serde::{Deserialize, Serialize};
 
 use super::plan::folder_of;
-use super::survey::{Survey, folded};
+use super::survey::{Survey, TREE_DEPTH, folded};
 
 /// Where kits, and the projects of modelling tools, keep their images: in a model's folder or beside it.
 const IMAGE_FOLDERS: [&str; 6] = [
@@ -35,6 +35,8 @@ pub(crate) enum Reading {
     Nearby,
     /// In any of those places, with the extension of another image format.
     OtherExtension,
+    /// At any depth in the image folders that lie `levels` above the model's folder. 1 takes in the model's own too.
+    Subfolders { levels: u8, other_extension: bool },
 }
 
 /// One search. Every name may differ in letter case and Unicode form, and a name that fits exactly wins.
@@ -42,6 +44,8 @@ pub(super) struct Search<'a> {
     survey: &'a Survey,
     /// The folders that lacked a name, and so where a new file could change the answer.
     pub(super) missed: Vec<PathBuf>,
+    /// The folders anywhere below which a new file could change the answer.
+    pub(super) searched_trees: Vec<PathBuf>,
 }
 
 /// A path's names, with either kind of separator.
@@ -59,6 +63,26 @@ fn tail_of(path: &str) -> Vec<&str> {
         .rposition(|name| *name == ".." || name.ends_with(':'))
         .map_or(0, |at| at + 1);
     names.split_off(start)
+}
+
+/// The folder so many levels above a model's.
+pub(super) fn folder_above(model: &Path, levels: u8) -> PathBuf {
+    let mut folder = folder_of(model).to_owned();
+    folder.extend((0..levels).map(|_| ".."));
+    folder
+}
+
+/// A name's folded form under each image extension.
+fn with_image_extensions(name: &str) -> Vec<String> {
+    let name = folded(name);
+    let stem = name
+        .rsplit_once('.')
+        .map_or(name.as_str(), |(stem, _)| stem);
+    Vec::from_iter(
+        IMAGE_EXTENSIONS
+            .iter()
+            .map(|extension| format!("{stem}.{extension}")),
+    )
 }
 
 fn is_network_path(path: &str) -> bool {
@@ -88,6 +112,7 @@ impl<'a> Search<'a> {
         Self {
             survey,
             missed: Vec::new(),
+            searched_trees: Vec::new(),
         }
     }
 
@@ -149,18 +174,67 @@ impl<'a> Search<'a> {
                     .flat_map(|place| self.longest_tail(place, &tail, Self::same_stem))
                     .collect()
             }
+            Reading::Subfolders {
+                levels,
+                other_extension,
+            } => {
+                let places = match levels {
+                    1 => self.image_folders(model),
+                    _ => self.image_folders_in(&folder_above(model, levels)),
+                };
+                self.longest_tail_below(&places, &tail, other_extension)
+            }
         }
+    }
+
+    /// The files at any depth below `places` whose paths end with the most of `names`.
+    fn longest_tail_below(
+        &mut self,
+        places: &[PathBuf],
+        names: &[&str],
+        other_extension: bool,
+    ) -> Vec<PathBuf> {
+        let Some((file, folders)) = names.split_last() else {
+            return Vec::new();
+        };
+        let files = if other_extension {
+            with_image_extensions(file)
+        } else {
+            vec![folded(file)]
+        };
+        self.searched_trees.extend_from_slice(places);
+        let trees = Vec::from_iter(places.iter().map(|place| self.survey.tree(place)));
+        for first in folders.len().saturating_sub(TREE_DEPTH)..=folders.len() {
+            let way = String::from_iter(folders[first..].iter().map(|name| folded(name) + "/"));
+            let mut found = Vec::new();
+            for (place, tree) in places.iter().zip(&trees) {
+                for file in &files {
+                    let paths = tree.ending_with(&format!("{way}{file}")).iter();
+                    let paths = paths
+                        .map(|path| place.join(path))
+                        .filter(|path| path.is_file());
+                    found.extend(paths.take(MOST_BRANCHES));
+                }
+            }
+            if !found.is_empty() {
+                return found;
+            }
+        }
+        Vec::new()
+    }
+
+    fn image_folders_in(&mut self, parent: &Path) -> Vec<PathBuf> {
+        IMAGE_FOLDERS
+            .iter()
+            .flat_map(|name| self.entries(parent, name, Path::is_dir))
+            .collect()
     }
 
     /// Those that exist.
     fn image_folders(&mut self, model: &Path) -> Vec<PathBuf> {
         let folder = folder_of(model);
-        let mut places = Vec::new();
-        for parent in [folder, &folder.join("..")] {
-            for name in IMAGE_FOLDERS {
-                places.extend(self.entries(parent, name, Path::is_dir));
-            }
-        }
+        let mut places = self.image_folders_in(folder);
+        places.extend(self.image_folders_in(&folder_above(model, 1)));
         // A model that has been renamed still has the only such folder.
         let unpacked = match self.survey.names(folder).fbm_folders.as_slice() {
             [only] => only.clone(),
@@ -219,15 +293,9 @@ impl<'a> Search<'a> {
     }
 
     fn same_stem(&mut self, folder: &Path, name: &str) -> Vec<PathBuf> {
-        let name = folded(name);
-        let stem = name
-            .rsplit_once('.')
-            .map_or(name.as_str(), |(stem, _)| stem);
-        let names = IMAGE_EXTENSIONS
+        with_image_extensions(name)
             .iter()
-            .map(|extension| format!("{stem}.{extension}"));
-        names
-            .flat_map(|name| self.loose_matches(folder, &name, Path::is_file))
+            .flat_map(|name| self.loose_matches(folder, name, Path::is_file))
             .collect()
     }
 

@@ -7,8 +7,12 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use unicode_normalization::UnicodeNormalization;
+use walkdir::WalkDir;
 
-use super::inputs::Listing;
+use super::inputs::{Listing, is_visible};
+
+/// A [`Tree`] holds no path of more names than this.
+pub(super) const TREE_DEPTH: usize = 8;
 
 /// One spelling for names that differ only in letter case or Unicode form. Windows and macOS ignore the first, and
 /// macOS the second, so art that was made there relies on both.
@@ -78,12 +82,47 @@ impl Names {
     }
 }
 
+/// The files in a folder and below it. Links to folders are not followed.
+#[derive(Default)]
+pub(super) struct Tree {
+    /// Each path from the top, under every tail of its folded form.
+    by_tail: HashMap<String, Vec<PathBuf>>,
+    /// The folders that were read, from the top.
+    pub(super) folders: Vec<PathBuf>,
+}
+
+impl Tree {
+    fn read(top: &Path) -> Self {
+        let mut tree = Self::default();
+        let walk = WalkDir::new(top).max_depth(TREE_DEPTH).sort_by_file_name();
+        for entry in walk.into_iter().filter_entry(is_visible).flatten() {
+            let path = entry.path().strip_prefix(top).unwrap_or(entry.path());
+            if entry.file_type().is_dir() {
+                tree.folders.push(path.to_owned());
+                continue;
+            }
+            let names = Vec::from_iter(path.iter().map(|name| folded(&name.to_string_lossy())));
+            for first in 0..names.len() {
+                let paths = tree.by_tail.entry(names[first..].join("/")).or_default();
+                paths.push(path.to_owned());
+            }
+        }
+        tree
+    }
+
+    /// The paths from the top that end with the names in `tail`, which is folded.
+    pub(super) fn ending_with(&self, tail: &str) -> &[PathBuf] {
+        self.by_tail.get(tail).map_or(&[], Vec::as_slice)
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Survey {
     names_by_spelling: Memo<Names>,
     /// Many spellings lead to one folder: each model's own `../Textures`, for one.
     names_by_identity: Memo<Names>,
     listings: Memo<Listing>,
+    trees_by_identity: Memo<Tree>,
 }
 
 impl Survey {
@@ -96,6 +135,16 @@ impl Survey {
                     .get(&real, || Names::read(&real).into()),
                 Err(_) => Arc::default(),
             })
+    }
+
+    /// The files below a folder; none if it cannot be read.
+    pub(super) fn tree(&self, folder: &Path) -> Arc<Tree> {
+        match folder.canonicalize() {
+            Ok(real) => self
+                .trees_by_identity
+                .get(&real, || Tree::read(&real).into()),
+            Err(_) => Arc::default(),
+        }
     }
 
     /// The files that an input stands for.

@@ -391,3 +391,41 @@ fn a_bump_map_gives_normals_whether_it_holds_them_or_heights() {
     assert_eq!(middle(&folder, ""), [140, 128]);
     assert_eq!(middle(&folder, "--set texture.bump=heights"), [128, 128]);
 }
+
+#[test]
+fn a_bump_map_s_name_and_exporter_count_only_where_its_colours_do_not_decide() {
+    let grey = [90, 90, 90, 255];
+    let leaning_normal = [204, 128, 230, 255];
+    let brown = [150, 110, 70, 255];
+    for (name, color, holds) in [
+        ("wall.png", grey, "heights"),
+        ("wall_N_bump.png", grey, "heights"),
+        ("wall.png", leaning_normal, "normals"),
+        ("wall.png", brown, "heights"),
+        ("wall_normal.png", brown, "normals"),
+    ] {
+        let folder = Folder::default();
+        folder
+            .write("card.obj", CARD)
+            .write(
+                "card.mtl",
+                format!("# Blender MTL File\nnewmtl m\nmap_Bump {name}"),
+            )
+            .write(name, png(8, 8, |_, _| color));
+        scene(&folder, "card.obj");
+        let guesses = cook_json(&folder, "inspect out.pack")["guesses"].to_string();
+        assert!(
+            guesses.contains(&format!("\"{holds}\"")),
+            "{name}: {guesses}"
+        );
+    }
+}
+
+#[test]
+fn a_colour_map_with_cut_outs_and_a_pane_is_blended() {
+    let folder = card("map_Kd atlas.png");
+    let atlas = green(|x, _| [0, 255, 100, 100][x as usize / 8]);
+    folder.write("atlas.png", atlas);
+    assert_eq!(first_material(&folder, "card.obj").alpha, AlphaMode::Blend);
+    assert_eq!(least_alpha(&folder), 0);
+}

@@ -387,3 +387,52 @@ fn materials_and_libraries_that_differ_only_after_a_number_sign_stay_apart() {
     );
     assert_eq!(reds, [("Material #25", 1.0), ("Material #26", 0.0)]);
 }
+
+#[test]
+fn an_image_is_found_in_a_subfolder_of_a_texture_folder_and_further_up_the_project() {
+    for (reference, images, widths) in [
+        (
+            r"C:\x\t.png",
+            &["Models/textures/wood/t.png"][..],
+            json!([4]),
+        ),
+        (r"C:\x\t.tga", &["Textures/2k/Wood/T.png"], json!([4])),
+        (r"C:\x\t.png", &["../Textures/t.png"], json!([4])),
+        (
+            r"C:\oak\t.png",
+            &["tex/2k/ash/t.png", "tex/2k/oak/t.png"],
+            json!([8]),
+        ),
+        (
+            r"C:\x\t.png",
+            &["tex/ash/t.png", "tex/oak/t.png"],
+            json!([]),
+        ),
+    ] {
+        assert_eq!(found(reference, images).0, widths, "{images:?}");
+    }
+}
+
+#[test]
+fn the_wider_search_stays_in_the_project_and_its_folders_are_dependencies() {
+    let folder = Folder::default();
+    write_panel(&folder, "game/Models/crate.obj", "t.png");
+    folder
+        .write("Textures/t.png", image(4))
+        .write("game/tex/wood/oak/other.png", image(4));
+    let build = || {
+        cook_in(
+            &folder,
+            "game",
+            "build Models/crate.obj -o a.pack --depfile a.d",
+        )
+    };
+    build().assert_ends(0, &["`t.png` is missing"]);
+    assert!(
+        String::from_utf8(folder.read("game/a.d"))
+            .unwrap()
+            .contains("tex/wood/oak")
+    );
+    folder.write("game/tex/wood/oak/t.png", image(8));
+    build().assert_ends(0, &["oak/t.png` is taken"]);
+}

@@ -15,7 +15,7 @@ use crate::error::Result;
 use crate::obj::number_signs;
 use crate::paths;
 
-/// Words in a file name that mark a "bump" map as holding normals instead of heights.
+/// Words in a file name that suggest normals.
 const NORMAL_MAP_WORDS: [&str; 7] = ["n", "nm", "nor", "norm", "nrm", "nml", "ddn"];
 
 /// Tools count a bump map's strength in units of their own, some of them to 100.
@@ -196,6 +196,9 @@ fn set_finish(
             Some(exponent) => (2.0 / (exponent + 2.0)).sqrt().sqrt(),
             None => material.roughness,
         };
+        if source.shader_type == ShaderType::WavefrontMtl {
+            set_mtl_finish_maps(material, source, library, textures)?;
+        }
         return Ok(());
     }
     let textured = attach(
@@ -237,6 +240,33 @@ fn set_finish(
     layers::set(material, source, textures)
 }
 
+/// Blender writes roughness as `map_Ns` and metal as `map_refl`. Other tools mean an exponent and an environment.
+fn set_mtl_finish_maps(
+    material: &mut Material,
+    source: &ufbx::Material,
+    library: &Library,
+    textures: &mut Textures,
+) -> Result<()> {
+    for map in &source.textures {
+        let property: &str = &map.material_prop;
+        let (slot, factor) = match property {
+            "Ns" => (Slot::Roughness, &mut material.roughness),
+            "refl" => (Slot::Metallic, &mut material.metallic),
+            _ => continue,
+        };
+        if library.blender {
+            *factor = 1.0;
+            let texture = textures.get_file(&map.texture, Channel::Red)?;
+            material.textures.insert(slot, texture);
+        } else {
+            textures.builder.warn(format!(
+                "`map_{property}` is left out; roughness goes in `map_Pr`, and metal in `map_Pm`"
+            ));
+        }
+    }
+    Ok(())
+}
+
 fn set_normals(
     material: &mut Material,
     source: &ufbx::Material,
@@ -245,35 +275,43 @@ fn set_normals(
 ) -> Result<()> {
     let pbr = &source.pbr;
     let fbx = &source.fbx;
-    // For MTL, ufbx offers the bump map as the PBR normal map, though it often holds heights.
-    let pbr_normals = (source.shader_type != ShaderType::WavefrontMtl).then_some(&pbr.normal_map);
-    let bump_holds_normals =
-        file_of(&fbx.bump).is_some_and(|file| library.blender || names_normals(reference(file)));
-    let mut maps = [
-        pbr_normals,
-        Some(&fbx.normal_map),
-        bump_holds_normals.then_some(&fbx.bump),
-    ]
-    .into_iter()
-    .flatten();
-    if let Some((map, file)) = maps.find_map(|map| Some((map, file_of(map)?))) {
-        attach(material, Slot::Normal, map, Channel::Red, textures)?;
-        material.normal_scale =
-            MapOptions::of(file).map_or(1.0, |options| options.bump_scale as f32);
-    } else if let Some(file) = file_of(&fbx.bump) {
-        attach(material, Slot::Normal, &fbx.bump, Channel::Bump, textures)?;
-        // `-imfchan` may have named a channel, but the image is judged as a whole.
-        material
-            .textures
-            .entry(Slot::Normal)
-            .and_modify(|texture| texture.channel = Channel::Bump);
-        let strength = MapOptions::of(file).map_or(1.0, |options| options.bump_scale);
-        material.normal_scale = strength.clamp(-STRONGEST_BUMP, STRONGEST_BUMP) as f32;
+    // These shaders have one input for normals and heights alike, which ufbx offers as the normal map.
+    let has_shared_input = matches!(
+        source.shader_type,
+        ShaderType::WavefrontMtl
+            | ShaderType::ArnoldStandardSurface
+            | ShaderType::OslStandardSurface
+            | ShaderType::OpenpbrMaterial
+            | ShaderType::E3DsMaxPhysicalMaterial
+    );
+    let mut maps = vec![(&fbx.normal_map, Channel::Red), (&fbx.bump, Channel::Bump)];
+    if has_shared_input {
+        maps.push((&pbr.normal_map, Channel::Bump));
+    } else {
+        maps.insert(0, (&pbr.normal_map, Channel::Red));
+    }
+    for (map, channel) in maps {
+        let Some(file) = file_of(map) else { continue };
+        attach(material, Slot::Normal, map, channel, textures)?;
+        let mut strength = MapOptions::of(file).map_or(1.0, |options| options.bump_scale);
+        if channel == Channel::Bump {
+            // `-imfchan` may have named a channel, but the image is judged as a whole.
+            material
+                .textures
+                .entry(Slot::Normal)
+                .and_modify(|texture| texture.channel = Channel::Bump);
+            if !library.blender && !names_normals(reference(file)) {
+                strength = strength.clamp(-STRONGEST_BUMP, STRONGEST_BUMP);
+            }
+        }
+        material.normal_scale = strength as f32;
+        break;
     }
     Ok(())
 }
 
-fn names_normals(reference: &str) -> bool {
+/// Whether an image's file is named like a normal map.
+pub fn names_normals(reference: &str) -> bool {
     let name = paths::split(reference).1.to_lowercase();
     name.contains("normal")
         || name

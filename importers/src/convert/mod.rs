@@ -17,6 +17,7 @@ use std::collections::BTreeMap;
 use glam::DVec3;
 use ufbx::{AllocatorOpts, ErrorType, LoadOpts, SceneRoot};
 
+pub use material::names_normals;
 pub(crate) use scene::import;
 
 use crate::error::{ImportError, Result};
@@ -38,7 +39,7 @@ pub(crate) struct Extras {
 pub(crate) struct Library {
     /// Its folder relative to the model's, with the closing separator.
     pub(crate) folder: String,
-    /// Blender wrote it, with its own meanings for `Ns` and `map_Bump`.
+    /// Blender wrote it, with its own meanings for `Ns`, `map_Ns`, `map_refl` and `-bm`.
     pub(crate) blender: bool,
 }
 

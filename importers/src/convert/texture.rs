@@ -61,9 +61,17 @@ impl Textures<'_> {
         if layers.is_some_and(|layers| layers != 1) {
             self.builder.warn("layered and procedural textures are reduced to their first image, if they have one");
         }
-        let Some(texture) = file_of(map) else {
-            return Ok(None);
-        };
+        file_of(map)
+            .map(|texture| self.get_file(texture, channel))
+            .transpose()
+    }
+
+    /// The same for a texture that is a file.
+    pub(super) fn get_file(
+        &mut self,
+        texture: &ufbx::Texture,
+        channel: Channel,
+    ) -> Result<TextureUse> {
         let options = MapOptions::of(texture);
         let channel = options
             .as_ref()
@@ -82,7 +90,7 @@ impl Textures<'_> {
                 Wrap::Repeat
             }
         });
-        Ok(Some(used))
+        Ok(used)
     }
 
     fn image(&mut self, texture: &ufbx::Texture) -> Result<u32> {

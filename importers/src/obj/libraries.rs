@@ -2,25 +2,27 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{mtl, text};
+use super::outline::Outline;
+use super::{mtl, number_signs, text};
 use crate::builder::Builder;
 use crate::convert::Library;
 use crate::error::{Result, bail};
 use crate::{Files, limits, paths};
 
-/// The joined text, and the library of each material by name. `arguments` are those of `mtllib`.
+/// The joined text, and the library of each material by name.
 pub(super) fn read(
-    arguments: &[String],
+    outline: &Outline,
     files: &mut dyn Files,
     builder: &mut Builder,
 ) -> Result<(Vec<u8>, BTreeMap<String, Library>)> {
     let mut joined = Joined {
         files,
+        names_with_signs: &outline.names_with_signs,
         text: Vec::new(),
         homes: BTreeMap::new(),
         found: BTreeSet::new(),
     };
-    for argument in arguments {
+    for argument in &outline.libraries {
         // The standard separates several names with spaces, but tools also write one name that holds spaces.
         if joined.add(argument.trim_matches('"'), builder)? {
             continue;
@@ -53,6 +55,7 @@ fn split_names(argument: &str) -> Vec<String> {
 
 struct Joined<'a> {
     files: &'a mut dyn Files,
+    names_with_signs: &'a BTreeSet<String>,
     text: Vec<u8>,
     homes: BTreeMap<String, Library>,
     found: BTreeSet<String>,
@@ -72,12 +75,15 @@ impl Joined<'_> {
         limits::FILE_BYTES
             .check((self.text.len() + bytes.len()) as u64)
             .map_err(|error| error.within(reference))?;
-        let (text, warnings) = text::prepare(&bytes)
+        let (mut text, warnings) = text::prepare(&bytes)
             .and_then(mtl::prepare)
             .map_err(|error| error.within(reference))?;
         for warning in warnings {
             builder.warn(format!("{reference}: {warning}"));
         }
+        number_signs::restore_comments(&mut text, b"newmtl", |name| {
+            self.names_with_signs.contains(name)
+        });
         let library = Library {
             folder: paths::split(reference).0.to_owned(),
             blender: text.starts_with(b"# Blender"),

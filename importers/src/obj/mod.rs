@@ -30,7 +30,11 @@ pub(crate) fn import(bytes: &[u8], files: &mut dyn Files, builder: &mut Builder)
         }
         return Ok(());
     }
-    let (materials, libraries) = libraries::read(&outline.libraries, files, builder)?;
+    let (materials, libraries) = libraries::read(&outline, files, builder)?;
+    let is_defined = |name: &str| libraries.contains_key(name);
+    if !outline.names_with_signs.iter().all(|name| is_defined(name)) {
+        number_signs::restore_comments(text.to_mut(), b"usemtl", is_defined);
+    }
     let options = ufbx::LoadOpts {
         file_format: ufbx::FileFormat::Obj,
         obj_mtl_data: materials.as_slice().into(),

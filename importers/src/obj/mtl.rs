@@ -16,9 +16,9 @@ const SCALARS: [&str; 10] = [
 ];
 
 /// The other statements that are read.
-const NAMES: [&str; 11] = [
+const NAMES: [&str; 14] = [
     "newmtl", "map_Kd", "map_Ks", "map_Ke", "map_d", "map_Pr", "map_Pm", "map_Ps", "map_bump",
-    "bump", "norm",
+    "bump", "norm", "map_Ns", "map_refl", "refl",
 ];
 
 /// The entry of `keywords` that a statement starts with, in any letter case.
@@ -40,6 +40,7 @@ pub(super) fn prepare(mut text: Cow<[u8]>) -> Result<(Vec<u8>, Vec<String>)> {
     numbers::replace_commas(&mut text, holds_numbers)?;
     let mut mended = text.to_vec();
     let mut warnings = Vec::new();
+    let mut bare_reflections = Vec::new();
     let range =
         |part: &[u8]| -> Range<usize> { offset(&text, part)..offset(&text, part) + part.len() };
     for statement in statements(&text) {
@@ -48,6 +49,9 @@ pub(super) fn prepare(mut text: Cow<[u8]>) -> Result<(Vec<u8>, Vec<String>)> {
             .find_map(|list| keyword_among(&statement, list));
         let Some(keyword) = known else { continue };
         mended[range(statement.keyword)].copy_from_slice(keyword.as_bytes());
+        if keyword == "refl" {
+            bare_reflections.push(range(statement.keyword).start);
+        }
         if !holds_numbers(&statement) {
             continue;
         }
@@ -63,7 +67,20 @@ pub(super) fn prepare(mut text: Cow<[u8]>) -> Result<(Vec<u8>, Vec<String>)> {
             mended[range(statement.keyword).start..range(statement.rest).end].fill(b' ');
         }
     }
-    Ok((mended, warnings))
+    Ok((with_map_prefixes(&mended, &bare_reflections), warnings))
+}
+
+/// Puts `map_` at each of these ascending offsets. ufbx takes `map_refl` for a map, but not `refl`.
+fn with_map_prefixes(text: &[u8], offsets: &[usize]) -> Vec<u8> {
+    let mut prefixed = Vec::with_capacity(text.len());
+    let mut from = 0;
+    for &offset in offsets {
+        prefixed.extend_from_slice(&text[from..offset]);
+        prefixed.extend_from_slice(b"map_");
+        from = offset;
+    }
+    prefixed.extend_from_slice(&text[from..]);
+    prefixed
 }
 
 /// Refuses what is not a number, and says why a statement that a tool may really write is of no use.

@@ -1,7 +1,9 @@
 //! A first pass over an OBJ file: its libraries and smoothing groups, and the lines that are at fault.
 
-use super::numbers;
+use std::collections::BTreeSet;
+
 use super::text::{Statement, statements};
+use super::{number_signs, numbers};
 use crate::error::{ImportError, Result, bail, ensure};
 use crate::limits;
 
@@ -12,6 +14,8 @@ pub(super) const LISTS: [&str; 3] = ["vertex", "texture coordinate", "normal"];
 pub(super) struct Outline {
     /// The argument of each `mtllib`.
     pub(super) libraries: Vec<String>,
+    /// The arguments of `usemtl` that hold a protected `#`.
+    pub(super) names_with_signs: BTreeSet<String>,
     /// For each `s`, the number of polygons before it and its group; 0 is flat.
     pub(super) smoothing: Vec<(usize, u64)>,
     /// Faces with three corners or more.
@@ -101,10 +105,13 @@ impl Reader {
                 };
                 self.outline.smoothing.push((self.outline.polygons, group));
             }
+            b"usemtl" if number_signs::is_protected(statement.rest) => {
+                self.outline.names_with_signs.insert(statement.name());
+            }
             b"mtllib" => self
                 .outline
                 .libraries
-                .push(super::number_signs::restored(&statement.name())),
+                .push(number_signs::restored(&statement.name())),
             _ => {}
         }
         Ok(())

@@ -322,3 +322,90 @@ fn a_large_concave_polygon_keeps_its_area_whichever_way_it_faces() {
         assert!((area(&star) - f64::from(CORNERS as f32 * step.sin())).abs() < 1e-3);
     }
 }
+
+/// The square, in the material `used` of `library`.
+fn from_library(library: &str, used: &str) -> Model {
+    let text = format!("mtllib a.mtl\nusemtl {used}\n{SQUARE}");
+    import(
+        Format::Obj,
+        text.as_bytes(),
+        &[("a.mtl", library.as_bytes())],
+    )
+    .unwrap()
+}
+
+#[test]
+fn a_number_sign_is_part_of_a_name_that_both_files_have_and_else_starts_a_comment() {
+    for (defined, other, used, name) in [
+        (
+            "Paint #ff0000",
+            "Paint #c0c0ff",
+            "Paint #ff0000",
+            "Paint #ff0000",
+        ),
+        ("#ff0000", "#c0c0ff", "#ff0000", "#ff0000"),
+        ("Paint #red", "Paint #blue", "Paint #red", "Paint #red"),
+        (
+            "Paint #ff0000",
+            "Paint",
+            "Paint #ff0000 #lid",
+            "Paint #ff0000",
+        ),
+        ("Paint", "Oil", "Paint #for the lid", "Paint"),
+        ("Paint #glossy", "Oil", "Paint", "Paint"),
+    ] {
+        let library = format!("newmtl {defined}\nKd 1 0 0\nnewmtl {other}\nKd 0 0 1\n");
+        let model = from_library(&library, used);
+        assert_eq!(
+            material(&model, name).base_color,
+            [1.0, 0.0, 0.0, 1.0],
+            "{used}"
+        );
+    }
+}
+
+#[test]
+fn a_path_runs_past_a_number_sign_up_to_an_image_s_extension() {
+    let model = wearing("map_Kd kit v1.a #2/t.png #was a.tga").unwrap();
+    assert_eq!(
+        model.images[0].source,
+        ImageSource::File("kit v1.a #2/t.png".into())
+    );
+}
+
+#[test]
+fn every_bump_map_is_left_for_its_pixels_to_decide() {
+    for (header, map, scale) in [
+        ("# Blender MTL File", "h.png", 3.0),
+        ("", "wall_N_bump.png", 3.0),
+        ("", "h.png", 2.0),
+    ] {
+        let model = from_library(&format!("{header}\nnewmtl m\nmap_Bump -bm 3 {map}"), "m");
+        assert_eq!(
+            model.materials[0].textures[&Slot::Normal].channel,
+            Channel::Bump
+        );
+        assert_eq!(model.materials[0].normal_scale, scale);
+    }
+}
+
+#[test]
+fn blender_s_roughness_and_metal_maps_are_read_and_those_of_others_reported() {
+    for keyword in ["map_refl", "refl"] {
+        let library =
+            format!("newmtl m\nNs 250\nKs 0.5 0.5 0.5\nmap_Ns rough.png\n{keyword} metal.png");
+        let model = from_library(&format!("# Blender 4.2 MTL File\n{library}"), "m");
+        let material = &model.materials[0];
+        let image = |slot| &model.images[material.textures[&slot].texture as usize].name;
+        assert_eq!(
+            [Slot::Roughness, Slot::Metallic].map(image),
+            ["rough.png", "metal.png"]
+        );
+        assert_eq!([material.roughness, material.metallic], [1.0, 1.0]);
+
+        let model = from_library(&library, "m");
+        assert!(model.images.is_empty());
+        assert_warns(&model, "`map_Ns` is left out");
+        assert_warns(&model, "`map_refl` is left out");
+    }
+}

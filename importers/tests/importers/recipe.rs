@@ -22,7 +22,7 @@ fn changed_output_needs_a_new_recipe_version() {
     let hash = blake3::hash(format!("{:?}", models.map(Result::unwrap)).as_bytes()).to_hex();
     assert_eq!(
         (RECIPE_VERSION, &hash[..16]),
-        (12, "84c7eee5725f09aa"),
+        (13, "99e43b5d51425c0a"),
         "raise RECIPE_VERSION and pin the new hash"
     );
 }

@@ -102,34 +102,62 @@ fn coordinates_that_overshoot_by_a_texel_stay_in_their_tile() {
     );
 }
 
+/// The colour maps of unit squares at `origins`, whose texture coordinates are their positions.
+fn maps_of_squares(origins: &[[i32; 2]], map: &str, files: &[&str]) -> String {
+    let mut text = String::from("mtllib a.mtl\nusemtl skin\n");
+    for &[left, bottom] in origins {
+        for [x, y] in [[0, 0], [1, 0], [1, 1], [0, 1]] {
+            text += &format!("v {0} {1} 0\nvt {0} {1}\n", left + x, bottom + y);
+        }
+        text += "f -4/-4 -3/-3 -2/-2 -1/-1\n";
+    }
+    let library = format!("newmtl skin\nmap_Kd {map}\n");
+    let mut beside = vec![("a.mtl", library.as_bytes())];
+    beside.extend(files.iter().map(|&name| (name, &b"pixels"[..])));
+    let model = import(Format::Obj, text.as_bytes(), &beside).unwrap();
+    let names = Vec::from_iter(tiles(&model).iter().map(|tile| tile.0));
+    assert_eq!(model.guesses.len(), usize::from(names.len() > 1));
+    names.join(" ")
+}
+
 #[test]
-fn a_numbered_image_is_a_set_only_where_the_coordinates_reach_its_siblings() {
-    let names = |corner, map, files: &[&str]| {
-        let model = rectangle(corner, map, files);
-        assert_eq!(model.guesses.len(), usize::from(tiles(&model).len() > 1));
-        tiles(&model)
-            .iter()
-            .map(|tile| tile.0)
-            .collect::<Vec<_>>()
-            .join(" ")
-    };
+fn a_numbered_image_is_a_set_where_whole_faces_lie_in_its_siblings() {
+    for [first, second] in [
+        ["a.1001.png", "a.1002.png"],
+        ["a_u1_v1.png", "a_u2_v1.png"],
+        ["s_1001_c_1024.png", "s_1002_c_1024.png"],
+        ["s_1024_ü_1001.png", "s_1024_ü_1002.png"],
+    ] {
+        assert_eq!(
+            maps_of_squares(&[[0, 0], [1, 0]], first, &[second]),
+            format!("{first} {second}")
+        );
+    }
+}
+
+#[test]
+fn a_numbered_image_that_is_used_once_or_repeats_stays_itself() {
     assert_eq!(
-        names([2.0, 1.0], "a.1001.png", &["a.1002.png"]),
+        maps_of_squares(&[[0, 0]], "Metal_1002.png", &["Metal_1001.png"]),
+        "Metal_1002.png"
+    );
+    let two_by_two = [[0, 0], [1, 0], [0, 1], [1, 1]];
+    let beyond_the_grid = [[-1, 0], [0, 0], [1, 0]];
+    for origins in [&two_by_two[..], &beyond_the_grid] {
+        assert_eq!(
+            maps_of_squares(origins, "a.1001.png", &["a.1002.png"]),
+            "a.1001.png"
+        );
+    }
+    let plank = rectangle([2.0, 1.0], "wood_1001.png", &["wood_1002.png"]);
+    assert_eq!(tiles(&plank), [("wood_1001.png", 2.0, [0, 0])]);
+}
+
+#[test]
+fn the_named_image_stands_in_for_a_tile_that_a_guessed_set_lacks() {
+    assert_eq!(
+        maps_of_squares(&[[0, 0], [1, 0], [2, 0]], "a.1001.png", &["a.1002.png"]),
         "a.1001.png a.1002.png"
-    );
-    assert_eq!(
-        names([2.0, 1.0], "a_u1_v1.png", &["a_u2_v1.png"]),
-        "a_u1_v1.png a_u2_v1.png"
-    );
-    assert_eq!(
-        names([1.0, 1.0], "a.1001.png", &["a.1002.png"]),
-        "a.1001.png"
-    );
-    assert_eq!(names([2.0, 1.0], "a.1001.png", &[]), "a.1001.png");
-    assert_eq!(
-        names([8.0, 8.0], "IMG_1001.jpg", &["IMG_1002.jpg"]),
-        "IMG_1001.jpg",
-        "a photograph that repeats"
     );
 }
 

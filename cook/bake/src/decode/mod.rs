@@ -1,5 +1,6 @@
 //! Image files into pixels. Content decides the format, as files are often misnamed.
 
+mod color_profile;
 mod gpu;
 mod openexr;
 mod psd;
@@ -7,10 +8,11 @@ mod raster;
 mod tga;
 mod tiff_file;
 
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::{Cursor, Read};
 
-use image::{DynamicImage, ImageFormat, ImageReader};
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
 use crate::BakeError;
 
@@ -23,7 +25,7 @@ pub const IMAGE_EXTENSIONS: &[&str] = &[
 /// The decoders whose versions could change a pixel. Lossless formats have only one reading.
 macro_rules! decoders {
     () => {
-        "basisu 0.1.0, dds 0.2.0, exr 1.74.3, image 0.25.10, image-webp 0.2.5, zune-jpeg 0.5.19"
+        "basisu 0.1.0, dds 0.2.0, exr 1.74.3, image 0.25.10, image-webp 0.2.5, moxcms 0.8.2, zune-jpeg 0.5.19"
     };
 }
 pub(crate) use decoders;
@@ -115,7 +117,11 @@ impl Kind {
     }
 }
 
-fn reader(bytes: &[u8], format: ImageFormat) -> ImageReader<Cursor<&[u8]>> {
+fn reader(bytes: &[u8], format: ImageFormat) -> ImageReader<Cursor<Cow<'_, [u8]>>> {
+    let bytes = match format {
+        ImageFormat::Tga => tga::with_fitting_alpha_bits(bytes),
+        _ => bytes.into(),
+    };
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     reader.no_limits();
     reader
@@ -157,6 +163,31 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<DynamicImage, BakeError> {
         Err(_) => Err(unreadable(
             "it is a cube map, which can only be an environment or an input itself",
         )),
+    }
+}
+
+/// Converts `image`, which was decoded from `bytes` and holds colour, from the file's ICC profile to sRGB.
+pub(crate) fn apply_color_profile(bytes: &[u8], image: DynamicImage) -> DynamicImage {
+    // Floats hold linear light, whatever curve their profile has.
+    if holds_floats(&image) {
+        return image;
+    }
+    match icc_profile(bytes).and_then(|profile| color_profile::Conversion::to_srgb(&profile)) {
+        Some(conversion) => conversion.apply(image),
+        None => image,
+    }
+}
+
+fn icc_profile(bytes: &[u8]) -> Option<Vec<u8>> {
+    match Kind::of(bytes) {
+        Kind::Psd => psd::icc_profile(bytes),
+        Kind::Tiff => tiff_file::icc_profile(bytes),
+        Kind::Common(format) => reader(bytes, format)
+            .into_decoder()
+            .ok()?
+            .icc_profile()
+            .ok()?,
+        Kind::Dds | Kind::Ktx2 | Kind::Exr => None,
     }
 }
 

@@ -13,6 +13,7 @@ use crate::BakeError;
 pub(super) const SIGNATURE: &[u8] = b"8BPS";
 
 const CHANNEL_NAMES_RESOURCE: usize = 1006;
+const ICC_PROFILE_RESOURCE: usize = 1039;
 const TRANSPARENT_INDEX_RESOURCE: usize = 1047;
 const VERSION_INFO_RESOURCE: usize = 1057;
 
@@ -81,6 +82,14 @@ impl Header {
 
 pub(super) fn size(bytes: &[u8]) -> Result<(u32, u32), BakeError> {
     Ok(Header::read(&mut Reader(bytes))?.size)
+}
+
+pub(super) fn icc_profile(bytes: &[u8]) -> Option<Vec<u8>> {
+    let mut file = Reader(bytes);
+    Header::read(&mut file).ok()?;
+    let _mode_data = file.section(4).ok()?;
+    let resources = file.section(4).ok()?;
+    Some(resource(resources, ICC_PROFILE_RESOURCE)?.0.to_vec())
 }
 
 pub(super) fn decode(bytes: &[u8]) -> Result<DynamicImage, BakeError> {

@@ -1,4 +1,6 @@
-//! What a TGA file declares its fourth channel to be. The decoder takes any for straight alpha.
+//! What a TGA file declares the channel after its colour to be. The decoder takes any for straight alpha.
+
+use std::borrow::Cow;
 
 use image::DynamicImage;
 
@@ -18,8 +20,28 @@ fn attributes_type(bytes: &[u8]) -> Option<u8> {
     }
 }
 
+/// The file with a count of alpha bits that fits its pixels, as the decoder refuses any other.
+pub(super) fn with_fitting_alpha_bits(bytes: &[u8]) -> Cow<'_, [u8]> {
+    let Some(&[_, _, kind, .., depth, descriptor]) = bytes.first_chunk::<18>() else {
+        return bytes.into();
+    };
+    let alpha_bits = match (kind, depth, descriptor & 0x0f) {
+        // Grey with a second channel.
+        (3 | 11, 16, 0) => 8,
+        // Colour without a fourth.
+        (2 | 10, 24, 8) => 0,
+        _ => return bytes.into(),
+    };
+    let mut mended = bytes.to_vec();
+    mended[17] = descriptor & 0xf0 | alpha_bits;
+    mended.into()
+}
+
 /// Gives `image`, which was decoded from `bytes`, straight alpha or none.
 pub(super) fn apply_declared_alpha(bytes: &[u8], image: &mut DynamicImage) {
+    if matches!(image, DynamicImage::ImageLumaA8(_)) {
+        *image = image.to_rgba8().into();
+    }
     let DynamicImage::ImageRgba8(image) = image else {
         return;
     };

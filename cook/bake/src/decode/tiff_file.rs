@@ -35,6 +35,10 @@ pub(super) fn decode(bytes: &[u8]) -> Result<DynamicImage, BakeError> {
     file.raster()?.to_image(&model, alpha)
 }
 
+pub(super) fn icc_profile(bytes: &[u8]) -> Option<Vec<u8>> {
+    Tiff::open(bytes).ok()?.integers(Tag::IccProfile).ok()
+}
+
 /// The first band as it is stored, if the file is grey.
 pub(super) fn elevations(bytes: &[u8]) -> Result<Option<Elevations>, BakeError> {
     let mut file = Tiff::open(bytes)?;
@@ -200,8 +204,8 @@ impl<'a> Tiff<'a> {
                 .nth_back(spare)
             {
                 Some(1) => Alpha::Premultiplied,
-                Some(2) | None => Alpha::Straight,
-                Some(_) => Alpha::None,
+                // Photoshop saves its "Alpha 1" as a band of no stated meaning.
+                _ => Alpha::Straight,
             },
         )
     }

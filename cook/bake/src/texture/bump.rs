@@ -8,34 +8,53 @@ use image::{DynamicImage, GenericImageView, ImageBuffer, Rgb};
 /// How far white lies above black, as a share of the image's longer side. Neither format gives a unit.
 const DEPTH: f32 = 1.0 / 256.0;
 
+/// The channels of a grey texel differ by no more than this, even in a lossy file.
+const GREY_SPREAD: f64 = 8.0 / 255.0;
+
 /// What an image in a bump slot holds.
-pub(super) fn decide(image: &DynamicImage, setting: BumpMap) -> (BumpMap, Option<TextureGuess>) {
+pub(super) fn decide(
+    image: &DynamicImage,
+    setting: BumpMap,
+    named_as_normals: bool,
+) -> (BumpMap, Option<TextureGuess>) {
     if setting != BumpMap::Auto {
         return (setting, None);
     }
-    let sum: DVec3 = image
-        .pixels()
-        .map(|(_, _, pixel)| DVec3::new(pixel[0].into(), pixel[1].into(), pixel[2].into()))
-        .sum();
-    let mean = sum / (255.0 * f64::from(image.width()) * f64::from(image.height()));
-    // Slopes cancel out, and blue is nearly full, or empty where only two channels were stored.
-    let is_level = (mean.x - 0.5).abs() < 0.1 && (mean.y - 0.5).abs() < 0.1;
-    if is_level && !(0.02..0.75).contains(&mean.z) {
-        (
-            BumpMap::Normals,
-            Some(TextureGuess::new(
-                "texture.bump",
-                "normals",
-                "it has the colours of a normal map",
-            )),
-        )
-    } else {
-        let reason = "it does not have the colours of a normal map";
-        (
-            BumpMap::Heights,
-            Some(TextureGuess::new("texture.bump", "heights", reason)),
-        )
+    let mut sum = DVec3::ZERO;
+    let mut grey_texels = 0.0;
+    let mut unit_texels = 0.0;
+    for (_, _, pixel) in image.pixels() {
+        let color = DVec3::new(pixel[0].into(), pixel[1].into(), pixel[2].into()) / 255.0;
+        let normal = color * 2.0 - 1.0;
+        sum += color;
+        if color.max_element() - color.min_element() <= GREY_SPREAD {
+            grey_texels += 1.0;
+        } else if normal.z > 0.0 && (0.9..1.1).contains(&normal.length_squared()) {
+            unit_texels += 1.0;
+        }
     }
+    let texels = f64::from(image.width()) * f64::from(image.height());
+    let mean = sum / texels;
+    // Slopes cancel out, and blue is nearly full, or empty where only two channels were stored.
+    let is_level =
+        (mean.x - 0.5).abs() < 0.1 && (mean.y - 0.5).abs() < 0.1 && !(0.02..0.75).contains(&mean.z);
+    // A baked map leans one way, or leaves the space between its islands black.
+    let has_unit_normals = unit_texels > 0.9 * (texels - grey_texels);
+    let (holds_normals, reason) = if grey_texels > 0.98 * texels {
+        (false, "it is grey")
+    } else if is_level || has_unit_normals {
+        (true, "it has the colours of a normal map")
+    } else if named_as_normals {
+        (true, "it is coloured, and named like a normal map")
+    } else {
+        (false, "it does not have the colours of a normal map")
+    };
+    let (kind, value) = if holds_normals {
+        (BumpMap::Normals, "normals")
+    } else {
+        (BumpMap::Heights, "heights")
+    };
+    (kind, Some(TextureGuess::new("texture.bump", value, reason)))
 }
 
 /// The normals of an image's brightness, by central differences, with green pointing up. The image repeats.

@@ -1,7 +1,6 @@
 //! Which images are drawn texel by texel, so that block compression or a stretch to whole blocks would spoil them.
 
 use std::collections::HashSet;
-use std::ops::RangeInclusive;
 
 use cookhouse_formats::texture::TextureGuess;
 
@@ -12,10 +11,15 @@ use super::texels::Codes;
 /// An image of up to this many texels costs too little to be worth compressing.
 const TINY_TEXELS: u64 = 64 * 64;
 
-/// Pixel art and palettes, as the most texels and the number of colours. A large image of one colour is a swatch or a
-/// stencil, and one of 256 may be a shape that is anti-aliased.
-const FEW_COLORS: [(u64, RangeInclusive<usize>); 2] =
-    [(256 * 256, 1..=256), (1024 * 1024, 2..=128)];
+/// An image of up to this many texels is a palette or a sprite if its colours fit a palette.
+const SMALL_TEXELS: u64 = 256 * 256;
+const PALETTE_COLORS: usize = 256;
+
+/// No larger image is taken for pixel art.
+const LARGE_TEXELS: u64 = 1024 * 1024;
+
+/// Neighbours that differ by less than this many codes are part of a gradient.
+const HARD_STEP: u8 = 8;
 
 /// A guess that an image should keep its texels.
 pub(super) struct Exactness {
@@ -39,11 +43,19 @@ impl Exactness {
     }
 
     pub(super) fn of_colors(source: &Codes) -> Option<Self> {
-        let (_, colors) = FEW_COLORS
-            .into_iter()
-            .find(|(most_texels, _)| texel_count(source.size) <= *most_texels)?;
-        let is_art =
-            matches!(source.usage, Usage::Color { .. }) && has_colors(colors, &source.pixels);
+        let texels = texel_count(source.size);
+        if texels > LARGE_TEXELS || !matches!(source.usage, Usage::Color { .. }) {
+            return None;
+        }
+        let is_art = match count_colors(&source.pixels) {
+            0 => false,
+            colors if colors > PALETTE_COLORS => false,
+            _ if texels <= SMALL_TEXELS => true,
+            // A swatch or a stencil.
+            1 => false,
+            // An anti-aliased shape or a grey photograph fills a palette too.
+            colors => colors <= PALETTE_COLORS / 2 || has_hard_edges(source),
+        };
         is_art.then_some(Self {
             reason: "it has as few colours as pixel art or a palette",
         })
@@ -58,16 +70,37 @@ fn texel_count((width, height): Size) -> u64 {
     u64::from(width) * u64::from(height)
 }
 
-/// Clear texels have no colour.
-fn has_colors(count: RangeInclusive<usize>, pixels: &[[u8; 4]]) -> bool {
+/// Stops at one more than a palette holds. Clear texels have no colour.
+fn count_colors(pixels: &[[u8; 4]]) -> usize {
     let mut seen = HashSet::new();
     for run in pixels.chunk_by(|a, b| a == b).filter(|run| run[0][3] > 0) {
         seen.insert(run[0]);
-        if seen.len() > *count.end() {
-            return false;
+        if seen.len() > PALETTE_COLORS {
+            break;
         }
     }
-    count.contains(&seen.len())
+    seen.len()
+}
+
+/// Whether three in four runs of one colour are neither a step of a gradient nor a texel that blends its neighbours.
+fn has_hard_edges(source: &Codes) -> bool {
+    let mut hard_runs = 0;
+    let mut soft_runs = 0;
+    for row in source.pixels.chunks(source.size.0 as usize) {
+        let runs = Vec::from_iter(row.chunk_by(|a, b| a == b));
+        for [before, run, after] in runs.array_windows() {
+            let channels = || (0..4).map(|at| [before[0][at], run[0][at], after[0][at]]);
+            let is_gradient = channels().all(|[a, b, _]| a.abs_diff(b) < HARD_STEP);
+            let is_blend =
+                run.len() == 1 && channels().all(|[a, b, c]| (a.min(c)..=a.max(c)).contains(&b));
+            if is_gradient || is_blend {
+                soft_runs += 1;
+            } else {
+                hard_runs += 1;
+            }
+        }
+    }
+    hard_runs > 3 * soft_runs
 }
 
 /// Whether `blocks` of BC7 show each texel of `source` as it is.

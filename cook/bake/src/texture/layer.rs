@@ -7,7 +7,7 @@ use cookhouse_formats::texture::{Texture, TextureFormat, TextureShape};
 use super::texels::Codes;
 use super::{Convention, TextureParams, Usage, encode, gaussian, mips, source_codes};
 use crate::BakeError;
-use crate::decode::decode;
+use crate::decode::{apply_color_profile, decode};
 
 /// What an image in an array is.
 #[derive(
@@ -43,7 +43,10 @@ pub fn bake_layer(
     file: &[u8],
     LayerParams { side, kind, preset }: LayerParams,
 ) -> Result<Vec<u8>, BakeError> {
-    let image = decode(file)?;
+    let mut image = decode(file)?;
+    if matches!(kind, LayerKind::Color | LayerKind::Ground) {
+        image = apply_color_profile(file, image);
+    }
     let (usage, convention, format) = match kind {
         LayerKind::Ground => return Ok(gaussian::bake(image, side, preset)),
         LayerKind::Color => (

@@ -17,7 +17,9 @@ use cookhouse_formats::settings::{BumpMap, Compression, Preset, Texels, TextureS
 use cookhouse_formats::texture::{Texture, TextureFormat, TextureGuess, TextureShape};
 use image::DynamicImage;
 
-use crate::decode::{BYTES_PER_PIXEL, decode, decode_faces, decoders, holds_floats};
+use crate::decode::{
+    BYTES_PER_PIXEL, apply_color_profile, decode, decode_faces, decoders, holds_floats,
+};
 use crate::{BakeError, Recipe};
 use exact::Exactness;
 pub use layer::{LayerKind, LayerParams, bake_layer};
@@ -48,7 +50,7 @@ pub fn recipe() -> Recipe {
     let tools = tools!("neon");
     Recipe {
         name: "texture",
-        version: 3,
+        version: 4,
         tools,
     }
 }
@@ -103,6 +105,10 @@ pub struct TextureParams {
     pub allow_cube: bool,
     /// How it is read, if it is in a bump slot.
     pub bump: Option<BumpMap>,
+    /// Whether it is in a bump slot and named like a normal map, which decides where its colours do not.
+    pub named_as_normals: bool,
+    /// Whether it holds colour that is converted from the file's ICC profile to sRGB.
+    pub apply_profile: bool,
 }
 
 impl TextureParams {
@@ -148,6 +154,8 @@ impl TextureParams {
             },
             allow_cube: false,
             bump: None,
+            named_as_normals: false,
+            apply_profile: !plain,
         }
     }
 
@@ -235,6 +243,7 @@ pub fn bake(file: &[u8], params: impl Into<TextureParams>) -> Result<Vec<u8>, Ba
         vec![decode(file)?]
     };
     let baked = match <[_; 1]>::try_from(faces) {
+        Ok([image]) if params.apply_profile => bake_image(apply_color_profile(file, image), params),
         Ok([image]) => bake_image(image, params),
         Err(faces) => bake_cube(faces, params),
     };
@@ -277,7 +286,8 @@ fn bake_image(image: DynamicImage, params: TextureParams) -> Baked {
 }
 
 fn bake_bump(image: DynamicImage, params: TextureParams) -> Baked {
-    let (kind, guess) = bump::decide(&image, params.bump.unwrap_or(BumpMap::Auto));
+    let setting = params.bump.unwrap_or(BumpMap::Auto);
+    let (kind, guess) = bump::decide(&image, setting, params.named_as_normals);
     let generated = TextureParams {
         convention: Convention::OpenGl,
         ..params

@@ -39,6 +39,7 @@ fn tiny_images_palettes_and_sprite_sheets_keep_their_texels_and_size() {
         (3, 1, 3, "tiny"),
         (255, 5, 999, "tiny"),
         (130, 70, 200, "few colours"),
+        (258, 258, 200, "few colours"),
         (320, 240, 32, "few colours"),
     ] {
         let (file, pixels) = sprites(width, height, colors);
@@ -79,6 +80,11 @@ fn an_image_that_is_sampled_without_filtering_is_exact_in_each_role() {
 fn photographs_stay_compressed_and_so_does_what_bc7_holds_exactly() {
     for file in [
         png(100, 100, clouds),
+        png(258, 258, |x, y| [(x / 2 + y / 3) as u8, 0, 0, 255]),
+        png(258, 258, |x, y| {
+            let inside = 100.5 - (x as f32 - 120.3).hypot(y as f32 - 125.6);
+            [(inside * 255.0) as u8, 0, 0, 255]
+        }),
         png(64, 64, |x, y| [((x + y) % 2 * 255) as u8; 4]),
     ] {
         assert_eq!(cook(&file, OPAQUE).0.format, TextureFormat::Bc7Srgb);

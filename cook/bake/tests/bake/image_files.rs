@@ -176,6 +176,20 @@ fn a_tgas_fourth_channel_is_what_the_file_declares() {
 }
 
 #[test]
+fn a_tga_whose_alpha_bits_do_not_fit_its_pixels_is_opaque() {
+    let pixel = |kind: u8, alpha_bits: u8, data: &[u8]| {
+        let depth = 8 * data.len() as u8;
+        let header = [
+            0, 0, kind, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 0, depth, alpha_bits,
+        ];
+        codes(&[&header, data].concat())[0]
+    };
+    assert_eq!(pixel(3, 0, &[90, 0]), [90, 90, 90, 255]);
+    assert_eq!(pixel(3, 8, &[90, 51]), [90, 90, 90, 51]);
+    assert_eq!(pixel(2, 8, &[0, 20, 40]), [40, 20, 0, 255]);
+}
+
+#[test]
 fn block_compressed_sources_are_decoded() {
     let color = |block: u32| [block as u8 * 10, 200, 30, 255 - block as u8];
     let wanted: Vec<_> = (0..WIDTH * HEIGHT)

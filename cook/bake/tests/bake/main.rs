@@ -3,6 +3,7 @@
 mod bed;
 mod chain;
 mod clips;
+mod color_profiles;
 mod dag;
 mod decoded;
 mod erosion;

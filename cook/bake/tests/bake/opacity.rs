@@ -24,7 +24,7 @@ fn disc(x: u32, y: u32, radius: f32, softness: f32) -> u8 {
 
 #[test]
 fn leaves_holes_and_wires_are_cut_outs() {
-    assert_eq!(RECIPE.version, 1);
+    assert_eq!(RECIPE.version, 2);
     assert_eq!(
         pattern(|x, y| disc(x, y, 40.0, 0.01)),
         Pattern::Cutout,
@@ -111,4 +111,41 @@ fn coverage_is_alpha_where_that_holds_anything_and_else_red() {
         examine(&without_alpha, Channel::Alpha).unwrap().pattern,
         Pattern::Solid
     );
+}
+
+#[test]
+fn wires_and_leaves_that_are_nowhere_solid_are_cut_outs() {
+    let wire = |along: u32| [40, 190, 40].get(along as usize % 16).copied().unwrap_or(0);
+    assert_eq!(
+        pattern(|x, y| wire(x + y).max(wire(x + SIDE - y))),
+        Pattern::Cutout
+    );
+    let leaf = |x, y| (u32::from(disc(x, y, 40.0, 1.5)) * 230 / 255) as u8;
+    assert_eq!(pattern(leaf), Pattern::Cutout);
+}
+
+#[test]
+fn faint_wires_and_cut_outs_beside_a_pane_are_translucent() {
+    assert_eq!(
+        pattern(|x, _| if x % 16 < 2 { 127 } else { 0 }),
+        Pattern::Translucent
+    );
+    let atlas = |x, y| match (x, y) {
+        (_, 0..64) => disc(x, y + 32, 25.0, 1.5),
+        (8..120, 72..120) => 100,
+        _ => 255,
+    };
+    assert_eq!(pattern(atlas), Pattern::Translucent);
+}
+
+#[test]
+fn cracked_heights_dim_scratches_and_islands_of_gloss_are_not_opacity() {
+    let cracked = |x, y| if x == 64 { 0 } else { 210 + (y / 8) as u8 };
+    assert_eq!(pattern(cracked), Pattern::Graded);
+    assert_eq!(
+        pattern(|x, _| if x % 16 == 0 { 60 } else { 0 }),
+        Pattern::Graded
+    );
+    let islands = |x, _| [0, 255, 0, 90, 90, 0, 160, 160][x as usize / 16];
+    assert_eq!(pattern(islands), Pattern::Graded);
 }

@@ -121,7 +121,7 @@ fn the_texture_recipe_makes_the_pinned_bytes() {
     ];
     assert_eq!(
         pin(texture::recipe(), &portable.map(bake)),
-        (3, "6ab03c9d86b4daf0".into())
+        (4, "6ab03c9d86b4daf0".into())
     );
     // The others depend on the instruction set, which the key names. Those of AVX2 are pinned.
     if texture::recipe().tools.ends_with("avx2") {
@@ -130,7 +130,7 @@ fn the_texture_recipe_makes_the_pinned_bytes() {
             .map(|usage| settings.map(|settings| bake((usage, settings))));
         assert_eq!(
             pin(texture::recipe(), all.as_flattened()),
-            (3, "3c04319b199cbe39".into())
+            (4, "3c04319b199cbe39".into())
         );
     } else {
         eprintln!(
@@ -309,7 +309,7 @@ fn the_texture_recipe_makes_the_pinned_table_for_a_ground() {
         .unwrap();
     assert_eq!(
         pin(texture::recipe(), &[table]),
-        (3, "53d67e59019a5180".into())
+        (4, "53d67e59019a5180".into())
     );
 }
 

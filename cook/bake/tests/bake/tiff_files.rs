@@ -190,7 +190,7 @@ fn each_colour_model_and_kind_of_alpha_gives_straight_rgba() {
     assert_eq!(pixel(0, &[], &[55]), [200, 200, 200, 255]);
     assert_eq!(pixel(1, &[2], &[55, 128]), [55, 55, 55, 128]);
     assert_eq!(pixel(2, &[1], &[40, 20, 0, 51]), [200, 100, 0, 51]);
-    assert_eq!(pixel(2, &[0], &[40, 20, 0, 51]), [40, 20, 0, 255]);
+    assert_eq!(pixel(2, &[0], &[40, 20, 0, 51]), [40, 20, 0, 51]);
     assert_eq!(pixel(2, &[], &[40, 20, 0, 51]), [40, 20, 0, 51]);
     assert_eq!(pixel(5, &[], &[0, 255, 55, 51]), [204, 0, 160, 255]);
 }
@@ -199,9 +199,9 @@ fn each_colour_model_and_kind_of_alpha_gives_straight_rgba() {
 fn a_predictor_steps_over_a_channel_that_is_not_read() {
     let tags: [(u16, &[u32]); 6] = [
         (BITS, &[8]),
-        (SAMPLES, &[4]),
+        (SAMPLES, &[5]),
         (PHOTOMETRIC, &[2]),
-        (EXTRA_SAMPLES, &[0]),
+        (EXTRA_SAMPLES, &[0, 0]),
         (COMPRESSION, &[8]),
         (PREDICTOR, &[2]),
     ];
@@ -209,9 +209,9 @@ fn a_predictor_steps_over_a_channel_that_is_not_read() {
         [2, 1],
         &tags,
         &[],
-        &[deflated(&[10, 20, 30, 40, 1, 2, 3, 4])],
+        &[deflated(&[10, 20, 30, 40, 50, 1, 2, 3, 4, 5])],
     );
-    assert_eq!(codes(&file), [[10, 20, 30, 255], [11, 22, 33, 255]]);
+    assert_eq!(codes(&file), [[10, 20, 30, 40], [11, 22, 33, 44]]);
 }
 
 #[test]

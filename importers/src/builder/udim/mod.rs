@@ -18,7 +18,49 @@ use cut::{Cutter, Triangle};
 use tiles::{Mapping, Template, Tile};
 
 /// The images that stand for sets, by their index.
-type Sets = BTreeMap<u32, Template>;
+type Sets = BTreeMap<u32, Set>;
+
+enum Set {
+    /// The image's name has a token.
+    Stated(Template),
+    /// The image is named like one tile, and stands in for those that have no file.
+    Guessed {
+        named: String,
+        files: BTreeMap<Tile, String>,
+    },
+}
+
+impl Set {
+    /// The set around the image at `named`, if most of the tiles that are `reached` have a file.
+    fn guess(named: &str, reached: &BTreeSet<Tile>, files: &mut dyn Files) -> Option<Self> {
+        if reached.len() < 2 {
+            return None;
+        }
+        for template in Template::implied(named) {
+            let found: BTreeMap<Tile, String> = reached
+                .iter()
+                .map(|&tile| (tile, template.reference(tile)))
+                .filter(|(_, reference)| reference == named || files.has_tile(reference))
+                .collect();
+            // A texture that repeats reaches many tiles, of which few have a file by chance.
+            if found.len() * 2 > reached.len() {
+                return Some(Self::Guessed {
+                    named: named.to_owned(),
+                    files: found,
+                });
+            }
+        }
+        None
+    }
+
+    /// The reference to one tile's file.
+    fn reference(&self, tile: Tile) -> String {
+        match self {
+            Self::Stated(template) => template.reference(tile),
+            Self::Guessed { named, files } => files.get(&tile).unwrap_or(named).clone(),
+        }
+    }
+}
 
 /// A mesh in one of the model's two lists.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -93,41 +135,29 @@ impl Builder {
 
     fn find_sets(&mut self, files: &mut dyn Files) -> Sets {
         let mut sets = Sets::new();
-        let mut candidates = Sets::new();
+        let mut candidates = BTreeMap::new();
         for (index, image) in (0..).zip(&self.model.images) {
             let ImageSource::File(reference) = &image.source else {
                 continue;
             };
             if let Some(template) = Template::stated(reference) {
-                sets.insert(index, template);
-            } else if let Some(template) = Template::implied(reference) {
-                candidates.insert(index, template);
+                sets.insert(index, Set::Stated(template));
+            } else if !Template::implied(reference).is_empty() {
+                candidates.insert(index, reference.clone());
             }
         }
         if candidates.is_empty() {
             return sets;
         }
         for (index, reached) in tiles_reached(&self.model, &candidates) {
-            let image = &self.model.images[index as usize];
-            let template = &candidates[&index];
-            let references = reached.iter().map(|&tile| template.reference(tile));
-            let is_sibling =
-                |reference: &String| image.source != ImageSource::File(reference.clone());
-            let siblings: Vec<String> = references.filter(is_sibling).collect();
-            let found = siblings
-                .iter()
-                .filter(|reference| files.has_tile(reference))
-                .count();
-            // A texture that repeats reaches many tiles, of which few have a file by chance.
-            let missing = siblings.len() - found;
-            if found > 0 && missing * 2 <= reached.len() {
+            if let Some(set) = Set::guess(&candidates[&index], &reached, files) {
                 self.model.guesses.push(Guess {
-                    subject: image.name.clone(),
+                    subject: self.model.images[index as usize].name.clone(),
                     setting: "material.udim".into(),
                     value: "true".into(),
                     reason: "the texture coordinates reach other tiles that have files".into(),
                 });
-                sets.insert(index, template.clone());
+                sets.insert(index, set);
             }
         }
         sets
@@ -195,7 +225,7 @@ impl Builder {
         let mut copy = self.model.materials[material as usize].clone();
         let mut tiles = Vec::new();
         for texture in copy.textures.values_mut() {
-            let Some(template) = sets.get(&texture.texture) else {
+            let Some(set) = sets.get(&texture.texture) else {
                 continue;
             };
             let found = part
@@ -204,7 +234,7 @@ impl Builder {
                 .find(|(mapping, _)| *mapping == Mapping::of(texture));
             let &(_, tile) =
                 found.expect("the part was cut by the mapping of every set that it wears");
-            texture.texture = self.image_file(template.reference(tile));
+            texture.texture = self.image_file(set.reference(tile));
             texture.transform = tile.to_image() * texture.transform;
             texture.sampler.wrap = [Wrap::Clamp; 2];
             tiles.push(tile);
@@ -255,9 +285,11 @@ fn triangles_by_part(mesh: &Mesh) -> impl Iterator<Item = &[Triangle]> {
         .map_while(move |&count| rest.split_off(..count as usize))
 }
 
-/// For each of `images` that is in use, the tiles that the boxes around its triangles touch.
-fn tiles_reached(model: &Model, images: &Sets) -> BTreeMap<u32, BTreeSet<Tile>> {
+/// For each of `images` that is in use, the tiles that its triangles lie in. An image is left out if one of them
+/// crosses a border or leaves the grid, as it then repeats.
+fn tiles_reached(model: &Model, images: &BTreeMap<u32, String>) -> BTreeMap<u32, BTreeSet<Tile>> {
     let mut reached: BTreeMap<u32, BTreeSet<Tile>> = BTreeMap::new();
+    let mut repeating = BTreeSet::new();
     for (id, materials) in materials_by_part(model) {
         let mesh = id.mesh(model);
         for (triangles, worn) in triangles_by_part(mesh).zip(&materials) {
@@ -265,22 +297,19 @@ fn tiles_reached(model: &Model, images: &Sets) -> BTreeMap<u32, BTreeSet<Tile>> 
                 .iter()
                 .flat_map(|&material| model.materials[material as usize].textures.values());
             for texture in textures.filter(|texture| images.contains_key(&texture.texture)) {
-                let span = |triangle: &Triangle, axis| {
-                    Mapping::of(texture).span(mesh, triangle, axis).into_inner()
-                };
-                let boxes: BTreeSet<_> = triangles
-                    .iter()
-                    .map(|corners| [span(corners, 0), span(corners, 1)])
-                    .collect();
+                let mapping = Mapping::of(texture);
                 let tiles = reached.entry(texture.texture).or_default();
-                for [(left, right), (bottom, top)] in boxes {
-                    for row in bottom..=top {
-                        tiles.extend((left..=right).map(|column| Tile { row, column }));
-                    }
+                for triangle in triangles {
+                    let Some(tile) = mapping.tile_around(mesh, triangle) else {
+                        repeating.insert(texture.texture);
+                        break;
+                    };
+                    tiles.insert(tile);
                 }
             }
         }
     }
+    reached.retain(|image, _| !repeating.contains(image));
     reached
 }
 

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use cookhouse_formats::scene::TextureUse;
-use glam::{Affine2, Vec2};
+use glam::{Affine2, UVec2, Vec2};
 
 use crate::{Mesh, paths};
 
@@ -13,8 +13,14 @@ const GRID: [u32; 2] = [10, 100];
 /// The number of the tile at the origin.
 const FIRST_NUMBER: u32 = 1001;
 
+/// No more readings of one name are tried, as each looks for a file in every tile.
+const MOST_IMPLIED_SETS: usize = 8;
+
 /// A coordinate this near to a tile's border is on it. Unwrappers overshoot by a texel or two.
 const BORDER_TOLERANCE: f32 = 1.0 / 512.0;
+
+/// A face that reaches this far over a border still belongs to its tile, and does not repeat the image.
+const MOST_OVERSHOOT: f32 = 1.0 / 128.0;
 
 /// One unit square of texture coordinates. Rows count up the image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -61,22 +67,35 @@ impl Template {
             .then(|| Self(reference.to_owned()))
     }
 
-    /// The set that `reference` would belong to, if its file is named like a tile.
-    pub(super) fn implied(reference: &str) -> Option<Self> {
+    /// The sets that `reference` could belong to, if its file is named like a tile. Later numbers come first.
+    pub(super) fn implied(reference: &str) -> Vec<Self> {
         let (folder, name) = paths::split(reference);
-        let numbers = FIRST_NUMBER..FIRST_NUMBER + GRID[0] * GRID[1];
-        let is_tile_number =
-            |digits: &&str| digits.len() == 4 && digits.parse().is_ok_and(|n| numbers.contains(&n));
-        let number = name
-            .rsplit(|letter: char| !letter.is_ascii_digit())
-            .find(is_tile_number);
-        let (written, token) = match number {
-            Some(digits) => (digits, "<UDIM>"),
-            None if name.contains("u1_v1") => ("u1_v1", "<UVTILE>"),
-            None => ("u0_v0", "<uvtile>"),
+        let with_token = |start: usize, length: usize, token: &str| {
+            let before = &name[..start];
+            let after = &name[start + length..];
+            Self(format!("{folder}{before}{token}{after}"))
         };
-        let (before, after) = name.rsplit_once(written)?;
-        Some(Self(format!("{folder}{before}{token}{after}")))
+        let numbers = FIRST_NUMBER..FIRST_NUMBER + GRID[0] * GRID[1];
+        let mut templates = Vec::new();
+        let mut start = name.len();
+        for run in name
+            .as_bytes()
+            .chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit())
+            .rev()
+        {
+            start -= run.len();
+            let number = name[start..start + run.len()].parse();
+            if run.len() == 4 && number.is_ok_and(|number| numbers.contains(&number)) {
+                templates.push(with_token(start, run.len(), "<UDIM>"));
+            }
+        }
+        for (written, token) in [("u1_v1", "<UVTILE>"), ("u0_v0", "<uvtile>")] {
+            if let Some(start) = name.rfind(written) {
+                templates.push(with_token(start, written.len(), token));
+            }
+        }
+        templates.truncate(MOST_IMPLIED_SETS);
+        templates
     }
 
     /// The reference to one tile's file.
@@ -112,6 +131,21 @@ impl Mapping {
             .unwrap_or_default();
         let place = self.transform.transform_point2(uv.into());
         Vec2::new(place.x, 1.0 - place.y)
+    }
+
+    /// The tile that holds all of a triangle, if one does.
+    pub(super) fn tile_around(self, mesh: &Mesh, triangle: &[u32; 3]) -> Option<Tile> {
+        let places = triangle.map(|vertex| self.place(mesh, vertex));
+        let middle = places.iter().sum::<Vec2>() / 3.0;
+        let last = UVec2::from(GRID) - 1;
+        // A triangle that lies along a border counts for the lower tile, as in `span`.
+        let cell = (middle.ceil() - 1.0).as_uvec2().min(last);
+        let center = cell.as_vec2() + 0.5;
+        let is_inside = |place: &Vec2| place.abs_diff_eq(center, 0.5 + MOST_OVERSHOOT);
+        places.iter().all(is_inside).then_some(Tile {
+            row: cell.y,
+            column: cell.x,
+        })
     }
 
     /// The columns (`axis` 0) or the rows (1) that a polygon touches. Beyond the grid, its edge counts.

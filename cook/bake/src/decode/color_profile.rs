@@ -1,0 +1,93 @@
+//! Colour from an ICC profile of three curves and a matrix, such as Adobe RGB or Display P3, into sRGB.
+//!
+//! `moxcms` reads the profile and evaluates its curves. Its own transforms round differently on each instruction set,
+//! so the matrix is applied here. Colours outside sRGB are clipped.
+
+use glam::{DMat3, DVec3};
+use image::{DynamicImage, RgbaImage};
+use moxcms::{ColorProfile, DataColorSpace};
+use rayon::prelude::*;
+
+use super::is_deep;
+use crate::texture::srgb_code;
+
+/// The many sRGB profiles differ by their rounding: this much in the matrix, and this many codes in the curves.
+const MATRIX_TOLERANCE: f64 = 0.01;
+const CURVE_TOLERANCE: u8 = 2;
+
+/// From a code between 0 and 1 to linear light.
+type Curve = Box<dyn Fn(f32) -> f32>;
+
+pub(super) struct Conversion {
+    curves: [Curve; 3],
+    /// From the profile's linear light to that of sRGB.
+    matrix: DMat3,
+}
+
+impl Conversion {
+    /// `None` if the profile is as good as sRGB, damaged, or of another kind.
+    pub(super) fn to_srgb(profile: &[u8]) -> Option<Self> {
+        let profile = ColorProfile::new_from_slice(profile).ok()?;
+        if !profile.is_matrix_shaper() || profile.pcs != DataColorSpace::Xyz {
+            return None;
+        }
+        let to_xyz = |profile: &ColorProfile| {
+            DMat3::from_cols_array_2d(&profile.colorant_matrix().v).transpose()
+        };
+        let matrix = to_xyz(&ColorProfile::new_srgb()).inverse() * to_xyz(&profile);
+        let [red, green, blue] =
+            [profile.red_trc, profile.green_trc, profile.blue_trc].map(|curve| {
+                let evaluator = curve?.make_linear_evaluator().ok()?;
+                Some(Box::new(move |code| evaluator.evaluate_value(code)) as Curve)
+            });
+        let conversion = Self {
+            curves: [red?, green?, blue?],
+            matrix,
+        };
+        (!conversion.is_identity()).then_some(conversion)
+    }
+
+    fn is_identity(&self) -> bool {
+        let is_srgb_curve = |curve: &Curve| {
+            (0..=u8::MAX).all(|code| {
+                srgb_code(curve(f32::from(code) / 255.0)).abs_diff(code) <= CURVE_TOLERANCE
+            })
+        };
+        self.matrix.abs_diff_eq(DMat3::IDENTITY, MATRIX_TOLERANCE)
+            && self.curves.iter().all(is_srgb_curve)
+    }
+
+    /// The image in 8 bits of sRGB, with its alpha as it was.
+    pub(super) fn apply(&self, image: DynamicImage) -> DynamicImage {
+        let mut converted = image.to_rgba8();
+        if is_deep(&image) {
+            self.convert(&image.into_rgb16(), u16::MAX, &mut converted);
+        } else {
+            self.convert(&image.into_rgb8(), u8::MAX, &mut converted);
+        }
+        converted.into()
+    }
+
+    /// `source` has three codes for each pixel, from 0 to `highest`.
+    fn convert<T: Copy + Into<usize> + Sync>(
+        &self,
+        source: &[T],
+        highest: T,
+        converted: &mut RgbaImage,
+    ) {
+        let highest: usize = highest.into();
+        let tables = self.curves.each_ref().map(|curve| {
+            Vec::from_iter((0..=highest).map(|code| f64::from(curve(code as f32 / highest as f32))))
+        });
+        let matrix = self.matrix;
+        let pixels = converted.par_chunks_exact_mut(4);
+        pixels
+            .zip(source.par_chunks_exact(3))
+            .for_each(|(pixel, codes)| {
+                let light =
+                    DVec3::from([0, 1, 2].map(|channel| tables[channel][codes[channel].into()]));
+                let color = (matrix * light).as_vec3().to_array().map(srgb_code);
+                pixel[..3].copy_from_slice(&color);
+            });
+    }
+}
