@@ -220,6 +220,10 @@ impl Record {
             mesh.scale_bits = bits;
         }
         for used in self.uses() {
+            if let Some(deform) = &used.deform {
+                params[1][deform.mesh as usize].scale_bits =
+                    params[0][used.mesh as usize].scale_bits;
+            }
             let repeat_bits = used
                 .material_lists()
                 .flatten()
@@ -234,8 +238,8 @@ impl Record {
                 Some(used.mesh),
                 used.deform.as_ref().map(|deform| deform.mesh),
             ]) {
-                if let Some(own) = index.map(|index| &mut list[index as usize]) {
-                    own.tangent_uv_set = own.tangent_uv_set.or(wanted);
+                if let Some(mesh) = index.map(|index| &mut list[index as usize]) {
+                    mesh.tangent_uv_set = mesh.tangent_uv_set.or(wanted);
                 }
             }
         }
@@ -337,6 +341,10 @@ pub(super) fn texture_params(
     params.nearest = material.textures[&slot].sampler.nearest;
     params.convention = normal_maps::of_slot(record, index, slot, settings.normal_convention);
     params.bump = (material.textures[&slot].channel == Channel::Bump).then_some(settings.bump);
+    params.named_as_normals =
+        params.bump.is_some() && normal_maps::is_named_as_normals(record, index, slot);
+    // glTF asks that an image's own colour space be ignored.
+    params.apply_profile &= !record.is_explicit;
     params
 }
 
