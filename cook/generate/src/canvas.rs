@@ -1,6 +1,6 @@
-//! A square of colours and heights that shapes are laid on, the highest showing.
+//! A square image of colours and heights. Where shapes overlap, the higher one is visible.
 //!
-//! Places and lengths are shares of its side, from the top left. What leaves one edge comes in at the opposite one.
+//! Positions and lengths are fractions of the side, from the top left. Drawing wraps round the edges.
 
 use glam::{FloatExt, Vec2, Vec3};
 use rayon::prelude::*;
@@ -9,13 +9,13 @@ use rayon::prelude::*;
 pub(crate) struct Texel {
     /// Linear albedo.
     pub(crate) color: Vec3,
-    /// In metres.
+    /// The height in metres.
     pub(crate) height: f32,
     pub(crate) opacity: f32,
 }
 
 impl Texel {
-    pub(crate) fn solid(color: Vec3, height: f32) -> Self {
+    pub(crate) fn opaque(color: Vec3, height: f32) -> Self {
         Self {
             color,
             height,
@@ -24,10 +24,18 @@ impl Texel {
     }
 }
 
+/// A shape evaluated at one point.
+pub(crate) struct ShapeSample {
+    /// The signed distance to the outline, which is positive inside.
+    pub(crate) distance_inside: f32,
+    pub(crate) color: Vec3,
+    pub(crate) height: f32,
+}
+
 /// One end of a stroke.
 #[derive(Clone, Copy)]
-pub(crate) struct Nib {
-    pub(crate) at: Vec2,
+pub(crate) struct StrokeEnd {
+    pub(crate) position: Vec2,
     pub(crate) radius: f32,
     pub(crate) color: Vec3,
     pub(crate) height: f32,
@@ -37,9 +45,9 @@ pub(crate) struct Nib {
 pub(crate) struct Leaf {
     pub(crate) base: Vec2,
     pub(crate) tip: Vec2,
-    /// As a share of its length.
+    /// The width as a fraction of the length.
     pub(crate) width: f32,
-    /// How many each side has; 0 for a smooth edge.
+    /// The number of lobes on each side, or 0 for a smooth edge.
     pub(crate) lobes: f32,
     pub(crate) color: Vec3,
     pub(crate) height: f32,
@@ -47,25 +55,26 @@ pub(crate) struct Leaf {
 
 pub(crate) struct Canvas {
     pub(crate) side: usize,
-    /// In rows from the top.
+    /// The texels in rows from the top.
     pub(crate) texels: Vec<Texel>,
 }
 
 impl Canvas {
+    /// Evaluates `texel` at the centre of every texel.
     pub(crate) fn from_fn(side: usize, texel: impl Fn(Vec2) -> Texel + Sync) -> Self {
-        let middle =
+        let center =
             |i: usize| (Vec2::new((i % side) as f32, (i / side) as f32) + 0.5) / side as f32;
         Self {
             side,
             texels: (0..side * side)
                 .into_par_iter()
-                .map(|i| texel(middle(i)))
+                .map(|i| texel(center(i)))
                 .collect(),
         }
     }
 
-    /// Transparent, and of the colour that filtering may bleed into the shapes.
-    pub(crate) fn clear(side: usize, color: Vec3) -> Self {
+    /// An empty canvas. `color` is what texture filtering bleeds into the edges of shapes.
+    pub(crate) fn transparent(side: usize, color: Vec3) -> Self {
         Self {
             side,
             texels: vec![
@@ -93,122 +102,128 @@ impl Canvas {
         self.texel(x, y).height
     }
 
-    /// Lays a shape that lies within `reach` of the box between two corners. For a point, `shape` gives how far
-    /// inside its outline that is, and the colour and height there.
-    pub(crate) fn lay(
+    /// Draws an antialiased shape that lies within `padding` of the box between two corners.
+    pub(crate) fn draw_shape(
         &mut self,
-        [a, b]: [Vec2; 2],
-        reach: f32,
-        shape: impl Fn(Vec2) -> (f32, Vec3, f32),
+        corner: Vec2,
+        opposite_corner: Vec2,
+        padding: f32,
+        shape: impl Fn(Vec2) -> ShapeSample,
     ) {
         let side = self.side as f32;
-        let [low, high] =
-            [a.min(b) - reach, a.max(b) + reach].map(|corner| (corner * side).floor().as_ivec2());
-        for y in low.y..=high.y {
-            for x in low.x..=high.x {
-                let (inside, color, height) = shape((Vec2::new(x as f32, y as f32) + 0.5) / side);
-                let cover = (inside * side + 0.5).min(1.0);
-                if cover <= 0.0 {
+        let to_texel = |point: Vec2| (point * side).floor().as_ivec2();
+        let min = to_texel(corner.min(opposite_corner) - padding);
+        let max = to_texel(corner.max(opposite_corner) + padding);
+        for y in min.y..=max.y {
+            for x in min.x..=max.x {
+                let sample = shape((Vec2::new(x as f32, y as f32) + 0.5) / side);
+                let coverage = (sample.distance_inside * side + 0.5).min(1.0);
+                if coverage <= 0.0 {
                     continue;
                 }
                 let index = self.index(x, y);
                 let texel = &mut self.texels[index];
-                let opacity = texel.opacity + cover * (1.0 - texel.opacity);
-                let share = if height > texel.height {
-                    cover / opacity
+                let opacity = texel.opacity + coverage * (1.0 - texel.opacity);
+                // The shape is composited over the texel if it is higher, and under it otherwise.
+                let weight = if sample.height > texel.height {
+                    coverage / opacity
                 } else {
                     1.0 - texel.opacity / opacity
                 };
                 *texel = Texel {
-                    color: texel.color.lerp(color, share),
-                    height: texel.height.lerp(height, share),
+                    color: texel.color.lerp(sample.color, weight),
+                    height: texel.height.lerp(sample.height, weight),
                     opacity,
                 };
             }
         }
     }
 
-    /// A line with round ends.
-    pub(crate) fn stroke(&mut self, from: Nib, to: Nib) {
-        let along = to.at - from.at;
-        let scaled = along / along.length_squared().max(1e-12);
-        self.lay([from.at, to.at], from.radius.max(to.radius), |point| {
-            let t = (point - from.at).dot(scaled).clamp(0.0, 1.0);
-            let inside = from.radius.lerp(to.radius, t) - point.distance(from.at + along * t);
-            (
-                inside,
-                from.color.lerp(to.color, t),
-                from.height.lerp(to.height, t),
-            )
+    /// Draws a line with round ends.
+    pub(crate) fn draw_stroke(&mut self, from: StrokeEnd, to: StrokeEnd) {
+        let segment = to.position - from.position;
+        let projector = segment / segment.length_squared().max(1e-12);
+        let max_radius = from.radius.max(to.radius);
+        self.draw_shape(from.position, to.position, max_radius, |point| {
+            let t = (point - from.position).dot(projector).clamp(0.0, 1.0);
+            let closest = from.position + segment * t;
+            ShapeSample {
+                distance_inside: from.radius.lerp(to.radius, t) - point.distance(closest),
+                color: from.color.lerp(to.color, t),
+                height: from.height.lerp(to.height, t),
+            }
         });
     }
 
-    /// A blade in `steps` strokes: the parabola between two nibs that `bend` pulls aside. It narrows late.
-    pub(crate) fn blade(&mut self, from: Nib, bend: Vec2, to: Nib, steps: u32) {
-        let nib = |step: u32| {
+    /// Draws a quadratic Bézier curve as `steps` strokes. The radius changes mostly near the end.
+    pub(crate) fn draw_blade(&mut self, from: StrokeEnd, control: Vec2, to: StrokeEnd, steps: u32) {
+        let sample = |step: u32| {
             let t = step as f32 / steps as f32;
-            Nib {
-                at: from.at.lerp(bend, t).lerp(bend.lerp(to.at, t), t),
+            let first_leg = from.position.lerp(control, t);
+            let second_leg = control.lerp(to.position, t);
+            StrokeEnd {
+                position: first_leg.lerp(second_leg, t),
                 radius: from.radius.lerp(to.radius, t * t),
                 color: from.color.lerp(to.color, t),
                 height: from.height.lerp(to.height, t),
             }
         };
         for step in 0..steps {
-            self.stroke(nib(step), nib(step + 1));
+            self.draw_stroke(sample(step), sample(step + 1));
         }
     }
 
-    pub(crate) fn leaf(&mut self, leaf: &Leaf) {
+    pub(crate) fn draw_leaf(&mut self, leaf: &Leaf) {
         let (axis, length) = (leaf.tip - leaf.base).normalize_and_length();
-        self.lay([leaf.base, leaf.tip], length * leaf.width * 0.6, |point| {
+        self.draw_shape(leaf.base, leaf.tip, length * leaf.width * 0.6, |point| {
+            // These coordinates are in leaf lengths, along and across the midrib.
             let t = (point - leaf.base).dot(axis) / length;
-            let aside = (point - leaf.base).perp_dot(axis) / length;
-            let lobe = ((t * leaf.lobes + 0.25 * aside.signum()).abs().fract() * 2.0 - 1.0).abs();
-            let notch = if leaf.lobes > 0.0 {
-                1.1 - 0.45 * lobe * lobe
+            let across = (point - leaf.base).perp_dot(axis) / length;
+            // The lobes follow a triangle wave, which is out of phase on the two sides.
+            let phase = t * leaf.lobes + 0.25 * across.signum();
+            let notch = (phase.abs().fract() * 2.0 - 1.0).abs();
+            let lobe_scale = if leaf.lobes > 0.0 {
+                1.1 - 0.45 * notch * notch
             } else {
                 1.0
             };
-            let outline = 2.0 * leaf.width * t * (1.0 - t) * notch;
-            // The halves tilt apart, and the rib is paler.
-            let rib = (1.0 - aside.abs() * 45.0).max(0.0);
-            let tone = 0.88 + 0.2 * t + 0.07 * aside.signum() + 0.3 * rib;
-            (
-                (outline - aside.abs()) * length,
-                leaf.color * tone,
-                leaf.height,
-            )
+            let half_width = 2.0 * leaf.width * t * (1.0 - t) * lobe_scale;
+            // One half is brighter, as if the leaf were folded, and the midrib is paler.
+            let midrib = (1.0 - across.abs() * 45.0).max(0.0);
+            let brightness = 0.88 + 0.2 * t + 0.07 * across.signum() + 0.3 * midrib;
+            ShapeSample {
+                distance_inside: (half_width - across.abs()) * length,
+                color: leaf.color * brightness,
+                height: leaf.height,
+            }
         });
     }
 
-    /// The mean of each square of `factor` texels a side.
-    pub(crate) fn shrunk(self, factor: usize) -> Self {
+    /// Divides the side by `factor` with a box filter.
+    pub(crate) fn downsampled(self, factor: usize) -> Self {
         if factor == 1 {
             return self;
         }
         let side = self.side / factor;
         let weight = 1.0 / (factor * factor) as f32;
-        let mean = |i: usize| {
-            let corner = (i / side * self.side + i % side) * factor;
-            let square =
-                (0..factor).flat_map(|row| &self.texels[corner + row * self.side..][..factor]);
-            square.fold(
-                Texel {
-                    color: Vec3::ZERO,
-                    height: 0.0,
-                    opacity: 0.0,
-                },
-                |sum, texel| Texel {
-                    color: sum.color + texel.color * weight,
-                    height: sum.height + texel.height * weight,
-                    opacity: sum.opacity + texel.opacity * weight,
-                },
-            )
-        };
-        Self {
-            side,
-            texels: (0..side * side).map(mean).collect(),
+        let mut texels = Vec::with_capacity(side * side);
+        for index in 0..side * side {
+            let top_left = (index / side * self.side + index % side) * factor;
+            let mut mean = Texel {
+                color: Vec3::ZERO,
+                height: 0.0,
+                opacity: 0.0,
+            };
+            for row in 0..factor {
+                let start = top_left + row * self.side;
+                for texel in &self.texels[start..start + factor] {
+                    mean.color += texel.color * weight;
+                    mean.height += texel.height * weight;
+                    mean.opacity += texel.opacity * weight;
+                }
+            }
+            texels.push(mean);
         }
+        Self { side, texels }
     }
 }

@@ -1,4 +1,4 @@
-//! Triangles, and the material that they wear.
+//! Triangle meshes and their materials.
 
 use glam::{Vec2, Vec3};
 
@@ -14,39 +14,42 @@ pub(crate) struct Vertex {
 #[derive(Default)]
 pub(crate) struct Mesh {
     pub(crate) vertices: Vec<Vertex>,
-    /// Anticlockwise from the front.
+    /// The winding is anticlockwise when seen from the front.
     pub(crate) triangles: Vec<[u32; 3]>,
 }
 
-/// Each image is a PNG file.
+/// A material, whose textures are encoded PNG files.
 pub(crate) enum Material {
-    /// Rough and opaque, with images that repeat.
+    /// A rough, opaque surface with tiling textures.
     Solid {
         color: Vec<u8>,
         normal: Option<Vec<u8>>,
     },
-    /// A cut-out that is seen from both sides, and lets this share of the light through.
+    /// An alpha-tested, double-sided surface. `transmission` is the fraction of light that passes through.
     Foliage { color: Vec<u8>, transmission: f64 },
-    /// A cut-out that is seen from the front.
+    /// An alpha-tested, single-sided surface.
     Impostor { color: Vec<u8> },
 }
 
-/// One primitive of a model.
-pub(crate) struct Part {
+/// A mesh with one material, which becomes a glTF primitive.
+pub(crate) struct Primitive {
     pub(crate) name: &'static str,
     pub(crate) mesh: Mesh,
     pub(crate) material: Material,
 }
 
 impl Mesh {
-    /// Adds a sheet of vertices in rows of `columns`. From the front, columns run right and rows run up.
-    pub(crate) fn sheet(&mut self, columns: usize, vertices: impl IntoIterator<Item = Vertex>) {
+    /// Adds a grid of vertices in rows of `columns`. From the front, columns run right and rows run up.
+    pub(crate) fn add_grid(&mut self, columns: usize, vertices: impl IntoIterator<Item = Vertex>) {
         let first = self.vertices.len();
         self.vertices.extend(vertices);
-        for corner in
-            (first..self.vertices.len() - columns).filter(|i| (i - first) % columns != columns - 1)
-        {
-            let [a, b, c, d] = [0, 1, columns + 1, columns].map(|step| (corner + step) as u32);
+        let last_row = self.vertices.len() - columns;
+        for corner in first..last_row {
+            let is_last_column = (corner - first) % columns == columns - 1;
+            if is_last_column {
+                continue;
+            }
+            let [a, b, c, d] = [0, 1, columns + 1, columns].map(|offset| (corner + offset) as u32);
             self.triangles.extend([[a, b, c], [a, c, d]]);
         }
     }

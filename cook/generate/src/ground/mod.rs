@@ -11,10 +11,10 @@ use crate::png;
 use crate::random::Random;
 
 /// A smaller image is painted at no less than this side and shrunk, so that its fine detail does not alias.
-const LEAST_PAINTED_SIDE: usize = 512;
+const MIN_PAINTED_SIDE: usize = 512;
 
 /// One texel in this many lies below the heights that alpha spans, and one above.
-const OUTLIERS: usize = 2000;
+const TEXELS_PER_OUTLIER: usize = 2000;
 
 /// A kind of ground.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,7 +34,7 @@ impl Ground {
     /// Every kind.
     pub const ALL: [Self; 4] = [Self::Sand, Self::Rock, Self::Soil, Self::Grass];
 
-    /// In lower case.
+    /// The kind's name in lower case.
     pub fn name(self) -> &'static str {
         match self {
             Self::Sand => "sand",
@@ -54,27 +54,31 @@ pub struct GroundImages {
     pub normal: Vec<u8>,
 }
 
-/// Images of `side` pixels a side, which is clamped to between 16 and 4096. A seed is the same ground at any side.
+/// Generates square images of `side` pixels, which is clamped to between 16 and 4096. A seed gives
+/// the same ground at any size.
 pub fn ground(kind: Ground, seed: u64, side: u32) -> GroundImages {
-    let (paint, metres): (fn(&mut Random, usize) -> Canvas, _) = match kind {
-        Ground::Sand => (sand::paint, sand::METRES),
-        Ground::Rock => (rock::paint, rock::METRES),
-        Ground::Soil => (soil::paint, soil::METRES),
-        Ground::Grass => (grass::paint, grass::METRES),
-    };
     let side = side.clamp(16, 4096) as usize;
-    let factor = LEAST_PAINTED_SIDE.div_ceil(side);
-    let canvas = paint(&mut Random::new(kind.name(), seed), side * factor).shrunk(factor);
+    let factor = MIN_PAINTED_SIDE.div_ceil(side);
+    let random = &mut Random::new(kind.name(), seed);
+    let painted_side = side * factor;
+    let (canvas, size_metres) = match kind {
+        Ground::Sand => (sand::paint(random, painted_side), sand::SIZE_METRES),
+        Ground::Rock => (rock::paint(random, painted_side), rock::SIZE_METRES),
+        Ground::Soil => (soil::paint(random, painted_side), soil::SIZE_METRES),
+        Ground::Grass => (grass::paint(random, painted_side), grass::SIZE_METRES),
+    };
+    let canvas = canvas.downsampled(factor);
     let [low, high] = height_range(&canvas);
     GroundImages {
-        color: png::color(&canvas, |texel| (texel.height - low) / (high - low)),
-        normal: png::normals(&canvas, metres),
+        color: png::encode_color(&canvas, |texel| (texel.height - low) / (high - low)),
+        normal: png::encode_normals(&canvas, size_metres),
     }
 }
 
+/// The lowest and the highest height, apart from outliers.
 fn height_range(canvas: &Canvas) -> [f32; 2] {
     let mut heights: Vec<f32> = canvas.texels.iter().map(|texel| texel.height).collect();
-    let outliers = heights.len() / OUTLIERS;
+    let outliers = heights.len() / TEXELS_PER_OUTLIER;
     [outliers, heights.len() - 1 - outliers]
         .map(|rank| *heights.select_nth_unstable_by(rank, f32::total_cmp).1)
 }

@@ -7,46 +7,74 @@ use crate::math::smoothstep;
 use crate::noise::Noise;
 use crate::random::Random;
 
-pub(crate) const METRES: f32 = 8.0;
+pub(crate) const SIZE_METRES: f32 = 8.0;
 
 const GREY: Vec3 = vec3(0.25, 0.24, 0.225);
 const BROWN: Vec3 = vec3(0.28, 0.235, 0.185);
 
-/// For each scale: its cells across and down, the metres that a facet stands out or tilts, and a crack's width in cells.
-const SCALES: [([i32; 2], f32, f32); 4] = [
-    ([6, 5], 0.11, 0.016),
-    ([9, 17], 0.05, 0.035),
-    ([24, 36], 0.02, 0.05),
-    ([60, 84], 0.006, 0.0),
+/// One scale of fractures, which is a Voronoi diagram with a tilted facet in each cell.
+struct FractureScale {
+    /// The number of cells across and down the image.
+    cells: [i32; 2],
+    /// How far a facet stands out or tilts, in metres.
+    relief: f32,
+    /// The width of a crack, in cells.
+    crack_width: f32,
+}
+
+const SCALES: [FractureScale; 4] = [
+    FractureScale {
+        cells: [6, 5],
+        relief: 0.11,
+        crack_width: 0.016,
+    },
+    FractureScale {
+        cells: [9, 17],
+        relief: 0.05,
+        crack_width: 0.035,
+    },
+    FractureScale {
+        cells: [24, 36],
+        relief: 0.02,
+        crack_width: 0.05,
+    },
+    FractureScale {
+        cells: [60, 84],
+        relief: 0.006,
+        crack_width: 0.0,
+    },
 ];
 
 pub(crate) fn paint(random: &mut Random, side: usize) -> Canvas {
     let noise = Noise::new(random);
-    Canvas::from_fn(side, |point| {
-        let mut bent = point + noise.warp(point, [11, 11], 4) * 0.006;
-        let mut height = 0.0;
-        let mut tone = 1.0;
-        let mut brown = 0.5;
-        let broken = noise.layer(0).fractal(point, [9, 9], 2, 0.6);
-        for ((cells, relief, width), layer) in SCALES.into_iter().zip(10..) {
-            let cell = noise.layer(layer).cell(bent, cells);
-            let [level, across, down, shade] = cell.traits;
-            let face = level * 0.45 + cell.offset.dot(Vec2::new(across, down + 0.35)) * 1.2;
-            let crack = smoothstep(width + 1e-6, 0.0, cell.margin)
-                * smoothstep(0.1, 0.8, cell.border + broken * 0.7);
-            height += relief * (face * smoothstep(-0.04, 0.09, cell.margin) - 0.4 * crack);
-            tone *= (1.0 + 0.07 * shade + 0.08 * face) * (1.0 - crack * (0.2 + 3.5 * relief));
-            brown += 0.15 * across;
-            // Finer fractures stop at the borders of the blocks that they are in.
-            bent += Vec2::new(shade, across);
-        }
-        let beds = noise
-            .layer(1)
-            .fractal(point + Vec2::Y * height * 0.1, [3, 30], 3, 0.7);
-        let grain = noise.layer(2).fractal(point, [40, 48], 5, 0.75);
-        let streaks = noise.layer(3).fractal(point, [26, 4], 2, 0.6);
-        let color = GREY.lerp(BROWN, brown + 0.4 * broken + 0.25 * beds)
-            * (1.0 + 0.12 * grain + 0.07 * beds + 0.08 * streaks);
-        Texel::solid(color * tone, height + 0.007 * beds + 0.005 * grain)
-    })
+    Canvas::from_fn(side, |point| texel(noise, point))
+}
+
+fn texel(noise: Noise, point: Vec2) -> Texel {
+    let mut warped = point + noise.warp(point, [11, 11], 4) * 0.006;
+    let mut height = 0.0;
+    let mut brightness = 1.0;
+    let mut brownness = 0.5;
+    let weathering = noise.layer(0).fractal(point, [9, 9], 2, 0.6);
+    for (scale, layer) in SCALES.iter().zip(10..) {
+        let cell = noise.layer(layer).voronoi(warped, scale.cells);
+        let [elevation, tilt_x, tilt_y, shade] = cell.random;
+        let facet = elevation * 0.45 + cell.offset.dot(Vec2::new(tilt_x, tilt_y + 0.35)) * 1.2;
+        let near_border = smoothstep(scale.crack_width + 1e-6, 0.0, cell.border_distance);
+        let crack = near_border * smoothstep(0.1, 0.8, cell.border_random + weathering * 0.7);
+        let bevel = smoothstep(-0.04, 0.09, cell.border_distance);
+        height += scale.relief * (facet * bevel - 0.4 * crack);
+        let crack_shadow = 1.0 - crack * (0.2 + 3.5 * scale.relief);
+        brightness *= (1.0 + 0.07 * shade + 0.08 * facet) * crack_shadow;
+        brownness += 0.15 * tilt_x;
+        // A different offset in each block makes finer fractures stop at its borders.
+        warped += Vec2::new(shade, tilt_x);
+    }
+    let strata_point = point + Vec2::Y * height * 0.1;
+    let strata = noise.layer(1).fractal(strata_point, [3, 30], 3, 0.7);
+    let grain = noise.layer(2).fractal(point, [40, 48], 5, 0.75);
+    let streaks = noise.layer(3).fractal(point, [26, 4], 2, 0.6);
+    let hue = GREY.lerp(BROWN, brownness + 0.4 * weathering + 0.25 * strata);
+    let color = hue * (1.0 + 0.12 * grain + 0.07 * strata + 0.08 * streaks);
+    Texel::opaque(color * brightness, height + 0.007 * strata + 0.005 * grain)
 }

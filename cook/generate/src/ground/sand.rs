@@ -10,12 +10,12 @@ use crate::math::smoothstep;
 use crate::noise::Noise;
 use crate::random::Random;
 
-pub(super) const METRES: f32 = 3.0;
+pub(super) const SIZE_METRES: f32 = 3.0;
 
 const PALE: Vec3 = vec3(0.49, 0.395, 0.275);
 const DARK: Vec3 = vec3(0.385, 0.295, 0.2);
 
-/// Whole waves across and down the square. Where one gives way to another, crests fork and end.
+/// Wave vectors in whole cycles, so that they tile. Where one fades into another, crests fork and end.
 const WAVES: [Vec2; 4] = [
     Vec2::new(3.0, 22.0),
     Vec2::new(6.0, 24.0),
@@ -32,7 +32,7 @@ pub(super) fn paint(random: &mut Random, side: usize) -> Canvas {
         let grain = noise.layer(3).fractal(point, [130, 130], 3, 1.0);
         // Heavy dark grains gather in the troughs.
         let pale = 0.55 + 0.13 * ripple + 0.17 * noise.layer(4).fractal(point, [7, 7], 4, 0.7);
-        Texel::solid(
+        Texel::opaque(
             DARK.lerp(PALE, pale) * (1.0 + 0.06 * grain),
             0.0045 * ripple + 0.007 * swell + 0.000_35 * grain,
         )
@@ -43,19 +43,22 @@ pub(super) fn paint(random: &mut Random, side: usize) -> Canvas {
         radius: [0.003, 0.012],
         colors,
     }
-    .scatter(&mut canvas, METRES, random);
+    .scatter(&mut canvas, SIZE_METRES, random);
     canvas
 }
 
-/// From -1 to 1, with a gentle side and a steep one: phasor noise (Tricard and others, 2019).
+/// The height of the ripples, from about -1 to 1. It is phasor noise (Tricard and others, 2019).
 fn ripple(noise: Noise, point: Vec2) -> f32 {
-    let bent = point + Vec2::Y * noise.fractal(point, [7, 4], 3, 0.4) * 0.016;
-    let wave = |(wave, layer): (&Vec2, u32)| {
+    let warped = point + Vec2::Y * noise.fractal(point, [7, 4], 3, 0.4) * 0.016;
+    let mut phasor = Vec2::ZERO;
+    for (wave, layer) in WAVES.iter().zip(10..) {
         let weight = 0.45 + noise.layer(layer).gradient(point, [4, 5]);
-        Vec2::from_angle(wave.dot(bent) * TAU + layer as f32) * weight * weight * weight.abs()
-    };
-    let sum: Vec2 = WAVES.iter().zip(10..).map(wave).sum();
-    let Vec2 { x: cosine, y: sine } = sum.normalize_or_zero();
-    (sine + 0.45 * sine * cosine + 0.12 * (sine * sine - cosine * cosine))
-        * smoothstep(-0.05, 0.22, sum.length())
+        let phase = wave.dot(warped) * TAU + layer as f32;
+        phasor += Vec2::from_angle(phase) * weight * weight * weight.abs();
+    }
+    let Vec2 { x: cosine, y: sine } = phasor.normalize_or_zero();
+    // The second harmonic gives each ripple a gentle side and a steep one.
+    let profile = sine + 0.45 * sine * cosine + 0.12 * (sine * sine - cosine * cosine);
+    // Where the waves cancel, the phase is undefined, so the ripple fades out.
+    profile * smoothstep(-0.05, 0.22, phasor.length())
 }

@@ -1,74 +1,81 @@
-//! A shrub: several stems from one stool, in leaf down to the ground.
+//! A shrub: several stems from one base, with leaves down to the ground.
 
 use glam::{Vec3, vec3};
 
+use super::bark;
 use super::branching::Branching;
-use super::crown::{self, Spray};
-use super::limb::Joint;
-use super::{bark, sprays};
-use crate::math::{GOLDEN_ANGLE, heading, raised};
-use crate::mesh::{Mesh, Part};
+use super::crown::{self, LeafCard};
+use super::limb::LimbPoint;
+use super::twig_textures::Broadleaf;
+use crate::math::{GOLDEN_ANGLE, horizontal, pitched};
+use crate::mesh::{Mesh, Primitive};
 use crate::random::Random;
 
 const STEMS: usize = 12;
-const TIPS_A_STEM: usize = 3;
-const SPRAYS_A_TIP: usize = 13;
+const TIPS_PER_STEM: usize = 3;
+const CARDS_PER_TIP: usize = 13;
 
 const BRANCHING: Branching = Branching {
     twig_radius: 0.006,
     crookedness: 0.2,
-    straight: 0.5,
+    max_straight_length: 0.5,
 };
-const LEAVES: sprays::Broadleaf = sprays::Broadleaf {
+const LEAVES: Broadleaf = Broadleaf {
     length: 0.15,
     width: 0.5,
     lobes: 0.0,
     colors: [vec3(0.095, 0.16, 0.055), vec3(0.165, 0.21, 0.07)],
 };
 
-pub(super) fn parts(random: &mut Random) -> Vec<Part> {
-    let height = random.between(0.85, 1.02);
-    let spread = random.between(0.52, 0.78);
-    let turn = random.angle();
-    let tint = crown::tint(random);
+pub(super) fn generate(random: &mut Random) -> Vec<Primitive> {
+    let height = random.range(0.85, 1.02);
+    let spread = random.range(0.52, 0.78);
+    let start_angle = random.angle();
+    let bush_tint = crown::random_tint(random);
     let mut wood = Mesh::default();
-    let mut sprays = Vec::new();
+    let mut cards = Vec::new();
     for stem in 0..STEMS {
-        let level = heading(turn + stem as f32 * GOLDEN_ANGLE + random.signed(0.4));
-        let out = raised(level, libm::asinf(0.99 - 0.72 * stem as f32 / STEMS as f32));
-        let centre = out
-            * vec3(spread, height, spread)
-            * if stem == 0 {
-                1.0
-            } else {
-                random.between(0.7, 1.15)
-            };
-        let mut tips =
-            [(); TIPS_A_STEM].map(|()| centre + random.direction() * vec3(0.22, 0.15, 0.22));
-        let tint = tint * crown::tint(random).lerp(Vec3::ONE, 0.4);
+        // The stems spiral down a dome from its top.
+        let heading = horizontal(start_angle + stem as f32 * GOLDEN_ANGLE + random.symmetric(0.4));
+        let elevation = libm::asinf(0.99 - 0.72 * stem as f32 / STEMS as f32);
+        let outward = pitched(heading, elevation);
+        let scale = if stem == 0 {
+            1.0
+        } else {
+            random.range(0.7, 1.15)
+        };
+        let center = outward * vec3(spread, height, spread) * scale;
+        let mut tips: [Vec3; TIPS_PER_STEM] =
+            std::array::from_fn(|_| center + random.unit_vector() * vec3(0.22, 0.15, 0.22));
+        let tint = bush_tint * crown::random_tint(random).lerp(Vec3::ONE, 0.4);
         for tip in tips {
-            for _ in 0..SPRAYS_A_TIP {
-                let way =
-                    (random.direction() + out * 0.6 + Vec3::Y * (0.7 - tip.y).max(0.2)).normalize();
-                let base = tip * random.between(0.7, 1.0) + random.direction() * 0.05;
-                let facing = Vec3::Y * 0.5 + out * 0.6 + random.direction() * 0.8;
-                sprays.push(Spray {
-                    base,
-                    stem: way * random.between(0.24, 0.38),
-                    facing,
-                    width: 0.9,
-                    tint,
-                });
+            for _ in 0..CARDS_PER_TIP {
+                cards.push(leaf_card(tip, outward, tint, random));
             }
         }
-        let foot = Joint {
-            at: level * 0.04 - Vec3::Y * 0.12,
-            radius: BRANCHING.radius(TIPS_A_STEM) * 1.2,
+        let root = LimbPoint {
+            position: heading * 0.04 - Vec3::Y * 0.12,
+            radius: BRANCHING.radius(TIPS_PER_STEM) * 1.2,
         };
-        BRANCHING.grow(&mut wood, vec![foot], &mut tips, random);
+        BRANCHING.grow(&mut wood, vec![root], &mut tips, random);
     }
     vec![
-        bark::part(wood, vec3(0.17, 0.125, 0.085), [6, 6]),
-        crown::part(&sprays, LEAVES.image()),
+        bark::primitive(wood, vec3(0.17, 0.125, 0.085), [6, 6]),
+        crown::primitive(&cards, LEAVES.texture()),
     ]
+}
+
+/// A random card near a branch's tip. Low cards point upwards more, away from the ground.
+fn leaf_card(tip: Vec3, outward: Vec3, tint: Vec3, random: &mut Random) -> LeafCard {
+    let lift = Vec3::Y * (0.7 - tip.y).max(0.2);
+    let direction = (random.unit_vector() + outward * 0.6 + lift).normalize();
+    let base = tip * random.range(0.7, 1.0) + random.unit_vector() * 0.05;
+    let facing = Vec3::Y * 0.5 + outward * 0.6 + random.unit_vector() * 0.8;
+    LeafCard {
+        base,
+        stem: direction * random.range(0.24, 0.38),
+        facing,
+        width: 0.9,
+        tint,
+    }
 }

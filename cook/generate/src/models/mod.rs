@@ -12,9 +12,10 @@ mod oak;
 mod pine;
 mod polytope;
 mod rock;
-mod sprays;
+mod twig_textures;
 
-use crate::glb::glb;
+use crate::glb::encode_glb;
+use crate::mesh::Primitive;
 use crate::random::Random;
 
 /// A kind of model.
@@ -46,7 +47,7 @@ impl Model {
         Self::Grass,
     ];
 
-    /// In lower case.
+    /// The kind's name in lower case.
     pub fn name(self) -> &'static str {
         match self {
             Self::Rock => "rock",
@@ -59,25 +60,25 @@ impl Model {
     }
 }
 
-/// A self-contained GLB file of one mesh, in metres with +Y up. It stands at the origin, and reaches a little below
+/// Generates a self-contained GLB file of one mesh, in metres with +Y up. It stands at the origin, and reaches a little below
 /// it so that it sits on a slope. The seed shapes the mesh; all models of a kind have the same images.
 pub fn model(kind: Model, seed: u64) -> Vec<u8> {
-    glb(kind.name(), &parts(kind, seed))
+    encode_glb(kind.name(), &primitives(kind, seed))
 }
 
-/// The same model as ten triangles with pictures of it, to take its place from afar.
+/// Generates a GLB file of ten textured triangles that stand in for the same model at a distance.
 pub fn impostor(kind: Model, seed: u64) -> Vec<u8> {
-    glb(kind.name(), &[impostor::of(&parts(kind, seed))])
+    encode_glb(kind.name(), &[impostor::bake(&primitives(kind, seed))])
 }
 
-fn parts(kind: Model, seed: u64) -> Vec<crate::mesh::Part> {
-    let grow = match kind {
-        Model::Rock => rock::parts,
-        Model::Pine => pine::parts,
-        Model::Oak => oak::parts,
-        Model::Bush => bush::parts,
-        Model::Fern => fern::parts,
-        Model::Grass => grass::parts,
+fn primitives(kind: Model, seed: u64) -> Vec<Primitive> {
+    let generate = match kind {
+        Model::Rock => rock::generate,
+        Model::Pine => pine::generate,
+        Model::Oak => oak::generate,
+        Model::Bush => bush::generate,
+        Model::Fern => fern::generate,
+        Model::Grass => grass::generate,
     };
-    grow(&mut Random::new(kind.name(), seed))
+    generate(&mut Random::new(kind.name(), seed))
 }

@@ -4,161 +4,199 @@ use std::f32::consts::TAU;
 
 use glam::{FloatExt, Vec3, vec3};
 
-use super::crown::{self, Spray};
-use super::limb::{Joint, limb};
-use super::{bark, sprays};
-use crate::math::{heading, raised};
-use crate::mesh::{Mesh, Part};
+use super::crown::{self, LeafCard};
+use super::limb::{LimbPoint, add_limb};
+use super::{bark, twig_textures};
+use crate::math::{horizontal, pitched};
+use crate::mesh::{Mesh, Primitive};
 use crate::random::Random;
 
 const WHORLS: usize = 23;
+const DEAD_BRANCHES: usize = 8;
 const NEEDLES: [Vec3; 2] = [vec3(0.078, 0.122, 0.05), vec3(0.14, 0.185, 0.064)];
 
-/// The metres between the sprays on a bough.
-const SPACING: f32 = 0.38;
+/// The distance between the cards on a bough, in metres.
+const CARD_SPACING: f32 = 0.38;
 
-pub(super) fn parts(random: &mut Random) -> Vec<Part> {
-    let height = random.between(12.8, 15.0);
-    let spread = random.between(2.7, 3.7);
-    let bare = random.between(0.11, 0.3);
-    let sag = random.between(0.15, 0.5);
-    let tint = crown::tint(random);
-    let lean = heading(random.angle()) * random.between(0.0, 0.45);
-    let bow = heading(random.angle()) * 0.5;
-    let axis = |t: f32| Vec3::Y * height * t + lean * t + bow * t * (1.0 - t);
-    let mut wood = Mesh::default();
-    let mut sprays = Vec::new();
-    let joint = |t: f32| Joint {
-        at: axis(t),
-        radius: 0.22 * (1.0 - t) + (0.04 - t).max(0.0) * 2.2,
+/// The proportions of one tree. Lengths are in metres.
+struct Pine {
+    height: f32,
+    /// The scale of the boughs' length.
+    spread: f32,
+    /// The fraction of the trunk that is below the lowest whorl.
+    bare_fraction: f32,
+    /// How far the lowest boughs drop for each metre outwards.
+    sag: f32,
+    tint: Vec3,
+    /// The horizontal offset of the top.
+    lean: Vec3,
+    /// The direction and strength of the trunk's curve.
+    bow: Vec3,
+}
+
+pub(super) fn generate(random: &mut Random) -> Vec<Primitive> {
+    let pine = Pine {
+        height: random.range(12.8, 15.0),
+        spread: random.range(2.7, 3.7),
+        bare_fraction: random.range(0.11, 0.3),
+        sag: random.range(0.15, 0.5),
+        tint: crown::random_tint(random),
+        lean: horizontal(random.angle()) * random.range(0.0, 0.45),
+        bow: horizontal(random.angle()) * 0.5,
     };
-    limb(
-        &mut wood,
-        &[-0.028, 0.008, 0.04, 0.15, 0.3, 0.5, 0.72, 0.96].map(joint),
-    );
-
-    for _ in 0..8 {
-        let stub =
-            raised(heading(random.angle()), random.between(-0.4, 0.1)) * random.between(0.5, 1.3);
-        let at = axis(bare * random.between(0.55, 1.1));
-        limb(
-            &mut wood,
-            &[
-                Joint { at, radius: 0.025 },
-                Joint {
-                    at: at + stub,
-                    radius: 0.006,
-                },
-            ],
-        );
+    let mut wood = Mesh::default();
+    let mut cards = Vec::new();
+    pine.add_trunk(&mut wood);
+    for _ in 0..DEAD_BRANCHES {
+        pine.add_dead_branch(&mut wood, random);
     }
     for whorl in 0..WHORLS {
-        // Whorls are closer near the top.
-        let up = libm::powf(whorl as f32 / (WHORLS - 1) as f32, 0.88);
-        let length = spread
-            * libm::powf(1.0 - up, 0.85)
-            * (0.72 + up * 2.2).min(1.0)
-            * random.between(0.85, 1.1)
-            + 0.22;
-        let boughs = random.count(5, 6);
-        let turn = random.angle();
-        for i in 0..boughs {
+        pine.add_whorl(whorl, &mut wood, &mut cards, random);
+    }
+    pine.add_top(&mut cards);
+    vec![
+        bark::primitive(wood, vec3(0.19, 0.135, 0.1), [13, 5]),
+        crown::primitive(&cards, twig_textures::needles(NEEDLES)),
+    ]
+}
+
+impl Pine {
+    /// The point on the trunk's axis at `t`, which is 0 at the ground and 1 at the top.
+    fn axis(&self, t: f32) -> Vec3 {
+        Vec3::Y * self.height * t + self.lean * t + self.bow * t * (1.0 - t)
+    }
+
+    fn add_trunk(&self, wood: &mut Mesh) {
+        let points = [-0.028, 0.008, 0.04, 0.15, 0.3, 0.5, 0.72, 0.96].map(|t: f32| {
+            let root_flare = (0.04 - t).max(0.0) * 2.2;
+            LimbPoint {
+                position: self.axis(t),
+                radius: 0.22 * (1.0 - t) + root_flare,
+            }
+        });
+        add_limb(wood, &points);
+    }
+
+    /// Adds a stub without needles, near or below the lowest whorl.
+    fn add_dead_branch(&self, wood: &mut Mesh, random: &mut Random) {
+        let direction = pitched(horizontal(random.angle()), random.range(-0.4, 0.1));
+        let to_tip = direction * random.range(0.5, 1.3);
+        let position = self.axis(self.bare_fraction * random.range(0.55, 1.1));
+        let root = LimbPoint {
+            position,
+            radius: 0.025,
+        };
+        let tip = LimbPoint {
+            position: position + to_tip,
+            radius: 0.006,
+        };
+        add_limb(wood, &[root, tip]);
+    }
+
+    /// Adds one ring of boughs. Whorl 0 is the lowest.
+    fn add_whorl(
+        &self,
+        whorl: usize,
+        wood: &mut Mesh,
+        cards: &mut Vec<LeafCard>,
+        random: &mut Random,
+    ) {
+        // `t` runs from 0 to 1 up the crown. Whorls are closer together near the top.
+        let t = libm::powf(whorl as f32 / (WHORLS - 1) as f32, 0.88);
+        let top_taper = libm::powf(1.0 - t, 0.85);
+        let bottom_taper = (0.72 + t * 2.2).min(1.0);
+        let length = self.spread * top_taper * bottom_taper * random.range(0.85, 1.1) + 0.22;
+        let bough_count = random.range_inclusive(5, 6);
+        let start_angle = random.angle();
+        for i in 0..bough_count {
+            let azimuth = start_angle + i as f32 / bough_count as f32 * TAU;
             let bough = Bough {
-                root: axis(bare.lerp(0.95, up) + random.signed(0.011)),
-                level: heading(turn + i as f32 / boughs as f32 * TAU + random.signed(0.3)),
-                length: length * random.between(0.68, 1.12),
-                slope: (-sag).lerp(0.55, up * up) + random.signed(0.1),
+                root: self.axis(self.bare_fraction.lerp(0.95, t) + random.symmetric(0.011)),
+                heading: horizontal(azimuth + random.symmetric(0.3)),
+                length: length * random.range(0.68, 1.12),
+                slope: (-self.sag).lerp(0.55, t * t) + random.symmetric(0.1),
             };
-            bough.grow(
-                &mut wood,
-                &mut sprays,
-                tint * crown::tint(random).lerp(Vec3::ONE, 0.5),
-                random,
-            );
+            let tint = self.tint * crown::random_tint(random).lerp(Vec3::ONE, 0.5);
+            bough.add_wood(wood);
+            bough.add_cards(cards, tint, random);
         }
     }
-    for turn in [0.0, 1.05, 2.1] {
-        sprays.push(Spray {
-            base: axis(0.92),
-            stem: axis(1.0) - axis(0.92),
-            facing: heading(turn),
-            width: 0.25,
-            tint,
-        });
+
+    /// Adds three crossed cards as the topmost shoot.
+    fn add_top(&self, cards: &mut Vec<LeafCard>) {
+        let base = self.axis(0.92);
+        for angle in [0.0, 1.05, 2.1] {
+            cards.push(LeafCard {
+                base,
+                stem: self.axis(1.0) - base,
+                facing: horizontal(angle),
+                width: 0.25,
+                tint: self.tint,
+            });
+        }
     }
-    vec![
-        bark::part(wood, vec3(0.19, 0.135, 0.1), [13, 5]),
-        crown::part(&sprays, sprays::needles(NEEDLES)),
-    ]
 }
 
 struct Bough {
     root: Vec3,
-    level: Vec3,
+    /// The horizontal direction in which it grows.
+    heading: Vec3,
     length: f32,
-    /// Its rise for each metre out.
+    /// The rise for each metre outwards.
     slope: f32,
 }
 
 impl Bough {
-    /// It dips, and turns up again at the end.
-    fn at(&self, t: f32) -> Vec3 {
-        self.root
-            + (self.level * t + Vec3::Y * (self.slope * t - 0.28 * t * (1.0 - t))) * self.length
+    /// The point at `t`, from 0 at the root to 1 at the tip. The bough dips, and turns up again.
+    fn point(&self, t: f32) -> Vec3 {
+        let rise = self.slope * t - 0.28 * t * (1.0 - t);
+        self.root + (self.heading * t + Vec3::Y * rise) * self.length
     }
 
-    fn grow(&self, wood: &mut Mesh, sprays: &mut Vec<Spray>, tint: Vec3, random: &mut Random) {
+    fn add_wood(&self, wood: &mut Mesh) {
+        // The needles hide the wood of a shorter bough.
         if self.length > 1.3 {
-            limb(
-                wood,
-                &[0.0, 0.4, 0.8].map(|t| Joint {
-                    at: self.at(t),
-                    radius: 0.014 * self.length * (1.0 - t),
-                }),
-            );
+            let points = [0.0, 0.4, 0.8].map(|t| LimbPoint {
+                position: self.point(t),
+                radius: 0.014 * self.length * (1.0 - t),
+            });
+            add_limb(wood, &points);
         }
-        let aside = self.level.cross(Vec3::Y);
-        let size = (0.3 + 0.55 * self.length).min(1.3);
-        let mut add = |base: Vec3, way: Vec3, facing: Vec3, scale: f32| {
-            let stem = (way + random.direction() * 0.2).normalize()
-                * size
-                * scale
-                * random.between(0.85, 1.15);
-            sprays.push(Spray {
+    }
+
+    fn add_cards(&self, cards: &mut Vec<LeafCard>, tint: Vec3, random: &mut Random) {
+        let card_length = (0.3 + 0.55 * self.length).min(1.3);
+        let mut add_card = |base: Vec3, direction: Vec3, facing: Vec3, scale: f32| {
+            let direction = (direction + random.unit_vector() * 0.2).normalize();
+            let stem = direction * card_length * scale * random.range(0.85, 1.15);
+            let facing = facing + random.unit_vector() * 0.35;
+            cards.push(LeafCard {
                 base,
                 stem,
-                facing: facing + random.direction() * 0.35,
+                facing,
                 width: 0.72,
                 tint,
             });
         };
-        let end = (1.0 - size * 0.75 / self.length).max(0.0);
-        add(
-            self.at(end),
-            (self.at(1.0) - self.at(end)).normalize(),
-            Vec3::Y,
-            1.0,
-        );
-        let steps = (self.length * end / SPACING) as usize + 1;
+
+        // One card covers the end of the bough.
+        let end = (1.0 - card_length * 0.75 / self.length).max(0.0);
+        let end_direction = (self.point(1.0) - self.point(end)).normalize();
+        add_card(self.point(end), end_direction, Vec3::Y, 1.0);
+
+        let sideways = self.heading.cross(Vec3::Y);
+        let along = self.heading + Vec3::Y * self.slope;
+        let steps = (self.length * end / CARD_SPACING) as usize + 1;
         for step in 0..steps {
             let t = end * (step as f32 + 0.6) / steps as f32;
-            let base = self.at(t);
-            let along = self.level + Vec3::Y * self.slope;
-            for side in [aside, -aside] {
-                add(
-                    base,
-                    along * 0.85 + side * 0.7 - Vec3::Y * 0.3,
-                    Vec3::Y + side * 0.5,
-                    1.0 - 0.25 * t,
-                );
+            let base = self.point(t);
+            for side in [sideways, -sideways] {
+                let direction = along * 0.85 + side * 0.7 - Vec3::Y * 0.3;
+                add_card(base, direction, Vec3::Y + side * 0.5, 1.0 - 0.25 * t);
             }
             // Twigs that hang below fill the crown as it is seen from the side.
-            add(
-                base,
-                along * 0.6 - Vec3::Y * 0.75,
-                self.level + aside * [1.0, -1.0][step % 2],
-                0.8,
-            );
+            let facing = self.heading + sideways * [1.0, -1.0][step % 2];
+            add_card(base, along * 0.6 - Vec3::Y * 0.75, facing, 0.8);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! A convex solid that planes cut pieces from.
+//! A convex solid that can be clipped by planes.
 
 use glam::{DVec3, Vec3};
 
@@ -8,7 +8,7 @@ const CLEARANCE: f64 = 0.006;
 #[derive(Clone)]
 pub(super) struct Face {
     pub(super) normal: Vec3,
-    /// Anticlockwise from outside. Faces that meet have the same bits for their corners.
+    /// The corners run anticlockwise from outside. Faces that meet have bit-identical corners.
     pub(super) corners: Vec<Vec3>,
 }
 
@@ -18,8 +18,8 @@ pub(super) struct Polytope {
 }
 
 impl Polytope {
-    /// A box round the origin.
-    pub(super) fn cuboid(half: Vec3) -> Self {
+    /// A box centred on the origin.
+    pub(super) fn cuboid(half_extents: Vec3) -> Self {
         let face = |i: usize| {
             let normal = Vec3::AXES[i % 3] * [1.0, -1.0][i / 3];
             let right = Vec3::AXES[(i + 1) % 3];
@@ -27,7 +27,7 @@ impl Polytope {
             Face {
                 normal,
                 corners: [-right - up, right - up, right + up, up - right]
-                    .map(|to| (normal + to) * half)
+                    .map(|to| (normal + to) * half_extents)
                     .into(),
             }
         };
@@ -42,53 +42,88 @@ impl Polytope {
             .flat_map(|face| face.corners.iter().copied())
     }
 
-    /// How far it reaches in a direction.
-    pub(super) fn reach(&self, direction: Vec3) -> f32 {
+    /// The support function: how far the solid extends along a direction.
+    pub(super) fn support(&self, direction: Vec3) -> f32 {
         self.corners()
             .map(|corner| corner.dot(direction))
             .fold(f32::MIN, f32::max)
     }
 
-    /// Removes what lies more than about `distance` along the unit `normal`.
-    pub(super) fn cut(&mut self, normal: Vec3, distance: f32) {
-        let along = |point: Vec3| DVec3::from(point).dot(normal.into());
+    /// Removes what lies more than about `distance` along the unit `normal`, and caps the hole.
+    pub(super) fn clip(&mut self, normal: Vec3, distance: f32) {
+        let along_normal = |point: Vec3| DVec3::from(point).dot(normal.into());
         let mut distance = f64::from(distance);
         while self
             .corners()
-            .any(|corner| (along(corner) - distance).abs() < CLEARANCE)
+            .any(|corner| (along_normal(corner) - distance).abs() < CLEARANCE)
         {
             distance += CLEARANCE;
         }
-        let beyond = |point: Vec3| along(point) - distance;
-        let crossing = |kept: Vec3, lost: Vec3| {
-            kept.lerp(lost, (beyond(kept) / (beyond(kept) - beyond(lost))) as f32)
-        };
-        // The new face's edges, each from where an old face comes back in to where it had left.
-        let mut edges = Vec::new();
+        let mut cap_edges = Vec::new();
         for face in &mut self.faces {
-            let old = std::mem::take(&mut face.corners);
-            let mut edge = [None; 2];
-            for (&from, &to) in old.iter().zip(old.iter().cycle().skip(1)) {
-                match (beyond(from) < 0.0, beyond(to) < 0.0) {
-                    (true, true) => face.corners.push(from),
-                    (true, false) => face
-                        .corners
-                        .extend([from, *edge[1].insert(crossing(from, to))]),
-                    (false, true) => face.corners.push(*edge[0].insert(crossing(to, from))),
-                    (false, false) => {}
-                }
+            if let Some(edge) = face.clip(|point| along_normal(point) - distance) {
+                cap_edges.push(edge);
             }
-            edges.extend(edge[0].zip(edge[1]));
         }
-        let next =
-            |&(_, end): &(Vec3, Vec3)| edges.iter().copied().find(|&(start, _)| start == end);
-        let corners = std::iter::successors(edges.first().copied(), next)
-            .take(edges.len())
-            .map(|(start, _)| start);
         self.faces.push(Face {
             normal,
-            corners: corners.collect(),
+            corners: chain_edges(&cap_edges),
         });
         self.faces.retain(|face| !face.corners.is_empty());
     }
+}
+
+#[derive(Clone, Copy)]
+struct Edge {
+    start: Vec3,
+    end: Vec3,
+}
+
+impl Face {
+    /// Keeps the part where `plane_distance` is negative (Sutherland and Hodgman, 1974). If the plane
+    /// crosses the face, it returns the edge that the cap shares with the face.
+    fn clip(&mut self, plane_distance: impl Fn(Vec3) -> f64) -> Option<Edge> {
+        // Interpolating from the kept end gives both faces of an edge exactly the same point.
+        let crossing = |kept: Vec3, removed: Vec3| {
+            let t = plane_distance(kept) / (plane_distance(kept) - plane_distance(removed));
+            kept.lerp(removed, t as f32)
+        };
+        let corners = std::mem::take(&mut self.corners);
+        let mut entry = None;
+        let mut exit = None;
+        for (index, &from) in corners.iter().enumerate() {
+            let to = corners[(index + 1) % corners.len()];
+            let keeps_from = plane_distance(from) < 0.0;
+            let keeps_to = plane_distance(to) < 0.0;
+            if keeps_from {
+                self.corners.push(from);
+            }
+            if keeps_from && !keeps_to {
+                let point = crossing(from, to);
+                self.corners.push(point);
+                exit = Some(point);
+            } else if !keeps_from && keeps_to {
+                let point = crossing(to, from);
+                self.corners.push(point);
+                entry = Some(point);
+            }
+        }
+        Some(Edge {
+            start: entry?,
+            end: exit?,
+        })
+    }
+}
+
+/// Joins unordered edges end to start, and returns the corners of the loop.
+fn chain_edges(edges: &[Edge]) -> Vec<Vec3> {
+    let mut corners = Vec::new();
+    let mut next = edges.first();
+    while let Some(edge) = next
+        && corners.len() < edges.len()
+    {
+        corners.push(edge.start);
+        next = edges.iter().find(|other| other.start == edge.end);
+    }
+    corners
 }

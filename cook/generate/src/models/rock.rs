@@ -5,181 +5,256 @@ use std::collections::HashMap;
 use glam::{Vec2, Vec3, vec3};
 
 use super::polytope::{Face, Polytope};
-use crate::math::{GOLDEN_ANGLE, heading, raised, smoothstep};
-use crate::mesh::{Material, Mesh, Part, Vertex};
+use crate::math::{GOLDEN_ANGLE, horizontal, pitched, smoothstep};
+use crate::mesh::{Material, Mesh, Primitive, Vertex};
 use crate::noise::Noise;
 use crate::random::Random;
 use crate::{ground, png};
 
-/// Its longest level side, and the share of its height that is below the ground.
+/// The boulder's longest horizontal side, in metres.
 const LENGTH: f32 = 1.5;
+/// The fraction of its height that is below the ground.
 const BURIED: f32 = 0.2;
 
-/// A longer edge, in metres, is halved.
-const LONGEST_EDGE: f32 = 0.21;
+/// Edges are halved until none is longer than this, in metres.
+const MAX_EDGE_LENGTH: f32 = 0.21;
 
 /// The cosine of the angle up to which triangles that meet are shaded as one surface.
-const CREASE: f32 = 0.92;
+const CREASE_COSINE: f32 = 0.92;
 
-/// The side of the stone that the images show.
+/// The width of the stone that the textures cover.
 const TEXTURE_METRES: f32 = 2.6;
 
-/// A triangle's corners, and the normal of the face that it came from.
-type Triangle = ([Vec3; 3], Vec3);
+struct Triangle {
+    corners: [Vec3; 3],
+    /// The normal of the polytope's face that the triangle came from.
+    face_normal: Vec3,
+}
 
-pub(super) fn parts(random: &mut Random) -> Vec<Part> {
+impl Triangle {
+    /// The geometric normal, with a length of twice the area.
+    fn area_normal(&self) -> Vec3 {
+        let [a, b, c] = self.corners;
+        (b - a).cross(c - a)
+    }
+}
+
+pub(super) fn generate(random: &mut Random) -> Vec<Primitive> {
     let noise = Noise::new(random);
     let mut mesh = Mesh::default();
-    for block in blocks(random) {
+    for block in fractured_blocks(random) {
         let mut triangles = Vec::new();
-        for face in block.faces.iter() {
+        for face in &block.faces {
             triangulate(face, &mut triangles);
         }
-        for corner in triangles.iter_mut().flat_map(|(corners, _)| corners) {
-            *corner += noise.solid(*corner * 2.2) * 0.05 + noise.solid(*corner * 6.0 + 9.0) * 0.016;
+        for triangle in &mut triangles {
+            for corner in &mut triangle.corners {
+                let coarse = noise.value_3d(*corner * 2.2) * 0.05;
+                let fine = noise.value_3d(*corner * 6.0 + 9.0) * 0.016;
+                *corner += coarse + fine;
+            }
         }
-        shade(&mut mesh, &triangles, random.place());
+        add_block(&mut mesh, &triangles, random.point_in_square());
     }
-    settle(&mut mesh, noise);
+    scale_and_bury(&mut mesh);
+    stain(&mut mesh, noise);
     let stone = ground::rock::paint(&mut Random::new("boulder", 0), 512);
-    let color = png::color(&stone, |_| 1.0);
-    let normal = Some(png::normals(&stone, ground::rock::METRES * 1.5));
-    vec![Part {
+    let color = png::encode_color(&stone, |_| 1.0);
+    let normal = Some(png::encode_normals(&stone, ground::rock::SIZE_METRES * 1.5));
+    vec![Primitive {
         name: "stone",
         mesh,
         material: Material::Solid { color, normal },
     }]
 }
 
-fn blocks(random: &mut Random) -> Vec<Polytope> {
-    let half = vec3(0.8, random.between(0.4, 0.75), random.between(0.48, 0.72));
-    let mut core = Polytope::cuboid(half * 1.15);
-    for i in 0..11 {
-        let level = heading(i as f32 * GOLDEN_ANGLE + random.signed(0.5));
-        let normal = raised(level, libm::asinf(0.97 - i as f32 * 0.135));
-        core.cut(normal, (normal * half).length() * random.between(0.72, 1.1));
-    }
-    core.cut(Vec3::NEG_Y, half.y * 0.75);
-
-    // Joints run nearly alike through one rock. What they part has shrunk and slipped, which leaves steps.
-    let joint = raised(heading(random.signed(0.8)), random.between(0.0, 1.1));
+/// Splits a rough boulder into a core and two or three slabs, and chips their corners.
+fn fractured_blocks(random: &mut Random) -> Vec<Polytope> {
+    let mut core = rough_boulder(random);
+    // The fractures in one rock are nearly parallel. Slabs come off alternate sides.
+    let fracture_normal = pitched(horizontal(random.symmetric(0.8)), random.range(0.0, 1.1));
+    let slab_count = random.range_inclusive(2, 3);
     let mut blocks = Vec::new();
-    for side in [1.0, -1.0, 1.0].into_iter().take(random.count(2, 3)) {
-        let normal = (joint * side + random.direction() * 0.35).normalize();
-        let distance = core.reach(normal) * random.between(0.35, 0.6);
-        let mut slab = core.clone();
-        slab.cut(-normal, 0.07 - distance);
-        core.cut(normal, distance);
-        for _ in 0..3 {
-            let normal = (random.direction() + Vec3::Y * 0.7)
-                .reject_from_normalized(normal)
-                .normalize();
-            let front = slab.reach(normal);
-            let back = slab.reach(-normal);
-            slab.cut(normal, front - (front + back) * random.between(0.08, 0.22));
-        }
-        let scale = random.between(0.8, 0.95);
-        let foot = normal * distance - Vec3::Y * 0.2;
-        for at in slab.faces.iter_mut().flat_map(|face| &mut face.corners) {
-            *at = foot.lerp(*at, scale);
-        }
-        blocks.push(slab);
+    for side in [1.0, -1.0, 1.0].into_iter().take(slab_count) {
+        let normal = (fracture_normal * side + random.unit_vector() * 0.35).normalize();
+        blocks.push(split_off_slab(&mut core, normal, random));
     }
     blocks.push(core);
     for block in &mut blocks {
         for _ in 0..22 {
-            let normal = (random.direction() + Vec3::Y * 0.3).normalize();
-            block.cut(normal, block.reach(normal) - random.between(0.015, 0.06));
+            let normal = (random.unit_vector() + Vec3::Y * 0.3).normalize();
+            block.clip(normal, block.support(normal) - random.range(0.015, 0.06));
         }
     }
     blocks
 }
 
-/// Cuts off the ear with the shortest base again and again, which avoids slivers.
+/// A box that is clipped by planes round an ellipsoid, with a flat bottom.
+fn rough_boulder(random: &mut Random) -> Polytope {
+    let radii = vec3(0.8, random.range(0.4, 0.75), random.range(0.48, 0.72));
+    let mut boulder = Polytope::cuboid(radii * 1.15);
+    for i in 0..11 {
+        let heading = horizontal(i as f32 * GOLDEN_ANGLE + random.symmetric(0.5));
+        let normal = pitched(heading, libm::asinf(0.97 - i as f32 * 0.135));
+        boulder.clip(normal, (normal * radii).length() * random.range(0.72, 1.1));
+    }
+    boulder.clip(Vec3::NEG_Y, radii.y * 0.75);
+    boulder
+}
+
+/// Cuts a slab off `core`, then trims and shrinks it so that it leaves a step.
+fn split_off_slab(core: &mut Polytope, normal: Vec3, random: &mut Random) -> Polytope {
+    /// The slab starts this far inside the core, so that no gap shows.
+    const OVERLAP: f32 = 0.07;
+    let distance = core.support(normal) * random.range(0.35, 0.6);
+    let mut slab = core.clone();
+    slab.clip(-normal, OVERLAP - distance);
+    core.clip(normal, distance);
+    for _ in 0..3 {
+        let rim_normal = (random.unit_vector() + Vec3::Y * 0.7)
+            .reject_from_normalized(normal)
+            .normalize();
+        let front = slab.support(rim_normal);
+        let back = slab.support(-rim_normal);
+        slab.clip(
+            rim_normal,
+            front - (front + back) * random.range(0.08, 0.22),
+        );
+    }
+    let scale = random.range(0.8, 0.95);
+    let pivot = normal * distance - Vec3::Y * 0.2;
+    for face in &mut slab.faces {
+        for corner in &mut face.corners {
+            *corner = pivot.lerp(*corner, scale);
+        }
+    }
+    slab
+}
+
+/// Triangulates by ear clipping. Taking the ear with the shortest base first avoids slivers.
 fn triangulate(face: &Face, triangles: &mut Vec<Triangle>) {
     let mut corners = face.corners.clone();
     while corners.len() >= 3 {
-        let ear =
-            |i: usize| [corners.len() - 1, 0, 1].map(|step| corners[(i + step) % corners.len()]);
-        let base = |i: &usize| ear(*i)[0].distance(ear(*i)[2]);
-        let best = (0..corners.len())
-            .min_by(|a, b| base(a).total_cmp(&base(b)))
+        let count = corners.len();
+        let ear = |i: usize| {
+            [
+                corners[(i + count - 1) % count],
+                corners[i],
+                corners[(i + 1) % count],
+            ]
+        };
+        let base_length = |i: usize| {
+            let [previous, _, next] = ear(i);
+            previous.distance(next)
+        };
+        let best = (0..count)
+            .min_by(|&a, &b| base_length(a).total_cmp(&base_length(b)))
             .expect("there are corners");
-        refine(ear(best), face.normal, triangles);
+        subdivide(ear(best), face.normal, triangles);
         corners.remove(best);
     }
 }
 
-/// Halves long edges. Whether one is halved depends on it alone, so neighbours agree and the surface stays closed.
-fn refine([a, b, c]: [Vec3; 3], normal: Vec3, triangles: &mut Vec<Triangle>) {
-    let length = |[a, b, _]: &[Vec3; 3]| a.distance(*b);
-    let turns = [[a, b, c], [b, c, a], [c, a, b]];
-    let [a, b, c] = turns
+/// Halves long edges. That depends on the edge alone, so neighbours agree and the surface stays closed.
+fn subdivide(corners: [Vec3; 3], face_normal: Vec3, triangles: &mut Vec<Triangle>) {
+    // Rotate the corners so that the longest edge runs from `a` to `b`.
+    let [a, b, c] = corners;
+    let rotations = [[a, b, c], [b, c, a], [c, a, b]];
+    let first_edge = |corners: &[Vec3; 3]| corners[0].distance(corners[1]);
+    let [a, b, c] = rotations
         .into_iter()
-        .max_by(|a, b| length(a).total_cmp(&length(b)))
+        .max_by(|x, y| first_edge(x).total_cmp(&first_edge(y)))
         .expect("there are three");
-    if a.distance(b) <= LONGEST_EDGE {
-        return triangles.push(([a, b, c], normal));
+    if a.distance(b) <= MAX_EDGE_LENGTH {
+        triangles.push(Triangle {
+            corners: [a, b, c],
+            face_normal,
+        });
+        return;
     }
-    refine([a, a.midpoint(b), c], normal, triangles);
-    refine([a.midpoint(b), b, c], normal, triangles);
+    subdivide([a, a.midpoint(b), c], face_normal, triangles);
+    subdivide([a.midpoint(b), b, c], face_normal, triangles);
 }
 
-/// Adds one block, with creased normals and with the images projected along each face's main axis.
-fn shade(mesh: &mut Mesh, triangles: &[Triangle], shift: Vec2) {
-    let bits = |point: Vec3| point.to_array().map(f32::to_bits);
-    let mut around: HashMap<_, Vec<(Vec3, Vec3)>> = HashMap::new();
-    for &([a, b, c], face) in triangles {
-        for at in [a, b, c] {
-            around
-                .entry(bits(at))
+/// Identifies the vertices that can be welded. Vectors are held as bits, so that they can be hashed.
+#[derive(PartialEq, Eq, Hash)]
+struct VertexKey {
+    position: [u32; 3],
+    normal: [u32; 3],
+    projection_axis: usize,
+}
+
+fn to_bits(vector: Vec3) -> [u32; 3] {
+    vector.to_array().map(f32::to_bits)
+}
+
+/// The area-weighted normal of the `neighbours` that no crease separates from a face.
+fn smooth_normal(face_normal: Vec3, neighbours: &[&Triangle]) -> Vec3 {
+    let sum: Vec3 = neighbours
+        .iter()
+        .filter(|neighbour| neighbour.face_normal.dot(face_normal) > CREASE_COSINE)
+        .map(|neighbour| neighbour.area_normal())
+        .sum();
+    sum.normalize_or(face_normal)
+}
+
+/// Adds one block, with creased normals and with the textures projected along each face's main axis.
+fn add_block(mesh: &mut Mesh, triangles: &[Triangle], uv_offset: Vec2) {
+    let mut triangles_at: HashMap<_, Vec<&Triangle>> = HashMap::new();
+    for triangle in triangles {
+        for corner in triangle.corners {
+            triangles_at
+                .entry(to_bits(corner))
                 .or_default()
-                .push((face, (b - a).cross(c - a)))
+                .push(triangle);
         }
     }
-    let mut numbers = HashMap::new();
-    for &(corners, face) in triangles {
-        let axis = face.abs().max_position();
-        mesh.triangles.push(corners.map(|position| {
-            let alike = around[&bits(position)]
-                .iter()
-                .filter(|(other, _)| other.dot(face) > CREASE);
-            let normal = alike
-                .map(|(_, area)| *area)
-                .sum::<Vec3>()
-                .normalize_or(face);
-            *numbers
-                .entry((bits(position), bits(normal), axis))
-                .or_insert_with(|| {
-                    let Vec3 { x, y, z } = position / TEXTURE_METRES;
-                    let uv = [Vec2::new(z, -y), Vec2::new(x, z), Vec2::new(x, -y)][axis] + shift;
-                    mesh.vertices.push(Vertex {
-                        position,
-                        normal,
-                        uv,
-                        color: Vec3::ONE,
-                    });
-                    mesh.vertices.len() as u32 - 1
-                })
-        }));
+    let mut indices = HashMap::new();
+    for triangle in triangles {
+        let projection_axis = triangle.face_normal.abs().max_position();
+        let corner_indices = triangle.corners.map(|position| {
+            let normal = smooth_normal(triangle.face_normal, &triangles_at[&to_bits(position)]);
+            let key = VertexKey {
+                position: to_bits(position),
+                normal: to_bits(normal),
+                projection_axis,
+            };
+            *indices.entry(key).or_insert_with(|| {
+                let Vec3 { x, y, z } = position / TEXTURE_METRES;
+                let projections = [Vec2::new(z, -y), Vec2::new(x, z), Vec2::new(x, -y)];
+                mesh.vertices.push(Vertex {
+                    position,
+                    normal,
+                    uv: projections[projection_axis] + uv_offset,
+                    color: Vec3::ONE,
+                });
+                mesh.vertices.len() as u32 - 1
+            })
+        });
+        mesh.triangles.push(corner_indices);
     }
 }
 
-/// Gives it its size, sinks it in the ground, and stains it: in patches, and with earth at its foot.
-fn settle(mesh: &mut Mesh, noise: Noise) {
+/// Scales the boulder to [`LENGTH`], centres it, and sinks it into the ground.
+fn scale_and_bury(mesh: &mut Mesh) {
     let positions = || mesh.vertices.iter().map(|vertex| vertex.position);
-    let low = positions().fold(Vec3::MAX, Vec3::min);
-    let high = positions().fold(Vec3::MIN, Vec3::max);
-    let size = high - low;
-    let origin = low + (high - low) * vec3(0.5, BURIED, 0.5);
-    for Vertex {
-        position, color, ..
-    } in &mut mesh.vertices
-    {
-        *position = (*position - origin) * LENGTH / size.x.max(size.z);
-        let patch = noise.solid(*position * 2.8 + 20.0);
-        let stain = Vec3::ONE.lerp(vec3(0.88, 0.82, 0.7), smoothstep(-0.2, 0.6, patch.x))
-            * (0.93 + 0.14 * patch.y);
-        *color = stain * vec3(0.66, 0.6, 0.52).lerp(Vec3::ONE, smoothstep(-0.05, 0.3, position.y));
+    let min = positions().fold(Vec3::MAX, Vec3::min);
+    let max = positions().fold(Vec3::MIN, Vec3::max);
+    let size = max - min;
+    let origin = min + size * vec3(0.5, BURIED, 0.5);
+    for vertex in &mut mesh.vertices {
+        vertex.position = (vertex.position - origin) * LENGTH / size.x.max(size.z);
+    }
+}
+
+/// Colours the vertices with patches of weathering, and with earth near the ground.
+fn stain(mesh: &mut Mesh, noise: Noise) {
+    for vertex in &mut mesh.vertices {
+        let patch = noise.value_3d(vertex.position * 2.8 + 20.0);
+        let hue = Vec3::ONE.lerp(vec3(0.88, 0.82, 0.7), smoothstep(-0.2, 0.6, patch.x));
+        let brightness = 0.93 + 0.14 * patch.y;
+        let earth =
+            vec3(0.66, 0.6, 0.52).lerp(Vec3::ONE, smoothstep(-0.05, 0.3, vertex.position.y));
+        vertex.color = hue * brightness * earth;
     }
 }

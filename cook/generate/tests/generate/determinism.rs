@@ -2,10 +2,24 @@
 
 use cookhouse_generate::{Ground, Model, ground, model};
 
-/// FNV-1a.
+/// The 64-bit FNV-1a hash, in hexadecimal.
 fn hash(bytes: &[u8]) -> String {
     let step = |hash: u64, &byte: &u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
     format!("{:016x}", bytes.iter().fold(0xcbf2_9ce4_8422_2325, step))
+}
+
+/// The name and the hash of every kind of model and ground.
+fn hash_every_kind() -> Vec<String> {
+    let mut lines = Vec::new();
+    for kind in Model::ALL {
+        lines.push(format!("{} {}", kind.name(), hash(&model(kind, 1))));
+    }
+    for kind in Ground::ALL {
+        let images = ground(kind, 1, 256);
+        let bytes = [images.color, images.normal].concat();
+        lines.push(format!("ground-{} {}", kind.name(), hash(&bytes)));
+    }
+    lines
 }
 
 #[test]
@@ -23,23 +37,11 @@ fn every_kind_has_its_pinned_bytes_at_any_worker_count() {
         "ground-grass 10ed3d81c3310f06",
     ];
     for workers in [1, 3] {
-        let hashes = rayon::ThreadPoolBuilder::new()
+        let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(workers)
             .build()
-            .unwrap()
-            .install(|| {
-                let models =
-                    Model::ALL.map(|kind| format!("{} {}", kind.name(), hash(&model(kind, 1))));
-                let grounds = Ground::ALL.map(|kind| {
-                    let images = ground(kind, 1, 256);
-                    format!(
-                        "ground-{} {}",
-                        kind.name(),
-                        hash(&[images.color, images.normal].concat())
-                    )
-                });
-                [&models[..], &grounds].concat()
-            });
+            .unwrap();
+        let hashes = pool.install(hash_every_kind);
         assert_eq!(hashes, pinned, "with {workers} workers");
     }
 }

@@ -11,15 +11,21 @@ pub(crate) struct Glb {
 
 impl Glb {
     pub(crate) fn read(file: &[u8]) -> Self {
-        let word = |at: usize| u32::from_le_bytes(file[at..at + 4].try_into().unwrap()) as usize;
-        let end = 20 + word(12);
+        let word = |offset: usize| {
+            u32::from_le_bytes(file[offset..offset + 4].try_into().unwrap()) as usize
+        };
+        let json_end = 20 + word(12);
+        assert_eq!(&file[..4], b"glTF");
+        assert_eq!(word(8), file.len(), "the length in the header");
+        assert_eq!(json_end % 4, 0, "the alignment of the binary chunk");
         assert_eq!(
-            (&file[..4], word(8), end % 4, word(end)),
-            (&b"glTF"[..], file.len(), 0, file.len() - end - 8)
+            word(json_end),
+            file.len() - json_end - 8,
+            "the length of the binary chunk"
         );
         Self {
-            document: serde_json::from_slice(&file[20..end]).unwrap(),
-            binary: file[end + 8..].into(),
+            document: serde_json::from_slice(&file[20..json_end]).unwrap(),
+            binary: file[json_end + 8..].into(),
         }
     }
 
@@ -30,8 +36,8 @@ impl Glb {
     /// The bytes of an accessor or an image.
     pub(crate) fn bytes(&self, list: &str, index: &Value) -> &[u8] {
         let view = self.item("bufferViews", &self.item(list, index)["bufferView"]);
-        let [offset, length] =
-            ["byteOffset", "byteLength"].map(|key| view[key].as_u64().unwrap() as usize);
+        let offset = view["byteOffset"].as_u64().unwrap() as usize;
+        let length = view["byteLength"].as_u64().unwrap() as usize;
         &self.binary[offset..offset + length]
     }
 
@@ -43,7 +49,7 @@ impl Glb {
         self.document["meshes"][0]["primitives"].as_array().unwrap()
     }
 
-    /// An attribute at the corners of every triangle.
+    /// An attribute offset the corners of every triangle.
     pub(crate) fn triangles(&self, attribute: &str) -> Vec<[Vec3; 3]> {
         let corners = |primitive: &Value| {
             let values: Vec<Vec3> = self.values(&primitive["attributes"][attribute]);

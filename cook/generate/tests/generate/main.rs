@@ -1,4 +1,4 @@
-//! Gates for the generators, which read the files as any other program would.
+//! Tests of the generators, which read the files as any other program would.
 
 mod determinism;
 mod glb;

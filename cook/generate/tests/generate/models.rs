@@ -10,23 +10,34 @@ use crate::glb::Glb;
 
 const SEEDS: [u64; 4] = [0, 1, 2, u64::MAX];
 
-static MODELS: LazyLock<Vec<(Model, u64, Glb)>> = LazyLock::new(|| {
-    Model::ALL
-        .into_iter()
-        .flat_map(|kind| SEEDS.map(|seed| (kind, seed, Glb::read(&model(kind, seed)))))
-        .collect()
+struct Generated {
+    kind: Model,
+    seed: u64,
+    glb: Glb,
+}
+
+/// Every kind with every seed, grouped by kind.
+static MODELS: LazyLock<Vec<Generated>> = LazyLock::new(|| {
+    let mut models = Vec::new();
+    for kind in Model::ALL {
+        for seed in SEEDS {
+            let glb = Glb::read(&model(kind, seed));
+            models.push(Generated { kind, seed, glb });
+        }
+    }
+    models
 });
 
 fn bounds(glb: &Glb) -> (Vec3, Vec3) {
     let corners = glb.triangles("POSITION").into_iter().flatten();
-    corners.fold((Vec3::MAX, Vec3::MIN), |(low, high), at| {
-        (low.min(at), high.max(at))
+    corners.fold((Vec3::MAX, Vec3::MIN), |(low, high), corner| {
+        (low.min(corner), high.max(corner))
     })
 }
 
 #[test]
 fn models_have_their_size_and_budget_and_stand_at_the_origin() {
-    for (kind, seed, glb) in &*MODELS {
+    for Generated { kind, seed, glb } in &*MODELS {
         let (height, width, triangles) = match kind {
             Model::Rock => (0.45..1.5, 1.49..1.51, 500..3000),
             Model::Pine => (12.5..15.5, 4.0..9.0, 2000..6000),
@@ -38,19 +49,19 @@ fn models_have_their_size_and_budget_and_stand_at_the_origin() {
         let (low, high) = bounds(glb);
         let count = glb.triangles("POSITION").len();
         let size = high - low;
-        let middle = low.midpoint(high);
-        let about = format!("{kind:?} {seed}: {low} to {high}, {count} triangles");
+        let center = low.midpoint(high);
+        let context = format!("{kind:?} {seed}: {low} to {high}, {count} triangles");
         assert!(
             height.contains(&high.y)
                 && width.contains(&size.x.max(size.z))
                 && triangles.contains(&count),
-            "{about}"
+            "{context}"
         );
         assert!(
             low.y < -0.01 && low.y > -0.6 && low.y > -0.26 * high.y,
-            "{about}"
+            "{context}"
         );
-        assert!(middle.with_y(0.0).length() < size.x * 0.25, "{about}");
+        assert!(center.with_y(0.0).length() < size.x * 0.25, "{context}");
     }
 }
 
@@ -58,11 +69,12 @@ fn models_have_their_size_and_budget_and_stand_at_the_origin() {
 fn seeds_give_different_shapes() {
     for same_kind in MODELS.chunks(SEEDS.len()) {
         for pair in same_kind.windows(2) {
-            let [(low, high), (other_low, other_high)] = [0, 1].map(|i| bounds(&pair[i].2));
+            let (low, high) = bounds(&pair[0].glb);
+            let (other_low, other_high) = bounds(&pair[1].glb);
             assert!(
                 low.distance(other_low) + high.distance(other_high) > 0.02 * high.y,
                 "{:?}",
-                pair[0].0
+                pair[0].kind
             );
         }
     }
@@ -70,7 +82,7 @@ fn seeds_give_different_shapes() {
 
 #[test]
 fn triangles_have_area_and_unit_normals_on_their_front() {
-    for (kind, seed, glb) in &*MODELS {
+    for Generated { kind, seed, glb } in &*MODELS {
         let positions = glb.triangles("POSITION");
         let mut backwards = 0;
         for (&[a, b, c], normals) in positions.iter().zip(glb.triangles("NORMAL")) {
@@ -93,7 +105,10 @@ fn triangles_have_area_and_unit_normals_on_their_front() {
 
 #[test]
 fn rocks_are_closed_and_wound_outwards() {
-    for (_, seed, glb) in MODELS.iter().filter(|(kind, ..)| *kind == Model::Rock) {
+    for Generated { kind, seed, glb } in &*MODELS {
+        if *kind != Model::Rock {
+            continue;
+        }
         let mut edges = HashMap::new();
         let mut volume = 0.0;
         for [a, b, c] in glb.triangles("POSITION") {
@@ -117,10 +132,10 @@ fn rocks_are_closed_and_wound_outwards() {
 #[test]
 fn leaves_are_translucent_cut_outs_and_a_crowns_show_in_the_last_mip() {
     const TRANSMISSION: &str = "KHR_materials_diffuse_transmission";
-    for (kind, _, glb) in MODELS
-        .iter()
-        .filter(|(kind, seed, _)| *kind != Model::Rock && *seed == 0)
-    {
+    for Generated { kind, seed, glb } in &*MODELS {
+        if *kind == Model::Rock || *seed != 0 {
+            continue;
+        }
         assert!(
             glb.primitives().len() <= 2 && glb.document["nodes"].as_array().unwrap().len() == 1
         );
@@ -154,25 +169,25 @@ fn leaves_are_translucent_cut_outs_and_a_crowns_show_in_the_last_mip() {
 
 #[test]
 fn a_pines_impostor_has_its_bounds_and_shows_a_green_cone() {
-    let far = Glb::read(&cookhouse_generate::impostor(Model::Pine, 1));
-    let near = Glb::read(&model(Model::Pine, 1));
+    let impostor = Glb::read(&cookhouse_generate::impostor(Model::Pine, 1));
+    let full = Glb::read(&model(Model::Pine, 1));
     assert!(
-        bounds(&far).0.abs_diff_eq(bounds(&near).0, 1e-4)
-            && bounds(&far).1.abs_diff_eq(bounds(&near).1, 1e-4)
+        bounds(&impostor).0.abs_diff_eq(bounds(&full).0, 1e-4)
+            && bounds(&impostor).1.abs_diff_eq(bounds(&full).1, 1e-4)
     );
-    assert_eq!(far.triangles("POSITION").len(), 10);
-    let image = image::load_from_memory(far.bytes("images", &0.into()))
+    assert_eq!(impostor.triangles("POSITION").len(), 10);
+    let image = image::load_from_memory(impostor.bytes("images", &0.into()))
         .unwrap()
         .into_rgba8();
-    let green = |y: u32| {
+    let green_in_row = |y: u32| {
         (0..128)
             .filter(|&x| image[(x, y)][3] >= 128 && image[(x, y)][1] > image[(x, y)][0])
             .count()
     };
     assert!(
-        green(1) == 0 && green(90) > 50 && green(90) > 2 * green(24),
+        green_in_row(1) == 0 && green_in_row(90) > 50 && green_in_row(90) > 2 * green_in_row(24),
         "{} {}",
-        green(24),
-        green(90)
+        green_in_row(24),
+        green_in_row(90)
     );
 }

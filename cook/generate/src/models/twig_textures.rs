@@ -1,0 +1,205 @@
+//! The textures of [leaf cards](super::crown::LeafCard). Each shows a twig along the diagonal.
+
+use glam::{Vec2, Vec3, vec3};
+
+use crate::canvas::{Canvas, Leaf, StrokeEnd};
+use crate::math::rotated;
+use crate::png;
+use crate::random::Random;
+
+const SIDE: usize = 512;
+const TWIG_COLOR: Vec3 = vec3(0.07, 0.052, 0.03);
+const STEM_BASE: Vec2 = Vec2::splat(0.012);
+const DIAGONAL: Vec2 = Vec2::splat(std::f32::consts::FRAC_1_SQRT_2);
+
+/// The last mip is one texel, which passes the alpha test only if over half of the image is opaque.
+/// With less coverage, far trees would be bare.
+const COVERED_PERCENT: usize = 52;
+
+/// The points round which broad leaves cluster.
+const ROSETTES: [[f32; 2]; 9] = [
+    [0.2, 0.2],
+    [0.52, 0.16],
+    [0.85, 0.24],
+    [0.16, 0.53],
+    [0.5, 0.47],
+    [0.82, 0.58],
+    [0.22, 0.85],
+    [0.53, 0.76],
+    [0.82, 0.85],
+];
+
+/// Whether a point is `margin` clear of the card's edges.
+fn is_inside(point: Vec2, margin: f32) -> bool {
+    point.min_element() > margin && point.max_element() < 1.0 - margin
+}
+
+/// How far a line goes from `from` until it is `margin` from an edge.
+fn distance_to_edge(from: Vec2, direction: Vec2, margin: f32) -> f32 {
+    let axis = |from: f32, direction: f32| {
+        if direction > 0.0 {
+            (1.0 - margin - from) / direction
+        } else {
+            (from - margin) / direction.abs()
+        }
+    };
+    axis(from.x, direction.x)
+        .min(axis(from.y, direction.y))
+        .max(0.0)
+}
+
+/// The two ends of each of `count` shoots on alternate sides of the diagonal, and then of the main stem.
+fn shoots(count: usize, branch_angle: f32, margin: f32, random: &mut Random) -> Vec<[Vec2; 2]> {
+    let stem_tip = Vec2::splat(1.0 - margin);
+    let mut shoots = Vec::new();
+    for i in 0..count {
+        let t = 0.07 + 0.83 * (i as f32 + random.unit() * 0.6) / count as f32;
+        let from = STEM_BASE.lerp(stem_tip, t);
+        let angle = [branch_angle, -branch_angle][i % 2] * random.range(0.8, 1.1);
+        let direction = rotated(DIAGONAL, angle);
+        let max_length = distance_to_edge(from, direction, margin);
+        let to = from + direction * max_length * random.range(0.8, 1.0);
+        shoots.push([from, to]);
+    }
+    shoots.push([STEM_BASE, stem_tip]);
+    shoots
+}
+
+fn draw_twig(canvas: &mut Canvas, from: Vec2, to: Vec2, height: f32) {
+    let start = StrokeEnd {
+        position: from,
+        radius: 0.0015 + 0.004 * from.distance(to),
+        color: TWIG_COLOR,
+        height,
+    };
+    let end = StrokeEnd {
+        position: to,
+        radius: 0.0015,
+        ..start
+    };
+    canvas.draw_stroke(start, end);
+}
+
+fn is_covered(canvas: &Canvas) -> bool {
+    let opaque = canvas.texels.iter().filter(|texel| texel.opacity > 0.5);
+    opaque.count() * 100 >= SIDE * SIDE * COVERED_PERCENT
+}
+
+/// Calls `draw` until enough of the canvas is covered, and returns the PNG file.
+fn draw_until_covered(mut canvas: Canvas, mut draw: impl FnMut(&mut Canvas)) -> Vec<u8> {
+    while !is_covered(&canvas) {
+        // Measuring the coverage is slow, so shapes are drawn in batches.
+        for _ in 0..6 {
+            draw(&mut canvas);
+        }
+    }
+    png::encode_color(&canvas, |texel| texel.opacity)
+}
+
+/// A twig of broad leaves.
+pub(super) struct Broadleaf {
+    /// A leaf's length as a fraction of the texture's side.
+    pub(super) length: f32,
+    /// A leaf's width as a fraction of its length.
+    pub(super) width: f32,
+    /// The number of lobes on each side of a leaf.
+    pub(super) lobes: f32,
+    pub(super) colors: [Vec3; 2],
+}
+
+impl Broadleaf {
+    pub(super) fn texture(&self) -> Vec<u8> {
+        let random = &mut Random::new("broad leaves", 0);
+        let mut canvas = Canvas::transparent(SIDE, self.colors[0].midpoint(self.colors[1]));
+        // Rosettes ring the card with gaps between them, which hides its straight edges in the coarser mips too.
+        let rosettes =
+            ROSETTES.map(|point| Vec2::from(point) + (random.point_in_square() - 0.5) * 0.04);
+        for end in rosettes {
+            let on_stem = Vec2::splat(end.min_element() * 0.75);
+            draw_twig(&mut canvas, on_stem, end, 0.1);
+        }
+        draw_twig(&mut canvas, STEM_BASE, Vec2::splat(0.7), 0.1);
+        let mut leaves = 0;
+        draw_until_covered(canvas, |canvas| {
+            leaves += 1;
+            let rosette = leaves % rosettes.len();
+            let direction = Vec2::from_angle(random.angle());
+            let base = rosettes[rosette] + direction * random.range(0.0, 0.06);
+            let height = random.unit();
+            let tip = base
+                + rotated(direction, random.symmetric(0.6)) * self.length * random.range(0.7, 1.1);
+            let color = random.color_between(self.colors)
+                * (0.62 + 0.4 * height + 0.1 * (rosette % 3) as f32);
+            let width = self.width * random.range(0.7, 1.1);
+            if is_inside(tip, 0.012) && is_inside(base.midpoint(tip), self.length * 0.35) {
+                canvas.draw_leaf(&Leaf {
+                    base,
+                    tip,
+                    width,
+                    lobes: self.lobes,
+                    color,
+                    height,
+                });
+            }
+        })
+    }
+}
+
+/// Paints a conifer's twig. The needles go from the first colour at the base to the second at the tips.
+pub(super) fn needles(colors: [Vec3; 2]) -> Vec<u8> {
+    let random = &mut Random::new("needles", 0);
+    let mut canvas = Canvas::transparent(SIDE, colors[0].midpoint(colors[1]));
+    let shoots = shoots(12, 0.8, 0.04, random);
+    for &[from, to] in &shoots {
+        draw_needled_twig(&mut canvas, from, to, colors, random);
+    }
+    draw_until_covered(canvas, |canvas| {
+        let [from, to] = shoots[random.range_inclusive(0, shoots.len() - 1)];
+        let along = random.range(0.1, 0.88);
+        let fork = from.lerp(to, along);
+        let direction = rotated(
+            (to - from).normalize(),
+            [0.6, -0.6][random.range_inclusive(0, 1)],
+        );
+        let length = (random.range(0.14, 0.24) * (1.2 - along))
+            .min(distance_to_edge(fork, direction, 0.035));
+        draw_needled_twig(canvas, fork, fork + direction * length, colors, random);
+    })
+}
+
+fn draw_needled_twig(
+    canvas: &mut Canvas,
+    from: Vec2,
+    to: Vec2,
+    colors: [Vec3; 2],
+    random: &mut Random,
+) {
+    let height = random.unit();
+    let brightness = random.range(0.75, 1.2);
+    let count = (from.distance(to) * 400.0) as usize;
+    draw_twig(canvas, from, to, height);
+    for i in 0..count {
+        let along = i as f32 / count as f32;
+        let position = from.lerp(to, along);
+        let color = colors[0].lerp(colors[1], along * along) * brightness * random.range(0.8, 1.2);
+        let tip = position
+            + rotated((to - from).normalize(), random.symmetric(1.1)) * random.range(0.028, 0.044);
+        let start = StrokeEnd {
+            position,
+            radius: 0.0034,
+            color: color * 0.75,
+            height: height + random.symmetric(0.05),
+        };
+        if is_inside(tip, 0.008) {
+            canvas.draw_stroke(
+                start,
+                StrokeEnd {
+                    position: tip,
+                    radius: 0.0018,
+                    color: color * 1.15,
+                    ..start
+                },
+            );
+        }
+    }
+}
