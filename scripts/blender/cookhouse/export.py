@@ -4,26 +4,33 @@ import tempfile
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import bpy
 from mathutils import Matrix, Vector
 
-from . import lighting, space
-from .job import Entry, ExportError, Job, scratch_data
+from . import lighting, transforms
+from .job import Entry, ExportError, Job, temporary_data_blocks
 from .models import Part, write_meshes, write_rig
 from .output import Output
-from .rigs import actions, find_rigs
-from .survey import Placement, survey
+from .placements import Placement, collect_placements
+from .rigs import Rig, actions, find_rigs
 
-COLLISION_PIECES = ("UCX_", "UBX_", "USP_", "UCP_")
-COLLISION_SHAPES = {"BOX": "box", "SPHERE": "sphere", "CAPSULE": "capsule", "COMPOUND": "compound"}
+# By Unreal's convention, a child with such a name is its parent's collision geometry.
+COLLIDER_PREFIXES = ("UCX_", "UBX_", "USP_", "UCP_")
+COLLISION_SHAPES = {
+    "BOX": "box",
+    "SPHERE": "sphere",
+    "CAPSULE": "capsule",
+    "COMPOUND": "compound",
+}
 
 
 @contextmanager
 def out_of_edit_mode(context: bpy.types.Context) -> Iterator[None]:
-    """A mesh that is being edited evaluates to one without faces."""
+    """Leaves edit mode for a while, because an edited mesh evaluates without faces."""
     editing = context.mode.startswith("EDIT")
     if editing:
         bpy.ops.object.mode_set(mode="OBJECT")
@@ -35,30 +42,45 @@ def out_of_edit_mode(context: bpy.types.Context) -> Iterator[None]:
 
 
 def export(context: bpy.types.Context, path: Path) -> list[str]:
-    """Writes the scene file and the folder beside it, and gives the warnings."""
-    with out_of_edit_mode(context), tempfile.TemporaryDirectory() as scratch, scratch_data():
+    """Writes the scene file and the folder beside it, and returns the warnings."""
+    with (
+        out_of_edit_mode(context),
+        tempfile.TemporaryDirectory() as scratch,
+        temporary_data_blocks(),
+    ):
         job = Job(context.scene, Output(path), Path(scratch))
-        text = job.scene.cookhouse.more
-        more = parse(text, text.as_string()) if text else {}
-        more.pop("version", None)
-        for key, value in more.items():
-            if not all(isinstance(table, dict) for table in (value if isinstance(value, list) else [value])):
-                raise ExportError(f"{text.name}: {key} stands outside any table")
-        tables = Entries(job, survey(context)).tables()
+        extra_tables = read_extra_tables(job.scene)
+        tables = TableBuilder(job, collect_placements(context)).build()
         if job.scene.world:
             tables["environment"] = lighting.environment(job)
-        job.output.write(merge(tables | {"player": lighting.player(job)}, more, append=True))
+        tables["player"] = lighting.player_settings(job)
+        job.output.write(merge(tables, extra_tables, append=True))
     return job.warnings
 
 
-def parse(about: bpy.types.ID, text: str) -> Entry:
+def read_extra_tables(scene: bpy.types.Scene) -> Entry:
+    """Parses the text that the scene's "More Tables" setting names."""
+    text = scene.cookhouse.more
+    if not text:
+        return {}
+    tables = parse_toml(text, text.as_string())
+    tables.pop("version", None)
+    for key, value in tables.items():
+        items = value if isinstance(value, list) else [value]
+        if not all(isinstance(item, dict) for item in items):
+            raise ExportError(f"{text.name}: {key} stands outside any table")
+    return tables
+
+
+def parse_toml(owner: bpy.types.ID, text: str) -> Entry:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise ExportError(f"{about.name}: its TOML is wrong: {error}") from None
+        raise ExportError(f"{owner.name}: its TOML is wrong: {error}") from None
 
 
 def merge(first: Entry, second: Entry, append: bool = False) -> Entry:
+    """Merges tables recursively. `second` wins, but `append` joins top-level lists."""
     merged = dict(first)
     for key, value in second.items():
         if isinstance(value, dict) and isinstance(first.get(key), dict):
@@ -69,7 +91,7 @@ def merge(first: Entry, second: Entry, append: bool = False) -> Entry:
     return merged
 
 
-def body(source: bpy.types.Object) -> Entry:
+def rigid_body_keys(source: bpy.types.Object) -> Entry:
     rigid = source.rigid_body
     if not rigid:
         return {}
@@ -82,103 +104,179 @@ def body(source: bpy.types.Object) -> Entry:
     return entry | surface | {"cook": {"collision": {"shape": shape}}}
 
 
-def box(source: bpy.types.Object) -> tuple[Vector, Vector]:
-    """The least and the greatest corner in its own space, with Y up."""
+def model_keys(source: bpy.types.Object, keys: Entry) -> Entry:
+    """Returns `keys` with the object's physics and shadow settings added."""
+    keys = keys | rigid_body_keys(source)
+    if not source.visible_shadow:
+        keys["cast_shadows"] = False
+    return keys
+
+
+def local_bounds(source: bpy.types.Object) -> tuple[Vector, Vector]:
+    """The minimum and the maximum corner in the object's space, with Y up."""
     size = source.empty_display_size
-    corners = [(-size,) * 3, (size,) * 3] if source.type == "EMPTY" else source.bound_box
-    axes = list(zip(*(space.Y_UP @ Vector(corner) for corner in corners), strict=True))
+    corners = (
+        [(-size,) * 3, (size,) * 3] if source.type == "EMPTY" else source.bound_box
+    )
+    axes = list(
+        zip(*(transforms.Y_UP @ Vector(corner) for corner in corners), strict=True)
+    )
     return Vector([min(axis) for axis in axes]), Vector([max(axis) for axis in axes])
 
 
-class Entries:
+@dataclass
+class SceneItem:
+    """An entry of the scene file, before it gets its name, parent and transform."""
+
+    table: str
+    keys: Entry
+    # The transform into the player's world.
+    matrix: Matrix
+
+
+class TableBuilder:
+    """Builds the scene file's tables, and writes the models that they refer to."""
+
     def __init__(self, job: Job, placements: list[Placement]) -> None:
         self.job = job
-        self.rigs = find_rigs({placement.source for placement in placements})
-        self.sources: dict[Any, str] = {}
-        self.pieces: dict[bpy.types.Object, list[Placement]] = {}
+        sources = {placement.source for placement in placements}
+        self.rigs = find_rigs(sources)
+        # The models written so far, by a rig's root or by a mesh and its colliders.
+        self.model_paths: dict[Any, str] = {}
+        # The collision geometry of each parent object.
+        self.colliders: dict[bpy.types.Object, list[Placement]] = {}
         self.placements = []
         for placement in placements:
             source = placement.source
-            if placement.mesh and source.parent and source.name.startswith(COLLISION_PIECES):
-                known = self.pieces.setdefault(source.parent, [])
-                known += [] if any(piece.source == source for piece in known) else [placement]
+            if (
+                placement.mesh
+                and source.parent
+                and source.name.startswith(COLLIDER_PREFIXES)
+            ):
+                colliders = self.colliders.setdefault(source.parent, [])
+                if not any(collider.source == source for collider in colliders):
+                    colliders.append(placement)
             else:
                 self.placements.append(placement)
         # A root that is hidden still has members to show.
-        roots = {rig.root for rig in self.rigs.values()} - {placement.source for placement in placements}
-        for root in sorted(roots, key=lambda root: root.name_full):
-            self.placements.append(Placement(root, root.matrix_world.copy(), True, None, root.name))
+        hidden_roots = {rig.root for rig in self.rigs.values()} - sources
+        for root in sorted(hidden_roots, key=lambda root: root.name_full):
+            matrix = root.matrix_world.copy()
+            self.placements.append(
+                Placement(root, matrix, is_original=True, mesh=None, name=root.name)
+            )
 
-    def tables(self) -> Entry:
-        made = [(placement, *found) for placement in self.placements if (found := self.entry(placement))]
-        named = {placement.source: matrix for placement, _, _, matrix in made if placement.own}
+    def build(self) -> Entry:
+        items = []
+        # Only original objects have names, so only they can be parents.
+        parent_matrices = {}
+        for placement in self.placements:
+            if item := self.convert(placement):
+                items.append((placement, item))
+                if placement.is_original:
+                    parent_matrices[placement.source] = item.matrix
+
         tables: Entry = {}
-        for index, (placement, table, entry, matrix) in enumerate(made):
+        for index, (placement, item) in enumerate(items):
             source = placement.source
-            head = {"name": source.name_full} if placement.own else {}
-            # Bodies move in the world.
-            if placement.own and source.parent in named and "body" not in entry:
-                head["parent"] = source.parent.name_full
-                matrix = named[source.parent].inverted() @ matrix
-            *outer, place = space.places(matrix)
-            for keys in outer:
+            matrix = item.matrix
+            identity: Entry = {}
+            if placement.is_original:
+                identity["name"] = source.name_full
+                # A rigid body moves in world space, so it gets no parent.
+                if source.parent in parent_matrices and "body" not in item.keys:
+                    identity["parent"] = source.parent.name_full
+                    matrix = parent_matrices[source.parent].inverted() @ matrix
+            *shear_nodes, transform = transforms.decompose(matrix)
+            for node_transform in shear_nodes:
                 name = f"{source.name_full} (shear {index})"
-                tables.setdefault("node", []).append(head | {"name": name} | keys)
-                head["parent"] = name
-            more = parse(source, f"keys = {{ {source.cookhouse.more} }}")["keys"]
-            if "animator" in more:
-                entry.pop("clip", None)
-            tables.setdefault(table, []).append(merge(head | place | entry, more))
+                node = identity | {"name": name} | node_transform
+                tables.setdefault("node", []).append(node)
+                identity["parent"] = name
+            extra_keys = parse_toml(source, f"keys = {{ {source.cookhouse.more} }}")[
+                "keys"
+            ]
+            if "animator" in extra_keys:
+                item.keys.pop("clip", None)
+            entry = merge(identity | transform | item.keys, extra_keys)
+            tables.setdefault(item.table, []).append(entry)
         return tables
 
-    def entry(self, placement: Placement) -> tuple[str, Entry, Matrix] | None:
-        """Its table, its own keys, and its matrix in the player's world."""
-        job, source, role = self.job, placement.source, placement.source.cookhouse.role
+    def convert(self, placement: Placement) -> SceneItem | None:
+        """Returns `None` for a placement that gets no entry."""
+        source = placement.source
         if placement.matrix.determinant() == 0:
-            job.warn(source, "it has a scale of 0, and is left out")
+            self.job.warn(source, "it has a scale of 0, and is left out")
             return None
-        matrix = space.of_model(placement.matrix, job.metres)
-        if role == "OCCLUDER":
-            if placement.mesh:
-                return "occluder", {"source": self.model(placement)}, matrix
-            return "occluder", {}, matrix @ Matrix.Scale(2 * source.empty_display_size, 4)
-        if role != "AUTO":
-            low, high = box(source)
-            ambient = [value * job.efficacy for value in source.cookhouse.ambient]
-            keys: Entry = {"min": list(low), "max": list(high)}
-            return role.lower(), keys | ({"ambient": ambient} if role == "INTERIOR" else {}), matrix
+        matrix = transforms.model_to_y_up(placement.matrix, self.job.metres_per_unit)
+        if source.cookhouse.role == "OCCLUDER":
+            return self.convert_occluder(placement, matrix)
+        if source.cookhouse.role != "AUTO":
+            return self.convert_volume(source, matrix)
         if source.type in ("LIGHT", "CAMERA"):
-            if actions(source) or source.parent in self.rigs:
-                job.warn(source, "a light or a camera stays where it is in this frame")
-            matrix = space.of_viewer(placement.matrix, job.metres)
-            if source.type == "LIGHT":
-                return "light", lighting.light(job, source.data, placement.matrix), matrix
-            main = {"main": True} if placement.own and source == job.scene.camera else {}
-            return "camera", lighting.camera(job, source.data) | main, matrix
-        shadows: Entry = {} if source.visible_shadow else {"cast_shadows": False}
+            return self.convert_light_or_camera(placement)
         if rig := self.rigs.get(source):
-            if source != rig.root:
-                return None
-            if source not in self.sources:
-                self.sources[source] = write_rig(job, rig)
-            keys = {"source": self.sources[source]} | ({"clip": rig.clip()} if rig.clip() else {})
-            matrix = space.of_model(placement.matrix @ rig.within().inverted_safe(), job.metres)
-            return "model", keys | body(source) | shadows, matrix
+            # The root's model includes the other members.
+            return self.convert_rig(placement, rig) if source == rig.root else None
         if placement.mesh:
-            keys = {"source": self.model(placement)} | body(source) | shadows
-            if source in self.pieces:
+            keys = model_keys(source, {"source": self.mesh_path(placement)})
+            if source in self.colliders:
                 keys.pop("cook", None)
-            return "model", keys, matrix
+            return SceneItem("model", keys, matrix)
         if source.type in ("VOLUME", "CURVES", "POINTCLOUD", "GREASEPENCIL"):
-            job.warn(source, "only meshes and what turns into one are exported")
-        return ("node", {}, matrix) if placement.own else None
+            self.job.warn(source, "only meshes and what turns into one are exported")
+        return SceneItem("node", {}, matrix) if placement.is_original else None
 
-    def model(self, placement: Placement) -> str:
-        source, pieces = placement.source, self.pieces.get(placement.source, [])
-        key = (placement.mesh, source if pieces else None)
-        if key not in self.sources:
-            inverse = source.matrix_world.inverted_safe()
-            parts: list[Part] = [(placement.name, placement.mesh, Matrix())]
-            parts += [(piece.source.name, piece.mesh, inverse @ piece.source.matrix_world) for piece in pieces]
-            self.sources[key] = write_meshes(self.job, parts, placement.matrix)
-        return self.sources[key]
+    def convert_occluder(self, placement: Placement, matrix: Matrix) -> SceneItem:
+        if placement.mesh:
+            return SceneItem("occluder", {"source": self.mesh_path(placement)}, matrix)
+        # An occluder without a mesh is a unit cube.
+        side = 2 * placement.source.empty_display_size
+        return SceneItem("occluder", {}, matrix @ Matrix.Scale(side, 4))
+
+    def convert_volume(self, source: bpy.types.Object, matrix: Matrix) -> SceneItem:
+        """Converts an interior, a probe volume or a reflection probe."""
+        settings = source.cookhouse
+        low, high = local_bounds(source)
+        keys: Entry = {"min": list(low), "max": list(high)}
+        if settings.role == "INTERIOR":
+            keys["ambient"] = [value * self.job.efficacy for value in settings.ambient]
+        return SceneItem(settings.role.lower(), keys, matrix)
+
+    def convert_light_or_camera(self, placement: Placement) -> SceneItem:
+        job = self.job
+        source = placement.source
+        if actions(source) or source.parent in self.rigs:
+            job.warn(source, "a light or a camera stays where it is in this frame")
+        matrix = transforms.viewer_to_y_up(placement.matrix, job.metres_per_unit)
+        if source.type == "LIGHT":
+            keys = lighting.light(job, source.data, placement.matrix)
+            return SceneItem("light", keys, matrix)
+        keys = lighting.camera(job, source.data)
+        if placement.is_original and source == job.scene.camera:
+            keys["main"] = True
+        return SceneItem("camera", keys, matrix)
+
+    def convert_rig(self, placement: Placement, rig: Rig) -> SceneItem:
+        if rig.root not in self.model_paths:
+            self.model_paths[rig.root] = write_rig(self.job, rig)
+        keys = {"source": self.model_paths[rig.root]}
+        if clip := rig.first_clip():
+            keys["clip"] = clip
+        model_to_world = placement.matrix @ rig.root_in_model().inverted_safe()
+        matrix = transforms.model_to_y_up(model_to_world, self.job.metres_per_unit)
+        return SceneItem("model", model_keys(rig.root, keys), matrix)
+
+    def mesh_path(self, placement: Placement) -> str:
+        """Returns the path of a static model, which is written on first use."""
+        source = placement.source
+        colliders = self.colliders.get(source, [])
+        key = (placement.mesh, source if colliders else None)
+        if key not in self.model_paths:
+            world_to_model = source.matrix_world.inverted_safe()
+            parts = [Part(placement.name, placement.mesh, Matrix())]
+            for collider in colliders:
+                matrix = world_to_model @ collider.source.matrix_world
+                parts.append(Part(collider.source.name, collider.mesh, matrix))
+            self.model_paths[key] = write_meshes(self.job, parts, placement.matrix)
+        return self.model_paths[key]

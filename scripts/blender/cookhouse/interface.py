@@ -11,8 +11,9 @@ from .job import ExportError
 SUFFIX = ".scene.toml"
 
 
-def scene_path(written: str) -> Path:
-    path = Path(bpy.path.abspath(written))
+def scene_path(typed_path: str) -> Path:
+    """Resolves the path that the artist gave, and gives it a scene file's suffix."""
+    path = Path(bpy.path.abspath(typed_path))
     stem = path.name.removesuffix(".blend").removesuffix(".toml").removesuffix(".scene")
     if not stem or path.is_dir():
         raise ExportError(f"name a scene file to write, such as level{SUFFIX}")
@@ -30,8 +31,10 @@ class Export(bpy.types.Operator):
     filter_glob: bpy.props.StringProperty(default="*.toml", options={"HIDDEN"})
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        beside = bpy.data.filepath.removesuffix(".blend") or "untitled"
-        self.filepath = bpy.path.abspath(context.scene.cookhouse.path) or beside + SUFFIX
+        blend_stem = bpy.data.filepath.removesuffix(".blend") or "untitled"
+        self.filepath = (
+            bpy.path.abspath(context.scene.cookhouse.path) or blend_stem + SUFFIX
+        )
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
@@ -48,24 +51,26 @@ class Export(bpy.types.Operator):
         return {"FINISHED"}
 
 
-class Panel:
+class PanelMixin:
     bl_label = "Cookhouse"
     bl_space_type = "PROPERTIES"
     bl_region_type = "WINDOW"
 
 
-class COOKHOUSE_PT_scene(Panel, bpy.types.Panel):
+class COOKHOUSE_PT_scene(PanelMixin, bpy.types.Panel):
     bl_context = "scene"
 
     def draw(self, context: bpy.types.Context) -> None:
         self.layout.use_property_split = True
         for name in ("path", "on_save", "bake_size", "efficacy", "more"):
             self.layout.prop(context.scene.cookhouse, name)
-        self.layout.operator_context = "EXEC_DEFAULT" if context.scene.cookhouse.path else "INVOKE_DEFAULT"
+        self.layout.operator_context = (
+            "EXEC_DEFAULT" if context.scene.cookhouse.path else "INVOKE_DEFAULT"
+        )
         self.layout.operator(Export.bl_idname)
 
 
-class COOKHOUSE_PT_object(Panel, bpy.types.Panel):
+class COOKHOUSE_PT_object(PanelMixin, bpy.types.Panel):
     bl_context = "object"
 
     def draw(self, context: bpy.types.Context) -> None:
@@ -77,26 +82,28 @@ class COOKHOUSE_PT_object(Panel, bpy.types.Panel):
         self.layout.prop(settings, "more")
 
 
-def menu_entry(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
+def draw_menu_entry(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
     menu.layout.operator(Export.bl_idname, text=f"Cookhouse ({SUFFIX})")
 
 
 @bpy.app.handlers.persistent
-def after_save(*_: Any) -> None:
+def export_after_save(*_: Any) -> None:
     if bpy.context.scene.cookhouse.on_save:
         bpy.ops.cookhouse.export()
 
 
-_register, _unregister = bpy.utils.register_classes_factory([Export, COOKHOUSE_PT_scene, COOKHOUSE_PT_object])
+_register, _unregister = bpy.utils.register_classes_factory(
+    [Export, COOKHOUSE_PT_scene, COOKHOUSE_PT_object]
+)
 
 
 def register() -> None:
     _register()
-    bpy.types.TOPBAR_MT_file_export.append(menu_entry)
-    bpy.app.handlers.save_post.append(after_save)
+    bpy.types.TOPBAR_MT_file_export.append(draw_menu_entry)
+    bpy.app.handlers.save_post.append(export_after_save)
 
 
 def unregister() -> None:
-    bpy.app.handlers.save_post.remove(after_save)
-    bpy.types.TOPBAR_MT_file_export.remove(menu_entry)
+    bpy.app.handlers.save_post.remove(export_after_save)
+    bpy.types.TOPBAR_MT_file_export.remove(draw_menu_entry)
     _unregister()

@@ -1,4 +1,4 @@
-"""What the parts of one export share, and the scene in which they bake and render."""
+"""The state of one export, and temporary Blender data for baking and rendering."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,17 +10,33 @@ import bpy
 
 from .output import Output
 
+# A TOML table of the scene file.
 Entry = dict[str, Any]
 
-KINDS_OF_DATA = "scenes collections objects meshes curves armatures materials node_groups images cameras actions"
+# The collections of `bpy.data` that an export adds to.
+DATA_COLLECTIONS = (
+    "scenes",
+    "collections",
+    "objects",
+    "meshes",
+    "curves",
+    "armatures",
+    "materials",
+    "node_groups",
+    "images",
+    "cameras",
+    "actions",
+)
 
 
 class ExportError(Exception):
-    """A fault that the artist can mend."""
+    """A problem that the artist can fix."""
 
 
 @dataclass
 class Job:
+    """One run of the exporter."""
+
     scene: bpy.types.Scene
     output: Output
     scratch: Path
@@ -32,23 +48,23 @@ class Job:
         return self.scene.cookhouse.efficacy
 
     @property
-    def metres(self) -> float:
+    def metres_per_unit(self) -> float:
         """The length of Blender's unit."""
         units = self.scene.unit_settings
         return 1 if units.system == "NONE" else units.scale_length
 
-    def warn(self, about: bpy.types.ID, message: str) -> None:
-        warning = f"{about.name_full}: {message}"
+    def warn(self, subject: bpy.types.ID, message: str) -> None:
+        warning = f"{subject.name_full}: {message}"
         if warning not in self.warnings:
             self.warnings.append(warning)
 
 
 @contextmanager
-def scratch_data() -> Iterator[None]:
-    """Removes the data-blocks that are made within it."""
+def temporary_data_blocks() -> Iterator[None]:
+    """Removes the data-blocks that are created inside the `with` block."""
 
     def blocks() -> set[bpy.types.ID]:
-        return {block for kind in KINDS_OF_DATA.split() for block in getattr(bpy.data, kind)}
+        return {block for kind in DATA_COLLECTIONS for block in getattr(bpy.data, kind)}
 
     before = blocks()
     try:
@@ -58,19 +74,24 @@ def scratch_data() -> Iterator[None]:
 
 
 @contextmanager
-def stage(job: Job) -> Iterator[bpy.types.Scene]:
-    """Makes an empty Cycles scene the current one, and afterwards removes it with all that was made."""
+def temporary_scene(job: Job) -> Iterator[bpy.types.Scene]:
+    """Switches to an empty Cycles scene, and afterwards removes all new data."""
     window = bpy.context.window or bpy.context.window_manager.windows[0]
-    shown, layer = window.scene, window.view_layer
-    with scratch_data():
+    previous_scene = window.scene
+    previous_layer = window.view_layer
+    with temporary_data_blocks():
         scene = bpy.data.scenes.new("Cookhouse")
         scene.render.engine = "CYCLES"
         scene.cycles.use_denoising = False
-        scene.render.fps, scene.render.fps_base = job.scene.render.fps, job.scene.render.fps_base
+        scene.render.fps = job.scene.render.fps
+        scene.render.fps_base = job.scene.render.fps_base
         scene.frame_current = job.scene.frame_current
         window.scene = scene
         try:
-            with bpy.context.temp_override(window=window, scene=scene, view_layer=scene.view_layers[0]):
+            with bpy.context.temp_override(
+                window=window, scene=scene, view_layer=scene.view_layers[0]
+            ):
                 yield scene
         finally:
-            window.scene, window.view_layer = shown, layer
+            window.scene = previous_scene
+            window.view_layer = previous_layer

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 HEADER = "# Exported from Blender. The next export replaces this file.\n"
-# Names what the last export wrote, which is all that the next may remove.
-LISTING = ".exported"
+# This file lists what the last export wrote. The next export may remove only those.
+MANIFEST_NAME = ".exported"
 
 
 def toml_key(key: str) -> str:
@@ -17,7 +17,13 @@ def toml_key(key: str) -> str:
 
 def toml_value(value: Any) -> str:
     if isinstance(value, dict):
-        return "{ " + ", ".join(f"{toml_key(key)} = {toml_value(item)}" for key, item in value.items()) + " }"
+        return (
+            "{ "
+            + ", ".join(
+                f"{toml_key(key)} = {toml_value(item)}" for key, item in value.items()
+            )
+            + " }"
+        )
     if isinstance(value, list):
         return "[" + ", ".join(map(toml_value, value)) + "]"
     if isinstance(value, float):
@@ -29,15 +35,20 @@ def toml_value(value: Any) -> str:
 def toml_document(tables: dict[str, Any]) -> str:
     text = HEADER + "version = 1\n"
     for name, content in tables.items():
-        many = isinstance(content, list)
-        for table in content if many else [content]:
-            text += f"\n[[{toml_key(name)}]]\n" if many else f"\n[{toml_key(name)}]\n"
-            text += "".join(f"{toml_key(key)} = {toml_value(value)}\n" for key, value in table.items())
+        is_array = isinstance(content, list)
+        for table in content if is_array else [content]:
+            text += (
+                f"\n[[{toml_key(name)}]]\n" if is_array else f"\n[{toml_key(name)}]\n"
+            )
+            text += "".join(
+                f"{toml_key(key)} = {toml_value(value)}\n"
+                for key, value in table.items()
+            )
     return text
 
 
-def replace(path: Path, data: bytes) -> None:
-    """Writes by rename, so that `cook watch` sees the old file or the new, and leaves an equal file alone."""
+def write_if_changed(path: Path, data: bytes) -> None:
+    """Writes by rename, so that `cook watch` never sees half a file."""
     if path.is_file() and path.read_bytes() == data:
         return
     partial = path.with_name(f".{path.name}.partial")
@@ -45,28 +56,38 @@ def replace(path: Path, data: bytes) -> None:
     partial.replace(path)
 
 
-def plain(name: str) -> str:
-    """Part of a file's name on any system."""
+def safe_file_name(name: str) -> str:
+    """Replaces the characters that are not safe in a file name on every system."""
     return re.sub(r"[^\w-]+", "_", name, flags=re.ASCII)[:60]
 
 
 class Output:
+    """A scene file and the folder of assets beside it."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.folder = path.with_name(path.name.removesuffix(".scene.toml") + ".assets")
         self.files: dict[str, bytes] = {}
-        self.taken: dict[str, int] = {}
+        self.name_counts: dict[str, int] = {}
 
-    def add_part(self, name: str, data: bytes) -> str:
-        """Adds a buffer or an image, and gives its file's name. That has its hash, so a model changes at one stroke."""
-        name = f"{plain(Path(name).stem)}-{hashlib.sha256(data).hexdigest()[:12]}{Path(name).suffix}"
+    def add_hashed(self, name: str, data: bytes) -> str:
+        """Adds a buffer or an image, and returns its file name.
+
+        The name includes the content's hash, so that replacing the .gltf file switches
+        a whole model at once.
+        """
+        path = Path(name)
+        digest = hashlib.sha256(data).hexdigest()[:12]
+        name = f"{safe_file_name(path.stem)}-{digest}{path.suffix}"
         self.files[name] = data
         return name
 
     def add(self, name: str, suffix: str, data: bytes) -> str:
-        """Adds a file that the scene names, and gives its path from there."""
-        name = plain(name)
-        count = self.taken[name.lower()] = self.taken.get(name.lower(), 0) + 1
+        """Adds a file, and returns its path relative to the scene file."""
+        name = safe_file_name(name)
+        # Some file systems ignore case.
+        count = self.name_counts.get(name.lower(), 0) + 1
+        self.name_counts[name.lower()] = count
         name += suffix if count == 1 else f".{count}{suffix}"
         self.files[name] = data
         return f"{self.folder.name}/{name}"
@@ -74,12 +95,15 @@ class Output:
     def write(self, tables: dict[str, Any]) -> None:
         document = toml_document(tables).encode()
         self.folder.mkdir(parents=True, exist_ok=True)
-        listing = self.folder / LISTING
-        stale = set(listing.read_text().split() if listing.exists() else []) - set(self.files)
+        manifest = self.folder / MANIFEST_NAME
+        previous_files = manifest.read_text().split() if manifest.exists() else []
+        stale = set(previous_files) - set(self.files)
         for name, data in self.files.items():
-            replace(self.folder / name, data)
-        replace(self.path, document)
+            write_if_changed(self.folder / name, data)
+        write_if_changed(self.path, document)
         for path in list(self.folder.iterdir()):
             if path.name in stale:
                 path.unlink()
-        replace(listing, "".join(f"{name}\n" for name in sorted(self.files)).encode())
+        write_if_changed(
+            manifest, "".join(f"{name}\n" for name in sorted(self.files)).encode()
+        )

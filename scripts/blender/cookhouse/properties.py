@@ -1,4 +1,4 @@
-"""What the add-on keeps in the .blend file."""
+"""The settings that the add-on stores in the .blend file."""
 
 import bpy
 from bpy.props import (
@@ -11,13 +11,17 @@ from bpy.props import (
     StringProperty,
 )
 
-# In lower case, each but the first and the last is a table of the scene file.
+# Apart from AUTO and IGNORE, a role's name in lower case is its scene file table.
 ROLES = [
     ("AUTO", "As It Is", "A model, a light, a camera or a node"),
     ("OCCLUDER", "Occluder", "Not drawn, and hides what is behind it"),
     ("INTERIOR", "Interior", "Its box is indoor space"),
     ("PROBE_VOLUME", "Probe Volume", "Light bounces within its box"),
-    ("REFLECTION_PROBE", "Reflection Probe", "Its box is reflected as seen from its origin"),
+    (
+        "REFLECTION_PROBE",
+        "Reflection Probe",
+        "Its box is reflected as seen from its origin",
+    ),
     ("IGNORE", "Left Out", "Not exported"),
 ]
 
@@ -25,24 +29,47 @@ ROLES = [
 class ObjectSettings(bpy.types.PropertyGroup):
     role: EnumProperty(name="Role", items=ROLES)
     ambient: FloatVectorProperty(
-        name="Ambient", description="Light from all around, as a world's colour", subtype="COLOR", min=0, soft_max=1
+        name="Ambient",
+        description="Light from all around, as a world's colour",
+        subtype="COLOR",
+        min=0,
+        soft_max=1,
     )
-    more: StringProperty(name="More Keys", description='Added to its entry, as TOML: animator = "person", phase = 0.5')
+    more: StringProperty(
+        name="More Keys",
+        description='Added to its entry, as TOML: animator = "person", phase = 0.5',
+    )
 
 
 class SceneSettings(bpy.types.PropertyGroup):
     path: StringProperty(
-        name="Scene File", subtype="FILE_PATH", options={"PATH_SUPPORTS_BLEND_RELATIVE"}, description="A *.scene.toml"
+        name="Scene File",
+        subtype="FILE_PATH",
+        options={"PATH_SUPPORTS_BLEND_RELATIVE"},
+        description="A *.scene.toml",
     )
-    on_save: BoolProperty(name="Export on Save", description="Export whenever the .blend file is saved")
-    bake_size: IntProperty(name="Bake Size", subtype="PIXEL", default=1024, min=16, max=8192)
+    on_save: BoolProperty(
+        name="Export on Save", description="Export whenever the .blend file is saved"
+    )
+    bake_size: IntProperty(
+        name="Bake Size", subtype="PIXEL", default=1024, min=16, max=8192
+    )
     efficacy: FloatProperty(
-        name="Lumens per Watt", description="For lights, the world and emission alike", default=683, min=0.001
+        name="Lumens per Watt",
+        description="For lights, the world and emission alike",
+        default=683,
+        min=0.001,
     )
-    more: PointerProperty(name="More Tables", description="TOML that is added to the scene file", type=bpy.types.Text)
+    more: PointerProperty(
+        name="More Tables",
+        description="TOML that is added to the scene file",
+        type=bpy.types.Text,
+    )
 
 
-_register, _unregister = bpy.utils.register_classes_factory([ObjectSettings, SceneSettings])
+_register, _unregister = bpy.utils.register_classes_factory(
+    [ObjectSettings, SceneSettings]
+)
 
 
 def register() -> None:

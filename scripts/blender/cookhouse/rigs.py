@@ -1,24 +1,32 @@
-"""Finds what is animated. Each skeleton or animated object is one model with all that hangs from it."""
+"""Finds rigs. A rig is a skeleton or an animated object with its descendants.
+
+Each rig is exported as one model.
+"""
 
 from dataclasses import dataclass
 
 import bpy
 from mathutils import Matrix
 
-SHAPES = ("MESH", "CURVE", "SURFACE", "FONT")
+GEOMETRY_TYPES = ("MESH", "CURVE", "SURFACE", "FONT")
 
 
 def actions(block: bpy.types.ID | None) -> list[bpy.types.Action]:
-    """The one that plays, and then those in its tracks."""
+    """Returns the active action, followed by the actions in NLA tracks."""
     data = block and block.animation_data
     if not data:
         return []
-    found = [data.action, *(strip.action for track in data.nla_tracks for strip in track.strips)]
+    found = [
+        data.action,
+        *(strip.action for track in data.nla_tracks for strip in track.strips),
+    ]
     return [action for action in found if action]
 
 
-def actions_of(member: bpy.types.Object) -> list[bpy.types.Action]:
-    return actions(member) + actions(member.data.shape_keys if member.type == "MESH" else None)
+def object_actions(member: bpy.types.Object) -> list[bpy.types.Action]:
+    return actions(member) + actions(
+        member.data.shape_keys if member.type == "MESH" else None
+    )
 
 
 @dataclass
@@ -27,48 +35,84 @@ class Rig:
     members: list[bpy.types.Object]
 
     @property
-    def moves(self) -> bool:
-        """Whether its keys or constraints place the root, which then cannot stand at the model's origin."""
-        strips = [strip for action in actions(self.root) for layer in action.layers for strip in layer.strips]
-        paths = [curve.data_path for strip in strips for bag in strip.channelbags for curve in bag.fcurves]
+    def has_moving_root(self) -> bool:
+        """Whether keys or constraints keep the root from being the model's origin."""
+        strips = [
+            strip
+            for action in actions(self.root)
+            for layer in action.layers
+            for strip in layer.strips
+        ]
+        paths = [
+            curve.data_path
+            for strip in strips
+            for bag in strip.channelbags
+            for curve in bag.fcurves
+        ]
         bones = self.root.pose.bones if self.root.pose else []
-        targets = {getattr(constraint, "target", None) for bone in bones for constraint in bone.constraints}
-        keyed = any(path.startswith(("location", "rotation", "scale", "delta")) for path in paths)
-        return keyed or bool(self.root.constraints) or not targets <= {None, *self.members}
+        targets = {
+            getattr(constraint, "target", None)
+            for bone in bones
+            for constraint in bone.constraints
+        }
+        keyed = any(
+            path.startswith(("location", "rotation", "scale", "delta"))
+            for path in paths
+        )
+        has_outside_target = not targets <= {None, *self.members}
+        return keyed or bool(self.root.constraints) or has_outside_target
 
-    def within(self) -> Matrix:
-        """Where the root stands in the model."""
-        if not self.moves:
+    def root_in_model(self) -> Matrix:
+        """The root's matrix in the exported model."""
+        if not self.has_moving_root:
             return Matrix()
         return self.root.matrix_basis if self.root.parent else self.root.matrix_world
 
-    def frame(self) -> Matrix:
-        return self.root.matrix_world @ self.within().inverted_safe()
+    def model_to_world(self) -> Matrix:
+        return self.root.matrix_world @ self.root_in_model().inverted_safe()
 
-    def clip(self) -> str | None:
-        return next((action.name for member in self.members for action in actions_of(member)), None)
+    def has_geometry(self) -> bool:
+        return any(member.type in GEOMETRY_TYPES for member in self.members)
+
+    def first_clip(self) -> str | None:
+        for member in self.members:
+            for action in object_actions(member):
+                return action.name
+        return None
+
+
+def rig_parent(member: bpy.types.Object) -> bpy.types.Object | None:
+    """The armature that deforms an object, or else its parent."""
+    for modifier in member.modifiers:
+        if modifier.type == "ARMATURE" and modifier.object:
+            return modifier.object
+    return member.parent
+
+
+def chain_to_root(member: bpy.types.Object) -> list[bpy.types.Object]:
+    """An object and its ancestors up to the topmost animated one, if there is any."""
+    chain = [member]
+    while (parent := rig_parent(chain[-1])) and parent not in chain:
+        chain.append(parent)
+    while chain and chain[-1].type != "ARMATURE" and not object_actions(chain[-1]):
+        chain.pop()
+    return chain
 
 
 def find_rigs(objects: set[bpy.types.Object]) -> dict[bpy.types.Object, Rig]:
-    """The rig of each of these that is part of one."""
-
-    def holder(member: bpy.types.Object) -> bpy.types.Object | None:
-        skeletons = [step.object for step in member.modifiers if step.type == "ARMATURE" and step.object]
-        return skeletons[0] if skeletons else member.parent
-
+    """Maps each object that is part of a rig with geometry to that rig."""
     rigs: dict[bpy.types.Object, Rig] = {}
     for member in sorted(objects, key=lambda member: member.name_full):
-        if member.type not in (*SHAPES, "EMPTY", "ARMATURE") or member.cookhouse.role != "AUTO":
+        can_be_rigged = member.type in (*GEOMETRY_TYPES, "EMPTY", "ARMATURE")
+        if not can_be_rigged or member.cookhouse.role != "AUTO":
             continue
-        chain = [member]
-        while (above := holder(chain[-1])) and above not in chain:
-            chain.append(above)
-        while chain and chain[-1].type != "ARMATURE" and not actions_of(chain[-1]):
-            chain.pop()
-        if chain:
-            rig = rigs.setdefault(chain[-1], Rig(chain[-1], [chain[-1]]))
-            for link in chain:
-                if link not in rigs:
-                    rigs[link] = rig
-                    rig.members.append(link)
-    return {member: rig for member, rig in rigs.items() if any(part.type in SHAPES for part in rig.members)}
+        chain = chain_to_root(member)
+        if not chain:
+            continue
+        root = chain[-1]
+        rig = rigs.setdefault(root, Rig(root, [root]))
+        for link in chain:
+            if link not in rigs:
+                rigs[link] = rig
+                rig.members.append(link)
+    return {member: rig for member, rig in rigs.items() if rig.has_geometry()}
