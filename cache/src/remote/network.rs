@@ -71,7 +71,7 @@ pub(super) async fn with_timeout<T, E: Into<NetworkError>>(
     let limit = idle_timeout + Duration::from_secs_f64(bytes as f64 / MIN_BYTES_PER_SECOND);
     let timed_out = |_| {
         format!(
-            "there was no answer with_timeout {:.1} s",
+            "there was no answer within {:.1} s",
             limit.as_secs_f64()
         )
     };

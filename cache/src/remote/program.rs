@@ -14,8 +14,8 @@ pub(super) struct Program {
 }
 
 impl Program {
-    /// On Linux the dynamic loader and shared libraries are included. A worker then needs nothing installed, and its own
-    /// C library cannot change a result.
+    /// On Linux the dynamic loader and shared libraries are included, so a worker needs nothing
+    /// installed, and its C library cannot change a result.
     pub(super) fn pack(path: &Path) -> io::Result<Self> {
         let mut program = Self {
             files: vec![(NAME.into(), std::fs::read(path)?)],

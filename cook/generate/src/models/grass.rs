@@ -64,7 +64,7 @@ pub(super) fn generate(random: &mut Random) -> Vec<Primitive> {
     }]
 }
 
-/// Paints blades that fan distance from the bottom edge, and a few stalks in seed.
+/// Paints blades that fan out from the bottom edge, and a few stalks in seed.
 fn texture() -> Vec<u8> {
     let random = &mut Random::new("tuft", 0);
     let mut canvas = Canvas::transparent(512, GREENS[0].midpoint(GREENS[1]));

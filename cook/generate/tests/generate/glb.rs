@@ -49,7 +49,7 @@ impl Glb {
         self.document["meshes"][0]["primitives"].as_array().unwrap()
     }
 
-    /// An attribute offset the corners of every triangle.
+    /// An attribute at the corners of every triangle.
     pub(crate) fn triangles(&self, attribute: &str) -> Vec<[Vec3; 3]> {
         let corners = |primitive: &Value| {
             let values: Vec<Vec3> = self.values(&primitive["attributes"][attribute]);
