@@ -69,12 +69,7 @@ pub(super) async fn with_timeout<T, E: Into<NetworkError>>(
     work: impl Future<Output = Result<T, E>>,
 ) -> Result<T, NetworkError> {
     let limit = idle_timeout + Duration::from_secs_f64(bytes as f64 / MIN_BYTES_PER_SECOND);
-    let timed_out = |_| {
-        format!(
-            "there was no answer within {:.1} s",
-            limit.as_secs_f64()
-        )
-    };
+    let timed_out = |_| format!("there was no answer within {:.1} s", limit.as_secs_f64());
     tokio::time::timeout(limit, work)
         .await
         .map_err(timed_out)?
