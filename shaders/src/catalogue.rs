@@ -37,12 +37,12 @@ modules! {
     "geometry/tables.wgsl",
     "geometry/wind.wgsl",
     "geometry/page.wgsl",
-    "geometry/placed.wgsl",
-    "geometry/cut.wgsl",
+    "geometry/vertex_transform.wgsl",
+    "geometry/lod_selection.wgsl",
     "geometry/scan.wgsl",
     "geometry/phase.wgsl",
     "geometry/lists.wgsl",
-    "geometry/corner.wgsl",
+    "geometry/vertex_pulling.wgsl",
     "occlusion/levels.wgsl",
     "geometry/cull.wgsl",
     "debug/colors.wgsl",
@@ -51,17 +51,17 @@ modules! {
     "graph/nodes.wgsl",
     "graph/run.wgsl",
     "shading/material.wgsl",
-    "shading/relief.wgsl",
+    "shading/parallax.wgsl",
     "shading/strands.wgsl",
     "shading/fragment.wgsl",
     "shading/hair.wgsl",
-    "shading/film.wgsl",
+    "shading/iridescence.wgsl",
     "shading/brdf.wgsl",
     "lighting/grid.wgsl",
     "lighting/interiors.wgsl",
     "shadow/filter.wgsl",
     "shading/lobe.wgsl",
-    "shading/skin.wgsl",
+    "shading/subsurface.wgsl",
     "traced/march.wgsl",
     "shadow/contact.wgsl",
     "volumes/probes.wgsl",
@@ -87,7 +87,7 @@ modules! {
     "gbuffer/store.wgsl",
     "ao/half.wgsl",
     "lens/circle.wgsl",
-    "film/finish.wgsl",
+    "film/camera_effects.wgsl",
     "terrain/tiles.wgsl",
     "terrain/vertex.wgsl",
     "terrain/blend.wgsl",
@@ -128,34 +128,34 @@ shaders! {
     PYRAMID = "occlusion/build.wgsl" [];
     /// Draws the selected clusters into the G-buffer.
     GBUFFER = "gbuffer/write.wgsl" [
-        "TEXTURED", "OVERLAYS", "RELIEF", "GRAPH", "CUTOUT", "COVERAGE", "THIN", "MOTION",
-        "INTERIORS", "DECALS", "REFLECTIONS",
+        "TEXTURED", "OVERLAYS", "PARALLAX", "GRAPH", "ALPHA_TEST", "DEPTH_ONLY", "THIN_GBUFFER", "MOTION",
+        "INTERIORS", "DECALS", "SSR",
     ];
     /// Lights the G-buffer and fills the background.
     LIGHTING = "lighting/deferred.wgsl" [
-        "GROUND", "LIGHTS", "RECTANGLES", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO", "SKY",
-        "CLOUD_SHADOWS", "AIR", "WET", "SHELTER", "SEA", "SEA_MAPS", "MOMENTS", "TINTED", "CONTACT",
-        "VOLUMES", "PROBES", "REFLECTIONS", "BOUNCE",
+        "GROUND", "LIGHTS", "AREA_LIGHTS", "IES_PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO", "SKY",
+        "CLOUD_SHADOWS", "AIR", "WET", "SHELTER", "SEA", "SEA_MAPS", "MOMENT_SHADOWS", "COLORED_SHADOWS", "CONTACT_SHADOWS",
+        "PROBE_VOLUMES", "REFLECTION_PROBES", "SSR", "SSGI",
     ];
     /// Draws and lights the selected clusters.
     FORWARD = "lighting/forward.wgsl" [
-        "TEXTURED", "OVERLAYS", "CUTOUT", "BLEND", "SAMPLES", "LAYER_MAPS", "SPECULAR", "CLEARCOAT",
-        "SHEEN", "ANISOTROPY", "FILM", "TRANSMISSION", "LIGHTS", "RECTANGLES", "PROFILES",
+        "TEXTURED", "OVERLAYS", "ALPHA_TEST", "BLEND", "MSAA", "LAYER_MAPS", "SPECULAR", "CLEARCOAT",
+        "SHEEN", "ANISOTROPY", "IRIDESCENCE", "TRANSMISSION", "LIGHTS", "AREA_LIGHTS", "IES_PROFILES",
         "SHADOWS", "PCSS", "INTERIORS", "AO", "SKY", "CLOUD_SHADOWS", "AIR", "WET", "SHELTER",
-        "SEA", "SEA_MAPS", "MOMENTS", "TINTED", "CONTACT", "VOLUMES", "PROBES", "REFLECTIONS",
-        "BOUNCE", "DECALS", "RELIEF", "GRAPH", "HAIR", "SUBSURFACE", "SOAKING", "SCATTERED",
-        "ORDERLESS", "DIFFUSE_TRANSMISSION",
+        "SEA", "SEA_MAPS", "MOMENT_SHADOWS", "COLORED_SHADOWS", "CONTACT_SHADOWS", "PROBE_VOLUMES", "REFLECTION_PROBES", "SSR",
+        "SSGI", "DECALS", "PARALLAX", "GRAPH", "HAIR", "SUBSURFACE", "SUBSURFACE_DIFFUSE", "SUBSURFACE_RESOLVE",
+        "OIT", "DIFFUSE_TRANSMISSION",
     ];
     /// Draws the light that transparent materials absorb, for the camera or for a shadow map.
     ABSORB = "transparency/absorb.wgsl" [
-        "TEXTURED", "RELIEF", "GRAPH", "LAYER_MAPS", "TRANSMISSION", "TINTING",
+        "TEXTURED", "PARALLAX", "GRAPH", "LAYER_MAPS", "TRANSMISSION", "COLORED_SHADOW_PASS",
     ];
     /// Composites the order-independent transparent surfaces over the image.
     COMPOSITE = "transparency/composite.wgsl" [];
     /// Blurs a shadow map's moments.
-    SHADOW_MOMENTS = "shadow/moments.wgsl" ["DOWN"];
+    SHADOW_MOMENTS = "shadow/moments.wgsl" ["VERTICAL"];
     /// Traces and lights the rays of probe volumes.
-    VOLUME_TRACE = "volumes/trace.wgsl" ["PROFILES", "SKY", "CLOUD_SHADOWS"];
+    VOLUME_TRACE = "volumes/trace.wgsl" ["IES_PROFILES", "SKY", "CLOUD_SHADOWS"];
     /// Relocates the probes of probe volumes, and blends the traced rays into them.
     VOLUME_BLEND = "volumes/blend.wgsl" [];
     /// Copies one rendered face into a reflection probe's octahedral map.
@@ -171,9 +171,9 @@ shaders! {
     /// Denoises the screen-space rays with an edge-avoiding filter.
     DENOISE = "traced/denoise.wgsl" ["DIFFUSE"];
     /// Saves the opaque image for the next frame's screen-space rays.
-    KEEP_LIGHT = "traced/keep.wgsl" [];
+    SAVE_LIGHTING = "traced/save_lighting.wgsl" [];
     /// Finds the largest motion or circle of confusion around each tile.
-    LENS_TILES = "lens/tiles.wgsl" ["CIRCLES"];
+    LENS_TILES = "lens/tiles.wgsl" ["COC"];
     /// Halves the image for depth of field, and finds its circles of confusion.
     LENS_HALVE = "lens/halve.wgsl" [];
     /// Spreads each texel over its circle of confusion.
@@ -183,20 +183,20 @@ shaders! {
     /// Finds how far each pixel moves while the shutter is open.
     VELOCITY = "lens/velocity.wgsl" [];
     /// Applies motion blur.
-    STREAKS = "lens/streaks.wgsl" [];
+    MOTION_BLUR = "lens/motion_blur.wgsl" [];
     /// Makes the ghosts and the halo of lens flare.
     FLARE = "lens/flare.wgsl" ["FIRST"];
     /// Picks the terrain's patches, and writes their draw.
     TERRAIN_SELECT = "terrain/select.wgsl" [];
     /// Draws the depth of the terrain's patches.
-    TERRAIN_DEPTH = "terrain/depth.wgsl" ["COVERAGE"];
+    TERRAIN_DEPTH = "terrain/depth.wgsl" ["DEPTH_ONLY"];
     /// Fills the G-buffer where the terrain is visible.
-    TERRAIN_GBUFFER = "terrain/gbuffer.wgsl" ["CACHED", "THIN", "MOTION", "INTERIORS", "DECALS"];
+    TERRAIN_GBUFFER = "terrain/gbuffer.wgsl" ["CACHED", "THIN_GBUFFER", "MOTION", "INTERIORS", "DECALS"];
     /// Draws and lights the terrain's patches.
     TERRAIN_FORWARD = "terrain/forward.wgsl" [
-        "CACHED", "LIGHTS", "RECTANGLES", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO", "SKY",
-        "CLOUD_SHADOWS", "AIR", "WET", "SHELTER", "SEA", "SEA_MAPS", "MOMENTS", "TINTED", "CONTACT",
-        "VOLUMES", "PROBES", "REFLECTIONS", "BOUNCE", "DECALS",
+        "CACHED", "LIGHTS", "AREA_LIGHTS", "IES_PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO", "SKY",
+        "CLOUD_SHADOWS", "AIR", "WET", "SHELTER", "SEA", "SEA_MAPS", "MOMENT_SHADOWS", "COLORED_SHADOWS", "CONTACT_SHADOWS",
+        "PROBE_VOLUMES", "REFLECTION_PROBES", "SSR", "SSGI", "DECALS",
     ];
     /// Draws the edges of the terrain's triangles and patches.
     TERRAIN_LINES = "terrain/lines.wgsl" ["WIREFRAME", "BORDERS"];
@@ -206,8 +206,8 @@ shaders! {
     TERRAIN_FEEDBACK = "terrain/feedback.wgsl" [];
     /// Fills the background.
     BACKDROP = "lighting/backdrop.wgsl" [
-        "GROUND", "LIGHTS", "RECTANGLES", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO", "SKY",
-        "CLOUD_SHADOWS", "AIR", "WET", "SHELTER", "SEA", "SEA_MAPS", "MOMENTS", "TINTED",
+        "GROUND", "LIGHTS", "AREA_LIGHTS", "IES_PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO", "SKY",
+        "CLOUD_SHADOWS", "AIR", "WET", "SHELTER", "SEA", "SEA_MAPS", "MOMENT_SHADOWS", "COLORED_SHADOWS",
     ];
     /// Marks the lights, interiors, reflection probes and decals that reach each froxel.
     FROXELS = "lighting/froxels.wgsl" [];
@@ -218,17 +218,17 @@ shaders! {
     /// Fills the table of the sky's radiance.
     SKY_TABLE = "sky/table.wgsl" ["SKYBOX"];
     /// Draws the sky in the background.
-    SKY_PICTURE = "sky/picture.wgsl" ["EVERYWHERE", "STARS", "NEBULA", "AURORA", "CLOUDS", "BOLT"];
+    SKY_BACKGROUND = "sky/background.wgsl" ["NO_DEPTH_TEST", "STARS", "NEBULA", "AURORA", "CLOUDS", "BOLT"];
     /// Draws the sky into a panorama.
     SKY_CAPTURE = "sky/capture.wgsl" [
         "STARS", "NEBULA", "AURORA", "CLOUDS", "LOW_CLOUDS", "DOME", "SKYBOX",
     ];
     /// Prefilters the sky's panorama into a cube map for image-based lighting.
-    SKY_PREFILTER = "sky/prefilter.wgsl" ["SUMMED"];
+    SKY_PREFILTER = "sky/prefilter.wgsl" ["EXHAUSTIVE"];
     /// Cross-fades two bakes of the sky's image-based lighting.
     SKY_FADE = "sky/fade.wgsl" [];
     /// Draws the clouds of the background.
-    CLOUD_PICTURE = "clouds/picture.wgsl" ["LOW_CLOUDS", "DOME", "SKYBOX"];
+    CLOUD_BACKGROUND = "clouds/background.wgsl" ["LOW_CLOUDS", "DOME", "SKYBOX"];
     /// Draws the clouds that lie in front of surfaces.
     CLOUD_FRONT = "clouds/front.wgsl" ["AIR"];
     /// Fills the map of the clouds' transmittance towards the sun or the moon.
@@ -237,7 +237,7 @@ shaders! {
     AERIAL = "air/aerial.wgsl" ["CLOUD_SHADOWS"];
     /// Fills the air's froxels with fog.
     FOG = "air/fog.wgsl" [
-        "LIGHTS", "PROFILES", "SHADOWS", "INTERIORS", "SKY", "CLOUD_SHADOWS", "AIR",
+        "LIGHTS", "IES_PROFILES", "SHADOWS", "INTERIORS", "SKY", "CLOUD_SHADOWS", "AIR",
     ];
     /// Fills the sea's cascades with their spectra, or with their trochoids.
     SEA_SPECTRUM = "ocean/spectrum.wgsl" [];
@@ -250,25 +250,25 @@ shaders! {
     /// Draws the sea's projected grid.
     SEA_GRID = "ocean/grid.wgsl" ["MOTION"];
     /// Fills the water's froxels.
-    SEA_MEDIUM = "ocean/medium.wgsl" ["LIGHTS", "PROFILES", "SHADOWS", "SKY", "CLOUD_SHADOWS"];
+    SEA_MEDIUM = "ocean/medium.wgsl" ["LIGHTS", "IES_PROFILES", "SHADOWS", "SKY", "CLOUD_SHADOWS"];
     /// Shades the sea over the opaque image.
     SEA_SHADE = "ocean/shade.wgsl" [
-        "UNDER", "SAMPLES", "LIGHTS", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "SKY",
+        "UNDERWATER", "MSAA", "LIGHTS", "IES_PROFILES", "SHADOWS", "PCSS", "INTERIORS", "SKY",
         "CLOUD_SHADOWS", "AIR", "SEA", "SEA_MAPS",
     ];
     /// Adds the sea to the G-buffer.
-    SEA_MERGE = "ocean/merge.wgsl" ["THIN", "INTERIORS"];
+    SEA_MERGE = "ocean/merge.wgsl" ["THIN_GBUFFER", "INTERIORS"];
     /// Moves rain and snow.
     DROP_FALL = "weather/fall.wgsl" ["SHELTER"];
     /// Draws rain and snow.
     DROP_DRAW = "weather/draw.wgsl" [
-        "LIGHTS", "PROFILES", "SHADOWS", "INTERIORS", "SKY", "CLOUD_SHADOWS", "AIR",
+        "LIGHTS", "IES_PROFILES", "SHADOWS", "INTERIORS", "SKY", "CLOUD_SHADOWS", "AIR",
     ];
     /// Moves an emitter's particles.
     PARTICLE_SIMULATE = "particles/simulate.wgsl" [];
     /// Draws an emitter's particles.
     PARTICLE_DRAW = "particles/draw.wgsl" [
-        "LIGHTS", "PROFILES", "SHADOWS", "INTERIORS", "SKY", "CLOUD_SHADOWS", "AIR",
+        "LIGHTS", "IES_PROFILES", "SHADOWS", "INTERIORS", "SKY", "CLOUD_SHADOWS", "AIR",
     ];
     /// Draws a triangle over the whole target, for every shader without a vertex stage.
     SCREEN = "common/screen.wgsl" [];
@@ -289,10 +289,10 @@ shaders! {
     /// Meters the image for automatic exposure.
     HISTOGRAM = "tone/histogram.wgsl" [];
     /// Outlines the marked meshes.
-    OUTLINE = "tone/outline.wgsl" ["SMOOTHED"];
+    OUTLINE = "tone/outline.wgsl" ["TAA"];
     /// Maps exposed light to display colour.
     TONE = "tone/tone.wgsl" [
-        "NEUTRAL", "ACES", "AGX", "BLOOM", "GRADE", "PURKINJE", "FLARE", "FINISH",
+        "NEUTRAL", "ACES", "AGX", "BLOOM", "GRADE", "PURKINJE", "FLARE", "CAMERA_EFFECTS",
     ];
     /// Shows the G-buffer instead of the lit image.
     DEBUG_VIEW = "debug/view.wgsl" [];

@@ -21,7 +21,7 @@ pub struct Shader {
 
 impl Shader {
     /// Returns those of `switches` that this shader has.
-    pub fn own(&self, switches: &[&'static str]) -> Vec<&'static str> {
+    pub fn supported_switches(&self, switches: &[&'static str]) -> Vec<&'static str> {
         switches
             .iter()
             .copied()

@@ -73,7 +73,7 @@ fn all_triples(count: usize) -> Vec<Combination> {
 /// any three of `count` switches.
 ///
 /// Covering pairs alone would be weak, because one switch can remove the code in which two others
-/// meet, as `COVERAGE` does in the G-buffer. With triples, each pair also occurs with it off.
+/// meet, as `DEPTH_ONLY` does in the G-buffer. With triples, each pair also occurs with it off.
 fn covering_array(count: usize) -> Vec<u64> {
     const CANDIDATES: u64 = 32;
     let mut missing = all_triples(count);

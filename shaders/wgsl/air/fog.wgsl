@@ -33,11 +33,11 @@ struct Volume {
     color: vec3f,
     density: f32,
     softness: f32,
-    is_ball: u32,
+    is_sphere: u32,
 }
 
 @group(0) @binding(1) var<uniform> parameters: Fog;
-@group(0) @binding(2) var filled: texture_storage_2d_array<rgba16float, write>;
+@group(0) @binding(2) var output_table: texture_storage_2d_array<rgba16float, write>;
 @group(0) @binding(3) var<storage> volumes: array<Volume>;
 
 // A column uses at most this many of the volumes that it crosses, the nearest first.
@@ -59,7 +59,7 @@ fn layer_density(heights: vec2f) -> f32 {
 fn intersect_volume(volume: Volume, start: vec3f, ray: vec3f) -> vec2f {
     let origin = vec4f(start, 1.0) * volume.to_box;
     let direction = vec4f(ray, 0.0) * volume.to_box;
-    if volume.is_ball != 0u {
+    if volume.is_sphere != 0u {
         let speed_squared = dot(direction, direction);
         let closest = -dot(origin, direction) / speed_squared;
         let closest_point = origin + direction * closest;
@@ -74,7 +74,7 @@ fn intersect_volume(volume: Volume, start: vec3f, ray: vec3f) -> vec2f {
 
 fn volume_density(volume: Volume, position: vec3f) -> f32 {
     let from_center = abs(vec4f(position, 1.0) * volume.to_box);
-    let shape = select(from_center, vec3f(length(from_center), 0.0, 0.0), volume.is_ball != 0u);
+    let shape = select(from_center, vec3f(length(from_center), 0.0, 0.0), volume.is_sphere != 0u);
     let inside = 1.0 - shape;
     let edge_fade = smoothstep(vec3f(0.0), vec3f(max(volume.softness, 1e-6)), inside);
     let softening = select(1.0, edge_fade.x * edge_fade.y * edge_fade.z, volume.softness > 0.0);
@@ -102,7 +102,7 @@ fn mean_transmittance(optical_depth: f32) -> f32 {
 
 @compute @workgroup_size(8, 8)
 fn fill(@builtin(global_invocation_id) id: vec3u) {
-    let size = textureDimensions(filled);
+    let size = textureDimensions(output_table);
     if any(id.xy >= size) {
         return;
     }
@@ -153,9 +153,9 @@ fn fill(@builtin(global_invocation_id) id: vec3u) {
             let air = air_up_to(pixel, far);
             let combined = vec4f(sum.rgb + air.rgb * exp(-sum.a), sum.a - log(max(air.a, 1e-13)));
             let slice = step / parameters.samples - 1u;
-            textureStore(filled, id.xy, slice, min(combined, vec4f(HALF_MAX)));
+            textureStore(output_table, id.xy, slice, min(combined, vec4f(HALF_MAX)));
         }
     }
-    textureStore(filled, id.xy, slices, min(sum, vec4f(HALF_MAX)));
-    textureStore(filled, id.xy, slices + 1u, min(before_clouds, vec4f(HALF_MAX)));
+    textureStore(output_table, id.xy, slices, min(sum, vec4f(HALF_MAX)));
+    textureStore(output_table, id.xy, slices + 1u, min(before_clouds, vec4f(HALF_MAX)));
 }

@@ -27,15 +27,15 @@ fn outdoor_ambient(ray: vec3f, anisotropy: f32) -> vec3f {
 
 // Looks up a light's shadow map with a single tap.
 fn hard_shadow(light: Light, point: ShadingPoint, to_light: vec3f) -> f32 {
-    let is_sun = light.directional != 0u;
-    var map = select(0u, cube_face(-to_light), light.maps == 6u);
+    let is_sun = light.is_directional != 0u;
+    var map = select(0u, cube_face(-to_light), light.shadow_map_count == 6u);
     if is_sun {
-        map = cascade_at(light.first_map, light.maps, point);
+        map = cascade_at(light.first_shadow_map, light.shadow_map_count, point);
     }
-    if map == light.maps {
+    if map == light.shadow_map_count {
         return 1.0;
     }
-    let shadow_map = shadow_maps[light.first_map + map];
+    let shadow_map = shadow_maps[light.first_shadow_map + map];
     let coords = shadow_coordinates(shadow_map.clip_from_relative * vec4f(point.position, 1.0));
     return sample_shadow_compare(is_sun, shadow_map.layer, coords);
 }
@@ -62,16 +62,16 @@ fn in_scattered_light(
             let offset = light.position - point.position;
             let distance_squared = dot(offset, offset);
             let softening = 0.1 * step_length * step_length;
-            if light.rectangle != 0u {
+            if light.is_rectangle != 0u {
                 let area = 4.0 * length(cross(light.x_axis, light.y_axis));
                 let projected_area = area * saturate(-dot(light.direction, incident.to_light));
                 attenuation *= projected_area / (distance_squared + 0.3 * area + softening);
-            } else if light.directional == 0u {
+            } else if light.is_directional == 0u {
                 let softened = distance_squared + light.radius * light.radius + softening;
                 attenuation *= distance_squared / softened;
             }
 #ifdef SHADOWS
-            if light.maps != 0u && attenuation > 0.0 {
+            if light.shadow_map_count != 0u && attenuation > 0.0 {
                 attenuation *= hard_shadow(light, point, incident.to_light);
             }
 #endif

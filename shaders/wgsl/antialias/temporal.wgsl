@@ -11,11 +11,11 @@
 
 struct Temporal {
     // The history's weight is limited to this.
-    memory: f32,
+    max_history: f32,
     // This is this frame's exposure divided by the previous frame's.
-    rescale: f32,
+    exposure_ratio: f32,
     // This is 1 if nothing has changed since the history began, so that all of it is valid.
-    still: u32,
+    is_static: u32,
 }
 
 @group(0) @binding(1) var<uniform> parameters: Temporal;
@@ -23,7 +23,7 @@ struct Temporal {
 @group(0) @binding(3) var history: texture_2d<f32>;
 // X is the accumulated weight, Y is the fraction of the pixel that is outlined, and ZW is its
 // motion.
-@group(0) @binding(4) var history_notes: texture_2d<f32>;
+@group(0) @binding(4) var history_metadata: texture_2d<f32>;
 @group(0) @binding(5) var clamped_sampler: sampler;
 
 struct Targets {
@@ -62,7 +62,7 @@ fn sample_history(pixel: vec2f, size: vec2f) -> vec4f {
 // In motion, bright samples get less weight so that they do not flash. A still image keeps its
 // energy.
 fn luminance_weight(light: vec4f) -> f32 {
-    return select(1.0 / (1.0 + 0.25 * luminance(light.rgb)), 1.0, parameters.still != 0u);
+    return select(1.0 / (1.0 + 0.25 * luminance(light.rgb)), 1.0, parameters.is_static != 0u);
 }
 
 // What this frame's 3 by 3 samples around a pixel hold.
@@ -123,9 +123,11 @@ struct HistorySample {
 fn reproject_history(pixel: vec2f, motion: vec2f, current: Neighbourhood) -> HistorySample {
     let size = vec2f(textureDimensions(history));
     let previous_pixel = pixel + motion * (size / view.size);
-    let unclamped = sample_history(previous_pixel, size) * vec4f(vec3f(parameters.rescale), 1.0);
+    let unclamped =
+        sample_history(previous_pixel, size) * vec4f(vec3f(parameters.exposure_ratio), 1.0);
     let light = clamp(unclamped, current.min_light, current.max_light);
-    let metadata = textureSampleLevel(history_notes, clamped_sampler, previous_pixel / size, 0.0);
+    let metadata =
+        textureSampleLevel(history_metadata, clamped_sampler, previous_pixel / size, 0.0);
 
     // History that moved differently belongs to another object, which has uncovered this pixel.
     let motion_change = length(metadata.zw - motion) / (0.5 + 0.2 * length(motion));
@@ -150,13 +152,13 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> Targets {
     if current.nearest_depth == 0.0 {
         motion = background_motion(current.nearest_pixel);
     }
-    let metadata = textureLoad(history_notes, vec2u(pixel), 0);
+    let metadata = textureLoad(history_metadata, vec2u(pixel), 0);
     var past = HistorySample(textureLoad(history, vec2u(pixel), 0), metadata.x, metadata.y);
-    if parameters.still == 0u {
+    if parameters.is_static == 0u {
         past = reproject_history(pixel, motion, current);
     }
 
-    let past_weight = min(past.weight, parameters.memory);
+    let past_weight = min(past.weight, parameters.max_history);
     let damped_weight = past_weight * luminance_weight(past.light);
     let weighted_sum = current.sum + past.light * damped_weight;
     let light = weighted_sum / (current.damped_weight + damped_weight);

@@ -1,6 +1,6 @@
 // Downsamples the depth and normals for ambient occlusion, and the emission for bloom, in one pass.
 
-#import gbuffer::read::{gbuffer_glow, gbuffer_normals, load_depth}
+#import gbuffer::read::{gbuffer_emission, gbuffer_normals, load_depth}
 
 struct Targets {
     @location(0) geometry: vec2u,
@@ -13,8 +13,8 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> Targets {
     var emission = vec3f(0.0);
     for (var index = 0u; index < 4u; index++) {
         let pixel = corner + vec2u(index & 1u, index >> 1u);
-        let clamped = min(pixel, textureDimensions(gbuffer_glow) - 1u);
-        let texel_emission = textureLoad(gbuffer_glow, clamped, 0);
+        let clamped = min(pixel, textureDimensions(gbuffer_emission) - 1u);
+        let texel_emission = textureLoad(gbuffer_emission, clamped, 0);
         emission += texel_emission.rgb * (abs(texel_emission.a) / 4.0);
     }
     let depth_bits = bitcast<u32>(load_depth(vec2f(corner)));

@@ -14,7 +14,7 @@ struct Bloom {
 
 @group(0) @binding(0) var<uniform> parameters: Bloom;
 @group(0) @binding(1) var source: texture_2d<f32>;
-@group(0) @binding(2) var half_glow: texture_2d<f32>;
+@group(0) @binding(2) var half_emission: texture_2d<f32>;
 @group(0) @binding(3) var clamped_sampler: sampler;
 
 @fragment
@@ -36,7 +36,7 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
         sum += light * ((2.0 - abs(offset.x)) * (2.0 - abs(offset.y)) / 16.0);
     }
 #ifdef GLOW
-    sum += textureSampleLevel(half_glow, clamped_sampler, uv, 0.0).rgb * parameters.glow;
+    sum += textureSampleLevel(half_emission, clamped_sampler, uv, 0.0).rgb * parameters.glow;
 #endif
     return vec4f(min(sum, vec3f(HALF_MAX)), 0.0);
 }

@@ -7,38 +7,38 @@
 // which curves with the planet.
 
 struct Clouds {
-    // This is the eye in cloud space for drawing the clouds, and `ground_eye` is the same for their
+    // This is the eye in cloud space for drawing the clouds, and `shadow_eye` is the same for their
     // shadows.
     eye: vec3f,
     thickness: f32,
-    ground_eye: vec3f,
+    shadow_eye: vec3f,
     // Cloud stands where the weather map is this many standard deviations above its mean.
     threshold: f32,
     tint: vec3f,
     // This is per metre.
     extinction: f32,
     // This is the direction to the sun or the moon, and in W its illuminance above the atmosphere.
-    body: vec4f,
+    light: vec4f,
     // This points to the light whose shadows the clouds cast.
-    to_caster: vec3f,
+    to_shadow_light: vec3f,
     fluffiness: f32,
     // XY is a lightning strike's offset from the eye along X and Z, and Z is its radiance in the
     // clouds.
-    flash: vec3f,
+    lightning: vec3f,
     flash_seed: u32,
     // This runs from separate clouds at 0 to a closed deck at 1.
-    closure: f32,
+    overcast: f32,
     cirrus: f32,
     contrails: u32,
     seconds: f32,
     // The high clouds are stretched along this unit vector.
-    streak: vec2f,
+    cirrus_direction: vec2f,
     steps: u32,
     light_steps: u32,
 }
 
-@group(0) @binding(76) var<uniform> cloudscape: Clouds;
-@group(0) @binding(77) var cloud_map: texture_2d<f32>;
+@group(0) @binding(76) var<uniform> cloud_layer: Clouds;
+@group(0) @binding(77) var weather_map: texture_2d<f32>;
 @group(0) @binding(78) var cloud_noise: texture_3d<f32>;
 @group(0) @binding(79) var tiling_sampler: sampler;
 
@@ -52,7 +52,7 @@ const FINE_DETAIL_PERIOD: f32 = 240.0;
 
 // Returns two values, in standard deviations from the mean.
 fn sample_weather_map(uv: vec2f) -> vec2f {
-    return textureSampleLevel(cloud_map, tiling_sampler, uv, 0.0).rg * 6.0 - 3.0;
+    return textureSampleLevel(weather_map, tiling_sampler, uv, 0.0).rg * 6.0 - 3.0;
 }
 
 // Returns two values, in standard deviations from the mean.
@@ -95,30 +95,30 @@ fn cloud_top(cover: f32) -> f32 {
 
 // Returns how far a value of the weather map is above the threshold, with a soft limit.
 fn cloud_cover(map: f32) -> f32 {
-    return min(map - cloudscape.threshold, 2.1 + 0.4 * map);
+    return min(map - cloud_layer.threshold, 2.1 + 0.4 * map);
 }
 
 fn billow_strength() -> f32 {
-    return 0.15 + 0.5 * cloudscape.fluffiness;
+    return 0.15 + 0.5 * cloud_layer.fluffiness;
 }
 
 fn sample_clouds(position: vec3f) -> CloudSample {
     let map = sample_weather_map(position.xz / WEATHER_MAP_PERIOD);
     let cover = cloud_cover(map.x);
-    let height_fraction = position.y / cloudscape.thickness;
+    let height_fraction = position.y / cloud_layer.thickness;
     let top = cover - height_fraction * (0.7 + 2.8 * height_fraction);
     // Single clouds have flat bases, and a deck sags in pouches.
-    let sag = mix(35.0, 0.085 * cloudscape.thickness, cloudscape.closure);
-    let base_offset = cloudscape.closure * (0.35 * map.x + 0.3 * map.y - 0.6);
+    let sag = mix(35.0, 0.085 * cloud_layer.thickness, cloud_layer.overcast);
+    let base_offset = cloud_layer.overcast * (0.35 * map.x + 0.3 * map.y - 0.6);
     let base = position.y / sag - 1.2 + base_offset;
     // Billows stay near the cloud that they belong to.
     let body = min(top, base);
     let billows = billow_strength() * sample_cloud_noise(position / SHAPE_PERIOD).x;
     let inside = body + min(body, 0.0) + billows;
-    let within_layer = min(position.y, cloudscape.thickness - position.y) / 40.0;
-    let density_variation = exp(0.3 * cloudscape.closure * (map.x + 0.6 * map.y));
-    let extinction = cloudscape.extinction * density_variation;
-    let thickness_above = max(cloud_top(cover) - height_fraction, 0.0) * cloudscape.thickness;
+    let within_layer = min(position.y, cloud_layer.thickness - position.y) / 40.0;
+    let density_variation = exp(0.3 * cloud_layer.overcast * (map.x + 0.6 * map.y));
+    let extinction = cloud_layer.extinction * density_variation;
+    let thickness_above = max(cloud_top(cover) - height_fraction, 0.0) * cloud_layer.thickness;
     return CloudSample(min(inside, within_layer), extinction, thickness_above);
 }
 
@@ -138,6 +138,6 @@ fn add_fine_detail(sample: CloudSample, position: vec3f) -> CloudSample {
 }
 
 fn cloud_extinction(sample: CloudSample) -> f32 {
-    let edge_width = mix(1.2, 0.5, cloudscape.fluffiness);
+    let edge_width = mix(1.2, 0.5, cloud_layer.fluffiness);
     return sample.extinction * smoothstep(0.0, edge_width, sample.inside);
 }

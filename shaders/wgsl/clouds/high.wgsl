@@ -3,7 +3,7 @@
 // Cirrus and contrails, as thin sheets of ice far above the low clouds. Lengths are in metres.
 
 #import air::phases::henyey_greenstein
-#import clouds::field::{WEATHER_MAP_PERIOD, cloudscape, sample_cloud_noise, sample_weather_map}
+#import clouds::field::{WEATHER_MAP_PERIOD, cloud_layer, sample_cloud_noise, sample_weather_map}
 #import common::math::{TAU, perpendicular, unit_circle}
 #import common::random::{random_float, random_seed}
 #import sky::atmosphere::{PLANET_RADIUS, horizon_sine}
@@ -41,24 +41,25 @@ fn intersect_sheet(ray: vec3f, height: f32) -> SheetHit {
 
 // Models cirrus as banks of fibres, which the wind stretches and bends.
 fn cirrus_optical_depth(offset: vec2f) -> f32 {
-    let uv = (cloudscape.eye.xz + offset) / WEATHER_MAP_PERIOD;
+    let uv = (cloud_layer.eye.xz + offset) / WEATHER_MAP_PERIOD;
     let bend = vec2f(sample_weather_map(uv * 0.25).y, sample_weather_map(uv * 0.25 + 0.4).y);
-    let across_streak = perpendicular(cloudscape.streak);
-    let in_wind = vec2f(dot(uv, cloudscape.streak), dot(uv, across_streak)) + 0.022 * bend;
+    let across_streak = perpendicular(cloud_layer.cirrus_direction);
+    let in_wind =
+        vec2f(dot(uv, cloud_layer.cirrus_direction), dot(uv, across_streak)) + 0.022 * bend;
     let banks = sample_weather_map(in_wind * vec2f(0.11, 0.24) + 0.2).y;
     let coarse_fibres = sample_weather_map(in_wind * vec2f(0.3, 1.7)).y;
     let fine_fibres = sample_weather_map(in_wind.yx * vec2f(4.5, 0.8) + in_wind * 0.5).y;
     let fibres = 0.6 * coarse_fibres + 0.35 * fine_fibres;
-    let amount = max(0.8 * banks + 0.55 * fibres + 3.6 * cloudscape.cirrus - 1.6, 0.0);
-    return 0.11 * amount * amount / (1.0 + 0.6 * amount) * saturate(10.0 * cloudscape.cirrus);
+    let amount = max(0.8 * banks + 0.55 * fibres + 3.6 * cloud_layer.cirrus - 1.6, 0.0);
+    return 0.11 * amount * amount / (1.0 + 0.6 * amount) * saturate(10.0 * cloud_layer.cirrus);
 }
 
 // A pixel covers `footprint` metres of the sheet.
 fn contrail_optical_depth(offset: vec2f, footprint: f32) -> f32 {
     let noise = sample_cloud_noise(vec3f(offset.x, 0.0, offset.y) / 2500.0);
     var depth = 0.0;
-    for (var index = 0u; index < cloudscape.contrails; index++) {
-        let flights = cloudscape.seconds / CROSSING_SECONDS + 0.55 + 0.382 * f32(index);
+    for (var index = 0u; index < cloud_layer.contrails; index++) {
+        let flights = cloud_layer.seconds / CROSSING_SECONDS + 0.55 + 0.382 * f32(index);
         var rng = random_seed(index, u32(flights) % 8u);
         let angle = TAU * random_float(&rng);
         let heading = unit_circle(angle);

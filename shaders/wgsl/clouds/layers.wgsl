@@ -2,7 +2,7 @@
 
 // Combines all clouds along a ray, as seen through the air, or with SKYBOX fading into the sky.
 
-#import clouds::field::cloudscape
+#import clouds::field::cloud_layer
 #import clouds::high::{high_clouds, ice_phase}
 #import clouds::low::{celestial_light, cloud_radiance, low_clouds, mean_sky_radiance}
 #import sky::atmosphere::{horizon_sine, integrate_ray, sky_radiance}
@@ -23,13 +23,13 @@ fn apply_aerial_perspective(ray: vec3f, distance: f32, light: vec3f, opacity: f3
 // spans.
 fn all_clouds(ray: vec3f, pixel_angle: f32, noise: vec2f) -> vec4f {
     let ice = high_clouds(ray, pixel_angle);
-    let phase = ice_phase(dot(ray, cloudscape.body.xyz));
+    let phase = ice_phase(dot(ray, cloud_layer.light.xyz));
     let direct = celestial_light(ray, ice.distance, 0.0) * phase;
-    let ice_light = direct + 0.6 * mean_sky_radiance() + 0.4 * sky.land;
-    let tinted = ice_light * cloudscape.tint * ice.opacity;
+    let ice_light = direct + 0.6 * mean_sky_radiance() + 0.4 * sky.ground_radiance;
+    let tinted = ice_light * cloud_layer.tint * ice.opacity;
     var result = apply_aerial_perspective(ray, ice.distance, tinted, ice.opacity);
 #ifdef LOW_CLOUDS
-    if cloudscape.eye.y >= 0.0 || ray.y > horizon_sine(sky.altitude) {
+    if cloud_layer.eye.y >= 0.0 || ray.y > horizon_sine(sky.altitude) {
         let low = low_clouds(ray, 1e9, noise);
         let low_light = cloud_radiance(ray, low);
         let in_front = apply_aerial_perspective(ray, low.distance, low_light, low.opacity);

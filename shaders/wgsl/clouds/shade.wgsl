@@ -6,7 +6,7 @@
 #import common::noise::tangent_basis
 #import shading::brdf::clamped_sampler
 
-struct CloudShade {
+struct CloudShadow {
     to_light: vec3f,
     // This is the mean transmittance of the whole layer.
     mean: f32,
@@ -15,7 +15,7 @@ struct CloudShade {
     thickness: f32,
 }
 
-@group(0) @binding(80) var<uniform> cloud_shade: CloudShade;
+@group(0) @binding(80) var<uniform> cloud_shade: CloudShadow;
 @group(0) @binding(81) var cloud_shadows: texture_2d<f32>;
 
 // A point this many metres from the middle lies half way to the map's edge.

@@ -8,7 +8,7 @@
 // Returns two numbers from 0 to 1. Any 4 by 4 block of pixels holds 16 evenly spread pairs, which
 // change with each accumulated frame.
 fn pixel_noise(pixel: vec2f) -> vec2f {
-    return bayer_noise(pixel, view.sample);
+    return bayer_noise(pixel, view.accumulated_frames);
 }
 
 // Returns a 4 by 4 Bayer pattern, shifted by `sequence_index` steps of the R2 sequence.
@@ -40,5 +40,5 @@ fn tangent_basis(axis: vec3f) -> mat2x3f {
 fn interleaved_gradient_noise(pixel: vec2f) -> vec2f {
     let gradient = 52.982918 * fract(dot(pixel, vec2f(0.06711056, 0.00583715)));
     let pattern = vec2f(gradient, dot(pixel, R2_STEP));
-    return fract(pattern + view.sample * vec2f(0.618034, 0.4142136));
+    return fract(pattern + view.accumulated_frames * vec2f(0.618034, 0.4142136));
 }

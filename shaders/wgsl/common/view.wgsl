@@ -7,7 +7,7 @@ struct View {
     clip_from_relative: mat4x4f,
     relative_from_clip: mat4x4f,
     // This maps into the previous frame's clip space, without its jitter.
-    last_clip_from_relative: mat4x4f,
+    previous_clip_from_relative: mat4x4f,
     // The eye in the world is the sum of a rounded part and a remainder.
     eye_high: vec3f,
     // The level of detail may have an error of `error_metres + error_per_metre * distance`.
@@ -20,11 +20,11 @@ struct View {
     size: vec2f,
     orthographic: u32,
     // This is 0, or one of the `DEBUG_` constants below.
-    debug: u32,
+    debug_view: u32,
     // The image is shifted by this many pixels in this frame.
     jitter: vec2f,
     // This counts the frames of temporal accumulation, and is 0 if there is none.
-    sample: f32,
+    accumulated_frames: f32,
     // A pixel spans `pixel_metres + pixel_per_metre * depth`.
     pixel_metres: f32,
     pixel_per_metre: f32,
@@ -36,7 +36,7 @@ struct View {
     // longer than 1, and Z is the time.
     winds: array<vec4f, 2>,
     // Contact shadows are traced over this many metres.
-    contact: f32,
+    contact_shadow_length: f32,
     // This is the time within the current hour.
     seconds: f32,
 }
@@ -94,7 +94,7 @@ fn motion_vector(pixel: vec2f, last_clip: vec4f) -> vec2f {
 // Returns the motion vector of a background pixel, which only the camera's movement causes.
 fn background_motion(pixel: vec2f) -> vec2f {
     let far = view.relative_from_clip * vec4f(pixel_to_ndc(pixel), 0.0, 1.0);
-    return motion_vector(pixel, view.last_clip_from_relative * far);
+    return motion_vector(pixel, view.previous_clip_from_relative * far);
 }
 
 // Converts a depth buffer value to metres along the view axis. The background is very far.

@@ -8,8 +8,8 @@
 #import geometry::tables::{ABSENT, DrawnCluster, STAND_IN, groups, instances, meshes}
 
 fn has_debug_color() -> bool {
-    return view.debug == DEBUG_CLUSTERS || view.debug == DEBUG_LEVELS
-        || view.debug == DEBUG_RESIDENCY;
+    return view.debug_view == DEBUG_CLUSTERS || view.debug_view == DEBUG_LEVELS
+        || view.debug_view == DEBUG_RESIDENCY;
 }
 
 const STAND_IN_COLOR: vec3f = vec3f(0.9, 0.04, 0.03);
@@ -17,7 +17,7 @@ const STAND_IN_COLOR: vec3f = vec3f(0.9, 0.04, 0.03);
 const RESIDENT_COLOR: vec3f = vec3f(0.05, 0.7, 0.1);
 
 fn debug_color(cluster: DrawnCluster) -> vec3f {
-    if view.debug == DEBUG_LEVELS {
+    if view.debug_view == DEBUG_LEVELS {
         // A cluster is one level above the group that it was simplified from.
         let instance = instances[cluster.instance];
         let first_group = meshes[instance.mesh].first_group;
@@ -25,7 +25,7 @@ fn debug_color(cluster: DrawnCluster) -> vec3f {
         let source_group = cluster_source_group(cluster.header);
         if source_group != ABSENT {
             level = groups[first_group + source_group].level + 1u;
-        } else if instance.posed != ABSENT {
+        } else if instance.first_skinned_vertex != ABSENT {
             level = groups[first_group].level;
         }
         // The hue runs from blue to red, and odd levels are darker.
@@ -38,7 +38,7 @@ fn debug_color(cluster: DrawnCluster) -> vec3f {
     let bits = center_bits * vec3u(0x9e3779b1u, 0x85ebca6bu, 0xc2b2ae35u);
     let mixed = bits.x ^ (bits.y >> 7u) ^ (bits.z >> 13u);
     let random = unpack4x8unorm((mixed ^ (mixed >> 15u)) * 0x2c1b3c6du);
-    if view.debug == DEBUG_RESIDENCY {
+    if view.debug_view == DEBUG_RESIDENCY {
         let color = select(RESIDENT_COLOR, STAND_IN_COLOR, cluster.group >= STAND_IN);
         return color * (0.7 + 0.3 * random.y);
     }

@@ -2,10 +2,10 @@
 
 #import common::view::view
 #import geometry::page::vertex_address
-#import geometry::placed::{load_posed_vertex, transform_vertex}
 #import geometry::tables::{CLUSTER_INDEX_STRIDE, DrawnCluster, load_instance, meshes}
+#import geometry::vertex_transform::{load_posed_vertex, transform_vertex}
 
-@group(0) @binding(5) var<storage> drawn: array<DrawnCluster>;
+@group(0) @binding(5) var<storage> drawn_clusters: array<DrawnCluster>;
 @group(0) @binding(6) var<storage> indices: array<u32>;
 
 // Lines move towards the eye by this many pixel widths, so that their triangles do not hide them.
@@ -16,7 +16,7 @@ fn vertex(@builtin(vertex_index) line_vertex: u32) -> @builtin(position) vec4f {
     // The six ends of a triangle's lines are its corners 0 1, 1 2, 2 0.
     let corner = (line_vertex % 6u + 1u) / 2u % 3u;
     let index = indices[line_vertex / 6u * 3u + corner];
-    let cluster = drawn[index / CLUSTER_INDEX_STRIDE];
+    let cluster = drawn_clusters[index / CLUSTER_INDEX_STRIDE];
     let instance = load_instance(cluster.instance);
     let mesh = meshes[instance.mesh];
     let address = vertex_address(mesh, cluster.header, index % CLUSTER_INDEX_STRIDE);

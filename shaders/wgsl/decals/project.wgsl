@@ -13,12 +13,12 @@ struct Decal {
     to_box: mat3x4f,
     color: vec4f,
     // This points against the projection. A surface fades out as its cosine to this direction falls
-    // to `least_cosine`.
+    // to `min_cosine`.
     facing: vec3f,
-    least_cosine: f32,
+    min_cosine: f32,
     // X is the roughness and Y the metalness. A negative value keeps the surface's.
-    finish: vec2f,
-    glow: f32,
+    roughness_metallic: vec2f,
+    emission: f32,
     image: u32,
 }
 
@@ -41,14 +41,15 @@ fn blend_decal(
     let texel = textureSampleLevel(decal_images, clamped_sampler, uv, decal.image, mip);
     let color = decal.color * texel;
 
-    let alignment = (dot(normal, decal.facing) - decal.least_cosine) / (1.0 - decal.least_cosine);
+    let alignment = (dot(normal, decal.facing) - decal.min_cosine) / (1.0 - decal.min_cosine);
     let angle_fade = saturate(4.0 * alignment);
     let depth_fade = saturate(10.0 - 10.0 * abs(box_position.z));
     let coverage = color.a * angle_fade * depth_fade;
 
-    let weights = coverage * step(vec2f(0.0), decal.finish);
-    let roughness_metallic = mix(vec2f(base.roughness, base.metallic), decal.finish, weights);
-    let emission = min(color.rgb * decal.glow * view.exposure, vec3f(HALF_MAX));
+    let weights = coverage * step(vec2f(0.0), decal.roughness_metallic);
+    let roughness_metallic =
+        mix(vec2f(base.roughness, base.metallic), decal.roughness_metallic, weights);
+    let emission = min(color.rgb * decal.emission * view.exposure, vec3f(HALF_MAX));
     var surface = base;
     surface.albedo = mix(base.albedo, color.rgb, coverage);
     surface.roughness = roughness_metallic.x;

@@ -7,8 +7,8 @@
 
 @group(0) @binding(30) var gbuffer_albedo: texture_2d<f32>;
 @group(0) @binding(31) var gbuffer_normals: texture_2d<u32>;
-@group(0) @binding(32) var gbuffer_finish: texture_2d<f32>;
-@group(0) @binding(33) var gbuffer_glow: texture_2d<f32>;
+@group(0) @binding(32) var gbuffer_material: texture_2d<f32>;
+@group(0) @binding(33) var gbuffer_emission: texture_2d<f32>;
 // GLSL cannot load from a depth texture, so this is bound as a plain one.
 @group(0) @binding(34) var gbuffer_depth: texture_2d<f32>;
 @group(0) @binding(35) var gbuffer_tags: texture_2d<u32>;
@@ -22,7 +22,7 @@ fn load_surface(pixel: vec2f) -> Surface {
     let texel = vec2u(pixel);
     let albedo = textureLoad(gbuffer_albedo, texel, 0);
     let normal = unpack_unit_vector(textureLoad(gbuffer_normals, texel, 0).y);
-    let material = textureLoad(gbuffer_finish, texel, 0);
+    let material = textureLoad(gbuffer_material, texel, 0);
     var surface: Surface;
     surface.albedo = albedo.rgb;
     surface.occlusion = albedo.a;
@@ -31,7 +31,7 @@ fn load_surface(pixel: vec2f) -> Surface {
     surface.metallic = material.g;
     surface.specular = material.b;
     surface.scattering = material.a;
-    surface.emission = textureLoad(gbuffer_glow, texel, 0).rgb;
+    surface.emission = textureLoad(gbuffer_emission, texel, 0).rgb;
     return surface;
 }
 

@@ -1,6 +1,6 @@
 #define_import_path gbuffer::store
 
-// The layout of the G-buffer. With THIN it leaves out what only deferred lighting reads.
+// The layout of the G-buffer. With THIN_GBUFFER it leaves out what only deferred lighting reads.
 
 #import common::octahedral::pack_unit_vector
 #import common::view::{motion_vector, relative_position}
@@ -16,7 +16,7 @@ struct GBufferTargets {
     // Alpha is normally 1. It is 0 for an unlit colour, which is stored here but does not bloom,
     // and -1 where light sources stand in for the emission.
     @location(2) emission: vec4f,
-#ifndef THIN
+#ifndef THIN_GBUFFER
     // Alpha is the occlusion.
     @location(3) albedo: vec4f,
     // This holds the roughness, metalness, specular strength and diffuse transmission.
@@ -33,7 +33,7 @@ fn store_geometry(clip: vec4f, last_clip: vec4f, normal: vec3f, flags: u32) -> G
 #ifdef MOTION
     out.tags.x = pack2x16float(motion_vector(clip.xy, last_clip));
 #endif
-#ifndef THIN
+#ifndef THIN_GBUFFER
 #ifdef INTERIORS
     let building = building_at(clip.xy, relative_position(clip.xy, clip.z), normal);
     out.tags.y += min(building, LAST_BUILDING) << BUILDING_SHIFT;
@@ -46,7 +46,7 @@ fn store_geometry(clip: vec4f, last_clip: vec4f, normal: vec3f, flags: u32) -> G
 fn store_surface(geometry: GBufferTargets, surface: Surface) -> GBufferTargets {
     var out = geometry;
     out.emission = vec4f(surface.emission, out.emission.a);
-#ifndef THIN
+#ifndef THIN_GBUFFER
     out.normals.y = pack_unit_vector(surface.normal);
     out.albedo = vec4f(surface.albedo, surface.occlusion);
     out.material = vec4f(surface.roughness, surface.metallic, surface.specular, surface.scattering);

@@ -1,5 +1,6 @@
-// Draws the selected clusters of one material into the G-buffer. With THIN it leaves out what only
-// deferred lighting reads. With COVERAGE it only writes depth, and 1 wherever it would have shaded.
+// Draws the selected clusters of one material into the G-buffer. With THIN_GBUFFER it leaves out
+// what only deferred lighting reads. With DEPTH_ONLY it only writes depth, and 1 wherever it would
+// have shaded.
 
 #import common::view::relative_position
 #import debug::colors::has_debug_color
@@ -19,10 +20,10 @@ fn vertex(
     return pull_vertex(index, instance_index);
 }
 
-#ifdef COVERAGE
+#ifdef DEPTH_ONLY
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4f {
-#ifdef CUTOUT
+#ifdef ALPHA_TEST
     if evaluate_fragment(in, true).opacity < material.alpha_cutoff {
         discard;
     }
@@ -34,7 +35,7 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
 fn fragment(interpolated: Varyings, @builtin(front_facing) is_front: bool) -> GBufferTargets {
     let in = apply_flat_shading(interpolated, is_front);
     let evaluated = evaluate_fragment(in, is_front);
-#ifdef CUTOUT
+#ifdef ALPHA_TEST
     if evaluated.opacity < material.alpha_cutoff {
         discard;
     }
@@ -42,19 +43,21 @@ fn fragment(interpolated: Varyings, @builtin(front_facing) is_front: bool) -> GB
     let position = relative_position(in.clip.xy, in.clip.z);
     let normal = facing_normal(in, is_front);
     var surface = apply_decals(evaluated.surface, in.clip.xy, position, normal);
-#ifdef REFLECTIONS
+#ifdef SSR
     // A coated material is lit by the forward path, so only reflection rays read these two.
-    surface.roughness = select(surface.roughness, material.coat_roughness, material.coat > 0.0);
-    surface.normal = select(surface.normal, surface.layers.coat_normal, material.coat > 0.0);
+    surface.roughness =
+        select(surface.roughness, material.clearcoat_roughness, material.clearcoat > 0.0);
+    surface.normal =
+        select(surface.normal, surface.layers.clearcoat_normal, material.clearcoat > 0.0);
 #endif
     surface.albedo = select(surface.albedo, in.color.rgb, has_debug_color());
     var last_clip = vec4f(0.0);
 #ifdef MOTION
     last_clip = in.last_clip;
 #endif
-    let flags = in.flags_and_scale.x + material.layered * FORWARD_SHADED;
+    let flags = in.flags_and_scale.x + material.is_forward_shaded * FORWARD_SHADED;
     var out = store_geometry(in.clip, last_clip, normal, flags);
-    out.emission.a = f32(material.unlit == 0u) - 2.0 * f32(material.has_lights);
+    out.emission.a = f32(material.unlit == 0u) - 2.0 * f32(material.emits_through_lights);
     return store_surface(out, surface);
 }
 #endif

@@ -42,7 +42,7 @@ fn in_frustum(box: mat4x4f) -> bool {
         + abs(low_planes(clip[2]));
     let high = high_planes(clip[3]) + abs(high_planes(clip[0])) + abs(high_planes(clip[1]))
         + abs(high_planes(clip[2]));
-    return phase.frustum == 0u || all(min(low, high) >= vec3f(0.0));
+    return phase.frustum_culling == 0u || all(min(low, high) >= vec3f(0.0));
 }
 
 // A box in normalized device coordinates.

@@ -6,7 +6,7 @@
 
 #import geometry::phase::phase
 #import geometry::scan::{SCAN_SIZE, exclusive_scan, saturating_add}
-#import geometry::tables::{Item, Node}
+#import geometry::tables::{DrawItem, HierarchyNode}
 
 // A node of one item's hierarchy. Both masks have a bit for each of the node's members.
 struct Entry {
@@ -40,12 +40,12 @@ struct Totals {
     root_triangles: atomic<u32>,
 }
 
-@group(0) @binding(7) var<storage> nodes: array<Node>;
+@group(0) @binding(7) var<storage> nodes: array<HierarchyNode>;
 // This holds the item in each position. Its instance is ABSENT if it is not to be drawn.
-@group(0) @binding(8) var<storage, read_write> ordered: array<Item>;
+@group(0) @binding(8) var<storage, read_write> ordered_items: array<DrawItem>;
 @group(0) @binding(9) var<storage, read_write> entries: WorkList;
 // An entry's prefix sum is its sum within its workgroup, plus the sum of the earlier workgroups.
-@group(0) @binding(10) var<storage, read_write> sums: array<vec2u>;
+@group(0) @binding(10) var<storage, read_write> prefix_sums: array<vec2u>;
 @group(0) @binding(11) var<storage, read_write> block_sums: array<vec2u>;
 @group(0) @binding(12) var<storage, read_write> totals: Totals;
 
@@ -56,7 +56,7 @@ fn workgroup_count(count: u32) -> u32 {
 // Loads an entry. The late phase reopens the members that the early phase found occluded.
 fn load_entry(index: u32) -> Entry {
     let entry = entries.rows[index];
-    if phase.late != 0u {
+    if phase.is_late != 0u {
         return Entry(entry.position, entry.node, entry.open | entry.hidden, 0u);
     }
     return entry;
@@ -65,7 +65,7 @@ fn load_entry(index: u32) -> Entry {
 // Stores the prefix sums within a workgroup. Every invocation of the workgroup must call this.
 fn store_counts(index: u32, counts: vec2u) {
     let scanned = exclusive_scan(index % SCAN_SIZE, counts);
-    sums[index] = scanned.prefix;
+    prefix_sums[index] = scanned.prefix;
     if index % SCAN_SIZE == 0u {
         block_sums[index / SCAN_SIZE] = scanned.total;
     }
@@ -97,7 +97,7 @@ fn output_offset(index: u32) -> vec2u {
     if index >= entries.count {
         return entries.output_counts;
     }
-    return saturating_add(block_sums[index / SCAN_SIZE], sums[index]);
+    return saturating_add(block_sums[index / SCAN_SIZE], prefix_sums[index]);
 }
 
 // Finds the first entry at or after a position, by binary search.
@@ -133,7 +133,7 @@ fn truncate_to_fit(total: vec2u, capacity: vec2u) {
     }
     let position = entries.rows[low].position;
     let kept_count = first_entry_from(position);
-    totals.dropped = max(totals.dropped, phase.positions - position);
+    totals.dropped = max(totals.dropped, phase.item_count - position);
     entries.output_counts = output_offset(kept_count);
     entries.count = kept_count;
 }

@@ -17,7 +17,7 @@ const HEADER_UV_SCALE: u32 = 11u;
 
 const HEADER_WORDS: u32 = 13u;
 
-@group(0) @binding(4) var<storage> pool: array<u32>;
+@group(0) @binding(4) var<storage> page_pool: array<u32>;
 
 struct Vertex {
     position: vec3f,
@@ -30,11 +30,13 @@ struct Vertex {
 }
 
 fn load_vec2(address: u32) -> vec2f {
-    return bitcast<vec2f>(vec2u(pool[address], pool[address + 1u]));
+    return bitcast<vec2f>(vec2u(page_pool[address], page_pool[address + 1u]));
 }
 
 fn load_vec3(address: u32) -> vec3f {
-    return bitcast<vec3f>(vec3u(pool[address], pool[address + 1u], pool[address + 2u]));
+    return bitcast<vec3f>(
+        vec3u(page_pool[address], page_pool[address + 1u], page_pool[address + 2u]),
+    );
 }
 
 fn cluster_center(header: u32) -> vec3f {
@@ -46,21 +48,21 @@ fn cluster_half_size(header: u32) -> vec3f {
 }
 
 fn cluster_triangle_count(header: u32) -> u32 {
-    return pool[header + HEADER_TRIANGLE_COUNT];
+    return page_pool[header + HEADER_TRIANGLE_COUNT];
 }
 
 fn cluster_part(header: u32) -> u32 {
-    return pool[header + HEADER_PART];
+    return page_pool[header + HEADER_PART];
 }
 
 // Returns the mesh's group that was simplified into this cluster, or ABSENT at full detail.
 fn cluster_source_group(header: u32) -> u32 {
-    return pool[header + HEADER_SOURCE_GROUP];
+    return page_pool[header + HEADER_SOURCE_GROUP];
 }
 
 // Returns the normal cone: its axis, and the sine of its half angle.
 fn cluster_cone(header: u32) -> vec4f {
-    return unpack4x8snorm(pool[header + HEADER_CONE]);
+    return unpack4x8snorm(page_pool[header + HEADER_CONE]);
 }
 
 // Returns the metres that one unit of each set of texture coordinates covers.
@@ -75,29 +77,29 @@ fn unpack_triangle(word: u32, handedness: f32) -> vec3u {
 }
 
 fn load_triangle(header: u32, index: u32, handedness: f32) -> vec3u {
-    let triangles = header + pool[header + HEADER_DATA_OFFSET];
-    return unpack_triangle(pool[triangles + index], handedness);
+    let triangles = header + page_pool[header + HEADER_DATA_OFFSET];
+    return unpack_triangle(page_pool[triangles + index], handedness);
 }
 
 // Returns the address of a cluster's vertex. The vertices follow the triangles.
 fn vertex_address(mesh: Mesh, header: u32, vertex: u32) -> u32 {
-    let triangles = header + pool[header + HEADER_DATA_OFFSET];
-    return triangles + pool[header + HEADER_TRIANGLE_COUNT] + vertex * mesh.vertex_words;
+    let triangles = header + page_pool[header + HEADER_DATA_OFFSET];
+    return triangles + page_pool[header + HEADER_TRIANGLE_COUNT] + vertex * mesh.vertex_words;
 }
 
 // Loads a position, which is either three floats or three 21-bit coordinates on the mesh's grid.
 fn load_position(mesh: Mesh, address: u32) -> vec3f {
-    let low = pool[address];
-    let high = pool[address + 1u];
-    if mesh.wide != 0u {
-        return bitcast<vec3f>(vec3u(low, high, pool[address + 3u]));
+    let low = page_pool[address];
+    let high = page_pool[address + 1u];
+    if mesh.has_float_positions != 0u {
+        return bitcast<vec3f>(vec3u(low, high, page_pool[address + 3u]));
     }
     let quantized = vec3u(low, (low >> 21u) | (high << 11u), high >> 10u) & vec3u(0x1fffffu);
-    return mesh.origin + vec3f(quantized) * mesh.step;
+    return mesh.origin + vec3f(quantized) * mesh.quantization_step;
 }
 
 fn load_vertex(mesh: Mesh, address: u32) -> Vertex {
-    let normal = octahedral_decode(unpack2x16snorm(pool[address + 2u]));
+    let normal = octahedral_decode(unpack2x16snorm(page_pool[address + 2u]));
     var vertex = Vertex(load_position(mesh, address), normal, vec4f(0.0), vec4f(0.0), vec4f(1.0));
     // These locate the first UVs, the second UVs, the tangent and the colour. 0 means absent.
     let offsets = (vec4u(mesh.attribute_offsets) >> vec4u(0u, 8u, 16u, 24u)) & vec4u(255u);
@@ -108,13 +110,13 @@ fn load_vertex(mesh: Mesh, address: u32) -> Vertex {
         vertex.uvs = vec4f(vertex.uvs.xy, load_vec2(address + offsets.y));
     }
     if offsets.z != 0u {
-        let word = pool[address + offsets.z];
+        let word = page_pool[address + offsets.z];
         let bitangent_sign = 1.0 - 2.0 * f32(word & 1u);
         vertex.tangent = vec4f(octahedral_decode(unpack2x16snorm(word)), bitangent_sign);
     }
     if offsets.w != 0u {
         // The colour is stored as its square root.
-        let codes = unpack4x8unorm(pool[address + offsets.w]);
+        let codes = unpack4x8unorm(page_pool[address + offsets.w]);
         vertex.color = vec4f(codes.rgb * codes.rgb, codes.a);
     }
     return vertex;

@@ -3,19 +3,19 @@
 
 #import common::view::view
 #import geometry::cull::{eye_in_mesh_space, in_frustum, is_backfacing, is_occluded, transform_box}
-#import geometry::cut::needs_refinement
 #import geometry::lists::{
-    entries, first_entry_from, load_entry, nodes, ordered, output_offset, store_counts, sum_counts,
-    totals, truncate_to_fit, workgroup_count,
+    entries, first_entry_from, load_entry, nodes, ordered_items, output_offset, store_counts,
+    sum_counts, totals, truncate_to_fit, workgroup_count,
 }
+#import geometry::lod_selection::needs_refinement
 #import geometry::page::{
     HEADER_WORDS, cluster_center, cluster_cone, cluster_half_size, cluster_metres_per_unit,
     cluster_part, cluster_source_group, cluster_triangle_count, load_triangle,
 }
 #import geometry::phase::phase
 #import geometry::tables::{
-    ABSENT, CLUSTER_INDEX_STRIDE, DrawnCluster, Instance, Node, ONE_SIDED, STAND_IN, groups,
-    instances, load_instance, meshes,
+    ABSENT, CLUSTER_INDEX_STRIDE, DrawnCluster, HierarchyNode, Instance, ONE_SIDED, STAND_IN,
+    groups, instances, load_instance, meshes,
 }
 
 // The submitted items of one material.
@@ -42,15 +42,15 @@ struct DrawIndexed {
 @group(0) @binding(15) var<storage, read_write> requests: array<atomic<u32>>;
 // These indirect arguments are for `write_indices`, for the overflow passes and for the wireframe.
 @group(0) @binding(16) var<storage, read_write> dispatches: array<vec4u, 3>;
-@group(0) @binding(17) var<storage, read_write> drawn: array<DrawnCluster>;
+@group(0) @binding(17) var<storage, read_write> drawn_clusters: array<DrawnCluster>;
 @group(0) @binding(18) var<storage, read_write> indices: array<u32>;
 // The early phase's draws come first, and then the late phase's.
 @group(0) @binding(19) var<storage, read_write> draws: array<DrawIndexed>;
 @group(0) @binding(20) var<storage, read_write> root_draws: array<vec4u>;
 // For each instance, this holds the stamp of the last frame in which one of its items did not fit.
 @group(0) @binding(21) var<storage, read_write> overflows: array<u32>;
-// See `geometry/corner.wgsl`.
-@group(0) @binding(22) var<storage> roots: array<vec2u>;
+// See `geometry/vertex_pulling.wgsl`.
+@group(0) @binding(22) var<storage> root_triangle_table: array<vec2u>;
 
 // A dispatch has at most 65,535 workgroups along an axis.
 const DISPATCH_ROW: u32 = 32768u;
@@ -70,13 +70,13 @@ fn pixels_per_metre(box: mat4x4f) -> f32 {
     let to_box = max(outside, vec3f(0.0));
     let nearest_depth = depths.w - dot(abs(depths.xyz), vec3f(1.0));
     let depth = max(nearest_depth, length(to_box) * phase.corner_cosine);
-    return 1.0 / max(phase.pixel_least, phase.pixel_per_metre * depth);
+    return 1.0 / max(phase.min_pixel_metres, phase.pixel_per_metre * depth);
 }
 
 // Returns the error in pixels while a leaf's page is missing. It is measured from the box, because
 // many of the bounding spheres contain the eye.
-fn page_priority(instance: Instance, leaf: Node) -> f32 {
-    let pixels = pixels_per_metre(transform_box(instance, leaf.box_center, leaf.box_reach));
+fn page_priority(instance: Instance, leaf: HierarchyNode) -> f32 {
+    let pixels = pixels_per_metre(transform_box(instance, leaf.box_center, leaf.box_half_size));
     return max(min(leaf.error, 1e18) * min(instance.scale * pixels, 1e18), 1e-18);
 }
 
@@ -96,7 +96,7 @@ fn test_leaf(index: u32) -> vec2u {
     entry.open = 0u;
     var counts = vec2u(0u);
     if pending != 0u {
-        let item = ordered[entry.position];
+        let item = ordered_items[entry.position];
         let instance = load_instance(item.instance);
         let first_group = meshes[instance.mesh].first_group;
         let page = nodes[entry.node].first;
@@ -121,7 +121,7 @@ fn test_leaf(index: u32) -> vec2u {
             let center = cluster_center(header);
             let half_size = cluster_half_size(header);
             let box = transform_box(instance, center, half_size);
-            let culls_backfaces = (phase.cone & item.flags & ONE_SIDED) != 0u;
+            let culls_backfaces = (phase.cone_culling & item.flags & ONE_SIDED) != 0u;
             let cone = cluster_cone(header);
             let radius = length(half_size);
             if !in_frustum(box)
@@ -140,9 +140,9 @@ fn test_leaf(index: u32) -> vec2u {
             pixels_per_unit = max(pixels_per_unit, uv_density);
         }
         // A light's view requests no mips, and uses those that the camera needs.
-        pixels_per_unit *= f32(phase.shadow == 0u);
-        raise_request(phase.pages + item.material * 2u, pixels_per_unit.x);
-        raise_request(phase.pages + item.material * 2u + 1u, pixels_per_unit.y);
+        pixels_per_unit *= f32(phase.is_shadow_view == 0u);
+        raise_request(phase.page_count + item.material * 2u, pixels_per_unit.x);
+        raise_request(phase.page_count + item.material * 2u + 1u, pixels_per_unit.y);
     }
     entries.rows[index] = entry;
     return counts;
@@ -165,15 +165,15 @@ fn sum_clusters(@builtin(local_invocation_index) lane: u32) {
         totals.triangles += total.y;
         totals.early_clusters = totals.clusters_drawn;
         totals.early_triangles = totals.triangles_drawn;
-        let free_clusters = phase.cluster_room - totals.clusters_drawn;
-        let free_triangles = phase.triangle_room - totals.triangles_drawn;
+        let free_clusters = phase.cluster_capacity - totals.clusters_drawn;
+        let free_triangles = phase.triangle_capacity - totals.triangles_drawn;
         truncate_to_fit(total, vec2u(free_clusters, free_triangles));
         let fitted = entries.output_counts;
         totals.clusters_drawn += fitted.x;
         totals.triangles_drawn += fitted.y;
         let dispatch_rows = (fitted.x + DISPATCH_ROW - 1u) / DISPATCH_ROW;
         dispatches[0] = vec4u(min(fitted.x, DISPATCH_ROW), dispatch_rows, 1u, 0u);
-        let overflow_groups = workgroup_count(phase.positions) * u32(totals.dropped != 0u);
+        let overflow_groups = workgroup_count(phase.item_count) * u32(totals.dropped != 0u);
         dispatches[1] = vec4u(overflow_groups, 1u, 1u, 0u);
         dispatches[2] = vec4u(totals.triangles_drawn * 6u, 1u, 0u, 0u);
     }
@@ -186,7 +186,7 @@ fn write_clusters(@builtin(global_invocation_id) id: vec3u) {
     }
     let entry = entries.rows[id.x];
     entries.rows[id.x].open = 0u;
-    let instance_index = ordered[entry.position].instance;
+    let instance_index = ordered_items[entry.position].instance;
     let instance = load_instance(instance_index);
     let page = nodes[entry.node].first;
     let first_header = page_addresses[page] + nodes[entry.node].first_cluster * HEADER_WORDS;
@@ -196,7 +196,7 @@ fn write_clusters(@builtin(global_invocation_id) id: vec3u) {
         let first_group = meshes[instance.mesh].first_group;
         let stands_in = wanted_finer_group(instance, first_group, header) != ABSENT;
         let group = page + select(0u, STAND_IN, stands_in);
-        drawn[next.x] = DrawnCluster(instance_index, group, header, next.y);
+        drawn_clusters[next.x] = DrawnCluster(instance_index, group, header, next.y);
         next += vec2u(1u, cluster_triangle_count(header));
     }
 }
@@ -208,7 +208,7 @@ fn write_indices(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_ind
     if slot >= totals.clusters_drawn {
         return;
     }
-    let cluster = drawn[slot];
+    let cluster = drawn_clusters[slot];
     if lane < cluster_triangle_count(cluster.header) {
         let handedness = load_instance(cluster.instance).handedness;
         let first_vertex = slot * CLUSTER_INDEX_STRIDE;
@@ -222,13 +222,13 @@ fn write_indices(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_ind
 
 @compute @workgroup_size(64)
 fn write_draws(@builtin(global_invocation_id) id: vec3u) {
-    if id.x < phase.batches {
+    if id.x < phase.batch_count {
         let batch = batches[id.x];
         let first_triangle = output_offset(first_entry_from(batch.first_position)).y;
         let end_position = batch.first_position + batch.positions;
         let triangle_count = output_offset(first_entry_from(end_position)).y - first_triangle;
         let first_index = (totals.early_triangles + first_triangle) * 3u;
-        let slot = phase.late * phase.batches + id.x;
+        let slot = phase.is_late * phase.batch_count + id.x;
         draws[slot] = DrawIndexed(triangle_count * 3u, 1u, first_index, 0, 0u);
         let root_instances = batch.positions * u32(totals.dropped != 0u);
         let first_instance = batch.first_position + 1u;
@@ -239,24 +239,24 @@ fn write_draws(@builtin(global_invocation_id) id: vec3u) {
 // Marks every instance that has an item which did not fit.
 @compute @workgroup_size(64)
 fn mark_overflows(@builtin(global_invocation_id) id: vec3u) {
-    let is_dropped = id.x >= phase.positions - totals.dropped && id.x < phase.positions;
-    if is_dropped && ordered[id.x].instance != ABSENT {
-        overflows[ordered[id.x].instance] = phase.stamp;
+    let is_dropped = id.x >= phase.item_count - totals.dropped && id.x < phase.item_count;
+    if is_dropped && ordered_items[id.x].instance != ABSENT {
+        overflows[ordered_items[id.x].instance] = phase.frame_stamp;
     }
 }
 
-// Keeps in `ordered` only the instances that overflowed, with all their parts. The root of one part
-// would leave cracks against finer clusters of the next.
+// Keeps in `ordered_items` only the instances that overflowed, with all their parts. The root of
+// one part would leave cracks against finer clusters of the next.
 @compute @workgroup_size(64)
 fn keep_overflows(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= phase.positions || ordered[id.x].instance == ABSENT {
+    if id.x >= phase.item_count || ordered_items[id.x].instance == ABSENT {
         return;
     }
-    let item = ordered[id.x];
-    if overflows[item.instance] == phase.stamp {
+    let item = ordered_items[id.x];
+    if overflows[item.instance] == phase.frame_stamp {
         let part = meshes[instances[item.instance].mesh].first_part + item.part;
-        atomicAdd(&totals.root_triangles, roots[part].y);
+        atomicAdd(&totals.root_triangles, root_triangle_table[part].y);
     } else {
-        ordered[id.x].instance = ABSENT;
+        ordered_items[id.x].instance = ABSENT;
     }
 }

@@ -3,18 +3,18 @@
 
 #import common::math::{cofactor_matrix, quaternion_rotate}
 #import common::octahedral::{normalize_or, pack_unit_vector}
-#import geometry::tables::Skinned
+#import geometry::tables::SkinnedVertex
 
 // A vertex in the bind pose.
-struct Bound {
+struct BindVertex {
     position: vec3f,
     // This blends from linear skinning at 0 to dual-quaternion skinning at 1.
     dual_quaternion: f32,
     normal: vec3f,
     tangent: vec4f,
     // These are the ranges, from x up to y, of its joint influences and of its morph offsets.
-    pulls: vec2u,
-    offsets: vec2u,
+    influences: vec2u,
+    morph_deltas: vec2u,
 }
 
 struct Influence {
@@ -22,10 +22,10 @@ struct Influence {
     weight: f32,
 }
 
-// The change that one morph target (`shape`) makes to one vertex.
-struct Offset {
+// The change that one morph target (`morph_target`) makes to one vertex.
+struct MorphDelta {
     position: vec3f,
-    shape: u32,
+    morph_target: u32,
     normal: vec3f,
 }
 
@@ -36,23 +36,23 @@ struct Joint {
     scale: vec3f,
 }
 
-// One posed mesh. Its joints and its morph weights (`shares`) start at x for this frame, and at y
+// One posed mesh. Its joints and its morph weights start at x for this frame, and at y
 // for the previous one.
-struct Job {
+struct SkinningJob {
     joints: vec2u,
-    shares: vec2u,
+    morph_weights: vec2u,
     first_vertex: u32,
     first_slot: u32,
 }
 
-@group(0) @binding(10) var<storage> bound: array<Bound>;
-@group(0) @binding(11) var<storage> pulls: array<Influence>;
-@group(0) @binding(12) var<storage> offsets: array<Offset>;
+@group(0) @binding(10) var<storage> bind_vertices: array<BindVertex>;
+@group(0) @binding(11) var<storage> influences: array<Influence>;
+@group(0) @binding(12) var<storage> morph_deltas: array<MorphDelta>;
 @group(0) @binding(13) var<storage> joints: array<Joint>;
-@group(0) @binding(14) var<storage> shares: array<f32>;
+@group(0) @binding(14) var<storage> morph_weights: array<f32>;
 // The last job is a sentinel that only marks the end.
-@group(0) @binding(15) var<storage> jobs: array<Job>;
-@group(0) @binding(16) var<storage, read_write> skinned: array<Skinned>;
+@group(0) @binding(15) var<storage> jobs: array<SkinningJob>;
+@group(0) @binding(16) var<storage, read_write> skinned: array<SkinnedVertex>;
 
 const DISPATCH_ROW: u32 = 32768u;
 
@@ -62,14 +62,14 @@ fn quaternion_multiply(a: vec4f, b: vec4f) -> vec4f {
 
 // Blends joints as dual quaternions (Kavan and others, 2008), and their scales linearly. It returns
 // `fallback` if a joint has no pure rotation.
-fn blend_dual_quaternions(vertex: Bound, first_joint: u32, fallback: mat3x4f) -> mat3x4f {
-    let first_rotation = joints[first_joint + pulls[vertex.pulls.x].joint].rotation;
+fn blend_dual_quaternions(vertex: BindVertex, first_joint: u32, fallback: mat3x4f) -> mat3x4f {
+    let first_rotation = joints[first_joint + influences[vertex.influences.x].joint].rotation;
     var real = vec4f(0.0);
     var dual = vec4f(0.0);
     var scale = vec3f(0.0);
-    for (var index = vertex.pulls.x; index < vertex.pulls.y; index++) {
-        let joint = joints[first_joint + pulls[index].joint];
-        let weight = pulls[index].weight;
+    for (var index = vertex.influences.x; index < vertex.influences.y; index++) {
+        let joint = joints[first_joint + influences[index].joint];
+        let weight = influences[index].weight;
         if all(joint.rotation == vec4f(0.0)) {
             return fallback;
         }
@@ -91,10 +91,10 @@ fn blend_dual_quaternions(vertex: Bound, first_joint: u32, fallback: mat3x4f) ->
 }
 
 // Returns the rows of the matrix that takes a vertex from the bind pose to a pose.
-fn skinning_matrix(vertex: Bound, first_joint: u32) -> mat3x4f {
+fn skinning_matrix(vertex: BindVertex, first_joint: u32) -> mat3x4f {
     var rows = mat3x4f();
-    for (var index = vertex.pulls.x; index < vertex.pulls.y; index++) {
-        rows += joints[first_joint + pulls[index].joint].rows * pulls[index].weight;
+    for (var index = vertex.influences.x; index < vertex.influences.y; index++) {
+        rows += joints[first_joint + influences[index].joint].rows * influences[index].weight;
     }
     if vertex.dual_quaternion > 0.0 {
         let dual_rows = blend_dual_quaternions(vertex, first_joint, rows);
@@ -130,19 +130,19 @@ fn skin(@builtin(global_invocation_id) id: vec3u) {
         }
     }
     let job = jobs[low];
-    let vertex = bound[job.first_vertex + slot - job.first_slot];
+    let vertex = bind_vertices[job.first_vertex + slot - job.first_slot];
 
     // Apply the morph targets.
     var position = vertex.position;
     var last_position = vertex.position;
     var normal = vertex.normal;
     let has_normal = f32(any(normal != vec3f(0.0)));
-    for (var index = vertex.offsets.x; index < vertex.offsets.y; index++) {
-        let offset = offsets[index];
-        let weight = shares[job.shares.x + offset.shape];
+    for (var index = vertex.morph_deltas.x; index < vertex.morph_deltas.y; index++) {
+        let offset = morph_deltas[index];
+        let weight = morph_weights[job.morph_weights.x + offset.morph_target];
         position += offset.position * weight;
         normal += offset.normal * (weight * has_normal);
-        last_position += offset.position * shares[job.shares.y + offset.shape];
+        last_position += offset.position * morph_weights[job.morph_weights.y + offset.morph_target];
     }
 
     // Apply the joints. Normals are transformed by the cofactor matrix.
@@ -152,7 +152,7 @@ fn skin(@builtin(global_invocation_id) id: vec3u) {
     let normalized = linear * (1.0 / max(size, 1e-30));
     let is_mirrored = determinant(normalized) < 0.0;
     normal = cofactor_matrix(normalized) * normal;
-    skinned[slot] = Skinned(
+    skinned[slot] = SkinnedVertex(
         vec4f(position, 1.0) * rows,
         pack_direction(select(normal, -normal, is_mirrored), false),
         vec4f(last_position, 1.0) * skinning_matrix(vertex, job.joints.y),

@@ -8,9 +8,9 @@
 struct Mesh {
     // A quantized position is `origin + coordinates * step`.
     origin: vec3f,
-    step: f32,
+    quantization_step: f32,
     // This is a node whose only child is the root of the mesh's hierarchy.
-    top: u32,
+    root_node: u32,
     first_group: u32,
     // Like groups, parts are numbered across all meshes.
     first_part: u32,
@@ -18,11 +18,11 @@ struct Mesh {
     // Each byte is the offset of one optional attribute within a vertex, or 0 if it is absent.
     attribute_offsets: u32,
     // This is 1 if positions are floats, and 0 if they are quantized.
-    wide: u32,
+    has_float_positions: u32,
 }
 
 // A group of clusters that is simplified as one. It fills one page, which has the same number.
-struct Group {
+struct ClusterGroup {
     center: vec3f,
     radius: f32,
     error: f32,
@@ -30,18 +30,18 @@ struct Group {
 }
 
 // A node of the culling hierarchy. See `HierarchyNode` in the formats crate.
-struct Node {
+struct HierarchyNode {
     center: vec3f,
     radius: f32,
     box_center: vec3f,
     error: f32,
     // This is half of the box's size.
-    box_reach: vec3f,
+    box_half_size: vec3f,
     part_mask: u32,
     // This is the first child, or a leaf's group.
     first: u32,
     // This has a bit for each child, or for each of a leaf's clusters.
-    members: u32,
+    member_mask: u32,
     // This is ABSENT unless the node is a leaf.
     first_cluster: u32,
 }
@@ -83,7 +83,7 @@ struct Instance {
 }
 
 // An `Instance` in packed form, so that a million fit the smallest buffer that a GPU may offer.
-struct InstanceRow {
+struct PackedInstance {
     x_axis: vec3f,
     scale: f32,
     y_axis: vec3f,
@@ -97,11 +97,11 @@ struct InstanceRow {
     lod_far: f32,
     lod_center: vec3f,
     // These two hold `cloth_reach` and `cloth_weights` for cloth, and otherwise `sway` and `up`.
-    wind_reach: f32,
+    wind_amplitude: f32,
     wind_weights: vec4f,
     // Each word packs two unsigned floats: the top 19 bits of the tint and 13 of the box padding.
-    tint_and_swell: vec3u,
-    posed: u32,
+    tint_and_padding: vec3u,
+    first_skinned_vertex: u32,
 }
 
 const IS_MIRRORED: u32 = 0x10000u;
@@ -111,7 +111,7 @@ const WEIGHTS_BY_COLOR: u32 = 0x80000u;
 
 // A vertex of a posed mesh. Directions are packed, and 0 if absent. A tangent's lowest bit is the
 // bitangent's sign.
-struct Skinned {
+struct SkinnedVertex {
     position: vec3f,
     normal: u32,
     last_position: vec3f,
@@ -119,14 +119,14 @@ struct Skinned {
 }
 
 // One part of one instance.
-struct Item {
+struct DrawItem {
     instance: u32,
     part: u32,
     material: u32,
     flags: u32,
 }
 
-// These are the flags of an `Item`.
+// These are the flags of an `DrawItem`.
 const ONE_SIDED: u32 = 1u;
 const SORT_BACK_TO_FRONT: u32 = 2u;
 const CASTS_SHADOWS: u32 = 4u;
@@ -150,10 +150,10 @@ const ABSENT: u32 = 0xffffffffu;
 const STAND_IN: u32 = 0x80000000u;
 
 @group(0) @binding(1) var<storage> meshes: array<Mesh>;
-@group(0) @binding(2) var<storage> groups: array<Group>;
-@group(0) @binding(3) var<storage> instances: array<InstanceRow>;
+@group(0) @binding(2) var<storage> groups: array<ClusterGroup>;
+@group(0) @binding(3) var<storage> instances: array<PackedInstance>;
 
-fn unpack_instance(row: InstanceRow) -> Instance {
+fn unpack_instance(row: PackedInstance) -> Instance {
     let is_cloth = (row.flags & IS_CLOTH) != 0u;
     var instance: Instance;
     instance.x_axis = row.x_axis;
@@ -166,16 +166,16 @@ fn unpack_instance(row: InstanceRow) -> Instance {
     instance.lod_near = row.lod_near;
     instance.position_low = row.position_low;
     instance.lod_far = row.lod_far;
-    instance.tint = bitcast<vec3f>((row.tint_and_swell >> vec3u(13u)) << vec3u(12u));
+    instance.tint = bitcast<vec3f>((row.tint_and_padding >> vec3u(13u)) << vec3u(12u));
     instance.flags = row.flags & 0xffffu;
     instance.lod_center = row.lod_center;
-    instance.sway = select(row.wind_reach, 0.0, is_cloth);
+    instance.sway = select(row.wind_amplitude, 0.0, is_cloth);
     instance.up = row.wind_weights.xyz;
     instance.shrinks = u32((row.flags & SHRINKS_WITH_DISTANCE) != 0u);
-    instance.bounds_padding = bitcast<vec3f>((row.tint_and_swell & vec3u(0x1fffu)) << vec3u(18u));
-    instance.posed = row.posed;
+    instance.bounds_padding = bitcast<vec3f>((row.tint_and_padding & vec3u(0x1fffu)) << vec3u(18u));
+    instance.posed = row.first_skinned_vertex;
     instance.cloth_weights = select(vec4f(0.0), row.wind_weights, is_cloth);
-    instance.cloth_reach = select(0.0, row.wind_reach, is_cloth);
+    instance.cloth_reach = select(0.0, row.wind_amplitude, is_cloth);
     instance.cloth = u32((row.flags & WEIGHTS_BY_COLOR) != 0u);
     return instance;
 }

@@ -2,27 +2,27 @@
 // open. Each round runs `test_nodes`, `sum_nodes` and `write_nodes`.
 
 #import geometry::cull::{in_frustum, is_occluded, transform_box}
-#import geometry::cut::{allowed_error, error_exceeds}
 #import geometry::lists::{
-    Entry, WorkList, entries, load_entry, nodes, ordered, output_offset, store_counts, sum_counts,
-    totals, truncate_to_fit, workgroup_count,
+    Entry, WorkList, entries, load_entry, nodes, ordered_items, output_offset, store_counts,
+    sum_counts, totals, truncate_to_fit, workgroup_count,
 }
+#import geometry::lod_selection::{allowed_error, error_exceeds}
 #import geometry::phase::phase
 #import geometry::tables::{
-    ABSENT, CASTS_SHADOWS, Item, SORT_BACK_TO_FRONT, load_instance, meshes, transform_point,
+    ABSENT, CASTS_SHADOWS, DrawItem, SORT_BACK_TO_FRONT, load_instance, meshes, transform_point,
     transform_sphere,
 }
 
 // Up to 64 neighbouring items of one material, as the CPU submits them.
-struct Slot {
+struct ItemChunk {
     // This has a bit for each of the items that is submitted.
-    members: vec2u,
+    member_mask: vec2u,
     first_item: u32,
     first_position: u32,
 }
 
-@group(0) @binding(13) var<storage> slots: array<Slot>;
-@group(0) @binding(14) var<storage> items: array<Item>;
+@group(0) @binding(13) var<storage> slots: array<ItemChunk>;
+@group(0) @binding(14) var<storage> items: array<DrawItem>;
 @group(0) @binding(15) var<storage, read_write> next_entries: WorkList;
 @group(0) @binding(16) var<storage, read_write> next_dispatch: vec4u;
 
@@ -38,22 +38,22 @@ const MAX_KEY: u32 = 0x7fffffffu;
 
 // Culls whole instances, sorts each slot's items by distance, and starts the work list.
 @compute @workgroup_size(64)
-fn open_items(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
+fn cull_instances(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
     let slot = slots[id.y * SLOT_ROW + id.x];
     var key = ABSENT;
-    var item: Item;
+    var item: DrawItem;
     var root = 0u;
-    if ((slot.members[lane / 32u] >> (lane % 32u)) & 1u) != 0u {
+    if ((slot.member_mask[lane / 32u] >> (lane % 32u)) & 1u) != 0u {
         item = items[slot.first_item + lane];
         let instance = load_instance(item.instance);
-        root = meshes[instance.mesh].top;
-        let box = transform_box(instance, nodes[root].box_center, nodes[root].box_reach);
+        root = meshes[instance.mesh].root_node;
+        let box = transform_box(instance, nodes[root].box_center, nodes[root].box_half_size);
         // Positive floats order as their bits do.
         let distance_key = bitcast<u32>(length(box[3].xyz)) & MAX_KEY;
         let back_to_front = (item.flags & SORT_BACK_TO_FRONT) != 0u;
         key = select(distance_key * phase.front_to_back, MAX_KEY - distance_key, back_to_front);
         let lod_distance = length(transform_point(instance, instance.lod_center) - phase.camera);
-        let is_not_a_caster = phase.shadow != 0u && (item.flags & CASTS_SHADOWS) == 0u;
+        let is_not_a_caster = phase.is_shadow_view != 0u && (item.flags & CASTS_SHADOWS) == 0u;
         let is_too_near = lod_distance < instance.lod_near;
         let is_too_far = lod_distance >= instance.lod_far;
         if is_not_a_caster || is_too_near || is_too_far || !in_frustum(box) {
@@ -68,14 +68,14 @@ fn open_items(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index)
         for (var other = 0u; other < 64u; other++) {
             position += u32(sort_keys[other] < key + u32(other < lane));
         }
-        ordered[position] = item;
+        ordered_items[position] = item;
         entries.rows[position] = Entry(position, root, u32(item.instance != ABSENT), 0u);
     }
 }
 
 // Tests a node's open children against the error bound, the frustum and the depth pyramid.
 fn test_children(tested: Entry) -> Entry {
-    let item = ordered[tested.position];
+    let item = ordered_items[tested.position];
     let instance = load_instance(item.instance);
     let parent = nodes[tested.node];
     let scale = instance.scale * ERROR_SLACK;
@@ -89,13 +89,13 @@ fn test_children(tested: Entry) -> Entry {
             break;
         }
         let has_part = ((child.part_mask >> (item.part % 32u)) & 1u) != 0u;
-        let box = transform_box(instance, child.box_center, child.box_reach);
+        let box = transform_box(instance, child.box_center, child.box_half_size);
         let child_sphere = transform_sphere(instance, child.center, child.radius);
         let is_needed = has_part && error_exceeds(child.error, scale, allowed_error(child_sphere));
         if is_needed && in_frustum(box) {
             if !is_occluded(box) {
                 entry.open |= 1u << member;
-            } else if phase.late == 0u {
+            } else if phase.is_late == 0u {
                 entry.hidden |= 1u << member;
             }
         }
@@ -129,7 +129,7 @@ fn sum_nodes(@builtin(local_invocation_index) lane: u32) {
     let total = sum_counts(lane);
     if lane == 0u {
         totals.entries = max(totals.entries, total.x);
-        truncate_to_fit(total, vec2u(phase.entry_room, 0u));
+        truncate_to_fit(total, vec2u(phase.entry_capacity, 0u));
         next_entries.count = entries.output_counts.x;
         next_dispatch = vec4u(workgroup_count(entries.output_counts.x), 1u, 1u, 0u);
     }
@@ -148,7 +148,7 @@ fn write_nodes(@builtin(global_invocation_id) id: vec3u) {
     }
     for (var pending = entry.open; pending != 0u; pending &= pending - 1u) {
         let child = nodes[entry.node].first + firstTrailingBit(pending);
-        next_entries.rows[next] = Entry(entry.position, child, nodes[child].members, 0u);
+        next_entries.rows[next] = Entry(entry.position, child, nodes[child].member_mask, 0u);
         next++;
     }
     if entry.hidden != 0u {

@@ -18,7 +18,7 @@ struct FragmentGeometry {
     position: vec3f,
     // This is the position in mesh space.
     local: vec3f,
-    // See `surface_gradient_basis` in `shading/relief.wgsl`.
+    // See `surface_gradient_basis` in `shading/parallax.wgsl`.
     gradients: mat2x3f,
 }
 
@@ -98,12 +98,12 @@ fn run_graph(
     defaults.normal = vec3f(0.0, 0.0, 1.0);
     defaults.scattering = base.scattering;
     defaults.transmission = layers.transmission;
-    defaults.clearcoat = layers.coat;
-    defaults.clearcoat_roughness = layers.coat_roughness;
+    defaults.clearcoat = layers.clearcoat;
+    defaults.clearcoat_roughness = layers.clearcoat_roughness;
     defaults.sheen = layers.sheen;
     defaults.sheen_roughness = layers.sheen_roughness;
     defaults.anisotropy = layers.anisotropy;
-    defaults.iridescence = layers.film;
+    defaults.iridescence = layers.iridescence;
 
     let out = graph_statements(given, defaults);
     *color = saturate(vec4f(out.base_color, out.opacity));
@@ -121,11 +121,11 @@ fn run_graph(
     surface.occlusion = saturate(out.occlusion);
     surface.emission = max(out.emissive, vec3f(0.0));
     surface.layers.transmission = saturate(out.transmission);
-    surface.layers.coat = saturate(out.clearcoat);
-    surface.layers.coat_roughness = saturate(out.clearcoat_roughness);
+    surface.layers.clearcoat = saturate(out.clearcoat);
+    surface.layers.clearcoat_roughness = saturate(out.clearcoat_roughness);
     surface.layers.sheen = saturate(out.sheen);
     surface.layers.sheen_roughness = saturate(out.sheen_roughness);
     surface.layers.anisotropy = saturate(out.anisotropy);
-    surface.layers.film = saturate(out.iridescence);
+    surface.layers.iridescence = saturate(out.iridescence);
     return surface;
 }

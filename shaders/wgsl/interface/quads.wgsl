@@ -30,7 +30,7 @@ const SPREAD: f32 = 6.0;
 const DEPTH_SLACK: f32 = 0.004;
 
 @group(0) @binding(1) var<storage> quads: array<Quad>;
-@group(0) @binding(2) var<storage> fields: array<u32>;
+@group(0) @binding(2) var<storage> distance_fields: array<u32>;
 
 struct Varyings {
     @builtin(position) clip: vec4f,
@@ -55,7 +55,7 @@ fn vertex(@builtin(vertex_index) index: u32) -> Varyings {
 fn load_distance_field(quad: Quad, position: vec2f) -> f32 {
     let clamped = vec2u(clamp(position, vec2f(0.0), quad.size - 1.0));
     let byte = quad.first + clamped.y * u32(quad.size.x) + clamped.x;
-    return unpack4x8unorm(fields[byte / 4u])[byte % 4u];
+    return unpack4x8unorm(distance_fields[byte / 4u])[byte % 4u];
 }
 
 // Returns how far a point lies inside the shape, in the units of the quad's size.

@@ -36,7 +36,7 @@ const TEXEL_VARIANCE: f32 = 0.0833;
 @fragment
 fn fragment(@builtin(position) frag_coord: vec4f) -> Targets {
     let center = textureLoad(source, vec2u(frag_coord.xy), 0);
-    let max_coc = textureLoad(tiles, vec2u(frag_coord.xy) / parameters.tile, 0).x;
+    let max_coc = textureLoad(tiles, vec2u(frag_coord.xy) / parameters.tile_size, 0).x;
     if max_coc < 0.25 {
         return Targets(vec4f(0.0), center);
     }

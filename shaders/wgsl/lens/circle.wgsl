@@ -9,15 +9,15 @@ struct Lens {
     // This is the size of the output image.
     size: vec2f,
     // This is the aperture's radius times the focal length, in output pixels times metres.
-    power: f32,
+    coc_scale: f32,
     focal_length: f32,
     // This is the focus distance, or 0 to focus on the middle of the image.
     focus: f32,
     // The circle's radius is limited to this many output pixels.
-    largest: f32,
+    max_coc: f32,
     blades: f32,
     // A tile has this many half-size texels a side.
-    tile: u32,
+    tile_size: u32,
 }
 
 @group(0) @binding(1) var<uniform> parameters: Lens;
@@ -30,6 +30,6 @@ fn circle_of_confusion(pixel: vec2f) -> f32 {
     let depth = linear_depth(load_depth(scene_pixel));
     let defocus = 1.0 / focus - 1.0 / depth;
     let image_scale = max(1.0 - parameters.focal_length / focus, 0.01);
-    let radius = parameters.power * defocus / image_scale;
-    return clamp(radius, -parameters.largest, parameters.largest);
+    let radius = parameters.coc_scale * defocus / image_scale;
+    return clamp(radius, -parameters.max_coc, parameters.max_coc);
 }

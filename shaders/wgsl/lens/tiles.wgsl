@@ -1,4 +1,4 @@
-// Finds the longest vector in each tile of the source and in a margin around it. With CIRCLES it
+// Finds the longest vector in each tile of the source and in a margin around it. With COC it
 // finds the largest circle of confusion, which is in alpha.
 
 struct Tiles {
@@ -18,7 +18,7 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
         let position = corner + vec2i(tap % span, tap / span);
         let clamped = clamp(position, vec2i(0), vec2i(textureDimensions(source)) - 1);
         let texel = textureLoad(source, clamped, 0);
-#ifdef CIRCLES
+#ifdef COC
         let candidate = vec2f(abs(texel.a), 0.0);
 #else
         let candidate = texel.xy;

@@ -1,9 +1,9 @@
 // Draws and lights the selected clusters of one material. The result is exposed radiance,
 // premultiplied by its coverage.
 //
-// A blended material is drawn twice: with CUTOUT where it is opaque, and with BLEND elsewhere.
-// Subsurface scattering takes two passes as well. With SOAKING the result is only the diffuse light
-// on a white surface, and with SCATTERED that light is read back, blurred.
+// A blended material is drawn twice: with ALPHA_TEST where it is opaque, and with BLEND elsewhere.
+// Subsurface scattering takes two passes as well. With SUBSURFACE_DIFFUSE the result is only the
+// diffuse light on a white surface, and with SUBSURFACE_RESOLVE that light is read back, blurred.
 
 #import air::table::{apply_air, remove_air}
 #import common::color::HALF_MAX
@@ -16,10 +16,10 @@
 }
 #import shading::lights::shade
 #import shading::material::material
-#import shading::skin::subsurface_light
+#import shading::subsurface::subsurface_light
 #import shading::surface::{ShadingPoint, matte_surface}
 #import shading::transmission::transmitted_light
-#import transparency::depths::transmittance_to
+#import transparency::moments::transmittance_to
 #import weather::surfaces::apply_weather
 
 @vertex
@@ -35,7 +35,7 @@ fn fragment(interpolated: Varyings, @builtin(front_facing) is_front: bool) -> @l
     let in = apply_flat_shading(interpolated, is_front);
     let evaluated = evaluate_fragment(in, is_front);
     var coverage = 1.0;
-#ifdef CUTOUT
+#ifdef ALPHA_TEST
     if evaluated.opacity < material.alpha_cutoff {
         discard;
     }
@@ -46,11 +46,11 @@ fn fragment(interpolated: Varyings, @builtin(front_facing) is_front: bool) -> @l
         discard;
     }
 #endif
-#ifdef ORDERLESS
+#ifdef OIT
     coverage *= transmittance_to(in.clip);
 #endif
     let pixel = in.clip.xy;
-#ifdef SAMPLES
+#ifdef MSAA
     let position = in.position;
 #else
     let position = relative_position(pixel, in.clip.z);
@@ -62,17 +62,17 @@ fn fragment(interpolated: Varyings, @builtin(front_facing) is_front: bool) -> @l
 #endif
     let with_decals = apply_decals(evaluated.surface, pixel, position, point.normal);
     let surface = apply_weather(with_decals, point);
-#ifdef SOAKING
+#ifdef SUBSURFACE_DIFFUSE
     var matte = matte_surface(max(surface.albedo, vec3f(0.01)), surface.normal, surface.occlusion);
     matte.layers.subsurface = surface.layers.subsurface;
     matte.layers.curvature = surface.layers.curvature;
-    matte.layers.coat_normal = surface.normal;
+    matte.layers.clearcoat_normal = surface.normal;
     let on_white = shade(matte, prepare_brdf(matte, point.to_eye), point) / matte.albedo;
     return vec4f(min(on_white, vec3f(HALF_MAX)), 1.0);
 #else
     var terms = prepare_brdf(surface, point.to_eye);
     var light = vec3f(0.0);
-#ifdef SCATTERED
+#ifdef SUBSURFACE_RESOLVE
     if any(surface.layers.subsurface > vec3f(0.0)) {
         let subsurface = subsurface_light(point, surface.layers.subsurface);
         light = terms.diffuse * terms.base_attenuation * subsurface;

@@ -8,7 +8,7 @@
 
 const FROXEL_COUNTS: vec3u = vec3u(16u, 8u, 24u);
 
-struct Grid {
+struct FroxelGrid {
     // The slice at a depth is `log2((depth - near) / step + 1) * density`. The first and last
     // slices are unbounded.
     near: f32,
@@ -21,7 +21,7 @@ struct Grid {
     words: u32,
 }
 
-@group(0) @binding(40) var<uniform> grid: Grid;
+@group(0) @binding(40) var<uniform> grid: FroxelGrid;
 @group(0) @binding(41) var<storage> froxels: array<u32>;
 
 // Returns the index in `froxels` of the first word of a point's froxel.

@@ -17,7 +17,7 @@ struct Ground {
     dome_radius: f32,
     capture_height: f32,
     // This is 1 if the floor catches shadows.
-    catches: u32,
+    catches_shadows: u32,
 }
 
 @group(0) @binding(29) var<uniform> ground: Ground;
@@ -50,7 +50,7 @@ fn background_radiance(pixel: vec2f) -> vec3f {
     if ground.dome_radius > 0.0 && discriminant > 0.0 && to_dome > 0.0 {
         direction = start + ray * min(to_floor, to_dome) - UP * ground.capture_height;
     }
-    if ground.catches != 0u && to_floor < 1e30 {
+    if ground.catches_shadows != 0u && to_floor < 1e30 {
         shadowing = shadow_catcher(pixel, ground.center + start + ray * to_floor, -ray);
     }
 #endif

@@ -2,29 +2,29 @@
 
 #import occlusion::levels::{Pyramid, level_size}
 
-struct Storey {
+struct PyramidLevel {
     // This is the size of the depth buffer.
-    pixels: vec2u,
+    depth_size: vec2u,
     // This is the level that is read.
-    shift: u32,
+    source_level: u32,
 }
 
-@group(0) @binding(0) var<uniform> storey: Storey;
+@group(0) @binding(0) var<uniform> parameters: PyramidLevel;
 @group(0) @binding(1) var depth: texture_2d<f32>;
 @group(0) @binding(2) var<storage, read_write> pyramid: Pyramid;
 
 fn load_source(texel: vec2u) -> f32 {
-    let size = level_size(storey.pixels, storey.shift);
+    let size = level_size(parameters.depth_size, parameters.source_level);
     let clamped = min(texel, size - 1u);
-    if storey.shift == 0u {
+    if parameters.source_level == 0u {
         return textureLoad(depth, clamped, 0).r;
     }
-    return pyramid.depths[pyramid.starts[storey.shift] + clamped.y * size.x + clamped.x];
+    return pyramid.depths[pyramid.starts[parameters.source_level] + clamped.y * size.x + clamped.x];
 }
 
 // Writes the farthest of four depths, and returns it.
 fn store_farthest(level: u32, texel: vec2u, depths: vec4f) -> f32 {
-    let size = level_size(storey.pixels, level);
+    let size = level_size(parameters.depth_size, level);
     let farthest = min(min(depths.x, depths.y), min(depths.z, depths.w));
     if all(texel < size) {
         pyramid.depths[pyramid.starts[level] + texel.y * size.x + texel.x] = farthest;
@@ -41,7 +41,7 @@ fn reduce(texel: vec2u) -> f32 {
         load_source(corner + vec2u(0u, 1u)),
         load_source(corner + 1u),
     );
-    return store_farthest(storey.shift + 1u, texel, depths);
+    return store_farthest(parameters.source_level + 1u, texel, depths);
 }
 
 @compute @workgroup_size(8, 8)
@@ -53,5 +53,5 @@ fn build(@builtin(global_invocation_id) id: vec3u) {
         reduce(corner + vec2u(0u, 1u)),
         reduce(corner + 1u),
     );
-    store_farthest(storey.shift + 2u, id.xy, depths);
+    store_farthest(parameters.source_level + 2u, id.xy, depths);
 }

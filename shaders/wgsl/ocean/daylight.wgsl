@@ -49,19 +49,19 @@ fn light_at_surface(
             var illuminance = light.intensity * (incident.attenuation * view.exposure);
             // This becomes the tangent of the light's angular radius.
             var radius = light.radius;
-            if light.directional == 0u {
+            if light.is_directional == 0u {
                 let offset = light.position - point.position;
                 let distance_squared = dot(offset, offset);
                 let area = 4.0 * length(cross(light.x_axis, light.y_axis))
-                    * f32(light.rectangle != 0u);
+                    * f32(light.is_rectangle != 0u);
                 radius = sqrt((radius * radius + area / PI) / distance_squared);
                 let projected_area = area * saturate(-dot(light.direction, incident.to_light));
                 let solid_angle = projected_area / (distance_squared + area / PI);
-                illuminance *= select(1.0, solid_angle, light.rectangle != 0u);
+                illuminance *= select(1.0, solid_angle, light.is_rectangle != 0u);
             }
             var visibility = vec3f(f32(incident.to_light.y > -0.05));
 #ifdef SHADOWS
-            if light.maps != 0u && incident.attenuation > 0.0 {
+            if light.shadow_map_count != 0u && incident.attenuation > 0.0 {
                 visibility *= shadow_factor(light, point, incident.to_light);
             }
 #endif
@@ -78,7 +78,7 @@ fn light_at_surface(
             );
             out.irradiance += shadowed * wrapped_cosine;
             let brightness = luminance(light.intensity) * incident.to_light.y;
-            if light.directional != 0u && brightness > max_brightness {
+            if light.is_directional != 0u && brightness > max_brightness {
                 max_brightness = brightness;
                 out.direct = shadowed;
                 out.to_light = incident.to_light;

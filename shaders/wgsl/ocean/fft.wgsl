@@ -81,21 +81,21 @@ fn butterfly(start: u32, stride: u32, index: u32, is_second_pass: bool) {
 
 // Each square has 4,096 threads along X.
 @compute @workgroup_size(64)
-fn rows_early(@builtin(global_invocation_id) id: vec3u) {
+fn rows_first_pass(@builtin(global_invocation_id) id: vec3u) {
     butterfly(id.y * SIDE * SIDE + id.x / 16u * SIDE, 1u, id.x % 16u, false);
 }
 
 @compute @workgroup_size(64)
-fn rows_late(@builtin(global_invocation_id) id: vec3u) {
+fn rows_second_pass(@builtin(global_invocation_id) id: vec3u) {
     butterfly(id.y * SIDE * SIDE + id.x / 16u * SIDE, 1u, id.x % 16u, true);
 }
 
 @compute @workgroup_size(64)
-fn columns_early(@builtin(global_invocation_id) id: vec3u) {
+fn columns_first_pass(@builtin(global_invocation_id) id: vec3u) {
     butterfly(id.y * SIDE * SIDE + id.x % SIDE, SIDE, id.x / SIDE, false);
 }
 
 @compute @workgroup_size(64)
-fn columns_late(@builtin(global_invocation_id) id: vec3u) {
+fn columns_second_pass(@builtin(global_invocation_id) id: vec3u) {
     butterfly(id.y * SIDE * SIDE + id.x % SIDE, SIDE, id.x / SIDE, true);
 }

@@ -5,7 +5,7 @@
 
 // This is the number of columns.
 @group(0) @binding(1) var<uniform> parameters: u32;
-@group(0) @binding(2) var<storage> moved: array<mat2x4f>;
+@group(0) @binding(2) var<storage> displaced_vertices: array<mat2x4f>;
 
 struct Varyings {
     @builtin(position) clip: vec4f,
@@ -17,12 +17,12 @@ struct Varyings {
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) row: u32) -> Varyings {
-    let displaced = moved[(row + 1u - index % 2u) * parameters + index / 2u];
+    let displaced = displaced_vertices[(row + 1u - index % 2u) * parameters + index / 2u];
     var out: Varyings;
     out.clip = view.clip_from_relative * vec4f(displaced[0].xyz, 1.0);
     out.rest = vec2f(displaced[0].w, displaced[1].w);
 #ifdef MOTION
-    out.last_clip = view.last_clip_from_relative * vec4f(displaced[1].xyz, 1.0);
+    out.last_clip = view.previous_clip_from_relative * vec4f(displaced[1].xyz, 1.0);
 #endif
     return out;
 }

@@ -69,8 +69,8 @@ fn wavy_noise(position: vec2f) -> f32 {
 fn sample_cascade(cascade: u32, rest: vec2f, footprint: f32) -> vec4f {
     let uv = cascade_uv(cascade, rest);
     let mip = cascade_mip(cascade, footprint);
-    let texels = footprint / sea.texels[cascade] * select(1.0, 0.3, cascade == 0u);
-    let band_frequency = 0.21 / (sea.side * sea.texels[cascade]);
+    let texels = footprint / sea.texel_sizes[cascade] * select(1.0, 0.3, cascade == 0u);
+    let band_frequency = 0.21 / (sea.side * sea.texel_sizes[cascade]);
     let band_noise = wavy_noise((rest + view.eye_high.xz) * band_frequency);
     let band = 7.0 * smooth_ramp(0.35, 1.2, texels) * band_noise;
     let blend = smooth_ramp(0.3, 0.7, fract(band));
@@ -129,10 +129,10 @@ const FINE_FOAM_TILE: f32 = 4096.0 / 877.0;
 // whatever lies behind the surface.
 fn evaluate_water(hit: WaterHit, ray: vec3f, water_thickness: f32) -> WaterSurface {
     // A pixel's footprint is far longer than it is wide. Temporal accumulation resolves more of it.
-    let sharpening = select(1.0, 0.7 * exp2(view.mip_bias), view.sample > 0.0);
+    let sharpening = select(1.0, 0.7 * exp2(view.mip_bias), view.accumulated_frames > 0.0);
     let elongation = inverseSqrt(max(abs(ray.y), 0.003));
     let footprint = pixel_footprint(hit.position) * elongation * sharpening;
-    let shallows = shallows_at(hit.rest, sea.turns, footprint);
+    let shallows = shallows_at(hit.rest, sea.surf_phase, footprint);
     // This is too imprecise for the waves, but it does not wrap.
     let world_position = hit.rest + view.eye_high.xz;
     // Gusts roughen the sea in patches.

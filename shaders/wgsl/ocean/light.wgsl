@@ -18,13 +18,14 @@ const AMBIENT_SLANT: f32 = 1.2;
 fn depth_below_surface(position: vec3f) -> f32 {
     var water_depth = sea.level - position.y;
 #ifdef SEA_MAPS
-    if abs(water_depth) < sea.reach {
-        let shallows = shallows_at(position.xz, sea.turns, 0.0);
+    if abs(water_depth) < sea.max_crest_height {
+        let shallows = shallows_at(position.xz, sea.surf_phase, 0.0);
         let long_wave = sample_sea_map(OFFSET_LAYER, cascade_uv(0u, position.xz), 0.0).y;
         let middle_wave = sample_sea_map(OFFSET_LAYER + 1u, cascade_uv(1u, position.xz), 0.0).y;
         let long_offset = shallows.gains.x * long_wave;
         let rise = shallows.displacement.y + long_offset + shallows.gains.y * middle_wave;
-        water_depth += rise * smooth_ramp(sea.reach, 0.7 * sea.reach, water_depth);
+        water_depth +=
+            rise * smooth_ramp(sea.max_crest_height, 0.7 * sea.max_crest_height, water_depth);
     }
 #endif
     return water_depth;
@@ -84,14 +85,14 @@ fn caustic_intensity(position: vec3f, to_light: vec3f, water_depth: f32, footpri
 fn apply_sea_wetness(dry: Surface, point: ShadingPoint) -> Surface {
     var surface = dry;
     let height = point.position.y - sea.level;
-    if height < sea.reach && point.building == 0u {
+    if height < sea.max_crest_height && point.building == 0u {
         var highest = 0.02;
         var sheen = 0.0;
         var lowest = -0.02;
 #ifdef SEA_MAPS
-        if height > -sea.reach {
+        if height > -sea.max_crest_height {
             let footprint = pixel_footprint(point.position);
-            let shallows = shallows_at(point.position.xz, sea.turns, footprint);
+            let shallows = shallows_at(point.position.xz, sea.surf_phase, footprint);
             let chop = 0.35 * length(shallows.gains * sea.heights);
             highest += max(0.22 * shallows.largest, chop);
             lowest -= max(0.37 * shallows.height, chop);

@@ -1,5 +1,5 @@
 // Turns the cascades' displacement fields into the layers of the sea's maps: offsets, slopes with
-// foam, caustics, and the mips of all. They are written to `sheet`, a buffer of half floats with
+// foam, caustics, and the mips of all. They are written to `staging`, a buffer of half floats with
 // each layer's mips one below the other, which is then copied into the texture.
 
 #import ocean::state::{CAUSTICS_LAYER, OFFSET_LAYER, SLOPE_LAYER, WATER_IOR, sea, smooth_ramp}
@@ -8,17 +8,17 @@ struct Step {
     // Each cascade foams where its compression is above this.
     thresholds: vec3f,
     // This fraction of the foam survives the step.
-    lasts: f32,
+    foam_decay: f32,
     // A breaking crest covers this fraction of the remaining area with foam.
-    grows: f32,
+    foam_growth: f32,
 }
 
 @group(0) @binding(1) var<uniform> parameters: Step;
-// This is the mip that `halve` makes.
+// This is the mip that `downsample` makes.
 @group(0) @binding(2) var<uniform> mip: u32;
 @group(0) @binding(3) var<storage> field: array<vec4f>;
 @group(0) @binding(4) var<storage, read_write> foam: array<f32>;
-@group(0) @binding(5) var<storage, read_write> sheet: array<vec2u>;
+@group(0) @binding(5) var<storage, read_write> staging: array<vec2u>;
 @group(0) @binding(6) var<storage, read_write> photons: array<atomic<u32>>;
 
 // The caustics are computed for this depth, in metres.
@@ -33,11 +33,11 @@ fn sheet_address(layer: u32, level: u32, texel: vec2u) -> u32 {
 }
 
 fn store_texel(address: u32, value: vec4f) {
-    sheet[address] = vec2u(pack2x16float(value.xy), pack2x16float(value.zw));
+    staging[address] = vec2u(pack2x16float(value.xy), pack2x16float(value.zw));
 }
 
 fn load_texel(address: u32) -> vec4f {
-    let packed = sheet[address];
+    let packed = staging[address];
     return vec4f(unpack2x16float(packed.x), unpack2x16float(packed.y));
 }
 
@@ -52,12 +52,12 @@ fn load_offset(first: u32, texel: vec2i) -> vec3f {
 
 // Computes slopes and foam by central differences. The cascades' rows lie one below the other.
 @compute @workgroup_size(8, 8)
-fn derive(@builtin(global_invocation_id) id: vec3u) {
+fn derive_slopes(@builtin(global_invocation_id) id: vec3u) {
     let side = u32(sea.side);
     let cascade = id.y / side;
     let first = cascade * side * side;
     let texel = vec2i(id.xy);
-    let spacing = 2.0 * sea.texels[cascade];
+    let spacing = 2.0 * sea.texel_sizes[cascade];
     let east = load_offset(first, texel + vec2i(1, 0));
     let west = load_offset(first, texel - vec2i(1, 0));
     let south = load_offset(first, texel + vec2i(0, 1));
@@ -66,11 +66,11 @@ fn derive(@builtin(global_invocation_id) id: vec3u) {
     let along_z = (south - north) / spacing;
     let jacobian = (1.0 + along_x.x) * (1.0 + along_z.z) - along_x.z * along_z.x;
     let index = id.y * side + id.x;
-    let surviving = foam[index] * parameters.lasts;
+    let surviving = foam[index] * parameters.foam_decay;
     let threshold = parameters.thresholds[cascade];
     let compression = 1.0 - jacobian;
     let breaking = smooth_ramp(threshold, threshold + 0.06, compression);
-    let new_foam = mix(surviving, 1.0, parameters.grows * breaking);
+    let new_foam = mix(surviving, 1.0, parameters.foam_growth * breaking);
     foam[index] = new_foam;
     let in_cascade = id.xy % side;
     let offsets = vec4f(field[index].xzy, 0.0);
@@ -102,7 +102,7 @@ fn quadratic_spline(t: f32) -> mat2x3f {
 // Refracts the light that falls on each texel of the shortest waves, and adds it where it lands. So
 // a caustic is as bright as the surface compresses the light, and the total is conserved.
 @compute @workgroup_size(8, 8)
-fn scatter(@builtin(global_invocation_id) id: vec3u) {
+fn scatter_photons(@builtin(global_invocation_id) id: vec3u) {
     var heights: mat3x3f;
     for (var tap = 0; tap < 9; tap++) {
         let first = 2u * u32(sea.side * sea.side);
@@ -117,20 +117,21 @@ fn scatter(@builtin(global_invocation_id) id: vec3u) {
         let slope_x = dot(spline_x[1], heights * spline_y[0]);
         let slope_z = dot(spline_x[0], heights * spline_y[1]);
         let slope = vec2f(slope_x, slope_z);
-        let deflection = FOCAL_DEPTH * (1.0 - 1.0 / WATER_IOR) / (sea.texels.z * sea.texels.z);
+        let deflection =
+            FOCAL_DEPTH * (1.0 - 1.0 / WATER_IOR) / (sea.texel_sizes.z * sea.texel_sizes.z);
         splat_photon(vec2f(id.xy) + offset + slope * deflection, PHOTON_SCALE / 4.0);
     }
 }
 
 // Moves the summed light into the caustics layer, and clears the sums for the next step.
 @compute @workgroup_size(8, 8)
-fn gather(@builtin(global_invocation_id) id: vec3u) {
+fn resolve_caustics(@builtin(global_invocation_id) id: vec3u) {
     let light = f32(atomicExchange(&photons[wrapped_index(vec2i(id.xy))], 0u)) / PHOTON_SCALE;
     store_texel(sheet_address(CAUSTICS_LAYER, 0u, id.xy), vec4f(light));
 }
 
 @compute @workgroup_size(8, 8)
-fn halve(@builtin(global_invocation_id) id: vec3u) {
+fn downsample(@builtin(global_invocation_id) id: vec3u) {
     let side = u32(sea.side) >> mip;
     let layer = id.y / side;
     if id.x < side && layer <= CAUSTICS_LAYER {

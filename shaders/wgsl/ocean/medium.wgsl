@@ -20,7 +20,7 @@
 #import shading::surface::ShadingPoint
 
 @group(0) @binding(1) var<uniform> parameters: Slicing;
-@group(0) @binding(2) var filled: texture_storage_2d_array<rgba16float, write>;
+@group(0) @binding(2) var output_table: texture_storage_2d_array<rgba16float, write>;
 
 // Returns the phase function divided by the isotropic one. The backward part makes the sea's
 // colour, and a forward lobe is added to it.
@@ -48,7 +48,7 @@ fn illuminance_at(point: ShadingPoint, sky_irradiance: vec3f, step_length: f32) 
             let incident = incident_light(light, point);
             var to_light = incident.to_light;
             var attenuation = vec3f(incident.attenuation);
-            if light.directional != 0u {
+            if light.is_directional != 0u {
                 to_light = refract_into_water(to_light);
                 let footprint = 0.3 * step_length + 4.0 * pixel_footprint(point.position);
                 let transmittance = direct_transmittance(incident.to_light, water_depth);
@@ -59,14 +59,14 @@ fn illuminance_at(point: ShadingPoint, sky_irradiance: vec3f, step_length: f32) 
                 let area = 4.0 * length(cross(light.x_axis, light.y_axis));
                 let distance_squared = dot(offset, offset);
                 let projected_area = area * saturate(-dot(light.direction, to_light));
-                let numerator = select(distance_squared, projected_area, light.rectangle != 0u);
+                let numerator = select(distance_squared, projected_area, light.is_rectangle != 0u);
                 let softened = distance_squared + light.radius * light.radius
                     + 0.1 * step_length * step_length;
                 attenuation *= local_light_transmittance(offset, water_depth) * numerator
                     / softened;
             }
 #ifdef SHADOWS
-            if light.maps != 0u && incident.attenuation > 0.0 {
+            if light.shadow_map_count != 0u && incident.attenuation > 0.0 {
                 attenuation *= hard_shadow(light, point, incident.to_light);
             }
 #endif
@@ -80,7 +80,7 @@ fn illuminance_at(point: ShadingPoint, sky_irradiance: vec3f, step_length: f32) 
 
 @compute @workgroup_size(8, 8)
 fn fill(@builtin(global_invocation_id) id: vec3u) {
-    let size = textureDimensions(filled);
+    let size = textureDimensions(output_table);
     if any(id.xy >= size) {
         return;
     }
@@ -91,7 +91,8 @@ fn fill(@builtin(global_invocation_id) id: vec3u) {
     let sky_irradiance = sample_environment(UP, environment.last_mip) * (PI * upward_gain);
     // With this scale, deep water seen from straight above has the albedo `sea.color`.
     let source = sea.color * ((1.0 + AMBIENT_SLANT) / PI * view.exposure);
-    let jitter = select(0.5, interleaved_gradient_noise(vec2f(id.xy)).x, view.sample > 0.0);
+    let jitter =
+        select(0.5, interleaved_gradient_noise(vec2f(id.xy)).x, view.accumulated_frames > 0.0);
     let slices = u32(parameters.slices);
     var sum = vec3f(0.0);
     var far = 0.0;
@@ -105,6 +106,6 @@ fn fill(@builtin(global_invocation_id) id: vec3u) {
             sum += source * illuminance_at(point, sky_irradiance, far - near) * absorbed;
         }
         let optical_depth = luminance(sea.absorption) * far;
-        textureStore(filled, id.xy, slice, vec4f(min(sum, vec3f(HALF_MAX)), optical_depth));
+        textureStore(output_table, id.xy, slice, vec4f(min(sum, vec3f(HALF_MAX)), optical_depth));
     }
 }

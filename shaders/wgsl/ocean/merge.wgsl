@@ -1,5 +1,5 @@
-// Adds the sea to the G-buffer, for the passes that follow lighting. With THIN it adds only its
-// depth and its motion.
+// Adds the sea to the G-buffer, for the passes that follow lighting. With THIN_GBUFFER it adds only
+// its depth and its motion.
 
 #import common::math::UP
 #import common::octahedral::pack_unit_vector
@@ -11,7 +11,7 @@ struct Targets {
     @builtin(frag_depth) depth: f32,
     @location(0) normals: vec2u,
     @location(1) tags: vec2u,
-#ifndef THIN
+#ifndef THIN_GBUFFER
     @location(2) emission: vec4f,
     @location(3) albedo: vec4f,
 #endif
@@ -24,7 +24,7 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> Targets {
     out.depth = hit.depth;
     out.normals = vec2u(pack_unit_vector(UP));
     out.tags.x = hit.motion;
-#ifndef THIN
+#ifndef THIN_GBUFFER
     let water = evaluate_water(hit, view_ray(frag_coord.xy), 1e4);
     let normal = normalize(vec3f(-water.slope.x, 1.0, -water.slope.y));
     out.normals = vec2u(pack_unit_vector(normal));

@@ -1,4 +1,4 @@
-// Shades the sea over the opaque image. With UNDER the eye may be in the water. With SAMPLES the
+// Shades the sea over the opaque image. With UNDERWATER the eye may be in the water. With MSAA the
 // result is drawn to a multisampled target and its depth.
 
 #import air::table::{Slicing, air_path_end, apply_air, distance_to_slice, ray_start, remove_air}
@@ -146,7 +146,7 @@ fn apply_water(light: vec3f, pixel: vec2f, distance: f32) -> vec3f {
 
 struct Targets {
     @location(0) radiance: vec4f,
-#ifdef SAMPLES
+#ifdef MSAA
     @builtin(frag_depth) depth: f32,
 #endif
 }
@@ -161,7 +161,7 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> Targets {
     var is_underwater = false;
     var light = textureLoad(opaque, vec2u(pixel), 0);
     var out: Targets;
-#ifdef UNDER
+#ifdef UNDERWATER
     let start = ray_start(pixel);
     // A ray that never meets the surface stays on its side. With an infinite far plane, that is
     // under water if the ray descends.
@@ -182,7 +182,7 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> Targets {
         light = vec4f(apply_water(far_light, pixel, path_length), 1.0);
     }
 #endif
-#ifdef SAMPLES
+#ifdef MSAA
     // Some samples of an edge may show the sea, though the pixel's centre does not.
     for (var side = 0; side < 4; side++) {
         let diagonal = vec2f(vec2i(side % 2, side / 2) * 2 - 1);

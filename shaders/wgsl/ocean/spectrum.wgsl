@@ -33,7 +33,9 @@ const SIDE: u32 = 256u;
 // Returns a texel's wave vector. The cascades' rows lie one below the other.
 fn wave_vector(id: vec2u) -> vec2f {
     let frequency_index = vec2i((id + SIDE / 2u) % SIDE);
-    return vec2f(frequency_index - i32(SIDE / 2u)) * (TAU / (f32(SIDE) * sea.texels[id.y / SIDE]));
+    return vec2f(frequency_index - i32(SIDE / 2u)) * (
+        TAU / (f32(SIDE) * sea.texel_sizes[id.y / SIDE]),
+    );
 }
 
 fn complex_from_turns(turns: f32) -> vec2f {
@@ -55,13 +57,13 @@ fn half_amplitude(vector: vec2f, texel: vec2u, cascade: u32) -> vec2f {
     let spreading = pow(max(0.5 + 0.5 * cosines, vec2f(1e-9)), entry.yw);
     let density = dot(entry.xz * corrections, spreading);
     let phase = pcg_hash(pcg_hash(spectrum.seed) + ((cascade << 16u) | (texel.y << 8u) | texel.x));
-    let magnitude = sqrt(density / 2.0) * TAU / (f32(SIDE) * sea.texels[cascade]);
+    let magnitude = sqrt(density / 2.0) * TAU / (f32(SIDE) * sea.texel_sizes[cascade]);
     return complex_from_turns(phase_at(phase, 0u, 0u)) * magnitude;
 }
 
 // Computes the initial amplitudes.
 @compute @workgroup_size(8, 8)
-fn sow(@builtin(global_invocation_id) id: vec3u) {
+fn initial_spectrum(@builtin(global_invocation_id) id: vec3u) {
     let cascade = id.y / SIDE;
     let vector = wave_vector(id.xy);
     var pair = vec4f(0.0);
@@ -70,7 +72,7 @@ fn sow(@builtin(global_invocation_id) id: vec3u) {
         let opposite_texel = (vec2u(3u * SIDE) - id.xy) % SIDE;
         let against = half_amplitude(-vector, opposite_texel, cascade) * vec2f(1.0, -1.0);
         // Compensate for what bilinear filtering will take away.
-        let angles = abs(vector) * sea.texels[cascade] / 2.0;
+        let angles = abs(vector) * sea.texel_sizes[cascade] / 2.0;
         let sincs = 1.0 - angles * angles / 6.0 * (1.0 - angles * angles / 20.0);
         let along = half_amplitude(vector, id.xy % SIDE, cascade);
         pair = vec4f(along, against) / pow(sincs.x * sincs.y, 2.0);
@@ -111,11 +113,11 @@ fn evolve(@builtin(global_invocation_id) id: vec3u) {
 
 // Sums the trochoids directly.
 @compute @workgroup_size(8, 8)
-fn sum(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id) group: vec3u) {
+fn sum_trochoids(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id) group: vec3u) {
     let side = u32(sea.side);
     // This comes from the workgroup, so that compilers know that its threads read the same waves.
     let cascade = group.y * 8u / side;
-    let position = vec2f(id.xy % side) * sea.texels[cascade];
+    let position = vec2f(id.xy % side) * sea.texel_sizes[cascade];
     var total = vec4f(0.0);
     for (var index = spectrum.starts[cascade]; index < spectrum.starts[cascade + 1u]; index++) {
         let offset = trochoid_offset(trochoids[index], position, parameters);

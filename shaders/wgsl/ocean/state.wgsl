@@ -8,11 +8,12 @@
 struct Sea {
     // These are the eye's X and Z within the waves' period.
     origin: vec2f,
-    // This is the height of still water above the eye. No crest rises more than `reach` above it.
+    // This is the height of still water above the eye. No crest rises more than `max_crest_height`
+    // above it.
     level: f32,
-    reach: f32,
+    max_crest_height: f32,
     // Each cascade's texels are this many metres apart, and there are `side` of them along a side.
-    texels: vec3f,
+    texel_sizes: vec3f,
     side: f32,
     // These are the significant wave heights of the cascades, and `height` is that of the whole
     // sea.
@@ -34,10 +35,10 @@ struct Sea {
     // This is the depth of the open sea.
     depth: f32,
     choppiness: f32,
-    // These describe the surf, which has gone through `turns` periods.
+    // These describe the surf, which has gone through `surf_phase` periods.
     surf_height: f32,
     period: f32,
-    turns: f32,
+    surf_phase: f32,
     half_life: f32,
     // Whitecaps cover this fraction of the sea.
     whitecaps: f32,
@@ -73,12 +74,12 @@ fn to_wind_frame(horizontal: vec2f) -> vec2f {
 
 // Converts a relative horizontal position to a cascade's texture coordinates.
 fn cascade_uv(cascade: u32, position: vec2f) -> vec2f {
-    return ((position + sea.origin) / sea.texels[cascade] + 0.5) / sea.side;
+    return ((position + sea.origin) / sea.texel_sizes[cascade] + 0.5) / sea.side;
 }
 
 // Returns the mip of a cascade whose texels span `footprint` metres.
 fn cascade_mip(cascade: u32, footprint: f32) -> f32 {
-    return log2(max(footprint / sea.texels[cascade], 1.0));
+    return log2(max(footprint / sea.texel_sizes[cascade], 1.0));
 }
 
 fn sample_sea_map(layer: u32, uv: vec2f, mip: f32) -> vec4f {

@@ -13,7 +13,7 @@ struct Projection {
     rows: u32,
     // These are the times on the waves' clock, in this frame and the previous one.
     clocks: vec2u,
-    last_turns: f32,
+    previous_surf_phase: f32,
     waves: u32,
 }
 
@@ -21,7 +21,7 @@ struct Projection {
 // Each row has its distance ahead, its two ends, and the size of its cells.
 @group(0) @binding(2) var<storage> rows: array<vec4f>;
 // The columns are a vertex's position and its previous position. Their W holds the rest position.
-@group(0) @binding(3) var<storage, read_write> moved: array<mat2x4f>;
+@group(0) @binding(3) var<storage, read_write> displaced_vertices: array<mat2x4f>;
 @group(0) @binding(4) var last_maps: texture_2d_array<f32>;
 
 @compute @workgroup_size(64)
@@ -33,7 +33,7 @@ fn displace(@builtin(global_invocation_id) id: vec3u) {
     let cell_size = row.w;
     let across = mix(row.y, row.z, f32(id.x) / f32(parameters.columns - 1u));
     let rest = parameters.ahead * row.x + perpendicular(parameters.ahead) * across;
-    let shallows = shallows_at(rest, sea.turns, 2.0 * cell_size);
+    let shallows = shallows_at(rest, sea.surf_phase, 2.0 * cell_size);
     var offset = vec3f(0.0);
     var last_offset = vec3f(0.0);
 #ifdef GERSTNER
@@ -75,10 +75,11 @@ fn displace(@builtin(global_invocation_id) id: vec3u) {
     var last_position = rest_position + last_offset * scale;
 #ifdef MOTION
     if shallows.height > 0.0 {
-        last_position += shallows_at(rest, parameters.last_turns, 2.0 * cell_size).displacement;
+        last_position +=
+            shallows_at(rest, parameters.previous_surf_phase, 2.0 * cell_size).displacement;
     }
 #endif
     let position = rest_position + offset * scale + shallows.displacement;
     let slot = id.y * parameters.columns + id.x;
-    moved[slot] = mat2x4f(vec4f(position, rest.x), vec4f(last_position, rest.y));
+    displaced_vertices[slot] = mat2x4f(vec4f(position, rest.x), vec4f(last_position, rest.y));
 }

@@ -8,19 +8,19 @@
 }
 #import particles::particle::Particle
 
-struct Look {
+struct ParticleAppearance {
     // This is relative to the eye.
     origin: vec3f,
     // This many seconds have passed since the last simulation step.
-    lead: f32,
+    extrapolation: f32,
     // One output pixel spans this many of the scene's.
-    zoom: vec2f,
+    render_scale: vec2f,
     capacity: u32,
     oldest: u32,
     // This is the emitted radiance. If it is 0, the particles are lit instead.
-    glow: f32,
+    emission: f32,
     // A particle fades over this many metres in front of a surface.
-    soft: f32,
+    soft_distance: f32,
     // A particle is stretched over this many seconds of its motion.
     stretch: f32,
     // This blends from a round shape at 0 to a noisy one at 1.
@@ -33,8 +33,8 @@ struct LifeKey {
     size: f32,
 }
 
-@group(0) @binding(1) var<uniform> parameters: Look;
-@group(0) @binding(2) var<storage> places: array<Particle>;
+@group(0) @binding(1) var<uniform> parameters: ParticleAppearance;
+@group(0) @binding(2) var<storage> particles: array<Particle>;
 // The keys are evenly spaced from birth to death.
 @group(0) @binding(3) var<storage> life: array<LifeKey>;
 
@@ -43,7 +43,7 @@ const LIFE_KEYS: u32 = 121u;
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> Billboard {
     let slot = (parameters.oldest + index / 6u) % parameters.capacity;
-    let particle = places[slot];
+    let particle = particles[slot];
     if particle.age >= particle.lifetime {
         return culled_billboard();
     }
@@ -52,15 +52,17 @@ fn vertex(@builtin(vertex_index) index: u32) -> Billboard {
     let later = life[u32(key_position) + 1u];
     let color = mix(earlier.color, later.color, fract(key_position)) * vec4f(particle.color, 1.0);
     let width = mix(earlier.size, later.size, fract(key_position)) * particle.size;
-    let position = parameters.origin + particle.position + particle.velocity * parameters.lead;
+    let position =
+        parameters.origin + particle.position + particle.velocity * parameters.extrapolation;
     let point = billboard_point(position);
-    var light = vec4f(vec3f(parameters.glow * view.exposure), 0.0);
-    if parameters.glow == 0.0 {
+    var light = vec4f(vec3f(parameters.emission * view.exposure), 0.0);
+    if parameters.emission == 0.0 {
         light = vec4f(billboard_light(point, 0.2, width), 1.0);
     }
     light *= vec4f(color.rgb, 1.0) * color.a;
     let trail = particle.velocity * parameters.stretch;
-    var billboard = billboard_vertex(index % 6u, point, width, trail, light, parameters.zoom.y);
+    var billboard =
+        billboard_vertex(index % 6u, point, width, trail, light, parameters.render_scale.y);
     // This is the third coordinate of the shape's noise, which differs by particle and drifts with
     // age.
     billboard.user_value = f32(pcg_hash(slot) & 127u) + particle.age / particle.lifetime;
@@ -73,7 +75,7 @@ fn fragment(billboard: Billboard) -> @location(0) vec4f {
     let octaves = select(1u, 3u, parameters.wisps > 0.0);
     let noise = fractal_noise(vec3f(billboard.corner * 1.9, billboard.user_value), octaves, 0.6);
     let shape = mix(falloff * falloff, smoothstep(0.08, 0.6, falloff * noise), parameters.wisps);
-    let gap = distance_to_scene(billboard, parameters.zoom);
-    let soft_fade = saturate(gap / max(parameters.soft, 1e-6));
+    let gap = distance_to_scene(billboard, parameters.render_scale);
+    let soft_fade = saturate(gap / max(parameters.soft_distance, 1e-6));
     return billboard.color * (shape * soft_fade);
 }

@@ -18,15 +18,15 @@ struct Replay {
 
 struct Step {
     // This is the emitter's transform, and `moved` is how far it went during the step.
-    placement: mat3x4f,
+    transform: mat3x4f,
     moved: vec3f,
     time: f32,
     wind: vec3f,
     // This is the serial number of the first particle that the step spawns.
     serial: u32,
-    // The step spawns `born` particles, in the slots from this one on.
-    place: u32,
-    born: u32,
+    // The step spawns `spawn_count` particles, in the slots from this one on.
+    first_slot: u32,
+    spawn_count: u32,
 }
 
 // An initialiser, a force or a collider. The meaning of `first` and `second` depends on its kind.
@@ -39,7 +39,7 @@ struct Module {
 }
 
 @group(0) @binding(0) var<uniform> parameters: Replay;
-@group(0) @binding(1) var<storage, read_write> places: array<Particle>;
+@group(0) @binding(1) var<storage, read_write> particles: array<Particle>;
 @group(0) @binding(2) var<storage> steps: array<Step>;
 @group(0) @binding(3) var<storage> modules: array<Module>;
 @group(0) @binding(4) var<storage> terrain_heights: array<f32>;
@@ -220,20 +220,20 @@ fn replay(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= parameters.capacity {
         return;
     }
-    var particle = places[id.x];
+    var particle = particles[id.x];
     for (var index = parameters.first_step; index < parameters.end_step; index++) {
         let step = steps[index];
-        let spawn_index = (id.x + parameters.capacity - step.place) % parameters.capacity;
+        let spawn_index = (id.x + parameters.capacity - step.first_slot) % parameters.capacity;
         var step_fraction = 1.0;
-        if spawn_index < step.born {
+        if spawn_index < step.spawn_count {
             // Births are spread evenly over the step.
-            step_fraction -= (f32(spawn_index) + 0.5) / f32(step.born);
-            particle = spawn_particle(step.serial + spawn_index, step.placement);
+            step_fraction -= (f32(spawn_index) + 0.5) / f32(step.spawn_count);
+            particle = spawn_particle(step.serial + spawn_index, step.transform);
             particle.position -= step.moved * step_fraction;
         }
         if particle.age < particle.lifetime {
             particle = apply_colliders(apply_forces(particle, step, step_fraction * STEP_SECONDS));
         }
     }
-    places[id.x] = particle;
+    particles[id.x] = particle;
 }

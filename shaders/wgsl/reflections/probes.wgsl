@@ -1,4 +1,4 @@
-#define_import_path reflections::boxes
+#define_import_path reflections::probes
 
 // Reflection probes, corrected for parallax by their boxes (Lagarde and Zanuttini, 2012).
 

@@ -6,8 +6,8 @@
 #import common::math::{PI, max_component}
 #import common::noise::tangent_basis
 #import common::octahedral::normalize_or
-#import shading::film::thin_film_fresnel
 #import shading::hair::{evaluate_hair_bsdf, is_hair}
+#import shading::iridescence::thin_film_fresnel
 #import shading::surface::Surface
 
 @group(0) @binding(22) var brdf_table: texture_2d<f32>;
@@ -123,15 +123,16 @@ fn prepare_brdf(surface: Surface, to_eye: vec3f) -> BrdfTerms {
     let f0 = fresnel.normal_incidence;
     var dielectric_single = f0 * dfg.x + fresnel.grazing * dfg.y;
     var metal_single = surface.albedo * dfg.x + dfg.y;
-#ifdef FILM
-    let film_ior = max(layers.film_ior, 1.0);
-    let thickness = layers.film_nanometres;
+#ifdef IRIDESCENCE
+    let film_ior = max(layers.iridescence_ior, 1.0);
+    let thickness = layers.iridescence_thickness;
     let on_dielectric = thin_film_fresnel(f0, film_ior, thickness, out.n_dot_v);
     let on_metal = thin_film_fresnel(surface.albedo, film_ior, thickness, out.n_dot_v);
     out.film = mix(on_dielectric, on_metal, surface.metallic);
-    let film_weight = layers.film * (dfg.x + dfg.y);
-    dielectric_single = dielectric_single * (1.0 - layers.film) + on_dielectric * film_weight;
-    metal_single = metal_single * (1.0 - layers.film) + on_metal * film_weight;
+    let film_weight = layers.iridescence * (dfg.x + dfg.y);
+    dielectric_single =
+        dielectric_single * (1.0 - layers.iridescence) + on_dielectric * film_weight;
+    metal_single = metal_single * (1.0 - layers.iridescence) + on_metal * film_weight;
 #endif
     let dielectric = specular_albedo(fresnel, dielectric_single, dfg);
     let metal = specular_albedo(metal_fresnel(surface), metal_single, dfg);
@@ -152,8 +153,9 @@ fn prepare_brdf(surface: Surface, to_eye: vec3f) -> BrdfTerms {
     out.diffuse_transmitted = mix(out.diffuse_transmitted, far_side, layers.scattering_color.a);
 #endif
 #ifdef CLEARCOAT
-    let coat_dfg = sample_dfg(abs(dot(layers.coat_normal, to_eye)), layers.coat_roughness);
-    out.coat = layers.coat * (DIELECTRIC_F0 * coat_dfg.x + coat_dfg.y);
+    let coat_dfg =
+        sample_dfg(abs(dot(layers.clearcoat_normal, to_eye)), layers.clearcoat_roughness);
+    out.coat = layers.clearcoat * (DIELECTRIC_F0 * coat_dfg.x + coat_dfg.y);
 #endif
 #ifdef SHEEN
     out.sheen = layers.sheen * sample_dfg(out.n_dot_v, layers.sheen_roughness).z;
@@ -235,8 +237,8 @@ fn evaluate_brdf(surface: Surface, terms: BrdfTerms, to_eye: vec3f, to_light: ve
     let dielectric = schlick_fresnel(dielectric_fresnel(surface), v_dot_h);
     let metal = schlick_fresnel(metal_fresnel(surface), v_dot_h);
     var fresnel = mix(dielectric, metal, surface.metallic);
-#ifdef FILM
-    fresnel = mix(fresnel, terms.film, surface.layers.film);
+#ifdef IRIDESCENCE
+    fresnel = mix(fresnel, terms.film, surface.layers.iridescence);
 #endif
 #ifdef ANISOTROPY
     let lobe = anisotropic_ggx_lobe(surface, to_eye, to_light, half_vector);
@@ -259,10 +261,10 @@ fn evaluate_brdf(surface: Surface, terms: BrdfTerms, to_eye: vec3f, to_light: ve
     radiance += surface.layers.sheen * (sheen * terms.coat_attenuation * n_dot_l);
 #endif
 #ifdef CLEARCOAT
-    let coat_normal = surface.layers.coat_normal;
+    let coat_normal = surface.layers.clearcoat_normal;
     let coat_ends = Fresnel(vec3f(DIELECTRIC_F0), 1.0);
-    let coat_fresnel = surface.layers.coat * schlick_fresnel(coat_ends, v_dot_h);
-    let coat_roughness = surface.layers.coat_roughness;
+    let coat_fresnel = surface.layers.clearcoat * schlick_fresnel(coat_ends, v_dot_h);
+    let coat_roughness = surface.layers.clearcoat_roughness;
     let coat_lobe = ggx_lobe(coat_normal, coat_roughness, to_eye, to_light, half_vector);
     radiance += coat_fresnel * coat_lobe * saturate(dot(coat_normal, to_light));
 #endif

@@ -7,7 +7,7 @@
 #import common::color::HALF_MAX
 #import common::view::view
 #import lighting::interiors::buildings
-#import reflections::boxes::blend_reflection_probes
+#import reflections::probes::blend_reflection_probes
 #import shading::brdf::{BrdfTerms, anisotropy_tangent, clamped_sampler}
 #import shading::surface::{ShadingPoint, Surface}
 #import volumes::gather::gather_probes
@@ -16,9 +16,9 @@ struct Environment {
     // This converts the map's values to nits.
     scale: vec3f,
     last_mip: f32,
-    // The background shows this mip, multiplied by `backdrop_scale`.
-    backdrop_mip: f32,
-    backdrop_scale: f32,
+    // The background shows this mip, multiplied by `background_scale`.
+    background_mip: f32,
+    background_scale: f32,
 }
 
 @group(0) @binding(20) var<uniform> environment: Environment;
@@ -37,8 +37,8 @@ fn sample_environment(direction: vec3f, mip: f32) -> vec3f {
 
 // Returns the exposed radiance of the background.
 fn environment_background(direction: vec3f) -> vec3f {
-    let texel_radiance = sample_environment(direction, environment.backdrop_mip);
-    let radiance = texel_radiance * environment.backdrop_scale;
+    let texel_radiance = sample_environment(direction, environment.background_mip);
+    let radiance = texel_radiance * environment.background_scale;
     return min(radiance * view.exposure, vec3f(HALF_MAX));
 }
 
@@ -111,8 +111,9 @@ fn indirect_light(surface: Surface, point: ShadingPoint) -> IndirectLight {
     distant.sheen = sheen * environment.scale;
 #endif
 #ifdef CLEARCOAT
-    let coat_normal = surface.layers.coat_normal;
-    distant.coat = prefiltered_radiance(coat_normal, surface.layers.coat_roughness, point.to_eye);
+    let coat_normal = surface.layers.clearcoat_normal;
+    distant.coat =
+        prefiltered_radiance(coat_normal, surface.layers.clearcoat_roughness, point.to_eye);
 #endif
     var out = distant;
 #ifdef INTERIORS
@@ -121,7 +122,7 @@ fn indirect_light(surface: Surface, point: ShadingPoint) -> IndirectLight {
         out = IndirectLight(ambient, ambient, ambient, ambient, ambient);
     }
 #endif
-#ifdef VOLUMES
+#ifdef PROBE_VOLUMES
     let eye_offset = point.to_eye * length(point.position);
     let probe_light = gather_probes(point.position, point.normal, eye_offset, surface.normal, axis);
     let remaining = 1.0 - probe_light.weight;
@@ -135,11 +136,13 @@ fn indirect_light(surface: Surface, point: ShadingPoint) -> IndirectLight {
     out.behind = out.behind * remaining + probe_light.diffuse.rgb;
     out.sheen = out.sheen * remaining + probe_light.diffuse.rgb;
 #endif
-#ifdef PROBES
+#ifdef REFLECTION_PROBES
     out.specular = blend_reflection_probes(point, axis, surface.roughness, out.specular);
 #ifdef CLEARCOAT
-    let coat_axis = dominant_direction(coat_normal, surface.layers.coat_roughness, point.to_eye);
-    out.coat = blend_reflection_probes(point, coat_axis, surface.layers.coat_roughness, out.coat);
+    let coat_axis =
+        dominant_direction(coat_normal, surface.layers.clearcoat_roughness, point.to_eye);
+    out.coat =
+        blend_reflection_probes(point, coat_axis, surface.layers.clearcoat_roughness, out.coat);
 #endif
 #endif
     return out;
@@ -161,7 +164,7 @@ fn evaluate_indirect(surface: Surface, terms: BrdfTerms, point: ShadingPoint) ->
     // Screen-space rays bring the light of what they hit, in place of the distant light it hides.
     var diffuse_bounce = vec3f(0.0);
     var specular_bounce = vec3f(0.0);
-#ifdef BOUNCE
+#ifdef SSGI
     let bounce = textureLoad(screen_bounce, vec2u(point.pixel), 0);
     let unoccluded = saturate(1.0 - bounce.a);
     let unoccluded_specular = specular_occlusion(unoccluded, terms.n_dot_v, surface.roughness);
@@ -173,14 +176,14 @@ fn evaluate_indirect(surface: Surface, terms: BrdfTerms, point: ShadingPoint) ->
 #endif
     var specular = indirect.specular * glossy_visibility + specular_bounce;
     var coat = indirect.coat * glossy_visibility + specular_bounce;
-#ifdef REFLECTIONS
+#ifdef SSR
     // If the surface has a clear coat, the reflections were traced for the coat.
     let reflection = textureLoad(screen_reflections, vec2u(point.pixel), 0);
     let hit_fraction = saturate(reflection.a);
     let miss_visibility = min(glossy_visibility, vec3f(1.0 - hit_fraction));
     let traced = reflection.rgb / view.exposure + specular_bounce * (1.0 - hit_fraction);
     let with_reflections = indirect.specular * miss_visibility + traced;
-    specular = select(with_reflections, specular, surface.layers.coat > 0.0);
+    specular = select(with_reflections, specular, surface.layers.clearcoat > 0.0);
     coat = indirect.coat * miss_visibility + traced;
 #endif
     let irradiance = indirect.diffuse * diffuse_visibility + diffuse_bounce;

@@ -6,16 +6,18 @@
 #import common::octahedral::normalize_or
 #import common::view::{relative_position, view, view_ray}
 #import debug::colors::{debug_color, has_debug_color}
-#import geometry::corner::find_cluster_vertex
 #import geometry::page::vertex_address
-#import geometry::placed::{load_posed_vertex, previous_position, transform_vertex}
-#import geometry::tables::{ABSENT, InstanceRow, linear_part, load_instance, meshes, unpack_instance}
+#import geometry::tables::{
+    ABSENT, PackedInstance, linear_part, load_instance, meshes, unpack_instance,
+}
+#import geometry::vertex_pulling::find_cluster_vertex
+#import geometry::vertex_transform::{load_posed_vertex, previous_position, transform_vertex}
 #import graph::run::FragmentGeometry
 #import shading::material::{MaterialSample, evaluate_material, material}
-#import shading::relief::{surface_gradient_basis, trace_parallax}
+#import shading::parallax::{surface_gradient_basis, trace_parallax}
 #import shading::strands::apply_hair_strands
 
-@group(0) @binding(8) var<storage> last_instances: array<InstanceRow>;
+@group(0) @binding(8) var<storage> last_instances: array<PackedInstance>;
 
 struct Varyings {
     @builtin(position) @invariant clip: vec4f,
@@ -31,7 +33,7 @@ struct Varyings {
 #ifdef MOTION
     @location(5) last_clip: vec4f,
 #endif
-#ifdef SAMPLES
+#ifdef MSAA
     @location(6) @interpolate(perspective, centroid) position: vec3f,
 #endif
 #ifdef GRAPH
@@ -55,7 +57,7 @@ fn pull_vertex(index: u32, instance_index: u32) -> Varyings {
     let transformed = transform_vertex(instance, posed);
     let position = transformed.position;
     out.clip = view.clip_from_relative * vec4f(position, 1.0);
-#ifdef SAMPLES
+#ifdef MSAA
     out.position = position;
 #endif
 #ifdef GRAPH
@@ -77,7 +79,7 @@ fn pull_vertex(index: u32, instance_index: u32) -> Varyings {
 #ifdef MOTION
     let last_instance = unpack_instance(last_instances[cluster.instance]);
     let last_position = previous_position(last_instance, posed);
-    out.last_clip = view.last_clip_from_relative * vec4f(last_position, 1.0);
+    out.last_clip = view.previous_clip_from_relative * vec4f(last_position, 1.0);
 #endif
     return out;
 }
@@ -113,7 +115,7 @@ fn evaluate_fragment(in: Varyings, is_front: bool) -> MaterialSample {
 #ifdef TEXTURED
     var uvs = in.uvs;
     var normal = in.normal;
-#ifdef RELIEF
+#ifdef PARALLAX
     if material.relief_depth > 0.0 {
         let base_normal = normalize_or(normal, -view.forward);
         let parallax = trace_parallax(uvs, base_normal, view_ray(in.clip.xy), gradients);
@@ -136,7 +138,7 @@ fn evaluate_fragment(in: Varyings, is_front: bool) -> MaterialSample {
     evaluated.surface.layers.curvature = 0.5 * abs(trace);
 #endif
     evaluated.surface.normal *= select(-1.0, 1.0, is_front);
-    evaluated.surface.layers.coat_normal *= select(-1.0, 1.0, is_front);
+    evaluated.surface.layers.clearcoat_normal *= select(-1.0, 1.0, is_front);
     return evaluated;
 }
 

@@ -28,7 +28,7 @@ struct Light {
     inverse_range: f32,
     // The light travels in this direction.
     direction: vec3f,
-    directional: u32,
+    is_directional: u32,
     // This is in lux for a directional light, nits for a rectangle, and otherwise candela.
     intensity: vec3f,
     // The cone's fade is saturate(cosine * cone_scale + cone_offset) squared.
@@ -37,18 +37,18 @@ struct Light {
     // This is in metres, or for a directional light the tangent of its angular radius.
     radius: f32,
     // The light affects the buildings numbered from x to y. 0 means outdoors.
-    scope: vec2u,
+    building_range: vec2u,
     // These locate its shadow maps: cascades, one map, or six cube faces.
-    first_map: u32,
-    maps: u32,
+    first_shadow_map: u32,
+    shadow_map_count: u32,
     // X is where its profile starts, and Y is the number of half planes, or 0 if it has none.
     profile: vec2u,
     // These axes are a rectangle's half sides, and otherwise orient the profile.
     x_axis: vec3f,
-    rectangle: u32,
+    is_rectangle: u32,
     y_axis: vec3f,
     // This is 1 if clouds cast shadows in its light.
-    clouded: u32,
+    has_cloud_shadows: u32,
 }
 
 @group(0) @binding(24) var<storage> lights: array<Light>;
@@ -83,29 +83,36 @@ fn sample_profile(light: Light, direction: vec3f) -> f32 {
 
 // Returns the fraction of each colour of a light that its shadow maps let through.
 fn shadow_factor(light: Light, point: ShadingPoint, to_light: vec3f) -> vec3f {
-    let is_sun = light.directional != 0u;
-    var map = select(0u, cube_face(-to_light), light.maps == 6u);
+    let is_sun = light.is_directional != 0u;
+    var map = select(0u, cube_face(-to_light), light.shadow_map_count == 6u);
     var tint = vec3f(1.0);
     if is_sun {
-        map = cascade_at(light.first_map, light.maps, point);
-        if view.debug == DEBUG_CASCADES && map < light.maps {
+        map = cascade_at(light.first_shadow_map, light.shadow_map_count, point);
+        if view.debug_view == DEBUG_CASCADES && map < light.shadow_map_count {
             tint = hue_to_rgb(select(f32(map) / 3.0, 1.0 / 6.0, map == 3u));
         }
     }
-    if map == light.maps || (point.flags & RECEIVES_SHADOWS) == 0u {
+    if map == light.shadow_map_count || (point.flags & RECEIVES_SHADOWS) == 0u {
         return tint;
     }
-#ifdef TINTED
-    tint *= shadow_tint(light.first_map + map, is_sun, point.position);
+#ifdef COLORED_SHADOWS
+    tint *= shadow_tint(light.first_shadow_map + map, is_sun, point.position);
 #endif
-    return tint * shadow_visibility(light.first_map + map, is_sun, light.radius, point, to_light);
+    return tint * shadow_visibility(
+        light.first_shadow_map + map,
+        is_sun,
+        light.radius,
+        point,
+        to_light,
+    );
 }
 
 // Applies a light's range, cone, profile and cloud shadows, but not its shadow maps.
 fn incident_light(light: Light, point: ShadingPoint) -> IncidentLight {
     var to_light = -light.direction;
-    var attenuation = f32(light.scope.x <= point.building && point.building <= light.scope.y);
-    if light.directional == 0u {
+    var attenuation =
+        f32(light.building_range.x <= point.building && point.building <= light.building_range.y);
+    if light.is_directional == 0u {
         let offset = light.position - point.position;
         let distance_squared = max(dot(offset, offset), MIN_DISTANCE_SQUARED);
         to_light = offset * inverseSqrt(distance_squared);
@@ -113,16 +120,16 @@ fn incident_light(light: Light, point: ShadingPoint) -> IncidentLight {
         let cone = saturate(dot(light.direction, -to_light) * light.cone_scale + light.cone_offset);
         let window = saturate(1.0 - range_ratio_squared * range_ratio_squared);
         // A rectangle's falloff comes from its solid angle instead.
-        let divisor = select(distance_squared, 1.0, light.rectangle != 0u);
+        let divisor = select(distance_squared, 1.0, light.is_rectangle != 0u);
         attenuation *= window * cone * cone / divisor;
-#ifdef PROFILES
+#ifdef IES_PROFILES
         if light.profile.y != 0u {
             attenuation *= sample_profile(light, -to_light);
         }
 #endif
     }
 #ifdef SKY
-    if light.clouded != 0u {
+    if light.has_cloud_shadows != 0u {
         attenuation *= cloud_shadow(point.position);
     }
 #endif
@@ -138,8 +145,8 @@ fn evaluate_light(light: Light, surface: Surface, terms: BrdfTerms, point: Shadi
         return vec3f(0.0);
     }
     var radiance = evaluate_brdf(surface, terms, point.to_eye, to_light);
-#ifdef RECTANGLES
-    if light.rectangle != 0u {
+#ifdef AREA_LIGHTS
+    if light.is_rectangle != 0u {
         let offset = light.position - point.position;
         // Hair treats the rectangle as a point light with the same solid angle.
         let area = 4.0 * cross(light.x_axis, light.y_axis);
@@ -152,7 +159,7 @@ fn evaluate_light(light: Light, surface: Surface, terms: BrdfTerms, point: Shadi
 #endif
     radiance *= light.intensity * attenuation;
 #ifdef SHADOWS
-    if light.maps != 0u && any(radiance > vec3f(0.0)) {
+    if light.shadow_map_count != 0u && any(radiance > vec3f(0.0)) {
         // Transmitted light looks up its shadow on the side that it falls on.
         var receiver = point;
         let is_translucent = surface.scattering > 0.0 || is_hair(surface);
@@ -160,9 +167,10 @@ fn evaluate_light(light: Light, surface: Surface, terms: BrdfTerms, point: Shadi
         radiance *= shadow_factor(light, receiver, to_light);
     }
 #endif
-#ifdef CONTACT
-    let is_sun = light.directional != 0u;
-    let wants_contact = (is_sun || light.maps == 0u) && (point.flags & RECEIVES_SHADOWS) != 0u;
+#ifdef CONTACT_SHADOWS
+    let is_sun = light.is_directional != 0u;
+    let wants_contact =
+        (is_sun || light.shadow_map_count == 0u) && (point.flags & RECEIVES_SHADOWS) != 0u;
     if wants_contact && any(radiance > vec3f(0.0)) && dot(point.normal, to_light) > 0.0 {
         let to_bulb = distance(light.position, point.position) - 2.5 * light.radius;
         radiance *= contact_shadow(point, to_light, select(to_bulb, 1e30, is_sun));
@@ -173,7 +181,7 @@ fn evaluate_light(light: Light, surface: Surface, terms: BrdfTerms, point: Shadi
 
 // Returns the fraction of a light that reaches a point `water_depth` metres under the sea.
 fn underwater_attenuation(light: Light, point: ShadingPoint, water_depth: f32) -> vec3f {
-    if light.directional == 0u {
+    if light.is_directional == 0u {
         return local_light_transmittance(light.position - point.position, water_depth);
     }
     let filter_size = 1.5 * pixel_footprint(point.position);

@@ -39,12 +39,12 @@ const WRAP_MIRROR: u32 = 2u;
 
 struct TextureSlot {
     // These are the two columns of the UV transform.
-    columns: vec4f,
+    uv_transform: vec4f,
     offset: vec2f,
     uv_set: u32,
     // Bit 0 is set if the slot has a texture. Bits 1 to 2 hold the wrap mode of U, and bits 3 to 4
     // that of V: 0 repeats, 1 clamps and 2 mirrors.
-    present: u32,
+    flags: u32,
 }
 
 struct Material {
@@ -60,7 +60,7 @@ struct Material {
     min_roughness: f32,
     unlit: u32,
     // This is 1 if the forward path lights the material even though it is in the G-buffer.
-    layered: u32,
+    is_forward_shaded: u32,
     specular_color: vec3f,
     ior: f32,
     sheen: vec3f,
@@ -69,32 +69,32 @@ struct Material {
     absorption: vec3f,
     transmission: f32,
     thickness: f32,
-    coat: f32,
-    coat_roughness: f32,
-    coat_normal_scale: f32,
+    clearcoat: f32,
+    clearcoat_roughness: f32,
+    clearcoat_normal_scale: f32,
     anisotropy: f32,
     anisotropy_rotation: f32,
-    film: f32,
-    film_ior: f32,
-    film_nanometres: vec2f,
-    scattering: f32,
+    iridescence: f32,
+    iridescence_ior: f32,
+    iridescence_thickness: vec2f,
+    diffuse_transmission: f32,
     overlay_count: u32,
     overlays: array<Overlay, 8>,
     subsurface: vec3f,
     // This is 1 if light sources stand in for the material's emission.
-    has_lights: u32,
+    emits_through_lights: u32,
     hair_direction: f32,
     hair_tilt: f32,
     hair_variation: f32,
     // This is 0 if the material is not hair.
     hair_strands: f32,
     // This indexes the scene's images, and is negative if there is no strand ID map.
-    hair_identity: i32,
+    hair_id_map: i32,
     relief_map: u32,
     relief_depth: f32,
-    blends: u32,
+    is_blended: u32,
     // See the field of the same name in `Layers`.
-    scattering_color: vec4f,
+    diffuse_transmission_color: vec4f,
     flat_shaded: u32,
     ignores_vertex_colors: u32,
 }
@@ -118,13 +118,13 @@ struct Material {
 
 fn slot_uv(slot: TextureSlot, uvs: vec4f) -> vec2f {
     let uv = select(uvs.xy, uvs.zw, slot.uv_set == 1u);
-    return slot.columns.xy * uv.x + slot.columns.zw * uv.y + slot.offset;
+    return slot.uv_transform.xy * uv.x + slot.uv_transform.zw * uv.y + slot.offset;
 }
 
 // Samples a slot's texture, or returns white if the slot is empty.
 fn sample_slot(index: u32, map: texture_2d<f32>, map_sampler: sampler, uvs: vec4f) -> vec4f {
     let slot = material.slots[index];
-    if slot.present == 0u {
+    if slot.flags == 0u {
         return vec4f(1.0);
     }
     return textureSampleBias(map, map_sampler, slot_uv(slot, uvs), view.mip_bias);
@@ -135,27 +135,27 @@ fn sample_slot(index: u32, map: texture_2d<f32>, map_sampler: sampler, uvs: vec4
 @group(1) @binding(17) var specular_color_map: texture_2d<f32>;
 @group(1) @binding(18) var transmission_map: texture_2d<f32>;
 @group(1) @binding(19) var thickness_map: texture_2d<f32>;
-@group(1) @binding(20) var coat_map: texture_2d<f32>;
-@group(1) @binding(21) var coat_roughness_map: texture_2d<f32>;
-@group(1) @binding(22) var coat_normal_map: texture_2d<f32>;
+@group(1) @binding(20) var clearcoat_map: texture_2d<f32>;
+@group(1) @binding(21) var clearcoat_roughness_map: texture_2d<f32>;
+@group(1) @binding(22) var clearcoat_normal_map: texture_2d<f32>;
 @group(1) @binding(23) var sheen_map: texture_2d<f32>;
 @group(1) @binding(24) var sheen_roughness_map: texture_2d<f32>;
 @group(1) @binding(25) var anisotropy_map: texture_2d<f32>;
-@group(1) @binding(26) var grain_map: texture_2d<f32>;
-@group(1) @binding(27) var film_map: texture_2d<f32>;
-@group(1) @binding(28) var film_thickness_map: texture_2d<f32>;
-@group(1) @binding(30) var scattering_map: texture_2d<f32>;
-@group(1) @binding(31) var scattering_color_map: texture_2d<f32>;
+@group(1) @binding(26) var anisotropy_direction_map: texture_2d<f32>;
+@group(1) @binding(27) var iridescence_map: texture_2d<f32>;
+@group(1) @binding(28) var iridescence_thickness_map: texture_2d<f32>;
+@group(1) @binding(30) var diffuse_transmission_map: texture_2d<f32>;
+@group(1) @binding(31) var diffuse_transmission_color_map: texture_2d<f32>;
 
 // Many GPUs bind only 16 samplers, so the layers share one that repeats, and the other wrap modes
 // are emulated here.
 fn sample_layer(index: u32, map: texture_2d<f32>, uvs: vec4f) -> vec4f {
     let slot = material.slots[index];
-    if slot.present == 0u {
+    if slot.flags == 0u {
         return vec4f(1.0);
     }
     let uv = slot_uv(slot, uvs);
-    let wrap_modes = (vec2u(slot.present) >> vec2u(1u, 3u)) & vec2u(3u);
+    let wrap_modes = (vec2u(slot.flags) >> vec2u(1u, 3u)) & vec2u(3u);
     let edge = 0.5 / vec2f(textureDimensions(map));
     let mirrored = 1.0 - abs(fract(uv * 0.5) * 2.0 - 1.0);
     let folded = clamp(select(uv, mirrored, wrap_modes == vec2u(WRAP_MIRROR)), edge, 1.0 - edge);
@@ -178,19 +178,19 @@ fn evaluate_layers(normal: vec3f, tangent: vec4f, uvs: vec4f) -> Layers {
     let amplitude = (material.ior - 1.0) / (material.ior + 1.0);
     var layers: Layers;
     layers.reflectance = material.specular_color * amplitude * amplitude;
-    layers.coat = material.coat;
-    layers.coat_normal = normal;
-    layers.coat_roughness = material.coat_roughness;
+    layers.clearcoat = material.clearcoat;
+    layers.clearcoat_normal = normal;
+    layers.clearcoat_roughness = material.clearcoat_roughness;
     layers.sheen = material.sheen;
     layers.sheen_roughness = material.sheen_roughness;
     layers.anisotropy = material.anisotropy;
-    layers.film = material.film;
-    layers.film_ior = material.film_ior;
-    layers.film_nanometres = material.film_nanometres.y;
+    layers.iridescence = material.iridescence;
+    layers.iridescence_ior = material.iridescence_ior;
+    layers.iridescence_thickness = material.iridescence_thickness.y;
     layers.transmission = material.transmission;
     layers.thickness = material.thickness;
     layers.subsurface = material.subsurface;
-    layers.scattering_color = material.scattering_color;
+    layers.scattering_color = material.diffuse_transmission_color;
     var direction = vec2f(1.0, 0.0);
 #ifdef TEXTURED
 #ifdef LAYER_MAPS
@@ -202,15 +202,15 @@ fn evaluate_layers(normal: vec3f, tangent: vec4f, uvs: vec4f) -> Layers {
     layers.thickness *= sample_layer(SLOT_THICKNESS, thickness_map, uvs).r;
 #endif
 #ifdef CLEARCOAT
-    layers.coat *= sample_layer(SLOT_COAT, coat_map, uvs).r;
-    layers.coat_roughness *= sample_layer(SLOT_COAT_ROUGHNESS, coat_roughness_map, uvs).r;
-    if material.slots[SLOT_COAT_NORMAL].present != 0u {
-        let coat_texel = sample_layer(SLOT_COAT_NORMAL, coat_normal_map, uvs).xy;
-        layers.coat_normal = apply_normal_map(
+    layers.clearcoat *= sample_layer(SLOT_COAT, clearcoat_map, uvs).r;
+    layers.clearcoat_roughness *= sample_layer(SLOT_COAT_ROUGHNESS, clearcoat_roughness_map, uvs).r;
+    if material.slots[SLOT_COAT_NORMAL].flags != 0u {
+        let coat_texel = sample_layer(SLOT_COAT_NORMAL, clearcoat_normal_map, uvs).xy;
+        layers.clearcoat_normal = apply_normal_map(
             normal,
             tangent,
             coat_texel,
-            material.coat_normal_scale,
+            material.clearcoat_normal_scale,
         );
     }
 #endif
@@ -220,19 +220,21 @@ fn evaluate_layers(normal: vec3f, tangent: vec4f, uvs: vec4f) -> Layers {
 #endif
 #ifdef ANISOTROPY
     layers.anisotropy *= sample_layer(SLOT_ANISOTROPY, anisotropy_map, uvs).r;
-    if material.slots[SLOT_ANISOTROPY_DIRECTION].present != 0u {
-        direction = sample_layer(SLOT_ANISOTROPY_DIRECTION, grain_map, uvs).xy * 2.0 - 1.0;
+    if material.slots[SLOT_ANISOTROPY_DIRECTION].flags != 0u {
+        direction =
+            sample_layer(SLOT_ANISOTROPY_DIRECTION, anisotropy_direction_map, uvs).xy * 2.0 - 1.0;
     }
 #endif
 #ifdef DIFFUSE_TRANSMISSION
-    let scattering_color = sample_layer(SLOT_SCATTERING_COLOR, scattering_color_map, uvs).rgb;
+    let scattering_color =
+        sample_layer(SLOT_SCATTERING_COLOR, diffuse_transmission_color_map, uvs).rgb;
     layers.scattering_color *= vec4f(scattering_color, 1.0);
 #endif
-#ifdef FILM
-    layers.film *= sample_layer(SLOT_FILM, film_map, uvs).r;
-    let film_thickness = sample_layer(SLOT_FILM_THICKNESS, film_thickness_map, uvs).r;
-    let thickness_range = material.film_nanometres;
-    layers.film_nanometres = mix(thickness_range.x, thickness_range.y, film_thickness);
+#ifdef IRIDESCENCE
+    layers.iridescence *= sample_layer(SLOT_FILM, iridescence_map, uvs).r;
+    let film_thickness = sample_layer(SLOT_FILM_THICKNESS, iridescence_thickness_map, uvs).r;
+    let thickness_range = material.iridescence_thickness;
+    layers.iridescence_thickness = mix(thickness_range.x, thickness_range.y, film_thickness);
 #endif
 #endif
 #endif
@@ -240,7 +242,7 @@ fn evaluate_layers(normal: vec3f, tangent: vec4f, uvs: vec4f) -> Layers {
     let bitangent = cross(normal, tangent.xyz) * tangent.w;
     let rotated = mat2x2f(rotation, perpendicular(rotation)) * direction;
     layers.anisotropy_direction = mat2x3f(tangent.xyz, bitangent) * rotated;
-    layers.coat_normal = normalize_or(layers.coat_normal, -view.forward);
+    layers.clearcoat_normal = normalize_or(layers.clearcoat_normal, -view.forward);
     return layers;
 }
 
@@ -262,13 +264,13 @@ fn evaluate_material(
     surface.roughness = material.roughness;
     surface.metallic = material.metallic;
     surface.specular = material.specular;
-    surface.scattering = material.scattering;
+    surface.scattering = material.diffuse_transmission;
     surface.occlusion = 1.0;
     surface.emission = material.emissive;
     surface.layers = evaluate_layers(normal, tangent, uvs);
 #ifdef TEXTURED
     color *= sample_slot(SLOT_BASE_COLOR, base_color_map, base_color_sampler, uvs);
-    if material.slots[SLOT_NORMAL].present != 0u {
+    if material.slots[SLOT_NORMAL].flags != 0u {
         let normal_texel = sample_slot(SLOT_NORMAL, normal_map, normal_sampler, uvs).xy;
         surface.normal = apply_normal_map(normal, tangent, normal_texel, material.normal_scale);
     }
@@ -284,7 +286,7 @@ fn evaluate_material(
 #ifdef LAYER_MAPS
     surface.specular *= sample_layer(SLOT_SPECULAR, specular_map, uvs).r;
 #ifdef DIFFUSE_TRANSMISSION
-    surface.scattering *= sample_layer(SLOT_SCATTERING, scattering_map, uvs).r;
+    surface.scattering *= sample_layer(SLOT_SCATTERING, diffuse_transmission_map, uvs).r;
 #endif
 #endif
 #endif

@@ -11,7 +11,7 @@ struct Overlay {
     corner: vec2f,
     scale: vec2f,
     // X is the roughness and Y the metalness. A negative value keeps the surface's.
-    finish: vec2f,
+    roughness_metallic: vec2f,
     // X is the colour map and Y the mask. A negative index means that there is none.
     images: vec2i,
     repeat: u32,
@@ -46,8 +46,9 @@ fn apply_overlay(base: Surface, overlay: Overlay, uvs: vec4f) -> Surface {
     let is_inside = overlay.repeat != 0u || all(uv == saturate(uv));
     let mask = sample_scene_image(overlay.images.y, mesh_uv, any(mesh_uv != saturate(mesh_uv))).a;
     let coverage = color.a * mask * f32(is_inside);
-    let weights = coverage * step(vec2f(0.0), overlay.finish);
-    let roughness_metallic = mix(vec2f(base.roughness, base.metallic), overlay.finish, weights);
+    let weights = coverage * step(vec2f(0.0), overlay.roughness_metallic);
+    let roughness_metallic =
+        mix(vec2f(base.roughness, base.metallic), overlay.roughness_metallic, weights);
     var out = base;
     out.albedo = mix(base.albedo, color.rgb, coverage);
     out.roughness = roughness_metallic.x;

@@ -85,7 +85,8 @@ fn evaluate_rectangle_light(
     reflected += terms.single_scatter * (terms.base_attenuation * specular);
 #ifdef CLEARCOAT
     let layers = surface.layers;
-    let coat_specular = integrate_ggx(corners, layers.coat_normal, layers.coat_roughness, to_eye);
+    let coat_specular =
+        integrate_ggx(corners, layers.clearcoat_normal, layers.clearcoat_roughness, to_eye);
     reflected += terms.coat * coat_specular;
 #endif
     return reflected;

@@ -19,8 +19,8 @@ fn apply_hair_strands(card: Surface, uv: vec2f, gradients: mat2x3f) -> Surface {
     let strand_hash = pcg_hash(bitcast<u32>(i32(floor(strand_uv.y))));
     let signed_random = f32(strand_hash >> 8u) / 8388608.0 - 1.0;
     let generated_id = signed_random * saturate(1.5 - length(derivatives[1]));
-    let mapped_id = sample_scene_image(material.hair_identity, uv, true).a * 2.0 - 1.0;
-    let strand_id = select(generated_id, mapped_id, material.hair_identity >= 0);
+    let mapped_id = sample_scene_image(material.hair_id_map, uv, true).a * 2.0 - 1.0;
+    let strand_id = select(generated_id, mapped_id, material.hair_id_map >= 0);
     let variation = strand_id * material.hair_variation;
     var surface = card;
     if material.hair_strands > 0.0 {

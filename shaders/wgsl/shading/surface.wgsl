@@ -6,18 +6,18 @@
 struct Layers {
     // This is the dielectric's reflectance at normal incidence (F0).
     reflectance: vec3f,
-    coat: f32,
-    coat_normal: vec3f,
-    coat_roughness: f32,
+    clearcoat: f32,
+    clearcoat_normal: vec3f,
+    clearcoat_roughness: f32,
     sheen: vec3f,
     sheen_roughness: f32,
     // Highlights stretch along this direction.
     anisotropy_direction: vec3f,
     anisotropy: f32,
     // These describe the thin film that causes iridescence.
-    film: f32,
-    film_ior: f32,
-    film_nanometres: f32,
+    iridescence: f32,
+    iridescence_ior: f32,
+    iridescence_thickness: f32,
     transmission: f32,
     // This is in the mesh's units.
     thickness: f32,

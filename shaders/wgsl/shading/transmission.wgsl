@@ -9,7 +9,7 @@
 #import shading::surface::{ShadingPoint, Surface}
 
 // This is the opaque scene, with mips for rough refraction.
-@group(0) @binding(26) var behind: texture_2d<f32>;
+@group(0) @binding(26) var opaque_scene: texture_2d<f32>;
 
 // Returns the exposed light that comes through a surface from behind it.
 fn transmitted_light(surface: Surface, point: ShadingPoint, instance_scale: f32) -> vec3f {
@@ -21,6 +21,6 @@ fn transmitted_light(surface: Surface, point: ShadingPoint, instance_scale: f32)
     // A microfacet bends light by its tilt times the change in the index of refraction.
     let blur = surface.roughness * surface.roughness * saturate(material.ior - 1.0) * view.size.y;
     let mip = log2(max(blur, 1.0));
-    let light = textureSampleLevel(behind, clamped_sampler, pixel / view.size, mip).rgb;
+    let light = textureSampleLevel(opaque_scene, clamped_sampler, pixel / view.size, mip).rgb;
     return light * exp(-material.absorption * thickness);
 }

@@ -12,12 +12,12 @@ const CONTACT_STEPS: u32 = 16u;
 // Returns the fraction of a light that nearby geometry lets through. `light_distance` is the
 // distance to the light, or to the glowing mesh around it.
 fn contact_shadow(point: ShadingPoint, to_light: vec3f, light_distance: f32) -> f32 {
-    let max_distance = clamp(0.8 * light_distance, 0.0, view.contact);
+    let max_distance = clamp(0.8 * light_distance, 0.0, view.contact_shadow_length);
     let origin = point.position + point.normal * pixel_footprint(point.position);
     let ray = project_ray(origin, to_light * max_distance);
-    let noise = select(0.5, pixel_noise(point.pixel).x, view.sample > 0.0);
+    let noise = select(0.5, pixel_noise(point.pixel).x, view.accumulated_frames > 0.0);
     let source = RaySource(point.position, point.normal);
-    let thickness = 0.5 * view.contact;
+    let thickness = 0.5 * view.contact_shadow_length;
     for (var index = 0u; index < CONTACT_STEPS; index++) {
         let t = (f32(index) + noise) / f32(CONTACT_STEPS);
         let sample = ray.start + ray.delta * t;

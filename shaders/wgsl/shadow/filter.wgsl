@@ -2,8 +2,8 @@
 
 // Looks up shadow maps by percentage-closer filtering (Reeves and others, 1987), or with PCSS by
 // percentage-closer soft shadows (Fernando, 2005). Taps lie in the receiver's plane, so a wide
-// filter needs no extra bias. With MOMENTS the maps are moment shadow maps, which are blurred
-// already.
+// filter needs no extra bias. With MOMENT_SHADOWS the maps are moment shadow maps, which are
+// blurred already.
 
 #import common::moments::reconstruct_from_moments
 #import common::noise::{pixel_noise, tangent_basis, vogel_disc}
@@ -14,9 +14,9 @@
 struct ShadowMap {
     clip_from_relative: mat4x4f,
     // A texel spans this many metres. For a local light, that is for each metre of depth.
-    texel: f32,
+    texel_size: f32,
     // A cascade ends at this depth from the eye.
-    reach: f32,
+    cascade_end: f32,
     // A cascade's depth range covers this many metres. For a local light, the depth plus this value
     // is proportional to one over the distance.
     depth_scale: f32,
@@ -24,18 +24,18 @@ struct ShadowMap {
     // This is the error of the camera's level of detail, in pixels.
     error_px: f32,
     // This maps the receivers' depths to the range from -1 to 1. See `warp_depth`.
-    window: vec2f,
+    depth_warp: vec2f,
 }
 
 @group(0) @binding(44) var<storage> shadow_maps: array<ShadowMap>;
 @group(0) @binding(45) var sun_maps: texture_depth_2d_array;
-@group(0) @binding(46) var lamp_maps: texture_depth_2d_array;
+@group(0) @binding(46) var local_light_maps: texture_depth_2d_array;
 @group(0) @binding(47) var shadow_sampler: sampler_comparison;
 @group(0) @binding(110) var sun_moments: texture_2d_array<f32>;
-@group(0) @binding(111) var lamp_moments: texture_2d_array<f32>;
+@group(0) @binding(111) var local_light_moments: texture_2d_array<f32>;
 // These hold the colour that translucent casters absorb in front of the first opaque one.
 @group(0) @binding(112) var sun_tints: texture_2d_array<f32>;
-@group(0) @binding(113) var lamp_tints: texture_2d_array<f32>;
+@group(0) @binding(113) var local_light_tints: texture_2d_array<f32>;
 
 const PCF_TAPS: u32 = 6u;
 
@@ -62,7 +62,7 @@ fn sample_shadow_compare(is_sun: bool, layer: u32, coords: vec3f) -> f32 {
             max(coords.z, 0.0),
         );
     }
-    return textureSampleCompareLevel(lamp_maps, shadow_sampler, coords.xy, layer, coords.z);
+    return textureSampleCompareLevel(local_light_maps, shadow_sampler, coords.xy, layer, coords.z);
 }
 
 // Maps a shadow map's depth to the range from -1 to 1, linearly in the distance from the light.
@@ -96,9 +96,9 @@ fn moment_visibility(map: ShadowMap, is_sun: bool, coords: vec3f) -> f32 {
     if is_sun {
         moments = sample_bilinear(sun_moments, map.layer, coords.xy);
     } else {
-        moments = sample_bilinear(lamp_moments, map.layer, coords.xy);
+        moments = sample_bilinear(local_light_moments, map.layer, coords.xy);
     }
-    let depth = warp_depth(coords.z, is_sun, map.window);
+    let depth = warp_depth(coords.z, is_sun, map.depth_warp);
     let occlusion = reconstruct_from_moments(moments, depth, MOMENT_BIAS).in_front;
     return saturate(1.0 - BLEED_REDUCTION * occlusion);
 }
@@ -110,7 +110,7 @@ fn shadow_tint(index: u32, is_sun: bool, position: vec3f) -> vec3f {
     if is_sun {
         return 1.0 - textureSampleLevel(sun_tints, clamped_sampler, uv, map.layer, 0.0).rgb;
     }
-    return 1.0 - textureSampleLevel(lamp_tints, clamped_sampler, uv, map.layer, 0.0).rgb;
+    return 1.0 - textureSampleLevel(local_light_tints, clamped_sampler, uv, map.layer, 0.0).rgb;
 }
 
 #ifdef PCSS
@@ -120,8 +120,8 @@ fn load_shadow_depth(is_sun: bool, layer: u32, uv: vec2f) -> f32 {
         let sun_texel = vec2u(clamped * vec2f(textureDimensions(sun_maps)));
         return textureLoad(sun_maps, sun_texel, layer, 0);
     }
-    let lamp_texel = vec2u(clamped * vec2f(textureDimensions(lamp_maps)));
-    return textureLoad(lamp_maps, lamp_texel, layer, 0);
+    let lamp_texel = vec2u(clamped * vec2f(textureDimensions(local_light_maps)));
+    return textureLoad(local_light_maps, lamp_texel, layer, 0);
 }
 #endif
 
@@ -190,12 +190,12 @@ fn shadow_visibility(
     to_light: vec3f,
 ) -> f32 {
     let map = shadow_maps[index];
-    let texel_size = map.texel * (map.clip_from_relative * vec4f(point.position, 1.0)).w;
+    let texel_size = map.texel_size * (map.clip_from_relative * vec4f(point.position, 1.0)).w;
     let bias_scale = f32((point.flags >> SHADOW_BIAS_SHIFT) & 255u) / 16.0;
     let bias = bias_scale * (texel_size + 0.4 * map.error_px * pixel_footprint(point.position));
     let biased_position = point.position + (point.normal * 1.2 + to_light * 0.6) * bias;
     let center = map.clip_from_relative * vec4f(biased_position, 1.0);
-#ifdef MOMENTS
+#ifdef MOMENT_SHADOWS
     return moment_visibility(map, is_sun, shadow_coordinates(center));
 #else
     let steps = receiver_plane_steps(map, point.normal, to_light, texel_size);
@@ -222,10 +222,10 @@ fn shadow_visibility(
 // Returns which of a sun's `count` cascades holds a point, or `count` if none does.
 fn cascade_at(first: u32, count: u32, point: ShadingPoint) -> u32 {
     // With temporal accumulation, dithering fades each cascade into the next.
-    let fade = select(0.0, 0.1 * pixel_noise(point.pixel).y, view.sample > 0.0);
+    let fade = select(0.0, 0.1 * pixel_noise(point.pixel).y, view.accumulated_frames > 0.0);
     let depth = dot(point.position, view.forward);
     var cascade = 0u;
-    while cascade < count && depth > shadow_maps[first + cascade].reach * (1.0 - fade) {
+    while cascade < count && depth > shadow_maps[first + cascade].cascade_end * (1.0 - fade) {
         cascade++;
     }
     return cascade;

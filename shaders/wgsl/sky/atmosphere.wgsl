@@ -33,9 +33,9 @@ const SKY_TABLE_SIZE: vec3f = vec3f(192.0, 104.0, 24.0);
 
 // This holds optical depths to the top of the atmosphere, which interpolate better than
 // transmittances.
-@group(0) @binding(72) var depth_table: texture_2d<f32>;
+@group(0) @binding(72) var optical_depth_table: texture_2d<f32>;
 // This holds the base-2 logarithm of the radiance that has scattered twice or more, for each lux.
-@group(0) @binding(73) var multiple_table: texture_2d<f32>;
+@group(0) @binding(73) var multi_scatter_table: texture_2d<f32>;
 @group(0) @binding(74) var sky_table: texture_2d<f32>;
 
 // The scattering and extinction coefficients at one height, per kilometre.
@@ -47,7 +47,7 @@ struct Medium {
 
 fn medium_at(height: f32) -> Medium {
     let rayleigh = RAYLEIGH * exp(-height / RAYLEIGH_HEIGHT);
-    let mie = sky.haze / MIE_HEIGHT * exp(-height / MIE_HEIGHT);
+    let mie = sky.aerosol_depth / MIE_HEIGHT * exp(-height / MIE_HEIGHT);
     // The ozone layer peaks at 25 km.
     let ozone_density = max(1.0 - abs(height - 25.0) / 15.0, 0.0);
     return Medium(rayleigh, mie * MIE_ALBEDO, rayleigh + mie + OZONE * ozone_density);
@@ -106,7 +106,7 @@ fn transmittance_to_space(height: f32, sine: f32) -> vec3f {
     let distance_range = horizon + TOP_TO_HORIZON - min_distance;
     let u = (distance_to_top(height, sine) - min_distance) / distance_range;
     let coords = vec2f(u, horizon / TOP_TO_HORIZON);
-    return exp(-sample_table(depth_table, DEPTH_TABLE_SIZE, coords));
+    return exp(-sample_table(optical_depth_table, DEPTH_TABLE_SIZE, coords));
 }
 
 // Returns the transmittance towards the sun or the moon, whose disc the planet may partly hide.
@@ -117,7 +117,7 @@ fn disc_transmittance(height: f32, sine: f32) -> vec3f {
 
 fn multiple_scattering(height: f32, sine: f32) -> vec3f {
     let coords = vec2f(0.5 + 0.5 * sign(sine) * sqrt(abs(sine)), sqrt(height / TOP_HEIGHT));
-    return exp2(sample_table(multiple_table, MULTIPLE_TABLE_SIZE, coords));
+    return exp2(sample_table(multi_scatter_table, MULTIPLE_TABLE_SIZE, coords));
 }
 
 // The light that a segment of a ray scatters towards the eye, and the segment's transmittance.
@@ -138,9 +138,9 @@ fn integrate_step(
     let point = point_along(sky.altitude, ray, (start + end) / 2.0);
     let medium = medium_at(point.height);
     let scattering = medium.rayleigh + medium.mie;
-    let below_clouds = saturate((sky.deck_altitude - point.height) / 0.3 + 0.5);
+    let below_clouds = saturate((sky.cloud_altitude - point.height) / 0.3 + 0.5);
     // Under the clouds, they fill half of the sphere and the ground fills the other half.
-    let ambient = sky.deck + sky.land * (1.0 - sky.deck_shade);
+    let ambient = sky.cloud_radiance + sky.ground_radiance * (1.0 - sky.cloud_transmittance);
     var source = scattering * ambient * (0.5 * below_clouds);
     for (var index = 0; index < 2; index++) {
         let body = sky.bodies[index];
@@ -151,7 +151,7 @@ fn integrate_step(
         let direct_shadow = mix(1.0, cloud_transmittance, below_clouds);
         let transmittance = disc_transmittance(point.height, sine);
         source += body.w * single_scattering * transmittance * direct_shadow;
-        let mean_shadow = mix(1.0, sky.deck_shade, below_clouds);
+        let mean_shadow = mix(1.0, sky.cloud_transmittance, below_clouds);
         let multiple = multiple_scattering(point.height, sine);
         source += body.w * scattering * multiple * mean_shadow;
     }
@@ -171,7 +171,7 @@ fn integrate_ray(ray: vec3f, distance: f32, steps: u32) -> Scattering {
     for (var step = 0u; step < steps; step++) {
         let fractions = vec2f(f32(step), f32(step + 1u)) / f32(steps);
         let ends = distance * fractions * select(fractions, 2.0 - fractions, descends);
-        result = integrate_step(result, ray, ends.x, ends.y, sky.deck_shade);
+        result = integrate_step(result, ray, ends.x, ends.y, sky.cloud_transmittance);
     }
     return result;
 }

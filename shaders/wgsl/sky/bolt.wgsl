@@ -3,7 +3,7 @@
 // A lightning bolt: a jagged channel from the clouds to the ground, with branches, on a card that
 // faces the eye.
 
-#import clouds::field::cloudscape
+#import clouds::field::cloud_layer
 #import common::math::perpendicular
 #import common::random::{random_float, random_seed, value_noise}
 
@@ -27,15 +27,15 @@ const BOLT_COLOR: vec3f = vec3f(0.85, 0.88, 1.3);
 
 // Returns the bolt's radiance along a ray. `pixel_angle` is the angle that a pixel spans.
 fn bolt_light(ray: vec3f, pixel_angle: f32) -> vec3f {
-    let bolt_distance = length(cloudscape.flash.xy);
-    let facing = cloudscape.flash.xy / bolt_distance;
+    let bolt_distance = length(cloud_layer.lightning.xy);
+    let facing = cloud_layer.lightning.xy / bolt_distance;
     let ray_distance = bolt_distance / max(dot(ray.xz, facing), 1e-3);
     let sideways = dot(ray.xz, perpendicular(facing)) * ray_distance;
     // The bolt leaves the clouds a little above their base.
-    let drop = 0.14 * cloudscape.thickness - cloudscape.eye.y - ray.y * ray_distance;
+    let drop = 0.14 * cloud_layer.thickness - cloud_layer.eye.y - ray.y * ray_distance;
     let width = max(1.5, 0.6 * pixel_angle * bolt_distance);
-    let main_channel = f32(cloudscape.flash_seed % 200u);
-    var rng = random_seed(cloudscape.flash_seed, 1u);
+    let main_channel = f32(cloud_layer.flash_seed % 200u);
+    var rng = random_seed(cloud_layer.flash_seed, 1u);
     var sum = 0.0;
     for (var index = 0u; index < BRANCHES; index++) {
         let is_branch = f32(index > 0u);
@@ -54,5 +54,5 @@ fn bolt_light(ray: vec3f, pixel_angle: f32) -> vec3f {
         let taper = saturate(1.0 - (drop - fork) / branch_length);
         sum += core * mix(1.0, 0.16, is_branch) * taper * f32(drop > fork);
     }
-    return BOLT_COLOR * (12.0 * cloudscape.flash.z * sum * smoothstep(0.0, 200.0, drop));
+    return BOLT_COLOR * (12.0 * cloud_layer.lightning.z * sum * smoothstep(0.0, 200.0, drop));
 }

@@ -29,7 +29,12 @@ fn sun_disc(ray: vec3f, pixel_angle: f32) -> f32 {
     let mu = sqrt(1.0 - from_center * from_center);
     let limb = (1.0 - LIMB_DARKENING * (1.0 - mu)) / (1.0 - LIMB_DARKENING / 3.0);
     let dimming = pow(space.radii.x / radius, 2.0);
-    return space.faces.x * dimming * limb * disc_coverage(ray, sun.xyz, radius, pixel_angle);
+    return space.disc_radiances.x * dimming * limb * disc_coverage(
+        ray,
+        sun.xyz,
+        radius,
+        pixel_angle,
+    );
 }
 
 // Returns the moon's radiance, and in alpha the fraction of the pixel in which it hides the stars.
@@ -60,5 +65,5 @@ fn moon_disc(ray: vec3f, pixel_angle: f32) -> vec4f {
     let cos_sun = saturate(dot(normal, to_sun)) * saturate(1.0 + 25.0 * dot(on_sphere, to_sun));
     let lommel_seeliger = 2.0 * cos_sun / (cos_sun + max(normal.z, 0.02));
     let lit = lommel_seeliger + EARTHSHINE * saturate(-to_sun.z);
-    return vec4f(vec3f(space.faces.y * 2.0 * texel.r * lit), 1.0) * coverage;
+    return vec4f(vec3f(space.disc_radiances.y * 2.0 * texel.r * lit), 1.0) * coverage;
 }

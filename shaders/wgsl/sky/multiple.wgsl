@@ -54,7 +54,7 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
         let ground_cosine = dot(point_along(height, ray, ray_length).up, to_sun);
         let lambert = saturate(ground_cosine) / PI * f32(hits_ground);
         let ground_sunlight = disc_transmittance(0.0, ground_cosine);
-        second_order += throughput * sky.land_albedo * ground_sunlight * lambert;
+        second_order += throughput * sky.ground_albedo * ground_sunlight * lambert;
     }
     return vec4f(log2(max(second_order / (1.0 - transfer), vec3f(1e-16))), 1.0);
 }

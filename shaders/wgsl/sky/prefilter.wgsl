@@ -1,5 +1,5 @@
 // Convolves the panorama into one mip of a cube map, whose six faces lie side by side. The mips are
-// those of `cook/bake/src/lighting/prefilter.rs`. With SUMMED it sums over every direction, and
+// those of `cook/bake/src/lighting/prefilter.rs`. With EXHAUSTIVE it sums over every direction, and
 // otherwise it samples GGX's lobe.
 
 #import common::math::PI
@@ -10,7 +10,8 @@ struct Lobe {
     // The faces start at this row, and have `side` texels a side.
     top: f32,
     side: f32,
-    // This is GGX's roughness. With SUMMED it is the Charlie lobe's, and 0 means the cosine lobe.
+    // This is GGX's roughness. With EXHAUSTIVE it is the Charlie lobe's, and 0 means the cosine
+    // lobe.
     roughness: f32,
 }
 
@@ -68,7 +69,7 @@ fn convolve_by_sampling(normal: vec3f) -> vec4f {
 
 @fragment
 fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
-#ifdef SUMMED
+#ifdef EXHAUSTIVE
     let sum = convolve_exhaustively(face_ray(frag_coord.xy));
 #else
     let sum = convolve_by_sampling(face_ray(frag_coord.xy));

@@ -8,25 +8,26 @@ struct Sky {
     // the atmosphere.
     bodies: array<vec4f, 2>,
     // This is the radiance of the ground beyond the scene.
-    land: vec3f,
+    ground_radiance: vec3f,
     // A value of 1 stands for this many nits.
     unit: f32,
-    land_albedo: vec3f,
+    ground_albedo: vec3f,
     // This is the vertical optical depth of the aerosols.
-    haze: f32,
+    aerosol_depth: f32,
     // The low clouds send this radiance down.
-    deck: vec3f,
+    cloud_radiance: vec3f,
     // This is the mean fraction of direct light that passes the low clouds.
-    deck_shade: f32,
+    cloud_transmittance: f32,
     // This and `horizon` are the radiances of the gradient skybox.
     zenith: vec3f,
-    // This is the eye's height above the sea in kilometres, and `deck_altitude` is the low clouds'.
+    // This is the eye's height above the sea in kilometres, and `cloud_altitude` is the low
+    // clouds'.
     altitude: f32,
     horizon: vec3f,
-    deck_altitude: f32,
+    cloud_altitude: f32,
     ecliptic_pole: vec3f,
     // This multiplies distances in the aerial perspective.
-    aerial: f32,
+    aerial_scale: f32,
     // These scale the airglow, the zodiacal light and the starlight.
     night_glows: vec3f,
 }
@@ -46,7 +47,7 @@ struct Space {
     // These are the angular radii of the sun and the moon.
     radii: vec2f,
     // These are their mean radiances. The moon's is as if all of it were lit.
-    faces: vec2f,
+    disc_radiances: vec2f,
     milky_way: f32,
     star_brightness: f32,
     star_color: f32,

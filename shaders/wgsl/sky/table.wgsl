@@ -43,7 +43,11 @@ fn skybox_gradient(ray: vec3f) -> vec3f {
     let air = mix(base, TWILIGHT_COLOR * luminance(sky.horizon), twilight);
     let sun_halo = 0.6 * henyey_greenstein(dot(ray, sun), 0.65) * smoothstep(-0.3, 0.0, sun.y);
     let clear = air * (0.95 + sun_halo);
-    return mix(clear, clear * sky.deck_shade + sky.deck, near_horizon * near_horizon);
+    return mix(
+        clear,
+        clear * sky.cloud_transmittance + sky.cloud_radiance,
+        near_horizon * near_horizon,
+    );
 }
 
 @fragment
@@ -51,13 +55,14 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
     let ray = sky_table_direction(frag_coord.xy);
     let hits_ground = frag_coord.y > SKY_TABLE_SIZE.y;
 #ifdef SKYBOX
-    let daylight = mix(skybox_gradient(ray), sky.land, smoothstep(0.0, 0.12, -ray.y));
+    let daylight = mix(skybox_gradient(ray), sky.ground_radiance, smoothstep(0.0, 0.12, -ray.y));
     let light = daylight + night_glow(ray) * (f32(!hits_ground) / sky.unit);
 #else
     let to_top = distance_to_top(sky.altitude, ray.y);
     let ray_length = select(to_top, distance_to_ground(sky.altitude, ray.y), hits_ground);
     let air = integrate_ray(ray, ray_length, STEPS);
-    let background = select(night_glow(ray) / sky.unit, air.transmittance * sky.land, hits_ground);
+    let background =
+        select(night_glow(ray) / sky.unit, air.transmittance * sky.ground_radiance, hits_ground);
     let light = air.light + background;
 #endif
     return vec4f(min(light, vec3f(HALF_MAX)), 1.0);

@@ -4,7 +4,7 @@
 // are tiled stochastically, with the histogram-preserving blending of Heitz and Neyret (2018).
 // `cook/bake/src/texture/gaussian.rs` prepares the maps for that.
 
-#import terrain::tiles::{TileLookup, landscape, layer_weights, tile_sampler}
+#import terrain::tiles::{TileLookup, layer_weights, terrain, tile_sampler}
 
 struct Layer {
     color: vec3f,
@@ -89,14 +89,14 @@ fn sample_plane(layer: Layer, uv: vec2f, repeats: vec2i, mip: f32) -> LayerSampl
         min(in_cell.x, in_cell.y),
     );
     let sharpened = normalize(weights * weights * weights);
-    weights = select(vec3f(1.0, 0.0, 0.0), sharpened, landscape.stochastic != 0u);
+    weights = select(vec3f(1.0, 0.0, 0.0), sharpened, terrain.stochastic != 0u);
     var gaussian = vec4f(0.5);
     var slope = vec2f(0.0);
     for (var corner = 0u; corner < 3u; corner++) {
         if weights[corner] > 0.01 {
             let middle_corner = select(vec2i(0, 1), vec2i(1, 0), in_cell.x > in_cell.y);
             let corner_offset = select(vec2i(i32(corner / 2u)), middle_corner, corner == 1u);
-            let shifted_uv = uv + random_pair(cell + corner_offset) * f32(landscape.stochastic);
+            let shifted_uv = uv + random_pair(cell + corner_offset) * f32(terrain.stochastic);
             // The weights' squares add up to 1, which keeps the variance.
             let texel = textureSampleLevel(ground_maps, ground_sampler, shifted_uv, layer.map, mip);
             gaussian += (texel - 0.5) * weights[corner];
@@ -174,15 +174,15 @@ fn macro_variation(position: vec2f, footprint: f32) -> vec2f {
 fn blend_layers(local: vec3f, normal: vec3f, lookup: TileLookup, footprint: f32) -> GroundMaterial {
     var plane_weights = max(abs(normal) - 0.45, vec3f(0.0));
     plane_weights = plane_weights * plane_weights / dot(plane_weights, plane_weights);
-    let noise_position = local.xz + landscape.noise_origin;
+    let noise_position = local.xz + terrain.noise_origin;
     let variation = macro_variation(noise_position, footprint);
     // From afar the heights within a pixel average out, and the weights blend more evenly.
     let sharpness = mix(6.0, 2.0, smoothstep(0.05, 1.0, footprint));
     var sum: GroundMaterial;
     var total_weight = 1e-30;
-    for (var first_channel = 0u; first_channel <= landscape.layers; first_channel += 4u) {
+    for (var first_channel = 0u; first_channel <= terrain.layers; first_channel += 4u) {
         let weights = layer_weights(lookup, first_channel / 4u);
-        let threshold = min(MIN_WEIGHT, 0.5 / f32(landscape.layers));
+        let threshold = min(MIN_WEIGHT, 0.5 / f32(terrain.layers));
         let present = to_bitmask(weights > vec4f(threshold));
         // The very first channel is the sky's visibility, and not a layer.
         for (
@@ -194,7 +194,7 @@ fn blend_layers(local: vec3f, normal: vec3f, lookup: TileLookup, footprint: f32)
             let layer = ground_layers[first_channel + firstTrailingBit(pending) - 1u];
             let texel = sample_layer(layer, local, plane_weights, footprint);
             let weight = pow(layer_weight * (0.3 + texel.value.a), sharpness);
-            let world_height = local.y + landscape.anchor_high.y;
+            let world_height = local.y + terrain.anchor_high.y;
             let layer_color = layer_tint(layer, world_height, variation, footprint);
             let albedo = saturate(texel.value.rgb * layer_color);
             sum.albedo += albedo * weight;

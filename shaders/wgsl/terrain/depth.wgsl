@@ -1,8 +1,8 @@
 // Draws the depth of the selected patches. A later pass evaluates their surface once for each
-// pixel, because their triangles are small and the surface is costly. With COVERAGE it writes 1
+// pixel, because their triangles are small and the surface is costly. With DEPTH_ONLY it writes 1
 // wherever it has drawn.
 
-#import terrain::corner::{GroundVaryings, ground_vertex}
+#import terrain::vertex::{GroundVaryings, ground_vertex}
 
 @vertex
 fn vertex(
@@ -12,7 +12,7 @@ fn vertex(
     return ground_vertex(index, instance);
 }
 
-#ifdef COVERAGE
+#ifdef DEPTH_ONLY
 @fragment
 fn fragment(in: GroundVaryings) -> @location(0) vec4f {
     return vec4f(1.0);

@@ -7,9 +7,9 @@
 #import shading::brdf::prepare_brdf
 #import shading::lights::shade
 #import shading::surface::ShadingPoint
-#import terrain::corner::{GroundVaryings, ground_vertex}
 #import terrain::surface::{GROUND_FLAGS, ground_point, ground_surface}
 #import terrain::tiles::anchor_from_eye
+#import terrain::vertex::{GroundVaryings, ground_vertex}
 #import weather::surfaces::apply_weather
 
 @vertex

@@ -23,9 +23,9 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> GBufferTargets {
         let ground = ground_point(position - anchor_from_eye(), pixel);
         let page_tag = select(0u, u32(ground.page_level) + 1u, ground.page_weight > 0.0);
         let flags = GROUND_FLAGS + (page_tag << PAGE_SHIFT);
-        let last_clip = view.last_clip_from_relative * vec4f(position, 1.0);
+        let last_clip = view.previous_clip_from_relative * vec4f(position, 1.0);
         out = store_geometry(vec4f(pixel, depth, 1.0), last_clip, ground.normal, flags);
-#ifndef THIN
+#ifndef THIN_GBUFFER
         let surface = ground_surface(ground, stored.y);
         out = store_surface(out, apply_decals(surface, pixel, position, ground.normal));
 #endif

@@ -1,8 +1,8 @@
 // Draws the selected patches' triangle edges in white and their borders in cyan, as sRGB values.
 
 #import common::math::min_component
-#import terrain::corner::{GroundVaryings, ground_vertex}
 #import terrain::tiles::PATCH_CELLS
+#import terrain::vertex::{GroundVaryings, ground_vertex}
 
 @vertex
 fn vertex(

@@ -4,7 +4,7 @@
 #import terrain::blend::blend_layers
 #import terrain::pages::{PAGE_BORDER, SLOT_TEXELS}
 #import terrain::tiles::{
-    TILE_CELLS, TileLookup, height_at, landscape, local_position, position_in_tile, terrain_normal,
+    TILE_CELLS, TileLookup, height_at, local_position, position_in_tile, terrain, terrain_normal,
     tile_uv, triangle_height,
 }
 
@@ -34,7 +34,7 @@ struct Targets {
 @vertex
 fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) job: u32) -> Varyings {
     let corner = page_jobs[job].slot + quad_corner(index);
-    let ndc = (vec2f(corner) / f32(landscape.atlas_side) * 2.0 - 1.0) * vec2f(1.0, -1.0);
+    let ndc = (vec2f(corner) / f32(terrain.atlas_side) * 2.0 - 1.0) * vec2f(1.0, -1.0);
     return Varyings(vec4f(ndc, 0.0, 1.0), job);
 }
 
@@ -54,7 +54,7 @@ fn fragment(in: Varyings) -> Targets {
     let texel = tile_uv(job.level, job.tile, cells);
     let lookup = TileLookup(texel, texel, 1.0);
     let local = local_position(cells, height);
-    let material = blend_layers(local, terrain_normal(lookup), lookup, job.texel * landscape.cell);
+    let material = blend_layers(local, terrain_normal(lookup), lookup, job.texel * terrain.cell);
     let encoded_bump = material.bump * 0.5 + 0.5;
     return Targets(vec4f(material.albedo, material.roughness), vec4f(encoded_bump, 1.0));
 }

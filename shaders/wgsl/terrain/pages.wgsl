@@ -1,10 +1,10 @@
 #define_import_path terrain::pages
 
-// Reads the virtual texture that caches the blended layers. `player/render/src/terrain/pages.rs`
-// decides which pages are in it.
+// Reads the virtual texture that caches the blended layers.
+// `player/render/src/geometry/terrain/pages.rs` decides which pages are in it.
 
 #import terrain::blend::{GroundMaterial, mix_ground_materials}
-#import terrain::tiles::{landscape, min_resident_level, tile_sampler}
+#import terrain::tiles::{min_resident_level, terrain, tile_sampler}
 
 // A slot of the atlas holds one page and a border on each side.
 const PAGE_TEXELS: f32 = 128.0;
@@ -26,27 +26,27 @@ const SHARPENING: f32 = 0.5;
 
 // Returns how many of the finest cells one texel of a level spans.
 fn texel_cells(level: u32) -> f32 {
-    return landscape.page_texel * f32(1u << level);
+    return terrain.page_texel * f32(1u << level);
 }
 
 // Returns the fractional level for a pixel that covers `footprint` cells.
 fn wanted_page_level(cells: vec2f, footprint: f32) -> f32 {
-    let by_footprint = log2(footprint / landscape.page_texel) - SHARPENING;
-    let by_distance = min_resident_level(cells, PAGE_TEXELS * landscape.page_texel);
+    let by_footprint = log2(footprint / terrain.page_texel) - SHARPENING;
+    let by_distance = min_resident_level(cells, PAGE_TEXELS * terrain.page_texel);
     return max(max(by_footprint, by_distance), 0.0);
 }
 
 // Returns a point's coordinates within a level's window, in pages.
 fn page_coordinates(level: u32, cells: vec2f) -> vec2f {
-    return landscape.page_windows[level].xy + cells / (PAGE_TEXELS * texel_cells(level));
+    return terrain.page_windows[level].xy + cells / (PAGE_TEXELS * texel_cells(level));
 }
 
 // Returns the index in `page_table` of a point's page, or -1 outside the windows.
 fn page_entry(level: u32, cells: vec2f) -> i32 {
     let page = vec2i(floor(page_coordinates(min(level, 19u), cells)));
-    let is_within = level < landscape.page_levels && all(page >= vec2i(0))
-        && all(page < vec2i(landscape.window));
-    let index = (i32(level) * landscape.window + page.y) * landscape.window + page.x;
+    let is_within = level < terrain.page_levels && all(page >= vec2i(0))
+        && all(page < vec2i(terrain.window));
+    let index = (i32(level) * terrain.window + page.y) * terrain.window + page.x;
     return select(-1, index, is_within);
 }
 
@@ -74,10 +74,10 @@ fn sample_pages(cells: vec2f, ideal_level: f32, major_axis: vec2f) -> CachedMate
         let slot = page_table[max(entry, 0)];
         if entry >= 0 && slot != 0u {
             let slot_index = slot - 1u;
-            let column = slot_index % landscape.atlas_side;
-            let row = slot_index / landscape.atlas_side;
+            let column = slot_index % terrain.atlas_side;
+            let row = slot_index / terrain.atlas_side;
             let corner = vec2f(vec2u(column, row));
-            let atlas_texels = f32(landscape.atlas_side) * SLOT_TEXELS;
+            let atlas_texels = f32(terrain.atlas_side) * SLOT_TEXELS;
             let in_page = fract(page_coordinates(level, cells)) * PAGE_TEXELS;
             let uv = (corner * SLOT_TEXELS + PAGE_BORDER + in_page) / atlas_texels;
             // Filter anisotropically with three taps, which stay within the border.

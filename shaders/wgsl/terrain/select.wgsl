@@ -8,8 +8,8 @@
 #import common::view::view
 #import geometry::scan::{SCAN_SIZE, exclusive_scan}
 #import terrain::tiles::{
-    COARSEST_LEVEL, DrawnPatch, LEVEL_COUNT, PATCH_CELLS, TILE_CELLS, anchor_from_eye, landscape,
-    local_position, tile_fade, tile_slot, window_radius,
+    COARSEST_LEVEL, DrawnPatch, LEVEL_COUNT, PATCH_CELLS, TILE_CELLS, anchor_from_eye,
+    local_position, terrain, tile_fade, tile_slot, window_radius,
 }
 
 struct PatchBounds {
@@ -48,7 +48,7 @@ fn in_frustum(box_min: vec3f, box_max: vec3f) -> bool {
     let center = (box_min + box_max) / 2.0 + anchor_from_eye();
     let half_size = (box_max - box_min) / 2.0;
     let inside = vec4f(center, 1.0) * planes + half_size * absolute_normals;
-    return landscape.frustum == 0u || all(inside >= vec4f(0.0));
+    return terrain.frustum == 0u || all(inside >= vec4f(0.0));
 }
 
 // Returns the highest pressure that the residency of a patch's children allows. It falls smoothly
@@ -58,7 +58,7 @@ fn max_pressure(level: u32, coords: vec2i, eye_distance: vec2f) -> f32 {
     let max_distance = max(max(eye_distance.x, eye_distance.y), 1e-3);
     let margin = window_radius() * f32(TILE_CELLS << (level - 1u)) / max_distance;
     let by_fade = select(1.0 + MORPH_RANGE * fade, 1e30, fade == 1.0);
-    let by_window = select(margin * sqrt(margin), 1e30, f32(level) > landscape.whole_level);
+    let by_window = select(margin * sqrt(margin), 1e30, f32(level) > terrain.first_complete_level);
     return min(by_fade, by_window);
 }
 
@@ -75,18 +75,18 @@ fn test_patch(level: u32, coords: vec2i) -> DrawnPatch {
         let current_coords = coords >> vec2u(current - level);
         let first = (current_coords * PATCH_CELLS) << vec2u(current);
         let tile = current_coords >> vec2u(2u);
-        if pressure <= 1.0 || tile_fade(current, tile) < 0.0 || any(first >= landscape.last) {
+        if pressure <= 1.0 || tile_fade(current, tile) < 0.0 || any(first >= terrain.last) {
             break;
         }
         let in_tile = u32((current_coords.y & 3) * 4 + (current_coords.x & 3));
         let bounds = tile_patches[tile_slot(current, tile) * 16u + in_tile];
-        let low = vec2f(first - landscape.anchor);
+        let low = vec2f(first - terrain.anchor);
         let last = first + (PATCH_CELLS << current);
-        let high = vec2f(min(last, landscape.last) - landscape.anchor);
-        let eye_distance = max(max(low - landscape.eye, landscape.eye - high), vec2f(0.0));
-        let nearest_height = clamp(landscape.anchor_high.y, bounds.min_height, bounds.max_height);
+        let high = vec2f(min(last, terrain.last) - terrain.anchor);
+        let eye_distance = max(max(low - terrain.eye, terrain.eye - high), vec2f(0.0));
+        let nearest_height = clamp(terrain.anchor_high.y, bounds.min_height, bounds.max_height);
         let to_patch = local_position(eye_distance, nearest_height);
-        let tolerance = landscape.tolerance.x + landscape.tolerance.y * length(to_patch);
+        let tolerance = terrain.tolerance.x + terrain.tolerance.y * length(to_patch);
         let error_ratio = bounds.error / max(tolerance, 1e-20);
         // No patch is refined while it still morphs.
         var next_pressure = min(error_ratio, pressure / (1.0 + MORPH_RANGE));
@@ -94,12 +94,12 @@ fn test_patch(level: u32, coords: vec2i) -> DrawnPatch {
         next_pressure = select(min(next_pressure, residency_limit), 0.0, current == 0u);
         if current == level {
             // At the terrain's edge the skirts reach the floor, and so hide those behind them.
-            let is_at_edge = any((first <= landscape.first) | (last >= landscape.last));
+            let is_at_edge = any((first <= terrain.first) | (last >= terrain.last));
             let ancestor_error = max(parent_error, grandparent_error);
             let gap = ancestor_error + 2.0 * bounds.vertical_error + 3.0 * tolerance
-                + 0.1 * landscape.cell;
+                + 0.1 * terrain.cell;
             let top = max(bounds.max_height, parent_max);
-            let skirt = select(gap, top - landscape.floor, is_at_edge);
+            let skirt = select(gap, top - terrain.floor, is_at_edge);
             let box_min = local_position(low, min(bounds.min_height, parent_min) - skirt);
             if next_pressure <= 1.0 && in_frustum(box_min, local_position(high, top)) {
                 let morph = saturate((pressure - 1.0) / MORPH_RANGE);
@@ -121,15 +121,15 @@ fn test_patches(
     @builtin(global_invocation_id) id: vec3u,
     @builtin(local_invocation_index) lane: u32,
 ) {
-    let side = u32(landscape.window) * 4u;
+    let side = u32(terrain.window) * 4u;
     let level = id.x / (side * side);
     var candidate = DrawnPatch(vec2i(0), LEVEL_COUNT, 0.0, 0.0, 0u);
     if level < LEVEL_COUNT {
         let in_window = vec2i(vec2u(id.x % side, id.x / side % side));
-        candidate = test_patch(level, landscape.windows[level].xy * 4 + in_window);
+        candidate = test_patch(level, terrain.windows[level].xy * 4 + in_window);
     }
     let sums = exclusive_scan(lane, vec2u(u32(candidate.level < LEVEL_COUNT), 0u));
-    candidate.place = sums.prefix.x;
+    candidate.rank = sums.prefix.x;
     tested_patches[id.x] = candidate;
     if lane == 0u {
         patch_counts[id.x / SCAN_SIZE] = sums.total.x;
@@ -151,9 +151,9 @@ fn write_patches(
     let block_start = exclusive_scan(lane, vec2u(lane_sum, 0u)).total.x;
     let candidate = tested_patches[id.x];
     if candidate.level < LEVEL_COUNT {
-        chosen_patches[block_start + candidate.place] = candidate;
+        chosen_patches[block_start + candidate.rank] = candidate;
     }
-    let side = u32(landscape.window) * 4u;
+    let side = u32(terrain.window) * 4u;
     if id.x + 1u == side * side * LEVEL_COUNT {
         patch_draw = array(PATCH_INDICES, block_start + patch_counts[block], 0u, 0u, 0u);
     }

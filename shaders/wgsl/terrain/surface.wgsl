@@ -12,7 +12,7 @@
 #import terrain::blend::{blend_layers, mix_ground_materials, random_pair}
 #import terrain::pages::{CachedMaterial, sample_pages, wanted_page_level}
 #import terrain::tiles::{
-    TileLookup, anchor_from_eye, landscape, layer_weights, look_up_tiles, terrain_normal,
+    TileLookup, anchor_from_eye, layer_weights, look_up_tiles, terrain, terrain_normal,
 }
 
 // The terrain's shading normal deviates more from its triangles than a mesh's, so it has twice the
@@ -44,17 +44,17 @@ fn ground_point(local: vec3f, pixel: vec2f) -> GroundPoint {
     var ground: GroundPoint;
     let pixel_width = pixel_footprint(local + anchor_from_eye()) * exp2(view.mip_bias);
     ground.local = local;
-    ground.cells = local.xz / landscape.cell;
-    ground.lookup = look_up_tiles(ground.cells, 1.5 * pixel_width / landscape.cell);
+    ground.cells = local.xz / terrain.cell;
+    ground.lookup = look_up_tiles(ground.cells, 1.5 * pixel_width / terrain.cell);
     ground.normal = terrain_normal(ground.lookup);
     let ray = view_ray(pixel);
     let elongation = 1.0 / max(abs(dot(ray, ground.normal)), 0.03);
     let sideways = normalize_or(cross(ray, ground.normal), vec3f(1.0, 0.0, 0.0));
     ground.footprint = pixel_width * max(elongation / 4.0, 1.0);
-    let major_cells = elongation * pixel_width / landscape.cell;
+    let major_cells = elongation * pixel_width / terrain.cell;
     ground.major_axis = cross(sideways, ground.normal).xz * major_cells;
 #ifdef CACHED
-    let footprint_cells = ground.footprint / landscape.cell;
+    let footprint_cells = ground.footprint / terrain.cell;
     ground.page_level = min(wanted_page_level(ground.cells, footprint_cells), 30.0);
     ground.page_weight = smoothstep(0.6, 0.72, ground.normal.y);
 #endif
@@ -63,7 +63,7 @@ fn ground_point(local: vec3f, pixel: vec2f) -> GroundPoint {
 
 fn debug_albedo(albedo: vec3f, patch_info: u32, ground: GroundPoint) -> vec3f {
     let unpacked = unpack4x8unorm(patch_info);
-    switch view.debug {
+    switch view.debug_view {
         case DEBUG_LEVELS: {
             return mix(hue_to_rgb(2.0 / 3.0 - unpacked.x * 255.0 / 9.0), vec3f(1.0), 0.04) * 0.8;
         }
@@ -75,7 +75,7 @@ fn debug_albedo(albedo: vec3f, patch_info: u32, ground: GroundPoint) -> vec3f {
             return mix(vec3f(1.0, 0.8, 0.0), vec3f(0.1, 0.16, 0.3), unpacked.y);
         }
         case DEBUG_RESIDENCY: {
-            let needed_level = max(log2(1.5 * ground.footprint / landscape.cell), 0.0);
+            let needed_level = max(log2(1.5 * ground.footprint / terrain.cell), 0.0);
             let is_too_coarse = ground.lookup.fine.z > needed_level;
             return select(vec3f(0.05, 0.7, 0.1), vec3f(0.9, 0.04, 0.03), is_too_coarse);
         }

@@ -11,7 +11,7 @@ const COARSEST_LEVEL: u32 = 6u;
 const TILE_CELLS: i32 = 64;
 const PATCH_CELLS: i32 = 16;
 
-struct Landscape {
+struct TerrainUniform {
     // This is the anchor in the world, at the eye's height. `anchor_low` holds the remainder.
     anchor_high: vec3f,
     // The finest cells have this size in metres.
@@ -30,7 +30,7 @@ struct Landscape {
     noise_origin: vec2f,
     layers: u32,
     // From this level on, a window holds the whole terrain.
-    whole_level: f32,
+    first_complete_level: f32,
     stochastic: u32,
     frustum: u32,
     page_levels: u32,
@@ -45,52 +45,52 @@ struct Landscape {
     page_windows: array<vec4f, 20>,
 }
 
-struct Slot {
-    at: vec2i,
+struct TileSlot {
+    coords: vec2i,
     // This runs from 0 to 1 as the tile fades in. It is negative if the slot is empty.
     fade: f32,
 }
 
 // A patch that is drawn.
 struct DrawnPatch {
-    at: vec2i,
+    coords: vec2i,
     level: u32,
     // This blends from the parent's surface at 0 to the patch's own at 1.
     morph: f32,
     // The skirt hangs down this many metres, to hide cracks.
     skirt: f32,
     // During selection, this is its index among the chosen patches of its workgroup.
-    place: u32,
+    rank: u32,
 }
 
-@group(0) @binding(50) var<uniform> landscape: Landscape;
-@group(0) @binding(51) var<storage> tile_slots: array<Slot>;
+@group(0) @binding(50) var<uniform> terrain: TerrainUniform;
+@group(0) @binding(51) var<storage> tile_slots: array<TileSlot>;
 @group(0) @binding(52) var tile_heights: texture_2d_array<f32>;
 @group(0) @binding(53) var tile_slopes: texture_2d_array<f32>;
 // This holds the sky's visibility and then each layer's weight, four to a texel. Each group of four
 // has an array layer for each level.
-@group(0) @binding(54) var tile_shares: texture_2d_array<f32>;
+@group(0) @binding(54) var tile_weights: texture_2d_array<f32>;
 @group(0) @binding(55) var tile_sampler: sampler;
 
 fn wrap_to_window(tile: vec2i) -> vec2i {
     // Adding a multiple of the side makes it positive, where all APIs agree on the remainder.
-    return vec2i(vec2u(tile + landscape.window * 0x1000000) % u32(landscape.window));
+    return vec2i(vec2u(tile + terrain.window * 0x1000000) % u32(terrain.window));
 }
 
 fn tile_slot(level: u32, tile: vec2i) -> u32 {
     let wrapped = wrap_to_window(tile);
-    return u32((i32(level) * landscape.window + wrapped.y) * landscape.window + wrapped.x);
+    return u32((i32(level) * terrain.window + wrapped.y) * terrain.window + wrapped.x);
 }
 
 // Returns how far a tile has faded in, or a negative number if it is not resident.
 fn tile_fade(level: u32, tile: vec2i) -> f32 {
     let slot = tile_slots[tile_slot(level, tile)];
-    return select(-1.0, slot.fade, all(slot.at == tile));
+    return select(-1.0, slot.fade, all(slot.coords == tile));
 }
 
 // Returns the distance from the eye, in tiles, within which a window is sure to hold everything.
 fn window_radius() -> f32 {
-    return f32(landscape.window - 1) / 2.0;
+    return f32(terrain.window - 1) / 2.0;
 }
 
 fn height_at(level: u32, tile: vec2i, sample: vec2i) -> f32 {
@@ -99,23 +99,23 @@ fn height_at(level: u32, tile: vec2i, sample: vec2i) -> f32 {
 
 // Converts cells and a world height to metres from the anchor.
 fn local_position(cells: vec2f, height: f32) -> vec3f {
-    let local_height = height - landscape.anchor_high.y - landscape.anchor_low.y;
-    return vec3f(cells.x * landscape.cell, local_height, cells.y * landscape.cell);
+    let local_height = height - terrain.anchor_high.y - terrain.anchor_low.y;
+    return vec3f(cells.x * terrain.cell, local_height, cells.y * terrain.cell);
 }
 
 fn anchor_from_eye() -> vec3f {
-    return relative_from_world(landscape.anchor_high, landscape.anchor_low);
+    return relative_from_world(terrain.anchor_high, terrain.anchor_low);
 }
 
 // Returns a point's coordinates among a tile's samples.
 fn position_in_tile(level: u32, tile: vec2i, cells: vec2f) -> vec2f {
     let corner = (tile * TILE_CELLS) << vec2u(level);
-    let from_corner = vec2f(landscape.anchor - corner) + cells;
+    let from_corner = vec2f(terrain.anchor - corner) + cells;
     return clamp(from_corner / f32(1u << level), vec2f(0.0), vec2f(f32(TILE_CELLS)));
 }
 
 fn tile_at(level: u32, cells: vec2f) -> vec2i {
-    let cell = clamp(landscape.anchor + vec2i(floor(cells)), landscape.first, landscape.last - 1);
+    let cell = clamp(terrain.anchor + vec2i(floor(cells)), terrain.first, terrain.last - 1);
     return cell >> vec2u(level + 6u);
 }
 
@@ -123,7 +123,7 @@ fn tile_at(level: u32, cells: vec2f) -> vec2i {
 fn tile_uv(level: u32, tile: vec2i, cells: vec2f) -> vec3f {
     let tile_corner = vec2f(wrap_to_window(tile) * (TILE_CELLS + 1));
     let texel = tile_corner + position_in_tile(level, tile, cells) + 0.5;
-    return vec3f(texel / f32(landscape.window * (TILE_CELLS + 1)), f32(level));
+    return vec3f(texel / f32(terrain.window * (TILE_CELLS + 1)), f32(level));
 }
 
 // A point's texture coordinates in two neighbouring levels.
@@ -136,7 +136,7 @@ struct TileLookup {
 // Returns the finest fractional level whose window is sure to cover a point. The window's tiles or
 // pages span `side` cells at level 0.
 fn min_resident_level(cells: vec2f, side: f32) -> f32 {
-    let eye_distance = abs(cells - landscape.eye);
+    let eye_distance = abs(cells - terrain.eye);
     let max_distance = max(max(eye_distance.x, eye_distance.y), 1e-6);
     let level = log2(max_distance / (window_radius() * side)) + 1.0;
     return floor(level) + smoothstep(0.5, 1.0, fract(level));
@@ -144,7 +144,7 @@ fn min_resident_level(cells: vec2f, side: f32) -> f32 {
 
 // Finds the finest resident level for a pixel that covers `footprint` cells.
 fn look_up_tiles(cells: vec2f, footprint: f32) -> TileLookup {
-    let by_distance = min(min_resident_level(cells, f32(TILE_CELLS)), landscape.whole_level);
+    let by_distance = min(min_resident_level(cells, f32(TILE_CELLS)), terrain.first_complete_level);
     let wanted = clamp(max(log2(footprint), by_distance), 0.0, f32(COARSEST_LEVEL));
     var level = u32(wanted);
     var fine_weight = 1.0 - fract(wanted);
@@ -177,7 +177,7 @@ fn terrain_normal(lookup: TileLookup) -> vec3f {
 }
 
 fn layer_weights(lookup: TileLookup, group: u32) -> vec4f {
-    return sample_levels(tile_shares, lookup, group * LEVEL_COUNT);
+    return sample_levels(tile_weights, lookup, group * LEVEL_COUNT);
 }
 
 // Interpolates heights on a cell's triangle. The corners run from the cell's low corner, through

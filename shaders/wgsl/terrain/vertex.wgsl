@@ -1,10 +1,10 @@
-#define_import_path terrain::corner
+#define_import_path terrain::vertex
 
 // The terrain's vertex stage. Every patch is drawn with the same grid, whose outer ring is a skirt.
 
 #import common::view::view
 #import terrain::tiles::{
-    DrawnPatch, PATCH_CELLS, TILE_CELLS, anchor_from_eye, height_at, landscape, local_position,
+    DrawnPatch, PATCH_CELLS, TILE_CELLS, anchor_from_eye, height_at, local_position, terrain,
     triangle_height,
 }
 
@@ -22,7 +22,7 @@ struct GroundVaryings {
 
 // Converts a level's sample to the finest level's, clamped to the terrain's edge.
 fn to_finest_sample(sample: vec2i, level: u32) -> vec2i {
-    return min(sample << vec2u(level), landscape.last);
+    return min(sample << vec2u(level), terrain.last);
 }
 
 // Interpolates the height on the triangles of the next coarser level.
@@ -47,21 +47,22 @@ fn ground_vertex(index: u32, instance: u32) -> GroundVaryings {
     let drawn = chosen_patches[instance];
     let with_skirt = vec2i(vec2u(index % GRID_SIDE, index / GRID_SIDE)) - 1;
     let corner = clamp(with_skirt, vec2i(0), vec2i(PATCH_CELLS));
-    let sample = drawn.at * PATCH_CELLS + corner;
-    let tile = drawn.at >> vec2u(2u);
+    let sample = drawn.coords * PATCH_CELLS + corner;
+    let tile = drawn.coords >> vec2u(2u);
     var height = height_at(drawn.level, tile, sample - tile * TILE_CELLS);
     if drawn.morph < 1.0 {
         height = mix(parent_height(sample, drawn.level, tile), height, drawn.morph);
     }
     let finest_sample = to_finest_sample(sample, drawn.level);
     var out: GroundVaryings;
-    out.local = local_position(vec2f(finest_sample - landscape.anchor), height);
+    out.local = local_position(vec2f(finest_sample - terrain.anchor), height);
     let is_skirt = any(with_skirt != corner);
-    let drop = min(drawn.skirt, height - landscape.floor) * f32(is_skirt);
+    let drop = min(drawn.skirt, height - terrain.floor) * f32(is_skirt);
     let position = out.local + anchor_from_eye() - vec3f(0.0, drop, 0.0);
     out.clip = view.clip_from_relative * vec4f(position, 1.0);
     out.grid = vec2f(corner);
-    let bytes = vec4f(f32(drawn.level), floor(drawn.morph * 255.0), vec2f(drawn.at & vec2i(255)));
+    let bytes =
+        vec4f(f32(drawn.level), floor(drawn.morph * 255.0), vec2f(drawn.coords & vec2i(255)));
     out.patch_info = pack4x8unorm(bytes / 255.0);
     return out;
 }

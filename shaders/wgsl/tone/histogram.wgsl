@@ -2,14 +2,14 @@
 // of a histogram.
 
 #import common::color::luminance
-#import gbuffer::read::{gbuffer_glow, load_depth}
+#import gbuffer::read::{gbuffer_emission, load_depth}
 
 struct Meter {
     // A pixel's weight falls to 0 at this distance from the middle, in image heights.
-    reach: f32,
+    radius: f32,
     // Only the pixels between these two percentiles count. Both run from 0 to 1.
-    low: f32,
-    high: f32,
+    low_percentile: f32,
+    high_percentile: f32,
 }
 
 @group(0) @binding(0) var<uniform> parameters: Meter;
@@ -37,10 +37,10 @@ fn meter(@builtin(local_invocation_index) lane: u32) {
     for (var index = lane; index < SAMPLES_PER_SIDE * SAMPLES_PER_SIDE; index += BINS) {
         let cell = vec2u(index % SAMPLES_PER_SIDE, index / SAMPLES_PER_SIDE);
         let pixel = (vec2f(cell) + 0.5) / f32(SAMPLES_PER_SIDE) * size;
-        let from_middle = (pixel - size / 2.0) / (size.y * parameters.reach);
+        let from_middle = (pixel - size / 2.0) / (size.y * parameters.radius);
         let brightness = luminance(textureLoad(radiance, vec2u(pixel), 0).rgb);
-        let scene_pixel = pixel / size * vec2f(textureDimensions(gbuffer_glow));
-        let emission = textureLoad(gbuffer_glow, vec2u(scene_pixel), 0);
+        let scene_pixel = pixel / size * vec2f(textureDimensions(gbuffer_emission));
+        let emission = textureLoad(gbuffer_emission, vec2u(scene_pixel), 0);
         let is_unlit = load_depth(scene_pixel) > 0.0 && emission.a == 0.0;
         // Neither a black background nor an unlit colour says anything about the lighting.
         if brightness > 0.0 && !is_unlit {
@@ -64,12 +64,15 @@ fn meter(@builtin(local_invocation_index) lane: u32) {
     for (var bin = 0u; bin < BINS; bin++) {
         let fraction = f32(atomicLoad(&bins[bin])) / max(total, 1.0);
         let counted = max(
-            min(cumulative + fraction, parameters.high) - max(cumulative, parameters.low),
+            min(
+                cumulative + fraction,
+                parameters.high_percentile,
+            ) - max(cumulative, parameters.low_percentile),
             0.0,
         );
         let bin_middle = MIN_LOG_LUMINANCE + (f32(bin) + 0.5) / BINS_PER_STOP;
         sum += counted * bin_middle;
         cumulative += fraction;
     }
-    reading = vec2f(sum / (parameters.high - parameters.low), total);
+    reading = vec2f(sum / (parameters.high_percentile - parameters.low_percentile), total);
 }

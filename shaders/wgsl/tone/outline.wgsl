@@ -1,4 +1,4 @@
-// Draws outlines by a Sobel filter over the mask of the outlined meshes. With SMOOTHED the mask
+// Draws outlines by a Sobel filter over the mask of the outlined meshes. With TAA the mask
 // comes from the temporal antialiasing history.
 
 #import common::math::block_3x3_cell
@@ -10,15 +10,15 @@ struct Outline {
 }
 
 @group(0) @binding(0) var<uniform> parameters: Outline;
-@group(0) @binding(1) var history_notes: texture_2d<f32>;
+@group(0) @binding(1) var history_metadata: texture_2d<f32>;
 
 // This is in sRGB.
 const COLOR: vec3f = vec3f(1.0, 0.6, 0.1);
 
 fn mask(pixel: vec2f) -> f32 {
     let clamped = clamp(pixel, vec2f(0.5), parameters.size - 0.5);
-#ifdef SMOOTHED
-    return textureLoad(history_notes, vec2u(clamped), 0).y;
+#ifdef TAA
+    return textureLoad(history_metadata, vec2u(clamped), 0).y;
 #else
     let scene_pixel = clamped / parameters.size * vec2f(textureDimensions(gbuffer_tags));
     return f32((load_tags(scene_pixel).y & OUTLINED) != 0u);

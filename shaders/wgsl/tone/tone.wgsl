@@ -2,9 +2,9 @@
 
 #import common::color::{luminance, srgb_from_linear}
 #import common::math::R2_STEP
-#import film::finish::{apply_film_response, apply_lens_effects}
+#import film::camera_effects::{apply_film_response, apply_lens_effects}
 
-struct Tone {
+struct ToneMapping {
     // A colour times this scale, plus `grade_offset`, is its position in the grading LUT.
     grade_scale: vec3f,
     bloom: f32,
@@ -12,7 +12,7 @@ struct Tone {
     grade: f32,
     grade_side: u32,
     // This is how far night vision may take over, at the metered level.
-    rods: f32,
+    purkinje_strength: f32,
     // An exposed value of 1 stands for this many nits.
     nits: f32,
     flare: f32,
@@ -21,7 +21,7 @@ struct Tone {
 @group(0) @binding(0) var radiance: texture_2d<f32>;
 @group(0) @binding(2) var bloom: texture_2d<f32>;
 @group(0) @binding(3) var clamped_sampler: sampler;
-@group(0) @binding(4) var<uniform> parameters: Tone;
+@group(0) @binding(4) var<uniform> parameters: ToneMapping;
 @group(0) @binding(5) var<storage> grade_table: array<vec4f>;
 @group(0) @binding(7) var flare: texture_2d<f32>;
 
@@ -34,7 +34,11 @@ const ROD_SENSITIVITY: vec3f = vec3f(0.03, 0.62, 0.35);
 fn purkinje_shift(light: vec3f) -> vec3f {
     let log_nits = log2(max(luminance(light) * parameters.nits, 1e-12));
     let scotopic = 1.0 - smoothstep(log2(0.03), log2(3.0), log_nits);
-    return mix(light, ROD_TINT * dot(light, ROD_SENSITIVITY), scotopic * parameters.rods);
+    return mix(
+        light,
+        ROD_TINT * dot(light, ROD_SENSITIVITY),
+        scotopic * parameters.purkinje_strength,
+    );
 }
 
 // These are the constants of the Khronos PBR Neutral specification.
@@ -142,7 +146,7 @@ fn dither(pixel: vec2f) -> f32 {
 fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
     let size = vec2f(textureDimensions(radiance));
     let uv = frag_coord.xy / size;
-#ifdef FINISH
+#ifdef CAMERA_EFFECTS
     var color = apply_lens_effects(radiance, clamped_sampler, frag_coord.xy);
 #else
     var color = textureLoad(radiance, vec2u(frag_coord.xy), 0).rgb;
@@ -157,7 +161,7 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
 #ifdef FLARE
     color += textureSampleLevel(flare, clamped_sampler, uv, 0.0).rgb * parameters.flare;
 #endif
-#ifdef FINISH
+#ifdef CAMERA_EFFECTS
     color = apply_film_response(color, frag_coord.xy, size);
 #endif
 #ifdef ACES

@@ -16,13 +16,13 @@
 struct Rays {
     count: u32,
     frame: u32,
-    reach: f32,
+    max_distance: f32,
     thickness: f32,
     max_roughness: f32,
     // This is this frame's exposure divided by the previous frame's.
-    rescale: f32,
+    exposure_ratio: f32,
     // This is 1 if the distant light comes from the environment.
-    is_open: u32,
+    sees_environment: u32,
 }
 
 @group(0) @binding(1) var<uniform> parameters: Rays;
@@ -40,7 +40,7 @@ fn light_at_hit(hit_pixel: vec2f, position: vec3f, roughness: f32) -> vec3f {
     let previous_uv = (hit_pixel + unpack_motion(load_tags(hit_pixel))) / view.size;
     let texel = textureSampleLevel(last_light, clamped_sampler, previous_uv, mip);
     // The background has no coverage, so dividing by alpha leaves it out of the mips.
-    let light = texel.rgb * parameters.rescale / max(texel.a, 0.02);
+    let light = texel.rgb * parameters.exposure_ratio / max(texel.a, 0.02);
     return light * min(MAX_BOUNCE_LIGHT / (roughness * max_component(light) + 1e-6), 1.0);
 }
 
@@ -69,7 +69,8 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
     }
     let position = relative_position(pixel, depth);
     let is_outdoors = load_tags(pixel).y >> BUILDING_SHIFT == 0u;
-    let sees_environment = parameters.is_open != 0u && luminance(distant) > 0.0 && is_outdoors;
+    let sees_environment =
+        parameters.sees_environment != 0u && luminance(distant) > 0.0 && is_outdoors;
     var sum = vec4f(0.0);
     for (var index = 0u; index < parameters.count; index++) {
         let noise = bayer_noise(frag_coord.xy, f32(parameters.frame * parameters.count + index));
@@ -84,7 +85,7 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
 #endif
         let thickness = parameters.thickness * (0.08 + roughness);
         let source = RaySource(position, geometric_normal);
-        let hit = march_hi_z(source, ray * parameters.reach, thickness);
+        let hit = march_hi_z(source, ray * parameters.max_distance, thickness);
         if hit.z == 0.0 {
             continue;
         }

@@ -1,11 +1,11 @@
 // Draws how much light a transparent material absorbs. For the camera, the result is its absorbance
-// and the moments of its depth. With TINTING, for a light, it is the absorbed fraction of each
-// colour.
+// and the moments of its depth. With COLORED_SHADOW_PASS, for a light, it is the absorbed fraction
+// of each colour.
 
 #import common::moments::power_moments
 #import shading::fragment::{Varyings, evaluate_fragment, pull_vertex}
 #import shading::material::material
-#import transparency::depths::warp_layer_depth
+#import transparency::moments::warp_layer_depth
 
 @vertex
 fn vertex(
@@ -15,7 +15,7 @@ fn vertex(
     return pull_vertex(index, instance_index);
 }
 
-#ifdef TINTING
+#ifdef COLORED_SHADOW_PASS
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4f {
     let evaluated = evaluate_fragment(in, true);
@@ -28,7 +28,7 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     // Light passes two faces of a solid, so each takes the square root.
     transmittance = select(transmittance, sqrt(transmittance), material.thickness > 0.0);
     let cutout = f32(evaluated.opacity >= material.alpha_cutoff);
-    let coverage = select(cutout, saturate(evaluated.opacity), material.blends != 0u);
+    let coverage = select(cutout, saturate(evaluated.opacity), material.is_blended != 0u);
     return vec4f((1.0 - transmittance) * coverage, 1.0);
 }
 #else

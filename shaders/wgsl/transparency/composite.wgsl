@@ -1,7 +1,7 @@
 // Composites the blended surfaces over the opaque image. Their sum is normalized to the coverage
 // that the total absorbance implies.
 
-#import transparency::depths::absorbances
+#import transparency::moments::absorbances
 
 @group(0) @binding(1) var source: texture_2d<f32>;
 

@@ -1,13 +1,13 @@
 // Relocates probes out of solids, and blends their rays into their irradiance and distance maps.
 
 #import common::octahedral::octahedral_direction
-#import volumes::layout_of_probes::{
+#import volumes::probes::{
     DISTANCE_SIDE, IRRADIANCE_SIDE, PROBE_BURIED, PROBE_FRESH, PROBE_SETTLED, PROBE_UNLIT, Probe,
-    Ray, Turn, volumes,
+    ProbeRay, ProbeUpdate, volumes,
 }
 
-@group(0) @binding(1) var<uniform> parameters: Turn;
-@group(0) @binding(2) var<storage> rays: array<Ray>;
+@group(0) @binding(1) var<uniform> parameters: ProbeUpdate;
+@group(0) @binding(2) var<storage> rays: array<ProbeRay>;
 @group(0) @binding(3) var<storage, read_write> probes: array<Probe>;
 
 // A probe lies within a solid if more than this fraction of its rays hit back faces.
@@ -19,12 +19,12 @@ const CLEARANCE: f32 = 0.35;
 const MAX_OFFSET: f32 = 0.45;
 
 @compute @workgroup_size(64)
-fn place_probes(@builtin(global_invocation_id) id: vec3u) {
+fn relocate_probes(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= parameters.probes {
         return;
     }
     let volume = volumes.list[parameters.volume];
-    let probe = volume.first + parameters.first + id.x;
+    let probe = volume.first_probe + parameters.first + id.x;
     var backface_count = 0.0;
     // These are the nearest hits on back and front faces: the direction, and the distance in W.
     var nearest_back = vec4f(0.0, 0.0, 0.0, 1e30);
@@ -38,7 +38,7 @@ fn place_probes(@builtin(global_invocation_id) id: vec3u) {
         nearest_front = select(nearest_front, hit, ray.distance >= 0.0 && hit.w < nearest_front.w);
     }
     let is_buried = backface_count > MAX_BACKFACE_RATIO * f32(parameters.rays);
-    let clearance = CLEARANCE * volume.cell;
+    let clearance = CLEARANCE * volume.min_cell_size;
     var offset = probes[probe].offset;
     let lit_state = select(PROBE_FRESH, PROBE_SETTLED, probes[probe].state >= PROBE_FRESH);
     var new_state = select(lit_state, PROBE_BURIED, is_buried);
@@ -73,7 +73,7 @@ fn texel_direction(texel: u32, side: u32) -> vec3f {
 @compute @workgroup_size(64)
 fn blend_rays(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     let volume = volumes.list[parameters.volume];
-    let probe = volume.first + parameters.first + group.x;
+    let probe = volume.first_probe + parameters.first + group.x;
     if probes[probe].state < PROBE_FRESH {
         return;
     }
@@ -105,7 +105,7 @@ fn blend_rays(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
         weights *= weights;
         weights *= weights;
         // A hit on a back face counts as much nearer, so that the probe is not seen through it.
-        let distance = min(max(ray.distance, -0.2 * ray.distance), volume.reach);
+        let distance = min(max(ray.distance, -0.2 * ray.distance), volume.max_distance);
         weight_sums += weights;
         distance_sums += weights * distance;
         square_sums += weights * (distance * distance);

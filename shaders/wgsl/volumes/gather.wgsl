@@ -4,7 +4,7 @@
 
 #import common::math::max_component
 #import common::octahedral::{normalize_or, octahedral_texel}
-#import volumes::layout_of_probes::{DISTANCE_SIDE, IRRADIANCE_SIDE, PROBE_FRESH, Probe, volumes}
+#import volumes::probes::{DISTANCE_SIDE, IRRADIANCE_SIDE, PROBE_FRESH, Probe, volumes}
 
 @group(0) @binding(101) var<storage> probes: array<Probe>;
 
@@ -71,8 +71,8 @@ fn gather_probes(
         let volume = volumes.list[index];
         // Move off the surface and out of its corners, where the probes' distances are reliable.
         // The path towards the eye is known to be free.
-        let normal_bias = geometric_normal * (0.2 * volume.cell);
-        let view_bias = eye_offset * min(0.45 * volume.cell / length(eye_offset), 0.7);
+        let normal_bias = geometric_normal * (0.2 * volume.min_cell_size);
+        let view_bias = eye_offset * min(0.45 * volume.min_cell_size / length(eye_offset), 0.7);
         let biased = position + normal_bias + view_bias;
         let cells = vec4f(biased, 1.0) * volume.to_cells;
         let clamped = clamp(cells, vec3f(0.0), vec3f(volume.counts - 1u));
@@ -87,7 +87,7 @@ fn gather_probes(
         for (var corner = 0u; corner < 8u; corner++) {
             let cell = base + ((vec3u(corner) >> vec3u(0u, 1u, 2u)) & vec3u(1u));
             let row_start = (cell.z * volume.counts.y + cell.y) * volume.counts.x;
-            let probe = volume.first + row_start + cell.x;
+            let probe = volume.first_probe + row_start + cell.x;
             if probes[probe].state < PROBE_FRESH {
                 continue;
             }

@@ -1,4 +1,4 @@
-#define_import_path volumes::layout_of_probes
+#define_import_path volumes::probes
 
 // Probe volumes, after Majercik and others, "Dynamic Diffuse Global Illumination with Ray-Traced
 // Irradiance Fields" (2019) and "Scaling Probe-Based Real-Time Dynamic Global Illumination for
@@ -27,28 +27,28 @@ struct Probe {
     distances: array<vec2f, 169>,
 }
 
-struct Volume {
+struct ProbeVolume {
     // These map a relative point to cells, with the first probe at 0, and back again.
     to_cells: mat3x4f,
     from_cells: mat3x4f,
     counts: vec3u,
-    first: u32,
+    first_probe: u32,
     // These are a cell's shortest side and the longest distance that a probe stores, in metres.
-    cell: f32,
-    reach: f32,
+    min_cell_size: f32,
+    max_distance: f32,
 }
 
 struct Volumes {
     // This is the origin of the space that rays are traced in, relative to the eye.
     anchor: vec3f,
     count: u32,
-    list: array<Volume, 16>,
+    list: array<ProbeVolume, 16>,
 }
 
 @group(0) @binding(100) var<uniform> volumes: Volumes;
 
 // The result of one ray of an update.
-struct Ray {
+struct ProbeRay {
     nits: vec3f,
     // This is negative if the ray hit a back face.
     distance: f32,
@@ -57,7 +57,7 @@ struct Ray {
 }
 
 // One update of a range of probes, which all belong to one volume.
-struct Turn {
+struct ProbeUpdate {
     // This quaternion rotates the pattern of rays.
     rotation: vec4f,
     volume: u32,
@@ -70,5 +70,5 @@ struct Turn {
     rooms: u32,
     seed: u32,
     // This is the number of nodes in the top-level BVH.
-    branches: u32,
+    top_node_count: u32,
 }

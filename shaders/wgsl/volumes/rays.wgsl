@@ -6,7 +6,7 @@
 #import common::random::random_float
 
 // A node of a stackless BVH. Nodes are stored in depth-first order.
-struct Branch {
+struct BvhNode {
     box_min: vec3f,
     // A ray that misses the box continues at this node.
     skip: u32,
@@ -16,30 +16,30 @@ struct Branch {
 }
 
 // An instance of a proxy mesh.
-struct Body {
+struct ProxyInstance {
     // This maps a point to the mesh's space.
     to_mesh: mat3x4f,
-    first_branch: u32,
-    branches: u32,
-    first_facet: u32,
-    first_paint: u32,
-    casts: u32,
+    first_node: u32,
+    node_count: u32,
+    first_triangle: u32,
+    first_material: u32,
+    casts_shadows: u32,
 }
 
 // The average of one part's material, as seen from afar.
-struct Paint {
+struct ProxyMaterial {
     albedo: vec3f,
     opacity: f32,
-    nits: vec3f,
+    emission: vec3f,
     two_sided: u32,
     ignores_vertex_colors: u32,
 }
 
-@group(0) @binding(102) var<storage> top_branches: array<Branch>;
-@group(0) @binding(103) var<storage> branches: array<Branch>;
-@group(0) @binding(104) var<storage> facets: array<u32>;
-@group(0) @binding(105) var<storage> bodies: array<Body>;
-@group(0) @binding(106) var<storage> paints: array<Paint>;
+@group(0) @binding(102) var<storage> top_nodes: array<BvhNode>;
+@group(0) @binding(103) var<storage> proxy_nodes: array<BvhNode>;
+@group(0) @binding(104) var<storage> proxy_triangles: array<u32>;
+@group(0) @binding(105) var<storage> proxy_instances: array<ProxyInstance>;
+@group(0) @binding(106) var<storage> proxy_materials: array<ProxyMaterial>;
 
 const INNER_NODE: u32 = 0xffffffffu;
 // A triangle is stored as three corners, its material and its colour.
@@ -62,7 +62,7 @@ fn safe_inverse(direction: vec3f) -> vec3f {
 
 // Tests a ray against a node's box by the slab method.
 fn intersects_box(
-    node: Branch,
+    node: BvhNode,
     origin: vec3f,
     inverse_direction: vec3f,
     max_distance: f32,
@@ -77,7 +77,9 @@ fn intersects_box(
 }
 
 fn load_corner(word: u32) -> vec3f {
-    return bitcast<vec3f>(vec3u(facets[word], facets[word + 1u], facets[word + 2u]));
+    return bitcast<vec3f>(
+        vec3u(proxy_triangles[word], proxy_triangles[word + 1u], proxy_triangles[word + 2u]),
+    );
 }
 
 // These are the offsets of the last two words of a triangle.
@@ -98,26 +100,26 @@ fn trace_ray(
     var hit = RayHit(vec3f(0.0), max_distance, 0u, 0u);
     let inverse_direction = safe_inverse(direction);
     for (var outer = 0u; outer < top_node_count;) {
-        let top_node = top_branches[outer];
+        let top_node = top_nodes[outer];
         let is_hit = intersects_box(top_node, origin, inverse_direction, hit.distance);
         outer = select(top_node.skip, outer + 1u, is_hit);
         if !is_hit || top_node.item == INNER_NODE {
             continue;
         }
-        let body = bodies[top_node.item];
+        let body = proxy_instances[top_node.item];
         let mesh_origin = vec4f(origin, 1.0) * body.to_mesh;
         let mesh_direction = vec4f(direction, 0.0) * body.to_mesh;
         let mesh_inverse = safe_inverse(mesh_direction);
-        let first_node = select(0u, body.branches, is_shadow && body.casts == 0u);
-        for (var inner = first_node; inner < body.branches;) {
-            let node = branches[body.first_branch + inner];
+        let first_node = select(0u, body.node_count, is_shadow && body.casts_shadows == 0u);
+        for (var inner = first_node; inner < body.node_count;) {
+            let node = proxy_nodes[body.first_node + inner];
             let is_entered = intersects_box(node, mesh_origin, mesh_inverse, hit.distance);
             inner = select(node.skip, inner + 1u, is_entered);
             if !is_entered || node.item == INNER_NODE {
                 continue;
             }
             // Intersect the triangle by the method of Möller and Trumbore (1997).
-            let word = (body.first_facet + node.item) * TRIANGLE_WORDS;
+            let word = (body.first_triangle + node.item) * TRIANGLE_WORDS;
             let corner = load_corner(word);
             let edges = mat2x3f(load_corner(word + 3u) - corner, load_corner(word + 6u) - corner);
             let normal = cross(edges[0], edges[1]);
@@ -128,12 +130,12 @@ fn trace_ray(
             let t = dot(corner - mesh_origin, normal) / denominator;
             let is_inside = min(u, v) >= -OVERLAP && u + v <= 1.0 + OVERLAP;
             if is_inside && t > 0.0 && t < hit.distance {
-                let paint = body.first_paint + facets[word + TRIANGLE_MATERIAL];
-                if random_float(rng) < paints[paint].opacity {
+                let paint = body.first_material + proxy_triangles[word + TRIANGLE_MATERIAL];
+                if random_float(rng) < proxy_materials[paint].opacity {
                     let world_normal = (body.to_mesh * normalize(normal)).xyz;
-                    hit = RayHit(world_normal, t, paint, facets[word + TRIANGLE_COLOR]);
+                    hit = RayHit(world_normal, t, paint, proxy_triangles[word + TRIANGLE_COLOR]);
                     // Any hit ends both loops of a shadow ray.
-                    inner = select(inner, body.branches, is_shadow);
+                    inner = select(inner, body.node_count, is_shadow);
                     outer = select(outer, top_node_count, is_shadow);
                 }
             }

@@ -9,11 +9,11 @@
 #import shading::rectangle::{integrate_cosine, rectangle_corners, to_shading_frame}
 #import shading::surface::ShadingPoint
 #import volumes::gather::{gather_probes, probes}
-#import volumes::layout_of_probes::{Ray, Turn, volumes}
-#import volumes::rays::{paints, trace_ray}
+#import volumes::probes::{ProbeRay, ProbeUpdate, volumes}
+#import volumes::rays::{proxy_materials, trace_ray}
 
-@group(0) @binding(1) var<uniform> parameters: Turn;
-@group(0) @binding(2) var<storage, read_write> rays: array<Ray>;
+@group(0) @binding(1) var<uniform> parameters: ProbeUpdate;
+@group(0) @binding(2) var<storage, read_write> rays: array<ProbeRay>;
 
 const FAR: f32 = 1e9;
 
@@ -46,8 +46,9 @@ fn direct_light(point: ShadingPoint, rng: ptr<function, u32>) -> vec3f {
         let incident = incident_light(light, point);
         var geometry_term = saturate(dot(incident.to_light, point.normal)) / PI;
         let far_offset = incident.to_light * FAR;
-        var offset = select(light.position - point.position, far_offset, light.directional != 0u);
-        if light.rectangle != 0u {
+        var offset =
+            select(light.position - point.position, far_offset, light.is_directional != 0u);
+        if light.is_rectangle != 0u {
             let half_sides = mat2x3f(light.x_axis, light.y_axis);
             let world_corners = rectangle_corners(offset, half_sides);
             let corners = to_shading_frame(world_corners, point.normal, point.to_eye);
@@ -55,8 +56,8 @@ fn direct_light(point: ShadingPoint, rng: ptr<function, u32>) -> vec3f {
             offset += half_sides * (vec2f(random_float(rng), random_float(rng)) * 2.0 - 1.0);
         }
         let radiance = light.intensity * (incident.attenuation * geometry_term);
-        let weight = luminance(radiance) * f32(light.maps);
-        total += radiance * f32(1u - light.maps);
+        let weight = luminance(radiance) * f32(light.shadow_map_count);
+        total += radiance * f32(1u - light.shadow_map_count);
         weight_sum += weight;
         if weight > 0.0 && random_float(rng) * weight_sum <= weight {
             picked = radiance / weight;
@@ -68,14 +69,15 @@ fn direct_light(point: ShadingPoint, rng: ptr<function, u32>) -> vec3f {
         let max_distance = max(length(picked_offset) - 0.05, 0.5 * length(picked_offset));
         let origin = point.position - volumes.anchor;
         let direction = normalize(picked_offset);
-        let blocker = trace_ray(origin, direction, max_distance, true, parameters.branches, rng);
+        let blocker =
+            trace_ray(origin, direction, max_distance, true, parameters.top_node_count, rng);
         total += picked * weight_sum * f32(blocker.distance >= max_distance);
     }
     return total;
 }
 
 @compute @workgroup_size(64)
-fn send_rays(@builtin(global_invocation_id) id: vec3u) {
+fn trace_rays(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= parameters.probes * parameters.rays {
         return;
     }
@@ -88,24 +90,25 @@ fn send_rays(@builtin(global_invocation_id) id: vec3u) {
         probe_index / probes_per_layer,
     );
     let cell = unwrapped % volume.counts;
-    let probe_offset = probes[volume.first + probe_index].offset;
+    let probe_offset = probes[volume.first_probe + probe_index].offset;
     let origin = vec4f(vec3f(cell) + probe_offset, 1.0) * volume.from_cells;
     let direction = ray_direction(id.x % parameters.rays);
     var rng = random_seed(parameters.seed, id.x);
-    let hit = trace_ray(origin - volumes.anchor, direction, FAR, false, parameters.branches, &rng);
+    let hit =
+        trace_ray(origin - volumes.anchor, direction, FAR, false, parameters.top_node_count, &rng);
     if hit.distance >= FAR {
         let sky_radiance = sample_environment(direction, 0.5 * environment.last_mip);
-        rays[id.x] = Ray(sky_radiance, FAR, direction, 1.0);
+        rays[id.x] = ProbeRay(sky_radiance, FAR, direction, 1.0);
         return;
     }
-    let material = paints[hit.paint];
+    let material = proxy_materials[hit.paint];
     let is_backface = dot(hit.normal, direction) > 0.0;
     if is_backface && material.two_sided == 0u {
-        rays[id.x] = Ray(vec3f(0.0), -hit.distance, direction, 0.0);
+        rays[id.x] = ProbeRay(vec3f(0.0), -hit.distance, direction, 0.0);
         return;
     }
     let normal = normalize(hit.normal) * select(1.0, -1.0, is_backface);
-    let bias = 0.002 * volume.cell + 1e-4 * hit.distance;
+    let bias = 0.002 * volume.min_cell_size + 1e-4 * hit.distance;
     let position = origin + direction * hit.distance + normal * bias;
     let building = building_containing(position + 0.02 * normal);
     let point = ShadingPoint(vec2f(0.0), position, -direction, normal, building, 0u);
@@ -121,6 +124,6 @@ fn send_rays(@builtin(global_invocation_id) id: vec3u) {
     let light = direct_light(point, &rng) + ambient * parameters.bounce;
     let hit_color = unpack4x8unorm(hit.color).rgb;
     let vertex_color = select(hit_color, vec3f(1.0), material.ignores_vertex_colors != 0u);
-    let hit_radiance = material.nits + material.albedo * vertex_color * light;
-    rays[id.x] = Ray(hit_radiance, hit.distance, direction, 0.0);
+    let hit_radiance = material.emission + material.albedo * vertex_color * light;
+    rays[id.x] = ProbeRay(hit_radiance, hit.distance, direction, 0.0);
 }

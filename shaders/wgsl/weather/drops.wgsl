@@ -6,7 +6,7 @@
 #import common::math::TAU
 #import common::random::{random_float, random_seed}
 
-struct Fall {
+struct Precipitation {
     // This is the size of the box.
     size: vec3f,
     count: u32,
@@ -14,17 +14,17 @@ struct Fall {
     velocity: vec3f,
     // Drops sway to and fro at up to this speed.
     flutter: f32,
-    // The eye has moved by this much since the previous frame, in `step` seconds.
-    shift: vec3f,
-    step: f32,
+    // The eye has moved by this much since the previous frame, in `delta_seconds` seconds.
+    eye_movement: vec3f,
+    delta_seconds: f32,
     // A drop that has landed stays visible for this many seconds.
-    rest: f32,
+    rest_seconds: f32,
     seconds: f32,
     // The drops from this index on must be initialised.
     first_new: u32,
     is_snow: u32,
     // One output pixel spans this many of the scene's.
-    zoom: vec2f,
+    render_scale: vec2f,
 }
 
 struct Drop {
@@ -34,7 +34,7 @@ struct Drop {
     landed: f32,
 }
 
-@group(0) @binding(86) var<uniform> fall: Fall;
+@group(0) @binding(86) var<uniform> precipitation: Precipitation;
 
 struct DropMotion {
     velocity: vec3f,
@@ -49,7 +49,9 @@ fn drop_motion(index: u32) -> DropMotion {
     // Each frequency makes whole turns in an hour, so that time can wrap.
     let frequencies = floor(400.0 + 900.0 * vec2f(random_float(&rng), random_float(&rng))) / 3600.0;
     let phases = vec2f(random_float(&rng), random_float(&rng));
-    let sway = sin(TAU * fract(frequencies * fall.seconds + phases)) * fall.flutter;
-    let velocity = fall.velocity * vec3f(1.0, sqrt(size), 1.0) + vec3f(sway.x, 0.0, sway.y);
+    let sway =
+        sin(TAU * fract(frequencies * precipitation.seconds + phases)) * precipitation.flutter;
+    let velocity =
+        precipitation.velocity * vec3f(1.0, sqrt(size), 1.0) + vec3f(sway.x, 0.0, sway.y);
     return DropMotion(velocity, size);
 }

@@ -1,7 +1,7 @@
 // Moves the drops, and stops them where they meet the scene.
 
 #import common::random::{random_float, random_seed}
-#import weather::drops::{Drop, drop_motion, fall}
+#import weather::drops::{Drop, drop_motion, precipitation}
 #import weather::shelter::sky_exposure
 
 @group(0) @binding(1) var<storage, read_write> drops: array<Drop>;
@@ -11,22 +11,22 @@ const LANDED_LONG_AGO: f32 = 1e6;
 
 @compute @workgroup_size(64)
 fn advance(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= fall.count {
+    if id.x >= precipitation.count {
         return;
     }
     var drop = drops[id.x];
-    drop.position -= fall.shift;
-    if id.x >= fall.first_new {
-        var rng = random_seed(fall.is_snow, id.x);
+    drop.position -= precipitation.eye_movement;
+    if id.x >= precipitation.first_new {
+        var rng = random_seed(precipitation.is_snow, id.x);
         let random = vec3f(random_float(&rng), random_float(&rng), random_float(&rng));
-        drop = Drop((random - 0.5) * fall.size, 0.0);
+        drop = Drop((random - 0.5) * precipitation.size, 0.0);
     }
-    let is_resting = drop.landed > 0.0 && drop.landed < fall.rest;
-    let movement = drop_motion(id.x).velocity * (fall.step * f32(!is_resting));
-    let wraps = round((drop.position + movement) / fall.size);
-    drop.position += movement - wraps * fall.size;
+    let is_resting = drop.landed > 0.0 && drop.landed < precipitation.rest_seconds;
+    let movement = drop_motion(id.x).velocity * (precipitation.delta_seconds * f32(!is_resting));
+    let wraps = round((drop.position + movement) / precipitation.size);
+    drop.position += movement - wraps * precipitation.size;
     let is_falling = drop.landed == 0.0 || any(wraps != vec3f(0.0));
-    drop.landed = select(drop.landed + fall.step, 0.0, is_falling);
+    drop.landed = select(drop.landed + precipitation.delta_seconds, 0.0, is_falling);
     let is_open = sky_exposure(drop.position) >= 0.5;
     // What covered the drop may have moved, or been drawn in more detail since.
     if is_open && drop.landed >= LANDED_LONG_AGO {

@@ -8,7 +8,7 @@
 #import ocean::light::apply_sea_wetness
 #import ocean::state::sea
 #import shading::surface::{ShadingPoint, Surface}
-#import weather::shelter::{exposed, sky_exposure}
+#import weather::shelter::{sky_exposure, weathering}
 
 const SNOW_ALBEDO: vec3f = vec3f(0.86, 0.88, 0.91);
 
@@ -33,7 +33,7 @@ fn apply_weather(dry: Surface, point: ShadingPoint) -> Surface {
 #ifdef SEA
     exposure *= smoothstep(0.0, 0.1 + 0.25 * sea.surf_height, point.position.y - sea.level);
 #endif
-    let noise_position = point.position + exposed.eye;
+    let noise_position = point.position + weathering.eye;
     // Each octave of the noise fades out before it is finer than a pixel.
     let octave_fades = saturate(1.5 - pixel_footprint(point.position) * vec2f(0.5, 4.0));
     let octaves = vec2f(value_noise(noise_position * 0.25), value_noise(noise_position * 2.0));
@@ -41,7 +41,7 @@ fn apply_weather(dry: Surface, point: ShadingPoint) -> Surface {
 
     // A film of water reflects light back onto the surface, which darkens dark colours most (Lekner
     // and Dorf, 1988).
-    let wet = exposed.wetness * exposure * smoothstep(-0.5, 0.0, point.normal.y);
+    let wet = weathering.wetness * exposure * smoothstep(-0.5, 0.0, point.normal.y);
     let darkening = 0.5 / (1.0 - 0.45 * surface.albedo);
     surface.albedo *= mix(vec3f(1.0), darkening, wet * (1.0 - surface.metallic));
     let levelness = smoothstep(0.99, 0.997, point.normal.y);
@@ -51,7 +51,7 @@ fn apply_weather(dry: Surface, point: ShadingPoint) -> Surface {
 
     // Snow lies first on what is level, and never on what is steep.
     let flatness = smoothstep(0.35, 0.85, mix(surface.normal.y, point.normal.y, 0.5));
-    let snow = smoothstep(0.0, 0.15, 1.15 * exposed.snow_cover * exposure * flatness - patches);
+    let snow = smoothstep(0.0, 0.15, 1.15 * weathering.snow_cover * exposure * flatness - patches);
     surface.albedo = mix(surface.albedo, SNOW_ALBEDO, snow);
     surface.roughness = mix(surface.roughness, 0.8, snow);
     surface.metallic *= 1.0 - snow;

@@ -46,7 +46,7 @@ pub(crate) fn add_billboard_pass<'a>(
                 blend: Some(batch.blend),
                 ..Default::default()
             };
-            let switches = batch.shader.own(&shading.switches);
+            let switches = batch.shader.supported_switches(&shading.switches);
             context.set_pipeline(&mut pass, batch.shader, &switches, &state, &resources);
             pass.draw(0..6 * batch.count, 0..1);
             context.count_draw();

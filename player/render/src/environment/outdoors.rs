@@ -12,8 +12,8 @@ use crate::environment::air::Air;
 use crate::environment::billboards::add_billboard_pass;
 use crate::environment::ocean::Ocean;
 use crate::environment::particles::Emitter;
-use crate::environment::sky::{CloudShade, SkyRenderer};
-use crate::environment::weather::Precipitation;
+use crate::environment::sky::{CloudShadow, SkyRenderer};
+use crate::environment::weather::WeatherRenderer;
 use crate::error::RenderError;
 use crate::lighting::shadow::Shadows;
 use crate::scene::conditions::FrameConditions;
@@ -29,7 +29,7 @@ pub(crate) struct EnvironmentEffects {
     air: Air,
     /// It is present while the scene and the settings ask for a sea.
     pub(crate) ocean: Option<Ocean>,
-    precipitation: Precipitation,
+    precipitation: WeatherRenderer,
     emitters: Vec<Emitter>,
 }
 
@@ -41,11 +41,11 @@ impl EnvironmentEffects {
             .map(|particles| Emitter::new(gpu, particles));
         Ok(Self {
             sky: None,
-            cloud_shade: gpu.uniform("cloud shade", &CloudShade::default()),
+            cloud_shade: gpu.uniform("cloud shade", &CloudShadow::default()),
             has_clouds_in_front: false,
             air: Air::new(gpu, world)?,
             ocean: None,
-            precipitation: Precipitation::new(gpu),
+            precipitation: WeatherRenderer::new(gpu),
             emitters: emitters.collect::<Result<_, _>>()?,
         })
     }
@@ -66,7 +66,7 @@ impl EnvironmentEffects {
             gpu.write(
                 &self.cloud_shade,
                 0,
-                &[CloudShade::new(conditions, daylight)],
+                &[CloudShadow::new(conditions, daylight)],
             );
         }
         let weather = conditions.outdoors.weather;

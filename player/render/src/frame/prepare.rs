@@ -135,7 +135,7 @@ impl Renderer {
         .with_history(&render_view, &last_view, jitter.pixels, jitter.noise_index);
         view.haze = haze_uniform(conditions.eye, settings);
         view.winds = self.geometry.winds.unwrap_or_default();
-        view.contact = settings.shadow.contact;
+        view.contact_shadow_length = settings.shadow.contact;
         view.seconds = conditions.seconds();
         view.mip_bias = -texture_sharpness(&settings.render).log2();
         self.gpu.write(&self.view, 0, &[view]);

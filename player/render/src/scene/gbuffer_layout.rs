@@ -7,9 +7,9 @@ use crate::device::graph::{FrameGraph, Handle};
 const TARGETS: [(&str, wgpu::TextureFormat); 5] = [
     ("gbuffer_normals", wgpu::TextureFormat::Rg32Uint),
     ("gbuffer_tags", wgpu::TextureFormat::Rg32Uint),
-    ("gbuffer_glow", wgpu::TextureFormat::Rgba16Float),
+    ("gbuffer_emission", wgpu::TextureFormat::Rgba16Float),
     ("gbuffer_albedo", wgpu::TextureFormat::Rgba8UnormSrgb),
-    ("gbuffer_finish", wgpu::TextureFormat::Rgba8Unorm),
+    ("gbuffer_material", wgpu::TextureFormat::Rgba8Unorm),
 ];
 /// A thin G-buffer has only the first targets, which the effects after forward shading read.
 const THIN_TARGETS: usize = 3;

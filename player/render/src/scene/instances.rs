@@ -14,7 +14,7 @@ use crate::scene::skinning::{SkinnedLocation, Skinning, max_joint_scale};
 use crate::scene::view::split_position;
 
 shared_struct! {
-    struct InstanceRow in SELECT as instance_row_matches_its_shader {
+    struct PackedInstance in SELECT as packed_instance_matches_its_shader {
         x_axis: Vec3,
         scale: f32,
         y_axis: Vec3,
@@ -26,16 +26,16 @@ shared_struct! {
         position_low: Vec3,
         lod_far: f32,
         lod_center: Vec3,
-        wind_reach: f32,
+        wind_amplitude: f32,
         wind_weights: Vec4,
-        tint_and_swell: [u32; 3],
-        posed: u32,
+        tint_and_padding: [u32; 3],
+        first_skinned_vertex: u32,
     }
 }
 
-const _: () = assert!(limits::INSTANCES.fits::<InstanceRow>());
+const _: () = assert!(limits::INSTANCES.fits::<PackedInstance>());
 
-// The bits of `InstanceRow::flags`, as in `geometry/tables.wgsl`.
+// The bits of `PackedInstance::flags`, as in `geometry/tables.wgsl`.
 const RECEIVES_SHADOWS: u32 = 1;
 const OUTLINED: u32 = 1 << 1;
 const SHADOW_BIAS_SHIFT: u32 = 8;
@@ -56,7 +56,7 @@ fn pack_tint_and_swell(tint: f32, swell: f32) -> u32 {
 
 /// Returns the weights whose dot product with a vertex's position or colour says how freely the
 /// wind moves it. `min` and `max` bound the positions as they are stored. See
-/// `geometry/placed.wgsl`.
+/// `geometry/vertex_transform.wgsl`.
 fn cloth_weights(cloth: Cloth, [min, max]: [Vec3; 2]) -> Vec4 {
     match cloth.weights {
         ClothWeights::Channel(channel) => Vec4::AXES[usize::from(channel.min(3))],
@@ -101,7 +101,7 @@ fn instance_flags(used: &MeshUse, to_world: &DAffine3, shrinks: bool) -> u32 {
     flags
 }
 
-impl InstanceRow {
+impl PackedInstance {
     fn is_outlined(&self) -> bool {
         self.flags & OUTLINED != 0
     }
@@ -120,7 +120,7 @@ impl InstanceRow {
         if is_empty_prop || world.hides(index) {
             let row = Self {
                 mesh: used.mesh,
-                posed: ABSENT,
+                first_skinned_vertex: ABSENT,
                 ..Self::default()
             };
             return (row, Bounds::EMPTY);
@@ -181,10 +181,10 @@ impl InstanceRow {
             position_low,
             lod_far: used.lod.map_or(f32::MAX, |range| range.far.min(f32::MAX)),
             lod_center,
-            wind_reach: wind.reach,
+            wind_amplitude: wind.reach,
             wind_weights: wind.weights,
-            tint_and_swell: [0, 1, 2].map(|axis| pack_tint_and_swell(tint[axis], swell[axis])),
-            posed: location.map_or(ABSENT, |location| location.first_slot),
+            tint_and_padding: [0, 1, 2].map(|axis| pack_tint_and_swell(tint[axis], swell[axis])),
+            first_skinned_vertex: location.map_or(ABSENT, |location| location.first_slot),
         };
         (
             row,
@@ -206,7 +206,7 @@ pub(crate) struct Instances {
     pub(crate) table: wgpu::Buffer,
     /// The table as it was in the last frame, for motion vectors.
     pub(crate) last_table: wgpu::Buffer,
-    rows: Vec<InstanceRow>,
+    rows: Vec<PackedInstance>,
     /// The instances in which the two tables differ.
     moved: Vec<u32>,
     /// The number of instances that have an outline.
@@ -230,7 +230,7 @@ impl Instances {
             .collect();
         let (rows, bounds): (Vec<_>, _) = (0..)
             .zip(world.instances())
-            .map(|(index, _)| InstanceRow::new(world, index, &mesh_bounds, None))
+            .map(|(index, _)| PackedInstance::new(world, index, &mesh_bounds, None))
             .unzip();
         Ok(Self {
             table: gpu.table("instances", &rows)?,
@@ -261,13 +261,14 @@ impl Instances {
                 .posed(index)
                 .map(|posed| skinning.meshes[posed.mesh as usize].bounds);
             let skinned = skinning.location(index).zip(bind_pose_bounds);
-            let (row, bounds) = InstanceRow::new(world, index, &self.mesh_bounds, skinned);
+            let (row, bounds) = PackedInstance::new(world, index, &self.mesh_bounds, skinned);
             let last_row = std::mem::replace(&mut self.rows[index as usize], row);
             let last_bounds = std::mem::replace(&mut self.bounds[index as usize], bounds);
             // The last row would give false motion if it was empty, or in another space than the
             // skinned vertices.
             let has_appeared = last_bounds == Bounds::EMPTY && world.prop(index).is_none();
-            let became_posed = row.posed != ABSENT && last_row.posed == ABSENT;
+            let became_posed =
+                row.first_skinned_vertex != ABSENT && last_row.first_skinned_vertex == ABSENT;
             if has_appeared || became_posed {
                 gpu.write(&self.last_table, index, &[row]);
             }

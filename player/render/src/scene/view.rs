@@ -12,7 +12,7 @@ shared_struct! {
     pub(crate) struct View in LIGHTING as view_matches_its_shader {
         clip_from_relative: Mat4,
         relative_from_clip: Mat4,
-        last_clip_from_relative: Mat4,
+        previous_clip_from_relative: Mat4,
         eye_high: Vec3,
         error_metres: f32,
         eye_low: Vec3,
@@ -21,15 +21,15 @@ shared_struct! {
         exposure: f32,
         size: Vec2,
         orthographic: u32,
-        debug: u32,
+        debug_view: u32,
         jitter: Vec2,
-        sample: f32,
+        accumulated_frames: f32,
         pixel_metres: f32,
         pixel_per_metre: f32,
         pub(crate) mip_bias: f32,
         pub(crate) haze: Vec2,
         pub(crate) winds: [Vec4; 2],
-        pub(crate) contact: f32,
+        pub(crate) contact_shadow_length: f32,
         pub(crate) seconds: f32,
         _end: [u32; 2],
     }
@@ -188,9 +188,9 @@ impl View {
     ) -> Self {
         let last_clip_from_relative = last.clip_from_relative_to(render_view.viewpoint.position);
         Self {
-            last_clip_from_relative,
+            previous_clip_from_relative: last_clip_from_relative,
             jitter,
-            sample: sample as f32,
+            accumulated_frames: sample as f32,
             ..self
         }
     }
@@ -213,7 +213,7 @@ impl View {
             exposure,
             size: UVec2::from(render_view.size).as_vec2(),
             orthographic: is_orthographic(&render_view.viewpoint).into(),
-            debug: match debug {
+            debug_view: match debug {
                 DebugView::Clusters => 1,
                 DebugView::Levels => 2,
                 DebugView::Albedo => 3,

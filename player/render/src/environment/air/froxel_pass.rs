@@ -54,8 +54,8 @@ impl<'a> FroxelPass<'a> {
             let parameters = context.parameters(bytemuck::bytes_of(&parameters));
             let mut resources = [bindings, inputs.resources(context)].concat();
             resources.push(("parameters", parameters.as_entire_binding()));
-            resources.push(context.bind_texture("filled", table));
-            let switches = shader.own(&inputs.switches);
+            resources.push(context.bind_texture("output_table", table));
+            let switches = shader.supported_switches(&inputs.switches);
             let workgroups = Workgroups::Grid(size[0].div_ceil(8), size[1].div_ceil(8));
             let mut pass = encoder.begin_compute_pass(&Default::default());
             context.dispatch_variant(&mut pass, shader, &switches, "fill", &resources, workgroups);

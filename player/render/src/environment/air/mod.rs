@@ -49,7 +49,7 @@ shared_struct! {
         color: Vec3,
         density: f32,
         softness: f32,
-        is_ball: u32,
+        is_sphere: u32,
         _end: [u32; 2],
     }
 }
@@ -107,7 +107,7 @@ fn volumes_in(world: &World, render_view: &RenderView) -> Vec<Volume> {
                 color: fog.color,
                 density: fog.density,
                 softness: fog.softness,
-                is_ball: (fog.shape == FogShape::Sphere).into(),
+                is_sphere: (fog.shape == FogShape::Sphere).into(),
                 _end: [0; 2],
             };
             visible.push((render_view.distance(&bounds), volume));

@@ -51,8 +51,8 @@ shared_struct! {
 shared_struct! {
     struct Step in SEA_MAPS as step_matches_its_shader {
         thresholds: Vec3,
-        lasts: f32,
-        grows: f32,
+        foam_decay: f32,
+        foam_growth: f32,
         _end: [u32; 3],
     }
 }
@@ -220,12 +220,12 @@ impl Cascades {
             let clears_foam = index == 0 && elapsed.is_none();
             let step = Step {
                 thresholds: state.foam_thresholds,
-                lasts: if clears_foam {
+                foam_decay: if clears_foam {
                     0.0
                 } else {
                     (-seconds / half_life).exp2()
                 },
-                grows: 1.0 - (-seconds / WHITENING_SECONDS).exp(),
+                foam_growth: 1.0 - (-seconds / WHITENING_SECONDS).exp(),
                 _end: [0; 3],
             };
             let time = sea.time - span * (1.0 - f64::from(index + 1) / count);
@@ -302,7 +302,7 @@ impl Cascades {
             ("trochoids", &self.trochoids),
             ("amplitudes", &self.amplitudes),
             ("foam", &self.foam),
-            ("sheet", &self.staging),
+            ("staging", &self.staging),
             ("photons", &self.photons),
             ("sea", sea_uniform),
             ("field", &self.fields[0]),
@@ -319,7 +319,7 @@ impl Cascades {
         let all_cascades = squares(side, 3);
 
         if self.is_spectral && self.has_new_spectrum {
-            run(pass, SEA_SPECTRUM, "sow", &[], all_cascades);
+            run(pass, SEA_SPECTRUM, "initial_spectrum", &[], all_cascades);
         }
         for (clock, step) in &self.steps {
             if self.is_spectral {
@@ -335,7 +335,7 @@ impl Cascades {
                 run(
                     pass,
                     SEA_SPECTRUM,
-                    "sum",
+                    "sum_trochoids",
                     &clock.to_ne_bytes(),
                     all_cascades,
                 );
@@ -343,20 +343,20 @@ impl Cascades {
             run(
                 pass,
                 SEA_MAPS,
-                "derive",
+                "derive_slopes",
                 bytemuck::bytes_of(step),
                 all_cascades,
             );
         }
         if self.has_caustics {
-            run(pass, SEA_MAPS, "scatter", &[], squares(side, 1));
-            run(pass, SEA_MAPS, "gather", &[], squares(side, 1));
+            run(pass, SEA_MAPS, "scatter_photons", &[], squares(side, 1));
+            run(pass, SEA_MAPS, "resolve_caustics", &[], squares(side, 1));
         }
         for level in 1..texture.mip_level_count() {
             run(
                 pass,
                 SEA_MAPS,
-                "halve",
+                "downsample",
                 &level.to_ne_bytes(),
                 squares(side >> level, LAYERS),
             );

@@ -34,7 +34,7 @@ impl Ocean {
         let has_motion = needs_motion(settings);
         let mut shading = forward.shading.clone();
         shading.bind_buffer("rows", &self.grid_rows);
-        shading.bind_buffer("moved", &self.grid_vertices);
+        shading.bind_buffer("displaced_vertices", &self.grid_vertices);
         let vertices = self.add_vertex_pass(graph, &shading, has_motion);
         let hits = self.add_grid_pass(graph, shading.bindings, vertices, has_motion);
 
@@ -55,7 +55,7 @@ impl Ocean {
                 bindings: Vec::new(),
             };
             let table = pass.add(graph, &mut underwater, self.slicing);
-            shading.enable("UNDER", "water_table", table);
+            shading.enable("UNDERWATER", "water_table", table);
             shading.bind_buffer("water_slicing", &self.slicing_uniform);
             shading.ensure_switch("SEA_MAPS");
             if self.waterline.is_eye_submerged() {
@@ -172,7 +172,7 @@ impl Ocean {
         if uses_msaa {
             reads.extend([color, depth]);
             writes.extend([color, depth]);
-            shading.switches.push("SAMPLES");
+            shading.switches.push("MSAA");
             // Water around the eye covers every sample, whatever its depth.
             state.depth = DepthMode::write_if(self.waterline == Waterline::Below);
         }
@@ -188,7 +188,7 @@ impl Ocean {
                 ..Default::default()
             };
             let mut pass = attachments.begin(encoder);
-            let switches = SEA_SHADE.own(&shading.switches);
+            let switches = SEA_SHADE.supported_switches(&shading.switches);
             context.set_pipeline(&mut pass, SEA_SHADE, &switches, &state, &resources);
             context.draw_fullscreen_triangle(&mut pass);
         });
@@ -208,7 +208,7 @@ fn add_merge_pass<'a>(
     writes.push(gbuffer.depth);
     let reads = [shading.reads(), writes.clone()].concat();
     if is_thin {
-        shading.switches.push("THIN");
+        shading.switches.push("THIN_GBUFFER");
     }
     graph.pass("sea depth", &reads, &writes, move |context, encoder| {
         let colors = context.views(&colors);
@@ -218,7 +218,7 @@ fn add_merge_pass<'a>(
             ..Default::default()
         };
         let mut pass = begin_render(encoder, &colors, Some(context.view(gbuffer.depth)), false);
-        let switches = SEA_MERGE.own(&shading.switches);
+        let switches = SEA_MERGE.supported_switches(&shading.switches);
         context.set_pipeline(
             &mut pass,
             SEA_MERGE,

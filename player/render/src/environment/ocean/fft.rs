@@ -11,7 +11,12 @@ pub(super) fn fourier_transform(
     buffers: &[wgpu::Buffer; 2],
 ) {
     let [field, spare] = buffers;
-    let kernels = ["rows_early", "rows_late", "columns_early", "columns_late"];
+    let kernels = [
+        "rows_first_pass",
+        "rows_second_pass",
+        "columns_first_pass",
+        "columns_second_pass",
+    ];
     for (index, kernel) in kernels.into_iter().enumerate() {
         let (source, result) = if index % 2 == 0 {
             (field, spare)

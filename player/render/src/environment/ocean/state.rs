@@ -27,7 +27,7 @@ shared_struct! {
         pub(super) columns: u32,
         pub(super) rows: u32,
         clocks: [u32; 2],
-        last_turns: f32,
+        previous_surf_phase: f32,
         waves: u32,
     }
 }
@@ -141,7 +141,7 @@ impl Ocean {
             columns,
             rows: rows.len() as u32,
             clocks: [Waves::clock(sea.time), ocean.projection.clocks[0]],
-            last_turns: std::mem::replace(&mut ocean.turns, sea.turns as f32),
+            previous_surf_phase: std::mem::replace(&mut ocean.turns, sea.turns as f32),
             waves: ocean.cascades.trochoid_count,
         };
         // At this distance, the clearest colour channel passes a thousandth of its light.

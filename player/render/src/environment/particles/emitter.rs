@@ -42,26 +42,26 @@ shared_struct! {
 
 shared_struct! {
     struct Step in PARTICLE_SIMULATE as step_matches_its_shader {
-        placement: [Vec4; 3],
+        transform: [Vec4; 3],
         moved: Vec3,
         time: f32,
         wind: Vec3,
         serial: u32,
-        place: u32,
-        born: u32,
+        first_slot: u32,
+        spawn_count: u32,
         _end: [u32; 2],
     }
 }
 
 shared_struct! {
-    struct Look in PARTICLE_DRAW as look_matches_its_shader {
+    struct ParticleAppearance in PARTICLE_DRAW as particle_appearance_matches_its_shader {
         origin: Vec3,
-        lead: f32,
-        zoom: Vec2,
+        extrapolation: f32,
+        render_scale: Vec2,
         capacity: u32,
         oldest: u32,
-        glow: f32,
-        soft: f32,
+        emission: f32,
+        soft_distance: f32,
         stretch: f32,
         wisps: f32,
     }
@@ -78,13 +78,13 @@ shared_struct! {
 impl Step {
     fn new(step: &ParticleStep) -> Self {
         Self {
-            placement: [0, 1, 2].map(|row| Mat4::from(step.placement).row(row)),
+            transform: [0, 1, 2].map(|row| Mat4::from(step.placement).row(row)),
             moved: step.moved,
             time: step.time,
             wind: step.wind,
             serial: step.serial,
-            place: step.place,
-            born: step.born,
+            first_slot: step.place,
+            spawn_count: step.born,
             _end: [0; 2],
         }
     }
@@ -110,7 +110,7 @@ pub(crate) struct Emitter {
     steps: wgpu::Buffer,
     terrain: wgpu::Buffer,
     replay: Replay,
-    appearance: Look,
+    appearance: ParticleAppearance,
     /// The number of the world's steps that the GPU has been given. `pending_steps` of them are
     /// replayed in this frame.
     steps_taken: u64,
@@ -155,13 +155,13 @@ impl Emitter {
                 ends,
                 ..Replay::default()
             },
-            appearance: Look {
+            appearance: ParticleAppearance {
                 capacity,
-                glow,
-                soft,
+                emission: glow,
+                soft_distance: soft,
                 stretch,
                 wisps,
-                ..Look::default()
+                ..ParticleAppearance::default()
             },
             steps_taken: 0,
             pending_steps: 0,
@@ -186,10 +186,10 @@ impl Emitter {
         }
         let oldest = source.steps.back().map_or(0, |last| last.place + last.born);
         let origin = (source.origin - conditions.eye).as_vec3();
-        self.appearance = Look {
+        self.appearance = ParticleAppearance {
             origin,
-            lead: source.lead,
-            zoom: conditions.render_scale,
+            extrapolation: source.lead,
+            render_scale: conditions.render_scale,
             oldest,
             ..self.appearance
         };
@@ -202,7 +202,7 @@ impl Emitter {
 
     fn bindings(&self) -> Vec<Bindable<'_>> {
         bind_buffers(&[
-            ("places", &self.particles),
+            ("particles", &self.particles),
             ("modules", &self.modules),
             ("life", &self.life),
             ("steps", &self.steps),

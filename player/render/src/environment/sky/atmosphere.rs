@@ -2,7 +2,7 @@
 
 use bytemuck::bytes_of;
 use cookhouse_formats::settings::PlayerSettings;
-use cookhouse_shaders::{SKY_DEPTHS, SKY_MULTIPLE, SKY_PICTURE, SKY_TABLE, Shader};
+use cookhouse_shaders::{SKY_BACKGROUND, SKY_DEPTHS, SKY_MULTIPLE, SKY_TABLE, Shader};
 use cookhouse_world::Daylight;
 use wgpu::BindingResource::TextureView;
 
@@ -69,8 +69,8 @@ impl SkyRenderer {
         };
         let state = &renderer.state;
         if let Some(drawn) = renderer.drawn_state.replace(state.clone()) {
-            renderer.are_air_tables_stale =
-                drawn.sky.haze != state.sky.haze || drawn.sky.land_albedo != state.sky.land_albedo;
+            renderer.are_air_tables_stale = drawn.sky.aerosol_depth != state.sky.aerosol_depth
+                || drawn.sky.ground_albedo != state.sky.ground_albedo;
             renderer.is_sky_table_stale =
                 bytes_of(&drawn.sky) != bytes_of(&state.sky) || drawn.switches != state.switches;
         }
@@ -84,8 +84,8 @@ impl SkyRenderer {
     /// Returns the textures that the current sky shares with the frozen one of the image light.
     fn textures(&self) -> impl Iterator<Item = Bindable<'_>> {
         let views = [
-            ("depth_table", &self.optical_depths),
-            ("multiple_table", &self.multiple_scattering),
+            ("optical_depth_table", &self.optical_depths),
+            ("multi_scatter_table", &self.multiple_scattering),
             ("moon_map", &self.moon),
         ];
         views
@@ -104,7 +104,7 @@ impl SkyRenderer {
 
     /// Returns a pass for one of the sky's or the clouds' shaders, with all that it reads.
     pub(crate) fn pass(&self, shader: Shader, shared_buffers: Handle) -> FullscreenPass<'_> {
-        FullscreenPass::new(shader, shader.own(&self.state.switches))
+        FullscreenPass::new(shader, shader.supported_switches(&self.state.switches))
             .bindings(self.bindings())
             .after(shared_buffers)
     }
@@ -156,11 +156,11 @@ impl SkyRenderer {
         shared_buffers: Handle,
     ) -> Handle {
         let picture = graph.texture("sky", RADIANCE_FORMAT);
-        let mut switches = SKY_PICTURE.own(&self.state.switches);
+        let mut switches = SKY_BACKGROUND.supported_switches(&self.state.switches);
         if depth.is_none() {
-            switches.push("EVERYWHERE");
+            switches.push("NO_DEPTH_TEST");
         }
-        let mut pass = FullscreenPass::new(SKY_PICTURE, switches)
+        let mut pass = FullscreenPass::new(SKY_BACKGROUND, switches)
             .bindings(self.bindings())
             .after(shared_buffers)
             .view(view);

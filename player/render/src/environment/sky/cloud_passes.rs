@@ -2,7 +2,7 @@
 //! surfaces.
 
 use cookhouse_formats::settings::PlayerSettings;
-use cookhouse_shaders::{CLOUD_FRONT, CLOUD_PICTURE, CLOUD_SHADOWS};
+use cookhouse_shaders::{CLOUD_BACKGROUND, CLOUD_FRONT, CLOUD_SHADOWS};
 use glam::UVec2;
 
 use super::atmosphere::SkyRenderer;
@@ -48,7 +48,7 @@ impl SkyRenderer {
         let size = graph.size.map(|side| side.div_ceil(divisor));
         let picture = graph.texture_with_shape("clouds", TargetShape::new(RADIANCE_FORMAT, size));
         let pixels_per_texel = UVec2::from(graph.size).as_vec2() / UVec2::from(size).as_vec2();
-        self.pass(CLOUD_PICTURE, shading.shared_buffers)
+        self.pass(CLOUD_BACKGROUND, shading.shared_buffers)
             .bindings(shading.bindings.clone())
             .parameters(pixels_per_texel)
             .texture("gbuffer_depth", depth)
@@ -64,13 +64,16 @@ impl SkyRenderer {
         depth: Handle,
         radiance: Handle,
     ) {
-        FullscreenPass::new(CLOUD_FRONT, CLOUD_FRONT.own(&shading.switches))
-            .bindings(self.bindings())
-            .bindings(shading.bindings.clone())
-            .textures(shading.textures.clone())
-            .texture("gbuffer_depth", depth)
-            .after(shading.shared_buffers)
-            .blending(OVER_KEEPING_ALPHA)
-            .add(graph, "clouds in front", &[radiance]);
+        FullscreenPass::new(
+            CLOUD_FRONT,
+            CLOUD_FRONT.supported_switches(&shading.switches),
+        )
+        .bindings(self.bindings())
+        .bindings(shading.bindings.clone())
+        .textures(shading.textures.clone())
+        .texture("gbuffer_depth", depth)
+        .after(shading.shared_buffers)
+        .blending(OVER_KEEPING_ALPHA)
+        .add(graph, "clouds in front", &[radiance]);
     }
 }

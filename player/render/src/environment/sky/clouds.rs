@@ -20,30 +20,30 @@ const PERIOD: f64 = 100.0 * 24_000.0;
 const LAST_GLOW: f32 = -0.1;
 
 shared_struct! {
-    pub(crate) struct Clouds in CLOUD_PICTURE as clouds_match_their_shader {
+    pub(crate) struct Clouds in CLOUD_BACKGROUND as clouds_match_their_shader {
         eye: Vec3,
         thickness: f32,
-        ground_eye: Vec3,
+        shadow_eye: Vec3,
         threshold: f32,
         tint: Vec3,
         extinction: f32,
-        body: Vec4,
-        to_caster: Vec3,
+        light: Vec4,
+        to_shadow_light: Vec3,
         fluffiness: f32,
-        flash: Vec3,
+        lightning: Vec3,
         flash_seed: u32,
-        closure: f32,
+        overcast: f32,
         cirrus: f32,
         contrails: u32,
         seconds: f32,
-        streak: Vec2,
+        cirrus_direction: Vec2,
         steps: u32,
         light_steps: u32,
     }
 }
 
 shared_struct! {
-    pub(crate) struct CloudShade in LIGHTING as cloud_shade_matches_its_shader {
+    pub(crate) struct CloudShadow in LIGHTING as cloud_shadow_matches_its_shader {
         to_light: Vec3,
         mean: f32,
         top: f32,
@@ -95,23 +95,23 @@ impl Clouds {
                 ground_eye
             },
             thickness: weather.cloud_thickness,
-            ground_eye,
+            shadow_eye: ground_eye,
             // This is the noise value above which the wanted fraction of the sky is covered. The
             // logit stands in for the normal distribution's quantile, and the offsets are fitted
             // to what is drawn.
             threshold: ((1.0 - coverage) / coverage).ln() / 1.65 - 0.36 + 0.22 * weather.fluffiness,
             tint: clouds.tint.into(),
             extinction: Daylight::CLOUD_EXTINCTION * weather.cloud_density,
-            body: to_body.extend(lux / unit),
-            to_caster: daylight.to_light,
+            light: to_body.extend(lux / unit),
+            to_shadow_light: daylight.to_light,
             fluffiness: weather.fluffiness,
-            flash: offset.extend(conditions.flash_lux() / unit),
+            lightning: offset.extend(conditions.flash_lux() / unit),
             flash_seed,
-            closure: closure * closure * (3.0 - 2.0 * closure),
+            overcast: closure * closure * (3.0 - 2.0 * closure),
             cirrus: weather.cirrus,
             contrails: clouds.contrails,
             seconds: conditions.seconds(),
-            streak: Vec2::from_angle(
+            cirrus_direction: Vec2::from_angle(
                 clouds
                     .wind_direction
                     .unwrap_or(settings.wind.direction)
@@ -131,7 +131,7 @@ impl Clouds {
             0.0
         };
         Self {
-            flash: Vec3::X,
+            lightning: Vec3::X,
             flash_seed: 0,
             seconds,
             steps: 32,
@@ -141,7 +141,7 @@ impl Clouds {
     }
 }
 
-impl CloudShade {
+impl CloudShadow {
     pub(crate) fn new(conditions: &FrameConditions, daylight: &Daylight) -> Self {
         let weather = conditions.outdoors.weather;
         Self {
@@ -179,7 +179,7 @@ impl CloudTextures {
 
     pub(crate) fn bindings(&self) -> [Bindable<'_>; 3] {
         [
-            ("cloud_map", TextureView(&self.map)),
+            ("weather_map", TextureView(&self.map)),
             ("cloud_noise", TextureView(&self.noise)),
             ("tiling_sampler", Sampler(&self.sampler)),
         ]

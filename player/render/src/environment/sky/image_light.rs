@@ -228,7 +228,7 @@ impl ImageLight {
         resources: &[Bindable],
     ) {
         let pass = |shader: Shader| {
-            FullscreenPass::new(shader, shader.own(&bake.state.switches))
+            FullscreenPass::new(shader, shader.supported_switches(&bake.state.switches))
                 .bindings(resources.to_vec())
         };
         let mip_of = |mip| subresource_view(&self.panorama, mip, 0);
@@ -265,7 +265,7 @@ impl ImageLight {
             roughness,
         };
         let is_summed = level.cube == SHEEN_CUBE || level.mip == diffuse_mip;
-        FullscreenPass::new(SKY_PREFILTER, enabled_switches([("SUMMED", is_summed)]))
+        FullscreenPass::new(SKY_PREFILTER, enabled_switches([("EXHAUSTIVE", is_summed)]))
             .bindings([
                 ("panorama", TextureView(&self.panorama)),
                 ("panorama_sampler", Sampler(&self.sampler)),

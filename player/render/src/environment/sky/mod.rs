@@ -8,4 +8,4 @@ mod image_light;
 mod state;
 
 pub(crate) use atmosphere::SkyRenderer;
-pub(crate) use clouds::CloudShade;
+pub(crate) use clouds::CloudShadow;

@@ -33,18 +33,18 @@ const ALTITUDES: [f32; 2] = [0.002, 90.0];
 shared_struct! {
     pub(super) struct Sky in SKY_TABLE as sky_matches_its_shader {
         bodies: [Vec4; 2],
-        land: Vec3,
+        ground_radiance: Vec3,
         pub(super) unit: f32,
-        pub(super) land_albedo: Vec3,
-        pub(super) haze: f32,
-        deck: Vec3,
-        deck_shade: f32,
+        pub(super) ground_albedo: Vec3,
+        pub(super) aerosol_depth: f32,
+        cloud_radiance: Vec3,
+        cloud_transmittance: f32,
         zenith: Vec3,
         altitude: f32,
         horizon: Vec3,
-        deck_altitude: f32,
+        cloud_altitude: f32,
         ecliptic_pole: Vec3,
-        aerial: f32,
+        aerial_scale: f32,
         night_glows: Vec3,
         _end: u32,
     }
@@ -61,7 +61,7 @@ shared_struct! {
         poleward: Vec3,
         seconds: f32,
         radii: Vec2,
-        faces: Vec2,
+        disc_radiances: Vec2,
         milky_way: f32,
         star_brightness: f32,
         star_color: f32,
@@ -115,18 +115,18 @@ impl Sky {
                 heavens.to_sun.extend(Heavens::SUN_LUX / unit),
                 heavens.to_moon.extend(heavens.moon_lux / unit),
             ],
-            land: land_albedo * at_ground.on_ground() / (PI * unit),
+            ground_radiance: land_albedo * at_ground.on_ground() / (PI * unit),
             unit,
-            land_albedo,
-            haze: weather.haze,
-            deck: at_ground.deck / unit,
-            deck_shade: at_ground.cloud_shade,
+            ground_albedo: land_albedo,
+            aerosol_depth: weather.haze,
+            cloud_radiance: at_ground.deck / unit,
+            cloud_transmittance: at_ground.cloud_shade,
             zenith: zenith * gradient_scale / unit,
             altitude: kilometres(conditions.eye.y as f32).clamp(ALTITUDES[0], ALTITUDES[1]),
             horizon: horizon * gradient_scale / unit,
-            deck_altitude: kilometres(weather.cloud_height + 0.4 * weather.cloud_thickness),
+            cloud_altitude: kilometres(weather.cloud_height + 0.4 * weather.cloud_thickness),
             ecliptic_pole: heavens.ecliptic_pole,
-            aerial: settings.sky.aerial,
+            aerial_scale: settings.sky.aerial,
             night_glows: Vec3::new(
                 settings.stars.airglow,
                 settings.stars.zodiacal,
@@ -181,7 +181,7 @@ impl Space {
             poleward: heavens.poleward,
             seconds: conditions.seconds(),
             radii,
-            faces: faces.min(limits.into()) / unit,
+            disc_radiances: faces.min(limits.into()) / unit,
             milky_way: MILKY_WAY * stars.milky_way * night / unit,
             star_brightness: stars.brightness * night,
             star_color: stars.color,
@@ -252,7 +252,7 @@ impl SkyState {
         Self {
             space: Space {
                 seconds,
-                faces: Vec2::ZERO,
+                disc_radiances: Vec2::ZERO,
                 ..self.space
             },
             clouds,
@@ -287,7 +287,7 @@ impl Uniforms {
         bind_buffers(&[
             ("sky", &self.sky),
             ("space", &self.space),
-            ("cloudscape", &self.clouds),
+            ("cloud_layer", &self.clouds),
         ])
         .into_iter()
     }

@@ -13,18 +13,18 @@ use crate::scene::conditions::FrameConditions;
 const MAX_STEP_SECONDS: f64 = 0.25;
 
 shared_struct! {
-    struct Fall in DROP_FALL as fall_matches_its_shader {
+    struct Precipitation in DROP_FALL as precipitation_matches_its_shader {
         size: Vec3,
         count: u32,
         velocity: Vec3,
         flutter: f32,
-        shift: Vec3,
-        step: f32,
-        rest: f32,
+        eye_movement: Vec3,
+        delta_seconds: f32,
+        rest_seconds: f32,
         seconds: f32,
         first_new: u32,
         is_snow: u32,
-        zoom: Vec2,
+        render_scale: Vec2,
         _end: [u32; 2],
     }
 }
@@ -95,7 +95,7 @@ impl Drops {
             Some(last) if last.capacity == capacity => last,
             _ => Self {
                 drops: gpu.array::<Vec4>("drops", capacity as usize)?,
-                uniform: gpu.uniform("fall", &Fall::default()),
+                uniform: gpu.uniform("fall", &Precipitation::default()),
                 capacity,
                 count: 0,
                 eye,
@@ -109,15 +109,15 @@ impl Drops {
             rest,
         } = kind.motion();
         let shift = eye - last.eye;
-        let fall = Fall {
+        let fall = Precipitation {
             size,
             count,
             // Near the ground the wind is half as strong.
             velocity: 0.5 * conditions.outdoors.wind - Vec3::Y * speed,
             flutter,
-            shift: shift.as_vec3(),
-            step: (time - last.time).clamp(0.0, MAX_STEP_SECONDS) as f32,
-            rest,
+            eye_movement: shift.as_vec3(),
+            delta_seconds: (time - last.time).clamp(0.0, MAX_STEP_SECONDS) as f32,
+            rest_seconds: rest,
             seconds: conditions.seconds(),
             first_new: if shift.length() > size.length().into() {
                 0
@@ -125,7 +125,7 @@ impl Drops {
                 last.count
             },
             is_snow: (kind == DropKind::Snow).into(),
-            zoom: conditions.render_scale,
+            render_scale: conditions.render_scale,
             _end: [0; 2],
         };
         gpu.write(&last.uniform, 0, &[fall]);
@@ -140,7 +140,7 @@ impl Drops {
     fn bindings(&self) -> Vec<Bindable<'_>> {
         vec![
             ("drops", self.drops.as_entire_binding()),
-            ("fall", self.uniform.as_entire_binding()),
+            ("precipitation", self.uniform.as_entire_binding()),
         ]
     }
 

@@ -19,7 +19,7 @@ use drops::{DropKind, Drops};
 const PERIOD: f64 = 1024.0;
 
 shared_struct! {
-    struct Exposed in LIGHTING as exposed_matches_its_shader {
+    struct Weathering in LIGHTING as weathering_matches_its_shader {
         shelter_from_relative: Mat4,
         eye: Vec3,
         wetness: f32,
@@ -28,7 +28,7 @@ shared_struct! {
     }
 }
 
-pub(crate) struct Precipitation {
+pub(crate) struct WeatherRenderer {
     uniform: wgpu::Buffer,
     /// Whether water or snow lies on surfaces.
     covers_surfaces: bool,
@@ -36,10 +36,10 @@ pub(crate) struct Precipitation {
     drops: [Option<Drops>; 2],
 }
 
-impl Precipitation {
+impl WeatherRenderer {
     pub(crate) fn new(gpu: &Gpu) -> Self {
         Self {
-            uniform: gpu.uniform("exposed", &Exposed::default()),
+            uniform: gpu.uniform("exposed", &Weathering::default()),
             covers_surfaces: false,
             drops: [None, None],
         }
@@ -88,7 +88,7 @@ impl Precipitation {
             settings.weather.max_flakes,
         )?;
 
-        let exposed = Exposed {
+        let exposed = Weathering {
             shelter_from_relative: shadows.update_shelter(
                 gpu,
                 conditions.world,
@@ -111,7 +111,7 @@ impl Precipitation {
     ) {
         shading
             .bindings
-            .push(("exposed", self.uniform.as_entire_binding()));
+            .push(("weathering", self.uniform.as_entire_binding()));
         if self.covers_surfaces {
             shading.switches.extend(["WET", "SHELTER"]);
         }

@@ -11,7 +11,7 @@ use cookhouse_formats::scene::{Material, MeshUse};
 use cookhouse_stream::WholeMesh;
 use cookhouse_world::{Bounds, World};
 
-use super::lists::{Item, ListSizes};
+use super::lists::{DrawItem, ListSizes};
 use crate::scene::material::is_transparent;
 
 /// One workgroup processes a chunk, with a thread for each item.
@@ -28,7 +28,7 @@ pub(super) struct Chunk {
 }
 
 impl Chunk {
-    fn fit(&mut self, all_items: &[Item], bounds: &[Bounds]) {
+    fn fit(&mut self, all_items: &[DrawItem], bounds: &[Bounds]) {
         let items = &all_items[self.items.clone()];
         self.bounds = bounds_of(items, bounds);
         self.present = item_mask(items, |item| {
@@ -39,7 +39,7 @@ impl Chunk {
 
 pub(super) struct Chunks {
     /// The items are sorted by material, and then by chunk.
-    pub(super) items: Vec<Item>,
+    pub(super) items: Vec<DrawItem>,
     /// The most that any view could select.
     pub(super) worst_case: ListSizes,
     pub(super) chunks: Vec<Chunk>,
@@ -47,7 +47,7 @@ pub(super) struct Chunks {
     by_instance: Vec<(u32, u32)>,
 }
 
-// The bits of `Item::flags`, as in `geometry/tables.wgsl`.
+// The bits of `DrawItem::flags`, as in `geometry/tables.wgsl`.
 const CONE_CULLED: u32 = 1;
 
 pub(super) const FAR_FIRST: u32 = 2;
@@ -69,7 +69,7 @@ fn item_flags(material: &Material, used: &MeshUse) -> u32 {
 }
 
 /// Returns a bit for each of a chunk's items that passes a test.
-pub(super) fn item_mask(items: &[Item], is_set: impl Fn(&Item) -> bool) -> u64 {
+pub(super) fn item_mask(items: &[DrawItem], is_set: impl Fn(&DrawItem) -> bool) -> u64 {
     let mut mask = 0;
     for (index, item) in items.iter().enumerate() {
         mask |= u64::from(is_set(item)) << index;
@@ -115,7 +115,7 @@ impl MeshSize {
 fn collect_items(
     world: &World,
     size_of_use: impl Fn(&MeshUse) -> MeshSize,
-) -> (Vec<Item>, ListSizes) {
+) -> (Vec<DrawItem>, ListSizes) {
     let mut items = Vec::new();
     let mut worst_case = ListSizes::default();
     for (instance, (used, _)) in (0..).zip(world.instances()) {
@@ -128,7 +128,7 @@ fn collect_items(
         worst_case.triangles += size.triangles;
         for (part, &material) in (0..).zip(&used.materials) {
             let flags = item_flags(&world.scene().materials[material as usize], used);
-            items.push(Item {
+            items.push(DrawItem {
                 instance,
                 part,
                 material,
@@ -140,7 +140,7 @@ fn collect_items(
     (items, worst_case)
 }
 
-fn bounds_of(items: &[Item], bounds: &[Bounds]) -> Bounds {
+fn bounds_of(items: &[DrawItem], bounds: &[Bounds]) -> Bounds {
     items
         .iter()
         .map(|item| bounds[item.instance as usize])
@@ -149,12 +149,12 @@ fn bounds_of(items: &[Item], bounds: &[Bounds]) -> Bounds {
 }
 
 /// Orders items so that each run of [`CHUNK_SIZE`] is a leaf of a k-d tree.
-fn sort_into_kd_leaves(items: &mut [Item], bounds: &[Bounds]) {
+fn sort_into_kd_leaves(items: &mut [DrawItem], bounds: &[Bounds]) {
     if items.len() > CHUNK_SIZE {
         let all = bounds_of(items, bounds);
         let middle = (items.len() / 2).next_multiple_of(CHUNK_SIZE);
         let axis = (all.max - all.min).max_position();
-        let coordinate = |item: &Item| bounds[item.instance as usize].center()[axis];
+        let coordinate = |item: &DrawItem| bounds[item.instance as usize].center()[axis];
         items.select_nth_unstable_by(middle, |a, b| coordinate(a).total_cmp(&coordinate(b)));
         for half in items.chunks_mut(middle) {
             sort_into_kd_leaves(half, bounds);
@@ -186,7 +186,7 @@ impl Chunks {
 
         let mut chunks = Vec::new();
         let mut by_instance = Vec::new();
-        let is_prop = |item: &Item| world.prop(item.instance).is_some();
+        let is_prop = |item: &DrawItem| world.prop(item.instance).is_some();
         for batch in items.chunk_by_mut(|a, b| a.material == b.material && is_prop(a) == is_prop(b))
         {
             // Props are already in the order of their regions.

@@ -32,7 +32,7 @@ const MAX_WORKGROUPS: u32 = 65_535;
 
 const _: () = {
     assert!(
-        limits::PARTS.fits::<Item>()
+        limits::PARTS.fits::<DrawItem>()
             && limits::PARTS.max_rows <= (MAX_WORKGROUPS * WORKGROUP) as u64
     );
     assert!(limits::MATERIALS.fits::<[DrawIndexedIndirectArgs; 2]>());
@@ -162,10 +162,13 @@ impl SelectionBuffers {
             )?,
             root_draws: gpu.array_with_usage::<DrawIndirectArgs>("draws", batches, indirect)?,
             scratch: [
-                ("ordered", gpu.array::<Item>("instance parts", items)?),
+                (
+                    "ordered_items",
+                    gpu.array::<DrawItem>("instance parts", items)?,
+                ),
                 ("overflows", gpu.array::<u32>("instances", instances)?),
                 (
-                    "sums",
+                    "prefix_sums",
                     gpu.array::<[u32; 2]>("sums", blocks * WORKGROUP as usize)?,
                 ),
                 ("block_sums", gpu.array::<[u32; 2]>("sums", blocks)?),
@@ -177,7 +180,7 @@ impl SelectionBuffers {
         let named = [
             ("totals", &self.totals),
             ("dispatches", &self.dispatches),
-            ("drawn", &self.drawn),
+            ("drawn_clusters", &self.drawn),
             ("indices", &self.indices),
             ("draws", &self.draws),
             ("root_draws", &self.root_draws),
@@ -254,7 +257,7 @@ impl SelectionBuffers {
 
 shared_struct! {
     /// The part of one instance that has one material.
-    pub(super) struct Item in TRAVERSE as item_matches_its_shader {
+    pub(super) struct DrawItem in TRAVERSE as draw_item_matches_its_shader {
         pub(super) instance: u32,
         pub(super) part: u32,
         pub(super) material: u32,

@@ -15,7 +15,7 @@ pub(crate) struct Residency {
     pub(super) budget_mb: f32,
     pub(super) pool: wgpu::Buffer,
     pub(super) page_addresses: wgpu::Buffer,
-    /// The table that [`root_triangles`] builds. See `geometry/corner.wgsl`.
+    /// The table that [`root_triangles`] builds. See `geometry/vertex_pulling.wgsl`.
     pub(super) roots: wgpu::Buffer,
     addresses: Vec<u32>,
 }

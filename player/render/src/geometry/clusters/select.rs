@@ -43,7 +43,7 @@ impl Geometry {
             let slots = submission.slots.len();
             let grid =
                 Workgroups::Grid(slots.min(SLOT_ROW) as u32, slots.div_ceil(SLOT_ROW) as u32);
-            context.dispatch(pass, TRAVERSE, "open_items", &resources, grid);
+            context.dispatch(pass, TRAVERSE, "cull_instances", &resources, grid);
         }
 
         // Each round descends one rank of the meshes' hierarchies: test, prefix sum, and compact.

@@ -3,7 +3,7 @@
 //! See `geometry/traverse.wgsl`.
 
 use super::lists::{CullPhase, WORKGROUP};
-use super::submission::{Batch, Slot, Submission};
+use super::submission::{Batch, ItemChunk, Submission};
 use crate::device::gpu::Gpu;
 use crate::error::RenderError;
 use crate::scene::view::View;
@@ -40,7 +40,7 @@ impl Selection {
             view: gpu.uniform("selecting view", &View::default()),
             phase_uniforms: [(); 2]
                 .map(|()| gpu.buffer("phase", phase_bytes, wgpu::BufferUsages::UNIFORM)),
-            slots: gpu.array::<Slot>("chunks", padded_slots(chunks))?,
+            slots: gpu.array::<ItemChunk>("chunks", padded_slots(chunks))?,
             batches: gpu.array::<Batch>("materials", chunks)?,
             first_dispatch: gpu.array::<[u32; 4]>("dispatches", 1)?,
             submission: Submission::default(),
@@ -51,7 +51,7 @@ impl Selection {
     pub(super) fn submit(&mut self, gpu: &Gpu, mut submission: Submission) {
         submission
             .slots
-            .resize(padded_slots(submission.slots.len()), Slot::default());
+            .resize(padded_slots(submission.slots.len()), ItemChunk::default());
         gpu.write(&self.slots, 0, &submission.slots);
         gpu.write(&self.batches, 0, &submission.batches);
         gpu.write(

@@ -123,7 +123,7 @@ impl Geometry {
             pyramid: DepthPyramid::new(gpu, [1; 2])?,
             pyramid_view: None,
             frozen_view: None,
-            camera_selection: Selection::new(gpu, chunks.len(), size_of::<Phase>() as u64)?,
+            camera_selection: Selection::new(gpu, chunks.len(), size_of::<CullingPhase>() as u64)?,
             depends_on_camera: world.surface().is_some()
                 || world.instances().any(|(used, _)| used.lod.is_some()),
             stamp: 0,
@@ -275,27 +275,27 @@ impl Geometry {
         // The late phase tests against the pyramid that the early phase has just built from this
         // view.
         for (late, pyramid_view) in [(0, early_pyramid_view), (1, Some(*render_view))] {
-            let phase = Phase {
+            let phase = CullingPhase {
                 pyramid_from_relative: pyramid_view
                     .map_or(Mat4::IDENTITY, |view| view.clip_from_relative_to(eye)),
                 pyramid_size: pyramid_view.map_or([0; 2], |view| view.size),
-                pixel_least: min_pixel as f32,
+                min_pixel_metres: min_pixel as f32,
                 pixel_per_metre: pixel_per_metre as f32,
                 corner_cosine: render_view.corner_cosine() as f32,
-                late,
-                frustum: settings.culling.frustum.into(),
+                is_late: late,
+                frustum_culling: settings.culling.frustum.into(),
                 // A one-sided wall casts a shadow from both sides.
-                cone: (settings.culling.cone && !is_shadow).into(),
+                cone_culling: (settings.culling.cone && !is_shadow).into(),
                 front_to_back: settings.render.front_to_back.into(),
-                positions: selection.submission.positions,
-                batches: selection.submission.batches.len() as u32,
-                stamp: self.stamp,
-                pages: self.residency.page_count() as u32,
-                entry_room: capacity.entries as u32,
-                cluster_room: capacity.clusters as u32,
-                triangle_room: capacity.triangles as u32,
+                item_count: selection.submission.positions,
+                batch_count: selection.submission.batches.len() as u32,
+                frame_stamp: self.stamp,
+                page_count: self.residency.page_count() as u32,
+                entry_capacity: capacity.entries as u32,
+                cluster_capacity: capacity.clusters as u32,
+                triangle_capacity: capacity.triangles as u32,
                 camera: (camera_position - eye).as_vec3(),
-                shadow: is_shadow.into(),
+                is_shadow_view: is_shadow.into(),
             };
             gpu.write(&selection.phase_uniforms[late as usize], 0, &[phase]);
         }
@@ -303,7 +303,7 @@ impl Geometry {
 
     /// Creates an empty selection for another view.
     pub(crate) fn new_selection(&self, gpu: &Gpu) -> Result<Selection, RenderError> {
-        Selection::new(gpu, self.chunks.len(), size_of::<Phase>() as u64)
+        Selection::new(gpu, self.chunks.len(), size_of::<CullingPhase>() as u64)
     }
 
     /// Prepares `selection` to pick the shadow casters that a light sees, to within `error_texels`.
@@ -380,9 +380,9 @@ impl Geometry {
             ("last_instances", &self.instances.last_table),
             ("skinned", &self.skinning.skinned),
             ("items", &self.items),
-            ("pool", &self.residency.pool),
+            ("page_pool", &self.residency.pool),
             ("page_addresses", &self.residency.page_addresses),
-            ("roots", &self.residency.roots),
+            ("root_triangle_table", &self.residency.roots),
             ("requests", &self.feedback.requests),
             ("pyramid", &self.pyramid.buffer),
         ];
@@ -414,24 +414,24 @@ impl Geometry {
 
 shared_struct! {
     /// The parameters of one phase of selection.
-    struct Phase in SELECT as phase_matches_its_shader {
+    struct CullingPhase in SELECT as culling_phase_matches_its_shader {
         pyramid_from_relative: Mat4,
         pyramid_size: [u32; 2],
-        pixel_least: f32,
+        min_pixel_metres: f32,
         pixel_per_metre: f32,
         corner_cosine: f32,
-        late: u32,
-        frustum: u32,
-        cone: u32,
+        is_late: u32,
+        frustum_culling: u32,
+        cone_culling: u32,
         front_to_back: u32,
-        positions: u32,
-        batches: u32,
-        stamp: u32,
-        pages: u32,
-        entry_room: u32,
-        cluster_room: u32,
-        triangle_room: u32,
+        item_count: u32,
+        batch_count: u32,
+        frame_stamp: u32,
+        page_count: u32,
+        entry_capacity: u32,
+        cluster_capacity: u32,
+        triangle_capacity: u32,
         camera: Vec3,
-        shadow: u32,
+        is_shadow_view: u32,
     }
 }

@@ -7,8 +7,8 @@ use super::chunks::{Chunk, Chunks, FAR_FIRST, item_mask};
 use crate::scene::view::RenderView;
 
 shared_struct! {
-    pub(super) struct Slot in TRAVERSE as slot_matches_its_shader {
-        members: u64,
+    pub(super) struct ItemChunk in TRAVERSE as item_chunk_matches_its_shader {
+        member_mask: u64,
         first_item: u32,
         first_position: u32,
     }
@@ -26,7 +26,7 @@ shared_struct! {
 /// slots that share a material.
 #[derive(Default)]
 pub(crate) struct Submission {
-    pub(super) slots: Vec<Slot>,
+    pub(super) slots: Vec<ItemChunk>,
     pub(super) batches: Vec<Batch>,
     /// Each batch's material.
     pub(crate) materials: Vec<u32>,
@@ -148,8 +148,8 @@ impl Submission {
         let first_position = self.positions;
         let mut root_triangles = 0;
         for entry in batch {
-            self.slots.push(Slot {
-                members: entry.members,
+            self.slots.push(ItemChunk {
+                member_mask: entry.members,
                 first_item: entry.chunk.items.start as u32,
                 first_position: self.positions,
             });

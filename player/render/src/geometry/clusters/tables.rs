@@ -1,7 +1,7 @@
 //! The tables that describe meshes to the shaders. See `geometry/tables.wgsl`.
 
 use cookhouse_formats::limits;
-use cookhouse_formats::mesh::{self as format, HierarchyNode, LEAF_CLUSTERS};
+use cookhouse_formats::mesh::{self as format, LEAF_CLUSTERS};
 use cookhouse_formats::pack::Artefact;
 use cookhouse_stream::layout::{ABSENT, VertexLayout};
 use cookhouse_stream::{WholeLevel, WholeMesh, center_and_reach};
@@ -13,19 +13,19 @@ use crate::error::RenderError;
 shared_struct! {
     struct Mesh in SELECT as mesh_matches_its_shader {
         origin: Vec3,
-        step: f32,
-        top: u32,
+        quantization_step: f32,
+        root_node: u32,
         first_group: u32,
         first_part: u32,
         vertex_words: u32,
         attribute_offsets: [u8; 4],
-        wide: u32,
+        has_float_positions: u32,
         _end: [u32; 2],
     }
 }
 
 shared_struct! {
-    struct Group in SELECT as group_matches_its_shader {
+    struct ClusterGroup in SELECT as cluster_group_matches_its_shader {
         center: Vec3,
         radius: f32,
         error: f32,
@@ -35,26 +35,32 @@ shared_struct! {
 }
 
 shared_struct! {
-    struct Node in SELECT as node_matches_its_shader {
+    struct HierarchyNode in SELECT as hierarchy_node_matches_its_shader {
         center: Vec3,
         radius: f32,
         box_center: Vec3,
         error: f32,
-        box_reach: Vec3,
+        box_half_size: Vec3,
         part_mask: u32,
         first: u32,
-        members: u32,
+        member_mask: u32,
         first_cluster: u32,
         _end: u32,
     }
 }
 
-const _: () =
-    assert!(limits::HIERARCHY_NODES.fits::<Node>() && limits::HIERARCHY_NODES.fits::<Mesh>());
+const _: () = assert!(
+    limits::HIERARCHY_NODES.fits::<HierarchyNode>() && limits::HIERARCHY_NODES.fits::<Mesh>()
+);
 
-impl Node {
-    fn new(node: &HierarchyNode, first: u32, member_count: u32, first_cluster: u32) -> Self {
-        let HierarchyNode {
+impl HierarchyNode {
+    fn new(
+        node: &format::HierarchyNode,
+        first: u32,
+        member_count: u32,
+        first_cluster: u32,
+    ) -> Self {
+        let format::HierarchyNode {
             center,
             radius,
             error,
@@ -69,10 +75,10 @@ impl Node {
             radius,
             box_center,
             error,
-            box_reach,
+            box_half_size: box_reach,
             part_mask,
             first,
-            members,
+            member_mask: members,
             first_cluster,
             _end: 0,
         }
@@ -87,13 +93,13 @@ impl Mesh {
         } = VertexLayout::of(format);
         Self {
             origin: format.origin,
-            step: format.step,
-            top,
+            quantization_step: format.step,
+            root_node: top,
             first_group,
             first_part,
             vertex_words,
             attribute_offsets,
-            wide: format.wide.into(),
+            has_float_positions: format.wide.into(),
             _end: [0; 2],
         }
     }
@@ -105,18 +111,18 @@ const MAX_CHILDREN: usize = 16;
 /// Appends a tree over one level of a deformable mesh, with its top last. The level is the root
 /// group `group`. The nodes have no bounds, and serve only to spread the clusters over threads.
 /// Returns how many ranks lie below the top.
-fn append_level_hierarchy(level: &WholeLevel, group: u32, nodes: &mut Vec<Node>) -> u32 {
+fn append_level_hierarchy(level: &WholeLevel, group: u32, nodes: &mut Vec<HierarchyNode>) -> u32 {
     let unbounded_node = |first, members: usize, first_cluster, part_mask| {
         let members = u32::MAX
             .checked_shr(u32::BITS - members as u32)
             .unwrap_or(0);
-        Node {
+        HierarchyNode {
             error: f32::MAX,
             part_mask,
             first,
-            members,
+            member_mask: members,
             first_cluster,
-            ..Node::default()
+            ..HierarchyNode::default()
         }
     };
     let leaves = level
@@ -136,7 +142,7 @@ fn append_level_hierarchy(level: &WholeLevel, group: u32, nodes: &mut Vec<Node>)
         nodes.extend(&rank);
         depth += 1;
         children = rank.len();
-        let mask = |siblings: &[Node]| {
+        let mask = |siblings: &[HierarchyNode]| {
             siblings
                 .iter()
                 .fold(0, |mask, child| mask | child.part_mask)
@@ -153,24 +159,24 @@ fn append_level_hierarchy(level: &WholeLevel, group: u32, nodes: &mut Vec<Node>)
 
 /// Appends a cooked mesh's hierarchy, under an added top node that has the cooked top as its only
 /// child.
-fn append_cooked_hierarchy(mesh: &format::Mesh, first_group: u32, nodes: &mut Vec<Node>) {
+fn append_cooked_hierarchy(mesh: &format::Mesh, first_group: u32, nodes: &mut Vec<HierarchyNode>) {
     let Some(cooked_top) = mesh.hierarchy.first() else {
         return;
     };
     let first_node = nodes.len() as u32 + 1;
-    nodes.push(Node::new(cooked_top, first_node, 1, ABSENT));
+    nodes.push(HierarchyNode::new(cooked_top, first_node, 1, ABSENT));
     for node in &mesh.hierarchy {
         if node.children == 0 {
             let group = &mesh.groups[node.first as usize];
             let clusters = (group.clusters - node.first_cluster).min(LEAF_CLUSTERS);
-            nodes.push(Node::new(
+            nodes.push(HierarchyNode::new(
                 node,
                 first_group + node.first,
                 clusters,
                 node.first_cluster,
             ));
         } else {
-            nodes.push(Node::new(
+            nodes.push(HierarchyNode::new(
                 node,
                 first_node + node.first,
                 node.children,
@@ -206,7 +212,7 @@ impl MeshTables {
             meshes.push(Mesh::new(&mesh.format, top, first_group, parts));
             parts += mesh.parts;
             for group in &mesh.groups {
-                groups.push(Group {
+                groups.push(ClusterGroup {
                     center: group.center,
                     radius: group.radius,
                     error: group.error,
@@ -227,10 +233,10 @@ impl MeshTables {
                 depth = depth.max(append_level_hierarchy(level, group, &mut nodes));
                 let top = nodes.len() as u32 - 1;
                 meshes.push(Mesh::new(&mesh.format, top, group, parts));
-                groups.push(Group {
+                groups.push(ClusterGroup {
                     error: f32::MAX,
                     level: level_index,
-                    ..Group::default()
+                    ..ClusterGroup::default()
                 });
                 parts += mesh.parts;
             }

@@ -124,11 +124,11 @@ pub(crate) fn add_passes<'a>(
     let depth = gbuffer.depth;
 
     let mut switches = enabled_switches([
-        ("THIN", is_thin),
+        ("THIN_GBUFFER", is_thin),
         ("MOTION", needs_motion(settings)),
-        ("REFLECTIONS", settings.reflections.screen),
+        ("SSR", settings.reflections.screen),
     ]);
-    switches.extend(GBUFFER.own(&shading.switches));
+    switches.extend(GBUFFER.supported_switches(&shading.switches));
     let surfaces = GeometryPass {
         draws: draws.clone(),
         kind: PassKind::Surface,

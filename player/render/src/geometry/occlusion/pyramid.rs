@@ -13,10 +13,11 @@ const MAX_LEVELS: usize = 20;
 const WORKGROUP: u32 = 8;
 
 shared_struct! {
-    /// The parameters of one dispatch, which reads level `shift` and writes the two above it.
-    struct Storey in PYRAMID as storey_matches_its_shader {
-        pixels: [u32; 2],
-        shift: u32,
+    /// The parameters of one dispatch, which reads level `source_level` and writes the two above
+    /// it.
+    struct PyramidLevel in PYRAMID as pyramid_level_matches_its_shader {
+        depth_size: [u32; 2],
+        source_level: u32,
         _end: u32,
     }
 }
@@ -43,12 +44,12 @@ impl DepthPyramid {
         gpu.write(&buffer, 0, &starts);
         let mut reductions = Vec::new();
         for shift in (0..top).step_by(2) {
-            let parameters = Storey {
-                pixels,
-                shift,
+            let parameters = PyramidLevel {
+                depth_size: pixels,
+                source_level: shift,
                 _end: 0,
             };
-            reductions.push((gpu.uniform("storey", &parameters), size(shift + 2)));
+            reductions.push((gpu.uniform("pyramid level", &parameters), size(shift + 2)));
         }
         Ok(Self {
             pixels,
@@ -73,7 +74,7 @@ impl DepthPyramid {
                 let mut pass = encoder.begin_compute_pass(&Default::default());
                 for (parameters, [width, height]) in &self.reductions {
                     let resources = [
-                        ("storey", parameters.as_entire_binding()),
+                        ("parameters", parameters.as_entire_binding()),
                         ("pyramid", self.buffer.as_entire_binding()),
                         context.bind_texture("depth", depth),
                     ];

@@ -48,7 +48,7 @@ impl Terrain {
         let (shader, switches) = match material_pass.kind {
             // A depth prepass already has the terrain, from `add_depth_pass`.
             PassKind::Coverage if material_pass.state.targets.is_empty() => return,
-            PassKind::Coverage | PassKind::Shadow { .. } => (TERRAIN_DEPTH, vec!["COVERAGE"]),
+            PassKind::Coverage | PassKind::Shadow { .. } => (TERRAIN_DEPTH, vec!["DEPTH_ONLY"]),
             PassKind::Opaque => (
                 TERRAIN_FORWARD,
                 self.switches(TERRAIN_FORWARD, &material_pass.switches),

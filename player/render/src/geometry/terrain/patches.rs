@@ -16,11 +16,11 @@ const WORKGROUP: u32 = 64;
 
 shared_struct! {
     struct DrawnPatch in TERRAIN_SELECT as drawn_patch_matches_its_shader {
-        at: IVec2,
+        coords: IVec2,
         level: u32,
         morph: f32,
         skirt: f32,
-        place: u32,
+        rank: u32,
     }
 }
 

@@ -23,7 +23,7 @@ use crate::scene::view::{RenderView, split_position};
 const NOISE_PERIOD: f64 = 4096.0;
 
 shared_struct! {
-    struct Landscape in TERRAIN_SELECT as landscape_matches_its_shader {
+    struct TerrainUniform in TERRAIN_SELECT as terrain_uniform_matches_its_shader {
         anchor_high: Vec3,
         cell: f32,
         anchor_low: Vec3,
@@ -35,7 +35,7 @@ shared_struct! {
         tolerance: Vec2,
         noise_origin: Vec2,
         layers: u32,
-        whole_level: f32,
+        first_complete_level: f32,
         stochastic: u32,
         frustum: u32,
         page_levels: u32,
@@ -125,7 +125,7 @@ impl Terrain {
         let stores = Stores::new(gpu, &surface, &settings.terrain)?;
         Ok(Some(Self {
             surface,
-            uniform: gpu.uniform("landscape", &Landscape::default()),
+            uniform: gpu.uniform("landscape", &TerrainUniform::default()),
             layers,
             stores,
             patches_drawn: 0,
@@ -179,7 +179,7 @@ impl Terrain {
         let windows = &tiles.stream.windows;
         let partial_windows = windows.iter().take_while(|window| !window.holds_all());
         let noise_origin = anchor_position.xz().rem_euclid(DVec2::splat(NOISE_PERIOD));
-        let landscape = Landscape {
+        let landscape = TerrainUniform {
             anchor_high,
             cell: grid.cell as f32,
             anchor_low,
@@ -191,7 +191,7 @@ impl Terrain {
             tolerance,
             noise_origin: noise_origin.as_vec2(),
             layers: self.surface.layers as u32,
-            whole_level: partial_windows.count() as f32,
+            first_complete_level: partial_windows.count() as f32,
             stochastic: wanted.stochastic.into(),
             frustum: settings.culling.frustum.into(),
             page_levels: pages.levels(),
@@ -259,7 +259,7 @@ impl Terrain {
     pub(crate) fn bindings(&self) -> Vec<Bindable<'_>> {
         let mut bindings: Vec<_> = self.store_bindings().collect();
         bindings.extend(self.layers.bindings());
-        bindings.push(("landscape", self.uniform.as_entire_binding()));
+        bindings.push(("terrain", self.uniform.as_entire_binding()));
         bindings
     }
 

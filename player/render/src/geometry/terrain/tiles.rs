@@ -17,15 +17,15 @@ const FADE_FRAMES: f32 = 8.0;
 
 shared_struct! {
     /// `fade` rises from 0 to 1 after a tile arrives. It is negative in an empty slot.
-    struct Slot in TERRAIN_SELECT as tile_slot_matches_its_shader {
-        at: IVec2,
+    struct TileSlot in TERRAIN_SELECT as tile_slot_matches_its_shader {
+        coords: IVec2,
         fade: f32,
         _end: u32,
     }
 }
 
-const EMPTY: Slot = Slot {
-    at: IVec2::ZERO,
+const EMPTY: TileSlot = TileSlot {
+    coords: IVec2::ZERO,
     fade: -1.0,
     _end: 0,
 };
@@ -71,7 +71,7 @@ impl TileTexels {
 /// What the CPU knows about the tile in one slot.
 #[derive(Clone, Copy)]
 pub(super) struct TileState {
-    slot: Slot,
+    slot: TileSlot,
     pub(super) height_range: [f32; 2],
 }
 
@@ -140,7 +140,7 @@ impl Tiles {
     /// Returns a tile's state if it is resident.
     pub(super) fn find(&self, id: TileId) -> Option<TileState> {
         let state = self.slots[self.index(id)];
-        (state.slot.at == id.at && state.is_resident()).then_some(state)
+        (state.slot.coords == id.at && state.is_resident()).then_some(state)
     }
 
     pub(super) fn has_faded_in(&self, id: TileId) -> bool {
@@ -198,7 +198,11 @@ impl Tiles {
             }
             let fade = if waits || level == coarsest { 1.0 } else { 0.0 };
             self.slots[index] = TileState {
-                slot: Slot { at, fade, _end: 0 },
+                slot: TileSlot {
+                    coords: at,
+                    fade,
+                    _end: 0,
+                },
                 height_range: [min, max],
             };
             let id = TileId {
@@ -220,7 +224,9 @@ impl Tiles {
         // Going from fine to coarse makes each tile start in the frame after its parent has
         // finished.
         for index in 0..self.slots.len() {
-            let Slot { at, fade, .. } = self.slots[index].slot;
+            let TileSlot {
+                coords: at, fade, ..
+            } = self.slots[index].slot;
             if !(0.0..1.0).contains(&fade) {
                 continue;
             }
@@ -268,7 +274,7 @@ impl Tiles {
             ("tile_patches", self.patch_table.as_entire_binding()),
             ("tile_heights", TextureView(&self.heights)),
             ("tile_slopes", TextureView(&self.slopes)),
-            ("tile_shares", TextureView(&self.weights)),
+            ("tile_weights", TextureView(&self.weights)),
             (
                 "tile_sampler",
                 wgpu::BindingResource::Sampler(&self.sampler),

@@ -21,8 +21,8 @@ shared_struct! {
     pub(crate) struct Environment in LIGHTING as environment_matches_its_shader {
         scale: Vec3,
         last_mip: f32,
-        backdrop_mip: f32,
-        backdrop_scale: f32,
+        background_mip: f32,
+        background_scale: f32,
         _end: [u32; 2],
     }
 }
@@ -33,8 +33,8 @@ impl Environment {
         Self {
             scale,
             last_mip: (mips - 1) as f32,
-            backdrop_mip: 0.0,
-            backdrop_scale: 1.0,
+            background_mip: 0.0,
+            background_scale: 1.0,
             _end: [0; 2],
         }
     }
@@ -115,8 +115,8 @@ impl EnvironmentLight {
         };
         let mut uniform = Environment::new(scale, maps.ggx.texture().mip_level_count());
         if *environment == scene::Environment::Studio {
-            uniform.backdrop_mip = uniform.last_mip;
-            uniform.backdrop_scale = STUDIO_BACKDROP;
+            uniform.background_mip = uniform.last_mip;
+            uniform.background_scale = STUDIO_BACKDROP;
         }
         Ok(Self {
             mean_nits: luminance(maps.mean * scale),

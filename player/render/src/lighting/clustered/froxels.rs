@@ -19,7 +19,7 @@ const CELLS: usize = 16 * 8 * SLICES;
 const _: () = assert!(limits::FROXEL_ENTRIES.fits::<[u8; CELLS / 8]>());
 
 shared_struct! {
-    struct Grid in FROXELS as grid_matches_its_shader {
+    struct FroxelGrid in FROXELS as froxel_grid_matches_its_shader {
         near: f32,
         step: f32,
         density: f32,
@@ -92,7 +92,7 @@ impl Froxels {
         let span = (far - near).max(1e-3);
         let step = near.max(span / 64.0);
         let slices_per_octave = (SLICES as f64 / (span / step + 1.0).log2()).min(1e6);
-        let grid = Grid {
+        let grid = FroxelGrid {
             near: near as f32,
             step: step as f32,
             density: slices_per_octave as f32,

@@ -9,7 +9,7 @@ shared_struct! {
         center: Vec3,
         dome_radius: f32,
         capture_height: f32,
-        catches: u32,
+        catches_shadows: u32,
         _end: [u32; 2],
     }
 }
@@ -23,7 +23,7 @@ impl Ground {
             center: (DVec3::Y * height - eye).as_vec3(),
             dome_radius: settings.dome_radius,
             capture_height: settings.capture_height,
-            catches: settings.catch_shadows.into(),
+            catches_shadows: settings.catch_shadows.into(),
             _end: [0; 2],
         }
     }

@@ -80,8 +80,8 @@ impl Lighting {
             environment: EnvironmentLight::load(gpu, pack)?,
             lights: gpu.array::<Light>("lights", lights)?,
             light_switches: enabled_switches([
-                ("RECTANGLES", has_rectangles),
-                ("PROFILES", !profiles.is_empty()),
+                ("AREA_LIGHTS", has_rectangles),
+                ("IES_PROFILES", !profiles.is_empty()),
             ]),
             profiles: gpu.table("values in profiles", &profiles)?,
             has_lights: false,
@@ -238,7 +238,7 @@ pub(crate) fn add_deferred_pass<'a>(
     gbuffer: GBuffer,
     radiance: Handle,
 ) {
-    FullscreenPass::new(LIGHTING, LIGHTING.own(&shading.switches))
+    FullscreenPass::new(LIGHTING, LIGHTING.supported_switches(&shading.switches))
         .textures(gbuffer.textures())
         .textures(shading.textures.clone())
         .bindings(shading.bindings.clone())

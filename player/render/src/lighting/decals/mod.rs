@@ -19,9 +19,9 @@ shared_struct! {
         to_box: [Vec4; 3],
         color: Vec4,
         facing: Vec3,
-        least_cosine: f32,
-        finish: Vec2,
-        glow: f32,
+        min_cosine: f32,
+        roughness_metallic: Vec2,
+        emission: f32,
         image: u32,
     }
 }
@@ -60,13 +60,13 @@ impl Effect for Decals {
                 to_box: camera_relative_rows(to_box, context.conditions.eye),
                 color: decal.color,
                 facing: to_box.matrix3.row(2).normalize().as_vec3(),
-                least_cosine: decal.angle.cos(),
+                min_cosine: decal.angle.cos(),
                 // A negative value leaves the surface's roughness or metalness as it is.
-                finish: Vec2::new(
+                roughness_metallic: Vec2::new(
                     decal.roughness.unwrap_or(-1.0),
                     decal.metallic.unwrap_or(-1.0),
                 ),
-                glow: decal.glow,
+                emission: decal.glow,
                 image: decal.map,
             });
             entries.decals.push(sphere);

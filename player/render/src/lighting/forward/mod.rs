@@ -17,7 +17,8 @@ use order_independent::add_order_independent_passes;
 use subsurface::add_subsurface_passes;
 
 /// These effects were computed for the opaque surfaces, so they do not apply to those in front.
-const OPAQUE_ONLY_SWITCHES: [&str; 5] = ["AO", "BOUNCE", "REFLECTIONS", "SCATTERED", "TINTED"];
+const OPAQUE_ONLY_SWITCHES: [&str; 5] =
+    ["AO", "SSGI", "SSR", "SUBSURFACE_RESOLVE", "COLORED_SHADOWS"];
 
 /// Adds the passes for the opaque surfaces that deferred lighting has not shaded.
 pub(crate) fn add_opaque_passes<'a>(
@@ -71,8 +72,13 @@ pub(crate) fn add_transparent_passes<'a>(
         .switches
         .retain(|switch| !OPAQUE_ONLY_SWITCHES.contains(switch));
     if renderer.draws.materials.any_transmits() {
-        let behind = copy_with_mips(graph, "refraction pyramid", "behind", renderer.radiance);
-        renderer.shading.textures.push(("behind", behind));
+        let behind = copy_with_mips(
+            graph,
+            "refraction pyramid",
+            "opaque_scene",
+            renderer.radiance,
+        );
+        renderer.shading.textures.push(("opaque_scene", behind));
     }
     if !sorted.is_empty() {
         renderer.clone().add_pass(graph, "transparent", sorted);

@@ -11,8 +11,8 @@ use crate::device::graph::FrameGraph;
 use crate::scene::material::PassKind;
 
 shared_struct! {
-    struct Layering in FORWARD as layering_matches_its_shader {
-        window: Vec2,
+    struct OitParameters in FORWARD as oit_parameters_matches_its_shader {
+        depth_warp: Vec2,
         bias: f32,
         _end: u32,
     }
@@ -38,13 +38,13 @@ pub(super) fn add_order_independent_passes<'a>(
     };
     let depth_range = renderer.draws.selection.submission.transparent_depth_range;
     let [log_near, log_far] = depth_range.map(|depth| depth.log2() as f32);
-    let layering = Layering {
+    let layering = OitParameters {
         // This scale and offset map the logarithm of the depth to the range from -1 to 1.
-        window: Vec2::new(2.0, -log_near - log_far) / (log_far - log_near).max(1e-3),
+        depth_warp: Vec2::new(2.0, -log_near - log_far) / (log_far - log_near).max(1e-3),
         bias: if can_blend_f32 { 2e-6 } else { 2e-3 },
         _end: 0,
     };
-    let uniform = Some(("layering", bytemuck::bytes_of(&layering).to_vec()));
+    let uniform = Some(("oit", bytemuck::bytes_of(&layering).to_vec()));
 
     let absorbances = graph.texture("absorbances", absorbance_format);
     let moments = graph.texture("absorbed moments", moment_format);
@@ -69,7 +69,7 @@ pub(super) fn add_order_independent_passes<'a>(
         kinds,
         targets: vec![light_sum],
         blend: Some(ADDITIVE_BLEND),
-        extra_switch: Some("ORDERLESS"),
+        extra_switch: Some("OIT"),
         uniform,
     };
     renderer.add_offscreen_pass(graph, light_pass);

@@ -168,7 +168,7 @@ impl<'a> ForwardRenderer<'a> {
                 &resources,
             );
             if is_first {
-                let switches = BACKDROP.own(&self.shading.switches);
+                let switches = BACKDROP.supported_switches(&self.shading.switches);
                 let state = self.raster_state(DepthMode::Test, None);
                 context.set_pipeline(&mut pass, BACKDROP, &switches, &state, &resources);
                 context.draw_fullscreen_triangle(&mut pass);
@@ -200,7 +200,7 @@ impl<'a> ForwardRenderer<'a> {
             switches.retain(|switch| !SWITCHES_DROPPED_WHEN_REDUCED.contains(switch));
         }
         if self.multisampled_color.is_some() {
-            switches.push("SAMPLES");
+            switches.push("MSAA");
         }
         MaterialPass {
             kind,

@@ -1,4 +1,4 @@
-//! Screen-space subsurface scattering. See `shading/skin.wgsl`.
+//! Screen-space subsurface scattering. See `shading/subsurface.wgsl`.
 
 use super::renderer::{ForwardRenderer, OffscreenPass};
 use crate::device::gpu::RADIANCE_FORMAT;
@@ -25,12 +25,12 @@ pub(super) fn add_subsurface_passes<'a>(
         kinds: vec![PassKind::SubsurfaceDiffuse],
         targets: vec![diffuse],
         blend: None,
-        extra_switch: Some("SOAKING"),
+        extra_switch: Some("SUBSURFACE_DIFFUSE"),
         uniform: None,
     };
     renderer.clone().add_offscreen_pass(graph, pass);
     let pyramid = copy_with_mips(graph, "scatter pyramid", "scattered light", diffuse);
     renderer
         .shading
-        .enable("SCATTERED", "soaked_light", pyramid);
+        .enable("SUBSURFACE_RESOLVE", "subsurface_diffuse", pyramid);
 }

@@ -22,19 +22,19 @@ shared_struct! {
         position: Vec3,
         inverse_range: f32,
         direction: Vec3,
-        directional: u32,
+        is_directional: u32,
         intensity: Vec3,
         cone_scale: f32,
         cone_offset: f32,
         radius: f32,
-        scope: [u32; 2],
-        first_map: u32,
-        maps: u32,
+        building_range: [u32; 2],
+        first_shadow_map: u32,
+        shadow_map_count: u32,
         profile: [u32; 2],
         x_axis: Vec3,
-        rectangle: u32,
+        is_rectangle: u32,
         y_axis: Vec3,
-        clouded: u32,
+        has_cloud_shadows: u32,
     }
 }
 
@@ -186,21 +186,21 @@ impl WorldLight {
             position: (self.position - eye).as_vec3(),
             inverse_range: light.range.map_or(0.0, f32::recip),
             direction: self.direction.as_vec3(),
-            directional: self.is_directional().into(),
+            is_directional: self.is_directional().into(),
             intensity: Vec3::from(light.color) * light.intensity,
             cone_scale,
             cone_offset,
             radius,
-            scope: self.lit_buildings(interiors),
-            first_map: maps.start,
-            maps: maps.len() as u32,
+            building_range: self.lit_buildings(interiors),
+            first_shadow_map: maps.start,
+            shadow_map_count: maps.len() as u32,
             profile: light
                 .profile
                 .map_or([0; 2], |index| profiles[index as usize]),
             x_axis: self.axes[0].as_vec3(),
-            rectangle: self.area().is_some().into(),
+            is_rectangle: self.area().is_some().into(),
             y_axis: self.axes[1].as_vec3(),
-            clouded: self.is_clouded.into(),
+            has_cloud_shadows: self.is_clouded.into(),
         }
     }
 }

@@ -204,7 +204,7 @@ impl ReflectionProbes {
     }
 
     pub(crate) fn bind<'a>(&'a self, shading: &mut ShadingInputs<'a>) {
-        shading.switches.push("PROBES");
+        shading.switches.push("REFLECTION_PROBES");
         shading.bind_buffer("reflection_probes", &self.table);
         shading.bind_view("probe_maps", &self.maps);
     }

@@ -2,7 +2,7 @@
 //! shadows. See the shaders in `traced/`.
 
 use cookhouse_formats::settings::PlayerSettings;
-use cookhouse_shaders::{ACCUMULATE, DENOISE, KEEP_LIGHT, NEAREST, SCREEN_RAYS};
+use cookhouse_shaders::{ACCUMULATE, DENOISE, NEAREST, SAVE_LIGHTING, SCREEN_RAYS};
 use cookhouse_world::World;
 use wgpu::BindingResource::TextureView;
 
@@ -29,20 +29,20 @@ shared_struct! {
     struct Rays in SCREEN_RAYS as rays_match_their_shader {
         count: u32,
         frame: u32,
-        reach: f32,
+        max_distance: f32,
         thickness: f32,
         max_roughness: f32,
-        rescale: f32,
-        is_open: u32,
+        exposure_ratio: f32,
+        sees_environment: u32,
     }
 }
 
 shared_struct! {
     struct Accumulate in ACCUMULATE as accumulate_matches_its_shader {
-        step: f32,
-        memory: f32,
-        rescale: f32,
-        still: u32,
+        pixels_per_texel: f32,
+        max_history: f32,
+        exposure_ratio: f32,
+        is_static: u32,
     }
 }
 
@@ -125,7 +125,7 @@ impl<'a> ScreenSpaceTracer<'a> {
     ) -> Option<Handle> {
         let nearest_depths = self.nearest_depths(graph);
         if settings.shadow.contact > 0.0 {
-            shading.enable("CONTACT", "nearest_depths", nearest_depths);
+            shading.enable("CONTACT_SHADOWS", "nearest_depths", nearest_depths);
         }
         if !traces_screen_space(settings) {
             return None;
@@ -140,23 +140,23 @@ impl<'a> ScreenSpaceTracer<'a> {
             .gi
             .radius
             .unwrap_or(scene_radius.min(MAX_AUTO_RADIUS) as f32);
-        let has_probes =
-            shading.switches.contains(&"VOLUMES") || shading.switches.contains(&"PROBES");
+        let has_probes = shading.switches.contains(&"PROBE_VOLUMES")
+            || shading.switches.contains(&"REFLECTION_PROBES");
         let reflection_rays = Rays {
             count: 1,
             frame: self
                 .history
                 .still_sample
                 .unwrap_or(self.history.frame_count % 4096),
-            reach: 4.0 * scene_radius as f32,
+            max_distance: 4.0 * scene_radius as f32,
             thickness: bounce_radius / 8.0,
             max_roughness: settings.reflections.max_roughness,
-            rescale: self.history.exposure_ratio,
-            is_open: (!has_probes).into(),
+            exposure_ratio: self.history.exposure_ratio,
+            sees_environment: (!has_probes).into(),
         };
         let bounce_rays = Rays {
             count: settings.gi.rays,
-            reach: bounce_radius,
+            max_distance: bounce_radius,
             ..reflection_rays
         };
 
@@ -177,11 +177,11 @@ impl<'a> ScreenSpaceTracer<'a> {
         };
         if settings.gi.screen {
             let bounce = trace(&BOUNCE, bounce_rays, shading);
-            shading.enable("BOUNCE", "screen_bounce", bounce);
+            shading.enable("SSGI", "screen_bounce", bounce);
         }
         if settings.reflections.screen {
             let reflections = trace(&REFLECTIONS, reflection_rays, shading);
-            shading.enable("REFLECTIONS", "screen_reflections", reflections);
+            shading.enable("SSR", "screen_reflections", reflections);
         }
         Some(last_light)
     }
@@ -225,10 +225,10 @@ impl<'a> ScreenSpaceTracer<'a> {
             .map(|names| names.map(|name| graph.texture_with_shape(name, shape)));
         let ([history, history_notes], written) = self.history.read_and_written(histories);
         let parameters = Accumulate {
-            step: kind.step as f32,
-            memory: self.history.max_weight(kind.max_history_weight),
-            rescale: self.history.exposure_ratio,
-            still: self.history.still_sample.is_some().into(),
+            pixels_per_texel: kind.step as f32,
+            max_history: self.history.max_weight(kind.max_history_weight),
+            exposure_ratio: self.history.exposure_ratio,
+            is_static: self.history.still_sample.is_some().into(),
         };
         FullscreenPass::new(ACCUMULATE, Vec::new())
             .view(self.view)
@@ -237,7 +237,7 @@ impl<'a> ScreenSpaceTracer<'a> {
             .textures([
                 ("source", noisy),
                 ("history", history),
-                ("history_notes", history_notes),
+                ("history_metadata", history_notes),
             ])
             .add(graph, kind.accumulate_pass, &written);
         written[0]
@@ -291,7 +291,7 @@ impl<'a> ScreenSpaceTracer<'a> {
         radiance: Handle,
         last_light: Handle,
     ) {
-        let pass = FullscreenPass::new(KEEP_LIGHT, Vec::new())
+        let pass = FullscreenPass::new(SAVE_LIGHTING, Vec::new())
             .textures(self.gbuffer.textures())
             .texture("radiance", radiance);
         draw_with_mips(graph, "keep light", pass, last_light);

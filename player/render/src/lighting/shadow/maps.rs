@@ -30,13 +30,13 @@ const SHELTER_SIDE: u32 = 1024;
 shared_struct! {
     struct ShadowMap in LIGHTING as shadow_map_matches_its_shader {
         clip_from_relative: Mat4,
-        texel: f32,
-        reach: f32,
+        texel_size: f32,
+        cascade_end: f32,
         depth_scale: f32,
         layer: u32,
         error_px: f32,
         _after_error: u32,
-        window: Vec2,
+        depth_warp: Vec2,
     }
 }
 
@@ -56,8 +56,8 @@ impl ShadowMap {
         let texel = view.render_view.pixel_size();
         Self {
             clip_from_relative: view.render_view.clip_from_relative_to(eye),
-            texel: (texel.at_eye + texel.per_metre) as f32,
-            reach: view.reach as f32,
+            texel_size: (texel.at_eye + texel.per_metre) as f32,
+            cascade_end: view.reach as f32,
             depth_scale: match lens.far {
                 None => 0.0,
                 Some(far) if is_sun => far,
@@ -66,7 +66,7 @@ impl ShadowMap {
             layer,
             error_px,
             _after_error: 0,
-            window: view.window,
+            depth_warp: view.window,
         }
     }
 }
@@ -120,8 +120,8 @@ impl Shadows {
         enabled_switches([
             ("SHADOWS", true),
             ("PCSS", settings.filter == ShadowFilter::Pcss),
-            ("MOMENTS", self.lamps.moments.is_some()),
-            ("TINTED", self.lamps.tints.is_some()),
+            ("MOMENT_SHADOWS", self.lamps.moments.is_some()),
+            ("COLORED_SHADOWS", self.lamps.tints.is_some()),
         ])
     }
 
@@ -291,13 +291,13 @@ impl Shadows {
     pub(crate) fn bindings(&self) -> Vec<Bindable<'_>> {
         let mut bindings = vec![
             ("shadow_maps", self.table.as_entire_binding()),
-            ("lamp_maps", TextureView(&self.lamps.depths)),
+            ("local_light_maps", TextureView(&self.lamps.depths)),
             ("sun_maps", TextureView(&self.suns.depths)),
             ("shelter_map", TextureView(&self.shelter.depths)),
             ("shadow_sampler", BindingResource::Sampler(&self.sampler)),
         ];
         for (array, moments_name, tints_name) in [
-            (&self.lamps, "lamp_moments", "lamp_tints"),
+            (&self.lamps, "local_light_moments", "local_light_tints"),
             (&self.suns, "sun_moments", "sun_tints"),
         ] {
             if let Some(moments) = &array.moments {

@@ -11,7 +11,7 @@ use crate::error::RenderError;
 
 shared_struct! {
     struct Warp in SHADOW_MOMENTS as warp_matches_its_shader {
-        window: Vec2,
+        depth_warp: Vec2,
         is_sun: u32,
         _end: u32,
     }
@@ -55,7 +55,7 @@ impl Moments {
                 .bindings([("source", TextureView(source))])
         };
         let warp = Warp {
-            window,
+            depth_warp: window,
             is_sun: is_sun.into(),
             _end: 0,
         };
@@ -64,7 +64,7 @@ impl Moments {
             encoder,
             &[&self.horizontally_blurred],
         );
-        blur(vec!["DOWN"], &self.horizontally_blurred).draw(
+        blur(vec!["VERTICAL"], &self.horizontally_blurred).draw(
             context,
             encoder,
             &[&subresource_view(&self.view, 0, layer)],

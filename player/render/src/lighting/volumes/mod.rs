@@ -6,7 +6,7 @@ mod schedule;
 mod terrain_proxy;
 
 use cookhouse_formats::pack::Pack;
-use cookhouse_formats::scene::{Boxes, ProbeVolume};
+use cookhouse_formats::scene::{self, Boxes};
 use cookhouse_shaders::{VOLUME_BLEND, VOLUME_TRACE};
 use cookhouse_world::{Bounds, World};
 use glam::{DAffine3, DVec3, UVec3, Vec3, Vec4};
@@ -23,11 +23,11 @@ use crate::scene::material::Materials;
 use crate::scene::shading::ShadingInputs;
 use crate::scene::view::{affine_rows, camera_relative_rows};
 use ray_scene::RayScene;
-use schedule::{MAX_RAYS_PER_DISPATCH, Schedule, Turn};
+use schedule::{MAX_RAYS_PER_DISPATCH, ProbeUpdate, Schedule};
 
-/// The size of `Probe` and of `Ray` in `volumes/probes.wgsl`.
+/// The size of `Probe` and of `ProbeRay` in `volumes/probes.wgsl`.
 type Probe = [Vec4; 135];
-type Ray = [Vec4; 2];
+type ProbeRay = [Vec4; 2];
 
 /// The most lights, and the most interiors, that rays take into account.
 const MAX_LIGHTS: usize = 256;
@@ -37,13 +37,13 @@ const MAX_LIGHTS: usize = 256;
 const MIN_RAY_REACH: f64 = 20.0;
 
 shared_struct! {
-    struct Volume in VOLUME_TRACE as volume_matches_its_shader {
+    struct ProbeVolume in VOLUME_TRACE as probe_volume_matches_its_shader {
         to_cells: [Vec4; 3],
         from_cells: [Vec4; 3],
         counts: UVec3,
-        first: u32,
-        cell: f32,
-        reach: f32,
+        first_probe: u32,
+        min_cell_size: f32,
+        max_distance: f32,
         _end: [u32; 2],
     }
 }
@@ -52,13 +52,13 @@ shared_struct! {
     struct Volumes in VOLUME_TRACE as volumes_match_their_shader {
         anchor: Vec3,
         count: u32,
-        list: [Volume; Boxes::MOST_VOLUMES],
+        list: [ProbeVolume; Boxes::MOST_VOLUMES],
     }
 }
 
 /// A probe volume that is not hidden.
 struct ActiveVolume {
-    source: ProbeVolume,
+    source: scene::ProbeVolume,
     first_probe: u32,
     to_world: DAffine3,
 }
@@ -90,19 +90,19 @@ impl ActiveVolume {
         }
     }
 
-    fn to_gpu(&self, eye: DVec3) -> Volume {
+    fn to_gpu(&self, eye: DVec3) -> ProbeVolume {
         let half_cell = self.source.counts.as_dvec3().recip();
         let cells_to_world = self.to_world
             * DAffine3::from_translation(half_cell - 1.0)
             * DAffine3::from_scale(2.0 * half_cell);
         let cell_size = axis_lengths(cells_to_world);
-        Volume {
+        ProbeVolume {
             to_cells: camera_relative_rows(cells_to_world.inverse(), eye),
             from_cells: affine_rows(DAffine3::from_translation(-eye) * cells_to_world),
             counts: self.source.counts,
-            first: self.first_probe,
-            cell: cell_size.min_element(),
-            reach: 1.5 * cell_size.length(),
+            first_probe: self.first_probe,
+            min_cell_size: cell_size.min_element(),
+            max_distance: 1.5 * cell_size.length(),
             _end: [0; 2],
         }
     }
@@ -160,7 +160,7 @@ impl ProbeVolumes {
             .boxes
             .volumes
             .iter()
-            .map(ProbeVolume::probes)
+            .map(scene::ProbeVolume::probes)
             .sum();
         if count == 0 {
             return Ok(None);
@@ -175,7 +175,7 @@ impl ProbeVolumes {
             schedule: Schedule::default(),
             volumes: gpu.uniform("volumes", &Volumes::default()),
             probes: gpu.array::<Probe>("probes", count as usize)?,
-            rays: gpu.array::<Ray>("rays", MAX_RAYS_PER_DISPATCH as usize)?,
+            rays: gpu.array::<ProbeRay>("rays", MAX_RAYS_PER_DISPATCH as usize)?,
             lights: gpu.array::<Light>("lights", MAX_LIGHTS)?,
             rooms: gpu.array::<Room>("interiors", MAX_LIGHTS)?,
         }))
@@ -200,7 +200,7 @@ impl ProbeVolumes {
         ]);
         shared.extend(self.ray_scene.bindings());
         shared.extend(shading.resources(context));
-        let switches = VOLUME_TRACE.own(&shading.switches);
+        let switches = VOLUME_TRACE.supported_switches(&shading.switches);
         let pass = &mut encoder.begin_compute_pass(&Default::default());
         for batch in &self.schedule.batches {
             let parameters = context.parameters(bytemuck::bytes_of(batch));
@@ -213,14 +213,14 @@ impl ProbeVolumes {
                 pass,
                 VOLUME_TRACE,
                 &switches,
-                "send_rays",
+                "trace_rays",
                 &resources,
                 thread_per_ray,
             );
             context.dispatch(
                 pass,
                 VOLUME_BLEND,
-                "place_probes",
+                "relocate_probes",
                 &resources,
                 thread_per_probe,
             );
@@ -277,13 +277,13 @@ impl Effect for ProbeVolumes {
         gpu.write(&self.rooms, 0, &rooms);
         self.ray_scene.update(gpu, conditions.world, regions)?;
 
-        let template = Turn {
+        let template = ProbeUpdate {
             rays: settings.probes.rays,
             bounce: settings.probes.bounce,
             lights: lights.len() as u32,
             rooms: rooms.len() as u32,
-            branches: self.ray_scene.branches,
-            ..Turn::default()
+            top_node_count: self.ray_scene.branches,
+            ..ProbeUpdate::default()
         };
         let probe_counts: Vec<_> = active
             .iter()
@@ -304,7 +304,7 @@ impl Effect for ProbeVolumes {
         if !self.is_enabled {
             return;
         }
-        shading.switches.push("VOLUMES");
+        shading.switches.push("PROBE_VOLUMES");
         shading.bind_buffer("volumes", &self.volumes);
         shading.bind_buffer("probes", &self.probes);
         if self.schedule.batches.is_empty() {
@@ -323,12 +323,12 @@ impl Effect for ProbeVolumes {
 #[test]
 fn probes_and_rays_have_their_shaders_sizes() {
     let composed = VOLUME_TRACE.compose(&[]).unwrap();
-    let sizes = ["Probe", "Ray", "Branch"].map(|name| composed.layout(name).unwrap().0);
+    let sizes = ["Probe", "ProbeRay", "BvhNode"].map(|name| composed.layout(name).unwrap().0);
     assert_eq!(
         sizes,
         [
             size_of::<Probe>(),
-            size_of::<Ray>(),
+            size_of::<ProbeRay>(),
             size_of::<cookhouse_formats::proxy::Branch>()
         ]
     );

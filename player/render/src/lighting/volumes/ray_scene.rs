@@ -20,30 +20,30 @@ const MAX_BODIES: usize = 8192;
 
 shared_struct! {
     /// An instance of a proxy.
-    struct Body in VOLUME_TRACE as body_matches_its_shader {
+    struct ProxyInstance in VOLUME_TRACE as proxy_instance_matches_its_shader {
         to_mesh: [Vec4; 3],
-        first_branch: u32,
-        branches: u32,
-        first_facet: u32,
-        first_paint: u32,
-        casts: u32,
+        first_node: u32,
+        node_count: u32,
+        first_triangle: u32,
+        first_material: u32,
+        casts_shadows: u32,
         _end: [u32; 3],
     }
 }
 
 shared_struct! {
     /// A material, reduced to what rays need.
-    struct Paint in VOLUME_TRACE as paint_matches_its_shader {
+    struct ProxyMaterial in VOLUME_TRACE as proxy_material_matches_its_shader {
         albedo: Vec3,
         opacity: f32,
-        nits: Vec3,
+        emission: Vec3,
         two_sided: u32,
         ignores_vertex_colors: u32,
         _end: [u32; 3],
     }
 }
 
-impl Paint {
+impl ProxyMaterial {
     /// A metal counts as matte, so that its light is not lost.
     fn of(material: &Material, tint: Vec3) -> Self {
         let color = Vec4::from(material.base_color)
@@ -57,7 +57,7 @@ impl Paint {
         Self {
             albedo: (color.truncate() * tint).min(Vec3::ONE) * f32::from(!material.unlit),
             opacity: coverage * (1.0 - material.transmission),
-            nits: Vec3::from(material.emissive)
+            emission: Vec3::from(material.emissive)
                 * material.means.map_or(Vec3::ONE, |means| means.emissive)
                 * glows,
             two_sided: material.double_sided.into(),
@@ -76,7 +76,7 @@ pub(super) struct RayScene {
     pub(super) branches: u32,
     /// Each mesh's proxy as a body at the origin, with its box if it has any triangles. The last is
     /// the terrain's.
-    proxies: Vec<(Body, Option<[Vec3; 2]>)>,
+    proxies: Vec<(ProxyInstance, Option<[Vec3; 2]>)>,
     proxy_trees: wgpu::Buffer,
     proxy_triangles: wgpu::Buffer,
     /// It is `None` until the first update.
@@ -118,13 +118,13 @@ impl RayScene {
         let mut trees = Vec::new();
         let mut facets = Vec::new();
         for proxy in sources {
-            let body = Body {
+            let body = ProxyInstance {
                 to_mesh: affine_rows(DAffine3::IDENTITY),
-                first_branch: trees.len() as u32,
-                branches: proxy.tree.len() as u32,
-                first_facet: facets.len() as u32,
-                casts: 1,
-                ..Body::default()
+                first_node: trees.len() as u32,
+                node_count: proxy.tree.len() as u32,
+                first_triangle: facets.len() as u32,
+                casts_shadows: 1,
+                ..ProxyInstance::default()
             };
             proxies.push((body, proxy.tree.first().map(|top| [top.min, top.max])));
             trees.extend(proxy.tree);
@@ -199,17 +199,17 @@ impl RayScene {
             boxes.push(bounds);
         }
         // The first paint is the terrain's, whose triangles carry its colour.
-        let mut paints = vec![Paint {
+        let mut paints = vec![ProxyMaterial {
             albedo: Vec3::ONE,
             opacity: 1.0,
-            ..Paint::default()
+            ..ProxyMaterial::default()
         }];
         for (&index, bounds) in nearby.into_iter().take(MAX_BODIES) {
             let (used, to_world) = world.instance(index);
-            bodies.push(Body {
+            bodies.push(ProxyInstance {
                 to_mesh: camera_relative_rows(to_world.inverse(), self.anchor),
-                first_paint: paints.len() as u32,
-                casts: used.marks.casts_shadows.into(),
+                first_material: paints.len() as u32,
+                casts_shadows: used.marks.casts_shadows.into(),
                 ..self.proxies[used.mesh as usize].0
             });
             let margin = 1e-4 * bounds.radius();
@@ -219,7 +219,10 @@ impl RayScene {
             );
             let tint = world.prop(index).map_or(used.tint.into(), |(tint, _)| tint);
             for &material in &used.materials {
-                paints.push(Paint::of(&world.scene().materials[material as usize], tint));
+                paints.push(ProxyMaterial::of(
+                    &world.scene().materials[material as usize],
+                    tint,
+                ));
             }
         }
         let tree = Branch::tree(&boxes);
@@ -234,14 +237,14 @@ impl RayScene {
 
     pub(super) fn bindings(&self) -> Vec<Bindable<'_>> {
         let mut bindings = bind_buffers(&[
-            ("branches", &self.proxy_trees),
-            ("facets", &self.proxy_triangles),
+            ("proxy_nodes", &self.proxy_trees),
+            ("proxy_triangles", &self.proxy_triangles),
         ]);
         if let Some(tables) = &self.instance_tables {
             bindings.extend(bind_buffers(&[
-                ("top_branches", &tables.tree),
-                ("bodies", &tables.bodies),
-                ("paints", &tables.paints),
+                ("top_nodes", &tables.tree),
+                ("proxy_instances", &tables.bodies),
+                ("proxy_materials", &tables.paints),
             ]));
         }
         bindings

@@ -12,7 +12,7 @@ pub(super) const MAX_RAYS_PER_DISPATCH: u32 = 1 << 16;
 
 shared_struct! {
     /// One batch of consecutive probes of one volume.
-    pub(super) struct Turn in VOLUME_TRACE as turn_matches_its_shader {
+    pub(super) struct ProbeUpdate in VOLUME_TRACE as probe_update_matches_its_shader {
         pub(super) rotation: Vec4,
         pub(super) volume: u32,
         pub(super) first: u32,
@@ -23,7 +23,7 @@ shared_struct! {
         pub(super) lights: u32,
         pub(super) rooms: u32,
         pub(super) seed: u32,
-        pub(super) branches: u32,
+        pub(super) top_node_count: u32,
         pub(super) _end: [u32; 2],
     }
 }
@@ -50,7 +50,7 @@ fn has_changed(light: &WorldLight, before: &WorldLight) -> bool {
 #[derive(Default)]
 pub(super) struct Schedule {
     /// The batches that this frame updates.
-    pub(super) batches: Vec<Turn>,
+    pub(super) batches: Vec<ProbeUpdate>,
     /// Whether this frame starts from darkness.
     pub(super) clears_probes: bool,
     next_volume: usize,
@@ -85,7 +85,7 @@ impl Schedule {
     pub(super) fn plan(
         &mut self,
         probe_counts: &[u32],
-        template: Turn,
+        template: ProbeUpdate,
         refresh: Refresh,
         settings: &ProbeSettings,
     ) {
@@ -120,7 +120,7 @@ impl Schedule {
             let probes = remaining
                 .min(probe_counts[self.next_volume] - first)
                 .min(MAX_RAYS_PER_DISPATCH / settings.rays);
-            self.batches.push(Turn {
+            self.batches.push(ProbeUpdate {
                 rotation: ray_rotation(self.round),
                 volume,
                 first,

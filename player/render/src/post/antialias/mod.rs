@@ -17,9 +17,9 @@ const MAX_HISTORY_WEIGHT: f32 = 10.0;
 
 shared_struct! {
     struct Temporal in TAA as temporal_matches_its_shader {
-        memory: f32,
-        rescale: f32,
-        still: u32,
+        max_history: f32,
+        exposure_ratio: f32,
+        is_static: u32,
     }
 }
 
@@ -59,9 +59,9 @@ pub(crate) fn resolve<'a>(
         .map(|names| names.map(|name| graph.texture_with_shape(name, shape)));
     let ([last_color, last_metadata], [color, metadata]) = history.read_and_written(histories);
     let parameters = Temporal {
-        memory: history.max_weight(MAX_HISTORY_WEIGHT * settings.scale.powi(2).max(0.4)),
-        rescale: history.exposure_ratio,
-        still: history.still_sample.is_some().into(),
+        max_history: history.max_weight(MAX_HISTORY_WEIGHT * settings.scale.powi(2).max(0.4)),
+        exposure_ratio: history.exposure_ratio,
+        is_static: history.still_sample.is_some().into(),
     };
     FullscreenPass::new(TAA, Vec::new())
         .view(view)
@@ -70,7 +70,7 @@ pub(crate) fn resolve<'a>(
         .textures([
             ("radiance", radiance),
             ("history", last_color),
-            ("history_notes", last_metadata),
+            ("history_metadata", last_metadata),
         ])
         .add(graph, "taa", &[color, metadata]);
     Resolved {

@@ -68,7 +68,7 @@ pub(crate) fn add_pass<'a>(
             0,
         );
         first
-            .textures(glow.map(|glow| ("half_glow", glow)))
+            .textures(glow.map(|glow| ("half_emission", glow)))
             .draw(context, encoder, &[&levels[0]]);
         for target_level in 1..levels.len() {
             step(Vec::new(), &levels[target_level - 1], target_level).draw(

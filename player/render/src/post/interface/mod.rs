@@ -136,8 +136,11 @@ impl Interface {
             &[gbuffer.depth, target],
             &[target],
             move |context, encoder| {
-                let mut resources =
-                    bind_buffers(&[("view", view), ("quads", quads), ("fields", &self.fields)]);
+                let mut resources = bind_buffers(&[
+                    ("view", view),
+                    ("quads", quads),
+                    ("distance_fields", &self.fields),
+                ]);
                 resources.push(context.bind_texture("gbuffer_depth", gbuffer.depth));
                 let targets = vec![context.view(target).texture().format()];
                 let state = RasterState {

@@ -16,12 +16,12 @@ const MAX_BLUR_RADIUS: f32 = 200.0;
 shared_struct! {
     struct Lens in BOKEH as lens_matches_its_shader {
         size: Vec2,
-        power: f32,
+        coc_scale: f32,
         focal_length: f32,
         focus: f32,
-        largest: f32,
+        max_coc: f32,
         blades: f32,
-        tile: u32,
+        tile_size: u32,
     }
 }
 
@@ -48,13 +48,13 @@ pub(crate) fn add_depth_of_field_passes<'a>(
     let largest = (settings.max_blur * height / 2.0).min(MAX_BLUR_RADIUS);
     let lens = Lens {
         size: UVec2::from(size).as_vec2(),
-        power: focal_length / settings.aperture / 2.0 * focal_length / sensor * height,
+        coc_scale: focal_length / settings.aperture / 2.0 * focal_length / sensor * height,
         focal_length,
         focus: settings.focus.unwrap_or(0.0),
-        largest,
+        max_coc: largest,
         blades: settings.blades as f32,
         // A polygon's corners lie beyond its circle.
-        tile: (largest * if settings.blades < 3 { 0.5 } else { 0.8 }) as u32 + 2,
+        tile_size: (largest * if settings.blades < 3 { 0.5 } else { 0.8 }) as u32 + 2,
     };
     let pass = |shader| {
         FullscreenPass::new(shader, Vec::new())
@@ -70,8 +70,8 @@ pub(crate) fn add_depth_of_field_passes<'a>(
     let tile_pass = TileMaxPass {
         name: "bokeh tiles",
         scratch_name: "widest circles",
-        switches: vec!["CIRCLES"],
-        tile_side: lens.tile,
+        switches: vec!["COC"],
+        tile_side: lens.tile_size,
     };
     let tiles = tile_pass.add(graph, half, size.map(|side| side.div_ceil(2)));
     pass(BOKEH)
@@ -79,7 +79,11 @@ pub(crate) fn add_depth_of_field_passes<'a>(
         .add(graph, "bokeh", &[front, under]);
     let focused = scaled_texture(graph, "focused", size, 1);
     pass(FOCUS)
-        .textures([("radiance", radiance), ("front", front), ("under", under)])
+        .textures([
+            ("radiance", radiance),
+            ("near_layer", front),
+            ("far_layer", under),
+        ])
         .add(graph, "focus", &[focused]);
     focused
 }

@@ -1,6 +1,6 @@
 //! Motion blur.
 
-use cookhouse_shaders::{STREAKS, VELOCITY};
+use cookhouse_shaders::{MOTION_BLUR, VELOCITY};
 use cookhouse_world::Viewpoint;
 
 use super::common::{LensInputs, TileMaxPass, scaled_texture};
@@ -79,7 +79,7 @@ impl MotionBlur {
             tile_side: max_streak,
         };
         let tiles = tile_pass.add(graph, velocities, size);
-        FullscreenPass::new(STREAKS, Vec::new())
+        FullscreenPass::new(MOTION_BLUR, Vec::new())
             .view(view)
             .parameters(max_streak)
             .textures([

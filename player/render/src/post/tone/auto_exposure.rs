@@ -18,9 +18,9 @@ const SETTLED_STOPS: f32 = 0.13;
 
 shared_struct! {
     struct Meter in HISTOGRAM as meter_matches_its_shader {
-        reach: f32,
-        low: f32,
-        high: f32,
+        radius: f32,
+        low_percentile: f32,
+        high_percentile: f32,
     }
 }
 
@@ -80,7 +80,11 @@ impl AutoExposure {
         let low = settings.dark_tail / 100.0;
         let high = 1.0 - settings.bright_tail / 100.0;
         self.meter = match reach {
-            Some(reach) if settings.ev100.is_none() => Some(Meter { reach, low, high }),
+            Some(reach) if settings.ev100.is_none() => Some(Meter {
+                radius: reach,
+                low_percentile: low,
+                high_percentile: high,
+            }),
             _ => None,
         };
         if self.meter.is_none() {

@@ -1,4 +1,4 @@
-//! Grain, the vignette, colour fringes, sharpening and the grade. See `film/finish.wgsl`.
+//! Grain, the vignette, colour fringes, sharpening and the grade. See `film/camera_effects.wgsl`.
 
 use cookhouse_formats::color::luminance;
 use cookhouse_formats::settings::{FilmSettings, LensSettings, PlayerSettings};

@@ -19,13 +19,13 @@ use crate::post::added_light::AddedLight;
 use crate::scene::gbuffer_layout::GBuffer;
 
 shared_struct! {
-    struct Tone in TONE as tone_matches_its_shader {
+    struct ToneMapping in TONE as tone_mapping_matches_its_shader {
         grade_scale: Vec3,
         bloom: f32,
         grade_offset: Vec3,
         grade: f32,
         grade_side: u32,
-        rods: f32,
+        purkinje_strength: f32,
         nits: f32,
         flare: f32,
     }
@@ -34,7 +34,7 @@ shared_struct! {
 /// The tone curve, and the scene's grade after it.
 pub(crate) struct ToneMapper {
     grade_table: wgpu::Buffer,
-    grade: Option<Tone>,
+    grade: Option<ToneMapping>,
     /// How far night vision replaces colour vision in this frame, from 0 to 1.
     rod_share: f32,
     /// The luminance that an exposed value of 1 stands for.
@@ -51,11 +51,11 @@ impl ToneMapper {
             colors.extend(grade.colors.iter().map(|color| color.extend(0.0)));
             let [min, max] = grade.domain;
             let grade_scale = (grade.side - 1) as f32 / (max - min);
-            parameters = Some(Tone {
+            parameters = Some(ToneMapping {
                 grade_scale,
                 grade_offset: -min * grade_scale,
                 grade_side: grade.side,
-                ..Tone::default()
+                ..ToneMapping::default()
             });
         }
         Ok(Self {
@@ -102,15 +102,15 @@ impl ToneMapper {
             ("AGX", settings.curve == ToneCurve::Agx),
             ("BLOOM", bloom.is_some()),
             ("FLARE", flare.is_some()),
-            ("FINISH", self.film.is_some()),
+            ("CAMERA_EFFECTS", self.film.is_some()),
             ("GRADE", self.grade.is_some()),
             ("PURKINJE", self.rod_share > 0.0),
         ]);
-        let parameters = Tone {
+        let parameters = ToneMapping {
             bloom: bloom.map_or(0.0, |light| light.intensity),
             flare: flare.map_or(0.0, |light| light.intensity),
             grade: settings.grade,
-            rods: self.rod_share,
+            purkinje_strength: self.rod_share,
             nits: self.white_nits,
             ..self.grade.unwrap_or_default()
         };
@@ -140,13 +140,13 @@ pub(crate) fn add_outline_pass(
     target: Handle,
     size: [u32; 2],
 ) {
-    let switches = enabled_switches([("SMOOTHED", taa_metadata.is_some())]);
+    let switches = enabled_switches([("TAA", taa_metadata.is_some())]);
     let mut pass = FullscreenPass::new(OUTLINE, switches)
         .parameters(size.map(|side| side as f32))
         .textures(gbuffer.textures())
         .blending(wgpu::BlendState::ALPHA_BLENDING);
     if let Some(metadata) = taa_metadata {
-        pass = pass.texture("history_notes", metadata);
+        pass = pass.texture("history_metadata", metadata);
     }
     pass.add(graph, "outline", &[target]);
 }

@@ -14,10 +14,10 @@ const MIRROR_IOR: f32 = 1e4;
 
 shared_struct! {
     struct TextureSlot in GBUFFER as texture_slot_matches_its_shader {
-        columns: [f32; 4],
+        uv_transform: [f32; 4],
         offset: Vec2,
         uv_set: u32,
-        present: u32,
+        flags: u32,
     }
 }
 
@@ -26,7 +26,7 @@ shared_struct! {
         color: Vec4,
         corner: Vec2,
         scale: Vec2,
-        finish: Vec2,
+        roughness_metallic: Vec2,
         images: [i32; 2],
         repeat: u32,
         uv_set: u32,
@@ -51,11 +51,11 @@ impl TextureSlot {
         };
         let [wrap_u, wrap_v] = used.sampler.wrap;
         Self {
-            columns: used.transform.matrix2.to_cols_array(),
+            uv_transform: used.transform.matrix2.to_cols_array(),
             offset: used.transform.translation,
             uv_set: used.uv_set.into(),
             // Bit 0 marks the slot as present, and two bits follow for each axis's wrap mode.
-            present: 1 | wrap_code(wrap_u) << 1 | wrap_code(wrap_v) << 3,
+            flags: 1 | wrap_code(wrap_u) << 1 | wrap_code(wrap_v) << 3,
         }
     }
 }
@@ -75,7 +75,7 @@ impl Overlay {
             color: source.color,
             corner: source.corner,
             scale: source.size.recip(),
-            finish: Vec2::new(
+            roughness_metallic: Vec2::new(
                 source.roughness.unwrap_or(UNCHANGED),
                 source.metallic.unwrap_or(UNCHANGED),
             ),
@@ -100,7 +100,7 @@ shared_struct! {
         alpha_cutoff: f32,
         min_roughness: f32,
         unlit: u32,
-        layered: u32,
+        is_forward_shaded: u32,
         specular_color: Vec3,
         ior: f32,
         sheen: Vec3,
@@ -108,28 +108,28 @@ shared_struct! {
         absorption: Vec3,
         transmission: f32,
         thickness: f32,
-        coat: f32,
-        coat_roughness: f32,
-        coat_normal_scale: f32,
+        clearcoat: f32,
+        clearcoat_roughness: f32,
+        clearcoat_normal_scale: f32,
         anisotropy: f32,
         anisotropy_rotation: f32,
-        film: f32,
-        film_ior: f32,
-        film_nanometres: Vec2,
-        scattering: f32,
+        iridescence: f32,
+        iridescence_ior: f32,
+        iridescence_thickness: Vec2,
+        diffuse_transmission: f32,
         overlay_count: u32,
         overlays: [Overlay; scene::Overlay::MOST],
         subsurface: Vec3,
-        has_lights: u32,
+        emits_through_lights: u32,
         hair_direction: f32,
         hair_tilt: f32,
         hair_variation: f32,
         hair_strands: f32,
-        hair_identity: i32,
+        hair_id_map: i32,
         relief_map: u32,
         relief_depth: f32,
-        blends: u32,
-        scattering_color: Vec4,
+        is_blended: u32,
+        diffuse_transmission_color: Vec4,
         flat_shaded: u32,
         ignores_vertex_colors: u32,
         _end: [u32; 2],
@@ -173,7 +173,7 @@ impl Material {
             },
             min_roughness: source.min_roughness,
             unlit: source.unlit.into(),
-            layered: (!layer_switches(source).is_empty()).into(),
+            is_forward_shaded: (!layer_switches(source).is_empty()).into(),
             specular_color: source.specular_color.into(),
             ior: if source.ior == 0.0 {
                 MIRROR_IOR
@@ -188,26 +188,26 @@ impl Material {
                 .into(),
             transmission: source.transmission,
             thickness: volume.thickness,
-            coat: clearcoat.strength,
-            coat_roughness: clearcoat.roughness,
-            coat_normal_scale: clearcoat.normal_scale,
+            clearcoat: clearcoat.strength,
+            clearcoat_roughness: clearcoat.roughness,
+            clearcoat_normal_scale: clearcoat.normal_scale,
             anisotropy: anisotropy.strength,
             anisotropy_rotation: anisotropy.rotation,
-            film: iridescence.strength,
-            film_ior: iridescence.ior,
-            film_nanometres: iridescence.thickness.into(),
-            scattering: source.scattering,
+            iridescence: iridescence.strength,
+            iridescence_ior: iridescence.ior,
+            iridescence_thickness: iridescence.thickness.into(),
+            diffuse_transmission: source.scattering,
             subsurface,
-            has_lights: source.has_lights.into(),
+            emits_through_lights: source.has_lights.into(),
             hair_direction: hair.map_or(0.0, |hair| hair.direction),
             hair_tilt: hair.map_or(0.0, |hair| hair.tilt),
             hair_variation: hair.map_or(0.0, |hair| hair.variation),
             hair_strands: hair.map_or(0.0, |hair| hair.strands),
-            hair_identity: image_index(hair.and_then(|hair| hair.identity)),
+            hair_id_map: image_index(hair.and_then(|hair| hair.identity)),
             relief_map: relief.map_or(0, |relief| relief.map),
             relief_depth: relief.map_or(0.0, |relief| relief.depth),
-            blends: (source.alpha == AlphaMode::Blend).into(),
-            scattering_color: source
+            is_blended: (source.alpha == AlphaMode::Blend).into(),
+            diffuse_transmission_color: source
                 .scattering_color
                 .map_or(Vec4::ZERO, |color| Vec3::from(color).extend(1.0)),
             flat_shaded: source.flat_shaded.into(),

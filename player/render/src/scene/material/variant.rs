@@ -12,15 +12,15 @@ use crate::device::gpu::{Gpu, GraphText, RasterState, RenderPipeline, enabled_sw
 /// An adapter that is short of texture slots cannot bind these effects' textures along with those
 /// of every material layer.
 const TEXTURE_HUNGRY_EFFECTS: [&str; 9] = [
-    "MOMENTS",
-    "TINTED",
-    "CONTACT",
-    "PROBES",
-    "REFLECTIONS",
-    "BOUNCE",
+    "MOMENT_SHADOWS",
+    "COLORED_SHADOWS",
+    "CONTACT_SHADOWS",
+    "REFLECTION_PROBES",
+    "SSR",
+    "SSGI",
     "DECALS",
     "SUBSURFACE",
-    "ORDERLESS",
+    "OIT",
 ];
 
 fn has_subsurface(material: &Material) -> bool {
@@ -38,7 +38,7 @@ pub(super) fn layer_switches(material: &Material) -> Vec<&'static str> {
         ("CLEARCOAT", material.clearcoat.strength > 0.0),
         ("SHEEN", material.sheen.color != [0.0; 3]),
         ("ANISOTROPY", material.anisotropy.strength > 0.0),
-        ("FILM", material.iridescence.strength > 0.0),
+        ("IRIDESCENCE", material.iridescence.strength > 0.0),
         ("TRANSMISSION", material.transmission > 0.0),
         (
             "DIFFUSE_TRANSMISSION",
@@ -187,7 +187,7 @@ impl MaterialPass {
             let is_allowed = match switch {
                 "LAYER_MAPS" => !gpu.is_reduced() && !lacks_texture_slots,
                 "SUBSURFACE" => !gpu.is_reduced(),
-                "SCATTERED" => has_subsurface(material),
+                "SUBSURFACE_RESOLVE" => has_subsurface(material),
                 _ => true,
             };
             if is_allowed && wanted.contains(&switch) {
@@ -230,12 +230,12 @@ impl MaterialPass {
         enabled_switches([
             ("TEXTURED", is_textured),
             ("OVERLAYS", has_overlays),
-            ("RELIEF", has_relief && is_textured && !is_seen_from_light),
+            ("PARALLAX", has_relief && is_textured && !is_seen_from_light),
             ("GRAPH", has_graph && is_textured),
-            ("CUTOUT", is_cutout),
-            ("COVERAGE", is_coverage_only),
+            ("ALPHA_TEST", is_cutout),
+            ("DEPTH_ONLY", is_coverage_only),
             ("BLEND", is_blended),
-            ("TINTING", self.kind == PassKind::Tint),
+            ("COLORED_SHADOW_PASS", self.kind == PassKind::Tint),
         ])
     }
 }

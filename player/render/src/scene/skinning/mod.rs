@@ -14,7 +14,7 @@ use crate::device::gpu::{Gpu, bind_buffers};
 use crate::device::graph::{FrameGraph, Handle, Workgroups};
 use crate::error::RenderError;
 use crate::scene::view::RenderView;
-use rows::{BindPoseTables, Job, Joint, Skinned};
+use rows::{BindPoseTables, Joint, SkinnedVertex, SkinningJob};
 
 /// The workgroup size of the shader, and the number of workgroups in each row of its dispatch.
 const WORKGROUP: u32 = 64;
@@ -91,7 +91,7 @@ fn visible_poses(world: &World) -> impl Iterator<Item = (u32, &Posed)> {
 }
 
 fn create_skinned_buffer(gpu: &Gpu, vertices: usize) -> Result<wgpu::Buffer, RenderError> {
-    gpu.array::<Skinned>("skinned vertices", vertices)
+    gpu.array::<SkinnedVertex>("skinned vertices", vertices)
 }
 
 impl Skinning {
@@ -155,7 +155,7 @@ impl Skinning {
 
     /// Concatenates the visible poses. Returns them, a job for each, and the number of vertices to
     /// skin.
-    fn gather_poses(&self, world: &World, levels: Vec<usize>) -> (Poses, Vec<Job>, u32) {
+    fn gather_poses(&self, world: &World, levels: Vec<usize>) -> (Poses, Vec<SkinningJob>, u32) {
         let mut poses = Poses::default();
         let mut jobs = Vec::new();
         let mut vertex_count = 0u32;
@@ -179,9 +179,9 @@ impl Skinning {
             }
             poses.morph_weights.extend(&posed.shares);
             poses.placements.insert(instance, placement);
-            jobs.push(Job {
+            jobs.push(SkinningJob {
                 joints: [placement.first_joint; 2],
-                shares: [placement.first_morph_weight; 2],
+                morph_weights: [placement.first_morph_weight; 2],
                 first_vertex: offsets.first_vertex,
                 first_slot: vertex_count,
             });
@@ -203,7 +203,7 @@ impl Skinning {
         let has_moved = moved
             .iter()
             .any(|&instance| world.posed(instance).is_some());
-        let max_vertices = gpu.storage_limit() / size_of::<Skinned>() as u64;
+        let max_vertices = gpu.storage_limit() / size_of::<SkinnedVertex>() as u64;
         let levels = self.choose_levels(world, render_view, tolerance, max_vertices);
         let (poses, mut jobs, vertex_count) = self.gather_poses(world, levels);
         let mut has_relocated = false;
@@ -227,7 +227,7 @@ impl Skinning {
         for (job, instance) in jobs.iter_mut().zip(poses.placements.keys()) {
             if let Some(last) = self.poses.placements.get(instance) {
                 job.joints[1] = poses.joints.len() as u32 + last.first_joint;
-                job.shares[1] = poses.morph_weights.len() as u32 + last.first_morph_weight;
+                job.morph_weights[1] = poses.morph_weights.len() as u32 + last.first_morph_weight;
             }
         }
         self.stats = SkinningStats {
@@ -235,9 +235,9 @@ impl Skinning {
             vertices: vertex_count,
         };
         // A sentinel marks where the last job ends.
-        jobs.push(Job {
+        jobs.push(SkinningJob {
             first_slot: vertex_count,
-            ..Job::default()
+            ..SkinningJob::default()
         });
 
         let last_poses = std::mem::replace(&mut self.poses, poses);
@@ -254,7 +254,7 @@ impl Skinning {
 
     /// Grows the output buffer to hold `vertices`, with a quarter to spare if the GPU allows it.
     fn reserve(&mut self, gpu: &Gpu, vertices: usize) -> Result<(), RenderError> {
-        if self.skinned.size() < (vertices * size_of::<Skinned>()) as u64 {
+        if self.skinned.size() < (vertices * size_of::<SkinnedVertex>()) as u64 {
             self.skinned = create_skinned_buffer(gpu, vertices * 5 / 4)
                 .or_else(|_| create_skinned_buffer(gpu, vertices))?;
         }
@@ -275,11 +275,11 @@ impl Skinning {
             &[shared_buffers],
             move |context, encoder| {
                 let resources = bind_buffers(&[
-                    ("bound", &self.bind_pose.vertices),
-                    ("pulls", &self.bind_pose.influences),
-                    ("offsets", &self.bind_pose.morph_offsets),
+                    ("bind_vertices", &self.bind_pose.vertices),
+                    ("influences", &self.bind_pose.influences),
+                    ("morph_deltas", &self.bind_pose.morph_offsets),
                     ("joints", &inputs.joints),
-                    ("shares", &inputs.morph_weights),
+                    ("morph_weights", &inputs.morph_weights),
                     ("jobs", &inputs.jobs),
                     ("skinned", &self.skinned),
                 ]);

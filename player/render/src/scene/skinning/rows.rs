@@ -9,23 +9,23 @@ use crate::device::gpu::Gpu;
 use crate::error::RenderError;
 
 shared_struct! {
-    /// A vertex in the bind pose. `pulls` and `offsets` are its ranges of weights and morph
-    /// offsets.
-    struct Bound in SKIN as bound_matches_its_shader {
+    /// A vertex in the bind pose. `influences` and `morph_deltas` are its ranges of weights and
+    /// morph offsets.
+    struct BindVertex in SKIN as bind_vertex_matches_its_shader {
         position: Vec3,
         dual_quaternion: f32,
         normal: Vec3,
         _gap: u32,
         tangent: Vec4,
-        pulls: [u32; 2],
-        offsets: [u32; 2],
+        influences: [u32; 2],
+        morph_deltas: [u32; 2],
     }
 }
 
 shared_struct! {
-    struct Offset in SKIN as offset_matches_its_shader {
+    struct MorphDelta in SKIN as morph_delta_matches_its_shader {
         position: Vec3,
-        shape: u32,
+        morph_target: u32,
         normal: Vec3,
         _end: u32,
     }
@@ -42,16 +42,16 @@ shared_struct! {
 
 shared_struct! {
     /// One instance to skin. Its joints and morph weights start at these rows, now and last frame.
-    pub(super) struct Job in SKIN as job_matches_its_shader {
+    pub(super) struct SkinningJob in SKIN as skinning_job_matches_its_shader {
         pub(super) joints: [u32; 2],
-        pub(super) shares: [u32; 2],
+        pub(super) morph_weights: [u32; 2],
         pub(super) first_vertex: u32,
         pub(super) first_slot: u32,
     }
 }
 
 shared_struct! {
-    pub(super) struct Skinned in SKIN as skinned_matches_its_shader {
+    pub(super) struct SkinnedVertex in SKIN as skinned_vertex_matches_its_shader {
         position: Vec3,
         normal: u32,
         last_position: Vec3,
@@ -60,9 +60,13 @@ shared_struct! {
 }
 
 const _: () = {
-    assert!(limits::BOUND_VERTICES.fits::<Bound>() && limits::SKIN_WEIGHTS.fits::<Influence>());
-    assert!(limits::MORPH_OFFSETS.fits::<Offset>());
-    assert!(limits::POSED_VERTICES.fits::<Skinned>() && limits::POSED_JOINTS.fits::<[Joint; 2]>());
+    assert!(
+        limits::BOUND_VERTICES.fits::<BindVertex>() && limits::SKIN_WEIGHTS.fits::<Influence>()
+    );
+    assert!(limits::MORPH_OFFSETS.fits::<MorphDelta>());
+    assert!(
+        limits::POSED_VERTICES.fits::<SkinnedVertex>() && limits::POSED_JOINTS.fits::<[Joint; 2]>()
+    );
 };
 
 impl Joint {
@@ -98,7 +102,7 @@ pub(super) struct BindPoseTables {
     pub(super) morph_offsets: wgpu::Buffer,
 }
 
-fn morph_offsets_by_vertex(mesh: &Deformable) -> Vec<Vec<Offset>> {
+fn morph_offsets_by_vertex(mesh: &Deformable) -> Vec<Vec<MorphDelta>> {
     let mut by_vertex = vec![Vec::new(); mesh.surface.positions.len()];
     let shapes = mesh
         .deformation
@@ -107,9 +111,9 @@ fn morph_offsets_by_vertex(mesh: &Deformable) -> Vec<Vec<Offset>> {
         .flat_map(|morph| &morph.shapes);
     for (shape_index, shape) in (0..).zip(shapes) {
         for offset in &shape.offsets {
-            by_vertex[offset.vertex as usize].push(Offset {
+            by_vertex[offset.vertex as usize].push(MorphDelta {
                 position: offset.position,
-                shape: shape_index,
+                morph_target: shape_index,
                 normal: offset.normal,
                 _end: 0,
             });
@@ -128,7 +132,7 @@ impl BindPoseTables {
         let mut mesh_offsets = Vec::new();
         let mut vertices = Vec::new();
         let mut influences = Vec::<Influence>::new();
-        let mut morph_offsets = Vec::<Offset>::new();
+        let mut morph_offsets = Vec::<MorphDelta>::new();
         for (source, mesh) in sources.iter().zip(meshes) {
             mesh_offsets.push(MeshOffsets {
                 first_level: next_level as u32,
@@ -151,7 +155,7 @@ impl BindPoseTables {
                 }
                 let first_offset = morph_offsets.len();
                 morph_offsets.extend(&offsets_by_vertex[vertex]);
-                vertices.push(Bound {
+                vertices.push(BindVertex {
                     position: surface.positions[vertex],
                     dual_quaternion: deformation
                         .dual_quaternion
@@ -161,8 +165,8 @@ impl BindPoseTables {
                     normal: surface.normals.get(vertex).copied().unwrap_or_default(),
                     _gap: 0,
                     tangent: surface.tangents.get(vertex).copied().unwrap_or_default(),
-                    pulls: [first_influence as u32, influences.len() as u32],
-                    offsets: [first_offset as u32, morph_offsets.len() as u32],
+                    influences: [first_influence as u32, influences.len() as u32],
+                    morph_deltas: [first_offset as u32, morph_offsets.len() as u32],
                 });
             }
         }

@@ -1,15 +1,15 @@
-#define_import_path geometry::placed
+#define_import_path geometry::vertex_transform
 
 // Takes a vertex from the pool to relative space, through skinning, wind and the instance's
 // transform.
 
 #import common::octahedral::{normalize_or, unpack_unit_vector}
 #import common::view::view
-#import geometry::page::{Vertex, load_vertex, pool}
-#import geometry::tables::{ABSENT, Instance, Skinned, linear_part, meshes, normal_matrix}
+#import geometry::page::{Vertex, load_vertex, page_pool}
+#import geometry::tables::{ABSENT, Instance, SkinnedVertex, linear_part, meshes, normal_matrix}
 #import geometry::wind::{CLOTH_BY_COLOR, ripple_cloth, transform_animated_point}
 
-@group(0) @binding(9) var<storage> skinned: array<Skinned>;
+@group(0) @binding(9) var<storage> skinned: array<SkinnedVertex>;
 
 struct TransformedVertex {
     position: vec3f,
@@ -37,7 +37,7 @@ fn load_posed_vertex(instance: Instance, address: u32) -> PosedVertex {
     var last_position = vertex.position;
     if instance.posed != ABSENT {
         // A skinned vertex stores its index in the word that otherwise holds the normal.
-        let posed = skinned[instance.posed + pool[address + 2u]];
+        let posed = skinned[instance.posed + page_pool[address + 2u]];
         vertex.position = posed.position;
         vertex.normal = unpack_unit_vector(posed.normal) * f32(posed.normal != 0u);
         let bitangent_sign = 1.0 - 2.0 * f32(posed.tangent & 1u);

@@ -1,4 +1,4 @@
-#define_import_path shading::film
+#define_import_path shading::iridescence
 
 // Thin-film iridescence. The reflectance of a film over a base is Airy's sum of its internal
 // reflections, for unpolarised light at one wavelength in each channel. The spread of wavelengths

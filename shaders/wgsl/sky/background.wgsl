@@ -1,5 +1,5 @@
 // Draws the sky where the background shows, as exposed radiance with the clouds' opacity in alpha.
-// With EVERYWHERE it ignores the depth buffer.
+// With NO_DEPTH_TEST it ignores the depth buffer.
 
 #import common::color::HALF_MAX
 #import common::noise::interleaved_gradient_noise
@@ -30,7 +30,7 @@ fn clouds_at(pixel: vec2f) -> vec4f {
 
 @fragment
 fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
-#ifndef EVERYWHERE
+#ifndef NO_DEPTH_TEST
     if load_depth(frag_coord.xy) > 0.0 {
         discard;
     }

@@ -1,4 +1,4 @@
-#define_import_path geometry::corner
+#define_import_path geometry::vertex_pulling
 
 // Finds the cluster and vertex that a vertex shader invocation must draw.
 //
@@ -8,14 +8,15 @@
 
 #import geometry::page::unpack_triangle
 #import geometry::tables::{
-    ABSENT, CLUSTER_INDEX_STRIDE, DrawnCluster, Item, STAND_IN, instances, load_instance, meshes,
+    ABSENT, CLUSTER_INDEX_STRIDE, DrawItem, DrawnCluster, STAND_IN, instances, load_instance,
+    meshes,
 }
 
-@group(0) @binding(5) var<storage> drawn: array<DrawnCluster>;
-@group(0) @binding(6) var<storage> ordered: array<Item>;
+@group(0) @binding(5) var<storage> drawn_clusters: array<DrawnCluster>;
+@group(0) @binding(6) var<storage> ordered_items: array<DrawItem>;
 // For each part, this holds the start and the count of its root triangles. Each triangle is a row
 // with its cluster's header address and its three packed corners.
-@group(0) @binding(7) var<storage> roots: array<vec2u>;
+@group(0) @binding(7) var<storage> root_triangle_table: array<vec2u>;
 
 struct ClusterVertex {
     // The cluster's instance is ABSENT if there is nothing to draw.
@@ -27,14 +28,14 @@ struct ClusterVertex {
 fn find_cluster_vertex(vertex_index: u32, instance_index: u32) -> ClusterVertex {
     if instance_index == 0u {
         let slot = vertex_index / CLUSTER_INDEX_STRIDE;
-        return ClusterVertex(drawn[slot], vertex_index % CLUSTER_INDEX_STRIDE);
+        return ClusterVertex(drawn_clusters[slot], vertex_index % CLUSTER_INDEX_STRIDE);
     }
-    let item = ordered[instance_index - 1u];
+    let item = ordered_items[instance_index - 1u];
     if item.instance != ABSENT {
         let first_part = meshes[instances[item.instance].mesh].first_part;
-        let root_range = roots[first_part + item.part];
+        let root_range = root_triangle_table[first_part + item.part];
         if vertex_index / 3u < root_range.y {
-            let triangle = roots[root_range.x + vertex_index / 3u];
+            let triangle = root_triangle_table[root_range.x + vertex_index / 3u];
             let corners = unpack_triangle(triangle.y, load_instance(item.instance).handedness);
             let root_cluster = DrawnCluster(item.instance, STAND_IN, triangle.x, 0u);
             return ClusterVertex(root_cluster, corners[vertex_index % 3u]);

@@ -1,4 +1,4 @@
-#define_import_path shading::skin
+#define_import_path shading::subsurface
 
 // Screen-space subsurface scattering. It reads a mip pyramid of the diffuse light that falls on
 // subsurface materials.
@@ -8,7 +8,7 @@
 #import shading::surface::ShadingPoint
 
 // This holds the exposed light on a white surface, premultiplied by the coverage in alpha.
-@group(0) @binding(119) var soaked_light: texture_2d<f32>;
+@group(0) @binding(119) var subsurface_diffuse: texture_2d<f32>;
 
 // Returns the fraction of Burley's diffusion profile that lies within a radius.
 fn burley_cdf(radius: f32, mean_free_path: vec3f) -> vec3f {
@@ -17,7 +17,7 @@ fn burley_cdf(radius: f32, mean_free_path: vec3f) -> vec3f {
 }
 
 fn sample_diffuse_pyramid(pixel: vec2f, level: u32) -> vec4f {
-    return textureSampleLevel(soaked_light, clamped_sampler, pixel / view.size, f32(level));
+    return textureSampleLevel(subsurface_diffuse, clamped_sampler, pixel / view.size, f32(level));
 }
 
 // Each mip stands for a ring of the profile. The rings' weights add up to 1, so no light is lost.

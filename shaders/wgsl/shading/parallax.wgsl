@@ -1,4 +1,4 @@
-#define_import_path shading::relief
+#define_import_path shading::parallax
 
 // Parallax occlusion mapping (Tatarchuk, 2006), and the surface gradient basis that hair and graphs
 // also use.
@@ -23,7 +23,7 @@ struct ParallaxHit {
 
 fn relief_uv(uvs: vec4f) -> vec2f {
     let slot = material.slots[SLOT_BASE_COLOR];
-    return select(uvs.xy, slot_uv(slot, uvs), slot.present != 0u);
+    return select(uvs.xy, slot_uv(slot, uvs), slot.flags != 0u);
 }
 
 // Returns the relief's depth, from 0 at the surface to 1 at its deepest.
@@ -57,7 +57,7 @@ fn trace_parallax(uvs: vec4f, normal: vec3f, ray: vec3f, gradients: mat2x3f) -> 
     // Interpolate between the last two steps.
     ray_depth += step_size * gap / max(previous_gap - gap, 1e-6);
     var hit_normal = normal;
-    if material.slots[SLOT_NORMAL].present == 0u {
+    if material.slots[SLOT_NORMAL].flags == 0u {
         let hit_uv = start_uv + uv_path * ray_depth;
         let texel = vec2f(exp2(mip) / side, 0.0);
         let change_u = relief_depth_at(hit_uv + texel, mip) - relief_depth_at(hit_uv - texel, mip);

@@ -1,4 +1,4 @@
-#define_import_path film::finish
+#define_import_path film::camera_effects
 
 // Camera effects that apply to exposed light before the tone curve: chromatic aberration,
 // sharpening, vignette, colour adjustments and grain.

@@ -1,10 +1,10 @@
-#define_import_path geometry::cut
+#define_import_path geometry::lod_selection
 
 // Chooses the level of detail: the cut through a mesh's hierarchy of cluster groups. This makes the
 // same decisions as `Tolerance::refines` in the formats crate.
 
 #import common::view::view
-#import geometry::tables::{Group, Instance, transform_sphere}
+#import geometry::tables::{ClusterGroup, Instance, transform_sphere}
 
 // This is above any real error and below the root's, so the root is always refined.
 const ROOT_ERROR_FLOOR: f32 = 1e37;
@@ -20,7 +20,7 @@ fn error_exceeds(error: f32, scale: f32, allowed: f32) -> bool {
 }
 
 // Returns whether the group must be drawn instead of its simplified version.
-fn needs_refinement(instance: Instance, group: Group) -> bool {
+fn needs_refinement(instance: Instance, group: ClusterGroup) -> bool {
     let sphere = transform_sphere(instance, group.center, group.radius);
     return error_exceeds(group.error, instance.scale, allowed_error(sphere));
 }

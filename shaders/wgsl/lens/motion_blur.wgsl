@@ -4,12 +4,12 @@
 
 #import common::noise::interleaved_gradient_noise
 
-struct Streaks {
+struct MotionBlur {
     // A tile has this many pixels a side.
     tile: u32,
 }
 
-@group(0) @binding(1) var<uniform> parameters: Streaks;
+@group(0) @binding(1) var<uniform> parameters: MotionBlur;
 @group(0) @binding(2) var radiance: texture_2d<f32>;
 @group(0) @binding(3) var velocities: texture_2d<f32>;
 @group(0) @binding(4) var tiles: texture_2d<f32>;
