@@ -8,14 +8,8 @@ use std::path::{Component, Path, PathBuf};
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::pack::{Pack, Sources};
 
-use crate::mark::{OUTPUT_WORDS, has_intact_mark};
+use crate::mark::{OUTPUT_MARK_PREFIX, has_asset_extension, has_extension, has_intact_mark};
 use crate::write::{Destination, folder_of};
-
-/// The kinds of source that no output shares, or only one that has a mark.
-const ART_EXTENSIONS: [&str; 24] = [
-    "bin", "bmp", "cube", "dds", "exr", "fbx", "flac", "glb", "gltf", "hdr", "ies", "jpeg", "jpg",
-    "ktx2", "mtl", "obj", "ogg", "otf", "png", "rhai", "tga", "tif", "tiff", "ttf",
-];
 
 /// The search for a source gives up after so many files and folders.
 const MAX_SEARCHED: usize = 50_000;
@@ -31,9 +25,10 @@ pub struct Refusal {
 /// Knows the files that one command must not replace.
 #[derive(Default)]
 pub struct Guard {
+    /// The files that the command reads. For a pack, the first is the pack itself.
     read: Vec<PathBuf>,
     origin: Origin,
-    /// The outputs so far, as [`place_of`] gives them.
+    /// The outputs so far, as [`normalize`] gives them.
     claimed: Vec<PathBuf>,
 }
 
@@ -43,7 +38,7 @@ enum Origin {
     #[default]
     NoPack,
     Listed(Sources),
-    /// Any art may be a source of a pack that does not list them.
+    /// The pack does not list its sources, so any asset may be one.
     Unlisted,
 }
 
@@ -74,7 +69,7 @@ impl Guard {
         self.claim_besides(output, [])
     }
 
-    /// As [`Self::claim`], with more files that this output must not replace.
+    /// Like [`Self::claim`], with more files that this output must not replace.
     pub fn claim_besides<'a>(
         &mut self,
         output: &Path,
@@ -84,11 +79,9 @@ impl Guard {
             path: output.to_owned(),
             cause,
         };
-        match self.objection(output, &Vec::from_iter(also_read)) {
+        match self.conflict(output, &Vec::from_iter(also_read)) {
             Ok(None) => Ok(()),
-            Ok(Some(objection)) => Err(refusal(format!(
-                "{objection}; give the output another name"
-            ))),
+            Ok(Some(conflict)) => Err(refusal(format!("{conflict}; give the output another name"))),
             Err(cause) => Err(refusal(format!("cannot write it: {cause}"))),
         }
     }
@@ -96,8 +89,8 @@ impl Guard {
     /// Claims a path that the command has chosen by itself. A file there must be an earlier output, with `mark` in
     /// its header, that nobody has edited.
     pub fn claim_unnamed(&mut self, output: &Path, mark: &str) -> Result<(), Refusal> {
-        if output.symlink_metadata().is_ok() && !(output.is_file() && has_intact_mark(output, mark))
-        {
+        let exists = output.symlink_metadata().is_ok();
+        if exists && !(output.is_file() && has_intact_mark(output, mark)) {
             let cause =
                 "this command would replace it, and did not write it; move it away first".into();
             return Err(Refusal {
@@ -108,13 +101,14 @@ impl Guard {
         self.claim(output)
     }
 
-    fn objection(&mut self, output: &Path, also_read: &[&PathBuf]) -> io::Result<Option<String>> {
+    /// Records `output` as claimed, and returns the reason why it must not be written, if there is one.
+    fn conflict(&mut self, output: &Path, also_read: &[&PathBuf]) -> io::Result<Option<String>> {
         if output.is_dir() {
             return Ok(Some("it is a folder".into()));
         }
-        let mut file = place_of(output)?;
+        let mut file = normalize(output)?;
         if let Destination::File(target) = Destination::of(output)? {
-            file = place_of(&target)?;
+            file = normalize(&target)?;
             if self.claimed.contains(&file) {
                 return Ok(Some("another output of this command goes there".into()));
             }
@@ -144,32 +138,21 @@ impl Guard {
                 "the output would replace a scene, project or settings file".into(),
             ));
         }
-        let objection = match &self.origin {
+        let conflict = match &self.origin {
             Origin::Listed(sources) if is_source(sources, output, &file, &self.read[0])? => {
                 "a source that the pack was cooked from"
             }
-            Origin::Unlisted if existing.len() > 0 && is_art(&file) => {
+            Origin::Unlisted if existing.len() > 0 && is_source_asset(&file) => {
                 "art that the pack may have been cooked from"
             }
             _ => return Ok(None),
         };
-        Ok(Some(format!("the output would replace {objection}")))
+        Ok(Some(format!("the output would replace {conflict}")))
     }
 }
 
-fn has_extension(file: &Path, extensions: &[&str]) -> bool {
-    let extension = file.extension().unwrap_or_default();
-    extensions
-        .iter()
-        .any(|known| extension.eq_ignore_ascii_case(known))
-}
-
-pub(crate) fn has_art_extension(file: &Path) -> bool {
-    has_extension(file, &ART_EXTENSIONS)
-}
-
-fn is_art(file: &Path) -> bool {
-    has_art_extension(file) && !has_intact_mark(file, OUTPUT_WORDS)
+fn is_source_asset(file: &Path) -> bool {
+    has_asset_extension(file) && !has_intact_mark(file, OUTPUT_MARK_PREFIX)
 }
 
 fn content_hash(file: &Path) -> io::Result<ContentHash> {
@@ -189,7 +172,7 @@ fn is_source(sources: &Sources, output: &Path, file: &Path, pack: &Path) -> io::
     }
     let content = content_hash(file)?;
     let has_content = file.metadata()?.len() > 0 && sources.has_content(content);
-    if !has_intact_mark(file, OUTPUT_WORDS) {
+    if !has_intact_mark(file, OUTPUT_MARK_PREFIX) {
         return Ok(has_name || has_content);
     }
     Ok(has_content && (has_name || !has_original(sources, file, content, pack)))
@@ -225,17 +208,17 @@ fn has_original(sources: &Sources, file: &Path, content: ContentHash, pack: &Pat
     false
 }
 
-/// One spelling for a path, even through folders that writing it would create, as in `new/../crate.obj`.
-fn place_of(path: &Path) -> io::Result<PathBuf> {
-    let mut place = PathBuf::new();
+/// The canonical form of a path, even through folders that writing it would create, as in `new/../crate.obj`.
+fn normalize(path: &Path) -> io::Result<PathBuf> {
+    let mut normalized = PathBuf::new();
     for component in std::path::absolute(path)?.components() {
-        place.push(component);
-        if let Ok(real) = place.canonicalize() {
-            place = real;
+        normalized.push(component);
+        if let Ok(real) = normalized.canonicalize() {
+            normalized = real;
         } else if component == Component::ParentDir {
-            place.pop();
-            place.pop();
+            normalized.pop();
+            normalized.pop();
         }
     }
-    Ok(place)
+    Ok(normalized)
 }

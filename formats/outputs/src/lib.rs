@@ -1,4 +1,4 @@
-//! Writes the files that `cook` and `player` are asked for, and keeps them off the user's own.
+//! Writes the files that `cook` and `player` are asked for, and stops them from overwriting the user's files.
 //!
 //! A command claims each of its outputs from one [`Guard`] before it writes any, and then calls [`write`].
 

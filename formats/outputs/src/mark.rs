@@ -14,11 +14,27 @@ pub const OUTPUT_MARK: &str = "Cookhouse output sum=000000000000";
 /// [`write`](crate::write()) puts the file's checksum in place of these zeros.
 pub const BLANK_CHECKSUM: &str = " sum=000000000000";
 
-/// What stays of those two in a file that has been written.
-pub(crate) const OUTPUT_WORDS: &str = "Cookhouse output sum=";
+/// The parts of the mark and of the checksum that stay the same once the checksum is filled in.
+pub(crate) const OUTPUT_MARK_PREFIX: &str = "Cookhouse output sum=";
 const CHECKSUM_LABEL: &str = " sum=";
 
 const CHECKSUM_DIGITS: usize = BLANK_CHECKSUM.len() - CHECKSUM_LABEL.len();
+/// The extensions of source assets. An output that has one of them also has a mark, which tells it apart from a source.
+const ASSET_EXTENSIONS: [&str; 24] = [
+    "bin", "bmp", "cube", "dds", "exr", "fbx", "flac", "glb", "gltf", "hdr", "ies", "jpeg", "jpg",
+    "ktx2", "mtl", "obj", "ogg", "otf", "png", "rhai", "tga", "tif", "tiff", "ttf",
+];
+
+pub(crate) fn has_extension(file: &Path, extensions: &[&str]) -> bool {
+    let extension = file.extension().unwrap_or_default();
+    extensions
+        .iter()
+        .any(|known| extension.eq_ignore_ascii_case(known))
+}
+
+pub(crate) fn has_asset_extension(file: &Path) -> bool {
+    has_extension(file, &ASSET_EXTENSIONS)
+}
 
 /// A mark lies within this many bytes of the file's start.
 const HEADER_BYTES: u64 = 1024;
@@ -37,63 +53,63 @@ fn read_header(file: &File) -> io::Result<Vec<u8>> {
     Ok(header)
 }
 
-fn find(header: &[u8], words: &str) -> Option<usize> {
+fn find(header: &[u8], text: &str) -> Option<usize> {
     header
-        .windows(words.len())
-        .position(|window| window == words.as_bytes())
+        .windows(text.len())
+        .position(|window| window == text.as_bytes())
 }
 
-/// Where a header has its checksum's digits.
-fn checksum_place(header: &[u8]) -> Option<Range<usize>> {
+/// The range of the checksum's digits within a header.
+fn checksum_range(header: &[u8]) -> Option<Range<usize>> {
     let start = find(header, CHECKSUM_LABEL)? + CHECKSUM_LABEL.len();
     let end = start + CHECKSUM_DIGITS;
     (end <= header.len()).then_some(start..end)
 }
 
 /// Writes a checksum into a header, and mends the CRC of the chunk that [`marked_png`] has made for it.
-fn set_checksum(header: &mut [u8], place: &Range<usize>, digits: &[u8]) {
-    header[place.clone()].copy_from_slice(digits);
+fn set_checksum(header: &mut [u8], range: &Range<usize>, digits: &[u8]) {
+    header[range.clone()].copy_from_slice(digits);
     if !header.starts_with(PNG_SIGNATURE) {
         return;
     }
-    let chunk = header.get(PNG_HEAD_BYTES + PNG_FIELD_BYTES..place.end);
+    let chunk = header.get(PNG_HEAD_BYTES + PNG_FIELD_BYTES..range.end);
     let crc = crc32fast::hash(chunk.unwrap_or_default());
-    if let Some(field) = header.get_mut(place.end..place.end + PNG_FIELD_BYTES) {
+    if let Some(field) = header.get_mut(range.end..range.end + PNG_FIELD_BYTES) {
         field.copy_from_slice(&crc.to_be_bytes());
     }
 }
 
 /// The header with the right checksum, which is that of the file while it had a blank one. `rest` follows the header.
-fn sealed(header: &[u8], place: &Range<usize>, rest: &File) -> io::Result<Vec<u8>> {
+fn with_checksum(header: &[u8], range: &Range<usize>, rest: &File) -> io::Result<Vec<u8>> {
     let mut header = header.to_vec();
-    set_checksum(&mut header, place, &[b'0'; CHECKSUM_DIGITS]);
+    set_checksum(&mut header, range, &[b'0'; CHECKSUM_DIGITS]);
     let hash = blake3::Hasher::new()
         .update(&header)
         .update_reader(rest)?
         .finalize();
     set_checksum(
         &mut header,
-        place,
+        range,
         &hash.to_hex().as_bytes()[..CHECKSUM_DIGITS],
     );
     Ok(header)
 }
 
 /// Fills in the blank checksum of a finished file, if it has one.
-pub(crate) fn seal(mut file: &File) -> io::Result<()> {
+pub(crate) fn fill_checksum(mut file: &File) -> io::Result<()> {
     file.rewind()?;
     let header = read_header(file)?;
     if find(&header, BLANK_CHECKSUM).is_some()
-        && let Some(place) = checksum_place(&header)
+        && let Some(range) = checksum_range(&header)
     {
-        let header = sealed(&header, &place, file)?;
+        let header = with_checksum(&header, &range, file)?;
         file.rewind()?;
         file.write_all(&header)?;
     }
     Ok(())
 }
 
-/// Whether the file's header has these words, and its checksum is still right if it has one.
+/// Whether the file's header contains `mark`, and its checksum is still right if it has one.
 pub(crate) fn has_intact_mark(path: &Path, mark: &str) -> bool {
     let check = || -> io::Result<bool> {
         let file = File::open(path)?;
@@ -101,8 +117,8 @@ pub(crate) fn has_intact_mark(path: &Path, mark: &str) -> bool {
         if find(&header, mark).is_none() {
             return Ok(false);
         }
-        match checksum_place(&header) {
-            Some(place) => Ok(sealed(&header, &place, &file)? == header),
+        match checksum_range(&header) {
+            Some(range) => Ok(with_checksum(&header, &range, &file)? == header),
             None => Ok(true),
         }
     };

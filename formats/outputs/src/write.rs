@@ -4,11 +4,10 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use crate::guard::has_art_extension;
-use crate::mark::seal;
+use crate::mark::{fill_checksum, has_asset_extension};
 
-/// As many links in a row as Linux follows.
-const MOST_LINKS: usize = 40;
+/// The longest chain of symbolic links that is followed, which is also Linux's limit.
+const MAX_LINKS: usize = 40;
 
 /// What a path leads to.
 pub(crate) enum Destination {
@@ -25,7 +24,7 @@ impl Destination {
             return Ok(Self::Stream);
         }
         let mut path = path.to_owned();
-        for _ in 0..MOST_LINKS {
+        for _ in 0..MAX_LINKS {
             let Ok(target) = path.read_link() else {
                 return Ok(Self::File(path));
             };
@@ -60,22 +59,23 @@ pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -
     replace(path, fill, |_| Ok(()))
 }
 
-/// As [`write`], for what cannot be made again: the new file is on the disk before it takes the old one's place.
+/// Like [`write`], for data that cannot be made again: the new file is on the disk before it replaces the old one.
 pub fn write_durably(path: &Path, bytes: &[u8]) -> io::Result<()> {
     replace(path, |out| out.write_all(bytes), File::sync_all)
 }
 
+/// Fills a temporary file beside the destination, and renames it into place. A stream is appended to instead.
 fn replace(
     path: &Path,
     fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-    settle: fn(&File) -> io::Result<()>,
+    before_rename: fn(&File) -> io::Result<()>,
 ) -> io::Result<()> {
     let fill_buffered = |file: &File| {
         let mut out = BufWriter::new(file);
         fill(&mut out)?;
         out.flush()
     };
-    let may_have_mark = has_art_extension(path);
+    let may_have_mark = has_asset_extension(path);
     let Destination::File(path) = Destination::of(path)? else {
         return fill_buffered(&File::options().append(true).open(path)?);
     };
@@ -92,9 +92,9 @@ fn replace(
     }
     fill_buffered(temporary.as_file())?;
     if may_have_mark {
-        seal(temporary.as_file())?;
+        fill_checksum(temporary.as_file())?;
     }
-    settle(temporary.as_file())?;
+    before_rename(temporary.as_file())?;
     temporary.persist(&path)?;
     Ok(())
 }

@@ -10,7 +10,7 @@ const MAX_CAUSE_BYTES: usize = 1000;
 /// An error or a warning about a script.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Fault {
-    /// Counted from 1.
+    /// The line, counted from 1.
     pub line: Option<usize>,
     /// What is wrong.
     pub cause: String,
@@ -28,7 +28,7 @@ impl Fault {
         Self { line, cause }
     }
 
-    /// The innermost error and its line. `line` serves where Rhai gives none.
+    /// The innermost error and its line. `line` is the fallback where Rhai gives none.
     pub(crate) fn of(mut error: EvalAltResult, mut line: Option<usize>) -> Self {
         loop {
             line = error.take_position().line().or(line);

@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use rhai::{Dynamic, Engine, EvalContext, FnPtr};
 
-use crate::Outcome;
-use crate::meter::{BYTES_PER_OPERATION, LOCKED_CELL_OPERATIONS, LoopId, Meter, SharedMeter};
+use crate::RhaiResult;
+use crate::limits::{BYTES_PER_OPERATION, LOCKED_CELL_OPERATIONS};
+use crate::meter::{LoopId, Meter, SharedMeter};
 use crate::size::Size;
 
 /// A function that an expression is passed through. Rhai passes a plain variable to it by reference.
@@ -17,11 +18,11 @@ pub(crate) enum Hook {
     Read,
     /// Looks at a variable that the next call may copy unseen.
     Scan,
-    /// Passes on a value that has just been made.
-    Made,
-    /// The same for a closure that has captured variables.
+    /// Charges for a value that has just been created, and passes it on.
+    Created,
+    /// Charges for a new closure, and registers the variables that it has captured.
     Closure,
-    /// The same for the right side of `+=`.
+    /// Notes how much the right side of `+=` may lengthen a text.
     Append,
     /// Copies an index that is read at.
     ReadIndex,
@@ -33,7 +34,7 @@ impl Hook {
     const ALL: [Self; 7] = [
         Self::Read,
         Self::Scan,
-        Self::Made,
+        Self::Created,
         Self::Closure,
         Self::Append,
         Self::ReadIndex,
@@ -44,7 +45,7 @@ impl Hook {
         match self {
             Self::Read => "$read",
             Self::Scan => "$scan",
-            Self::Made => "$made",
+            Self::Created => "$made",
             Self::Closure => "$closure",
             Self::Append => "$append",
             Self::ReadIndex => "$read_index",
@@ -52,7 +53,7 @@ impl Hook {
         }
     }
 
-    fn run(self, meter: &mut Meter, value: &mut Dynamic) -> Outcome<Dynamic> {
+    fn run(self, meter: &mut Meter, value: &mut Dynamic) -> RhaiResult<Dynamic> {
         match self {
             Self::Read => {
                 meter.copy(value)?;
@@ -62,7 +63,7 @@ impl Hook {
                 meter.scan(value)?;
                 Ok(Dynamic::UNIT)
             }
-            Self::Made => {
+            Self::Created => {
                 meter.copy(value)?;
                 Ok(value.take())
             }
@@ -91,11 +92,12 @@ impl Hook {
                 // A text is a key of a map. Rhai skips to a text's character quickly, but rebuilds it to change one.
                 if !value.is_string() {
                     let is_quick = matches!(self, Self::ReadIndex) && value.is_int();
-                    meter.index(if is_quick {
+                    let bytes_per_operation = if is_quick {
                         4 * BYTES_PER_OPERATION
                     } else {
                         BYTES_PER_OPERATION / 4
-                    })?;
+                    };
+                    meter.index(bytes_per_operation)?;
                 }
                 Ok(value.clone())
             }
@@ -103,15 +105,21 @@ impl Hook {
     }
 }
 
-/// Variables that a rewritten script reads at the start of a function, before a loop, in each of its rounds, and in a
-/// `catch`. Unlike a function, the resolver of variables sees the scope.
+/// Variables that a rewritten script reads at the start of a function, before a loop, in each of its iterations, and in a
+/// `catch`. They are variables rather than functions because only Rhai's variable resolver can see the scope.
 pub(crate) const ENTER: &str = "$enter";
 pub(crate) const LOOP: &str = "$loop";
-pub(crate) const ROUND: &str = "$round";
+pub(crate) const ITERATION: &str = "$round";
 pub(crate) const CATCH: &str = "$catch";
 
 /// The variable that holds the error where [`CATCH`] is read.
 pub(crate) const ERROR: &str = "$error";
+
+/// The operations that catching an error costs.
+const CATCH_OPERATIONS: u64 = 50;
+
+/// Searching this many variables of a scope counts as one operation.
+const VARIABLES_PER_OPERATION: u64 = 16;
 
 /// A script's constants. Rhai's functions see nothing outside them, so each call has these as its tag.
 pub(crate) type Constants = Arc<HashMap<String, (Dynamic, Size)>>;
@@ -143,13 +151,14 @@ pub(crate) fn register(engine: &mut Engine, shared: &SharedMeter) {
     });
 }
 
-/// `index` is a loop's number, or else 0 unless the parser has found the variable in its function.
+/// Rhai's variable resolver, which runs the probes and looks up constants. For a probe, `index` is the loop's number.
+/// For any other variable it is 0 unless the parser has found the variable in its function.
 fn resolve(
     meter: &SharedMeter,
     name: &str,
     index: usize,
     context: &EvalContext,
-) -> Outcome<Option<Dynamic>> {
+) -> RhaiResult<Option<Dynamic>> {
     let loop_id = LoopId {
         number: index,
         call_level: context.call_level(),
@@ -161,14 +170,14 @@ fn resolve(
             let mut meter = meter.lock();
             for argument in variables().filter(|argument| !argument.is_shared()) {
                 let size = meter.scan(argument)?;
-                meter.need_room(size.bytes * context.call_level() as u64)?;
+                meter.check_capacity(size.bytes * context.call_level() as u64)?;
             }
             meter.spend(context.scope().len() as u64)?;
         }
         LOOP => meter.lock().begin_loop(loop_id),
-        ROUND => meter
+        ITERATION => meter
             .lock()
-            .begin_round(loop_id, variables().chain(context.this_ptr()))?,
+            .begin_iteration(loop_id, variables().chain(context.this_ptr()))?,
         CATCH => {
             let is_data_race = context
                 .scope()
@@ -177,11 +186,11 @@ fn resolve(
             let base = if is_data_race {
                 2 * LOCKED_CELL_OPERATIONS
             } else {
-                50
+                CATCH_OPERATIONS
             };
             meter
                 .lock()
-                .spend(base + context.scope().len() as u64 / 16)?;
+                .spend(base + context.scope().len() as u64 / VARIABLES_PER_OPERATION)?;
         }
         _ if index == 0 => return constant(&mut meter.lock(), name, context),
         _ => return Ok(None),
@@ -189,7 +198,7 @@ fn resolve(
     Ok(Some(Dynamic::UNIT))
 }
 
-/// Whether a caught error is one that Rhai has slept before.
+/// Whether a caught error reports a locked cell, which Rhai raises only after it has slept.
 fn is_data_race(error: &Dynamic) -> bool {
     let Ok(fields) = error.as_map_ref() else {
         return false;
@@ -200,15 +209,16 @@ fn is_data_race(error: &Dynamic) -> bool {
     message.is_some_and(|message| message.contains("Data race detected"))
 }
 
-fn constant(meter: &mut Meter, name: &str, context: &EvalContext) -> Outcome<Option<Dynamic>> {
-    meter.spend(context.scope().len() as u64 / 16)?;
+/// The value of the script's constant of this name, unless a variable shadows it.
+fn constant(meter: &mut Meter, name: &str, context: &EvalContext) -> RhaiResult<Option<Dynamic>> {
+    meter.spend(context.scope().len() as u64 / VARIABLES_PER_OPERATION)?;
     let Some(constants) = context.tag().read_lock::<Constants>() else {
         return Ok(None);
     };
     match constants.get(name) {
         Some((value, size)) if !context.scope().contains(name) => {
             meter.scan_size(*size)?;
-            meter.need_room(size.bytes * context.call_level() as u64)?;
+            meter.check_capacity(size.bytes * context.call_level() as u64)?;
             Ok(Some(value.clone()))
         }
         _ => Ok(None),

@@ -1,17 +1,22 @@
-//! The functions that a game offers to its scripts. `docs/scripts.md` says what each does.
+//! The functions that a game offers to its scripts. `docs/guides/scripts.md` says what each does.
 
 use std::any::Any;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rhai::{Dynamic, Engine, Map};
 
-use crate::Outcome;
+use crate::RhaiResult;
 use crate::library::Signatures;
 use crate::meter::SharedMeter;
 
-/// What any call of the game counts for, and one that fails, which looks for the nearest name.
+/// The operations that any call of the game costs.
 const CALL_OPERATIONS: u64 = 10;
+
+/// The operations that a failed call costs. It is dearer because the error message searches for the nearest name.
 const FAILURE_OPERATIONS: u64 = 1000;
+
+/// Reading this many bytes of an argument counts as one operation.
+const ARGUMENT_BYTES_PER_OPERATION: u64 = 8;
 
 /// Saving this many bytes of a script's state counts as one operation.
 const SAVED_BYTES_PER_OPERATION: u64 = 16;
@@ -20,18 +25,18 @@ const SAVED_BYTES_PER_OPERATION: u64 = 16;
 pub(crate) const CANNOT_SLEEP: &str = "a script cannot sleep; count the seconds in `step`";
 
 /// What a function of the game returns.
-pub type Answer<T> = Result<T, Failure>;
+pub type HostResult<T> = Result<T, HostError>;
 
-/// Any error, as its message.
-pub struct Failure(String);
+/// The message of an error in a function of the game. Any displayable error converts to it.
+pub struct HostError(String);
 
-impl<T: std::fmt::Display> From<T> for Failure {
+impl<T: std::fmt::Display> From<T> for HostError {
     fn from(cause: T) -> Self {
         Self(cause.to_string())
     }
 }
 
-/// The game while scripts have it. Rhai's functions can borrow nothing, so it is moved in and out.
+/// Holds the game while scripts run. Rhai's functions cannot borrow, so the game is moved in and out.
 #[derive(Clone, Default)]
 pub(crate) struct HostSlot(Arc<Mutex<Option<Box<dyn Host>>>>);
 
@@ -43,8 +48,8 @@ impl HostSlot {
     fn call<T>(
         &self,
         meter: &SharedMeter,
-        function: impl FnOnce(&mut dyn Host) -> Answer<T>,
-    ) -> Outcome<T> {
+        function: impl FnOnce(&mut dyn Host) -> HostResult<T>,
+    ) -> RhaiResult<T> {
         let mut slot = self.lock();
         let host = slot
             .as_deref_mut()
@@ -63,34 +68,38 @@ impl HostSlot {
 /// A type that the game's functions take.
 trait Argument {
     /// Charges for the game's reading it.
-    fn charge(&self, meter: &SharedMeter) -> Outcome<()>;
+    fn charge(&self, meter: &SharedMeter) -> RhaiResult<()>;
 }
 
 impl Argument for bool {
-    fn charge(&self, _: &SharedMeter) -> Outcome<()> {
+    fn charge(&self, _: &SharedMeter) -> RhaiResult<()> {
         Ok(())
     }
 }
 
 impl Argument for &str {
-    fn charge(&self, meter: &SharedMeter) -> Outcome<()> {
-        meter.lock().spend(self.len() as u64 / 8)
+    fn charge(&self, meter: &SharedMeter) -> RhaiResult<()> {
+        meter
+            .lock()
+            .spend(self.len() as u64 / ARGUMENT_BYTES_PER_OPERATION)
     }
 }
 
 impl Argument for Dynamic {
     /// The game may turn it into text.
-    fn charge(&self, meter: &SharedMeter) -> Outcome<()> {
+    fn charge(&self, meter: &SharedMeter) -> RhaiResult<()> {
         let mut meter = meter.lock();
         let size = meter.scan(self)?;
-        meter.spend(size.bytes / 8)
+        meter.spend(size.bytes / ARGUMENT_BYTES_PER_OPERATION)
     }
 }
 
 impl Argument for Map {
-    fn charge(&self, meter: &SharedMeter) -> Outcome<()> {
+    fn charge(&self, meter: &SharedMeter) -> RhaiResult<()> {
         for (key, value) in self {
-            meter.lock().spend(1 + key.len() as u64 / 8)?;
+            meter
+                .lock()
+                .spend(1 + key.len() as u64 / ARGUMENT_BYTES_PER_OPERATION)?;
             value.charge(meter)?;
         }
         Ok(())
@@ -102,15 +111,15 @@ macro_rules! host_functions {
     ($($name:literal => fn $method:ident($($argument:ident: $type:ty),*) -> $result:ty;)+) => {
         /// A game, as its scripts see it.
         pub trait Host: Any + Send {
-            /// A line of a script's output.
+/// Takes a line of a script's output.
             fn print(&mut self, line: &str);
 
-            /// How many operations its functions have been worth since the last call, beyond a few for each.
+/// Returns the operations that the game's functions have cost since the last call, beyond the base cost of each.
             fn take_operations(&mut self) -> u64;
 
             $(
                 #[doc = concat!("`", $name, "(", stringify!($($argument),*), ")` in a script.")]
-                fn $method(&mut self, $($argument: $type),*) -> Answer<$result>;
+                fn $method(&mut self, $($argument: $type),*) -> HostResult<$result>;
             )+
         }
 
@@ -119,7 +128,7 @@ macro_rules! host_functions {
             $({
                 let slot = slot.clone();
                 let meter = meter.clone();
-                engine.register_fn($name, move |$($argument: $type),*| -> Outcome<$result> {
+                engine.register_fn($name, move |$($argument: $type),*| -> RhaiResult<$result> {
                     $($argument.charge(&meter)?;)*
                     charge_state($name, &meter)?;
                     slot.call(&meter, |host| host.$method($($argument),*))
@@ -185,7 +194,7 @@ host_functions! {
 }
 
 /// `save` writes out the script's state, whose size only the meter knows.
-fn charge_state(function: &str, meter: &SharedMeter) -> Outcome<()> {
+fn charge_state(function: &str, meter: &SharedMeter) -> RhaiResult<()> {
     if function != "save" {
         return Ok(());
     }
@@ -194,7 +203,7 @@ fn charge_state(function: &str, meter: &SharedMeter) -> Outcome<()> {
     meter.spend(operations)
 }
 
-/// Gives the engine the game's functions, and returns them.
+/// Registers the game's functions with the engine, and returns their signatures.
 pub(crate) fn register(engine: &mut Engine, slot: &HostSlot, meter: &SharedMeter) -> Signatures {
     let printer = slot.clone();
     engine.on_print(move |line| {
@@ -202,7 +211,7 @@ pub(crate) fn register(engine: &mut Engine, slot: &HostSlot, meter: &SharedMeter
             host.print(line);
         }
     });
-    let refuse = || -> Outcome<()> { Err(CANNOT_SLEEP.into()) };
+    let refuse = || -> RhaiResult<()> { Err(CANNOT_SLEEP.into()) };
     engine.register_fn("sleep", move |_: i64| refuse());
     engine.register_fn("sleep", move |_: f64| refuse());
     register_functions(engine, slot, meter)

@@ -11,13 +11,13 @@ use rhai::{
     Position, ScriptFuncDef, ScriptFuncPayload, Stmt, StmtBlock, Token,
 };
 
-use crate::hooks::{CATCH, ENTER, ERROR, Hook, LOOP, ROUND};
+use crate::hooks::{CATCH, ENTER, ERROR, Hook, ITERATION, LOOP};
 use crate::library::{Signatures, skips_receiver};
 
 /// A literal text of up to this many bytes costs no more than the operation that evaluates it.
 const SHORT_TEXT: usize = 64;
 
-/// `built_ins` are the functions that may change their first argument.
+/// Returns the rewritten tree. `built_ins` are the functions that may change their first argument.
 pub(crate) fn instrument(engine: &Engine, tree: &AST, built_ins: &Signatures) -> AST {
     let mut rewriter = Rewriter {
         engine,
@@ -42,7 +42,7 @@ pub(crate) fn instrument(engine: &Engine, tree: &AST, built_ins: &Signatures) ->
 struct Rewriter<'a> {
     engine: &'a Engine,
     built_ins: &'a Signatures,
-    /// How many have been numbered.
+    /// The number of loops so far. Each gets the next number as its id.
     loops: usize,
 }
 
@@ -67,7 +67,7 @@ impl Rewriter<'_> {
                     self.expression(&mut case.rhs);
                 }
             }
-            Stmt::While(..) | Stmt::Do(..) | Stmt::For(..) => self.repetition(statement),
+            Stmt::While(..) | Stmt::Do(..) | Stmt::For(..) => self.loop_statement(statement),
             Stmt::Var(definition, ..) => self.expression(&mut definition.1),
             Stmt::Assignment(assignment) => {
                 let (operator, sides) = &mut **assignment;
@@ -98,7 +98,8 @@ impl Rewriter<'_> {
         }
     }
 
-    fn repetition(&mut self, statement: &mut Stmt) {
+    /// Puts a probe before a loop, and another at the start of each iteration.
+    fn loop_statement(&mut self, statement: &mut Stmt) {
         let position = statement.position();
         let flow = match statement {
             Stmt::While(flow, _) | Stmt::Do(flow, ..) => &mut **flow,
@@ -109,9 +110,9 @@ impl Rewriter<'_> {
         let number = self.loops;
         self.expression(&mut flow.expr);
         self.block(&mut flow.body);
-        prepend(&mut flow.body, probe(ROUND, number, position));
-        let both = [probe(LOOP, number, position), take(statement)];
-        *statement = Stmt::Block(StmtBlock::new(both, position, position).into());
+        prepend(&mut flow.body, probe(ITERATION, number, position));
+        let probed_loop = [probe(LOOP, number, position), take(statement)];
+        *statement = Stmt::Block(StmtBlock::new(probed_loop, position, position).into());
     }
 
     fn expression(&mut self, expression: &mut Expr) {
@@ -119,19 +120,19 @@ impl Rewriter<'_> {
             Expr::Variable(..) | Expr::ThisPtr(..) => wrap(Hook::Read, expression),
             Expr::DynamicConstant(..) => self.closure_constant(expression),
             Expr::StringConstant(text, _) if text.len() > SHORT_TEXT => {
-                wrap(Hook::Made, expression)
+                wrap(Hook::Created, expression)
             }
             Expr::InterpolatedString(items, _) | Expr::Array(items, _) => {
                 for item in items {
                     self.expression(item);
                 }
-                wrap(Hook::Made, expression);
+                wrap(Hook::Created, expression);
             }
             Expr::Map(map, _) => {
                 for (_, item) in &mut map.0 {
                     self.expression(item);
                 }
-                wrap(Hook::Made, expression);
+                wrap(Hook::Created, expression);
             }
             Expr::Stmt(block) => match block.statements_mut().as_mut_slice() {
                 // The parser's form of a closure: share the variables, and then bind them to the function.
@@ -146,7 +147,7 @@ impl Rewriter<'_> {
             Expr::FnCall(..) => self.call(expression),
             Expr::Dot(..) | Expr::Index(..) => {
                 self.chain(expression, false);
-                wrap(Hook::Made, expression);
+                wrap(Hook::Created, expression);
             }
             Expr::And(operands, _) | Expr::Or(operands, _) | Expr::Coalesce(operands, _) => {
                 for operand in operands.iter_mut() {
@@ -160,9 +161,11 @@ impl Rewriter<'_> {
     /// A new closure notes the libraries of every closure that is running, which doubles that list with each
     /// generation. There is only one library, so each is given an empty list beforehand.
     fn closure_constant(&self, expression: &mut Expr) {
-        let settled = expression.get_literal_value(Some(&self.engine.new_global_runtime_state()));
-        if let (Expr::DynamicConstant(value, _), Some(settled)) = (expression, settled) {
-            **value = settled;
+        let literal = expression.get_literal_value(Some(&self.engine.new_global_runtime_state()));
+        if let Expr::DynamicConstant(value, _) = expression
+            && let Some(literal) = literal
+        {
+            **value = literal;
         }
     }
 
@@ -184,20 +187,20 @@ impl Rewriter<'_> {
             self.expression(argument);
         }
         if call.name == "curry" {
-            wrap(Hook::Made, expression);
+            wrap(Hook::Created, expression);
         } else if is_by_reference && (call.name == "is_shared" || skips_receiver(&call.name)) {
             // Rhai copies a constant or a captured variable after all, and these functions would not notice.
             let mut variable = call.args[0].clone();
             wrap(Hook::Scan, &mut variable);
-            let both = [
+            let statements = [
                 Stmt::Expr(variable.into()),
                 Stmt::Expr(take(expression).into()),
             ];
-            *expression = Expr::Stmt(StmtBlock::new(both, position, position).into());
+            *expression = Expr::Stmt(StmtBlock::new(statements, position, position).into());
         }
     }
 
-    /// Properties, indices and methods, as in `a.b[c].d(e)`. They work in place, so a variable at the root is not copied.
+    /// Rewrites a chain of properties, indices and methods, as in `a.b[c].d(e)`. A chain works in place, so a variable at its root is not copied.
     fn chain(&mut self, chain: &mut Expr, is_assigned: bool) {
         let may_write = is_assigned || has_method(chain);
         let (Expr::Dot(sides, ..) | Expr::Index(sides, ..)) = chain else {
@@ -206,17 +209,16 @@ impl Rewriter<'_> {
         if !matches!(sides.lhs, Expr::Variable(..) | Expr::ThisPtr(..)) {
             self.expression(&mut sides.lhs);
         }
-        self.links(
-            chain,
-            if may_write {
-                Hook::WriteIndex
-            } else {
-                Hook::ReadIndex
-            },
-        );
+        let index_hook = if may_write {
+            Hook::WriteIndex
+        } else {
+            Hook::ReadIndex
+        };
+        self.links(chain, index_hook);
     }
 
-    /// The right side of a `Dot` or an `Index` is its link, or else another of them whose left side is.
+    /// Rewrites each link of a chain. The right side of a `Dot` or an `Index` is either the last link, or another `Dot` or
+    /// `Index` whose left side is the next link.
     fn links(&mut self, parent: &mut Expr, index_hook: Hook) {
         let is_index = matches!(parent, Expr::Index(..));
         let (Expr::Dot(sides, flags, _) | Expr::Index(sides, flags, _)) = parent else {
@@ -231,6 +233,7 @@ impl Rewriter<'_> {
         }
     }
 
+    /// `index_hook` is `None` if the link is a property or a method rather than an index.
     fn link(&mut self, link: &mut Expr, index_hook: Option<Hook>) {
         match (&mut *link, index_hook) {
             (Expr::MethodCall(call, _), None) => {
@@ -249,7 +252,7 @@ impl Rewriter<'_> {
     }
 }
 
-/// Lets the meter see what a `try` catches, in a variable of its own that the script's `catch` never has in scope.
+/// Lets the meter see what a `try` catches, through a hidden variable that the script's `catch` never has in scope.
 fn report_errors(flow: &mut FlowControl, position: Position) {
     let block = |statements: Vec<Stmt>| StmtBlock::new(statements, position, position);
     let report = probe(CATCH, 0, position);
@@ -316,7 +319,7 @@ fn wrap(hook: Hook, expression: &mut Expr) {
     *expression = Expr::FnCall(call.into(), position);
 }
 
-/// The hash by which Rhai finds a function of one parameter. It gives that out only for a script's function.
+/// The hash by which Rhai finds a function of one parameter. Rhai reveals it only when a script function is registered.
 fn call_hash(name: &str) -> u64 {
     Module::new().set_script_fn(ScriptFuncDef {
         body: ScriptFuncPayload::Statements(StmtBlock::NONE),

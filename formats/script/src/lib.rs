@@ -14,15 +14,19 @@ mod hooks;
 mod host;
 mod instrument;
 mod library;
+mod limits;
 mod meter;
+mod program;
+mod references;
 mod sandbox;
 mod size;
 
-pub use check::Findings;
+pub use check::CheckReport;
 pub use fault::Fault;
-pub use host::{Answer, Failure, Host};
-pub use meter::MAX_KEPT_BYTES;
-pub use sandbox::{Call, EntryPoint, Program, Sandbox, State, Status};
+pub use host::{Host, HostError, HostResult};
+pub use limits::MAX_KEPT_BYTES;
+pub use program::{Call, EntryPoint, Program, State, Status};
+pub use sandbox::Sandbox;
 
 /// What Rhai's callbacks return.
-type Outcome<T> = Result<T, Box<rhai::EvalAltResult>>;
+type RhaiResult<T> = Result<T, Box<rhai::EvalAltResult>>;

@@ -9,10 +9,9 @@ use rhai::{
     Map, Module, NativeCallContext, RhaiFunc, Scope,
 };
 
-use crate::Outcome;
-use crate::meter::{
-    BYTES_PER_OPERATION, Limit, MAX_TEXT_BYTES, MAX_VALUE_BYTES, Meter, SharedMeter,
-};
+use crate::RhaiResult;
+use crate::limits::{BYTES_PER_OPERATION, Limit, MAX_TEXT_BYTES, MAX_VALUE_BYTES};
+use crate::meter::{Meter, SharedMeter};
 use crate::size::{ITEM_BYTES, Size};
 
 /// Functions by name, with the numbers of parameters that each can have.
@@ -40,7 +39,7 @@ impl Signatures {
 }
 
 /// Functions whose work does not depend on what the list, map or blob that they are called on holds.
-const DIRECT: [&str; 17] = [
+const CONSTANT_TIME: [&str; 17] = [
     "len",
     "get$len",
     "is_empty",
@@ -60,16 +59,19 @@ const DIRECT: [&str; 17] = [
     "set_tag",
 ];
 
-/// Those that move a list's items without reading them, and that go straight to a map's key.
+/// Functions that move a list's items without reading them.
 const SHIFTING: [&str; 5] = ["insert", "remove", "shift", "chop", "reverse"];
+
+/// Functions that go straight to one key when they are called on a map.
 const KEYED: [&str; 2] = ["contains", "remove"];
 
 /// Whether a function may be charged less than a scan of its first argument.
 pub(crate) fn skips_receiver(name: &str) -> bool {
-    DIRECT.contains(&name) || SHIFTING.contains(&name) || KEYED.contains(&name)
+    CONSTANT_TIME.contains(&name) || SHIFTING.contains(&name) || KEYED.contains(&name)
 }
 
-/// Puts a wrapper in front of each of the engine's functions that takes or makes a value of any size. Returns them all.
+/// Puts a wrapper in front of each built-in function that takes or makes a value of unbounded size. Returns the signatures
+/// of all built-in functions.
 pub(crate) fn wrap_built_ins(engine: &mut Engine, meter: &SharedMeter) -> Signatures {
     let sized = [
         TypeId::of::<Array>(),
@@ -87,12 +89,11 @@ pub(crate) fn wrap_built_ins(engine: &mut Engine, meter: &SharedMeter) -> Signat
         let name = function.name.as_str();
         signatures.add(name, function.num_params);
         let makes_sized = name == "blob" || name == "get_fn_metadata_list";
-        if makes_sized
-            || function
-                .param_types
-                .iter()
-                .any(|parameter| sized.contains(parameter))
-        {
+        let takes_sized = function
+            .param_types
+            .iter()
+            .any(|parameter| sized.contains(parameter));
+        if makes_sized || takes_sized {
             let original = find_original(engine, name, &function.param_types);
             let wrapper = wrapper(name, original, meter.clone());
             FuncRegistration::new(name).set_into_module_raw(
@@ -152,6 +153,7 @@ fn find_original(engine: &Engine, name: &str, parameters: &[TypeId]) -> RhaiFunc
         .clone()
 }
 
+/// A function that charges for a call of `original`, makes that call, and then charges for its result.
 fn wrapper(name: &str, original: RhaiFunc, meter: SharedMeter) -> RhaiFunc {
     let is_method = original.is_method();
     let is_pure = original.is_pure();
@@ -163,12 +165,12 @@ fn wrapper(name: &str, original: RhaiFunc, meter: SharedMeter) -> RhaiFunc {
             let mut result = call(&name, &original, context, arguments)?;
             let mut meter = meter.lock();
             if is_method {
-                release_spare_room(arguments[0]);
+                shrink_allocation(arguments[0]);
                 if let Ok(text) = arguments[0].as_immutable_string_ref() {
-                    meter.note_text(text.len() as u64);
+                    meter.update_longest_text(text.len() as u64);
                 }
             }
-            release_spare_room(&mut result);
+            shrink_allocation(&mut result);
             let size = meter.copy(&result)?;
             if name == "print" {
                 meter.spend(size.text_bytes)?;
@@ -193,12 +195,13 @@ fn wrapper(name: &str, original: RhaiFunc, meter: SharedMeter) -> RhaiFunc {
     }
 }
 
+/// Calls a built-in function, or a replacement for one that cannot be metered.
 fn call(
     name: &str,
     original: &RhaiFunc,
     context: NativeCallContext,
     arguments: &mut [&mut Dynamic],
-) -> Outcome<Dynamic> {
+) -> RhaiResult<Dynamic> {
     // Rhai's stream of characters cannot be measured. A loop goes through a text in the same way.
     if name == "chars" || name == "get$chars" {
         return match arguments {
@@ -216,8 +219,12 @@ fn call(
     }
 }
 
-/// Rhai's own goes on through the list when its comparer fails, however long each failure takes.
-fn dedup(context: &NativeCallContext, list: &mut Dynamic, comparer: &Dynamic) -> Outcome<Dynamic> {
+/// Replaces Rhai's `dedup`, which goes on through the list when its comparer fails, however long each failure takes.
+fn dedup(
+    context: &NativeCallContext,
+    list: &mut Dynamic,
+    comparer: &Dynamic,
+) -> RhaiResult<Dynamic> {
     let comparer = match comparer.read_lock::<FnPtr>() {
         Some(function) => function.clone(),
         None => FnPtr::new(comparer.to_string())?,
@@ -227,25 +234,28 @@ fn dedup(context: &NativeCallContext, list: &mut Dynamic, comparer: &Dynamic) ->
         if failure.is_some() {
             return false;
         }
-        let verdict = comparer.call_raw(context, None, [earlier.clone(), later.clone()]);
-        verdict
-            .map_err(|error| failure = Some(error))
-            .is_ok_and(|verdict| verdict.as_bool() == Ok(true))
+        match comparer.call_raw(context, None, [earlier.clone(), later.clone()]) {
+            Ok(verdict) => verdict.as_bool() == Ok(true),
+            Err(error) => {
+                failure = Some(error);
+                false
+            }
+        }
     });
     failure.map_or(Ok(Dynamic::UNIT), Err)
 }
 
-/// Charges for reading the arguments, which is all that most functions do, and then for the exceptions.
-fn charge(meter: &mut Meter, name: &str, arguments: &[&mut Dynamic]) -> Outcome<()> {
+/// Charges for reading the arguments, which is all that most functions do, and then for the functions that do more.
+fn charge(meter: &mut Meter, name: &str, arguments: &[&mut Dynamic]) -> RhaiResult<()> {
     if name == "get_fn_metadata_list" {
         meter.spend(50_000)?;
     }
     let Some((receiver, others)) = arguments.split_first() else {
         return Ok(());
     };
-    let mut last = Size::default();
+    let mut last_size = Size::default();
     for argument in others {
-        last = meter.copy(argument)?;
+        last_size = meter.copy(argument)?;
     }
     if let Ok(text) = receiver.as_immutable_string_ref() {
         meter.scan(receiver)?;
@@ -256,7 +266,7 @@ fn charge(meter: &mut Meter, name: &str, arguments: &[&mut Dynamic]) -> Outcome<
         (_, Ok(blob)) => blob.len() as u64,
         _ => 0,
     };
-    if DIRECT.contains(&name) || (receiver.is_map() && KEYED.contains(&name)) {
+    if CONSTANT_TIME.contains(&name) || (receiver.is_map() && KEYED.contains(&name)) {
         return Ok(());
     }
     if SHIFTING.contains(&name) {
@@ -264,12 +274,12 @@ fn charge(meter: &mut Meter, name: &str, arguments: &[&mut Dynamic]) -> Outcome<
     }
     let size = meter.scan(receiver)?;
     match name {
-        "blob" => make_text(meter, length(receiver)),
-        "pad" if receiver.is_blob() => make_text(meter, length(others[0])),
+        "blob" => charge_new_text(meter, length(receiver)),
+        "pad" if receiver.is_blob() => charge_new_text(meter, length(others[0])),
         "pad" => {
             let added = length(others[0])
                 .saturating_sub(items)
-                .saturating_mul(ITEM_BYTES + last.bytes);
+                .saturating_mul(ITEM_BYTES + last_size.bytes);
             if added > MAX_VALUE_BYTES {
                 return Err(meter.stop(Limit::Value));
             }
@@ -281,9 +291,11 @@ fn charge(meter: &mut Meter, name: &str, arguments: &[&mut Dynamic]) -> Outcome<
             let argument = meter.scan(others[0])?;
             meter.spend(items * argument.bytes / BYTES_PER_OPERATION)
         }
-        "sort" | "sort_desc" | "order" | "order_desc" => meter.spend(
-            u64::from(items.max(1).ilog2()) * (items / 4 + size.text_bytes / BYTES_PER_OPERATION),
-        ),
+        "sort" | "sort_desc" | "order" | "order_desc" => {
+            let passes = u64::from(items.max(1).ilog2());
+            let operations_per_pass = items / 4 + size.text_bytes / BYTES_PER_OPERATION;
+            meter.spend(passes * operations_per_pass)
+        }
         "to_string" | "to_debug" | "to_json" | "print" | "debug" | "to_array" | "as_string" => {
             meter.spend(size.bytes / 8)
         }
@@ -291,20 +303,26 @@ fn charge(meter: &mut Meter, name: &str, arguments: &[&mut Dynamic]) -> Outcome<
     }
 }
 
-fn charge_text(meter: &mut Meter, name: &str, text: &str, others: &[&mut Dynamic]) -> Outcome<()> {
+/// Charges for a function that is called on a text.
+fn charge_text(
+    meter: &mut Meter,
+    name: &str,
+    text: &str,
+    others: &[&mut Dynamic],
+) -> RhaiResult<()> {
     let bytes = text.len() as u64;
     match name {
         "len" | "get$len" | "is_empty" | "get$is_empty" | "bytes" | "get$bytes" | "starts_with"
         | "ends_with" => Ok(()),
-        "pad" => make_text(meter, length(others[0])),
+        "pad" => charge_new_text(meter, length(others[0])),
         "replace" => {
             meter.spend(bytes / 8)?;
-            let found = others[0].to_string();
-            let matches = text.matches(&found).count() as u64;
-            make_text(
-                meter,
-                bytes - matches * found.len() as u64 + matches * others[1].to_string().len() as u64,
-            )
+            let pattern = others[0].to_string();
+            let replacement = others[1].to_string();
+            let matches = text.matches(&pattern).count() as u64;
+            let new_bytes =
+                bytes - matches * pattern.len() as u64 + matches * replacement.len() as u64;
+            charge_new_text(meter, new_bytes)
         }
         // Rhai compares each key of an object with all those before it.
         "parse_json" => meter.spend(bytes + (text.matches(':').count() as u64).pow(2) / 64),
@@ -313,7 +331,7 @@ fn charge_text(meter: &mut Meter, name: &str, text: &str, others: &[&mut Dynamic
 }
 
 /// Charges for a text or a blob that is about to be made.
-fn make_text(meter: &mut Meter, bytes: u64) -> Outcome<()> {
+fn charge_new_text(meter: &mut Meter, bytes: u64) -> RhaiResult<()> {
     if bytes > MAX_TEXT_BYTES {
         return Err(meter.stop(Limit::Text));
     }
@@ -325,8 +343,8 @@ fn length(argument: &Dynamic) -> u64 {
     argument.as_int().map_or(0, |length| length.max(0) as u64)
 }
 
-/// What has shrunk keeps its allocation, which no [`Size`] would show.
-fn release_spare_room(value: &mut Dynamic) {
+/// Frees the unused capacity of a list, blob or text that has shrunk, since no [`Size`] would show it.
+fn shrink_allocation(value: &mut Dynamic) {
     let is_wasteful = |length: usize, capacity: usize| capacity > 3 * length + 32;
     if let Ok(mut list) = value.as_array_mut()
         && is_wasteful(list.len(), list.capacity())

@@ -4,12 +4,12 @@ use std::collections::HashSet;
 
 use rhai::{Array, Blob, Dynamic, FnPtr, ImmutableString, Map};
 
-use crate::meter::{
+use crate::limits::{
     BURST_OPERATIONS, LOCKED_CELL_OPERATIONS, Limit, MAX_DEPTH, MAX_TEXT_BYTES,
     MAX_TEXT_BYTES_IN_VALUE, MAX_VALUE_BYTES,
 };
 
-/// About what Rhai allocates for an item of a list, for any boxed value, for a map's first node, and for each entry.
+/// Estimates of what Rhai allocates for an item of a list, for any boxed value, for a map's first node, and for each entry.
 pub(crate) const ITEM_BYTES: u64 = 16;
 const BOX_BYTES: u64 = 48;
 const MAP_BYTES: u64 = 448;
@@ -19,7 +19,7 @@ const ENTRY_BYTES: u64 = 64;
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Size {
     pub(crate) bytes: u64,
-    /// Those of the bytes that are in texts, keys and blobs.
+    /// The part of `bytes` that is in texts, keys and blobs.
     pub(crate) text_bytes: u64,
     pub(crate) longest_text: u64,
     /// The most bytes that `curry` has bound to a named function. Each call of that function copies them.
@@ -41,13 +41,13 @@ impl CellId {
 
 /// Adds up values, and gives up at the first limit that they pass, so that it ends on a value that holds itself.
 #[derive(Default)]
-pub(crate) struct Survey {
+pub(crate) struct SizeCounter {
     pub(crate) size: Size,
-    /// The cells that it has come by.
+    /// The cells that it has visited.
     pub(crate) cells: HashSet<CellId>,
 }
 
-impl Survey {
+impl SizeCounter {
     pub(crate) fn add(&mut self, value: &Dynamic) -> Result<(), Limit> {
         self.visit(value, 0)
     }
@@ -56,7 +56,7 @@ impl Survey {
         if value.is_shared() {
             return self.visit_cell(value, depth);
         }
-        if is_plain(value) {
+        if is_scalar(value) {
             return Ok(());
         }
         if depth > MAX_DEPTH {
@@ -103,7 +103,7 @@ impl Survey {
     fn visit_items(&mut self, items: &[Dynamic], depth: usize) -> Result<(), Limit> {
         self.grow(ITEM_BYTES * items.len() as u64)?;
         for item in items {
-            if !is_plain(item) {
+            if !is_scalar(item) {
                 self.visit(item, depth + 1)?;
             }
         }
@@ -131,7 +131,7 @@ impl Survey {
 }
 
 /// Whether a value holds nothing on the heap.
-pub(crate) fn is_plain(value: &Dynamic) -> bool {
+pub(crate) fn is_scalar(value: &Dynamic) -> bool {
     !value.is_shared()
         && (value.is_int()
             || value.is_float()

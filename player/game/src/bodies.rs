@@ -15,32 +15,38 @@ use oxijolt::limits::{MAX_MASS, MIN_MASS};
 use oxijolt::{Activation, BodyId, BodySettings, MotionQuality, PhysicsWorld, Shape};
 use serde::{Deserialize, Serialize};
 
-use crate::frame::{from_jolt, to_jolt};
-use crate::{PhysicsError, refused};
+use crate::jolt_space::{from_jolt, to_jolt};
+use crate::{PhysicsError, physics_error};
 
-/// Water's, in kilograms a cubic metre.
+/// A body without a `mass` has the density of water, in kilograms a cubic metre.
 const DENSITY: f32 = 1000.0;
 
-/// Just within the metres and radians a second that Jolt takes.
-const FASTEST: (f32, f32) = (499.99, 47.12);
+/// These lie just within the metres and the radians a second that Jolt accepts.
+const MAX_SPEED: f32 = 499.99;
+const MAX_ANGULAR_SPEED: f32 = 47.12;
 
 /// Where a body is and how it moves, as Jolt has it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct BodyState {
-    /// In the world.
+    /// The position in the world, rather than in Jolt's space.
     pub(crate) position: DVec3,
     pub(crate) rotation: Quat,
     pub(crate) velocity: Vec3,
+    /// The angular velocity, in radians a second.
     pub(crate) spin: Vec3,
     pub(crate) awake: bool,
 }
 
 impl BodyState {
-    pub(crate) fn of(jolt: &PhysicsWorld, id: BodyId, frame: DVec3) -> Result<Self, PhysicsError> {
-        let body = jolt.body(id).map_err(refused)?;
-        let [velocity, spin] =
-            [body.linear_velocity(), body.angular_velocity()].map(|own| from_jolt(own).as_vec3());
-        let position = frame + from_jolt(body.position());
+    pub(crate) fn of(
+        jolt: &PhysicsWorld,
+        id: BodyId,
+        jolt_origin: DVec3,
+    ) -> Result<Self, PhysicsError> {
+        let body = jolt.body(id).map_err(physics_error)?;
+        let velocity = from_jolt(body.linear_velocity()).as_vec3();
+        let spin = from_jolt(body.angular_velocity()).as_vec3();
+        let position = jolt_origin + from_jolt(body.position());
         let rotation = Quat::from_array(body.rotation().into());
         Ok(Self {
             position,
@@ -57,46 +63,46 @@ impl BodyState {
     }
 }
 
-/// How a Jolt body stands to its node.
-pub(crate) struct Link {
+/// Links a node to its rigid body, and holds what is needed to create that body in Jolt again.
+pub(crate) struct BodyLink {
     pub(crate) node: NodeId,
     /// What rays and contacts report: that node, or the placement's if this is a moving part of a model.
     pub(crate) owner: NodeId,
     pub(crate) motion: Motion,
     /// The node's scale and shear, which the shape already has.
-    stretch: DMat3,
-    /// From the node to Jolt's origin, before the body's rotation.
+    scale_shear: DMat3,
+    /// The offset from the node to the shape's origin, before the body's rotation.
     origin: DVec3,
     shape: Arc<Shape>,
-    /// The shape's, in cubic metres.
+    /// The shape's volume, in cubic metres.
     pub(crate) volume: f32,
     settings: BodySettings,
-    /// From when it was last out of the simulation.
+    /// The state that it enters the simulation with. For a dynamic body that is in it, Jolt has a newer one.
     pub(crate) state: BodyState,
     /// Its body, while it is in the simulation.
     pub(crate) id: Option<BodyId>,
     /// Whether it has been taken out of the game.
     pub(crate) is_absent: bool,
-    /// What its errors start with.
+    /// The prefix of its error messages.
     label: String,
 }
 
-impl Link {
-    /// The node's place in the world when its body is so.
+impl BodyLink {
+    /// The node's transform to the world when its body has this state.
     pub(crate) fn to_world(&self, state: BodyState) -> DAffine3 {
-        state.to_world() * DAffine3::from_mat3_translation(self.stretch, -self.origin)
+        state.to_world() * DAffine3::from_mat3_translation(self.scale_shear, -self.origin)
     }
 
-    /// Its body at rest, when its node is at `to_world`.
+    /// The state of its body at rest, when its node is at `to_world`.
     pub(crate) fn resting_at(&self, to_world: &DAffine3) -> BodyState {
         resting(to_world, self.origin)
     }
 
-    /// Puts it into the simulation, whose origin lies at `frame`.
-    pub(crate) fn enter(
+    /// Creates its body in the simulation.
+    pub(crate) fn add_to(
         &mut self,
         jolt: &mut PhysicsWorld,
-        frame: DVec3,
+        jolt_origin: DVec3,
     ) -> Result<BodyId, PhysicsError> {
         let BodyState {
             position,
@@ -106,27 +112,27 @@ impl Link {
             awake,
         } = self.state;
         let rotation = Vec4::from(rotation).normalize_or(Vec4::W).to_array().into();
-        let mut placed = self
+        let mut settings = self
             .settings
             .clone()
-            .position(to_jolt(position - frame))
+            .position(to_jolt(position - jolt_origin))
             .rotation(rotation);
         if self.motion == Motion::Dynamic {
-            let [velocity, spin] = [(velocity, FASTEST.0), (spin, FASTEST.1)]
-                .map(|(own, most)| own.clamp_length_max(most));
+            let velocity = velocity.clamp_length_max(MAX_SPEED);
+            let spin = spin.clamp_length_max(MAX_ANGULAR_SPEED);
             let activation = if awake {
                 Activation::Activate
             } else {
                 Activation::DontActivate
             };
-            placed = placed
+            settings = settings
                 .linear_velocity(to_jolt(velocity.into()))
                 .angular_velocity(to_jolt(spin.into()))
                 .activation(activation);
         }
         let id = jolt
-            .create_body(&self.shape, &placed)
-            .map_err(|cause| refused(format!("{}: {cause}", self.label)))?;
+            .create_body(&self.shape, &settings)
+            .map_err(|cause| physics_error(format!("{}: {cause}", self.label)))?;
         Ok(*self.id.insert(id))
     }
 }
@@ -162,8 +168,8 @@ pub(crate) fn load(pack: &Pack, index: u32) -> Result<(Arc<Shape>, ShapeInfo), F
     Ok((restore(&state, bytes.path())?.into(), header.info))
 }
 
-/// One for each of the world's bodies, none of which is in a simulation yet.
-pub(crate) fn links(pack: &Pack, world: &World) -> Result<Vec<Link>, PhysicsError> {
+/// A link for each of the world's bodies. None of them is in a simulation yet.
+pub(crate) fn links(pack: &Pack, world: &World) -> Result<Vec<BodyLink>, PhysicsError> {
     let mut restored = HashMap::new();
     let mut scaled = HashMap::new();
     let mut links = Vec::new();
@@ -181,27 +187,27 @@ pub(crate) fn links(pack: &Pack, world: &World) -> Result<Vec<Link>, PhysicsErro
             _ if body.shape_scale == 1.0 => shape,
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(entry) => {
-                let larger = Shape::new_scaled(shape, [body.shape_scale; 3].into());
+                let scaled_shape = Shape::new_scaled(shape, [body.shape_scale; 3].into());
                 entry.insert(
-                    larger
-                        .map_err(|cause| refused(format!("{label}: {cause}")))?
+                    scaled_shape
+                        .map_err(|cause| physics_error(format!("{label}: {cause}")))?
                         .into(),
                 )
             }
         };
         let to_world = world.to_world(node);
-        let stretch = Body::split(&to_world).1;
+        let scale_shear = Body::split(&to_world).1;
         let origin = info.origin * f64::from(body.shape_scale);
         // A part's shape is named by the path from the placement to its node, as in `house/Wing/Door`.
         let depth = pack.manifest().shapes[body.shape as usize]
             .name
             .matches('/')
             .count();
-        links.push(Link {
+        links.push(BodyLink {
             node,
             owner: world.ancestry(node).nth(depth).unwrap_or(node),
             motion: body.motion,
-            stretch,
+            scale_shear,
             origin,
             shape: shape.clone(),
             volume: info.volume * body.shape_scale.powi(3),

@@ -5,82 +5,84 @@ use glam::{DVec3, Vec3Swizzles};
 use oxijolt::limits::MAX_POSITION;
 use oxijolt::{BodyId, BuoyancySettings, PhysicsWorld};
 
-use crate::bodies::Link;
-use crate::frame::{from_jolt, to_jolt};
-use crate::{PhysicsError, refused};
+use crate::bodies::BodyLink;
+use crate::jolt_space::{from_jolt, to_jolt};
+use crate::{PhysicsError, physics_error};
 
 /// The most that the lift changes a speed by in a step, in metres a second. It keeps very light bodies steady.
-const STRONGEST_LIFT: f32 = 20.0;
+const MAX_LIFT_SPEED_CHANGE: f32 = 20.0;
 
 /// The rate at which bobbing and rolling die down, in a second, as they would by making waves.
-const RADIATION: f32 = 1.5;
+const RADIATION_DAMPING: f32 = 1.5;
 
 /// No shape is taken to reach further from its middle than so many sides of a cube of its volume.
-const SLENDEREST: f64 = 30.0;
+const MAX_EXTENT_RATIO: f64 = 30.0;
 
 /// The sea during one step.
 pub(crate) struct Water<'a> {
     pub(crate) sea: &'a Sea,
     pub(crate) world: &'a World,
-    /// On the world's clock.
+    /// The step's time on the world's clock.
     pub(crate) time: f64,
+    /// The step's length in seconds.
     pub(crate) step: f32,
     /// Where Jolt's origin lies.
-    pub(crate) frame: DVec3,
+    pub(crate) jolt_origin: DVec3,
 }
 
 impl Water<'_> {
     /// Lifts and drags a body. Jolt cuts its shape by the plane that the sea has there.
-    pub(crate) fn float(
+    pub(crate) fn apply_buoyancy(
         &self,
         jolt: &mut PhysicsWorld,
         id: BodyId,
-        &Link { node, volume, .. }: &Link,
+        link: &BodyLink,
     ) -> Result<(), PhysicsError> {
+        let BodyLink { node, volume, .. } = *link;
         let gravity = jolt.gravity();
-        let body = jolt.body(id).map_err(refused)?;
+        let body = jolt.body(id).map_err(physics_error)?;
         let size = volume.cbrt();
-        let position = self.frame + from_jolt(body.position());
-        let lightness = self.sea.density * volume / body.mass().unwrap_or(1.0);
-        let is_clear = position.y - SLENDEREST * f64::from(size)
+        let position = self.jolt_origin + from_jolt(body.position());
+        let density_ratio = self.sea.density * volume / body.mass().unwrap_or(1.0);
+        let is_above_water = position.y - MAX_EXTENT_RATIO * f64::from(size)
             > self.sea.level + f64::from(self.sea.reach());
         // What has sunk may rest on the bed. An interior is dry, but a boat is not within its own hold.
-        if is_clear
-            || (lightness < 1.0 && !body.is_active())
+        if is_above_water
+            || (density_ratio < 1.0 && !body.is_active())
             || self.world.is_indoors(position, Some(node))
         {
             return Ok(());
         }
         let surface = self.sea.sample(position.xz(), self.time, size);
         // The orbits of the largest waves shrink with depth.
-        let sunk = ((surface.height - position.y) as f32 - size).max(0.0);
-        let flow = (surface.velocity * (-4.0 * sunk / self.sea.waves.period.powi(2)).exp())
+        let depth = ((surface.height - position.y) as f32 - size).max(0.0);
+        let flow = (surface.velocity * (-4.0 * depth / self.sea.waves.period.powi(2)).exp())
             .clamp_length_max(50.0);
-        let speed = from_jolt(body.linear_velocity());
-        let spin = from_jolt(body.angular_velocity());
-        let most = DVec3::splat(MAX_POSITION.into());
-        let water = BuoyancySettings::default()
+        let velocity = from_jolt(body.linear_velocity());
+        let angular_velocity = from_jolt(body.angular_velocity());
+        let limit = DVec3::splat(MAX_POSITION.into());
+        let buoyancy = BuoyancySettings::default()
             .surface(
-                to_jolt((position.with_y(surface.height) - self.frame).clamp(-most, most)),
+                to_jolt((position.with_y(surface.height) - self.jolt_origin).clamp(-limit, limit)),
                 surface.normal.to_array().into(),
             )
-            .buoyancy(lightness.min(STRONGEST_LIFT / (gravity.y.abs() * self.step)))
+            .buoyancy(density_ratio.min(MAX_LIFT_SPEED_CHANGE / (gravity.y.abs() * self.step)))
             .fluid_velocity(flow.to_array().into());
-        let mut body = jolt.body_mut(id).map_err(refused)?;
-        if body
-            .apply_buoyancy_impulse(&water, gravity, self.step)
-            .map_err(refused)?
-            && lightness > 1.0
-        {
-            let lost = f64::from(1.0 - (-RADIATION * self.step).exp());
-            let slowed =
-                from_jolt(body.linear_velocity()) - DVec3::Y * (speed.y - f64::from(flow.y)) * lost;
-            let turned = from_jolt(body.angular_velocity()) - spin * lost;
-            // Within Jolt's limits.
-            body.set_linear_velocity(to_jolt(slowed.clamp_length_max(400.0)))
-                .map_err(refused)?;
-            body.set_angular_velocity(to_jolt(turned.clamp_length_max(40.0)))
-                .map_err(refused)?;
+        let mut body = jolt.body_mut(id).map_err(physics_error)?;
+        let is_in_water = body
+            .apply_buoyancy_impulse(&buoyancy, gravity, self.step)
+            .map_err(physics_error)?;
+        if is_in_water && density_ratio > 1.0 {
+            let damping = f64::from(1.0 - (-RADIATION_DAMPING * self.step).exp());
+            let damped_velocity = from_jolt(body.linear_velocity())
+                - DVec3::Y * (velocity.y - f64::from(flow.y)) * damping;
+            let damped_angular_velocity =
+                from_jolt(body.angular_velocity()) - angular_velocity * damping;
+            // These speeds stay within Jolt's limits.
+            body.set_linear_velocity(to_jolt(damped_velocity.clamp_length_max(400.0)))
+                .map_err(physics_error)?;
+            body.set_angular_velocity(to_jolt(damped_angular_velocity.clamp_length_max(40.0)))
+                .map_err(physics_error)?;
         }
         Ok(())
     }

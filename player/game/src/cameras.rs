@@ -10,134 +10,141 @@ use serde::{Deserialize, Serialize};
 
 use crate::Physics;
 
-/// The most degrees that input pitches an arm by.
-const STEEPEST: f64 = 85.0;
+/// The furthest that input pitches a rig up or down, in degrees.
+const MAX_PITCH: f64 = 85.0;
 
-/// What the action `zoom` does to an arm in a second, as a logarithm, and the metres that it adds for that so that
-/// one of no length can grow.
-const ZOOMING: (f64, f64) = (1.5, 0.5);
+/// The action `zoom` scales the arm exponentially, at this rate a second.
+const ZOOM_RATE: f64 = 1.5;
 
-/// The seconds in which a shake dies down by a factor of e, and its radians at a strength of 1.
-const SHAKE: (f64, f64) = (0.35, 0.06);
+/// The metres that are added to the arm while it is scaled, so that an arm of no length can grow.
+const ZOOM_BIAS: f64 = 0.5;
+
+/// The time constant of a shake's decay, in seconds, and its amplitude in radians at a strength of 1.
+const SHAKE_DECAY_SECONDS: f64 = 0.35;
+const SHAKE_AMPLITUDE: f64 = 0.06;
 
 /// What a rig carries from step to step.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Arm {
-    /// In degrees.
+pub(crate) struct RigState {
+    /// The yaw and the pitch are in degrees.
     pub(crate) yaw: f64,
     pub(crate) pitch: f64,
-    /// The length that it is asked for, and the one that it has.
+    /// The length that the arm should have, in metres.
     pub(crate) arm: f64,
+    /// The length that it has, after easing and obstacles.
     pub(crate) length: f64,
-    /// Absent after a cut.
+    /// The point that lags behind the anchor. It is `None` after a cut.
     pub(crate) pivot: Option<DVec3>,
-    /// How long it has been on its rail.
+    /// The seconds for which the rig has been on its rail.
     pub(crate) seconds: f64,
 }
 
+/// A camera on a spring arm.
 pub(crate) struct Rig {
-    rule: CameraRig,
+    config: CameraRig,
     pub(crate) anchor: Option<NodeId>,
     aim: Option<NodeId>,
     /// The camera's place as the scene starts.
-    home: DVec3,
-    pub(crate) state: Arm,
+    initial_position: DVec3,
+    pub(crate) state: RigState,
 }
 
 impl Rig {
-    pub(crate) fn new(rule: &CameraRig, node: NodeId, world: &World) -> Self {
-        let [anchor, aim] = [&rule.anchor, &rule.aim].map(|name| world.find(name.as_ref()?));
-        let state = Arm {
-            yaw: rule.yaw,
-            pitch: rule.pitch,
-            arm: rule.arm,
-            length: rule.arm,
+    pub(crate) fn new(config: &CameraRig, node: NodeId, world: &World) -> Self {
+        let anchor = config.anchor.as_ref().and_then(|name| world.find(name));
+        let aim = config.aim.as_ref().and_then(|name| world.find(name));
+        let state = RigState {
+            yaw: config.yaw,
+            pitch: config.pitch,
+            arm: config.arm,
+            length: config.arm,
             pivot: None,
             seconds: 0.0,
         };
         Self {
-            rule: rule.clone(),
+            config: config.clone(),
             anchor,
             aim,
-            home: world.to_world(node).translation,
+            initial_position: world.to_world(node).translation,
             state,
         }
     }
 
-    /// The way along the ground that it looks, unless its aim decides that.
+    /// The horizontal direction in which it looks, unless it aims at a node.
     pub(crate) fn heading(&self) -> Option<DVec3> {
         self.aim
             .is_none()
             .then(|| DQuat::from_rotation_y(self.state.yaw.to_radians()) * DVec3::NEG_Z)
     }
 
-    /// Follows the actions `look_x`, `look_y` and `zoom`.
-    pub(crate) fn steer(&mut self, [right, up, zoom]: [f64; 3], seconds: f64) {
+    /// Applies the actions `look_x`, `look_y` and `zoom`.
+    pub(crate) fn steer(&mut self, right: f64, up: f64, zoom: f64, seconds: f64) {
         let state = &mut self.state;
-        let turn = self.rule.turn * seconds;
+        let turn = self.config.turn * seconds;
         state.yaw = (state.yaw - right * turn) % 360.0;
         if up != 0.0 {
-            state.pitch = (state.pitch + up * turn).clamp(-STEEPEST, STEEPEST);
+            state.pitch = (state.pitch + up * turn).clamp(-MAX_PITCH, MAX_PITCH);
         }
-        if let Some([least, most]) = self.rule.zoom.filter(|_| zoom != 0.0) {
-            state.arm = ((state.arm + ZOOMING.1) * libm::exp(-zoom * ZOOMING.0 * seconds)
-                - ZOOMING.1)
-                .clamp(least.into(), most.into());
+        if zoom != 0.0
+            && let Some([min, max]) = self.config.zoom
+        {
+            let factor = libm::exp(-zoom * ZOOM_RATE * seconds);
+            state.arm =
+                ((state.arm + ZOOM_BIAS) * factor - ZOOM_BIAS).clamp(min.into(), max.into());
         }
     }
 
-    /// From the camera's space to the world's, after some seconds. An obstacle shortens the arm at once.
-    fn swing(&mut self, world: &World, physics: &Physics, seconds: f64) -> DAffine3 {
-        let rule = &self.rule;
+    /// Moves the arm on by `seconds`, and returns the camera's transform to the world. An obstacle shortens the arm at once.
+    fn update_arm(&mut self, world: &World, physics: &Physics, seconds: f64) -> DAffine3 {
+        let config = &self.config;
         let state = &mut self.state;
-        let anchor = self
-            .anchor
-            .map(|node| world.to_world(node).translation)
-            .or_else(|| rule.on_rail(state.seconds));
+        let anchor = match self.anchor {
+            Some(node) => world.to_world(node).translation,
+            None => config
+                .on_rail(state.seconds)
+                .unwrap_or(self.initial_position),
+        };
         let heading = DQuat::from_rotation_y(state.yaw.to_radians());
-        let anchor = anchor.unwrap_or(self.home);
-        let turn = heading * DQuat::from_rotation_x(state.pitch.to_radians());
-        let share = if rule.response > 0.0 && state.pivot.is_some() {
-            1.0 - libm::exp(-seconds / rule.response)
+        let rotation = heading * DQuat::from_rotation_x(state.pitch.to_radians());
+        let easing = if config.response > 0.0 && state.pivot.is_some() {
+            1.0 - libm::exp(-seconds / config.response)
         } else {
             1.0
         };
-        // The lag fades with the arm, as nobody trails behind their own eyes.
-        let lagged = *state
-            .pivot
-            .insert(state.pivot.unwrap_or(anchor).lerp(anchor, share));
-        let top = anchor.lerp(
-            lagged,
-            if rule.zoom.is_some() {
-                state.arm.min(1.0)
-            } else {
-                1.0
-            },
-        ) + DVec3::Y * rule.offset.y;
-        let aside = heading * rule.offset.with_y(0.0);
-        let back = turn * DVec3::Z;
+        let pivot = state.pivot.unwrap_or(anchor).lerp(anchor, easing);
+        state.pivot = Some(pivot);
+        // The lag fades as the arm shrinks, since a first-person view must not trail behind its character.
+        let lag_weight = if config.zoom.is_some() {
+            state.arm.min(1.0)
+        } else {
+            1.0
+        };
+        let arm_start = anchor.lerp(pivot, lag_weight) + DVec3::Y * config.offset.y;
 
-        state.length += (state.arm - state.length) * share;
-        let way = aside + back * state.length;
-        let hit = (rule.probe > 0.0 && way != DVec3::ZERO)
-            .then(|| physics.probe([top, top + way], rule.probe, self.anchor));
-        let clear = hit
-            .and_then(Result::ok)
-            .flatten()
-            .map_or(1.0, |hit| (hit.distance / way.length()).min(1.0));
-        state.length *= clear;
-        let eye = top + way * clear;
-        let aim = self
-            .aim
-            .map(|node| world.to_world(node).translation + DVec3::Y * rule.offset.y - eye)
-            .and_then(DVec3::try_normalize);
-        aim.map_or(DAffine3::from_rotation_translation(turn, eye), |aim| {
-            Transform::looking(eye, aim).affine()
-        })
+        state.length += (state.arm - state.length) * easing;
+        let arm = heading * config.offset.with_y(0.0) + rotation * DVec3::Z * state.length;
+        let mut unobstructed = 1.0;
+        if config.probe > 0.0
+            && arm != DVec3::ZERO
+            && let Ok(Some(hit)) =
+                physics.probe(arm_start, arm_start + arm, config.probe, self.anchor)
+        {
+            unobstructed = (hit.distance / arm.length()).min(1.0);
+        }
+        state.length *= unobstructed;
+        let position = arm_start + arm * unobstructed;
+
+        if let Some(node) = self.aim {
+            let target = world.to_world(node).translation + DVec3::Y * config.offset.y;
+            if let Some(forward) = (target - position).try_normalize() {
+                return Transform::looking(position, forward).affine();
+            }
+        }
+        DAffine3::from_rotation_translation(rotation, position)
     }
 }
 
-/// A place, a direction and a lens.
+/// A camera's position, rotation and field of view.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Pose {
     pub(crate) position: DVec3,
@@ -147,154 +154,160 @@ pub(crate) struct Pose {
 }
 
 impl Pose {
-    fn towards(self, other: Self, share: f64) -> Self {
-        let position = self.position.lerp(other.position, share);
-        let rotation = self.rotation.slerp(other.rotation, share);
+    fn lerp(self, other: Self, fraction: f64) -> Self {
+        let position = self.position.lerp(other.position, fraction);
+        let rotation = self.rotation.slerp(other.rotation, fraction);
         Self {
             position,
             rotation,
-            fov: self.fov + (other.fov - self.fov) * share as f32,
+            fov: self.fov + (other.fov - self.fov) * fraction as f32,
         }
     }
 }
 
-/// What the view carries from step to step.
+/// How scripts have directed the view: overrides, a blend and a shake.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Direction {
-    /// Whether a script has had a say in it.
+pub(crate) struct DirectorState {
+    /// Whether a script has set or shaken the camera.
     pub(crate) is_directed: bool,
-    /// In place of the camera's own.
+    /// A position and a rotation that override the active camera's.
     pub(crate) fixed: Option<(DVec3, DQuat)>,
     pub(crate) fov: Option<f32>,
-    /// Where a blend began, and the seconds that it has taken and takes.
+    /// The pose at which a blend began, with its elapsed and its total seconds.
     blend: Option<(Pose, [f64; 2])>,
     pub(crate) shake: f64,
-    /// After the last step, without the shake.
+    /// The pose after the last step, without the shake.
     pub(crate) pose: Option<Pose>,
 }
 
 pub(crate) struct Cameras {
     pub(crate) rigs: BTreeMap<NodeId, Rig>,
     pub(crate) active: Option<NodeId>,
-    pub(crate) direction: Direction,
-    /// What shows before and after the last step.
+    pub(crate) direction: DirectorState,
+    /// The poses before and after the last step, between which frames are interpolated.
     shown: Option<[Pose; 2]>,
 }
 
 impl Cameras {
     pub(crate) fn new(world: &World) -> Self {
         let entities = world.scene().game.iter().flat_map(|game| &game.entities);
-        let rigs = entities.filter_map(|own| world.node_at(own.node).zip(own.rig.as_ref()));
+        let mut rigs = BTreeMap::new();
+        for entity in entities {
+            if let Some(node) = world.node_at(entity.node)
+                && let Some(config) = &entity.rig
+            {
+                rigs.insert(node, Rig::new(config, node, world));
+            }
+        }
         let cameras = || {
             world
                 .nodes()
                 .filter_map(|(id, node)| Some((id, node.camera?)))
         };
         let active = cameras()
-            .find(|own| own.1.main)
+            .find(|(_, camera)| camera.main)
             .or_else(|| cameras().next())
-            .map(|own| own.0);
-        let rigs = rigs
-            .map(|(node, rule)| (node, Rig::new(rule, node, world)))
-            .collect();
+            .map(|(node, _)| node);
         Self {
             rigs,
             active,
-            direction: Direction::default(),
+            direction: DirectorState::default(),
             shown: None,
         }
     }
 
+    /// The rig of the active camera.
     pub(crate) fn rig(&mut self) -> Option<&mut Rig> {
         self.rigs.get_mut(&self.active?)
     }
 
-    /// Whether the game, and not the player's own choice of camera, says what is seen.
-    pub(crate) fn rules(&self) -> bool {
+    /// Whether the game decides the view, rather than leaving the choice of camera to the program.
+    pub(crate) fn controls_view(&self) -> bool {
         self.direction.is_directed
             || self
                 .active
                 .is_some_and(|node| self.rigs.contains_key(&node))
     }
 
-    /// Blends from what is seen now to whatever is set next, or cuts to that in no seconds.
+    /// Blends from the current pose to whatever is set next. With 0 seconds it cuts instead.
     pub(crate) fn begin_blend(&mut self, seconds: f64) {
-        self.direction.blend = self
-            .direction
-            .pose
-            .filter(|_| seconds > 0.0)
-            .map(|pose| (pose, [0.0, seconds]));
-        self.shown = self.shown.filter(|_| seconds > 0.0);
+        if seconds > 0.0 {
+            self.direction.blend = self.direction.pose.map(|pose| (pose, [0.0, seconds]));
+        } else {
+            self.direction.blend = None;
+            self.cut();
+        }
     }
 
-    /// Nothing that showed before leads up to what shows next.
+    /// Makes the next pose show at once, without interpolation from the last.
     pub(crate) fn cut(&mut self) {
         self.shown = None;
     }
 
-    /// What showed after the last step goes on showing.
+    /// Holds the view still at the last step's pose.
     pub(crate) fn hold(&mut self) {
         self.shown = self.shown.map(|[_, now]| [now; 2]);
     }
 
     pub(crate) fn step(&mut self, world: &mut World, physics: &Physics, seconds: f64) {
         for (&node, rig) in &mut self.rigs {
-            rig.state.seconds += if self.active == Some(node) {
-                seconds
-            } else {
-                0.0
-            };
-            let local = world.parent_to_world(node).inverse() * rig.swing(world, physics, seconds);
+            if self.active == Some(node) {
+                rig.state.seconds += seconds;
+            }
+            let local =
+                world.parent_to_world(node).inverse() * rig.update_arm(world, physics, seconds);
             if local.is_finite() && world.node(node).transform != Transform::Matrix(local) {
                 world.set_transform(node, Transform::Matrix(local));
             }
         }
-        let direction = &mut self.direction;
-        let own = self
-            .active
-            .map(|node| (world.to_world(node), world.node(node).camera));
-        let place = direction
-            .fixed
-            .or(own.map(|(to_world, _)| (to_world.translation, Body::split(&to_world).0)));
-        let Some((position, rotation)) = place else {
+        let Some(target) = self.target_pose(world) else {
             return;
         };
-        let lens = |projection| {
-            if let Projection::Perspective { fov_y } = projection {
-                Some(fov_y)
-            } else {
-                None
+        let direction = &mut self.direction;
+        direction.pose = Some(target);
+        if let Some((from, [elapsed, duration])) = direction.blend.take() {
+            let elapsed = elapsed + seconds;
+            if elapsed < duration {
+                let progress = elapsed / duration;
+                let smoothstep = progress * progress * (3.0 - 2.0 * progress);
+                direction.pose = Some(from.lerp(target, smoothstep));
+                direction.blend = Some((from, [elapsed, duration]));
             }
-        };
-        let fov = direction
-            .fov
-            .or(own.and_then(|(_, camera)| lens(camera?.projection)))
-            .unwrap_or(Viewpoint::DEFAULT_FOV_Y);
-        direction.blend = direction
-            .blend
-            .map(|(from, [taken, all])| (from, [taken + seconds, all]))
-            .filter(|(_, [taken, all])| taken < all);
-        let ease = |t: f64| t * t * (3.0 - 2.0 * t);
-        let goal = Pose {
-            position,
-            rotation,
-            fov,
-        };
-        direction.pose = Some(direction.blend.map_or(goal, |(from, [taken, all])| {
-            from.towards(goal, ease(taken / all))
-        }));
-        direction.shake *= libm::exp(-seconds / SHAKE.0) * f64::from(direction.shake > 1e-3);
+        }
+        direction.shake *=
+            libm::exp(-seconds / SHAKE_DECAY_SECONDS) * f64::from(direction.shake > 1e-3);
         self.show(world.time());
     }
 
-    /// Takes the pose to be what shows after this step.
+    /// The active camera's pose with the scripts' overrides, before any blend or shake.
+    fn target_pose(&self, world: &World) -> Option<Pose> {
+        let (position, rotation) = match self.direction.fixed {
+            Some(fixed) => fixed,
+            None => {
+                let to_world = world.to_world(self.active?);
+                (to_world.translation, Body::split(&to_world).0)
+            }
+        };
+        let camera = self.active.and_then(|node| world.node(node).camera);
+        let camera_fov = match camera.map(|camera| camera.projection) {
+            Some(Projection::Perspective { fov_y }) => fov_y,
+            _ => Viewpoint::DEFAULT_FOV_Y,
+        };
+        Some(Pose {
+            position,
+            rotation,
+            fov: self.direction.fov.unwrap_or(camera_fov),
+        })
+    }
+
+    /// Adds the shake to the current pose, and makes that the pose at the end of this step.
     pub(crate) fn show(&mut self, time: f64) {
         let Some(pose) = self.direction.pose else {
             return;
         };
         let wave = |rate: f64| {
             self.direction.shake
-                * SHAKE.1
+                * SHAKE_AMPLITUDE
                 * (0.6 * libm::sin(rate * time) + 0.4 * libm::sin(1.73 * rate * time + 1.0))
         };
         let now = Pose {
@@ -305,14 +318,17 @@ impl Cameras {
         self.shown = Some([self.shown.map_or(now, |[_, before]| before), now]);
     }
 
-    /// A `share` of the way through the last step.
-    pub(crate) fn view(&self, world: &World, share: f64) -> Option<Viewpoint> {
-        let [before, now] = self.shown.filter(|_| self.rules())?;
+    /// The view at a `fraction` of the way through the last step.
+    pub(crate) fn view(&self, world: &World, fraction: f64) -> Option<Viewpoint> {
+        if !self.controls_view() {
+            return None;
+        }
+        let [before, now] = self.shown?;
         let Pose {
             position,
             rotation,
             fov,
-        } = before.towards(now, share);
+        } = before.lerp(now, fraction);
         let mut view = Viewpoint::looking_at(DVec3::ZERO, DVec3::NEG_Z * 50.0, fov);
         view.camera = self
             .active

@@ -4,12 +4,15 @@ use cookhouse_world::{Foothold, Footing, NodeId, World};
 use glam::DVec3;
 use oxijolt::{BodyId, QueryFilter, RayCast};
 
-use crate::frame::{from_jolt, to_jolt};
+use crate::jolt_space::{from_jolt, to_jolt};
 use crate::layers::SOLID;
 use crate::ragdoll::Ragdoll;
-use crate::{Physics, PhysicsError, refused};
+use crate::{Physics, PhysicsError, physics_error};
 
-/// The capsules of one ragdoll.
+/// A ragdoll is simulated only while this many metres around its character are within the simulation's range.
+const RAGDOLL_MARGIN: f64 = 100.0;
+
+/// The number of capsules in one ragdoll.
 pub(crate) const RAGDOLL_BODIES: u32 = 12;
 
 impl Physics {
@@ -22,7 +25,7 @@ impl Physics {
     }
 
     /// The character whose ragdoll a body is a part of.
-    pub(crate) fn fallen_owner(&self, body: BodyId) -> Option<NodeId> {
+    pub(crate) fn ragdoll_owner(&self, body: BodyId) -> Option<NodeId> {
         let id = self.jolt.ragdoll_of_body(body)?;
         self.ragdolls
             .iter()
@@ -30,61 +33,78 @@ impl Physics {
             .map(|(&node, _)| node)
     }
 
-    fn remove_ragdolls(
-        &mut self,
-        goes: impl Fn(NodeId, &Ragdoll) -> bool,
-    ) -> Result<(), PhysicsError> {
-        let mut gone = self
-            .ragdolls
-            .extract_if(.., |&node, ragdoll| goes(node, ragdoll));
-        gone.try_for_each(|(_, ragdoll)| self.jolt.remove_ragdoll(ragdoll.id).map_err(refused))
-    }
-
-    /// Gives each character that has gone limp a ragdoll, and takes it from each that has got up.
-    pub(crate) fn match_ragdolls(&mut self, world: &World) -> Result<(), PhysicsError> {
+    /// Gives each character that has gone limp a ragdoll, and removes the ragdoll of each that has got up.
+    pub(crate) fn sync_ragdolls(&mut self, world: &World) -> Result<(), PhysicsError> {
         let is_near = |node: NodeId| {
-            [-100.0, 100.0]
-                .iter()
-                .all(|&margin| self.reaches(world.to_world(node).translation + margin))
+            let position = world.to_world(node).translation;
+            self.is_in_range(position - RAGDOLL_MARGIN)
+                && self.is_in_range(position + RAGDOLL_MARGIN)
         };
         let falls: Vec<_> = world.falls().filter(|fall| is_near(fall.node)).collect();
-        self.remove_ragdolls(|node, ragdoll| {
-            let own = falls.binary_search_by_key(&node, |fall| fall.node);
-            !own.is_ok_and(|own| falls[own].serial == ragdoll.serial)
-        })?;
+        let is_current = |node: NodeId, ragdoll: &Ragdoll| {
+            falls
+                .binary_search_by_key(&node, |fall| fall.node)
+                .is_ok_and(|index| falls[index].serial == ragdoll.serial)
+        };
+        for (_, ragdoll) in self
+            .ragdolls
+            .extract_if(.., |&node, ragdoll| !is_current(node, ragdoll))
+        {
+            self.jolt
+                .remove_ragdoll(ragdoll.id)
+                .map_err(physics_error)?;
+        }
         for fall in &falls {
-            if !self.ragdolls.contains_key(&fall.node) {
-                let made = Ragdoll::new(&mut self.jolt, self.layers.people, self.frame, fall);
-                let made = made.map_err(|why| {
-                    refused(format!(
-                        "the ragdoll of `{}`: {why}",
-                        world.node(fall.node).name
-                    ))
-                })?;
-                self.ragdolls
-                    .extend(made.map(|ragdoll| (fall.node, ragdoll)));
+            if self.ragdolls.contains_key(&fall.node) {
+                continue;
+            }
+            let name = &world.node(fall.node).name;
+            let ragdoll = Ragdoll::new(
+                &mut self.jolt,
+                self.layers.characters,
+                self.jolt_origin,
+                fall,
+            )
+            .map_err(|error| physics_error(format!("the ragdoll of `{name}`: {error}")))?;
+            if let Some(ragdoll) = ragdoll {
+                self.ragdolls.insert(fall.node, ragdoll);
             }
         }
         Ok(())
     }
 
-    pub(crate) fn report_ragdolls(&self, world: &mut World) -> Result<(), PhysicsError> {
-        self.ragdolls.iter().try_for_each(|(&node, ragdoll)| {
-            let rests = !self.jolt.ragdoll(ragdoll.id).map_err(refused)?.is_active();
-            ragdoll
-                .bones(&self.jolt, self.frame)
-                .map(|bones| world.set_fallen(node, bones, rests))
-        })
+    /// Tells each limp character where its ragdoll's bones lie.
+    pub(crate) fn write_ragdoll_poses(&self, world: &mut World) -> Result<(), PhysicsError> {
+        for (&node, ragdoll) in &self.ragdolls {
+            let is_at_rest = !self
+                .jolt
+                .ragdoll(ragdoll.id)
+                .map_err(physics_error)?
+                .is_active();
+            world.set_fallen(
+                node,
+                ragdoll.bones(&self.jolt, self.jolt_origin)?,
+                is_at_rest,
+            );
+        }
+        Ok(())
     }
 }
 
 impl Footing for Physics {
     /// Beyond the simulation's reach it finds nothing. It passes through a solid that it starts in.
-    fn below(&self, from: DVec3, depth: f64, own: NodeId) -> Option<Foothold> {
-        let ray = RayCast::new(to_jolt(from - self.frame), to_jolt(DVec3::NEG_Y * depth));
+    fn below(&self, from: DVec3, depth: f64, character: NodeId) -> Option<Foothold> {
+        let ray = RayCast::new(
+            to_jolt(from - self.jolt_origin),
+            to_jolt(DVec3::NEG_Y * depth),
+        );
         let solid = || QueryFilter::new().object_layers(&SOLID);
         let mut hit = self.jolt.cast_ray(&ray, &solid()).ok()??;
-        if hit.distance <= 0.0 || self.link(hit.body).is_some_and(|link| link.owner == own) {
+        if hit.distance <= 0.0
+            || self
+                .link(hit.body)
+                .is_some_and(|link| link.owner == character)
+        {
             hit = self
                 .jolt
                 .cast_ray(&ray, &solid().exclude_body(hit.body))

@@ -13,31 +13,32 @@ use oxijolt::limits::MAX_POSITION;
 use oxijolt::{BodyId, BodySettings, HeightFieldSettings, PhysicsWorld, Shape};
 
 use crate::bodies::restore;
-use crate::frame::to_jolt;
-use crate::{PhysicsError, refused};
+use crate::jolt_space::{Region, to_jolt};
+use crate::{PhysicsError, physics_error};
 
-/// The most tiles each way from the viewer's, and from a body's.
+/// The most tiles that are resident in each direction from the viewer's tile, and from a moving body's.
 const VIEWER_TILES: i32 = 16;
 const BODY_TILES: i32 = 2;
 
 struct Tile {
     origin: DVec3,
     shape: Shape,
-    /// Absent if it lies too far above or below the simulation's origin.
+    /// This is `None` while the tile lies too far above or below the simulation's origin.
     id: Option<BodyId>,
 }
 
-pub(crate) struct Ground {
+pub(crate) struct TerrainCollision {
     surface: Arc<Surface>,
+    /// The cooked heightfields. Without them, tiles are built from the surface when needed.
     cooked: Option<(Table, Artefact)>,
-    /// One that is damaged is absent.
+    /// A tile that could not be loaded is `None`.
     resident: BTreeMap<[i32; 2], Option<Tile>>,
     path: PathBuf,
     pub(crate) faults: Vec<FileError>,
 }
 
-impl Ground {
-    /// Absent if there is no terrain, or it does not collide.
+impl TerrainCollision {
+    /// Returns `None` if there is no terrain, or it does not collide.
     pub(crate) fn new(pack: &Pack, world: &World) -> Result<Option<Self>, PhysicsError> {
         let terrain = world
             .scene()
@@ -60,7 +61,7 @@ impl Ground {
     }
 
     /// The most bodies that it adds for a viewer and this many moving bodies.
-    pub(crate) fn most_bodies(dynamic: u32) -> u32 {
+    pub(crate) fn max_bodies(dynamic: u32) -> u32 {
         (2 * VIEWER_TILES + 1).pow(2) as u32
             + (2 * BODY_TILES + 1).pow(2) as u32 * dynamic.min(10_000)
     }
@@ -69,110 +70,123 @@ impl Ground {
         self.resident.len()
     }
 
-    fn shape(&self, at: IVec2) -> Result<(DVec3, Shape), FileError> {
+    fn load_tile(&self, coordinates: IVec2) -> Result<Tile, FileError> {
+        match &self.cooked {
+            Some((table, bytes)) => self.read_tile(coordinates, table, bytes),
+            None => self.build_tile(coordinates),
+        }
+    }
+
+    fn build_tile(&self, coordinates: IVec2) -> Result<Tile, FileError> {
         let cells = self.surface.collision_cells();
-        let grid = self.surface.grid;
-        let Some((table, bytes)) = &self.cooked else {
-            let CollisionTile { origin, heights } = self.surface.collision_tile(at)?;
-            let [scale, offset] = self.surface.collision_layout();
-            let settings = HeightFieldSettings::default()
-                .bits_per_sample(16)
-                .scale(scale.into())
-                .offset(offset.into());
-            let too_steep = |_| {
-                std::io::Error::other(format!(
+        let CollisionTile { origin, heights } = self.surface.collision_tile(coordinates)?;
+        let [scale, offset] = self.surface.collision_layout();
+        let settings = HeightFieldSettings::default()
+            .bits_per_sample(16)
+            .scale(scale.into())
+            .offset(offset.into());
+        let shape =
+            Shape::new_height_field(cells as u32 + 1, &heights, &settings).map_err(|_| {
+                let cause = format!(
                     "the ground around {origin:.0} has no collision, as its heights span 4,000 m"
-                ))
-            };
-            let shape =
-                Shape::new_height_field(cells as u32 + 1, &heights, &settings).map_err(too_steep);
-            return Ok((
-                origin,
-                shape.map_err(|cause| FormatError::from(cause).in_file(&self.path))?,
-            ));
-        };
-        let index = at.y as usize * (grid.squares(0, cells)[1].x as usize + 1) + at.x as usize;
+                );
+                FormatError::from(std::io::Error::other(cause)).in_file(&self.path)
+            })?;
+        Ok(Tile {
+            origin,
+            shape,
+            id: None,
+        })
+    }
+
+    /// A cooked tile's chunk holds its origin, and then Jolt's binary state of the shape.
+    fn read_tile(
+        &self,
+        coordinates: IVec2,
+        table: &Table,
+        bytes: &Artefact,
+    ) -> Result<Tile, FileError> {
+        let [_, last] = self.surface.grid.squares(0, self.surface.collision_cells());
+        let index = coordinates.y as usize * (last.x as usize + 1) + coordinates.x as usize;
         let chunk = table
             .read::<u8>(bytes, index)
             .map_err(|cause| cause.in_file(bytes.path()))?;
         let (origin, state) = chunk
             .split_at_checked(size_of::<DVec3>())
             .ok_or_else(|| FormatError::CutOff.in_file(bytes.path()))?;
-        Ok((
-            bytemuck::pod_read_unaligned(origin),
-            restore(state, bytes.path())?,
-        ))
+        Ok(Tile {
+            origin: bytemuck::pod_read_unaligned(origin),
+            shape: restore(state, bytes.path())?,
+            id: None,
+        })
     }
 
-    /// The tiles within `radius` of a point, and no more than `most` each way.
-    fn around(
-        &self,
-        (point, radius): (DVec3, f64),
-        most: i32,
-    ) -> impl Iterator<Item = [i32; 2]> + use<> {
+    /// The tiles that overlap a region, but no more than `max_tiles` in each direction from its centre.
+    fn tiles_in(&self, region: Region, max_tiles: i32) -> impl Iterator<Item = [i32; 2]> + use<> {
         let cells = self.surface.collision_cells();
         let grid = self.surface.grid;
-        let tile = |offset: f64| {
-            (grid.locate(point.xz() + offset) / f64::from(cells))
+        let tile_at = |offset: f64| {
+            (grid.locate(region.center.xz() + offset) / f64::from(cells))
                 .floor()
                 .as_ivec2()
         };
         let [first, last] = grid.squares(0, cells);
-        let middle = tile(0.0);
-        let [least, greatest] = [-most, most].map(|step| middle.saturating_add(IVec2::splat(step)));
-        each_of([
-            tile(-radius).max(least).max(first),
-            tile(radius).min(greatest).min(last),
-        ])
-        .map(Into::into)
+        let min = tile_at(0.0).saturating_add(IVec2::splat(-max_tiles));
+        let max = tile_at(0.0).saturating_add(IVec2::splat(max_tiles));
+        let low = tile_at(-region.radius).max(min).max(first);
+        let high = tile_at(region.radius).min(max).min(last);
+        each_of([low, high]).map(Into::into)
     }
 
     /// Keeps the tiles within some distance of the viewer and of each body, and no others.
-    pub(crate) fn cover(
+    pub(crate) fn update_resident(
         &mut self,
         jolt: &mut PhysicsWorld,
-        frame: DVec3,
-        viewer: (DVec3, f64),
-        bodies: &[(DVec3, f64)],
+        jolt_origin: DVec3,
+        viewer: Region,
+        bodies: &[Region],
     ) -> Result<(), PhysicsError> {
-        let of_bodies = bodies.iter().flat_map(|&own| self.around(own, BODY_TILES));
-        let wanted: BTreeSet<_> = self.around(viewer, VIEWER_TILES).chain(of_bodies).collect();
+        let mut wanted: BTreeSet<_> = self.tiles_in(viewer, VIEWER_TILES).collect();
+        for &region in bodies {
+            wanted.extend(self.tiles_in(region, BODY_TILES));
+        }
         for id in self
             .resident
-            .extract_if(.., |at, _| !wanted.contains(at))
+            .extract_if(.., |coordinates, _| !wanted.contains(coordinates))
             .filter_map(|(_, tile)| tile?.id)
         {
-            jolt.remove_body(id).map_err(refused)?;
+            jolt.remove_body(id).map_err(physics_error)?;
         }
-        for at in wanted {
-            if !self.resident.contains_key(&at) {
-                let read = self
-                    .shape(at.into())
-                    .map_err(|fault| self.faults.push(fault));
-                self.resident.insert(
-                    at,
-                    read.ok().map(|(origin, shape)| Tile {
-                        origin,
-                        shape,
-                        id: None,
-                    }),
-                );
+        for coordinates in wanted {
+            if !self.resident.contains_key(&coordinates) {
+                let tile = match self.load_tile(coordinates.into()) {
+                    Ok(tile) => Some(tile),
+                    Err(fault) => {
+                        self.faults.push(fault);
+                        None
+                    }
+                };
+                self.resident.insert(coordinates, tile);
             }
-            let Some(Some(tile)) = self.resident.get_mut(&at) else {
+            let Some(Some(tile)) = self.resident.get_mut(&coordinates) else {
                 continue;
             };
-            if tile.id.is_none() && (tile.origin - frame).abs().max_element() < MAX_POSITION.into()
+            if tile.id.is_none()
+                && (tile.origin - jolt_origin).abs().max_element() < MAX_POSITION.into()
             {
                 let settings = BodySettings::new_static()
                     .friction(0.8)
-                    .position(to_jolt(tile.origin - frame));
-                tile.id = Some(jolt.create_body(&tile.shape, &settings).map_err(refused)?);
+                    .position(to_jolt(tile.origin - jolt_origin));
+                tile.id = Some(
+                    jolt.create_body(&tile.shape, &settings)
+                        .map_err(physics_error)?,
+                );
             }
         }
         Ok(())
     }
 
-    /// The simulation is a new one. The tiles keep their shapes.
+    /// Forgets Jolt's ids after a restart of the simulation. The tiles keep their shapes.
     pub(crate) fn forget_bodies(&mut self) {
         for tile in self.resident.values_mut().flatten() {
             tile.id = None;

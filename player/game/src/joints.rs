@@ -11,16 +11,17 @@ use oxijolt::{
     SwingType,
 };
 
-use crate::bodies::Link;
-use crate::frame::to_jolt;
-use crate::{Physics, PhysicsError, refused};
+use crate::bodies::BodyLink;
+use crate::jolt_space::to_jolt;
+use crate::{Physics, PhysicsError, physics_error};
 
-/// What holds a motor at its target.
+/// The spring that holds a position motor at its target.
 const SERVO: SpringSettings = SpringSettings::FrequencyAndDamping {
     frequency: 4.0,
     damping: 1.0,
 };
 
+/// The three translations, and then the three rotations.
 const AXES: [SixDofConstraintAxis; 6] = {
     use SixDofConstraintAxis::*;
     [
@@ -33,294 +34,323 @@ const AXES: [SixDofConstraintAxis; 6] = {
     ]
 };
 
+/// A constraint of the scene, which is in the simulation whenever its bodies are.
 pub(crate) struct Joint {
-    /// Scripts change its motor.
-    pub(crate) rule: Constraint,
-    /// The links of what it is joined to, unless that is the world, and of the body.
-    ends: (Option<usize>, usize),
-    /// From its own space, whose X is the axis, to that of each of those.
+    /// The scene's description. Scripts change its motor.
+    pub(crate) config: Constraint,
+    /// The link index of the constrained body.
+    body: usize,
+    /// The link index of the body that it is joined to, or `None` for the world.
+    target: Option<usize>,
+    /// The constraint's frame, whose X is the axis, in the space of the target and in that of the body.
     frames: [DAffine3; 2],
-    /// Between its two points, as the scene starts.
+    /// The distance between its two points when the scene starts.
     length: f32,
-    /// While it is in the simulation, with the body that stands for the world.
-    live: Option<(AnyConstraintId, Option<BodyId>)>,
+    live: Option<LiveJoint>,
+}
+
+/// What Jolt holds for a joint that is in the simulation.
+#[derive(Clone, Copy)]
+struct LiveJoint {
+    constraint: AnyConstraintId,
+    /// The static body that stands in for the world.
+    anchor: Option<BodyId>,
+}
+
+/// Sets the limits of each axis from the constraint's `travel`, in metres, and its `turn`, in degrees.
+fn with_axis_limits(
+    mut settings: SixDofConstraintSettings,
+    config: &Constraint,
+) -> SixDofConstraintSettings {
+    for (index, axis) in AXES.into_iter().enumerate() {
+        let is_rotation = index >= 3;
+        let ranges = if is_rotation {
+            &config.turn
+        } else {
+            &config.travel
+        };
+        let freedom = match ranges.get(index % 3).copied().unwrap_or_default() {
+            [0.0, 0.0] => SixDofAxis::Fixed,
+            [-180.0, 180.0] if is_rotation => SixDofAxis::Free,
+            [min, max] if is_rotation => SixDofAxis::Limited {
+                min: min.to_radians(),
+                max: max.to_radians(),
+            },
+            [min, max] => SixDofAxis::Limited { min, max },
+        };
+        settings = settings.axis(axis, freedom);
+    }
+    settings
 }
 
 impl Joint {
-    pub(crate) fn all(world: &World, links: &[Link]) -> Vec<Self> {
-        let joint = |rule: &Constraint| {
-            let link = |name: &str| {
-                links
-                    .binary_search_by_key(&world.find(name)?, |link| link.node)
-                    .ok()
-            };
-            let ends = (
-                rule.to
-                    .as_deref()
-                    .map_or(Some(None), |name| link(name).map(Some))?,
-                link(&rule.body)?,
-            );
-            let own = world.to_world(links[ends.1].node).translation;
-            let turn = DQuat::from_rotation_arc(DVec3::X, rule.axis.normalize());
-            let first = rule.point.unwrap_or(own);
-            let second = if rule.kind == ConstraintKind::Distance {
-                rule.end.unwrap_or(own)
-            } else {
-                first
-            };
-            let frames = [(ends.0, first), (Some(ends.1), second)].map(|(link, point)| {
-                let inwards = link.map_or(DAffine3::IDENTITY, |link| {
-                    links[link].state.to_world().inverse()
-                });
-                inwards * DAffine3::from_rotation_translation(turn, point)
-            });
-            Some(Self {
-                rule: rule.clone(),
-                ends,
-                frames,
-                length: first.distance(second) as f32,
-                live: None,
-            })
-        };
+    pub(crate) fn all(world: &World, links: &[BodyLink]) -> Vec<Self> {
         world
             .scene()
             .game
             .iter()
             .flat_map(|game| &game.constraints)
-            .filter_map(joint)
+            .filter_map(|config| Self::new(config, world, links))
             .collect()
     }
 
-    pub(crate) fn holds(&self, link: usize) -> bool {
-        self.ends.0 == Some(link) || self.ends.1 == link
+    /// Returns `None` if a name that the constraint gives has no body.
+    fn new(config: &Constraint, world: &World, links: &[BodyLink]) -> Option<Self> {
+        let link_index = |name: &str| {
+            links
+                .binary_search_by_key(&world.find(name)?, |link| link.node)
+                .ok()
+        };
+        let target = match &config.to {
+            Some(name) => Some(link_index(name)?),
+            None => None,
+        };
+        let body = link_index(&config.body)?;
+        let body_position = world.to_world(links[body].node).translation;
+        let target_point = config.point.unwrap_or(body_position);
+        let body_point = if config.kind == ConstraintKind::Distance {
+            config.end.unwrap_or(body_position)
+        } else {
+            target_point
+        };
+        let rotation = DQuat::from_rotation_arc(DVec3::X, config.axis.normalize());
+        let local_frame = |link: Option<usize>, point: DVec3| {
+            let from_world = link.map_or(DAffine3::IDENTITY, |link| {
+                links[link].state.to_world().inverse()
+            });
+            from_world * DAffine3::from_rotation_translation(rotation, point)
+        };
+        Some(Self {
+            config: config.clone(),
+            body,
+            target,
+            frames: [
+                local_frame(target, target_point),
+                local_frame(Some(body), body_point),
+            ],
+            length: target_point.distance(body_point) as f32,
+            live: None,
+        })
     }
 
-    /// The simulation is a new one.
+    pub(crate) fn involves(&self, link: usize) -> bool {
+        self.target == Some(link) || self.body == link
+    }
+
+    /// Forgets Jolt's ids after a restart of the simulation.
     pub(crate) fn forget(&mut self) {
         self.live = None;
     }
 
-    pub(crate) fn leave(&mut self, jolt: &mut PhysicsWorld) -> Result<(), PhysicsError> {
-        let Some((id, anchor)) = self.live.take() else {
+    pub(crate) fn remove_from(&mut self, jolt: &mut PhysicsWorld) -> Result<(), PhysicsError> {
+        let Some(live) = self.live.take() else {
             return Ok(());
         };
-        jolt.remove_constraint(id).map_err(refused)?;
-        anchor.map_or(Ok(()), |anchor| jolt.remove_body(anchor).map_err(refused))
+        jolt.remove_constraint(live.constraint)
+            .map_err(physics_error)?;
+        if let Some(anchor) = live.anchor {
+            jolt.remove_body(anchor).map_err(physics_error)?;
+        }
+        Ok(())
     }
 
-    /// `frames` are in Jolt's space.
+    /// Creates Jolt's constraint. `frames` are the target's and the body's, in Jolt's space.
     fn create(
         &self,
         jolt: &mut PhysicsWorld,
-        [a, b]: [BodyId; 2],
+        target: BodyId,
+        body: BodyId,
         frames: [DAffine3; 2],
     ) -> Result<AnyConstraintId, PhysicsError> {
-        let [(p, x, y), (q, u, v)] = frames.map(|own| {
-            (
-                to_jolt(own.translation),
-                to_jolt(own.x_axis),
-                to_jolt(own.y_axis),
-            )
-        });
-        let Constraint {
-            kind,
-            limits,
-            friction,
-            ref travel,
-            ref turn,
-            ..
-        } = self.rule;
-        let made = match kind {
+        let [point1, point2] = frames.map(|frame| to_jolt(frame.translation));
+        let [axis1, axis2] = frames.map(|frame| to_jolt(frame.x_axis));
+        let [normal1, normal2] = frames.map(|frame| to_jolt(frame.y_axis));
+        let limits = self.config.limits;
+        let friction = self.config.friction;
+        let created = match self.config.kind {
             ConstraintKind::Distance => {
                 let [min, max] = limits.unwrap_or([self.length; 2]);
-                jolt.create_constraint(
-                    a,
-                    b,
-                    &DistanceConstraintSettings::new(p, q).range(DistanceRange::Range { min, max }),
-                )
-                .map(Into::into)
+                let settings = DistanceConstraintSettings::new(point1, point2)
+                    .range(DistanceRange::Range { min, max });
+                jolt.create_constraint(target, body, &settings)
+                    .map(Into::into)
             }
             ConstraintKind::Hinge => {
-                let [least, most] = limits.unwrap_or([-180.0, 180.0]).map(f32::to_radians);
-                let hinge = HingeConstraintSettings::new(p, x, y)
-                    .frame2(q, u, v)
-                    .limits(least, most);
-                jolt.create_constraint(a, b, &hinge.max_friction_torque(friction))
+                let [min, max] = limits.unwrap_or([-180.0, 180.0]).map(f32::to_radians);
+                let settings = HingeConstraintSettings::new(point1, axis1, normal1)
+                    .frame2(point2, axis2, normal2)
+                    .limits(min, max)
+                    .max_friction_torque(friction);
+                jolt.create_constraint(target, body, &settings)
                     .map(Into::into)
             }
             ConstraintKind::Slider => {
-                let slider = SliderConstraintSettings::new(p, x, y)
-                    .frame2(q, u, v)
+                let mut settings = SliderConstraintSettings::new(point1, axis1, normal1)
+                    .frame2(point2, axis2, normal2)
                     .max_friction_force(friction);
-                jolt.create_constraint(
-                    a,
-                    b,
-                    &limits
-                        .into_iter()
-                        .fold(slider, |own, [least, most]| own.limits(least, most)),
-                )
-                .map(Into::into)
+                if let Some([min, max]) = limits {
+                    settings = settings.limits(min, max);
+                }
+                jolt.create_constraint(target, body, &settings)
+                    .map(Into::into)
             }
             ConstraintKind::SixDegree => {
-                let range =
-                    |all: &[[f32; 2]], axis: usize| all.get(axis).copied().unwrap_or_default();
-                let freedom = |axis: usize| match if axis < 3 {
-                    range(travel, axis)
-                } else {
-                    range(turn, axis - 3)
-                } {
-                    [0.0, 0.0] => SixDofAxis::Fixed,
-                    [-180.0, 180.0] if axis >= 3 => SixDofAxis::Free,
-                    [min, max] if axis >= 3 => SixDofAxis::Limited {
-                        min: min.to_radians(),
-                        max: max.to_radians(),
-                    },
-                    [min, max] => SixDofAxis::Limited { min, max },
-                };
-                let six = SixDofConstraintSettings::new(p, x, y)
-                    .frame2(q, u, v)
+                let settings = SixDofConstraintSettings::new(point1, axis1, normal1)
+                    .frame2(point2, axis2, normal2)
                     .swing_type(SwingType::Pyramid);
-                jolt.create_constraint(
-                    a,
-                    b,
-                    &(0..6).fold(six, |own, axis| own.axis(AXES[axis], freedom(axis))),
-                )
-                .map(Into::into)
+                let settings = with_axis_limits(settings, &self.config);
+                jolt.create_constraint(target, body, &settings)
+                    .map(Into::into)
             }
-            _ => jolt
-                .create_constraint(a, b, &FixedConstraintSettings::new(p, x, y).frame2(q, u, v))
-                .map(Into::into),
+            _ => {
+                let settings = FixedConstraintSettings::new(point1, axis1, normal1)
+                    .frame2(point2, axis2, normal2);
+                jolt.create_constraint(target, body, &settings)
+                    .map(Into::into)
+            }
         };
         let hint = "it holds a body further from its middle than 7 times its size; use `distance`, or a longer body";
-        made.map_err(|why| {
-            if why.to_string().contains("lever-arm") {
-                refused(hint)
+        created.map_err(|error| {
+            if error.to_string().contains("lever-arm") {
+                physics_error(hint)
             } else {
-                refused(why)
+                physics_error(error)
             }
         })
     }
 
-    /// Tells Jolt what its motor is to do.
+    /// Passes the motor's settings and its target on to Jolt.
     pub(crate) fn drive(&self, jolt: &mut PhysicsWorld) -> Result<(), PhysicsError> {
-        let Some((
-            (id, _),
-            Motor {
-                speed,
-                target,
-                linear,
-                angular,
-                force,
-                ..
-            },
-        )) = self.live.zip(self.rule.motor)
-        else {
+        let (Some(live), Some(motor)) = (self.live, self.config.motor) else {
             return Ok(());
         };
-        let limited = |own: MotorSettings, most: f32| {
-            own.force_limits(-most, most).torque_limits(-most, most)
-        };
-        let settings = force
-            .into_iter()
-            .fold(MotorSettings::default().spring(SERVO), limited);
-        let state = if target.is_some() {
+        let mut settings = MotorSettings::default().spring(SERVO);
+        if let Some(max) = motor.force {
+            settings = settings.force_limits(-max, max).torque_limits(-max, max);
+        }
+        let state = if motor.target.is_some() {
             MotorState::Position
         } else {
             MotorState::Velocity
         };
-        let mut set = || {
-            if let Some(id) = id.downcast::<HingeConstraint>() {
+        let mut apply = || {
+            if let Some(id) = live.constraint.downcast::<HingeConstraint>() {
                 let mut hinge = jolt.constraint_mut(id)?;
                 hinge.set_motor_settings(settings)?;
                 hinge.set_motor_state(state);
-                return target.map_or(
-                    hinge.set_target_angular_velocity(speed.to_radians()),
-                    |to| hinge.set_target_angle(to.to_radians()),
-                );
-            } else if let Some(id) = id.downcast::<SliderConstraint>() {
+                let velocity_result = hinge.set_target_angular_velocity(motor.speed.to_radians());
+                match motor.target {
+                    Some(angle) => hinge.set_target_angle(angle.to_radians()),
+                    None => velocity_result,
+                }
+            } else if let Some(id) = live.constraint.downcast::<SliderConstraint>() {
                 let mut slider = jolt.constraint_mut(id)?;
                 slider.set_motor_settings(settings)?;
                 slider.set_motor_state(state);
-                return target.map_or(slider.set_target_velocity(speed), |to| {
-                    slider.set_target_position(to)
-                });
-            } else if let Some(id) = id.downcast::<SixDofConstraint>() {
-                let mut six = jolt.constraint_mut(id)?;
-                for (axis, _) in AXES
-                    .into_iter()
-                    .zip(linear.into_iter().chain(angular))
-                    .filter(|&(_, speed)| speed != 0.0)
-                {
-                    six.set_motor_settings(axis, settings)?;
-                    six.set_motor_state(axis, state);
+                let velocity_result = slider.set_target_velocity(motor.speed);
+                match motor.target {
+                    Some(position) => slider.set_target_position(position),
+                    None => velocity_result,
                 }
-                six.set_target_velocity_cs(linear.into())?;
-                six.set_target_angular_velocity_cs(
-                    Vec3::from(angular).map(f32::to_radians).to_array().into(),
-                )?;
+            } else if let Some(id) = live.constraint.downcast::<SixDofConstraint>() {
+                let mut six_dof = jolt.constraint_mut(id)?;
+                let speeds = motor.linear.into_iter().chain(motor.angular);
+                for (axis, speed) in AXES.into_iter().zip(speeds) {
+                    if speed != 0.0 {
+                        six_dof.set_motor_settings(axis, settings)?;
+                        six_dof.set_motor_state(axis, state);
+                    }
+                }
+                six_dof.set_target_velocity_cs(motor.linear.into())?;
+                let radians = Vec3::from(motor.angular).map(f32::to_radians);
+                six_dof.set_target_angular_velocity_cs(radians.to_array().into())
+            } else {
+                Ok(())
             }
-            Ok(())
         };
-        set().map_err(refused)
+        apply().map_err(physics_error)
+    }
+
+    fn has_running_motor(&self) -> bool {
+        self.config.motor.is_some_and(|motor: Motor| {
+            motor.speed != 0.0 || motor.linear != [0.0; 3] || motor.angular != [0.0; 3]
+        })
     }
 }
 
 impl Physics {
-    /// Puts each constraint whose bodies are in the simulation there too.
-    pub(crate) fn match_joints(&mut self) -> Result<(), PhysicsError> {
+    /// Adds each joint whose bodies are in the simulation, and keeps bodies with a running motor awake.
+    pub(crate) fn sync_joints(&mut self) -> Result<(), PhysicsError> {
         for index in 0..self.joints.len() {
+            let joint = &self.joints[index];
             // A slow motor would let its body fall asleep.
-            let runs =
-                |motor: Motor| motor.speed != 0.0 || [motor.linear, motor.angular] != [[0.0; 3]; 2];
-            if let Some(id) = self.links[self.joints[index].ends.1]
-                .id
-                .filter(|_| self.joints[index].rule.motor.is_some_and(runs))
+            if joint.has_running_motor()
+                && let Some(id) = self.links[joint.body].id
             {
-                self.jolt.body_mut(id).map_err(refused)?.activate();
+                self.jolt.body_mut(id).map_err(physics_error)?.activate();
             }
-            let Joint {
-                ends: (to, body),
-                frames,
-                live: None,
-                ..
-            } = self.joints[index]
-            else {
-                continue;
-            };
-            let (Some(own), other) = (self.links[body].id, to.map(|to| self.links[to].id)) else {
-                continue;
-            };
-            let inwards = DAffine3::from_translation(-self.frame);
-            let first = inwards
-                * to.map_or(Ok(DAffine3::IDENTITY), |to| {
-                    self.state(to).map(|state| state.to_world())
-                })?
-                * frames[0];
-            let second = inwards * self.state(body)?.to_world() * frames[1];
-            let (other, anchor) = match other {
-                Some(Some(other)) => (other, None),
-                None if self.reaches(frames[0].translation) => {
-                    let settings = BodySettings::new_static()
-                        .object_layer(self.layers.anchors)
-                        .position(to_jolt(first.translation));
-                    let anchor = self
-                        .jolt
-                        .create_body(&Shape::new_sphere(0.01).map_err(refused)?, &settings)
-                        .map_err(refused)?;
-                    (anchor, Some(anchor))
-                }
-                _ => continue,
-            };
-            let joint = &mut self.joints[index];
-            let named = |why| refused(format!("the constraint of `{}`: {why}", joint.rule.body));
-            joint.live = Some((
-                joint
-                    .create(&mut self.jolt, [other, own], [first, second])
-                    .map_err(named)?,
-                anchor,
-            ));
-            joint.drive(&mut self.jolt)?;
+            if joint.live.is_none() {
+                self.add_joint(index)?;
+            }
         }
         Ok(())
+    }
+
+    /// Does nothing while one of the joint's ends is out of the simulation.
+    fn add_joint(&mut self, index: usize) -> Result<(), PhysicsError> {
+        let Joint {
+            body,
+            target,
+            frames,
+            ..
+        } = self.joints[index];
+        let Some(body_id) = self.links[body].id else {
+            return Ok(());
+        };
+        let world_to_jolt = DAffine3::from_translation(-self.jolt_origin);
+        let target_to_world = match target {
+            Some(target) => self.body_state(target)?.to_world(),
+            None => DAffine3::IDENTITY,
+        };
+        let target_frame = world_to_jolt * target_to_world * frames[0];
+        let body_frame = world_to_jolt * self.body_state(body)?.to_world() * frames[1];
+        let mut anchor = None;
+        if target.is_none() && self.is_in_range(frames[0].translation) {
+            anchor = Some(self.create_anchor(target_frame.translation)?);
+        }
+        let target_id = match target {
+            Some(target) => self.links[target].id,
+            None => anchor,
+        };
+        let Some(target_id) = target_id else {
+            return Ok(());
+        };
+        let joint = &mut self.joints[index];
+        let constraint = joint
+            .create(
+                &mut self.jolt,
+                target_id,
+                body_id,
+                [target_frame, body_frame],
+            )
+            .map_err(|error| {
+                physics_error(format!(
+                    "the constraint of `{}`: {error}",
+                    joint.config.body
+                ))
+            })?;
+        joint.live = Some(LiveJoint { constraint, anchor });
+        joint.drive(&mut self.jolt)
+    }
+
+    /// Creates a static body that stands in for the world, at a position in Jolt's space.
+    fn create_anchor(&mut self, position: DVec3) -> Result<BodyId, PhysicsError> {
+        let settings = BodySettings::new_static()
+            .object_layer(self.layers.anchors)
+            .position(to_jolt(position));
+        let shape = Shape::new_sphere(0.01).map_err(physics_error)?;
+        self.jolt
+            .create_body(&shape, &settings)
+            .map_err(physics_error)
     }
 }

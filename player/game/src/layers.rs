@@ -2,35 +2,35 @@
 
 use oxijolt::{BroadPhaseLayer, CollisionLayers, ObjectLayer};
 
-/// What can be stood on.
+/// The layers of bodies that a character can stand on.
 pub(crate) const SOLID: [ObjectLayer; 2] = [ObjectLayer::NON_MOVING, ObjectLayer::MOVING];
 
-/// The layers that there are besides Jolt's usual two.
+/// The object layers that are added to Jolt's usual two.
 #[derive(Clone, Copy)]
 pub(crate) struct Layers {
     /// Ragdolls and controllers. They collide with everything, but feet and cameras pass through them.
-    pub(crate) people: ObjectLayer,
-    /// The bodies that stand for the world in constraints. They touch nothing.
+    pub(crate) characters: ObjectLayer,
+    /// Static bodies that stand in for the world in constraints. They collide with nothing.
     pub(crate) anchors: ObjectLayer,
-    /// All but those.
-    pub(crate) tangible: [ObjectLayer; 3],
+    /// Every layer except `anchors`.
+    pub(crate) collidable: [ObjectLayer; 3],
 }
 
 impl Layers {
     pub(crate) fn new() -> (CollisionLayers, Self) {
-        let mut all = CollisionLayers::default();
-        let [people, anchors] = [BroadPhaseLayer::MOVING, BroadPhaseLayer::NON_MOVING]
-            .map(|own| all.add_object_layer(own));
-        let tangible = [SOLID[0], SOLID[1], people];
-        for other in tangible {
-            _ = all.enable_collision(people, other);
+        let mut collisions = CollisionLayers::default();
+        let characters = collisions.add_object_layer(BroadPhaseLayer::MOVING);
+        let anchors = collisions.add_object_layer(BroadPhaseLayer::NON_MOVING);
+        let collidable = [SOLID[0], SOLID[1], characters];
+        for other in collidable {
+            _ = collisions.enable_collision(characters, other);
         }
         (
-            all,
+            collisions,
             Self {
-                people,
+                characters,
                 anchors,
-                tangible,
+                collidable,
             },
         )
     }

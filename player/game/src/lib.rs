@@ -6,14 +6,16 @@ mod bodies;
 mod buoyancy;
 mod cameras;
 mod characters;
+mod controllers;
 mod entities;
 mod files;
-mod frame;
 mod game;
+mod game_state;
 mod ground;
 mod input;
 mod interface;
 mod joints;
+mod jolt_space;
 mod layers;
 mod physics;
 mod props;
@@ -21,17 +23,15 @@ mod queries;
 mod ragdoll;
 mod saves;
 mod scripts;
-mod stage;
-mod walkers;
 
 pub use audio::{OFFLINE_RATE, Output};
 pub use files::{UserFolders, write_atomically};
 pub use game::{Game, Report};
+pub use game_state::Event;
 pub use input::Pads;
 pub use interface::Area;
 pub use physics::Physics;
 pub use queries::RayHit;
-pub use stage::Event;
 
 use std::path::Path;
 
@@ -49,7 +49,7 @@ pub enum PhysicsError {
     Refused(String),
 }
 
-fn refused(cause: impl std::fmt::Display) -> PhysicsError {
+fn physics_error(cause: impl std::fmt::Display) -> PhysicsError {
     PhysicsError::Refused(cause.to_string())
 }
 

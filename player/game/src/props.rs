@@ -11,31 +11,75 @@ use cookhouse_world::World;
 use glam::{DVec3, IVec2, Vec3Swizzles};
 use oxijolt::{BodyId, BodySettings, PhysicsWorld, Shape};
 
-use crate::frame::{REACH, SLACK, to_jolt};
-use crate::{PhysicsError, bodies, refused};
+use crate::jolt_space::{REBASE_DISTANCE, Region, SIMULATION_RANGE, to_jolt};
+use crate::{PhysicsError, bodies, physics_error};
 
-/// The most regions of one scatter that have bodies, and the most each way from one thing that moves.
-const MOST_REGIONS: usize = 64;
-const MOST_AROUND: i32 = 2;
+/// The most regions of one scatter that have bodies, and the most in each direction from one moving thing.
+const MAX_REGIONS: usize = 64;
+const MAX_REGION_RADIUS: i32 = 2;
 
 /// How far a trunk reaches above and below its prop's origin, in metres at a scale of 1.
 const TRUNK_HEIGHT: f32 = 4.0;
 
-struct Solid {
+/// A scatter whose props collide.
+struct SolidScatter {
     scatter: Scatter,
+    /// The cooked props by region. Without it they are generated when needed.
     table: Option<(Table, Artefact)>,
-    /// For each model, its shape and where that has its origin.
+    /// The shape of each model, and the shape's origin in the model's space.
     shapes: Vec<Option<(Arc<Shape>, DVec3)>>,
     resident: BTreeMap<[i32; 2], Vec<BodyId>>,
 }
 
-pub(crate) struct Props {
+pub(crate) struct PropCollision {
     surface: Option<Arc<Surface>>,
-    solids: Vec<Solid>,
+    solids: Vec<SolidScatter>,
     pub(crate) faults: Vec<FileError>,
 }
 
-impl Solid {
+impl SolidScatter {
+    fn new(pack: &Pack, scatter: &Scatter) -> Result<Self, PhysicsError> {
+        let mut shapes = Vec::new();
+        for &index in &scatter.shapes {
+            let loaded = index.map(|index| bodies::load(pack, index)).transpose()?;
+            shapes.push(loaded.map(|(shape, info)| (shape, info.origin)));
+        }
+        if let Some(radius) = scatter.trunk {
+            let trunk = Shape::new_capsule(TRUNK_HEIGHT, radius).map_err(physics_error)?;
+            shapes = vec![Some((trunk.into(), DVec3::ZERO))];
+        }
+        let table = scatter
+            .regions
+            .map(|index| pack.terrain_table(index))
+            .transpose()?;
+        Ok(Self {
+            scatter: scatter.clone(),
+            table,
+            shapes,
+            resident: BTreeMap::new(),
+        })
+    }
+
+    /// The scatter's regions that overlap `areas`. Past the limit, the first areas win.
+    fn wanted_regions(&self, surface: &Surface, areas: &[Region]) -> BTreeSet<[i32; 2]> {
+        let [first, last] = self.scatter.span(&surface.grid);
+        let side = self.scatter.region_side();
+        let mut wanted = BTreeSet::new();
+        for area in areas {
+            let region_at = |offset: f64| ((area.center.xz() + offset) / side).floor().as_ivec2();
+            let min = region_at(0.0).saturating_add(IVec2::splat(-MAX_REGION_RADIUS));
+            let max = region_at(0.0).saturating_add(IVec2::splat(MAX_REGION_RADIUS));
+            let low = region_at(-area.radius).max(min).max(first);
+            let high = region_at(area.radius).min(max).min(last);
+            for region in each_of([low, high]) {
+                if wanted.len() < MAX_REGIONS {
+                    wanted.insert(region.to_array());
+                }
+            }
+        }
+        wanted
+    }
+
     fn read(&self, surface: &Surface, region: IVec2) -> Result<Vec<Prop>, FileError> {
         let Some((table, bytes)) = &self.table else {
             return self.scatter.region(surface, region);
@@ -45,66 +89,39 @@ impl Solid {
             .map_err(|cause| cause.in_file(bytes.path()))
     }
 
-    /// Absent if it has no shape, is too small for Jolt, or lies beyond the simulation.
-    fn enter(
+    /// Returns `None` if the prop has no shape, is too small for Jolt, or lies beyond the simulation's range.
+    fn create_body(
         &self,
         jolt: &mut PhysicsWorld,
-        frame: DVec3,
+        jolt_origin: DVec3,
         region: IVec2,
         prop: &Prop,
     ) -> Option<Result<BodyId, PhysicsError>> {
         let (shape, origin) =
             self.shapes[self.scatter.model_at(prop.place.into(), self.shapes.len())].as_ref()?;
         let (to_world, _) = self.scatter.placed(region, prop);
-        let place = to_world.transform_point3(*origin) - frame;
-        let (turn, stretch) = Body::split(&to_world);
-        let shape = Shape::new_scaled(shape, [stretch.x_axis.x as f32; 3].into()).ok()?;
+        let position = to_world.transform_point3(*origin) - jolt_origin;
+        let (rotation, scale_shear) = Body::split(&to_world);
+        let shape = Shape::new_scaled(shape, [scale_shear.x_axis.x as f32; 3].into()).ok()?;
         let settings = BodySettings::new_static()
-            .position(to_jolt(place))
-            .rotation(turn.as_quat().normalize().to_array().into());
-        (place.abs().max_element() < REACH + 2.0 * SLACK)
-            .then(|| jolt.create_body(&shape, &settings).map_err(refused))
+            .position(to_jolt(position))
+            .rotation(rotation.as_quat().normalize().to_array().into());
+        (position.abs().max_element() < SIMULATION_RANGE + 2.0 * REBASE_DISTANCE)
+            .then(|| jolt.create_body(&shape, &settings).map_err(physics_error))
     }
 }
 
-impl Props {
+impl PropCollision {
     pub(crate) fn new(pack: &Pack, world: &World) -> Result<Self, PhysicsError> {
         let scatters = world
             .scene()
             .terrain
             .iter()
             .flat_map(|terrain| &terrain.scatters);
-        let solid = |scatter: &Scatter| {
-            let cooked =
-                |index: u32| bodies::load(pack, index).map(|(shape, info)| (shape, info.origin));
-            let mut shapes = scatter
-                .shapes
-                .iter()
-                .map(|own| own.map(cooked).transpose())
-                .collect::<Result<Vec<_>, _>>()?;
-            if let Some(radius) = scatter.trunk {
-                shapes = vec![Some((
-                    Shape::new_capsule(TRUNK_HEIGHT, radius)
-                        .map_err(refused)?
-                        .into(),
-                    DVec3::ZERO,
-                ))];
-            }
-            let table = scatter
-                .regions
-                .map(|index| pack.terrain_table(index))
-                .transpose()?;
-            Ok(Solid {
-                scatter: scatter.clone(),
-                table,
-                shapes,
-                resident: BTreeMap::new(),
-            })
-        };
         let solids = scatters
-            .filter(|own| own.is_solid())
-            .map(solid)
-            .collect::<Result<_, PhysicsError>>()?;
+            .filter(|scatter| scatter.is_solid())
+            .map(|scatter| SolidScatter::new(pack, scatter))
+            .collect::<Result<_, _>>()?;
         Ok(Self {
             surface: world.surface().cloned(),
             solids,
@@ -112,8 +129,8 @@ impl Props {
         })
     }
 
-    pub(crate) fn most_bodies(&self) -> u32 {
-        (self.solids.len() * MOST_REGIONS) as u32 * Scatter::PLACES
+    pub(crate) fn max_bodies(&self) -> u32 {
+        (self.solids.len() * MAX_REGIONS) as u32 * Scatter::PLACES
     }
 
     pub(crate) fn count(&self) -> usize {
@@ -124,58 +141,43 @@ impl Props {
             .sum()
     }
 
-    /// The simulation is a new one.
+    /// Forgets Jolt's ids after a restart of the simulation.
     pub(crate) fn forget_bodies(&mut self) {
         for solid in self.solids.iter_mut() {
             solid.resident.clear();
         }
     }
 
-    /// Keeps the regions within some distance of each point. Past the limit, the first points win.
-    pub(crate) fn cover(
+    /// Gives bodies to the props in the regions that overlap `areas`, and removes all the others.
+    pub(crate) fn update_resident(
         &mut self,
         jolt: &mut PhysicsWorld,
-        frame: DVec3,
-        points: &[(DVec3, f64)],
+        jolt_origin: DVec3,
+        areas: &[Region],
     ) -> Result<(), PhysicsError> {
         let Some(surface) = &self.surface else {
             return Ok(());
         };
         for solid in &mut self.solids {
-            let [first, last] = solid.scatter.span(&surface.grid);
-            let side = solid.scatter.region_side();
-            let around = |&(point, radius): &(DVec3, f64)| {
-                let region = |offset: f64| ((point.xz() + offset) / side).floor().as_ivec2();
-                let [least, most] = [-MOST_AROUND, MOST_AROUND]
-                    .map(|step| region(0.0).saturating_add(IVec2::splat(step)));
-                each_of([
-                    region(-radius).max(least).max(first),
-                    region(radius).min(most).min(last),
-                ])
-            };
-            let mut wanted = BTreeSet::<[i32; 2]>::new();
-            for region in points.iter().flat_map(around) {
-                wanted.extend((wanted.len() < MOST_REGIONS).then_some(region.to_array()));
-            }
+            let wanted = solid.wanted_regions(surface, areas);
             for id in solid
                 .resident
-                .extract_if(.., |at, _| !wanted.contains(at))
+                .extract_if(.., |region, _| !wanted.contains(region))
                 .flat_map(|(_, ids)| ids)
             {
-                jolt.remove_body(id).map_err(refused)?;
+                jolt.remove_body(id).map_err(physics_error)?;
             }
-            for region in wanted
-                .into_iter()
-                .filter(|at| !solid.resident.contains_key(at))
-                .collect::<Vec<_>>()
-            {
-                let props = solid
-                    .read(surface, region.into())
-                    .map_err(|fault| self.faults.push(fault))
-                    .unwrap_or_default();
+            for region in wanted {
+                if solid.resident.contains_key(&region) {
+                    continue;
+                }
+                let props = solid.read(surface, region.into()).unwrap_or_else(|fault| {
+                    self.faults.push(fault);
+                    Vec::new()
+                });
                 let ids = props
                     .iter()
-                    .filter_map(|prop| solid.enter(jolt, frame, region.into(), prop))
+                    .filter_map(|prop| solid.create_body(jolt, jolt_origin, region.into(), prop))
                     .collect::<Result<_, _>>()?;
                 solid.resident.insert(region, ids);
             }

@@ -1,4 +1,4 @@
-//! Asks the simulation: rays, sweeps, overlaps, impacts and the colliders' edges.
+//! Physics queries: ray casts, sphere sweeps, overlaps, impacts and the colliders' debug lines.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -11,22 +11,23 @@ use oxijolt::{
     Shape, ShapeCast,
 };
 
-use crate::frame::{from_jolt, to_jolt};
+use crate::jolt_space::{from_jolt, to_jolt};
 use crate::layers::SOLID;
-use crate::{Physics, PhysicsError, refused};
+use crate::{Physics, PhysicsError, physics_error};
 
 /// The most edges in a view of the colliders.
 const MAX_LINES: usize = 2_000_000;
 
-/// sRGB.
-const STATIC: [u8; 4] = [40, 140, 255, 255];
-const MOVING: [u8; 4] = [255, 140, 20, 255];
-const ASLEEP: [u8; 4] = [40, 220, 90, 255];
+/// The sRGB colours of the colliders' edges.
+const STATIC_COLOR: [u8; 4] = [40, 140, 255, 255];
+const ACTIVE_COLOR: [u8; 4] = [255, 140, 20, 255];
+const ASLEEP_COLOR: [u8; 4] = [40, 220, 90, 255];
 
-/// Bodies that meet more slowly than this, in metres a second, only settle.
-const GENTLE: f64 = 0.3;
+/// Bodies that meet more slowly than this, in metres a second, are only settling and raise no event.
+const MIN_IMPACT_SPEED: f64 = 0.3;
 
-/// The metres that a cast moves on by where it is within two bodies that it passes through, and how that grows each time.
+/// A cast that starts inside two ignored bodies at once makes no progress, so it is moved on by this many metres. The
+/// distance grows by the factor each time that this happens in a row.
 const FIRST_NUDGE: f64 = 0.001;
 const NUDGE_GROWTH: f64 = 1.25;
 
@@ -43,33 +44,37 @@ pub struct RayHit {
 }
 
 impl Physics {
+    /// The node that a Jolt body belongs to.
     pub(crate) fn node_of(&self, body: BodyId) -> Option<NodeId> {
-        let walker = || {
-            self.walkers
-                .iter()
-                .find(|(_, walker)| walker.inner == Some(body))
-                .map(|(&node, _)| node)
-        };
-        let own = self
-            .link(body)
-            .map(|link| link.owner)
-            .or_else(|| self.fallen_owner(body))
-            .or_else(walker);
-        own.or(self.terrain)
+        if let Some(link) = self.link(body) {
+            return Some(link.owner);
+        }
+        if let Some(node) = self.ragdoll_owner(body) {
+            return Some(node);
+        }
+        for (&node, controller) in &self.controllers {
+            if controller.inner_body == Some(body) {
+                return Some(node);
+            }
+        }
+        self.terrain
     }
 
-    /// Sees `layers`, but for the body or the controller of the node `but`.
-    fn filter<'a>(&self, layers: &'a [ObjectLayer], but: Option<NodeId>) -> QueryFilter<'a> {
-        let body = |node| {
-            self.index_of(node).map_or_else(
-                || self.walkers.get(&node)?.inner,
-                |index| self.links[index].id,
-            )
-        };
-        but.and_then(body).into_iter().fold(
-            QueryFilter::new().object_layers(layers),
-            QueryFilter::exclude_body,
-        )
+    /// The Jolt body of a node's rigid body or controller.
+    fn body_of(&self, node: NodeId) -> Option<BodyId> {
+        match self.link_index(node) {
+            Some(index) => self.links[index].id,
+            None => self.controllers.get(&node)?.inner_body,
+        }
+    }
+
+    /// A filter that accepts `layers`, except for the body of the node `ignored`.
+    fn filter<'a>(&self, layers: &'a [ObjectLayer], ignored: Option<NodeId>) -> QueryFilter<'a> {
+        let filter = QueryFilter::new().object_layers(layers);
+        match ignored.and_then(|node| self.body_of(node)) {
+            Some(body) => filter.exclude_body(body),
+            None => filter,
+        }
     }
 
     /// The first body on the way from `from` to `to`. A convex shape is solid, and a mesh is hit from either side.
@@ -77,43 +82,44 @@ impl Physics {
         self.sweep(from, to, 0.0, None)
     }
 
-    /// The same for a ball, or for a ray at a radius of 0. It passes through the node `but`.
+    /// The first body that a sphere meets, or a ray if the radius is 0. It passes through the node `ignored`.
     pub fn sweep(
         &self,
         from: DVec3,
         to: DVec3,
         radius: f64,
-        but: Option<NodeId>,
+        ignored: Option<NodeId>,
     ) -> Result<Option<RayHit>, PhysicsError> {
-        self.cast([from, to], radius, &self.layers.tangible, but)
+        self.cast(from, to, radius, &self.layers.collidable, ignored)
     }
 
-    /// The same, through characters too.
+    /// Sweeps a sphere that passes through characters, as a camera's does.
     pub(crate) fn probe(
         &self,
-        way: [DVec3; 2],
+        from: DVec3,
+        to: DVec3,
         radius: f64,
-        but: Option<NodeId>,
+        ignored: Option<NodeId>,
     ) -> Result<Option<RayHit>, PhysicsError> {
-        self.cast(way, radius, &SOLID, but)
+        self.cast(from, to, radius, &SOLID, ignored)
     }
 
-    /// A filter leaves out one body, and a placement with moving parts has several. So the cast goes on from each of
-    /// those that it meets.
+    /// A filter can exclude only one body, and a placement with moving parts has several. So the cast starts again from
+    /// each body of `ignored` that it meets.
     fn cast(
         &self,
-        way: [DVec3; 2],
+        from: DVec3,
+        to: DVec3,
         radius: f64,
         layers: &[ObjectLayer],
-        but: Option<NodeId>,
+        ignored: Option<NodeId>,
     ) -> Result<Option<RayHit>, PhysicsError> {
-        let [from, to] = way;
-        let mut filter = self.filter(layers, but);
+        let mut filter = self.filter(layers, ignored);
         let mut start = from;
         let mut passed = 0.0;
         let mut nudge = FIRST_NUDGE;
         while let Some((body, mut hit)) = self.first_hit(start, to, radius, &filter)? {
-            if Some(hit.node) != but || self.link(body).is_none() {
+            if Some(hit.node) != ignored || self.link(body).is_none() {
                 hit.distance += passed;
                 return Ok(Some(hit));
             }
@@ -139,53 +145,57 @@ impl Physics {
         radius: f64,
         filter: &QueryFilter,
     ) -> Result<Option<(BodyId, RayHit)>, PhysicsError> {
-        let start = to_jolt(from - self.frame);
-        let way = to_jolt(to - from);
-        let hit = if radius == 0.0 {
-            self.jolt
-                .cast_ray(&RayCast::new(start, way), filter)
-                .map_err(refused)?
-                .map(|hit| (hit.body, hit.distance, hit.normal))
+        let start = to_jolt(from - self.jolt_origin);
+        let direction = to_jolt(to - from);
+        let body_hit = |body, distance: f32, normal| {
+            let node = self.node_of(body)?;
+            Some((
+                body,
+                RayHit {
+                    node,
+                    distance: distance.into(),
+                    normal,
+                },
+            ))
+        };
+        if radius == 0.0 {
+            let ray = RayCast::new(start, direction);
+            let hit = self.jolt.cast_ray(&ray, filter).map_err(physics_error)?;
+            Ok(hit.and_then(|hit| body_hit(hit.body, hit.distance, from_jolt(hit.normal))))
         } else {
-            let ball = Shape::new_sphere(radius as f32).map_err(refused)?;
+            let sphere = Shape::new_sphere(radius as f32).map_err(physics_error)?;
+            let sweep = ShapeCast::new(&sphere, start, Quat::IDENTITY, direction);
             let hit = self
                 .jolt
-                .cast_shape(&ShapeCast::new(&ball, start, Quat::IDENTITY, way), filter)
-                .map_err(refused)?;
-            hit.map(|hit| (hit.body, hit.distance, hit.normal))
-        };
-        Ok(hit.and_then(|(body, distance, normal)| {
-            let hit = RayHit {
-                node: self.node_of(body)?,
-                distance: distance.into(),
-                normal: from_jolt(normal),
-            };
-            Some((body, hit))
-        }))
+                .cast_shape(&sweep, filter)
+                .map_err(physics_error)?;
+            Ok(hit.and_then(|hit| body_hit(hit.body, hit.distance, from_jolt(hit.normal))))
+        }
     }
 
     /// The dynamic bodies and the characters that reach into a box with these sides, in the space of `to_world`.
-    pub(crate) fn within(
+    pub(crate) fn overlap_box(
         &self,
         sides: DVec3,
         to_world: &DAffine3,
     ) -> Result<BTreeSet<NodeId>, PhysicsError> {
-        let (turn, stretch) = Body::split(to_world);
-        let half = (stretch.abs() * sides / 2.0).clamp(DVec3::splat(1e-3), DVec3::splat(1000.0));
-        if !self.reaches(to_world.translation) {
+        let (rotation, scale_shear) = Body::split(to_world);
+        let half =
+            (scale_shear.abs() * sides / 2.0).clamp(DVec3::splat(1e-3), DVec3::splat(1000.0));
+        if !self.is_in_range(to_world.translation) {
             return Ok(BTreeSet::new());
         }
-        let shape = Shape::new_box_with_convex_radius(to_jolt(half), 0.0).map_err(refused)?;
-        let layers = [ObjectLayer::MOVING, self.layers.people];
+        let shape = Shape::new_box_with_convex_radius(to_jolt(half), 0.0).map_err(physics_error)?;
+        let layers = [ObjectLayer::MOVING, self.layers.characters];
         let query = CollideShape::new(
             &shape,
-            to_jolt(to_world.translation - self.frame),
-            turn.as_quat().normalize().to_array().into(),
+            to_jolt(to_world.translation - self.jolt_origin),
+            rotation.as_quat().normalize().to_array().into(),
         );
         let hits = self
             .jolt
             .collide_shape(&query, &QueryFilter::new().object_layers(&layers))
-            .map_err(refused)?;
+            .map_err(physics_error)?;
         Ok(hits
             .into_iter()
             .filter_map(|hit| self.node_of(hit.body))
@@ -194,17 +204,12 @@ impl Physics {
 
     /// How fast each body that is awake moves.
     pub(crate) fn velocities(&self) -> Result<HashMap<BodyId, DVec3>, PhysicsError> {
-        let velocity = |id| {
-            Ok((
-                id,
-                from_jolt(self.jolt.body(id).map_err(refused)?.linear_velocity()),
-            ))
-        };
-        self.jolt
-            .active_body_poses()
-            .into_iter()
-            .map(|pose| velocity(pose.id))
-            .collect()
+        let mut velocities = HashMap::new();
+        for pose in self.jolt.active_body_poses() {
+            let body = self.jolt.body(pose.id).map_err(physics_error)?;
+            velocities.insert(pose.id, from_jolt(body.linear_velocity()));
+        }
+        Ok(velocities)
     }
 
     /// The nodes that have struck each other since the last call, with the speed at which they closed, given the
@@ -213,7 +218,7 @@ impl Physics {
         &mut self,
         before: &HashMap<BodyId, DVec3>,
     ) -> BTreeMap<[NodeId; 2], f64> {
-        let mut all = BTreeMap::new();
+        let mut impacts = BTreeMap::new();
         for event in self.jolt.take_events().contacts {
             let ContactEvent::Added { manifold, .. } = event else {
                 continue;
@@ -221,14 +226,14 @@ impl Physics {
             let bodies = [manifold.pair.body1, manifold.pair.body2];
             let [first, second] = bodies.map(|body| before.get(&body).copied().unwrap_or_default());
             let speed = (first - second).dot(from_jolt(manifold.normal));
-            if let ([Some(a), Some(b)], true) =
-                (bodies.map(|body| self.node_of(body)), speed > GENTLE)
+            if speed > MIN_IMPACT_SPEED
+                && let [Some(a), Some(b)] = bodies.map(|body| self.node_of(body))
             {
-                let most = all.entry([a.min(b), a.max(b)]).or_insert(speed);
-                *most = speed.max(*most);
+                let max_speed = impacts.entry([a.min(b), a.max(b)]).or_insert(speed);
+                *max_speed = speed.max(*max_speed);
             }
         }
-        all
+        impacts
     }
 
     /// The edges of the shapes, as Jolt has them, coloured by what each body is doing.
@@ -237,27 +242,32 @@ impl Physics {
             DebugLineSettings::new([0.0; 3].into(), 2.0 * MAX_POSITION).max_lines(MAX_LINES);
         let drawn = self
             .jolt
-            .debug_lines(&everywhere, &self.filter(&self.layers.tangible, None))
-            .map_err(refused)?;
+            .debug_lines(&everywhere, &self.filter(&self.layers.collidable, None))
+            .map_err(physics_error)?;
         let mut lines = Vec::with_capacity(drawn.lines().len());
-        for own in drawn.lines().chunk_by(|a, b| a.body == b.body) {
-            let unlinked = if self.jolt.ragdoll_of_body(own[0].body).is_some() {
-                Motion::Dynamic
-            } else {
-                Motion::Static
-            };
-            let color = match self.link(own[0].body).map_or(unlinked, |link| link.motion) {
-                Motion::Dynamic if self.jolt.body(own[0].body).map_err(refused)?.is_active() => {
-                    MOVING
-                }
-                Motion::Dynamic => ASLEEP,
-                _ => STATIC,
-            };
-            lines.extend(own.iter().map(|line| Line {
-                ends: [line.from, line.to].map(|end| self.frame + from_jolt(end)),
+        for body_lines in drawn.lines().chunk_by(|a, b| a.body == b.body) {
+            let color = self.collider_color(body_lines[0].body)?;
+            lines.extend(body_lines.iter().map(|line| Line {
+                ends: [line.from, line.to].map(|end| self.jolt_origin + from_jolt(end)),
                 color,
             }));
         }
         Ok(lines)
+    }
+
+    fn collider_color(&self, body: BodyId) -> Result<[u8; 4], PhysicsError> {
+        let is_dynamic = match self.link(body) {
+            Some(link) => link.motion == Motion::Dynamic,
+            None => self.jolt.ragdoll_of_body(body).is_some(),
+        };
+        if !is_dynamic {
+            return Ok(STATIC_COLOR);
+        }
+        let is_active = self.jolt.body(body).map_err(physics_error)?.is_active();
+        Ok(if is_active {
+            ACTIVE_COLOR
+        } else {
+            ASLEEP_COLOR
+        })
     }
 }

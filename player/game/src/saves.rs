@@ -1,4 +1,4 @@
-//! Saved games: JSON in named sections, each with a version of its own. `docs/formats.md` has the layout.
+//! Saved games: JSON in named sections, each with a version. `docs/reference/formats/saves.md` has the layout.
 
 use std::collections::BTreeMap;
 
@@ -12,11 +12,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::PhysicsError;
-use crate::cameras::{Arm, Direction};
-use crate::entities::Record;
-use crate::input::Turn;
-use crate::interface::Changes;
-use crate::stage::{Progress, Stage};
+use crate::cameras::{DirectorState, RigState};
+use crate::entities::EntityRecord;
+use crate::game_state::{GameState, Progress};
+use crate::input::StepInput;
+use crate::interface::ElementState;
 
 const FORMAT: &str = "cookhouse save";
 const VERSION: u32 = 2;
@@ -25,7 +25,7 @@ const VERSION: u32 = 2;
 const UNCHECKED_VERSION: u32 = 1;
 
 /// The settings that the climate moves on by itself.
-const DRIVEN: [&str; 3] = ["clock.day", "clock.time", "weather.kind"];
+const CLIMATE_DRIVEN_SETTINGS: [&str; 3] = ["clock.day", "clock.time", "weather.kind"];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Section {
@@ -36,71 +36,77 @@ pub(crate) struct Section {
 pub(crate) type Sections = BTreeMap<String, Section>;
 
 impl Section {
-    /// Its data as of version `newest`. `step` takes data of one version to the next.
-    pub(crate) fn migrated(
-        self,
-        newest: u32,
-        mut step: impl FnMut(u32, Value) -> Result<Value, String>,
-    ) -> Result<Value, String> {
+    fn check_version(&self, newest: u32) -> Result<(), String> {
         if !(1..=newest).contains(&self.version) {
             return Err(format!(
                 "it is version {}, and this game reads up to version {newest}",
                 self.version
             ));
         }
+        Ok(())
+    }
+
+    /// Its data as of version `newest`. `step` takes data of one version to the next.
+    pub(crate) fn migrated(
+        self,
+        newest: u32,
+        mut step: impl FnMut(u32, Value) -> Result<Value, String>,
+    ) -> Result<Value, String> {
+        self.check_version(newest)?;
         (self.version..newest).try_fold(self.data, |data, version| step(version, data))
     }
 }
 
-/// The last time that the simulation began again, and what each step since has been told.
+/// The game at the last restart of its simulation, and the input since. Loading replays this input.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Trail {
     pub(crate) from: Sections,
-    /// By the step that they were for.
-    pub(crate) turns: Vec<(u64, Turn)>,
+    /// Each step's number and input, leaving out the steps without any.
+    #[serde(rename = "turns")]
+    pub(crate) inputs: Vec<(u64, StepInput)>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct File {
+pub(crate) struct SaveFile {
     pub(crate) sections: Sections,
     pub(crate) trail: Option<Trail>,
 }
 
-/// The keys that come before those of a [`File`].
+/// The keys that come before those of a [`SaveFile`].
 #[derive(Deserialize)]
-struct Head {
+struct Header {
     format: String,
     version: u32,
     checksum: Option<IgnoredAny>,
 }
 
-/// The start of a file's text, given the rest of it without the line's end.
-fn head_text(rest: &str) -> String {
+/// The start of a file's text. It holds the checksum of `rest`, which is the remainder without the line ending.
+fn header_text(rest: &str) -> String {
     format!(
         r#"{{"format":"{FORMAT}","version":{VERSION},"checksum":"{}","#,
         ContentHash::of(rest.as_bytes())
     )
 }
 
-impl File {
+impl SaveFile {
     pub(crate) fn text(&self) -> String {
         let object = serde_json::to_string(self).expect("it is plain data");
         let rest = object.strip_prefix('{').expect("it is an object");
-        format!("{}{rest}\n", head_text(rest))
+        format!("{}{rest}\n", header_text(rest))
     }
 
     pub(crate) fn parse(text: &str) -> Result<Self, String> {
-        let head: Head = serde_json::from_str(text)
+        let header: Header = serde_json::from_str(text)
             .map_err(|cause| format!("it is no whole saved game: {cause}"))?;
-        if head.format != FORMAT {
+        if header.format != FORMAT {
             return Err("it is no saved game".into());
         }
-        let is_intact = match head.version {
-            UNCHECKED_VERSION => head.checksum.is_none(),
+        let is_intact = match header.version {
+            UNCHECKED_VERSION => header.checksum.is_none(),
             VERSION => {
                 let line = text.trim_end_matches(['\r', '\n']);
-                line.split_at_checked(head_text("").len())
-                    .is_some_and(|(start, rest)| start == head_text(rest))
+                line.split_at_checked(header_text("").len())
+                    .is_some_and(|(start, rest)| start == header_text(rest))
             }
             version => {
                 return Err(format!(
@@ -115,124 +121,125 @@ impl File {
     }
 }
 
-/// A section of the game layer's own.
-trait Kept: Serialize + DeserializeOwned {
-    const NAME: &str;
-    /// Each takes the data of one version to the next, from version 1.
-    const MIGRATIONS: &[fn(Value) -> Value] = &[];
+/// The version of all of the game layer's sections. Scripts declare the versions of theirs.
+const SECTION_VERSION: u32 = 1;
 
-    fn put(&self) -> (String, Section) {
+/// A section that the game layer writes, rather than a script.
+trait SaveSection: Serialize + DeserializeOwned {
+    const NAME: &str;
+
+    fn to_section(&self) -> (String, Section) {
         let data = serde_json::to_value(self).expect("it is plain data");
         (
             Self::NAME.into(),
             Section {
-                version: Self::MIGRATIONS.len() as u32 + 1,
+                version: SECTION_VERSION,
                 data,
             },
         )
     }
 
+    /// Removes this section from `sections`, and parses it.
     fn take(sections: &mut Sections) -> Result<Self, String> {
         let mut read = || {
             let section = sections.remove(Self::NAME).ok_or("it is missing")?;
-            let data = section.migrated(Self::MIGRATIONS.len() as u32 + 1, |version, data| {
-                Ok(Self::MIGRATIONS[version as usize - 1](data))
-            })?;
-            serde_json::from_value(data).map_err(|cause| cause.to_string())
+            section.check_version(SECTION_VERSION)?;
+            serde_json::from_value(section.data).map_err(|cause| cause.to_string())
         };
-        read().map_err(|why| format!("section `{}`: {why}", Self::NAME))
+        read().map_err(|error| format!("section `{}`: {error}", Self::NAME))
     }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-struct Surroundings {
+struct WorldSection {
     clock: Memory,
     settings: BTreeMap<String, String>,
-    /// The simulation's.
+    /// Where the simulation's origin lies in the world.
     origin: DVec3,
-    /// By their constraints' names.
+    /// The motors, by the names of their constraints.
     motors: BTreeMap<String, Motor>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-struct Views {
+struct CameraSection {
     active: Option<String>,
-    rigs: BTreeMap<String, Arm>,
-    direction: Direction,
+    rigs: BTreeMap<String, RigState>,
+    direction: DirectorState,
 }
 
-impl Kept for Progress {
+impl SaveSection for Progress {
     const NAME: &str = "progress";
 }
 
-impl Kept for Surroundings {
+impl SaveSection for WorldSection {
     const NAME: &str = "world";
 }
 
-impl Kept for BTreeMap<String, Record> {
+impl SaveSection for BTreeMap<String, EntityRecord> {
     const NAME: &str = "entities";
 }
 
-impl Kept for Views {
+impl SaveSection for CameraSection {
     const NAME: &str = "cameras";
 }
 
-impl Kept for BTreeMap<String, Changes> {
+impl SaveSection for BTreeMap<String, ElementState> {
     const NAME: &str = "interface";
 }
 
-/// A stage at one moment.
+/// A game's state at one moment.
 #[derive(Clone)]
 pub(crate) struct Snapshot {
     pub(crate) progress: Progress,
-    world: Surroundings,
-    entities: BTreeMap<String, Record>,
-    cameras: Views,
-    interface: BTreeMap<String, Changes>,
+    world: WorldSection,
+    entities: BTreeMap<String, EntityRecord>,
+    cameras: CameraSection,
+    interface: BTreeMap<String, ElementState>,
 }
 
 impl Snapshot {
     pub(crate) fn sections(&self) -> Sections {
         [
-            self.progress.put(),
-            self.world.put(),
-            self.entities.put(),
-            self.cameras.put(),
-            self.interface.put(),
+            self.progress.to_section(),
+            self.world.to_section(),
+            self.entities.to_section(),
+            self.cameras.to_section(),
+            self.interface.to_section(),
         ]
         .into()
     }
 
-    /// Takes its own out of `all`.
-    pub(crate) fn take(all: &mut Sections) -> Result<Self, String> {
-        let progress = Kept::take(all)?;
-        let world = Surroundings::take(all)?;
-        let entities = Kept::take(all)?;
-        world
-            .settings
-            .iter()
-            .try_for_each(|(key, value)| PlayerSettings::default().set(key, value))
-            .map_err(|why| why.to_string())?;
+    /// Removes the game layer's sections from `sections`, and parses them.
+    pub(crate) fn take(sections: &mut Sections) -> Result<Self, String> {
+        let progress = SaveSection::take(sections)?;
+        let world = WorldSection::take(sections)?;
+        let entities = SaveSection::take(sections)?;
+        // Settings are checked here, so that restoring cannot fail halfway.
+        for (key, value) in &world.settings {
+            PlayerSettings::default()
+                .set(key, value)
+                .map_err(|error| error.to_string())?;
+        }
         Ok(Self {
             progress,
             world,
             entities,
-            cameras: Kept::take(all)?,
-            interface: Kept::take(all)?,
+            cameras: SaveSection::take(sections)?,
+            interface: SaveSection::take(sections)?,
         })
     }
 }
 
-impl Stage {
+impl GameState {
     pub(crate) fn snapshot(
         &self,
         world: &World,
         settings: &mut PlayerSettings,
     ) -> Result<Snapshot, PhysicsError> {
-        let kept = settings
-            .fields()
-            .into_iter()
-            .filter(|field| DRIVEN.contains(&field.key) || self.changed.contains_key(field.key));
+        let kept = settings.fields().into_iter().filter(|field| {
+            CLIMATE_DRIVEN_SETTINGS.contains(&field.key)
+                || self.original_settings.contains_key(field.key)
+        });
         let settings = kept
             .map(|field| (field.key.to_owned(), field.value.to_string()))
             .collect();
@@ -240,9 +247,9 @@ impl Stage {
             .physics
             .joints
             .iter()
-            .filter(|joint| !joint.rule.name.is_empty());
+            .filter(|joint| !joint.config.name.is_empty());
         let motors = named
-            .filter_map(|joint| Some((joint.rule.name.clone(), joint.rule.motor?)))
+            .filter_map(|joint| Some((joint.config.name.clone(), joint.config.motor?)))
             .collect();
         let rigs = self
             .cameras
@@ -252,14 +259,14 @@ impl Stage {
             .collect();
         Ok(Snapshot {
             progress: self.progress.clone(),
-            world: Surroundings {
+            world: WorldSection {
                 clock: world.memory(),
                 settings,
-                origin: self.physics.frame,
+                origin: self.physics.jolt_origin,
                 motors,
             },
             entities: self.records(world)?,
-            cameras: Views {
+            cameras: CameraSection {
                 active: self.cameras.active.map(|node| self.names.of(node).into()),
                 rigs,
                 direction: self.cameras.direction.clone(),
@@ -271,61 +278,53 @@ impl Stage {
     /// Goes back to a snapshot, and begins the simulation again. Returns the entities that the scene no longer has.
     pub(crate) fn restore(
         &mut self,
-        own: &Snapshot,
+        snapshot: &Snapshot,
         world: &mut World,
         settings: &mut PlayerSettings,
     ) -> Result<Vec<String>, PhysicsError> {
         world.begin_step();
-        for (key, before) in std::mem::take(&mut self.changed).iter() {
+        for (key, before) in std::mem::take(&mut self.original_settings).iter() {
             _ = settings.set(key, before);
         }
-        for (key, value) in own.world.settings.iter() {
-            _ = self.change(key, value, settings);
+        for (key, value) in snapshot.world.settings.iter() {
+            _ = self.change_setting(key, value, settings);
         }
-        world.recall(&own.world.clock, settings);
-        self.physics.stop()?;
-        let lost = self.restore_entities(&own.entities, world)?;
-        for joint in self
-            .physics
-            .joints
-            .iter_mut()
-            .filter(|joint| joint.rule.motor.is_some())
-        {
-            joint.rule.motor = own
-                .world
-                .motors
-                .get(&joint.rule.name)
-                .copied()
-                .or(joint.rule.motor);
+        world.recall(&snapshot.world.clock, settings);
+        self.physics.capture_states()?;
+        let lost = self.restore_entities(&snapshot.entities, world)?;
+        for joint in &mut self.physics.joints {
+            if let Some(motor) = &mut joint.config.motor
+                && let Some(saved) = snapshot.world.motors.get(&joint.config.name)
+            {
+                *motor = *saved;
+            }
         }
-        self.physics.begin_again(
-            if self.physics.follows {
-                own.world.origin
-            } else {
-                DVec3::ZERO
-            },
-            settings.physics.gravity,
-        )?;
+        let origin = if self.physics.has_floating_origin {
+            snapshot.world.origin
+        } else {
+            DVec3::ZERO
+        };
+        self.physics.restart(origin, settings.physics.gravity)?;
 
-        let active = own
+        let active = snapshot
             .cameras
             .active
             .as_ref()
             .and_then(|name| self.names.get(name))
             .filter(|&node| world.node(node).camera.is_some());
         self.cameras.active = active.or(self.cameras.active);
-        self.cameras.direction = own.cameras.direction.clone();
+        self.cameras.direction = snapshot.cameras.direction.clone();
         for (&node, rig) in &mut self.cameras.rigs {
-            if let Some(state) = own.cameras.rigs.get(self.names.of(node)) {
+            if let Some(state) = snapshot.cameras.rigs.get(self.names.of(node)) {
                 rig.state = state.clone();
             }
         }
         self.cameras.cut();
         self.cameras.show(world.time());
-        self.interface.restore(&own.interface);
-        self.tunes += u32::from(self.progress.music != own.progress.music);
-        self.progress = own.progress.clone();
-        self.clear_view(world);
+        self.interface.restore(&snapshot.interface);
+        self.music_changes += u32::from(self.progress.music != snapshot.progress.music);
+        self.progress = snapshot.progress.clone();
+        self.hide_first_person_model(world);
         world.begin_step();
         Ok(lost)
     }

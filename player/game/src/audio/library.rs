@@ -10,92 +10,103 @@ use kira::Frame;
 
 use super::voice::Signal;
 
-/// A sound of more seconds than this streams, so many chunks ahead.
-const LONG: f64 = 10.0;
-const AHEAD: usize = 4;
+/// A sound that is longer than this is streamed.
+const MAX_PRELOADED_SECONDS: f64 = 10.0;
+
+/// The number of chunks that a stream decodes in advance.
+const READ_AHEAD_CHUNKS: usize = 4;
 
 type Frames = Vec<[i16; 2]>;
 
-pub(super) struct Library {
+pub(super) struct SoundLibrary {
     sounds: Vec<(Sound, Artefact)>,
-    whole: Vec<Option<Arc<Frames>>>,
-    /// Whether a signal waits for the disk, as it may when no device waits for it.
+    /// The frames of each short sound that has been played.
+    preloaded: Vec<Option<Arc<Frames>>>,
+    /// Whether a stream waits for the disk. Offline it can; on a device it plays silence instead.
     waits: bool,
-    faults: (Sender<FileError>, Mutex<Receiver<FileError>>),
+    /// Streams report damaged chunks from their threads.
+    fault_sender: Sender<FileError>,
+    fault_receiver: Mutex<Receiver<FileError>>,
 }
 
 fn frame([left, right]: [i16; 2]) -> Frame {
     Frame::new(left.into(), right.into()) / 32_768.0
 }
 
-impl Library {
+impl SoundLibrary {
     pub(super) fn new(sounds: Vec<(Sound, Artefact)>, waits: bool) -> Self {
         let (sender, receiver) = channel();
         Self {
-            whole: vec![None; sounds.len()],
+            preloaded: vec![None; sounds.len()],
             sounds,
             waits,
-            faults: (sender, receiver.into()),
+            fault_sender: sender,
+            fault_receiver: receiver.into(),
         }
     }
 
     pub(super) fn take_faults(&mut self) -> Vec<FileError> {
-        self.faults
-            .1
+        self.fault_receiver
             .get_mut()
             .map_or(Vec::new(), |faults| faults.try_iter().collect())
     }
 
-    /// With its frames a second. It ends where it is damaged.
+    /// A sound's signal and its sample rate. The signal ends early at a damaged chunk.
     pub(super) fn signal(&mut self, index: usize, repeats: bool) -> (Signal, f64) {
         let (sound, bytes) = self.sounds[index].clone();
-        let faults = self.faults.0.clone();
+        let faults = self.fault_sender.clone();
         let rate = f64::from(sound.rate);
         let count = sound.chunks();
-        let is_long = sound.seconds() > LONG;
+        let is_streamed = sound.seconds() > MAX_PRELOADED_SECONDS;
         let read = move |chunk| {
             sound
                 .read(&bytes, chunk)
                 .map_err(|cause| faults.send(cause.in_file(bytes.path())))
                 .ok()
         };
-        if !is_long {
-            let whole = self.whole[index]
-                .get_or_insert_with(|| Arc::new((0..count).map_while(read).flatten().collect()))
-                .clone();
-            let mut places =
-                (0..whole.len())
-                    .cycle()
-                    .take(if repeats { usize::MAX } else { whole.len() });
-            return (
-                Box::new(move || places.next().map(|at| frame(whole[at]))),
-                rate,
-            );
+        if is_streamed {
+            let chunks = play_order(count, repeats).map_while(read);
+            return (stream(chunks, self.waits), rate);
         }
-        let (sender, chunks) = sync_channel::<Frames>(AHEAD);
-        let waits = self.waits;
-        let order = (0..count)
-            .cycle()
-            .take(if repeats { usize::MAX } else { count });
-        // Without a thread the sender is dropped, and the signal ends.
-        _ = std::thread::Builder::new()
-            .name("sound".into())
-            .spawn(move || order.map_while(read).try_for_each(|own| sender.send(own)));
-        let mut left = Frames::new().into_iter();
-        let next = move || {
-            if left.len() == 0 {
-                left = match if waits {
-                    chunks.recv().map_err(Into::into)
-                } else {
-                    chunks.try_recv()
-                } {
-                    Ok(chunk) => chunk.into_iter(),
-                    Err(TryRecvError::Empty) => return Some(Frame::ZERO),
-                    Err(TryRecvError::Disconnected) => return None,
-                };
-            }
-            left.next().map(frame)
-        };
-        (Box::new(next), rate)
+        let frames = self.preloaded[index]
+            .get_or_insert_with(|| Arc::new((0..count).map_while(read).flatten().collect()))
+            .clone();
+        let mut order = play_order(frames.len(), repeats);
+        (
+            Box::new(move || order.next().map(|index| frame(frames[index]))),
+            rate,
+        )
     }
+}
+
+/// The indices below `count`, once or over and over.
+fn play_order(count: usize, repeats: bool) -> impl Iterator<Item = usize> {
+    (0..count)
+        .cycle()
+        .take(if repeats { usize::MAX } else { count })
+}
+
+/// A signal whose chunks are decoded on another thread.
+fn stream(mut chunks: impl Iterator<Item = Frames> + Send + 'static, waits: bool) -> Signal {
+    let (sender, receiver) = sync_channel(READ_AHEAD_CHUNKS);
+    // Without a thread the sender is dropped, and the signal ends.
+    _ = std::thread::Builder::new()
+        .name("sound".into())
+        .spawn(move || chunks.try_for_each(|chunk| sender.send(chunk)));
+    let mut remaining = Frames::new().into_iter();
+    Box::new(move || {
+        if remaining.len() == 0 {
+            let received = if waits {
+                receiver.recv().map_err(Into::into)
+            } else {
+                receiver.try_recv()
+            };
+            remaining = match received {
+                Ok(chunk) => chunk.into_iter(),
+                Err(TryRecvError::Empty) => return Some(Frame::ZERO),
+                Err(TryRecvError::Disconnected) => return None,
+            };
+        }
+        remaining.next().map(frame)
+    })
 }

@@ -1,160 +1,90 @@
 //! Sound: kira's mixer, on a device or offline, with a track for each bus and each source that has a place.
 
+mod backend;
 mod library;
+mod soundscape;
 mod voice;
 mod weather;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::convert::Infallible;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use cookhouse_formats::FileError;
-use cookhouse_formats::game::{Bus, Sound, Source};
+use cookhouse_formats::game::{Bus, Sound};
 use cookhouse_formats::pack::Artefact;
 use cookhouse_formats::settings::AudioSettings;
-use cookhouse_world::{NodeId, Strike, Viewpoint};
+use cookhouse_world::{Strike, Viewpoint};
 use glam::DVec3;
-use kira::backend::{Backend, Renderer};
 use kira::listener::ListenerHandle;
-use kira::track::{SpatialTrackBuilder, SpatialTrackHandle, TrackBuilder, TrackHandle};
-use kira::{AudioManager, AudioManagerSettings, Decibels, DefaultBackend, Tween};
+use kira::track::{SpatialTrackBuilder, SpatialTrackHandle, TrackHandle};
+use kira::{Decibels, Tween};
 
-use self::library::Library;
-use self::voice::{Dial, Knobs, Signal, Voice};
+use self::backend::{BUSES, MixerBackend};
+pub use self::backend::{OFFLINE_RATE, Output};
+use self::library::SoundLibrary;
+pub(crate) use self::soundscape::{Cue, PlacedSource, Soundscape, VoiceOwner, Wind};
+use self::voice::{AtomicF32, Signal, Voice, VoiceControls};
 use crate::GameError;
 
-/// The frames a second of sound that no device plays.
-pub const OFFLINE_RATE: u32 = 48_000;
+/// The most voices that play at once. Further sounds are not heard.
+const MAX_VOICES: usize = 96;
 
-/// The most voices at once. Any more are not heard.
-const MOST_VOICES: usize = 96;
-
-/// Those that sounds which repeat can take. The rest are left for sounds that play once.
+/// The most voices that looping sounds can take. The rest are left for sounds that play once.
 const MAX_REPEATING: usize = 80;
 
 /// A sound gives its voice up only to one that is this much louder, so that two do not take turns.
 const HYSTERESIS: f32 = 1.25;
 
-/// In the order of [`AudioSettings`]' volumes below.
-const BUSES: [Bus; 4] = [Bus::Effects, Bus::Music, Bus::Ambience, Bus::Interface];
+/// The metres above the listener from which thunder seems to come.
+const THUNDER_HEIGHT: f64 = 800.0;
 
-/// Where a game's sound goes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Output {
-    /// To the system's default device.
-    Device,
-    /// To [`Game::take_samples`](crate::Game::take_samples). No device is opened.
-    Offline,
-}
+/// The seconds in which the wind's gain changes by 1.
+const WIND_FADE_SECONDS: f32 = 0.7;
 
-/// A sound that plays once, and is no part of a saved game.
-pub(crate) enum Cue {
-    /// With its place, if the source is spatial.
-    Play(Source, DVec3),
-    Thunder(Strike),
-}
-
-/// What a sound that lasts belongs to.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Owner {
-    /// With the times that it has been started.
-    Node(NodeId, u32),
-    /// With the times that it has changed.
-    Music(u32),
-}
-
-/// What there is to hear at one moment.
-pub(crate) struct Soundscape {
-    pub(crate) lasting: BTreeMap<Owner, (Source, DVec3)>,
-    /// The seconds over which music comes and goes.
-    pub(crate) fade: f32,
-    pub(crate) cues: Vec<Cue>,
-    /// The wind's volume and its metres a second, once it has begun.
-    pub(crate) wind: Option<(f32, f32)>,
-    pub(crate) is_paused: bool,
-}
-
-struct Offline(Option<Renderer>);
-
-impl Backend for Offline {
-    type Settings = ();
-    type Error = Infallible;
-
-    fn setup((): (), _: usize) -> Result<(Self, u32), Infallible> {
-        Ok((Self(None), OFFLINE_RATE))
-    }
-
-    fn start(&mut self, renderer: Renderer) -> Result<(), Infallible> {
-        self.0 = Some(renderer);
-        Ok(())
-    }
-}
-
-enum Manager {
-    Device { _plays: Box<AudioManager> },
-    Offline(Box<AudioManager<Offline>>),
-}
-
+/// The game's handle on a voice that is playing.
 struct Playing {
-    knobs: Arc<Knobs>,
+    controls: Arc<VoiceControls>,
     track: Option<SpatialTrackHandle>,
 }
 
+impl Playing {
+    /// Updates the gain and the direction after the source or the listener has moved.
+    fn update(&mut self, placed: &PlacedSource, listener_view: &Viewpoint) {
+        self.controls.gain.set(placed.gain(listener_view));
+        if let Some(track) = &mut self.track {
+            track.set_position(
+                listener_relative_position(placed.position, listener_view),
+                Tween::default(),
+            );
+        }
+    }
+}
+
 pub(crate) struct Mixer {
-    manager: Manager,
-    /// It stays at the origin, and sources are placed around it, so that single precision is enough.
+    backend: MixerBackend,
+    /// The listener stays at the origin and sources are placed around it, so that single precision is enough.
     listener: ListenerHandle,
     buses: Vec<TrackHandle>,
     volumes: Option<AudioSettings>,
     names: Vec<String>,
-    library: Library,
-    lasting: BTreeMap<Owner, Playing>,
-    passing: Vec<(Playing, Source, DVec3)>,
-    wind: Option<(Playing, Arc<Dial>)>,
+    library: SoundLibrary,
+    persistent: BTreeMap<VoiceOwner, Playing>,
+    one_shots: Vec<(Playing, PlacedSource)>,
+    /// The wind's voice, and the speed that its synthesiser reads.
+    wind: Option<(Playing, Arc<AtomicF32>)>,
     /// Set while the game is paused. The voices of the game's world share it.
     pause: Arc<AtomicBool>,
-    /// Left and right in turn, and the part of a frame that is owed.
+    /// What has been mixed offline, with left and right interleaved.
     pub(crate) samples: Vec<f32>,
-    owed: f64,
+    /// The fraction of a frame that offline mixing carries over to the next call.
+    pending_frames: f64,
 }
 
-/// It falls as one over the distance, and fades to nothing at its range as lights do.
-fn loudness(source: &Source, place: DVec3, ear: &Viewpoint) -> f32 {
-    let distance = if source.spatial {
-        place.distance(ear.position) as f32
-    } else {
-        0.0
-    };
-    source.volume * source.near / distance.max(source.near)
-        * (1.0 - (distance / source.range).powi(4)).max(0.0)
-}
-
-/// A place as the listener has it. Only its direction counts.
-fn bearing(place: DVec3, ear: &Viewpoint) -> [f32; 3] {
-    ((ear.rotation.inverse() * (place - ear.position)).normalize_or(DVec3::NEG_Z) * 10.0)
-        .as_vec3()
-        .into()
-}
-
-fn broken(cause: impl std::fmt::Display) -> GameError {
-    GameError::Device(format!("there is no sound: {cause}"))
-}
-
-fn tracks<B: Backend>(
-    manager: &mut AudioManager<B>,
-) -> Result<(ListenerHandle, Vec<TrackHandle>), GameError> {
-    let listener = manager
-        .add_listener([0.0f32; 3], [0.0f32, 0.0, 0.0, 1.0])
-        .map_err(broken)?;
-    // Even an instant change of volume takes one block, so a muted bus must start silent.
-    let bus = |_| {
-        manager
-            .add_sub_track(TrackBuilder::new().volume(Decibels::SILENCE))
-            .map_err(broken)
-    };
-    Ok((listener, BUSES.iter().map(bus).collect::<Result<_, _>>()?))
+/// A position in the listener's space, at a fixed distance. Only its direction counts, as the gain is set separately.
+fn listener_relative_position(position: DVec3, listener_view: &Viewpoint) -> [f32; 3] {
+    let offset = listener_view.rotation.inverse() * (position - listener_view.position);
+    (offset.normalize_or(DVec3::NEG_Z) * 10.0).as_vec3().into()
 }
 
 impl Mixer {
@@ -163,42 +93,27 @@ impl Mixer {
         names: Vec<String>,
         sounds: Vec<(Sound, Artefact)>,
     ) -> Result<Self, GameError> {
-        let ((listener, buses), manager) = if output == Output::Device {
-            let mut manager = AudioManager::<DefaultBackend>::new(AudioManagerSettings::default())
-                .map_err(broken)?;
-            (
-                tracks(&mut manager)?,
-                Manager::Device {
-                    _plays: manager.into(),
-                },
-            )
-        } else {
-            let Ok(mut manager) = AudioManager::<Offline>::new(AudioManagerSettings::default());
-            (tracks(&mut manager)?, Manager::Offline(manager.into()))
-        };
-        let library = Library::new(sounds, output != Output::Device);
-        let (volumes, lasting, passing, wind, samples, owed) = Default::default();
+        let (backend, tracks) = MixerBackend::open(output)?;
         Ok(Self {
-            manager,
-            listener,
-            buses,
-            volumes,
+            backend,
+            listener: tracks.listener,
+            buses: tracks.buses,
+            volumes: None,
             names,
-            library,
-            lasting,
-            passing,
-            wind,
+            library: SoundLibrary::new(sounds, output != Output::Device),
+            persistent: BTreeMap::new(),
+            one_shots: Vec::new(),
+            wind: None,
             pause: Arc::default(),
-            samples,
-            owed,
+            samples: Vec::new(),
+            pending_frames: 0.0,
         })
     }
 
     pub(crate) fn output(&self) -> Output {
-        if matches!(self.manager, Manager::Offline(_)) {
-            Output::Offline
-        } else {
-            Output::Device
+        match self.backend {
+            MixerBackend::Offline(_) => Output::Offline,
+            MixerBackend::Device { .. } => Output::Device,
         }
     }
 
@@ -206,84 +121,81 @@ impl Mixer {
         self.library.take_faults()
     }
 
-    /// Absent if the mixer has no room for it.
-    fn start(
-        &mut self,
-        (signal, rate): (Signal, f64),
-        gain: f32,
-        bus: Bus,
-        bearing: Option<[f32; 3]>,
-        can_pause: bool,
-    ) -> Option<Playing> {
-        let waits = can_pause && matches!(bus, Bus::Effects | Bus::Ambience);
-        let voice = Voice::new(signal, rate, gain, waits.then(|| self.pause.clone()));
-        let bus = &mut self.buses[BUSES.iter().position(|&own| own == bus)?];
-        let knobs = voice.knobs.clone();
-        let Some(bearing) = bearing else {
-            return bus
-                .play(voice)
-                .ok()
-                .map(|()| Playing { knobs, track: None });
+    /// Makes a voice for `bus`. Only effects and ambience fall silent in a pause.
+    fn voice(&self, signal: Signal, rate: f64, gain: f32, bus: Bus, can_pause: bool) -> Voice {
+        let pauses = can_pause && matches!(bus, Bus::Effects | Bus::Ambience);
+        Voice::new(signal, rate, gain, pauses.then(|| self.pause.clone()))
+    }
+
+    /// Starts a voice, which is spatial if it has a `position` relative to the listener. Returns `None` if kira has no room.
+    fn start(&mut self, voice: Voice, bus: Bus, position: Option<[f32; 3]>) -> Option<Playing> {
+        let bus = &mut self.buses[BUSES.iter().position(|&known| known == bus)?];
+        let controls = voice.controls.clone();
+        let Some(position) = position else {
+            bus.play(voice).ok()?;
+            return Some(Playing {
+                controls,
+                track: None,
+            });
         };
         let builder = SpatialTrackBuilder::new()
             .attenuation_function(None)
             .spatialization_strength(0.9)
-            .sound_capacity(1);
+            .sound_capacity(1)
+            .sub_track_capacity(1)
+            .persist_until_sounds_finish(true);
         let mut track = bus
-            .add_spatial_sub_track(
-                &self.listener,
-                bearing,
-                builder
-                    .sub_track_capacity(1)
-                    .persist_until_sounds_finish(true),
-            )
+            .add_spatial_sub_track(&self.listener, position, builder)
             .ok()?;
-        track.play(voice).ok().map(|()| Playing {
-            knobs,
+        track.play(voice).ok()?;
+        Some(Playing {
+            controls,
             track: Some(track),
         })
     }
 
+    /// Starts one of the pack's sounds, if a voice is free.
     fn play(
         &mut self,
-        source: &Source,
-        place: DVec3,
+        placed: &PlacedSource,
         gain: f32,
-        ear: &Viewpoint,
+        listener_view: &Viewpoint,
         can_pause: bool,
     ) -> Option<Playing> {
-        let index = self
-            .names
-            .iter()
-            .position(|name| *name == source.sound)
-            .filter(|_| self.lasting.len() + self.passing.len() < MOST_VOICES)?;
-        let signal = self.library.signal(index, source.repeat);
-        self.start(
-            signal,
-            gain,
-            source.bus,
-            source.spatial.then(|| bearing(place, ear)),
-            can_pause,
-        )
+        if self.persistent.len() + self.one_shots.len() >= MAX_VOICES {
+            return None;
+        }
+        let source = &placed.source;
+        let index = self.names.iter().position(|name| *name == source.sound)?;
+        let (signal, rate) = self.library.signal(index, source.repeat);
+        let voice = self.voice(signal, rate, gain, source.bus, can_pause);
+        let position = source
+            .spatial
+            .then(|| listener_relative_position(placed.position, listener_view));
+        self.start(voice, source.bus, position)
     }
 
     /// The sounds that repeat and get a voice: the music, and then the loudest of those in range.
-    fn loudest_repeating(&self, scape: &Soundscape, ear: &Viewpoint) -> BTreeSet<Owner> {
+    fn loudest_repeating(
+        &self,
+        soundscape: &Soundscape,
+        listener_view: &Viewpoint,
+    ) -> BTreeSet<VoiceOwner> {
         let mut ranked = Vec::new();
-        for (&owner, (source, place)) in &scape.lasting {
-            let mut rank = if matches!(owner, Owner::Music(_)) {
+        for (&owner, placed) in &soundscape.persistent {
+            let mut rank = if matches!(owner, VoiceOwner::Music(_)) {
                 f32::INFINITY
             } else {
-                loudness(source, *place, ear)
+                placed.gain(listener_view)
             };
-            if self.lasting.contains_key(&owner) {
+            if self.persistent.contains_key(&owner) {
                 rank *= HYSTERESIS;
             }
-            if source.repeat && rank > 0.0 {
+            if placed.source.repeat && rank > 0.0 {
                 ranked.push((rank, owner));
             }
         }
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        ranked.sort_by(|(a, _), (b, _)| b.total_cmp(a));
         ranked
             .into_iter()
             .take(MAX_REPEATING)
@@ -291,153 +203,150 @@ impl Mixer {
             .collect()
     }
 
-    /// Plays what there is to hear from `ear`. Offline, it then mixes `seconds` of that.
+    /// Plays a soundscape as it is heard from `listener_view`. Offline, it then mixes `seconds` of sound.
     pub(crate) fn hear(
         &mut self,
-        scape: Soundscape,
-        ear: &Viewpoint,
+        soundscape: Soundscape,
+        listener_view: &Viewpoint,
         volumes: &AudioSettings,
         seconds: f64,
     ) {
-        self.pause.store(scape.is_paused, Relaxed);
-        let before = self.volumes.replace(volumes.clone());
-        if before.as_ref() != Some(volumes) {
-            let tween = if before.is_some() {
-                Tween::default()
-            } else {
-                Tween {
-                    duration: Default::default(),
-                    ..Tween::default()
-                }
-            };
-            for (bus, volume) in self.buses.iter_mut().zip([
-                volumes.effects,
-                volumes.music,
-                volumes.ambience,
-                volumes.interface,
-            ]) {
-                bus.set_volume(
-                    Decibels((20.0 * (volume * volumes.master).log10()).max(Decibels::SILENCE.0)),
-                    tween,
-                );
-            }
-        }
-        let repeating = self.loudest_repeating(&scape, ear);
-        let is_heard = |owner: &Owner| {
-            scape
-                .lasting
-                .get(owner)
-                .is_some_and(|(source, _)| !source.repeat || repeating.contains(owner))
-        };
-        for (owner, Playing { knobs, .. }) in
-            self.lasting.extract_if(.., |owner, _| !is_heard(owner))
-        {
-            knobs.fade.set(if matches!(owner, Owner::Music(_)) {
-                scape.fade
-            } else {
-                0.0
-            });
-            knobs.stops.store(true, Relaxed);
-        }
-        for (&owner, (source, place)) in scape.lasting.iter().filter(|(owner, _)| is_heard(owner)) {
-            if !self.lasting.contains_key(&owner) {
-                let fade = if matches!(owner, Owner::Music(_)) {
-                    scape.fade
-                } else {
-                    0.0
-                };
-                let started = self.play(
-                    source,
-                    *place,
-                    if fade > 0.0 {
-                        0.0
-                    } else {
-                        loudness(source, *place, ear)
-                    },
-                    ear,
-                    true,
-                );
-                self.lasting.extend(
-                    started
-                        .inspect(|own| own.knobs.fade.set(fade))
-                        .map(|playing| (owner, playing)),
-                );
-            }
-        }
-        self.passing
-            .retain(|(playing, ..)| !playing.knobs.has_ended.load(Relaxed));
-        for cue in scape.cues {
+        self.pause.store(soundscape.is_paused, Relaxed);
+        self.set_bus_volumes(volumes);
+        self.start_and_stop_persistent(&soundscape, listener_view);
+        self.one_shots
+            .retain(|(playing, _)| !playing.controls.has_ended.load(Relaxed));
+        for cue in soundscape.cues {
             match cue {
-                Cue::Play(source, place) => {
+                Cue::Play(placed) => {
                     // What a script plays in a pause, such as a button's click, is meant to be heard then.
-                    let started = self.play(
-                        &source,
-                        place,
-                        loudness(&source, place, ear),
-                        ear,
-                        !scape.is_paused,
-                    );
-                    self.passing
-                        .extend(started.map(|playing| (playing, source, place)));
+                    let can_pause = !soundscape.is_paused;
+                    if let Some(playing) = self.play(
+                        &placed,
+                        placed.gain(listener_view),
+                        listener_view,
+                        can_pause,
+                    ) {
+                        self.one_shots.push((playing, placed));
+                    }
                 }
-                Cue::Thunder(Strike { offset, seed, .. }) => {
-                    let place = ear.position + DVec3::new(offset.x.into(), 800.0, offset.y.into());
-                    self.start(
-                        (
-                            weather::thunder(seed, offset.length()),
-                            weather::RATE.into(),
-                        ),
-                        1.0,
-                        Bus::Ambience,
-                        Some(bearing(place, ear)),
-                        true,
-                    );
-                }
+                Cue::Thunder(strike) => self.play_thunder(strike, listener_view),
             }
         }
-        let lasting = self
-            .lasting
-            .iter_mut()
-            .map(|(owner, playing)| (playing, &scape.lasting[owner].0, scape.lasting[owner].1));
-        for (playing, source, place) in lasting.chain(
-            self.passing
-                .iter_mut()
-                .map(|(playing, source, place)| (playing, &*source, *place)),
-        ) {
-            playing.knobs.gain.set(loudness(source, place, ear));
-            for track in playing.track.iter_mut() {
-                track.set_position(bearing(place, ear), Tween::default());
-            }
+        for (owner, playing) in &mut self.persistent {
+            playing.update(&soundscape.persistent[owner], listener_view);
         }
-        if let Some((volume, speed)) = scape.wind {
-            if self.wind.is_none() {
-                let dial = Arc::new(Dial::default());
-                self.wind = self
-                    .start(
-                        (weather::wind(dial.clone()), weather::RATE.into()),
-                        0.0,
-                        Bus::Ambience,
-                        None,
-                        true,
-                    )
-                    .map(|own| (own, dial));
-            }
-            if let Some((Playing { knobs, .. }, dial)) = &self.wind {
-                for (dial, value) in [(&knobs.gain, volume), (&knobs.fade, 0.7), (&**dial, speed)] {
-                    dial.set(value);
-                }
-            }
+        for (playing, placed) in &mut self.one_shots {
+            playing.update(placed, listener_view);
         }
-        if let Manager::Offline(manager) = &mut self.manager
-            && let Offline(Some(renderer)) = manager.backend_mut()
+        if let Some(wind) = soundscape.wind {
+            self.update_wind(wind);
+        }
+        self.mix_offline(seconds);
+    }
+
+    fn set_bus_volumes(&mut self, volumes: &AudioSettings) {
+        let before = self.volumes.replace(volumes.clone());
+        if before.as_ref() == Some(volumes) {
+            return;
+        }
+        let mut tween = Tween::default();
+        if before.is_none() {
+            tween.duration = std::time::Duration::ZERO;
+        }
+        // These are in the order of `BUSES`.
+        let bus_volumes = [
+            volumes.effects,
+            volumes.music,
+            volumes.ambience,
+            volumes.interface,
+        ];
+        for (bus, volume) in self.buses.iter_mut().zip(bus_volumes) {
+            let decibels = 20.0 * (volume * volumes.master).log10();
+            bus.set_volume(Decibels(decibels.max(Decibels::SILENCE.0)), tween);
+        }
+    }
+
+    /// Fades out the persistent sounds that have gone or have lost their voice, and starts those that have gained one.
+    fn start_and_stop_persistent(&mut self, soundscape: &Soundscape, listener_view: &Viewpoint) {
+        let repeating = self.loudest_repeating(&soundscape, listener_view);
+        let is_heard = |owner: &VoiceOwner| {
+            soundscape
+                .persistent
+                .get(owner)
+                .is_some_and(|placed| !placed.source.repeat || repeating.contains(owner))
+        };
+        for (owner, Playing { controls, .. }) in
+            self.persistent.extract_if(.., |owner, _| !is_heard(owner))
         {
-            self.owed += seconds * f64::from(OFFLINE_RATE);
-            let start = self.samples.len();
-            let frames = self.owed.round().max(0.0);
-            self.owed -= frames;
-            self.samples.resize(start + 2 * frames as usize, 0.0);
-            renderer.on_start_processing();
-            renderer.process(&mut self.samples[start..], 2);
+            controls.fade.set(soundscape.fade_of(owner));
+            controls.is_stopping.store(true, Relaxed);
         }
+        for (&owner, placed) in &soundscape.persistent {
+            if !is_heard(&owner) || self.persistent.contains_key(&owner) {
+                continue;
+            }
+            let fade = soundscape.fade_of(owner);
+            let gain = if fade > 0.0 {
+                0.0
+            } else {
+                placed.gain(listener_view)
+            };
+            if let Some(playing) = self.play(placed, gain, listener_view, true) {
+                playing.controls.fade.set(fade);
+                self.persistent.insert(owner, playing);
+            }
+        }
+    }
+
+    fn play_thunder(&mut self, strike: Strike, listener_view: &Viewpoint) {
+        let position = listener_view.position
+            + DVec3::new(
+                strike.offset.x.into(),
+                THUNDER_HEIGHT,
+                strike.offset.y.into(),
+            );
+        let signal = weather::thunder(strike.seed, strike.offset.length());
+        let voice = self.voice(signal, weather::RATE.into(), 1.0, Bus::Ambience, true);
+        self.start(
+            voice,
+            Bus::Ambience,
+            Some(listener_relative_position(position, listener_view)),
+        );
+    }
+
+    fn update_wind(&mut self, wind: Wind) {
+        if self.wind.is_none() {
+            let speed = Arc::new(AtomicF32::default());
+            let voice = self.voice(
+                weather::wind(speed.clone()),
+                weather::RATE.into(),
+                0.0,
+                Bus::Ambience,
+                true,
+            );
+            self.wind = self
+                .start(voice, Bus::Ambience, None)
+                .map(|playing| (playing, speed));
+        }
+        if let Some((playing, speed)) = &self.wind {
+            playing.controls.gain.set(wind.volume);
+            playing.controls.fade.set(WIND_FADE_SECONDS);
+            speed.set(wind.speed);
+        }
+    }
+
+    /// Appends `seconds` of sound to `samples`, unless a device plays it.
+    fn mix_offline(&mut self, seconds: f64) {
+        let Some(renderer) = self.backend.offline_renderer() else {
+            return;
+        };
+        self.pending_frames += seconds * f64::from(OFFLINE_RATE);
+        let start = self.samples.len();
+        let frames = self.pending_frames.round().max(0.0);
+        self.pending_frames -= frames;
+        self.samples.resize(start + 2 * frames as usize, 0.0);
+        renderer.on_start_processing();
+        renderer.process(&mut self.samples[start..], 2);
     }
 }

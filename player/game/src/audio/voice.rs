@@ -8,14 +8,17 @@ use kira::info::Info;
 use kira::sound::{Sound, SoundData};
 use kira::{Frame, interpolate_frame};
 
-/// Gives frame after frame, until it has ended.
+/// A source of audio frames, which returns `None` once it has ended.
 pub(super) type Signal = Box<dyn FnMut() -> Option<Frame> + Send>;
+
+/// The shortest time in which a gain changes by 1. A faster change would click.
+const MIN_FADE_SECONDS: f32 = 0.03;
 
 /// A number that the game sets and the mixer's thread reads.
 #[derive(Default)]
-pub(super) struct Dial(AtomicU32);
+pub(super) struct AtomicF32(AtomicU32);
 
-impl Dial {
+impl AtomicF32 {
     pub(super) fn set(&self, value: f32) {
         self.0.store(value.to_bits(), Relaxed);
     }
@@ -25,13 +28,14 @@ impl Dial {
     }
 }
 
+/// What the game and the mixer's thread share about one voice.
 #[derive(Default)]
-pub(super) struct Knobs {
-    pub(super) gain: Dial,
+pub(super) struct VoiceControls {
+    pub(super) gain: AtomicF32,
     /// The seconds in which the gain changes by 1.
-    pub(super) fade: Dial,
-    /// It ends once it has faded out.
-    pub(super) stops: AtomicBool,
+    pub(super) fade: AtomicF32,
+    /// Asks the voice to fade out and end.
+    pub(super) is_stopping: AtomicBool,
     pub(super) has_ended: AtomicBool,
 }
 
@@ -39,13 +43,13 @@ pub(super) struct Voice {
     signal: Signal,
     /// The signal's frames a second.
     rate: f64,
-    /// Four frames, and how far it is from the second to the third.
+    /// The last four frames of the signal, and the playback position between the second and the third.
     window: [Frame; 4],
-    share: f64,
+    fraction: f64,
     /// The frames that have come since the signal ended.
     past_end: u8,
     gain: f32,
-    pub(super) knobs: Arc<Knobs>,
+    pub(super) controls: Arc<VoiceControls>,
     /// While this is set, it falls silent and keeps its place.
     pause: Option<Arc<AtomicBool>>,
 }
@@ -57,17 +61,17 @@ impl Voice {
         gain: f32,
         pause: Option<Arc<AtomicBool>>,
     ) -> Self {
-        let knobs = Arc::new(Knobs::default());
-        knobs.gain.set(gain);
+        let controls = Arc::new(VoiceControls::default());
+        controls.gain.set(gain);
         let is_paused = pause.as_ref().is_some_and(|pause| pause.load(Relaxed));
         Self {
             signal,
             rate,
             window: [Frame::ZERO; 4],
-            share: 3.0,
+            fraction: 3.0,
             past_end: 0,
             gain: if is_paused { 0.0 } else { gain },
-            knobs,
+            controls,
             pause,
         }
     }
@@ -75,44 +79,46 @@ impl Voice {
 
 impl Sound for Voice {
     fn process(&mut self, out: &mut [Frame], dt: f64, _: &Info) {
-        let stops = self.knobs.stops.load(Relaxed);
+        let is_stopping = self.controls.is_stopping.load(Relaxed);
         let is_paused = self.pause.as_ref().is_some_and(|pause| pause.load(Relaxed));
-        let goal = if stops || is_paused {
+        let target_gain = if is_stopping || is_paused {
             0.0
         } else {
-            self.knobs.gain.get()
+            self.controls.gain.get()
         };
-        let most = dt as f32 / self.knobs.fade.get().max(0.03);
+        let max_gain_step = dt as f32 / self.controls.fade.get().max(MIN_FADE_SECONDS);
         for frame in out {
             if is_paused && self.gain == 0.0 {
                 *frame = Frame::ZERO;
                 continue;
             }
-            while self.share >= 1.0 {
+            while self.fraction >= 1.0 {
                 let next = if self.past_end == 0 {
                     (self.signal)()
                 } else {
                     None
                 };
                 self.window.rotate_left(1);
-                (self.window[3], self.past_end) = (
-                    next.unwrap_or(Frame::ZERO),
-                    self.past_end.saturating_add(next.is_none().into()),
-                );
-                self.share -= 1.0;
+                self.window[3] = next.unwrap_or(Frame::ZERO);
+                if next.is_none() {
+                    self.past_end = self.past_end.saturating_add(1);
+                }
+                self.fraction -= 1.0;
             }
             let [a, b, c, d] = self.window;
-            self.gain += (goal - self.gain).clamp(-most, most);
-            *frame = interpolate_frame(a, b, c, d, self.share as f32) * self.gain;
-            self.share += self.rate * dt;
+            self.gain += (target_gain - self.gain).clamp(-max_gain_step, max_gain_step);
+            *frame = interpolate_frame(a, b, c, d, self.fraction as f32) * self.gain;
+            self.fraction += self.rate * dt;
         }
-        self.knobs
+        let is_drained = self.past_end > 3;
+        let has_faded_out = is_stopping && self.gain == 0.0;
+        self.controls
             .has_ended
-            .store(self.past_end > 3 || stops && self.gain == 0.0, Relaxed);
+            .store(is_drained || has_faded_out, Relaxed);
     }
 
     fn finished(&self) -> bool {
-        self.knobs.has_ended.load(Relaxed)
+        self.controls.has_ended.load(Relaxed)
     }
 }
 

@@ -1,5 +1,6 @@
-//! What a game is told: by devices, by the pointer, or by a recording.
+//! A game's input, which comes from devices, from the pointer or from a recording.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use cookhouse_formats::game::Control;
@@ -9,43 +10,53 @@ use glam::Vec2;
 use super::Game;
 use crate::GameError;
 use crate::files::read_text;
-use crate::input::{Command, HELD, Recorder, Replay, Turn};
+use crate::input::{Command, HELD_THRESHOLD, Recorder, Replay, StepInput};
 use crate::interface::MENU;
 
 impl Game {
-    /// Whether it has a menu, as one with a player or a rig does. The keys and the mouse are then its own.
+    /// Whether the game has a menu, as one with a player or a camera rig does. It then takes over the keys and the mouse.
     pub fn takes_input(&self) -> bool {
-        self.stage().interface.find(MENU).is_ok()
+        self.state().interface.find(MENU).is_ok()
     }
 
     /// Says where a key, a button or an axis stands, from -1 to 1, or how far a relative one has moved, with up and
     /// right positive.
     pub fn set_control(&mut self, control: Control, value: f32, settings: &mut PlayerSettings) {
-        let levels = |game: &Self| {
-            ["focus_x", "focus_y", "accept"]
-                .map(|name| game.devices.now(name))
-                .map(|own| (own / HELD).trunc().clamp(-1.0, 1.0))
-        };
-        let before = levels(self);
+        let before = self.menu_levels();
         self.devices
             .set(control, if value.is_finite() { value } else { 0.0 });
-        let now = levels(self);
+        let after = self.menu_levels();
         let is_replayed = self.steps_to_replay().is_some();
-        let [right, up, accepts] = [0, 1, 2].map(|own| {
-            if now[own] == before[own] || is_replayed {
+        // The menu acts only when an action crosses the threshold, and not while it is held.
+        let [right, up, accept] = [0, 1, 2].map(|index| {
+            if after[index] == before[index] || is_replayed {
                 0.0
             } else {
-                now[own]
+                after[index]
             }
         });
-        let interface = &mut self.stage_mut().interface;
+        let interface = &mut self.state_mut().interface;
         interface.refresh(None, settings);
-        let steered = [Vec2::X * right, Vec2::NEG_Y * up]
-            .into_iter()
-            .find(|way| *way != Vec2::ZERO)
-            .and_then(|way| interface.steer(way, settings));
-        let command = steered.or_else(|| (accepts != 0.0).then(|| interface.accept(settings))?);
+        let mut command = if right != 0.0 {
+            interface.move_focus(Vec2::X * right, settings)
+        } else if up != 0.0 {
+            interface.move_focus(Vec2::NEG_Y * up, settings)
+        } else {
+            None
+        };
+        if command.is_none() && accept != 0.0 {
+            command = interface.accept(settings);
+        }
         self.commands.extend(command);
+    }
+
+    /// The actions that work a menu, each rounded to -1, 0 or 1.
+    fn menu_levels(&self) -> [f32; 3] {
+        ["focus_x", "focus_y", "accept"].map(|action| {
+            (self.devices.current_value(action) / HELD_THRESHOLD)
+                .trunc()
+                .clamp(-1.0, 1.0)
+        })
     }
 
     /// Lets go of every control, as when the window loses the focus.
@@ -56,7 +67,7 @@ impl Game {
     /// Says at which pixel the pointer is, and whether its button is down.
     pub fn point(&mut self, pixel: Vec2, is_down: bool, settings: &mut PlayerSettings) {
         if self.steps_to_replay().is_none() {
-            let command = self.stage_mut().interface.point(pixel, is_down, settings);
+            let command = self.state_mut().interface.point(pixel, is_down, settings);
             self.commands.extend(command);
         }
     }
@@ -65,25 +76,26 @@ impl Game {
     /// from the middle of it.
     pub fn replay(&mut self, path: &Path) -> Result<(), GameError> {
         let parsed = Replay::parse(&read_text(path)?, &self.devices.actions, self.steps());
-        self.replay = Some(parsed.map_err(|why| GameError::in_file(path, why))?);
+        self.replay = Some(parsed.map_err(|error| GameError::in_file(path, error))?);
         Ok(())
     }
 
-    /// The steps that a recording has yet to give, while it has any.
+    /// The number of steps that are left in the recording being replayed, if there are any.
     pub fn steps_to_replay(&self) -> Option<u64> {
         self.replay
             .as_ref()
-            .map(Replay::left)
-            .filter(|&left| left > 0)
+            .map(Replay::remaining_steps)
+            .filter(|&remaining_steps| remaining_steps > 0)
     }
 
-    /// The seconds that must pass for it to give the last of those.
+    /// The seconds that must pass for the replay to reach its end.
     pub fn seconds_to_replay(&self, settings: &PlayerSettings) -> Option<f64> {
-        self.steps_to_replay()
-            .map(|steps| steps as f64 / f64::from(settings.physics.steps_per_second) - self.owed)
+        self.steps_to_replay().map(|steps| {
+            steps as f64 / f64::from(settings.physics.steps_per_second) - self.accumulator
+        })
     }
 
-    /// Starts to record what each step is told.
+    /// Starts to record each step's input.
     pub fn record(&mut self, settings: &PlayerSettings) {
         self.recorder = Some(Recorder::new(
             self.steps(),
@@ -96,33 +108,34 @@ impl Game {
         self.recorder.as_ref().map(Recorder::text)
     }
 
-    pub(super) fn next_turn(&mut self, settings: &PlayerSettings) -> Turn {
+    /// The input of the next step, from the replay if one is running, and else from the devices and the interface.
+    pub(super) fn next_input(&mut self, settings: &PlayerSettings) -> StepInput {
         let seconds = 1.0 / f64::from(settings.physics.steps_per_second);
-        let mut actions = self.devices.take(
-            &settings.input,
-            seconds as f32,
-            (self.owed / seconds - 1e-6).ceil().max(1.0) as f32,
-        );
-        let mut turn = match self.replay.as_mut().filter(|replay| replay.left() > 0) {
-            Some(replay) => replay.next(),
-            None => {
-                actions.retain(|name, value| self.stage().action(name) != *value);
-                let commands = std::mem::take(&mut self.commands);
-                let chosen = commands.iter().filter_map(|own| {
-                    if let Command::Set(key, value) = own {
-                        Some((key.clone(), value.clone()))
-                    } else {
-                        None
-                    }
-                });
-                self.prefer(chosen.collect());
-                Turn { actions, commands }
-            }
+        let steps_due = (self.accumulator / seconds - 1e-6).ceil().max(1.0);
+        let actions =
+            self.devices
+                .sample_actions(&settings.input, seconds as f32, steps_due as f32);
+        let mut input = match &mut self.replay {
+            Some(replay) if replay.remaining_steps() > 0 => replay.next(),
+            _ => self.live_input(actions),
         };
-        let own = std::mem::take(&mut self.own_commands)
-            .into_iter()
-            .filter(|own| !turn.commands.contains(own));
-        turn.commands.splice(..0, own.collect::<Vec<_>>());
-        turn
+        let mut internal = std::mem::take(&mut self.internal_commands);
+        internal.retain(|command| !input.commands.contains(command));
+        input.commands.splice(..0, internal);
+        input
+    }
+
+    /// Collects the actions that have changed and the interface's commands. Settings that those change become preferences.
+    fn live_input(&mut self, mut actions: BTreeMap<String, f32>) -> StepInput {
+        actions.retain(|name, value| self.state().action(name) != *value);
+        let commands = std::mem::take(&mut self.commands);
+        let mut chosen = Vec::new();
+        for command in &commands {
+            if let Command::Set(key, value) = command {
+                chosen.push((key.clone(), value.clone()));
+            }
+        }
+        self.prefer(chosen);
+        StepInput { actions, commands }
     }
 }

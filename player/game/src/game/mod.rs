@@ -1,39 +1,43 @@
-//! A game in play: the fixed-step loop, and all that goes into it and comes out.
+//! A running game: its state, and what a program can ask of it.
 
 mod controls;
-mod keeping;
+mod preferences;
+mod presentation;
+mod save_load;
 mod settings_file;
 mod slots;
+mod step;
 
 use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use cookhouse_formats::game::{Preferences, Sound, default_actions};
 use cookhouse_formats::pack::{Artefact, Pack};
 use cookhouse_formats::scene::{Body, Scene};
-use cookhouse_formats::settings::{PlayerSettings, Settings};
-use cookhouse_world::{NodeId, Viewpoint, WeatherEvent, World};
+use cookhouse_world::{NodeId, WeatherEvent, World};
 use glam::DAffine3;
 
-use self::keeping::Checkpoint;
+use self::save_load::Checkpoint;
 use self::slots::SlotBudget;
-use crate::audio::{Mixer, Output};
-use crate::input::{Command, Devices, Recorder, Replay, Turn};
-use crate::interface::{Area, MENU};
-use crate::physics::LONGEST_ADVANCE;
+use crate::audio::Mixer;
+use crate::game_state::{Event, GameState};
+use crate::input::{Command, Devices, Recorder, Replay};
+use crate::interface::Area;
 use crate::saves::Sections;
-use crate::scripts::{Lent, Scripts};
-use crate::stage::{Event, Request, Stage};
+use crate::scripts::Scripts;
 use crate::{GameError, Physics, UserFolders};
 
 /// The slot that the buttons `save` and `load` use.
-const QUICK: &str = "quick";
+const QUICK_SLOT: &str = "quick";
+
+/// Why `Game::state` can be unwrapped anywhere but in `run_scripts`.
+const STATE_IS_PRESENT: &str = "scripts have given it back";
 
 /// What the last [`Game::advance`] has brought.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Report {
-    /// In the order that scripts are told of them.
+    /// The events, in the order in which scripts receive them.
     pub events: Vec<Event>,
     /// The lightning and thunder of all its steps.
     pub weather: Vec<WeatherEvent>,
@@ -45,25 +49,26 @@ pub struct Report {
 
 /// A scene's entities, input, cameras, sound, interface, saved games and scripts.
 pub struct Game {
-    /// Absent only while scripts have it.
-    stage: Option<Box<Stage>>,
-    /// Stands in for the world while scripts have that.
-    spare: Option<Box<World>>,
+    /// This is `None` only while the scripts' host owns it.
+    state: Option<Box<GameState>>,
+    /// An empty world, which is swapped for the caller's while the scripts' host owns that.
+    placeholder_world: Option<Box<World>>,
     scripts: Scripts,
     sounds: Vec<(Sound, Artefact)>,
     mixer: Option<Mixer>,
     devices: Devices,
-    /// What the interface has asked for since the last step, and what the game asks of itself.
+    /// The interface's commands since the last step.
     commands: Vec<Command>,
-    own_commands: Vec<Command>,
+    /// Commands that the game issues itself, such as closing the menu after a load.
+    internal_commands: Vec<Command>,
     replay: Option<Replay>,
     recorder: Option<Recorder>,
-    /// The seconds by which the clock is ahead of the last step: 0, or less than that by under a step.
-    owed: f64,
+    /// The seconds by which the clock is ahead of the last step. Between calls it is 0, or negative by less than a step.
+    accumulator: f64,
     step_seconds: f64,
     checkpoint: Option<Checkpoint>,
     /// Sections of the loaded game that nothing here reads. They are saved again as they are.
-    orphans: Sections,
+    unknown_sections: Sections,
     folders: Option<UserFolders>,
     /// Absent if the user's file cannot be read, so that it is not written over.
     preferences: Option<Preferences>,
@@ -76,7 +81,7 @@ pub struct Game {
 }
 
 impl Game {
-    /// For a world that has just been made from `pack`.
+    /// Creates the game of a world that has just been made from `pack`.
     pub fn new(pack: &Pack, world: &mut World) -> Result<Self, GameError> {
         let rules = pack
             .manifest()
@@ -87,27 +92,31 @@ impl Game {
             .unwrap_or_default();
         let mut actions = default_actions();
         actions.extend(rules.actions);
-        let mut stage = Box::new(Stage::new(pack, world, actions.keys().cloned().collect())?);
-        stage.cameras.step(world, &stage.physics, 0.0);
-        for rig in stage.cameras.rigs.values_mut() {
+        let mut state = Box::new(GameState::new(
+            pack,
+            world,
+            actions.keys().cloned().collect(),
+        )?);
+        state.cameras.step(world, &state.physics, 0.0);
+        for rig in state.cameras.rigs.values_mut() {
             rig.state.pivot = None;
         }
-        stage.clear_view(world);
+        state.hide_first_person_model(world);
         Ok(Self {
-            stage: Some(stage),
-            spare: Some(World::new(Scene::default(), Vec::new()).into()),
+            state: Some(state),
+            placeholder_world: Some(World::new(Scene::default(), Vec::new()).into()),
             scripts: Scripts::new(&rules.scripts),
             sounds: pack.sounds()?,
             mixer: None,
             devices: Devices::new(actions),
             commands: Vec::new(),
-            own_commands: Vec::new(),
+            internal_commands: Vec::new(),
             replay: None,
             recorder: None,
-            owed: 0.0,
+            accumulator: 0.0,
             step_seconds: 1.0,
             checkpoint: None,
-            orphans: Sections::new(),
+            unknown_sections: Sections::new(),
             folders: None,
             preferences: None,
             slots: BTreeMap::new(),
@@ -118,88 +127,83 @@ impl Game {
         })
     }
 
-    /// Takes the place of the game of an earlier cook of the same scene. The player and the cameras stay where they
-    /// are, and so do the user's bindings and the sound's way out. All else starts again.
+    /// Takes the place of the game of an earlier cook of the same scene. The player's position, the cameras' angles, the
+    /// user's bindings and the audio output carry over. Everything else starts again.
     pub fn take_over(
         &mut self,
         mut old: Self,
         old_world: &World,
         world: &mut World,
     ) -> Result<(), GameError> {
-        if let Some((before, now)) = old.stage().player().zip(self.stage().player()) {
-            let turn = Body::split(&old_world.to_world(before)).0;
-            let place = old_world.to_world(before).translation;
-            let stretch = DAffine3::from_mat3(Body::split(&world.to_world(now)).1);
-            self.stage_mut().teleport(
-                now,
-                DAffine3::from_rotation_translation(turn, place) * stretch,
-                world,
-            )?;
+        if let (Some(old_player), Some(player)) = (old.state().player(), self.state().player()) {
+            let old_to_world = old_world.to_world(old_player);
+            let (rotation, _) = Body::split(&old_to_world);
+            let (_, scale_shear) = Body::split(&world.to_world(player));
+            let to_world = DAffine3::from_rotation_translation(rotation, old_to_world.translation)
+                * DAffine3::from_mat3(scale_shear);
+            self.state_mut().teleport(player, to_world, world)?;
         }
-        let stage = self.stage_mut();
-        for (&node, rig) in &mut stage.cameras.rigs {
-            let before = old
-                .stage()
-                .names
-                .get(stage.names.of(node))
-                .and_then(|own| old.stage().cameras.rigs.get(&own));
-            if let Some(before) = before {
-                (rig.state.yaw, rig.state.pitch) = (before.state.yaw, before.state.pitch)
+        let state = self.state_mut();
+        for (&node, rig) in &mut state.cameras.rigs {
+            if let Some(old_node) = old.state().names.get(state.names.of(node))
+                && let Some(old_rig) = old.state().cameras.rigs.get(&old_node)
+            {
+                rig.state.yaw = old_rig.state.yaw;
+                rig.state.pitch = old_rig.state.pitch;
             }
         }
-        let known = old
-            .preferences
-            .iter()
-            .flat_map(|own| own.actions.clone())
-            .filter(|(name, _)| self.devices.actions.contains_key(name));
-        self.devices.actions.extend(known.collect::<Vec<_>>());
+        if let Some(preferences) = &old.preferences {
+            for (name, bindings) in &preferences.actions {
+                if let Some(known) = self.devices.actions.get_mut(name) {
+                    known.clone_from(bindings);
+                }
+            }
+        }
         self.folders = old.folders.take();
         self.preferences = old.preferences.take();
         self.slots = std::mem::take(&mut old.slots);
-        old.mixer
-            .take()
-            .map(|mixer| mixer.output())
-            .map_or(Ok(()), |output| self.listen(output))
+        if let Some(output) = old.mixer.take().map(|mixer| mixer.output()) {
+            self.listen(output)?;
+        }
+        Ok(())
     }
 
-    fn stage(&self) -> &Stage {
-        self.stage.as_deref().expect("scripts have given it back")
+    fn state(&self) -> &GameState {
+        self.state.as_deref().expect(STATE_IS_PRESENT)
     }
 
-    fn stage_mut(&mut self) -> &mut Stage {
-        self.stage
-            .as_deref_mut()
-            .expect("scripts have given it back")
+    fn state_mut(&mut self) -> &mut GameState {
+        self.state.as_deref_mut().expect(STATE_IS_PRESENT)
     }
 
-    /// Its simulation.
+    /// The game's physics simulation.
     pub fn physics(&self) -> &Physics {
-        &self.stage().physics
+        &self.state().physics
     }
 
     /// Steps the physics on so many threads, from the game's start or within ten seconds. No result depends on it.
     pub fn set_threads(&mut self, threads: u32) {
-        self.stage_mut().physics.set_threads(threads);
+        self.state_mut().physics.set_threads(threads);
     }
 
     /// The node of the entity that scripts know by this name, while it is in the game.
     pub fn entity(&self, name: &str) -> Option<NodeId> {
-        self.stage().names.get(name).filter(|node| {
-            self.stage()
+        self.state().names.get(name).filter(|node| {
+            self.state()
                 .entities
                 .get(node)
-                .is_none_or(|own| !own.is_absent)
+                .is_none_or(|entity| !entity.is_absent)
         })
     }
 
     /// The steps that it has taken.
     pub fn steps(&self) -> u64 {
-        self.stage().progress.steps
+        self.state().progress.steps
     }
 
-    /// Whether an element that pauses it shows.
+    /// Whether the interface shows an element that pauses the game.
     pub fn is_paused(&self) -> bool {
-        self.stage().interface.modal().is_some()
+        self.state().interface.modal().is_some()
     }
 
     /// Whether a button or a script has asked to quit.
@@ -214,257 +218,28 @@ impl Game {
 
     /// What has gone wrong since the last call without ending the game, such as a script's error with its line.
     pub fn take_faults(&mut self) -> Vec<String> {
-        let files = self
-            .stage_mut()
-            .physics
-            .take_faults()
-            .into_iter()
-            .chain(self.mixer.iter_mut().flat_map(Mixer::take_faults));
-        files
-            .map(|fault| fault.to_string())
-            .chain(self.scripts.faults.drain(..))
-            .chain(self.faults.drain(..))
-            .collect()
+        let mut file_faults = self.state_mut().physics.take_faults();
+        if let Some(mixer) = &mut self.mixer {
+            file_faults.extend(mixer.take_faults());
+        }
+        let mut faults: Vec<String> = file_faults.iter().map(ToString::to_string).collect();
+        faults.append(&mut self.scripts.faults);
+        faults.append(&mut self.faults);
+        faults
     }
 
     /// An element's place in pixels and its text, if it shows, as of the last [`Self::draw`].
     pub fn element(&self, name: &str) -> Option<(Area, Option<&str>)> {
-        let interface = &self.stage().interface;
+        let interface = &self.state().interface;
         interface
             .find(name)
             .ok()
-            .filter(|&index| interface.shows(index))
+            .filter(|&index| interface.is_visible(index))
             .map(|index| (interface.area(index), interface.text(index)))
     }
 
     /// The text of the control that has the focus.
     pub fn focus(&self) -> Option<&str> {
-        self.stage().interface.focused()
-    }
-
-    /// Lets time pass. It takes each fixed step that begins within that, and leaves the world showing the moment
-    /// between the last two. A quarter of a second is the most that one call catches up on.
-    pub fn advance(
-        &mut self,
-        seconds: f64,
-        world: &mut World,
-        settings: &mut PlayerSettings,
-    ) -> Result<(), GameError> {
-        self.report = Report::default();
-        self.owed += seconds.clamp(0.0, LONGEST_ADVANCE);
-        // Sums of frame times pass the step that they make up by a rounding error.
-        while self.owed > 1e-9 && !self.has_quit {
-            let is_replayed = self.steps_to_replay().is_some();
-            let turn = self.next_turn(settings);
-            for recorder in self.recorder.iter_mut() {
-                recorder.note(&turn);
-            }
-            self.step(turn, world, settings)?;
-            self.owed -= self.step_seconds;
-            self.serve(is_replayed, world, settings);
-        }
-        world.show_between(
-            self.share(),
-            if self.is_paused() {
-                0.0
-            } else {
-                self.step_seconds
-            },
-        );
-        Ok(())
-    }
-
-    /// How far the clock is through the last step.
-    fn share(&self) -> f64 {
-        (1.0 + self.owed / self.step_seconds).clamp(0.0, 1.0)
-    }
-
-    fn step(
-        &mut self,
-        turn: Turn,
-        world: &mut World,
-        settings: &mut PlayerSettings,
-    ) -> Result<(), GameError> {
-        world.begin_step();
-        self.stage_mut().physics.follow_static_nodes(world)?;
-        self.keep_trail(&turn, world, settings)?;
-        let was_paused = self.is_paused();
-        let stage = self
-            .stage
-            .as_deref_mut()
-            .expect("scripts have given it back");
-        let progress = &mut stage.progress;
-        progress.actions[1] = progress.actions[0].clone();
-        progress.actions[0].extend(turn.actions);
-        progress.actions[0].retain(|_, value| *value != 0.0);
-        (progress.steps, progress.has_begun) = (
-            progress.steps + 1,
-            progress.has_begun || !progress.actions[0].is_empty(),
-        );
-        let menu = stage.interface.find(MENU).ok();
-        if let Some(menu) = menu.filter(|_| stage.pressed("menu")) {
-            stage.interface.show(menu, !stage.interface.shows(menu));
-        }
-        for command in turn.commands {
-            match command {
-                Command::Set(key, value) => _ = settings.set(&key, &value),
-                Command::Press(name) => {
-                    match name.as_str() {
-                        "resume" => menu
-                            .into_iter()
-                            .for_each(|menu| stage.interface.show(menu, false)),
-                        "save" => stage.requests.push(Request::Save(QUICK.into())),
-                        "load" => stage.requests.push(Request::Load(QUICK.into())),
-                        "quit" => stage.requests.push(Request::Quit),
-                        _ => {}
-                    }
-                    self.report.events.push(Event::Press { name: name.clone() });
-                    stage.progress.events.push(Event::Press { name });
-                }
-            }
-        }
-
-        // The step that ends a pause is still one, so the key that ends it does nothing else.
-        self.step_seconds = 1.0 / f64::from(settings.physics.steps_per_second);
-        let Some(seconds) =
-            (!was_paused && stage.interface.modal().is_none()).then_some(self.step_seconds)
-        else {
-            stage.cameras.hold();
-            self.run_scripts(None, world, settings);
-            return Ok(());
-        };
-        let told = stage.progress.events.len();
-        stage.pass_time(seconds, world, settings);
-        stage.physics.follow_static_nodes(world)?;
-        self.report
-            .events
-            .extend_from_slice(&stage.progress.events[told..]);
-        self.report.weather.extend(world.climate.events());
-        stage.steer(world, seconds);
-        // Scripts' rays meet the ground that is there, and what they move has its own by the time that it falls.
-        self.stream(world, settings)?;
-        if self.run_scripts(Some(seconds), world, settings) {
-            self.stream(world, settings)?;
-        }
-        let stage = self
-            .stage
-            .as_deref_mut()
-            .expect("scripts have given it back");
-        stage.simulate(seconds, world, settings)?;
-        self.report.events.extend_from_slice(&stage.progress.events);
-        stage.cameras.step(world, &stage.physics, seconds);
-        stage.clear_view(world);
-        Ok(())
-    }
-
-    fn stream(&mut self, world: &World, settings: &PlayerSettings) -> Result<(), GameError> {
-        let began = Instant::now();
-        self.stage_mut().stream(world, settings)?;
-        self.report.streaming += began.elapsed();
-        Ok(())
-    }
-
-    /// Returns whether there are any.
-    fn run_scripts(
-        &mut self,
-        seconds: Option<f64>,
-        world: &mut World,
-        settings: &mut PlayerSettings,
-    ) -> bool {
-        let events = std::mem::take(&mut self.stage_mut().progress.events);
-        if self.scripts.is_empty() {
-            return false;
-        }
-        let (stage, mut lent) = self
-            .stage
-            .take()
-            .zip(self.spare.take())
-            .expect("scripts have given them back");
-        std::mem::swap(world, &mut lent);
-        let mut lent = self
-            .scripts
-            .run(Lent::new(stage, lent, settings.clone()), &events, seconds);
-        std::mem::swap(world, &mut lent.world);
-        self.stage = Some(lent.stage);
-        self.spare = Some(lent.world);
-        *settings = lent.settings;
-        true
-    }
-
-    /// What is seen, unless the scene's cameras are left to the player.
-    pub fn view(&self, world: &World) -> Option<Viewpoint> {
-        self.stage().cameras.view(world, self.share())
-    }
-
-    /// Gives the world the quads of the labels and the interface, for a picture of `size` from `view`.
-    pub fn draw(
-        &mut self,
-        size: [u32; 2],
-        view: &Viewpoint,
-        world: &mut World,
-        settings: &mut PlayerSettings,
-    ) {
-        let stage = self.stage_mut();
-        let mut quads = Vec::new();
-        let shown = stage
-            .entities
-            .iter()
-            .filter(|(node, _)| !world.is_hidden(**node));
-        let mut labels: Vec<_> = shown
-            .filter_map(|(&node, entity)| Some((entity.label.as_ref()?, world.to_world(node))))
-            .collect();
-        labels.sort_by(|a, b| {
-            b.1.translation
-                .distance(view.position)
-                .total_cmp(&a.1.translation.distance(view.position))
-        });
-        for (label, to_world) in labels.iter() {
-            stage
-                .interface
-                .draw_label(label, to_world, view, &mut quads)
-        }
-        stage.interface.refresh(Some(size), settings);
-        stage.interface.draw(&mut quads);
-        world.quads = quads;
-    }
-
-    /// Starts the mixer. Until then the game is silent.
-    pub fn listen(&mut self, output: Output) -> Result<(), GameError> {
-        self.mixer = Some(Mixer::open(
-            output,
-            self.stage().sound_names.clone(),
-            self.sounds.clone(),
-        )?);
-        Ok(())
-    }
-
-    /// Plays what is heard from `ear`, after `seconds` have passed. Call it after each [`Self::advance`].
-    pub fn hear(
-        &mut self,
-        seconds: f64,
-        ear: &Viewpoint,
-        world: &World,
-        settings: &PlayerSettings,
-    ) {
-        let stage = self
-            .stage
-            .as_deref_mut()
-            .expect("scripts have given it back");
-        match &mut self.mixer {
-            Some(mixer) => mixer.hear(
-                stage.soundscape(world, settings, ear),
-                ear,
-                &settings.audio,
-                seconds.clamp(0.0, LONGEST_ADVANCE),
-            ),
-            None => stage.cues.clear(),
-        }
-    }
-
-    /// What has been mixed offline since the last call: left and right in turn, at [`OFFLINE_RATE`](crate::OFFLINE_RATE).
-    pub fn take_samples(&mut self) -> Vec<f32> {
-        self.mixer
-            .as_mut()
-            .map_or(Vec::new(), |mixer| std::mem::take(&mut mixer.samples))
+        self.state().interface.focused()
     }
 }

@@ -5,10 +5,10 @@ use cookhouse_formats::game::Preferences;
 /// The text of a file that holds `wanted`. It is `old` with only the changed settings' lines touched, unless those
 /// are written in some other way than one to a line.
 pub(super) fn updated(old: &str, wanted: &Preferences) -> String {
-    let Some(before) = Preferences::parse(old)
-        .ok()
-        .filter(|_| !old.trim().is_empty())
-    else {
+    if old.trim().is_empty() {
+        return wanted.text();
+    }
+    let Ok(before) = Preferences::parse(old) else {
         return wanted.text();
     };
     let mut lines: Vec<String> = old.lines().map(String::from).collect();
@@ -26,6 +26,7 @@ pub(super) fn updated(old: &str, wanted: &Preferences) -> String {
     }
 }
 
+/// Replaces the value on a setting's line, keeping its comment, or else adds a line for it.
 fn set(lines: &mut Vec<String>, key: &str, value: &str) {
     // A JSON string is a TOML string too.
     let value = serde_json::Value::from(value);

@@ -1,4 +1,4 @@
-//! Bounds on what a game asks of its saved games. They count real steps, which loading does not take back.
+//! Rate limits on scripts' saves and loads. They count the steps really taken, which loading does not rewind.
 
 use std::collections::BTreeMap;
 
@@ -14,7 +14,7 @@ const STEPS_PER_LOAD: u64 = 60;
 pub(super) struct SlotBudget {
     /// The size of each slot that this run has saved to.
     slots: BTreeMap<String, usize>,
-    /// The steps until scripts have all their loads again.
+    /// The number of steps until scripts can load at the full burst rate again.
     load_debt: u64,
     /// Whether the last load was refused too.
     is_refusing: bool,
@@ -23,7 +23,7 @@ pub(super) struct SlotBudget {
 /// What becomes of a script's `load`.
 pub(super) enum Admission {
     Granted,
-    /// With the fault, unless it has just been reported.
+    /// Holds the fault to report, unless the last refusal has already reported it.
     Refused(Option<String>),
 }
 

@@ -16,7 +16,7 @@ const MOUSE_SPEED: f32 = 1100.0;
 const WHEEL_SPEED: f32 = 8.0;
 
 /// An action is held from this value on.
-pub(crate) const HELD: f32 = 0.5;
+pub(crate) const HELD_THRESHOLD: f32 = 0.5;
 
 /// What the interface asks of the game.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,10 +27,10 @@ pub(crate) enum Command {
     Set(String, String),
 }
 
-/// All that one step is told from outside.
+/// Everything that one step receives from outside the game.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Turn {
+pub(crate) struct StepInput {
     /// The actions whose values have changed.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) actions: BTreeMap<String, f32>,
@@ -38,13 +38,13 @@ pub(crate) struct Turn {
     pub(crate) commands: Vec<Command>,
 }
 
-/// Where every control stands.
+/// The state of every key, button and axis, and their bindings to actions.
 pub(crate) struct Devices {
     pub(crate) actions: Actions,
     held: BTreeMap<Control, f32>,
-    /// Those that have been pressed since the last step, so that a tap between two steps is seen by one.
+    /// The controls that have been pressed since the last step, so that a tap between two steps is not lost.
     tapped: BTreeMap<Control, f32>,
-    /// How far the relative ones have moved that no step has seen yet.
+    /// The movement of the relative controls that no step has used yet.
     moved: BTreeMap<Control, f32>,
 }
 
@@ -61,12 +61,10 @@ impl Devices {
     pub(crate) fn set(&mut self, control: Control, value: f32) {
         if control.is_relative() {
             *self.moved.entry(control).or_default() += value;
-        } else if self
-            .held
-            .insert(control, value)
-            .is_none_or(|before| before == 0.0)
-            && value.abs() == 1.0
-        {
+            return;
+        }
+        let before = self.held.insert(control, value).unwrap_or(0.0);
+        if before == 0.0 && value.abs() == 1.0 {
             self.tapped.insert(control, value);
         }
     }
@@ -75,6 +73,7 @@ impl Devices {
         self.held.clear();
     }
 
+    /// Adds up `value` over the controls that are bound to an action, each times its binding's factor.
     fn sum(&self, action: &str, value: impl Fn(Control) -> f32) -> f32 {
         self.actions
             .get(action)
@@ -85,7 +84,7 @@ impl Devices {
     }
 
     /// An action as the controls stand at this moment, without the mouse's movement.
-    pub(crate) fn now(&self, action: &str) -> f32 {
+    pub(crate) fn current_value(&self, action: &str) -> f32 {
         self.sum(action, |control| {
             self.held.get(&control).copied().unwrap_or(0.0)
         })
@@ -94,7 +93,7 @@ impl Devices {
 
     /// Every action for a step of `seconds`, which is one of `steps` that share the mouse's movement. A key pair and
     /// a stick are both from -1 to 1; the mouse adds its speed, which has no limit.
-    pub(crate) fn take(
+    pub(crate) fn sample_actions(
         &mut self,
         settings: &InputSettings,
         seconds: f32,
@@ -120,23 +119,20 @@ impl Devices {
                 .get(&control)
                 .map_or(0.0, |moved| moved / steps / seconds / full)
         };
-        let value = |name: &String| {
-            let value =
+        let mut values = BTreeMap::new();
+        for name in self.actions.keys() {
+            let mut value =
                 (self.sum(name, level).clamp(-1.0, 1.0) + self.sum(name, speed)).clamp(-1e6, 1e6);
-            (
-                name.clone(),
-                if name == "look_y" && settings.invert_y {
-                    -value
-                } else {
-                    value
-                } + 0.0,
-            )
-        };
-        let all = self.actions.keys().map(value).collect();
+            if name == "look_y" && settings.invert_y {
+                value = -value;
+            }
+            // Adding 0 turns -0 into 0, which recordings would otherwise write as `-0`.
+            values.insert(name.clone(), value + 0.0);
+        }
         self.tapped.clear();
         for moved in self.moved.values_mut() {
             *moved *= 1.0 - 1.0 / steps;
         }
-        all
+        values
     }
 }

@@ -1,4 +1,4 @@
-//! Pads, which may be plugged in and out at any time. All act as one.
+//! Gamepads, which may be plugged in and out at any time. They all act as one.
 
 use cookhouse_formats::game::Control;
 use gilrs::{Axis, Button, EventType, Gilrs, GilrsBuilder};
@@ -36,49 +36,54 @@ pub struct Pads(Gilrs);
 
 /// What an event does to the controls. A pad that is pulled out lets go of them all.
 fn changes(event: EventType) -> Vec<(Control, f32)> {
-    let names: Vec<(&str, f32)> = match event {
-        EventType::ButtonChanged(button, value, _) => BUTTONS
-            .iter()
-            .filter(|own| own.0 == button)
-            .map(|own| (own.1, value))
-            .collect(),
-        EventType::AxisChanged(axis, value, _) => AXES
-            .iter()
-            .filter(|own| own.0 == axis)
-            .map(|own| (own.1, value))
-            .collect(),
-        EventType::Disconnected => BUTTONS
-            .map(|own| own.1)
-            .into_iter()
-            .chain(AXES.map(|own| own.1))
-            .map(|name| (name, 0.0))
-            .collect(),
-        _ => Vec::new(),
+    let mut changes = Vec::new();
+    let mut set = |name: &str, value: f32| {
+        changes.push((Control::named(name).expect("each is a control"), value))
     };
-    names
-        .into_iter()
-        .map(|(name, value)| (Control::named(name).expect("each is a control"), value))
-        .collect()
+    match event {
+        EventType::ButtonChanged(button, value, _) => {
+            if let Some((_, name)) = BUTTONS.iter().find(|(known, _)| *known == button) {
+                set(name, value);
+            }
+        }
+        EventType::AxisChanged(axis, value, _) => {
+            if let Some((_, name)) = AXES.iter().find(|(known, _)| *known == axis) {
+                set(name, value);
+            }
+        }
+        EventType::Disconnected => {
+            for (_, name) in BUTTONS {
+                set(name, 0.0);
+            }
+            for (_, name) in AXES {
+                set(name, 0.0);
+            }
+        }
+        _ => {}
+    }
+    changes
+}
+
+/// Whether a line of `gamecontrollerdb.txt` is blank, a comment, or a GUID with a name and a mapping.
+fn is_valid_mapping_line(line: &str) -> bool {
+    if line.is_empty() || line.starts_with('#') {
+        return true;
+    }
+    let fields: Vec<&str> = line.split(',').collect();
+    fields.len() > 2 && (fields[0].len() == 32 || fields[0] == "xinput")
 }
 
 impl Pads {
     /// `mappings` is a file in the form of SDL's `gamecontrollerdb.txt`, or empty for the built-in ones alone.
     pub fn open(mappings: &str) -> Result<Self, GameError> {
-        let read = (!mappings.is_empty())
-            .then(|| crate::files::read_text(mappings.as_ref()))
-            .transpose()?
-            .unwrap_or_default();
-        let is_mapping = |line: &str| {
-            line.split(',').count() > 2
-                && line
-                    .split(',')
-                    .next()
-                    .is_some_and(|id| id.len() == 32 || id == "xinput")
+        let text = if mappings.is_empty() {
+            String::new()
+        } else {
+            crate::files::read_text(mappings.as_ref())?
         };
-        if let Some(line) = read
+        if let Some(line) = text
             .lines()
-            .map(str::trim)
-            .position(|line| !line.is_empty() && !line.starts_with('#') && !is_mapping(line))
+            .position(|line| !is_valid_mapping_line(line.trim()))
         {
             return Err(GameError::in_file(
                 mappings.as_ref(),
@@ -88,7 +93,7 @@ impl Pads {
                 ),
             ));
         }
-        let built = GilrsBuilder::new().add_mappings(&read).build();
+        let built = GilrsBuilder::new().add_mappings(&text).build();
         built
             .map(Self)
             .map_err(|cause| GameError::Device(format!("pads cannot be read: {cause}")))
@@ -97,7 +102,7 @@ impl Pads {
     /// What has changed since the last call, in order.
     pub fn poll(&mut self) -> Vec<(Control, f32)> {
         std::iter::from_fn(|| self.0.next_event())
-            .flat_map(|own| changes(own.event))
+            .flat_map(|event| changes(event.event))
             .collect()
     }
 }
@@ -109,6 +114,6 @@ mod tests {
     #[test]
     fn a_pad_that_is_pulled_out_lets_go_of_every_control() {
         let released = changes(EventType::Disconnected);
-        assert!(released.len() == 20 && released.iter().all(|own| own.1 == 0.0));
+        assert!(released.len() == 20 && released.iter().all(|&(_, value)| value == 0.0));
     }
 }

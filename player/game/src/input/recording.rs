@@ -1,4 +1,5 @@
-//! Recorded input: a text with a line for each change, by the step that it falls in. `docs/input.md` has the form.
+//! Recorded input: a text with a line for each change, by the step that it falls in. `docs/reference/formats/saves.md`
+//! describes the format.
 
 use std::collections::VecDeque;
 use std::fmt::Write;
@@ -6,9 +7,9 @@ use std::fmt::Write;
 use cookhouse_formats::game::{Actions, unknown};
 use cookhouse_formats::settings::{PlayerSettings, Settings};
 
-use super::{Command, Turn};
+use super::{Command, StepInput};
 
-const HEAD: &str = "cookhouse input";
+const HEADER: &str = "cookhouse input";
 const VERSION: u32 = 1;
 
 pub(crate) struct Recorder {
@@ -17,29 +18,31 @@ pub(crate) struct Recorder {
 }
 
 impl Recorder {
-    /// `step` is the game's next.
+    /// `step` is the number of the game's next step.
     pub(crate) fn new(step: u64, steps_per_second: u32) -> Self {
         Self {
             text: format!(
-                "{HEAD} {VERSION}\n{step} !set physics.steps_per_second {steps_per_second}\n"
+                "{HEADER} {VERSION}\n{step} !set physics.steps_per_second {steps_per_second}\n"
             ),
             step,
         }
     }
 
-    pub(crate) fn note(&mut self, Turn { actions, commands }: &Turn) {
-        let commands = commands.iter().map(|command| match command {
-            Command::Press(name) => format!("!press {name}"),
-            Command::Set(key, value) => format!("!set {key} {value}"),
-        });
-        for line in actions
-            .iter()
-            .map(|(name, value)| format!("{name} {value}"))
-            .chain(commands)
-        {
-            writeln!(self.text, "{} {line}", self.step).expect("a string takes any text");
+    pub(crate) fn record_step(&mut self, input: &StepInput) {
+        for (name, value) in &input.actions {
+            self.write_line(format_args!("{name} {value}"));
+        }
+        for command in &input.commands {
+            match command {
+                Command::Press(name) => self.write_line(format_args!("!press {name}")),
+                Command::Set(key, value) => self.write_line(format_args!("!set {key} {value}")),
+            }
         }
         self.step += 1;
+    }
+
+    fn write_line(&mut self, line: std::fmt::Arguments) {
+        writeln!(self.text, "{} {line}", self.step).expect("a string takes any text");
     }
 
     pub(crate) fn text(&self) -> String {
@@ -48,36 +51,31 @@ impl Recorder {
 }
 
 pub(crate) struct Replay {
-    turns: VecDeque<(u64, Turn)>,
+    inputs: VecDeque<(u64, StepInput)>,
     step: u64,
     end: u64,
 }
 
-/// A comment starts with a word.
+/// Trims a line and removes its comment. A `#` starts a comment only at the start of a word.
 fn without_comment(line: &str) -> &str {
-    let starts_word = |&at: &usize| {
-        line[..at]
-            .chars()
-            .next_back()
-            .is_none_or(char::is_whitespace)
-    };
-    line[..line
-        .match_indices('#')
-        .map(|own| own.0)
-        .find(starts_word)
-        .unwrap_or(line.len())]
-        .trim()
+    for (index, _) in line.match_indices('#') {
+        let before = &line[..index];
+        if before.is_empty() || before.ends_with(char::is_whitespace) {
+            return before.trim();
+        }
+    }
+    line.trim()
 }
 
 impl Replay {
-    /// `step` is the game's next. What comes before it has happened already.
+    /// `step` is the number of the game's next step. Earlier lines are skipped, as they have happened already.
     pub(crate) fn parse(text: &str, actions: &Actions, step: u64) -> Result<Self, String> {
         let lines = (1..).zip(text.lines().map(without_comment));
         let mut lines = lines.filter(|(_, line)| !line.is_empty());
-        match lines
+        let version = lines
             .next()
-            .and_then(|(_, line)| line.strip_prefix(HEAD)?.trim().parse().ok())
-        {
+            .and_then(|(_, line)| line.strip_prefix(HEADER)?.trim().parse().ok());
+        match version {
             Some(VERSION) => {}
             Some(version) => {
                 return Err(format!(
@@ -86,28 +84,26 @@ impl Replay {
             }
             None => {
                 return Err(format!(
-                    "it is no recording: the first line is not `{HEAD} {VERSION}`"
+                    "it is no recording: the first line is not `{HEADER} {VERSION}`"
                 ));
             }
         }
         let mut replay = Self {
-            turns: VecDeque::new(),
+            inputs: VecDeque::new(),
             step,
             end: 0,
         };
         let mut has_ended = false;
         for (number, line) in lines {
-            if std::mem::replace(
-                &mut has_ended,
-                line.split_whitespace().nth(1) == Some("!end"),
-            ) {
+            if has_ended {
                 return Err(format!("line {number}: it comes after `!end`"));
             }
+            has_ended = line.split_whitespace().nth(1) == Some("!end");
             replay
                 .add(line, actions)
-                .map_err(|why| format!("line {number}: {why}"))?;
+                .map_err(|error| format!("line {number}: {error}"))?;
         }
-        replay.turns.retain(|&(own, _)| own >= step);
+        replay.inputs.retain(|&(number, _)| number >= step);
         Ok(replay)
     }
 
@@ -118,26 +114,27 @@ impl Replay {
             .ok()
             .filter(|&step| step < 1 << 40)
             .ok_or("it does not start with the number of a step")?;
-        match self.turns.back() {
+        match self.inputs.back() {
             Some(&(last, _)) if last > step => return Err("the steps run backwards".into()),
             Some(&(last, _)) if last == step => {}
-            _ => self.turns.push_back((step, Turn::default())),
+            _ => self.inputs.push_back((step, StepInput::default())),
         }
-        let (_, turn) = self.turns.back_mut().expect("there is one by now");
+        let (_, input) = self.inputs.back_mut().expect("there is one by now");
         self.end = step + u64::from(words[1..] != ["!end"]);
         match words[1..] {
             ["!end"] => {}
-            ["!press", name] => turn.commands.push(Command::Press(name.into())),
+            ["!press", name] => input.commands.push(Command::Press(name.into())),
             ["!set", key, ref value @ ..] => {
                 PlayerSettings::default()
                     .set(key, &value.join(" "))
-                    .map_err(|why| why.to_string())?;
-                turn.commands
+                    .map_err(|error| error.to_string())?;
+                input
+                    .commands
                     .push(Command::Set(key.into(), value.join(" ")));
             }
             [name, value] if actions.contains_key(name) => {
                 let value = value.parse().ok().filter(|value: &f32| value.abs() <= 1e6);
-                turn.actions.insert(
+                input.actions.insert(
                     name.into(),
                     value.ok_or("an action's value is a number within ±1,000,000")?,
                 );
@@ -153,16 +150,16 @@ impl Replay {
         Ok(())
     }
 
-    /// The steps that it has yet to give.
-    pub(crate) fn left(&self) -> u64 {
+    /// The number of steps that are left to replay.
+    pub(crate) fn remaining_steps(&self) -> u64 {
         self.end.saturating_sub(self.step)
     }
 
-    pub(crate) fn next(&mut self) -> Turn {
+    pub(crate) fn next(&mut self) -> StepInput {
         self.step += 1;
-        self.turns
-            .pop_front_if(|own| own.0 < self.step)
-            .map(|(_, turn)| turn)
+        self.inputs
+            .pop_front_if(|(number, _)| *number < self.step)
+            .map(|(_, input)| input)
             .unwrap_or_default()
     }
 }

@@ -3,84 +3,124 @@
 use cookhouse_formats::settings::{PlayerSettings, Settings, Value};
 use glam::Vec2;
 
-use super::Interface;
+use super::{Area, Interface};
 use crate::input::Command;
 
-/// The presses of a key that take a slider from end to end.
-const NOTCHES: f32 = 20.0;
+/// The number of key presses that take a slider from end to end.
+const SLIDER_STEPS: f32 = 20.0;
 
-/// How much further a unit aside counts than one ahead, when the focus looks for where to go.
-const ASIDE: f32 = 3.0;
+/// When the focus looks for the nearest control in a direction, the sideways gap between two controls and the sideways
+/// offset between their centres count this much, relative to the gap ahead.
+const SIDE_GAP_WEIGHT: f32 = 3.0;
+const SIDE_OFFSET_WEIGHT: f32 = 0.1;
 
 /// A change to a setting's control.
 #[derive(Clone, Copy)]
-enum Nudge {
-    /// To this share of a slider. Any other control goes on to its next choice.
+enum Adjustment {
+    /// Sets a slider to this fraction of its range. Any other control goes on to its next choice.
     To(f32),
+    /// Moves by this many slider steps or choices.
     By(i8),
 }
 
+/// How well a control suits a move of the focus. Controls ahead come first, and then those of lower cost.
+struct FocusRank {
+    is_behind: bool,
+    cost: f32,
+}
+
+impl FocusRank {
+    /// Returns `None` if the areas overlap along `direction`.
+    fn of(from: Area, to: Area, direction: Vec2) -> Option<Self> {
+        let offset = to.center() - from.center();
+        let half_sizes = (to.size + from.size) / 2.0;
+        let ahead = offset.dot(direction);
+        let touching_distance = half_sizes.dot(direction.abs());
+        let gap = ahead - touching_distance.copysign(ahead);
+        let side_gap = (offset.abs() - half_sizes)
+            .dot(direction.perp().abs())
+            .max(0.0);
+        let side_offset = offset.dot(direction.perp()).abs();
+        let cost = (gap + SIDE_GAP_WEIGHT * side_gap + SIDE_OFFSET_WEIGHT * side_offset).round();
+        (ahead.abs() >= touching_distance - 0.5).then_some(Self {
+            is_behind: ahead < 0.0,
+            cost,
+        })
+    }
+
+    fn compare(&self, other: &Self) -> std::cmp::Ordering {
+        self.is_behind
+            .cmp(&other.is_behind)
+            .then(self.cost.total_cmp(&other.cost))
+    }
+}
+
 impl Interface {
-    /// The controls that answer: while something pauses the game, only those within the last that does.
+    /// The controls that take input. While a modal element shows, only the controls within it do.
     fn controls(&self) -> impl Iterator<Item = usize> {
         let modal = self.modal();
         let is_within = move |&index: &usize| {
-            modal.is_none_or(|modal| self.upwards(index).any(|own| own == modal))
+            modal.is_none_or(|modal| self.ancestors(index).any(|ancestor| ancestor == modal))
         };
         (0..self.nodes.len())
-            .filter(|&index| self.is_control(index) && self.shows(index))
+            .filter(|&index| self.is_control(index) && self.is_visible(index))
             .filter(is_within)
     }
 
-    /// Keeps the focus on a control that answers, and on the first of them as a menu opens.
-    pub(super) fn mend_focus(&mut self) {
+    /// Keeps the focus on a control that takes input, and puts it on the first one when a menu opens.
+    pub(super) fn repair_focus(&mut self) {
         let kept = self.controls().find(|&index| Some(index) == self.focus);
         self.focus = kept.or_else(|| self.modal().and_then(|_| self.controls().next()));
     }
 
-    /// Moves the focus along an axis, with Y down, to the control whose edge lies nearest that way. From the last it
-    /// goes round to the first. To the sides, a setting's control is changed instead.
-    pub(crate) fn steer(&mut self, way: Vec2, settings: &mut PlayerSettings) -> Option<Command> {
-        let from = self.focus.filter(|_| self.modal().is_some())?;
-        if way.x != 0.0 && self.nodes[from].element.setting.is_some() {
-            return self.nudge(from, Nudge::By(way.x as i8), settings);
+    /// The control that keys and pads act on. They act only while a modal element shows.
+    fn modal_focus(&self) -> Option<usize> {
+        self.modal().and(self.focus)
+    }
+
+    /// Moves the focus along an axis, with Y down, to the nearest control. It wraps around vertically. On a setting's
+    /// control, left and right change the value instead.
+    pub(crate) fn move_focus(
+        &mut self,
+        direction: Vec2,
+        settings: &mut PlayerSettings,
+    ) -> Option<Command> {
+        let from = self.modal_focus()?;
+        if direction.x != 0.0 && self.nodes[from].element.setting.is_some() {
+            return self.adjust(from, Adjustment::By(direction.x as i8), settings);
         }
-        let here = self.nodes[from].area;
-        let cost = |index: usize| {
-            let area = self.nodes[index].area;
-            let offset = area.middle() - here.middle();
-            let reach = (area.size + here.size) / 2.0;
-            let ahead = offset.dot(way);
-            let aside = (offset.abs() - reach).dot(way.perp().abs()).max(0.0);
-            let cost = (ahead - reach.dot(way.abs()).copysign(ahead)
-                + ASIDE * aside
-                + 0.1 * offset.dot(way.perp()).abs())
-            .round();
-            (ahead.abs() >= reach.dot(way.abs()) - 0.5).then_some((ahead < 0.0, cost, index))
-        };
-        let ranked = self
-            .controls()
-            .filter_map(cost)
-            .filter(|&(is_behind, ..)| !is_behind || way.y != 0.0);
-        self.focus = ranked
-            .min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)))
-            .map(|own| own.2)
-            .or(self.focus);
+        let wraps = direction.y != 0.0;
+        let mut candidates = Vec::new();
+        for index in self.controls() {
+            if let Some(rank) =
+                FocusRank::of(self.nodes[from].area, self.nodes[index].area, direction)
+                && (wraps || !rank.is_behind)
+            {
+                candidates.push((index, rank));
+            }
+        }
+        if let Some(&(nearest, _)) = candidates.iter().min_by(|(_, a), (_, b)| a.compare(b)) {
+            self.focus = Some(nearest);
+        }
         None
     }
 
+    /// Activates the control that has the focus.
     pub(crate) fn accept(&mut self, settings: &mut PlayerSettings) -> Option<Command> {
-        let index = self.focus.filter(|_| self.modal().is_some())?;
+        let index = self.modal_focus()?;
         let node = &self.nodes[index];
-        node.element
-            .press
-            .clone()
-            .map(Command::Press)
-            .or_else(|| self.nudge(index, Nudge::To(node.share?), settings))
-            .or_else(|| self.nudge(index, Nudge::By(1), settings))
+        if let Some(name) = &node.element.press {
+            return Some(Command::Press(name.clone()));
+        }
+        if let Some(fraction) = node.slider_fraction
+            && let Some(command) = self.adjust(index, Adjustment::To(fraction), settings)
+        {
+            return Some(command);
+        }
+        self.adjust(index, Adjustment::By(1), settings)
     }
 
-    /// The pointer is at `pixel`, with its button down or up.
+    /// Handles the pointer being at `pixel`, with its button down or up.
     pub(crate) fn point(
         &mut self,
         pixel: Vec2,
@@ -89,68 +129,71 @@ impl Interface {
     ) -> Option<Command> {
         let point = pixel / self.scale;
         let was_down = std::mem::replace(&mut self.is_pointer_down, is_down);
-        let is_dragged = |index: &usize| is_down && was_down && self.nodes[*index].share.is_some();
-        let under = self
-            .controls()
-            .filter(|&index| self.nodes[index].area.holds(point))
-            .last();
-        let index = self
-            .focus
-            .filter(is_dragged)
-            .or(under.filter(|_| !was_down || !is_down));
-        self.focus = index.or(self.focus.filter(|_| self.modal().is_some()));
-        let (index, node) = index
-            .filter(|_| is_down)
-            .map(|index| (index, &self.nodes[index]))?;
-        let share = ((point.x - node.area.corner.x) / node.area.size.x).clamp(0.0, 1.0);
-        node.element
-            .press
-            .clone()
-            .map(Command::Press)
-            .or_else(|| self.nudge(index, Nudge::To(share), settings))
+        let target = if is_down && was_down {
+            // A drag stays with the slider that it began on, and does nothing to other controls.
+            self.focus
+                .filter(|&index| self.nodes[index].slider_fraction.is_some())
+        } else {
+            self.controls()
+                .filter(|&index| self.nodes[index].area.contains(point))
+                .last()
+        };
+        self.focus = target.or(self.modal_focus());
+        if !is_down {
+            return None;
+        }
+        let index = target?;
+        let node = &self.nodes[index];
+        if let Some(name) = &node.element.press {
+            return Some(Command::Press(name.clone()));
+        }
+        let fraction = ((point.x - node.area.corner.x) / node.area.size.x).clamp(0.0, 1.0);
+        self.adjust(index, Adjustment::To(fraction), settings)
     }
 
-    /// It shows at once, and the command that it returns puts it into the game's record.
-    fn nudge(&self, index: usize, nudge: Nudge, settings: &mut PlayerSettings) -> Option<Command> {
+    /// Changes a control's setting at once, and returns the command that puts the change into a recording.
+    fn adjust(
+        &self,
+        index: usize,
+        adjustment: Adjustment,
+        settings: &mut PlayerSettings,
+    ) -> Option<Command> {
         let key = self.nodes[index].element.setting.as_ref()?;
-        let steps = if let Nudge::By(steps) = nudge {
-            steps
-        } else {
-            1
-        };
-        let value = match settings
+        let field = settings
             .fields()
             .into_iter()
-            .find(|field| field.key == key)?
-            .value
-        {
-            Value::Number(value, range) => {
-                let least = *range.start();
-                let span = range.end() - range.start();
-                let share = if let Nudge::To(share) = nudge {
-                    share
-                } else {
-                    (*value - least) / span + f32::from(steps) / NOTCHES
-                };
-                (least + span * (share * 100.0).round() / 100.0)
-                    .clamp(least, *range.end())
-                    .to_string()
-            }
-            Value::Flag(flag) => (!*flag).to_string(),
-            Value::Choice(choice) => {
-                let now = choice
-                    .names()
-                    .iter()
-                    .position(|&name| name == choice.name())? as isize;
-                choice.names()
-                    [(now + isize::from(steps)).rem_euclid(choice.names().len() as isize) as usize]
-                    .to_owned()
-            }
-            _ => return None,
-        };
-        settings
-            .set(key, &value)
-            .ok()
-            .map(|()| Command::Set(key.clone(), value))
+            .find(|field| field.key == key)?;
+        let value = adjusted_value(field.value, adjustment)?;
+        settings.set(key, &value).ok()?;
+        Some(Command::Set(key.clone(), value))
+    }
+}
+
+/// A setting's next value as text, if it is of a kind that a control can change.
+fn adjusted_value(value: Value, adjustment: Adjustment) -> Option<String> {
+    let steps = match adjustment {
+        Adjustment::By(steps) => steps,
+        Adjustment::To(_) => 1,
+    };
+    match value {
+        Value::Number(value, range) => {
+            let min = *range.start();
+            let span = range.end() - range.start();
+            let fraction = match adjustment {
+                Adjustment::To(fraction) => fraction,
+                Adjustment::By(_) => (*value - min) / span + f32::from(steps) / SLIDER_STEPS,
+            };
+            // Sliders snap to whole percentages.
+            let snapped = min + span * (fraction * 100.0).round() / 100.0;
+            Some(snapped.clamp(min, *range.end()).to_string())
+        }
+        Value::Flag(flag) => Some((!*flag).to_string()),
+        Value::Choice(choice) => {
+            let names = choice.names();
+            let current = names.iter().position(|&name| name == choice.name())? as isize;
+            let next = (current + isize::from(steps)).rem_euclid(names.len() as isize);
+            Some(names[next as usize].to_owned())
+        }
+        _ => None,
     }
 }

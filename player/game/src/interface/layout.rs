@@ -1,16 +1,17 @@
-//! Lays the elements out with taffy's flexbox: sizes go up the tree, and places come down it.
+//! Lays the elements out with taffy's flexbox.
 
 use cookhouse_formats::game::{Align, Anchor};
 use glam::Vec2;
 use taffy::style_helpers::{auto, length};
 use taffy::{AlignItems, AvailableSpace, Display, FlexDirection, Rect, Size, Style, TaffyTree};
 
+use super::text::IndexedFont;
 use super::{Interface, text};
 
 /// The height of the picture, in the interface's units.
 pub(super) const HEIGHT: f32 = 720.0;
 
-/// Around the text of a button or a slider, unless it has its own `padding`.
+/// The padding around the text of a button or a slider, unless the element sets `padding`.
 const CONTROL_PADDING: Vec2 = Vec2::new(16.0, 9.0);
 
 /// What an element covers.
@@ -23,11 +24,11 @@ pub struct Area {
 }
 
 impl Area {
-    pub(super) fn middle(&self) -> Vec2 {
+    pub(super) fn center(&self) -> Vec2 {
         self.corner + self.size / 2.0
     }
 
-    pub(super) fn holds(&self, point: Vec2) -> bool {
+    pub(super) fn contains(&self, point: Vec2) -> bool {
         (point.cmpge(self.corner) & point.cmplt(self.corner + self.size)).all()
     }
 }
@@ -44,9 +45,9 @@ impl Interface {
 
     fn style(&self, index: usize) -> Style {
         let element = &self.nodes[index].element;
-        let Vec2 { x, y } = self.padding(index);
-        let across = length(x);
-        let up = length(y);
+        let padding = self.padding(index);
+        let horizontal = length(padding.x);
+        let vertical = length(padding.y);
         let margin = length(element.margin);
         let align = match element.align {
             Align::Start => AlignItems::FLEX_START,
@@ -72,10 +73,10 @@ impl Interface {
             },
             flex_grow: element.grow,
             padding: Rect {
-                left: across,
-                right: across,
-                top: up,
-                bottom: up,
+                left: horizontal,
+                right: horizontal,
+                top: vertical,
+                bottom: vertical,
             },
             margin: Rect {
                 left: margin,
@@ -91,6 +92,29 @@ impl Interface {
         }
     }
 
+    /// The size of an element's text within the available width.
+    fn measure(
+        &self,
+        index: usize,
+        known: Size<Option<f32>>,
+        available: Size<AvailableSpace>,
+    ) -> Size<f32> {
+        let Some((IndexedFont { font, .. }, em)) = self.font_of(index) else {
+            return Size::ZERO;
+        };
+        let available = match available.width {
+            AvailableSpace::Definite(available) => available,
+            AvailableSpace::MinContent => 0.0,
+            AvailableSpace::MaxContent => f32::MAX,
+        };
+        let caption = self.nodes[index].caption();
+        let size = text::size(font, &text::lines(font, &caption, available / em)) * em;
+        Size {
+            width: known.width.unwrap_or(size.x),
+            height: known.height.unwrap_or(size.y),
+        }
+    }
+
     /// Gives every element its area, for a picture of this width.
     pub(super) fn lay_out(&mut self, width: f32) -> Result<(), taffy::TaffyError> {
         let mut tree = TaffyTree::<usize>::new();
@@ -98,38 +122,22 @@ impl Interface {
         tree.disable_rounding();
         for (index, node) in self.nodes.iter().enumerate() {
             ids.push(tree.new_leaf_with_context(self.style(index), index)?);
-            node.parent
-                .map(|parent| tree.add_child(ids[parent], ids[index]))
-                .transpose()?;
-        }
-        let measure = |index: usize, known: Size<Option<f32>>, room: Size<AvailableSpace>| {
-            let Some(((_, font), em)) = self.font_of(index) else {
-                return Size::ZERO;
-            };
-            let room = match room.width {
-                AvailableSpace::Definite(room) => room,
-                AvailableSpace::MinContent => 0.0,
-                AvailableSpace::MaxContent => f32::MAX,
-            };
-            let caption = self.nodes[index].caption();
-            let size = text::size(font, &text::lines(font, &caption, room / em)) * em;
-            Size {
-                width: known.width.unwrap_or(size.x),
-                height: known.height.unwrap_or(size.y),
+            if let Some(parent) = node.parent {
+                tree.add_child(ids[parent], ids[index])?;
             }
-        };
+        }
         for root in (0..ids.len()).filter(|&index| self.nodes[index].parent.is_none()) {
-            let room = Size {
+            let available = Size {
                 width: AvailableSpace::Definite(width),
                 height: AvailableSpace::Definite(HEIGHT),
             };
-            tree.compute_layout_with_measure(ids[root], room, |inputs, _, index, style| {
+            tree.compute_layout_with_measure(ids[root], available, |inputs, _, index, style| {
                 let index = index.map_or(0, |index| *index);
                 taffy::compute_leaf_layout(
                     inputs,
                     style,
                     |_, _| 0.0,
-                    |known, room| measure(index, known, room),
+                    |known, available| self.measure(index, known, available),
                 )
             })?;
         }
@@ -137,13 +145,14 @@ impl Interface {
             let layout = tree.layout(id)?;
             let node = &self.nodes[index];
             let size = Vec2::new(layout.size.width, layout.size.height);
-            let anchor = node.element.anchor.unwrap_or(Anchor::Center) as u8;
-            let slack = Vec2::new(width, HEIGHT) - size - 2.0 * node.element.margin;
             let corner = match node.parent {
                 Some(parent) => {
                     self.nodes[parent].area.corner + Vec2::new(layout.location.x, layout.location.y)
                 }
                 None => {
+                    // The anchors are numbered row by row in a grid of three by three.
+                    let anchor = node.element.anchor.unwrap_or(Anchor::Center) as u8;
+                    let slack = Vec2::new(width, HEIGHT) - size - 2.0 * node.element.margin;
                     slack * Vec2::new((anchor % 3).into(), (anchor / 3).into()) / 2.0
                         + node.element.margin
                 }

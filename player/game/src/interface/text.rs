@@ -6,26 +6,26 @@ use glam::{DVec3, Vec2, Vec3};
 
 /// The lines of a text, broken at spaces so that each is within `width` ems if its words allow.
 pub(super) fn lines<'a>(font: &Font, text: &'a str, width: f32) -> Vec<&'a str> {
-    let mut all = Vec::new();
+    let mut lines = Vec::new();
     for paragraph in text.lines() {
         let mut start = 0;
         let mut end = 0;
         let mut pen = 0.0;
         for word in paragraph.split_inclusive(' ') {
             if end > start && pen + font.line_of(word.trim_end()).1 > width + 1e-3 {
-                all.push(paragraph[start..end].trim_end());
+                lines.push(paragraph[start..end].trim_end());
                 start = end;
                 pen = 0.0;
             }
-            end = end + word.len();
-            pen = pen + font.line_of(word).1;
+            end += word.len();
+            pen += font.line_of(word).1;
         }
-        all.push(&paragraph[start..]);
+        lines.push(&paragraph[start..]);
     }
-    all
+    lines
 }
 
-/// The ems that those take, word by word as they were broken.
+/// The size of the lines in ems, measured word by word as [`lines`] measures them.
 pub(super) fn size(font: &Font, lines: &[&str]) -> Vec2 {
     let width = |line: &&str| {
         line.split_inclusive(' ')
@@ -38,21 +38,34 @@ pub(super) fn size(font: &Font, lines: &[&str]) -> Vec2 {
     )
 }
 
+/// A font, with the index by which quads refer to it.
+#[derive(Clone, Copy)]
+pub(super) struct IndexedFont<'a> {
+    pub(super) index: u32,
+    pub(super) font: &'a Font,
+}
+
 /// Where and how text is written.
 #[derive(Clone, Copy)]
-pub(super) struct Pen<'a> {
-    pub(super) font: (u32, &'a Font),
+pub(super) struct TextPen<'a> {
+    pub(super) font: IndexedFont<'a>,
     pub(super) in_world: bool,
-    /// An em to the right, and down.
+    /// The vectors that span one em to the right and one em down.
     pub(super) axes: [Vec3; 2],
     pub(super) color: [f32; 4],
 }
 
-impl Pen<'_> {
-    /// `point` lies halfway down the lines, and a share `across` of each one's width from its start.
-    pub(super) fn write(&self, lines: &[&str], point: DVec3, across: f32, quads: &mut Vec<Quad>) {
+impl TextPen<'_> {
+    /// Adds a quad for each glyph. `point` lies halfway down the text, and at the fraction `alignment` of each line's width.
+    pub(super) fn write(
+        &self,
+        lines: &[&str],
+        point: DVec3,
+        alignment: f32,
+        quads: &mut Vec<Quad>,
+    ) {
         let Self {
-            font: (index, font),
+            font: IndexedFont { index, font },
             in_world,
             axes: [right, down],
             color,
@@ -64,7 +77,7 @@ impl Pen<'_> {
                 .into_iter()
                 .filter(|(_, glyph)| !glyph.size.contains(&0))
             {
-                let corner = right * (start - across * width + glyph.corner[0])
+                let corner = right * (start - alignment * width + glyph.corner[0])
                     + down * (baseline + glyph.corner[1]);
                 let sides =
                     [0, 1].map(|axis| [right, down][axis] * f32::from(glyph.size[axis]) / Font::EM);

@@ -6,207 +6,260 @@ use glam::DVec3;
 /// How a part hangs from its parent. Directions are in the model's bind pose, and angles in radians.
 #[derive(Clone, Copy)]
 pub(super) enum Joint {
-    /// The part's own direction stays within `swing` of `neutral`, and turns about itself by `twist` either way.
+    /// The part's direction stays within `swing` of `neutral`, and it twists about that by up to `twist` either way.
     Ball {
         neutral: DVec3,
         swing: f64,
         twist: f64,
     },
-    /// It bends from straight by up to `most`, about `axis`.
-    Hinge { axis: DVec3, most: f64 },
+    /// The part bends from straight by up to `max_angle`, about `axis`.
+    Hinge { axis: DVec3, max_angle: f64 },
 }
 
 /// One capsule, in the model's bind pose.
 pub(super) struct Part {
-    /// The bone that gives it its place.
+    /// The bone whose pose places the capsule.
     pub(super) bone: usize,
     /// The bones that it moves. A foot or a hand is among them, as it may hang from the rig's root.
     pub(super) moves: Vec<usize>,
-    /// Its joint, and the next one down the limb or up the spine.
+    /// The position of its joint, and of the next one down the limb or up the spine.
     pub(super) span: [DVec3; 2],
-    /// The middles of its caps.
+    /// The centres of its two caps.
     pub(super) ends: [DVec3; 2],
     pub(super) radius: f64,
-    /// Of the whole figure's mass, after Dempster's (1955) segment weights.
-    pub(super) share: f64,
-    /// An earlier part.
+    /// Its fraction of the whole figure's mass, after Dempster's (1955) segment weights.
+    pub(super) mass_fraction: f64,
+    /// The index of the earlier part that it hangs from, and the joint between them.
     pub(super) parent: Option<(usize, Joint)>,
 }
 
-/// The middle of the box around the skin that a bone owns, and its half edges, the longest first.
-fn flesh(skeleton: &Skeleton, bone: usize) -> Option<(DVec3, [DVec3; 3])> {
-    let [least, most] = skeleton.bones[bone].flesh?.map(|corner| corner.as_dvec3());
-    let bind = skeleton.bones[bone].bind;
-    let mut edges = DVec3::AXES.map(|axis| bind.transform_vector3(axis * (most - least) / 2.0));
-    edges.sort_by(|a, b| b.length().total_cmp(&a.length()));
-    Some((bind.transform_point3(least.midpoint(most)), edges))
+/// An oriented box around the skin of a bone.
+struct SkinBox {
+    center: DVec3,
+    /// The half edges, from the longest to the shortest.
+    half_edges: [DVec3; 3],
 }
 
-/// Absent unless the skeleton has every role that this needs.
+fn skin_box(skeleton: &Skeleton, bone: usize) -> Option<SkinBox> {
+    let [min, max] = skeleton.bones[bone].flesh?.map(|corner| corner.as_dvec3());
+    let bind = skeleton.bones[bone].bind;
+    let mut half_edges = DVec3::AXES.map(|axis| bind.transform_vector3(axis * (max - min) / 2.0));
+    half_edges.sort_by(|a, b| b.length().total_cmp(&a.length()));
+    Some(SkinBox {
+        center: bind.transform_point3(min.midpoint(max)),
+        half_edges,
+    })
+}
+
+/// The indices of the parts that others hang from.
+const HIPS: usize = 0;
+const WAIST: usize = 1;
+const CHEST: usize = 2;
+
+/// Builds a figure part by part.
+struct FigureBuilder<'a> {
+    skeleton: &'a Skeleton,
+    left: DVec3,
+    forward: DVec3,
+    /// Sizes that the skin does not give are fractions of this.
+    leg_length: f64,
+    parts: Vec<Part>,
+}
+
+/// The parts of a humanoid. Returns `None` unless the skeleton has every role that they need.
 pub(super) fn figure(skeleton: &Skeleton) -> Option<Vec<Part>> {
     let legs = Leg::both(skeleton)?;
     let facing = skeleton.facing();
-    let left = facing * DVec3::X;
-    let forward = facing * DVec3::Z;
-    let leg = legs[0].length;
-    let [hips, chest, head] = [Role::Hips, Role::Chest, Role::Head].map(|role| skeleton.bone(role));
-    let hips = hips?;
-    let chest = chest?;
-    let head = head?;
-    let place = |bone: usize| skeleton.place(bone);
+    let mut builder = FigureBuilder {
+        skeleton,
+        left: facing * DVec3::X,
+        forward: facing * DVec3::Z,
+        leg_length: legs[0].length,
+        parts: Vec::new(),
+    };
+    builder.add_trunk_and_head()?;
+    let outward_directions = [builder.left, -builder.left];
+    for (index, leg) in legs.iter().enumerate() {
+        builder.add_arm(Side::BOTH[index], outward_directions[index])?;
+        builder.add_leg(leg, outward_directions[index]);
+    }
+    Some(builder.parts)
+}
 
-    // The trunk and the head fill their skin's boxes.
-    let block =
-        |bone: usize, moves: bool, span: [DVec3; 2], share, parent: Option<(usize, f64)>| {
-            let guess = (
-                span[0].midpoint(span[1]),
-                [
-                    left * 0.2 * leg,
-                    forward * 0.12 * leg,
-                    DVec3::Y * 0.12 * leg,
-                ],
-            );
-            let (middle, [long, wide, thin]) =
-                flesh(skeleton, bone).filter(|_| moves).unwrap_or(guess);
-            let radius = wide.length().midpoint(thin.length()).max(0.06 * leg);
-            let half = long.normalize_or(left) * (long.length() - radius).max(0.01 * leg);
-            let neutral = (span[1] - span[0]).normalize_or(DVec3::Y);
-            let parent = parent.map(|(parent, swing)| {
-                (
-                    parent,
-                    Joint::Ball {
-                        neutral,
-                        swing,
-                        twist: 0.7 * swing,
-                    },
-                )
-            });
-            Part {
-                bone,
-                moves: Vec::from_iter(moves.then_some(bone)),
-                span,
-                ends: [middle - half, middle + half],
-                radius,
-                share,
-                parent,
-            }
-        };
-    let between = skeleton.path(hips, chest);
-    let spine = between
-        .get(between.len().saturating_sub(2) / 2)
-        .copied()
-        .filter(|&spine| spine != chest);
-    let waist = spine.map_or(place(hips).midpoint(place(chest)), place);
-    let mut parts = vec![
-        block(hips, true, [place(hips), waist], 0.14, None),
-        block(
+impl FigureBuilder<'_> {
+    fn add_trunk_and_head(&mut self) -> Option<()> {
+        let skeleton = self.skeleton;
+        let hips = skeleton.bone(Role::Hips)?;
+        let chest = skeleton.bone(Role::Chest)?;
+        let head = skeleton.bone(Role::Head)?;
+        let position = |bone: usize| skeleton.place(bone);
+        let between = skeleton.path(hips, chest);
+        let spine = between
+            .get(between.len().saturating_sub(2) / 2)
+            .copied()
+            .filter(|&spine| spine != chest);
+        let waist = spine.map_or(position(hips).midpoint(position(chest)), position);
+        let head_top = position(head) + DVec3::Y * 0.25 * self.leg_length;
+        self.add_block(hips, true, [position(hips), waist], 0.14, None);
+        self.add_block(
             spine.unwrap_or(hips),
             spine.is_some(),
-            [waist, place(chest)],
+            [waist, position(chest)],
             0.14,
-            Some((0, 0.4)),
-        ),
-        block(
+            Some((HIPS, 0.4)),
+        );
+        self.add_block(
             chest,
             true,
-            [place(chest), place(head)],
+            [position(chest), position(head)],
             0.22,
-            Some((1, 0.4)),
-        ),
-        block(
+            Some((WAIST, 0.4)),
+        );
+        self.add_block(
             head,
             true,
-            [place(head), place(head) + DVec3::Y * 0.25 * leg],
+            [position(head), head_top],
             0.08,
-            Some((2, 0.6)),
-        ),
-    ];
+            Some((CHEST, 0.6)),
+        );
+        Some(())
+    }
 
-    // A limb runs from joint to joint, and on `beyond` the last, as thick as its skin.
-    let limb = |[bone, next]: [usize; 2], beyond: Option<f64>, share, parent| {
-        let span = [place(bone), place(next)];
-        let along = (span[1] - span[0]).normalize_or(DVec3::NEG_Y);
-        let length = span[0].distance(span[1]).max(0.05 * leg);
-        let across = |edges: [DVec3; 3]| {
-            edges
-                .map(|edge| edge.reject_from_normalized(along).length())
-                .iter()
-                .sum::<f64>()
+    /// Adds a part of the trunk or the head, which fills its skin's box. `parent` is a part and the angle of swing from it.
+    fn add_block(
+        &mut self,
+        bone: usize,
+        moves_bone: bool,
+        span: [DVec3; 2],
+        mass_fraction: f64,
+        parent: Option<(usize, f64)>,
+    ) {
+        let leg_length = self.leg_length;
+        let skin = if moves_bone {
+            skin_box(self.skeleton, bone)
+        } else {
+            None
         };
-        let thickness =
-            flesh(skeleton, bone).map_or(0.15 * length, |(_, edges)| across(edges) / 2.0);
+        let skin = skin.unwrap_or(SkinBox {
+            center: span[0].midpoint(span[1]),
+            half_edges: [
+                self.left * 0.2 * leg_length,
+                self.forward * 0.12 * leg_length,
+                DVec3::Y * 0.12 * leg_length,
+            ],
+        });
+        let [long, wide, thin] = skin.half_edges;
+        let radius = wide.length().midpoint(thin.length()).max(0.06 * leg_length);
+        let half_axis =
+            long.normalize_or(self.left) * (long.length() - radius).max(0.01 * leg_length);
+        let neutral = (span[1] - span[0]).normalize_or(DVec3::Y);
+        let ball_joint = |swing: f64| Joint::Ball {
+            neutral,
+            swing,
+            twist: 0.7 * swing,
+        };
+        self.parts.push(Part {
+            bone,
+            moves: if moves_bone { vec![bone] } else { Vec::new() },
+            span,
+            ends: [skin.center - half_axis, skin.center + half_axis],
+            radius,
+            mass_fraction,
+            parent: parent.map(|(parent, swing)| (parent, ball_joint(swing))),
+        });
+    }
+
+    /// Adds a part that runs from `bone` to `next`, as thick as its skin. A forearm or a shin has an `extension` in metres
+    /// past `next`, which covers the hand or the foot and moves it too.
+    fn add_limb(
+        &mut self,
+        bone: usize,
+        next: usize,
+        extension: Option<f64>,
+        mass_fraction: f64,
+        parent: usize,
+        joint: Joint,
+    ) {
+        let span = [self.skeleton.place(bone), self.skeleton.place(next)];
+        let along = (span[1] - span[0]).normalize_or(DVec3::NEG_Y);
+        let length = span[0].distance(span[1]).max(0.05 * self.leg_length);
+        let thickness = match skin_box(self.skeleton, bone) {
+            Some(skin) => {
+                let widths = skin
+                    .half_edges
+                    .map(|edge| edge.reject_from_normalized(along).length());
+                widths.iter().sum::<f64>() / 2.0
+            }
+            None => 0.15 * length,
+        };
         let radius = thickness.clamp(0.1 * length, 0.45 * length);
         let ends = [
             span[0] + along * radius / 2.0,
-            span[0] + along * (length + beyond.unwrap_or(radius) - radius),
+            span[0] + along * (length + extension.unwrap_or(radius) - radius),
         ];
-        let moves = [bone].into_iter().chain(beyond.map(|_| next)).collect();
-        Part {
+        let moves = if extension.is_some() {
+            vec![bone, next]
+        } else {
+            vec![bone]
+        };
+        self.parts.push(Part {
             bone,
             moves,
             span,
             ends,
             radius,
-            share,
-            parent: Some(parent),
-        }
-    };
-    for ((side, out), own) in Side::BOTH.into_iter().zip([left, -left]).zip(legs) {
-        let [upper, lower, hand] = [Limb::UpperArm, Limb::LowerArm, Limb::Hand]
-            .map(|limb| skeleton.bone(Role::Limb(side, limb)));
-        let upper = upper?;
-        let lower = lower?;
-        let hand = hand?;
-        let neutral = (out * 0.75 + forward * 0.35 - DVec3::Y * 0.55).normalize();
-        parts.push(limb(
-            [upper, lower],
-            None,
-            0.03,
-            (
-                2,
-                Joint::Ball {
-                    neutral,
-                    swing: 1.4,
-                    twist: 0.8,
-                },
-            ),
-        ));
-        let elbow = Joint::Hinge {
-            axis: (place(lower) - place(upper))
-                .cross(forward)
-                .normalize_or(left),
-            most: 2.4,
-        };
-        parts.push(limb(
-            [lower, hand],
-            Some(0.4 * place(lower).distance(place(hand))),
-            0.02,
-            (parts.len() - 1, elbow),
-        ));
-        let neutral = (out * 0.15 + forward * 0.5 - DVec3::Y).normalize();
-        parts.push(limb(
-            [own.hip, own.knee],
-            None,
-            0.1,
-            (
-                0,
-                Joint::Ball {
-                    neutral,
-                    swing: 0.9,
-                    twist: 0.5,
-                },
-            ),
-        ));
-        let knee = Joint::Hinge {
-            axis: own.hinge,
-            most: 2.3,
-        };
-        parts.push(limb(
-            [own.knee, own.ankle],
-            Some(0.9 * own.clearance.max(0.0)),
-            0.06,
-            (parts.len() - 1, knee),
-        ));
+            mass_fraction,
+            parent: Some((parent, joint)),
+        });
     }
-    Some(parts)
+
+    fn add_arm(&mut self, side: Side, outward: DVec3) -> Option<()> {
+        let skeleton = self.skeleton;
+        let upper = skeleton.bone(Role::Limb(side, Limb::UpperArm))?;
+        let lower = skeleton.bone(Role::Limb(side, Limb::LowerArm))?;
+        let hand = skeleton.bone(Role::Limb(side, Limb::Hand))?;
+        let shoulder = Joint::Ball {
+            neutral: (outward * 0.75 + self.forward * 0.35 - DVec3::Y * 0.55).normalize(),
+            swing: 1.4,
+            twist: 0.8,
+        };
+        self.add_limb(upper, lower, None, 0.03, CHEST, shoulder);
+        let upper_arm = skeleton.place(lower) - skeleton.place(upper);
+        let elbow = Joint::Hinge {
+            axis: upper_arm.cross(self.forward).normalize_or(self.left),
+            max_angle: 2.4,
+        };
+        let hand_length = 0.4 * skeleton.place(lower).distance(skeleton.place(hand));
+        self.add_limb(
+            lower,
+            hand,
+            Some(hand_length),
+            0.02,
+            self.parts.len() - 1,
+            elbow,
+        );
+        Some(())
+    }
+
+    fn add_leg(&mut self, leg: &Leg, outward: DVec3) {
+        let hip = Joint::Ball {
+            neutral: (outward * 0.15 + self.forward * 0.5 - DVec3::Y).normalize(),
+            swing: 0.9,
+            twist: 0.5,
+        };
+        self.add_limb(leg.hip, leg.knee, None, 0.1, HIPS, hip);
+        let knee = Joint::Hinge {
+            axis: leg.hinge,
+            max_angle: 2.3,
+        };
+        let foot_height = 0.9 * leg.clearance.max(0.0);
+        self.add_limb(
+            leg.knee,
+            leg.ankle,
+            Some(foot_height),
+            0.06,
+            self.parts.len() - 1,
+            knee,
+        );
+    }
 }

@@ -1,196 +1,221 @@
-//! What the longer of the scripts' functions do to the stage.
+//! The script functions that take more than a few lines: sounds, velocities, casts, motors and the camera.
 
 use cookhouse_formats::game::{Bus, ConstraintKind, Source, unknown};
 use cookhouse_formats::scene::{Body, Motion, Transform};
-use cookhouse_script::Failure;
+use cookhouse_script::HostError;
 use cookhouse_world::{NodeId, World};
 use glam::DVec3;
 use rhai::{Dynamic, Map};
 
 use super::values::{list, map, number, vector};
-use crate::audio::Cue;
-use crate::frame::to_jolt;
-use crate::stage::Stage;
+use crate::audio::{Cue, PlacedSource};
+use crate::entities::MAX_VOLUME;
+use crate::game_state::GameState;
+use crate::jolt_space::to_jolt;
 
 /// The most sounds that can wait to be started. The mixer has fewer voices than this.
 const MAX_CUES: usize = 256;
 
-impl Stage {
+/// The mass that an impulse takes a controller to have, in kilograms.
+const CONTROLLER_MASS: f64 = 70.0;
+
+/// The speeds that scripts can give, in metres a second. Jolt's limit for a body is 500.
+const MAX_CONTROLLER_SPEED: f64 = 300.0;
+const MAX_BODY_SPEED: f64 = 499.0;
+
+const CAMERA_KEYS: [&str; 8] = [
+    "name", "blend", "position", "target", "fov", "yaw", "pitch", "arm",
+];
+
+/// The number under `key`, if the map has that key.
+fn optional_number(map: &Map, key: &str) -> Result<Option<f64>, HostError> {
+    map.get(key).map(number).transpose()
+}
+
+impl GameState {
     pub(super) fn known_action<'a>(&self, name: &'a str) -> Result<&'a str, String> {
-        self.action_names
-            .iter()
-            .any(|own| own == name)
-            .then_some(name)
-            .ok_or_else(|| unknown("action", name, self.action_names.iter().map(String::as_str)))
+        if self.action_names.iter().any(|known| known == name) {
+            Ok(name)
+        } else {
+            Err(unknown(
+                "action",
+                name,
+                self.action_names.iter().map(String::as_str),
+            ))
+        }
     }
 
     pub(super) fn known_sound(&self, name: &str) -> Result<String, String> {
-        self.sound_names
-            .iter()
-            .find(|&own| own == name)
-            .cloned()
-            .ok_or_else(|| unknown("sound", name, self.sound_names.iter().map(String::as_str)))
+        if self.sound_names.iter().any(|known| known == name) {
+            Ok(name.to_owned())
+        } else {
+            Err(unknown(
+                "sound",
+                name,
+                self.sound_names.iter().map(String::as_str),
+            ))
+        }
     }
 
-    pub(super) fn play(&mut self, name: &str, options: &Map) -> Result<(), Failure> {
+    pub(super) fn play(&mut self, name: &str, options: &Map) -> Result<(), HostError> {
         let mut source = Source::default();
-        let mut place = DVec3::ZERO;
+        let mut position = DVec3::ZERO;
         source.sound = self.known_sound(name)?;
         source.repeat = false;
         source.spatial = options.contains_key("at");
         for (key, value) in options {
             match key.as_str() {
-                "at" => place = vector(value)?,
-                "volume" => source.volume = number(value)?.clamp(0.0, 10.0) as f32,
+                "at" => position = vector(value)?,
+                "volume" => source.volume = number(value)?.clamp(0.0, MAX_VOLUME.into()) as f32,
                 "range" => source.range = number(value)?.max(f64::from(source.near) + 0.01) as f32,
                 "bus" => source.bus = rhai::serde::from_dynamic::<Bus>(value)?,
                 _ => return Err(unknown("option", key, ["at", "volume", "range", "bus"]).into()),
             }
         }
-        self.cues
-            .extend((self.cues.len() < MAX_CUES).then_some(Cue::Play(source, place)));
+        if self.cues.len() < MAX_CUES {
+            self.cues.push(Cue::Play(PlacedSource { source, position }));
+        }
         Ok(())
     }
 
-    /// Changes a dynamic body's or a controller's velocity, given the old one and its mass.
-    pub(super) fn throw(
+    /// Changes the velocity of a dynamic body or a controller. `new_velocity` is given the old velocity and the mass.
+    pub(super) fn change_velocity(
         &mut self,
         name: &str,
-        new: impl FnOnce(DVec3, f64) -> DVec3,
-    ) -> Result<(), Failure> {
+        new_velocity: impl FnOnce(DVec3, f64) -> DVec3,
+    ) -> Result<(), HostError> {
         let node = self.names.find(name)?;
-        if let Some(walker) = self.physics.walkers.get_mut(&node) {
-            walker.gait.velocity = new(walker.gait.velocity, 70.0).clamp_length_max(300.0);
-            walker.gait.is_grounded &= walker.gait.velocity.y <= 0.0;
+        if let Some(controller) = self.physics.controllers.get_mut(&node) {
+            controller.state.velocity = new_velocity(controller.state.velocity, CONTROLLER_MASS)
+                .clamp_length_max(MAX_CONTROLLER_SPEED);
+            controller.state.is_grounded &= controller.state.velocity.y <= 0.0;
             return Ok(());
         }
         let index = self
             .physics
-            .index_of(node)
+            .link_index(node)
             .filter(|&index| self.physics.links[index].motion == Motion::Dynamic);
         let index =
             index.ok_or_else(|| format!("`{name}` has no dynamic body and no controller"))?;
-        let (velocity, Some(id)) = (
-            self.physics.state(index)?.velocity.as_dvec3(),
-            self.physics.links[index].id,
-        ) else {
+        let velocity = self.physics.body_state(index)?.velocity.as_dvec3();
+        let Some(id) = self.physics.links[index].id else {
             return Ok(());
         };
         let mass = self.physics.jolt.body(id)?.mass().unwrap_or(1.0);
         let mut body = self.physics.jolt.body_mut(id)?;
         body.activate();
-        Ok(body.set_linear_velocity(to_jolt(new(velocity, mass.into()).clamp_length_max(499.0)))?)
+        let velocity = new_velocity(velocity, mass.into()).clamp_length_max(MAX_BODY_SPEED);
+        Ok(body.set_linear_velocity(to_jolt(velocity))?)
     }
 
+    /// Casts a ray or a sphere, and returns the hit as a script's map, or `()`.
     pub(super) fn cast(
         &self,
-        way: [&Dynamic; 2],
+        from: &Dynamic,
+        to: &Dynamic,
         radius: f64,
-        but: Option<NodeId>,
-    ) -> Result<Dynamic, Failure> {
-        let from = vector(way[0])?;
-        let to = vector(way[1])?;
-        Ok(self
-            .physics
-            .sweep(from, to, radius, but)?
-            .map_or(Dynamic::UNIT, |hit| {
-                let rows = [
-                    ("entity", self.names.of(hit.node).into()),
-                    ("distance", hit.distance.into()),
-                    ("normal", list(hit.normal)),
-                ];
-                map(rows.into_iter().chain([(
-                    "point",
-                    list(from + (to - from).normalize_or_zero() * hit.distance),
-                )]))
-            }))
+        ignored: Option<NodeId>,
+    ) -> Result<Dynamic, HostError> {
+        let from = vector(from)?;
+        let to = vector(to)?;
+        let Some(hit) = self.physics.sweep(from, to, radius, ignored)? else {
+            return Ok(Dynamic::UNIT);
+        };
+        let point = from + (to - from).normalize_or_zero() * hit.distance;
+        Ok(map([
+            ("entity", self.names.of(hit.node).into()),
+            ("distance", hit.distance.into()),
+            ("normal", list(hit.normal)),
+            ("point", list(point)),
+        ]))
     }
 
+    /// Sets the speed and the target of a hinge's or a slider's motor.
     pub(super) fn drive(
         &mut self,
         name: &str,
         speed: f64,
         target: Option<f64>,
-    ) -> Result<(), Failure> {
-        let is_driven = |kind| matches!(kind, ConstraintKind::Hinge | ConstraintKind::Slider);
+    ) -> Result<(), HostError> {
         let names = || {
             self.physics
                 .joints
                 .iter()
-                .map(|joint| joint.rule.name.as_str())
+                .map(|joint| joint.config.name.as_str())
         };
         let index = names()
-            .position(|own| own == name)
+            .position(|known| known == name)
             .ok_or_else(|| unknown("constraint", name, names()))?;
         let joint = &mut self.physics.joints[index];
-        let (fastest, furthest) = if joint.rule.kind == ConstraintKind::Hinge {
+        // A hinge counts in degrees and a slider in metres.
+        let (max_speed, max_target) = if joint.config.kind == ConstraintKind::Hinge {
             (1500.0, 180.0)
         } else {
             (250.0, 1000.0)
         };
-        let motor = joint
-            .rule
-            .motor
-            .as_mut()
-            .filter(|_| is_driven(joint.rule.kind))
-            .ok_or("it is no hinge or slider with a `motor`")?;
-        motor.speed = speed.clamp(-fastest, fastest) as f32;
-        motor.target = target.map(|to| to.clamp(-furthest, furthest) as f32);
+        let motor = match (joint.config.kind, &mut joint.config.motor) {
+            (ConstraintKind::Hinge | ConstraintKind::Slider, Some(motor)) => motor,
+            _ => return Err("it is no hinge or slider with a `motor`".into()),
+        };
+        motor.speed = speed.clamp(-max_speed, max_speed) as f32;
+        motor.target = target.map(|target| target.clamp(-max_target, max_target) as f32);
         Ok(joint.drive(&mut self.physics.jolt)?)
     }
 
-    pub(super) fn direct(&mut self, changes: &Map, world: &World) -> Result<(), Failure> {
-        const KEYS: [&str; 8] = [
-            "name", "blend", "position", "target", "fov", "yaw", "pitch", "arm",
-        ];
-        changes
+    /// Applies the map that a script gives to `set_camera`.
+    pub(super) fn direct_camera(&mut self, changes: &Map, world: &World) -> Result<(), HostError> {
+        if let Some(key) = changes
             .keys()
-            .find(|key| !KEYS.contains(&key.as_str()))
-            .map_or(Ok(()), |key| Err(unknown("key of a camera", key, KEYS)))?;
-        let given = |key: &str| changes.get(key).map(number).transpose();
-        if changes.contains_key("name") || changes.contains_key("blend") {
-            self.cameras.begin_blend(given("blend")?.unwrap_or(0.0));
+            .find(|key| !CAMERA_KEYS.contains(&key.as_str()))
+        {
+            return Err(unknown("key of a camera", key, CAMERA_KEYS).into());
         }
-        if let Some(name) = changes.get("name").map(Dynamic::to_string) {
-            let node =
-                Some(self.names.find(&name)?).filter(|&node| world.node(node).camera.is_some());
-            self.cameras.active = Some(node.ok_or_else(|| format!("`{name}` is no camera"))?);
-            self.cameras.direction.fixed = None;
-            self.cameras.direction.fov = None;
-            if let Some(rig) = self.cameras.rig() {
-                rig.state.seconds = 0.0;
-            }
+        if changes.contains_key("name") || changes.contains_key("blend") {
+            self.cameras
+                .begin_blend(optional_number(changes, "blend")?.unwrap_or(0.0));
+        }
+        if let Some(name) = changes.get("name") {
+            self.activate_camera(&name.to_string(), world)?;
         }
         let direction = &mut self.cameras.direction;
         match (changes.get("position"), changes.get("target")) {
-            (Some(eye), Some(target)) => {
-                let (eye, way) = (
-                    vector(eye)?,
-                    (vector(target)? - vector(eye)?)
-                        .try_normalize()
-                        .ok_or("the `position` is the `target`")?,
-                );
-                direction.fixed =
-                    Some((eye, Body::split(&Transform::looking(eye, way).affine()).0));
+            (Some(position), Some(target)) => {
+                let position = vector(position)?;
+                let forward = (vector(target)? - position)
+                    .try_normalize()
+                    .ok_or("the `position` is the `target`")?;
+                let (rotation, _) = Body::split(&Transform::looking(position, forward).affine());
+                direction.fixed = Some((position, rotation));
             }
             (None, None) => {}
             _ => return Err("`position` and `target` go together".into()),
         }
-        (direction.is_directed, direction.fov) = (
-            true,
-            given("fov")?
-                .map(|fov| fov.clamp(1.0, 170.0).to_radians() as f32)
-                .or(direction.fov),
-        );
-        if let own @ ([Some(_), ..] | [_, Some(_), _] | [.., Some(_)]) =
-            [given("yaw")?, given("pitch")?, given("arm")?]
-        {
+        if let Some(degrees) = optional_number(changes, "fov")? {
+            direction.fov = Some(degrees.clamp(1.0, 170.0).to_radians() as f32);
+        }
+        direction.is_directed = true;
+        let yaw = optional_number(changes, "yaw")?;
+        let pitch = optional_number(changes, "pitch")?;
+        let arm = optional_number(changes, "arm")?;
+        if yaw.is_some() || pitch.is_some() || arm.is_some() {
             let state = &mut self.cameras.rig().ok_or("the camera has no rig")?.state;
-            state.yaw = own[0].unwrap_or(state.yaw) % 360.0;
-            (state.pitch, state.arm) = (
-                own[1].unwrap_or(state.pitch).clamp(-89.0, 89.0),
-                own[2].unwrap_or(state.arm).clamp(0.0, 1000.0),
-            );
+            state.yaw = yaw.unwrap_or(state.yaw) % 360.0;
+            state.pitch = pitch.unwrap_or(state.pitch).clamp(-89.0, 89.0);
+            state.arm = arm.unwrap_or(state.arm).clamp(0.0, 1000.0);
+        }
+        Ok(())
+    }
+
+    fn activate_camera(&mut self, name: &str, world: &World) -> Result<(), HostError> {
+        let node = self.names.find(name)?;
+        if world.node(node).camera.is_none() {
+            return Err(format!("`{name}` is no camera").into());
+        }
+        self.cameras.active = Some(node);
+        self.cameras.direction.fixed = None;
+        self.cameras.direction.fov = None;
+        if let Some(rig) = self.cameras.rig() {
+            rig.state.seconds = 0.0;
         }
         Ok(())
     }

@@ -1,17 +1,18 @@
-//! The game's side of the functions that scripts can call. `docs/scripts.md` is the reference.
+//! The game's side of the functions that scripts can call. `docs/guides/scripts.md` is the reference.
 
-use cookhouse_formats::game::{Source, unknown};
+use cookhouse_formats::game::unknown;
 use cookhouse_formats::scene::Body;
 use cookhouse_formats::settings::{PlayerSettings, Settings, Value};
-use cookhouse_script::{Answer, Host};
+use cookhouse_script::{Host, HostResult};
 use cookhouse_world::{NodeId, World};
 use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3, EulerRot, Vec3};
 use rhai::{Dynamic, Map};
 
 use super::values::{list, map, number, vector};
-use crate::input::HELD;
-use crate::stage::{Request, Stage};
-use crate::walkers::Gait;
+use crate::controllers::ControllerState;
+use crate::entities::{AudioEmitter, MAX_VOLUME};
+use crate::game_state::{GameState, Request};
+use crate::input::HELD_THRESHOLD;
 
 /// The lines that one step can print. Further ones are left out.
 const MAX_LINES: usize = 256;
@@ -27,20 +28,29 @@ const SWEEP_OPERATIONS: u64 = 200;
 const MOVED_NODE_OPERATIONS: u64 = 20;
 const SAVE_OPERATIONS: u64 = 100_000;
 
+/// The search for the nearest name reads this many bytes of an unknown one.
+const MAX_COMPARED_BYTES: usize = 100;
+
+/// The operations that it takes to compare an unknown name with each of `candidates`.
+fn suggestion_operations(name: &str, candidates: u64) -> u64 {
+    candidates * name.len().min(MAX_COMPARED_BYTES) as u64
+}
+
 /// What scripts work on. It is moved into the sandbox while they run.
-pub(crate) struct Lent {
-    pub(crate) stage: Box<Stage>,
+pub(crate) struct ScriptHost {
+    pub(crate) state: Box<GameState>,
     pub(crate) world: Box<World>,
     pub(crate) settings: PlayerSettings,
-    /// What the current function has been worth so far.
+    /// The operations that the current function has cost so far.
     operations: u64,
+    /// The number of lines that have been printed in this step.
     lines: usize,
 }
 
-impl Lent {
-    pub(crate) fn new(stage: Box<Stage>, world: Box<World>, settings: PlayerSettings) -> Self {
+impl ScriptHost {
+    pub(crate) fn new(state: Box<GameState>, world: Box<World>, settings: PlayerSettings) -> Self {
         Self {
-            stage,
+            state,
             world,
             settings,
             operations: 0,
@@ -48,69 +58,76 @@ impl Lent {
         }
     }
 
-    fn node(&mut self, name: &str) -> Answer<NodeId> {
-        let found = self.stage.names.find(name);
+    fn node(&mut self, name: &str) -> HostResult<NodeId> {
+        let found = self.state.names.find(name);
         if found.is_err() {
             self.operations +=
-                self.stage.names.suggestions().len() as u64 * name.len().min(100) as u64;
+                suggestion_operations(name, self.state.names.suggestions().len() as u64);
         }
         Ok(found?)
     }
 
-    /// A node that is about to be moved, hidden or taken away, along with all below it.
-    fn branch(&mut self, name: &str) -> Answer<NodeId> {
+    /// Finds a node that is about to be moved, hidden or removed, and charges for it and its descendants.
+    fn charged_subtree(&mut self, name: &str) -> HostResult<NodeId> {
         let node = self.node(name)?;
-        self.charge_branch(node);
+        self.charge_subtree(node);
         Ok(node)
     }
 
-    fn charge_branch(&mut self, node: NodeId) {
+    fn charge_subtree(&mut self, node: NodeId) {
         let nodes = self.world.subtree(node).len() as u64;
         self.operations +=
-            nodes * (MOVED_NODE_OPERATIONS + self.stage.physics.joints.len() as u64 / 16);
+            nodes * (MOVED_NODE_OPERATIONS + self.state.physics.joints.len() as u64 / 16);
     }
 
-    fn element(&mut self, name: &str) -> Answer<usize> {
-        let found = self.stage.interface.find(name);
+    fn element(&mut self, name: &str) -> HostResult<usize> {
+        let found = self.state.interface.find(name);
         if found.is_err() {
-            self.operations += self.stage.interface.len() as u64 * name.len().min(100) as u64;
+            self.operations += suggestion_operations(name, self.state.interface.len() as u64);
         }
         Ok(found?)
     }
 
-    fn gait(&mut self, name: &str) -> Answer<&mut Gait> {
+    fn controller_state(&mut self, name: &str) -> HostResult<&mut ControllerState> {
         let node = self.node(name)?;
-        let walker = self
-            .stage
+        let controller = self
+            .state
             .physics
-            .walkers
+            .controllers
             .get_mut(&node)
-            .ok_or_else(|| lacks(name, "controller"))?;
-        Ok(&mut walker.gait)
+            .ok_or_else(|| missing_component(name, "controller"))?;
+        Ok(&mut controller.state)
     }
 
-    /// With the times that it has been started.
-    fn audio(&mut self, name: &str) -> Answer<&mut (Source, u32)> {
+    fn audio(&mut self, name: &str) -> HostResult<&mut AudioEmitter> {
         let node = self.node(name)?;
         let audio = self
-            .stage
+            .state
             .entities
             .get_mut(&node)
             .and_then(|entity| entity.audio.as_mut());
-        Ok(audio.ok_or_else(|| lacks(name, "`audio`"))?)
+        Ok(audio.ok_or_else(|| missing_component(name, "`audio`"))?)
     }
 
-    /// A value as the text that takes the place of one of `old_bytes`. Each of its characters is drawn in every frame.
-    fn shown_text(&mut self, value: &Dynamic, old_bytes: usize) -> Answer<String> {
+    /// Queues a save or a load, unless it repeats the last request.
+    fn request_slot(&mut self, request: Request) {
+        if self.state.requests.last() != Some(&request) {
+            self.operations += SAVE_OPERATIONS;
+            self.state.requests.push(request);
+        }
+    }
+
+    /// Converts a value to the text that replaces one of `old_bytes`. Texts are limited, as each frame draws them all.
+    fn shown_text(&mut self, value: &Dynamic, old_bytes: usize) -> HostResult<String> {
         let text = value.to_string();
         if text.len() > SHORT_TEXT_BYTES.max(old_bytes) {
-            self.operations += (self.stage.entities.len() + self.stage.interface.len()) as u64 / 8;
+            self.operations += (self.state.entities.len() + self.state.interface.len()) as u64 / 8;
             let labels = self
-                .stage
+                .state
                 .entities
                 .values()
                 .filter_map(|entity| entity.label.as_ref());
-            let shown = self.stage.interface.text_bytes()
+            let shown = self.state.interface.text_bytes()
                 + labels.map(|label| label.text.len()).sum::<usize>();
             if shown - old_bytes + text.len() > MAX_SHOWN_BYTES {
                 return Err(
@@ -122,26 +139,28 @@ impl Lent {
     }
 }
 
-fn lacks(name: &str, what: &str) -> String {
+fn missing_component(name: &str, what: &str) -> String {
     format!("`{name}` has no {what}")
 }
 
-/// The slot of a saved game is a file's name.
+/// Checks a slot's name, which becomes a file's name.
 fn slot_name(name: &str) -> Result<String, &'static str> {
     let is_plain = (1..=64).contains(&name.len())
         && name
             .chars()
             .all(|letter| letter.is_ascii_alphanumeric() || "-_".contains(letter));
-    is_plain
-        .then(|| name.into())
-        .ok_or("a slot's name is up to 64 letters, digits, `-` and `_`")
+    if is_plain {
+        Ok(name.into())
+    } else {
+        Err("a slot's name is up to 64 letters, digits, `-` and `_`")
+    }
 }
 
-impl Host for Lent {
+impl Host for ScriptHost {
     fn print(&mut self, line: &str) {
         if self.lines < MAX_LINES {
             self.lines += 1;
-            self.stage.requests.push(Request::Print(line.into()));
+            self.state.requests.push(Request::Print(line.into()));
         }
     }
 
@@ -149,13 +168,13 @@ impl Host for Lent {
         std::mem::take(&mut self.operations)
     }
 
-    fn time(&mut self) -> Answer<f64> {
+    fn time(&mut self) -> HostResult<f64> {
         Ok(self.world.time())
     }
 
     /// SplitMix64.
-    fn random(&mut self) -> Answer<f64> {
-        let state = &mut self.stage.progress.random;
+    fn random(&mut self) -> HostResult<f64> {
+        let state = &mut self.state.progress.random;
         *state = state.wrapping_add(0x9e37_79b9_7f4a_7c15);
         let mut bits = *state;
         bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
@@ -164,11 +183,11 @@ impl Host for Lent {
         Ok((bits >> 11) as f64 / (1u64 << 53) as f64)
     }
 
-    fn setting(&mut self, key: &str) -> Answer<Dynamic> {
+    fn setting(&mut self, key: &str) -> HostResult<Dynamic> {
         self.operations += SETTING_OPERATIONS;
         let fields = self.settings.fields();
         let Some(field) = fields.iter().find(|field| field.key == key) else {
-            self.operations += fields.len() as u64 * key.len().min(100) as u64;
+            self.operations += suggestion_operations(key, fields.len() as u64);
             return Err(unknown("setting", key, fields.iter().map(|field| field.key)).into());
         };
         Ok(match &field.value {
@@ -182,7 +201,7 @@ impl Host for Lent {
         })
     }
 
-    fn set_setting(&mut self, key: &str, value: Dynamic) -> Answer<()> {
+    fn set_setting(&mut self, key: &str, value: Dynamic) -> HostResult<()> {
         self.operations += 2 * SETTING_OPERATIONS;
         if ["input.", "window.", "physics.steps_per_second"]
             .iter()
@@ -190,48 +209,48 @@ impl Host for Lent {
         {
             return Err(format!("`{key}` is not for scripts to set").into());
         }
-        let changed = self
-            .stage
-            .change(key, &value.to_string(), &mut self.settings);
-        if changed.is_err() {
-            self.operations += SETTING_OPERATIONS * key.len().min(100) as u64;
+        let result = self
+            .state
+            .change_setting(key, &value.to_string(), &mut self.settings);
+        if result.is_err() {
+            self.operations += suggestion_operations(key, SETTING_OPERATIONS);
         }
-        Ok(changed?)
+        Ok(result?)
     }
 
-    fn weather(&mut self) -> Answer<Dynamic> {
+    fn weather(&mut self) -> HostResult<Dynamic> {
         self.operations += SETTING_OPERATIONS;
         Ok(rhai::serde::to_dynamic(
             self.world.climate.outdoors(&self.settings).weather,
         )?)
     }
 
-    fn ground(&mut self, x: Dynamic, z: Dynamic) -> Answer<Dynamic> {
+    fn ground(&mut self, x: Dynamic, z: Dynamic) -> HostResult<Dynamic> {
         self.operations += RAY_OPERATIONS;
-        let place = DVec2::new(number(&x)?, number(&z)?);
+        let position = DVec2::new(number(&x)?, number(&z)?);
         let Some(surface) = self.world.surface() else {
             return Ok(Dynamic::UNIT);
         };
         Ok(surface
-            .sample(place)?
+            .sample(position)?
             .map_or(Dynamic::UNIT, |sample| f64::from(sample.height).into()))
     }
 
-    fn ray(&mut self, from: Dynamic, to: Dynamic) -> Answer<Dynamic> {
+    fn ray(&mut self, from: Dynamic, to: Dynamic) -> HostResult<Dynamic> {
         self.operations += RAY_OPERATIONS;
-        self.stage.cast([&from, &to], 0.0, None)
+        self.state.cast(&from, &to, 0.0, None)
     }
 
-    fn ray_past(&mut self, from: Dynamic, to: Dynamic, entity: &str) -> Answer<Dynamic> {
+    fn ray_past(&mut self, from: Dynamic, to: Dynamic, entity: &str) -> HostResult<Dynamic> {
         self.operations += RAY_OPERATIONS;
         let entity = self.node(entity)?;
-        self.stage.cast([&from, &to], 0.0, Some(entity))
+        self.state.cast(&from, &to, 0.0, Some(entity))
     }
 
-    fn sweep(&mut self, from: Dynamic, to: Dynamic, radius: Dynamic) -> Answer<Dynamic> {
+    fn sweep(&mut self, from: Dynamic, to: Dynamic, radius: Dynamic) -> HostResult<Dynamic> {
         let radius = number(&radius)?;
         self.operations += sweep_operations(radius);
-        self.stage.cast([&from, &to], radius, None)
+        self.state.cast(&from, &to, radius, None)
     }
 
     fn sweep_past(
@@ -240,86 +259,77 @@ impl Host for Lent {
         to: Dynamic,
         radius: Dynamic,
         entity: &str,
-    ) -> Answer<Dynamic> {
+    ) -> HostResult<Dynamic> {
         let radius = number(&radius)?;
         self.operations += sweep_operations(radius);
         let entity = self.node(entity)?;
-        self.stage.cast([&from, &to], radius, Some(entity))
+        self.state.cast(&from, &to, radius, Some(entity))
     }
 
-    fn action(&mut self, name: &str) -> Answer<f64> {
-        Ok(self.stage.action(self.stage.known_action(name)?).into())
+    fn action(&mut self, name: &str) -> HostResult<f64> {
+        Ok(self.state.action(self.state.known_action(name)?).into())
     }
 
-    fn held(&mut self, name: &str) -> Answer<bool> {
-        Ok(self.stage.action(self.stage.known_action(name)?).abs() >= HELD)
+    fn held(&mut self, name: &str) -> HostResult<bool> {
+        Ok(self.state.action(self.state.known_action(name)?).abs() >= HELD_THRESHOLD)
     }
 
-    fn pressed(&mut self, name: &str) -> Answer<bool> {
-        Ok(self.stage.pressed(self.stage.known_action(name)?))
+    fn pressed(&mut self, name: &str) -> HostResult<bool> {
+        Ok(self.state.pressed(self.state.known_action(name)?))
     }
 
-    fn save(&mut self, slot: &str) -> Answer<()> {
-        let request = Request::Save(slot_name(slot)?);
-        if self.stage.requests.last() != Some(&request) {
-            self.operations += SAVE_OPERATIONS;
-            self.stage.requests.push(request);
+    fn save(&mut self, slot: &str) -> HostResult<()> {
+        self.request_slot(Request::Save(slot_name(slot)?));
+        Ok(())
+    }
+
+    fn load(&mut self, slot: &str) -> HostResult<()> {
+        self.request_slot(Request::ScriptLoad(slot_name(slot)?));
+        Ok(())
+    }
+
+    fn quit(&mut self) -> HostResult<()> {
+        if !self.state.requests.contains(&Request::Quit) {
+            self.state.requests.push(Request::Quit);
         }
         Ok(())
     }
 
-    fn load(&mut self, slot: &str) -> Answer<()> {
-        let request = Request::ScriptLoad(slot_name(slot)?);
-        if self.stage.requests.last() != Some(&request) {
-            self.operations += SAVE_OPERATIONS;
-            self.stage.requests.push(request);
-        }
-        Ok(())
-    }
-
-    fn quit(&mut self) -> Answer<()> {
-        if !self.stage.requests.contains(&Request::Quit) {
-            self.stage.requests.push(Request::Quit);
-        }
-        Ok(())
-    }
-
-    fn exists(&mut self, name: &str) -> Answer<bool> {
+    fn exists(&mut self, name: &str) -> HostResult<bool> {
         let is_present = |node: NodeId| {
-            self.stage
+            self.state
                 .entities
                 .get(&node)
                 .is_none_or(|entity| !entity.is_absent)
         };
-        Ok(self.stage.names.get(name).is_some_and(is_present))
+        Ok(self.state.names.get(name).is_some_and(is_present))
     }
 
-    fn position(&mut self, name: &str) -> Answer<Dynamic> {
+    fn position(&mut self, name: &str) -> HostResult<Dynamic> {
         let node = self.node(name)?;
         Ok(list(self.world.to_world(node).translation))
     }
 
-    fn facing(&mut self, name: &str) -> Answer<Dynamic> {
+    fn facing(&mut self, name: &str) -> HostResult<Dynamic> {
         let node = self.node(name)?;
-        Ok(list(
-            self.world
-                .to_world(node)
-                .transform_vector3(self.world.front_of(node))
-                .normalize_or_zero(),
-        ))
+        let forward = self
+            .world
+            .to_world(node)
+            .transform_vector3(self.world.front_of(node));
+        Ok(list(forward.normalize_or_zero()))
     }
 
-    fn set_position(&mut self, name: &str, place: Dynamic) -> Answer<()> {
-        let node = self.branch(name)?;
+    fn set_position(&mut self, name: &str, position: Dynamic) -> HostResult<()> {
+        let node = self.charged_subtree(name)?;
         let to_world = DAffine3 {
-            translation: vector(&place)?,
+            translation: vector(&position)?,
             ..self.world.to_world(node)
         };
-        Ok(self.stage.teleport(node, to_world, &mut self.world)?)
+        Ok(self.state.teleport(node, to_world, &mut self.world)?)
     }
 
-    fn set_rotation(&mut self, name: &str, degrees: Dynamic) -> Answer<()> {
-        let node = self.branch(name)?;
+    fn set_rotation(&mut self, name: &str, degrees: Dynamic) -> HostResult<()> {
+        let node = self.charged_subtree(name)?;
         let angles = vector(&degrees)?.map(f64::to_radians);
         let rotation = DMat3::from_quat(DQuat::from_euler(
             EulerRot::YXZ,
@@ -328,96 +338,96 @@ impl Host for Lent {
             angles.z,
         ));
         let before = self.world.to_world(node);
-        let (_, stretch) = Body::split(&before);
-        Ok(self.stage.teleport(
-            node,
-            DAffine3 {
-                matrix3: rotation * stretch,
-                ..before
-            },
-            &mut self.world,
-        )?)
+        let (_, scale_shear) = Body::split(&before);
+        let to_world = DAffine3 {
+            matrix3: rotation * scale_shear,
+            ..before
+        };
+        Ok(self.state.teleport(node, to_world, &mut self.world)?)
     }
 
-    fn velocity(&mut self, name: &str) -> Answer<Dynamic> {
+    fn velocity(&mut self, name: &str) -> HostResult<Dynamic> {
         let node = self.node(name)?;
-        let physics = &self.stage.physics;
-        Ok(list(match physics.index_of(node) {
-            Some(index) => physics.state(index)?.velocity.as_dvec3(),
+        let physics = &self.state.physics;
+        Ok(list(match physics.link_index(node) {
+            Some(index) => physics.body_state(index)?.velocity.as_dvec3(),
             None => physics
-                .walkers
+                .controllers
                 .get(&node)
-                .map_or(DVec3::ZERO, |walker| walker.gait.velocity),
+                .map_or(DVec3::ZERO, |controller| controller.state.velocity),
         }))
     }
 
-    fn set_velocity(&mut self, name: &str, velocity: Dynamic) -> Answer<()> {
+    fn set_velocity(&mut self, name: &str, velocity: Dynamic) -> HostResult<()> {
         let velocity = vector(&velocity)?;
         self.node(name)?;
-        self.stage.throw(name, |_, _| velocity)
+        self.state.change_velocity(name, |_, _| velocity)
     }
 
-    fn impulse(&mut self, name: &str, impulse: Dynamic) -> Answer<()> {
+    fn impulse(&mut self, name: &str, impulse: Dynamic) -> HostResult<()> {
         let impulse = vector(&impulse)?;
         self.node(name)?;
-        self.stage
-            .throw(name, |velocity, mass| velocity + impulse / mass)
+        self.state
+            .change_velocity(name, |velocity, mass| velocity + impulse / mass)
     }
 
-    fn set_visible(&mut self, name: &str, shows: bool) -> Answer<()> {
-        let node = self.branch(name)?;
-        let entity = self.stage.track(node, &self.world)?;
+    fn set_visible(&mut self, name: &str, shows: bool) -> HostResult<()> {
+        let node = self.charged_subtree(name)?;
+        let entity = self.state.track(node, &self.world)?;
         entity.is_hidden = !shows;
         self.world
             .set_hidden(node, entity.is_hidden || entity.is_absent);
         Ok(())
     }
 
-    fn create(&mut self, recipe: &str, place: Dynamic) -> Answer<Dynamic> {
-        let entities = self.stage.entities.len() as u64;
-        let spawned = self.stage.spawn(recipe, vector(&place)?, &mut self.world);
+    fn create(&mut self, prefab: &str, position: Dynamic) -> HostResult<Dynamic> {
+        let entities = self.state.entities.len() as u64;
+        let spawned = self
+            .state
+            .spawn(prefab, vector(&position)?, &mut self.world);
         self.operations += if spawned.is_ok() {
             entities / 8
         } else {
-            entities * recipe.len().min(100) as u64
+            suggestion_operations(prefab, entities)
         };
         let Some(node) = spawned? else {
             return Ok(Dynamic::UNIT);
         };
-        self.charge_branch(node);
-        Ok(self.stage.names.of(node).into())
+        self.charge_subtree(node);
+        Ok(self.state.names.of(node).into())
     }
 
-    fn destroy(&mut self, name: &str) -> Answer<()> {
-        let node = self.branch(name)?;
-        self.stage.track(node, &self.world)?;
-        Ok(self.stage.set_absent(node, true, &mut self.world)?)
+    fn destroy(&mut self, name: &str) -> HostResult<()> {
+        let node = self.charged_subtree(name)?;
+        self.state.track(node, &self.world)?;
+        Ok(self.state.set_absent(node, true, &mut self.world)?)
     }
 
-    fn walk(&mut self, name: &str, velocity: Dynamic) -> Answer<()> {
-        self.gait(name)?.wish = vector(&velocity)?.with_y(0.0).clamp_length_max(100.0);
+    fn walk(&mut self, name: &str, velocity: Dynamic) -> HostResult<()> {
+        self.controller_state(name)?.desired_velocity =
+            vector(&velocity)?.with_y(0.0).clamp_length_max(100.0);
         Ok(())
     }
 
-    fn jump(&mut self, name: &str) -> Answer<()> {
-        self.gait(name)?.jump();
+    fn jump(&mut self, name: &str) -> HostResult<()> {
+        self.controller_state(name)?.jump();
         Ok(())
     }
 
-    fn grounded(&mut self, name: &str) -> Answer<bool> {
-        Ok(self.gait(name)?.is_grounded)
+    fn grounded(&mut self, name: &str) -> HostResult<bool> {
+        Ok(self.controller_state(name)?.is_grounded)
     }
 
-    fn state(&mut self, name: &str) -> Answer<String> {
+    fn state(&mut self, name: &str) -> HostResult<String> {
         let node = self.node(name)?;
         Ok(self
             .world
             .state_of(node)
-            .ok_or_else(|| lacks(name, "animator"))?
+            .ok_or_else(|| missing_component(name, "animator"))?
             .to_owned())
     }
 
-    fn fire(&mut self, name: &str, trigger: &str) -> Answer<()> {
+    fn fire(&mut self, name: &str, trigger: &str) -> HostResult<()> {
         let node = self.node(name)?;
         if trigger.len() > SHORT_TEXT_BYTES {
             return Err(format!("a trigger's name has {SHORT_TEXT_BYTES} bytes at most").into());
@@ -425,41 +435,44 @@ impl Host for Lent {
         if self.world.fire(node, trigger) {
             Ok(())
         } else {
-            Err(lacks(name, "animator").into())
+            Err(missing_component(name, "animator").into())
         }
     }
 
-    fn set_parameter(&mut self, name: &str, parameter: &str, value: Dynamic) -> Answer<()> {
+    fn set_parameter(&mut self, name: &str, parameter: &str, value: Dynamic) -> HostResult<()> {
         let node = self.node(name)?;
         let is_known = self.world.set_parameter(node, parameter, number(&value)?);
         if is_known {
             Ok(())
         } else {
-            Err(lacks(name, &format!("parameter `{parameter}`")).into())
+            Err(missing_component(name, &format!("parameter `{parameter}`")).into())
         }
     }
 
-    fn set_motor(&mut self, name: &str, speed: Dynamic) -> Answer<()> {
-        self.operations += self.stage.physics.joints.len() as u64 / 8;
-        self.stage.drive(name, number(&speed)?, None)
+    fn set_motor(&mut self, name: &str, speed: Dynamic) -> HostResult<()> {
+        self.operations += self.state.physics.joints.len() as u64 / 8;
+        self.state.drive(name, number(&speed)?, None)
     }
 
-    fn set_motor_target(&mut self, name: &str, target: Dynamic) -> Answer<()> {
-        self.operations += self.stage.physics.joints.len() as u64 / 8;
-        self.stage.drive(name, 0.0, Some(number(&target)?))
+    fn set_motor_target(&mut self, name: &str, target: Dynamic) -> HostResult<()> {
+        self.operations += self.state.physics.joints.len() as u64 / 8;
+        self.state.drive(name, 0.0, Some(number(&target)?))
     }
 
-    fn set_label(&mut self, name: &str, text: Dynamic) -> Answer<()> {
+    fn set_label(&mut self, name: &str, text: Dynamic) -> HostResult<()> {
         let node = self.node(name)?;
         let label = self
-            .stage
+            .state
             .entities
             .get(&node)
             .and_then(|entity| entity.label.as_ref());
-        let old_bytes = label.ok_or_else(|| lacks(name, "label"))?.text.len();
+        let old_bytes = label
+            .ok_or_else(|| missing_component(name, "label"))?
+            .text
+            .len();
         let text = self.shown_text(&text, old_bytes)?;
         if let Some(label) = self
-            .stage
+            .state
             .entities
             .get_mut(&node)
             .and_then(|entity| entity.label.as_mut())
@@ -469,31 +482,32 @@ impl Host for Lent {
         Ok(())
     }
 
-    fn set_playing(&mut self, name: &str, plays: bool) -> Answer<()> {
-        let (source, starts) = self.audio(name)?;
-        if plays && !(source.repeat && source.playing) {
-            *starts = starts.wrapping_add(1);
+    fn set_playing(&mut self, name: &str, plays: bool) -> HostResult<()> {
+        let emitter = self.audio(name)?;
+        let is_looping = emitter.source.repeat && emitter.source.playing;
+        if plays && !is_looping {
+            emitter.start_count = emitter.start_count.wrapping_add(1);
         }
-        source.playing = plays;
+        emitter.source.playing = plays;
         Ok(())
     }
 
-    fn set_volume(&mut self, name: &str, volume: Dynamic) -> Answer<()> {
-        self.audio(name)?.0.volume = number(&volume)?.clamp(0.0, 10.0) as f32;
+    fn set_volume(&mut self, name: &str, volume: Dynamic) -> HostResult<()> {
+        self.audio(name)?.source.volume = number(&volume)?.clamp(0.0, MAX_VOLUME.into()) as f32;
         Ok(())
     }
 
-    fn camera(&mut self) -> Answer<Dynamic> {
+    fn camera(&mut self) -> HostResult<Dynamic> {
         let mut rows: Vec<(&str, Dynamic)> = Vec::new();
-        if let Some(node) = self.stage.cameras.active {
-            rows.push(("name", self.stage.names.of(node).into()));
+        if let Some(node) = self.state.cameras.active {
+            rows.push(("name", self.state.names.of(node).into()));
         }
-        if let Some(pose) = self.stage.cameras.direction.pose {
+        if let Some(pose) = self.state.cameras.direction.pose {
             rows.push(("position", list(pose.position)));
             rows.push(("forward", list(pose.rotation * DVec3::NEG_Z)));
             rows.push(("fov", f64::from(pose.fov).to_degrees().into()));
         }
-        if let Some(rig) = self.stage.cameras.rig() {
+        if let Some(rig) = self.state.cameras.rig() {
             rows.push(("yaw", rig.state.yaw.into()));
             rows.push(("pitch", rig.state.pitch.into()));
             rows.push(("arm", rig.state.arm.into()));
@@ -501,64 +515,64 @@ impl Host for Lent {
         Ok(map(rows))
     }
 
-    fn set_camera(&mut self, changes: Map) -> Answer<()> {
+    fn set_camera(&mut self, changes: Map) -> HostResult<()> {
         if let Some(name) = changes.get("name") {
             self.node(&name.to_string())?;
         }
-        self.stage.direct(&changes, &self.world)
+        self.state.direct_camera(&changes, &self.world)
     }
 
-    fn shake(&mut self, strength: Dynamic) -> Answer<()> {
-        let direction = &mut self.stage.cameras.direction;
+    fn shake(&mut self, strength: Dynamic) -> HostResult<()> {
+        let direction = &mut self.state.cameras.direction;
         direction.shake = (direction.shake + number(&strength)?).clamp(0.0, 3.0);
         direction.is_directed = true;
         Ok(())
     }
 
-    fn play(&mut self, sound: &str) -> Answer<()> {
-        self.stage.play(sound, &Map::new())
+    fn play(&mut self, sound: &str) -> HostResult<()> {
+        self.state.play(sound, &Map::new())
     }
 
-    fn play_with(&mut self, sound: &str, options: Map) -> Answer<()> {
-        self.stage.play(sound, &options)
+    fn play_with(&mut self, sound: &str, options: Map) -> HostResult<()> {
+        self.state.play(sound, &options)
     }
 
-    fn music(&mut self, sound: &str, fade: Dynamic) -> Answer<()> {
-        let tune = if sound.is_empty() {
+    fn music(&mut self, sound: &str, fade: Dynamic) -> HostResult<()> {
+        let track = if sound.is_empty() {
             None
         } else {
-            Some(self.stage.known_sound(sound)?)
+            Some(self.state.known_sound(sound)?)
         };
-        self.stage.progress.fade = number(&fade)?.clamp(0.0, 60.0) as f32;
-        if self.stage.progress.music != tune {
-            self.stage.tunes = self.stage.tunes.wrapping_add(1);
-            self.stage.progress.music = tune;
+        self.state.progress.fade = number(&fade)?.clamp(0.0, 60.0) as f32;
+        if self.state.progress.music != track {
+            self.state.music_changes = self.state.music_changes.wrapping_add(1);
+            self.state.progress.music = track;
         }
         Ok(())
     }
 
-    fn show(&mut self, element: &str, shows: bool) -> Answer<()> {
+    fn show(&mut self, element: &str, shows: bool) -> HostResult<()> {
         let index = self.element(element)?;
-        self.operations += self.stage.interface.len() as u64 / 4;
-        self.stage.interface.show(index, shows);
+        self.operations += self.state.interface.len() as u64 / 4;
+        self.state.interface.show(index, shows);
         Ok(())
     }
 
-    fn shows(&mut self, element: &str) -> Answer<bool> {
+    fn shows(&mut self, element: &str) -> HostResult<bool> {
         let index = self.element(element)?;
-        Ok(self.stage.interface.shows(index))
+        Ok(self.state.interface.is_visible(index))
     }
 
-    fn set_text(&mut self, element: &str, text: Dynamic) -> Answer<()> {
+    fn set_text(&mut self, element: &str, text: Dynamic) -> HostResult<()> {
         let index = self.element(element)?;
         let old = self
-            .stage
+            .state
             .interface
             .text(index)
             .ok_or_else(|| format!("the element `{element}` has no `text`"))?;
         let old_bytes = old.len();
         let text = self.shown_text(&text, old_bytes)?;
-        self.stage.interface.set_text(index, text);
+        self.state.interface.set_text(index, text);
         Ok(())
     }
 }

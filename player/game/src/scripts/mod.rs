@@ -13,17 +13,17 @@ use cookhouse_script::{Call, EntryPoint, MAX_KEPT_BYTES, Program, Sandbox, State
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub(crate) use self::host::Lent;
+pub(crate) use self::host::ScriptHost;
+use crate::game_state::Event;
 use crate::saves::{Section, Sections};
-use crate::stage::Event;
 
 /// The most faults that are reported in one run.
-const MOST_FAULTS: usize = 200;
+const MAX_FAULTS: usize = 200;
 
-/// What a script carries from step to step.
+/// A script's section of a saved game.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-struct Kept {
+struct SavedScript {
     /// Its `this`.
     state: Value,
     has_started: bool,
@@ -34,9 +34,9 @@ struct Kept {
     debt: Option<u64>,
 }
 
-/// The same, as it is in play.
+/// What a running script carries from step to step.
 #[derive(Clone, Default)]
-pub(crate) struct Progress {
+pub(crate) struct ScriptState {
     state: State,
     has_started: bool,
 }
@@ -45,9 +45,9 @@ struct Script {
     name: String,
     version: u32,
     text_hash: String,
-    /// Absent if it does not compile.
+    /// This is `None` if the script does not compile.
     program: Option<Program>,
-    progress: Progress,
+    progress: ScriptState,
 }
 
 impl Script {
@@ -61,12 +61,12 @@ impl Script {
             .map_or(0, |program| program.kept_bytes(&self.progress.state))
     }
 
-    fn save(&self, progress: &Progress) -> Result<Section, String> {
+    fn save(&self, progress: &ScriptState) -> Result<Section, String> {
         let state = &progress.state;
         if state.status == Status::Discarded {
             return Err("`this` cannot be saved: it passed a limit, and was discarded".into());
         }
-        let kept = Kept {
+        let kept = SavedScript {
             state: state::to_json(state.this())?,
             has_started: progress.has_started,
             stopped_as: (state.status == Status::Stopped).then(|| self.text_hash.clone()),
@@ -78,17 +78,17 @@ impl Script {
         })
     }
 
-    fn load(&self, sandbox: &mut Sandbox, section: Section) -> Result<Progress, String> {
+    fn load(&self, sandbox: &mut Sandbox, section: Section) -> Result<ScriptState, String> {
         let data = section.migrated(self.version, |version, data| {
             self.migrate(sandbox, version, data)
         })?;
-        let kept: Kept = serde_json::from_value(data).map_err(|why| why.to_string())?;
+        let kept: SavedScript = serde_json::from_value(data).map_err(|error| error.to_string())?;
         let mut state = state::from_json(&kept.state)?;
         state.debt = kept.debt.unwrap_or(0);
         if kept.stopped_as.as_ref() == Some(&self.text_hash) {
             state.status = Status::Stopped;
         }
-        Ok(Progress {
+        Ok(ScriptState {
             state,
             has_started: kept.has_started,
         })
@@ -129,10 +129,10 @@ impl Script {
 
 #[derive(Default)]
 pub(crate) struct Scripts {
-    /// Absent if there are none.
+    /// This is `None` if the game has no scripts.
     sandbox: Option<Sandbox>,
-    all: Vec<Script>,
-    /// Each is reported once.
+    scripts: Vec<Script>,
+    /// The faults that have been reported, so that none is reported twice.
     seen: BTreeSet<String>,
     pub(crate) faults: Vec<String>,
 }
@@ -141,12 +141,12 @@ impl Scripts {
     /// The cook refuses a script that does not compile, but an older pack may hold one.
     pub(crate) fn new(sources: &[game::Script]) -> Self {
         let mut scripts = Self::default();
-        let mut room = MAX_KEPT_BYTES;
+        let mut bytes_left = MAX_KEPT_BYTES;
         for source in sources {
             let compiled = scripts
                 .sandbox
                 .get_or_insert_default()
-                .compile(&source.text, room);
+                .compile(&source.text, bytes_left);
             let faults = compiled
                 .as_ref()
                 .map_or_else(std::slice::from_ref, Program::warnings);
@@ -158,28 +158,33 @@ impl Scripts {
                 version: source.version,
                 text_hash: ContentHash::of(source.text.as_bytes()).to_string(),
                 program: compiled.ok(),
-                progress: Progress::default(),
+                progress: ScriptState::default(),
             };
-            room = room.saturating_sub(script.kept_bytes());
-            scripts.all.push(script);
+            bytes_left = bytes_left.saturating_sub(script.kept_bytes());
+            scripts.scripts.push(script);
         }
         scripts
     }
 
     fn report(&mut self, fault: String) {
-        if self.seen.len() < MOST_FAULTS && self.seen.insert(fault.clone()) {
+        if self.seen.len() < MAX_FAULTS && self.seen.insert(fault.clone()) {
             self.faults.push(fault);
         }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.all.is_empty()
+        self.scripts.is_empty()
     }
 
-    /// Tells each script of `events`, and then of a step's seconds unless the game is paused.
-    pub(crate) fn run(&mut self, game: Lent, events: &[Event], seconds: Option<f64>) -> Lent {
+    /// Gives each script the `events`, and then the step's seconds unless the game is paused. Returns the host.
+    pub(crate) fn run(
+        &mut self,
+        host: ScriptHost,
+        events: &[Event],
+        seconds: Option<f64>,
+    ) -> ScriptHost {
         let Some(sandbox) = &mut self.sandbox else {
-            return game;
+            return host;
         };
         let mut calls = vec![Call {
             entry_point: EntryPoint::Start,
@@ -199,10 +204,10 @@ impl Scripts {
             });
         }
 
-        sandbox.replace_host(Some(Box::new(game)));
-        let mut kept: u64 = self.all.iter().map(Script::kept_bytes).sum();
+        sandbox.replace_host(Some(Box::new(host)));
+        let mut kept: u64 = self.scripts.iter().map(Script::kept_bytes).sum();
         let mut faults = Vec::new();
-        for script in &mut self.all {
+        for script in &mut self.scripts {
             let others = kept - script.kept_bytes();
             let has_started = std::mem::replace(&mut script.progress.has_started, true);
             let Some(program) = &mut script.program else {
@@ -219,59 +224,62 @@ impl Scripts {
             }
             kept = others + script.kept_bytes();
         }
-        let game: Box<dyn Any> = sandbox.replace_host(None).expect("it was just lent");
+        let host: Box<dyn Any> = sandbox.replace_host(None).expect("it was just set");
         for fault in faults {
             self.report(fault);
         }
-        *game.downcast().expect("it was just lent")
+        *host.downcast().expect("it was just set")
     }
 
-    pub(crate) fn progress(&self) -> Vec<Progress> {
-        self.all
+    pub(crate) fn progress(&self) -> Vec<ScriptState> {
+        self.scripts
             .iter()
             .map(|script| script.progress.clone())
             .collect()
     }
 
-    pub(crate) fn restore(&mut self, progress: Vec<Progress>) {
-        for (script, progress) in self.all.iter_mut().zip(progress) {
+    pub(crate) fn restore(&mut self, progress: Vec<ScriptState>) {
+        for (script, progress) in self.scripts.iter_mut().zip(progress) {
             script.progress = progress;
         }
     }
 
-    /// A script that does not compile has none, so that what it saved before is kept.
-    pub(crate) fn sections(&self, progress: &[Progress]) -> Result<Sections, String> {
+    /// Each script's section. One that does not compile writes none, so that what it saved before is kept.
+    pub(crate) fn sections(&self, progress: &[ScriptState]) -> Result<Sections, String> {
         let mut sections = Sections::new();
-        for (script, progress) in self.all.iter().zip(progress) {
+        for (script, progress) in self.scripts.iter().zip(progress) {
             if script.program.is_some() {
                 let section = script
                     .save(progress)
-                    .map_err(|why| format!("{}: {why}", script.name))?;
+                    .map_err(|error| format!("{}: {error}", script.name))?;
                 sections.insert(script.section(), section);
             }
         }
         Ok(sections)
     }
 
-    /// Takes their sections out of `sections`, through each one's `migrate` for every version that it is behind.
-    pub(crate) fn take(&mut self, sections: &mut Sections) -> Result<Vec<Progress>, String> {
+    /// Removes the scripts' sections from `sections` and loads them, calling `migrate` for each version that one is behind.
+    pub(crate) fn take_states(
+        &mut self,
+        sections: &mut Sections,
+    ) -> Result<Vec<ScriptState>, String> {
         let Some(sandbox) = &mut self.sandbox else {
             return Ok(Vec::new());
         };
-        let mut all = Vec::new();
-        for script in &self.all {
+        let mut states = Vec::new();
+        for script in &self.scripts {
             let name = script.section();
             let section = if script.program.is_some() {
                 sections.remove(&name)
             } else {
                 None
             };
-            let progress = section.map_or_else(
-                || Ok(Progress::default()),
-                |section| script.load(sandbox, section),
-            );
-            all.push(progress.map_err(|why| format!("section `{name}`: {why}"))?);
+            let progress = match section {
+                Some(section) => script.load(sandbox, section),
+                None => Ok(ScriptState::default()),
+            };
+            states.push(progress.map_err(|error| format!("section `{name}`: {error}"))?);
         }
-        Ok(all)
+        Ok(states)
     }
 }

@@ -4,45 +4,46 @@ use cookhouse_script::State;
 use rhai::{Array, Dynamic, Map};
 use serde_json::Value;
 
-/// Lists and maps within each other. With the file's own levels, that stays within what its reader takes.
-const DEEPEST: usize = 64;
+/// How deeply lists and maps can nest. With the file's own levels, this stays within the JSON parser's limit.
+const MAX_DEPTH: usize = 64;
 
-/// Refuses what would not come back as it is.
+/// An error gives this many levels of the path to its value.
+const MAX_PATH_DEPTH: usize = 4;
+
+/// Converts a script's `this`, and refuses any value that would not load back unchanged.
 pub(super) fn to_json(state: &Dynamic) -> Result<Value, String> {
-    convert(state, 0).map_err(|(path, why)| format!("`this{path}` cannot be saved: {why}"))
+    convert(state, 0).map_err(|(path, error)| format!("`this{path}` cannot be saved: {error}"))
 }
 
-/// That of a running script.
+/// The state of a running script that has this `this`.
 pub(super) fn from_json(this: &Value) -> Result<State, String> {
-    let this = rhai::serde::to_dynamic(this).map_err(|why| why.to_string())?;
-    State::new(this).map_err(|why| why.to_string())
+    let this = rhai::serde::to_dynamic(this).map_err(|error| error.to_string())?;
+    State::new(this).map_err(|error| error.to_string())
 }
 
-/// A fault has the way to the value, and the cause.
+/// An error holds the path to the value, such as `.a[1]`, and the cause.
 fn convert(value: &Dynamic, depth: usize) -> Result<Value, (String, String)> {
-    let refuse = |why: String| Err((String::new(), why));
-    let within = |step: &dyn Fn() -> String, value: &Dynamic| {
-        convert(value, depth + 1).map_err(|(path, why)| {
-            (
-                if depth < 4 {
-                    step() + &path
-                } else {
-                    String::new()
-                },
-                why,
-            )
+    let refuse = |error: String| Err((String::new(), error));
+    let convert_child = |path_segment: &dyn Fn() -> String, child: &Dynamic| {
+        convert(child, depth + 1).map_err(|(path, error)| {
+            let path = if depth < MAX_PATH_DEPTH {
+                path_segment() + &path
+            } else {
+                String::new()
+            };
+            (path, error)
         })
     };
-    if depth > DEEPEST {
-        refuse(format!("lists and maps lie more than {DEEPEST} deep"))
+    if depth > MAX_DEPTH {
+        refuse(format!("lists and maps lie more than {MAX_DEPTH} deep"))
     } else if let Some(list) = value.read_lock::<Array>() {
         list.iter()
             .enumerate()
-            .map(|(index, own)| within(&|| format!("[{index}]"), own))
+            .map(|(index, item)| convert_child(&|| format!("[{index}]"), item))
             .collect()
     } else if let Some(map) = value.read_lock::<Map>() {
         map.iter()
-            .map(|(key, own)| Ok((key.to_string(), within(&|| format!(".{key}"), own)?)))
+            .map(|(key, item)| Ok((key.to_string(), convert_child(&|| format!(".{key}"), item)?)))
             .collect()
     } else if value.as_float().is_ok_and(|number| !number.is_finite()) {
         refuse("it is not finite".into())
@@ -52,7 +53,7 @@ fn convert(value: &Dynamic, depth: usize) -> Result<Value, (String, String)> {
         || value.is_float()
         || value.is_string()
     {
-        rhai::serde::from_dynamic(&value.flatten_clone()).or_else(|why| refuse(why.to_string()))
+        rhai::serde::from_dynamic(&value.flatten_clone()).or_else(|error| refuse(error.to_string()))
     } else {
         refuse(format!(
             "it is a `{}`, and no number, text, list or map",

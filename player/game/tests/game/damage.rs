@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::arena::{Arena, FLOOR, kit, models};
+use crate::game_harness::{FLOOR, TestGame, asset_folder, models};
 
 /// A saved game as the first release wrote it.
 pub(crate) fn without_checksum(mut saved: Value) -> String {
@@ -11,21 +11,21 @@ pub(crate) fn without_checksum(mut saved: Value) -> String {
     saved.to_string()
 }
 
-fn rich() -> Arena {
-    let folder = kit();
+fn game_with_coins() -> TestGame {
+    let folder = asset_folder();
     folder.write(
         "a.rhai",
         "fn start() { this.coins = 250; } fn step(s) { print(this.coins); }",
     );
-    let mut arena = Arena::new(&folder, &[&models(&[FLOOR])]);
-    arena.run(0.05);
-    arena
+    let mut game = TestGame::new(&folder, &[&models(&[FLOOR])]);
+    game.run(0.05);
+    game
 }
 
 #[test]
 fn a_saved_game_with_any_one_bit_flipped_is_refused() {
-    let mut arena = rich();
-    let saved = arena.saved();
+    let mut game = game_with_coins();
+    let saved = game.saved();
     assert!(saved.contains(r#""coins":250"#));
     for bit in 0..8 * saved.len() {
         let mut bytes = saved.clone().into_bytes();
@@ -34,25 +34,25 @@ fn a_saved_game_with_any_one_bit_flipped_is_refused() {
         let Ok(damaged) = String::from_utf8(bytes) else {
             continue;
         };
-        assert!(arena.resume(&damaged).is_err(), "bit {bit} of {saved}");
+        assert!(game.resume(&damaged).is_err(), "bit {bit} of {saved}");
     }
     let relabelled = saved.replacen(r#""version":2"#, r#""version":1"#, 1);
-    assert!(arena.resume(&relabelled).unwrap_err().contains("checksum"));
-    assert_eq!(arena.saved(), saved);
+    assert!(game.resume(&relabelled).unwrap_err().contains("checksum"));
+    assert_eq!(game.saved(), saved);
 }
 
 #[test]
 fn one_from_before_checksums_loads_and_so_does_one_with_another_line_ending() {
-    let mut arena = rich();
-    let saved = arena.saved();
+    let mut game = game_with_coins();
+    let saved = game.saved();
     let edited = without_checksum(serde_json::from_str(&saved.replace(":250", ":650")).unwrap());
     for (text, coins) in [
         (saved.replace('\n', "\r\n"), "250"),
         (saved.replace('\n', ""), "250"),
         (edited, "650"),
     ] {
-        arena.resume(&text).unwrap();
-        arena.run(1.0 / 60.0);
-        assert_eq!(arena.lines.last().unwrap(), coins);
+        game.resume(&text).unwrap();
+        game.run(1.0 / 60.0);
+        assert_eq!(game.lines.last().unwrap(), coins);
     }
 }

@@ -6,24 +6,28 @@ use cookhouse_formats::scene::Transform;
 use glam::{DAffine3, DVec3};
 use serde_json::{Value, json};
 
-use crate::arena::{Arena, FLOOR, kit, models};
-use crate::yard::Yard;
+use crate::game_harness::{FLOOR, TestGame, asset_folder, models};
+use crate::physics_harness::TestPhysics;
 
 /// Whether a ray meets a body at each of these X, where `house.glb` has these cubes.
 fn solid_at<const N: usize>(
     nodes: Value,
     roots: Value,
     placements: &[&str],
-    places: [f64; N],
+    positions: [f64; N],
 ) -> [bool; N] {
     let mut house = Glb::of(&shapes::cube(), &[matte([1.0; 3])], &[]);
     house.document["nodes"] = nodes;
     house.document["scenes"][0]["nodes"] = roots;
-    let yard = Yard::in_folder(
+    let simulation = TestPhysics::in_folder(
         Folder::default().write("house.glb", house.bytes()),
         placements,
     );
-    places.map(|x| yard.ray(DVec3::new(x, 10.0, 0.0), DVec3::NEG_Y).is_some())
+    positions.map(|x| {
+        simulation
+            .ray(DVec3::new(x, 10.0, 0.0), DVec3::NEG_Y)
+            .is_some()
+    })
 }
 
 fn cube(name: &str, x: f32) -> Value {
@@ -42,12 +46,12 @@ fn hide_takes_a_part_and_those_below_it_out_of_that_placement_s_shape() {
             format!("{keys}, hide = ['Door']"),
             format!("{keys}, position = [100, 0, 0]"),
         ];
-        let places = [0.0, 4.0, 8.0, 100.0, 104.0, 108.0];
+        let positions = [0.0, 4.0, 8.0, 100.0, 104.0, 108.0];
         let solid = solid_at(
             nodes.clone(),
             json!([0, 1]),
             &[&placements[0], &placements[1]],
-            places,
+            positions,
         );
         assert_eq!(solid, [true, false, false, true, true, true], "{shape}");
     }
@@ -83,43 +87,51 @@ fn hide_takes_the_authored_pieces_that_are_named_after_the_part() {
 fn a_static_body_follows_a_node_that_a_program_moves_and_drops_what_slept_on_it() {
     let shelf = "name = 'shelf', source = 'cube.glb', body = 'static', position = [0, 4, 0]";
     let load = "name = 'load', source = 'cube.glb', body = 'dynamic', position = [0, 6, 0]";
-    let mut yard = Yard::new(&[crate::yard::FLOOR, shelf, load]);
-    yard.run(2.0, 20);
-    assert!((yard.position("load").y - 6.0).abs() < 0.01);
+    let mut simulation = TestPhysics::new(&[crate::physics_harness::FLOOR, shelf, load]);
+    simulation.run(2.0, 20);
+    assert!((simulation.position("load").y - 6.0).abs() < 0.01);
     let moved = Transform::Matrix(DAffine3::from_translation(DVec3::new(10.0, 4.0, 0.0)));
-    yard.world
-        .set_transform(yard.world.find("shelf").unwrap(), moved);
-    yard.run(3.0, 30);
+    simulation
+        .world
+        .set_transform(simulation.world.find("shelf").unwrap(), moved);
+    simulation.run(3.0, 30);
     assert!(
-        (yard.position("load").y - 1.0).abs() < 0.02,
+        (simulation.position("load").y - 1.0).abs() < 0.02,
         "{}",
-        yard.position("load")
+        simulation.position("load")
     );
-    assert!((yard.ray(DVec3::new(10.0, 10.0, 0.0), DVec3::NEG_Y).unwrap() - 5.0).abs() < 1e-3);
+    assert!(
+        (simulation
+            .ray(DVec3::new(10.0, 10.0, 0.0), DVec3::NEG_Y)
+            .unwrap()
+            - 5.0)
+            .abs()
+            < 1e-3
+    );
 }
 
 /// A door that stands from X = 2 to 4, below a hinge at the origin.
-fn hinged(script: &str) -> Arena {
-    let folder = kit();
+fn game_with_hinged_door(script: &str) -> TestGame {
+    let folder = asset_folder();
     folder.write("a.rhai", script);
     let door = "{ name = 'door', parent = 'hinge', source = 'block.glb', position = [3, 1, 0], body = 'static' }";
-    Arena::new(
+    TestGame::new(
         &folder,
         &[&models(&[FLOOR, door]), "node = [{ name = 'hinge' }]"],
     )
 }
 
 /// Whether the door is where it starts, and a quarter turn from there.
-fn door_is_at(arena: &Arena) -> [bool; 2] {
+fn door_is_at(game: &TestGame) -> [bool; 2] {
     [DVec3::new(3.0, 9.0, 0.0), DVec3::new(0.0, 9.0, -3.0)].map(|above| {
-        let hit = arena.physics().cast_ray(above, above.with_y(1.0)).unwrap();
-        hit.is_some_and(|hit| Some(hit.node) == arena.world.find("door"))
+        let hit = game.physics().cast_ray(above, above.with_y(1.0)).unwrap();
+        hit.is_some_and(|hit| Some(hit.node) == game.world.find("door"))
     })
 }
 
 #[test]
 fn a_door_turns_and_goes_with_its_hinge_at_once_and_in_saved_games() {
-    for (act, wanted, seen) in [
+    for (action, expected, seen) in [
         (
             r#"set_rotation("hinge", [0, 90, 0])"#,
             [false, true],
@@ -129,25 +141,25 @@ fn a_door_turns_and_goes_with_its_hinge_at_once_and_in_saved_games() {
         (r#"set_visible("hinge", false)"#, [true, false], "door"),
     ] {
         let script = format!(
-            "fn step(s) {{ if time() > 0.1 {{ {act}; print(ray([3, 9, 0], [3, -1, 0]).entity); }} }}"
+            "fn step(s) {{ if time() > 0.1 {{ {action}; print(ray([3, 9, 0], [3, -1, 0]).entity); }} }}"
         );
-        let mut arena = hinged(&script);
-        arena.run(0.05);
-        let before = arena.saved();
-        arena.run(0.1);
+        let mut game = game_with_hinged_door(&script);
+        game.run(0.05);
+        let before = game.saved();
+        game.run(0.1);
         assert!(
-            door_is_at(&arena) == wanted && arena.lines[0] == seen,
-            "{act}: {:?}",
-            arena.lines
+            door_is_at(&game) == expected && game.lines[0] == seen,
+            "{action}: {:?}",
+            game.lines
         );
-        let after = arena.saved();
-        arena.resume(&before).unwrap();
-        assert_eq!(door_is_at(&arena), [true, false], "{act}");
+        let after = game.saved();
+        game.resume(&before).unwrap();
+        assert_eq!(door_is_at(&game), [true, false], "{action}");
 
         // Under another script the trail leads elsewhere, so the door's place comes from the sections alone.
-        let mut other = hinged("");
+        let mut other = game_with_hinged_door("");
         other.resume(&after).unwrap();
-        assert_eq!(door_is_at(&other), wanted, "{act}");
+        assert_eq!(door_is_at(&other), expected, "{action}");
     }
 }
 
@@ -155,11 +167,14 @@ fn a_door_turns_and_goes_with_its_hinge_at_once_and_in_saved_games() {
 fn bodies_that_start_in_one_heap_play_and_come_out_the_same_on_any_number_of_threads() {
     let heap = "{ source = 'ball.glb', body = 'dynamic', cook.collision.shape = 'sphere', position = [0, 9, 0], scatter = { count = 200, size = [1, 1, 1] } }";
     let ends = [1, 3].map(|threads| {
-        let mut arena = Arena::new(&kit(), &[&models(&[FLOOR, heap]), "game.name = 'Heap'"]);
-        arena.set_threads(threads);
-        arena.run(0.05);
-        assert_eq!(arena.take_faults(), [""; 0]);
-        arena.saved()
+        let mut game = TestGame::new(
+            &asset_folder(),
+            &[&models(&[FLOOR, heap]), "game.name = 'Heap'"],
+        );
+        game.set_threads(threads);
+        game.run(0.05);
+        assert_eq!(game.take_faults(), [""; 0]);
+        game.saved()
     });
     assert!(ends[0] == ends[1]);
 }
@@ -186,9 +201,9 @@ fn hide_knows_a_part_by_its_levels_of_detail_and_by_their_common_name() {
 
 const HOUSE: &str = "{ name = 'house', source = 'house.glb', body = 'static' }";
 
-/// A kit with `house.glb`, whose nodes are all roots but for those that are children.
-fn house_kit(nodes: &[Value]) -> Folder {
-    let folder = kit();
+/// The usual assets, and `house.glb` with these nodes. Every node that is no other's child is a root.
+fn house_folder(nodes: &[Value]) -> Folder {
+    let folder = asset_folder();
     folder.write("house.glb", house(nodes).bytes());
     folder
 }
@@ -207,11 +222,11 @@ fn house(nodes: &[Value]) -> Glb {
 }
 
 /// Whether a ray from above meets a body at each of these X. It must report the house.
-fn house_is_at<const N: usize>(arena: &Arena, places: [f64; N]) -> [bool; N] {
-    places.map(|x| {
+fn house_is_at<const N: usize>(game: &TestGame, positions: [f64; N]) -> [bool; N] {
+    positions.map(|x| {
         let above = DVec3::new(x, 9.0, 0.1);
-        let hit = arena.physics().cast_ray(above, above.with_y(-9.0)).unwrap();
-        assert!(hit.is_none_or(|hit| Some(hit.node) == arena.world.find("house")));
+        let hit = game.physics().cast_ray(above, above.with_y(-9.0)).unwrap();
+        assert!(hit.is_none_or(|hit| Some(hit.node) == game.world.find("house")));
         hit.is_some()
     })
 }
@@ -224,7 +239,7 @@ fn a_part_that_a_script_moves_or_destroys_takes_its_collision_along_and_into_sav
     let mut authored = vec![cube("Wall", 0.0), cube("Slab1", 4.0), cube("UCX_Wall", 0.0)];
     authored.extend([cube("UCX_Slab1_00", 4.0), cube("UBX_Slab1_01", 8.0)]);
     for nodes in [drawn, authored] {
-        for (act, wanted) in [
+        for (action, expected) in [
             (
                 r#"set_position("Slab1", [12, 0, 0])"#,
                 [true, false, false, true],
@@ -236,27 +251,27 @@ fn a_part_that_a_script_moves_or_destroys_takes_its_collision_along_and_into_sav
             (r#"destroy(`Slab${1}`)"#, [true, false, false, false]),
             (r#"destroy("Wall"); destroy("Slab1")"#, [false; 4]),
         ] {
-            let folder = house_kit(&nodes);
-            folder.write("a.rhai", format!("fn start() {{ {act}; }}"));
-            let mut arena = Arena::new(&folder, &[&models(&[HOUSE])]);
-            let places = [0.0, 4.0, 8.0, 16.0];
-            let before = arena.saved();
+            let folder = house_folder(&nodes);
+            folder.write("a.rhai", format!("fn start() {{ {action}; }}"));
+            let mut game = TestGame::new(&folder, &[&models(&[HOUSE])]);
+            let positions = [0.0, 4.0, 8.0, 16.0];
+            let before = game.saved();
             assert_eq!(
-                house_is_at(&arena, places),
+                house_is_at(&game, positions),
                 [true, true, true, false],
-                "{act}"
+                "{action}"
             );
-            arena.run(0.05);
-            assert_eq!(house_is_at(&arena, places), wanted, "{act}");
-            let after = arena.saved();
-            arena.resume(&before).unwrap();
+            game.run(0.05);
+            assert_eq!(house_is_at(&game, positions), expected, "{action}");
+            let after = game.saved();
+            game.resume(&before).unwrap();
             assert_eq!(
-                house_is_at(&arena, places),
+                house_is_at(&game, positions),
                 [true, true, true, false],
-                "{act}"
+                "{action}"
             );
-            arena.resume(&after).unwrap();
-            assert_eq!(house_is_at(&arena, places), wanted, "{act}");
+            game.resume(&after).unwrap();
+            assert_eq!(house_is_at(&game, positions), expected, "{action}");
         }
     }
 }
@@ -272,74 +287,73 @@ fn a_part_s_shape_stays_in_place_under_any_turn_and_stretch() {
             &format!(", rotation = [10, 20, 5], scale = {scale} }}"),
         );
         let [whole, split] = ["Nothing", "Slab"].map(|name| {
-            let folder = house_kit(&[cube("Wall", 0.0), slab.clone()]);
+            let folder = house_folder(&[cube("Wall", 0.0), slab.clone()]);
             folder.write("a.rhai", format!(r#"fn start() {{ exists("{name}"); }}"#));
-            Arena::new(&folder, &[&models(&[&placement])])
+            TestGame::new(&folder, &[&models(&[&placement])])
         });
         assert_eq!(
-            [&whole, &split].map(|arena| arena.world.bodies().count()),
+            [&whole, &split].map(|game| game.world.bodies().count()),
             [1, 2]
         );
-        let middle = whole.at("Slab");
-        for way in [DVec3::X, DVec3::Y, DVec3::Z, DVec3::ONE] {
-            let [wanted, found] = [&whole, &split].map(|arena| {
-                arena
-                    .physics()
-                    .cast_ray(middle + way * 9.0, middle)
+        let middle = whole.position("Slab");
+        for direction in [DVec3::X, DVec3::Y, DVec3::Z, DVec3::ONE] {
+            let [expected, found] = [&whole, &split].map(|game| {
+                game.physics()
+                    .cast_ray(middle + direction * 9.0, middle)
                     .unwrap()
                     .unwrap()
             });
-            assert!((wanted.distance - found.distance).abs() < 1e-3, "{scale}");
+            assert!((expected.distance - found.distance).abs() < 1e-3, "{scale}");
         }
     }
 }
 
 #[test]
 fn a_ray_past_a_placement_passes_its_parts_and_a_constraint_holds_to_one_that_is_all_parts() {
-    let folder = house_kit(&[cube("Gate", 0.0), cube("Door", 1.0), cube("Hatch", 4.0)]);
+    let folder = house_folder(&[cube("Gate", 0.0), cube("Door", 1.0), cube("Hatch", 4.0)]);
     let lamp = "{ name = 'lamp', source = 'block.glb', body = 'dynamic', position = [9, 0, 0] }";
     let constraint = "constraint = [{ kind = 'fixed', body = 'lamp', to = 'house' }]";
-    let mut arena = Arena::new(&folder, &[&models(&[HOUSE, lamp]), constraint]);
-    arena.run(0.5);
+    let mut game = TestGame::new(&folder, &[&models(&[HOUSE, lamp]), constraint]);
+    game.run(0.5);
     for radius in [0.0, 0.25] {
         let from = DVec3::new(-5.0, 0.2, 0.1);
-        let hit = arena
+        let hit = game
             .physics()
-            .sweep(from, from.with_x(20.0), radius, arena.world.find("house"))
+            .sweep(from, from.with_x(20.0), radius, game.world.find("house"))
             .unwrap()
             .unwrap();
-        assert_eq!(Some(hit.node), arena.world.find("lamp"));
+        assert_eq!(Some(hit.node), game.world.find("lamp"));
         assert!((hit.distance - (13.0 - radius)).abs() < 0.01, "{hit:?}");
     }
 }
 
 #[test]
 fn a_door_that_a_program_moves_takes_its_collision_along() {
-    let folder = house_kit(&[cube("DoorFrame", 0.0), cube("FrontDoor_L.001", 4.0)]);
-    let mut arena = Arena::new(&folder, &[&models(&[HOUSE]), "game.name = 'House'"]);
-    let door = arena.world.find("FrontDoor_L.001").unwrap();
+    let folder = house_folder(&[cube("DoorFrame", 0.0), cube("FrontDoor_L.001", 4.0)]);
+    let mut game = TestGame::new(&folder, &[&models(&[HOUSE]), "game.name = 'House'"]);
+    let door = game.world.find("FrontDoor_L.001").unwrap();
     let moved = Transform::Matrix(DAffine3::from_translation(DVec3::X * 8.0));
-    arena.world.set_transform(door, moved);
-    arena.run(0.05);
-    assert_eq!(house_is_at(&arena, [0.0, 4.0, 8.0]), [true, false, true]);
+    game.world.set_transform(door, moved);
+    game.run(0.05);
+    assert_eq!(house_is_at(&game, [0.0, 4.0, 8.0]), [true, false, true]);
 }
 
 #[test]
 fn a_part_that_a_clip_moves_takes_its_collision_along() {
     let mut house = house(&[cube("Wall", 0.0), cube("Slab", 4.0)]);
     let times = house.floats(&[0.0, 0.2, 9.0], "SCALAR", 3);
-    let places = house.floats(&[4.0, 0.0, 0.0, 8.0, 0.0, 0.0, 8.0, 0.0, 0.0], "VEC3", 3);
+    let positions = house.floats(&[4.0, 0.0, 0.0, 8.0, 0.0, 0.0, 8.0, 0.0, 0.0], "VEC3", 3);
     house.document["animations"] = json!([{
         "name": "open",
-        "samplers": [{ "input": times, "output": places }],
+        "samplers": [{ "input": times, "output": positions }],
         "channels": [{ "sampler": 0, "target": { "node": 1, "path": "translation" } }],
     }]);
-    let folder = kit();
+    let folder = asset_folder();
     folder.write("house.glb", house.bytes());
     let placement = HOUSE.replace(" }", ", clip = 'open' }");
-    let mut arena = Arena::new(&folder, &[&models(&[&placement]), "game.name = 'House'"]);
-    arena.run(0.5);
-    assert_eq!(house_is_at(&arena, [0.0, 4.0, 8.0]), [true, false, true]);
+    let mut game = TestGame::new(&folder, &[&models(&[&placement]), "game.name = 'House'"]);
+    game.run(0.5);
+    assert_eq!(house_is_at(&game, [0.0, 4.0, 8.0]), [true, false, true]);
 }
 
 #[test]

@@ -2,11 +2,11 @@
 
 use cookhouse_game::Pads;
 
-use crate::arena::{Arena, kit};
+use crate::game_harness::{TestGame, asset_folder};
 
 #[test]
 fn the_dead_zone_the_sensitivity_and_the_inversion_shape_an_action() {
-    let folder = kit();
+    let folder = asset_folder();
     folder.write("a.rhai", "fn step(seconds) { print(action(`look_y`)); }");
     let cases = [
         ("dead_zone = 0.2", "pad.right_y", 0.19, 0.0),
@@ -15,21 +15,21 @@ fn the_dead_zone_the_sensitivity_and_the_inversion_shape_an_action() {
         ("sensitivity = 1", "mouse.y", 11.0, 0.6),
         ("sensitivity = 3", "mouse.y", 11.0, 1.8),
     ];
-    for (setting, control, value, wanted) in cases {
-        let mut arena = Arena::new(&folder, &[&format!("player.input.{setting}")]);
-        arena.set(control, value);
-        arena.run(1.0 / 60.0);
+    for (setting, control, value, expected) in cases {
+        let mut game = TestGame::new(&folder, &[&format!("player.input.{setting}")]);
+        game.set(control, value);
+        game.run(1.0 / 60.0);
         assert!(
-            (arena.lines[0].parse::<f32>().unwrap() - wanted).abs() < 1e-4,
+            (game.lines[0].parse::<f32>().unwrap() - expected).abs() < 1e-4,
             "{setting}: {:?}",
-            arena.lines
+            game.lines
         );
     }
 }
 
 #[test]
 fn a_wrong_line_of_pad_mappings_is_named() {
-    let folder = kit();
+    let folder = asset_folder();
     folder.write(
         "pads.txt",
         format!("# Mine\n{:032},Pad,a:b0\nPad,a:b0\n", 3),

@@ -4,36 +4,37 @@ use cookhouse_fixtures::Folder;
 use cookhouse_formats::settings::{PlayerSettings, Settings};
 use glam::Vec3Swizzles;
 
-use crate::yard::Yard;
+use crate::physics_harness::TestPhysics;
 
-/// A raft of 4 by 4 metres and 1 high, dropped onto a sea at a height of 3. Calls `each` after every frame.
-fn raft(
+/// Drops a raft of 4 by 4 metres and 1 high onto a sea at a height of 3. Calls `after_frame` after every frame.
+fn simulate_raft(
     keys: &str,
     settings: &str,
-    (seconds, frames): (f64, u32),
-    mut each: impl FnMut(&Yard),
-) -> Yard {
+    seconds: f64,
+    frames: u32,
+    mut after_frame: impl FnMut(&TestPhysics),
+) -> TestPhysics {
     let model = format!(
         "name = 'raft', source = 'cube.glb', body = 'dynamic', position = [0, 5, 0], scale = [2, 0.5, 2], {keys}"
     );
-    let mut yard = Yard::among(&Folder::default(), &[&model], "ocean.level = 3");
-    let mut all = PlayerSettings::default();
-    for own in settings.split_whitespace() {
-        all.assign(own).unwrap();
+    let mut simulation = TestPhysics::with_scene(&Folder::default(), &[&model], "ocean.level = 3");
+    let mut player_settings = PlayerSettings::default();
+    for assignment in settings.split_whitespace() {
+        player_settings.assign(assignment).unwrap();
     }
     for _ in 0..frames {
-        yard.world.advance(seconds / f64::from(frames));
-        yard.world.catch_up(&mut all);
-        each(yard.run(seconds / f64::from(frames), 1));
+        simulation.world.advance(seconds / f64::from(frames));
+        simulation.world.catch_up(&mut player_settings);
+        after_frame(simulation.run(seconds / f64::from(frames), 1));
     }
-    yard
+    simulation
 }
 
 #[test]
 fn a_box_displaces_its_own_weight_and_sinks_if_it_cannot() {
     let draught = |keys: &str, density: f64| {
         let settings = format!("wind_sea.speed=0 swell.strength=0 ocean.density={density}");
-        3.5 - raft(keys, &settings, (15.0, 300), |_| {})
+        3.5 - simulate_raft(keys, &settings, 15.0, 300, |_| {})
             .position("raft")
             .y
     };
@@ -43,13 +44,13 @@ fn a_box_displaces_its_own_weight_and_sinks_if_it_cannot() {
         (14_000.0, 1025.0),
         (14_000.0, 2000.0),
     ] {
-        let got = draught(
+        let actual = draught(
             &format!("mass = {mass}, cook.collision.shape = 'box'"),
             density,
         );
         assert!(
-            (got - mass / (density * 16.0)).abs() < 0.003,
-            "{mass} kg draws {got} m"
+            (actual - mass / (density * 16.0)).abs() < 0.003,
+            "{mass} kg draws {actual} m"
         );
     }
     assert!(
@@ -64,21 +65,24 @@ fn it_rides_a_swell_on_either_surface_whatever_the_frame_rate() {
     for surface in ["gerstner", "spectral"] {
         let settings = format!("ocean.surface={surface} wind_sea.speed=0 swell.strength=0.6");
         let mut heights = Vec::new();
-        let first = raft("mass = 8200", &settings, (30.0, 300), |yard| {
-            let position = yard.position("raft");
-            heights.push((position.y, yard.world.sea().unwrap().height(position.xz())));
+        let first = simulate_raft("mass = 8200", &settings, 30.0, 300, |simulation| {
+            let position = simulation.position("raft");
+            heights.push((
+                position.y,
+                simulation.world.sea().unwrap().height(position.xz()),
+            ));
         });
         assert!(
             heights[60..]
                 .iter()
-                .all(|(own, water)| (own - water).abs() < 0.2),
+                .all(|(raft, water)| (raft - water).abs() < 0.2),
             "{heights:?}"
         );
         assert!(
-            heights[60..].iter().any(|own| own.0 > 3.5)
-                && heights[60..].iter().any(|own| own.0 < 2.5)
+            heights[60..].iter().any(|&(raft, _)| raft > 3.5)
+                && heights[60..].iter().any(|&(raft, _)| raft < 2.5)
         );
-        let second = raft("mass = 8200", &settings, (30.0, 450), |_| {});
+        let second = simulate_raft("mass = 8200", &settings, 30.0, 450, |_| {});
         assert!(first.position("raft").distance(second.position("raft")) < 0.01);
     }
 }
@@ -88,13 +92,13 @@ fn nothing_floats_in_an_interior_but_a_boat_carries_its_own() {
     let rise = |interior: &str| {
         let model =
             "name = 'a', source = 'cube.glb', body = 'dynamic', mass = 2000, position = [0, -9, 0]";
-        let mut yard = Yard::among(
+        let mut simulation = TestPhysics::with_scene(
             &Folder::default(),
             &[model],
             &format!("ocean = {{}}\ninterior = [{{ {interior} }}]"),
         );
-        yard.world.catch_up(&mut PlayerSettings::default());
-        yard.run(0.5, 30).position("a").y + 9.0
+        simulation.world.catch_up(&mut PlayerSettings::default());
+        simulation.run(0.5, 30).position("a").y + 9.0
     };
     assert!((rise("min = [-5, -20, -5], max = [5, -2, 5]") + 9.81 / 8.0).abs() < 0.05);
     assert!(rise("parent = 'a', min = [-1, -1, -1], max = [1, 1, 1]") > 1.0);

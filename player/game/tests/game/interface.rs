@@ -4,7 +4,7 @@ use cookhouse_game::Event;
 use cookhouse_world::Fill;
 use glam::Vec2;
 
-use crate::arena::{Arena, FLOOR, FOLLOW, HERO, cook, kit, models};
+use crate::game_harness::{FLOOR, FOLLOW_CAMERA, HERO, TestGame, asset_folder, cook, models};
 
 /// Two rows of buttons, the second with a wide one, and a slider.
 const GRID: &str = "ui = [
@@ -20,31 +20,30 @@ const GRID: &str = "ui = [
     { name = 'note', anchor = 'bottom_right', width = 150, text = 'a few words that do not fit into one line' },
 ]";
 
-fn area(arena: &Arena, name: &str) -> [f32; 4] {
-    let (area, _) = arena.element(name).unwrap();
+fn area(game: &TestGame, name: &str) -> [f32; 4] {
+    let (area, _) = game.element(name).unwrap();
     [area.corner.x, area.corner.y, area.size.x, area.size.y]
 }
 
 #[test]
 fn elements_are_laid_out_by_their_content_and_their_room_at_any_size() {
-    let mut arena = Arena::new(&kit(), &[GRID, "game.theme.size = 20"]);
-    arena.draw([1280, 720]);
+    let mut game = TestGame::new(&asset_folder(), &[GRID, "game.theme.size = 20"]);
+    game.draw([1280, 720]);
     assert_eq!(
-        [area(&arena, "box"), area(&arena, "d"), area(&arena, "e")],
+        [area(&game, "box"), area(&game, "d"), area(&game, "e")],
         [
             [10.0, 10.0, 340.0, 210.0],
             [30.0, 90.0, 220.0, 50.0],
             [250.0, 90.0, 80.0, 50.0]
         ]
     );
-    let [x, y, width, height] = area(&arena, "note");
+    let [x, y, width, height] = area(&game, "note");
     assert!(
         (x + width, y + height) == (1280.0, 720.0) && (60.0..75.0).contains(&height),
         "{height}"
     );
     let glyphs = || {
-        arena
-            .world
+        game.world
             .quads
             .iter()
             .filter(|quad| matches!(quad.fill, Fill::Glyph { .. }))
@@ -56,17 +55,17 @@ fn elements_are_laid_out_by_their_content_and_their_room_at_any_size() {
     assert!(glyphs().skip(6).all(|quad| quad.color == [1.0; 4]
         && quad.corner.x > 1120.0
         && quad.corner.x + f64::from(quad.sides[0].x) < 1285.0));
-    arena.draw([400, 360]);
+    game.draw([400, 360]);
     assert_eq!(
-        (area(&arena, "e"), area(&arena, "note")[0]),
+        (area(&game, "e"), area(&game, "note")[0]),
         ([125.0, 45.0, 40.0, 25.0], 325.0)
     );
 }
 
 #[test]
 fn the_focus_goes_to_what_lies_that_way_by_keys_pads_and_the_pointer() {
-    let mut arena = Arena::new(&kit(), &[GRID]);
-    arena.draw([1280, 720]);
+    let mut game = TestGame::new(&asset_folder(), &[GRID]);
+    game.draw([1280, 720]);
     let moves = [
         "key.right",
         "pad.right",
@@ -77,20 +76,19 @@ fn the_focus_goes_to_what_lies_that_way_by_keys_pads_and_the_pointer() {
         "key.up",
         "key.down",
     ];
-    assert_eq!(
-        moves
-            .map(|control| (arena.tap(control), arena.focus().unwrap().to_owned()).1)
-            .concat(),
-        "bccedbvb"
-    );
-    arena.tap("pad.south");
+    let mut focused = String::new();
+    for control in moves {
+        game.tap(control);
+        focused += game.focus().unwrap();
+    }
+    assert_eq!(focused, "bccedbvb");
+    game.tap("pad.south");
     let mut click = |path: &[(f32, f32, bool)]| {
         for &(x, y, is_down) in path.iter() {
-            arena
-                .game
-                .point(Vec2::new(x, y), is_down, &mut arena.settings)
+            game.inner
+                .point(Vec2::new(x, y), is_down, &mut game.settings)
         }
-        arena.run(0.05);
+        game.run(0.05);
     };
     click(&[
         (300.0, 100.0, false),
@@ -106,30 +104,30 @@ fn the_focus_goes_to_what_lies_that_way_by_keys_pads_and_the_pointer() {
         (105.0, 400.0, false),
     ]);
     assert_eq!(
-        arena.events,
+        game.events,
         ["b", "e"].map(|name| serde_json::from_value::<Event>(
             serde_json::json!({ "kind": "press", "name": name })
         )
         .unwrap())
     );
-    assert_eq!(arena.settings.audio.master, 0.25);
+    assert_eq!(game.settings.audio.master, 0.25);
 }
 
 #[test]
 fn the_menu_pauses_the_game_and_the_key_that_ends_it_does_not_jump() {
-    let mut arena = Arena::new(&kit(), &[&models(&[FLOOR, HERO]), FOLLOW]);
-    arena.run(0.2);
-    arena.tap("key.escape");
-    let time = arena.world.time();
-    arena.run(1.0);
-    assert!(arena.is_paused() && arena.world.time() == time && arena.focus() == Some("Resume"));
-    arena.tap("key.space");
-    arena.run(0.2);
-    assert!(!arena.is_paused() && arena.at("hero").y < 0.01);
+    let mut game = TestGame::new(&asset_folder(), &[&models(&[FLOOR, HERO]), FOLLOW_CAMERA]);
+    game.run(0.2);
+    game.tap("key.escape");
+    let time = game.world.time();
+    game.run(1.0);
+    assert!(game.is_paused() && game.world.time() == time && game.focus() == Some("Resume"));
+    game.tap("key.space");
+    game.run(0.2);
+    assert!(!game.is_paused() && game.position("hero").y < 0.01);
     for control in ["pad.start", "key.up", "key.enter"] {
-        arena.tap(control);
+        game.tap(control);
     }
-    assert!(arena.has_quit());
+    assert!(game.has_quit());
 }
 
 #[test]
@@ -164,14 +162,14 @@ fn mistakes_in_a_game_s_tables_are_refused_with_their_line() {
         ("game.name = '../up'", "`name`"),
         ("script = [{ source = 'none.rhai' }]", "there is no file"),
     ] {
-        let failed = cook(&kit(), &[line]).concat();
+        let failed = cook(&asset_folder(), &[line]).concat();
         assert!(
             failed.contains("a.scene.toml: line 1") && failed.contains(cause),
             "{failed}"
         );
     }
     assert!(
-        cook(&kit(), &["font = [{ source = 'ball.glb' }]"])
+        cook(&asset_folder(), &["font = [{ source = 'ball.glb' }]"])
             .concat()
             .contains("ball.glb: cannot read the font")
     );

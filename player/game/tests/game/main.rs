@@ -1,14 +1,15 @@
-//! Gates for cooked shapes and their simulation, from a scene file.
+//! Gates for physics and games, each from a scene file that it cooks.
 
-mod arena;
 mod checking;
 mod damage;
 mod doorways;
 mod feel;
 mod floating;
+mod game_harness;
 mod interface;
 mod joints;
 mod motion;
+mod physics_harness;
 mod replays;
 mod rigs;
 mod runaways;
@@ -16,4 +17,3 @@ mod scripts;
 mod shapes;
 mod sound;
 mod walking;
-mod yard;

@@ -3,7 +3,7 @@
 use cookhouse_fixtures::measure::assert_near;
 use glam::DVec3;
 
-use crate::yard::{FLOOR, Yard};
+use crate::physics_harness::{FLOOR, TestPhysics};
 
 const CRATE: &str = "name = 'crate', source = 'cube.glb', body = 'dynamic', scale = 0.5";
 const BALL: &str = "source = 'ball.glb', body = 'dynamic', cook.collision.shape = 'sphere'";
@@ -11,12 +11,12 @@ const BALL: &str = "source = 'ball.glb', body = 'dynamic', cook.collision.shape 
 #[test]
 fn a_thrown_body_follows_the_parabola_of_its_step() {
     for (steps, gravity) in [(60, 9.81), (240, 1.62)] {
-        let mut yard = Yard::new(&[&format!("{CRATE}, velocity = [2, 0, 0]")]);
-        yard.settings.steps_per_second = steps;
-        yard.settings.gravity = gravity;
+        let mut simulation = TestPhysics::new(&[&format!("{CRATE}, velocity = [2, 0, 0]")]);
+        simulation.settings.steps_per_second = steps;
+        simulation.settings.gravity = gravity;
         // Semi-implicit Euler falls further than g t² / 2, by one part in the number of steps.
         let fall = f64::from(gravity) / 2.0 * (1.0 + 1.0 / f64::from(steps));
-        let at = yard.run(1.0, 30).position("crate");
+        let at = simulation.run(1.0, 30).position("crate");
         assert!(at.abs_diff_eq(DVec3::new(2.0, -fall, 0.0), 1e-3), "{at}");
     }
 }
@@ -24,7 +24,7 @@ fn a_thrown_body_follows_the_parabola_of_its_step() {
 #[test]
 fn the_frame_rate_changes_nothing_and_a_pause_holds_everything() {
     let tumbling = || {
-        Yard::new(&[
+        TestPhysics::new(&[
             FLOOR,
             &format!("{CRATE}, position = [0, 2, 0], rotation = [20, 0, 35]"),
         ])
@@ -39,19 +39,21 @@ fn the_frame_rate_changes_nothing_and_a_pause_holds_everything() {
 #[test]
 fn a_body_rests_on_a_mesh_and_keeps_its_scale_under_a_moved_parent() {
     let parent = "name = 'frame', source = 'cube.glb', position = [4, 1, 0], rotation = [0, 90, 0], scale = 3";
-    let mut yard = Yard::new(&[
+    let mut simulation = TestPhysics::new(&[
         FLOOR,
         parent,
         &format!("{CRATE}, parent = 'frame', position = [1, 1, 0]"),
     ]);
     assert!(
-        yard.run(3.0, 180)
+        simulation
+            .run(3.0, 180)
             .position("crate")
             .abs_diff_eq(DVec3::new(4.0, 1.5, -3.0), 0.01)
     );
     assert_near(
-        yard.world
-            .to_world(yard.world.find("crate").unwrap())
+        simulation
+            .world
+            .to_world(simulation.world.find("crate").unwrap())
             .matrix3
             .determinant(),
         1.5f64.powi(3),
@@ -61,12 +63,12 @@ fn a_body_rests_on_a_mesh_and_keeps_its_scale_under_a_moved_parent() {
 
 #[test]
 fn friction_stops_a_slide_where_coulomb_says() {
-    let mut yard = Yard::new(&[
+    let mut simulation = TestPhysics::new(&[
         &format!("{FLOOR}, friction = 0.8"),
         &format!("{CRATE}, position = [0, 0.5, 0], velocity = [5, 0, 0], friction = 0.2"),
     ]);
     assert_near(
-        yard.run(3.0, 180).position("crate").x,
+        simulation.run(3.0, 180).position("crate").x,
         25.0 / (2.0 * 0.4 * 9.81),
         0.03,
     );
@@ -74,14 +76,14 @@ fn friction_stops_a_slide_where_coulomb_says() {
 
 #[test]
 fn a_collision_conserves_momentum_and_returns_the_restitution() {
-    let mut yard = Yard::new(&[
+    let mut simulation = TestPhysics::new(&[
         &format!("{BALL}, name = 'light', mass = 1, velocity = [4, 0, 0], restitution = 0.5"),
         &format!("{BALL}, name = 'heavy', mass = 3, position = [3, 0, 0]"),
     ]);
-    yard.settings.gravity = 0.0;
+    simulation.settings.gravity = 0.0;
     let [before, after] = [(); 2].map(|()| {
-        yard.run(1.0, 60);
-        ["light", "heavy"].map(|name| yard.position(name).x)
+        simulation.run(1.0, 60);
+        ["light", "heavy"].map(|name| simulation.position(name).x)
     });
     assert_near(after[0] - before[0], -0.5, 0.01);
     assert_near(after[1] - before[1], 1.5, 0.01);
@@ -89,9 +91,9 @@ fn a_collision_conserves_momentum_and_returns_the_restitution() {
 
 #[test]
 fn a_fast_body_does_not_pass_through_a_mesh() {
-    let mut yard = Yard::new(&[
+    let mut simulation = TestPhysics::new(&[
         FLOOR,
         &format!("{CRATE}, position = [0, 5, 0], velocity = [0, -400, 0]"),
     ]);
-    assert_near(yard.run(1.0, 60).position("crate").y, 0.5, 0.05);
+    assert_near(simulation.run(1.0, 60).position("crate").y, 0.5, 0.05);
 }

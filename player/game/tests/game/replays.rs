@@ -1,11 +1,11 @@
 //! The fixed step, recordings and saved games.
 
 use cookhouse_fixtures::Folder;
-use cookhouse_game::UserFolders;
+use cookhouse_game::{GameError, UserFolders};
 use serde_json::Value;
 
-use crate::arena::{Arena, FLOOR, FOLLOW, HERO, cook, kit, models};
 use crate::damage::without_checksum;
+use crate::game_harness::{FLOOR, FOLLOW_CAMERA, HERO, TestGame, asset_folder, cook, models};
 
 const SCRIPT: &str = r#"
 fn start() { this.balls = []; this.hits = 0; set_setting("weather.kind", "storm"); }
@@ -21,8 +21,8 @@ fn event(event) { if event.kind == "contact" { this.hits += 1; set_text("count",
 "#;
 
 /// Hills with props, a heap of boxes, a hinge, a ragdoll, the sea, a storm and a running clock.
-fn busy() -> Folder {
-    let folder = kit();
+fn busy_scene() -> Folder {
+    let folder = asset_folder();
     folder.write("a.rhai", SCRIPT);
     let all = models(&[
         "{ name = 'hero', source = 'figure.glb', position = [495, 9, 0], controller = {}, animator = 'own' }",
@@ -33,7 +33,7 @@ fn busy() -> Folder {
     ]);
     let lines = [
         &all,
-        FOLLOW,
+        FOLLOW_CAMERA,
         "constraint = [{ kind = 'hinge', body = 'arm', point = [497, 9, 3], axis = [0, 0, 1] }]",
         "ui = [{ name = 'count', text = '' }]",
         "ocean.level = -1",
@@ -49,60 +49,68 @@ fn busy() -> Folder {
 
 /// Plays for 14 s at an uneven frame rate, with a pause in it, and writes `a.input`. Returns the end.
 fn record(folder: &Folder) -> String {
-    let mut arena = Arena::open(folder);
-    arena.game.record(&arena.settings);
+    let mut game = TestGame::open(folder);
+    game.inner.record(&game.settings);
     for frame in 0..600u32 {
-        arena.set("key.w", f32::from(frame > 40));
-        arena.set("pad.left_x", (frame as f32 / 70.0).sin());
-        arena.set("mouse.x", 3.0);
-        arena.set("key.space", f32::from(frame % 90 == 0 && frame != 270));
-        arena.set("key.e", f32::from(frame % 50 == 0));
-        arena.set("key.escape", f32::from(frame == 260 || frame == 280));
-        arena.advance([0.007, 0.016, 0.047][frame as usize % 3]);
+        game.set("key.w", f32::from(frame > 40));
+        game.set("pad.left_x", (frame as f32 / 70.0).sin());
+        game.set("mouse.x", 3.0);
+        game.set("key.space", f32::from(frame % 90 == 0 && frame != 270));
+        game.set("key.e", f32::from(frame % 50 == 0));
+        game.set("key.escape", f32::from(frame == 260 || frame == 280));
+        game.advance([0.007, 0.016, 0.047][frame as usize % 3]);
     }
-    folder.write("a.input", arena.recording().unwrap());
+    folder.write("a.input", game.recording().unwrap());
     assert!(
-        arena.take_faults().is_empty()
-            && arena.world.state_of(arena.entity("dummy").unwrap()) == Some("limp")
+        game.take_faults().is_empty()
+            && game.world.state_of(game.entity("dummy").unwrap()) == Some("limp")
     );
-    arena.saved()
+    game.saved()
 }
 
 /// Replays up to a step.
-fn replay(arena: &mut Arena, folder: &Folder, rate: f64, end: u64) {
-    arena.replay(&folder.path("a.input")).unwrap();
-    while arena.steps() < end {
-        arena.advance(
+fn replay(game: &mut TestGame, folder: &Folder, rate: f64, end: u64) {
+    game.replay(&folder.path("a.input")).unwrap();
+    while game.steps() < end {
+        game.advance(
             rate.recip()
-                .min((end - arena.steps() - 1) as f64 / 60.0)
+                .min((end - game.steps() - 1) as f64 / 60.0)
                 .max(1e-3),
         );
     }
-    assert_eq!(arena.steps(), end);
+    assert_eq!(game.steps(), end);
 }
 
 fn json(saved: &str) -> Value {
     serde_json::from_str(saved).unwrap()
 }
 
+/// Gives the game user folders within `folder`.
+fn keep_user_files(game: &mut TestGame, folder: &Folder) -> Result<(), GameError> {
+    game.inner.keep_in(
+        UserFolders::within(&folder.path("user")),
+        &mut game.settings,
+    )
+}
+
 #[test]
 fn a_replayed_walk_ends_in_the_same_state_at_any_frame_rate_and_thread_count() {
-    let folder = busy();
-    let wanted = record(&folder);
-    let end = json(&wanted)["sections"]["progress"]["data"]["steps"]
+    let folder = busy_scene();
+    let expected = record(&folder);
+    let end = json(&expected)["sections"]["progress"]["data"]["steps"]
         .as_u64()
         .unwrap();
     assert!(
         end > 800
-            && json(&wanted)["sections"]["script a.rhai"]["data"]["state"]["hits"].as_u64()
+            && json(&expected)["sections"]["script a.rhai"]["data"]["state"]["hits"].as_u64()
                 > Some(30)
     );
     for (rate, threads) in [(144.0, 1), (23.0, 4), (5.0, 2)] {
-        let mut arena = Arena::open(&folder);
-        arena.set_threads(threads);
-        replay(&mut arena, &folder, rate, end);
+        let mut game = TestGame::open(&folder);
+        game.set_threads(threads);
+        replay(&mut game, &folder, rate, end);
         assert!(
-            arena.saved() == wanted,
+            game.saved() == expected,
             "{rate} frames a second on {threads} threads"
         );
     }
@@ -110,26 +118,28 @@ fn a_replayed_walk_ends_in_the_same_state_at_any_frame_rate_and_thread_count() {
 
 #[test]
 fn to_save_load_and_continue_equals_never_stopping() {
-    let folder = busy();
-    let wanted = record(&folder);
-    let end = json(&wanted)["sections"]["progress"]["data"]["steps"]
+    let folder = busy_scene();
+    let expected = record(&folder);
+    let end = json(&expected)["sections"]["progress"]["data"]["steps"]
         .as_u64()
         .unwrap();
-    let mut used = Arena::open(&folder);
+    let mut used = TestGame::open(&folder);
     replay(&mut used, &folder, 60.0, 777);
     // With the heap and the ragdoll moving, and on either side of the simulation's beginning again.
     for stop in [300, 600, 601] {
-        let mut first = Arena::open(&folder);
+        let mut first = TestGame::open(&folder);
         replay(&mut first, &folder, 60.0, stop);
         let half = first.saved();
-        for arena in [&mut Arena::open(&folder), &mut used]
-            .into_iter()
-            .take(if stop == 300 { 2 } else { 1 })
-        {
-            arena.resume(&half).unwrap();
-            assert!(arena.saved() == half, "loaded at {stop}");
-            replay(arena, &folder, 60.0, end);
-            assert!(arena.saved() == wanted, "from {stop}");
+        let mut fresh = TestGame::open(&folder);
+        let mut games = vec![&mut fresh];
+        if stop == 300 {
+            games.push(&mut used);
+        }
+        for game in games {
+            game.resume(&half).unwrap();
+            assert!(game.saved() == half, "loaded at {stop}");
+            replay(game, &folder, 60.0, end);
+            assert!(game.saved() == expected, "from {stop}");
         }
     }
 }
@@ -137,34 +147,34 @@ fn to_save_load_and_continue_equals_never_stopping() {
 #[test]
 fn drawing_lies_between_the_steps() {
     let ball = "{ name = 'ball', source = 'ball.glb', position = [5, 9, 0], body = 'dynamic', velocity = [6, 0, 0] }";
-    let mut arena = Arena::new(
-        &kit(),
+    let mut game = TestGame::new(
+        &asset_folder(),
         &[
             &models(&[FLOOR, HERO, ball]),
-            FOLLOW,
+            FOLLOW_CAMERA,
             "player.physics.steps_per_second = 20",
         ],
     );
-    arena.set("key.w", 1.0);
-    arena.run(0.25);
+    game.set("key.w", 1.0);
+    game.run(0.25);
     for frame in 1..=60 {
-        let before = arena.eye().position;
-        arena.advance(1.0 / 144.0);
+        let before = game.viewpoint().position;
+        game.advance(1.0 / 144.0);
         let time = 0.25 + f64::from(frame) / 144.0;
         assert!(
-            (arena.at("ball").x - 5.0 - 6.0 * time).abs() < 1e-4
-                && (arena.world.time() - time).abs() < 1e-9
+            (game.position("ball").x - 5.0 - 6.0 * time).abs() < 1e-4
+                && (game.world.time() - time).abs() < 1e-9
         );
         assert!(
-            (before.z - arena.eye().position.z - 1.5 / 144.0).abs() < 1e-5
-                && (arena.eye().position.z - arena.at("hero").z - 4.0).abs() < 1e-5
+            (before.z - game.viewpoint().position.z - 1.5 / 144.0).abs() < 1e-5
+                && (game.viewpoint().position.z - game.position("hero").z - 4.0).abs() < 1e-5
         );
     }
 }
 
 #[test]
 fn an_old_section_migrates_and_entities_are_found_by_name_in_a_changed_scene() {
-    let folder = kit();
+    let folder = asset_folder();
     let spares = |count: u32| {
         format!("{{ name = 'ball', source = 'ball.glb', body = 'dynamic', spares = {count} }}")
     };
@@ -179,7 +189,7 @@ fn an_old_section_migrates_and_entities_are_found_by_name_in_a_changed_scene() {
     );
     folder.write("b.rhai", "fn start() { this.kept = 7; }");
     let scripts = "script = [{ source = 'a.rhai' }, { source = 'b.rhai' }]";
-    let mut old = Arena::new(
+    let mut old = TestGame::new(
         &folder,
         &[
             &models(&[
@@ -189,7 +199,7 @@ fn an_old_section_migrates_and_entities_are_found_by_name_in_a_changed_scene() {
                 &block("gone", 5),
                 &spares(3),
             ]),
-            FOLLOW,
+            FOLLOW_CAMERA,
             scripts,
         ],
     );
@@ -209,11 +219,11 @@ fn an_old_section_migrates_and_entities_are_found_by_name_in_a_changed_scene() {
         HERO,
         FLOOR,
     ]);
-    let mut new = Arena::new(
+    let mut new = TestGame::new(
         &folder,
         &[
             &all,
-            FOLLOW,
+            FOLLOW_CAMERA,
             "script = [{ source = 'a.rhai', version = 3 }]",
         ],
     );
@@ -221,10 +231,10 @@ fn an_old_section_migrates_and_entities_are_found_by_name_in_a_changed_scene() {
     assert!(
         ["hero", "kept", "ball.2"]
             .iter()
-            .all(|name| new.at(name) == old.at(name))
-            && new.at("ball.1") == old.at("ball.3")
+            .all(|name| new.position(name) == old.position(name))
+            && new.position("ball.1") == old.position("ball.3")
     );
-    assert!(new.at("new").y == 4.0 && new.take_faults().concat().contains("`gone`"));
+    assert!(new.position("new").y == 4.0 && new.take_faults().concat().contains("`gone`"));
     new.run(1.0 / 60.0);
     assert_eq!(new.lines, ["305"]);
     let newer = new.saved();
@@ -246,24 +256,19 @@ fn an_old_section_migrates_and_entities_are_found_by_name_in_a_changed_scene() {
             "section `progress`",
         ),
     ] {
-        let why = old.resume(text).unwrap_err();
-        assert!(why.contains(cause) && old.saved() == before, "{why}");
+        let error = old.resume(text).unwrap_err();
+        assert!(error.contains(cause) && old.saved() == before, "{error}");
     }
 }
 
 #[test]
 fn the_menu_saves_and_loads_and_the_user_s_choices_last() {
-    let (folder, keep) = (kit(), |arena: &mut Arena, folder: &Folder| {
-        arena.game.keep_in(
-            UserFolders::within(&folder.path("user")),
-            &mut arena.settings,
-        )
-    });
+    let folder = asset_folder();
     folder.write("user/settings.toml", "input.move_y = ['key.i', '-key.k']");
-    let mut arena = Arena::new(&folder, &[&models(&[FLOOR, HERO]), FOLLOW]);
-    keep(&mut arena, &folder).unwrap();
-    arena.set("key.i", 1.0);
-    arena.run(1.0);
+    let mut game = TestGame::new(&folder, &[&models(&[FLOOR, HERO]), FOLLOW_CAMERA]);
+    keep_user_files(&mut game, &folder).unwrap();
+    game.set("key.i", 1.0);
+    game.run(1.0);
     for key in [
         "key.escape",
         "key.down",
@@ -273,27 +278,28 @@ fn the_menu_saves_and_loads_and_the_user_s_choices_last() {
         "key.left",
         "key.escape",
     ] {
-        (arena.tap(key), arena.run(0.05)).1;
+        game.tap(key);
+        game.run(0.05);
     }
-    let place = json(&String::from_utf8(folder.read("user/saves/quick.save")).unwrap());
+    let saved = json(&String::from_utf8(folder.read("user/saves/quick.save")).unwrap());
     assert!(
-        arena.at("hero").z < -1.4
-            && place["sections"]["entities"]["data"]["hero"]["controller"].is_object()
+        game.position("hero").z < -1.4
+            && saved["sections"]["entities"]["data"]["hero"]["controller"].is_object()
     );
 
-    let mut next = Arena::open(&folder);
-    keep(&mut next, &folder).unwrap();
+    let mut next = TestGame::open(&folder);
+    keep_user_files(&mut next, &folder).unwrap();
     assert_eq!(next.settings.audio.master, 0.9);
     for key in ["key.escape", "key.down", "key.right", "key.enter"] {
         next.tap(key);
     }
     next.run(0.05);
-    assert!(next.at("hero").z < -1.4 && !next.is_paused());
+    assert!(next.position("hero").z < -1.4 && !next.is_paused());
 
     folder.write("user/settings.toml", "player.audio.master = 7");
-    let mut last = Arena::open(&folder);
+    let mut last = TestGame::open(&folder);
     assert!(
-        keep(&mut last, &folder)
+        keep_user_files(&mut last, &folder)
             .unwrap_err()
             .to_string()
             .contains("settings.toml: line 1")
@@ -307,14 +313,14 @@ fn the_menu_saves_and_loads_and_the_user_s_choices_last() {
 
 #[test]
 fn a_recording_as_people_write_it_is_read_and_a_wrong_one_names_its_line() {
-    let folder = kit();
-    let mut arena = Arena::new(&folder, &[&models(&[FLOOR, HERO]), FOLLOW]);
+    let folder = asset_folder();
+    let mut game = TestGame::new(&folder, &[&models(&[FLOOR, HERO]), FOLLOW_CAMERA]);
     folder.write(
         "a.input",
         "\u{feff}cookhouse input 1\r\n\r\n# Ahead.\r\n0\tmove_y  1 # now\r\n120 !end",
     );
-    arena.replay(&folder.path("a.input")).unwrap();
-    assert_eq!(arena.steps_to_replay(), Some(120));
+    game.replay(&folder.path("a.input")).unwrap();
+    assert_eq!(game.steps_to_replay(), Some(120));
     for (text, cause) in [
         ("0 move_y 1", "no recording"),
         ("cookhouse input 1\n5 jump 1\n3 jump 0", "line 3"),
@@ -326,38 +332,34 @@ fn a_recording_as_people_write_it_is_read_and_a_wrong_one_names_its_line() {
         ("cookhouse input 1\n5 jmup 1", "`jump`"),
     ] {
         folder.write("a.input", text);
-        let why = arena
+        let error = game
             .replay(&folder.path("a.input"))
             .unwrap_err()
             .to_string();
-        assert!(why.contains("a.input") && why.contains(cause), "{why}");
+        assert!(
+            error.contains("a.input") && error.contains(cause),
+            "{error}"
+        );
     }
 }
 
 #[test]
 fn slots_reach_the_disk_once_a_replay_has_ended_and_an_empty_one_that_it_loads_is_a_fault() {
-    let folder = kit();
+    let folder = asset_folder();
     let script = r#"fn start() { this.n = 0; } fn step(s) { this.n += 1; if this.n % 5 == 0 { save(`at${this.n}`); } }"#;
     folder
         .write("a.rhai", script)
         .write("a.input", "cookhouse input 1\n1 !press load\n5 !end");
-    let mut arena = Arena::new(&folder, &[&models(&[FLOOR, HERO]), FOLLOW]);
-    arena
-        .game
-        .keep_in(
-            UserFolders::within(&folder.path("user")),
-            &mut arena.settings,
-        )
-        .unwrap();
-    arena.replay(&folder.path("a.input")).unwrap();
-    arena.run(0.2);
+    let mut game = TestGame::new(&folder, &[&models(&[FLOOR, HERO]), FOLLOW_CAMERA]);
+    keep_user_files(&mut game, &folder).unwrap();
+    game.replay(&folder.path("a.input")).unwrap();
+    game.run(0.2);
     assert_eq!(
         ["at5", "at10"].map(|slot| folder.path(&format!("user/saves/{slot}.save")).exists()),
         [false, true]
     );
     assert!(
-        arena
-            .take_faults()
+        game.take_faults()
             .concat()
             .contains("`quick`, which is empty")
     );
@@ -365,8 +367,8 @@ fn slots_reach_the_disk_once_a_replay_has_ended_and_an_empty_one_that_it_loads_i
 
 #[test]
 fn a_choice_in_the_menu_leaves_the_user_s_comments_and_order() {
-    let folder = kit();
-    let mut arena = Arena::new(&folder, &[&models(&[FLOOR, HERO]), FOLLOW]);
+    let folder = asset_folder();
+    let mut game = TestGame::new(&folder, &[&models(&[FLOOR, HERO]), FOLLOW_CAMERA]);
     for (before, after) in [
         (
             "# Mine\n[input]\njump = 'key.j'\n[player]\naudio.music = 0.5 # quiet\n",
@@ -378,14 +380,8 @@ fn a_choice_in_the_menu_leaves_the_user_s_comments_and_order() {
         ),
     ] {
         folder.write("user/settings.toml", before);
-        arena
-            .game
-            .keep_in(
-                UserFolders::within(&folder.path("user")),
-                &mut arena.settings,
-            )
-            .unwrap();
-        arena.prefer(vec![
+        keep_user_files(&mut game, &folder).unwrap();
+        game.prefer(vec![
             ("audio.music".into(), "0".into()),
             ("audio.master".into(), "0.9".into()),
         ]);

@@ -2,15 +2,16 @@
 
 use glam::DVec3;
 
-use crate::arena::{Arena, FLOOR, HERO, kit, models};
+use crate::game_harness::{FLOOR, HERO, TestGame, asset_folder, models};
 
-fn filming(cameras: &str, others: &[&str], script: &str) -> Arena {
-    let folder = kit();
+/// A game with these cameras, which runs `script` when the action `use` is pressed.
+fn game_with_cameras(cameras: &str, others: &[&str], script: &str) -> TestGame {
+    let folder = asset_folder();
     folder.write(
         "a.rhai",
         format!("fn step(seconds) {{ if pressed(\"use\") {{ {script} }} }}"),
     );
-    Arena::new(
+    TestGame::new(
         &folder,
         &[
             &models(&[&[FLOOR, HERO], others].concat()),
@@ -21,7 +22,7 @@ fn filming(cameras: &str, others: &[&str], script: &str) -> Arena {
 
 #[test]
 fn one_rig_follows_orbits_and_looks_from_the_eyes() {
-    let mut follow = filming(
+    let mut follow = game_with_cameras(
         "{ rig = { anchor = 'hero', offset = [0.5, 1.5, 0], arm = 4, zoom = [0, 9], response = 0.2 } }",
         &[],
         "",
@@ -30,19 +31,23 @@ fn one_rig_follows_orbits_and_looks_from_the_eyes() {
     follow.run(3.0);
     // It lags by its speed times its response.
     assert!(
-        (follow.eye().position - follow.at("hero")).distance(DVec3::new(0.5, 1.5, 4.0 + 1.5 * 0.2))
-            < 0.02
+        (follow.viewpoint().position - follow.position("hero")).distance(DVec3::new(
+            0.5,
+            1.5,
+            4.0 + 1.5 * 0.2
+        )) < 0.02
     );
     let hero = follow.entity("hero").unwrap();
     assert!(!follow.world.is_hidden(hero));
     follow.set("mouse.wheel", 40.0);
     follow.run(3.0);
     assert!(
-        (follow.eye().position - follow.at("hero")).distance(DVec3::new(0.5, 1.5, 0.0)) < 1e-3
+        (follow.viewpoint().position - follow.position("hero")).distance(DVec3::new(0.5, 1.5, 0.0))
+            < 1e-3
             && follow.world.is_hidden(hero)
     );
 
-    let mut orbit = filming(
+    let mut orbit = game_with_cameras(
         "{ position = [3, 9, 0], rig = { arm = 5, pitch = -30, turn = 110 } }",
         &[],
         "",
@@ -52,13 +57,13 @@ fn one_rig_follows_orbits_and_looks_from_the_eyes() {
         orbit.set("mouse.x", pixels);
         orbit.advance(0.1);
     }
-    let way = DVec3::new(30f64.to_radians().cos(), -0.5, 0.0);
+    let direction = DVec3::new(30f64.to_radians().cos(), -0.5, 0.0);
     assert!(
-        orbit.eye().forward().distance(way) < 1e-4
+        orbit.viewpoint().forward().distance(direction) < 1e-4
             && orbit
-                .eye()
+                .viewpoint()
                 .position
-                .distance(DVec3::new(3.0, 9.0, 0.0) - way * 5.0)
+                .distance(DVec3::new(3.0, 9.0, 0.0) - direction * 5.0)
                 < 1e-3
     );
 }
@@ -66,65 +71,79 @@ fn one_rig_follows_orbits_and_looks_from_the_eyes() {
 #[test]
 fn the_probe_keeps_the_eye_in_front_of_a_wall_and_the_arm_grows_back_slowly() {
     let wall = "{ name = 'wall', source = 'block.glb', position = [0, 2, 3], scale = [5, 5, 1], body = 'static' }";
-    let mut arena = filming(
+    let mut game = game_with_cameras(
         "{ rig = { anchor = 'hero', offset = [0, 1.5, 0], arm = 6, probe = 0.25, response = 0.5 } }",
         &[wall],
         "destroy(\"wall\");",
     );
-    arena.run(0.1);
-    assert!((arena.eye().position.z - 1.75).abs() < 0.01);
-    arena.tap("key.e");
-    arena.run(0.5 - 1.0 / 60.0);
+    game.run(0.1);
+    assert!((game.viewpoint().position.z - 1.75).abs() < 0.01);
+    game.tap("key.e");
+    game.run(0.5 - 1.0 / 60.0);
     assert!(
-        (arena.eye().position.z - (6.0 - 4.25 / std::f64::consts::E)).abs() < 0.02,
+        (game.viewpoint().position.z - (6.0 - 4.25 / std::f64::consts::E)).abs() < 0.02,
         "{}",
-        arena.eye().position
+        game.viewpoint().position
     );
 }
 
 #[test]
 fn a_rail_passes_its_points_and_a_blend_eases_onto_it() {
     let rail = "{ name = 'rail', fov = 60, rig = { rail = [[0, 5, 9], [4, 5, 9], [8, 9, 9], [12, 5, 9]], seconds = 3, aim = 'hero' } }";
-    let mut arena = filming(
+    let mut game = game_with_cameras(
         &format!("{{ position = [0, 1, 0], fov = 30 }}, {rail}"),
         &[],
         "set_camera(#{ name: \"rail\", blend: 2 });",
     );
-    arena.run(0.1);
-    arena.tap("key.e");
-    arena.run(59.0 / 60.0);
-    assert!(arena.eye().position.distance(DVec3::new(2.0, 3.0, 4.5)) < 1e-6);
-    assert!((arena.eye().height_at(1.0) - 2.0 * 22.5f64.to_radians().tan()).abs() < 1e-5);
-    arena.run(1.0);
-    assert!(arena.eye().position.distance(DVec3::new(8.0, 9.0, 9.0)) < 1e-6);
-    arena.run(0.5);
-    // The last point stands in for the one after it.
-    assert!(arena.eye().position.distance(DVec3::new(10.25, 7.25, 9.0)) < 1e-6);
+    game.run(0.1);
+    game.tap("key.e");
+    game.run(59.0 / 60.0);
     assert!(
-        arena
-            .eye()
+        game.viewpoint()
+            .position
+            .distance(DVec3::new(2.0, 3.0, 4.5))
+            < 1e-6
+    );
+    assert!((game.viewpoint().height_at(1.0) - 2.0 * 22.5f64.to_radians().tan()).abs() < 1e-5);
+    game.run(1.0);
+    assert!(
+        game.viewpoint()
+            .position
+            .distance(DVec3::new(8.0, 9.0, 9.0))
+            < 1e-6
+    );
+    game.run(0.5);
+    // The last point stands in for the one after it.
+    assert!(
+        game.viewpoint()
+            .position
+            .distance(DVec3::new(10.25, 7.25, 9.0))
+            < 1e-6
+    );
+    assert!(
+        game.viewpoint()
             .forward()
-            .distance((arena.at("hero") - arena.eye().position).normalize())
+            .distance((game.position("hero") - game.viewpoint().position).normalize())
             < 1e-6
     );
 }
 
 #[test]
 fn a_shake_dies_away() {
-    let mut arena = filming("{ position = [0, 1, 0], rig = {} }", &[], "shake(1);");
-    arena.tap("key.e");
-    let mut most = |frames: u32| {
-        (0..frames)
-            .map(|_| {
-                (
-                    arena.run(1.0 / 60.0),
-                    arena.eye().forward().angle_between(DVec3::NEG_Z),
-                )
-                    .1
-            })
-            .fold(0.0, f64::max)
+    let mut game = game_with_cameras("{ position = [0, 1, 0], rig = {} }", &[], "shake(1);");
+    game.tap("key.e");
+    let mut peak_angle = |frames: u32| {
+        let mut peak = 0.0f64;
+        for _ in 0..frames {
+            game.run(1.0 / 60.0);
+            peak = peak.max(game.viewpoint().forward().angle_between(DVec3::NEG_Z));
+        }
+        peak
     };
-    let (first, later, _, last) = (most(42), most(42), most(100), most(10));
+    let first = peak_angle(42);
+    let later = peak_angle(42);
+    peak_angle(100);
+    let last = peak_angle(10);
     assert!(
         first > 0.03 && (later / first * 2f64.exp() - 1.0).abs() < 0.5 && last < 1e-6,
         "{first} {later} {last}"

@@ -4,21 +4,22 @@ use cookhouse_script::{Call, EntryPoint, MAX_KEPT_BYTES, Sandbox, State};
 use rhai::{CallFnOptions, Dynamic, Engine, Map, Scope};
 use serde_json::Value;
 
-use crate::arena::{Arena, FLOOR, kit, models};
+use crate::game_harness::{FLOOR, TestGame, asset_folder, models};
 
-fn playing(script: &str, steps: u32) -> Arena {
-    let folder = kit();
+/// Plays a script for a number of steps, in a scene with spare balls and a text element.
+fn play_script(script: &str, steps: u32) -> TestGame {
+    let folder = asset_folder();
     folder.write("a.rhai", script);
     let ball = "{ name = 'ball', source = 'ball.glb', body = 'dynamic', spares = 12, cook.collision.shape = 'sphere' }";
-    let mut arena = Arena::new(
+    let mut game = TestGame::new(
         &folder,
         &[
             &models(&[FLOOR, ball]),
             "ui = [{ name = 'log', text = '' }]",
         ],
     );
-    arena.run(f64::from(steps) / 60.0);
-    arena
+    game.run(f64::from(steps) / 60.0);
+    game
 }
 
 /// Takes steps without a game until something goes wrong, and returns that.
@@ -232,8 +233,8 @@ fn a_metered_script_computes_what_plain_rhai_does() {
             this.out = out;
         }"#;
     let plain = Engine::new();
-    let mut wanted = Dynamic::from(Map::new());
-    let options = CallFnOptions::new().bind_this_ptr(&mut wanted);
+    let mut expected = Dynamic::from(Map::new());
+    let options = CallFnOptions::new().bind_this_ptr(&mut expected);
     let tree = plain.compile(script).unwrap();
     plain
         .call_fn_with_options::<()>(options, &mut Scope::new(), &tree, "start", ())
@@ -250,7 +251,7 @@ fn a_metered_script_computes_what_plain_rhai_does() {
         sandbox.run(&mut program, &mut state, &start, MAX_KEPT_BYTES),
         []
     );
-    assert_eq!(format!("{:?}", state.this()), format!("{wanted:?}"));
+    assert_eq!(format!("{:?}", state.this()), format!("{expected:?}"));
 }
 
 #[test]
@@ -258,7 +259,7 @@ fn a_script_is_stopped_in_the_same_step_whether_or_not_the_game_was_saved_and_lo
     // Each step copies 256 MB, which counts as twice a step's share.
     let script = "fn start() { this.steps = 0; }
         fn step(s) { let t = \"\"; t.pad(1000000, 'x'); for i in 0..256 { let u = t; } this.steps += 1; }";
-    let mut straight = playing(script, 12);
+    let mut straight = play_script(script, 12);
     assert!(straight.take_faults().concat().contains("operations"));
     let end: Value = serde_json::from_str(&straight.saved()).unwrap();
     let steps = end["sections"]["script a.rhai"]["data"]["state"]["steps"]
@@ -266,9 +267,9 @@ fn a_script_is_stopped_in_the_same_step_whether_or_not_the_game_was_saved_and_lo
         .unwrap();
     assert!((5..10).contains(&steps), "{steps}");
 
-    let mut half: Value = serde_json::from_str(&playing(script, 4).saved()).unwrap();
+    let mut half: Value = serde_json::from_str(&play_script(script, 4).saved()).unwrap();
     half["trail"] = Value::Null;
-    let mut loaded = playing(script, 0);
+    let mut loaded = play_script(script, 0);
     loaded
         .resume(&crate::damage::without_checksum(half))
         .unwrap();
@@ -281,18 +282,18 @@ fn a_script_is_stopped_in_the_same_step_whether_or_not_the_game_was_saved_and_lo
 
 #[test]
 fn state_that_was_discarded_fails_the_save_and_so_replaces_no_good_one() {
-    let Arena {
-        game,
+    let TestGame {
+        inner: game,
         mut world,
         mut settings,
         ..
-    } = playing("fn step(s) { loop { this.a = [this.a] } }", 3);
-    let Err(why) = game.saved(&mut world, &mut settings) else {
+    } = play_script("fn step(s) { loop { this.a = [this.a] } }", 3);
+    let Err(error) = game.saved(&mut world, &mut settings) else {
         panic!("it was saved")
     };
     assert!(
-        why.to_string().contains("a.rhai: `this` cannot be saved"),
-        "{why}"
+        error.to_string().contains("a.rhai: `this` cannot be saved"),
+        "{error}"
     );
 }
 
@@ -321,7 +322,7 @@ fn what_scripts_ask_of_the_game_is_bounded() {
             "operations",
         ),
     ] {
-        let faults = playing(
+        let faults = play_script(
             &format!("fn start() {{ this.n = 0; }} fn step(s) {{ {body} }}"),
             steps,
         )
@@ -331,7 +332,7 @@ fn what_scripts_ask_of_the_game_is_bounded() {
             "{body}: {faults:?}"
         );
     }
-    let mut talkative = playing(r#"fn start() { for i in 0..300 { print(i); } quit(); }"#, 1);
+    let mut talkative = play_script(r#"fn start() { for i in 0..300 { print(i); } quit(); }"#, 1);
     assert!(
         talkative.lines.len() == 256 && talkative.has_quit() && talkative.take_faults().is_empty()
     );
@@ -348,6 +349,6 @@ fn bodies_can_be_put_in_and_taken_out_thousands_of_times_in_a_step() {
             for ball in balls { set_position(ball, [position(ball)[0], 9, 0]); }
         }
     }"#;
-    let mut arena = playing(script, 1);
-    assert!(arena.take_faults().is_empty() && (arena.at("ball.12").y - 9.0).abs() < 0.01);
+    let mut game = play_script(script, 1);
+    assert!(game.take_faults().is_empty() && (game.position("ball.12").y - 9.0).abs() < 0.01);
 }

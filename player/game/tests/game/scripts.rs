@@ -3,39 +3,41 @@
 use cookhouse_formats::settings::{PlayerSettings, Settings};
 use glam::DVec3;
 
-use crate::arena::{Arena, FLOOR, FOLLOW, HERO, kit, models};
+use crate::game_harness::{FLOOR, FOLLOW_CAMERA, HERO, TestGame, asset_folder, models};
 
-fn running(script: &str) -> Arena {
-    let folder = kit();
+fn run_script(script: &str) -> TestGame {
+    let folder = asset_folder();
     folder.write("a.rhai", script);
     let ball = "{ name = 'ball', source = 'ball.glb', body = 'dynamic', mass = 2, spares = 2, cook.collision.shape = 'sphere' }";
-    let mut arena = Arena::new(&folder, &[&models(&[FLOOR, HERO, ball]), FOLLOW]);
-    arena.run(0.5);
-    arena
+    let mut game = TestGame::new(&folder, &[&models(&[FLOOR, HERO, ball]), FOLLOW_CAMERA]);
+    game.run(0.5);
+    game
 }
 
 #[test]
 fn every_setting_of_the_scene_can_be_read_and_written_back() {
-    let mut all = PlayerSettings::default();
-    let keys = all
+    let mut settings = PlayerSettings::default();
+    let keys = settings
         .fields()
         .into_iter()
         .map(|field| field.key)
         .filter(|key| {
             !["input.", "window.", "physics.steps"]
                 .iter()
-                .any(|own| key.starts_with(own))
+                .any(|prefix| key.starts_with(prefix))
         });
     let copy =
         String::from_iter(keys.map(|key| format!("set_setting(\"{key}\", setting(\"{key}\"));\n")));
-    let mut arena = running(&format!(
+    let mut game = run_script(&format!(
         "fn start() {{ {copy} set_setting(\"wind.speed\", 13); print(weather().wind_speed); print(setting(\"clock.time\")); }}"
     ));
-    all.set("wind.speed", "13").unwrap();
+    settings.set("wind.speed", "13").unwrap();
     assert!(
-        arena.take_faults().is_empty() && arena.settings == all && arena.lines == ["13.0", "0.42"],
+        game.take_faults().is_empty()
+            && game.settings == settings
+            && game.lines == ["13.0", "0.42"],
         "{:?}",
-        arena.lines
+        game.lines
     );
 }
 
@@ -56,9 +58,9 @@ fn they_spawn_push_ask_rays_and_direct_the_camera() {
                 print([ray([5, 20, 0], [5, -5, 0]).entity, ray([-5, 20, 0], [-5, -5, 0]).distance.round(), ray([0, 50, 0], [0, 60, 0])]);
             }
         }"#;
-    let mut arena = running(script);
+    let mut game = run_script(script);
     assert_eq!(
-        (arena.take_faults(), &arena.lines[..]),
+        (game.take_faults(), &game.lines[..]),
         (
             vec![],
             &[
@@ -67,9 +69,12 @@ fn they_spawn_push_ask_rays_and_direct_the_camera() {
             ][..]
         )
     );
-    assert!((arena.at("ball.1").x - 7.0).abs() < 1e-4 && arena.entity("ball.2").is_none());
-    assert!(arena.world.is_hidden(arena.world.find("ball.2").unwrap()));
-    assert!(arena.eye().position == DVec3::new(1.0, 2.0, 3.0) && arena.eye().forward().z > 0.999);
+    assert!((game.position("ball.1").x - 7.0).abs() < 1e-4 && game.entity("ball.2").is_none());
+    assert!(game.world.is_hidden(game.world.find("ball.2").unwrap()));
+    assert!(
+        game.viewpoint().position == DVec3::new(1.0, 2.0, 3.0)
+            && game.viewpoint().forward().z > 0.999
+    );
 }
 
 #[test]
@@ -104,10 +109,10 @@ fn an_error_names_its_line_once_and_the_game_goes_on() {
             "not for scripts",
         ),
     ] {
-        let mut arena = running(script);
-        let faults = arena.take_faults();
+        let mut game = run_script(script);
+        let faults = game.take_faults();
         assert!(
-            faults.len() == 1 && faults[0].contains(fault) && arena.steps() == 30,
+            faults.len() == 1 && faults[0].contains(fault) && game.steps() == 30,
             "{script}: {faults:?}"
         );
     }
@@ -130,27 +135,27 @@ fn state_that_would_not_come_back_as_it_is_is_refused_by_its_key() {
             "more than 64 deep",
         ),
     ] {
-        let Arena {
-            game,
+        let TestGame {
+            inner: game,
             mut world,
             mut settings,
             ..
-        } = running(script);
-        let why = game
+        } = run_script(script);
+        let error = game
             .saved(&mut world, &mut settings)
             .unwrap_err()
             .to_string();
-        assert!(why.contains(cause), "{why}");
+        assert!(error.contains(cause), "{error}");
     }
-    let mut deepest = running("fn step(s) { this.last = [[this.last]]; }");
+    let mut deepest = run_script("fn step(s) { this.last = [[this.last]]; }");
     let saved = deepest.saved();
     deepest.resume(&saved).unwrap();
 }
 
 #[test]
 fn a_stopped_script_runs_again_in_a_saved_game_once_it_is_edited() {
-    let saved = running("fn step(s) { loop {} }").saved();
-    let mut mended = running("fn step(s) { print(1); }");
+    let saved = run_script("fn step(s) { loop {} }").saved();
+    let mut mended = run_script("fn step(s) { print(1); }");
     mended.resume(&saved).unwrap();
     mended.lines.clear();
     mended.run(1.0 / 60.0);

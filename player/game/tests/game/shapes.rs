@@ -7,7 +7,7 @@ use cookhouse_fixtures::{Folder, Mesh, shapes};
 use glam::{Affine3A, DVec3, Quat, Vec3};
 use serde_json::json;
 
-use crate::yard::{FLOOR, Yard};
+use crate::physics_harness::{FLOOR, TestPhysics};
 
 /// Rays from a sphere of radius 10 about `center`, towards points within `spread` of it.
 fn rays(center: DVec3, spread: f64) -> impl Iterator<Item = (DVec3, DVec3)> {
@@ -22,11 +22,11 @@ fn rays(center: DVec3, spread: f64) -> impl Iterator<Item = (DVec3, DVec3)> {
 }
 
 /// A mesh as placed by `position = [3, 4, 5], rotation = [0, 30, 0]` and `scale`.
-fn placed(mesh: Mesh, scale: [f32; 3]) -> Vec<Triangle> {
-    let turn = Quat::from_rotation_y(30f32.to_radians());
+fn placed_triangles(mesh: Mesh, scale: [f32; 3]) -> Vec<Triangle> {
+    let rotation = Quat::from_rotation_y(30f32.to_radians());
     measure::triangles(&shapes::moved(
         mesh,
-        Affine3A::from_scale_rotation_translation(scale.into(), turn, Vec3::new(3.0, 4.0, 5.0)),
+        Affine3A::from_scale_rotation_translation(scale.into(), rotation, Vec3::new(3.0, 4.0, 5.0)),
     ))
 }
 
@@ -39,20 +39,20 @@ fn rays_agree_with_brute_force_under_any_scale() {
     ];
     for (name, mesh, shape) in sources {
         for scale in [[1.0; 3], [1.5; 3], [-2.0, 0.5, 1.0]] {
-            let yard = Yard::new(&[&format!(
+            let simulation = TestPhysics::new(&[&format!(
                 "source = '{name}.glb', body = 'static', position = [3, 4, 5], rotation = [0, 30, 0], scale = {scale:?}, \
                 cook.collision = {{ shape = '{shape}', tolerance = 0 }}"
             )]);
-            let triangles = placed(mesh.clone(), scale);
+            let triangles = placed_triangles(mesh.clone(), scale);
             let mut hits = 0;
             for (from, direction) in rays(DVec3::new(3.0, 4.0, 5.0), 2.0) {
-                let got = yard.ray(from, direction);
-                let wanted = measure::ray(from, direction, &triangles);
+                let actual = simulation.ray(from, direction);
+                let expected = measure::ray(from, direction, &triangles);
                 assert!(
-                    (got.unwrap_or(0.0) - wanted.unwrap_or(0.0)).abs() < 2e-3,
-                    "{shape} {scale:?}: {got:?}, {wanted:?}"
+                    (actual.unwrap_or(0.0) - expected.unwrap_or(0.0)).abs() < 2e-3,
+                    "{shape} {scale:?}: {actual:?}, {expected:?}"
                 );
-                hits += u32::from(got.is_some());
+                hits += u32::from(actual.is_some());
             }
             assert!((40..299).contains(&hits), "{hits} rays hit");
         }
@@ -66,14 +66,14 @@ fn a_mesh_collider_stays_within_its_tolerance_and_is_coarser_for_it() {
         Affine3A::from_scale(Vec3::splat(3.0)),
     ));
     let counts = [0.0, 0.12, 0.4].map(|tolerance: f32| {
-        let yard = Yard::new(&[&format!(
+        let simulation = TestPhysics::new(&[&format!(
             "source = 'rock.glb', body = 'static', scale = 3, cook.collision.tolerance = {tolerance}"
         )]);
         for (from, direction) in rays(DVec3::ZERO, 1.0) {
-            let hit = from + direction * yard.ray(from, direction).expect("the collider is closed");
+            let hit = from + direction * simulation.ray(from, direction).expect("the collider is closed");
             assert!(measure::distance(hit.as_vec3(), &source) <= tolerance + 1e-3);
         }
-        yard.info.triangles
+        simulation.info.triangles
     });
     assert!(
         counts[0] == 6912 && counts[1] < counts[0] && counts[2] < counts[1],
@@ -83,13 +83,13 @@ fn a_mesh_collider_stays_within_its_tolerance_and_is_coarser_for_it() {
 
 #[test]
 fn a_hull_wraps_the_model_closely() {
-    let yard = Yard::new(&["source = 'ball.glb', body = 'dynamic'"]);
+    let simulation = TestPhysics::new(&["source = 'ball.glb', body = 'dynamic'"]);
     let source = shapes::sphere(8);
     for (from, direction) in rays(DVec3::ZERO, 0.0) {
-        assert!((8.999..9.05).contains(&yard.ray(from, direction).unwrap()))
+        assert!((8.999..9.05).contains(&simulation.ray(from, direction).unwrap()))
     }
     assert_near(
-        yard.info.volume,
+        simulation.info.volume,
         measure::volume(&measure::triangles(&source)),
         0.05,
     );
@@ -97,8 +97,9 @@ fn a_hull_wraps_the_model_closely() {
 
 #[test]
 fn spheres_and_capsules_have_their_own_geometry() {
-    let sphere =
-        Yard::new(&["source = 'cube.glb', body = 'static', cook.collision.shape = 'sphere'"]);
+    let sphere = TestPhysics::new(&[
+        "source = 'cube.glb', body = 'static', cook.collision.shape = 'sphere'",
+    ]);
     for (from, direction) in rays(DVec3::ZERO, 0.0) {
         assert_near(
             sphere.ray(from, direction).unwrap(),
@@ -107,7 +108,7 @@ fn spheres_and_capsules_have_their_own_geometry() {
         )
     }
     // Along X, around a box of 6 by 2 by 2.
-    let capsule = Yard::new(&[
+    let capsule = TestPhysics::new(&[
         "source = 'cube.glb', body = 'static', scale = [3, 1, 1], cook.collision.shape = 'capsule'",
     ]);
     for (from, direction) in rays(DVec3::ZERO, 0.5) {
@@ -129,7 +130,7 @@ fn a_compound_keeps_a_cup_hollow_and_its_walls_whole() {
     };
     let pea = "name = 'pea', source = 'ball.glb', body = 'dynamic', position = [0.1, 2, 0], scale = 0.125";
     let [mut hollow, mut filled] =
-        ["compound", "convex"].map(|shape| Yard::new(&[&cup(shape), FLOOR, pea]));
+        ["compound", "convex"].map(|shape| TestPhysics::new(&[&cup(shape), FLOOR, pea]));
     assert!((4..=32).contains(&hollow.info.pieces));
     for (_, direction) in rays(DVec3::ZERO, 0.0) {
         let across = direction.with_y(0.0).normalize();
@@ -143,7 +144,8 @@ fn a_compound_keeps_a_cup_hollow_and_its_walls_whole() {
             "the wall's outside"
         );
     }
-    let rests = [&mut hollow, &mut filled].map(|yard| yard.run(3.0, 180).position("pea").y - 0.125);
+    let rests = [&mut hollow, &mut filled]
+        .map(|simulation| simulation.run(3.0, 180).position("pea").y - 0.125);
     assert!(
         (rests[0] - 0.15).abs() < 0.03 && (rests[1] - 1.0).abs() < 0.02,
         "{rests:?}"
@@ -154,7 +156,7 @@ fn a_compound_keeps_a_cup_hollow_and_its_walls_whole() {
 fn a_decomposition_obeys_its_limit_and_leaves_a_convex_model_whole() {
     let pieces = |name: &str| {
         let keys = "body = 'static', cook.collision = { shape = 'compound', max_pieces = 5 }";
-        Yard::new(&[&format!("source = '{name}.glb', {keys}")])
+        TestPhysics::new(&[&format!("source = '{name}.glb', {keys}")])
             .info
             .pieces
     };
@@ -172,12 +174,13 @@ fn authored_pieces_replace_the_drawn_mesh() {
         piece("USP_arch", 9.0)
     ]);
     arch.document["scenes"][0]["nodes"] = json!([0, 1, 2, 3]);
-    let yard = Yard::in_folder(
+    let simulation = TestPhysics::in_folder(
         Folder::default().write("arch.glb", arch.bytes()),
         &["source = 'arch.glb', body = 'static'"],
     );
     let tops = [0.0, -4.0, 4.0, 9.0].map(|x| {
-        yard.ray(DVec3::new(x, 10.0, 0.0), DVec3::NEG_Y)
+        simulation
+            .ray(DVec3::new(x, 10.0, 0.0), DVec3::NEG_Y)
             .map(|depth| (1e3 * (10.0 - depth)).round())
     });
     assert_eq!(tops, [None, Some(1000.0), Some(1000.0), Some(1732.0)]);

@@ -1,4 +1,4 @@
-//! Cooked sounds, the mixer, and the weather's own.
+//! Cooked sounds, the mixer, and the synthesised wind and thunder.
 
 use std::f32::consts::TAU;
 
@@ -7,19 +7,19 @@ use cookhouse_fixtures::{Folder, Run};
 use cookhouse_formats::pack::Pack;
 use cookhouse_game::{Event, OFFLINE_RATE, Output};
 
-use crate::arena::{Arena, cook, kit};
+use crate::game_harness::{TestGame, asset_folder, cook};
 
-fn hearing(folder: &Folder, lines: &[&str]) -> Arena {
-    let mut arena = Arena::new(folder, lines);
-    arena.listen(Output::Offline).unwrap();
-    arena
+fn game_with_audio(folder: &Folder, lines: &[&str]) -> TestGame {
+    let mut game = TestGame::new(folder, lines);
+    game.listen(Output::Offline).unwrap();
+    game
 }
 
 /// The left and the right channel of the next seconds.
-fn next(arena: &mut Arena, seconds: f64) -> [Vec<f32>; 2] {
-    arena.take_samples();
-    arena.run(seconds);
-    let samples = arena.take_samples();
+fn mix_next(game: &mut TestGame, seconds: f64) -> [Vec<f32>; 2] {
+    game.take_samples();
+    game.run(seconds);
+    let samples = game.take_samples();
     assert_eq!(
         samples.len(),
         (2.0 * seconds * f64::from(OFFLINE_RATE)).round() as usize
@@ -28,37 +28,31 @@ fn next(arena: &mut Arena, seconds: f64) -> [Vec<f32>; 2] {
 }
 
 /// The amplitude of one frequency.
-fn at(samples: &[f32], hertz: f32) -> f32 {
-    let turn = |(frame, sample): (usize, &f32)| {
-        glam::Vec2::from_angle(
-            TAU * (f64::from(hertz) * frame as f64 / f64::from(OFFLINE_RATE)).fract() as f32,
-        ) * sample
-    };
-    samples
-        .iter()
-        .enumerate()
-        .map(turn)
-        .sum::<glam::Vec2>()
-        .length()
-        * 2.0
-        / samples.len() as f32
+fn amplitude_at(samples: &[f32], frequency: f32) -> f32 {
+    let mut sum = glam::Vec2::ZERO;
+    for (frame, &sample) in samples.iter().enumerate() {
+        let cycles = f64::from(frequency) * frame as f64 / f64::from(OFFLINE_RATE);
+        sum += glam::Vec2::from_angle(TAU * cycles.fract() as f32) * sample;
+    }
+    sum.length() * 2.0 / samples.len() as f32
 }
 
-fn level(samples: &[f32]) -> f32 {
+fn rms(samples: &[f32]) -> f32 {
     (samples.iter().map(|sample| sample * sample).sum::<f32>() / samples.len() as f32).sqrt()
 }
 
 #[test]
 fn a_source_on_the_left_is_louder_on_the_left_and_fades_with_distance() {
-    let folder = kit();
+    let folder = asset_folder();
     folder.write("a.wav", tone(440, 22_050, 1.0));
     let from = |position: &str, yaw: u32| {
         let node =
             format!("node = [{{ position = {position}, audio = {{ sound = 'a', range = 100 }} }}]");
         let camera = format!("camera = [{{ position = [1e6, 0, 0], rig.yaw = {yaw} }}]");
-        let mut arena = hearing(&folder, &["sound = [{ source = 'a.wav' }]", &node, &camera]);
-        arena.run(0.7);
-        next(&mut arena, 1.0).map(|side| at(&side, 440.0))
+        let mut game =
+            game_with_audio(&folder, &["sound = [{ source = 'a.wav' }]", &node, &camera]);
+        game.run(0.7);
+        mix_next(&mut game, 1.0).map(|side| amplitude_at(&side, 440.0))
     };
     let [left, right] = from("[999996, 0, 0]", 0);
     let turned = from("[999996, 0, 0]", 180);
@@ -77,39 +71,39 @@ fn a_source_on_the_left_is_louder_on_the_left_and_fades_with_distance() {
 
 #[test]
 fn one_shots_end_music_streams_and_fades_and_each_bus_has_its_volume() {
-    let folder = kit();
+    let folder = asset_folder();
     folder
         .write("ping.wav", tone(1000, 48_000, 0.5))
         .write("tune.wav", tone(300, 8000, 12.0));
     folder.write("a.rhai", r#"fn start() { music("tune", 0); } fn step(s) { if pressed("use") { play("ping"); } if pressed("jump") { music("", 2); } }"#);
-    let mut arena = hearing(
+    let mut game = game_with_audio(
         &folder,
         &[
             "sound = [{ source = 'ping.wav' }, { source = 'tune.wav' }]",
             "player.audio = { master = 0.5, music = 0.4 }",
         ],
     );
-    let heard = |arena: &mut Arena| {
-        let [left, _] = next(arena, 1.0);
-        [300.0, 1000.0].map(|hertz| (at(&left, hertz) * 200.0).round() / 200.0)
+    let heard = |game: &mut TestGame| {
+        let [left, _] = mix_next(game, 1.0);
+        [300.0, 1000.0].map(|frequency| (amplitude_at(&left, frequency) * 200.0).round() / 200.0)
     };
-    arena.run(11.5);
+    game.run(11.5);
     // It goes round without a gap.
-    assert_eq!(heard(&mut arena), [0.1, 0.0]);
-    arena.set("key.e", 1.0);
+    assert_eq!(heard(&mut game), [0.1, 0.0]);
+    game.set("key.e", 1.0);
     assert_eq!(
-        [heard(&mut arena), heard(&mut arena)],
+        [heard(&mut game), heard(&mut game)],
         [[0.1, 0.125], [0.1, 0.0]]
     );
-    arena.set("key.space", 1.0);
-    assert_eq!([0; 3].map(|_| heard(&mut arena)[0]), [0.075, 0.025, 0.0]);
+    game.set("key.space", 1.0);
+    assert_eq!([0; 3].map(|_| heard(&mut game)[0]), [0.075, 0.025, 0.0]);
 }
 
 #[test]
 fn wav_and_flac_are_cooked_without_loss_ogg_nearly_and_damage_is_refused() {
     let folder = Folder::default();
     let source: Vec<f32> = (0..2 * 40_000)
-        .map(|at| ((at / 2) as f32 * [0.05, 0.13][at % 2]).sin() * 0.9)
+        .map(|index| ((index / 2) as f32 * [0.05, 0.13][index % 2]).sin() * 0.9)
         .collect();
     folder.write("a.wav", wav(44_100, 2, source.iter().copied()));
     Run::of(&mut folder.command("flac", "-s a.wav -o b.flac")).success();
@@ -122,7 +116,8 @@ fn wav_and_flac_are_cooked_without_loss_ogg_nearly_and_damage_is_refused() {
         [""; 0]
     );
     let pack = Pack::open(&folder.path("a.pack"), |_, _| unreachable!()).unwrap();
-    for ((sound, bytes), most) in pack.sounds().unwrap().into_iter().zip([0.51, 0.51, 2500.0]) {
+    for ((sound, bytes), max_error) in pack.sounds().unwrap().into_iter().zip([0.51, 0.51, 2500.0])
+    {
         let samples: Vec<i16> = (0..sound.chunks())
             .flat_map(|chunk| sound.read(&bytes, chunk).unwrap())
             .flatten()
@@ -132,10 +127,10 @@ fn wav_and_flac_are_cooked_without_loss_ogg_nearly_and_damage_is_refused() {
             .zip(&source)
             .skip(2000)
             .take(76_000)
-            .map(|(&got, wanted)| (f32::from(got) - wanted * 32_768.0).abs())
+            .map(|(&actual, expected)| (f32::from(actual) - expected * 32_768.0).abs())
             .fold(0.0, f32::max);
         assert!(
-            (sound.rate, samples.len()) == (44_100, source.len()) && error < most,
+            (sound.rate, samples.len()) == (44_100, source.len()) && error < max_error,
             "{} {error}",
             samples.len()
         );
@@ -161,28 +156,28 @@ fn wav_and_flac_are_cooked_without_loss_ogg_nearly_and_damage_is_refused() {
 #[test]
 fn the_wind_begins_at_the_first_input_and_has_whistles_that_fall() {
     let wind = |speed: u32| {
-        let mut arena = hearing(
-            &kit(),
+        let mut game = game_with_audio(
+            &asset_folder(),
             &["game.wind = 1", &format!("player.wind.speed = {speed}")],
         );
-        assert_eq!(level(&next(&mut arena, 1.0)[0]), 0.0);
-        arena.tap("key.w");
-        next(&mut arena, 4.0)[0].clone()
+        assert_eq!(rms(&mix_next(&mut game, 1.0)[0]), 0.0);
+        game.tap("key.w");
+        mix_next(&mut game, 4.0)[0].clone()
     };
     let breeze = wind(2);
     let gale = wind(20);
     assert!(
-        level(&breeze) > 0.002 && level(&gale) > 3.0 * level(&breeze) && level(&gale) < 0.3,
+        rms(&breeze) > 0.002 && rms(&gale) > 3.0 * rms(&breeze) && rms(&gale) < 0.3,
         "{} {}",
-        level(&breeze),
-        level(&gale)
+        rms(&breeze),
+        rms(&gale)
     );
     // The first whistle lasts from 1.5 s to 4 s, and falls from 1,400 Hz by 45%.
     let pitch = |second: f32| {
         let window = &gale[(second * 48_000.0) as usize - 4800..][..9600];
         (160..300)
             .map(|step| step as f32 * 5.0)
-            .max_by(|a, b| at(window, *a).total_cmp(&at(window, *b)))
+            .max_by(|a, b| amplitude_at(window, *a).total_cmp(&amplitude_at(window, *b)))
             .unwrap()
     };
     assert!(
@@ -196,25 +191,28 @@ fn the_wind_begins_at_the_first_input_and_has_whistles_that_fall() {
 
 #[test]
 fn thunder_is_heard_when_its_sound_arrives() {
-    let mut arena = hearing(&kit(), &["game = {}", "player.weather.kind = 'storm'"]);
-    while !arena
+    let mut game = game_with_audio(
+        &asset_folder(),
+        &["game = {}", "player.weather.kind = 'storm'"],
+    );
+    while !game
         .events
         .iter()
         .any(|event| matches!(event, Event::Thunder { .. }))
     {
-        assert!(arena.take_samples().iter().all(|&sample| sample == 0.0) && arena.steps() < 7200);
-        arena.run(1.0 / 60.0);
+        assert!(game.take_samples().iter().all(|&sample| sample == 0.0) && game.steps() < 7200);
+        game.run(1.0 / 60.0);
     }
-    let [left, right] = next(&mut arena, 2.0);
+    let [left, right] = mix_next(&mut game, 2.0);
     let low = |samples: &[f32], from: u32| {
         (from..from + 30)
-            .map(|hertz| at(samples, hertz as f32))
+            .map(|frequency| amplitude_at(samples, frequency as f32))
             .sum::<f32>()
     };
     assert!(
-        level(&left) + level(&right) > 0.05 && low(&left, 50) > 10.0 * low(&left, 4000),
+        rms(&left) + rms(&right) > 0.05 && low(&left, 50) > 10.0 * low(&left, 4000),
         "{} {} {}",
-        level(&left),
+        rms(&left),
         low(&left, 50),
         low(&left, 4000)
     );
@@ -222,27 +220,29 @@ fn thunder_is_heard_when_its_sound_arrives() {
 
 #[test]
 fn a_bus_s_setting_scales_only_that_bus_and_a_muted_one_is_silent_from_the_first_sample() {
-    let folder = kit();
+    let folder = asset_folder();
     let buses = ["effects", "ambience", "interface"];
     folder.write("a.wav", tone(500, 48_000, 1.0));
     for bus in buses {
         let node =
             format!("node = [{{ audio = {{ sound = 'a', bus = '{bus}', spatial = false }} }}]");
-        let with =
-            |volumes: &str| hearing(&folder, &["sound = [{ source = 'a.wav' }]", &node, volumes]);
+        let with = |volumes: &str| {
+            game_with_audio(&folder, &["sound = [{ source = 'a.wav' }]", &node, volumes])
+        };
         assert!(
-            next(&mut with(&format!("player.audio.{bus} = 0")), 0.1)[0]
+            mix_next(&mut with(&format!("player.audio.{bus} = 0")), 0.1)[0]
                 .iter()
                 .all(|sample| *sample == 0.0)
         );
-        let volumes = buses.map(|own| {
+        let volumes = buses.map(|name| {
             format!(
-                "player.audio.{own} = {}",
-                if own == bus { 0.4 } else { 0.0 }
+                "player.audio.{name} = {}",
+                if name == bus { 0.4 } else { 0.0 }
             )
         });
         assert!(
-            (at(&next(&mut with(&volumes.join("\n")), 1.0)[0], 500.0) - 0.2).abs() < 0.005,
+            (amplitude_at(&mix_next(&mut with(&volumes.join("\n")), 1.0)[0], 500.0) - 0.2).abs()
+                < 0.005,
             "{bus}"
         );
     }
@@ -250,7 +250,7 @@ fn a_bus_s_setting_scales_only_that_bus_and_a_muted_one_is_silent_from_the_first
 
 #[test]
 fn among_more_sources_than_voices_the_nearest_and_a_one_shot_are_heard() {
-    let folder = kit();
+    let folder = asset_folder();
     folder
         .write("far.wav", tone(200, 8000, 1.0))
         .write("near.wav", tone(500, 8000, 1.0));
@@ -261,18 +261,18 @@ fn among_more_sources_than_voices_the_nearest_and_a_one_shot_are_heard() {
     let nodes = format!("node = [{far} {{ position = [0, 0, -1], audio = {{ sound = 'near' }} }}]");
     let sounds =
         "sound = [{ source = 'far.wav' }, { source = 'near.wav' }, { source = 'shot.wav' }]";
-    let [left, _] = next(&mut hearing(&folder, &[&nodes, sounds]), 0.5);
+    let [left, _] = mix_next(&mut game_with_audio(&folder, &[&nodes, sounds]), 0.5);
     assert!(
-        at(&left, 500.0) > 0.1 && at(&left, 900.0) > 0.1,
+        amplitude_at(&left, 500.0) > 0.1 && amplitude_at(&left, 900.0) > 0.1,
         "{} and {}",
-        at(&left, 500.0),
-        at(&left, 900.0)
+        amplitude_at(&left, 500.0),
+        amplitude_at(&left, 900.0)
     );
 }
 
 #[test]
 fn a_pause_holds_the_games_sounds_and_not_the_music_or_what_is_played_in_it() {
-    let folder = kit();
+    let folder = asset_folder();
     folder
         .write("hum.wav", tone(400, 48_000, 1.0))
         .write("tune.wav", tone(300, 48_000, 1.0))
@@ -287,17 +287,17 @@ fn a_pause_holds_the_games_sounds_and_not_the_music_or_what_is_played_in_it() {
         "node = [{ audio = { sound = 'hum', bus = 'ambience', spatial = false } }]",
         "camera = [{ rig.yaw = 0 }]",
     ];
-    let mut arena = hearing(&folder, &lines);
-    let heard = |arena: &mut Arena| {
-        arena.run(0.1);
-        let [left, _] = next(arena, 0.1);
-        [400.0, 300.0, 1000.0, 2000.0].map(|hertz| at(&left, hertz) > 0.01)
+    let mut game = game_with_audio(&folder, &lines);
+    let heard = |game: &mut TestGame| {
+        game.run(0.1);
+        let [left, _] = mix_next(game, 0.1);
+        [400.0, 300.0, 1000.0, 2000.0].map(|frequency| amplitude_at(&left, frequency) > 0.01)
     };
-    assert_eq!(heard(&mut arena), [true, true, true, false]);
-    arena.tap("key.e");
-    assert_eq!(heard(&mut arena), [false, true, false, true]);
+    assert_eq!(heard(&mut game), [true, true, true, false]);
+    game.tap("key.e");
+    assert_eq!(heard(&mut game), [false, true, false, true]);
     // The shot would be over by now, had it gone on unheard.
-    arena.run(1.5);
-    arena.tap("key.escape");
-    assert_eq!(heard(&mut arena), [true, true, true, false]);
+    game.run(1.5);
+    game.tap("key.escape");
+    assert_eq!(heard(&mut game), [true, true, true, false]);
 }

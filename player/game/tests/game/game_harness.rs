@@ -13,24 +13,24 @@ use cookhouse_game::{Event, Game};
 use cookhouse_world::{Viewpoint, World};
 use glam::DVec3;
 
-/// Its top lies at 0.
+/// A floor whose top is at a height of 0.
 pub(crate) const FLOOR: &str = "{ name = 'floor', source = 'block.glb', position = [0, -1, 0], scale = [60, 1, 60], body = 'static' }";
 
-/// With the usual controller, at the origin.
+/// A player with the default controller, at the origin.
 pub(crate) const HERO: &str =
     "{ name = 'hero', source = 'ball.glb', scale = 0.1, controller = {} }";
 
-/// It looks along -Z.
-pub(crate) const FOLLOW: &str =
+/// A camera that follows the hero and looks along -Z.
+pub(crate) const FOLLOW_CAMERA: &str =
     "camera = [{ name = 'eye', rig = { anchor = 'hero', offset = [0, 1.5, 0], arm = 4 } }]";
 
-/// The line that places these models.
+/// The line of a scene file that places these models.
 pub(crate) fn models(all: &[&str]) -> String {
     format!("model = [{}]", all.join(",\n"))
 }
 
 /// A folder with `block.glb` and `ball.glb`, both from -1 to 1, and `figure.glb`.
-pub(crate) fn kit() -> Folder {
+pub(crate) fn asset_folder() -> Folder {
     let folder = Folder::default();
     let grey = [matte([0.5; 3])];
     folder
@@ -43,18 +43,12 @@ pub(crate) fn kit() -> Folder {
 /// Cooks these lines into `a.pack`, with `a.rhai` as a script if there is one. Returns what has failed.
 pub(crate) fn cook(folder: &Folder, lines: &[&str]) -> Vec<String> {
     let has_script = folder.path("a.rhai").exists() && !lines.concat().contains("a.rhai");
-    folder.write(
-        "a.scene.toml",
-        [
-            if has_script {
-                "script = [{ source = 'a.rhai' }]\n"
-            } else {
-                ""
-            },
-            &lines.join("\n"),
-        ]
-        .concat(),
-    );
+    let script_line = if has_script {
+        "script = [{ source = 'a.rhai' }]\n"
+    } else {
+        ""
+    };
+    folder.write("a.scene.toml", format!("{script_line}{}", lines.join("\n")));
     let options = BuildOptions::new(
         vec![folder.path("a.scene.toml")],
         folder.path("a.pack"),
@@ -63,37 +57,38 @@ pub(crate) fn cook(folder: &Folder, lines: &[&str]) -> Vec<String> {
     build(&options, |_| {}).unwrap().failed
 }
 
-pub(crate) struct Arena {
-    pub(crate) game: Game,
+/// A game with its world and its settings. It dereferences to the [`Game`].
+pub(crate) struct TestGame {
+    pub(crate) inner: Game,
     pub(crate) world: World,
     pub(crate) settings: PlayerSettings,
-    /// All that there have been.
+    /// All the events and printed lines so far.
     pub(crate) events: Vec<Event>,
     pub(crate) lines: Vec<String>,
 }
 
-impl Deref for Arena {
+impl Deref for TestGame {
     type Target = Game;
 
     fn deref(&self) -> &Game {
-        &self.game
+        &self.inner
     }
 }
 
-impl DerefMut for Arena {
+impl DerefMut for TestGame {
     fn deref_mut(&mut self) -> &mut Game {
-        &mut self.game
+        &mut self.inner
     }
 }
 
-impl Arena {
+impl TestGame {
     #[track_caller]
     pub(crate) fn new(folder: &Folder, lines: &[&str]) -> Self {
         assert_eq!(cook(folder, lines), [""; 0]);
         Self::open(folder)
     }
 
-    /// The folder's last cook.
+    /// Starts a game from the pack that was last cooked in the folder.
     pub(crate) fn open(folder: &Folder) -> Self {
         let pack = Pack::open(&folder.path("a.pack"), |_, _| unreachable!()).unwrap();
         let bounds = pack
@@ -102,10 +97,10 @@ impl Arena {
             .iter()
             .map(|(mesh, _)| mesh.bounds)
             .collect();
-        let world = pack.surface().unwrap().into_iter().fold(
-            World::new(pack.manifest().scene.clone(), bounds),
-            World::with_surface,
-        );
+        let mut world = World::new(pack.manifest().scene.clone(), bounds);
+        if let Some(surface) = pack.surface().unwrap() {
+            world = world.with_surface(surface);
+        }
         let mut world = world.with_animation(&pack).unwrap();
         let mut settings = PlayerSettings::default();
         for (key, value) in pack.manifest().scene.settings.iter() {
@@ -113,7 +108,7 @@ impl Arena {
         }
         world.catch_up(&mut settings);
         Self {
-            game: Game::new(&pack, &mut world).unwrap(),
+            inner: Game::new(&pack, &mut world).unwrap(),
             world,
             settings,
             events: Vec::new(),
@@ -122,16 +117,16 @@ impl Arena {
     }
 
     pub(crate) fn advance(&mut self, seconds: f64) {
-        self.game
+        self.inner
             .advance(seconds, &mut self.world, &mut self.settings)
             .unwrap();
-        self.events.extend_from_slice(&self.game.report().events);
-        self.lines.extend_from_slice(&self.game.report().lines);
-        self.game
-            .hear(seconds, &self.eye(), &self.world, &self.settings);
+        self.events.extend_from_slice(&self.inner.report().events);
+        self.lines.extend_from_slice(&self.inner.report().lines);
+        self.inner
+            .hear(seconds, &self.viewpoint(), &self.world, &self.settings);
     }
 
-    /// In frames of 1/60 s.
+    /// Lets `seconds` pass in frames of 1/60 s.
     pub(crate) fn run(&mut self, seconds: f64) {
         for _ in 0..(seconds * 60.0).round() as u32 {
             self.advance(1.0 / 60.0);
@@ -139,11 +134,11 @@ impl Arena {
     }
 
     pub(crate) fn set(&mut self, control: &str, value: f32) {
-        self.game
+        self.inner
             .set_control(Control::named(control).unwrap(), value, &mut self.settings);
     }
 
-    /// Down and up again within a frame, which then passes.
+    /// Presses and releases a control within one frame, and lets that frame pass.
     pub(crate) fn tap(&mut self, control: &str) {
         for value in [1.0, 0.0] {
             self.set(control, value);
@@ -152,30 +147,30 @@ impl Arena {
     }
 
     #[track_caller]
-    pub(crate) fn at(&self, name: &str) -> DVec3 {
+    pub(crate) fn position(&self, name: &str) -> DVec3 {
         self.world.to_world(self.entity(name).unwrap()).translation
     }
 
-    /// At the origin and looking along -Z, if the game does not say.
-    pub(crate) fn eye(&self) -> Viewpoint {
+    /// The game's view, or else one from the origin along -Z.
+    pub(crate) fn viewpoint(&self) -> Viewpoint {
         self.view(&self.world)
             .unwrap_or(Viewpoint::looking_at(DVec3::ZERO, DVec3::NEG_Z, 1.0))
     }
 
     pub(crate) fn saved(&mut self) -> String {
-        self.game
+        self.inner
             .saved(&mut self.world, &mut self.settings)
             .unwrap()
     }
 
     pub(crate) fn resume(&mut self, text: &str) -> Result<(), String> {
-        self.game
+        self.inner
             .resume(text, &mut self.world, &mut self.settings)
-            .map_err(|why| why.to_string())
+            .map_err(|error| error.to_string())
     }
 
     pub(crate) fn draw(&mut self, size: [u32; 2]) {
-        self.game
-            .draw(size, &self.eye(), &mut self.world, &mut self.settings);
+        self.inner
+            .draw(size, &self.viewpoint(), &mut self.world, &mut self.settings);
     }
 }

@@ -3,10 +3,17 @@
 use glam::{DVec3, Vec3};
 
 /// Bodies within this many metres of the origin along each axis are simulated, where it follows the viewer.
-pub(crate) const REACH: f64 = 3000.0;
+pub(crate) const SIMULATION_RANGE: f64 = 3000.0;
 
 /// The origin moves once the viewer is this far from it along an axis.
-pub(crate) const SLACK: f64 = 500.0;
+pub(crate) const REBASE_DISTANCE: f64 = 500.0;
+
+/// A part of the world that needs collision. Its radius counts along X and along Z, in metres.
+#[derive(Clone, Copy)]
+pub(crate) struct Region {
+    pub(crate) center: DVec3,
+    pub(crate) radius: f64,
+}
 
 pub(crate) fn from_jolt(vector: impl Into<[f32; 3]>) -> DVec3 {
     Vec3::from(vector.into()).into()

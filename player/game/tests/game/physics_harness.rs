@@ -8,19 +8,20 @@ use cookhouse_game::Physics;
 use cookhouse_world::World;
 use glam::DVec3;
 
-/// Its top is at a height of 0.
+/// A floor whose top is at a height of 0.
 pub(crate) const FLOOR: &str =
     "source = 'cube.glb', body = 'static', position = [0, -1, 0], scale = [50, 1, 50]";
 
-pub(crate) struct Yard {
+/// A world with its simulation, and no game.
+pub(crate) struct TestPhysics {
     pub(crate) physics: Physics,
     pub(crate) world: World,
     pub(crate) settings: PhysicsSettings,
-    /// In the first shape.
+    /// The measurements of the pack's first shape.
     pub(crate) info: cookhouse_formats::shape::ShapeInfo,
 }
 
-impl Yard {
+impl TestPhysics {
     /// Each of `models` is the keys of a `[[model]]`.
     #[track_caller]
     pub(crate) fn new(models: &[&str]) -> Self {
@@ -29,12 +30,12 @@ impl Yard {
 
     #[track_caller]
     pub(crate) fn in_folder(folder: &Folder, models: &[&str]) -> Self {
-        Self::among(folder, models, "")
+        Self::with_scene(folder, models, "")
     }
 
     /// `rest` is the rest of the scene file.
     #[track_caller]
-    pub(crate) fn among(folder: &Folder, models: &[&str], rest: &str) -> Self {
+    pub(crate) fn with_scene(folder: &Folder, models: &[&str], rest: &str) -> Self {
         let props = [
             ("cube", shapes::cube()),
             ("ball", shapes::sphere(8)),

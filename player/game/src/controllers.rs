@@ -1,0 +1,431 @@
+//! Character controllers: Jolt's `CharacterVirtual`, which moves a node and tells its animator how fast.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use cookhouse_formats::animation::Local;
+use cookhouse_formats::game::Controller;
+use cookhouse_world::{NodeId, World};
+use glam::{DQuat, DVec3, Vec3Swizzles};
+use oxijolt::{
+    BodyId, CharacterId, CharacterSettings, ExtendedUpdateSettings, GroundState, InnerBody, Quat,
+    QueryFilter, Shape,
+};
+use serde::{Deserialize, Serialize};
+
+use crate::jolt_space::{from_jolt, to_jolt};
+use crate::{Physics, PhysicsError, physics_error};
+
+/// How fast a controller reaches its desired velocity, in metres a second squared.
+const GROUND_ACCELERATION: f64 = 16.0;
+const AIR_ACCELERATION: f64 = 4.0;
+
+/// The time constant, in seconds, with which a character turns to face the direction that it moves in.
+const TURN_SECONDS: f64 = 0.08;
+
+/// A jump still counts this many seconds after leaving a ledge (coyote time), or before landing (jump buffering).
+const JUMP_GRACE_SECONDS: f64 = 0.12;
+
+/// The fraction of a swimming character's height that lies under water, and of its speed that it keeps.
+const SWIM_SUBMERSION: f64 = 0.72;
+const SWIM_SPEED_FACTOR: f64 = 0.5;
+
+/// Speed limits, in metres a second.
+const MAX_FALL_SPEED: f64 = 55.0;
+const MAX_SPEED: f64 = 400.0;
+
+/// A controller is simulated only while this many metres below and behind it are within the simulation's range.
+const RANGE_MARGIN: f64 = 100.0;
+
+/// A controller that is more than this many metres under the terrain is put back on it.
+const MAX_TERRAIN_PENETRATION: f64 = 0.25;
+
+/// What a controller carries from step to step.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct ControllerState {
+    /// The velocity relative to what it stands on.
+    pub(crate) velocity: DVec3,
+    /// The horizontal velocity that input or a script asks for.
+    #[serde(rename = "wish")]
+    pub(crate) desired_velocity: DVec3,
+    /// The seconds for which a jump is still wanted, and the seconds for which it is still possible.
+    #[serde(rename = "jumps")]
+    jump_timers: [f64; 2],
+    pub(crate) is_grounded: bool,
+    /// The indices of the nodes that it touches.
+    touching: BTreeSet<u32>,
+}
+
+impl ControllerState {
+    pub(crate) fn jump(&mut self) {
+        self.jump_timers[0] = JUMP_GRACE_SECONDS;
+    }
+}
+
+pub(crate) struct CharacterController {
+    pub(crate) config: Controller,
+    pub(crate) state: ControllerState,
+    /// The position of its feet, while it is in the game and not a ragdoll.
+    pub(crate) position: Option<DVec3>,
+    id: Option<CharacterId>,
+    /// The rigid body that other bodies and queries collide with.
+    pub(crate) inner_body: Option<BodyId>,
+}
+
+impl CharacterController {
+    pub(crate) fn all(world: &World) -> BTreeMap<NodeId, Self> {
+        let entities = world.scene().game.iter().flat_map(|game| &game.entities);
+        let mut controllers = BTreeMap::new();
+        for entity in entities {
+            if let Some(node) = world.node_at(entity.node)
+                && let Some(config) = entity.controller
+            {
+                controllers.insert(
+                    node,
+                    Self {
+                        config,
+                        state: ControllerState::default(),
+                        position: None,
+                        id: None,
+                        inner_body: None,
+                    },
+                );
+            }
+        }
+        controllers
+    }
+
+    /// Forgets Jolt's ids after a restart of the simulation.
+    pub(crate) fn forget(&mut self) {
+        self.id = None;
+        self.inner_body = None;
+    }
+
+    /// Sets the velocity for a step. `water_level` is the height of the sea above the feet.
+    fn accelerate(
+        &mut self,
+        mut desired_velocity: DVec3,
+        water_level: Option<f64>,
+        gravity: f64,
+        seconds: f64,
+    ) {
+        let state = &mut self.state;
+        let swim_depth = water_level
+            .map(|level| level - SWIM_SUBMERSION * f64::from(self.config.height))
+            .filter(|&depth| depth > 0.0);
+        if swim_depth.is_some() {
+            desired_velocity *= SWIM_SPEED_FACTOR;
+        }
+        let acceleration = if state.is_grounded {
+            GROUND_ACCELERATION
+        } else {
+            AIR_ACCELERATION
+        };
+        let vertical_speed = match swim_depth {
+            Some(depth) => {
+                let rising_speed = (4.0 * depth).min(2.0);
+                state.velocity.y + (rising_speed - state.velocity.y) * (8.0 * seconds).min(1.0)
+            }
+            None if state.is_grounded => 0.0,
+            None => (state.velocity.y - gravity * seconds).clamp(-MAX_FALL_SPEED, MAX_FALL_SPEED),
+        };
+        state.velocity = state
+            .velocity
+            .with_y(0.0)
+            .move_towards(desired_velocity, acceleration * seconds)
+            .with_y(vertical_speed);
+
+        let [jump_buffer, coyote_time] = &mut state.jump_timers;
+        if state.is_grounded {
+            *coyote_time = JUMP_GRACE_SECONDS;
+        }
+        if *jump_buffer > 0.0 && *coyote_time > 0.0 && self.config.jump > 0.0 {
+            let launch_speed = (2.0 * gravity.max(0.0) * f64::from(self.config.jump)).sqrt();
+            // Taking off half a step's gravity makes the discrete parabola peak at exactly the jump's height.
+            state.velocity.y = launch_speed - gravity * seconds / 2.0;
+            state.jump_timers = [0.0; 2];
+        }
+        state.jump_timers = state.jump_timers.map(|timer| (timer - seconds).max(0.0));
+    }
+
+    /// Accelerates towards the desired velocity, or takes the horizontal velocity from the animation's root motion.
+    fn update_velocity(
+        &mut self,
+        node: NodeId,
+        feet: DVec3,
+        world: &World,
+        gravity: f64,
+        seconds: f64,
+    ) {
+        let root_velocity = world.root_velocity(node);
+        let water_level = world
+            .sea()
+            .filter(|sea| feet.y < sea.level + f64::from(sea.reach()))
+            .map(|sea| sea.height(feet.xz()) - feet.y);
+        self.accelerate(
+            root_velocity.unwrap_or(self.state.desired_velocity),
+            water_level,
+            gravity,
+            seconds,
+        );
+        if let Some(root_velocity) = root_velocity {
+            self.state.velocity = root_velocity.with_y(self.state.velocity.y);
+        }
+    }
+}
+
+impl ControllerState {
+    /// Corrects the vertical velocity from the movement that Jolt has allowed.
+    fn apply_collision_response(&mut self, actual_velocity: DVec3, is_on_ground: bool) {
+        let is_taking_off = self.velocity.y > 0.0 && actual_velocity.y >= self.velocity.y / 2.0;
+        self.is_grounded = is_on_ground && !is_taking_off;
+        // A ceiling ends a jump, and a ledge that holds it up ends a fall.
+        self.velocity.y = if self.velocity.y > 0.0 {
+            self.velocity.y.min(actual_velocity.y.max(0.0) + 0.01)
+        } else {
+            self.velocity.y.max(actual_velocity.y.min(0.0) - 2.0)
+        };
+    }
+}
+
+/// Puts a character's node at `position`, and turns it part of the way towards `desired_velocity`.
+fn move_node(
+    node: NodeId,
+    position: DVec3,
+    desired_velocity: DVec3,
+    seconds: f64,
+    world: &mut World,
+) {
+    let mut local = Local::from(world.node(node).transform);
+    let world_to_parent = world.parent_to_world(node).inverse();
+    let front = world
+        .to_world(node)
+        .transform_vector3(world.front_of(node))
+        .xz();
+    let angle = match (desired_velocity.xz().try_normalize(), front.try_normalize()) {
+        (Some(desired), Some(front)) => -front.angle_to(desired),
+        _ => 0.0,
+    };
+    let turned_fraction = 1.0 - libm::exp(-seconds / TURN_SECONDS);
+    local.rotation = (DQuat::from_rotation_y(angle * turned_fraction) * local.rotation).normalize();
+    local.translation = world_to_parent.transform_point3(position);
+    if local.is_finite() && local != world.node(node).transform.into() {
+        world.set_transform(node, local.into());
+    }
+}
+
+impl Physics {
+    /// Takes a controller out of the simulation. It enters again where its node is.
+    pub(crate) fn remove_controller(&mut self, node: NodeId) -> Result<(), PhysicsError> {
+        let Some(controller) = self.controllers.get_mut(&node) else {
+            return Ok(());
+        };
+        controller.inner_body = None;
+        if let Some(id) = controller.id.take() {
+            self.jolt.remove_character(id).map_err(physics_error)?;
+        }
+        Ok(())
+    }
+
+    fn controller_mut(&mut self, node: NodeId) -> &mut CharacterController {
+        self.controllers
+            .get_mut(&node)
+            .expect("the node has a controller")
+    }
+
+    fn insert_controller(
+        &mut self,
+        node: NodeId,
+        place: DVec3,
+    ) -> Result<CharacterId, PhysicsError> {
+        let Controller {
+            height,
+            radius,
+            slope,
+            strength,
+            ..
+        } = self.controllers[&node].config;
+        // The inner body is a little thinner, so that the controller is what meets things first.
+        let inner =
+            Shape::new_capsule(height / 2.0 - radius, 0.9 * radius).map_err(physics_error)?;
+        let settings = CharacterSettings::humanoid(height, radius)
+            .map_err(physics_error)?
+            .supporting_volume([0.0, 1.0, 0.0].into(), -radius)
+            .max_slope_angle(slope.to_radians())
+            .max_strength(strength)
+            .inner_body(Some(InnerBody {
+                shape: &inner,
+                object_layer: self.layers.characters,
+            }));
+        let id = self
+            .jolt
+            .create_character(&settings, to_jolt(place - self.jolt_origin), Quat::IDENTITY)
+            .map_err(physics_error)?;
+        self.jolt
+            .refresh_character_contacts(
+                id,
+                &QueryFilter::new().object_layers(&self.layers.collidable),
+            )
+            .map_err(physics_error)?;
+        let inner_body = self.jolt.character(id).map_err(physics_error)?.inner_body();
+        let controller = self.controller_mut(node);
+        controller.id = Some(id);
+        controller.inner_body = inner_body;
+        Ok(id)
+    }
+
+    /// Moves a controller by one step. Returns the nodes that it has come to touch, each with their closing speed.
+    pub(crate) fn move_controller(
+        &mut self,
+        node: NodeId,
+        world: &mut World,
+        gravity: f64,
+        seconds: f64,
+    ) -> Result<Vec<(NodeId, f64)>, PhysicsError> {
+        let mut start = match self.controllers[&node].position {
+            Some(position)
+                if self.is_in_range(position) && self.is_in_range(position - RANGE_MARGIN) =>
+            {
+                position
+            }
+            _ => {
+                self.remove_controller(node)?;
+                return Ok(Vec::new());
+            }
+        };
+        // Whatever has become of the terrain's collision, nobody stays under its surface.
+        if let Some(height) = self.terrain_height(start, world)
+            && height > start.y + MAX_TERRAIN_PENETRATION
+        {
+            start.y = height;
+            self.remove_controller(node)?;
+        }
+        let id = match self.controllers[&node].id {
+            Some(id) => id,
+            None => self.insert_controller(node, start)?,
+        };
+        self.controller_mut(node)
+            .update_velocity(node, start, world, gravity, seconds);
+
+        let state = &self.controllers[&node].state;
+        let ground_velocity = from_jolt(
+            self.jolt
+                .character(id)
+                .map_err(physics_error)?
+                .ground_velocity(),
+        ) * f64::from(state.is_grounded);
+        let velocity = (state.velocity + ground_velocity).clamp_length_max(MAX_SPEED);
+        self.sweep_controller(node, id, velocity, gravity, seconds)?;
+
+        let character = self.jolt.character(id).map_err(physics_error)?;
+        let end = self.jolt_origin + from_jolt(character.position());
+        let is_on_ground = character.ground_state() == GroundState::OnGround;
+        let actual_velocity = (end - start) / seconds - ground_velocity;
+        let state = &mut self.controller_mut(node).state;
+        state.apply_collision_response(actual_velocity, is_on_ground);
+        let speed = actual_velocity
+            .xz()
+            .length()
+            .min(state.velocity.xz().length());
+        world.carry(node, speed, state.is_grounded);
+        move_node(node, end, state.desired_velocity, seconds, world);
+        self.new_contacts(node, id, velocity)
+    }
+
+    /// The height of the terrain at a position, if there is a terrain that collides.
+    fn terrain_height(&self, position: DVec3, world: &World) -> Option<f64> {
+        self.ground.as_ref()?;
+        let sample = world.surface()?.sample(position.xz()).ok()??;
+        Some(sample.height.into())
+    }
+
+    /// Has Jolt move a controller at `velocity`, sliding along obstacles, climbing stairs and sticking to the floor.
+    fn sweep_controller(
+        &mut self,
+        node: NodeId,
+        id: CharacterId,
+        velocity: DVec3,
+        gravity: f64,
+        seconds: f64,
+    ) -> Result<(), PhysicsError> {
+        let controller = &self.controllers[&node];
+        let step_height = f64::from(controller.config.step);
+        self.jolt
+            .character_mut(id)
+            .and_then(|mut character| character.set_linear_velocity(to_jolt(velocity)))
+            .map_err(physics_error)?;
+        let step_down = if controller.state.velocity.y > 0.0 {
+            0.0
+        } else {
+            step_height.max(0.1)
+        };
+        let filter = QueryFilter::new().object_layers(&self.layers.collidable);
+        let character = self.jolt.character(id).map_err(physics_error)?;
+        let state_before = character.save_state();
+        let floor_before = from_jolt(character.ground_position()).y;
+        let slope_rise = velocity.length()
+            * seconds
+            * libm::tan(f64::from(controller.config.slope).to_radians());
+        let max_floor = floor_before + step_height + 0.01 + slope_rise;
+        // A capsule's round foot can get onto a ledge that is well above its step height. In that case the move is undone,
+        // and made again without climbing stairs.
+        for step_up in [step_height, 0.0] {
+            let stairs = ExtendedUpdateSettings::default()
+                .walk_stairs_step_up(to_jolt(DVec3::Y * step_up))
+                .stick_to_floor_step_down(to_jolt(DVec3::NEG_Y * step_down));
+            self.jolt
+                .update_character(
+                    id,
+                    seconds as f32,
+                    to_jolt(DVec3::NEG_Y * gravity),
+                    &stairs,
+                    &filter,
+                )
+                .map_err(physics_error)?;
+            if step_up == 0.0 || !controller.state.is_grounded {
+                break;
+            }
+            let floor = from_jolt(
+                self.jolt
+                    .character(id)
+                    .map_err(physics_error)?
+                    .ground_position(),
+            )
+            .y;
+            if floor <= max_floor {
+                break;
+            }
+            self.jolt
+                .character_mut(id)
+                .and_then(|mut character| character.restore_state(&state_before))
+                .map_err(physics_error)?;
+        }
+        Ok(())
+    }
+
+    /// Notes what a controller touches, and returns the nodes that it did not touch before, with their closing speeds.
+    fn new_contacts(
+        &mut self,
+        node: NodeId,
+        id: CharacterId,
+        velocity: DVec3,
+    ) -> Result<Vec<(NodeId, f64)>, PhysicsError> {
+        let mut touched = BTreeMap::new();
+        for contact in self
+            .jolt
+            .character(id)
+            .map_err(physics_error)?
+            .active_contacts()
+        {
+            if contact.had_collision
+                && let Some(other) = contact.body.and_then(|body| self.node_of(body))
+            {
+                let closing_speed = (-velocity.dot(from_jolt(contact.contact_normal))).max(0.0);
+                touched.insert(other, closing_speed);
+            }
+        }
+        let touching = touched.keys().map(|other| other.index()).collect();
+        let before = std::mem::replace(&mut self.controller_mut(node).state.touching, touching);
+        touched.retain(|other, _| !before.contains(&other.index()));
+        Ok(touched.into_iter().collect())
+    }
+}

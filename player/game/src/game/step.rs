@@ -1,0 +1,167 @@
+//! The fixed-step loop, and the order of the work within a step.
+
+use std::time::Instant;
+
+use cookhouse_formats::settings::{PlayerSettings, Settings};
+use cookhouse_world::World;
+
+use super::{Game, QUICK_SLOT, Report, STATE_IS_PRESENT};
+use crate::GameError;
+use crate::game_state::{Event, Request};
+use crate::input::{Command, StepInput};
+use crate::interface::MENU;
+use crate::physics::MAX_ADVANCE_SECONDS;
+use crate::scripts::ScriptHost;
+
+impl Game {
+    /// Lets time pass. It takes each fixed step that begins within that, and leaves the world showing the moment
+    /// between the last two. A quarter of a second is the most that one call catches up on.
+    pub fn advance(
+        &mut self,
+        seconds: f64,
+        world: &mut World,
+        settings: &mut PlayerSettings,
+    ) -> Result<(), GameError> {
+        self.report = Report::default();
+        self.accumulator += seconds.clamp(0.0, MAX_ADVANCE_SECONDS);
+        // Sums of frame times pass the step that they make up by a rounding error.
+        while self.accumulator > 1e-9 && !self.has_quit {
+            let is_replayed = self.steps_to_replay().is_some();
+            let input = self.next_input(settings);
+            if let Some(recorder) = &mut self.recorder {
+                recorder.record_step(&input);
+            }
+            self.step(input, world, settings)?;
+            self.accumulator -= self.step_seconds;
+            self.process_requests(is_replayed, world, settings);
+        }
+        let simulated_seconds = if self.is_paused() {
+            0.0
+        } else {
+            self.step_seconds
+        };
+        world.show_between(self.interpolation_alpha(), simulated_seconds);
+        Ok(())
+    }
+
+    /// How far the clock is through the last step, from 0 to 1.
+    pub(super) fn interpolation_alpha(&self) -> f64 {
+        (1.0 + self.accumulator / self.step_seconds).clamp(0.0, 1.0)
+    }
+
+    pub(super) fn step(
+        &mut self,
+        input: StepInput,
+        world: &mut World,
+        settings: &mut PlayerSettings,
+    ) -> Result<(), GameError> {
+        world.begin_step();
+        self.state_mut().physics.sync_static_bodies(world)?;
+        self.update_trail(&input, world, settings)?;
+        let was_paused = self.is_paused();
+        self.state_mut().progress.begin_step(input.actions);
+        self.run_commands(input.commands, settings);
+        self.step_seconds = 1.0 / f64::from(settings.physics.steps_per_second);
+
+        // The step that ends a pause still counts as paused, so the key that ends it does nothing else.
+        if was_paused || self.is_paused() {
+            self.state_mut().cameras.hold();
+            self.run_scripts(None, world, settings);
+            return Ok(());
+        }
+        self.simulate(self.step_seconds, world, settings)
+    }
+
+    /// Toggles the menu if its action was pressed, and carries out the interface's commands.
+    fn run_commands(&mut self, commands: Vec<Command>, settings: &mut PlayerSettings) {
+        let state = self.state.as_deref_mut().expect(STATE_IS_PRESENT);
+        let menu = state.interface.find(MENU).ok();
+        if let Some(menu) = menu
+            && state.pressed("menu")
+        {
+            state
+                .interface
+                .show(menu, !state.interface.is_visible(menu));
+        }
+        for command in commands {
+            match command {
+                Command::Set(key, value) => _ = settings.set(&key, &value),
+                Command::Press(name) => {
+                    match name.as_str() {
+                        "resume" => {
+                            if let Some(menu) = menu {
+                                state.interface.show(menu, false);
+                            }
+                        }
+                        "save" => state.requests.push(Request::Save(QUICK_SLOT.into())),
+                        "load" => state.requests.push(Request::Load(QUICK_SLOT.into())),
+                        "quit" => state.requests.push(Request::Quit),
+                        _ => {}
+                    }
+                    self.report.events.push(Event::Press { name: name.clone() });
+                    state.progress.events.push(Event::Press { name });
+                }
+            }
+        }
+    }
+
+    /// The part of a step that a pause skips.
+    fn simulate(
+        &mut self,
+        seconds: f64,
+        world: &mut World,
+        settings: &mut PlayerSettings,
+    ) -> Result<(), GameError> {
+        let state = self.state.as_deref_mut().expect(STATE_IS_PRESENT);
+        let reported = state.progress.events.len();
+        state.advance_clock(seconds, world, settings);
+        state.physics.sync_static_bodies(world)?;
+        self.report
+            .events
+            .extend_from_slice(&state.progress.events[reported..]);
+        self.report.weather.extend(world.climate.events());
+        state.steer(world, seconds);
+        // Collision is streamed before the scripts, for their rays, and again after them, for what they have moved.
+        self.stream(world, settings)?;
+        if self.run_scripts(Some(seconds), world, settings) {
+            self.stream(world, settings)?;
+        }
+        let state = self.state.as_deref_mut().expect(STATE_IS_PRESENT);
+        state.simulate(seconds, world, settings)?;
+        self.report.events.extend_from_slice(&state.progress.events);
+        state.cameras.step(world, &state.physics, seconds);
+        state.hide_first_person_model(world);
+        Ok(())
+    }
+
+    fn stream(&mut self, world: &World, settings: &PlayerSettings) -> Result<(), GameError> {
+        let began = Instant::now();
+        self.state_mut().stream(world, settings)?;
+        self.report.streaming += began.elapsed();
+        Ok(())
+    }
+
+    /// Gives the scripts the pending events, and `seconds` unless the game is paused. Returns whether there are any scripts.
+    fn run_scripts(
+        &mut self,
+        seconds: Option<f64>,
+        world: &mut World,
+        settings: &mut PlayerSettings,
+    ) -> bool {
+        let events = std::mem::take(&mut self.state_mut().progress.events);
+        if self.scripts.is_empty() {
+            return false;
+        }
+        // The sandbox must own what scripts work on, so the state and the world move into it and back.
+        let state = self.state.take().expect(STATE_IS_PRESENT);
+        let mut boxed_world = self.placeholder_world.take().expect(STATE_IS_PRESENT);
+        std::mem::swap(world, &mut boxed_world);
+        let host = ScriptHost::new(state, boxed_world, settings.clone());
+        let mut host = self.scripts.run(host, &events, seconds);
+        std::mem::swap(world, &mut host.world);
+        self.state = Some(host.state);
+        self.placeholder_world = Some(host.world);
+        *settings = host.settings;
+        true
+    }
+}

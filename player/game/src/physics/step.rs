@@ -1,0 +1,149 @@
+//! Advances the simulation in fixed steps, and moves the nodes of dynamic bodies.
+
+use std::collections::BTreeSet;
+
+use cookhouse_formats::scene::Transform;
+use cookhouse_formats::settings::PhysicsSettings;
+use cookhouse_world::World;
+use oxijolt::limits::MAX_POSITION;
+
+use super::{MAX_ADVANCE_SECONDS, Physics};
+use crate::buoyancy::Water;
+use crate::jolt_space::from_jolt;
+use crate::{PhysicsError, physics_error};
+
+/// The contact capacity grows up to this number when a step runs out. Each contact takes about 2 KiB.
+const MAX_GROWN_CONTACTS: u32 = 1 << 18;
+
+impl Physics {
+    /// Moves static bodies to where their nodes are. Then takes every step that fits the time so far, moves the dynamic
+    /// bodies' nodes, and tells characters where their ragdolls lie.
+    pub fn advance(
+        &mut self,
+        seconds: f64,
+        settings: &PhysicsSettings,
+        world: &mut World,
+    ) -> Result<(), PhysicsError> {
+        self.sync_static_bodies(world)?;
+        if settings.paused {
+            return Ok(());
+        }
+        self.set_gravity(settings.gravity)?;
+        self.sync_ragdolls(world)?;
+        self.sync_joints()?;
+        let step = 1.0 / f64::from(settings.steps_per_second);
+        self.accumulator += seconds.clamp(0.0, MAX_ADVANCE_SECONDS);
+        let mut moved = BTreeSet::new();
+        // Sums of frame times fall a rounding error short of the step that they make up.
+        while self.accumulator >= step * (1.0 - 1e-9) {
+            self.apply_buoyancy(step as f32, world)?;
+            self.accumulator -= step;
+            // A body that the step puts to sleep is active only before it, and one that it wakes only after it.
+            moved.extend(
+                self.jolt
+                    .active_body_poses()
+                    .iter()
+                    .filter_map(|pose| self.link_by_body.get(&pose.id)),
+            );
+            self.step(step as f32, world)?;
+            self.visit_active_bodies(&mut moved)?;
+        }
+        for index in moved {
+            let link = &self.links[index];
+            let to_world = link.to_world(self.body_state(index)?);
+            let local = world.parent_to_world(link.node).inverse() * to_world;
+            world.set_transform(link.node, Transform::Matrix(local));
+        }
+        self.write_ragdoll_poses(world)
+    }
+
+    fn apply_buoyancy(&mut self, step: f32, world: &World) -> Result<(), PhysicsError> {
+        let Some(sea) = world.sea() else {
+            return Ok(());
+        };
+        let water = Water {
+            sea,
+            world,
+            time: sea.time - self.accumulator,
+            step,
+            jolt_origin: self.jolt_origin,
+        };
+        for &index in &self.dynamic_links {
+            let link = &self.links[index];
+            if let Some(id) = link.id {
+                water.apply_buoyancy(&mut self.jolt, id, link)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the link index of each active body to `moved`, and puts to sleep those that have left Jolt's range.
+    fn visit_active_bodies(&mut self, moved: &mut BTreeSet<usize>) -> Result<(), PhysicsError> {
+        for pose in self.jolt.active_body_poses() {
+            let Some(index) = self.link_by_body.get(&pose.id) else {
+                continue;
+            };
+            moved.insert(*index);
+            if from_jolt(pose.position).abs().max_element() > f64::from(MAX_POSITION) {
+                self.jolt
+                    .body_mut(pose.id)
+                    .and_then(|mut body| body.deactivate())
+                    .map_err(physics_error)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Jolt has a fixed room for contacts, and which ones it drops beyond that depends on its threads. So a step that
+    /// runs out is taken again, in a larger simulation.
+    fn step(&mut self, seconds: f32, world: &World) -> Result<(), PhysicsError> {
+        let before = self
+            .dynamic_links
+            .iter()
+            .map(|&index| self.body_state(index))
+            .collect::<Result<Vec<_>, _>>()?;
+        while !self
+            .jolt
+            .step(seconds)
+            .map_err(physics_error)?
+            .is_complete()
+        {
+            if self.contact_capacity >= MAX_GROWN_CONTACTS {
+                self.has_lost_contacts = true;
+                break;
+            }
+            let reports_contacts = self.jolt.event_settings().reports_contacts();
+            self.capture_states()?;
+            for (&index, &state) in self.dynamic_links.iter().zip(&before) {
+                self.links[index].state = state;
+            }
+            self.restart_with_capacity(
+                self.jolt_origin,
+                -self.jolt.gravity().y,
+                (4 * self.contact_capacity).min(MAX_GROWN_CONTACTS),
+            )?;
+            self.follow(self.viewer, self.view_distance)?;
+            self.sync_ragdolls(world)?;
+            self.sync_joints()?;
+            if reports_contacts {
+                self.enable_contact_events();
+            }
+        }
+        Ok(())
+    }
+
+    /// Sleeping bodies would not notice a change, so it wakes them.
+    fn set_gravity(&mut self, downwards: f32) -> Result<(), PhysicsError> {
+        if self.jolt.gravity().y != -downwards {
+            self.jolt
+                .set_gravity([0.0, -downwards, 0.0].into())
+                .map_err(physics_error)?;
+            let low = [-MAX_POSITION; 3].into();
+            let high = [MAX_POSITION; 3].into();
+            self.jolt
+                .activate_bodies_in_box(low, high)
+                .map_err(physics_error)?;
+        }
+        Ok(())
+    }
+}
