@@ -105,8 +105,8 @@ impl Hook {
     }
 }
 
-/// Variables that a rewritten script reads at the start of a function, before a loop, in each of its iterations, and in a
-/// `catch`. They are variables rather than functions because only Rhai's variable resolver can see the scope.
+/// Variables that a rewritten script reads at the start of a function, before a loop, in each of its iterations, and in
+/// a `catch`. They are variables rather than functions because only Rhai's variable resolver can see the scope.
 pub(crate) const ENTER: &str = "$enter";
 pub(crate) const LOOP: &str = "$loop";
 pub(crate) const ITERATION: &str = "$round";

@@ -200,7 +200,8 @@ impl Rewriter<'_> {
         }
     }
 
-    /// Rewrites a chain of properties, indices and methods, as in `a.b[c].d(e)`. A chain works in place, so a variable at its root is not copied.
+    /// Rewrites a chain of properties, indices and methods, as in `a.b[c].d(e)`. A chain works in place, so a variable
+    /// at its root is not copied.
     fn chain(&mut self, chain: &mut Expr, is_assigned: bool) {
         let may_write = is_assigned || has_method(chain);
         let (Expr::Dot(sides, ..) | Expr::Index(sides, ..)) = chain else {
@@ -217,8 +218,8 @@ impl Rewriter<'_> {
         self.links(chain, index_hook);
     }
 
-    /// Rewrites each link of a chain. The right side of a `Dot` or an `Index` is either the last link, or another `Dot` or
-    /// `Index` whose left side is the next link.
+    /// Rewrites each link of a chain. The right side of a `Dot` or an `Index` is either the last link, or another `Dot`
+    /// or `Index` whose left side is the next link.
     fn links(&mut self, parent: &mut Expr, index_hook: Hook) {
         let is_index = matches!(parent, Expr::Index(..));
         let (Expr::Dot(sides, flags, _) | Expr::Index(sides, flags, _)) = parent else {

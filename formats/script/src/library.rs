@@ -70,8 +70,8 @@ pub(crate) fn skips_receiver(name: &str) -> bool {
     CONSTANT_TIME.contains(&name) || SHIFTING.contains(&name) || KEYED.contains(&name)
 }
 
-/// Puts a wrapper in front of each built-in function that takes or makes a value of unbounded size. Returns the signatures
-/// of all built-in functions.
+/// Puts a wrapper in front of each built-in function that takes or makes a value of unbounded size. Returns the
+/// signatures of all built-in functions.
 pub(crate) fn wrap_built_ins(engine: &mut Engine, meter: &SharedMeter) -> Signatures {
     let sized = [
         TypeId::of::<Array>(),

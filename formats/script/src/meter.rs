@@ -34,7 +34,8 @@ pub(crate) struct Meter {
     pub(crate) operations: u64,
     /// An upper bound on the bytes that the script has allocated in this step and still holds.
     held: u64,
-    /// An upper bound on the length of the script's texts. Indexing a text walks it, and a hook cannot see what is indexed.
+    /// An upper bound on the length of the script's texts. Indexing a text walks it, and a hook cannot see what is
+    /// indexed.
     longest_text: u64,
     /// See [`Size::curried_bytes`]. Such a call has no hook, so every operation is charged for one.
     curried_bytes: u64,
@@ -142,8 +143,8 @@ impl Meter {
         self.loops.remove(&id);
     }
 
-    /// Forgets the copies that a loop's earlier iterations have freed. Between iterations, whatever they made and kept is
-    /// in `variables` or in a cell.
+    /// Forgets the copies that a loop's earlier iterations have freed. Between iterations, whatever they made and kept
+    /// is in `variables` or in a cell.
     pub(crate) fn begin_iteration<'a>(
         &mut self,
         id: LoopId,

@@ -85,7 +85,8 @@ impl Program {
         &self.warnings
     }
 
-    /// The bytes that it keeps between steps in this state, which count towards [`MAX_KEPT_BYTES`](crate::MAX_KEPT_BYTES).
+    /// The bytes that it keeps between steps in this state, which count towards
+    /// [`MAX_KEPT_BYTES`](crate::MAX_KEPT_BYTES).
     pub fn kept_bytes(&self, state: &State) -> u64 {
         self.constant_bytes + state.size.bytes
     }

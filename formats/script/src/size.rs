@@ -9,7 +9,8 @@ use crate::limits::{
     MAX_TEXT_BYTES_IN_VALUE, MAX_VALUE_BYTES,
 };
 
-/// Estimates of what Rhai allocates for an item of a list, for any boxed value, for a map's first node, and for each entry.
+/// Estimates of what Rhai allocates for an item of a list, for any boxed value, for a map's first node, and for each
+/// entry.
 pub(crate) const ITEM_BYTES: u64 = 16;
 const BOX_BYTES: u64 = 48;
 const MAP_BYTES: u64 = 448;

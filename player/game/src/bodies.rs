@@ -66,7 +66,7 @@ impl BodyState {
 /// Links a node to its rigid body, and holds what is needed to create that body in Jolt again.
 pub(crate) struct BodyLink {
     pub(crate) node: NodeId,
-    /// What rays and contacts report: that node, or the placement's if this is a moving part of a model.
+    /// The node that rays and contacts report: `node`, or the placement's if this is a moving part of a model.
     pub(crate) owner: NodeId,
     pub(crate) motion: Motion,
     /// The node's scale and shear, which the shape already has.
@@ -149,7 +149,7 @@ fn resting(to_world: &DAffine3, origin: DVec3) -> BodyState {
     }
 }
 
-/// `state` is a verified chunk of the file at `path`.
+/// Restores a shape from Jolt's binary state. `state` is a verified chunk of the file at `path`.
 pub(crate) fn restore(state: &[u8], path: &Path) -> Result<Shape, FileError> {
     // SAFETY: the checksums from the manifest down show these to be the bytes that the cooker saved, and
     // the library checks that its own build saved them. A forged pack is beyond this: packs are trusted.

@@ -44,7 +44,7 @@ pub(crate) struct Rig {
     config: CameraRig,
     pub(crate) anchor: Option<NodeId>,
     aim: Option<NodeId>,
-    /// The camera's place as the scene starts.
+    /// The camera's position when the scene starts.
     initial_position: DVec3,
     pub(crate) state: RigState,
 }
@@ -94,7 +94,8 @@ impl Rig {
         }
     }
 
-    /// Moves the arm on by `seconds`, and returns the camera's transform to the world. An obstacle shortens the arm at once.
+    /// Moves the arm on by `seconds`, and returns the camera's transform to the world. An obstacle shortens the arm at
+    /// once.
     fn update_arm(&mut self, world: &World, physics: &Physics, seconds: f64) -> DAffine3 {
         let config = &self.config;
         let state = &mut self.state;
@@ -149,7 +150,7 @@ impl Rig {
 pub(crate) struct Pose {
     pub(crate) position: DVec3,
     pub(crate) rotation: DQuat,
-    /// In radians.
+    /// The vertical field of view, in radians.
     pub(crate) fov: f32,
 }
 
@@ -183,7 +184,7 @@ pub(crate) struct DirectorState {
 pub(crate) struct Cameras {
     pub(crate) rigs: BTreeMap<NodeId, Rig>,
     pub(crate) active: Option<NodeId>,
-    pub(crate) direction: DirectorState,
+    pub(crate) director: DirectorState,
     /// The poses before and after the last step, between which frames are interpolated.
     shown: Option<[Pose; 2]>,
 }
@@ -211,7 +212,7 @@ impl Cameras {
         Self {
             rigs,
             active,
-            direction: DirectorState::default(),
+            director: DirectorState::default(),
             shown: None,
         }
     }
@@ -223,7 +224,7 @@ impl Cameras {
 
     /// Whether the game decides the view, rather than leaving the choice of camera to the program.
     pub(crate) fn controls_view(&self) -> bool {
-        self.direction.is_directed
+        self.director.is_directed
             || self
                 .active
                 .is_some_and(|node| self.rigs.contains_key(&node))
@@ -232,9 +233,9 @@ impl Cameras {
     /// Blends from the current pose to whatever is set next. With 0 seconds it cuts instead.
     pub(crate) fn begin_blend(&mut self, seconds: f64) {
         if seconds > 0.0 {
-            self.direction.blend = self.direction.pose.map(|pose| (pose, [0.0, seconds]));
+            self.director.blend = self.director.pose.map(|pose| (pose, [0.0, seconds]));
         } else {
-            self.direction.blend = None;
+            self.director.blend = None;
             self.cut();
         }
     }
@@ -263,25 +264,25 @@ impl Cameras {
         let Some(target) = self.target_pose(world) else {
             return;
         };
-        let direction = &mut self.direction;
-        direction.pose = Some(target);
-        if let Some((from, [elapsed, duration])) = direction.blend.take() {
+        let director = &mut self.director;
+        director.pose = Some(target);
+        if let Some((from, [elapsed, duration])) = director.blend.take() {
             let elapsed = elapsed + seconds;
             if elapsed < duration {
                 let progress = elapsed / duration;
                 let smoothstep = progress * progress * (3.0 - 2.0 * progress);
-                direction.pose = Some(from.lerp(target, smoothstep));
-                direction.blend = Some((from, [elapsed, duration]));
+                director.pose = Some(from.lerp(target, smoothstep));
+                director.blend = Some((from, [elapsed, duration]));
             }
         }
-        direction.shake *=
-            libm::exp(-seconds / SHAKE_DECAY_SECONDS) * f64::from(direction.shake > 1e-3);
+        director.shake *=
+            libm::exp(-seconds / SHAKE_DECAY_SECONDS) * f64::from(director.shake > 1e-3);
         self.show(world.time());
     }
 
     /// The active camera's pose with the scripts' overrides, before any blend or shake.
     fn target_pose(&self, world: &World) -> Option<Pose> {
-        let (position, rotation) = match self.direction.fixed {
+        let (position, rotation) = match self.director.fixed {
             Some(fixed) => fixed,
             None => {
                 let to_world = world.to_world(self.active?);
@@ -296,17 +297,17 @@ impl Cameras {
         Some(Pose {
             position,
             rotation,
-            fov: self.direction.fov.unwrap_or(camera_fov),
+            fov: self.director.fov.unwrap_or(camera_fov),
         })
     }
 
     /// Adds the shake to the current pose, and makes that the pose at the end of this step.
     pub(crate) fn show(&mut self, time: f64) {
-        let Some(pose) = self.direction.pose else {
+        let Some(pose) = self.director.pose else {
             return;
         };
         let wave = |rate: f64| {
-            self.direction.shake
+            self.director.shake
                 * SHAKE_AMPLITUDE
                 * (0.6 * libm::sin(rate * time) + 0.4 * libm::sin(1.73 * rate * time + 1.0))
         };

@@ -16,7 +16,7 @@ const RAGDOLL_MARGIN: f64 = 100.0;
 pub(crate) const RAGDOLL_BODIES: u32 = 12;
 
 impl Physics {
-    /// The bodies of the ragdolls that are being simulated.
+    /// The number of bodies in the ragdolls that are being simulated.
     pub fn ragdoll_bodies(&self) -> usize {
         self.ragdolls
             .values()
@@ -92,7 +92,7 @@ impl Physics {
 }
 
 impl Footing for Physics {
-    /// Beyond the simulation's reach it finds nothing. It passes through a solid that it starts in.
+    /// Casts a ray down, past the character's body or a solid that the ray starts in. It finds nothing out of range.
     fn below(&self, from: DVec3, depth: f64, character: NodeId) -> Option<Foothold> {
         let ray = RayCast::new(
             to_jolt(from - self.jolt_origin),

@@ -8,6 +8,7 @@ mod cameras;
 mod characters;
 mod controllers;
 mod entities;
+mod event;
 mod files;
 mod game;
 mod game_state;
@@ -25,9 +26,9 @@ mod saves;
 mod scripts;
 
 pub use audio::{OFFLINE_RATE, Output};
+pub use event::Event;
 pub use files::{UserFolders, write_atomically};
 pub use game::{Game, Report};
-pub use game_state::Event;
 pub use input::Pads;
 pub use interface::Area;
 pub use physics::Physics;

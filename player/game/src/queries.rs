@@ -31,7 +31,7 @@ const MIN_IMPACT_SPEED: f64 = 0.3;
 const FIRST_NUDGE: f64 = 0.001;
 const NUDGE_GROWTH: f64 = 1.25;
 
-/// Where a ray or a ball first meets a body.
+/// Where a ray or a sphere first meets a body.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RayHit {
@@ -173,7 +173,7 @@ impl Physics {
         }
     }
 
-    /// The dynamic bodies and the characters that reach into a box with these sides, in the space of `to_world`.
+    /// The dynamic bodies and the characters that overlap a box of this size, which is placed by `to_world`.
     pub(crate) fn overlap_box(
         &self,
         sides: DVec3,

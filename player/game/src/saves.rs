@@ -24,7 +24,7 @@ const VERSION: u32 = 2;
 /// Files of this version have no checksum.
 const UNCHECKED_VERSION: u32 = 1;
 
-/// The settings that the climate moves on by itself.
+/// The settings that the climate changes by itself, which are always saved.
 const CLIMATE_DRIVEN_SETTINGS: [&str; 3] = ["clock.day", "clock.time", "weather.kind"];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,7 +46,7 @@ impl Section {
         Ok(())
     }
 
-    /// Its data as of version `newest`. `step` takes data of one version to the next.
+    /// The section's data, migrated to version `newest`. `step` converts data of one version to the next.
     pub(crate) fn migrated(
         self,
         newest: u32,
@@ -164,7 +164,8 @@ struct WorldSection {
 struct CameraSection {
     active: Option<String>,
     rigs: BTreeMap<String, RigState>,
-    direction: DirectorState,
+    #[serde(rename = "direction")]
+    director: DirectorState,
 }
 
 impl SaveSection for Progress {
@@ -269,13 +270,13 @@ impl GameState {
             cameras: CameraSection {
                 active: self.cameras.active.map(|node| self.names.of(node).into()),
                 rigs,
-                direction: self.cameras.direction.clone(),
+                director: self.cameras.director.clone(),
             },
             interface: self.interface.changes(),
         })
     }
 
-    /// Goes back to a snapshot, and begins the simulation again. Returns the entities that the scene no longer has.
+    /// Restores a snapshot, and restarts the simulation. Returns the entities that the scene no longer has.
     pub(crate) fn restore(
         &mut self,
         snapshot: &Snapshot,
@@ -313,7 +314,7 @@ impl GameState {
             .and_then(|name| self.names.get(name))
             .filter(|&node| world.node(node).camera.is_some());
         self.cameras.active = active.or(self.cameras.active);
-        self.cameras.direction = snapshot.cameras.direction.clone();
+        self.cameras.director = snapshot.cameras.director.clone();
         for (&node, rig) in &mut self.cameras.rigs {
             if let Some(state) = snapshot.cameras.rigs.get(self.names.of(node)) {
                 rig.state = state.clone();

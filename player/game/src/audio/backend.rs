@@ -10,7 +10,7 @@ use kira::{AudioManager, AudioManagerSettings, Decibels, DefaultBackend};
 
 use crate::GameError;
 
-/// The frames a second of sound that no device plays.
+/// The sample rate of offline mixing, in hertz.
 pub const OFFLINE_RATE: u32 = 48_000;
 
 /// The buses, in the order of their tracks.
@@ -20,9 +20,9 @@ pub(super) const BUSES: [Bus; 4] = [Bus::Effects, Bus::Music, Bus::Ambience, Bus
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Output {
-    /// To the system's default device.
+    /// Sound plays on the system's default device.
     Device,
-    /// To [`Game::take_samples`](crate::Game::take_samples). No device is opened.
+    /// Sound is collected for [`Game::take_samples`](crate::Game::take_samples). No device is opened.
     Offline,
 }
 

@@ -127,7 +127,8 @@ impl Mixer {
         Voice::new(signal, rate, gain, pauses.then(|| self.pause.clone()))
     }
 
-    /// Starts a voice, which is spatial if it has a `position` relative to the listener. Returns `None` if kira has no room.
+    /// Starts a voice, which is spatial if it has a `position` relative to the listener. Returns `None` if kira has no
+    /// room.
     fn start(&mut self, voice: Voice, bus: Bus, position: Option<[f32; 3]>) -> Option<Playing> {
         let bus = &mut self.buses[BUSES.iter().position(|&known| known == bus)?];
         let controls = voice.controls.clone();
@@ -269,7 +270,7 @@ impl Mixer {
 
     /// Fades out the persistent sounds that have gone or have lost their voice, and starts those that have gained one.
     fn start_and_stop_persistent(&mut self, soundscape: &Soundscape, listener_view: &Viewpoint) {
-        let repeating = self.loudest_repeating(&soundscape, listener_view);
+        let repeating = self.loudest_repeating(soundscape, listener_view);
         let is_heard = |owner: &VoiceOwner| {
             soundscape
                 .persistent

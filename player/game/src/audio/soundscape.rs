@@ -43,7 +43,7 @@ pub(crate) enum VoiceOwner {
 
 pub(crate) struct Wind {
     pub(crate) volume: f32,
-    /// In metres a second.
+    /// The speed in metres a second.
     pub(crate) speed: f32,
 }
 

@@ -41,7 +41,7 @@ pub(super) struct VoiceControls {
 
 pub(super) struct Voice {
     signal: Signal,
-    /// The signal's frames a second.
+    /// The signal's sample rate, in hertz.
     rate: f64,
     /// The last four frames of the signal, and the playback position between the second and the third.
     window: [Frame; 4],
@@ -50,7 +50,7 @@ pub(super) struct Voice {
     past_end: u8,
     gain: f32,
     pub(super) controls: Arc<VoiceControls>,
-    /// While this is set, it falls silent and keeps its place.
+    /// While this is set, the voice falls silent and keeps its playback position.
     pause: Option<Arc<AtomicBool>>,
 }
 

@@ -7,7 +7,7 @@ use kira::Frame;
 
 use super::voice::{AtomicF32, Signal};
 
-/// The signals' frames a second.
+/// The sample rate of these signals, in hertz.
 pub(super) const RATE: f32 = 24_000.0;
 
 /// Marsaglia's xorshift.

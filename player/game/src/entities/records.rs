@@ -75,7 +75,8 @@ impl GameState {
         })
     }
 
-    /// Sets an entity from a record. Its body must be out of the simulation. A component that the record lacks stays as it is.
+    /// Sets an entity from a record. Its body must be out of the simulation. A component that the record lacks stays as
+    /// it is.
     pub(super) fn apply(&mut self, node: NodeId, record: &EntityRecord, world: &mut World) {
         let entity = self.entities.entry(node).or_default();
         entity.is_absent = record.absent;
@@ -130,8 +131,8 @@ impl GameState {
         Ok(records)
     }
 
-    /// Finds a node for each record: the one of its name, or else any free spare of its prefab. Also returns the names of
-    /// the records that are left without one.
+    /// Finds a node for each record: the one of its name, or else any free spare of its prefab. Also returns the names
+    /// of the records that are left without one.
     fn match_records<'a>(
         &self,
         records: &'a BTreeMap<String, EntityRecord>,
@@ -162,8 +163,8 @@ impl GameState {
         (matched, lost)
     }
 
-    /// Sets every entity from its record, or else as the scene has it. The bodies must be out of the simulation. Returns the
-    /// names of the records that fit no node.
+    /// Sets every entity from its record, or else as the scene has it. The bodies must be out of the simulation.
+    /// Returns the names of the records that fit no node.
     pub(crate) fn restore_entities(
         &mut self,
         records: &BTreeMap<String, EntityRecord>,

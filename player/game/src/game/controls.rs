@@ -14,13 +14,14 @@ use crate::input::{Command, HELD_THRESHOLD, Recorder, Replay, StepInput};
 use crate::interface::MENU;
 
 impl Game {
-    /// Whether the game has a menu, as one with a player or a camera rig does. It then takes over the keys and the mouse.
+    /// Whether the game has a menu, as one with a player or a camera rig does. It then takes over the keys and the
+    /// mouse.
     pub fn takes_input(&self) -> bool {
         self.state().interface.find(MENU).is_ok()
     }
 
-    /// Says where a key, a button or an axis stands, from -1 to 1, or how far a relative one has moved, with up and
-    /// right positive.
+    /// Sets the value of a key, a button or an axis, from -1 to 1, or adds the movement of a relative control, with up
+    /// and right positive.
     pub fn set_control(&mut self, control: Control, value: f32, settings: &mut PlayerSettings) {
         let before = self.menu_levels();
         self.devices
@@ -59,12 +60,12 @@ impl Game {
         })
     }
 
-    /// Lets go of every control, as when the window loses the focus.
+    /// Releases every control, as when the window loses the focus.
     pub fn release_controls(&mut self) {
         self.devices.release_all();
     }
 
-    /// Says at which pixel the pointer is, and whether its button is down.
+    /// Sets the pointer's position in pixels, and whether its button is down.
     pub fn point(&mut self, pixel: Vec2, is_down: bool, settings: &mut PlayerSettings) {
         if self.steps_to_replay().is_none() {
             let command = self.state_mut().interface.point(pixel, is_down, settings);
@@ -125,7 +126,8 @@ impl Game {
         input
     }
 
-    /// Collects the actions that have changed and the interface's commands. Settings that those change become preferences.
+    /// Collects the actions that have changed and the interface's commands. Settings that those change become
+    /// preferences.
     fn live_input(&mut self, mut actions: BTreeMap<String, f32>) -> StepInput {
         actions.retain(|name, value| self.state().action(name) != *value);
         let commands = std::mem::take(&mut self.commands);

@@ -20,12 +20,12 @@ use glam::DAffine3;
 use self::save_load::Checkpoint;
 use self::slots::SlotBudget;
 use crate::audio::Mixer;
-use crate::game_state::{Event, GameState};
+use crate::game_state::GameState;
 use crate::input::{Command, Devices, Recorder, Replay};
 use crate::interface::Area;
 use crate::saves::Sections;
 use crate::scripts::Scripts;
-use crate::{GameError, Physics, UserFolders};
+use crate::{Event, GameError, Physics, UserFolders};
 
 /// The slot that the buttons `save` and `load` use.
 const QUICK_SLOT: &str = "quick";
@@ -33,7 +33,7 @@ const QUICK_SLOT: &str = "quick";
 /// Why `Game::state` can be unwrapped anywhere but in `run_scripts`.
 const STATE_IS_PRESENT: &str = "scripts have given it back";
 
-/// What the last [`Game::advance`] has brought.
+/// What happened during the last [`Game::advance`].
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Report {
@@ -43,7 +43,7 @@ pub struct Report {
     pub weather: Vec<WeatherEvent>,
     /// What scripts have printed.
     pub lines: Vec<String>,
-    /// The time that it spent on bringing in collision.
+    /// The time that was spent on streaming in collision.
     pub streaming: Duration,
 }
 
@@ -63,14 +63,15 @@ pub struct Game {
     internal_commands: Vec<Command>,
     replay: Option<Replay>,
     recorder: Option<Recorder>,
-    /// The seconds by which the clock is ahead of the last step. Between calls it is 0, or negative by less than a step.
+    /// The seconds by which the clock is ahead of the last step. Between calls it is 0, or negative by less than a
+    /// step.
     accumulator: f64,
     step_seconds: f64,
     checkpoint: Option<Checkpoint>,
     /// Sections of the loaded game that nothing here reads. They are saved again as they are.
     unknown_sections: Sections,
     folders: Option<UserFolders>,
-    /// Absent if the user's file cannot be read, so that it is not written over.
+    /// This is `None` if the user's file cannot be read, so that it is not written over.
     preferences: Option<Preferences>,
     /// The slots that have been saved without a folder, or in a replay.
     slots: BTreeMap<String, String>,
@@ -127,8 +128,8 @@ impl Game {
         })
     }
 
-    /// Takes the place of the game of an earlier cook of the same scene. The player's position, the cameras' angles, the
-    /// user's bindings and the audio output carry over. Everything else starts again.
+    /// Takes the place of the game of an earlier cook of the same scene. The player's position, the cameras' angles,
+    /// the user's bindings and the audio output carry over. Everything else starts again.
     pub fn take_over(
         &mut self,
         mut old: Self,
@@ -181,7 +182,7 @@ impl Game {
         &self.state().physics
     }
 
-    /// Steps the physics on so many threads, from the game's start or within ten seconds. No result depends on it.
+    /// Sets the number of physics threads, from the game's start or else within ten seconds. No result depends on it.
     pub fn set_threads(&mut self, threads: u32) {
         self.state_mut().physics.set_threads(threads);
     }
@@ -196,7 +197,7 @@ impl Game {
         })
     }
 
-    /// The steps that it has taken.
+    /// The number of steps that the game has taken.
     pub fn steps(&self) -> u64 {
         self.state().progress.steps
     }
@@ -211,7 +212,7 @@ impl Game {
         self.has_quit
     }
 
-    /// What the last [`Self::advance`] has brought.
+    /// What happened during the last [`Self::advance`].
     pub fn report(&self) -> &Report {
         &self.report
     }

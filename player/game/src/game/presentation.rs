@@ -78,7 +78,8 @@ impl Game {
         }
     }
 
-    /// What has been mixed offline since the last call: left and right in turn, at [`OFFLINE_RATE`](crate::OFFLINE_RATE).
+    /// What has been mixed offline since the last call: left and right in turn, at
+    /// [`OFFLINE_RATE`](crate::OFFLINE_RATE).
     pub fn take_samples(&mut self) -> Vec<f32> {
         self.mixer
             .as_mut()

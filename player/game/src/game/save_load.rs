@@ -1,8 +1,8 @@
 //! Saves and loads a game.
 //!
-//! Jolt cannot hand out its contacts, which shape every later step. So the simulation begins again from the bodies'
-//! states every ten seconds, and a saved game also holds that moment and the input since. Loading replays those. If
-//! they lead to what was saved, the game goes on bit for bit; if the scene has changed, it goes on from the sections.
+//! Jolt cannot hand out its contacts, which shape every later step. So the simulation restarts from the bodies' states
+//! every ten seconds, and a saved game also holds that moment and the input since (its trail). Loading replays it. If
+//! it leads to what was saved, the game goes on bit for bit; if the scene has changed, it goes on from the sections.
 
 use std::path::{Path, PathBuf};
 
@@ -120,7 +120,7 @@ impl Game {
         write_atomically(path, self.saved(world, settings)?.as_bytes())
     }
 
-    /// Goes on from a saved game. If the file cannot be read, nothing changes.
+    /// Loads a saved game from a file. If the file cannot be read, nothing changes.
     pub fn load(
         &mut self,
         path: &Path,
@@ -195,7 +195,7 @@ impl Game {
         result
     }
 
-    /// Goes on from the text of a saved game.
+    /// Loads a saved game from its text.
     pub fn resume(
         &mut self,
         text: &str,
@@ -237,7 +237,7 @@ impl Game {
         Ok(())
     }
 
-    /// Does what the last step has asked for. What fails is a fault, and the game goes on.
+    /// Carries out the last step's requests. A failure is reported as a fault, and the game goes on.
     pub(super) fn process_requests(
         &mut self,
         is_replayed: bool,

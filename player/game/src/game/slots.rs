@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-/// The slots that one run may save to, and their bytes together.
+/// The most slots that scripts may save to in one run, and their largest total size.
 const MAX_SLOTS: usize = 1000;
 const MAX_SLOT_BYTES: usize = 512 << 20;
 
-/// Loading replays up to 600 steps. Scripts may load this often at once, and then once in so many steps.
+/// Loading replays up to 600 steps, so scripts get a burst of loads and then one every `STEPS_PER_LOAD` steps.
 const BURST_LOADS: u64 = 16;
 const STEPS_PER_LOAD: u64 = 60;
 
@@ -20,7 +20,7 @@ pub(super) struct SlotBudget {
     is_refusing: bool,
 }
 
-/// What becomes of a script's `load`.
+/// Whether a script's `load` may go ahead.
 pub(super) enum Admission {
     Granted,
     /// Holds the fault to report, unless the last refusal has already reported it.

@@ -6,12 +6,12 @@ use cookhouse_formats::settings::{PlayerSettings, Settings};
 use cookhouse_world::World;
 
 use super::{Game, QUICK_SLOT, Report, STATE_IS_PRESENT};
-use crate::GameError;
-use crate::game_state::{Event, Request};
+use crate::game_state::Request;
 use crate::input::{Command, StepInput};
 use crate::interface::MENU;
 use crate::physics::MAX_ADVANCE_SECONDS;
 use crate::scripts::ScriptHost;
+use crate::{Event, GameError};
 
 impl Game {
     /// Lets time pass. It takes each fixed step that begins within that, and leaves the world showing the moment
@@ -24,7 +24,7 @@ impl Game {
     ) -> Result<(), GameError> {
         self.report = Report::default();
         self.accumulator += seconds.clamp(0.0, MAX_ADVANCE_SECONDS);
-        // Sums of frame times pass the step that they make up by a rounding error.
+        // The tolerance keeps rounding errors in a sum of frame times from causing an extra step.
         while self.accumulator > 1e-9 && !self.has_quit {
             let is_replayed = self.steps_to_replay().is_some();
             let input = self.next_input(settings);
@@ -141,7 +141,8 @@ impl Game {
         Ok(())
     }
 
-    /// Gives the scripts the pending events, and `seconds` unless the game is paused. Returns whether there are any scripts.
+    /// Gives the scripts the pending events, and `seconds` unless the game is paused. Returns whether there are any
+    /// scripts.
     fn run_scripts(
         &mut self,
         seconds: Option<f64>,

@@ -11,11 +11,11 @@ pub use pads::Pads;
 pub(crate) use recording::{Recorder, Replay};
 use serde::{Deserialize, Serialize};
 
-/// The pixels a second at which the mouse counts as a stick at its end, and the same in notches of its wheel.
+/// The speeds that count as a fully deflected stick: pixels a second for the mouse, and notches for its wheel.
 const MOUSE_SPEED: f32 = 1100.0;
 const WHEEL_SPEED: f32 = 8.0;
 
-/// An action is held from this value on.
+/// An action counts as held when its magnitude is at least this.
 pub(crate) const HELD_THRESHOLD: f32 = 0.5;
 
 /// What the interface asks of the game.
@@ -83,7 +83,7 @@ impl Devices {
             .sum()
     }
 
-    /// An action as the controls stand at this moment, without the mouse's movement.
+    /// An action's value at this moment, without the mouse's movement.
     pub(crate) fn current_value(&self, action: &str) -> f32 {
         self.sum(action, |control| {
             self.held.get(&control).copied().unwrap_or(0.0)

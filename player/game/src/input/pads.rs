@@ -34,7 +34,7 @@ const AXES: [(Axis, &str); 4] = [
 /// The system's pads.
 pub struct Pads(Gilrs);
 
-/// What an event does to the controls. A pad that is pulled out lets go of them all.
+/// What an event does to the controls. Unplugging a pad releases them all.
 fn changes(event: EventType) -> Vec<(Control, f32)> {
     let mut changes = Vec::new();
     let mut set = |name: &str, value: f32| {

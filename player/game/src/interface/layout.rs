@@ -14,12 +14,12 @@ pub(super) const HEIGHT: f32 = 720.0;
 /// The padding around the text of a button or a slider, unless the element sets `padding`.
 const CONTROL_PADDING: Vec2 = Vec2::new(16.0, 9.0);
 
-/// What an element covers.
+/// The rectangle that an element covers.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Area {
-    /// Its top left.
+    /// The top left corner.
     pub corner: Vec2,
-    /// Its width and its height.
+    /// The width and the height.
     pub size: Vec2,
 }
 

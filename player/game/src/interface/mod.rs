@@ -265,7 +265,8 @@ impl Interface {
         Some((self.font(theme.font.as_ref())?, em))
     }
 
-    /// Updates the controls from the settings, takes the picture's size if given, and lays out again if anything changed.
+    /// Updates the controls from the settings, takes the picture's size if given, and lays out again if anything
+    /// changed.
     pub(crate) fn refresh(&mut self, size: Option<[u32; 2]>, settings: &mut PlayerSettings) {
         self.read_settings(settings);
         let mut scale = self.scale;

@@ -34,7 +34,7 @@ const MIN_CONTACT_CAPACITY: u32 = 10_240;
 /// The bytes of temporary memory that a step needs for each contact.
 const SCRATCH_PER_CONTACT: u32 = 1024;
 
-/// In metres. Jolt's default of 2 cm shows as props sunk into the floor.
+/// How far bodies may sink into each other, in metres. Jolt's default of 2 cm shows as props sunk into the floor.
 const PENETRATION_SLOP: f32 = 0.002;
 
 /// The metres around a moving body's middle within which the terrain and its props have collision.
@@ -55,7 +55,7 @@ pub struct Physics {
     viewer: DVec3,
     view_distance: f64,
     pub(crate) layers: Layers,
-    /// In the order of their nodes, as Jolt's results depend on the order of its bodies.
+    /// The bodies, sorted by node, since Jolt's results depend on the order of its bodies.
     pub(crate) links: Vec<BodyLink>,
     /// The indices into `links` of the dynamic bodies.
     dynamic_links: Vec<usize>,
@@ -75,7 +75,7 @@ pub struct Physics {
     pub(crate) has_floating_origin: bool,
     /// Seconds that have passed but do not yet fill a step.
     accumulator: f64,
-    /// The bodies that have been put back in since Jolt's broad phase was last rebuilt.
+    /// The number of bodies that have been added again since Jolt's broad phase was last rebuilt.
     readded_bodies: usize,
 }
 
@@ -187,8 +187,8 @@ impl Physics {
         self.readded_bodies = 0;
     }
 
-    /// Puts a body in between steps. Each takes room in Jolt's tree that only a rebuild frees, and Jolt aborts when
-    /// it has none left.
+    /// Adds a body between steps. Each such body takes room in Jolt's tree that only a rebuild frees, and Jolt aborts
+    /// when it has none left.
     fn readd_body(&mut self, index: usize) -> Result<(), PhysicsError> {
         self.add_body(index)?;
         self.readded_bodies += 1;
@@ -210,7 +210,7 @@ impl Physics {
         }
     }
 
-    /// Puts a body somewhere else at once, and wakes what it has left and what it has come to touch.
+    /// Teleports a body, and wakes the bodies that touch it at its old and its new position.
     pub(crate) fn teleport_body(
         &mut self,
         index: usize,
@@ -219,7 +219,7 @@ impl Physics {
         self.remove_body(index)?;
         self.links[index].state = state;
         if self.links[index].motion == Motion::Static {
-            // Jolt wakes a body's neighbours when it is removed, and has no other way to name them.
+            // Jolt wakes a body's neighbours when it is removed, and offers no other way to wake them.
             self.readd_body(index)?;
             self.remove_body(index)?;
         }
@@ -251,7 +251,7 @@ impl Physics {
         }
     }
 
-    /// Takes a body out, and remembers how it was moving.
+    /// Removes a body and its joints from the simulation, and stores its state.
     pub(crate) fn remove_body(&mut self, index: usize) -> Result<(), PhysicsError> {
         self.links[index].state = self.body_state(index)?;
         let Some(id) = self.links[index].id.take() else {
@@ -374,12 +374,12 @@ impl Physics {
         Ok(regions)
     }
 
-    /// The terrain's heightfields that are resident.
+    /// The number of the terrain's heightfields that are resident.
     pub fn ground_tiles(&self) -> usize {
         self.ground.as_ref().map_or(0, TerrainCollision::count)
     }
 
-    /// The scattered props that have a body now.
+    /// The number of scattered props that have a body now.
     pub fn solid_props(&self) -> usize {
         self.props.count()
     }

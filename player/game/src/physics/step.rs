@@ -34,7 +34,7 @@ impl Physics {
         let step = 1.0 / f64::from(settings.steps_per_second);
         self.accumulator += seconds.clamp(0.0, MAX_ADVANCE_SECONDS);
         let mut moved = BTreeSet::new();
-        // Sums of frame times fall a rounding error short of the step that they make up.
+        // The tolerance keeps rounding errors in a sum of frame times from delaying a step.
         while self.accumulator >= step * (1.0 - 1e-9) {
             self.apply_buoyancy(step as f32, world)?;
             self.accumulator -= step;
@@ -94,8 +94,8 @@ impl Physics {
         Ok(())
     }
 
-    /// Jolt has a fixed room for contacts, and which ones it drops beyond that depends on its threads. So a step that
-    /// runs out is taken again, in a larger simulation.
+    /// Jolt has a fixed capacity for contacts, and which ones it drops beyond that depends on its threads. So a step
+    /// that runs out is taken again, in a larger simulation.
     fn step(&mut self, seconds: f32, world: &World) -> Result<(), PhysicsError> {
         let before = self
             .dynamic_links
@@ -132,7 +132,7 @@ impl Physics {
         Ok(())
     }
 
-    /// Sleeping bodies would not notice a change, so it wakes them.
+    /// Sets the gravity. A change wakes all bodies, since sleeping ones would not notice it.
     fn set_gravity(&mut self, downwards: f32) -> Result<(), PhysicsError> {
         if self.jolt.gravity().y != -downwards {
             self.jolt

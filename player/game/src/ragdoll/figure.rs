@@ -125,7 +125,8 @@ impl FigureBuilder<'_> {
         Some(())
     }
 
-    /// Adds a part of the trunk or the head, which fills its skin's box. `parent` is a part and the angle of swing from it.
+    /// Adds a part of the trunk or the head, which fills its skin's box. `parent` is a part and the angle of swing from
+    /// it.
     fn add_block(
         &mut self,
         bone: usize,
@@ -169,8 +170,8 @@ impl FigureBuilder<'_> {
         });
     }
 
-    /// Adds a part that runs from `bone` to `next`, as thick as its skin. A forearm or a shin has an `extension` in metres
-    /// past `next`, which covers the hand or the foot and moves it too.
+    /// Adds a part that runs from `bone` to `next`, as thick as its skin. A forearm or a shin has an `extension` in
+    /// metres past `next`, which covers the hand or the foot and moves it too.
     fn add_limb(
         &mut self,
         bone: usize,

@@ -1,5 +1,5 @@
-//! Jolt's joints between a ragdoll's parts. They are made in the current pose, so that they start satisfied. Their limits
-//! count from the bind pose, and widen to admit the current one.
+//! Jolt's joints between a ragdoll's parts. They are made in the current pose, so that they start satisfied. Their
+//! limits count from the bind pose, and widen to admit the current one.
 
 use std::f64::consts::PI;
 

@@ -177,7 +177,7 @@ impl GameState {
         if let Some(name) = changes.get("name") {
             self.activate_camera(&name.to_string(), world)?;
         }
-        let direction = &mut self.cameras.direction;
+        let director = &mut self.cameras.director;
         match (changes.get("position"), changes.get("target")) {
             (Some(position), Some(target)) => {
                 let position = vector(position)?;
@@ -185,15 +185,15 @@ impl GameState {
                     .try_normalize()
                     .ok_or("the `position` is the `target`")?;
                 let (rotation, _) = Body::split(&Transform::looking(position, forward).affine());
-                direction.fixed = Some((position, rotation));
+                director.fixed = Some((position, rotation));
             }
             (None, None) => {}
             _ => return Err("`position` and `target` go together".into()),
         }
         if let Some(degrees) = optional_number(changes, "fov")? {
-            direction.fov = Some(degrees.clamp(1.0, 170.0).to_radians() as f32);
+            director.fov = Some(degrees.clamp(1.0, 170.0).to_radians() as f32);
         }
-        direction.is_directed = true;
+        director.is_directed = true;
         let yaw = optional_number(changes, "yaw")?;
         let pitch = optional_number(changes, "pitch")?;
         let arm = optional_number(changes, "arm")?;
@@ -212,8 +212,8 @@ impl GameState {
             return Err(format!("`{name}` is no camera").into());
         }
         self.cameras.active = Some(node);
-        self.cameras.direction.fixed = None;
-        self.cameras.direction.fov = None;
+        self.cameras.director.fixed = None;
+        self.cameras.director.fov = None;
         if let Some(rig) = self.cameras.rig() {
             rig.state.seconds = 0.0;
         }

@@ -172,7 +172,7 @@ impl Host for ScriptHost {
         Ok(self.world.time())
     }
 
-    /// SplitMix64.
+    /// Draws a number from 0 to 1 with SplitMix64.
     fn random(&mut self) -> HostResult<f64> {
         let state = &mut self.state.progress.random;
         *state = state.wrapping_add(0x9e37_79b9_7f4a_7c15);
@@ -502,7 +502,7 @@ impl Host for ScriptHost {
         if let Some(node) = self.state.cameras.active {
             rows.push(("name", self.state.names.of(node).into()));
         }
-        if let Some(pose) = self.state.cameras.direction.pose {
+        if let Some(pose) = self.state.cameras.director.pose {
             rows.push(("position", list(pose.position)));
             rows.push(("forward", list(pose.rotation * DVec3::NEG_Z)));
             rows.push(("fov", f64::from(pose.fov).to_degrees().into()));
@@ -523,9 +523,9 @@ impl Host for ScriptHost {
     }
 
     fn shake(&mut self, strength: Dynamic) -> HostResult<()> {
-        let direction = &mut self.state.cameras.direction;
-        direction.shake = (direction.shake + number(&strength)?).clamp(0.0, 3.0);
-        direction.is_directed = true;
+        let director = &mut self.state.cameras.director;
+        director.shake = (director.shake + number(&strength)?).clamp(0.0, 3.0);
+        director.is_directed = true;
         Ok(())
     }
 
@@ -577,7 +577,7 @@ impl Host for ScriptHost {
     }
 }
 
-/// A larger ball is tested against more triangles.
+/// The cost of a sweep. A larger sphere is tested against more triangles.
 fn sweep_operations(radius: f64) -> u64 {
     SWEEP_OPERATIONS * radius.clamp(1.0, 100.0).powi(2) as u64
 }

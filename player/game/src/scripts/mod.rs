@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub(crate) use self::host::ScriptHost;
-use crate::game_state::Event;
+use crate::Event;
 use crate::saves::{Section, Sections};
 
 /// The most faults that are reported in one run.
@@ -24,10 +24,10 @@ const MAX_FAULTS: usize = 200;
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 struct SavedScript {
-    /// Its `this`.
+    /// The script's `this`.
     state: Value,
     has_started: bool,
-    /// The hash of its text, if that has run into its limit. It is then called no more, until it is edited.
+    /// The hash of the script's text, if it has been stopped by a limit. It stays stopped until it is edited.
     stopped_as: Option<String>,
     /// See [`State::debt`].
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -258,7 +258,8 @@ impl Scripts {
         Ok(sections)
     }
 
-    /// Removes the scripts' sections from `sections` and loads them, calling `migrate` for each version that one is behind.
+    /// Removes the scripts' sections from `sections` and loads them, calling `migrate` for each version that one is
+    /// behind.
     pub(crate) fn take_states(
         &mut self,
         sections: &mut Sections,

@@ -18,7 +18,7 @@ fn game_with_constraint(position: DVec3, keys: &str) -> TestGame {
         &asset_folder(),
         &[
             &models(&[&pendulum_bob(position)]),
-            &format!("constraint = [{{ name = 'own', body = 'bob', {keys} }}]"),
+            &format!("constraint = [{{ name = 'joint', body = 'bob', {keys} }}]"),
         ],
     )
 }
@@ -159,13 +159,13 @@ fn joined_bodies_fall_as_one_and_a_script_restarts_a_motor_that_sleeps() {
     let folder = asset_folder();
     folder.write(
         "a.rhai",
-        "fn step(seconds) { if pressed(\"use\") { set_motor(\"own\", 20); } }",
+        "fn step(seconds) { if pressed(\"use\") { set_motor(\"joint\", 20); } }",
     );
     let mut game = TestGame::new(
         &folder,
         &[
             &models(&[&pendulum_bob(DVec3::ZERO)]),
-            "constraint = [{ name = 'own', kind = 'hinge', body = 'bob', motor = {} }]",
+            "constraint = [{ name = 'joint', kind = 'hinge', body = 'bob', motor = {} }]",
         ],
     );
     game.run(3.0);

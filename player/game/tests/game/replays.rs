@@ -25,8 +25,8 @@ fn busy_scene() -> Folder {
     let folder = asset_folder();
     folder.write("a.rhai", SCRIPT);
     let all = models(&[
-        "{ name = 'hero', source = 'figure.glb', position = [495, 9, 0], controller = {}, animator = 'own' }",
-        "{ name = 'dummy', source = 'figure.glb', position = [499, 9, -6], animator = 'own', parameters.speed = 0.5 }",
+        "{ name = 'hero', source = 'figure.glb', position = [495, 9, 0], controller = {}, animator = 'gait' }",
+        "{ name = 'dummy', source = 'figure.glb', position = [499, 9, -6], animator = 'gait', parameters.speed = 0.5 }",
         "{ source = 'block.glb', position = [495, 12, -4], scale = 0.3, body = 'dynamic', mass = 5, scatter = { count = 30, size = [3, 9, 3] } }",
         "{ name = 'ball', source = 'ball.glb', scale = 0.2, spares = 4, body = 'dynamic' }",
         "{ name = 'arm', source = 'block.glb', position = [498, 9, 3], scale = [1, 0.1, 0.1], body = 'dynamic' }",
@@ -38,7 +38,7 @@ fn busy_scene() -> Folder {
         "ui = [{ name = 'count', text = '' }]",
         "ocean.level = -1",
         "player = { clock.auto_advance = true, weather.transition = 1, wind.speed = 2, swell.strength = 0 }",
-        "[[animator]]\nname = 'own'\ntransitions = [{ to = 'limp', when = 'on trip' }]",
+        "[[animator]]\nname = 'gait'\ntransitions = [{ to = 'limp', when = 'on trip' }]",
         "states = [{ name = 'go', motion = 'stride', blend = [{ clip = 'Idle' }, { clip = 'Run' }] }, { name = 'limp', ragdoll = true }]",
         "[terrain]\ngenerator = { kind = 'ridged', amplitude = 6, wavelength = 90 }\nruntime = true\ncell_size = 1",
         "[[terrain.scatter]]\nsources = ['ball.glb']\nspacing = 6\nsolid = true",

@@ -119,11 +119,11 @@ fn it_climbs_a_step_and_a_slope_and_stops_at_ones_that_are_too_much() {
 #[test]
 fn it_pushes_what_is_light_and_not_what_is_heavy_and_drives_its_animator() {
     let pushed = |mass: u32| {
-        let hero = "{ name = 'hero', source = 'figure.glb', controller = {}, animator = 'own' }";
+        let hero = "{ name = 'hero', source = 'figure.glb', controller = {}, animator = 'gait' }";
         let block = format!(
             "{{ name = 'box', source = 'block.glb', position = [0, 0.5, -3], scale = 0.5, body = 'dynamic', mass = {mass} }}"
         );
-        let animator = "animator = [{ name = 'own', states = [{ name = 'go', motion = 'stride', blend = [{ clip = 'Idle' }, { clip = 'Walk' }] }] }]";
+        let animator = "animator = [{ name = 'gait', states = [{ name = 'go', motion = 'stride', blend = [{ clip = 'Idle' }, { clip = 'Walk' }] }] }]";
         let mut game = TestGame::new(
             &asset_folder(),
             &[&models(&[FLOOR, hero, &block]), FOLLOW_CAMERA, animator],
