@@ -33,9 +33,8 @@ const SIDE: u32 = 256u;
 // Returns a texel's wave vector. The cascades' rows lie one below the other.
 fn wave_vector(id: vec2u) -> vec2f {
     let frequency_index = vec2i((id + SIDE / 2u) % SIDE);
-    return vec2f(frequency_index - i32(SIDE / 2u)) * (
-        TAU / (f32(SIDE) * sea.texel_sizes[id.y / SIDE]),
-    );
+    let patch_size = f32(SIDE) * sea.texel_sizes[id.y / SIDE];
+    return vec2f(frequency_index - i32(SIDE / 2u)) * (TAU / patch_size);
 }
 
 fn complex_from_turns(turns: f32) -> vec2f {

@@ -55,7 +55,6 @@ fn vertex(@builtin(vertex_index) index: u32) -> Billboard {
 @fragment
 fn fragment(billboard: Billboard) -> @location(0) vec4f {
     let falloff = saturate(1.0 - dot(billboard.corner, billboard.corner));
-    return billboard.color * (
-        falloff * f32(distance_to_scene(billboard, precipitation.render_scale) > -0.05),
-    );
+    let clearance = distance_to_scene(billboard, precipitation.render_scale);
+    return billboard.color * (falloff * f32(clearance > -0.05));
 }
