@@ -1,51 +1,48 @@
-//! Material graphs as WGSL: the statements that `shaders/wgsl/graph/run.wgsl` has room for.
+//! Compiles material graphs to the WGSL statements that `shaders/wgsl/graph/run.wgsl` includes.
 
 use cookhouse_formats::graph::{Graph, Output, Step};
 use cookhouse_formats::scene::{AlphaMode, Material};
 
-/// `place` gives an image's place in the scene's array, and is told whether it is a mask. No text of the scene
-/// file's gets into the result.
-pub fn compile<I>(graph: &Graph<I>, mut place: impl FnMut(&I, bool) -> u32) -> String {
-    let mut expression = |step: &Step<I>| match step {
+/// Returns one statement for each step and each output. `image_slot` gives an image's index in the
+/// scene's array, and is told whether it is a mask. No text from the scene file gets into the result.
+pub fn compile<I>(graph: &Graph<I>, mut image_slot: impl FnMut(&I, bool) -> u32) -> String {
+    let mut source = String::new();
+    for (index, step) in graph.steps.iter().enumerate() {
+        let value = expression(step, &mut image_slot);
+        source += &format!("let s{index}_value = {value};\n");
+    }
+    for (output, step) in &graph.outputs {
+        let (name, width) = output.form();
+        let swizzle = &"xyz"[..width];
+        source += &format!("out.{name} = s{step}_value.{swizzle};\n");
+    }
+    source
+}
+
+fn expression<I>(step: &Step<I>, image_slot: &mut impl FnMut(&I, bool) -> u32) -> String {
+    match step {
         Step::Constant([x, y, z, w]) => {
             format!("node_constant(vec4f({x:e}f, {y:e}f, {z:e}f, {w:e}f))")
         }
         Step::Given(name) => format!("given.{name}"),
         Step::Lanes(lanes) => {
-            format!(
-                "vec4f({})",
-                lanes
-                    .map(|(step, lane)| format!("s{step}_value[{lane}]"))
-                    .join(", ")
-            )
+            let components = lanes.map(|(step, lane)| format!("s{step}_value[{lane}]"));
+            format!("vec4f({})", components.join(", "))
         }
         Step::Call(name, steps) => {
-            format!(
-                "node_{name}({})",
-                Vec::from_iter(steps.iter().map(|step| format!("s{step}_value"))).join(", ")
-            )
+            let arguments: Vec<_> = steps.iter().map(|step| format!("s{step}_value")).collect();
+            format!("node_{name}({})", arguments.join(", "))
         }
-        Step::Texture(image, is_mask, at) => {
-            format!(
-                "node_texture({}, s{at}_value){}",
-                place(image, *is_mask),
-                if *is_mask { ".wwww" } else { "" }
-            )
+        Step::Texture(image, is_mask, uv_step) => {
+            let slot = image_slot(image, *is_mask);
+            let swizzle = if *is_mask { ".wwww" } else { "" };
+            format!("node_texture({slot}, s{uv_step}_value){swizzle}")
         }
-    };
-    let steps = graph
-        .steps
-        .iter()
-        .enumerate()
-        .map(|(index, step)| format!("let s{index}_value = {};\n", expression(step)));
-    let outputs = graph.outputs.iter().map(|(output, step)| {
-        let (name, width) = output.form();
-        format!("out.{name} = s{step}_value.{};\n", &"xyz"[..width])
-    });
-    steps.chain(outputs).collect()
+    }
 }
 
 /// Gives a material the layers and the kind of opacity that a graph sets, so that it is drawn with them.
+#[deprecated(note = "equip -> enable_material_features")]
 pub fn equip<I>(material: &mut Material, graph: &Graph<I>) {
     for output in graph.outputs.keys() {
         match output {
@@ -60,5 +57,7 @@ pub fn equip<I>(material: &mut Material, graph: &Graph<I>) {
             _ => {}
         }
     }
-    material.alpha = graph.cutoff.map_or(material.alpha, AlphaMode::Mask);
+    if let Some(cutoff) = graph.cutoff {
+        material.alpha = AlphaMode::Mask(cutoff);
+    }
 }

@@ -55,7 +55,7 @@ pub enum BakeError {
     /// A sound's file is damaged, or of a kind that is not read.
     #[error("cannot read the sound: {0}")]
     Sound(String),
-    /// The same of a font's.
+    /// A font's file is damaged, or of a kind that is not read.
     #[error("cannot read the font: {0}")]
     Font(String),
 }

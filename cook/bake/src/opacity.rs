@@ -21,20 +21,22 @@ pub const RECIPE: Recipe = Recipe {
     tools: "",
 };
 
-/// Codes up to this are clear, and from the next on solid. Lossy files do not keep 0 and 255 exactly.
+/// Codes up to `CLEAR` are clear, and codes from `SOLID` on are solid. Lossy files do not keep 0
+/// and 255 exactly.
 const CLEAR: u8 = 8;
 const SOLID: u8 = 240;
 
 /// Some leaves never get more solid than this.
 const DENSE: u8 = 208;
 
-/// The least code that a cut-out draws.
-const DRAWN: u8 = 128;
+/// The lowest code that a cut-out draws.
+const ALPHA_CUTOFF: u8 = 128;
 
 /// A wire that is one texel wide reaches this even where it lies across two.
 const WIRE_PEAK: u8 = 120;
 
-/// In texels: the most from a wire's middle to a gap, and from a gap to the inside of an anti-aliased shape.
+/// The largest distances, in texels, from a wire's middle to a gap and from a gap to the inside of
+/// an anti-aliased shape.
 const WIRE_RADIUS: i32 = 2;
 const OUTLINE_WIDTH: i32 = 4;
 
@@ -70,7 +72,7 @@ pub struct Opacity {
     pub pattern: Pattern,
 }
 
-/// Looks at one channel of an image file.
+/// Classifies one channel of an image file.
 pub fn examine(file: &[u8], channel: Channel) -> Result<Opacity, BakeError> {
     if channel == Channel::Alpha && lacks_alpha(file) {
         return Ok(Opacity {
@@ -79,26 +81,27 @@ pub fn examine(file: &[u8], channel: Channel) -> Result<Opacity, BakeError> {
         });
     }
     let image = decode(file)?.into_rgba8();
-    let of = |channel, lane| Opacity {
+    let classify = |channel, component| Opacity {
         channel,
-        pattern: Census::of(&image, lane).pattern(),
+        pattern: TexelStatistics::of(&image, component).pattern(),
     };
     Ok(match channel {
-        Channel::Green => of(channel, 1),
-        Channel::Blue => of(channel, 2),
-        Channel::Alpha => of(channel, 3),
-        Channel::Coverage => match of(Channel::Alpha, 3) {
+        Channel::Green => classify(channel, 1),
+        Channel::Blue => classify(channel, 2),
+        Channel::Alpha => classify(channel, 3),
+        Channel::Coverage => match classify(Channel::Alpha, 3) {
             Opacity {
                 pattern: Pattern::Solid | Pattern::Clear,
                 ..
-            } => of(Channel::Red, 0),
+            } => classify(Channel::Red, 0),
             alpha => alpha,
         },
-        _ => of(Channel::Red, 0),
+        _ => classify(Channel::Red, 0),
     })
 }
 
-/// Whether the header alone shows it, which spares most colour maps a second decoding.
+/// Returns whether the header shows that there is no alpha, which spares most colour maps a second
+/// decoding.
 fn lacks_alpha(file: &[u8]) -> bool {
     match image::guess_format(file) {
         Ok(ImageFormat::Jpeg) => true,
@@ -125,21 +128,21 @@ impl Histogram {
 }
 
 /// How many texels are of each kind.
-struct Census {
+struct TexelStatistics {
     all: Histogram,
-    /// Those that are neither clear nor solid, and like all their neighbours.
+    /// The partly transparent texels that are like all their neighbours.
     plateaus: Histogram,
-    /// Those that are neither clear nor solid, and near a clear one.
+    /// The number of partly transparent texels that are near a clear one.
     near_gaps: u64,
     /// The length of the clear areas' borders.
     outline: u64,
-    /// The part of that which has a dense texel close behind it.
+    /// The length of the outline that has a dense texel close behind it.
     solid_outline: u64,
 }
 
-impl Census {
-    fn of(image: &RgbaImage, lane: usize) -> Self {
-        let mut census = Self {
+impl TexelStatistics {
+    fn of(image: &RgbaImage, component: usize) -> Self {
+        let mut statistics = Self {
             all: Histogram([0; 256]),
             plateaus: Histogram([0; 256]),
             near_gaps: 0,
@@ -147,14 +150,14 @@ impl Census {
             solid_outline: 0,
         };
         for (x, y, pixel) in image.enumerate_pixels() {
-            let code = pixel[lane];
+            let code = pixel[component];
             // The codes from here in one direction, up to the image's border.
             let ray = |direction: IVec2, length: i32| {
                 (1..=length).map_while(move |step| {
                     let offset = direction * step;
                     let x = x.checked_add_signed(offset.x)?;
                     let y = y.checked_add_signed(offset.y)?;
-                    Some(image.get_pixel_checked(x, y)?[lane])
+                    Some(image.get_pixel_checked(x, y)?[component])
                 })
             };
             let around = |radius| {
@@ -162,25 +165,25 @@ impl Census {
                     .into_iter()
                     .flat_map(move |direction| ray(direction, radius))
             };
-            census.all.add(code);
+            statistics.all.add(code);
             if code <= CLEAR {
                 for direction in DIRECTIONS {
                     if ray(direction, 1).any(|other| other > CLEAR) {
-                        census.outline += 1;
+                        statistics.outline += 1;
                         let is_solid = ray(direction, OUTLINE_WIDTH).any(|other| other >= DENSE);
-                        census.solid_outline += u64::from(is_solid);
+                        statistics.solid_outline += u64::from(is_solid);
                     }
                 }
             } else if code < SOLID {
                 if around(1).all(|other| other.abs_diff(code) < EDGE_STEP) {
-                    census.plateaus.add(code);
+                    statistics.plateaus.add(code);
                 }
                 if around(WIRE_RADIUS).any(|other| other <= CLEAR) {
-                    census.near_gaps += 1;
+                    statistics.near_gaps += 1;
                 }
             }
         }
-        census
+        statistics
     }
 
     fn total(&self) -> u64 {
@@ -198,7 +201,7 @@ impl Census {
         if self.clear() == self.total() {
             return Pattern::Clear;
         }
-        // Bright gloss or height with a few dark cracks has none.
+        // A bright gloss or height map with a few dark cracks has no wide gaps.
         let has_wide_gaps = self.clear() * 10 >= self.total();
         if self.is_cutout(SOLID, 0) || (has_wide_gaps && self.is_cutout(DENSE, 0)) {
             Pattern::Cutout
@@ -215,12 +218,13 @@ impl Census {
         }
     }
 
-    /// With codes from `least_solid` on as solid, and leaving out `pane` texels of a plateau.
-    fn is_cutout(&self, least_solid: u8, pane: u64) -> bool {
+    /// Tests for a cut-out, counting codes from `min_solid` on as solid and ignoring `pane` texels
+    /// of a plateau.
+    fn is_cutout(&self, min_solid: u8, pane: u64) -> bool {
         let clear = self.clear();
-        let solid = self.all.count(least_solid..=u8::MAX);
+        let solid = self.all.count(min_solid..=u8::MAX);
         let between = self.total() - clear - solid - pane;
-        let plateau = self.plateaus.count(0..=least_solid - 1) - pane;
+        let plateau = self.plateaus.count(0..=min_solid - 1) - pane;
         let is_mostly_extreme = between <= clear + solid;
         // Thin wires and small holes have more edge than inside.
         let edges_have_two_sides = clear.min(solid) > 0 && between <= 8 * clear.min(solid);
@@ -243,7 +247,7 @@ impl Census {
             .zip(self.all.0)
             .map(|(code, count)| code * count)
             .sum();
-        self.all.count(DRAWN..=u8::MAX) * 255 * 2 >= area
+        self.all.count(ALPHA_CUTOFF..=u8::MAX) * 255 * 2 >= area
     }
 
     /// Gloss has plateaus too, but of several codes, and its zeros border on those as much as on full ones.

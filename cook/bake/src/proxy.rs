@@ -1,4 +1,4 @@
-//! A cooked mesh's stand-in for the rays of probe volumes.
+//! Builds the coarse copy of a cooked mesh that probe volumes trace their rays against.
 
 use cookhouse_formats::FormatError;
 use cookhouse_formats::mesh::{Group, Mesh, Vertex};
@@ -13,36 +13,37 @@ pub const RECIPE: Recipe = Recipe {
     tools: "",
 };
 
-/// The cut strays by this share of the mesh's size, or by what its triangles force. Walls keep their places.
-const ERROR: f32 = 1.0 / 2000.0;
+/// The proxy's error as a share of the mesh's size, unless the triangle limit forces more. It is
+/// small enough for walls to stay in place.
+const RELATIVE_ERROR: f32 = 1.0 / 2000.0;
 
-const MOST_TRIANGLES: u64 = 16_384;
+const MAX_TRIANGLES: u64 = 16_384;
 
-/// The triangles of the cut of a cooked mesh that strays by `share` of its size, or of the finest that has at most
-/// `most`. Each has its part.
+/// Returns the triangles of a cut through a cooked mesh's DAG, each with the index of its part. The
+/// cut's error is `relative_error` times the mesh's size, or more if that is needed to stay within
+/// `max_triangles`.
 pub fn coarse_triangles(
     artefact: &[u8],
-    share: f32,
-    most: u64,
+    relative_error: f32,
+    max_triangles: u64,
 ) -> Result<Vec<(u32, [Vertex; 3])>, FormatError> {
     let mesh = Mesh::open(&artefact)?;
     let refines = |error: f32| move |group: &Group| group.is_root() || group.error > error;
     // Groups are listed by falling error.
-    let fitting = mesh
+    let fitting_groups = mesh
         .groups
-        .partition_point(|group| mesh.triangles_in_cut(refines(group.error)) <= most);
-    let is_whole = mesh.triangles() <= most;
-    let forced = if is_whole {
+        .partition_point(|group| mesh.triangles_in_cut(refines(group.error)) <= max_triangles);
+    let fits_whole = mesh.triangles() <= max_triangles;
+    let forced_error = if fits_whole {
         0.0
     } else {
         mesh.groups
-            .get(fitting.saturating_sub(1))
-            .map_or(0.0, |own| own.error)
+            .get(fitting_groups.saturating_sub(1))
+            .map_or(0.0, |group| group.error)
     };
-    let clusters = mesh.cut(
-        &artefact,
-        refines(forced.max(share * mesh.bounds[0].distance(mesh.bounds[1]))),
-    )?;
+    let size = mesh.bounds[0].distance(mesh.bounds[1]);
+    let error = forced_error.max(relative_error * size);
+    let clusters = mesh.cut(&artefact, refines(error))?;
     let lanes = mesh.format.lanes();
     let triangles = clusters.iter().flat_map(|cluster| {
         let vertex = |corner: u8| {
@@ -59,10 +60,12 @@ pub fn coarse_triangles(
 
 /// The proxy of a cooked mesh.
 pub fn bake(mesh: &[u8]) -> Result<Vec<u8>, BakeError> {
-    let triangles = coarse_triangles(mesh, ERROR, MOST_TRIANGLES).map_err(BakeError::Mesh)?;
+    let triangles =
+        coarse_triangles(mesh, RELATIVE_ERROR, MAX_TRIANGLES).map_err(BakeError::Mesh)?;
     let facet = |(part, [a, b, c]): (u32, [Vertex; 3])| Facet {
         corners: [a.position, b.position, c.position],
         part,
+        // The factor of 255 / 3 averages the corners and scales the result to a byte.
         color: ((a.color + b.color + c.color) * 85.0 + 0.5)
             .to_array()
             .map(|code| code as u8),

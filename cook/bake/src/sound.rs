@@ -1,9 +1,9 @@
-//! WAV, Ogg Vorbis and FLAC files, to sounds.
+//! Decodes WAV, Ogg Vorbis and FLAC files into cooked sounds.
 
 use std::io::Cursor;
 
 use cookhouse_formats::game::Sound;
-use symphonia::core::formats::TrackType;
+use symphonia::core::formats::{FormatReader, TrackType};
 use symphonia::core::io::MediaSourceStream;
 
 use crate::{BakeError, Recipe};
@@ -16,59 +16,47 @@ pub const RECIPE: Recipe = Recipe {
 };
 
 /// The most samples, in all channels: 46 minutes of stereo at 48 kHz.
-const MOST_SAMPLES: usize = 1 << 28;
+const MAX_SAMPLES: usize = 1 << 28;
 
-fn fault(cause: impl ToString) -> BakeError {
+fn sound_error(cause: impl ToString) -> BakeError {
     BakeError::Sound(cause.to_string())
 }
 
 /// Builds the artefact, at the file's own rate.
 pub fn bake(file: Vec<u8>) -> Result<Vec<u8>, BakeError> {
-    let stream = MediaSourceStream::new(Box::new(Cursor::new(file)), Default::default());
-    let format = symphonia::default::get_probe().probe(
-        &Default::default(),
-        stream,
-        Default::default(),
-        Default::default(),
-    );
-    let mut format = format.map_err(|cause| {
-        fault(format!(
-            "it is not a whole WAV, Ogg Vorbis or FLAC file ({cause})"
-        ))
-    })?;
+    let mut format = open(file)?;
     let track = format
         .default_track(TrackType::Audio)
-        .ok_or_else(|| fault("it has no audio"))?;
+        .ok_or_else(|| sound_error("it has no audio"))?;
     let parameters = track
         .codec_params
         .as_ref()
-        .and_then(|own| own.audio())
-        .ok_or_else(|| fault("its codec is not known"))?;
+        .and_then(|parameters| parameters.audio())
+        .ok_or_else(|| sound_error("its codec is not known"))?;
     let mut decoder = symphonia::default::get_codecs()
         .make_audio_decoder(parameters, &Default::default())
-        .map_err(fault)?;
+        .map_err(sound_error)?;
 
     let id = track.id;
-    let promised = track.num_frames;
+    let declared_frames = track.num_frames;
     let mut samples = Vec::<i16>::new();
     let mut packet_samples = Vec::<f32>::new();
-    let mut shape = None;
+    let mut layout = None;
     while let Some(packet) = format
         .next_packet()
-        .map_err(|cause| fault(format!("it is cut off or damaged ({cause})")))?
+        .map_err(|cause| sound_error(format!("it is cut off or damaged ({cause})")))?
     {
         if packet.track_id != id {
             continue;
         }
-        let decoded = decoder.decode(&packet).map_err(fault)?;
-        let own = (decoded.spec().rate(), decoded.spec().channels().count());
-        if *shape.get_or_insert(own) != own
-            || !(1..=2).contains(&own.1)
-            || !(1000..=384_000).contains(&own.0)
-        {
-            return Err(fault(format!(
-                "it has {} channels at {} Hz; a sound is mono or stereo throughout, at 1 to 384 kHz",
-                own.1, own.0
+        let decoded = decoder.decode(&packet).map_err(sound_error)?;
+        let rate = decoded.spec().rate();
+        let channels = decoded.spec().channels().count();
+        let is_unchanged = *layout.get_or_insert((rate, channels)) == (rate, channels);
+        let is_supported = (1..=2).contains(&channels) && (1000..=384_000).contains(&rate);
+        if !is_unchanged || !is_supported {
+            return Err(sound_error(format!(
+                "it has {channels} channels at {rate} Hz; a sound is mono or stereo throughout, at 1 to 384 kHz"
             )));
         }
         decoded.copy_to_vec_interleaved(&mut packet_samples);
@@ -77,20 +65,38 @@ pub fn bake(file: Vec<u8>) -> Result<Vec<u8>, BakeError> {
                 .iter()
                 .map(|sample| (sample * 32_768.0).round() as i16),
         );
-        if samples.len() > MOST_SAMPLES {
-            return Err(fault("it has over 268 million samples"));
+        if samples.len() > MAX_SAMPLES {
+            return Err(sound_error("it has over 268 million samples"));
         }
     }
-    let (rate, channels) = shape
-        .filter(|_| !samples.is_empty())
-        .ok_or_else(|| fault("it has no samples"))?;
-    match promised
-        .filter(|&frames| (samples.len() / channels) as u64 + u64::from(rate / 10) < frames)
+    let (rate, channels) = match layout {
+        Some(layout) if !samples.is_empty() => layout,
+        _ => return Err(sound_error("it has no samples")),
+    };
+    let frames = (samples.len() / channels) as u64;
+    // A file may be a tenth of a second shorter than its header says.
+    if let Some(declared) = declared_frames
+        && frames + u64::from(rate / 10) < declared
     {
-        Some(frames) => Err(fault(format!(
-            "it is cut off after {} of its {frames} frames",
-            samples.len() / channels
-        ))),
-        None => Ok(Sound::write(rate, channels as u8, &samples)),
+        return Err(sound_error(format!(
+            "it is cut off after {frames} of its {declared} frames"
+        )));
     }
+    Ok(Sound::write(rate, channels as u8, &samples))
+}
+
+/// Recognises the container from the file's contents.
+fn open(file: Vec<u8>) -> Result<Box<dyn FormatReader>, BakeError> {
+    let stream = MediaSourceStream::new(Box::new(Cursor::new(file)), Default::default());
+    let format = symphonia::default::get_probe().probe(
+        &Default::default(),
+        stream,
+        Default::default(),
+        Default::default(),
+    );
+    format.map_err(|cause| {
+        sound_error(format!(
+            "it is not a whole WAV, Ogg Vorbis or FLAC file ({cause})"
+        ))
+    })
 }

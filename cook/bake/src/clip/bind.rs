@@ -1,4 +1,4 @@
-//! A model's nodes as a skeleton: the pose that its skins were bound in, and the skin around each bone.
+//! Builds a skeleton from a model's nodes: the bind pose, and the bounds of each bone's skin.
 
 use cookhouse_formats::animation::{Bone, BoneMorph, Deformation, Local, Morph, Skeleton, Skin};
 use cookhouse_formats::mesh::max_scale;
@@ -6,30 +6,32 @@ use cookhouse_formats::scene::{corners, world_transforms};
 use cookhouse_importers::{Mesh, Model};
 use glam::{DAffine3, DMat3, DQuat, DVec3, Vec3};
 
-type Box3 = Option<[Vec3; 2]>;
+/// The minimum and maximum corners of a box, or `None` if it is empty.
+type Bounds = Option<[Vec3; 2]>;
 
-fn grow(all: &mut Box3, point: Vec3) {
-    *all = Some(all.map_or([point; 2], |[least, most]| {
-        [least.min(point), most.max(point)]
-    }));
+fn grow(bounds: &mut Bounds, point: Vec3) {
+    *bounds = match *bounds {
+        Some([min, max]) => Some([min.min(point), max.max(point)]),
+        None => Some([point; 2]),
+    };
 }
 
-fn box_of(mesh: &Mesh) -> Box3 {
-    let mut all = None;
+fn mesh_bounds(mesh: &Mesh) -> Bounds {
+    let mut bounds = None;
     for &point in mesh.positions.iter() {
-        grow(&mut all, point.into());
+        grow(&mut bounds, point.into());
     }
-    all
+    bounds
 }
 
-/// The skeleton, without roles, if the model has a skin or a clip.
+/// Returns the skeleton, without roles, if the model has a skin or a clip.
 pub fn skeleton(model: &Model) -> Option<Skeleton> {
     if model.skins.is_empty() && model.clips.is_empty() {
         return None;
     }
     let rest = world_transforms(&model.nodes);
     let mut skeleton = Skeleton::default();
-    for (node, bind) in model.nodes.iter().zip(binds(model, &rest)) {
+    for (node, bind) in model.nodes.iter().zip(bind_pose(model, &rest)) {
         let mut bone = Bone::default();
         bone.name = node.name.clone();
         bone.parent = node.parent;
@@ -37,72 +39,85 @@ pub fn skeleton(model: &Model) -> Option<Skeleton> {
         bone.bind = bind;
         skeleton.bones.push(bone);
     }
-    let boxes: Vec<Box3> = model.meshes.iter().map(box_of).collect();
-    let mut whole = None;
-    let mut lowest_skin = f64::INFINITY;
-    let mut seen = std::collections::HashSet::new();
-    for (index, used) in model
-        .nodes
-        .iter()
-        .enumerate()
-        .filter_map(|(index, node)| Some((index, node.mesh.as_ref()?)))
-    {
-        let own = boxes[used.mesh as usize].into_iter().flat_map(corners);
-        own.for_each(|corner| grow(&mut whole, rest[index].transform_point3(corner).as_vec3()));
-        let Some(deform) = &used.deform else {
-            (skeleton.bones[index].reach, skeleton.bones[index].flesh) =
-                boxes[used.mesh as usize].map(|own| (own, own)).unzip();
-            continue;
-        };
-        let (mesh, moves) = &model.deformables[deform.mesh as usize];
-        let mut own = Skin::default();
-        own.joints.push((index as u32, DAffine3::IDENTITY));
-        let skin = deform.skin.map_or(&own, |skin| &model.skins[skin as usize]);
-        let scale = skin
-            .matrices(&rest)
-            .iter()
-            .map(|joint| max_scale(&joint.matrix3))
-            .fold(0.0, f64::max);
-        let morph = |(morph, &weight): (&Morph, _)| BoneMorph {
-            name: morph.name.clone(),
-            weight,
-            reach: reach_of(morph) * scale as f32,
-        };
-        skeleton.bones[index].morphs = moves
-            .morphs
-            .iter()
-            .zip(&deform.weights)
-            .map(morph)
-            .collect();
-        if deform.skin.is_none() || seen.insert((deform.mesh, deform.skin)) {
-            let lowest = add_skin(&mut skeleton.bones, mesh, moves, skin);
-            lowest_skin = lowest_skin.min(deform.skin.map_or(f64::INFINITY, |_| lowest));
-        }
-    }
-    if whole.is_none() {
-        for bone in rest.iter() {
-            grow(&mut whole, bone.translation.as_vec3());
-        }
-    }
-    let [least, most] = whole.unwrap_or_default();
-    skeleton.size = least.as_dvec3().distance(most.as_dvec3());
-    // Bones alone do not tell where the soles are, and such files stand on their origin.
-    let lowest = if model.meshes.is_empty() {
-        0.0
-    } else {
-        f64::from(least.y)
-    };
+    let bounds: Vec<Bounds> = model.meshes.iter().map(mesh_bounds).collect();
+    let lowest_skin = add_meshes(&mut skeleton.bones, model, &rest, &bounds);
+    let [min, max] = model_bounds(model, &rest, &bounds).unwrap_or_default();
+    skeleton.size = min.as_dvec3().distance(max.as_dvec3());
     skeleton.floor = if lowest_skin.is_finite() {
         lowest_skin
+    } else if model.meshes.is_empty() {
+        // Bones alone do not tell where the soles are, and such files stand on their origin.
+        0.0
     } else {
-        lowest
+        f64::from(min.y)
     };
     Some(skeleton)
 }
 
-/// The farthest that a unit of weight moves a vertex, on any of the morph's lines.
-fn reach_of(morph: &Morph) -> f32 {
-    let length = |offsets: &[cookhouse_formats::animation::Offset]| {
+/// Returns the bounds of the meshes in the rest pose, or of the nodes if there are no meshes.
+fn model_bounds(model: &Model, rest: &[DAffine3], mesh_bounds: &[Bounds]) -> Bounds {
+    let mut bounds = None;
+    for (node, to_model) in model.nodes.iter().zip(rest) {
+        if let Some(instance) = &node.mesh
+            && let Some(local_bounds) = mesh_bounds[instance.mesh as usize]
+        {
+            for corner in corners(local_bounds) {
+                grow(&mut bounds, to_model.transform_point3(corner).as_vec3());
+            }
+        }
+    }
+    if bounds.is_none() {
+        for to_model in rest {
+            grow(&mut bounds, to_model.translation.as_vec3());
+        }
+    }
+    bounds
+}
+
+/// Gives the bones their bounds and morph targets. Returns the height of the lowest skinned
+/// vertex, which is infinite if there is none.
+fn add_meshes(bones: &mut [Bone], model: &Model, rest: &[DAffine3], mesh_bounds: &[Bounds]) -> f64 {
+    let mut lowest_skin = f64::INFINITY;
+    let mut seen = std::collections::HashSet::new();
+    for (index, node) in model.nodes.iter().enumerate() {
+        let Some(instance) = &node.mesh else { continue };
+        let Some(deform) = &instance.deform else {
+            bones[index].reach = mesh_bounds[instance.mesh as usize];
+            bones[index].flesh = mesh_bounds[instance.mesh as usize];
+            continue;
+        };
+        let (mesh, deformation) = &model.deformables[deform.mesh as usize];
+        // A mesh that only morphs is treated as skinned to its node.
+        let mut rigid_skin = Skin::default();
+        rigid_skin.joints.push((index as u32, DAffine3::IDENTITY));
+        let skin = deform
+            .skin
+            .map_or(&rigid_skin, |skin| &model.skins[skin as usize]);
+        let scale = skin
+            .matrices(rest)
+            .iter()
+            .map(|joint| max_scale(&joint.matrix3))
+            .fold(0.0, f64::max);
+        let morphs = deformation.morphs.iter().zip(&deform.weights);
+        bones[index].morphs = morphs
+            .map(|(morph, &weight)| BoneMorph {
+                name: morph.name.clone(),
+                weight,
+                reach: max_displacement(morph) * scale as f32,
+            })
+            .collect();
+        if deform.skin.is_none() {
+            add_skin(bones, mesh, deformation, skin);
+        } else if seen.insert((deform.mesh, deform.skin)) {
+            lowest_skin = lowest_skin.min(add_skin(bones, mesh, deformation, skin));
+        }
+    }
+    lowest_skin
+}
+
+/// Bounds how far a unit of weight moves a vertex, between any two of the morph's shapes.
+fn max_displacement(morph: &Morph) -> f32 {
+    let longest_offset = |offsets: &[cookhouse_formats::animation::Offset]| {
         offsets
             .iter()
             .map(|offset| offset.position.length())
@@ -111,139 +126,168 @@ fn reach_of(morph: &Morph) -> f32 {
     let mut stops: Vec<_> = morph
         .shapes
         .iter()
-        .map(|shape| (shape.at, length(&shape.offsets)))
+        .map(|shape| (shape.at, longest_offset(&shape.offsets)))
         .chain([(0.0, 0.0)])
         .collect();
     stops.sort_by(|a, b| a.0.total_cmp(&b.0));
     stops
         .array_windows()
-        .filter(|[a, b]| a.0 < b.0)
-        .map(|[a, b]| (a.1 + b.1) / (b.0 - a.0))
+        .filter(|[(from, _), (to, _)]| from < to)
+        .map(|[(from, from_offset), (to, to_offset)]| (from_offset + to_offset) / (to - from))
         .fold(0.0, f32::max)
 }
 
-/// Grows the boxes of the joints that pull a mesh, and returns the height of its lowest vertex as it was bound.
-fn add_skin(bones: &mut [Bone], mesh: &Mesh, moves: &Deformation, skin: &Skin) -> f64 {
-    let mut swell = vec![Vec3::ZERO; mesh.positions.len()];
-    let offsets = moves
-        .morphs
-        .iter()
-        .flat_map(|morph| &morph.shapes)
-        .flat_map(|shape| &shape.offsets);
-    offsets.for_each(|offset| swell[offset.vertex as usize] += offset.position.abs());
+/// Grows the bounds of the joints that influence a mesh. Returns the height of its lowest vertex
+/// in the bind pose.
+fn add_skin(bones: &mut [Bone], mesh: &Mesh, deformation: &Deformation, skin: &Skin) -> f64 {
+    let mut morph_extents = vec![Vec3::ZERO; mesh.positions.len()];
+    for shape in deformation.morphs.iter().flat_map(|morph| &morph.shapes) {
+        for offset in &shape.offsets {
+            morph_extents[offset.vertex as usize] += offset.position.abs();
+        }
+    }
     let mut lowest = f64::INFINITY;
-    for (vertex, &point) in mesh.positions.iter().enumerate() {
-        let pulls = moves.influences_of(vertex);
-        let hardest = pulls
+    for (vertex, &position) in mesh.positions.iter().enumerate() {
+        let influences = deformation.influences_of(vertex);
+        let strongest = influences
             .iter()
-            .max_by(|a, b| a.weight.total_cmp(&b.weight))
-            .map_or(0, |pull| pull.joint);
-        for joint in pulls
-            .iter()
-            .map(|pull| pull.joint)
-            .chain(pulls.is_empty().then_some(0))
-        {
+            .max_by(|a, b| a.weight.total_cmp(&b.weight));
+        let dominant_joint = strongest.map_or(0, |influence| influence.joint);
+        let mut add_to_joint = |joint| {
             let (node, to_bone) = &skin.joints[joint as usize];
             let bone = &mut bones[*node as usize];
-            let point = to_bone.transform_point3(Vec3::from(point).as_dvec3());
-            let swell = to_bone.matrix3.abs() * swell[vertex].as_dvec3();
-            for end in [point - swell, point + swell].iter() {
-                grow(&mut bone.reach, end.as_vec3());
-            }
-            if joint == hardest {
+            let point = to_bone.transform_point3(Vec3::from(position).as_dvec3());
+            let extent = to_bone.matrix3.abs() * morph_extents[vertex].as_dvec3();
+            grow(&mut bone.reach, (point - extent).as_vec3());
+            grow(&mut bone.reach, (point + extent).as_vec3());
+            if joint == dominant_joint {
                 grow(&mut bone.flesh, point.as_vec3());
                 lowest = lowest.min(bone.bind.transform_point3(point).y);
             }
+        };
+        for influence in influences {
+            add_to_joint(influence.joint);
+        }
+        if influences.is_empty() {
+            add_to_joint(0);
         }
     }
     lowest
 }
 
-/// Each node's map to the model in the bind pose. A skin says where its joints were against its mesh, but not
-/// where that mesh was, so that is inferred. Other nodes hang from their parents as they were saved.
-fn binds(model: &Model, rest: &[DAffine3]) -> Vec<DAffine3> {
+/// Returns each node's transform to model space in the bind pose. Nodes that are in no skin keep
+/// their saved transforms relative to their parents.
+fn bind_pose(model: &Model, rest: &[DAffine3]) -> Vec<DAffine3> {
     let mut known: Vec<Option<DAffine3>> = vec![None; rest.len()];
     let mut skins: Vec<&Skin> = model.skins.iter().collect();
     skins.sort_by_key(|skin| std::cmp::Reverse(skin.joints.len()));
-    let is_real = |&&(_, to_bone): &&(u32, DAffine3)| to_bone.inverse().is_finite();
-    for skin in skins.into_iter().filter(|skin| {
-        skin.joints
+    for skin in skins {
+        if skin
+            .joints
             .iter()
-            .any(|joint| joint.1 != DAffine3::IDENTITY)
-    }) {
-        // The importers end a skin with a joint for the vertices that have none.
-        let listed = skin.joints.len()
-            - usize::from(
-                skin.joints
-                    .last()
-                    .is_some_and(|last| last.1 == DAffine3::IDENTITY),
-            );
-        let joints = || {
-            skin.joints[..listed]
-                .iter()
-                .filter(is_real)
-                .map(|&(node, to_bone)| (node as usize, to_bone))
-        };
-        // The top one carries the most others. A foot's control, which may be listed first, can be turned any way.
-        let mut carried = vec![0; rest.len()];
-        for (node, _) in joints() {
-            carried[node] = 1;
-        }
-        for (node, own) in model.nodes.iter().enumerate().rev() {
-            if let Some(parent) = own.parent {
-                carried[parent as usize] += carried[node];
-            }
-        }
-        let top = joints().min_by_key(|&(node, _)| (std::cmp::Reverse(carried[node]), node));
-        let Some(top) = top.map(|(node, to_bone)| rest[node] * to_bone) else {
-            continue;
-        };
-        let near = 1e-3
-            * top
-                .to_cols_array()
-                .iter()
-                .fold(0.0, |most, own| own.abs().max(most));
-        let is_at_rest =
-            joints().all(|(node, to_bone)| (rest[node] * to_bone).abs_diff_eq(top, near));
-        let anchored = joints().find_map(|(node, to_bone)| Some(known[node]? * to_bone));
-        let mesh = anchored.unwrap_or_else(|| if is_at_rest { top } else { upright(&top) });
-        for (node, to_bone) in joints() {
-            known[node].get_or_insert(if is_at_rest && mesh == top {
-                rest[node]
-            } else {
-                mesh * to_bone.inverse()
-            });
+            .any(|(_, to_bone)| *to_bone != DAffine3::IDENTITY)
+        {
+            bind_joints(model, rest, &authored_joints(skin), &mut known);
         }
     }
-    let mut binds: Vec<DAffine3> = Vec::with_capacity(rest.len());
+    let mut pose: Vec<DAffine3> = Vec::with_capacity(rest.len());
     for (node, known) in model.nodes.iter().zip(known) {
-        let above = node
+        let parent = node
             .parent
-            .map_or(DAffine3::IDENTITY, |parent| binds[parent as usize]);
-        binds.push(known.unwrap_or(above * node.transform.affine()));
+            .map_or(DAffine3::IDENTITY, |parent| pose[parent as usize]);
+        pose.push(known.unwrap_or(parent * node.transform.affine()));
     }
-    binds
+    pose
 }
 
-/// Where a mesh was bound, from where its top joint now carries it: along the nearest axes, and at the origin if
-/// that joint has been posed.
-fn upright(carried: &DAffine3) -> DAffine3 {
+/// A joint's node and its inverse bind matrix.
+type Joint = (usize, DAffine3);
+
+/// Returns the joints that come from the source file and whose matrices can be inverted.
+fn authored_joints(skin: &Skin) -> Vec<Joint> {
+    // The importers end a skin with a joint for the vertices that have none.
+    let authored = match &skin.joints[..] {
+        [authored @ .., (_, last)] if *last == DAffine3::IDENTITY => authored,
+        all => all,
+    };
+    authored
+        .iter()
+        .filter(|(_, to_bone)| to_bone.inverse().is_finite())
+        .map(|&(node, to_bone)| (node as usize, to_bone))
+        .collect()
+}
+
+/// Returns the joint that has the most others below it. The first one listed will not do, since
+/// it may be a foot's control, which can have any orientation.
+fn root_joint(model: &Model, joints: &[Joint]) -> Option<Joint> {
+    let mut joints_below = vec![0; model.nodes.len()];
+    for &(node, _) in joints {
+        joints_below[node] = 1;
+    }
+    for (index, node) in model.nodes.iter().enumerate().rev() {
+        if let Some(parent) = node.parent {
+            joints_below[parent as usize] += joints_below[index];
+        }
+    }
+    joints
+        .iter()
+        .copied()
+        .min_by_key(|&(node, _)| (std::cmp::Reverse(joints_below[node]), node))
+}
+
+/// Fills in the bind transforms of one skin's joints, unless they are `known` already. A skin says
+/// where its joints were relative to its mesh but not where the mesh was, so that is inferred.
+fn bind_joints(model: &Model, rest: &[DAffine3], joints: &[Joint], known: &mut [Option<DAffine3>]) {
+    let Some((root, to_root)) = root_joint(model, joints) else {
+        return;
+    };
+    let mesh_at_rest = rest[root] * to_root;
+    let magnitude = mesh_at_rest
+        .to_cols_array()
+        .iter()
+        .fold(0.0, |max, element| element.abs().max(max));
+    let tolerance = 1e-3 * magnitude;
+    let is_bound_at_rest = joints
+        .iter()
+        .all(|&(node, to_bone)| (rest[node] * to_bone).abs_diff_eq(mesh_at_rest, tolerance));
+    let from_earlier_skin = joints
+        .iter()
+        .find_map(|&(node, to_bone)| Some(known[node]? * to_bone));
+    let mesh_to_model = match from_earlier_skin {
+        Some(transform) => transform,
+        None if is_bound_at_rest => mesh_at_rest,
+        None => snap_to_axes(&mesh_at_rest),
+    };
+    let keeps_rest_pose = is_bound_at_rest && mesh_to_model == mesh_at_rest;
+    for &(node, to_bone) in joints {
+        let bind = if keeps_rest_pose {
+            rest[node]
+        } else {
+            mesh_to_model * to_bone.inverse()
+        };
+        known[node].get_or_insert(bind);
+    }
+}
+
+/// Guesses where a mesh was bound from where its root joint now puts it. The guess lies along the
+/// nearest axes, and at the origin if that joint has been posed.
+fn snap_to_axes(mesh_to_model: &DAffine3) -> DAffine3 {
     let Local {
         translation,
         rotation,
         scale,
-    } = Local::of(carried);
-    let nearest = |axis: DVec3| {
-        let lane = axis.abs().max_position();
-        DVec3::AXES[lane] * axis[lane].signum()
+    } = Local::of(mesh_to_model);
+    let nearest_axis = |axis: DVec3| {
+        let index = axis.abs().max_position();
+        DVec3::AXES[index] * axis[index].signum()
     };
-    let y = nearest(rotation * DVec3::Y);
-    let z = nearest((rotation * DVec3::Z).reject_from_normalized(y));
-    let square = DQuat::from_mat3(&DMat3::from_cols(y.cross(z), y, z));
-    let is_posed = square.angle_between(rotation) > 1f64.to_radians();
+    let y = nearest_axis(rotation * DVec3::Y);
+    let z = nearest_axis((rotation * DVec3::Z).reject_from_normalized(y));
+    let aligned = DQuat::from_mat3(&DMat3::from_cols(y.cross(z), y, z));
+    let is_posed = aligned.angle_between(rotation) > 1f64.to_radians();
     DAffine3::from_scale_rotation_translation(
         scale,
-        square,
+        aligned,
         if is_posed { DVec3::ZERO } else { translation },
     )
 }

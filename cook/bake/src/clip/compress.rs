@@ -1,314 +1,257 @@
-//! Rounds a clip's values and drops its keys, as far as an error at the skin allows.
+//! Compresses a clip within an error bound that is measured at the skinned vertices.
 //!
-//! An error in a bone moves all the skin below it, so each track's tolerance follows from that skin's distance.
-//! The result is then measured at the corners of each bone's box. Skin lies within those, and a blend of bones
-//! errs no more than its worst.
+//! An error in a bone moves all the skin below it, so each track's tolerance follows from the
+//! distance to that skin. The result is then measured at the corners of each bone's bounding box.
+//! The skin lies within those boxes, and a blend of bones errs no more than its worst bone.
 
 use std::collections::HashSet;
 
-use cookhouse_formats::animation::{Clip, Interpolation, Property, Skeleton, Track};
+use cookhouse_formats::animation::{Bone, Clip, Interpolation, Property, Skeleton, Track};
 use cookhouse_formats::scene::corners;
-use glam::{DQuat, DVec3, DVec4};
+use glam::DVec3;
 
-/// The errors of a chain seldom add up, so tolerances are tried at these multiples of what is certain.
-const DARING: [f64; 4] = [4.0, 2.0, 1.0, 0.25];
+use super::key_reduction::{distance, reduce_track};
 
-/// Past this many bones times moments, the certain tolerances are taken without measuring.
-const MOST_MEASURED: usize = 20_000_000;
+/// Errors along a chain of bones seldom add up, so these multiples of the worst-case tolerances
+/// are tried in turn.
+const TOLERANCE_FACTORS: [f64; 4] = [4.0, 2.0, 1.0, 0.25];
 
-/// With an `error` of 0, or one that cannot be kept, nothing is lost.
-pub(super) fn compress(source: &Clip, skeleton: &Skeleton, error: f64) -> Clip {
-    let mut whole = source.clone();
-    whole.error = 0.0;
-    if error <= 0.0 {
-        return whole;
+/// Above this many bones times keys, conservative tolerances are used without measuring.
+const MAX_MEASURED_POSES: usize = 20_000_000;
+
+/// The share of the bound that the measured error may use. The rest covers unmeasured times.
+const MEASURED_SHARE: f64 = 0.9;
+
+/// Compresses `source`. It stays lossless if `max_error` is 0 or cannot be met.
+pub(super) fn compress(source: &Clip, skeleton: &Skeleton, max_error: f64) -> Clip {
+    let mut lossless = source.clone();
+    lossless.error = 0.0;
+    if max_error <= 0.0 {
+        return lossless;
     }
-    let mut seen = HashSet::new();
-    let wins = |track: &&Track| {
-        let node = track.node as usize;
-        let is_weights = matches!(track.property, Property::Weights { .. });
-        node < skeleton.bones.len()
-            && (is_weights || seen.insert((node, std::mem::discriminant(&track.property))))
-    };
-    let mut tracks: Vec<&Track> = source.tracks.iter().rev().filter(wins).collect();
-    tracks.reverse();
-    let weights = weights(&tracks, skeleton);
-    let within = |error: f64| {
-        let mut clip = whole.clone();
-        let all = tracks
-            .iter()
-            .zip(&weights)
-            .map(|(track, weight)| (reduce(track, error / weight), error / weight));
-        clip.tracks = all
-            .filter(|(own, tolerance)| !is_idle(own, skeleton, *tolerance))
-            .map(|own| own.0)
-            .collect();
+    let tracks = effective_tracks(source, skeleton);
+    let sensitivities = sensitivities(&tracks, skeleton);
+    let reduce_clip = |error: f64| {
+        let mut clip = lossless.clone();
+        clip.tracks.clear();
+        for (track, sensitivity) in tracks.iter().zip(&sensitivities) {
+            let tolerance = error / sensitivity;
+            let reduced = reduce_track(track, tolerance);
+            if !holds_rest_pose(&reduced, skeleton, tolerance) {
+                clip.tracks.push(reduced);
+            }
+        }
         clip
     };
+
+    let key_times = key_times(&tracks);
+    if key_times.len() * skeleton.bones.len() > MAX_MEASURED_POSES {
+        let mut clip = reduce_clip(max_error / 2.0);
+        clip.error = max_error as f32;
+        return clip;
+    }
+    let midpoints = key_times
+        .array_windows()
+        .map(|[from, to]| from.midpoint(*to));
+    let times: Vec<f64> = key_times
+        .iter()
+        .copied()
+        .chain(midpoints)
+        .map(f64::from)
+        .collect();
+    let limit = MEASURED_SHARE * max_error;
+    for factor in TOLERANCE_FACTORS {
+        let mut clip = reduce_clip(max_error * factor);
+        if let Some(error) = measure_error(source, &clip, skeleton, &times, limit) {
+            clip.error = (error / MEASURED_SHARE) as f32;
+            return clip;
+        }
+    }
+    lossless
+}
+
+/// Returns the tracks that have an effect. Of several for one property of a bone, the last wins.
+fn effective_tracks<'a>(clip: &'a Clip, skeleton: &Skeleton) -> Vec<&'a Track> {
+    let mut seen = HashSet::new();
+    let mut tracks = Vec::new();
+    for track in clip.tracks.iter().rev() {
+        let bone = track.node as usize;
+        let is_morph = matches!(track.property, Property::Weights { .. });
+        let channel = (bone, std::mem::discriminant(&track.property));
+        if bone < skeleton.bones.len() && (is_morph || seen.insert(channel)) {
+            tracks.push(track);
+        }
+    }
+    tracks.reverse();
+    tracks
+}
+
+/// Returns the distinct times at which any track has a key, in order.
+fn key_times(tracks: &[&Track]) -> Vec<f32> {
     let mut times: Vec<f32> = tracks
         .iter()
         .flat_map(|track| track.times.iter().copied())
         .collect();
     times.sort_by(f32::total_cmp);
     times.dedup();
-    if times.len() * skeleton.bones.len() > MOST_MEASURED {
-        let mut clip = within(error / 2.0);
-        clip.error = error as f32;
-        return clip;
-    }
-    let between = times.array_windows().map(|[from, to]| from.midpoint(*to));
-    let moments: Vec<f64> = times
-        .iter()
-        .copied()
-        .chain(between)
-        .map(f64::from)
-        .collect();
-    let measured = DARING.iter().find_map(|daring| {
-        let mut clip = within(error * daring);
-        // The margin is for the moments between those that are measured.
-        clip.error = (deviation(source, &clip, skeleton, &moments, 0.9 * error)? / 0.9) as f32;
-        Some(clip)
-    });
-    measured.unwrap_or(whole)
+    times
 }
 
-/// For each track, the metres at the skin for a unit of its value, times the tracks that share the error with it.
-fn weights(tracks: &[&Track], skeleton: &Skeleton) -> Vec<f64> {
-    let bones = &skeleton.bones;
-    let mut shift: Vec<f64> = bones
-        .iter()
-        .map(|bone| bone.rest.translation.length())
-        .collect();
-    let mut own_scale: Vec<f64> = bones
-        .iter()
-        .map(|bone| bone.rest.scale.abs().max_element())
-        .collect();
-    let mut count = vec![0.0f64; bones.len()];
-    let mut morphing = 0.0f64;
+/// Bounds over the whole clip that decide how far an error in one bone can move the skin.
+struct BoneBounds {
+    max_translation: f64,
+    max_scale: f64,
+    /// The product of the ancestors' largest scales.
+    parent_scale: f64,
+    /// The distance to the farthest skin that the bone or a descendant moves, in metres.
+    lever_arm: f64,
+    /// The number of tracks on the longest chain through the bone, which share the error bound.
+    chain_tracks: f64,
+}
+
+fn bone_bounds(tracks: &[&Track], skeleton: &Skeleton) -> Vec<BoneBounds> {
+    let at_rest = |bone: &Bone| BoneBounds {
+        max_translation: bone.rest.translation.length(),
+        max_scale: bone.rest.scale.abs().max_element(),
+        parent_scale: 1.0,
+        lever_arm: 0.0,
+        chain_tracks: 0.0,
+    };
+    let mut bounds: Vec<BoneBounds> = skeleton.bones.iter().map(at_rest).collect();
     for track in tracks {
-        let node = track.node as usize;
-        let values = || {
-            track
-                .values
-                .as_chunks()
-                .0
-                .iter()
-                .map(|value| DVec3::from_array(value.map(f64::from)))
-        };
+        let bone = &mut bounds[track.node as usize];
+        let vectors = track
+            .values
+            .as_chunks()
+            .0
+            .iter()
+            .map(|value| DVec3::from_array(value.map(f64::from)));
         match track.property {
             Property::Translation => {
-                shift[node] = values().map(DVec3::length).fold(shift[node], f64::max)
+                bone.max_translation = vectors
+                    .map(DVec3::length)
+                    .fold(bone.max_translation, f64::max);
             }
             Property::Scale => {
-                own_scale[node] = values()
-                    .map(|own| own.abs().max_element())
-                    .fold(own_scale[node], f64::max)
+                let scales = vectors.map(|scale| scale.abs().max_element());
+                bone.max_scale = scales.fold(bone.max_scale, f64::max);
             }
-            Property::Weights { .. } => morphing = 1.0,
             _ => {}
         }
-        count[node] += 1.0;
+        bone.chain_tracks += 1.0;
     }
-    let mut above_scale = vec![1.0; bones.len()];
-    let mut above = count.clone();
-    for (bone, parent) in (0..bones.len()).filter_map(|bone| Some((bone, skeleton.parent(bone)?))) {
-        above_scale[bone] = above_scale[parent] * own_scale[parent];
-        above[bone] += above[parent];
+    // Parents precede their children, so one pass goes down the hierarchy and one goes up.
+    for (index, bone) in skeleton.bones.iter().enumerate() {
+        if let Some(parent) = skeleton.parent(index) {
+            bounds[index].parent_scale = bounds[parent].parent_scale * bounds[parent].max_scale;
+            bounds[index].chain_tracks += bounds[parent].chain_tracks;
+        }
+        let radius = skin_corners(bone).map(DVec3::length).fold(0.0, f64::max);
+        bounds[index].lever_arm = radius * bounds[index].parent_scale * bounds[index].max_scale;
     }
-    let radius = |bone: usize| {
-        bones[bone]
-            .reach
-            .into_iter()
-            .flat_map(corners)
-            .map(DVec3::length)
-            .fold(0.0, f64::max)
-    };
-    let mut lever: Vec<f64> = (0..bones.len())
-        .map(|bone| radius(bone) * above_scale[bone] * own_scale[bone])
-        .collect();
-    let mut longest = above;
-    for (bone, parent) in (0..bones.len())
-        .rev()
-        .filter_map(|bone| Some((bone, skeleton.parent(bone)?)))
-    {
-        lever[parent] = lever[parent].max(shift[bone] * above_scale[bone] + lever[bone]);
-        longest[parent] = longest[parent].max(longest[bone]);
+    for index in (0..bounds.len()).rev() {
+        if let Some(parent) = skeleton.parent(index) {
+            let child = &bounds[index];
+            let lever_arm = child.max_translation * child.parent_scale + child.lever_arm;
+            let chain_tracks = child.chain_tracks;
+            let parent = &mut bounds[parent];
+            parent.lever_arm = parent.lever_arm.max(lever_arm);
+            parent.chain_tracks = parent.chain_tracks.max(chain_tracks);
+        }
     }
-    let weight = |track: &&Track| {
-        let node = track.node as usize;
-        // What has no skin may be a camera, or hold something later.
-        let lever = if bones[node].reach.is_some() {
-            lever[node]
+    bounds
+}
+
+/// Returns the corners of the box around the skin that a bone moves, if it moves any.
+fn skin_corners(bone: &Bone) -> impl Iterator<Item = DVec3> {
+    bone.reach.into_iter().flat_map(corners)
+}
+
+/// Returns, for each track, the metres that a unit of its value moves the skin, times the number
+/// of tracks that share the error bound with it.
+fn sensitivities(tracks: &[&Track], skeleton: &Skeleton) -> Vec<f64> {
+    let all_bounds = bone_bounds(tracks, skeleton);
+    let has_morphs = tracks
+        .iter()
+        .any(|track| matches!(track.property, Property::Weights { .. }));
+    let morph_tracks = if has_morphs { 1.0 } else { 0.0 };
+    let sensitivity = |track: &&Track| {
+        let bone = &skeleton.bones[track.node as usize];
+        let bounds = &all_bounds[track.node as usize];
+        // A bone without skin may be a camera, or have something attached to it later.
+        let lever_arm = if bone.reach.is_some() {
+            bounds.lever_arm
         } else {
-            lever[node].max(skeleton.size / 4.0)
+            bounds.lever_arm.max(skeleton.size / 4.0)
         };
         let metres = match track.property {
-            Property::Translation => above_scale[node],
-            Property::Rotation => 2.0 * lever,
-            Property::Scale => lever / own_scale[node].max(1e-30),
-            _ => bones[node]
-                .morphs
-                .iter()
-                .map(|morph| f64::from(morph.reach))
-                .sum(),
+            Property::Translation => bounds.parent_scale,
+            Property::Rotation => 2.0 * lever_arm,
+            Property::Scale => lever_arm / bounds.max_scale.max(1e-30),
+            _ => bone.morphs.iter().map(|morph| f64::from(morph.reach)).sum(),
         };
-        metres.max(1e-9 * skeleton.size).max(1e-30) * (longest[node] + morphing)
+        metres.max(1e-9 * skeleton.size).max(1e-30) * (bounds.chain_tracks + morph_tracks)
     };
-    tracks.iter().map(weight).collect()
+    tracks.iter().map(sensitivity).collect()
 }
 
-fn distance(a: impl IntoIterator<Item = f64>, b: impl IntoIterator<Item = f64>) -> f64 {
-    a.into_iter()
-        .zip(b)
-        .map(|(a, b)| (a - b) * (a - b))
-        .sum::<f64>()
-        .sqrt()
-}
-
-/// Whether it only holds its bone where it rests.
-fn is_idle(track: &Track, skeleton: &Skeleton, tolerance: f64) -> bool {
+/// Returns whether the track only holds its bone in the rest pose, and so can be dropped.
+fn holds_rest_pose(track: &Track, skeleton: &Skeleton, tolerance: f64) -> bool {
     let rest = skeleton.bones[track.node as usize].rest;
     let value = track.sample(0.0);
-    let off = match track.property {
+    let difference = match track.property {
         Property::Translation => distance(value, rest.translation.to_array()),
         Property::Scale => distance(value, rest.scale.to_array()),
-        Property::Rotation => [1.0, -1.0]
-            .map(|sign| distance(value.clone(), (rest.rotation * sign).to_array()))
-            .into_iter()
-            .fold(2.0, f64::min),
+        Property::Rotation => {
+            // A quaternion and its negative are the same rotation.
+            let to_rest = distance(value.clone(), rest.rotation.to_array());
+            let to_negated = distance(value, (-rest.rotation).to_array());
+            to_rest.min(2.0).min(to_negated)
+        }
         _ => return false,
     };
-    track.times.len() == 1 && track.interpolation != Interpolation::Cubic && off <= tolerance / 2.0
+    let is_constant = track.times.len() == 1 && track.interpolation != Interpolation::Cubic;
+    is_constant && difference <= tolerance / 2.0
 }
 
-/// The track on a grid of a power of two, with only the keys that keep it within `tolerance` of its values.
-fn reduce(track: &Track, tolerance: f64) -> Track {
-    let row = track.row();
-    let keys = track.times.len();
-    let is_cubic = track.interpolation == Interpolation::Cubic;
-    let is_turn = track.property == Property::Rotation && !is_cubic;
-    let mut exact: Vec<f64> = track.values.iter().map(|&value| value.into()).collect();
-    let mut last = DVec4::W;
-    for value in exact.as_chunks_mut::<4>().0.iter_mut().filter(|_| is_turn) {
-        let unit = DVec4::from_array(*value).normalize_or(DVec4::W);
-        last = unit * unit.dot(last).signum();
-        *value = last.to_array();
-    }
-    let span = track
-        .times
-        .array_windows()
-        .map(|[from, to]| f64::from(to - from))
-        .fold(0.0, f64::max);
-    let coarsest = tolerance
-        / (track.property.width() as f64).sqrt()
-        / if is_cubic { 1.0 + span } else { 1.0 };
-    let step = f64::from_bits(
-        coarsest
-            .clamp(1e-30, if is_turn { 0.05 } else { 1e30 })
-            .to_bits()
-            & f64::INFINITY.to_bits(),
-    );
-    let rounded: Vec<f64> = exact
-        .iter()
-        .map(|value| f64::from(((value / step).round() * step) as f32))
-        .collect();
-    let [exact_at, rounded_at] =
-        [&exact, &rounded].map(|all| move |key: usize| &all[key * row..][..row]);
-    let miss = |from: usize, to: usize, key: usize| {
-        let [start, end, now] = [from, to, key].map(|key| f64::from(track.times[key]));
-        let t = if end > start {
-            (now - start) / (end - start)
-        } else {
-            0.0
-        };
-        let wanted = exact_at(key).iter().copied();
-        if !is_turn {
-            return distance(
-                wanted,
-                rounded_at(from)
-                    .iter()
-                    .zip(rounded_at(to))
-                    .map(|(a, b)| a + (b - a) * t),
-            );
-        }
-        let [from, to] = [from, to].map(|key| DQuat::from_slice(rounded_at(key)).normalize());
-        distance(wanted, from.slerp(to, t).to_array())
-    };
-    let mut kept = vec![is_cubic; keys];
-    kept[0] = true;
-    match track.interpolation {
-        Interpolation::Step => {
-            for key in 1..keys {
-                kept[key] = rounded_at(key) != rounded_at(key - 1);
-            }
-        }
-        Interpolation::Linear if (0..keys).any(|key| miss(0, 0, key) > tolerance) => {
-            // Douglas and Peucker's method. Long spans part near their middle, which bounds the work.
-            let mut spans = vec![(0, keys - 1)];
-            while let Some((from, to)) = spans.pop() {
-                kept[to] = true;
-                let worst = (from + 1..to)
-                    .map(|key| (miss(from, to, key), key))
-                    .max_by(|a, b| a.0.total_cmp(&b.0));
-                if let Some((_, key)) = worst.filter(|worst| worst.0 > tolerance) {
-                    let margin = if to - from > 64 { (to - from) / 8 } else { 0 };
-                    let key = key.clamp(from + margin, to - margin);
-                    spans.extend([(from, key), (key, to)]);
-                }
-            }
-        }
-        _ => {}
-    }
-    let mut reduced = track.clone();
-    let kept = || (0..keys).filter(|&key| kept[key]);
-    reduced.times = kept().map(|key| track.times[key]).collect();
-    reduced.values = kept()
-        .flat_map(rounded_at)
-        .map(|&value| value as f32)
-        .collect();
-    if reduced.values.iter().all(|value| value.is_finite()) {
-        reduced
-    } else {
-        track.clone()
-    }
-}
-
-/// The farthest that two clips take any skin apart, unless that is above `limit`.
-fn deviation(a: &Clip, b: &Clip, skeleton: &Skeleton, moments: &[f64], limit: f64) -> Option<f64> {
-    let mut postures = [skeleton.rest(), skeleton.rest()];
-    let mut worst = 0.0f64;
-    for &time in moments {
-        for (posture, clip) in postures.iter_mut().zip([a, b]) {
-            posture.sample(clip, time);
-        }
-        let [first, second] = postures
-            .each_ref()
-            .map(|posture| posture.all_to_model(skeleton));
-        let mut moved = 0.0f64;
-        let mut morphed = 0.0f32;
+/// Returns the largest distance between the skins that two clips pose, or `None` above `limit`.
+fn measure_error(
+    source: &Clip,
+    compressed: &Clip,
+    skeleton: &Skeleton,
+    times: &[f64],
+    limit: f64,
+) -> Option<f64> {
+    let mut source_pose = skeleton.rest();
+    let mut compressed_pose = skeleton.rest();
+    let mut max_error = 0.0f64;
+    for &time in times {
+        source_pose.sample(source, time);
+        compressed_pose.sample(compressed, time);
+        let expected = source_pose.all_to_model(skeleton);
+        let actual = compressed_pose.all_to_model(skeleton);
+        let mut squared_skin_error = 0.0f64;
+        let mut morph_error = 0.0f32;
         for (index, bone) in skeleton.bones.iter().enumerate() {
-            let turn = first[index].matrix3 - second[index].matrix3;
-            let shift = first[index].translation - second[index].translation;
-            let points = bone
-                .reach
-                .into_iter()
-                .flat_map(corners)
-                .chain([DVec3::ZERO]);
-            moved = points
-                .map(|point| (turn * point + shift).length_squared())
-                .fold(moved, f64::max);
-            let weights = postures[0].weights[index]
+            let matrix_error = expected[index].matrix3 - actual[index].matrix3;
+            let translation_error = expected[index].translation - actual[index].translation;
+            for point in skin_corners(bone).chain([DVec3::ZERO]) {
+                let offset = matrix_error * point + translation_error;
+                squared_skin_error = squared_skin_error.max(offset.length_squared());
+            }
+            let weights = source_pose.weights[index]
                 .iter()
-                .zip(&postures[1].weights[index]);
-            morphed = morphed.max(
-                weights
-                    .zip(&bone.morphs)
-                    .map(|((a, b), morph)| (a - b).abs() * morph.reach)
-                    .sum(),
-            );
+                .zip(&compressed_pose.weights[index]);
+            let errors = weights
+                .zip(&bone.morphs)
+                .map(|((a, b), morph)| (a - b).abs() * morph.reach);
+            morph_error = morph_error.max(errors.sum());
         }
-        worst =
-            Some(worst.max(moved.sqrt() + f64::from(morphed))).filter(|&worst| worst <= limit)?;
+        max_error = max_error.max(squared_skin_error.sqrt() + f64::from(morph_error));
+        let is_within_limit = max_error <= limit;
+        if !is_within_limit {
+            return None;
+        }
     }
-    Some(worst)
+    Some(max_error)
 }

@@ -1,245 +1,279 @@
-//! How a clip moves over the ground: its root's path, when its feet are planted, and how fast they push.
+//! Analyses how a clip moves over the ground: its root motion, its foot contacts and its speed.
+//!
+//! The thresholds for lengths are fractions of the leg's length.
 
 use std::f64::consts::{PI, TAU};
 
 use cookhouse_formats::animation::{Clip, Gait, Leg, Posture, Property, Role, Skeleton};
 use glam::{DQuat, DVec3};
 
-/// A clip is looked at this many times at most.
-const MOST_SAMPLES: usize = 2048;
+/// The limits on the samples of a clip, and on samples times bones.
+const MAX_SAMPLES: usize = 2048;
+const MAX_BONE_SAMPLES: usize = 4_000_000;
 
-// Lengths are shares of the leg's.
-
-/// A root that ends nearer than this to its start, and has turned by less than the angle, stays in place.
-const IN_PLACE: (f64, f64) = (0.05, 0.1);
+/// A root that travels less far than this, and turns by fewer radians, stays in place.
+const MIN_TRAVEL: f64 = 0.05;
+const MIN_YAW: f64 = 0.1;
+/// The root is looked for among this many bones, from the hips upwards.
+const MAX_ROOT_DEPTH: usize = 8;
 /// Hips that keep this near to a straight line only sway, and the root follows the line.
-const SWAY: f64 = 0.2;
+const MAX_SWAY: f64 = 0.2;
 /// A planted ankle is lifted by less than this.
-const LIFT: f64 = 0.12;
-/// It slides less than the first each second, plus the second's share of the ground's speed.
-const SLIDE: (f64, f64) = (0.6, 0.5);
+const MAX_LIFT: f64 = 0.12;
+/// A planted ankle slides less than this each second, plus a share of the ground's speed.
+const MAX_SLIDE: f64 = 0.6;
+const SLIDE_PER_GROUND_SPEED: f64 = 0.5;
 /// Feet that push more slowly than this each second are standing.
-const STANDING: f64 = 0.15;
+const MIN_WALK_SPEED: f64 = 0.15;
+/// A heading whose cosine with the forward direction reaches this is meant to be straight ahead.
+const STRAIGHT_COSINE: f64 = 0.97;
 
-pub(super) fn of(clip: &Clip, skeleton: &Skeleton) -> Gait {
+pub(super) fn analyze(clip: &Clip, skeleton: &Skeleton) -> Gait {
     let mut gait = Gait::default();
-    let legs = Leg::both(skeleton);
-    let phases = super::phases(
-        clip,
-        MOST_SAMPLES.min(4_000_000 / skeleton.bones.len().max(1)),
-    );
-    if clip.seconds() <= 0.0 {
+    let seconds = clip.seconds();
+    if seconds <= 0.0 {
         return gait;
     }
+    let legs = Leg::both(skeleton);
+    let max_steps = MAX_SAMPLES.min(MAX_BONE_SAMPLES / skeleton.bones.len().max(1));
+    let phases = super::phases(clip, max_steps);
     let sample = |&phase: &f64| {
-        let mut posture = skeleton.rest();
-        posture.sample(clip, clip.time_at(phase));
-        posture
+        let mut pose = skeleton.rest();
+        pose.sample(clip, clip.time_at(phase));
+        pose
     };
-    let mut postures: Vec<Posture> = phases.iter().map(sample).collect();
-    add_path(
-        &mut gait,
-        clip,
-        skeleton,
-        &postures,
-        legs.map_or(skeleton.size / 3.0, |legs| legs[0].length),
-    );
-    for (posture, &phase) in postures.iter_mut().zip(&phases) {
-        gait.hold_in_place(skeleton, posture, phase);
+    let mut poses: Vec<Posture> = phases.iter().map(sample).collect();
+    let leg_length = legs.map_or(skeleton.size / 3.0, |legs| legs[0].length);
+    add_root_motion(&mut gait, clip, skeleton, &poses, leg_length);
+    for (pose, &phase) in poses.iter_mut().zip(&phases) {
+        gait.hold_in_place(skeleton, pose, phase);
     }
-    let mut velocity = gait.travel(1.0).translation / clip.seconds();
-    if let Some(pushed) =
-        legs.and_then(|legs| add_contacts(&mut gait, clip.seconds(), skeleton, &legs, &postures))
+    let mut velocity = gait.travel(1.0).translation / seconds;
+    if let Some(legs) = &legs
+        && let Some(walk_velocity) = add_contacts(&mut gait, seconds, skeleton, legs, &poses)
     {
-        velocity = pushed;
+        velocity = walk_velocity;
     }
-    // A stride that is nearly straight ahead is meant to be.
     let forward = skeleton.facing() * DVec3::Z;
-    let way = velocity
-        .try_normalize()
-        .filter(|way| way.dot(forward) < 0.97)
-        .unwrap_or(forward);
+    let direction = match velocity.try_normalize() {
+        Some(direction) if direction.dot(forward) < STRAIGHT_COSINE => direction,
+        _ => forward,
+    };
     gait.speed = velocity.length() as f32;
-    gait.heading = libm::atan2(way.x, way.z) as f32;
+    gait.heading = libm::atan2(direction.x, direction.z) as f32;
     let is_finite = gait.speed.is_finite()
         && gait.heading.is_finite()
         && gait.path.iter().all(|step| step.is_finite());
     if is_finite { gait } else { Gait::default() }
 }
 
-fn add_path(gait: &mut Gait, clip: &Clip, skeleton: &Skeleton, postures: &[Posture], leg: f64) {
-    let shifts = clip
-        .tracks
-        .iter()
-        .filter(|track| track.property == Property::Translation && track.times.len() > 1);
-    let mut moving: Vec<usize> = shifts
-        .map(|track| track.node as usize)
-        .filter(|&bone| bone < skeleton.bones.len())
-        .collect();
-    let Some(hips) = skeleton.bone(Role::Hips).or(moving.iter().copied().min()) else {
+/// Finds the bone that carries the root motion, and stores its path over the ground.
+fn add_root_motion(
+    gait: &mut Gait,
+    clip: &Clip,
+    skeleton: &Skeleton,
+    poses: &[Posture],
+    leg_length: f64,
+) {
+    let mut moving_bones = translated_bones(clip, skeleton);
+    let Some(hips) = skeleton
+        .bone(Role::Hips)
+        .or(moving_bones.iter().copied().min())
+    else {
         return;
     };
-    let first = &postures[0];
-    let last = &postures[postures.len() - 1];
-    let ground = |posture: &Posture, bone| posture.place(skeleton, bone).with_y(0.0);
-    let since = |posture: &Posture, bone| {
-        posture.turn_of(skeleton, bone) * first.turn_of(skeleton, bone).inverse()
-    };
-    let yaws = |bone| {
-        let unwound = |before: &mut f64, posture| {
-            let turn = since(posture, bone);
-            *before += (2.0 * libm::atan2(turn.y, turn.w) - *before + PI).rem_euclid(TAU) - PI;
-            Some(*before)
-        };
-        let yaws: Vec<f64> = postures.iter().scan(0.0, unwound).collect();
-        // Whole turns end where they began, and what has tipped over faces no way.
-        let total = (yaws[yaws.len() - 1] + PI).rem_euclid(TAU) - PI;
-        (total.abs() > IN_PLACE.1 && (since(last, bone) * DVec3::Y).y > 0.9).then_some(yaws)
-    };
+    let last = poses.len() - 1;
+    let on_ground = |sample: usize, bone| poses[sample].place(skeleton, bone).with_y(0.0);
     let travels = |&bone: &usize| {
-        ground(first, bone).distance(ground(last, bone)) > IN_PLACE.0 * leg || yaws(bone).is_some()
+        on_ground(0, bone).distance(on_ground(last, bone)) > MIN_TRAVEL * leg_length
+            || yaw_curve(skeleton, poses, bone).is_some()
     };
-    let Some(root) = skeleton.upwards(hips).take(8).filter(travels).last() else {
+    let Some(root) = skeleton
+        .upwards(hips)
+        .take(MAX_ROOT_DEPTH)
+        .filter(travels)
+        .last()
+    else {
         return;
     };
 
-    let start = ground(first, root);
-    let end = ground(last, root);
-    let yaws = yaws(root);
-    let phase = |at: usize| at as f64 / (postures.len() - 1) as f64;
-    let line = |at| start.lerp(end, phase(at));
-    let only_sways = root == hips
-        && skeleton.bone(Role::Hips).is_some()
-        && postures
-            .iter()
-            .enumerate()
-            .all(|(at, posture)| ground(posture, root).distance(line(at)) < SWAY * leg);
-    for (at, posture) in postures.iter().enumerate() {
-        let yaw = yaws.as_ref().map_or(0.0, |yaws| {
-            if only_sways {
-                yaws[yaws.len() - 1] * phase(at)
-            } else {
-                yaws[at]
-            }
-        });
-        let place = if only_sways {
-            line(at)
-        } else {
-            ground(posture, root)
+    let start = on_ground(0, root);
+    let end = on_ground(last, root);
+    let yaws = yaw_curve(skeleton, poses, root);
+    let phase = |sample: usize| sample as f64 / last as f64;
+    let on_line = |sample| start.lerp(end, phase(sample));
+    let is_near_line =
+        |sample| on_ground(sample, root).distance(on_line(sample)) < MAX_SWAY * leg_length;
+    let only_sways = skeleton.bone(Role::Hips) == Some(root) && (0..=last).all(is_near_line);
+    for sample in 0..=last {
+        let yaw = match &yaws {
+            None => 0.0,
+            Some(yaws) if only_sways => yaws[last] * phase(sample),
+            Some(yaws) => yaws[sample],
         };
-        gait.path.push(
-            (place - DQuat::from_rotation_y(yaw) * start)
-                .with_y(yaw)
-                .as_vec3(),
-        );
+        let position = if only_sways {
+            on_line(sample)
+        } else {
+            on_ground(sample, root)
+        };
+        let translation = position - DQuat::from_rotation_y(yaw) * start;
+        // A step of the path keeps its yaw in place of a height.
+        gait.path.push(translation.with_y(yaw).as_vec3());
     }
     if only_sways && yaws.is_none() {
-        gait.path.drain(1..postures.len() - 1);
+        // A straight line needs only its ends.
+        gait.path.drain(1..last);
     }
-    moving.push(root);
-    let below = skeleton.below(moving);
-    let is_top =
-        |&bone: &usize| below[bone] && skeleton.parent(bone).is_none_or(|parent| !below[parent]);
-    gait.carried = (0..below.len())
-        .filter(is_top)
+    moving_bones.push(root);
+    let moves = skeleton.below(moving_bones);
+    let is_topmost =
+        |&bone: &usize| moves[bone] && skeleton.parent(bone).is_none_or(|parent| !moves[parent]);
+    gait.carried = (0..moves.len())
+        .filter(is_topmost)
         .map(|bone| bone as u32)
         .collect();
 }
 
-fn median(mut values: Vec<f64>) -> f64 {
+/// Returns the bones whose translation is animated.
+fn translated_bones(clip: &Clip, skeleton: &Skeleton) -> Vec<usize> {
+    clip.tracks
+        .iter()
+        .filter(|track| track.property == Property::Translation && track.times.len() > 1)
+        .map(|track| track.node as usize)
+        .filter(|&bone| bone < skeleton.bones.len())
+        .collect()
+}
+
+/// Returns a bone's unwrapped yaw since the first pose, for each pose, if the clip turns the bone.
+fn yaw_curve(skeleton: &Skeleton, poses: &[Posture], bone: usize) -> Option<Vec<f64>> {
+    let wrap = |angle: f64| (angle + PI).rem_euclid(TAU) - PI;
+    let undo_first = poses[0].turn_of(skeleton, bone).inverse();
+    let mut rotation = DQuat::IDENTITY;
+    let mut yaw = 0.0;
+    let mut yaws = Vec::with_capacity(poses.len());
+    for pose in poses {
+        rotation = pose.turn_of(skeleton, bone) * undo_first;
+        yaw += wrap(2.0 * libm::atan2(rotation.y, rotation.w) - yaw);
+        yaws.push(yaw);
+    }
+    // Whole turns end where they began, and a bone that has tipped over has no heading.
+    let ends_upright = (rotation * DVec3::Y).y > 0.9;
+    (wrap(yaw).abs() > MIN_YAW && ends_upright).then_some(yaws)
+}
+
+fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values: Vec<f64> = values.collect();
     values.sort_by(f64::total_cmp);
     values.get(values.len() / 2).copied().unwrap_or(0.0)
 }
 
-/// Returns the velocity with which the feet push the root along, if they walk.
+/// The horizontal motion of one foot between two samples.
+struct FootSample {
+    /// The ankle's height above its lowest position.
+    lift: f64,
+    ankle_velocity: DVec3,
+    toe_velocity: DVec3,
+}
+
+fn sample_foot(
+    skeleton: &Skeleton,
+    leg: &Leg,
+    poses: &[Posture],
+    seconds: f64,
+    max_lift: f64,
+) -> Vec<FootSample> {
+    let steps = (poses.len() - 1) as f64;
+    let ankles: Vec<_> = poses
+        .iter()
+        .map(|pose| pose.to_model(skeleton, leg.ankle))
+        .collect();
+    let highest_ground = skeleton.place(leg.ankle).y + max_lift;
+    let ground = ankles
+        .iter()
+        .map(|ankle| ankle.translation.y)
+        .fold(highest_ground, f64::min);
+    let sample = |[from, to]: &[glam::DAffine3; 2]| {
+        let velocity = |point| {
+            let offset = to.transform_point3(point) - from.transform_point3(point);
+            offset.with_y(0.0) * steps / seconds
+        };
+        FootSample {
+            lift: from.translation.y.midpoint(to.translation.y) - ground,
+            ankle_velocity: velocity(DVec3::ZERO),
+            toe_velocity: velocity(leg.toe),
+        }
+    };
+    ankles.array_windows().map(sample).collect()
+}
+
+fn median_toe_velocity(samples: &[&FootSample]) -> DVec3 {
+    DVec3::from_array(std::array::from_fn(|axis| {
+        median(samples.iter().map(|sample| sample.toe_velocity[axis]))
+    }))
+}
+
+/// Stores when each foot is planted. If the feet walk, returns the velocity at which they push
+/// the root along.
 fn add_contacts(
     gait: &mut Gait,
     seconds: f64,
     skeleton: &Skeleton,
     legs: &[Leg; 2],
-    postures: &[Posture],
+    poses: &[Posture],
 ) -> Option<DVec3> {
-    /// One foot between two samples.
-    struct Moment {
-        lift: f64,
-        ankle: DVec3,
-        toe: DVec3,
+    let leg_length = legs[0].length;
+    let max_lift = MAX_LIFT * leg_length;
+    let feet = legs.map(|leg| sample_foot(skeleton, &leg, poses, seconds, max_lift));
+    // In a clip that is held in place, the ground moves as the lowest feet do.
+    let lowest: Vec<_> = feet
+        .iter()
+        .flatten()
+        .filter(|sample| sample.lift < max_lift / 3.0)
+        .collect();
+    let ground_velocity = median_toe_velocity(&lowest);
+    let max_slide = MAX_SLIDE * leg_length + SLIDE_PER_GROUND_SPEED * ground_velocity.length();
+    let is_planted = |sample: &FootSample| {
+        sample.lift < max_lift && sample.ankle_velocity.distance(ground_velocity) < max_slide
+    };
+    for (contacts, foot) in gait.contacts.iter_mut().zip(&feet) {
+        let planted: Vec<bool> = foot.iter().map(is_planted).collect();
+        *contacts = contact_spans(&planted);
     }
-    let steps = postures.len() - 1;
-    let length = legs[0].length;
-    let feet = legs.map(|leg| {
-        let places: Vec<_> = postures
-            .iter()
-            .map(|posture| posture.to_model(skeleton, leg.ankle))
-            .collect();
-        let highest_ground = skeleton.place(leg.ankle).y + LIFT * length;
-        let ground = places
-            .iter()
-            .map(|place| place.translation.y)
-            .fold(highest_ground, f64::min);
-        let moment = |[from, to]: &[glam::DAffine3; 2]| {
-            let velocity = |point| {
-                (to.transform_point3(point) - from.transform_point3(point)).with_y(0.0)
-                    * steps as f64
-                    / seconds
-            };
-            Moment {
-                lift: from.translation.y.midpoint(to.translation.y) - ground,
-                ankle: velocity(DVec3::ZERO),
-                toe: velocity(leg.toe),
-            }
-        };
-        places.array_windows().map(moment).collect::<Vec<_>>()
-    });
-    let typical = |toes: Vec<DVec3>| {
-        DVec3::from_array([0, 1, 2].map(|axis| median(toes.iter().map(|toe| toe[axis]).collect())))
-    };
-    let ground = typical(
-        feet.iter()
-            .flatten()
-            .filter(|own| own.lift < LIFT * length / 3.0)
-            .map(|own| own.toe)
-            .collect(),
-    );
-    let is_planted = |own: &Moment| {
-        own.lift < LIFT * length
-            && own.ankle.distance(ground) < SLIDE.0 * length + SLIDE.1 * ground.length()
-    };
-    gait.contacts = feet
-        .each_ref()
-        .map(|foot| spans(&foot.iter().map(is_planted).collect::<Vec<_>>()));
 
-    let planted = || {
-        feet.iter()
-            .flatten()
-            .filter(|own| is_planted(own))
-            .map(|own| own.toe)
-    };
-    let speed = median(planted().map(DVec3::length).collect());
-    let lifts =
+    let planted: Vec<_> = feet
+        .iter()
+        .flatten()
+        .filter(|sample| is_planted(sample))
+        .collect();
+    let speed = median(planted.iter().map(|sample| sample.toe_velocity.length()));
+    let takes_steps =
         |contacts: &Vec<[f32; 2]>| contacts.first().is_some_and(|&first| first != [0.0, 1.0]);
-    let way = -typical(planted().collect())
-        .try_normalize()
-        .filter(|_| speed > STANDING * length && gait.contacts.iter().all(lifts))?;
+    let walks = speed > MIN_WALK_SPEED * leg_length && gait.contacts.iter().all(takes_steps);
+    if !walks {
+        return None;
+    }
+    let direction = -median_toe_velocity(&planted).try_normalize()?;
     gait.strides = gait.contacts[0].len().min(gait.contacts[1].len()) as u32;
-    Some(way * speed)
+    Some(direction * speed)
 }
 
-/// The runs of `planted` as phases, round the clip's end. A single sample neither makes one nor breaks it.
-fn spans(planted: &[bool]) -> Vec<[f32; 2]> {
+/// Returns the first and last phase of each run of `planted`. Runs wrap around the clip's end.
+fn contact_spans(planted: &[bool]) -> Vec<[f32; 2]> {
     let count = planted.len();
-    let at = |at: usize| {
-        (0..3)
-            .filter(|near| planted[(at + count + near - 1) % count])
-            .count()
-            >= 2
+    // A majority of three keeps a single sample from making or breaking a contact.
+    let in_contact = |sample: usize| {
+        let votes = (0..3).filter(|offset| planted[(sample + count + offset - 1) % count]);
+        votes.count() >= 2
     };
-    if (0..count).all(at) {
+    if (0..count).all(in_contact) {
         return vec![[0.0, 1.0]];
     }
-    let starts = (0..count).filter(|&start| at(start) && !at(start + count - 1));
-    let span = |start: usize| {
-        [start, (start..).find(|&end| !at(end)).unwrap_or(start)].map(|at| at as f32 / count as f32)
-    };
-    starts.map(span).collect()
+    let mut spans = Vec::new();
+    for start in 0..count {
+        if in_contact(start) && !in_contact(start + count - 1) {
+            let end = (start..).find(|&end| !in_contact(end)).unwrap_or(start);
+            spans.push([start as f32 / count as f32, end as f32 / count as f32]);
+        }
+    }
+    spans
 }

@@ -1,9 +1,13 @@
-//! Clips: the skeletons that they drive, their move to another skeleton, their gait and their compression.
+//! Animation clips: skeleton extraction, retargeting, gait analysis and compression.
 
 mod bind;
+mod bone_names;
 mod compress;
 mod gait;
+mod key_reduction;
+mod names;
 mod retarget;
+mod rig_map;
 mod roles;
 
 use cookhouse_formats::animation::{Clip, Skeleton};
@@ -20,19 +24,16 @@ pub const RECIPE: Recipe = Recipe {
 };
 
 /// The error that is allowed unless another is given, as a share of the model's size.
-const USUAL_ERROR: f64 = 1e-4;
+const DEFAULT_RELATIVE_ERROR: f64 = 1e-4;
 
-/// Samples a second, where a clip is looked at from end to end.
-const RATE: f64 = 60.0;
+/// The samples per second at which a clip is resampled or analysed.
+const SAMPLE_RATE: f64 = 60.0;
 
-/// Builds the artefact. Its skin strays from the source's by `error` metres at most.
+/// Builds the artefact. Compression moves no skinned vertex by more than `error` metres.
 pub fn bake(source: &Clip, skeleton: &Skeleton, error: Option<f32>) -> Vec<u8> {
-    let mut clip = compress::compress(
-        source,
-        skeleton,
-        error.map_or(USUAL_ERROR * skeleton.size, f64::from),
-    );
-    clip.gait = gait::of(&clip, skeleton);
+    let max_error = error.map_or(DEFAULT_RELATIVE_ERROR * skeleton.size, f64::from);
+    let mut clip = compress::compress(source, skeleton, max_error);
+    clip.gait = gait::analyze(&clip, skeleton);
     clip.write()
 }
 
@@ -45,28 +46,25 @@ pub fn bake_retargeted(
     target: &Skeleton,
     error: Option<f32>,
 ) -> Result<Vec<u8>, BakeError> {
-    let on_rig = rig.map(|rig| retarget::by_name(clip, source, rig));
-    if on_rig
-        .as_ref()
-        .is_some_and(|own| own.tracks.is_empty() && !clip.tracks.is_empty())
-    {
-        return Err(BakeError::Clip(
-            "its `rig` has none of the bones that it moves".into(),
-        ));
-    }
-    Ok(bake(
-        &retarget::retarget(
-            on_rig.as_ref().unwrap_or(clip),
-            rig.unwrap_or(source),
-            target,
-        )?,
-        target,
-        error,
-    ))
+    let retargeted = match rig {
+        None => retarget::retarget(clip, source, target)?,
+        Some(rig) => {
+            let on_rig = retarget::remap_by_name(clip, source, rig);
+            if on_rig.tracks.is_empty() && !clip.tracks.is_empty() {
+                return Err(BakeError::Clip(
+                    "its `rig` has none of the bones that it moves".into(),
+                ));
+            }
+            retarget::retarget(&on_rig, rig, target)?
+        }
+    };
+    Ok(bake(&retargeted, target, error))
 }
 
-/// Even phases from 0 to 1: [`RATE`] a second, but `most` steps at most.
-fn phases(clip: &Clip, most: usize) -> Vec<f64> {
-    let steps = ((clip.seconds() * RATE).round() as usize).min(most).max(4);
+/// Returns evenly spaced phases from 0 to 1, at [`SAMPLE_RATE`] but in at most `max_steps` steps.
+fn phases(clip: &Clip, max_steps: usize) -> Vec<f64> {
+    let steps = ((clip.seconds() * SAMPLE_RATE).round() as usize)
+        .min(max_steps)
+        .max(4);
     (0..=steps).map(|step| step as f64 / steps as f64).collect()
 }

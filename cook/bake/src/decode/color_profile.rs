@@ -8,7 +8,7 @@ use image::{DynamicImage, RgbaImage};
 use moxcms::{ColorProfile, DataColorSpace};
 use rayon::prelude::*;
 
-use super::is_deep;
+use super::has_over_8_bits;
 use crate::texture::srgb_code;
 
 /// The many sRGB profiles differ by their rounding: this much in the matrix, and this many codes in the curves.
@@ -60,7 +60,7 @@ impl Conversion {
     /// The image in 8 bits of sRGB, with its alpha as it was.
     pub(super) fn apply(&self, image: DynamicImage) -> DynamicImage {
         let mut converted = image.to_rgba8();
-        if is_deep(&image) {
+        if has_over_8_bits(&image) {
             self.convert(&image.into_rgb16(), u16::MAX, &mut converted);
         } else {
             self.convert(&image.into_rgb8(), u8::MAX, &mut converted);

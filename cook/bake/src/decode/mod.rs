@@ -252,7 +252,7 @@ pub(crate) fn decode_elevations(bytes: &[u8]) -> Result<Elevations, BakeError> {
             image.into_rgb32f().pixels().map(|pixel| pixel[0]).collect(),
             1.0,
         ),
-        image if is_deep(&image) => (
+        image if has_over_8_bits(&image) => (
             image
                 .into_rgb16()
                 .pixels()
@@ -273,7 +273,7 @@ pub(crate) fn decode_elevations(bytes: &[u8]) -> Result<Elevations, BakeError> {
 }
 
 /// Whether its channels have more than 8 bits.
-pub(crate) fn is_deep(image: &DynamicImage) -> bool {
+pub(crate) fn has_over_8_bits(image: &DynamicImage) -> bool {
     image.color().bytes_per_pixel() > image.color().channel_count()
 }
 

@@ -15,7 +15,7 @@ const FACES: [[Vec3; 3]; 6] = [
 
 pub(super) struct Cube {
     pub(super) side: usize,
-    /// Face after face, row after row.
+    /// The texels, face after face and row after row.
     pub(super) texels: Vec<Vec3>,
 }
 
@@ -27,13 +27,13 @@ pub(super) fn bilinear(x: f32, y: f32, pixel: impl Fn(usize, usize) -> Vec3) -> 
     along(row).lerp(along(row + 1), y - row as f32)
 }
 
-/// The point on the cube from -1 to 1, at `within` (0 to 1) of a texel.
-pub(super) fn texel_point(side: usize, texel: usize, within: Vec2) -> Vec3 {
-    let [out, across, down] = FACES[texel / (side * side)];
-    let on_face = (Vec2::new((texel % side) as f32, (texel / side % side) as f32) + within)
+/// Returns a point on the cube from -1 to 1. `offset` runs from 0 to 1 across the texel.
+pub(super) fn texel_point(side: usize, texel: usize, offset: Vec2) -> Vec3 {
+    let [outward, across, down] = FACES[texel / (side * side)];
+    let on_face = (Vec2::new((texel % side) as f32, (texel / side % side) as f32) + offset)
         * (2.0 / side as f32)
         - 1.0;
-    out + across * on_face.x + down * on_face.y
+    outward + across * on_face.x + down * on_face.y
 }
 
 /// The solid angle of a texel, up to a factor that all texels share.
@@ -50,11 +50,11 @@ impl Cube {
         radiance: impl Fn(Vec3) -> Vec3 + Sync,
     ) -> Self {
         let texel = |texel: usize| {
-            let within = |i: usize| {
+            let offset = |i: usize| {
                 (Vec2::new((i % samples) as f32, (i / samples) as f32) + 0.5) / samples as f32
             };
             let values = (0..samples * samples)
-                .map(|i| radiance(texel_point(side, texel, within(i)).normalize()));
+                .map(|i| radiance(texel_point(side, texel, offset(i)).normalize()));
             values.sum::<Vec3>() / (samples * samples) as f32
         };
         Self {
@@ -63,12 +63,14 @@ impl Cube {
         }
     }
 
+    /// Downsamples by two, weighting the texels by their solid angles.
     pub(super) fn halved(&self) -> Self {
         let side = self.side / 2;
         let texel = |texel: usize| {
             let first = texel / side * 2 * self.side + texel % side * 2;
-            let four = [first, first + 1, first + self.side, first + self.side + 1];
-            let weighted = four.map(|at| self.texels[at].extend(1.0) * texel_weight(self.side, at));
+            let sources = [first, first + 1, first + self.side, first + self.side + 1];
+            let weighted = sources
+                .map(|source| self.texels[source].extend(1.0) * texel_weight(self.side, source));
             let sum: glam::Vec4 = weighted.iter().sum();
             sum.truncate() / sum.w
         };
@@ -78,14 +80,15 @@ impl Cube {
         }
     }
 
+    /// Filters bilinearly within one face.
     pub(super) fn sample(&self, direction: Vec3) -> Vec3 {
         let axis = direction.abs().max_position();
         let face = axis * 2 + usize::from(direction[axis] < 0.0);
         let [_, across, down] = FACES[face];
         let on_face = Vec2::new(direction.dot(across), direction.dot(down)) / direction[axis].abs();
-        let at = ((on_face + 1.0) * (self.side as f32 / 2.0) - 0.5).max(Vec2::ZERO);
+        let position = ((on_face + 1.0) * (self.side as f32 / 2.0) - 0.5).max(Vec2::ZERO);
         let last = self.side - 1;
-        bilinear(at.x, at.y, |x, y| {
+        bilinear(position.x, position.y, |x, y| {
             self.texels[(face * self.side + y.min(last)) * self.side + x.min(last)]
         })
     }

@@ -6,20 +6,20 @@ use glam::Vec3;
 
 /// The density of microfacet normals at this cosine from the surface's normal.
 pub(super) fn distribution(cos_half: f32, alpha: f32) -> f32 {
-    let spread = cos_half * cos_half * (alpha * alpha - 1.0) + 1.0;
-    alpha * alpha / (PI * spread * spread)
+    let denominator = cos_half * cos_half * (alpha * alpha - 1.0) + 1.0;
+    alpha * alpha / (PI * denominator * denominator)
 }
 
 /// `count` microfacet normals on a Hammersley set, with density `distribution × cosine`.
 pub(super) fn half_vectors(count: u32, alpha: f32) -> impl Iterator<Item = Vec3> {
     (0..count).map(move |i| {
         let u = (i as f32 + 0.5) / count as f32;
-        let turn = i.reverse_bits() as f32 / 4_294_967_296.0;
+        let azimuth_turns = i.reverse_bits() as f32 / 4_294_967_296.0;
         let cos_squared = (1.0 - u) / (1.0 + (alpha * alpha - 1.0) * u);
         let sin = (1.0 - cos_squared).max(0.0).sqrt();
         Vec3::new(
-            sin * libm::cosf(TAU * turn),
-            sin * libm::sinf(TAU * turn),
+            sin * libm::cosf(TAU * azimuth_turns),
+            sin * libm::sinf(TAU * azimuth_turns),
             cos_squared.sqrt(),
         )
     })

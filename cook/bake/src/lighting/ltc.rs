@@ -13,6 +13,10 @@ use super::ggx;
 const SIDE: u32 = 32;
 const SAMPLES: u32 = 512;
 
+/// The search for a fit ends after this many steps, or once its relative step is this small.
+const MAX_SEARCH_STEPS: u32 = 60;
+const MIN_SEARCH_STEP: f32 = 0.005;
+
 /// `MIN_ROUGHNESS` in `shaders/wgsl/shading/brdf.wgsl`.
 const MIN_ROUGHNESS: f32 = 0.045;
 
@@ -20,22 +24,22 @@ const MIN_ROUGHNESS: f32 = 0.045;
 /// normal along Z and the eye towards +X, the lobe is a cosine's after (x, y, z) becomes (r x + g z, y, b x + a z).
 pub fn ltc_table() -> Vec<u8> {
     let center = |index: u32| (index as f32 + 0.5) / SIDE as f32;
-    let cosines: Vec<Vec3> = ggx::half_vectors(SAMPLES, 1.0).collect();
+    let cosine_samples: Vec<Vec3> = ggx::half_vectors(SAMPLES, 1.0).collect();
     let row = |row: u32| {
         let alpha = center(row).max(MIN_ROUGHNESS) * center(row).max(MIN_ROUGHNESS);
         // Each fit starts from its neighbour's, which also keeps the table smooth.
-        let mut shape = Vec3::new(1.0, 1.0, 0.0) * (2.0 * alpha).min(1.0);
+        let mut fit = Vec3::new(1.0, 1.0, 0.0) * (2.0 * alpha).min(1.0);
         let texel = |column: u32| {
             let lobe = Lobe::new(1.0 - center(column) * center(column), alpha);
-            shape = descend(shape, |shape| lobe.misfit(shape, &cosines));
-            let inverse = lobe.matrix(shape).inverse();
+            fit = minimize(fit, |fit| lobe.fit_error(fit, &cosine_samples));
+            let inverse = lobe.matrix(fit).inverse();
             [
                 inverse.x_axis.x,
                 inverse.z_axis.x,
                 inverse.x_axis.z,
                 inverse.z_axis.z,
             ]
-            .map(|own| own / inverse.y_axis.y)
+            .map(|element| element / inverse.y_axis.y)
         };
         (0..SIDE)
             .flat_map(texel)
@@ -54,23 +58,23 @@ pub fn ltc_table() -> Vec<u8> {
     )
 }
 
-/// A compass search over two widths and a skew.
-fn descend(mut best: Vec3, cost: impl Fn(Vec3) -> f64) -> Vec3 {
-    let mut least = cost(best);
+/// Minimises `cost` by a compass search over two widths (X and Y) and a skew (Z).
+fn minimize(mut best: Vec3, cost: impl Fn(Vec3) -> f64) -> Vec3 {
+    let mut best_cost = cost(best);
     let mut step = 0.2;
-    for _ in 0..60 {
+    for _ in 0..MAX_SEARCH_STEPS {
         let sizes = Vec3::new(best.x, best.y, best.x) * step;
-        let tries = Vec3::AXES
+        let candidates = Vec3::AXES
             .into_iter()
             .flat_map(|axis| [best + axis * sizes, best - axis * sizes]);
-        match tries
-            .map(|own| (cost(own), own))
-            .min_by(|a, b| a.0.total_cmp(&b.0))
-            .filter(|own| own.0 < least)
-        {
-            Some(better) => (least, best) = better,
-            None if step < 0.005 => break,
-            None => step /= 2.0,
+        let scored = candidates.map(|candidate| (cost(candidate), candidate));
+        match scored.min_by(|a, b| a.0.total_cmp(&b.0)) {
+            Some((candidate_cost, candidate)) if candidate_cost < best_cost => {
+                best_cost = candidate_cost;
+                best = candidate;
+            }
+            _ if step < MIN_SEARCH_STEP => break,
+            _ => step /= 2.0,
         }
     }
     best
@@ -80,9 +84,10 @@ fn descend(mut best: Vec3, cost: impl Fn(Vec3) -> f64) -> Vec3 {
 struct Lobe {
     view: Vec3,
     alpha: f32,
+    /// The directions of light, importance-sampled from the lobe.
     directions: Vec<Vec3>,
     albedo: f32,
-    mean: Vec3,
+    mean_direction: Vec3,
 }
 
 impl Lobe {
@@ -94,59 +99,60 @@ impl Lobe {
             alpha,
             directions: facets.map(|half| (-view).reflect(half)).collect(),
             albedo: 0.0,
-            mean: Vec3::ZERO,
+            mean_direction: Vec3::ZERO,
         };
         for &light in &lobe.directions {
-            let (value, density) = lobe.at(light);
+            let (value, density) = lobe.evaluate(light);
             lobe.albedo += value / density / SAMPLES as f32;
-            lobe.mean += light * (value / density);
+            lobe.mean_direction += light * (value / density);
         }
         Self {
-            mean: lobe.mean.with_y(0.0).normalize(),
+            mean_direction: lobe.mean_direction.with_y(0.0).normalize(),
             ..lobe
         }
     }
 
-    /// Its value, and the density of [`Self::directions`].
-    fn at(&self, light: Vec3) -> (f32, f32) {
+    /// Returns the lobe's value towards `light`, and the density of [`Self::directions`] there.
+    fn evaluate(&self, light: Vec3) -> (f32, f32) {
         let half = (self.view + light).normalize_or(Vec3::Z);
         let squared = self.alpha * self.alpha;
-        let spread = half.truncate().length_squared() + half.z * half.z * squared;
-        let distribution = squared / (PI * spread * spread);
-        let stretch = |cosine: f32| (cosine * cosine * (1.0 - squared) + squared).sqrt();
+        let denominator = half.truncate().length_squared() + half.z * half.z * squared;
+        let distribution = squared / (PI * denominator * denominator);
+        let smith_term = |cosine: f32| (cosine * cosine * (1.0 - squared) + squared).sqrt();
         let cos_light = light.z.max(0.0);
         let visibility =
-            0.5 / (cos_light * stretch(self.view.z) + self.view.z * stretch(cos_light));
+            0.5 / (cos_light * smith_term(self.view.z) + self.view.z * smith_term(cos_light));
         (
             distribution * visibility * cos_light,
             (distribution * half.z / (4.0 * half.dot(self.view))).max(1e-12),
         )
     }
 
-    fn matrix(&self, shape: Vec3) -> Mat3 {
-        let across = Vec3::new(self.mean.z, 0.0, -self.mean.x);
+    /// Returns the transform of the cosine lobe for two widths and a skew.
+    fn matrix(&self, fit: Vec3) -> Mat3 {
+        let tangent = Vec3::new(self.mean_direction.z, 0.0, -self.mean_direction.x);
         Mat3::from_cols(
-            across * shape.x,
-            Vec3::Y * shape.y,
-            self.mean + across * shape.z,
+            tangent * fit.x,
+            Vec3::Y * fit.y,
+            self.mean_direction + tangent * fit.z,
         )
     }
 
-    /// The integral of the squared difference, from samples of both.
-    fn misfit(&self, shape: Vec3, cosines: &[Vec3]) -> f64 {
-        let matrix = self.matrix(shape);
-        let inverse = self.matrix(shape).inverse();
+    /// Integrates the squared difference between the fit and the lobe, with samples from both.
+    fn fit_error(&self, fit: Vec3, cosine_samples: &[Vec3]) -> f64 {
+        let matrix = self.matrix(fit);
+        let inverse = matrix.inverse();
         let term = |light: Vec3| {
-            let original = inverse * light;
-            let (value, density) = self.at(light);
-            let squared = original.length_squared();
-            let fitted = original.z.max(0.0) / (PI * shape.x * shape.y * squared * squared);
+            let untransformed = inverse * light;
+            let (value, density) = self.evaluate(light);
+            let squared = untransformed.length_squared();
+            let fitted = untransformed.z.max(0.0) / (PI * fit.x * fit.y * squared * squared);
             let difference = f64::from(value / self.albedo - fitted);
             difference * difference / f64::from(density + fitted)
         };
-        cosines
+        cosine_samples
             .iter()
-            .map(|&own| (matrix * own).normalize())
+            .map(|&sample| (matrix * sample).normalize())
             .chain(self.directions.iter().copied())
             .map(term)
             .sum()

@@ -45,7 +45,7 @@ pub fn environment(file: &[u8]) -> Result<Vec<u8>, BakeError> {
     Ok(prefilter::prefilter(cube))
 }
 
-/// Red, green and blue of each pixel.
+/// Returns each pixel's red, green and blue in nits. NaN and negative values become 0.
 fn nits(image: DynamicImage) -> Vec<f32> {
     let is_linear = holds_floats(&image);
     let mut pixels = image.into_rgb32f().into_raw();
@@ -95,8 +95,8 @@ fn from_faces(faces: Vec<DynamicImage>) -> Cube {
 }
 
 /// The cube for a source that has this many pixels around its horizon.
-fn resampled(horizon: usize, radiance: impl Fn(Vec3) -> Vec3 + Sync) -> Cube {
-    let side = (horizon / 4).next_power_of_two().clamp(64, 512);
+fn resampled(horizon_pixels: usize, radiance: impl Fn(Vec3) -> Vec3 + Sync) -> Cube {
+    let side = (horizon_pixels / 4).next_power_of_two().clamp(64, 512);
     // Two samples for each source pixel, so that a small sun is neither missed nor doubled.
-    Cube::sampled(side, (horizon / side).div_ceil(2).max(2), radiance)
+    Cube::sampled(side, (horizon_pixels / side).div_ceil(2).max(2), radiance)
 }

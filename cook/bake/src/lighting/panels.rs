@@ -1,4 +1,4 @@
-//! Rectangles that give off the light of glowing triangles.
+//! Fits rectangular area lights to emissive triangles.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -8,193 +8,253 @@ use glam::{Mat3, Vec2, Vec3};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Panel {
-    /// Its middle.
+    /// The position of its centre.
     pub center: Vec3,
-    /// Unit axes.
+    /// Its unit axes.
     pub axes: Mat3,
-    /// Along X and Y.
+    /// Its extent along its X and Y axes.
     pub size: Vec2,
-    /// With these it gives off as much light in all as its triangles do.
+    /// The luminance at which it gives off as much light in all as its triangles do.
     pub nits: Vec3,
 }
 
-/// Anticlockwise corners, and nits.
-type Glowing = ([Vec3; 3], Vec3);
+/// A panel is split while its triangles cover less of it than this. One triangle covers a half.
+const MIN_FILL: f32 = 0.45;
 
-fn area([a, b, c]: [Vec3; 3]) -> Vec3 {
-    (b - a).cross(c - a) / 2.0
+/// About this many edges of a convex hull are tried as a rectangle's direction, at most.
+const MAX_DIRECTIONS: usize = 256;
+
+/// An emissive triangle, whose corners run anticlockwise.
+#[derive(Clone, Copy)]
+struct Triangle {
+    corners: [Vec3; 3],
+    nits: Vec3,
 }
 
-/// A rectangle is halved while its triangles cover less of it than this. One triangle covers a half.
-const LEAST_FILL: f32 = 0.45;
-
-/// One for each side of each connected piece, of which there are up to six; or, if that makes more than `most`, for
-/// each side of the whole. Those that are mostly empty are then halved while there is room, the brightest first.
-pub fn fit_panels(triangles: &[([Vec3; 3], Vec3)], most: usize) -> Vec<Panel> {
-    let shining = triangles
-        .iter()
-        .filter(|own| own.1.max_element() > 0.0 && area(own.0).try_normalize().is_some());
-    let fitted = |side: Vec<Glowing>| Some((fit(&side)?, side));
-    let mut all = Vec::from_iter(
-        pieces(shining.clone().copied().collect())
-            .flat_map(sides)
-            .filter_map(fitted),
-    );
-    if all.len() > most {
-        all = sides(shining.copied().collect())
-            .into_iter()
-            .filter_map(fitted)
-            .collect();
+impl Triangle {
+    /// Returns the normal, scaled to the triangle's area.
+    fn area_vector(&self) -> Vec3 {
+        let [a, b, c] = self.corners;
+        (b - a).cross(c - a) / 2.0
     }
-    let need = |(panel, side): &(Panel, Vec<Glowing>)| {
-        let whole = panel.size.element_product();
-        let covered = side.iter().map(|own| area(own.0).length()).sum::<f32>();
-        if covered < LEAST_FILL * whole {
-            panel.nits.element_sum() * whole * panel.size.length()
+
+    fn area(&self) -> f32 {
+        self.area_vector().length()
+    }
+
+    /// Returns the part of the triangle that is in front of a plane, as triangles.
+    fn clip(&self, origin: Vec3, normal: Vec3) -> Vec<Self> {
+        let [a, b, c] = self.corners;
+        let mut polygon = Vec::new();
+        for (from, to) in [(a, b), (b, c), (c, a)] {
+            let from_height = (from - origin).dot(normal);
+            let to_height = (to - origin).dot(normal);
+            if from_height > 0.0 {
+                polygon.push(from);
+            }
+            if (from_height > 0.0) != (to_height > 0.0) {
+                polygon.push(from.lerp(to, from_height / (from_height - to_height)));
+            }
+        }
+        (2..polygon.len())
+            .map(|last| Self {
+                corners: [polygon[0], polygon[last - 1], polygon[last]],
+                nits: self.nits,
+            })
+            .collect()
+    }
+}
+
+/// A panel and the triangles that it stands for.
+struct Cluster {
+    panel: Panel,
+    triangles: Vec<Triangle>,
+}
+
+impl Cluster {
+    fn new(triangles: Vec<Triangle>) -> Option<Self> {
+        let panel = fit_panel(&triangles)?;
+        Some(Self { panel, triangles })
+    }
+
+    /// Returns 0 for a panel that is full enough. Otherwise large, bright panels come first.
+    fn split_priority(&self) -> f32 {
+        let panel_area = self.panel.size.element_product();
+        let covered_area: f32 = self.triangles.iter().map(Triangle::area).sum();
+        if covered_area < MIN_FILL * panel_area {
+            self.panel.nits.element_sum() * panel_area * self.panel.size.length()
         } else {
             0.0
         }
-    };
-    for _ in all.len()..most {
-        let neediest = all
-            .iter()
-            .map(need)
-            .enumerate()
-            .filter(|own| own.1 > 0.0)
-            .max_by(|a, b| a.1.total_cmp(&b.1));
-        let Some((at, _)) = neediest else { break };
-        let (panel, side) = all.remove(at);
-        let along = panel.axes.col(panel.size.max_position());
-        let halves = [along, -along].map(|way| {
-            side.iter()
-                .flat_map(|own| beyond(*own, panel.center, way))
+    }
+
+    /// Cuts the triangles in two across the panel's longer side.
+    fn halves(&self) -> [Vec<Triangle>; 2] {
+        let long_axis = self.panel.axes.col(self.panel.size.max_position());
+        [long_axis, -long_axis].map(|normal| {
+            self.triangles
+                .iter()
+                .flat_map(|triangle| triangle.clip(self.panel.center, normal))
                 .collect()
-        });
-        all.extend(halves.into_iter().filter_map(fitted));
+        })
     }
-    all.into_iter().map(|own| own.0).collect()
 }
 
-/// What lies of a triangle on one side of a plane.
-fn beyond((corners, nits): Glowing, origin: Vec3, normal: Vec3) -> Vec<Glowing> {
-    let mut kept = Vec::new();
-    for (from, to) in corners
+/// Fits panels to triangles, each of which is given as its anticlockwise corners and its nits.
+///
+/// Each connected component gets a panel for each of up to six directions. If that makes more than
+/// `max_panels`, all triangles are treated as one component. Panels that are mostly empty are then
+/// halved while there is room, the brightest first.
+pub fn fit_panels(triangles: &[([Vec3; 3], Vec3)], max_panels: usize) -> Vec<Panel> {
+    let emissive: Vec<Triangle> = triangles
+        .iter()
+        .map(|&(corners, nits)| Triangle { corners, nits })
+        .filter(|triangle| {
+            triangle.nits.max_element() > 0.0 && triangle.area_vector().try_normalize().is_some()
+        })
+        .collect();
+    let mut clusters: Vec<Cluster> = connected_components(&emissive)
         .into_iter()
-        .zip([corners[1], corners[2], corners[0]])
-    {
-        let [start, end] = [from, to].map(|corner| (corner - origin).dot(normal));
-        kept.extend((start > 0.0).then_some(from));
-        kept.extend(((start > 0.0) != (end > 0.0)).then(|| from.lerp(to, start / (start - end))));
+        .flat_map(group_by_direction)
+        .filter_map(Cluster::new)
+        .collect();
+    if clusters.len() > max_panels {
+        clusters = group_by_direction(emissive)
+            .into_iter()
+            .filter_map(Cluster::new)
+            .collect();
     }
-    (2..kept.len())
-        .map(|last| ([kept[0], kept[last - 1], kept[last]], nits))
-        .collect()
+    for _ in clusters.len()..max_panels {
+        let priorities = clusters.iter().map(Cluster::split_priority).enumerate();
+        let most_urgent = priorities
+            .filter(|&(_, priority)| priority > 0.0)
+            .max_by(|a, b| a.1.total_cmp(&b.1));
+        let Some((index, _)) = most_urgent else { break };
+        let halves = clusters.remove(index).halves();
+        clusters.extend(halves.into_iter().filter_map(Cluster::new));
+    }
+    clusters.into_iter().map(|cluster| cluster.panel).collect()
 }
 
-fn pieces(triangles: Vec<Glowing>) -> impl Iterator<Item = Vec<Glowing>> {
-    fn root(parents: &mut [usize], mut at: usize) -> usize {
-        while parents[at] != at {
-            parents[at] = parents[parents[at]];
-            at = parents[at];
+/// Groups the triangles that share corners, by union-find.
+fn connected_components(triangles: &[Triangle]) -> Vec<Vec<Triangle>> {
+    fn find_root(parents: &mut [usize], mut index: usize) -> usize {
+        while parents[index] != index {
+            parents[index] = parents[parents[index]];
+            index = parents[index];
         }
-        at
+        index
     }
     let mut parents = Vec::from_iter(0..triangles.len());
-    let mut owners = HashMap::new();
-    for (index, corner) in triangles
-        .iter()
-        .enumerate()
-        .flat_map(|(index, own)| own.0.map(|corner| (index, corner)))
-    {
-        let owner = *owners
-            .entry(corner.to_array().map(f32::to_bits))
-            .or_insert(index);
-        let [own, other] = [index, owner].map(|at| root(&mut parents, at));
-        parents[own] = other;
+    let mut first_triangle_at = HashMap::new();
+    for (index, triangle) in triangles.iter().enumerate() {
+        for corner in triangle.corners {
+            let key = corner.to_array().map(f32::to_bits);
+            let neighbor = *first_triangle_at.entry(key).or_insert(index);
+            let root = find_root(&mut parents, index);
+            let neighbor_root = find_root(&mut parents, neighbor);
+            parents[root] = neighbor_root;
+        }
     }
-    let mut pieces = BTreeMap::<_, Vec<_>>::new();
-    for (at, own) in triangles.into_iter().enumerate() {
-        pieces.entry(root(&mut parents, at)).or_default().push(own);
+    let mut components = BTreeMap::<_, Vec<_>>::new();
+    for (index, &triangle) in triangles.iter().enumerate() {
+        let root = find_root(&mut parents, index);
+        components.entry(root).or_default().push(triangle);
     }
-    pieces.into_values()
+    components.into_values().collect()
 }
 
-/// Sorts triangles by the faces of a cube that is turned as the largest of them are.
-fn sides(piece: Vec<Glowing>) -> [Vec<Glowing>; 6] {
-    let largest = |part: &dyn Fn(Vec3) -> Vec3| {
-        piece
+/// Sorts triangles by the faces of a cube that is aligned with the largest of them.
+fn group_by_direction(triangles: Vec<Triangle>) -> [Vec<Triangle>; 6] {
+    let largest_area = |project: &dyn Fn(Vec3) -> Vec3| {
+        triangles
             .iter()
-            .map(|own| part(area(own.0)))
+            .map(|triangle| project(triangle.area_vector()))
             .max_by(|a, b| a.length().total_cmp(&b.length()))
             .unwrap_or(Vec3::Z)
     };
-    let z = largest(&|area| area).normalize();
-    let across = largest(&|area| area.reject_from_normalized(z))
+    let z = largest_area(&|area| area).normalize();
+    let across = largest_area(&|area| area.reject_from_normalized(z))
         .normalize_or_zero()
         .reject_from_normalized(z);
     let x = across.normalize_or(z.any_orthonormal_vector());
-    let mut sides: [Vec<Glowing>; 6] = Default::default();
-    for own in piece {
-        let facing = Mat3::from_cols(x, z.cross(x), z).transpose() * area(own.0);
+    let to_cube = Mat3::from_cols(x, z.cross(x), z).transpose();
+    let mut groups: [Vec<Triangle>; 6] = Default::default();
+    for triangle in triangles {
+        let facing = to_cube * triangle.area_vector();
         let axis = facing.abs().max_position();
-        sides[2 * axis + usize::from(facing[axis] < 0.0)].push(own);
+        groups[2 * axis + usize::from(facing[axis] < 0.0)].push(triangle);
     }
-    sides
+    groups
 }
 
-/// The rectangle of least area has a side along the convex hull (Freeman and Shapira, 1975). It lies just in front
-/// of every triangle, so that none shadows it.
-fn fit(side: &[Glowing]) -> Option<Panel> {
-    let z = side
-        .iter()
-        .map(|own| area(own.0))
-        .sum::<Vec3>()
-        .try_normalize()?;
-    let (x, y) = z.any_orthonormal_pair();
-    let corners = || side.iter().flat_map(|own| own.0);
-    let hull = hull(
-        corners()
-            .map(|corner| Vec2::new(corner.dot(x), corner.dot(y)))
-            .collect(),
-    );
-    let around = |along: Vec2| {
-        let turned = || {
-            hull.iter()
-                .map(|point| Vec2::new(point.dot(along), point.dot(along.perp())))
-        };
-        let least = turned().fold(Vec2::MAX, Vec2::min);
-        let most = turned().fold(Vec2::MIN, Vec2::max);
-        (along, least.midpoint(most), most - least)
-    };
-    let edges = hull
-        .iter()
-        .zip(hull.iter().cycle().skip(1))
-        .step_by(hull.len() / 256 + 1);
-    let fits = edges
-        .filter_map(|(from, to)| (to - from).try_normalize())
-        .map(around);
-    let (along, middle, size) =
-        fits.min_by(|a, b| a.2.element_product().total_cmp(&b.2.element_product()))?;
-    let first = x * along.x + y * along.y;
-    let axes = Mat3::from_cols(first, z.cross(first), z);
+/// Fits the smallest panel that covers the triangles. It lies just in front of them all, so that
+/// none shadows it.
+fn fit_panel(triangles: &[Triangle]) -> Option<Panel> {
+    let total_area: Vec3 = triangles.iter().map(Triangle::area_vector).sum();
+    let normal = total_area.try_normalize()?;
+    let (x, y) = normal.any_orthonormal_pair();
+    let corners = || triangles.iter().flat_map(|triangle| triangle.corners);
+    let projected = corners().map(|corner| Vec2::new(corner.dot(x), corner.dot(y)));
+    let Rectangle {
+        direction,
+        center,
+        size,
+    } = smallest_rectangle(&convex_hull(projected.collect()))?;
+    let tangent = x * direction.x + y * direction.y;
+    let axes = Mat3::from_cols(tangent, normal.cross(tangent), normal);
     let front = corners()
-        .map(|corner| corner.dot(z))
+        .map(|corner| corner.dot(normal))
         .fold(f32::MIN, f32::max);
-    let nits = side
+    let intensity: Vec3 = triangles
         .iter()
-        .map(|own| own.1 * area(own.0).length())
-        .sum::<Vec3>()
-        / size.element_product();
+        .map(|triangle| triangle.nits * triangle.area())
+        .sum();
+    let nits = intensity / size.element_product();
     nits.is_finite().then_some(Panel {
-        center: axes * middle.extend(front + 1e-4 * size.min_element()),
+        center: axes * center.extend(front + 1e-4 * size.min_element()),
         axes,
         size,
         nits,
     })
 }
 
-/// Andrew's monotone chain.
-fn hull(mut points: Vec<Vec2>) -> Vec<Vec2> {
+/// A rotated rectangle. Its centre and size are in the frame whose X axis is `direction`.
+struct Rectangle {
+    direction: Vec2,
+    center: Vec2,
+    size: Vec2,
+}
+
+/// The rectangle of least area has a side along the convex hull (Freeman and Shapira, 1975).
+fn smallest_rectangle(hull: &[Vec2]) -> Option<Rectangle> {
+    let bounds_along = |direction: Vec2| {
+        let rotated = || {
+            hull.iter()
+                .map(|point| Vec2::new(point.dot(direction), point.dot(direction.perp())))
+        };
+        let min = rotated().fold(Vec2::MAX, Vec2::min);
+        let max = rotated().fold(Vec2::MIN, Vec2::max);
+        Rectangle {
+            direction,
+            center: min.midpoint(max),
+            size: max - min,
+        }
+    };
+    let edges = hull.iter().zip(hull.iter().cycle().skip(1));
+    edges
+        .step_by(hull.len() / MAX_DIRECTIONS + 1)
+        .filter_map(|(from, to)| (to - from).try_normalize())
+        .map(bounds_along)
+        .min_by(|a, b| {
+            a.size
+                .element_product()
+                .total_cmp(&b.size.element_product())
+        })
+}
+
+/// Finds the convex hull by Andrew's monotone chain.
+fn convex_hull(mut points: Vec<Vec2>) -> Vec<Vec2> {
     points.sort_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
     let half = |points: &mut dyn Iterator<Item = &Vec2>| {
         let mut chain: Vec<Vec2> = Vec::new();

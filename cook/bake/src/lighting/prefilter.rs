@@ -4,7 +4,8 @@
 //! roughness most of the mips. At roughness 1 the lobe is exactly a cosine, so the last mip is also
 //! the irradiance over π that diffuse surfaces need.
 //!
-//! Its companion is convolved with the Charlie lobe, at roughnesses of 1/3, 2/3 and 1.
+//! A second cube map, for sheen, is convolved with the Charlie lobe at roughnesses of 1/3, 2/3 and
+//! 1.
 
 use std::f32::consts::PI;
 
@@ -34,7 +35,7 @@ pub(super) fn prefilter(radiance: Cube) -> Vec<u8> {
     })
     .collect();
     let last = (side as usize / LAST_SIDE).ilog2() as usize;
-    let small = &pyramid[(pyramid[0].side / EXHAUSTIVE_SIDE).ilog2() as usize];
+    let coarse_source = &pyramid[(pyramid[0].side / EXHAUSTIVE_SIDE).ilog2() as usize];
     let mip = |level: usize| {
         let roughness = 1.0 - (1.0 - level as f32 / last as f32).sqrt();
         let side = pyramid[level].side;
@@ -42,8 +43,8 @@ pub(super) fn prefilter(radiance: Cube) -> Vec<u8> {
 
         match level {
             0 => pack(&pyramid[0]),
-            _ if side > EXHAUSTIVE_SIDE => pack(&importance_sampled(&pyramid, side, alpha)),
-            _ => pack(&exhaustive(small, side, |cos_half| {
+            _ if side > EXHAUSTIVE_SIDE => pack(&convolve_by_sampling(&pyramid, side, alpha)),
+            _ => pack(&convolve_exhaustively(coarse_source, side, |cos_half| {
                 ggx::distribution(cos_half, alpha)
             })),
         }
@@ -51,8 +52,8 @@ pub(super) fn prefilter(radiance: Cube) -> Vec<u8> {
     let sheen = |level: usize| {
         let power = (3.0 / (level + 1) as f32).powi(2);
         // With the view along the normal, the half vector's sine squared is at most 1/2.
-        pack(&exhaustive(
-            &small.halved(),
+        pack(&convolve_exhaustively(
+            &coarse_source.halved(),
             SHEEN_SIDE >> level,
             |cos_half| libm::powf((2.0 - 2.0 * cos_half * cos_half).max(0.0), 0.5 * power),
         ))
@@ -81,33 +82,34 @@ fn weighted_mean(terms: impl Iterator<Item = (Vec3, f32)>) -> Vec3 {
     sum.truncate() / sum.w
 }
 
-/// `distribution` takes the half vector's cosine.
-fn exhaustive(source: &Cube, side: usize, distribution: impl Fn(f32) -> f32 + Sync) -> Cube {
-    let place = |at| {
-        (
-            texel_point(source.side, at, Vec2::splat(0.5)).normalize(),
-            texel_weight(source.side, at),
-        )
+/// Sums over every texel of `source`. `distribution` takes the half vector's cosine.
+fn convolve_exhaustively(
+    source: &Cube,
+    side: usize,
+    distribution: impl Fn(f32) -> f32 + Sync,
+) -> Cube {
+    let direction_and_solid_angle = |texel| {
+        let direction = texel_point(source.side, texel, Vec2::splat(0.5)).normalize();
+        (direction, texel_weight(source.side, texel))
     };
-    let places: Vec<(Vec3, f32)> = (0..source.texels.len()).map(place).collect();
+    let geometry: Vec<_> = (0..source.texels.len())
+        .map(direction_and_solid_angle)
+        .collect();
     Cube::sampled(side, 1, |normal| {
-        weighted_mean(source.texels.iter().zip(&places).filter_map(
-            |(&value, &(direction, solid_angle))| {
-                let cosine = normal.dot(direction);
-                (cosine > 0.0).then(|| {
-                    (
-                        value,
-                        distribution((0.5 + 0.5 * cosine).sqrt()) * cosine * solid_angle,
-                    )
-                })
-            },
-        ))
+        let texels = source.texels.iter().zip(&geometry);
+        weighted_mean(texels.filter_map(|(&radiance, &(direction, solid_angle))| {
+            let cosine = normal.dot(direction);
+            (cosine > 0.0).then(|| {
+                let cos_half = (0.5 + 0.5 * cosine).sqrt();
+                (radiance, distribution(cos_half) * cosine * solid_angle)
+            })
+        }))
     })
 }
 
 /// Křivánek and Colbert, "Real-time Shading with Filtered Importance Sampling" (2008): each sample
 /// reads the level whose texels cover its share of the lobe.
-fn importance_sampled(pyramid: &[Cube], side: usize, alpha: f32) -> Cube {
+fn convolve_by_sampling(pyramid: &[Cube], side: usize, alpha: f32) -> Cube {
     let texel_angle = 4.0 * PI / pyramid[0].texels.len() as f32;
     let sample = |half: Vec3| {
         let sample_angle = 4.0 / (SAMPLES as f32 * ggx::distribution(half.z, alpha));
@@ -126,12 +128,9 @@ fn importance_sampled(pyramid: &[Cube], side: usize, alpha: f32) -> Cube {
         weighted_mean(samples.iter().map(|&(light, level)| {
             let direction = x * light.x + y * light.y + normal * light.z;
             let fine = level as usize;
-            (
-                pyramid[fine]
-                    .sample(direction)
-                    .lerp(pyramid[fine + 1].sample(direction), level - fine as f32),
-                light.z,
-            )
+            let sharper = pyramid[fine].sample(direction);
+            let blurrier = pyramid[fine + 1].sample(direction);
+            (sharper.lerp(blurrier, level - fine as f32), light.z)
         }))
     })
 }

@@ -7,22 +7,23 @@ use cookhouse_formats::texture::{Texture, TextureFormat, TextureShape};
 use half::f16;
 
 const SIDE: u32 = 32;
-const STEPS: u32 = 192;
+/// The sphere is integrated in rings around the shaded point, each with this many segments.
+const RINGS: u32 = 192;
+const SEGMENTS: u32 = 32;
 
-/// Across, from the first texel to the last, the light's cosine runs from -1 to 1. Down, `r / (1 + r)` runs from 0
-/// towards 1, where `r` is the light's mean way over the sphere's radius. Red is what scattering adds to Lambert's cosine.
+/// Returns the table. Across it, from the first texel to the last, the light's cosine runs from -1
+/// to 1. Down it, `r / (1 + r)` runs from 0 towards 1, where `r` is the mean free path over the
+/// sphere's radius. Red is what scattering adds to Lambert's cosine.
 pub fn skin_table() -> Vec<u8> {
     let texel = |index: u32| {
         let cosine = (index % SIDE) as f32 / (SIDE - 1) as f32 * 2.0 - 1.0;
         let share = (index / SIDE) as f32 / SIDE as f32;
-        [
-            if share == 0.0 {
-                0.0
-            } else {
-                scattered(cosine, share / (1.0 - share)) - cosine.max(0.0)
-            },
-            0.0,
-        ]
+        let added = if share == 0.0 {
+            0.0
+        } else {
+            scattered(cosine, share / (1.0 - share)) - cosine.max(0.0)
+        };
+        [added, 0.0]
     };
     let texels = (0..SIDE * SIDE)
         .flat_map(texel)
@@ -36,22 +37,25 @@ pub fn skin_table() -> Vec<u8> {
     Texture::write(shape, vec![texels.collect()])
 }
 
-/// The mean over the whole unit sphere, so that it gives off all the light that it takes.
-fn scattered(cosine: f32, mean_way: f32) -> f32 {
+/// Averages the diffuse light over the whole unit sphere, weighted by the profile, which conserves
+/// energy.
+fn scattered(cosine: f32, mean_free_path: f32) -> f32 {
     let sine = (1.0 - cosine * cosine).max(0.0).sqrt();
-    let falloff = mean_way / 2.5;
+    let falloff = mean_free_path / 2.5;
     let mut light = 0.0;
     let mut weights = 0.0;
-    for cell in 0..STEPS * 32 {
-        // A ring's area is as its chord, and the profile falls as one over that.
-        let chord = ((cell / 32) as f32 + 0.5) / STEPS as f32 * (24.0 * falloff).min(2.0);
+    for ring in 0..RINGS {
+        // A ring's area grows with its chord and the profile falls as one over that, so they cancel.
+        let chord = (ring as f32 + 0.5) / RINGS as f32 * (24.0 * falloff).min(2.0);
         let weight = libm::expf(-chord / falloff) + libm::expf(-chord / (3.0 * falloff));
-        let along = 1.0 - chord * chord / 2.0;
-        let turn = ((cell % 32) as f32 + 0.5) / 32.0 * PI;
-        light += weight
-            * (cosine * along + sine * (1.0 - along * along).max(0.0).sqrt() * libm::cosf(turn))
-                .max(0.0);
-        weights += weight;
+        let cos_ring = 1.0 - chord * chord / 2.0;
+        let sin_ring = (1.0 - cos_ring * cos_ring).max(0.0).sqrt();
+        for segment in 0..SEGMENTS {
+            let azimuth = (segment as f32 + 0.5) / SEGMENTS as f32 * PI;
+            let cos_light = cosine * cos_ring + sine * sin_ring * libm::cosf(azimuth);
+            light += weight * cos_light.max(0.0);
+            weights += weight;
+        }
     }
     light / weights
 }

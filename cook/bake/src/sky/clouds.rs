@@ -5,25 +5,29 @@ use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 
 use super::noise::Lattice;
-use super::two_channels;
+use super::rg8::write_rg8;
 
 const NOISE_SIDE: usize = 64;
 const MAP_SIDE: usize = 256;
 
-/// With a mean of a half, and three standard deviations from there to 0 and to 1.
+/// Rescales values so that their mean is a half, and 0 and 1 are three standard deviations away.
 fn standardised(values: Vec<f32>) -> Vec<f32> {
-    let mean = |of: &dyn Fn(f64) -> f64| {
-        values.iter().map(|&own| of(own.into())).sum::<f64>() / values.len() as f64
+    let mean = |term: &dyn Fn(f64) -> f64| {
+        values.iter().map(|&value| term(value.into())).sum::<f64>() / values.len() as f64
     };
-    let middle = mean(&|value| value);
-    let deviation = mean(&|value| (value - middle) * (value - middle)).sqrt();
+    let average = mean(&|value| value);
+    let deviation = mean(&|value| (value - average) * (value - average)).sqrt();
     values
         .iter()
-        .map(|&value| (0.5 + (f64::from(value) - middle) / (6.0 * deviation)) as f32)
+        .map(|&value| (0.5 + (f64::from(value) - average) / (6.0 * deviation)) as f32)
         .collect()
 }
 
-fn both(count: usize, channels: impl Fn(usize) -> (f32, f32) + Sync + Send) -> Vec<Vec2> {
+/// Evaluates two channels at `count` texels, and standardises each channel.
+fn standardised_pairs(
+    count: usize,
+    channels: impl Fn(usize) -> (f32, f32) + Sync + Send,
+) -> Vec<Vec2> {
     let (red, green) = (0..count).into_par_iter().map(channels).unzip();
     standardised(red)
         .into_iter()
@@ -32,10 +36,10 @@ fn both(count: usize, channels: impl Fn(usize) -> (f32, f32) + Sync + Send) -> V
         .collect()
 }
 
-/// A cube that tiles, as its slices one below the other. Red is Perlin-Worley noise for shapes, and green is
-/// Worley noise for their edges.
+/// Returns a tiling 3D texture, stored as slices one below the other. Red is Perlin-Worley noise
+/// for the clouds' shapes, and green is Worley noise for their edges.
 pub fn cloud_noise() -> Vec<u8> {
-    let texels = both(NOISE_SIDE.pow(3), |texel| {
+    let texels = standardised_pairs(NOISE_SIDE.pow(3), |texel| {
         let point =
             Vec3::from([0, 1, 2].map(|axis| (texel / NOISE_SIDE.pow(axis) % NOISE_SIDE) as f32));
         let point = point / NOISE_SIDE as f32;
@@ -44,20 +48,19 @@ pub fn cloud_noise() -> Vec<u8> {
             lattice(1).octaves(Lattice::billow, point, 3, 0.5) + 0.4 * lattice(2).gradient(point);
         (shape, lattice(3).octaves(Lattice::billow, point, 3, 0.55))
     });
-    two_channels(NOISE_SIDE, texels, 1)
+    write_rg8(NOISE_SIDE, texels, 1)
 }
 
-/// A square that tiles. Red is high where clouds form first, and green is fractal noise for the high layers.
+/// Returns a tiling weather map. Red is high where clouds form first, and green is fractal noise
+/// for the high layers.
 pub fn cloud_map() -> Vec<u8> {
-    let texels = both(MAP_SIDE * MAP_SIDE, |texel| {
+    let texels = standardised_pairs(MAP_SIDE * MAP_SIDE, |texel| {
         let point =
             Vec3::new((texel % MAP_SIDE) as f32, (texel / MAP_SIDE) as f32, 0.0) / MAP_SIDE as f32;
         let banks = Lattice { seed: 4, cells: 3 }.gradient(point);
         let cells = Lattice { seed: 5, cells: 9 }.octaves(Lattice::billow, point, 3, 0.5);
-        (
-            0.45 * banks + cells,
-            Lattice { seed: 6, cells: 4 }.octaves(Lattice::gradient, point, 5, 0.6),
-        )
+        let high_clouds = Lattice { seed: 6, cells: 4 }.octaves(Lattice::gradient, point, 5, 0.6);
+        (0.45 * banks + cells, high_clouds)
     });
-    two_channels(MAP_SIDE, texels, 1)
+    write_rg8(MAP_SIDE, texels, 1)
 }

@@ -4,17 +4,17 @@ use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 
 use super::noise::Lattice;
-use super::two_channels;
+use super::rg8::write_rg8;
 
 const SIDE: usize = 512;
 
-/// Each value's share of those that are less.
+/// Replaces each value by the share of the values that are below it.
 fn ranks(values: Vec<f32>) -> Vec<f32> {
     let mut sorted = values.clone();
     sorted.sort_by(f32::total_cmp);
     values
         .iter()
-        .map(|value| sorted.partition_point(|own| own < value) as f32 / values.len() as f32)
+        .map(|value| sorted.partition_point(|other| other < value) as f32 / values.len() as f32)
         .collect()
 }
 
@@ -26,18 +26,12 @@ pub fn foam() -> Vec<u8> {
         let fractal = |seed, cells, count| {
             Lattice { seed, cells }.octaves(Lattice::gradient, point, count, 0.55)
         };
-        let bent = point + Vec3::new(fractal(11, 9, 4), fractal(12, 9, 4), 0.0) * 0.015;
-        let walls = Lattice { seed: 13, cells: 9 }.octaves(Lattice::walls, bent, 4, 0.62);
+        let warped = point + Vec3::new(fractal(11, 9, 4), fractal(12, 9, 4), 0.0) * 0.015;
+        let walls = Lattice { seed: 13, cells: 9 }.octaves(Lattice::walls, warped, 4, 0.62);
         (0.3 * fractal(14, 3, 3) + walls, fractal(15, 5, 6))
     };
     let (lace, noise) = (0..SIDE * SIDE).into_par_iter().map(channels).unzip();
-    two_channels(
-        SIDE,
-        ranks(lace)
-            .into_iter()
-            .zip(ranks(noise))
-            .map(Vec2::from)
-            .collect(),
-        SIDE.ilog2() as usize + 1,
-    )
+    let texels = ranks(lace).into_iter().zip(ranks(noise)).map(Vec2::from);
+    let mip_count = SIDE.ilog2() as usize + 1;
+    write_rg8(SIDE, texels.collect(), mip_count)
 }

@@ -6,10 +6,10 @@ use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 
 use super::noise::{Lattice, random};
-use super::two_channels;
+use super::rg8::write_rg8;
 
 const SIDE: usize = 256;
-const CRATERS: u64 = 1400;
+const RANDOM_CRATERS: u64 = 1400;
 
 /// The latitude, longitude and radius of each sea, in degrees.
 const SEAS: [[f32; 3]; 15] = [
@@ -30,98 +30,135 @@ const SEAS: [[f32; 3]; 15] = [
     [56.0, 14.0, 4.0],
 ];
 
-/// The same of the young craters, which have bright rays.
-const RAYED: [[f32; 3]; 4] = [
+/// The latitude, longitude and radius of the young craters, which have bright rays.
+const RAYED_CRATERS: [[f32; 3]; 4] = [
     [-43.0, -11.0, 1.6],
     [10.0, -20.0, 1.5],
     [8.0, -38.0, 0.7],
     [24.0, -47.0, 0.7],
 ];
 
-/// A unit vector, with east along X, north along Y and the Earth along Z.
-fn place(latitude: f32, longitude: f32) -> Vec3 {
-    let [(north, flat), (east, near)] = [latitude, longitude].map(libm::sincosf);
-    Vec3::new(east * flat, north, near * flat)
+/// Returns the unit vector at a latitude and longitude in radians. East is along X, north is along
+/// Y and the Earth is along Z.
+fn direction(latitude: f32, longitude: f32) -> Vec3 {
+    let (sin_latitude, cos_latitude) = libm::sincosf(latitude);
+    let (sin_longitude, cos_longitude) = libm::sincosf(longitude);
+    Vec3::new(
+        sin_longitude * cos_latitude,
+        sin_latitude,
+        cos_longitude * cos_latitude,
+    )
 }
 
-fn circle([latitude, longitude, radius]: [f32; 3]) -> (Vec3, f32) {
-    (
-        place(latitude.to_radians(), longitude.to_radians()),
-        radius.to_radians(),
-    )
+/// Converts a row of the tables above to a centre and a radius on the unit sphere.
+fn circle(degrees: [f32; 3]) -> (Vec3, f32) {
+    let [latitude, longitude, radius] = degrees.map(f32::to_radians);
+    (direction(latitude, longitude), radius)
 }
 
 /// From 0 in the highlands to 1 in a sea.
 fn sea_share(point: Vec3) -> f32 {
-    let within = SEAS
+    let depths = SEAS
         .map(circle)
         .map(|(center, radius)| radius - point.distance(center));
-    let shore = Lattice { seed: 7, cells: 12 }.octaves(Lattice::gradient, point / 2.0, 4, 0.6);
-    (0.5 + (within.into_iter().fold(-1.0, f32::max) + 0.06 * shore) / 0.07).clamp(0.0, 1.0)
+    let shore_noise =
+        Lattice { seed: 7, cells: 12 }.octaves(Lattice::gradient, point / 2.0, 4, 0.6);
+    let depth = depths.into_iter().fold(-1.0, f32::max) + 0.06 * shore_noise;
+    (0.5 + depth / 0.07).clamp(0.0, 1.0)
 }
 
-/// The near hemisphere by longitude and latitude, with north at the top. Red is the albedo, where 1 is twice the
-/// disc's mean. Green is the height, over a range of 1/50 of the radius.
+struct Crater {
+    center: Vec3,
+    radius: f32,
+    /// This runs from 0 for a worn crater to 1 for a deep, bright one.
+    youth: f32,
+}
+
+fn craters() -> Vec<Crater> {
+    let mut craters = Vec::new();
+    for index in 0..RANDOM_CRATERS {
+        let placement = random(2 * index);
+        let history = random(2 * index + 1);
+        let center = direction(
+            libm::asinf(2.0 * placement.x - 1.0),
+            (placement.y - 0.5) * PI,
+        );
+        // Lava has drowned most of the craters in the seas.
+        if history.x > 0.9 * sea_share(center) {
+            // The number of craters above a given width falls with the square of that width.
+            let radius = 0.012 / (placement.z + 0.015).sqrt();
+            craters.push(Crater {
+                center,
+                radius,
+                youth: history.y,
+            });
+        }
+    }
+    for (center, radius) in RAYED_CRATERS.map(circle) {
+        craters.push(Crater {
+            center,
+            radius,
+            youth: 1.0,
+        });
+    }
+    craters
+}
+
+fn texel_direction(texel: usize) -> Vec3 {
+    let angle = |index: usize| ((index as f32 + 0.5) / SIDE as f32 - 0.5) * PI;
+    direction(-angle(texel / SIDE), angle(texel % SIDE))
+}
+
+/// Returns the albedo, before it is normalised, and the encoded height at a point.
+fn surface(point: Vec3, craters: &[Crater]) -> Vec2 {
+    let sea = sea_share(point);
+    let mottling = Lattice { seed: 8, cells: 8 }.octaves(Lattice::gradient, point / 2.0, 5, 0.7);
+    let mut albedo = 1.0 - 0.47 * sea + 0.09 * mottling;
+    let mut height = 0.0007 * mottling * (1.0 - sea) - 0.001 * sea;
+    for &Crater {
+        center,
+        radius,
+        youth,
+    } in craters
+    {
+        let radii = point.distance(center) / radius;
+        if radii < 2.0 {
+            // A crater is a bowl, with a rim that slopes away outside.
+            let bowl = radii * radii * radii - 0.7;
+            let rim = 0.3 * (2.0 - radii) * (2.0 - radii) * (2.0 - radii);
+            height += bowl.min(rim) * 0.012 * radius.sqrt() * (0.5 + 0.5 * youth);
+            albedo += 0.25 * youth * youth * youth * rim.min(0.6);
+        }
+    }
+    for (center, radius) in RAYED_CRATERS.map(circle) {
+        let offset = point - center;
+        let rays = Lattice { seed: 9, cells: 16 };
+        let streak = rays.gradient(offset.normalize_or_zero() / 2.0).max(0.0);
+        let fade = |radii: f32| libm::expf(-offset.length() / (radii * radius));
+        albedo += 0.5 * streak * fade(14.0) + 0.4 * fade(2.5);
+    }
+    Vec2::new(albedo, 0.5 + height * 50.0)
+}
+
+/// Returns the near hemisphere by longitude and latitude, with north at the top. Red is the albedo,
+/// where 1 is twice the disc's mean. Green is the height, over a range of 1/50 of the radius.
 pub fn moon() -> Vec<u8> {
-    let crater = |index: u64| {
-        let draw = random(2 * index);
-        let age = random(2 * index + 1);
-        let center = place(libm::asinf(2.0 * draw.x - 1.0), (draw.y - 0.5) * PI);
-        // The number that are wider than some width falls with its square. Lava has drowned most in the seas.
-        (age.x > 0.9 * sea_share(center)).then(|| (center, 0.012 / (draw.z + 0.015).sqrt(), age.y))
-    };
-    let rayed = RAYED.map(circle);
-    let craters: Vec<_> = (0..CRATERS)
-        .filter_map(crater)
-        .chain(rayed.map(|own| (own.0, own.1, 1.0)))
+    let craters = craters();
+    let mut texels: Vec<Vec2> = (0..SIDE * SIDE)
+        .into_par_iter()
+        .map(|texel| surface(texel_direction(texel), &craters))
         .collect();
-    let point_of = |texel: usize| {
-        let [x, y] =
-            [texel % SIDE, texel / SIDE].map(|at| ((at as f32 + 0.5) / SIDE as f32 - 0.5) * PI);
-        place(-y, x)
-    };
-    let texel = |texel: usize| {
-        let point = point_of(texel);
-        let mottle = Lattice { seed: 8, cells: 8 };
-        let sea = sea_share(point);
-        let rough = mottle.octaves(Lattice::gradient, point / 2.0, 5, 0.7);
-        let mut albedo = 1.0 - 0.47 * sea + 0.09 * rough;
-        let mut height = 0.0007 * rough * (1.0 - sea) - 0.001 * sea;
-        for &(center, radius, youth) in &craters {
-            let across = point.distance(center) / radius;
-            if across < 2.0 {
-                // A bowl, and a rim that slopes away outside.
-                let rim = 0.3 * (2.0 - across) * (2.0 - across) * (2.0 - across);
-                height += (across * across * across - 0.7).min(rim)
-                    * 0.012
-                    * radius.sqrt()
-                    * (0.5 + 0.5 * youth);
-                albedo += 0.25 * youth * youth * youth * rim.min(0.6);
-            }
-        }
-        for (center, radius) in rayed {
-            let offset = point - center;
-            let rays = Lattice { seed: 9, cells: 16 };
-            let streak = rays.gradient(offset.normalize_or_zero() / 2.0).max(0.0);
-            let fade = |reach: f32| libm::expf(-offset.length() / (reach * radius));
-            albedo += 0.5 * streak * fade(14.0) + 0.4 * fade(2.5);
-        }
-        Vec2::new(albedo, 0.5 + height * 50.0)
-    };
-    let texels: Vec<Vec2> = (0..SIDE * SIDE).into_par_iter().map(texel).collect();
-    // A texel's share of the disc is its area times how squarely it faces the Earth.
-    let share = |texel: usize| point_of(texel).z * point_of(texel).with_y(0.0).length();
-    let sum: Vec2 = texels
-        .iter()
-        .enumerate()
-        .map(|(at, own)| Vec2::new(own.x, 1.0) * share(at))
-        .sum();
-    two_channels(
-        SIDE,
-        texels
-            .iter()
-            .map(|own| own.with_x(own.x * 0.5 * sum.y / sum.x))
-            .collect(),
-        8,
-    )
+    let mut total_albedo = 0.0;
+    let mut total_weight = 0.0;
+    for (index, texel) in texels.iter().enumerate() {
+        // A texel's share of the disc is its area times how squarely it faces the Earth.
+        let point = texel_direction(index);
+        let weight = point.z * point.with_y(0.0).length();
+        total_albedo += texel.x * weight;
+        total_weight += weight;
+    }
+    for texel in &mut texels {
+        texel.x = texel.x * 0.5 * total_weight / total_albedo;
+    }
+    write_rg8(SIDE, texels, 8)
 }

@@ -2,7 +2,7 @@
 
 use glam::{IVec3, Vec3};
 
-/// Three numbers from 0 to 1, by the finaliser of SplitMix64.
+/// Hashes a seed to three numbers from 0 to 1, with the finaliser of SplitMix64.
 pub(super) fn random(seed: u64) -> Vec3 {
     let mut bits = seed.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
@@ -10,7 +10,7 @@ pub(super) fn random(seed: u64) -> Vec3 {
     Vec3::from([0, 21, 42].map(|shift| ((bits ^ bits >> 31) >> shift & 0xffff) as f32)) / 65_536.0
 }
 
-/// A lattice with some cells along each axis.
+/// A periodic lattice with `cells` cells along each axis.
 #[derive(Clone, Copy)]
 pub(super) struct Lattice {
     pub(super) seed: u64,
@@ -18,46 +18,49 @@ pub(super) struct Lattice {
 }
 
 impl Lattice {
-    fn at(self, cell: IVec3) -> Vec3 {
+    fn random_at(self, cell: IVec3) -> Vec3 {
         let index = cell
             .rem_euclid(IVec3::splat(self.cells))
             .dot(IVec3::new(1, 1 << 10, 1 << 20));
         random(self.seed << 48 | (self.cells as u64) << 32 | index as u64)
     }
 
-    /// Perlin's, from about -1 to 1.
+    /// Returns Perlin's gradient noise, from about -1 to 1.
     pub(super) fn gradient(self, point: Vec3) -> f32 {
-        let point = point * self.cells as f32 + self.at(IVec3::ZERO);
+        let point = point * self.cells as f32 + self.random_at(IVec3::ZERO);
         let corner = |index: i32| {
             let cell = point.floor().as_ivec3() + IVec3::new(index & 1, index >> 1 & 1, index >> 2);
             let offset = point - cell.as_vec3();
-            let near = 1.0 - (point - cell.as_vec3()).abs();
-            let fade = near * near * near * (near * (near * 6.0 - 15.0) + 10.0);
-            (self.at(cell) - 0.5).dot(offset) * fade.element_product()
+            let weight = 1.0 - (point - cell.as_vec3()).abs();
+            let fade = weight * weight * weight * (weight * (weight * 6.0 - 15.0) + 10.0);
+            (self.random_at(cell) - 0.5).dot(offset) * fade.element_product()
         };
         3.0 * (0..8).map(corner).sum::<f32>()
     }
 
     /// The squared distances to the points of the cells around (Worley, 1996).
-    fn neighbours(self, point: Vec3) -> impl Iterator<Item = f32> {
+    fn squared_distances(self, point: Vec3) -> impl Iterator<Item = f32> {
         let point = point * self.cells as f32;
         (0..27).map(move |index: i32| {
             let cell =
                 point.floor().as_ivec3() + IVec3::new(index % 3, index / 3 % 3, index / 9) - 1;
-            point.distance_squared(cell.as_vec3() + self.at(cell))
+            point.distance_squared(cell.as_vec3() + self.random_at(cell))
         })
     }
 
-    /// Domes that fall from 1 at each cell's point.
+    /// Returns inverted Worley noise: domes that fall from 1 at each cell's point.
     pub(super) fn billow(self, point: Vec3) -> f32 {
-        1.0 - self.neighbours(point).fold(1.0, f32::min)
+        1.0 - self.squared_distances(point).fold(1.0, f32::min)
     }
 
     /// Ridges of 1 where two of the points are equally near.
     pub(super) fn walls(self, point: Vec3) -> f32 {
-        let nearest =
-            |[first, second]: [f32; 2], own: f32| [first.min(own), second.min(first.max(own))];
-        let [first, second] = self.neighbours(point).fold([f32::MAX; 2], nearest);
+        let mut first = f32::MAX;
+        let mut second = f32::MAX;
+        for distance in self.squared_distances(point) {
+            second = second.min(first.max(distance));
+            first = first.min(distance);
+        }
         first / second * (first / second).sqrt()
     }
 
@@ -69,15 +72,14 @@ impl Lattice {
         count: u32,
         gain: f32,
     ) -> f32 {
-        (0..count).rev().fold(0.0, |sum, at| {
-            sum * gain
-                + noise(
-                    Self {
-                        cells: self.cells << at,
-                        ..self
-                    },
-                    point,
-                )
-        })
+        let mut sum = 0.0;
+        for octave in (0..count).rev() {
+            let lattice = Self {
+                cells: self.cells << octave,
+                ..self
+            };
+            sum = sum * gain + noise(lattice, point);
+        }
+        sum
     }
 }

@@ -1,4 +1,4 @@
-//! The sea's bed: a terrain's depths, and the way of the waves to its shoreline.
+//! The sea bed: a terrain's depths, and the time and direction in which waves reach its shoreline.
 
 use cookhouse_formats::ocean::{Bed, Sounding};
 use cookhouse_formats::terrain::{Grid, Surface, each_of};
@@ -7,17 +7,17 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::plane::Plane;
-use super::{refused, shoreline};
+use super::{shoreline, terrain_error};
 use crate::BakeError;
 
 /// What an endless terrain's bed covers if the scene does not say, in metres.
-const USUAL_SIZE: f64 = 4096.0;
+const DEFAULT_SIZE: f64 = 4096.0;
 
 /// Crests are smoothed over this many metres each way, once they are some seconds from the shoreline.
 const SMOOTHING: f64 = 10.0;
 const SMOOTH_AFTER: f32 = 6.0;
 
-/// Where the sea stands, and how much of its bed is sounded.
+/// The sea's level, and the area and resolution of its bed.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct BedParams {
     /// The height of still water.
@@ -31,12 +31,12 @@ pub struct BedParams {
 }
 
 impl BedParams {
-    /// No finer than the terrain's.
+    /// Returns the bed's grid, which is no finer than the terrain's.
     fn grid(&self, terrain: &Grid) -> Grid {
-        let whole = terrain
+        let terrain_size = terrain
             .samples
-            .map_or(DVec2::splat(USUAL_SIZE), |_| terrain.corners()[1] * 2.0);
-        let size = self.size.map_or(whole, DVec2::splat);
+            .map_or(DVec2::splat(DEFAULT_SIZE), |_| terrain.corners()[1] * 2.0);
+        let size = self.size.map_or(terrain_size, DVec2::splat);
         let cell = terrain
             .cell
             .max(size.max_element() / f64::from(self.cells))
@@ -51,29 +51,31 @@ impl BedParams {
     }
 }
 
-/// In blocks, so that the surface reads each of its tiles about once. Beyond the terrain lies deep water.
+/// Samples the water's depth in blocks, so that the surface reads each of its tiles about once.
+/// Beyond the terrain lies deep water.
 fn depths(surface: &Surface, grid: &Grid, params: &BedParams) -> Result<Plane<f32>, BakeError> {
     const BLOCK: i32 = 16;
     const DEEP: f32 = 1000.0;
     let last = grid.span(0)[1];
-    let [least, most] = surface.grid.corners();
+    let [min, max] = surface.grid.corners();
     let samples = |block: IVec2| each_of([block * BLOCK, (block * BLOCK + BLOCK - 1).min(last)]);
     let depth = |sample: IVec2| {
         let position = params.center + grid.position(sample.as_dvec2());
-        let within = position.clamp(least, most);
-        let height = surface
-            .height(within)
-            .map_err(refused)?
-            .filter(|_| within.distance(position) < grid.cell);
-        Ok(height.map_or(DEEP, |height| (params.level - f64::from(height)) as f32))
+        let clamped = position.clamp(min, max);
+        match surface.height(clamped).map_err(terrain_error)? {
+            Some(height) if clamped.distance(position) < grid.cell => {
+                Ok((params.level - f64::from(height)) as f32)
+            }
+            _ => Ok(DEEP),
+        }
     };
     let blocks: Vec<_> = each_of([IVec2::ZERO, last / BLOCK]).collect();
-    let found: Vec<Result<Vec<f32>, BakeError>> = blocks
+    let block_depths: Vec<Result<Vec<f32>, BakeError>> = blocks
         .par_iter()
         .map(|&block| samples(block).map(depth).collect())
         .collect();
     let mut plane = Plane::from_fn((last + 1).as_uvec2(), |_| 0.0);
-    for (block, values) in blocks.into_iter().zip(found) {
+    for (block, values) in blocks.into_iter().zip(block_depths) {
         for (sample, value) in samples(block).zip(values?) {
             plane.set(sample, value);
         }
@@ -85,20 +87,22 @@ pub(super) fn bake(surface: &Surface, params: &BedParams) -> Result<Vec<u8>, Bak
     let grid = params.grid(&surface.grid);
     let depths = depths(surface, &grid, params)?;
     let seconds = shoreline::travel_times(&depths, grid.cell as f32);
-    let reach = (SMOOTHING / grid.cell).ceil() as i32;
+    let radius = (SMOOTHING / grid.cell).ceil() as i32;
     let heading = |axis: usize| {
-        Plane::from_fn(depths.size, |at| {
-            -seconds.slope(at).normalize_or_zero()[axis]
+        Plane::from_fn(depths.size, |sample| {
+            -seconds.slope(sample).normalize_or_zero()[axis]
         })
     };
-    let [smooth, x, z] =
-        [&seconds, &heading(0), &heading(1)].map(|plane| plane.blurred(reach).blurred(reach));
-    let sounding = |at: IVec2| {
-        let sharp = seconds.at(at);
-        let shoreward = Vec2::new(x.at(at), z.at(at));
+    let blur = |plane: &Plane<f32>| plane.blurred(radius).blurred(radius);
+    let smooth = blur(&seconds);
+    let heading_x = blur(&heading(0));
+    let heading_z = blur(&heading(1));
+    let sounding = |sample: IVec2| {
+        let sharp = seconds.at(sample);
+        let shoreward = Vec2::new(heading_x.at(sample), heading_z.at(sample));
         Sounding {
-            depth: depths.at(at),
-            seconds: sharp + (smooth.at(at) - sharp) * (sharp / SMOOTH_AFTER).clamp(0.0, 1.0),
+            depth: depths.at(sample),
+            seconds: sharp + (smooth.at(sample) - sharp) * (sharp / SMOOTH_AFTER).clamp(0.0, 1.0),
             shoreward: (shoreward * 1.25).clamp_length_max(1.0),
         }
     };

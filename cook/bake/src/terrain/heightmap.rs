@@ -1,67 +1,54 @@
-//! Files of heights: images of any depth, and raw little-endian samples.
+//! Reads height maps from images of any bit depth and from raw little-endian samples.
 
 use glam::UVec2;
 
 use super::plane::Plane;
-use super::{MapParams, check_size, holes, refused};
+use super::{MapParams, check_size, holes, terrain_error};
 use crate::BakeError;
 use crate::decode::{Elevations, decode_elevations, decoded_size};
 
-/// No ground is this far from 0. Maps mark missing data by values beyond it, or by one of these.
-const HIGHEST_METRES: f32 = 1e6;
-const VOIDS: [f32; 3] = [-9999.0, -32_767.0, -32_768.0];
+/// No ground is this many metres from 0. Maps mark missing data by values beyond it, or by one of
+/// `NO_DATA_VALUES`.
+const MAX_HEIGHT: f32 = 1e6;
+const NO_DATA_VALUES: [f32; 3] = [-9999.0, -32_767.0, -32_768.0];
 
-fn raw(
+fn read_raw(
     file: &[u8],
-    bytes: usize,
+    sample_bytes: usize,
     size: Option<UVec2>,
     signed: bool,
 ) -> Result<Elevations, BakeError> {
-    let size = size.unwrap_or(UVec2::splat((file.len() / bytes).isqrt() as u32));
-    if size
-        .as_u64vec2()
-        .element_product()
-        .checked_mul(bytes as u64)
-        != Some(file.len() as u64)
-    {
+    let size = size.unwrap_or(UVec2::splat((file.len() / sample_bytes).isqrt() as u32));
+    let samples = size.as_u64vec2().element_product();
+    if samples.checked_mul(sample_bytes as u64) != Some(file.len() as u64) {
         let length = file.len();
         let UVec2 { x, y } = size;
-        return Err(refused(format!(
-            "its {length} bytes are not {x} by {y} samples of {bytes} bytes; `raw_size` gives its columns and rows"
+        return Err(terrain_error(format!(
+            "its {length} bytes are not {x} by {y} samples of {sample_bytes} bytes; `raw_size` gives its columns and rows"
         )));
     }
     check_size(size)?;
-    let (codes, code_range) = match (bytes, signed) {
+    let (codes, code_range) = match (sample_bytes, signed) {
         (2, true) => (
-            file.as_chunks()
-                .0
-                .iter()
-                .map(|&code| i16::from_le_bytes(code).into())
-                .collect(),
+            parse_samples(file, i16::from_le_bytes),
             [-32_768.0, 32_767.0],
         ),
-        (2, false) => (
-            file.as_chunks()
-                .0
-                .iter()
-                .map(|&code| u16::from_le_bytes(code).into())
-                .collect(),
-            [0.0, 65_535.0],
-        ),
-        _ => (
-            file.as_chunks()
-                .0
-                .iter()
-                .map(|&code| f32::from_le_bytes(code))
-                .collect(),
-            [0.0, 1.0],
-        ),
+        (2, false) => (parse_samples(file, u16::from_le_bytes), [0.0, 65_535.0]),
+        _ => (parse_samples(file, f32::from_le_bytes), [0.0, 1.0]),
     };
     Ok(Elevations::new(size.into(), codes, code_range))
 }
 
-/// An image's first channel from 0 up, and its highest code; 1 for floats.
-pub(super) fn image(file: &[u8]) -> Result<(Plane<f32>, f64), BakeError> {
+fn parse_samples<const N: usize, T: Into<f32>>(
+    file: &[u8],
+    parse: impl Fn([u8; N]) -> T,
+) -> Vec<f32> {
+    let (samples, _) = file.as_chunks();
+    samples.iter().map(|&bytes| parse(bytes).into()).collect()
+}
+
+/// Returns an image's first channel, shifted to start at 0, and its highest possible value.
+pub(super) fn read_mask(file: &[u8]) -> Result<(Plane<f32>, f64), BakeError> {
     let Elevations {
         size,
         mut codes,
@@ -84,23 +71,14 @@ pub(super) fn image(file: &[u8]) -> Result<(Plane<f32>, f64), BakeError> {
     ))
 }
 
-/// In metres, with its holes filled.
+/// Reads a height map in metres, and fills its holes.
 pub(super) fn read(file: &[u8], params: &MapParams) -> Result<Plane<f32>, BakeError> {
     let Elevations {
         size,
         codes,
         code_range: [lowest, highest],
         metres,
-    } = match params.raw_bytes {
-        _ if params.signed && params.raw_bytes != Some(2) => {
-            return Err(refused("`raw_signed` is for .r16 and .raw files"));
-        }
-        Some(bytes) => raw(file, bytes, params.raw_size, params.signed)?,
-        None if params.raw_size.is_some() => {
-            return Err(refused("`raw_size` is for .r16, .raw and .r32 files"));
-        }
-        None => check_size(decoded_size(file)?.into()).and_then(|()| decode_elevations(file))?,
-    };
+    } = decode(file, params)?;
     let [low, high] = params.range.unwrap_or(metres);
     let holds_floats = highest == 1.0;
     let mut plane = Plane {
@@ -111,26 +89,40 @@ pub(super) fn read(file: &[u8], params: &MapParams) -> Result<Plane<f32>, BakeEr
         let height =
             (low + (f64::from(*value) - lowest) * (high - low) / (highest - lowest)) as f32;
         // Under a range, every integer code is a height.
-        let is_void = VOIDS.contains(value) && (holds_floats || params.range.is_none());
-        let is_absurd = !is_ground(height);
-        if is_absurd && is_ground(*value) && !is_void {
-            return Err(refused(format!(
-                "it reaches {height} m; heights are within {HIGHEST_METRES} m of 0"
+        let is_missing = NO_DATA_VALUES.contains(value) && (holds_floats || params.range.is_none());
+        let is_out_of_range = !is_plausible_height(height);
+        if is_out_of_range && is_plausible_height(*value) && !is_missing {
+            return Err(terrain_error(format!(
+                "it reaches {height} m; heights are within {MAX_HEIGHT} m of 0"
             )));
         }
-        *value = if is_void || is_absurd {
+        *value = if is_missing || is_out_of_range {
             f32::NAN
         } else {
             height
         };
     }
     if plane.values.iter().all(|height| height.is_nan()) {
-        return Err(refused("every sample is marked as missing"));
+        return Err(terrain_error("every sample is marked as missing"));
     }
     holes::fill(&mut plane);
     Ok(plane)
 }
 
-fn is_ground(metres: f32) -> bool {
-    (-HIGHEST_METRES..=HIGHEST_METRES).contains(&metres)
+fn is_plausible_height(metres: f32) -> bool {
+    (-MAX_HEIGHT..=MAX_HEIGHT).contains(&metres)
+}
+
+fn decode(file: &[u8], params: &MapParams) -> Result<Elevations, BakeError> {
+    if params.signed && params.raw_bytes != Some(2) {
+        return Err(terrain_error("`raw_signed` is for .r16 and .raw files"));
+    }
+    if let Some(sample_bytes) = params.raw_bytes {
+        return read_raw(file, sample_bytes, params.raw_size, params.signed);
+    }
+    if params.raw_size.is_some() {
+        return Err(terrain_error("`raw_size` is for .r16, .raw and .r32 files"));
+    }
+    check_size(decoded_size(file)?.into())?;
+    decode_elevations(file)
 }

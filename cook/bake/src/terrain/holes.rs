@@ -14,7 +14,7 @@ pub(super) fn fill(plane: &mut Plane<f32>) {
     let holes: Vec<u32> = (0..)
         .zip(&plane.values)
         .filter(|(_, height)| height.is_nan())
-        .map(|(at, _)| at)
+        .map(|(sample, _)| sample)
         .collect();
     if holes.is_empty() {
         return;
@@ -26,28 +26,28 @@ pub(super) fn fill(plane: &mut Plane<f32>) {
     }
     fill(&mut coarse);
     let width = plane.size.x;
-    let place = |index: u32| IVec2::new((index % width) as i32, (index / width) as i32);
+    let sample_at = |index: u32| IVec2::new((index % width) as i32, (index / width) as i32);
     for &hole in &holes {
-        plane.values[hole as usize] = coarse.bilinear((place(hole).as_dvec2() - 0.5) / 2.0);
+        plane.values[hole as usize] = coarse.bilinear((sample_at(hole).as_dvec2() - 0.5) / 2.0);
     }
     for _ in 0..SWEEPS {
         for &hole in &holes {
-            let at = place(hole);
-            let neighbours =
-                [IVec2::X, IVec2::NEG_X, IVec2::Y, IVec2::NEG_Y].map(|step| plane.get(at + step));
+            let sample = sample_at(hole);
+            let neighbours = [IVec2::X, IVec2::NEG_X, IVec2::Y, IVec2::NEG_Y]
+                .map(|step| plane.get(sample + step));
             plane.values[hole as usize] = neighbours.iter().sum::<f32>() / 4.0;
         }
     }
 }
 
-/// The mean of the known samples in each square of four, or NaN if there are fewer than `least_known`.
-fn halved(plane: &Plane<f32>, least_known: usize) -> Plane<f32> {
+/// The mean of the known samples in each square of four, or NaN if there are fewer than `min_known`.
+fn halved(plane: &Plane<f32>, min_known: usize) -> Plane<f32> {
     Plane::from_fn((plane.size + 1) / 2, |square| {
-        let four = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE]
+        let heights = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE]
             .map(|corner| plane.get(square * 2 + corner));
-        let known = four.iter().filter(|height| !height.is_nan());
+        let known = heights.iter().filter(|height| !height.is_nan());
         let count = known.clone().count();
-        if count < least_known {
+        if count < min_known {
             f32::NAN
         } else {
             known.sum::<f32>() / count as f32

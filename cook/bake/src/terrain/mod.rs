@@ -1,4 +1,5 @@
-//! Terrain: heights and their erosion, the pyramid of tiles, and what is cut from that.
+//! Terrain: heights and their erosion, the pyramid of tiles, and the collision, scatter and sea bed
+//! that derive from the tiles.
 
 mod bed;
 pub mod erosion;
@@ -32,7 +33,7 @@ pub struct MapParams {
     pub cell: f64,
     /// The metres at the lowest and the highest code, or at floats of 0 and 1. If absent, a code is a metre.
     pub range: Option<[f64; 2]>,
-    /// If it is raw: the bytes of a sample, which is 2 for integers and 4 for floats.
+    /// The bytes of a sample in a raw file, which is 2 for integers and 4 for floats.
     pub raw_bytes: Option<usize>,
     /// A raw file's columns and rows. If absent, it is square.
     pub raw_size: Option<UVec2>,
@@ -43,48 +44,48 @@ pub struct MapParams {
 /// One step, and everything but its inputs that shapes its artefact. Each makes a [`Table`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Step {
-    /// From a file to fields: the height and, if it is eroded, the flow, the deposit and the wear.
+    /// Reads a height map into fields: the height and, if it is eroded, the flow, the deposit and
+    /// the wear.
     Map(MapParams, Option<Erosion>),
-    /// From nothing to fields.
+    /// Generates the same fields from noise.
     Generate(Grid, Relief, Option<Erosion>),
-    /// From fields, and then each painted layer's image, to tiles. Each layer has its rule, and whether it is painted.
+    /// Builds tiles from the fields and from each painted layer's image. Each layer has its rule,
+    /// and a flag that says whether it is painted.
     Tiles(Vec<(Rule, bool)>, Vec<Road>),
-    /// From tiles of this many layers to Jolt's heightfields.
+    /// Builds Jolt's heightfields from tiles that have this many layers.
     Heightfields(usize),
-    /// From such tiles to each region's props.
+    /// Places each region's props on tiles that have this many layers.
     Scatter(usize, Vec<Road>, Box<Scatter>),
-    /// From such tiles to the sea's bed.
+    /// Builds the sea bed from tiles that have this many layers.
     Bed(usize, BedParams),
-    /// From nothing to the bed over a terrain that is generated while playing.
+    /// Builds the sea bed of a terrain that is generated while playing.
     GeneratedBed(Grid, Relief, Vec<Road>, BedParams),
 }
 
-fn refused(cause: impl std::fmt::Display) -> BakeError {
+fn terrain_error(cause: impl std::fmt::Display) -> BakeError {
     BakeError::Terrain(cause.to_string())
 }
 
+/// Checks a terrain's size in samples against the limits.
 fn check_size(size: UVec2) -> Result<(), BakeError> {
-    // Tiles are stored whole.
-    match size
-        .to_array()
-        .map(|side| u64::from(side.saturating_sub(1)).next_multiple_of(64))
-        .into_iter()
-        .fold(1, u64::saturating_mul)
-    {
-        _ if size.min_element() < 2 => Err(refused(format!(
-            "it has {} by {} samples, and needs 2 each way",
-            size.x, size.y
-        ))),
-        ..=MAX_SAMPLES => Ok(()),
-        _ => Err(BakeError::TooLarge(format!(
-            "the terrain has {} by {} samples; a stored one has 256 squared tiles of 64 squared cells at most",
-            size.x, size.y
-        ))),
+    let UVec2 { x, y } = size;
+    if size.min_element() < 2 {
+        return Err(terrain_error(format!(
+            "it has {x} by {y} samples, and needs 2 each way"
+        )));
     }
+    // Tiles are stored whole.
+    let stored_cells = |samples: u32| u64::from(samples - 1).next_multiple_of(64);
+    if stored_cells(x).saturating_mul(stored_cells(y)) > MAX_SAMPLES {
+        return Err(BakeError::TooLarge(format!(
+            "the terrain has {x} by {y} samples; a stored one has 256 squared tiles of 64 squared cells at most"
+        )));
+    }
+    Ok(())
 }
 
 impl Step {
-    /// Its recipe.
+    /// Returns the step's recipe.
     pub fn recipe(&self) -> Recipe {
         match self {
             Self::Map(..) | Self::Generate(..) => Recipe {
@@ -115,7 +116,7 @@ impl Step {
         }
     }
 
-    /// The memory that it takes at its peak, roughly, if its inputs have this many bytes.
+    /// Estimates the step's peak memory in bytes, from the size of its inputs.
     pub fn memory(&self, input_bytes: u64) -> u64 {
         match self {
             Self::Generate(grid, ..) => {
@@ -135,64 +136,57 @@ impl Step {
     pub fn bake(&self, inputs: Vec<Vec<u8>>) -> Result<Vec<u8>, BakeError> {
         let mut inputs = inputs.into_iter();
         let first = inputs.next().unwrap_or_default();
-        let surface = |bytes: Vec<u8>, layers, roads| {
-            Ok::<_, BakeError>(Surface::stored(
-                Table::open(&bytes).map_err(refused)?,
-                bytes,
-                "tiles".into(),
-                layers,
-                roads,
-            ))
-        };
         match self {
-            Self::Map(params, erosion) => Ok(fields(
-                params.cell,
-                heightmap::read(&first, params)?,
-                erosion,
-            )),
+            Self::Map(params, erosion) => {
+                let heights = heightmap::read(&first, params)?;
+                Ok(write_fields(params.cell, heights, erosion))
+            }
             Self::Generate(grid, relief, erosion) => {
                 let size = grid.samples.unwrap_or_default();
                 check_size(size)?;
-                Ok(fields(
-                    grid.cell,
-                    Plane::from_fn(size, |at| {
-                        relief.height(grid.position(at.as_dvec2()), grid.cell)
-                    }),
-                    erosion,
-                ))
+                let heights = Plane::from_fn(size, |sample| {
+                    relief.height(grid.position(sample.as_dvec2()), grid.cell)
+                });
+                Ok(write_fields(grid.cell, heights, erosion))
             }
             Self::Tiles(layers, roads) => pyramid::bake(first, inputs, layers, roads),
-            Self::Bed(layers, params) => bed::bake(&surface(first, *layers, &[])?, params),
+            Self::Bed(layers, params) => bed::bake(&open_surface(first, *layers, &[])?, params),
             Self::GeneratedBed(grid, relief, roads, params) => {
                 bed::bake(&Surface::generated(*grid, *relief, &[], roads), params)
             }
             Self::Heightfields(layers) => {
-                let surface = surface(first, *layers, &[])?;
-                table(
-                    &surface,
-                    surface.grid.squares(0, surface.collision_cells()),
-                    |at| heightfield(&surface, at),
-                )
+                let surface = open_surface(first, *layers, &[])?;
+                let span = surface.grid.squares(0, surface.collision_cells());
+                write_table(&surface, span, |tile| heightfield(&surface, tile))
             }
             Self::Scatter(layers, roads, scatter) => {
-                let surface = surface(first, *layers, roads)?;
-                let span @ [least, most] = scatter.span(&surface.grid);
-                if (most - least + 1).as_dvec2().element_product() * f64::from(Scatter::PLACES)
-                    > MAX_SAMPLES as f64
-                {
-                    return Err(BakeError::TooLarge(
-                        "a scatter has more than 268,000,000 places; raise its `spacing`".into(),
-                    ));
-                }
-                table(&surface, span, |at| {
-                    Ok(cast_slice(&scatter.region(&surface, at).map_err(refused)?).into())
-                })
+                bake_scatter(&open_surface(first, *layers, roads)?, scatter)
             }
         }
     }
 }
 
-fn fields(cell: f64, heights: Plane<f32>, erosion: &Option<Erosion>) -> Vec<u8> {
+fn open_surface(tiles: Vec<u8>, layers: usize, roads: &[Road]) -> Result<Surface, BakeError> {
+    let table = Table::open(&tiles).map_err(terrain_error)?;
+    Ok(Surface::stored(table, tiles, "tiles".into(), layers, roads))
+}
+
+fn bake_scatter(surface: &Surface, scatter: &Scatter) -> Result<Vec<u8>, BakeError> {
+    let [first, last] = scatter.span(&surface.grid);
+    let regions = (last - first + 1).as_dvec2().element_product();
+    if regions * f64::from(Scatter::PLACES) > MAX_SAMPLES as f64 {
+        return Err(BakeError::TooLarge(
+            "a scatter has more than 268,000,000 places; raise its `spacing`".into(),
+        ));
+    }
+    write_table(surface, [first, last], |region| {
+        let props = scatter.region(surface, region).map_err(terrain_error)?;
+        Ok(cast_slice(&props).into())
+    })
+}
+
+/// Erodes the heights if that is asked for, and writes a table with one chunk for each field.
+fn write_fields(cell: f64, heights: Plane<f32>, erosion: &Option<Erosion>) -> Vec<u8> {
     let grid = Grid {
         cell,
         samples: Some(heights.size),
@@ -220,8 +214,8 @@ fn fields(cell: f64, heights: Plane<f32>, erosion: &Option<Erosion>) -> Vec<u8> 
     )
 }
 
-/// A chunk for each square from the first to the last.
-fn table(
+/// Writes a table with one chunk for each square of `span`. The first square's error wins.
+fn write_table(
     surface: &Surface,
     span: [IVec2; 2],
     chunk: impl Fn(IVec2) -> Result<Vec<u8>, BakeError> + Send + Sync,
@@ -238,9 +232,9 @@ fn table(
     ))
 }
 
-/// Its origin, and then the state that Jolt saves.
-fn heightfield(surface: &Surface, at: IVec2) -> Result<Vec<u8>, BakeError> {
-    let CollisionTile { origin, heights } = surface.collision_tile(at).map_err(refused)?;
+/// Returns one collision tile: its origin, followed by the state that Jolt saves.
+fn heightfield(surface: &Surface, tile: IVec2) -> Result<Vec<u8>, BakeError> {
+    let CollisionTile { origin, heights } = surface.collision_tile(tile).map_err(terrain_error)?;
     let cells = surface.collision_cells();
     let [scale, offset] = surface.collision_layout();
     let settings = oxijolt::HeightFieldSettings::default()
@@ -248,7 +242,7 @@ fn heightfield(surface: &Surface, at: IVec2) -> Result<Vec<u8>, BakeError> {
         .scale(scale.into())
         .offset(offset.into());
     let too_steep = |cause| {
-        refused(format!(
+        terrain_error(format!(
             "Jolt refuses the heights around {origin:.0} ({cause}); do they span 4,000 m there?"
         ))
     };
@@ -256,7 +250,7 @@ fn heightfield(surface: &Surface, at: IVec2) -> Result<Vec<u8>, BakeError> {
         .map_err(too_steep)?;
     Ok([
         bytemuck::bytes_of(&origin),
-        &shape.save_binary_state().map_err(refused)?[..],
+        &shape.save_binary_state().map_err(terrain_error)?[..],
     ]
     .concat())
 }

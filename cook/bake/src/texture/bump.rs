@@ -11,7 +11,7 @@ const DEPTH: f32 = 1.0 / 256.0;
 /// The channels of a grey texel differ by no more than this, even in a lossy file.
 const GREY_SPREAD: f64 = 8.0 / 255.0;
 
-/// What an image in a bump slot holds.
+/// Decides whether an image in a bump slot holds normals or heights.
 pub(super) fn decide(
     image: &DynamicImage,
     setting: BumpMap,
@@ -61,11 +61,12 @@ pub(super) fn decide(
 pub(super) fn normals_of_heights(image: DynamicImage) -> DynamicImage {
     let heights = image.into_luma16();
     let (width, height) = heights.dimensions();
-    let at = |x: u32, y: u32| f32::from(heights.get_pixel(x % width, y % height)[0]) / 65_535.0;
+    let height_at =
+        |x: u32, y: u32| f32::from(heights.get_pixel(x % width, y % height)[0]) / 65_535.0;
     let half_depth = DEPTH * width.max(height) as f32 / 2.0;
     let normals = ImageBuffer::from_fn(width, height, |x, y| {
-        let rise_rightwards = (at(x + 1, y) - at(x + width - 1, y)) * half_depth;
-        let rise_upwards = (at(x, y + height - 1) - at(x, y + 1)) * half_depth;
+        let rise_rightwards = (height_at(x + 1, y) - height_at(x + width - 1, y)) * half_depth;
+        let rise_upwards = (height_at(x, y + height - 1) - height_at(x, y + 1)) * half_depth;
         let normal = Vec3::new(-rise_rightwards, -rise_upwards, 1.0).normalize();
         Rgb((normal * 32_767.5 + 32_768.0)
             .to_array()

@@ -1,13 +1,14 @@
-//! Mips for alpha testing. Averaged opacity sinks below the cutoff, and leaves thin out with distance.
+//! Preserves the coverage of alpha-tested mips. Otherwise averaged opacity sinks below the cutoff,
+//! and leaves thin out with distance.
 //!
 //! After Castaño, "Computing Alpha Mipmaps" (2010). Ranking the texels finds his scale directly, and also
 //! works where many are equal.
 
 use rayon::prelude::*;
 
-use super::Usage;
-use super::resample::Linear;
-use super::texels::Codes;
+use super::params::Usage;
+use super::resample::FloatImage;
+use super::texels::QuantizedImage;
 
 /// Codes keep this far from the cutoff, so that block compression seldom moves one across it.
 const MARGIN: u8 = 10;
@@ -21,8 +22,8 @@ pub(super) struct Cutout {
 }
 
 impl Cutout {
-    /// `None` if the image has no opacity.
-    pub(super) fn of(source: &Codes, cutoff: u8) -> Option<Self> {
+    /// Measures the source's coverage. Returns `None` if the image has no opacity.
+    pub(super) fn of(source: &QuantizedImage, cutoff: u8) -> Option<Self> {
         let channel = match source.usage {
             Usage::Color { alpha: true } => 3,
             Usage::Mask(_) => 0,
@@ -41,23 +42,25 @@ impl Cutout {
     }
 
     /// Rewrites the opacity in `codes`, which were made from `linear`.
-    pub(super) fn keep_coverage(&self, linear: &Linear, codes: &mut Codes) {
+    pub(super) fn preserve_coverage(&self, linear: &FloatImage, codes: &mut QuantizedImage) {
+        // Adding 0 turns a negative zero, whose bits would sort last, into a positive one.
         let opacity = |index: usize| linear.pixels[index][self.channel].clamp(0.0, 1.0) + 0.0;
-        // Positive floats sort as their bits do. Below them, a permutation scatters the order of equals.
+        // Positive floats sort as their bits do. The low bits hold a permutation of the index,
+        // which scatters the order of equal texels.
         let rank = |index: usize| {
-            u64::from(opacity(index).to_bits()) << 32 | u64::from(scatter(index as u32))
+            u64::from(opacity(index).to_bits()) << 32 | u64::from(permute(index as u32))
         };
         let count = linear.pixels.len();
         let hidden = count - (self.coverage * count as f64).round() as usize;
         let mut ranks: Vec<u64> = (0..count).into_par_iter().map(rank).collect();
-        let least_drawn = if hidden < count {
+        let min_drawn_rank = if hidden < count {
             *ranks.select_nth_unstable(hidden).1
         } else {
             u64::MAX
         };
-        let edge = f32::from_bits((least_drawn >> 32) as u32);
-        let scale = if hidden > 0 && edge > 0.0 {
-            f32::from(self.cutoff) / edge
+        let threshold_opacity = f32::from_bits((min_drawn_rank >> 32) as u32);
+        let scale = if hidden > 0 && threshold_opacity > 0.0 {
+            f32::from(self.cutoff) / threshold_opacity
         } else {
             255.0
         };
@@ -72,22 +75,23 @@ impl Cutout {
                 } else {
                     (opacity(index) * scale + 0.5) as u8
                 };
-                pixel[self.channel] = match rank(index) >= least_drawn {
-                    true => code.max(self.cutoff.saturating_add(MARGIN)),
-                    false => code.min(self.cutoff.saturating_sub(MARGIN + 1)),
+                pixel[self.channel] = if rank(index) >= min_drawn_rank {
+                    code.max(self.cutoff.saturating_add(MARGIN))
+                } else {
+                    code.min(self.cutoff.saturating_sub(MARGIN + 1))
                 };
             });
     }
 }
 
-fn scatter(index: u32) -> u32 {
+fn permute(index: u32) -> u32 {
     let mixed = index.wrapping_mul(0x9e37_79b1);
     (mixed ^ mixed >> 15).wrapping_mul(0x85eb_ca6b)
 }
 
 /// Gives each clear texel the colour of the coarser texel over it. Filtering at a cut-out's edge then
 /// mixes in the leaf's own colour, and not whatever the paint program left there.
-pub(super) fn spread_color(levels: &mut [Codes]) {
+pub(super) fn dilate_color(levels: &mut [QuantizedImage]) {
     for level in (1..levels.len()).rev() {
         let [fine, coarse] = &mut levels[level - 1..=level] else {
             continue;
@@ -98,9 +102,9 @@ pub(super) fn spread_color(levels: &mut [Codes]) {
             .par_chunks_mut(width as usize)
             .enumerate()
             .for_each(|(y, row)| {
-                let above = &coarse.pixels[(y as u32 * rows / height * columns) as usize..];
+                let coarse_row = &coarse.pixels[(y as u32 * rows / height * columns) as usize..];
                 for (x, pixel) in (0..).zip(row).filter(|(_, pixel)| pixel[3] == 0) {
-                    pixel[..3].copy_from_slice(&above[(x * columns / width) as usize][..3]);
+                    pixel[..3].copy_from_slice(&coarse_row[(x * columns / width) as usize][..3]);
                 }
             });
     }

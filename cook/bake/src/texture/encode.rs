@@ -7,35 +7,41 @@ use half::f16;
 use intel_tex_2::{RgbaSurface, Surface, bc1, bc3, bc4, bc5, bc6h, bc7};
 use rayon::prelude::*;
 
-use super::Usage;
+use super::params::Usage;
 use super::resample::Size;
-use super::texels::Codes;
+use super::texels::QuantizedImage;
 
 /// Pixel rows in one task. Blocks are coded on their own, so the split does not show in the bytes.
-const BAND: u32 = 16;
+const BAND_ROWS: u32 = 16;
 
-/// Each level's blocks, row after row.
-pub(super) fn codes(levels: &[Codes], format: TextureFormat, preset: Preset) -> Vec<Vec<u8>> {
-    let encode = |level: &Codes| {
+/// Encodes each level as blocks, row after row.
+pub(super) fn codes(
+    levels: &[QuantizedImage],
+    format: TextureFormat,
+    preset: Preset,
+) -> Vec<Vec<u8>> {
+    let encode = |level: &QuantizedImage| {
         let size = level.size;
         let pixels = level.pixels.as_slice();
         let settings = bc7_settings(level.usage == Usage::Color { alpha: true }, preset);
-        if let (Some(deep), TextureFormat::Bc4 | TextureFormat::Bc5) = (&level.deep, format) {
-            return in_bands(size, deep, |s| deep_blocks(format, s));
+        if let (Some(pixels_16), TextureFormat::Bc4 | TextureFormat::Bc5) =
+            (&level.pixels_16, format)
+        {
+            return compress_in_bands(size, pixels_16, |band| compress_16_bit(format, band));
         }
         match (format, preset) {
-            (TextureFormat::Bc1Srgb, Preset::Best) => {
-                in_bands(size, pixels, |s| cluster_fit(texpresso::Format::Bc1, s))
-            }
-            (TextureFormat::Bc3Srgb, Preset::Best) => {
-                in_bands(size, pixels, |s| cluster_fit(texpresso::Format::Bc3, s))
-            }
-            (TextureFormat::Bc1Srgb, _) => in_bands(size, pixels, bc1::compress_blocks),
-            (TextureFormat::Bc3Srgb, _) => in_bands(size, pixels, bc3::compress_blocks),
-            (TextureFormat::Bc4, _) => in_bands(size, pixels, bc4::compress_blocks),
-            (TextureFormat::Bc5, _) => in_bands(size, pixels, bc5::compress_blocks),
+            (TextureFormat::Bc1Srgb, Preset::Best) => compress_in_bands(size, pixels, |band| {
+                cluster_fit(texpresso::Format::Bc1, band)
+            }),
+            (TextureFormat::Bc3Srgb, Preset::Best) => compress_in_bands(size, pixels, |band| {
+                cluster_fit(texpresso::Format::Bc3, band)
+            }),
+            (TextureFormat::Bc1Srgb, _) => compress_in_bands(size, pixels, bc1::compress_blocks),
+            (TextureFormat::Bc3Srgb, _) => compress_in_bands(size, pixels, bc3::compress_blocks),
+            (TextureFormat::Bc4, _) => compress_in_bands(size, pixels, bc4::compress_blocks),
+            (TextureFormat::Bc5, _) => compress_in_bands(size, pixels, bc5::compress_blocks),
             (TextureFormat::Bc7Srgb, _) => {
-                in_bands(size, pixels, |s| bc7::compress_blocks(&settings, s))
+                compress_in_bands(size, pixels, |band| bc7::compress_blocks(&settings, band))
             }
             _ => pixels
                 .iter()
@@ -47,7 +53,7 @@ pub(super) fn codes(levels: &[Codes], format: TextureFormat, preset: Preset) -> 
     levels.par_iter().with_max_len(1).map(encode).collect()
 }
 
-/// As [`codes`], for linear light.
+/// Encodes levels of half floats as [`codes`] does those of integers.
 pub(super) fn halves(
     levels: &[(Size, Vec<[f16; 4]>)],
     format: TextureFormat,
@@ -59,7 +65,9 @@ pub(super) fn halves(
         _ => bc6h::basic_settings(),
     };
     let encode = |(size, pixels): &(Size, Vec<[f16; 4]>)| match format {
-        TextureFormat::Bc6h => in_bands(*size, pixels, |s| bc6h::compress_blocks(&settings, s)),
+        TextureFormat::Bc6h => {
+            compress_in_bands(*size, pixels, |band| bc6h::compress_blocks(&settings, band))
+        }
         _ => bytemuck::cast_slice(pixels).to_vec(),
     };
     levels.par_iter().with_max_len(1).map(encode).collect()
@@ -78,7 +86,7 @@ fn bc7_settings(alpha: bool, preset: Preset) -> bc7::EncodeSettings {
 
 /// BC4 or BC5 from 16-bit codes. A block's values lie between its 8-bit endpoints, so gentle slopes keep more than
 /// 8 bits.
-fn deep_blocks(format: TextureFormat, surface: &RgbaSurface) -> Vec<u8> {
+fn compress_16_bit(format: TextureFormat, surface: &RgbaSurface) -> Vec<u8> {
     let format = if format == TextureFormat::Bc4 {
         dds::Format::BC4_UNORM
     } else {
@@ -106,16 +114,17 @@ fn cluster_fit(format: texpresso::Format, surface: &RgbaSurface) -> Vec<u8> {
 }
 
 /// Hands `compress` the first `N` channels of each band, with edge pixels repeated to fill whole blocks.
-fn in_bands<T: Pod + Sync, const N: usize>(
-    (columns, rows): Size,
+fn compress_in_bands<T: Pod + Sync, const N: usize>(
+    size: Size,
     pixels: &[[T; 4]],
     compress: impl Fn(&Surface<N>) -> Vec<u8> + Sync,
 ) -> Vec<u8> {
+    let (columns, rows) = size;
     let pixel_bytes = N * size_of::<T>();
     let band = |index: u32| {
-        let top = index * BAND;
+        let top = index * BAND_ROWS;
         let width = columns.next_multiple_of(4);
-        let height = (rows - top).min(BAND).next_multiple_of(4);
+        let height = (rows - top).min(BAND_ROWS).next_multiple_of(4);
         let mut data = Vec::with_capacity((width * height) as usize * pixel_bytes);
         for y in top..top + height {
             let row = &pixels[y.min(rows - 1) as usize * columns as usize..];
@@ -130,7 +139,7 @@ fn in_bands<T: Pod + Sync, const N: usize>(
             stride: width * pixel_bytes as u32,
         })
     };
-    (0..rows.div_ceil(BAND))
+    (0..rows.div_ceil(BAND_ROWS))
         .into_par_iter()
         .with_max_len(1)
         .map(band)

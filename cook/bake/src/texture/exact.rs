@@ -1,12 +1,13 @@
-//! Which images are drawn texel by texel, so that block compression or a stretch to whole blocks would spoil them.
+//! Detects images that are drawn texel by texel, which block compression or a stretch to whole
+//! blocks would spoil.
 
 use std::collections::HashSet;
 
 use cookhouse_formats::texture::TextureGuess;
 
-use super::Usage;
+use super::params::Usage;
 use super::resample::Size;
-use super::texels::Codes;
+use super::texels::QuantizedImage;
 
 /// An image of up to this many texels costs too little to be worth compressing.
 const TINY_TEXELS: u64 = 64 * 64;
@@ -27,8 +28,8 @@ pub(super) struct Exactness {
 }
 
 impl Exactness {
-    /// From what is known without looking at the texels.
-    pub(super) fn of_use(size: Size, nearest: bool) -> Option<Self> {
+    /// Guesses from what is known without reading the texels.
+    pub(super) fn from_size_and_filter(size: Size, nearest: bool) -> Option<Self> {
         if nearest {
             Some(Self {
                 reason: "a material samples it without filtering",
@@ -42,7 +43,8 @@ impl Exactness {
         }
     }
 
-    pub(super) fn of_colors(source: &Codes) -> Option<Self> {
+    /// Guesses from the number of colours, which is small in pixel art and palettes.
+    pub(super) fn from_colors(source: &QuantizedImage) -> Option<Self> {
         let texels = texel_count(source.size);
         if texels > LARGE_TEXELS || !matches!(source.usage, Usage::Color { .. }) {
             return None;
@@ -66,11 +68,12 @@ impl Exactness {
     }
 }
 
-fn texel_count((width, height): Size) -> u64 {
+fn texel_count(size: Size) -> u64 {
+    let (width, height) = size;
     u64::from(width) * u64::from(height)
 }
 
-/// Stops at one more than a palette holds. Clear texels have no colour.
+/// Counts the colours, stopping at one more than a palette holds. Clear texels have no colour.
 fn count_colors(pixels: &[[u8; 4]]) -> usize {
     let mut seen = HashSet::new();
     for run in pixels.chunk_by(|a, b| a == b).filter(|run| run[0][3] > 0) {
@@ -83,13 +86,14 @@ fn count_colors(pixels: &[[u8; 4]]) -> usize {
 }
 
 /// Whether three in four runs of one colour are neither a step of a gradient nor a texel that blends its neighbours.
-fn has_hard_edges(source: &Codes) -> bool {
+fn has_hard_edges(source: &QuantizedImage) -> bool {
     let mut hard_runs = 0;
     let mut soft_runs = 0;
     for row in source.pixels.chunks(source.size.0 as usize) {
         let runs = Vec::from_iter(row.chunk_by(|a, b| a == b));
         for [before, run, after] in runs.array_windows() {
-            let channels = || (0..4).map(|at| [before[0][at], run[0][at], after[0][at]]);
+            let channels =
+                || (0..4).map(|channel| [before[0][channel], run[0][channel], after[0][channel]]);
             let is_gradient = channels().all(|[a, b, _]| a.abs_diff(b) < HARD_STEP);
             let is_blend =
                 run.len() == 1 && channels().all(|[a, b, c]| (a.min(c)..=a.max(c)).contains(&b));
@@ -104,7 +108,7 @@ fn has_hard_edges(source: &Codes) -> bool {
 }
 
 /// Whether `blocks` of BC7 show each texel of `source` as it is.
-pub(super) fn survives_bc7(source: &Codes, mut blocks: &[u8]) -> bool {
+pub(super) fn survives_bc7(source: &QuantizedImage, mut blocks: &[u8]) -> bool {
     let mut decoded = vec![[0_u8; 4]; source.pixels.len()];
     let size = dds::Size::new(source.size.0, source.size.1);
     let view = dds::ImageViewMut::new(decoded.as_flattened_mut(), size, dds::ColorFormat::RGBA_U8);

@@ -11,37 +11,44 @@ use glam::Vec4;
 use half::f16;
 use image::{DynamicImage, Rgba};
 
-use super::resample::{Enlarge, Linear, resample};
-use super::texels::{Codes, srgb_to_linear};
-use super::{Usage, encode};
+use super::encode;
+use super::params::Usage;
+use super::resample::{FloatImage, UpscaleFilter, resample};
+use super::texels::{QuantizedImage, srgb_to_linear};
 use crate::decode::holds_floats;
 
 /// The Gaussian's standard deviation, around 1/2. `terrain/blend.wgsl` assumes only the mean.
-const SPREAD: f32 = 1.0 / 6.0;
+const DEVIATION: f32 = 1.0 / 6.0;
 
-/// The table's columns, and the points at which each entry averages.
+/// The inverse table has this many columns, and each entry averages this many points.
 const COLUMNS: u32 = 64;
 const POINTS: usize = 64;
 
+/// The Gaussian's quantiles are tabulated at this many intervals.
+const QUANTILE_STEPS: usize = 4096;
+
 /// The share of a standard Gaussian that lies below `x`.
-fn below(x: f32) -> f32 {
+fn normal_cdf(x: f32) -> f32 {
     0.5 + 0.5 * libm::erff(x * std::f32::consts::FRAC_1_SQRT_2)
 }
 
-/// The inverse of [`below`], by bisection.
+/// Inverts [`normal_cdf`] by bisection.
 fn quantile(share: f32) -> f32 {
-    (0..24)
-        .fold((0.0, 4.0), |(x, step): (f32, f32), _| {
-            (
-                if below(x) < share { x + step } else { x - step },
-                step / 2.0,
-            )
-        })
-        .0
+    let mut x = 0.0;
+    let mut step = 4.0;
+    for _ in 0..24 {
+        if normal_cdf(x) < share {
+            x += step;
+        } else {
+            x -= step;
+        }
+        step /= 2.0;
+    }
+    x
 }
 
 /// Linear colour, and height. An image without alpha has its brightness for height.
-fn colour_and_height(image: DynamicImage) -> Linear {
+fn color_and_height(image: DynamicImage) -> FloatImage {
     let size = (image.width(), image.height());
     let mut pixels: Vec<Vec4> = if holds_floats(&image) {
         // NaN fails the comparison, so it becomes 0.
@@ -66,81 +73,92 @@ fn colour_and_height(image: DynamicImage) -> Linear {
             pixel.w = luminance(pixel.truncate()).sqrt();
         }
     }
-    Linear { size, pixels }
+    FloatImage { size, pixels }
 }
 
-pub(super) fn bake(image: DynamicImage, side: u32, preset: Preset) -> Vec<u8> {
-    let mut level = colour_and_height(image);
-    if level.size != (side, side) {
-        level = resample(&level, (side, side), Enlarge::Lanczos);
-    }
-    let count = level.pixels.len();
-    let steps: Vec<f32> = (0..=4096)
-        .map(|step| quantile((step as f32 + 0.5) / 4097.0))
-        .collect();
-    let sorted = [0, 1, 2, 3].map(|channel| {
-        let mut order: Vec<(f32, usize)> = level
-            .pixels
-            .iter()
-            .map(|pixel| pixel[channel].max(0.0))
-            .zip(0..)
-            .collect();
-        order.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let mut first = 0;
-        for equal in order.chunk_by(|a, b| a.0 == b.0) {
-            let own = &steps[first * 4096 / count..=(first + equal.len()) * 4096 / count];
-            let gaussian = 0.5 + SPREAD * own.iter().sum::<f32>() / own.len() as f32;
-            for &(_, at) in equal.iter() {
-                level.pixels[at][channel] = gaussian;
-            }
-            first += equal.len();
+/// Remaps one channel so that its histogram is a Gaussian. Returns its old values in order.
+fn gaussianize(image: &mut FloatImage, channel: usize, quantiles: &[f32]) -> Vec<f32> {
+    let count = image.pixels.len();
+    let values = image.pixels.iter().map(|pixel| pixel[channel].max(0.0));
+    let mut order: Vec<(f32, usize)> = values.zip(0..).collect();
+    order.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut rank = 0;
+    // Equal values must stay equal, so they share the mean of their quantiles.
+    for ties in order.chunk_by(|a, b| a.0 == b.0) {
+        let next_rank = rank + ties.len();
+        let shared = &quantiles[rank * QUANTILE_STEPS / count..=next_rank * QUANTILE_STEPS / count];
+        let gaussian = 0.5 + DEVIATION * shared.iter().sum::<f32>() / shared.len() as f32;
+        for &(_, pixel) in ties {
+            image.pixels[pixel][channel] = gaussian;
         }
-        order.into_iter().map(|own| own.0).collect::<Vec<_>>()
-    });
+        rank = next_rank;
+    }
+    order.into_iter().map(|(value, _)| value).collect()
+}
+
+/// Returns each channel's variance around 1/2.
+fn variance(image: &FloatImage) -> Vec4 {
+    let squares = image
+        .pixels
+        .iter()
+        .map(|&pixel| ((pixel - 0.5) * (pixel - 0.5)).as_dvec4());
+    let sum: glam::DVec4 = squares.sum();
+    (sum / image.pixels.len() as f64).as_vec4()
+}
+
+/// Returns one entry of the inverse table: the mean original value under a Gaussian that is
+/// centred on the column and has the variance that the mip has lost.
+fn inverse_entry(column: u32, lost_variance: f32, sorted: &[f32], quantiles: &[f32]) -> f32 {
+    let center = (column as f32 + 0.5) / COLUMNS as f32;
+    let original_value = |point: usize| {
+        let deviations = quantiles[(2 * point + 1) * (QUANTILE_STEPS / 2) / POINTS];
+        let gaussian = center + lost_variance.sqrt() * deviations;
+        let rank = (normal_cdf((gaussian - 0.5) / DEVIATION) * sorted.len() as f32) as usize;
+        sorted[rank.min(sorted.len() - 1)]
+    };
+    (0..POINTS).map(original_value).sum::<f32>() / POINTS as f32
+}
+
+fn quantize(image: &FloatImage) -> QuantizedImage {
+    let codes = |pixel: &Vec4| pixel.to_array().map(|value| (value * 255.0 + 0.5) as u8);
+    QuantizedImage {
+        size: image.size,
+        usage: Usage::Color { alpha: true },
+        pixels: image.pixels.iter().map(codes).collect(),
+        pixels_16: None,
+    }
+}
+
+/// Builds the Gaussian texture, with the inverse table as its companion.
+pub(super) fn bake(image: DynamicImage, side: u32, preset: Preset) -> Vec<u8> {
+    let mut level = color_and_height(image);
+    if level.size != (side, side) {
+        level = resample(&level, (side, side), UpscaleFilter::Lanczos);
+    }
+    let quantiles: Vec<f32> = (0..=QUANTILE_STEPS)
+        .map(|step| quantile((step as f32 + 0.5) / (QUANTILE_STEPS + 1) as f32))
+        .collect();
+    let sorted_channels = [0, 1, 2, 3].map(|channel| gaussianize(&mut level, channel, &quantiles));
     let shape = TextureShape {
         format: TextureFormat::Bc7,
         width: side,
         height: side,
         faces: 1,
     };
-    let variance = |level: &Linear| {
-        let sum: glam::DVec4 = level
-            .pixels
-            .iter()
-            .map(|&pixel| ((pixel - 0.5) * (pixel - 0.5)).as_dvec4())
-            .sum();
-        (sum / level.pixels.len() as f64).as_vec4()
-    };
-    let whole = variance(&level);
+    let full_variance = variance(&level);
     let mut mips = Vec::new();
     let mut table = Vec::new();
     for mip in 0..shape.full_chain() {
-        let lost = (1.0 - variance(&level) / (whole + 1e-12)).max(Vec4::ZERO) * SPREAD * SPREAD;
-        for (column, channel) in
-            (0..COLUMNS).flat_map(|column| (0..4).map(move |channel| (column, channel)))
-        {
-            let value = |point: usize| {
-                let gaussian = (column as f32 + 0.5) / COLUMNS as f32
-                    + lost[channel].sqrt() * steps[(2 * point + 1) * 2048 / POINTS];
-                sorted[channel]
-                    [((below((gaussian - 0.5) / SPREAD) * count as f32) as usize).min(count - 1)]
-            };
-            table.extend(
-                f16::from_f32((0..POINTS).map(value).sum::<f32>() / POINTS as f32).to_le_bytes(),
-            );
+        let lost_share = (1.0 - variance(&level) / (full_variance + 1e-12)).max(Vec4::ZERO);
+        let lost_variance = lost_share * DEVIATION * DEVIATION;
+        for column in 0..COLUMNS {
+            for (channel, sorted) in sorted_channels.iter().enumerate() {
+                let entry = inverse_entry(column, lost_variance[channel], sorted, &quantiles);
+                table.extend(f16::from_f32(entry).to_le_bytes());
+            }
         }
-        let pixels = level
-            .pixels
-            .iter()
-            .map(|pixel| pixel.to_array().map(|value| (value * 255.0 + 0.5) as u8))
-            .collect();
-        mips.push(Codes {
-            size: level.size,
-            usage: Usage::Color { alpha: true },
-            pixels,
-            deep: None,
-        });
-        level = resample(&level, shape.mip_size(mip + 1), Enlarge::Lanczos);
+        mips.push(quantize(&level));
+        level = resample(&level, shape.mip_size(mip + 1), UpscaleFilter::Lanczos);
     }
     let table_shape = TextureShape {
         format: TextureFormat::Rgba16Float,
@@ -148,9 +166,10 @@ pub(super) fn bake(image: DynamicImage, side: u32, preset: Preset) -> Vec<u8> {
         height: shape.full_chain(),
         faces: 1,
     };
+    let blocks = encode::codes(&mips, TextureFormat::Bc7Srgb, preset);
     Texture::write_with(
         shape,
-        encode::codes(&mips, TextureFormat::Bc7Srgb, preset),
+        blocks,
         Some(Texture::write(table_shape, vec![table])),
     )
 }

@@ -6,17 +6,19 @@ use half::f16;
 use image::DynamicImage;
 use rayon::prelude::*;
 
-use super::resample::{Enlarge, Linear, Rows, Size, resample};
-use super::{TextureParams, Usage, encode, srgb_to_linear};
+use super::encode;
+use super::params::{TextureParams, Usage};
+use super::resample::{FloatImage, RowSource, Size, UpscaleFilter, resample};
+use super::texels::srgb_to_linear;
 use crate::decode::holds_floats;
 
 /// The source, cleaned as it is read so that one bad pixel does not spread through the mips.
-struct Light {
+struct HdrSource {
     size: Size,
     pixels: Vec<f32>,
 }
 
-impl Rows for Light {
+impl RowSource for HdrSource {
     fn size(&self) -> Size {
         self.size
     }
@@ -40,7 +42,7 @@ impl Rows for Light {
 pub(super) fn bake(image: DynamicImage, params: &TextureParams) -> (TextureShape, Vec<Vec<u8>>) {
     let size = (image.width(), image.height());
     let is_linear = holds_floats(&image);
-    let mut source = Light {
+    let mut source = HdrSource {
         size,
         pixels: image.into_rgb32f().into_raw(),
     };
@@ -52,7 +54,7 @@ pub(super) fn bake(image: DynamicImage, params: &TextureParams) -> (TextureShape
     }
     let shape = params.shape(Usage::Hdr, size);
     // Lanczos would ring around a sun by more than the whole sky.
-    let mut linear: Linear = resample(&source, shape.mip_size(0), Enlarge::Tent);
+    let mut linear: FloatImage = resample(&source, shape.mip_size(0), UpscaleFilter::Tent);
     drop(source);
     let mut levels = Vec::new();
     for level in 0..shape.full_chain() {
@@ -62,7 +64,7 @@ pub(super) fn bake(image: DynamicImage, params: &TextureParams) -> (TextureShape
                 .map(|value| f16::from_f32(value).min(f16::MAX))
         };
         levels.push((linear.size, linear.pixels.par_iter().map(halves).collect()));
-        linear = resample(&linear, shape.mip_size(level + 1), Enlarge::Tent);
+        linear = resample(&linear, shape.mip_size(level + 1), UpscaleFilter::Tent);
     }
     (shape, encode::halves(&levels, shape.format, params.preset))
 }

@@ -4,8 +4,10 @@ use cookhouse_formats::scene::Channel;
 use cookhouse_formats::settings::Preset;
 use cookhouse_formats::texture::{Texture, TextureFormat, TextureShape};
 
-use super::texels::Codes;
-use super::{Convention, TextureParams, Usage, encode, gaussian, mips, source_codes};
+use super::normals::Convention;
+use super::params::{TextureParams, Usage};
+use super::texels::{QuantizedImage, quantize_source};
+use super::{encode, gaussian, mips};
 use crate::BakeError;
 use crate::decode::{apply_color_profile, decode};
 
@@ -21,7 +23,8 @@ pub enum LayerKind {
     Mask,
     /// Tangent-space normals.
     Normal(Convention),
-    /// Colour and height for tiling without a pattern: made Gaussian, with the way back as a companion.
+    /// Colour and height for tiling without a pattern. They are made Gaussian, and a companion
+    /// texture holds the inverse transform.
     Ground,
 }
 
@@ -30,19 +33,17 @@ pub enum LayerKind {
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
 )]
 pub struct LayerParams {
-    /// A power of two, from 4.
+    /// The side in pixels, which is a power of two and at least 4.
     pub side: u32,
-    /// What it is.
+    /// What the image holds.
     pub kind: LayerKind,
     /// How long the encoder searches.
     pub preset: Preset,
 }
 
 /// Builds a square, whatever the image's own shape.
-pub fn bake_layer(
-    file: &[u8],
-    LayerParams { side, kind, preset }: LayerParams,
-) -> Result<Vec<u8>, BakeError> {
+pub fn bake_layer(file: &[u8], params: LayerParams) -> Result<Vec<u8>, BakeError> {
+    let LayerParams { side, kind, preset } = params;
     let mut image = decode(file)?;
     if matches!(kind, LayerKind::Color | LayerKind::Ground) {
         image = apply_color_profile(file, image);
@@ -61,14 +62,14 @@ pub fn bake_layer(
         ),
         LayerKind::Normal(convention) => (Usage::Normal, convention, TextureFormat::Bc5),
     };
-    let (source, guess) = source_codes(image, usage, convention);
+    let (source, guess) = quantize_source(image, usage, convention);
     let shape = TextureShape {
         format,
         width: side,
         height: side,
         faces: 1,
     };
-    let encode = |levels: &[Codes]| match kind {
+    let encode = |levels: &[QuantizedImage]| match kind {
         LayerKind::Mask => encode::codes(
             &levels.iter().map(white_with_alpha).collect::<Vec<_>>(),
             format,
@@ -84,16 +85,16 @@ pub fn bake_layer(
     ))
 }
 
-fn white_with_alpha(mask: &Codes) -> Codes {
+fn white_with_alpha(mask: &QuantizedImage) -> QuantizedImage {
     let pixels = mask
         .pixels
         .iter()
         .map(|pixel| [255, 255, 255, pixel[0]])
         .collect();
-    Codes {
+    QuantizedImage {
         size: mask.size,
         usage: Usage::Color { alpha: true },
         pixels,
-        deep: None,
+        pixels_16: None,
     }
 }

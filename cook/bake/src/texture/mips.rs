@@ -3,52 +3,53 @@
 use cookhouse_formats::texture::TextureShape;
 
 use super::cutout::{self, Cutout};
-use super::resample::{Enlarge, Linear, Rows, resample};
-use super::texels::Codes;
-use super::{TextureParams, Usage};
+use super::params::{TextureParams, Usage};
+use super::resample::{FloatImage, RowSource, UpscaleFilter, resample};
+use super::texels::QuantizedImage;
 
 /// Each mip of `shape`, as `encode` stores it.
 pub(super) fn bake(
-    source: Codes,
+    source: QuantizedImage,
     shape: TextureShape,
     params: &TextureParams,
-    encode: impl Fn(&[Codes]) -> Vec<Vec<u8>> + Sync,
+    encode: impl Fn(&[QuantizedImage]) -> Vec<Vec<u8>> + Sync,
 ) -> Vec<Vec<u8>> {
     let usage = source.usage;
     let cutout = params.cutoff.and_then(|cutoff| Cutout::of(&source, cutoff));
     // Coverage is kept by rewriting 8-bit codes.
-    let stays_deep = source.deep.is_some() && cutout.is_none();
-    let quantise = |linear: &Linear| {
-        let mut codes = Codes::from_linear(linear, usage, stays_deep);
+    let keeps_16_bits = source.pixels_16.is_some() && cutout.is_none();
+    let quantise = |linear: &FloatImage| {
+        let mut codes = QuantizedImage::from_linear(linear, usage, keeps_16_bits);
         if let Some(cutout) = &cutout {
-            cutout.keep_coverage(linear, &mut codes);
+            cutout.preserve_coverage(linear, &mut codes);
         }
         codes
     };
     // Each mip comes from the floats of the one before, so rounding does not build up.
     let resized = (source.size != shape.mip_size(0))
-        .then(|| resample(&source, shape.mip_size(0), Enlarge::Lanczos));
+        .then(|| resample(&source, shape.mip_size(0), UpscaleFilter::Lanczos));
     let top = resized.as_ref().map(quantise);
-    let smaller = || {
-        let second = |rows: &dyn Rows| resample(rows, shape.mip_size(1), Enlarge::Lanczos);
-        let mut linear = resized.map_or_else(|| second(&source), |top| second(&top));
-        let next = |level| {
-            let codes = quantise(&linear);
-            linear = resample(&linear, shape.mip_size(level + 1), Enlarge::Lanczos);
-            codes
-        };
-        (1..shape.full_chain()).map(next).collect::<Vec<_>>()
+    let smaller_mips = || {
+        let second_mip =
+            |rows: &dyn RowSource| resample(rows, shape.mip_size(1), UpscaleFilter::Lanczos);
+        let mut linear = resized.map_or_else(|| second_mip(&source), |top| second_mip(&top));
+        let mut levels = Vec::new();
+        for level in 1..shape.full_chain() {
+            levels.push(quantise(&linear));
+            linear = resample(&linear, shape.mip_size(level + 1), UpscaleFilter::Lanczos);
+        }
+        levels
     };
     // Without filtering, a clear texel's colour never shows.
     if cutout.is_some() && usage == (Usage::Color { alpha: true }) && !params.nearest {
-        let mut levels = smaller();
+        let mut levels = smaller_mips();
         levels.insert(0, top.unwrap_or(source));
-        cutout::spread_color(&mut levels);
+        cutout::dilate_color(&mut levels);
         return encode(&levels);
     }
     // Small mips cannot keep every core busy, so the largest is encoded meanwhile.
     let (rest, mut mips) = rayon::join(
-        || encode(&smaller()),
+        || encode(&smaller_mips()),
         || encode(std::slice::from_ref(top.as_ref().unwrap_or(&source))),
     );
     mips.extend(rest);

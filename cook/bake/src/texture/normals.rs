@@ -9,15 +9,15 @@ use cookhouse_formats::texture::TextureGuess;
 use glam::{DVec3, Vec2, Vec4};
 use rayon::prelude::*;
 
-use super::resample::{Enlarge, Rows, resample};
+use super::resample::{RowSource, UpscaleFilter, resample};
 
 /// Changes of slope that are well above this count alike, so that seams between charts do not outvote the rest.
 const SATURATING_CHANGE: f32 = 0.1;
 
 /// A normal's Z is taken to be at least this, as a slope at the horizon is infinite.
-const LEAST_Z: f32 = 0.3;
+const MIN_Z: f32 = 0.3;
 
-/// A scale is heard only if its votes are this many standard deviations from a tie.
+/// A mip's votes count only if they are this many standard deviations from a tie.
 const SIGNIFICANCE: f64 = 4.0;
 
 /// The agreement with OpenGL, from -1 to 1, above which any one scale keeps a map as it is.
@@ -26,7 +26,7 @@ const VETO: f64 = 0.05;
 /// The agreement below which a map is flipped. Maps that mix both conventions reach about -0.15.
 const CLEARLY_DIRECTX: f64 = -0.25;
 
-/// The same, for a map whose model's format says that it is OpenGL.
+/// The agreement below which a map is flipped although its model's format says that it is OpenGL.
 const UNMISTAKABLY_DIRECTX: f64 = -0.6;
 
 /// What is known of a normal map's convention before its texels are read.
@@ -52,12 +52,13 @@ impl Convention {
         match setting {
             NormalConvention::OpenGl => Self::OpenGl,
             NormalConvention::DirectX => Self::DirectX,
-            _ => Self::named(name).unwrap_or(otherwise),
+            _ => Self::from_file_name(name).unwrap_or(otherwise),
         }
     }
 
-    /// From words such as `_dx`, `NormalDX`, `nrmgl` and `DirectX` in a file's name. Its folders are not read.
-    fn named(path: &str) -> Option<Self> {
+    /// Reads the convention from words such as `_dx`, `NormalDX`, `nrmgl` and `DirectX` in a file's
+    /// name. Its folders are not read.
+    fn from_file_name(path: &str) -> Option<Self> {
         let name = path
             .rsplit(['/', '\\'])
             .next()
@@ -85,7 +86,7 @@ impl Convention {
     }
 
     /// Whether to invert the green of `normals`, and what was guessed to get there.
-    pub(super) fn decide(self, normals: &dyn Rows) -> (bool, Option<TextureGuess>) {
+    pub(super) fn decide(self, normals: &dyn RowSource) -> (bool, Option<TextureGuess>) {
         let threshold = match self {
             Self::OpenGl => return (false, None),
             Self::DirectX => return (true, None),
@@ -106,22 +107,22 @@ impl Convention {
             ),
             _ => return (false, None),
         };
-        (
-            flip,
-            Some(TextureGuess::new(
-                "texture.normal_convention",
-                if flip { "directx" } else { "opengl" },
-                reason,
-            )),
-        )
+        let value = if flip { "directx" } else { "opengl" };
+        let guess = TextureGuess::new("texture.normal_convention", value, reason);
+        (flip, Some(guess))
     }
 }
 
-/// The agreement at each mip that has a say. Noise hides the shapes of some maps at their own size.
-fn agreement_by_scale(normals: &dyn Rows) -> Vec<f64> {
-    let halved = |rows: &dyn Rows| {
+/// Returns the agreement at each mip where it is significant. Noise hides the shapes of some maps
+/// at their full size.
+fn agreement_by_scale(normals: &dyn RowSource) -> Vec<f64> {
+    let halved = |rows: &dyn RowSource| {
         let (width, height) = rows.size();
-        resample(rows, (width.div_ceil(2), height.div_ceil(2)), Enlarge::Tent)
+        resample(
+            rows,
+            (width.div_ceil(2), height.div_ceil(2)),
+            UpscaleFilter::Tent,
+        )
     };
     let mut agreements = Vec::from_iter(agreement(normals));
     let mut level = halved(normals);
@@ -133,13 +134,13 @@ fn agreement_by_scale(normals: &dyn Rows) -> Vec<f64> {
 }
 
 /// How well the two mixed derivatives agree, from -1 to 1, if that is more than chance.
-fn agreement(normals: &dyn Rows) -> Option<f64> {
+fn agreement(normals: &dyn RowSource) -> Option<f64> {
     let (width, height) = normals.size();
     let slopes = |y: usize| {
         let mut row = vec![Vec4::ZERO; width as usize];
         normals.row(y, &mut row);
         row.iter()
-            .map(|normal| Vec2::new(normal.x, normal.y) / normal.z.max(LEAST_Z))
+            .map(|normal| Vec2::new(normal.x, normal.y) / normal.z.max(MIN_Z))
             .collect::<Vec<_>>()
     };
     // The sums of the votes, of their squares, and of their greatest possible sizes.

@@ -6,23 +6,23 @@ use glam::Vec4;
 use rayon::prelude::*;
 
 /// Rows that one task produces.
-const BAND: usize = 32;
+const BAND_ROWS: usize = 32;
 
 /// Width and height.
 pub(super) type Size = (u32, u32);
 
 /// An image that yields floats row by row, so that the largest mip never exists in floats.
-pub(super) trait Rows: Sync {
+pub(super) trait RowSource: Sync {
     fn size(&self) -> Size;
     fn row(&self, y: usize, out: &mut [Vec4]);
 }
 
-pub(super) struct Linear {
+pub(super) struct FloatImage {
     pub(super) size: Size,
     pub(super) pixels: Vec<Vec4>,
 }
 
-impl Rows for Linear {
+impl RowSource for FloatImage {
     fn size(&self) -> Size {
         self.size
     }
@@ -35,7 +35,7 @@ impl Rows for Linear {
 /// The filter along an axis that grows. One that shrinks takes the exact mean over each new pixel's
 /// area, which conserves light and never reads across an edge.
 #[derive(Clone, Copy)]
-pub(super) enum Enlarge {
+pub(super) enum UpscaleFilter {
     /// Three lobes: sharp, with slight ringing.
     Lanczos,
     /// Linear interpolation.
@@ -48,7 +48,8 @@ struct Taps {
     weights: Vec<f32>,
 }
 
-fn taps(from: u32, to: u32, filter: Enlarge) -> Vec<Taps> {
+/// Returns the taps of each new pixel along an axis that changes from `from` pixels to `to`.
+fn taps(from: u32, to: u32, filter: UpscaleFilter) -> Vec<Taps> {
     let ratio = f64::from(from) / f64::from(to);
     let sinc = |x: f64| {
         if x.abs() < 1e-9 {
@@ -57,25 +58,25 @@ fn taps(from: u32, to: u32, filter: Enlarge) -> Vec<Taps> {
             libm::sin(PI * x) / (PI * x)
         }
     };
-    let one = |pixel: u32| {
+    let taps_of = |pixel: u32| {
         let center = (f64::from(pixel) + 0.5) * ratio;
-        let reach = match filter {
+        let radius = match filter {
             _ if to <= from => ratio / 2.0,
-            Enlarge::Lanczos => 3.0,
-            Enlarge::Tent => 1.0,
+            UpscaleFilter::Lanczos => 3.0,
+            UpscaleFilter::Tent => 1.0,
         };
         let weight = |source: u32| {
             let offset = f64::from(source) + 0.5 - center;
             match filter {
                 _ if to <= from => {
-                    ((offset + 0.5).min(reach) - (offset - 0.5).max(-reach)).max(0.0)
+                    ((offset + 0.5).min(radius) - (offset - 0.5).max(-radius)).max(0.0)
                 }
-                _ if offset.abs() >= reach => 0.0,
-                Enlarge::Lanczos => sinc(offset) * sinc(offset / reach),
-                Enlarge::Tent => 1.0 - offset.abs(),
+                _ if offset.abs() >= radius => 0.0,
+                UpscaleFilter::Lanczos => sinc(offset) * sinc(offset / radius),
+                UpscaleFilter::Tent => 1.0 - offset.abs(),
             }
         };
-        let sources = (center - reach) as u32..((center + reach).ceil() as u32).min(from);
+        let sources = (center - radius) as u32..((center + radius).ceil() as u32).min(from);
         let total: f64 = sources.clone().map(weight).sum();
         Taps {
             first: sources.start as usize,
@@ -84,39 +85,40 @@ fn taps(from: u32, to: u32, filter: Enlarge) -> Vec<Taps> {
                 .collect(),
         }
     };
-    (0..to).map(one).collect()
+    (0..to).map(taps_of).collect()
 }
 
-pub(super) fn resample(source: &dyn Rows, size: Size, filter: Enlarge) -> Linear {
-    let across = taps(source.size().0, size.0, filter);
-    let down = taps(source.size().1, size.1, filter);
-    let width = across.len();
-    let mut pixels = vec![Vec4::ZERO; width * down.len()];
+/// Resizes an image, filtering each band along its rows and then down its columns.
+pub(super) fn resample(source: &dyn RowSource, size: Size, filter: UpscaleFilter) -> FloatImage {
+    let column_taps = taps(source.size().0, size.0, filter);
+    let row_taps = taps(source.size().1, size.1, filter);
+    let width = column_taps.len();
+    let mut pixels = vec![Vec4::ZERO; width * row_taps.len()];
     pixels
-        .par_chunks_mut(width * BAND)
-        .zip(down.par_chunks(BAND))
-        .for_each(|(band, down)| {
-            let top = down[0].first;
-            let bottom = down
+        .par_chunks_mut(width * BAND_ROWS)
+        .zip(row_taps.par_chunks(BAND_ROWS))
+        .for_each(|(band, row_taps)| {
+            let top = row_taps[0].first;
+            let bottom = row_taps
                 .iter()
                 .map(|taps| taps.first + taps.weights.len())
                 .max()
                 .unwrap_or(top);
             let mut row = vec![Vec4::ZERO; source.size().0 as usize];
-            let mut narrowed = Vec::with_capacity(width * (bottom - top));
+            let mut filtered_rows = Vec::with_capacity(width * (bottom - top));
             for y in top..bottom {
                 source.row(y, &mut row);
                 let blend = |taps: &Taps| {
                     row[taps.first..]
                         .iter()
                         .zip(&taps.weights)
-                        .map(|(p, w)| *p * *w)
+                        .map(|(pixel, weight)| *pixel * *weight)
                         .sum::<Vec4>()
                 };
-                narrowed.extend(across.iter().map(blend));
+                filtered_rows.extend(column_taps.iter().map(blend));
             }
-            for (out, taps) in band.chunks_exact_mut(width).zip(down) {
-                for (row, &weight) in narrowed
+            for (out, taps) in band.chunks_exact_mut(width).zip(row_taps) {
+                for (row, &weight) in filtered_rows
                     .chunks_exact(width)
                     .skip(taps.first - top)
                     .zip(&taps.weights)
@@ -127,5 +129,5 @@ pub(super) fn resample(source: &dyn Rows, size: Size, filter: Enlarge) -> Linear
                 }
             }
         });
-    Linear { size, pixels }
+    FloatImage { size, pixels }
 }

@@ -1,21 +1,23 @@
-//! Between stored codes and values that may be averaged.
+//! Converts between stored integer codes and linear values that may be averaged.
 
 use std::sync::LazyLock;
 
 use cookhouse_formats::scene::Channel;
+use cookhouse_formats::texture::TextureGuess;
 use glam::{Vec3, Vec4};
 use image::{DynamicImage, Primitive};
 use rayon::prelude::*;
 
-use super::Usage;
-use super::resample::{Linear, Rows, Size};
-use crate::decode::{holds_floats, is_deep};
+use super::normals::Convention;
+use super::params::Usage;
+use super::resample::{FloatImage, RowSource, Size};
+use crate::decode::{has_over_8_bits, holds_floats};
 
 /// Added to opacity when it weights colour, so that wholly clear regions keep a colour too.
 const CLEAR_WEIGHT: f32 = 1e-6;
 
 /// The highest 16-bit code.
-const DEEP_ONE: f32 = 65_535.0;
+const MAX_16_BIT: f32 = 65_535.0;
 
 /// The sRGB transfer function (IEC 61966-2-1), from a code between 0 and 255.
 pub fn srgb_to_linear(code: f64) -> f32 {
@@ -27,14 +29,14 @@ pub fn srgb_to_linear(code: f64) -> f32 {
     }) as f32
 }
 
-static LINEAR: LazyLock<[f32; 256]> =
+static SRGB_TO_LINEAR: LazyLock<[f32; 256]> =
     LazyLock::new(|| std::array::from_fn(|code| srgb_to_linear(code as f64)));
 
-/// The light at which each code gives way to the next.
+/// The linear value at which each code gives way to the next.
 static THRESHOLDS: LazyLock<[f32; 255]> =
     LazyLock::new(|| std::array::from_fn(|code| srgb_to_linear(code as f64 + 0.5)));
 
-/// Equal steps of light, each narrower than any code.
+/// Linear values are looked up in this many equal steps, each narrower than any code.
 const STEPS: usize = 4096;
 
 /// The code at the start of each step.
@@ -60,12 +62,12 @@ fn unorm_code(value: f32) -> u8 {
 
 /// One mip before compression. A mask is in the first channel.
 #[derive(Clone)]
-pub(super) struct Codes {
+pub(super) struct QuantizedImage {
     pub(super) size: Size,
     pub(super) usage: Usage,
     pub(super) pixels: Vec<[u8; 4]>,
-    /// The same in 16 bits, for normals or a mask whose source has more than 8.
-    pub(super) deep: Option<Vec<[u16; 4]>>,
+    /// The pixels in 16 bits, for normals or a mask whose source has more than 8.
+    pub(super) pixels_16: Option<Vec<[u16; 4]>>,
 }
 
 /// Moves a mask's channel to the front and drops unwanted alpha. Returns what the image has turned out to be.
@@ -107,24 +109,24 @@ fn normals_as_codes(image: DynamicImage) -> DynamicImage {
     normals.into()
 }
 
-impl Codes {
+impl QuantizedImage {
     pub(super) fn from_image(mut image: DynamicImage, usage: Usage) -> Self {
         let size = (image.width(), image.height());
         if usage == Usage::Normal && holds_floats(&image) {
             image = normals_as_codes(image);
         }
-        if is_deep(&image) && !matches!(usage, Usage::Color { .. }) {
-            let mut deep: Vec<[u16; 4]> = image.into_rgba16().as_chunks().0.to_vec();
-            let usage = select_channels(&mut deep, usage);
-            let pixels = deep
+        if has_over_8_bits(&image) && !matches!(usage, Usage::Color { .. }) {
+            let mut pixels_16: Vec<[u16; 4]> = image.into_rgba16().as_chunks().0.to_vec();
+            let usage = select_channels(&mut pixels_16, usage);
+            let pixels = pixels_16
                 .par_iter()
-                .map(|pixel| pixel.map(|code| unorm_code(f32::from(code) / DEEP_ONE)))
+                .map(|pixel| pixel.map(|code| unorm_code(f32::from(code) / MAX_16_BIT)))
                 .collect();
             return Self {
                 size,
                 usage,
                 pixels,
-                deep: Some(deep),
+                pixels_16: Some(pixels_16),
             };
         }
         // Float files hold linear light; integer files hold sRGB codes already.
@@ -147,11 +149,11 @@ impl Codes {
             size,
             usage,
             pixels,
-            deep: None,
+            pixels_16: None,
         }
     }
 
-    pub(super) fn from_linear(linear: &Linear, usage: Usage, deep: bool) -> Self {
+    pub(super) fn from_linear(linear: &FloatImage, usage: Usage, with_16_bits: bool) -> Self {
         let unorm = |value: Vec4| match usage {
             Usage::Normal => (value.truncate().normalize_or(Vec3::Z) * 0.5 + 0.5)
                 .extend(1.0)
@@ -167,13 +169,13 @@ impl Codes {
             }
             _ => unorm(value).map(unorm_code),
         };
-        let deep_code =
-            |&value: &Vec4| unorm(value).map(|channel| (channel * DEEP_ONE + 0.5) as u16);
+        let code_16 =
+            |&value: &Vec4| unorm(value).map(|channel| (channel * MAX_16_BIT + 0.5) as u16);
         Self {
             size: linear.size,
             usage,
             pixels: linear.pixels.par_iter().map(code).collect(),
-            deep: deep.then(|| linear.pixels.par_iter().map(deep_code).collect()),
+            pixels_16: with_16_bits.then(|| linear.pixels.par_iter().map(code_16).collect()),
         }
     }
 
@@ -181,23 +183,25 @@ impl Codes {
         self.pixels
             .par_iter_mut()
             .for_each(|pixel| pixel[1] = !pixel[1]);
-        if let Some(deep) = &mut self.deep {
-            deep.par_iter_mut().for_each(|pixel| pixel[1] = !pixel[1]);
+        if let Some(pixels_16) = &mut self.pixels_16 {
+            pixels_16
+                .par_iter_mut()
+                .for_each(|pixel| pixel[1] = !pixel[1]);
         }
     }
 }
 
-impl Rows for Codes {
+impl RowSource for QuantizedImage {
     fn size(&self) -> Size {
         self.size
     }
 
     fn row(&self, y: usize, out: &mut [Vec4]) {
-        let table = &*LINEAR;
+        let table = &*SRGB_TO_LINEAR;
         for (value, index) in out.iter_mut().zip(y * self.size.0 as usize..) {
             let pixel = self.pixels[index];
-            let unorm = match &self.deep {
-                Some(deep) => Vec4::from(deep[index].map(f32::from)) / DEEP_ONE,
+            let unorm = match &self.pixels_16 {
+                Some(pixels_16) => Vec4::from(pixels_16[index].map(f32::from)) / MAX_16_BIT,
                 None => Vec4::from(pixel.map(f32::from)) / 255.0,
             };
             *value = match self.usage {
@@ -217,4 +221,21 @@ impl Rows for Codes {
             };
         }
     }
+}
+
+/// Returns the largest mip, with the green of normals pointing up.
+pub(super) fn quantize_source(
+    image: DynamicImage,
+    usage: Usage,
+    convention: Convention,
+) -> (QuantizedImage, Option<TextureGuess>) {
+    let mut source = QuantizedImage::from_image(image, usage);
+    if usage != Usage::Normal {
+        return (source, None);
+    }
+    let (flip, guess) = convention.decide(&source);
+    if flip {
+        source.invert_green();
+    }
+    (source, guess)
 }

@@ -4,6 +4,7 @@ mod bed;
 mod chain;
 mod clips;
 mod color_profiles;
+mod cut_error;
 mod dag;
 mod decoded;
 mod erosion;

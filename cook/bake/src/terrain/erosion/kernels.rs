@@ -1,4 +1,5 @@
-//! The two halves of an iteration, for one row: each cell makes an offer, then trades with its neighbours.
+//! The two halves of an iteration, for one row. Each cell first computes its outflow, and then
+//! water and soil are transported between neighbours.
 //!
 //! Lengths are in cells. Rows come in threes: the one before, the row itself and the one after.
 
@@ -6,39 +7,58 @@ use std::f32::consts::FRAC_1_SQRT_2;
 
 use super::lanes::{Kernel, Lanes};
 use super::rates::{RAIN, Rates};
-use super::rows::{Fixed, Offer, Row, Stock, WALL, fixed, offer, stock};
+use super::rows::{Fixed, Outflow, Row, State, WALL_HEIGHT, fixed, outflow, state};
 
 /// The share of a pipe's flux that outlasts an iteration.
 const INERTIA: f32 = 0.7;
 /// A pipe's cross-section grows with the depth, up to a limit that keeps waves stable.
-const BORE_PER_DEPTH: f32 = 30.0;
-const WIDEST_BORE: f32 = 0.16;
+const PIPE_AREA_PER_DEPTH: f32 = 30.0;
+const MAX_PIPE_AREA: f32 = 0.16;
 /// Deeper water soaks away, so that hollows fill with sediment and not with lakes.
-const DEEPEST: f32 = 0.05;
-/// The root of the discharge at which streams begin to cut, and at which they cut fastest.
-const ONSET: f32 = 1.5;
-const STRONGEST: f32 = 45.0;
+const MAX_WATER_DEPTH: f32 = 0.05;
+/// The square roots of the discharge at which streams begin to cut, and at which they cut fastest.
+const CUTTING_ONSET: f32 = 1.5;
+const CUTTING_SATURATION: f32 = 45.0;
 /// How fast banks cave in, against how fast the stream cuts. It damps rills too fine for the grid, which would
 /// otherwise form a lattice.
 const CAVING: f32 = 0.3;
-const FASTEST_CAVING: f32 = 0.02;
+const MAX_CAVING: f32 = 0.02;
 /// Less than this counts as nothing, which keeps slow subnormal numbers out.
-const TRACE: f32 = 1e-12;
+const EPSILON: f32 = 1e-12;
 
-/// A neighbour's row among the three, its column among three, and the inverse of its distance. Pipes four apart
-/// are opposite.
-const PIPES: [(usize, usize, f32); 8] = [
-    (1, 2, 1.0),
-    (2, 2, FRAC_1_SQRT_2),
-    (2, 1, 1.0),
-    (2, 0, FRAC_1_SQRT_2),
-    (1, 0, 1.0),
-    (0, 0, FRAC_1_SQRT_2),
-    (0, 1, 1.0),
-    (0, 2, FRAC_1_SQRT_2),
+/// The connection from a cell to one neighbour in its 3 by 3 neighbourhood.
+#[derive(Clone, Copy)]
+struct Pipe {
+    row: usize,
+    column: usize,
+    inverse_distance: f32,
+}
+
+impl Pipe {
+    const fn new(row: usize, column: usize) -> Self {
+        let is_diagonal = row != 1 && column != 1;
+        let inverse_distance = if is_diagonal { FRAC_1_SQRT_2 } else { 1.0 };
+        Self {
+            row,
+            column,
+            inverse_distance,
+        }
+    }
+}
+
+/// Pipes that are four apart are opposite.
+const PIPES: [Pipe; 8] = [
+    Pipe::new(1, 2),
+    Pipe::new(2, 2),
+    Pipe::new(2, 1),
+    Pipe::new(2, 0),
+    Pipe::new(1, 0),
+    Pipe::new(0, 0),
+    Pipe::new(0, 1),
+    Pipe::new(0, 2),
 ];
 
-/// Spells a block out for each pipe, so that its offsets are constants.
+/// Unrolls a block over the pipes, so that their offsets are constants.
 macro_rules! for_pipes {
     ($pipe:ident => $body:block) => { for_pipes!($pipe => $body; 0 1 2 3 4 5 6 7) };
     ($pipe:ident => $body:block; $($index:literal)*) => { $({ let $pipe: usize = $index; $body })* };
@@ -53,162 +73,180 @@ fn fields<const FIELDS: usize>(rows: [&Row<FIELDS>; 3], length: usize) -> [[&[f3
     ]
 }
 
+/// Returns the depth of the water and of the sediment that it carries.
 #[inline(always)]
-fn depth<V: Lanes>(stock: &[&[f32]], x: usize, bulk: V) -> V {
-    V::load(stock[stock::WATER], x) + V::load(stock[stock::SEDIMENT], x) * bulk
+fn fluid_depth<V: Lanes>(state: &[&[f32]], x: usize, sediment_bulk: V) -> V {
+    V::load(state[state::WATER], x) + V::load(state[state::SEDIMENT], x) * sediment_bulk
 }
 
 /// Updates the fluxes out of each cell, and finds how loose its ground is.
-pub(super) struct MakeOffer<'a>(
-    pub [&'a Fixed; 3],
-    pub [&'a Stock; 3],
-    pub &'a mut Offer,
-    pub &'a Rates,
-);
+pub(super) struct ComputeOutflow<'a> {
+    pub fixed: [&'a Fixed; 3],
+    pub state: [&'a State; 3],
+    pub outflow: &'a mut Outflow,
+    pub rates: &'a Rates,
+}
 
-impl Kernel for MakeOffer<'_> {
+impl Kernel for ComputeOutflow<'_> {
     #[inline(always)]
     fn run<V: Lanes>(self) {
-        let length = self.2.length();
-        let rates = *self.3;
-        let all = V::splat;
-        let fixed = fields(self.0, length);
-        let stock = fields(self.1, length);
-        let offer = self.2.fields_mut(length);
-        let zero = all(0.0);
-        let one = all(1.0);
-        let trace = all(TRACE);
-        let bulk = all(rates.bulk);
+        let length = self.outflow.length();
+        let rates = *self.rates;
+        let splat = V::splat;
+        let fixed = fields(self.fixed, length);
+        let state = fields(self.state, length);
+        let outflow = self.outflow.fields_mut(length);
+        let zero = splat(0.0);
+        let one = splat(1.0);
+        let epsilon = splat(EPSILON);
+        let sediment_bulk = splat(rates.sediment_bulk);
         let mut x = 1;
         while x + V::COUNT < length {
             let height = V::load(fixed[1][fixed::HEIGHT], x);
-            let rise = V::load(stock[1][stock::RISE], x);
-            let held = depth(&stock[1], x, bulk);
+            let rise = V::load(state[1][state::RISE], x);
+            let depth = fluid_depth(&state[1], x, sediment_bulk);
             let mut slopes = [zero; 8];
-            let mut steepest = trace;
-            let mut squares = zero;
+            let mut steepest = epsilon;
+            let mut squared_slopes = zero;
             for_pipes!(pipe => {
-                let (row, column, nearness) = PIPES[pipe];
-                let there = x + column - 1;
-                let level = V::load(stock[row][stock::RISE], there) + depth(&stock[row], there, bulk);
-                let drop = (height - V::load(fixed[row][fixed::HEIGHT], there)) * all(rates.cells_per_metre);
-                let slope = (drop + (rise + held - level)) * all(nearness);
+                let Pipe { row, column, inverse_distance } = PIPES[pipe];
+                let neighbor_x = x + column - 1;
+                let level = V::load(state[row][state::RISE], neighbor_x)
+                    + fluid_depth(&state[row], neighbor_x, sediment_bulk);
+                let neighbor_height = V::load(fixed[row][fixed::HEIGHT], neighbor_x);
+                let drop = (height - neighbor_height) * splat(rates.cells_per_metre);
+                let slope = (drop + (rise + depth - level)) * splat(inverse_distance);
                 slopes[pipe] = slope;
                 steepest = steepest.max(slope);
-                squares = squares + slope.max(zero) * slope.max(zero);
+                squared_slopes = squared_slopes + slope.max(zero) * slope.max(zero);
             });
 
             // Pipes narrow as they turn from the steepest, which gathers sheets of water into streams.
-            let bore = (held * all(BORE_PER_DEPTH)).min(all(WIDEST_BORE));
-            let per_steepest = one / steepest;
+            let pipe_area = (depth * splat(PIPE_AREA_PER_DEPTH)).min(splat(MAX_PIPE_AREA));
+            let inverse_steepest = one / steepest;
             let mut fluxes = [zero; 8];
             let mut total = zero;
             for_pipes!(pipe => {
-                let push = bore * slopes[pipe] * (slopes[pipe].abs() * per_steepest).min(one);
-                let flux = V::load(offer[offer::FLUX + pipe], x) * all(INERTIA) + push;
-                fluxes[pipe] = flux.if_above(trace, flux, zero);
+                let acceleration = pipe_area * slopes[pipe] * (slopes[pipe].abs() * inverse_steepest).min(one);
+                let flux = V::load(outflow[outflow::FLUX + pipe], x) * splat(INERTIA) + acceleration;
+                fluxes[pipe] = flux.select_above(epsilon, flux, zero);
                 total = total + fluxes[pipe];
             });
-            let affordable = (held / total.max(trace)).min(one);
+            let outflow_scale = (depth / total.max(epsilon)).min(one);
             for_pipes!(pipe => {
-                (fluxes[pipe] * affordable).store(offer[offer::FLUX + pipe], x);
+                (fluxes[pipe] * outflow_scale).store(outflow[outflow::FLUX + pipe], x);
             });
-            (V::load(stock[1][stock::SEDIMENT], x) / held.max(trace)).store(offer[offer::LOAD], x);
+            let concentration = V::load(state[1][state::SEDIMENT], x) / depth.max(epsilon);
+            concentration.store(outflow[outflow::CONCENTRATION], x);
 
             // On a plane, the squares of the downhill slopes sum to twice the gradient's, whichever way it faces.
             // A limit on each pipe's own slope would make eight-sided heaps.
-            let gradient = (squares * all(0.5)).sqrt().max(steepest);
-            let sliding = (gradient - all(rates.talus)).max(zero) / gradient * all(rates.sliding);
+            let gradient = (squared_slopes * splat(0.5)).sqrt().max(steepest);
+            let sliding =
+                (gradient - splat(rates.talus)).max(zero) / gradient * splat(rates.sliding);
             let stream =
-                (V::load(stock[1][stock::WATER], x) * all(1.0 / RAIN)).sqrt() * gradient.min(one);
-            let caving = (stream * all(rates.cutting) * all(CAVING)).min(all(FASTEST_CAVING));
+                (V::load(state[1][state::WATER], x) * splat(1.0 / RAIN)).sqrt() * gradient.min(one);
+            let caving = (stream * splat(rates.cutting) * splat(CAVING)).min(splat(MAX_CAVING));
             height
-                .if_above(all(WALL / 2.0), zero, sliding + caving + all(rates.creep))
-                .store(offer[offer::SLIP], x);
-            rise.store(offer[offer::RISE], x);
+                .select_above(
+                    splat(WALL_HEIGHT / 2.0),
+                    zero,
+                    sliding + caving + splat(rates.creep),
+                )
+                .store(outflow[outflow::SLIP], x);
+            rise.store(outflow[outflow::RISE], x);
             x += V::COUNT;
         }
     }
 }
 
-/// Moves water and soil as offered, cuts or settles, and rains. Both ends of a pipe compute the same amounts, so
-/// soil is conserved.
-pub(super) struct Trade<'a>(
-    pub [&'a Fixed; 3],
-    pub [&'a Offer; 3],
-    pub &'a mut Stock,
-    pub &'a Rates,
-);
+/// Moves water and soil along the outflows, erodes or deposits, and adds rain. Both ends of a pipe
+/// compute the same amounts, so soil is conserved.
+pub(super) struct Transport<'a> {
+    pub fixed: [&'a Fixed; 3],
+    pub outflow: [&'a Outflow; 3],
+    pub state: &'a mut State,
+    pub rates: &'a Rates,
+}
 
-impl Kernel for Trade<'_> {
+impl Kernel for Transport<'_> {
     #[inline(always)]
     fn run<V: Lanes>(self) {
-        let length = self.2.length();
-        let rates = *self.3;
-        let all = V::splat;
-        let fixed = fields(self.0, length);
-        let offer = fields(self.1, length);
-        let stock = self.2.fields_mut(length);
-        let zero = all(0.0);
-        let one = all(1.0);
-        let trace = all(TRACE);
-        let bulk = all(rates.bulk);
+        let length = self.state.length();
+        let rates = *self.rates;
+        let splat = V::splat;
+        let fixed = fields(self.fixed, length);
+        let outflow = fields(self.outflow, length);
+        let state = self.state.fields_mut(length);
+        let zero = splat(0.0);
+        let one = splat(1.0);
+        let epsilon = splat(EPSILON);
+        let sediment_bulk = splat(rates.sediment_bulk);
         let mut x = 1;
         while x + V::COUNT < length {
             let height = V::load(fixed[1][fixed::HEIGHT], x);
-            let rise = V::load(offer[1][offer::RISE], x);
-            let slip = V::load(offer[1][offer::SLIP], x);
-            let [
-                mut outflow,
-                mut inflow,
-                mut arriving,
-                mut descent,
-                mut steepest,
-                mut slid,
-            ] = [zero; 6];
+            let rise = V::load(outflow[1][outflow::RISE], x);
+            let slip = V::load(outflow[1][outflow::SLIP], x);
+            let mut total_outflow = zero;
+            let mut inflow = zero;
+            let mut sediment_in = zero;
+            let mut descent = zero;
+            let mut steepest = zero;
+            let mut soil_slid = zero;
             for_pipes!(pipe => {
-                let (row, column, nearness) = PIPES[pipe];
-                let (other, there) = (&offer[row], x + column - 1);
-                let drop = (height - V::load(fixed[row][fixed::HEIGHT], there)) * all(rates.cells_per_metre);
-                let slope = (drop + (rise - V::load(other[offer::RISE], there))) * all(nearness);
-                let out = V::load(offer[1][offer::FLUX + pipe], x);
-                let back = V::load(other[offer::FLUX + (pipe ^ 4)], there);
-                outflow = outflow + out;
-                inflow = inflow + back;
-                arriving = arriving + back * V::load(other[offer::LOAD], there);
-                descent = descent + out * slope;
+                let Pipe { row, column, inverse_distance } = PIPES[pipe];
+                let neighbor = &outflow[row];
+                let neighbor_x = x + column - 1;
+                let neighbor_height = V::load(fixed[row][fixed::HEIGHT], neighbor_x);
+                let neighbor_rise = V::load(neighbor[outflow::RISE], neighbor_x);
+                let drop = (height - neighbor_height) * splat(rates.cells_per_metre);
+                let slope = (drop + (rise - neighbor_rise)) * splat(inverse_distance);
+                let flux_out = V::load(outflow[1][outflow::FLUX + pipe], x);
+                let flux_in = V::load(neighbor[outflow::FLUX + (pipe ^ 4)], neighbor_x);
+                total_outflow = total_outflow + flux_out;
+                inflow = inflow + flux_in;
+                let concentration = V::load(neighbor[outflow::CONCENTRATION], neighbor_x);
+                sediment_in = sediment_in + flux_in * concentration;
+                descent = descent + flux_out * slope;
                 steepest = steepest.max(slope);
-                slid = slid + slope * all(nearness) * slope.if_above(zero, slip, V::load(other[offer::SLIP], there));
+                // The higher of the two cells decides how much soil slides.
+                let neighbor_slip = V::load(neighbor[outflow::SLIP], neighbor_x);
+                let upper_slip = slope.select_above(zero, slip, neighbor_slip);
+                soil_slid = soil_slid + slope * splat(inverse_distance) * upper_slip;
             });
-            let leaving = outflow * V::load(offer[1][offer::LOAD], x);
-            let drained = (outflow - leaving * bulk).max(zero);
-            let water =
-                (V::load(stock[stock::WATER], x) - drained + (inflow - arriving * bulk)).max(zero);
-            let sediment = (V::load(stock[stock::SEDIMENT], x) - leaving).max(zero) + arriving;
+            let sediment_out = total_outflow * V::load(outflow[1][outflow::CONCENTRATION], x);
+            let water_out = (total_outflow - sediment_out * sediment_bulk).max(zero);
+            let water = (V::load(state[state::WATER], x) - water_out
+                + (inflow - sediment_in * sediment_bulk))
+                .max(zero);
+            let sediment =
+                (V::load(state[state::SEDIMENT], x) - sediment_out).max(zero) + sediment_in;
 
             // Stream power cuts while there is room for more load, but never down to the lowest neighbour.
-            let discharge = drained * all(1.0 / RAIN);
-            let slope = (descent / outflow.max(trace)).max(zero).min(one);
-            let capacity = discharge * slope * all(rates.capacity);
-            let strength = (discharge.sqrt().min(all(STRONGEST)) - all(ONSET)).max(zero);
+            let discharge = water_out * splat(1.0 / RAIN);
+            let slope = (descent / total_outflow.max(epsilon)).max(zero).min(one);
+            let capacity = discharge * slope * splat(rates.capacity);
+            let strength =
+                (discharge.sqrt().min(splat(CUTTING_SATURATION)) - splat(CUTTING_ONSET)).max(zero);
             let power = strength * slope * V::load(fixed[1][fixed::SOFTNESS], x);
-            let cut = (power * all(rates.cutting) / capacity.max(trace)).min(one)
+            let cut = (power * splat(rates.cutting) / capacity.max(epsilon)).min(one)
                 * (capacity - sediment).max(zero);
-            let lifted = cut.min(steepest * all(0.5))
-                - (sediment - capacity).max(zero) * all(rates.settling);
+            let eroded = cut.min(steepest * splat(0.5))
+                - (sediment - capacity).max(zero) * splat(rates.settling);
 
-            let rise = rise - (lifted + slid);
-            let sediment = sediment + lifted;
-            let rain = height.if_above(all(WALL / 2.0), zero, all(rates.rain));
-            rise.store(stock[stock::RISE], x);
-            (water.min(all(DEEPEST)) * all(rates.staying) + rain).store(stock[stock::WATER], x);
+            let rise = rise - (eroded + soil_slid);
+            let sediment = sediment + eroded;
+            let rain = height.select_above(splat(WALL_HEIGHT / 2.0), zero, splat(rates.rain));
+            rise.store(state[state::RISE], x);
+            (water.min(splat(MAX_WATER_DEPTH)) * splat(rates.retention) + rain)
+                .store(state[state::WATER], x);
             sediment
-                .if_above(trace, sediment, zero)
-                .store(stock[stock::SEDIMENT], x);
-            V::load(stock[stock::LOWEST], x)
+                .select_above(epsilon, sediment, zero)
+                .store(state[state::SEDIMENT], x);
+            V::load(state[state::MIN_RISE], x)
                 .min(rise)
-                .store(stock[stock::LOWEST], x);
-            (V::load(stock[stock::FLOW], x) + discharge).store(stock[stock::FLOW], x);
+                .store(state[state::MIN_RISE], x);
+            (V::load(state[state::FLOW], x) + discharge).store(state[state::FLOW], x);
             x += V::COUNT;
         }
     }
@@ -237,24 +275,34 @@ mod tests {
             .collect::<Vec<_>>();
         let fixed = fixed_rows(&heights, [27, 1], &settings);
         let fixed = [&fixed[0], &fixed[1], &fixed[2]];
-        let no_stock = Stock::new(27);
-        let no_offer = Offer::new(27);
+        let no_state = State::new(27);
+        let no_outflow = Outflow::new(27);
         let [narrow, widest] = [false, true].map(|widest| {
-            let mut stock = Stock::new(27);
-            let mut offer = Offer::new(27);
+            let mut state = State::new(27);
+            let mut outflow = Outflow::new(27);
             for rates in
                 (0..settings.iterations).map(|iteration| Rates::new(&settings, 1.0, iteration))
             {
                 run(
-                    MakeOffer(fixed, [&no_stock, &stock, &no_stock], &mut offer, &rates),
+                    ComputeOutflow {
+                        fixed,
+                        state: [&no_state, &state, &no_state],
+                        outflow: &mut outflow,
+                        rates: &rates,
+                    },
                     widest,
                 );
                 run(
-                    Trade(fixed, [&no_offer, &offer, &no_offer], &mut stock, &rates),
+                    Transport {
+                        fixed,
+                        outflow: [&no_outflow, &outflow, &no_outflow],
+                        state: &mut state,
+                        rates: &rates,
+                    },
                     widest,
                 );
             }
-            stock.fields(stock.length()).concat()
+            state.fields(state.length()).concat()
         });
         assert_eq!(narrow, widest);
     }

@@ -5,7 +5,7 @@ use std::ops::{Add, Div, Mul, Sub};
 use glam::Vec4;
 
 /// The most lanes that any vector has.
-pub(super) const WIDEST: usize = 8;
+pub(super) const MAX_LANES: usize = 8;
 
 pub(super) trait Lanes:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
@@ -16,7 +16,7 @@ pub(super) trait Lanes:
     fn load(values: &[f32], at: usize) -> Self;
     fn store(self, values: &mut [f32], at: usize);
     /// `yes` in the lanes that are above `limit`, and `no` in the others.
-    fn if_above(self, limit: Self, yes: Self, no: Self) -> Self;
+    fn select_above(self, limit: Self, yes: Self, no: Self) -> Self;
     fn min(self, other: Self) -> Self;
     fn max(self, other: Self) -> Self;
     fn abs(self) -> Self;
@@ -38,7 +38,7 @@ impl Lanes for Vec4 {
         fn splat(value: f32) -> Self { Vec4::splat(value) }
         fn load(values: &[f32], at: usize) -> Self { Vec4::from_slice(&values[at..at + 4]) }
         fn store(self, values: &mut [f32], at: usize) { self.write_to_slice(&mut values[at..at + 4]) }
-        fn if_above(self, limit: Self, yes: Self, no: Self) -> Self { Vec4::select(self.cmpgt(limit), yes, no) }
+        fn select_above(self, limit: Self, yes: Self, no: Self) -> Self { Vec4::select(self.cmpgt(limit), yes, no) }
         fn min(self, other: Self) -> Self { Vec4::min(self, other) }
         fn max(self, other: Self) -> Self { Vec4::max(self, other) }
         fn abs(self) -> Self { Vec4::abs(self) }
@@ -105,7 +105,7 @@ mod avx {
             fn store(self, values: &mut [f32], at: usize) {
                 avx!(_mm256_storeu_ps(values[at..at + 8].as_mut_ptr(), self.0))
             }
-            fn if_above(self, limit: Self, yes: Self, no: Self) -> Self {
+            fn select_above(self, limit: Self, yes: Self, no: Self) -> Self {
                 Self(avx!(_mm256_blendv_ps(no.0, yes.0, _mm256_cmp_ps::<_CMP_GT_OQ>(self.0, limit.0))))
             }
             fn min(self, other: Self) -> Self { Self(avx!(_mm256_min_ps(self.0, other.0))) }

@@ -15,15 +15,15 @@ use cookhouse_formats::terrain::Erosion;
 use rayon::prelude::*;
 
 use rates::Rates;
-use rows::{Fixed, Offer, Stock, WALL, fixed, offer, stock};
+use rows::{Fixed, Outflow, State, WALL_HEIGHT, fixed, outflow, state};
 pub use softness::softness;
 
 /// The peak memory of [`erode`], its argument and result included. Each row and column adds a few cells of border.
 pub const BYTES_PER_CELL: u64 =
-    ((fixed::FIELDS + stock::FIELDS + offer::FIELDS + 1) * size_of::<f32>()) as u64;
+    ((fixed::FIELDS + state::FIELDS + outflow::FIELDS + 1) * size_of::<f32>()) as u64;
 
 /// In metres. Finer cells count as this, so that slopes cannot overflow.
-const FINEST_CELL: f32 = 1e-4;
+const MIN_CELL_SIZE: f32 = 1e-4;
 
 /// An eroded terrain. Each field is laid out as the source's heights were.
 #[derive(Clone, Debug, PartialEq)]
@@ -39,11 +39,25 @@ pub struct Eroded {
     pub wear: Vec<f32>,
 }
 
-fn fixed_rows(heights: &[f32], [columns, rows]: [usize; 2], settings: &Erosion) -> Vec<Fixed> {
+impl Eroded {
+    fn untouched(height: Vec<f32>) -> Self {
+        let zeros = || vec![0.0; height.len()];
+        Self {
+            flow: zeros(),
+            deposit: zeros(),
+            wear: zeros(),
+            height,
+        }
+    }
+}
+
+/// Builds the rows of heights and softness, surrounded by walls.
+fn fixed_rows(heights: &[f32], size: [usize; 2], settings: &Erosion) -> Vec<Fixed> {
+    let [columns, rows] = size;
     let fixed_row = |y: usize| {
         let mut row = Fixed::new(columns);
         let fields = row.fields_mut(row.length());
-        fields[fixed::HEIGHT].fill(WALL);
+        fields[fixed::HEIGHT].fill(WALL_HEIGHT);
         if (1..=rows).contains(&y) {
             fields[fixed::HEIGHT][1..=columns]
                 .copy_from_slice(&heights[(y - 1) * columns..][..columns]);
@@ -65,49 +79,40 @@ fn fixed_rows(heights: &[f32], [columns, rows]: [usize; 2], settings: &Erosion) 
 pub fn erode(heights: Vec<f32>, size: [usize; 2], cell_size: f32, settings: &Erosion) -> Eroded {
     let [columns, rows] = size;
     let cells = heights.len();
-    let cell_size = cell_size.max(FINEST_CELL);
+    let cell_size = cell_size.max(MIN_CELL_SIZE);
     assert_eq!(cells, columns * rows, "the heights must fill the grid");
-    let zeros = || vec![0.0; cells];
     if settings.iterations == 0 || cells == 0 {
-        return Eroded {
-            height: heights,
-            flow: zeros(),
-            deposit: zeros(),
-            wear: zeros(),
-        };
+        return Eroded::untouched(heights);
     }
 
     let fixed = fixed_rows(&heights, size, settings);
-    let mut stock: Vec<_> = (0..rows + 2)
+    let mut state: Vec<_> = (0..rows + 2)
         .into_par_iter()
-        .map(|_| Stock::new(columns))
+        .map(|_| State::new(columns))
         .collect();
-    let mut offers: Vec<_> = (0..rows + 2)
+    let mut outflows: Vec<_> = (0..rows + 2)
         .into_par_iter()
-        .map(|_| Offer::new(columns))
+        .map(|_| Outflow::new(columns))
         .collect();
     for iteration in 0..settings.iterations {
         sweep::iterate(
             &fixed,
-            &mut stock,
-            &mut offers,
+            &mut state,
+            &mut outflows,
             &Rates::new(settings, cell_size, iteration),
         );
     }
-    drop((fixed, offers));
+    drop((fixed, outflows));
 
-    let mut eroded = Eroded {
-        height: heights,
-        flow: zeros(),
-        deposit: zeros(),
-        wear: zeros(),
-    };
-    for (y, row) in stock[1..=rows].iter().enumerate() {
-        let [rise, sediment, lowest, flow] =
-            [stock::RISE, stock::SEDIMENT, stock::LOWEST, stock::FLOW]
-                .map(|field| &row.fields(row.length())[field][1..]);
+    let mut eroded = Eroded::untouched(heights);
+    for (y, row) in state[1..=rows].iter().enumerate() {
+        let field = |index: usize| &row.fields(row.length())[index][1..];
+        let rise = field(state::RISE);
+        let sediment = field(state::SEDIMENT);
+        let lowest = field(state::MIN_RISE);
+        let flow = field(state::FLOW);
         for (x, cell) in (y * columns..).take(columns).enumerate() {
-            // What is still afloat settles where it is.
+            // Sediment that is still suspended settles where it is.
             let rise = rise[x] + sediment[x];
             eroded.height[cell] += rise * cell_size;
             eroded.flow[cell] = flow[x];

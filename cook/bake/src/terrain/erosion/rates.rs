@@ -7,39 +7,44 @@ use cookhouse_formats::terrain::Erosion;
 pub(super) const RAIN: f32 = 1e-5;
 
 /// The share of the iterations, at the end, over which the streams drop their load.
-const ENDING: f32 = 0.1;
+const SETTLING_PHASE: f32 = 0.1;
 
 #[derive(Clone, Copy)]
 pub(super) struct Rates {
     pub cells_per_metre: f32,
     pub rain: f32,
     /// The share of the water that does not evaporate.
-    pub staying: f32,
+    pub retention: f32,
     /// The share of the sediment's volume that counts towards a stream's depth. While it is small, streams keep
     /// to their beds. It ends at 1, so that the last of the load has levelled itself before it settles.
-    pub bulk: f32,
+    pub sediment_bulk: f32,
+    /// The rate at which streams erode their beds.
     pub cutting: f32,
+    /// The sediment that a unit of discharge can carry on a unit of slope.
     pub capacity: f32,
+    /// The share of the excess sediment that is deposited.
     pub settling: f32,
     /// The tangent of the talus angle.
     pub talus: f32,
+    /// The rate at which ground above the talus angle slides.
     pub sliding: f32,
+    /// The rate at which all ground diffuses downhill.
     pub creep: f32,
 }
 
 impl Rates {
     pub(super) fn new(settings: &Erosion, cell_size: f32, iteration: u32) -> Self {
-        let left = (settings.iterations - 1 - iteration) as f32 / settings.iterations as f32;
-        let carrying = (left / ENDING).min(1.0);
+        let remaining = (settings.iterations - 1 - iteration) as f32 / settings.iterations as f32;
+        let carrying = (remaining / SETTLING_PHASE).min(1.0);
         // Coarse maps show their valleys already, and as many cells of change would bury them.
         let pace = (1.5 / cell_size).min(1.0).sqrt();
         Self {
             cells_per_metre: 1.0 / cell_size,
             rain: RAIN * settings.rain,
-            staying: 1.0 - settings.evaporation,
-            bulk: 1.0 - 0.9 * carrying,
+            retention: 1.0 - settings.evaporation,
+            sediment_bulk: 1.0 - 0.9 * carrying,
             // Cutting slackens, so that clearer water opens channels in the early fill.
-            cutting: 0.0045 * settings.cutting * pace * (0.5 + left),
+            cutting: 0.0045 * settings.cutting * pace * (0.5 + remaining),
             capacity: 0.045 * settings.capacity * carrying,
             settling: settings.settling,
             talus: libm::tanf(settings.talus_degrees.to_radians()),

@@ -1,9 +1,9 @@
 //! The simulation's state. A row holds its fields one after another, each with a wall cell at either end.
 
-use super::lanes::WIDEST;
+use super::lanes::MAX_LANES;
 
 /// The height of the cells around the map, in metres. Nothing flows up to them, and they have nothing to give.
-pub(super) const WALL: f32 = 1e12;
+pub(super) const WALL_HEIGHT: f32 = 1e12;
 
 /// The fields that never change.
 pub(super) mod fixed {
@@ -13,27 +13,27 @@ pub(super) mod fixed {
     pub(crate) const FIELDS: usize = 2;
 }
 
-/// What a cell holds.
-pub(super) mod stock {
+/// The fields that evolve from one iteration to the next.
+pub(super) mod state {
     /// How far the ground has risen. It is kept apart from the height, whose rounding would swallow small steps.
     pub(crate) const RISE: usize = 0;
     pub(crate) const WATER: usize = 1;
     pub(crate) const SEDIMENT: usize = 2;
     /// The least `RISE` so far.
-    pub(crate) const LOWEST: usize = 3;
+    pub(crate) const MIN_RISE: usize = 3;
     pub(crate) const FLOW: usize = 4;
     pub(crate) const FIELDS: usize = 5;
 }
 
-/// What a cell offers its neighbours.
-pub(super) mod offer {
+/// The fields that say what leaves a cell in this iteration.
+pub(super) mod outflow {
     /// The first of eight fluxes, one for each pipe out of the cell.
     pub(crate) const FLUX: usize = 0;
     /// The sediment in a unit of flux.
-    pub(crate) const LOAD: usize = 8;
+    pub(crate) const CONCENTRATION: usize = 8;
     /// The soil that slides and creeps down a unit of drop.
     pub(crate) const SLIP: usize = 9;
-    /// The stock's `RISE` as the iteration began.
+    /// The state's `RISE` when the iteration began.
     pub(crate) const RISE: usize = 10;
     pub(crate) const FIELDS: usize = 11;
 }
@@ -45,13 +45,13 @@ pub(super) struct Row<const FIELDS: usize> {
 }
 
 pub(super) type Fixed = Row<{ fixed::FIELDS }>;
-pub(super) type Stock = Row<{ stock::FIELDS }>;
-pub(super) type Offer = Row<{ offer::FIELDS }>;
+pub(super) type State = Row<{ state::FIELDS }>;
+pub(super) type Outflow = Row<{ outflow::FIELDS }>;
 
 impl<const FIELDS: usize> Row<FIELDS> {
-    /// All zeros.
+    /// Creates a row of zeros.
     pub(super) fn new(columns: usize) -> Self {
-        let length = columns.next_multiple_of(WIDEST) + 2;
+        let length = columns.next_multiple_of(MAX_LANES) + 2;
         Self {
             values: vec![0.0; Self::pitch(length) * FIELDS],
             length,
@@ -69,7 +69,8 @@ impl<const FIELDS: usize> Row<FIELDS> {
         self.length
     }
 
-    /// The fields. Rows that are cut by one `length` are known to be equally long, which spares bounds checks.
+    /// Returns the fields. Slicing all rows with one `length` shows the compiler that they are
+    /// equally long, which removes bounds checks.
     #[inline(always)]
     pub(super) fn fields(&self, length: usize) -> [&[f32]; FIELDS] {
         let mut fields = [&[][..]; FIELDS];

@@ -10,7 +10,7 @@ const OCTAVES: [(f32, [f32; 2]); 3] = [
     (0.5, [0.07, -0.033]),
 ];
 
-/// From -1 to 1 for each point of a lattice.
+/// Hashes a lattice point to a number from -1 to 1.
 fn random(x: i32, y: i32, seed: u32) -> f32 {
     let mut bits =
         (x as u32).wrapping_mul(0x9e37_79b1) ^ (y as u32).wrapping_mul(0x85eb_ca77) ^ seed;

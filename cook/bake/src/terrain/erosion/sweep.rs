@@ -1,81 +1,94 @@
 //! One iteration over the whole map, in place and in one pass through memory.
 //!
-//! Each worker goes down a band of rows, making offers one row ahead of its trades. The offers of each band's
-//! first and last rows are made beforehand, since they read other bands' stock and other bands read them. Every
-//! cell thus sees the same numbers however the map is divided.
+//! Each worker goes down a band of rows, computing outflows one row ahead of the transport. The
+//! outflows of each band's first and last rows are computed beforehand, since they read other
+//! bands' state and other bands read them. Every cell thus sees the same numbers however the map is
+//! divided.
 
 use rayon::prelude::*;
 
-use super::kernels::{MakeOffer, Trade};
+use super::kernels::{ComputeOutflow, Transport};
 use super::lanes::run_widest;
 use super::rates::Rates;
-use super::rows::{Fixed, Offer, Stock};
+use super::rows::{Fixed, Outflow, State};
 
-/// In rows. Enough that few are fetched twice, and few enough to share a small map out.
-const BAND: usize = 32;
+/// A band is tall enough that few rows are fetched twice, and short enough to spread a small map
+/// over the workers.
+const BAND_ROWS: usize = 32;
 
-fn around<T>(rows: &[T], row: usize) -> [&T; 3] {
+fn with_neighbors<T>(rows: &[T], row: usize) -> [&T; 3] {
     [&rows[row - 1], &rows[row], &rows[row + 1]]
 }
 
-/// A band's offers: the edges, which other bands read too, and the rows between them.
-fn split(band: &mut [Offer]) -> ([&Offer; 2], &mut [Offer]) {
+/// Splits a band's outflows into its first and last rows, which other bands read too, and the rows
+/// between them.
+fn split_edges(band: &mut [Outflow]) -> ([&Outflow; 2], &mut [Outflow]) {
     match band {
         [first, inner @ .., last] => ([first, last], inner),
         only => ([&only[0]; 2], &mut []),
     }
 }
 
-/// The first and last row of each slice are walls.
-pub(super) fn iterate(fixed: &[Fixed], stock: &mut [Stock], offers: &mut [Offer], rates: &Rates) {
-    let [top, offers @ .., bottom] = offers else {
+/// Runs one iteration. The first and last row of each slice are walls.
+pub(super) fn iterate(
+    fixed: &[Fixed],
+    state: &mut [State],
+    outflows: &mut [Outflow],
+    rates: &Rates,
+) {
+    let [top, outflows @ .., bottom] = outflows else {
         return;
     };
-    offers
-        .par_chunks_mut(BAND)
+    outflows
+        .par_chunks_mut(BAND_ROWS)
         .enumerate()
-        .for_each(|(band, offers)| {
-            for row in (0..offers.len()).step_by((offers.len() - 1).max(1)) {
-                let y = 1 + band * BAND + row;
-                run_widest(MakeOffer(
-                    around(fixed, y),
-                    around(stock, y),
-                    &mut offers[row],
+        .for_each(|(band, outflows)| {
+            for row in (0..outflows.len()).step_by((outflows.len() - 1).max(1)) {
+                let y = 1 + band * BAND_ROWS + row;
+                run_widest(ComputeOutflow {
+                    fixed: with_neighbors(fixed, y),
+                    state: with_neighbors(state, y),
+                    outflow: &mut outflows[row],
                     rates,
-                ));
+                });
             }
         });
 
-    let stock = &mut stock[1..=offers.len()];
-    let (edges, inner): (Vec<_>, Vec<_>) = offers.chunks_mut(BAND).map(split).unzip();
-    stock
-        .par_chunks_mut(BAND)
+    let state = &mut state[1..=outflows.len()];
+    let (edges, inner): (Vec<_>, Vec<_>) = outflows.chunks_mut(BAND_ROWS).map(split_edges).unzip();
+    state
+        .par_chunks_mut(BAND_ROWS)
         .zip(inner)
         .enumerate()
-        .for_each(|(band, (stock, inner))| {
+        .for_each(|(band, (state, inner))| {
             let [first, last] = edges[band];
             let before = band.checked_sub(1).map_or(&*top, |band| edges[band][1]);
             let after = edges.get(band + 1).map_or(&*bottom, |edges| edges[0]);
             let mut inner = inner.iter_mut();
-            let rows = stock.len();
+            let rows = state.len();
             let mut window = [before, before, first];
             for row in 0..rows {
-                let y = 1 + band * BAND + row;
+                let y = 1 + band * BAND_ROWS + row;
                 let next = match inner.next() {
-                    Some(offer) => {
-                        run_widest(MakeOffer(
-                            around(fixed, y + 1),
-                            around(stock, row + 1),
-                            offer,
+                    Some(outflow) => {
+                        run_widest(ComputeOutflow {
+                            fixed: with_neighbors(fixed, y + 1),
+                            state: with_neighbors(state, row + 1),
+                            outflow,
                             rates,
-                        ));
-                        &*offer
+                        });
+                        &*outflow
                     }
                     None if row + 1 < rows => last,
                     None => after,
                 };
                 window = [window[1], window[2], next];
-                run_widest(Trade(around(fixed, y), window, &mut stock[row], rates));
+                run_widest(Transport {
+                    fixed: with_neighbors(fixed, y),
+                    outflow: window,
+                    state: &mut state[row],
+                    rates,
+                });
             }
         });
 }
