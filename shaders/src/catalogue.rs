@@ -1,307 +1,477 @@
-//! Every WGSL file: the modules that others import, and the shaders with their switches.
+//! Every shader, with its switches and with the bindings and kernels that its file declares.
+//!
+//! A name here is the WGSL name in camel case, so `GradeTable` is `grade_table`. The test
+//! `the_declared_interfaces_equal_those_in_the_wgsl` keeps the two sides equal.
 
-use crate::Shader;
-
-macro_rules! modules {
-    ($($path:literal,)+) => {
-        /// The path and source of each importable module. A module comes after those it imports.
-        pub(crate) const MODULES: &[(&str, &str)] =
-            &[$(($path, include_str!(concat!("../wgsl/", $path)))),+];
-    };
-}
-
-macro_rules! shaders {
-    ($($(#[$doc:meta])+ $name:ident = $path:literal $switches:expr;)+) => {
-        $(
-            $(#[$doc])+
-            pub const $name: Shader = Shader {
-                path: $path,
-                switches: &$switches,
-                source: include_str!(concat!("../wgsl/", $path)),
-            };
-        )+
-
-        /// Every shader, for the test that validates them all.
-        pub const ALL: &[Shader] = &[$($name),+];
-    };
-}
-
-modules! {
-    "common/math.wgsl",
-    "common/color.wgsl",
-    "common/octahedral.wgsl",
-    "common/view.wgsl",
-    "common/noise.wgsl",
-    "common/random.wgsl",
-    "common/moments.wgsl",
-    "geometry/tables.wgsl",
-    "geometry/wind.wgsl",
-    "geometry/page.wgsl",
-    "geometry/vertex_transform.wgsl",
-    "geometry/lod_selection.wgsl",
-    "geometry/scan.wgsl",
-    "geometry/phase.wgsl",
-    "geometry/lists.wgsl",
-    "geometry/vertex_pulling.wgsl",
-    "occlusion/levels.wgsl",
-    "geometry/cull.wgsl",
-    "debug/colors.wgsl",
-    "shading/surface.wgsl",
-    "shading/overlay.wgsl",
-    "graph/nodes.wgsl",
-    "graph/run.wgsl",
-    "shading/material.wgsl",
-    "shading/parallax.wgsl",
-    "shading/strands.wgsl",
-    "shading/fragment.wgsl",
-    "shading/hair.wgsl",
-    "shading/iridescence.wgsl",
-    "shading/brdf.wgsl",
-    "lighting/grid.wgsl",
-    "lighting/interiors.wgsl",
-    "shadow/filter.wgsl",
-    "shading/lobe.wgsl",
-    "shading/subsurface.wgsl",
-    "traced/march.wgsl",
-    "shadow/contact.wgsl",
-    "volumes/probes.wgsl",
-    "volumes/gather.wgsl",
-    "volumes/rays.wgsl",
-    "reflections/probes.wgsl",
-    "decals/project.wgsl",
-    "transparency/moments.wgsl",
-    "shading/environment.wgsl",
-    "shading/haze.wgsl",
-    "air/phase.wgsl",
-    "ocean/state.wgsl",
-    "air/table.wgsl",
-    "clouds/shade.wgsl",
-    "shading/rectangle.wgsl",
-    "ocean/shore.wgsl",
-    "ocean/light.wgsl",
-    "shading/lights.wgsl",
-    "lighting/ground.wgsl",
-    "shading/transmission.wgsl",
-    "gbuffer/tags.wgsl",
-    "gbuffer/read.wgsl",
-    "gbuffer/store.wgsl",
-    "ao/half.wgsl",
-    "lens/circle.wgsl",
-    "film/camera_effects.wgsl",
-    "terrain/tiles.wgsl",
-    "terrain/vertex.wgsl",
-    "terrain/blend.wgsl",
-    "terrain/pages.wgsl",
-    "terrain/surface.wgsl",
-    "sky/state.wgsl",
-    "sky/atmosphere.wgsl",
-    "sky/discs.wgsl",
-    "sky/stars.wgsl",
-    "sky/galaxy.wgsl",
-    "sky/aurora.wgsl",
-    "sky/panorama.wgsl",
-    "clouds/field.wgsl",
-    "clouds/low.wgsl",
-    "clouds/high.wgsl",
-    "clouds/layers.wgsl",
-    "sky/bolt.wgsl",
-    "air/scatter.wgsl",
-    "weather/shelter.wgsl",
-    "weather/surface.wgsl",
-    "weather/drops.wgsl",
-    "particles/particle.wgsl",
-    "particles/billboard.wgsl",
-    "ocean/waves.wgsl",
-    "ocean/hit.wgsl",
-    "ocean/glitter.wgsl",
-    "ocean/daylight.wgsl",
-}
+use crate::shader::shaders;
 
 shaders! {
     /// Culls instances and walks down their hierarchies.
-    TRAVERSE = "geometry/traverse.wgsl" [];
+    traverse = "geometry/traverse.wgsl" {
+        buffers: [Slots, Items, NextEntries, NextDispatch],
+        kernels: [CullInstances, TestNodes, SumNodes, WriteNodes],
+    }
+
     /// Culls clusters, picks the cut, and writes the index buffer and the indirect draws.
-    SELECT = "geometry/select.wgsl" [];
+    select = "geometry/select.wgsl" {
+        buffers: [
+            Batches, PageAddresses, Requests, Dispatches, DrawnClusters, Indices, Draws, RootDraws,
+            Overflows, RootTriangleTable,
+        ],
+        kernels: [
+            TestClusters, SumClusters, WriteClusters, WriteIndices, WriteDraws, MarkOverflows,
+            KeepOverflows,
+        ],
+    }
+
     /// Morphs and skins the vertices of posed meshes.
-    SKIN = "geometry/skin.wgsl" [];
+    skin = "geometry/skin.wgsl" {
+        buffers: [BindVertices, Influences, MorphDeltas, Joints, MorphWeights, Jobs, Skinned],
+        kernels: [Skin],
+    }
+
     /// Builds the depth pyramid.
-    PYRAMID = "occlusion/build.wgsl" [];
+    pyramid = "occlusion/build.wgsl" {
+        buffers: [Parameters, Pyramid],
+        textures: [Depth],
+        kernels: [Build],
+    }
+
     /// Draws the selected clusters into the G-buffer.
-    GBUFFER = "gbuffer/write.wgsl" [
-        "TEXTURED", "OVERLAYS", "PARALLAX", "GRAPH", "ALPHA_TEST", "DEPTH_ONLY", "THIN_GBUFFER", "MOTION",
-        "INTERIORS", "DECALS", "SSR",
-    ];
+    gbuffer = "gbuffer/write.wgsl" {
+        switches: [
+            Textured, Overlays, Parallax, Graph, AlphaTest, DepthOnly, ThinGbuffer, Motion,
+            Interiors, Decals, Ssr,
+        ],
+    }
+
     /// Lights the G-buffer and fills the background.
-    LIGHTING = "lighting/deferred.wgsl" [
-        "GROUND", "LIGHTS", "AREA_LIGHTS", "IES_PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO", "SKY",
-        "CLOUD_SHADOWS", "AIR", "WET", "SHELTER", "SEA", "SEA_MAPS", "MOMENT_SHADOWS", "COLORED_SHADOWS", "CONTACT_SHADOWS",
-        "PROBE_VOLUMES", "REFLECTION_PROBES", "SSR", "SSGI",
-    ];
+    lighting = "lighting/deferred.wgsl" {
+        switches: [
+            Ground, Lights, AreaLights, IesProfiles, Shadows, Pcss, Interiors, Ao, Sky,
+            CloudShadows, Air, Wet, Shelter, Sea, SeaMaps, MomentShadows, ColoredShadows,
+            ContactShadows, ProbeVolumes, ReflectionProbes, Ssr, Ssgi,
+        ],
+    }
+
     /// Draws and lights the selected clusters.
-    FORWARD = "lighting/forward.wgsl" [
-        "TEXTURED", "OVERLAYS", "ALPHA_TEST", "BLEND", "MSAA", "LAYER_MAPS", "SPECULAR", "CLEARCOAT",
-        "SHEEN", "ANISOTROPY", "IRIDESCENCE", "TRANSMISSION", "LIGHTS", "AREA_LIGHTS", "IES_PROFILES",
-        "SHADOWS", "PCSS", "INTERIORS", "AO", "SKY", "CLOUD_SHADOWS", "AIR", "WET", "SHELTER",
-        "SEA", "SEA_MAPS", "MOMENT_SHADOWS", "COLORED_SHADOWS", "CONTACT_SHADOWS", "PROBE_VOLUMES", "REFLECTION_PROBES", "SSR",
-        "SSGI", "DECALS", "PARALLAX", "GRAPH", "HAIR", "SUBSURFACE", "SUBSURFACE_DIFFUSE", "SUBSURFACE_RESOLVE",
-        "OIT", "DIFFUSE_TRANSMISSION",
-    ];
+    forward = "lighting/forward.wgsl" {
+        switches: [
+            Textured, Overlays, AlphaTest, Blend, Msaa, LayerMaps, Specular, Clearcoat, Sheen,
+            Anisotropy, Iridescence, Transmission, Lights, AreaLights, IesProfiles, Shadows, Pcss,
+            Interiors, Ao, Sky, CloudShadows, Air, Wet, Shelter, Sea, SeaMaps, MomentShadows,
+            ColoredShadows, ContactShadows, ProbeVolumes, ReflectionProbes, Ssr, Ssgi, Decals,
+            Parallax, Graph, Hair, Subsurface, SubsurfaceDiffuse, SubsurfaceResolve, Oit,
+            DiffuseTransmission,
+        ],
+    }
+
     /// Draws the light that transparent materials absorb, for the camera or for a shadow map.
-    ABSORB = "transparency/absorb.wgsl" [
-        "TEXTURED", "PARALLAX", "GRAPH", "LAYER_MAPS", "TRANSMISSION", "COLORED_SHADOW_PASS",
-    ];
+    absorb = "transparency/absorb.wgsl" {
+        switches: [Textured, Parallax, Graph, LayerMaps, Transmission, ColoredShadowPass],
+    }
+
     /// Composites the order-independent transparent surfaces over the image.
-    COMPOSITE = "transparency/composite.wgsl" [];
+    composite = "transparency/composite.wgsl" {
+        textures: [Source],
+    }
+
     /// Blurs a shadow map's moments.
-    SHADOW_MOMENTS = "shadow/moments.wgsl" ["VERTICAL"];
+    shadow_moments = "shadow/moments.wgsl" {
+        switches: [Vertical],
+        buffers: [Parameters],
+        textures: [Source],
+    }
+
     /// Traces and lights the rays of probe volumes.
-    VOLUME_TRACE = "volumes/trace.wgsl" ["IES_PROFILES", "SKY", "CLOUD_SHADOWS"];
+    volume_trace = "volumes/trace.wgsl" {
+        switches: [IesProfiles, Sky, CloudShadows],
+        buffers: [Parameters, Rays],
+        kernels: [TraceRays],
+    }
+
     /// Relocates the probes of probe volumes, and blends the traced rays into them.
-    VOLUME_BLEND = "volumes/blend.wgsl" [];
+    volume_blend = "volumes/blend.wgsl" {
+        buffers: [Parameters, Rays, Probes],
+        kernels: [RelocateProbes, BlendRays],
+    }
+
     /// Copies one rendered face into a reflection probe's octahedral map.
-    PROBE_FACE = "reflections/face.wgsl" [];
+    probe_face = "reflections/face.wgsl" {
+        buffers: [Parameters],
+        textures: [Radiance],
+        samplers: [ClampedSampler],
+    }
+
     /// Prefilters a reflection probe for one roughness.
-    PROBE_PREFILTER = "reflections/prefilter.wgsl" [];
+    probe_prefilter = "reflections/prefilter.wgsl" {
+        buffers: [Parameters],
+        textures: [Source],
+    }
+
     /// Builds the pyramid of nearest depths.
-    NEAREST = "traced/nearest.wgsl" ["FIRST"];
+    nearest = "traced/nearest.wgsl" {
+        switches: [First],
+        textures: [Source],
+    }
+
     /// Traces screen-space reflections or bounce light.
-    SCREEN_RAYS = "traced/rays.wgsl" ["DIFFUSE"];
+    screen_rays = "traced/rays.wgsl" {
+        switches: [Diffuse],
+        buffers: [Parameters],
+        textures: [LastLight],
+    }
+
     /// Accumulates the screen-space rays over frames.
-    ACCUMULATE = "traced/accumulate.wgsl" [];
+    accumulate = "traced/accumulate.wgsl" {
+        buffers: [Parameters],
+        textures: [Source, History, HistoryMetadata],
+        samplers: [ClampedSampler],
+    }
+
     /// Denoises the screen-space rays with an edge-avoiding filter.
-    DENOISE = "traced/denoise.wgsl" ["DIFFUSE"];
+    denoise = "traced/denoise.wgsl" {
+        switches: [Diffuse],
+        buffers: [Parameters],
+        textures: [Source],
+    }
+
     /// Saves the opaque image for the next frame's screen-space rays.
-    SAVE_LIGHTING = "traced/save_lighting.wgsl" [];
+    save_lighting = "traced/save_lighting.wgsl" {
+        textures: [Radiance],
+    }
+
     /// Finds the largest motion or circle of confusion around each tile.
-    LENS_TILES = "lens/tiles.wgsl" ["COC"];
+    lens_tiles = "lens/tiles.wgsl" {
+        switches: [Coc],
+        buffers: [Parameters],
+        textures: [Source],
+    }
+
     /// Halves the image for depth of field, and finds its circles of confusion.
-    LENS_HALVE = "lens/halve.wgsl" [];
+    lens_halve = "lens/halve.wgsl" {
+        textures: [Radiance],
+    }
+
     /// Spreads each texel over its circle of confusion.
-    BOKEH = "lens/bokeh.wgsl" [];
+    bokeh = "lens/bokeh.wgsl" {
+        textures: [Source, Tiles],
+    }
+
     /// Composites the depth of field's blurred layers with the sharp image.
-    FOCUS = "lens/focus.wgsl" [];
+    focus = "lens/focus.wgsl" {
+        textures: [Radiance, NearLayer, FarLayer],
+        samplers: [ClampedSampler],
+    }
+
     /// Finds how far each pixel moves while the shutter is open.
-    VELOCITY = "lens/velocity.wgsl" [];
+    velocity = "lens/velocity.wgsl" {
+        buffers: [Parameters],
+    }
+
     /// Applies motion blur.
-    MOTION_BLUR = "lens/motion_blur.wgsl" [];
+    motion_blur = "lens/motion_blur.wgsl" {
+        buffers: [Parameters],
+        textures: [Radiance, Velocities, Tiles],
+    }
+
     /// Makes the ghosts and the halo of lens flare.
-    FLARE = "lens/flare.wgsl" ["FIRST"];
+    flare = "lens/flare.wgsl" {
+        switches: [First],
+        buffers: [Parameters],
+        textures: [Source],
+        samplers: [ClampedSampler],
+    }
+
     /// Picks the terrain's patches, and writes their draw.
-    TERRAIN_SELECT = "terrain/select.wgsl" [];
+    terrain_select = "terrain/select.wgsl" {
+        buffers: [TilePatches, TestedPatches, PatchCounts, ChosenPatches, PatchDraw],
+        kernels: [TestPatches, WritePatches],
+    }
+
     /// Draws the depth of the terrain's patches.
-    TERRAIN_DEPTH = "terrain/depth.wgsl" ["DEPTH_ONLY"];
+    terrain_depth = "terrain/depth.wgsl" {
+        switches: [DepthOnly],
+    }
+
     /// Fills the G-buffer where the terrain is visible.
-    TERRAIN_GBUFFER = "terrain/gbuffer.wgsl" ["CACHED", "THIN_GBUFFER", "MOTION", "INTERIORS", "DECALS"];
+    terrain_gbuffer = "terrain/gbuffer.wgsl" {
+        switches: [Cached, ThinGbuffer, Motion, Interiors, Decals],
+        textures: [GroundDepth],
+    }
+
     /// Draws and lights the terrain's patches.
-    TERRAIN_FORWARD = "terrain/forward.wgsl" [
-        "CACHED", "LIGHTS", "AREA_LIGHTS", "IES_PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO", "SKY",
-        "CLOUD_SHADOWS", "AIR", "WET", "SHELTER", "SEA", "SEA_MAPS", "MOMENT_SHADOWS", "COLORED_SHADOWS", "CONTACT_SHADOWS",
-        "PROBE_VOLUMES", "REFLECTION_PROBES", "SSR", "SSGI", "DECALS",
-    ];
+    terrain_forward = "terrain/forward.wgsl" {
+        switches: [
+            Cached, Lights, AreaLights, IesProfiles, Shadows, Pcss, Interiors, Ao, Sky,
+            CloudShadows, Air, Wet, Shelter, Sea, SeaMaps, MomentShadows, ColoredShadows,
+            ContactShadows, ProbeVolumes, ReflectionProbes, Ssr, Ssgi, Decals,
+        ],
+    }
+
     /// Draws the edges of the terrain's triangles and patches.
-    TERRAIN_LINES = "terrain/lines.wgsl" ["WIREFRAME", "BORDERS"];
+    terrain_lines = "terrain/lines.wgsl" {
+        switches: [Wireframe, Borders],
+    }
+
     /// Blends the terrain's layers into pages of its virtual texture.
-    TERRAIN_PAGE = "terrain/page.wgsl" [];
+    terrain_page = "terrain/page.wgsl" {
+        buffers: [PageJobs],
+    }
+
     /// Records which pages of the terrain's virtual texture are needed.
-    TERRAIN_FEEDBACK = "terrain/feedback.wgsl" [];
+    terrain_feedback = "terrain/feedback.wgsl" {
+        buffers: [PageRequests],
+        kernels: [RequestPages],
+    }
+
     /// Fills the background.
-    BACKDROP = "lighting/backdrop.wgsl" [
-        "GROUND", "LIGHTS", "AREA_LIGHTS", "IES_PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO", "SKY",
-        "CLOUD_SHADOWS", "AIR", "WET", "SHELTER", "SEA", "SEA_MAPS", "MOMENT_SHADOWS", "COLORED_SHADOWS",
-    ];
+    backdrop = "lighting/backdrop.wgsl" {
+        switches: [
+            Ground, Lights, AreaLights, IesProfiles, Shadows, Pcss, Interiors, Ao, Sky,
+            CloudShadows, Air, Sea, SeaMaps, MomentShadows, ColoredShadows,
+        ],
+    }
+
     /// Marks the lights, interiors, reflection probes and decals that reach each froxel.
-    FROXELS = "lighting/froxels.wgsl" [];
+    froxels = "lighting/froxels.wgsl" {
+        buffers: [Spheres, FroxelBits],
+        kernels: [MarkSpheres],
+    }
+
     /// Fills the atmosphere's table of optical depths.
-    SKY_DEPTHS = "sky/depths.wgsl" [];
+    sky_depths = "sky/depths.wgsl" {}
+
     /// Fills the atmosphere's table of multiple scattering.
-    SKY_MULTIPLE = "sky/multiple.wgsl" [];
+    sky_multiple = "sky/multiple.wgsl" {}
+
     /// Fills the table of the sky's radiance.
-    SKY_TABLE = "sky/table.wgsl" ["SKYBOX"];
+    sky_table = "sky/table.wgsl" {
+        switches: [Skybox],
+    }
+
     /// Draws the sky in the background.
-    SKY_BACKGROUND = "sky/background.wgsl" ["NO_DEPTH_TEST", "STARS", "NEBULA", "AURORA", "CLOUDS", "BOLT"];
+    sky_background = "sky/background.wgsl" {
+        switches: [NoDepthTest, Stars, Nebula, Aurora, Clouds, Bolt],
+        textures: [CloudPicture],
+    }
+
     /// Draws the sky into a panorama.
-    SKY_CAPTURE = "sky/capture.wgsl" [
-        "STARS", "NEBULA", "AURORA", "CLOUDS", "LOW_CLOUDS", "DOME", "SKYBOX",
-    ];
+    sky_capture = "sky/capture.wgsl" {
+        switches: [Stars, Nebula, Aurora, Clouds, LowClouds, Dome, Skybox],
+    }
+
     /// Prefilters the sky's panorama into a cube map for image-based lighting.
-    SKY_PREFILTER = "sky/prefilter.wgsl" ["EXHAUSTIVE"];
+    sky_prefilter = "sky/prefilter.wgsl" {
+        switches: [Exhaustive],
+        buffers: [Parameters],
+        textures: [Panorama],
+        samplers: [PanoramaSampler],
+    }
+
     /// Cross-fades two bakes of the sky's image-based lighting.
-    SKY_FADE = "sky/fade.wgsl" [];
+    sky_fade = "sky/fade.wgsl" {
+        buffers: [Parameters],
+        textures: [Older, Newer],
+    }
+
     /// Draws the clouds of the background.
-    CLOUD_BACKGROUND = "clouds/background.wgsl" ["LOW_CLOUDS", "DOME", "SKYBOX"];
+    cloud_background = "clouds/background.wgsl" {
+        switches: [LowClouds, Dome, Skybox],
+        buffers: [Parameters],
+    }
+
     /// Draws the clouds that lie in front of surfaces.
-    CLOUD_FRONT = "clouds/front.wgsl" ["AIR"];
+    cloud_front = "clouds/front.wgsl" {
+        switches: [Air],
+    }
+
     /// Fills the map of the clouds' transmittance towards the sun or the moon.
-    CLOUD_SHADOWS = "clouds/shadow_map.wgsl" [];
+    cloud_shadows = "clouds/shadow_map.wgsl" {}
+
     /// Fills the air's froxels with aerial perspective.
-    AERIAL = "air/aerial.wgsl" ["CLOUD_SHADOWS"];
+    aerial = "air/aerial.wgsl" {
+        switches: [CloudShadows],
+        buffers: [Parameters],
+        textures: [OutputTable],
+        kernels: [Fill],
+    }
+
     /// Fills the air's froxels with fog.
-    FOG = "air/fog.wgsl" [
-        "LIGHTS", "IES_PROFILES", "SHADOWS", "INTERIORS", "SKY", "CLOUD_SHADOWS", "AIR",
-    ];
+    fog = "air/fog.wgsl" {
+        switches: [Lights, IesProfiles, Shadows, Interiors, Sky, CloudShadows, Air],
+        buffers: [Parameters, Volumes],
+        textures: [OutputTable],
+        kernels: [Fill],
+    }
+
     /// Fills the sea's cascades with their spectra, or with their trochoids.
-    SEA_SPECTRUM = "ocean/spectrum.wgsl" [];
+    sea_spectrum = "ocean/spectrum.wgsl" {
+        buffers: [Spectrum, Table, Amplitudes, Field, Parameters],
+        kernels: [InitialSpectrum, Evolve, SumTrochoids],
+    }
+
     /// Transforms the sea's spectra into displacements.
-    SEA_FFT = "ocean/fft.wgsl" [];
+    sea_fft = "ocean/fft.wgsl" {
+        buffers: [Source, Result],
+        kernels: [RowsFirstPass, RowsSecondPass, ColumnsFirstPass, ColumnsSecondPass],
+    }
+
     /// Derives the slopes, foam, caustics and mips of the sea's cascades.
-    SEA_MAPS = "ocean/maps.wgsl" [];
+    sea_maps = "ocean/maps.wgsl" {
+        buffers: [Parameters, Mip, Field, Foam, Staging, Photons],
+        kernels: [DeriveSlopes, ScatterPhotons, ResolveCaustics, Downsample],
+    }
+
     /// Displaces the vertices of the sea's projected grid.
-    SEA_VERTICES = "ocean/vertices.wgsl" ["GERSTNER", "MOTION"];
+    sea_vertices = "ocean/vertices.wgsl" {
+        switches: [Gerstner, Motion],
+        buffers: [Parameters, Rows, DisplacedVertices],
+        textures: [LastMaps],
+        kernels: [Displace],
+    }
+
     /// Draws the sea's projected grid.
-    SEA_GRID = "ocean/grid.wgsl" ["MOTION"];
+    sea_grid = "ocean/grid.wgsl" {
+        switches: [Motion],
+        buffers: [Parameters, DisplacedVertices],
+    }
+
     /// Fills the water's froxels.
-    SEA_MEDIUM = "ocean/medium.wgsl" ["LIGHTS", "IES_PROFILES", "SHADOWS", "SKY", "CLOUD_SHADOWS"];
+    sea_medium = "ocean/medium.wgsl" {
+        switches: [Lights, IesProfiles, Shadows, Sky, CloudShadows],
+        buffers: [Parameters],
+        textures: [OutputTable],
+        kernels: [Fill],
+    }
+
     /// Shades the sea over the opaque image.
-    SEA_SHADE = "ocean/shade.wgsl" [
-        "UNDERWATER", "MSAA", "LIGHTS", "IES_PROFILES", "SHADOWS", "PCSS", "INTERIORS", "SKY",
-        "CLOUD_SHADOWS", "AIR", "SEA", "SEA_MAPS",
-    ];
+    sea_shade = "ocean/shade.wgsl" {
+        switches: [
+            Underwater, Msaa, Lights, IesProfiles, Shadows, Pcss, Interiors, Sky, CloudShadows, Air,
+            Sea, SeaMaps,
+        ],
+        buffers: [Parameters, WaterSlicing],
+        textures: [Opaque, WaterTable],
+    }
+
     /// Adds the sea to the G-buffer.
-    SEA_MERGE = "ocean/merge.wgsl" ["THIN_GBUFFER", "INTERIORS"];
+    sea_merge = "ocean/merge.wgsl" {
+        switches: [ThinGbuffer, Interiors],
+    }
+
     /// Moves rain and snow.
-    DROP_FALL = "weather/fall.wgsl" ["SHELTER"];
+    drop_fall = "weather/fall.wgsl" {
+        switches: [Shelter],
+        buffers: [Drops],
+        kernels: [Advance],
+    }
+
     /// Draws rain and snow.
-    DROP_DRAW = "weather/draw.wgsl" [
-        "LIGHTS", "IES_PROFILES", "SHADOWS", "INTERIORS", "SKY", "CLOUD_SHADOWS", "AIR",
-    ];
+    drop_draw = "weather/draw.wgsl" {
+        switches: [Lights, IesProfiles, Shadows, Interiors, Sky, CloudShadows, Air],
+        buffers: [Drops],
+    }
+
     /// Moves an emitter's particles.
-    PARTICLE_SIMULATE = "particles/simulate.wgsl" [];
+    particle_simulate = "particles/simulate.wgsl" {
+        buffers: [Parameters, Particles, Steps, Modules, TerrainHeights],
+        kernels: [Replay],
+    }
+
     /// Draws an emitter's particles.
-    PARTICLE_DRAW = "particles/draw.wgsl" [
-        "LIGHTS", "IES_PROFILES", "SHADOWS", "INTERIORS", "SKY", "CLOUD_SHADOWS", "AIR",
-    ];
+    particle_draw = "particles/draw.wgsl" {
+        switches: [Lights, IesProfiles, Shadows, Interiors, Sky, CloudShadows, Air],
+        buffers: [Parameters, Particles, Life],
+    }
+
     /// Draws a triangle over the whole target, for every shader without a vertex stage.
-    SCREEN = "common/screen.wgsl" [];
+    screen = "common/screen.wgsl" {}
+
     /// Halves the depth, the normals and the emission.
-    HALVE = "ao/halve.wgsl" [];
+    halve = "ao/halve.wgsl" {}
+
     /// Estimates ambient occlusion at half size.
-    AO_SEARCH = "ao/search.wgsl" ["SSAO", "HBAO"];
+    ao_search = "ao/search.wgsl" {
+        switches: [Ssao, Hbao],
+        buffers: [Parameters],
+    }
+
     /// Smooths the ambient occlusion and brings it to full size.
-    AO_UPSAMPLE = "ao/upsample.wgsl" [];
+    ao_upsample = "ao/upsample.wgsl" {
+        buffers: [Parameters],
+        textures: [HalfVisibility],
+    }
+
     /// Applies temporal antialiasing and upscaling.
-    TAA = "antialias/temporal.wgsl" [];
+    taa = "antialias/temporal.wgsl" {
+        buffers: [Parameters],
+        textures: [Radiance, History, HistoryMetadata],
+        samplers: [ClampedSampler],
+    }
+
     /// Applies FXAA to the tone-mapped image.
-    FXAA = "antialias/fxaa.wgsl" [];
+    fxaa = "antialias/fxaa.wgsl" {
+        textures: [Picture],
+        samplers: [ClampedSampler],
+    }
+
     /// Copies a texture to another size.
-    RESAMPLE = "antialias/resample.wgsl" [];
+    resample = "antialias/resample.wgsl" {
+        buffers: [Parameters],
+        textures: [Source],
+    }
+
     /// Takes one step down or up the bloom pyramid.
-    BLOOM = "bloom/bloom.wgsl" ["FIRST", "GLOW", "UP"];
+    bloom = "bloom/bloom.wgsl" {
+        switches: [First, Glow, Up],
+        buffers: [Parameters],
+        textures: [Source, HalfEmission],
+        samplers: [ClampedSampler],
+    }
+
     /// Meters the image for automatic exposure.
-    HISTOGRAM = "tone/histogram.wgsl" [];
+    histogram = "tone/histogram.wgsl" {
+        buffers: [Parameters, Reading],
+        textures: [Radiance],
+        kernels: [Meter],
+    }
+
     /// Outlines the marked meshes.
-    OUTLINE = "tone/outline.wgsl" ["TAA"];
+    outline = "tone/outline.wgsl" {
+        switches: [Taa],
+        buffers: [Parameters],
+        textures: [HistoryMetadata],
+    }
+
     /// Maps exposed light to display colour.
-    TONE = "tone/tone.wgsl" [
-        "NEUTRAL", "ACES", "AGX", "BLOOM", "GRADE", "PURKINJE", "FLARE", "CAMERA_EFFECTS",
-    ];
+    tone = "tone/tone.wgsl" {
+        switches: [Neutral, Aces, Agx, Bloom, Grade, Purkinje, Flare, CameraEffects],
+        buffers: [Parameters, GradeTable],
+        textures: [Radiance, Bloom, Flare],
+        samplers: [ClampedSampler],
+    }
+
     /// Shows the G-buffer instead of the lit image.
-    DEBUG_VIEW = "debug/view.wgsl" [];
+    debug_view = "debug/view.wgsl" {}
+
     /// Colours each pixel by how often it was shaded.
-    OVERDRAW = "debug/overdraw.wgsl" [];
+    overdraw = "debug/overdraw.wgsl" {
+        textures: [Overdraw],
+    }
+
     /// Draws the selected triangles' edges.
-    WIREFRAME = "debug/wireframe.wgsl" [];
+    wireframe = "debug/wireframe.wgsl" {
+        buffers: [DrawnClusters, Indices],
+    }
+
     /// Draws the boxes and glyphs of an interface.
-    QUADS = "interface/quads.wgsl" [];
+    quads = "interface/quads.wgsl" {
+        buffers: [Quads, DistanceFields],
+    }
+
     /// Draws the world's lines, such as the colliders' edges.
-    LINES = "debug/lines.wgsl" [];
+    lines = "debug/lines.wgsl" {
+        buffers: [Ends],
+    }
 }

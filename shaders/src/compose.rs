@@ -7,8 +7,10 @@ use naga_oil::compose::{
     ComposableModuleDescriptor, Composer, NagaModuleDescriptor, ShaderDefValue,
 };
 
-use crate::Shader;
-use crate::catalogue::MODULES;
+use crate::modules::MODULES;
+use crate::names::{BindingName, camel_case};
+use crate::shader::Shader;
+use crate::switches::SwitchSet;
 
 /// The comment in `graph/run.wgsl` that a material graph's statements replace.
 const GRAPH_PLACEHOLDER: &str = "// The graph goes here.";
@@ -38,6 +40,15 @@ pub struct Binding {
     pub group: u32,
     /// The index in its `@binding` attribute.
     pub binding: u32,
+    /// The name in camel case, as the catalogue writes it.
+    rust_name: String,
+}
+
+impl Binding {
+    /// Whether this is the binding that the catalogue calls `name`.
+    pub fn is_named(&self, name: BindingName) -> bool {
+        self.rust_name == name.0
+    }
 }
 
 /// Returns a name as it is written in WGSL, without the suffix that naga_oil adds to imports.
@@ -93,25 +104,33 @@ fn composer_for(shader: &Shader, graph: &str) -> Result<Composer, String> {
 }
 
 impl Shader {
+    /// Returns the source of every module that the shader imports, directly or not.
+    pub fn imported_sources(&self) -> Vec<&'static str> {
+        required_modules(self)
+            .into_iter()
+            .map(|(_, source)| source)
+            .collect()
+    }
+
     /// Composes and validates the variant in which exactly these switches are defined.
-    pub fn compose(&self, switches: &[&str]) -> Result<Composed, ShaderError> {
+    pub fn compose(&self, switches: SwitchSet) -> Result<Composed, ShaderError> {
         self.compose_with(switches, "")
     }
 
     /// Does the same as [`Shader::compose`], with the WGSL statements of a material graph.
-    pub fn compose_with(&self, switches: &[&str], graph: &str) -> Result<Composed, ShaderError> {
+    pub fn compose_with(&self, switches: SwitchSet, graph: &str) -> Result<Composed, ShaderError> {
         let fail = |report| ShaderError {
             path: self.path,
             report,
         };
-        if let Some(unknown) = switches.iter().find(|name| !self.switches.contains(name)) {
-            return Err(fail(format!("there is no switch {unknown}")));
+        if let Some(unknown) = (switches - self.switches).iter().next() {
+            return Err(fail(format!("there is no switch {}", unknown.wgsl_name())));
         }
 
         let mut composer = composer_for(self, graph).map_err(fail)?;
         let shader_defs = switches
             .iter()
-            .map(|&switch| (switch.to_owned(), ShaderDefValue::Bool(true)))
+            .map(|switch| (switch.wgsl_name(), ShaderDefValue::Bool(true)))
             .collect();
         let descriptor = NagaModuleDescriptor {
             source: self.source,
@@ -152,6 +171,7 @@ impl Composed {
                     name: undecorated(name).to_owned(),
                     group: slot.group,
                     binding: slot.binding,
+                    rust_name: camel_case(undecorated(name)),
                 });
             }
         }

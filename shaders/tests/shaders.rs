@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::thread;
 
-use cookhouse_shaders::{ALL, Composed, GBUFFER, Shader, TONE};
+use cookhouse_shaders::{
+    ALL, BindingNames, Composed, Shader, Switch, SwitchSet, gbuffer, shared, tone,
+};
 use naga::back::{hlsl, msl, spv};
 
 fn translate(Composed { module, info }: &Composed) -> Result<(), Box<dyn std::error::Error>> {
@@ -91,15 +93,27 @@ fn covering_array(count: usize) -> Vec<u64> {
     variants
 }
 
+/// Returns the extreme variants: no switch, every switch, each switch alone, and every switch but
+/// one. With up to three switches, those are all the variants that there are.
+fn extreme_variants(shader: &Shader) -> BTreeSet<SwitchSet> {
+    let mut variants = BTreeSet::from([SwitchSet::EMPTY, shader.switches]);
+    for switch in shader.switches.iter() {
+        let alone = SwitchSet::of(&[switch]);
+        variants.insert(alone);
+        variants.insert(shader.switches - alone);
+    }
+    variants
+}
+
 /// Returns the variants to validate. Every subset of a shader's switches must be valid, so none is
 /// ruled out, and whatever the renderer asks for is among the combinations that these cover.
-fn variants_to_validate(shader: &Shader) -> BTreeSet<Vec<&'static str>> {
-    let mut variants: BTreeSet<_> = shader.variants().collect();
-    for bits in covering_array(shader.switches.len()) {
-        let mut enabled = Vec::new();
-        for (index, &switch) in shader.switches.iter().enumerate() {
+fn variants_to_validate(shader: &Shader) -> BTreeSet<SwitchSet> {
+    let mut variants = extreme_variants(shader);
+    for bits in covering_array(shader.switches.iter().count()) {
+        let mut enabled = SwitchSet::EMPTY;
+        for (index, switch) in shader.switches.iter().enumerate() {
             if bits >> index & 1 == 1 {
-                enabled.push(switch);
+                enabled.insert(switch);
             }
         }
         variants.insert(enabled);
@@ -107,7 +121,7 @@ fn variants_to_validate(shader: &Shader) -> BTreeSet<Vec<&'static str>> {
     variants
 }
 
-fn validate_and_translate(shader: &Shader, switches: &[&str]) {
+fn validate_and_translate(shader: &Shader, switches: SwitchSet) {
     let composed = shader
         .compose(switches)
         .unwrap_or_else(|error| panic!("{switches:?}: {error}"));
@@ -135,7 +149,7 @@ fn every_variant_validates_and_translates_to_spirv_msl_and_hlsl() {
         for first in 0..threads {
             scope.spawn(move || {
                 for (shader, switches) in jobs.iter().skip(first).step_by(threads) {
-                    validate_and_translate(shader, switches);
+                    validate_and_translate(shader, *switches);
                 }
             });
         }
@@ -146,15 +160,15 @@ fn every_variant_validates_and_translates_to_spirv_msl_and_hlsl() {
 fn the_validated_variants_cover_every_pair_of_switches_with_any_third_on_and_off() {
     for shader in ALL {
         let variants = variants_to_validate(shader);
-        let switches = shader.switches;
+        let switches: Vec<_> = shader.switches.iter().collect();
         for (index, first) in switches.iter().enumerate() {
             for second in &switches[..index] {
                 // Where the third is one of the pair, this checks the pair alone.
-                for third in switches {
+                for third in &switches {
                     let triple = BTreeSet::from([first, second, third]);
                     let mut states = BTreeSet::new();
                     for variant in &variants {
-                        states.insert([first, second, third].map(|name| variant.contains(name)));
+                        states.insert([first, second, third].map(|&name| variant.contains(name)));
                     }
                     assert_eq!(
                         states.len(),
@@ -192,29 +206,127 @@ fn the_catalogue_names_every_entry_file_and_every_switch() {
     assert_eq!(entry_files, listed_files);
     let listed_switches = ALL
         .iter()
-        .flat_map(|shader| shader.switches)
-        .map(|&switch| switch.to_owned())
+        .flat_map(|shader| shader.switches.iter())
+        .map(Switch::wgsl_name)
         .collect();
     assert_eq!(tested_switches, listed_switches);
 }
 
 #[test]
 fn a_variant_binds_only_what_it_uses() {
-    let binds_a_map = |switches: &[&str]| {
-        GBUFFER
-            .compose(switches)
+    let binds_a_map = |switches: &[Switch]| {
+        gbuffer::SHADER
+            .compose(SwitchSet::of(switches))
             .unwrap()
             .bindings(&["fragment"])
             .iter()
             .any(|binding| binding.name == "normal_map")
     };
-    assert!(binds_a_map(&["TEXTURED"]) && !binds_a_map(&[]));
+    assert!(binds_a_map(&[Switch::Textured]) && !binds_a_map(&[]));
 }
 
 #[test]
 fn an_unknown_switch_is_refused() {
     assert!(
-        TONE.compose(&["TEXTURED"])
+        tone::SHADER
+            .compose(SwitchSet::of(&[Switch::Textured]))
             .is_err_and(|error| error.to_string().contains("no switch TEXTURED"))
     );
+}
+
+/// Returns the names that some WGSL tests with `#ifdef` or `#ifndef`.
+fn switches_in(source: &str) -> BTreeSet<String> {
+    let mut switches = BTreeSet::new();
+    for line in source.lines() {
+        if let Some(("#ifdef" | "#ifndef", switch)) = line.split_once(' ') {
+            switches.insert(switch.to_owned());
+        }
+    }
+    switches
+}
+
+/// Returns the kind and the name of each binding that some WGSL declares, under any switches.
+fn bindings_in(source: &str) -> BTreeSet<(&'static str, String)> {
+    let mut bindings = BTreeSet::new();
+    for after_attribute in source.split("@binding(").skip(1) {
+        let (variable, type_name) = after_attribute.split_once(": ").unwrap();
+        let name = variable.split_whitespace().last().unwrap();
+        let kind = if variable.contains("var<") {
+            "buffer"
+        } else if type_name.starts_with("sampler") {
+            "sampler"
+        } else {
+            "texture"
+        };
+        bindings.insert((kind, name.to_owned()));
+    }
+    bindings
+}
+
+fn kernels_in(source: &str) -> BTreeSet<String> {
+    let mut kernels = BTreeSet::new();
+    for after_attribute in source.split("@compute").skip(1) {
+        let (_, signature) = after_attribute.split_once("fn ").unwrap();
+        let (name, _) = signature.split_once('(').unwrap();
+        kernels.insert(name.to_owned());
+    }
+    kernels
+}
+
+fn declared_bindings(names: BindingNames) -> BTreeSet<(&'static str, String)> {
+    let mut bindings = BTreeSet::new();
+    for (kind, names) in [
+        ("buffer", names.buffers),
+        ("texture", names.textures),
+        ("sampler", names.samplers),
+    ] {
+        for name in names {
+            bindings.insert((kind, name.wgsl_name()));
+        }
+    }
+    bindings
+}
+
+#[test]
+fn the_declared_interfaces_equal_those_in_the_wgsl() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("wgsl");
+    let mut all_switches = BTreeSet::new();
+    let mut imported_bindings = BTreeSet::new();
+    for shader in ALL {
+        let path = shader.path;
+        let source = std::fs::read_to_string(root.join(path)).unwrap();
+        assert_eq!(
+            declared_bindings(shader.bindings),
+            bindings_in(&source),
+            "{path}"
+        );
+        assert_eq!(
+            BTreeSet::from_iter(shader.kernel_names()),
+            kernels_in(&source),
+            "{path}"
+        );
+
+        // A shader declares every switch that its file tests. It may leave those of its imports
+        // off for good, as the fog does with soft shadows.
+        let declared: BTreeSet<_> = shader.switches.iter().map(Switch::wgsl_name).collect();
+        let mut tested = switches_in(&source);
+        let undeclared = &tested - &declared;
+        assert!(
+            undeclared.is_empty(),
+            "{path} does not declare {undeclared:?}"
+        );
+        for module in shader.imported_sources() {
+            tested.extend(switches_in(module));
+            imported_bindings.extend(bindings_in(module));
+        }
+        let untested = &declared - &tested;
+        assert!(untested.is_empty(), "{path} never tests {untested:?}");
+        all_switches.extend(tested);
+    }
+    assert_eq!(declared_bindings(shared::BINDINGS), imported_bindings);
+    let declared: BTreeSet<_> = Switch::ALL
+        .iter()
+        .map(|switch| switch.wgsl_name())
+        .collect();
+    assert_eq!(declared, all_switches);
 }

@@ -13,7 +13,7 @@ macro_rules! shared_struct {
 
         #[test]
         fn $test() {
-            let shader = cookhouse_shaders::$shader;
+            let shader = cookhouse_shaders::$shader::SHADER;
             let composed = shader.compose(shader.switches).unwrap();
             let mut fields = vec![$((stringify!($field), std::mem::offset_of!($name, $field)),)+];
             fields.retain(|(name, _)| !name.starts_with('_'));

@@ -1,19 +1,25 @@
 //! Passes that run a fragment shader over the whole of their targets.
 
+use std::marker::PhantomData;
 use std::ops::Range;
 
 use bytemuck::Pod;
-use cookhouse_shaders::Shader;
-use wgpu::BindingResource;
+use cookhouse_shaders::{
+    BufferName, DeclaredBy, Key, SamplerName, ShaderVariant, TextureName, shared,
+};
 
-use crate::device::gpu::{Bindable, RasterState, begin_render, formats_of};
-use crate::device::graph::{FrameGraph, Handle, PassContext, handles_of};
+use crate::device::gpu::{
+    Bindable, RasterState, begin_render, bind_buffer, bind_sampler, bind_view, formats_of,
+};
+use crate::device::graph::{
+    FrameGraph, Handle, NamedTexture, PassContext, handles_of, named_texture,
+};
 
-/// A builder for one full-screen draw. It always binds `clamped_sampler`.
-pub(crate) struct FullscreenPass<'a> {
-    shader: Shader,
-    switches: Vec<&'static str>,
-    textures: Vec<(&'static str, Handle)>,
+/// A builder for one full-screen draw with the shader `S`. It always binds `clamped_sampler`.
+pub(crate) struct FullscreenPass<'a, S> {
+    variant: ShaderVariant,
+    shader: PhantomData<S>,
+    textures: Vec<NamedTexture>,
     bindings: Vec<Bindable<'a>>,
     parameters: Option<Vec<u8>>,
     blend: Option<wgpu::BlendState>,
@@ -24,11 +30,11 @@ pub(crate) struct FullscreenPass<'a> {
     scissor: Option<[Range<u32>; 2]>,
 }
 
-impl<'a> FullscreenPass<'a> {
-    pub(crate) fn new(shader: Shader, switches: Vec<&'static str>) -> Self {
+impl<'a, S: 'static> FullscreenPass<'a, S> {
+    pub(crate) fn new(key: Key<S>) -> Self {
         Self {
-            shader,
-            switches,
+            variant: key.into(),
+            shader: PhantomData,
             textures: Vec::new(),
             bindings: Vec::new(),
             parameters: None,
@@ -39,22 +45,46 @@ impl<'a> FullscreenPass<'a> {
         }
     }
 
-    /// Binds textures of the graph under their names in WGSL.
-    pub(crate) fn textures(
-        mut self,
-        textures: impl IntoIterator<Item = (&'static str, Handle)>,
-    ) -> Self {
+    /// Offers a set of textures that many shaders share. The shader binds those that it uses.
+    pub(crate) fn textures(mut self, textures: impl IntoIterator<Item = NamedTexture>) -> Self {
         self.textures.extend(textures);
         self
     }
 
+    /// Offers a set of resources that many shaders share. The shader binds those that it uses.
     pub(crate) fn bindings(mut self, bindings: impl IntoIterator<Item = Bindable<'a>>) -> Self {
         self.bindings.extend(bindings);
         self
     }
 
+    pub(crate) fn buffer(
+        self,
+        name: impl BufferName + DeclaredBy<S>,
+        buffer: &'a wgpu::Buffer,
+    ) -> Self {
+        self.bindings([bind_buffer(name, buffer)])
+    }
+
+    /// Binds a texture that is not the graph's, or one mip of a texture.
+    pub(crate) fn texture_view(
+        self,
+        name: impl TextureName + DeclaredBy<S>,
+        view: &'a wgpu::TextureView,
+    ) -> Self {
+        self.bindings([bind_view(name, view)])
+    }
+
+    pub(crate) fn sampler(
+        self,
+        name: impl SamplerName + DeclaredBy<S>,
+        sampler: &'a wgpu::Sampler,
+    ) -> Self {
+        self.bindings([bind_sampler(name, sampler)])
+    }
+
+    /// Binds the uniform of the camera or the light.
     pub(crate) fn view(self, view: &'a wgpu::Buffer) -> Self {
-        self.bindings([("view", view.as_entire_binding())])
+        self.buffer(shared::Buffer::View, view)
     }
 
     /// Sets the value of the shader's `parameters` uniform.
@@ -97,8 +127,8 @@ impl<'a> FullscreenPass<'a> {
     }
 
     /// Binds one texture of the graph under its name in WGSL.
-    pub(crate) fn texture(self, name: &'static str, texture: Handle) -> Self {
-        self.textures([(name, texture)])
+    pub(crate) fn texture(self, name: impl TextureName + DeclaredBy<S>, texture: Handle) -> Self {
+        self.textures([named_texture(name, texture)])
     }
 
     /// Returns what the pass depends on, apart from its targets.
@@ -131,10 +161,12 @@ impl<'a> FullscreenPass<'a> {
         let mut resources = context.bind_textures(&self.textures);
         resources.extend(self.bindings.iter().cloned());
         if let Some(buffer) = &parameters {
-            resources.push(("parameters", buffer.as_entire_binding()));
+            resources.push(bind_buffer(shared::Buffer::Parameters, buffer));
         }
-        let sampler = BindingResource::Sampler(&context.gpu.clamped_sampler);
-        resources.push(("clamped_sampler", sampler));
+        resources.push(bind_sampler(
+            shared::Sampler::ClampedSampler,
+            &context.gpu.clamped_sampler,
+        ));
 
         let state = RasterState {
             targets: formats_of(targets),
@@ -142,7 +174,7 @@ impl<'a> FullscreenPass<'a> {
             ..Default::default()
         };
         let mut pass = begin_render(encoder, targets, None, !self.keeps_targets);
-        context.set_pipeline(&mut pass, self.shader, &self.switches, &state, &resources);
+        context.set_pipeline(&mut pass, self.variant, &state, &resources);
         if let Some([columns, rows]) = self.scissor {
             pass.set_scissor_rect(
                 columns.start,

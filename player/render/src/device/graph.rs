@@ -4,9 +4,9 @@
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 
-use cookhouse_shaders::Shader;
+use cookhouse_shaders::{BindingName, EntryPoint, ShaderVariant, TextureName};
 
-use crate::device::gpu::{Bindable, Gpu, RasterState, TargetShape};
+use crate::device::gpu::{Bindable, Gpu, RasterState, TargetShape, bind_view};
 use crate::device::profile::Profiler;
 use crate::error::RenderError;
 
@@ -41,8 +41,15 @@ pub(crate) struct PassContext<'a> {
     dispatches: Cell<u32>,
 }
 
+/// A texture of the graph under its name in WGSL.
+pub(crate) type NamedTexture = (BindingName, Handle);
+
+pub(crate) fn named_texture(name: impl TextureName, texture: Handle) -> NamedTexture {
+    (name.into(), texture)
+}
+
 /// Drops the names from a list of named textures.
-pub(crate) fn handles_of(textures: &[(&'static str, Handle)]) -> Vec<Handle> {
+pub(crate) fn handles_of(textures: &[NamedTexture]) -> Vec<Handle> {
     textures.iter().map(|&(_, handle)| handle).collect()
 }
 
@@ -76,12 +83,11 @@ impl PassContext<'_> {
     pub(crate) fn set_pipeline(
         &self,
         pass: &mut wgpu::RenderPass,
-        shader: Shader,
-        switches: &[&'static str],
+        variant: impl Into<ShaderVariant>,
         state: &RasterState,
         resources: &[Bindable],
     ) {
-        let pipeline = self.gpu.render_pipeline(shader, switches, state);
+        let pipeline = self.gpu.render_pipeline(variant.into(), state);
         pipeline.set(self.gpu, pass, resources);
     }
 
@@ -94,27 +100,13 @@ impl PassContext<'_> {
     pub(crate) fn dispatch(
         &self,
         pass: &mut wgpu::ComputePass,
-        shader: Shader,
-        entry_point: &'static str,
-        resources: &[Bindable],
-        workgroups: Workgroups,
-    ) {
-        self.dispatch_variant(pass, shader, &[], entry_point, resources, workgroups);
-    }
-
-    /// Like [`Self::dispatch`], with some of the shader's switches on.
-    pub(crate) fn dispatch_variant(
-        &self,
-        pass: &mut wgpu::ComputePass,
-        shader: Shader,
-        switches: &[&'static str],
-        entry_point: &'static str,
+        kernel: impl Into<EntryPoint>,
         resources: &[Bindable],
         workgroups: Workgroups,
     ) {
         self.dispatches.update(|dispatches| dispatches + 1);
         self.gpu
-            .compute_pipeline(shader, switches, entry_point)
+            .compute_pipeline(kernel.into())
             .set(self.gpu, pass, resources);
         match workgroups {
             Workgroups::Grid(columns, rows) => pass.dispatch_workgroups(columns, rows, 1),
@@ -134,14 +126,14 @@ impl PassContext<'_> {
     }
 
     /// Binds a texture that the pass declared under its name in WGSL.
-    pub(crate) fn bind_texture(&self, name: &'static str, texture: Handle) -> Bindable<'_> {
-        (name, wgpu::BindingResource::TextureView(self.view(texture)))
+    pub(crate) fn bind_texture(&self, name: impl TextureName, texture: Handle) -> Bindable<'_> {
+        bind_view(name, self.view(texture))
     }
 
-    pub(crate) fn bind_textures(&self, textures: &[(&'static str, Handle)]) -> Vec<Bindable<'_>> {
+    pub(crate) fn bind_textures(&self, textures: &[NamedTexture]) -> Vec<Bindable<'_>> {
         textures
             .iter()
-            .map(|&(name, texture)| self.bind_texture(name, texture))
+            .map(|&(name, texture)| (name, wgpu::BindingResource::TextureView(self.view(texture))))
             .collect()
     }
 }

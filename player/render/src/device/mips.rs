@@ -1,6 +1,6 @@
 //! Resamples textures and generates their mips.
 
-use cookhouse_shaders::RESAMPLE;
+use cookhouse_shaders::resample;
 use glam::{UVec2, Vec2};
 
 use crate::device::fullscreen::FullscreenPass;
@@ -8,8 +8,8 @@ use crate::device::gpu::{RADIANCE_FORMAT, TargetShape, subresource_view};
 use crate::device::graph::{FrameGraph, Handle, PassContext};
 
 /// Returns a pass that resamples the texture `source` to a target of `size` texels.
-pub(crate) fn resample_pass<'a>(size: Vec2) -> FullscreenPass<'a> {
-    FullscreenPass::new(RESAMPLE, Vec::new()).parameters(size)
+pub(crate) fn resample_pass<'a>(size: Vec2) -> FullscreenPass<'a, resample::Id> {
+    FullscreenPass::new(resample::key()).parameters(size)
 }
 
 /// Fills each mip of a texture from the one before.
@@ -25,16 +25,16 @@ pub(crate) fn generate_mips(
         let target = subresource_view(view, level, 0);
         let size = (full_size >> level).max(UVec2::ONE);
         resample_pass(size.as_vec2())
-            .bindings([("source", wgpu::BindingResource::TextureView(&source))])
+            .texture_view(resample::Texture::Source, &source)
             .draw(context, encoder, &[&target]);
     }
 }
 
 /// Adds a pass that draws `top_mip` into `target`, and then generates its other mips.
-pub(crate) fn draw_with_mips<'a>(
+pub(crate) fn draw_with_mips<'a, S: 'static>(
     graph: &mut FrameGraph<'a>,
     name: &'static str,
-    top_mip: FullscreenPass<'a>,
+    top_mip: FullscreenPass<'a, S>,
     target: Handle,
 ) {
     graph.pass(
@@ -58,7 +58,7 @@ pub(crate) fn copy_with_mips(
 ) -> Handle {
     let shape = TargetShape::new(RADIANCE_FORMAT, graph.size).with_mips(u32::MAX);
     let copy = graph.texture_with_shape(texture_name, shape);
-    let top_mip = resample_pass(shape.mip_size(0)).texture("source", source);
+    let top_mip = resample_pass(shape.mip_size(0)).texture(resample::Texture::Source, source);
     draw_with_mips(graph, pass_name, top_mip, copy);
     copy
 }

@@ -1,14 +1,14 @@
 //! Draws camera-facing quads, for particles, rain and snow. See `particles/billboard.wgsl`.
 
-use cookhouse_shaders::Shader;
+use cookhouse_shaders::{Shader, shared};
 
-use crate::device::gpu::{Bindable, RADIANCE_FORMAT, RasterState, begin_render};
+use crate::device::gpu::{Bindable, RADIANCE_FORMAT, RasterState, begin_render, bind_buffer};
 use crate::device::graph::{FrameGraph, Handle};
 use crate::scene::shading::ShadingInputs;
 
 /// One draw call of billboards.
 pub(crate) struct Billboards<'a> {
-    pub(crate) shader: Shader,
+    pub(crate) shader: &'static Shader,
     pub(crate) count: u32,
     pub(crate) bindings: Vec<Bindable<'a>>,
     /// The bytes of the shader's `parameters`.
@@ -36,8 +36,8 @@ pub(crate) fn add_billboard_pass<'a>(
         for batch in batches {
             let parameters = context.parameters(&batch.parameters);
             let mut resources = vec![
-                ("parameters", parameters.as_entire_binding()),
-                context.bind_texture("gbuffer_depth", depth),
+                bind_buffer(shared::Buffer::Parameters, &parameters),
+                context.bind_texture(shared::Texture::GbufferDepth, depth),
             ];
             resources.extend(batch.bindings.iter().cloned());
             resources.extend(shading.resources(context));
@@ -46,8 +46,8 @@ pub(crate) fn add_billboard_pass<'a>(
                 blend: Some(batch.blend),
                 ..Default::default()
             };
-            let switches = batch.shader.supported_switches(&shading.switches);
-            context.set_pipeline(&mut pass, batch.shader, &switches, &state, &resources);
+            let variant = batch.shader.variant(shading.switches);
+            context.set_pipeline(&mut pass, variant, &state, &resources);
             pass.draw(0..6 * batch.count, 0..1);
             context.count_draw();
         }

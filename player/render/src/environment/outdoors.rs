@@ -2,11 +2,12 @@
 //! the frame.
 
 use cookhouse_formats::settings::{Antialiasing, CloudMode, PlayerSettings, SkyModel};
+use cookhouse_shaders::{Switch, resample, shared};
 use cookhouse_world::World;
 use glam::UVec2;
 
 use crate::device::gpu::{Gpu, RADIANCE_FORMAT, TargetShape};
-use crate::device::graph::{FrameGraph, Handle};
+use crate::device::graph::{FrameGraph, Handle, named_texture};
 use crate::device::mips::resample_pass;
 use crate::environment::air::Air;
 use crate::environment::billboards::add_billboard_pass;
@@ -90,13 +91,13 @@ impl EnvironmentEffects {
         shading: &mut ShadingInputs<'a>,
         settings: &PlayerSettings,
     ) {
-        shading.bind_buffer("cloud_shade", &self.cloud_shade);
+        shading.bind_buffer(shared::Buffer::CloudShade, &self.cloud_shade);
         let mut atmosphere = None;
         if let Some(sky) = &self.sky {
             sky.add_table_passes(graph, shading.shared_buffers);
             // These go first, so that they hide the scene's environment, which has the same names.
             shading.bindings.splice(..0, sky.environment());
-            shading.switches.push("SKY");
+            shading.switches.insert(Switch::Sky);
             sky.add_cloud_shadow_pass(graph, shading, settings);
             if settings.sky.model == SkyModel::Atmosphere && settings.sky.aerial > 0.0 {
                 atmosphere = Some(sky.bindings());
@@ -135,7 +136,9 @@ impl EnvironmentEffects {
         // With MSAA, a pixel whose middle is covered may have samples that are not.
         let mask = (settings.render.antialiasing != Antialiasing::Msaa).then_some(depth);
         let picture = sky.add_background_pass(graph, view, clouds, mask, shading.shared_buffers);
-        shading.textures.push(("sky_picture", picture));
+        shading
+            .textures
+            .push(named_texture(shared::Texture::SkyPicture, picture));
     }
 
     /// Adds the pass that draws the clouds in front of the surfaces in `radiance`, if there can be
@@ -177,7 +180,7 @@ impl EnvironmentEffects {
             target =
                 graph.texture_with_shape("with particles", TargetShape::new(RADIANCE_FORMAT, size));
             resample_pass(UVec2::from(size).as_vec2())
-                .texture("source", radiance)
+                .texture(resample::Texture::Source, radiance)
                 .add(graph, "particle copy", &[target]);
         }
         add_billboard_pass(graph, "particles", particles, shading, depth, target);

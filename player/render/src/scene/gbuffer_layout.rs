@@ -1,15 +1,37 @@
 //! The textures of the G-buffer. See `gbuffer/read.wgsl`.
 
-use crate::device::gpu::DEPTH_FORMAT;
-use crate::device::graph::{FrameGraph, Handle};
+use cookhouse_shaders::shared;
 
-/// The colour targets, under their names in WGSL.
-const TARGETS: [(&str, wgpu::TextureFormat); 5] = [
-    ("gbuffer_normals", wgpu::TextureFormat::Rg32Uint),
-    ("gbuffer_tags", wgpu::TextureFormat::Rg32Uint),
-    ("gbuffer_emission", wgpu::TextureFormat::Rgba16Float),
-    ("gbuffer_albedo", wgpu::TextureFormat::Rgba8UnormSrgb),
-    ("gbuffer_material", wgpu::TextureFormat::Rgba8Unorm),
+use crate::device::gpu::DEPTH_FORMAT;
+use crate::device::graph::{FrameGraph, Handle, NamedTexture, named_texture};
+
+/// The colour targets, with their names in WGSL and in the frame graph.
+const TARGETS: [(shared::Texture, &str, wgpu::TextureFormat); 5] = [
+    (
+        shared::Texture::GbufferNormals,
+        "gbuffer_normals",
+        wgpu::TextureFormat::Rg32Uint,
+    ),
+    (
+        shared::Texture::GbufferTags,
+        "gbuffer_tags",
+        wgpu::TextureFormat::Rg32Uint,
+    ),
+    (
+        shared::Texture::GbufferEmission,
+        "gbuffer_emission",
+        wgpu::TextureFormat::Rgba16Float,
+    ),
+    (
+        shared::Texture::GbufferAlbedo,
+        "gbuffer_albedo",
+        wgpu::TextureFormat::Rgba8UnormSrgb,
+    ),
+    (
+        shared::Texture::GbufferMaterial,
+        "gbuffer_material",
+        wgpu::TextureFormat::Rgba8Unorm,
+    ),
 ];
 /// A thin G-buffer has only the first targets, which the effects after forward shading read.
 const THIN_TARGETS: usize = 3;
@@ -24,7 +46,7 @@ pub(crate) struct GBuffer {
 impl GBuffer {
     pub(crate) fn declare(graph: &mut FrameGraph, is_thin: bool) -> Self {
         Self {
-            colors: TARGETS.map(|(name, format)| graph.texture(name, format)),
+            colors: TARGETS.map(|(_, name, format)| graph.texture(name, format)),
             color_count: if is_thin { THIN_TARGETS } else { TARGETS.len() },
             depth: graph.texture("gbuffer_depth", DEPTH_FORMAT),
         }
@@ -35,12 +57,12 @@ impl GBuffer {
     }
 
     /// Returns every texture under its name in WGSL.
-    pub(crate) fn textures(&self) -> Vec<(&'static str, Handle)> {
+    pub(crate) fn textures(&self) -> Vec<NamedTexture> {
         let mut textures = Vec::new();
-        for (&(name, _), &color) in TARGETS.iter().zip(self.colors()) {
-            textures.push((name, color));
+        for (&(name, ..), &color) in TARGETS.iter().zip(self.colors()) {
+            textures.push(named_texture(name, color));
         }
-        textures.push(("gbuffer_depth", self.depth));
+        textures.push(named_texture(shared::Texture::GbufferDepth, self.depth));
         textures
     }
 }

@@ -14,7 +14,7 @@ use crate::scene::skinning::{SkinnedLocation, Skinning, max_joint_scale};
 use crate::scene::view::split_position;
 
 shared_struct! {
-    struct PackedInstance in SELECT as packed_instance_matches_its_shader {
+    struct PackedInstance in select as packed_instance_matches_its_shader {
         x_axis: Vec3,
         scale: f32,
         y_axis: Vec3,

@@ -9,7 +9,7 @@ use glam::{DAffine3, DMat4, DVec2, DVec3, DVec4, Mat4, UVec2, Vec2, Vec3, Vec4};
 
 shared_struct! {
     /// See `common/view.wgsl`.
-    pub(crate) struct View in LIGHTING as view_matches_its_shader {
+    pub(crate) struct View in lighting as view_matches_its_shader {
         clip_from_relative: Mat4,
         relative_from_clip: Mat4,
         previous_clip_from_relative: Mat4,

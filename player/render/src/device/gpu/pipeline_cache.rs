@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use cookhouse_shaders::{Binding, Composed, Shader};
+use cookhouse_shaders::{Binding, Composed, EntryPoint, ShaderVariant};
 
 use super::raster::RasterState;
 
@@ -36,16 +36,14 @@ pub(crate) type GraphText = Option<Arc<str>>;
 /// Identifies one variant of a shader.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct ModuleKey {
-    path: &'static str,
-    switches: Vec<&'static str>,
+    variant: ShaderVariant,
     graph: GraphText,
 }
 
 impl ModuleKey {
-    pub(super) fn new(shader: Shader, switches: &[&'static str], graph: &GraphText) -> Self {
+    pub(super) fn new(variant: ShaderVariant, graph: &GraphText) -> Self {
         Self {
-            path: shader.path,
-            switches: switches.to_vec(),
+            variant,
             graph: graph.clone(),
         }
     }
@@ -69,7 +67,6 @@ pub(crate) type RenderPipeline = Pipeline<wgpu::RenderPipeline>;
 #[derive(Default)]
 pub(super) struct PipelineCache {
     pub(super) modules: OnceCache<ModuleKey, CompiledModule>,
-    /// The key includes the entry point.
-    pub(super) compute: OnceCache<(ModuleKey, &'static str), ComputePipeline>,
+    pub(super) compute: OnceCache<EntryPoint, ComputePipeline>,
     pub(super) render: OnceCache<(ModuleKey, RasterState), RenderPipeline>,
 }

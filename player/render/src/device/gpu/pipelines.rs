@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use cookhouse_shaders::{Binding, SCREEN, Shader};
+use cookhouse_shaders::{
+    Binding, BindingName, BufferName, EntryPoint, SamplerName, ShaderVariant, TextureName, screen,
+};
 use wgpu::BindingResource;
 
 use super::context::Gpu;
@@ -14,45 +16,35 @@ use super::raster::RasterState;
 
 /// A resource under its name in WGSL. A pass lists all the resources that it has, and each
 /// pipeline picks those that it uses. If two have the same name, the first is used.
-pub(crate) type Bindable<'a> = (&'a str, BindingResource<'a>);
+pub(crate) type Bindable<'a> = (BindingName, BindingResource<'a>);
 
-/// Binds whole buffers under their names in WGSL.
-pub(crate) fn bind_buffers<'a>(buffers: &[(&'a str, &'a wgpu::Buffer)]) -> Vec<Bindable<'a>> {
-    buffers
-        .iter()
-        .map(|&(name, buffer)| (name, buffer.as_entire_binding()))
-        .collect()
+/// Offers a whole buffer under a name.
+pub(crate) fn bind_buffer(name: impl BufferName, buffer: &wgpu::Buffer) -> Bindable<'_> {
+    (name.into(), buffer.as_entire_binding())
 }
 
-/// Returns the names of the shader switches that are on.
-pub(crate) fn enabled_switches<const N: usize>(
-    switches: [(&'static str, bool); N],
-) -> Vec<&'static str> {
-    let mut enabled = Vec::new();
-    for (switch, is_on) in switches {
-        if is_on {
-            enabled.push(switch);
-        }
-    }
-    enabled
+/// Offers a texture under a name.
+pub(crate) fn bind_view(name: impl TextureName, view: &wgpu::TextureView) -> Bindable<'_> {
+    (name.into(), BindingResource::TextureView(view))
+}
+
+/// Offers a sampler under a name.
+pub(crate) fn bind_sampler(name: impl SamplerName, sampler: &wgpu::Sampler) -> Bindable<'_> {
+    (name.into(), BindingResource::Sampler(sampler))
 }
 
 impl Gpu {
-    fn shader_module(
-        &self,
-        shader: Shader,
-        switches: &[&'static str],
-        graph: &GraphText,
-    ) -> Arc<CompiledModule> {
-        let key = ModuleKey::new(shader, switches, graph);
+    fn shader_module(&self, variant: ShaderVariant, graph: &GraphText) -> Arc<CompiledModule> {
+        let key = ModuleKey::new(variant, graph);
         self.pipelines.modules.get_or_create(key, || {
             // The shaders crate's tests compose every variant, and a graph is tried as it is
             // loaded.
-            let composed = shader
-                .compose_with(switches, graph.as_deref().unwrap_or_default())
+            let composed = variant
+                .shader()
+                .compose_with(variant.switches(), graph.as_deref().unwrap_or_default())
                 .expect("every shader variant composes");
             let descriptor = wgpu::ShaderModuleDescriptor {
-                label: Some(shader.path),
+                label: Some(variant.shader().path),
                 source: wgpu::ShaderSource::Naga(Cow::Owned(composed.module.clone())),
             };
             let module = self.device.create_shader_module(descriptor);
@@ -60,20 +52,15 @@ impl Gpu {
         })
     }
 
-    pub(crate) fn compute_pipeline(
-        &self,
-        shader: Shader,
-        switches: &[&'static str],
-        entry_point: &'static str,
-    ) -> Arc<ComputePipeline> {
-        let key = (ModuleKey::new(shader, switches, &None), entry_point);
-        self.pipelines.compute.get_or_create(key, || {
-            let compiled = self.shader_module(shader, switches, &None);
+    pub(crate) fn compute_pipeline(&self, entry_point: EntryPoint) -> Arc<ComputePipeline> {
+        self.pipelines.compute.get_or_create(entry_point, || {
+            let compiled = self.shader_module(entry_point.variant(), &None);
+            let name = entry_point.wgsl_name();
             let descriptor = wgpu::ComputePipelineDescriptor {
-                label: Some(entry_point),
+                label: Some(&name),
                 layout: None,
                 module: &compiled.module,
-                entry_point: Some(entry_point),
+                entry_point: Some(&name),
                 // Kernels write workgroup memory before they read it.
                 compilation_options: wgpu::PipelineCompilationOptions {
                     zero_initialize_workgroup_memory: false,
@@ -83,7 +70,7 @@ impl Gpu {
             };
             ComputePipeline {
                 pipeline: self.device.create_compute_pipeline(&descriptor),
-                bindings: compiled.composed.bindings(&[entry_point]),
+                bindings: compiled.composed.bindings(&[&name]),
             }
         })
     }
@@ -91,12 +78,11 @@ impl Gpu {
     /// Whether [`Self::material_pipeline`] would return without compiling anything.
     pub(crate) fn has_pipeline(
         &self,
-        shader: Shader,
-        switches: &[&'static str],
+        variant: ShaderVariant,
         graph: &GraphText,
         state: &RasterState,
     ) -> bool {
-        let key = (ModuleKey::new(shader, switches, graph), state.clone());
+        let key = (ModuleKey::new(variant, graph), state.clone());
         self.pipelines.render.contains(key)
     }
 
@@ -104,25 +90,23 @@ impl Gpu {
     /// vertex buffers. A shader without `vertex` is drawn as a full-screen triangle.
     pub(crate) fn render_pipeline(
         &self,
-        shader: Shader,
-        switches: &[&'static str],
+        variant: ShaderVariant,
         state: &RasterState,
     ) -> Arc<RenderPipeline> {
-        self.material_pipeline(shader, switches, &None, state)
+        self.material_pipeline(variant, &None, state)
     }
 
     /// Like [`Self::render_pipeline`], for a material that may have a node graph.
     pub(crate) fn material_pipeline(
         &self,
-        shader: Shader,
-        switches: &[&'static str],
+        variant: ShaderVariant,
         graph: &GraphText,
         state: &RasterState,
     ) -> Arc<RenderPipeline> {
-        let key = (ModuleKey::new(shader, switches, graph), state.clone());
+        let key = (ModuleKey::new(variant, graph), state.clone());
         self.pipelines.render.get_or_create(key, || {
-            let compiled = self.shader_module(shader, switches, graph);
-            self.create_render_pipeline(shader.path, &compiled, state)
+            let compiled = self.shader_module(variant, graph);
+            self.create_render_pipeline(variant.shader().path, &compiled, state)
         })
     }
 
@@ -136,7 +120,9 @@ impl Gpu {
         let vertex_module = if entry_points.iter().any(|entry| entry.name == "vertex") {
             compiled.module.clone()
         } else {
-            self.shader_module(SCREEN, &[], &None).module.clone()
+            self.shader_module(screen::key().into(), &None)
+                .module
+                .clone()
         };
         let descriptor = wgpu::RenderPipelineDescriptor {
             label: Some(label),
@@ -175,7 +161,7 @@ impl Gpu {
     ) -> wgpu::BindGroup {
         let mut entries = Vec::new();
         for binding in bindings.iter().filter(|binding| binding.group == group) {
-            let Some((_, resource)) = resources.iter().find(|(name, _)| *name == binding.name)
+            let Some((_, resource)) = resources.iter().find(|(name, _)| binding.is_named(*name))
             else {
                 panic!("the pass does not offer `{}`", binding.name);
             };

@@ -1,13 +1,13 @@
 //! The pass that integrates a medium along the view into a table of froxels.
 
-use cookhouse_shaders::Shader;
+use cookhouse_shaders::{EntryPoint, Switch, fog, shared};
 
-use crate::device::gpu::{Bindable, RADIANCE_FORMAT, TargetShape, array_layers};
-use crate::device::graph::{FrameGraph, Handle, Workgroups};
+use crate::device::gpu::{Bindable, RADIANCE_FORMAT, TargetShape, array_layers, bind_buffer};
+use crate::device::graph::{FrameGraph, Handle, Workgroups, named_texture};
 use crate::scene::shading::ShadingInputs;
 
 shared_struct! {
-    pub(crate) struct Slicing in FOG as slicing_matches_its_shader {
+    pub(crate) struct Slicing in fog as slicing_matches_its_shader {
         pub(crate) near: f32,
         pub(crate) far: f32,
         pub(crate) slices: f32,
@@ -18,7 +18,7 @@ shared_struct! {
 /// A compute pass that fills a table of froxels, with a thread for each column.
 pub(crate) struct FroxelPass<'a> {
     pub(crate) name: &'static str,
-    pub(crate) shader: Shader,
+    pub(crate) kernel: EntryPoint,
     pub(crate) size: [u32; 2],
     pub(crate) slicing: Slicing,
     /// Holds `slicing`, for the shaders that read the table.
@@ -37,7 +37,7 @@ impl<'a> FroxelPass<'a> {
     ) -> Handle {
         let Self {
             name,
-            shader,
+            kernel,
             size,
             slicing,
             slicing_uniform,
@@ -53,21 +53,26 @@ impl<'a> FroxelPass<'a> {
         graph.pass(name, &shading.reads(), &[table], move |context, encoder| {
             let parameters = context.parameters(bytemuck::bytes_of(&parameters));
             let mut resources = [bindings, inputs.resources(context)].concat();
-            resources.push(("parameters", parameters.as_entire_binding()));
-            resources.push(context.bind_texture("output_table", table));
-            let switches = shader.supported_switches(&inputs.switches);
+            resources.push(bind_buffer(fog::Buffer::Parameters, &parameters));
+            // Every kernel that fills a table calls it by the same name as the fog's does.
+            resources.push(context.bind_texture(fog::Texture::OutputTable, table));
+            let kernel = kernel.with_supported(inputs.switches);
             let workgroups = Workgroups::Grid(size[0].div_ceil(8), size[1].div_ceil(8));
             let mut pass = encoder.begin_compute_pass(&Default::default());
-            context.dispatch_variant(&mut pass, shader, &switches, "fill", &resources, workgroups);
+            context.dispatch(&mut pass, kernel, &resources, workgroups);
         });
 
-        shading.textures.retain(|&(name, _)| name != "air_table");
-        shading.textures.push(("air_table", table));
+        shading
+            .textures
+            .retain(|&(name, _)| name != shared::Texture::AirTable.into());
+        shading
+            .textures
+            .push(named_texture(shared::Texture::AirTable, table));
         // Of two bindings with the same name, the first is used.
         shading
             .bindings
-            .insert(0, ("air_slicing", slicing_uniform.as_entire_binding()));
-        shading.ensure_switch("AIR");
+            .insert(0, bind_buffer(shared::Buffer::AirSlicing, slicing_uniform));
+        shading.switches.insert(Switch::Air);
         table
     }
 }

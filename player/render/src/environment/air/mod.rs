@@ -6,11 +6,11 @@ pub(crate) use froxel_pass::{FroxelPass, Slicing};
 
 use cookhouse_formats::scene::{FogShape, FogVolume};
 use cookhouse_formats::settings::PlayerSettings;
-use cookhouse_shaders::{AERIAL, FOG};
+use cookhouse_shaders::{aerial, fog, shared};
 use cookhouse_world::{Bounds, World};
 use glam::{DAffine3, DMat4, Vec3, Vec4};
 
-use crate::device::gpu::{Bindable, Gpu, bind_buffers};
+use crate::device::gpu::{Bindable, Gpu, bind_buffer};
 use crate::device::graph::FrameGraph;
 use crate::error::RenderError;
 use crate::scene::conditions::FrameConditions;
@@ -29,7 +29,7 @@ const AERIAL_SLICING: Slicing = Slicing {
 const MAX_FOG_DISTANCE: f64 = 11_600.0;
 
 shared_struct! {
-    struct Fog in FOG as fog_matches_its_shader {
+    struct Fog in fog as fog_matches_its_shader {
         slicing: Slicing,
         color: Vec3,
         density: f32,
@@ -44,7 +44,7 @@ shared_struct! {
 }
 
 shared_struct! {
-    struct Volume in FOG as volume_matches_its_shader {
+    struct Volume in fog as volume_matches_its_shader {
         to_box: [Vec4; 3],
         color: Vec3,
         density: f32,
@@ -180,7 +180,7 @@ impl Air {
         if let Some(bindings) = atmosphere {
             let pass = FroxelPass {
                 name: "aerial",
-                shader: AERIAL,
+                kernel: aerial::Kernel::Fill.into(),
                 size: [AERIAL_SIDE; 2],
                 slicing: AERIAL_SLICING,
                 slicing_uniform: &self.aerial_slicing,
@@ -191,11 +191,11 @@ impl Air {
         if let Some((fog, max_rows)) = self.fog {
             let pass = FroxelPass {
                 name: "fog",
-                shader: FOG,
+                kernel: fog::Kernel::Fill.into(),
                 size: graph.froxel_grid_size(max_rows),
                 slicing: fog.slicing,
                 slicing_uniform: &self.fog_slicing,
-                bindings: bind_buffers(&[("volumes", &self.volumes)]),
+                bindings: vec![bind_buffer(shared::Buffer::Volumes, &self.volumes)],
             };
             pass.add(graph, shading, fog);
         }

@@ -4,12 +4,12 @@
 use std::sync::Arc;
 
 use cookhouse_formats::settings::{OceanSettings, OceanSurface};
-use cookhouse_shaders::{SEA_MAPS, SEA_SPECTRUM};
+use cookhouse_shaders::{EntryPoint, sea_maps, sea_spectrum, sea_vertices, shared};
 use cookhouse_world::{Sea, Waves};
 use glam::{Vec2, Vec3, Vec4};
 
 use super::fft::fourier_transform;
-use crate::device::gpu::{Bindable, Gpu, bind_buffers, mip_copy_info};
+use crate::device::gpu::{Bindable, Gpu, bind_buffer, bind_view, mip_copy_info};
 use crate::device::graph::{FrameGraph, Handle, PassContext, Workgroups};
 use crate::error::RenderError;
 
@@ -28,7 +28,7 @@ const MAX_STEPS: f64 = 24.0;
 const WHITENING_SECONDS: f32 = 0.15;
 
 shared_struct! {
-    struct Spectrum in SEA_SPECTRUM as spectrum_matches_its_shader {
+    struct Spectrum in sea_spectrum as spectrum_matches_its_shader {
         headings: Vec4,
         bands: Vec4,
         seed: u32,
@@ -39,7 +39,7 @@ shared_struct! {
 }
 
 shared_struct! {
-    struct Trochoid in SEA_SPECTRUM as trochoid_matches_its_shader {
+    struct Trochoid in sea_spectrum as trochoid_matches_its_shader {
         turns: Vec2,
         amplitude: f32,
         phase: u32,
@@ -49,7 +49,7 @@ shared_struct! {
 }
 
 shared_struct! {
-    struct Step in SEA_MAPS as step_matches_its_shader {
+    struct Step in sea_maps as step_matches_its_shader {
         thresholds: Vec3,
         foam_decay: f32,
         foam_growth: f32,
@@ -237,12 +237,9 @@ impl Cascades {
     pub(super) fn bindings(&self) -> [Bindable<'_>; 3] {
         let last = &self.maps[usize::from(!self.steps.is_empty())];
         [
-            (
-                "sea_maps",
-                wgpu::BindingResource::TextureView(&self.maps[0]),
-            ),
-            ("last_maps", wgpu::BindingResource::TextureView(last)),
-            ("trochoids", self.trochoids.as_entire_binding()),
+            bind_view(shared::Texture::SeaMaps, &self.maps[0]),
+            bind_view(sea_vertices::Texture::LastMaps, last),
+            bind_buffer(shared::Buffer::Trochoids, &self.trochoids),
         ]
     }
 
@@ -296,37 +293,45 @@ impl Cascades {
     ) {
         let texture = self.maps[0].texture();
         let side = texture.width();
-        let shared = bind_buffers(&[
-            ("spectrum", &self.spectrum),
-            ("table", &self.spectrum_table),
-            ("trochoids", &self.trochoids),
-            ("amplitudes", &self.amplitudes),
-            ("foam", &self.foam),
-            ("staging", &self.staging),
-            ("photons", &self.photons),
-            ("sea", sea_uniform),
-            ("field", &self.fields[0]),
-        ]);
-        let run = |pass: &mut wgpu::ComputePass, shader, kernel, parameters: &[u8], workgroups| {
-            let uniform = context.parameters(parameters);
-            let mut resources = shared.clone();
-            resources.extend(bind_buffers(&[("parameters", &uniform), ("mip", &uniform)]));
-            context.dispatch(pass, shader, kernel, &resources, workgroups);
-        };
+        let shared = vec![
+            bind_buffer(sea_spectrum::Buffer::Spectrum, &self.spectrum),
+            bind_buffer(sea_spectrum::Buffer::Table, &self.spectrum_table),
+            bind_buffer(shared::Buffer::Trochoids, &self.trochoids),
+            bind_buffer(sea_spectrum::Buffer::Amplitudes, &self.amplitudes),
+            bind_buffer(sea_maps::Buffer::Foam, &self.foam),
+            bind_buffer(sea_maps::Buffer::Staging, &self.staging),
+            bind_buffer(sea_maps::Buffer::Photons, &self.photons),
+            bind_buffer(shared::Buffer::Sea, sea_uniform),
+            bind_buffer(sea_spectrum::Buffer::Field, &self.fields[0]),
+        ];
+        let run =
+            |pass: &mut wgpu::ComputePass, kernel: EntryPoint, parameters: &[u8], workgroups| {
+                let uniform = context.parameters(parameters);
+                let mut resources = shared.clone();
+                resources.extend([
+                    bind_buffer(sea_spectrum::Buffer::Parameters, &uniform),
+                    bind_buffer(sea_maps::Buffer::Mip, &uniform),
+                ]);
+                context.dispatch(pass, kernel, &resources, workgroups);
+            };
         // A kernel covers some squares that are stacked vertically.
         let squares =
             |side: u32, count: u32| Workgroups::Grid(side.div_ceil(8), (side * count).div_ceil(8));
         let all_cascades = squares(side, 3);
 
         if self.is_spectral && self.has_new_spectrum {
-            run(pass, SEA_SPECTRUM, "initial_spectrum", &[], all_cascades);
+            run(
+                pass,
+                sea_spectrum::Kernel::InitialSpectrum.into(),
+                &[],
+                all_cascades,
+            );
         }
         for (clock, step) in &self.steps {
             if self.is_spectral {
                 run(
                     pass,
-                    SEA_SPECTRUM,
-                    "evolve",
+                    sea_spectrum::Kernel::Evolve.into(),
                     &clock.to_ne_bytes(),
                     all_cascades,
                 );
@@ -334,29 +339,36 @@ impl Cascades {
             } else {
                 run(
                     pass,
-                    SEA_SPECTRUM,
-                    "sum_trochoids",
+                    sea_spectrum::Kernel::SumTrochoids.into(),
                     &clock.to_ne_bytes(),
                     all_cascades,
                 );
             }
             run(
                 pass,
-                SEA_MAPS,
-                "derive_slopes",
+                sea_maps::Kernel::DeriveSlopes.into(),
                 bytemuck::bytes_of(step),
                 all_cascades,
             );
         }
         if self.has_caustics {
-            run(pass, SEA_MAPS, "scatter_photons", &[], squares(side, 1));
-            run(pass, SEA_MAPS, "resolve_caustics", &[], squares(side, 1));
+            run(
+                pass,
+                sea_maps::Kernel::ScatterPhotons.into(),
+                &[],
+                squares(side, 1),
+            );
+            run(
+                pass,
+                sea_maps::Kernel::ResolveCaustics.into(),
+                &[],
+                squares(side, 1),
+            );
         }
         for level in 1..texture.mip_level_count() {
             run(
                 pass,
-                SEA_MAPS,
-                "downsample",
+                sea_maps::Kernel::Downsample.into(),
                 &level.to_ne_bytes(),
                 squares(side >> level, LAYERS),
             );

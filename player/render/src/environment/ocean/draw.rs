@@ -2,14 +2,14 @@
 //! shaded once, afterwards.
 
 use cookhouse_formats::settings::PlayerSettings;
-use cookhouse_shaders::{SEA_GRID, SEA_MEDIUM, SEA_MERGE, SEA_SHADE, SEA_VERTICES};
+use cookhouse_shaders::{Switch, sea_grid, sea_medium, sea_merge, sea_shade, sea_vertices, shared};
 
 use super::state::{Ocean, Projection};
 use crate::device::gpu::{
     Attachments, Bindable, DEPTH_FORMAT, DepthMode, RADIANCE_FORMAT, RasterState, begin_render,
-    enabled_switches, formats_of, multisample_state,
+    bind_buffer, formats_of, multisample_state,
 };
-use crate::device::graph::{FrameGraph, Handle, Workgroups};
+use crate::device::graph::{FrameGraph, Handle, Workgroups, named_texture};
 use crate::environment::air::FroxelPass;
 use crate::lighting::forward::ForwardRenderer;
 use crate::scene::conditions::Waterline;
@@ -33,38 +33,40 @@ impl Ocean {
     ) {
         let has_motion = needs_motion(settings);
         let mut shading = forward.shading.clone();
-        shading.bind_buffer("rows", &self.grid_rows);
-        shading.bind_buffer("displaced_vertices", &self.grid_vertices);
+        shading.bind_buffer(sea_vertices::Buffer::Rows, &self.grid_rows);
+        shading.bind_buffer(sea_vertices::Buffer::DisplacedVertices, &self.grid_vertices);
         let vertices = self.add_vertex_pass(graph, &shading, has_motion);
         let hits = self.add_grid_pass(graph, shading.bindings, vertices, has_motion);
 
         let mut shading = forward.shading.clone();
-        shading.textures.push(("sea_hits", hits));
+        shading
+            .textures
+            .push(named_texture(shared::Texture::SeaHits, hits));
         let merge_inputs = ShadingInputs {
-            textures: vec![("sea_hits", hits)],
+            textures: vec![named_texture(shared::Texture::SeaHits, hits)],
             ..shading.clone()
         };
         if self.waterline != Waterline::Below {
             let mut underwater = forward.shading.clone();
             let pass = FroxelPass {
                 name: "water",
-                shader: SEA_MEDIUM,
+                kernel: sea_medium::Kernel::Fill.into(),
                 size: graph.froxel_grid_size(FROXEL_ROWS),
                 slicing: self.slicing,
                 slicing_uniform: &self.slicing_uniform,
                 bindings: Vec::new(),
             };
             let table = pass.add(graph, &mut underwater, self.slicing);
-            shading.enable("UNDERWATER", "water_table", table);
-            shading.bind_buffer("water_slicing", &self.slicing_uniform);
-            shading.ensure_switch("SEA_MAPS");
+            shading.enable(Switch::Underwater, sea_shade::Texture::WaterTable, table);
+            shading.bind_buffer(sea_shade::Buffer::WaterSlicing, &self.slicing_uniform);
+            shading.switches.insert(Switch::SeaMaps);
             if self.waterline.is_eye_submerged() {
                 forward.shading = underwater;
             }
         }
         shading.textures.extend([
-            ("opaque", forward.radiance),
-            ("gbuffer_depth", gbuffer.depth),
+            named_texture(sea_shade::Texture::Opaque, forward.radiance),
+            named_texture(shared::Texture::GbufferDepth, gbuffer.depth),
         ]);
         forward.radiance = graph.texture("with sea", RADIANCE_FORMAT);
         self.add_shading_pass(graph, shading, forward);
@@ -85,10 +87,9 @@ impl Ocean {
     ) -> Handle {
         let vertices = graph.external_buffers();
         let bindings = shading.bindings.clone();
-        let switches = enabled_switches([
-            ("GERSTNER", !self.cascades.is_spectral),
-            ("MOTION", has_motion),
-        ]);
+        let key = sea_vertices::key()
+            .with(sea_vertices::Switch::Gerstner, !self.cascades.is_spectral)
+            .with(sea_vertices::Switch::Motion, has_motion);
         let workgroups =
             Workgroups::Grid(self.projection.columns.div_ceil(64), self.projection.rows);
         graph.pass(
@@ -98,13 +99,11 @@ impl Ocean {
             move |context, encoder| {
                 let parameters = context.parameters(bytemuck::bytes_of(&self.projection));
                 let mut resources = bindings.clone();
-                resources.push(("parameters", parameters.as_entire_binding()));
+                resources.push(bind_buffer(sea_vertices::Buffer::Parameters, &parameters));
                 let mut pass = encoder.begin_compute_pass(&Default::default());
-                context.dispatch_variant(
+                context.dispatch(
                     &mut pass,
-                    SEA_VERTICES,
-                    &switches,
-                    "displace",
+                    key.kernel(sea_vertices::Kernel::Displace),
                     &resources,
                     workgroups,
                 );
@@ -139,11 +138,11 @@ impl Ocean {
                 state.primitive.topology = wgpu::PrimitiveTopology::TriangleStrip;
                 let parameters = context.parameters(&columns.to_ne_bytes());
                 let mut resources = bindings.clone();
-                resources.push(("parameters", parameters.as_entire_binding()));
-                let switches = enabled_switches([("MOTION", has_motion)]);
+                resources.push(bind_buffer(sea_vertices::Buffer::Parameters, &parameters));
+                let key = sea_grid::key().with(sea_grid::Switch::Motion, has_motion);
 
                 let mut pass = begin_render(encoder, &colors, Some(context.view(depth)), true);
-                context.set_pipeline(&mut pass, SEA_GRID, &switches, &state, &resources);
+                context.set_pipeline(&mut pass, key, &state, &resources);
                 // Each instance is the strip between two rows.
                 pass.draw(0..2 * columns, 0..rows.saturating_sub(1));
                 context.count_draw();
@@ -172,7 +171,7 @@ impl Ocean {
         if uses_msaa {
             reads.extend([color, depth]);
             writes.extend([color, depth]);
-            shading.switches.push("MSAA");
+            shading.switches.insert(Switch::Msaa);
             // Water around the eye covers every sample, whatever its depth.
             state.depth = DepthMode::write_if(self.waterline == Waterline::Below);
         }
@@ -180,7 +179,7 @@ impl Ocean {
             let is_submerged = u32::from(self.waterline == Waterline::Above);
             let parameters = context.parameters(&is_submerged.to_ne_bytes());
             let mut resources = shading.resources(context);
-            resources.push(("parameters", parameters.as_entire_binding()));
+            resources.push(bind_buffer(sea_vertices::Buffer::Parameters, &parameters));
             let attachments = Attachments {
                 colors: &[context.view(color)],
                 depth: uses_msaa.then(|| context.view(depth)),
@@ -188,8 +187,8 @@ impl Ocean {
                 ..Default::default()
             };
             let mut pass = attachments.begin(encoder);
-            let switches = SEA_SHADE.supported_switches(&shading.switches);
-            context.set_pipeline(&mut pass, SEA_SHADE, &switches, &state, &resources);
+            let key = sea_shade::key().with_supported(shading.switches);
+            context.set_pipeline(&mut pass, key, &state, &resources);
             context.draw_fullscreen_triangle(&mut pass);
         });
     }
@@ -208,7 +207,7 @@ fn add_merge_pass<'a>(
     writes.push(gbuffer.depth);
     let reads = [shading.reads(), writes.clone()].concat();
     if is_thin {
-        shading.switches.push("THIN_GBUFFER");
+        shading.switches.insert(Switch::ThinGbuffer);
     }
     graph.pass("sea depth", &reads, &writes, move |context, encoder| {
         let colors = context.views(&colors);
@@ -218,14 +217,8 @@ fn add_merge_pass<'a>(
             ..Default::default()
         };
         let mut pass = begin_render(encoder, &colors, Some(context.view(gbuffer.depth)), false);
-        let switches = SEA_MERGE.supported_switches(&shading.switches);
-        context.set_pipeline(
-            &mut pass,
-            SEA_MERGE,
-            &switches,
-            &state,
-            &shading.resources(context),
-        );
+        let key = sea_merge::key().with_supported(shading.switches);
+        context.set_pipeline(&mut pass, key, &state, &shading.resources(context));
         context.draw_fullscreen_triangle(&mut pass);
     });
 }

@@ -1,7 +1,8 @@
 //! The cascades' Fourier transform. See `ocean/fft.wgsl`.
 
-use cookhouse_shaders::SEA_FFT;
+use cookhouse_shaders::sea_fft;
 
+use crate::device::gpu::bind_buffer;
 use crate::device::graph::{PassContext, Workgroups};
 
 /// Transforms the three cascades in the first buffer in place. The second is scratch space.
@@ -12,10 +13,10 @@ pub(super) fn fourier_transform(
 ) {
     let [field, spare] = buffers;
     let kernels = [
-        "rows_first_pass",
-        "rows_second_pass",
-        "columns_first_pass",
-        "columns_second_pass",
+        sea_fft::Kernel::RowsFirstPass,
+        sea_fft::Kernel::RowsSecondPass,
+        sea_fft::Kernel::ColumnsFirstPass,
+        sea_fft::Kernel::ColumnsSecondPass,
     ];
     for (index, kernel) in kernels.into_iter().enumerate() {
         let (source, result) = if index % 2 == 0 {
@@ -24,10 +25,10 @@ pub(super) fn fourier_transform(
             (spare, field)
         };
         let resources = [
-            ("source", source.as_entire_binding()),
-            ("result", result.as_entire_binding()),
+            bind_buffer(sea_fft::Buffer::Source, source),
+            bind_buffer(sea_fft::Buffer::Result, result),
         ];
-        context.dispatch(pass, SEA_FFT, kernel, &resources, Workgroups::Grid(64, 3));
+        context.dispatch(pass, kernel, &resources, Workgroups::Grid(64, 3));
     }
 }
 

@@ -2,15 +2,15 @@
 
 use cookhouse_formats::scene::Sampler;
 use cookhouse_formats::settings::{OceanSurface, PlayerSettings};
+use cookhouse_shaders::{Switch, SwitchSet, shared};
 use cookhouse_world::{Sea, Waves};
 use glam::{Vec2, Vec4};
-use wgpu::BindingResource::TextureView;
 use wgpu::BufferUsages;
 
 use super::cascades::Cascades;
 use super::projection::{Grid, Slab};
 use super::uniform::absorption;
-use crate::device::gpu::{Gpu, enabled_switches};
+use crate::device::gpu::{Gpu, bind_buffer, bind_sampler, bind_view};
 use crate::device::graph::FrameGraph;
 use crate::environment::air::Slicing;
 use crate::error::RenderError;
@@ -22,7 +22,7 @@ use crate::scene::view::RenderView;
 const FOAM: &[u8] = include_bytes!("../../../tables/foam.texture");
 
 shared_struct! {
-    pub(super) struct Projection in SEA_VERTICES as projection_matches_its_shader {
+    pub(super) struct Projection in sea_vertices as projection_matches_its_shader {
         ahead: Vec2,
         pub(super) columns: u32,
         pub(super) rows: u32,
@@ -167,14 +167,14 @@ impl Ocean {
             .add_pass(graph, &self.state, shading.shared_buffers);
         shading.bindings.extend(self.cascades.bindings());
         shading.bindings.extend([
-            ("sea", self.state.as_entire_binding()),
-            ("sea_bed", TextureView(&self.bed)),
-            ("foam_map", TextureView(&self.foam)),
-            ("sea_sampler", wgpu::BindingResource::Sampler(&self.sampler)),
+            bind_buffer(shared::Buffer::Sea, &self.state),
+            bind_view(shared::Texture::SeaBed, &self.bed),
+            bind_view(shared::Texture::FoamMap, &self.foam),
+            bind_sampler(shared::Sampler::SeaSampler, &self.sampler),
         ]);
-        shading.switches.extend(enabled_switches([
-            ("SEA", self.reaches_surfaces),
-            ("SEA_MAPS", self.reaches_surfaces && !self.is_reduced),
-        ]));
+        shading.switches |= SwitchSet::enabled([
+            (Switch::Sea, self.reaches_surfaces),
+            (Switch::SeaMaps, self.reaches_surfaces && !self.is_reduced),
+        ]);
     }
 }

@@ -14,7 +14,7 @@ const SHORTEST_WAVELENGTH: f32 = 0.03;
 const NEVER_RESOLVED: f32 = 0.12;
 
 shared_struct! {
-    pub(super) struct Sea in SEA_SHADE as sea_matches_its_shader {
+    pub(super) struct Sea in sea_shade as sea_matches_its_shader {
         origin: Vec2,
         level: f32,
         max_crest_height: f32,

@@ -1,12 +1,12 @@
 //! One emitter's particles on the GPU: copied from the world, or moved by replaying its steps.
 
 use cookhouse_formats::scene::ParticleBackend;
-use cookhouse_shaders::{PARTICLE_DRAW, PARTICLE_SIMULATE};
+use cookhouse_shaders::{particle_draw, particle_simulate};
 use cookhouse_world::{ParticleStep, Particles};
 use glam::{Mat4, UVec3, Vec2, Vec3, Vec4};
 
 use super::modules::pack_modules;
-use crate::device::gpu::{Bindable, Gpu, bind_buffers};
+use crate::device::gpu::{Bindable, Gpu, bind_buffer};
 use crate::device::graph::{PassContext, Workgroups};
 use crate::environment::billboards::Billboards;
 use crate::error::RenderError;
@@ -19,7 +19,7 @@ const LIFE_KEYS: u32 = 121;
 const MAX_STEPS_PER_DISPATCH: u32 = 128;
 
 shared_struct! {
-    struct Particle in PARTICLE_SIMULATE as particle_matches_its_shader {
+    struct Particle in particle_simulate as particle_matches_its_shader {
         position: Vec3,
         age: f32,
         velocity: Vec3,
@@ -30,7 +30,7 @@ shared_struct! {
 }
 
 shared_struct! {
-    struct Replay in PARTICLE_SIMULATE as replay_matches_its_shader {
+    struct Replay in particle_simulate as replay_matches_its_shader {
         capacity: u32,
         seed: u32,
         first_step: u32,
@@ -41,7 +41,7 @@ shared_struct! {
 }
 
 shared_struct! {
-    struct Step in PARTICLE_SIMULATE as step_matches_its_shader {
+    struct Step in particle_simulate as step_matches_its_shader {
         transform: [Vec4; 3],
         moved: Vec3,
         time: f32,
@@ -54,7 +54,7 @@ shared_struct! {
 }
 
 shared_struct! {
-    struct ParticleAppearance in PARTICLE_DRAW as particle_appearance_matches_its_shader {
+    struct ParticleAppearance in particle_draw as particle_appearance_matches_its_shader {
         origin: Vec3,
         extrapolation: f32,
         render_scale: Vec2,
@@ -68,7 +68,7 @@ shared_struct! {
 }
 
 shared_struct! {
-    struct LifeKey in PARTICLE_DRAW as life_key_matches_its_shader {
+    struct LifeKey in particle_draw as life_key_matches_its_shader {
         color: Vec4,
         size: f32,
         _end: [u32; 3],
@@ -201,13 +201,13 @@ impl Emitter {
     }
 
     fn bindings(&self) -> Vec<Bindable<'_>> {
-        bind_buffers(&[
-            ("particles", &self.particles),
-            ("modules", &self.modules),
-            ("life", &self.life),
-            ("steps", &self.steps),
-            ("terrain_heights", &self.terrain),
-        ])
+        vec![
+            bind_buffer(particle_simulate::Buffer::Particles, &self.particles),
+            bind_buffer(particle_simulate::Buffer::Modules, &self.modules),
+            bind_buffer(particle_draw::Buffer::Life, &self.life),
+            bind_buffer(particle_simulate::Buffer::Steps, &self.steps),
+            bind_buffer(particle_simulate::Buffer::TerrainHeights, &self.terrain),
+        ]
     }
 
     pub(crate) fn has_pending_steps(&self) -> bool {
@@ -223,15 +223,23 @@ impl Emitter {
             };
             let parameters = context.parameters(bytemuck::bytes_of(&replay));
             let mut resources = self.bindings();
-            resources.push(("parameters", parameters.as_entire_binding()));
+            resources.push(bind_buffer(
+                particle_simulate::Buffer::Parameters,
+                &parameters,
+            ));
             let workgroups = Workgroups::Grid(replay.capacity.div_ceil(64), 1);
-            context.dispatch(pass, PARTICLE_SIMULATE, "replay", &resources, workgroups);
+            context.dispatch(
+                pass,
+                particle_simulate::Kernel::Replay,
+                &resources,
+                workgroups,
+            );
         }
     }
 
     pub(crate) fn billboards(&self) -> Billboards<'_> {
         Billboards {
-            shader: PARTICLE_DRAW,
+            shader: particle_draw::SHADER,
             count: self.appearance.capacity,
             bindings: self.bindings(),
             parameters: bytemuck::bytes_of(&self.appearance).into(),

@@ -4,7 +4,7 @@ use cookhouse_formats::scene::{Emitter, Initialise, Update};
 use glam::{DVec3, UVec3, Vec2, Vec3};
 
 shared_struct! {
-    pub(super) struct Module in PARTICLE_SIMULATE as module_matches_its_shader {
+    pub(super) struct Module in particle_simulate as module_matches_its_shader {
         first: Vec3,
         kind: u32,
         second: Vec3,

@@ -2,15 +2,14 @@
 
 use bytemuck::bytes_of;
 use cookhouse_formats::settings::PlayerSettings;
-use cookhouse_shaders::{SKY_BACKGROUND, SKY_DEPTHS, SKY_MULTIPLE, SKY_TABLE, Shader};
+use cookhouse_shaders::{Key, shared, sky_background, sky_depths, sky_multiple, sky_table};
 use cookhouse_world::Daylight;
-use wgpu::BindingResource::TextureView;
 
 use super::clouds::CloudTextures;
 use super::image_light::ImageLight;
 use super::state::{SkyState, TABLE_SIZE, Uniforms, lookup_table};
 use crate::device::fullscreen::FullscreenPass;
-use crate::device::gpu::{Bindable, Gpu, RADIANCE_FORMAT};
+use crate::device::gpu::{Bindable, Gpu, RADIANCE_FORMAT, bind_view};
 use crate::device::graph::{FrameGraph, Handle};
 use crate::error::RenderError;
 use crate::scene::conditions::FrameConditions;
@@ -84,27 +83,31 @@ impl SkyRenderer {
     /// Returns the textures that the current sky shares with the frozen one of the image light.
     fn textures(&self) -> impl Iterator<Item = Bindable<'_>> {
         let views = [
-            ("optical_depth_table", &self.optical_depths),
-            ("multi_scatter_table", &self.multiple_scattering),
-            ("moon_map", &self.moon),
+            bind_view(shared::Texture::OpticalDepthTable, &self.optical_depths),
+            bind_view(
+                shared::Texture::MultiScatterTable,
+                &self.multiple_scattering,
+            ),
+            bind_view(shared::Texture::MoonMap, &self.moon),
         ];
-        views
-            .into_iter()
-            .map(|(name, view)| (name, TextureView(view)))
-            .chain(self.clouds.bindings())
+        views.into_iter().chain(self.clouds.bindings())
     }
 
     pub(crate) fn bindings(&self) -> Vec<Bindable<'_>> {
         self.uniforms
             .bindings()
             .chain(self.textures())
-            .chain([("sky_table", TextureView(&self.table))])
+            .chain([bind_view(shared::Texture::SkyTable, &self.table)])
             .collect()
     }
 
     /// Returns a pass for one of the sky's or the clouds' shaders, with all that it reads.
-    pub(crate) fn pass(&self, shader: Shader, shared_buffers: Handle) -> FullscreenPass<'_> {
-        FullscreenPass::new(shader, shader.supported_switches(&self.state.switches))
+    pub(crate) fn pass<S: 'static>(
+        &self,
+        key: Key<S>,
+        shared_buffers: Handle,
+    ) -> FullscreenPass<'_, S> {
+        FullscreenPass::new(key.with_supported(self.state.switches))
             .bindings(self.bindings())
             .after(shared_buffers)
     }
@@ -123,12 +126,12 @@ impl SkyRenderer {
         let buffers = [shared_buffers];
         if self.are_air_tables_stale {
             graph.pass("air tables", &buffers, &buffers, move |context, encoder| {
-                self.pass(SKY_DEPTHS, shared_buffers).draw(
+                self.pass(sky_depths::key(), shared_buffers).draw(
                     context,
                     encoder,
                     &[&self.optical_depths],
                 );
-                self.pass(SKY_MULTIPLE, shared_buffers).draw(
+                self.pass(sky_multiple::key(), shared_buffers).draw(
                     context,
                     encoder,
                     &[&self.multiple_scattering],
@@ -137,7 +140,7 @@ impl SkyRenderer {
         }
         if self.is_sky_table_stale {
             graph.pass("sky table", &buffers, &buffers, move |context, encoder| {
-                self.pass(SKY_TABLE, shared_buffers)
+                self.pass(sky_table::key(), shared_buffers)
                     .draw(context, encoder, &[&self.table]);
             });
         }
@@ -156,19 +159,13 @@ impl SkyRenderer {
         shared_buffers: Handle,
     ) -> Handle {
         let picture = graph.texture("sky", RADIANCE_FORMAT);
-        let mut switches = SKY_BACKGROUND.supported_switches(&self.state.switches);
-        if depth.is_none() {
-            switches.push("NO_DEPTH_TEST");
-        }
-        let mut pass = FullscreenPass::new(SKY_BACKGROUND, switches)
-            .bindings(self.bindings())
-            .after(shared_buffers)
-            .view(view);
+        let key = sky_background::key().with(sky_background::Switch::NoDepthTest, depth.is_none());
+        let mut pass = self.pass(key, shared_buffers).view(view);
         if let Some(clouds) = clouds {
-            pass = pass.texture("cloud_picture", clouds);
+            pass = pass.texture(sky_background::Texture::CloudPicture, clouds);
         }
         if let Some(depth) = depth {
-            pass = pass.texture("gbuffer_depth", depth);
+            pass = pass.texture(shared::Texture::GbufferDepth, depth);
         }
         pass.add(graph, "sky", &[picture]);
         picture

@@ -2,7 +2,7 @@
 //! surfaces.
 
 use cookhouse_formats::settings::PlayerSettings;
-use cookhouse_shaders::{CLOUD_BACKGROUND, CLOUD_FRONT, CLOUD_SHADOWS};
+use cookhouse_shaders::{Switch, cloud_background, cloud_front, cloud_shadows, shared};
 use glam::UVec2;
 
 use super::atmosphere::SkyRenderer;
@@ -22,14 +22,14 @@ impl SkyRenderer {
         shading: &mut ShadingInputs<'a>,
         settings: &PlayerSettings,
     ) {
-        if !self.state.has("LOW_CLOUDS") || !settings.clouds.shadows {
+        if !self.state.has(Switch::LowClouds) || !settings.clouds.shadows {
             return;
         }
         let shape = TargetShape::new(wgpu::TextureFormat::R16Float, [SHADOW_SIDE; 2]);
         let map = graph.texture_with_shape("cloud shadows", shape);
-        self.pass(CLOUD_SHADOWS, shading.shared_buffers)
+        self.pass(cloud_shadows::key(), shading.shared_buffers)
             .add(graph, "cloud shadows", &[map]);
-        shading.enable("CLOUD_SHADOWS", "cloud_shadows", map);
+        shading.enable(Switch::CloudShadows, shared::Texture::CloudShadows, map);
     }
 
     /// Adds the pass that draws the clouds where `depth` shows the background, and returns its
@@ -41,17 +41,17 @@ impl SkyRenderer {
         depth: Handle,
         settings: &PlayerSettings,
     ) -> Option<Handle> {
-        if !self.state.has("CLOUDS") {
+        if !self.state.has(Switch::Clouds) {
             return None;
         }
         let divisor = if settings.clouds.quarter_size { 2 } else { 1 };
         let size = graph.size.map(|side| side.div_ceil(divisor));
         let picture = graph.texture_with_shape("clouds", TargetShape::new(RADIANCE_FORMAT, size));
         let pixels_per_texel = UVec2::from(graph.size).as_vec2() / UVec2::from(size).as_vec2();
-        self.pass(CLOUD_BACKGROUND, shading.shared_buffers)
+        self.pass(cloud_background::key(), shading.shared_buffers)
             .bindings(shading.bindings.clone())
             .parameters(pixels_per_texel)
-            .texture("gbuffer_depth", depth)
+            .texture(shared::Texture::GbufferDepth, depth)
             .add(graph, "clouds", &[picture]);
         Some(picture)
     }
@@ -64,16 +64,13 @@ impl SkyRenderer {
         depth: Handle,
         radiance: Handle,
     ) {
-        FullscreenPass::new(
-            CLOUD_FRONT,
-            CLOUD_FRONT.supported_switches(&shading.switches),
-        )
-        .bindings(self.bindings())
-        .bindings(shading.bindings.clone())
-        .textures(shading.textures.clone())
-        .texture("gbuffer_depth", depth)
-        .after(shading.shared_buffers)
-        .blending(OVER_KEEPING_ALPHA)
-        .add(graph, "clouds in front", &[radiance]);
+        FullscreenPass::new(cloud_front::key().with_supported(shading.switches))
+            .bindings(self.bindings())
+            .bindings(shading.bindings.clone())
+            .textures(shading.textures.clone())
+            .texture(shared::Texture::GbufferDepth, depth)
+            .after(shading.shared_buffers)
+            .blending(OVER_KEEPING_ALPHA)
+            .add(graph, "clouds in front", &[radiance]);
     }
 }

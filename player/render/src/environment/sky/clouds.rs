@@ -1,11 +1,11 @@
 //! The clouds' uniforms and textures. See the shaders in `clouds/`.
 
 use cookhouse_formats::settings::{CloudMode, PlayerSettings};
+use cookhouse_shaders::shared;
 use cookhouse_world::{Daylight, Heavens};
 use glam::{DVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
-use wgpu::BindingResource::{Sampler, TextureView};
 
-use crate::device::gpu::{Bindable, Gpu};
+use crate::device::gpu::{Bindable, Gpu, bind_sampler, bind_view};
 use crate::scene::conditions::FrameConditions;
 
 // The bake crate makes these, and its tests fail when they are out of date.
@@ -20,7 +20,7 @@ const PERIOD: f64 = 100.0 * 24_000.0;
 const LAST_GLOW: f32 = -0.1;
 
 shared_struct! {
-    pub(crate) struct Clouds in CLOUD_BACKGROUND as clouds_match_their_shader {
+    pub(crate) struct Clouds in cloud_background as clouds_match_their_shader {
         eye: Vec3,
         thickness: f32,
         shadow_eye: Vec3,
@@ -43,7 +43,7 @@ shared_struct! {
 }
 
 shared_struct! {
-    pub(crate) struct CloudShadow in LIGHTING as cloud_shadow_matches_its_shader {
+    pub(crate) struct CloudShadow in lighting as cloud_shadow_matches_its_shader {
         to_light: Vec3,
         mean: f32,
         top: f32,
@@ -179,9 +179,9 @@ impl CloudTextures {
 
     pub(crate) fn bindings(&self) -> [Bindable<'_>; 3] {
         [
-            ("weather_map", TextureView(&self.map)),
-            ("cloud_noise", TextureView(&self.noise)),
-            ("tiling_sampler", Sampler(&self.sampler)),
+            bind_view(shared::Texture::WeatherMap, &self.map),
+            bind_view(shared::Texture::CloudNoise, &self.noise),
+            bind_sampler(shared::Sampler::TilingSampler, &self.sampler),
         ]
     }
 }

@@ -5,14 +5,13 @@
 
 use std::ops::Range;
 
-use cookhouse_shaders::{SKY_CAPTURE, SKY_FADE, SKY_PREFILTER, SKY_TABLE, Shader};
+use cookhouse_shaders::{shared, sky_capture, sky_fade, sky_prefilter, sky_table};
 use glam::Vec3;
-use wgpu::BindingResource::{Sampler, TextureView};
 
 use super::state::{SkyState, TABLE_SIZE, Uniforms, lookup_table};
 use crate::device::fullscreen::FullscreenPass;
 use crate::device::gpu::{
-    Bindable, Gpu, RADIANCE_FORMAT, TargetShape, enabled_switches, subresource_view,
+    Bindable, Gpu, RADIANCE_FORMAT, TargetShape, bind_buffer, bind_view, subresource_view,
 };
 use crate::device::graph::{FrameGraph, Handle, PassContext};
 use crate::device::mips::generate_mips;
@@ -43,7 +42,7 @@ const PANORAMA_BANDS: u32 = 16;
 const STEPS: u32 = PANORAMA_BANDS + 8;
 
 shared_struct! {
-    struct Lobe in SKY_PREFILTER as lobe_matches_its_shader {
+    struct Lobe in sky_prefilter as lobe_matches_its_shader {
         top: f32,
         side: f32,
         roughness: f32,
@@ -178,11 +177,10 @@ impl ImageLight {
     }
 
     pub(super) fn bindings(&self) -> [Bindable<'_>; 3] {
-        let [map, sheen] = self.cubes.each_ref().map(TextureView);
         [
-            ("environment", self.environment.as_entire_binding()),
-            ("environment_map", map),
-            ("sheen_cube", sheen),
+            bind_buffer(shared::Buffer::Environment, &self.environment),
+            bind_view(shared::Texture::EnvironmentMap, &self.cubes[GGX_CUBE]),
+            bind_view(shared::Texture::SheenCube, &self.cubes[SHEEN_CUBE]),
         ]
     }
 
@@ -197,7 +195,7 @@ impl ImageLight {
             && !bake.steps.is_empty()
         {
             resources.extend(self.frozen_uniforms.bindings());
-            resources.push(("sky_table", TextureView(&self.table)));
+            resources.push(bind_view(shared::Texture::SkyTable, &self.table));
             graph.pass(
                 "sky bake",
                 &[shared_buffers],
@@ -227,16 +225,16 @@ impl ImageLight {
         step: u32,
         resources: &[Bindable],
     ) {
-        let pass = |shader: Shader| {
-            FullscreenPass::new(shader, shader.supported_switches(&bake.state.switches))
-                .bindings(resources.to_vec())
-        };
+        let switches = bake.state.switches;
         let mip_of = |mip| subresource_view(&self.panorama, mip, 0);
         let band = PANORAMA.size[1] / PANORAMA_BANDS;
         if step == 0 {
-            pass(SKY_TABLE).draw(context, encoder, &[&self.table]);
+            FullscreenPass::new(sky_table::key().with_supported(switches))
+                .bindings(resources.to_vec())
+                .draw(context, encoder, &[&self.table]);
         } else if step <= PANORAMA_BANDS {
-            pass(SKY_CAPTURE)
+            FullscreenPass::new(sky_capture::key().with_supported(switches))
+                .bindings(resources.to_vec())
                 .scissor(0..PANORAMA.size[0], (step - 1) * band..step * band)
                 .draw(context, encoder, &[&mip_of(0)]);
         } else if step == PANORAMA_BANDS + 1 {
@@ -251,7 +249,7 @@ impl ImageLight {
         }
     }
 
-    fn prefilter_pass(&self, level: &AtlasLevel) -> FullscreenPass<'_> {
+    fn prefilter_pass(&self, level: &AtlasLevel) -> FullscreenPass<'_, sky_prefilter::Id> {
         // The last mip of the GGX cube holds the diffuse light.
         let diffuse_mip = GGX_MIPS - 1;
         let roughness = match level.cube {
@@ -265,24 +263,19 @@ impl ImageLight {
             roughness,
         };
         let is_summed = level.cube == SHEEN_CUBE || level.mip == diffuse_mip;
-        FullscreenPass::new(SKY_PREFILTER, enabled_switches([("EXHAUSTIVE", is_summed)]))
-            .bindings([
-                ("panorama", TextureView(&self.panorama)),
-                ("panorama_sampler", Sampler(&self.sampler)),
-            ])
+        FullscreenPass::new(sky_prefilter::key().with(sky_prefilter::Switch::Exhaustive, is_summed))
+            .texture_view(sky_prefilter::Texture::Panorama, &self.panorama)
+            .sampler(sky_prefilter::Sampler::PanoramaSampler, &self.sampler)
             .parameters(lobe)
             .scissor(0..6 * level.side(), level.rows.clone())
     }
 
     /// Blends the two finished bakes into the cube maps.
     fn publish(&self, context: &PassContext, encoder: &mut wgpu::CommandEncoder) {
-        let both = [
-            ("older", TextureView(&self.atlases[0])),
-            ("newer", TextureView(&self.atlases[1])),
-        ];
-        let fade = FullscreenPass::new(SKY_FADE, Vec::new())
+        let fade = FullscreenPass::new(sky_fade::key())
             .parameters(self.fade)
-            .bindings(both);
+            .texture_view(sky_fade::Texture::Older, &self.atlases[0])
+            .texture_view(sky_fade::Texture::Newer, &self.atlases[1]);
         fade.draw(context, encoder, &[&self.blend]);
         for level in AtlasLevel::all() {
             let side = level.side();

@@ -5,13 +5,12 @@ use std::f32::consts::PI;
 use bytemuck::bytes_of;
 use cookhouse_formats::color::luminance;
 use cookhouse_formats::settings::{CloudMode, PlayerSettings, SkyModel};
+use cookhouse_shaders::{Switch, SwitchSet, shared};
 use cookhouse_world::{Daylight, Heavens};
 use glam::{Mat3A, Vec2, Vec3, Vec4};
 
 use super::clouds::Clouds;
-use crate::device::gpu::{
-    Bindable, Gpu, RADIANCE_FORMAT, TargetShape, bind_buffers, enabled_switches,
-};
+use crate::device::gpu::{Bindable, Gpu, RADIANCE_FORMAT, TargetShape, bind_buffer};
 use crate::error::RenderError;
 use crate::scene::conditions::FrameConditions;
 
@@ -31,7 +30,7 @@ const SNOWY_LAND: f32 = 0.7;
 const ALTITUDES: [f32; 2] = [0.002, 90.0];
 
 shared_struct! {
-    pub(super) struct Sky in SKY_TABLE as sky_matches_its_shader {
+    pub(super) struct Sky in sky_table as sky_matches_its_shader {
         bodies: [Vec4; 2],
         ground_radiance: Vec3,
         pub(super) unit: f32,
@@ -51,7 +50,7 @@ shared_struct! {
 }
 
 shared_struct! {
-    struct Space in SKY_TABLE as space_matches_its_shader {
+    struct Space in sky_table as space_matches_its_shader {
         galactic_from_world: [Vec4; 3],
         nebula_colors: [Vec4; 3],
         aurora_base: Vec3,
@@ -82,7 +81,7 @@ pub(crate) struct SkyState {
     space: Space,
     pub(crate) clouds: Clouds,
     /// The switches of all the shaders of the sky and the clouds.
-    pub(crate) switches: Vec<&'static str>,
+    pub(crate) switches: SwitchSet,
 }
 
 impl PartialEq for SkyState {
@@ -207,21 +206,21 @@ impl SkyState {
         let weather = conditions.outdoors.weather;
         let is_dark = conditions.outdoors.heavens.to_sun.y < 0.0;
         let has_clouds = settings.clouds.mode != CloudMode::None;
-        let switches = enabled_switches([
-            ("SKYBOX", settings.sky.model == SkyModel::Skybox),
-            ("STARS", is_dark),
-            ("NEBULA", is_dark && settings.nebula.intensity > 0.0),
-            ("AURORA", is_dark && settings.aurora.intensity > 0.0),
+        let switches = SwitchSet::enabled([
+            (Switch::Skybox, settings.sky.model == SkyModel::Skybox),
+            (Switch::Stars, is_dark),
+            (Switch::Nebula, is_dark && settings.nebula.intensity > 0.0),
+            (Switch::Aurora, is_dark && settings.aurora.intensity > 0.0),
             (
-                "CLOUDS",
+                Switch::Clouds,
                 has_clouds
                     && (weather.coverage > 0.0
                         || weather.cirrus > 0.0
                         || settings.clouds.contrails > 0),
             ),
-            ("LOW_CLOUDS", weather.coverage > 0.0),
-            ("DOME", settings.clouds.mode == CloudMode::Dome),
-            ("BOLT", conditions.has_lightning()),
+            (Switch::LowClouds, weather.coverage > 0.0),
+            (Switch::Dome, settings.clouds.mode == CloudMode::Dome),
+            (Switch::Bolt, conditions.has_lightning()),
         ]);
         let clouds = Clouds::new(conditions, daylight, sky.unit, settings);
         Self {
@@ -232,19 +231,19 @@ impl SkyState {
         }
     }
 
-    pub(crate) fn has(&self, switch: &str) -> bool {
-        self.switches.contains(&switch)
+    pub(crate) fn has(&self, switch: Switch) -> bool {
+        self.switches.contains(switch)
     }
 
     /// Returns the state without what the image light does not show, so that the light is baked
     /// again only when it could differ.
     pub(super) fn for_lighting(&self) -> Self {
-        let seconds = if self.has("AURORA") {
+        let seconds = if self.has(Switch::Aurora) {
             self.space.seconds
         } else {
             0.0
         };
-        let clouds = if self.has("CLOUDS") {
+        let clouds = if self.has(Switch::Clouds) {
             self.clouds.for_lighting()
         } else {
             Clouds::default()
@@ -284,11 +283,11 @@ impl Uniforms {
     }
 
     pub(super) fn bindings(&self) -> impl Iterator<Item = Bindable<'_>> {
-        bind_buffers(&[
-            ("sky", &self.sky),
-            ("space", &self.space),
-            ("cloud_layer", &self.clouds),
-        ])
+        [
+            bind_buffer(shared::Buffer::Sky, &self.sky),
+            bind_buffer(shared::Buffer::Space, &self.space),
+            bind_buffer(shared::Buffer::CloudLayer, &self.clouds),
+        ]
         .into_iter()
     }
 }

@@ -1,9 +1,9 @@
 //! The raindrops or the snowflakes around the camera. See `weather/drops.wgsl`.
 
-use cookhouse_shaders::{DROP_DRAW, DROP_FALL};
+use cookhouse_shaders::{drop_draw, drop_fall, shared};
 use glam::{DVec3, Vec2, Vec3, Vec4};
 
-use crate::device::gpu::{Bindable, Gpu, OVER_KEEPING_ALPHA};
+use crate::device::gpu::{Bindable, Gpu, OVER_KEEPING_ALPHA, bind_buffer};
 use crate::device::graph::{FrameGraph, Handle, Workgroups};
 use crate::environment::billboards::Billboards;
 use crate::error::RenderError;
@@ -13,7 +13,7 @@ use crate::scene::conditions::FrameConditions;
 const MAX_STEP_SECONDS: f64 = 0.25;
 
 shared_struct! {
-    struct Precipitation in DROP_FALL as precipitation_matches_its_shader {
+    struct Precipitation in drop_fall as precipitation_matches_its_shader {
         size: Vec3,
         count: u32,
         velocity: Vec3,
@@ -139,8 +139,8 @@ impl Drops {
 
     fn bindings(&self) -> Vec<Bindable<'_>> {
         vec![
-            ("drops", self.drops.as_entire_binding()),
-            ("precipitation", self.uniform.as_entire_binding()),
+            bind_buffer(drop_fall::Buffer::Drops, &self.drops),
+            bind_buffer(shared::Buffer::Precipitation, &self.uniform),
         ]
     }
 
@@ -156,11 +156,11 @@ impl Drops {
             &[shared_buffers],
             &[shared_buffers],
             move |context, encoder| {
-                context.dispatch_variant(
+                context.dispatch(
                     &mut encoder.begin_compute_pass(&Default::default()),
-                    DROP_FALL,
-                    &["SHELTER"],
-                    "advance",
+                    drop_fall::key()
+                        .with(drop_fall::Switch::Shelter, true)
+                        .kernel(drop_fall::Kernel::Advance),
                     &[self.bindings(), shelter].concat(),
                     Workgroups::Grid(self.count.div_ceil(64), 1),
                 );
@@ -170,7 +170,7 @@ impl Drops {
 
     pub(super) fn billboards(&self) -> Billboards<'_> {
         Billboards {
-            shader: DROP_DRAW,
+            shader: drop_draw::SHADER,
             count: self.count,
             bindings: self.bindings(),
             parameters: Vec::new(),

@@ -3,9 +3,10 @@
 mod drops;
 
 use cookhouse_formats::settings::PlayerSettings;
+use cookhouse_shaders::{Switch, SwitchSet, shared};
 use glam::{DVec3, Mat4, Vec3};
 
-use crate::device::gpu::Gpu;
+use crate::device::gpu::{Gpu, bind_buffer};
 use crate::device::graph::FrameGraph;
 use crate::environment::billboards::Billboards;
 use crate::error::RenderError;
@@ -19,7 +20,7 @@ use drops::{DropKind, Drops};
 const PERIOD: f64 = 1024.0;
 
 shared_struct! {
-    struct Weathering in LIGHTING as weathering_matches_its_shader {
+    struct Weathering in lighting as weathering_matches_its_shader {
         shelter_from_relative: Mat4,
         eye: Vec3,
         wetness: f32,
@@ -111,9 +112,9 @@ impl WeatherRenderer {
     ) {
         shading
             .bindings
-            .push(("weathering", self.uniform.as_entire_binding()));
+            .push(bind_buffer(shared::Buffer::Weathering, &self.uniform));
         if self.covers_surfaces {
-            shading.switches.extend(["WET", "SHELTER"]);
+            shading.switches |= SwitchSet::of(&[Switch::Wet, Switch::Shelter]);
         }
         for drops in self.drops.iter().flatten() {
             drops.add_fall_pass(graph, shading.bindings.clone(), shading.shared_buffers);

@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use cookhouse_shaders::shared;
+
 use super::lists::CullPhase;
 use super::selection::Selection;
 use super::state::Geometry;
-use crate::device::gpu::Bindable;
+use crate::device::gpu::{Bindable, bind_buffer};
 use crate::device::graph::{Handle, PassContext};
 use crate::scene::material::{MaterialPass, Materials, PassKind};
 
@@ -32,7 +34,7 @@ impl<'a> DrawContext<'a> {
     ) -> Self {
         Self {
             shared_buffers,
-            bindings: geometry.bindings(&[("view", view)]),
+            bindings: geometry.bindings(&[bind_buffer(shared::Buffer::View, view)]),
             geometry,
             materials,
             selection,

@@ -1,10 +1,11 @@
 //! The lists that selection fills, and the draws that read them. See `geometry/lists.wgsl`.
 
 use cookhouse_formats::limits;
+use cookhouse_shaders::{BindingName, select, shared};
 use wgpu::BufferUsages;
 use wgpu::util::{DrawIndexedIndirectArgs, DrawIndirectArgs};
 
-use crate::device::gpu::Gpu;
+use crate::device::gpu::{Bindable, Gpu, bind_buffer};
 use crate::device::graph::PassContext;
 use crate::error::RenderError;
 
@@ -44,7 +45,7 @@ const MIN_MEAN_CLUSTER_SIZE: u32 = 8;
 
 shared_struct! {
     /// How much a view asked for, and how much of that fitted in the lists.
-    pub(crate) struct Totals in SELECT as totals_match_their_shader {
+    pub(crate) struct Totals in select as totals_match_their_shader {
         entries: u32,
         clusters: u32,
         triangles: u32,
@@ -58,7 +59,7 @@ shared_struct! {
 }
 
 shared_struct! {
-    pub(super) struct DrawnCluster in SELECT as drawn_cluster_matches_its_shader {
+    pub(super) struct DrawnCluster in select as drawn_cluster_matches_its_shader {
         pub(super) instance: u32,
         group: u32,
         pub(super) header: u32,
@@ -101,7 +102,7 @@ pub(crate) struct SelectionBuffers {
     draws: wgpu::Buffer,
     root_draws: wgpu::Buffer,
     /// The buffers that only shaders use, under their names in WGSL.
-    scratch: [(&'static str, wgpu::Buffer); 4],
+    scratch: [(BindingName, wgpu::Buffer); 4],
 }
 
 impl SelectionBuffers {
@@ -163,31 +164,38 @@ impl SelectionBuffers {
             root_draws: gpu.array_with_usage::<DrawIndirectArgs>("draws", batches, indirect)?,
             scratch: [
                 (
-                    "ordered_items",
+                    shared::Buffer::OrderedItems.into(),
                     gpu.array::<DrawItem>("instance parts", items)?,
                 ),
-                ("overflows", gpu.array::<u32>("instances", instances)?),
                 (
-                    "prefix_sums",
+                    select::Buffer::Overflows.into(),
+                    gpu.array::<u32>("instances", instances)?,
+                ),
+                (
+                    shared::Buffer::PrefixSums.into(),
                     gpu.array::<[u32; 2]>("sums", blocks * WORKGROUP as usize)?,
                 ),
-                ("block_sums", gpu.array::<[u32; 2]>("sums", blocks)?),
+                (
+                    shared::Buffer::BlockSums.into(),
+                    gpu.array::<[u32; 2]>("sums", blocks)?,
+                ),
             ],
         })
     }
 
-    pub(super) fn buffers(&self) -> impl Iterator<Item = (&'static str, &wgpu::Buffer)> {
-        let named = [
-            ("totals", &self.totals),
-            ("dispatches", &self.dispatches),
-            ("drawn_clusters", &self.drawn),
-            ("indices", &self.indices),
-            ("draws", &self.draws),
-            ("root_draws", &self.root_draws),
+    pub(super) fn bindings(&self) -> Vec<Bindable<'_>> {
+        let mut bindings = vec![
+            bind_buffer(shared::Buffer::Totals, &self.totals),
+            bind_buffer(select::Buffer::Dispatches, &self.dispatches),
+            bind_buffer(shared::Buffer::DrawnClusters, &self.drawn),
+            bind_buffer(select::Buffer::Indices, &self.indices),
+            bind_buffer(select::Buffer::Draws, &self.draws),
+            bind_buffer(select::Buffer::RootDraws, &self.root_draws),
         ];
-        named
-            .into_iter()
-            .chain(self.scratch.iter().map(|(name, buffer)| (*name, buffer)))
+        for (name, buffer) in &self.scratch {
+            bindings.push((*name, buffer.as_entire_binding()));
+        }
+        bindings
     }
 
     /// Returns how full the fullest list was. Above 1, it has overflowed.
@@ -257,7 +265,7 @@ impl SelectionBuffers {
 
 shared_struct! {
     /// The part of one instance that has one material.
-    pub(super) struct DrawItem in TRAVERSE as draw_item_matches_its_shader {
+    pub(super) struct DrawItem in traverse as draw_item_matches_its_shader {
         pub(super) instance: u32,
         pub(super) part: u32,
         pub(super) material: u32,

@@ -4,12 +4,12 @@
 //! Occlusion is culled in two phases, after Haar and Aaltonen, "GPU-Driven Rendering Pipelines"
 //! (2015).
 
-use cookhouse_shaders::{SELECT, TRAVERSE};
+use cookhouse_shaders::{select, shared, traverse};
 
 use super::lists::{CLUSTER_DISPATCH_OFFSET, CullPhase, POSITION_DISPATCH_OFFSET, WORKGROUP};
 use super::selection::{SLOT_ROW, Selection};
 use super::state::Geometry;
-use crate::device::gpu::Bindable;
+use crate::device::gpu::{Bindable, bind_buffer};
 use crate::device::graph::{FrameGraph, Handle, PassContext, Workgroups};
 
 /// The size in bytes of the workgroup counts of an indirect dispatch.
@@ -43,29 +43,39 @@ impl Geometry {
             let slots = submission.slots.len();
             let grid =
                 Workgroups::Grid(slots.min(SLOT_ROW) as u32, slots.div_ceil(SLOT_ROW) as u32);
-            context.dispatch(pass, TRAVERSE, "cull_instances", &resources, grid);
+            context.dispatch(pass, traverse::Kernel::CullInstances, &resources, grid);
         }
 
         // Each round descends one rank of the meshes' hierarchies: test, prefix sum, and compact.
         for round in 0..self.tables.depth {
             let (resources, entries) = self.round_inputs(selection, phase, round);
-            context.dispatch(pass, TRAVERSE, "test_nodes", &resources, entries);
-            context.dispatch(pass, TRAVERSE, "sum_nodes", &resources, SINGLE_WORKGROUP);
-            context.dispatch(pass, TRAVERSE, "write_nodes", &resources, entries);
+            context.dispatch(pass, traverse::Kernel::TestNodes, &resources, entries);
+            context.dispatch(
+                pass,
+                traverse::Kernel::SumNodes,
+                &resources,
+                SINGLE_WORKGROUP,
+            );
+            context.dispatch(pass, traverse::Kernel::WriteNodes, &resources, entries);
         }
 
         let (resources, entries) = self.round_inputs(selection, phase, self.tables.depth);
         let clusters = Workgroups::Indirect(&self.lists.dispatches, CLUSTER_DISPATCH_OFFSET);
         let batches = Workgroups::Grid((submission.batches.len() as u32).div_ceil(WORKGROUP), 1);
-        context.dispatch(pass, SELECT, "test_clusters", &resources, entries);
-        context.dispatch(pass, SELECT, "sum_clusters", &resources, SINGLE_WORKGROUP);
-        context.dispatch(pass, SELECT, "write_clusters", &resources, entries);
-        context.dispatch(pass, SELECT, "write_indices", &resources, clusters);
-        context.dispatch(pass, SELECT, "write_draws", &resources, batches);
+        context.dispatch(pass, select::Kernel::TestClusters, &resources, entries);
+        context.dispatch(
+            pass,
+            select::Kernel::SumClusters,
+            &resources,
+            SINGLE_WORKGROUP,
+        );
+        context.dispatch(pass, select::Kernel::WriteClusters, &resources, entries);
+        context.dispatch(pass, select::Kernel::WriteIndices, &resources, clusters);
+        context.dispatch(pass, select::Kernel::WriteDraws, &resources, batches);
         if self.lists.can_overflow && phase != CullPhase::Early {
             let positions = Workgroups::Indirect(&self.lists.dispatches, POSITION_DISPATCH_OFFSET);
-            context.dispatch(pass, SELECT, "mark_overflows", &resources, positions);
-            context.dispatch(pass, SELECT, "keep_overflows", &resources, positions);
+            context.dispatch(pass, select::Kernel::MarkOverflows, &resources, positions);
+            context.dispatch(pass, select::Kernel::KeepOverflows, &resources, positions);
         }
     }
 
@@ -87,13 +97,16 @@ impl Geometry {
         let current = &self.lists.work_lists[rounds_before % 2];
         let next = &self.lists.work_lists[(rounds_before + 1) % 2];
         let resources = self.bindings(&[
-            ("view", &selection.view),
-            ("slots", &selection.slots),
-            ("batches", &selection.batches),
-            ("phase", &selection.phase_uniforms[usize::from(is_late)]),
-            ("entries", &current.entries),
-            ("next_entries", &next.entries),
-            ("next_dispatch", &next.dispatch),
+            bind_buffer(shared::Buffer::View, &selection.view),
+            bind_buffer(traverse::Buffer::Slots, &selection.slots),
+            bind_buffer(select::Buffer::Batches, &selection.batches),
+            bind_buffer(
+                shared::Buffer::Phase,
+                &selection.phase_uniforms[usize::from(is_late)],
+            ),
+            bind_buffer(shared::Buffer::Entries, &current.entries),
+            bind_buffer(traverse::Buffer::NextEntries, &next.entries),
+            bind_buffer(traverse::Buffer::NextDispatch, &next.dispatch),
         ]);
         (resources, Workgroups::Indirect(&current.dispatch, 0))
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use cookhouse_formats::mesh::{GroupId, Mesh};
 use cookhouse_formats::pack::{Artefact, Pack};
 use cookhouse_formats::settings::{Antialiasing, DebugView, PlayerSettings};
+use cookhouse_shaders::{select, shared, traverse};
 use cookhouse_stream::PageId;
 use cookhouse_world::{Bounds, World};
 use glam::{DVec3, Mat4, Vec3, Vec4};
@@ -16,7 +17,7 @@ use super::residency::Residency;
 use super::selection::Selection;
 use super::submission::Submission;
 use super::tables::MeshTables;
-use crate::device::gpu::{Bindable, Gpu, bind_buffers};
+use crate::device::gpu::{Bindable, Gpu, bind_buffer};
 use crate::error::RenderError;
 use crate::geometry::occlusion::{DepthPyramid, Occluders};
 use crate::geometry::terrain::Terrain;
@@ -368,27 +369,26 @@ impl Geometry {
     }
 
     /// Returns the resources that any shader that reads geometry may bind, along with `more`.
-    pub(super) fn bindings<'a>(
-        &'a self,
-        more: &[(&'static str, &'a wgpu::Buffer)],
-    ) -> Vec<Bindable<'a>> {
-        let mut buffers = vec![
-            ("meshes", &self.tables.meshes),
-            ("groups", &self.tables.groups),
-            ("nodes", &self.tables.nodes),
-            ("instances", &self.instances.table),
-            ("last_instances", &self.instances.last_table),
-            ("skinned", &self.skinning.skinned),
-            ("items", &self.items),
-            ("page_pool", &self.residency.pool),
-            ("page_addresses", &self.residency.page_addresses),
-            ("root_triangle_table", &self.residency.roots),
-            ("requests", &self.feedback.requests),
-            ("pyramid", &self.pyramid.buffer),
+    pub(super) fn bindings<'a>(&'a self, more: &[Bindable<'a>]) -> Vec<Bindable<'a>> {
+        let mut bindings = vec![
+            bind_buffer(shared::Buffer::Meshes, &self.tables.meshes),
+            bind_buffer(shared::Buffer::Groups, &self.tables.groups),
+            bind_buffer(shared::Buffer::Nodes, &self.tables.nodes),
+            bind_buffer(shared::Buffer::Instances, &self.instances.table),
+            bind_buffer(shared::Buffer::LastInstances, &self.instances.last_table),
+            bind_buffer(shared::Buffer::Skinned, &self.skinning.skinned),
+            bind_buffer(traverse::Buffer::Items, &self.items),
+            bind_buffer(shared::Buffer::PagePool, &self.residency.pool),
+            bind_buffer(
+                select::Buffer::PageAddresses,
+                &self.residency.page_addresses,
+            ),
+            bind_buffer(shared::Buffer::RootTriangleTable, &self.residency.roots),
+            bind_buffer(select::Buffer::Requests, &self.feedback.requests),
+            bind_buffer(shared::Buffer::Pyramid, &self.pyramid.buffer),
         ];
-        buffers.extend(self.lists.buffers());
-        buffers.extend(more);
-        let mut bindings = bind_buffers(&buffers);
+        bindings.extend(self.lists.bindings());
+        bindings.extend_from_slice(more);
         if let Some(terrain) = &self.terrain {
             bindings.extend(terrain.bindings());
         }
@@ -414,7 +414,7 @@ impl Geometry {
 
 shared_struct! {
     /// The parameters of one phase of selection.
-    struct CullingPhase in SELECT as culling_phase_matches_its_shader {
+    struct CullingPhase in select as culling_phase_matches_its_shader {
         pyramid_from_relative: Mat4,
         pyramid_size: [u32; 2],
         min_pixel_metres: f32,

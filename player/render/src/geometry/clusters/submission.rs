@@ -7,7 +7,7 @@ use super::chunks::{Chunk, Chunks, FAR_FIRST, item_mask};
 use crate::scene::view::RenderView;
 
 shared_struct! {
-    pub(super) struct ItemChunk in TRAVERSE as item_chunk_matches_its_shader {
+    pub(super) struct ItemChunk in traverse as item_chunk_matches_its_shader {
         member_mask: u64,
         first_item: u32,
         first_position: u32,
@@ -15,7 +15,7 @@ shared_struct! {
 }
 
 shared_struct! {
-    pub(super) struct Batch in SELECT as batch_matches_its_shader {
+    pub(super) struct Batch in select as batch_matches_its_shader {
         first_position: u32,
         positions: u32,
         root_triangles: u32,

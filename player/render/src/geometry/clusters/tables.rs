@@ -11,7 +11,7 @@ use crate::device::gpu::Gpu;
 use crate::error::RenderError;
 
 shared_struct! {
-    struct Mesh in SELECT as mesh_matches_its_shader {
+    struct Mesh in select as mesh_matches_its_shader {
         origin: Vec3,
         quantization_step: f32,
         root_node: u32,
@@ -25,7 +25,7 @@ shared_struct! {
 }
 
 shared_struct! {
-    struct ClusterGroup in SELECT as cluster_group_matches_its_shader {
+    struct ClusterGroup in select as cluster_group_matches_its_shader {
         center: Vec3,
         radius: f32,
         error: f32,
@@ -35,7 +35,7 @@ shared_struct! {
 }
 
 shared_struct! {
-    struct HierarchyNode in SELECT as hierarchy_node_matches_its_shader {
+    struct HierarchyNode in select as hierarchy_node_matches_its_shader {
         center: Vec3,
         radius: f32,
         box_center: Vec3,

@@ -1,11 +1,10 @@
 //! Fills the G-buffer, with one indirect draw for each material in each phase of culling.
 
 use cookhouse_formats::settings::{PlayerSettings, RenderPath, RenderSettings};
-use cookhouse_shaders::GBUFFER;
+use cookhouse_shaders::{Switch, SwitchSet, gbuffer};
 
 use crate::device::gpu::{
-    ADDITIVE_BLEND, Attachments, Bindable, DEPTH_FORMAT, DepthMode, RasterState, enabled_switches,
-    formats_of,
+    ADDITIVE_BLEND, Attachments, Bindable, DEPTH_FORMAT, DepthMode, RasterState, formats_of,
 };
 use crate::device::graph::{FrameGraph, Handle};
 use crate::geometry::clusters::{CullPhase, DrawContext};
@@ -19,7 +18,7 @@ use crate::scene::shading::ShadingInputs;
 struct GeometryPass<'a> {
     draws: DrawContext<'a>,
     kind: PassKind,
-    switches: Vec<&'static str>,
+    switches: SwitchSet,
     resources: Vec<Bindable<'a>>,
     colors: Vec<Handle>,
     depth: Handle,
@@ -40,7 +39,7 @@ impl<'a> GeometryPass<'a> {
         Self {
             draws: draws.clone(),
             kind: PassKind::Coverage,
-            switches: Vec::new(),
+            switches: SwitchSet::EMPTY,
             resources: draws.bindings.clone(),
             colors,
             depth,
@@ -123,12 +122,12 @@ pub(crate) fn add_passes<'a>(
     let gbuffer = GBuffer::declare(graph, is_thin);
     let depth = gbuffer.depth;
 
-    let mut switches = enabled_switches([
-        ("THIN_GBUFFER", is_thin),
-        ("MOTION", needs_motion(settings)),
-        ("SSR", settings.reflections.screen),
+    let mut switches = SwitchSet::enabled([
+        (Switch::ThinGbuffer, is_thin),
+        (Switch::Motion, needs_motion(settings)),
+        (Switch::Ssr, settings.reflections.screen),
     ]);
-    switches.extend(GBUFFER.supported_switches(&shading.switches));
+    switches |= shading.switches & gbuffer::SHADER.switches;
     let surfaces = GeometryPass {
         draws: draws.clone(),
         kind: PassKind::Surface,
@@ -181,7 +180,7 @@ pub(crate) fn add_passes<'a>(
     }
     if let Some((terrain, terrain_depth)) = terrain.zip(terrain_depth) {
         terrain
-            .surface_pass(&surfaces.switches, terrain_depth, depth)
+            .surface_pass(surfaces.switches, terrain_depth, depth)
             .bindings(surfaces.resources)
             .after(draws.shared_buffers)
             .add(graph, "terrain surface", gbuffer.colors());

@@ -1,8 +1,8 @@
 //! The hierarchical depth buffer (Hi-Z) for occlusion culling. See `occlusion/build.wgsl`.
 
-use cookhouse_shaders::PYRAMID;
+use cookhouse_shaders::pyramid;
 
-use crate::device::gpu::Gpu;
+use crate::device::gpu::{Gpu, bind_buffer};
 use crate::device::graph::{FrameGraph, Handle, Workgroups};
 use crate::error::RenderError;
 
@@ -15,7 +15,7 @@ const WORKGROUP: u32 = 8;
 shared_struct! {
     /// The parameters of one dispatch, which reads level `source_level` and writes the two above
     /// it.
-    struct PyramidLevel in PYRAMID as pyramid_level_matches_its_shader {
+    struct PyramidLevel in pyramid as pyramid_level_matches_its_shader {
         depth_size: [u32; 2],
         source_level: u32,
         _end: u32,
@@ -74,13 +74,13 @@ impl DepthPyramid {
                 let mut pass = encoder.begin_compute_pass(&Default::default());
                 for (parameters, [width, height]) in &self.reductions {
                     let resources = [
-                        ("parameters", parameters.as_entire_binding()),
-                        ("pyramid", self.buffer.as_entire_binding()),
-                        context.bind_texture("depth", depth),
+                        bind_buffer(pyramid::Buffer::Parameters, parameters),
+                        bind_buffer(pyramid::Buffer::Pyramid, &self.buffer),
+                        context.bind_texture(pyramid::Texture::Depth, depth),
                     ];
                     let workgroups =
                         Workgroups::Grid(width.div_ceil(WORKGROUP), height.div_ceil(WORKGROUP));
-                    context.dispatch(&mut pass, PYRAMID, "build", &resources, workgroups);
+                    context.dispatch(&mut pass, pyramid::Kernel::Build, &resources, workgroups);
                 }
             },
         );

@@ -1,8 +1,8 @@
 //! The terrain's passes, which select and draw patches, and fill and request pages.
 
 use cookhouse_shaders::{
-    Shader, TERRAIN_DEPTH, TERRAIN_FEEDBACK, TERRAIN_FORWARD, TERRAIN_GBUFFER, TERRAIN_PAGE,
-    TERRAIN_SELECT,
+    ShaderVariant, Switch, SwitchSet, shared, terrain_depth, terrain_feedback, terrain_forward,
+    terrain_gbuffer, terrain_page, terrain_select,
 };
 
 use super::state::Terrain;
@@ -24,16 +24,23 @@ impl Terrain {
         resources: &[Bindable],
     ) {
         let workgroups = Workgroups::Grid(self.stores.patches.workgroups, 1);
-        context.dispatch(pass, TERRAIN_SELECT, "test_patches", resources, workgroups);
-        context.dispatch(pass, TERRAIN_SELECT, "write_patches", resources, workgroups);
+        context.dispatch(
+            pass,
+            terrain_select::Kernel::TestPatches,
+            resources,
+            workgroups,
+        );
+        context.dispatch(
+            pass,
+            terrain_select::Kernel::WritePatches,
+            resources,
+            workgroups,
+        );
     }
 
-    /// Returns those of `wanted` that `shader` has, along with the switch for the page cache.
-    fn switches(&self, shader: Shader, wanted: &[&str]) -> Vec<&'static str> {
-        let has_cache = self.stores.pages.atlas_side > 0;
-        let mut switches = shader.switches.to_vec();
-        switches.retain(|&switch| wanted.contains(&switch) || (switch == "CACHED" && has_cache));
-        switches
+    /// Returns `wanted` with the switch for the page cache, if there is a cache.
+    fn with_cache_switch(&self, wanted: SwitchSet) -> SwitchSet {
+        wanted | SwitchSet::enabled([(Switch::Cached, self.stores.pages.atlas_side > 0)])
     }
 
     /// Draws the selected patches within a pass that draws materials, if that pass casts shadows,
@@ -45,14 +52,15 @@ impl Terrain {
         material_pass: &MaterialPass,
         resources: &[Bindable],
     ) {
-        let (shader, switches) = match material_pass.kind {
+        let variant: ShaderVariant = match material_pass.kind {
             // A depth prepass already has the terrain, from `add_depth_pass`.
             PassKind::Coverage if material_pass.state.targets.is_empty() => return,
-            PassKind::Coverage | PassKind::Shadow { .. } => (TERRAIN_DEPTH, vec!["DEPTH_ONLY"]),
-            PassKind::Opaque => (
-                TERRAIN_FORWARD,
-                self.switches(TERRAIN_FORWARD, &material_pass.switches),
-            ),
+            PassKind::Coverage | PassKind::Shadow { .. } => terrain_depth::key()
+                .with(terrain_depth::Switch::DepthOnly, true)
+                .into(),
+            PassKind::Opaque => terrain_forward::key()
+                .with_supported(self.with_cache_switch(material_pass.switches))
+                .into(),
             _ => return,
         };
         let mut state = material_pass.state.clone();
@@ -60,7 +68,7 @@ impl Terrain {
             PassKind::Shadow { .. } => None,
             _ => Some(wgpu::Face::Back),
         };
-        context.set_pipeline(pass, shader, &switches, &state, resources);
+        context.set_pipeline(pass, variant, &state, resources);
         self.draw_patches(context, pass);
     }
 
@@ -95,7 +103,7 @@ impl Terrain {
                 };
                 state.primitive.cull_mode = Some(wgpu::Face::Back);
                 let mut pass = begin_render(encoder, &colors, Some(context.view(depth)), true);
-                context.set_pipeline(&mut pass, TERRAIN_DEPTH, &[], &state, &resources);
+                context.set_pipeline(&mut pass, terrain_depth::key(), &state, &resources);
                 self.draw_patches(context, &mut pass);
             },
         );
@@ -105,12 +113,13 @@ impl Terrain {
     /// Returns the pass that fills the G-buffer wherever no mesh has covered the ground.
     pub(crate) fn surface_pass<'a>(
         &self,
-        switches: &[&str],
+        switches: SwitchSet,
         terrain_depth: Handle,
         depth: Handle,
-    ) -> FullscreenPass<'a> {
-        FullscreenPass::new(TERRAIN_GBUFFER, self.switches(TERRAIN_GBUFFER, switches))
-            .textures([("ground_depth", terrain_depth), ("gbuffer_depth", depth)])
+    ) -> FullscreenPass<'a, terrain_gbuffer::Id> {
+        FullscreenPass::new(terrain_gbuffer::key().with_supported(self.with_cache_switch(switches)))
+            .texture(terrain_gbuffer::Texture::GroundDepth, terrain_depth)
+            .texture(shared::Texture::GbufferDepth, depth)
             .keeping_targets()
     }
 
@@ -131,7 +140,7 @@ impl Terrain {
                     ..Default::default()
                 };
                 let mut pass = begin_render(encoder, &atlases, None, false);
-                context.set_pipeline(&mut pass, TERRAIN_PAGE, &[], &state, &self.bindings());
+                context.set_pipeline(&mut pass, terrain_page::key(), &state, &self.bindings());
                 pass.draw(0..6, 0..pages.job_count);
                 context.count_draw();
             },
@@ -163,8 +172,7 @@ impl Terrain {
                 let mut pass = encoder.begin_compute_pass(&Default::default());
                 context.dispatch(
                     &mut pass,
-                    TERRAIN_FEEDBACK,
-                    "request_pages",
+                    terrain_feedback::Kernel::RequestPages,
                     &resources,
                     Workgroups::Grid(columns, rows),
                 );

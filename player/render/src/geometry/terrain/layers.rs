@@ -5,14 +5,14 @@ use cookhouse_formats::pack::{Artefact, Pack};
 use cookhouse_formats::scene::Sampler;
 use cookhouse_formats::texture::Texture;
 use cookhouse_formats::{FormatError, terrain};
+use cookhouse_shaders::shared;
 use glam::{DVec3, IVec3, Vec3};
-use wgpu::BindingResource::TextureView;
 
-use crate::device::gpu::{Bindable, Gpu};
+use crate::device::gpu::{Bindable, Gpu, bind_buffer, bind_sampler, bind_view};
 use crate::error::RenderError;
 
 shared_struct! {
-    struct Layer in TERRAIN_PAGE as layer_matches_its_shader {
+    struct Layer in terrain_page as layer_matches_its_shader {
         color: Vec3,
         roughness: f32,
         fraction: Vec3,
@@ -149,14 +149,11 @@ impl Layers {
 
     pub(super) fn bindings(&self) -> [Bindable<'_>; 5] {
         [
-            ("ground_layers", self.table.as_entire_binding()),
-            ("ground_maps", TextureView(&self.arrays.gaussian_maps)),
-            ("ground_tables", TextureView(&self.arrays.inverse_tables)),
-            ("ground_normals", TextureView(&self.arrays.normals)),
-            (
-                "ground_sampler",
-                wgpu::BindingResource::Sampler(&self.sampler),
-            ),
+            bind_buffer(shared::Buffer::GroundLayers, &self.table),
+            bind_view(shared::Texture::GroundMaps, &self.arrays.gaussian_maps),
+            bind_view(shared::Texture::GroundTables, &self.arrays.inverse_tables),
+            bind_view(shared::Texture::GroundNormals, &self.arrays.normals),
+            bind_sampler(shared::Sampler::GroundSampler, &self.sampler),
         ]
     }
 }

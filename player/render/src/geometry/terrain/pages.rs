@@ -10,14 +10,14 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use cookhouse_formats::settings::{TerrainCache, TerrainSettings};
 use cookhouse_formats::terrain::{Grid, LEVELS, TILE_CELLS, TileId, each_of};
+use cookhouse_shaders::{shared, terrain_feedback, terrain_page};
 use cookhouse_world::{Bounds, Viewpoint};
 use glam::{DVec2, I64Vec2, IVec2, UVec2, Vec2, Vec3Swizzles, Vec4};
-use wgpu::BindingResource::TextureView;
 use wgpu::TextureFormat;
 
 use super::prediction::predict_view;
 use super::tiles::Tiles;
-use crate::device::gpu::{Bindable, Gpu, TargetShape};
+use crate::device::gpu::{Bindable, Gpu, TargetShape, bind_buffer, bind_view};
 use crate::error::RenderError;
 use crate::scene::view::RenderView;
 
@@ -31,7 +31,7 @@ const SLOT_TEXELS: u32 = 136;
 const FINEST_TEXEL: f64 = 1.0 / 128.0;
 
 shared_struct! {
-    struct PageJob in TERRAIN_PAGE as page_job_matches_its_shader {
+    struct PageJob in terrain_page as page_job_matches_its_shader {
         corner: Vec2,
         slot: UVec2,
         tile: IVec2,
@@ -379,11 +379,11 @@ impl Pages {
 
     pub(super) fn bindings(&self) -> [Bindable<'_>; 5] {
         [
-            ("page_table", self.table.as_entire_binding()),
-            ("page_requests", self.requests.as_entire_binding()),
-            ("page_jobs", self.job_table.as_entire_binding()),
-            ("page_colors", TextureView(&self.atlases[0])),
-            ("page_bumps", TextureView(&self.atlases[1])),
+            bind_buffer(shared::Buffer::PageTable, &self.table),
+            bind_buffer(terrain_feedback::Buffer::PageRequests, &self.requests),
+            bind_buffer(terrain_page::Buffer::PageJobs, &self.job_table),
+            bind_view(shared::Texture::PageColors, &self.atlases[0]),
+            bind_view(shared::Texture::PageBumps, &self.atlases[1]),
         ]
     }
 }

@@ -1,11 +1,12 @@
 //! The buffers that hold the selected patches, and the one grid that all patches are instances of.
 
 use cookhouse_formats::terrain::{LEVELS, PATCH_CELLS, each_of};
+use cookhouse_shaders::terrain_select;
 use glam::IVec2;
 use wgpu::BufferUsages;
 use wgpu::util::DrawIndexedIndirectArgs;
 
-use crate::device::gpu::{Bindable, Gpu};
+use crate::device::gpu::{Bindable, Gpu, bind_buffer};
 use crate::error::RenderError;
 
 /// The number of triangles in a patch and its four skirts.
@@ -15,7 +16,7 @@ pub(super) const TRIANGLES_PER_PATCH: u32 = 640;
 const WORKGROUP: u32 = 64;
 
 shared_struct! {
-    struct DrawnPatch in TERRAIN_SELECT as drawn_patch_matches_its_shader {
+    struct DrawnPatch in terrain_select as drawn_patch_matches_its_shader {
         coords: IVec2,
         level: u32,
         morph: f32,
@@ -74,12 +75,11 @@ impl Patches {
     }
 
     pub(super) fn bindings(&self) -> [Bindable<'_>; 4] {
-        let all = [
-            ("tested_patches", &self.tested),
-            ("patch_counts", &self.counts),
-            ("chosen_patches", &self.chosen),
-            ("patch_draw", &self.draw),
-        ];
-        all.map(|(name, buffer)| (name, buffer.as_entire_binding()))
+        [
+            bind_buffer(terrain_select::Buffer::TestedPatches, &self.tested),
+            bind_buffer(terrain_select::Buffer::PatchCounts, &self.counts),
+            bind_buffer(terrain_select::Buffer::ChosenPatches, &self.chosen),
+            bind_buffer(terrain_select::Buffer::PatchDraw, &self.draw),
+        ]
     }
 }

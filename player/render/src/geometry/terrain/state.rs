@@ -8,6 +8,7 @@ use cookhouse_formats::FileError;
 use cookhouse_formats::pack::Pack;
 use cookhouse_formats::settings::{PlayerSettings, TerrainSettings};
 use cookhouse_formats::terrain::{LEVELS, PATCH_CELLS, Surface};
+use cookhouse_shaders::shared;
 use cookhouse_world::World;
 use glam::{DVec2, IVec2, IVec4, Vec2, Vec3, Vec3Swizzles, Vec4};
 
@@ -15,7 +16,7 @@ use super::layers::Layers;
 use super::pages::{MAX_PAGE_LEVELS, Pages};
 use super::patches::{Patches, TRIANGLES_PER_PATCH};
 use super::tiles::Tiles;
-use crate::device::gpu::{Bindable, Gpu, ReadbackQueue};
+use crate::device::gpu::{Bindable, Gpu, ReadbackQueue, bind_buffer};
 use crate::error::RenderError;
 use crate::scene::view::{RenderView, split_position};
 
@@ -23,7 +24,7 @@ use crate::scene::view::{RenderView, split_position};
 const NOISE_PERIOD: f64 = 4096.0;
 
 shared_struct! {
-    struct TerrainUniform in TERRAIN_SELECT as terrain_uniform_matches_its_shader {
+    struct TerrainUniform in terrain_select as terrain_uniform_matches_its_shader {
         anchor_high: Vec3,
         cell: f32,
         anchor_low: Vec3,
@@ -259,7 +260,7 @@ impl Terrain {
     pub(crate) fn bindings(&self) -> Vec<Bindable<'_>> {
         let mut bindings: Vec<_> = self.store_bindings().collect();
         bindings.extend(self.layers.bindings());
-        bindings.push(("terrain", self.uniform.as_entire_binding()));
+        bindings.push(bind_buffer(shared::Buffer::Terrain, &self.uniform));
         bindings
     }
 

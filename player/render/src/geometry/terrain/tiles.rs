@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use cookhouse_formats::terrain::{LEVELS, Patch, Surface, TILE_CELLS, Tile, TileId};
+use cookhouse_shaders::{shared, terrain_select};
 use cookhouse_stream::{Arrival, StreamError, Window, Windows};
 use glam::{DVec2, IVec2};
 use half::f16;
-use wgpu::BindingResource::TextureView;
 use wgpu::TextureFormat;
 
-use crate::device::gpu::{Bindable, Gpu};
+use crate::device::gpu::{Bindable, Gpu, bind_buffer, bind_sampler, bind_view};
 use crate::error::RenderError;
 
 /// A tile that has arrived comes fully into effect over this many frames.
@@ -17,7 +17,7 @@ const FADE_FRAMES: f32 = 8.0;
 
 shared_struct! {
     /// `fade` rises from 0 to 1 after a tile arrives. It is negative in an empty slot.
-    struct TileSlot in TERRAIN_SELECT as tile_slot_matches_its_shader {
+    struct TileSlot in terrain_select as tile_slot_matches_its_shader {
         coords: IVec2,
         fade: f32,
         _end: u32,
@@ -270,15 +270,12 @@ impl Tiles {
 
     pub(super) fn bindings(&self) -> [Bindable<'_>; 6] {
         [
-            ("tile_slots", self.slot_table.as_entire_binding()),
-            ("tile_patches", self.patch_table.as_entire_binding()),
-            ("tile_heights", TextureView(&self.heights)),
-            ("tile_slopes", TextureView(&self.slopes)),
-            ("tile_weights", TextureView(&self.weights)),
-            (
-                "tile_sampler",
-                wgpu::BindingResource::Sampler(&self.sampler),
-            ),
+            bind_buffer(shared::Buffer::TileSlots, &self.slot_table),
+            bind_buffer(terrain_select::Buffer::TilePatches, &self.patch_table),
+            bind_view(shared::Texture::TileHeights, &self.heights),
+            bind_view(shared::Texture::TileSlopes, &self.slopes),
+            bind_view(shared::Texture::TileWeights, &self.weights),
+            bind_sampler(shared::Sampler::TileSampler, &self.sampler),
         ]
     }
 }

@@ -1,12 +1,12 @@
 //! Ambient occlusion, and the downsample that it shares with the glow. See `ao/`.
 
 use cookhouse_formats::settings::{OcclusionMethod, PlayerSettings};
-use cookhouse_shaders::{AO_SEARCH, AO_UPSAMPLE, HALVE};
+use cookhouse_shaders::{Switch, ao_search, ao_upsample, halve, shared};
 use cookhouse_world::World;
 use wgpu::TextureFormat;
 
 use crate::device::fullscreen::FullscreenPass;
-use crate::device::gpu::{TargetShape, enabled_switches};
+use crate::device::gpu::TargetShape;
 use crate::device::graph::{FrameGraph, Handle};
 use crate::scene::gbuffer_layout::GBuffer;
 use crate::scene::shading::ShadingInputs;
@@ -31,7 +31,7 @@ fn half_texture(graph: &mut FrameGraph, name: &'static str, format: TextureForma
 pub(crate) fn downsample_gbuffer(graph: &mut FrameGraph, gbuffer: GBuffer) -> HalfResolution {
     let geometry = half_texture(graph, "half geometry", TextureFormat::Rg32Uint);
     let glow = half_texture(graph, "half glow", TextureFormat::Rgba16Float);
-    FullscreenPass::new(HALVE, Vec::new())
+    FullscreenPass::new(halve::key())
         .textures(gbuffer.textures())
         .add(graph, "halve", &[geometry, glow]);
     HalfResolution { geometry, glow }
@@ -61,21 +61,27 @@ pub(crate) fn add_passes<'a>(
         .unwrap_or((world.first_bounds().radius() / 2.0).min(MAX_AUTO_RADIUS) as f32);
     let noisy = half_texture(graph, "half visibility", TextureFormat::R8Unorm);
     let smooth = graph.texture("visibility", TextureFormat::R8Unorm);
-    let geometry = ("half_geometry", half.geometry);
-    let method = enabled_switches([
-        ("SSAO", settings.method == OcclusionMethod::Ssao),
-        ("HBAO", settings.method == OcclusionMethod::Hbao),
-    ]);
-    FullscreenPass::new(AO_SEARCH, method)
+
+    let method = ao_search::key()
+        .with(
+            ao_search::Switch::Ssao,
+            settings.method == OcclusionMethod::Ssao,
+        )
+        .with(
+            ao_search::Switch::Hbao,
+            settings.method == OcclusionMethod::Hbao,
+        );
+    FullscreenPass::new(method)
         .view(view)
-        .textures([geometry])
+        .texture(shared::Texture::HalfGeometry, half.geometry)
         .parameters(radius)
         .add(graph, "ao", &[noisy]);
-    FullscreenPass::new(AO_UPSAMPLE, Vec::new())
+    FullscreenPass::new(ao_upsample::key())
         .view(view)
         .parameters(settings.intensity)
-        .textures([geometry, ("half_visibility", noisy)])
+        .texture(shared::Texture::HalfGeometry, half.geometry)
+        .texture(ao_upsample::Texture::HalfVisibility, noisy)
         .textures(gbuffer.textures())
         .add(graph, "ao upsample", &[smooth]);
-    shading.enable("AO", "ambient_visibility", smooth);
+    shading.enable(Switch::Ao, shared::Texture::AmbientVisibility, smooth);
 }

@@ -5,10 +5,10 @@ use cookhouse_formats::container::Source;
 use cookhouse_formats::pack::Pack;
 use cookhouse_formats::texture::{Texture, TextureFormat};
 use cookhouse_formats::{FileError, FormatError, scene};
+use cookhouse_shaders::shared;
 use glam::Vec3;
-use wgpu::BindingResource;
 
-use crate::device::gpu::{Bindable, Gpu};
+use crate::device::gpu::{Bindable, Gpu, bind_buffer, bind_sampler, bind_view};
 
 // The bake crate makes these, and its tests fail when they are out of date.
 const BRDF_TABLE: &[u8] = include_bytes!("../../../tables/brdf.texture");
@@ -18,7 +18,7 @@ const STUDIO: &[u8] = include_bytes!("../../../tables/studio.texture");
 const STUDIO_BACKDROP: f32 = 0.16;
 
 shared_struct! {
-    pub(crate) struct Environment in LIGHTING as environment_matches_its_shader {
+    pub(crate) struct Environment in lighting as environment_matches_its_shader {
         scale: Vec3,
         last_mip: f32,
         background_mip: f32,
@@ -129,14 +129,11 @@ impl EnvironmentLight {
 
     pub(super) fn bindings(&self) -> [Bindable<'_>; 5] {
         [
-            ("environment", self.uniform.as_entire_binding()),
-            (
-                "environment_map",
-                BindingResource::TextureView(&self.maps.ggx),
-            ),
-            ("sheen_cube", BindingResource::TextureView(&self.maps.sheen)),
-            ("brdf_table", BindingResource::TextureView(&self.brdf_table)),
-            ("clamped_sampler", BindingResource::Sampler(&self.sampler)),
+            bind_buffer(shared::Buffer::Environment, &self.uniform),
+            bind_view(shared::Texture::EnvironmentMap, &self.maps.ggx),
+            bind_view(shared::Texture::SheenCube, &self.maps.sheen),
+            bind_view(shared::Texture::BrdfTable, &self.brdf_table),
+            bind_sampler(shared::Sampler::ClampedSampler, &self.sampler),
         ]
     }
 }

@@ -2,10 +2,10 @@
 //! interior, reflection probe and decal that reaches it. See `lighting/grid.wgsl`.
 
 use cookhouse_formats::limits;
-use cookhouse_shaders::FROXELS;
+use cookhouse_shaders::{froxels, shared};
 use glam::Vec4;
 
-use crate::device::gpu::{Bindable, Gpu};
+use crate::device::gpu::{Bindable, Gpu, bind_buffer};
 use crate::device::graph::{FrameGraph, Handle, Workgroups};
 use crate::error::RenderError;
 use crate::scene::bounds::Sphere;
@@ -19,7 +19,7 @@ const CELLS: usize = 16 * 8 * SLICES;
 const _: () = assert!(limits::FROXEL_ENTRIES.fits::<[u8; CELLS / 8]>());
 
 shared_struct! {
-    struct FroxelGrid in FROXELS as froxel_grid_matches_its_shader {
+    struct FroxelGrid in froxels as froxel_grid_matches_its_shader {
         near: f32,
         step: f32,
         density: f32,
@@ -117,19 +117,16 @@ impl Froxels {
                 &[shared_buffers],
                 &[shared_buffers],
                 move |context, encoder| {
-                    let buffers = [
-                        ("view", view),
-                        ("grid", &self.grid),
-                        ("spheres", &self.spheres),
-                        ("froxel_bits", &self.bits),
+                    let resources = [
+                        bind_buffer(shared::Buffer::View, view),
+                        bind_buffer(shared::Buffer::Grid, &self.grid),
+                        bind_buffer(froxels::Buffer::Spheres, &self.spheres),
+                        bind_buffer(froxels::Buffer::FroxelBits, &self.bits),
                     ];
-                    let resources =
-                        buffers.map(|(name, buffer)| (name, buffer.as_entire_binding()));
                     let workgroups = Workgroups::Grid(CELLS as u32 / 64, self.words);
                     context.dispatch(
                         &mut encoder.begin_compute_pass(&Default::default()),
-                        FROXELS,
-                        "mark_spheres",
+                        froxels::Kernel::MarkSpheres,
                         &resources,
                         workgroups,
                     );
@@ -140,8 +137,8 @@ impl Froxels {
 
     pub(super) fn bindings(&self) -> [Bindable<'_>; 2] {
         [
-            ("grid", self.grid.as_entire_binding()),
-            ("froxels", self.bits.as_entire_binding()),
+            bind_buffer(shared::Buffer::Grid, &self.grid),
+            bind_buffer(shared::Buffer::Froxels, &self.bits),
         ]
     }
 }

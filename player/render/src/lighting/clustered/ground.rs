@@ -5,7 +5,7 @@ use cookhouse_world::World;
 use glam::{DVec3, Vec3};
 
 shared_struct! {
-    pub(super) struct Ground in BACKDROP as ground_matches_its_shader {
+    pub(super) struct Ground in backdrop as ground_matches_its_shader {
         center: Vec3,
         dome_radius: f32,
         capture_height: f32,

@@ -15,13 +15,12 @@ use std::f32::consts::PI;
 use cookhouse_formats::pack::Pack;
 use cookhouse_formats::scene::{Profile, Scope};
 use cookhouse_formats::settings::PlayerSettings;
-use cookhouse_shaders::LIGHTING;
+use cookhouse_shaders::{Switch, SwitchSet, lighting, shared};
 use cookhouse_world::{Daylight, Particles, World};
 use glam::{DAffine3, DVec3};
-use wgpu::BindingResource::TextureView;
 
 use crate::device::fullscreen::FullscreenPass;
-use crate::device::gpu::{Gpu, bind_buffers, enabled_switches};
+use crate::device::gpu::{Gpu, bind_buffer, bind_view};
 use crate::device::graph::{FrameGraph, Handle};
 use crate::error::RenderError;
 use crate::lighting::lights::{Interiors, Light, Room, WorldLight};
@@ -48,7 +47,7 @@ pub(crate) struct Lighting {
     environment: EnvironmentLight,
     lights: wgpu::Buffer,
     /// The switches that the scene's lights need.
-    light_switches: Vec<&'static str>,
+    light_switches: SwitchSet,
     /// Whether this frame has any lights, or particles that may soon carry some.
     has_lights: bool,
     /// The values of all IES profiles, concatenated.
@@ -79,9 +78,9 @@ impl Lighting {
             shadows: Shadows::new(gpu, world)?,
             environment: EnvironmentLight::load(gpu, pack)?,
             lights: gpu.array::<Light>("lights", lights)?,
-            light_switches: enabled_switches([
-                ("AREA_LIGHTS", has_rectangles),
-                ("IES_PROFILES", !profiles.is_empty()),
+            light_switches: SwitchSet::enabled([
+                (Switch::AreaLights, has_rectangles),
+                (Switch::IesProfiles, !profiles.is_empty()),
             ]),
             profiles: gpu.table("values in profiles", &profiles)?,
             has_lights: false,
@@ -200,27 +199,27 @@ impl Lighting {
     ) -> ShadingInputs<'a> {
         self.froxels.add_pass(graph, view, shared_buffers);
 
-        let mut bindings = bind_buffers(&[
-            ("view", view),
-            ("lights", &self.lights),
-            ("ground", &self.ground),
-            ("profiles", &self.profiles),
-        ]);
+        let mut bindings = vec![
+            bind_buffer(shared::Buffer::View, view),
+            bind_buffer(shared::Buffer::Lights, &self.lights),
+            bind_buffer(shared::Buffer::Ground, &self.ground),
+            bind_buffer(shared::Buffer::Profiles, &self.profiles),
+        ];
         bindings.extend(self.environment.bindings());
         bindings.extend(self.shadows.bindings());
         bindings.extend(self.froxels.bindings());
         bindings.extend(self.interiors.bindings());
-        bindings.push(("ltc_table", TextureView(&self.ltc_table)));
-        bindings.push(("skin_table", TextureView(&self.skin_table)));
+        bindings.push(bind_view(shared::Texture::LtcTable, &self.ltc_table));
+        bindings.push(bind_view(shared::Texture::SkinTable, &self.skin_table));
 
         let has_ground = settings.ground.dome_radius > 0.0 || settings.ground.catch_shadows;
-        let mut switches = self.light_switches.clone();
-        switches.extend(enabled_switches([
-            ("LIGHTS", self.has_lights),
-            ("GROUND", has_ground),
-            ("INTERIORS", !self.interiors.boxes.is_empty()),
-        ]));
-        switches.extend(self.shadows.switches(&settings.shadow));
+        let mut switches = self.light_switches;
+        switches |= SwitchSet::enabled([
+            (Switch::Lights, self.has_lights),
+            (Switch::Ground, has_ground),
+            (Switch::Interiors, !self.interiors.boxes.is_empty()),
+        ]);
+        switches |= self.shadows.switches(&settings.shadow);
         ShadingInputs {
             gpu,
             switches,
@@ -238,7 +237,7 @@ pub(crate) fn add_deferred_pass<'a>(
     gbuffer: GBuffer,
     radiance: Handle,
 ) {
-    FullscreenPass::new(LIGHTING, LIGHTING.supported_switches(&shading.switches))
+    FullscreenPass::new(lighting::key().with_supported(shading.switches))
         .textures(gbuffer.textures())
         .textures(shading.textures.clone())
         .bindings(shading.bindings.clone())

@@ -1,6 +1,7 @@
 //! Decals, which project images onto the surfaces inside their boxes. They have no pass, as the
 //! shaders that evaluate materials look them up in the froxel grid. See `decals/project.wgsl`.
 
+use cookhouse_shaders::{Switch, shared};
 use cookhouse_world::World;
 use glam::{Vec2, Vec3, Vec4};
 
@@ -15,7 +16,7 @@ use crate::scene::shading::ShadingInputs;
 use crate::scene::view::camera_relative_rows;
 
 shared_struct! {
-    struct Decal in FORWARD as decal_matches_its_shader {
+    struct Decal in forward as decal_matches_its_shader {
         to_box: [Vec4; 3],
         color: Vec4,
         facing: Vec3,
@@ -80,10 +81,10 @@ impl Effect for Decals {
         shading: &mut ShadingInputs<'a>,
         materials: &'a Materials,
     ) {
-        shading.switches.push("DECALS");
-        shading.bind_buffer("decals", &self.table);
+        shading.switches.insert(Switch::Decals);
+        shading.bind_buffer(shared::Buffer::Decals, &self.table);
         if let Some(images) = &materials.image_array {
-            shading.bind_view("decal_images", images);
+            shading.bind_view(shared::Texture::DecalImages, images);
         }
     }
 }

@@ -8,17 +8,23 @@ mod subsurface;
 pub(crate) use renderer::ForwardRenderer;
 
 use cookhouse_formats::settings::{Antialiasing, RenderPath, RenderSettings, Transparency};
+use cookhouse_shaders::{Switch, SwitchSet, shared};
 use wgpu::Face;
 
-use crate::device::graph::FrameGraph;
+use crate::device::graph::{FrameGraph, named_texture};
 use crate::device::mips::copy_with_mips;
 use crate::scene::material::PassKind;
 use order_independent::add_order_independent_passes;
 use subsurface::add_subsurface_passes;
 
 /// These effects were computed for the opaque surfaces, so they do not apply to those in front.
-const OPAQUE_ONLY_SWITCHES: [&str; 5] =
-    ["AO", "SSGI", "SSR", "SUBSURFACE_RESOLVE", "COLORED_SHADOWS"];
+const OPAQUE_ONLY_SWITCHES: SwitchSet = SwitchSet::of(&[
+    Switch::Ao,
+    Switch::Ssgi,
+    Switch::Ssr,
+    Switch::SubsurfaceResolve,
+    Switch::ColoredShadows,
+]);
 
 /// Adds the passes for the opaque surfaces that deferred lighting has not shaded.
 pub(crate) fn add_opaque_passes<'a>(
@@ -67,10 +73,7 @@ pub(crate) fn add_transparent_passes<'a>(
         return;
     }
 
-    renderer
-        .shading
-        .switches
-        .retain(|switch| !OPAQUE_ONLY_SWITCHES.contains(switch));
+    renderer.shading.switches -= OPAQUE_ONLY_SWITCHES;
     if renderer.draws.materials.any_transmits() {
         let behind = copy_with_mips(
             graph,
@@ -78,7 +81,10 @@ pub(crate) fn add_transparent_passes<'a>(
             "opaque_scene",
             renderer.radiance,
         );
-        renderer.shading.textures.push(("opaque_scene", behind));
+        renderer
+            .shading
+            .textures
+            .push(named_texture(shared::Texture::OpaqueScene, behind));
     }
     if !sorted.is_empty() {
         renderer.clone().add_pass(graph, "transparent", sorted);

@@ -1,17 +1,17 @@
 //! Moment-based order-independent transparency. See the shaders in `transparency/`.
 
-use cookhouse_shaders::COMPOSITE;
+use cookhouse_shaders::{Switch, composite, shared};
 use glam::Vec2;
 use wgpu::{BlendState, Features, TextureFormat};
 
 use super::renderer::{ForwardRenderer, OffscreenPass};
 use crate::device::fullscreen::FullscreenPass;
 use crate::device::gpu::{ADDITIVE_BLEND, RADIANCE_FORMAT};
-use crate::device::graph::FrameGraph;
+use crate::device::graph::{FrameGraph, named_texture};
 use crate::scene::material::PassKind;
 
 shared_struct! {
-    struct OitParameters in FORWARD as oit_parameters_matches_its_shader {
+    struct OitParameters in forward as oit_parameters_matches_its_shader {
         depth_warp: Vec2,
         bias: f32,
         _end: u32,
@@ -44,7 +44,7 @@ pub(super) fn add_order_independent_passes<'a>(
         bias: if can_blend_f32 { 2e-6 } else { 2e-3 },
         _end: 0,
     };
-    let uniform = Some(("oit", bytemuck::bytes_of(&layering).to_vec()));
+    let uniform = Some((shared::Buffer::Oit, bytemuck::bytes_of(&layering).to_vec()));
 
     let absorbances = graph.texture("absorbances", absorbance_format);
     let moments = graph.texture("absorbed moments", moment_format);
@@ -60,22 +60,23 @@ pub(super) fn add_order_independent_passes<'a>(
 
     let light_sum = graph.texture("blended", RADIANCE_FORMAT);
     let radiance = renderer.radiance;
-    renderer
-        .shading
-        .textures
-        .extend([("absorbances", absorbances), ("absorbed_moments", moments)]);
+    renderer.shading.textures.extend([
+        named_texture(shared::Texture::Absorbances, absorbances),
+        named_texture(shared::Texture::AbsorbedMoments, moments),
+    ]);
     let light_pass = OffscreenPass {
         name: "blended",
         kinds,
         targets: vec![light_sum],
         blend: Some(ADDITIVE_BLEND),
-        extra_switch: Some("OIT"),
+        extra_switch: Some(Switch::Oit),
         uniform,
     };
     renderer.add_offscreen_pass(graph, light_pass);
 
-    FullscreenPass::new(COMPOSITE, Vec::new())
-        .textures([("absorbances", absorbances), ("source", light_sum)])
+    FullscreenPass::new(composite::key())
+        .texture(shared::Texture::Absorbances, absorbances)
+        .texture(composite::Texture::Source, light_sum)
         .blending(BlendState::PREMULTIPLIED_ALPHA_BLENDING)
         .add(graph, "composite", &[radiance]);
 }

@@ -1,11 +1,11 @@
 //! The render passes that draw and light materials.
 
-use cookhouse_shaders::BACKDROP;
+use cookhouse_shaders::{Switch, SwitchSet, backdrop, shared};
 use wgpu::BlendState;
 
 use crate::device::gpu::{
     Attachments, Bindable, DEPTH_FORMAT, DepthMode, MSAA_SAMPLES, RADIANCE_FORMAT, RasterState,
-    TargetShape, formats_of, multisample_state,
+    TargetShape, bind_buffer, formats_of, multisample_state,
 };
 use crate::device::graph::{FrameGraph, Handle, PassContext};
 use crate::geometry::clusters::DrawContext;
@@ -13,7 +13,8 @@ use crate::scene::material::{MaterialPass, PassKind};
 use crate::scene::shading::ShadingInputs;
 
 /// On a reduced adapter, a material's textures leave no slots for those of these effects.
-const SWITCHES_DROPPED_WHEN_REDUCED: [&str; 3] = ["CLOUD_SHADOWS", "SHELTER", "DECALS"];
+const SWITCHES_DROPPED_WHEN_REDUCED: SwitchSet =
+    SwitchSet::of(&[Switch::CloudShadows, Switch::Shelter, Switch::Decals]);
 
 /// What the forward passes draw, how they light it, and the targets that they draw into.
 #[derive(Clone)]
@@ -34,9 +35,9 @@ pub(super) struct OffscreenPass {
     pub(super) kinds: Vec<PassKind>,
     pub(super) targets: Vec<Handle>,
     pub(super) blend: Option<BlendState>,
-    pub(super) extra_switch: Option<&'static str>,
+    pub(super) extra_switch: Option<Switch>,
     /// The name of a further uniform in WGSL, and its bytes.
-    pub(super) uniform: Option<(&'static str, Vec<u8>)>,
+    pub(super) uniform: Option<(shared::Buffer, Vec<u8>)>,
 }
 
 impl<'a> ForwardRenderer<'a> {
@@ -86,7 +87,7 @@ impl<'a> ForwardRenderer<'a> {
                 .map(|(name, bytes)| (name, context.parameters(&bytes)));
             let mut resources = self.resources(context);
             if let Some((name, buffer)) = &uniform {
-                resources.push((name, buffer.as_entire_binding()));
+                resources.push(bind_buffer(*name, buffer));
             }
 
             let targets = context.views(&offscreen.targets);
@@ -96,13 +97,15 @@ impl<'a> ForwardRenderer<'a> {
                 depth: DepthMode::Test,
                 ..Default::default()
             };
-            let mut switches = self.shading.switches.clone();
-            switches.extend(offscreen.extra_switch);
+            let mut switches = self.shading.switches;
+            if let Some(switch) = offscreen.extra_switch {
+                switches.insert(switch);
+            }
             let mut material_passes = Vec::new();
             for kind in offscreen.kinds {
                 material_passes.push(MaterialPass {
                     kind,
-                    switches: switches.clone(),
+                    switches,
                     state: state.clone(),
                 });
             }
@@ -168,9 +171,9 @@ impl<'a> ForwardRenderer<'a> {
                 &resources,
             );
             if is_first {
-                let switches = BACKDROP.supported_switches(&self.shading.switches);
+                let key = backdrop::key().with_supported(self.shading.switches);
                 let state = self.raster_state(DepthMode::Test, None);
-                context.set_pipeline(&mut pass, BACKDROP, &switches, &state, &resources);
+                context.set_pipeline(&mut pass, key, &state, &resources);
                 context.draw_fullscreen_triangle(&mut pass);
             }
         });
@@ -195,12 +198,12 @@ impl<'a> ForwardRenderer<'a> {
             PassKind::Transmission => self.raster_state(DepthMode::Write, None),
             _ => self.raster_state(DepthMode::write_if(is_depth_cleared), None),
         };
-        let mut switches = self.shading.switches.clone();
+        let mut switches = self.shading.switches;
         if self.shading.gpu.is_reduced() {
-            switches.retain(|switch| !SWITCHES_DROPPED_WHEN_REDUCED.contains(switch));
+            switches -= SWITCHES_DROPPED_WHEN_REDUCED;
         }
         if self.multisampled_color.is_some() {
-            switches.push("MSAA");
+            switches.insert(Switch::Msaa);
         }
         MaterialPass {
             kind,

@@ -1,5 +1,7 @@
 //! Screen-space subsurface scattering. See `shading/subsurface.wgsl`.
 
+use cookhouse_shaders::{Switch, shared};
+
 use super::renderer::{ForwardRenderer, OffscreenPass};
 use crate::device::gpu::RADIANCE_FORMAT;
 use crate::device::graph::FrameGraph;
@@ -25,12 +27,14 @@ pub(super) fn add_subsurface_passes<'a>(
         kinds: vec![PassKind::SubsurfaceDiffuse],
         targets: vec![diffuse],
         blend: None,
-        extra_switch: Some("SUBSURFACE_DIFFUSE"),
+        extra_switch: Some(Switch::SubsurfaceDiffuse),
         uniform: None,
     };
     renderer.clone().add_offscreen_pass(graph, pass);
     let pyramid = copy_with_mips(graph, "scatter pyramid", "scattered light", diffuse);
-    renderer
-        .shading
-        .enable("SUBSURFACE_RESOLVE", "subsurface_diffuse", pyramid);
+    renderer.shading.enable(
+        Switch::SubsurfaceResolve,
+        shared::Texture::SubsurfaceDiffuse,
+        pyramid,
+    );
 }

@@ -2,16 +2,17 @@
 
 use std::collections::HashMap;
 
+use cookhouse_shaders::shared;
 use cookhouse_world::{Bounds, World};
 use glam::{DAffine3, DVec3, Vec3, Vec4};
 
-use crate::device::gpu::{Bindable, Gpu};
+use crate::device::gpu::{Bindable, Gpu, bind_buffer};
 use crate::error::RenderError;
 use crate::scene::bounds::Sphere;
 use crate::scene::view::{RenderView, camera_relative_rows};
 
 shared_struct! {
-    pub(crate) struct Room in FORWARD as room_matches_its_shader {
+    pub(crate) struct Room in forward as room_matches_its_shader {
         to_box: [Vec4; 3],
         building: u32,
         _end: [u32; 3],
@@ -29,7 +30,7 @@ impl Room {
 }
 
 shared_struct! {
-    struct Building in LIGHTING as building_matches_its_shader {
+    struct Building in lighting as building_matches_its_shader {
         ambient: Vec3,
         _after_ambient: u32,
         color: Vec3,
@@ -123,8 +124,8 @@ impl Interiors {
 
     pub(crate) fn bindings(&self) -> [Bindable<'_>; 2] {
         [
-            ("rooms", self.rooms.as_entire_binding()),
-            ("buildings", self.buildings.as_entire_binding()),
+            bind_buffer(shared::Buffer::Rooms, &self.rooms),
+            bind_buffer(shared::Buffer::Buildings, &self.buildings),
         ]
     }
 }

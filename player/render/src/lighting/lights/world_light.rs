@@ -18,7 +18,7 @@ const BULB_RADIUS: f32 = 0.05;
 const LIGHTNING_COLOR: Vec3 = Vec3::new(0.85, 0.88, 1.3);
 
 shared_struct! {
-    pub(crate) struct Light in LIGHTING as light_matches_its_shader {
+    pub(crate) struct Light in lighting as light_matches_its_shader {
         position: Vec3,
         inverse_range: f32,
         direction: Vec3,

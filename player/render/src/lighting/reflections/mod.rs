@@ -3,10 +3,9 @@
 
 use cookhouse_formats::scene::{Boxes, Camera, Projection};
 use cookhouse_formats::settings::{Antialiasing, PlayerSettings, ReflectionSettings};
-use cookhouse_shaders::{PROBE_FACE, PROBE_PREFILTER};
+use cookhouse_shaders::{Switch, probe_face, probe_prefilter, shared};
 use cookhouse_world::{Viewpoint, World};
 use glam::{DVec3, Vec3, Vec4};
-use wgpu::BindingResource::TextureView;
 
 use crate::device::fullscreen::FullscreenPass;
 use crate::device::gpu::{Gpu, RADIANCE_FORMAT, TargetShape, array_layers, subresource_view};
@@ -25,7 +24,7 @@ const MIPS: u32 = 5;
 const FACE_FOV: f32 = 1.62;
 
 shared_struct! {
-    struct ReflectionProbe in LIGHTING as reflection_probe_matches_its_shader {
+    struct ReflectionProbe in lighting as reflection_probe_matches_its_shader {
         to_box: [Vec4; 3],
         origin: Vec3,
         nits: f32,
@@ -204,9 +203,9 @@ impl ReflectionProbes {
     }
 
     pub(crate) fn bind<'a>(&'a self, shading: &mut ShadingInputs<'a>) {
-        shading.switches.push("REFLECTION_PROBES");
-        shading.bind_buffer("reflection_probes", &self.table);
-        shading.bind_view("probe_maps", &self.maps);
+        shading.switches.insert(Switch::ReflectionProbes);
+        shading.bind_buffer(shared::Buffer::ReflectionProbes, &self.table);
+        shading.bind_view(shared::Texture::ProbeMaps, &self.maps);
     }
 
     /// Adds the pass that stores `radiance` as a face. After a probe's last face, it also
@@ -227,9 +226,9 @@ impl ReflectionProbes {
             move |context, encoder| {
                 let map_side = 2.0 * self.side as f32;
                 let exposure_ratio = self.capture_exposure / exposure;
-                FullscreenPass::new(PROBE_FACE, Vec::new())
+                FullscreenPass::new(probe_face::key())
                     .view(view)
-                    .texture("radiance", radiance)
+                    .texture(probe_face::Texture::Radiance, radiance)
                     .keeping_targets()
                     .parameters([map_side, exposure_ratio])
                     .draw(context, encoder, &[&subresource_view(&self.capture, 0, 0)]);
@@ -245,8 +244,8 @@ impl ReflectionProbes {
         for mip in 0..MIPS {
             let mip_side = ((2 * self.side) >> mip) as f32;
             let roughness = 1.0 - (1.0 - mip as f32 / (MIPS - 1) as f32).sqrt();
-            FullscreenPass::new(PROBE_PREFILTER, Vec::new())
-                .bindings([("source", TextureView(&self.capture))])
+            FullscreenPass::new(probe_prefilter::key())
+                .texture_view(probe_prefilter::Texture::Source, &self.capture)
                 .parameters([mip_side, roughness])
                 .draw(
                     context,

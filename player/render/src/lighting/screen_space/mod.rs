@@ -2,12 +2,11 @@
 //! shadows. See the shaders in `traced/`.
 
 use cookhouse_formats::settings::PlayerSettings;
-use cookhouse_shaders::{ACCUMULATE, DENOISE, NEAREST, SAVE_LIGHTING, SCREEN_RAYS};
+use cookhouse_shaders::{Switch, accumulate, denoise, nearest, save_lighting, screen_rays, shared};
 use cookhouse_world::World;
-use wgpu::BindingResource::TextureView;
 
 use crate::device::fullscreen::FullscreenPass;
-use crate::device::gpu::{RADIANCE_FORMAT, TargetShape, enabled_switches, subresource_view};
+use crate::device::gpu::{RADIANCE_FORMAT, TargetShape, subresource_view};
 use crate::device::graph::{FrameGraph, Handle, handles_of};
 use crate::device::mips::draw_with_mips;
 use crate::scene::gbuffer_layout::GBuffer;
@@ -26,7 +25,7 @@ pub(crate) const STILL_BOUNCE_FRAMES: u32 = 2;
 pub(crate) const MIN_STILL_SAMPLES: u32 = 8;
 
 shared_struct! {
-    struct Rays in SCREEN_RAYS as rays_match_their_shader {
+    struct Rays in screen_rays as rays_match_their_shader {
         count: u32,
         frame: u32,
         max_distance: f32,
@@ -38,7 +37,7 @@ shared_struct! {
 }
 
 shared_struct! {
-    struct Accumulate in ACCUMULATE as accumulate_matches_its_shader {
+    struct Accumulate in accumulate as accumulate_matches_its_shader {
         pixels_per_texel: f32,
         max_history: f32,
         exposure_ratio: f32,
@@ -100,10 +99,6 @@ impl RayKind {
             graph.size.map(|side| side.div_ceil(self.step)),
         )
     }
-
-    fn switches(&self) -> Vec<&'static str> {
-        enabled_switches([("DIFFUSE", self.is_diffuse)])
-    }
 }
 
 /// Adds one frame's screen-space passes.
@@ -125,7 +120,11 @@ impl<'a> ScreenSpaceTracer<'a> {
     ) -> Option<Handle> {
         let nearest_depths = self.nearest_depths(graph);
         if settings.shadow.contact > 0.0 {
-            shading.enable("CONTACT_SHADOWS", "nearest_depths", nearest_depths);
+            shading.enable(
+                Switch::ContactShadows,
+                shared::Texture::NearestDepths,
+                nearest_depths,
+            );
         }
         if !traces_screen_space(settings) {
             return None;
@@ -140,8 +139,8 @@ impl<'a> ScreenSpaceTracer<'a> {
             .gi
             .radius
             .unwrap_or(scene_radius.min(MAX_AUTO_RADIUS) as f32);
-        let has_probes = shading.switches.contains(&"PROBE_VOLUMES")
-            || shading.switches.contains(&"REFLECTION_PROBES");
+        let has_probes = shading.switches.contains(Switch::ProbeVolumes)
+            || shading.switches.contains(Switch::ReflectionProbes);
         let reflection_rays = Rays {
             count: 1,
             frame: self
@@ -162,26 +161,26 @@ impl<'a> ScreenSpaceTracer<'a> {
 
         let mut trace = |kind: &'static RayKind, rays: Rays, shading: &ShadingInputs<'a>| {
             let noisy = graph.texture_with_shape(kind.ray_texture, kind.shape(graph));
-            FullscreenPass::new(SCREEN_RAYS, kind.switches())
-                .parameters(rays)
-                .bindings(shading.bindings.clone())
-                .textures([
-                    ("nearest_depths", nearest_depths),
-                    ("last_light", last_light),
-                ])
-                .textures(self.gbuffer.textures())
-                .after(shading.shared_buffers)
-                .add(graph, kind.trace_pass, &[noisy]);
+            FullscreenPass::new(
+                screen_rays::key().with(screen_rays::Switch::Diffuse, kind.is_diffuse),
+            )
+            .parameters(rays)
+            .bindings(shading.bindings.clone())
+            .texture(shared::Texture::NearestDepths, nearest_depths)
+            .texture(screen_rays::Texture::LastLight, last_light)
+            .textures(self.gbuffer.textures())
+            .after(shading.shared_buffers)
+            .add(graph, kind.trace_pass, &[noisy]);
             let accumulated = self.accumulate(graph, kind, noisy);
             self.denoise(graph, kind, accumulated)
         };
         if settings.gi.screen {
             let bounce = trace(&BOUNCE, bounce_rays, shading);
-            shading.enable("SSGI", "screen_bounce", bounce);
+            shading.enable(Switch::Ssgi, shared::Texture::ScreenBounce, bounce);
         }
         if settings.reflections.screen {
             let reflections = trace(&REFLECTIONS, reflection_rays, shading);
-            shading.enable("SSR", "screen_reflections", reflections);
+            shading.enable(Switch::Ssr, shared::Texture::ScreenReflections, reflections);
         }
         Some(last_light)
     }
@@ -206,8 +205,8 @@ impl<'a> ScreenSpaceTracer<'a> {
                 let mut from = context.view(depth).clone();
                 for level in 0..PYRAMID_LEVELS {
                     let to = subresource_view(context.view(pyramid), level, 0);
-                    FullscreenPass::new(NEAREST, enabled_switches([("FIRST", level == 0)]))
-                        .bindings([("source", TextureView(&from))])
+                    FullscreenPass::new(nearest::key().with(nearest::Switch::First, level == 0))
+                        .texture_view(nearest::Texture::Source, &from)
                         .draw(context, encoder, &[&to]);
                     from = to;
                 }
@@ -230,15 +229,13 @@ impl<'a> ScreenSpaceTracer<'a> {
             exposure_ratio: self.history.exposure_ratio,
             is_static: self.history.still_sample.is_some().into(),
         };
-        FullscreenPass::new(ACCUMULATE, Vec::new())
+        FullscreenPass::new(accumulate::key())
             .view(self.view)
             .parameters(parameters)
             .textures(self.gbuffer.textures())
-            .textures([
-                ("source", noisy),
-                ("history", history),
-                ("history_metadata", history_notes),
-            ])
+            .texture(accumulate::Texture::Source, noisy)
+            .texture(accumulate::Texture::History, history)
+            .texture(accumulate::Texture::HistoryMetadata, history_notes)
             .add(graph, kind.accumulate_pass, &written);
         written[0]
     }
@@ -270,12 +267,14 @@ impl<'a> ScreenSpaceTracer<'a> {
                     let is_last = round + 1 == kind.tap_spacings.len();
                     let target = if is_last { result } else { blurs[round % 2] };
                     let target_step = if is_last { 1 } else { kind.step };
-                    FullscreenPass::new(DENOISE, kind.switches())
-                        .parameters([target_step as f32, spacing])
-                        .view(view)
-                        .textures(surfaces.clone())
-                        .texture("source", source)
-                        .draw(context, encoder, &[context.view(target)]);
+                    FullscreenPass::new(
+                        denoise::key().with(denoise::Switch::Diffuse, kind.is_diffuse),
+                    )
+                    .parameters([target_step as f32, spacing])
+                    .view(view)
+                    .textures(surfaces.clone())
+                    .texture(denoise::Texture::Source, source)
+                    .draw(context, encoder, &[context.view(target)]);
                     source = target;
                 }
             },
@@ -291,9 +290,9 @@ impl<'a> ScreenSpaceTracer<'a> {
         radiance: Handle,
         last_light: Handle,
     ) {
-        let pass = FullscreenPass::new(SAVE_LIGHTING, Vec::new())
+        let pass = FullscreenPass::new(save_lighting::key())
             .textures(self.gbuffer.textures())
-            .texture("radiance", radiance);
+            .texture(save_lighting::Texture::Radiance, radiance);
         draw_with_mips(graph, "keep light", pass, last_light);
     }
 }

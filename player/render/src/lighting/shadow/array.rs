@@ -1,6 +1,7 @@
 //! An array texture of shadow maps, and the drawing of one of its layers.
 
 use cookhouse_formats::settings::{PlayerSettings, ShadowFilter};
+use cookhouse_shaders::SwitchSet;
 use cookhouse_world::Viewpoint;
 use glam::{DVec3, Vec2};
 
@@ -186,7 +187,7 @@ impl ShadowArray {
         let draw_casters = |mut pass: wgpu::RenderPass, kind, state| {
             let material_pass = MaterialPass {
                 kind,
-                switches: Vec::new(),
+                switches: SwitchSet::EMPTY,
                 state,
             };
             draws.draw(

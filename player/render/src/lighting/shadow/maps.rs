@@ -3,14 +3,13 @@
 use std::ops::Range;
 
 use cookhouse_formats::settings::{PlayerSettings, ShadowFilter, ShadowSettings};
+use cookhouse_shaders::{Switch, SwitchSet, shared};
 use cookhouse_world::World;
 use glam::{DVec3, Mat4, Vec2};
-use wgpu::BindingResource;
-use wgpu::BindingResource::TextureView;
 
 use super::array::{ArrayLayout, ShadowArray};
 use super::views::{LightView, cascade_views, lamp_faces, lamp_views, overhead_view};
-use crate::device::gpu::{Bindable, Gpu, enabled_switches};
+use crate::device::gpu::{Bindable, Gpu, bind_buffer, bind_sampler, bind_view};
 use crate::device::graph::{FrameGraph, Handle};
 use crate::error::RenderError;
 use crate::geometry::clusters::Geometry;
@@ -28,7 +27,7 @@ const MAX_MAPS: usize = 4 * MAX_SUNS as usize + 252;
 const SHELTER_SIDE: u32 = 1024;
 
 shared_struct! {
-    struct ShadowMap in LIGHTING as shadow_map_matches_its_shader {
+    struct ShadowMap in lighting as shadow_map_matches_its_shader {
         clip_from_relative: Mat4,
         texel_size: f32,
         cascade_end: f32,
@@ -113,15 +112,15 @@ impl Shadows {
     }
 
     /// Returns the switches that shading needs to read the maps.
-    pub(crate) fn switches(&self, settings: &ShadowSettings) -> Vec<&'static str> {
+    pub(crate) fn switches(&self, settings: &ShadowSettings) -> SwitchSet {
         if self.lamps.layers.is_empty() && self.suns.layers.is_empty() {
-            return Vec::new();
+            return SwitchSet::EMPTY;
         }
-        enabled_switches([
-            ("SHADOWS", true),
-            ("PCSS", settings.filter == ShadowFilter::Pcss),
-            ("MOMENT_SHADOWS", self.lamps.moments.is_some()),
-            ("COLORED_SHADOWS", self.lamps.tints.is_some()),
+        SwitchSet::enabled([
+            (Switch::Shadows, true),
+            (Switch::Pcss, settings.filter == ShadowFilter::Pcss),
+            (Switch::MomentShadows, self.lamps.moments.is_some()),
+            (Switch::ColoredShadows, self.lamps.tints.is_some()),
         ])
     }
 
@@ -290,21 +289,29 @@ impl Shadows {
 
     pub(crate) fn bindings(&self) -> Vec<Bindable<'_>> {
         let mut bindings = vec![
-            ("shadow_maps", self.table.as_entire_binding()),
-            ("local_light_maps", TextureView(&self.lamps.depths)),
-            ("sun_maps", TextureView(&self.suns.depths)),
-            ("shelter_map", TextureView(&self.shelter.depths)),
-            ("shadow_sampler", BindingResource::Sampler(&self.sampler)),
+            bind_buffer(shared::Buffer::ShadowMaps, &self.table),
+            bind_view(shared::Texture::LocalLightMaps, &self.lamps.depths),
+            bind_view(shared::Texture::SunMaps, &self.suns.depths),
+            bind_view(shared::Texture::ShelterMap, &self.shelter.depths),
+            bind_sampler(shared::Sampler::ShadowSampler, &self.sampler),
         ];
         for (array, moments_name, tints_name) in [
-            (&self.lamps, "local_light_moments", "local_light_tints"),
-            (&self.suns, "sun_moments", "sun_tints"),
+            (
+                &self.lamps,
+                shared::Texture::LocalLightMoments,
+                shared::Texture::LocalLightTints,
+            ),
+            (
+                &self.suns,
+                shared::Texture::SunMoments,
+                shared::Texture::SunTints,
+            ),
         ] {
             if let Some(moments) = &array.moments {
-                bindings.push((moments_name, TextureView(&moments.view)));
+                bindings.push(bind_view(moments_name, &moments.view));
             }
             if let Some(tints) = &array.tints {
-                bindings.push((tints_name, TextureView(tints)));
+                bindings.push(bind_view(tints_name, tints));
             }
         }
         bindings

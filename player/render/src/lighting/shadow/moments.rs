@@ -1,8 +1,7 @@
 //! Moment shadow maps. See `shadow/moments.wgsl`.
 
-use cookhouse_shaders::SHADOW_MOMENTS;
+use cookhouse_shaders::shadow_moments;
 use glam::Vec2;
-use wgpu::BindingResource::TextureView;
 
 use crate::device::fullscreen::FullscreenPass;
 use crate::device::gpu::{Gpu, TargetShape, subresource_view};
@@ -10,7 +9,7 @@ use crate::device::graph::PassContext;
 use crate::error::RenderError;
 
 shared_struct! {
-    struct Warp in SHADOW_MOMENTS as warp_matches_its_shader {
+    struct Warp in shadow_moments as warp_matches_its_shader {
         depth_warp: Vec2,
         is_sun: u32,
         _end: u32,
@@ -50,21 +49,21 @@ impl Moments {
         window: Vec2,
         is_sun: bool,
     ) {
-        let blur = |switches, source| {
-            FullscreenPass::new(SHADOW_MOMENTS, switches)
-                .bindings([("source", TextureView(source))])
+        let blur = |is_vertical, source| {
+            FullscreenPass::new(
+                shadow_moments::key().with(shadow_moments::Switch::Vertical, is_vertical),
+            )
+            .texture_view(shadow_moments::Texture::Source, source)
         };
         let warp = Warp {
             depth_warp: window,
             is_sun: is_sun.into(),
             _end: 0,
         };
-        blur(Vec::new(), map).parameters(warp).draw(
-            context,
-            encoder,
-            &[&self.horizontally_blurred],
-        );
-        blur(vec!["VERTICAL"], &self.horizontally_blurred).draw(
+        blur(false, map)
+            .parameters(warp)
+            .draw(context, encoder, &[&self.horizontally_blurred]);
+        blur(true, &self.horizontally_blurred).draw(
             context,
             encoder,
             &[&subresource_view(&self.view, 0, layer)],

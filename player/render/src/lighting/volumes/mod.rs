@@ -7,11 +7,11 @@ mod terrain_proxy;
 
 use cookhouse_formats::pack::Pack;
 use cookhouse_formats::scene::{self, Boxes};
-use cookhouse_shaders::{VOLUME_BLEND, VOLUME_TRACE};
+use cookhouse_shaders::{Switch, shared, volume_blend, volume_trace};
 use cookhouse_world::{Bounds, World};
 use glam::{DAffine3, DVec3, UVec3, Vec3, Vec4};
 
-use crate::device::gpu::{Gpu, bind_buffers};
+use crate::device::gpu::{Gpu, bind_buffer};
 use crate::device::graph::{FrameGraph, PassContext, Workgroups};
 use crate::error::RenderError;
 use crate::lighting::clustered::Lighting;
@@ -37,7 +37,7 @@ const MAX_LIGHTS: usize = 256;
 const MIN_RAY_REACH: f64 = 20.0;
 
 shared_struct! {
-    struct ProbeVolume in VOLUME_TRACE as probe_volume_matches_its_shader {
+    struct ProbeVolume in volume_trace as probe_volume_matches_its_shader {
         to_cells: [Vec4; 3],
         from_cells: [Vec4; 3],
         counts: UVec3,
@@ -49,7 +49,7 @@ shared_struct! {
 }
 
 shared_struct! {
-    struct Volumes in VOLUME_TRACE as volumes_match_their_shader {
+    struct Volumes in volume_trace as volumes_match_their_shader {
         anchor: Vec3,
         count: u32,
         list: [ProbeVolume; Boxes::MOST_VOLUMES],
@@ -193,41 +193,34 @@ impl ProbeVolumes {
             encoder.clear_buffer(&self.probes, 0, None);
         }
         // These come first, so they hide the camera's lights and rooms, which have the same names.
-        let mut shared = bind_buffers(&[
-            ("lights", &self.lights),
-            ("rooms", &self.rooms),
-            ("rays", &self.rays),
-        ]);
+        let mut shared = vec![
+            bind_buffer(shared::Buffer::Lights, &self.lights),
+            bind_buffer(shared::Buffer::Rooms, &self.rooms),
+            bind_buffer(volume_trace::Buffer::Rays, &self.rays),
+        ];
         shared.extend(self.ray_scene.bindings());
         shared.extend(shading.resources(context));
-        let switches = VOLUME_TRACE.supported_switches(&shading.switches);
+        let trace_rays = volume_trace::key()
+            .with_supported(shading.switches)
+            .kernel(volume_trace::Kernel::TraceRays);
         let pass = &mut encoder.begin_compute_pass(&Default::default());
         for batch in &self.schedule.batches {
             let parameters = context.parameters(bytemuck::bytes_of(batch));
             let mut resources = shared.clone();
-            resources.push(("parameters", parameters.as_entire_binding()));
+            resources.push(bind_buffer(volume_trace::Buffer::Parameters, &parameters));
             let thread_per_ray = Workgroups::Grid((batch.probes * batch.rays).div_ceil(64), 1);
             let thread_per_probe = Workgroups::Grid(batch.probes.div_ceil(64), 1);
             let group_per_probe = Workgroups::Grid(batch.probes, 1);
-            context.dispatch_variant(
-                pass,
-                VOLUME_TRACE,
-                &switches,
-                "trace_rays",
-                &resources,
-                thread_per_ray,
-            );
+            context.dispatch(pass, trace_rays, &resources, thread_per_ray);
             context.dispatch(
                 pass,
-                VOLUME_BLEND,
-                "relocate_probes",
+                volume_blend::Kernel::RelocateProbes,
                 &resources,
                 thread_per_probe,
             );
             context.dispatch(
                 pass,
-                VOLUME_BLEND,
-                "blend_rays",
+                volume_blend::Kernel::BlendRays,
                 &resources,
                 group_per_probe,
             );
@@ -304,9 +297,9 @@ impl Effect for ProbeVolumes {
         if !self.is_enabled {
             return;
         }
-        shading.switches.push("PROBE_VOLUMES");
-        shading.bind_buffer("volumes", &self.volumes);
-        shading.bind_buffer("probes", &self.probes);
+        shading.switches.insert(Switch::ProbeVolumes);
+        shading.bind_buffer(shared::Buffer::Volumes, &self.volumes);
+        shading.bind_buffer(shared::Buffer::Probes, &self.probes);
         if self.schedule.batches.is_empty() {
             return;
         }
@@ -322,7 +315,7 @@ impl Effect for ProbeVolumes {
 
 #[test]
 fn probes_and_rays_have_their_shaders_sizes() {
-    let composed = VOLUME_TRACE.compose(&[]).unwrap();
+    let composed = volume_trace::SHADER.compose(Default::default()).unwrap();
     let sizes = ["Probe", "ProbeRay", "BvhNode"].map(|name| composed.layout(name).unwrap().0);
     assert_eq!(
         sizes,

@@ -7,11 +7,12 @@ use cookhouse_formats::FormatError;
 use cookhouse_formats::pack::Pack;
 use cookhouse_formats::proxy::Branch;
 use cookhouse_formats::scene::{AlphaMode, Material};
+use cookhouse_shaders::shared;
 use cookhouse_world::{Bounds, World};
 use glam::{DAffine3, DVec3, Vec3, Vec4};
 
 use super::terrain_proxy::terrain_proxy;
-use crate::device::gpu::{Bindable, Gpu, bind_buffers};
+use crate::device::gpu::{Bindable, Gpu, bind_buffer};
 use crate::error::RenderError;
 use crate::scene::view::{affine_rows, camera_relative_rows};
 
@@ -20,7 +21,7 @@ const MAX_BODIES: usize = 8192;
 
 shared_struct! {
     /// An instance of a proxy.
-    struct ProxyInstance in VOLUME_TRACE as proxy_instance_matches_its_shader {
+    struct ProxyInstance in volume_trace as proxy_instance_matches_its_shader {
         to_mesh: [Vec4; 3],
         first_node: u32,
         node_count: u32,
@@ -33,7 +34,7 @@ shared_struct! {
 
 shared_struct! {
     /// A material, reduced to what rays need.
-    struct ProxyMaterial in VOLUME_TRACE as proxy_material_matches_its_shader {
+    struct ProxyMaterial in volume_trace as proxy_material_matches_its_shader {
         albedo: Vec3,
         opacity: f32,
         emission: Vec3,
@@ -236,16 +237,16 @@ impl RayScene {
     }
 
     pub(super) fn bindings(&self) -> Vec<Bindable<'_>> {
-        let mut bindings = bind_buffers(&[
-            ("proxy_nodes", &self.proxy_trees),
-            ("proxy_triangles", &self.proxy_triangles),
-        ]);
+        let mut bindings = vec![
+            bind_buffer(shared::Buffer::ProxyNodes, &self.proxy_trees),
+            bind_buffer(shared::Buffer::ProxyTriangles, &self.proxy_triangles),
+        ];
         if let Some(tables) = &self.instance_tables {
-            bindings.extend(bind_buffers(&[
-                ("top_nodes", &tables.tree),
-                ("proxy_instances", &tables.bodies),
-                ("proxy_materials", &tables.paints),
-            ]));
+            bindings.extend(vec![
+                bind_buffer(shared::Buffer::TopNodes, &tables.tree),
+                bind_buffer(shared::Buffer::ProxyInstances, &tables.bodies),
+                bind_buffer(shared::Buffer::ProxyMaterials, &tables.paints),
+            ]);
         }
         bindings
     }

@@ -12,7 +12,7 @@ pub(super) const MAX_RAYS_PER_DISPATCH: u32 = 1 << 16;
 
 shared_struct! {
     /// One batch of consecutive probes of one volume.
-    pub(super) struct ProbeUpdate in VOLUME_TRACE as probe_update_matches_its_shader {
+    pub(super) struct ProbeUpdate in volume_trace as probe_update_matches_its_shader {
         pub(super) rotation: Vec4,
         pub(super) volume: u32,
         pub(super) first: u32,

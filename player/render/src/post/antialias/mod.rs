@@ -1,7 +1,7 @@
 //! From the scene's samples to the picture's pixels: TAA, resampling and FXAA. See `antialias/`.
 
 use cookhouse_formats::settings::{Antialiasing, RenderSettings};
-use cookhouse_shaders::{FXAA, TAA};
+use cookhouse_shaders::{fxaa, resample, taa};
 use glam::UVec2;
 use wgpu::TextureFormat;
 
@@ -16,7 +16,7 @@ use crate::scene::history::TemporalHistory;
 const MAX_HISTORY_WEIGHT: f32 = 10.0;
 
 shared_struct! {
-    struct Temporal in TAA as temporal_matches_its_shader {
+    struct Temporal in taa as temporal_matches_its_shader {
         max_history: f32,
         exposure_ratio: f32,
         is_static: u32,
@@ -46,7 +46,7 @@ pub(crate) fn resolve<'a>(
         if graph.size != size {
             resampled = graph.texture_with_shape("resampled", shape);
             resample_pass(UVec2::from(size).as_vec2())
-                .texture("source", radiance)
+                .texture(resample::Texture::Source, radiance)
                 .add(graph, "resample", &[resampled]);
         }
         return Resolved {
@@ -63,15 +63,13 @@ pub(crate) fn resolve<'a>(
         exposure_ratio: history.exposure_ratio,
         is_static: history.still_sample.is_some().into(),
     };
-    FullscreenPass::new(TAA, Vec::new())
+    FullscreenPass::new(taa::key())
         .view(view)
         .parameters(parameters)
         .textures(gbuffer.textures())
-        .textures([
-            ("radiance", radiance),
-            ("history", last_color),
-            ("history_metadata", last_metadata),
-        ])
+        .texture(taa::Texture::Radiance, radiance)
+        .texture(taa::Texture::History, last_color)
+        .texture(taa::Texture::HistoryMetadata, last_metadata)
         .add(graph, "taa", &[color, metadata]);
     Resolved {
         radiance: color,
@@ -93,7 +91,7 @@ pub(crate) fn with_fxaa<'a>(
     let jagged =
         graph.texture_with_shape("jagged", TargetShape::new(TextureFormat::Rgba8Unorm, size));
     draw(graph, jagged);
-    FullscreenPass::new(FXAA, Vec::new())
-        .texture("picture", jagged)
+    FullscreenPass::new(fxaa::key())
+        .texture(fxaa::Texture::Picture, jagged)
         .add(graph, "fxaa", &[picture]);
 }

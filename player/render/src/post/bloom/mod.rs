@@ -1,14 +1,11 @@
 //! The bloom pyramid. See `bloom/bloom.wgsl`.
 
 use cookhouse_formats::settings::BloomSettings;
-use cookhouse_shaders::BLOOM;
+use cookhouse_shaders::bloom;
 use glam::Vec2;
-use wgpu::BindingResource::TextureView;
 
 use crate::device::fullscreen::FullscreenPass;
-use crate::device::gpu::{
-    ADDITIVE_BLEND, RADIANCE_FORMAT, TargetShape, enabled_switches, subresource_view,
-};
+use crate::device::gpu::{ADDITIVE_BLEND, RADIANCE_FORMAT, TargetShape, subresource_view};
 use crate::device::graph::{FrameGraph, Handle};
 use crate::post::added_light::AddedLight;
 
@@ -17,7 +14,7 @@ use crate::post::added_light::AddedLight;
 const LAST_HEIGHT: u32 = 8;
 
 shared_struct! {
-    struct Bloom in BLOOM as bloom_matches_its_shader {
+    struct Bloom in bloom as bloom_matches_its_shader {
         size: Vec2,
         threshold: f32,
         glow: f32,
@@ -53,34 +50,40 @@ pub(crate) fn add_pass<'a>(
         let levels: Vec<_> = (0..mips)
             .map(|level| subresource_view(context.view(pyramid), level, 0))
             .collect();
-        let step = |switches, source, target_level: usize| {
-            let pass =
-                FullscreenPass::new(BLOOM, switches).bindings([("source", TextureView(source))]);
+        let step = |key, source, target_level: usize| {
+            let pass = FullscreenPass::new(key).texture_view(bloom::Texture::Source, source);
             pass.parameters(Bloom {
                 size: shape.mip_size(target_level as u32),
                 threshold,
                 glow: gain,
             })
         };
-        let first = step(
-            enabled_switches([("FIRST", true), ("GLOW", glow.is_some())]),
+        let mut first = step(
+            bloom::key()
+                .with(bloom::Switch::First, true)
+                .with(bloom::Switch::Glow, glow.is_some()),
             context.view(radiance),
             0,
         );
-        first
-            .textures(glow.map(|glow| ("half_emission", glow)))
-            .draw(context, encoder, &[&levels[0]]);
+        if let Some(glow) = glow {
+            first = first.texture(bloom::Texture::HalfEmission, glow);
+        }
+        first.draw(context, encoder, &[&levels[0]]);
         for target_level in 1..levels.len() {
-            step(Vec::new(), &levels[target_level - 1], target_level).draw(
+            step(bloom::key(), &levels[target_level - 1], target_level).draw(
                 context,
                 encoder,
                 &[&levels[target_level]],
             );
         }
         for target_level in (0..levels.len() - 1).rev() {
-            step(vec!["UP"], &levels[target_level + 1], target_level)
-                .blending(ADDITIVE_BLEND)
-                .draw(context, encoder, &[&levels[target_level]]);
+            step(
+                bloom::key().with(bloom::Switch::Up, true),
+                &levels[target_level + 1],
+                target_level,
+            )
+            .blending(ADDITIVE_BLEND)
+            .draw(context, encoder, &[&levels[target_level]]);
         }
     });
     Some(AddedLight {

@@ -1,15 +1,15 @@
 //! The world's lines, over the picture. See `debug/lines.wgsl`.
 
-use cookhouse_shaders::LINES;
+use cookhouse_shaders::{lines, shared};
 use cookhouse_world::Line;
 use glam::{DVec3, Vec3};
 
-use crate::device::gpu::{Gpu, RasterState, begin_render, bind_buffers};
+use crate::device::gpu::{Gpu, RasterState, begin_render, bind_buffer};
 use crate::device::graph::{FrameGraph, Handle};
 use crate::error::RenderError;
 
 shared_struct! {
-    struct LineEnd in LINES as line_end_matches_its_shader {
+    struct LineEnd in lines as line_end_matches_its_shader {
         position: Vec3,
         color: [u8; 4],
     }
@@ -29,10 +29,13 @@ pub(crate) fn add_line_pass<'a>(
         &[target],
         move |context, encoder| {
             let target = context.view(target);
-            let mut resources = bind_buffers(&[("view", view), ("ends", &lines.ends)]);
-            resources.push(context.bind_texture("gbuffer_depth", depth));
+            let mut resources = vec![
+                bind_buffer(shared::Buffer::View, view),
+                bind_buffer(lines::Buffer::Ends, &lines.ends),
+            ];
+            resources.push(context.bind_texture(shared::Texture::GbufferDepth, depth));
             let mut pass = begin_render(encoder, &[target], None, false);
-            context.set_pipeline(&mut pass, LINES, &[], &line_state(target), &resources);
+            context.set_pipeline(&mut pass, lines::key(), &line_state(target), &resources);
             // The shader tells bones from other lines by the instance's index.
             pass.draw(0..lines.first_bone_end, 0..1);
             pass.draw(lines.first_bone_end..lines.end_count, 1..2);

@@ -6,10 +6,10 @@ mod lines;
 pub(crate) use lines::{LineBuffer, add_line_pass};
 
 use cookhouse_formats::settings::{DebugView, PlayerSettings};
-use cookhouse_shaders::{DEBUG_VIEW, OVERDRAW, TERRAIN_LINES, WIREFRAME};
+use cookhouse_shaders::{debug_view, overdraw, terrain_lines, wireframe};
 
 use crate::device::fullscreen::FullscreenPass;
-use crate::device::gpu::{DepthMode, RasterState, begin_render, enabled_switches};
+use crate::device::gpu::{DepthMode, RasterState, begin_render};
 use crate::device::graph::{FrameGraph, Handle};
 use crate::geometry::clusters::DrawContext;
 use crate::geometry::gbuffer::count_overdraw;
@@ -27,11 +27,11 @@ pub(crate) fn add_passes<'a>(
 ) {
     if settings.debug.view == DebugView::Overdraw {
         let counts = count_overdraw(graph, &draws, gbuffer, &settings.render);
-        FullscreenPass::new(OVERDRAW, Vec::new())
-            .texture("overdraw", counts)
+        FullscreenPass::new(overdraw::key())
+            .texture(overdraw::Texture::Overdraw, counts)
             .add(graph, "debug view", &[target]);
     } else if replaces_lit_picture(settings.debug.view) {
-        FullscreenPass::new(DEBUG_VIEW, Vec::new())
+        FullscreenPass::new(debug_view::key())
             .textures(gbuffer.textures())
             .bindings(draws.bindings.clone())
             .add(graph, "debug view", &[target]);
@@ -68,15 +68,16 @@ fn add_wireframe_pass<'a>(
             };
             let mut pass = begin_render(encoder, &[target], Some(context.view(depth)), false);
             if shows_triangles {
-                context.set_pipeline(&mut pass, WIREFRAME, &[], &state, &draws.bindings);
+                context.set_pipeline(&mut pass, wireframe::key(), &state, &draws.bindings);
                 draws.geometry.lists.draw_edges(context, &mut pass);
             }
             if let Some(terrain) = &draws.geometry.terrain {
                 // The terrain draws triangles, and its fragment shader finds their edges.
                 state.primitive = Default::default();
-                let switches =
-                    enabled_switches([("WIREFRAME", shows_triangles), ("BORDERS", true)]);
-                context.set_pipeline(&mut pass, TERRAIN_LINES, &switches, &state, &draws.bindings);
+                let key = terrain_lines::key()
+                    .with(terrain_lines::Switch::Wireframe, shows_triangles)
+                    .with(terrain_lines::Switch::Borders, true);
+                context.set_pipeline(&mut pass, key, &state, &draws.bindings);
                 terrain.draw_patches(context, &mut pass);
             }
         },

@@ -1,17 +1,17 @@
 //! The world's quads, over the finished picture. See `interface/quads.wgsl`.
 
 use cookhouse_formats::pack::Pack;
-use cookhouse_shaders::QUADS;
+use cookhouse_shaders::{quads, shared};
 use cookhouse_world::Fill;
 use glam::{DVec3, UVec2, Vec2, Vec3, Vec4};
 
-use crate::device::gpu::{Gpu, RasterState, begin_render, bind_buffers};
+use crate::device::gpu::{Gpu, RasterState, begin_render, bind_buffer};
 use crate::device::graph::{FrameGraph, Handle};
 use crate::error::RenderError;
 use crate::scene::gbuffer_layout::GBuffer;
 
 shared_struct! {
-    struct Quad in QUADS as quad_matches_its_shader {
+    struct Quad in quads as quad_matches_its_shader {
         corner: Vec3,
         radius: f32,
         right: Vec3,
@@ -136,12 +136,12 @@ impl Interface {
             &[gbuffer.depth, target],
             &[target],
             move |context, encoder| {
-                let mut resources = bind_buffers(&[
-                    ("view", view),
-                    ("quads", quads),
-                    ("distance_fields", &self.fields),
-                ]);
-                resources.push(context.bind_texture("gbuffer_depth", gbuffer.depth));
+                let mut resources = vec![
+                    bind_buffer(shared::Buffer::View, view),
+                    bind_buffer(quads::Buffer::Quads, quads),
+                    bind_buffer(quads::Buffer::DistanceFields, &self.fields),
+                ];
+                resources.push(context.bind_texture(shared::Texture::GbufferDepth, gbuffer.depth));
                 let targets = vec![context.view(target).texture().format()];
                 let state = RasterState {
                     targets,
@@ -149,7 +149,7 @@ impl Interface {
                     ..Default::default()
                 };
                 let mut pass = begin_render(encoder, &[context.view(target)], None, false);
-                context.set_pipeline(&mut pass, QUADS, &[], &state, &resources);
+                context.set_pipeline(&mut pass, quads::key(), &state, &resources);
                 pass.draw(0..6 * count, 0..1);
                 context.count_draw();
             },

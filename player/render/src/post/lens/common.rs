@@ -1,6 +1,6 @@
 //! What the lens effects share.
 
-use cookhouse_shaders::LENS_TILES;
+use cookhouse_shaders::{Key, lens_tiles};
 
 use crate::device::fullscreen::FullscreenPass;
 use crate::device::gpu::{RADIANCE_FORMAT, TargetShape};
@@ -32,7 +32,7 @@ pub(super) struct TileMaxPass {
     pub(super) name: &'static str,
     /// The name of the intermediate texture, which has each tile's maximum without its neighbours'.
     pub(super) scratch_name: &'static str,
-    pub(super) switches: Vec<&'static str>,
+    pub(super) key: Key<lens_tiles::Id>,
     pub(super) tile_side: u32,
 }
 
@@ -51,13 +51,13 @@ impl TileMaxPass {
             &[tile_max, neighbour_max],
             move |context, encoder| {
                 // The parameters are the side of a tile, and a margin around it.
-                FullscreenPass::new(LENS_TILES, self.switches)
+                FullscreenPass::new(self.key)
                     .parameters([self.tile_side, 0])
-                    .texture("source", source)
+                    .texture(lens_tiles::Texture::Source, source)
                     .draw(context, encoder, &[context.view(tile_max)]);
-                FullscreenPass::new(LENS_TILES, Vec::new())
+                FullscreenPass::new(lens_tiles::key())
                     .parameters([1u32, 1])
-                    .texture("source", tile_max)
+                    .texture(lens_tiles::Texture::Source, tile_max)
                     .draw(context, encoder, &[context.view(neighbour_max)]);
             },
         );

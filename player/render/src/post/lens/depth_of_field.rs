@@ -2,7 +2,7 @@
 
 use cookhouse_formats::scene::Projection;
 use cookhouse_formats::settings::LensSettings;
-use cookhouse_shaders::{BOKEH, FOCUS, LENS_HALVE};
+use cookhouse_shaders::{Key, bokeh, focus, lens_halve, lens_tiles};
 use glam::{UVec2, Vec2};
 
 use super::common::{LensInputs, TileMaxPass, scaled_texture};
@@ -14,7 +14,7 @@ use crate::device::graph::{FrameGraph, Handle};
 const MAX_BLUR_RADIUS: f32 = 200.0;
 
 shared_struct! {
-    struct Lens in BOKEH as lens_matches_its_shader {
+    struct Lens in bokeh as lens_matches_its_shader {
         size: Vec2,
         coc_scale: f32,
         focal_length: f32,
@@ -25,6 +25,14 @@ shared_struct! {
     }
 }
 
+/// Returns a pass with the inputs that every shader of the depth of field shares.
+fn lens_pass<S: 'static>(key: Key<S>, inputs: LensInputs<'_>, lens: Lens) -> FullscreenPass<'_, S> {
+    FullscreenPass::new(key)
+        .view(inputs.view)
+        .parameters(lens)
+        .textures(inputs.gbuffer.textures())
+}
+
 /// Returns `radiance` as a thin lens shows it. Parallel rays have no depth of field.
 pub(crate) fn add_depth_of_field_passes<'a>(
     graph: &mut FrameGraph<'a>,
@@ -33,11 +41,7 @@ pub(crate) fn add_depth_of_field_passes<'a>(
     projection: Projection,
     settings: &LensSettings,
 ) -> Handle {
-    let LensInputs {
-        view,
-        gbuffer,
-        size,
-    } = inputs;
+    let size = inputs.size;
     let fov_y = match projection {
         Projection::Perspective { fov_y } if settings.aperture > 0.0 => fov_y,
         _ => return radiance,
@@ -56,34 +60,28 @@ pub(crate) fn add_depth_of_field_passes<'a>(
         // A polygon's corners lie beyond its circle.
         tile_size: (largest * if settings.blades < 3 { 0.5 } else { 0.8 }) as u32 + 2,
     };
-    let pass = |shader| {
-        FullscreenPass::new(shader, Vec::new())
-            .view(view)
-            .parameters(lens)
-            .textures(gbuffer.textures())
-    };
+
     let [half, front, under] = ["half picture", "blur in front", "blur under"]
         .map(|name| scaled_texture(graph, name, size, 2));
-    pass(LENS_HALVE)
-        .texture("radiance", radiance)
+    lens_pass(lens_halve::key(), inputs, lens)
+        .texture(lens_halve::Texture::Radiance, radiance)
         .add(graph, "blur circles", &[half]);
     let tile_pass = TileMaxPass {
         name: "bokeh tiles",
         scratch_name: "widest circles",
-        switches: vec!["COC"],
+        key: lens_tiles::key().with(lens_tiles::Switch::Coc, true),
         tile_side: lens.tile_size,
     };
     let tiles = tile_pass.add(graph, half, size.map(|side| side.div_ceil(2)));
-    pass(BOKEH)
-        .textures([("source", half), ("tiles", tiles)])
+    lens_pass(bokeh::key(), inputs, lens)
+        .texture(bokeh::Texture::Source, half)
+        .texture(bokeh::Texture::Tiles, tiles)
         .add(graph, "bokeh", &[front, under]);
     let focused = scaled_texture(graph, "focused", size, 1);
-    pass(FOCUS)
-        .textures([
-            ("radiance", radiance),
-            ("near_layer", front),
-            ("far_layer", under),
-        ])
+    lens_pass(focus::key(), inputs, lens)
+        .texture(focus::Texture::Radiance, radiance)
+        .texture(focus::Texture::NearLayer, front)
+        .texture(focus::Texture::FarLayer, under)
         .add(graph, "focus", &[focused]);
     focused
 }

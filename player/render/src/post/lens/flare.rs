@@ -1,6 +1,6 @@
 //! Lens flare.
 
-use cookhouse_shaders::FLARE;
+use cookhouse_shaders::flare;
 
 use super::common::scaled_texture;
 use crate::device::fullscreen::FullscreenPass;
@@ -22,13 +22,13 @@ pub(crate) fn add_flare_passes(
     let shape = TargetShape::new(RADIANCE_FORMAT, size.map(|side| side.div_ceil(4))).with_mips(5);
     let bright = graph.texture_with_shape("bright", shape);
     let ghosts = scaled_texture(graph, "ghosts", size, 4);
-    let pass = |switches, source| {
-        FullscreenPass::new(FLARE, switches)
+    let pass = |is_first, source| {
+        FullscreenPass::new(flare::key().with(flare::Switch::First, is_first))
             .parameters(shape.mip_size(0))
-            .texture("source", source)
+            .texture(flare::Texture::Source, source)
     };
-    draw_with_mips(graph, "flare source", pass(vec!["FIRST"], radiance), bright);
-    pass(Vec::new(), bright).add(graph, "flare", &[ghosts]);
+    draw_with_mips(graph, "flare source", pass(true, radiance), bright);
+    pass(false, bright).add(graph, "flare", &[ghosts]);
     Some(AddedLight {
         texture: ghosts,
         intensity,

@@ -1,6 +1,6 @@
 //! Motion blur.
 
-use cookhouse_shaders::{MOTION_BLUR, VELOCITY};
+use cookhouse_shaders::{lens_tiles, motion_blur, velocity};
 use cookhouse_world::Viewpoint;
 
 use super::common::{LensInputs, TileMaxPass, scaled_texture};
@@ -66,7 +66,7 @@ impl MotionBlur {
         let velocities = scaled_texture(graph, "velocities", size, 1);
         let blurred = scaled_texture(graph, "streaked", size, 1);
         if let Some(frames) = self.shutter_frames {
-            FullscreenPass::new(VELOCITY, Vec::new())
+            FullscreenPass::new(velocity::key())
                 .parameters([size[0] as f32, size[1] as f32, frames, max_streak as f32])
                 .view(view)
                 .textures(gbuffer.textures())
@@ -75,18 +75,16 @@ impl MotionBlur {
         let tile_pass = TileMaxPass {
             name: "motion tiles",
             scratch_name: "fastest",
-            switches: Vec::new(),
+            key: lens_tiles::key(),
             tile_side: max_streak,
         };
         let tiles = tile_pass.add(graph, velocities, size);
-        FullscreenPass::new(MOTION_BLUR, Vec::new())
+        FullscreenPass::new(motion_blur::key())
             .view(view)
             .parameters(max_streak)
-            .textures([
-                ("radiance", radiance),
-                ("velocities", velocities),
-                ("tiles", tiles),
-            ])
+            .texture(motion_blur::Texture::Radiance, radiance)
+            .texture(motion_blur::Texture::Velocities, velocities)
+            .texture(motion_blur::Texture::Tiles, tiles)
             .add(graph, "motion blur", &[blurred]);
         blurred
     }

@@ -3,10 +3,10 @@
 //! street.
 
 use cookhouse_formats::settings::{ExposureSettings, Metering};
-use cookhouse_shaders::HISTOGRAM;
+use cookhouse_shaders::histogram;
 
-use crate::device::gpu::{Gpu, ReadbackQueue};
-use crate::device::graph::{FrameGraph, Handle, Workgroups, handles_of};
+use crate::device::gpu::{Gpu, ReadbackQueue, bind_buffer};
+use crate::device::graph::{FrameGraph, Handle, Workgroups, handles_of, named_texture};
 use crate::error::RenderError;
 use crate::scene::gbuffer_layout::GBuffer;
 
@@ -17,7 +17,7 @@ const MIDDLE_GREY: f32 = 0.18;
 const SETTLED_STOPS: f32 = 0.13;
 
 shared_struct! {
-    struct Meter in HISTOGRAM as meter_matches_its_shader {
+    struct Meter in histogram as meter_matches_its_shader {
         radius: f32,
         low_percentile: f32,
         high_percentile: f32,
@@ -125,7 +125,11 @@ impl AutoExposure {
         shared_buffers: Handle,
     ) {
         let Some(meter) = self.meter else { return };
-        let textures = [&gbuffer.textures()[..], &[("radiance", radiance)]].concat();
+        let textures = [
+            &gbuffer.textures()[..],
+            &[named_texture(histogram::Texture::Radiance, radiance)],
+        ]
+        .concat();
         let mut reads = handles_of(&textures);
         reads.push(shared_buffers);
         graph.pass(
@@ -135,15 +139,14 @@ impl AutoExposure {
             move |context, encoder| {
                 let parameters = context.parameters(bytemuck::bytes_of(&meter));
                 let mut resources = vec![
-                    ("parameters", parameters.as_entire_binding()),
-                    ("reading", self.reading.as_entire_binding()),
+                    bind_buffer(histogram::Buffer::Parameters, &parameters),
+                    bind_buffer(histogram::Buffer::Reading, &self.reading),
                 ];
                 resources.extend(context.bind_textures(&textures));
                 let mut pass = encoder.begin_compute_pass(&Default::default());
                 context.dispatch(
                     &mut pass,
-                    HISTOGRAM,
-                    "meter",
+                    histogram::Kernel::Meter,
                     &resources,
                     Workgroups::Grid(1, 1),
                 );

@@ -14,7 +14,7 @@ const SECOND_RADIATION_CONSTANT: f32 = 0.014_387_77;
 const GRAIN_RATE: f64 = 24.0;
 
 shared_struct! {
-    pub(crate) struct Film in TONE as film_matches_its_shader {
+    pub(crate) struct Film in tone as film_matches_its_shader {
         balance: Vec3,
         contrast: f32,
         shadows: Vec3,

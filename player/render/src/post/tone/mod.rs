@@ -8,18 +8,18 @@ pub(crate) use film::Film;
 
 use cookhouse_formats::scene::Grade;
 use cookhouse_formats::settings::{ToneCurve, ToneSettings};
-use cookhouse_shaders::{OUTLINE, TONE};
+use cookhouse_shaders::{outline, shared, tone};
 use glam::Vec3;
 
 use crate::device::fullscreen::FullscreenPass;
-use crate::device::gpu::{Gpu, enabled_switches};
+use crate::device::gpu::Gpu;
 use crate::device::graph::{FrameGraph, Handle};
 use crate::error::RenderError;
 use crate::post::added_light::AddedLight;
 use crate::scene::gbuffer_layout::GBuffer;
 
 shared_struct! {
-    struct ToneMapping in TONE as tone_mapping_matches_its_shader {
+    struct ToneMapping in tone as tone_mapping_matches_its_shader {
         grade_scale: Vec3,
         bloom: f32,
         grade_offset: Vec3,
@@ -96,16 +96,15 @@ impl ToneMapper {
         target: Handle,
         settings: &ToneSettings,
     ) {
-        let switches = enabled_switches([
-            ("NEUTRAL", settings.curve == ToneCurve::Neutral),
-            ("ACES", settings.curve == ToneCurve::Aces),
-            ("AGX", settings.curve == ToneCurve::Agx),
-            ("BLOOM", bloom.is_some()),
-            ("FLARE", flare.is_some()),
-            ("CAMERA_EFFECTS", self.film.is_some()),
-            ("GRADE", self.grade.is_some()),
-            ("PURKINJE", self.rod_share > 0.0),
-        ]);
+        let key = tone::key()
+            .with(tone::Switch::Neutral, settings.curve == ToneCurve::Neutral)
+            .with(tone::Switch::Aces, settings.curve == ToneCurve::Aces)
+            .with(tone::Switch::Agx, settings.curve == ToneCurve::Agx)
+            .with(tone::Switch::Bloom, bloom.is_some())
+            .with(tone::Switch::Flare, flare.is_some())
+            .with(tone::Switch::CameraEffects, self.film.is_some())
+            .with(tone::Switch::Grade, self.grade.is_some())
+            .with(tone::Switch::Purkinje, self.rod_share > 0.0);
         let parameters = ToneMapping {
             bloom: bloom.map_or(0.0, |light| light.intensity),
             flare: flare.map_or(0.0, |light| light.intensity),
@@ -114,18 +113,18 @@ impl ToneMapper {
             nits: self.white_nits,
             ..self.grade.unwrap_or_default()
         };
-        let mut pass = FullscreenPass::new(TONE, switches)
+        let mut pass = FullscreenPass::new(key)
             .parameters(parameters)
-            .bindings([("grade_table", self.grade_table.as_entire_binding())])
-            .texture("radiance", radiance);
+            .buffer(tone::Buffer::GradeTable, &self.grade_table)
+            .texture(tone::Texture::Radiance, radiance);
         if let Some(film) = &self.film {
-            pass = pass.bindings([("film", film.as_entire_binding())]);
+            pass = pass.buffer(shared::Buffer::Film, film);
         }
         if let Some(flare) = flare {
-            pass = pass.texture("flare", flare.texture);
+            pass = pass.texture(tone::Texture::Flare, flare.texture);
         }
         if let Some(bloom) = bloom {
-            pass = pass.texture("bloom", bloom.texture);
+            pass = pass.texture(tone::Texture::Bloom, bloom.texture);
         }
         pass.add(graph, "tone", &[target]);
     }
@@ -140,13 +139,13 @@ pub(crate) fn add_outline_pass(
     target: Handle,
     size: [u32; 2],
 ) {
-    let switches = enabled_switches([("TAA", taa_metadata.is_some())]);
-    let mut pass = FullscreenPass::new(OUTLINE, switches)
+    let key = outline::key().with(outline::Switch::Taa, taa_metadata.is_some());
+    let mut pass = FullscreenPass::new(key)
         .parameters(size.map(|side| side as f32))
         .textures(gbuffer.textures())
         .blending(wgpu::BlendState::ALPHA_BLENDING);
     if let Some(metadata) = taa_metadata {
-        pass = pass.texture("history_metadata", metadata);
+        pass = pass.texture(outline::Texture::HistoryMetadata, metadata);
     }
     pass.add(graph, "outline", &[target]);
 }

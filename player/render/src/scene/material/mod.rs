@@ -20,10 +20,11 @@ use cookhouse_formats::pack::{Artefact, Pack};
 use cookhouse_formats::scene::{self, Sampler};
 use cookhouse_formats::settings::{PlayerSettings, ShaderVariants};
 use cookhouse_formats::texture::Texture;
-use cookhouse_shaders::GBUFFER;
-use wgpu::BindingResource;
+use cookhouse_shaders::{Switch, SwitchSet, gbuffer, shared};
 
-use crate::device::gpu::{Bindable, Gpu, GraphText, RenderPipeline};
+use crate::device::gpu::{
+    Bindable, Gpu, GraphText, RenderPipeline, bind_buffer, bind_sampler, bind_view,
+};
 use crate::error::RenderError;
 use crate::scene::history::texture_sharpness;
 use compiler::Compiler;
@@ -75,9 +76,10 @@ pub(crate) struct Materials {
 
 /// Returns the scene's node graphs, after checking that each compiles.
 fn load_graphs(pack: &Pack) -> Result<Vec<Arc<str>>, RenderError> {
+    let switches = SwitchSet::of(&[Switch::Textured, Switch::Graph]);
     let mut graphs = Vec::new();
     for text in &pack.manifest().scene.graphs {
-        if let Err(why) = GBUFFER.compose_with(&["TEXTURED", "GRAPH"], text) {
+        if let Err(why) = gbuffer::SHADER.compose_with(switches, text) {
             let cause = FormatError::Damaged(format!("a material's graph does not compile: {why}"));
             return Err(cause.in_file(pack.path()).into());
         }
@@ -279,25 +281,28 @@ impl Materials {
             let view = textures
                 .get(&slot)
                 .and_then(|used| self.textures.view(used.texture as usize));
-            BindingResource::TextureView(view.unwrap_or(&self.white))
+            view.unwrap_or(&self.white)
         };
-        let sampler_for = |sampler: Sampler| BindingResource::Sampler(&self.samplers[&sampler]);
+        let sampler_for = |sampler: Sampler| &self.samplers[&sampler];
         let image_array = self.image_array.as_ref().unwrap_or(&self.empty_image_array);
         let mut resources = vec![
-            ("material", material.uniform.as_entire_binding()),
-            ("layer_sampler", sampler_for(Sampler::default())),
-            ("scene_images", BindingResource::TextureView(image_array)),
+            bind_buffer(shared::Buffer::Material, &material.uniform),
+            bind_sampler(
+                shared::Sampler::LayerSampler,
+                sampler_for(Sampler::default()),
+            ),
+            bind_view(shared::Texture::SceneImages, image_array),
         ];
         for (slot, texture_name, sampler_name) in SLOTS {
             let sampler = textures
                 .get(&slot)
                 .map(|used| used.sampler)
                 .unwrap_or_default();
-            resources.push((texture_name, texture_in(slot)));
-            resources.push((sampler_name, sampler_for(sampler)));
+            resources.push(bind_view(texture_name, texture_in(slot)));
+            resources.push(bind_sampler(sampler_name, sampler_for(sampler)));
         }
         for (slot, texture_name) in LAYER_SLOTS {
-            resources.push((texture_name, texture_in(slot)));
+            resources.push(bind_view(texture_name, texture_in(slot)));
         }
         resources
     }

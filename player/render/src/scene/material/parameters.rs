@@ -13,7 +13,7 @@ const BLEND_CUTOFF: f32 = 0.99;
 const MIRROR_IOR: f32 = 1e4;
 
 shared_struct! {
-    struct TextureSlot in GBUFFER as texture_slot_matches_its_shader {
+    struct TextureSlot in gbuffer as texture_slot_matches_its_shader {
         uv_transform: [f32; 4],
         offset: Vec2,
         uv_set: u32,
@@ -22,7 +22,7 @@ shared_struct! {
 }
 
 shared_struct! {
-    struct Overlay in GBUFFER as overlay_matches_its_shader {
+    struct Overlay in gbuffer as overlay_matches_its_shader {
         color: Vec4,
         corner: Vec2,
         scale: Vec2,
@@ -88,7 +88,7 @@ impl Overlay {
 }
 
 shared_struct! {
-    pub(super) struct Material in GBUFFER as material_matches_its_shader {
+    pub(super) struct Material in gbuffer as material_matches_its_shader {
         base_color: Vec4,
         emissive: Vec3,
         metallic: f32,

@@ -3,52 +3,52 @@
 use std::sync::Arc;
 
 use cookhouse_formats::scene::{AlphaMode, Material, Slot};
-use cookhouse_shaders::{ABSORB, FORWARD, GBUFFER, Shader};
+use cookhouse_shaders::{Shader, ShaderVariant, Switch, SwitchSet, absorb, forward, gbuffer};
 use wgpu::Face;
 
 use super::slots::LAYER_SLOTS;
-use crate::device::gpu::{Gpu, GraphText, RasterState, RenderPipeline, enabled_switches};
+use crate::device::gpu::{Gpu, GraphText, RasterState, RenderPipeline};
 
 /// An adapter that is short of texture slots cannot bind these effects' textures along with those
 /// of every material layer.
-const TEXTURE_HUNGRY_EFFECTS: [&str; 9] = [
-    "MOMENT_SHADOWS",
-    "COLORED_SHADOWS",
-    "CONTACT_SHADOWS",
-    "REFLECTION_PROBES",
-    "SSR",
-    "SSGI",
-    "DECALS",
-    "SUBSURFACE",
-    "OIT",
-];
+const TEXTURE_HUNGRY_EFFECTS: SwitchSet = SwitchSet::of(&[
+    Switch::MomentShadows,
+    Switch::ColoredShadows,
+    Switch::ContactShadows,
+    Switch::ReflectionProbes,
+    Switch::Ssr,
+    Switch::Ssgi,
+    Switch::Decals,
+    Switch::Subsurface,
+    Switch::Oit,
+]);
 
 fn has_subsurface(material: &Material) -> bool {
     material.finish.subsurface.max_element() > 0.0
 }
 
 /// Returns the switches of the material's features that do not fit in the G-buffer.
-pub(super) fn layer_switches(material: &Material) -> Vec<&'static str> {
+pub(super) fn layer_switches(material: &Material) -> SwitchSet {
     let has = |slot| material.textures.contains_key(&slot);
     let has_specular_tint =
         material.specular_color != [1.0; 3] || has(Slot::Specular) || has(Slot::SpecularColor);
     let has_far_side = material.scattering_color.is_some() || has(Slot::Scattering);
-    let mut switches = enabled_switches([
-        ("SPECULAR", has_specular_tint || material.ior != 1.5),
-        ("CLEARCOAT", material.clearcoat.strength > 0.0),
-        ("SHEEN", material.sheen.color != [0.0; 3]),
-        ("ANISOTROPY", material.anisotropy.strength > 0.0),
-        ("IRIDESCENCE", material.iridescence.strength > 0.0),
-        ("TRANSMISSION", material.transmission > 0.0),
+    let mut switches = SwitchSet::enabled([
+        (Switch::Specular, has_specular_tint || material.ior != 1.5),
+        (Switch::Clearcoat, material.clearcoat.strength > 0.0),
+        (Switch::Sheen, material.sheen.color != [0.0; 3]),
+        (Switch::Anisotropy, material.anisotropy.strength > 0.0),
+        (Switch::Iridescence, material.iridescence.strength > 0.0),
+        (Switch::Transmission, material.transmission > 0.0),
         (
-            "DIFFUSE_TRANSMISSION",
+            Switch::DiffuseTransmission,
             material.scattering > 0.0 && has_far_side,
         ),
-        ("SUBSURFACE", has_subsurface(material)),
-        ("HAIR", material.finish.hair.is_some()),
+        (Switch::Subsurface, has_subsurface(material)),
+        (Switch::Hair, material.finish.hair.is_some()),
     ]);
     if !switches.is_empty() && LAYER_SLOTS.iter().any(|&(slot, _)| has(slot)) {
-        switches.push("LAYER_MAPS");
+        switches.insert(Switch::LayerMaps);
     }
     switches
 }
@@ -87,11 +87,11 @@ pub(crate) enum PassKind {
 }
 
 impl PassKind {
-    fn shader(self) -> Shader {
+    fn shader(self) -> &'static Shader {
         match self {
-            Self::Tint | Self::Absorbance => ABSORB,
-            Self::Surface | Self::Coverage | Self::Shadow { .. } => GBUFFER,
-            _ => FORWARD,
+            Self::Tint | Self::Absorbance => absorb::SHADER,
+            Self::Surface | Self::Coverage | Self::Shadow { .. } => gbuffer::SHADER,
+            _ => forward::SHADER,
         }
     }
 
@@ -129,42 +129,35 @@ impl PassKind {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct MaterialPass {
     pub(crate) kind: PassKind,
-    pub(crate) switches: Vec<&'static str>,
+    pub(crate) switches: SwitchSet,
     pub(crate) state: RasterState,
 }
 
 /// Everything that identifies the pipeline of one material in one pass.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Variant {
-    shader: Shader,
+    shader: ShaderVariant,
     graph: GraphText,
-    switches: Vec<&'static str>,
     state: RasterState,
 }
 
 impl Variant {
     pub(super) fn pipeline(&self, gpu: &Gpu) -> Arc<RenderPipeline> {
-        gpu.material_pipeline(self.shader, &self.switches, &self.graph, &self.state)
+        gpu.material_pipeline(self.shader, &self.graph, &self.state)
     }
 
     pub(super) fn is_ready(&self, gpu: &Gpu) -> bool {
-        gpu.has_pipeline(self.shader, &self.switches, &self.graph, &self.state)
+        gpu.has_pipeline(self.shader, &self.graph, &self.state)
     }
 
     /// Returns the uber-shader, which has every switch that any of `all` has. A material's
     /// parameters neutralise the features that it lacks.
     pub(super) fn into_uber_variant(self, all: &[Self]) -> Self {
-        let is_used = |switch: &&str| all.iter().any(|other| other.switches.contains(switch));
-        Self {
-            switches: self
-                .shader
-                .switches
-                .iter()
-                .copied()
-                .filter(is_used)
-                .collect(),
-            ..self
+        let mut shader = self.shader;
+        for other in all {
+            shader = shader.with_supported(other.shader.switches());
         }
+        Self { shader, ..self }
     }
 }
 
@@ -173,45 +166,32 @@ impl MaterialPass {
     pub(super) fn variant(&self, gpu: &Gpu, material: &Material, graph: &GraphText) -> Variant {
         let shader = self.kind.shader();
         let mut wanted = self.material_switches(material, graph.is_some());
-        wanted.extend(&self.switches);
-        wanted.extend(layer_switches(material));
+        wanted |= self.switches;
+        wanted |= layer_switches(material);
         let lacks_texture_slots = gpu.is_short_of_texture_slots()
-            && shader == FORWARD
-            && wanted
-                .iter()
-                .any(|switch| TEXTURE_HUNGRY_EFFECTS.contains(switch));
-
-        // The shader's order of switches is kept, so that equal variants compare equal.
-        let mut switches = Vec::new();
-        for &switch in shader.switches {
-            let is_allowed = match switch {
-                "LAYER_MAPS" => !gpu.is_reduced() && !lacks_texture_slots,
-                "SUBSURFACE" => !gpu.is_reduced(),
-                "SUBSURFACE_RESOLVE" => has_subsurface(material),
-                _ => true,
-            };
-            if is_allowed && wanted.contains(&switch) {
-                switches.push(switch);
-            }
-        }
-
+            && shader == forward::SHADER
+            && !(wanted & TEXTURE_HUNGRY_EFFECTS).is_empty();
+        let ruled_out = SwitchSet::enabled([
+            (Switch::LayerMaps, gpu.is_reduced() || lacks_texture_slots),
+            (Switch::Subsurface, gpu.is_reduced()),
+            (Switch::SubsurfaceResolve, !has_subsurface(material)),
+        ]);
         let mut state = self.state.clone();
         state.primitive.cull_mode = self.kind.culled_face(material);
-        let graph = if wanted.contains(&"TEXTURED") {
+        let graph = if wanted.contains(Switch::Textured) {
             graph.clone()
         } else {
             None
         };
         Variant {
-            shader,
+            shader: shader.variant(wanted - ruled_out),
             graph,
-            switches,
             state,
         }
     }
 
     /// Returns the switches that follow from the material's base features and the kind of pass.
-    fn material_switches(&self, material: &Material, has_graph: bool) -> Vec<&'static str> {
+    fn material_switches(&self, material: &Material, has_graph: bool) -> SwitchSet {
         let is_coverage_only = matches!(self.kind, PassKind::Coverage | PassKind::Shadow { .. });
         let is_seen_from_light = matches!(self.kind, PassKind::Shadow { .. } | PassKind::Tint);
         let is_blended = matches!(self.kind, PassKind::Blend(_));
@@ -227,15 +207,18 @@ impl MaterialPass {
             || material.finish.hair.is_some()
             || has_graph;
         let is_textured = needs_uvs && (!is_coverage_only || is_cutout);
-        enabled_switches([
-            ("TEXTURED", is_textured),
-            ("OVERLAYS", has_overlays),
-            ("PARALLAX", has_relief && is_textured && !is_seen_from_light),
-            ("GRAPH", has_graph && is_textured),
-            ("ALPHA_TEST", is_cutout),
-            ("DEPTH_ONLY", is_coverage_only),
-            ("BLEND", is_blended),
-            ("COLORED_SHADOW_PASS", self.kind == PassKind::Tint),
+        SwitchSet::enabled([
+            (Switch::Textured, is_textured),
+            (Switch::Overlays, has_overlays),
+            (
+                Switch::Parallax,
+                has_relief && is_textured && !is_seen_from_light,
+            ),
+            (Switch::Graph, has_graph && is_textured),
+            (Switch::AlphaTest, is_cutout),
+            (Switch::DepthOnly, is_coverage_only),
+            (Switch::Blend, is_blended),
+            (Switch::ColoredShadowPass, self.kind == PassKind::Tint),
         ])
     }
 }

@@ -6,11 +6,11 @@ mod rows;
 use std::collections::BTreeMap;
 
 use cookhouse_formats::mesh::{Tolerance, max_scale};
-use cookhouse_shaders::SKIN;
+use cookhouse_shaders::skin;
 use cookhouse_stream::WholeMesh;
 use cookhouse_world::{Posed, World};
 
-use crate::device::gpu::{Gpu, bind_buffers};
+use crate::device::gpu::{Gpu, bind_buffer};
 use crate::device::graph::{FrameGraph, Handle, Workgroups};
 use crate::error::RenderError;
 use crate::scene::view::RenderView;
@@ -274,20 +274,20 @@ impl Skinning {
             &[shared_buffers],
             &[shared_buffers],
             move |context, encoder| {
-                let resources = bind_buffers(&[
-                    ("bind_vertices", &self.bind_pose.vertices),
-                    ("influences", &self.bind_pose.influences),
-                    ("morph_deltas", &self.bind_pose.morph_offsets),
-                    ("joints", &inputs.joints),
-                    ("morph_weights", &inputs.morph_weights),
-                    ("jobs", &inputs.jobs),
-                    ("skinned", &self.skinned),
-                ]);
+                let resources = vec![
+                    bind_buffer(skin::Buffer::BindVertices, &self.bind_pose.vertices),
+                    bind_buffer(skin::Buffer::Influences, &self.bind_pose.influences),
+                    bind_buffer(skin::Buffer::MorphDeltas, &self.bind_pose.morph_offsets),
+                    bind_buffer(skin::Buffer::Joints, &inputs.joints),
+                    bind_buffer(skin::Buffer::MorphWeights, &inputs.morph_weights),
+                    bind_buffer(skin::Buffer::Jobs, &inputs.jobs),
+                    bind_buffer(skin::Buffer::Skinned, &self.skinned),
+                ];
                 let groups = self.stats.vertices.div_ceil(WORKGROUP);
                 let grid =
                     Workgroups::Grid(groups.min(DISPATCH_ROW), groups.div_ceil(DISPATCH_ROW));
                 let mut pass = encoder.begin_compute_pass(&Default::default());
-                context.dispatch(&mut pass, SKIN, "skin", &resources, grid);
+                context.dispatch(&mut pass, skin::Kernel::Skin, &resources, grid);
             },
         );
     }

@@ -11,7 +11,7 @@ use crate::error::RenderError;
 shared_struct! {
     /// A vertex in the bind pose. `influences` and `morph_deltas` are its ranges of weights and
     /// morph offsets.
-    struct BindVertex in SKIN as bind_vertex_matches_its_shader {
+    struct BindVertex in skin as bind_vertex_matches_its_shader {
         position: Vec3,
         dual_quaternion: f32,
         normal: Vec3,
@@ -23,7 +23,7 @@ shared_struct! {
 }
 
 shared_struct! {
-    struct MorphDelta in SKIN as morph_delta_matches_its_shader {
+    struct MorphDelta in skin as morph_delta_matches_its_shader {
         position: Vec3,
         morph_target: u32,
         normal: Vec3,
@@ -32,7 +32,7 @@ shared_struct! {
 }
 
 shared_struct! {
-    pub(super) struct Joint in SKIN as joint_matches_its_shader {
+    pub(super) struct Joint in skin as joint_matches_its_shader {
         rows: [Vec4; 3],
         rotation: Vec4,
         scale: Vec3,
@@ -42,7 +42,7 @@ shared_struct! {
 
 shared_struct! {
     /// One instance to skin. Its joints and morph weights start at these rows, now and last frame.
-    pub(super) struct SkinningJob in SKIN as skinning_job_matches_its_shader {
+    pub(super) struct SkinningJob in skin as skinning_job_matches_its_shader {
         pub(super) joints: [u32; 2],
         pub(super) morph_weights: [u32; 2],
         pub(super) first_vertex: u32,
@@ -51,7 +51,7 @@ shared_struct! {
 }
 
 shared_struct! {
-    pub(super) struct SkinnedVertex in SKIN as skinned_vertex_matches_its_shader {
+    pub(super) struct SkinnedVertex in skin as skinned_vertex_matches_its_shader {
         position: Vec3,
         normal: u32,
         last_position: Vec3,
