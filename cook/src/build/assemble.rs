@@ -20,12 +20,12 @@ use cookhouse_formats::settings::EmissionSettings;
 use glam::{DAffine3, DVec3};
 
 use super::bodies::Owner;
+use super::cache::TieredCache;
 use super::game::{GameJob, Medium};
 use super::graph::{Cooked, CookedModel, Request};
-use super::hiding::names_node;
+use super::hiding::name_matches_node;
 use super::plan::{ModelJob, Plan};
-use super::texels::Swatches;
-use super::tiers::Tiers;
+use super::texels::SmallMips;
 use super::{capacity, constraints, coordinates, emission, glyphs};
 
 /// A list of assets in which equal content appears once, under its first name.
@@ -76,7 +76,7 @@ struct Assembler<'a> {
 pub(super) fn assemble(
     plan: &Plan,
     cooked: &Cooked,
-    tiers: &Tiers,
+    cache: &TieredCache,
 ) -> Result<(Manifest, Vec<String>)> {
     let (manifest, meshes, textures, deformables, shapes, overlaid, shining, repertoires) =
         Default::default();
@@ -219,10 +219,10 @@ pub(super) fn assemble(
     manifest.deformables = all.deformables.list;
     manifest.shapes = all.shapes.list;
 
-    let mut swatches = Swatches::default();
-    let mut warnings = emission::add_lights(&mut manifest, &all.shining, (&mut swatches, tiers))?;
-    warnings.extend(coordinates::check(&manifest, tiers)?);
-    warnings.extend(glyphs::check(plan, &manifest, tiers)?);
+    let mut mips = SmallMips::default();
+    let mut warnings = emission::add_lights(&mut manifest, &all.shining, (&mut mips, cache))?;
+    warnings.extend(coordinates::check(&manifest, cache)?);
+    warnings.extend(glyphs::check(plan, &manifest, cache)?);
     if !manifest.scene.boxes.volumes.is_empty() {
         let proxy =
             |mesh: &Asset| cooked.artefacts[&Request::Keyed(cooked.proxies[&mesh.artefact.hash])];
@@ -234,10 +234,10 @@ pub(super) fn assemble(
                 artefact: proxy(mesh),
             })
             .collect();
-        swatches.add_means(&mut manifest, tiers)?;
+        mips.add_means(&mut manifest, cache)?;
     }
-    constraints::check(plan, &manifest, tiers)?;
-    capacity::check_pack(plan, cooked, &manifest, tiers)?;
+    constraints::check(plan, &manifest, cache)?;
+    capacity::check_pack(plan, cooked, &manifest, cache)?;
     Ok((manifest, warnings))
 }
 
@@ -309,13 +309,13 @@ fn tailor(nodes: &mut [Node], model: &Adopted, placement: &Placement) {
             cloth
                 .0
                 .as_ref()
-                .is_some_and(|name| names_node(name, &own.name))
+                .is_some_and(|name| name_matches_node(name, &own.name))
         });
         let hidden = hidden
             || placement
                 .hidden
                 .iter()
-                .any(|name| names_node(name, &own.name));
+                .any(|name| name_matches_node(name, &own.name));
         let mut cloth = named.map(|cloth| cloth.1).or(cloth);
         said.push((hidden, cloth));
         if let Some(ClothWeights::Pinned(side)) = cloth.as_mut().map(|cloth| &mut cloth.weights) {
@@ -573,7 +573,7 @@ impl<'a> Assembler<'a> {
 
     /// Adds what a model's nodes use. The meshes of its authored colliders stay out of the pack.
     fn adopt(&mut self, job: &ModelJob, model: &CookedModel) -> Adopted {
-        if job.lends_clips {
+        if job.clips_only {
             return Adopted::default();
         }
         let CookedModel { record, keys, .. } = model;

@@ -7,12 +7,12 @@ use anyhow::Result;
 use cookhouse_cache::Store;
 use cookhouse_formats::pack::Manifest;
 
+use super::cache::TieredCache;
 use super::context::Context;
 use super::plan::Plan;
-use super::rules::Rules;
+use super::rules::ProjectRules;
 use super::scheduler::{Scheduler, Span};
 use super::steps::{Cause, Finished};
-use super::tiers::Tiers;
 use super::{BuildOptions, BuildReport, Progress, assemble, graph};
 
 pub(super) struct Attempt {
@@ -32,7 +32,7 @@ impl Attempt {
         progress: &mut dyn FnMut(Progress),
     ) -> Result<Self> {
         let mut report = BuildReport::default();
-        let mut rules = Rules::new(&options.settings, context.witness)?;
+        let mut rules = ProjectRules::new(&options.settings, context.tracker)?;
         let plan = Plan::new(&options.inputs, &mut rules, &mut report);
         let mut scheduler = Scheduler::new(
             options.jobs,
@@ -44,7 +44,7 @@ impl Attempt {
         report.warnings.append(&mut rules.warnings);
         let is_whole = report.failed.is_empty() && !context.dry_run;
         let assembled =
-            is_whole.then(|| report.note(assemble::assemble(&plan, &cooked, context.tiers)));
+            is_whole.then(|| report.ok_or_fail(assemble::assemble(&plan, &cooked, context.cache)));
         let (manifest, warnings) = assembled.flatten().unzip();
         report.warnings.extend(warnings.into_iter().flatten());
         if options.strict && !report.warnings.is_empty() {
@@ -52,7 +52,7 @@ impl Attempt {
                 .failed
                 .push("there are warnings, and the build is strict".into());
         }
-        report.warnings.append(&mut rules.idle_patterns);
+        report.warnings.append(&mut rules.unmatched_patterns);
         let manifest = manifest.filter(|_| report.failed.is_empty());
         // Each scene file is sound by itself, but two may clash.
         let clash = manifest.as_ref().and_then(|manifest| {
@@ -91,10 +91,10 @@ impl Attempt {
                 .unwrap_or(NonZeroUsize::MIN)
                 .saturating_add(1),
         );
-        let tiers = &Tiers::new(&store, &context.witness.hashes, true);
+        let cache = &TieredCache::new(&store, &context.tracker.hashes, true);
         let context = Context {
-            witness: context.witness,
-            tiers,
+            tracker: context.tracker,
+            cache,
             executor: None,
             network: None,
             dry_run: false,

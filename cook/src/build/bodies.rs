@@ -16,11 +16,11 @@ use cookhouse_formats::shape::ShapeKind;
 use glam::{DAffine3, DMat3};
 
 use super::BuildReport;
+use super::cache::TieredCache;
 use super::graph::{Cooked, CookedModel, Request};
 use super::hiding::hidden_nodes;
-use super::parts::{ScriptNames, carriers, named_nodes};
+use super::parts::{ScriptStrings, carriers, named_nodes};
 use super::plan::Plan;
-use super::tiers::Tiers;
 use crate::records::Derivation;
 
 /// How far from the origin Jolt keeps bodies, in metres along each axis.
@@ -70,8 +70,8 @@ struct Planner<'a> {
     plan: &'a Plan,
     cooked: &'a Cooked,
     report: &'a mut BuildReport,
-    tiers: &'a Tiers<'a>,
-    script_names: ScriptNames<'a>,
+    cache: &'a TieredCache<'a>,
+    script_names: ScriptStrings<'a>,
     known: HashMap<Variant, Arc<[CarriedShape]>>,
     bodies: Bodies,
     jobs: Vec<ShapeJob>,
@@ -82,7 +82,7 @@ struct Planner<'a> {
 pub(super) fn plan(
     plan: &Plan,
     cooked: &Cooked,
-    tiers: &Tiers,
+    cache: &TieredCache,
     report: &mut BuildReport,
 ) -> (Bodies, Vec<ShapeJob>, BTreeSet<usize>) {
     let (known, bodies, jobs, unknown) = Default::default();
@@ -90,8 +90,8 @@ pub(super) fn plan(
         plan,
         cooked,
         report,
-        tiers,
-        script_names: ScriptNames::of(plan),
+        cache,
+        script_names: ScriptStrings::of(plan),
         known,
         bodies,
         jobs,
@@ -111,7 +111,7 @@ pub(super) fn plan(
             );
             planner
                 .report
-                .note(added.with_context(|| {
+                .ok_or_fail(added.with_context(|| {
                     format!("{}: line {}", job.path.display(), entry.source.line)
                 }));
         }
@@ -129,7 +129,7 @@ pub(super) fn plan(
             &DAffine3::IDENTITY,
             Arc::default(),
         );
-        planner.report.note(added);
+        planner.report.ok_or_fail(added);
     }
     (planner.bodies, planner.jobs, planner.unknown)
 }
@@ -198,7 +198,7 @@ impl Planner<'_> {
             let Some(artefact) = self.cooked.artefacts.get(&Request::Keyed(key)) else {
                 return Ok(None);
             };
-            for track in Clip::open(&self.tiers.bytes(artefact)?.as_slice())?.tracks {
+            for track in Clip::open(&self.cache.bytes(artefact)?.as_slice())?.tracks {
                 if !matches!(track.property, Property::Weights { .. }) {
                     nodes.insert(track.node as usize);
                 }
@@ -210,9 +210,9 @@ impl Planner<'_> {
     fn is_tiny(&self, job: &ShapeJob) -> Result<bool> {
         for part in &job.parts {
             let artefact = &job.meshes[part.mesh];
-            let mesh = match Mesh::open(&self.tiers.local_file(artefact)) {
+            let mesh = match Mesh::open(&self.cache.local_file(artefact)) {
                 Ok(mesh) => mesh,
-                Err(_) => Mesh::open(&self.tiers.bytes(artefact)?)?,
+                Err(_) => Mesh::open(&self.cache.bytes(artefact)?)?,
             };
             let [low, high] = mesh.bounds;
             let size = part.to_body.matrix3.abs() * (high - low).as_dvec3();

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::plan::folder_of;
-use super::witness::Witness;
+use super::tracker::SourceTracker;
 
 /// What holds for all the models of a build.
 #[derive(Default)]
@@ -32,7 +32,7 @@ fn holds_everything(folder: &Path) -> bool {
 
 impl Boundary {
     /// Whether `model` may use `file`, whose links are all resolved.
-    pub(super) fn admits(&self, witness: &Witness, model: &Path, file: &Path) -> bool {
+    pub(super) fn admits(&self, tracker: &SourceTracker, model: &Path, file: &Path) -> bool {
         if file
             .ancestors()
             .any(|place| self.project.places.contains(place))
@@ -42,14 +42,14 @@ impl Boundary {
         if self
             .nearest_project
             .as_ref()
-            .is_some_and(|folder| file.starts_with(witness.identity(folder)))
+            .is_some_and(|folder| file.starts_with(tracker.identity(folder)))
         {
             return true;
         }
         // A model that is a link has two folders, and its files may be in either.
         let folders = [
-            witness.identity(folder_of(model)),
-            folder_of(&witness.identity(model)).to_owned(),
+            tracker.identity(folder_of(model)),
+            folder_of(&tracker.identity(model)).to_owned(),
         ];
         folders.iter().any(|folder| {
             let above = folder.parent().filter(|above| !holds_everything(above));

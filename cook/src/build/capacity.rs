@@ -13,10 +13,10 @@ use cookhouse_formats::terrain::{Grid, Scatter};
 use cookhouse_stream::WholeMesh;
 use cookhouse_stream::layout::VertexLayout;
 
+use super::cache::TieredCache;
 use super::graph::Cooked;
 use super::hiding::hidden_nodes;
 use super::plan::Plan;
-use super::tiers::Tiers;
 
 /// Checks counts against the tables, for one build.
 struct Limits<'a> {
@@ -116,14 +116,14 @@ pub(super) fn check_pack(
     plan: &Plan,
     cooked: &Cooked,
     manifest: &Manifest,
-    tiers: &Tiers,
+    cache: &TieredCache,
 ) -> Result<()> {
     let limits = Limits::of(plan);
     let scene = &manifest.scene;
     let grid = plan
         .terrain
         .as_ref()
-        .map(|job| job.grid(cooked, tiers))
+        .map(|job| job.grid(cooked, cache))
         .transpose()?
         .flatten();
     count_placed(scene, grid.as_ref()).check(&limits)?;
@@ -131,8 +131,8 @@ pub(super) fn check_pack(
     limits.check(limits::FROXEL_ENTRIES, count_froxel_entries(scene))?;
     limits.check(limits::ARRAY_IMAGES, scene.images.len() as u64)?;
     limits.check(limits::FONT_BYTES, total_bytes(&manifest.fonts))?;
-    check_meshes(&limits, manifest, tiers)?;
-    check_proxies(&limits, manifest, tiers)
+    check_meshes(&limits, manifest, cache)?;
+    check_proxies(&limits, manifest, cache)
 }
 
 fn count_placed(scene: &Scene, grid: Option<&Grid>) -> Placed {
@@ -169,14 +169,14 @@ fn count_froxel_entries(scene: &Scene) -> u64 {
     count
 }
 
-fn check_meshes(limits: &Limits, manifest: &Manifest, tiers: &Tiers) -> Result<()> {
+fn check_meshes(limits: &Limits, manifest: &Manifest, cache: &TieredCache) -> Result<()> {
     let mut resident_bytes = 0;
     let mut resident_triangles = 0;
     let mut nodes = 0;
     for asset in &manifest.meshes {
-        let mesh = match Mesh::open(&tiers.local_file(&asset.artefact)) {
+        let mesh = match Mesh::open(&cache.local_file(&asset.artefact)) {
             Ok(mesh) => mesh,
-            Err(_) => Mesh::open(&tiers.bytes(&asset.artefact)?)?,
+            Err(_) => Mesh::open(&cache.bytes(&asset.artefact)?)?,
         };
         let layout = VertexLayout::of(&mesh.format);
         let roots = mesh.groups.iter().filter(|group| group.is_root());
@@ -192,7 +192,7 @@ fn check_meshes(limits: &Limits, manifest: &Manifest, tiers: &Tiers) -> Result<(
     let mut offsets = 0;
     let mut coarsest_vertices = Vec::new();
     for asset in &manifest.deformables {
-        let source = Deformable::open(&tiers.bytes(&asset.artefact)?)?;
+        let source = Deformable::open(&cache.bytes(&asset.artefact)?)?;
         let whole = WholeMesh::new(&source);
         for level in &whole.levels {
             resident_bytes += 4 * level.words.len() as u64;
@@ -239,10 +239,10 @@ fn check_meshes(limits: &Limits, manifest: &Manifest, tiers: &Tiers) -> Result<(
     limits.check(limits::POSED_JOINTS, posed_joints)
 }
 
-fn check_proxies(limits: &Limits, manifest: &Manifest, tiers: &Tiers) -> Result<()> {
+fn check_proxies(limits: &Limits, manifest: &Manifest, cache: &TieredCache) -> Result<()> {
     let mut triangles = 0;
     for asset in &manifest.proxies {
-        triangles += Proxy::open(&tiers.bytes(&asset.artefact)?)?.facets.len() as u64;
+        triangles += Proxy::open(&cache.bytes(&asset.artefact)?)?.facets.len() as u64;
     }
     if manifest.scene.terrain.is_some() {
         triangles += manifest.scene.boxes.volumes.len() as u64 * limits::TERRAIN_PROXY_TRIANGLES;

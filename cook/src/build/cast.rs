@@ -12,9 +12,9 @@ use cookhouse_formats::scene_file::{BorrowedClips, Placement};
 
 use super::BuildReport;
 use super::graph::{Cooked, CookedModel, Request};
-use super::hiding::names_node;
+use super::hiding::name_matches_node;
 use super::plan::{Plan, SceneJob};
-use super::task::Rigging;
+use super::task::HashedSkeleton;
 use crate::records::Derivation;
 
 /// The step that moves a clip to another skeleton.
@@ -22,9 +22,9 @@ pub(super) struct RetargetJob {
     pub(super) label: String,
     pub(super) derivation: Derivation,
     pub(super) clip: ArtefactRef,
-    pub(super) source: Rigging,
-    pub(super) rig: Option<Rigging>,
-    pub(super) target: Rigging,
+    pub(super) source: HashedSkeleton,
+    pub(super) rig: Option<HashedSkeleton>,
+    pub(super) target: HashedSkeleton,
     pub(super) error: Option<f32>,
 }
 
@@ -56,14 +56,14 @@ pub(super) fn plan(plan: &Plan, cooked: &Cooked, report: &mut BuildReport) -> Ca
                 entry.cloth.as_ptr(),
                 entry.finishes.as_ptr(),
             )) {
-                report.note(check_nodes(entry, model).with_context(place));
+                report.ok_or_fail(check_nodes(entry, model).with_context(place));
             }
             let Some(animator) = entry.character.as_ref().map(|character| character.animator)
             else {
                 continue;
             };
             if !cast.borrowed.contains_key(&(scene, animator, index)) {
-                let found = report.note(
+                let found = report.ok_or_fail(
                     cast.add(plan, cooked, job, animator as usize, index)
                         .with_context(place),
                 );
@@ -100,7 +100,7 @@ fn check_nodes(entry: &Placement, model: &CookedModel) -> Result<()> {
         .hidden
         .iter()
         .chain(entry.cloth.iter().flat_map(|cloth| &cloth.0));
-    match wanted.find(|&name| !names().any(|node| names_node(name, node))) {
+    match wanted.find(|&name| !names().any(|node| name_matches_node(name, node))) {
         Some(name) => bail!(
             "in `{}`, {}",
             entry.source.path,

@@ -8,10 +8,10 @@ use cookhouse_formats::game::ConstraintKind;
 use cookhouse_formats::pack::Manifest;
 use cookhouse_formats::scene::{Body, Motion, world_transforms};
 
+use super::cache::TieredCache;
 use super::plan::Plan;
-use super::tiers::Tiers;
 
-pub(super) fn check(plan: &Plan, manifest: &Manifest, tiers: &Tiers) -> Result<()> {
+pub(super) fn check(plan: &Plan, manifest: &Manifest, cache: &TieredCache) -> Result<()> {
     let nodes = &manifest.scene.nodes;
     if manifest
         .scene
@@ -55,7 +55,7 @@ pub(super) fn check(plan: &Plan, manifest: &Manifest, tiers: &Tiers) -> Result<(
                 };
                 let (rotation, _) = Body::split(&to_world[node]);
                 let point = rotation.inverse() * (point - to_world[node].translation);
-                let shape = tiers.bytes(&manifest.shapes[body.shape as usize].artefact)?;
+                let shape = cache.bytes(&manifest.shapes[body.shape as usize].artefact)?;
                 ensure!(
                     can_be_held_at(&shape, body.shape_scale, point)?,
                     "{}: a constraint holds `{}` further from its middle than about 7 times its size; use `distance`, or a longer body",

@@ -7,20 +7,20 @@ use cookhouse_cache::Executor;
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::pack::ArtefactRef;
 
+use super::cache::{StepOutput, TieredCache};
 use super::scheduler::{Stage, Step};
-use super::steps::{Done, Origin};
+use super::steps::{Origin, StepResult};
 use super::stopwatch::Stopwatch;
 use super::task::Task;
-use super::tiers::{Made, Tiers};
-use super::witness::Witness;
+use super::tracker::SourceTracker;
 use crate::records::Derivation;
 
 /// A step that takes less memory than this is over before it could reach a worker.
 const HEAVY_MEMORY: u64 = 1 << 20;
 
 pub(super) struct Context<'a> {
-    pub(super) witness: &'a Witness,
-    pub(super) tiers: &'a Tiers<'a>,
+    pub(super) tracker: &'a SourceTracker,
+    pub(super) cache: &'a TieredCache<'a>,
     pub(super) executor: Option<&'a Executor>,
     /// Threads that wait on the remote or the executor, if there is either.
     pub(super) network: Option<&'a rayon::ThreadPool>,
@@ -65,7 +65,7 @@ pub(super) fn piece<'a, T>(
 impl<'a> Context<'a> {
     /// The stage of a lookup in the caches.
     pub(super) fn lookup(&self) -> Stage {
-        if self.tiers.has_remote() {
+        if self.cache.has_remote() {
             Stage::Fetch
         } else {
             Stage::Lookup
@@ -78,7 +78,7 @@ impl<'a> Context<'a> {
         label: String,
         memory: u64,
         load: impl FnOnce() -> Result<(Derivation, Task)> + Send + 'a,
-        finish: impl FnOnce(Done) -> Result<T> + Send + 'a,
+        finish: impl FnOnce(StepResult) -> Result<T> + Send + 'a,
     ) -> Piece<'a, T> {
         let Some(executor) = self
             .executor
@@ -91,12 +91,14 @@ impl<'a> Context<'a> {
             let (derivation, task) = load()?;
             if let Some(bytes) = executor.run("work", task.encode(), &task.instruction_sets()) {
                 if ArtefactRef::new(ContentHash([0; 32]), &bytes).is_ok() {
-                    let made = Made::Artefact(&bytes);
+                    let made = StepOutput::Artefact(&bytes);
                     let seconds = watch.stop();
-                    return finish(
-                        self.tiers
-                            .keep(derivation, made, seconds, Origin::Executed)?,
-                    )
+                    return finish(self.cache.store(
+                        derivation,
+                        made,
+                        seconds,
+                        Origin::Executed,
+                    )?)
                     .map(Next::Result);
                 }
                 executor.give_up("a worker's output is not an artefact".into());
@@ -115,17 +117,19 @@ impl<'a> Context<'a> {
         label: String,
         memory: u64,
         load: impl FnOnce() -> Result<(Derivation, Task)> + Send + 'a,
-        finish: impl FnOnce(Done) -> Result<T> + Send + 'a,
+        finish: impl FnOnce(StepResult) -> Result<T> + Send + 'a,
     ) -> Piece<'a, T> {
         piece(label, Stage::Bake, memory, move || {
             let watch = Stopwatch::start();
             let (derivation, task) = load()?;
             let bytes = task.run()?;
             let seconds = watch.stop();
-            finish(
-                self.tiers
-                    .keep(derivation, Made::Artefact(&bytes), seconds, Origin::Cooked)?,
-            )
+            finish(self.cache.store(
+                derivation,
+                StepOutput::Artefact(&bytes),
+                seconds,
+                Origin::Cooked,
+            )?)
             .map(Next::Result)
         })
     }

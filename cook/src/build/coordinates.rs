@@ -6,11 +6,11 @@ use anyhow::Result;
 use cookhouse_formats::mesh::Mesh;
 use cookhouse_formats::pack::Manifest;
 
-use super::tiers::Tiers;
+use super::cache::TieredCache;
 
 pub(super) fn check(
     Manifest { scene, meshes, .. }: &Manifest,
-    tiers: &Tiers,
+    cache: &TieredCache,
 ) -> Result<Vec<String>> {
     let needs = |&material: &u32| {
         let finish = &scene.materials[material as usize].finish;
@@ -26,7 +26,7 @@ pub(super) fn check(
         .into_iter()
         .map(|mesh| &meshes[mesh as usize])
     {
-        if Mesh::open(&tiers.bytes(&mesh.artefact)?)?.format.uv_sets == 0 {
+        if Mesh::open(&cache.bytes(&mesh.artefact)?)?.format.uv_sets == 0 {
             warnings.push(format!(
                 "the mesh `{}` has no texture coordinates for its hair or its relief to follow",
                 mesh.name

@@ -11,7 +11,7 @@ use cookhouse_formats::project_file;
 use super::plan::folder_of;
 use super::search::Search;
 use super::survey::Survey;
-use super::witness::{Observation, Question, files_read};
+use super::tracker::{Observation, SourceQuery, files_read};
 
 struct Dependencies {
     /// The working folder.
@@ -39,32 +39,32 @@ pub(super) fn of(
         followed: HashSet::new(),
         trees: HashSet::new(),
     };
-    for (question, answer) in observations {
+    for (query, answer) in observations {
         let mut search = Search::new(survey);
-        match question {
-            Question::Content(path) if path.ends_with(project_file::NAME) => {
+        match query {
+            SourceQuery::Content(path) if path.ends_with(project_file::NAME) => {
                 all.add_project_file(path)
             }
-            Question::Content(path) => all.add_with_its_way(path),
-            Question::Identity(path) => all.add_links_on_the_way(path),
-            Question::Listing(input) => survey
+            SourceQuery::Content(path) => all.add_with_its_way(path),
+            SourceQuery::Identity(path) => all.add_links_on_the_way(path),
+            SourceQuery::Listing(input) => survey
                 .listing(input)
                 .folders
                 .iter()
                 .for_each(|path| all.add_with_its_way(path)),
-            Question::Path(folder, path) if answer.is_some() => {
+            SourceQuery::Path(folder, path) if answer.is_some() => {
                 search.exact(folder, path, Path::is_file);
                 all.add_missed(search, folder);
             }
-            Question::Reference(model, reference, reading) => {
-                search.reference(model, reference, *reading);
+            SourceQuery::Reference(model, reference, mode) => {
+                search.reference(model, reference, *mode);
                 for top in &search.searched_trees {
                     all.add_tree(top, survey);
                 }
                 all.add_missed(search, folder_of(model));
             }
             // These decide only warnings.
-            Question::Path(..) | Question::Presence(..) | Question::Glob(..) => {}
+            SourceQuery::Path(..) | SourceQuery::Presence(..) | SourceQuery::Glob(..) => {}
         }
     }
     Ok(all.paths)

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use super::dependencies;
 use super::plan::folder_of;
 use super::survey::Survey;
-use super::witness::{Observation, Witness};
+use super::tracker::{Observation, SourceTracker};
 
 /// The ASCII punctuation that both tools read as part of a name, once it is escaped.
 const READABLE: &str = "+,/_:.~(){}@[]!- $#";
@@ -126,15 +126,15 @@ pub(super) fn write(
     path: &Path,
     output: &Path,
     observations: &[Observation],
-    witness: &Witness,
+    tracker: &SourceTracker,
 ) -> Result<Option<String>> {
-    let dependencies = dependencies::of(observations, &witness.survey)?;
+    let dependencies = dependencies::of(observations, &tracker.survey)?;
     let target = escaped(output).with_context(|| format!("a depfile cannot name {output:?}"))?;
     let unreadable = dependencies
         .iter()
         .map(PathBuf::as_path)
         .find(|path| escaped(path).is_none());
-    let unnamed = unreadable.or_else(|| shadowed(&dependencies, &witness.survey));
+    let unnamed = unreadable.or_else(|| shadowed(&dependencies, &tracker.survey));
     let mut names = Vec::from_iter(dependencies.iter().filter_map(|path| escaped(path)));
     // A file that never exists makes the tools run the cook.
     let run_again = format!("{target}.cook-again");
@@ -147,11 +147,11 @@ pub(super) fn write(
 
     // What is saved from now on is newer than the output. What was saved during the build is not.
     let now = Survey::default();
-    let content = |path: &Path| witness.hashes.digest(path).ok();
+    let content = |path: &Path| tracker.hashes.digest(path).ok();
     if unnamed.is_none()
         && observations
             .par_iter()
-            .any(|(question, answer)| question.ask(&now, content) != *answer)
+            .any(|(query, answer)| query.ask(&now, content) != *answer)
     {
         names.push(run_again);
         write_if_changed(path, &text(&target, &names))?;

@@ -11,14 +11,14 @@ use cookhouse_formats::scene::{Light, LightKind, Material, MeshUse, Node, Slot, 
 use cookhouse_formats::settings::EmissionSettings;
 use glam::{DQuat, DVec3, Quat, Vec3};
 
-use super::texels::Swatches;
-use super::tiers::Tiers;
+use super::cache::TieredCache;
+use super::texels::SmallMips;
 
 /// Of one mesh.
-const MOST_LIGHTS: usize = 32;
+const MAX_LIGHTS_PER_MESH: usize = 32;
 
 /// Lights are fitted to a cut of no more triangles.
-const MOST_TRIANGLES: u64 = 65_536;
+const MAX_TRIANGLES: u64 = 65_536;
 
 /// A textured triangle is split into four until its sides span no more of the texture than this, or this many times.
 const FINEST: (f32, u32) = (1.0 / 32.0, 6);
@@ -34,7 +34,7 @@ fn glows(material: &Material) -> bool {
 pub(super) fn add_lights(
     manifest: &mut Manifest,
     nodes: &[(u32, &EmissionSettings)],
-    (swatches, tiers): (&mut Swatches, &Tiers),
+    (mips, cache): (&mut SmallMips, &TieredCache),
 ) -> Result<Vec<String>> {
     let mut fitted = HashMap::new();
     let mut warnings = Vec::new();
@@ -58,8 +58,8 @@ pub(super) fn add_lights(
         let panels = match fitted.entry((used.mesh, used.materials.clone())) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(place) => place.insert(fit_panels(
-                &glowing(manifest, &used, swatches, tiers)?,
-                MOST_LIGHTS,
+                &glowing(manifest, &used, mips, cache)?,
+                MAX_LIGHTS_PER_MESH,
             )),
         };
         let lights = panels.iter().filter(|_| used.is_finest());
@@ -112,12 +112,12 @@ fn light(
 fn glowing(
     manifest: &Manifest,
     used: &MeshUse,
-    swatches: &mut Swatches,
-    tiers: &Tiers,
+    mips: &mut SmallMips,
+    cache: &TieredCache,
 ) -> Result<Vec<([Vec3; 3], Vec3)>> {
-    let mesh = tiers.bytes(&manifest.meshes[used.mesh as usize].artefact)?;
+    let mesh = cache.bytes(&manifest.meshes[used.mesh as usize].artefact)?;
     let mut faces = Vec::new();
-    for (part, corners) in coarse_triangles(&mesh, 1e-4, MOST_TRIANGLES)? {
+    for (part, corners) in coarse_triangles(&mesh, 1e-4, MAX_TRIANGLES)? {
         let material = &manifest.scene.materials[used.materials[part as usize] as usize];
         let mut add = |[a, b, c]: [Vertex; 3], share: Vec3| {
             let sides = [[a, b, c], [a, c, b]]
@@ -134,7 +134,7 @@ fn glowing(
             _ if !glows(material) => {}
             None => add(corners, Vec3::ONE),
             Some(map) => {
-                let swatch = swatches.get(map, &manifest.textures, tiers)?;
+                let mip = mips.get(map, &manifest.textures, cache)?;
                 let [a, b, c] = corners.map(|own| {
                     map.transform
                         .transform_point2(own.uvs[usize::from(map.uv_set == 1)])
@@ -145,7 +145,7 @@ fn glowing(
                 for own @ [a, b, c] in splits.fold(vec![corners], |all, _| {
                     all.into_iter().flat_map(quarters).collect()
                 }) {
-                    let share = swatch
+                    let share = mip
                         .at(
                             map,
                             [0, 1].map(|set| (a.uvs[set] + b.uvs[set] + c.uvs[set]) / 3.0),

@@ -15,8 +15,8 @@ use serde::{Deserialize, Serialize};
 use super::BuildReport;
 use super::context::{Context, Next, Piece, piece};
 use super::graph::{Outcome, Request};
-use super::rules::Rules;
-use super::steps::{Cause, Done};
+use super::rules::ProjectRules;
+use super::steps::{Cause, StepResult};
 use super::task::Task;
 use crate::Derivation;
 
@@ -58,14 +58,14 @@ impl MediumJob {
         let request = Request::Medium(self.clone());
         let own = label.clone();
         let Self(path, medium) = self;
-        let finish = move |done: Done| Ok(Outcome::Made(request, own, done.into(), None));
+        let finish = move |done: StepResult| Ok(Outcome::Made(request, own, done.into(), None));
         let default = || Digest(ContentHash::of(font::DEFAULT).0);
         piece(label.clone(), context.lookup(), 0, move || {
             let derivation = medium.derivation(
                 path.as_ref()
-                    .map_or_else(|| Ok(default()), |path| context.witness.digest(path))?,
+                    .map_or_else(|| Ok(default()), |path| context.tracker.digest(path))?,
             );
-            Ok(match context.tiers.find(&derivation) {
+            Ok(match context.cache.find(&derivation) {
                 Some(done) => Next::Result(finish(done)?),
                 None if context.dry_run => {
                     Next::Result(Outcome::Pending(label, Cause::Missing(derivation)))
@@ -80,7 +80,7 @@ impl MediumJob {
                         let built_in = || Ok((default(), font::DEFAULT.to_vec()));
                         let (content, bytes) = path
                             .as_ref()
-                            .map_or_else(built_in, |path| context.witness.read(path))?;
+                            .map_or_else(built_in, |path| context.tracker.read(path))?;
                         Ok((
                             medium.derivation(content),
                             Task::Medium(bytes.into(), medium),
@@ -115,12 +115,12 @@ impl GameJob {
     pub(super) fn new(
         scene: &Path,
         entry: &GameEntry,
-        rules: &Rules,
+        rules: &ProjectRules,
         report: &mut BuildReport,
     ) -> Result<Self> {
         let find = |source: &Reference| {
             rules
-                .witness
+                .tracker
                 .scene_file(scene, &source.path)
                 .with_context(|| format!("line {}", source.line))
         };

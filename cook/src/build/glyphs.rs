@@ -6,14 +6,14 @@ use anyhow::Result;
 use cookhouse_formats::game::{Font, Theme};
 use cookhouse_formats::pack::Manifest;
 
+use super::cache::TieredCache;
 use super::plan::Plan;
-use super::tiers::Tiers;
 
 /// The most characters that one warning lists.
 const MAX_LISTED: usize = 10;
 
 /// Returns the warnings.
-pub(super) fn check(plan: &Plan, manifest: &Manifest, tiers: &Tiers) -> Result<Vec<String>> {
+pub(super) fn check(plan: &Plan, manifest: &Manifest, cache: &TieredCache) -> Result<Vec<String>> {
     let Some(joined) = manifest
         .scene
         .game
@@ -26,7 +26,7 @@ pub(super) fn check(plan: &Plan, manifest: &Manifest, tiers: &Tiers) -> Result<V
     for asset in manifest.fonts.iter().rev() {
         fonts.insert(
             asset.name.as_str(),
-            Font::open(&tiers.bytes(&asset.artefact)?.as_slice())?,
+            Font::open(&cache.bytes(&asset.artefact)?.as_slice())?,
         );
     }
     let Some(default) = manifest.fonts.first() else {

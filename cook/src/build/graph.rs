@@ -18,14 +18,14 @@ use super::bodies::{self, Bodies, ShapeJob};
 use super::cast::{self, RetargetJob};
 use super::context::{Context, Next, Piece, piece};
 use super::game::MediumJob;
-use super::guesses::Finding;
+use super::guesses::ImageAnalysis;
 use super::import::{Imported, Keys, Work};
 use super::plan::{ModelJob, Plan};
-use super::record::Record;
-use super::rules::Rules;
+use super::record::ModelRecord;
+use super::rules::ProjectRules;
 use super::scheduler::{Scheduler, Stage};
-use super::steps::{Cause, Done, Finished, Origin};
-use super::task::{ImageRecipe, SHAPE_MEMORY_PER_BYTE, Task};
+use super::steps::{Cause, Finished, Origin, StepResult};
+use super::task::{ImageParams, SHAPE_MEMORY_PER_BYTE, Task};
 use super::terrain::Part;
 use super::textures::{Examination, Examinations};
 use super::{BuildReport, normal_maps, occluders};
@@ -43,7 +43,7 @@ pub(super) enum Request {
     /// From data within a model, whose hash the import found.
     Keyed(Key),
     /// From an image file, whose hash is yet to be found.
-    Image(PathBuf, ImageRecipe),
+    Image(PathBuf, ImageParams),
     /// A sound or a font.
     Medium(MediumJob),
     /// A part of the plan's terrain.
@@ -51,7 +51,7 @@ pub(super) enum Request {
 }
 
 pub(super) struct CookedModel {
-    pub(super) record: Record,
+    pub(super) record: ModelRecord,
     pub(super) keys: Keys,
     /// By material and slot. An image that is missing has no entry.
     pub(super) textures: HashMap<(usize, Slot), Request>,
@@ -93,16 +93,16 @@ pub(super) enum Outcome {
     /// With whether the cache had the import, though not all that lies in its file.
     Imported(usize, Box<Imported>, bool),
     /// With its label, and what is amiss with it.
-    Made(Request, String, Box<Done>, Option<String>),
+    Made(Request, String, Box<StepResult>, Option<String>),
     /// What a step has seen in an image, with its label.
-    Examined(Examination, Finding, String, Box<Done>),
+    Examined(Examination, ImageAnalysis, String, Box<StepResult>),
     Pending(String, Cause),
 }
 
 pub(super) struct Graph<'a, 'r> {
     pub(super) plan: &'a Plan,
     pub(super) context: &'a Context<'a>,
-    pub(super) rules: &'a mut Rules<'r>,
+    pub(super) rules: &'a mut ProjectRules<'r>,
     pub(super) report: &'a mut BuildReport,
     pub(super) requested: HashSet<Request>,
     pub(super) examinations: Examinations,
@@ -113,7 +113,7 @@ pub(super) struct Graph<'a, 'r> {
 pub(super) fn cook(
     plan: &Plan,
     context: &Context,
-    rules: &mut Rules,
+    rules: &mut ProjectRules,
     scheduler: &mut Scheduler,
     report: &mut BuildReport,
 ) -> Cooked {
@@ -149,7 +149,7 @@ pub(super) fn cook(
         let map = scene
             .environment_map
             .as_ref()
-            .map(|path| graph.request_image(path, ImageRecipe::Environment));
+            .map(|path| graph.request_image(path, ImageParams::Environment));
         graph.cooked.environments.push(map);
         for (_, job) in scene.game.iter().flat_map(|game| &game.media) {
             if graph.requested.insert(Request::Medium(job.clone())) {
@@ -165,13 +165,13 @@ pub(super) fn cook(
     for job in plan.terrain.iter() {
         _ = graph
             .report
-            .note(job.check_props(plan, &graph.cooked, context.tiers))
+            .ok_or_fail(job.check_props(plan, &graph.cooked, context.cache))
     }
     graph
         .report
-        .note(super::capacity::check_placements(plan, &graph.cooked));
-    occluders::check(plan, &graph.cooked, context.tiers, graph.report);
-    let (bodies, shapes, unknown) = bodies::plan(plan, &graph.cooked, context.tiers, graph.report);
+        .ok_or_fail(super::capacity::check_placements(plan, &graph.cooked));
+    occluders::check(plan, &graph.cooked, context.cache, graph.report);
+    let (bodies, shapes, unknown) = bodies::plan(plan, &graph.cooked, context.cache, graph.report);
     graph.cooked.bodies = bodies;
     for job in plan.terrain.iter().filter(|_| context.dry_run) {
         let waits = |part: &Part| !graph.requested.contains(&Request::Terrain(*part));
@@ -313,7 +313,7 @@ impl<'a> Graph<'a, '_> {
                     let memory = task.memory();
                     let own = label.clone();
                     let finish =
-                        move |done: Done| Ok(Outcome::Made(request, own, done.into(), None));
+                        move |done: StepResult| Ok(Outcome::Made(request, own, done.into(), None));
                     self.new_steps.push(context.bake(
                         label,
                         memory,
@@ -326,7 +326,7 @@ impl<'a> Graph<'a, '_> {
 
         let mut warnings = record.warnings.clone();
         warnings.extend(keys.skeleton.iter().flat_map(|own| own.1.clone()));
-        if record.meshes.is_empty() && !job.lends_clips {
+        if record.meshes.is_empty() && !job.clips_only {
             warnings.push("the model has no triangles".into());
         }
         let variants: BTreeSet<&String> = record
@@ -347,7 +347,7 @@ impl<'a> Graph<'a, '_> {
                 textures: HashMap::new(),
             },
         );
-        if !job.lends_clips {
+        if !job.clips_only {
             warnings.extend(self.request_textures(index));
         }
         self.report.warnings.extend(
@@ -361,7 +361,7 @@ impl<'a> Graph<'a, '_> {
         let settings = self.plan.array_settings.clone().unwrap_or_default();
         self.request_image(
             path,
-            ImageRecipe::Layer(LayerParams {
+            ImageParams::Layer(LayerParams {
                 side: settings.array_size.next_power_of_two(),
                 kind,
                 preset: settings.preset,
@@ -378,7 +378,7 @@ impl<'a> Graph<'a, '_> {
             let normal = normal.as_ref().map(|path| {
                 let convention = self
                     .report
-                    .note(normal_maps::of_layer(path, self.plan, self.rules));
+                    .ok_or_fail(normal_maps::of_layer(path, self.plan, self.rules));
                 self.request_layer(
                     path,
                     LayerKind::Normal(convention.unwrap_or(Convention::Unknown)),
@@ -420,11 +420,11 @@ impl<'a> Graph<'a, '_> {
         if !self.requested.insert(request.clone()) {
             return;
         }
-        let finish = move |done: Done| {
+        let finish = move |done: StepResult| {
             let bytes = done
                 .stored
                 .artefact
-                .map(|artefact| context.tiers.bytes(&artefact))
+                .map(|artefact| context.cache.bytes(&artefact))
                 .transpose()?
                 .unwrap_or_default();
             let lost = Shape::open(&bytes.as_slice())?.info.dropped_area;
@@ -442,7 +442,7 @@ impl<'a> Graph<'a, '_> {
         let load = move || {
             let meshes = meshes
                 .iter()
-                .map(|mesh| Ok(context.tiers.bytes(mesh)?.into()));
+                .map(|mesh| Ok(context.cache.bytes(mesh)?.into()));
             Ok(Task::Shape(meshes.collect::<Result<_>>()?, parts, params))
         };
         self.find_or_bake(shape_label(job), derivation, memory, load, finish);
@@ -461,12 +461,12 @@ impl<'a> Graph<'a, '_> {
         }: RetargetJob,
     ) {
         let request = Request::Keyed(derivation.key());
-        let tiers = self.context.tiers;
+        let cache = self.context.cache;
         let own = label.clone();
         if self.requested.insert(request.clone()) {
             let load = move || {
                 Ok(Task::Retarget(
-                    Clip::open(&tiers.bytes(&clip)?.as_slice())?.into(),
+                    Clip::open(&cache.bytes(&clip)?.as_slice())?.into(),
                     source,
                     rig,
                     target,
@@ -495,7 +495,7 @@ impl<'a> Graph<'a, '_> {
             let derivation =
                 Derivation::new(proxy::RECIPE, &()).with("mesh", Some(Digest(mesh.hash.0)));
             let request = Request::Keyed(derivation.key());
-            let tiers = self.context.tiers;
+            let cache = self.context.cache;
             let own = label.clone();
             if self
                 .cooked
@@ -503,8 +503,9 @@ impl<'a> Graph<'a, '_> {
                 .insert(mesh.hash, derivation.key())
                 .is_none()
             {
-                let load = move || Ok(Task::Proxy(tiers.bytes(&mesh)?.into()));
-                let finish = move |done: Done| Ok(Outcome::Made(request, own, done.into(), None));
+                let load = move || Ok(Task::Proxy(cache.bytes(&mesh)?.into()));
+                let finish =
+                    move |done: StepResult| Ok(Outcome::Made(request, own, done.into(), None));
                 self.find_or_bake(label, derivation, mesh.bytes, load, finish);
             }
         }
@@ -517,12 +518,12 @@ impl<'a> Graph<'a, '_> {
         derivation: Derivation,
         memory: u64,
         load: impl FnOnce() -> Result<Task> + Send + 'a,
-        finish: impl FnOnce(Done) -> Result<Outcome> + Send + 'a,
+        finish: impl FnOnce(StepResult) -> Result<Outcome> + Send + 'a,
     ) {
         let context = self.context;
         self.new_steps
             .push(piece(label.clone(), context.lookup(), 0, move || {
-                Ok(match context.tiers.find(&derivation) {
+                Ok(match context.cache.find(&derivation) {
                     Some(done) => Next::Result(finish(done)?),
                     None if context.dry_run => {
                         Next::Result(Outcome::Pending(label, Cause::Missing(derivation)))

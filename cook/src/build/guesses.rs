@@ -17,7 +17,7 @@ pub(super) const OPACITY_SLOTS: [Slot; 2] = [Slot::BaseColor, Slot::Opacity];
 
 /// What was seen in an image.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Finding {
+pub(super) struct ImageAnalysis {
     /// The hash of its file.
     pub(super) content: ContentHash,
     pub(super) opacity: Opacity,
@@ -33,7 +33,7 @@ pub(super) struct Evidence {
     /// Whether its file gives some material an opacity of 1.
     pub(super) model_has_opaque_material: bool,
     /// For each of [`OPACITY_SLOTS`] whose image was examined.
-    pub(super) findings: [Option<Finding>; 2],
+    pub(super) findings: [Option<ImageAnalysis>; 2],
 }
 
 /// The channel to examine in the image of one of [`OPACITY_SLOTS`].

@@ -2,22 +2,22 @@
 
 use std::collections::HashMap;
 
-use super::record::Record;
+use super::record::ModelRecord;
 
 /// Whether a name in a scene file stands for a node. `Door` stands for `Door_LOD0` and its other levels too.
-pub(super) fn names_node(name: &str, node_name: &str) -> bool {
-    name == node_name || name == without_level(node_name)
+pub(super) fn name_matches_node(name: &str, node_name: &str) -> bool {
+    name == node_name || name == without_lod_suffix(node_name)
 }
 
 /// For each node, whether it is named or lies below one that is. An authored piece also goes with the nodes that it is
 /// named after, once all of those are hidden.
-pub(super) fn hidden_nodes(record: &Record, names: &[String]) -> Vec<bool> {
+pub(super) fn hidden_nodes(record: &ModelRecord, names: &[String]) -> Vec<bool> {
     let mut hidden: Vec<bool> = Vec::with_capacity(record.nodes.len());
     for node in &record.nodes {
-        let is_named = names.iter().any(|name| names_node(name, &node.name));
+        let is_named = names.iter().any(|name| name_matches_node(name, &node.name));
         hidden.push(is_named || node.parent.is_some_and(|parent| hidden[parent as usize]));
     }
-    for (piece, namesakes) in namesakes_of_pieces(record) {
+    for (piece, namesakes) in collider_targets(record) {
         hidden[piece] |= namesakes.iter().all(|&node| hidden[node]);
     }
     hidden
@@ -25,13 +25,16 @@ pub(super) fn hidden_nodes(record: &Record, names: &[String]) -> Vec<bool> {
 
 /// The nodes that each authored piece is named after, as `UCX_Door_01` is after `Door` or `Door_LOD0`, wherever in the
 /// model they lie. A piece that has none is left out.
-pub(super) fn namesakes_of_pieces(record: &Record) -> Vec<(usize, Vec<usize>)> {
+pub(super) fn collider_targets(record: &ModelRecord) -> Vec<(usize, Vec<usize>)> {
     let mut by_name: HashMap<&str, Vec<usize>> = HashMap::new();
     for (index, node) in record.nodes.iter().enumerate() {
         let name = without_namespace(&node.name);
         by_name.entry(name).or_default().push(index);
-        if without_level(name) != name {
-            by_name.entry(without_level(name)).or_default().push(index);
+        if without_lod_suffix(name) != name {
+            by_name
+                .entry(without_lod_suffix(name))
+                .or_default()
+                .push(index);
         }
     }
     let mut pieces = Vec::new();
@@ -47,7 +50,7 @@ pub(super) fn namesakes_of_pieces(record: &Record) -> Vec<(usize, Vec<usize>)> {
 }
 
 /// Drops an ending such as `_LOD1`, if there is one.
-pub(super) fn without_level(name: &str) -> &str {
+pub(super) fn without_lod_suffix(name: &str) -> &str {
     let stem = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
     match stem.rsplit_once('_') {
         Some((base, mark)) if stem != name && mark.eq_ignore_ascii_case("lod") => base,

@@ -1,4 +1,4 @@
-//! The import step: a model file into its [`Record`], and the steps that it needs.
+//! The import step: a model file into its [`ModelRecord`], and the steps that it needs.
 //!
 //! A result is stored under a key that covers the model and every file that its import read or looked for.
 //! Which those are is stored under the key of the model alone.
@@ -15,14 +15,14 @@ use cookhouse_importers::{self as importers, Files, Format, ImageSource, Model};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::cache::StepOutput;
 use super::context::Context;
 use super::plan::ModelJob;
-use super::record::{self, ImageOrigin, Record, texture_params};
-use super::steps::{Done, Origin};
+use super::record::{self, ImageOrigin, ModelRecord, texture_params};
+use super::steps::{Origin, StepResult};
 use super::stopwatch::Stopwatch;
-use super::task::{ImageRecipe, Rigging, Task};
-use super::tiers::Made;
-use super::witness::Witness;
+use super::task::{HashedSkeleton, ImageParams, Task};
+use super::tracker::SourceTracker;
 use crate::records::Derivation;
 
 const RECIPE: Recipe = Recipe {
@@ -35,7 +35,7 @@ const RECIPE: Recipe = Recipe {
 #[derive(Serialize, Deserialize)]
 enum Entry {
     /// The import read no other file.
-    Whole(Box<Record>),
+    Whole(Box<ModelRecord>),
     /// The import asked these. The record is under a key that covers their answers too.
     Reads(Vec<Read>),
 }
@@ -59,7 +59,7 @@ impl Read {
 
 /// A step whose source lies within the model file.
 pub(super) enum Work {
-    Done(Done),
+    Done(StepResult),
     ToBake(Derivation, Box<Task>),
 }
 
@@ -73,12 +73,12 @@ pub(super) struct Keys {
     pub(super) deformables: Vec<Key>,
     pub(super) clips: Vec<Key>,
     /// What those are cooked for, and what is wrong in the roles that the settings give it.
-    pub(super) skeleton: Option<(Rigging, Vec<String>)>,
+    pub(super) skeleton: Option<(HashedSkeleton, Vec<String>)>,
 }
 
 pub(super) struct Imported {
-    pub(super) record: Record,
-    pub(super) done: Done,
+    pub(super) record: ModelRecord,
+    pub(super) done: StepResult,
     /// The key of the list of other files, if it read any.
     pub(super) list: Option<Key>,
     pub(super) keys: Keys,
@@ -110,8 +110,8 @@ fn own_derivation(job: &ModelJob, content: Digest) -> Derivation {
 
 /// The answer to [`Read::Tile`]. Only that it is there shapes the import. A tile that cannot be used counts, and fails
 /// the build when its texture is requested.
-fn tile_presence(witness: &Witness, job: &ModelJob, reference: &str) -> Option<Digest> {
-    let is_missing = witness
+fn tile_presence(tracker: &SourceTracker, job: &ModelJob, reference: &str) -> Option<Digest> {
+    let is_missing = tracker
         .model_image(job, reference, &mut Vec::new())
         .is_ok_and(|file| file.is_none());
     (!is_missing).then_some(Digest([0; 32]))
@@ -119,7 +119,7 @@ fn tile_presence(witness: &Witness, job: &ModelJob, reference: &str) -> Option<D
 
 /// Serves an importer's reads, and notes each, absent files included.
 struct Recorder<'a> {
-    witness: &'a Witness,
+    tracker: &'a SourceTracker,
     job: &'a ModelJob,
     reads: Vec<(Read, Option<Digest>)>,
 }
@@ -127,10 +127,10 @@ struct Recorder<'a> {
 impl Files for Recorder<'_> {
     fn read(&mut self, reference: &str) -> std::io::Result<Option<Vec<u8>>> {
         let path = self
-            .witness
+            .tracker
             .model_data(self.job, reference)
             .map_err(std::io::Error::other)?;
-        let file = path.map(|path| self.witness.read(&path)).transpose()?;
+        let file = path.map(|path| self.tracker.read(&path)).transpose()?;
         self.reads.push((
             Read::Content(reference.to_owned()),
             file.as_ref().map(|file| file.0),
@@ -142,7 +142,7 @@ impl Files for Recorder<'_> {
         if !self.job.settings.material.udim {
             return false;
         }
-        let presence = tile_presence(self.witness, self.job, reference);
+        let presence = tile_presence(self.tracker, self.job, reference);
         self.reads
             .push((Read::Tile(reference.to_owned()), presence));
         presence.is_some()
@@ -155,11 +155,11 @@ type Take<'a> = Box<dyn FnOnce(&mut Model) -> Option<Task> + 'a>;
 impl Context<'_> {
     /// The model and all its steps from the caches; or else whether the import alone was there.
     pub(super) fn find_import(&self, job: &ModelJob) -> Result<Result<Imported, bool>> {
-        let Some((mut record, done, list)) = self.find_record(job, self.witness.digest(&job.path)?)
+        let Some((mut record, done, list)) = self.find_record(job, self.tracker.digest(&job.path)?)
         else {
             return Ok(Err(false));
         };
-        record.settle_own_materials(&job.settings.material);
+        record.resolve_embedded_materials(&job.settings.material);
         Ok(self
             .list_work(job, &record, None)
             .map(|(keys, work)| Imported {
@@ -175,20 +175,20 @@ impl Context<'_> {
     /// The key comes from the very bytes that are imported, whatever was looked up.
     pub(super) fn import(&self, job: &ModelJob) -> Result<Imported> {
         let watch = Stopwatch::start();
-        let (content, bytes) = self.witness.read(&job.path)?;
+        let (content, bytes) = self.tracker.read(&job.path)?;
         let mut recorder = Recorder {
-            witness: self.witness,
+            tracker: self.tracker,
             job,
             reads: Vec::new(),
         };
         let model = importers::import(job.format, &bytes, &mut recorder)?;
         drop(bytes);
-        let mut record = Record::of(&model, job.format, &job.settings.material);
+        let mut record = ModelRecord::of(&model, job.format, &job.settings.material);
         let own = own_derivation(job, content);
         let keep = |derivation, entry: Entry, seconds| {
-            self.tiers.keep(
+            self.cache.store(
                 derivation,
-                Made::Data(rmp_serde::to_vec_named(&entry)?),
+                StepOutput::Data(rmp_serde::to_vec_named(&entry)?),
                 seconds,
                 Origin::Cooked,
             )
@@ -205,7 +205,7 @@ impl Context<'_> {
             .then(|| keep(own, Entry::Reads(names), 0.0))
             .transpose()?
             .map(|list| list.key);
-        record.settle_own_materials(&job.settings.material);
+        record.resolve_embedded_materials(&job.settings.material);
         let (keys, work) = self
             .list_work(job, &record, Some(model))
             .expect("the model is the source of every step");
@@ -218,9 +218,13 @@ impl Context<'_> {
         })
     }
 
-    fn find_record(&self, job: &ModelJob, content: Digest) -> Option<(Record, Done, Option<Key>)> {
+    fn find_record(
+        &self,
+        job: &ModelJob,
+        content: Digest,
+    ) -> Option<(ModelRecord, StepResult, Option<Key>)> {
         let entry = |derivation: &Derivation| {
-            self.tiers.find(derivation).and_then(|done| {
+            self.cache.find(derivation).and_then(|done| {
                 Some((
                     rmp_serde::from_slice::<Entry>(&done.stored.data).ok()?,
                     done,
@@ -234,12 +238,12 @@ impl Context<'_> {
             for read in reads {
                 let answer = match read {
                     Read::Content(reference) => {
-                        let file = self.witness.model_data(job, reference).ok()?;
-                        file.map(|path| self.witness.digest(&path))
+                        let file = self.tracker.model_data(job, reference).ok()?;
+                        file.map(|path| self.tracker.digest(&path))
                             .transpose()
                             .ok()?
                     }
-                    Read::Tile(reference) => tile_presence(self.witness, job, reference),
+                    Read::Tile(reference) => tile_presence(self.tracker, job, reference),
                 };
                 derivation = derivation.with(read.reference(), answer);
             }
@@ -257,7 +261,7 @@ impl Context<'_> {
     fn list_work<'r>(
         &self,
         job: &ModelJob,
-        record: &'r Record,
+        record: &'r ModelRecord,
         mut model: Option<Model>,
     ) -> Option<(Keys, WorkList)> {
         let mut keys = Keys::default();
@@ -282,7 +286,7 @@ impl Context<'_> {
                 format!("{kind} `{name}`")
             }
         };
-        let [mesh_params, deformable_params] = if job.lends_clips {
+        let [mesh_params, deformable_params] = if job.clips_only {
             Default::default()
         } else {
             record.mesh_params(&job.settings.mesh)
@@ -332,13 +336,13 @@ impl Context<'_> {
                 Box::new(source),
             ));
         }
-        for (index, slot, (name, origin)) in record.slots().filter(|_| !job.lends_clips) {
+        for (index, slot, (name, origin)) in record.slots().filter(|_| !job.clips_only) {
             let (material, ImageOrigin::Embedded(content)) = (&record.materials[index], origin)
             else {
                 continue;
             };
             let recipe =
-                ImageRecipe::Texture(texture_params(record, index, slot, &job.settings.texture));
+                ImageParams::Texture(texture_params(record, index, slot, &job.settings.texture));
             let source = move |model: &mut Model| match &model.images
                 [material.textures[&slot].texture as usize]
                 .source
@@ -353,8 +357,8 @@ impl Context<'_> {
             );
         }
 
-        let find = |derivation: Derivation| self.tiers.find(&derivation).ok_or(derivation);
-        let found: Vec<_> = match self.network.filter(|_| self.tiers.has_remote()) {
+        let find = |derivation: Derivation| self.cache.find(&derivation).ok_or(derivation);
+        let found: Vec<_> = match self.network.filter(|_| self.cache.has_remote()) {
             Some(threads) => threads.install(|| {
                 derivations
                     .into_par_iter()

@@ -4,6 +4,7 @@ mod assemble;
 mod attempt;
 mod bodies;
 mod boundary;
+mod cache;
 mod capacity;
 mod cast;
 mod constraints;
@@ -40,9 +41,8 @@ mod task;
 mod terrain;
 mod texels;
 mod textures;
-mod tiers;
+mod tracker;
 mod uncooked;
-mod witness;
 
 use std::time::{Instant, SystemTime};
 
@@ -54,6 +54,7 @@ use cookhouse_formats::pack::Sources;
 use crate::records::{Journal, Root, Shortcut};
 use crate::reports;
 use attempt::Attempt;
+use cache::TieredCache;
 use context::Context;
 pub use options::{BuildOptions, BuildReport, Progress};
 pub(crate) use scheduler::Span;
@@ -62,9 +63,8 @@ pub use steps::PendingStep;
 pub(crate) use steps::{Finished, Origin};
 pub(crate) use survey::Survey;
 pub use task::work;
-use tiers::Tiers;
-pub(crate) use witness::Observation;
-use witness::Witness;
+pub(crate) use tracker::Observation;
+use tracker::SourceTracker;
 
 /// Lookups in the remote and actions on the executor that may be under way at once.
 const NETWORK_THREADS: usize = 64;
@@ -93,14 +93,14 @@ pub fn build(options: &BuildOptions, mut progress: impl FnMut(Progress)) -> Resu
     if unchanged.is_some() {
         hashes.keep_unused();
     }
-    let witness = Witness::new(hashes, survey);
+    let tracker = SourceTracker::new(hashes, survey);
     let report = unchanged.map_or_else(
         || {
             cook(
                 options,
                 kind,
                 (&store, scope, last.as_ref()),
-                &witness,
+                &tracker,
                 &mut progress,
             )
         },
@@ -110,7 +110,7 @@ pub fn build(options: &BuildOptions, mut progress: impl FnMut(Progress)) -> Resu
         if report.failed.is_empty() {
             report.warnings.extend(uncooked::warnings(
                 options,
-                &witness.survey,
+                &tracker.survey,
                 &report.observations,
             ));
         }
@@ -133,13 +133,13 @@ pub fn build(options: &BuildOptions, mut progress: impl FnMut(Progress)) -> Resu
                     path,
                     &options.output,
                     &report.observations,
-                    &witness,
+                    &tracker,
                 )?);
             }
         }
         Ok(report)
     });
-    witness.hashes.save();
+    tracker.hashes.save();
     report
 }
 
@@ -147,7 +147,7 @@ fn cook(
     options: &BuildOptions,
     kind: output::Kind,
     journal @ (store, _, last): (&Store, Key, Option<&Journal>),
-    witness: &Witness,
+    tracker: &SourceTracker,
     progress: &mut dyn FnMut(Progress),
 ) -> Result<BuildReport> {
     let start = Instant::now();
@@ -169,11 +169,11 @@ fn cook(
         .flat_map(Journal::used)
         .map(|used| used.key())
         .collect();
-    let tiers = &Tiers::new(store, &witness.hashes, !options.dry_run)
+    let cache = &TieredCache::new(store, &tracker.hashes, !options.dry_run)
         .with_remote(remote.as_ref(), uploaded);
     let context = Context {
-        witness,
-        tiers,
+        tracker,
+        cache,
         executor: executor.as_ref(),
         network: network.as_ref(),
         dry_run: options.dry_run,
@@ -201,7 +201,7 @@ fn cook(
     } else {
         Vec::new()
     };
-    report.observations = witness.observations();
+    report.observations = tracker.observations();
     // Steps finish in any order; what people read should not.
     for messages in [&mut report.failed, &mut report.warnings] {
         messages.sort();
@@ -220,7 +220,7 @@ fn cook(
             .collect();
         let observations = report.observations.clone();
         let warnings = report.warnings.clone();
-        let fingerprint = shortcut::fingerprint(options, &witness.hashes);
+        let fingerprint = shortcut::fingerprint(options, &tracker.hashes);
         let shortcut = fingerprint.map(|fingerprint| Shortcut {
             fingerprint,
             observations,
@@ -240,7 +240,7 @@ fn cook(
     let troubles = [
         remote_warning,
         executor.as_ref().and_then(Executor::warning),
-        tiers.unwritable(),
+        cache.unwritable(),
     ];
     report.warnings.extend(troubles.into_iter().flatten());
 
@@ -257,7 +257,7 @@ fn cook(
 /// The files that were read. One that is reached through a link is known by its own name too.
 fn sources(observations: &[Observation]) -> Sources {
     let mut targets = Vec::new();
-    for (path, content) in witness::files_read(observations) {
+    for (path, content) in tracker::files_read(observations) {
         if path.is_symlink()
             && let Ok(target) = path.canonicalize()
         {
@@ -267,7 +267,7 @@ fn sources(observations: &[Observation]) -> Sources {
     let targets = targets
         .iter()
         .map(|(target, content)| (target.as_path(), *content));
-    Sources::new(witness::files_read(observations).chain(targets))
+    Sources::new(tracker::files_read(observations).chain(targets))
 }
 
 /// Cooks and writes the output, again if objects were lost meanwhile. Returns the output's hash too.
@@ -282,19 +282,19 @@ fn until_whole(
     let mut origins = std::collections::HashMap::new();
     let mut spans = Vec::new();
     loop {
-        let lost = context.tiers.losses();
+        let lost = context.cache.losses();
         let mut attempt = Attempt::run(options, context, progress)?;
         if options.verify_determinism && attempt.manifest.is_some() {
             attempt.verify(options, context, progress)?;
         }
         if !options.dry_run {
-            let observations = context.witness.observations();
+            let observations = context.tracker.observations();
             options.guard_outputs(&observations)?;
             if let Some(manifest) = &mut attempt.manifest {
                 manifest.sources = Some(sources(&observations));
             }
         }
-        let write = |manifest| output::write(kind, &options.output, manifest, store, context.tiers);
+        let write = |manifest| output::write(kind, &options.output, manifest, store, context.cache);
         let written = attempt.manifest.as_ref().map(write).transpose();
         // What an earlier attempt cooked, this one has found cached.
         for step in attempt
@@ -305,7 +305,7 @@ fn until_whole(
             step.origin = origins.get(&step.key).copied().unwrap_or(step.origin);
         }
         spans.append(&mut attempt.spans);
-        if context.tiers.losses() == lost || retries.next().is_none() {
+        if context.cache.losses() == lost || retries.next().is_none() {
             return Ok((Attempt { spans, ..attempt }, written?));
         }
         origins.extend(attempt.steps.iter().map(|step| (step.key, step.origin)));

@@ -11,12 +11,12 @@ use cookhouse_importers::{Mesh, Model, names_normals};
 use glam::{Vec2, Vec3, Vec4};
 
 use super::plan::Plan;
-use super::record::{ImageOrigin, Record};
-use super::rules::Rules;
+use super::record::{ImageOrigin, ModelRecord};
+use super::rules::ProjectRules;
 
 /// Of the image in a material's slot.
 pub(super) fn of_slot(
-    record: &Record,
+    record: &ModelRecord,
     material: usize,
     slot: Slot,
     setting: NormalConvention,
@@ -49,7 +49,7 @@ pub(super) fn of_slot(
 }
 
 /// Whether the image in a material's slot is named like a normal map.
-pub(super) fn is_named_as_normals(record: &Record, material: usize, slot: Slot) -> bool {
+pub(super) fn is_named_as_normals(record: &ModelRecord, material: usize, slot: Slot) -> bool {
     let image = record.materials[material].textures[&slot].texture;
     names_normals(&record.images[image as usize].0)
 }
@@ -106,7 +106,7 @@ fn has_reversed_tangents(mesh: &Mesh, uv_set: usize) -> bool {
 }
 
 /// Of a terrain layer's normals. The project's rules for the image go over the scene's settings.
-pub(super) fn of_layer(path: &Path, plan: &Plan, rules: &mut Rules) -> Result<Convention> {
+pub(super) fn of_layer(path: &Path, plan: &Plan, rules: &mut ProjectRules) -> Result<Convention> {
     let [_, of_image] = rules.of(path)?;
     let setting = match (
         rules.settings(&of_image)?.texture.normal_convention,

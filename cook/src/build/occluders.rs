@@ -7,11 +7,11 @@ use cookhouse_formats::mesh::Mesh;
 use cookhouse_formats::scene::MAX_OCCLUDER_TRIANGLES;
 
 use super::BuildReport;
+use super::cache::TieredCache;
 use super::graph::{Cooked, CookedModel, Request};
 use super::plan::Plan;
-use super::tiers::Tiers;
 
-pub(super) fn check(plan: &Plan, cooked: &Cooked, tiers: &Tiers, report: &mut BuildReport) {
+pub(super) fn check(plan: &Plan, cooked: &Cooked, cache: &TieredCache, report: &mut BuildReport) {
     let mut seen = HashSet::new();
     for job in &plan.scenes {
         for (entry, model) in job.file.models.iter().zip(&job.models) {
@@ -21,13 +21,13 @@ pub(super) fn check(plan: &Plan, cooked: &Cooked, tiers: &Tiers, report: &mut Bu
                 .filter(|_| entry.occludes && seen.insert(model))
             {
                 let place = || format!("{}: line {}", job.path.display(), entry.source.line);
-                report.note(check_model(model, cooked, tiers).with_context(place));
+                report.ok_or_fail(check_model(model, cooked, cache).with_context(place));
             }
         }
     }
 }
 
-fn check_model(model: &CookedModel, cooked: &Cooked, tiers: &Tiers) -> Result<()> {
+fn check_model(model: &CookedModel, cooked: &Cooked, cache: &TieredCache) -> Result<()> {
     let used: HashSet<u32> = model
         .record
         .uses()
@@ -40,7 +40,7 @@ fn check_model(model: &CookedModel, cooked: &Cooked, tiers: &Tiers) -> Result<()
             .artefacts
             .get(&Request::Keyed(model.keys.meshes[at as usize]))
     }) {
-        most = most.max(Mesh::open(&tiers.bytes(artefact)?.as_slice())?.triangles());
+        most = most.max(Mesh::open(&cache.bytes(artefact)?.as_slice())?.triangles());
     }
     ensure!(
         most <= MAX_OCCLUDER_TRIANGLES,

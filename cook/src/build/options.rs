@@ -8,7 +8,7 @@ use cookhouse_cache::{ExecutorOptions, RemoteOptions};
 use cookhouse_outputs::Guard;
 use serde::Serialize;
 
-use super::witness::{Observation, files_read};
+use super::tracker::{Observation, files_read};
 use super::{PendingStep, inputs, output};
 
 /// What to build, and with what.
@@ -134,7 +134,7 @@ pub struct BuildReport {
 
 impl BuildReport {
     /// The value, or else nothing and one more failure.
-    pub(super) fn note<T>(&mut self, result: Result<T>) -> Option<T> {
+    pub(super) fn ok_or_fail<T>(&mut self, result: Result<T>) -> Option<T> {
         result
             .map_err(|error| self.failed.push(format!("{error:#}")))
             .ok()

@@ -8,8 +8,8 @@ use cookhouse_cache::Store;
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::pack::{Manifest, cooked_file, pack_head};
 
+use super::cache::TieredCache;
 use super::plan::folder_of;
-use super::tiers::Tiers;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {
@@ -36,16 +36,16 @@ pub(super) fn write(
     path: &Path,
     manifest: &Manifest,
     store: &Store,
-    tiers: &Tiers,
+    cache: &TieredCache,
 ) -> Result<ContentHash> {
     let mut hash = blake3::Hasher::new();
     crate::export::write_file(path, |out| {
         let mut put = |bytes: &[u8]| hash.write_all(bytes).and_then(|()| out.write_all(bytes));
-        match (kind, tiers.unwritable()) {
+        match (kind, cache.unwritable()) {
             (Kind::Pack, _) => {
                 put(&pack_head(manifest))?;
                 for artefact in manifest.artefacts().iter() {
-                    put(&tiers.bytes(artefact)?)?;
+                    put(&cache.bytes(artefact)?)?;
                 }
             }
             (Kind::Cooked, None) => put(&cooked_file(manifest, &cache_as_seen_from(path, store)?))?,

@@ -4,9 +4,9 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::hiding::{namesakes_of_pieces, without_level};
+use super::hiding::{collider_targets, without_lod_suffix};
 use super::plan::Plan;
-use super::record::Record;
+use super::record::ModelRecord;
 
 /// What a program is likely to move. The cook cannot read a program as it reads a script.
 const MOVING_THINGS: [&str; 13] = [
@@ -34,9 +34,9 @@ const SIDES: [&str; 11] = [
 const MIN_FRAGMENT_BYTES: usize = 3;
 
 /// The texts that the pack's scripts spell out.
-pub(super) struct ScriptNames<'a>(HashSet<&'a str>);
+pub(super) struct ScriptStrings<'a>(HashSet<&'a str>);
 
-impl<'a> ScriptNames<'a> {
+impl<'a> ScriptStrings<'a> {
     pub(super) fn of(plan: &'a Plan) -> Self {
         let games = plan.scenes.iter().flat_map(|scene| &scene.game);
         let scripts = games.flat_map(|game| &game.script_texts);
@@ -83,7 +83,7 @@ fn words(name: &str) -> Vec<String> {
 
 /// True of `FrontDoor` and `Door_L.001`, and not of `DoorFrame`.
 fn is_named_as_moving(name: &str) -> bool {
-    let words = words(without_level(name));
+    let words = words(without_lod_suffix(name));
     let noun = words
         .iter()
         .rfind(|word| word.len() > 2 && !SIDES.contains(&word.as_str()));
@@ -95,8 +95,8 @@ fn is_named_as_moving(name: &str) -> bool {
 
 /// The nodes that a script could name, and with `guesses`, those that are named as things that move.
 pub(super) fn named_nodes(
-    record: &Record,
-    scripts: &ScriptNames,
+    record: &ModelRecord,
+    scripts: &ScriptStrings,
     guesses: bool,
 ) -> BTreeSet<usize> {
     let mut named = BTreeSet::new();
@@ -106,7 +106,7 @@ pub(super) fn named_nodes(
         }
     }
     // `UCX_Door` goes with `Door`, and not by itself.
-    for (piece, _) in namesakes_of_pieces(record) {
+    for (piece, _) in collider_targets(record) {
         named.remove(&piece);
     }
     named
@@ -114,7 +114,7 @@ pub(super) fn named_nodes(
 
 /// For each node, the one among `movable` that carries it, if any: itself, or the nearest above it. An authored piece is
 /// carried with the node that it is named after.
-pub(super) fn carriers(record: &Record, movable: &BTreeSet<usize>) -> Vec<Option<usize>> {
+pub(super) fn carriers(record: &ModelRecord, movable: &BTreeSet<usize>) -> Vec<Option<usize>> {
     let mut carriers: Vec<Option<usize>> = Vec::with_capacity(record.nodes.len());
     for (index, node) in record.nodes.iter().enumerate() {
         if movable.contains(&index) {
@@ -123,7 +123,7 @@ pub(super) fn carriers(record: &Record, movable: &BTreeSet<usize>) -> Vec<Option
             carriers.push(node.parent.and_then(|parent| carriers[parent as usize]));
         }
     }
-    for (piece, namesakes) in namesakes_of_pieces(record) {
+    for (piece, namesakes) in collider_targets(record) {
         // Of several, the piece's parent or sibling is meant, and of levels of detail the finest.
         let parent = record.nodes[piece].parent;
         let remoteness = |&index: &usize| {

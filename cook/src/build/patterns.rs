@@ -6,10 +6,10 @@ use globset::{Glob, GlobBuilder};
 use walkdir::WalkDir;
 
 use super::inputs::is_visible;
-use super::survey::folded;
+use super::survey::fold_name;
 
 /// A pattern with forward slashes, and none at its ends.
-pub(super) fn tidied(written: &str) -> String {
+pub(super) fn normalize(written: &str) -> String {
     written
         .replace('\\', "/")
         .trim_start_matches("./")
@@ -23,14 +23,14 @@ pub(super) fn is_glob(pattern: &str) -> bool {
 
 /// The pattern as a glob, and taken literally, as a name may hold brackets. They match what [`subject`] gives.
 pub(super) fn globs(pattern: &str) -> Result<[Glob; 2], globset::Error> {
-    let pattern = folded(pattern);
+    let pattern = fold_name(pattern);
     let build = |text: &str| GlobBuilder::new(text).literal_separator(true).build();
     Ok([build(&pattern)?, build(&globset::escape(&pattern))?])
 }
 
 /// A path below the project file, in the form that is matched.
 pub(super) fn subject(below: &Path) -> String {
-    folded(&below.to_string_lossy())
+    fold_name(&below.to_string_lossy())
 }
 
 /// The first file or folder below `folder` that a pattern matches, as a path from there.
@@ -39,7 +39,7 @@ pub(super) fn first_match(folder: &Path, pattern: &str) -> Option<PathBuf> {
     let plain_names: Vec<String> = pattern
         .split('/')
         .take_while(|name| !is_glob(name))
-        .map(folded)
+        .map(fold_name)
         .collect();
     let depth = if pattern.contains("**") {
         usize::MAX

@@ -16,7 +16,7 @@ use super::BuildReport;
 use super::boundary::Boundary;
 use super::game::{GameJob, share_characters};
 use super::inputs::{Input, Kind};
-use super::rules::{Layers, Rules};
+use super::rules::{ProjectRules, SettingList};
 use super::terrain::TerrainJob;
 
 /// A model to cook, under one set of settings.
@@ -24,10 +24,10 @@ pub(super) struct ModelJob {
     pub(super) path: PathBuf,
     pub(super) format: Format,
     /// What gives `settings`, without the command line. The rules for the model's images go on top.
-    pub(super) layers: Layers,
+    pub(super) layers: SettingList,
     pub(super) settings: CookSettings,
     /// Only its skeleton and its clips are wanted.
-    pub(super) lends_clips: bool,
+    pub(super) clips_only: bool,
     pub(super) boundary: Boundary,
 }
 
@@ -77,22 +77,26 @@ impl Plan {
     }
 
     /// Inputs that cannot be read go into the report's failures.
-    pub(super) fn new(paths: &[PathBuf], rules: &mut Rules, report: &mut BuildReport) -> Self {
+    pub(super) fn new(
+        paths: &[PathBuf],
+        rules: &mut ProjectRules,
+        report: &mut BuildReport,
+    ) -> Self {
         let mut plan = Self::default();
-        let witness = rules.witness;
-        report.note(rules.admit(paths));
+        let tracker = rules.tracker;
+        report.ok_or_fail(rules.admit(paths));
         let files = paths
             .iter()
-            .flat_map(|path| witness.list(path).files.clone());
+            .flat_map(|path| tracker.list(path).files.clone());
         let inputs: Vec<Input> = files
-            .filter_map(|input| report.note(input.map_err(anyhow::Error::msg)))
+            .filter_map(|input| report.ok_or_fail(input.map_err(anyhow::Error::msg)))
             .collect();
         for Input { path, .. } in inputs
             .iter()
             .filter(|input| matches!(input.kind, Kind::Scene))
         {
             let added = plan.add_scene(path, rules, report);
-            report.note(added.with_context(|| path.display().to_string()));
+            report.ok_or_fail(added.with_context(|| path.display().to_string()));
         }
         share_characters(
             plan.scenes
@@ -107,16 +111,16 @@ impl Plan {
         let placed: HashSet<PathBuf> = plan
             .models
             .iter()
-            .map(|model| witness.identity(&model.path))
+            .map(|model| tracker.identity(&model.path))
             .collect();
         for Input { path, kind, below } in inputs {
             match kind {
                 Kind::Model(_)
                     if below.is_some()
                         && !placed.is_empty()
-                        && placed.contains(&witness.identity(&path)) => {}
+                        && placed.contains(&tracker.identity(&path)) => {}
                 Kind::Model(format) => {
-                    let added = report.note(plan.add_model(path, format, [&[], &[]], rules));
+                    let added = report.ok_or_fail(plan.add_model(path, format, [&[], &[]], rules));
                     plan.bare_models.extend(added);
                 }
                 Kind::Image => {
@@ -143,7 +147,7 @@ impl Plan {
         path: PathBuf,
         format: Format,
         from_scene: [&[(String, String)]; 2],
-        rules: &mut Rules,
+        rules: &mut ProjectRules,
     ) -> Result<usize> {
         let [project, asset] = rules.of(&path)?;
         let layers = [&project, from_scene[0], &asset, from_scene[1]].concat();
@@ -154,7 +158,7 @@ impl Plan {
             format,
             settings,
             layers,
-            lends_clips: false,
+            clips_only: false,
             boundary,
         });
         Ok(self.models.len() - 1)
@@ -163,18 +167,18 @@ impl Plan {
     fn add_scene(
         &mut self,
         path: &Path,
-        rules: &mut Rules,
+        rules: &mut ProjectRules,
         report: &mut BuildReport,
     ) -> Result<()> {
         let file = SceneFile::parse(&rules.read_text(path)?)?;
-        let witness = rules.witness;
+        let tracker = rules.tracker;
         let place = |source: &Reference| format!("{}: line {}", path.display(), source.line);
         let find = |source: &Reference| {
-            witness
+            tracker
                 .scene_file(path, &source.path)
                 .with_context(|| place(source))
         };
-        let mut add = |source: &Reference, cook_settings: &[(String, String)], lends_clips| {
+        let mut add = |source: &Reference, cook_settings: &[(String, String)], clips_only| {
             let path = find(source)?;
             let not_a_model = || {
                 format!(
@@ -185,13 +189,13 @@ impl Plan {
             };
             let format = Format::of(&path).with_context(not_a_model)?;
             let added = self.add_model(path, format, [&file.cook_settings, cook_settings], rules);
-            added.inspect(|&index| self.models[index].lends_clips = lends_clips)
+            added.inspect(|&index| self.models[index].clips_only = clips_only)
         };
         // A placement that fails is left out, so that the others are still cooked into the cache.
         let mut known = HashMap::new();
-        let mut once = |source: &Reference, settings: &Vec<(String, String)>, lends_clips| {
+        let mut once = |source: &Reference, settings: &Vec<(String, String)>, clips_only| {
             let entry = known.entry((source.path.clone(), settings.clone()));
-            *entry.or_insert_with(|| report.note(add(source, settings, lends_clips)))
+            *entry.or_insert_with(|| report.ok_or_fail(add(source, settings, clips_only)))
         };
         let models: Vec<Option<usize>> = file
             .models
@@ -217,7 +221,7 @@ impl Plan {
             .environment
             .as_ref()
             .and_then(|entry| entry.map.as_ref());
-        let environment_map = map.and_then(|map| report.note(find(map)));
+        let environment_map = map.and_then(|map| report.ok_or_fail(find(map)));
         let mut layers = BTreeMap::new();
         let overlays = file
             .models
@@ -241,7 +245,7 @@ impl Plan {
         {
             layers
                 .entry((source.path.clone(), is_mask))
-                .or_insert_with(|| report.note(find(source)));
+                .or_insert_with(|| report.ok_or_fail(find(source)));
         }
         let layers: BTreeMap<_, _> = layers
             .into_iter()
@@ -257,7 +261,7 @@ impl Plan {
         }
         let read = |source: &Reference| {
             rules.read_bytes(
-                &witness
+                &tracker
                     .scene_file(path, &source.path)
                     .with_context(|| format!("line {}", source.line))?,
             )
@@ -293,7 +297,9 @@ impl Plan {
                     entry.line
                 );
                 let mut found = |source: Option<&Reference>| {
-                    source.map_or(Some(None), |source| report.note(find(source)).map(Some))
+                    source.map_or(Some(None), |source| {
+                        report.ok_or_fail(find(source)).map(Some)
+                    })
                 };
                 let heightmap = found(
                     if let Some(HeightSource::Map { source, .. }) = &entry.source {

@@ -20,16 +20,16 @@ use cookhouse_importers::{Collider, Format, ImageSource, Mesh, Model};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::guesses::{self, Evidence, Finding, OPACITY_SLOTS, channel_to_examine};
+use super::guesses::{self, Evidence, ImageAnalysis, OPACITY_SLOTS, channel_to_examine};
 use super::normal_maps;
-use super::task::Rigging;
+use super::task::HashedSkeleton;
 
-/// Rises when [`Record`], or a type in it, changes.
+/// Rises when [`ModelRecord`], or a type in it, changes.
 pub(super) const VERSION: u32 = 6;
 
 /// The lists are those of [`Model`].
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Record {
+pub(super) struct ModelRecord {
     pub(super) nodes: Vec<Node>,
     pub(super) materials: Vec<Material>,
     pub(super) skins: Vec<Skin>,
@@ -52,7 +52,7 @@ pub(super) struct Record {
     has_opaque_material: bool,
     vertex_colored_materials: BTreeSet<u32>,
     /// What was seen in the embedded images that bear on opacity, by image and channel.
-    findings: BTreeMap<(u32, Channel), Finding>,
+    findings: BTreeMap<(u32, Channel), ImageAnalysis>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -61,7 +61,7 @@ pub(super) enum ImageOrigin {
     Embedded(ContentHash),
 }
 
-impl Record {
+impl ModelRecord {
     pub(super) fn of(model: &Model, format: Format, settings: &MaterialSettings) -> Self {
         let is_explicit = format == Format::Gltf;
         let origin = |source: &ImageSource| match source {
@@ -114,7 +114,7 @@ impl Record {
 
     /// Whether a material's colour or opacity is in an image file, and neither is in an embedded image. The others
     /// are settled with the import, which has to list their textures' steps.
-    pub(super) fn is_settled_by_files(&self, material: usize) -> bool {
+    pub(super) fn depends_on_image_files(&self, material: usize) -> bool {
         let textures = OPACITY_SLOTS
             .iter()
             .filter_map(|slot| self.materials[material].textures.get(slot));
@@ -125,9 +125,9 @@ impl Record {
     }
 
     /// Settles the materials that wait for no image file.
-    pub(super) fn settle_own_materials(&mut self, settings: &MaterialSettings) {
+    pub(super) fn resolve_embedded_materials(&mut self, settings: &MaterialSettings) {
         for index in 0..self.materials.len() {
-            if !self.is_settled_by_files(index) {
+            if !self.depends_on_image_files(index) {
                 let material = &self.materials[index];
                 let findings = OPACITY_SLOTS.map(|slot| {
                     let image = material.textures.get(&slot)?.texture;
@@ -144,7 +144,7 @@ impl Record {
     pub(super) fn settle(
         &mut self,
         material: usize,
-        findings: [Option<Finding>; 2],
+        findings: [Option<ImageAnalysis>; 2],
         settings: &MaterialSettings,
     ) {
         let evidence = Evidence {
@@ -161,7 +161,7 @@ impl Record {
     }
 
     /// Its skeleton, with what is wrong in the roles that are `given`.
-    pub(super) fn skeleton(&self, given: &str) -> Option<(Rigging, Vec<String>)> {
+    pub(super) fn skeleton(&self, given: &str) -> Option<(HashedSkeleton, Vec<String>)> {
         let mut skeleton = self.skeleton.clone()?;
         let faults = cookhouse_bake::clip::find_roles(&mut skeleton, &self.nodes, given);
         Some((skeleton.into(), faults))
@@ -260,7 +260,7 @@ fn vertex_colored_materials(model: &Model) -> BTreeSet<u32> {
 fn examine_embedded(
     model: &Model,
     settings: &MaterialSettings,
-) -> BTreeMap<(u32, Channel), Finding> {
+) -> BTreeMap<(u32, Channel), ImageAnalysis> {
     let mut wanted = BTreeSet::new();
     for material in &model.materials {
         for slot in OPACITY_SLOTS {
@@ -279,7 +279,7 @@ fn examine_embedded(
         };
         Some((
             key,
-            Finding {
+            ImageAnalysis {
                 content: ContentHash::of(bytes),
                 opacity: opacity::examine(bytes, channel).ok()?,
             },
@@ -307,7 +307,7 @@ fn uv_repeat_bits(material: &Material) -> u8 {
 
 /// How the image in a slot is cooked.
 pub(super) fn texture_params(
-    record: &Record,
+    record: &ModelRecord,
     index: usize,
     slot: Slot,
     settings: &TextureSettings,

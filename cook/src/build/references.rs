@@ -7,23 +7,23 @@ use anyhow::{Result, bail};
 use cookhouse_formats::project_file;
 
 use super::plan::{ModelJob, folder_of};
-use super::search::{Reading, folder_above};
-use super::witness::Witness;
+use super::search::{SearchMode, folder_above};
+use super::tracker::SourceTracker;
 
 /// Image folders are looked for up to this many levels above a model's folder.
-const MOST_LEVELS: u8 = 3;
+const MAX_LEVELS: u8 = 3;
 
 /// The files that the most literal reading of a reference gives. None means that it is missing.
 struct Matches {
     files: Vec<PathBuf>,
-    reading: Reading,
+    mode: SearchMode,
 }
 
 fn listed(files: &[PathBuf]) -> String {
     Vec::from_iter(files.iter().map(|file| format!("`{}`", file.display()))).join(" or ")
 }
 
-impl Witness {
+impl SourceTracker {
     /// The file at a path in a scene file. Its author may name any file, and must name it rightly.
     pub(super) fn scene_file(&self, scene: &Path, written: &str) -> Result<PathBuf> {
         let mut files = self.files_at(folder_of(scene), written);
@@ -37,7 +37,7 @@ impl Witness {
     /// The buffer or material library that a model names, if it is there.
     pub(super) fn model_data(&self, job: &ModelJob, reference: &str) -> Result<Option<PathBuf>> {
         let mut files = self
-            .matches(job, reference, [Reading::Written, Reading::Tail])?
+            .matches(job, reference, [SearchMode::Written, SearchMode::Tail])?
             .files;
         if files.len() > 1 {
             bail!("it could be {}", listed(&files));
@@ -53,26 +53,26 @@ impl Witness {
         reference: &str,
         warnings: &mut Vec<String>,
     ) -> Result<Option<PathBuf>> {
-        let readings = [
-            Reading::Written,
-            Reading::Tail,
-            Reading::Nearby,
-            Reading::OtherExtension,
+        let modes = [
+            SearchMode::Written,
+            SearchMode::Tail,
+            SearchMode::Nearby,
+            SearchMode::OtherExtension,
         ];
         let is_in_project = |&levels: &u8| {
             let folder = self.identity(&folder_above(&job.path, levels));
             levels == 1 || job.boundary.admits(self, &job.path, &folder)
         };
-        let wider = (1..=MOST_LEVELS)
+        let wider = (1..=MAX_LEVELS)
             .take_while(is_in_project)
             .flat_map(|levels| {
-                [false, true].map(|other_extension| Reading::Subfolders {
+                [false, true].map(|other_extension| SearchMode::Subfolders {
                     levels,
                     other_extension,
                 })
             });
-        let readings = readings.into_iter().chain(wider);
-        let Matches { mut files, reading } = match self.matches(job, reference, readings) {
+        let modes = modes.into_iter().chain(wider);
+        let Matches { mut files, mode } = match self.matches(job, reference, modes) {
             Ok(matches) => matches,
             Err(cause) => bail!(
                 "{}: the texture `{reference}` cannot be used: {cause}",
@@ -86,7 +86,7 @@ impl Witness {
             ));
             return Ok(None);
         }
-        if !files.is_empty() && reading > Reading::Tail {
+        if !files.is_empty() && mode > SearchMode::Tail {
             warnings.push(format!(
                 "the texture `{reference}` is not there, so {} is taken",
                 listed(&files)
@@ -100,17 +100,17 @@ impl Witness {
         &self,
         job: &ModelJob,
         reference: &str,
-        readings: impl IntoIterator<Item = Reading>,
+        modes: impl IntoIterator<Item = SearchMode>,
     ) -> Result<Matches> {
         let mut outside = None;
-        for reading in readings {
+        for mode in modes {
             let mut files = Vec::new();
             let mut seen = HashSet::new();
-            for file in self.search(&job.path, reference, reading) {
+            for file in self.search(&job.path, reference, mode) {
                 let real = self.identity(&file);
                 if !job.boundary.admits(self, &job.path, &real) {
                     // A namesake deep in some other folder is not what the model asked for.
-                    if reading <= Reading::OtherExtension {
+                    if mode <= SearchMode::OtherExtension {
                         outside.get_or_insert(real);
                     }
                 } else if seen.insert(real) {
@@ -118,13 +118,13 @@ impl Witness {
                 }
             }
             if !files.is_empty() {
-                return Ok(Matches { files, reading });
+                return Ok(Matches { files, mode });
             }
         }
         let Some(outside) = outside else {
             return Ok(Matches {
                 files: Vec::new(),
-                reading: Reading::Written,
+                mode: SearchMode::Written,
             });
         };
         let project_file = match &job.boundary.project.file {

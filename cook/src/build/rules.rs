@@ -14,10 +14,10 @@ use globset::{GlobSet, GlobSetBuilder};
 
 use super::boundary::{self, Boundary};
 use super::patterns;
-use super::witness::Witness;
+use super::tracker::SourceTracker;
 
 /// Keys and values, of which the later win.
-pub(super) type Layers = Vec<(String, String)>;
+pub(super) type SettingList = Vec<(String, String)>;
 
 struct Project {
     folder: PathBuf,
@@ -31,15 +31,15 @@ struct Project {
 /// A project file that cannot be read fails every asset below it, with one message.
 type Found = Result<Option<Rc<Project>>, String>;
 
-pub(super) struct Rules<'a> {
-    pub(super) witness: &'a Witness,
+pub(super) struct ProjectRules<'a> {
+    pub(super) tracker: &'a SourceTracker,
     command_line: Vec<String>,
     by_folder: HashMap<PathBuf, Found>,
     /// What all the models may use. It is empty until [`Self::admit`].
     admitted: Arc<boundary::Project>,
     pub(super) warnings: Vec<String>,
     /// The patterns that match nothing. One project file may serve many builds, so these fail no strict build.
-    pub(super) idle_patterns: Vec<String>,
+    pub(super) unmatched_patterns: Vec<String>,
 }
 
 /// Whether anyone may put a file into this folder, as into `/tmp`.
@@ -58,15 +58,15 @@ fn is_public(_: &Path) -> bool {
     false
 }
 
-impl<'a> Rules<'a> {
-    pub(super) fn new(command_line: &[String], witness: &'a Witness) -> Result<Self> {
+impl<'a> ProjectRules<'a> {
+    pub(super) fn new(command_line: &[String], tracker: &'a SourceTracker) -> Result<Self> {
         let rules = Self {
-            witness,
+            tracker,
             command_line: command_line.to_vec(),
             by_folder: HashMap::new(),
             admitted: Arc::default(),
             warnings: Vec::new(),
-            idle_patterns: Vec::new(),
+            unmatched_patterns: Vec::new(),
         };
         rules.settings(&[]).map(|_| rules)
     }
@@ -77,8 +77,8 @@ impl<'a> Rules<'a> {
         let mut admitted = boundary::Project::default();
         let mut fault = None;
         for input in inputs {
-            admitted.places.insert(self.witness.identity(input));
-            let path = self.straightened(input)?;
+            admitted.places.insert(self.tracker.identity(input));
+            let path = self.normalize_path(input)?;
             match self.project(if path.is_dir() {
                 Some(&path)
             } else {
@@ -87,7 +87,7 @@ impl<'a> Rules<'a> {
                 Ok(Some(project)) => {
                     admitted
                         .places
-                        .insert(self.witness.identity(&project.folder));
+                        .insert(self.tracker.identity(&project.folder));
                     admitted
                         .places
                         .extend(project.extra_folders.iter().cloned());
@@ -98,7 +98,7 @@ impl<'a> Rules<'a> {
                 Ok(None) => {
                     _ = admitted
                         .places
-                        .insert(self.witness.identity(Path::new(".")))
+                        .insert(self.tracker.identity(Path::new(".")))
                 }
                 Err(message) => fault = Some(message),
             }
@@ -109,7 +109,7 @@ impl<'a> Rules<'a> {
 
     /// Where a model's files may lie.
     pub(super) fn boundary(&mut self, model: &Path) -> Result<Boundary> {
-        let model = self.straightened(model)?;
+        let model = self.normalize_path(model)?;
         let nearest = self
             .project(model.parent())
             .map_err(|message| anyhow!(message))?;
@@ -130,22 +130,22 @@ impl<'a> Rules<'a> {
             .metadata()
             .is_ok_and(|file| file.len() > MAX_TEXT_BYTES as u64)
         {
-            self.witness.unread(path);
+            self.tracker.record_unread(path);
             bail!("the file is over the limit of {} MiB", MAX_TEXT_BYTES >> 20);
         }
-        Ok(self.witness.read(path)?.1)
+        Ok(self.tracker.read(path)?.1)
     }
 
     /// An absolute path without `..`. Links after the last `..` are kept, so a folder that is linked into a
     /// project belongs to it.
-    fn straightened(&self, path: &Path) -> Result<PathBuf> {
+    fn normalize_path(&self, path: &Path) -> Result<PathBuf> {
         let path = std::path::absolute(path)?;
         match path
             .ancestors()
             .find(|part| part.components().next_back() == Some(Component::ParentDir))
         {
             Some(winding) => Ok(self
-                .witness
+                .tracker
                 .identity(winding)
                 .join(path.strip_prefix(winding)?)),
             None => Ok(path),
@@ -165,8 +165,8 @@ impl<'a> Rules<'a> {
     }
 
     /// What the asset's project file says: for every asset, and for this one.
-    pub(super) fn of(&mut self, asset: &Path) -> Result<[Layers; 2]> {
-        let asset = self.straightened(asset)?;
+    pub(super) fn of(&mut self, asset: &Path) -> Result<[SettingList; 2]> {
+        let asset = self.normalize_path(asset)?;
         let Some(project) = self
             .project(asset.parent())
             .map_err(|message| anyhow!(message))?
@@ -201,7 +201,7 @@ impl<'a> Rules<'a> {
                     .map(|read| Some(Rc::new(read)))
                     .map_err(|why| format!("{}: {why:#}", path.display())),
                 false => {
-                    self.witness.unread(&path);
+                    self.tracker.record_unread(&path);
                     self.project(folder.parent().filter(|above| !is_public(above)))
                 }
             };
@@ -222,7 +222,7 @@ impl<'a> Rules<'a> {
         };
         let mut globs = GlobSetBuilder::new();
         for (written, _) in &file.assets {
-            let pattern = patterns::tidied(&written.path);
+            let pattern = patterns::normalize(&written.path);
             for glob in
                 patterns::globs(&pattern).with_context(|| format!("line {}", written.line))?
             {
@@ -234,18 +234,18 @@ impl<'a> Rules<'a> {
                 written.line
             );
             if !patterns::is_glob(&pattern) {
-                if !self.witness.exists(folder, &pattern) {
+                if !self.tracker.exists(folder, &pattern) {
                     self.warnings.push(absent(written));
                 }
-            } else if !self.witness.matches_anything(folder, &pattern) {
+            } else if !self.tracker.matches_anything(folder, &pattern) {
                 let place = format!("{}: line {}", path.display(), written.line);
-                self.idle_patterns
+                self.unmatched_patterns
                     .push(format!("{place}: `{}` matches nothing", written.path));
             }
         }
         let mut extra_folders = Vec::new();
         for written in &file.extra_folders {
-            match self.witness.folder_at(folder, &written.path) {
+            match self.tracker.folder_at(folder, &written.path) {
                 Some(found) => extra_folders.push(found),
                 None => self.warnings.push(absent(written)),
             }

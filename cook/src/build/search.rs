@@ -6,7 +6,7 @@ use cookhouse_bake::IMAGE_EXTENSIONS;
 use serde::{Deserialize, Serialize};
 
 use super::plan::folder_of;
-use super::survey::{Survey, TREE_DEPTH, folded};
+use super::survey::{Survey, TREE_DEPTH, fold_name};
 
 /// Where kits, and the projects of modelling tools, keep their images: in a model's folder or beside it.
 const IMAGE_FOLDERS: [&str; 6] = [
@@ -19,14 +19,14 @@ const IMAGE_FOLDERS: [&str; 6] = [
 ];
 
 /// No file system takes a longer path.
-const MOST_PATH_BYTES: usize = 32_767;
+const MAX_PATH_BYTES: usize = 32_767;
 
 /// No more paths than this are followed at once. Two already make a reference ambiguous.
-const MOST_BRANCHES: usize = 8;
+const MAX_BRANCHES: usize = 8;
 
 /// A way to read a model's reference, from the most literal to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) enum Reading {
+pub(crate) enum SearchMode {
     /// The path as it is written.
     Written,
     /// Its longest tail under the model's folder, for a path that only made sense on the machine that wrote it.
@@ -74,7 +74,7 @@ pub(super) fn folder_above(model: &Path, levels: u8) -> PathBuf {
 
 /// A name's folded form under each image extension.
 fn with_image_extensions(name: &str) -> Vec<String> {
-    let name = folded(name);
+    let name = fold_name(name);
     let stem = name
         .rsplit_once('.')
         .map_or(name.as_str(), |(stem, _)| stem);
@@ -137,26 +137,26 @@ impl<'a> Search<'a> {
         &mut self,
         model: &Path,
         reference: &str,
-        reading: Reading,
+        mode: SearchMode,
     ) -> Vec<PathBuf> {
-        if reference.len() > MOST_PATH_BYTES {
+        if reference.len() > MAX_PATH_BYTES {
             return Vec::new();
         }
         let folder = folder_of(model);
         let tail = tail_of(reference);
-        match reading {
+        match mode {
             // On Windows, even asking about `//host/share` would contact the host that the model names.
-            Reading::Written if is_network_path(reference) => Vec::new(),
-            Reading::Written => self.exact(folder, reference, Path::is_file),
-            Reading::Tail => self.longest_tail(folder, &tail, Self::same_name),
-            Reading::Nearby => {
+            SearchMode::Written if is_network_path(reference) => Vec::new(),
+            SearchMode::Written => self.exact(folder, reference, Path::is_file),
+            SearchMode::Tail => self.longest_tail(folder, &tail, Self::same_name),
+            SearchMode::Nearby => {
                 let places = self.image_folders(model);
                 places
                     .iter()
                     .flat_map(|place| self.longest_tail(place, &tail, Self::same_name))
                     .collect()
             }
-            Reading::OtherExtension => {
+            SearchMode::OtherExtension => {
                 if !is_network_path(reference) {
                     let found = self.files_at(
                         base_of(folder, reference),
@@ -174,7 +174,7 @@ impl<'a> Search<'a> {
                     .flat_map(|place| self.longest_tail(place, &tail, Self::same_stem))
                     .collect()
             }
-            Reading::Subfolders {
+            SearchMode::Subfolders {
                 levels,
                 other_extension,
             } => {
@@ -200,12 +200,12 @@ impl<'a> Search<'a> {
         let files = if other_extension {
             with_image_extensions(file)
         } else {
-            vec![folded(file)]
+            vec![fold_name(file)]
         };
         self.searched_trees.extend_from_slice(places);
         let trees = Vec::from_iter(places.iter().map(|place| self.survey.tree(place)));
         for first in folders.len().saturating_sub(TREE_DEPTH)..=folders.len() {
-            let way = String::from_iter(folders[first..].iter().map(|name| folded(name) + "/"));
+            let way = String::from_iter(folders[first..].iter().map(|name| fold_name(name) + "/"));
             let mut found = Vec::new();
             for (place, tree) in places.iter().zip(&trees) {
                 for file in &files {
@@ -213,7 +213,7 @@ impl<'a> Search<'a> {
                     let paths = paths
                         .map(|path| place.join(path))
                         .filter(|path| path.is_file());
-                    found.extend(paths.take(MOST_BRANCHES));
+                    found.extend(paths.take(MAX_BRANCHES));
                 }
             }
             if !found.is_empty() {
@@ -280,7 +280,7 @@ impl<'a> Search<'a> {
                 .iter()
                 .flat_map(|folder| self.entries(folder, name, Path::is_dir))
                 .collect();
-            folders.truncate(MOST_BRANCHES);
+            folders.truncate(MAX_BRANCHES);
             if folders.is_empty() {
                 break;
             }

@@ -77,7 +77,7 @@ pub(super) fn take(
             || {
                 observations
                     .par_iter()
-                    .all(|(question, answer)| question.ask(survey, source) == *answer)
+                    .all(|(query, answer)| query.ask(survey, source) == *answer)
             },
             || objects.par_iter().all(is_whole),
         ) == (true, true)

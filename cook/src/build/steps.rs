@@ -19,7 +19,7 @@ pub(crate) enum Origin {
 }
 
 /// A result, and its key.
-pub(super) struct Done {
+pub(super) struct StepResult {
     pub(super) key: Key,
     pub(super) stored: Stored,
     pub(super) origin: Origin,
@@ -42,11 +42,11 @@ pub(crate) struct Finished {
 impl Finished {
     pub(super) fn new(
         label: String,
-        Done {
+        StepResult {
             key,
             stored,
             origin,
-        }: &Done,
+        }: &StepResult,
         list: Option<Key>,
     ) -> Self {
         let recipe = stored.derivation.recipe.clone();

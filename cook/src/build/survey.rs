@@ -11,12 +11,12 @@ use walkdir::WalkDir;
 
 use super::inputs::{Listing, is_visible};
 
-/// A [`Tree`] holds no path of more names than this.
+/// A [`FolderTree`] holds no path of more names than this.
 pub(super) const TREE_DEPTH: usize = 8;
 
 /// One spelling for names that differ only in letter case or Unicode form. Windows and macOS ignore the first, and
 /// macOS the second, so art that was made there relies on both.
-pub(super) fn folded(name: &str) -> String {
+pub(super) fn fold_name(name: &str) -> String {
     if name.is_ascii() {
         name.to_ascii_lowercase()
     } else {
@@ -48,20 +48,20 @@ impl<T> Memo<T> {
 
 /// The names in one folder.
 #[derive(Default)]
-pub(super) struct Names {
+pub(super) struct FolderEntries {
     by_folded_name: HashMap<String, Vec<OsString>>,
     /// The folders into which FBX tools unpack a model's images.
     pub(super) fbm_folders: Vec<String>,
 }
 
-impl Names {
+impl FolderEntries {
     fn read(folder: &Path) -> Self {
         let mut names = Self::default();
         let entries = folder.read_dir().into_iter().flatten().flatten();
         let mut entries: Vec<OsString> = entries.map(|entry| entry.file_name()).collect();
         entries.sort_unstable();
         for name in entries {
-            let key = folded(&name.to_string_lossy());
+            let key = fold_name(&name.to_string_lossy());
             if key.ends_with(".fbm") {
                 names.fbm_folders.push(key.clone());
             }
@@ -73,7 +73,7 @@ impl Names {
     /// Those that are `name` but for letter case and Unicode form, in byte order.
     pub(super) fn like(&self, name: &str) -> &[OsString] {
         self.by_folded_name
-            .get(&folded(name))
+            .get(&fold_name(name))
             .map_or(&[], Vec::as_slice)
     }
 
@@ -84,14 +84,14 @@ impl Names {
 
 /// The files in a folder and below it. Links to folders are not followed.
 #[derive(Default)]
-pub(super) struct Tree {
+pub(super) struct FolderTree {
     /// Each path from the top, under every tail of its folded form.
     by_tail: HashMap<String, Vec<PathBuf>>,
     /// The folders that were read, from the top.
     pub(super) folders: Vec<PathBuf>,
 }
 
-impl Tree {
+impl FolderTree {
     fn read(top: &Path) -> Self {
         let mut tree = Self::default();
         let walk = WalkDir::new(top).max_depth(TREE_DEPTH).sort_by_file_name();
@@ -101,7 +101,7 @@ impl Tree {
                 tree.folders.push(path.to_owned());
                 continue;
             }
-            let names = Vec::from_iter(path.iter().map(|name| folded(&name.to_string_lossy())));
+            let names = Vec::from_iter(path.iter().map(|name| fold_name(&name.to_string_lossy())));
             for first in 0..names.len() {
                 let paths = tree.by_tail.entry(names[first..].join("/")).or_default();
                 paths.push(path.to_owned());
@@ -118,31 +118,31 @@ impl Tree {
 
 #[derive(Default)]
 pub(crate) struct Survey {
-    names_by_spelling: Memo<Names>,
+    names_by_spelling: Memo<FolderEntries>,
     /// Many spellings lead to one folder: each model's own `../Textures`, for one.
-    names_by_identity: Memo<Names>,
+    names_by_identity: Memo<FolderEntries>,
     listings: Memo<Listing>,
-    trees_by_identity: Memo<Tree>,
+    trees_by_identity: Memo<FolderTree>,
 }
 
 impl Survey {
     /// The names in a folder; none if it cannot be read.
-    pub(super) fn names(&self, folder: &Path) -> Arc<Names> {
+    pub(super) fn names(&self, folder: &Path) -> Arc<FolderEntries> {
         self.names_by_spelling
             .get(folder, || match folder.canonicalize() {
                 Ok(real) => self
                     .names_by_identity
-                    .get(&real, || Names::read(&real).into()),
+                    .get(&real, || FolderEntries::read(&real).into()),
                 Err(_) => Arc::default(),
             })
     }
 
     /// The files below a folder; none if it cannot be read.
-    pub(super) fn tree(&self, folder: &Path) -> Arc<Tree> {
+    pub(super) fn tree(&self, folder: &Path) -> Arc<FolderTree> {
         match folder.canonicalize() {
             Ok(real) => self
                 .trees_by_identity
-                .get(&real, || Tree::read(&real).into()),
+                .get(&real, || FolderTree::read(&real).into()),
             Err(_) => Arc::default(),
         }
     }

@@ -22,12 +22,12 @@ use crate::records::Derivation;
 /// A skeleton that many steps read, and the hash that their keys name it by.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(from = "Skeleton", into = "Skeleton")]
-pub(super) struct Rigging {
+pub(super) struct HashedSkeleton {
     pub(super) skeleton: Arc<Skeleton>,
     pub(super) digest: Digest,
 }
 
-impl From<Skeleton> for Rigging {
+impl From<Skeleton> for HashedSkeleton {
     fn from(skeleton: Skeleton) -> Self {
         let bytes = rmp_serde::to_vec(&skeleton).expect("a skeleton is plain data");
         Self {
@@ -37,8 +37,8 @@ impl From<Skeleton> for Rigging {
     }
 }
 
-impl From<Rigging> for Skeleton {
-    fn from(rigging: Rigging) -> Self {
+impl From<HashedSkeleton> for Skeleton {
+    fn from(rigging: HashedSkeleton) -> Self {
         Arc::unwrap_or_clone(rigging.skeleton)
     }
 }
@@ -48,13 +48,13 @@ pub(super) const SHAPE_MEMORY_PER_BYTE: u64 = 20;
 
 /// What to make of an image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub(super) enum ImageRecipe {
+pub(super) enum ImageParams {
     Texture(TextureParams),
     Layer(LayerParams),
     Environment,
 }
 
-impl ImageRecipe {
+impl ImageParams {
     fn recipe(self) -> Recipe {
         match self {
             Self::Texture(_) | Self::Layer(_) => texture::recipe(),
@@ -77,10 +77,16 @@ pub(super) enum Task {
     Mesh(#[serde(with = "arrays")] Box<Mesh>, MeshParams),
     Deformable(#[serde(with = "arrays")] Box<Mesh>, Deformation, MeshParams),
     /// With the error that it may have.
-    Clip(Box<Clip>, Rigging, Option<f32>),
+    Clip(Box<Clip>, HashedSkeleton, Option<f32>),
     /// A cooked clip, its skeleton, the rig that stands in for that, and the skeleton that is to play it.
-    Retarget(Box<Clip>, Rigging, Option<Rigging>, Rigging, Option<f32>),
-    Image(ByteBuf, ImageRecipe),
+    Retarget(
+        Box<Clip>,
+        HashedSkeleton,
+        Option<HashedSkeleton>,
+        HashedSkeleton,
+        Option<f32>,
+    ),
+    Image(ByteBuf, ImageParams),
     Medium(ByteBuf, Medium),
     Shape(Vec<ByteBuf>, Vec<Part>, ShapeParams),
     /// A cooked mesh.
@@ -185,9 +191,9 @@ impl Task {
                 let rig = rig.as_ref().map(|rig| &*rig.skeleton);
                 clip::bake_retargeted(&cooked, &source.skeleton, rig, &target.skeleton, error)
             }
-            Self::Image(file, ImageRecipe::Texture(params)) => texture::bake(&file, params),
-            Self::Image(file, ImageRecipe::Layer(params)) => texture::bake_layer(&file, params),
-            Self::Image(file, ImageRecipe::Environment) => lighting::environment(&file),
+            Self::Image(file, ImageParams::Texture(params)) => texture::bake(&file, params),
+            Self::Image(file, ImageParams::Layer(params)) => texture::bake_layer(&file, params),
+            Self::Image(file, ImageParams::Environment) => lighting::environment(&file),
             Self::Proxy(mesh) => proxy::bake(&mesh),
             Self::Medium(file, Medium::Sound) => cookhouse_bake::sound::bake(file.into_vec()),
             Self::Medium(file, Medium::Font(characters)) => {

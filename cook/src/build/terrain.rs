@@ -11,12 +11,12 @@ use cookhouse_formats::pack::{ArtefactRef, Asset};
 use cookhouse_formats::scene_file::{HeightSource, OceanEntry, TerrainEntry};
 use cookhouse_formats::terrain::{Grid, Heights, Table, Terrain};
 
+use super::cache::TieredCache;
 use super::context::{Context, Next, Piece, piece};
 use super::graph::{Cooked, Outcome, Request};
 use super::plan::Plan;
-use super::steps::{Cause, Done};
+use super::steps::{Cause, StepResult};
 use super::task::Task;
-use super::tiers::Tiers;
 use crate::records::Derivation;
 
 /// A scene file's terrain, with its files found.
@@ -202,7 +202,7 @@ impl TerrainJob {
             .fold(Derivation::new(step.recipe(), &step), |own, source| {
                 own.with("terrain", Some(Digest(source.hash.0)))
             });
-        let finish = move |done: Done| {
+        let finish = move |done: StepResult| {
             Ok(Outcome::Made(
                 Request::Terrain(part),
                 self.label(part),
@@ -213,12 +213,12 @@ impl TerrainJob {
         piece(label.clone(), context.lookup(), 0, move || {
             let digests = files
                 .iter()
-                .map(|path| context.witness.digest(path))
+                .map(|path| context.tracker.digest(path))
                 .collect::<Result<Vec<_>, _>>()?;
             let derivation = digests
                 .into_iter()
                 .fold(start.clone(), |own, digest| own.with("image", Some(digest)));
-            Ok(match context.tiers.find(&derivation) {
+            Ok(match context.cache.find(&derivation) {
                 Some(done) => Next::Result(finish(done)?),
                 None if context.dry_run => {
                     Next::Result(Outcome::Pending(label, Cause::Missing(derivation)))
@@ -232,13 +232,13 @@ impl TerrainJob {
                     let load = move || {
                         let mut inputs = Vec::from_iter(
                             source
-                                .map(|own| context.tiers.bytes(&own))
+                                .map(|own| context.cache.bytes(&own))
                                 .transpose()?
                                 .map(Into::into),
                         );
                         let mut derivation = start;
                         for path in files {
-                            let (content, bytes) = context.witness.read(path)?;
+                            let (content, bytes) = context.tracker.read(path)?;
                             derivation = derivation.with("image", Some(content));
                             inputs.push(bytes.into());
                         }
@@ -251,22 +251,27 @@ impl TerrainJob {
     }
 
     /// The grid that its props stand on. Absent for stored heights that have no props, or whose steps have failed.
-    pub(super) fn grid(&self, cooked: &Cooked, tiers: &Tiers) -> Result<Option<Grid>> {
+    pub(super) fn grid(&self, cooked: &Cooked, cache: &TieredCache) -> Result<Option<Grid>> {
         Ok(
             match (
                 self.entry.terrain.heights,
                 cooked.artefacts.get(&Request::Terrain(Part::Scatter(0))),
             ) {
                 (Heights::Generated(grid, _), _) => Some(grid),
-                (_, Some(regions)) => Some(Table::open(&tiers.bytes(regions)?)?.grid),
+                (_, Some(regions)) => Some(Table::open(&cache.bytes(regions)?)?.grid),
                 _ => None,
             },
         )
     }
 
     /// Fails if the player could not hold the props. What has failed already counts as nothing.
-    pub(super) fn check_props(&self, plan: &Plan, cooked: &Cooked, tiers: &Tiers) -> Result<()> {
-        let Some(grid) = self.grid(cooked, tiers)? else {
+    pub(super) fn check_props(
+        &self,
+        plan: &Plan,
+        cooked: &Cooked,
+        cache: &TieredCache,
+    ) -> Result<()> {
+        let Some(grid) = self.grid(cooked, cache)? else {
             return Ok(());
         };
         let terrain = &self.entry.terrain;

@@ -8,19 +8,19 @@ use cookhouse_formats::scene::{MeanTexels, Slot, TextureUse, Wrap};
 use cookhouse_formats::texture::Texture;
 use glam::{UVec2, Vec2, Vec4};
 
-use super::tiers::Tiers;
+use super::cache::TieredCache;
 use crate::export::linear_texels;
 
 /// The mip that is read is the first with no side above this.
 const SIDE: u32 = 64;
 
 /// A small mip.
-pub(super) struct Swatch {
+pub(super) struct SmallMip {
     size: UVec2,
     texels: Vec<Vec4>,
 }
 
-impl Swatch {
+impl SmallMip {
     fn mean(&self) -> Vec4 {
         self.texels.iter().sum::<Vec4>() / self.texels.len() as f32
     }
@@ -43,20 +43,20 @@ impl Swatch {
 
 /// Those that have been read, by their place among the pack's textures.
 #[derive(Default)]
-pub(super) struct Swatches(HashMap<u32, Swatch>);
+pub(super) struct SmallMips(HashMap<u32, SmallMip>);
 
-impl Swatches {
+impl SmallMips {
     pub(super) fn get(
         &mut self,
         used: &TextureUse,
         textures: &[Asset],
-        tiers: &Tiers,
-    ) -> Result<&Swatch> {
+        cache: &TieredCache,
+    ) -> Result<&SmallMip> {
         let place = match self.0.entry(used.texture) {
             Entry::Occupied(known) => return Ok(known.into_mut()),
             Entry::Vacant(place) => place,
         };
-        let bytes = tiers.bytes(&textures[used.texture as usize].artefact)?;
+        let bytes = cache.bytes(&textures[used.texture as usize].artefact)?;
         let texture = Texture::open(&bytes)?;
         let size = |level| UVec2::from(texture.shape.mip_size(level));
         let level = (0..texture.mips.len() as u32 - 1)
@@ -67,7 +67,7 @@ impl Swatches {
             size(level),
             &texture.read_mip(&bytes, level)?,
         )?;
-        Ok(place.insert(Swatch {
+        Ok(place.insert(SmallMip {
             size: size(level),
             texels,
         }))
@@ -79,7 +79,7 @@ impl Swatches {
         Manifest {
             scene, textures, ..
         }: &mut Manifest,
-        tiers: &Tiers,
+        cache: &TieredCache,
     ) -> Result<()> {
         for material in scene
             .materials
@@ -89,7 +89,7 @@ impl Swatches {
             let mut mean = |slot| {
                 let used = material.textures.get(&slot);
                 used.map_or(Ok(Vec4::ONE), |used| {
-                    self.get(used, textures, tiers).map(Swatch::mean)
+                    self.get(used, textures, cache).map(SmallMip::mean)
                 })
             };
             let base_color = mean(Slot::BaseColor)? * Vec4::ONE.with_w(mean(Slot::Opacity)?.x);

@@ -15,16 +15,16 @@ use cookhouse_formats::ContentHash;
 use cookhouse_formats::scene::{Channel, Slot};
 use cookhouse_formats::settings::{CookSettings, TextureRole};
 
+use super::cache::StepOutput;
 use super::context::{Context, Next, Piece, piece};
 use super::graph::{Graph, Outcome, Request};
-use super::guesses::{Finding, OPACITY_SLOTS, channel_to_examine};
+use super::guesses::{ImageAnalysis, OPACITY_SLOTS, channel_to_examine};
 use super::plan::ImageJob;
 use super::record::{ImageOrigin, decoding, texture_params};
 use super::scheduler::Stage;
-use super::steps::{Cause, Done, Origin};
+use super::steps::{Cause, Origin, StepResult};
 use super::stopwatch::Stopwatch;
-use super::task::{ImageRecipe, Task, image_memory};
-use super::tiers::Made;
+use super::task::{ImageParams, Task, image_memory};
 use crate::Derivation;
 
 /// An image file that a model names.
@@ -50,7 +50,7 @@ struct Unsettled {
 /// The examinations that have been requested.
 #[derive(Default)]
 pub(super) struct Examinations {
-    answered: HashMap<Examination, Finding>,
+    answered: HashMap<Examination, ImageAnalysis>,
     /// Each that is under way, with the materials that wait for it.
     awaited: HashMap<Examination, Vec<Unsettled>>,
 }
@@ -62,7 +62,7 @@ impl Graph<'_, '_> {
         let mut files: HashMap<u32, Option<Rc<ImageFile>>> = HashMap::new();
         for material in 0..self.cooked.models[&model].record.materials.len() {
             let record = &self.cooked.models[&model].record;
-            let waits = record.is_settled_by_files(material);
+            let waits = record.depends_on_image_files(material);
             let mut unsettled = Unsettled {
                 model,
                 material,
@@ -104,7 +104,7 @@ impl Graph<'_, '_> {
         let job = &self.plan.models[model];
         let Some(path) = self
             .report
-            .note(self.context.witness.model_image(job, reference, warnings))?
+            .ok_or_fail(self.context.tracker.model_image(job, reference, warnings))?
         else {
             warnings.push(format!("the texture `{reference}` is missing"));
             return None;
@@ -112,9 +112,9 @@ impl Graph<'_, '_> {
         let rules = self.rules.of(&path);
         let settings = rules
             .and_then(|[_, of_image]| self.rules.settings(&[&job.layers[..], &of_image].concat()));
-        let settings = self.report.note(settings)?;
+        let settings = self.report.ok_or_fail(settings)?;
         Some(Rc::new(ImageFile {
-            identity: self.context.witness.identity(&path),
+            identity: self.context.tracker.identity(&path),
             path,
             settings,
         }))
@@ -124,7 +124,7 @@ impl Graph<'_, '_> {
     fn use_embedded(&mut self, model: usize, material: usize, slot: Slot, content: ContentHash) {
         let settings = &self.plan.models[model].settings.texture;
         let cooked = self.cooked.model_mut(model);
-        let recipe = ImageRecipe::Texture(texture_params(&cooked.record, material, slot, settings));
+        let recipe = ImageParams::Texture(texture_params(&cooked.record, material, slot, settings));
         cooked.textures.insert(
             (material, slot),
             Request::Keyed(recipe.derivation(Digest(content.0)).key()),
@@ -133,7 +133,7 @@ impl Graph<'_, '_> {
 
     fn use_file(&mut self, model: usize, material: usize, slot: Slot, file: &ImageFile) {
         let record = &self.cooked.models[&model].record;
-        let recipe = ImageRecipe::Texture(texture_params(
+        let recipe = ImageParams::Texture(texture_params(
             record,
             material,
             slot,
@@ -208,7 +208,7 @@ impl Graph<'_, '_> {
         }
     }
 
-    pub(super) fn add_finding(&mut self, examination: Examination, finding: Finding) {
+    pub(super) fn add_finding(&mut self, examination: Examination, finding: ImageAnalysis) {
         let waiting = self
             .examinations
             .awaited
@@ -239,8 +239,8 @@ impl Graph<'_, '_> {
             .extend(labels.into_iter().map(|label| (label, Cause::Waits)));
     }
 
-    pub(super) fn request_image(&mut self, path: &Path, recipe: ImageRecipe) -> Request {
-        let request = Request::Image(self.context.witness.identity(path), recipe);
+    pub(super) fn request_image(&mut self, path: &Path, recipe: ImageParams) -> Request {
+        let request = Request::Image(self.context.tracker.identity(path), recipe);
         if self.requested.insert(request.clone()) {
             self.new_steps.push(image_step(
                 self.context,
@@ -276,22 +276,22 @@ impl Graph<'_, '_> {
                 .flatten()
                 .chain([&job.heightmap])
                 .flatten();
-            used.extend(paths.map(|path| self.context.witness.identity(path)));
+            used.extend(paths.map(|path| self.context.tracker.identity(path)));
         }
         used
     }
 
     pub(super) fn request_loose_images(&mut self) {
         let used = self.used_images();
-        let witness = self.context.witness;
+        let tracker = self.context.tracker;
         let unused =
-            |image: &&ImageJob| !(image.in_folder && used.contains(&witness.identity(&image.path)));
+            |image: &&ImageJob| !(image.in_folder && used.contains(&tracker.identity(&image.path)));
         for image in self.plan.images.iter().filter(unused) {
             let settings = self
                 .rules
                 .of(&image.path)
                 .and_then(|layers| self.rules.settings(&layers.concat()));
-            let Some(settings) = self.report.note(settings).map(|all| all.texture) else {
+            let Some(settings) = self.report.ok_or_fail(settings).map(|all| all.texture) else {
                 continue;
             };
             let usage = match settings.role {
@@ -302,7 +302,7 @@ impl Graph<'_, '_> {
                 _ => Usage::ColorOrHdr { alpha: true },
             };
             let params = TextureParams::of_input(usage, &image.name, &settings);
-            let request = self.request_image(&image.path, ImageRecipe::Texture(params));
+            let request = self.request_image(&image.path, ImageParams::Texture(params));
             self.cooked.images.push((image.name.clone(), request));
         }
     }
@@ -311,15 +311,16 @@ impl Graph<'_, '_> {
 fn image_step<'a>(
     context: &'a Context,
     path: PathBuf,
-    recipe: ImageRecipe,
+    recipe: ImageParams,
     request: Request,
 ) -> Piece<'a, Outcome> {
     let label = path.display().to_string();
     piece(label.clone(), context.lookup(), 0, move || {
-        let derivation = recipe.derivation(context.witness.digest(&path)?);
+        let derivation = recipe.derivation(context.tracker.digest(&path)?);
         let made_label = label.clone();
-        let finish = move |done: Done| Ok(Outcome::Made(request, made_label, done.into(), None));
-        Ok(match context.tiers.find(&derivation) {
+        let finish =
+            move |done: StepResult| Ok(Outcome::Made(request, made_label, done.into(), None));
+        Ok(match context.cache.find(&derivation) {
             Some(done) => Next::Result(finish(done)?),
             None if context.dry_run => {
                 Next::Result(Outcome::Pending(label, Cause::Missing(derivation)))
@@ -328,7 +329,7 @@ fn image_step<'a>(
                 let memory = image_memory(&std::fs::read(&path)?);
                 // The key comes from the very bytes that are baked, whatever was looked up.
                 let load = move || {
-                    let (content, bytes) = context.witness.read(&path)?;
+                    let (content, bytes) = context.tracker.read(&path)?;
                     Ok((
                         recipe.derivation(content),
                         Task::Image(bytes.into(), recipe),
@@ -357,15 +358,15 @@ fn examination_step<'a>(
         .with("image", Some(content))
     };
     piece(file_name.clone(), context.lookup(), 0, move || {
-        let wanted = derivation(context.witness.digest(&path)?);
-        let found = context.tiers.find(&wanted);
+        let wanted = derivation(context.tracker.digest(&path)?);
+        let found = context.cache.find(&wanted);
         if found.is_none() && context.dry_run {
             return Ok(Next::Result(Outcome::Pending(
                 label,
                 Cause::Missing(wanted),
             )));
         }
-        let finish = move |done: Done| -> Result<Next<'a, Outcome>> {
+        let finish = move |done: StepResult| -> Result<Next<'a, Outcome>> {
             let finding = rmp_serde::from_slice(&done.stored.data)?;
             Ok(Next::Result(Outcome::Examined(
                 examination,
@@ -384,13 +385,13 @@ fn examination_step<'a>(
             memory,
             move || {
                 let watch = Stopwatch::start();
-                let (content, bytes) = context.witness.read(&path)?;
-                let finding = Finding {
+                let (content, bytes) = context.tracker.read(&path)?;
+                let finding = ImageAnalysis {
                     content: ContentHash(content.0),
                     opacity: opacity::examine(&bytes, channel)?,
                 };
-                let data = Made::Data(rmp_serde::to_vec_named(&finding)?);
-                finish(context.tiers.keep(
+                let data = StepOutput::Data(rmp_serde::to_vec_named(&finding)?);
+                finish(context.cache.store(
                     derivation(content),
                     data,
                     watch.stop(),

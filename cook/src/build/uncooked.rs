@@ -5,11 +5,11 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::survey::Survey;
-use super::witness::{Observation, files_read};
+use super::tracker::{Observation, files_read};
 use super::{BuildOptions, output};
 
 /// A warning names this many files, and counts the rest.
-const MOST_NAMED: usize = 20;
+const MAX_NAMED: usize = 20;
 
 /// A warning for each input folder that has such files. The build's own outputs and its cache do not count.
 pub(super) fn warnings(
@@ -59,9 +59,9 @@ pub(super) fn warnings(
 fn warning(input: &Path, files: &[&PathBuf]) -> String {
     let name =
         |file: &&PathBuf| format!("`{}`", file.strip_prefix(input).unwrap_or(file).display());
-    let mut names = Vec::from_iter(files.iter().take(MOST_NAMED).map(name)).join(", ");
-    if files.len() > MOST_NAMED {
-        names += &format!(" and {} more", files.len() - MOST_NAMED);
+    let mut names = Vec::from_iter(files.iter().take(MAX_NAMED).map(name)).join(", ");
+    if files.len() > MAX_NAMED {
+        names += &format!(" and {} more", files.len() - MAX_NAMED);
     }
     format!(
         "{}: not cooked, as no model or scene uses them and they are not art that cook reads: {names}",

@@ -10,7 +10,7 @@ use cookhouse_cache::{Digest, Key, Kind, KnownHashes, Lease, Remote, Store};
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::pack::{Artefact, ArtefactRef};
 
-use super::steps::{Done, Origin};
+use super::steps::{Origin, StepResult};
 use crate::records::{Derivation, Stored};
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -18,13 +18,13 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 /// What a step has made.
-pub(super) enum Made<'a> {
+pub(super) enum StepOutput<'a> {
     Artefact(&'a [u8]),
     /// What an import found. It is kept in the result itself.
     Data(Vec<u8>),
 }
 
-pub(super) struct Tiers<'a> {
+pub(super) struct TieredCache<'a> {
     local: &'a Store,
     hashes: &'a KnownHashes,
     /// Absent if the local cache is to be left as it is.
@@ -41,7 +41,7 @@ pub(super) struct Tiers<'a> {
     losses: AtomicUsize,
 }
 
-impl<'a> Tiers<'a> {
+impl<'a> TieredCache<'a> {
     pub(super) fn new(local: &'a Store, hashes: &'a KnownHashes, writes: bool) -> Self {
         let (uploaded, lacking, spare, unwritable, losses) = Default::default();
         Self {
@@ -109,7 +109,7 @@ impl<'a> Tiers<'a> {
     }
 
     /// The step's result, if some tier has it and its object, both whole.
-    pub(super) fn find(&self, derivation: &Derivation) -> Option<Done> {
+    pub(super) fn find(&self, derivation: &Derivation) -> Option<StepResult> {
         let key = derivation.key();
         for store in self.stores() {
             if let Some(stored) = store
@@ -123,7 +123,7 @@ impl<'a> Tiers<'a> {
                 if !self.uploaded.contains(&key) {
                     self.upload(store, key, &stored, false);
                 }
-                return Some(Done {
+                return Some(StepResult {
                     key,
                     stored,
                     origin: Origin::Cached,
@@ -135,7 +135,7 @@ impl<'a> Tiers<'a> {
             .filter(|_| !lock(&self.lacking).contains(&key))?;
         let found = self.download(remote, key, derivation);
         found.is_none().then(|| lock(&self.lacking).insert(key));
-        found.map(|stored| Done {
+        found.map(|stored| StepResult {
             key,
             stored,
             origin: Origin::Downloaded,
@@ -196,17 +196,17 @@ impl<'a> Tiers<'a> {
     }
 
     /// Stores what a step has just made.
-    pub(super) fn keep(
+    pub(super) fn store(
         &self,
         derivation: Derivation,
-        made: Made,
+        made: StepOutput,
         seconds: f32,
         origin: Origin,
-    ) -> Result<Done> {
+    ) -> Result<StepResult> {
         let key = derivation.key();
         let (object, data) = match made {
-            Made::Artefact(bytes) => (Some(bytes), Vec::new()),
-            Made::Data(data) => (None, data),
+            StepOutput::Artefact(bytes) => (Some(bytes), Vec::new()),
+            StepOutput::Data(data) => (None, data),
         };
         let artefact = object
             .map(|bytes| ArtefactRef::new(ContentHash::of(bytes), bytes))
@@ -218,7 +218,7 @@ impl<'a> Tiers<'a> {
             data,
         };
         self.upload(self.put(key, &stored, object)?, key, &stored, true);
-        Ok(Done {
+        Ok(StepResult {
             key,
             stored,
             origin,

@@ -12,11 +12,11 @@ use serde::{Deserialize, Serialize};
 use super::inputs::Listing;
 use super::limits;
 use super::patterns;
-use super::search::{Reading, Search};
+use super::search::{Search, SearchMode};
 use super::survey::Survey;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) enum Question {
+pub(crate) enum SourceQuery {
     /// What is in this file?
     Content(PathBuf),
     /// Which files does this input stand for?
@@ -24,7 +24,7 @@ pub(crate) enum Question {
     /// Which files are at this path from this folder?
     Path(PathBuf, String),
     /// Which files does this model's reference name, if it is read in this way?
-    Reference(PathBuf, String, Reading),
+    Reference(PathBuf, String, SearchMode),
     /// Where does this path lead?
     Identity(PathBuf),
     /// Is anything at this path from this folder?
@@ -34,7 +34,7 @@ pub(crate) enum Question {
 }
 
 /// A question, and the hash of its answer; none for "nothing".
-pub(crate) type Observation = (Question, Option<ContentHash>);
+pub(crate) type Observation = (SourceQuery, Option<ContentHash>);
 
 const YES: Digest = Digest([0; 32]);
 
@@ -45,7 +45,7 @@ pub(super) fn files_read(
     observations
         .iter()
         .filter_map(|observation| match observation {
-            (Question::Content(path), Some(content)) => Some((path.as_path(), *content)),
+            (SourceQuery::Content(path), Some(content)) => Some((path.as_path(), *content)),
             _ => None,
         })
 }
@@ -76,7 +76,7 @@ fn presence(survey: &Survey, folder: &Path, path: &str) -> Option<Digest> {
         .map(|_| YES)
 }
 
-impl Question {
+impl SourceQuery {
     /// The answer, with the folders as `survey` finds them. `content` stands for a file's content.
     pub(crate) fn ask(
         &self,
@@ -88,8 +88,8 @@ impl Question {
             Self::Content(path) => content(path),
             Self::Listing(path) => Some(survey.listing(path).digest()),
             Self::Path(folder, path) => of_paths(&search.exact(folder, path, Path::is_file)),
-            Self::Reference(model, reference, reading) => {
-                of_paths(&search.reference(model, reference, *reading))
+            Self::Reference(model, reference, mode) => {
+                of_paths(&search.reference(model, reference, *mode))
             }
             Self::Identity(path) => Some(of_path(&identity(path))),
             Self::Presence(folder, path) => presence(survey, folder, path),
@@ -99,13 +99,13 @@ impl Question {
     }
 }
 
-pub(super) struct Witness {
+pub(super) struct SourceTracker {
     pub(super) hashes: KnownHashes,
     pub(super) survey: Survey,
     seen: Mutex<Vec<Observation>>,
 }
 
-impl Witness {
+impl SourceTracker {
     pub(super) fn new(hashes: KnownHashes, survey: Survey) -> Self {
         Self {
             hashes,
@@ -114,11 +114,11 @@ impl Witness {
         }
     }
 
-    fn note(&self, question: Question, answer: Option<Digest>) {
+    fn note(&self, query: SourceQuery, answer: Option<Digest>) {
         self.seen
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
-            .push((question, answer.map(|answer| ContentHash(answer.0))));
+            .push((query, answer.map(|answer| ContentHash(answer.0))));
     }
 
     /// All so far. A file that changed during the build appears with two answers, which never both hold.
@@ -137,7 +137,7 @@ impl Witness {
     pub(super) fn digest(&self, path: &Path) -> io::Result<Digest> {
         let digest = limits::digest(&self.hashes, path);
         self.note(
-            Question::Content(path.into()),
+            SourceQuery::Content(path.into()),
             digest.as_ref().ok().copied(),
         );
         digest
@@ -147,35 +147,38 @@ impl Witness {
     pub(super) fn read(&self, path: &Path) -> io::Result<(Digest, Vec<u8>)> {
         let file = limits::check(path).and_then(|()| self.hashes.read(path));
         self.note(
-            Question::Content(path.into()),
+            SourceQuery::Content(path.into()),
             file.as_ref().ok().map(|file| file.0),
         );
         file
     }
 
     /// Notes a file that is not read, as it is not there or is refused.
-    pub(super) fn unread(&self, path: &Path) {
-        self.note(Question::Content(path.into()), None);
+    pub(super) fn record_unread(&self, path: &Path) {
+        self.note(SourceQuery::Content(path.into()), None);
     }
 
     pub(super) fn list(&self, input: &Path) -> Arc<Listing> {
         let listing = self.survey.listing(input);
-        self.note(Question::Listing(input.into()), Some(listing.digest()));
+        self.note(SourceQuery::Listing(input.into()), Some(listing.digest()));
         listing
     }
 
     /// The files that are at a path, but for letter case and Unicode form.
     pub(super) fn files_at(&self, folder: &Path, path: &str) -> Vec<PathBuf> {
         let found = Search::new(&self.survey).exact(folder, path, Path::is_file);
-        self.note(Question::Path(folder.into(), path.into()), of_paths(&found));
+        self.note(
+            SourceQuery::Path(folder.into(), path.into()),
+            of_paths(&found),
+        );
         found
     }
 
     /// The files that one reading of a model's reference gives, within the project or not.
-    pub(super) fn search(&self, model: &Path, reference: &str, reading: Reading) -> Vec<PathBuf> {
-        let found = Search::new(&self.survey).reference(model, reference, reading);
+    pub(super) fn search(&self, model: &Path, reference: &str, mode: SearchMode) -> Vec<PathBuf> {
+        let found = Search::new(&self.survey).reference(model, reference, mode);
         self.note(
-            Question::Reference(model.into(), reference.into(), reading),
+            SourceQuery::Reference(model.into(), reference.into(), mode),
             of_paths(&found),
         );
         found
@@ -184,14 +187,14 @@ impl Witness {
     /// One name for a file, however it was reached.
     pub(super) fn identity(&self, path: &Path) -> PathBuf {
         let found = identity(path);
-        self.note(Question::Identity(path.into()), Some(of_path(&found)));
+        self.note(SourceQuery::Identity(path.into()), Some(of_path(&found)));
         found
     }
 
     /// Whether a file or a folder is at a path, but for letter case and Unicode form.
     pub(super) fn exists(&self, folder: &Path, path: &str) -> bool {
         let found = presence(&self.survey, folder, path);
-        self.note(Question::Presence(folder.into(), path.into()), found);
+        self.note(SourceQuery::Presence(folder.into(), path.into()), found);
         found.is_some()
     }
 
@@ -211,7 +214,7 @@ impl Witness {
             // While that one is there, no later build has to search again.
             Some(path) => _ = self.exists(folder, path),
             None => self.note(
-                Question::Glob(folder.into(), pattern.into()),
+                SourceQuery::Glob(folder.into(), pattern.into()),
                 found.as_ref().map(|_| YES),
             ),
         }
