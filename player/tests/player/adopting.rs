@@ -94,10 +94,13 @@ fn the_program_lists_its_adapters_and_describes_every_option() {
             .iter()
             .any(|adapter| adapter.info == used && adapter.lacks.is_empty())
     );
-    for adapter in &adapters {
-        if adapter.info.backend == wgpu::Backend::Gl {
-            assert!(!adapter.leaves_out.is_empty());
-        }
+    // Only on Linux is the player tested on GL.
+    if cfg!(target_os = "linux") {
+        let gl = adapters
+            .iter()
+            .find(|adapter| adapter.info.backend == wgpu::Backend::Gl)
+            .expect("this test needs a GL adapter");
+        assert!(!gl.leaves_out.is_empty());
     }
     assert!(output_of("--adapters").contains(&used.name));
 

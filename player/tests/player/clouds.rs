@@ -129,23 +129,54 @@ fn the_ground_and_the_fog_are_shaded_where_a_cloud_hides_the_sun() {
     }
 }
 
+/// Measures the deck's vertical optical depth at a density of 1, along each ray of a wide view
+/// upwards.
+fn vertical_optical_depths(player: &mut Player) -> Vec<f32> {
+    const FOV_DEGREES: f32 = 120.0;
+    // The deck is thinned until the sky shows through it. Optical depth is proportional to density.
+    const THIN_DENSITY: f32 = 0.05;
+    player.settings.clouds.density = Some(THIN_DENSITY);
+    let opacities = cloud_opacities(player, EYE, Vec3::Y, FOV_DEGREES);
+    let rays = rays_along(player, EYE, Vec3::Y, FOV_DEGREES);
+    let mut depths = Vec::new();
+    for (opacity, ray) in opacities.iter().zip(rays) {
+        // This inverts the Beer-Lambert law.
+        let slant_depth = -(1.0 - opacity).ln();
+        depths.push(slant_depth * ray.direction.y / THIN_DENSITY);
+    }
+    depths
+}
+
 #[test]
 fn a_closed_deck_passes_about_what_two_streams_do() {
+    // The mean cosine of the angle by which droplets scatter light.
+    const ASYMMETRY: f32 = 0.85;
+    // The two-stream closures differ among themselves by about this much: Eddington's coefficient
+    // is 0.75 and Gaussian quadrature's is 0.87, and neither form here depends on the sun's height.
+    const TOLERANCE: f32 = 0.2;
+
     let mut player = play(&white_wall(), &[FLOOR, CLOUDY]);
     apply_settings(
         &mut player,
-        "clock.time=0.5 weather.kind=overcast fog.density=0",
+        "clock.time=0.5 weather.kind=overcast fog.density=0 clouds.mode=none",
     );
+    let clear_lux = luminance(lux_on_floor(&mut player));
+    apply_settings(&mut player, "clouds.mode=volume");
+    let depths = vertical_optical_depths(&mut player);
+    assert!(
+        depths.iter().all(|&depth| depth > 1.0),
+        "the deck has a hole"
+    );
+    let mean_depth = depths.iter().sum::<f32>() / depths.len() as f32;
+
     for density in [0.5, 2.0] {
         player.settings.clouds.density = Some(density);
-        // The two-stream transmittance is 1 / (1 + 0.75 (1 - g) τ), where droplets have g = 0.85.
-        // The optical depth τ is 0.04 per metre and unit of density, through a layer of 1,200 m
-        // that clouds fill to about 0.7.
-        let expected = 100_000.0 / (1.0 + 0.75 * 0.15 * 0.04 * density * 1200.0 * 0.7);
-        let lux = luminance(lux_on_floor(&mut player));
+        let optical_depth = density * mean_depth;
+        let expected = 1.0 / (1.0 + 0.75 * (1.0 - ASYMMETRY) * optical_depth);
+        let transmittance = luminance(lux_on_floor(&mut player)) / clear_lux;
         assert!(
-            (0.65..1.5).contains(&(lux / expected)),
-            "{lux} for {expected}"
+            (transmittance / expected - 1.0).abs() < TOLERANCE,
+            "{transmittance} for {expected} at an optical depth of {optical_depth}"
         );
     }
 }

@@ -251,6 +251,25 @@ fn without_its_feature_the_player_links_no_physics_audio_or_scripting() {
 }
 
 #[test]
+fn without_its_window_and_cli_features_the_player_links_no_winit_egui_or_clap() {
+    let with_features = |features| {
+        linked_crates(
+            "cookhouse-player",
+            &["--no-default-features", "--features", features],
+        )
+    };
+    let with_cli = with_features("cli");
+    let with_window = with_features("window");
+    let with_neither = with_features("game");
+    for name in ["winit", "egui", "clap"] {
+        assert!(with_cli.contains(name), "{name}");
+        assert!(!with_neither.contains(name), "{name}");
+    }
+    assert!(with_window.contains("winit"));
+    assert!(!with_window.contains("clap"));
+}
+
+#[test]
 fn the_cook_links_scripting_and_none_of_the_player_s_game_audio_or_gpu_code() {
     let linked = linked_crates("cookhouse-cook", &[]);
     assert!(linked.contains("rhai"));

@@ -12,6 +12,8 @@ mod picture;
 mod program;
 mod skinned_assets;
 mod stage;
+#[cfg(target_os = "linux")]
+mod window_manager;
 
 // Tests.
 mod adopting;

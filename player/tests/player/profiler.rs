@@ -27,6 +27,10 @@ fn expected_counts(depth: u32) -> Vec<(u32, u32)> {
 fn the_table_the_statistics_and_the_trace_have_every_pass_and_scope() {
     let folder = rock();
     let player = play(&folder, &[MODEL]);
+    assert!(
+        player.gpu().has_timestamps(),
+        "this test needs an adapter with timestamp queries"
+    );
     let (mesh, _) = player.pack().meshes().unwrap().remove(0);
     let expected = expected_counts(mesh.hierarchy_depth());
     let arguments =
@@ -43,16 +47,14 @@ fn the_table_the_statistics_and_the_trace_have_every_pass_and_scope() {
     };
 
     let passes = stats["passes"].as_array().unwrap();
-    let has_timestamps = player.gpu().has_timestamps();
-    let gpu_events = if has_timestamps { 5 } else { 0 };
     assert_eq!(passes.len(), expected.len());
     for (pass, &(draws, dispatches)) in passes.iter().zip(&expected) {
         let name = &pass["name"];
         assert_eq!(pass["draws"], draws, "{pass}");
         assert_eq!(pass["dispatches"], dispatches, "{pass}");
         assert_eq!(count_events(name, CPU_TRACK), 5, "{pass}");
-        assert_eq!(count_events(name, GPU_TRACK), gpu_events, "{pass}");
-        assert_eq!(pass["gpu_ms"].is_number(), has_timestamps, "{pass}");
+        assert_eq!(count_events(name, GPU_TRACK), 5, "{pass}");
+        assert!(pass["gpu_ms"].is_number(), "{pass}");
         assert!(table.contains(name.as_str().unwrap()), "{table}");
     }
 
@@ -73,6 +75,7 @@ fn the_table_the_statistics_and_the_trace_have_every_pass_and_scope() {
         .filter(|event| event["ph"] == "X" && event["tid"] == GPU_TRACK)
         .take(expected.len())
         .collect();
+    assert_eq!(gpu_spans.len(), expected.len());
     for [span, next] in gpu_spans.array_windows() {
         let end = span["ts"].as_f64().unwrap() + span["dur"].as_f64().unwrap();
         assert!(

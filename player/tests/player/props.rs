@@ -107,11 +107,14 @@ fn a_coarser_level_stands_in_the_same_places_and_props_end_at_their_distance() {
     ];
     let mut player = play(&folder, &lines);
     let positions = props_around(&mut player, DVec2::ZERO);
+    let mut near_props = 0;
     for levels in positions.chunk_by(|a, b| a == b) {
         if levels[0].length() < 15.0 {
             assert_eq!(levels.len(), 2);
+            near_props += 1;
         }
     }
+    assert!(near_props > 0);
 
     look_down(&mut player, DVec3::Y * 2.0, 80.0);
     let shot = square_screenshot(&mut player);

@@ -97,6 +97,8 @@ fn every_setting_changes_the_picture() {
             let (key, _) = change.split_once('=').unwrap();
             tested.insert(key);
         }
+        // If a picture depended on noise or on those before it, any change would seem to work.
+        assert_eq!(count_differing(&before, &picture_with(""), 1), 0, "{base}");
     }
     assert_eq!(without_effect, [""; 0]);
 

@@ -228,12 +228,13 @@ fn mip_chain_bytes(side: u64) -> u64 {
 #[test]
 fn only_the_mips_that_a_view_samples_are_read_and_the_picture_lacks_none() {
     // The square covers 265 / distance pixels. Each view has the side of the largest mip that it
-    // needs, except for the oblique one, where that is not checked.
+    // needs. In the oblique view the near edge is 1.7 m away, and anisotropic filtering keeps the
+    // detail of its 160 pixels, although the square is foreshortened to less than 128 across.
     let views = [
-        (DVec3::Z * 6.5, Some(64)),
-        (DVec3::Z * 3.2, Some(128)),
-        (DVec3::new(2.0, 0.3, 1.0), None),
-        (DVec3::Z * 0.3, Some(512)),
+        (DVec3::Z * 6.5, 64),
+        (DVec3::Z * 3.2, 128),
+        (DVec3::new(2.4, 0.3, 1.2), 256),
+        (DVec3::Z * 0.3, 512),
     ];
     for tiling in [1.0, 2.0] {
         let mut player = play(&poster(tiling), &[MODEL, "player.debug.view = 'albedo'"]);
@@ -241,20 +242,17 @@ fn only_the_mips_that_a_view_samples_are_read_and_the_picture_lacks_none() {
         let mut pictures = Vec::new();
         for (eye, side) in views {
             pictures.push(screenshot_from(&mut player, eye).picture);
-            if let Some(side) = side {
-                // Tiling shrinks the texels on screen, but the closest view still needs the top
-                // mip.
-                let needed = if side < 512 {
-                    side / tiling as u64
-                } else {
-                    side
-                };
-                assert_eq!(
-                    player.stats().texture_bytes,
-                    mip_chain_bytes(needed),
-                    "from {eye}"
-                );
-            }
+            // Tiling shrinks the texels on screen, but the closest view still needs the top mip.
+            let needed = if side < 512 {
+                side / tiling as u64
+            } else {
+                side
+            };
+            assert_eq!(
+                player.stats().texture_bytes,
+                mip_chain_bytes(needed),
+                "from {eye}"
+            );
         }
         // By now every mip is resident, and that must not change the earlier pictures.
         for ((eye, _), earlier) in views.into_iter().zip(pictures) {

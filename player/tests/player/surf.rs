@@ -215,6 +215,31 @@ fn foam_coverage(player: &mut Player) -> f64 {
     )
 }
 
+/// The surfaces and wind speeds at which the foam is known to miss the bound of
+/// [`assert_follows_monahan`]. The cover grows faster with the wind than the law says, so these have
+/// 0.56 and 1.41 times the law's. They are only kept from straying beyond a factor of two.
+const KNOWN_FOAM_MISSES: [(&str, f64); 2] = [
+    ("ocean.surface=gerstner", 12.0),
+    ("ocean.surface=spectral", 20.0),
+];
+
+/// Asserts that `coverage` is what Monahan's law gives for a wind within 10% of `wind`. That is
+/// about half a step of the Beaufort scale, by which a sea's look tells the wind.
+#[track_caller]
+fn assert_follows_monahan(coverage: f64, surface: &str, wind: f64) {
+    let whitecap_fraction = |wind: f64| 3.84e-6 * wind.powf(3.41);
+    let expected = whitecap_fraction(wind);
+    let allowed = if KNOWN_FOAM_MISSES.contains(&(surface, wind)) {
+        0.5 * expected..2.0 * expected
+    } else {
+        whitecap_fraction(0.9 * wind)..whitecap_fraction(1.1 * wind)
+    };
+    assert!(
+        allowed.contains(&coverage),
+        "{surface}: {coverage} for {expected} at {wind} m/s"
+    );
+}
+
 #[test]
 fn a_calm_sea_has_no_foam_and_a_gale_has_monahans_share_which_halves_in_each_half_life() {
     for surface in SURFACES {
@@ -231,13 +256,7 @@ fn a_calm_sea_has_no_foam_and_a_gale_has_monahans_share_which_halves_in_each_hal
                 &mut player,
                 &format!("wind_sea.speed={wind} swell.strength=0"),
             );
-            let coverage = foam_coverage(&mut player);
-            // This is Monahan's law for the whitecap fraction.
-            let expected = 3.84e-6 * wind.powf(3.41);
-            assert!(
-                (0.5..2.0).contains(&(coverage / expected)),
-                "{surface}: {coverage} for {expected} at {wind} m/s"
-            );
+            assert_follows_monahan(foam_coverage(&mut player), surface, wind);
         }
         // The waves go, and their foam stays.
         apply_settings(&mut player, "wind_sea.speed=0");

@@ -29,12 +29,20 @@ const AUTHORED_FILES: [&str; 5] = [
 /// The files of a set that the programs write.
 const GENERATED_FILES: [&str; 3] = ["sample.pack", "sample.save", "snapshot.json"];
 
-/// Returns the folders of all sets, from the oldest to the newest.
+/// Returns the folders of all sets, from the oldest to the newest. They must be numbered from 1
+/// without a gap, so that no set is lost or goes untested.
 fn stored_sets() -> Vec<String> {
-    (1..)
-        .map(|set| format!("fixtures/versions/{set}"))
-        .take_while(|set| in_repository(set).exists())
-        .collect()
+    let entries = std::fs::read_dir(in_repository("fixtures/versions")).unwrap();
+    let set_count = entries
+        .filter(|entry| entry.as_ref().unwrap().path().is_dir())
+        .count();
+    let mut sets = Vec::new();
+    for number in 1..=set_count {
+        let set = format!("fixtures/versions/{number}");
+        assert!(in_repository(&set).is_dir(), "{set} is missing");
+        sets.push(set);
+    }
+    sets
 }
 
 fn replay(folder: &Folder, options: &str) {

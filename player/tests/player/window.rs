@@ -10,6 +10,7 @@ use cookhouse_fixtures::{Folder, Run, Running};
 use crate::assets::cube_model;
 use crate::program::{PLAYER, read_text};
 use crate::stage::{MODEL, play};
+use crate::window_manager::RootListener;
 
 struct Desktop {
     folder: Folder,
@@ -248,21 +249,34 @@ fn a_game_is_walked_saved_from_its_menu_resized_and_quit() {
 }
 
 #[test]
-fn a_borderless_window_asks_for_the_whole_monitor_and_keeps_its_name() {
+fn borderless_and_exclusive_windows_ask_for_the_whole_monitor_and_keep_its_name() {
     let folder = cube_model(matte([1.0, 0.0, 0.0]));
     play(&folder, &[MODEL, "player.window.mode = 'borderless'"]);
     let desktop = Desktop::start(folder);
-    // A monitor that is away for now stays the user's choice.
-    for (options, kept) in [
-        ("", "screen"),
-        ("--set window.monitor=unplugged", "unplugged"),
+    let mut listener = RootListener::connect(&desktop.display);
+    // Xvfb's monitor is called `screen`. It has one video mode, so an exclusive window asks for the
+    // same as a borderless one. A monitor that is away for now stays the user's choice.
+    for (options, is_fullscreen, monitor) in [
+        ("", true, "screen"),
+        ("--set window.mode=windowed", false, ""),
+        ("--set window.mode=exclusive", true, "screen"),
+        ("--set window.monitor=unplugged", true, "unplugged"),
     ] {
         let arguments = format!("a.pack --size 99x99 --frames 3 --snapshot last.json {options}");
         Run::of(&mut desktop.command(PLAYER, arguments.trim())).success();
+        assert_eq!(
+            listener.take_fullscreen_request(),
+            is_fullscreen,
+            "{arguments}"
+        );
         let snapshot = desktop.last_snapshot();
-        assert!(
-            snapshot.contains(&format!("window.monitor:{kept}")),
-            "{snapshot}"
+        let kept_monitor = snapshot
+            .lines()
+            .find_map(|line| line.strip_prefix("window.monitor:"));
+        assert_eq!(
+            kept_monitor.unwrap().trim_end_matches(','),
+            monitor,
+            "{arguments}"
         );
     }
 }
