@@ -12,7 +12,8 @@ use crate::device::gpu::{
     Bindable, RasterState, begin_render, bind_buffer, bind_sampler, bind_view, formats_of,
 };
 use crate::device::graph::{
-    FrameGraph, Handle, NamedTexture, PassContext, handles_of, named_texture,
+    FrameGraph, NamedTexture, PassContext, PassResources, ResourceList, TextureHandle,
+    named_texture,
 };
 
 /// A builder for one full-screen draw with the shader `S`. It always binds `clamped_sampler`.
@@ -23,7 +24,7 @@ pub(crate) struct FullscreenPass<'a, S> {
     bindings: Vec<Bindable<'a>>,
     parameters: Option<Vec<u8>>,
     blend: Option<wgpu::BlendState>,
-    buffer_dependency: Option<Handle>,
+
     /// Whether the targets keep their content instead of being cleared.
     keeps_targets: bool,
     /// The columns and rows of pixels that the draw is confined to.
@@ -39,7 +40,7 @@ impl<'a, S: 'static> FullscreenPass<'a, S> {
             bindings: Vec::new(),
             parameters: None,
             blend: None,
-            buffer_dependency: None,
+
             keeps_targets: false,
             scissor: None,
         }
@@ -118,36 +119,32 @@ impl<'a, S: 'static> FullscreenPass<'a, S> {
         }
     }
 
-    /// Orders the pass after those that write the buffers that `buffers` stands for.
-    pub(crate) fn after(self, buffers: Handle) -> Self {
-        Self {
-            buffer_dependency: Some(buffers),
-            ..self
-        }
-    }
-
     /// Binds one texture of the graph under its name in WGSL.
-    pub(crate) fn texture(self, name: impl TextureName + DeclaredBy<S>, texture: Handle) -> Self {
+    pub(crate) fn texture(
+        self,
+        name: impl TextureName + DeclaredBy<S>,
+        texture: TextureHandle,
+    ) -> Self {
         self.textures([named_texture(name, texture)])
     }
 
-    /// Returns what the pass depends on, apart from its targets.
-    pub(crate) fn reads(&self) -> Vec<Handle> {
-        let mut reads = handles_of(&self.textures);
-        reads.extend(self.buffer_dependency);
-        reads
-    }
-
     /// Adds the draw to the graph as a whole pass.
-    pub(crate) fn add(self, graph: &mut FrameGraph<'a>, name: &'static str, targets: &[Handle]) {
-        let mut reads = self.reads();
-        if self.keeps_targets {
-            reads.extend(targets);
-        }
+    pub(crate) fn add(
+        self,
+        graph: &mut FrameGraph<'a>,
+        name: &'static str,
+        targets: &[TextureHandle],
+    ) {
+        let kept_targets = if self.keeps_targets { targets } else { &[] };
         let target_handles = targets.to_vec();
-        graph.pass(name, &reads, targets, move |context, encoder| {
-            self.draw(context, encoder, &context.views(&target_handles));
-        });
+        graph
+            .pass(name)
+            .reads(&self)
+            .reads(kept_targets)
+            .writes(targets)
+            .record(move |context, encoder| {
+                self.draw(context, encoder, &context.views(&target_handles));
+            });
     }
 
     /// Records the draw at once, as one step of a larger pass.
@@ -184,5 +181,13 @@ impl<'a, S: 'static> FullscreenPass<'a, S> {
             );
         }
         context.draw_fullscreen_triangle(&mut pass);
+    }
+}
+
+/// A full-screen pass reads the textures and the buffers that it has been given.
+impl<S> PassResources for FullscreenPass<'_, S> {
+    fn add_to(&self, list: &mut ResourceList) {
+        self.textures.add_to(list);
+        self.bindings.add_to(list);
     }
 }

@@ -4,8 +4,8 @@ use cookhouse_shaders::resample;
 use glam::{UVec2, Vec2};
 
 use crate::device::fullscreen::FullscreenPass;
-use crate::device::gpu::{RADIANCE_FORMAT, TargetShape, subresource_view};
-use crate::device::graph::{FrameGraph, Handle, PassContext};
+use crate::device::gpu::{RADIANCE_FORMAT, TargetShape};
+use crate::device::graph::{FrameGraph, PassContext, TextureHandle};
 
 /// Returns a pass that resamples the texture `source` to a target of `size` texels.
 pub(crate) fn resample_pass<'a>(size: Vec2) -> FullscreenPass<'a, resample::Id> {
@@ -21,8 +21,8 @@ pub(crate) fn generate_mips(
     let texture = view.texture();
     let full_size = UVec2::new(texture.width(), texture.height());
     for level in 1..texture.mip_level_count() {
-        let source = subresource_view(view, level - 1, 0);
-        let target = subresource_view(view, level, 0);
+        let source = context.subresource_view(view, level - 1, 0);
+        let target = context.subresource_view(view, level, 0);
         let size = (full_size >> level).max(UVec2::ONE);
         resample_pass(size.as_vec2())
             .texture_view(resample::Texture::Source, &source)
@@ -35,18 +35,17 @@ pub(crate) fn draw_with_mips<'a, S: 'static>(
     graph: &mut FrameGraph<'a>,
     name: &'static str,
     top_mip: FullscreenPass<'a, S>,
-    target: Handle,
+    target: TextureHandle,
 ) {
-    graph.pass(
-        name,
-        &top_mip.reads(),
-        &[target],
-        move |context, encoder| {
+    graph
+        .pass(name)
+        .reads(&top_mip)
+        .writes(target)
+        .record(move |context, encoder| {
             let view = context.view(target);
-            top_mip.draw(context, encoder, &[&subresource_view(view, 0, 0)]);
+            top_mip.draw(context, encoder, &[&context.subresource_view(view, 0, 0)]);
             generate_mips(context, encoder, view);
-        },
-    );
+        });
 }
 
 /// Adds a pass that copies radiance of the scene's size into a texture with a full mip chain.
@@ -54,8 +53,8 @@ pub(crate) fn copy_with_mips(
     graph: &mut FrameGraph,
     pass_name: &'static str,
     texture_name: &'static str,
-    source: Handle,
-) -> Handle {
+    source: TextureHandle,
+) -> TextureHandle {
     let shape = TargetShape::new(RADIANCE_FORMAT, graph.size).with_mips(u32::MAX);
     let copy = graph.texture_with_shape(texture_name, shape);
     let top_mip = resample_pass(shape.mip_size(0)).texture(resample::Texture::Source, source);

@@ -3,7 +3,7 @@
 use cookhouse_shaders::{Shader, shared};
 
 use crate::device::gpu::{Bindable, RADIANCE_FORMAT, RasterState, begin_render, bind_buffer};
-use crate::device::graph::{FrameGraph, Handle};
+use crate::device::graph::{FrameGraph, TextureHandle};
 use crate::scene::shading::ShadingInputs;
 
 /// One draw call of billboards.
@@ -22,34 +22,39 @@ pub(crate) fn add_billboard_pass<'a>(
     name: &'static str,
     batches: Vec<Billboards<'a>>,
     shading: &ShadingInputs<'a>,
-    depth: Handle,
-    radiance: Handle,
+    depth: TextureHandle,
+    radiance: TextureHandle,
 ) {
     if batches.is_empty() {
         return;
     }
-    let mut reads = shading.reads();
-    reads.extend([depth, radiance]);
+    let batch_bindings: Vec<_> = batches.iter().map(|batch| &batch.bindings).collect();
     let shading = shading.clone();
-    graph.pass(name, &reads, &[radiance], move |context, encoder| {
-        let mut pass = begin_render(encoder, &[context.view(radiance)], None, false);
-        for batch in batches {
-            let parameters = context.parameters(&batch.parameters);
-            let mut resources = vec![
-                bind_buffer(shared::Buffer::Parameters, &parameters),
-                context.bind_texture(shared::Texture::GbufferDepth, depth),
-            ];
-            resources.extend(batch.bindings.iter().cloned());
-            resources.extend(shading.resources(context));
-            let state = RasterState {
-                targets: vec![RADIANCE_FORMAT],
-                blend: Some(batch.blend),
-                ..Default::default()
-            };
-            let variant = batch.shader.variant(shading.switches);
-            context.set_pipeline(&mut pass, variant, &state, &resources);
-            pass.draw(0..6 * batch.count, 0..1);
-            context.count_draw();
-        }
-    });
+    graph
+        .pass(name)
+        .reads(&shading)
+        .reads(batch_bindings)
+        .reads(depth)
+        .modifies(radiance)
+        .record(move |context, encoder| {
+            let mut pass = begin_render(encoder, &[context.view(radiance)], None, false);
+            for batch in batches {
+                let parameters = context.parameters(&batch.parameters);
+                let mut resources = vec![
+                    bind_buffer(shared::Buffer::Parameters, &parameters),
+                    context.bind_texture(shared::Texture::GbufferDepth, depth),
+                ];
+                resources.extend(batch.bindings.iter().cloned());
+                resources.extend(shading.resources(context));
+                let state = RasterState {
+                    targets: vec![RADIANCE_FORMAT],
+                    blend: Some(batch.blend),
+                    ..Default::default()
+                };
+                let variant = batch.shader.variant(shading.switches);
+                context.set_pipeline(&mut pass, variant, &state, &resources);
+                pass.draw(0..6 * batch.count, 0..1);
+                context.count_draw();
+            }
+        });
 }

@@ -7,7 +7,7 @@ use cookhouse_world::World;
 use glam::UVec2;
 
 use crate::device::gpu::{Gpu, RADIANCE_FORMAT, TargetShape};
-use crate::device::graph::{FrameGraph, Handle, named_texture};
+use crate::device::graph::{FrameGraph, TextureHandle, named_texture};
 use crate::device::mips::resample_pass;
 use crate::environment::air::Air;
 use crate::environment::billboards::add_billboard_pass;
@@ -94,7 +94,7 @@ impl EnvironmentEffects {
         shading.bind_buffer(shared::Buffer::CloudShade, &self.cloud_shade);
         let mut atmosphere = None;
         if let Some(sky) = &self.sky {
-            sky.add_table_passes(graph, shading.shared_buffers);
+            sky.add_table_passes(graph);
             // These go first, so that they hide the scene's environment, which has the same names.
             shading.bindings.splice(..0, sky.environment());
             shading.switches.insert(Switch::Sky);
@@ -109,13 +109,22 @@ impl EnvironmentEffects {
         }
         self.precipitation.add_passes(graph, shading);
         if self.emitters.iter().any(Emitter::has_pending_steps) {
-            let buffers = [shading.shared_buffers];
-            graph.pass("particles move", &buffers, &buffers, |context, encoder| {
-                let mut pass = encoder.begin_compute_pass(&Default::default());
-                for emitter in &self.emitters {
-                    emitter.replay(context, &mut pass);
-                }
-            });
+            let inputs: Vec<_> = self.emitters.iter().map(Emitter::bindings).collect();
+            let particles: Vec<_> = self
+                .emitters
+                .iter()
+                .map(|emitter| emitter.import_particles(graph))
+                .collect();
+            graph
+                .pass("particles move")
+                .reads(inputs)
+                .modifies(particles)
+                .record(|context, encoder| {
+                    let mut pass = encoder.begin_compute_pass(&Default::default());
+                    for emitter in &self.emitters {
+                        emitter.replay(context, &mut pass);
+                    }
+                });
         }
     }
 
@@ -125,7 +134,7 @@ impl EnvironmentEffects {
         &'a self,
         graph: &mut FrameGraph<'a>,
         view: &'a wgpu::Buffer,
-        depth: Handle,
+        depth: TextureHandle,
         shading: &mut ShadingInputs<'a>,
         settings: &PlayerSettings,
     ) {
@@ -135,7 +144,7 @@ impl EnvironmentEffects {
         let clouds = sky.add_cloud_pass(graph, shading, depth, settings);
         // With MSAA, a pixel whose middle is covered may have samples that are not.
         let mask = (settings.render.antialiasing != Antialiasing::Msaa).then_some(depth);
-        let picture = sky.add_background_pass(graph, view, clouds, mask, shading.shared_buffers);
+        let picture = sky.add_background_pass(graph, view, clouds, mask);
         shading
             .textures
             .push(named_texture(shared::Texture::SkyPicture, picture));
@@ -147,8 +156,8 @@ impl EnvironmentEffects {
         &'a self,
         graph: &mut FrameGraph<'a>,
         shading: &ShadingInputs<'a>,
-        depth: Handle,
-        radiance: Handle,
+        depth: TextureHandle,
+        radiance: TextureHandle,
     ) {
         if self.has_clouds_in_front
             && let Some(sky) = &self.sky
@@ -164,10 +173,10 @@ impl EnvironmentEffects {
         &'a self,
         graph: &mut FrameGraph<'a>,
         shading: &ShadingInputs<'a>,
-        depth: Handle,
-        radiance: Handle,
+        depth: TextureHandle,
+        radiance: TextureHandle,
         history_size: Option<[u32; 2]>,
-    ) -> Handle {
+    ) -> TextureHandle {
         let mut far_to_near: Vec<_> = self.emitters.iter().collect();
         far_to_near.sort_by(|a, b| b.distance.total_cmp(&a.distance));
         let particles: Vec<_> = far_to_near.into_iter().map(Emitter::billboards).collect();

@@ -5,7 +5,7 @@ use cookhouse_formats::settings::{PlayerSettings, RenderPath};
 
 use super::request::Frame;
 use crate::device::gpu::{Gpu, RADIANCE_FORMAT};
-use crate::device::graph::{FrameGraph, Handle};
+use crate::device::graph::{FrameGraph, TextureHandle};
 use crate::environment::outdoors::EnvironmentEffects;
 use crate::error::RenderError;
 use crate::geometry::clusters::{DrawContext, Geometry};
@@ -44,18 +44,15 @@ pub(super) struct PassBuilder<'a> {
     pub(super) auto_exposure: &'a AutoExposure,
     pub(super) tone_mapper: &'a ToneMapper,
     pub(super) interface: &'a Interface,
-    /// The graph's one token for every resource that outlives a frame. A pass that updates such a
-    /// resource reads and writes the token, which keeps the pass alive.
-    pub(super) shared_buffers: Handle,
 }
 
 /// The lit scene, before post-processing.
 pub(super) struct LitScene<'a> {
-    pub(super) radiance: Handle,
+    pub(super) radiance: TextureHandle,
     pub(super) gbuffer: GBuffer,
     /// The opaque picture, if the next frame's screen-space rays need it.
-    pub(super) last_light: Option<Handle>,
-    half_size_glow: Handle,
+    pub(super) last_light: Option<TextureHandle>,
+    half_size_glow: TextureHandle,
     draws: DrawContext<'a>,
     shading: ShadingInputs<'a>,
 }
@@ -63,18 +60,17 @@ pub(super) struct LitScene<'a> {
 impl<'a> PassBuilder<'a> {
     /// Adds the passes that run before the camera draws anything, and returns what shading reads.
     fn add_early_passes(&self, graph: &mut FrameGraph<'a>) -> ShadingInputs<'a> {
-        let buffers = self.shared_buffers;
         if let Some(terrain) = &self.geometry.terrain {
-            terrain.add_page_pass(graph, buffers);
+            terrain.add_page_pass(graph);
         }
-        self.geometry.skinning.add_pass(graph, buffers);
+        self.geometry.skinning.add_pass(graph);
         self.lighting
             .shadows
-            .add_pass(graph, self.geometry, self.materials, buffers);
+            .add_pass(graph, self.geometry, self.materials);
 
-        let mut shading =
-            self.lighting
-                .add_passes(graph, self.gpu, self.view, buffers, self.settings);
+        let mut shading = self
+            .lighting
+            .add_passes(graph, self.gpu, self.view, self.settings);
         self.environment
             .add_early_passes(graph, &mut shading, self.settings);
         for effect in self.effects {
@@ -98,13 +94,7 @@ impl<'a> PassBuilder<'a> {
         let world = self.frame.world;
         let mut shading = self.add_early_passes(graph);
 
-        let draws = DrawContext::new(
-            geometry,
-            self.materials,
-            &geometry.camera_selection,
-            view,
-            self.shared_buffers,
-        );
+        let draws = DrawContext::new(geometry, self.materials, &geometry.camera_selection, view);
         let gbuffer = gbuffer::add_passes(graph, &draws, &shading, settings);
 
         let half = ao::downsample_gbuffer(graph, gbuffer);
@@ -150,8 +140,8 @@ impl<'a> PassBuilder<'a> {
         &self,
         graph: &mut FrameGraph<'a>,
         scene: &LitScene<'a>,
-        picture: Handle,
-    ) -> Handle {
+        picture: TextureHandle,
+    ) -> TextureHandle {
         let &Self { settings, view, .. } = self;
         let gbuffer = scene.gbuffer;
         let size = self.frame.size();
@@ -187,7 +177,7 @@ impl<'a> PassBuilder<'a> {
         radiance = self.motion_blur.add_passes(graph, inputs, radiance);
 
         self.auto_exposure
-            .add_histogram_pass(graph, radiance, gbuffer, self.shared_buffers);
+            .add_histogram_pass(graph, radiance, gbuffer);
         let bloom = bloom::add_pass(graph, radiance, size, scene.half_size_glow, &settings.bloom);
         let flare = add_flare_passes(graph, radiance, size, settings.lens.flare);
         antialias::with_fxaa(graph, picture, size, &settings.render, |graph, target| {
@@ -205,7 +195,7 @@ impl<'a> PassBuilder<'a> {
         &self,
         graph: &mut FrameGraph<'a>,
         scene: &LitScene<'a>,
-        picture: Handle,
+        picture: TextureHandle,
     ) -> Result<(), RenderError> {
         let world = self.frame.world;
         debug::add_passes(

@@ -47,35 +47,23 @@ impl Renderer {
             auto_exposure: &self.auto_exposure,
             tone_mapper: &self.tone_mapper,
             interface: &self.interface,
-            shared_buffers: graph.external_buffers(),
         };
         let scene = builder.add_scene_passes(&mut graph);
-        // The next frame reads what this one leaves in the buffers, such as the depth pyramid.
-        let mut outputs = vec![builder.shared_buffers];
+
         if let Some((probes, face)) = builder.reflections.zip(job.probe_face) {
-            probes.add_capture_pass(
-                &mut graph,
-                &self.view,
-                face,
-                scene.radiance,
-                self.exposure,
-                builder.shared_buffers,
-            );
-            let encoder = graph.record(
-                &self.gpu,
-                &mut self.profiler,
-                &mut self.transients,
-                &outputs,
-            )?;
+            probes.add_capture_pass(&mut graph, &self.view, face, scene.radiance, self.exposure);
+            let encoder = graph.record(&self.gpu, &mut self.profiler, &mut self.transients, &[])?;
             self.profiler.submit(&self.gpu, encoder);
             return self.gpu.check();
         }
 
-        let picture = graph.import(frame.target);
+        let picture = graph.import_target(frame.target);
         let radiance = builder.add_post_passes(&mut graph, &scene, picture);
         builder.add_overlay_passes(&mut graph, &scene, picture)?;
-        // A caller may read the depth back.
-        outputs.extend([picture, scene.gbuffer.depth]);
+        // A caller may read the depth, the motion and the radiance back.
+        graph.retain(scene.gbuffer.tags());
+        graph.retain(radiance);
+        let mut outputs = vec![picture, scene.gbuffer.depth];
         outputs.extend(scene.last_light);
         if frame.keep_radiance {
             outputs.push(radiance);
@@ -150,6 +138,7 @@ impl Renderer {
             };
             self.render_frame(&face_frame, job)
         });
+        self.transients.release_bind_groups();
         self.swap_graph_state();
         self.history = camera_history;
         self.render_view = camera_view;

@@ -3,7 +3,7 @@
 use cookhouse_shaders::shared;
 
 use crate::device::gpu::DEPTH_FORMAT;
-use crate::device::graph::{FrameGraph, Handle, NamedTexture, named_texture};
+use crate::device::graph::{FrameGraph, NamedTexture, TextureHandle, named_texture};
 
 /// The colour targets, with their names in WGSL and in the frame graph.
 const TARGETS: [(shared::Texture, &str, wgpu::TextureFormat); 5] = [
@@ -38,9 +38,9 @@ const THIN_TARGETS: usize = 3;
 
 #[derive(Clone, Copy)]
 pub(crate) struct GBuffer {
-    colors: [Handle; TARGETS.len()],
+    colors: [TextureHandle; TARGETS.len()],
     color_count: usize,
-    pub(crate) depth: Handle,
+    pub(crate) depth: TextureHandle,
 }
 
 impl GBuffer {
@@ -52,7 +52,13 @@ impl GBuffer {
         }
     }
 
-    pub(crate) fn colors(&self) -> &[Handle] {
+    /// Returns the target that holds the motion and the surface's flags.
+    pub(crate) fn tags(&self) -> TextureHandle {
+        let [_normals, tags, ..] = self.colors;
+        tags
+    }
+
+    pub(crate) fn colors(&self) -> &[TextureHandle] {
         &self.colors[..self.color_count]
     }
 

@@ -3,7 +3,9 @@
 use cookhouse_shaders::{BufferName, Switch, SwitchSet, TextureName};
 
 use crate::device::gpu::{Bindable, Gpu, bind_buffer, bind_view};
-use crate::device::graph::{Handle, NamedTexture, PassContext, handles_of, named_texture};
+use crate::device::graph::{
+    NamedTexture, PassContext, PassResources, ResourceList, TextureHandle, named_texture,
+};
 
 /// The switches and resources of the shaders that light surfaces. Each feature adds to them as it
 /// adds its passes, and the deferred and forward passes then use the total.
@@ -14,14 +16,16 @@ pub(crate) struct ShadingInputs<'a> {
     pub(crate) bindings: Vec<Bindable<'a>>,
     /// Textures of the frame graph, under their names in WGSL.
     pub(crate) textures: Vec<NamedTexture>,
-    /// The graph's token for resources that outlive a frame, such as the light grid, the shadow
-    /// maps and the sky's tables.
-    pub(crate) shared_buffers: Handle,
 }
 
 impl<'a> ShadingInputs<'a> {
     /// Turns on the switch of an effect, and binds the texture that the effect reads.
-    pub(crate) fn enable(&mut self, switch: Switch, name: impl TextureName, texture: Handle) {
+    pub(crate) fn enable(
+        &mut self,
+        switch: Switch,
+        name: impl TextureName,
+        texture: TextureHandle,
+    ) {
         self.switches.insert(switch);
         self.textures.push(named_texture(name, texture));
     }
@@ -34,17 +38,17 @@ impl<'a> ShadingInputs<'a> {
         self.bindings.push(bind_view(name, view));
     }
 
-    /// Returns what a pass that uses these inputs must declare that it reads.
-    pub(crate) fn reads(&self) -> Vec<Handle> {
-        let mut reads = handles_of(&self.textures);
-        reads.push(self.shared_buffers);
-        reads
-    }
-
-    /// Returns everything that such a pass can bind.
+    /// Returns everything that a pass can bind, once it has declared that it reads these inputs.
     pub(crate) fn resources<'p>(&'p self, context: &'p PassContext) -> Vec<Bindable<'p>> {
         let mut resources = self.bindings.clone();
         resources.extend(context.bind_textures(&self.textures));
         resources
+    }
+}
+
+impl PassResources for ShadingInputs<'_> {
+    fn add_to(&self, list: &mut ResourceList) {
+        self.textures.add_to(list);
+        self.bindings.add_to(list);
     }
 }

@@ -55,10 +55,20 @@ pub(super) struct CompiledModule {
     pub(super) module: wgpu::ShaderModule,
 }
 
-/// A pipeline, with the bindings that its entry points use.
+/// The layout of one bind group of one pipeline, with the bindings that the pipeline uses in it.
+/// Layouts are derived from the shader, so a bind group fits no other pipeline.
+pub(crate) struct GroupLayout {
+    pub(crate) layout: wgpu::BindGroupLayout,
+    pub(super) bindings: Vec<Binding>,
+}
+
+/// A pipeline, with the layouts of its bind groups.
 pub(crate) struct Pipeline<P> {
     pub(crate) pipeline: P,
-    pub(super) bindings: Vec<Binding>,
+    /// Group 0 holds the pass's resources.
+    pub(crate) pass_group: GroupLayout,
+    /// Group 1 holds a material's resources, if the pipeline reads any.
+    pub(crate) material_group: Option<GroupLayout>,
 }
 
 pub(crate) type ComputePipeline = Pipeline<wgpu::ComputePipeline>;

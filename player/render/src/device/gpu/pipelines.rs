@@ -4,13 +4,13 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use cookhouse_shaders::{
-    Binding, BindingName, BufferName, EntryPoint, SamplerName, ShaderVariant, TextureName, screen,
+    BindingName, BufferName, EntryPoint, SamplerName, ShaderVariant, TextureName, screen,
 };
 use wgpu::BindingResource;
 
 use super::context::Gpu;
 use super::pipeline_cache::{
-    CompiledModule, ComputePipeline, GraphText, ModuleKey, RenderPipeline,
+    CompiledModule, ComputePipeline, GraphText, GroupLayout, ModuleKey, RenderPipeline,
 };
 use super::raster::RasterState;
 
@@ -68,9 +68,15 @@ impl Gpu {
                 },
                 cache: None,
             };
-            ComputePipeline {
-                pipeline: self.device.create_compute_pipeline(&descriptor),
+            let pipeline = self.device.create_compute_pipeline(&descriptor);
+            let pass_group = GroupLayout {
+                layout: pipeline.get_bind_group_layout(0),
                 bindings: compiled.composed.bindings(&[&name]),
+            };
+            ComputePipeline {
+                pipeline,
+                pass_group,
+                material_group: None,
             }
         })
     }
@@ -145,22 +151,30 @@ impl Gpu {
             multiview_mask: None,
             cache: None,
         };
+        let pipeline = self.device.create_render_pipeline(&descriptor);
+        let bindings = compiled.composed.bindings(&["vertex", "fragment"]);
+        let group_layout = |group| GroupLayout {
+            layout: pipeline.get_bind_group_layout(group),
+            bindings: bindings
+                .iter()
+                .filter(|binding| binding.group == group)
+                .cloned()
+                .collect(),
+        };
+        let has_material_group = bindings.iter().any(|binding| binding.group == 1);
         RenderPipeline {
-            pipeline: self.device.create_render_pipeline(&descriptor),
-            bindings: compiled.composed.bindings(&["vertex", "fragment"]),
+            pass_group: group_layout(0),
+            material_group: has_material_group.then(|| group_layout(1)),
+            pipeline,
         }
     }
+}
 
-    /// Panics if `resources` lacks one of the group's bindings.
-    fn create_bind_group(
-        &self,
-        layout: &wgpu::BindGroupLayout,
-        bindings: &[Binding],
-        group: u32,
-        resources: &[Bindable],
-    ) -> wgpu::BindGroup {
+impl GroupLayout {
+    /// Picks a resource for each binding. It panics if `resources` lacks one.
+    pub(crate) fn entries<'a>(&self, resources: &[Bindable<'a>]) -> Vec<wgpu::BindGroupEntry<'a>> {
         let mut entries = Vec::new();
-        for binding in bindings.iter().filter(|binding| binding.group == group) {
+        for binding in &self.bindings {
             let Some((_, resource)) = resources.iter().find(|(name, _)| binding.is_named(*name))
             else {
                 panic!("the pass does not offer `{}`", binding.name);
@@ -170,43 +184,18 @@ impl Gpu {
                 resource: resource.clone(),
             });
         }
-        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout,
-            entries: &entries,
-        })
-    }
-}
-
-impl ComputePipeline {
-    /// Sets the pipeline and its only bind group.
-    pub(crate) fn set(&self, gpu: &Gpu, pass: &mut wgpu::ComputePass, resources: &[Bindable]) {
-        let layout = self.pipeline.get_bind_group_layout(0);
-        let bind_group = gpu.create_bind_group(&layout, &self.bindings, 0, resources);
-        pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(0, &bind_group, &[]);
-    }
-}
-
-impl RenderPipeline {
-    pub(crate) fn has_group(&self, group: u32) -> bool {
-        self.bindings.iter().any(|binding| binding.group == group)
+        entries
     }
 
-    /// Creates a bind group. Layouts are derived per pipeline, so it fits no other pipeline.
-    pub(crate) fn bind_group(
+    pub(crate) fn create_bind_group(
         &self,
         gpu: &Gpu,
-        group: u32,
-        resources: &[Bindable],
+        entries: &[wgpu::BindGroupEntry],
     ) -> wgpu::BindGroup {
-        let layout = self.pipeline.get_bind_group_layout(group);
-        gpu.create_bind_group(&layout, &self.bindings, group, resources)
-    }
-
-    /// Sets the pipeline and its first bind group.
-    pub(crate) fn set(&self, gpu: &Gpu, pass: &mut wgpu::RenderPass, resources: &[Bindable]) {
-        pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(0, &self.bind_group(gpu, 0, resources), &[]);
+        gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &self.layout,
+            entries,
+        })
     }
 }

@@ -3,7 +3,7 @@
 use cookhouse_shaders::{EntryPoint, Switch, fog, shared};
 
 use crate::device::gpu::{Bindable, RADIANCE_FORMAT, TargetShape, array_layers, bind_buffer};
-use crate::device::graph::{FrameGraph, Handle, Workgroups, named_texture};
+use crate::device::graph::{FrameGraph, TextureHandle, Workgroups, named_texture};
 use crate::scene::shading::ShadingInputs;
 
 shared_struct! {
@@ -34,7 +34,7 @@ impl<'a> FroxelPass<'a> {
         graph: &mut FrameGraph<'a>,
         shading: &mut ShadingInputs<'a>,
         parameters: impl bytemuck::Pod,
-    ) -> Handle {
+    ) -> TextureHandle {
         let Self {
             name,
             kernel,
@@ -50,17 +50,22 @@ impl<'a> FroxelPass<'a> {
         };
         let table = graph.texture_with_shape(name, shape);
         let inputs = shading.clone();
-        graph.pass(name, &shading.reads(), &[table], move |context, encoder| {
-            let parameters = context.parameters(bytemuck::bytes_of(&parameters));
-            let mut resources = [bindings, inputs.resources(context)].concat();
-            resources.push(bind_buffer(fog::Buffer::Parameters, &parameters));
-            // Every kernel that fills a table calls it by the same name as the fog's does.
-            resources.push(context.bind_texture(fog::Texture::OutputTable, table));
-            let kernel = kernel.with_supported(inputs.switches);
-            let workgroups = Workgroups::Grid(size[0].div_ceil(8), size[1].div_ceil(8));
-            let mut pass = encoder.begin_compute_pass(&Default::default());
-            context.dispatch(&mut pass, kernel, &resources, workgroups);
-        });
+        graph
+            .pass(name)
+            .reads(&inputs)
+            .reads(&bindings)
+            .writes(table)
+            .record(move |context, encoder| {
+                let parameters = context.parameters(bytemuck::bytes_of(&parameters));
+                let mut resources = [bindings, inputs.resources(context)].concat();
+                resources.push(bind_buffer(fog::Buffer::Parameters, &parameters));
+                // Every kernel that fills a table calls it by the same name as the fog's does.
+                resources.push(context.bind_texture(fog::Texture::OutputTable, table));
+                let kernel = kernel.with_supported(inputs.switches);
+                let workgroups = Workgroups::Grid(size[0].div_ceil(8), size[1].div_ceil(8));
+                let mut pass = encoder.begin_compute_pass(&Default::default());
+                context.dispatch(&mut pass, kernel, &resources, workgroups);
+            });
 
         shading
             .textures

@@ -10,7 +10,7 @@ use glam::{Vec2, Vec3, Vec4};
 
 use super::fft::fourier_transform;
 use crate::device::gpu::{Bindable, Gpu, bind_buffer, bind_view, mip_copy_info};
-use crate::device::graph::{FrameGraph, Handle, PassContext, Workgroups};
+use crate::device::graph::{FrameGraph, PassContext, Workgroups};
 use crate::error::RenderError;
 
 /// The number of layers in the maps, as in `ocean/state.wgsl`.
@@ -244,18 +244,27 @@ impl Cascades {
     }
 
     /// Adds the pass that runs this frame's time steps, if there are any.
-    pub(super) fn add_pass<'a>(
-        &'a self,
-        graph: &mut FrameGraph<'a>,
-        state: &'a wgpu::Buffer,
-        shared_buffers: Handle,
-    ) {
+    pub(super) fn add_pass<'a>(&'a self, graph: &mut FrameGraph<'a>, state: &'a wgpu::Buffer) {
         if !self.steps.is_empty() {
-            graph.pass(
-                "waves",
-                &[shared_buffers],
-                &[shared_buffers],
-                move |context, encoder| {
+            let inputs = [state, &self.spectrum, &self.spectrum_table, &self.trochoids]
+                .map(|buffer| graph.import_buffer(buffer));
+            let [field, spare] = &self.fields;
+            let buffers = [
+                &self.amplitudes,
+                &self.foam,
+                &self.staging,
+                &self.photons,
+                field,
+                spare,
+            ]
+            .map(|buffer| graph.import_buffer(buffer));
+            let maps = graph.import_texture(&self.maps[0]);
+            graph
+                .pass("waves")
+                .reads(inputs)
+                .modifies(buffers)
+                .writes(maps)
+                .record(move |context, encoder| {
                     self.simulate(
                         context,
                         &mut encoder.begin_compute_pass(&Default::default()),
@@ -280,8 +289,7 @@ impl Cascades {
                             size,
                         );
                     }
-                },
-            );
+                });
         }
     }
 

@@ -9,7 +9,7 @@ use crate::device::gpu::{
     Attachments, Bindable, DEPTH_FORMAT, DepthMode, RADIANCE_FORMAT, RasterState, begin_render,
     bind_buffer, formats_of, multisample_state,
 };
-use crate::device::graph::{FrameGraph, Handle, Workgroups, named_texture};
+use crate::device::graph::{BufferHandle, FrameGraph, TextureHandle, Workgroups, named_texture};
 use crate::environment::air::FroxelPass;
 use crate::lighting::forward::ForwardRenderer;
 use crate::scene::conditions::Waterline;
@@ -78,25 +78,25 @@ impl Ocean {
         );
     }
 
-    /// Adds the pass that displaces the grid's vertices, and returns the graph's token for them.
+    /// Adds the pass that displaces the grid's vertices, and returns their buffer.
     fn add_vertex_pass<'a>(
         &'a self,
         graph: &mut FrameGraph<'a>,
         shading: &ShadingInputs<'a>,
         has_motion: bool,
-    ) -> Handle {
-        let vertices = graph.external_buffers();
+    ) -> BufferHandle {
+        let vertices = graph.import_scratch_buffer(&self.grid_vertices);
         let bindings = shading.bindings.clone();
         let key = sea_vertices::key()
             .with(sea_vertices::Switch::Gerstner, !self.cascades.is_spectral)
             .with(sea_vertices::Switch::Motion, has_motion);
         let workgroups =
             Workgroups::Grid(self.projection.columns.div_ceil(64), self.projection.rows);
-        graph.pass(
-            "sea vertices",
-            &[shading.shared_buffers],
-            &[vertices],
-            move |context, encoder| {
+        graph
+            .pass("sea vertices")
+            .reads(&bindings)
+            .writes(vertices)
+            .record(move |context, encoder| {
                 let parameters = context.parameters(bytemuck::bytes_of(&self.projection));
                 let mut resources = bindings.clone();
                 resources.push(bind_buffer(sea_vertices::Buffer::Parameters, &parameters));
@@ -107,8 +107,7 @@ impl Ocean {
                     &resources,
                     workgroups,
                 );
-            },
-        );
+            });
         vertices
     }
 
@@ -118,17 +117,18 @@ impl Ocean {
         &'a self,
         graph: &mut FrameGraph<'a>,
         bindings: Vec<Bindable<'a>>,
-        vertices: Handle,
+        vertices: BufferHandle,
         has_motion: bool,
-    ) -> Handle {
+    ) -> TextureHandle {
         let hits = graph.texture("sea hits", wgpu::TextureFormat::Rgba32Uint);
         let depth = graph.texture("sea depth", DEPTH_FORMAT);
         let Projection { columns, rows, .. } = self.projection;
-        graph.pass(
-            "sea grid",
-            &[vertices],
-            &[hits, depth],
-            move |context, encoder| {
+        graph
+            .pass("sea grid")
+            .reads(&bindings)
+            .reads(vertices)
+            .writes([hits, depth])
+            .record(move |context, encoder| {
                 let colors = [context.view(hits)];
                 let mut state = RasterState {
                     targets: formats_of(&colors),
@@ -146,8 +146,7 @@ impl Ocean {
                 // Each instance is the strip between two rows.
                 pass.draw(0..2 * columns, 0..rows.saturating_sub(1));
                 context.count_draw();
-            },
-        );
+            });
         hits
     }
 
@@ -161,36 +160,39 @@ impl Ocean {
         let depth = forward.depth;
         let uses_msaa = forward.multisampled_color.is_some();
         let color = forward.multisampled_color.unwrap_or(radiance);
-        let mut reads = shading.reads();
-        let mut writes = vec![radiance];
+        let mut multisampled_targets = Vec::new();
         let mut state = RasterState {
             targets: vec![RADIANCE_FORMAT],
             multisample: multisample_state(uses_msaa),
             ..Default::default()
         };
         if uses_msaa {
-            reads.extend([color, depth]);
-            writes.extend([color, depth]);
+            multisampled_targets.extend([color, depth]);
             shading.switches.insert(Switch::Msaa);
             // Water around the eye covers every sample, whatever its depth.
             state.depth = DepthMode::write_if(self.waterline == Waterline::Below);
         }
-        graph.pass("sea", &reads, &writes, move |context, encoder| {
-            let is_submerged = u32::from(self.waterline == Waterline::Above);
-            let parameters = context.parameters(&is_submerged.to_ne_bytes());
-            let mut resources = shading.resources(context);
-            resources.push(bind_buffer(sea_vertices::Buffer::Parameters, &parameters));
-            let attachments = Attachments {
-                colors: &[context.view(color)],
-                depth: uses_msaa.then(|| context.view(depth)),
-                resolve_target: uses_msaa.then(|| context.view(radiance)),
-                ..Default::default()
-            };
-            let mut pass = attachments.begin(encoder);
-            let key = sea_shade::key().with_supported(shading.switches);
-            context.set_pipeline(&mut pass, key, &state, &resources);
-            context.draw_fullscreen_triangle(&mut pass);
-        });
+        graph
+            .pass("sea")
+            .reads(&shading)
+            .modifies(multisampled_targets)
+            .writes(radiance)
+            .record(move |context, encoder| {
+                let is_submerged = u32::from(self.waterline == Waterline::Above);
+                let parameters = context.parameters(&is_submerged.to_ne_bytes());
+                let mut resources = shading.resources(context);
+                resources.push(bind_buffer(sea_vertices::Buffer::Parameters, &parameters));
+                let attachments = Attachments {
+                    colors: &[context.view(color)],
+                    depth: uses_msaa.then(|| context.view(depth)),
+                    resolve_target: uses_msaa.then(|| context.view(radiance)),
+                    ..Default::default()
+                };
+                let mut pass = attachments.begin(encoder);
+                let key = sea_shade::key().with_supported(shading.switches);
+                context.set_pipeline(&mut pass, key, &state, &resources);
+                context.draw_fullscreen_triangle(&mut pass);
+            });
     }
 }
 
@@ -203,22 +205,25 @@ fn add_merge_pass<'a>(
     is_thin: bool,
 ) {
     let colors = gbuffer.colors()[..if is_thin { 2 } else { 4 }].to_vec();
-    let mut writes = colors.clone();
-    writes.push(gbuffer.depth);
-    let reads = [shading.reads(), writes.clone()].concat();
+
     if is_thin {
         shading.switches.insert(Switch::ThinGbuffer);
     }
-    graph.pass("sea depth", &reads, &writes, move |context, encoder| {
-        let colors = context.views(&colors);
-        let state = RasterState {
-            targets: formats_of(&colors),
-            depth: DepthMode::Write,
-            ..Default::default()
-        };
-        let mut pass = begin_render(encoder, &colors, Some(context.view(gbuffer.depth)), false);
-        let key = sea_merge::key().with_supported(shading.switches);
-        context.set_pipeline(&mut pass, key, &state, &shading.resources(context));
-        context.draw_fullscreen_triangle(&mut pass);
-    });
+    graph
+        .pass("sea depth")
+        .reads(&shading)
+        .modifies(&colors)
+        .modifies(gbuffer.depth)
+        .record(move |context, encoder| {
+            let colors = context.views(&colors);
+            let state = RasterState {
+                targets: formats_of(&colors),
+                depth: DepthMode::Write,
+                ..Default::default()
+            };
+            let mut pass = begin_render(encoder, &colors, Some(context.view(gbuffer.depth)), false);
+            let key = sea_merge::key().with_supported(shading.switches);
+            context.set_pipeline(&mut pass, key, &state, &shading.resources(context));
+            context.draw_fullscreen_triangle(&mut pass);
+        });
 }

@@ -47,20 +47,15 @@ fn the_fast_transform_is_the_direct_one() {
         .collect();
     let buffers = [(); 2].map(|()| gpu.table("field", &input).unwrap());
     let mut graph = FrameGraph::default();
-    let shared_buffers = graph.external_buffers();
-    graph.pass("", &[], &[shared_buffers], |context, encoder| {
+    let handles = buffers.each_ref().map(|buffer| graph.import_buffer(buffer));
+    graph.pass("").modifies(handles).record(|context, encoder| {
         fourier_transform(
             context,
             &mut encoder.begin_compute_pass(&Default::default()),
             &buffers,
         );
     });
-    let encoder = graph.record(
-        &gpu,
-        &mut Profiler::new(&gpu),
-        &mut Default::default(),
-        &[shared_buffers],
-    );
+    let encoder = graph.record(&gpu, &mut Profiler::new(&gpu), &mut Default::default(), &[]);
     gpu.queue().submit([encoder.unwrap().finish()]);
     let output: Vec<Vec4> = gpu.read_buffer(&buffers[0]).unwrap();
     let turns: Vec<_> = (0..256)

@@ -163,8 +163,7 @@ impl Ocean {
         graph: &mut FrameGraph<'a>,
         shading: &mut ShadingInputs<'a>,
     ) {
-        self.cascades
-            .add_pass(graph, &self.state, shading.shared_buffers);
+        self.cascades.add_pass(graph, &self.state);
         shading.bindings.extend(self.cascades.bindings());
         shading.bindings.extend([
             bind_buffer(shared::Buffer::Sea, &self.state),

@@ -7,7 +7,7 @@ use glam::{Mat4, UVec3, Vec2, Vec3, Vec4};
 
 use super::modules::pack_modules;
 use crate::device::gpu::{Bindable, Gpu, bind_buffer};
-use crate::device::graph::{PassContext, Workgroups};
+use crate::device::graph::{BufferHandle, FrameGraph, PassContext, Workgroups};
 use crate::environment::billboards::Billboards;
 use crate::error::RenderError;
 use crate::scene::conditions::FrameConditions;
@@ -200,7 +200,11 @@ impl Emitter {
             .distance(conditions.eye);
     }
 
-    fn bindings(&self) -> Vec<Bindable<'_>> {
+    pub(crate) fn import_particles(&self, graph: &mut FrameGraph) -> BufferHandle {
+        graph.import_buffer(&self.particles)
+    }
+
+    pub(crate) fn bindings(&self) -> Vec<Bindable<'_>> {
         vec![
             bind_buffer(particle_simulate::Buffer::Particles, &self.particles),
             bind_buffer(particle_simulate::Buffer::Modules, &self.modules),

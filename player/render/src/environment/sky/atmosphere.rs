@@ -10,7 +10,7 @@ use super::image_light::ImageLight;
 use super::state::{SkyState, TABLE_SIZE, Uniforms, lookup_table};
 use crate::device::fullscreen::FullscreenPass;
 use crate::device::gpu::{Bindable, Gpu, RADIANCE_FORMAT, bind_view};
-use crate::device::graph::{FrameGraph, Handle};
+use crate::device::graph::{FrameGraph, TextureHandle};
 use crate::error::RenderError;
 use crate::scene::conditions::FrameConditions;
 
@@ -102,14 +102,8 @@ impl SkyRenderer {
     }
 
     /// Returns a pass for one of the sky's or the clouds' shaders, with all that it reads.
-    pub(crate) fn pass<S: 'static>(
-        &self,
-        key: Key<S>,
-        shared_buffers: Handle,
-    ) -> FullscreenPass<'_, S> {
-        FullscreenPass::new(key.with_supported(self.state.switches))
-            .bindings(self.bindings())
-            .after(shared_buffers)
+    pub(crate) fn pass<S: 'static>(&self, key: Key<S>) -> FullscreenPass<'_, S> {
+        FullscreenPass::new(key.with_supported(self.state.switches)).bindings(self.bindings())
     }
 
     /// Returns the bindings that replace those of the scene's environment.
@@ -118,34 +112,39 @@ impl SkyRenderer {
     }
 
     /// Adds the passes that draw the stale tables, and this frame's share of the image light.
-    pub(crate) fn add_table_passes<'a>(
-        &'a self,
-        graph: &mut FrameGraph<'a>,
-        shared_buffers: Handle,
-    ) {
-        let buffers = [shared_buffers];
+    pub(crate) fn add_table_passes<'a>(&'a self, graph: &mut FrameGraph<'a>) {
         if self.are_air_tables_stale {
-            graph.pass("air tables", &buffers, &buffers, move |context, encoder| {
-                self.pass(sky_depths::key(), shared_buffers).draw(
-                    context,
-                    encoder,
-                    &[&self.optical_depths],
-                );
-                self.pass(sky_multiple::key(), shared_buffers).draw(
-                    context,
-                    encoder,
-                    &[&self.multiple_scattering],
-                );
-            });
+            let tables = [
+                graph.import_texture(&self.optical_depths),
+                graph.import_texture(&self.multiple_scattering),
+            ];
+            graph
+                .pass("air tables")
+                .reads(self.bindings())
+                .writes(tables)
+                .record(move |context, encoder| {
+                    self.pass(sky_depths::key())
+                        .draw(context, encoder, &[&self.optical_depths]);
+                    self.pass(sky_multiple::key()).draw(
+                        context,
+                        encoder,
+                        &[&self.multiple_scattering],
+                    );
+                });
         }
         if self.is_sky_table_stale {
-            graph.pass("sky table", &buffers, &buffers, move |context, encoder| {
-                self.pass(sky_table::key(), shared_buffers)
-                    .draw(context, encoder, &[&self.table]);
-            });
+            let table = graph.import_texture(&self.table);
+            graph
+                .pass("sky table")
+                .reads(self.bindings())
+                .writes(table)
+                .record(move |context, encoder| {
+                    self.pass(sky_table::key())
+                        .draw(context, encoder, &[&self.table]);
+                });
         }
         self.image_light
-            .add_passes(graph, self.textures().collect(), shared_buffers);
+            .add_passes(graph, self.textures().collect());
     }
 
     /// Adds the pass that draws the background behind `clouds`, where `depth` shows it or else
@@ -154,13 +153,12 @@ impl SkyRenderer {
         &'a self,
         graph: &mut FrameGraph<'a>,
         view: &'a wgpu::Buffer,
-        clouds: Option<Handle>,
-        depth: Option<Handle>,
-        shared_buffers: Handle,
-    ) -> Handle {
+        clouds: Option<TextureHandle>,
+        depth: Option<TextureHandle>,
+    ) -> TextureHandle {
         let picture = graph.texture("sky", RADIANCE_FORMAT);
         let key = sky_background::key().with(sky_background::Switch::NoDepthTest, depth.is_none());
-        let mut pass = self.pass(key, shared_buffers).view(view);
+        let mut pass = self.pass(key).view(view);
         if let Some(clouds) = clouds {
             pass = pass.texture(sky_background::Texture::CloudPicture, clouds);
         }

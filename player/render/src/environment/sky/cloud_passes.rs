@@ -8,7 +8,7 @@ use glam::UVec2;
 use super::atmosphere::SkyRenderer;
 use crate::device::fullscreen::FullscreenPass;
 use crate::device::gpu::{OVER_KEEPING_ALPHA, RADIANCE_FORMAT, TargetShape};
-use crate::device::graph::{FrameGraph, Handle};
+use crate::device::graph::{FrameGraph, TextureHandle};
 use crate::scene::shading::ShadingInputs;
 
 /// The side of the map of the clouds' shadows in texels, as in `clouds/shadow_map.wgsl`.
@@ -27,7 +27,7 @@ impl SkyRenderer {
         }
         let shape = TargetShape::new(wgpu::TextureFormat::R16Float, [SHADOW_SIDE; 2]);
         let map = graph.texture_with_shape("cloud shadows", shape);
-        self.pass(cloud_shadows::key(), shading.shared_buffers)
+        self.pass(cloud_shadows::key())
             .add(graph, "cloud shadows", &[map]);
         shading.enable(Switch::CloudShadows, shared::Texture::CloudShadows, map);
     }
@@ -38,9 +38,9 @@ impl SkyRenderer {
         &'a self,
         graph: &mut FrameGraph<'a>,
         shading: &ShadingInputs<'a>,
-        depth: Handle,
+        depth: TextureHandle,
         settings: &PlayerSettings,
-    ) -> Option<Handle> {
+    ) -> Option<TextureHandle> {
         if !self.state.has(Switch::Clouds) {
             return None;
         }
@@ -48,7 +48,7 @@ impl SkyRenderer {
         let size = graph.size.map(|side| side.div_ceil(divisor));
         let picture = graph.texture_with_shape("clouds", TargetShape::new(RADIANCE_FORMAT, size));
         let pixels_per_texel = UVec2::from(graph.size).as_vec2() / UVec2::from(size).as_vec2();
-        self.pass(cloud_background::key(), shading.shared_buffers)
+        self.pass(cloud_background::key())
             .bindings(shading.bindings.clone())
             .parameters(pixels_per_texel)
             .texture(shared::Texture::GbufferDepth, depth)
@@ -61,15 +61,14 @@ impl SkyRenderer {
         &'a self,
         graph: &mut FrameGraph<'a>,
         shading: &ShadingInputs<'a>,
-        depth: Handle,
-        radiance: Handle,
+        depth: TextureHandle,
+        radiance: TextureHandle,
     ) {
         FullscreenPass::new(cloud_front::key().with_supported(shading.switches))
             .bindings(self.bindings())
             .bindings(shading.bindings.clone())
             .textures(shading.textures.clone())
             .texture(shared::Texture::GbufferDepth, depth)
-            .after(shading.shared_buffers)
             .blending(OVER_KEEPING_ALPHA)
             .add(graph, "clouds in front", &[radiance]);
     }

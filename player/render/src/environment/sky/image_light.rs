@@ -10,10 +10,8 @@ use glam::Vec3;
 
 use super::state::{SkyState, TABLE_SIZE, Uniforms, lookup_table};
 use crate::device::fullscreen::FullscreenPass;
-use crate::device::gpu::{
-    Bindable, Gpu, RADIANCE_FORMAT, TargetShape, bind_buffer, bind_view, subresource_view,
-};
-use crate::device::graph::{FrameGraph, Handle, PassContext};
+use crate::device::gpu::{Bindable, Gpu, RADIANCE_FORMAT, TargetShape, bind_buffer, bind_view};
+use crate::device::graph::{FrameGraph, PassContext};
 use crate::device::mips::generate_mips;
 use crate::error::RenderError;
 use crate::lighting::clustered::Environment;
@@ -189,31 +187,36 @@ impl ImageLight {
         &'a self,
         graph: &mut FrameGraph<'a>,
         mut resources: Vec<Bindable<'a>>,
-        shared_buffers: Handle,
     ) {
         if let Some(bake) = &self.bake
             && !bake.steps.is_empty()
         {
             resources.extend(self.frozen_uniforms.bindings());
             resources.push(bind_view(shared::Texture::SkyTable, &self.table));
-            graph.pass(
-                "sky bake",
-                &[shared_buffers],
-                &[shared_buffers],
-                move |context, encoder| {
+            let [_older, newer, under_way] = &self.atlases;
+            let targets = [&self.table, &self.panorama, newer, under_way]
+                .map(|view| graph.import_texture(view));
+            graph
+                .pass("sky bake")
+                .reads(&resources)
+                .modifies(targets)
+                .record(move |context, encoder| {
                     for step in bake.steps.clone() {
                         self.run_step(context, encoder, bake, step, &resources);
                     }
-                },
-            );
+                });
         }
         if self.is_fading {
-            graph.pass(
-                "sky fade",
-                &[shared_buffers],
-                &[shared_buffers],
-                |context, encoder| self.publish(context, encoder),
-            );
+            let [older, newer, _under_way] = &self.atlases;
+            let bakes = [graph.import_texture(older), graph.import_texture(newer)];
+            let blend = graph.import_texture(&self.blend);
+            let cubes = self.cubes.each_ref().map(|cube| graph.import_texture(cube));
+            graph
+                .pass("sky fade")
+                .reads(bakes)
+                .writes(blend)
+                .writes(cubes)
+                .record(|context, encoder| self.publish(context, encoder));
         }
     }
 
@@ -226,7 +229,7 @@ impl ImageLight {
         resources: &[Bindable],
     ) {
         let switches = bake.state.switches;
-        let mip_of = |mip| subresource_view(&self.panorama, mip, 0);
+        let mip_of = |mip| context.subresource_view(&self.panorama, mip, 0);
         let band = PANORAMA.size[1] / PANORAMA_BANDS;
         if step == 0 {
             FullscreenPass::new(sky_table::key().with_supported(switches))

@@ -4,7 +4,7 @@ use cookhouse_shaders::{drop_draw, drop_fall, shared};
 use glam::{DVec3, Vec2, Vec3, Vec4};
 
 use crate::device::gpu::{Bindable, Gpu, OVER_KEEPING_ALPHA, bind_buffer};
-use crate::device::graph::{FrameGraph, Handle, Workgroups};
+use crate::device::graph::{FrameGraph, Workgroups};
 use crate::environment::billboards::Billboards;
 use crate::error::RenderError;
 use crate::scene::conditions::FrameConditions;
@@ -149,23 +149,23 @@ impl Drops {
         &'a self,
         graph: &mut FrameGraph<'a>,
         shelter: Vec<Bindable<'a>>,
-        shared_buffers: Handle,
     ) {
-        graph.pass(
-            "drops fall",
-            &[shared_buffers],
-            &[shared_buffers],
-            move |context, encoder| {
+        let resources = [self.bindings(), shelter].concat();
+        let drops = graph.import_buffer(&self.drops);
+        graph
+            .pass("drops fall")
+            .reads(&resources)
+            .modifies(drops)
+            .record(move |context, encoder| {
                 context.dispatch(
                     &mut encoder.begin_compute_pass(&Default::default()),
                     drop_fall::key()
                         .with(drop_fall::Switch::Shelter, true)
                         .kernel(drop_fall::Kernel::Advance),
-                    &[self.bindings(), shelter].concat(),
+                    &resources,
                     Workgroups::Grid(self.count.div_ceil(64), 1),
                 );
-            },
-        );
+            });
     }
 
     pub(super) fn billboards(&self) -> Billboards<'_> {

@@ -117,7 +117,7 @@ impl WeatherRenderer {
             shading.switches |= SwitchSet::of(&[Switch::Wet, Switch::Shelter]);
         }
         for drops in self.drops.iter().flatten() {
-            drops.add_fall_pass(graph, shading.bindings.clone(), shading.shared_buffers);
+            drops.add_fall_pass(graph, shading.bindings.clone());
         }
     }
 

@@ -9,13 +9,12 @@ use super::lists::CullPhase;
 use super::selection::Selection;
 use super::state::Geometry;
 use crate::device::gpu::{Bindable, bind_buffer};
-use crate::device::graph::{Handle, PassContext};
+use crate::device::graph::PassContext;
 use crate::scene::material::{MaterialPass, Materials, PassKind};
 
 /// One view's selected geometry, with everything that a pass needs to draw it.
 #[derive(Clone)]
 pub(crate) struct DrawContext<'a> {
-    pub(crate) shared_buffers: Handle,
     /// The view's uniform, the scene's tables and the selection's lists.
     pub(crate) bindings: Vec<Bindable<'a>>,
     pub(crate) geometry: &'a Geometry,
@@ -30,10 +29,8 @@ impl<'a> DrawContext<'a> {
         materials: &'a Materials,
         selection: &'a Selection,
         view: &'a wgpu::Buffer,
-        shared_buffers: Handle,
     ) -> Self {
         Self {
-            shared_buffers,
             bindings: geometry.bindings(&[bind_buffer(shared::Buffer::View, view)]),
             geometry,
             materials,
@@ -87,7 +84,7 @@ impl<'a> DrawContext<'a> {
                     .binding(gpu, material, material_pass, variants);
                 let pass_bind_group = pass_bind_groups
                     .entry(Arc::as_ptr(&binding.pipeline))
-                    .or_insert_with(|| binding.pipeline.bind_group(gpu, 0, resources));
+                    .or_insert_with(|| context.bind_group(&binding.pipeline.pass_group, resources));
                 pass.set_pipeline(&binding.pipeline.pipeline);
                 pass.set_bind_group(0, &*pass_bind_group, &[]);
                 pass.set_bind_group(1, binding.bind_group.as_ref(), &[]);

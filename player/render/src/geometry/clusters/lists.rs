@@ -6,7 +6,7 @@ use wgpu::BufferUsages;
 use wgpu::util::{DrawIndexedIndirectArgs, DrawIndirectArgs};
 
 use crate::device::gpu::{Bindable, Gpu, bind_buffer};
-use crate::device::graph::PassContext;
+use crate::device::graph::{BufferHandle, FrameGraph, PassContext};
 use crate::error::RenderError;
 
 // The byte offsets of the indirect arguments in `SelectionBuffers::dispatches`.
@@ -196,6 +196,28 @@ impl SelectionBuffers {
             bindings.push((*name, buffer.as_entire_binding()));
         }
         bindings
+    }
+
+    /// Declares every buffer that a selection writes.
+    pub(super) fn import(&self, graph: &mut FrameGraph) -> Vec<BufferHandle> {
+        let mut buffers = vec![
+            &self.totals,
+            &self.dispatches,
+            &self.drawn,
+            &self.indices,
+            &self.draws,
+            &self.root_draws,
+        ];
+        for list in &self.work_lists {
+            buffers.extend([&list.entries, &list.dispatch]);
+        }
+        for (_, buffer) in &self.scratch {
+            buffers.push(buffer);
+        }
+        buffers
+            .into_iter()
+            .map(|buffer| graph.import_buffer(buffer))
+            .collect()
     }
 
     /// Returns how full the fullest list was. Above 1, it has overflowed.

@@ -10,13 +10,33 @@ use super::lists::{CLUSTER_DISPATCH_OFFSET, CullPhase, POSITION_DISPATCH_OFFSET,
 use super::selection::{SLOT_ROW, Selection};
 use super::state::Geometry;
 use crate::device::gpu::{Bindable, bind_buffer};
-use crate::device::graph::{FrameGraph, Handle, PassContext, Workgroups};
+use crate::device::graph::{BufferHandle, FrameGraph, PassContext, TextureHandle, Workgroups};
 
 /// The size in bytes of the workgroup counts of an indirect dispatch.
 const DISPATCH_BYTES: u64 = 12;
 const SINGLE_WORKGROUP: Workgroups = Workgroups::Grid(1, 1);
 
 impl Geometry {
+    /// Returns what [`Self::select`] reads.
+    pub(crate) fn selection_inputs<'a>(
+        &'a self,
+        selection: &'a Selection,
+        phase: CullPhase,
+    ) -> Vec<Bindable<'a>> {
+        let (resources, _) = self.round_inputs(selection, phase, 0);
+        resources
+    }
+
+    /// Declares the buffers that [`Self::select`] writes.
+    pub(crate) fn import_selection_outputs(&self, graph: &mut FrameGraph) -> Vec<BufferHandle> {
+        let mut outputs = self.lists.import(graph);
+        outputs.push(graph.import_buffer(&self.feedback.requests));
+        if let Some(terrain) = &self.terrain {
+            outputs.extend(terrain.import_patch_lists(graph));
+        }
+        outputs
+    }
+
     /// Records the kernels that select one phase's clusters and write their indices and draws.
     pub(crate) fn select(
         &self,
@@ -117,14 +137,13 @@ impl Geometry {
         &'a self,
         graph: &mut FrameGraph<'a>,
         phase: CullPhase,
-        depth: Handle,
-        shared_buffers: Handle,
+        depth: TextureHandle,
     ) {
         let name = match phase {
             CullPhase::Single => return,
             CullPhase::Early => "depth pyramid",
             CullPhase::Late => "depth pyramid late",
         };
-        self.pyramid.add_pass(graph, name, depth, shared_buffers);
+        self.pyramid.add_pass(graph, name, depth);
     }
 }

@@ -6,7 +6,7 @@ use cookhouse_shaders::{Switch, SwitchSet, gbuffer};
 use crate::device::gpu::{
     ADDITIVE_BLEND, Attachments, Bindable, DEPTH_FORMAT, DepthMode, RasterState, formats_of,
 };
-use crate::device::graph::{FrameGraph, Handle};
+use crate::device::graph::{FrameGraph, TextureHandle};
 use crate::geometry::clusters::{CullPhase, DrawContext};
 use crate::scene::gbuffer_layout::GBuffer;
 use crate::scene::history::needs_motion;
@@ -20,8 +20,8 @@ struct GeometryPass<'a> {
     kind: PassKind,
     switches: SwitchSet,
     resources: Vec<Bindable<'a>>,
-    colors: Vec<Handle>,
-    depth: Handle,
+    colors: Vec<TextureHandle>,
+    depth: TextureHandle,
     /// If it does not, it tests against the depth of a prepass.
     writes_depth: bool,
     /// Whether the terrain has already cleared the depth and drawn into it.
@@ -32,8 +32,8 @@ impl<'a> GeometryPass<'a> {
     /// Returns a pass that evaluates only enough of each material to know which pixels it covers.
     fn coverage(
         draws: &DrawContext<'a>,
-        colors: Vec<Handle>,
-        depth: Handle,
+        colors: Vec<TextureHandle>,
+        depth: TextureHandle,
         writes_depth: bool,
     ) -> Self {
         Self {
@@ -58,39 +58,42 @@ impl<'a> GeometryPass<'a> {
         if !clear_depth {
             reads.push(self.depth);
         }
-        reads.push(self.draws.shared_buffers);
-        let mut writes = self.colors.clone();
-        writes.push(self.depth);
 
-        graph.pass(name, &reads, &writes, move |context, encoder| {
-            let colors = context.views(&self.colors);
-            let state = RasterState {
-                targets: formats_of(&colors),
-                blend: (self.kind == PassKind::Coverage).then_some(ADDITIVE_BLEND),
-                depth: DepthMode::write_if(self.writes_depth),
-                ..Default::default()
-            };
-            let material_pass = MaterialPass {
-                kind: self.kind,
-                switches: self.switches,
-                state,
-            };
-            let attachments = Attachments {
-                colors: &colors,
-                clear_colors,
-                depth: Some(context.view(self.depth)),
-                clear_depth,
-                resolve_target: None,
-            };
-            let mut pass = attachments.begin(encoder);
-            self.draws.draw(
-                context,
-                &mut pass,
-                phases,
-                &[material_pass],
-                &self.resources,
-            );
-        });
+        graph
+            .pass(name)
+            .reads(reads)
+            .reads(&self.resources)
+            .writes(&self.colors)
+            .writes(self.depth)
+            .record(move |context, encoder| {
+                let colors = context.views(&self.colors);
+                let state = RasterState {
+                    targets: formats_of(&colors),
+                    blend: (self.kind == PassKind::Coverage).then_some(ADDITIVE_BLEND),
+                    depth: DepthMode::write_if(self.writes_depth),
+                    ..Default::default()
+                };
+                let material_pass = MaterialPass {
+                    kind: self.kind,
+                    switches: self.switches,
+                    state,
+                };
+                let attachments = Attachments {
+                    colors: &colors,
+                    clear_colors,
+                    depth: Some(context.view(self.depth)),
+                    clear_depth,
+                    resolve_target: None,
+                };
+                let mut pass = attachments.begin(encoder);
+                self.draws.draw(
+                    context,
+                    &mut pass,
+                    phases,
+                    &[material_pass],
+                    &self.resources,
+                );
+            });
     }
 }
 
@@ -102,10 +105,14 @@ fn add_select_pass<'a>(graph: &mut FrameGraph<'a>, draws: &DrawContext<'a>, phas
     };
     let geometry = draws.geometry;
     let selection = draws.selection;
-    let buffers = [draws.shared_buffers];
-    graph.pass(name, &buffers, &buffers, move |context, encoder| {
-        geometry.select(context, encoder, selection, phase);
-    });
+    let outputs = geometry.import_selection_outputs(graph);
+    graph
+        .pass(name)
+        .reads(geometry.selection_inputs(selection, phase))
+        .modifies(outputs)
+        .record(move |context, encoder| {
+            geometry.select(context, encoder, selection, phase);
+        });
 }
 
 /// Adds the passes that select the camera's geometry and draw it into a new G-buffer.
@@ -158,20 +165,13 @@ pub(crate) fn add_passes<'a>(
         let is_late = *phase == CullPhase::Late;
         add_select_pass(graph, draws, *phase);
         if !is_late && let Some(terrain) = terrain {
-            terrain_depth = Some(terrain.add_depth_pass(
-                graph,
-                draws.bindings.clone(),
-                depth,
-                draws.shared_buffers,
-            ));
+            terrain_depth = Some(terrain.add_depth_pass(graph, draws.bindings.clone(), depth));
         }
         let name = if is_late { late_name } else { early_name };
         each_phase
             .clone()
             .add(graph, name, std::slice::from_ref(phase));
-        draws
-            .geometry
-            .add_pyramid_pass(graph, *phase, depth, draws.shared_buffers);
+        draws.geometry.add_pyramid_pass(graph, *phase, depth);
     }
     if has_depth_prepass {
         surfaces
@@ -182,9 +182,8 @@ pub(crate) fn add_passes<'a>(
         terrain
             .surface_pass(surfaces.switches, terrain_depth, depth)
             .bindings(surfaces.resources)
-            .after(draws.shared_buffers)
             .add(graph, "terrain surface", gbuffer.colors());
-        terrain.add_feedback_pass(graph, draws.bindings.clone(), gbuffer, draws.shared_buffers);
+        terrain.add_feedback_pass(graph, draws.bindings.clone(), gbuffer);
     }
     gbuffer
 }
@@ -195,7 +194,7 @@ pub(crate) fn count_overdraw<'a>(
     draws: &DrawContext<'a>,
     gbuffer: GBuffer,
     settings: &RenderSettings,
-) -> Handle {
+) -> TextureHandle {
     let counts = graph.texture("overdraw", wgpu::TextureFormat::R16Float);
     let depth = if settings.depth_prepass {
         gbuffer.depth

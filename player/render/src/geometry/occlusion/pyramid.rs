@@ -3,7 +3,7 @@
 use cookhouse_shaders::pyramid;
 
 use crate::device::gpu::{Gpu, bind_buffer};
-use crate::device::graph::{FrameGraph, Handle, Workgroups};
+use crate::device::graph::{FrameGraph, TextureHandle, Workgroups};
 use crate::error::RenderError;
 
 /// The length of `DepthPyramid::starts` in WGSL.
@@ -63,26 +63,25 @@ impl DepthPyramid {
         &'a self,
         graph: &mut FrameGraph<'a>,
         name: &'static str,
-        depth: Handle,
-        shared_buffers: Handle,
+        depth: TextureHandle,
     ) {
-        graph.pass(
-            name,
-            &[depth, shared_buffers],
-            &[shared_buffers],
-            move |context, encoder| {
+        let pyramid = graph.import_buffer(&self.buffer);
+        graph
+            .pass(name)
+            .reads(depth)
+            .writes(pyramid)
+            .record(move |context, encoder| {
                 let mut pass = encoder.begin_compute_pass(&Default::default());
                 for (parameters, [width, height]) in &self.reductions {
                     let resources = [
                         bind_buffer(pyramid::Buffer::Parameters, parameters),
-                        bind_buffer(pyramid::Buffer::Pyramid, &self.buffer),
+                        bind_buffer(pyramid::Buffer::Pyramid, context.buffer(pyramid)),
                         context.bind_texture(pyramid::Texture::Depth, depth),
                     ];
                     let workgroups =
                         Workgroups::Grid(width.div_ceil(WORKGROUP), height.div_ceil(WORKGROUP));
                     context.dispatch(&mut pass, pyramid::Kernel::Build, &resources, workgroups);
                 }
-            },
-        );
+            });
     }
 }

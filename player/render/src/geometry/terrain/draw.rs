@@ -8,7 +8,7 @@ use cookhouse_shaders::{
 use super::state::Terrain;
 use crate::device::fullscreen::FullscreenPass;
 use crate::device::gpu::{Bindable, DepthMode, RasterState, begin_render, formats_of};
-use crate::device::graph::{FrameGraph, Handle, PassContext, Workgroups, handles_of};
+use crate::device::graph::{BufferHandle, FrameGraph, PassContext, TextureHandle, Workgroups};
 use crate::scene::gbuffer_layout::GBuffer;
 use crate::scene::material::{MaterialPass, PassKind};
 
@@ -16,6 +16,11 @@ use crate::scene::material::{MaterialPass, PassKind};
 const FEEDBACK_SIDE: u32 = 16;
 
 impl Terrain {
+    /// Declares the buffers that [`Self::select_patches`] writes.
+    pub(crate) fn import_patch_lists(&self, graph: &mut FrameGraph) -> [BufferHandle; 4] {
+        self.stores.patches.import(graph)
+    }
+
     /// Records the kernels that select the patches to draw.
     pub(crate) fn select_patches(
         &self,
@@ -86,15 +91,14 @@ impl Terrain {
         &'a self,
         graph: &mut FrameGraph<'a>,
         resources: Vec<Bindable<'a>>,
-        depth: Handle,
-        shared_buffers: Handle,
-    ) -> Handle {
+        depth: TextureHandle,
+    ) -> TextureHandle {
         let terrain_depth = graph.texture("ground_depth", wgpu::TextureFormat::Rg32Uint);
-        graph.pass(
-            "terrain",
-            &[shared_buffers],
-            &[terrain_depth, depth],
-            move |context, encoder| {
+        graph
+            .pass("terrain")
+            .reads(&resources)
+            .writes([terrain_depth, depth])
+            .record(move |context, encoder| {
                 let colors = [context.view(terrain_depth)];
                 let mut state = RasterState {
                     targets: formats_of(&colors),
@@ -105,8 +109,7 @@ impl Terrain {
                 let mut pass = begin_render(encoder, &colors, Some(context.view(depth)), true);
                 context.set_pipeline(&mut pass, terrain_depth::key(), &state, &resources);
                 self.draw_patches(context, &mut pass);
-            },
-        );
+            });
         terrain_depth
     }
 
@@ -114,8 +117,8 @@ impl Terrain {
     pub(crate) fn surface_pass<'a>(
         &self,
         switches: SwitchSet,
-        terrain_depth: Handle,
-        depth: Handle,
+        terrain_depth: TextureHandle,
+        depth: TextureHandle,
     ) -> FullscreenPass<'a, terrain_gbuffer::Id> {
         FullscreenPass::new(terrain_gbuffer::key().with_supported(self.with_cache_switch(switches)))
             .texture(terrain_gbuffer::Texture::GroundDepth, terrain_depth)
@@ -124,17 +127,21 @@ impl Terrain {
     }
 
     /// Adds the pass that blends the layers into this frame's new pages, if there are any.
-    pub(crate) fn add_page_pass<'a>(&'a self, graph: &mut FrameGraph<'a>, shared_buffers: Handle) {
+    pub(crate) fn add_page_pass<'a>(&'a self, graph: &mut FrameGraph<'a>) {
         let pages = &self.stores.pages;
         if pages.job_count == 0 {
             return;
         }
-        graph.pass(
-            "terrain pages",
-            &[shared_buffers],
-            &[shared_buffers],
-            move |context, encoder| {
-                let atlases = pages.atlases.each_ref();
+        let atlases = pages
+            .atlases
+            .each_ref()
+            .map(|atlas| graph.import_texture(atlas));
+        graph
+            .pass("terrain pages")
+            .reads(self.bindings())
+            .modifies(atlases)
+            .record(move |context, encoder| {
+                let atlases = context.views(&atlases);
                 let state = RasterState {
                     targets: formats_of(&atlases),
                     ..Default::default()
@@ -143,8 +150,7 @@ impl Terrain {
                 context.set_pipeline(&mut pass, terrain_page::key(), &state, &self.bindings());
                 pass.draw(0..6, 0..pages.job_count);
                 context.count_draw();
-            },
-        );
+            });
     }
 
     /// Adds the pass that records which pages the G-buffer's pixels need.
@@ -153,20 +159,19 @@ impl Terrain {
         graph: &mut FrameGraph<'a>,
         bindings: Vec<Bindable<'a>>,
         gbuffer: GBuffer,
-        shared_buffers: Handle,
     ) {
         if !self.stores.pages.is_paged() {
             return;
         }
         let [columns, rows] = graph.size.map(|side| side.div_ceil(FEEDBACK_SIDE));
-        let mut reads = handles_of(&gbuffer.textures());
-        reads.push(shared_buffers);
-        graph.pass(
-            "terrain feedback",
-            &reads,
-            &[shared_buffers],
-            move |context, encoder| {
-                encoder.clear_buffer(&self.stores.pages.requests, 0, None);
+        let requests = graph.import_buffer(&self.stores.pages.requests);
+        graph
+            .pass("terrain feedback")
+            .reads(gbuffer.textures())
+            .reads(&bindings)
+            .writes(requests)
+            .record(move |context, encoder| {
+                encoder.clear_buffer(context.buffer(requests), 0, None);
                 let mut resources = context.bind_textures(&gbuffer.textures());
                 resources.extend(bindings.iter().cloned());
                 let mut pass = encoder.begin_compute_pass(&Default::default());
@@ -176,7 +181,6 @@ impl Terrain {
                     &resources,
                     Workgroups::Grid(columns, rows),
                 );
-            },
-        );
+            });
     }
 }

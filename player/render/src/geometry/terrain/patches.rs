@@ -7,6 +7,7 @@ use wgpu::BufferUsages;
 use wgpu::util::DrawIndexedIndirectArgs;
 
 use crate::device::gpu::{Bindable, Gpu, bind_buffer};
+use crate::device::graph::{BufferHandle, FrameGraph};
 use crate::error::RenderError;
 
 /// The number of triangles in a patch and its four skirts.
@@ -72,6 +73,12 @@ impl Patches {
                 BufferUsages::INDIRECT,
             )?,
         })
+    }
+
+    /// Declares the buffers that the selection of patches writes.
+    pub(super) fn import(&self, graph: &mut FrameGraph) -> [BufferHandle; 4] {
+        [&self.tested, &self.counts, &self.chosen, &self.draw]
+            .map(|buffer| graph.import_buffer(buffer))
     }
 
     pub(super) fn bindings(&self) -> [Bindable<'_>; 4] {

@@ -7,7 +7,7 @@ use wgpu::TextureFormat;
 
 use crate::device::fullscreen::FullscreenPass;
 use crate::device::gpu::TargetShape;
-use crate::device::graph::{FrameGraph, Handle};
+use crate::device::graph::{FrameGraph, TextureHandle};
 use crate::scene::gbuffer_layout::GBuffer;
 use crate::scene::shading::ShadingInputs;
 
@@ -17,11 +17,15 @@ const MAX_AUTO_RADIUS: f64 = 1.5;
 /// The G-buffer at half size.
 #[derive(Clone, Copy)]
 pub(crate) struct HalfResolution {
-    geometry: Handle,
-    pub(crate) glow: Handle,
+    geometry: TextureHandle,
+    pub(crate) glow: TextureHandle,
 }
 
-fn half_texture(graph: &mut FrameGraph, name: &'static str, format: TextureFormat) -> Handle {
+fn half_texture(
+    graph: &mut FrameGraph,
+    name: &'static str,
+    format: TextureFormat,
+) -> TextureHandle {
     graph.texture_with_shape(
         name,
         TargetShape::new(format, graph.size.map(|side| side.div_ceil(2))),

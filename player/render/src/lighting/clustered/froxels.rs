@@ -6,7 +6,7 @@ use cookhouse_shaders::{froxels, shared};
 use glam::Vec4;
 
 use crate::device::gpu::{Bindable, Gpu, bind_buffer};
-use crate::device::graph::{FrameGraph, Handle, Workgroups};
+use crate::device::graph::{FrameGraph, Workgroups};
 use crate::error::RenderError;
 use crate::scene::bounds::Sphere;
 use crate::scene::view::RenderView;
@@ -105,24 +105,20 @@ impl Froxels {
         gpu.write(&self.spheres, 0, &rows);
     }
 
-    pub(super) fn add_pass<'a>(
-        &'a self,
-        graph: &mut FrameGraph<'a>,
-        view: &'a wgpu::Buffer,
-        shared_buffers: Handle,
-    ) {
+    pub(super) fn add_pass<'a>(&'a self, graph: &mut FrameGraph<'a>, view: &'a wgpu::Buffer) {
         if self.words > 0 {
-            graph.pass(
-                "froxels",
-                &[shared_buffers],
-                &[shared_buffers],
-                move |context, encoder| {
-                    let resources = [
-                        bind_buffer(shared::Buffer::View, view),
-                        bind_buffer(shared::Buffer::Grid, &self.grid),
-                        bind_buffer(froxels::Buffer::Spheres, &self.spheres),
-                        bind_buffer(froxels::Buffer::FroxelBits, &self.bits),
-                    ];
+            let resources = [
+                bind_buffer(shared::Buffer::View, view),
+                bind_buffer(shared::Buffer::Grid, &self.grid),
+                bind_buffer(froxels::Buffer::Spheres, &self.spheres),
+                bind_buffer(froxels::Buffer::FroxelBits, &self.bits),
+            ];
+            let bits = graph.import_buffer(&self.bits);
+            graph
+                .pass("froxels")
+                .reads(&resources)
+                .writes(bits)
+                .record(move |context, encoder| {
                     let workgroups = Workgroups::Grid(CELLS as u32 / 64, self.words);
                     context.dispatch(
                         &mut encoder.begin_compute_pass(&Default::default()),
@@ -130,8 +126,7 @@ impl Froxels {
                         &resources,
                         workgroups,
                     );
-                },
-            );
+                });
         }
     }
 

@@ -21,7 +21,7 @@ use glam::{DAffine3, DVec3};
 
 use crate::device::fullscreen::FullscreenPass;
 use crate::device::gpu::{Gpu, bind_buffer, bind_view};
-use crate::device::graph::{FrameGraph, Handle};
+use crate::device::graph::{FrameGraph, TextureHandle};
 use crate::error::RenderError;
 use crate::lighting::lights::{Interiors, Light, Room, WorldLight};
 use crate::lighting::shadow::Shadows;
@@ -194,10 +194,10 @@ impl Lighting {
         graph: &mut FrameGraph<'a>,
         gpu: &'a Gpu,
         view: &'a wgpu::Buffer,
-        shared_buffers: Handle,
+
         settings: &PlayerSettings,
     ) -> ShadingInputs<'a> {
-        self.froxels.add_pass(graph, view, shared_buffers);
+        self.froxels.add_pass(graph, view);
 
         let mut bindings = vec![
             bind_buffer(shared::Buffer::View, view),
@@ -225,7 +225,6 @@ impl Lighting {
             switches,
             bindings,
             textures: Vec::new(),
-            shared_buffers,
         }
     }
 }
@@ -235,12 +234,11 @@ pub(crate) fn add_deferred_pass<'a>(
     graph: &mut FrameGraph<'a>,
     shading: &ShadingInputs<'a>,
     gbuffer: GBuffer,
-    radiance: Handle,
+    radiance: TextureHandle,
 ) {
     FullscreenPass::new(lighting::key().with_supported(shading.switches))
         .textures(gbuffer.textures())
         .textures(shading.textures.clone())
         .bindings(shading.bindings.clone())
-        .after(shading.shared_buffers)
         .add(graph, "lighting", &[radiance]);
 }

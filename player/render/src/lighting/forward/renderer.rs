@@ -7,7 +7,7 @@ use crate::device::gpu::{
     Attachments, Bindable, DEPTH_FORMAT, DepthMode, MSAA_SAMPLES, RADIANCE_FORMAT, RasterState,
     TargetShape, bind_buffer, formats_of, multisample_state,
 };
-use crate::device::graph::{FrameGraph, Handle, PassContext};
+use crate::device::graph::{FrameGraph, PassContext, TextureHandle};
 use crate::geometry::clusters::DrawContext;
 use crate::scene::material::{MaterialPass, PassKind};
 use crate::scene::shading::ShadingInputs;
@@ -21,19 +21,19 @@ const SWITCHES_DROPPED_WHEN_REDUCED: SwitchSet =
 pub(crate) struct ForwardRenderer<'a> {
     pub(crate) draws: DrawContext<'a>,
     pub(crate) shading: ShadingInputs<'a>,
-    pub(crate) radiance: Handle,
-    pub(crate) depth: Handle,
+    pub(crate) radiance: TextureHandle,
+    pub(crate) depth: TextureHandle,
     /// With MSAA, passes draw into this and resolve it into `radiance`.
-    pub(crate) multisampled_color: Option<Handle>,
+    pub(crate) multisampled_color: Option<TextureHandle>,
     /// The G-buffer's depth. It has one sample, even when `depth` has more.
-    single_sample_depth: Handle,
+    single_sample_depth: TextureHandle,
 }
 
 /// A pass that draws materials into separate targets, tested against the opaque depth.
 pub(super) struct OffscreenPass {
     pub(super) name: &'static str,
     pub(super) kinds: Vec<PassKind>,
-    pub(super) targets: Vec<Handle>,
+    pub(super) targets: Vec<TextureHandle>,
     pub(super) blend: Option<BlendState>,
     pub(super) extra_switch: Option<Switch>,
     /// The name of a further uniform in WGSL, and its bytes.
@@ -44,8 +44,8 @@ impl<'a> ForwardRenderer<'a> {
     pub(crate) fn new(
         draws: DrawContext<'a>,
         shading: ShadingInputs<'a>,
-        radiance: Handle,
-        depth: Handle,
+        radiance: TextureHandle,
+        depth: TextureHandle,
     ) -> Self {
         Self {
             draws,
@@ -67,64 +67,61 @@ impl<'a> ForwardRenderer<'a> {
         self.depth = graph.texture_with_shape("sample depths", shape(DEPTH_FORMAT));
     }
 
-    fn reads(&self) -> Vec<Handle> {
-        let mut reads = self.shading.reads();
-        reads.push(self.draws.shared_buffers);
-        reads
-    }
-
     fn resources<'p>(&'p self, context: &'p PassContext) -> Vec<Bindable<'p>> {
         [self.draws.bindings.clone(), self.shading.resources(context)].concat()
     }
 
     pub(super) fn add_offscreen_pass(self, graph: &mut FrameGraph<'a>, offscreen: OffscreenPass) {
-        let mut reads = self.reads();
-        reads.push(self.single_sample_depth);
-        let writes = offscreen.targets.clone();
-        graph.pass(offscreen.name, &reads, &writes, move |context, encoder| {
-            let uniform = offscreen
-                .uniform
-                .map(|(name, bytes)| (name, context.parameters(&bytes)));
-            let mut resources = self.resources(context);
-            if let Some((name, buffer)) = &uniform {
-                resources.push(bind_buffer(*name, buffer));
-            }
+        graph
+            .pass(offscreen.name)
+            .reads(&self.shading)
+            .reads(&self.draws.bindings)
+            .reads(self.single_sample_depth)
+            .writes(&offscreen.targets)
+            .record(move |context, encoder| {
+                let uniform = offscreen
+                    .uniform
+                    .map(|(name, bytes)| (name, context.parameters(&bytes)));
+                let mut resources = self.resources(context);
+                if let Some((name, buffer)) = &uniform {
+                    resources.push(bind_buffer(*name, buffer));
+                }
 
-            let targets = context.views(&offscreen.targets);
-            let state = RasterState {
-                targets: formats_of(&targets),
-                blend: offscreen.blend,
-                depth: DepthMode::Test,
-                ..Default::default()
-            };
-            let mut switches = self.shading.switches;
-            if let Some(switch) = offscreen.extra_switch {
-                switches.insert(switch);
-            }
-            let mut material_passes = Vec::new();
-            for kind in offscreen.kinds {
-                material_passes.push(MaterialPass {
-                    kind,
-                    switches,
-                    state: state.clone(),
-                });
-            }
+                let targets = context.views(&offscreen.targets);
+                let state = RasterState {
+                    targets: formats_of(&targets),
+                    blend: offscreen.blend,
+                    depth: DepthMode::Test,
+                    ..Default::default()
+                };
+                let mut switches = self.shading.switches;
+                if let Some(switch) = offscreen.extra_switch {
+                    switches.insert(switch);
+                }
+                let mut material_passes = Vec::new();
+                for kind in offscreen.kinds {
+                    material_passes.push(MaterialPass {
+                        kind,
+                        switches,
+                        state: state.clone(),
+                    });
+                }
 
-            let attachments = Attachments {
-                colors: &targets,
-                clear_colors: true,
-                depth: Some(context.view(self.single_sample_depth)),
-                ..Default::default()
-            };
-            let mut pass = attachments.begin(encoder);
-            self.draws.draw(
-                context,
-                &mut pass,
-                self.draws.selection.phases,
-                &material_passes,
-                &resources,
-            );
-        });
+                let attachments = Attachments {
+                    colors: &targets,
+                    clear_colors: true,
+                    depth: Some(context.view(self.single_sample_depth)),
+                    ..Default::default()
+                };
+                let mut pass = attachments.begin(encoder);
+                self.draws.draw(
+                    context,
+                    &mut pass,
+                    self.draws.selection.phases,
+                    &material_passes,
+                    &resources,
+                );
+            });
     }
 
     /// Adds a pass that draws into the radiance. The pass for [`PassKind::Opaque`] is the first to
@@ -140,7 +137,7 @@ impl<'a> ForwardRenderer<'a> {
         let color = self.multisampled_color.unwrap_or(self.radiance);
         // Without MSAA, the prepass has already written the opaque depth.
         let clear_depth = is_first && uses_msaa;
-        let mut reads = self.reads();
+        let mut reads = Vec::new();
         if !is_first {
             reads.push(color);
         }
@@ -149,34 +146,40 @@ impl<'a> ForwardRenderer<'a> {
         }
         let writes = [color, self.radiance, self.depth];
 
-        graph.pass(name, &reads, &writes, move |context, encoder| {
-            let resources = self.resources(context);
-            let material_passes: Vec<_> = kinds
-                .iter()
-                .map(|&kind| self.material_pass(kind, clear_depth))
-                .collect();
-            let attachments = Attachments {
-                colors: &[context.view(color)],
-                clear_colors: is_first,
-                depth: Some(context.view(self.depth)),
-                clear_depth,
-                resolve_target: uses_msaa.then(|| context.view(self.radiance)),
-            };
-            let mut pass = attachments.begin(encoder);
-            self.draws.draw(
-                context,
-                &mut pass,
-                self.draws.selection.phases,
-                &material_passes,
-                &resources,
-            );
-            if is_first {
-                let key = backdrop::key().with_supported(self.shading.switches);
-                let state = self.raster_state(DepthMode::Test, None);
-                context.set_pipeline(&mut pass, key, &state, &resources);
-                context.draw_fullscreen_triangle(&mut pass);
-            }
-        });
+        graph
+            .pass(name)
+            .reads(&self.shading)
+            .reads(&self.draws.bindings)
+            .reads(reads)
+            .writes(writes)
+            .record(move |context, encoder| {
+                let resources = self.resources(context);
+                let material_passes: Vec<_> = kinds
+                    .iter()
+                    .map(|&kind| self.material_pass(kind, clear_depth))
+                    .collect();
+                let attachments = Attachments {
+                    colors: &[context.view(color)],
+                    clear_colors: is_first,
+                    depth: Some(context.view(self.depth)),
+                    clear_depth,
+                    resolve_target: uses_msaa.then(|| context.view(self.radiance)),
+                };
+                let mut pass = attachments.begin(encoder);
+                self.draws.draw(
+                    context,
+                    &mut pass,
+                    self.draws.selection.phases,
+                    &material_passes,
+                    &resources,
+                );
+                if is_first {
+                    let key = backdrop::key().with_supported(self.shading.switches);
+                    let state = self.raster_state(DepthMode::Test, None);
+                    context.set_pipeline(&mut pass, key, &state, &resources);
+                    context.draw_fullscreen_triangle(&mut pass);
+                }
+            });
     }
 
     fn raster_state(&self, depth: DepthMode, blend: Option<BlendState>) -> RasterState {

@@ -8,8 +8,8 @@ use cookhouse_world::{Viewpoint, World};
 use glam::{DVec3, Vec3, Vec4};
 
 use crate::device::fullscreen::FullscreenPass;
-use crate::device::gpu::{Gpu, RADIANCE_FORMAT, TargetShape, array_layers, subresource_view};
-use crate::device::graph::{FrameGraph, Handle, PassContext};
+use crate::device::gpu::{Gpu, RADIANCE_FORMAT, TargetShape, array_layers};
+use crate::device::graph::{FrameGraph, PassContext, TextureHandle};
 use crate::device::mips::generate_mips;
 use crate::error::RenderError;
 use crate::scene::bounds::{Sphere, axis_lengths, box_to_world};
@@ -215,15 +215,18 @@ impl ReflectionProbes {
         graph: &mut FrameGraph<'a>,
         view: &'a wgpu::Buffer,
         face: ProbeFace,
-        radiance: Handle,
+        radiance: TextureHandle,
         exposure: f32,
-        shared_buffers: Handle,
     ) {
-        graph.pass(
-            "reflection probe",
-            &[radiance, shared_buffers],
-            &[shared_buffers],
-            move |context, encoder| {
+        let maps = [
+            graph.import_texture(&self.capture),
+            graph.import_texture(&self.maps),
+        ];
+        graph
+            .pass("reflection probe")
+            .reads(radiance)
+            .modifies(maps)
+            .record(move |context, encoder| {
                 let map_side = 2.0 * self.side as f32;
                 let exposure_ratio = self.capture_exposure / exposure;
                 FullscreenPass::new(probe_face::key())
@@ -231,12 +234,15 @@ impl ReflectionProbes {
                     .texture(probe_face::Texture::Radiance, radiance)
                     .keeping_targets()
                     .parameters([map_side, exposure_ratio])
-                    .draw(context, encoder, &[&subresource_view(&self.capture, 0, 0)]);
+                    .draw(
+                        context,
+                        encoder,
+                        &[&context.subresource_view(&self.capture, 0, 0)],
+                    );
                 if face.is_last() {
                     self.prefilter(context, encoder, face.probe() as u32);
                 }
-            },
-        );
+            });
     }
 
     fn prefilter(&self, context: &PassContext, encoder: &mut wgpu::CommandEncoder, layer: u32) {
@@ -250,7 +256,7 @@ impl ReflectionProbes {
                 .draw(
                     context,
                     encoder,
-                    &[&subresource_view(&self.maps, mip, layer)],
+                    &[&context.subresource_view(&self.maps, mip, layer)],
                 );
         }
     }

@@ -6,8 +6,8 @@ use cookhouse_shaders::{Switch, accumulate, denoise, nearest, save_lighting, scr
 use cookhouse_world::World;
 
 use crate::device::fullscreen::FullscreenPass;
-use crate::device::gpu::{RADIANCE_FORMAT, TargetShape, subresource_view};
-use crate::device::graph::{FrameGraph, Handle, handles_of};
+use crate::device::gpu::{RADIANCE_FORMAT, TargetShape};
+use crate::device::graph::{FrameGraph, TextureHandle};
 use crate::device::mips::draw_with_mips;
 use crate::scene::gbuffer_layout::GBuffer;
 use crate::scene::history::{TemporalHistory, traces_screen_space};
@@ -117,7 +117,7 @@ impl<'a> ScreenSpaceTracer<'a> {
         shading: &mut ShadingInputs<'a>,
         world: &World,
         settings: &PlayerSettings,
-    ) -> Option<Handle> {
+    ) -> Option<TextureHandle> {
         let nearest_depths = self.nearest_depths(graph);
         if settings.shadow.contact > 0.0 {
             shading.enable(
@@ -130,7 +130,7 @@ impl<'a> ScreenSpaceTracer<'a> {
             return None;
         }
 
-        let last_light = graph.texture_with_shape(
+        let last_light = graph.history_texture(
             "last light",
             TargetShape::new(RADIANCE_FORMAT, graph.size).with_mips(4),
         );
@@ -169,7 +169,6 @@ impl<'a> ScreenSpaceTracer<'a> {
             .texture(shared::Texture::NearestDepths, nearest_depths)
             .texture(screen_rays::Texture::LastLight, last_light)
             .textures(self.gbuffer.textures())
-            .after(shading.shared_buffers)
             .add(graph, kind.trace_pass, &[noisy]);
             let accumulated = self.accumulate(graph, kind, noisy);
             self.denoise(graph, kind, accumulated)
@@ -186,7 +185,7 @@ impl<'a> ScreenSpaceTracer<'a> {
     }
 
     /// Adds the pass that builds the pyramid of nearest depths, which rays march through.
-    fn nearest_depths(&self, graph: &mut FrameGraph<'a>) -> Handle {
+    fn nearest_depths(&self, graph: &mut FrameGraph<'a>) -> TextureHandle {
         // Every level has exactly half the size of the one below.
         let size = graph
             .size
@@ -197,31 +196,35 @@ impl<'a> ScreenSpaceTracer<'a> {
         };
         let pyramid = graph.texture_with_shape("nearest depths", shape);
         let depth = self.gbuffer.depth;
-        graph.pass(
-            "nearest depths",
-            &[depth],
-            &[pyramid],
-            move |context, encoder| {
+        graph
+            .pass("nearest depths")
+            .reads(depth)
+            .writes(pyramid)
+            .record(move |context, encoder| {
                 let mut from = context.view(depth).clone();
                 for level in 0..PYRAMID_LEVELS {
-                    let to = subresource_view(context.view(pyramid), level, 0);
+                    let to = context.subresource_view(context.view(pyramid), level, 0);
                     FullscreenPass::new(nearest::key().with(nearest::Switch::First, level == 0))
                         .texture_view(nearest::Texture::Source, &from)
                         .draw(context, encoder, &[&to]);
                     from = to;
                 }
-            },
-        );
+            });
         pyramid
     }
 
     /// Adds the pass that blends this frame's rays into the reprojected history, and returns the
     /// result.
-    fn accumulate(&self, graph: &mut FrameGraph<'a>, kind: &RayKind, noisy: Handle) -> Handle {
+    fn accumulate(
+        &self,
+        graph: &mut FrameGraph<'a>,
+        kind: &RayKind,
+        noisy: TextureHandle,
+    ) -> TextureHandle {
         let shape = kind.shape(graph);
         let histories = kind
             .history_textures
-            .map(|names| names.map(|name| graph.texture_with_shape(name, shape)));
+            .map(|names| names.map(|name| graph.history_texture(name, shape)));
         let ([history, history_notes], written) = self.history.read_and_written(histories);
         let parameters = Accumulate {
             pixels_per_texel: kind.step as f32,
@@ -246,8 +249,8 @@ impl<'a> ScreenSpaceTracer<'a> {
         &self,
         graph: &mut FrameGraph<'a>,
         kind: &'static RayKind,
-        accumulated: Handle,
-    ) -> Handle {
+        accumulated: TextureHandle,
+    ) -> TextureHandle {
         let view = self.view;
         let surfaces = self.gbuffer.textures();
         let shape = kind.shape(graph);
@@ -255,13 +258,14 @@ impl<'a> ScreenSpaceTracer<'a> {
             .blur_textures
             .map(|name| graph.texture_with_shape(name, shape));
         let result = graph.texture(kind.result_texture, RADIANCE_FORMAT);
-        let mut reads = handles_of(&surfaces);
-        reads.push(accumulated);
-        graph.pass(
-            kind.denoise_pass,
-            &reads,
-            &[blurs[0], blurs[1], result],
-            move |context, encoder| {
+
+        graph
+            .pass(kind.denoise_pass)
+            .reads(&surfaces)
+            .reads(accumulated)
+            .writes(blurs)
+            .writes(result)
+            .record(move |context, encoder| {
                 let mut source = accumulated;
                 for (round, &spacing) in kind.tap_spacings.iter().enumerate() {
                     let is_last = round + 1 == kind.tap_spacings.len();
@@ -277,8 +281,7 @@ impl<'a> ScreenSpaceTracer<'a> {
                     .draw(context, encoder, &[context.view(target)]);
                     source = target;
                 }
-            },
-        );
+            });
         result
     }
 
@@ -287,8 +290,8 @@ impl<'a> ScreenSpaceTracer<'a> {
     pub(crate) fn save_light(
         &self,
         graph: &mut FrameGraph<'a>,
-        radiance: Handle,
-        last_light: Handle,
+        radiance: TextureHandle,
+        last_light: TextureHandle,
     ) {
         let pass = FullscreenPass::new(save_lighting::key())
             .textures(self.gbuffer.textures())

@@ -8,10 +8,9 @@ use glam::{DVec3, Vec2};
 use super::moments::Moments;
 use super::views::LightView;
 use crate::device::gpu::{
-    Attachments, DEPTH_FORMAT, DepthMode, Gpu, RasterState, TargetShape, array_layers,
-    begin_render, subresource_view,
+    Attachments, DEPTH_FORMAT, DepthMode, Gpu, RasterState, TargetShape, array_layers, begin_render,
 };
-use crate::device::graph::{Handle, PassContext};
+use crate::device::graph::{FrameGraph, PassContext, TextureHandle};
 use crate::error::RenderError;
 use crate::geometry::clusters::{CullPhase, DrawContext, Geometry, Selection};
 use crate::scene::material::{MaterialPass, Materials, PassKind};
@@ -149,6 +148,26 @@ impl ShadowArray {
         Ok(array)
     }
 
+    /// Declares the textures that [`Self::draw`] updates.
+    pub(super) fn import(&self, graph: &mut FrameGraph) -> Vec<TextureHandle> {
+        let mut textures = vec![graph.import_texture(&self.depths)];
+        if let Some(moments) = &self.moments {
+            textures.push(graph.import_texture(&moments.view));
+        }
+        if let Some(tints) = &self.tints {
+            textures.push(graph.import_texture(tints));
+        }
+        textures
+    }
+
+    /// Returns the selections of the layers that this frame draws.
+    pub(super) fn due_selections(&self) -> impl Iterator<Item = &Selection> {
+        self.layers
+            .iter()
+            .filter(|layer| layer.is_due)
+            .filter_map(|layer| layer.selection.as_ref())
+    }
+
     /// Selects and draws each layer that is due.
     pub(super) fn draw(
         &self,
@@ -156,7 +175,6 @@ impl ShadowArray {
         encoder: &mut wgpu::CommandEncoder,
         geometry: &Geometry,
         materials: &Materials,
-        shared_buffers: Handle,
     ) {
         for (index, layer) in (0..).zip(&self.layers) {
             if layer.is_due
@@ -164,13 +182,7 @@ impl ShadowArray {
                 && let Some(view) = &layer.light_view
             {
                 geometry.select(context, encoder, selection, CullPhase::Single);
-                let draws = DrawContext::new(
-                    geometry,
-                    materials,
-                    selection,
-                    &selection.view,
-                    shared_buffers,
-                );
+                let draws = DrawContext::new(geometry, materials, selection, &selection.view);
                 self.draw_layer(context, encoder, &draws, index, view);
             }
         }
@@ -199,7 +211,7 @@ impl ShadowArray {
             );
         };
 
-        let depth = subresource_view(&self.depths, 0, index);
+        let depth = context.subresource_view(&self.depths, 0, index);
         let kind = PassKind::Shadow {
             tinted: self.tints.is_some(),
         };
@@ -211,7 +223,7 @@ impl ShadowArray {
 
         if let Some(tints) = &self.tints {
             let attachments = Attachments {
-                colors: &[&subresource_view(tints, 0, index)],
+                colors: &[&context.subresource_view(tints, 0, index)],
                 clear_colors: true,
                 depth: Some(&depth),
                 ..Default::default()

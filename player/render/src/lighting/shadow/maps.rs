@@ -10,9 +10,9 @@ use glam::{DVec3, Mat4, Vec2};
 use super::array::{ArrayLayout, ShadowArray};
 use super::views::{LightView, cascade_views, lamp_faces, lamp_views, overhead_view};
 use crate::device::gpu::{Bindable, Gpu, bind_buffer, bind_sampler, bind_view};
-use crate::device::graph::{FrameGraph, Handle};
+use crate::device::graph::FrameGraph;
 use crate::error::RenderError;
-use crate::geometry::clusters::Geometry;
+use crate::geometry::clusters::{CullPhase, Geometry};
 use crate::lighting::lights::WorldLight;
 use crate::scene::material::{Materials, is_transparent};
 use crate::scene::view::RenderView;
@@ -268,23 +268,28 @@ impl Shadows {
         graph: &mut FrameGraph<'a>,
         geometry: &'a Geometry,
         materials: &'a Materials,
-        shared_buffers: Handle,
     ) {
         let arrays = [&self.lamps, &self.suns, &self.shelter];
         let mut layers = arrays.iter().flat_map(|array| &array.layers);
         if !layers.any(|layer| layer.is_due) {
             return;
         }
-        graph.pass(
-            "shadows",
-            &[shared_buffers],
-            &[shared_buffers],
-            move |context, encoder| {
+        let lists = geometry.import_selection_outputs(graph);
+        let maps = arrays.map(|array| array.import(graph));
+        let mut inputs = Vec::new();
+        for selection in arrays.into_iter().flat_map(ShadowArray::due_selections) {
+            inputs.push(geometry.selection_inputs(selection, CullPhase::Single));
+        }
+        graph
+            .pass("shadows")
+            .reads(inputs)
+            .modifies(lists)
+            .modifies(maps)
+            .record(move |context, encoder| {
                 for array in arrays {
-                    array.draw(context, encoder, geometry, materials, shared_buffers);
+                    array.draw(context, encoder, geometry, materials);
                 }
-            },
-        );
+            });
     }
 
     pub(crate) fn bindings(&self) -> Vec<Bindable<'_>> {

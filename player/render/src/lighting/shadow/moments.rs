@@ -4,7 +4,7 @@ use cookhouse_shaders::shadow_moments;
 use glam::Vec2;
 
 use crate::device::fullscreen::FullscreenPass;
-use crate::device::gpu::{Gpu, TargetShape, subresource_view};
+use crate::device::gpu::{Gpu, TargetShape};
 use crate::device::graph::PassContext;
 use crate::error::RenderError;
 
@@ -66,7 +66,7 @@ impl Moments {
         blur(true, &self.horizontally_blurred).draw(
             context,
             encoder,
-            &[&subresource_view(&self.view, 0, layer)],
+            &[&context.subresource_view(&self.view, 0, layer)],
         );
     }
 }

@@ -304,12 +304,20 @@ impl Effect for ProbeVolumes {
             return;
         }
         let shading = shading.clone();
-        graph.pass(
-            "probe volumes",
-            &shading.reads(),
-            &[shading.shared_buffers],
-            move |context, encoder| self.record_batches(context, encoder, &shading),
-        );
+        let lights = [
+            graph.import_buffer(&self.lights),
+            graph.import_buffer(&self.rooms),
+        ];
+        let rays = graph.import_buffer(&self.rays);
+        let probes = graph.import_buffer(&self.probes);
+        graph
+            .pass("probe volumes")
+            .reads(&shading)
+            .reads(self.ray_scene.bindings())
+            .reads(lights)
+            .writes(rays)
+            .modifies(probes)
+            .record(move |context, encoder| self.record_batches(context, encoder, &shading));
     }
 }
 

@@ -7,7 +7,7 @@ use wgpu::TextureFormat;
 
 use crate::device::fullscreen::FullscreenPass;
 use crate::device::gpu::{RADIANCE_FORMAT, TargetShape};
-use crate::device::graph::{FrameGraph, Handle};
+use crate::device::graph::{FrameGraph, TextureHandle};
 use crate::device::mips::resample_pass;
 use crate::scene::gbuffer_layout::GBuffer;
 use crate::scene::history::TemporalHistory;
@@ -25,16 +25,16 @@ shared_struct! {
 
 /// The radiance at the output's size.
 pub(crate) struct Resolved {
-    pub(crate) radiance: Handle,
+    pub(crate) radiance: TextureHandle,
     /// If TAA ran, this is the data that it keeps for each pixel besides the colour.
-    pub(crate) taa_metadata: Option<Handle>,
+    pub(crate) taa_metadata: Option<TextureHandle>,
 }
 
 /// Adds the pass that brings `radiance` to `size`, which is TAA if that is on.
 pub(crate) fn resolve<'a>(
     graph: &mut FrameGraph<'a>,
     view: &'a wgpu::Buffer,
-    radiance: Handle,
+    radiance: TextureHandle,
     gbuffer: GBuffer,
     size: [u32; 2],
     history: &TemporalHistory,
@@ -56,7 +56,7 @@ pub(crate) fn resolve<'a>(
     }
 
     let histories = [["history 0", "notes 0"], ["history 1", "notes 1"]]
-        .map(|names| names.map(|name| graph.texture_with_shape(name, shape)));
+        .map(|names| names.map(|name| graph.history_texture(name, shape)));
     let ([last_color, last_metadata], [color, metadata]) = history.read_and_written(histories);
     let parameters = Temporal {
         max_history: history.max_weight(MAX_HISTORY_WEIGHT * settings.scale.powi(2).max(0.4)),
@@ -80,10 +80,10 @@ pub(crate) fn resolve<'a>(
 /// Calls `draw` with the texture to draw the picture into, and adds FXAA after it if that is on.
 pub(crate) fn with_fxaa<'a>(
     graph: &mut FrameGraph<'a>,
-    picture: Handle,
+    picture: TextureHandle,
     size: [u32; 2],
     settings: &RenderSettings,
-    draw: impl FnOnce(&mut FrameGraph<'a>, Handle),
+    draw: impl FnOnce(&mut FrameGraph<'a>, TextureHandle),
 ) {
     if settings.antialiasing != Antialiasing::Fxaa {
         return draw(graph, picture);

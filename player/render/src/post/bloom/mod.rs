@@ -5,8 +5,8 @@ use cookhouse_shaders::bloom;
 use glam::Vec2;
 
 use crate::device::fullscreen::FullscreenPass;
-use crate::device::gpu::{ADDITIVE_BLEND, RADIANCE_FORMAT, TargetShape, subresource_view};
-use crate::device::graph::{FrameGraph, Handle};
+use crate::device::gpu::{ADDITIVE_BLEND, RADIANCE_FORMAT, TargetShape};
+use crate::device::graph::{FrameGraph, TextureHandle};
 use crate::post::added_light::AddedLight;
 
 /// The last level is about this many texels high, so that bloom covers the same share of any
@@ -25,9 +25,9 @@ shared_struct! {
 /// back up. `glow` is the emitted light at half size.
 pub(crate) fn add_pass<'a>(
     graph: &mut FrameGraph<'a>,
-    radiance: Handle,
+    radiance: TextureHandle,
     size: [u32; 2],
-    glow: Handle,
+    glow: TextureHandle,
 
     settings: &BloomSettings,
 ) -> Option<AddedLight> {
@@ -44,48 +44,52 @@ pub(crate) fn add_pass<'a>(
     };
     let pyramid = graph.texture_with_shape("bloom", shape);
     let glow = (gain > 0.0).then_some(glow);
-    let mut reads = vec![radiance];
-    reads.extend(glow);
-    graph.pass("bloom", &reads, &[pyramid], move |context, encoder| {
-        let levels: Vec<_> = (0..mips)
-            .map(|level| subresource_view(context.view(pyramid), level, 0))
-            .collect();
-        let step = |key, source, target_level: usize| {
-            let pass = FullscreenPass::new(key).texture_view(bloom::Texture::Source, source);
-            pass.parameters(Bloom {
-                size: shape.mip_size(target_level as u32),
-                threshold,
-                glow: gain,
-            })
-        };
-        let mut first = step(
-            bloom::key()
-                .with(bloom::Switch::First, true)
-                .with(bloom::Switch::Glow, glow.is_some()),
-            context.view(radiance),
-            0,
-        );
-        if let Some(glow) = glow {
-            first = first.texture(bloom::Texture::HalfEmission, glow);
-        }
-        first.draw(context, encoder, &[&levels[0]]);
-        for target_level in 1..levels.len() {
-            step(bloom::key(), &levels[target_level - 1], target_level).draw(
-                context,
-                encoder,
-                &[&levels[target_level]],
+
+    graph
+        .pass("bloom")
+        .reads(radiance)
+        .reads(glow)
+        .writes(pyramid)
+        .record(move |context, encoder| {
+            let levels: Vec<_> = (0..mips)
+                .map(|level| context.subresource_view(context.view(pyramid), level, 0))
+                .collect();
+            let step = |key, source, target_level: usize| {
+                let pass = FullscreenPass::new(key).texture_view(bloom::Texture::Source, source);
+                pass.parameters(Bloom {
+                    size: shape.mip_size(target_level as u32),
+                    threshold,
+                    glow: gain,
+                })
+            };
+            let mut first = step(
+                bloom::key()
+                    .with(bloom::Switch::First, true)
+                    .with(bloom::Switch::Glow, glow.is_some()),
+                context.view(radiance),
+                0,
             );
-        }
-        for target_level in (0..levels.len() - 1).rev() {
-            step(
-                bloom::key().with(bloom::Switch::Up, true),
-                &levels[target_level + 1],
-                target_level,
-            )
-            .blending(ADDITIVE_BLEND)
-            .draw(context, encoder, &[&levels[target_level]]);
-        }
-    });
+            if let Some(glow) = glow {
+                first = first.texture(bloom::Texture::HalfEmission, glow);
+            }
+            first.draw(context, encoder, &[&levels[0]]);
+            for target_level in 1..levels.len() {
+                step(bloom::key(), &levels[target_level - 1], target_level).draw(
+                    context,
+                    encoder,
+                    &[&levels[target_level]],
+                );
+            }
+            for target_level in (0..levels.len() - 1).rev() {
+                step(
+                    bloom::key().with(bloom::Switch::Up, true),
+                    &levels[target_level + 1],
+                    target_level,
+                )
+                .blending(ADDITIVE_BLEND)
+                .draw(context, encoder, &[&levels[target_level]]);
+            }
+        });
     Some(AddedLight {
         texture: pyramid,
         intensity: settings.intensity / mips as f32,

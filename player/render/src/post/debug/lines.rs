@@ -5,7 +5,7 @@ use cookhouse_world::Line;
 use glam::{DVec3, Vec3};
 
 use crate::device::gpu::{Gpu, RasterState, begin_render, bind_buffer};
-use crate::device::graph::{FrameGraph, Handle};
+use crate::device::graph::{FrameGraph, TextureHandle};
 use crate::error::RenderError;
 
 shared_struct! {
@@ -20,14 +20,16 @@ pub(crate) fn add_line_pass<'a>(
     graph: &mut FrameGraph<'a>,
     view: &'a wgpu::Buffer,
     lines: LineBuffer,
-    depth: Handle,
-    target: Handle,
+    depth: TextureHandle,
+    target: TextureHandle,
 ) {
-    graph.pass(
-        "lines",
-        &[depth, target],
-        &[target],
-        move |context, encoder| {
+    let buffers = [graph.import_buffer(view), graph.import_buffer(&lines.ends)];
+    graph
+        .pass("lines")
+        .reads(buffers)
+        .reads(depth)
+        .modifies(target)
+        .record(move |context, encoder| {
             let target = context.view(target);
             let mut resources = vec![
                 bind_buffer(shared::Buffer::View, view),
@@ -40,8 +42,7 @@ pub(crate) fn add_line_pass<'a>(
             pass.draw(0..lines.first_bone_end, 0..1);
             pass.draw(lines.first_bone_end..lines.end_count, 1..2);
             context.count_draw();
-        },
-    );
+        });
 }
 
 /// The ends of one frame's lines on the GPU. The bones come last.

@@ -10,7 +10,7 @@ use cookhouse_shaders::{debug_view, overdraw, terrain_lines, wireframe};
 
 use crate::device::fullscreen::FullscreenPass;
 use crate::device::gpu::{DepthMode, RasterState, begin_render};
-use crate::device::graph::{FrameGraph, Handle};
+use crate::device::graph::{FrameGraph, TextureHandle};
 use crate::geometry::clusters::DrawContext;
 use crate::geometry::gbuffer::count_overdraw;
 use crate::scene::gbuffer_layout::GBuffer;
@@ -22,7 +22,7 @@ pub(crate) fn add_passes<'a>(
     graph: &mut FrameGraph<'a>,
     draws: DrawContext<'a>,
     gbuffer: GBuffer,
-    target: Handle,
+    target: TextureHandle,
     settings: &PlayerSettings,
 ) {
     if settings.debug.view == DebugView::Overdraw {
@@ -52,15 +52,16 @@ pub(crate) fn add_passes<'a>(
 fn add_wireframe_pass<'a>(
     graph: &mut FrameGraph<'a>,
     draws: DrawContext<'a>,
-    depth: Handle,
-    target: Handle,
+    depth: TextureHandle,
+    target: TextureHandle,
     shows_triangles: bool,
 ) {
-    graph.pass(
-        "wireframe",
-        &[draws.shared_buffers, depth, target],
-        &[target],
-        move |context, encoder| {
+    graph
+        .pass("wireframe")
+        .reads(&draws.bindings)
+        .reads(depth)
+        .modifies(target)
+        .record(move |context, encoder| {
             let target = context.view(target);
             let mut state = RasterState {
                 depth: DepthMode::Test,
@@ -80,6 +81,5 @@ fn add_wireframe_pass<'a>(
                 context.set_pipeline(&mut pass, key, &state, &draws.bindings);
                 terrain.draw_patches(context, &mut pass);
             }
-        },
-    );
+        });
 }

@@ -6,7 +6,7 @@ use cookhouse_world::Fill;
 use glam::{DVec3, UVec2, Vec2, Vec3, Vec4};
 
 use crate::device::gpu::{Gpu, RasterState, begin_render, bind_buffer};
-use crate::device::graph::{FrameGraph, Handle};
+use crate::device::graph::{FrameGraph, TextureHandle};
 use crate::error::RenderError;
 use crate::scene::gbuffer_layout::GBuffer;
 
@@ -126,16 +126,18 @@ impl Interface {
         graph: &mut FrameGraph<'a>,
         view: &'a wgpu::Buffer,
         gbuffer: GBuffer,
-        target: Handle,
+        target: TextureHandle,
     ) {
         let Some((quads, count)) = &self.quads else {
             return;
         };
-        graph.pass(
-            "interface",
-            &[gbuffer.depth, target],
-            &[target],
-            move |context, encoder| {
+        let buffers = [view, quads, &self.fields].map(|buffer| graph.import_buffer(buffer));
+        graph
+            .pass("interface")
+            .reads(buffers)
+            .reads(gbuffer.depth)
+            .modifies(target)
+            .record(move |context, encoder| {
                 let mut resources = vec![
                     bind_buffer(shared::Buffer::View, view),
                     bind_buffer(quads::Buffer::Quads, quads),
@@ -152,7 +154,6 @@ impl Interface {
                 context.set_pipeline(&mut pass, quads::key(), &state, &resources);
                 pass.draw(0..6 * count, 0..1);
                 context.count_draw();
-            },
-        );
+            });
     }
 }

@@ -4,7 +4,7 @@ use cookhouse_shaders::{Key, lens_tiles};
 
 use crate::device::fullscreen::FullscreenPass;
 use crate::device::gpu::{RADIANCE_FORMAT, TargetShape};
-use crate::device::graph::{FrameGraph, Handle};
+use crate::device::graph::{FrameGraph, TextureHandle};
 use crate::scene::gbuffer_layout::GBuffer;
 
 /// What a lens effect reads, apart from the radiance.
@@ -22,7 +22,7 @@ pub(super) fn scaled_texture(
     name: &'static str,
     size: [u32; 2],
     divisor: u32,
-) -> Handle {
+) -> TextureHandle {
     let size = size.map(|side| side.div_ceil(divisor));
     graph.texture_with_shape(name, TargetShape::new(RADIANCE_FORMAT, size))
 }
@@ -40,16 +40,16 @@ impl TileMaxPass {
     pub(super) fn add(
         self,
         graph: &mut FrameGraph,
-        source: Handle,
+        source: TextureHandle,
         source_size: [u32; 2],
-    ) -> Handle {
+    ) -> TextureHandle {
         let neighbour_max = scaled_texture(graph, self.name, source_size, self.tile_side);
         let tile_max = scaled_texture(graph, self.scratch_name, source_size, self.tile_side);
-        graph.pass(
-            self.name,
-            &[source],
-            &[tile_max, neighbour_max],
-            move |context, encoder| {
+        graph
+            .pass(self.name)
+            .reads(source)
+            .writes([tile_max, neighbour_max])
+            .record(move |context, encoder| {
                 // The parameters are the side of a tile, and a margin around it.
                 FullscreenPass::new(self.key)
                     .parameters([self.tile_side, 0])
@@ -59,8 +59,7 @@ impl TileMaxPass {
                     .parameters([1u32, 1])
                     .texture(lens_tiles::Texture::Source, tile_max)
                     .draw(context, encoder, &[context.view(neighbour_max)]);
-            },
-        );
+            });
         neighbour_max
     }
 }

@@ -7,7 +7,7 @@ use glam::{UVec2, Vec2};
 
 use super::common::{LensInputs, TileMaxPass, scaled_texture};
 use crate::device::fullscreen::FullscreenPass;
-use crate::device::graph::{FrameGraph, Handle};
+use crate::device::graph::{FrameGraph, TextureHandle};
 
 /// The greatest radius of a circle of confusion, in pixels. One thread reads a whole tile of that
 /// width.
@@ -37,10 +37,10 @@ fn lens_pass<S: 'static>(key: Key<S>, inputs: LensInputs<'_>, lens: Lens) -> Ful
 pub(crate) fn add_depth_of_field_passes<'a>(
     graph: &mut FrameGraph<'a>,
     inputs: LensInputs<'a>,
-    radiance: Handle,
+    radiance: TextureHandle,
     projection: Projection,
     settings: &LensSettings,
-) -> Handle {
+) -> TextureHandle {
     let size = inputs.size;
     let fov_y = match projection {
         Projection::Perspective { fov_y } if settings.aperture > 0.0 => fov_y,

@@ -5,14 +5,14 @@ use cookhouse_shaders::flare;
 use super::common::scaled_texture;
 use crate::device::fullscreen::FullscreenPass;
 use crate::device::gpu::{RADIANCE_FORMAT, TargetShape};
-use crate::device::graph::{FrameGraph, Handle};
+use crate::device::graph::{FrameGraph, TextureHandle};
 use crate::device::mips::draw_with_mips;
 use crate::post::added_light::AddedLight;
 
 /// Adds the passes that draw the ghosts of a picture's bright spots, unless `intensity` is 0.
 pub(crate) fn add_flare_passes(
     graph: &mut FrameGraph,
-    radiance: Handle,
+    radiance: TextureHandle,
     size: [u32; 2],
     intensity: f32,
 ) -> Option<AddedLight> {

@@ -5,7 +5,8 @@ use cookhouse_world::Viewpoint;
 
 use super::common::{LensInputs, TileMaxPass, scaled_texture};
 use crate::device::fullscreen::FullscreenPass;
-use crate::device::graph::{FrameGraph, Handle};
+use crate::device::gpu::{RADIANCE_FORMAT, TargetShape};
+use crate::device::graph::{FrameGraph, TextureHandle};
 
 /// A streak reaches at most this fraction of the picture's height to either side.
 const MAX_STREAK_FRACTION: f32 = 0.1;
@@ -51,8 +52,8 @@ impl MotionBlur {
         &self,
         graph: &mut FrameGraph<'a>,
         inputs: LensInputs<'a>,
-        radiance: Handle,
-    ) -> Handle {
+        radiance: TextureHandle,
+    ) -> TextureHandle {
         if self.shot.is_none() {
             return radiance;
         }
@@ -63,7 +64,8 @@ impl MotionBlur {
         } = inputs;
         let max_streak =
             ((MAX_STREAK_FRACTION * size[1] as f32) as u32).clamp(1, MAX_STREAK_PIXELS);
-        let velocities = scaled_texture(graph, "velocities", size, 1);
+        let velocities =
+            graph.history_texture("velocities", TargetShape::new(RADIANCE_FORMAT, size));
         let blurred = scaled_texture(graph, "streaked", size, 1);
         if let Some(frames) = self.shutter_frames {
             FullscreenPass::new(velocity::key())

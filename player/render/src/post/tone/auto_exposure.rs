@@ -6,7 +6,7 @@ use cookhouse_formats::settings::{ExposureSettings, Metering};
 use cookhouse_shaders::histogram;
 
 use crate::device::gpu::{Gpu, ReadbackQueue, bind_buffer};
-use crate::device::graph::{FrameGraph, Handle, Workgroups, handles_of, named_texture};
+use crate::device::graph::{FrameGraph, TextureHandle, Workgroups, named_texture};
 use crate::error::RenderError;
 use crate::scene::gbuffer_layout::GBuffer;
 
@@ -120,9 +120,8 @@ impl AutoExposure {
     pub(crate) fn add_histogram_pass<'a>(
         &'a self,
         graph: &mut FrameGraph<'a>,
-        radiance: Handle,
+        radiance: TextureHandle,
         gbuffer: GBuffer,
-        shared_buffers: Handle,
     ) {
         let Some(meter) = self.meter else { return };
         let textures = [
@@ -130,17 +129,16 @@ impl AutoExposure {
             &[named_texture(histogram::Texture::Radiance, radiance)],
         ]
         .concat();
-        let mut reads = handles_of(&textures);
-        reads.push(shared_buffers);
-        graph.pass(
-            "histogram",
-            &reads,
-            &[shared_buffers],
-            move |context, encoder| {
+        let reading = graph.import_buffer(&self.reading);
+        graph
+            .pass("histogram")
+            .reads(&textures)
+            .writes(reading)
+            .record(move |context, encoder| {
                 let parameters = context.parameters(bytemuck::bytes_of(&meter));
                 let mut resources = vec![
                     bind_buffer(histogram::Buffer::Parameters, &parameters),
-                    bind_buffer(histogram::Buffer::Reading, &self.reading),
+                    bind_buffer(histogram::Buffer::Reading, context.buffer(reading)),
                 ];
                 resources.extend(context.bind_textures(&textures));
                 let mut pass = encoder.begin_compute_pass(&Default::default());
@@ -150,8 +148,7 @@ impl AutoExposure {
                     &resources,
                     Workgroups::Grid(1, 1),
                 );
-            },
-        );
+            });
     }
 
     /// Records the readback of a frame that was drawn at `exposure`.

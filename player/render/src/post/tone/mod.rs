@@ -13,7 +13,7 @@ use glam::Vec3;
 
 use crate::device::fullscreen::FullscreenPass;
 use crate::device::gpu::Gpu;
-use crate::device::graph::{FrameGraph, Handle};
+use crate::device::graph::{FrameGraph, TextureHandle};
 use crate::error::RenderError;
 use crate::post::added_light::AddedLight;
 use crate::scene::gbuffer_layout::GBuffer;
@@ -90,10 +90,10 @@ impl ToneMapper {
     pub(crate) fn add_pass<'a>(
         &'a self,
         graph: &mut FrameGraph<'a>,
-        radiance: Handle,
+        radiance: TextureHandle,
         bloom: Option<AddedLight>,
         flare: Option<AddedLight>,
-        target: Handle,
+        target: TextureHandle,
         settings: &ToneSettings,
     ) {
         let key = tone::key()
@@ -135,8 +135,8 @@ impl ToneMapper {
 pub(crate) fn add_outline_pass(
     graph: &mut FrameGraph,
     gbuffer: GBuffer,
-    taa_metadata: Option<Handle>,
-    target: Handle,
+    taa_metadata: Option<TextureHandle>,
+    target: TextureHandle,
     size: [u32; 2],
 ) {
     let key = outline::key().with(outline::Switch::Taa, taa_metadata.is_some());

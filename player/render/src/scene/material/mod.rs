@@ -263,8 +263,9 @@ impl Materials {
         };
         let pipeline = drawn.pipeline(gpu);
         let bind_group = pipeline
-            .has_group(1)
-            .then(|| pipeline.bind_group(gpu, 1, &self.resources(material)));
+            .material_group
+            .as_ref()
+            .map(|group| group.create_bind_group(gpu, &group.entries(&self.resources(material))));
         CachedBinding {
             binding: MaterialBinding {
                 pipeline,

@@ -11,7 +11,7 @@ use cookhouse_stream::WholeMesh;
 use cookhouse_world::{Posed, World};
 
 use crate::device::gpu::{Gpu, bind_buffer};
-use crate::device::graph::{FrameGraph, Handle, Workgroups};
+use crate::device::graph::{FrameGraph, Workgroups};
 use crate::error::RenderError;
 use crate::scene::view::RenderView;
 use rows::{BindPoseTables, Joint, SkinnedVertex, SkinningJob};
@@ -262,33 +262,34 @@ impl Skinning {
     }
 
     /// Adds the skinning pass, if this frame has anything to skin.
-    pub(crate) fn add_pass<'a>(&'a self, graph: &mut FrameGraph<'a>, shared_buffers: Handle) {
+    pub(crate) fn add_pass<'a>(&'a self, graph: &mut FrameGraph<'a>) {
         let Some(inputs) = &self.inputs else {
             return;
         };
         if self.stats.vertices == 0 {
             return;
         }
-        graph.pass(
-            "skinning",
-            &[shared_buffers],
-            &[shared_buffers],
-            move |context, encoder| {
-                let resources = vec![
-                    bind_buffer(skin::Buffer::BindVertices, &self.bind_pose.vertices),
-                    bind_buffer(skin::Buffer::Influences, &self.bind_pose.influences),
-                    bind_buffer(skin::Buffer::MorphDeltas, &self.bind_pose.morph_offsets),
-                    bind_buffer(skin::Buffer::Joints, &inputs.joints),
-                    bind_buffer(skin::Buffer::MorphWeights, &inputs.morph_weights),
-                    bind_buffer(skin::Buffer::Jobs, &inputs.jobs),
-                    bind_buffer(skin::Buffer::Skinned, &self.skinned),
-                ];
+        let resources = [
+            bind_buffer(skin::Buffer::BindVertices, &self.bind_pose.vertices),
+            bind_buffer(skin::Buffer::Influences, &self.bind_pose.influences),
+            bind_buffer(skin::Buffer::MorphDeltas, &self.bind_pose.morph_offsets),
+            bind_buffer(skin::Buffer::Joints, &inputs.joints),
+            bind_buffer(skin::Buffer::MorphWeights, &inputs.morph_weights),
+            bind_buffer(skin::Buffer::Jobs, &inputs.jobs),
+        ];
+        let skinned = graph.import_buffer(&self.skinned);
+        graph
+            .pass("skinning")
+            .reads(&resources)
+            .writes(skinned)
+            .record(move |context, encoder| {
+                let output = bind_buffer(skin::Buffer::Skinned, context.buffer(skinned));
+                let resources = [&resources[..], &[output]].concat();
                 let groups = self.stats.vertices.div_ceil(WORKGROUP);
                 let grid =
                     Workgroups::Grid(groups.min(DISPATCH_ROW), groups.div_ceil(DISPATCH_ROW));
                 let mut pass = encoder.begin_compute_pass(&Default::default());
                 context.dispatch(&mut pass, skin::Kernel::Skin, &resources, grid);
-            },
-        );
+            });
     }
 }
