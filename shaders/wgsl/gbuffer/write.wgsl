@@ -4,9 +4,9 @@
 
 #import common::view::relative_position
 #import debug::colors::has_debug_color
-#import decals::project::apply_decals
 #import gbuffer::store::{GBufferTargets, store_geometry, store_surface}
 #import gbuffer::tags::FORWARD_SHADED
+#import shading::effects::apply_material_effects
 #import shading::fragment::{
     Varyings, apply_flat_shading, evaluate_fragment, facing_normal, pull_vertex,
 }
@@ -42,7 +42,7 @@ fn fragment(interpolated: Varyings, @builtin(front_facing) is_front: bool) -> GB
 #endif
     let position = relative_position(in.clip.xy, in.clip.z);
     let normal = facing_normal(in, is_front);
-    var surface = apply_decals(evaluated.surface, in.clip.xy, position, normal);
+    var surface = apply_material_effects(evaluated.surface, in.clip.xy, position, normal);
 #ifdef SSR
     // A coated material is lit by the forward path, so only reflection rays read these two.
     surface.roughness =

@@ -1,13 +1,11 @@
 // Deferred lighting: lights the G-buffer. The result is exposed radiance, with coverage in alpha.
 
-#import air::table::apply_air
 #import common::view::{relative_position, view_ray}
 #import gbuffer::read::{load_depth, load_geometric_normal, load_surface, load_tags}
 #import gbuffer::tags::{BUILDING_SHIFT, FORWARD_SHADED, LAST_BUILDING}
 #import lighting::ground::background_radiance
 #import lighting::interiors::building_at
-#import shading::brdf::prepare_brdf
-#import shading::lights::shade
+#import shading::steps::shade_opaque
 #import shading::surface::ShadingPoint
 #import weather::surfaces::apply_weather
 
@@ -32,7 +30,5 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
         point.building = building_at(pixel, point.position, point.normal);
     }
 #endif
-    let surface = apply_weather(load_surface(pixel), point);
-    let light = shade(surface, prepare_brdf(surface, -ray), point);
-    return vec4f(apply_air(light, pixel, position), 1.0);
+    return shade_opaque(apply_weather(load_surface(pixel), point), point);
 }

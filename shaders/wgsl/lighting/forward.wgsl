@@ -7,20 +7,18 @@
 
 #import air::table::{apply_air, remove_air}
 #import common::color::HALF_MAX
-#import common::view::{relative_position, view_ray}
-#import decals::project::apply_decals
-#import lighting::interiors::building_at
+#import common::view::relative_position
 #import shading::brdf::prepare_brdf
 #import shading::fragment::{
     Varyings, apply_flat_shading, evaluate_fragment, facing_normal, pull_vertex,
 }
 #import shading::lights::shade
 #import shading::material::material
+#import shading::steps::{apply_effects_and_weather, shading_point}
 #import shading::subsurface::subsurface_light
-#import shading::surface::{ShadingPoint, matte_surface}
+#import shading::surface::matte_surface
 #import shading::transmission::transmitted_light
 #import transparency::moments::transmittance_to
-#import weather::surfaces::apply_weather
 
 @vertex
 fn vertex(
@@ -56,12 +54,8 @@ fn fragment(interpolated: Varyings, @builtin(front_facing) is_front: bool) -> @l
     let position = relative_position(pixel, in.clip.z);
 #endif
     let normal = facing_normal(in, is_front);
-    var point = ShadingPoint(pixel, position, -view_ray(pixel), normal, 0u, in.flags_and_scale.x);
-#ifdef INTERIORS
-    point.building = building_at(pixel, position, point.normal);
-#endif
-    let with_decals = apply_decals(evaluated.surface, pixel, position, point.normal);
-    let surface = apply_weather(with_decals, point);
+    let point = shading_point(pixel, position, normal, in.flags_and_scale.x);
+    let surface = apply_effects_and_weather(evaluated.surface, point);
 #ifdef SUBSURFACE_DIFFUSE
     var matte = matte_surface(max(surface.albedo, vec3f(0.01)), surface.normal, surface.occlusion);
     matte.layers.subsurface = surface.layers.subsurface;

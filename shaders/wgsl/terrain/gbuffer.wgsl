@@ -1,10 +1,10 @@
 // Fills the G-buffer where the terrain is still the nearest thing.
 
 #import common::view::{relative_position, view}
-#import decals::project::apply_decals
 #import gbuffer::read::load_depth
 #import gbuffer::store::{GBufferTargets, store_geometry, store_surface}
 #import gbuffer::tags::PAGE_SHIFT
+#import shading::effects::apply_material_effects
 #import terrain::surface::{GROUND_FLAGS, ground_point, ground_surface}
 #import terrain::tiles::anchor_from_eye
 
@@ -26,8 +26,8 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> GBufferTargets {
         let last_clip = view.previous_clip_from_relative * vec4f(position, 1.0);
         out = store_geometry(vec4f(pixel, depth, 1.0), last_clip, ground.normal, flags);
 #ifndef THIN_GBUFFER
-        let surface = ground_surface(ground, stored.y);
-        out = store_surface(out, apply_decals(surface, pixel, position, ground.normal));
+        let base = ground_surface(ground, stored.y);
+        out = store_surface(out, apply_material_effects(base, pixel, position, ground.normal));
 #endif
     } else {
         discard;
