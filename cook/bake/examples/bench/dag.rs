@@ -12,7 +12,7 @@ use glam::{DAffine3, Vec3};
 use meshopt::{ClodMesh, VertexDataAdapter, clod_build, clod_default_config};
 use rayon::prelude::*;
 
-use crate::{Result, heading, race};
+use crate::{Result, Timing, heading, time_both};
 
 /// Deviations are compared at this fraction of the triangles, and from this many points.
 const REDUCTION: usize = 50;
@@ -21,15 +21,15 @@ const SAMPLES: usize = 4000;
 /// One of the peer's clusters, which is drawn for the errors in a range.
 type Cluster = (std::ops::Range<f32>, Vec<u32>);
 
-/// The finest of the uniform cuts at `errors` that has at most `most` triangles.
-fn finest(mut errors: Vec<f32>, most: usize, triangles: impl Fn(f32) -> usize) -> f32 {
+/// The finest of the uniform cuts at `errors` that has at most `max_triangles` triangles.
+fn finest(mut errors: Vec<f32>, max_triangles: usize, triangles: impl Fn(f32) -> usize) -> f32 {
     errors.sort_by(f32::total_cmp);
     errors[errors
-        .partition_point(|&error| triangles(error) > most)
+        .partition_point(|&error| triangles(error) > max_triangles)
         .min(errors.len() - 1)]
 }
 
-fn our_cut(pack: &Path, most: usize) -> Result<Vec<Triangle>> {
+fn our_cut(pack: &Path, max_triangles: usize) -> Result<Vec<Triangle>> {
     let (mesh, bytes) = Pack::open(pack, |cache, _| cache.into())?
         .meshes()?
         .remove(0);
@@ -37,7 +37,7 @@ fn our_cut(pack: &Path, most: usize) -> Result<Vec<Triangle>> {
     let errors = mesh.groups.iter().map(|group| group.error).collect();
     let clusters = mesh.cut(
         &bytes,
-        refines(finest(errors, most, |error| {
+        refines(finest(errors, max_triangles, |error| {
             mesh.triangles_in_cut(refines(error)) as usize
         })),
     )?;
@@ -47,22 +47,23 @@ fn our_cut(pack: &Path, most: usize) -> Result<Vec<Triangle>> {
     };
     Ok(clusters
         .iter()
-        .flat_map(|own| {
-            own.triangles
+        .flat_map(|cluster| {
+            cluster
+                .triangles
                 .iter()
-                .map(|corners| corners.map(|at| position(&own.lanes, at)))
+                .map(|corners| corners.map(|corner| position(&cluster.lanes, corner)))
         })
         .collect())
 }
 
-fn peer_cut(mesh: &Mesh, peer: &ClodMesh, most: usize) -> Vec<Triangle> {
+fn peer_cut(mesh: &Mesh, peer: &ClodMesh, max_triangles: usize) -> Vec<Triangle> {
     let mut errors = Vec::new();
     let mut clusters = Vec::<Cluster>::new();
     clod_build(clod_default_config(128), peer, |group, members| {
-        let own = |refined: i32| usize::try_from(refined).map_or(0.0, |finer| errors[finer]);
+        let min_error = |refined: i32| usize::try_from(refined).map_or(0.0, |finer| errors[finer]);
         clusters.extend(members.iter().map(|member| {
             (
-                own(member.refined)..group.simplified.error,
+                min_error(member.refined)..group.simplified.error,
                 member.indices.to_vec(),
             )
         }));
@@ -72,16 +73,17 @@ fn peer_cut(mesh: &Mesh, peer: &ClodMesh, most: usize) -> Vec<Triangle> {
     let cut = |error: f32| {
         clusters
             .iter()
-            .filter(move |own| own.0.contains(&error))
-            .flat_map(|own| own.1.as_chunks::<3>().0)
+            .filter(move |(errors, _)| errors.contains(&error))
+            .flat_map(|(_, indices)| indices.as_chunks::<3>().0)
     };
-    let error = finest(errors, most, |error| cut(error).count());
+    let error = finest(errors, max_triangles, |error| cut(error).count());
     cut(error)
         .map(|corners| corners.map(|vertex| mesh.positions[vertex as usize].into()))
         .collect()
 }
 
-/// The root mean square distance from the source to a cut, times the cut's triangles, as it falls about so.
+/// Returns the root mean square distance from the source to a cut. It is multiplied by the cut's
+/// triangle count, since it falls about in proportion to that.
 fn deviation(source: &[Triangle], cut: &[Triangle]) -> f64 {
     let samples = source
         .par_iter()
@@ -138,7 +140,11 @@ pub(crate) fn table(meshes: &[(String, Mesh)]) -> Result<()> {
             });
             Ok(())
         };
-        let [ours, peer, ratio] = race(ours, peer)?;
+        let Timing {
+            first_seconds: ours,
+            second_seconds: peer,
+            ratio,
+        } = time_both(ours, peer)?;
         let source = measure::triangles(mesh);
         let triangles = source.len();
         let uvs = if mesh.uvs[0].is_empty() { "no" } else { "yes" };

@@ -10,7 +10,7 @@ use cookhouse_fixtures::noise::fractal;
 use cookhouse_formats::terrain::Erosion;
 use rayon::prelude::*;
 
-use crate::{Result, heading, race};
+use crate::{Result, Timing, heading, time_both};
 
 /// Fewer than the default, so setting up weighs more here than in a cook.
 const ITERATIONS: u32 = 50;
@@ -32,7 +32,7 @@ pub(crate) fn table() -> Result<()> {
         black_box(erode(heights.to_vec(), [side; 2], 1.0, &settings));
         Ok(())
     };
-    let each =
+    let nanoseconds_per_cell =
         |seconds: f64, side: usize| seconds * 1e9 / (side * side) as f64 / f64::from(ITERATIONS);
     let small = hills(1024);
 
@@ -44,11 +44,15 @@ pub(crate) fn table() -> Result<()> {
         black_box(reference::erode(&small, [1024; 2], 1.0, &settings));
         Ok(())
     };
-    let [ours, theirs, ratio] = race(|| fast(&small, 1024), scalar)?;
+    let Timing {
+        first_seconds: ours,
+        second_seconds: theirs,
+        ratio,
+    } = time_both(|| fast(&small, 1024), scalar)?;
     println!(
         "| 1024² | {:.2} ns | {:.1} ns | {ratio:.1} |",
-        each(ours, 1024),
-        each(theirs, 1024)
+        nanoseconds_per_cell(ours, 1024),
+        nanoseconds_per_cell(theirs, 1024)
     );
 
     heading(
@@ -57,12 +61,16 @@ pub(crate) fn table() -> Result<()> {
     );
     for side in [2048, 4096] {
         let large = hills(side);
-        let [base, cost, ratio] = race(|| fast(&small, 1024), || fast(&large, side))?;
-        let ratio = ratio * each(1.0, side) / each(1.0, 1024);
+        let Timing {
+            first_seconds: base,
+            second_seconds: cost,
+            ratio,
+        } = time_both(|| fast(&small, 1024), || fast(&large, side))?;
+        let ratio = ratio * nanoseconds_per_cell(1.0, side) / nanoseconds_per_cell(1.0, 1024);
         println!(
             "| {side}² | {:.2} ns | {:.2} ns | {ratio:.2} |",
-            each(cost, side),
-            each(base, 1024)
+            nanoseconds_per_cell(cost, side),
+            nanoseconds_per_cell(base, 1024)
         );
     }
     Ok(())

@@ -15,23 +15,43 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const ROUNDS: usize = 5;
 
-/// Runs two things in turns. Returns the median seconds of each, and the median of the second over the first.
-fn race(
+/// The median results of timing two functions.
+struct Timing {
+    first_seconds: f64,
+    second_seconds: f64,
+    /// The second function's time over the first's.
+    ratio: f64,
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+/// Runs two functions in turns, so that a change in the machine's load affects both alike.
+fn time_both(
     mut first: impl FnMut() -> Result<()>,
     mut second: impl FnMut() -> Result<()>,
-) -> Result<[f64; 3]> {
+) -> Result<Timing> {
     let seconds = |run: &mut dyn FnMut() -> Result<()>| {
         let start = Instant::now();
         run().map(|()| start.elapsed().as_secs_f64())
     };
-    let rounds = (0..ROUNDS).map(|_| Ok([seconds(&mut first)?, seconds(&mut second)?]));
-    let mut rounds: Vec<_> = rounds
-        .map(|round: Result<_>| round.map(|[a, b]| [a, b, b / a]))
-        .collect::<Result<_>>()?;
-    Ok([0, 1, 2].map(|column| {
-        rounds.sort_by(|a, b| a[column].total_cmp(&b[column]));
-        rounds[ROUNDS / 2][column]
-    }))
+    let mut first_times = Vec::new();
+    let mut second_times = Vec::new();
+    let mut ratios = Vec::new();
+    for _ in 0..ROUNDS {
+        let first_seconds = seconds(&mut first)?;
+        let second_seconds = seconds(&mut second)?;
+        first_times.push(first_seconds);
+        second_times.push(second_seconds);
+        ratios.push(second_seconds / first_seconds);
+    }
+    Ok(Timing {
+        first_seconds: median(first_times),
+        second_seconds: median(second_times),
+        ratio: median(ratios),
+    })
 }
 
 fn heading(title: &str, columns: &[&str]) {
@@ -42,9 +62,9 @@ fn heading(title: &str, columns: &[&str]) {
     );
 }
 
-struct Beside<'a>(&'a Path);
+struct SiblingFiles<'a>(&'a Path);
 
-impl Files for Beside<'_> {
+impl Files for SiblingFiles<'_> {
     fn read(&mut self, reference: &str) -> std::io::Result<Option<Vec<u8>>> {
         Ok(std::fs::read(self.0.with_file_name(reference)).ok())
     }
@@ -52,7 +72,8 @@ impl Files for Beside<'_> {
 
 /// A model's largest mesh. One without normals gets smooth ones, so both DAG builders weigh the same.
 fn largest_mesh(path: &Path, format: Format) -> Result<Mesh> {
-    let model = cookhouse_importers::import(format, &std::fs::read(path)?, &mut Beside(path))?;
+    let model =
+        cookhouse_importers::import(format, &std::fs::read(path)?, &mut SiblingFiles(path))?;
     let mesh = model
         .meshes
         .into_iter()

@@ -5,7 +5,7 @@ use cookhouse_bake::shape::{Part, ShapeParams, bake};
 use cookhouse_formats::shape::{Shape, ShapeKind};
 use cookhouse_importers::Mesh;
 
-use crate::{Result, heading, race};
+use crate::{Result, heading, time_both};
 
 pub(crate) fn table(meshes: &[(String, Mesh)]) -> Result<()> {
     heading(
@@ -47,9 +47,11 @@ pub(crate) fn table(meshes: &[(String, Mesh)]) -> Result<()> {
                 // SAFETY: this process has just saved these bytes.
                 Ok(unsafe { oxijolt::Shape::restore_binary_state(&state) }.map(drop)?)
             };
-            let [restore, build, ratio] = race(restore, || Ok(build().map(drop)?))?;
+            let timing = time_both(restore, || Ok(build().map(drop)?))?;
             let info = open()?.info;
-            let [restore, build] = [restore * 1e3, build * 1e3];
+            let restore = timing.first_seconds * 1e3;
+            let build = timing.second_seconds * 1e3;
+            let ratio = timing.ratio;
             let kind = kind.name();
             let count = info.triangles + info.pieces;
             let bytes = bytes.len();

@@ -9,12 +9,12 @@ use cookhouse_formats::settings::Compression;
 use cookhouse_formats::texture::Texture;
 use intel_tex_2::{RgbaSurface, bc7};
 
-use crate::{Result, heading, race};
+use crate::{Result, Timing, heading, time_both};
 
 const OPAQUE: Usage = Usage::Color { alpha: false };
 
 /// Decibels that count as the same.
-const SAME: f64 = 0.05;
+const DECIBEL_TOLERANCE: f64 = 0.05;
 
 pub(crate) fn grain() -> Vec<u8> {
     let mut random = Random(1);
@@ -33,26 +33,28 @@ fn mips(artefact: &[u8]) -> Result<Vec<(u32, Vec<u8>)>> {
         .collect()
 }
 
+/// Returns the PSNR of the colour in BC7 mips, against the uncompressed ones.
 fn decibels(plain: &[(u32, Vec<u8>)], coded: &[(u32, Vec<u8>)]) -> f64 {
-    psnr(
-        plain
-            .iter()
-            .zip(coded)
-            .flat_map(|((width, pixels), (_, blocks))| {
-                let width = *width as usize;
-                blocks
-                    .chunks_exact(16)
-                    .enumerate()
-                    .flat_map(move |(index, block)| {
-                        let mut got = [0; 64];
-                        let first = index / (width / 4) * 4 * width + index % (width / 4) * 4;
-                        bcdec_rs::bc7(block, &mut got, 16);
-                        (0..64).filter(|at| at % 4 < 3).map(move |at| {
-                            (got[at], pixels[(first + at / 16 * width) * 4 + at % 16])
-                        })
-                    })
-            }),
-    )
+    let mut pairs = Vec::new();
+    for ((width, pixels), (_, blocks)) in plain.iter().zip(coded) {
+        let width = *width as usize;
+        let blocks_across = width / 4;
+        for (index, block) in blocks.chunks_exact(16).enumerate() {
+            let mut decoded = [0; 64];
+            bcdec_rs::bc7(block, &mut decoded, 16);
+            for texel in 0..16 {
+                let x = index % blocks_across * 4 + texel % 4;
+                let y = index / blocks_across * 4 + texel / 4;
+                for channel in 0..3 {
+                    pairs.push((
+                        decoded[texel * 4 + channel],
+                        pixels[(y * width + x) * 4 + channel],
+                    ));
+                }
+            }
+        }
+    }
+    psnr(pairs.into_iter())
 }
 
 pub(crate) fn table(images: &[(String, Vec<u8>)]) -> Result<()> {
@@ -76,7 +78,7 @@ pub(crate) fn table(images: &[(String, Vec<u8>)]) -> Result<()> {
             return Err(format!("{name}: the peer needs a size in whole blocks").into());
         }
         let encode = |settings: &bc7::EncodeSettings| -> Vec<_> {
-            let one = |&(width, ref data): &(u32, Vec<u8>)| {
+            let encode_mip = |&(width, ref data): &(u32, Vec<u8>)| {
                 let surface = RgbaSurface {
                     data,
                     width,
@@ -85,7 +87,7 @@ pub(crate) fn table(images: &[(String, Vec<u8>)]) -> Result<()> {
                 };
                 (width, bc7::compress_blocks(settings, &surface))
             };
-            plain.iter().map(one).collect()
+            plain.iter().map(encode_mip).collect()
         };
         let our_decibels = decibels(&plain, &mips(&bake(file, OPAQUE)?)?);
         let presets = [
@@ -97,16 +99,20 @@ pub(crate) fn table(images: &[(String, Vec<u8>)]) -> Result<()> {
         let mut tried = presets
             .iter()
             .map(|(preset, settings)| (preset, settings, decibels(&plain, &encode(settings))));
-        let (preset, settings, its_decibels) = tried
-            .find(|tried| tried.2 >= our_decibels - SAME)
+        let (preset, settings, peer_decibels) = tried
+            .find(|tried| tried.2 >= our_decibels - DECIBEL_TOLERANCE)
             .ok_or("no preset is as close")?;
         let peer = || {
             std::hint::black_box(encode(settings));
             Ok(())
         };
-        let [ours, peer, ratio] = race(|| Ok(bake(file, OPAQUE).map(drop)?), peer)?;
+        let Timing {
+            first_seconds: ours,
+            second_seconds: peer,
+            ratio,
+        } = time_both(|| Ok(bake(file, OPAQUE).map(drop)?), peer)?;
         println!(
-            "| {name} | {ours:.3} s | {our_decibels:.2} dB | {peer:.3} s | {its_decibels:.2} dB | {preset} | {ratio:.2} |"
+            "| {name} | {ours:.3} s | {our_decibels:.2} dB | {peer:.3} s | {peer_decibels:.2} dB | {preset} | {ratio:.2} |"
         );
     }
     Ok(())

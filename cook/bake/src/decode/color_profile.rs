@@ -1,4 +1,5 @@
-//! Colour from an ICC profile of three curves and a matrix, such as Adobe RGB or Display P3, into sRGB.
+//! Converts colour to sRGB from an ICC profile of three curves and a matrix, such as Adobe RGB or
+//! Display P3.
 //!
 //! `moxcms` reads the profile and evaluates its curves. Its own transforms round differently on each instruction set,
 //! so the matrix is applied here. Colours outside sRGB are clipped.
@@ -15,7 +16,7 @@ use crate::texture::srgb_code;
 const MATRIX_TOLERANCE: f64 = 0.01;
 const CURVE_TOLERANCE: u8 = 2;
 
-/// From a code between 0 and 1 to linear light.
+/// A transfer function from a code between 0 and 1 to linear light.
 type Curve = Box<dyn Fn(f32) -> f32>;
 
 pub(super) struct Conversion {
@@ -25,7 +26,7 @@ pub(super) struct Conversion {
 }
 
 impl Conversion {
-    /// `None` if the profile is as good as sRGB, damaged, or of another kind.
+    /// Returns `None` if the profile is as good as sRGB, damaged, or of another kind.
     pub(super) fn to_srgb(profile: &[u8]) -> Option<Self> {
         let profile = ColorProfile::new_from_slice(profile).ok()?;
         if !profile.is_matrix_shaper() || profile.pcs != DataColorSpace::Xyz {

@@ -1,4 +1,4 @@
-//! Image files into pixels. Content decides the format, as files are often misnamed.
+//! Decodes image files into pixels. The content decides the format, as files are often misnamed.
 
 mod color_profile;
 mod gpu;
@@ -39,35 +39,38 @@ pub(crate) const BYTES_PER_PIXEL: u64 = 20;
 /// JPEG spends at least a bit on each block of 64 pixels.
 const JPEG_PIXELS_PER_BYTE: u64 = 512;
 
-fn unreadable(cause: impl Display) -> BakeError {
+const JPEG_START_OF_SCAN: u8 = 0xda;
+const JPEG_END_OF_IMAGE: u8 = 0xd9;
+
+fn image_error(cause: impl Display) -> BakeError {
     BakeError::Image(cause.to_string())
 }
 
-fn cut_off() -> BakeError {
-    unreadable("the file is cut off")
+fn truncated() -> BakeError {
+    image_error("the file is cut off")
 }
 
-/// The first `most` bytes of a stream.
-fn read_up_to(stream: impl Read, most: u64) -> Result<Vec<u8>, BakeError> {
+/// Reads at most `max_bytes` from a stream.
+fn read_up_to(stream: impl Read, max_bytes: u64) -> Result<Vec<u8>, BakeError> {
     let mut data = Vec::new();
     stream
-        .take(most)
+        .take(max_bytes)
         .read_to_end(&mut data)
-        .map_err(unreadable)?;
+        .map_err(image_error)?;
     Ok(data)
 }
 
-fn unzstd(data: &[u8], most: u64) -> Result<Vec<u8>, BakeError> {
+fn unzstd(data: &[u8], max_bytes: u64) -> Result<Vec<u8>, BakeError> {
     read_up_to(
-        ruzstd::StreamingDecoder::new(data).map_err(unreadable)?,
-        most,
+        ruzstd::StreamingDecoder::new(data).map_err(image_error)?,
+        max_bytes,
     )
 }
 
 /// Checks a size that a header claims.
-fn within_limits(width: u64, height: u64) -> Result<(u32, u32), BakeError> {
+fn check_size(width: u64, height: u64) -> Result<(u32, u32), BakeError> {
     if width.min(height) == 0 {
-        Err(unreadable("it has no pixels"))
+        Err(image_error("it has no pixels"))
     } else if width.max(height) > MAX_SIDE || width * height > MAX_PIXELS {
         let limits = format!("the limits are {MAX_SIDE} pixels a side and {MAX_PIXELS} in all");
         Err(BakeError::TooLarge(format!(
@@ -79,7 +82,8 @@ fn within_limits(width: u64, height: u64) -> Result<(u32, u32), BakeError> {
 }
 
 /// Decoders abort when an allocation fails, so the memory is asked for first.
-fn probe_memory((width, height): (u32, u32), bytes_per_pixel: u64) -> Result<(), BakeError> {
+fn probe_memory(size: (u32, u32), bytes_per_pixel: u64) -> Result<(), BakeError> {
+    let (width, height) = size;
     let mut probe = Vec::<u8>::new();
     let reserved =
         probe.try_reserve_exact((u64::from(width) * u64::from(height) * bytes_per_pixel) as usize);
@@ -91,7 +95,7 @@ fn probe_memory((width, height): (u32, u32), bytes_per_pixel: u64) -> Result<(),
     })
 }
 
-enum Kind {
+enum FileKind {
     Dds,
     Ktx2,
     Exr,
@@ -100,7 +104,7 @@ enum Kind {
     Common(ImageFormat),
 }
 
-impl Kind {
+impl FileKind {
     fn of(bytes: &[u8]) -> Self {
         match image::guess_format(bytes) {
             Ok(ImageFormat::Dds) => Self::Dds,
@@ -131,36 +135,36 @@ fn reader(bytes: &[u8], format: ImageFormat) -> ImageReader<Cursor<Cow<'_, [u8]>
 /// one below the other.
 pub fn decoded_size(bytes: &[u8]) -> Result<(u32, u32), BakeError> {
     if bytes.starts_with(b"version https://git-lfs") {
-        return Err(unreadable(
+        return Err(image_error(
             "the file is a Git LFS pointer; `git lfs pull` fetches the image",
         ));
     }
-    let (width, height) = match Kind::of(bytes) {
-        Kind::Dds => gpu::dds_file::size(bytes)?,
-        Kind::Ktx2 => gpu::ktx2_file::size(bytes)?,
-        Kind::Psd => psd::size(bytes)?,
-        Kind::Tiff => tiff_file::size(bytes)?,
-        Kind::Exr => openexr::size(bytes)?,
-        Kind::Common(format) => {
+    let (width, height) = match FileKind::of(bytes) {
+        FileKind::Dds => gpu::dds_file::size(bytes)?,
+        FileKind::Ktx2 => gpu::ktx2_file::size(bytes)?,
+        FileKind::Psd => psd::size(bytes)?,
+        FileKind::Tiff => tiff_file::size(bytes)?,
+        FileKind::Exr => openexr::size(bytes)?,
+        FileKind::Common(format) => {
             reader(bytes, format)
                 .into_dimensions()
                 .map_err(|cause| match format {
-                    ImageFormat::Tga => unreadable(format!(
+                    ImageFormat::Tga => image_error(format!(
                         "it is damaged, or none of {}",
                         IMAGE_EXTENSIONS.join(", ")
                     )),
-                    _ => unreadable(cause),
+                    _ => image_error(cause),
                 })?
         }
     };
-    within_limits(width.into(), height.into())
+    check_size(width.into(), height.into())
 }
 
-/// The pixels: floats if the file holds linear light, else integer codes.
+/// Decodes an image to floats if the file holds linear light, and to integer codes otherwise.
 pub(crate) fn decode(bytes: &[u8]) -> Result<DynamicImage, BakeError> {
     match <[_; 1]>::try_from(decode_faces(bytes)?) {
         Ok([image]) => Ok(image),
-        Err(_) => Err(unreadable(
+        Err(_) => Err(image_error(
             "it is a cube map, which can only be an environment or an input itself",
         )),
     }
@@ -179,15 +183,15 @@ pub(crate) fn apply_color_profile(bytes: &[u8], image: DynamicImage) -> DynamicI
 }
 
 fn icc_profile(bytes: &[u8]) -> Option<Vec<u8>> {
-    match Kind::of(bytes) {
-        Kind::Psd => psd::icc_profile(bytes),
-        Kind::Tiff => tiff_file::icc_profile(bytes),
-        Kind::Common(format) => reader(bytes, format)
+    match FileKind::of(bytes) {
+        FileKind::Psd => psd::icc_profile(bytes),
+        FileKind::Tiff => tiff_file::icc_profile(bytes),
+        FileKind::Common(format) => reader(bytes, format)
             .into_decoder()
             .ok()?
             .icc_profile()
             .ok()?,
-        Kind::Dds | Kind::Ktx2 | Kind::Exr => None,
+        FileKind::Dds | FileKind::Ktx2 | FileKind::Exr => None,
     }
 }
 
@@ -195,15 +199,17 @@ fn icc_profile(bytes: &[u8]) -> Option<Vec<u8>> {
 pub(crate) fn decode_faces(bytes: &[u8]) -> Result<Vec<DynamicImage>, BakeError> {
     let size = decoded_size(bytes)?;
     probe_memory(size, BYTES_PER_PIXEL)?;
-    let image = match Kind::of(bytes) {
-        Kind::Dds => return gpu::dds_file::decode(bytes),
-        Kind::Ktx2 => return gpu::ktx2_file::decode(bytes),
-        Kind::Exr => openexr::decode(bytes, size)?,
-        Kind::Psd => psd::decode(bytes)?,
-        Kind::Tiff => tiff_file::decode(bytes)?,
-        Kind::Common(ImageFormat::Jpeg) if !jpeg_is_whole(bytes, size) => return Err(cut_off()),
-        Kind::Common(format) => {
-            let mut image = reader(bytes, format).decode().map_err(unreadable)?;
+    let image = match FileKind::of(bytes) {
+        FileKind::Dds => return gpu::dds_file::decode(bytes),
+        FileKind::Ktx2 => return gpu::ktx2_file::decode(bytes),
+        FileKind::Exr => openexr::decode(bytes, size)?,
+        FileKind::Psd => psd::decode(bytes)?,
+        FileKind::Tiff => tiff_file::decode(bytes)?,
+        FileKind::Common(ImageFormat::Jpeg) if !jpeg_is_whole(bytes, size) => {
+            return Err(truncated());
+        }
+        FileKind::Common(format) => {
+            let mut image = reader(bytes, format).decode().map_err(image_error)?;
             if format == ImageFormat::Tga {
                 tga::apply_declared_alpha(bytes, &mut image);
             }
@@ -216,16 +222,16 @@ pub(crate) fn decode_faces(bytes: &[u8]) -> Result<Vec<DynamicImage>, BakeError>
 /// One channel of an image, as the numbers that it stores.
 pub(crate) struct Elevations {
     pub(crate) size: (u32, u32),
-    /// Row after row. NaN where the file says that it has no data.
+    /// The codes, row after row. They are NaN where the file says that it has no data.
     pub(crate) codes: Vec<f32>,
     /// The lowest and the highest code, or 0 and 1 for floats.
     pub(crate) code_range: [f64; 2],
-    /// What those two stand for.
+    /// The heights in metres that those two codes stand for.
     pub(crate) metres: [f64; 2],
 }
 
 impl Elevations {
-    /// Where a code is a metre.
+    /// Creates elevations in which a code is a metre.
     pub(crate) fn new(size: (u32, u32), codes: Vec<f32>, code_range: [f64; 2]) -> Self {
         Self {
             size,
@@ -236,10 +242,10 @@ impl Elevations {
     }
 }
 
-/// The first channel.
+/// Decodes an image's first channel without converting its values.
 pub(crate) fn decode_elevations(bytes: &[u8]) -> Result<Elevations, BakeError> {
     let size = decoded_size(bytes)?;
-    if matches!(Kind::of(bytes), Kind::Tiff)
+    if matches!(FileKind::of(bytes), FileKind::Tiff)
         && let Some(elevations) = tiff_file::elevations(bytes)?
     {
         return Ok(elevations);
@@ -286,11 +292,12 @@ pub(crate) fn holds_floats(image: &DynamicImage) -> bool {
 
 /// The JPEG decoder paints whatever is missing grey. A whole file has an end marker after its first
 /// scan starts; segments are skipped by their lengths, as a thumbnail has markers of its own.
-fn jpeg_is_whole(bytes: &[u8], (width, height): (u32, u32)) -> bool {
+fn jpeg_is_whole(bytes: &[u8], size: (u32, u32)) -> bool {
+    let (width, height) = size;
     let mut rest = &bytes[2..];
     loop {
         rest = match *rest {
-            [0xff, 0xda, ..] => break,
+            [0xff, JPEG_START_OF_SCAN, ..] => break,
             [0xff, 0xc0..=0xfe, high, low, ..] => rest
                 .get(2 + usize::from(u16::from_be_bytes([high, low]))..)
                 .unwrap_or(&[]),
@@ -298,6 +305,10 @@ fn jpeg_is_whole(bytes: &[u8], (width, height): (u32, u32)) -> bool {
             [] => return false,
         };
     }
-    let enough = rest.len() as u64 * JPEG_PIXELS_PER_BYTE >= u64::from(width) * u64::from(height);
-    enough && rest.array_windows().any(|pair| *pair == [0xff, 0xd9])
+    let is_long_enough =
+        rest.len() as u64 * JPEG_PIXELS_PER_BYTE >= u64::from(width) * u64::from(height);
+    is_long_enough
+        && rest
+            .array_windows()
+            .any(|pair| *pair == [0xff, JPEG_END_OF_IMAGE])
 }

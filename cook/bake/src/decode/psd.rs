@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use tiff::tags::{CompressionMethod, Predictor, SampleFormat};
 
 use super::raster::{Alpha, Codec, ColorModel, Layout, Raster};
-use super::{cut_off, unreadable};
+use super::{image_error, truncated};
 use crate::BakeError;
 
 pub(super) const SIGNATURE: &[u8] = b"8BPS";
@@ -17,27 +17,37 @@ const ICC_PROFILE_RESOURCE: usize = 1039;
 const TRANSPARENT_INDEX_RESOURCE: usize = 1047;
 const VERSION_INFO_RESOURCE: usize = 1057;
 
+const BITMAP_MODE: usize = 0;
+const GREY_MODE: usize = 1;
+const INDEXED_MODE: usize = 2;
+const RGB_MODE: usize = 3;
+const CMYK_MODE: usize = 4;
+const DUOTONE_MODE: usize = 8;
+
+const RAW_COMPRESSION: usize = 0;
+const RUN_LENGTH_COMPRESSION: usize = 1;
+
 /// The bytes that are yet to be read.
 #[derive(Clone, Copy)]
 struct Reader<'a>(&'a [u8]);
 
 impl<'a> Reader<'a> {
-    fn take(&mut self, count: usize) -> Result<&'a [u8], BakeError> {
-        self.0.split_off(..count).ok_or_else(cut_off)
+    fn read_bytes(&mut self, count: usize) -> Result<&'a [u8], BakeError> {
+        self.0.split_off(..count).ok_or_else(truncated)
     }
 
-    /// A big-endian number of this many bytes.
-    fn number(&mut self, bytes: usize) -> Result<usize, BakeError> {
+    /// Reads a big-endian number of this many bytes.
+    fn read_uint(&mut self, bytes: usize) -> Result<usize, BakeError> {
         Ok(self
-            .take(bytes)?
+            .read_bytes(bytes)?
             .iter()
-            .fold(0, |number, &byte| number << 8 | usize::from(byte)))
+            .fold(0, |value, &byte| value << 8 | usize::from(byte)))
     }
 
-    /// What follows a length of this many bytes.
-    fn section(&mut self, length_bytes: usize) -> Result<Self, BakeError> {
-        let length = self.number(length_bytes)?;
-        self.take(length).map(Self)
+    /// Reads a length of this many bytes, and then the section that has that length.
+    fn read_section(&mut self, length_bytes: usize) -> Result<Self, BakeError> {
+        let length = self.read_uint(length_bytes)?;
+        self.read_bytes(length).map(Self)
     }
 
     /// Skips the bytes that pad `length` to a multiple, which the last of a list may lack.
@@ -60,22 +70,22 @@ struct Header {
 
 impl Header {
     fn read(file: &mut Reader) -> Result<Self, BakeError> {
-        file.take(SIGNATURE.len())?;
-        let length_bytes = match file.number(2)? {
+        file.read_bytes(SIGNATURE.len())?;
+        let length_bytes = match file.read_uint(2)? {
             1 => 4,
             2 => 8,
-            version => return Err(unreadable(format!("version {version} of PSD is unknown"))),
+            version => return Err(image_error(format!("version {version} of PSD is unknown"))),
         };
-        file.take(6)?;
-        let channels = file.number(2)?;
-        let height = file.number(4)? as u32;
-        let width = file.number(4)? as u32;
+        file.read_bytes(6)?;
+        let channels = file.read_uint(2)?;
+        let height = file.read_uint(4)? as u32;
+        let width = file.read_uint(4)? as u32;
         Ok(Self {
             length_bytes,
             channels,
             size: (width, height),
-            bits: file.number(2)? as u32,
-            mode: file.number(2)?,
+            bits: file.read_uint(2)? as u32,
+            mode: file.read_uint(2)?,
         })
     }
 }
@@ -87,37 +97,38 @@ pub(super) fn size(bytes: &[u8]) -> Result<(u32, u32), BakeError> {
 pub(super) fn icc_profile(bytes: &[u8]) -> Option<Vec<u8>> {
     let mut file = Reader(bytes);
     Header::read(&mut file).ok()?;
-    let _mode_data = file.section(4).ok()?;
-    let resources = file.section(4).ok()?;
-    Some(resource(resources, ICC_PROFILE_RESOURCE)?.0.to_vec())
+    let _mode_data = file.read_section(4).ok()?;
+    let resources = file.read_section(4).ok()?;
+    Some(find_resource(resources, ICC_PROFILE_RESOURCE)?.0.to_vec())
 }
 
 pub(super) fn decode(bytes: &[u8]) -> Result<DynamicImage, BakeError> {
     let mut file = Reader(bytes);
     let header = Header::read(&mut file)?;
-    let mode_data = file.section(4)?;
-    let resources = file.section(4)?;
-    let layers = file.section(header.length_bytes)?;
+    let mode_data = file.read_section(4)?;
+    let resources = file.read_section(4)?;
+    let layers = file.read_section(header.length_bytes)?;
     // A version number, and then whether the merged image is more than a blank.
-    if resource(resources, VERSION_INFO_RESOURCE).is_some_and(|info| info.0.get(4) == Some(&0)) {
-        return Err(unreadable(
+    if find_resource(resources, VERSION_INFO_RESOURCE).is_some_and(|info| info.0.get(4) == Some(&0))
+    {
+        return Err(image_error(
             "it has no merged image; save it with Maximize Compatibility",
         ));
     }
     let model = match header.mode {
-        0 => ColorModel::InverseGrey,
+        BITMAP_MODE => ColorModel::InverseGrey,
         // A duotone is stored as grey.
-        1 | 8 => ColorModel::Grey,
-        2 => ColorModel::Palette(palette(mode_data, resources)?),
-        3 => ColorModel::Rgb,
-        4 => ColorModel::InverseCmyk,
+        GREY_MODE | DUOTONE_MODE => ColorModel::Grey,
+        INDEXED_MODE => ColorModel::Palette(palette(mode_data, resources)?),
+        RGB_MODE => ColorModel::Rgb,
+        CMYK_MODE => ColorModel::InverseCmyk,
         _ => {
-            return Err(unreadable(
+            return Err(image_error(
                 "Lab and multichannel colour are not read; save it as RGB",
             ));
         }
     };
-    let raster = planes(file, &header, header.channels.min(model.bands() + 1))?;
+    let raster = read_planes(file, &header, header.channels.min(model.bands() + 1))?;
     if header.channels <= model.bands() {
         return raster.to_image(&model, Alpha::None);
     }
@@ -125,7 +136,8 @@ pub(super) fn decode(bytes: &[u8]) -> Result<DynamicImage, BakeError> {
         Some(declared) => declared,
         // Photoshop names a channel that the artist has added. Other programs' flat files come both ways.
         None => {
-            resource(resources, CHANNEL_NAMES_RESOURCE).is_none() && could_be_white_matte(&raster)
+            find_resource(resources, CHANNEL_NAMES_RESOURCE).is_none()
+                && could_be_white_matte(&raster)
         }
     };
     raster.to_image(
@@ -155,13 +167,13 @@ fn could_be_white_matte(raster: &Raster) -> bool {
     })
 }
 
-fn resource(mut resources: Reader<'_>, wanted: usize) -> Option<Reader<'_>> {
+fn find_resource(mut resources: Reader<'_>, wanted: usize) -> Option<Reader<'_>> {
     loop {
-        resources.take(4).ok()?;
-        let id = resources.number(2).ok()?;
-        let name = resources.section(1).ok()?;
+        resources.read_bytes(4).ok()?;
+        let id = resources.read_uint(2).ok()?;
+        let name = resources.read_section(1).ok()?;
         resources.align(1 + name.0.len(), 2);
-        let data = resources.section(4).ok()?;
+        let data = resources.read_section(4).ok()?;
         resources.align(data.0.len(), 2);
         if id == wanted {
             return Some(data);
@@ -170,17 +182,21 @@ fn resource(mut resources: Reader<'_>, wanted: usize) -> Option<Reader<'_>> {
 }
 
 fn palette(mut mode_data: Reader, resources: Reader) -> Result<Vec<[u8; 4]>, BakeError> {
-    let red = mode_data.take(256)?;
-    let green = mode_data.take(256)?;
-    let blue = mode_data.take(256)?;
-    let clear =
-        resource(resources, TRANSPARENT_INDEX_RESOURCE).and_then(|mut index| index.number(2).ok());
+    let red = mode_data.read_bytes(256)?;
+    let green = mode_data.read_bytes(256)?;
+    let blue = mode_data.read_bytes(256)?;
+    let transparent_index = find_resource(resources, TRANSPARENT_INDEX_RESOURCE)
+        .and_then(|mut index| index.read_uint(2).ok());
     let color = |index: usize| {
         [
             red[index],
             green[index],
             blue[index],
-            if clear == Some(index) { 0 } else { 255 },
+            if transparent_index == Some(index) {
+                0
+            } else {
+                255
+            },
         ]
     };
     Ok((0..256).map(color).collect())
@@ -191,47 +207,47 @@ fn palette(mut mode_data: Reader, resources: Reader) -> Result<Vec<[u8; 4]>, Bak
 /// there are no layers.
 fn has_transparency(mut layers: Reader, length_bytes: usize) -> Option<bool> {
     let count_is_negative = |info: Reader| info.0.first().map(|&high| high >= 0x80);
-    if let Some(declared) = count_is_negative(layers.section(length_bytes).ok()?) {
+    if let Some(declared) = count_is_negative(layers.read_section(length_bytes).ok()?) {
         return Some(declared);
     }
-    let _global_mask = layers.section(4).ok()?;
+    let _global_mask = layers.read_section(4).ok()?;
     loop {
-        layers.take(4).ok()?;
-        let key = layers.take(4).ok()?;
+        layers.read_bytes(4).ok()?;
+        let key = layers.read_bytes(4).ok()?;
         match key {
             b"Mtrn" | b"Mt16" | b"Mt32" => return Some(true),
             b"Layr" | b"Lr16" | b"Lr32" => {
-                return count_is_negative(layers.section(length_bytes).ok()?);
+                return count_is_negative(layers.read_section(length_bytes).ok()?);
             }
             _ => {}
         }
         let block = layers
-            .section(if key == b"LMsk" { length_bytes } else { 4 })
+            .read_section(if key == b"LMsk" { length_bytes } else { 4 })
             .ok()?;
         layers.align(block.0.len(), 4);
     }
 }
 
 /// The first `bands` channels of the image data section.
-fn planes(mut data: Reader, header: &Header, bands: usize) -> Result<Raster, BakeError> {
+fn read_planes(mut data: Reader, header: &Header, bands: usize) -> Result<Raster, BakeError> {
     let (width, height) = header.size;
     let mut lengths =
         vec![(width as usize * header.bits as usize).div_ceil(8) * height as usize; bands];
-    let compression = match data.number(2)? {
-        0 => CompressionMethod::None,
-        1 => {
+    let compression = match data.read_uint(2)? {
+        RAW_COMPRESSION => CompressionMethod::None,
+        RUN_LENGTH_COMPRESSION => {
             let entry_bytes = header.length_bytes / 2;
             let mut row_lengths =
-                Reader(data.take(header.channels * height as usize * entry_bytes)?);
+                Reader(data.read_bytes(header.channels * height as usize * entry_bytes)?);
             for length in &mut lengths {
                 *length = (0..height)
-                    .map(|_| row_lengths.number(entry_bytes))
+                    .map(|_| row_lengths.read_uint(entry_bytes))
                     .sum::<Result<_, _>>()?;
             }
             CompressionMethod::PackBits
         }
         _ => {
-            return Err(unreadable(
+            return Err(image_error(
                 "its merged image is neither raw nor run-length encoded",
             ));
         }
@@ -251,7 +267,7 @@ fn planes(mut data: Reader, header: &Header, bands: usize) -> Result<Raster, Bak
     };
     let stored = lengths
         .into_iter()
-        .map(|length| data.take(length))
+        .map(|length| data.read_bytes(length))
         .collect::<Result<Vec<_>, _>>()?;
     let chunks: Vec<_> = stored
         .into_par_iter()

@@ -1,4 +1,5 @@
-//! What a TGA file declares the channel after its colour to be. The decoder takes any for straight alpha.
+//! Applies what a TGA file declares about its fourth channel. The decoder takes any for straight
+//! alpha.
 
 use std::borrow::Cow;
 
@@ -6,6 +7,14 @@ use image::DynamicImage;
 
 const FOOTER_SIGNATURE: &[u8] = b"TRUEVISION-XFILE.\0";
 const ATTRIBUTES_TYPE_OFFSET: usize = 494;
+
+/// The attributes types that mean alpha. Lower ones mean that the channel is not alpha.
+const STRAIGHT_ALPHA: u8 = 3;
+const PREMULTIPLIED_ALPHA: u8 = 4;
+
+/// The offsets of two bytes in the header. The descriptor's low four bits count the alpha bits.
+const IMAGE_TYPE_OFFSET: usize = 2;
+const DESCRIPTOR_OFFSET: usize = 17;
 
 /// The extension area's attributes type, which only files of version 2 may have.
 fn attributes_type(bytes: &[u8]) -> Option<u8> {
@@ -26,15 +35,15 @@ pub(super) fn with_fitting_alpha_bits(bytes: &[u8]) -> Cow<'_, [u8]> {
         return bytes.into();
     };
     let alpha_bits = match (kind, depth, descriptor & 0x0f) {
-        // Grey with a second channel.
+        // The image is grey with a second channel.
         (3 | 11, 16, 0) => 8,
-        // Colour without a fourth.
+        // The image has colour without a fourth channel.
         (2 | 10, 24, 8) => 0,
         _ => return bytes.into(),
     };
-    let mut mended = bytes.to_vec();
-    mended[17] = descriptor & 0xf0 | alpha_bits;
-    mended.into()
+    let mut patched = bytes.to_vec();
+    patched[DESCRIPTOR_OFFSET] = descriptor & 0xf0 | alpha_bits;
+    patched.into()
 }
 
 /// Gives `image`, which was decoded from `bytes`, straight alpha or none.
@@ -46,11 +55,11 @@ pub(super) fn apply_declared_alpha(bytes: &[u8], image: &mut DynamicImage) {
         return;
     };
     // Writers count the alpha bits of a pixel, and an index has none even if its palette has.
-    let is_indexed = bytes[2] & 3 == 1;
-    let has_alpha_bits = bytes[17] & 0x0f != 0 || is_indexed;
+    let is_indexed = bytes[IMAGE_TYPE_OFFSET] & 3 == 1;
+    let has_alpha_bits = bytes[DESCRIPTOR_OFFSET] & 0x0f != 0 || is_indexed;
     let attributes = attributes_type(bytes);
-    let is_premultiplied = attributes == Some(4);
-    let has_alpha = attributes.map_or(has_alpha_bits, |kind| kind >= 3);
+    let is_premultiplied = attributes == Some(PREMULTIPLIED_ALPHA);
+    let has_alpha = attributes.map_or(has_alpha_bits, |kind| kind >= STRAIGHT_ALPHA);
     for image::Rgba([color @ .., alpha]) in image.pixels_mut() {
         if !has_alpha {
             *alpha = 255;

@@ -6,11 +6,11 @@ use std::io::Cursor;
 use image::DynamicImage;
 use rayon::prelude::*;
 use tiff::decoder::ifd::Value;
-use tiff::decoder::{ChunkType, Decoder};
+use tiff::decoder::{ChunkType, Decoder, DecodingResult};
 use tiff::tags::{CompressionMethod, PhotometricInterpretation, Predictor, SampleFormat, Tag};
 
 use super::raster::{Alpha, Codec, ColorModel, Layout, Raster, YCbCr};
-use super::{Elevations, cut_off, probe_memory, unreadable, within_limits};
+use super::{Elevations, check_size, image_error, probe_memory, truncated};
 use crate::BakeError;
 
 const YCBCR_COEFFICIENTS: Tag = Tag::Unknown(529);
@@ -19,13 +19,18 @@ const GDAL_METADATA: Tag = Tag::Unknown(42_112);
 
 const MAX_BANDS: u32 = 32;
 
+/// These are values of the tags `ExtraSamples`, `PlanarConfiguration` and `FillOrder`.
+const ASSOCIATED_ALPHA: u16 = 1;
+const SEPARATE_PLANES: u16 = 2;
+const LOWEST_BIT_FIRST: u16 = 2;
+
 struct Tiff<'a> {
     bytes: &'a [u8],
     decoder: Decoder<Cursor<&'a [u8]>>,
 }
 
 pub(super) fn size(bytes: &[u8]) -> Result<(u32, u32), BakeError> {
-    Tiff::open(bytes)?.decoder.dimensions().map_err(unreadable)
+    Tiff::open(bytes)?.decoder.dimensions().map_err(image_error)
 }
 
 pub(super) fn decode(bytes: &[u8]) -> Result<DynamicImage, BakeError> {
@@ -86,16 +91,16 @@ impl<'a> Tiff<'a> {
     fn open(bytes: &'a [u8]) -> Result<Self, BakeError> {
         Ok(Self {
             bytes,
-            decoder: Decoder::new(Cursor::new(bytes)).map_err(unreadable)?,
+            decoder: Decoder::new(Cursor::new(bytes)).map_err(image_error)?,
         })
     }
 
-    /// Empty if the tag is absent.
+    /// Returns a tag's integers, or none if the tag is absent.
     fn integers<T: TryFrom<u64>>(&mut self, tag: Tag) -> Result<Vec<T>, BakeError> {
         Ok(self
             .decoder
             .find_tag_unsigned_vec(tag)
-            .map_err(unreadable)?
+            .map_err(image_error)?
             .unwrap_or_default())
     }
 
@@ -104,7 +109,7 @@ impl<'a> Tiff<'a> {
     }
 
     fn rationals<const N: usize>(&mut self, tag: Tag) -> Result<Option<[f32; N]>, BakeError> {
-        let Some(Value::List(values)) = self.decoder.find_tag(tag).map_err(unreadable)? else {
+        let Some(Value::List(values)) = self.decoder.find_tag(tag).map_err(image_error)? else {
             return Ok(None);
         };
         let ratio = |value| match value {
@@ -121,18 +126,18 @@ impl<'a> Tiff<'a> {
             .ok())
     }
 
-    /// Empty if the tag is absent.
+    /// Returns a tag's text, which is empty if the tag is absent.
     fn text(&mut self, tag: Tag) -> Result<String, BakeError> {
         let value = self
             .decoder
             .find_tag(tag)
             .and_then(|value| value.map(Value::into_string).transpose());
-        Ok(value.map_err(unreadable)?.unwrap_or_default())
+        Ok(value.map_err(image_error)?.unwrap_or_default())
     }
 
     fn photometric(&mut self) -> Result<PhotometricInterpretation, BakeError> {
         PhotometricInterpretation::from_u16(self.integer(Tag::PhotometricInterpretation, 1)?)
-            .ok_or_else(|| unreadable("its colour space is unknown"))
+            .ok_or_else(|| image_error("its colour space is unknown"))
     }
 
     fn color_model(&mut self) -> Result<ColorModel, BakeError> {
@@ -154,7 +159,7 @@ impl<'a> Tiff<'a> {
             PhotometricInterpretation::RGBPalette => ColorModel::Palette(self.palette()?),
             PhotometricInterpretation::YCbCr => ColorModel::YCbCr(self.ycbcr()?),
             other => {
-                return Err(unreadable(format!(
+                return Err(image_error(format!(
                     "{other:?} colour is not read; save it as RGB"
                 )));
             }
@@ -178,10 +183,10 @@ impl<'a> Tiff<'a> {
 
     fn ycbcr(&mut self) -> Result<YCbCr, BakeError> {
         let half = f32::from(self.integer(Tag::BitsPerSample, 8)?).exp2() / 2.0;
-        let most = 2.0 * half - 1.0;
+        let max = 2.0 * half - 1.0;
         let codes = self
             .rationals(REFERENCE_BLACK_WHITE)?
-            .unwrap_or([0.0, most, half, most, half, most]);
+            .unwrap_or([0.0, max, half, max, half, max]);
         Ok(YCbCr {
             weights: self
                 .rationals(YCBCR_COEFFICIENTS)?
@@ -191,28 +196,23 @@ impl<'a> Tiff<'a> {
     }
 
     fn alpha(&mut self, model: &ColorModel) -> Result<Alpha, BakeError> {
-        let Some(spare) =
+        let Some(bands_after_alpha) =
             usize::from(self.integer(Tag::SamplesPerPixel, 1)?).checked_sub(model.bands() + 1)
         else {
             return Ok(Alpha::None);
         };
         // The tag describes the last bands.
-        Ok(
-            match self
-                .integers::<u16>(Tag::ExtraSamples)?
-                .iter()
-                .nth_back(spare)
-            {
-                Some(1) => Alpha::Premultiplied,
-                // Photoshop saves its "Alpha 1" as a band of no stated meaning.
-                _ => Alpha::Straight,
-            },
-        )
+        let meanings: Vec<u16> = self.integers(Tag::ExtraSamples)?;
+        match meanings.iter().nth_back(bands_after_alpha) {
+            Some(&ASSOCIATED_ALPHA) => Ok(Alpha::Premultiplied),
+            // Photoshop saves its "Alpha 1" as a band of no stated meaning.
+            _ => Ok(Alpha::Straight),
+        }
     }
 
     fn layout(&mut self, codec: &Codec) -> Result<Layout, BakeError> {
-        let is_planar = self.integer(Tag::PlanarConfiguration, 1)? == 2;
-        let plain = if is_planar {
+        let is_planar = self.integer(Tag::PlanarConfiguration, 1)? == SEPARATE_PLANES;
+        let unsubsampled = if is_planar {
             Layout::Planar
         } else {
             Layout::Interleaved
@@ -220,14 +220,14 @@ impl<'a> Tiff<'a> {
         // JPEG's decoder upsamples by itself.
         let is_upsampled = codec.compression == CompressionMethod::ModernJPEG && !is_planar;
         if self.photometric()? != PhotometricInterpretation::YCbCr || is_upsampled {
-            return Ok(plain);
+            return Ok(unsubsampled);
         }
         let factors: [usize; 2] = self
             .integers(Tag::ChromaSubsampling)?
             .try_into()
             .unwrap_or([2, 2]);
         match factors {
-            [1, 1] => Ok(plain),
+            [1, 1] => Ok(unsubsampled),
             [across @ (1 | 2 | 4), down @ (1 | 2 | 4)]
                 if !is_planar
                     && codec.samples == 3
@@ -236,7 +236,7 @@ impl<'a> Tiff<'a> {
             {
                 Ok(Layout::Subsampled { across, down })
             }
-            _ => Err(unreadable(
+            _ => Err(image_error(
                 "its kind of subsampled chroma is not read; save it as RGB",
             )),
         }
@@ -268,11 +268,11 @@ impl<'a> Tiff<'a> {
             .zip(lengths)
             .map(chunk)
             .collect::<Option<_>>()
-            .ok_or_else(cut_off)
+            .ok_or_else(truncated)
     }
 
     fn raster(&mut self) -> Result<Raster, BakeError> {
-        let (width, height) = self.decoder.dimensions().map_err(unreadable)?;
+        let (width, height) = self.decoder.dimensions().map_err(image_error)?;
         let mut codec = self.codec()?;
         let bands = codec.samples;
         if bands > MAX_BANDS {
@@ -291,17 +291,39 @@ impl<'a> Tiff<'a> {
         } else {
             chunk_height.min(height)
         };
-        within_limits(chunk_width.into(), chunk_height.into())?;
+        check_size(chunk_width.into(), chunk_height.into())?;
         probe_memory(
             (width.next_multiple_of(chunk_width), height),
             u64::from(bands * codec.bits).div_ceil(8),
         )?;
 
+        let chunk_size = (chunk_width, chunk_height);
+        Ok(Raster {
+            size: (width, height),
+            bands: bands as usize,
+            bits: codec.bits,
+            format: codec.format,
+            layout,
+            chunk_size,
+            chunks: self.decode_chunks(&codec, layout, (width, height), chunk_size)?,
+        })
+    }
+
+    /// Decompresses every strip or tile. A chunk that a sparse file leaves out is `None`.
+    fn decode_chunks(
+        &mut self,
+        codec: &Codec,
+        layout: Layout,
+        size: (u32, u32),
+        chunk_size: (u32, u32),
+    ) -> Result<Vec<Option<DecodingResult>>, BakeError> {
+        let (width, height) = size;
+        let (chunk_width, chunk_height) = chunk_size;
         let jpeg_tables: Vec<u8> = match codec.compression {
             CompressionMethod::ModernJPEG => self.integers(Tag::JPEGTables)?,
             _ => Vec::new(),
         };
-        let lowest_bit_first = self.integer(Tag::FillOrder, 1)? == 2;
+        let lowest_bit_first = self.integer(Tag::FillOrder, 1)? == LOWEST_BIT_FIRST;
         let chunks_across = width.div_ceil(chunk_width) as usize;
         let chunks_down = height.div_ceil(chunk_height) as usize;
         let decode = |(index, stored): (usize, &[u8])| {
@@ -326,22 +348,14 @@ impl<'a> Tiff<'a> {
             };
             samples.map(Some)
         };
-        // In order, so that the first fault is the one that is reported.
+        // The results are gathered in order, so that the first error is the one that is reported.
         let chunks: Vec<_> = self
             .stored_chunks()?
             .into_par_iter()
             .enumerate()
             .map(decode)
             .collect();
-        Ok(Raster {
-            size: (width, height),
-            bands: bands as usize,
-            bits: codec.bits,
-            format: codec.format,
-            layout,
-            chunk_size: (chunk_width, chunk_height),
-            chunks: chunks.into_iter().collect::<Result<_, _>>()?,
-        })
+        chunks.into_iter().collect()
     }
 }
 

@@ -1,15 +1,31 @@
-//! A glyph's outline, to its signed distance field.
+//! Turns a glyph's outline into a signed distance field.
 
 use cookhouse_formats::game::Font;
 use glam::Vec2;
 
-/// The lines that stand for one curve.
-const STEPS: u8 = 8;
+/// Each curve is flattened into this many line segments.
+const CURVE_SEGMENTS: u8 = 8;
 
-/// Lines in texels, with Y down.
+/// Outlines that are larger than this many ems, or have this many lines, are refused.
+const MAX_EMS: f32 = 12.0;
+const MAX_LINES: usize = 20_000;
+
+/// A line is tested for being an edge this many texels to either side.
+const EDGE_PROBE: f32 = 0.02;
+
+/// One glyph's signed distance field.
+#[derive(Default)]
+pub(super) struct DistanceField {
+    /// The top left corner relative to the glyph's origin, in texels.
+    pub(super) corner: Vec2,
+    pub(super) size: [u16; 2],
+    pub(super) texels: Vec<u8>,
+}
+
+/// A glyph's contours as line segments, in texels and with Y down.
 pub(super) struct Outline {
     lines: Vec<[Vec2; 2]>,
-    /// From the font's units.
+    /// The factor from the font's units to texels.
     scale: Vec2,
     start: Vec2,
     pen: Vec2,
@@ -22,7 +38,7 @@ impl ttf_parser::OutlineBuilder for Outline {
     }
 
     fn line_to(&mut self, x: f32, y: f32) {
-        self.draw(Vec2::new(x, y) * self.scale);
+        self.add_line(Vec2::new(x, y) * self.scale);
     }
 
     fn quad_to(&mut self, x1: f32, y1: f32, x: f32, y: f32) {
@@ -34,7 +50,7 @@ impl ttf_parser::OutlineBuilder for Outline {
     }
 
     fn close(&mut self) {
-        self.draw(self.start);
+        self.add_line(self.start);
     }
 }
 
@@ -48,67 +64,90 @@ impl Outline {
         }
     }
 
-    fn draw(&mut self, to: Vec2) {
+    fn add_line(&mut self, to: Vec2) {
         let from = std::mem::replace(&mut self.pen, to);
-        self.lines.extend((from != to).then_some([from, to]));
-    }
-
-    /// De Casteljau's construction.
-    fn curve<const N: usize>(&mut self, points: [[f32; 2]; N]) {
-        let controls: Vec<Vec2> = [self.pen]
-            .into_iter()
-            .chain(points.map(|point| Vec2::from(point) * self.scale))
-            .collect();
-        for step in 1..=STEPS {
-            let mut own = controls.clone();
-            let t = f32::from(step) / f32::from(STEPS);
-            for at in (0..N).rev().flat_map(|last| 0..=last) {
-                own[at] = own[at] * (1.0 - t) + own[at + 1] * t;
-            }
-            self.draw(own[0]);
+        if from != to {
+            self.lines.push([from, to]);
         }
     }
 
-    /// By the rule of nonzero winding.
-    fn holds(&self, point: Vec2) -> bool {
-        let turn = |&[from, to]: &[Vec2; 2]| {
-            let rises = i32::from(to.y > point.y) - i32::from(from.y > point.y);
-            rises * i32::from((to - from).perp_dot(point - from) * rises as f32 > 0.0)
-        };
-        self.lines.iter().map(turn).sum::<i32>() != 0
+    /// Flattens a Bézier curve that starts at the pen, by De Casteljau's construction.
+    fn curve<const N: usize>(&mut self, points: [[f32; 2]; N]) {
+        let mut controls = vec![self.pen];
+        controls.extend(points.map(|point| Vec2::from(point) * self.scale));
+        for segment in 1..=CURVE_SEGMENTS {
+            let t = f32::from(segment) / f32::from(CURVE_SEGMENTS);
+            let mut blended = controls.clone();
+            for count in (1..=N).rev() {
+                for index in 0..count {
+                    blended[index] = blended[index] * (1.0 - t) + blended[index + 1] * t;
+                }
+            }
+            self.add_line(blended[0]);
+        }
     }
 
-    /// The field's top left corner, its size, and its texels. Absent if it is larger than any glyph.
-    pub(super) fn field(&self) -> Option<(Vec2, [u16; 2], Vec<u8>)> {
-        let points = || self.lines.iter().flatten().copied();
-        let Some((least, most)) = points().reduce(Vec2::min).zip(points().reduce(Vec2::max)) else {
-            return Some(Default::default());
+    /// Returns whether the point is inside the glyph, by the nonzero winding rule.
+    fn contains(&self, point: Vec2) -> bool {
+        let winding = |&[from, to]: &[Vec2; 2]| {
+            let direction = i32::from(to.y > point.y) - i32::from(from.y > point.y);
+            direction * i32::from((to - from).perp_dot(point - from) * direction as f32 > 0.0)
         };
-        let corner = (least - Font::SPREAD).floor();
-        let size = Some((most + Font::SPREAD).ceil() - corner)
-            .filter(|size| size.max_element() < 12.0 * Font::EM && self.lines.len() < 20_000)?;
-        // Where contours overlap, as in variable fonts, the lines within the others are no edges.
-        let is_edge = |&&[from, to]: &&[Vec2; 2]| {
-            [-0.02, 0.02]
-                .iter()
-                .any(|side| !self.holds(from.midpoint(to) + (to - from).perp().normalize() * side))
-        };
-        let edges: Vec<_> = self.lines.iter().filter(is_edge).collect();
-        let texel = |at: Vec2| {
-            let gap = |&&[from, to]: &&[Vec2; 2]| {
-                at.distance_squared(from.lerp(
-                    to,
-                    ((at - from).dot(to - from) / from.distance_squared(to)).clamp(0.0, 1.0),
-                ))
-            };
-            let distance = edges.iter().map(gap).fold(f32::MAX, f32::min).sqrt();
-            (127.5 + 127.5 * if self.holds(at) { distance } else { -distance } / Font::SPREAD)
-                .round() as u8
-        };
-        let [columns, rows] = size.to_array().map(|side| side as u16);
-        let places = (0..rows).flat_map(|row| {
-            (0..columns).map(move |column| corner + Vec2::new(column.into(), row.into()) + 0.5)
-        });
-        Some((corner, [columns, rows], places.map(texel).collect()))
+        self.lines.iter().map(winding).sum::<i32>() != 0
     }
+
+    /// Where contours overlap, as in variable fonts, a line that is inside on both sides is no edge.
+    fn is_edge(&self, line: [Vec2; 2]) -> bool {
+        let [from, to] = line;
+        let middle = from.midpoint(to);
+        let probe = (to - from).perp().normalize() * EDGE_PROBE;
+        !self.contains(middle - probe) || !self.contains(middle + probe)
+    }
+
+    /// Returns `None` if the outline is larger than any real glyph's.
+    pub(super) fn distance_field(&self) -> Option<DistanceField> {
+        let points = || self.lines.iter().flatten().copied();
+        let Some((min, max)) = points().reduce(Vec2::min).zip(points().reduce(Vec2::max)) else {
+            return Some(DistanceField::default());
+        };
+        let corner = (min - Font::SPREAD).floor();
+        let size = (max + Font::SPREAD).ceil() - corner;
+        let is_within_limits =
+            size.max_element() < MAX_EMS * Font::EM && self.lines.len() < MAX_LINES;
+        if !is_within_limits {
+            return None;
+        }
+        let edges: Vec<_> = self
+            .lines
+            .iter()
+            .copied()
+            .filter(|&line| self.is_edge(line))
+            .collect();
+        let [columns, rows] = size.to_array().map(|side| side as u16);
+        let mut texels = Vec::new();
+        for row in 0..rows {
+            for column in 0..columns {
+                let point = corner + Vec2::new(column.into(), row.into()) + 0.5;
+                let squared_distances = edges.iter().map(|&edge| squared_distance(point, edge));
+                let distance = squared_distances.fold(f32::MAX, f32::min).sqrt();
+                let signed = if self.contains(point) {
+                    distance
+                } else {
+                    -distance
+                };
+                texels.push((127.5 + 127.5 * signed / Font::SPREAD).round() as u8);
+            }
+        }
+        Some(DistanceField {
+            corner,
+            size: [columns, rows],
+            texels,
+        })
+    }
+}
+
+fn squared_distance(point: Vec2, line: [Vec2; 2]) -> f32 {
+    let [from, to] = line;
+    let t = (point - from).dot(to - from) / from.distance_squared(to);
+    point.distance_squared(from.lerp(to, t.clamp(0.0, 1.0)))
 }

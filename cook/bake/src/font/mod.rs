@@ -1,4 +1,4 @@
-//! TrueType and OpenType files, to fonts of signed distance fields.
+//! Cooks TrueType and OpenType files into fonts of signed distance fields.
 
 mod field;
 
@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use ttf_parser::gpos::{PairAdjustment, PositioningSubtable};
 use ttf_parser::{Face, GlyphId, Tag};
 
-use self::field::Outline;
+use self::field::{DistanceField, Outline};
 use crate::{BakeError, Recipe};
 
 /// The recipe of [`bake`].
@@ -23,12 +23,12 @@ pub const RECIPE: Recipe = Recipe {
 pub const DEFAULT: &[u8] = epaint_default_fonts::UBUNTU_LIGHT;
 
 /// The most characters in a font.
-const MOST: usize = 20_000;
+const MAX_CHARACTERS: usize = 20_000;
 
 /// Only characters below this one are kerned: Latin, Greek and Cyrillic.
-const KERNED: char = '\u{530}';
+const KERNING_LIMIT: char = '\u{530}';
 
-/// The tables of the feature `kern` that adjust pairs, lookup by lookup.
+/// Returns the subtables of the `kern` feature that adjust pairs, grouped by lookup.
 fn pair_lookups<'a>(face: &Face<'a>) -> Vec<Vec<PairAdjustment<'a>>> {
     let Some(table) = face.tables().gpos else {
         return Vec::new();
@@ -40,8 +40,8 @@ fn pair_lookups<'a>(face: &Face<'a>) -> Vec<Vec<PairAdjustment<'a>>> {
     let lookups: BTreeSet<u16> = features
         .flat_map(|feature| feature.lookup_indices)
         .collect();
-    let pairs = |own| {
-        if let PositioningSubtable::Pair(pairs) = own {
+    let pairs = |subtable| {
+        if let PositioningSubtable::Pair(pairs) = subtable {
             Some(pairs)
         } else {
             None
@@ -55,9 +55,9 @@ fn pair_lookups<'a>(face: &Face<'a>) -> Vec<Vec<PairAdjustment<'a>>> {
         .collect()
 }
 
-/// In the font's units.
-fn kerning(face: &Face, lookups: &[Vec<PairAdjustment>], [left, right]: [GlyphId; 2]) -> i32 {
-    let adjusted = |table: &PairAdjustment| {
+/// Returns a pair's kerning in the font's units, from `lookups` or else from the old `kern` table.
+fn kerning(face: &Face, lookups: &[Vec<PairAdjustment>], left: GlyphId, right: GlyphId) -> i32 {
+    let adjustment = |table: &PairAdjustment| {
         let index = table.coverage().get(left)?;
         let (first, _) = match table {
             PairAdjustment::Format1 { sets, .. } => sets.get(index)?.get(right)?,
@@ -81,69 +81,90 @@ fn kerning(face: &Face, lookups: &[Vec<PairAdjustment>], [left, right]: [GlyphId
     }
     lookups
         .iter()
-        .filter_map(|tables| tables.iter().find_map(adjusted))
+        .filter_map(|tables| tables.iter().find_map(adjustment))
         .sum()
 }
 
-/// Builds the artefact, with Latin-1, the usual punctuation and `characters`, as far as the file has them.
-pub fn bake(file: &[u8], characters: &str) -> Result<Vec<u8>, BakeError> {
-    let fault = |why: String| BakeError::Font(why);
-    let face = Face::parse(file, 0)
-        .map_err(|cause| fault(format!("it is not a TrueType or OpenType file ({cause})")))?;
+/// Returns the characters to cook, after the glyph that stands for missing characters.
+fn select_glyphs(face: &Face, extra_characters: &str) -> Vec<(char, GlyphId)> {
     let wanted: BTreeSet<char> = (' '..='~')
         .chain('\u{a0}'..='ÿ')
         .chain("–—‘’“”•…€".chars())
-        .chain(characters.chars())
+        .chain(extra_characters.chars())
         .collect();
-    let known = wanted
-        .into_iter()
-        .filter(|own| !own.is_control())
-        .filter_map(|own| Some((own, face.glyph_index(own)?)));
-    let known: Vec<(char, GlyphId)> = [('\0', GlyphId(0))].into_iter().chain(known).collect();
-    if known.len() > MOST {
-        return Err(fault("over 20,000 characters are asked of it".into()));
+    let mut glyphs = vec![('\0', GlyphId(0))];
+    for character in wanted {
+        if !character.is_control()
+            && let Some(id) = face.glyph_index(character)
+        {
+            glyphs.push((character, id));
+        }
     }
-    let em = f32::from(face.units_per_em());
-    let draw = |&(character, id): &(char, GlyphId)| {
-        let mut outline = Outline::new(em);
-        face.outline_glyph(id, &mut outline);
-        outline
-            .field()
-            .ok_or_else(|| fault(format!("the outline of {character:?} is too large")))
+    glyphs
+}
+
+/// Returns the pairs of characters that are kerned, with their adjustments in ems.
+fn kerning_pairs(face: &Face, glyphs: &[(char, GlyphId)]) -> Vec<([char; 2], f32)> {
+    let units_per_em = f32::from(face.units_per_em());
+    let lookups = pair_lookups(face);
+    let kerned = || {
+        glyphs
+            .iter()
+            .filter(|(character, _)| *character < KERNING_LIMIT)
     };
-    let fields = known
-        .par_iter()
-        .map(draw)
-        .collect::<Vec<_>>()
-        .into_iter()
-        .collect::<Result<Vec<_>, _>>()?;
+    let mut pairs = Vec::new();
+    for &(left, left_id) in kerned() {
+        for &(right, right_id) in kerned() {
+            let units = kerning(face, &lookups, left_id, right_id);
+            if units != 0 {
+                pairs.push(([left, right], units as f32 / units_per_em));
+            }
+        }
+    }
+    pairs
+}
+
+/// Builds the artefact, with Latin-1, the usual punctuation and `characters`, as far as the file
+/// has them.
+pub fn bake(file: &[u8], characters: &str) -> Result<Vec<u8>, BakeError> {
+    let face = Face::parse(file, 0).map_err(|cause| {
+        BakeError::Font(format!("it is not a TrueType or OpenType file ({cause})"))
+    })?;
+    let glyphs = select_glyphs(&face, characters);
+    if glyphs.len() > MAX_CHARACTERS {
+        return Err(BakeError::Font(
+            "over 20,000 characters are asked of it".into(),
+        ));
+    }
+    let units_per_em = f32::from(face.units_per_em());
+    let in_ems = |units: i16| f32::from(units) / units_per_em;
+    let render = |&(_, id): &(char, GlyphId)| {
+        let mut outline = Outline::new(units_per_em);
+        face.outline_glyph(id, &mut outline);
+        outline.distance_field()
+    };
+    let fields: Vec<Option<DistanceField>> = glyphs.par_iter().map(render).collect();
 
     let mut font = Font::default();
-    for (&(character, id), (corner, size, texels)) in known.iter().zip(fields) {
-        let advance = f32::from(face.glyph_hor_advance(id).unwrap_or(0)) / em;
-        let first = font.fields.len() as u32;
+    for (&(character, id), field) in glyphs.iter().zip(fields) {
+        let field = field
+            .ok_or_else(|| BakeError::Font(format!("the outline of {character:?} is too large")))?;
         font.glyphs.push(Glyph {
             character,
-            advance,
-            corner: (corner / Font::EM).into(),
-            size,
-            first,
+            advance: f32::from(face.glyph_hor_advance(id).unwrap_or(0)) / units_per_em,
+            corner: (field.corner / Font::EM).into(),
+            size: field.size,
+            first: font.fields.len() as u32,
         });
-        font.fields.extend(texels);
+        font.fields.extend(field.texels);
     }
     if font.fields.is_empty() {
-        return Err(fault("it has no outlines".into()));
+        return Err(BakeError::Font("it has no outlines".into()));
     }
-    let lookups = pair_lookups(&face);
-    let kerned = || known[1..].iter().filter(|own| own.0 < KERNED);
-    for (left, right) in kerned().flat_map(|left| kerned().map(move |right| (left, right))) {
-        let units = kerning(&face, &lookups, [left.1, right.1]);
-        font.kerning
-            .extend((units != 0).then_some(([left.0, right.0], units as f32 / em)));
-    }
-    let [ascent, descent, gap] =
-        [face.ascender(), face.descender(), face.line_gap()].map(|units| f32::from(units) / em);
-    font.ascent = ascent + gap / 2.0;
-    font.line = ascent - descent + gap;
+    font.kerning.extend(kerning_pairs(&face, &glyphs[1..]));
+    let ascent = in_ems(face.ascender());
+    let line_gap = in_ems(face.line_gap());
+    font.ascent = ascent + line_gap / 2.0;
+    font.line = ascent - in_ems(face.descender()) + line_gap;
     Ok(font.write())
 }

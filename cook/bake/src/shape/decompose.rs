@@ -1,8 +1,9 @@
-//! Approximate convex decomposition, after Mamou's V-HACD ("Volumetric Hierarchical Approximate Convex
-//! Decomposition", 2016): cut the solid's voxels by planes where their hull holds the most air, then
-//! merge the pieces that lose least by it.
+//! Approximate convex decomposition, after Mamou's V-HACD ("Volumetric Hierarchical Approximate
+//! Convex Decomposition", 2016). The solid's voxels are split by planes where they are most
+//! concave, and then the regions that lose least by it are merged.
 //!
-//! The final hulls come from the triangles clipped to each piece, so they follow the surface and not the voxels.
+//! The final hulls come from the triangles clipped to each region, so they follow the surface and
+//! not the voxels.
 
 use std::collections::BTreeMap;
 
@@ -10,263 +11,312 @@ use glam::{DVec3, I64Vec3};
 use rayon::prelude::*;
 
 use super::hull::Hull;
-use super::soup::{Soup, bounds, corner};
-use super::voxels::{Voxels, slice};
+use super::soup::{TriangleSoup, bounds, corner};
+use super::voxels::{Voxels, clip_to_slab};
 
-/// A piece is convex enough when the air in its hull is at most the solid over this.
-const SOLID_PER_AIR: i64 = 500;
+/// A region is convex enough when its concavity is at most the mesh's solid cells over this.
+const SOLID_CELLS_PER_CONCAVITY: i64 = 500;
 
-/// Cutting makes this many times the pieces that are wanted, which leaves merging a choice.
-const SURPLUS: usize = 3;
+/// Splitting makes this many times the regions that are wanted, which leaves merging a choice.
+const OVERSPLIT: usize = 3;
 
-/// Planes tried along each axis, before the search closes in on the best.
+/// The planes that are tried along each axis before the search closes in on the best.
 const COARSE_PLANES: i64 = 6;
 
-/// Hulls are built on a grid this much finer than the cells, so that a flat piece can be given a thickness.
-const FINE: i64 = 8;
+/// Hulls are built on a grid this much finer than the cells, so that a flat region can be given a
+/// thickness.
+const SUBDIVISIONS: i64 = 8;
 
 /// The first and the last cell of a box.
 type Block = [I64Vec3; 2];
 
+/// A set of solid cells that will become one convex hull.
 #[derive(Clone)]
-struct Piece {
-    /// Its cells are the solid ones in these.
+struct Region {
+    /// The region consists of the solid cells in these blocks.
     blocks: Vec<Block>,
-    around: Block,
+    bounds: Block,
     /// The cells at the corners of its hull.
     corners: Vec<I64Vec3>,
-    /// The empty cells whose centres lie within the hull of its cells' centres. A convex solid has none.
-    air: i64,
+    /// The number of empty cells whose centres lie within the hull of its cells' centres.
+    concavity: i64,
 }
 
-/// For each convex piece, points whose hull it is.
-pub(super) fn decompose(soup: &Soup, most: usize) -> Vec<Vec<DVec3>> {
+/// Returns a set of points for each of at most `max_hulls` convex hulls.
+pub(super) fn decompose(soup: &TriangleSoup, max_hulls: usize) -> Vec<Vec<DVec3>> {
     let voxels = Voxels::of(soup);
-    let harmless = voxels.solid_cells() / SOLID_PER_AIR;
-    let mut pieces: Vec<Piece> = Piece::within(&voxels, [I64Vec3::ZERO, voxels.size - 1])
-        .into_iter()
-        .collect();
-    while pieces.len() < most * SURPLUS
-        && let Some(worst) = (0..pieces.len())
-            .max_by_key(|&at| pieces[at].air)
-            .filter(|&at| pieces[at].air > harmless)
+    let max_concavity = voxels.solid_cells() / SOLID_CELLS_PER_CONCAVITY;
+    let mut regions = Vec::from_iter(Region::in_block(&voxels, [I64Vec3::ZERO, voxels.size - 1]));
+    while regions.len() < max_hulls * OVERSPLIT
+        && let Some(worst) = (0..regions.len()).max_by_key(|&index| regions[index].concavity)
+        && regions[worst].concavity > max_concavity
     {
-        let halves = pieces.swap_remove(worst).cut(&voxels);
-        pieces.extend(halves);
+        let halves = regions.swap_remove(worst).split(&voxels);
+        regions.extend(halves);
     }
-    let pieces = merge(&voxels, pieces, most, harmless);
+    let regions = merge(&voxels, regions, max_hulls, max_concavity);
     let triangles: Vec<_> = soup
         .corners()
         .map(|triangle| triangle.map(|corner| voxels.in_cells(corner)))
         .collect();
-    let cloud = |piece: &Piece| {
-        piece
+    let region_points = |region: &Region| -> Vec<DVec3> {
+        region
             .blocks
             .iter()
-            .flat_map(|&block| outline(&voxels, &triangles, block))
+            .flat_map(|&block| points_in_block(&voxels, &triangles, block))
             .collect()
     };
-    pieces
+    regions
         .par_iter()
-        .map(cloud)
-        .filter(|cloud: &Vec<DVec3>| !cloud.is_empty())
+        .map(region_points)
+        .filter(|points| !points.is_empty())
         .collect()
 }
 
-fn rows([low, high]: Block) -> impl Iterator<Item = I64Vec3> {
+/// Returns the first cell of each of a block's rows along X.
+fn row_starts(block: Block) -> impl Iterator<Item = I64Vec3> {
+    let [low, high] = block;
     (low.z..=high.z).flat_map(move |z| (low.y..=high.y).map(move |y| I64Vec3::new(low.x, y, z)))
 }
 
-impl Piece {
-    /// The solid cells in a block, if there are any.
-    fn within(voxels: &Voxels, block: Block) -> Option<Self> {
-        let ends = |first: I64Vec3| {
-            Some(
-                voxels
-                    .row(first, block[1].x + 1 - first.x)
-                    .1?
-                    .map(|x| first.with_x(x)),
-            )
-        };
-        let cells: Vec<I64Vec3> = rows(block).filter_map(ends).flatten().collect();
-        let piece = (!cells.is_empty()).then(|| Self::around(voxels, &cells))?;
-        Some(Self {
-            blocks: vec![piece.around],
-            ..piece
-        })
+/// Returns the hull of the cells' centres on the fine grid, and the cells at its corners.
+fn hull_of_cells(cells: &[I64Vec3]) -> (Hull, Vec<I64Vec3>) {
+    let try_hull = |offsets: &[I64Vec3]| {
+        let points: Vec<_> = cells
+            .iter()
+            .flat_map(|&cell| {
+                offsets
+                    .iter()
+                    .map(move |&offset| cell * SUBDIVISIONS + offset)
+            })
+            .collect();
+        let hull = Hull::of(&points, usize::MAX)?;
+        let corners = hull
+            .corners()
+            .into_iter()
+            .map(|point| cells[point / offsets.len()])
+            .collect();
+        Some((hull, corners))
+    };
+    // If the cells lie in a plane, each is replaced by a small tetrahedron.
+    try_hull(&[I64Vec3::ZERO])
+        .or_else(|| try_hull(&[I64Vec3::ZERO, I64Vec3::X, I64Vec3::Y, I64Vec3::Z]))
+        .expect("a tetrahedron is not flat")
+}
+
+/// Counts the empty cells within `hull`, in the row from `first` to `last_x`.
+fn concavity_of_row(voxels: &Voxels, hull: &Hull, first: I64Vec3, last_x: i64) -> i64 {
+    let mut from = first.x;
+    let mut to = last_x;
+    for face in &hull.faces {
+        // A centre is on or below the face when `slope * x <= limit`.
+        let slope = face.normal.x * SUBDIVISIONS;
+        let limit = face
+            .normal
+            .dot(face.anchor - first.with_x(0) * SUBDIVISIONS);
+        match slope.signum() {
+            _ if slope * from <= limit && slope * to <= limit => {}
+            1 => to = limit.div_euclid(slope),
+            -1 => from = -limit.div_euclid(-slope),
+            _ => return 0,
+        }
+        if from > to {
+            return 0;
+        }
+    }
+    let length = to + 1 - from;
+    length - voxels.count_solid(first.with_x(from), length)
+}
+
+/// An axis-aligned plane between two layers of cells.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct SplitPlane {
+    axis: usize,
+    /// The first layer above the plane.
+    layer: i64,
+}
+
+/// The result of trying one plane.
+struct Split {
+    plane: SplitPlane,
+    cost: i64,
+    sides: [Option<Region>; 2],
+}
+
+impl Region {
+    /// Returns the solid cells in a block, if there are any.
+    fn in_block(voxels: &Voxels, block: Block) -> Option<Self> {
+        let length = block[1].x + 1 - block[0].x;
+        // Only the ends of a row can be corners of the hull.
+        let cells: Vec<I64Vec3> = row_starts(block)
+            .filter_map(|first| voxels.solid_ends(first, length))
+            .flatten()
+            .collect();
+        if cells.is_empty() {
+            return None;
+        }
+        let mut region = Self::enclosing(voxels, &cells);
+        region.blocks.push(region.bounds);
+        Some(region)
     }
 
-    /// The hull of `cells`, without blocks.
-    fn around(voxels: &Voxels, cells: &[I64Vec3]) -> Self {
-        let around = cells.iter().fold([cells[0]; 2], |[low, high], &cell| {
+    /// Measures the hull of `cells`. The caller fills in the blocks.
+    fn enclosing(voxels: &Voxels, cells: &[I64Vec3]) -> Self {
+        let bounds = cells.iter().fold([cells[0]; 2], |[low, high], &cell| {
             [low.min(cell), high.max(cell)]
         });
-        let hull_with = |nudges: &[I64Vec3]| {
-            let points: Vec<_> = cells
-                .iter()
-                .flat_map(|&cell| nudges.iter().map(move |&by| cell * FINE + by))
-                .collect();
-            let hull = Hull::of(&points, usize::MAX)?;
-            Some((
-                hull.corners()
-                    .into_iter()
-                    .map(|at| cells[at / nudges.len()])
-                    .collect(),
-                hull,
-            ))
-        };
-        let (corners, hull) = hull_with(&[I64Vec3::ZERO])
-            .or_else(|| hull_with(&[I64Vec3::ZERO, I64Vec3::X, I64Vec3::Y, I64Vec3::Z]))
-            .expect("a tetrahedron is not flat");
-        let air_in_row = |first: I64Vec3| {
-            let mut from = first.x;
-            let mut to = around[1].x;
-            for face in &hull.faces {
-                // A centre is on or below the face when `slope * x <= room`.
-                let slope = face.normal.x * FINE;
-                let room = face.normal.dot(face.anchor - first.with_x(0) * FINE);
-                match slope.signum() {
-                    _ if slope * from <= room && slope * to <= room => {}
-                    1 => to = room.div_euclid(slope),
-                    -1 => from = -room.div_euclid(-slope),
-                    _ => return 0,
-                }
-                if from > to {
-                    return 0;
-                }
-            }
-            to + 1 - from - voxels.row(first.with_x(from), to + 1 - from).0
-        };
+        let (hull, corners) = hull_of_cells(cells);
+        let concavity = row_starts(bounds)
+            .map(|first| concavity_of_row(voxels, &hull, first, bounds[1].x))
+            .sum();
         Self {
             blocks: Vec::new(),
-            around,
+            bounds,
             corners,
-            air: rows(around).map(air_in_row).sum(),
+            concavity,
         }
     }
 
-    /// The two sides of the best plane. The piece has air, so it is more than one cell long.
-    fn cut(&self, voxels: &Voxels) -> Vec<Self> {
-        let [low, high] = self.around;
-        let size = high - low + 1;
-        let try_plane = |(axis, first): (usize, i64)| {
-            let mut below = self.around;
-            let mut above = self.around;
-            (below[1][axis], above[0][axis]) = (first - 1, first);
-            let sides = [below, above].map(|block| Self::within(voxels, block));
-            let [a, b] = sides
-                .each_ref()
-                .map(|side| side.as_ref().map_or(0, |side| side.air));
-            // The first cut through a ring or a cup frees no air. Even sides and long axes then decide.
-            let cost = (10 * (a + b) + (a - b).abs()) * (11 * size.max_element() - size[axis]);
-            ((cost, axis, first), sides)
+    /// Returns the two sides of the best plane. The region is concave, so it is more than one cell
+    /// long.
+    fn split(&self, voxels: &Voxels) -> Vec<Self> {
+        let [low, high] = self.bounds;
+        let stride = ((high - low + 1) / COARSE_PLANES).max(I64Vec3::ONE);
+        let mut coarse_planes = Vec::new();
+        for axis in 0..3 {
+            for layer in (low[axis]..=high[axis]).step_by(stride[axis] as usize) {
+                coarse_planes.push(SplitPlane { axis, layer });
+            }
+        }
+        let Some(coarse) = self.best_split(voxels, coarse_planes) else {
+            return Vec::new();
         };
-        let best_of = |planes: Vec<(usize, i64)>| {
-            let inner = planes
-                .into_par_iter()
-                .filter(|&(axis, first)| low[axis] < first && first <= high[axis]);
-            inner.map(try_plane).min_by_key(|tried| tried.0)
-        };
-        let stride = (size / COARSE_PLANES).max(I64Vec3::ONE);
-        let along = |axis: usize| {
-            (low[axis]..=high[axis])
-                .step_by(stride[axis] as usize)
-                .map(move |first| (axis, first))
-        };
-        let coarse = best_of((0..3).flat_map(along).collect());
-        let fine = coarse.and_then(|((_, axis, first), _)| {
-            best_of(
-                (first + 1 - stride[axis]..first + stride[axis])
-                    .map(|first| (axis, first))
-                    .collect(),
-            )
-        });
-        fine.into_iter()
-            .flat_map(|(_, sides)| sides)
-            .flatten()
-            .collect()
+        let SplitPlane { axis, layer } = coarse.plane;
+        let nearby_layers = layer + 1 - stride[axis]..layer + stride[axis];
+        let fine_planes = nearby_layers
+            .map(|layer| SplitPlane { axis, layer })
+            .collect();
+        match self.best_split(voxels, fine_planes) {
+            Some(split) => split.sides.into_iter().flatten().collect(),
+            None => Vec::new(),
+        }
     }
 
-    fn joined(&self, other: &Self, voxels: &Voxels) -> Self {
-        let both = Self::around(voxels, &[&self.corners[..], &other.corners].concat());
+    fn best_split(&self, voxels: &Voxels, planes: Vec<SplitPlane>) -> Option<Split> {
+        let [low, high] = self.bounds;
+        planes
+            .into_par_iter()
+            .filter(|plane| low[plane.axis] < plane.layer && plane.layer <= high[plane.axis])
+            .map(|plane| self.try_split(voxels, plane))
+            .min_by_key(|split| (split.cost, split.plane))
+    }
+
+    fn try_split(&self, voxels: &Voxels, plane: SplitPlane) -> Split {
+        let mut below = self.bounds;
+        let mut above = self.bounds;
+        below[1][plane.axis] = plane.layer - 1;
+        above[0][plane.axis] = plane.layer;
+        let sides = [below, above].map(|block| Self::in_block(voxels, block));
+        let [a, b] = sides
+            .each_ref()
+            .map(|side| side.as_ref().map_or(0, |side| side.concavity));
+        // The first cut through a ring or a cup removes no concavity. Balanced sides and long axes
+        // then decide.
+        let size = self.bounds[1] - self.bounds[0] + 1;
+        let imbalance = (a - b).abs();
+        let short_axis_penalty = 11 * size.max_element() - size[plane.axis];
+        let cost = (10 * (a + b) + imbalance) * short_axis_penalty;
+        Split { plane, cost, sides }
+    }
+
+    fn union(&self, other: &Self, voxels: &Voxels) -> Self {
+        let corners = [&self.corners[..], &other.corners].concat();
         Self {
             blocks: [&self.blocks[..], &other.blocks].concat(),
-            ..both
+            ..Self::enclosing(voxels, &corners)
         }
     }
 
-    /// The empty layers of cells between two pieces' boxes.
+    /// Returns the number of empty layers of cells between two regions' bounds.
     fn gap(&self, other: &Self) -> i64 {
-        (self.around[0] - other.around[1])
-            .max(other.around[0] - self.around[1])
-            .max_element()
-            - 1
+        let separation = (self.bounds[0] - other.bounds[1]).max(other.bounds[0] - self.bounds[1]);
+        separation.max_element() - 1
     }
 }
 
-/// Joins pieces until there are `most`, and further while that leaves them convex enough.
-fn merge(voxels: &Voxels, pieces: Vec<Piece>, most: usize, harmless: i64) -> Vec<Piece> {
-    let mut next_id = pieces.len();
-    let mut pieces: BTreeMap<usize, Piece> = pieces.into_iter().enumerate().collect();
-    // The air in each pair's hull, for the pairs tried so far. Only neighbours are, while there are any.
+/// Merges regions until there are `max_hulls`, and further while that leaves them convex enough.
+fn merge(
+    voxels: &Voxels,
+    regions: Vec<Region>,
+    max_hulls: usize,
+    max_concavity: i64,
+) -> Vec<Region> {
+    let mut next_id = regions.len();
+    let mut regions: BTreeMap<usize, Region> = regions.into_iter().enumerate().collect();
+    // This holds the concavity of each pair that has been tried.
     let mut tried: BTreeMap<(usize, usize), i64> = BTreeMap::new();
-    loop {
-        let pairs = || {
-            pieces.iter().flat_map(|(&a, first)| {
-                pieces
-                    .range(a + 1..)
-                    .map(move |(&b, second)| (a, b, first.gap(second)))
-            })
-        };
-        let Some(nearest) = pairs().map(|pair| pair.2).min() else {
-            break;
-        };
-        let new: Vec<_> = pairs()
-            .filter(|&(a, b, gap)| gap <= 2 * nearest.max(0) && !tried.contains_key(&(a, b)))
-            .collect();
-        tried.par_extend(
-            new.into_par_iter()
-                .map(|(a, b, _)| ((a, b), pieces[&a].joined(&pieces[&b], voxels).air)),
-        );
-        let over = pieces.len() > most;
-        let allowed = tried.iter().filter(|&(_, &air)| over || air <= harmless);
-        let Some((&(a, b), _)) =
-            allowed.min_by_key(|&((a, b), air)| air - pieces[a].air - pieces[b].air)
-        else {
-            break;
-        };
-        pieces.insert(next_id, pieces[&a].joined(&pieces[&b], voxels));
+    while regions.len() > 1 {
+        let mut pairs = nearest_pairs(&regions);
+        pairs.retain(|pair| !tried.contains_key(pair));
+        tried.par_extend(pairs.into_par_iter().map(|(a, b)| {
+            let union = regions[&a].union(&regions[&b], voxels);
+            ((a, b), union.concavity)
+        }));
+        let must_merge = regions.len() > max_hulls;
+        let cheapest = tried
+            .iter()
+            .filter(|&(_, &concavity)| must_merge || concavity <= max_concavity)
+            .min_by_key(|&((a, b), concavity)| {
+                concavity - regions[a].concavity - regions[b].concavity
+            });
+        let Some((&(a, b), _)) = cheapest else { break };
+        regions.insert(next_id, regions[&a].union(&regions[&b], voxels));
         next_id += 1;
-        pieces.retain(|id, _| ![a, b].contains(id));
-        tried
-            .retain(|(first, second), _| pieces.contains_key(first) && pieces.contains_key(second));
+        regions.remove(&a);
+        regions.remove(&b);
+        tried.retain(|(a, b), _| regions.contains_key(a) && regions.contains_key(b));
     }
-    pieces.into_values().collect()
+    regions.into_values().collect()
 }
 
-/// The corners of the solid's part within a block, in metres: the clipped triangles', and the block's own.
-fn outline(voxels: &Voxels, triangles: &[[DVec3; 3]], [first, last]: Block) -> Vec<DVec3> {
-    let low = first.as_dvec3();
-    let high = (last + 1).as_dvec3();
-    let touches = |triangle: &&[DVec3; 3]| {
-        let [least, most] = bounds(*triangle);
-        least.cmplt(high).all() && most.cmpgt(low).all()
-    };
-    let clip = |triangle: &[DVec3; 3]| {
-        (0..3).fold(triangle.to_vec(), |part, axis| {
-            slice(&part, axis, low[axis], high[axis])
-        })
-    };
-    let buried = (0..8)
-        .map(|index| corner([low, high], index))
-        .filter(|point| {
-            (0..8).any(|index| voxels.is_inside(corner([point - 1.0, *point], index).as_i64vec3()))
-        });
-    triangles
-        .iter()
-        .filter(touches)
-        .flat_map(clip)
-        .chain(buried)
+/// Returns the pairs that touch or, if none do, those within twice the smallest gap.
+fn nearest_pairs(regions: &BTreeMap<usize, Region>) -> Vec<(usize, usize)> {
+    let mut gaps = Vec::new();
+    for (&a, first) in regions {
+        for (&b, second) in regions.range(a + 1..) {
+            gaps.push(((a, b), first.gap(second)));
+        }
+    }
+    let smallest = gaps.iter().map(|&(_, gap)| gap).min().unwrap_or(0);
+    gaps.retain(|&(_, gap)| gap <= 2 * smallest.max(0));
+    gaps.into_iter().map(|(pair, _)| pair).collect()
+}
+
+/// Returns the corners of the solid's part within a block, in metres. They are the corners of the
+/// clipped triangles, and those of the block that lie inside the solid.
+fn points_in_block(voxels: &Voxels, triangles: &[[DVec3; 3]], block: Block) -> Vec<DVec3> {
+    let low = block[0].as_dvec3();
+    let high = (block[1] + 1).as_dvec3();
+    let mut points = Vec::new();
+    for triangle in triangles {
+        let [min, max] = bounds(triangle);
+        if min.cmplt(high).all() && max.cmpgt(low).all() {
+            let mut polygon = triangle.to_vec();
+            for axis in 0..3 {
+                polygon = clip_to_slab(&polygon, axis, low[axis], high[axis]);
+            }
+            points.extend(polygon);
+        }
+    }
+    for index in 0..8 {
+        let point = corner([low, high], index);
+        let adjacent_cell = |index| corner([point - 1.0, point], index).as_i64vec3();
+        if (0..8).map(adjacent_cell).any(|cell| voxels.is_inside(cell)) {
+            points.push(point);
+        }
+    }
+    points
+        .into_iter()
         .map(|point| voxels.in_metres(point))
         .collect()
 }

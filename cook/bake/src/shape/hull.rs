@@ -11,12 +11,13 @@ pub(super) const GRID: i64 = 1 << 19;
 
 pub(super) struct Face {
     corners: [usize; 3],
-    /// Outwards, as long as twice the area.
+    /// The outward normal, whose length is twice the area.
     pub(super) normal: I64Vec3,
-    /// A point on it.
+    /// A point on the face.
     pub(super) anchor: I64Vec3,
-    /// The points above it that no earlier face claimed, and the highest of them with its height.
+    /// The points above the face that no earlier face has claimed.
     outside: Vec<usize>,
+    /// The height and the index of the highest of those points.
     highest: (i64, usize),
 }
 
@@ -32,7 +33,7 @@ impl Face {
         }
     }
 
-    /// Times the normal's length.
+    /// Returns a point's height above the face, times the normal's length.
     fn height(&self, point: I64Vec3) -> i64 {
         self.normal.dot(point - self.anchor)
     }
@@ -44,41 +45,40 @@ pub(super) struct Hull {
 
 impl Hull {
     /// The hull, or `None` if the points lie in a plane. The farthest point joins first, so a hull that
-    /// stops at `most` corners is close to the whole one.
-    pub(super) fn of(points: &[I64Vec3], most: usize) -> Option<Self> {
+    /// stops at `max_corners` corners is close to the whole one.
+    pub(super) fn of(points: &[I64Vec3], max_corners: usize) -> Option<Self> {
         let [a, b, c, d] = tetrahedron(points)?;
         let mut faces: Vec<Face> = [[a, b, c], [a, d, b], [b, d, c], [c, d, a]]
-            .map(|t| Face::new(points, t))
+            .map(|corners| Face::new(points, corners))
             .into();
-        claim(&mut faces, points, 0..points.len());
+        assign_outside_points(&mut faces, points, 0..points.len());
         // A closed surface of triangles with V corners has 2V - 4 of them.
-        while faces.len() / 2 + 2 < most {
+        while faces.len() / 2 + 2 < max_corners {
             let distance = |face: &Face| face.highest.0 as f64 / face.normal.as_dvec3().length();
-            let open = faces.iter().filter(|face| !face.outside.is_empty());
-            let Some(apex) = open
+            let expandable = faces.iter().filter(|face| !face.outside.is_empty());
+            let Some(apex) = expandable
                 .max_by(|a, b| distance(a).total_cmp(&distance(b)))
                 .map(|face| face.highest.1)
             else {
                 break;
             };
-            let seen: Vec<Face> = faces
+            let visible: Vec<Face> = faces
                 .extract_if(.., |face| face.height(points[apex]) > 0)
                 .collect();
-            let edges = seen.iter().flat_map(
-                |&Face {
-                     corners: [a, b, c], ..
-                 }| [(a, b), (b, c), (c, a)],
-            );
-            let edges: BTreeSet<_> = edges.collect();
-            let kept = faces.len();
+            let mut edges = BTreeSet::new();
+            for face in &visible {
+                let [a, b, c] = face.corners;
+                edges.extend([(a, b), (b, c), (c, a)]);
+            }
+            let first_new = faces.len();
             let horizon = edges
                 .iter()
                 .filter(|&&(from, to)| !edges.contains(&(to, from)));
             faces.extend(horizon.map(|&(from, to)| Face::new(points, [from, to, apex])));
-            claim(
-                &mut faces[kept..],
+            assign_outside_points(
+                &mut faces[first_new..],
                 points,
-                seen.into_iter().flat_map(|face| face.outside),
+                visible.into_iter().flat_map(|face| face.outside),
             );
         }
         Some(Self { faces })
@@ -98,7 +98,12 @@ impl Hull {
     }
 }
 
-fn claim(faces: &mut [Face], points: &[I64Vec3], candidates: impl Iterator<Item = usize>) {
+/// Gives each candidate to the first face that it lies above.
+fn assign_outside_points(
+    faces: &mut [Face],
+    points: &[I64Vec3],
+    candidates: impl Iterator<Item = usize>,
+) {
     for index in candidates {
         if let Some(face) = faces.iter_mut().find(|face| face.height(points[index]) > 0) {
             face.outside.push(index);

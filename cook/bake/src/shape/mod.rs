@@ -1,9 +1,9 @@
 //! Jolt collision shapes, from cuts of cooked meshes.
 
+mod constraint;
 mod convex;
 mod decompose;
 mod hull;
-mod lever;
 mod soup;
 mod voxels;
 
@@ -14,20 +14,20 @@ use oxijolt::limits::MAX_SHAPE_EXTENT;
 use rayon::prelude::*;
 
 use crate::{BakeError, Recipe};
-use convex::Solid;
-pub use lever::can_be_held_at;
-use soup::{Cutter, Soup, bounds};
+pub use constraint::can_be_held_at;
+use convex::ConvexShape;
+use soup::{SoupBuilder, TriangleSoup, bounds};
 
-/// This recipe. Jolt restores only what the same version saved with the same features.
+/// The recipe of [`bake`]. Jolt restores only what the same version saved with the same features.
 pub const RECIPE: Recipe = Recipe {
     name: "shape",
     version: 1,
     tools: "oxijolt 1.5.0+jolt-5.6.0, cross-platform-deterministic, debug-renderer",
 };
 
-/// The most corners of a hull that is a whole shape or an authored piece, and of a decomposition's piece.
-const HULL_CORNERS: usize = 128;
-const PIECE_CORNERS: usize = 48;
+/// The limits on the corners of a whole or authored hull, and of one hull of a decomposition.
+const MAX_HULL_CORNERS: usize = 128;
+const MAX_PART_CORNERS: usize = 48;
 
 /// Everything but the meshes that shapes a cooked shape.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -54,7 +54,7 @@ pub struct Part {
     pub authored: Option<ColliderKind>,
 }
 
-fn refused(cause: impl std::fmt::Display) -> BakeError {
+fn shape_error(cause: impl std::fmt::Display) -> BakeError {
     BakeError::Shape(cause.to_string())
 }
 
@@ -68,33 +68,36 @@ pub fn bake(
     parts: &[Part],
     params: &ShapeParams,
 ) -> Result<Vec<u8>, BakeError> {
-    let cutter = Cutter::new(meshes, parts, params)?;
-    let origin = cutter.origin;
-    let all = || cutter.cut(parts);
+    let builder = SoupBuilder::new(meshes, parts, params)?;
+    let origin = builder.origin;
+    let whole_model = || builder.cut(parts);
     let mut info = ShapeInfo::new(params.kind, origin, 0);
     let solids = match params.kind {
-        ShapeKind::Mesh => return save(&mesh(&all()?, &mut info)?, info),
-        ShapeKind::Box => vec![Solid::cuboid(&all()?.points, Default::default())?],
-        ShapeKind::Sphere => vec![Solid::sphere(&all()?.points)?],
+        ShapeKind::Mesh => return save(&triangle_mesh(&whole_model()?, &mut info)?, info),
+        ShapeKind::Box => vec![ConvexShape::cuboid(
+            &whole_model()?.points,
+            Default::default(),
+        )?],
+        ShapeKind::Sphere => vec![ConvexShape::sphere(&whole_model()?.points)?],
         ShapeKind::Capsule => {
-            let points = all()?.points;
+            let points = whole_model()?.points;
             let [low, high] = bounds(&points);
-            // Upright, unless the model is clearly longer another way.
+            // The capsule stands upright unless the model is clearly longer along another axis.
             let axis = ((high - low) * DVec3::new(1.0, 1.01, 1.0)).max_position();
-            vec![Solid::capsule(&points, DVec3::AXES[axis])?]
+            vec![ConvexShape::capsule(&points, DVec3::AXES[axis])?]
         }
         ShapeKind::Compound if parts.iter().all(|part| part.authored.is_some()) => parts
             .iter()
-            .map(|part| authored(part, &cutter.cut(&[*part])?.points))
+            .map(|part| authored_shape(part, &builder.cut(&[*part])?.points))
             .collect::<Result<_, _>>()?,
         ShapeKind::Compound => {
-            let clouds = decompose::decompose(&all()?, params.max_pieces as usize);
-            clouds
+            let point_sets = decompose::decompose(&whole_model()?, params.max_pieces as usize);
+            point_sets
                 .par_iter()
-                .map(|cloud| Solid::hull(cloud, PIECE_CORNERS))
+                .map(|points| ConvexShape::hull(points, MAX_PART_CORNERS))
                 .collect::<Result<_, _>>()?
         }
-        _ => vec![Solid::hull(&all()?.points, HULL_CORNERS)?],
+        _ => vec![ConvexShape::hull(&whole_model()?.points, MAX_HULL_CORNERS)?],
     };
     info.pieces = solids.len() as u32;
     info.volume = solids.iter().map(|solid| solid.volume).sum::<f64>() as f32;
@@ -110,13 +113,14 @@ pub fn bake(
 fn save(shape: &oxijolt::Shape, info: ShapeInfo) -> Result<Vec<u8>, BakeError> {
     Ok(Shape::write(
         info,
-        shape.save_binary_state().map_err(refused)?,
+        shape.save_binary_state().map_err(shape_error)?,
     ))
 }
 
-fn mesh(soup: &Soup, info: &mut ShapeInfo) -> Result<oxijolt::Shape, BakeError> {
+fn triangle_mesh(soup: &TriangleSoup, info: &mut ShapeInfo) -> Result<oxijolt::Shape, BakeError> {
     let points: Vec<_> = soup.points.iter().copied().map(jolt_vector).collect();
-    let (shape, dropped) = oxijolt::Shape::new_mesh(&points, &soup.triangles).map_err(refused)?;
+    let (shape, dropped) =
+        oxijolt::Shape::new_mesh(&points, &soup.triangles).map_err(shape_error)?;
     let area: f64 = soup
         .corners()
         .map(|[a, b, c]| (b - a).cross(c - a).length() / 2.0)
@@ -126,22 +130,21 @@ fn mesh(soup: &Soup, info: &mut ShapeInfo) -> Result<oxijolt::Shape, BakeError> 
     Ok(shape)
 }
 
-fn authored(part: &Part, points: &[DVec3]) -> Result<Solid, BakeError> {
-    let hull = Solid::hull(points, HULL_CORNERS)?;
+/// Fits the kind of shape that an artist asked for to the points of their collider.
+fn authored_shape(part: &Part, points: &[DVec3]) -> Result<ConvexShape, BakeError> {
+    let hull = ConvexShape::hull(points, MAX_HULL_CORNERS)?;
     match part.authored {
         Some(ColliderKind::Box) => {
             // A box that was turned before its transform was frozen is not along its node's axes.
-            let cuboid = Solid::cuboid(
-                points,
-                cookhouse_formats::scene::Body::split(&part.to_body).0,
-            )?;
+            let rotation = cookhouse_formats::scene::Body::split(&part.to_body).0;
+            let cuboid = ConvexShape::cuboid(points, rotation)?;
             Ok(if cuboid.volume < hull.volume * 1.01 {
                 cuboid
             } else {
                 hull
             })
         }
-        Some(ColliderKind::Sphere) => Solid::sphere(points),
+        Some(ColliderKind::Sphere) => ConvexShape::sphere(points),
         Some(ColliderKind::Capsule) => {
             let farthest = |from: DVec3| {
                 points
@@ -150,24 +153,22 @@ fn authored(part: &Part, points: &[DVec3]) -> Result<Solid, BakeError> {
                     .max_by(|a, b| a.distance(from).total_cmp(&b.distance(from)))
             };
             let end = farthest(hull.center).unwrap_or_default();
-            Solid::capsule(
-                points,
-                (end - farthest(end).unwrap_or_default()).normalize_or(DVec3::Y),
-            )
+            let other_end = farthest(end).unwrap_or_default();
+            ConvexShape::capsule(points, (end - other_end).normalize_or(DVec3::Y))
         }
         _ => Ok(hull),
     }
 }
 
-/// Jolt's shapes lie within this of their origin along each axis, and so does their centre of mass.
+/// Checks the size against Jolt's limit on a shape's distance from its origin along each axis.
 fn check_size(size: DVec3) -> Result<(), BakeError> {
     let longest = size.max_element();
-    let most = 2.0 * f64::from(MAX_SHAPE_EXTENT);
-    if longest < most {
+    let limit = 2.0 * f64::from(MAX_SHAPE_EXTENT);
+    if longest < limit {
         Ok(())
     } else {
-        Err(refused(format!(
-            "it is {longest:.0} m long, and the limit is {most} m"
+        Err(shape_error(format!(
+            "it is {longest:.0} m long, and the limit is {limit} m"
         )))
     }
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use cookhouse_formats::mesh::{Mesh, Tolerance};
 use glam::{BVec3, DVec3};
 
-use super::{Part, ShapeParams, check_size, refused};
+use super::{Part, ShapeParams, check_size, shape_error};
 use crate::BakeError;
 
 /// Jolt numbers a mesh's triangles in too few bits for many more.
@@ -13,12 +13,12 @@ const MAX_TRIANGLES: u64 = 20_000_000;
 
 /// Triangles that share their corners wherever those coincide, which Jolt needs to find inner edges.
 #[derive(Default)]
-pub(super) struct Soup {
+pub(super) struct TriangleSoup {
     pub(super) points: Vec<DVec3>,
     pub(super) triangles: Vec<[u32; 3]>,
 }
 
-impl Soup {
+impl TriangleSoup {
     pub(super) fn corners(&self) -> impl Iterator<Item = [DVec3; 3]> {
         self.triangles
             .iter()
@@ -26,7 +26,7 @@ impl Soup {
     }
 }
 
-/// The least and the greatest corner of the box around `points`.
+/// Returns the minimum and maximum corners of the box around `points`.
 pub(super) fn bounds<'a>(points: impl IntoIterator<Item = &'a DVec3>) -> [DVec3; 2] {
     points
         .into_iter()
@@ -36,7 +36,8 @@ pub(super) fn bounds<'a>(points: impl IntoIterator<Item = &'a DVec3>) -> [DVec3;
 }
 
 /// One of the eight corners of a box.
-pub(super) fn corner([low, high]: [DVec3; 2], index: usize) -> DVec3 {
+pub(super) fn corner(bounds: [DVec3; 2], index: usize) -> DVec3 {
+    let [low, high] = bounds;
     DVec3::select(
         BVec3::new(index & 1 != 0, index & 2 != 0, index & 4 != 0),
         high,
@@ -44,14 +45,15 @@ pub(super) fn corner([low, high]: [DVec3; 2], index: usize) -> DVec3 {
     )
 }
 
-pub(super) struct Cutter<'a> {
+/// Cuts the meshes' DAGs at the shape's tolerance, and welds the results.
+pub(super) struct SoupBuilder<'a> {
     meshes: Vec<(Mesh, &'a [u8])>,
     tolerance: Tolerance,
     /// The middle of all parts, which every cut is relative to.
     pub(super) origin: DVec3,
 }
 
-impl<'a> Cutter<'a> {
+impl<'a> SoupBuilder<'a> {
     pub(super) fn new(
         artefacts: &'a [Vec<u8>],
         parts: &[Part],
@@ -59,7 +61,7 @@ impl<'a> Cutter<'a> {
     ) -> Result<Self, BakeError> {
         let open = |bytes: &'a Vec<u8>| {
             Ok((
-                Mesh::open(&bytes.as_slice()).map_err(refused)?,
+                Mesh::open(&bytes.as_slice()).map_err(shape_error)?,
                 bytes.as_slice(),
             ))
         };
@@ -69,8 +71,10 @@ impl<'a> Cutter<'a> {
             .collect::<Result<Vec<_>, BakeError>>()?;
         let mut corners = Vec::new();
         for part in parts {
-            let own = meshes[part.mesh].0.bounds.map(|corner| corner.as_dvec3());
-            corners.extend((0..8).map(|index| part.to_body.transform_point3(corner(own, index))));
+            let mesh_bounds = meshes[part.mesh].0.bounds.map(|corner| corner.as_dvec3());
+            corners.extend(
+                (0..8).map(|index| part.to_body.transform_point3(corner(mesh_bounds, index))),
+            );
         }
         let [low, high] = bounds(&corners);
         check_size(high - low)?;
@@ -87,7 +91,7 @@ impl<'a> Cutter<'a> {
         let triangles: u64 = parts.iter().map(count).sum();
         if triangles > MAX_TRIANGLES {
             let limit = format!("the limit is {MAX_TRIANGLES}; raise `collision.tolerance`");
-            return Err(refused(format!(
+            return Err(shape_error(format!(
                 "its cut has {triangles} triangles and {limit}"
             )));
         }
@@ -98,47 +102,44 @@ impl<'a> Cutter<'a> {
         })
     }
 
-    pub(super) fn cut(&self, parts: &[Part]) -> Result<Soup, BakeError> {
-        let mut soup = Soup::default();
-        let mut known = HashMap::new();
+    pub(super) fn cut(&self, parts: &[Part]) -> Result<TriangleSoup, BakeError> {
+        let mut soup = TriangleSoup::default();
+        let mut point_indices = HashMap::new();
         for part in parts {
             let (mesh, bytes) = &self.meshes[part.mesh];
-            let order = if part.to_body.matrix3.determinant() < 0.0 {
+            // A mirroring transform reverses the winding.
+            let winding = if part.to_body.matrix3.determinant() < 0.0 {
                 [0, 2, 1]
             } else {
                 [0, 1, 2]
             };
             for cluster in mesh
                 .cut(bytes, self.tolerance.refines(part.to_body))
-                .map_err(refused)?
+                .map_err(shape_error)?
             {
-                let number = |row| {
-                    let point = part
-                        .to_body
-                        .transform_point3(mesh.format.position(row).as_dvec3())
-                        - self.origin;
-                    *known
-                        .entry(point.to_array().map(f64::to_bits))
-                        .or_insert_with(|| {
-                            soup.points.push(point);
-                            soup.points.len() as u32 - 1
-                        })
+                let weld = |vertex| {
+                    let position = mesh.format.position(vertex).as_dvec3();
+                    let point = part.to_body.transform_point3(position) - self.origin;
+                    let key = point.to_array().map(f64::to_bits);
+                    *point_indices.entry(key).or_insert_with(|| {
+                        soup.points.push(point);
+                        soup.points.len() as u32 - 1
+                    })
                 };
-                let numbers: Vec<u32> = cluster
+                let indices: Vec<u32> = cluster
                     .lanes
                     .chunks_exact(mesh.format.lanes())
-                    .map(number)
+                    .map(weld)
                     .collect();
                 soup.triangles.extend(
-                    cluster
-                        .triangles
-                        .iter()
-                        .map(|t| order.map(|at| numbers[usize::from(t[at])])),
+                    cluster.triangles.iter().map(|triangle| {
+                        winding.map(|corner| indices[usize::from(triangle[corner])])
+                    }),
                 );
             }
         }
         if soup.triangles.is_empty() {
-            Err(refused("no triangle has any area"))
+            Err(shape_error("no triangle has any area"))
         } else {
             Ok(soup)
         }

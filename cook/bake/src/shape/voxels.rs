@@ -1,8 +1,8 @@
-//! A mesh as cubic cells: those that its triangles touch, and those that they enclose.
+//! Voxelises a mesh into the cells that its triangles touch and the cells that they enclose.
 
 use glam::{DVec3, I64Vec3};
 
-use super::soup::{Soup, bounds};
+use super::soup::{TriangleSoup, bounds};
 
 /// Cells along the longest side.
 const RESOLUTION: f64 = 96.0;
@@ -19,8 +19,8 @@ enum Cell {
 }
 
 pub(super) struct Voxels {
-    start: DVec3,
-    step: f64,
+    origin: DVec3,
+    cell_size: f64,
     pub(super) size: I64Vec3,
     cells: Vec<Cell>,
     /// For each cell, the solid ones before it in memory, where X runs fastest.
@@ -28,26 +28,26 @@ pub(super) struct Voxels {
 }
 
 impl Voxels {
-    pub(super) fn of(soup: &Soup) -> Self {
+    pub(super) fn of(soup: &TriangleSoup) -> Self {
         let [low, high] = bounds(&soup.points);
-        let step = (high - low).max_element().max(1e-6) / RESOLUTION;
-        let size = ((high - low) / step + BORDER).as_i64vec3() + 2;
+        let cell_size = (high - low).max_element().max(1e-6) / RESOLUTION;
+        let size = ((high - low) / cell_size + BORDER).as_i64vec3() + 2;
         let cells = vec![Cell::Inside; size.element_product() as usize];
         let mut voxels = Self {
-            start: low - BORDER * step,
-            step,
+            origin: low - BORDER * cell_size,
+            cell_size,
             size,
             cells,
             solid_before: vec![0],
         };
         for triangle in soup.corners() {
-            voxels.mark(
+            voxels.rasterize(
                 &triangle.map(|corner| voxels.in_cells(corner)),
                 I64Vec3::ZERO,
                 0,
             );
         }
-        voxels.flood();
+        voxels.flood_outside();
         let mut solid = 0;
         voxels.solid_before.extend(voxels.cells.iter().map(|&cell| {
             solid += u32::from(cell != Cell::Outside);
@@ -57,11 +57,11 @@ impl Voxels {
     }
 
     pub(super) fn in_cells(&self, point: DVec3) -> DVec3 {
-        (point - self.start) / self.step
+        (point - self.origin) / self.cell_size
     }
 
     pub(super) fn in_metres(&self, point: DVec3) -> DVec3 {
-        self.start + point * self.step
+        self.origin + point * self.cell_size
     }
 
     fn index(&self, cell: I64Vec3) -> usize {
@@ -69,7 +69,7 @@ impl Voxels {
     }
 
     /// Marks the cells that a polygon touches, slicing it along one axis after another.
-    fn mark(&mut self, polygon: &[DVec3], mut cell: I64Vec3, axis: usize) {
+    fn rasterize(&mut self, polygon: &[DVec3], mut cell: I64Vec3, axis: usize) {
         let [first, last] = bounds(polygon).map(|corner| corner[axis] as i64);
         for layer in first..=last {
             cell[axis] = layer;
@@ -77,8 +77,8 @@ impl Voxels {
                 let index = self.index(cell);
                 self.cells[index] = Cell::Surface;
             } else {
-                self.mark(
-                    &slice(polygon, axis, layer as f64, layer as f64 + 1.0),
+                self.rasterize(
+                    &clip_to_slab(polygon, axis, layer as f64, layer as f64 + 1.0),
                     cell,
                     axis + 1,
                 );
@@ -86,7 +86,8 @@ impl Voxels {
         }
     }
 
-    fn flood(&mut self) {
+    /// Marks every cell that can be reached from the grid's corner without crossing the surface.
+    fn flood_outside(&mut self) {
         let mut pending = vec![I64Vec3::ZERO];
         while let Some(cell) = pending.pop() {
             if cell.cmpge(I64Vec3::ZERO).all()
@@ -113,30 +114,48 @@ impl Voxels {
         self.solid_before[self.cells.len()].into()
     }
 
-    /// Of the `length` cells along X from `first`: how many are solid, and the X of the first and the last.
-    pub(super) fn row(&self, first: I64Vec3, length: i64) -> (i64, Option<[i64; 2]>) {
-        let counts = &self.solid_before[self.index(first)..][..=length as usize];
-        let before = counts[0];
-        let after = counts[length as usize];
-        let ends = [before + 1, after]
-            .map(|count| first.x + counts.partition_point(|&so_far| so_far < count) as i64 - 1);
-        ((after - before).into(), (after > before).then_some(ends))
+    /// Returns a prefix sum of the solid cells, for `length` cells along X from `first`.
+    fn row_prefix_sums(&self, first: I64Vec3, length: i64) -> &[u32] {
+        &self.solid_before[self.index(first)..][..=length as usize]
+    }
+
+    /// Counts the solid cells among `length` cells along X from `first`.
+    pub(super) fn count_solid(&self, first: I64Vec3, length: i64) -> i64 {
+        let sums = self.row_prefix_sums(first, length);
+        (sums[length as usize] - sums[0]).into()
+    }
+
+    /// Returns the first and the last solid cell among `length` cells along X from `first`.
+    pub(super) fn solid_ends(&self, first: I64Vec3, length: i64) -> Option<[I64Vec3; 2]> {
+        let sums = self.row_prefix_sums(first, length);
+        let before = sums[0];
+        let after = sums[length as usize];
+        let cell_reaching = |count: u32| {
+            let offset = sums.partition_point(|&sum| sum < count) as i64 - 1;
+            first.with_x(first.x + offset)
+        };
+        (after > before).then(|| [cell_reaching(before + 1), cell_reaching(after)])
     }
 }
 
-/// The part of a convex polygon from `low` to `high` along an axis (Sutherland and Hodgman, 1974).
-pub(super) fn slice(polygon: &[DVec3], axis: usize, low: f64, high: f64) -> Vec<DVec3> {
-    let keep = |polygon: &[DVec3], depth: &dyn Fn(DVec3) -> f64| {
-        let mut kept = Vec::with_capacity(polygon.len() + 1);
-        for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
-            let start = depth(from);
-            let end = depth(to);
-            kept.extend((start >= 0.0).then_some(from));
-            kept.extend((start * end < 0.0).then(|| from.lerp(to, start / (start - end))));
+/// Returns the part of a convex polygon from `low` to `high` along an axis.
+pub(super) fn clip_to_slab(polygon: &[DVec3], axis: usize, low: f64, high: f64) -> Vec<DVec3> {
+    let above_low = clip(polygon, |point| point[axis] - low);
+    clip(&above_low, |point| high - point[axis])
+}
+
+/// Keeps the part of a polygon where `depth` is not negative (Sutherland and Hodgman, 1974).
+fn clip(polygon: &[DVec3], depth: impl Fn(DVec3) -> f64) -> Vec<DVec3> {
+    let mut clipped = Vec::with_capacity(polygon.len() + 1);
+    for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
+        let from_depth = depth(from);
+        let to_depth = depth(to);
+        if from_depth >= 0.0 {
+            clipped.push(from);
         }
-        kept
-    };
-    keep(&keep(polygon, &|point| point[axis] - low), &|point| {
-        high - point[axis]
-    })
+        if from_depth * to_depth < 0.0 {
+            clipped.push(from.lerp(to, from_depth / (from_depth - to_depth)));
+        }
+    }
+    clipped
 }

@@ -13,7 +13,7 @@ const WHOLE: BedParams = BedParams {
     cells: 1024,
 };
 
-/// Over 257 by 257 samples, two metres apart.
+/// Bakes the bed of a terrain of 257 by 257 samples, two metres apart.
 fn bed(params: BedParams, height: impl Fn(DVec2) -> f64) -> Bed {
     let file = each_of([-128, 128].map(IVec2::splat))
         .flat_map(|at| (height(at.as_dvec2() * 2.0) as f32).to_le_bytes());
@@ -32,9 +32,9 @@ fn bed(params: BedParams, height: impl Fn(DVec2) -> f64) -> Bed {
     Bed::read(&Table::open(&bytes).unwrap(), &bytes, params.center).unwrap()
 }
 
-/// It meets the sea 60.7 m from its middle.
-fn cone(at: DVec2) -> f64 {
-    5.0 + (60.7 - at.length()) / 20.0
+/// Returns the height of a conical island that meets the sea 60.7 m from its centre.
+fn cone(position: DVec2) -> f64 {
+    5.0 + (60.7 - position.length()) / 20.0
 }
 
 #[test]
@@ -55,17 +55,17 @@ fn waves_head_for_a_cones_shoreline_and_take_the_time_of_shallow_water() {
                 "the line is traced finer than the cells"
             );
             for metres in [-30.0f64, 8.0, 60.0, 140.0] {
-                let own = bed.at(outwards * (60.7 + metres));
+                let sounding = bed.at(outwards * (60.7 + metres));
                 // The integral of one over the speed, which is even in the first 0.64 m of depth.
                 let even = metres.min(12.8);
                 let root = |metres: f64| (metres * 20.0 / 9.81).sqrt();
                 assert_near(
-                    own.seconds,
+                    sounding.seconds,
                     even / (9.81f64 * 0.64).sqrt() + 2.0 * (root(metres.max(12.8)) - root(12.8)),
                     0.05,
                 );
-                assert_near(own.depth, metres / 20.0, 0.01);
-                assert!(own.shoreward.dot(-outwards.as_vec2()) > 0.99);
+                assert_near(sounding.depth, metres / 20.0, 0.01);
+                assert!(sounding.shoreward.dot(-outwards.as_vec2()) > 0.99);
             }
         }
     }

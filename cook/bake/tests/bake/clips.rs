@@ -15,6 +15,7 @@ impl Files for NoFiles {
     }
 }
 
+/// Imports a generated figure, and returns it with its skeleton and roles.
 pub(crate) fn rigged(figure: Figure) -> (Model, Skeleton) {
     let model = import(Format::Gltf, &figure.glb(), &mut NoFiles).unwrap();
     let mut skeleton = clip::skeleton(&model).unwrap();
@@ -22,28 +23,29 @@ pub(crate) fn rigged(figure: Figure) -> (Model, Skeleton) {
     (model, skeleton)
 }
 
-fn source<'a>(model: &'a Model, name: &str) -> &'a Clip {
-    &model.clips.iter().find(|own| own.0 == name).unwrap().1
+fn find_clip<'a>(model: &'a Model, wanted: &str) -> &'a Clip {
+    let (_, clip) = model.clips.iter().find(|(name, _)| name == wanted).unwrap();
+    clip
 }
 
-fn opened(bytes: Vec<u8>) -> Clip {
+fn open_clip(bytes: Vec<u8>) -> Clip {
     Clip::open(&bytes).unwrap()
 }
 
-/// Every vertex, skinned by brute force.
+/// Returns every vertex's position, skinned by brute force.
 fn skin(model: &Model, clip: &Clip, time: f64) -> Vec<Vec3> {
     let mut nodes = model.nodes.clone();
     let (mesh, deformation) = &model.deformables[0];
     nodes.pose(clip, time);
     let joints = model.skins[0].matrices(&world_transforms(&nodes));
     let vertex = |(index, &point): (usize, &[f32; 3])| {
-        let pulls = deformation.influences_of(index).iter();
-        pulls
-            .map(|pull| {
-                joints[pull.joint as usize]
+        let influences = deformation.influences_of(index).iter();
+        influences
+            .map(|influence| {
+                joints[influence.joint as usize]
                     .transform_point3(Vec3::from(point).into())
                     .as_vec3()
-                    * pull.weight
+                    * influence.weight
             })
             .sum()
     };
@@ -57,17 +59,19 @@ fn compression_keeps_the_skin_within_the_stated_error_and_looser_takes_less_room
         ..Figure::default()
     });
     for name in ["Run", "March", "Wave"] {
-        let source = source(&model, name);
+        let source = find_clip(&model, name);
         let mut sizes = Vec::new();
         for allowed in [0.0, 0.0003, 0.01] {
             let bytes = clip::bake(source, &skeleton, Some(allowed));
             sizes.push(bytes.len());
-            let cooked = opened(bytes);
+            let cooked = open_clip(bytes);
             let error_at = |step: u32| {
-                let [a, b] = [source, &cooked]
-                    .map(|own| skin(&model, own, source.time_at(f64::from(step) / 211.0)));
-                a.into_iter()
-                    .zip(b)
+                let time = source.time_at(f64::from(step) / 211.0);
+                let expected = skin(&model, source, time);
+                let actual = skin(&model, &cooked, time);
+                expected
+                    .into_iter()
+                    .zip(actual)
                     .map(|(a, b)| a.distance(b))
                     .fold(0.0, f32::max)
             };
@@ -88,7 +92,7 @@ fn compression_keeps_the_skin_within_the_stated_error_and_looser_takes_less_room
 #[test]
 fn the_gait_has_the_speed_and_the_contacts_that_the_clip_was_made_with() {
     let (model, skeleton) = rigged(Figure::default());
-    let gait = |name: &str| opened(clip::bake(source(&model, name), &skeleton, None)).gait;
+    let gait = |name: &str| open_clip(clip::bake(find_clip(&model, name), &skeleton, None)).gait;
     for (name, stride) in [("Walk", WALK), ("March", WALK), ("Run", RUN)] {
         let gait = gait(name);
         assert!(
@@ -96,16 +100,15 @@ fn the_gait_has_the_speed_and_the_contacts_that_the_clip_was_made_with() {
             "{gait:?}"
         );
         assert_eq!((gait.strides, gait.path.is_empty()), (1, name != "March"));
-        for (foot, share, is_down) in [0, 1]
-            .into_iter()
-            .flat_map(|foot| [(foot, 0.1, true), (foot, 0.7, true), (foot, 1.3, false)])
-        {
-            let phase = (stride.lands + 0.5 * foot as f32 + share * stride.stance).fract();
-            assert_eq!(
-                gait.is_planted(foot, phase.into()),
-                is_down,
-                "{name} {foot} {share}"
-            );
+        for foot in [0, 1] {
+            for (share, is_down) in [(0.1, true), (0.7, true), (1.3, false)] {
+                let phase = (stride.lands + 0.5 * foot as f32 + share * stride.stance).fract();
+                assert_eq!(
+                    gait.is_planted(foot, phase.into()),
+                    is_down,
+                    "{name} {foot} {share}"
+                );
+            }
         }
     }
     let idle = gait("Idle");
@@ -154,20 +157,19 @@ fn bones_get_the_same_roles_in_each_style_of_naming() {
             ],
         ),
     ];
-    for (pattern, own) in styles {
+    for (pattern, style_words) in styles {
         let mut skeleton = clip::skeleton(&model).unwrap();
         let mut nodes = model.nodes.clone();
         for (bone, node) in skeleton.bones.iter_mut().zip(&mut nodes) {
-            for (side, (word, own)) in ["Left", "Right"]
-                .into_iter()
-                .flat_map(|side| words.into_iter().zip(own).map(move |pair| (side, pair)))
-            {
-                if bone.name == format!("{side}{word}") {
-                    bone.name = pattern
-                        .replace("{Side}", side)
-                        .replace("{S}", &side[..1])
-                        .replace("{}", own);
-                    node.name.clone_from(&bone.name);
+            for side in ["Left", "Right"] {
+                for (word, style_word) in words.into_iter().zip(style_words) {
+                    if bone.name == format!("{side}{word}") {
+                        bone.name = pattern
+                            .replace("{Side}", side)
+                            .replace("{S}", &side[..1])
+                            .replace("{}", style_word);
+                        node.name.clone_from(&bone.name);
+                    }
                 }
             }
         }
@@ -176,11 +178,11 @@ fn bones_get_the_same_roles_in_each_style_of_naming() {
     }
 
     let mut skeleton = clip::skeleton(&model).unwrap();
-    let faults = clip::find_roles(&mut skeleton, &model.nodes, "head=Neck, left_fot=Head");
+    let warnings = clip::find_roles(&mut skeleton, &model.nodes, "head=Neck, left_fot=Head");
     assert_eq!(skeleton.bone(Role::Head), skeleton.find("Neck"));
     assert!(
-        faults.len() == 1 && faults[0].contains("`left_foot`"),
-        "{faults:?}"
+        warnings.len() == 1 && warnings[0].contains("`left_foot`"),
+        "{warnings:?}"
     );
 }
 
@@ -192,7 +194,7 @@ fn a_clip_s_rig_stands_in_for_a_file_that_was_not_saved_in_its_bind_pose() {
         is_foreign: true,
         ..Figure::default()
     });
-    let run = source(&model, "Run");
+    let run = find_clip(&model, "Run");
     let mut bare = model.clone();
     bare.nodes.pose(run, 0.2);
     for node in bare.nodes.iter_mut() {

@@ -1,4 +1,4 @@
-//! Cooked textures, decoded by another library.
+//! Helpers that cook a texture and decode it again with an independent library.
 
 use cookhouse_bake::texture::{TextureParams, Usage, bake};
 use cookhouse_formats::settings::{CookSettings, Settings};
@@ -9,15 +9,19 @@ pub(crate) const TRANSLUCENT: Usage = Usage::Color { alpha: true };
 
 /// `settings` are the words of `--set`, without `texture.`.
 pub(crate) fn params(usage: Usage, settings: &str) -> TextureParams {
-    let mut all = CookSettings::default();
+    let mut cook_settings = CookSettings::default();
     for word in settings.split_whitespace() {
-        all.assign(&format!("texture.{word}")).unwrap();
+        cook_settings.assign(&format!("texture.{word}")).unwrap();
     }
-    TextureParams::new(usage, all.texture.alpha_cutoff, &all.texture)
+    TextureParams::new(
+        usage,
+        cook_settings.texture.alpha_cutoff,
+        &cook_settings.texture,
+    )
 }
 
-/// `texel` reads one of a block's 16 texels.
-fn mips<T>(
+/// Cooks a file and decodes every mip. `texel` reads one of a block's 16 texels.
+fn cook_and_decode<T>(
     file: &[u8],
     params: TextureParams,
     texel: fn(TextureFormat, &[u8], usize) -> T,
@@ -29,36 +33,43 @@ fn mips<T>(
     let decode = |level| {
         let blocks = texture.read_mip(&bytes.as_slice(), level).unwrap();
         let (width, height) = shape.mip_size(level);
-        let pixel = |(x, y): (u32, u32)| {
-            let block = &blocks[((y / side * width.div_ceil(side) + x / side) * size) as usize..]
-                [..size as usize];
+        let pixel = |x: u32, y: u32| {
+            let block_index = y / side * width.div_ceil(side) + x / side;
+            let block = &blocks[(block_index * size) as usize..][..size as usize];
             texel(shape.format, block, (y % side * side + x % side) as usize)
         };
         (0..width * height)
-            .map(|at| pixel((at % width, at / width)))
+            .map(|index| pixel(index % width, index / width))
             .collect()
     };
     (shape, (0..texture.mips.len() as u32).map(decode).collect())
 }
 
-/// The shape, and each mip's codes.
+/// Returns the cooked texture's shape, and each mip's codes.
 pub(crate) fn cook(
     file: &[u8],
     params: impl Into<TextureParams>,
 ) -> (TextureShape, Vec<Vec<[u8; 4]>>) {
-    mips(file, params.into(), |format, block, at| {
-        let mut out = [0; 64];
+    cook_and_decode(file, params.into(), |format, block, index| {
+        let mut decoded = [0; 64];
         let channels = match format {
-            TextureFormat::Bc1Srgb => (bcdec_rs::bc1(block, &mut out, 16), 4).1,
-            TextureFormat::Bc3Srgb => (bcdec_rs::bc3(block, &mut out, 16), 4).1,
-            TextureFormat::Bc4 => (bcdec_rs::bc4(block, &mut out, 4, false), 1).1,
-            TextureFormat::Bc5 => (bcdec_rs::bc5(block, &mut out, 8, false), 2).1,
-            TextureFormat::Bc7Srgb => (bcdec_rs::bc7(block, &mut out, 16), 4).1,
-            _ => (out[..block.len()].copy_from_slice(block), block.len()).1,
+            TextureFormat::Bc1Srgb | TextureFormat::Bc3Srgb | TextureFormat::Bc7Srgb => 4,
+            TextureFormat::Bc4 => 1,
+            TextureFormat::Bc5 => 2,
+            _ => block.len(),
         };
+        let pitch = 4 * channels;
+        match format {
+            TextureFormat::Bc1Srgb => bcdec_rs::bc1(block, &mut decoded, pitch),
+            TextureFormat::Bc3Srgb => bcdec_rs::bc3(block, &mut decoded, pitch),
+            TextureFormat::Bc4 => bcdec_rs::bc4(block, &mut decoded, pitch, false),
+            TextureFormat::Bc5 => bcdec_rs::bc5(block, &mut decoded, pitch, false),
+            TextureFormat::Bc7Srgb => bcdec_rs::bc7(block, &mut decoded, pitch),
+            _ => decoded[..block.len()].copy_from_slice(block),
+        }
         std::array::from_fn(|channel| {
             if channel < channels {
-                out[at * channels + channel]
+                decoded[index * channels + channel]
             } else {
                 0
             }
@@ -82,19 +93,19 @@ pub(crate) fn assert_codes_near(got: &[[u8; 4]], wanted: &[[u8; 4]], tolerance: 
     );
 }
 
-/// The shape, and each mip's light.
-pub(crate) fn cook_light(
+/// Returns the cooked texture's shape, and each mip's linear colours.
+pub(crate) fn cook_hdr(
     file: &[u8],
     params: impl Into<TextureParams>,
 ) -> (TextureShape, Vec<Vec<[f32; 3]>>) {
-    mips(file, params.into(), |format, block, at| {
+    cook_and_decode(file, params.into(), |format, block, index| {
         if format == TextureFormat::Rgba16Float {
             return std::array::from_fn(|channel| {
                 half::f16::from_le_bytes(block.as_chunks().0[channel]).to_f32()
             });
         }
-        let mut out = [0.0; 48];
-        bcdec_rs::bc6h_float(block, &mut out, 12, false);
-        out.as_chunks().0[at]
+        let mut decoded = [0.0; 48];
+        bcdec_rs::bc6h_float(block, &mut decoded, 12, false);
+        decoded.as_chunks().0[index]
     })
 }

@@ -25,6 +25,7 @@ const RANGES: [(&str, Field, [f32; 2]); 9] = [
     ("variation", |s| &mut s.variation, [0.0, 1.0]),
 ];
 
+/// Returns the default settings with one change.
 fn settings(change: impl FnOnce(&mut Erosion)) -> Erosion {
     let mut settings = Erosion::default();
     change(&mut settings);
@@ -32,14 +33,15 @@ fn settings(change: impl FnOnce(&mut Erosion)) -> Erosion {
 }
 
 /// Samples a function of the place, in cells from the middle.
-fn map([columns, rows]: [usize; 2], height: impl Fn(Vec2) -> f32) -> Vec<f32> {
+fn map(size: [usize; 2], height: impl Fn(Vec2) -> f32) -> Vec<f32> {
+    let [columns, rows] = size;
     let middle = vec2((columns / 2) as f32, (rows / 2) as f32);
     (0..columns * rows)
         .map(|cell| height(vec2((cell % columns) as f32, (cell / columns) as f32) - middle))
         .collect()
 }
 
-/// Slopes of about 30°.
+/// Returns fractal hills with slopes of about 30°.
 fn hills(size: [usize; 2], cell_size: f32) -> Vec<f32> {
     map(size, |at| {
         fractal((at / 40.0).extend(0.4), 4) * 14.0 * cell_size
@@ -93,7 +95,11 @@ fn any_number_of_workers_give_the_bits_of_the_reference() {
             .unwrap()
     });
     let stormy = settings(|s| {
-        (s.iterations, s.rain, s.cutting, s.talus_degrees, s.seed) = (40, 4.0, 3.0, 20.0, 9)
+        s.iterations = 40;
+        s.rain = 4.0;
+        s.cutting = 3.0;
+        s.talus_degrees = 20.0;
+        s.seed = 9;
     });
     for size in [[2, 2], [3, 33], [8, 34], [41, 2], [17, 35], [37, 101]] {
         for (cell_size, settings) in [(0.7, stormy), (30.0, settings(|s| s.iterations = 25))] {
@@ -175,7 +181,11 @@ fn altitude_makes_no_difference() {
 #[test]
 fn a_tower_slumps_to_the_talus_angle_in_every_direction() {
     for degrees in [30.0, 45.0] {
-        let mut dry = settings(|s| (s.rain, s.creep, s.sliding) = (0.0, 0.0, 1.0));
+        let mut dry = settings(|s| {
+            s.rain = 0.0;
+            s.creep = 0.0;
+            s.sliding = 1.0;
+        });
         dry.iterations = 1500;
         dry.talus_degrees = degrees;
         let tower = map([51, 51], |at| {
@@ -207,7 +217,10 @@ fn a_slope_under_the_talus_angle_stays_put_without_rain() {
             ramp.clone(),
             [20, 20],
             1.0,
-            &settings(|s| (s.rain, s.creep) = (0.0, 0.0))
+            &settings(|s| {
+                s.rain = 0.0;
+                s.creep = 0.0;
+            })
         )
         .height,
         ramp
@@ -267,18 +280,18 @@ fn a_cone_is_gullied_alike_along_and_between_the_grids_axes() {
     for cell in (0..wear.len()).filter(|&cell| (20.0..45.0).contains(&radii[cell])) {
         sectors[[0, 1, 2, 1][(angles[cell] / (PI / 8.0)).round() as usize % 4]].push(wear[cell]);
     }
-    let figures = sectors.map(|wear| {
+    let statistics = sectors.map(|wear| {
         let mean = wear.iter().sum::<f32>() / wear.len() as f32;
         vec2(
             mean,
             (wear.iter().map(|wear| (wear - mean).powi(2)).sum::<f32>() / wear.len() as f32).sqrt(),
         )
     });
-    let [least, most] =
-        [Vec2::min, Vec2::max].map(|pick| figures.into_iter().reduce(pick).unwrap());
+    let min = statistics.into_iter().reduce(Vec2::min).unwrap();
+    let max = statistics.into_iter().reduce(Vec2::max).unwrap();
     assert!(
-        least.y > 0.3 && (most / least).max_element() < 1.25,
-        "means and deviations: {figures:?}"
+        min.y > 0.3 && (max / min).max_element() < 1.25,
+        "means and deviations: {statistics:?}"
     );
 }
 
@@ -292,7 +305,9 @@ fn each_setting_changes_the_result() {
         assert!(run(changed) != run(usual), "{name}");
     }
     assert!(run(settings(|s| s.iterations = 31)) != run(usual));
-    assert!(run(settings(|s| (s.iterations, s.seed) = (30, 1))) != run(usual));
+    let mut reseeded = usual;
+    reseeded.seed = 1;
+    assert!(run(reseeded) != run(usual));
 }
 
 #[test]

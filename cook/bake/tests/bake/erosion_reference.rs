@@ -16,14 +16,11 @@ const STEPS: [[isize; 2]; 8] = [
     [1, -1],
 ];
 const RAIN: f32 = 1e-5;
-const TRACE: f32 = 1e-12;
+const EPSILON: f32 = 1e-12;
 
 /// A cell's pipes: the number of each, the cell at its far end, and the inverse of its length.
-fn pipes(
-    x: usize,
-    y: usize,
-    [columns, rows]: [usize; 2],
-) -> impl Iterator<Item = (usize, usize, f32)> {
+fn pipes(x: usize, y: usize, size: [usize; 2]) -> impl Iterator<Item = (usize, usize, f32)> {
+    let [columns, rows] = size;
     (0..8).filter_map(move |pipe| {
         let x = x.wrapping_add_signed(STEPS[pipe][0]);
         let y = y.wrapping_add_signed(STEPS[pipe][1]);
@@ -41,50 +38,51 @@ pub(crate) fn erode(
     let cells = heights.len();
     let per_metre = 1.0 / cell_size;
     let grid = || (0..rows).flat_map(|y| (0..columns).map(move |x| (x, y, y * columns + x)));
-    let soft: Vec<_> = grid().map(|(x, y, _)| softness(x, y, settings)).collect();
-    let [
-        mut rise,
-        mut next,
-        mut water,
-        mut sediment,
-        mut lowest,
-        mut flow,
-        mut load,
-        mut slip,
-    ] = [(); 8].map(|()| vec![0.0f32; cells]);
+    let softnesses: Vec<_> = grid().map(|(x, y, _)| softness(x, y, settings)).collect();
+    let zeros = || vec![0.0f32; cells];
+    let mut rise = zeros();
+    let mut next_rise = zeros();
+    let mut water = zeros();
+    let mut sediment = zeros();
+    let mut lowest = zeros();
+    let mut flow = zeros();
+    let mut concentration = zeros();
+    let mut slip = zeros();
     let mut fluxes = vec![[0.0f32; 8]; cells];
     let talus = libm::tanf(settings.talus_degrees.to_radians());
     let pace = (1.5 / cell_size).min(1.0).sqrt();
 
     for iteration in 0..settings.iterations {
-        let left = (settings.iterations - 1 - iteration) as f32 / settings.iterations as f32;
-        let carrying = (left / 0.1).min(1.0);
-        let bulk = 1.0 - 0.9 * carrying;
-        let cutting = 0.0045 * settings.cutting * pace * (0.5 + left);
+        let remaining = (settings.iterations - 1 - iteration) as f32 / settings.iterations as f32;
+        let carrying = (remaining / 0.1).min(1.0);
+        let sediment_bulk = 1.0 - 0.9 * carrying;
+        let cutting = 0.0045 * settings.cutting * pace * (0.5 + remaining);
 
-        let depth = |cell: usize| water[cell] + sediment[cell] * bulk;
+        let depth = |cell: usize| water[cell] + sediment[cell] * sediment_bulk;
         for (x, y, cell) in grid() {
-            let held = depth(cell);
+            let cell_depth = depth(cell);
             let mut slopes = [0.0; 8];
-            let mut steepest = TRACE;
+            let mut steepest = EPSILON;
             let mut squares = 0.0;
-            for (pipe, other, nearness) in pipes(x, y, size) {
-                let above = (rise[cell] + held) - (rise[other] + depth(other));
-                let slope = ((heights[cell] - heights[other]) * per_metre + above) * nearness;
+            for (pipe, neighbor, inverse_distance) in pipes(x, y, size) {
+                let above = (rise[cell] + cell_depth) - (rise[neighbor] + depth(neighbor));
+                let slope =
+                    ((heights[cell] - heights[neighbor]) * per_metre + above) * inverse_distance;
                 slopes[pipe] = slope;
                 steepest = steepest.max(slope);
                 squares += slope.max(0.0) * slope.max(0.0);
             }
-            let bore = (held * 30.0).min(0.16);
+            let pipe_area = (cell_depth * 30.0).min(0.16);
             let mut total = 0.0f32;
             for (flux, slope) in fluxes[cell].iter_mut().zip(slopes) {
-                let pushed = *flux * 0.7 + bore * slope * (slope.abs() * (1.0 / steepest)).min(1.0);
-                *flux = if pushed > TRACE { pushed } else { 0.0 };
+                let pushed =
+                    *flux * 0.7 + pipe_area * slope * (slope.abs() * (1.0 / steepest)).min(1.0);
+                *flux = if pushed > EPSILON { pushed } else { 0.0 };
                 total += *flux;
             }
-            let affordable = (held / total.max(TRACE)).min(1.0);
-            fluxes[cell] = fluxes[cell].map(|flux| flux * affordable);
-            load[cell] = sediment[cell] / held.max(TRACE);
+            let outflow_scale = (cell_depth / total.max(EPSILON)).min(1.0);
+            fluxes[cell] = fluxes[cell].map(|flux| flux * outflow_scale);
+            concentration[cell] = sediment[cell] / cell_depth.max(EPSILON);
 
             let gradient = (squares * 0.5).sqrt().max(steepest);
             let sliding = (gradient - talus).max(0.0) / gradient * (0.1 * settings.sliding);
@@ -94,53 +92,53 @@ pub(crate) fn erode(
         }
 
         for (x, y, cell) in grid() {
-            let [
-                mut outflow,
-                mut inflow,
-                mut arriving,
-                mut descent,
-                mut steepest,
-                mut slid,
-            ] = [0.0f32; 6];
-            for (pipe, other, nearness) in pipes(x, y, size) {
-                let slope = ((heights[cell] - heights[other]) * per_metre
-                    + (rise[cell] - rise[other]))
-                    * nearness;
-                let out = fluxes[cell][pipe];
-                let back = fluxes[other][(pipe + 4) % 8];
-                outflow += out;
-                inflow += back;
-                arriving += back * load[other];
-                descent += out * slope;
+            let mut outflow = 0.0f32;
+            let mut inflow = 0.0f32;
+            let mut sediment_in = 0.0f32;
+            let mut descent = 0.0f32;
+            let mut steepest = 0.0f32;
+            let mut soil_slid = 0.0f32;
+            for (pipe, neighbor, inverse_distance) in pipes(x, y, size) {
+                let slope = ((heights[cell] - heights[neighbor]) * per_metre
+                    + (rise[cell] - rise[neighbor]))
+                    * inverse_distance;
+                let flux_out = fluxes[cell][pipe];
+                let flux_in = fluxes[neighbor][(pipe + 4) % 8];
+                outflow += flux_out;
+                inflow += flux_in;
+                sediment_in += flux_in * concentration[neighbor];
+                descent += flux_out * slope;
                 steepest = steepest.max(slope);
-                slid += slope * nearness * slip[if slope > 0.0 { cell } else { other }];
+                soil_slid +=
+                    slope * inverse_distance * slip[if slope > 0.0 { cell } else { neighbor }];
             }
-            let leaving = outflow * load[cell];
-            let drained = (outflow - leaving * bulk).max(0.0);
-            let wet = (water[cell] - drained + (inflow - arriving * bulk)).max(0.0);
-            let afloat = (sediment[cell] - leaving).max(0.0) + arriving;
+            let sediment_out = outflow * concentration[cell];
+            let water_out = (outflow - sediment_out * sediment_bulk).max(0.0);
+            let new_water =
+                (water[cell] - water_out + (inflow - sediment_in * sediment_bulk)).max(0.0);
+            let suspended = (sediment[cell] - sediment_out).max(0.0) + sediment_in;
 
-            let discharge = drained * (1.0 / RAIN);
-            let slope = (descent / outflow.max(TRACE)).clamp(0.0, 1.0);
+            let discharge = water_out * (1.0 / RAIN);
+            let slope = (descent / outflow.max(EPSILON)).clamp(0.0, 1.0);
             let capacity = discharge * slope * (0.045 * settings.capacity * carrying);
-            let lifted = if afloat < capacity {
-                let power = (discharge.sqrt().min(45.0) - 1.5).max(0.0) * slope * soft[cell];
-                ((power * cutting / capacity.max(TRACE)).min(1.0) * (capacity - afloat))
+            let eroded = if suspended < capacity {
+                let power = (discharge.sqrt().min(45.0) - 1.5).max(0.0) * slope * softnesses[cell];
+                ((power * cutting / capacity.max(EPSILON)).min(1.0) * (capacity - suspended))
                     .min(steepest * 0.5)
             } else {
-                (capacity - afloat) * settings.settling
+                (capacity - suspended) * settings.settling
             };
-            next[cell] = rise[cell] - (lifted + slid);
-            water[cell] = wet.min(0.05) * (1.0 - settings.evaporation) + RAIN * settings.rain;
-            sediment[cell] = if afloat + lifted > TRACE {
-                afloat + lifted
+            next_rise[cell] = rise[cell] - (eroded + soil_slid);
+            water[cell] = new_water.min(0.05) * (1.0 - settings.evaporation) + RAIN * settings.rain;
+            sediment[cell] = if suspended + eroded > EPSILON {
+                suspended + eroded
             } else {
                 0.0
             };
-            lowest[cell] = lowest[cell].min(next[cell]);
+            lowest[cell] = lowest[cell].min(next_rise[cell]);
             flow[cell] += discharge;
         }
-        std::mem::swap(&mut rise, &mut next);
+        std::mem::swap(&mut rise, &mut next_rise);
     }
 
     let settled = |cell: usize| rise[cell] + sediment[cell];

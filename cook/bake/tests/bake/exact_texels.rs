@@ -1,4 +1,4 @@
-//! Images that keep their very texels and size.
+//! Images that keep their exact texels and size.
 
 use cookhouse_bake::texture::{TextureParams, Usage, bake};
 use cookhouse_fixtures::images::{clouds, png};
@@ -6,10 +6,10 @@ use cookhouse_fixtures::noise::Random;
 use cookhouse_formats::scene::Channel;
 use cookhouse_formats::texture::{Texture, TextureFormat};
 
-use crate::decoded::{OPAQUE, TRANSLUCENT, cook, cook_light, params};
+use crate::decoded::{OPAQUE, TRANSLUCENT, cook, cook_hdr, params};
 use crate::image_files::exr;
 
-/// Squares of 3 texels, each in one of so many random colours.
+/// Returns a PNG file and its pixels: squares of 3 texels, each in one of `colors` random colours.
 fn sprites(width: u32, height: u32, colors: usize) -> (Vec<u8>, Vec<[u8; 4]>) {
     let mut random = Random(1);
     let mut code = || random.below(256) as u8;
@@ -23,7 +23,7 @@ fn sprites(width: u32, height: u32, colors: usize) -> (Vec<u8>, Vec<[u8; 4]>) {
     )
 }
 
-fn reasons(file: &[u8], params: TextureParams) -> Vec<String> {
+fn guess_reasons(file: &[u8], params: TextureParams) -> Vec<String> {
     Texture::open(&bake(file, params).unwrap())
         .unwrap()
         .guesses
@@ -48,7 +48,7 @@ fn tiny_images_palettes_and_sprite_sheets_keep_their_texels_and_size() {
             (shape.width, shape.height) == (width, height) && mips[0] == pixels,
             "{width}x{height}"
         );
-        assert!(reasons(&file, TRANSLUCENT.into())[0].contains(reason));
+        assert!(guess_reasons(&file, TRANSLUCENT.into())[0].contains(reason));
     }
 }
 
@@ -68,7 +68,7 @@ fn an_image_that_is_sampled_without_filtering_is_exact_in_each_role() {
                 .eq(pixels.iter().map(|wanted| &wanted[..channels]))
         );
     }
-    let light = cook_light(
+    let light = cook_hdr(
         &exr(101, 99, |x, y| [x as f32, y as f32, 0.5]),
         unfiltered(Usage::Hdr),
     )
@@ -88,7 +88,7 @@ fn photographs_stay_compressed_and_so_does_what_bc7_holds_exactly() {
         png(64, 64, |x, y| [((x + y) % 2 * 255) as u8; 4]),
     ] {
         assert_eq!(cook(&file, OPAQUE).0.format, TextureFormat::Bc7Srgb);
-        assert!(reasons(&file, OPAQUE.into()).is_empty());
+        assert!(guess_reasons(&file, OPAQUE.into()).is_empty());
     }
 }
 
@@ -104,6 +104,6 @@ fn the_settings_override_the_guess() {
     ] {
         let shape = cook(file, params(OPAQUE, settings)).0;
         assert_eq!((shape.format, shape.width), (format, width), "{settings}");
-        assert!(reasons(file, params(OPAQUE, settings)).is_empty());
+        assert!(guess_reasons(file, params(OPAQUE, settings)).is_empty());
     }
 }

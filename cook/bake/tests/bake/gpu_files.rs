@@ -22,7 +22,7 @@ fn dds(side: u32, faces: u32, mips: u32, format: [u32; 6], data: &[u8]) -> Vec<u
     [b"DDS ", bytemuck::cast_slice(&header), data].concat()
 }
 
-/// Of one mip, with at most one `KEY\0VALUE\0` of metadata.
+/// Writes a KTX2 file of one mip, with at most one `KEY\0VALUE\0` of metadata.
 fn ktx2(side: u32, faces: u32, vulkan_format: u32, metadata: &str, data: &[u8]) -> Vec<u8> {
     let mut pairs = [&(metadata.len() as u32).to_le_bytes(), metadata.as_bytes()].concat();
     pairs.resize(
@@ -136,7 +136,8 @@ fn direction(texel: u32, side: u32) -> Vec3 {
     Vec3::from(faces[(texel / (side * side)) as usize]).normalize()
 }
 
-/// As DDS with a second mip after each face, and as KTX2. Each texel's light is its direction, from 0 to 1.
+/// Returns one cube map as DDS, with a second mip after each face, and as KTX2. Each texel's colour
+/// is its direction, mapped to the range from 0 to 1.
 pub(crate) fn cubes() -> [Vec<u8>; 2] {
     let texel = |at| {
         (direction(at, SIDE) * 0.5 + 0.5)

@@ -11,7 +11,7 @@ use ddsfile::{D3DFormat, Dds, NewD3dParams};
 use exr::prelude::{Image, SpecificChannels, Vec2, WritableImage};
 use image::{DynamicImage, ImageFormat, Rgba, RgbaImage};
 
-use crate::decoded::{OPAQUE, TRANSLUCENT, codes, cook_light, params};
+use crate::decoded::{OPAQUE, TRANSLUCENT, codes, cook_hdr, params};
 
 const WIDTH: u32 = 24;
 const HEIGHT: u32 = 12;
@@ -206,7 +206,7 @@ fn block_compressed_sources_are_decoded() {
 
 #[test]
 fn float_files_hold_light_and_integer_files_hold_srgb() {
-    let light = |file: &[u8]| cook_light(file, params(Usage::Hdr, "format=uncompressed")).1[0][0];
+    let light = |file: &[u8]| cook_hdr(file, params(Usage::Hdr, "format=uncompressed")).1[0][0];
     let radiance = encoded(
         image::Rgb32FImage::from_pixel(4, 4, [64.0, 0.5, 0.0].into()),
         ImageFormat::Hdr,

@@ -27,10 +27,13 @@ fn bumps(x: u32, y: u32) -> [u8; 4] {
         .map(|code| code as u8)
 }
 
-fn green_down([x, y, z, alpha]: [u8; 4]) -> [u8; 4] {
+fn green_down(pixel: [u8; 4]) -> [u8; 4] {
+    let [x, y, z, alpha] = pixel;
     [x, 255 - y, z, alpha]
 }
 
+/// Returns whether cooking inverts the map's green, and checks that a guess is reported if it made
+/// one.
 fn is_flipped(convention: Convention, mut pixel: impl FnMut(u32, u32) -> [u8; 4]) -> bool {
     let file = png(96, 80, &mut pixel);
     let mut params = params(Usage::Normal, "format=uncompressed");

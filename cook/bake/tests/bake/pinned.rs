@@ -15,6 +15,7 @@ use cookhouse_formats::shape::ShapeKind;
 use crate::clips::rigged;
 use crate::decoded::{OPAQUE, TRANSLUCENT, params};
 
+/// Returns the recipe's version and a short hash of its artefacts.
 fn pin(recipe: Recipe, artefacts: &[Vec<u8>]) -> (u32, String) {
     (
         recipe.version,
@@ -78,22 +79,26 @@ fn the_deformable_recipe_makes_the_pinned_bytes() {
 
 #[test]
 fn the_clip_recipe_makes_the_pinned_bytes() {
-    let (model, own) = rigged(Figure::default());
+    let (model, skeleton) = rigged(Figure::default());
     let (_, other) = rigged(Figure {
         legs: 0.8,
         droop: 0.7,
         ..Figure::default()
     });
-    let both = |(_, source): &(String, _)| {
+    let plain_and_retargeted = |(_, source): &(String, _)| {
         [
-            clip::bake(source, &own, None),
-            clip::bake_retargeted(source, &own, None, &other, None).unwrap(),
+            clip::bake(source, &skeleton, None),
+            clip::bake_retargeted(source, &skeleton, None, &other, None).unwrap(),
         ]
     };
     assert_eq!(
         pin(
             clip::RECIPE,
-            &model.clips.iter().flat_map(both).collect::<Vec<_>>()
+            &model
+                .clips
+                .iter()
+                .flat_map(plain_and_retargeted)
+                .collect::<Vec<_>>()
         ),
         (3, "e2c032c75a07e8a6".into())
     );
@@ -245,7 +250,7 @@ fn the_terrain_recipes_make_the_pinned_bytes() {
     let keys = "size = [100, 70]\ngenerator = { kind = 'canyon', wavelength = 150, amplitude = 30, island = 90 }\nerosion = {}
         layer = [{ name = 'a' }, { where = { slope = [10, 50], wear = [0.3, 1], patches = [9, 0.7] } }]
         road = [{ points = [[0, 0], [9, 20], [40, 22]], width = 3, layer = 'a' }]\nscatter = [{ sources = ['a'], spacing = 3, layers = ['a'] }]";
-    let (own, Some(cookhouse_formats::scene_file::HeightSource::Generator(grid, relief))) =
+    let (terrain, Some(cookhouse_formats::scene_file::HeightSource::Generator(grid, relief))) =
         crate::terrain::terrain(keys)
     else {
         panic!()
@@ -253,11 +258,15 @@ fn the_terrain_recipes_make_the_pinned_bytes() {
     let steps = [
         Step::Generate(grid, relief, Some(Default::default())),
         Step::Tiles(
-            own.layers.iter().map(|layer| (layer.rule, false)).collect(),
-            own.roads.clone(),
+            terrain
+                .layers
+                .iter()
+                .map(|layer| (layer.rule, false))
+                .collect(),
+            terrain.roads.clone(),
         ),
         Step::Heightfields(2),
-        Step::Scatter(2, own.roads, own.scatters[0].clone().into()),
+        Step::Scatter(2, terrain.roads, terrain.scatters[0].clone().into()),
         Step::Bed(
             2,
             BedParams {
@@ -270,14 +279,14 @@ fn the_terrain_recipes_make_the_pinned_bytes() {
     ];
     let fields = steps[0].bake(Vec::new()).unwrap();
     let tiles = steps[1].bake(vec![fields.clone()]).unwrap();
-    let all = [fields, tiles.clone()].into_iter().chain(
+    let artefacts = [fields, tiles.clone()].into_iter().chain(
         steps[2..]
             .iter()
             .map(|step| step.bake(vec![tiles.clone()]).unwrap()),
     );
     let pins: Vec<_> = steps
         .iter()
-        .zip(all)
+        .zip(artefacts)
         .map(|(step, artefact)| pin(step.recipe(), &[artefact]))
         .collect();
     assert_eq!(

@@ -2,12 +2,16 @@
 
 use cookhouse_bake::texture::{Usage, bake};
 
-use crate::decoded::{OPAQUE, codes, cook_light, params};
+use crate::decoded::{OPAQUE, codes, cook_hdr, params};
 
 const GREY: u16 = 1;
 const INDEXED: u16 = 2;
 const RGB: u16 = 3;
 const CMYK: u16 = 4;
+
+const CHANNEL_NAMES: u16 = 1006;
+const TRANSPARENT_INDEX: u16 = 1047;
+const VERSION_INFO: u16 = 1057;
 
 /// A document of 2×2 pixels.
 #[derive(Clone, Default)]
@@ -41,7 +45,7 @@ impl Psd {
     }
 
     fn bytes(&self) -> Vec<u8> {
-        let wide = if self.is_large { 8 } else { 4 };
+        let length_bytes = if self.is_large { 8 } else { 4 };
         let bits = self.planes[0].len() as u16 * 2;
         let header = [
             1 + u16::from(self.is_large),
@@ -57,14 +61,14 @@ impl Psd {
             self.mode,
         ];
         let layer_info = section(
-            wide,
+            length_bytes,
             &(if self.is_transparent { -1_i16 } else { 1 }).to_be_bytes(),
         );
         let layers = match bits {
             _ if self.is_flat => Vec::new(),
             8 => layer_info,
             _ => [
-                section(wide, &[]),
+                section(length_bytes, &[]),
                 section(4, &[]),
                 b"8BIMLr16".to_vec(),
                 layer_info,
@@ -77,7 +81,7 @@ impl Psd {
             [
                 section(4, &self.palette),
                 section(4, &self.resources),
-                section(wide, &layers),
+                section(length_bytes, &layers),
             ]
             .concat(),
         );
@@ -92,7 +96,7 @@ impl Psd {
             .map(packed)
             .collect();
         for row in rows.iter() {
-            file.extend(&section(wide / 2, row)[..wide / 2]);
+            file.extend(&section(length_bytes / 2, row)[..length_bytes / 2]);
         }
         [file, rows.concat()].concat()
     }
@@ -165,14 +169,14 @@ fn grey_indexed_cmyk_and_float_documents_give_their_colours() {
         palette,
         ..Psd::new(INDEXED, &[&[5, 6, 5, 5]])
     }
-    .with_resource(1057, &[0, 0, 0, 1, 1]);
+    .with_resource(VERSION_INFO, &[0, 0, 0, 1, 1]);
     assert_eq!(
-        codes(&indexed.with_resource(1047, &[0, 6]).bytes())[..2],
+        codes(&indexed.with_resource(TRANSPARENT_INDEX, &[0, 6]).bytes())[..2],
         [[5, 7, 8, 255], [6, 7, 8, 0]]
     );
     let floats = Psd::new(GREY, &[&6.5_f32.to_be_bytes().repeat(4)]);
     assert_eq!(
-        cook_light(&floats.bytes(), params(Usage::Hdr, "format=uncompressed")).1[0],
+        cook_hdr(&floats.bytes(), params(Usage::Hdr, "format=uncompressed")).1[0],
         [[6.5; 3]; 4]
     );
 }
@@ -213,7 +217,11 @@ fn a_file_without_layers_has_a_white_matte_only_if_its_colours_can_and_its_chann
     assert_eq!(codes(&flat(224).bytes())[0], [100, 100, 100, 51]);
     assert_eq!(codes(&flat(100).bytes())[0], [100, 100, 100, 51]);
     assert_eq!(
-        codes(&flat(224).with_resource(1006, b"\x07Alpha 1").bytes())[0],
+        codes(
+            &flat(224)
+                .with_resource(CHANNEL_NAMES, b"\x07Alpha 1")
+                .bytes()
+        )[0],
         [224, 224, 224, 51]
     );
 }
@@ -221,7 +229,7 @@ fn a_file_without_layers_has_a_white_matte_only_if_its_colours_can_and_its_chann
 #[test]
 fn a_document_without_a_merged_image_is_refused_and_not_cooked_blank() {
     let error = bake(
-        &card().with_resource(1057, &[0, 0, 0, 1, 0]).bytes(),
+        &card().with_resource(VERSION_INFO, &[0, 0, 0, 1, 0]).bytes(),
         OPAQUE,
     )
     .unwrap_err();

@@ -7,6 +7,7 @@ use cookhouse_formats::scene_file::{HeightSource, SceneFile};
 use cookhouse_formats::terrain::{Heights, Surface, Table, Terrain, Tile, TileId, each_of};
 use glam::{DVec2, IVec2};
 
+/// Parses the keys of a scene file's `[terrain]` table.
 pub(crate) fn terrain(keys: &str) -> (Terrain, Option<HeightSource>) {
     let entry = SceneFile::parse(&format!("[terrain]\n{keys}"))
         .unwrap()
@@ -15,7 +16,8 @@ pub(crate) fn terrain(keys: &str) -> (Terrain, Option<HeightSource>) {
     (entry.terrain, entry.source)
 }
 
-/// Of 257 by 257 samples, a metre apart. The last layer is painted if there is a mask.
+/// Bakes a terrain of 257 by 257 samples, a metre apart. The last layer is painted if there is a
+/// mask.
 fn surface(keys: &str, mask: Option<Vec<u8>>, height: impl Fn(DVec2) -> f64) -> Surface {
     let Terrain { layers, roads, .. } = terrain(&format!("heightmap = 'a'\n{keys}")).0;
     let file = each_of([IVec2::splat(-128), IVec2::splat(128)])
@@ -87,21 +89,25 @@ fn each_patchs_bounds_hold_its_samples_and_its_error_holds_the_finest_surface() 
         {
             let finest = each_of([corner * step, (corner + 16) * step - 1])
                 .filter(|at| (at + id.at * 64 * step).max_element() < 256);
-            let off = |at: IVec2| {
+            let error_at = |at: IVec2| {
                 let low = at / step;
-                let part = (at % step).as_vec2() / step as f32;
+                let fraction = (at % step).as_vec2() / step as f32;
                 let [a, b, c] = [
                     low,
-                    low + if part.x >= part.y { IVec2::X } else { IVec2::Y },
+                    low + if fraction.x >= fraction.y {
+                        IVec2::X
+                    } else {
+                        IVec2::Y
+                    },
                     low + 1,
                 ]
-                .map(|own| tile.height(own));
+                .map(|sample| tile.height(sample));
                 assert!((patch.heights[0]..=patch.heights[1]).contains(&a));
-                (a + (b - a) * part.max_element() + (c - b) * part.min_element()
+                (a + (b - a) * fraction.max_element() + (c - b) * fraction.min_element()
                     - height((at + id.at * 64 * step - 128).as_dvec2()) as f32)
                     .abs()
             };
-            let Some(worst) = finest.map(off).reduce(f32::max) else {
+            let Some(worst) = finest.map(error_at).reduce(f32::max) else {
                 continue;
             };
             assert!(
@@ -193,30 +199,28 @@ fn a_generator_gives_the_same_surface_stored_or_not_and_a_canyon_is_cut_to_its_b
                 Step::Generate(grid, relief, None).bake(Vec::new()).unwrap(),
             ])
             .unwrap();
-        let both = [
+        let surfaces = [
             Surface::stored(Table::open(&tiles).unwrap(), tiles, "".into(), 1, &[]),
             Surface::generated(grid, relief, &layers, &[]),
         ];
-        let [stored, live] = both.map(|own| {
+        let [stored, generated] = surfaces.map(|surface| {
             (-299..299)
                 .map(|x| {
-                    own.sample(DVec2::new(f64::from(x) + 0.4, 7.7))
+                    surface
+                        .sample(DVec2::new(f64::from(x) + 0.4, 7.7))
                         .unwrap()
                         .unwrap()
                         .height
                 })
                 .collect::<Vec<_>>()
         });
-        let [least, most] = stored
-            .iter()
-            .fold([f32::MAX, f32::MIN], |[least, most], &own| {
-                [least.min(own), most.max(own)]
-            });
+        let min = stored.iter().copied().fold(f32::MAX, f32::min);
+        let max = stored.iter().copied().fold(f32::MIN, f32::max);
         assert!(
-            stored == live
-                && most - least > 50.0
-                && (kind != "canyon" || ((least - 50.0).abs() < 5.0 && most > 230.0)),
-            "{kind}: {least} to {most}"
+            stored == generated
+                && max - min > 50.0
+                && (kind != "canyon" || ((min - 50.0).abs() < 5.0 && max > 230.0)),
+            "{kind}: {min} to {max}"
         );
     }
 }

@@ -7,10 +7,10 @@ use cookhouse_fixtures::noise::Random;
 use cookhouse_formats::scene::Channel;
 use cookhouse_formats::texture::TextureFormat;
 
-use crate::decoded::{OPAQUE, TRANSLUCENT, cook, cook_light, params};
+use crate::decoded::{OPAQUE, TRANSLUCENT, cook, cook_hdr, params};
 use crate::image_files::exr;
 
-fn checks(even: [u8; 4], odd: [u8; 4]) -> Vec<u8> {
+fn checkerboard(even: [u8; 4], odd: [u8; 4]) -> Vec<u8> {
     png(16, 16, |x, y| if (x + y) % 2 == 0 { even } else { odd })
 }
 
@@ -115,7 +115,7 @@ fn each_role_gets_its_format_a_full_chain_and_its_channels() {
 
 #[test]
 fn colour_mips_average_light_and_mask_mips_average_codes() {
-    let file = checks([0, 0, 0, 255], [255; 4]);
+    let file = checkerboard([0, 0, 0, 255], [255; 4]);
     for mip in cook(&file, OPAQUE).1[1..].iter() {
         assert_all_near(mip, &[188, 188, 188, 255]);
     }
@@ -126,7 +126,7 @@ fn colour_mips_average_light_and_mask_mips_average_codes() {
 
 #[test]
 fn clear_pixels_do_not_tint_the_mips() {
-    let file = checks([0, 200, 0, 255], [40, 0, 0, 0]);
+    let file = checkerboard([0, 200, 0, 255], [40, 0, 0, 0]);
     assert_all_near(&cook(&file, TRANSLUCENT).1[1], &[0, 200, 0, 128]);
     assert_all_near(&cook(&file, OPAQUE).1[1], &[26, 146, 0, 255]);
 }
@@ -136,7 +136,7 @@ fn normal_mips_are_unit_vectors() {
     // (0.6, 0.6, 0.53) and (0.6, -0.6, 0.53) average to the direction (0.75, 0, 0.66).
     assert_all_near(
         &cook(
-            &checks([204, 204, 195, 255], [204, 51, 195, 255]),
+            &checkerboard([204, 204, 195, 255], [204, 51, 195, 255]),
             Usage::Normal,
         )
         .1[1],
@@ -184,7 +184,7 @@ fn each_slower_preset_is_closer_to_the_source() {
         [0, 1, 2].map(|channel| f32::from(pixels[y * 64 + x][channel]))
     });
     let closeness = |settings: &str| {
-        let top = &cook_light(
+        let top = &cook_hdr(
             &light,
             params(Usage::Hdr, &format!("texels=compressed {settings}")),
         )
@@ -227,24 +227,24 @@ fn cut_outs_keep_their_coverage_at_the_cutoff_and_their_colour_at_the_edge() {
             [255, 0, 0, 0]
         }
     });
-    let share = |mip: &[[u8; 4]], least: u8| {
-        mip.iter().filter(|pixel| pixel[3] >= least).count() as f64 / mip.len() as f64
+    let share = |mip: &[[u8; 4]], cutoff: u8| {
+        mip.iter().filter(|pixel| pixel[3] >= cutoff).count() as f64 / mip.len() as f64
     };
     let plain = share(&cook(&file, TRANSLUCENT).1[3], 128);
     assert!(
         plain < 0.05,
         "plain mips should lose the blades, and keep {plain}"
     );
-    for (settings, least) in [
+    for (settings, cutoff) in [
         ("alpha_cutoff=0.2", 51),
         ("alpha_cutoff=0.5", 128),
         ("alpha_cutoff=0.8", 204),
     ] {
         for mip in &cook(&file, params(TRANSLUCENT, settings)).1[..5] {
             assert!(
-                (share(mip, least) - 3.0 / 11.0).abs() < 0.025,
+                (share(mip, cutoff) - 3.0 / 11.0).abs() < 0.025,
                 "{settings}: {}",
-                share(mip, least)
+                share(mip, cutoff)
             );
             assert!(mip.iter().all(|pixel| pixel[0] < 12 && pixel[1] > 188));
         }
@@ -264,7 +264,7 @@ fn hdr_mips_keep_light_far_above_white() {
         ("texels=compressed", TextureFormat::Bc6h, 0.02),
         ("format=uncompressed", TextureFormat::Rgba16Float, 0.001),
     ] {
-        let (shape, mips) = cook_light(&file, params(Usage::ColorOrHdr { alpha: true }, settings));
+        let (shape, mips) = cook_hdr(&file, params(Usage::ColorOrHdr { alpha: true }, settings));
         assert_eq!((shape.format, mips.len()), (format, 6));
         assert_near(mips[0][0][0], 900.0, 3.0 * share);
         for pixel in mips[1..].concat().iter() {
@@ -282,13 +282,13 @@ fn nan_and_negatives_become_black_and_infinity_the_brightest_half_float() {
             [4.0; 3]
         }
     });
-    let mips = cook_light(&file, params(Usage::Hdr, "format=uncompressed")).1;
+    let mips = cook_hdr(&file, params(Usage::Hdr, "format=uncompressed")).1;
     assert_eq!(
         [mips[0][0], mips[1][0], mips[1][1]],
         [[0.0, 65_504.0, 0.0], [3.0, 16_376.0, 3.0], [4.0; 3]]
     );
     assert!(
-        cook_light(&file, params(Usage::Hdr, "texels=compressed"))
+        cook_hdr(&file, params(Usage::Hdr, "texels=compressed"))
             .1
             .concat()
             .as_flattened()

@@ -9,17 +9,23 @@ use cookhouse_formats::terrain::{Surface, Table};
 use glam::DVec2;
 use half::f16;
 
-use crate::decoded::{OPAQUE, assert_codes_near, codes, cook_light, params};
+use crate::decoded::{OPAQUE, assert_codes_near, codes, cook_hdr, params};
 
+const WIDTH: u16 = 256;
+const HEIGHT: u16 = 257;
 const BITS: u16 = 258;
 const COMPRESSION: u16 = 259;
 const PHOTOMETRIC: u16 = 262;
+const STRIP_OFFSETS: u16 = 273;
 const SAMPLES: u16 = 277;
+const STRIP_BYTE_COUNTS: u16 = 279;
 const PLANAR: u16 = 284;
 const PREDICTOR: u16 = 317;
 const COLOR_MAP: u16 = 320;
 const TILE_WIDTH: u16 = 322;
 const TILE_LENGTH: u16 = 323;
+const TILE_OFFSETS: u16 = 324;
+const TILE_BYTE_COUNTS: u16 = 325;
 const EXTRA_SAMPLES: u16 = 338;
 const SAMPLE_FORMAT: u16 = 339;
 const SUBSAMPLING: u16 = 530;
@@ -28,11 +34,12 @@ const GDAL_NO_DATA: u16 = 42_113;
 
 /// A big-endian file of one strip, of one for each plane, or of tiles if the tags give their size.
 fn tiff(
-    [width, height]: [u32; 2],
+    size: [u32; 2],
     tags: &[(u16, &[u32])],
     texts: &[(u16, &str)],
     chunks: &[Vec<u8>],
 ) -> Vec<u8> {
+    let [width, height] = size;
     let mut file = b"MM\0*\0\0\0\0".to_vec();
     let mut offsets = Vec::new();
     for chunk in chunks {
@@ -41,10 +48,14 @@ fn tiff(
     }
     let lengths: Vec<u32> = chunks.iter().map(|chunk| chunk.len() as u32).collect();
     let is_tiled = tags.iter().any(|(tag, _)| *tag == TILE_WIDTH);
-    let [offsets_tag, lengths_tag] = if is_tiled { [324, 325] } else { [273, 279] };
+    let [offsets_tag, lengths_tag] = if is_tiled {
+        [TILE_OFFSETS, TILE_BYTE_COUNTS]
+    } else {
+        [STRIP_OFFSETS, STRIP_BYTE_COUNTS]
+    };
     let placement: [(u16, &[u32]); 4] = [
-        (256, &[width]),
-        (257, &[height]),
+        (WIDTH, &[width]),
+        (HEIGHT, &[height]),
         (offsets_tag, &offsets),
         (lengths_tag, &lengths),
     ];
@@ -229,7 +240,7 @@ fn grey_floats_of_each_width_hold_light() {
         ];
         let file = tiff([1, 1], &tags, &[], &[data]);
         assert_eq!(
-            cook_light(&file, params(Usage::Hdr, "format=uncompressed")).1[0],
+            cook_hdr(&file, params(Usage::Hdr, "format=uncompressed")).1[0],
             [[6.5; 3]]
         );
     }
@@ -262,6 +273,7 @@ fn is_hole(x: u32, y: u32) -> bool {
     (13..44).contains(&x) && (20..50).contains(&y) || (x, y) == (55, 5)
 }
 
+/// Writes an elevation model of `ground`. `sample` encodes a height, or `None` in a hole.
 fn dem<const N: usize>(
     format: u32,
     texts: &[(u16, &str)],

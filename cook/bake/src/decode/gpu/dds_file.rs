@@ -6,9 +6,9 @@ use dds::header::{
 use dds::{DataLayout, DataRegion, Format};
 use image::DynamicImage;
 
-use super::{AS_STORED, Encoding, GREY_AND_ALPHA, NOT_FLAT, OPAQUE, stacked_size};
+use super::{ARRAY_OR_VOLUME_ERROR, AS_STORED, Encoding, GREY_AND_ALPHA, OPAQUE, stacked_size};
 use crate::BakeError;
-use crate::decode::{cut_off, unreadable};
+use crate::decode::{image_error, truncated};
 
 /// The header, and the surfaces after it.
 fn open(bytes: &[u8]) -> Result<(Header, &[u8]), BakeError> {
@@ -17,9 +17,9 @@ fn open(bytes: &[u8]) -> Result<(Header, &[u8]), BakeError> {
         &mut data,
         &ParseOptions::new_permissive(Some(bytes.len() as u64)),
     )
-    .map_err(unreadable)?;
+    .map_err(image_error)?;
     if header.array_size() > 1 || header.depth().is_some_and(|depth| depth > 1) {
-        return Err(unreadable(NOT_FLAT));
+        return Err(image_error(ARRAY_OR_VOLUME_ERROR));
     }
     Ok((header, data))
 }
@@ -46,13 +46,13 @@ pub(in crate::decode) fn decode(bytes: &[u8]) -> Result<Vec<DynamicImage>, BakeE
         1 => 0,
         _ => {
             DataLayout::from_header_with(&header, encoding.format.into())
-                .map_err(unreadable)?
+                .map_err(image_error)?
                 .data_len()
                 / 6
         }
     };
     let face = |index: usize| {
-        let surface = data.get(index * stride as usize..).ok_or_else(cut_off)?;
+        let surface = data.get(index * stride as usize..).ok_or_else(truncated)?;
         encoding.decode(surface, (header.width(), header.height()))
     };
     (0..faces).map(face).collect()
@@ -64,8 +64,8 @@ fn encoding(header: &Header) -> Result<Encoding, BakeError> {
     {
         return Ok(encoding);
     }
-    let format = Format::from_header(header).map_err(unreadable)?;
-    let library_divides = matches!(
+    let format = Format::from_header(header).map_err(image_error)?;
+    let library_unpremultiplies = matches!(
         format,
         Format::BC2_UNORM_PREMULTIPLIED_ALPHA | Format::BC3_UNORM_PREMULTIPLIED_ALPHA
     );
@@ -76,11 +76,12 @@ fn encoding(header: &Header) -> Result<Encoding, BakeError> {
         } else {
             AS_STORED
         },
-        premultiplied: header.alpha_mode() == AlphaMode::Premultiplied && !library_divides,
+        premultiplied: header.alpha_mode() == AlphaMode::Premultiplied && !library_unpremultiplies,
     })
 }
 
-/// Grey and opaque formats. The library asks for exact masks, and tools disagree on those of the unused channels.
+/// Recognises grey and opaque formats. The library asks for exact masks, and tools disagree on
+/// those of the unused channels.
 fn legacy_encoding(masks: &MaskPixelFormat) -> Option<Encoding> {
     let bits = u32::from(masks.rgb_bit_count);
     let has_alpha = masks.flags.contains(PixelFormatFlags::ALPHAPIXELS);

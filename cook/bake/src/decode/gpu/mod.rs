@@ -7,10 +7,10 @@ use bytemuck::Pod;
 use dds::{ColorFormat, DecodeOptions, DecodingError, Format, ImageViewMut, Precision, Size};
 use image::{DynamicImage, ImageBuffer, Primitive};
 
-use super::{cut_off, unreadable};
+use super::{image_error, truncated};
 use crate::BakeError;
 
-const NOT_FLAT: &str = "arrays and volumes are not read";
+const ARRAY_OR_VOLUME_ERROR: &str = "arrays and volumes are not read";
 
 /// Where red, green, blue and alpha come from: each is one of `rgba01`, as in KTX's `KTXswizzle`.
 type Swizzle = [u8; 4];
@@ -37,7 +37,8 @@ impl Encoding {
     }
 
     /// Decodes the surface at the start of `data`, at the precision that it is stored in.
-    fn decode(self, data: &[u8], (width, height): (u32, u32)) -> Result<DynamicImage, BakeError> {
+    fn decode(self, data: &[u8], dimensions: (u32, u32)) -> Result<DynamicImage, BakeError> {
+        let (width, height) = dimensions;
         let size = Size::new(width, height);
         let image = match self.format.precision() {
             Precision::U8 => {
@@ -75,8 +76,8 @@ impl Encoding {
             .expect("the sizes agree");
         dds::decode(&mut data, view, self.format, &DecodeOptions::default()).map_err(|cause| {
             match cause {
-                DecodingError::Io(_) => cut_off(),
-                other => unreadable(other),
+                DecodingError::Io(_) => truncated(),
+                other => image_error(other),
             }
         })?;
         for pixel in &mut pixels {
@@ -102,7 +103,7 @@ impl Encoding {
 /// The size of all the faces, one below the other.
 fn stacked_size(width: u32, height: u32, faces: u32) -> Result<(u32, u32), BakeError> {
     if faces != 1 && (faces != 6 || width != height) {
-        return Err(unreadable(format!(
+        return Err(image_error(format!(
             "a cube map has 6 square faces, and this has {faces} of {width}x{height}"
         )));
     }

@@ -1,4 +1,4 @@
-//! One compressed chunk into samples.
+//! Decompresses one strip or tile into samples.
 
 use std::borrow::Cow;
 use std::io::Cursor;
@@ -9,7 +9,7 @@ use tiff::tags::{
 };
 
 use crate::BakeError;
-use crate::decode::{cut_off, unreadable, unzstd};
+use crate::decode::{image_error, truncated, unzstd};
 
 /// How a file's chunks are stored.
 pub(in crate::decode) struct Codec {
@@ -33,7 +33,7 @@ impl Codec {
         let is_packed = matches!(self.bits, 1 | 2 | 4) && self.format == SampleFormat::Uint;
         let is_float = self.format == SampleFormat::IEEEFP;
         if !(is_whole_bytes || is_packed) || (is_float && self.bits == 8) {
-            return Err(unreadable(format!(
+            return Err(image_error(format!(
                 "samples of {} bits are not read",
                 self.bits
             )));
@@ -51,7 +51,7 @@ impl Codec {
             other => (Cow::Borrowed(data), other),
         };
         let file = self.single_strip_file(&data, compression, width, rows)?;
-        let decoder = Decoder::new(Cursor::new(file)).map_err(unreadable)?;
+        let decoder = Decoder::new(Cursor::new(file)).map_err(image_error)?;
         decoder
             .with_limits(Limits::unlimited())
             .read_image()
@@ -59,9 +59,9 @@ impl Codec {
                 tiff::TiffError::IoError(cause)
                     if cause.kind() == std::io::ErrorKind::UnexpectedEof =>
                 {
-                    cut_off()
+                    truncated()
                 }
-                other => unreadable(other),
+                other => image_error(other),
             })
     }
 
@@ -77,7 +77,7 @@ impl Codec {
         const DIRECTORY_START: u32 = 8;
         const DATA_START: u32 = DIRECTORY_START + 2 + 12 * ENTRIES as u32 + 4;
         let length = u32::try_from(data.len())
-            .map_err(|_| unreadable("a strip of over 4 GiB is not read"))?;
+            .map_err(|_| image_error("a strip of over 4 GiB is not read"))?;
         let entries: [(Tag, u32); ENTRIES] = [
             (Tag::ImageWidth, width),
             (Tag::ImageLength, rows),

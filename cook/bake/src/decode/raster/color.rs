@@ -1,4 +1,4 @@
-//! A raster's bands into red, green, blue and straight alpha.
+//! Converts a raster's bands to red, green, blue and straight alpha.
 
 use glam::{Vec3, Vec4};
 use image::{DynamicImage, ImageBuffer};
@@ -7,7 +7,7 @@ use tiff::tags::SampleFormat;
 
 use super::Raster;
 use crate::BakeError;
-use crate::decode::unreadable;
+use crate::decode::image_error;
 
 /// What the first bands mean.
 pub(in crate::decode) enum ColorModel {
@@ -23,7 +23,7 @@ pub(in crate::decode) enum ColorModel {
     YCbCr(YCbCr),
 }
 
-/// As section 21 of TIFF 6.0 defines it.
+/// The YCbCr colour space, as section 21 of TIFF 6.0 defines it.
 pub(in crate::decode) struct YCbCr {
     /// The shares of red, green and blue in luma.
     pub(in crate::decode) weights: [f32; 3],
@@ -45,8 +45,8 @@ pub(in crate::decode) enum Alpha {
 impl YCbCr {
     fn to_rgb(&self, codes: &[f32]) -> Vec3 {
         let scaled = |band: usize| {
-            let [zero, most] = self.references[band];
-            (codes[band] - zero) / (most - zero)
+            let [zero, max] = self.references[band];
+            (codes[band] - zero) / (max - zero)
         };
         let [red_weight, green_weight, blue_weight] = self.weights;
         let chroma_range = 127.0 / 255.0;
@@ -70,15 +70,15 @@ impl ColorModel {
         }
     }
 
-    /// `unit` takes a code to the range from 0 to 1.
-    fn to_rgba(&self, codes: &[f32], unit: impl Fn(f32) -> f32) -> Vec4 {
-        let first_three = || Vec3::from_slice(codes).map(&unit);
+    /// `normalize` takes a code to the range from 0 to 1.
+    fn to_rgba(&self, codes: &[f32], normalize: impl Fn(f32) -> f32) -> Vec4 {
+        let first_three = || Vec3::from_slice(codes).map(&normalize);
         let color = match self {
-            Self::Grey => Vec3::splat(unit(codes[0])),
-            Self::InverseGrey => Vec3::splat(1.0 - unit(codes[0])),
+            Self::Grey => Vec3::splat(normalize(codes[0])),
+            Self::InverseGrey => Vec3::splat(1.0 - normalize(codes[0])),
             Self::Rgb => first_three(),
-            Self::Cmyk => (1.0 - first_three()) * (1.0 - unit(codes[3])),
-            Self::InverseCmyk => first_three() * unit(codes[3]),
+            Self::Cmyk => (1.0 - first_three()) * (1.0 - normalize(codes[3])),
+            Self::InverseCmyk => first_three() * normalize(codes[3]),
             Self::YCbCr(space) => space.to_rgb(codes),
             Self::Palette(colors) => {
                 return Vec4::from(colors[codes[0] as usize].map(f32::from)) / 255.0;
@@ -90,7 +90,7 @@ impl ColorModel {
 
 impl Alpha {
     /// `color` with the blend undone.
-    fn straighten(self, color: Vec3, opacity: f32) -> Vec3 {
+    fn unblend(self, color: Vec3, opacity: f32) -> Vec3 {
         match self {
             Self::Premultiplied if opacity > 0.0 => color / opacity,
             Self::WhiteMatte if opacity > 0.0 => (color - (1.0 - opacity)) / opacity,
@@ -107,7 +107,7 @@ impl Raster {
         alpha: Alpha,
     ) -> Result<DynamicImage, BakeError> {
         if self.bands < model.bands() + usize::from(alpha != Alpha::None) {
-            return Err(unreadable(format!(
+            return Err(image_error(format!(
                 "its colours need more than its {} channels",
                 self.bands
             )));
@@ -115,7 +115,7 @@ impl Raster {
         if let ColorModel::Palette(colors) = model
             && (self.format != SampleFormat::Uint || colors.len() as f64 <= self.code_range()[1])
         {
-            return Err(unreadable("its palette does not fit its indices"));
+            return Err(image_error("its palette does not fit its indices"));
         }
         let (width, height) = self.size;
         let image = if self.format == SampleFormat::IEEEFP {
@@ -140,7 +140,7 @@ impl Raster {
         let width = self.size.0 as usize;
         let bands = model.bands() + usize::from(alpha != Alpha::None);
         let [lowest, highest] = self.code_range().map(|code| code as f32);
-        let unit = |code: f32| (code - lowest) / (highest - lowest);
+        let normalize = |code: f32| (code - lowest) / (highest - lowest);
         let mut pixels = vec![[T::default(); 4]; width * self.size.1 as usize];
         pixels
             .par_chunks_mut(width)
@@ -155,10 +155,10 @@ impl Raster {
                     for (band, code) in codes.iter_mut().enumerate() {
                         *code = planes[band * width + x];
                     }
-                    let mut color = model.to_rgba(&codes, unit);
+                    let mut color = model.to_rgba(&codes, normalize);
                     if alpha != Alpha::None {
-                        let opacity = unit(codes[bands - 1]);
-                        color = alpha.straighten(color.truncate(), opacity).extend(opacity);
+                        let opacity = normalize(codes[bands - 1]);
+                        color = alpha.unblend(color.truncate(), opacity).extend(opacity);
                     }
                     *pixel = color.to_array().map(&store);
                 }

@@ -28,9 +28,10 @@ pub(super) struct Raster {
     pub(super) bits: u32,
     pub(super) format: SampleFormat,
     pub(super) layout: Layout,
-    /// In pixels.
+    /// The size of a chunk in pixels.
     pub(super) chunk_size: (u32, u32),
-    /// Row after row, and in a planar layout band after band. A sparse file leaves some out.
+    /// The chunks, row after row and, in a planar layout, band after band. A sparse file leaves
+    /// some out.
     pub(super) chunks: Vec<Option<DecodingResult>>,
 }
 
@@ -80,12 +81,12 @@ impl Raster {
             Layout::Planar => y * width.next_multiple_of(per_byte) + x,
             Layout::Subsampled { across, down } => {
                 let unit = y / down * width.div_ceil(across) + x / across;
-                let within = if band == 0 {
+                let index_in_unit = if band == 0 {
                     y % down * across + x % across
                 } else {
                     across * down + band - 1
                 };
-                unit * (across * down + 2) + within
+                unit * (across * down + 2) + index_in_unit
             }
         }
     }

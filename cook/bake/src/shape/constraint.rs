@@ -4,30 +4,32 @@ use cookhouse_formats::shape::Shape;
 use glam::DVec3;
 use oxijolt::{BodySettings, FixedConstraintSettings, PhysicsWorld, WorldSettings};
 
-use super::refused;
+use super::shape_error;
 use crate::BakeError;
 
-/// `artefact` is a shape that this build has baked, and `scale` the body's factor on it. `point` is in the body's space.
+/// Returns whether Jolt accepts a fixed constraint at `point`, which is in the body's space.
+/// `artefact` is a shape that this build has baked, and `scale` is the body's factor on it.
+#[deprecated(note = "can_be_held_at -> accepts_constraint_at")]
 pub fn can_be_held_at(artefact: &[u8], scale: f32, point: DVec3) -> Result<bool, BakeError> {
-    let header = Shape::open(&artefact).map_err(refused)?;
-    let state = header.read_state(&artefact).map_err(refused)?;
+    let header = Shape::open(&artefact).map_err(shape_error)?;
+    let state = header.read_state(&artefact).map_err(shape_error)?;
     // SAFETY: the artefact's checksums show these to be the bytes that `bake` saved, and the library checks that its own
     // build saved them.
-    let shape = unsafe { oxijolt::Shape::restore_binary_state(&state) }.map_err(refused)?;
-    let shape = oxijolt::Shape::new_scaled(&shape, [scale; 3].into()).map_err(refused)?;
+    let shape = unsafe { oxijolt::Shape::restore_binary_state(&state) }.map_err(shape_error)?;
+    let shape = oxijolt::Shape::new_scaled(&shape, [scale; 3].into()).map_err(shape_error)?;
 
-    let room = WorldSettings::default()
+    let settings = WorldSettings::default()
         .single_threaded()
         .max_bodies(2)
         .max_body_pairs(4)
         .max_contact_constraints(4);
-    let mut world = PhysicsWorld::new(room).map_err(refused)?;
+    let mut world = PhysicsWorld::new(settings).map_err(shape_error)?;
     let anchor = world
         .create_body(&shape, &BodySettings::new_static())
-        .map_err(refused)?;
+        .map_err(shape_error)?;
     let body = world
         .create_body(&shape, &BodySettings::new_dynamic().mass(1.0))
-        .map_err(refused)?;
+        .map_err(shape_error)?;
     let point = (point - header.info.origin * f64::from(scale))
         .as_vec3()
         .to_array();
