@@ -3,91 +3,99 @@
 use cookhouse_formats::scene::Grade;
 use glam::Vec3;
 
-use crate::ImportError;
-use crate::error::{bail, ensure};
+use crate::error::{Result, bail, ensure, parse_finite};
 
+/// The largest supported number of entries along one axis of the table.
 const MAX_SIDE: u32 = 65;
 
-/// Reads a three-dimensional table.
-pub fn import_grade(bytes: &[u8]) -> Result<Grade, ImportError> {
+/// A table with a component this large holds integer codes, such as 0 to 255, and not colours.
+const INTEGER_CODE_THRESHOLD: f32 = 200.0;
+
+/// No valid line has more than four words, so one more is enough to detect a line that is too long.
+const MAX_WORDS: usize = 5;
+
+/// Reads a three-dimensional colour lookup table.
+pub fn import_grade(bytes: &[u8]) -> Result<Grade> {
     let text = String::from_utf8_lossy(bytes);
+    let text = text.trim_start_matches('\u{feff}');
     let mut grade = Grade {
         side: 0,
         domain: [Vec3::ZERO, Vec3::ONE],
         colors: Vec::new(),
     };
-    for (line, text) in (1..).zip(
-        text.trim_start_matches('\u{feff}')
-            .lines()
-            .flat_map(|line| line.split('\r')),
-    ) {
-        let words: Vec<&str> = text
-            .split('#')
-            .next()
-            .unwrap_or_default()
-            .split_whitespace()
-            .take(5)
-            .collect();
-        let number = |word: &str| {
-            let number = word.parse().ok().filter(|number: &f32| number.is_finite());
-            number.ok_or_else(|| {
-                ImportError::new(format_args!("line {line}: `{word:.40}` is not a number"))
-            })
-        };
-        let color = |[r, g, b]: [&str; 3]| {
-            Ok::<_, ImportError>(Vec3::new(number(r)?, number(g)?, number(b)?))
-        };
-        match words[..] {
-            [] | ["TITLE", ..] => {}
-            ["LUT_IN_VIDEO_RANGE" | "LUT_OUT_VIDEO_RANGE"] => {
-                bail!("line {line}: tables in video range are not read; export it in full range")
-            }
-            [_, _, _]
-                if grade.side == 0
-                    && text
-                        .trim_start()
-                        .starts_with(|first: char| first.is_ascii_digit()) =>
-            {
-                bail!("line {line}: there is no `LUT_3D_SIZE` before the colours")
-            }
-            ["LUT_3D_SIZE", side] => {
-                grade.side = side.parse().unwrap_or(0);
-                ensure!(
-                    (2..=MAX_SIDE).contains(&grade.side),
-                    "line {line}: the size must be from 2 to {MAX_SIDE}"
-                );
-            }
-            ["LUT_1D_SIZE", ..] => bail!("line {line}: one-dimensional tables are not read"),
-            ["DOMAIN_MIN", r, g, b] => grade.domain[0] = color([r, g, b])?,
-            ["DOMAIN_MAX", r, g, b] => grade.domain[1] = color([r, g, b])?,
-            ["LUT_3D_INPUT_RANGE", least, most] => {
-                grade.domain = [color([least; 3])?, color([most; 3])?]
-            }
-            [r, g, b] if grade.colors.len() < grade.side.pow(3) as usize => {
-                grade.colors.push(color([r, g, b])?)
-            }
-            [_, _, _] => {
-                bail!("line {line}: there are more colours than `LUT_3D_SIZE` has announced")
-            }
-            [word, ..] => bail!(
-                "line {line}: `{word:.40}` starts neither a known keyword's line nor three numbers"
-            ),
-        }
+    let lines = text.lines().flat_map(|line| line.split('\r'));
+    for (line_number, line) in (1..).zip(lines) {
+        read_line(line, &mut grade)
+            .map_err(|error| error.context(format_args!("line {line_number}")))?;
     }
+
     let found = grade.colors.len();
-    let wanted = grade.side.pow(3) as usize;
+    let expected = grade.side.pow(3) as usize;
     ensure!(grade.side > 0, "there is no `LUT_3D_SIZE`");
     ensure!(
-        found == wanted,
-        "the file is cut off: it has {found} of {wanted} colours"
+        found == expected,
+        "the file is cut off: it has {found} of {expected} colours"
     );
     ensure!(
-        grade.colors.iter().all(|color| color.max_element() < 200.0),
+        grade
+            .colors
+            .iter()
+            .all(|color| color.max_element() < INTEGER_CODE_THRESHOLD),
         "its colours look like integer codes; white must be 1"
     );
+    let [min, max] = grade.domain;
     ensure!(
-        grade.domain[0].cmplt(grade.domain[1]).all(),
+        min.cmplt(max).all(),
         "the domain's least colour must be below its greatest"
     );
     Ok(grade)
+}
+
+fn read_line(line: &str, grade: &mut Grade) -> Result<()> {
+    let before_comment = line.split('#').next().unwrap_or_default();
+    let words: Vec<&str> = before_comment.split_whitespace().take(MAX_WORDS).collect();
+    let starts_with_digit = line
+        .trim_start()
+        .starts_with(|first: char| first.is_ascii_digit());
+    match words[..] {
+        [] | ["TITLE", ..] => {}
+        ["LUT_IN_VIDEO_RANGE" | "LUT_OUT_VIDEO_RANGE"] => {
+            bail!("tables in video range are not read; export it in full range")
+        }
+        [_, _, _] if grade.side == 0 && starts_with_digit => {
+            bail!("there is no `LUT_3D_SIZE` before the colours")
+        }
+        ["LUT_3D_SIZE", side] => {
+            grade.side = side.parse().unwrap_or(0);
+            ensure!(
+                (2..=MAX_SIDE).contains(&grade.side),
+                "the size must be from 2 to {MAX_SIDE}"
+            );
+        }
+        ["LUT_1D_SIZE", ..] => bail!("one-dimensional tables are not read"),
+        ["DOMAIN_MIN", r, g, b] => grade.domain[0] = parse_color(r, g, b)?,
+        ["DOMAIN_MAX", r, g, b] => grade.domain[1] = parse_color(r, g, b)?,
+        ["LUT_3D_INPUT_RANGE", min, max] => {
+            grade.domain[0] = Vec3::splat(parse_finite(min)?);
+            grade.domain[1] = Vec3::splat(parse_finite(max)?);
+        }
+        [r, g, b] => {
+            let has_room = grade.colors.len() < grade.side.pow(3) as usize;
+            ensure!(
+                has_room,
+                "there are more colours than `LUT_3D_SIZE` has announced"
+            );
+            grade.colors.push(parse_color(r, g, b)?);
+        }
+        [word, ..] => bail!("`{word:.40}` starts neither a known keyword's line nor three numbers"),
+    }
+    Ok(())
+}
+
+fn parse_color(r: &str, g: &str, b: &str) -> Result<Vec3> {
+    Ok(Vec3::new(
+        parse_finite(r)?,
+        parse_finite(g)?,
+        parse_finite(b)?,
+    ))
 }

@@ -20,9 +20,9 @@ impl ImportError {
         }
     }
 
-    /// Puts the place of the fault, such as `mesh 3` or a file's name, in front of the cause.
-    pub(crate) fn within(self, place: impl Display) -> Self {
-        Self::new(format_args!("{place}: {}", self.message))
+    /// Prefixes the message with the error's location, such as `mesh 3` or a file's name.
+    pub(crate) fn context(self, location: impl Display) -> Self {
+        Self::new(format_args!("{location}: {}", self.message))
     }
 }
 
@@ -44,3 +44,11 @@ macro_rules! ensure {
 }
 
 pub(crate) use {bail, ensure};
+
+/// Parses a finite number, or reports the word that is not one.
+pub(crate) fn parse_finite(word: &str) -> Result<f32> {
+    match word.parse::<f32>() {
+        Ok(number) if number.is_finite() => Ok(number),
+        _ => bail!("`{word:.40}` is not a number"),
+    }
+}

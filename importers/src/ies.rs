@@ -1,133 +1,203 @@
-//! Lamps' photometric data in the IES LM-63 format, of type C.
+//! Photometric data for lights, in the IES LM-63 format with type C coordinates. All angles are in degrees.
 
 use cookhouse_formats::scene::Profile;
 
-use crate::ImportError;
-use crate::error::{Result, ensure};
+use crate::error::{ImportError, Result, bail, ensure, parse_finite};
 
-/// The half planes of a lamp that is not the same all round: one for each five degrees.
-const PLANES: usize = 72;
+/// A light without rotational symmetry is resampled at this many horizontal angles, five degrees apart.
+const HORIZONTAL_SAMPLES: usize = 72;
 
+/// The longest list of numbers that a file may announce.
 const MAX_VALUES: f32 = 1e7;
 
-/// The two of the rising `angles` that `angle` lies between, and its share of the way.
-fn between(angles: &[f32], angle: f32) -> Option<(usize, usize, f32)> {
-    let next = angles.partition_point(|&own| own < angle);
-    match angles.get(next)? {
-        &own if own == angle => Some((next, next, 0.0)),
-        own => next
-            .checked_sub(1)
-            .map(|last| (last, next, (angle - angles[last]) / (own - angles[last]))),
-    }
+/// The length of the header that follows the tilt table, and the positions of the fields that are used.
+const HEADER_LENGTH: f32 = 13.0;
+const CANDELA_MULTIPLIER: usize = 2;
+const VERTICAL_ANGLE_COUNT: usize = 3;
+const HORIZONTAL_ANGLE_COUNT: usize = 4;
+const PHOTOMETRIC_TYPE: usize = 5;
+const BALLAST_FACTOR: usize = 10;
+
+/// The measurements in a file.
+struct Photometry {
+    vertical_angles: Vec<f32>,
+    horizontal_angles: Vec<f32>,
+    /// For each horizontal angle in turn, the intensity at each vertical angle.
+    candela: Vec<f32>,
+    /// The factor that applies to every intensity.
+    scale: f32,
 }
 
-/// The measured half plane that stands for `turn`, by the symmetry that the first and last imply.
-fn folded(turn: f32, planes: &[f32]) -> f32 {
-    let half = 180.0 - (turn - 180.0).abs();
-    match (planes[0], planes[planes.len() - 1]) {
-        (first, last) if first == last => first,
-        (0.0, 90.0) => 90.0 - (half - 90.0).abs(),
-        (0.0, 180.0) => half,
-        (90.0, 270.0) if !(90.0..=270.0).contains(&turn) => (180.0 - turn).rem_euclid(360.0),
-        _ => turn,
-    }
+/// The two measured angles on either side of an angle, as indices, and the blend factor between them.
+#[derive(Clone, Copy)]
+struct Interval {
+    lower: usize,
+    upper: usize,
+    fraction: f32,
 }
 
-/// Reads a profile, and its peak in candela.
-pub fn import_profile(bytes: &[u8]) -> std::result::Result<(Profile, f32), ImportError> {
-    let text = String::from_utf8_lossy(bytes);
-    let starts_line = |&at: &usize| {
-        text[..at]
-            .trim_end_matches([' ', '\t', '\u{feff}'])
-            .chars()
-            .next_back()
-            .is_none_or(char::is_control)
-    };
-    let tilt = text
-        .match_indices("TILT")
-        .map(|found| found.0)
-        .find(starts_line);
-    let rest = &text[tilt.ok_or_else(|| {
-        ImportError::new("it is not an IES file in UTF-8 or ASCII: no line starts with `TILT=`")
-    })? + 4..];
-    let mut words = rest
-        .split(|own: char| own.is_whitespace() || [',', '=', '\u{1a}'].contains(&own))
+/// Reads a light profile. Also returns its peak intensity in candela.
+pub fn import_profile(bytes: &[u8]) -> Result<(Profile, f32)> {
+    let photometry = parse(&String::from_utf8_lossy(bytes))?;
+    let peak = photometry.candela.iter().copied().fold(0.0, f32::max);
+    let scale = photometry.scale;
+    ensure!(
+        (peak * scale).is_normal() && scale > 0.0,
+        "the lamp gives no light, or too much"
+    );
+    Ok((resample(&photometry, peak)?, peak * scale))
+}
+
+fn parse(text: &str) -> Result<Photometry> {
+    let is_separator = |c: char| c.is_whitespace() || [',', '=', '\u{1a}'].contains(&c);
+    let mut words = text_after_tilt_keyword(text)?
+        .split(is_separator)
         .filter(|word| !word.is_empty());
     let tilt = words.next().unwrap_or_default().to_ascii_uppercase();
     ensure!(
         matches!(&*tilt, "NONE" | "INCLUDE"),
         "a tilt table in another file is not read"
     );
-    let mut take = |count: f32| -> Result<Vec<f32>> {
-        ensure!(
-            count.fract() == 0.0 && (0.0..=MAX_VALUES).contains(&count),
-            "it cannot have {count} values"
-        );
-        let mut number = || {
-            let word = words
-                .next()
-                .ok_or_else(|| ImportError::new("the file is cut off"))?;
-            let number = word.parse().ok().filter(|number: &f32| number.is_finite());
-            number.ok_or_else(|| ImportError::new(format_args!("`{word:.40}` is not a number")))
-        };
-        (0..count as usize).map(|_| number()).collect()
-    };
     if tilt == "INCLUDE" {
-        // It says how the output falls when the lamp is mounted otherwise than it was measured.
-        let pairs = take(2.0)?[1];
-        take(2.0 * pairs)?;
+        // The tilt table gives the light loss when the lamp is mounted at an angle. It is skipped.
+        let pair_count = read_numbers(&mut words, 2.0)?[1];
+        read_numbers(&mut words, 2.0 * pair_count)?;
     }
-    let header = take(13.0)?;
+
+    let header = read_numbers(&mut words, HEADER_LENGTH)?;
     ensure!(
-        header[5] == 1.0,
+        header[PHOTOMETRIC_TYPE] == 1.0,
         "only photometric type C is read, and this is type A or B"
     );
-    let angles = take(header[3])?;
-    let mut planes = take(header[4])?;
-    let mut candela = take(header[3] * header[4])?;
+    let vertical_count = header[VERTICAL_ANGLE_COUNT];
+    let horizontal_count = header[HORIZONTAL_ANGLE_COUNT];
+    let vertical_angles = read_numbers(&mut words, vertical_count)?;
+    let mut horizontal_angles = read_numbers(&mut words, horizontal_count)?;
+    let mut candela = read_numbers(&mut words, vertical_count * horizontal_count)?;
     let has_more = words.next().is_some_and(|word| word.parse::<f32>().is_ok());
     ensure!(
         !has_more,
         "it has more numbers than its header announces; decimals need a point, not a comma"
     );
-    let rises = |own: &[f32], most: f32| {
-        own.is_sorted() && own.first() >= Some(&0.0) && own.last() <= Some(&most)
-    };
     ensure!(
-        rises(&angles, 180.0) && rises(&planes, 360.0),
+        ascends_within(&vertical_angles, 180.0) && ascends_within(&horizontal_angles, 360.0),
         "its angles must rise from 0, to 180 and to 360 at most"
     );
-    if planes[0] == 0.0 && planes[planes.len() - 1] > 180.0 {
-        // Many files leave out the plane that closes the circle.
-        planes.push(360.0);
-        candela.extend_from_within(..angles.len());
-    }
-    let peak = candela.iter().copied().fold(0.0, f32::max);
-    let scale = header[2] * header[10];
-    ensure!(
-        (peak * scale).is_normal() && scale > 0.0,
-        "the lamp gives no light, or too much"
-    );
 
-    let columns = if planes.len() == 1 { 1 } else { PLANES };
-    let mut shares = Vec::new();
-    for column in 0..columns {
-        let around = between(
-            &planes,
-            folded(column as f32 * 360.0 / columns as f32, &planes),
-        );
-        let (first, second, across) =
-            around.ok_or_else(|| ImportError::new("its horizontal angles leave a gap"))?;
-        shares.extend((0..Profile::ANGLES).map(|row| {
-            let Some((last, next, down)) = between(&angles, row as f32 / 2.0) else {
-                return 0.0;
-            };
-            let of = |plane: usize| {
-                candela[plane * angles.len() + last] * (1.0 - down)
-                    + candela[plane * angles.len() + next] * down
-            };
-            ((of(first) * (1.0 - across) + of(second) * across) / peak).max(0.0)
-        }));
+    if horizontal_angles[0] == 0.0 && horizontal_angles[horizontal_angles.len() - 1] > 180.0 {
+        // Many files leave out the plane that closes the circle.
+        horizontal_angles.push(360.0);
+        candela.extend_from_within(..vertical_angles.len());
     }
-    Ok((Profile { shares }, peak * scale))
+    let scale = header[CANDELA_MULTIPLIER] * header[BALLAST_FACTOR];
+    Ok(Photometry {
+        vertical_angles,
+        horizontal_angles,
+        candela,
+        scale,
+    })
+}
+
+/// Skips the free-form labels, which end at the first line that starts with `TILT`.
+fn text_after_tilt_keyword(text: &str) -> Result<&str> {
+    for (offset, keyword) in text.match_indices("TILT") {
+        let before = text[..offset].trim_end_matches([' ', '\t', '\u{feff}']);
+        if before.chars().next_back().is_none_or(char::is_control) {
+            return Ok(&text[offset + keyword.len()..]);
+        }
+    }
+    bail!("it is not an IES file in UTF-8 or ASCII: no line starts with `TILT=`")
+}
+
+/// Reads `count` numbers. The count is a float because it comes from the file unchecked.
+fn read_numbers<'a>(words: &mut impl Iterator<Item = &'a str>, count: f32) -> Result<Vec<f32>> {
+    ensure!(
+        count.fract() == 0.0 && (0.0..=MAX_VALUES).contains(&count),
+        "it cannot have {count} values"
+    );
+    let mut numbers = Vec::new();
+    for _ in 0..count as usize {
+        let Some(word) = words.next() else {
+            bail!("the file is cut off")
+        };
+        numbers.push(parse_finite(word)?);
+    }
+    Ok(numbers)
+}
+
+/// Whether `angles` is not empty, is sorted, and lies between 0 and `max`.
+fn ascends_within(angles: &[f32], max: f32) -> bool {
+    angles.is_sorted() && angles.first() >= Some(&0.0) && angles.last() <= Some(&max)
+}
+
+/// Interpolates the measurements bilinearly onto the profile's regular grid, relative to `peak`.
+fn resample(photometry: &Photometry, peak: f32) -> Result<Profile> {
+    let Photometry {
+        vertical_angles,
+        horizontal_angles,
+        candela,
+        ..
+    } = photometry;
+    let columns = if horizontal_angles.len() == 1 {
+        1
+    } else {
+        HORIZONTAL_SAMPLES
+    };
+    let mut intensities = Vec::new();
+    for column in 0..columns {
+        let azimuth = apply_symmetry(column as f32 * 360.0 / columns as f32, horizontal_angles);
+        let horizontal = find_interval(horizontal_angles, azimuth)
+            .ok_or_else(|| ImportError::new("its horizontal angles leave a gap"))?;
+        for row in 0..Profile::ANGLES {
+            // Rows are half a degree apart. Directions that were not measured are dark.
+            let Some(vertical) = find_interval(vertical_angles, row as f32 / 2.0) else {
+                intensities.push(0.0);
+                continue;
+            };
+            let intensity = horizontal.interpolate(|plane| {
+                vertical.interpolate(|angle| candela[plane * vertical_angles.len() + angle])
+            });
+            intensities.push((intensity / peak).max(0.0));
+        }
+    }
+    Ok(Profile {
+        shares: intensities,
+    })
+}
+
+impl Interval {
+    fn interpolate(self, value_at: impl Fn(usize) -> f32) -> f32 {
+        value_at(self.lower) * (1.0 - self.fraction) + value_at(self.upper) * self.fraction
+    }
+}
+
+/// Locates `angle` among the sorted `angles`. Returns `None` if it is outside their range.
+fn find_interval(angles: &[f32], angle: f32) -> Option<Interval> {
+    let upper = angles.partition_point(|&measured| measured < angle);
+    if *angles.get(upper)? == angle {
+        return Some(Interval {
+            lower: upper,
+            upper,
+            fraction: 0.0,
+        });
+    }
+    let lower = upper.checked_sub(1)?;
+    let fraction = (angle - angles[lower]) / (angles[upper] - angles[lower]);
+    Some(Interval {
+        lower,
+        upper,
+        fraction,
+    })
+}
+
+/// Mirrors `azimuth` into the measured range. The first and last measured angles imply the light's symmetry.
+fn apply_symmetry(azimuth: f32, measured: &[f32]) -> f32 {
+    let in_first_half = 180.0 - (azimuth - 180.0).abs();
+    match (measured[0], measured[measured.len() - 1]) {
+        (first, last) if first == last => first,
+        (0.0, 90.0) => 90.0 - (in_first_half - 90.0).abs(),
+        (0.0, 180.0) => in_first_half,
+        (90.0, 270.0) if !(90.0..=270.0).contains(&azimuth) => (180.0 - azimuth).rem_euclid(360.0),
+        _ => azimuth,
+    }
 }

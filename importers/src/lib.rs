@@ -1,9 +1,8 @@
-//! glTF, FBX and OBJ files read into one source model; and IES profiles and `.cube` grades.
+//! Imports glTF, FBX and OBJ files as one source model. Also reads IES light profiles and `.cube` colour grades.
 //!
-//! `docs/importing.md` lists what is supported, the limits and how paths resolve.
+//! `docs/guides/importing.md` lists what is supported, the limits and how paths resolve.
 
 mod builder;
-mod convert;
 mod cube;
 mod error;
 mod fbx;
@@ -13,27 +12,28 @@ mod limits;
 mod model;
 mod obj;
 mod paths;
+mod ufbx_scene;
 
 use std::path::Path;
 
-pub use convert::names_normals;
 pub use cube::import_grade;
 pub use error::ImportError;
 pub use ies::import_profile;
 pub use model::{Collider, ColliderKind, Files, Image, ImageSource, Mesh, Model};
+pub use ufbx_scene::names_normals;
 
-use builder::Builder;
+use builder::ModelBuilder;
 use error::ensure;
 
-/// Rises whenever the same input gives another [`Model`]. Cache keys include it.
+/// Raise this whenever the same input gives a different [`Model`]. Cache keys include it.
 pub const RECIPE_VERSION: u32 = 13;
 
 /// The libraries that shape a [`Model`], at their exact versions. Cache keys include it.
 pub const LIBRARIES: &str =
     "draco-core 2.3.3, glam 0.30.10, libm 0.2.16, meshopt 0.7.0, serde_json 1.0.157, ufbx 0.11.5";
 
-/// The most bytes in a model's file, and in a buffer or a library that it names.
-pub const MAX_FILE_BYTES: u64 = limits::FILE_BYTES.most;
+/// The size limit, in bytes, of a model's file and of each buffer or material library that it names.
+pub const MAX_FILE_BYTES: u64 = limits::FILE_BYTES.max;
 
 /// A kind of model file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,7 +76,7 @@ pub fn import(format: Format, bytes: &[u8], files: &mut dyn Files) -> Result<Mod
         !bytes.starts_with(b"version https://git-lfs"),
         "the file is a Git LFS pointer; `git lfs pull` fetches the model"
     );
-    let mut builder = Builder::default();
+    let mut builder = ModelBuilder::default();
     match format {
         Format::Gltf => gltf::import(bytes, files, &mut builder)?,
         Format::Fbx => fbx::import(bytes, &mut builder)?,

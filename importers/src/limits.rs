@@ -1,58 +1,58 @@
-//! How much one model may hold. Readers check a claim here before they allocate for it.
+//! Limits on the size of one model. Importers check a count here before they allocate memory for it.
 
 use crate::error::{ImportError, Result, ensure};
 
-/// The most of something that one model may hold.
+/// An upper bound on a count, with the words that describe the count in an error message.
 #[derive(Clone, Copy)]
 pub(crate) struct Limit {
-    pub(crate) most: u64,
-    what: &'static str,
+    pub(crate) max: u64,
+    unit: &'static str,
 }
 
-/// Of the model's own file, and again of all its buffers, libraries and embedded images together.
+/// Applies to the model's file, and separately to the total of its buffers, libraries and embedded images.
 pub(crate) const FILE_BYTES: Limit = Limit {
-    most: 16 << 30,
-    what: "bytes",
+    max: 16 << 30,
+    unit: "bytes",
 };
-/// Over all meshes, each counted once however many nodes use it.
+/// Applies to the total over all meshes. A mesh counts once, however many nodes use it.
 pub(crate) const TRIANGLES: Limit = Limit {
-    most: 500_000_000,
-    what: "triangles",
+    max: 500_000_000,
+    unit: "triangles",
 };
-/// Over all meshes. Indices therefore fit 32 bits.
+/// Applies to the total over all meshes, so indices always fit in 32 bits.
 pub(crate) const VERTICES: Limit = Limit {
-    most: 1_500_000_000,
-    what: "vertices",
+    max: 1_500_000_000,
+    unit: "vertices",
 };
-/// Instances included.
+/// Each instance of a mesh counts as a node.
 pub(crate) const NODES: Limit = Limit {
-    most: 4_000_000,
-    what: "nodes",
+    max: 4_000_000,
+    unit: "nodes",
 };
 /// Each node that draws a mesh lists a material for each of the mesh's parts.
 pub(crate) const PLACED_PARTS: Limit = Limit {
-    most: 64_000_000,
-    what: "mesh parts placed at nodes",
+    max: 64_000_000,
+    unit: "mesh parts placed at nodes",
 };
-/// From a root to its deepest descendant.
+/// Applies to the depth from a root to its deepest descendant.
 pub(crate) const NESTING: Limit = Limit {
-    most: 10_000,
-    what: "levels of nested nodes",
+    max: 10_000,
+    unit: "levels of nested nodes",
 };
 /// Triangulating a concave polygon takes more than linear time.
 pub(crate) const POLYGON_CORNERS: Limit = Limit {
-    most: 100_000,
-    what: "corners in one polygon",
+    max: 100_000,
+    unit: "corners in one polygon",
 };
 /// A glTF accessor without a buffer view is all zeros, so the file's size does not bound its length.
 pub(crate) const UNBACKED_ELEMENTS: Limit = Limit {
-    most: 16_000_000,
-    what: "accessor elements without data",
+    max: 16_000_000,
+    unit: "accessor elements without data",
 };
-/// The numbers in keys, and the joint weights and morph offsets of vertices.
+/// Applies to the total of keyframe values, joint weights and morph offsets.
 pub(crate) const ANIMATION_VALUES: Limit = Limit {
-    most: 1_000_000_000,
-    what: "keyed numbers, weights and offsets",
+    max: 1_000_000_000,
+    unit: "keyed numbers, weights and offsets",
 };
 /// Further warnings are counted but not listed.
 pub(crate) const WARNINGS: usize = 100;
@@ -60,33 +60,33 @@ pub(crate) const WARNINGS: usize = 100;
 impl Limit {
     pub(crate) fn check(self, count: u64) -> Result<()> {
         ensure!(
-            count <= self.most,
+            count <= self.max,
             "{count} {} exceed the limit of {}",
-            self.what,
-            self.most
+            self.unit,
+            self.max
         );
         Ok(())
     }
 
-    /// Adds `more` to a running total and checks it.
-    pub(crate) fn add(self, total: &mut u64, more: usize) -> Result<()> {
-        *total = total.saturating_add(more as u64);
+    /// Adds `additional` to a running total and checks it.
+    pub(crate) fn add(self, total: &mut u64, additional: usize) -> Result<()> {
+        *total = total.saturating_add(additional as u64);
         self.check(*total)
     }
 }
 
-/// The memory that a parser or decompressor may take for its input. Deflate expands data about a
+/// The memory that a parser or decompressor may allocate for its input. Deflate expands data about a
 /// thousand times at most, and so do the mesh codecs on anything but a contrived mesh.
 pub(crate) fn parser_memory(file_bytes: usize) -> usize {
     file_bytes.saturating_mul(1024).saturating_add(256 << 20)
 }
 
-/// Makes room for `more` items, and reports a lack of memory instead of aborting.
-pub(crate) fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
-    items.try_reserve_exact(more).map_err(|_| {
+/// Makes room for `additional` items, and reports a lack of memory instead of aborting.
+pub(crate) fn reserve<T>(items: &mut Vec<T>, additional: usize) -> Result<()> {
+    items.try_reserve_exact(additional).map_err(|_| {
         ImportError::new(format_args!(
             "there is not enough memory for {} bytes",
-            more.saturating_mul(size_of::<T>())
+            additional.saturating_mul(size_of::<T>())
         ))
     })
 }

@@ -15,21 +15,21 @@ pub struct Model {
     pub nodes: Vec<Node>,
     /// The meshes that the nodes and the colliders use. Each has at least one triangle.
     pub meshes: Vec<Mesh>,
-    /// The meshes that deform, as they were bound. `meshes` has each in its default pose.
+    /// The skinned and morphed meshes in their bind pose. `meshes` has a copy of each in its default pose.
     pub deformables: Vec<(Mesh, Deformation)>,
     /// The skins that the nodes use. A skinned mesh is at a root without a transform.
     pub skins: Vec<Skin>,
     /// The clips that move something, with their names.
     pub clips: Vec<(String, Clip)>,
-    /// The authored collision pieces, which are not drawn.
+    /// The authored collision meshes, which are not drawn.
     pub colliders: Vec<Collider>,
     /// The materials that the nodes use. Their textures index `images`.
     pub materials: Vec<Material>,
     /// The images that the materials use, still encoded.
     pub images: Vec<Image>,
-    /// What was guessed, where a setting can override it.
+    /// The importer's guesses that a setting can override.
     pub guesses: Vec<Guess>,
-    /// What was left out or mended. The text holds no path of this machine, as it is cached.
+    /// Reports of data that was dropped or repaired. They are cached, so they contain no local paths.
     pub warnings: Vec<String>,
 }
 
@@ -57,10 +57,10 @@ pub struct Mesh {
     pub parts: Vec<u32>,
 }
 
-/// A mesh whose node's name marks it as a piece of the model's collision shape.
+/// A mesh whose node's name marks it as part of the model's collision shape.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Collider {
-    /// What is fitted to the mesh.
+    /// The shape that is fitted to the mesh.
     pub kind: ColliderKind,
     /// The node that places it.
     pub node: u32,
@@ -68,7 +68,7 @@ pub struct Collider {
     pub mesh: u32,
 }
 
-/// What an authored piece stands for.
+/// The shape of an authored collider. Unreal's node name prefixes select it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ColliderKind {
     /// `UCX_`: its convex hull.
@@ -83,14 +83,10 @@ pub enum ColliderKind {
 
 impl ColliderKind {
     /// The kind that a node's name asks for, in any letter case and behind any `namespace:`.
-    pub(crate) fn of(name: &str) -> Option<Self> {
-        match name
-            .rsplit(':')
-            .next()?
-            .get(..4)?
-            .to_ascii_uppercase()
-            .as_str()
-        {
+    pub(crate) fn from_node_name(name: &str) -> Option<Self> {
+        let unqualified = name.rsplit(':').next()?;
+        let prefix = unqualified.get(..4)?.to_ascii_uppercase();
+        match prefix.as_str() {
             "UCX_" => Some(Self::Convex),
             "UBX_" => Some(Self::Box),
             "USP_" => Some(Self::Sphere),
@@ -126,7 +122,7 @@ pub trait Files {
     /// The bytes of `reference`, a path as in [`ImageSource::File`], or `None` if there is no such file.
     fn read(&mut self, reference: &str) -> std::io::Result<Option<Vec<u8>>>;
 
-    /// Whether there is an image at `reference`, which would make another one a tile of a UDIM set.
+    /// Whether an image exists at `reference`. This is used to detect the other tiles of a UDIM set.
     fn has_tile(&mut self, reference: &str) -> bool {
         self.read(reference).is_ok_and(|file| file.is_some())
     }

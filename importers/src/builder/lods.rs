@@ -5,61 +5,91 @@ use std::collections::{BTreeMap, HashMap};
 use cookhouse_formats::scene::LodRange;
 use glam::{DVec3, Vec3};
 
-use super::Builder;
+use super::ModelBuilder;
 
-/// Half the height of a 45° view, for each metre of distance.
-const HALF_VIEW: f64 = 0.414;
+/// The tangent of half of a 45° field of view, which converts screen coverage to distance.
+const TAN_HALF_FOV: f64 = 0.414;
 
 /// Without a stated distance, the second level starts this many radii away, and each next one twice as far.
-const FIRST_SWAP_RADII: f64 = 8.0;
+const FIRST_SWITCH_RADII: f64 = 8.0;
 
 /// Where a level takes over from the one before.
 #[derive(Clone, Copy)]
-pub(crate) enum Swap {
-    /// Metres from the eye.
+pub(crate) enum LodThreshold {
+    /// The distance from the camera, in metres.
     Distance(f64),
-    /// The share of the picture's height that the thing fills.
-    ScreenShare(f64),
-    Unstated,
+    /// The fraction of the screen's height that the object covers.
+    ScreenCoverage(f64),
+    Unspecified,
 }
 
-/// The levels of one thing, finest first, each with its node.
-pub(crate) type LodGroup = Vec<(u32, Swap)>;
+/// The levels of one object, finest first, each with its node.
+pub(crate) type LodGroup = Vec<(u32, LodThreshold)>;
 
-/// The name before `_LOD`, and the number after it.
-fn numbered(name: &str) -> Option<(&str, u32)> {
+/// Splits `NAME_LOD3` into `NAME` and 3. The suffix may be in any letter case.
+fn parse_lod_name(name: &str) -> Option<(&str, u32)> {
+    const SUFFIX: &str = "_lod";
     let stem = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
-    let (base, mark) = stem.split_at_checked(stem.len().checked_sub(4)?)?;
-    Some((
-        base,
-        name[stem.len()..]
-            .parse()
-            .ok()
-            .filter(|_| mark.eq_ignore_ascii_case("_lod"))?,
-    ))
+    let (base, suffix) = stem.split_at_checked(stem.len().checked_sub(SUFFIX.len())?)?;
+    if !suffix.eq_ignore_ascii_case(SUFFIX) {
+        return None;
+    }
+    let level = name[stem.len()..].parse().ok()?;
+    Some((base, level))
 }
 
-impl Builder {
-    pub(crate) fn lod_group(&mut self, levels: LodGroup) {
+/// An axis-aligned bounding box.
+#[derive(Clone, Copy)]
+struct Bounds {
+    min: DVec3,
+    max: DVec3,
+}
+
+impl Bounds {
+    const EMPTY: Self = Self {
+        min: DVec3::MAX,
+        max: DVec3::MIN,
+    };
+
+    fn around(positions: &[[f32; 3]]) -> Self {
+        let mut min = Vec3::MAX;
+        let mut max = Vec3::MIN;
+        for &position in positions {
+            min = min.min(position.into());
+            max = max.max(position.into());
+        }
+        Self {
+            min: min.into(),
+            max: max.into(),
+        }
+    }
+
+    fn center(self) -> DVec3 {
+        self.min.midpoint(self.max)
+    }
+}
+
+impl ModelBuilder {
+    pub(crate) fn add_lod_group(&mut self, levels: LodGroup) {
         self.lod_groups.push(levels);
     }
 
-    /// A node's parent. A skinned mesh is held at a root, right after the node that it belongs to.
-    fn owner(&self, index: usize) -> Option<usize> {
+    /// A node's parent in the source file. A skinned mesh is moved to a root node that directly follows its source node.
+    fn logical_parent(&self, index: usize) -> Option<usize> {
         let node = &self.model.nodes[index];
-        let skinned = node
+        let is_skinned = node
             .mesh
             .as_ref()
-            .and_then(|used| used.deform.as_ref()?.skin)
+            .and_then(|mesh_use| mesh_use.deform.as_ref()?.skin)
             .is_some();
-        if skinned {
+        if is_skinned {
             index.checked_sub(1)
         } else {
             node.parent.map(|parent| parent as usize)
         }
     }
 
-    /// For each node, the group and the level that it is in. A group within another's level is passed over.
+    /// For each node, the group and the level that it is in. A group nested in another group's level is ignored.
     fn lod_members(&self, groups: &[LodGroup]) -> Vec<Option<(usize, usize)>> {
         let mut members = vec![None; self.model.nodes.len()];
         for (group, levels) in groups.iter().enumerate() {
@@ -69,111 +99,102 @@ impl Builder {
         }
         for index in 0..members.len() {
             members[index] = self
-                .owner(index)
-                .and_then(|owner| members[owner])
+                .logical_parent(index)
+                .and_then(|logical_parent| members[logical_parent])
                 .or(members[index]);
         }
         members
     }
 
-    fn named_lod_groups(
-        &self,
-        stated: &[Option<(usize, usize)>],
-    ) -> impl Iterator<Item = LodGroup> {
-        let mut named: BTreeMap<_, BTreeMap<u32, u32>> = BTreeMap::new();
-        for (index, node) in self
-            .model
-            .nodes
-            .iter()
-            .enumerate()
-            .filter(|&(index, _)| stated[index].is_none())
-        {
-            if let Some((base, level)) = numbered(&node.name) {
-                named
-                    .entry((self.owner(index), base))
-                    .or_default()
-                    .entry(level)
-                    .or_insert(index as u32);
+    /// Groups siblings by their `_LOD` names. Nodes that are already in an explicit group are skipped.
+    fn named_lod_groups(&self, explicit: &[Option<(usize, usize)>]) -> Vec<LodGroup> {
+        let mut nodes_by_level: BTreeMap<_, BTreeMap<u32, u32>> = BTreeMap::new();
+        for (index, node) in self.model.nodes.iter().enumerate() {
+            if explicit[index].is_none()
+                && let Some((base, level)) = parse_lod_name(&node.name)
+            {
+                let levels = nodes_by_level
+                    .entry((self.logical_parent(index), base))
+                    .or_default();
+                levels.entry(level).or_insert(index as u32);
             }
         }
-        let several = named.into_values().filter(|levels| levels.len() > 1);
-        several.map(|levels| {
-            levels
-                .into_values()
-                .map(|node| (node, Swap::Unstated))
-                .collect()
-        })
+        let mut groups = Vec::new();
+        for levels in nodes_by_level.into_values() {
+            if levels.len() > 1 {
+                groups.push(
+                    levels
+                        .into_values()
+                        .map(|node| (node, LodThreshold::Unspecified))
+                        .collect(),
+                );
+            }
+        }
+        groups
+    }
+
+    /// The model-space bounds of all the meshes in each group.
+    fn group_bounds(&self, group_count: usize, members: &[Option<(usize, usize)>]) -> Vec<Bounds> {
+        let mut bounds = vec![Bounds::EMPTY; group_count];
+        let mut bounds_by_mesh = HashMap::new();
+        for (index, node) in self.model.nodes.iter().enumerate() {
+            let (Some(mesh_use), Some((group, _))) = (&node.mesh, members[index]) else {
+                continue;
+            };
+            let mesh = &self.model.meshes[mesh_use.mesh as usize];
+            let local = *bounds_by_mesh
+                .entry(mesh_use.mesh)
+                .or_insert_with(|| Bounds::around(&mesh.positions));
+            let to_model = &self.placements[index].node_to_model;
+            let center = to_model.transform_point3(local.center());
+            let half_extent = to_model.matrix3.abs() * (local.max - local.min) / 2.0;
+            bounds[group].min = bounds[group].min.min(center - half_extent);
+            bounds[group].max = bounds[group].max.max(center + half_extent);
+        }
+        bounds
     }
 
     /// Gives each mesh of a level its range. Distances count from the middle of the group's meshes.
     pub(super) fn add_lod_ranges(&mut self) {
         let mut groups = std::mem::take(&mut self.lod_groups);
-        let stated = self.lod_members(&groups);
-        groups.extend(self.named_lod_groups(&stated));
+        let explicit_members = self.lod_members(&groups);
+        groups.extend(self.named_lod_groups(&explicit_members));
         let members = self.lod_members(&groups);
+        let bounds = self.group_bounds(groups.len(), &members);
 
-        let mut boxes = vec![[DVec3::MAX, DVec3::MIN]; groups.len()];
-        let mut mesh_boxes = HashMap::new();
-        for ((node, member), (_, to_model)) in
-            self.model.nodes.iter().zip(&members).zip(&self.places)
-        {
-            let Some((used, &(group, _))) = node.mesh.as_ref().zip(member.as_ref()) else {
-                continue;
-            };
-            let [least, most] = *mesh_boxes.entry(used.mesh).or_insert_with(|| {
-                let points = self.model.meshes[used.mesh as usize]
-                    .positions
-                    .iter()
-                    .map(|&point| Vec3::from(point));
-                points
-                    .fold([Vec3::MAX, Vec3::MIN], |[l, m], point| {
-                        [l.min(point), m.max(point)]
-                    })
-                    .map(DVec3::from)
-            });
-            let center = to_model.transform_point3(least.midpoint(most));
-            let reach = to_model.matrix3.abs() * (most - least) / 2.0;
-            boxes[group] = [
-                boxes[group][0].min(center - reach),
-                boxes[group][1].max(center + reach),
-            ];
+        let mut distances = Vec::new();
+        for (levels, bounds) in groups.iter().zip(&bounds) {
+            let radius = bounds.min.distance(bounds.max) / 2.0;
+            distances.push(switch_distances(levels, radius));
         }
-        let swaps: Vec<_> = groups
-            .iter()
-            .zip(&boxes)
-            .map(|(all, [a, b])| swaps(all, a.distance(*b) / 2.0))
-            .collect();
-        for ((node, member), (_, to_model)) in
-            self.model.nodes.iter_mut().zip(members).zip(&self.places)
-        {
-            if let Some((used, (group, level))) = node.mesh.as_mut().zip(member) {
-                let [least, most] = boxes[group];
-                let swaps = &swaps[group];
-                used.lod = Some(LodRange::around(
-                    least.midpoint(most),
-                    to_model,
-                    [swaps[level], swaps[level + 1]],
-                ));
+        for (index, node) in self.model.nodes.iter_mut().enumerate() {
+            if let Some(mesh_use) = &mut node.mesh
+                && let Some((group, level)) = members[index]
+            {
+                let range = [distances[group][level], distances[group][level + 1]];
+                let to_model = &self.placements[index].node_to_model;
+                mesh_use.lod = Some(LodRange::around(bounds[group].center(), to_model, range));
             }
         }
     }
 }
 
-/// The distance at which each level starts, and then infinity. One that does not rise counts as unstated.
-fn swaps(levels: &LodGroup, radius: f64) -> Vec<f32> {
+/// The distance at which each level starts, followed by infinity.
+/// A threshold that is not beyond the previous one is replaced by the default.
+fn switch_distances(levels: &LodGroup, radius: f64) -> Vec<f32> {
     let mut starts = vec![0.0];
-    for &(_, swap) in levels.iter().skip(1) {
-        let before = starts[starts.len() - 1];
-        let stated = match swap {
-            Swap::Distance(metres) => metres,
-            Swap::ScreenShare(share) => radius / (HALF_VIEW * share),
-            Swap::Unstated => 0.0,
+    for &(_, threshold) in levels.iter().skip(1) {
+        let previous = starts[starts.len() - 1];
+        let explicit = match threshold {
+            LodThreshold::Distance(metres) => metres,
+            LodThreshold::ScreenCoverage(coverage) => radius / (TAN_HALF_FOV * coverage),
+            LodThreshold::Unspecified => 0.0,
         };
-        let usable = stated > before && stated.is_finite();
-        starts.push(if usable {
-            stated
+        let is_usable = explicit > previous && explicit.is_finite();
+        starts.push(if is_usable {
+            explicit
         } else {
-            (before * 2.0).max(radius * FIRST_SWAP_RADII)
+            (previous * 2.0).max(radius * FIRST_SWITCH_RADII)
         });
     }
     starts

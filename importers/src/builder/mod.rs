@@ -1,9 +1,9 @@
-//! Collects a [`Model`] and keeps the promises that its documentation makes, for every format.
+//! Assembles a [`Model`] for any importer, and enforces the invariants that the model documents.
 
+mod default_pose;
 mod lods;
-mod ranges;
-mod stills;
 mod udim;
+mod validate;
 
 use std::collections::BTreeMap;
 
@@ -14,19 +14,29 @@ use glam::DAffine3;
 use crate::error::{Result, ensure};
 use crate::{Collider, ColliderKind, Files, Image, ImageSource, Mesh, Model, limits, paths};
 use lods::LodGroup;
-pub(crate) use lods::Swap;
-use ranges::check_light;
-pub(crate) use ranges::spot;
+pub(crate) use lods::LodThreshold;
+use validate::check_light;
+pub(crate) use validate::spot_light;
 
-/// A model in the making.
+/// A node's position in the hierarchy.
+#[derive(Clone, Copy, Default)]
+struct Placement {
+    /// A root has a depth of 1.
+    depth: u64,
+    node_to_model: DAffine3,
+}
+
+/// A model under construction. It checks limits and sanitises values as an importer adds to it.
 #[derive(Default)]
-pub(crate) struct Builder {
+pub(crate) struct ModelBuilder {
     model: Model,
-    /// Each node's depth and node-to-world transform.
-    places: Vec<(u64, DAffine3)>,
+    /// There is one for each node.
+    placements: Vec<Placement>,
+    /// The index of each external image, by its path.
     image_files: BTreeMap<String, u32>,
     lod_groups: Vec<LodGroup>,
     default_material: Option<u32>,
+    // The rest are running totals for the limits.
     triangles: u64,
     vertices: u64,
     placed_parts: u64,
@@ -35,8 +45,8 @@ pub(crate) struct Builder {
     unlisted_warnings: u64,
 }
 
-impl Builder {
-    /// Notes something left out or guessed, once.
+impl ModelBuilder {
+    /// Records a warning about data that was dropped or repaired. Duplicates are ignored.
     pub(crate) fn warn(&mut self, warning: impl Into<String>) {
         let warning = warning.into();
         if self.model.warnings.contains(&warning) {
@@ -49,85 +59,91 @@ impl Builder {
         }
     }
 
-    /// Counts geometry against the limits. Readers call this before they allocate it.
-    pub(crate) fn claim_geometry(&mut self, triangles: usize, vertices: usize) -> Result<()> {
+    /// Counts geometry against the limits. Call this before allocating it.
+    pub(crate) fn count_geometry(&mut self, triangles: usize, vertices: usize) -> Result<()> {
         limits::TRIANGLES.add(&mut self.triangles, triangles)?;
         limits::VERTICES.add(&mut self.vertices, vertices)
     }
 
-    /// Counts keyed numbers, joint weights or morph offsets against their limit.
-    pub(crate) fn claim_animation(&mut self, values: usize) -> Result<()> {
+    /// Counts keyframe values, joint weights or morph offsets against their limit.
+    pub(crate) fn count_animation(&mut self, values: usize) -> Result<()> {
         limits::ANIMATION_VALUES.add(&mut self.animation_values, values)
     }
 
-    /// Checks that `more` nodes would fit.
-    pub(crate) fn expect_nodes(&self, more: usize) -> Result<()> {
-        limits::NODES.check(self.model.nodes.len().saturating_add(more) as u64)
+    /// Checks that `additional` nodes would fit.
+    pub(crate) fn check_room_for_nodes(&self, additional: usize) -> Result<()> {
+        limits::NODES.check(self.model.nodes.len().saturating_add(additional) as u64)
     }
 
-    /// Adds a node whose parent is already there. An unusable camera or light is dropped.
-    pub(crate) fn node(&mut self, mut node: Node) -> Result<u32> {
-        self.expect_nodes(1)?;
-        if let Some(used) = &node.mesh {
-            limits::PLACED_PARTS.add(
-                &mut self.placed_parts,
-                used.material_lists().map(Vec::len).sum(),
-            )?;
-            self.claim_animation(
-                used.deform
-                    .as_ref()
-                    .map_or(0, |deform| deform.weights.len()),
-            )?;
+    /// Adds a node and returns its index. An unusable camera or light is dropped with a warning.
+    ///
+    /// # Panics
+    ///
+    /// Panics if the node's parent has not been added.
+    pub(crate) fn add_node(&mut self, mut node: Node) -> Result<u32> {
+        self.check_room_for_nodes(1)?;
+        if let Some(mesh_use) = &node.mesh {
+            let part_count = mesh_use.material_lists().map(Vec::len).sum();
+            limits::PLACED_PARTS.add(&mut self.placed_parts, part_count)?;
+            let weight_count = mesh_use
+                .deform
+                .as_ref()
+                .map_or(0, |deform| deform.weights.len());
+            self.count_animation(weight_count)?;
         }
-        let (above, parent) = node.parent.map_or((0, DAffine3::IDENTITY), |parent| {
-            self.places[parent as usize]
-        });
-        limits::NESTING.check(above + 1)?;
+        let parent = match node.parent {
+            Some(parent) => self.placements[parent as usize],
+            None => Placement::default(),
+        };
+        let depth = parent.depth + 1;
+        limits::NESTING.check(depth)?;
         // A non-finite local transform always spoils the product, and the GPU gets single precision.
-        let world = parent * node.transform.affine();
+        let node_to_model = parent.node_to_model * node.transform.affine();
+        let elements = node_to_model.to_cols_array();
         ensure!(
-            world
-                .to_cols_array()
-                .iter()
-                .all(|&value| (value as f32).is_finite()),
+            elements.iter().all(|&value| (value as f32).is_finite()),
             "the transform is not finite"
         );
 
-        if let Some(Err(fault)) = node.camera.as_ref().map(Camera::check) {
+        if let Some(Err(cause)) = node.camera.as_ref().map(Camera::check) {
             self.warn(format!(
-                "the camera of node {:?} is left out: {fault}",
+                "the camera of node {:?} is left out: {cause}",
                 node.name
             ));
             node.camera = None;
         }
-        if let Some(Err(fault)) = node.light.as_ref().map(check_light) {
+        if let Some(Err(cause)) = node.light.as_ref().map(check_light) {
             self.warn(format!(
-                "the light of node {:?} is left out: {fault}",
+                "the light of node {:?} is left out: {cause}",
                 node.name
             ));
             node.light = None;
         }
-        self.places.push((above + 1, world));
+        self.placements.push(Placement {
+            depth,
+            node_to_model,
+        });
         Ok(push(&mut self.model.nodes, node))
     }
 
-    /// Adds a node that is there only to hold a mesh.
-    pub(crate) fn holder(
+    /// Adds a node that only carries a mesh, and returns its index.
+    pub(crate) fn add_mesh_node(
         &mut self,
         name: &str,
         parent: Option<u32>,
         transform: Transform,
-        used: MeshUse,
+        mesh_use: MeshUse,
     ) -> Result<u32> {
         let mut node = Node::new(name, parent, transform);
-        node.mesh = Some(used);
-        self.node(node)
+        node.mesh = Some(mesh_use);
+        self.add_node(node)
     }
 
-    /// Adds a mesh that has triangles, and returns a use of it without materials. If it deforms, the
-    /// caller gives the use its skin and weights, and [`Self::finish`] gives it its default pose.
-    pub(crate) fn mesh(&mut self, mut mesh: Mesh, deformation: Deformation) -> Result<MeshUse> {
-        for attribute in ranges::mend_mesh(&mut mesh)? {
+    /// Adds a mesh that has triangles. The caller fills in the result's materials, one for each part.
+    ///
+    /// For a mesh that deforms, the caller also sets the skin and the morph weights.
+    pub(crate) fn add_mesh(&mut self, mut mesh: Mesh, deformation: Deformation) -> Result<MeshUse> {
+        for attribute in validate::sanitize_mesh(&mut mesh)? {
             self.warn(format!(
                 "mesh {:?} has {attribute} that are not finite; they are replaced",
                 mesh.name
@@ -136,20 +152,25 @@ impl Builder {
         if deformation == Deformation::default() {
             return Ok(MeshUse::new(push(&mut self.model.meshes, mesh), Vec::new()));
         }
-        ranges::check_morphs(&deformation, mesh.positions.len())?;
-        let mut used = MeshUse::new(0, Vec::new());
+        validate::check_morphs(&deformation, mesh.positions.len())?;
+        let mut mesh_use = MeshUse::new(0, Vec::new());
         let mut deform = Deform::default();
         deform.weights = vec![0.0; deformation.morphs.len()];
         deform.mesh = push(&mut self.model.deformables, (mesh, deformation));
-        used.deform = Some(deform);
-        Ok(used)
+        mesh_use.deform = Some(deform);
+        Ok(mesh_use)
     }
 
-    /// Adds the next skin. Readers number skins as they meet them, and add them once all nodes are there.
-    pub(crate) fn skin(&mut self, joints: Vec<(u32, DAffine3)>) -> Result<()> {
-        self.claim_animation(joints.len() * 12)?;
+    /// Adds the next skin, as each joint's node and inverse bind matrix.
+    ///
+    /// Importers number skins as they meet them, and add them in that order once all nodes exist.
+    pub(crate) fn add_skin(&mut self, joints: Vec<(u32, DAffine3)>) -> Result<()> {
+        const VALUES_PER_MATRIX: usize = 12;
+        self.count_animation(joints.len() * VALUES_PER_MATRIX)?;
         ensure!(
-            joints.iter().all(|joint| joint.1.is_finite()),
+            joints
+                .iter()
+                .all(|(_, inverse_bind)| inverse_bind.is_finite()),
             "a joint's bind matrix is not finite"
         );
         let mut skin = Skin::default();
@@ -159,7 +180,7 @@ impl Builder {
     }
 
     /// Adds a clip, unless it moves nothing.
-    pub(crate) fn clip(&mut self, name: &str, clip: Clip) {
+    pub(crate) fn add_clip(&mut self, name: &str, clip: Clip) {
         if !clip.tracks.is_empty() {
             let name = if name.is_empty() {
                 format!("clip {}", self.model.clips.len())
@@ -170,38 +191,36 @@ impl Builder {
         }
     }
 
-    /// Adds a material, with its numbers brought into range.
-    pub(crate) fn material(&mut self, mut material: Material) -> u32 {
-        ranges::mend_material(&mut material);
+    /// Adds a material with its values clamped to their ranges, and returns its index.
+    pub(crate) fn add_material(&mut self, mut material: Material) -> u32 {
+        validate::sanitize_material(&mut material);
         push(&mut self.model.materials, material)
     }
 
-    /// The material of the parts of an FBX or OBJ file that name none.
+    /// Returns the material for parts that name none. It is added on first use.
     pub(crate) fn default_material(&mut self) -> u32 {
         *self
             .default_material
             .get_or_insert_with(|| push(&mut self.model.materials, Material::default()))
     }
 
-    /// The image in another file. Each reference is listed once.
-    pub(crate) fn image_file(&mut self, reference: String) -> u32 {
-        *self
-            .image_files
-            .entry(reference)
-            .or_insert_with_key(|reference| {
-                let name = paths::split(reference).1.to_owned();
-                push(
-                    &mut self.model.images,
-                    Image {
-                        name,
-                        source: ImageSource::File(reference.clone()),
-                    },
-                )
-            })
+    /// Returns the index of the image in the file at `reference`. It is added on first use.
+    pub(crate) fn add_image_file(&mut self, reference: String) -> u32 {
+        if let Some(&index) = self.image_files.get(&reference) {
+            return index;
+        }
+        let (_, file_name) = paths::split(&reference);
+        let image = Image {
+            name: file_name.to_owned(),
+            source: ImageSource::File(reference.clone()),
+        };
+        let index = push(&mut self.model.images, image);
+        self.image_files.insert(reference, index);
+        index
     }
 
     /// Adds an image from inside the model.
-    pub(crate) fn embedded_image(&mut self, name: String, bytes: &[u8]) -> Result<u32> {
+    pub(crate) fn add_embedded_image(&mut self, name: String, bytes: &[u8]) -> Result<u32> {
         limits::FILE_BYTES.add(&mut self.embedded_bytes, bytes.len())?;
         Ok(push(
             &mut self.model.images,
@@ -212,17 +231,18 @@ impl Builder {
         ))
     }
 
+    /// Runs the steps that all formats share: UDIM sets, default poses, colliders and levels of detail.
     pub(crate) fn finish(mut self, files: &mut dyn Files) -> Result<Model> {
         self.expand_udim_sets(files)?;
-        self.add_stills()?;
+        self.add_default_pose_meshes()?;
         for (index, node) in (0..).zip(&mut self.model.nodes) {
-            if let Some(kind) = ColliderKind::of(&node.name)
-                && let Some(used) = node.mesh.take()
+            if let Some(kind) = ColliderKind::from_node_name(&node.name)
+                && let Some(mesh_use) = node.mesh.take()
             {
                 self.model.colliders.push(Collider {
                     kind,
                     node: index,
-                    mesh: used.mesh,
+                    mesh: mesh_use.mesh,
                 });
             }
         }
@@ -237,6 +257,7 @@ impl Builder {
     }
 }
 
+/// Appends an item and returns its index.
 fn push<T>(items: &mut Vec<T>, item: T) -> u32 {
     items.push(item);
     items.len() as u32 - 1

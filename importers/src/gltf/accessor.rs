@@ -5,79 +5,16 @@ use std::ops::RangeInclusive;
 use bytemuck::Pod;
 
 use super::buffers::Buffers;
+use super::component::ComponentType;
 use super::compression::DracoAttribute;
 use super::{item, schema};
 use crate::error::{Result, bail, ensure};
 use crate::limits;
 
-#[derive(Clone, Copy, PartialEq)]
-enum Component {
-    I8,
-    U8,
-    I16,
-    U16,
-    U32,
-    F32,
-}
+/// The size of the largest element, which is a 4×4 matrix of floats.
+const MAX_ELEMENT_BYTES: usize = 64;
 
-impl Component {
-    fn from_code(code: u32) -> Result<Self> {
-        Ok(match code {
-            5120 => Self::I8,
-            5121 => Self::U8,
-            5122 => Self::I16,
-            5123 => Self::U16,
-            5125 => Self::U32,
-            5126 => Self::F32,
-            _ => bail!("component type {code} is unknown"),
-        })
-    }
-
-    fn size(self) -> usize {
-        match self {
-            Self::I8 | Self::U8 => 1,
-            Self::I16 | Self::U16 => 2,
-            Self::U32 | Self::F32 => 4,
-        }
-    }
-
-    fn is_unsigned(self) -> bool {
-        matches!(self, Self::U8 | Self::U16 | Self::U32)
-    }
-
-    /// The bits of the component at the start of `bytes`.
-    fn bits(self, bytes: &[u8]) -> u32 {
-        match self.size() {
-            1 => bytes[0].into(),
-            2 => u16::from_le_bytes([bytes[0], bytes[1]]).into(),
-            _ => u32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]),
-        }
-    }
-
-    /// What stands for 1 in a normalised accessor; `None` for a float.
-    fn unit(self) -> Option<f32> {
-        match self {
-            Self::I8 => Some(127.0),
-            Self::I16 => Some(32767.0),
-            Self::U8 => Some(255.0),
-            Self::U16 => Some(65535.0),
-            Self::U32 => Some(u32::MAX as f32),
-            Self::F32 => None,
-        }
-    }
-
-    fn float(self, bytes: &[u8]) -> f32 {
-        let bits = self.bits(bytes);
-        match self {
-            Self::F32 => f32::from_bits(bits),
-            Self::I8 => f32::from(bits as i8),
-            Self::I16 => f32::from(bits as i16),
-            Self::U8 | Self::U16 | Self::U32 => bits as f32,
-        }
-    }
-}
-
-/// Elements that are known to lie within their view: `bytes` ends where the last one does.
+/// Strided elements that are known to lie within their view. `bytes` ends where the last element does.
 #[derive(Clone, Copy)]
 struct Elements<'a> {
     bytes: &'a [u8],
@@ -115,10 +52,10 @@ impl<'a> Elements<'a> {
     }
 }
 
-/// Replacements for some of an accessor's elements, at places that are known to exist.
+/// Values that replace some of an accessor's elements. The indices are known to be in range.
 struct Sparse<'a> {
-    component: Component,
-    places: Elements<'a>,
+    component: ComponentType,
+    indices: Elements<'a>,
     values: Elements<'a>,
 }
 
@@ -129,7 +66,7 @@ impl<'a> Sparse<'a> {
         count: usize,
         size: usize,
     ) -> Result<Self> {
-        let component = Component::from_code(sparse.indices.component_type)?;
+        let component = ComponentType::from_code(sparse.indices.component_type)?;
         ensure!(
             component.is_unsigned(),
             "sparse indices must be unsigned integers"
@@ -143,18 +80,18 @@ impl<'a> Sparse<'a> {
                 size,
             )
         };
-        let places = elements(&sparse.indices, component.size())?;
+        let indices = elements(&sparse.indices, component.size())?;
         let values = elements(&sparse.values, size)?;
-        if let Some(place) = places
+        if let Some(index) = indices
             .iter()
-            .map(|bytes| component.bits(bytes))
-            .find(|&place| place as usize >= count)
+            .map(|bytes| component.read_bits(bytes))
+            .find(|&index| index as usize >= count)
         {
-            bail!("sparse index {place} is out of range: there are {count} elements");
+            bail!("sparse index {index} is out of range: there are {count} elements");
         }
         Ok(Self {
             component,
-            places,
+            indices,
             values,
         })
     }
@@ -163,69 +100,75 @@ impl<'a> Sparse<'a> {
 /// An accessor whose every byte is known to exist, so that reading it cannot fail.
 pub(super) struct Accessor<'a> {
     pub(super) count: usize,
-    component: Component,
+    component: ComponentType,
     width: usize,
-    /// What stands for 1, if the values are normalised.
-    unit: Option<f32>,
-    /// All zeros if absent.
+    /// The stored value that represents 1, if the values are normalised.
+    normalization_scale: Option<f32>,
+    /// An accessor without a buffer view has no dense data, and its elements are zero.
     dense: Option<Elements<'a>>,
     sparse: Option<Sparse<'a>>,
 }
 
 impl<'a> Accessor<'a> {
-    /// Opens an accessor whose elements must have one of `widths` components.
+    /// Opens an accessor whose elements must have one of `allowed_widths` components.
     pub(super) fn open(
         buffers: &'a Buffers,
         index: usize,
-        widths: RangeInclusive<usize>,
+        allowed_widths: RangeInclusive<usize>,
     ) -> Result<Self> {
-        let accessor = Self::open_for_entries(buffers, index, widths)?;
+        let accessor = Self::open_sparse(buffers, index, allowed_widths)?;
         if accessor.dense.is_none() {
             buffers
-                .claim_unbacked(accessor.count)
-                .map_err(|error| error.within(format_args!("accessor {index}")))?;
+                .count_unbacked(accessor.count)
+                .map_err(|error| error.context(format_args!("accessor {index}")))?;
         }
         Ok(accessor)
     }
 
-    /// Opens an accessor for [`Self::entries`], to which elements without data cost nothing.
-    pub(super) fn open_for_entries(
+    /// Opens an accessor for [`Self::nonzero_entries`]. Elements without data are never allocated there, so they
+    /// do not count against the limit.
+    pub(super) fn open_sparse(
         buffers: &'a Buffers,
         index: usize,
-        widths: RangeInclusive<usize>,
+        allowed_widths: RangeInclusive<usize>,
     ) -> Result<Self> {
         let accessor = item(&buffers.document.accessors, index, "accessor")?;
-        Self::check(buffers, accessor, widths)
-            .map_err(|error| error.within(format_args!("accessor {index}")))
+        Self::validate(buffers, accessor, allowed_widths)
+            .map_err(|error| error.context(format_args!("accessor {index}")))
     }
 
-    /// An attribute from Draco, which takes the place of accessor `index`'s data and count.
-    pub(super) fn of_draco(
+    /// Wraps an attribute that Draco has decoded. It replaces the data and the count of accessor `index`.
+    pub(super) fn from_draco(
         buffers: &Buffers,
         index: usize,
         source: &'a DracoAttribute,
-        widths: RangeInclusive<usize>,
+        allowed_widths: RangeInclusive<usize>,
     ) -> Result<Self> {
         let accessor = item(&buffers.document.accessors, index, "accessor")?;
         let width = source.width;
         ensure!(
-            widths.contains(&width),
+            allowed_widths.contains(&width),
             "Draco gives {width} components, but their use needs {}",
-            widths.start()
+            allowed_widths.start()
         );
-        let unit = Component::from_code(accessor.component_type)?.unit();
+        let component = ComponentType::from_code(accessor.component_type)?;
+        let is_normalized = accessor.normalized && source.is_integer;
         Ok(Self {
-            unit: unit.filter(|_| accessor.normalized && source.whole),
-            ..Self::of(&source.values, Component::F32, width)
+            normalization_scale: if is_normalized {
+                component.normalization_scale()
+            } else {
+                None
+            },
+            ..Self::from_slice(&source.values, ComponentType::F32, width)
         })
     }
 
-    /// Indices from Draco.
-    pub(super) fn of_indices(indices: &'a [u32]) -> Self {
-        Self::of(indices, Component::U32, 1)
+    /// Wraps indices that Draco has decoded.
+    pub(super) fn from_indices(indices: &'a [u32]) -> Self {
+        Self::from_slice(indices, ComponentType::U32, 1)
     }
 
-    fn of<T: Pod>(values: &'a [T], component: Component, width: usize) -> Self {
+    fn from_slice<T: Pod>(values: &'a [T], component: ComponentType, width: usize) -> Self {
         let dense = Some(Elements {
             bytes: bytemuck::cast_slice(values),
             stride: width * size_of::<T>(),
@@ -234,7 +177,7 @@ impl<'a> Accessor<'a> {
             count: values.len() / width,
             component,
             width,
-            unit: None,
+            normalization_scale: None,
             dense,
             sparse: None,
         }
@@ -250,34 +193,32 @@ impl<'a> Accessor<'a> {
         Ok(accessor)
     }
 
-    fn check(
+    fn validate(
         buffers: &'a Buffers,
         accessor: &schema::Accessor,
-        widths: RangeInclusive<usize>,
+        allowed_widths: RangeInclusive<usize>,
     ) -> Result<Self> {
         let schema::Accessor {
             count,
             normalized,
-            ref shape,
+            ref element_type,
             ..
         } = *accessor;
-        let known = [
-            ("SCALAR", 1),
-            ("VEC2", 2),
-            ("VEC3", 3),
-            ("VEC4", 4),
-            ("MAT4", 16),
-        ];
-        let width = known
-            .iter()
-            .find(|known| known.0 == shape)
-            .map_or(0, |known| known.1);
+        let width = match element_type.as_str() {
+            "SCALAR" => 1,
+            "VEC2" => 2,
+            "VEC3" => 3,
+            "VEC4" => 4,
+            "MAT4" => 16,
+            // No use allows a width of 0, so any other type fails the check below.
+            _ => 0,
+        };
         ensure!(
-            widths.contains(&width),
-            "its type is {shape}, but its use needs {} components",
-            widths.start()
+            allowed_widths.contains(&width),
+            "its type is {element_type}, but its use needs {} components",
+            allowed_widths.start()
         );
-        let component = Component::from_code(accessor.component_type)?;
+        let component = ComponentType::from_code(accessor.component_type)?;
         let size = width * component.size();
         let elements = |view| Elements::new(buffers, view, accessor.byte_offset, count, size);
         let dense = accessor.buffer_view.map(elements).transpose()?;
@@ -290,29 +231,40 @@ impl<'a> Accessor<'a> {
             count,
             component,
             width,
-            unit: component.unit().filter(|_| normalized),
+            normalization_scale: if normalized {
+                component.normalization_scale()
+            } else {
+                None
+            },
             dense,
             sparse,
         })
     }
 
     /// The element in `bytes`. Components that it lacks, such as a colour's alpha, are 1.
-    fn element<const N: usize>(&self, bytes: &[u8]) -> [f32; N] {
-        std::array::from_fn(|at| {
-            if at >= self.width {
+    fn decode_element<const N: usize>(&self, bytes: &[u8]) -> [f32; N] {
+        std::array::from_fn(|index| {
+            if index >= self.width {
                 return 1.0;
             }
-            let value = self.component.float(&bytes[at * self.component.size()..]);
-            self.unit.map_or(value, |unit| (value / unit).max(-1.0))
+            let value = self
+                .component
+                .read_float(&bytes[index * self.component.size()..]);
+            match self.normalization_scale {
+                Some(scale) => (value / scale).max(-1.0),
+                None => value,
+            }
         })
     }
 
     pub(super) fn append_floats<const N: usize>(&self, out: &mut Vec<[f32; N]>) {
-        let same_type = self.component == Component::F32 && self.width == N && self.unit.is_none();
-        self.append(out, same_type, |bytes| self.element(bytes));
+        let same_type = self.component == ComponentType::F32
+            && self.width == N
+            && self.normalization_scale.is_none();
+        self.append(out, same_type, |bytes| self.decode_element(bytes));
     }
 
-    pub(super) fn floats<const N: usize>(&self) -> Result<Vec<[f32; N]>> {
+    pub(super) fn to_floats<const N: usize>(&self) -> Result<Vec<[f32; N]>> {
         let mut values = Vec::new();
         limits::reserve(&mut values, self.count)?;
         self.append_floats(&mut values);
@@ -320,37 +272,36 @@ impl<'a> Accessor<'a> {
     }
 
     /// The number of elements that the file holds.
-    pub(super) fn stored(&self) -> usize {
-        self.dense.map_or(0, |_| self.count)
-            + self
-                .sparse
-                .as_ref()
-                .map_or(0, |sparse| sparse.places.iter().count())
+    pub(super) fn stored_count(&self) -> usize {
+        let dense_count = if self.dense.is_some() { self.count } else { 0 };
+        let sparse_count = self
+            .sparse
+            .as_ref()
+            .map_or(0, |sparse| sparse.indices.iter().count());
+        dense_count + sparse_count
     }
 
-    /// The elements that are not zero, with their places.
-    pub(super) fn entries<const N: usize>(&self) -> Result<Vec<(u32, [f32; N])>> {
-        let mut entries: Vec<_> = match &self.sparse {
-            Some(Sparse {
-                component,
-                places,
-                values,
-            }) if self.dense.is_none() => places
-                .iter()
-                .zip(values.iter())
-                .map(|(at, value)| (component.bits(at), self.element(value)))
-                .collect(),
-            None if self.dense.is_none() => Vec::new(),
-            _ => (0..).zip(self.floats()?).collect(),
-        };
-        entries.retain(|entry| entry.1 != [0.0; N]);
+    /// The elements that are not zero, with their indices.
+    pub(super) fn nonzero_entries<const N: usize>(&self) -> Result<Vec<(u32, [f32; N])>> {
+        let mut entries = Vec::new();
+        if self.dense.is_some() {
+            entries.extend((0..).zip(self.to_floats()?));
+        } else if let Some(sparse) = &self.sparse {
+            for (index, value) in sparse.indices.iter().zip(sparse.values.iter()) {
+                entries.push((
+                    sparse.component.read_bits(index),
+                    self.decode_element(value),
+                ));
+            }
+        }
+        entries.retain(|(_, value)| *value != [0.0; N]);
         Ok(entries)
     }
 
     pub(super) fn append_indices(&self, out: &mut Vec<u32>) {
         let component = self.component;
-        self.append(out, component == Component::U32, |bytes| {
-            component.bits(bytes)
+        self.append(out, component == ComponentType::U32, |bytes| {
+            component.read_bits(bytes)
         });
     }
 
@@ -368,11 +319,11 @@ impl<'a> Accessor<'a> {
                 }
                 _ => out.extend(dense.iter().map(&decode)),
             },
-            None => out.resize(start + self.count, decode(&[0; 64])),
+            None => out.resize(start + self.count, decode(&[0; MAX_ELEMENT_BYTES])),
         }
         if let Some(sparse) = &self.sparse {
-            for (place, value) in sparse.places.iter().zip(sparse.values.iter()) {
-                out[start + sparse.component.bits(place) as usize] = decode(value);
+            for (index, value) in sparse.indices.iter().zip(sparse.values.iter()) {
+                out[start + sparse.component.read_bits(index) as usize] = decode(value);
             }
         }
     }

@@ -1,4 +1,4 @@
-//! glTF animations as clips, and the bind matrices of skins.
+//! Imports glTF animations as clips, and reads the inverse bind matrices of skins.
 
 use cookhouse_formats::animation::{Clip, Interpolation, Property, Track};
 use glam::{DAffine3, Mat4};
@@ -6,25 +6,38 @@ use glam::{DAffine3, Mat4};
 use super::accessor::Accessor;
 use super::buffers::Buffers;
 use super::{item, label, schema};
-use crate::builder::Builder;
+use crate::builder::ModelBuilder;
 use crate::error::{ImportError, Result, bail, ensure};
 
 /// Where one of the file's nodes is in the model.
 #[derive(Clone)]
-pub(super) struct Placed {
+pub(super) struct ImportedNode {
     pub(super) node: u32,
-    /// The nodes that hold its mesh, if that has morphs, and the number of those.
-    pub(super) morphed: Vec<u32>,
-    pub(super) morphs: usize,
+    /// The nodes that carry its mesh, if the mesh has morphs. Instancing makes several.
+    pub(super) morph_nodes: Vec<u32>,
+    pub(super) morph_count: usize,
 }
 
-/// For each of a skin's joints, the map from the mesh to the joint's space.
-pub(super) fn inverse_binds(skin: &schema::Skin, buffers: &Buffers) -> Result<Vec<DAffine3>> {
+impl ImportedNode {
+    pub(super) fn without_morphs(node: u32) -> Self {
+        Self {
+            node,
+            morph_nodes: Vec::new(),
+            morph_count: 0,
+        }
+    }
+}
+
+/// For each of a skin's joints, the transform from the mesh to the joint's space.
+pub(super) fn inverse_bind_matrices(
+    skin: &schema::Skin,
+    buffers: &Buffers,
+) -> Result<Vec<DAffine3>> {
     let joints = skin.joints.len();
     let Some(index) = skin.inverse_bind_matrices else {
         return Ok(vec![DAffine3::IDENTITY; joints]);
     };
-    let matrices = Accessor::open(buffers, index, 16..=16)?.floats()?;
+    let matrices = Accessor::open(buffers, index, 16..=16)?.to_floats()?;
     ensure!(
         matrices.len() >= joints,
         "there are {} bind matrices for {joints} joints",
@@ -36,51 +49,56 @@ pub(super) fn inverse_binds(skin: &schema::Skin, buffers: &Buffers) -> Result<Ve
         .collect())
 }
 
-/// `placed` has an entry for each of the file's nodes.
+/// `imported` has an entry for each of the file's nodes.
 pub(super) fn import(
-    placed: &[Option<Placed>],
+    imported: &[Option<ImportedNode>],
     buffers: &Buffers,
-    builder: &mut Builder,
+    builder: &mut ModelBuilder,
 ) -> Result<()> {
     for (index, source) in buffers.document.animations.iter().enumerate() {
         let mut tracks = Vec::new();
-        for (at, channel) in source.channels.iter().enumerate() {
-            let place = || format!("{}: channel {at}", label("animation", index, &source.name));
-            tracks.extend(
-                read(source, channel, placed, buffers, builder)
-                    .map_err(|error| error.within(place()))?,
-            );
+        for (channel_index, channel) in source.channels.iter().enumerate() {
+            let location = || {
+                format!(
+                    "{}: channel {channel_index}",
+                    label("animation", index, &source.name)
+                )
+            };
+            let channel_tracks = read_channel(source, channel, imported, buffers, builder)
+                .map_err(|error| error.context(location()))?;
+            tracks.extend(channel_tracks);
         }
-        builder.clip(&source.name, Clip::new(tracks));
+        builder.add_clip(&source.name, Clip::new(tracks));
     }
     Ok(())
 }
 
-fn read(
+/// Returns a track for each node of the model that the channel drives.
+fn read_channel(
     source: &schema::Animation,
     channel: &schema::Channel,
-    placed: &[Option<Placed>],
+    imported: &[Option<ImportedNode>],
     buffers: &Buffers,
-    builder: &mut Builder,
+    builder: &mut ModelBuilder,
 ) -> Result<Vec<Track>> {
     let Some(node) = channel.target.node else {
         builder.warn("animation of anything but nodes is left out");
         return Ok(Vec::new());
     };
-    let Some(placed) = item(placed, node, "node")? else {
+    let Some(imported) = item(imported, node, "node")? else {
         return Ok(Vec::new());
     };
-    let own = std::slice::from_ref(&placed.node);
+    let target_node = std::slice::from_ref(&imported.node);
     let (property, nodes) = match channel.target.path.as_str() {
-        "translation" => (Property::Translation, own),
-        "rotation" => (Property::Rotation, own),
-        "scale" => (Property::Scale, own),
+        "translation" => (Property::Translation, target_node),
+        "rotation" => (Property::Rotation, target_node),
+        "scale" => (Property::Scale, target_node),
         "weights" => (
             Property::Weights {
                 first: 0,
-                count: placed.morphs as u32,
+                count: imported.morph_count as u32,
             },
-            placed.morphed.as_slice(),
+            imported.morph_nodes.as_slice(),
         ),
         path => bail!("the path {path:?} is unknown"),
     };
@@ -91,24 +109,26 @@ fn read(
         Some("CUBICSPLINE") => Interpolation::Cubic,
         Some(other) => bail!("the interpolation {other:?} is unknown"),
     };
-    let track = |&node: &u32| {
+    let mut tracks = Vec::new();
+    for &node in nodes {
         let values = match property {
-            Property::Weights { .. } => numbers::<1>(sampler.output, buffers, builder)?,
-            Property::Rotation => numbers::<4>(sampler.output, buffers, builder)?,
-            _ => numbers::<3>(sampler.output, buffers, builder)?,
+            Property::Weights { .. } => read_floats::<1>(sampler.output, buffers, builder)?,
+            Property::Rotation => read_floats::<4>(sampler.output, buffers, builder)?,
+            _ => read_floats::<3>(sampler.output, buffers, builder)?,
         };
-        let times = numbers::<1>(sampler.input, buffers, builder)?;
-        Track::new(node, property, interpolation, times, values).map_err(ImportError::new)
-    };
-    nodes.iter().map(track).collect()
+        let times = read_floats::<1>(sampler.input, buffers, builder)?;
+        let track = Track::new(node, property, interpolation, times, values);
+        tracks.push(track.map_err(ImportError::new)?);
+    }
+    Ok(tracks)
 }
 
-fn numbers<const N: usize>(
+fn read_floats<const N: usize>(
     index: usize,
     buffers: &Buffers,
-    builder: &mut Builder,
+    builder: &mut ModelBuilder,
 ) -> Result<Vec<f32>> {
     let accessor = Accessor::open(buffers, index, N..=N)?;
-    builder.claim_animation(accessor.count * N)?;
-    Ok(accessor.floats::<N>()?.into_flattened())
+    builder.count_animation(accessor.count * N)?;
+    Ok(accessor.to_floats::<N>()?.into_flattened())
 }

@@ -18,7 +18,7 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
     GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
 );
 
-/// What a URI stands for.
+/// The target of a URI.
 pub(super) enum Uri {
     Data(Vec<u8>),
     /// An unescaped path.
@@ -27,17 +27,15 @@ pub(super) enum Uri {
 
 impl Uri {
     pub(super) fn parse(uri: &str) -> Result<Self> {
-        if !uri
+        let is_data = uri
             .get(..5)
-            .is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:"))
-        {
+            .is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:"));
+        if !is_data {
             let path = uri.strip_prefix("file://").unwrap_or(uri);
-            return Ok(Self::File(
-                percent_decode_str(path)
-                    .decode_utf8()
-                    .unwrap_or(path.into())
-                    .into_owned(),
-            ));
+            let unescaped = percent_decode_str(path)
+                .decode_utf8()
+                .unwrap_or(path.into());
+            return Ok(Self::File(unescaped.into_owned()));
         }
         let Some((media, data)) = uri.split_once(',') else {
             bail!("the data URI has no data")
@@ -49,7 +47,7 @@ impl Uri {
         BASE64
             .decode(data)
             .map(Self::Data)
-            .map_err(|error| ImportError::new(error).within("the data URI is damaged"))
+            .map_err(|error| ImportError::new(error).context("the data URI is damaged"))
     }
 }
 
@@ -59,7 +57,7 @@ pub(super) struct Buffers<'a> {
     binary: Option<&'a [u8]>,
     files: RefCell<&'a mut dyn Files>,
     loaded: Vec<OnceCell<Cow<'a, [u8]>>>,
-    /// These two have an entry for each view.
+    /// `decompressed` and `draco` cache decoded data, and have an entry for each view.
     decompressed: Vec<OnceCell<Vec<u32>>>,
     draco: Vec<OnceCell<DracoMesh>>,
     loaded_bytes: Cell<u64>,
@@ -92,19 +90,23 @@ impl<'a> Buffers<'a> {
     pub(super) fn view(&self, index: usize) -> Result<(&[u8], Option<usize>)> {
         let view = item(&self.document.buffer_views, index, "buffer view")?;
         let bytes = match &view.extensions.meshopt {
-            None => self.range(index, view.buffer, view.byte_offset, view.byte_length)?,
-            Some(packed) => {
-                let data =
-                    self.range(index, packed.buffer, packed.byte_offset, packed.byte_length)?;
-                let words = once(
+            None => self.buffer_range(index, view.buffer, view.byte_offset, view.byte_length)?,
+            Some(compressed) => {
+                let data = self.buffer_range(
+                    index,
+                    compressed.buffer,
+                    compressed.byte_offset,
+                    compressed.byte_length,
+                )?;
+                let words = get_or_try_init(
                     &self.decompressed[index],
                     format_args!("buffer view {index}"),
                     || {
-                        self.claim_bytes(packed.count.saturating_mul(packed.byte_stride))?;
-                        compression::meshopt(packed, data)
+                        self.count_bytes(compressed.count.saturating_mul(compressed.byte_stride))?;
+                        compression::decode_meshopt(compressed, data)
                     },
                 )?;
-                &bytemuck::cast_slice(words)[..packed.count * packed.byte_stride]
+                &bytemuck::cast_slice(words)[..compressed.count * compressed.byte_stride]
             }
         };
         Ok((bytes, view.byte_stride.filter(|&stride| stride != 0)))
@@ -113,45 +115,54 @@ impl<'a> Buffers<'a> {
     /// The Draco mesh in a view.
     pub(super) fn draco(&self, index: usize) -> Result<&DracoMesh> {
         let data = self.view(index)?.0;
-        once(
+        get_or_try_init(
             &self.draco[index],
             format_args!("buffer view {index}"),
             || {
-                let mesh = compression::draco(data)?;
+                let mesh = compression::decode_draco(data)?;
                 let numbers = mesh
                     .attributes
                     .values()
                     .map(|attribute| attribute.values.len())
                     .sum::<usize>();
-                self.claim_bytes((numbers + mesh.indices.len()) * 4)
-                    .map(|()| mesh)
+                self.count_bytes((numbers + mesh.indices.len()) * size_of::<f32>())?;
+                Ok(mesh)
             },
         )
     }
 
-    fn range(&self, view: usize, buffer: usize, offset: usize, length: usize) -> Result<&[u8]> {
-        let all = once(
+    fn buffer_range(
+        &self,
+        view: usize,
+        buffer: usize,
+        offset: usize,
+        length: usize,
+    ) -> Result<&[u8]> {
+        let buffer_bytes = get_or_try_init(
             item(&self.loaded, buffer, "buffer")?,
             format_args!("buffer {buffer}"),
             || self.load(buffer),
         )?;
-        let Some(bytes) = all.get(offset..).and_then(|rest| rest.get(..length)) else {
+        let Some(bytes) = buffer_bytes
+            .get(offset..)
+            .and_then(|rest| rest.get(..length))
+        else {
             bail!(
                 "buffer view {view} reaches past the {} bytes of buffer {buffer}",
-                all.len()
+                buffer_bytes.len()
             );
         };
         Ok(bytes)
     }
 
-    fn claim_bytes(&self, more: usize) -> Result<()> {
+    fn count_bytes(&self, additional: usize) -> Result<()> {
         self.loaded_bytes
-            .update(|total| total.saturating_add(more as u64));
+            .update(|total| total.saturating_add(additional as u64));
         limits::FILE_BYTES.check(self.loaded_bytes.get())
     }
 
     /// Counts the elements of an accessor that has no view against their limit.
-    pub(super) fn claim_unbacked(&self, count: usize) -> Result<()> {
+    pub(super) fn count_unbacked(&self, count: usize) -> Result<()> {
         self.unbacked_elements
             .update(|total| total.saturating_add(count as u64));
         limits::UNBACKED_ELEMENTS.check(self.unbacked_elements.get())
@@ -159,12 +170,10 @@ impl<'a> Buffers<'a> {
 
     fn load(&self, index: usize) -> Result<Cow<'a, [u8]>> {
         let buffer = &self.document.buffers[index];
-        let claimed = buffer.byte_length;
-        self.claim_bytes(claimed)?;
-        let (bytes, place) = match (
-            buffer.uri.as_deref().map(Uri::parse).transpose()?,
-            self.binary,
-        ) {
+        let declared_length = buffer.byte_length;
+        self.count_bytes(declared_length)?;
+        let uri = buffer.uri.as_deref().map(Uri::parse).transpose()?;
+        let (bytes, location) = match (uri, self.binary) {
             (Some(Uri::Data(bytes)), _) => (Cow::Owned(bytes), "the data URI".to_owned()),
             (Some(Uri::File(path)), _) => match self.files.borrow_mut().read(&path) {
                 Ok(Some(bytes)) => (Cow::Owned(bytes), path),
@@ -177,24 +186,25 @@ impl<'a> Buffers<'a> {
             (None, _) => bail!("it has no data"),
         };
         ensure!(
-            bytes.len() >= claimed,
-            "{place} is cut off: it has {} of {claimed} bytes",
+            bytes.len() >= declared_length,
+            "{location} is cut off: it has {} of {declared_length} bytes",
             bytes.len()
         );
-        self.claim_bytes(bytes.len() - claimed).map(|()| bytes)
+        self.count_bytes(bytes.len() - declared_length)?;
+        Ok(bytes)
     }
 }
 
-/// What `cell` holds, made on first use. A failure names `place`.
-fn once<T>(
+/// Returns the cell's value, which `make` computes on first use. An error is prefixed with `location`.
+fn get_or_try_init<T>(
     cell: &OnceCell<T>,
-    place: impl std::fmt::Display,
+    location: impl std::fmt::Display,
     make: impl FnOnce() -> Result<T>,
 ) -> Result<&T> {
     match cell.get() {
-        Some(known) => Ok(known),
+        Some(value) => Ok(value),
         None => make()
-            .map(|made| cell.get_or_init(|| made))
-            .map_err(|error| error.within(place)),
+            .map(|value| cell.get_or_init(|| value))
+            .map_err(|error| error.context(location)),
     }
 }

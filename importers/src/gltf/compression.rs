@@ -10,24 +10,25 @@ use super::schema::Meshopt;
 use crate::error::{ImportError, Result, bail, ensure};
 use crate::limits;
 
-/// A view's bytes, in words so that they are aligned, padded to a whole one.
-pub(super) fn meshopt(view: &Meshopt, data: &[u8]) -> Result<Vec<u32>> {
+/// Decodes a view. The bytes are returned as words, so that they are aligned, and padded to a whole word.
+pub(super) fn decode_meshopt(view: &Meshopt, data: &[u8]) -> Result<Vec<u32>> {
     let count = view.count;
     let stride = view.byte_stride;
-    // The library asserts these conditions, where it reports other faults.
-    let (decode, suits): (unsafe extern "C" fn(_, _, _, _, _) -> _, _) = match view.mode.as_str() {
-        "ATTRIBUTES" => (
-            ffi::meshopt_decodeVertexBuffer,
-            (4..=256).contains(&stride) && stride % 4 == 0,
-        ),
-        "TRIANGLES" => (
-            ffi::meshopt_decodeIndexBuffer,
-            matches!(stride, 2 | 4) && count % 3 == 0,
-        ),
-        "INDICES" => (ffi::meshopt_decodeIndexSequence, matches!(stride, 2 | 4)),
-        mode => bail!("meshopt mode {mode:?} is unknown"),
-    };
-    let (filter, suits_filter): (Option<unsafe extern "C" fn(_, _, _)>, _) =
+    // meshoptimizer asserts these conditions instead of returning an error, so they are checked first.
+    let (decode, is_valid_for_mode): (unsafe extern "C" fn(_, _, _, _, _) -> _, _) =
+        match view.mode.as_str() {
+            "ATTRIBUTES" => (
+                ffi::meshopt_decodeVertexBuffer,
+                (4..=256).contains(&stride) && stride % 4 == 0,
+            ),
+            "TRIANGLES" => (
+                ffi::meshopt_decodeIndexBuffer,
+                matches!(stride, 2 | 4) && count % 3 == 0,
+            ),
+            "INDICES" => (ffi::meshopt_decodeIndexSequence, matches!(stride, 2 | 4)),
+            mode => bail!("meshopt mode {mode:?} is unknown"),
+        };
+    let (filter, is_valid_for_filter): (Option<unsafe extern "C" fn(_, _, _)>, _) =
         match view.filter.as_deref() {
             None | Some("NONE") => (None, true),
             Some("OCTAHEDRAL") => (Some(ffi::meshopt_decodeFilterOct), matches!(stride, 4 | 8)),
@@ -40,7 +41,7 @@ pub(super) fn meshopt(view: &Meshopt, data: &[u8]) -> Result<Vec<u32>> {
             Some(filter) => bail!("meshopt filter {filter:?} is unknown"),
         };
     ensure!(
-        suits && suits_filter,
+        is_valid_for_mode && is_valid_for_filter,
         "{count} elements of {stride} bytes do not suit the meshopt mode and filter"
     );
     let bytes = count.saturating_mul(stride);
@@ -65,7 +66,7 @@ pub(super) fn meshopt(view: &Meshopt, data: &[u8]) -> Result<Vec<u32>> {
     };
     ensure!(status == 0, "the meshopt data is damaged");
     if let Some(filter) = filter {
-        // SAFETY: as above.
+        // SAFETY: `words` holds `count` elements of `stride` bytes, and the stride suits the filter.
         unsafe { filter(words.as_mut_ptr().cast(), count, stride) };
     }
     Ok(words)
@@ -74,51 +75,47 @@ pub(super) fn meshopt(view: &Meshopt, data: &[u8]) -> Result<Vec<u32>> {
 /// One attribute of a Draco mesh.
 pub(super) struct DracoAttribute {
     pub(super) width: usize,
-    /// The values are whole numbers, which an accessor may normalise.
-    pub(super) whole: bool,
+    /// Whether the values were stored as integers, which an accessor may normalise.
+    pub(super) is_integer: bool,
     pub(super) values: Vec<f32>,
 }
 
 pub(super) struct DracoMesh {
     pub(super) indices: Vec<u32>,
-    /// By the ids that the primitive gives.
+    /// The attributes, by the unique ids that the primitive's extension refers to.
     pub(super) attributes: BTreeMap<usize, DracoAttribute>,
 }
 
-pub(super) fn draco(data: &[u8]) -> Result<DracoMesh> {
+pub(super) fn decode_draco(data: &[u8]) -> Result<DracoMesh> {
+    // A point takes at least three floats, and a face three indices.
+    const MIN_ELEMENT_BYTES: u64 = 12;
     let memory = limits::parser_memory(data.len()) as u64;
-    let most = DecodeLimits::default().with_max_decoded_bytes(memory);
-    let most = most
-        .with_max_points(memory / 12)
-        .with_max_faces(memory / 12);
+    let decode_limits = DecodeLimits::default()
+        .with_max_decoded_bytes(memory)
+        .with_max_points(memory / MIN_ELEMENT_BYTES)
+        .with_max_faces(memory / MIN_ELEMENT_BYTES);
+    let mut buffer = DecoderBuffer::new(data).with_limits(decode_limits);
     let mut mesh = draco_core::Mesh::new();
-    let decoded =
-        MeshDecoder::new().decode(&mut DecoderBuffer::new(data).with_limits(most), &mut mesh);
-    decoded.map_err(|cause| {
-        ImportError::new(cause).within("the Draco data is damaged or too large")
-    })?;
-    let attribute = |index| {
+    MeshDecoder::new()
+        .decode(&mut buffer, &mut mesh)
+        .map_err(|cause| {
+            ImportError::new(cause).context("the Draco data is damaged or too large")
+        })?;
+
+    let mut attributes = BTreeMap::new();
+    for index in 0..mesh.num_attributes() {
         let source = mesh.attribute(index);
         let width = source.num_components().into();
-        let whole = source.data_type() != DataType::Float32;
-        let values = source.read_f32s(mesh.num_points(), width);
-        (
-            source.unique_id() as usize,
-            DracoAttribute {
-                width,
-                whole,
-                values,
-            },
-        )
-    };
-    let indices = mesh
-        .faces()
-        .as_flattened()
-        .iter()
-        .map(|point| point.0)
-        .collect();
+        let attribute = DracoAttribute {
+            width,
+            is_integer: source.data_type() != DataType::Float32,
+            values: source.read_f32s(mesh.num_points(), width),
+        };
+        attributes.insert(source.unique_id() as usize, attribute);
+    }
+    let corners = mesh.faces().as_flattened();
     Ok(DracoMesh {
-        indices,
-        attributes: (0..mesh.num_attributes()).map(attribute).collect(),
+        indices: corners.iter().map(|point| point.0).collect(),
+        attributes,
     })
 }

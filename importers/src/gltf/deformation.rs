@@ -7,28 +7,29 @@ use glam::Vec3;
 
 use super::accessor::Accessor;
 use super::buffers::Buffers;
-use super::mesh::Vertices;
+use super::mesh::VertexRange;
 use super::schema::{self, Attributes};
-use crate::builder::Builder;
+use crate::builder::ModelBuilder;
 use crate::error::{Result, bail, ensure};
 
-/// `joints` is the size of the node's skin, if it has one. A vertex without weights follows the joint after those.
+/// Reads a mesh's skin weights and morphs. `joint_count` is the size of the node's skin, if it has one.
+/// A vertex without weights is bound to one extra joint after the skin's.
 pub(super) fn read(
     source: &schema::Mesh,
-    runs: &[Vertices],
-    joints: Option<usize>,
+    ranges: &[VertexRange],
+    joint_count: Option<usize>,
     buffers: &Buffers,
-    builder: &mut Builder,
+    builder: &mut ModelBuilder,
 ) -> Result<Deformation> {
     let mut deformation = Deformation::default();
-    let weighted = runs
+    let has_weights = ranges
         .iter()
-        .any(|run| run.primitive.attributes.contains_key("JOINTS_0"));
-    for run in runs {
-        if let Some(joints) = joints.filter(|_| weighted) {
-            add_weights(&mut deformation, run, joints, buffers, builder)?;
+        .any(|range| range.primitive.attributes.contains_key("JOINTS_0"));
+    for range in ranges {
+        if has_weights && let Some(joint_count) = joint_count {
+            add_weights(&mut deformation, range, joint_count, buffers, builder)?;
         }
-        for (index, target) in run.primitive.targets.iter().enumerate() {
+        for (index, target) in range.primitive.targets.iter().enumerate() {
             if index == deformation.morphs.len() {
                 let name = source.extras["targetNames"][index]
                     .as_str()
@@ -42,11 +43,10 @@ pub(super) fn read(
                     }],
                 });
             }
-            let read = offsets(target, run, buffers, builder);
-            let read = read.map_err(|error| error.within(format_args!("morph target {index}")))?;
-            deformation.morphs[index].shapes[0]
-                .offsets
-                .extend(read.into_values());
+            let offsets = read_offsets(target, range, buffers, builder)
+                .map_err(|error| error.context(format_args!("morph target {index}")))?;
+            let shape = &mut deformation.morphs[index].shapes[0];
+            shape.offsets.extend(offsets.into_values());
         }
     }
     Ok(deformation)
@@ -54,28 +54,36 @@ pub(super) fn read(
 
 fn add_weights(
     deformation: &mut Deformation,
-    run: &Vertices,
+    range: &VertexRange,
     count: usize,
     buffers: &Buffers,
-    builder: &mut Builder,
+    builder: &mut ModelBuilder,
 ) -> Result<()> {
+    // Each set holds four joints and four weights for every vertex.
     let mut sets: Vec<[Vec<[f32; 4]>; 2]> = Vec::new();
-    while let Some(joints) = run.open(buffers, &format!("JOINTS_{}", sets.len()), 4..=4)? {
-        let Some(weights) = run.open(buffers, &format!("WEIGHTS_{}", sets.len()), 4..=4)? else {
+    while let Some(joints) =
+        range.open_attribute(buffers, &format!("JOINTS_{}", sets.len()), 4..=4)?
+    {
+        let Some(weights) =
+            range.open_attribute(buffers, &format!("WEIGHTS_{}", sets.len()), 4..=4)?
+        else {
             bail!("JOINTS_{0} comes without WEIGHTS_{0}", sets.len());
         };
-        builder.claim_animation(run.count * 4)?;
-        sets.push([joints.floats()?, weights.floats()?]);
+        builder.count_animation(range.count * 4)?;
+        sets.push([joints.to_floats()?, weights.to_floats()?]);
     }
-    for vertex in 0..run.count {
+    for vertex in 0..range.count {
         let pairs = sets
             .iter()
             .flat_map(|[joints, weights]| joints[vertex].into_iter().zip(weights[vertex]));
         for (joint, weight) in pairs.clone() {
             ensure!(weight.is_finite(), "a joint's weight is not finite");
             // Exporters leave any number in a joint that has no weight.
-            let known = weight <= 0.0 || (0.0..count as f32).contains(&joint);
-            ensure!(known, "joint {joint} is out of range: the skin has {count}");
+            let is_valid = weight <= 0.0 || (0.0..count as f32).contains(&joint);
+            ensure!(
+                is_valid,
+                "joint {joint} is out of range: the skin has {count}"
+            );
         }
         deformation.push_vertex(
             pairs.map(|(joint, weight)| Influence {
@@ -88,12 +96,12 @@ fn add_weights(
     Ok(())
 }
 
-/// What one target adds to a run, by vertex. Tangents follow the skin but not the morphs.
-fn offsets(
+/// Reads one morph target's offsets for a range, by vertex. Tangent offsets are not read.
+fn read_offsets(
     target: &Attributes,
-    run: &Vertices,
+    range: &VertexRange,
     buffers: &Buffers,
-    builder: &mut Builder,
+    builder: &mut ModelBuilder,
 ) -> Result<BTreeMap<u32, Offset>> {
     if target
         .keys()
@@ -106,26 +114,26 @@ fn offsets(
         let Some(&index) = target.get(name) else {
             continue;
         };
-        let accessor = Accessor::open_for_entries(buffers, index, 3..=3)?;
+        let accessor = Accessor::open_sparse(buffers, index, 3..=3)?;
         ensure!(
-            accessor.count == run.count,
+            accessor.count == range.count,
             "{name} has {} elements for {} positions",
             accessor.count,
-            run.count
+            range.count
         );
-        builder.claim_animation(accessor.stored())?;
-        for (at, value) in accessor.entries()? {
-            let vertex = run.first as u32 + at;
+        builder.count_animation(accessor.stored_count())?;
+        for (index_in_range, value) in accessor.nonzero_entries()? {
+            let vertex = range.first as u32 + index_in_range;
             let offset = offsets.entry(vertex).or_insert(Offset {
                 vertex,
                 position: Vec3::ZERO,
                 normal: Vec3::ZERO,
             });
-            *(if name == "POSITION" {
-                &mut offset.position
+            if name == "POSITION" {
+                offset.position = value.into();
             } else {
-                &mut offset.normal
-            }) = value.into();
+                offset.normal = value.into();
+            }
         }
     }
     Ok(offsets)

@@ -1,10 +1,10 @@
 //! Decides what a file's extensions mean for the import.
 
 use super::schema::Document;
-use crate::builder::Builder;
+use crate::builder::ModelBuilder;
 use crate::error::{Result, bail};
 
-/// Read in full, or without any bearing on the picture.
+/// These extensions are either read in full or have no effect on rendering.
 const SUPPORTED: &[&str] = &[
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
@@ -34,12 +34,12 @@ const SUPPORTED: &[&str] = &[
 ];
 
 /// Refuses a file that cannot be read without an unknown extension, and warns of what is ignored.
-pub(super) fn check(document: &Document, builder: &mut Builder) -> Result<()> {
-    let unknown = |name: &&String| !SUPPORTED.contains(&name.as_str());
-    if let Some(name) = document.extensions_required.iter().find(unknown) {
+pub(super) fn check(document: &Document, builder: &mut ModelBuilder) -> Result<()> {
+    let is_unknown = |name: &&String| !SUPPORTED.contains(&name.as_str());
+    if let Some(name) = document.extensions_required.iter().find(is_unknown) {
         bail!("the required extension {name} is not supported");
     }
-    for name in document.extensions_used.iter().filter(unknown) {
+    for name in document.extensions_used.iter().filter(is_unknown) {
         builder.warn(format!("the optional extension {name} is ignored"));
     }
     Ok(())

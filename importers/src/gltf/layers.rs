@@ -1,163 +1,220 @@
-//! The `KHR_materials_*` extensions that add to a metallic-roughness material.
+//! Reads the `KHR_materials_*` extensions that add to a metallic-roughness material.
+//!
+//! Each function sets the material's factors, and lists the textures for the caller to import.
 
 use cookhouse_formats::scene::{Channel, Material, Slot};
 
-use super::schema::{DiffuseTransmission, MaterialExtensions, SpecularGlossiness, TextureInfo};
+use super::schema::{self, MaterialExtensions, TextureInfo};
 
-/// A slot, the channel that glTF gives it, and its texture if it has one.
-pub(super) type Map<'a> = (Slot, Channel, &'a Option<TextureInfo>);
+/// A texture of the file, and how the material uses it.
+pub(super) struct TextureBinding<'a> {
+    pub(super) slot: Slot,
+    pub(super) channel: Channel,
+    pub(super) info: &'a TextureInfo,
+}
 
-/// Sets the factors, and returns the maps.
-pub(super) fn read<'a>(source: &'a MaterialExtensions, material: &mut Material) -> [Map<'a>; 13] {
-    let MaterialExtensions {
-        specular,
-        transmission,
-        volume,
-        clearcoat,
-        sheen,
-        anisotropy,
-        iridescence,
-        ..
-    } = source;
-    let m = material;
-    m.specular = specular.specular_factor.unwrap_or(m.specular);
-    m.specular_color = specular.specular_color_factor.unwrap_or(m.specular_color);
-    m.ior = source.refraction.ior.unwrap_or(m.ior);
-    m.transmission = transmission.transmission_factor;
-    m.volume.thickness = volume.thickness_factor;
-    m.volume.attenuation_distance = volume.attenuation_distance;
-    m.volume.attenuation_color = volume
-        .attenuation_color
-        .unwrap_or(m.volume.attenuation_color);
-    m.clearcoat.strength = clearcoat.clearcoat_factor;
-    m.clearcoat.roughness = clearcoat.clearcoat_roughness_factor;
-    m.clearcoat.normal_scale = clearcoat
-        .clearcoat_normal_texture
+/// The textures that one material names.
+#[derive(Default)]
+pub(super) struct TextureBindings<'a>(pub(super) Vec<TextureBinding<'a>>);
+
+impl<'a> TextureBindings<'a> {
+    /// Lists a texture if the file gives one.
+    pub(super) fn add(&mut self, slot: Slot, channel: Channel, info: &'a Option<TextureInfo>) {
+        if let Some(info) = info {
+            self.0.push(TextureBinding {
+                slot,
+                channel,
+                info,
+            });
+        }
+    }
+}
+
+/// Reads every extension that adds a layer or a lobe.
+pub(super) fn read<'a>(
+    source: &'a MaterialExtensions,
+    material: &mut Material,
+    textures: &mut TextureBindings<'a>,
+) {
+    material.ior = source.refraction.ior.unwrap_or(material.ior);
+    read_specular(&source.specular, material, textures);
+    read_transmission(&source.transmission, material, textures);
+    read_volume(&source.volume, material, textures);
+    read_clearcoat(&source.clearcoat, material, textures);
+    read_sheen(&source.sheen, material, textures);
+    read_anisotropy(&source.anisotropy, material, textures);
+    read_iridescence(&source.iridescence, material, textures);
+    read_diffuse_transmission(&source.diffuse_transmission, material, textures);
+}
+
+fn read_specular<'a>(
+    source: &'a schema::Specular,
+    material: &mut Material,
+    textures: &mut TextureBindings<'a>,
+) {
+    material.specular = source.specular_factor.unwrap_or(material.specular);
+    material.specular_color = source
+        .specular_color_factor
+        .unwrap_or(material.specular_color);
+    textures.add(Slot::Specular, Channel::Alpha, &source.specular_texture);
+    textures.add(
+        Slot::SpecularColor,
+        Channel::Red,
+        &source.specular_color_texture,
+    );
+}
+
+fn read_transmission<'a>(
+    source: &'a schema::Transmission,
+    material: &mut Material,
+    textures: &mut TextureBindings<'a>,
+) {
+    material.transmission = source.transmission_factor;
+    textures.add(
+        Slot::Transmission,
+        Channel::Red,
+        &source.transmission_texture,
+    );
+}
+
+fn read_volume<'a>(
+    source: &'a schema::Volume,
+    material: &mut Material,
+    textures: &mut TextureBindings<'a>,
+) {
+    let volume = &mut material.volume;
+    volume.thickness = source.thickness_factor;
+    volume.attenuation_distance = source.attenuation_distance;
+    volume.attenuation_color = source.attenuation_color.unwrap_or(volume.attenuation_color);
+    textures.add(Slot::Thickness, Channel::Green, &source.thickness_texture);
+}
+
+fn read_clearcoat<'a>(
+    source: &'a schema::Clearcoat,
+    material: &mut Material,
+    textures: &mut TextureBindings<'a>,
+) {
+    let roughness_texture = &source.clearcoat_roughness_texture;
+    let normal_texture = &source.clearcoat_normal_texture;
+    let clearcoat = &mut material.clearcoat;
+    clearcoat.strength = source.clearcoat_factor;
+    clearcoat.roughness = source.clearcoat_roughness_factor;
+    clearcoat.normal_scale = normal_texture
         .as_ref()
         .and_then(|info| info.scale)
         .unwrap_or(1.0);
-    m.sheen.color = sheen.sheen_color_factor;
-    m.sheen.roughness = sheen.sheen_roughness_factor;
-    m.anisotropy.strength = anisotropy.anisotropy_strength;
-    m.anisotropy.rotation = anisotropy.anisotropy_rotation;
-    let film = &mut m.iridescence;
-    film.strength = iridescence.iridescence_factor;
-    film.ior = iridescence.iridescence_ior.unwrap_or(film.ior);
-    film.thickness[0] = iridescence
-        .iridescence_thickness_minimum
-        .unwrap_or(film.thickness[0]);
-    film.thickness[1] = iridescence
-        .iridescence_thickness_maximum
-        .unwrap_or(film.thickness[1]);
-    [
-        (Slot::Specular, Channel::Alpha, &specular.specular_texture),
-        (
-            Slot::SpecularColor,
-            Channel::Red,
-            &specular.specular_color_texture,
-        ),
-        (
-            Slot::Transmission,
-            Channel::Red,
-            &transmission.transmission_texture,
-        ),
-        (Slot::Thickness, Channel::Green, &volume.thickness_texture),
-        (Slot::Clearcoat, Channel::Red, &clearcoat.clearcoat_texture),
-        (
-            Slot::ClearcoatRoughness,
-            Channel::Green,
-            &clearcoat.clearcoat_roughness_texture,
-        ),
-        (
-            Slot::ClearcoatNormal,
-            Channel::Red,
-            &clearcoat.clearcoat_normal_texture,
-        ),
-        (Slot::SheenColor, Channel::Red, &sheen.sheen_color_texture),
-        (
-            Slot::SheenRoughness,
-            Channel::Alpha,
-            &sheen.sheen_roughness_texture,
-        ),
-        (
-            Slot::Anisotropy,
-            Channel::Blue,
-            &anisotropy.anisotropy_texture,
-        ),
-        (
-            Slot::AnisotropyDirection,
-            Channel::Red,
-            &anisotropy.anisotropy_texture,
-        ),
-        (
-            Slot::Iridescence,
-            Channel::Red,
-            &iridescence.iridescence_texture,
-        ),
-        (
-            Slot::IridescenceThickness,
-            Channel::Green,
-            &iridescence.iridescence_thickness_texture,
-        ),
-    ]
+    textures.add(Slot::Clearcoat, Channel::Red, &source.clearcoat_texture);
+    textures.add(Slot::ClearcoatRoughness, Channel::Green, roughness_texture);
+    textures.add(Slot::ClearcoatNormal, Channel::Red, normal_texture);
 }
 
-/// Sets the factors, and returns the maps, of which a material that lets no light through needs none.
-pub(super) fn read_diffuse_transmission<'a>(
-    source: &'a DiffuseTransmission,
+fn read_sheen<'a>(
+    source: &'a schema::Sheen,
     material: &mut Material,
-) -> Vec<Map<'a>> {
+    textures: &mut TextureBindings<'a>,
+) {
+    material.sheen.color = source.sheen_color_factor;
+    material.sheen.roughness = source.sheen_roughness_factor;
+    textures.add(Slot::SheenColor, Channel::Red, &source.sheen_color_texture);
+    textures.add(
+        Slot::SheenRoughness,
+        Channel::Alpha,
+        &source.sheen_roughness_texture,
+    );
+}
+
+fn read_anisotropy<'a>(
+    source: &'a schema::Anisotropy,
+    material: &mut Material,
+    textures: &mut TextureBindings<'a>,
+) {
+    material.anisotropy.strength = source.anisotropy_strength;
+    material.anisotropy.rotation = source.anisotropy_rotation;
+    // One texture holds the direction in red and green, and the strength in blue.
+    let texture = &source.anisotropy_texture;
+    textures.add(Slot::Anisotropy, Channel::Blue, texture);
+    textures.add(Slot::AnisotropyDirection, Channel::Red, texture);
+}
+
+fn read_iridescence<'a>(
+    source: &'a schema::Iridescence,
+    material: &mut Material,
+    textures: &mut TextureBindings<'a>,
+) {
+    let iridescence = &mut material.iridescence;
+    iridescence.strength = source.iridescence_factor;
+    iridescence.ior = source.iridescence_ior.unwrap_or(iridescence.ior);
+    let [default_min, default_max] = iridescence.thickness;
+    iridescence.thickness = [
+        source.iridescence_thickness_minimum.unwrap_or(default_min),
+        source.iridescence_thickness_maximum.unwrap_or(default_max),
+    ];
+    textures.add(Slot::Iridescence, Channel::Red, &source.iridescence_texture);
+    textures.add(
+        Slot::IridescenceThickness,
+        Channel::Green,
+        &source.iridescence_thickness_texture,
+    );
+}
+
+fn read_diffuse_transmission<'a>(
+    source: &'a schema::DiffuseTransmission,
+    material: &mut Material,
+    textures: &mut TextureBindings<'a>,
+) {
+    // A material that lets no light through does not need the textures.
     if source.diffuse_transmission_factor <= 0.0 {
-        return Vec::new();
+        return;
     }
     material.scattering = source.diffuse_transmission_factor;
     material.scattering_color = Some(source.diffuse_transmission_color_factor.unwrap_or([1.0; 3]));
-    vec![
-        (
-            Slot::Scattering,
-            Channel::Alpha,
-            &source.diffuse_transmission_texture,
-        ),
-        (
-            Slot::ScatteringColor,
-            Channel::Red,
-            &source.diffuse_transmission_color_texture,
-        ),
-    ]
+    textures.add(
+        Slot::Scattering,
+        Channel::Alpha,
+        &source.diffuse_transmission_texture,
+    );
+    textures.add(
+        Slot::ScatteringColor,
+        Channel::Red,
+        &source.diffuse_transmission_color_texture,
+    );
 }
 
-/// Light that passes in the base colour needs no colour of its own, and so fits the G-buffer.
+/// Drops a transmission colour that equals the base colour, so that the material fits the G-buffer.
 pub(super) fn simplify_diffuse_transmission(material: &mut Material) {
     let same_factor = material
         .scattering_color
         .is_some_and(|color| color == material.base_color[..3]);
-    let same_map =
+    let same_texture =
         material.textures.get(&Slot::ScatteringColor) == material.textures.get(&Slot::BaseColor);
-    if same_factor && same_map {
+    if same_factor && same_texture {
         material.scattering_color = None;
         material.textures.remove(&Slot::ScatteringColor);
     }
 }
 
-/// Specular-glossiness without loss: a dielectric of infinite index, whose reflectance is its specular colour.
-pub(super) fn read_glossy<'a>(
-    source: &'a SpecularGlossiness,
+/// Converts specular-glossiness without loss, to a dielectric whose reflectance is its specular colour.
+/// As in `KHR_materials_ior`, an index of 0 stands for an infinite index of refraction.
+pub(super) fn read_specular_glossiness<'a>(
+    source: &'a schema::SpecularGlossiness,
     material: &mut Material,
-) -> [Map<'a>; 3] {
-    let packed = &source.specular_glossiness_texture;
-    let smoothest = 1.0 - source.glossiness_factor.unwrap_or(1.0);
+    textures: &mut TextureBindings<'a>,
+) {
+    let packed_texture = &source.specular_glossiness_texture;
+    let roughness = 1.0 - source.glossiness_factor.unwrap_or(1.0);
     material.base_color = source.diffuse_factor.unwrap_or([1.0; 4]);
     material.specular_color = source.specular_factor.unwrap_or([1.0; 3]);
     material.metallic = 0.0;
     material.ior = 0.0;
-    (material.min_roughness, material.roughness) = if packed.is_some() {
-        (smoothest, 1.0)
+    if packed_texture.is_some() {
+        // The texture scales the glossiness, so it moves the roughness from the factor's value up to 1.
+        material.min_roughness = roughness;
+        material.roughness = 1.0;
     } else {
-        (0.0, smoothest)
-    };
-    [
-        (Slot::BaseColor, Channel::Red, &source.diffuse_texture),
-        (Slot::SpecularColor, Channel::Red, packed),
-        (Slot::Roughness, Channel::InverseAlpha, packed),
-    ]
+        material.min_roughness = 0.0;
+        material.roughness = roughness;
+    }
+    textures.add(Slot::BaseColor, Channel::Red, &source.diffuse_texture);
+    textures.add(Slot::SpecularColor, Channel::Red, packed_texture);
+    textures.add(Slot::Roughness, Channel::InverseAlpha, packed_texture);
 }

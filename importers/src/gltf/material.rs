@@ -8,77 +8,78 @@ use cookhouse_formats::scene::{
 use glam::{Affine2, Vec2};
 
 use super::buffers::{Buffers, Uri};
-use super::{item, label, layers, schema};
-use crate::builder::Builder;
+use super::layers::{self, TextureBindings};
+use super::{item, label, schema};
+use crate::builder::ModelBuilder;
 use crate::error::{Result, bail};
 use crate::limits;
 
+// glTF uses OpenGL's codes for filters and wrap modes.
 const NEAREST: u32 = 9728;
 const CLAMP_TO_EDGE: u32 = 33071;
 const MIRRORED_REPEAT: u32 = 33648;
 
 /// The model's index for each material and image of the file that is in use so far.
 #[derive(Default)]
-pub(super) struct Materials {
+pub(super) struct MaterialCache {
     /// By the file's material, if the primitive names one, and whether it is shaded flat.
     materials: BTreeMap<(Option<usize>, bool), u32>,
     images: BTreeMap<usize, u32>,
 }
 
-impl Materials {
-    /// The model's material for the file's, as `primitive` wears it.
-    fn get(
+impl MaterialCache {
+    /// Returns the model's material for the file's material `index` on `primitive`. It is added on first use.
+    fn get_or_import(
         &mut self,
         index: Option<usize>,
         primitive: &schema::Primitive,
         buffers: &Buffers,
-        builder: &mut Builder,
+        builder: &mut ModelBuilder,
     ) -> Result<u32> {
         let flat_shaded = !primitive.attributes.contains_key("NORMAL");
-        if let Some(&known) = self.materials.get(&(index, flat_shaded)) {
-            return Ok(known);
+        if let Some(&imported) = self.materials.get(&(index, flat_shaded)) {
+            return Ok(imported);
         }
         let mut material = match index {
             Some(index) => {
                 let source = item(&buffers.document.materials, index, "material")?;
                 let material = self.read(source, buffers, builder);
-                material.map_err(|error| error.within(label("material", index, &source.name)))?
+                material.map_err(|error| error.context(label("material", index, &source.name)))?
             }
             // glTF's default material is one that states nothing.
             None => self.read(&schema::Material::default(), buffers, builder)?,
         };
         material.flat_shaded = flat_shaded;
-        let added = builder.material(material);
-        self.materials.insert((index, flat_shaded), added);
-        Ok(added)
+        let imported = builder.add_material(material);
+        self.materials.insert((index, flat_shaded), imported);
+        Ok(imported)
     }
 
-    /// Gives `used` a material for each of `parts`, and another set for each variant that changes one.
-    pub(super) fn dress(
+    /// Gives `mesh_use` a material for each of `parts`, and another set for each variant that changes one.
+    pub(super) fn assign_materials(
         &mut self,
-        used: &mut MeshUse,
+        mesh_use: &mut MeshUse,
         parts: &[&schema::Primitive],
         buffers: &Buffers,
-        builder: &mut Builder,
+        builder: &mut ModelBuilder,
     ) -> Result<()> {
-        used.materials = parts
+        mesh_use.materials = parts
             .iter()
-            .map(|part| self.get(part.material, part, buffers, builder))
+            .map(|part| self.get_or_import(part.material, part, buffers, builder))
             .collect::<Result<_>>()?;
         for (index, part) in parts.iter().enumerate() {
             for mapping in &part.extensions.variants.mappings {
-                let material = self.get(Some(mapping.material), part, buffers, builder)?;
+                let material =
+                    self.get_or_import(Some(mapping.material), part, buffers, builder)?;
                 for &variant in &mapping.variants {
-                    let name = &item(
-                        &buffers.document.extensions.variants.variants,
-                        variant,
-                        "variant",
-                    )?
-                    .name;
-                    limits::PLACED_PARTS.check((used.variants.len() * parts.len()) as u64)?;
-                    used.variants
+                    let variants = &buffers.document.extensions.variants.variants;
+                    let name = &item(variants, variant, "variant")?.name;
+                    limits::PLACED_PARTS.check((mesh_use.variants.len() * parts.len()) as u64)?;
+                    let variant_materials = mesh_use
+                        .variants
                         .entry(name.clone())
-                        .or_insert_with(|| used.materials.clone())[index] = material;
+                        .or_insert_with(|| mesh_use.materials.clone());
+                    variant_materials[index] = material;
                 }
             }
         }
@@ -89,82 +90,47 @@ impl Materials {
         &mut self,
         source: &schema::Material,
         buffers: &Buffers,
-        builder: &mut Builder,
+        builder: &mut ModelBuilder,
     ) -> Result<Material> {
-        let pbr = &source.pbr_metallic_roughness;
-        let extensions = &source.extensions;
-        let mut material = Material::default();
-        material.name = source.name.clone();
-        material.base_color = pbr.base_color_factor.unwrap_or([1.0; 4]);
-        material.metallic = pbr.metallic_factor.unwrap_or(1.0);
-        material.roughness = pbr.roughness_factor.unwrap_or(1.0);
-        let strength = extensions.emission.emissive_strength.unwrap_or(1.0);
-        material.emissive = source.emissive_factor.map(|value| value * strength);
-        material.normal_scale = source
-            .normal_texture
-            .as_ref()
-            .and_then(|info| info.scale)
-            .unwrap_or(1.0);
-        material.occlusion_strength = source
-            .occlusion_texture
-            .as_ref()
-            .and_then(|info| info.strength)
-            .unwrap_or(1.0);
-        material.double_sided = source.double_sided;
-        material.alpha = match source.alpha_mode.as_deref() {
-            None | Some("OPAQUE") => AlphaMode::Opaque,
-            Some("MASK") => AlphaMode::Mask(source.alpha_cutoff.unwrap_or(0.5)),
-            Some("BLEND") => AlphaMode::Blend,
-            Some(mode) => bail!("alpha mode {mode:?} is unknown"),
-        };
+        let mut material = read_core_factors(source)?;
+        let mut textures = TextureBindings::default();
+        textures.add(Slot::Normal, Channel::Red, &source.normal_texture);
+        textures.add(Slot::Occlusion, Channel::Red, &source.occlusion_texture);
+        textures.add(Slot::Emissive, Channel::Red, &source.emissive_texture);
+        layers::read(&source.extensions, &mut material, &mut textures);
+        if let Some(extension) = &source.extensions.specular_glossiness {
+            layers::read_specular_glossiness(extension, &mut material, &mut textures);
+        } else {
+            let pbr = &source.pbr_metallic_roughness;
+            let packed_texture = &pbr.metallic_roughness_texture;
+            textures.add(Slot::BaseColor, Channel::Red, &pbr.base_color_texture);
+            textures.add(Slot::Roughness, Channel::Green, packed_texture);
+            textures.add(Slot::Metallic, Channel::Blue, packed_texture);
+        }
 
-        let mut maps = vec![
-            (Slot::Normal, Channel::Red, &source.normal_texture),
-            (Slot::Occlusion, Channel::Red, &source.occlusion_texture),
-            (Slot::Emissive, Channel::Red, &source.emissive_texture),
-        ];
-        maps.extend(layers::read(extensions, &mut material));
-        maps.extend(layers::read_diffuse_transmission(
-            &extensions.diffuse_transmission,
-            &mut material,
-        ));
-        maps.extend(match &extensions.glossy {
-            Some(glossy) => layers::read_glossy(glossy, &mut material),
-            None => [
-                (Slot::BaseColor, Channel::Red, &pbr.base_color_texture),
-                (
-                    Slot::Roughness,
-                    Channel::Green,
-                    &pbr.metallic_roughness_texture,
-                ),
-                (
-                    Slot::Metallic,
-                    Channel::Blue,
-                    &pbr.metallic_roughness_texture,
-                ),
-            ],
-        });
-        // What else an unlit material has is there for readers that lack the extension.
-        material.unlit = extensions.unlit.is_some();
-        maps.retain(|map| !material.unlit || map.0 == Slot::BaseColor);
-        maps.sort_by_key(|map| map.0);
-        for (slot, channel, info) in maps {
-            if let Some(info) = info
-                && let Some(texture) = self.texture(info, channel, buffers, builder)?
-            {
-                material.textures.insert(slot, texture);
+        let TextureBindings(mut bindings) = textures;
+        material.unlit = source.extensions.unlit.is_some();
+        if material.unlit {
+            // The other textures are only a fallback for viewers that lack the extension.
+            bindings.retain(|binding| binding.slot == Slot::BaseColor);
+        }
+        bindings.sort_by_key(|binding| binding.slot);
+        for binding in bindings {
+            let texture = self.import_texture(binding.info, binding.channel, buffers, builder)?;
+            if let Some(texture) = texture {
+                material.textures.insert(binding.slot, texture);
             }
         }
         layers::simplify_diffuse_transmission(&mut material);
         Ok(material)
     }
 
-    fn texture(
+    fn import_texture(
         &mut self,
         info: &schema::TextureInfo,
         channel: Channel,
         buffers: &Buffers,
-        builder: &mut Builder,
+        builder: &mut ModelBuilder,
     ) -> Result<Option<TextureUse>> {
         let Some(index) = info.index else {
             bail!("a texture reference has no index")
@@ -189,12 +155,12 @@ impl Materials {
             ));
             return Ok(None);
         }
-        let mut used = TextureUse::new(self.image(image, buffers, builder)?, channel);
-        used.uv_set = uv_set as u8;
+        let mut texture_use = TextureUse::new(self.import_image(image, buffers, builder)?, channel);
+        texture_use.uv_set = uv_set as u8;
         if let Some(transform) = transform {
             // The extension's angle is anticlockwise on the image, where V points down.
             let scale = transform.scale.map_or(Vec2::ONE, Vec2::from);
-            used.transform = Affine2::from_scale_angle_translation(
+            texture_use.transform = Affine2::from_scale_angle_translation(
                 scale,
                 -transform.rotation,
                 transform.offset.into(),
@@ -207,17 +173,22 @@ impl Materials {
                 Some(MIRRORED_REPEAT) => Wrap::Mirror,
                 _ => Wrap::Repeat,
             });
-            used.sampler = Sampler {
+            texture_use.sampler = Sampler {
                 wrap,
                 nearest: sampler.mag_filter == Some(NEAREST),
             };
         }
-        Ok(Some(used))
+        Ok(Some(texture_use))
     }
 
-    fn image(&mut self, index: usize, buffers: &Buffers, builder: &mut Builder) -> Result<u32> {
-        if let Some(&known) = self.images.get(&index) {
-            return Ok(known);
+    fn import_image(
+        &mut self,
+        index: usize,
+        buffers: &Buffers,
+        builder: &mut ModelBuilder,
+    ) -> Result<u32> {
+        if let Some(&imported) = self.images.get(&index) {
+            return Ok(imported);
         }
         let image = item(&buffers.document.images, index, "image")?;
         let name = if image.name.is_empty() {
@@ -226,16 +197,42 @@ impl Materials {
             image.name.clone()
         };
         let uri = image.uri.as_deref().map(Uri::parse).transpose();
-        let added = match (
-            uri.map_err(|error| error.within(label("image", index, &image.name)))?,
-            image.buffer_view,
-        ) {
-            (_, Some(view)) => builder.embedded_image(name, buffers.view(view)?.0)?,
-            (Some(Uri::Data(bytes)), None) => builder.embedded_image(name, &bytes)?,
-            (Some(Uri::File(reference)), None) => builder.image_file(reference),
+        let uri = uri.map_err(|error| error.context(label("image", index, &image.name)))?;
+        let imported = match (uri, image.buffer_view) {
+            (_, Some(view)) => builder.add_embedded_image(name, buffers.view(view)?.0)?,
+            (Some(Uri::Data(bytes)), None) => builder.add_embedded_image(name, &bytes)?,
+            (Some(Uri::File(reference)), None) => builder.add_image_file(reference),
             (None, None) => bail!("image {index} has neither a URI nor a buffer view"),
         };
-        self.images.insert(index, added);
-        Ok(added)
+        self.images.insert(index, imported);
+        Ok(imported)
     }
+}
+
+/// Reads the factors of a plain metallic-roughness material, with the specification's defaults.
+fn read_core_factors(source: &schema::Material) -> Result<Material> {
+    let pbr = &source.pbr_metallic_roughness;
+    let mut material = Material::default();
+    material.name = source.name.clone();
+    material.base_color = pbr.base_color_factor.unwrap_or([1.0; 4]);
+    material.metallic = pbr.metallic_factor.unwrap_or(1.0);
+    material.roughness = pbr.roughness_factor.unwrap_or(1.0);
+    let emissive_strength = source.extensions.emission.emissive_strength.unwrap_or(1.0);
+    material.emissive = source
+        .emissive_factor
+        .map(|value| value * emissive_strength);
+    let normal_texture = source.normal_texture.as_ref();
+    material.normal_scale = normal_texture.and_then(|info| info.scale).unwrap_or(1.0);
+    let occlusion_texture = source.occlusion_texture.as_ref();
+    material.occlusion_strength = occlusion_texture
+        .and_then(|info| info.strength)
+        .unwrap_or(1.0);
+    material.double_sided = source.double_sided;
+    material.alpha = match source.alpha_mode.as_deref() {
+        None | Some("OPAQUE") => AlphaMode::Opaque,
+        Some("MASK") => AlphaMode::Mask(source.alpha_cutoff.unwrap_or(0.5)),
+        Some("BLEND") => AlphaMode::Blend,
+        Some(mode) => bail!("alpha mode {mode:?} is unknown"),
+    };
+    Ok(material)
 }

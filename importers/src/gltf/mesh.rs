@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 use super::accessor::Accessor;
 use super::buffers::Buffers;
 use super::schema::{self, Attributes};
-use crate::builder::Builder;
+use crate::builder::ModelBuilder;
 use crate::error::{Result, bail, ensure};
 use crate::{Mesh, limits};
 
@@ -22,6 +22,19 @@ const ATTRIBUTES: [(&str, RangeInclusive<usize>); 6] = [
     ("COLOR_0", 3..=4),
 ];
 
+// These are indices into `ATTRIBUTES`.
+const POSITION: usize = 0;
+const NORMAL: usize = 1;
+const TANGENT: usize = 2;
+const TEXCOORD_0: usize = 3;
+const TEXCOORD_1: usize = 4;
+const COLOR_0: usize = 5;
+
+// These are glTF's primitive modes. All lower modes are points and lines.
+const MODE_TRIANGLES: u32 = 4;
+const MODE_TRIANGLE_STRIP: u32 = 5;
+const MODE_TRIANGLE_FAN: u32 = 6;
+
 #[derive(Clone, Copy, PartialEq)]
 enum Topology {
     List,
@@ -29,84 +42,109 @@ enum Topology {
     Fan,
 }
 
-/// A run of the mesh's vertices, shared by the primitives that name the same accessors.
-pub(super) struct Vertices<'a> {
+/// A range of the mesh's vertices. Primitives that name the same accessors share one range.
+pub(super) struct VertexRange<'a> {
     pub(super) first: usize,
     pub(super) count: usize,
-    /// The first of those primitives.
+    /// The first primitive that uses the range.
     pub(super) primitive: &'a schema::Primitive,
     /// In the order of [`ATTRIBUTES`].
     attributes: [Option<Accessor<'a>>; 6],
 }
 
+/// Primitives share a range if all of these are equal.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct RangeKey<'a> {
+    attributes: &'a Attributes,
+    morph_targets: &'a [Attributes],
+    draco_view: Option<usize>,
+}
+
+/// A mesh, with what is needed to read its materials and its deformation.
+pub(super) struct JoinedMesh<'a> {
+    /// It has no parts if no primitive has triangles.
+    pub(super) mesh: Mesh,
+    /// The primitive that each part came from.
+    pub(super) primitives: Vec<&'a schema::Primitive>,
+    pub(super) ranges: Vec<VertexRange<'a>>,
+}
+
 /// A primitive that is made of triangles.
 struct Part<'a> {
-    run: usize,
+    range: usize,
     topology: Topology,
     indices: Option<Accessor<'a>>,
     primitive: &'a schema::Primitive,
 }
 
-/// What a mesh will hold.
+/// The ranges and parts of a mesh, gathered before any data is copied.
 #[derive(Default)]
-struct Plan<'a> {
-    runs: Vec<Vertices<'a>>,
-    run_by_accessors: BTreeMap<(&'a Attributes, &'a [Attributes], Option<usize>), usize>,
+struct MeshLayout<'a> {
+    ranges: Vec<VertexRange<'a>>,
+    range_by_accessors: BTreeMap<RangeKey<'a>, usize>,
     parts: Vec<Part<'a>>,
     vertices: usize,
     triangles: usize,
 }
 
-/// The mesh, which may have no parts; the primitive of each part; and the runs of vertices.
+/// Reads a mesh's primitives, and joins them into one mesh with a part for each.
 pub(super) fn read<'a>(
     source: &'a schema::Mesh,
     buffers: &'a Buffers,
-    builder: &mut Builder,
-) -> Result<(Mesh, Vec<&'a schema::Primitive>, Vec<Vertices<'a>>)> {
-    let mut plan = Plan::default();
+    builder: &mut ModelBuilder,
+) -> Result<JoinedMesh<'a>> {
+    let mut layout = MeshLayout::default();
     for (index, primitive) in source.primitives.iter().enumerate() {
-        plan.add(primitive, buffers, builder)
-            .map_err(|error| error.within(format_args!("primitive {index}")))?;
+        layout
+            .add(primitive, buffers, builder)
+            .map_err(|error| error.context(format_args!("primitive {index}")))?;
     }
     let mut mesh = Mesh {
         name: source.name.clone(),
-        positions: plan.attribute(0, 0.0)?,
-        normals: plan.attribute(1, 0.0)?,
-        tangents: plan.attribute(2, 0.0)?,
-        uvs: [plan.attribute(3, 0.0)?, plan.attribute(4, 0.0)?],
-        colors: plan.attribute(5, 1.0)?,
+        positions: layout.attribute(POSITION, 0.0)?,
+        normals: layout.attribute(NORMAL, 0.0)?,
+        tangents: layout.attribute(TANGENT, 0.0)?,
+        uvs: [
+            layout.attribute(TEXCOORD_0, 0.0)?,
+            layout.attribute(TEXCOORD_1, 0.0)?,
+        ],
+        colors: layout.attribute(COLOR_0, 1.0)?,
         ..Mesh::default()
     };
     // A list may end in up to two stray indices, which are read and then dropped.
-    limits::reserve(&mut mesh.indices, plan.triangles * 3 + 2)?;
+    limits::reserve(&mut mesh.indices, layout.triangles * 3 + 2)?;
     let mut primitives = Vec::new();
-    for part in &plan.parts {
+    for part in &layout.parts {
         let start = mesh.indices.len();
-        part.append_triangles(&plan.runs[part.run], &mut mesh.indices)?;
+        part.append_triangles(&layout.ranges[part.range], &mut mesh.indices)?;
         if mesh.indices.len() > start {
             mesh.parts.push(((mesh.indices.len() - start) / 3) as u32);
             primitives.push(part.primitive);
         }
     }
-    Ok((mesh, primitives, plan.runs))
+    Ok(JoinedMesh {
+        mesh,
+        primitives,
+        ranges: layout.ranges,
+    })
 }
 
-/// The primitive's Draco data, unless the file has the same uncompressed and so without loss.
-fn draco_of<'a>(primitive: &'a schema::Primitive, buffers: &Buffers) -> Option<&'a schema::Draco> {
-    let positions = buffers
-        .document
-        .accessors
-        .get(*primitive.attributes.get("POSITION")?)?;
-    primitive
-        .extensions
-        .draco
-        .as_ref()
-        .filter(|_| positions.buffer_view.is_none())
+/// The primitive's Draco data. It is ignored if the file also has an uncompressed copy, which is lossless.
+fn draco_extension<'a>(
+    primitive: &'a schema::Primitive,
+    buffers: &Buffers,
+) -> Option<&'a schema::Draco> {
+    let &accessor_index = primitive.attributes.get("POSITION")?;
+    let positions = buffers.document.accessors.get(accessor_index)?;
+    if positions.buffer_view.is_some() {
+        return None;
+    }
+    primitive.extensions.draco.as_ref()
 }
 
-impl<'a> Vertices<'a> {
-    /// One of the attributes, if the run has it. Any but the positions must match those in number.
-    pub(super) fn open(
+impl<'a> VertexRange<'a> {
+    /// Opens an attribute if the range has it. Every attribute must have as many elements as the positions.
+    pub(super) fn open_attribute(
         &self,
         buffers: &'a Buffers,
         name: &str,
@@ -115,19 +153,19 @@ impl<'a> Vertices<'a> {
         let Some(&index) = self.primitive.attributes.get(name) else {
             return Ok(None);
         };
-        let in_draco = draco_of(self.primitive, buffers)
+        let in_draco = draco_extension(self.primitive, buffers)
             .and_then(|draco| Some((draco, draco.attributes.get(name)?)));
         let opened = match in_draco {
             Some((draco, id)) => match buffers.draco(draco.buffer_view)?.attributes.get(id) {
-                Some(attribute) => Accessor::of_draco(buffers, index, attribute, widths),
+                Some(attribute) => Accessor::from_draco(buffers, index, attribute, widths),
                 None => bail!("{name}: the Draco data has no attribute {id}"),
             },
             None => Accessor::open(buffers, index, widths),
         };
-        let accessor = opened.map_err(|error| error.within(name))?;
-        let matches = name == "POSITION" || accessor.count == self.count;
+        let accessor = opened.map_err(|error| error.context(name))?;
+        let has_right_count = name == "POSITION" || accessor.count == self.count;
         ensure!(
-            matches,
+            has_right_count,
             "{name} has {} elements for {} positions",
             accessor.count,
             self.count
@@ -136,62 +174,62 @@ impl<'a> Vertices<'a> {
     }
 }
 
-impl<'a> Plan<'a> {
+impl<'a> MeshLayout<'a> {
     fn add(
         &mut self,
         primitive: &'a schema::Primitive,
         buffers: &'a Buffers,
-        builder: &mut Builder,
+        builder: &mut ModelBuilder,
     ) -> Result<()> {
-        let topology = match primitive.mode.unwrap_or(4) {
-            0..=3 => {
+        let mut topology = match primitive.mode.unwrap_or(MODE_TRIANGLES) {
+            0..MODE_TRIANGLES => {
                 builder.warn("points and lines are left out");
                 return Ok(());
             }
-            4 => Topology::List,
-            5 => Topology::Strip,
-            6 => Topology::Fan,
+            MODE_TRIANGLES => Topology::List,
+            MODE_TRIANGLE_STRIP => Topology::Strip,
+            MODE_TRIANGLE_FAN => Topology::Fan,
             mode => bail!("mode {mode} is unknown"),
         };
         if !primitive.attributes.contains_key("POSITION") {
             builder.warn("primitives without positions are left out");
             return Ok(());
         }
-        let draco = draco_of(primitive, buffers).map(|draco| draco.buffer_view);
-        let accessors = (&primitive.attributes, primitive.targets.as_slice(), draco);
-        let run = match self.run_by_accessors.get(&accessors) {
-            Some(&run) => run,
-            None => self.add_run(primitive, buffers, builder)?,
+
+        let draco_view = draco_extension(primitive, buffers).map(|draco| draco.buffer_view);
+        let key = RangeKey {
+            attributes: &primitive.attributes,
+            morph_targets: &primitive.targets,
+            draco_view,
         };
-        self.run_by_accessors.insert(accessors, run);
-        let (topology, indices) = match draco {
-            Some(view) => (
-                Topology::List,
-                Some(Accessor::of_indices(&buffers.draco(view)?.indices)),
-            ),
-            None => (
-                topology,
-                primitive
-                    .indices
-                    .map(|index| Accessor::open_indices(buffers, index))
-                    .transpose()?,
-            ),
+        let range = match self.range_by_accessors.get(&key) {
+            Some(&range) => range,
+            None => self.add_range(primitive, buffers, builder)?,
         };
+        self.range_by_accessors.insert(key, range);
+
+        let mut indices = None;
+        if let Some(view) = draco_view {
+            // Draco always decodes to a triangle list.
+            topology = Topology::List;
+            indices = Some(Accessor::from_indices(&buffers.draco(view)?.indices));
+        } else if let Some(index) = primitive.indices {
+            indices = Some(Accessor::open_indices(buffers, index)?);
+        }
         let corners = indices
             .as_ref()
-            .map_or(self.runs[run].count, |indices| indices.count);
+            .map_or(self.ranges[range].count, |indices| indices.count);
         if topology == Topology::List && corners % 3 != 0 {
             builder.warn("a triangle list ends in an incomplete triangle, which is left out");
         }
-        let triangles = if topology == Topology::List {
-            corners / 3
-        } else {
-            corners.saturating_sub(2)
+        let triangles = match topology {
+            Topology::List => corners / 3,
+            Topology::Strip | Topology::Fan => corners.saturating_sub(2),
         };
-        builder.claim_geometry(triangles, 0)?;
+        builder.count_geometry(triangles, 0)?;
         self.triangles += triangles;
         self.parts.push(Part {
-            run,
+            range,
             topology,
             indices,
             primitive,
@@ -199,39 +237,43 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
-    fn add_run(
+    fn add_range(
         &mut self,
         primitive: &'a schema::Primitive,
         buffers: &'a Buffers,
-        builder: &mut Builder,
+        builder: &mut ModelBuilder,
     ) -> Result<usize> {
-        let mut run = Vertices {
+        let mut range = VertexRange {
             first: self.vertices,
             count: 0,
             primitive,
             attributes: Default::default(),
         };
         for (slot, (name, widths)) in ATTRIBUTES.into_iter().enumerate() {
-            run.attributes[slot] = run.open(buffers, name, widths)?;
-            run.count = run.attributes[0]
+            range.attributes[slot] = range.open_attribute(buffers, name, widths)?;
+            range.count = range.attributes[POSITION]
                 .as_ref()
                 .map_or(0, |positions| positions.count);
         }
-        builder.claim_geometry(0, run.count)?;
-        self.vertices += run.count;
-        self.runs.push(run);
-        Ok(self.runs.len() - 1)
+        builder.count_geometry(0, range.count)?;
+        self.vertices += range.count;
+        self.ranges.push(range);
+        Ok(self.ranges.len() - 1)
     }
 
-    /// One attribute of every vertex, with `fill` where a run lacks it; empty if all do.
+    /// Reads one attribute of every vertex, with `fill` for the ranges that lack it. The result is empty if all do.
     fn attribute<const N: usize>(&self, slot: usize, fill: f32) -> Result<Vec<[f32; N]>> {
         let mut values = Vec::new();
-        if self.runs.iter().any(|run| run.attributes[slot].is_some()) {
+        if self
+            .ranges
+            .iter()
+            .any(|range| range.attributes[slot].is_some())
+        {
             limits::reserve(&mut values, self.vertices)?;
-            for run in &self.runs {
-                match &run.attributes[slot] {
+            for range in &self.ranges {
+                match &range.attributes[slot] {
                     Some(accessor) => accessor.append_floats(&mut values),
-                    None => values.resize(run.first + run.count, [fill; N]),
+                    None => values.resize(range.first + range.count, [fill; N]),
                 }
             }
         }
@@ -240,25 +282,26 @@ impl<'a> Plan<'a> {
 }
 
 impl Part<'_> {
-    fn append_triangles(&self, run: &Vertices, out: &mut Vec<u32>) -> Result<()> {
+    /// Appends the part's triangles as a list of indices into the joined mesh.
+    fn append_triangles(&self, range: &VertexRange, out: &mut Vec<u32>) -> Result<()> {
         let start = out.len();
         match &self.indices {
             Some(indices) => indices.append_indices(out),
-            None => out.extend(0..run.count as u32),
+            None => out.extend(0..range.count as u32),
         }
         if out.len() > start {
-            let highest = out[start..]
+            let max_index = out[start..]
                 .iter()
-                .fold(0, |highest, &index| index.max(highest));
+                .fold(0, |max_index, &index| index.max(max_index));
             ensure!(
-                (highest as usize) < run.count,
-                "index {highest} is out of range: there are {} vertices",
-                run.count
+                (max_index as usize) < range.count,
+                "index {max_index} is out of range: there are {} vertices",
+                range.count
             );
         }
-        if run.first > 0 {
+        if range.first > 0 {
             for index in out[start..].iter_mut() {
-                *index += run.first as u32;
+                *index += range.first as u32;
             }
         }
         if self.topology == Topology::List {
@@ -266,10 +309,10 @@ impl Part<'_> {
             return Ok(());
         }
         let corners: Vec<u32> = out.drain(start..).collect();
-        for (at, &[a, b, c]) in corners.array_windows().enumerate() {
+        for (position, &[a, b, c]) in corners.array_windows().enumerate() {
             let [a, b, c] = match self.topology {
                 Topology::Fan => [b, c, corners[0]],
-                _ if at % 2 == 1 => [a, c, b],
+                _ if position % 2 == 1 => [a, c, b],
                 _ => [a, b, c],
             };
             // Strips are stitched together with repeated indices, which draw nothing.

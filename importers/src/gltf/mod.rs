@@ -1,27 +1,34 @@
-//! glTF 2, as JSON or GLB.
+//! Imports glTF 2, as JSON or as GLB.
 //!
 //! The JSON is parsed without validation. Each index and byte range is checked where it is used, so a
-//! fault in something that the default scene does not use costs nothing.
+//! fault in something that the default scene does not use does not fail the import.
 
 mod accessor;
 mod animation;
 mod buffers;
+mod camera_light;
+mod component;
 mod compression;
 mod container;
 mod deformation;
 mod extensions;
+mod hierarchy;
 mod layers;
 mod material;
 mod mesh;
-mod optics;
 mod scene;
 mod schema;
+mod transform;
 
 use crate::Files;
-use crate::builder::Builder;
+use crate::builder::ModelBuilder;
 use crate::error::{ImportError, Result};
 
-pub(crate) fn import(bytes: &[u8], files: &mut dyn Files, builder: &mut Builder) -> Result<()> {
+pub(crate) fn import(
+    bytes: &[u8],
+    files: &mut dyn Files,
+    builder: &mut ModelBuilder,
+) -> Result<()> {
     let (document, binary) = container::parse(bytes)?;
     extensions::check(&document, builder)?;
     scene::import(
@@ -31,21 +38,21 @@ pub(crate) fn import(bytes: &[u8], files: &mut dyn Files, builder: &mut Builder)
     )
 }
 
-/// Follows an index from the file into one of its lists.
-fn item<'a, T>(list: &'a [T], index: usize, what: &str) -> Result<&'a T> {
+/// Looks up an index from the file in one of its lists. `kind` names the list's items in the error.
+fn item<'a, T>(list: &'a [T], index: usize, kind: &str) -> Result<&'a T> {
     list.get(index).ok_or_else(|| {
         ImportError::new(format_args!(
-            "{what} {index} is out of range: the file has {}",
+            "{kind} {index} is out of range: the file has {}",
             list.len()
         ))
     })
 }
 
 /// Names an item in a message.
-fn label(what: &str, index: usize, name: &str) -> String {
+fn label(kind: &str, index: usize, name: &str) -> String {
     if name.is_empty() {
-        format!("{what} {index}")
+        format!("{kind} {index}")
     } else {
-        format!("{what} {index} ({name:?})")
+        format!("{kind} {index} ({name:?})")
     }
 }

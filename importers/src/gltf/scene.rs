@@ -3,348 +3,312 @@
 use std::collections::BTreeMap;
 
 use cookhouse_formats::scene::{MeshUse, Node, Transform};
-use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4};
+use glam::DAffine3;
 
-use super::accessor::Accessor;
-use super::animation::{self, Placed};
+use super::animation::{self, ImportedNode};
 use super::buffers::Buffers;
-use super::material::Materials;
-use super::schema::{self, Attributes, Document};
-use super::{deformation, item, label, mesh, optics};
-use crate::builder::Builder;
-use crate::error::{Result, bail, ensure};
+use super::material::MaterialCache;
+use super::schema::{self, Document};
+use super::transform::{instance_transforms, node_transform};
+use super::{camera_light, deformation, hierarchy, item, label, mesh};
+use crate::builder::ModelBuilder;
+use crate::error::{Result, ensure};
 use crate::{ColliderKind, limits};
 
-pub(super) fn import(document: &Document, buffers: &Buffers, builder: &mut Builder) -> Result<()> {
+pub(super) fn import(
+    document: &Document,
+    buffers: &Buffers,
+    builder: &mut ModelBuilder,
+) -> Result<()> {
     limits::NODES.check(document.nodes.len() as u64)?;
-    let parents = parents(&document.nodes)?;
-    let parentless = check_hierarchy(&document.nodes, &parents)?;
+    let parents = hierarchy::find_parents(&document.nodes)?;
+    let all_roots = hierarchy::find_roots(&document.nodes, &parents)?;
     let roots = match document.scene {
-        None if document.scenes.is_empty() => &parentless,
+        None if document.scenes.is_empty() => &all_roots,
         scene => &item(&document.scenes, scene.unwrap_or(0), "scene")?.nodes,
     };
-    let (materials, meshes, skins) = Default::default();
-    let mut walk = Walk {
+    let mut importer = SceneImporter {
         buffers,
         builder,
-        materials,
-        meshes,
-        skins,
-        placed: vec![None; document.nodes.len()],
+        materials: MaterialCache::default(),
+        meshes: BTreeMap::new(),
+        skins: BTreeMap::new(),
+        nodes: vec![None; document.nodes.len()],
     };
-    // Each node with its parent in the model, and whether that is visible.
-    let mut pending: Vec<(usize, Option<u32>, bool)> =
-        roots.iter().rev().map(|&root| (root, None, true)).collect();
-    while let Some((index, parent, parent_is_visible)) = pending.pop() {
-        let node = item(&document.nodes, index, "node")?;
-        ensure!(
-            walk.placed[index].is_none(),
-            "node {index} appears twice in the scene"
-        );
-        let is_visible = parent_is_visible && node.extensions.visibility.visible != Some(false);
-        let placed = walk.node(node, parent, is_visible);
-        let placed = placed.map_err(|error| error.within(label("node", index, &node.name)))?;
-        pending.extend(
-            node.children
-                .iter()
-                .rev()
-                .map(|&child| (child, Some(placed.node), is_visible)),
-        );
-        walk.placed[index] = Some(placed);
-    }
-    let mut skins: Vec<_> = std::mem::take(&mut walk.skins).into_iter().collect();
-    skins.sort_by_key(|&(_, number)| number);
-    for ((index, extra), _) in skins {
-        let skin = &document.skins[index];
-        walk.skin(skin, extra, &parents)
-            .map_err(|error| error.within(label("skin", index, &skin.name)))?;
-    }
-    animation::import(&walk.placed, buffers, walk.builder)
+    importer.import_trees(roots)?;
+    importer.import_skins(&parents)?;
+    animation::import(&importer.nodes, buffers, importer.builder)
 }
 
-fn parents(nodes: &[schema::Node]) -> Result<Vec<Option<usize>>> {
-    let mut parents = vec![None; nodes.len()];
-    for (parent, node) in nodes.iter().enumerate() {
-        for &child in &node.children {
-            item(nodes, child, "node")?;
-            ensure!(
-                parents[child].replace(parent).is_none(),
-                "node {child} has two parents or is in a cycle"
-            );
-        }
-    }
-    Ok(parents)
+/// A node that is waiting to be imported.
+struct PendingNode {
+    /// Its index in the file.
+    index: usize,
+    /// Its parent's index in the model.
+    parent: Option<u32>,
+    parent_is_visible: bool,
 }
 
-/// Checks that the nodes form trees, and returns their roots.
-fn check_hierarchy(nodes: &[schema::Node], parents: &[Option<usize>]) -> Result<Vec<usize>> {
-    let roots: Vec<usize> = (0..nodes.len())
-        .filter(|&node| parents[node].is_none())
-        .collect();
-    let mut reached = vec![false; nodes.len()];
-    let mut pending = roots.clone();
-    while let Some(node) = pending.pop() {
-        reached[node] = true;
-        pending.extend(&nodes[node].children);
-    }
-    if let Some(node) = reached.iter().position(|reached| !reached) {
-        bail!("node {node} is in or below a cycle of nodes");
-    }
-    Ok(roots)
+/// A mesh that has been added to the model.
+#[derive(Clone)]
+struct ImportedMesh {
+    mesh_use: MeshUse,
+    /// The number of joints that its weights refer to. It is 0 if the mesh is not skinned.
+    required_joints: usize,
 }
 
-/// The file's mesh, and the size of its skin.
-type MeshKey = (usize, Option<usize>);
+/// Identifies one of the model's skins.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct SkinKey {
+    /// The skin's index in the file.
+    index: usize,
+    /// The node that is appended as an extra joint, if the mesh has vertices without weights.
+    fallback_joint: Option<u32>,
+}
 
-struct Walk<'a, 'data> {
+struct SceneImporter<'a, 'data> {
     buffers: &'a Buffers<'data>,
-    builder: &'a mut Builder,
-    materials: Materials,
-    /// A use, and the joints that it needs; `None` for a mesh without triangles.
-    meshes: BTreeMap<MeshKey, Option<(MeshUse, usize)>>,
-    /// The model's skin for one of the file's, and the node that is added to it for vertices without weights.
-    skins: BTreeMap<(usize, Option<u32>), u32>,
-    placed: Vec<Option<Placed>>,
+    builder: &'a mut ModelBuilder,
+    materials: MaterialCache,
+    /// The meshes so far, by their index in the file and the size of their skin. A mesh without triangles is `None`.
+    meshes: BTreeMap<(usize, Option<usize>), Option<ImportedMesh>>,
+    /// The model's index for each skin. Skins are numbered when first used, and added after all nodes.
+    skins: BTreeMap<SkinKey, u32>,
+    /// There is an entry for each of the file's nodes, which is `None` until it is imported.
+    nodes: Vec<Option<ImportedNode>>,
 }
 
-impl Walk<'_, '_> {
+impl SceneImporter<'_, '_> {
+    /// Imports the nodes depth first. The stack is explicit, as files may nest deeply.
+    fn import_trees(&mut self, roots: &[usize]) -> Result<()> {
+        let mut stack = Vec::new();
+        for &index in roots.iter().rev() {
+            stack.push(PendingNode {
+                index,
+                parent: None,
+                parent_is_visible: true,
+            });
+        }
+        while let Some(pending) = stack.pop() {
+            let index = pending.index;
+            let source = item(&self.buffers.document.nodes, index, "node")?;
+            ensure!(
+                self.nodes[index].is_none(),
+                "node {index} appears twice in the scene"
+            );
+            let is_visible =
+                pending.parent_is_visible && source.extensions.visibility.visible != Some(false);
+            let imported = self
+                .import_node(source, pending.parent, is_visible)
+                .map_err(|error| error.context(label("node", index, &source.name)))?;
+            for &child in source.children.iter().rev() {
+                stack.push(PendingNode {
+                    index: child,
+                    parent: Some(imported.node),
+                    parent_is_visible: is_visible,
+                });
+            }
+            self.nodes[index] = Some(imported);
+        }
+        Ok(())
+    }
+
     /// A node that is not visible loses its light and its mesh, but stays a camera, a joint or a collider.
-    fn node(
+    fn import_node(
         &mut self,
         source: &schema::Node,
         parent: Option<u32>,
         is_visible: bool,
-    ) -> Result<Placed> {
+    ) -> Result<ImportedNode> {
         let document = self.buffers.document;
-        let mut node = Node::new(&source.name, parent, transform(source)?);
-        node.camera = source
-            .camera
-            .map(|index| optics::camera(document, index))
-            .transpose()?;
-        let light = source.extensions.punctual.as_ref().filter(|_| is_visible);
-        node.light = light
-            .map(|used| optics::light(document, used.light))
-            .transpose()?;
-        let joints = source
-            .skin
-            .map(|skin| Ok(item(&document.skins, skin, "skin")?.joints.len()))
-            .transpose()?;
-        let mesh = source
-            .mesh
-            .filter(|_| is_visible || ColliderKind::of(&source.name).is_some());
-        let Some((mut used, needed)) = mesh
-            .map(|index| self.mesh(index, joints))
-            .transpose()?
-            .flatten()
-        else {
-            return Ok(Placed {
-                node: self.builder.node(node)?,
-                morphed: Vec::new(),
-                morphs: 0,
-            });
+        let mut node = Node::new(&source.name, parent, node_transform(source)?);
+        if let Some(index) = source.camera {
+            node.camera = Some(camera_light::camera(document, index)?);
+        }
+        if is_visible && let Some(light_use) = &source.extensions.punctual {
+            node.light = Some(camera_light::light(document, light_use.light)?);
+        }
+        let joint_count = match source.skin {
+            Some(index) => Some(item(&document.skins, index, "skin")?.joints.len()),
+            None => None,
         };
-        let mut morphs = 0;
-        if let Some(deform) = &mut used.deform {
-            for (weight, own) in deform
-                .weights
-                .iter_mut()
-                .zip(source.weights.iter().flatten())
-            {
-                *weight = *own;
+        let keeps_mesh = is_visible || ColliderKind::from_node_name(&source.name).is_some();
+        if keeps_mesh
+            && let Some(index) = source.mesh
+            && let Some(mesh) = self.get_or_import_mesh(index, joint_count)?
+        {
+            return self.add_node_with_mesh(source, node, mesh, joint_count);
+        }
+        Ok(ImportedNode::without_morphs(self.builder.add_node(node)?))
+    }
+
+    /// A plain mesh goes on `node` itself, a skinned mesh on an extra root node, and instances on child nodes.
+    fn add_node_with_mesh(
+        &mut self,
+        source: &schema::Node,
+        mut node: Node,
+        mesh: ImportedMesh,
+        joint_count: Option<usize>,
+    ) -> Result<ImportedNode> {
+        let mut mesh_use = mesh.mesh_use;
+        if let Some(weights) = &source.weights {
+            set_morph_weights(&mut mesh_use, weights);
+        }
+        let morph_count = mesh_use
+            .deform
+            .as_ref()
+            .map_or(0, |deform| deform.weights.len());
+        let instancing = &source.extensions.instancing.attributes;
+        let instances = instance_transforms(instancing, self.buffers, self.builder)?;
+        let skin = if mesh.required_joints > 0 {
+            source.skin
+        } else {
+            None
+        };
+        if skin.is_none() && instances.is_none() {
+            node.mesh = Some(mesh_use.clone());
+        }
+        let node_index = self.builder.add_node(node)?;
+
+        let name = &source.name;
+        let mut mesh_nodes = Vec::new();
+        if let Some(index) = skin
+            && let Some(deform) = &mut mesh_use.deform
+        {
+            if instances.is_some() {
+                self.builder
+                    .warn("the instances of a skinned mesh are left out");
             }
-            morphs = deform.weights.len();
+            let needs_fallback = Some(mesh.required_joints) > joint_count;
+            let key = SkinKey {
+                index,
+                fallback_joint: needs_fallback.then_some(node_index),
+            };
+            let next_skin = self.skins.len() as u32;
+            deform.skin = Some(*self.skins.entry(key).or_insert(next_skin));
+            let identity = Transform::default();
+            mesh_nodes.push(self.builder.add_mesh_node(name, None, identity, mesh_use)?);
+        } else if let Some(instances) = instances {
+            for transform in instances {
+                let instance = self.builder.add_mesh_node(
+                    name,
+                    Some(node_index),
+                    transform,
+                    mesh_use.clone(),
+                )?;
+                mesh_nodes.push(instance);
+            }
+        } else {
+            mesh_nodes.push(node_index);
         }
 
-        let instances = self.instances(&source.extensions.instancing.attributes)?;
-        let skin = source.skin.filter(|_| needed > 0);
-        node.mesh = (skin.is_none() && instances.is_none()).then(|| used.clone());
-        let added = self.builder.node(node)?;
-        let mut holders = match (skin, &mut used.deform, instances) {
-            (Some(skin), Some(deform), instances) => {
-                if instances.is_some() {
-                    self.builder
-                        .warn("the instances of a skinned mesh are left out");
-                }
-                let next = self.skins.len() as u32;
-                deform.skin = Some(
-                    *self
-                        .skins
-                        .entry((skin, (Some(needed) > joints).then_some(added)))
-                        .or_insert(next),
-                );
-                vec![
-                    self.builder
-                        .holder(&source.name, None, Transform::default(), used)?,
-                ]
-            }
-            (.., Some(instances)) => {
-                let place = |transform| {
-                    self.builder
-                        .holder(&source.name, Some(added), transform, used.clone())
-                };
-                instances.into_iter().map(place).collect::<Result<_>>()?
-            }
-            _ => vec![added],
-        };
-        holders.retain(|_| morphs > 0);
-        Ok(Placed {
-            node: added,
-            morphed: holders,
-            morphs,
+        if morph_count == 0 {
+            return Ok(ImportedNode::without_morphs(node_index));
+        }
+        Ok(ImportedNode {
+            node: node_index,
+            morph_nodes: mesh_nodes,
+            morph_count,
         })
     }
 
-    fn mesh(&mut self, index: usize, joints: Option<usize>) -> Result<Option<(MeshUse, usize)>> {
-        if let Some(known) = self.meshes.get(&(index, joints)) {
-            return Ok(known.clone());
+    fn get_or_import_mesh(
+        &mut self,
+        index: usize,
+        joint_count: Option<usize>,
+    ) -> Result<Option<ImportedMesh>> {
+        if let Some(imported) = self.meshes.get(&(index, joint_count)) {
+            return Ok(imported.clone());
         }
         let source = item(&self.buffers.document.meshes, index, "mesh")?;
-        let used = self
-            .add_mesh(source, joints)
-            .map_err(|error| error.within(label("mesh", index, &source.name)))?;
-        self.meshes.insert((index, joints), used.clone());
-        Ok(used)
+        let imported = self
+            .import_mesh(source, joint_count)
+            .map_err(|error| error.context(label("mesh", index, &source.name)))?;
+        self.meshes.insert((index, joint_count), imported.clone());
+        Ok(imported)
     }
 
-    fn add_mesh(
+    fn import_mesh(
         &mut self,
         source: &schema::Mesh,
-        joints: Option<usize>,
-    ) -> Result<Option<(MeshUse, usize)>> {
-        let (mesh, parts, runs) = mesh::read(source, self.buffers, self.builder)?;
-        if parts.is_empty() {
+        joint_count: Option<usize>,
+    ) -> Result<Option<ImportedMesh>> {
+        let buffers = self.buffers;
+        let joined = mesh::read(source, buffers, self.builder)?;
+        if joined.primitives.is_empty() {
             return Ok(None);
         }
-        let deformation = deformation::read(source, &runs, joints, self.buffers, self.builder)?;
-        let needed = deformation.joints();
-        let mut used = self.builder.mesh(mesh, deformation)?;
-        let weights = used
-            .deform
-            .iter_mut()
-            .flat_map(|deform| &mut deform.weights);
-        for (weight, default) in weights.zip(&source.weights) {
-            *weight = *default;
-        }
-        self.materials
-            .dress(&mut used, &parts, self.buffers, self.builder)?;
-        Ok(Some((used, needed)))
+        let deformation =
+            deformation::read(source, &joined.ranges, joint_count, buffers, self.builder)?;
+        let required_joints = deformation.joints();
+        let mut mesh_use = self.builder.add_mesh(joined.mesh, deformation)?;
+        set_morph_weights(&mut mesh_use, &source.weights);
+        self.materials.assign_materials(
+            &mut mesh_use,
+            &joined.primitives,
+            buffers,
+            self.builder,
+        )?;
+        Ok(Some(ImportedMesh {
+            mesh_use,
+            required_joints,
+        }))
     }
 
-    fn skin(
+    /// Adds the skins in the order in which they were numbered.
+    fn import_skins(&mut self, parents: &[Option<usize>]) -> Result<()> {
+        let mut skins: Vec<_> = std::mem::take(&mut self.skins).into_iter().collect();
+        skins.sort_by_key(|&(_, model_index)| model_index);
+        for (key, _) in skins {
+            let source = &self.buffers.document.skins[key.index];
+            self.import_skin(source, key.fallback_joint, parents)
+                .map_err(|error| error.context(label("skin", key.index, &source.name)))?;
+        }
+        Ok(())
+    }
+
+    fn import_skin(
         &mut self,
         source: &schema::Skin,
-        extra: Option<u32>,
+        fallback_joint: Option<u32>,
         parents: &[Option<usize>],
     ) -> Result<()> {
+        let inverse_binds = animation::inverse_bind_matrices(source, self.buffers)?;
         let mut joints = Vec::new();
-        for (&joint, inverse_bind) in source
-            .joints
-            .iter()
-            .zip(animation::inverse_binds(source, self.buffers)?)
-        {
+        for (&joint, inverse_bind) in source.joints.iter().zip(inverse_binds) {
             item(parents, joint, "node")?;
-            // A skeleton that the scene leaves out still carries the mesh, so its bare nodes are added.
-            let upwards = std::iter::successors(Some(joint), |&at| parents[at]);
-            let missing: Vec<usize> = upwards
-                .take_while(|&at| self.placed[at].is_none())
-                .collect();
-            for at in missing.into_iter().rev() {
-                let own = &self.buffers.document.nodes[at];
-                let parent =
-                    parents[at].and_then(|parent| Some(self.placed[parent].as_ref()?.node));
-                let node = self
-                    .builder
-                    .node(Node::new(&own.name, parent, transform(own)?))?;
-                self.placed[at] = Some(Placed {
-                    node,
-                    morphed: Vec::new(),
-                    morphs: 0,
-                });
+            self.add_missing_joint_nodes(joint, parents)?;
+            if let Some(imported) = &self.nodes[joint] {
+                joints.push((imported.node, inverse_bind));
             }
-            joints.extend(
-                self.placed[joint]
-                    .as_ref()
-                    .map(|placed| (placed.node, inverse_bind)),
-            );
         }
-        joints.extend(extra.map(|node| (node, DAffine3::IDENTITY)));
-        self.builder.skin(joints)
+        if let Some(node) = fallback_joint {
+            joints.push((node, DAffine3::IDENTITY));
+        }
+        self.builder.add_skin(joints)
     }
 
-    /// The transforms of `EXT_mesh_gpu_instancing`, if the node has any.
-    fn instances(&self, attributes: &Attributes) -> Result<Option<Vec<Transform>>> {
-        let translations = self.instance_attribute::<3>(attributes, "TRANSLATION")?;
-        let rotations = self.instance_attribute::<4>(attributes, "ROTATION")?;
-        let scales = self.instance_attribute::<3>(attributes, "SCALE")?;
-        let counts = [translations.len(), rotations.len(), scales.len()];
-        let Some(count) = counts.into_iter().find(|&count| count > 0) else {
-            return Ok(None);
-        };
-        ensure!(
-            counts.iter().all(|&other| other == 0 || other == count),
-            "the instance attributes differ in length"
-        );
-        let instance = |at: usize| {
-            let translation = widen(&translations, at);
-            let rotation = widen(&rotations, at);
-            let scale = widen(&scales, at);
-            trs(translation, rotation, scale)
-        };
-        Ok(Some((0..count).map(instance).collect()))
-    }
-
-    fn instance_attribute<const N: usize>(
-        &self,
-        attributes: &Attributes,
-        name: &str,
-    ) -> Result<Vec<[f32; N]>> {
-        let mut values = Vec::new();
-        if let Some(&index) = attributes.get(name) {
-            let accessor =
-                Accessor::open(self.buffers, index, N..=N).map_err(|error| error.within(name))?;
-            ensure!(accessor.count > 0, "{name} has no instances");
-            self.builder.expect_nodes(accessor.count)?;
-            accessor.append_floats(&mut values);
+    /// A skeleton outside the default scene still deforms its mesh, so `joint` and its ancestors are added as bare nodes.
+    fn add_missing_joint_nodes(&mut self, joint: usize, parents: &[Option<usize>]) -> Result<()> {
+        let ancestry = std::iter::successors(Some(joint), |&index| parents[index]);
+        let missing: Vec<usize> = ancestry
+            .take_while(|&index| self.nodes[index].is_none())
+            .collect();
+        for index in missing.into_iter().rev() {
+            let source = &self.buffers.document.nodes[index];
+            let parent = parents[index].and_then(|parent| Some(self.nodes[parent].as_ref()?.node));
+            let node = Node::new(&source.name, parent, node_transform(source)?);
+            self.nodes[index] = Some(ImportedNode::without_morphs(self.builder.add_node(node)?));
         }
-        Ok(values)
+        Ok(())
     }
 }
 
-fn widen<const N: usize>(values: &[[f32; N]], at: usize) -> Option<[f64; N]> {
-    values.get(at).map(|value| value.map(f64::from))
-}
-
-fn transform(node: &schema::Node) -> Result<Transform> {
-    // Some exporters write an identity matrix beside the real translation, rotation and scale.
-    match node
-        .matrix
-        .as_ref()
-        .map(DMat4::from_cols_array)
-        .filter(|matrix| *matrix != DMat4::IDENTITY)
-    {
-        Some(matrix) => {
-            ensure!(
-                matrix.row(3).abs_diff_eq(DVec4::W, 1e-4),
-                "the matrix is not affine"
-            );
-            Ok(Transform::Matrix(DAffine3::from_mat4(matrix)))
+/// Overwrites the first morph weights of a mesh that deforms. Surplus weights are ignored.
+fn set_morph_weights(mesh_use: &mut MeshUse, weights: &[f32]) {
+    if let Some(deform) = &mut mesh_use.deform {
+        for (target, &weight) in deform.weights.iter_mut().zip(weights) {
+            *target = weight;
         }
-        None => Ok(trs(node.translation, node.rotation, node.scale)),
-    }
-}
-
-fn trs(
-    translation: Option<[f64; 3]>,
-    rotation: Option<[f64; 4]>,
-    scale: Option<[f64; 3]>,
-) -> Transform {
-    // Files round their quaternions, and a few write all zeros for no rotation.
-    let rotation = rotation.filter(|rotation| *rotation != [0.0; 4]);
-    Transform::Trs {
-        translation: translation.map_or(DVec3::ZERO, DVec3::from),
-        rotation: rotation.map_or(DQuat::IDENTITY, |rotation| {
-            DQuat::from_array(rotation).normalize()
-        }),
-        scale: scale.map_or(DVec3::ONE, DVec3::from),
     }
 }

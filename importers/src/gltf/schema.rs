@@ -17,7 +17,7 @@ macro_rules! objects {
     )*};
 }
 
-/// Accessors by attribute name.
+/// Accessor indices by attribute name.
 pub(super) type Attributes = BTreeMap<String, usize>;
 
 objects! {
@@ -64,7 +64,7 @@ objects! {
         component_type: u32,
         #[serde(default)] normalized: bool,
         count: usize,
-        #[serde(rename = "type")] shape: String,
+        #[serde(rename = "type")] element_type: String,
         sparse: Option<Sparse>,
     }
     Sparse {
@@ -193,7 +193,7 @@ objects! {
         name: String,
         primitives: Vec<Primitive>,
         weights: Vec<f32>,
-        /// Anything at all. By custom, `targetNames` in it names the morphs.
+        /// This may hold any JSON. By convention, its `targetNames` lists the names of the morphs.
         extras: serde_json::Value,
     }
     Primitive {
@@ -230,7 +230,7 @@ objects! {
     MaterialExtensions {
         #[serde(rename = "KHR_materials_emissive_strength")] emission: Emission,
         #[serde(rename = "KHR_materials_specular")] specular: Specular,
-        #[serde(rename = "KHR_materials_pbrSpecularGlossiness")] glossy: Option<SpecularGlossiness>,
+        #[serde(rename = "KHR_materials_pbrSpecularGlossiness")] specular_glossiness: Option<SpecularGlossiness>,
         #[serde(rename = "KHR_materials_unlit")] unlit: Option<Unread>,
         #[serde(rename = "KHR_materials_ior")] refraction: Refraction,
         #[serde(rename = "KHR_materials_transmission")] transmission: Transmission,

@@ -2,49 +2,51 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::outline::Outline;
-use super::{mtl, number_signs, text};
-use crate::builder::Builder;
-use crate::convert::Library;
+use super::hash_signs;
+use super::prescan::Prescan;
+use super::{mtl, text};
+use crate::builder::ModelBuilder;
 use crate::error::{Result, bail};
+use crate::ufbx_scene::Library;
 use crate::{Files, limits, paths};
 
 /// The joined text, and the library of each material by name.
 pub(super) fn read(
-    outline: &Outline,
+    prescan: &Prescan,
     files: &mut dyn Files,
-    builder: &mut Builder,
+    builder: &mut ModelBuilder,
 ) -> Result<(Vec<u8>, BTreeMap<String, Library>)> {
-    let mut joined = Joined {
+    let mut loader = LibraryLoader {
         files,
-        names_with_signs: &outline.names_with_signs,
+        names_with_signs: &prescan.names_with_signs,
         text: Vec::new(),
-        homes: BTreeMap::new(),
-        found: BTreeSet::new(),
+        library_by_material: BTreeMap::new(),
+        loaded_paths: BTreeSet::new(),
     };
-    for argument in &outline.libraries {
+    for argument in &prescan.libraries {
         // The standard separates several names with spaces, but tools also write one name that holds spaces.
-        if joined.add(argument.trim_matches('"'), builder)? {
+        if loader.add(argument.trim_matches('"'), builder)? {
             continue;
         }
         let names = split_names(argument);
-        let several = names
+        let is_list = names
             .iter()
             .all(|name| name.to_ascii_lowercase().ends_with(".mtl"));
-        for name in if several {
+        let names = if is_list {
             names
         } else {
             vec![argument.clone()]
-        } {
-            if name == *argument || !joined.add(&name, builder)? {
+        };
+        for name in names {
+            if name == *argument || !loader.add(&name, builder)? {
                 builder.warn(format!("the material library {name} is missing"));
             }
         }
     }
-    Ok((joined.text, joined.homes))
+    Ok((loader.text, loader.library_by_material))
 }
 
-/// Splits at spaces, except those that a backslash escapes. The text has no zeros, so one can mark them.
+/// Splits at spaces that no backslash escapes. The text has no zero bytes, so one can stand in for an escaped space.
 fn split_names(argument: &str) -> Vec<String> {
     argument
         .replace("\\ ", "\0")
@@ -53,18 +55,19 @@ fn split_names(argument: &str) -> Vec<String> {
         .collect()
 }
 
-struct Joined<'a> {
+/// Reads each library once and concatenates their text.
+struct LibraryLoader<'a> {
     files: &'a mut dyn Files,
     names_with_signs: &'a BTreeSet<String>,
     text: Vec<u8>,
-    homes: BTreeMap<String, Library>,
-    found: BTreeSet<String>,
+    library_by_material: BTreeMap<String, Library>,
+    loaded_paths: BTreeSet<String>,
 }
 
-impl Joined<'_> {
+impl LibraryLoader<'_> {
     /// Appends a library, and says whether it exists.
-    fn add(&mut self, reference: &str, builder: &mut Builder) -> Result<bool> {
-        if self.found.contains(reference) {
+    fn add(&mut self, reference: &str, builder: &mut ModelBuilder) -> Result<bool> {
+        if self.loaded_paths.contains(reference) {
             return Ok(true);
         }
         let bytes = match self.files.read(reference) {
@@ -74,19 +77,19 @@ impl Joined<'_> {
         };
         limits::FILE_BYTES
             .check((self.text.len() + bytes.len()) as u64)
-            .map_err(|error| error.within(reference))?;
+            .map_err(|error| error.context(reference))?;
         let (mut text, warnings) = text::prepare(&bytes)
             .and_then(mtl::prepare)
-            .map_err(|error| error.within(reference))?;
+            .map_err(|error| error.context(reference))?;
         for warning in warnings {
             builder.warn(format!("{reference}: {warning}"));
         }
-        number_signs::restore_comments(&mut text, b"newmtl", |name| {
+        hash_signs::restore_comments(&mut text, b"newmtl", |name| {
             self.names_with_signs.contains(name)
         });
         let library = Library {
             folder: paths::split(reference).0.to_owned(),
-            blender: text.starts_with(b"# Blender"),
+            is_from_blender: text.starts_with(b"# Blender"),
         };
         for statement in text::statements(&text).filter(|statement| statement.keyword == b"newmtl")
         {
@@ -96,11 +99,12 @@ impl Joined<'_> {
                     statement.line
                 );
             }
-            self.homes.insert(statement.name(), library.clone());
+            self.library_by_material
+                .insert(statement.name(), library.clone());
         }
         self.text.extend_from_slice(&text);
         self.text.extend_from_slice(b"\n\n");
-        self.found.insert(reference.to_owned());
+        self.loaded_paths.insert(reference.to_owned());
         Ok(true)
     }
 }

@@ -1,53 +1,57 @@
-//! Wavefront OBJ and MTL, through ufbx.
+//! Imports Wavefront OBJ and MTL through ufbx.
 //!
-//! ufbx reads one library, forgets the numbers of smoothing groups and reports no lines. A quick
+//! ufbx reads only one material library, drops smoothing group numbers and reports no line numbers. A quick
 //! pass over the text supplies these.
 
 mod dangling;
+pub(crate) mod hash_signs;
 mod libraries;
 mod mtl;
-pub(crate) mod number_signs;
 mod numbers;
-mod outline;
+mod prescan;
 mod smoothing;
 mod text;
 
 use crate::Files;
-use crate::builder::Builder;
-use crate::convert::{self, Extras};
+use crate::builder::ModelBuilder;
 use crate::error::Result;
+use crate::ufbx_scene::{self, ExtraInfo};
 
-pub(crate) fn import(bytes: &[u8], files: &mut dyn Files, builder: &mut Builder) -> Result<()> {
+pub(crate) fn import(
+    bytes: &[u8],
+    files: &mut dyn Files,
+    builder: &mut ModelBuilder,
+) -> Result<()> {
     let mut text = text::prepare(bytes)?;
-    numbers::replace_commas(&mut text, outline::holds_coordinates)?;
-    let outline = outline::read(&text)?;
-    if outline.has_dangling_indices {
-        dangling::drop_indices(&mut text, outline.counts, builder);
+    numbers::replace_commas(&mut text, prescan::holds_coordinates)?;
+    let prescan = prescan::read(&text)?;
+    if prescan.has_dangling_indices {
+        dangling::drop_indices(&mut text, prescan.counts, builder);
     }
-    if outline.polygons == 0 {
-        if outline.counts[0] > 0 {
+    if prescan.polygons == 0 {
+        if prescan.counts[prescan::POSITIONS] > 0 {
             builder.warn("points and lines are left out");
         }
         return Ok(());
     }
-    let (materials, libraries) = libraries::read(&outline, files, builder)?;
+    let (mtl_text, libraries) = libraries::read(&prescan, files, builder)?;
     let is_defined = |name: &str| libraries.contains_key(name);
-    if !outline.names_with_signs.iter().all(|name| is_defined(name)) {
-        number_signs::restore_comments(text.to_mut(), b"usemtl", is_defined);
+    if !prescan.names_with_signs.iter().all(|name| is_defined(name)) {
+        hash_signs::restore_comments(text.to_mut(), b"usemtl", is_defined);
     }
     let options = ufbx::LoadOpts {
         file_format: ufbx::FileFormat::Obj,
-        obj_mtl_data: materials.as_slice().into(),
+        obj_mtl_data: mtl_text.as_slice().into(),
         // Groups are selections on one surface. As separate meshes they would crack apart when simplified.
         obj_merge_groups: true,
-        ..convert::options(text.len() + materials.len())
+        ..ufbx_scene::options(text.len() + mtl_text.len())
     };
-    let scene = convert::load(&text, options)
-        .map_err(|error| outline::bad_number(&text).unwrap_or(error))?;
-    let normals = smoothing::normals(&scene, &outline.smoothing);
-    convert::import(
+    let scene = ufbx_scene::load(&text, options)
+        .map_err(|error| prescan::find_invalid_number(&text).unwrap_or(error))?;
+    let normals = smoothing::normals(&scene, &prescan.smoothing);
+    ufbx_scene::import(
         &scene,
-        &Extras {
+        &ExtraInfo {
             file_bytes: text.len(),
             libraries,
             normals,

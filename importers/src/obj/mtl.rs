@@ -1,4 +1,4 @@
-//! Checks and mends a material library's statements. ufbx reads any word that is not a number as 0.
+//! Checks and repairs a material library's statements, because ufbx reads any word that is not a number as 0.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -8,21 +8,21 @@ use super::text::{Statement, statements};
 use crate::error::{Result, bail, ensure};
 
 /// The statements that are read and hold one number or three.
-const COLORS: [&str; 4] = ["Kd", "Ks", "Ke", "Ps"];
+const COLOR_KEYWORDS: [&str; 4] = ["Kd", "Ks", "Ke", "Ps"];
 
 /// The statements that are read and hold one number.
-const SCALARS: [&str; 10] = [
+const SCALAR_KEYWORDS: [&str; 10] = [
     "Ns", "Ni", "d", "Tr", "Pr", "Pm", "Pc", "Pcr", "aniso", "anisor",
 ];
 
 /// The other statements that are read.
-const NAMES: [&str; 14] = [
+const OTHER_KEYWORDS: [&str; 14] = [
     "newmtl", "map_Kd", "map_Ks", "map_Ke", "map_d", "map_Pr", "map_Pm", "map_Ps", "map_bump",
     "bump", "norm", "map_Ns", "map_refl", "refl",
 ];
 
 /// The entry of `keywords` that a statement starts with, in any letter case.
-fn keyword_among(statement: &Statement, keywords: &[&'static str]) -> Option<&'static str> {
+fn find_keyword(statement: &Statement, keywords: &[&'static str]) -> Option<&'static str> {
     keywords
         .iter()
         .copied()
@@ -30,44 +30,45 @@ fn keyword_among(statement: &Statement, keywords: &[&'static str]) -> Option<&'s
 }
 
 fn holds_numbers(statement: &Statement) -> bool {
-    keyword_among(statement, &COLORS)
-        .or(keyword_among(statement, &SCALARS))
+    find_keyword(statement, &COLOR_KEYWORDS)
+        .or(find_keyword(statement, &SCALAR_KEYWORDS))
         .is_some()
 }
 
-/// The text as ufbx reads it correctly, and a warning for each statement that is left out.
+/// Rewrites the text so that ufbx reads it correctly. Also returns a warning for each statement that it removes.
 pub(super) fn prepare(mut text: Cow<[u8]>) -> Result<(Vec<u8>, Vec<String>)> {
     numbers::replace_commas(&mut text, holds_numbers)?;
-    let mut mended = text.to_vec();
+    let mut repaired = text.to_vec();
     let mut warnings = Vec::new();
-    let mut bare_reflections = Vec::new();
-    let range =
+    let mut refl_offsets = Vec::new();
+    let byte_range =
         |part: &[u8]| -> Range<usize> { offset(&text, part)..offset(&text, part) + part.len() };
     for statement in statements(&text) {
-        let known = [&COLORS[..], &SCALARS, &NAMES]
+        let known = [&COLOR_KEYWORDS[..], &SCALAR_KEYWORDS, &OTHER_KEYWORDS]
             .into_iter()
-            .find_map(|list| keyword_among(&statement, list));
+            .find_map(|list| find_keyword(&statement, list));
         let Some(keyword) = known else { continue };
-        mended[range(statement.keyword)].copy_from_slice(keyword.as_bytes());
+        repaired[byte_range(statement.keyword)].copy_from_slice(keyword.as_bytes());
         if keyword == "refl" {
-            bare_reflections.push(range(statement.keyword).start);
+            refl_offsets.push(byte_range(statement.keyword).start);
         }
         if !holds_numbers(&statement) {
             continue;
         }
         let mut words: Vec<&[u8]> = statement.words().collect();
         if keyword == "d" && words.first().is_some_and(|word| *word == b"-halo") {
-            mended[range(words.remove(0))].fill(b' ');
+            repaired[byte_range(words.remove(0))].fill(b' ');
         }
         let line = statement.line;
-        if let Some(cause) =
-            check(keyword, &words).map_err(|error| error.within(format_args!("line {line}")))?
+        if let Some(cause) = check_numbers(keyword, &words)
+            .map_err(|error| error.context(format_args!("line {line}")))?
         {
             warnings.push(format!("line {line}: `{keyword}` is left out, as {cause}"));
-            mended[range(statement.keyword).start..range(statement.rest).end].fill(b' ');
+            repaired[byte_range(statement.keyword).start..byte_range(statement.rest).end]
+                .fill(b' ');
         }
     }
-    Ok((with_map_prefixes(&mended, &bare_reflections), warnings))
+    Ok((with_map_prefixes(&repaired, &refl_offsets), warnings))
 }
 
 /// Puts `map_` at each of these ascending offsets. ufbx takes `map_refl` for a map, but not `refl`.
@@ -83,9 +84,10 @@ fn with_map_prefixes(text: &[u8], offsets: &[usize]) -> Vec<u8> {
     prefixed
 }
 
-/// Refuses what is not a number, and says why a statement that a tool may really write is of no use.
-fn check(keyword: &str, words: &[&[u8]]) -> Result<Option<&'static str>> {
-    let is_color = COLORS.contains(&keyword);
+/// Fails if a value is not a number. For a statement that real tools write but that cannot be used,
+/// returns the reason to drop it.
+fn check_numbers(keyword: &str, words: &[&[u8]]) -> Result<Option<&'static str>> {
+    let is_color = COLOR_KEYWORDS.contains(&keyword);
     if is_color && matches!(words.first(), Some(&(b"spectral" | b"xyz"))) {
         return Ok(Some("it is not in RGB"));
     }

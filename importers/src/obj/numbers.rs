@@ -1,4 +1,4 @@
-//! Numbers as programs in other locales write them.
+//! Reads numbers that were written with a decimal comma.
 
 use std::borrow::Cow;
 
@@ -16,17 +16,17 @@ pub(super) fn replace_commas(
     text: &mut Cow<[u8]>,
     holds_numbers: fn(&Statement) -> bool,
 ) -> Result<()> {
-    // Most files have none, or one in the comment at their top.
+    // Most files have no comma, or have one only in the comment at the top.
     let Some(last_comma) = text.iter().rposition(|&byte| byte == b',') else {
         return Ok(());
     };
     let mut edits = Vec::new();
-    let mut doubtful = None;
-    let mut is_certain = false;
-    let reached =
+    let mut first_ambiguous = None;
+    let mut has_decimal_comma = false;
+    let candidates =
         statements(text).take_while(|statement| offset(text, statement.keyword) <= last_comma);
     for statement in
-        reached.filter(|statement| statement.rest.contains(&b',') && holds_numbers(statement))
+        candidates.filter(|statement| statement.rest.contains(&b',') && holds_numbers(statement))
     {
         for word in statement.words() {
             let start = offset(text, word);
@@ -37,22 +37,22 @@ pub(super) fn replace_commas(
             let Some(comma) = number.iter().position(|&byte| byte == b',') else {
                 continue;
             };
-            let whole = &number[..comma];
+            let integer_part = &number[..comma];
             let fraction = &number[comma + 1..];
-            if parse(&[whole, b".", fraction].concat()).is_none() {
+            if parse(&[integer_part, b".", fraction].concat()).is_none() {
                 continue;
             }
             edits.push((start + comma, b'.'));
-            if could_be_thousands(whole, fraction) {
-                doubtful.get_or_insert((statement.line, number));
+            if could_be_thousands(integer_part, fraction) {
+                first_ambiguous.get_or_insert((statement.line, number));
             } else {
-                is_certain = true;
+                has_decimal_comma = true;
             }
         }
     }
     let has_point = |statement: Statement| statement.words().any(|word| word.contains(&b'.'));
-    if let Some((line, number)) = doubtful
-        && !is_certain
+    if let Some((line, number)) = first_ambiguous
+        && !has_decimal_comma
         && statements(text).filter(holds_numbers).any(has_point)
     {
         let number = String::from_utf8_lossy(number);
@@ -60,8 +60,8 @@ pub(super) fn replace_commas(
             "line {line}: {number:?} is ambiguous, as other numbers have decimal points; write it without a comma"
         );
     }
-    for (at, byte) in edits {
-        text.to_mut()[at] = byte;
+    for (position, byte) in edits {
+        text.to_mut()[position] = byte;
     }
     Ok(())
 }
@@ -71,7 +71,8 @@ pub(super) fn offset(text: &[u8], part: &[u8]) -> usize {
     part.as_ptr().addr() - text.as_ptr().addr()
 }
 
-fn could_be_thousands(whole: &[u8], fraction: &[u8]) -> bool {
-    let digits = whole.strip_prefix(b"-").unwrap_or(whole);
+/// Whether the comma could also be a thousands separator, as in `1,234`.
+fn could_be_thousands(integer_part: &[u8], fraction: &[u8]) -> bool {
+    let digits = integer_part.strip_prefix(b"-").unwrap_or(integer_part);
     (1..=3).contains(&digits.len()) && digits[0] != b'0' && fraction.len() == 3
 }

@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use super::number_signs;
+use super::hash_signs;
 use crate::error::{Result, ensure};
 
 /// The text without a byte order mark, and with line feeds if it had only carriage returns. The `#` in a name
-/// is [protected](number_signs).
+/// is [protected](hash_signs).
 pub(super) fn prepare(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
     let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     // ZBrush ends its files with a zero.
@@ -19,13 +19,13 @@ pub(super) fn prepare(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
             .map(|&byte| if byte == b'\r' { b'\n' } else { byte })
             .collect()
     };
-    number_signs::protect(&mut text);
+    hash_signs::protect(&mut text);
     Ok(text)
 }
 
-/// A line, with those that continue it.
+/// One logical line. A backslash at the end of a line continues it on the next.
 pub(super) struct Statement<'a> {
-    /// Counts from 1.
+    /// The number of its first line, counted from 1.
     pub(super) line: usize,
     pub(super) keyword: &'a [u8],
     /// What follows the keyword.
@@ -55,32 +55,26 @@ impl<'a> Statement<'a> {
 }
 
 pub(super) fn statements(mut text: &[u8]) -> impl Iterator<Item = Statement<'_>> {
-    let mut lines = 0;
+    let mut lines_read = 0;
     std::iter::from_fn(move || {
         if text.is_empty() {
             return None;
         }
-        let line = lines + 1;
+        let line = lines_read + 1;
         let mut end = 0;
         loop {
-            lines += 1;
-            end += text[end..]
-                .iter()
-                .position(|&byte| byte == b'\n')
-                .map_or(text.len() - end, |at| at + 1);
-            if end == text.len()
-                || !matches!(text[..end], [.., b'\\', b'\n'] | [.., b'\\', b'\r', b'\n'])
-            {
+            lines_read += 1;
+            let line_feed = text[end..].iter().position(|&byte| byte == b'\n');
+            end = line_feed.map_or(text.len(), |offset| end + offset + 1);
+            let is_continued =
+                matches!(text[..end], [.., b'\\', b'\n'] | [.., b'\\', b'\r', b'\n']);
+            if end == text.len() || !is_continued {
                 break;
             }
         }
-        let whole = text.split_off(..end)?.trim_ascii();
-        let (keyword, rest) = whole.split_at(
-            whole
-                .iter()
-                .position(u8::is_ascii_whitespace)
-                .unwrap_or(whole.len()),
-        );
+        let statement = text.split_off(..end)?.trim_ascii();
+        let keyword_end = statement.iter().position(u8::is_ascii_whitespace);
+        let (keyword, rest) = statement.split_at(keyword_end.unwrap_or(statement.len()));
         Some(Statement {
             line,
             keyword,

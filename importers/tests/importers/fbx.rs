@@ -4,7 +4,7 @@ use cookhouse_formats::scene::{AlphaMode, LightKind, Projection, Slot, Wrap, wor
 use cookhouse_importers::{ColliderKind, Format, ImageSource};
 use glam::{DVec3, Vec2};
 
-use crate::fbx_file::{Fbx, ints, layer, reals};
+use crate::fbx_file::{Fbx, doubles, ints, layer};
 use crate::support::{
     area, assert_bounds, assert_near, assert_refused, assert_warns, import, material, triangles,
 };
@@ -89,20 +89,25 @@ fn a_child_that_ignores_its_parent_s_scale_keeps_its_size() {
 #[test]
 fn instances_share_a_mesh_and_wear_their_own_materials() {
     let model = Fbx::rich().import().unwrap();
-    let worn = |name: &str| {
-        let used = model
+    let material_names = |name: &str| {
+        let mesh_use = model
             .nodes
             .iter()
             .filter(|node| node.name == name)
             .find_map(|node| node.mesh.as_ref())
             .unwrap();
-        used.materials
+        mesh_use
+            .materials
             .iter()
             .map(|&index| model.materials[index as usize].name.as_str())
             .collect::<Vec<_>>()
     };
     assert_eq!(
-        (model.meshes.len(), worn("first"), worn("second")),
+        (
+            model.meshes.len(),
+            material_names("first"),
+            material_names("second")
+        ),
         (1, vec!["wall", "glass"], vec!["glass", "wall"])
     );
 }
@@ -155,7 +160,7 @@ fn a_concave_polygon_keeps_its_area() {
     ]
     .map(|[x, y]| [x * 100.0, y * 100.0, 0.0]);
     let records = [
-        reals("Vertices", outline.as_flattened()),
+        doubles("Vertices", outline.as_flattened()),
         ints("PolygonVertexIndex", &[0, 1, 2, 3, 4, !5]),
     ];
     let mesh = file.object("Geometry", "corner", "Mesh", &records);
@@ -182,8 +187,9 @@ fn a_black_transparent_colour_is_opaque_and_a_texture_replaces_the_diffuse_colou
 #[test]
 fn textures_are_named_or_embedded_and_keep_their_placement() {
     let model = Fbx::rich().import().unwrap();
-    let [color, normal] =
-        [Slot::BaseColor, Slot::Normal].map(|slot| material(&model, "wall").textures[&slot]);
+    let textures = &material(&model, "wall").textures;
+    let color = textures[&Slot::BaseColor];
+    let normal = textures[&Slot::Normal];
     assert_eq!(
         model.images[color.texture as usize].source,
         ImageSource::File("maps\\wall.png".into())
@@ -205,13 +211,15 @@ fn textures_are_named_or_embedded_and_keep_their_placement() {
 fn cameras_and_lights_face_minus_z_and_measure_in_metres() {
     let model = Fbx::rich().import().unwrap();
     let world = world_transforms(&model.nodes);
-    let [eye, lamp] = ["eye", "lamp"].map(|name| {
+    let node_index = |name: &str| {
         model
             .nodes
             .iter()
             .position(|node| node.name == name)
             .unwrap()
-    });
+    };
+    let eye = node_index("eye");
+    let lamp = node_index("lamp");
     // In FBX an unturned camera looks along +X, and a light shines down.
     assert!(
         world[eye]
@@ -257,14 +265,25 @@ fn a_pbr_shader_keeps_its_layers() {
         ("Maya|coatRoughness", &[0.125]),
     ];
     let mesh = file.square(&[]);
-    let paint = file.shaded("paint", "ARNOLD_SHADER_ID", &values);
+    let paint = file.maya_material("paint", "ARNOLD_SHADER_ID", &values);
     file.node("panel", 0, &[], &[mesh, paint]);
-    let m = &file.import().unwrap().materials[0];
+    let paint_material = &file.import().unwrap().materials[0];
     assert_eq!(
-        (m.base_color, m.metallic, m.roughness, m.ior),
+        (
+            paint_material.base_color,
+            paint_material.metallic,
+            paint_material.roughness,
+            paint_material.ior
+        ),
         ([1.0, 0.5, 0.0, 1.0], 0.75, 0.25, 1.25)
     );
-    assert_eq!((m.clearcoat.strength, m.clearcoat.roughness), (0.5, 0.125));
+    assert_eq!(
+        (
+            paint_material.clearcoat.strength,
+            paint_material.clearcoat.roughness
+        ),
+        (0.5, 0.125)
+    );
 }
 
 #[test]
@@ -275,7 +294,11 @@ fn authored_colliders_are_set_aside_even_when_hidden() {
     file.node("UCX_wall_01", 0, &[("Visibility", &[0.0])], &[mesh]);
     file.node("kit:ubx_wall", 0, &[], &[mesh]);
     let model = file.import().unwrap();
-    let kinds: Vec<_> = model.colliders.iter().map(|piece| piece.kind).collect();
+    let kinds: Vec<_> = model
+        .colliders
+        .iter()
+        .map(|collider| collider.kind)
+        .collect();
     assert_eq!(
         (kinds, triangles(&model).len(), model.warnings.len()),
         (vec![ColliderKind::Convex, ColliderKind::Box], 2, 0)
@@ -296,7 +319,7 @@ fn a_hidden_mesh_is_left_out_with_a_warning() {
 fn bad_indices_and_non_finite_numbers_are_refused() {
     let triangle = |x: f64, last: i32, scale: f64| {
         let mut file = Fbx::default();
-        let vertices = reals("Vertices", &[x, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0]);
+        let vertices = doubles("Vertices", &[x, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0]);
         let mesh = file.object(
             "Geometry",
             "",

@@ -5,8 +5,8 @@ use std::f32::consts::FRAC_1_SQRT_2;
 use cookhouse_importers::Format;
 use glam::{DMat4, DVec3};
 
-use crate::fbx_file::{Fbx, ints, properties, reals, string};
-use crate::support::{assert_bounds, assert_carried, import};
+use crate::fbx_file::{Fbx, doubles, ints, properties, string};
+use crate::support::{assert_bounds, assert_posed_position, import};
 
 /// The square on two bones. Corner 0 follows the root, corner 2 an elbow at (0, 1, 0) that makes a quarter turn
 /// about Z from 1 s to 3 s, corner 1 both, and corner 3 neither.
@@ -21,7 +21,7 @@ pub(crate) fn arm(skinning: &str) -> Fbx {
         &[("Lcl Translation", &[0.0, 100.0, 0.0])],
         &[],
     );
-    let skin = file.below(
+    let skin = file.child_object(
         mesh,
         "Deformer",
         "skin",
@@ -29,14 +29,14 @@ pub(crate) fn arm(skinning: &str) -> Fbx {
         &[string("SkinningType", skinning)],
     );
     for (bone, height, corners) in [(root, 0.0, [0, 1]), (elbow, 100.0, [2, 1])] {
-        let [to_bone, bone_to_world] =
-            [-height, height].map(|y| DMat4::from_translation(DVec3::Y * y).to_cols_array());
-        let weights = [ints("Indexes", &corners), reals("Weights", &[1.0, 0.5])];
+        let to_bone = DMat4::from_translation(DVec3::Y * -height).to_cols_array();
+        let bone_to_world = DMat4::from_translation(DVec3::Y * height).to_cols_array();
+        let weights = [ints("Indexes", &corners), doubles("Weights", &[1.0, 0.5])];
         let binding = [
-            reals("Transform", &to_bone),
-            reals("TransformLink", &bone_to_world),
+            doubles("Transform", &to_bone),
+            doubles("TransformLink", &bone_to_world),
         ];
-        let cluster = file.below(
+        let cluster = file.child_object(
             skin,
             "Deformer",
             "cluster",
@@ -46,7 +46,7 @@ pub(crate) fn arm(skinning: &str) -> Fbx {
         file.connect(bone, cluster);
     }
     let layer = file.take("bend");
-    file.drive(layer, elbow, ["Lcl Rotation", "d|Z"], [0.0, 90.0]);
+    file.animate(layer, elbow, "Lcl Rotation", "d|Z", [0.0, 90.0]);
     file
 }
 
@@ -56,32 +56,36 @@ pub(crate) fn face() -> Fbx {
     let mut file = Fbx::default();
     let mesh = file.square(&[]);
     file.node("face", 0, &[], &[mesh]);
-    let deformer = file.below(mesh, "Deformer", "shapes", "BlendShape", &[properties(&[])]);
-    let stops = [
+    let deformer = file.child_object(mesh, "Deformer", "shapes", "BlendShape", &[properties(&[])]);
+    let channel_records = [
         properties(&[("DeformPercent", &[25.0])]),
-        reals("FullWeights", &[50.0, 100.0]),
+        doubles("FullWeights", &[50.0, 100.0]),
     ];
-    let channel = file.below(
+    let channel = file.child_object(
         deformer,
         "Deformer",
         "shapes.smile",
         "BlendShapeChannel",
-        &stops,
+        &channel_records,
     );
     for lift in [300.0, 100.0] {
-        file.below(
+        file.child_object(
             channel,
             "Geometry",
             "smile",
             "Shape",
-            &[ints("Indexes", &[2]), reals("Vertices", &[0.0, 0.0, lift])],
+            &[
+                ints("Indexes", &[2]),
+                doubles("Vertices", &[0.0, 0.0, lift]),
+            ],
         );
     }
     let layer = file.take("grin");
-    file.drive(
+    file.animate(
         layer,
         channel,
-        ["DeformPercent", "d|DeformPercent"],
+        "DeformPercent",
+        "d|DeformPercent",
         [0.0, 100.0],
     );
     file
@@ -98,22 +102,22 @@ fn bones_carry_a_skin_through_a_take_in_both_encodings() {
             (model.clips[0].0.as_str(), model.warnings.len()),
             ("bend", 0)
         );
-        assert_carried(
+        assert_posed_position(
             &model,
             2.0,
             [1.0, 1.0, 0.0],
             [FRAC_1_SQRT_2, 1.0 + FRAC_1_SQRT_2, 0.0],
         );
-        assert_carried(&model, 3.0, [1.0, 0.0, 0.0], [1.0, 1.0, 0.0]);
-        for still in [[0.0; 3], [0.0, 1.0, 0.0]] {
-            assert_carried(&model, 3.0, still, still);
+        assert_posed_position(&model, 3.0, [1.0, 0.0, 0.0], [1.0, 1.0, 0.0]);
+        for fixed_corner in [[0.0; 3], [0.0, 1.0, 0.0]] {
+            assert_posed_position(&model, 3.0, fixed_corner, fixed_corner);
         }
     }
 }
 
 #[test]
 fn dual_quaternions_keep_a_shared_vertex_at_its_distance_from_the_elbow() {
-    assert_carried(
+    assert_posed_position(
         &arm("DualQuaternion").import().unwrap(),
         3.0,
         [1.0, 0.0, 0.0],
@@ -127,7 +131,7 @@ fn a_blend_shape_passes_through_its_in_between() {
     assert_eq!(model.deformables[0].1.morphs[0].name, "smile");
     assert_bounds(&model, [0.0; 3], [1.0, 1.0, 1.5]);
     for (time, lift) in [(1.0, 0.0), (2.0, 3.0), (2.5, 2.0), (3.0, 1.0)] {
-        assert_carried(&model, time, [1.0, 1.0, 0.0], [1.0, 1.0, lift]);
+        assert_posed_position(&model, time, [1.0, 1.0, 0.0], [1.0, 1.0, lift]);
     }
 }
 
@@ -142,7 +146,7 @@ fn a_take_turns_a_node_past_a_half_turn_about_its_pivot_between_pre_and_post_rot
     ];
     let door = file.node("door", 0, &joint, &[mesh]);
     let layer = file.take("spin");
-    file.drive(layer, door, ["Lcl Rotation", "d|Z"], [0.0, 360.0]);
+    file.animate(layer, door, "Lcl Rotation", "d|Z", [0.0, 360.0]);
     let model = file.import().unwrap();
     // The post-rotation applies inverted and first, so the turn about Z is 90 degrees short. Then Y turns into Z.
     for (time, expected) in [
@@ -151,6 +155,6 @@ fn a_take_turns_a_node_past_a_half_turn_about_its_pivot_between_pre_and_post_rot
         (2.0, [1.0, 0.0, -1.0]),
         (2.5, [2.0, 0.0, 0.0]),
     ] {
-        assert_carried(&model, time, [0.0; 3], expected);
+        assert_posed_position(&model, time, [0.0; 3], expected);
     }
 }

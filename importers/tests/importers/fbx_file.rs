@@ -14,12 +14,12 @@ use crate::support;
 enum Value {
     Int(i32),
     Id(i64),
-    Real(f64),
+    Double(f64),
     Text(String),
     /// An object's class and name, which the two encodings join differently.
     Name(&'static str, &'static str),
     Ints(Vec<i32>),
-    Reals(Vec<f64>),
+    Doubles(Vec<f64>),
     Longs(Vec<i64>),
     Floats(Vec<f32>),
     Bytes(Vec<u8>),
@@ -60,41 +60,24 @@ pub(crate) fn ints(name: &'static str, values: &[i32]) -> Record {
     record(name, [Value::Ints(values.to_vec())], [])
 }
 
-pub(crate) fn reals(name: &'static str, values: &[f64]) -> Record {
-    record(name, [Value::Reals(values.to_vec())], [])
+pub(crate) fn doubles(name: &'static str, values: &[f64]) -> Record {
+    record(name, [Value::Doubles(values.to_vec())], [])
 }
 
-pub(crate) fn properties(list: &[(&str, &[f64])]) -> Record {
-    let property = |&(name, numbers): &(&str, &[f64])| {
-        let head = [
-            name,
-            if numbers.len() == 3 {
-                "Vector3D"
-            } else {
-                "double"
-            },
-            "",
-            "A",
-        ]
-        .map(text);
-        record(
-            "P",
-            [
-                &head[..],
-                &numbers
-                    .iter()
-                    .map(|&number| Value::Real(number))
-                    .collect::<Vec<_>>(),
-            ]
-            .concat(),
-            [],
-        )
-    };
-    record(
-        "Properties70",
-        [],
-        list.iter().map(property).collect::<Vec<_>>(),
-    )
+/// A block of properties, each with one number or three.
+pub(crate) fn properties(property_list: &[(&str, &[f64])]) -> Record {
+    let mut children = Vec::new();
+    for &(name, numbers) in property_list {
+        let type_name = if numbers.len() == 3 {
+            "Vector3D"
+        } else {
+            "double"
+        };
+        let mut values = vec![text(name), text(type_name), text(""), text("A")];
+        values.extend(numbers.iter().map(|&number| Value::Double(number)));
+        children.push(record("P", values, []));
+    }
+    record("Properties70", [], children)
 }
 
 /// A mesh attribute whose `data` is given directly, for each item that `mapping` names.
@@ -146,10 +129,10 @@ impl Fbx {
         &mut self,
         name: &'static str,
         parent: i64,
-        list: &[(&str, &[f64])],
+        property_list: &[(&str, &[f64])],
         contents: &[i64],
     ) -> i64 {
-        let id = self.object("Model", name, "Mesh", &[properties(list)]);
+        let id = self.object("Model", name, "Mesh", &[properties(property_list)]);
         self.connect(id, parent);
         for &content in contents.iter() {
             self.connect(content, id);
@@ -159,12 +142,13 @@ impl Fbx {
 
     /// A square of side 100 in the XY plane, as two triangles.
     pub(crate) fn square(&mut self, layers: &[Record]) -> i64 {
-        let corners = reals(
+        let corners = doubles(
             "Vertices",
             &[
                 0.0, 0.0, 0.0, 100.0, 0.0, 0.0, 100.0, 100.0, 0.0, 0.0, 100.0, 0.0,
             ],
         );
+        // FBX marks a polygon's last corner by inverting its bits.
         let faces = ints("PolygonVertexIndex", &[0, 1, !2, 0, 2, !3]);
         self.object(
             "Geometry",
@@ -174,27 +158,27 @@ impl Fbx {
         )
     }
 
-    pub(crate) fn phong(&mut self, name: &'static str, list: &[(&str, &[f64])]) -> i64 {
+    pub(crate) fn phong(&mut self, name: &'static str, property_list: &[(&str, &[f64])]) -> i64 {
         self.object(
             "Material",
             name,
             "",
-            &[string("ShadingModel", "phong"), properties(list)],
+            &[string("ShadingModel", "phong"), properties(property_list)],
         )
     }
 
     /// A material of one of Maya's shaders, which an implementation object names.
-    pub(crate) fn shaded(
+    pub(crate) fn maya_material(
         &mut self,
         name: &'static str,
         shader: &str,
-        list: &[(&str, &[f64])],
+        property_list: &[(&str, &[f64])],
     ) -> i64 {
         let material = self.object(
             "Material",
             name,
             "",
-            &[string("ShadingModel", "unknown"), properties(list)],
+            &[string("ShadingModel", "unknown"), properties(property_list)],
         );
         let api = record("P", ["RenderAPI", "KString", "", "", shader].map(text), []);
         let implementation = self.object(
@@ -217,12 +201,12 @@ impl Fbx {
                 [],
             )
         };
-        self.below(
+        self.child_object(
             implementation,
             "BindingTable",
             "root",
             "",
-            &list.iter().map(entry).collect::<Vec<_>>(),
+            &property_list.iter().map(entry).collect::<Vec<_>>(),
         );
         material
     }
@@ -232,13 +216,13 @@ impl Fbx {
         material: i64,
         property: &str,
         path: &str,
-        list: &[(&str, &[f64])],
+        property_list: &[(&str, &[f64])],
     ) -> i64 {
         let id = self.object(
             "Texture",
             "map",
             "",
-            &[string("RelativeFilename", path), properties(list)],
+            &[string("RelativeFilename", path), properties(property_list)],
         );
         self.connect_to_property(id, material, property);
         id
@@ -258,7 +242,7 @@ impl Fbx {
     }
 
     /// Adds an object under `parent`.
-    pub(crate) fn below(
+    pub(crate) fn child_object(
         &mut self,
         parent: i64,
         class: &'static str,
@@ -274,20 +258,21 @@ impl Fbx {
     /// Adds a take, and returns its layer.
     pub(crate) fn take(&mut self, name: &'static str) -> i64 {
         let stack = self.object("AnimationStack", name, "", &[properties(&[])]);
-        self.below(stack, "AnimationLayer", "base", "", &[properties(&[])])
+        self.child_object(stack, "AnimationLayer", "base", "", &[properties(&[])])
     }
 
-    /// Drives one component of a property in a straight line, from `values[0]` at 1 s to `values[1]` at 3 s.
-    pub(crate) fn drive(
+    /// Animates one component of a property linearly, from `values[0]` at 1 s to `values[1]` at 3 s.
+    pub(crate) fn animate(
         &mut self,
         layer: i64,
         target: i64,
-        [property, component]: [&str; 2],
+        property: &str,
+        component: &str,
         values: [f32; 2],
     ) {
         const TICKS_IN_SECOND: i64 = 46_186_158_000;
         const LINEAR: i32 = 4;
-        let node = self.below(
+        let node = self.child_object(
             layer,
             "AnimationCurveNode",
             "driver",
@@ -313,63 +298,9 @@ impl Fbx {
     /// A file with most of what the importer reads.
     pub(crate) fn rich() -> Self {
         let mut file = Self::default();
-        let uvs = [
-            0.0, 0.0, 1.0, 0.0, 1.0, 0.75, 0.0, 0.0, 1.0, 0.75, 0.0, 0.75,
-        ];
-        let mesh = file.square(&[
-            layer(
-                "LayerElementNormal",
-                "ByPolygonVertex",
-                reals("Normals", &[0.0, 0.0, 1.0].repeat(6)),
-            ),
-            layer("LayerElementUV", "ByPolygonVertex", reals("UV", &uvs)),
-            layer(
-                "LayerElementColor",
-                "ByVertice",
-                reals("Colors", &[1.0, 0.5, 0.0, 0.25].repeat(4)),
-            ),
-            layer(
-                "LayerElementMaterial",
-                "ByPolygon",
-                ints("Materials", &[1, 0]),
-            ),
-        ]);
-        let wall = file.phong(
-            "wall",
-            &[
-                ("DiffuseColor", &[0.1, 0.1, 0.1]),
-                ("TransparencyFactor", &[1.0]),
-                ("TransparentColor", &[0.0; 3]),
-            ],
-        );
-        file.texture(
-            wall,
-            "DiffuseColor",
-            "maps\\wall.png",
-            &[("Scaling", &[2.0, 4.0, 1.0]), ("WrapModeV", &[1.0])],
-        );
-        let normals = file.texture(wall, "NormalMap", "maps\\bumps.png", &[]);
-        let video = file.object(
-            "Video",
-            "bumps",
-            "Clip",
-            &[
-                string("RelativeFilename", "maps\\bumps.png"),
-                bytes("Content", b"pixels"),
-            ],
-        );
-        file.connect(video, normals);
-        let glass = file.phong(
-            "glass",
-            &[
-                ("DiffuseColor", &[0.5, 1.0, 0.5]),
-                ("DiffuseFactor", &[0.5]),
-                ("SpecularColor", &[0.5; 3]),
-                ("ShininessExponent", &[30.0]),
-                ("TransparencyFactor", &[0.75]),
-                ("TransparentColor", &[1.0; 3]),
-            ],
-        );
+        let mesh = file.square_with_all_attributes();
+        let wall = file.wall_material();
+        let glass = file.glass_material();
         let first = file.node(
             "first",
             0,
@@ -382,21 +313,93 @@ impl Fbx {
             &[("Lcl Translation", &[200.0, 0.0, 0.0])],
             &[mesh, glass, wall],
         );
-        let lens = properties(&[
+        file.add_camera_and_light();
+        file
+    }
+
+    fn square_with_all_attributes(&mut self) -> i64 {
+        let uvs = [
+            0.0, 0.0, 1.0, 0.0, 1.0, 0.75, 0.0, 0.0, 1.0, 0.75, 0.0, 0.75,
+        ];
+        self.square(&[
+            layer(
+                "LayerElementNormal",
+                "ByPolygonVertex",
+                doubles("Normals", &[0.0, 0.0, 1.0].repeat(6)),
+            ),
+            layer("LayerElementUV", "ByPolygonVertex", doubles("UV", &uvs)),
+            layer(
+                "LayerElementColor",
+                "ByVertice",
+                doubles("Colors", &[1.0, 0.5, 0.0, 0.25].repeat(4)),
+            ),
+            layer(
+                "LayerElementMaterial",
+                "ByPolygon",
+                ints("Materials", &[1, 0]),
+            ),
+        ])
+    }
+
+    /// An opaque material with an external colour map and an embedded normal map.
+    fn wall_material(&mut self) -> i64 {
+        let wall = self.phong(
+            "wall",
+            &[
+                ("DiffuseColor", &[0.1, 0.1, 0.1]),
+                ("TransparencyFactor", &[1.0]),
+                ("TransparentColor", &[0.0; 3]),
+            ],
+        );
+        self.texture(
+            wall,
+            "DiffuseColor",
+            "maps\\wall.png",
+            &[("Scaling", &[2.0, 4.0, 1.0]), ("WrapModeV", &[1.0])],
+        );
+        let normals = self.texture(wall, "NormalMap", "maps\\bumps.png", &[]);
+        let video = self.object(
+            "Video",
+            "bumps",
+            "Clip",
+            &[
+                string("RelativeFilename", "maps\\bumps.png"),
+                bytes("Content", b"pixels"),
+            ],
+        );
+        self.connect(video, normals);
+        wall
+    }
+
+    fn glass_material(&mut self) -> i64 {
+        self.phong(
+            "glass",
+            &[
+                ("DiffuseColor", &[0.5, 1.0, 0.5]),
+                ("DiffuseFactor", &[0.5]),
+                ("SpecularColor", &[0.5; 3]),
+                ("ShininessExponent", &[30.0]),
+                ("TransparencyFactor", &[0.75]),
+                ("TransparentColor", &[1.0; 3]),
+            ],
+        )
+    }
+
+    fn add_camera_and_light(&mut self) {
+        let camera_properties = properties(&[
             ("FieldOfView", &[90.0]),
             ("NearPlane", &[10.0]),
             ("FarPlane", &[5000.0]),
         ]);
-        let camera = file.object("NodeAttribute", "", "Camera", &[lens]);
-        file.node("eye", 0, &[], &[camera]);
-        let cone = properties(&[
+        let camera = self.object("NodeAttribute", "", "Camera", &[camera_properties]);
+        self.node("eye", 0, &[], &[camera]);
+        let light_properties = properties(&[
             ("LightType", &[2.0]),
             ("OuterAngle", &[90.0]),
             ("Intensity", &[300.0]),
         ]);
-        let light = file.object("NodeAttribute", "", "Light", &[cone]);
-        file.node("lamp", 0, &[], &[light]);
-        file
+        let light = self.object("NodeAttribute", "", "Light", &[light_properties]);
+        self.node("lamp", 0, &[], &[light]);
     }
 
     fn records(&self) -> [Record; 4] {
@@ -440,14 +443,16 @@ impl Record {
             match value {
                 Value::Int(value) => out.append_i32(*value),
                 Value::Id(value) => out.append_i64(*value),
-                Value::Real(value) => out.append_f64(*value),
+                Value::Double(value) => out.append_f64(*value),
                 Value::Text(value) => out.append_string_direct(value),
                 Value::Name(class, name) => {
                     out.append_string_direct(&format!("{name}\0\u{1}{class}"))
                 }
                 Value::Ints(values) => out
                     .append_arr_i32_from_iter(ArrayAttributeEncoding::Zlib, values.iter().copied()),
-                Value::Reals(values) => out.append_arr_f64_from_iter(None, values.iter().copied()),
+                Value::Doubles(values) => {
+                    out.append_arr_f64_from_iter(None, values.iter().copied())
+                }
                 Value::Longs(values) => out.append_arr_i64_from_iter(None, values.iter().copied()),
                 Value::Floats(values) => out.append_arr_f32_from_iter(None, values.iter().copied()),
                 Value::Bytes(bytes) => out.append_binary_direct(bytes),
@@ -465,11 +470,11 @@ impl Record {
         let values = self.values.iter().map(|value| match value {
             Value::Int(value) => value.to_string(),
             Value::Id(value) => value.to_string(),
-            Value::Real(value) => value.to_string(),
+            Value::Double(value) => value.to_string(),
             Value::Text(value) => format!("\"{value}\""),
             Value::Name(class, name) => format!("\"{class}::{name}\""),
             Value::Ints(values) => array(values.iter().map(i32::to_string).collect()),
-            Value::Reals(values) => array(values.iter().map(f64::to_string).collect()),
+            Value::Doubles(values) => array(values.iter().map(f64::to_string).collect()),
             Value::Longs(values) => array(values.iter().map(i64::to_string).collect()),
             Value::Floats(values) => array(values.iter().map(f32::to_string).collect()),
             Value::Bytes(bytes) => format!(", \"{}\"", BASE64_STANDARD.encode(bytes)),

@@ -14,10 +14,10 @@ use crate::support::{area, assert_bounds, assert_near, assert_warns, import};
 #[test]
 fn glb_data_uri_and_escaped_file_name_give_the_same_mesh() {
     let file = Gltf::square();
-    let packed = file.import().unwrap();
-    assert_eq!(packed.meshes[0].positions, SQUARE);
-    assert_eq!(packed.meshes[0].indices, [0, 1, 2, 0, 2, 3]);
-    assert!(packed.meshes[0].normals.is_empty() && packed.warnings.is_empty());
+    let from_glb = file.import().unwrap();
+    assert_eq!(from_glb.meshes[0].positions, SQUARE);
+    assert_eq!(from_glb.meshes[0].indices, [0, 1, 2, 0, 2, 3]);
+    assert!(from_glb.meshes[0].normals.is_empty() && from_glb.warnings.is_empty());
 
     let inline = file.text(&format!(
         "data:application/octet-stream;base64,{}",
@@ -25,14 +25,19 @@ fn glb_data_uri_and_escaped_file_name_give_the_same_mesh() {
     ));
     assert_eq!(
         import(Format::Gltf, &inline, &[]).unwrap().meshes,
-        packed.meshes
+        from_glb.meshes
     );
-    let marked = ["\u{feff}".as_bytes(), &file.text("gr%C3%B6%C3%9Fe%201.bin")].concat();
+    let with_byte_order_mark =
+        ["\u{feff}".as_bytes(), &file.text("gr%C3%B6%C3%9Fe%201.bin")].concat();
     assert_eq!(
-        import(Format::Gltf, &marked, &[("größe 1.bin", &file.binary)])
-            .unwrap()
-            .meshes,
-        packed.meshes
+        import(
+            Format::Gltf,
+            &with_byte_order_mark,
+            &[("größe 1.bin", &file.binary)]
+        )
+        .unwrap()
+        .meshes,
+        from_glb.meshes
     );
 }
 
@@ -80,6 +85,7 @@ fn strips_and_fans_keep_their_winding() {
         (5, [0u8, 1, 3, 2], [0, 1, 3, 1, 2, 3]),
         (6, [0, 1, 2, 3], [1, 2, 0, 2, 3, 0]),
     ] {
+        // Mode 5 is a strip, and mode 6 is a fan.
         let mut file = Gltf::square();
         file.primitive()["indices"] = json!(file.accessor(&corners, U8, "SCALAR"));
         file.primitive()["mode"] = json!(mode);

@@ -5,41 +5,32 @@ use std::f32::consts::{FRAC_PI_8, SQRT_2};
 use serde_json::json;
 
 use crate::gltf_file::{F32, Gltf, SQUARE, U8};
-use crate::support::{assert_bounds, assert_carried, assert_near, assert_refused};
+use crate::support::{assert_bounds, assert_near, assert_posed_position, assert_refused};
 
 #[test]
 fn joints_carry_the_morphed_vertices_by_their_normalised_weights() {
     let model = Gltf::rigged().import().unwrap();
-    assert_eq!(
-        (
-            model.clips[0].0.as_str(),
-            model.clips[0].1.start,
-            model.clips[0].1.end
-        ),
-        ("wave", 1.0, 3.0)
-    );
-    assert_eq!(
-        (
-            model.deformables[0].1.morphs[0].name.as_str(),
-            model.warnings.len()
-        ),
-        ("lift", 0)
-    );
+    let (clip_name, clip) = &model.clips[0];
+    assert_eq!(clip_name, "wave");
+    assert_eq!((clip.start, clip.end), (1.0, 3.0));
+    let (_, deformation) = &model.deformables[0];
+    assert_eq!(deformation.morphs[0].name, "lift");
+    assert!(model.warnings.is_empty());
     for (corner, expected) in
         SQUARE
             .into_iter()
             .zip([[0.0; 3], [2.0, 2.0, 0.0], [0.0, 4.0, 4.0], [0.0, 2.0, 0.0]])
     {
-        assert_carried(&model, 0.0, corner, corner);
-        assert_carried(&model, 9.0, corner, expected);
+        assert_posed_position(&model, 0.0, corner, corner);
+        assert_posed_position(&model, 9.0, corner, expected);
     }
 }
 
 #[test]
 fn a_linear_rotation_turns_at_an_even_rate() {
     let model = Gltf::rigged().import().unwrap();
-    assert_carried(&model, 2.0, SQUARE[2], [SQRT_2, 2.0 + SQRT_2, 2.0]);
-    assert_carried(
+    assert_posed_position(&model, 2.0, SQUARE[2], [SQRT_2, 2.0 + SQRT_2, 2.0]);
+    assert_posed_position(
         &model,
         1.5,
         SQUARE[2],
@@ -62,10 +53,10 @@ fn a_step_holds_and_a_cubic_spline_follows_its_polynomial() {
             F32,
             "VEC3",
         );
-        file.drive(0, "translation", interpolation, output);
+        file.animate(0, "translation", interpolation, output);
         let model = file.import().unwrap();
         for (time, x) in [1.5, 2.5, 3.0].into_iter().zip(expected) {
-            assert_carried(&model, time, [0.0; 3], [x, 0.0, 0.0]);
+            assert_posed_position(&model, time, [0.0; 3], [x, 0.0, 0.0]);
         }
     }
 }
@@ -91,7 +82,7 @@ fn a_second_set_of_joints_counts_too() {
         .1
         .influences_of(0)
         .iter()
-        .map(|pull| pull.weight)
+        .map(|influence| influence.weight)
         .collect();
     assert_near(
         weights.try_into().unwrap(),
@@ -101,7 +92,7 @@ fn a_second_set_of_joints_counts_too() {
 
 #[test]
 fn broken_rigs_and_clips_are_refused() {
-    for (pointer, value, words) in [
+    for (pointer, value, expected_text) in [
         ("/skins/0/joints", json!([1]), "joint 1 is out of range"),
         ("/skins/0/joints/1", json!(99), "node 99 is out of range"),
         (
@@ -122,15 +113,15 @@ fn broken_rigs_and_clips_are_refused() {
     ] {
         let mut file = Gltf::rigged();
         *file.json.pointer_mut(pointer).unwrap() = value;
-        assert_refused(file.import(), words);
+        assert_refused(file.import(), expected_text);
     }
-    for (times, words) in [
+    for (times, expected_text) in [
         ([3.0, 1.0], "run backwards"),
         ([1.0, f32::NAN], "not finite"),
     ] {
         let mut file = Gltf::rigged();
         file.json["animations"][0]["samplers"][0]["input"] =
             json!(file.accessor(&times, F32, "SCALAR"));
-        assert_refused(file.import(), words);
+        assert_refused(file.import(), expected_text);
     }
 }

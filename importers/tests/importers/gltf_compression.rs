@@ -36,13 +36,16 @@ pub(crate) fn meshopt_square(extension: &str) -> Gltf {
             4,
         ),
     ];
-    (file.binary, file.json["bufferViews"]) = (Vec::new(), json!([]));
+    file.binary.clear();
+    file.json["bufferViews"] = json!([]);
     for (bytes, mode, filter, count, stride) in streams {
         let index = file.view(&bytes.unwrap());
-        let mut packed = file.json["bufferViews"][index].take();
-        (packed["mode"], packed["filter"]) = (json!(mode), json!(filter));
-        (packed["count"], packed["byteStride"]) = (json!(count), json!(stride));
-        file.json["bufferViews"][index] = json!({"buffer": 1, "byteLength": count * stride, "byteStride": stride, "extensions": {extension: packed}});
+        let mut compressed = file.json["bufferViews"][index].take();
+        compressed["mode"] = json!(mode);
+        compressed["filter"] = json!(filter);
+        compressed["count"] = json!(count);
+        compressed["byteStride"] = json!(stride);
+        file.json["bufferViews"][index] = json!({"buffer": 1, "byteLength": count * stride, "byteStride": stride, "extensions": {extension: compressed}});
     }
     let normals = json!({"bufferView": 2, "componentType": I8, "normalized": true, "count": 4, "type": "VEC3"});
     file.primitive()["attributes"]["NORMAL"] = json!(file.push("/accessors", normals));
@@ -58,7 +61,7 @@ pub(crate) fn meshopt_square(extension: &str) -> Gltf {
 pub(crate) fn draco_square() -> Gltf {
     let mut mesh = draco_core::Mesh::new();
     let colors = SQUARE.map(|[x, ..]| [x as u8 * 51, 0, 255]);
-    for (meaning, kind, bytes) in [
+    for (semantic, data_type, bytes) in [
         (
             GeometryAttributeType::Position,
             DataType::Float32,
@@ -71,7 +74,7 @@ pub(crate) fn draco_square() -> Gltf {
         ),
     ] {
         let mut attribute = PointAttribute::new();
-        attribute.init(meaning, 3, kind, false, 4);
+        attribute.init(semantic, 3, data_type, false, 4);
         attribute.buffer_mut().write(0, bytes);
         mesh.add_attribute(attribute);
     }
@@ -85,7 +88,8 @@ pub(crate) fn draco_square() -> Gltf {
     encoder.encode(&EncoderOptions::new(), &mut data).unwrap();
 
     let mut file = Gltf::square();
-    (file.binary, file.json["bufferViews"]) = (Vec::new(), json!([]));
+    file.binary.clear();
+    file.json["bufferViews"] = json!([]);
     let attributes = json!({"POSITION": 0, "COLOR_0": 1});
     let draco = json!({"bufferView": file.view(data.data()), "attributes": attributes});
     *file.primitive() = json!({"attributes": attributes, "indices": 2, "extensions": {"KHR_draco_mesh_compression": draco}});
@@ -114,14 +118,14 @@ fn meshopt_views_decode_under_both_names() {
 
 #[test]
 fn a_meshopt_view_that_claims_too_much_is_refused() {
-    for (key, value, words) in [
+    for (key, value, expected_text) in [
         ("count", 1 << 28, "cannot hold"),
         ("byteStride", 6, "do not suit"),
         ("byteLength", 9, "damaged"),
     ] {
         let mut file = meshopt_square("EXT_meshopt_compression");
         file.json["bufferViews"][0]["extensions"]["EXT_meshopt_compression"][key] = json!(value);
-        assert_refused(file.import(), words);
+        assert_refused(file.import(), expected_text);
     }
 }
 
@@ -137,7 +141,7 @@ fn a_draco_primitive_decodes_with_its_normalised_attributes() {
     {
         assert_near(*color, [position[0] / 5.0, 0.0, 1.0, 1.0]);
     }
-    let mut cut = draco_square();
-    cut.json["bufferViews"][0]["byteLength"] = json!(20);
-    assert_refused(cut.import(), "Draco data is damaged");
+    let mut truncated = draco_square();
+    truncated.json["bufferViews"][0]["byteLength"] = json!(20);
+    assert_refused(truncated.import(), "Draco data is damaged");
 }

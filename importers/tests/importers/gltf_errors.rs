@@ -6,17 +6,18 @@ use serde_json::{Value, json};
 use crate::gltf_file::{F32, Gltf, U32};
 use crate::support::{assert_refused, import};
 
+/// Sets the value at a JSON pointer in a valid file, and asserts that the import then fails.
 #[track_caller]
-fn assert_edit_refused(pointer: &str, value: Value, words: &str) {
+fn assert_edit_refused(pointer: &str, value: Value, expected_text: &str) {
     let mut file = Gltf::rich();
     let (parent, key) = pointer.rsplit_once('/').unwrap();
     file.json.pointer_mut(parent).unwrap()[key] = value;
-    assert_refused(file.import(), words);
+    assert_refused(file.import(), expected_text);
 }
 
 #[test]
 fn every_index_into_the_document_is_checked() {
-    for (pointer, what) in [
+    for (pointer, kind) in [
         ("/scene", "scene"),
         ("/nodes/1/mesh", "mesh"),
         ("/nodes/2/camera", "camera"),
@@ -32,7 +33,7 @@ fn every_index_into_the_document_is_checked() {
         ("/textures/0/source", "image"),
         ("/textures/0/sampler", "sampler"),
     ] {
-        assert_edit_refused(pointer, json!(99), &format!("{what} 99 is out of range"));
+        assert_edit_refused(pointer, json!(99), &format!("{kind} 99 is out of range"));
     }
     assert_edit_refused("/nodes/0/children", json!([99]), "node 99 is out of range");
 }

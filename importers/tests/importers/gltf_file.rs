@@ -56,10 +56,10 @@ impl Gltf {
         file.json["accessors"][uvs]["normalized"] = json!(true);
         file.primitive()["attributes"]["TEXCOORD_0"] = json!(uvs);
         file.primitive()["material"] = json!(0);
-        let places = file.view(&[2u16]);
+        let sparse_indices = file.view(&[2u16]);
         let values = file.view(&[[2.0f32, 2.0, 1.0]]);
         file.json["accessors"][0]["sparse"] = json!({
-            "count": 1, "indices": {"bufferView": places, "componentType": U16}, "values": {"bufferView": values},
+            "count": 1, "indices": {"bufferView": sparse_indices, "componentType": U16}, "values": {"bufferView": values},
         });
         let strip = json!({"attributes": {"POSITION": 0}, "mode": 5});
         file.push("/meshes/0/primitives", strip);
@@ -120,16 +120,17 @@ impl Gltf {
             json!({"POSITION": 0, "JOINTS_0": joints, "WEIGHTS_0": weights});
         file.primitive()["targets"] = json!([{"POSITION": lift}]);
         file.json["meshes"][0]["extras"]["targetNames"] = json!(["lift"]);
-        let binds = file.accessor(
-            &[Mat4::IDENTITY, Mat4::from_translation(Vec3::Y * -2.0)].map(|m| m.to_cols_array()),
+        let inverse_binds = file.accessor(
+            &[Mat4::IDENTITY, Mat4::from_translation(Vec3::Y * -2.0)]
+                .map(|matrix| matrix.to_cols_array()),
             F32,
             "MAT4",
         );
-        file.json["skins"] = json!([{"joints": [1, 2], "inverseBindMatrices": binds}]);
+        file.json["skins"] = json!([{"joints": [1, 2], "inverseBindMatrices": inverse_binds}]);
         // A skinned mesh ignores its own node's transform.
         file.json["nodes"] = json!([{"mesh": 0, "skin": 0, "scale": [9, 9, 9]}, {"children": [2]}, {"translation": [0, 2, 0]}]);
         file.json["scenes"][0]["nodes"] = json!([0, 1]);
-        let turns = file.accessor(
+        let rotations = file.accessor(
             &[
                 [0.0, 0.0, 0.0, 1.0],
                 [0.0, 0.0, FRAC_1_SQRT_2, FRAC_1_SQRT_2],
@@ -137,14 +138,14 @@ impl Gltf {
             F32,
             "VEC4",
         );
-        file.drive(2, "rotation", "LINEAR", turns);
+        file.animate(2, "rotation", "LINEAR", rotations);
         let weights = file.accessor(&[0f32, 1.0], F32, "SCALAR");
-        file.drive(0, "weights", "LINEAR", weights);
+        file.animate(0, "weights", "LINEAR", weights);
         file
     }
 
     /// Adds a channel to the first clip, with keys at 1 s and 3 s.
-    pub(crate) fn drive(&mut self, node: usize, path: &str, interpolation: &str, output: usize) {
+    pub(crate) fn animate(&mut self, node: usize, path: &str, interpolation: &str, output: usize) {
         if self.json["animations"].is_null() {
             self.json["animations"] = json!([{"name": "wave", "samplers": [], "channels": []}]);
         }
@@ -159,6 +160,7 @@ impl Gltf {
         );
     }
 
+    /// Appends an item to the array at a JSON pointer, and returns its index.
     pub(crate) fn push(&mut self, pointer: &str, item: Value) -> usize {
         let list = self
             .json
@@ -170,6 +172,7 @@ impl Gltf {
         list.len() - 1
     }
 
+    /// Appends `data` to the buffer, and returns the index of a new view of it.
     pub(crate) fn view<T: Pod>(&mut self, data: &[T]) -> usize {
         let view =
             json!({"buffer": 0, "byteOffset": self.binary.len(), "byteLength": size_of_val(data)});
@@ -179,11 +182,16 @@ impl Gltf {
         self.push("/bufferViews", view)
     }
 
-    pub(crate) fn accessor<T: Pod>(&mut self, data: &[T], component: u32, shape: &str) -> usize {
+    pub(crate) fn accessor<T: Pod>(
+        &mut self,
+        data: &[T],
+        component: u32,
+        element_type: &str,
+    ) -> usize {
         let view = self.view(data);
         self.push(
             "/accessors",
-            json!({"bufferView": view, "componentType": component, "count": data.len(), "type": shape}),
+            json!({"bufferView": view, "componentType": component, "count": data.len(), "type": element_type}),
         )
     }
 
@@ -202,7 +210,8 @@ impl Gltf {
         let mut json = self.json.to_string().into_bytes();
         json.resize(json.len().next_multiple_of(4), b' ');
         let word = |value: usize| (value as u32).to_le_bytes();
-        let total = 28 + json.len() + self.binary.len();
+        // The file's header has 12 bytes, and each chunk's header has 8.
+        let total = 12 + 2 * 8 + json.len() + self.binary.len();
         let binary = &self.binary[..];
         [
             b"glTF",

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::gltf_file::Gltf;
 
 /// The square in a material with `extensions`. Texture `n` is the file `n.png`.
-fn dressed(extensions: Value) -> Gltf {
+fn square_with_extensions(extensions: Value) -> Gltf {
     let mut file = Gltf::square();
     file.primitive()["material"] = json!(0);
     file.json["extensionsRequired"] = extensions.as_object().unwrap().keys().cloned().collect();
@@ -21,7 +21,7 @@ fn dressed(extensions: Value) -> Gltf {
 
 pub(crate) fn layered() -> Gltf {
     let map = |index: u32| json!({"index": index});
-    dressed(json!({
+    square_with_extensions(json!({
         "KHR_materials_specular": {"specularColorFactor": [2, 1, 0.5], "specularTexture": map(0), "specularColorTexture": map(1)},
         "KHR_materials_ior": {"ior": 1.25},
         "KHR_materials_transmission": {"transmissionFactor": 0.75, "transmissionTexture": map(2)},
@@ -43,40 +43,46 @@ pub(crate) fn layered() -> Gltf {
     }))
 }
 
-fn material(file: &Gltf) -> Material {
+fn first_material(file: &Gltf) -> Material {
     file.import().unwrap().materials.remove(0)
 }
 
 #[test]
 fn every_layer_keeps_its_factors() {
-    let m = material(&layered());
+    let material = first_material(&layered());
     assert_eq!(
-        (m.specular_color, m.ior, m.transmission),
+        (material.specular_color, material.ior, material.transmission),
         ([2.0, 1.0, 0.5], 1.25, 0.75)
     );
     assert_eq!(
         (
-            m.volume.thickness,
-            m.volume.attenuation_distance,
-            m.volume.attenuation_color
+            material.volume.thickness,
+            material.volume.attenuation_distance,
+            material.volume.attenuation_color
         ),
         (3.0, Some(4.0), [1.0, 0.5, 0.0])
     );
     assert_eq!(
         (
-            m.clearcoat.strength,
-            m.clearcoat.roughness,
-            m.clearcoat.normal_scale
+            material.clearcoat.strength,
+            material.clearcoat.roughness,
+            material.clearcoat.normal_scale
         ),
         (0.5, 0.125, 2.0)
     );
-    assert_eq!((m.sheen.color, m.sheen.roughness), ([0.0, 0.5, 1.0], 0.25));
-    assert_eq!((m.anisotropy.strength, m.anisotropy.rotation), (0.625, 1.5));
+    assert_eq!(
+        (material.sheen.color, material.sheen.roughness),
+        ([0.0, 0.5, 1.0], 0.25)
+    );
+    assert_eq!(
+        (material.anisotropy.strength, material.anisotropy.rotation),
+        (0.625, 1.5)
+    );
     assert_eq!(
         (
-            m.iridescence.strength,
-            m.iridescence.ior,
-            m.iridescence.thickness
+            material.iridescence.strength,
+            material.iridescence.ior,
+            material.iridescence.thickness
         ),
         (0.375, 2.0, [50.0, 900.0])
     );
@@ -100,9 +106,12 @@ fn every_layer_s_maps_read_the_channels_that_its_specification_names() {
         (Slot::Iridescence, 10, Channel::Red),
         (Slot::IridescenceThickness, 11, Channel::Green),
     ] {
-        let used = model.materials[0].textures[&slot];
+        let texture_use = model.materials[0].textures[&slot];
         assert_eq!(
-            (&model.images[used.texture as usize].name, used.channel),
+            (
+                &model.images[texture_use.texture as usize].name,
+                texture_use.channel
+            ),
             (&format!("{image}.png"), channel),
             "{slot:?}"
         );
@@ -112,22 +121,27 @@ fn every_layer_s_maps_read_the_channels_that_its_specification_names() {
 #[test]
 fn glossiness_is_one_minus_roughness_with_a_map_too() {
     let mut glossy = json!({"diffuseFactor": [1, 0, 0, 1], "specularFactor": [0.5, 0.25, 0], "glossinessFactor": 0.75});
-    let m = material(&dressed(
-        json!({"KHR_materials_pbrSpecularGlossiness": glossy}),
-    ));
-    assert_eq!(
-        (m.base_color, m.specular_color, m.metallic, m.roughness),
-        ([1.0, 0.0, 0.0, 1.0], [0.5, 0.25, 0.0], 0.0, 0.25)
-    );
-    glossy["specularGlossinessTexture"] = json!({"index": 0});
-    let m = material(&dressed(
+    let material = first_material(&square_with_extensions(
         json!({"KHR_materials_pbrSpecularGlossiness": glossy}),
     ));
     assert_eq!(
         (
-            m.min_roughness,
-            m.roughness,
-            m.textures[&Slot::Roughness].channel
+            material.base_color,
+            material.specular_color,
+            material.metallic,
+            material.roughness
+        ),
+        ([1.0, 0.0, 0.0, 1.0], [0.5, 0.25, 0.0], 0.0, 0.25)
+    );
+    glossy["specularGlossinessTexture"] = json!({"index": 0});
+    let material = first_material(&square_with_extensions(
+        json!({"KHR_materials_pbrSpecularGlossiness": glossy}),
+    ));
+    assert_eq!(
+        (
+            material.min_roughness,
+            material.roughness,
+            material.textures[&Slot::Roughness].channel
         ),
         (0.25, 1.0, Channel::InverseAlpha)
     );
@@ -136,7 +150,7 @@ fn glossiness_is_one_minus_roughness_with_a_map_too() {
 #[test]
 fn webp_and_basis_sources_stand_in_for_a_plain_one() {
     for extension in ["EXT_texture_webp", "KHR_texture_basisu"] {
-        let mut file = dressed(json!({"KHR_materials_unlit": {}}));
+        let mut file = square_with_extensions(json!({"KHR_materials_unlit": {}}));
         file.push("/extensionsRequired", json!(extension));
         file.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"] = json!({"index": 0});
         file.json["textures"][0] = json!({"extensions": {extension: {"source": 5}}});
@@ -161,14 +175,14 @@ fn a_variant_changes_only_the_parts_that_it_maps() {
         json!([{"material": 1, "variants": [1]}]);
     file.push("/meshes/0/primitives", part);
     let model = file.import().unwrap();
-    let used = model.nodes[0].mesh.as_ref().unwrap();
+    let mesh_use = model.nodes[0].mesh.as_ref().unwrap();
     let names = |list: &[u32]| {
         list.iter()
-            .map(|&at| model.materials[at as usize].name.as_str())
+            .map(|&index| model.materials[index as usize].name.as_str())
             .collect::<Vec<_>>()
     };
     assert_eq!(
-        [names(&used.materials), names(&used.variants["old"])],
+        [names(&mesh_use.materials), names(&mesh_use.variants["old"])],
         [["plain", "plain"], ["plain", "rust"]]
     );
 }

@@ -3,6 +3,7 @@
 use cookhouse_formats::scene::Profile;
 use cookhouse_importers::{import_grade, import_profile};
 
+/// An IES file with a tilt table, two vertical angles, the given horizontal angles and a ballast factor of 0.5.
 fn ies(planes: &str, candela: &str) -> String {
     let count = planes.split(' ').count();
     format!(
@@ -12,7 +13,7 @@ fn ies(planes: &str, candela: &str) -> String {
 
 #[test]
 fn each_symmetry_of_an_ies_file_unfolds_to_the_whole_circle() {
-    for (planes, candela, wanted) in [
+    for (planes, candela, expected) in [
         ("0", "8 8", [4.0; 4]),
         ("0 90", "8 8 4 4", [4.0, 2.0, 4.0, 2.0]),
         ("0 180", "8 8 4 4", [4.0, 3.0, 2.0, 3.0]),
@@ -23,7 +24,7 @@ fn each_symmetry_of_an_ies_file_unfolds_to_the_whole_circle() {
         let count = shares.len() / Profile::ANGLES;
         assert_eq!(
             [0, 1, 2, 3].map(|quarter| shares[quarter * count / 4 * Profile::ANGLES + 180] * peak),
-            wanted,
+            expected,
             "{planes}"
         );
     }

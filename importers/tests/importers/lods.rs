@@ -12,7 +12,7 @@ fn ranges(model: &Model) -> Vec<(&str, Option<[f32; 2]>)> {
         .iter()
         .filter_map(|node| Some((node.name.as_str(), node.mesh.as_ref()?)));
     meshes
-        .map(|(name, used)| (name, used.lod.map(|range| [range.near, range.far])))
+        .map(|(name, mesh_use)| (name, mesh_use.lod.map(|range| [range.near, range.far])))
         .collect()
 }
 
@@ -29,12 +29,12 @@ fn an_fbx_lod_group_swaps_at_its_thresholds_in_metres() {
     for (name, visible) in [("near", 1.0), ("middle", 0.0), ("far", 0.0)] {
         file.node(name, group, &[("Visibility", &[visible])], &[mesh]);
     }
-    let wanted = [
+    let expected = [
         ("near", Some([0.0, 5.0])),
         ("middle", Some([5.0, 20.0])),
         ("far", Some([20.0, f32::INFINITY])),
     ];
-    assert_eq!(ranges(&file.import().unwrap()), wanted);
+    assert_eq!(ranges(&file.import().unwrap()), expected);
 }
 
 #[test]

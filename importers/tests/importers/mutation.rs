@@ -1,7 +1,5 @@
 //! Damaged files give an error or a sound model, never a panic. `support::import` checks soundness.
 
-use std::iter::repeat;
-
 use cookhouse_fixtures::noise::Random;
 use cookhouse_importers::Format;
 use serde_json::{Value, json};
@@ -26,11 +24,11 @@ fn damaged_bytes_never_panic() {
         (Format::Fbx, fbx_animation::face().ascii()),
         (Format::Obj, obj::RICH.into()),
     ] {
-        let read = (0..ROUNDS)
+        let accepted = (0..ROUNDS)
             .filter(|_| import(format, &random.damage(&original), &obj::LIBRARIES).is_ok())
             .count();
         assert!(
-            read > 0 && read < ROUNDS,
+            accepted > 0 && accepted < ROUNDS,
             "the damage to {} is all fatal or all harmless",
             format.name()
         );
@@ -42,11 +40,14 @@ fn damaged_compressed_streams_never_panic() {
     let mut random = Random(3);
     for mut file in [draco_square(), meshopt_square("KHR_meshopt_compression")] {
         let original = file.binary.clone();
-        let mut reads = |_: &usize| {
+        let mut accepted = 0;
+        for _ in 0..ROUNDS {
             file.binary = random.damage(&original);
-            file.import().is_ok()
-        };
-        assert!((1..ROUNDS).contains(&(0..ROUNDS).filter(&mut reads).count()));
+            if file.import().is_ok() {
+                accepted += 1;
+            }
+        }
+        assert!((1..ROUNDS).contains(&accepted));
     }
 }
 
@@ -63,18 +64,19 @@ fn damaged_material_libraries_never_panic() {
     }
 }
 
+/// The JSON pointer of every number in `value`, which is itself at `pointer`.
 fn number_pointers(value: &Value, pointer: String) -> Vec<String> {
-    let below =
+    let pointers_in_child =
         |key: &dyn std::fmt::Display, child| number_pointers(child, format!("{pointer}/{key}"));
     match value {
         Value::Array(items) => items
             .iter()
             .enumerate()
-            .flat_map(|(at, item)| below(&at, item))
+            .flat_map(|(index, item)| pointers_in_child(&index, item))
             .collect(),
         Value::Object(fields) => fields
             .iter()
-            .flat_map(|(key, field)| below(key, field))
+            .flat_map(|(key, field)| pointers_in_child(key, field))
             .collect(),
         Value::Number(_) => vec![pointer],
         _ => Vec::new(),
@@ -90,15 +92,16 @@ fn extreme_numbers_anywhere_in_gltf_never_panic() {
         draco_square(),
         meshopt_square("KHR_meshopt_compression"),
     ];
-    for (original, pointer) in files
-        .iter()
-        .flat_map(|file| repeat(file).zip(number_pointers(&file.json, String::new())))
-    {
-        let whole = [0, 1, 2, 3, 7, 5121, 5126, u32::MAX.into(), u64::MAX].map(Value::from);
-        for number in whole.into_iter().chain([json!(-1), json!(1e300)]) {
-            let mut file = original.clone();
-            *file.json.pointer_mut(&pointer).unwrap() = number;
-            _ = file.import();
+    let integers = [0, 1, 2, 3, 7, 5121, 5126, u32::MAX.into(), u64::MAX];
+    let mut extremes = Vec::from(integers.map(Value::from));
+    extremes.extend([json!(-1), json!(1e300)]);
+    for original in &files {
+        for pointer in number_pointers(&original.json, String::new()) {
+            for number in &extremes {
+                let mut file = original.clone();
+                *file.json.pointer_mut(&pointer).unwrap() = number.clone();
+                _ = file.import();
+            }
         }
     }
 }

@@ -118,10 +118,11 @@ fn v_is_flipped_and_vertex_colours_are_linear() {
 fn maps_start_from_their_library_s_folder_and_keep_their_options() {
     let model = obj(RICH).unwrap();
     let wall = material(&model, "wall");
-    let [color, normal, opacity] =
-        [Slot::BaseColor, Slot::Normal, Slot::Opacity].map(|slot| wall.textures[&slot]);
-    let sources =
-        [color, normal, opacity].map(|used| model.images[used.texture as usize].source.clone());
+    let color = wall.textures[&Slot::BaseColor];
+    let normal = wall.textures[&Slot::Normal];
+    let opacity = wall.textures[&Slot::Opacity];
+    let sources = [color, normal, opacity]
+        .map(|texture_use| model.images[texture_use.texture as usize].source.clone());
     let expected = [
         "maps/old wall.png",
         "maps/wall_normal.png",
@@ -200,7 +201,7 @@ fn a_file_without_faces_is_an_empty_model() {
 
 #[test]
 fn faults_are_refused_with_their_line() {
-    for (last, words) in [
+    for (last, expected_text) in [
         ("f 1 2 5", "line 6: vertex index 5 is out of range"),
         ("f 1 2 -5", "line 6: vertex index -5 is out of range"),
         ("f 0 1 2", "line 6: vertex index 0 is out of range"),
@@ -214,12 +215,12 @@ fn faults_are_refused_with_their_line() {
         ("v nan 0 0\nf 1 2 5", "position is not finite"),
         ("\0\0\0", "not ASCII or UTF-8"),
     ] {
-        assert_refused(obj(&format!("{SQUARE}{last}\n")), words);
+        assert_refused(obj(&format!("{SQUARE}{last}\n")), expected_text);
     }
 }
 
 /// The square, in a material that has these statements.
-fn wearing(statements: &str) -> Result<Model, ImportError> {
+fn square_with_material(statements: &str) -> Result<Model, ImportError> {
     let library = format!("newmtl m\n{statements}\n");
     import(
         Format::Obj,
@@ -237,7 +238,8 @@ fn decimal_commas_are_read_in_models_libraries_and_map_options() {
         assert_bounds(&obj(text).unwrap(), [-0.5, 0.0, 0.0], [1.5, 0.25, 0.0]);
     }
     let model =
-        wearing("Kd 0,25 0,5 1,000\nd 0,75\nNs 10.0\nnorm -bm 0,5 -s 2,5 1 1 a,b.png").unwrap();
+        square_with_material("Kd 0,25 0,5 1,000\nd 0,75\nNs 10.0\nnorm -bm 0,5 -s 2,5 1 1 a,b.png")
+            .unwrap();
     let material = &model.materials[0];
     assert_eq!(
         (material.base_color, material.normal_scale),
@@ -252,13 +254,13 @@ fn decimal_commas_are_read_in_models_libraries_and_map_options() {
 
 #[test]
 fn no_unreadable_number_in_a_library_becomes_zero() {
-    for (statement, words) in [
+    for (statement, expected_text) in [
         ("d one", "a.mtl: line 2: \"one\" is not a number"),
         ("d 1.0f", "\"1.0f\" is not a number"),
         ("Kd 1 1 x", "\"x\" is not a number"),
         ("Kd 1 1", "needs one or three"),
     ] {
-        assert_refused(wearing(statement), words);
+        assert_refused(square_with_material(statement), expected_text);
     }
     for statement in [
         "d -1.#IND00",
@@ -266,7 +268,7 @@ fn no_unreadable_number_in_a_library_becomes_zero() {
         "Kd spectral red.rfl",
         "Kd xyz 1 1 1",
     ] {
-        let model = wearing(&format!("Ks 0 0 0\n{statement}")).unwrap();
+        let model = square_with_material(&format!("Ks 0 0 0\n{statement}")).unwrap();
         assert_eq!(
             model.materials[0].base_color,
             Material::default().base_color,
@@ -275,7 +277,10 @@ fn no_unreadable_number_in_a_library_becomes_zero() {
         assert_warns(&model, "a.mtl: line 3");
     }
     assert_eq!(
-        wearing("KD 0.5 # grey\nd -halo 0.25").unwrap().materials[0].base_color,
+        square_with_material("KD 0.5 # grey\nd -halo 0.25")
+            .unwrap()
+            .materials[0]
+            .base_color,
         [0.5, 0.5, 0.5, 0.25]
     );
 }
@@ -305,9 +310,9 @@ fn a_large_concave_polygon_keeps_its_area_whichever_way_it_faces() {
     const CORNERS: usize = 1000;
     let step = 2.0 * PI / CORNERS as f32;
     let planes: [fn(Vec2) -> [f32; 3]; 3] = [
-        |at| [at.x, at.y, 0.0],
-        |at| [at.x, 0.0, at.y],
-        |at| [at.y * 0.6, at.y * 0.8, at.x],
+        |point| [point.x, point.y, 0.0],
+        |point| [point.x, 0.0, point.y],
+        |point| [point.y * 0.6, point.y * 0.8, point.x],
     ];
     for plane in planes {
         let mut text = String::new();
@@ -366,7 +371,7 @@ fn a_number_sign_is_part_of_a_name_that_both_files_have_and_else_starts_a_commen
 
 #[test]
 fn a_path_runs_past_a_number_sign_up_to_an_image_s_extension() {
-    let model = wearing("map_Kd kit v1.a #2/t.png #was a.tga").unwrap();
+    let model = square_with_material("map_Kd kit v1.a #2/t.png #was a.tga").unwrap();
     assert_eq!(
         model.images[0].source,
         ImageSource::File("kit v1.a #2/t.png".into())

@@ -1,4 +1,4 @@
-//! Formats by extension.
+//! Finding a file's format by its extension.
 
 use std::path::Path;
 

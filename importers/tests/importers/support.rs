@@ -1,149 +1,153 @@
-//! Files in memory, and questions to ask of a model.
+//! In-memory files, and assertions and measurements on a model.
 
 use std::collections::BTreeMap;
 use std::fmt::Debug;
 
 use cookhouse_formats::animation::{Pose, Surface};
-use cookhouse_formats::scene::{Material, world_transforms};
-use cookhouse_importers::{Files, Format, ImportError, Model};
+use cookhouse_formats::scene::{Material, MeshUse, world_transforms};
+use cookhouse_importers::{Files, Format, ImportError, Mesh, Model};
 use glam::{DVec3, Vec3};
 
-struct Folder<'a>(BTreeMap<&'a str, &'a [u8]>);
+struct MemoryFiles<'a>(BTreeMap<&'a str, &'a [u8]>);
 
-impl Files for Folder<'_> {
+impl Files for MemoryFiles<'_> {
     fn read(&mut self, reference: &str) -> std::io::Result<Option<Vec<u8>>> {
         Ok(self.0.get(reference).map(|bytes| bytes.to_vec()))
     }
 }
 
-/// Imports beside `files`, and checks that a model keeps its documented promises.
+/// Imports `bytes` with `files` as its neighbours, and checks the model's documented invariants.
 pub(crate) fn import(
     format: Format,
     bytes: &[u8],
     files: &[(&str, &[u8])],
 ) -> Result<Model, ImportError> {
-    cookhouse_importers::import(format, bytes, &mut Folder(files.iter().copied().collect()))
-        .inspect(check)
+    cookhouse_importers::import(
+        format,
+        bytes,
+        &mut MemoryFiles(files.iter().copied().collect()),
+    )
+    .inspect(check_invariants)
 }
 
-fn check(model: &Model) {
+fn check_invariants(model: &Model) {
     for (index, node) in model.nodes.iter().enumerate() {
         assert!(node.parent.is_none_or(|parent| (parent as usize) < index));
         assert!(node.transform.affine().is_finite());
         assert!(node.camera.is_none_or(|camera| camera.check().is_ok()));
-        if let Some(used) = &node.mesh {
-            assert_eq!(
-                used.materials.len(),
-                model.meshes[used.mesh as usize].parts.len()
-            );
-            assert!(
-                used.material_lists()
-                    .flatten()
-                    .all(|&material| (material as usize) < model.materials.len())
-            );
-            if let Some(deform) = &used.deform {
-                let (mesh, moves) = &model.deformables[deform.mesh as usize];
-                let joints = deform
-                    .skin
-                    .map_or(0, |skin| model.skins[skin as usize].joints.len());
-                assert!(moves.fits(mesh.positions.len()) && moves.joints() <= joints);
-                assert_eq!(deform.weights.len(), moves.morphs.len());
-            }
+        if let Some(mesh_use) = &node.mesh {
+            check_mesh_use(model, mesh_use);
         }
     }
-    let joints = model
-        .skins
-        .iter()
-        .flat_map(|skin| &skin.joints)
-        .map(|joint| joint.0);
-    let driven = model
-        .clips
-        .iter()
-        .flat_map(|(_, clip)| &clip.tracks)
-        .map(|track| track.node);
-    assert!(
-        joints
-            .chain(driven)
-            .all(|node| (node as usize) < model.nodes.len())
+    for skin in &model.skins {
+        for &(node, _) in &skin.joints {
+            assert!((node as usize) < model.nodes.len());
+        }
+    }
+    for (_, clip) in &model.clips {
+        for track in &clip.tracks {
+            assert!((track.node as usize) < model.nodes.len());
+        }
+    }
+    for mesh in &model.meshes {
+        check_mesh(mesh);
+    }
+    for (mesh, _) in &model.deformables {
+        check_mesh(mesh);
+    }
+    for material in &model.materials {
+        for texture_use in material.textures.values() {
+            assert!((texture_use.texture as usize) < model.images.len());
+        }
+    }
+}
+
+fn check_mesh_use(model: &Model, mesh_use: &MeshUse) {
+    let part_count = model.meshes[mesh_use.mesh as usize].parts.len();
+    assert_eq!(mesh_use.materials.len(), part_count);
+    for &material in mesh_use.material_lists().flatten() {
+        assert!((material as usize) < model.materials.len());
+    }
+    if let Some(deform) = &mesh_use.deform {
+        let (mesh, deformation) = &model.deformables[deform.mesh as usize];
+        let joint_count = deform
+            .skin
+            .map_or(0, |skin| model.skins[skin as usize].joints.len());
+        assert!(deformation.fits(mesh.positions.len()) && deformation.joints() <= joint_count);
+        assert_eq!(deform.weights.len(), deformation.morphs.len());
+    }
+}
+
+fn check_mesh(mesh: &Mesh) {
+    let count = mesh.positions.len();
+    assert!(!mesh.parts.is_empty() && !mesh.parts.contains(&0));
+    assert_eq!(
+        mesh.parts.iter().sum::<u32>() as usize * 3,
+        mesh.indices.len()
     );
-    for mesh in model
-        .meshes
-        .iter()
-        .chain(model.deformables.iter().map(|(mesh, _)| mesh))
-    {
-        let count = mesh.positions.len();
-        assert!(!mesh.parts.is_empty() && !mesh.parts.contains(&0));
-        assert_eq!(
-            mesh.parts.iter().sum::<u32>() as usize * 3,
-            mesh.indices.len()
-        );
-        assert!(mesh.indices.iter().all(|&index| (index as usize) < count));
-        for (values, width) in [
-            (mesh.positions.as_flattened(), 3),
-            (mesh.normals.as_flattened(), 3),
-            (mesh.tangents.as_flattened(), 4),
-            (mesh.uvs[0].as_flattened(), 2),
-            (mesh.uvs[1].as_flattened(), 2),
-            (mesh.colors.as_flattened(), 4),
-        ] {
-            assert!(values.is_empty() || values.len() == count * width);
-            assert!(values.iter().all(|value| value.is_finite()));
-        }
-    }
-    let mut textures = model
-        .materials
-        .iter()
-        .flat_map(|material| material.textures.values());
-    assert!(textures.all(|used| (used.texture as usize) < model.images.len()));
+    assert!(mesh.indices.iter().all(|&index| (index as usize) < count));
+    check_attribute(&mesh.positions, count);
+    check_attribute(&mesh.normals, count);
+    check_attribute(&mesh.tangents, count);
+    check_attribute(&mesh.uvs[0], count);
+    check_attribute(&mesh.uvs[1], count);
+    check_attribute(&mesh.colors, count);
+}
+
+fn check_attribute<const N: usize>(values: &[[f32; N]], vertex_count: usize) {
+    assert!(values.is_empty() || values.len() == vertex_count);
+    assert!(values.as_flattened().iter().all(|value| value.is_finite()));
 }
 
 /// Every triangle in world space.
 pub(crate) fn triangles(model: &Model) -> Vec<[DVec3; 3]> {
     let mut triangles = Vec::new();
     for (node, world) in model.nodes.iter().zip(world_transforms(&model.nodes)) {
-        let Some(used) = &node.mesh else { continue };
-        let mesh = &model.meshes[used.mesh as usize];
-        let place =
+        let Some(mesh_use) = &node.mesh else { continue };
+        let mesh = &model.meshes[mesh_use.mesh as usize];
+        let to_world =
             |index: u32| world.transform_point3(Vec3::from(mesh.positions[index as usize]).into());
-        triangles.extend(
-            mesh.indices
-                .as_chunks::<3>()
-                .0
-                .iter()
-                .map(|corners| corners.map(place)),
-        );
+        for corners in mesh.indices.as_chunks::<3>().0 {
+            triangles.push(corners.map(to_world));
+        }
     }
     triangles
 }
 
-/// Asserts where the vertex that was bound at `bound` is in the world, at a moment of the first clip.
+/// Asserts where the vertex that was bound at `bind_position` is in the world, at a moment of the first clip.
 #[track_caller]
-pub(crate) fn assert_carried(model: &Model, time: f64, bound: [f32; 3], expected: [f32; 3]) {
+/// Asserts the world position, at `time` in the first clip, of the vertex whose bind position is given.
+pub(crate) fn assert_posed_position(
+    model: &Model,
+    time: f64,
+    bind_position: [f32; 3],
+    expected: [f32; 3],
+) {
     let mut nodes = model.nodes.clone();
     nodes.pose(&model.clips[0].1, time);
     let to_world = world_transforms(&nodes);
-    let holder = nodes.iter().position(|node| node.mesh.is_some()).unwrap();
+    let mesh_node = nodes.iter().position(|node| node.mesh.is_some()).unwrap();
     let mut surface = Surface {
-        positions: vec![bound.into()],
+        positions: vec![bind_position.into()],
         ..Surface::default()
     };
-    if let Some(deform) = &nodes[holder].mesh.as_ref().unwrap().deform {
-        let (mesh, moves) = &model.deformables[deform.mesh as usize];
+    if let Some(deform) = &nodes[mesh_node].mesh.as_ref().unwrap().deform {
+        let (mesh, deformation) = &model.deformables[deform.mesh as usize];
         let vertex = mesh
             .positions
             .iter()
-            .position(|&position| position == bound)
+            .position(|&position| position == bind_position)
             .unwrap();
         let joints = deform.skin.map_or(Vec::new(), |skin| {
             model.skins[skin as usize].matrices(&to_world)
         });
         surface.deform(
-            &moves.for_vertices(&[vertex as u32]),
+            &deformation.for_vertices(&[vertex as u32]),
             &deform.weights,
             &joints,
         );
     }
-    surface.carry(|_| to_world[holder]);
+    surface.carry(|_| to_world[mesh_node]);
     assert_near(surface.positions[0].into(), expected);
 }
 
@@ -155,12 +159,13 @@ pub(crate) fn area(model: &Model) -> f64 {
 }
 
 #[track_caller]
-pub(crate) fn assert_bounds(model: &Model, low: [f64; 3], high: [f64; 3]) {
+pub(crate) fn assert_bounds(model: &Model, min: [f64; 3], max: [f64; 3]) {
     let points = triangles(model).into_flattened();
-    let found = [DVec3::min, DVec3::max].map(|pick| points.iter().copied().reduce(pick).unwrap());
+    let found_min = points.iter().copied().reduce(DVec3::min).unwrap();
+    let found_max = points.iter().copied().reduce(DVec3::max).unwrap();
     assert!(
-        found[0].abs_diff_eq(low.into(), 1e-5) && found[1].abs_diff_eq(high.into(), 1e-5),
-        "{found:?}"
+        found_min.abs_diff_eq(min.into(), 1e-5) && found_max.abs_diff_eq(max.into(), 1e-5),
+        "the bounds are {found_min} to {found_max}"
     );
 }
 
@@ -176,18 +181,24 @@ pub(crate) fn assert_near<const N: usize>(found: [f32; N], expected: [f32; N]) {
 }
 
 #[track_caller]
-pub(crate) fn assert_warns(model: &Model, words: &str) {
+pub(crate) fn assert_warns(model: &Model, expected_text: &str) {
     assert!(
-        model.warnings.iter().any(|warning| warning.contains(words)),
-        "{:?} lacks {words:?}",
+        model
+            .warnings
+            .iter()
+            .any(|warning| warning.contains(expected_text)),
+        "{:?} lacks {expected_text:?}",
         model.warnings
     );
 }
 
 #[track_caller]
-pub(crate) fn assert_refused(result: Result<impl Debug, ImportError>, words: &str) {
-    let message = result.expect_err(words).to_string();
-    assert!(message.contains(words), "{message:?} lacks {words:?}");
+pub(crate) fn assert_refused(result: Result<impl Debug, ImportError>, expected_text: &str) {
+    let message = result.expect_err(expected_text).to_string();
+    assert!(
+        message.contains(expected_text),
+        "{message:?} lacks {expected_text:?}"
+    );
 }
 
 pub(crate) fn material<'a>(model: &'a Model, name: &str) -> &'a Material {

@@ -7,9 +7,9 @@ use cookhouse_importers::{Format, Model};
 use glam::{Vec2, Vec3};
 use serde_json::json;
 
-use crate::fbx_file::{Fbx, layer, reals};
+use crate::fbx_file::{Fbx, doubles, layer};
 use crate::gltf_file::{F32, Gltf, U8};
-use crate::support::{assert_carried, import};
+use crate::support::{assert_posed_position, import};
 
 /// An OBJ rectangle from the origin to `corner`, whose texture coordinates are its positions.
 fn rectangle(corner: [f32; 2], map: &str, files: &[&str]) -> Model {
@@ -21,23 +21,23 @@ fn rectangle(corner: [f32; 2], map: &str, files: &[&str]) -> Model {
         points.concat()
     );
     let library = format!("newmtl skin\nmap_Kd {map}\nnorm plain.png\n");
-    let mut beside = vec![("a.mtl", library.as_bytes())];
-    beside.extend(files.iter().map(|&name| (name, &b"pixels"[..])));
-    import(Format::Obj, text.as_bytes(), &beside).unwrap()
+    let mut neighbours = vec![("a.mtl", library.as_bytes())];
+    neighbours.extend(files.iter().map(|&name| (name, &b"pixels"[..])));
+    import(Format::Obj, text.as_bytes(), &neighbours).unwrap()
 }
 
-/// For each colour map, the area that wears it, and the place in the mesh of its image's bottom left corner.
+/// For each colour map: its name, the area that it covers, and the position of its bottom left corner in the mesh.
 /// The mesh's texture coordinates must be its positions.
 fn tiles(model: &Model) -> Vec<(&str, f32, [i32; 2])> {
-    let used = model
+    let mesh_use = model
         .nodes
         .iter()
         .find_map(|node| node.mesh.as_ref())
         .unwrap();
-    let mesh = &model.meshes[used.mesh as usize];
+    let mesh = &model.meshes[mesh_use.mesh as usize];
     let mut triangles = mesh.indices.as_chunks::<3>().0.iter();
     let mut found = BTreeMap::new();
-    for (&count, &material) in mesh.parts.iter().zip(&used.materials) {
+    for (&count, &material) in mesh.parts.iter().zip(&mesh_use.materials) {
         let texture = model.materials[material as usize].textures[&Slot::BaseColor];
         for corners in triangles.by_ref().take(count as usize) {
             let [a, b, c] = corners.map(|vertex| Vec3::from(mesh.positions[vertex as usize]));
@@ -112,9 +112,9 @@ fn maps_of_squares(origins: &[[i32; 2]], map: &str, files: &[&str]) -> String {
         text += "f -4/-4 -3/-3 -2/-2 -1/-1\n";
     }
     let library = format!("newmtl skin\nmap_Kd {map}\n");
-    let mut beside = vec![("a.mtl", library.as_bytes())];
-    beside.extend(files.iter().map(|&name| (name, &b"pixels"[..])));
-    let model = import(Format::Obj, text.as_bytes(), &beside).unwrap();
+    let mut neighbours = vec![("a.mtl", library.as_bytes())];
+    neighbours.extend(files.iter().map(|&name| (name, &b"pixels"[..])));
+    let model = import(Format::Obj, text.as_bytes(), &neighbours).unwrap();
     let names = Vec::from_iter(tiles(&model).iter().map(|tile| tile.0));
     assert_eq!(model.guesses.len(), usize::from(names.len() > 1));
     names.join(" ")
@@ -168,7 +168,7 @@ fn fbx_has_sets_too() {
     let mesh = file.square(&[layer(
         "LayerElementUV",
         "ByPolygonVertex",
-        reals("UV", &uvs),
+        doubles("UV", &uvs),
     )]);
     let skin = file.phong("skin", &[]);
     file.texture(skin, "DiffuseColor", "maps\\skin.<UDIM>.png", &[]);
@@ -218,5 +218,5 @@ fn a_vertex_that_is_added_on_a_border_follows_both_ends_of_its_edge() {
             .collect::<Vec<_>>(),
         ["skin.1001.png", "skin.1002.png"]
     );
-    assert_carried(&model, 0.0, [1.0, 0.0, 0.0], [1.0, -0.5, 2.0]);
+    assert_posed_position(&model, 0.0, [1.0, 0.0, 0.0], [1.0, -0.5, 2.0]);
 }

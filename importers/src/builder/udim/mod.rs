@@ -1,9 +1,9 @@
 //! UDIM sets: an image for each unit square of texture coordinates.
 //!
-//! A mesh part that wears a set becomes one part for each tile that it reaches, and each of those wears a copy of
-//! the material with that tile's images. Tiles thus keep their own sizes, and stream on their own.
+//! A mesh part that uses a set becomes one part for each tile that it covers, and each of those gets a copy of
+//! the material with that tile's images. Tiles thus keep their resolutions and stream independently.
 
-mod cut;
+mod clip;
 mod tiles;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,41 +11,45 @@ use std::collections::{BTreeMap, BTreeSet};
 use cookhouse_formats::pack::Guess;
 use cookhouse_formats::scene::{MeshUse, Wrap};
 
-use super::{Builder, push};
+use super::{ModelBuilder, push};
 use crate::error::Result;
 use crate::{Files, ImageSource, Mesh, Model, limits};
-use cut::{Cutter, Triangle};
+use clip::{TileClipper, Triangle};
 use tiles::{Mapping, Template, Tile};
 
-/// The images that stand for sets, by their index.
-type Sets = BTreeMap<u32, Set>;
+/// The UDIM sets, by the index of the image that names each.
+type UdimSets = BTreeMap<u32, UdimSet>;
 
-enum Set {
+enum UdimSet {
     /// The image's name has a token.
-    Stated(Template),
-    /// The image is named like one tile, and stands in for those that have no file.
+    Explicit(Template),
+    /// The image is named like one tile. It is also the fallback for tiles that have no file.
     Guessed {
-        named: String,
+        named_file: String,
         files: BTreeMap<Tile, String>,
     },
 }
 
-impl Set {
-    /// The set around the image at `named`, if most of the tiles that are `reached` have a file.
-    fn guess(named: &str, reached: &BTreeSet<Tile>, files: &mut dyn Files) -> Option<Self> {
-        if reached.len() < 2 {
+impl UdimSet {
+    /// Guesses the set that `named_file` belongs to. Most of the covered tiles must have a file.
+    fn guess(
+        named_file: &str,
+        covered_tiles: &BTreeSet<Tile>,
+        files: &mut dyn Files,
+    ) -> Option<Self> {
+        if covered_tiles.len() < 2 {
             return None;
         }
-        for template in Template::implied(named) {
-            let found: BTreeMap<Tile, String> = reached
+        for template in Template::implied(named_file) {
+            let found: BTreeMap<Tile, String> = covered_tiles
                 .iter()
                 .map(|&tile| (tile, template.reference(tile)))
-                .filter(|(_, reference)| reference == named || files.has_tile(reference))
+                .filter(|(_, reference)| reference == named_file || files.has_tile(reference))
                 .collect();
             // A texture that repeats reaches many tiles, of which few have a file by chance.
-            if found.len() * 2 > reached.len() {
+            if found.len() * 2 > covered_tiles.len() {
                 return Some(Self::Guessed {
-                    named: named.to_owned(),
+                    named_file: named_file.to_owned(),
                     files: found,
                 });
             }
@@ -56,8 +60,8 @@ impl Set {
     /// The reference to one tile's file.
     fn reference(&self, tile: Tile) -> String {
         match self {
-            Self::Stated(template) => template.reference(tile),
-            Self::Guessed { named, files } => files.get(&tile).unwrap_or(named).clone(),
+            Self::Explicit(template) => template.reference(tile),
+            Self::Guessed { named_file, files } => files.get(&tile).unwrap_or(named_file).clone(),
         }
     }
 }
@@ -70,10 +74,10 @@ enum MeshId {
 }
 
 impl MeshId {
-    fn of(used: &MeshUse) -> Self {
-        match &used.deform {
+    fn of(mesh_use: &MeshUse) -> Self {
+        match &mesh_use.deform {
             Some(deform) => Self::Deformable(deform.mesh as usize),
-            None => Self::Rigid(used.mesh as usize),
+            None => Self::Rigid(mesh_use.mesh as usize),
         }
     }
 
@@ -94,29 +98,36 @@ struct TilePart {
     tiles: Vec<(Mapping, Tile)>,
 }
 
-impl Builder {
+impl ModelBuilder {
     pub(super) fn expand_udim_sets(&mut self, files: &mut dyn Files) -> Result<()> {
         let sets = self.find_sets(files);
         if sets.is_empty() {
             return Ok(());
         }
-        let mut split = BTreeMap::new();
+        let mut parts_by_mesh = BTreeMap::new();
         for (id, materials) in materials_by_part(&self.model) {
             let mappings: Vec<_> = materials
                 .iter()
-                .map(|worn| mappings_of(&self.model, worn, &sets))
+                .map(|part_materials| mappings_of(&self.model, part_materials, &sets))
                 .collect();
-            if mappings.iter().any(|of_part| !of_part.is_empty()) {
-                split.insert(id, self.split_mesh(id, &mappings)?);
+            if mappings
+                .iter()
+                .any(|part_mappings| !part_mappings.is_empty())
+            {
+                parts_by_mesh.insert(id, self.split_mesh(id, &mappings)?);
             }
         }
         let mut copies = BTreeMap::new();
         for node in 0..self.model.nodes.len() {
-            let Some(mut used) = self.model.nodes[node].mesh.take() else {
+            let Some(mut mesh_use) = self.model.nodes[node].mesh.take() else {
                 continue;
             };
-            if let Some(parts) = split.get(&MeshId::of(&used)) {
-                for list in used.variants.values_mut().chain([&mut used.materials]) {
+            if let Some(parts) = parts_by_mesh.get(&MeshId::of(&mesh_use)) {
+                for list in mesh_use
+                    .variants
+                    .values_mut()
+                    .chain([&mut mesh_use.materials])
+                {
                     limits::PLACED_PARTS.add(
                         &mut self.placed_parts,
                         parts.len().saturating_sub(list.len()),
@@ -127,21 +138,21 @@ impl Builder {
                     *list = parts.iter().map(tiled).collect();
                 }
             }
-            self.model.nodes[node].mesh = Some(used);
+            self.model.nodes[node].mesh = Some(mesh_use);
         }
-        drop_unused(&mut self.model);
+        remove_unused_materials_and_images(&mut self.model);
         Ok(())
     }
 
-    fn find_sets(&mut self, files: &mut dyn Files) -> Sets {
-        let mut sets = Sets::new();
+    fn find_sets(&mut self, files: &mut dyn Files) -> UdimSets {
+        let mut sets = UdimSets::new();
         let mut candidates = BTreeMap::new();
         for (index, image) in (0..).zip(&self.model.images) {
             let ImageSource::File(reference) = &image.source else {
                 continue;
             };
-            if let Some(template) = Template::stated(reference) {
-                sets.insert(index, Set::Stated(template));
+            if let Some(template) = Template::explicit(reference) {
+                sets.insert(index, UdimSet::Explicit(template));
             } else if !Template::implied(reference).is_empty() {
                 candidates.insert(index, reference.clone());
             }
@@ -149,8 +160,8 @@ impl Builder {
         if candidates.is_empty() {
             return sets;
         }
-        for (index, reached) in tiles_reached(&self.model, &candidates) {
-            if let Some(set) = Set::guess(&candidates[&index], &reached, files) {
+        for (index, covered_tiles) in tiles_covered(&self.model, &candidates) {
+            if let Some(set) = UdimSet::guess(&candidates[&index], &covered_tiles, files) {
                 self.model.guesses.push(Guess {
                     subject: self.model.images[index as usize].name.clone(),
                     setting: "material.udim".into(),
@@ -163,7 +174,7 @@ impl Builder {
         sets
     }
 
-    /// `mappings` has a list for each of the mesh's parts.
+    /// Clips a mesh at the tile borders and returns its new parts. `mappings` has a list for each original part.
     fn split_mesh(&mut self, id: MeshId, mappings: &[Vec<Mapping>]) -> Result<Vec<TilePart>> {
         let (mesh, deformation) = match id {
             MeshId::Rigid(index) => (&mut self.model.meshes[index], None),
@@ -175,51 +186,41 @@ impl Builder {
         let old_vertices = mesh.positions.len();
         let old_indices = mesh.indices.len();
         let sources: Vec<Vec<Triangle>> = triangles_by_part(mesh).map(<[_]>::to_vec).collect();
-        let mut cutter = Cutter::new(mesh);
-        let mut all_pieces = Vec::new();
+        let mut clipper = TileClipper::new(mesh);
+        let mut all_parts = Vec::new();
         for (source, triangles) in sources.into_iter().enumerate() {
-            let mut pieces = vec![(
-                TilePart {
-                    source,
-                    tiles: Vec::new(),
-                },
+            all_parts.extend(split_part(
+                &mut clipper,
+                source,
                 triangles,
-            )];
-            for &mapping in &mappings[source] {
-                for (part, triangles) in std::mem::take(&mut pieces) {
-                    for (tile, in_tile) in cutter.cut(&triangles, mapping)? {
-                        let mut part = part.clone();
-                        part.tiles.push((mapping, tile));
-                        pieces.push((part, in_tile));
-                    }
-                }
-            }
-            all_pieces.append(&mut pieces);
+                &mappings[source],
+            )?);
         }
         if let Some(deformation) = deformation {
-            cutter.extend_deformation(deformation);
+            clipper.extend_deformation(deformation);
         }
-        mesh.parts = all_pieces
+        mesh.parts = all_parts
             .iter()
             .map(|(_, triangles)| triangles.len() as u32)
             .collect();
-        mesh.indices = all_pieces
+        mesh.indices = all_parts
             .iter()
             .flat_map(|(_, triangles)| triangles.as_flattened())
             .copied()
             .collect();
         let added_triangles = mesh.indices.len().saturating_sub(old_indices) / 3;
         let added_vertices = mesh.positions.len() - old_vertices;
-        self.claim_geometry(added_triangles, added_vertices)?;
-        Ok(all_pieces.into_iter().map(|(part, _)| part).collect())
+        self.count_geometry(added_triangles, added_vertices)?;
+        Ok(all_parts.into_iter().map(|(part, _)| part).collect())
     }
 
-    /// `material` as `part` wears it. `copies` has those made so far, by the original and the tile in each slot.
+    /// Returns a copy of `material` that uses the images of the tiles that `part` lies in.
+    /// `copies` caches the results by the original material and the tile in each slot.
     fn tile_material(
         &mut self,
         material: u32,
         part: &TilePart,
-        sets: &Sets,
+        sets: &UdimSets,
         copies: &mut BTreeMap<(u32, Vec<Tile>), u32>,
     ) -> u32 {
         let mut copy = self.model.materials[material as usize].clone();
@@ -233,8 +234,8 @@ impl Builder {
                 .iter()
                 .find(|(mapping, _)| *mapping == Mapping::of(texture));
             let &(_, tile) =
-                found.expect("the part was cut by the mapping of every set that it wears");
-            texture.texture = self.image_file(set.reference(tile));
+                found.expect("the part was cut by the mapping of every set that it uses");
+            texture.texture = self.add_image_file(set.reference(tile));
             texture.transform = tile.to_image() * texture.transform;
             texture.sampler.wrap = [Wrap::Clamp; 2];
             tiles.push(tile);
@@ -248,16 +249,40 @@ impl Builder {
     }
 }
 
+/// Clips the triangles of part `source` by each mapping in turn.
+fn split_part(
+    clipper: &mut TileClipper,
+    source: usize,
+    triangles: Vec<Triangle>,
+    mappings: &[Mapping],
+) -> Result<Vec<(TilePart, Vec<Triangle>)>> {
+    let whole = TilePart {
+        source,
+        tiles: Vec::new(),
+    };
+    let mut parts = vec![(whole, triangles)];
+    for &mapping in mappings {
+        for (part, triangles) in std::mem::take(&mut parts) {
+            for (tile, tile_triangles) in clipper.clip_to_tiles(&triangles, mapping)? {
+                let mut part = part.clone();
+                part.tiles.push((mapping, tile));
+                parts.push((part, tile_triangles));
+            }
+        }
+    }
+    Ok(parts)
+}
+
 /// For each mesh, the materials that any node or variant puts on each of its parts.
 fn materials_by_part(model: &Model) -> BTreeMap<MeshId, Vec<BTreeSet<u32>>> {
     let mut meshes = BTreeMap::new();
-    for used in model.nodes.iter().filter_map(|node| node.mesh.as_ref()) {
+    for mesh_use in model.nodes.iter().filter_map(|node| node.mesh.as_ref()) {
         let parts = meshes
-            .entry(MeshId::of(used))
-            .or_insert_with(|| vec![BTreeSet::new(); used.materials.len()]);
-        for list in used.material_lists() {
-            for (worn, &material) in parts.iter_mut().zip(list) {
-                worn.insert(material);
+            .entry(MeshId::of(mesh_use))
+            .or_insert_with(|| vec![BTreeSet::new(); mesh_use.materials.len()]);
+        for list in mesh_use.material_lists() {
+            for (part_materials, &material) in parts.iter_mut().zip(list) {
+                part_materials.insert(material);
             }
         }
     }
@@ -265,7 +290,7 @@ fn materials_by_part(model: &Model) -> BTreeMap<MeshId, Vec<BTreeSet<u32>>> {
 }
 
 /// The distinct mappings under which these materials read a set.
-fn mappings_of(model: &Model, materials: &BTreeSet<u32>, sets: &Sets) -> Vec<Mapping> {
+fn mappings_of(model: &Model, materials: &BTreeSet<u32>, sets: &UdimSets) -> Vec<Mapping> {
     let mut mappings = Vec::new();
     for texture in materials
         .iter()
@@ -285,22 +310,22 @@ fn triangles_by_part(mesh: &Mesh) -> impl Iterator<Item = &[Triangle]> {
         .map_while(move |&count| rest.split_off(..count as usize))
 }
 
-/// For each of `images` that is in use, the tiles that its triangles lie in. An image is left out if one of them
-/// crosses a border or leaves the grid, as it then repeats.
-fn tiles_reached(model: &Model, images: &BTreeMap<u32, String>) -> BTreeMap<u32, BTreeSet<Tile>> {
-    let mut reached: BTreeMap<u32, BTreeSet<Tile>> = BTreeMap::new();
+/// For each of `images` that is in use, the tiles that its triangles lie in. An image is left out if a
+/// triangle crosses a border or leaves the grid, because that means that the image repeats.
+fn tiles_covered(model: &Model, images: &BTreeMap<u32, String>) -> BTreeMap<u32, BTreeSet<Tile>> {
+    let mut covered_tiles: BTreeMap<u32, BTreeSet<Tile>> = BTreeMap::new();
     let mut repeating = BTreeSet::new();
     for (id, materials) in materials_by_part(model) {
         let mesh = id.mesh(model);
-        for (triangles, worn) in triangles_by_part(mesh).zip(&materials) {
-            let textures = worn
+        for (triangles, part_materials) in triangles_by_part(mesh).zip(&materials) {
+            let textures = part_materials
                 .iter()
                 .flat_map(|&material| model.materials[material as usize].textures.values());
             for texture in textures.filter(|texture| images.contains_key(&texture.texture)) {
                 let mapping = Mapping::of(texture);
-                let tiles = reached.entry(texture.texture).or_default();
+                let tiles = covered_tiles.entry(texture.texture).or_default();
                 for triangle in triangles {
-                    let Some(tile) = mapping.tile_around(mesh, triangle) else {
+                    let Some(tile) = mapping.containing_tile(mesh, triangle) else {
                         repeating.insert(texture.texture);
                         break;
                     };
@@ -309,35 +334,36 @@ fn tiles_reached(model: &Model, images: &BTreeMap<u32, String>) -> BTreeMap<u32,
             }
         }
     }
-    reached.retain(|image, _| !repeating.contains(image));
-    reached
+    covered_tiles.retain(|image, _| !repeating.contains(image));
+    covered_tiles
 }
 
 /// Drops the materials and the images that tiles have replaced.
-fn drop_unused(model: &mut Model) {
+fn remove_unused_materials_and_images(model: &mut Model) {
     let uses = model.nodes.iter_mut().filter_map(|node| node.mesh.as_mut());
-    let worn = uses.flat_map(|used| {
-        used.materials
+    let part_materials = uses.flat_map(|mesh_use| {
+        mesh_use
+            .materials
             .iter_mut()
-            .chain(used.variants.values_mut().flatten())
+            .chain(mesh_use.variants.values_mut().flatten())
     });
-    keep_named(&mut model.materials, worn);
+    retain_referenced(&mut model.materials, part_materials);
     let textures = model
         .materials
         .iter_mut()
         .flat_map(|material| material.textures.values_mut());
-    keep_named(
+    retain_referenced(
         &mut model.images,
         textures.map(|texture| &mut texture.texture),
     );
 }
 
-/// Keeps the items that `indices` name, and renumbers those.
-fn keep_named<'a, T: Clone>(items: &mut Vec<T>, indices: impl Iterator<Item = &'a mut u32>) {
+/// Keeps only the items that `indices` refer to, in order of first use, and updates the indices.
+fn retain_referenced<'a, T: Clone>(items: &mut Vec<T>, indices: impl Iterator<Item = &'a mut u32>) {
     let old = std::mem::take(items);
-    let mut moved = BTreeMap::new();
+    let mut new_indices = BTreeMap::new();
     for index in indices {
-        *index = *moved
+        *index = *new_indices
             .entry(*index)
             .or_insert_with(|| push(items, old[*index as usize].clone()));
     }

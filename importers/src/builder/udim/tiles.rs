@@ -13,14 +13,14 @@ const GRID: [u32; 2] = [10, 100];
 /// The number of the tile at the origin.
 const FIRST_NUMBER: u32 = 1001;
 
-/// No more readings of one name are tried, as each looks for a file in every tile.
-const MOST_IMPLIED_SETS: usize = 8;
+/// At most this many interpretations of one file name are tried, as each looks for a file in every tile.
+const MAX_IMPLIED_SETS: usize = 8;
 
 /// A coordinate this near to a tile's border is on it. Unwrappers overshoot by a texel or two.
 const BORDER_TOLERANCE: f32 = 1.0 / 512.0;
 
 /// A face that reaches this far over a border still belongs to its tile, and does not repeat the image.
-const MOST_OVERSHOOT: f32 = 1.0 / 128.0;
+const MAX_OVERSHOOT: f32 = 1.0 / 128.0;
 
 /// One unit square of texture coordinates. Rows count up the image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,7 +30,7 @@ pub(super) struct Tile {
 }
 
 impl Tile {
-    /// From the coordinates of the whole set to those of this tile's image.
+    /// The transform from the texture coordinates of the whole set to those of this tile's image.
     pub(super) fn to_image(self) -> Affine2 {
         Affine2::from_translation(Vec2::new(-(self.column as f32), self.row as f32))
     }
@@ -58,8 +58,8 @@ impl Tile {
 pub(super) struct Template(String);
 
 impl Template {
-    /// The reference itself, if it has a token.
-    pub(super) fn stated(reference: &str) -> Option<Self> {
+    /// Returns a template if `reference` contains a token such as `<UDIM>`.
+    pub(super) fn explicit(reference: &str) -> Option<Self> {
         let tokens = Tile { row: 0, column: 0 }.tokens();
         tokens
             .iter()
@@ -67,7 +67,7 @@ impl Template {
             .then(|| Self(reference.to_owned()))
     }
 
-    /// The sets that `reference` could belong to, if its file is named like a tile. Later numbers come first.
+    /// The templates that `reference` could be a tile of. Numbers later in the file name are tried first.
     pub(super) fn implied(reference: &str) -> Vec<Self> {
         let (folder, name) = paths::split(reference);
         let with_token = |start: usize, length: usize, token: &str| {
@@ -78,23 +78,23 @@ impl Template {
         let numbers = FIRST_NUMBER..FIRST_NUMBER + GRID[0] * GRID[1];
         let mut templates = Vec::new();
         let mut start = name.len();
-        for run in name
+        for segment in name
             .as_bytes()
             .chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit())
             .rev()
         {
-            start -= run.len();
-            let number = name[start..start + run.len()].parse();
-            if run.len() == 4 && number.is_ok_and(|number| numbers.contains(&number)) {
-                templates.push(with_token(start, run.len(), "<UDIM>"));
+            start -= segment.len();
+            let number = name[start..start + segment.len()].parse();
+            if segment.len() == 4 && number.is_ok_and(|number| numbers.contains(&number)) {
+                templates.push(with_token(start, segment.len(), "<UDIM>"));
             }
         }
-        for (written, token) in [("u1_v1", "<UVTILE>"), ("u0_v0", "<uvtile>")] {
-            if let Some(start) = name.rfind(written) {
-                templates.push(with_token(start, written.len(), token));
+        for (first_tile, token) in [("u1_v1", "<UVTILE>"), ("u0_v0", "<uvtile>")] {
+            if let Some(start) = name.rfind(first_tile) {
+                templates.push(with_token(start, first_tile.len(), token));
             }
         }
-        templates.truncate(MOST_IMPLIED_SETS);
+        templates.truncate(MAX_IMPLIED_SETS);
         templates
     }
 
@@ -108,7 +108,7 @@ impl Template {
     }
 }
 
-/// How a texture gets from a vertex to the grid.
+/// The UV set and transform that map a vertex onto the tile grid.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Mapping {
     uv_set: u8,
@@ -123,53 +123,55 @@ impl Mapping {
         }
     }
 
-    /// A vertex's place in columns and rows.
-    pub(super) fn place(self, mesh: &Mesh, vertex: u32) -> Vec2 {
+    /// A vertex's position on the grid, in columns and rows.
+    pub(super) fn grid_position(self, mesh: &Mesh, vertex: u32) -> Vec2 {
         let uv = mesh.uvs[usize::from(self.uv_set)]
             .get(vertex as usize)
             .copied()
             .unwrap_or_default();
-        let place = self.transform.transform_point2(uv.into());
-        Vec2::new(place.x, 1.0 - place.y)
+        let position = self.transform.transform_point2(uv.into());
+        Vec2::new(position.x, 1.0 - position.y)
     }
 
     /// The tile that holds all of a triangle, if one does.
-    pub(super) fn tile_around(self, mesh: &Mesh, triangle: &[u32; 3]) -> Option<Tile> {
-        let places = triangle.map(|vertex| self.place(mesh, vertex));
-        let middle = places.iter().sum::<Vec2>() / 3.0;
+    pub(super) fn containing_tile(self, mesh: &Mesh, triangle: &[u32; 3]) -> Option<Tile> {
+        let positions = triangle.map(|vertex| self.grid_position(mesh, vertex));
+        let centroid = positions.iter().sum::<Vec2>() / 3.0;
         let last = UVec2::from(GRID) - 1;
         // A triangle that lies along a border counts for the lower tile, as in `span`.
-        let cell = (middle.ceil() - 1.0).as_uvec2().min(last);
+        let cell = (centroid.ceil() - 1.0).as_uvec2().min(last);
         let center = cell.as_vec2() + 0.5;
-        let is_inside = |place: &Vec2| place.abs_diff_eq(center, 0.5 + MOST_OVERSHOOT);
-        places.iter().all(is_inside).then_some(Tile {
+        let is_inside = |position: &Vec2| position.abs_diff_eq(center, 0.5 + MAX_OVERSHOOT);
+        positions.iter().all(is_inside).then_some(Tile {
             row: cell.y,
             column: cell.x,
         })
     }
 
-    /// The columns (`axis` 0) or the rows (1) that a polygon touches. Beyond the grid, its edge counts.
+    /// The columns (`axis` 0) or rows (`axis` 1) that a polygon touches, clamped to the grid.
     pub(super) fn span(self, mesh: &Mesh, polygon: &[u32], axis: usize) -> RangeInclusive<u32> {
-        let places = polygon.iter().map(|&vertex| self.place(mesh, vertex)[axis]);
-        let low = places.clone().fold(f32::INFINITY, f32::min);
-        let high = places.fold(f32::NEG_INFINITY, f32::max);
+        let positions = polygon
+            .iter()
+            .map(|&vertex| self.grid_position(mesh, vertex)[axis]);
+        let low = positions.clone().fold(f32::INFINITY, f32::min);
+        let high = positions.fold(f32::NEG_INFINITY, f32::max);
         let cell = |index: f32| (index as u32).min(GRID[axis] - 1);
-        let first = snapped(low).floor();
-        let last = snapped(high).ceil() - 1.0;
+        let first = snap_to_border(low).floor();
+        let last = snap_to_border(high).ceil() - 1.0;
         if first <= last {
             return cell(first)..=cell(last);
         }
-        // It lies along a border.
+        // The polygon has no extent on this axis and lies along a border.
         let nearer = cell(low.midpoint(high).ceil() - 1.0);
         nearer..=nearer
     }
 }
 
-/// A column or a row, moved onto a border that it nearly touches.
-pub(super) fn snapped(place: f32) -> f32 {
-    if (place - place.round()).abs() <= BORDER_TOLERANCE {
-        place.round()
+/// Moves a grid coordinate onto a tile border if it is within the tolerance of one.
+pub(super) fn snap_to_border(position: f32) -> f32 {
+    if (position - position.round()).abs() <= BORDER_TOLERANCE {
+        position.round()
     } else {
-        place
+        position
     }
 }

@@ -9,6 +9,7 @@ use glam::DVec2;
 const IGNORED: [&str; 5] = ["-blendu", "-blendv", "-cc", "-colorspace", "-type"];
 
 pub(super) struct MapOptions<'a> {
+    /// While parsing, this holds all the text that has not been consumed.
     pub(super) path: &'a str,
     pub(super) scale: DVec2,
     pub(super) offset: DVec2,
@@ -18,7 +19,7 @@ pub(super) struct MapOptions<'a> {
 }
 
 impl<'a> MapOptions<'a> {
-    /// `None` for an FBX texture.
+    /// Returns the options of an MTL map, or `None` for an FBX texture.
     pub(super) fn of(texture: &'a ufbx::Texture) -> Option<Self> {
         texture
             .element
@@ -37,14 +38,14 @@ impl<'a> MapOptions<'a> {
             channel: None,
             bump_scale: 1.0,
         };
-        while let Some(option) = map.word_if(|word| word.starts_with('-')) {
+        while let Some(option) = map.next_word_if(|word| word.starts_with('-')) {
             match option {
-                "-s" => map.scale = map.numbers(1.0),
-                "-o" => map.offset = map.numbers(0.0),
-                "-bm" => map.bump_scale = map.numbers(1.0).x,
-                "-clamp" => map.clamp = map.word_if(|_| true) == Some("on"),
+                "-s" => map.scale = map.next_numbers(1.0),
+                "-o" => map.offset = map.next_numbers(0.0),
+                "-bm" => map.bump_scale = map.next_numbers(1.0).x,
+                "-clamp" => map.clamp = map.next_word() == Some("on"),
                 "-imfchan" => {
-                    map.channel = match map.word_if(|_| true) {
+                    map.channel = match map.next_word() {
                         Some("r") => Some(Channel::Red),
                         Some("g") => Some(Channel::Green),
                         Some("b") => Some(Channel::Blue),
@@ -52,28 +53,36 @@ impl<'a> MapOptions<'a> {
                         _ => None,
                     }
                 }
-                _ if IGNORED.contains(&option) => _ = map.word_if(|_| true),
-                _ => _ = map.numbers(0.0),
+                _ if IGNORED.contains(&option) => _ = map.next_word(),
+                _ => _ = map.next_numbers(0.0),
             }
         }
         map.path = map.path.trim_matches('"');
         map
     }
 
-    /// Takes the next word if it passes the test. The final word is always left for the path.
-    fn word_if(&mut self, test: impl Fn(&str) -> bool) -> Option<&'a str> {
+    fn next_word(&mut self) -> Option<&'a str> {
+        self.next_word_if(|_| true)
+    }
+
+    /// Consumes the next word if it passes the test. The final word is always left for the path.
+    fn next_word_if(&mut self, accept: impl Fn(&str) -> bool) -> Option<&'a str> {
         let (word, rest) = self
             .path
             .split_once(char::is_whitespace)
-            .filter(|(word, _)| test(word))?;
+            .filter(|(word, _)| accept(word))?;
         self.path = rest.trim_start();
         Some(word)
     }
 
     /// Takes up to three numbers, which may have decimal commas, and returns the first two.
-    fn numbers(&mut self, default: f64) -> DVec2 {
+    fn next_numbers(&mut self, default: f64) -> DVec2 {
         let parse = |word: &str| word.replace(',', ".").parse::<f64>().ok();
-        let [u, v, _] = [(); 3].map(|()| parse(self.word_if(|word| parse(word).is_some())?));
-        DVec2::new(u.unwrap_or(default), v.unwrap_or(default))
+        let mut numbers = [default; 3];
+        for number in &mut numbers {
+            let word = self.next_word_if(|word| parse(word).is_some());
+            *number = word.and_then(parse).unwrap_or(default);
+        }
+        DVec2::new(numbers[0], numbers[1])
     }
 }

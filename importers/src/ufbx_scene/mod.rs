@@ -1,32 +1,34 @@
-//! Turns a scene that ufbx has loaded, from FBX or OBJ, into the model.
+//! Converts a scene that ufbx has loaded into the model. The FBX and OBJ importers share this code.
 
+mod animation;
+mod camera_light;
 mod deformation;
 mod layers;
 mod map_options;
 mod material;
+mod material_map;
 mod mesh;
-mod optics;
 mod polygon;
 mod scene;
 mod sweep;
-mod takes;
 mod texture;
+mod weld;
 
 use std::collections::BTreeMap;
 
 use glam::DVec3;
 use ufbx::{AllocatorOpts, ErrorType, LoadOpts, SceneRoot};
 
-pub use material::names_normals;
 pub(crate) use scene::import;
+pub use texture::names_normals;
 
 use crate::error::{ImportError, Result};
 use crate::limits;
 
-/// What is known of a file and its libraries that ufbx does not keep.
+/// Information about a file and its libraries that ufbx does not keep.
 #[derive(Default)]
-pub(crate) struct Extras {
-    /// The file's size, which bounds what its takes may grow to.
+pub(crate) struct ExtraInfo {
+    /// The file's size, which limits the memory for baking its animations.
     pub(crate) file_bytes: usize,
     /// The library that defines each material, by the material's name.
     pub(crate) libraries: BTreeMap<String, Library>,
@@ -39,8 +41,8 @@ pub(crate) struct Extras {
 pub(crate) struct Library {
     /// Its folder relative to the model's, with the closing separator.
     pub(crate) folder: String,
-    /// Blender wrote it, with its own meanings for `Ns`, `map_Ns`, `map_refl` and `-bm`.
-    pub(crate) blender: bool,
+    /// Blender gives different meanings to `Ns`, `map_Ns`, `map_refl` and `-bm`.
+    pub(crate) is_from_blender: bool,
 }
 
 fn allocator(file_bytes: usize) -> AllocatorOpts {
@@ -56,7 +58,7 @@ pub(crate) fn options<'a>(file_bytes: usize) -> LoadOpts<'a> {
         temp_allocator: allocator(file_bytes),
         result_allocator: allocator(file_bytes),
         load_external_files: false,
-        node_depth_limit: limits::NESTING.most as u32,
+        node_depth_limit: limits::NESTING.max as u32,
         // The default clamps a bad index, which would misread silently.
         index_error_handling: ufbx::IndexErrorHandling::NoIndex,
         // The default depends on the operating system.
@@ -65,6 +67,7 @@ pub(crate) fn options<'a>(file_bytes: usize) -> LoadOpts<'a> {
     }
 }
 
+/// Parses a file, and rewords ufbx's errors for users.
 pub(crate) fn load(bytes: &[u8], options: LoadOpts) -> Result<SceneRoot> {
     ufbx::load_memory(bytes, options).map_err(|error| {
         ImportError::new(match error.type_ {
@@ -78,7 +81,7 @@ pub(crate) fn load(bytes: &[u8], options: LoadOpts) -> Result<SceneRoot> {
             ErrorType::NodeDepthLimit => {
                 format!(
                     "the nodes form a cycle or nest deeper than the limit of {}",
-                    limits::NESTING.most
+                    limits::NESTING.max
                 )
             }
             _ if error.description.starts_with("Cyclic") => "the nodes form a cycle".to_owned(),
@@ -91,6 +94,6 @@ pub(crate) fn load(bytes: &[u8], options: LoadOpts) -> Result<SceneRoot> {
     })
 }
 
-pub(crate) fn vector(value: ufbx::Vec3) -> DVec3 {
+pub(crate) fn to_dvec3(value: ufbx::Vec3) -> DVec3 {
     DVec3::new(value.x, value.y, value.z)
 }

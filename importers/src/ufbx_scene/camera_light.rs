@@ -3,10 +3,12 @@
 use cookhouse_formats::scene::{Camera, Light, LightKind, Projection};
 use ufbx::{LightType, ProjectionMode};
 
-use super::vector;
-use crate::builder::{Builder, spot};
+use super::to_dvec3;
+use crate::builder::{ModelBuilder, spot_light};
 
-/// `None` for the editor's viewports, which old exporters write into every file.
+const DEFAULT_CONE_DEGREES: f64 = 45.0;
+
+/// Returns `None` for the editor's viewport cameras, which old exporters write into every file.
 pub(super) fn camera(source: &ufbx::Camera, name: &str, scene: &ufbx::Scene) -> Option<Camera> {
     if name.starts_with("Producer ") {
         return None;
@@ -27,22 +29,22 @@ pub(super) fn camera(source: &ufbx::Camera, name: &str, scene: &ufbx::Scene) -> 
 }
 
 /// FBX has no photometric unit: the authoring tool's intensity of 1 becomes 1 candela or 1 lux.
-pub(super) fn light(source: &ufbx::Light, name: &str, builder: &mut Builder) -> Option<Light> {
+pub(super) fn light(source: &ufbx::Light, name: &str, builder: &mut ModelBuilder) -> Option<Light> {
     if !source.cast_light {
         return None;
     }
     // FBX gives a cone's full angle in degrees.
-    let from_axis = |degrees: f64| (degrees / 2.0).to_radians() as f32;
+    let to_half_angle = |degrees: f64| (degrees / 2.0).to_radians() as f32;
     // ufbx gives 0 for a cone that the file leaves at FBX's default.
     let outer = if source.outer_angle == 0.0 {
-        45.0
+        DEFAULT_CONE_DEGREES
     } else {
         source.outer_angle
     };
     let kind = match source.type_ {
         LightType::Directional => LightKind::Directional,
         LightType::Point => LightKind::Point,
-        LightType::Spot => spot(from_axis(source.inner_angle), from_axis(outer)),
+        LightType::Spot => spot_light(to_half_angle(source.inner_angle), to_half_angle(outer)),
         LightType::Area | LightType::Volume => {
             builder.warn(format!(
                 "a point light stands in for the area or volume light {name:?}"
@@ -51,6 +53,6 @@ pub(super) fn light(source: &ufbx::Light, name: &str, builder: &mut Builder) -> 
         }
     };
     let mut light = Light::new(kind, source.intensity as f32);
-    light.color = vector(source.color).as_vec3().into();
+    light.color = to_dvec3(source.color).as_vec3().into();
     Some(light)
 }

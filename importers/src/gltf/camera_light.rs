@@ -6,7 +6,7 @@ use cookhouse_formats::scene::{Camera, Light, LightKind, Projection};
 
 use super::item;
 use super::schema::Document;
-use crate::builder::spot;
+use crate::builder::spot_light;
 use crate::error::{Result, bail};
 
 pub(super) fn camera(document: &Document, index: usize) -> Result<Camera> {
@@ -34,7 +34,7 @@ pub(super) fn light(document: &Document, index: usize) -> Result<Light> {
     let kind = match source.kind.as_str() {
         "directional" => LightKind::Directional,
         "point" => LightKind::Point,
-        "spot" => spot(
+        "spot" => spot_light(
             source.spot.inner_cone_angle,
             source.spot.outer_cone_angle.unwrap_or(FRAC_PI_4),
         ),

@@ -5,28 +5,28 @@ use std::collections::BTreeMap;
 use cookhouse_formats::animation::{Deformation, Influence, Offset};
 use glam::Vec3;
 
-use super::tiles::{Mapping, Tile, snapped};
+use super::tiles::{Mapping, Tile, snap_to_border};
 use crate::error::Result;
 use crate::{Mesh, limits};
 
 pub(super) type Triangle = [u32; 3];
 
-/// A vertex that was added on an edge, `share` of the way along it.
+/// A vertex that was added on an edge, `fraction` of the way along it.
 struct Crossing {
     from: u32,
     to: u32,
-    share: f32,
+    fraction: f32,
 }
 
 /// Adds vertices to a mesh as it clips. The mesh's indices are left to the caller.
-pub(super) struct Cutter<'a> {
+pub(super) struct TileClipper<'a> {
     mesh: &'a mut Mesh,
-    /// One for each added vertex, in order.
+    /// There is one crossing for each added vertex, in order.
     crossings: Vec<Crossing>,
     triangles: u64,
 }
 
-impl<'a> Cutter<'a> {
+impl<'a> TileClipper<'a> {
     pub(super) fn new(mesh: &'a mut Mesh) -> Self {
         Self {
             mesh,
@@ -35,8 +35,8 @@ impl<'a> Cutter<'a> {
         }
     }
 
-    /// The triangles that lie in each tile.
-    pub(super) fn cut(
+    /// Clips triangles at the tile borders, and groups the results by tile.
+    pub(super) fn clip_to_tiles(
         &mut self,
         triangles: &[Triangle],
         mapping: Mapping,
@@ -56,7 +56,7 @@ impl<'a> Cutter<'a> {
         Ok(tiles)
     }
 
-    /// The pieces of a convex polygon in each column or row.
+    /// Slices a convex polygon into columns or rows. Returns each slice with its column or row.
     fn slice(
         &mut self,
         mut polygon: Vec<u32>,
@@ -64,18 +64,18 @@ impl<'a> Cutter<'a> {
         axis: usize,
     ) -> Vec<(u32, Vec<u32>)> {
         let (first, last) = mapping.span(self.mesh, &polygon, axis).into_inner();
-        let mut pieces = Vec::new();
+        let mut slices = Vec::new();
         for cell in first..last {
             let [below, above] = self.split(&polygon, mapping, axis, (cell + 1) as f32);
-            pieces.push((cell, below));
+            slices.push((cell, below));
             polygon = above;
         }
-        pieces.push((last, polygon));
-        pieces.retain(|(_, corners)| corners.len() >= 3);
-        pieces
+        slices.push((last, polygon));
+        slices.retain(|(_, corners)| corners.len() >= 3);
+        slices
     }
 
-    /// What lies below a border, and what lies above it.
+    /// Splits a convex polygon into the parts below and above a border.
     fn split(
         &mut self,
         polygon: &[u32],
@@ -87,26 +87,30 @@ impl<'a> Cutter<'a> {
         let mut above = Vec::new();
         for (index, &vertex) in polygon.iter().enumerate() {
             let next = polygon[(index + 1) % polygon.len()];
-            let place = mapping.place(self.mesh, vertex)[axis];
-            let next_place = mapping.place(self.mesh, next)[axis];
-            if snapped(place) <= border {
+            let coordinate = mapping.grid_position(self.mesh, vertex)[axis];
+            let next_coordinate = mapping.grid_position(self.mesh, next)[axis];
+            if snap_to_border(coordinate) <= border {
                 below.push(vertex);
             }
-            if snapped(place) >= border {
+            if snap_to_border(coordinate) >= border {
                 above.push(vertex);
             }
             // An edge is always measured upwards, so that both of its triangles get the very same point.
-            let crossing = if snapped(place) < border && border < snapped(next_place) {
+            let crossing = if snap_to_border(coordinate) < border
+                && border < snap_to_border(next_coordinate)
+            {
                 Crossing {
                     from: vertex,
                     to: next,
-                    share: (border - place) / (next_place - place),
+                    fraction: (border - coordinate) / (next_coordinate - coordinate),
                 }
-            } else if snapped(next_place) < border && border < snapped(place) {
+            } else if snap_to_border(next_coordinate) < border
+                && border < snap_to_border(coordinate)
+            {
                 Crossing {
                     from: next,
                     to: vertex,
-                    share: (border - next_place) / (place - next_place),
+                    fraction: (border - next_coordinate) / (coordinate - next_coordinate),
                 }
             } else {
                 continue;
@@ -120,21 +124,21 @@ impl<'a> Cutter<'a> {
 
     fn add_vertex(&mut self, crossing: Crossing) -> u32 {
         let mesh = &mut *self.mesh;
-        crossing.extend(&mut mesh.positions);
-        crossing.extend(&mut mesh.normals);
-        crossing.extend(&mut mesh.tangents);
-        crossing.extend(&mut mesh.uvs[0]);
-        crossing.extend(&mut mesh.uvs[1]);
-        crossing.extend(&mut mesh.colors);
+        crossing.append_attribute(&mut mesh.positions);
+        crossing.append_attribute(&mut mesh.normals);
+        crossing.append_attribute(&mut mesh.tangents);
+        crossing.append_attribute(&mut mesh.uvs[0]);
+        crossing.append_attribute(&mut mesh.uvs[1]);
+        crossing.append_attribute(&mut mesh.colors);
         self.crossings.push(crossing);
         mesh.positions.len() as u32 - 1
     }
 
-    /// Gives the added vertices their joints and morphs.
+    /// Interpolates the joint weights and morph offsets of the added vertices.
     pub(super) fn extend_deformation(&self, deformation: &mut Deformation) {
         if !deformation.influence_ends.is_empty() {
             for crossing in &self.crossings {
-                crossing.extend_skin(deformation);
+                crossing.append_skin_weights(deformation);
             }
         }
         let first_added = (self.mesh.positions.len() - self.crossings.len()) as u32;
@@ -143,20 +147,22 @@ impl<'a> Cutter<'a> {
             .iter_mut()
             .flat_map(|morph| &mut morph.shapes)
         {
-            let mut moves: BTreeMap<u32, [Vec3; 2]> = shape
+            let mut offsets_by_vertex: BTreeMap<u32, [Vec3; 2]> = shape
                 .offsets
                 .iter()
                 .map(|offset| (offset.vertex, [offset.position, offset.normal]))
                 .collect();
             for (vertex, crossing) in (first_added..).zip(&self.crossings) {
-                let ends = [crossing.from, crossing.to].map(|end| moves.get(&end).copied());
-                if ends == [None, None] {
+                let from = offsets_by_vertex.get(&crossing.from).copied();
+                let to = offsets_by_vertex.get(&crossing.to).copied();
+                if from.is_none() && to.is_none() {
                     continue;
                 }
-                let [from, to] = ends.map(Option::unwrap_or_default);
-                let position = from[0].lerp(to[0], crossing.share);
-                let normal = from[1].lerp(to[1], crossing.share);
-                moves.insert(vertex, [position, normal]);
+                let [from_position, from_normal] = from.unwrap_or_default();
+                let [to_position, to_normal] = to.unwrap_or_default();
+                let position = from_position.lerp(to_position, crossing.fraction);
+                let normal = from_normal.lerp(to_normal, crossing.fraction);
+                offsets_by_vertex.insert(vertex, [position, normal]);
                 shape.offsets.push(Offset {
                     vertex,
                     position,
@@ -170,23 +176,25 @@ impl<'a> Cutter<'a> {
 impl Crossing {
     fn blend(&self, from: f32, to: f32) -> f32 {
         // In double precision, the difference of two finite values is finite.
-        (f64::from(from) + (f64::from(to) - f64::from(from)) * f64::from(self.share)) as f32
+        (f64::from(from) + (f64::from(to) - f64::from(from)) * f64::from(self.fraction)) as f32
     }
 
-    /// Appends its value of an attribute, if the mesh has that.
-    fn extend<const N: usize>(&self, values: &mut Vec<[f32; N]>) {
+    /// Appends the interpolated value of an attribute, unless the mesh lacks the attribute.
+    fn append_attribute<const N: usize>(&self, values: &mut Vec<[f32; N]>) {
         if !values.is_empty() {
             let from = values[self.from as usize];
             let to = values[self.to as usize];
-            values.push(std::array::from_fn(|lane| self.blend(from[lane], to[lane])));
+            values.push(std::array::from_fn(|component| {
+                self.blend(from[component], to[component])
+            }));
         }
     }
 
-    fn extend_skin(&self, deformation: &mut Deformation) {
+    fn append_skin_weights(&self, deformation: &mut Deformation) {
         let mut weights: BTreeMap<u32, f32> = BTreeMap::new();
-        for (end, share) in [(self.from, 1.0 - self.share), (self.to, self.share)] {
+        for (end, fraction) in [(self.from, 1.0 - self.fraction), (self.to, self.fraction)] {
             for influence in deformation.influences_of(end as usize) {
-                *weights.entry(influence.joint).or_default() += influence.weight * share;
+                *weights.entry(influence.joint).or_default() += influence.weight * fraction;
             }
         }
         deformation.push_vertex(
@@ -195,9 +203,12 @@ impl Crossing {
                 .map(|(joint, weight)| Influence { joint, weight }),
             0,
         );
-        let shares = &mut deformation.dual_quaternion;
-        if !shares.is_empty() {
-            shares.push(self.blend(shares[self.from as usize], shares[self.to as usize]));
+        let blend_weights = &mut deformation.dual_quaternion;
+        if !blend_weights.is_empty() {
+            blend_weights.push(self.blend(
+                blend_weights[self.from as usize],
+                blend_weights[self.to as usize],
+            ));
         }
     }
 }

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use glam::DVec2;
 
 /// The triangles of a polygon whose `points` run anticlockwise, as indices into them.
-/// There are none if the outline crosses or touches itself in a way that the sweep cannot follow.
+/// Returns `None` if the outline crosses or touches itself so that the sweep cannot follow it.
 pub(super) fn triangulate(points: &[DVec2]) -> Option<Vec<[usize; 3]>> {
     // Adding zero turns -0 into 0, which `total_cmp` would tell apart.
     let corners: Vec<Corner> = (0..)
@@ -27,12 +27,13 @@ pub(super) fn triangulate(points: &[DVec2]) -> Option<Vec<[usize; 3]>> {
         sweep.visit(previous, corner, next)?;
     }
 
-    // Triangles that share the polygon's outline and all face its way cover it exactly once.
-    let faces_up =
-        |&[a, b, c]: &[Corner; 3]| turn(a, b, c) >= -ROUNDING * longest_side_squared(a, b, c);
-    let is_whole =
-        sweep.triangles.len() + 2 == points.len() && sweep.triangles.iter().all(faces_up);
-    is_whole.then(|| {
+    // If the triangles share the polygon's outline and all have its winding, they cover it exactly once.
+    let is_anticlockwise = |&[a, b, c]: &[Corner; 3]| {
+        signed_double_area(a, b, c) >= -FLATNESS_TOLERANCE * longest_side_squared(a, b, c)
+    };
+    let is_complete =
+        sweep.triangles.len() + 2 == points.len() && sweep.triangles.iter().all(is_anticlockwise);
+    is_complete.then(|| {
         sweep
             .triangles
             .iter()
@@ -42,7 +43,7 @@ pub(super) fn triangulate(points: &[DVec2]) -> Option<Vec<[usize; 3]>> {
 }
 
 /// A triangle this much thinner than it is long is flat, whichever way rounding turns it.
-const ROUNDING: f64 = 1e-12;
+const FLATNESS_TOLERANCE: f64 = 1e-12;
 
 #[derive(Clone, Copy)]
 struct Corner {
@@ -61,7 +62,7 @@ impl Corner {
 }
 
 /// Twice the signed area of a triangle: positive if it turns anticlockwise.
-fn turn(a: Corner, b: Corner, c: Corner) -> f64 {
+fn signed_double_area(a: Corner, b: Corner, c: Corner) -> f64 {
     (b.point - a.point).perp_dot(c.point - a.point)
 }
 
@@ -82,11 +83,13 @@ struct Edge {
 
 impl Ord for Edge {
     fn cmp(&self, other: &Self) -> Ordering {
-        // The edge that starts later starts beside the other.
+        // Edges do not cross, so it is enough to test which side of the earlier edge the later one starts on.
         match self.lower.sweep_order(&other.lower) {
             Ordering::Equal => Ordering::Equal,
             Ordering::Less => other.cmp(self).reverse(),
-            Ordering::Greater if turn(other.lower, other.upper, self.lower) > 0.0 => Ordering::Less,
+            Ordering::Greater if signed_double_area(other.lower, other.upper, self.lower) > 0.0 => {
+                Ordering::Less
+            }
             Ordering::Greater => Ordering::Greater,
         }
     }
@@ -112,13 +115,14 @@ enum Side {
     Right,
 }
 
-/// What is left of a monotone piece below the sweep line: its lowest corner, and a concave chain up one side.
-struct Piece {
+/// The untriangulated part of a monotone polygon below the sweep line: its lowest corner, and a reflex chain
+/// up one side.
+struct MonotonePolygon {
     chain: Vec<Corner>,
     side: Side,
 }
 
-impl Piece {
+impl MonotonePolygon {
     fn starting_at(corner: Corner) -> Self {
         Self {
             chain: vec![corner],
@@ -145,8 +149,8 @@ impl Piece {
         }
     }
 
-    /// Adds the piece's next corner, and cuts off every triangle that it sees.
-    fn grown(mut self, corner: Corner, side: Side, triangles: &mut Vec<[Corner; 3]>) -> Self {
+    /// Adds the polygon's next corner, and emits every triangle that the corner completes.
+    fn advance(mut self, corner: Corner, side: Side, triangles: &mut Vec<[Corner; 3]>) -> Self {
         if side != self.side {
             self.close(corner, triangles);
             return Self {
@@ -156,7 +160,7 @@ impl Piece {
         }
         while let [.., lower, upper] = self.chain[..] {
             let [a, b, c] = self.triangle(lower, upper, corner);
-            if turn(a, b, c) <= 0.0 {
+            if signed_double_area(a, b, c) <= 0.0 {
                 break;
             }
             triangles.push([a, b, c]);
@@ -167,48 +171,57 @@ impl Piece {
     }
 }
 
-/// A stretch of the sweep line that is inside the polygon.
+/// An interval of the sweep line that is inside the polygon.
 enum Span {
-    Single(Piece),
+    Single(MonotonePolygon),
     /// Two pieces that have met at a corner. The span's next corner is joined to that one.
-    Merged(Piece, Piece),
+    Merged(MonotonePolygon, MonotonePolygon),
 }
 
 impl Span {
-    /// The piece that goes on above a corner at one end of the span.
-    fn grown(self, corner: Corner, side: Side, triangles: &mut Vec<[Corner; 3]>) -> Piece {
+    /// Returns the monotone polygon that continues above a corner at one end of the span.
+    fn advance(
+        self,
+        corner: Corner,
+        side: Side,
+        triangles: &mut Vec<[Corner; 3]>,
+    ) -> MonotonePolygon {
         match (self, side) {
-            (Self::Single(piece), _) => piece.grown(corner, side, triangles),
-            (Self::Merged(ending, lasting), Side::Left)
-            | (Self::Merged(lasting, ending), Side::Right) => {
+            (Self::Single(polygon), _) => polygon.advance(corner, side, triangles),
+            (Self::Merged(ending, continuing), Side::Left)
+            | (Self::Merged(continuing, ending), Side::Right) => {
                 ending.close(corner, triangles);
-                lasting.grown(corner, side, triangles)
+                continuing.advance(corner, side, triangles)
             }
         }
     }
 
     /// The pieces to the left and to the right of a corner within the span.
-    fn split(self, corner: Corner, triangles: &mut Vec<[Corner; 3]>) -> (Piece, Piece) {
+    fn split(
+        self,
+        corner: Corner,
+        triangles: &mut Vec<[Corner; 3]>,
+    ) -> (MonotonePolygon, MonotonePolygon) {
         let (left, right) = match self {
             Self::Merged(left, right) => (left, right),
-            Self::Single(piece) => {
-                let new = Piece::starting_at(piece.top());
-                if piece.side == Side::Left {
-                    (new, piece)
+            Self::Single(polygon) => {
+                let new = MonotonePolygon::starting_at(polygon.top());
+                if polygon.side == Side::Left {
+                    (new, polygon)
                 } else {
-                    (piece, new)
+                    (polygon, new)
                 }
             }
         };
         (
-            left.grown(corner, Side::Right, triangles),
-            right.grown(corner, Side::Left, triangles),
+            left.advance(corner, Side::Right, triangles),
+            right.advance(corner, Side::Left, triangles),
         )
     }
 
     fn close(self, corner: Corner, triangles: &mut Vec<[Corner; 3]>) {
         match self {
-            Self::Single(piece) => piece.close(corner, triangles),
+            Self::Single(polygon) => polygon.close(corner, triangles),
             Self::Merged(left, right) => {
                 left.close(corner, triangles);
                 right.close(corner, triangles);
@@ -219,14 +232,14 @@ impl Span {
 
 #[derive(Default)]
 struct Sweep {
-    /// By the edge at each one's left end.
+    /// The spans, keyed by the edge at their left end.
     spans: BTreeMap<Edge, Span>,
     triangles: Vec<[Corner; 3]>,
 }
 
 impl Sweep {
     /// Takes out the span that holds `corner` or ends at it.
-    fn take_span_at(&mut self, corner: Corner) -> Option<(Edge, Span)> {
+    fn remove_span_at(&mut self, corner: Corner) -> Option<(Edge, Span)> {
         let (&edge, _) = self
             .spans
             .range(
@@ -239,11 +252,13 @@ impl Sweep {
         self.spans.remove_entry(&edge)
     }
 
+    /// Handles one corner by its vertex type, as de Berg et al. name them. Returns `None` if the outline is not simple.
+    ///
     /// The outline runs down the left end of a span, and up its right end.
     fn visit(&mut self, previous: Corner, corner: Corner, next: Corner) -> Option<()> {
         let comes_down = previous.sweep_order(&corner).is_gt();
         let goes_down = next.sweep_order(&corner).is_lt();
-        let is_convex = turn(previous, corner, next) > 0.0;
+        let is_convex = signed_double_area(previous, corner, next) > 0.0;
         let edge_above = Edge {
             lower: corner,
             upper: previous,
@@ -253,39 +268,49 @@ impl Sweep {
             upper: corner,
         };
         match (comes_down, goes_down) {
+            // A regular vertex on the left boundary continues its span.
             (true, true) => {
-                let piece =
-                    self.spans
-                        .remove(&edge_below)?
-                        .grown(corner, Side::Left, &mut self.triangles);
-                self.spans.insert(edge_above, Span::Single(piece));
+                let polygon = self.spans.remove(&edge_below)?.advance(
+                    corner,
+                    Side::Left,
+                    &mut self.triangles,
+                );
+                self.spans.insert(edge_above, Span::Single(polygon));
             }
+            // A regular vertex on the right boundary does too.
             (false, false) => {
-                let (edge, span) = self.take_span_at(corner)?;
-                let piece = span.grown(corner, Side::Right, &mut self.triangles);
-                self.spans.insert(edge, Span::Single(piece));
+                let (edge, span) = self.remove_span_at(corner)?;
+                let polygon = span.advance(corner, Side::Right, &mut self.triangles);
+                self.spans.insert(edge, Span::Single(polygon));
             }
+            // A start vertex opens a span.
             (true, false) if is_convex => {
-                self.spans
-                    .insert(edge_above, Span::Single(Piece::starting_at(corner)));
+                self.spans.insert(
+                    edge_above,
+                    Span::Single(MonotonePolygon::starting_at(corner)),
+                );
             }
+            // A split vertex divides a span in two.
             (true, false) => {
-                let (edge, span) = self.take_span_at(corner)?;
+                let (edge, span) = self.remove_span_at(corner)?;
                 let (left, right) = span.split(corner, &mut self.triangles);
                 self.spans.insert(edge, Span::Single(left));
                 self.spans.insert(edge_above, Span::Single(right));
             }
+            // An end vertex closes a span.
             (false, true) if is_convex => self
                 .spans
                 .remove(&edge_below)?
                 .close(corner, &mut self.triangles),
+            // A merge vertex joins two spans.
             (false, true) => {
-                let right =
-                    self.spans
-                        .remove(&edge_below)?
-                        .grown(corner, Side::Left, &mut self.triangles);
-                let (edge, span) = self.take_span_at(corner)?;
-                let left = span.grown(corner, Side::Right, &mut self.triangles);
+                let right = self.spans.remove(&edge_below)?.advance(
+                    corner,
+                    Side::Left,
+                    &mut self.triangles,
+                );
+                let (edge, span) = self.remove_span_at(corner)?;
+                let left = span.advance(corner, Side::Right, &mut self.triangles);
                 self.spans.insert(edge, Span::Merged(left, right));
             }
         }
@@ -325,7 +350,7 @@ mod tests {
             let triangles = triangulate(&points).expect("the outline is simple");
             let covered: f64 = triangles
                 .iter()
-                .map(|triangle| area(&triangle.map(|at| points[at])).abs())
+                .map(|triangle| area(&triangle.map(|index| points[index])).abs())
                 .sum();
             assert_eq!(triangles.len(), points.len() - 2);
             assert!(

@@ -1,0 +1,156 @@
+//! Converts a ufbx mesh to indexed triangles.
+
+use cookhouse_formats::scene::MeshUse;
+use glam::DVec3;
+
+use super::weld::Welder;
+use super::{deformation, polygon, to_dvec3};
+use crate::builder::ModelBuilder;
+use crate::error::{Result, ensure};
+use crate::limits;
+
+/// A mesh that lies this many times its size from its origin is recentred, as single precision would
+/// blur it there. Georeferenced scans are the usual case.
+const FAR_FROM_ORIGIN: f64 = 64.0;
+
+/// A mesh that has been added to the model.
+pub(super) struct ConvertedMesh {
+    /// Its materials are not set, as each node has different ones.
+    pub(super) mesh_use: MeshUse,
+    /// For each part, its index in a node's list of materials.
+    pub(super) material_slots: Vec<usize>,
+    /// The offset that was subtracted from the positions.
+    pub(super) origin: DVec3,
+}
+
+/// Adds `source` to the model if it has triangles. `smoothed_normals` supplies the corners that lack a normal.
+pub(super) fn convert(
+    source: &ufbx::Mesh,
+    name: &str,
+    smoothed_normals: Option<&[[f32; 3]]>,
+    builder: &mut ModelBuilder,
+) -> Result<Option<ConvertedMesh>> {
+    let has_only_vertices = source.num_faces == 0 && source.num_vertices > 0;
+    if source.num_point_faces + source.num_line_faces > 0 || has_only_vertices {
+        builder.warn("points and lines are left out");
+    }
+    if source.num_triangles == 0 {
+        return Ok(None);
+    }
+    builder.count_geometry(source.num_triangles, 0)?;
+    limits::POLYGON_CORNERS.check(source.max_face_triangles as u64 + 2)?;
+    check_positions(source)?;
+    if source.uv_sets.len() > 2 {
+        builder.warn("texture coordinate sets after the second are left out");
+    }
+
+    let origin = choose_origin(source);
+    let mut welder = Welder::new(source, smoothed_normals, origin);
+    let material_slots = add_triangles(source, &mut welder)?;
+    if material_slots.is_empty() {
+        return Ok(None);
+    }
+    if welder.has_missing_uvs {
+        builder.warn(format!(
+            "some corners of mesh {name:?} have no texture coordinates"
+        ));
+    }
+
+    let mut mesh = welder.mesh;
+    mesh.name = name.to_owned();
+    linearize_colors(&mut mesh.colors);
+    builder.count_geometry(0, mesh.positions.len())?;
+    let deformation = deformation::read(source, &welder.source_vertices, builder)?;
+    let mesh_use = builder.add_mesh(mesh, deformation)?;
+    Ok(Some(ConvertedMesh {
+        mesh_use,
+        material_slots,
+        origin,
+    }))
+}
+
+fn check_positions(source: &ufbx::Mesh) -> Result<()> {
+    let ufbx::VertexVec3 {
+        values, indices, ..
+    } = &source.vertex_position;
+    let count = values.len();
+    ensure!(
+        indices.len() == source.num_indices
+            && indices.iter().all(|&index| (index as usize) < count),
+        "a vertex index is out of range: there are {count} vertices"
+    );
+    ensure!(
+        values.iter().all(|&value| to_dvec3(value).is_finite()),
+        "a vertex position is not finite"
+    );
+    Ok(())
+}
+
+/// Returns the centre of a mesh that is far from its origin, or else zero. A skinned mesh is never recentred.
+fn choose_origin(source: &ufbx::Mesh) -> DVec3 {
+    let mut min = DVec3::INFINITY;
+    let mut max = DVec3::NEG_INFINITY;
+    for &position in source.vertex_position.values.iter() {
+        min = min.min(to_dvec3(position));
+        max = max.max(to_dvec3(position));
+    }
+    let center = (min + max) / 2.0;
+    let is_far = center.abs().max_element() > FAR_FROM_ORIGIN * (max - min).max_element();
+    if is_far && deformation::skin_of(source).is_none() {
+        center
+    } else {
+        DVec3::ZERO
+    }
+}
+
+/// Triangulates and welds the polygons, one material at a time. Returns the material slot of each part.
+fn add_triangles(source: &ufbx::Mesh, welder: &mut Welder) -> Result<Vec<usize>> {
+    limits::reserve(&mut welder.mesh.indices, source.num_triangles * 3)?;
+    // These two buffers are reused for every polygon.
+    let mut triangle_corners = vec![0; source.max_face_triangles * 3];
+    let mut face_vertices = Vec::new();
+    let mut material_slots = Vec::new();
+    for part in &source.material_parts {
+        let mut part_triangles = 0;
+        for &face_index in part.face_indices.iter() {
+            let face = source.faces[face_index as usize];
+            if face.num_indices < 3 {
+                continue;
+            }
+            face_vertices.clear();
+            for offset in 0..face.num_indices {
+                face_vertices.push(welder.weld((face.index_begin + offset) as usize));
+            }
+            let triangle_count = polygon::triangulate(source, face, &mut triangle_corners);
+            for corner in &triangle_corners[..triangle_count as usize * 3] {
+                let vertex = face_vertices[(corner - face.index_begin) as usize];
+                welder.mesh.indices.push(vertex);
+            }
+            part_triangles += triangle_count;
+        }
+        if part_triangles > 0 {
+            welder.mesh.parts.push(part_triangles);
+            material_slots.push(part.index as usize);
+        }
+    }
+    Ok(material_slots)
+}
+
+/// Sculpting and scanning tools write sRGB vertex colours, and some of them use the range 0 to 255.
+fn linearize_colors(colors: &mut [[f32; 4]]) {
+    let components = || colors.iter().flat_map(|color| &color[..3]);
+    let are_bytes = components().any(|&value| value > 1.0)
+        && components().all(|&value| value == f32::from(value as u8));
+    let white = if are_bytes { 255.0 } else { 1.0 };
+    for value in colors.iter_mut().flat_map(|color| &mut color[..3]) {
+        *value = srgb_to_linear(f64::from(*value) / white) as f32;
+    }
+}
+
+fn srgb_to_linear(encoded: f64) -> f64 {
+    if encoded <= 0.04045 {
+        encoded / 12.92
+    } else {
+        libm::pow((encoded + 0.055) / 1.055, 2.4)
+    }
+}
