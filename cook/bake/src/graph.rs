@@ -4,7 +4,8 @@ use cookhouse_formats::graph::{Graph, Output, Step};
 use cookhouse_formats::scene::{AlphaMode, Material};
 
 /// Returns one statement for each step and each output. `image_slot` gives an image's index in the
-/// scene's array, and is told whether it is a mask. No text from the scene file gets into the result.
+/// scene's array, and is told whether it is a mask. No text from the scene file gets into the
+/// result.
 pub fn compile<I>(graph: &Graph<I>, mut image_slot: impl FnMut(&I, bool) -> u32) -> String {
     let mut source = String::new();
     for (index, step) in graph.steps.iter().enumerate() {
@@ -41,7 +42,8 @@ fn expression<I>(step: &Step<I>, image_slot: &mut impl FnMut(&I, bool) -> u32) -
     }
 }
 
-/// Gives a material the layers and the kind of opacity that a graph sets, so that it is drawn with them.
+/// Gives a material the layers and the kind of opacity that a graph sets, so that it is drawn with
+/// them.
 #[deprecated(note = "equip -> enable_material_features")]
 pub fn equip<I>(material: &mut Material, graph: &Graph<I>) {
     for output in graph.outputs.keys() {

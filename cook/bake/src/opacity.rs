@@ -1,7 +1,8 @@
 //! Tells a cut-out from the other things that artists keep in an image's alpha.
 //!
-//! A cut-out is mostly clear or solid, and passes from one to the other in narrow edges. Gloss, height and tinted
-//! glass have wide areas in between. An atlas may hold both cut-outs and a pane of glass.
+//! A cut-out is mostly clear or solid, and passes from one to the other in narrow edges. Gloss,
+//! height and tinted glass have wide areas in between. An atlas may hold both cut-outs and a pane
+//! of glass.
 
 use std::io::Cursor;
 use std::ops::RangeInclusive;
@@ -14,7 +15,8 @@ use serde::{Deserialize, Serialize};
 use crate::decode::decode;
 use crate::{BakeError, Recipe};
 
-/// The recipe of [`examine`]. It reads pixels as the texture's recipe does, so a key must name that too.
+/// The recipe of [`examine`]. It reads pixels as the texture's recipe does, so a key must name that
+/// too.
 pub const RECIPE: Recipe = Recipe {
     name: "opacity",
     version: 2,
@@ -45,7 +47,8 @@ const PANE_CODES: usize = 9;
 
 const DIRECTIONS: [IVec2; 4] = [IVec2::NEG_X, IVec2::X, IVec2::NEG_Y, IVec2::Y];
 
-/// A texel that differs from a neighbour by this many codes is on an edge, which is then at most 64 texels wide.
+/// A texel that differs from a neighbour by this many codes is on an edge, which is then at most 64
+/// texels wide.
 const EDGE_STEP: u8 = 4;
 
 /// What one channel of an image looks like.
@@ -250,7 +253,8 @@ impl TexelStatistics {
         self.all.count(ALPHA_CUTOFF..=u8::MAX) * 255 * 2 >= area
     }
 
-    /// Gloss has plateaus too, but of several codes, and its zeros border on those as much as on full ones.
+    /// Gloss has plateaus too, but of several codes, and its zeros border on those as much as on
+    /// full ones.
     fn is_cutout_with_pane(&self) -> bool {
         let windows = self.plateaus.0.windows(PANE_CODES);
         let pane: u64 = windows.map(|counts| counts.iter().sum()).max().unwrap_or(0);

@@ -1,4 +1,5 @@
-//! A whole `cook build` of a mesh, into an empty cache, beside meshoptimizer's `clod_build` of it in memory.
+//! A whole `cook build` of a mesh, into an empty cache, beside meshoptimizer's `clod_build` of it
+//! in memory.
 
 use std::path::Path;
 

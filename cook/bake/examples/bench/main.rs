@@ -1,4 +1,5 @@
-//! Times each baker beside its peer, on generated sources and on the files given. `scripts/bench` runs it.
+//! Times each baker beside its peer, on generated sources and on the files given. `scripts/bench`
+//! runs it.
 
 mod dag;
 mod erosion;
@@ -70,7 +71,8 @@ impl Files for SiblingFiles<'_> {
     }
 }
 
-/// A model's largest mesh. One without normals gets smooth ones, so both DAG builders weigh the same.
+/// A model's largest mesh. One without normals gets smooth ones, so both DAG builders weigh the
+/// same.
 fn largest_mesh(path: &Path, format: Format) -> Result<Mesh> {
     let model =
         cookhouse_importers::import(format, &std::fs::read(path)?, &mut SiblingFiles(path))?;

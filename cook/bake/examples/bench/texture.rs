@@ -1,5 +1,5 @@
-//! A whole colour texture's cook, from the file's bytes, beside one thread of `intel_tex_2` that is handed the
-//! finished mips. The peer runs its quickest preset that is as close to them as ours.
+//! A whole colour texture's cook, from the file's bytes, beside one thread of `intel_tex_2` that is
+//! handed the finished mips. The peer runs its quickest preset that is as close to them as ours.
 
 use cookhouse_bake::texture::{TextureParams, Usage, bake};
 use cookhouse_fixtures::images::{clouds, png};
@@ -54,7 +54,7 @@ fn decibels(plain: &[(u32, Vec<u8>)], coded: &[(u32, Vec<u8>)]) -> f64 {
             }
         }
     }
-    psnr(pairs.into_iter())
+    psnr(pairs)
 }
 
 pub(crate) fn table(images: &[(String, Vec<u8>)]) -> Result<()> {

@@ -37,8 +37,8 @@ pub fn bake(source: &Clip, skeleton: &Skeleton, error: Option<f32>) -> Vec<u8> {
     clip.write()
 }
 
-/// Builds the artefact of a clip that was made for another skeleton. `rig`, if there is one, has the bones of
-/// `source` by name, and stands in for it as the skeleton that the clip was made on.
+/// Builds the artefact of a clip that was made for another skeleton. `rig`, if there is one, has
+/// the bones of `source` by name, and stands in for it as the skeleton that the clip was made on.
 pub fn bake_retargeted(
     clip: &Clip,
     source: &Skeleton,

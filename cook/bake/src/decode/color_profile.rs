@@ -1,8 +1,8 @@
 //! Converts colour to sRGB from an ICC profile of three curves and a matrix, such as Adobe RGB or
 //! Display P3.
 //!
-//! `moxcms` reads the profile and evaluates its curves. Its own transforms round differently on each instruction set,
-//! so the matrix is applied here. Colours outside sRGB are clipped.
+//! `moxcms` reads the profile and evaluates its curves. Its own transforms round differently on
+//! each instruction set, so the matrix is applied here. Colours outside sRGB are clipped.
 
 use glam::{DMat3, DVec3};
 use image::{DynamicImage, RgbaImage};
@@ -12,7 +12,8 @@ use rayon::prelude::*;
 use super::has_over_8_bits;
 use crate::texture::srgb_code;
 
-/// The many sRGB profiles differ by their rounding: this much in the matrix, and this many codes in the curves.
+/// The many sRGB profiles differ by their rounding: this much in the matrix, and this many codes in
+/// the curves.
 const MATRIX_TOLERANCE: f64 = 0.01;
 const CURVE_TOLERANCE: u8 = 2;
 

@@ -131,8 +131,8 @@ fn reader(bytes: &[u8], format: ImageFormat) -> ImageReader<Cursor<Cow<'_, [u8]>
     reader
 }
 
-/// An image's width and height, from its header. Fails if either is 0 or past the limit. A cube map's faces count as
-/// one below the other.
+/// An image's width and height, from its header. Fails if either is 0 or past the limit. A cube
+/// map's faces count as one below the other.
 pub fn decoded_size(bytes: &[u8]) -> Result<(u32, u32), BakeError> {
     if bytes.starts_with(b"version https://git-lfs") {
         return Err(image_error(
@@ -170,7 +170,8 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<DynamicImage, BakeError> {
     }
 }
 
-/// Converts `image`, which was decoded from `bytes` and holds colour, from the file's ICC profile to sRGB.
+/// Converts `image`, which was decoded from `bytes` and holds colour, from the file's ICC profile
+/// to sRGB.
 pub(crate) fn apply_color_profile(bytes: &[u8], image: DynamicImage) -> DynamicImage {
     // Floats hold linear light, whatever curve their profile has.
     if holds_floats(&image) {

@@ -1,6 +1,7 @@
 //! The merged image of a Photoshop file, PSD or PSB. Layers are not read.
 //!
-//! Its planes are stored as a big-endian TIFF's strips are, so the same decoder reads them, at any depth.
+//! Its planes are stored as a big-endian TIFF's strips are, so the same decoder reads them, at any
+//! depth.
 
 use image::DynamicImage;
 use rayon::prelude::*;
@@ -134,7 +135,8 @@ pub(super) fn decode(bytes: &[u8]) -> Result<DynamicImage, BakeError> {
     }
     let is_matted = match has_transparency(layers, header.length_bytes) {
         Some(declared) => declared,
-        // Photoshop names a channel that the artist has added. Other programs' flat files come both ways.
+        // Photoshop names a channel that the artist has added. Other programs' flat files come both
+        // ways.
         None => {
             find_resource(resources, CHANNEL_NAMES_RESOURCE).is_none()
                 && could_be_white_matte(&raster)
@@ -202,9 +204,9 @@ fn palette(mut mode_data: Reader, resources: Reader) -> Result<Vec<[u8; 4]>, Bak
     Ok((0..256).map(color).collect())
 }
 
-/// Whether the channel after the colour is the layers' transparency, and not one that the artist has added. A negative
-/// count of layers says so. Above 8 bits the layers lie in a tagged block, and another may say so instead. `None` if
-/// there are no layers.
+/// Whether the channel after the colour is the layers' transparency, and not one that the artist
+/// has added. A negative count of layers says so. Above 8 bits the layers lie in a tagged block,
+/// and another may say so instead. `None` if there are no layers.
 fn has_transparency(mut layers: Reader, length_bytes: usize) -> Option<bool> {
     let count_is_negative = |info: Reader| info.0.first().map(|&high| high >= 0x80);
     if let Some(declared) = count_is_negative(layers.read_section(length_bytes).ok()?) {

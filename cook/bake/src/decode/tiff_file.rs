@@ -66,7 +66,8 @@ pub(super) fn elevations(bytes: &[u8]) -> Result<Option<Elevations>, BakeError> 
         .par_chunks_mut(width)
         .enumerate()
         .for_each(|(y, row)| {
-            // GDAL leaves out the tiles that hold only the no-data value, or only 0 if there is none.
+            // GDAL leaves out the tiles that hold only the no-data value, or only 0 if there is
+            // none.
             raster.read_row(0, y, no_data.unwrap_or(0.0), row);
             for code in row.iter_mut().filter(|code| Some(**code) == no_data) {
                 *code = f32::NAN;
@@ -168,7 +169,8 @@ impl<'a> Tiff<'a> {
 
     fn palette(&mut self) -> Result<Vec<[u8; 4]>, BakeError> {
         let map: Vec<u16> = self.integers(Tag::ColorMap)?;
-        // Entries have 16 bits, of which writers fill the high byte or both; some old ones fill only the low.
+        // Entries have 16 bits, of which writers fill the high byte or both; some old ones fill
+        // only the low.
         let shift = if map.iter().all(|&entry| entry < 256) {
             0
         } else {

@@ -96,7 +96,8 @@ impl Outline {
         self.lines.iter().map(winding).sum::<i32>() != 0
     }
 
-    /// Where contours overlap, as in variable fonts, a line that is inside on both sides is no edge.
+    /// Where contours overlap, as in variable fonts, a line that is inside on both sides is no
+    /// edge.
     fn is_edge(&self, line: [Vec2; 2]) -> bool {
         let [from, to] = line;
         let middle = from.midpoint(to);

@@ -59,7 +59,8 @@ fn specular_albedo(cos_view: f32, roughness: f32) -> Vec2 {
     ggx::half_vectors(SAMPLES, alpha).map(term).sum::<Vec2>() / SAMPLES as f32
 }
 
-/// The integral of `sheen_lobe` in `shaders/wgsl/shading/brdf.wgsl`, over one side of the plane of incidence.
+/// The integral of `sheen_lobe` in `shaders/wgsl/shading/brdf.wgsl`, over one side of the plane of
+/// incidence.
 fn sheen_albedo(cos_view: f32, roughness: f32) -> f32 {
     const STEPS: u32 = 48;
     let view = Vec3::new((1.0 - cos_view * cos_view).sqrt(), 0.0, cos_view);

@@ -1,5 +1,5 @@
-//! Fits linearly transformed cosines to GGX, after Heitz, Dupuy, Hill and Neubelt, "Real-Time Polygonal-Light
-//! Shading with Linearly Transformed Cosines" (2016).
+//! Fits linearly transformed cosines to GGX, after Heitz, Dupuy, Hill and Neubelt, "Real-Time
+//! Polygonal-Light Shading with Linearly Transformed Cosines" (2016).
 
 use std::f32::consts::PI;
 
@@ -20,8 +20,9 @@ const MIN_SEARCH_STEP: f32 = 0.005;
 /// `MIN_ROUGHNESS` in `shaders/wgsl/shading/brdf.wgsl`.
 const MIN_ROUGHNESS: f32 = 0.045;
 
-/// A texture over √(1 - the view's cosine) (across) and the roughness (down), sampled at texel centres. With the
-/// normal along Z and the eye towards +X, the lobe is a cosine's after (x, y, z) becomes (r x + g z, y, b x + a z).
+/// A texture over √(1 - the view's cosine) (across) and the roughness (down), sampled at texel
+/// centres. With the normal along Z and the eye towards +X, the lobe is a cosine's after (x, y, z)
+/// becomes (r x + g z, y, b x + a z).
 pub fn ltc_table() -> Vec<u8> {
     let center = |index: u32| (index as f32 + 0.5) / SIDE as f32;
     let cosine_samples: Vec<Vec3> = ggx::half_vectors(SAMPLES, 1.0).collect();

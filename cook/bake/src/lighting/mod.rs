@@ -35,8 +35,9 @@ pub const RECIPE: Recipe = Recipe {
 /// Brighter values are clipped, so that sums over the sphere stay finite.
 const MAX_NITS: f32 = 1e12;
 
-/// Builds a prefiltered cube map from a cube map, or from an equirectangular image whose centre lies at +X and whose
-/// right quarter lies at +Z. Float files are in nits; integer files are sRGB, with white at 1 nit.
+/// Builds a prefiltered cube map from a cube map, or from an equirectangular image whose centre
+/// lies at +X and whose right quarter lies at +Z. Float files are in nits; integer files are sRGB,
+/// with white at 1 nit.
 pub fn environment(file: &[u8]) -> Result<Vec<u8>, BakeError> {
     let cube = match <[_; 1]>::try_from(decode_faces(file)?) {
         Ok([panorama]) => from_panorama(panorama),
@@ -78,7 +79,8 @@ fn from_panorama(image: DynamicImage) -> Cube {
     })
 }
 
-/// DDS and KTX2 name their faces in a left-handed space. Reversing Z shows each face unmirrored in the world's.
+/// DDS and KTX2 name their faces in a left-handed space. Reversing Z shows each face unmirrored in
+/// the world's.
 fn from_faces(faces: Vec<DynamicImage>) -> Cube {
     let mut source = Cube {
         side: faces[0].width() as usize,

@@ -21,7 +21,8 @@ const LAST_SIDE: usize = 8;
 /// The side of the sheen's first mip.
 const SHEEN_SIDE: usize = 32;
 
-/// Mips of this side or less sum over every source texel, which is free of noise under a bright sun.
+/// Mips of this side or less sum over every source texel, which is free of noise under a bright
+/// sun.
 const EXHAUSTIVE_SIDE: usize = 32;
 
 /// Samples for each texel of the larger mips.

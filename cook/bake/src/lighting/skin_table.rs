@@ -1,5 +1,5 @@
-//! Diffuse light on a sphere that scatters it below its surface (Penner and Borshukov, "Pre-Integrated Skin
-//! Shading", 2011), by Burley's profile (Christensen and Burley, 2015).
+//! Diffuse light on a sphere that scatters it below its surface (Penner and Borshukov,
+//! "Pre-Integrated Skin Shading", 2011), by Burley's profile (Christensen and Burley, 2015).
 
 use std::f32::consts::PI;
 
@@ -45,7 +45,8 @@ fn scattered(cosine: f32, mean_free_path: f32) -> f32 {
     let mut light = 0.0;
     let mut weights = 0.0;
     for ring in 0..RINGS {
-        // A ring's area grows with its chord and the profile falls as one over that, so they cancel.
+        // A ring's area grows with its chord and the profile falls as one over that, so they
+        // cancel.
         let chord = (ring as f32 + 0.5) / RINGS as f32 * (24.0 * falloff).min(2.0);
         let weight = libm::expf(-chord / falloff) + libm::expf(-chord / (3.0 * falloff));
         let cos_ring = 1.0 - chord * chord / 2.0;

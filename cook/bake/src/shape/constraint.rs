@@ -13,8 +13,8 @@ use crate::BakeError;
 pub fn can_be_held_at(artefact: &[u8], scale: f32, point: DVec3) -> Result<bool, BakeError> {
     let header = Shape::open(&artefact).map_err(shape_error)?;
     let state = header.read_state(&artefact).map_err(shape_error)?;
-    // SAFETY: the artefact's checksums show these to be the bytes that `bake` saved, and the library checks that its own
-    // build saved them.
+    // SAFETY: the artefact's checksums show these to be the bytes that `bake` saved, and the
+    // library checks that its own build saved them.
     let shape = unsafe { oxijolt::Shape::restore_binary_state(&state) }.map_err(shape_error)?;
     let shape = oxijolt::Shape::new_scaled(&shape, [scale; 3].into()).map_err(shape_error)?;
 

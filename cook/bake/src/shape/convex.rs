@@ -21,7 +21,8 @@ pub(super) struct ConvexShape {
     pub(super) volume: f64,
 }
 
-/// Jolt rounds edges off by this radius in contacts, which is quicker. Its default suits large things only.
+/// Jolt rounds edges off by this radius in contacts, which is quicker. Its default suits large
+/// things only.
 fn convex_radius(size: DVec3) -> f32 {
     (size.max_element() / 200.0)
         .min(size.min_element() / 4.0)
@@ -39,7 +40,8 @@ impl ConvexShape {
             };
             points.iter().flat_map(around).collect()
         };
-        // Jolt builds the hull again in single precision, and refuses slivers and some nearly flat faces.
+        // Jolt builds the hull again in single precision, and refuses slivers and some nearly flat
+        // faces.
         Self::try_hull(points, max_corners)
             .or_else(|_| Self::try_hull(&thickened(margin), max_corners))
             .or_else(|_| Self::try_hull(&thickened(4.0 * margin), max_corners.min(16)))

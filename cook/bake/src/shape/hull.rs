@@ -44,8 +44,8 @@ pub(super) struct Hull {
 }
 
 impl Hull {
-    /// The hull, or `None` if the points lie in a plane. The farthest point joins first, so a hull that
-    /// stops at `max_corners` corners is close to the whole one.
+    /// The hull, or `None` if the points lie in a plane. The farthest point joins first, so a hull
+    /// that stops at `max_corners` corners is close to the whole one.
     pub(super) fn of(points: &[I64Vec3], max_corners: usize) -> Option<Self> {
         let [a, b, c, d] = tetrahedron(points)?;
         let mut faces: Vec<Face> = [[a, b, c], [a, d, b], [b, d, c], [c, d, a]]

@@ -27,15 +27,15 @@ pub const RECIPE: Recipe = Recipe {
 
 /// The limits on the corners of a whole or authored hull, and of one hull of a decomposition.
 const MAX_HULL_CORNERS: usize = 128;
-const MAX_PART_CORNERS: usize = 48;
+const MAX_DECOMPOSED_CORNERS: usize = 48;
 
 /// Everything but the meshes that shapes a cooked shape.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct ShapeParams {
     /// A compound is made of the authored pieces if there are any, and else by decomposition.
     pub kind: ShapeKind,
-    /// How far the triangles that it is made from may stray from the source, in metres. If absent, 1/500
-    /// of the longest side, from 1 mm to 2 cm.
+    /// How far the triangles that it is made from may stray from the source, in metres. If absent,
+    /// 1/500 of the longest side, from 1 mm to 2 cm.
     pub tolerance: Option<f32>,
     /// The most that the player will enlarge the shape by. The tolerance holds even then.
     pub enlargement: f32,
@@ -94,7 +94,7 @@ pub fn bake(
             let point_sets = decompose::decompose(&whole_model()?, params.max_pieces as usize);
             point_sets
                 .par_iter()
-                .map(|points| ConvexShape::hull(points, MAX_PART_CORNERS))
+                .map(|points| ConvexShape::hull(points, MAX_DECOMPOSED_CORNERS))
                 .collect::<Result<_, _>>()?
         }
         _ => vec![ConvexShape::hull(&whole_model()?.points, MAX_HULL_CORNERS)?],

@@ -11,7 +11,8 @@ use crate::BakeError;
 /// Jolt numbers a mesh's triangles in too few bits for many more.
 const MAX_TRIANGLES: u64 = 20_000_000;
 
-/// Triangles that share their corners wherever those coincide, which Jolt needs to find inner edges.
+/// Triangles that share their corners wherever those coincide, which Jolt needs to find inner
+/// edges.
 #[derive(Default)]
 pub(super) struct TriangleSoup {
     pub(super) points: Vec<DVec3>,

@@ -7,8 +7,8 @@ use super::soup::{TriangleSoup, bounds};
 /// Cells along the longest side.
 const RESOLUTION: f64 = 96.0;
 
-/// Cells between the grid's start and the mesh. The first is empty, so the outside is in one piece; the
-/// fraction keeps faces at round coordinates off the walls between cells.
+/// Cells between the grid's start and the mesh. The first is empty, so the outside is in one piece;
+/// the fraction keeps faces at round coordinates off the walls between cells.
 const BORDER: f64 = 1.4137;
 
 #[derive(Clone, Copy, PartialEq)]

@@ -1,5 +1,5 @@
-//! The noise that clouds are made of, after Schneider, "The Real-time Volumetric Cloudscapes of Horizon Zero Dawn"
-//! (2015).
+//! The noise that clouds are made of, after Schneider, "The Real-time Volumetric Cloudscapes of
+//! Horizon Zero Dawn" (2015).
 
 use glam::{Vec2, Vec3};
 use rayon::prelude::*;

@@ -18,8 +18,8 @@ fn ranks(values: Vec<f32>) -> Vec<f32> {
         .collect()
 }
 
-/// A square that tiles. Red is lace around holes of many sizes, and green is fractal noise. Both are evenly
-/// distributed, so what lies above `1 - c` covers the share `c`.
+/// A square that tiles. Red is lace around holes of many sizes, and green is fractal noise. Both
+/// are evenly distributed, so what lies above `1 - c` covers the share `c`.
 pub fn foam() -> Vec<u8> {
     let channels = |texel: usize| {
         let point = Vec3::new((texel % SIDE) as f32, (texel / SIDE) as f32, 0.0) / SIDE as f32;

@@ -64,7 +64,8 @@ impl Lattice {
         first / second * (first / second).sqrt()
     }
 
-    /// The sum of `noise` on this lattice and ever finer ones, each `gain` times as strong as the last.
+    /// The sum of `noise` on this lattice and ever finer ones, each `gain` times as strong as the
+    /// last.
     pub(super) fn octaves(
         self,
         noise: fn(Self, Vec3) -> f32,

@@ -13,7 +13,8 @@ use crate::BakeError;
 /// What an endless terrain's bed covers if the scene does not say, in metres.
 const DEFAULT_SIZE: f64 = 4096.0;
 
-/// Crests are smoothed over this many metres each way, once they are some seconds from the shoreline.
+/// Crests are smoothed over this many metres each way, once they are some seconds from the
+/// shoreline.
 const SMOOTHING: f64 = 10.0;
 const SMOOTH_AFTER: f32 = 6.0;
 

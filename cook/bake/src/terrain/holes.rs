@@ -1,4 +1,5 @@
-//! Fills the holes in a field of heights with a membrane: a solution of Laplace's equation that meets their rims.
+//! Fills the holes in a field of heights with a membrane: a solution of Laplace's equation that
+//! meets their rims.
 //!
 //! It is found by cascadic multigrid, so a hole costs time in proportion to its area.
 
@@ -40,7 +41,8 @@ pub(super) fn fill(plane: &mut Plane<f32>) {
     }
 }
 
-/// The mean of the known samples in each square of four, or NaN if there are fewer than `min_known`.
+/// The mean of the known samples in each square of four, or NaN if there are fewer than
+/// `min_known`.
 fn halved(plane: &Plane<f32>, min_known: usize) -> Plane<f32> {
     Plane::from_fn((plane.size + 1) / 2, |square| {
         let heights = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE]

@@ -31,7 +31,8 @@ const MAX_SAMPLES: u64 = 16_385 * 16_385;
 pub struct MapParams {
     /// The metres between samples.
     pub cell: f64,
-    /// The metres at the lowest and the highest code, or at floats of 0 and 1. If absent, a code is a metre.
+    /// The metres at the lowest and the highest code, or at floats of 0 and 1. If absent, a code is
+    /// a metre.
     pub range: Option<[f64; 2]>,
     /// The bytes of a sample in a raw file, which is 2 for integers and 4 for floats.
     pub raw_bytes: Option<usize>,

@@ -5,7 +5,8 @@ use cookhouse_formats::texture::TextureGuess;
 use glam::{DVec3, Vec3};
 use image::{DynamicImage, GenericImageView, ImageBuffer, Rgb};
 
-/// How far white lies above black, as a share of the image's longer side. Neither format gives a unit.
+/// How far white lies above black, as a share of the image's longer side. Neither format gives a
+/// unit.
 const DEPTH: f32 = 1.0 / 256.0;
 
 /// The channels of a grey texel differ by no more than this, even in a lossy file.
@@ -57,7 +58,8 @@ pub(super) fn decide(
     (kind, Some(TextureGuess::new("texture.bump", value, reason)))
 }
 
-/// The normals of an image's brightness, by central differences, with green pointing up. The image repeats.
+/// The normals of an image's brightness, by central differences, with green pointing up. The image
+/// repeats.
 pub(super) fn normals_of_heights(image: DynamicImage) -> DynamicImage {
     let heights = image.into_luma16();
     let (width, height) = heights.dimensions();

@@ -1,8 +1,8 @@
 //! Preserves the coverage of alpha-tested mips. Otherwise averaged opacity sinks below the cutoff,
 //! and leaves thin out with distance.
 //!
-//! After Castaño, "Computing Alpha Mipmaps" (2010). Ranking the texels finds his scale directly, and also
-//! works where many are equal.
+//! After Castaño, "Computing Alpha Mipmaps" (2010). Ranking the texels finds his scale directly,
+//! and also works where many are equal.
 
 use rayon::prelude::*;
 
@@ -89,8 +89,8 @@ fn permute(index: u32) -> u32 {
     (mixed ^ mixed >> 15).wrapping_mul(0x85eb_ca6b)
 }
 
-/// Gives each clear texel the colour of the coarser texel over it. Filtering at a cut-out's edge then
-/// mixes in the leaf's own colour, and not whatever the paint program left there.
+/// Gives each clear texel the colour of the coarser texel over it. Filtering at a cut-out's edge
+/// then mixes in the leaf's own colour, and not whatever the paint program left there.
 pub(super) fn dilate_color(levels: &mut [QuantizedImage]) {
     for level in (1..levels.len()).rev() {
         let [fine, coarse] = &mut levels[level - 1..=level] else {

@@ -84,8 +84,8 @@ fn bc7_settings(alpha: bool, preset: Preset) -> bc7::EncodeSettings {
     }
 }
 
-/// BC4 or BC5 from 16-bit codes. A block's values lie between its 8-bit endpoints, so gentle slopes keep more than
-/// 8 bits.
+/// BC4 or BC5 from 16-bit codes. A block's values lie between its 8-bit endpoints, so gentle slopes
+/// keep more than 8 bits.
 fn compress_16_bit(format: TextureFormat, surface: &RgbaSurface) -> Vec<u8> {
     let format = if format == TextureFormat::Bc4 {
         dds::Format::BC4_UNORM
@@ -113,7 +113,8 @@ fn cluster_fit(format: texpresso::Format, surface: &RgbaSurface) -> Vec<u8> {
     blocks
 }
 
-/// Hands `compress` the first `N` channels of each band, with edge pixels repeated to fill whole blocks.
+/// Hands `compress` the first `N` channels of each band, with edge pixels repeated to fill whole
+/// blocks.
 fn compress_in_bands<T: Pod + Sync, const N: usize>(
     size: Size,
     pixels: &[[T; 4]],

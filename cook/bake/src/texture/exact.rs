@@ -85,7 +85,8 @@ fn count_colors(pixels: &[[u8; 4]]) -> usize {
     seen.len()
 }
 
-/// Whether three in four runs of one colour are neither a step of a gradient nor a texel that blends its neighbours.
+/// Whether three in four runs of one colour are neither a step of a gradient nor a texel that
+/// blends its neighbours.
 fn has_hard_edges(source: &QuantizedImage) -> bool {
     let mut hard_runs = 0;
     let mut soft_runs = 0;

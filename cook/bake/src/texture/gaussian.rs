@@ -1,8 +1,9 @@
-//! Textures for histogram-preserving tiling (Heitz and Neyret, 2018), channel by channel (Burley, 2019).
+//! Textures for histogram-preserving tiling (Heitz and Neyret, 2018), channel by channel (Burley,
+//! 2019).
 //!
-//! Each channel is remapped so that its histogram is a Gaussian, which a blend of offset copies can keep. A
-//! table leads back, with a row for each mip that also puts back the variance that the mip has lost (Deliot and
-//! Heitz, 2019).
+//! Each channel is remapped so that its histogram is a Gaussian, which a blend of offset copies can
+//! keep. A table leads back, with a row for each mip that also puts back the variance that the mip
+//! has lost (Deliot and Heitz, 2019).
 
 use cookhouse_formats::color::luminance;
 use cookhouse_formats::settings::Preset;

@@ -1,4 +1,5 @@
-//! The images of a scene's arrays: masks, layers, decals and the terrain's maps, all squares of one size.
+//! The images of a scene's arrays: masks, layers, decals and the terrain's maps, all squares of one
+//! size.
 
 use cookhouse_formats::scene::Channel;
 use cookhouse_formats::settings::Preset;

@@ -1,8 +1,9 @@
-//! Which way a normal map's green points. Cooked maps have it up the image, as OpenGL tools and glTF do; DirectX tools
-//! have it down.
+//! Which way a normal map's green points. Cooked maps have it up the image, as OpenGL tools and
+//! glTF do; DirectX tools have it down.
 //!
-//! The normals of a surface are the gradient of a height, and a gradient has no curl: the slope across changes up the
-//! image as the slope up changes across it. With green the wrong way, the two changes are opposed instead.
+//! The normals of a surface are the gradient of a height, and a gradient has no curl: the slope
+//! across changes up the image as the slope up changes across it. With green the wrong way, the two
+//! changes are opposed instead.
 
 use cookhouse_formats::settings::NormalConvention;
 use cookhouse_formats::texture::TextureGuess;
@@ -11,7 +12,8 @@ use rayon::prelude::*;
 
 use super::resample::{RowSource, UpscaleFilter, resample};
 
-/// Changes of slope that are well above this count alike, so that seams between charts do not outvote the rest.
+/// Changes of slope that are well above this count alike, so that seams between charts do not
+/// outvote the rest.
 const SATURATING_CHANGE: f32 = 0.1;
 
 /// A normal's Z is taken to be at least this, as a slope at the horizon is infinite.

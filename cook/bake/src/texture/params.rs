@@ -57,15 +57,16 @@ pub struct TextureParams {
     pub allow_cube: bool,
     /// How it is read, if it is in a bump slot.
     pub bump: Option<BumpMap>,
-    /// Whether it is in a bump slot and named like a normal map, which decides where its colours do not.
+    /// Whether it is in a bump slot and named like a normal map, which decides where its colours do
+    /// not.
     pub named_as_normals: bool,
     /// Whether it holds colour that is converted from the file's ICC profile to sRGB.
     pub apply_profile: bool,
 }
 
 impl TextureParams {
-    /// `cutoff` is the opacity, from 0 to 1, below which the image is cut away. What has no bearing on
-    /// `usage` is left at its default, so that changing it recooks nothing.
+    /// `cutoff` is the opacity, from 0 to 1, below which the image is cut away. What has no bearing
+    /// on `usage` is left at its default, so that changing it recooks nothing.
     pub fn new(usage: Usage, cutoff: Option<f32>, settings: &TextureSettings) -> Self {
         let is_data = matches!(usage, Usage::Normal | Usage::Mask(_));
         let uncompressed =

@@ -70,7 +70,8 @@ pub(super) struct QuantizedImage {
     pub(super) pixels_16: Option<Vec<[u16; 4]>>,
 }
 
-/// Moves a mask's channel to the front and drops unwanted alpha. Returns what the image has turned out to be.
+/// Moves a mask's channel to the front and drops unwanted alpha. Returns what the image has turned
+/// out to be.
 fn select_channels<T: Primitive + Send + Sync>(pixels: &mut [[T; 4]], usage: Usage) -> Usage {
     let one = T::DEFAULT_MAX_VALUE;
     let translucent = pixels.par_iter().any(|pixel| pixel[3] < one);

@@ -121,7 +121,8 @@ fn the_fourth_colour_of_a_bc1_block_is_clear_only_if_the_format_has_alpha() {
 
 const SIDE: u32 = 16;
 
-/// Where a texel looks in the space that samples the cube, by the table of the Vulkan specification.
+/// Where a texel looks in the space that samples the cube, by the table of the Vulkan
+/// specification.
 fn direction(texel: u32, side: u32) -> Vec3 {
     let [s, t] =
         [texel % side, texel / side % side].map(|at| (at as f32 + 0.5) / side as f32 * 2.0 - 1.0);
@@ -163,7 +164,8 @@ fn a_cube_map_is_an_environment_whose_faces_are_upright_and_unmirrored() {
         let texels: Vec<u32> =
             bytemuck::pod_collect_to_vec(&texture.read_mip(&artefact, 0).unwrap());
         for (at, &texel) in (0..).zip(&texels) {
-            // The file's space is left-handed: its front, +Z, is the world's -Z, with +X on the right in both.
+            // The file's space is left-handed: its front, +Z, is the world's -Z, with +X on the
+            // right in both.
             let wanted = direction(at, texture.shape.width) * Vec3::new(0.5, 0.5, -0.5) + 0.5;
             assert!(unpack_rgb9e5(texel).abs_diff_eq(wanted, 0.03), "texel {at}");
         }

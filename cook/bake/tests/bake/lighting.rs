@@ -73,7 +73,8 @@ fn the_brdf_table_meets_its_closed_forms() {
     let [scale, bias] = at(15, 0);
     assert_near(scale + bias, 1.0, 0.002);
     assert_near(bias, (1.0 - 15.5 / 32.0f32).powi(5), 0.02);
-    // At roughness 1 and square on, the sheen's albedo is 3/4 of the integral of c √((1 - c) / 2), or √2 / 10.
+    // At roughness 1 and square on, the sheen's albedo is 3/4 of the integral of c √((1 - c) / 2),
+    // or √2 / 10.
     assert_near(
         half::f16::from_bits(texels[2047] as u16).to_f32(),
         2f32.sqrt() / 10.0,
@@ -97,7 +98,8 @@ fn scattering_moves_light_round_a_sphere_and_neither_makes_nor_loses_any() {
             "{row:?}"
         );
     }
-    // Where light goes far, every chord is as likely, and the far pole gets the mean of c² / 2 - 1 where that is positive.
+    // Where light goes far, every chord is as likely, and the far pole gets the mean of c² / 2 - 1
+    // where that is positive.
     assert_near(added[31 * 32], (2f32.sqrt() - 1.0) / 3.0, 0.06);
     assert!(added[..32] == [0.0; 32] && added[8 * 32 + 15] > 0.04);
 }

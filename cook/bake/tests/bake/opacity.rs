@@ -1,4 +1,5 @@
-//! Which channels count as cut-outs. A change to any of these answers needs a new version of the recipe.
+//! Which channels count as cut-outs. A change to any of these answers needs a new version of the
+//! recipe.
 
 use cookhouse_bake::opacity::{Opacity, Pattern, RECIPE, examine};
 use cookhouse_fixtures::images::{clouds, encoded, png};

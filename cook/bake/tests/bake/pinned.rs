@@ -1,5 +1,5 @@
-//! Each recipe's output, pinned. When a hash here has to change, raise that recipe's version with it:
-//! otherwise caches would go on serving the old bytes.
+//! Each recipe's output, pinned. When a hash here has to change, raise that recipe's version with
+//! it: otherwise caches would go on serving the old bytes.
 
 use cookhouse_bake::shape::{Part, ShapeParams};
 use cookhouse_bake::texture::Usage;

@@ -1,7 +1,8 @@
 //! Bands of samples in compressed chunks, as TIFF and PSD files hold them.
 //!
-//! The `tiff` crate decompresses each chunk. It is shown one at a time, as a plain grey image, because it refuses
-//! palettes and subsampled chroma, and misreads planar tiles and predicted extra samples.
+//! The `tiff` crate decompresses each chunk. It is shown one at a time, as a plain grey image,
+//! because it refuses palettes and subsampled chroma, and misreads planar tiles and predicted extra
+//! samples.
 
 mod chunk;
 mod color;

@@ -19,8 +19,8 @@ const MAX_WATER_DEPTH: f32 = 0.05;
 /// The square roots of the discharge at which streams begin to cut, and at which they cut fastest.
 const CUTTING_ONSET: f32 = 1.5;
 const CUTTING_SATURATION: f32 = 45.0;
-/// How fast banks cave in, against how fast the stream cuts. It damps rills too fine for the grid, which would
-/// otherwise form a lattice.
+/// How fast banks cave in, against how fast the stream cuts. It damps rills too fine for the grid,
+/// which would otherwise form a lattice.
 const CAVING: f32 = 0.3;
 const MAX_CAVING: f32 = 0.02;
 /// Less than this counts as nothing, which keeps slow subnormal numbers out.
@@ -121,7 +121,8 @@ impl Kernel for ComputeOutflow<'_> {
                 squared_slopes = squared_slopes + slope.max(zero) * slope.max(zero);
             });
 
-            // Pipes narrow as they turn from the steepest, which gathers sheets of water into streams.
+            // Pipes narrow as they turn from the steepest, which gathers sheets of water into
+            // streams.
             let pipe_area = (depth * splat(PIPE_AREA_PER_DEPTH)).min(splat(MAX_PIPE_AREA));
             let inverse_steepest = one / steepest;
             let mut fluxes = [zero; 8];
@@ -139,21 +140,17 @@ impl Kernel for ComputeOutflow<'_> {
             let concentration = V::load(state[1][state::SEDIMENT], x) / depth.max(epsilon);
             concentration.store(outflow[outflow::CONCENTRATION], x);
 
-            // On a plane, the squares of the downhill slopes sum to twice the gradient's, whichever way it faces.
-            // A limit on each pipe's own slope would make eight-sided heaps.
+            // On a plane, the squares of the downhill slopes sum to twice the gradient's, whichever
+            // way it faces. A limit on each pipe's own slope would make eight-sided heaps.
             let gradient = (squared_slopes * splat(0.5)).sqrt().max(steepest);
             let sliding =
                 (gradient - splat(rates.talus)).max(zero) / gradient * splat(rates.sliding);
             let stream =
                 (V::load(state[1][state::WATER], x) * splat(1.0 / RAIN)).sqrt() * gradient.min(one);
             let caving = (stream * splat(rates.cutting) * splat(CAVING)).min(splat(MAX_CAVING));
-            height
-                .select_above(
-                    splat(WALL_HEIGHT / 2.0),
-                    zero,
-                    sliding + caving + splat(rates.creep),
-                )
-                .store(outflow[outflow::SLIP], x);
+            let ground_slip = sliding + caving + splat(rates.creep);
+            let slip = height.select_above(splat(WALL_HEIGHT / 2.0), zero, ground_slip);
+            slip.store(outflow[outflow::SLIP], x);
             rise.store(outflow[outflow::RISE], x);
             x += V::COUNT;
         }
@@ -222,7 +219,8 @@ impl Kernel for Transport<'_> {
             let sediment =
                 (V::load(state[state::SEDIMENT], x) - sediment_out).max(zero) + sediment_in;
 
-            // Stream power cuts while there is room for more load, but never down to the lowest neighbour.
+            // Stream power cuts while there is room for more load, but never down to the lowest
+            // neighbour.
             let discharge = water_out * splat(1.0 / RAIN);
             let slope = (descent / total_outflow.max(epsilon)).max(zero).min(one);
             let capacity = discharge * slope * splat(rates.capacity);
@@ -237,16 +235,15 @@ impl Kernel for Transport<'_> {
             let rise = rise - (eroded + soil_slid);
             let sediment = sediment + eroded;
             let rain = height.select_above(splat(WALL_HEIGHT / 2.0), zero, splat(rates.rain));
+            let water = water.min(splat(MAX_WATER_DEPTH)) * splat(rates.retention) + rain;
+            let sediment = sediment.select_above(epsilon, sediment, zero);
+            let min_rise = V::load(state[state::MIN_RISE], x).min(rise);
+            let flow = V::load(state[state::FLOW], x) + discharge;
             rise.store(state[state::RISE], x);
-            (water.min(splat(MAX_WATER_DEPTH)) * splat(rates.retention) + rain)
-                .store(state[state::WATER], x);
-            sediment
-                .select_above(epsilon, sediment, zero)
-                .store(state[state::SEDIMENT], x);
-            V::load(state[state::MIN_RISE], x)
-                .min(rise)
-                .store(state[state::MIN_RISE], x);
-            (V::load(state[state::FLOW], x) + discharge).store(state[state::FLOW], x);
+            water.store(state[state::WATER], x);
+            sediment.store(state[state::SEDIMENT], x);
+            min_rise.store(state[state::MIN_RISE], x);
+            flow.store(state[state::FLOW], x);
             x += V::COUNT;
         }
     }
@@ -259,7 +256,7 @@ mod tests {
     use super::super::{fixed_rows, lanes::run_widest};
     use super::*;
 
-    /// The gates see only the widest vectors of the machine that runs them.
+    /// The integration tests see only the widest vectors of the machine that runs them.
     #[test]
     fn narrow_vectors_give_the_values_of_the_widest() {
         fn run(kernel: impl Kernel, widest: bool) {

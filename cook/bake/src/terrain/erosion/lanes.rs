@@ -1,4 +1,5 @@
-//! Vectors of floats. Each operation rounds as the scalar one does, so every width gives the same bits.
+//! Vectors of floats. Each operation rounds as the scalar one does, so every width gives the same
+//! bits.
 
 use std::ops::{Add, Div, Mul, Sub};
 
@@ -79,7 +80,8 @@ mod avx {
 
     macro_rules! avx {
         ($call:expr) => {
-            // SAFETY: only `run` uses this type, and it needs AVX. Pointers come from slices of eight floats.
+            // SAFETY: only `run` uses this type, and it needs AVX. Pointers come from slices of
+            // eight floats.
             unsafe { $call }
         };
     }

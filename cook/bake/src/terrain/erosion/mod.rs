@@ -1,8 +1,8 @@
 //! Hydraulic and thermal erosion of a height field.
 //!
-//! Water runs through virtual pipes (Mei, Decaudin and Hu, "Fast Hydraulic Erosion Simulation and Visualization
-//! on GPU", 2007), here to eight neighbours. Sediment rides on the same fluxes, so none is lost. Ground steeper
-//! than the talus angle slides. `docs/erosion.md` gives the method.
+//! Water runs through virtual pipes (Mei, Decaudin and Hu, "Fast Hydraulic Erosion Simulation and
+//! Visualization on GPU", 2007), here to eight neighbours. Sediment rides on the same fluxes, so
+//! none is lost. Ground steeper than the talus angle slides. `docs/erosion.md` gives the method.
 
 mod kernels;
 mod lanes;
@@ -18,7 +18,8 @@ use rates::Rates;
 use rows::{Fixed, Outflow, State, WALL_HEIGHT, fixed, outflow, state};
 pub use softness::softness;
 
-/// The peak memory of [`erode`], its argument and result included. Each row and column adds a few cells of border.
+/// The peak memory of [`erode`], its argument and result included. Each row and column adds a few
+/// cells of border.
 pub const BYTES_PER_CELL: u64 =
     ((fixed::FIELDS + state::FIELDS + outflow::FIELDS + 1) * size_of::<f32>()) as u64;
 
@@ -30,8 +31,9 @@ const MIN_CELL_SIZE: f32 = 1e-4;
 pub struct Eroded {
     /// In metres: the source's height, less `wear`, plus `deposit`.
     pub height: Vec<f32>,
-    /// The water that left each cell, summed over the iterations. The unit is one iteration's usual rain on one
-    /// cell, so the flow per iteration is about the number of cells that drain through here.
+    /// The water that left each cell, summed over the iterations. The unit is one iteration's usual
+    /// rain on one cell, so the flow per iteration is about the number of cells that drain through
+    /// here.
     pub flow: Vec<f32>,
     /// The metres of loose soil that lie on the worn ground.
     pub deposit: Vec<f32>,
@@ -70,8 +72,9 @@ fn fixed_rows(heights: &[f32], size: [usize; 2], settings: &Erosion) -> Vec<Fixe
     (0..rows + 2).into_par_iter().map(fixed_row).collect()
 }
 
-/// Erodes finite `heights`, in metres, which hold `size[1]` rows of `size[0]` columns, `cell_size` metres apart.
-/// The settings must pass [`Erosion::check`]. The result has the same bits at any number of workers.
+/// Erodes finite `heights`, in metres, which hold `size[1]` rows of `size[0]` columns, `cell_size`
+/// metres apart. The settings must pass [`Erosion::check`]. The result has the same bits at any
+/// number of workers.
 ///
 /// # Panics
 ///

@@ -2,8 +2,8 @@
 
 use cookhouse_formats::terrain::Erosion;
 
-/// The usual depth of an iteration's rain, and so the unit of discharge. It is far less than the ground's
-/// roughness, so that streams stay narrow.
+/// The usual depth of an iteration's rain, and so the unit of discharge. It is far less than the
+/// ground's roughness, so that streams stay narrow.
 pub(super) const RAIN: f32 = 1e-5;
 
 /// The share of the iterations, at the end, over which the streams drop their load.
@@ -15,8 +15,9 @@ pub(super) struct Rates {
     pub rain: f32,
     /// The share of the water that does not evaporate.
     pub retention: f32,
-    /// The share of the sediment's volume that counts towards a stream's depth. While it is small, streams keep
-    /// to their beds. It ends at 1, so that the last of the load has levelled itself before it settles.
+    /// The share of the sediment's volume that counts towards a stream's depth. While it is small,
+    /// streams keep to their beds. It ends at 1, so that the last of the load has levelled itself
+    /// before it settles.
     pub sediment_bulk: f32,
     /// The rate at which streams erode their beds.
     pub cutting: f32,

@@ -1,8 +1,10 @@
-//! The simulation's state. A row holds its fields one after another, each with a wall cell at either end.
+//! The simulation's state. A row holds its fields one after another, each with a wall cell at
+//! either end.
 
 use super::lanes::MAX_LANES;
 
-/// The height of the cells around the map, in metres. Nothing flows up to them, and they have nothing to give.
+/// The height of the cells around the map, in metres. Nothing flows up to them, and they have
+/// nothing to give.
 pub(super) const WALL_HEIGHT: f32 = 1e12;
 
 /// The fields that never change.
@@ -15,7 +17,8 @@ pub(super) mod fixed {
 
 /// The fields that evolve from one iteration to the next.
 pub(super) mod state {
-    /// How far the ground has risen. It is kept apart from the height, whose rounding would swallow small steps.
+    /// How far the ground has risen. It is kept apart from the height, whose rounding would swallow
+    /// small steps.
     pub(crate) const RISE: usize = 0;
     pub(crate) const WATER: usize = 1;
     pub(crate) const SEDIMENT: usize = 2;
@@ -38,7 +41,8 @@ pub(super) mod outflow {
     pub(crate) const FIELDS: usize = 11;
 }
 
-/// `FIELDS` values for each cell of a row. Column 0 is a wall, and so is every column after the map's last.
+/// `FIELDS` values for each cell of a row. Column 0 is a wall, and so is every column after the
+/// map's last.
 pub(super) struct Row<const FIELDS: usize> {
     values: Vec<f32>,
     length: usize,
@@ -58,7 +62,8 @@ impl<const FIELDS: usize> Row<FIELDS> {
         }
     }
 
-    /// The distance between fields: an odd number of cache lines, so that a cell's fields fall in different sets.
+    /// The distance between fields: an odd number of cache lines, so that a cell's fields fall in
+    /// different sets.
     #[inline(always)]
     fn pitch(length: usize) -> usize {
         (length.div_ceil(16) | 1) * 16

@@ -2,8 +2,9 @@
 
 use cookhouse_formats::terrain::Erosion;
 
-/// The weight of each octave, and a step along a row in its lattice. The first is white noise, since a lattice
-/// nearly as fine as the grid would beat against it. The others are turned off its axes.
+/// The weight of each octave, and a step along a row in its lattice. The first is white noise,
+/// since a lattice nearly as fine as the grid would beat against it. The others are turned off its
+/// axes.
 const OCTAVES: [(f32, [f32; 2]); 3] = [
     (0.35, [1.0, 0.0]),
     (0.6, [0.105, 0.17]),
