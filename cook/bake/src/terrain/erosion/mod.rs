@@ -2,7 +2,8 @@
 //!
 //! Water runs through virtual pipes (Mei, Decaudin and Hu, "Fast Hydraulic Erosion Simulation and
 //! Visualization on GPU", 2007), here to eight neighbours. Sediment rides on the same fluxes, so
-//! none is lost. Ground steeper than the talus angle slides. `docs/erosion.md` gives the method.
+//! none is lost. Ground steeper than the talus angle slides. `docs/guides/erosion.md` gives the
+//! method.
 
 mod kernels;
 mod lanes;
