@@ -1,13 +1,15 @@
 //! Draws a world with wgpu.
 //!
 //! The crate is a stack of layers, each of which imports only from those below it. From the bottom,
-//! they are `device`, `scene`, `geometry`, `lighting`, `environment`, `post` and `frame`. Each
-//! feature is a folder in one layer. Start at `frame/passes.rs`, which lists the frame's passes.
+//! they are `device`, `scene`, `geometry`, `lighting`, `effects`, `environment`, `post` and
+//! `frame`. Each feature is a folder in one layer. Start at `frame/passes.rs`, which lists the
+//! frame's passes.
 
 #[macro_use]
 mod shared_struct;
 
 mod device;
+mod effects;
 mod environment;
 mod error;
 mod frame;

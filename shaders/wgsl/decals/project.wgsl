@@ -4,7 +4,7 @@
 
 #import common::color::HALF_MAX
 #import common::view::{pixel_footprint, view, view_ray}
-#import lighting::grid::{froxel_address, froxels, grid}
+#import lighting::grid::{effect_words_address, froxels}
 #import shading::brdf::clamped_sampler
 #import shading::surface::Surface
 
@@ -22,7 +22,14 @@ struct Decal {
     image: u32,
 }
 
-@group(0) @binding(117) var<storage> decals: array<Decal>;
+struct DecalTable {
+    // The decals' bits lie in this range of the words that a froxel has for effects.
+    first_word: u32,
+    end_word: u32,
+    rows: array<Decal>,
+}
+
+@group(0) @binding(117) var<storage> decals: DecalTable;
 @group(0) @binding(118) var decal_images: texture_2d_array<f32>;
 
 // Blends one decal over a surface. `box_position` is the point within the decal's box, and
@@ -63,13 +70,13 @@ fn blend_decal(
 fn apply_decals(base: Surface, pixel: vec2f, position: vec3f, normal: vec3f) -> Surface {
     var surface = base;
 #ifdef DECALS
-    let first_word = froxel_address(pixel, position) + grid.probe_words;
+    let address = effect_words_address(pixel, position) + decals.first_word;
     // Neighbouring pixels may have other decals, so the mip cannot come from derivatives.
     let n_dot_v = max(abs(dot(normal, view_ray(pixel))), 0.05);
     let footprint = pixel_footprint(position) * inverseSqrt(n_dot_v);
-    for (var word = 0u; word < grid.words - grid.probe_words; word++) {
-        for (var pending = froxels[first_word + word]; pending != 0u; pending &= pending - 1u) {
-            let decal = decals[word * 32u + firstTrailingBit(pending)];
+    for (var word = 0u; word < decals.end_word - decals.first_word; word++) {
+        for (var pending = froxels[address + word]; pending != 0u; pending &= pending - 1u) {
+            let decal = decals.rows[word * 32u + firstTrailingBit(pending)];
             let box_position = vec4f(position, 1.0) * decal.to_box;
             if any(abs(box_position) > vec3f(1.0)) {
                 continue;

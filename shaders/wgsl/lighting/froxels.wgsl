@@ -1,5 +1,5 @@
-// Assigns lights, rooms, reflection probes and decals to the froxels that their bounding spheres
-// touch. One thread tests 32 spheres against one froxel.
+// Assigns lights, rooms, reflection probes and effects' objects to the froxels that their bounding
+// spheres touch. One thread tests 32 spheres against one froxel.
 
 #import common::view::view
 #import lighting::grid::{FROXEL_COUNTS, grid}

@@ -2,7 +2,7 @@
 
 // The froxel grid (Olsson, Billeter and Assarsson, "Clustered Deferred and Forward Shading", 2012).
 // Each froxel has a bit for every light in view, then for every interior, reflection probe and
-// decal, so no list can overflow.
+// object of an effect, so no list can overflow.
 
 #import common::view::view
 
@@ -14,7 +14,7 @@ struct FroxelGrid {
     near: f32,
     step: f32,
     density: f32,
-    // These are the ends of a froxel's words for lights, rooms, reflection probes and decals.
+    // These are the ends of a froxel's words for lights, rooms, reflection probes and effects.
     light_words: u32,
     room_words: u32,
     probe_words: u32,
@@ -31,4 +31,9 @@ fn froxel_address(pixel: vec2f, position: vec3f) -> u32 {
     let tile = pixel / view.size * vec2f(FROXEL_COUNTS.xy);
     let cell = min(vec3u(vec3f(tile, slice)), FROXEL_COUNTS - 1u);
     return ((cell.z * FROXEL_COUNTS.y + cell.y) * FROXEL_COUNTS.x + cell.x) * grid.words;
+}
+
+// Returns the index in `froxels` of the first word that a point's froxel has for effects.
+fn effect_words_address(pixel: vec2f, position: vec3f) -> u32 {
+    return froxel_address(pixel, position) + grid.probe_words;
 }

@@ -1,7 +1,6 @@
 //! The renderer, which puts all the other layers together. `passes.rs` has the frame from top to
 //! bottom.
 
-mod effects;
 mod passes;
 mod pixels;
 mod prepare;

@@ -10,12 +10,12 @@ use cookhouse_formats::settings::PlayerSettings;
 use cookhouse_world::World;
 use half::f16;
 
-use super::effects::create_effects;
 use super::pixels::{PixelSurface, read_pixel_surfaces};
 use super::request::FrameStats;
 use crate::device::gpu::Gpu;
 use crate::device::graph::TransientPool;
 use crate::device::profile::{Profile, Profiler};
+use crate::effects::create_effects;
 use crate::environment::outdoors::EnvironmentEffects;
 use crate::error::RenderError;
 use crate::geometry::clusters::{Geometry, SelectedCluster};
@@ -83,14 +83,19 @@ impl Renderer {
         world: &World,
         settings: &PlayerSettings,
     ) -> Result<Self, RenderError> {
+        let effects = create_effects(gpu, pack, world)?;
+        let froxel_capacities: Vec<_> = effects
+            .iter()
+            .map(|effect| effect.max_froxel_entries())
+            .collect();
         let renderer = Self {
             gpu: gpu.clone(),
             view: gpu.uniform("view", &View::default()),
             geometry: Geometry::new(gpu, pack, meshes, world, settings)?,
             materials: Materials::load(gpu, pack, settings.stream.texture_mb)?,
-            lighting: Lighting::load(gpu, pack, world)?,
+            lighting: Lighting::load(gpu, pack, world, &froxel_capacities)?,
             environment: EnvironmentEffects::new(gpu, world)?,
-            effects: create_effects(gpu, pack, world)?,
+            effects,
             reflections: None,
 
             history: TemporalHistory::default(),

@@ -1,8 +1,11 @@
 //! The interface of an optional feature that keeps state and contributes to shading.
 //!
-//! To add one, implement [`Effect`] in a new folder, and add a line to `frame/effects.rs`.
+//! To add one, implement [`Effect`] in a new folder of `effects`, and add a line to
+//! `effects/mod.rs`.
 
+use cookhouse_formats::pack::Pack;
 use cookhouse_formats::settings::PlayerSettings;
+use cookhouse_world::World;
 
 use crate::device::gpu::Gpu;
 use crate::device::graph::FrameGraph;
@@ -32,8 +35,19 @@ pub(crate) struct EffectContext<'a> {
     pub(crate) refresh: Refresh,
 }
 
-/// A frame calls these methods in the order in which they are declared.
+/// The first two methods are called once. Each frame calls the others in the order in which they
+/// are declared.
 pub(crate) trait Effect: Send + Sync {
+    /// Returns `None` if the scene does not use the effect.
+    fn new(gpu: &Gpu, pack: &Pack, world: &World) -> Result<Option<Self>, RenderError>
+    where
+        Self: Sized;
+
+    /// Returns the most bounding spheres that [`Self::cull`] ever lists.
+    fn max_froxel_entries(&self) -> usize {
+        0
+    }
+
     /// Uploads the effect's objects that are in view, and lists their bounds for the froxel grid.
     fn cull(&mut self, _context: &EffectContext, _entries: &mut FroxelEntries) {}
     /// Does the rest of the CPU's work, once this frame's lights are known.

@@ -1,4 +1,4 @@
-//! The bounding spheres and oriented boxes of lights, decals and probes.
+//! The bounding spheres and oriented boxes of lights, probes and effects' objects.
 
 use cookhouse_world::{Bounds, World};
 use glam::{DAffine3, DVec3, Vec3};

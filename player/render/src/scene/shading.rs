@@ -13,6 +13,8 @@ use crate::device::graph::{
 pub(crate) struct ShadingInputs<'a> {
     pub(crate) gpu: &'a Gpu,
     pub(crate) switches: SwitchSet,
+    /// Those of `switches` that [`Self::enable_with_extra_texture`] has turned on.
+    pub(crate) extra_texture_switches: SwitchSet,
     pub(crate) bindings: Vec<Bindable<'a>>,
     /// Textures of the frame graph, under their names in WGSL.
     pub(crate) textures: Vec<NamedTexture>,
@@ -28,6 +30,14 @@ impl<'a> ShadingInputs<'a> {
     ) {
         self.switches.insert(switch);
         self.textures.push(named_texture(name, texture));
+    }
+
+    /// Turns on the switch of an effect whose texture competes with a material's for slots. On the
+    /// forward path, an adapter that is short of slots then drops the textures of materials'
+    /// layers, and a reduced one drops the effect.
+    pub(crate) fn enable_with_extra_texture(&mut self, switch: Switch) {
+        self.switches.insert(switch);
+        self.extra_texture_switches.insert(switch);
     }
 
     pub(crate) fn bind_buffer(&mut self, name: impl BufferName, buffer: &'a wgpu::Buffer) {

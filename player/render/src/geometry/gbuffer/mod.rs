@@ -76,6 +76,7 @@ impl<'a> GeometryPass<'a> {
                 let material_pass = MaterialPass {
                     kind: self.kind,
                     switches: self.switches,
+                    extra_texture_switches: SwitchSet::EMPTY,
                     state,
                 };
                 let attachments = Attachments {

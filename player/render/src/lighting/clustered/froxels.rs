@@ -1,5 +1,7 @@
 //! Clustered shading: the view is divided into froxels, and each has a bit for every light,
-//! interior, reflection probe and decal that reaches it. See `lighting/grid.wgsl`.
+//! interior, reflection probe and effect's object that reaches it. See `lighting/grid.wgsl`.
+
+use std::ops::Range;
 
 use cookhouse_formats::limits;
 use cookhouse_shaders::{froxels, shared};
@@ -36,7 +38,19 @@ pub(crate) struct FroxelEntries {
     pub(super) lights: Vec<Sphere>,
     pub(super) rooms: Vec<Sphere>,
     pub(crate) reflection_probes: Vec<Sphere>,
-    pub(crate) decals: Vec<Sphere>,
+    effects: Vec<Vec<Sphere>>,
+}
+
+impl FroxelEntries {
+    /// Lists one effect's objects. Returns the words that hold their bits, counted from the address
+    /// that `effect_words_address` in `lighting/grid.wgsl` returns.
+    pub(crate) fn add_effect(&mut self, spheres: Vec<Sphere>) -> Range<u32> {
+        let word_count = |spheres: &Vec<Sphere>| spheres.len().div_ceil(32) as u32;
+        let first_word = self.effects.iter().map(word_count).sum();
+        let words = first_word..first_word + word_count(&spheres);
+        self.effects.push(spheres);
+        words
+    }
 }
 
 pub(super) struct Froxels {
@@ -48,9 +62,8 @@ pub(super) struct Froxels {
 }
 
 impl Froxels {
-    /// Creates a grid with room for these numbers of lights, interiors, reflection probes and
-    /// decals.
-    pub(super) fn new(gpu: &Gpu, counts: [usize; 4]) -> Result<Self, RenderError> {
+    /// Creates a grid with room for these numbers of entries, one number for each kind.
+    pub(super) fn new(gpu: &Gpu, counts: &[usize]) -> Result<Self, RenderError> {
         let words = counts.iter().map(|count| count.div_ceil(32)).sum::<usize>();
         Ok(Self {
             grid: gpu.uniform("grid", &[Vec4::ZERO; 2]),
@@ -86,7 +99,10 @@ impl Froxels {
         let light_words = append(&entries.lights);
         let room_words = append(&entries.rooms);
         let probe_words = append(&entries.reflection_probes);
-        self.words = append(&entries.decals);
+        self.words = probe_words;
+        for spheres in &entries.effects {
+            self.words = append(spheres);
+        }
 
         let near = near.min(far).max(render_view.viewpoint.camera.near.into());
         let span = (far - near).max(1e-3);

@@ -61,7 +61,13 @@ pub(crate) struct Lighting {
 }
 
 impl Lighting {
-    pub(crate) fn load(gpu: &Gpu, pack: &Pack, world: &World) -> Result<Self, RenderError> {
+    /// `effect_capacities` has the most entries that each effect lists in the froxel grid.
+    pub(crate) fn load(
+        gpu: &Gpu,
+        pack: &Pack,
+        world: &World,
+        effect_capacities: &[usize],
+    ) -> Result<Self, RenderError> {
         let particle_lights: usize = world.particles().iter().map(Particles::most_lights).sum();
         let lights = world.lights().count() + particle_lights + MAX_SKY_LIGHTS;
         let interiors = Interiors::new(gpu, world)?;
@@ -72,7 +78,12 @@ impl Lighting {
             profile_ranges.push([profiles.len() as u32, half_planes as u32]);
             profiles.extend(shares);
         }
-        let boxes = &world.scene().boxes;
+        let mut froxel_capacities = vec![
+            lights,
+            interiors.boxes.len(),
+            world.scene().boxes.reflections.len(),
+        ];
+        froxel_capacities.extend(effect_capacities);
         let has_rectangles = WorldLight::of_world(world).any(|light| light.area().is_some());
         Ok(Self {
             shadows: Shadows::new(gpu, world)?,
@@ -87,15 +98,7 @@ impl Lighting {
             profile_ranges,
             ltc_table: gpu.upload_built_in(LTC_TABLE),
             skin_table: gpu.upload_built_in(SKIN_TABLE),
-            froxels: Froxels::new(
-                gpu,
-                [
-                    lights,
-                    interiors.boxes.len(),
-                    boxes.reflections.len(),
-                    boxes.decals.len(),
-                ],
-            )?,
+            froxels: Froxels::new(gpu, &froxel_capacities)?,
             interiors,
             ground: gpu.uniform("ground", &Ground::default()),
         })
@@ -223,6 +226,7 @@ impl Lighting {
         ShadingInputs {
             gpu,
             switches,
+            extra_texture_switches: SwitchSet::EMPTY,
             bindings,
             textures: Vec::new(),
         }

@@ -14,7 +14,7 @@ use crate::scene::shading::ShadingInputs;
 
 /// On a reduced adapter, a material's textures leave no slots for those of these effects.
 const SWITCHES_DROPPED_WHEN_REDUCED: SwitchSet =
-    SwitchSet::of(&[Switch::CloudShadows, Switch::Shelter, Switch::Decals]);
+    SwitchSet::of(&[Switch::CloudShadows, Switch::Shelter]);
 
 /// What the forward passes draw, how they light it, and the targets that they draw into.
 #[derive(Clone)]
@@ -103,6 +103,7 @@ impl<'a> ForwardRenderer<'a> {
                     material_passes.push(MaterialPass {
                         kind,
                         switches,
+                        extra_texture_switches: self.shading.extra_texture_switches,
                         state: state.clone(),
                     });
                 }
@@ -203,7 +204,7 @@ impl<'a> ForwardRenderer<'a> {
         };
         let mut switches = self.shading.switches;
         if self.shading.gpu.is_reduced() {
-            switches -= SWITCHES_DROPPED_WHEN_REDUCED;
+            switches -= SWITCHES_DROPPED_WHEN_REDUCED | self.shading.extra_texture_switches;
         }
         if self.multisampled_color.is_some() {
             switches.insert(Switch::Msaa);
@@ -211,6 +212,7 @@ impl<'a> ForwardRenderer<'a> {
         MaterialPass {
             kind,
             switches,
+            extra_texture_switches: self.shading.extra_texture_switches,
             state,
         }
     }

@@ -200,6 +200,7 @@ impl ShadowArray {
             let material_pass = MaterialPass {
                 kind,
                 switches: SwitchSet::EMPTY,
+                extra_texture_switches: SwitchSet::EMPTY,
                 state,
             };
             draws.draw(

@@ -18,7 +18,6 @@ const TEXTURE_HUNGRY_EFFECTS: SwitchSet = SwitchSet::of(&[
     Switch::ReflectionProbes,
     Switch::Ssr,
     Switch::Ssgi,
-    Switch::Decals,
     Switch::Subsurface,
     Switch::Oit,
 ]);
@@ -130,6 +129,8 @@ impl PassKind {
 pub(crate) struct MaterialPass {
     pub(crate) kind: PassKind,
     pub(crate) switches: SwitchSet,
+    /// Those of `switches` whose effects have declared that they take a texture slot.
+    pub(crate) extra_texture_switches: SwitchSet,
     pub(crate) state: RasterState,
 }
 
@@ -168,9 +169,10 @@ impl MaterialPass {
         let mut wanted = self.material_switches(material, graph.is_some());
         wanted |= self.switches;
         wanted |= layer_switches(material);
+        let texture_hungry = TEXTURE_HUNGRY_EFFECTS | self.extra_texture_switches;
         let lacks_texture_slots = gpu.is_short_of_texture_slots()
             && shader == forward::SHADER
-            && !(wanted & TEXTURE_HUNGRY_EFFECTS).is_empty();
+            && !(wanted & texture_hungry).is_empty();
         let ruled_out = SwitchSet::enabled([
             (Switch::LayerMaps, gpu.is_reduced() || lacks_texture_slots),
             (Switch::Subsurface, gpu.is_reduced()),

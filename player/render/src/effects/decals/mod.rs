@@ -1,6 +1,7 @@
 //! Decals, which project images onto the surfaces inside their boxes. They have no pass, as the
 //! shaders that evaluate materials look them up in the froxel grid. See `decals/project.wgsl`.
 
+use cookhouse_formats::pack::Pack;
 use cookhouse_shaders::{Switch, shared};
 use cookhouse_world::World;
 use glam::{Vec2, Vec3, Vec4};
@@ -15,6 +16,9 @@ use crate::scene::material::Materials;
 use crate::scene::shading::ShadingInputs;
 use crate::scene::view::camera_relative_rows;
 
+/// The offset of the rows in `DecalTable`.
+const HEADER_BYTES: u64 = 16;
+
 shared_struct! {
     struct Decal in forward as decal_matches_its_shader {
         to_box: [Vec4; 3],
@@ -28,26 +32,31 @@ shared_struct! {
 }
 
 pub(crate) struct Decals {
-    /// Has a row for each decal in view.
+    /// Holds a `DecalTable`, which is a header and then a row for each decal in view.
     table: wgpu::Buffer,
+    /// The number of decals in the scene.
+    count: usize,
 }
 
-impl Decals {
-    /// Returns `None` if the scene has no decals.
-    pub(crate) fn new(gpu: &Gpu, world: &World) -> Result<Option<Self>, RenderError> {
+impl Effect for Decals {
+    fn new(gpu: &Gpu, _pack: &Pack, world: &World) -> Result<Option<Self>, RenderError> {
         let count = world.scene().boxes.decals.len();
         if count == 0 {
             return Ok(None);
         }
-        let table = gpu.array::<Decal>("decals", count)?;
-        Ok(Some(Self { table }))
+        // The extra row makes room for the header.
+        let table = gpu.array::<Decal>("decals", count + 1)?;
+        Ok(Some(Self { table, count }))
     }
-}
 
-impl Effect for Decals {
+    fn max_froxel_entries(&self) -> usize {
+        self.count
+    }
+
     fn cull(&mut self, context: &EffectContext, entries: &mut FroxelEntries) {
         let world = context.conditions.world;
         let mut rows = Vec::new();
+        let mut spheres = Vec::new();
         for decal in &world.scene().boxes.decals {
             let Some(to_world) = box_to_world(world, decal.room) else {
                 continue;
@@ -70,9 +79,14 @@ impl Effect for Decals {
                 emission: decal.glow,
                 image: decal.map,
             });
-            entries.decals.push(sphere);
+            spheres.push(sphere);
         }
-        context.gpu.write(&self.table, 0, &rows);
+        let words = entries.add_effect(spheres);
+        context.gpu.write(&self.table, 0, &[words.start, words.end]);
+        context
+            .gpu
+            .queue()
+            .write_buffer(&self.table, HEADER_BYTES, bytemuck::cast_slice(&rows));
     }
 
     fn add_passes<'a>(
@@ -81,10 +95,27 @@ impl Effect for Decals {
         shading: &mut ShadingInputs<'a>,
         materials: &'a Materials,
     ) {
-        shading.switches.insert(Switch::Decals);
+        shading.enable_with_extra_texture(Switch::Decals);
         shading.bind_buffer(shared::Buffer::Decals, &self.table);
         if let Some(images) = &materials.image_array {
             shading.bind_view(shared::Texture::DecalImages, images);
         }
     }
+}
+
+#[test]
+fn the_rows_follow_the_header_as_in_the_shader() {
+    let shader = cookhouse_shaders::gbuffer::SHADER;
+    let composed = shader
+        .compose(cookhouse_shaders::SwitchSet::of(&[Switch::Decals]))
+        .unwrap();
+    let (_, members) = composed.layout("DecalTable").unwrap();
+    assert_eq!(
+        members,
+        [
+            ("first_word", 0),
+            ("end_word", 4),
+            ("rows", HEADER_BYTES as usize)
+        ]
+    );
 }

@@ -153,34 +153,6 @@ pub(crate) struct ProbeVolumes {
 }
 
 impl ProbeVolumes {
-    /// Returns `None` if the scene has no probes.
-    pub(crate) fn new(gpu: &Gpu, pack: &Pack, world: &World) -> Result<Option<Self>, RenderError> {
-        let count: u64 = world
-            .scene()
-            .boxes
-            .volumes
-            .iter()
-            .map(scene::ProbeVolume::probes)
-            .sum();
-        if count == 0 {
-            return Ok(None);
-        }
-        let regions: Vec<_> = ActiveVolume::all(world)
-            .iter()
-            .map(ActiveVolume::region)
-            .collect();
-        Ok(Some(Self {
-            is_enabled: false,
-            ray_scene: RayScene::new(gpu, pack, world, &regions)?,
-            schedule: Schedule::default(),
-            volumes: gpu.uniform("volumes", &Volumes::default()),
-            probes: gpu.array::<Probe>("probes", count as usize)?,
-            rays: gpu.array::<ProbeRay>("rays", MAX_RAYS_PER_DISPATCH as usize)?,
-            lights: gpu.array::<Light>("lights", MAX_LIGHTS)?,
-            rooms: gpu.array::<Room>("interiors", MAX_LIGHTS)?,
-        }))
-    }
-
     /// Records the kernels that trace each batch's rays, relocate its probes and blend the rays
     /// into them.
     fn record_batches(
@@ -229,6 +201,33 @@ impl ProbeVolumes {
 }
 
 impl Effect for ProbeVolumes {
+    fn new(gpu: &Gpu, pack: &Pack, world: &World) -> Result<Option<Self>, RenderError> {
+        let count: u64 = world
+            .scene()
+            .boxes
+            .volumes
+            .iter()
+            .map(scene::ProbeVolume::probes)
+            .sum();
+        if count == 0 {
+            return Ok(None);
+        }
+        let regions: Vec<_> = ActiveVolume::all(world)
+            .iter()
+            .map(ActiveVolume::region)
+            .collect();
+        Ok(Some(Self {
+            is_enabled: false,
+            ray_scene: RayScene::new(gpu, pack, world, &regions)?,
+            schedule: Schedule::default(),
+            volumes: gpu.uniform("volumes", &Volumes::default()),
+            probes: gpu.array::<Probe>("probes", count as usize)?,
+            rays: gpu.array::<ProbeRay>("rays", MAX_RAYS_PER_DISPATCH as usize)?,
+            lights: gpu.array::<Light>("lights", MAX_LIGHTS)?,
+            rooms: gpu.array::<Room>("interiors", MAX_LIGHTS)?,
+        }))
+    }
+
     fn update(&mut self, context: &EffectContext, lighting: &Lighting) -> Result<(), RenderError> {
         let &EffectContext {
             gpu,
