@@ -70,22 +70,15 @@ fn load_map(gpu: &Gpu, source: &dyn Source) -> Result<PrefilteredMaps, FormatErr
         .iter()
         .map(|&texel| unpack_rgb9e5(u32::from_le_bytes(texel)))
         .sum();
-    let map = gpu.upload(&texture, source)?;
-    let sheen = match texture.read_companion(source)? {
-        Some(bytes) => {
-            let bytes = &bytes[..];
-            gpu.upload(&Texture::open(&bytes)?, &bytes)?
-        }
-        // An environment that was cooked without a sheen map uses its diffuse mip instead.
-        None => map.texture().create_view(&wgpu::TextureViewDescriptor {
-            dimension: Some(wgpu::TextureViewDimension::Cube),
-            base_mip_level: texture.mips.len() as u32 - 1,
-            ..Default::default()
-        }),
+    let Some(sheen_bytes) = texture.read_companion(source)? else {
+        return Err(FormatError::Damaged(
+            "the environment lacks its sheen map".into(),
+        ));
     };
+    let sheen_bytes = &sheen_bytes[..];
     Ok(PrefilteredMaps {
-        ggx: map,
-        sheen,
+        ggx: gpu.upload(&texture, source)?,
+        sheen: gpu.upload(&Texture::open(&sheen_bytes)?, &sheen_bytes)?,
         mean: sum / texels.len() as f32,
     })
 }
