@@ -14,14 +14,16 @@ pub struct ImportError {
 pub(crate) type Result<T> = std::result::Result<T, ImportError>;
 
 impl ImportError {
-    pub(crate) fn new(message: impl Display) -> Self {
+    /// An error with this message, which should start in lower case and say what is wrong.
+    pub fn new(message: impl Display) -> Self {
         Self {
             message: message.to_string(),
         }
     }
 
     /// Prefixes the message with the error's location, such as `mesh 3` or a file's name.
-    pub(crate) fn context(self, location: impl Display) -> Self {
+    #[must_use]
+    pub fn context(self, location: impl Display) -> Self {
         Self::new(format_args!("{location}: {}", self.message))
     }
 }

@@ -58,6 +58,12 @@ pub(crate) const ANIMATION_VALUES: Limit = Limit {
 pub(crate) const WARNINGS: usize = 100;
 
 impl Limit {
+    /// The same kind of limit with another maximum.
+    pub(crate) fn with_max(self, max: u64) -> Self {
+        Self { max, ..self }
+    }
+
+    /// Fails if `count` exceeds the limit.
     pub(crate) fn check(self, count: u64) -> Result<()> {
         ensure!(
             count <= self.max,

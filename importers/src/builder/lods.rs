@@ -15,11 +15,12 @@ const FIRST_SWITCH_RADII: f64 = 8.0;
 
 /// Where a level takes over from the one before.
 #[derive(Clone, Copy)]
-pub(crate) enum LodThreshold {
+pub enum LodThreshold {
     /// The distance from the camera, in metres.
     Distance(f64),
     /// The fraction of the screen's height that the object covers.
     ScreenCoverage(f64),
+    /// The file gives no threshold, so one is derived from the object's size.
     Unspecified,
 }
 
@@ -70,7 +71,8 @@ impl Bounds {
 }
 
 impl ModelBuilder {
-    pub(crate) fn add_lod_group(&mut self, levels: LodGroup) {
+    /// Marks nodes as the levels of detail of one object, finest first. Each has the threshold at which it starts.
+    pub fn add_lod_group(&mut self, levels: Vec<(u32, LodThreshold)>) {
         self.lod_groups.push(levels);
     }
 

@@ -14,7 +14,7 @@ use glam::DAffine3;
 use crate::error::{Result, ensure};
 use crate::{Collider, ColliderKind, Files, Image, ImageSource, Mesh, Model, limits, paths};
 use lods::LodGroup;
-pub(crate) use lods::LodThreshold;
+pub use lods::LodThreshold;
 use validate::check_light;
 pub(crate) use validate::spot_light;
 
@@ -28,7 +28,7 @@ struct Placement {
 
 /// A model under construction. It checks limits and sanitises values as an importer adds to it.
 #[derive(Default)]
-pub(crate) struct ModelBuilder {
+pub struct ModelBuilder {
     model: Model,
     /// There is one for each node.
     placements: Vec<Placement>,
@@ -47,7 +47,7 @@ pub(crate) struct ModelBuilder {
 
 impl ModelBuilder {
     /// Records a warning about data that was dropped or repaired. Duplicates are ignored.
-    pub(crate) fn warn(&mut self, warning: impl Into<String>) {
+    pub fn warn(&mut self, warning: impl Into<String>) {
         let warning = warning.into();
         if self.model.warnings.contains(&warning) {
             return;
@@ -60,18 +60,18 @@ impl ModelBuilder {
     }
 
     /// Counts geometry against the limits. Call this before allocating it.
-    pub(crate) fn count_geometry(&mut self, triangles: usize, vertices: usize) -> Result<()> {
+    pub fn count_geometry(&mut self, triangles: usize, vertices: usize) -> Result<()> {
         limits::TRIANGLES.add(&mut self.triangles, triangles)?;
         limits::VERTICES.add(&mut self.vertices, vertices)
     }
 
     /// Counts keyframe values, joint weights or morph offsets against their limit.
-    pub(crate) fn count_animation(&mut self, values: usize) -> Result<()> {
+    pub fn count_animation(&mut self, values: usize) -> Result<()> {
         limits::ANIMATION_VALUES.add(&mut self.animation_values, values)
     }
 
     /// Checks that `additional` nodes would fit.
-    pub(crate) fn check_room_for_nodes(&self, additional: usize) -> Result<()> {
+    pub fn check_room_for_nodes(&self, additional: usize) -> Result<()> {
         limits::NODES.check(self.model.nodes.len().saturating_add(additional) as u64)
     }
 
@@ -80,7 +80,7 @@ impl ModelBuilder {
     /// # Panics
     ///
     /// Panics if the node's parent has not been added.
-    pub(crate) fn add_node(&mut self, mut node: Node) -> Result<u32> {
+    pub fn add_node(&mut self, mut node: Node) -> Result<u32> {
         self.check_room_for_nodes(1)?;
         if let Some(mesh_use) = &node.mesh {
             let part_count = mesh_use.material_lists().map(Vec::len).sum();
@@ -127,7 +127,7 @@ impl ModelBuilder {
     }
 
     /// Adds a node that only carries a mesh, and returns its index.
-    pub(crate) fn add_mesh_node(
+    pub fn add_mesh_node(
         &mut self,
         name: &str,
         parent: Option<u32>,
@@ -139,10 +139,12 @@ impl ModelBuilder {
         self.add_node(node)
     }
 
-    /// Adds a mesh that has triangles. The caller fills in the result's materials, one for each part.
+    /// Adds a mesh. The caller fills in the result's materials, one for each part, and puts it on a node.
     ///
-    /// For a mesh that deforms, the caller also sets the skin and the morph weights.
-    pub(crate) fn add_mesh(&mut self, mut mesh: Mesh, deformation: Deformation) -> Result<MeshUse> {
+    /// A rigid mesh has the default `deformation`. For any other, the caller also sets the skin and the
+    /// morph weights. This fails if the mesh's indices, parts and attributes do not fit together.
+    pub fn add_mesh(&mut self, mut mesh: Mesh, deformation: Deformation) -> Result<MeshUse> {
+        validate::check_layout(&mesh)?;
         for attribute in validate::sanitize_mesh(&mut mesh)? {
             self.warn(format!(
                 "mesh {:?} has {attribute} that are not finite; they are replaced",
@@ -164,7 +166,7 @@ impl ModelBuilder {
     /// Adds the next skin, as each joint's node and inverse bind matrix.
     ///
     /// Importers number skins as they meet them, and add them in that order once all nodes exist.
-    pub(crate) fn add_skin(&mut self, joints: Vec<(u32, DAffine3)>) -> Result<()> {
+    pub fn add_skin(&mut self, joints: Vec<(u32, DAffine3)>) -> Result<()> {
         const VALUES_PER_MATRIX: usize = 12;
         self.count_animation(joints.len() * VALUES_PER_MATRIX)?;
         ensure!(
@@ -180,7 +182,7 @@ impl ModelBuilder {
     }
 
     /// Adds a clip, unless it moves nothing.
-    pub(crate) fn add_clip(&mut self, name: &str, clip: Clip) {
+    pub fn add_clip(&mut self, name: &str, clip: Clip) {
         if !clip.tracks.is_empty() {
             let name = if name.is_empty() {
                 format!("clip {}", self.model.clips.len())
@@ -192,20 +194,20 @@ impl ModelBuilder {
     }
 
     /// Adds a material with its values clamped to their ranges, and returns its index.
-    pub(crate) fn add_material(&mut self, mut material: Material) -> u32 {
+    pub fn add_material(&mut self, mut material: Material) -> u32 {
         validate::sanitize_material(&mut material);
         push(&mut self.model.materials, material)
     }
 
     /// Returns the material for parts that name none. It is added on first use.
-    pub(crate) fn default_material(&mut self) -> u32 {
+    pub fn default_material(&mut self) -> u32 {
         *self
             .default_material
             .get_or_insert_with(|| push(&mut self.model.materials, Material::default()))
     }
 
     /// Returns the index of the image in the file at `reference`. It is added on first use.
-    pub(crate) fn add_image_file(&mut self, reference: String) -> u32 {
+    pub fn add_image_file(&mut self, reference: String) -> u32 {
         if let Some(&index) = self.image_files.get(&reference) {
             return index;
         }
@@ -220,7 +222,7 @@ impl ModelBuilder {
     }
 
     /// Adds an image from inside the model.
-    pub(crate) fn add_embedded_image(&mut self, name: String, bytes: &[u8]) -> Result<u32> {
+    pub fn add_embedded_image(&mut self, name: String, bytes: &[u8]) -> Result<u32> {
         limits::FILE_BYTES.add(&mut self.embedded_bytes, bytes.len())?;
         Ok(push(
             &mut self.model.images,

@@ -7,6 +7,39 @@ use glam::Affine2;
 use crate::Mesh;
 use crate::error::{Result, ensure};
 
+/// Checks that a mesh's indices, parts and attributes agree, so that later steps can index them freely.
+pub(super) fn check_layout(mesh: &Mesh) -> Result<()> {
+    let part_triangles: u64 = mesh.parts.iter().map(|&count| u64::from(count)).sum();
+    ensure!(
+        !mesh.parts.is_empty() && !mesh.parts.contains(&0),
+        "a mesh or one of its parts has no triangles"
+    );
+    ensure!(
+        part_triangles * 3 == mesh.indices.len() as u64,
+        "a mesh's parts do not add up to its triangles"
+    );
+
+    let count = mesh.positions.len();
+    let max_index = mesh.indices.iter().copied().max().unwrap_or(0);
+    ensure!(
+        (max_index as usize) < count,
+        "index {max_index} is out of range: there are {count} vertices"
+    );
+
+    let lengths = [
+        mesh.normals.len(),
+        mesh.tangents.len(),
+        mesh.uvs[0].len(),
+        mesh.uvs[1].len(),
+        mesh.colors.len(),
+    ];
+    ensure!(
+        lengths.iter().all(|&length| length == 0 || length == count),
+        "a mesh's attributes differ in length"
+    );
+    Ok(())
+}
+
 /// Refuses non-finite positions. Replaces non-finite values in the other attributes, and returns their names.
 pub(super) fn sanitize_mesh(mesh: &mut Mesh) -> Result<Vec<&'static str>> {
     ensure!(

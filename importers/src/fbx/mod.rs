@@ -4,6 +4,8 @@ use ufbx::{CoordinateAxes, LoadOpts};
 
 use crate::builder::ModelBuilder;
 use crate::error::{Result, ensure};
+use crate::importer::Importer;
+use crate::model::Files;
 use crate::ufbx_scene::{self, ExtraInfo};
 
 const MAGIC: &[u8] = b"Kaydara FBX Binary";
@@ -16,35 +18,50 @@ const VERSION_OFFSET: usize = 23;
 /// From this version on, a record's offsets have 64 bits instead of 32.
 const FIRST_64_BIT_VERSION: usize = 7500;
 
-pub(crate) fn import(bytes: &[u8], builder: &mut ModelBuilder) -> Result<()> {
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    // ufbx accepts a file that is truncated between two records, so that is checked here.
-    let is_complete = if bytes.starts_with(MAGIC) {
-        find_end_of_records(bytes).is_some()
-    } else {
-        has_balanced_braces(bytes)
-    };
-    ensure!(is_complete, "the file is cut off, or is not FBX");
-    let scene = ufbx_scene::load(bytes, load_options(bytes))?;
-    // Since version 6, connections follow the objects, and without them nothing is in the scene.
-    if scene.metadata.ascii && scene.metadata.version >= 6000 {
-        let has_connections = bytes.rsplit(|&byte| byte == b'\n').any(|line| {
-            let line = line.trim_ascii();
-            line.starts_with(b"Connections:") && line.contains(&b'{')
-        });
-        ensure!(
-            has_connections,
-            "the file is cut off before its connections"
-        );
+/// Imports FBX, ASCII or binary.
+pub struct FbxImporter;
+
+impl Importer for FbxImporter {
+    fn name(&self) -> &'static str {
+        "FBX"
     }
-    ufbx_scene::import(
-        &scene,
-        &ExtraInfo {
+
+    fn extensions(&self) -> &'static [&'static str] {
+        &["fbx"]
+    }
+
+    fn has_explicit_materials(&self) -> bool {
+        false
+    }
+
+    fn import(
+        &self,
+        bytes: &[u8],
+        _files: &mut dyn Files,
+        builder: &mut ModelBuilder,
+    ) -> Result<()> {
+        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+        // ufbx accepts a file that is truncated between two records, so that is checked here.
+        let is_complete = if bytes.starts_with(MAGIC) {
+            find_end_of_records(bytes).is_some()
+        } else {
+            has_balanced_braces(bytes)
+        };
+        ensure!(is_complete, "the file is cut off, or is not FBX");
+        let scene = ufbx_scene::load(bytes, load_options(bytes))?;
+        // Since version 6, connections follow the objects, and without them nothing is in the scene.
+        if scene.metadata.ascii && scene.metadata.version >= 6000 {
+            ensure!(
+                has_connections(bytes),
+                "the file is cut off before its connections"
+            );
+        }
+        let extra_info = ExtraInfo {
             file_bytes: bytes.len(),
             ..ExtraInfo::default()
-        },
-        builder,
-    )
+        };
+        ufbx_scene::import(&scene, &extra_info, builder)
+    }
 }
 
 fn load_options(bytes: &[u8]) -> LoadOpts<'static> {
@@ -116,4 +133,12 @@ fn has_balanced_braces(text: &[u8]) -> bool {
         }
     }
     has_block && depth <= 0
+}
+
+/// Whether ASCII FBX has a `Connections` block. The search starts at the end, where that block is.
+fn has_connections(text: &[u8]) -> bool {
+    text.rsplit(|&byte| byte == b'\n').any(|line| {
+        let line = line.trim_ascii();
+        line.starts_with(b"Connections:") && line.contains(&b'{')
+    })
 }

@@ -19,11 +19,11 @@ pub(super) fn decode_meshopt(view: &Meshopt, data: &[u8]) -> Result<Vec<u32>> {
         match view.mode.as_str() {
             "ATTRIBUTES" => (
                 ffi::meshopt_decodeVertexBuffer,
-                (4..=256).contains(&stride) && stride % 4 == 0,
+                (4..=256).contains(&stride) && stride.is_multiple_of(4),
             ),
             "TRIANGLES" => (
                 ffi::meshopt_decodeIndexBuffer,
-                matches!(stride, 2 | 4) && count % 3 == 0,
+                matches!(stride, 2 | 4) && count.is_multiple_of(3),
             ),
             "INDICES" => (ffi::meshopt_decodeIndexSequence, matches!(stride, 2 | 4)),
             mode => bail!("meshopt mode {mode:?} is unknown"),
@@ -33,7 +33,7 @@ pub(super) fn decode_meshopt(view: &Meshopt, data: &[u8]) -> Result<Vec<u32>> {
             None | Some("NONE") => (None, true),
             Some("OCTAHEDRAL") => (Some(ffi::meshopt_decodeFilterOct), matches!(stride, 4 | 8)),
             Some("QUATERNION") => (Some(ffi::meshopt_decodeFilterQuat), stride == 8),
-            Some("EXPONENTIAL") => (Some(ffi::meshopt_decodeFilterExp), stride % 4 == 0),
+            Some("EXPONENTIAL") => (Some(ffi::meshopt_decodeFilterExp), stride.is_multiple_of(4)),
             Some("COLOR") => (
                 Some(ffi::meshopt_decodeFilterColor),
                 matches!(stride, 4 | 8),

@@ -20,22 +20,38 @@ mod scene;
 mod schema;
 mod transform;
 
-use crate::Files;
 use crate::builder::ModelBuilder;
 use crate::error::{ImportError, Result};
+use crate::importer::Importer;
+use crate::model::Files;
 
-pub(crate) fn import(
-    bytes: &[u8],
-    files: &mut dyn Files,
-    builder: &mut ModelBuilder,
-) -> Result<()> {
-    let (document, binary) = container::parse(bytes)?;
-    extensions::check(&document, builder)?;
-    scene::import(
-        &document,
-        &buffers::Buffers::new(&document, binary, files),
-        builder,
-    )
+/// Imports glTF 2, as JSON or as GLB.
+pub struct GltfImporter;
+
+impl Importer for GltfImporter {
+    fn name(&self) -> &'static str {
+        "glTF"
+    }
+
+    fn extensions(&self) -> &'static [&'static str] {
+        &["gltf", "glb"]
+    }
+
+    fn has_explicit_materials(&self) -> bool {
+        true
+    }
+
+    fn import(
+        &self,
+        bytes: &[u8],
+        files: &mut dyn Files,
+        builder: &mut ModelBuilder,
+    ) -> Result<()> {
+        let (document, binary_chunk) = container::parse(bytes)?;
+        extensions::check(&document, builder)?;
+        let buffers = buffers::Buffers::new(&document, binary_chunk, files);
+        scene::import(&document, &buffers, builder)
+    }
 }
 
 /// Looks up an index from the file in one of its lists. `kind` names the list's items in the error.

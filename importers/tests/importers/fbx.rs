@@ -1,18 +1,19 @@
 //! FBX files, valid and not.
 
 use cookhouse_formats::scene::{AlphaMode, LightKind, Projection, Slot, Wrap, world_transforms};
-use cookhouse_importers::{ColliderKind, Format, ImageSource};
+use cookhouse_importers::{ColliderKind, ImageSource};
 use glam::{DVec3, Vec2};
 
 use crate::fbx_file::{Fbx, doubles, ints, layer};
 use crate::support::{
-    area, assert_bounds, assert_near, assert_refused, assert_warns, import, material, triangles,
+    FBX, area, assert_bounds, assert_near, assert_refused, assert_warns, import, material,
+    triangles,
 };
 
 #[test]
 fn ascii_and_binary_give_the_same_model() {
     let file = Fbx::rich();
-    let ascii = import(Format::Fbx, &file.ascii(), &[]).unwrap();
+    let ascii = import(FBX, &file.ascii(), &[]).unwrap();
     let binary = file.import().unwrap();
     assert_eq!(format!("{ascii:#?}"), format!("{binary:#?}"));
     assert_eq!(binary.warnings, [""; 0]);
@@ -352,5 +353,5 @@ fn an_array_that_claims_more_than_the_file_holds_is_refused() {
         .unwrap()
         + 9;
     bytes[count..count + 4].copy_from_slice(&0x7000_0000u32.to_le_bytes());
-    assert_refused(import(Format::Fbx, &bytes, &[]), "claims more data");
+    assert_refused(import(FBX, &bytes, &[]), "claims more data");
 }

@@ -2,11 +2,10 @@
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
-use cookhouse_importers::Format;
 use glam::{DMat4, DVec3};
 
 use crate::fbx_file::{Fbx, doubles, ints, properties, string};
-use crate::support::{assert_bounds, assert_posed_position, import};
+use crate::support::{FBX, assert_bounds, assert_posed_position, import};
 
 /// The square on two bones. Corner 0 follows the root, corner 2 an elbow at (0, 1, 0) that makes a quarter turn
 /// about Z from 1 s to 3 s, corner 1 both, and corner 3 neither.
@@ -96,7 +95,7 @@ fn bones_carry_a_skin_through_a_take_in_both_encodings() {
     let file = arm("Linear");
     for model in [
         file.import().unwrap(),
-        import(Format::Fbx, &file.ascii(), &[]).unwrap(),
+        import(FBX, &file.ascii(), &[]).unwrap(),
     ] {
         assert_eq!(
             (model.clips[0].0.as_str(), model.warnings.len()),

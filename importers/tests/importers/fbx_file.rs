@@ -3,12 +3,12 @@
 use std::io::Cursor;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use cookhouse_importers::{Format, ImportError, Model};
+use cookhouse_importers::{ImportError, Model};
 use fbxcel::low::FbxVersion;
 use fbxcel::low::v7400::ArrayAttributeEncoding;
 use fbxcel::writer::v7400::binary::{FbxFooter, Writer};
 
-use crate::support;
+use crate::support::{self, FBX};
 
 #[derive(Clone)]
 enum Value {
@@ -432,7 +432,7 @@ impl Fbx {
     }
 
     pub(crate) fn import(&self) -> Result<Model, ImportError> {
-        support::import(Format::Fbx, &self.binary(), &[])
+        support::import(FBX, &self.binary(), &[])
     }
 }
 

@@ -4,12 +4,12 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use cookhouse_formats::scene::{
     AlphaMode, Camera, Channel, LightKind, Projection, Sampler, Slot, Wrap,
 };
-use cookhouse_importers::{Format, ImageSource};
+use cookhouse_importers::ImageSource;
 use glam::Vec2;
 use serde_json::json;
 
 use crate::gltf_file::{F32, Gltf, I8, I16, SQUARE, U8, U16};
-use crate::support::{area, assert_bounds, assert_near, assert_warns, import};
+use crate::support::{GLTF, area, assert_bounds, assert_near, assert_warns, import};
 
 #[test]
 fn glb_data_uri_and_escaped_file_name_give_the_same_mesh() {
@@ -23,15 +23,12 @@ fn glb_data_uri_and_escaped_file_name_give_the_same_mesh() {
         "data:application/octet-stream;base64,{}",
         BASE64_STANDARD.encode(&file.binary)
     ));
-    assert_eq!(
-        import(Format::Gltf, &inline, &[]).unwrap().meshes,
-        from_glb.meshes
-    );
+    assert_eq!(import(GLTF, &inline, &[]).unwrap().meshes, from_glb.meshes);
     let with_byte_order_mark =
         ["\u{feff}".as_bytes(), &file.text("gr%C3%B6%C3%9Fe%201.bin")].concat();
     assert_eq!(
         import(
-            Format::Gltf,
+            GLTF,
             &with_byte_order_mark,
             &[("größe 1.bin", &file.binary)]
         )

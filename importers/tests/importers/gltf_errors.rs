@@ -1,10 +1,9 @@
 //! glTF files that must be refused.
 
-use cookhouse_importers::Format;
 use serde_json::{Value, json};
 
 use crate::gltf_file::{F32, Gltf, U32};
-use crate::support::{assert_refused, import};
+use crate::support::{GLTF, assert_refused, import};
 
 /// Sets the value at a JSON pointer in a valid file, and asserts that the import then fails.
 #[track_caller]
@@ -111,9 +110,9 @@ fn claims_beyond_the_data_or_the_limits_are_refused() {
 fn a_missing_or_short_buffer_is_named() {
     let file = Gltf::square();
     let text = file.text("square.bin");
-    assert_refused(import(Format::Gltf, &text, &[]), "square.bin is missing");
+    assert_refused(import(GLTF, &text, &[]), "square.bin is missing");
     assert_refused(
-        import(Format::Gltf, &text, &[("square.bin", &file.binary[..9])]),
+        import(GLTF, &text, &[("square.bin", &file.binary[..9])]),
         "square.bin is cut off",
     );
 }
@@ -127,11 +126,7 @@ fn an_unknown_required_extension_or_version_is_refused() {
     );
     assert_edit_refused("/asset/version", json!("1.0"), "version \"1.0\"");
     assert_refused(
-        import(
-            Format::Gltf,
-            b"version https://git-lfs.github.com/spec/v1\n",
-            &[],
-        ),
+        import(GLTF, b"version https://git-lfs.github.com/spec/v1\n", &[]),
         "Git LFS",
     );
 }

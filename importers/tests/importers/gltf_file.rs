@@ -3,11 +3,11 @@
 use std::f32::consts::FRAC_1_SQRT_2;
 
 use bytemuck::Pod;
-use cookhouse_importers::{Format, ImportError, Model};
+use cookhouse_importers::{ImportError, Model};
 use glam::{Mat4, Vec3};
 use serde_json::{Value, json};
 
-use crate::support;
+use crate::support::{self, GLTF};
 
 pub(crate) const I8: u32 = 5120;
 pub(crate) const U8: u32 = 5121;
@@ -228,6 +228,6 @@ impl Gltf {
     }
 
     pub(crate) fn import(&self) -> Result<Model, ImportError> {
-        support::import(Format::Gltf, &self.glb(), &[])
+        support::import(GLTF, &self.glb(), &[])
     }
 }

@@ -1,9 +1,9 @@
 //! Authored levels of detail.
 
-use cookhouse_importers::{Format, Model};
+use cookhouse_importers::Model;
 
 use crate::fbx_file::{Fbx, properties};
-use crate::support::import;
+use crate::support::{OBJ, import};
 
 /// Each mesh's name, and the distances between which it is drawn.
 fn ranges(model: &Model) -> Vec<(&str, Option<[f32; 2]>)> {
@@ -42,7 +42,7 @@ fn numbered_siblings_swap_at_eight_radii_and_a_lone_one_is_always_drawn() {
     let objects = ["rock_LOD0", "rock_lod2", "rock_LOD1", "tree_LOD1"]
         .map(|name| format!("o {name}\nf 1 2 3\n"));
     let model = import(
-        Format::Obj,
+        OBJ,
         format!("v 0 0 0\nv 6 0 0\nv 0 8 0\n{}", objects.concat()).as_bytes(),
         &[],
     )

@@ -1,13 +1,12 @@
 //! Damaged files give an error or a sound model, never a panic. `support::import` checks soundness.
 
 use cookhouse_fixtures::noise::Random;
-use cookhouse_importers::Format;
 use serde_json::{Value, json};
 
 use crate::fbx_file::Fbx;
 use crate::gltf_compression::{draco_square, meshopt_square};
 use crate::gltf_file::Gltf;
-use crate::support::import;
+use crate::support::{FBX, GLTF, OBJ, import};
 use crate::{fbx_animation, gltf_materials, obj};
 
 const ROUNDS: usize = 2000;
@@ -16,13 +15,13 @@ const ROUNDS: usize = 2000;
 fn damaged_bytes_never_panic() {
     let mut random = Random(1);
     for (format, original) in [
-        (Format::Gltf, Gltf::rich().glb()),
-        (Format::Gltf, Gltf::rigged().glb()),
-        (Format::Fbx, Fbx::rich().binary()),
-        (Format::Fbx, Fbx::rich().ascii()),
-        (Format::Fbx, fbx_animation::arm("Blend").binary()),
-        (Format::Fbx, fbx_animation::face().ascii()),
-        (Format::Obj, obj::RICH.into()),
+        (GLTF, Gltf::rich().glb()),
+        (GLTF, Gltf::rigged().glb()),
+        (FBX, Fbx::rich().binary()),
+        (FBX, Fbx::rich().ascii()),
+        (FBX, fbx_animation::arm("Blend").binary()),
+        (FBX, fbx_animation::face().ascii()),
+        (OBJ, obj::RICH.into()),
     ] {
         let accepted = (0..ROUNDS)
             .filter(|_| import(format, &random.damage(&original), &obj::LIBRARIES).is_ok())
@@ -57,7 +56,7 @@ fn damaged_material_libraries_never_panic() {
     for _ in 0..ROUNDS {
         let damaged = obj::LIBRARIES.map(|(name, text)| (name, random.damage(text)));
         _ = import(
-            Format::Obj,
+            OBJ,
             obj::RICH.as_bytes(),
             &damaged.each_ref().map(|(name, text)| (*name, &text[..])),
         );
@@ -111,10 +110,10 @@ fn a_cut_off_file_is_refused_unless_nothing_was_lost() {
     let gltf = Gltf::rich();
     let files = [("rich.bin", &gltf.binary[..])];
     for (format, whole) in [
-        (Format::Gltf, gltf.glb()),
-        (Format::Gltf, gltf.text("rich.bin")),
-        (Format::Fbx, Fbx::rich().binary()),
-        (Format::Fbx, Fbx::rich().ascii()),
+        (GLTF, gltf.glb()),
+        (GLTF, gltf.text("rich.bin")),
+        (FBX, Fbx::rich().binary()),
+        (FBX, Fbx::rich().ascii()),
     ] {
         let expected = format!("{:?}", import(format, &whole, &files).unwrap());
         for length in 0..whole.len() {

@@ -3,11 +3,11 @@
 use std::f32::consts::PI;
 
 use cookhouse_formats::scene::{AlphaMode, Channel, Material, Slot, Wrap};
-use cookhouse_importers::{Format, ImageSource, ImportError, Model};
+use cookhouse_importers::{ImageSource, ImportError, Model};
 use glam::Vec2;
 
 use crate::support::{
-    area, assert_bounds, assert_near, assert_refused, assert_warns, import, material,
+    OBJ, area, assert_bounds, assert_near, assert_refused, assert_warns, import, material,
 };
 
 const SQUARE: &str = "v 0 0 0\nv 2 0 0\nv 2 2 0\nv 0 2 0\nf 1 2 3 4\n";
@@ -33,7 +33,7 @@ pub(crate) const LIBRARIES: [(&str, &[u8]); 2] = [
 ];
 
 fn obj(text: &str) -> Result<Model, ImportError> {
-    import(Format::Obj, text.as_bytes(), &LIBRARIES)
+    import(OBJ, text.as_bytes(), &LIBRARIES)
 }
 
 #[test]
@@ -223,7 +223,7 @@ fn faults_are_refused_with_their_line() {
 fn square_with_material(statements: &str) -> Result<Model, ImportError> {
     let library = format!("newmtl m\n{statements}\n");
     import(
-        Format::Obj,
+        OBJ,
         format!("mtllib a.mtl\nusemtl m\n{SQUARE}").as_bytes(),
         &[("a.mtl", library.as_bytes())],
     )
@@ -323,7 +323,7 @@ fn a_large_concave_polygon_keeps_its_area_whichever_way_it_faces() {
             text += &format!("v {x} {y} {z}\n");
             face += &format!(" {}", corner + 1);
         }
-        let star = import(Format::Obj, (text + &face).as_bytes(), &[]).unwrap();
+        let star = import(OBJ, (text + &face).as_bytes(), &[]).unwrap();
         assert!((area(&star) - f64::from(CORNERS as f32 * step.sin())).abs() < 1e-3);
     }
 }
@@ -331,12 +331,7 @@ fn a_large_concave_polygon_keeps_its_area_whichever_way_it_faces() {
 /// The square, in the material `used` of `library`.
 fn from_library(library: &str, used: &str) -> Model {
     let text = format!("mtllib a.mtl\nusemtl {used}\n{SQUARE}");
-    import(
-        Format::Obj,
-        text.as_bytes(),
-        &[("a.mtl", library.as_bytes())],
-    )
-    .unwrap()
+    import(OBJ, text.as_bytes(), &[("a.mtl", library.as_bytes())]).unwrap()
 }
 
 #[test]

@@ -1,10 +1,10 @@
 //! Cached imports stay valid only while the same input gives the same model.
 
-use cookhouse_importers::{Format, LIBRARIES, RECIPE_VERSION};
+use cookhouse_importers::{LIBRARIES, RECIPE_VERSION};
 
 use crate::fbx_file::Fbx;
 use crate::gltf_file::Gltf;
-use crate::support::import;
+use crate::support::{OBJ, import};
 use crate::{fbx_animation, gltf_compression, gltf_materials, obj};
 
 #[test]
@@ -16,7 +16,7 @@ fn changed_output_needs_a_new_recipe_version() {
         gltf_compression::draco_square().import(),
         fbx_animation::face().import(),
         Fbx::rich().import(),
-        import(Format::Obj, obj::RICH.as_bytes(), &obj::LIBRARIES),
+        import(OBJ, obj::RICH.as_bytes(), &obj::LIBRARIES),
     ];
     // `Debug` prints every field, and floats exactly.
     let hash = blake3::hash(format!("{:?}", models.map(Result::unwrap)).as_bytes()).to_hex();

@@ -5,8 +5,14 @@ use std::fmt::Debug;
 
 use cookhouse_formats::animation::{Pose, Surface};
 use cookhouse_formats::scene::{Material, MeshUse, world_transforms};
-use cookhouse_importers::{Files, Format, ImportError, Mesh, Model};
+use cookhouse_importers::{
+    FbxImporter, Files, Format, GltfImporter, ImportError, Mesh, Model, ObjImporter,
+};
 use glam::{DVec3, Vec3};
+
+pub(crate) const GLTF: Format = Format::new(&GltfImporter);
+pub(crate) const FBX: Format = Format::new(&FbxImporter);
+pub(crate) const OBJ: Format = Format::new(&ObjImporter);
 
 struct MemoryFiles<'a>(BTreeMap<&'a str, &'a [u8]>);
 

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use cookhouse_formats::scene::Slot;
-use cookhouse_importers::{Format, Model};
+use cookhouse_importers::Model;
 use glam::{Vec2, Vec3};
 use serde_json::json;
 
 use crate::fbx_file::{Fbx, doubles, layer};
 use crate::gltf_file::{F32, Gltf, U8};
-use crate::support::{assert_posed_position, import};
+use crate::support::{OBJ, assert_posed_position, import};
 
 /// An OBJ rectangle from the origin to `corner`, whose texture coordinates are its positions.
 fn rectangle(corner: [f32; 2], map: &str, files: &[&str]) -> Model {
@@ -23,7 +23,7 @@ fn rectangle(corner: [f32; 2], map: &str, files: &[&str]) -> Model {
     let library = format!("newmtl skin\nmap_Kd {map}\nnorm plain.png\n");
     let mut neighbours = vec![("a.mtl", library.as_bytes())];
     neighbours.extend(files.iter().map(|&name| (name, &b"pixels"[..])));
-    import(Format::Obj, text.as_bytes(), &neighbours).unwrap()
+    import(OBJ, text.as_bytes(), &neighbours).unwrap()
 }
 
 /// For each colour map: its name, the area that it covers, and the position of its bottom left corner in the mesh.
@@ -114,7 +114,7 @@ fn maps_of_squares(origins: &[[i32; 2]], map: &str, files: &[&str]) -> String {
     let library = format!("newmtl skin\nmap_Kd {map}\n");
     let mut neighbours = vec![("a.mtl", library.as_bytes())];
     neighbours.extend(files.iter().map(|&name| (name, &b"pixels"[..])));
-    let model = import(Format::Obj, text.as_bytes(), &neighbours).unwrap();
+    let model = import(OBJ, text.as_bytes(), &neighbours).unwrap();
     let names = Vec::from_iter(tiles(&model).iter().map(|tile| tile.0));
     assert_eq!(model.guesses.len(), usize::from(names.len() > 1));
     names.join(" ")
