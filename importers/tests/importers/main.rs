@@ -13,6 +13,8 @@ mod light_tables;
 mod lods;
 mod mutation;
 mod obj;
+mod off;
+mod off_importer;
 mod paths;
 mod recipe;
 mod support;
