@@ -2,7 +2,11 @@
 
 /// Splits a reference into its folder, with the closing separator, and its file name.
 pub(crate) fn split(reference: &str) -> (&str, &str) {
-    reference.split_at(reference.rfind(['/', '\\']).map_or(0, |at| at + 1))
+    reference.split_at(
+        reference
+            .rfind(['/', '\\'])
+            .map_or(0, |separator| separator + 1),
+    )
 }
 
 /// Puts a folder from [`split`] in front of `reference`, unless that is absolute on some system.

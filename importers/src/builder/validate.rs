@@ -179,19 +179,18 @@ fn replace_non_finite<const N: usize>(elements: &mut [[f32; N]], fill: f32) -> b
     has_non_finite
 }
 
+/// Returns the reason why a light cannot be used, if there is one.
 pub(super) fn check_light(light: &Light) -> std::result::Result<(), &'static str> {
     let is_valid = |value: &f32| (0.0..f32::INFINITY).contains(value);
-    match light.kind {
-        _ if !(is_valid(&light.intensity) && light.color.iter().all(is_valid)) => {
-            Err("its colour and intensity must be finite and not negative")
-        }
-        LightKind::Spot { inner, outer }
-            if !(is_valid(&inner) && inner <= outer && outer > 0.0) =>
-        {
-            Err("its cone must be wider than 0 degrees")
-        }
-        _ => Ok(()),
+    if !(is_valid(&light.intensity) && light.color.iter().all(is_valid)) {
+        return Err("its colour and intensity must be finite and not negative");
     }
+    if let LightKind::Spot { inner, outer } = light.kind
+        && !(is_valid(&inner) && inner <= outer && outer > 0.0)
+    {
+        return Err("its cone must be wider than 0 degrees");
+    }
+    Ok(())
 }
 
 /// A spot light whose angles, in radians from the axis, are ordered and within a hemisphere.

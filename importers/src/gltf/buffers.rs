@@ -120,12 +120,12 @@ impl<'a> Buffers<'a> {
             format_args!("buffer view {index}"),
             || {
                 let mesh = compression::decode_draco(data)?;
-                let numbers = mesh
+                let value_count = mesh
                     .attributes
                     .values()
                     .map(|attribute| attribute.values.len())
                     .sum::<usize>();
-                self.count_bytes((numbers + mesh.indices.len()) * size_of::<f32>())?;
+                self.count_bytes((value_count + mesh.indices.len()) * size_of::<f32>())?;
                 Ok(mesh)
             },
         )

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 
 use super::numbers::offset;
 use super::prescan::{ATTRIBUTE_NAMES, NORMALS, TEX_COORDS, parse_integer};
-use super::text::statements;
+use super::text::{Statement, statements};
 use crate::builder::ModelBuilder;
 
 /// Overwrites each dangling index with 0, which means none. `totals` has the number of values of each attribute.
@@ -20,12 +20,7 @@ pub(super) fn drop_indices(text: &mut Cow<[u8]>, totals: [u64; 3], builder: &mut
             b"vt" => counts_so_far[TEX_COORDS] += 1,
             b"vn" => counts_so_far[NORMALS] += 1,
             b"f" => {
-                let corners = statement
-                    .words()
-                    .map(|corner| corner.split(|&byte| byte == b'/'));
-                for (attribute, word) in
-                    corners.flat_map(|indices| indices.enumerate().take(3).skip(1))
-                {
+                for (attribute, word) in attribute_indices(&statement) {
                     let Some(index) = parse_integer(word) else {
                         continue;
                     };
@@ -51,4 +46,14 @@ pub(super) fn drop_indices(text: &mut Cow<[u8]>, totals: [u64; 3], builder: &mut
         }
     }
     *text = Cow::Owned(repaired);
+}
+
+/// The texture coordinate and normal indices of a face, as text, each with the attribute that it belongs to.
+fn attribute_indices<'a>(
+    face: &Statement<'a>,
+) -> impl Iterator<Item = (usize, &'a [u8])> + use<'a> {
+    face.words().flat_map(|corner| {
+        let indices = corner.split(|&byte| byte == b'/').skip(1);
+        [TEX_COORDS, NORMALS].into_iter().zip(indices)
+    })
 }

@@ -66,35 +66,44 @@ pub(super) fn protect(text: &mut Cow<[u8]>) {
 
 /// The offsets in `line` of each `#` that belongs to a material's name or to a path.
 fn signs_in_name(line: &[u8]) -> Vec<usize> {
-    let keyword = line
-        .trim_ascii_start()
-        .split(u8::is_ascii_whitespace)
-        .next()
-        .unwrap_or_default();
-    let keyword = keyword.to_ascii_lowercase();
-    let signs = (1..line.len())
-        .filter(|&index| line[index] == b'#' && line[index - 1].is_ascii_whitespace());
+    let mut words = line.trim_ascii_start().split(u8::is_ascii_whitespace);
+    let keyword = words.next().unwrap_or_default().to_ascii_lowercase();
+    let follows_space =
+        |&index: &usize| line[index] == b'#' && line[index - 1].is_ascii_whitespace();
+    let signs = (1..line.len()).filter(follows_space);
     match keyword.as_slice() {
-        b"newmtl" | b"usemtl" => signs
-            .take_while(|&index| {
+        b"newmtl" | b"usemtl" => {
+            // A `#` that stands alone starts a comment.
+            let starts_word = |&index: &usize| {
                 line.get(index + 1)
                     .is_some_and(|next| !next.is_ascii_whitespace())
-            })
-            .collect(),
+            };
+            signs.take_while(starts_word).collect()
+        }
         b"mtllib" | b"bump" | b"norm" | b"refl" | [b'm', b'a', b'p', b'_', ..] => {
-            // The path runs up to the first place where it could end with an extension.
-            let mut ends = signs.clone().chain([line.len()]);
-            let extension_at = |index: usize| extension(line[..index].trim_ascii_end());
-            let end = ends
-                .clone()
-                .find(|&index| extension_at(index).is_some_and(is_known_extension))
-                .or_else(|| ends.find(|&index| extension_at(index).is_some()));
+            let mut signs: Vec<usize> = signs.collect();
+            let end = path_end(line, &signs).unwrap_or(0);
+            signs.retain(|&index| index < end);
             signs
-                .take_while(|&index| end.is_some_and(|end| index < end))
-                .collect()
         }
         _ => Vec::new(),
     }
+}
+
+/// Finds where the path in `line` ends: at the first of `signs`, or the line's end, that follows a file extension.
+/// A known extension is preferred to an unknown one.
+fn path_end(line: &[u8], signs: &[usize]) -> Option<usize> {
+    let mut after_unknown_extension = None;
+    for &end in signs.iter().chain([&line.len()]) {
+        let Some(extension) = extension(line[..end].trim_ascii_end()) else {
+            continue;
+        };
+        if is_known_extension(extension) {
+            return Some(end);
+        }
+        after_unknown_extension.get_or_insert(end);
+    }
+    after_unknown_extension
 }
 
 fn is_known_extension(extension: &[u8]) -> bool {

@@ -23,11 +23,11 @@ pub(super) fn replace_commas(
     let mut edits = Vec::new();
     let mut first_ambiguous = None;
     let mut has_decimal_comma = false;
-    let candidates =
+    let has_commas =
+        |statement: &Statement| statement.rest.contains(&b',') && holds_numbers(statement);
+    let before_last_comma =
         statements(text).take_while(|statement| offset(text, statement.keyword) <= last_comma);
-    for statement in
-        candidates.filter(|statement| statement.rest.contains(&b',') && holds_numbers(statement))
-    {
+    for statement in before_last_comma.filter(has_commas) {
         for word in statement.words() {
             let start = offset(text, word);
             let number = word.strip_suffix(b",").unwrap_or(word);
@@ -50,6 +50,7 @@ pub(super) fn replace_commas(
             }
         }
     }
+    // `1,234` is refused only if the file uses decimal points and no other comma is certainly decimal.
     let has_point = |statement: Statement| statement.words().any(|word| word.contains(&b'.'));
     if let Some((line, number)) = first_ambiguous
         && !has_decimal_comma

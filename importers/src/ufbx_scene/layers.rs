@@ -44,6 +44,28 @@ pub(super) fn set_layers(
             textures,
         )?;
     }
+    set_clearcoat(material, source, textures)?;
+    set_sheen(material, source, textures)?;
+    material.anisotropy.strength = read_factor(
+        material,
+        Slot::Anisotropy,
+        &pbr.specular_anisotropy,
+        textures,
+    )?;
+    if material.anisotropy.strength > 0.0 {
+        material.anisotropy.rotation =
+            scalar(&pbr.specular_rotation).unwrap_or(0.0) * std::f32::consts::TAU;
+    }
+    set_thin_film(material, source);
+    Ok(())
+}
+
+fn set_clearcoat(
+    material: &mut Material,
+    source: &ufbx::Material,
+    textures: &mut TextureImporter,
+) -> Result<()> {
+    let pbr = &source.pbr;
     material.clearcoat.strength =
         read_factor(material, Slot::Clearcoat, &pbr.coat_factor, textures)?;
     if material.clearcoat.strength > 0.0 {
@@ -61,7 +83,18 @@ pub(super) fn set_layers(
             textures,
         )?;
     }
-    let sheen = scalar(&pbr.sheen_factor).unwrap_or(f32::from(is_mtl));
+    Ok(())
+}
+
+fn set_sheen(
+    material: &mut Material,
+    source: &ufbx::Material,
+    textures: &mut TextureImporter,
+) -> Result<()> {
+    let pbr = &source.pbr;
+    // MTL gives sheen only a colour, so its weight is 1 there.
+    let is_mtl = source.shader_type == ShaderType::WavefrontMtl;
+    let sheen = scalar(&pbr.sheen_factor).unwrap_or(if is_mtl { 1.0 } else { 0.0 });
     if source.features.sheen.enabled && sheen > 0.0 {
         let has_texture = attach_texture(
             material,
@@ -77,17 +110,6 @@ pub(super) fn set_layers(
         material.sheen.color = sheen_color.map(|value| value * sheen);
         material.sheen.roughness = scalar(&pbr.sheen_roughness).unwrap_or(material.roughness);
     }
-    material.anisotropy.strength = read_factor(
-        material,
-        Slot::Anisotropy,
-        &pbr.specular_anisotropy,
-        textures,
-    )?;
-    if material.anisotropy.strength > 0.0 {
-        material.anisotropy.rotation =
-            scalar(&pbr.specular_rotation).unwrap_or(0.0) * std::f32::consts::TAU;
-    }
-    set_thin_film(material, source);
     Ok(())
 }
 

@@ -13,6 +13,7 @@ use crate::ColliderKind;
 use crate::builder::{LodThreshold, ModelBuilder};
 use crate::error::Result;
 
+/// Adds a loaded scene's nodes, meshes, skins and animations to the model.
 pub(crate) fn import(
     scene: &ufbx::Scene,
     extra_info: &ExtraInfo,
@@ -65,7 +66,7 @@ pub(crate) fn import(
     )
 }
 
-/// A group's levels are its node's children, in order.
+/// Adds the file's LOD groups. A group's levels are its node's children, in order.
 fn add_lod_groups(scene: &ufbx::Scene, targets: &AnimationTargets, builder: &mut ModelBuilder) {
     for group in &scene.lod_groups {
         let threshold = |level: usize| match group.lod_levels.get(level) {

@@ -174,7 +174,7 @@ impl MonotonePolygon {
 /// An interval of the sweep line that is inside the polygon.
 enum Span {
     Single(MonotonePolygon),
-    /// Two pieces that have met at a corner. The span's next corner is joined to that one.
+    /// Two monotone polygons that have met at a merge vertex. The span's next corner is joined to that vertex.
     Merged(MonotonePolygon, MonotonePolygon),
 }
 
@@ -196,7 +196,7 @@ impl Span {
         }
     }
 
-    /// The pieces to the left and to the right of a corner within the span.
+    /// Returns the monotone polygons to the left and to the right of a split vertex within the span.
     fn split(
         self,
         corner: Corner,
@@ -238,17 +238,14 @@ struct Sweep {
 }
 
 impl Sweep {
-    /// Takes out the span that holds `corner` or ends at it.
+    /// Removes and returns the span that contains `corner` or ends at it.
     fn remove_span_at(&mut self, corner: Corner) -> Option<(Edge, Span)> {
-        let (&edge, _) = self
-            .spans
-            .range(
-                ..Edge {
-                    lower: corner,
-                    upper: corner,
-                },
-            )
-            .next_back()?;
+        // A zero-length edge at the corner sorts just after the left edge of the span around it.
+        let probe = Edge {
+            lower: corner,
+            upper: corner,
+        };
+        let (&edge, _) = self.spans.range(..probe).next_back()?;
         self.spans.remove_entry(&edge)
     }
 

@@ -92,13 +92,14 @@ impl MeshId {
 /// A part of a mesh that has been split.
 #[derive(Clone)]
 struct TilePart {
-    /// The part that it came from.
+    /// The index of the original part.
     source: usize,
     /// The tile that it lies in, under each mapping that a set on that part has.
     tiles: Vec<(Mapping, Tile)>,
 }
 
 impl ModelBuilder {
+    /// Splits the meshes that use UDIM sets by tile, and gives each new part a material with its tile's images.
     pub(super) fn expand_udim_sets(&mut self, files: &mut dyn Files) -> Result<()> {
         let sets = self.find_sets(files);
         if sets.is_empty() {
@@ -123,19 +124,19 @@ impl ModelBuilder {
                 continue;
             };
             if let Some(parts) = parts_by_mesh.get(&MeshId::of(&mesh_use)) {
-                for list in mesh_use
+                for materials in mesh_use
                     .variants
                     .values_mut()
                     .chain([&mut mesh_use.materials])
                 {
                     limits::PLACED_PARTS.add(
                         &mut self.placed_parts,
-                        parts.len().saturating_sub(list.len()),
+                        parts.len().saturating_sub(materials.len()),
                     )?;
-                    let tiled = |part: &TilePart| {
-                        self.tile_material(list[part.source], part, &sets, &mut copies)
+                    let material_for_part = |part: &TilePart| {
+                        self.tile_material(materials[part.source], part, &sets, &mut copies)
                     };
-                    *list = parts.iter().map(tiled).collect();
+                    *materials = parts.iter().map(material_for_part).collect();
                 }
             }
             self.model.nodes[node].mesh = Some(mesh_use);
@@ -144,6 +145,7 @@ impl ModelBuilder {
         Ok(())
     }
 
+    /// Finds the images that stand for UDIM sets, either by a token in their name or by a guess.
     fn find_sets(&mut self, files: &mut dyn Files) -> UdimSets {
         let mut sets = UdimSets::new();
         let mut candidates = BTreeMap::new();
@@ -280,8 +282,8 @@ fn materials_by_part(model: &Model) -> BTreeMap<MeshId, Vec<BTreeSet<u32>>> {
         let parts = meshes
             .entry(MeshId::of(mesh_use))
             .or_insert_with(|| vec![BTreeSet::new(); mesh_use.materials.len()]);
-        for list in mesh_use.material_lists() {
-            for (part_materials, &material) in parts.iter_mut().zip(list) {
+        for materials in mesh_use.material_lists() {
+            for (part_materials, &material) in parts.iter_mut().zip(materials) {
                 part_materials.insert(material);
             }
         }
