@@ -24,7 +24,6 @@ pub(crate) struct FullscreenPass<'a, S> {
     bindings: Vec<Bindable<'a>>,
     parameters: Option<Vec<u8>>,
     blend: Option<wgpu::BlendState>,
-
     /// Whether the targets keep their content instead of being cleared.
     keeps_targets: bool,
     /// The columns and rows of pixels that the draw is confined to.
@@ -40,7 +39,6 @@ impl<'a, S: 'static> FullscreenPass<'a, S> {
             bindings: Vec::new(),
             parameters: None,
             blend: None,
-
             keeps_targets: false,
             scissor: None,
         }

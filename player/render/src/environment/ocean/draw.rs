@@ -138,7 +138,7 @@ impl Ocean {
                 state.primitive.topology = wgpu::PrimitiveTopology::TriangleStrip;
                 let parameters = context.parameters(&columns.to_ne_bytes());
                 let mut resources = bindings.clone();
-                resources.push(bind_buffer(sea_vertices::Buffer::Parameters, &parameters));
+                resources.push(bind_buffer(sea_grid::Buffer::Parameters, &parameters));
                 let key = sea_grid::key().with(sea_grid::Switch::Motion, has_motion);
 
                 let mut pass = begin_render(encoder, &colors, Some(context.view(depth)), true);
@@ -181,7 +181,7 @@ impl Ocean {
                 let is_submerged = u32::from(self.waterline == Waterline::Above);
                 let parameters = context.parameters(&is_submerged.to_ne_bytes());
                 let mut resources = shading.resources(context);
-                resources.push(bind_buffer(sea_vertices::Buffer::Parameters, &parameters));
+                resources.push(bind_buffer(sea_shade::Buffer::Parameters, &parameters));
                 let attachments = Attachments {
                     colors: &[context.view(color)],
                     depth: uses_msaa.then(|| context.view(depth)),

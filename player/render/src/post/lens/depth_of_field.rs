@@ -49,19 +49,19 @@ pub(crate) fn add_depth_of_field_passes<'a>(
     let sensor = settings.sensor / 1000.0;
     let height = size[1] as f32;
     let focal_length = sensor / 2.0 / (fov_y / 2.0).tan();
-    let largest = (settings.max_blur * height / 2.0).min(MAX_BLUR_RADIUS);
+    let max_coc = (settings.max_blur * height / 2.0).min(MAX_BLUR_RADIUS);
     let lens = Lens {
         size: UVec2::from(size).as_vec2(),
         coc_scale: focal_length / settings.aperture / 2.0 * focal_length / sensor * height,
         focal_length,
         focus: settings.focus.unwrap_or(0.0),
-        max_coc: largest,
+        max_coc,
         blades: settings.blades as f32,
         // A polygon's corners lie beyond its circle.
-        tile_size: (largest * if settings.blades < 3 { 0.5 } else { 0.8 }) as u32 + 2,
+        tile_size: (max_coc * if settings.blades < 3 { 0.5 } else { 0.8 }) as u32 + 2,
     };
 
-    let [half, front, under] = ["half picture", "blur in front", "blur under"]
+    let [half, near_layer, far_layer] = ["half picture", "blur in front", "blur under"]
         .map(|name| scaled_texture(graph, name, size, 2));
     lens_pass(lens_halve::key(), inputs, lens)
         .texture(lens_halve::Texture::Radiance, radiance)
@@ -76,12 +76,12 @@ pub(crate) fn add_depth_of_field_passes<'a>(
     lens_pass(bokeh::key(), inputs, lens)
         .texture(bokeh::Texture::Source, half)
         .texture(bokeh::Texture::Tiles, tiles)
-        .add(graph, "bokeh", &[front, under]);
+        .add(graph, "bokeh", &[near_layer, far_layer]);
     let focused = scaled_texture(graph, "focused", size, 1);
     lens_pass(focus::key(), inputs, lens)
         .texture(focus::Texture::Radiance, radiance)
-        .texture(focus::Texture::NearLayer, front)
-        .texture(focus::Texture::FarLayer, under)
+        .texture(focus::Texture::NearLayer, near_layer)
+        .texture(focus::Texture::FarLayer, far_layer)
         .add(graph, "focus", &[focused]);
     focused
 }

@@ -276,6 +276,7 @@ impl Skinning {
             bind_buffer(skin::Buffer::Joints, &inputs.joints),
             bind_buffer(skin::Buffer::MorphWeights, &inputs.morph_weights),
             bind_buffer(skin::Buffer::Jobs, &inputs.jobs),
+            bind_buffer(skin::Buffer::Skinned, &self.skinned),
         ];
         let skinned = graph.import_buffer(&self.skinned);
         graph
@@ -283,8 +284,6 @@ impl Skinning {
             .reads(&resources)
             .writes(skinned)
             .record(move |context, encoder| {
-                let output = bind_buffer(skin::Buffer::Skinned, context.buffer(skinned));
-                let resources = [&resources[..], &[output]].concat();
                 let groups = self.stats.vertices.div_ceil(WORKGROUP);
                 let grid =
                     Workgroups::Grid(groups.min(DISPATCH_ROW), groups.div_ceil(DISPATCH_ROW));
