@@ -1,10 +1,12 @@
 //! Garbage collection, which is safe while builds run.
 //!
-//! A build adds an object to its lease before it looks for that object or stores it. A collector reads
-//! the leases and removes files in one pause, during which no lease can grow. So the build either misses
-//! the object, or keeps it to the end. A lease is a locked file, and ends with its process.
+//! A build adds an object to its lease before it looks for that object or stores it. A collector
+//! reads the leases and removes files in one pause, during which no lease can grow. So the build
+//! either misses the object, or keeps it to the end. A lease is a locked file, and ends with its
+//! process.
 //!
-//! The cache's folder may hold other people's files too. Only files that are named like the cache's are removed.
+//! The cache's folder may hold other people's files too. Only files that are named like the cache's
+//! are removed.
 
 use std::collections::HashSet;
 use std::fs::{self, File};
@@ -42,7 +44,8 @@ pub struct Entry {
 pub struct Lease(Option<Mutex<LeaseFiles>>);
 
 struct LeaseFiles {
-    /// Builds lock this file shared while they add to a lease, and a collector locks it exclusively.
+    /// Builds lock this file shared while they add to a lease, and a collector locks it
+    /// exclusively.
     collector_lock: File,
     /// The hashes of the held objects. The file stays locked for as long as the build runs.
     object_list: NamedTempFile,
@@ -61,7 +64,8 @@ impl Lease {
     }
 }
 
-/// A collector's exclusive access to the cache. Builds wait at their next object until it is dropped.
+/// A collector's exclusive access to the cache. Builds wait at their next object until it is
+/// dropped.
 #[deprecated(note = "Pause -> CollectorLock")]
 pub struct Pause {
     _collector_lock: File,
@@ -168,7 +172,8 @@ impl Store {
                 continue;
             }
             let path = file.path();
-            // A build may end and delete its list at any moment, so a failure to read it is no error.
+            // A build may end and delete its list at any moment, so a failure to read it is no
+            // error.
             let is_stale = File::open(&path).is_ok_and(|list| list.try_lock().is_ok());
             if is_stale {
                 remove_if_exists(&path)?;
@@ -216,8 +221,8 @@ impl Store {
         Ok(entries)
     }
 
-    /// Whether an entry's file starts with the cache's magic number, or an object's with `object_magic`. Another
-    /// program may name its files by hashes too.
+    /// Whether an entry's file starts with the cache's magic number, or an object's with
+    /// `object_magic`. Another program may name its files by hashes too.
     #[deprecated(note = "has_own_magic -> has_cache_magic")]
     pub fn has_own_magic(&self, entry: &Entry, object_magic: &[u8]) -> bool {
         let magic = if entry.kind == Kind::Object {
@@ -254,7 +259,8 @@ impl Store {
         Ok(bytes)
     }
 
-    /// Notes that a result or a journal was used at `time`, unless it is newer or the cache is read-only.
+    /// Notes that a result or a journal was used at `time`, unless it is newer or the cache is
+    /// read-only.
     pub fn touch(&self, kind: Kind, name: Digest, time: SystemTime) {
         let touch = |file: File| file.set_modified(file.metadata()?.modified()?.max(time));
         File::options()

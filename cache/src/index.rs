@@ -14,7 +14,8 @@ use crate::store::{Store, checksum};
 /// How long to wait for other cooks' batches. Without the index every source is hashed again.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(1);
 
-/// Sled replaces files with names as plain as `conf` and `db`, so its folder has a name that nobody else would give.
+/// Sled replaces files with names as plain as `conf` and `db`, so its folder has a name that nobody
+/// else would give.
 const FOLDER: &str = "cookhouse-index";
 
 const LOCK_POLL_INTERVAL: Duration = Duration::from_millis(5);

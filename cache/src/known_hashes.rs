@@ -31,8 +31,8 @@ pub struct KnownHashes {
 }
 
 impl KnownHashes {
-    /// Loads the hashes that the last run with this `scope` saved. A scope is one record in the index, so it
-    /// should name a set of files that are used together.
+    /// Loads the hashes that the last run with this `scope` saved. A scope is one record in the
+    /// index, so it should name a set of files that are used together.
     pub fn load(store: &Store, scope: Key) -> Self {
         let record = index::load(store, scope).unwrap_or_default();
         let (hashes, _) = record.as_chunks::<32>();
@@ -125,15 +125,16 @@ impl KnownHashes {
     }
 }
 
-/// Opens a file and stamps it before it is read. A write during the read gives the file a new stamp,
-/// so a hash of mixed content is recorded under a stamp that is never seen again.
+/// Opens a file and stamps it before it is read. A write during the read gives the file a new
+/// stamp, so a hash of mixed content is recorded under a stamp that is never seen again.
 fn open_with_stamp(path: &Path) -> io::Result<(File, Option<Stamp>)> {
     let file = File::open(path)?;
     let stamp = settled_stamp(&file.metadata()?);
     Ok((file, stamp))
 }
 
-/// A value that changes whenever the file does; `None` while the file is too fresh for that to hold.
+/// A value that changes whenever the file does; `None` while the file is too fresh for that to
+/// hold.
 #[cfg(unix)]
 pub fn settled_stamp(file: &Metadata) -> Option<Digest> {
     use std::os::unix::fs::MetadataExt;

@@ -24,7 +24,8 @@ pub enum Kind {
     Object,
     /// The list of entries that one build used, named by a key that is the same on its next run.
     Journal,
-    /// A garbage collection root: the path of a file that refers to objects, named by a key of that path.
+    /// A garbage collection root: the path of a file that refers to objects, named by a key of that
+    /// path.
     Root,
 }
 

@@ -49,8 +49,8 @@ impl CameraChoice {
         }
     }
 
-    /// The viewpoint for a picture of this size. `fov_y`, in radians, replaces the lens of any camera
-    /// but a free one.
+    /// The viewpoint for a picture of this size. `fov_y`, in radians, replaces the lens of any
+    /// camera but a free one.
     pub(crate) fn viewpoint(
         &self,
         world: &World,

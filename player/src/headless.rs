@@ -12,8 +12,8 @@ use crate::stats::{FrameTimes, RunStats};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Pace {
-    /// The number of frames. If it is `None`, the run lasts until a game's recording ends, or for one
-    /// frame if there is no recording.
+    /// The number of frames. If it is `None`, the run lasts until a game's recording ends, or for
+    /// one frame if there is no recording.
     pub frames: Option<u32>,
     /// The simulated time that each frame takes.
     pub seconds: f64,
@@ -44,8 +44,8 @@ pub fn run_headless(
     run(player, size, pace, |_| {})
 }
 
-/// Works like [`run_headless`] at any pace, and prints warnings and the scripts' output as they come.
-/// The `player` program runs this way. The run ends early if a game quits.
+/// Works like [`run_headless`] at any pace, and prints warnings and the scripts' output as they
+/// come. The `player` program runs this way. The run ends early if a game quits.
 pub fn run_paced(
     player: &mut Player,
     size: [u32; 2],

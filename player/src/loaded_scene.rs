@@ -59,7 +59,8 @@ impl LoadedScene {
         self.pack.path().display().to_string()
     }
 
-    /// Streams in what lies around the viewer. If `blocking`, it waits until all of that has arrived.
+    /// Streams in what lies around the viewer. If `blocking`, it waits until all of that has
+    /// arrived.
     pub(crate) fn stream_around(&mut self, viewer: DVec3, blocking: bool) {
         self.world.follow(viewer);
         if let Some(props) = &mut self.props {

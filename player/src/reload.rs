@@ -59,7 +59,8 @@ pub(crate) struct PackWatcher {
     loading: Option<JoinHandle<Result<ReloadedPack>>>,
 }
 
-/// Returns the `current` settings, with each one that differs between the two packs taken from the new.
+/// Returns the `current` settings, with each one that differs between the two packs taken from the
+/// new.
 pub(crate) fn merge_settings(
     current: &PlayerSettings,
     old_pack: &PlayerSettings,

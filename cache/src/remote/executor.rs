@@ -1,4 +1,5 @@
-//! A client of Bazel's Remote Execution API, version 2. An action runs one program on one input file.
+//! A client of Bazel's Remote Execution API, version 2. An action runs one program on one input
+//! file.
 
 use std::io;
 use std::path::PathBuf;
@@ -33,7 +34,8 @@ const IDLE_TIMEOUT: Duration = Duration::from_secs(10);
 pub struct ExecutorOptions {
     /// `grpc://HOST:PORT/INSTANCE`, or `grpcs://` for TLS. The instance is optional.
     pub address: String,
-    /// Platform properties. Each replaces the defaults of the same name; an empty value only removes them.
+    /// Platform properties. Each replaces the defaults of the same name; an empty value only
+    /// removes them.
     pub properties: Vec<(String, String)>,
     /// How long an action may queue and run.
     pub timeout: Duration,
@@ -244,11 +246,11 @@ impl Executor {
         platform
     }
 
-    /// Runs `PROGRAM COMMAND input output` on a worker that has this system and these instruction sets, and
-    /// returns the output. `None` means that the caller has to do the work.
+    /// Runs `PROGRAM COMMAND input output` on a worker that has this system and these instruction
+    /// sets, and returns the output. `None` means that the caller has to do the work.
     ///
-    /// Sets after the first are extensions. A server that refuses one by name is asked for the first alone,
-    /// so the program itself must check that a worker has them.
+    /// Sets after the first are extensions. A server that refuses one by name is asked for the
+    /// first alone, so the program itself must check that a worker has them.
     pub fn run(&self, command: &str, input: Vec<u8>, instruction_sets: &[&str]) -> Option<Vec<u8>> {
         let input = Blob::new(input);
         let mut delays = BACKOFF.into_iter();
@@ -300,7 +302,8 @@ impl Executor {
             .collect();
         let blobs: Vec<_> = files.iter().map(|(_, blob)| blob.clone()).collect();
         if let Err(error) = self.connection.upload_missing(&blobs).await {
-            // Stop while the lock is held, or each waiting action would time out on a silent server in turn.
+            // Stop while the lock is held, or each waiting action would time out on a silent server
+            // in turn.
             if !is_transient(&error) {
                 self.give_up(describe_error(&error));
             }

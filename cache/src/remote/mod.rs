@@ -1,5 +1,5 @@
-//! Services on the network. Neither can fail a build: the first error switches the service off, and leaves
-//! one warning.
+//! Services on the network. Neither can fail a build: the first error switches the service off, and
+//! leaves one warning.
 
 mod executor;
 mod network;

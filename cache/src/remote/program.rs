@@ -24,8 +24,8 @@ impl Program {
         if !cfg!(all(target_os = "linux", target_env = "gnu")) {
             return Ok(program);
         }
-        // With this variable the loader lists what it would load, as `NAME => PATH (ADDRESS)`, and itself
-        // as `PATH (ADDRESS)`.
+        // With this variable the loader lists what it would load, as `NAME => PATH (ADDRESS)`, and
+        // itself as `PATH (ADDRESS)`.
         let listing = std::process::Command::new(path)
             .env("LD_TRACE_LOADED_OBJECTS", "1")
             .env_remove("LD_PRELOAD")

@@ -1,4 +1,5 @@
-//! The shared cache. It holds the same files as a local cache's, in a bucket, on a WebDAV server or in a folder.
+//! The shared cache. It holds the same files as a local cache's, in a bucket, on a WebDAV server or
+//! in a folder.
 
 use std::io;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -116,7 +117,8 @@ fn open_folder(options: &RemoteOptions) -> Backend {
 
 fn open_bucket(url: url::Url, retry: RetryConfig) -> io::Result<Backend> {
     let prefix = Path::from_url_path(url.path()).map_err(io::Error::other)?;
-    // A large object outlasts the client's default limit. `with_timeout` sets one that grows with the size.
+    // A large object outlasts the client's default limit. `with_timeout` sets one that grows with
+    // the size.
     let builder = AmazonS3Builder::from_env()
         .with_config(AmazonS3ConfigKey::Client(ClientConfigKey::Timeout), "1d")
         .with_url(url)
@@ -295,8 +297,8 @@ impl Remote {
         self.get(Kind::Object, name, bytes)
     }
 
-    /// Starts to copy a result and its object from a local cache. Unless `replace` is set, files that the
-    /// remote has already are left as they are.
+    /// Starts to copy a result and its object from a local cache. Unless `replace` is set, files
+    /// that the remote has already are left as they are.
     pub fn upload(&self, from: &Store, key: Key, object: Option<Digest>, replace: bool) {
         if self.client.options.read_only {
             return;

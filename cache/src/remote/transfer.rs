@@ -121,7 +121,8 @@ impl Connection {
         Ok(())
     }
 
-    /// Downloads a blob and verifies it. `inlined` is its content if the server already sent it, or else empty.
+    /// Downloads a blob and verifies it. `inlined` is its content if the server already sent it, or
+    /// else empty.
     pub(super) async fn download(
         &self,
         expected: &api::Digest,

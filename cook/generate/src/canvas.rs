@@ -1,6 +1,7 @@
 //! A square image of colours and heights. Where shapes overlap, the higher one is visible.
 //!
-//! Positions and lengths are fractions of the side, from the top left. Drawing wraps round the edges.
+//! Positions and lengths are fractions of the side, from the top left. Drawing wraps round the
+//! edges.
 
 use glam::{FloatExt, Vec2, Vec3};
 use rayon::prelude::*;

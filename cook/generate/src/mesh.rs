@@ -25,7 +25,8 @@ pub(crate) enum Material {
         color: Vec<u8>,
         normal: Option<Vec<u8>>,
     },
-    /// An alpha-tested, double-sided surface. `transmission` is the fraction of light that passes through.
+    /// An alpha-tested, double-sided surface. `transmission` is the fraction of light that passes
+    /// through.
     Foliage { color: Vec<u8>, transmission: f64 },
     /// An alpha-tested, single-sided surface.
     Impostor { color: Vec<u8> },
@@ -39,7 +40,8 @@ pub(crate) struct Primitive {
 }
 
 impl Mesh {
-    /// Adds a grid of vertices in rows of `columns`. From the front, columns run right and rows run up.
+    /// Adds a grid of vertices in rows of `columns`. From the front, columns run right and rows run
+    /// up.
     pub(crate) fn add_grid(&mut self, columns: usize, vertices: impl IntoIterator<Item = Vertex>) {
         let first = self.vertices.len();
         self.vertices.extend(vertices);

@@ -34,7 +34,8 @@ fn unpack_snorm16(bits: u64) -> [f32; 4] {
     [part(0), part(16), part(32), part(48)]
 }
 
-/// Returns the lattice index and the fraction. It avoids `f32::floor`, which is a library call on processors without SSE4.
+/// Returns the lattice index and the fraction. It avoids `f32::floor`, which is a library call on
+/// processors without SSE4.
 fn split_coordinate(value: f32) -> (i32, f32) {
     let whole = value as i32 - i32::from(value < 0.0);
     (whole, value - whole as f32)
@@ -80,7 +81,8 @@ impl Noise {
         (row(top, v) * (1.0 - fade(v)) + row(bottom, v - 1.0) * fade(v)) * 2.0
     }
 
-    /// Sums octaves of [`Self::gradient`], each twice as fine as the last and `gain` times as strong.
+    /// Sums octaves of [`Self::gradient`], each twice as fine as the last and `gain` times as
+    /// strong.
     pub(crate) fn fractal(self, point: Vec2, cells: [i32; 2], octaves: u32, gain: f32) -> f32 {
         let [columns, rows] = cells;
         let mut sum = 0.0;

@@ -42,7 +42,8 @@ pub(crate) fn encode_color(canvas: &Canvas, alpha: impl Fn(&Texel) -> f32 + Sync
     encode(canvas.side, pixels.as_flattened(), ExtendedColorType::Rgba8)
 }
 
-/// Encodes a normal map from the heights of a canvas that is `size_metres` wide. Green points up the image.
+/// Encodes a normal map from the heights of a canvas that is `size_metres` wide. Green points up
+/// the image.
 pub(crate) fn encode_normals(canvas: &Canvas, size_metres: f32) -> Vec<u8> {
     let side = canvas.side;
     let pixel = |i: usize| {

@@ -43,7 +43,8 @@ enum Origin {
 }
 
 impl Guard {
-    /// For a command that reads a pack. It protects the pack, its objects in a cache, and its sources.
+    /// For a command that reads a pack. It protects the pack, its objects in a cache, and its
+    /// sources.
     pub fn of_pack(pack: &Pack) -> Self {
         Self {
             read: pack.files().map(Path::to_owned).collect(),
@@ -56,7 +57,7 @@ impl Guard {
         }
     }
 
-    /// For a command that reads these files.
+    /// Describes a command that reads these files.
     pub fn of_files(read: Vec<PathBuf>) -> Self {
         Self {
             read,
@@ -86,8 +87,8 @@ impl Guard {
         }
     }
 
-    /// Claims a path that the command has chosen by itself. A file there must be an earlier output, with `mark` in
-    /// its header, that nobody has edited.
+    /// Claims a path that the command has chosen by itself. A file there must be an earlier output,
+    /// with `mark` in its header, that nobody has edited.
     pub fn claim_unnamed(&mut self, output: &Path, mark: &str) -> Result<(), Refusal> {
         let exists = output.symlink_metadata().is_ok();
         if exists && !(output.is_file() && has_intact_mark(output, mark)) {
@@ -101,7 +102,8 @@ impl Guard {
         self.claim(output)
     }
 
-    /// Records `output` as claimed, and returns the reason why it must not be written, if there is one.
+    /// Records `output` as claimed, and returns the reason why it must not be written, if there is
+    /// one.
     fn conflict(&mut self, output: &Path, also_read: &[&PathBuf]) -> io::Result<Option<String>> {
         if output.is_dir() {
             return Ok(Some("it is a folder".into()));
@@ -162,8 +164,9 @@ fn content_hash(file: &Path) -> io::Result<ContentHash> {
     Ok(ContentHash(hash.into()))
 }
 
-/// A pack holds no paths, so a source is known by its name, in case it has been edited, or by its content, in case it
-/// has been renamed. An unedited output often has a source's name, so only its content counts.
+/// A pack holds no paths, so a source is known by its name, in case it has been edited, or by its
+/// content, in case it has been renamed. An unedited output often has a source's name, so only its
+/// content counts.
 fn is_source(sources: &Sources, output: &Path, file: &Path, pack: &Path) -> io::Result<bool> {
     let has_name = sources.has_name(output) || sources.has_name(file);
     // Raw heights have no room for a mark, and their export may equal the source byte for byte.
@@ -178,8 +181,9 @@ fn is_source(sources: &Sources, output: &Path, file: &Path, pack: &Path) -> io::
     Ok(has_content && (has_name || !has_original(sources, file, content, pack)))
 }
 
-/// Whether another file with this content still has a source's name, below the file's folder, the pack's or the working
-/// one. If so, `file` is only a copy of a source, and not one that has been renamed.
+/// Whether another file with this content still has a source's name, below the file's folder, the
+/// pack's or the working one. If so, `file` is only a copy of a source, and not one that has been
+/// renamed.
 fn has_original(sources: &Sources, file: &Path, content: ContentHash, pack: &Path) -> bool {
     let mut folders =
         VecDeque::from([folder_of(file), folder_of(pack), Path::new(".")].map(Path::to_owned));
@@ -208,7 +212,8 @@ fn has_original(sources: &Sources, file: &Path, content: ContentHash, pack: &Pat
     false
 }
 
-/// The canonical form of a path, even through folders that writing it would create, as in `new/../crate.obj`.
+/// The canonical form of a path, even through folders that writing it would create, as in
+/// `new/../crate.obj`.
 fn normalize(path: &Path) -> io::Result<PathBuf> {
     let mut normalized = PathBuf::new();
     for component in std::path::absolute(path)?.components() {

@@ -1,6 +1,8 @@
-//! Writes the files that `cook` and `player` are asked for, and stops them from overwriting the user's files.
+//! Writes the files that `cook` and `player` are asked for, and stops them from overwriting the
+//! user's files.
 //!
-//! A command claims each of its outputs from one [`Guard`] before it writes any, and then calls [`write`].
+//! A command claims each of its outputs from one [`Guard`] before it writes any, and then calls
+//! [`write`].
 
 mod guard;
 mod mark;

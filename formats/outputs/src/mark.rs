@@ -7,8 +7,8 @@ use std::io::{self, Read, Seek, Write};
 use std::ops::Range;
 use std::path::Path;
 
-/// What exports and screenshots give as the software that wrote them, where their format has a place for that. It
-/// ends in [`BLANK_CHECKSUM`].
+/// What exports and screenshots give as the software that wrote them, where their format has a
+/// place for that. It ends in [`BLANK_CHECKSUM`].
 pub const OUTPUT_MARK: &str = "Cookhouse output sum=000000000000";
 
 /// [`write`](crate::write()) puts the file's checksum in place of these zeros.
@@ -19,7 +19,8 @@ pub(crate) const OUTPUT_MARK_PREFIX: &str = "Cookhouse output sum=";
 const CHECKSUM_LABEL: &str = " sum=";
 
 const CHECKSUM_DIGITS: usize = BLANK_CHECKSUM.len() - CHECKSUM_LABEL.len();
-/// The extensions of source assets. An output that has one of them also has a mark, which tells it apart from a source.
+/// The extensions of source assets. An output that has one of them also has a mark, which tells it
+/// apart from a source.
 const ASSET_EXTENSIONS: [&str; 24] = [
     "bin", "bmp", "cube", "dds", "exr", "fbx", "flac", "glb", "gltf", "hdr", "ies", "jpeg", "jpg",
     "ktx2", "mtl", "obj", "ogg", "otf", "png", "rhai", "tga", "tif", "tiff", "ttf",
@@ -66,7 +67,8 @@ fn checksum_range(header: &[u8]) -> Option<Range<usize>> {
     (end <= header.len()).then_some(start..end)
 }
 
-/// Writes a checksum into a header, and mends the CRC of the chunk that [`marked_png`] has made for it.
+/// Writes a checksum into a header, and mends the CRC of the chunk that [`marked_png`] has made for
+/// it.
 fn set_checksum(header: &mut [u8], range: &Range<usize>, digits: &[u8]) {
     header[range.clone()].copy_from_slice(digits);
     if !header.starts_with(PNG_SIGNATURE) {
@@ -79,7 +81,8 @@ fn set_checksum(header: &mut [u8], range: &Range<usize>, digits: &[u8]) {
     }
 }
 
-/// The header with the right checksum, which is that of the file while it had a blank one. `rest` follows the header.
+/// The header with the right checksum, which is that of the file while it had a blank one. `rest`
+/// follows the header.
 fn with_checksum(header: &[u8], range: &Range<usize>, rest: &File) -> io::Result<Vec<u8>> {
     let mut header = header.to_vec();
     set_checksum(&mut header, range, &[b'0'; CHECKSUM_DIGITS]);

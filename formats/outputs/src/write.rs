@@ -53,18 +53,21 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
 
 /// Creates or replaces a file with what `fill` writes, and creates the folders above it.
 ///
-/// Readers see the old file or the whole new one, and a failure leaves the old one as it was. A link is followed, and
-/// the file keeps its permissions. An export's or a screenshot's mark gets its checksum.
+/// Readers see the old file or the whole new one, and a failure leaves the old one as it was. A
+/// link is followed, and the file keeps its permissions. An export's or a screenshot's mark gets
+/// its checksum.
 pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     replace(path, fill, |_| Ok(()))
 }
 
-/// Like [`write`], for data that cannot be made again: the new file is on the disk before it replaces the old one.
+/// Like [`write`], for data that cannot be made again: the new file is on the disk before it
+/// replaces the old one.
 pub fn write_durably(path: &Path, bytes: &[u8]) -> io::Result<()> {
     replace(path, |out| out.write_all(bytes), File::sync_all)
 }
 
-/// Fills a temporary file beside the destination, and renames it into place. A stream is appended to instead.
+/// Fills a temporary file beside the destination, and renames it into place. A stream is appended
+/// to instead.
 fn replace(
     path: &Path,
     fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,

@@ -20,9 +20,11 @@ pub struct CheckReport {
     pub errors: Vec<Fault>,
     /// Code that is probably a mistake.
     pub warnings: Vec<Fault>,
-    /// The characters of the script's texts, other than those that it only prints, each with its first line.
+    /// The characters of the script's texts, other than those that it only prints, each with its
+    /// first line.
     pub characters: BTreeMap<char, usize>,
-    /// The texts and maps' keys that it spells out, other than those that it only prints. It may name entities by them.
+    /// The texts and maps' keys that it spells out, other than those that it only prints. It may
+    /// name entities by them.
     pub texts: BTreeSet<String>,
 }
 
@@ -72,7 +74,8 @@ impl Sandbox {
             .collect()
     }
 
-    /// Checks that a called function exists and takes that many arguments. `declared` are the script's functions.
+    /// Checks that a called function exists and takes that many arguments. `declared` are the
+    /// script's functions.
     fn check_call(
         &self,
         call: &CallSite,
@@ -185,8 +188,8 @@ fn misspelt_entry_points(tree: &AST, references: &References) -> Vec<Fault> {
     faults
 }
 
-/// Warns of each name that is not a variable of its function, a constant or a function. This is only a warning, because
-/// a call with `!` lets a function see its caller's variables.
+/// Warns of each name that is not a variable of its function, a constant or a function. This is
+/// only a warning, because a call with `!` lets a function see its caller's variables.
 fn unknown_variables(tree: &AST, references: &References) -> Vec<Fault> {
     let constants = tree
         .statements()

@@ -11,7 +11,12 @@ use crate::limits::{BYTES_PER_OPERATION, LOCKED_CELL_OPERATIONS};
 use crate::meter::{LoopId, Meter, SharedMeter};
 use crate::size::Size;
 
-/// A function that an expression is passed through. Rhai passes a plain variable to it by reference.
+/// How fast an index walks a text: when it reads one character, and when it may change one.
+const SKIPPED_BYTES_PER_OPERATION: u64 = 4 * BYTES_PER_OPERATION;
+const REBUILT_BYTES_PER_OPERATION: u64 = BYTES_PER_OPERATION / 4;
+
+/// A function that an expression is passed through. Rhai passes a plain variable to it by
+/// reference.
 #[derive(Clone, Copy)]
 pub(crate) enum Hook {
     /// Copies a variable.
@@ -89,13 +94,14 @@ impl Hook {
             }
             Self::ReadIndex | Self::WriteIndex => {
                 meter.copy(value)?;
-                // A text is a key of a map. Rhai skips to a text's character quickly, but rebuilds it to change one.
+                // A text is a key of a map. Rhai skips to a text's character quickly, but rebuilds
+                // it to change one.
                 if !value.is_string() {
                     let is_quick = matches!(self, Self::ReadIndex) && value.is_int();
                     let bytes_per_operation = if is_quick {
-                        4 * BYTES_PER_OPERATION
+                        SKIPPED_BYTES_PER_OPERATION
                     } else {
-                        BYTES_PER_OPERATION / 4
+                        REBUILT_BYTES_PER_OPERATION
                     };
                     meter.index(bytes_per_operation)?;
                 }
@@ -105,8 +111,9 @@ impl Hook {
     }
 }
 
-/// Variables that a rewritten script reads at the start of a function, before a loop, in each of its iterations, and in
-/// a `catch`. They are variables rather than functions because only Rhai's variable resolver can see the scope.
+/// Variables that a rewritten script reads at the start of a function, before a loop, in each of
+/// its iterations, and in a `catch`. They are variables rather than functions because only Rhai's
+/// variable resolver can see the scope.
 pub(crate) const ENTER: &str = "$enter";
 pub(crate) const LOOP: &str = "$loop";
 pub(crate) const ITERATION: &str = "$round";
@@ -121,7 +128,8 @@ const CATCH_OPERATIONS: u64 = 50;
 /// Searching this many variables of a scope counts as one operation.
 const VARIABLES_PER_OPERATION: u64 = 16;
 
-/// A script's constants. Rhai's functions see nothing outside them, so each call has these as its tag.
+/// A script's constants. Rhai's functions see nothing outside them, so each call has these as its
+/// tag.
 pub(crate) type Constants = Arc<HashMap<String, (Dynamic, Size)>>;
 
 pub(crate) fn register(engine: &mut Engine, shared: &SharedMeter) {
@@ -151,8 +159,9 @@ pub(crate) fn register(engine: &mut Engine, shared: &SharedMeter) {
     });
 }
 
-/// Rhai's variable resolver, which runs the probes and looks up constants. For a probe, `index` is the loop's number.
-/// For any other variable it is 0 unless the parser has found the variable in its function.
+/// Rhai's variable resolver, which runs the probes and looks up constants. For a probe, `index` is
+/// the loop's number. For any other variable it is 0 unless the parser has found the variable in
+/// its function.
 fn resolve(
     meter: &SharedMeter,
     name: &str,
@@ -166,7 +175,8 @@ fn resolve(
     let variables = || context.scope().iter_raw().map(|(_, _, value)| value);
     match name {
         ENTER => {
-            // Built-in functions and `curry` copy arguments unseen, and each level of a recursion may hold such a copy.
+            // Built-in functions and `curry` copy arguments unseen, and each level of a recursion
+            // may hold such a copy.
             let mut meter = meter.lock();
             for argument in variables().filter(|argument| !argument.is_shared()) {
                 let size = meter.scan(argument)?;

@@ -12,7 +12,8 @@ use crate::meter::SharedMeter;
 /// The operations that any call of the game costs.
 const CALL_OPERATIONS: u64 = 10;
 
-/// The operations that a failed call costs. It is dearer because the error message searches for the nearest name.
+/// The operations that a failed call costs. It is dearer because the error message searches for the
+/// nearest name.
 const FAILURE_OPERATIONS: u64 = 1000;
 
 /// Reading this many bytes of an argument counts as one operation.
@@ -36,7 +37,8 @@ impl<T: std::fmt::Display> From<T> for HostError {
     }
 }
 
-/// Holds the game while scripts run. Rhai's functions cannot borrow, so the game is moved in and out.
+/// Holds the game while scripts run. Rhai's functions cannot borrow, so the game is moved in and
+/// out.
 #[derive(Clone, Default)]
 pub(crate) struct HostSlot(Arc<Mutex<Option<Box<dyn Host>>>>);
 
@@ -106,7 +108,8 @@ impl Argument for Map {
     }
 }
 
-/// Declares the trait and registers its methods from one list. A method's name in scripts is the text before it.
+/// Declares the trait and registers its methods from one list. A method's name in scripts is the
+/// text before it.
 macro_rules! host_functions {
     ($($name:literal => fn $method:ident($($argument:ident: $type:ty),*) -> $result:ty;)+) => {
         /// A game, as its scripts see it.
@@ -114,7 +117,8 @@ macro_rules! host_functions {
 /// Takes a line of a script's output.
             fn print(&mut self, line: &str);
 
-/// Returns the operations that the game's functions have cost since the last call, beyond the base cost of each.
+/// Returns the operations that the game's functions have cost since the last call, beyond the base
+/// cost of each.
             fn take_operations(&mut self) -> u64;
 
             $(

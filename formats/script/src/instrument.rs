@@ -1,7 +1,8 @@
-//! Rewrites a syntax tree so that everything which copies a value reports that to the meter, through `hooks`.
+//! Rewrites a syntax tree so that everything which copies a value reports that to the meter,
+//! through `hooks`.
 //!
-//! The rewritten script computes what the original does. No variable is added to a scope that its code sees, so the
-//! parser's offsets still hold.
+//! The rewritten script computes what the original does. No variable is added to a scope that its
+//! code sees, so the parser's offsets still hold.
 
 use std::mem::take;
 use std::num::NonZeroUsize;
@@ -135,7 +136,8 @@ impl Rewriter<'_> {
                 wrap(Hook::Created, expression);
             }
             Expr::Stmt(block) => match block.statements_mut().as_mut_slice() {
-                // The parser's form of a closure: share the variables, and then bind them to the function.
+                // The parser's form of a closure: share the variables, and then bind them to the
+                // function.
                 [Stmt::Share(_), Stmt::Expr(binding)] => {
                     if let Expr::FnCall(call, _) = &mut **binding {
                         self.closure_constant(&mut call.args[0]);
@@ -158,8 +160,8 @@ impl Rewriter<'_> {
         }
     }
 
-    /// A new closure notes the libraries of every closure that is running, which doubles that list with each
-    /// generation. There is only one library, so each is given an empty list beforehand.
+    /// A new closure notes the libraries of every closure that is running, which doubles that list
+    /// with each generation. There is only one library, so each is given an empty list beforehand.
     fn closure_constant(&self, expression: &mut Expr) {
         let literal = expression.get_literal_value(Some(&self.engine.new_global_runtime_state()));
         if let Expr::DynamicConstant(value, _) = expression
@@ -169,7 +171,8 @@ impl Rewriter<'_> {
         }
     }
 
-    /// The result needs no hook: a native function reports its own, and a script's function has reported its parts.
+    /// The result needs no hook: a native function reports its own, and a script's function has
+    /// reported its parts.
     fn call(&mut self, expression: &mut Expr) {
         let Expr::FnCall(call, position) = expression else {
             return;
@@ -189,7 +192,8 @@ impl Rewriter<'_> {
         if call.name == "curry" {
             wrap(Hook::Created, expression);
         } else if is_by_reference && (call.name == "is_shared" || skips_receiver(&call.name)) {
-            // Rhai copies a constant or a captured variable after all, and these functions would not notice.
+            // Rhai copies a constant or a captured variable after all, and these functions would
+            // not notice.
             let mut variable = call.args[0].clone();
             wrap(Hook::Scan, &mut variable);
             let statements = [
@@ -200,8 +204,8 @@ impl Rewriter<'_> {
         }
     }
 
-    /// Rewrites a chain of properties, indices and methods, as in `a.b[c].d(e)`. A chain works in place, so a variable
-    /// at its root is not copied.
+    /// Rewrites a chain of properties, indices and methods, as in `a.b[c].d(e)`. A chain works in
+    /// place, so a variable at its root is not copied.
     fn chain(&mut self, chain: &mut Expr, is_assigned: bool) {
         let may_write = is_assigned || has_method(chain);
         let (Expr::Dot(sides, ..) | Expr::Index(sides, ..)) = chain else {
@@ -218,8 +222,8 @@ impl Rewriter<'_> {
         self.links(chain, index_hook);
     }
 
-    /// Rewrites each link of a chain. The right side of a `Dot` or an `Index` is either the last link, or another `Dot`
-    /// or `Index` whose left side is the next link.
+    /// Rewrites each link of a chain. The right side of a `Dot` or an `Index` is either the last
+    /// link, or another `Dot` or `Index` whose left side is the next link.
     fn links(&mut self, parent: &mut Expr, index_hook: Hook) {
         let is_index = matches!(parent, Expr::Index(..));
         let (Expr::Dot(sides, flags, _) | Expr::Index(sides, flags, _)) = parent else {
@@ -253,7 +257,8 @@ impl Rewriter<'_> {
     }
 }
 
-/// Lets the meter see what a `try` catches, through a hidden variable that the script's `catch` never has in scope.
+/// Lets the meter see what a `try` catches, through a hidden variable that the script's `catch`
+/// never has in scope.
 fn report_errors(flow: &mut FlowControl, position: Position) {
     let block = |statements: Vec<Stmt>| StmtBlock::new(statements, position, position);
     let report = probe(CATCH, 0, position);
@@ -320,7 +325,8 @@ fn wrap(hook: Hook, expression: &mut Expr) {
     *expression = Expr::FnCall(call.into(), position);
 }
 
-/// The hash by which Rhai finds a function of one parameter. Rhai reveals it only when a script function is registered.
+/// The hash by which Rhai finds a function of one parameter. Rhai reveals it only when a script
+/// function is registered.
 fn call_hash(name: &str) -> u64 {
     Module::new().set_script_fn(ScriptFuncDef {
         body: ScriptFuncPayload::Statements(StmtBlock::NONE),

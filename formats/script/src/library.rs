@@ -1,4 +1,5 @@
-//! Rhai's built-in functions, each behind a wrapper that charges the meter for its work before it is done.
+//! Rhai's built-in functions, each behind a wrapper that charges the meter for its work before it
+//! is done.
 
 use std::any::TypeId;
 use std::collections::{BTreeMap, BTreeSet};
@@ -38,7 +39,8 @@ impl Signatures {
     }
 }
 
-/// Functions whose work does not depend on what the list, map or blob that they are called on holds.
+/// Functions whose work does not depend on what the list, map or blob that they are called on
+/// holds.
 const CONSTANT_TIME: [&str; 17] = [
     "len",
     "get$len",
@@ -70,8 +72,8 @@ pub(crate) fn skips_receiver(name: &str) -> bool {
     CONSTANT_TIME.contains(&name) || SHIFTING.contains(&name) || KEYED.contains(&name)
 }
 
-/// Puts a wrapper in front of each built-in function that takes or makes a value of unbounded size. Returns the
-/// signatures of all built-in functions.
+/// Puts a wrapper in front of each built-in function that takes or makes a value of unbounded size.
+/// Returns the signatures of all built-in functions.
 pub(crate) fn wrap_built_ins(engine: &mut Engine, meter: &SharedMeter) -> Signatures {
     let sized = [
         TypeId::of::<Array>(),
@@ -107,8 +109,8 @@ pub(crate) fn wrap_built_ins(engine: &mut Engine, meter: &SharedMeter) -> Signat
     signatures
 }
 
-/// Rhai hands out a built-in function only through its cache of calls, which takes one in at its second call. So this
-/// calls it twice with empty arguments.
+/// Rhai hands out a built-in function only through its cache of calls, which takes one in at its
+/// second call. So this calls it twice with empty arguments.
 fn find_original(engine: &Engine, name: &str, parameters: &[TypeId]) -> RhaiFunc {
     #[derive(Clone)]
     struct AnyOtherType;
@@ -153,7 +155,8 @@ fn find_original(engine: &Engine, name: &str, parameters: &[TypeId]) -> RhaiFunc
         .clone()
 }
 
-/// A function that charges for a call of `original`, makes that call, and then charges for its result.
+/// A function that charges for a call of `original`, makes that call, and then charges for its
+/// result.
 fn wrapper(name: &str, original: RhaiFunc, meter: SharedMeter) -> RhaiFunc {
     let is_method = original.is_method();
     let is_pure = original.is_pure();
@@ -219,7 +222,8 @@ fn call(
     }
 }
 
-/// Replaces Rhai's `dedup`, which goes on through the list when its comparer fails, however long each failure takes.
+/// Replaces Rhai's `dedup`, which goes on through the list when its comparer fails, however long
+/// each failure takes.
 fn dedup(
     context: &NativeCallContext,
     list: &mut Dynamic,
@@ -245,10 +249,23 @@ fn dedup(
     failure.map_or(Ok(Dynamic::UNIT), Err)
 }
 
-/// Charges for reading the arguments, which is all that most functions do, and then for the functions that do more.
+/// The cost of listing every registered function.
+const METADATA_LIST_OPERATIONS: u64 = 50_000;
+
+/// How much of each kind of work takes as long as one of the interpreter's operations.
+const SHIFTED_ITEMS_PER_OPERATION: u64 = 64;
+const SORTED_ITEMS_PER_OPERATION: u64 = 4;
+const FORMATTED_BYTES_PER_OPERATION: u64 = 8;
+const MATCHED_BYTES_PER_OPERATION: u64 = 8;
+const READ_TEXT_BYTES_PER_OPERATION: u64 = 32;
+const NEW_TEXT_BYTES_PER_OPERATION: u64 = 16;
+const KEY_COMPARISONS_PER_OPERATION: u64 = 64;
+
+/// Charges for reading the arguments, which is all that most functions do, and then for the
+/// functions that do more.
 fn charge(meter: &mut Meter, name: &str, arguments: &[&mut Dynamic]) -> RhaiResult<()> {
     if name == "get_fn_metadata_list" {
-        meter.spend(50_000)?;
+        meter.spend(METADATA_LIST_OPERATIONS)?;
     }
     let Some((receiver, others)) = arguments.split_first() else {
         return Ok(());
@@ -270,7 +287,7 @@ fn charge(meter: &mut Meter, name: &str, arguments: &[&mut Dynamic]) -> RhaiResu
         return Ok(());
     }
     if SHIFTING.contains(&name) {
-        return meter.spend(items / 64);
+        return meter.spend(items / SHIFTED_ITEMS_PER_OPERATION);
     }
     let size = meter.scan(receiver)?;
     match name {
@@ -293,11 +310,12 @@ fn charge(meter: &mut Meter, name: &str, arguments: &[&mut Dynamic]) -> RhaiResu
         }
         "sort" | "sort_desc" | "order" | "order_desc" => {
             let passes = u64::from(items.max(1).ilog2());
-            let operations_per_pass = items / 4 + size.text_bytes / BYTES_PER_OPERATION;
+            let operations_per_pass =
+                items / SORTED_ITEMS_PER_OPERATION + size.text_bytes / BYTES_PER_OPERATION;
             meter.spend(passes * operations_per_pass)
         }
         "to_string" | "to_debug" | "to_json" | "print" | "debug" | "to_array" | "as_string" => {
-            meter.spend(size.bytes / 8)
+            meter.spend(size.bytes / FORMATTED_BYTES_PER_OPERATION)
         }
         _ => Ok(()),
     }
@@ -316,7 +334,7 @@ fn charge_text(
         | "ends_with" => Ok(()),
         "pad" => charge_new_text(meter, length(others[0])),
         "replace" => {
-            meter.spend(bytes / 8)?;
+            meter.spend(bytes / MATCHED_BYTES_PER_OPERATION)?;
             let pattern = others[0].to_string();
             let replacement = others[1].to_string();
             let matches = text.matches(&pattern).count() as u64;
@@ -325,8 +343,11 @@ fn charge_text(
             charge_new_text(meter, new_bytes)
         }
         // Rhai compares each key of an object with all those before it.
-        "parse_json" => meter.spend(bytes + (text.matches(':').count() as u64).pow(2) / 64),
-        _ => meter.spend(bytes / 32),
+        "parse_json" => {
+            let keys = text.matches(':').count() as u64;
+            meter.spend(bytes + keys.pow(2) / KEY_COMPARISONS_PER_OPERATION)
+        }
+        _ => meter.spend(bytes / READ_TEXT_BYTES_PER_OPERATION),
     }
 }
 
@@ -336,14 +357,15 @@ fn charge_new_text(meter: &mut Meter, bytes: u64) -> RhaiResult<()> {
         return Err(meter.stop(Limit::Text));
     }
     meter.hold(bytes)?;
-    meter.spend(bytes / 16)
+    meter.spend(bytes / NEW_TEXT_BYTES_PER_OPERATION)
 }
 
 fn length(argument: &Dynamic) -> u64 {
     argument.as_int().map_or(0, |length| length.max(0) as u64)
 }
 
-/// Frees the unused capacity of a list, blob or text that has shrunk, since no [`Size`] would show it.
+/// Frees the unused capacity of a list, blob or text that has shrunk, since no [`Size`] would show
+/// it.
 fn shrink_allocation(value: &mut Dynamic) {
     let is_wasteful = |length: usize, capacity: usize| capacity > 3 * length + 32;
     if let Ok(mut list) = value.as_array_mut()

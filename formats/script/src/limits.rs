@@ -1,6 +1,7 @@
 //! The limits on a script's work and memory.
 
-/// The operations that a script may take in every step, and the most that it may get ahead of that rate.
+/// The operations that a script may take in every step, and the most that it may get ahead of that
+/// rate.
 pub(crate) const STEP_OPERATIONS: u64 = 1_000_000;
 pub(crate) const BURST_OPERATIONS: u64 = 10_000_000;
 
@@ -10,7 +11,8 @@ pub(crate) const BYTES_PER_OPERATION: u64 = 128;
 /// Rhai sleeps for 50 ms before it reports that a captured variable is in use.
 pub(crate) const LOCKED_CELL_OPERATIONS: u64 = 500_000;
 
-/// The bytes that all of a game's scripts together may keep from step to step, in `this` and in constants.
+/// The bytes that all of a game's scripts together may keep from step to step, in `this` and in
+/// constants.
 pub const MAX_KEPT_BYTES: u64 = 64 << 20;
 
 /// The bytes that a script may hold within a step, on top of what it keeps.
@@ -20,7 +22,8 @@ pub(crate) const MAX_VALUE_BYTES: u64 = MAX_KEPT_BYTES;
 pub(crate) const MAX_TEXT_BYTES: u64 = 2 << 20;
 pub(crate) const MAX_TEXT_BYTES_IN_VALUE: u64 = 16 << 20;
 
-/// How deeply lists, maps and closures can nest. Copying, comparing, printing and freeing all recurse to this depth.
+/// How deeply lists, maps and closures can nest. Copying, comparing, printing and freeing all
+/// recurse to this depth.
 pub(crate) const MAX_DEPTH: usize = 128;
 
 /// A limit that a script has run into.

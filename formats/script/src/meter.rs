@@ -34,22 +34,25 @@ pub(crate) struct Meter {
     pub(crate) operations: u64,
     /// An upper bound on the bytes that the script has allocated in this step and still holds.
     held: u64,
-    /// An upper bound on the length of the script's texts. Indexing a text walks it, and a hook cannot see what is
-    /// indexed.
+    /// An upper bound on the length of the script's texts. Indexing a text walks it, and a hook
+    /// cannot see what is indexed.
     longest_text: u64,
     /// See [`Size::curried_bytes`]. Such a call has no hook, so every operation is charged for one.
     curried_bytes: u64,
     /// The size of the script's `this` before the step.
     pub(crate) state_bytes: u64,
     loops: HashMap<LoopId, LoopMarks>,
-    /// Every variable that a closure has captured. While they are listed here, freeing one never frees the next.
+    /// Every variable that a closure has captured. While they are listed here, freeing one never
+    /// frees the next.
     pub(crate) cells: Vec<Dynamic>,
-    /// The first limit that was exceeded. Some built-in functions ignore errors, so every later operation fails too.
+    /// The first limit that was exceeded. Some built-in functions ignore errors, so every later
+    /// operation fails too.
     pub(crate) exceeded: Option<Limit>,
 }
 
 impl Meter {
-    /// Starts a step for a script that has a debt of `operations`, and whose `this` has the size `state`.
+    /// Starts a step for a script that has a debt of `operations`, and whose `this` has the size
+    /// `state`.
     pub(crate) fn new(operations: u64, state: Size, cells: Vec<Dynamic>) -> Self {
         let mut meter = Self {
             operations,
@@ -87,7 +90,8 @@ impl Meter {
         self.spend(size.bytes / BYTES_PER_OPERATION + size.locked_cells * LOCKED_CELL_OPERATIONS)
     }
 
-    /// Charges for reading through a value, and refuses one that is too large or too deep to be worked on.
+    /// Charges for reading through a value, and refuses one that is too large or too deep to be
+    /// worked on.
     pub(crate) fn scan(&mut self, value: &Dynamic) -> RhaiResult<Size> {
         if is_scalar(value) {
             return Ok(Size::default());
@@ -134,7 +138,8 @@ impl Meter {
         self.longest_text += length;
     }
 
-    /// Charges for an index, in case it is into a text that is walked at this many bytes an operation.
+    /// Charges for an index, in case it is into a text that is walked at this many bytes an
+    /// operation.
     pub(crate) fn index(&mut self, bytes_per_operation: u64) -> RhaiResult<()> {
         self.spend(self.longest_text / bytes_per_operation)
     }
@@ -143,8 +148,8 @@ impl Meter {
         self.loops.remove(&id);
     }
 
-    /// Forgets the copies that a loop's earlier iterations have freed. Between iterations, whatever they made and kept
-    /// is in `variables` or in a cell.
+    /// Forgets the copies that a loop's earlier iterations have freed. Between iterations, whatever
+    /// they made and kept is in `variables` or in a cell.
     pub(crate) fn begin_iteration<'a>(
         &mut self,
         id: LoopId,

@@ -1,4 +1,5 @@
-//! A compiled script, the functions in it that the game calls, and the state that it keeps between steps.
+//! A compiled script, the functions in it that the game calls, and the state that it keeps between
+//! steps.
 
 use rhai::{AST, Dynamic, Map};
 
@@ -40,7 +41,8 @@ impl EntryPoint {
         }
     }
 
-    /// The line of this function in a script, if the script has it with the right number of parameters.
+    /// The line of this function in a script, if the script has it with the right number of
+    /// parameters.
     pub(crate) fn line_in(self, tree: &AST) -> Option<usize> {
         let parameters = usize::from(self.parameter().is_some());
         let mut functions = tree.iter_fn_def();

@@ -5,7 +5,8 @@ use std::ops::RangeInclusive;
 
 use rhai::{AST, ASTNode, Expr, FnCallExpr, Position, Stmt, is_valid_function_name};
 
-/// Functions that are part of the language, with the numbers of arguments that each takes. A method's object counts.
+/// Functions that are part of the language, with the numbers of arguments that each takes. A
+/// method's object counts.
 pub(crate) const KEYWORDS: [(&str, RangeInclusive<usize>); 9] = [
     ("Fn", 1..=1),
     ("call", 1..=usize::MAX),
@@ -65,7 +66,8 @@ impl References {
             || self.free_variables.contains_key(name)
     }
 
-    /// Records the last node of a path from the root. It always returns `true`, which tells Rhai to go on walking.
+    /// Records the last node of a path from the root. It always returns `true`, which tells Rhai to
+    /// go on walking.
     fn visit(&mut self, path: &[ASTNode]) -> bool {
         let Some((node, ancestors)) = path.split_last() else {
             return true;

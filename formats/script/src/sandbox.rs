@@ -22,8 +22,8 @@ const MAX_SOURCE_BYTES: usize = 1 << 20;
 const MAX_CALL_DEPTH: usize = 24;
 const MAX_EXPRESSION_DEPTH: usize = 64;
 
-/// Scripts get a stack of their own that has room for the deepest expression at every level of calls, whatever thread
-/// the game runs on. Only the pages that they reach take memory.
+/// Scripts get a stack of their own that has room for the deepest expression at every level of
+/// calls, whatever thread the game runs on. Only the pages that they reach take memory.
 const STACK_BYTES: usize = 64 << 20;
 
 /// An engine for scripts, which reach nothing outside it but a [`Host`].
@@ -117,7 +117,8 @@ impl Sandbox {
         Ok(program)
     }
 
-    /// Makes one step's calls, and returns what has gone wrong. Afterwards the script may keep `byte_budget` bytes.
+    /// Makes one step's calls, and returns what has gone wrong. Afterwards the script may keep
+    /// `byte_budget` bytes.
     pub fn run(
         &mut self,
         program: &mut Program,
@@ -178,7 +179,8 @@ impl Sandbox {
             .map(drop)
     }
 
-    /// Runs some of a script. Rhai panics on a few misuses of captured variables, which must not end the game.
+    /// Runs some of a script. Rhai panics on a few misuses of captured variables, which must not
+    /// end the game.
     fn guard(
         &self,
         line: Option<usize>,
@@ -208,7 +210,8 @@ pub(crate) fn on_script_stack<T>(run: impl FnOnce() -> T) -> T {
     stacker::grow(STACK_BYTES, run)
 }
 
-/// Gives a program the constants that its top level has left in `scope`. Returns the cells that they hold.
+/// Gives a program the constants that its top level has left in `scope`. Returns the cells that
+/// they hold.
 fn store_constants(
     program: &mut Program,
     scope: &Scope,
@@ -241,7 +244,8 @@ fn store_constants(
     Ok(cells)
 }
 
-/// Ends a step: measures what the script keeps, and frees the rest. If that is too much, it frees everything.
+/// Ends a step: measures what the script keeps, and frees the rest. If that is too much, it frees
+/// everything.
 fn finish_step(
     program: &mut Program,
     state: &mut State,
@@ -277,11 +281,12 @@ fn finish_step(
     Ok(())
 }
 
-/// Empties the cells that are not in use, and returns the others. Cells are counted by reference, so a closure that is
-/// kept in a variable which it has captured would otherwise never be freed.
+/// Empties the cells that are not in use, and returns the others. Cells are counted by reference,
+/// so a closure that is kept in a variable which it has captured would otherwise never be freed.
 fn sweep(cells: Vec<Dynamic>, in_use: HashSet<CellId>) -> Vec<Dynamic> {
     let mut kept = HashMap::new();
-    // The emptied cells are dropped only at the end, so that freeing one never frees a long chain of others.
+    // The emptied cells are dropped only at the end, so that freeing one never frees a long chain
+    // of others.
     let mut emptied = Vec::new();
     for mut cell in cells {
         let id = cell

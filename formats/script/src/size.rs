@@ -1,4 +1,5 @@
-//! Measures a value. The figures depend on its content alone, so a loaded game measures as the saved one did.
+//! Measures a value. The figures depend on its content alone, so a loaded game measures as the
+//! saved one did.
 
 use std::collections::HashSet;
 
@@ -9,21 +10,23 @@ use crate::limits::{
     MAX_TEXT_BYTES_IN_VALUE, MAX_VALUE_BYTES,
 };
 
-/// Estimates of what Rhai allocates for an item of a list, for any boxed value, for a map's first node, and for each
-/// entry.
+/// Estimates of what Rhai allocates for an item of a list, for any boxed value, for a map's first
+/// node, and for each entry.
 pub(crate) const ITEM_BYTES: u64 = 16;
 const BOX_BYTES: u64 = 48;
 const MAP_BYTES: u64 = 448;
 const ENTRY_BYTES: u64 = 64;
 
-/// What a value holds. Anything that it refers to twice counts twice, as changing it would make a copy.
+/// What a value holds. Anything that it refers to twice counts twice, as changing it would make a
+/// copy.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Size {
     pub(crate) bytes: u64,
     /// The part of `bytes` that is in texts, keys and blobs.
     pub(crate) text_bytes: u64,
     pub(crate) longest_text: u64,
-    /// The most bytes that `curry` has bound to a named function. Each call of that function copies them.
+    /// The most bytes that `curry` has bound to a named function. Each call of that function copies
+    /// them.
     pub(crate) curried_bytes: u64,
     /// Captured variables that could not be read, as a method of theirs is running.
     pub(crate) locked_cells: u64,
@@ -40,7 +43,8 @@ impl CellId {
     }
 }
 
-/// Adds up values, and gives up at the first limit that they pass, so that it ends on a value that holds itself.
+/// Adds up values, and gives up at the first limit that they pass, so that it ends on a value that
+/// holds itself.
 #[derive(Default)]
 pub(crate) struct SizeCounter {
     pub(crate) size: Size,

@@ -66,7 +66,8 @@ impl BodyState {
 /// Links a node to its rigid body, and holds what is needed to create that body in Jolt again.
 pub(crate) struct BodyLink {
     pub(crate) node: NodeId,
-    /// The node that rays and contacts report: `node`, or the placement's if this is a moving part of a model.
+    /// The node that rays and contacts report: `node`, or the placement's if this is a moving part
+    /// of a model.
     pub(crate) owner: NodeId,
     pub(crate) motion: Motion,
     /// The node's scale and shear, which the shape already has.
@@ -77,7 +78,8 @@ pub(crate) struct BodyLink {
     /// The shape's volume, in cubic metres.
     pub(crate) volume: f32,
     settings: BodySettings,
-    /// The state that it enters the simulation with. For a dynamic body that is in it, Jolt has a newer one.
+    /// The state that it enters the simulation with. For a dynamic body that is in it, Jolt has a
+    /// newer one.
     pub(crate) state: BodyState,
     /// Its body, while it is in the simulation.
     pub(crate) id: Option<BodyId>,
@@ -151,8 +153,9 @@ fn resting(to_world: &DAffine3, origin: DVec3) -> BodyState {
 
 /// Restores a shape from Jolt's binary state. `state` is a verified chunk of the file at `path`.
 pub(crate) fn restore(state: &[u8], path: &Path) -> Result<Shape, FileError> {
-    // SAFETY: the checksums from the manifest down show these to be the bytes that the cooker saved, and
-    // the library checks that its own build saved them. A forged pack is beyond this: packs are trusted.
+    // SAFETY: the checksums from the manifest down show these to be the bytes that the cooker
+    // saved, and the library checks that its own build saved them. A forged pack is beyond this:
+    // packs are trusted.
     let shape = unsafe { Shape::restore_binary_state(state) };
     shape.map_err(|cause| {
         FormatError::Damaged(format!("a shape cannot be restored ({cause}); cook again"))
@@ -198,7 +201,8 @@ pub(crate) fn links(pack: &Pack, world: &World) -> Result<Vec<BodyLink>, Physics
         let to_world = world.to_world(node);
         let scale_shear = Body::split(&to_world).1;
         let origin = info.origin * f64::from(body.shape_scale);
-        // A part's shape is named by the path from the placement to its node, as in `house/Wing/Door`.
+        // A part's shape is named by the path from the placement to its node, as in
+        // `house/Wing/Door`.
         let depth = pack.manifest().shapes[body.shape as usize]
             .name
             .matches('/')
@@ -227,8 +231,8 @@ pub(crate) fn links(pack: &Pack, world: &World) -> Result<Vec<BodyLink>, Physics
 fn settings(body: &Body, info: &ShapeInfo) -> BodySettings {
     let volume = info.volume * body.shape_scale * body.shape_scale * body.shape_scale;
     let settings = match body.motion {
-        // Jolt sweeps a body only when it moves far enough in a step to pass through something. Its default
-        // drag would bend a throw; that on spin stays, so that what rolls comes to rest.
+        // Jolt sweeps a body only when it moves far enough in a step to pass through something. Its
+        // default drag would bend a throw; that on spin stays, so that what rolls comes to rest.
         Motion::Dynamic => BodySettings::new_dynamic()
             .linear_damping(0.0)
             .motion_quality(MotionQuality::LinearCast)

@@ -9,13 +9,15 @@ use crate::bodies::BodyLink;
 use crate::jolt_space::{from_jolt, to_jolt};
 use crate::{PhysicsError, physics_error};
 
-/// The largest change of speed that buoyancy causes in a step, in metres a second. It keeps very light bodies stable.
+/// The largest change of speed that buoyancy causes in a step, in metres a second. It keeps very
+/// light bodies stable.
 const MAX_LIFT_SPEED_CHANGE: f32 = 20.0;
 
 /// The rate at which bobbing and rolling die down, in a second, as they would by making waves.
 const RADIATION_DAMPING: f32 = 1.5;
 
-/// A shape is assumed to extend from its centre by at most this many times the cube root of its volume.
+/// A shape is assumed to extend from its centre by at most this many times the cube root of its
+/// volume.
 const MAX_EXTENT_RATIO: f64 = 30.0;
 
 /// The sea during one step.
@@ -46,7 +48,8 @@ impl Water<'_> {
         let density_ratio = self.sea.density * volume / body.mass().unwrap_or(1.0);
         let is_above_water = position.y - MAX_EXTENT_RATIO * f64::from(size)
             > self.sea.level + f64::from(self.sea.reach());
-        // A sunken body may sleep on the sea bed. Interiors are dry, but a boat still floats around its own interior.
+        // A sunken body may sleep on the sea bed. Interiors are dry, but a boat still floats around
+        // its own interior.
         if is_above_water
             || (density_ratio < 1.0 && !body.is_active())
             || self.world.is_indoors(position, Some(node))

@@ -19,7 +19,8 @@ const ZOOM_RATE: f64 = 1.5;
 /// The metres that are added to the arm while it is scaled, so that an arm of no length can grow.
 const ZOOM_BIAS: f64 = 0.5;
 
-/// The time constant of a shake's decay, in seconds, and its amplitude in radians at a strength of 1.
+/// The time constant of a shake's decay, in seconds, and its amplitude in radians at a strength of
+/// 1.
 const SHAKE_DECAY_SECONDS: f64 = 0.35;
 const SHAKE_AMPLITUDE: f64 = 0.06;
 
@@ -94,8 +95,8 @@ impl Rig {
         }
     }
 
-    /// Moves the arm on by `seconds`, and returns the camera's transform to the world. An obstacle shortens the arm at
-    /// once.
+    /// Moves the arm on by `seconds`, and returns the camera's transform to the world. An obstacle
+    /// shortens the arm at once.
     fn update_arm(&mut self, world: &World, physics: &Physics, seconds: f64) -> DAffine3 {
         let config = &self.config;
         let state = &mut self.state;
@@ -114,7 +115,8 @@ impl Rig {
         };
         let pivot = state.pivot.unwrap_or(anchor).lerp(anchor, easing);
         state.pivot = Some(pivot);
-        // The lag fades as the arm shrinks, since a first-person view must not trail behind its character.
+        // The lag fades as the arm shrinks, since a first-person view must not trail behind its
+        // character.
         let lag_weight = if config.zoom.is_some() {
             state.arm.min(1.0)
         } else {

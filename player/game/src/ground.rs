@@ -16,7 +16,8 @@ use crate::bodies::restore;
 use crate::jolt_space::{Region, to_jolt};
 use crate::{PhysicsError, physics_error};
 
-/// The most tiles that are resident in each direction from the viewer's tile, and from a moving body's.
+/// The most tiles that are resident in each direction from the viewer's tile, and from a moving
+/// body's.
 const VIEWER_TILES: i32 = 16;
 const BODY_TILES: i32 = 2;
 
@@ -121,7 +122,8 @@ impl TerrainCollision {
         })
     }
 
-    /// The tiles that overlap a region, but no more than `max_tiles` in each direction from its centre.
+    /// The tiles that overlap a region, but no more than `max_tiles` in each direction from its
+    /// centre.
     fn tiles_in(&self, region: Region, max_tiles: i32) -> impl Iterator<Item = [i32; 2]> + use<> {
         let cells = self.surface.collision_cells();
         let grid = self.surface.grid;

@@ -4,16 +4,15 @@ use cookhouse_formats::game::{Constraint, ConstraintKind, Motor};
 use cookhouse_world::World;
 use glam::{DAffine3, DQuat, DVec3, Vec3};
 use oxijolt::{
-    AnyConstraintId, BodyId, BodySettings, DistanceConstraintSettings, DistanceRange,
-    FixedConstraintSettings, HingeConstraint, HingeConstraintSettings, MotorSettings, MotorState,
-    PhysicsWorld, Shape, SixDofAxis, SixDofConstraint, SixDofConstraintAxis,
-    SixDofConstraintSettings, SliderConstraint, SliderConstraintSettings, SpringSettings,
-    SwingType,
+    AnyConstraintId, BodyId, DistanceConstraintSettings, DistanceRange, FixedConstraintSettings,
+    HingeConstraint, HingeConstraintSettings, MotorSettings, MotorState, PhysicsWorld, SixDofAxis,
+    SixDofConstraint, SixDofConstraintAxis, SixDofConstraintSettings, SliderConstraint,
+    SliderConstraintSettings, SpringSettings, SwingType,
 };
 
 use crate::bodies::BodyLink;
 use crate::jolt_space::to_jolt;
-use crate::{Physics, PhysicsError, physics_error};
+use crate::{PhysicsError, physics_error};
 
 /// The spring that holds a position motor at its target.
 const SERVO: SpringSettings = SpringSettings::FrequencyAndDamping {
@@ -39,25 +38,27 @@ pub(crate) struct Joint {
     /// The scene's description. Scripts change its motor.
     pub(crate) config: Constraint,
     /// The link index of the constrained body.
-    body: usize,
+    pub(crate) body: usize,
     /// The link index of the body that it is joined to, or `None` for the world.
-    target: Option<usize>,
-    /// The constraint's frame, whose X is the axis, in the space of the target and in that of the body.
-    frames: [DAffine3; 2],
+    pub(crate) target: Option<usize>,
+    /// The constraint's frame, whose X is the axis, in the space of the target and in that of the
+    /// body.
+    pub(crate) frames: [DAffine3; 2],
     /// The distance between its two points when the scene starts.
-    length: f32,
-    live: Option<LiveJoint>,
+    pub(crate) length: f32,
+    pub(crate) live: Option<LiveJoint>,
 }
 
 /// What Jolt holds for a joint that is in the simulation.
 #[derive(Clone, Copy)]
-struct LiveJoint {
-    constraint: AnyConstraintId,
+pub(crate) struct LiveJoint {
+    pub(crate) constraint: AnyConstraintId,
     /// The static body that stands in for the world.
-    anchor: Option<BodyId>,
+    pub(crate) anchor: Option<BodyId>,
 }
 
-/// Sets the limits of each axis from the constraint's `travel`, in metres, and its `turn`, in degrees.
+/// Sets the limits of each axis from the constraint's `travel`, in metres, and its `turn`, in
+/// degrees.
 fn with_axis_limits(
     mut settings: SixDofConstraintSettings,
     config: &Constraint,
@@ -155,7 +156,7 @@ impl Joint {
     }
 
     /// Creates Jolt's constraint. `frames` are the target's and the body's, in Jolt's space.
-    fn create(
+    pub(crate) fn create(
         &self,
         jolt: &mut PhysicsWorld,
         target: BodyId,
@@ -271,86 +272,9 @@ impl Joint {
         apply().map_err(physics_error)
     }
 
-    fn has_running_motor(&self) -> bool {
+    pub(crate) fn has_running_motor(&self) -> bool {
         self.config.motor.is_some_and(|motor: Motor| {
             motor.speed != 0.0 || motor.linear != [0.0; 3] || motor.angular != [0.0; 3]
         })
-    }
-}
-
-impl Physics {
-    /// Adds each joint whose bodies are in the simulation, and keeps bodies with a running motor awake.
-    pub(crate) fn sync_joints(&mut self) -> Result<(), PhysicsError> {
-        for index in 0..self.joints.len() {
-            let joint = &self.joints[index];
-            // A slow motor would let its body fall asleep.
-            if joint.has_running_motor()
-                && let Some(id) = self.links[joint.body].id
-            {
-                self.jolt.body_mut(id).map_err(physics_error)?.activate();
-            }
-            if joint.live.is_none() {
-                self.add_joint(index)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Does nothing while one of the joint's ends is out of the simulation.
-    fn add_joint(&mut self, index: usize) -> Result<(), PhysicsError> {
-        let Joint {
-            body,
-            target,
-            frames,
-            ..
-        } = self.joints[index];
-        let Some(body_id) = self.links[body].id else {
-            return Ok(());
-        };
-        let world_to_jolt = DAffine3::from_translation(-self.jolt_origin);
-        let target_to_world = match target {
-            Some(target) => self.body_state(target)?.to_world(),
-            None => DAffine3::IDENTITY,
-        };
-        let target_frame = world_to_jolt * target_to_world * frames[0];
-        let body_frame = world_to_jolt * self.body_state(body)?.to_world() * frames[1];
-        let mut anchor = None;
-        if target.is_none() && self.is_in_range(frames[0].translation) {
-            anchor = Some(self.create_anchor(target_frame.translation)?);
-        }
-        let target_id = match target {
-            Some(target) => self.links[target].id,
-            None => anchor,
-        };
-        let Some(target_id) = target_id else {
-            return Ok(());
-        };
-        let joint = &mut self.joints[index];
-        let constraint = joint
-            .create(
-                &mut self.jolt,
-                target_id,
-                body_id,
-                [target_frame, body_frame],
-            )
-            .map_err(|error| {
-                physics_error(format!(
-                    "the constraint of `{}`: {error}",
-                    joint.config.body
-                ))
-            })?;
-        joint.live = Some(LiveJoint { constraint, anchor });
-        joint.drive(&mut self.jolt)
-    }
-
-    /// Creates a static body that stands in for the world, at a position in Jolt's space.
-    fn create_anchor(&mut self, position: DVec3) -> Result<BodyId, PhysicsError> {
-        let settings = BodySettings::new_static()
-            .object_layer(self.layers.anchors)
-            .position(to_jolt(position));
-        let shape = Shape::new_sphere(0.01).map_err(physics_error)?;
-        self.jolt
-            .create_body(&shape, &settings)
-            .map_err(physics_error)
     }
 }

@@ -1,8 +1,10 @@
-//! Jolt's space: the world's axes around an origin that can follow the viewer, as Jolt works in single precision.
+//! Jolt's space: the world's axes around an origin that can follow the viewer, as Jolt works in
+//! single precision.
 
 use glam::{DVec3, Vec3};
 
-/// Bodies within this many metres of the origin along each axis are simulated, where it follows the viewer.
+/// Bodies within this many metres of the origin along each axis are simulated, where it follows the
+/// viewer.
 pub(crate) const SIMULATION_RANGE: f64 = 3000.0;
 
 /// The origin moves once the viewer is this far from it along an axis.

@@ -8,7 +8,8 @@ pub(crate) const SOLID: [ObjectLayer; 2] = [ObjectLayer::NON_MOVING, ObjectLayer
 /// The object layers that are added to Jolt's usual two.
 #[derive(Clone, Copy)]
 pub(crate) struct Layers {
-    /// Ragdolls and controllers. They collide with everything, but feet and cameras pass through them.
+    /// Ragdolls and controllers. They collide with everything, but feet and cameras pass through
+    /// them.
     pub(crate) characters: ObjectLayer,
     /// Static bodies that stand in for the world in constraints. They collide with nothing.
     pub(crate) anchors: ObjectLayer,

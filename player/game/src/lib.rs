@@ -1,11 +1,11 @@
-//! The optional game layer. [`Physics`] simulates a pack's bodies and ragdolls with Jolt, and moves the world's nodes.
-//! [`Game`] adds entities, input, camera rigs, sound, an interface, saved games and scripts, in fixed steps.
+//! The optional game layer. [`Physics`] simulates a pack's bodies and ragdolls with Jolt, and moves
+//! the world's nodes. [`Game`] adds entities, input, camera rigs, sound, an interface, saved games
+//! and scripts, in fixed steps.
 
 mod audio;
 mod bodies;
 mod buoyancy;
 mod cameras;
-mod characters;
 mod controllers;
 mod entities;
 mod event;
@@ -64,7 +64,8 @@ pub enum GameError {
     /// A sound or a font is damaged.
     #[error(transparent)]
     Pack(#[from] FileError),
-    /// A saved game, a recording or a file of settings cannot be read or written. The text names it.
+    /// A saved game, a recording or a file of settings cannot be read or written. The text names
+    /// it.
     #[error("{0}")]
     File(String),
     /// A game's state cannot be saved or loaded.

@@ -14,7 +14,8 @@ use oxijolt::{BodyId, BodySettings, PhysicsWorld, Shape};
 use crate::jolt_space::{REBASE_DISTANCE, Region, SIMULATION_RANGE, to_jolt};
 use crate::{PhysicsError, bodies, physics_error};
 
-/// The most regions of one scatter that have bodies, and the most in each direction from one moving thing.
+/// The most regions of one scatter that have bodies, and the most in each direction from one moving
+/// thing.
 const MAX_REGIONS: usize = 64;
 const MAX_REGION_RADIUS: i32 = 2;
 
@@ -89,7 +90,8 @@ impl SolidScatter {
             .map_err(|cause| cause.in_file(bytes.path()))
     }
 
-    /// Returns `None` if the prop has no shape, is too small for Jolt, or lies beyond the simulation's range.
+    /// Returns `None` if the prop has no shape, is too small for Jolt, or lies beyond the
+    /// simulation's range.
     fn create_body(
         &self,
         jolt: &mut PhysicsWorld,
@@ -143,7 +145,7 @@ impl PropCollision {
 
     /// Forgets Jolt's ids after a restart of the simulation.
     pub(crate) fn forget_bodies(&mut self) {
-        for solid in self.solids.iter_mut() {
+        for solid in &mut self.solids {
             solid.resident.clear();
         }
     }

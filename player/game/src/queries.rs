@@ -23,11 +23,12 @@ const STATIC_COLOR: [u8; 4] = [40, 140, 255, 255];
 const ACTIVE_COLOR: [u8; 4] = [255, 140, 20, 255];
 const ASLEEP_COLOR: [u8; 4] = [40, 220, 90, 255];
 
-/// Bodies that meet more slowly than this, in metres a second, are only settling and raise no event.
+/// Bodies that meet more slowly than this, in metres a second, are only settling and raise no
+/// event.
 const MIN_IMPACT_SPEED: f64 = 0.3;
 
-/// A cast that starts inside two ignored bodies at once makes no progress, so it is moved on by this many metres. The
-/// distance grows by the factor each time that this happens in a row.
+/// A cast that starts inside two ignored bodies at once makes no progress, so it is moved on by
+/// this many metres. The distance grows by the factor each time that this happens in a row.
 const FIRST_NUDGE: f64 = 0.001;
 const NUDGE_GROWTH: f64 = 1.25;
 
@@ -35,7 +36,8 @@ const NUDGE_GROWTH: f64 = 1.25;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RayHit {
-    /// The body's node. A scattered prop's is the terrain's, and that of a model's part is the placement's.
+    /// The body's node. A scattered prop's is the terrain's, and that of a model's part is the
+    /// placement's.
     pub node: NodeId,
     /// Metres from the start.
     pub distance: f64,
@@ -77,12 +79,14 @@ impl Physics {
         }
     }
 
-    /// The first body on the way from `from` to `to`. A convex shape is solid, and a mesh is hit from either side.
+    /// The first body on the way from `from` to `to`. A convex shape is solid, and a mesh is hit
+    /// from either side.
     pub fn cast_ray(&self, from: DVec3, to: DVec3) -> Result<Option<RayHit>, PhysicsError> {
         self.sweep(from, to, 0.0, None)
     }
 
-    /// The first body that a sphere meets, or a ray if the radius is 0. It passes through the node `ignored`.
+    /// The first body that a sphere meets, or a ray if the radius is 0. It passes through the node
+    /// `ignored`.
     pub fn sweep(
         &self,
         from: DVec3,
@@ -104,8 +108,8 @@ impl Physics {
         self.cast(from, to, radius, &SOLID, ignored)
     }
 
-    /// A filter can exclude only one body, and a placement with moving parts has several. So the cast starts again from
-    /// each body of `ignored` that it meets.
+    /// A filter can exclude only one body, and a placement with moving parts has several. So the
+    /// cast starts again from each body of `ignored` that it meets.
     fn cast(
         &self,
         from: DVec3,
@@ -173,7 +177,8 @@ impl Physics {
         }
     }
 
-    /// The dynamic bodies and the characters that overlap a box of this size, which is placed by `to_world`.
+    /// The dynamic bodies and the characters that overlap a box of this size, which is placed by
+    /// `to_world`.
     pub(crate) fn overlap_box(
         &self,
         sides: DVec3,
@@ -212,8 +217,8 @@ impl Physics {
         Ok(velocities)
     }
 
-    /// The nodes that have struck each other since the last call, with the speed at which they closed, given the
-    /// [`Self::velocities`] from `before`.
+    /// The nodes that have struck each other since the last call, with the speed at which they
+    /// closed, given the [`Self::velocities`] from `before`.
     pub(crate) fn take_impacts(
         &mut self,
         before: &HashMap<BodyId, DVec3>,

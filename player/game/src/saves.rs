@@ -1,4 +1,5 @@
-//! Saved games: JSON in named sections, each with a version. `docs/reference/formats/saves.md` has the layout.
+//! Saved games: JSON in named sections, each with a version. `docs/reference/formats/saves.md` has
+//! the layout.
 
 use std::collections::BTreeMap;
 
@@ -46,7 +47,8 @@ impl Section {
         Ok(())
     }
 
-    /// The section's data, migrated to version `newest`. `step` converts data of one version to the next.
+    /// The section's data, migrated to version `newest`. `step` converts data of one version to the
+    /// next.
     pub(crate) fn migrated(
         self,
         newest: u32,
@@ -80,7 +82,8 @@ struct Header {
     checksum: Option<IgnoredAny>,
 }
 
-/// The start of a file's text. It holds the checksum of `rest`, which is the remainder without the line ending.
+/// The start of a file's text. It holds the checksum of `rest`, which is the remainder without the
+/// line ending.
 fn header_text(rest: &str) -> String {
     format!(
         r#"{{"format":"{FORMAT}","version":{VERSION},"checksum":"{}","#,
@@ -276,7 +279,8 @@ impl GameState {
         })
     }
 
-    /// Restores a snapshot, and restarts the simulation. Returns the entities that the scene no longer has.
+    /// Restores a snapshot, and restarts the simulation. Returns the entities that the scene no
+    /// longer has.
     pub(crate) fn restore(
         &mut self,
         snapshot: &Snapshot,

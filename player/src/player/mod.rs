@@ -216,7 +216,8 @@ impl Player {
             && matches!(self.camera, CameraChoice::Scene | CameraChoice::Named(_))
     }
 
-    /// Turns a guided camera by radians to the right and down, and moves it `seconds` along its path.
+    /// Turns a guided camera by radians to the right and down, and moves it `seconds` along its
+    /// path.
     #[deprecated(note = "steer -> steer_guided_camera")]
     pub fn steer(&mut self, turn: DVec2, seconds: f64) {
         self.look_offset.turn(turn);
@@ -290,8 +291,8 @@ impl Player {
         Ok(self.scene.renderer.finished_profile()?)
     }
 
-    /// Returns the errors for pages, mips and tiles found damaged since the last call. Coarser levels
-    /// are drawn in their place.
+    /// Returns the errors for pages, mips and tiles found damaged since the last call. Coarser
+    /// levels are drawn in their place.
     pub fn take_faults(&mut self) -> Vec<FileError> {
         let mut faults = Vec::new();
         if let Some(props) = &mut self.scene.props {
@@ -305,7 +306,8 @@ impl Player {
         faults
     }
 
-    /// Returns the errors of [`Self::take_faults`] as text, and a game's errors that did not end it.
+    /// Returns the errors of [`Self::take_faults`] as text, and a game's errors that did not end
+    /// it.
     pub fn take_warnings(&mut self) -> Vec<String> {
         let mut warnings = Vec::new();
         for fault in self.take_faults() {

@@ -71,7 +71,7 @@ struct Snapshot {
     version: u32,
     #[serde(default)]
     camera: SavedCamera,
-    /// In radians.
+    /// The vertical field of view, in radians.
     fov_y: Option<f32>,
     settings: BTreeMap<String, Value>,
 }
@@ -123,7 +123,8 @@ impl Player {
         Ok(serde_json::to_string_pretty(&snapshot)?)
     }
 
-    /// Applies a snapshot. Settings that it lacks stay as they are. After an error, nothing changes.
+    /// Applies a snapshot. Settings that it lacks stay as they are. After an error, nothing
+    /// changes.
     pub fn restore(&mut self, json: &str) -> Result<()> {
         let json = json.trim_start_matches(BOM);
         let Versioned { version } = serde_json::from_str(json)?;

@@ -247,7 +247,8 @@ fn steer_guided_camera(input: &ViewportInput, player: &mut Player) {
     player.steer(turn, by_keys + by_wheel);
 }
 
-/// Writes the first of `trace-1.json`, `trace-2.json` and so on that does not exist, and prints its name.
+/// Writes the first of `trace-1.json`, `trace-2.json` and so on that does not exist, and prints its
+/// name.
 fn write_trace(player: &Player) {
     let name = (1u64..)
         .map(|number| format!("trace-{number}.json"))

@@ -43,7 +43,8 @@ fn set_named_control(player: &mut Player, name: &str, value: f32) {
 }
 
 fn set_cursor_captured(window: &Window, is_captured: bool) {
-    // Each platform supports only one of locking and confining. If both fail, the cursor stays free.
+    // Each platform supports only one of locking and confining. If both fail, the cursor stays
+    // free.
     if !is_captured {
         window.set_cursor_grab(CursorGrabMode::None).ok();
     } else if window.set_cursor_grab(CursorGrabMode::Locked).is_err() {
@@ -124,7 +125,8 @@ impl GameInput {
         }
     }
 
-    /// Reads the gamepads, and captures the cursor while a game is being played. Call it once a frame.
+    /// Reads the gamepads, and captures the cursor while a game is being played. Call it once a
+    /// frame.
     pub(super) fn poll(&mut self, player: &mut Player, window: &Window, is_panel_open: bool) {
         let Some((game, _, settings)) = player.game_mut() else {
             return;

@@ -228,7 +228,8 @@ impl Viewer {
 
         let target = surface_texture.texture.create_view(&Default::default());
         let render_result = self.player.render(&target);
-        // The overlay is drawn even after an error, because egui's texture updates must be consumed.
+        // The overlay is drawn even after an error, because egui's texture updates must be
+        // consumed.
         self.overlay.draw(self.player.gpu(), &target, interface);
         render_result?;
         self.player.gpu().queue().present(surface_texture);

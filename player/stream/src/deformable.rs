@@ -237,7 +237,8 @@ fn encode_page(
             .iter()
             .map(|&source| source_vertex(mesh, source as usize))
             .collect();
-        // Debug views colour a cluster by its centre, so each gets a different one that is nearly zero.
+        // Debug views colour a cluster by its centre, so each gets a different one that is nearly
+        // zero.
         let unique_x = (index * HEADER_WORDS as usize) as f32 * 1e-20;
         let header = ClusterHeader {
             center: Vec3::new(unique_x, 0.0, 0.0),

@@ -112,7 +112,8 @@ impl GeometryStream {
         self.residency.usage()
     }
 
-    /// Sets a priority for each page. Higher ones are loaded first, and 0 means that it is not needed.
+    /// Sets a priority for each page. Higher ones are loaded first, and 0 means that it is not
+    /// needed.
     #[deprecated(note = "want -> set_priorities")]
     pub fn want(&mut self, priorities: &[u32]) {
         self.residency.set_priorities(priorities);

@@ -16,7 +16,8 @@
 //!
 //! A vertex has its three 21-bit grid coordinates (2 words) and its normal (1). Then come whichever
 //! of two sets of texture coordinates (2 each), a tangent (1) and a colour (1) the mesh has. If the
-//! mesh's grid is wide, the position is three floats instead: X and Y before the normal, and Z after.
+//! mesh's grid is wide, the position is three floats instead: X and Y before the normal, and Z
+//! after.
 
 use cookhouse_formats::mesh::{
     Cluster, Density, Group, MAX_POSITION_BITS, Mesh, Vertex, VertexFormat, octahedral,
@@ -33,7 +34,8 @@ const DATA_OFFSET_WORD: usize = 6;
 const TRIANGLE_COUNT_WORD: usize = 7;
 const PART_WORD: usize = 8;
 
-/// This stands for the address of a page that is not resident, or for a cluster's missing source group.
+/// This stands for the address of a page that is not resident, or for a cluster's missing source
+/// group.
 pub const ABSENT: u32 = u32::MAX;
 
 /// Where a mesh's attributes lie in its vertices.

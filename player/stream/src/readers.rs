@@ -17,7 +17,8 @@ pub(crate) struct ReaderPool<Key, Output> {
     jobs: Sender<Job<Key, Output>>,
 }
 
-/// Waits for a job, holding the lock only until it has one. Returns `None` once the pool is dropped.
+/// Waits for a job, holding the lock only until it has one. Returns `None` once the pool is
+/// dropped.
 fn next_job<T>(queue: &Mutex<Receiver<T>>) -> Option<T> {
     queue.lock().ok()?.recv().ok()
 }
@@ -38,7 +39,8 @@ impl<Key: Send + 'static, Output: Send + 'static> ReaderPool<Key, Output> {
                 .name("reader".into())
                 .spawn(move || {
                     while let Some(job) = next_job(&queue) {
-                        // Sending fails once the stream has been dropped, and then nobody needs the result.
+                        // Sending fails once the stream has been dropped, and then nobody needs the
+                        // result.
                         job.reply.send(read(job.key)).ok();
                     }
                 })?;

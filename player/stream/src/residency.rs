@@ -166,7 +166,8 @@ impl ResourceGraph {
     }
 }
 
-/// The order of the fields is the order of eviction: lowest priority first, then least recently needed.
+/// The order of the fields is the order of eviction: lowest priority first, then least recently
+/// needed.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct EvictionCandidate {
     priority: u32,

@@ -1,7 +1,7 @@
 //! Streams the mips of the materials' textures.
 //!
-//! A mip's parent is the next smaller one. A texture's smallest mips form its mip tail, which is its
-//! root and is always resident.
+//! A mip's parent is the next smaller one. A texture's smallest mips form its mip tail, which is
+//! its root and is always resident.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -17,7 +17,8 @@ use crate::residency::{Allowance, Event, Heap, Residency, ResourceGraph, Usage};
 /// Mips whose sides are at most this many texels belong to the mip tail.
 const MAX_TAIL_SIDE: u32 = 32;
 
-/// The bytes that are left of a budget. Each texture is a separate allocation, so all addresses are 0.
+/// The bytes that are left of a budget. Each texture is a separate allocation, so all addresses are
+/// 0.
 struct ByteBudget(u64);
 
 impl Heap for ByteBudget {
@@ -105,7 +106,8 @@ impl TextureStream {
                 let bytes = shape.mip_bytes(level);
                 let parent = ranges.len() - 1;
                 graph.push(bytes, [parent]);
-                // Trilinear filtering reads a mip once the next one's texels are larger than a pixel.
+                // Trilinear filtering reads a mip once the next one's texels are larger than a
+                // pixel.
                 let next_side = shape.width.min(shape.height) as f32 / (2 << level) as f32;
                 ranges.push(MipRange {
                     texture: index,
@@ -202,8 +204,8 @@ impl TextureStream {
         changes
     }
 
-    /// Returns the errors for mips found damaged since the last call. Each mip is reported once, and
-    /// a smaller one is sampled in its place.
+    /// Returns the errors for mips found damaged since the last call. Each mip is reported once,
+    /// and a smaller one is sampled in its place.
     pub fn take_faults(&mut self) -> Vec<FileError> {
         std::mem::take(&mut self.residency.faults)
     }

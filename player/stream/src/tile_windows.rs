@@ -144,8 +144,8 @@ impl<T: Send + 'static> Windows<T> {
         })
     }
 
-    /// Moves each window to the viewer. Given a window's index, `viewer_position` returns the viewer's
-    /// position in that window's tiles.
+    /// Moves each window to the viewer. Given a window's index, `viewer_position` returns the
+    /// viewer's position in that window's tiles.
     #[deprecated(note = "follow -> recenter")]
     pub fn follow(&mut self, viewer_position: impl Fn(usize) -> DVec2) {
         for (index, window) in self.windows.iter_mut().enumerate() {

@@ -69,11 +69,10 @@ impl Pool {
                 } => {
                     let range = *address..address + words.len() as u32;
                     assert!(u64::from(range.end) * 4 <= self.stream.pool_bytes());
-                    assert!(
-                        self.resident
-                            .values()
-                            .all(|other| other.end <= range.start || range.end <= other.start)
-                    );
+                    for other in self.resident.values() {
+                        let is_disjoint = other.end <= range.start || range.end <= other.start;
+                        assert!(is_disjoint, "two pages overlap");
+                    }
                     assert!(self.resident.insert(page.0, range).is_none());
                 }
             }
@@ -107,6 +106,14 @@ impl Pool {
         measure::open_edges(&triangles)
     }
 
+    fn want_all(&mut self) {
+        self.settle(|_| 1);
+    }
+
+    fn want_all_but(&mut self, unwanted: &[u32]) {
+        self.settle(|page| u32::from(!unwanted.contains(&page)));
+    }
+
     /// Sets each page's priority, waits for the reads, and returns the number of changes.
     fn settle(&mut self, priority_of: impl FnMut(u32) -> u32) -> usize {
         let priorities: Vec<u32> = (0..self.mesh.groups.len() as u32)
@@ -124,8 +131,9 @@ fn only_roots_are_read_until_a_page_is_wanted_and_then_its_ancestors_too() {
     assert!(pool.resident.keys().eq(&[0]));
     let last = pool.mesh.groups.len() as u32 - 1;
     pool.settle(|page| u32::from(page == last));
-    assert!(pool.resident.contains_key(&last) && pool.resident.len() < last as usize / 2);
-    pool.settle(|_| 1);
+    assert!(pool.resident.contains_key(&last));
+    assert!(pool.resident.len() < last as usize / 2);
+    pool.want_all();
     assert_eq!(pool.resident.len(), last as usize + 1);
     assert_eq!(pool.stream.usage().bytes, pool.stream.pool_bytes());
 }
@@ -147,10 +155,8 @@ fn a_small_pool_stays_within_its_budget_and_closed_under_changing_wishes() {
         assert_eq!(pool.open_edges(), 0);
         if round % 4 == 0 {
             changes += pool.settle(|page| priorities[page as usize]);
-            assert!(
-                (0..5).any(|_| pool.settle(|page| priorities[page as usize]) == 0),
-                "the pool never comes to rest"
-            );
+            let comes_to_rest = (0..5).any(|_| pool.settle(|page| priorities[page as usize]) == 0);
+            assert!(comes_to_rest, "the pool never comes to rest");
         }
     }
     assert!(changes > 200);
@@ -161,7 +167,7 @@ fn a_small_pool_stays_within_its_budget_and_closed_under_changing_wishes() {
 #[test]
 fn an_urgent_page_displaces_less_urgent_ones() {
     let mut pool = Pool::new(400_000, None);
-    pool.settle(|_| 1);
+    pool.want_all();
     let absent = (0..pool.mesh.groups.len() as u32)
         .rev()
         .find(|page| !pool.resident.contains_key(page))
@@ -172,9 +178,10 @@ fn an_urgent_page_displaces_less_urgent_ones() {
 
 #[test]
 fn of_unwanted_pages_the_one_wanted_longest_ago_goes_first() {
-    // This picks three pages without children, and a pool that holds all the others and two of them.
+    // This picks three pages without children, and a pool that holds all the others and two of
+    // them.
     let mut full_pool = Pool::new(u64::MAX, None);
-    full_pool.settle(|_| 1);
+    full_pool.want_all();
     let mut leaves: Vec<u32> = (0..)
         .zip(&full_pool.mesh.groups)
         .filter(|(_, group)| group.level == 0)
@@ -186,24 +193,24 @@ fn of_unwanted_pages_the_one_wanted_longest_ago_goes_first() {
     };
     for (older, newer) in [(a, b), (b, a)] {
         let mut pool = Pool::new(full_pool.stream.pool_bytes() - 4, None);
-        pool.settle(|page| u32::from(page != newest && page != older && page != newer));
-        pool.settle(|page| u32::from(page != newest));
-        pool.settle(|page| u32::from(page != newest && page != older));
-        pool.settle(|page| u32::from(page != older && page != newer));
-        assert_eq!(
-            [older, newer, newest].map(|page| pool.resident.contains_key(&page)),
-            [false, true, true]
-        );
+        pool.want_all_but(&[newest, older, newer]);
+        pool.want_all_but(&[newest]);
+        pool.want_all_but(&[newest, older]);
+        pool.want_all_but(&[older, newer]);
+        assert!(!pool.resident.contains_key(&older));
+        assert!(pool.resident.contains_key(&newer));
+        assert!(pool.resident.contains_key(&newest));
     }
 }
 
 #[test]
 fn a_damaged_page_is_reported_once_and_its_parents_stand_in() {
     let mut pool = Pool::new(u64::MAX, Some(12));
-    pool.settle(|_| 1);
-    pool.settle(|_| 1);
+    pool.want_all();
+    pool.want_all();
     assert_eq!(pool.stream.take_faults().len(), 1);
-    assert!(!pool.resident.contains_key(&12) && pool.resident.len() > 12);
+    assert!(!pool.resident.contains_key(&12));
+    assert!(pool.resident.len() > 12);
 }
 
 #[test]

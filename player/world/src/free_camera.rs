@@ -11,8 +11,8 @@ use crate::viewpoint::Viewpoint;
 /// The pitch stops just short of straight up, where the heading would be lost.
 const MAX_PITCH: f64 = FRAC_PI_2 - 1e-3;
 
-/// If the scene's centre is behind the camera, the pivot is at most this many metres ahead, because a
-/// landscape may be endless.
+/// If the scene's centre is behind the camera, the pivot is at most this many metres ahead, because
+/// a landscape may be endless.
 const MAX_FALLBACK_DISTANCE: f64 = 200.0;
 
 /// The limits of zooming, in metres.
@@ -28,7 +28,8 @@ pub struct FreeCamera {
 }
 
 impl FreeCamera {
-    /// Starts with exactly the view of `viewpoint`, and with the pivot as deep as the scene's centre.
+    /// Starts with exactly the view of `viewpoint`, and with the pivot as deep as the scene's
+    /// centre.
     #[deprecated(note = "taking_over -> from_viewpoint")]
     pub fn taking_over(viewpoint: Viewpoint, scene: Bounds) -> Self {
         let center_depth = (scene.center() - viewpoint.position).dot(viewpoint.forward());
@@ -71,7 +72,8 @@ impl FreeCamera {
         self.viewpoint.position = pivot - self.viewpoint.forward() * self.distance;
     }
 
-    /// Slides the camera so that what is at the pivot follows a drag, in picture heights right and down.
+    /// Slides the camera so that what is at the pivot follows a drag, in picture heights right and
+    /// down.
     pub fn pan(&mut self, drag: DVec2) {
         let view_height = self.viewpoint.height_at(self.distance);
         self.viewpoint.position +=

@@ -39,32 +39,32 @@ fn project(viewpoint: Viewpoint, aspect: f64, point: DVec3) -> DVec3 {
         .project_point3(point - viewpoint.position)
 }
 
+fn first_light_position(world: &World) -> DVec3 {
+    let (_, to_world) = world.lights().next().unwrap();
+    to_world.translation
+}
+
 #[test]
 fn meshes_lights_and_cameras_follow_their_ancestors() {
     let mut world = world_from(
-        r#"node = [{ name = "ship", rotation = [0, 90, 0], scale = 2 }, { name = "mast", parent = "ship", position = [1, 0, 0] }]
+        r#"node = [
+            { name = "ship", rotation = [0, 90, 0], scale = 2 },
+            { name = "mast", parent = "ship", position = [1, 0, 0] },
+        ]
         model = [{ source = "box", parent = "mast" }]
         light = [{ kind = "point", intensity = 1, parent = "mast", position = [0, 3, 0] }]
         camera = [{ parent = "mast", position = [0, 0, 1] }]"#,
     );
-    assert_vector(
-        world.lights().next().unwrap().1.translation,
-        [0.0, 6.0, -2.0],
-    );
+    assert_vector(first_light_position(&world), [0.0, 6.0, -2.0]);
     assert_vector(world.main_camera().unwrap().position, [2.0, 0.0, -2.0]);
     assert_vector(world.main_camera().unwrap().forward(), [-1.0, 0.0, 0.0]);
     assert_vector(world.bounds().min, [-2.0, -2.0, -4.0]);
 
     let revision = world.revision();
     world.set_transform(world.find("ship").unwrap(), Transform::at(DVec3::Y * 10.0));
-    assert_vector(
-        world.lights().next().unwrap().1.translation,
-        [1.0, 13.0, 0.0],
-    );
-    assert_vector(
-        world.instances().next().unwrap().1.translation,
-        [1.0, 10.0, 0.0],
-    );
+    assert_vector(first_light_position(&world), [1.0, 13.0, 0.0]);
+    let (_, box_to_world) = world.instances().next().unwrap();
+    assert_vector(box_to_world.translation, [1.0, 10.0, 0.0]);
     assert_vector(world.bounds().max, [2.0, 11.0, 1.0]);
     assert!(world.revision() > revision);
 }
@@ -73,7 +73,11 @@ fn meshes_lights_and_cameras_follow_their_ancestors() {
 fn only_the_instances_below_a_moved_node_are_reported_and_each_once() {
     let mut world = world_from(
         "node = [{ name = 'cart' }]
-        model = [{ source = 'box', name = 'loose' }, { source = 'box', parent = 'cart' }, { source = 'box', parent = 'cart' }]",
+        model = [
+            { source = 'box', name = 'loose' },
+            { source = 'box', parent = 'cart' },
+            { source = 'box', parent = 'cart' },
+        ]",
     );
     let cart = world.find("cart").unwrap();
     let revision = world.revision();
@@ -91,7 +95,9 @@ fn only_the_instances_below_a_moved_node_are_reported_and_each_once() {
 #[test]
 fn a_node_with_a_path_passes_its_points_at_even_times_and_faces_along_it() {
     let mut world = world_from(
-        "node = [{ name = 'bird', path = [[1, 0, 0], [0, 0, -1], [-1, 0, 0], [0, 0, 1]], seconds = 8 }]
+        "node = [
+            { name = 'bird', path = [[1, 0, 0], [0, 0, -1], [-1, 0, 0], [0, 0, 1]], seconds = 8 },
+        ]
         camera = [{ parent = 'bird' }]",
     );
     // Halfway, a Catmull-Rom spline is at (9 × the near points - the far ones) / 16.
@@ -136,44 +142,25 @@ fn both_projections_put_the_near_plane_at_depth_one_and_the_far_at_zero() {
     // The mirrored node looks along +Z, upside down.
     let perspective = camera("fov = 90").unwrap();
     let orthographic = camera("height = 4").unwrap();
-    assert_vector(
-        project(perspective, 2.0, DVec3::new(4.0, -2.0, 2.0)),
-        [1.0, 1.0, 1.0],
-    );
-    assert_vector(
-        project(perspective, 2.0, DVec3::new(4.0, -2.0, 10.0)),
-        [0.2, 0.2, 0.0],
-    );
-    assert_vector(
-        project(orthographic, 2.0, DVec3::new(4.0, -2.0, 2.0)),
-        [1.0, 1.0, 1.0],
-    );
-    assert_vector(
-        project(orthographic, 2.0, DVec3::new(4.0, -2.0, 10.0)),
-        [1.0, 1.0, 0.0],
-    );
+    let on_near_plane = DVec3::new(4.0, -2.0, 2.0);
+    let on_far_plane = DVec3::new(4.0, -2.0, 10.0);
+    assert_vector(project(perspective, 2.0, on_near_plane), [1.0, 1.0, 1.0]);
+    assert_vector(project(perspective, 2.0, on_far_plane), [0.2, 0.2, 0.0]);
+    assert_vector(project(orthographic, 2.0, on_near_plane), [1.0, 1.0, 1.0]);
+    assert_vector(project(orthographic, 2.0, on_far_plane), [1.0, 1.0, 0.0]);
 }
 
 #[test]
 fn the_default_camera_just_holds_the_scene_at_any_aspect() {
     for aspect in [0.3, 1.0, 16.0 / 9.0, 6.0] {
         let viewpoint = Viewpoint::framing(BOX, aspect, 0.7);
-        let corners = BOX
-            .corners()
-            .map(|corner| project(viewpoint, aspect, corner));
-        assert_near(
-            corners
-                .iter()
-                .map(|corner| corner.truncate().abs().max_element())
-                .fold(0.0, f64::max),
-            0.97,
-            0.001,
-        );
-        assert!(
-            corners
-                .iter()
-                .all(|corner| corner.z > 0.0 && corner.z < 1.0)
-        );
+        let mut max_extent = 0.0f64;
+        for corner in BOX.corners() {
+            let projected = project(viewpoint, aspect, corner);
+            assert!(projected.z > 0.0 && projected.z < 1.0);
+            max_extent = max_extent.max(projected.truncate().abs().max_element());
+        }
+        assert_near(max_extent, 0.97, 0.001);
     }
 }
 
@@ -186,25 +173,18 @@ fn the_free_camera_takes_over_without_a_jump_and_then_orbits_pans_zooms_and_flie
         camera.viewpoint()
     };
     assert_eq!(after(|_| {}), start);
-    assert_vector(
-        after(|camera| camera.orbit(DVec2::X * FRAC_PI_2)).position,
-        [-10.0, 0.0, 0.0],
-    );
-    assert_vector(
-        after(|camera| camera.look(DVec2::X * FRAC_PI_2)).forward(),
-        [1.0, 0.0, 0.0],
-    );
-    assert_vector(after(|camera| camera.zoom(0.5)).position, [0.0, 0.0, 5.0]);
-    assert_vector(
-        after(|camera| camera.fly(DVec3::new(0.1, 0.2, 0.3))).position,
-        [1.0, 2.0, 7.0],
-    );
+    let orbited = after(|camera| camera.orbit(DVec2::X * FRAC_PI_2));
+    assert_vector(orbited.position, [-10.0, 0.0, 0.0]);
+    let turned = after(|camera| camera.look(DVec2::X * FRAC_PI_2));
+    assert_vector(turned.forward(), [1.0, 0.0, 0.0]);
+    let zoomed = after(|camera| camera.zoom(0.5));
+    assert_vector(zoomed.position, [0.0, 0.0, 5.0]);
+    let flown = after(|camera| camera.fly(DVec3::new(0.1, 0.2, 0.3)));
+    assert_vector(flown.position, [1.0, 2.0, 7.0]);
     // A drag of a quarter of the picture's height moves the pivot's image that far.
-    assert_near(
-        project(after(|camera| camera.pan(DVec2::Y / 4.0)), 1.0, DVec3::ZERO).y,
-        -0.5,
-        1e-6,
-    );
+    let panned = after(|camera| camera.pan(DVec2::Y / 4.0));
+    assert_near(project(panned, 1.0, DVec3::ZERO).y, -0.5, 1e-6);
     let over_the_top = after(|camera| camera.orbit(DVec2::Y * 9.0));
-    assert!((over_the_top.rotation * DVec3::Y).y > 0.0 && over_the_top.position.y > 9.9);
+    assert!((over_the_top.rotation * DVec3::Y).y > 0.0);
+    assert!(over_the_top.position.y > 9.9);
 }

@@ -10,7 +10,8 @@ use crate::canvas::Canvas;
 use crate::png;
 use crate::random::Random;
 
-/// A smaller image is painted at no less than this side and shrunk, so that its fine detail does not alias.
+/// A smaller image is painted at no less than this side and shrunk, so that its fine detail does
+/// not alias.
 const MIN_PAINTED_SIDE: usize = 512;
 
 /// One texel in this many lies below the heights that alpha spans, and one above.

@@ -22,7 +22,8 @@ impl Branching {
         self.twig_radius * libm::powf(tips as f32, 0.58)
     }
 
-    /// Continues the limb that starts with `points` until it and its branches have reached all the `tips`.
+    /// Continues the limb that starts with `points` until it and its branches have reached all the
+    /// `tips`.
     pub(super) fn grow(
         &self,
         wood: &mut Mesh,

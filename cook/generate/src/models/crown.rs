@@ -5,7 +5,8 @@ use glam::{Vec2, Vec3};
 use crate::mesh::{Material, Mesh, Primitive, Vertex};
 use crate::random::Random;
 
-/// A twig with its leaves: a rhombus folded along its stem. The stem is the image's diagonal, from the top left.
+/// A twig with its leaves: a rhombus folded along its stem. The stem is the image's diagonal, from
+/// the top left.
 pub(super) struct LeafCard {
     pub(super) base: Vec3,
     /// The vector from the base to the tip.
@@ -29,7 +30,8 @@ pub(super) fn random_tint(random: &mut Random) -> Vec3 {
         * random.range(0.88, 1.0)
 }
 
-/// An inverse-square field round the cards' centres, which is a cheap stand-in for ambient occlusion.
+/// An inverse-square field round the cards' centres, which is a cheap stand-in for ambient
+/// occlusion.
 struct DensityField {
     centers: Vec<Vec3>,
     /// This is added to squared distances, so that the field stays finite at a centre.
@@ -74,7 +76,8 @@ impl LeafCard {
             .facing
             .reject_from_normalized(axis)
             .normalize_or(axis.any_orthonormal_vector());
-        // The player flips a back face's normal, so the front has to be the side that is seen from outside.
+        // The player flips a back face's normal, so the front has to be the side that is seen from
+        // outside.
         let facing = facing * facing.dot(outward).signum();
         let half_width = axis.cross(facing) * length * self.width * 0.5;
         let fold = center - facing * length * FOLD;
@@ -96,8 +99,8 @@ impl LeafCard {
     }
 }
 
-/// Builds the mesh of the cards. Cards in dense foliage are darker, and their normals lean away from
-/// it, so that lighting shows the shape of the boughs rather than each card.
+/// Builds the mesh of the cards. Cards in dense foliage are darker, and their normals lean away
+/// from it, so that lighting shows the shape of the boughs rather than each card.
 pub(super) fn primitive(cards: &[LeafCard], texture: Vec<u8>) -> Primitive {
     let density = DensityField::new(cards);
     let mut mesh = Mesh::default();
@@ -117,7 +120,8 @@ pub(super) fn primitive(cards: &[LeafCard], texture: Vec<u8>) -> Primitive {
     }
 }
 
-/// Darkens the vertex colours, from not at all at the 15th percentile of occlusion to fully at the 97th.
+/// Darkens the vertex colours, from not at all at the 15th percentile of occlusion to fully at the
+/// 97th.
 fn bake_occlusion(mesh: &mut Mesh, density: &DensityField) {
     let mut occlusions = Vec::new();
     for vertex in &mesh.vertices {

@@ -14,7 +14,8 @@ const SEGMENTS: usize = 6;
 const PINNAE: usize = 21;
 const GREENS: [Vec3; 2] = [vec3(0.085, 0.155, 0.045), vec3(0.145, 0.21, 0.06)];
 
-/// A frond's width as a fraction of its length. The image is square, so it is stretched across by this.
+/// A frond's width as a fraction of its length. The image is square, so it is stretched across by
+/// this.
 const WIDTH: f32 = 0.32;
 
 /// One frond: a folded strip along an arc. Angles are in radians.

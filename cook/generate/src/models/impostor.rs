@@ -1,4 +1,5 @@
-//! A model as three crossed cards that show it from the front, the side and above, for drawing from afar.
+//! A model as three crossed cards that show it from the front, the side and above, for drawing from
+//! afar.
 
 use glam::{Mat3, Vec2, Vec3, Vec3Swizzles};
 
@@ -18,7 +19,8 @@ const VIEWS: [Mat3; 3] = [
     Mat3::from_cols(Vec3::X, Vec3::NEG_Z, Vec3::Y),
 ];
 
-/// The fraction of a quadrant that stays transparent on each side, so that mips do not mix the cards.
+/// The fraction of a quadrant that stays transparent on each side, so that mips do not mix the
+/// cards.
 const MARGIN: f32 = 0.03;
 
 /// The index in [`VIEWS`] of the horizontal card.
@@ -124,7 +126,8 @@ fn rasterize(canvas: &mut Canvas, primitive: &Primitive, card: &Card) {
     }
 }
 
-/// Downsamples with premultiplied alpha, so that the colour of empty samples does not tint the edges.
+/// Downsamples with premultiplied alpha, so that the colour of empty samples does not tint the
+/// edges.
 fn resolve(mut canvas: Canvas) -> Canvas {
     const MIN_WEIGHT: f32 = 1e-3;
     for texel in &mut canvas.texels {

@@ -60,8 +60,9 @@ impl Model {
     }
 }
 
-/// Generates a self-contained GLB file of one mesh, in metres with +Y up. It stands at the origin, and reaches a little below
-/// it so that it sits on a slope. The seed shapes the mesh; all models of a kind have the same images.
+/// Generates a self-contained GLB file of one mesh, in metres with +Y up. It stands at the origin,
+/// and reaches a little below it so that it sits on a slope. The seed shapes the mesh; all models
+/// of a kind have the same images.
 pub fn model(kind: Model, seed: u64) -> Vec<u8> {
     encode_glb(kind.name(), &primitives(kind, seed))
 }

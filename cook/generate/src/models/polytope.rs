@@ -80,8 +80,8 @@ struct Edge {
 }
 
 impl Face {
-    /// Keeps the part where `plane_distance` is negative (Sutherland and Hodgman, 1974). If the plane
-    /// crosses the face, it returns the edge that the cap shares with the face.
+    /// Keeps the part where `plane_distance` is negative (Sutherland and Hodgman, 1974). If the
+    /// plane crosses the face, it returns the edge that the cap shares with the face.
     fn clip(&mut self, plane_distance: impl Fn(Vec3) -> f64) -> Option<Edge> {
         // Interpolating from the kept end gives both faces of an edge exactly the same point.
         let crossing = |kept: Vec3, removed: Vec3| {

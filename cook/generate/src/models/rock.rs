@@ -155,7 +155,8 @@ fn triangulate(face: &Face, triangles: &mut Vec<Triangle>) {
     }
 }
 
-/// Halves long edges. That depends on the edge alone, so neighbours agree and the surface stays closed.
+/// Halves long edges. That depends on the edge alone, so neighbours agree and the surface stays
+/// closed.
 fn subdivide(corners: [Vec3; 3], face_normal: Vec3, triangles: &mut Vec<Triangle>) {
     // Rotate the corners so that the longest edge runs from `a` to `b`.
     let [a, b, c] = corners;
@@ -176,7 +177,8 @@ fn subdivide(corners: [Vec3; 3], face_normal: Vec3, triangles: &mut Vec<Triangle
     subdivide([a.midpoint(b), b, c], face_normal, triangles);
 }
 
-/// Identifies the vertices that can be welded. Vectors are held as bits, so that they can be hashed.
+/// Identifies the vertices that can be welded. Vectors are held as bits, so that they can be
+/// hashed.
 #[derive(PartialEq, Eq, Hash)]
 struct VertexKey {
     position: [u32; 3],
@@ -198,7 +200,8 @@ fn smooth_normal(face_normal: Vec3, neighbours: &[&Triangle]) -> Vec3 {
     sum.normalize_or(face_normal)
 }
 
-/// Adds one block, with creased normals and with the textures projected along each face's main axis.
+/// Adds one block, with creased normals and with the textures projected along each face's main
+/// axis.
 fn add_block(mesh: &mut Mesh, triangles: &[Triangle], uv_offset: Vec2) {
     let mut triangles_at: HashMap<_, Vec<&Triangle>> = HashMap::new();
     for triangle in triangles {

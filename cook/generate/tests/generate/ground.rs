@@ -7,6 +7,19 @@ use image::RgbaImage;
 
 const SIDE: u32 = 512;
 
+/// The channels of the colour image.
+const GREEN: usize = 1;
+const HEIGHT: usize = 3;
+
+/// The channels of the normal map.
+const NORMAL_X: usize = 0;
+const NORMAL_Y: usize = 1;
+const NORMAL_Z: usize = 2;
+
+fn srgb_to_linear(code: f64) -> f64 {
+    ((code / 255.0 + 0.055) / 1.055).powf(2.4)
+}
+
 fn images(kind: Ground, seed: u64, side: u32) -> [RgbaImage; 2] {
     let files = ground(kind, seed, side);
     [files.color, files.normal].map(|file| image::load_from_memory(&file).unwrap().into_rgba8())
@@ -43,7 +56,12 @@ fn correlation(a: &[f64], b: &[f64]) -> f64 {
 #[test]
 fn the_seams_are_like_the_interior() {
     for (kind, [color, normal]) in &*GROUNDS {
-        for (image, channel) in [(color, 1), (color, 3), (normal, 0), (normal, 1)] {
+        for (image, channel) in [
+            (color, GREEN),
+            (color, HEIGHT),
+            (normal, NORMAL_X),
+            (normal, NORMAL_Y),
+        ] {
             for by_column in [true, false] {
                 let value = |line, i| {
                     if by_column {
@@ -69,13 +87,13 @@ fn the_seams_are_like_the_interior() {
 #[test]
 fn normals_lean_away_from_higher_ground_with_green_up_the_image() {
     for (kind, [color, normal]) in &*GROUNDS {
-        for (channel, [right, down]) in [(0, [1, 0]), (1, [0, SIDE - 1])] {
+        for (channel, [right, down]) in [(NORMAL_X, [1, 0]), (NORMAL_Y, [0, SIDE - 1])] {
             let fall = per_texel(|x, y| {
-                sample(color, x + SIDE - right, y + SIDE - down, 3)
-                    - sample(color, x + right, y + down, 3)
+                sample(color, x + SIDE - right, y + SIDE - down, HEIGHT)
+                    - sample(color, x + right, y + down, HEIGHT)
             });
             let slope = per_texel(|x, y| {
-                (sample(normal, x, y, channel) - 127.5) / (sample(normal, x, y, 2) - 127.5)
+                (sample(normal, x, y, channel) - 127.5) / (sample(normal, x, y, NORMAL_Z) - 127.5)
             });
             assert!(
                 correlation(&fall, &slope) > 0.95,
@@ -89,16 +107,13 @@ fn normals_lean_away_from_higher_ground_with_green_up_the_image() {
 fn heights_span_alpha_and_albedos_are_plausible() {
     let plausible_greens = [0.33..0.45, 0.2..0.3, 0.1..0.15, 0.08..0.15];
     for ((kind, [color, _]), plausible) in GROUNDS.iter().zip(plausible_greens) {
-        let mut heights = per_texel(|x, y| sample(color, x, y, 3));
+        let mut heights = per_texel(|x, y| sample(color, x, y, HEIGHT));
         heights.sort_by(f64::total_cmp);
-        assert!(
-            heights[heights.len() * 99 / 100] - heights[heights.len() / 100] > 140.0,
-            "{kind:?}"
-        );
-        let green = mean(
-            per_texel(|x, y| ((sample(color, x, y, 1) / 255.0 + 0.055) / 1.055).powf(2.4))
-                .into_iter(),
-        );
+        let first_percentile = heights[heights.len() / 100];
+        let last_percentile = heights[heights.len() * 99 / 100];
+        assert!(last_percentile - first_percentile > 140.0, "{kind:?}");
+        let greens = per_texel(|x, y| srgb_to_linear(sample(color, x, y, GREEN)));
+        let green = mean(greens.into_iter());
         assert!(plausible.contains(&green), "{kind:?}: {green}");
     }
 }
@@ -107,8 +122,8 @@ fn heights_span_alpha_and_albedos_are_plausible() {
 fn seeds_give_unrelated_heights() {
     for (kind, [color, _]) in &*GROUNDS {
         let [other_color, _] = images(*kind, 8, SIDE);
-        let heights = per_texel(|x, y| sample(color, x, y, 3));
-        let other_heights = per_texel(|x, y| sample(&other_color, x, y, 3));
+        let heights = per_texel(|x, y| sample(color, x, y, HEIGHT));
+        let other_heights = per_texel(|x, y| sample(&other_color, x, y, HEIGHT));
         assert!(
             correlation(&heights, &other_heights).abs() < 0.4,
             "{kind:?}"

@@ -22,7 +22,8 @@ pub(super) const BUSES: [Bus; 4] = [Bus::Effects, Bus::Music, Bus::Ambience, Bus
 pub enum Output {
     /// Sound plays on the system's default device.
     Device,
-    /// Sound is collected for [`Game::take_samples`](crate::Game::take_samples). No device is opened.
+    /// Sound is collected for [`Game::take_samples`](crate::Game::take_samples). No device is
+    /// opened.
     Offline,
 }
 

@@ -1,4 +1,5 @@
-//! Sound: kira's mixer, on a device or offline, with a track for each bus and each source that has a place.
+//! Sound: kira's mixer, on a device or offline, with a track for each bus and each source that has
+//! a place.
 
 mod backend;
 mod library;
@@ -63,7 +64,8 @@ impl Playing {
 
 pub(crate) struct Mixer {
     backend: MixerBackend,
-    /// The listener stays at the origin and sources are placed around it, so that single precision is enough.
+    /// The listener stays at the origin and sources are placed around it, so that single precision
+    /// is enough.
     listener: ListenerHandle,
     buses: Vec<TrackHandle>,
     volumes: Option<AudioSettings>,
@@ -81,7 +83,8 @@ pub(crate) struct Mixer {
     pending_frames: f64,
 }
 
-/// A position in the listener's space, at a fixed distance. Only its direction counts, as the gain is set separately.
+/// A position in the listener's space, at a fixed distance. Only its direction counts, as the gain
+/// is set separately.
 fn listener_relative_position(position: DVec3, listener_view: &Viewpoint) -> [f32; 3] {
     let offset = listener_view.rotation.inverse() * (position - listener_view.position);
     (offset.normalize_or(DVec3::NEG_Z) * 10.0).as_vec3().into()
@@ -127,8 +130,8 @@ impl Mixer {
         Voice::new(signal, rate, gain, pauses.then(|| self.pause.clone()))
     }
 
-    /// Starts a voice, which is spatial if it has a `position` relative to the listener. Returns `None` if kira has no
-    /// room.
+    /// Starts a voice, which is spatial if it has a `position` relative to the listener. Returns
+    /// `None` if kira has no room.
     fn start(&mut self, voice: Voice, bus: Bus, position: Option<[f32; 3]>) -> Option<Playing> {
         let bus = &mut self.buses[BUSES.iter().position(|&known| known == bus)?];
         let controls = voice.controls.clone();
@@ -204,7 +207,8 @@ impl Mixer {
             .collect()
     }
 
-    /// Plays a soundscape as it is heard from `listener_view`. Offline, it then mixes `seconds` of sound.
+    /// Plays a soundscape as it is heard from `listener_view`. Offline, it then mixes `seconds` of
+    /// sound.
     pub(crate) fn hear(
         &mut self,
         soundscape: Soundscape,
@@ -220,7 +224,8 @@ impl Mixer {
         for cue in soundscape.cues {
             match cue {
                 Cue::Play(placed) => {
-                    // What a script plays in a pause, such as a button's click, is meant to be heard then.
+                    // What a script plays in a pause, such as a button's click, is meant to be
+                    // heard then.
                     let can_pause = !soundscape.is_paused;
                     if let Some(playing) = self.play(
                         &placed,
@@ -268,7 +273,8 @@ impl Mixer {
         }
     }
 
-    /// Fades out the persistent sounds that have gone or have lost their voice, and starts those that have gained one.
+    /// Fades out the persistent sounds that have gone or have lost their voice, and starts those
+    /// that have gained one.
     fn start_and_stop_persistent(&mut self, soundscape: &Soundscape, listener_view: &Viewpoint) {
         let repeating = self.loudest_repeating(soundscape, listener_view);
         let is_heard = |owner: &VoiceOwner| {

@@ -13,7 +13,8 @@ pub(crate) struct PlacedSource {
 }
 
 impl PlacedSource {
-    /// The gain falls as one over the distance, and fades to nothing at the source's range as lights do.
+    /// The gain falls as one over the distance, and fades to nothing at the source's range as
+    /// lights do.
     pub(super) fn gain(&self, listener_view: &Viewpoint) -> f32 {
         let source = &self.source;
         let distance = if source.spatial {
@@ -32,7 +33,8 @@ pub(crate) enum Cue {
     Thunder(Strike),
 }
 
-/// Identifies a persistent sound from one frame to the next. A new count starts it from the beginning.
+/// Identifies a persistent sound from one frame to the next. A new count starts it from the
+/// beginning.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum VoiceOwner {
     /// An entity's sound, and how often it has been started.

@@ -43,7 +43,8 @@ pub(super) struct Voice {
     signal: Signal,
     /// The signal's sample rate, in hertz.
     rate: f64,
-    /// The last four frames of the signal, and the playback position between the second and the third.
+    /// The last four frames of the signal, and the playback position between the second and the
+    /// third.
     window: [Frame; 4],
     fraction: f64,
     /// The frames that have come since the signal ended.

@@ -1,22 +1,16 @@
-//! Entities: their components, and how they are spawned, moved and removed.
+//! The components of entities, their names, and their form in a saved game.
 
 mod names;
 mod records;
 
 use std::collections::BTreeSet;
 
-use cookhouse_formats::game::{Label, Source, unknown};
-use cookhouse_formats::scene::{Motion, Transform};
-use cookhouse_world::{NodeId, World};
-use glam::{DAffine3, DVec3};
+use cookhouse_formats::game::{Label, Source};
+use cookhouse_world::NodeId;
+use glam::DVec3;
 
 pub(crate) use self::names::EntityNames;
 pub(crate) use self::records::EntityRecord;
-use crate::game_state::GameState;
-use crate::{PhysicsError, physics_error};
-
-/// A node that is teleported further than this many metres is not interpolated on its way there.
-const SNAP_DISTANCE: f64 = 1.0;
 
 /// The largest volume that a script or a saved game can give a sound.
 pub(crate) const MAX_VOLUME: f32 = 10.0;
@@ -45,181 +39,6 @@ pub(crate) struct Entity {
     /// Whether it has been destroyed, or is a spare that has not been spawned.
     pub(crate) is_absent: bool,
     pub(crate) is_hidden: bool,
-    /// The entity as the scene has it. [`GameState::track`] fills this in.
-    initial: Option<Box<EntityRecord>>,
-}
-
-impl GameState {
-    /// Makes entities of the nodes that have components, dynamic bodies or animators, and puts spares aside.
-    pub(crate) fn create_entities(&mut self, world: &mut World) -> Result<(), PhysicsError> {
-        for declared in world.scene().game.iter().flat_map(|game| &game.entities) {
-            let Some(node) = world.node_at(declared.node) else {
-                continue;
-            };
-            let entity = Entity {
-                audio: declared.audio.clone().map(|source| AudioEmitter {
-                    source,
-                    start_count: 0,
-                }),
-                trigger: declared.trigger.map(|size| Trigger {
-                    size,
-                    occupants: BTreeSet::new(),
-                }),
-                label: declared.label.clone(),
-                prefab: declared.recipe.clone(),
-                ..Entity::default()
-            };
-            self.entities.insert(node, entity);
-        }
-        let mut nodes: BTreeSet<NodeId> = self.entities.keys().copied().collect();
-        nodes.extend(world.characters());
-        for (node, body) in world.bodies() {
-            if body.motion == Motion::Dynamic {
-                nodes.insert(node);
-            }
-        }
-        for node in nodes {
-            let is_spare = self
-                .entities
-                .get(&node)
-                .is_some_and(|entity| entity.prefab.is_some());
-            if is_spare {
-                self.set_absent(node, true, world)?;
-            }
-            self.track(node, world)?;
-        }
-        Ok(())
-    }
-
-    /// Returns a node's entity. A node that had none gets one, and is saved from now on.
-    pub(crate) fn track(
-        &mut self,
-        node: NodeId,
-        world: &World,
-    ) -> Result<&mut Entity, PhysicsError> {
-        if self.entities.entry(node).or_default().initial.is_none() {
-            let record = self.record(node, world)?;
-            self.entities.entry(node).or_default().initial = Some(record.into());
-        }
-        Ok(self.entities.entry(node).or_default())
-    }
-
-    /// Whether a node, or one above it, is absent.
-    pub(crate) fn is_out_of_game(&self, node: NodeId, world: &World) -> bool {
-        world.ancestry(node).any(|above| {
-            self.entities
-                .get(&above)
-                .is_some_and(|entity| entity.is_absent)
-        })
-    }
-
-    /// Takes a node out of the game with its components and the bodies below it, or brings it back.
-    pub(crate) fn set_absent(
-        &mut self,
-        node: NodeId,
-        is_absent: bool,
-        world: &mut World,
-    ) -> Result<(), PhysicsError> {
-        let entity = self.entities.entry(node).or_default();
-        entity.is_absent = is_absent;
-        world.set_hidden(node, is_absent || entity.is_hidden);
-        for part in world.subtree(node) {
-            if let Some(index) = self.physics.link_index(part) {
-                self.physics
-                    .set_absent(index, self.is_out_of_game(part, world))?;
-            }
-        }
-        if is_absent && self.physics.controllers.contains_key(&node) {
-            world.recall_character(node, None);
-        }
-        Ok(())
-    }
-
-    /// Moves a node at once, and leaves its body or its controller at rest. Its descendants move with it.
-    pub(crate) fn teleport(
-        &mut self,
-        node: NodeId,
-        to_world: DAffine3,
-        world: &mut World,
-    ) -> Result<(), PhysicsError> {
-        let local = world.parent_to_world(node).inverse() * to_world;
-        if !local.is_finite() || !to_world.translation.as_vec3().is_finite() {
-            return Err(physics_error("the place is not finite"));
-        }
-        self.track(node, world)?;
-        let distance = world
-            .to_world(node)
-            .translation
-            .distance(to_world.translation);
-        world.set_transform(node, Transform::Matrix(local));
-        if distance > SNAP_DISTANCE {
-            world.snap(node);
-            for rig in self
-                .cameras
-                .rigs
-                .values_mut()
-                .filter(|rig| rig.anchor == Some(node))
-            {
-                rig.state.pivot = None;
-            }
-        }
-        self.physics.sync_static_bodies(world)?;
-        for part in world.subtree(node) {
-            self.physics.remove_controller(part)?;
-            let Some(index) = self.physics.link_index(part) else {
-                continue;
-            };
-            if self.physics.links[index].motion == Motion::Dynamic {
-                let mut state = self.physics.links[index].resting_at(&world.to_world(part));
-                if part != node {
-                    let before = self.physics.body_state(index)?;
-                    state.velocity = before.velocity;
-                    state.spin = before.spin;
-                }
-                self.physics.teleport_body(index, state)?;
-            }
-        }
-        if let Some(controller) = self.physics.controllers.get_mut(&node) {
-            controller.state.velocity = DVec3::ZERO;
-        }
-        Ok(())
-    }
-
-    /// Brings a spare copy of a prefab into the game. Returns `None` if no spare is left.
-    pub(crate) fn spawn(
-        &mut self,
-        prefab: &str,
-        position: DVec3,
-        world: &mut World,
-    ) -> Result<Option<NodeId>, PhysicsError> {
-        let prefabs = || {
-            self.entities
-                .values()
-                .filter_map(|entity| entity.prefab.as_deref())
-        };
-        if !prefabs().any(|known| known == prefab) {
-            return Err(physics_error(unknown(
-                "model with `spares`",
-                prefab,
-                prefabs(),
-            )));
-        }
-        let spare = self
-            .entities
-            .iter()
-            .find(|(_, entity)| entity.is_absent && entity.prefab.as_deref() == Some(prefab));
-        let Some((&node, entity)) = spare else {
-            return Ok(None);
-        };
-        let initial = entity.initial.clone().expect("each spare has one");
-        self.apply(node, &initial, world);
-        let to_world = DAffine3 {
-            translation: position,
-            ..world.to_world(node)
-        };
-        self.teleport(node, to_world, world)?;
-        world.snap(node);
-        self.set_absent(node, false, world)?;
-        Ok(Some(node))
-    }
+    /// The entity as the scene has it. `GameState::track` fills this in.
+    pub(crate) initial: Option<Box<EntityRecord>>,
 }

@@ -14,14 +14,14 @@ use crate::input::{Command, HELD_THRESHOLD, Recorder, Replay, StepInput};
 use crate::interface::MENU;
 
 impl Game {
-    /// Whether the game has a menu, as one with a player or a camera rig does. It then takes over the keys and the
-    /// mouse.
+    /// Whether the game has a menu, as one with a player or a camera rig does. It then takes over
+    /// the keys and the mouse.
     pub fn takes_input(&self) -> bool {
         self.state().interface.find(MENU).is_ok()
     }
 
-    /// Sets the value of a key, a button or an axis, from -1 to 1, or adds the movement of a relative control, with up
-    /// and right positive.
+    /// Sets the value of a key, a button or an axis, from -1 to 1, or adds the movement of a
+    /// relative control, with up and right positive.
     pub fn set_control(&mut self, control: Control, value: f32, settings: &mut PlayerSettings) {
         let before = self.menu_levels();
         self.devices
@@ -73,8 +73,8 @@ impl Game {
         }
     }
 
-    /// Takes its input from a recording until that ends. Its steps count as the game's do, so a loaded game goes on
-    /// from the middle of it.
+    /// Takes its input from a recording until that ends. Its steps count as the game's do, so a
+    /// loaded game goes on from the middle of it.
     pub fn replay(&mut self, path: &Path) -> Result<(), GameError> {
         let parsed = Replay::parse(&read_text(path)?, &self.devices.actions, self.steps());
         self.replay = Some(parsed.map_err(|error| GameError::in_file(path, error))?);
@@ -109,7 +109,8 @@ impl Game {
         self.recorder.as_ref().map(Recorder::text)
     }
 
-    /// The input of the next step, from the replay if one is running, and else from the devices and the interface.
+    /// The input of the next step, from the replay if one is running, and else from the devices and
+    /// the interface.
     pub(super) fn next_input(&mut self, settings: &PlayerSettings) -> StepInput {
         let seconds = 1.0 / f64::from(settings.physics.steps_per_second);
         let steps_due = (self.accumulator / seconds - 1e-6).ceil().max(1.0);
@@ -126,8 +127,8 @@ impl Game {
         input
     }
 
-    /// Collects the actions that have changed and the interface's commands. Settings that those change become
-    /// preferences.
+    /// Collects the actions that have changed and the interface's commands. Settings that those
+    /// change become preferences.
     fn live_input(&mut self, mut actions: BTreeMap<String, f32>) -> StepInput {
         actions.retain(|name, value| self.state().action(name) != *value);
         let commands = std::mem::take(&mut self.commands);

@@ -63,8 +63,8 @@ pub struct Game {
     internal_commands: Vec<Command>,
     replay: Option<Replay>,
     recorder: Option<Recorder>,
-    /// The seconds by which the clock is ahead of the last step. Between calls it is 0, or negative by less than a
-    /// step.
+    /// The seconds by which the clock is ahead of the last step. Between calls it is 0, or negative
+    /// by less than a step.
     accumulator: f64,
     step_seconds: f64,
     checkpoint: Option<Checkpoint>,
@@ -128,8 +128,9 @@ impl Game {
         })
     }
 
-    /// Takes the place of the game of an earlier cook of the same scene. The player's position, the cameras' angles,
-    /// the user's bindings and the audio output carry over. Everything else starts again.
+    /// Takes the place of the game of an earlier cook of the same scene. The player's position, the
+    /// cameras' angles, the user's bindings and the audio output carry over. Everything else starts
+    /// again.
     pub fn take_over(
         &mut self,
         mut old: Self,
@@ -182,7 +183,8 @@ impl Game {
         &self.state().physics
     }
 
-    /// Sets the number of physics threads, from the game's start or else within ten seconds. No result depends on it.
+    /// Sets the number of physics threads, from the game's start or else within ten seconds. No
+    /// result depends on it.
     pub fn set_threads(&mut self, threads: u32) {
         self.state_mut().physics.set_threads(threads);
     }
@@ -217,7 +219,8 @@ impl Game {
         &self.report
     }
 
-    /// What has gone wrong since the last call without ending the game, such as a script's error with its line.
+    /// What has gone wrong since the last call without ending the game, such as a script's error
+    /// with its line.
     pub fn take_faults(&mut self) -> Vec<String> {
         let mut file_faults = self.state_mut().physics.take_faults();
         if let Some(mixer) = &mut self.mixer {

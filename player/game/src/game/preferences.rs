@@ -8,8 +8,9 @@ use crate::files::{read_text, write_atomically};
 use crate::{GameError, UserFolders};
 
 impl Game {
-    /// Keeps saved games and the user's settings in these folders, and applies those settings and bindings. If they
-    /// cannot be read, the saved games are still kept, and that file is left alone.
+    /// Keeps saved games and the user's settings in these folders, and applies those settings and
+    /// bindings. If they cannot be read, the saved games are still kept, and that file is left
+    /// alone.
     pub fn keep_in(
         &mut self,
         folders: UserFolders,

@@ -14,7 +14,8 @@ impl Game {
         self.state().cameras.view(world, self.interpolation_alpha())
     }
 
-    /// Gives the world the quads of the labels and the interface, for a picture of `size` from `view`.
+    /// Gives the world the quads of the labels and the interface, for a picture of `size` from
+    /// `view`.
     pub fn draw(
         &mut self,
         size: [u32; 2],
@@ -58,7 +59,8 @@ impl Game {
         Ok(())
     }
 
-    /// Plays what is heard from `listener_view`, after `seconds` have passed. Call it after each [`Self::advance`].
+    /// Plays what is heard from `listener_view`, after `seconds` have passed. Call it after each
+    /// [`Self::advance`].
     pub fn hear(
         &mut self,
         seconds: f64,

@@ -1,8 +1,9 @@
 //! Saves and loads a game.
 //!
-//! Jolt cannot hand out its contacts, which shape every later step. So the simulation restarts from the bodies' states
-//! every ten seconds, and a saved game also holds that moment and the input since (its trail). Loading replays it. If
-//! it leads to what was saved, the game goes on bit for bit; if the scene has changed, it goes on from the sections.
+//! Jolt cannot hand out its contacts, which shape every later step. So the simulation restarts from
+//! the bodies' states every ten seconds, and a saved game also holds that moment and the input
+//! since (its trail). Loading replays it. If it leads to what was saved, the game goes on bit for
+//! bit; if the scene has changed, it goes on from the sections.
 
 use std::path::{Path, PathBuf};
 
@@ -30,7 +31,8 @@ pub(super) struct Checkpoint {
 }
 
 impl Game {
-    /// Runs before a step. Takes a checkpoint and restarts the simulation when that is due, and notes the step's input.
+    /// Runs before a step. Takes a checkpoint and restarts the simulation when that is due, and
+    /// notes the step's input.
     pub(super) fn update_trail(
         &mut self,
         input: &StepInput,
@@ -164,7 +166,8 @@ impl Game {
         Ok(lost)
     }
 
-    /// Replays a trail up to the step `end`, without reports or sounds. The user's settings stay as they are.
+    /// Replays a trail up to the step `end`, without reports or sounds. The user's settings stay as
+    /// they are.
     fn replay_trail(
         &mut self,
         trail: Trail,
@@ -237,7 +240,8 @@ impl Game {
         Ok(())
     }
 
-    /// Carries out the last step's requests. A failure is reported as a fault, and the game goes on.
+    /// Carries out the last step's requests. A failure is reported as a fault, and the game goes
+    /// on.
     pub(super) fn process_requests(
         &mut self,
         is_replayed: bool,
@@ -281,7 +285,8 @@ impl Game {
             .map(|folders| folders.saves.join(format!("{slot}.save")))
     }
 
-    /// Saves to the slot's file, or to memory if there is no folder. So does a replay, to leave the user's files alone.
+    /// Saves to the slot's file, or to memory if there is no folder. So does a replay, to leave the
+    /// user's files alone.
     fn save_slot(
         &mut self,
         slot: String,

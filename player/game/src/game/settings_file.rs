@@ -1,9 +1,10 @@
-//! Writes a user's choices into their `settings.toml`, around what they have written there themselves.
+//! Writes a user's choices into their `settings.toml`, around what they have written there
+//! themselves.
 
 use cookhouse_formats::game::Preferences;
 
-/// The text of a file that holds `wanted`. It is `old` with only the changed settings' lines touched, unless those
-/// are written in some other way than one to a line.
+/// The text of a file that holds `wanted`. It is `old` with only the changed settings' lines
+/// touched, unless those are written in some other way than one to a line.
 pub(super) fn updated(old: &str, wanted: &Preferences) -> String {
     if old.trim().is_empty() {
         return wanted.text();

@@ -1,4 +1,5 @@
-//! Rate limits on scripts' saves and loads. They count the steps really taken, which loading does not rewind.
+//! Rate limits on scripts' saves and loads. They count the steps really taken, which loading does
+//! not rewind.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +7,8 @@ use std::collections::BTreeMap;
 const MAX_SLOTS: usize = 1000;
 const MAX_SLOT_BYTES: usize = 512 << 20;
 
-/// Loading replays up to 600 steps, so scripts get a burst of loads and then one every `STEPS_PER_LOAD` steps.
+/// Loading replays up to 600 steps, so scripts get a burst of loads and then one every
+/// `STEPS_PER_LOAD` steps.
 const BURST_LOADS: u64 = 16;
 const STEPS_PER_LOAD: u64 = 60;
 

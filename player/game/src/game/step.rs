@@ -14,8 +14,9 @@ use crate::scripts::ScriptHost;
 use crate::{Event, GameError};
 
 impl Game {
-    /// Lets time pass. It takes each fixed step that begins within that, and leaves the world showing the moment
-    /// between the last two. A quarter of a second is the most that one call catches up on.
+    /// Lets time pass. It takes each fixed step that begins within that, and leaves the world
+    /// showing the moment between the last two. A quarter of a second is the most that one call
+    /// catches up on.
     pub fn advance(
         &mut self,
         seconds: f64,
@@ -63,7 +64,8 @@ impl Game {
         self.run_commands(input.commands, settings);
         self.step_seconds = 1.0 / f64::from(settings.physics.steps_per_second);
 
-        // The step that ends a pause still counts as paused, so the key that ends it does nothing else.
+        // The step that ends a pause still counts as paused, so the key that ends it does nothing
+        // else.
         if was_paused || self.is_paused() {
             self.state_mut().cameras.hold();
             self.run_scripts(None, world, settings);
@@ -121,7 +123,8 @@ impl Game {
             .extend_from_slice(&state.progress.events[reported..]);
         self.report.weather.extend(world.climate.events());
         state.steer(world, seconds);
-        // Collision is streamed before the scripts, for their rays, and again after them, for what they have moved.
+        // Collision is streamed before the scripts, for their rays, and again after them, for what
+        // they have moved.
         self.stream(world, settings)?;
         if self.run_scripts(Some(seconds), world, settings) {
             self.stream(world, settings)?;
@@ -141,8 +144,8 @@ impl Game {
         Ok(())
     }
 
-    /// Gives the scripts the pending events, and `seconds` unless the game is paused. Returns whether there are any
-    /// scripts.
+    /// Gives the scripts the pending events, and `seconds` unless the game is paused. Returns
+    /// whether there are any scripts.
     fn run_scripts(
         &mut self,
         seconds: Option<f64>,
@@ -153,7 +156,8 @@ impl Game {
         if self.scripts.is_empty() {
             return false;
         }
-        // The sandbox must own what scripts work on, so the state and the world move into it and back.
+        // The sandbox must own what scripts work on, so the state and the world move into it and
+        // back.
         let state = self.state.take().expect(STATE_IS_PRESENT);
         let mut boxed_world = self.placeholder_world.take().expect(STATE_IS_PRESENT);
         std::mem::swap(world, &mut boxed_world);

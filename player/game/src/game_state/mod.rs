@@ -1,5 +1,7 @@
 //! A game's state, apart from that of its scripts.
 
+mod lifecycle;
+mod records;
 mod simulate;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -18,7 +20,8 @@ use crate::input::HELD_THRESHOLD;
 use crate::interface::Interface;
 use crate::{Event, GameError, Physics};
 
-/// When a rig's arm is shorter than this many metres, the camera is inside its anchor, which is then hidden.
+/// When a rig's arm is shorter than this many metres, the camera is inside its anchor, which is
+/// then hidden.
 const FIRST_PERSON_ARM: f64 = 0.45;
 
 /// The fraction of the wind's volume that is heard indoors.

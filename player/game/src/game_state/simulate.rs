@@ -1,4 +1,5 @@
-//! The stages of a step that move the game on: the clock, steering, controllers, bodies and triggers.
+//! The stages of a step that move the game on: the clock, steering, controllers, bodies and
+//! triggers.
 
 use std::collections::BTreeSet;
 
@@ -72,7 +73,8 @@ impl GameState {
         }
     }
 
-    /// Streams in the collision around the player, or else around the camera, before anything moves.
+    /// Streams in the collision around the player, or else around the camera, before anything
+    /// moves.
     pub(crate) fn stream(
         &mut self,
         world: &World,

@@ -1,4 +1,4 @@
-//! From keys, mouse and pads to named actions, a step at a time.
+//! Turns the state of the keys, the mouse and the pads into named actions, once for each step.
 
 mod pads;
 mod recording;
@@ -11,9 +11,13 @@ pub use pads::Pads;
 pub(crate) use recording::{Recorder, Replay};
 use serde::{Deserialize, Serialize};
 
-/// The speeds that count as a fully deflected stick: pixels a second for the mouse, and notches for its wheel.
+/// The speeds that count as a fully deflected stick: pixels a second for the mouse, and notches for
+/// its wheel.
 const MOUSE_SPEED: f32 = 1100.0;
 const WHEEL_SPEED: f32 = 8.0;
+
+/// The mouse's speed is clamped to this, so that an action's value stays finite.
+const MAX_ACTION_VALUE: f32 = 1e6;
 
 /// An action counts as held when its magnitude is at least this.
 pub(crate) const HELD_THRESHOLD: f32 = 0.5;
@@ -42,7 +46,8 @@ pub(crate) struct StepInput {
 pub(crate) struct Devices {
     pub(crate) actions: Actions,
     held: BTreeMap<Control, f32>,
-    /// The controls that have been pressed since the last step, so that a tap between two steps is not lost.
+    /// The controls that have been pressed since the last step, so that a tap between two steps is
+    /// not lost.
     tapped: BTreeMap<Control, f32>,
     /// The movement of the relative controls that no step has used yet.
     moved: BTreeMap<Control, f32>,
@@ -73,7 +78,8 @@ impl Devices {
         self.held.clear();
     }
 
-    /// Adds up `value` over the controls that are bound to an action, each times its binding's factor.
+    /// Adds up `value` over the controls that are bound to an action, each times its binding's
+    /// factor.
     fn sum(&self, action: &str, value: impl Fn(Control) -> f32) -> f32 {
         self.actions
             .get(action)
@@ -91,8 +97,9 @@ impl Devices {
         .clamp(-1.0, 1.0)
     }
 
-    /// Every action for a step of `seconds`, which is one of `steps` that share the mouse's movement. A key pair and
-    /// a stick are both from -1 to 1; the mouse adds its speed, which has no limit.
+    /// Every action for a step of `seconds`, which is one of `steps` that share the mouse's
+    /// movement. A key pair and a stick are both from -1 to 1; the mouse adds its speed, which has
+    /// no limit.
     pub(crate) fn sample_actions(
         &mut self,
         settings: &InputSettings,
@@ -106,8 +113,8 @@ impl Devices {
                 .or(self.held.get(&control))
                 .copied()
                 .unwrap_or(0.0);
-            ((value.abs() - settings.dead_zone).max(0.0) / (1.0 - settings.dead_zone))
-                .copysign(value)
+            let past_dead_zone = (value.abs() - settings.dead_zone).max(0.0);
+            (past_dead_zone / (1.0 - settings.dead_zone)).copysign(value)
         };
         let speed = |control: Control| {
             let full = if control.name() == "mouse.wheel" {
@@ -121,8 +128,9 @@ impl Devices {
         };
         let mut values = BTreeMap::new();
         for name in self.actions.keys() {
-            let mut value =
-                (self.sum(name, level).clamp(-1.0, 1.0) + self.sum(name, speed)).clamp(-1e6, 1e6);
+            let deflection = self.sum(name, level).clamp(-1.0, 1.0);
+            let mouse_speed = self.sum(name, speed);
+            let mut value = (deflection + mouse_speed).clamp(-MAX_ACTION_VALUE, MAX_ACTION_VALUE);
             if name == "look_y" && settings.invert_y {
                 value = -value;
             }

@@ -64,7 +64,8 @@ fn changes(event: EventType) -> Vec<(Control, f32)> {
     changes
 }
 
-/// Whether a line of `gamecontrollerdb.txt` is blank, a comment, or a GUID with a name and a mapping.
+/// Whether a line of `gamecontrollerdb.txt` is blank, a comment, or a GUID with a name and a
+/// mapping.
 fn is_valid_mapping_line(line: &str) -> bool {
     if line.is_empty() || line.starts_with('#') {
         return true;
@@ -74,7 +75,8 @@ fn is_valid_mapping_line(line: &str) -> bool {
 }
 
 impl Pads {
-    /// `mappings` is a file in the form of SDL's `gamecontrollerdb.txt`, or empty for the built-in ones alone.
+    /// `mappings` is a file in the form of SDL's `gamecontrollerdb.txt`, or empty for the built-in
+    /// ones alone.
     pub fn open(mappings: &str) -> Result<Self, GameError> {
         let text = if mappings.is_empty() {
             String::new()
@@ -114,6 +116,7 @@ mod tests {
     #[test]
     fn a_pad_that_is_pulled_out_lets_go_of_every_control() {
         let released = changes(EventType::Disconnected);
-        assert!(released.len() == 20 && released.iter().all(|&(_, value)| value == 0.0));
+        assert!(released.len() == 20);
+        assert!(released.iter().all(|&(_, value)| value == 0.0));
     }
 }

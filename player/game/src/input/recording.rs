@@ -1,5 +1,5 @@
-//! Recorded input: a text with a line for each change, by the step that it falls in. `docs/reference/formats/saves.md`
-//! describes the format.
+//! Recorded input: a text with a line for each change, by the step that it falls in.
+//! `docs/reference/formats/saves.md` describes the format.
 
 use std::collections::VecDeque;
 use std::fmt::Write;
@@ -68,7 +68,8 @@ fn without_comment(line: &str) -> &str {
 }
 
 impl Replay {
-    /// `step` is the number of the game's next step. Earlier lines are skipped, as they have happened already.
+    /// `step` is the number of the game's next step. Earlier lines are skipped, as they have
+    /// happened already.
     pub(crate) fn parse(text: &str, actions: &Actions, step: u64) -> Result<Self, String> {
         let lines = (1..).zip(text.lines().map(without_comment));
         let mut lines = lines.filter(|(_, line)| !line.is_empty());

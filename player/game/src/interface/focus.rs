@@ -9,8 +9,9 @@ use crate::input::Command;
 /// The number of key presses that take a slider from end to end.
 const SLIDER_STEPS: f32 = 20.0;
 
-/// When the focus looks for the nearest control in a direction, the sideways gap between two controls and the sideways
-/// offset between their centres count this much, relative to the gap ahead.
+/// When the focus looks for the nearest control in a direction, the sideways gap between two
+/// controls and the sideways offset between their centres count this much, relative to the gap
+/// ahead.
 const SIDE_GAP_WEIGHT: f32 = 3.0;
 const SIDE_OFFSET_WEIGHT: f32 = 0.1;
 
@@ -23,7 +24,8 @@ enum Adjustment {
     By(i8),
 }
 
-/// How well a control suits a move of the focus. Controls ahead come first, and then those of lower cost.
+/// How well a control suits a move of the focus. Controls ahead come first, and then those of lower
+/// cost.
 struct FocusRank {
     is_behind: bool,
     cost: f32,
@@ -67,7 +69,8 @@ impl Interface {
             .filter(is_within)
     }
 
-    /// Keeps the focus on a control that takes input, and puts it on the first one when a menu opens.
+    /// Keeps the focus on a control that takes input, and puts it on the first one when a menu
+    /// opens.
     pub(super) fn repair_focus(&mut self) {
         let kept = self.controls().find(|&index| Some(index) == self.focus);
         self.focus = kept.or_else(|| self.modal().and_then(|_| self.controls().next()));
@@ -78,8 +81,8 @@ impl Interface {
         self.modal().and(self.focus)
     }
 
-    /// Moves the focus along an axis, with Y down, to the nearest control. It wraps around vertically. On a setting's
-    /// control, left and right change the value instead.
+    /// Moves the focus along an axis, with Y down, to the nearest control. It wraps around
+    /// vertically. On a setting's control, left and right change the value instead.
     pub(crate) fn move_focus(
         &mut self,
         direction: Vec2,
@@ -151,7 +154,8 @@ impl Interface {
         self.adjust(index, Adjustment::To(fraction), settings)
     }
 
-    /// Changes a control's setting at once, and returns the command that puts the change into a recording.
+    /// Changes a control's setting at once, and returns the command that puts the change into a
+    /// recording.
     fn adjust(
         &self,
         index: usize,

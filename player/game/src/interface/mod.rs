@@ -16,7 +16,8 @@ use serde::{Deserialize, Serialize};
 use self::layout::HEIGHT;
 use self::text::IndexedFont;
 
-/// The element that the action `menu` shows and hides, and the one that says how a save or a load went.
+/// The element that the action `menu` shows and hides, and the one that says how a save or a load
+/// went.
 pub(crate) const MENU: &str = "menu";
 const STATUS: &str = "menu.status";
 
@@ -29,7 +30,8 @@ struct Node {
     /// The element's theme, with everything that it inherits filled in.
     theme: Theme,
     area: Area,
-    /// The current value of a setting's control: the name of a choice, or a slider's position from 0 to 1.
+    /// The current value of a setting's control: the name of a choice, or a slider's position from
+    /// 0 to 1.
     choice: Option<String>,
     slider_fraction: Option<f32>,
     /// A message that replaces the element's text. It is not saved.
@@ -265,8 +267,8 @@ impl Interface {
         Some((self.font(theme.font.as_ref())?, em))
     }
 
-    /// Updates the controls from the settings, takes the picture's size if given, and lays out again if anything
-    /// changed.
+    /// Updates the controls from the settings, takes the picture's size if given, and lays out
+    /// again if anything changed.
     pub(crate) fn refresh(&mut self, size: Option<[u32; 2]>, settings: &mut PlayerSettings) {
         self.read_settings(settings);
         let mut scale = self.scale;

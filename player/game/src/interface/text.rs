@@ -56,8 +56,8 @@ pub(super) struct TextPen<'a> {
 }
 
 impl TextPen<'_> {
-    /// Adds a quad for each glyph. `point` lies halfway down the text, and at the fraction `alignment` of each line's
-    /// width.
+    /// Adds a quad for each glyph. `point` lies halfway down the text, and at the fraction
+    /// `alignment` of each line's width.
     pub(super) fn write(
         &self,
         lines: &[&str],

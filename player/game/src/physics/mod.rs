@@ -1,5 +1,8 @@
 //! The Jolt simulation: which bodies are in it, and where its floating origin lies.
 
+mod characters;
+mod controllers;
+mod joints;
 mod step;
 
 use std::collections::{BTreeMap, HashMap};
@@ -14,7 +17,6 @@ use oxijolt::limits::MAX_POSITION;
 use oxijolt::{BodyId, EventSettings, PhysicsWorld, WorldSettings};
 
 use crate::bodies::{self, BodyLink, BodyState};
-use crate::characters::RAGDOLL_BODIES;
 use crate::controllers::CharacterController;
 use crate::ground::TerrainCollision;
 use crate::joints::Joint;
@@ -24,17 +26,22 @@ use crate::props::PropCollision;
 use crate::ragdoll::Ragdoll;
 use crate::{PhysicsError, physics_error};
 
-/// The most seconds that one call catches up on. A slower machine runs in slow motion rather than ever slower.
+/// The most seconds that one call catches up on. A slower machine runs in slow motion rather than
+/// ever slower.
 pub(crate) const MAX_ADVANCE_SECONDS: f64 = 0.25;
 
 /// The initial contact capacity: so many for each dynamic body, and no fewer than the minimum.
 const CONTACTS_PER_BODY: u32 = 16;
 const MIN_CONTACT_CAPACITY: u32 = 10_240;
 
+/// The number of capsules in one ragdoll.
+const BODIES_PER_RAGDOLL: u32 = 12;
+
 /// The bytes of temporary memory that a step needs for each contact.
 const SCRATCH_PER_CONTACT: u32 = 1024;
 
-/// How far bodies may sink into each other, in metres. Jolt's default of 2 cm shows as props sunk into the floor.
+/// How far bodies may sink into each other, in metres. Jolt's default of 2 cm shows as props sunk
+/// into the floor.
 const PENETRATION_SLOP: f32 = 0.002;
 
 /// The metres around a moving body's middle within which the terrain and its props have collision.
@@ -44,10 +51,12 @@ const BODY_MARGIN: f64 = 10.0;
 pub struct Physics {
     pub(crate) jolt: PhysicsWorld,
     settings: WorldSettings,
-    /// The number of contacts that a restarted simulation has room for, and the number that this one has.
+    /// The number of contacts that a restarted simulation has room for, and the number that this
+    /// one has.
     initial_contact_capacity: u32,
     contact_capacity: u32,
-    /// Whether a step has had more contacts than there can be room for, and whether that has been reported.
+    /// Whether a step has had more contacts than there can be room for, and whether that has been
+    /// reported.
     has_lost_contacts: bool,
     has_reported_loss: bool,
     pack_path: PathBuf,
@@ -90,7 +99,8 @@ fn with_contact_capacity(settings: &WorldSettings, contact_capacity: u32) -> Wor
 impl Physics {
     /// Restores the shapes in `pack`, and places a body at each of the world's nodes that has one.
     ///
-    /// Jolt trusts the bytes of a shape. Damage is caught, but a pack from an attacker is as dangerous as a program.
+    /// Jolt trusts the bytes of a shape. Damage is caught, but a pack from an attacker is as
+    /// dangerous as a program.
     pub fn new(pack: &Pack, world: &World) -> Result<Self, PhysicsError> {
         let links = bodies::links(pack, world)?;
         let ground = TerrainCollision::new(pack, world)?;
@@ -103,7 +113,7 @@ impl Physics {
             .collect();
         let dynamic_count = dynamic_links.len() as u32;
         let ragdoll_count = world.ragdoll_count() as u32;
-        let ragdoll_bodies = ragdoll_count * RAGDOLL_BODIES;
+        let ragdoll_bodies = ragdoll_count * BODIES_PER_RAGDOLL;
         // A joint may have an anchor body, and a controller has an inner body.
         let helper_bodies = (joints.len() + controllers.len()) as u32;
         let tile_bodies = match ground {
@@ -164,7 +174,8 @@ impl Physics {
         (point - self.jolt_origin).abs().max_element() <= range
     }
 
-    /// Adds a body to the simulation, unless it is there already, is absent from the game, or is out of range.
+    /// Adds a body to the simulation, unless it is there already, is absent from the game, or is
+    /// out of range.
     fn add_body(&mut self, index: usize) -> Result<(), PhysicsError> {
         let link = &self.links[index];
         if link.id.is_none() && !link.is_absent && self.is_in_range(link.state.position) {
@@ -187,8 +198,8 @@ impl Physics {
         self.readded_bodies = 0;
     }
 
-    /// Adds a body between steps. Each such body takes room in Jolt's tree that only a rebuild frees, and Jolt aborts
-    /// when it has none left.
+    /// Adds a body between steps. Each such body takes room in Jolt's tree that only a rebuild
+    /// frees, and Jolt aborts when it has none left.
     fn readd_body(&mut self, index: usize) -> Result<(), PhysicsError> {
         self.add_body(index)?;
         self.readded_bodies += 1;
@@ -219,7 +230,8 @@ impl Physics {
         self.remove_body(index)?;
         self.links[index].state = state;
         if self.links[index].motion == Motion::Static {
-            // Jolt wakes a body's neighbours when it is removed, and offers no other way to wake them.
+            // Jolt wakes a body's neighbours when it is removed, and offers no other way to wake
+            // them.
             self.readd_body(index)?;
             self.remove_body(index)?;
         }
@@ -264,7 +276,8 @@ impl Physics {
         self.jolt.remove_body(id).map_err(physics_error)
     }
 
-    /// Copies every body's state out of Jolt, and forgets the bodies' ids. [`Self::restart`] must follow.
+    /// Copies every body's state out of Jolt, and forgets the bodies' ids. [`Self::restart`] must
+    /// follow.
     pub(crate) fn capture_states(&mut self) -> Result<(), PhysicsError> {
         for index in 0..self.links.len() {
             self.links[index].state = self.body_state(index)?;
@@ -273,8 +286,9 @@ impl Physics {
         Ok(())
     }
 
-    /// Starts a new Jolt world around `jolt_origin` from the bodies' stored states. Nothing else carries over, not even
-    /// cached contacts, so the steps that follow are the same in any process.
+    /// Starts a new Jolt world around `jolt_origin` from the bodies' stored states. Nothing else
+    /// carries over, not even cached contacts, so the steps that follow are the same in any
+    /// process.
     pub(crate) fn restart(&mut self, jolt_origin: DVec3, gravity: f32) -> Result<(), PhysicsError> {
         self.restart_with_capacity(jolt_origin, gravity, self.initial_contact_capacity)
     }
@@ -296,14 +310,17 @@ impl Physics {
             ground.forget_bodies();
         }
         self.props.forget_bodies();
-        self.joints.iter_mut().for_each(Joint::forget);
-        self.controllers
-            .values_mut()
-            .for_each(CharacterController::forget);
+        for joint in &mut self.joints {
+            joint.forget();
+        }
+        for controller in self.controllers.values_mut() {
+            controller.forget();
+        }
         self.add_all_bodies()
     }
 
-    /// Sets the number of threads that steps use from the next restart on. It never changes a result.
+    /// Sets the number of threads that steps use from the next restart on. It never changes a
+    /// result.
     pub(crate) fn set_threads(&mut self, threads: u32) {
         let settings = self.settings.clone();
         self.settings = if threads <= 1 {
@@ -313,8 +330,9 @@ impl Physics {
         };
     }
 
-    /// In a scene with a terrain: keeps its collision within `distance` of the viewer and under what moves, and
-    /// shifts the origin to stay near the viewer. Bodies that are more than 3 km from that wait until it returns.
+    /// In a scene with a terrain: keeps its collision within `distance` of the viewer and under
+    /// what moves, and shifts the origin to stay near the viewer. Bodies that are more than 3 km
+    /// from that wait until it returns.
     #[deprecated(note = "follow -> stream_collision")]
     pub fn follow(&mut self, viewer: DVec3, distance: f64) -> Result<(), PhysicsError> {
         if !self.has_floating_origin {
@@ -338,8 +356,8 @@ impl Physics {
             .update_resident(&mut self.jolt, self.jolt_origin, &moving)
     }
 
-    /// The regions that need collision because something moves in them. On the way, it removes the dynamic bodies that
-    /// have left the simulation's range.
+    /// The regions that need collision because something moves in them. On the way, it removes the
+    /// dynamic bodies that have left the simulation's range.
     fn regions_around_moving_bodies(&mut self) -> Result<Vec<Region>, PhysicsError> {
         let reachable = |state: BodyState| Region {
             center: state.position,
@@ -389,8 +407,8 @@ impl Physics {
         self.jolt_origin
     }
 
-    /// The heightfields and regions of props that could not be made or read since the last call. There is a hole in
-    /// their place. It also says, once, if contacts have been left out.
+    /// The heightfields and regions of props that could not be made or read since the last call.
+    /// There is a hole in their place. It also says, once, if contacts have been left out.
     pub fn take_faults(&mut self) -> Vec<FileError> {
         let mut faults = Vec::new();
         if let Some(ground) = &mut self.ground {

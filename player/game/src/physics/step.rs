@@ -12,12 +12,13 @@ use crate::buoyancy::Water;
 use crate::jolt_space::from_jolt;
 use crate::{PhysicsError, physics_error};
 
-/// The contact capacity grows up to this number when a step runs out. Each contact takes about 2 KiB.
+/// The contact capacity grows up to this number when a step runs out. Each contact takes about 2
+/// KiB.
 const MAX_GROWN_CONTACTS: u32 = 1 << 18;
 
 impl Physics {
-    /// Moves static bodies to where their nodes are. Then takes every step that fits the time so far, moves the dynamic
-    /// bodies' nodes, and tells characters where their ragdolls lie.
+    /// Moves static bodies to where their nodes are. Then takes every step that fits the time so
+    /// far, moves the dynamic bodies' nodes, and tells characters where their ragdolls lie.
     pub fn advance(
         &mut self,
         seconds: f64,
@@ -38,7 +39,8 @@ impl Physics {
         while self.accumulator >= step * (1.0 - 1e-9) {
             self.apply_buoyancy(step as f32, world)?;
             self.accumulator -= step;
-            // A body that the step puts to sleep is active only before it, and one that it wakes only after it.
+            // A body that the step puts to sleep is active only before it, and one that it wakes
+            // only after it.
             moved.extend(
                 self.jolt
                     .active_body_poses()
@@ -77,7 +79,8 @@ impl Physics {
         Ok(())
     }
 
-    /// Adds the link index of each active body to `moved`, and puts to sleep those that have left Jolt's range.
+    /// Adds the link index of each active body to `moved`, and puts to sleep those that have left
+    /// Jolt's range.
     fn visit_active_bodies(&mut self, moved: &mut BTreeSet<usize>) -> Result<(), PhysicsError> {
         for pose in self.jolt.active_body_poses() {
             let Some(index) = self.link_by_body.get(&pose.id) else {
@@ -94,8 +97,8 @@ impl Physics {
         Ok(())
     }
 
-    /// Jolt has a fixed capacity for contacts, and which ones it drops beyond that depends on its threads. So a step
-    /// that runs out is taken again, in a larger simulation.
+    /// Jolt has a fixed capacity for contacts, and which ones it drops beyond that depends on its
+    /// threads. So a step that runs out is taken again, in a larger simulation.
     fn step(&mut self, seconds: f32, world: &World) -> Result<(), PhysicsError> {
         let before = self
             .dynamic_links

@@ -3,10 +3,12 @@
 use cookhouse_formats::animation::{Leg, Limb, Role, Side, Skeleton};
 use glam::DVec3;
 
-/// How a part hangs from its parent. Directions are in the model's bind pose, and angles in radians.
+/// How a part hangs from its parent. Directions are in the model's bind pose, and angles in
+/// radians.
 #[derive(Clone, Copy)]
 pub(super) enum Joint {
-    /// The part's direction stays within `swing` of `neutral`, and it twists about that by up to `twist` either way.
+    /// The part's direction stays within `swing` of `neutral`, and it twists about that by up to
+    /// `twist` either way.
     Ball {
         neutral: DVec3,
         swing: f64,
@@ -56,6 +58,41 @@ const HIPS: usize = 0;
 const WAIST: usize = 1;
 const CHEST: usize = 2;
 
+/// Each part's fraction of the figure's mass.
+const HIPS_MASS: f64 = 0.14;
+const WAIST_MASS: f64 = 0.14;
+const CHEST_MASS: f64 = 0.22;
+const HEAD_MASS: f64 = 0.08;
+const UPPER_ARM_MASS: f64 = 0.03;
+const FOREARM_MASS: f64 = 0.02;
+const THIGH_MASS: f64 = 0.1;
+const SHIN_MASS: f64 = 0.06;
+
+/// How far the joints of the spine and the neck swing, in radians. They twist by a fraction of
+/// that.
+const SPINE_SWING: f64 = 0.4;
+const NECK_SWING: f64 = 0.6;
+const TWIST_PER_SWING: f64 = 0.7;
+
+/// Sizes as fractions of a leg's length. A block is a part of the trunk, or the head.
+const HEAD_HEIGHT: f64 = 0.25;
+const DEFAULT_BLOCK_HALF_WIDTH: f64 = 0.2;
+const DEFAULT_BLOCK_HALF_DEPTH: f64 = 0.12;
+const MIN_BLOCK_RADIUS: f64 = 0.06;
+const MIN_BLOCK_HALF_AXIS: f64 = 0.01;
+const MIN_LIMB_LENGTH: f64 = 0.05;
+
+/// A limb's radius as a fraction of its length.
+const DEFAULT_LIMB_RADIUS: f64 = 0.15;
+const MIN_LIMB_RADIUS: f64 = 0.1;
+const MAX_LIMB_RADIUS: f64 = 0.45;
+
+/// A hand's length as a fraction of the forearm's.
+const HAND_LENGTH: f64 = 0.4;
+
+/// The shin's capsule reaches this fraction of the way from the ankle to the ground.
+const FOOT_COVERAGE: f64 = 0.9;
+
 /// Builds a figure part by part.
 struct FigureBuilder<'a> {
     skeleton: &'a Skeleton,
@@ -99,34 +136,34 @@ impl FigureBuilder<'_> {
             .copied()
             .filter(|&spine| spine != chest);
         let waist = spine.map_or(position(hips).midpoint(position(chest)), position);
-        let head_top = position(head) + DVec3::Y * 0.25 * self.leg_length;
-        self.add_block(hips, true, [position(hips), waist], 0.14, None);
+        let head_top = position(head) + DVec3::Y * HEAD_HEIGHT * self.leg_length;
+        self.add_block(hips, true, [position(hips), waist], HIPS_MASS, None);
         self.add_block(
             spine.unwrap_or(hips),
             spine.is_some(),
             [waist, position(chest)],
-            0.14,
-            Some((HIPS, 0.4)),
+            WAIST_MASS,
+            Some((HIPS, SPINE_SWING)),
         );
         self.add_block(
             chest,
             true,
             [position(chest), position(head)],
-            0.22,
-            Some((WAIST, 0.4)),
+            CHEST_MASS,
+            Some((WAIST, SPINE_SWING)),
         );
         self.add_block(
             head,
             true,
             [position(head), head_top],
-            0.08,
-            Some((CHEST, 0.6)),
+            HEAD_MASS,
+            Some((CHEST, NECK_SWING)),
         );
         Some(())
     }
 
-    /// Adds a part of the trunk or the head, which fills its skin's box. `parent` is a part and the angle of swing from
-    /// it.
+    /// Adds a part of the trunk or the head, which fills its skin's box. `parent` is a part and the
+    /// angle of swing from it.
     fn add_block(
         &mut self,
         bone: usize,
@@ -144,20 +181,23 @@ impl FigureBuilder<'_> {
         let skin = skin.unwrap_or(SkinBox {
             center: span[0].midpoint(span[1]),
             half_edges: [
-                self.left * 0.2 * leg_length,
-                self.forward * 0.12 * leg_length,
-                DVec3::Y * 0.12 * leg_length,
+                self.left * DEFAULT_BLOCK_HALF_WIDTH * leg_length,
+                self.forward * DEFAULT_BLOCK_HALF_DEPTH * leg_length,
+                DVec3::Y * DEFAULT_BLOCK_HALF_DEPTH * leg_length,
             ],
         });
         let [long, wide, thin] = skin.half_edges;
-        let radius = wide.length().midpoint(thin.length()).max(0.06 * leg_length);
-        let half_axis =
-            long.normalize_or(self.left) * (long.length() - radius).max(0.01 * leg_length);
+        let radius = wide
+            .length()
+            .midpoint(thin.length())
+            .max(MIN_BLOCK_RADIUS * leg_length);
+        let half_axis = long.normalize_or(self.left)
+            * (long.length() - radius).max(MIN_BLOCK_HALF_AXIS * leg_length);
         let neutral = (span[1] - span[0]).normalize_or(DVec3::Y);
         let ball_joint = |swing: f64| Joint::Ball {
             neutral,
             swing,
-            twist: 0.7 * swing,
+            twist: TWIST_PER_SWING * swing,
         };
         self.parts.push(Part {
             bone,
@@ -170,8 +210,8 @@ impl FigureBuilder<'_> {
         });
     }
 
-    /// Adds a part that runs from `bone` to `next`, as thick as its skin. A forearm or a shin has an `extension` in
-    /// metres past `next`, which covers the hand or the foot and moves it too.
+    /// Adds a part that runs from `bone` to `next`, as thick as its skin. A forearm or a shin has
+    /// an `extension` in metres past `next`, which covers the hand or the foot and moves it too.
     fn add_limb(
         &mut self,
         bone: usize,
@@ -183,7 +223,9 @@ impl FigureBuilder<'_> {
     ) {
         let span = [self.skeleton.place(bone), self.skeleton.place(next)];
         let along = (span[1] - span[0]).normalize_or(DVec3::NEG_Y);
-        let length = span[0].distance(span[1]).max(0.05 * self.leg_length);
+        let length = span[0]
+            .distance(span[1])
+            .max(MIN_LIMB_LENGTH * self.leg_length);
         let thickness = match skin_box(self.skeleton, bone) {
             Some(skin) => {
                 let widths = skin
@@ -191,9 +233,9 @@ impl FigureBuilder<'_> {
                     .map(|edge| edge.reject_from_normalized(along).length());
                 widths.iter().sum::<f64>() / 2.0
             }
-            None => 0.15 * length,
+            None => DEFAULT_LIMB_RADIUS * length,
         };
-        let radius = thickness.clamp(0.1 * length, 0.45 * length);
+        let radius = thickness.clamp(MIN_LIMB_RADIUS * length, MAX_LIMB_RADIUS * length);
         let ends = [
             span[0] + along * radius / 2.0,
             span[0] + along * (length + extension.unwrap_or(radius) - radius),
@@ -224,18 +266,18 @@ impl FigureBuilder<'_> {
             swing: 1.4,
             twist: 0.8,
         };
-        self.add_limb(upper, lower, None, 0.03, CHEST, shoulder);
+        self.add_limb(upper, lower, None, UPPER_ARM_MASS, CHEST, shoulder);
         let upper_arm = skeleton.place(lower) - skeleton.place(upper);
         let elbow = Joint::Hinge {
             axis: upper_arm.cross(self.forward).normalize_or(self.left),
             max_angle: 2.4,
         };
-        let hand_length = 0.4 * skeleton.place(lower).distance(skeleton.place(hand));
+        let hand_length = HAND_LENGTH * skeleton.place(lower).distance(skeleton.place(hand));
         self.add_limb(
             lower,
             hand,
             Some(hand_length),
-            0.02,
+            FOREARM_MASS,
             self.parts.len() - 1,
             elbow,
         );
@@ -248,17 +290,17 @@ impl FigureBuilder<'_> {
             swing: 0.9,
             twist: 0.5,
         };
-        self.add_limb(leg.hip, leg.knee, None, 0.1, HIPS, hip);
+        self.add_limb(leg.hip, leg.knee, None, THIGH_MASS, HIPS, hip);
         let knee = Joint::Hinge {
             axis: leg.hinge,
             max_angle: 2.3,
         };
-        let foot_height = 0.9 * leg.clearance.max(0.0);
+        let foot_height = FOOT_COVERAGE * leg.clearance.max(0.0);
         self.add_limb(
             leg.knee,
             leg.ankle,
             Some(foot_height),
-            0.06,
+            SHIN_MASS,
             self.parts.len() - 1,
             knee,
         );

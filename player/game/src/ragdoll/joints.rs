@@ -1,5 +1,5 @@
-//! Jolt's joints between a ragdoll's parts. They are made in the current pose, so that they start satisfied. Their
-//! limits count from the bind pose, and widen to admit the current one.
+//! Jolt's joints between a ragdoll's parts. They are made in the current pose, so that they start
+//! satisfied. Their limits count from the bind pose, and widen to admit the current one.
 
 use std::f64::consts::PI;
 
@@ -36,7 +36,8 @@ impl PosedPart<'_> {
             .normalize_or(DVec3::Y)
     }
 
-    /// An orthonormal frame with X along the twist axis and Z along the plane axis, both given in the bind pose.
+    /// An orthonormal frame with X along the twist axis and Z along the plane axis, both given in
+    /// the bind pose.
     fn constraint_frame(&self, twist_axis: DVec3, plane_axis: DVec3) -> DMat3 {
         let twist_axis = self.posed_direction(twist_axis);
         let plane_axis = self

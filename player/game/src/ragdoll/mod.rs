@@ -1,4 +1,5 @@
-//! Ragdolls: a character's capsules in Jolt, from the pose and the speed that it has as it goes limp.
+//! Ragdolls: a character's capsules in Jolt, from the pose and the speed that it has as it goes
+//! limp.
 
 mod figure;
 mod joints;
@@ -16,7 +17,8 @@ use self::joints::{PosedPart, joint_settings};
 use crate::jolt_space::{from_jolt, to_jolt};
 use crate::{PhysicsError, physics_error};
 
-/// A figure whose legs are this many metres long weighs this many kilograms. Mass goes with the cube of size.
+/// A figure whose legs are this many metres long weighs this many kilograms. Mass goes with the
+/// cube of size.
 const REFERENCE_LEG_LENGTH: f64 = 0.85;
 const REFERENCE_MASS: f64 = 70.0;
 
@@ -102,7 +104,8 @@ fn jolt_skeleton(parts: &[Part]) -> Result<Skeleton, PhysicsError> {
 }
 
 impl Ragdoll {
-    /// Returns `None` if the skeleton is not a humanoid's, or the character is far too small or too large.
+    /// Returns `None` if the skeleton is not a humanoid's, or the character is far too small or too
+    /// large.
     pub(crate) fn new(
         jolt: &mut PhysicsWorld,
         layer: ObjectLayer,

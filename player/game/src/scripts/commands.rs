@@ -1,4 +1,5 @@
-//! The script functions that take more than a few lines: sounds, velocities, casts, motors and the camera.
+//! The script functions that take more than a few lines: sounds, velocities, casts, motors and the
+//! camera.
 
 use cookhouse_formats::game::{Bus, ConstraintKind, Source, unknown};
 use cookhouse_formats::scene::{Body, Motion, Transform};
@@ -78,7 +79,8 @@ impl GameState {
         Ok(())
     }
 
-    /// Changes the velocity of a dynamic body or a controller. `new_velocity` is given the old velocity and the mass.
+    /// Changes the velocity of a dynamic body or a controller. `new_velocity` is given the old
+    /// velocity and the mass.
     pub(super) fn change_velocity(
         &mut self,
         name: &str,

@@ -1,4 +1,5 @@
-//! A game's scripts: when they are called, and what a saved game keeps of them. `cookhouse-script` runs them.
+//! A game's scripts: when they are called, and what a saved game keeps of them. `cookhouse-script`
+//! runs them.
 
 mod commands;
 mod host;
@@ -27,7 +28,8 @@ struct SavedScript {
     /// The script's `this`.
     state: Value,
     has_started: bool,
-    /// The hash of the script's text, if it has been stopped by a limit. It stays stopped until it is edited.
+    /// The hash of the script's text, if it has been stopped by a limit. It stays stopped until it
+    /// is edited.
     stopped_as: Option<String>,
     /// See [`State::debt`].
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -176,7 +178,8 @@ impl Scripts {
         self.scripts.is_empty()
     }
 
-    /// Gives each script the `events`, and then the step's seconds unless the game is paused. Returns the host.
+    /// Gives each script the `events`, and then the step's seconds unless the game is paused.
+    /// Returns the host.
     pub(crate) fn run(
         &mut self,
         host: ScriptHost,
@@ -244,7 +247,8 @@ impl Scripts {
         }
     }
 
-    /// Each script's section. One that does not compile writes none, so that what it saved before is kept.
+    /// Each script's section. One that does not compile writes none, so that what it saved before
+    /// is kept.
     pub(crate) fn sections(&self, progress: &[ScriptState]) -> Result<Sections, String> {
         let mut sections = Sections::new();
         for (script, progress) in self.scripts.iter().zip(progress) {
@@ -258,8 +262,8 @@ impl Scripts {
         Ok(sections)
     }
 
-    /// Removes the scripts' sections from `sections` and loads them, calling `migrate` for each version that one is
-    /// behind.
+    /// Removes the scripts' sections from `sections` and loads them, calling `migrate` for each
+    /// version that one is behind.
     pub(crate) fn take_states(
         &mut self,
         sections: &mut Sections,

@@ -4,7 +4,8 @@ use cookhouse_script::State;
 use rhai::{Array, Dynamic, Map};
 use serde_json::Value;
 
-/// How deeply lists and maps can nest. With the file's own levels, this stays within the JSON parser's limit.
+/// How deeply lists and maps can nest. With the file's own levels, this stays within the JSON
+/// parser's limit.
 const MAX_DEPTH: usize = 64;
 
 /// An error gives this many levels of the path to its value.

@@ -84,11 +84,8 @@ fn a_script_that_cannot_run_fails_the_cook_with_its_line_and_the_nearest_name() 
     ] {
         let folder = Folder::default();
         let failed = cook_script(&folder, script).failed;
-        assert!(
-            failed.len() == 1 && failed[0].contains(fault),
-            "{:.60}: {failed:?}",
-            script
-        );
+        assert!(failed.len() == 1, "{:.60}: {failed:?}", script);
+        assert!(failed[0].contains(fault), "{:.60}: {failed:?}", script);
         assert!(!folder.path("a.pack").exists());
     }
 }
@@ -108,10 +105,8 @@ fn constants_that_double_on_every_line_fail_the_cook_and_not_the_machine() {
             &format!("const C0 = {first};\n{}", String::from_iter(lines)),
         )
         .failed;
-        assert!(
-            failed.len() == 1 && failed[0].contains("too large"),
-            "{failed:?}"
-        );
+        assert!(failed.len() == 1, "{failed:?}");
+        assert!(failed[0].contains("too large"), "{failed:?}");
     }
 }
 
@@ -131,8 +126,9 @@ fn a_slip_that_would_do_nothing_is_a_warning() {
         ),
     ] {
         let report = cook_script(&Folder::default(), script);
+        assert!(report.failed.is_empty(), "{script}: {:?}", report.warnings);
         assert!(
-            report.failed.is_empty() && report.warnings.len() == 1,
+            report.warnings.len() == 1,
             "{script}: {:?}",
             report.warnings
         );
@@ -174,7 +170,8 @@ fn a_character_that_its_font_lacks_is_a_warning() {
         "a.rhai",
         "// ü\nfn start() { print(\"ö\");\n set_text(\"a\", \"\\u4e2d\\n\"); }",
     );
-    let scene = "font = [{ source = 'squares.ttf' }]\nscript = [{ source = 'a.rhai' }]\nui = [{ name = 'a', text = 'Café' }]";
+    let scene = "font = [{ source = 'squares.ttf' }]\nscript = [{ source = 'a.rhai' }]\n\
+        ui = [{ name = 'a', text = 'Café' }]";
     let warnings = cook(&folder, &[scene]).warnings;
     assert_eq!(warnings.len(), 2, "{warnings:?}");
     assert!(

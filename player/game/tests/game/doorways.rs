@@ -114,7 +114,8 @@ fn a_static_body_follows_a_node_that_a_program_moves_and_drops_what_slept_on_it(
 fn game_with_hinged_door(script: &str) -> TestGame {
     let folder = asset_folder();
     folder.write("a.rhai", script);
-    let door = "{ name = 'door', parent = 'hinge', source = 'block.glb', position = [3, 1, 0], body = 'static' }";
+    let door = "{ name = 'door', parent = 'hinge', source = 'block.glb', position = [3, 1, 0], \
+        body = 'static' }";
     TestGame::new(
         &folder,
         &[&models(&[FLOOR, door]), "node = [{ name = 'hinge' }]"],
@@ -141,22 +142,21 @@ fn a_door_turns_and_goes_with_its_hinge_at_once_and_in_saved_games() {
         (r#"set_visible("hinge", false)"#, [true, false], "door"),
     ] {
         let script = format!(
-            "fn step(s) {{ if time() > 0.1 {{ {action}; print(ray([3, 9, 0], [3, -1, 0]).entity); }} }}"
+            "fn step(s) {{ if time() > 0.1 {{ {action}; \
+             print(ray([3, 9, 0], [3, -1, 0]).entity); }} }}"
         );
         let mut game = game_with_hinged_door(&script);
         game.run(0.05);
         let before = game.saved();
         game.run(0.1);
-        assert!(
-            door_is_at(&game) == expected && game.lines[0] == seen,
-            "{action}: {:?}",
-            game.lines
-        );
+        assert!(door_is_at(&game) == expected, "{action}: {:?}", game.lines);
+        assert!(game.lines[0] == seen, "{action}: {:?}", game.lines);
         let after = game.saved();
         game.resume(&before).unwrap();
         assert_eq!(door_is_at(&game), [true, false], "{action}");
 
-        // Under another script the trail leads elsewhere, so the door's place comes from the sections alone.
+        // Under another script the trail leads elsewhere, so the door's place comes from the
+        // sections alone.
         let mut other = game_with_hinged_door("");
         other.resume(&after).unwrap();
         assert_eq!(door_is_at(&other), expected, "{action}");
@@ -165,7 +165,8 @@ fn a_door_turns_and_goes_with_its_hinge_at_once_and_in_saved_games() {
 
 #[test]
 fn bodies_that_start_in_one_heap_play_and_come_out_the_same_on_any_number_of_threads() {
-    let heap = "{ source = 'ball.glb', body = 'dynamic', cook.collision.shape = 'sphere', position = [0, 9, 0], scatter = { count = 200, size = [1, 1, 1] } }";
+    let heap = "{ source = 'ball.glb', body = 'dynamic', cook.collision.shape = 'sphere', \
+        position = [0, 9, 0], scatter = { count = 200, size = [1, 1, 1] } }";
     let ends = [1, 3].map(|threads| {
         let mut game = TestGame::new(
             &asset_folder(),
@@ -201,7 +202,8 @@ fn hide_knows_a_part_by_its_levels_of_detail_and_by_their_common_name() {
 
 const HOUSE: &str = "{ name = 'house', source = 'house.glb', body = 'static' }";
 
-/// The usual assets, and `house.glb` with these nodes. Every node that is no other's child is a root.
+/// The usual assets, and `house.glb` with these nodes. Every node that is no other's child is a
+/// root.
 fn house_folder(nodes: &[Value]) -> Folder {
     let folder = asset_folder();
     folder.write("house.glb", house(nodes).bytes());

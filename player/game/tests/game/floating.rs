@@ -6,7 +6,8 @@ use glam::Vec3Swizzles;
 
 use crate::physics_harness::TestPhysics;
 
-/// Drops a raft of 4 by 4 metres and 1 high onto a sea at a height of 3. Calls `after_frame` after every frame.
+/// Drops a raft of 4 by 4 metres and 1 high onto a sea at a height of 3. Calls `after_frame` after
+/// every frame.
 fn simulate_raft(
     keys: &str,
     settings: &str,
@@ -15,7 +16,8 @@ fn simulate_raft(
     mut after_frame: impl FnMut(&TestPhysics),
 ) -> TestPhysics {
     let model = format!(
-        "name = 'raft', source = 'cube.glb', body = 'dynamic', position = [0, 5, 0], scale = [2, 0.5, 2], {keys}"
+        "name = 'raft', source = 'cube.glb', body = 'dynamic', position = [0, 5, 0], scale = [2, \
+         0.5, 2], {keys}"
     );
     let mut simulation = TestPhysics::with_scene(&Folder::default(), &[&model], "ocean.level = 3");
     let mut player_settings = PlayerSettings::default();
@@ -78,10 +80,8 @@ fn it_rides_a_swell_on_either_surface_whatever_the_frame_rate() {
                 .all(|(raft, water)| (raft - water).abs() < 0.2),
             "{heights:?}"
         );
-        assert!(
-            heights[60..].iter().any(|&(raft, _)| raft > 3.5)
-                && heights[60..].iter().any(|&(raft, _)| raft < 2.5)
-        );
+        assert!(heights[60..].iter().any(|&(raft, _)| raft > 3.5));
+        assert!(heights[60..].iter().any(|&(raft, _)| raft < 2.5));
         let second = simulate_raft("mass = 8200", &settings, 30.0, 450, |_| {});
         assert!(first.position("raft").distance(second.position("raft")) < 0.01);
     }

@@ -14,7 +14,8 @@ use cookhouse_world::{Viewpoint, World};
 use glam::DVec3;
 
 /// A floor whose top is at a height of 0.
-pub(crate) const FLOOR: &str = "{ name = 'floor', source = 'block.glb', position = [0, -1, 0], scale = [60, 1, 60], body = 'static' }";
+pub(crate) const FLOOR: &str = "{ name = 'floor', source = 'block.glb', position = [0, -1, 0], \
+ scale = [60, 1, 60], body = 'static' }";
 
 /// A player with the default controller, at the origin.
 pub(crate) const HERO: &str =
@@ -40,7 +41,8 @@ pub(crate) fn asset_folder() -> Folder {
     folder
 }
 
-/// Cooks these lines into `a.pack`, with `a.rhai` as a script if there is one. Returns what has failed.
+/// Cooks these lines into `a.pack`, with `a.rhai` as a script if there is one. Returns what has
+/// failed.
 pub(crate) fn cook(folder: &Folder, lines: &[&str]) -> Vec<String> {
     let has_script = folder.path("a.rhai").exists() && !lines.concat().contains("a.rhai");
     let script_line = if has_script {

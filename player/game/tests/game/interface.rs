@@ -38,10 +38,8 @@ fn elements_are_laid_out_by_their_content_and_their_room_at_any_size() {
         ]
     );
     let [x, y, width, height] = area(&game, "note");
-    assert!(
-        (x + width, y + height) == (1280.0, 720.0) && (60.0..75.0).contains(&height),
-        "{height}"
-    );
+    assert!((x + width, y + height) == (1280.0, 720.0), "{height}");
+    assert!((60.0..75.0).contains(&height), "{height}");
     let glyphs = || {
         game.world
             .quads
@@ -120,7 +118,9 @@ fn the_menu_pauses_the_game_and_the_key_that_ends_it_does_not_jump() {
     game.tap("key.escape");
     let time = game.world.time();
     game.run(1.0);
-    assert!(game.is_paused() && game.world.time() == time && game.focus() == Some("Resume"));
+    assert!(game.is_paused());
+    assert!(game.world.time() == time);
+    assert!(game.focus() == Some("Resume"));
     game.tap("key.space");
     game.run(0.2);
     assert!(!game.is_paused() && game.position("hero").y < 0.01);
@@ -163,10 +163,8 @@ fn mistakes_in_a_game_s_tables_are_refused_with_their_line() {
         ("script = [{ source = 'none.rhai' }]", "there is no file"),
     ] {
         let failed = cook(&asset_folder(), &[line]).concat();
-        assert!(
-            failed.contains("a.scene.toml: line 1") && failed.contains(cause),
-            "{failed}"
-        );
+        assert!(failed.contains("a.scene.toml: line 1"), "{failed}");
+        assert!(failed.contains(cause), "{failed}");
     }
     assert!(
         cook(&asset_folder(), &["font = [{ source = 'ball.glb' }]"])

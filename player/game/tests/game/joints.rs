@@ -9,7 +9,8 @@ use crate::game_harness::{TestGame, asset_folder, cook, models};
 /// A ball of 20 cm and 2 kg.
 fn pendulum_bob(position: DVec3) -> String {
     format!(
-        "{{ name = 'bob', source = 'ball.glb', position = {position}, scale = 0.2, body = 'dynamic', mass = 2, cook.collision.shape = 'sphere' }}"
+        "{{ name = 'bob', source = 'ball.glb', position = {position}, scale = 0.2, \
+         body = 'dynamic', mass = 2, cook.collision.shape = 'sphere' }}"
     )
 }
 
@@ -88,48 +89,29 @@ fn motors_keep_their_speed_reach_their_target_and_stall_at_their_force() {
             "{actual}, and not {expected:?}"
         )
     };
-    assert_close(
-        after("kind = 'hinge', axis = [0, 1, 0], motor.speed = 45", 2.0).degrees,
-        [0.0, 90.0, 0.0],
-        0.1,
-    );
-    assert_close(
-        after("kind = 'hinge', axis = [0, 1, 0], motor.target = -30", 2.0).degrees,
-        [0.0, -30.0, 0.0],
-        0.5,
-    );
-    assert_close(
-        after("kind = 'hinge', axis = [0, 1, 0], motor = { speed = 45, force = 1 }, limits = [-5, 20]", 2.0).degrees,
-        [0.0, 20.0, 0.0],
-        0.5,
-    );
-    assert_close(
-        after("kind = 'slider', axis = [0, 1, 0], motor.speed = 0.5", 2.0).position,
-        [0.0, 1.0, 0.0],
-        2e-3,
-    );
-    // Half its weight leaves it half of gravity.
-    assert_close(
+    let hinge = |keys: &str| after(&format!("kind = 'hinge', axis = [0, 1, 0], {keys}"), 2.0);
+    assert_close(hinge("motor.speed = 45").degrees, [0.0, 90.0, 0.0], 0.1);
+    assert_close(hinge("motor.target = -30").degrees, [0.0, -30.0, 0.0], 0.5);
+    let at_limit = hinge("motor = { speed = 45, force = 1 }, limits = [-5, 20]");
+    assert_close(at_limit.degrees, [0.0, 20.0, 0.0], 0.5);
+
+    let slider = |keys: &str, seconds: f64| {
         after(
-            "kind = 'slider', axis = [0, 1, 0], motor = { speed = 0.5, force = 9.81 }",
-            1.0,
+            &format!("kind = 'slider', axis = [0, 1, 0], {keys}"),
+            seconds,
         )
-        .position,
-        [0.0, -9.81 / 4.0, 0.0],
-        0.05,
-    );
-    assert_close(
-        after("kind = 'slider', axis = [0, 1, 0], limits = [-0.4, 1]", 2.0).position,
-        [0.0, -0.4, 0.0],
-        0.01,
-    );
-    assert_close(
-        after("kind = 'slider', axis = [0, 1, 0], friction = 30", 1.0).position,
-        [0.0; 3],
-        1e-3,
-    );
+        .position
+    };
+    assert_close(slider("motor.speed = 0.5", 2.0), [0.0, 1.0, 0.0], 2e-3);
+    // A force of half its weight leaves it half of gravity.
+    let stalled = slider("motor = { speed = 0.5, force = 9.81 }", 1.0);
+    assert_close(stalled, [0.0, -9.81 / 4.0, 0.0], 0.05);
+    assert_close(slider("limits = [-0.4, 1]", 2.0), [0.0, -0.4, 0.0], 0.01);
+    assert_close(slider("friction = 30", 1.0), [0.0; 3], 1e-3);
+
     assert_close(after("kind = 'fixed'", 1.0).position, [0.0; 3], 1e-4);
-    let six = "kind = 'six_degree', travel = [[0, 0], [0, 0], [-5, 5]], turn = [[-180, 180], [0, 0], [0, 0]]";
+    let six = "kind = 'six_degree', travel = [[0, 0], [0, 0], [-5, 5]], turn = [[-180, 180], [0, \
+        0], [0, 0]]";
     let pose = after(
         &format!("{six}, motor = {{ linear = [0, 0, 0.25], angular = [30, 0, 0] }}"),
         2.0,
@@ -151,10 +133,8 @@ fn joined_bodies_fall_as_one_and_a_script_restarts_a_motor_that_sleeps() {
     game.run(1.0);
     let a = game.position("bob");
     let b = game.position("other");
-    assert!(
-        (a.distance(b) - 1.0).abs() < 0.01 && (a.midpoint(b).z - 2.0).abs() < 0.01,
-        "{a} {b}"
-    );
+    assert!((a.distance(b) - 1.0).abs() < 0.01, "{a} {b}");
+    assert!((a.midpoint(b).z - 2.0).abs() < 0.01, "{a} {b}");
 
     let folder = asset_folder();
     folder.write(
@@ -204,10 +184,8 @@ fn a_constraint_that_cannot_be_is_refused_with_its_line() {
             ],
         )
         .concat();
-        assert!(
-            failed.contains("a.scene.toml: line 2") && failed.contains(cause),
-            "{failed}"
-        );
+        assert!(failed.contains("a.scene.toml: line 2"), "{failed}");
+        assert!(failed.contains(cause), "{failed}");
     }
 }
 
@@ -215,7 +193,8 @@ fn a_constraint_that_cannot_be_is_refused_with_its_line() {
 fn the_cook_refuses_a_hinge_that_is_too_far_from_its_body_for_the_player() {
     // Jolt holds a ball up to 14.1 radii from its middle.
     let pendulum_bob = models(&[
-        "{ name = 'bob', source = 'ball.glb', scale = 0.15, position = [3, 0, 0], rotation = [0, 40, 70], body = 'dynamic', cook.collision.shape = 'sphere' }",
+        "{ name = 'bob', source = 'ball.glb', scale = 0.15, position = [3, 0, 0], rotation = [0, \
+         40, 70], body = 'dynamic', cook.collision.shape = 'sphere' }",
     ]);
     let hinge = |height: f64| {
         format!("constraint = [{{ kind = 'hinge', body = 'bob', point = [3, {height}, 0] }}]")

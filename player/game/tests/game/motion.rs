@@ -44,21 +44,11 @@ fn a_body_rests_on_a_mesh_and_keeps_its_scale_under_a_moved_parent() {
         parent,
         &format!("{CRATE}, parent = 'frame', position = [1, 1, 0]"),
     ]);
-    assert!(
-        simulation
-            .run(3.0, 180)
-            .position("crate")
-            .abs_diff_eq(DVec3::new(4.0, 1.5, -3.0), 0.01)
-    );
-    assert_near(
-        simulation
-            .world
-            .to_world(simulation.world.find("crate").unwrap())
-            .matrix3
-            .determinant(),
-        1.5f64.powi(3),
-        1e-6,
-    );
+    let position = simulation.run(3.0, 180).position("crate");
+    assert!(position.abs_diff_eq(DVec3::new(4.0, 1.5, -3.0), 0.01));
+    let node = simulation.world.find("crate").unwrap();
+    let volume_scale = simulation.world.to_world(node).matrix3.determinant();
+    assert_near(volume_scale, 1.5f64.powi(3), 1e-6);
 }
 
 #[test]
@@ -81,10 +71,12 @@ fn a_collision_conserves_momentum_and_returns_the_restitution() {
         &format!("{BALL}, name = 'heavy', mass = 3, position = [3, 0, 0]"),
     ]);
     simulation.settings.gravity = 0.0;
-    let [before, after] = [(); 2].map(|()| {
+    let mut run_for_a_second = || {
         simulation.run(1.0, 60);
         ["light", "heavy"].map(|name| simulation.position(name).x)
-    });
+    };
+    let before = run_for_a_second();
+    let after = run_for_a_second();
     assert_near(after[0] - before[0], -0.5, 0.01);
     assert_near(after[1] - before[1], 1.5, 0.01);
 }

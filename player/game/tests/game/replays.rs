@@ -25,11 +25,15 @@ fn busy_scene() -> Folder {
     let folder = asset_folder();
     folder.write("a.rhai", SCRIPT);
     let all = models(&[
-        "{ name = 'hero', source = 'figure.glb', position = [495, 9, 0], controller = {}, animator = 'gait' }",
-        "{ name = 'dummy', source = 'figure.glb', position = [499, 9, -6], animator = 'gait', parameters.speed = 0.5 }",
-        "{ source = 'block.glb', position = [495, 12, -4], scale = 0.3, body = 'dynamic', mass = 5, scatter = { count = 30, size = [3, 9, 3] } }",
+        "{ name = 'hero', source = 'figure.glb', position = [495, 9, 0], controller = {}, \
+         animator = 'gait' }",
+        "{ name = 'dummy', source = 'figure.glb', position = [499, 9, -6], animator = 'gait', \
+         parameters.speed = 0.5 }",
+        "{ source = 'block.glb', position = [495, 12, -4], scale = 0.3, body = 'dynamic', \
+         mass = 5, scatter = { count = 30, size = [3, 9, 3] } }",
         "{ name = 'ball', source = 'ball.glb', scale = 0.2, spares = 4, body = 'dynamic' }",
-        "{ name = 'arm', source = 'block.glb', position = [498, 9, 3], scale = [1, 0.1, 0.1], body = 'dynamic' }",
+        "{ name = 'arm', source = 'block.glb', position = [498, 9, 3], scale = [1, 0.1, 0.1], \
+         body = 'dynamic' }",
     ]);
     let lines = [
         &all,
@@ -37,17 +41,21 @@ fn busy_scene() -> Folder {
         "constraint = [{ kind = 'hinge', body = 'arm', point = [497, 9, 3], axis = [0, 0, 1] }]",
         "ui = [{ name = 'count', text = '' }]",
         "ocean.level = -1",
-        "player = { clock.auto_advance = true, weather.transition = 1, wind.speed = 2, swell.strength = 0 }",
+        "player = { clock.auto_advance = true, weather.transition = 1, wind.speed = 2, \
+         swell.strength = 0 }",
         "[[animator]]\nname = 'gait'\ntransitions = [{ to = 'limp', when = 'on trip' }]",
-        "states = [{ name = 'go', motion = 'stride', blend = [{ clip = 'Idle' }, { clip = 'Run' }] }, { name = 'limp', ragdoll = true }]",
-        "[terrain]\ngenerator = { kind = 'ridged', amplitude = 6, wavelength = 90 }\nruntime = true\ncell_size = 1",
+        "states = [{ name = 'go', motion = 'stride', blend = [{ clip = 'Idle' }, \
+         { clip = 'Run' }] }, { name = 'limp', ragdoll = true }]",
+        "[terrain]\ngenerator = { kind = 'ridged', amplitude = 6, wavelength = 90 }\n\
+         runtime = true\ncell_size = 1",
         "[[terrain.scatter]]\nsources = ['ball.glb']\nspacing = 6\nsolid = true",
     ];
     assert_eq!(cook(&folder, &lines), [""; 0]);
     folder
 }
 
-/// Plays for 14 s at an uneven frame rate, with a pause in it, and writes `a.input`. Returns the end.
+/// Plays for 14 s at an uneven frame rate, with a pause in it, and writes `a.input`. Returns the
+/// end.
 fn record(folder: &Folder) -> String {
     let mut game = TestGame::open(folder);
     game.inner.record(&game.settings);
@@ -61,10 +69,8 @@ fn record(folder: &Folder) -> String {
         game.advance([0.007, 0.016, 0.047][frame as usize % 3]);
     }
     folder.write("a.input", game.recording().unwrap());
-    assert!(
-        game.take_faults().is_empty()
-            && game.world.state_of(game.entity("dummy").unwrap()) == Some("limp")
-    );
+    assert!(game.take_faults().is_empty());
+    assert!(game.world.state_of(game.entity("dummy").unwrap()) == Some("limp"));
     game.saved()
 }
 
@@ -100,10 +106,9 @@ fn a_replayed_walk_ends_in_the_same_state_at_any_frame_rate_and_thread_count() {
     let end = json(&expected)["sections"]["progress"]["data"]["steps"]
         .as_u64()
         .unwrap();
+    assert!(end > 800);
     assert!(
-        end > 800
-            && json(&expected)["sections"]["script a.rhai"]["data"]["state"]["hits"].as_u64()
-                > Some(30)
+        json(&expected)["sections"]["script a.rhai"]["data"]["state"]["hits"].as_u64() > Some(30)
     );
     for (rate, threads) in [(144.0, 1), (23.0, 4), (5.0, 2)] {
         let mut game = TestGame::open(&folder);
@@ -146,7 +151,8 @@ fn to_save_load_and_continue_equals_never_stopping() {
 
 #[test]
 fn drawing_lies_between_the_steps() {
-    let ball = "{ name = 'ball', source = 'ball.glb', position = [5, 9, 0], body = 'dynamic', velocity = [6, 0, 0] }";
+    let ball = "{ name = 'ball', source = 'ball.glb', position = [5, 9, 0], body = 'dynamic', \
+        velocity = [6, 0, 0] }";
     let mut game = TestGame::new(
         &asset_folder(),
         &[
@@ -161,14 +167,10 @@ fn drawing_lies_between_the_steps() {
         let before = game.viewpoint().position;
         game.advance(1.0 / 144.0);
         let time = 0.25 + f64::from(frame) / 144.0;
-        assert!(
-            (game.position("ball").x - 5.0 - 6.0 * time).abs() < 1e-4
-                && (game.world.time() - time).abs() < 1e-9
-        );
-        assert!(
-            (before.z - game.viewpoint().position.z - 1.5 / 144.0).abs() < 1e-5
-                && (game.viewpoint().position.z - game.position("hero").z - 4.0).abs() < 1e-5
-        );
+        assert!((game.position("ball").x - 5.0 - 6.0 * time).abs() < 1e-4);
+        assert!((game.world.time() - time).abs() < 1e-9);
+        assert!((before.z - game.viewpoint().position.z - 1.5 / 144.0).abs() < 1e-5);
+        assert!((game.viewpoint().position.z - game.position("hero").z - 4.0).abs() < 1e-5);
     }
 }
 
@@ -232,9 +234,10 @@ fn an_old_section_migrates_and_entities_are_found_by_name_in_a_changed_scene() {
         ["hero", "kept", "ball.2"]
             .iter()
             .all(|name| new.position(name) == old.position(name))
-            && new.position("ball.1") == old.position("ball.3")
     );
-    assert!(new.position("new").y == 4.0 && new.take_faults().concat().contains("`gone`"));
+    assert!(new.position("ball.1") == old.position("ball.3"));
+    assert!(new.position("new").y == 4.0);
+    assert!(new.take_faults().concat().contains("`gone`"));
     new.run(1.0 / 60.0);
     assert_eq!(new.lines, ["305"]);
     let newer = new.saved();
@@ -282,10 +285,8 @@ fn the_menu_saves_and_loads_and_the_user_s_choices_last() {
         game.run(0.05);
     }
     let saved = json(&String::from_utf8(folder.read("user/saves/quick.save")).unwrap());
-    assert!(
-        game.position("hero").z < -1.4
-            && saved["sections"]["entities"]["data"]["hero"]["controller"].is_object()
-    );
+    assert!(game.position("hero").z < -1.4);
+    assert!(saved["sections"]["entities"]["data"]["hero"]["controller"].is_object());
 
     let mut next = TestGame::open(&folder);
     keep_user_files(&mut next, &folder).unwrap();
@@ -336,10 +337,8 @@ fn a_recording_as_people_write_it_is_read_and_a_wrong_one_names_its_line() {
             .replay(&folder.path("a.input"))
             .unwrap_err()
             .to_string();
-        assert!(
-            error.contains("a.input") && error.contains(cause),
-            "{error}"
-        );
+        assert!(error.contains("a.input"), "{error}");
+        assert!(error.contains(cause), "{error}");
     }
 }
 
@@ -372,7 +371,8 @@ fn a_choice_in_the_menu_leaves_the_user_s_comments_and_order() {
     for (before, after) in [
         (
             "# Mine\n[input]\njump = 'key.j'\n[player]\naudio.music = 0.5 # quiet\n",
-            "# Mine\n[input]\njump = 'key.j'\n[player]\naudio.master = \"0.9\"\naudio.music = \"0\" # quiet\n",
+            "# Mine\n[input]\njump = 'key.j'\n[player]\naudio.master = \"0.9\"\n\
+             audio.music = \"0\" # quiet\n",
         ),
         (
             "player.audio.music = 1\r\n[input] # keys\r\n",

@@ -20,32 +20,40 @@ fn game_with_cameras(cameras: &str, others: &[&str], script: &str) -> TestGame {
     )
 }
 
+#[track_caller]
+fn assert_within(actual: DVec3, expected: DVec3, tolerance: f64) {
+    assert!(
+        actual.distance(expected) < tolerance,
+        "{actual}, and not {expected}"
+    );
+}
+
 #[test]
 fn one_rig_follows_orbits_and_looks_from_the_eyes() {
     let mut follow = game_with_cameras(
-        "{ rig = { anchor = 'hero', offset = [0.5, 1.5, 0], arm = 4, zoom = [0, 9], response = 0.2 } }",
+        "{ rig = { anchor = 'hero', offset = [0.5, 1.5, 0], arm = 4, zoom = [0, 9], \
+         response = 0.2 } }",
         &[],
         "",
     );
     follow.set("key.w", 1.0);
     follow.run(3.0);
     // It lags by its speed times its response.
-    assert!(
-        (follow.viewpoint().position - follow.position("hero")).distance(DVec3::new(
-            0.5,
-            1.5,
-            4.0 + 1.5 * 0.2
-        )) < 0.02
+    assert_within(
+        follow.viewpoint().position - follow.position("hero"),
+        DVec3::new(0.5, 1.5, 4.0 + 1.5 * 0.2),
+        0.02,
     );
     let hero = follow.entity("hero").unwrap();
     assert!(!follow.world.is_hidden(hero));
     follow.set("mouse.wheel", 40.0);
     follow.run(3.0);
-    assert!(
-        (follow.viewpoint().position - follow.position("hero")).distance(DVec3::new(0.5, 1.5, 0.0))
-            < 1e-3
-            && follow.world.is_hidden(hero)
+    assert_within(
+        follow.viewpoint().position - follow.position("hero"),
+        DVec3::new(0.5, 1.5, 0.0),
+        1e-3,
     );
+    assert!(follow.world.is_hidden(hero));
 
     let mut orbit = game_with_cameras(
         "{ position = [3, 9, 0], rig = { arm = 5, pitch = -30, turn = 110 } }",
@@ -58,21 +66,21 @@ fn one_rig_follows_orbits_and_looks_from_the_eyes() {
         orbit.advance(0.1);
     }
     let direction = DVec3::new(30f64.to_radians().cos(), -0.5, 0.0);
-    assert!(
-        orbit.viewpoint().forward().distance(direction) < 1e-4
-            && orbit
-                .viewpoint()
-                .position
-                .distance(DVec3::new(3.0, 9.0, 0.0) - direction * 5.0)
-                < 1e-3
+    assert!(orbit.viewpoint().forward().distance(direction) < 1e-4);
+    assert_within(
+        orbit.viewpoint().position,
+        DVec3::new(3.0, 9.0, 0.0) - direction * 5.0,
+        1e-3,
     );
 }
 
 #[test]
 fn the_probe_keeps_the_eye_in_front_of_a_wall_and_the_arm_grows_back_slowly() {
-    let wall = "{ name = 'wall', source = 'block.glb', position = [0, 2, 3], scale = [5, 5, 1], body = 'static' }";
+    let wall = "{ name = 'wall', source = 'block.glb', position = [0, 2, 3], scale = [5, 5, 1], \
+        body = 'static' }";
     let mut game = game_with_cameras(
-        "{ rig = { anchor = 'hero', offset = [0, 1.5, 0], arm = 6, probe = 0.25, response = 0.5 } }",
+        "{ rig = { anchor = 'hero', offset = [0, 1.5, 0], arm = 6, probe = 0.25, \
+         response = 0.5 } }",
         &[wall],
         "destroy(\"wall\");",
     );
@@ -89,7 +97,8 @@ fn the_probe_keeps_the_eye_in_front_of_a_wall_and_the_arm_grows_back_slowly() {
 
 #[test]
 fn a_rail_passes_its_points_and_a_blend_eases_onto_it() {
-    let rail = "{ name = 'rail', fov = 60, rig = { rail = [[0, 5, 9], [4, 5, 9], [8, 9, 9], [12, 5, 9]], seconds = 3, aim = 'hero' } }";
+    let rail = "{ name = 'rail', fov = 60, rig = { rail = [[0, 5, 9], [4, 5, 9], [8, 9, 9], [12, \
+        5, 9]], seconds = 3, aim = 'hero' } }";
     let mut game = game_with_cameras(
         &format!("{{ position = [0, 1, 0], fov = 30 }}, {rail}"),
         &[],
@@ -98,33 +107,21 @@ fn a_rail_passes_its_points_and_a_blend_eases_onto_it() {
     game.run(0.1);
     game.tap("key.e");
     game.run(59.0 / 60.0);
-    assert!(
-        game.viewpoint()
-            .position
-            .distance(DVec3::new(2.0, 3.0, 4.5))
-            < 1e-6
-    );
+    assert_within(game.viewpoint().position, DVec3::new(2.0, 3.0, 4.5), 1e-6);
     assert!((game.viewpoint().height_at(1.0) - 2.0 * 22.5f64.to_radians().tan()).abs() < 1e-5);
     game.run(1.0);
-    assert!(
-        game.viewpoint()
-            .position
-            .distance(DVec3::new(8.0, 9.0, 9.0))
-            < 1e-6
-    );
+    assert_within(game.viewpoint().position, DVec3::new(8.0, 9.0, 9.0), 1e-6);
     game.run(0.5);
     // The last point stands in for the one after it.
-    assert!(
-        game.viewpoint()
-            .position
-            .distance(DVec3::new(10.25, 7.25, 9.0))
-            < 1e-6
+    assert_within(
+        game.viewpoint().position,
+        DVec3::new(10.25, 7.25, 9.0),
+        1e-6,
     );
-    assert!(
-        game.viewpoint()
-            .forward()
-            .distance((game.position("hero") - game.viewpoint().position).normalize())
-            < 1e-6
+    assert_within(
+        game.viewpoint().forward(),
+        (game.position("hero") - game.viewpoint().position).normalize(),
+        1e-6,
     );
 }
 
@@ -144,8 +141,10 @@ fn a_shake_dies_away() {
     let later = peak_angle(42);
     peak_angle(100);
     let last = peak_angle(10);
+    assert!(first > 0.03, "{first} {later} {last}");
     assert!(
-        first > 0.03 && (later / first * 2f64.exp() - 1.0).abs() < 0.5 && last < 1e-6,
+        (later / first * 2f64.exp() - 1.0).abs() < 0.5,
         "{first} {later} {last}"
     );
+    assert!(last < 1e-6, "{first} {later} {last}");
 }

@@ -1,4 +1,5 @@
-//! Scripts that would hang the player, abort it or fill its memory, and heavy ones that must go on working.
+//! Scripts that would hang the player, abort it or fill its memory, and heavy ones that must go on
+//! working.
 
 use cookhouse_script::{Call, EntryPoint, MAX_KEPT_BYTES, Sandbox, State};
 use rhai::{CallFnOptions, Dynamic, Engine, Map, Scope};
@@ -10,7 +11,8 @@ use crate::game_harness::{FLOOR, TestGame, asset_folder, models};
 fn play_script(script: &str, steps: u32) -> TestGame {
     let folder = asset_folder();
     folder.write("a.rhai", script);
-    let ball = "{ name = 'ball', source = 'ball.glb', body = 'dynamic', spares = 12, cook.collision.shape = 'sphere' }";
+    let ball = "{ name = 'ball', source = 'ball.glb', body = 'dynamic', spares = 12, \
+        cook.collision.shape = 'sphere' }";
     let mut game = TestGame::new(
         &folder,
         &[
@@ -42,10 +44,8 @@ fn assert_stopped(cause: &str, bodies: &[&str]) {
     let mut sandbox = Sandbox::default();
     for body in bodies {
         let fault = first_fault(&mut sandbox, body, 200);
-        assert!(
-            fault.contains(cause) && fault.contains("it is stopped"),
-            "{body}: {fault}"
-        );
+        assert!(fault.contains(cause), "{body}: {fault}");
+        assert!(fault.contains("it is stopped"), "{body}: {fault}");
     }
 }
 
@@ -174,7 +174,8 @@ fn heavy_scripts_that_fitted_rhai_s_own_limits_are_not_stopped() {
     for (body, steps) in [
         ("let sum = 0; for i in 0..30000 { sum += i * 2 }", 15),
         (
-            "if this.grid == () { this.grid = list(90000) } for i in 0..10000 { this.grid[i] += 1 }",
+            "if this.grid == () { this.grid = list(90000) } for i in 0..10000 { this.grid[i] += \
+             1 }",
             15,
         ),
         (
@@ -182,7 +183,8 @@ fn heavy_scripts_that_fitted_rhai_s_own_limits_are_not_stopped() {
             1,
         ),
         (
-            "let grid = list(4096); let first = |all| all[0]; for i in 0..5000 { first.call(grid) }",
+            "let grid = list(4096); let first = |all| all[0]; \
+             for i in 0..5000 { first.call(grid) }",
             1,
         ),
         (
@@ -333,9 +335,9 @@ fn what_scripts_ask_of_the_game_is_bounded() {
         );
     }
     let mut talkative = play_script(r#"fn start() { for i in 0..300 { print(i); } quit(); }"#, 1);
-    assert!(
-        talkative.lines.len() == 256 && talkative.has_quit() && talkative.take_faults().is_empty()
-    );
+    assert_eq!(talkative.lines.len(), 256);
+    assert!(talkative.has_quit());
+    assert!(talkative.take_faults().is_empty());
 }
 
 #[test]
@@ -350,5 +352,6 @@ fn bodies_can_be_put_in_and_taken_out_thousands_of_times_in_a_step() {
         }
     }"#;
     let mut game = play_script(script, 1);
-    assert!(game.take_faults().is_empty() && (game.position("ball.12").y - 9.0).abs() < 0.01);
+    assert!(game.take_faults().is_empty());
+    assert!((game.position("ball.12").y - 9.0).abs() < 0.01);
 }

@@ -8,7 +8,8 @@ use crate::game_harness::{FLOOR, FOLLOW_CAMERA, HERO, TestGame, asset_folder, mo
 fn run_script(script: &str) -> TestGame {
     let folder = asset_folder();
     folder.write("a.rhai", script);
-    let ball = "{ name = 'ball', source = 'ball.glb', body = 'dynamic', mass = 2, spares = 2, cook.collision.shape = 'sphere' }";
+    let ball = "{ name = 'ball', source = 'ball.glb', body = 'dynamic', mass = 2, spares = 2, \
+        cook.collision.shape = 'sphere' }";
     let mut game = TestGame::new(&folder, &[&models(&[FLOOR, HERO, ball]), FOLLOW_CAMERA]);
     game.run(0.5);
     game
@@ -29,16 +30,13 @@ fn every_setting_of_the_scene_can_be_read_and_written_back() {
     let copy =
         String::from_iter(keys.map(|key| format!("set_setting(\"{key}\", setting(\"{key}\"));\n")));
     let mut game = run_script(&format!(
-        "fn start() {{ {copy} set_setting(\"wind.speed\", 13); print(weather().wind_speed); print(setting(\"clock.time\")); }}"
+        "fn start() {{ {copy} set_setting(\"wind.speed\", 13); print(weather().wind_speed); \
+         print(setting(\"clock.time\")); }}"
     ));
     settings.set("wind.speed", "13").unwrap();
-    assert!(
-        game.take_faults().is_empty()
-            && game.settings == settings
-            && game.lines == ["13.0", "0.42"],
-        "{:?}",
-        game.lines
-    );
+    assert!(game.take_faults().is_empty(), "{:?}", game.lines);
+    assert!(game.settings == settings, "{:?}", game.lines);
+    assert!(game.lines == ["13.0", "0.42"], "{:?}", game.lines);
 }
 
 #[test]
@@ -69,12 +67,11 @@ fn they_spawn_push_ask_rays_and_direct_the_camera() {
             ][..]
         )
     );
-    assert!((game.position("ball.1").x - 7.0).abs() < 1e-4 && game.entity("ball.2").is_none());
+    assert!((game.position("ball.1").x - 7.0).abs() < 1e-4);
+    assert!(game.entity("ball.2").is_none());
     assert!(game.world.is_hidden(game.world.find("ball.2").unwrap()));
-    assert!(
-        game.viewpoint().position == DVec3::new(1.0, 2.0, 3.0)
-            && game.viewpoint().forward().z > 0.999
-    );
+    assert!(game.viewpoint().position == DVec3::new(1.0, 2.0, 3.0));
+    assert!(game.viewpoint().forward().z > 0.999);
 }
 
 #[test]
@@ -111,10 +108,9 @@ fn an_error_names_its_line_once_and_the_game_goes_on() {
     ] {
         let mut game = run_script(script);
         let faults = game.take_faults();
-        assert!(
-            faults.len() == 1 && faults[0].contains(fault) && game.steps() == 30,
-            "{script}: {faults:?}"
-        );
+        assert!(faults.len() == 1, "{script}: {faults:?}");
+        assert!(faults[0].contains(fault), "{script}: {faults:?}");
+        assert!(game.steps() == 30, "{script}: {faults:?}");
     }
 }
 

@@ -67,18 +67,22 @@ fn a_mesh_collider_stays_within_its_tolerance_and_is_coarser_for_it() {
     ));
     let counts = [0.0, 0.12, 0.4].map(|tolerance: f32| {
         let simulation = TestPhysics::new(&[&format!(
-            "source = 'rock.glb', body = 'static', scale = 3, cook.collision.tolerance = {tolerance}"
+            "source = 'rock.glb', body = 'static', scale = 3, \
+             cook.collision.tolerance = {tolerance}"
         )]);
         for (from, direction) in rays(DVec3::ZERO, 1.0) {
-            let hit = from + direction * simulation.ray(from, direction).expect("the collider is closed");
+            let hit = from
+                + direction
+                    * simulation
+                        .ray(from, direction)
+                        .expect("the collider is closed");
             assert!(measure::distance(hit.as_vec3(), &source) <= tolerance + 1e-3);
         }
         simulation.info.triangles
     });
-    assert!(
-        counts[0] == 6912 && counts[1] < counts[0] && counts[2] < counts[1],
-        "{counts:?}"
-    );
+    assert!(counts[0] == 6912, "{counts:?}");
+    assert!(counts[1] < counts[0], "{counts:?}");
+    assert!(counts[2] < counts[1], "{counts:?}");
 }
 
 #[test]
@@ -146,10 +150,8 @@ fn a_compound_keeps_a_cup_hollow_and_its_walls_whole() {
     }
     let rests = [&mut hollow, &mut filled]
         .map(|simulation| simulation.run(3.0, 180).position("pea").y - 0.125);
-    assert!(
-        (rests[0] - 0.15).abs() < 0.03 && (rests[1] - 1.0).abs() < 0.02,
-        "{rests:?}"
-    );
+    assert!((rests[0] - 0.15).abs() < 0.03, "{rests:?}");
+    assert!((rests[1] - 1.0).abs() < 0.02, "{rests:?}");
 }
 
 #[test]

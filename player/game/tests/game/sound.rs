@@ -56,17 +56,13 @@ fn a_source_on_the_left_is_louder_on_the_left_and_fades_with_distance() {
     };
     let [left, right] = from("[999996, 0, 0]", 0);
     let turned = from("[999996, 0, 0]", 180);
-    assert!(
-        left > 4.0 * right && (turned[1] - left).abs() < 1e-3 && (0.2..=0.25).contains(&left),
-        "{left} {right} {turned:?}"
-    );
+    assert!(left > 4.0 * right, "{left} {right} {turned:?}");
+    assert!((turned[1] - left).abs() < 1e-3, "{left} {right} {turned:?}");
+    assert!((0.2..=0.25).contains(&left), "{left} {right} {turned:?}");
     let [near, far, beyond] = [4, 16, 101].map(|metres| from(&format!("[1e6, 0, -{metres}]"), 0));
-    assert!(
-        (near[0] - near[1]).abs() < 1e-4
-            && (near[0] / far[0] - 4.0).abs() < 0.02
-            && beyond == [0.0; 2],
-        "{near:?} {far:?}"
-    );
+    assert!((near[0] - near[1]).abs() < 1e-4, "{near:?} {far:?}");
+    assert!((near[0] / far[0] - 4.0).abs() < 0.02, "{near:?} {far:?}");
+    assert!(beyond == [0.0; 2], "{near:?} {far:?}");
 }
 
 #[test]
@@ -75,7 +71,10 @@ fn one_shots_end_music_streams_and_fades_and_each_bus_has_its_volume() {
     folder
         .write("ping.wav", tone(1000, 48_000, 0.5))
         .write("tune.wav", tone(300, 8000, 12.0));
-    folder.write("a.rhai", r#"fn start() { music("tune", 0); } fn step(s) { if pressed("use") { play("ping"); } if pressed("jump") { music("", 2); } }"#);
+    let script = r#"
+        fn start() { music("tune", 0); }
+        fn step(s) { if pressed("use") { play("ping"); } if pressed("jump") { music("", 2); } }"#;
+    folder.write("a.rhai", script);
     let mut game = game_with_audio(
         &folder,
         &[
@@ -129,11 +128,9 @@ fn wav_and_flac_are_cooked_without_loss_ogg_nearly_and_damage_is_refused() {
             .take(76_000)
             .map(|(&actual, expected)| (f32::from(actual) - expected * 32_768.0).abs())
             .fold(0.0, f32::max);
-        assert!(
-            (sound.rate, samples.len()) == (44_100, source.len()) && error < max_error,
-            "{} {error}",
-            samples.len()
-        );
+        assert_eq!(sound.rate, 44_100);
+        assert_eq!(samples.len(), source.len());
+        assert!(error < max_error, "{error}");
     }
     assert!(pack.manifest().sounds[0].artefact.bytes < 120_000);
     for name in ["a.wav", "b.flac", "c.ogg"] {
@@ -164,14 +161,15 @@ fn the_wind_begins_at_the_first_input_and_has_whistles_that_fall() {
         game.tap("key.w");
         mix_next(&mut game, 4.0)[0].clone()
     };
-    let breeze = wind(2);
+    let breeze_level = rms(&wind(2));
     let gale = wind(20);
+    let gale_level = rms(&gale);
+    assert!(breeze_level > 0.002, "{breeze_level}");
     assert!(
-        rms(&breeze) > 0.002 && rms(&gale) > 3.0 * rms(&breeze) && rms(&gale) < 0.3,
-        "{} {}",
-        rms(&breeze),
-        rms(&gale)
+        gale_level > 3.0 * breeze_level,
+        "{breeze_level} {gale_level}"
     );
+    assert!(gale_level < 0.3, "{gale_level}");
     // The first whistle lasts from 1.5 s to 4 s, and falls from 1,400 Hz by 45%.
     let pitch = |second: f32| {
         let window = &gale[(second * 48_000.0) as usize - 4800..][..9600];
@@ -180,13 +178,14 @@ fn the_wind_begins_at_the_first_input_and_has_whistles_that_fall() {
             .max_by(|a, b| amplitude_at(window, *a).total_cmp(&amplitude_at(window, *b)))
             .unwrap()
     };
-    assert!(
-        [2.3, 2.75, 3.2]
-            .iter()
-            .all(|&second| (pitch(second) - 1400.0 * (1.0 - 0.18 * (second - 1.5))).abs() < 45.0),
-        "{}",
-        pitch(2.75)
-    );
+    for second in [2.3, 2.75, 3.2] {
+        let expected = 1400.0 * (1.0 - 0.18 * (second - 1.5));
+        let actual = pitch(second);
+        assert!(
+            (actual - expected).abs() < 45.0,
+            "{actual} Hz at {second} s"
+        );
+    }
 }
 
 #[test]
@@ -200,22 +199,21 @@ fn thunder_is_heard_when_its_sound_arrives() {
         .iter()
         .any(|event| matches!(event, Event::Thunder { .. }))
     {
-        assert!(game.take_samples().iter().all(|&sample| sample == 0.0) && game.steps() < 7200);
+        assert!(game.take_samples().iter().all(|&sample| sample == 0.0));
+        assert!(game.steps() < 7200);
         game.run(1.0 / 60.0);
     }
     let [left, right] = mix_next(&mut game, 2.0);
-    let low = |samples: &[f32], from: u32| {
+    let band_level = |samples: &[f32], from: u32| {
         (from..from + 30)
             .map(|frequency| amplitude_at(samples, frequency as f32))
             .sum::<f32>()
     };
-    assert!(
-        rms(&left) + rms(&right) > 0.05 && low(&left, 50) > 10.0 * low(&left, 4000),
-        "{} {} {}",
-        rms(&left),
-        low(&left, 50),
-        low(&left, 4000)
-    );
+    let level = rms(&left) + rms(&right);
+    assert!(level > 0.05, "{level}");
+    let bass = band_level(&left, 50);
+    let treble = band_level(&left, 4000);
+    assert!(bass > 10.0 * treble, "{bass} {treble}");
 }
 
 #[test]
@@ -229,22 +227,16 @@ fn a_bus_s_setting_scales_only_that_bus_and_a_muted_one_is_silent_from_the_first
         let with = |volumes: &str| {
             game_with_audio(&folder, &["sound = [{ source = 'a.wav' }]", &node, volumes])
         };
-        assert!(
-            mix_next(&mut with(&format!("player.audio.{bus} = 0")), 0.1)[0]
-                .iter()
-                .all(|sample| *sample == 0.0)
-        );
+        let [muted, _] = mix_next(&mut with(&format!("player.audio.{bus} = 0")), 0.1);
+        assert!(muted.iter().all(|sample| *sample == 0.0));
         let volumes = buses.map(|name| {
             format!(
                 "player.audio.{name} = {}",
                 if name == bus { 0.4 } else { 0.0 }
             )
         });
-        assert!(
-            (amplitude_at(&mix_next(&mut with(&volumes.join("\n")), 1.0)[0], 500.0) - 0.2).abs()
-                < 0.005,
-            "{bus}"
-        );
+        let [left, _] = mix_next(&mut with(&volumes.join("\n")), 1.0);
+        assert!((amplitude_at(&left, 500.0) - 0.2).abs() < 0.005, "{bus}");
     }
 }
 
@@ -262,12 +254,10 @@ fn among_more_sources_than_voices_the_nearest_and_a_one_shot_are_heard() {
     let sounds =
         "sound = [{ source = 'far.wav' }, { source = 'near.wav' }, { source = 'shot.wav' }]";
     let [left, _] = mix_next(&mut game_with_audio(&folder, &[&nodes, sounds]), 0.5);
-    assert!(
-        amplitude_at(&left, 500.0) > 0.1 && amplitude_at(&left, 900.0) > 0.1,
-        "{} and {}",
-        amplitude_at(&left, 500.0),
-        amplitude_at(&left, 900.0)
-    );
+    for frequency in [500.0, 900.0] {
+        let amplitude = amplitude_at(&left, frequency);
+        assert!(amplitude > 0.1, "{amplitude} at {frequency} Hz");
+    }
 }
 
 #[test]
@@ -283,7 +273,8 @@ fn a_pause_holds_the_games_sounds_and_not_the_music_or_what_is_played_in_it() {
         fn step(s) { if pressed("use") { show("menu", true); play("click"); } }"#;
     folder.write("a.rhai", script);
     let lines = [
-        "sound = [{ source = 'hum.wav' }, { source = 'tune.wav' }, { source = 'shot.wav' }, { source = 'click.wav' }]",
+        "sound = [{ source = 'hum.wav' }, { source = 'tune.wav' }, { source = 'shot.wav' }, \
+         { source = 'click.wav' }]",
         "node = [{ audio = { sound = 'hum', bus = 'ambience', spatial = false } }]",
         "camera = [{ rig.yaw = 0 }]",
     ];

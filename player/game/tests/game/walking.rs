@@ -23,7 +23,7 @@ fn walking_game(others: &[&str], more: &str) -> TestGame {
 fn it_walks_and_runs_where_the_camera_looks_and_jumps_to_its_height() {
     let mut game = walking_game(&[], "");
     let mut velocity = |controls: &[(&str, f32)]| {
-        for &(control, value) in controls.iter() {
+        for &(control, value) in controls {
             game.set(control, value);
         }
         game.run(0.6);
@@ -33,26 +33,20 @@ fn it_walks_and_runs_where_the_camera_looks_and_jumps_to_its_height() {
         game.run(1.0);
         game.position("hero") - before
     };
-    assert!(velocity(&[]).distance(DVec3::NEG_Z * 1.5) < 1e-3);
-    assert!(
-        velocity(&[("key.d", 1.0)]).distance(DVec3::new(1.0, 0.0, -1.0).normalize() * 1.5) < 1e-3
-    );
+    let forward = velocity(&[]);
+    assert!(forward.distance(DVec3::NEG_Z * 1.5) < 1e-3);
+    let diagonal = velocity(&[("key.d", 1.0)]);
+    assert!(diagonal.distance(DVec3::new(1.0, 0.0, -1.0).normalize() * 1.5) < 1e-3);
     // At 150 degrees a second, the camera turns a quarter to the right.
-    assert!(
-        velocity(&[("key.d", 0.0), ("key.left_shift", 1.0), ("key.right", 1.0)])
-            .distance(DVec3::X * 4.0)
-            < 1e-3
-    );
+    let running = velocity(&[("key.d", 0.0), ("key.left_shift", 1.0), ("key.right", 1.0)]);
+    assert!(running.distance(DVec3::X * 4.0) < 1e-3);
     // A stick is the same action, past its dead zone.
-    assert!(
-        velocity(&[
-            ("key.w", 0.0),
-            ("key.left_shift", 0.0),
-            ("pad.left_y", 0.575)
-        ])
-        .distance(DVec3::X * 0.75)
-            < 1e-3
-    );
+    let half_stick = velocity(&[
+        ("key.w", 0.0),
+        ("key.left_shift", 0.0),
+        ("pad.left_y", 0.575),
+    ]);
+    assert!(half_stick.distance(DVec3::X * 0.75) < 1e-3);
     assert!(velocity(&[("pad.left_y", 0.1)]).length() < 1e-6);
 
     game.tap("key.space");
@@ -61,11 +55,9 @@ fn it_walks_and_runs_where_the_camera_looks_and_jumps_to_its_height() {
         game.run(1.0 / 60.0);
         heights.push(game.position("hero").y);
     }
-    assert!(
-        (heights.iter().copied().fold(0.0, f64::max) - 0.8).abs() < 0.01
-            && heights[69].abs() < 0.01,
-        "{heights:?}"
-    );
+    let apex = heights.iter().copied().fold(0.0, f64::max);
+    assert!((apex - 0.8).abs() < 0.01, "{heights:?}");
+    assert!(heights[69].abs() < 0.01, "it has not landed: {heights:?}");
 }
 
 #[test]
@@ -80,12 +72,12 @@ fn it_climbs_a_step_and_a_slope_and_stops_at_ones_that_are_too_much() {
         );
         game.run(4.0);
         let position = game.position("hero");
-        let is_as_expected = if climbs {
-            (position.y - height).abs() < 0.01 && position.z < -5.0
+        if climbs {
+            assert!((position.y - height).abs() < 0.01, "{position}");
+            assert!(position.z < -5.0, "{position}");
         } else {
-            position.y < 0.05 && position.z > -1.75
-        };
-        assert!(is_as_expected, "{position}");
+            assert!(position.y < 0.05 && position.z > -1.75, "{position}");
+        }
     }
     for (degrees, climbs) in [(35.0f64, true), (55.0, false)] {
         let (sine, cosine) = degrees.to_radians().sin_cos();
@@ -105,14 +97,13 @@ fn it_climbs_a_step_and_a_slope_and_stops_at_ones_that_are_too_much() {
         game.run(0.5);
         let position = game.position("hero");
         game.run(2.0);
-        assert!(
-            if climbs {
-                position.y > 2.0
-            } else {
-                position.y < 0.2
-            } && position.distance(game.position("hero")) < 1e-3,
-            "{degrees}: {position}"
-        );
+        if climbs {
+            assert!(position.y > 2.0, "{degrees}: {position}");
+        } else {
+            assert!(position.y < 0.2, "{degrees}: {position}");
+        }
+        let slide = position.distance(game.position("hero"));
+        assert!(slide < 1e-3, "{degrees}: it slides from {position}");
     }
 }
 
@@ -121,9 +112,11 @@ fn it_pushes_what_is_light_and_not_what_is_heavy_and_drives_its_animator() {
     let pushed = |mass: u32| {
         let hero = "{ name = 'hero', source = 'figure.glb', controller = {}, animator = 'gait' }";
         let block = format!(
-            "{{ name = 'box', source = 'block.glb', position = [0, 0.5, -3], scale = 0.5, body = 'dynamic', mass = {mass} }}"
+            "{{ name = 'box', source = 'block.glb', position = [0, 0.5, -3], scale = 0.5, \
+             body = 'dynamic', mass = {mass} }}"
         );
-        let animator = "animator = [{ name = 'gait', states = [{ name = 'go', motion = 'stride', blend = [{ clip = 'Idle' }, { clip = 'Walk' }] }] }]";
+        let animator = "animator = [{ name = 'gait', states = [{ name = 'go', motion = 'stride', \
+            blend = [{ clip = 'Idle' }, { clip = 'Walk' }] }] }]";
         let mut game = TestGame::new(
             &asset_folder(),
             &[&models(&[FLOOR, hero, &block]), FOLLOW_CAMERA, animator],
@@ -144,22 +137,20 @@ fn it_pushes_what_is_light_and_not_what_is_heavy_and_drives_its_animator() {
     };
     let (light_distance, light_footsteps) = pushed(10);
     let (heavy_distance, heavy_footsteps) = pushed(2000);
-    assert!(
-        light_distance > 2.0 && light_footsteps >= 3,
-        "{light_distance} {light_footsteps}"
-    );
-    assert!(
-        heavy_distance < 0.01 && heavy_footsteps == 0,
-        "{heavy_distance} {heavy_footsteps}"
-    );
+    assert!(light_distance > 2.0, "{light_distance} {light_footsteps}");
+    assert!(light_footsteps >= 3, "{light_distance} {light_footsteps}");
+    assert!(heavy_distance < 0.01, "{heavy_distance} {heavy_footsteps}");
+    assert!(heavy_footsteps == 0, "{heavy_distance} {heavy_footsteps}");
 }
 
 #[test]
 fn triggers_and_impacts_are_told_once_with_the_speed_of_the_fall() {
-    let ball = "{ name = 'ball', source = 'ball.glb', position = [9, 5.5, 0], scale = 0.5, body = 'dynamic', cook.collision.shape = 'sphere' }";
+    let ball = "{ name = 'ball', source = 'ball.glb', position = [9, 5.5, 0], scale = 0.5, \
+        body = 'dynamic', cook.collision.shape = 'sphere' }";
     let mut game = walking_game(
         &[ball],
-        "node = [{ name = 'gate', position = [0, 1, -3], trigger = [2, 2, 1] }, { name = 'pit', position = [9, 0, 0], trigger = [2, 2, 2] }]",
+        "node = [{ name = 'gate', position = [0, 1, -3], trigger = [2, 2, 1] }, { name = 'pit', \
+         position = [9, 0, 0], trigger = [2, 2, 2] }]",
     );
     game.run(12.0);
     let summaries: Vec<String> = game
@@ -183,8 +174,9 @@ fn triggers_and_impacts_are_told_once_with_the_speed_of_the_fall() {
     let Event::Contact { other, speed, .. } = &game.events[2] else {
         unreachable!()
     };
+    assert!(other == "ball", "{speed}");
     assert!(
-        other == "ball" && (speed - (2.0f64 * 9.81 * 5.0).sqrt()).abs() < 0.3,
+        (speed - (2.0f64 * 9.81 * 5.0).sqrt()).abs() < 0.3,
         "{speed}"
     );
 
@@ -198,21 +190,24 @@ fn triggers_and_impacts_are_told_once_with_the_speed_of_the_fall() {
         )
         .unwrap()
         .unwrap();
-    assert!(
-        Some(hit.node) == game.entity("ball")
-            && (hit.distance - 3.75).abs() < 0.01
-            && hit.normal.y > 0.99,
-        "{hit:?}"
-    );
+    assert!(Some(hit.node) == game.entity("ball"), "{hit:?}");
+    assert!((hit.distance - 3.75).abs() < 0.01, "{hit:?}");
+    assert!(hit.normal.y > 0.99, "{hit:?}");
 }
 
-const HILLS: &str = "[terrain]\ngenerator = { kind = 'ridged', seed = 1, amplitude = 30, wavelength = 400 }\nruntime = true\ncell_size = 2\n";
+const HILLS: &str = "[terrain]\ngenerator = { kind = 'ridged', seed = 1, amplitude = 30, \
+    wavelength = 400 }\nruntime = true\ncell_size = 2\n";
 
 #[test]
 fn it_never_falls_through_a_region_however_fast_or_far_it_goes() {
     let folder = asset_folder();
-    folder.write("a.rhai", "fn step(seconds) { if pressed(\"use\") { set_position(\"hero\", [90000, ground(90000, -70000) + 2.0, -70000]); } }");
-    let hero = "{ name = 'hero', source = 'ball.glb', position = [0, -500, 0], controller = { run = 90, slope = 80 } }";
+    folder.write(
+        "a.rhai",
+        "fn step(seconds) { if pressed(\"use\") { set_position(\"hero\", \
+     [90000, ground(90000, -70000) + 2.0, -70000]); } }",
+    );
+    let hero = "{ name = 'hero', source = 'ball.glb', position = [0, -500, 0], \
+        controller = { run = 90, slope = 80 } }";
     let mut game = TestGame::new(
         &folder,
         &[
@@ -248,8 +243,10 @@ fn it_never_falls_through_a_region_however_fast_or_far_it_goes() {
         origins.push(game.physics().origin());
     }
     origins.dedup();
+    assert!(origins.len() >= 4, "{origins:?} {max_tiles}");
+    assert!(max_tiles <= 5, "{origins:?} {max_tiles}");
     assert!(
-        origins.len() >= 4 && max_tiles <= 5 && game.position("hero").x > 89_000.0,
+        game.position("hero").x > 89_000.0,
         "{origins:?} {max_tiles}"
     );
 }
@@ -285,7 +282,9 @@ fn it_runs_over_hills_and_the_seams_of_their_tiles_without_a_stumble() {
 fn scattered_props_stand_in_the_way_and_their_bodies_come_and_go() {
     for solid in ["solid = true", "trunk = 0.9"] {
         let terrain = format!(
-            "[terrain]\ngenerator = {{ kind = 'ridged', amplitude = 0.01 }}\nruntime = true\ncell_size = 2\n[[terrain.scatter]]\nsources = ['block.glb']\nspacing = 8\n{solid}"
+            "[terrain]\ngenerator = {{ kind = 'ridged', amplitude = 0.01 }}\nruntime = true\n\
+             cell_size = 2\n[[terrain.scatter]]\nsources = ['block.glb']\nspacing = 8\n\
+             {solid}"
         );
         let folder = asset_folder();
         let mut game = TestGame::new(&folder, &[&models(&[HERO]), FOLLOW_CAMERA, &terrain]);
@@ -310,9 +309,9 @@ fn scattered_props_stand_in_the_way_and_their_bodies_come_and_go() {
                 game.run(1.0 / 60.0);
                 nearest = nearest.min(game.position("hero").xz().distance(prop.xz()));
             }
+            assert!((1.15..1.8).contains(&nearest), "{solid}: {nearest}");
             assert!(
-                (1.15..1.8).contains(&nearest)
-                    && (1..=4 * 256).contains(&game.physics().solid_props()),
+                (1..=4 * 256).contains(&game.physics().solid_props()),
                 "{solid}: {nearest}"
             );
         }

@@ -98,7 +98,8 @@ impl GameOptions {
         ]
     }
 
-    /// Reads the user's settings and opens the sound output. The command line's settings come after.
+    /// Reads the user's settings and opens the sound output. The command line's settings come
+    /// after.
     pub(crate) fn open(&self, player: &mut Player, is_headless: bool) -> Result<()> {
         let folders = self.user_folders(player, is_headless);
         let Some((game, _, settings)) = player.game_mut() else {

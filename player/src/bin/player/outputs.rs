@@ -1,4 +1,5 @@
-//! Stops a run's outputs from overwriting the files that it reads, the pack's sources, or each other.
+//! Stops a run's outputs from overwriting the files that it reads, the pack's sources, or each
+//! other.
 
 use std::path::{Path, PathBuf};
 

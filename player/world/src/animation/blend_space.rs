@@ -1,6 +1,7 @@
 //! The one-dimensional blend space that a state plays: its clock, stride matching and root motion.
 //!
-//! A phase runs from 0 to 1 over a clip. An unwrapped phase keeps counting past 1 as the clip loops.
+//! A phase runs from 0 to 1 over a clip. An unwrapped phase keeps counting past 1 as the clip
+//! loops.
 
 use cookhouse_formats::animation::{Clip, Posture, State, Travel};
 use glam::DVec3;
@@ -234,7 +235,8 @@ impl BlendSpace {
         }
     }
 
-    /// The fraction of a stride since the middle of the left foot's stance, if this is a looping walk.
+    /// The fraction of a stride since the middle of the left foot's stance, if this is a looping
+    /// walk.
     pub(super) fn stride_phase(
         &self,
         clip_set: &ClipSet,
@@ -393,7 +395,8 @@ impl BlendSpace {
         for (entry, weight) in weights.active() {
             let cycles = match self.entries[entry].sync {
                 Some(sync) => sync.cycles,
-                // An idle clip must not hold down a foot that a walk lifts, however short the stride.
+                // An idle clip must not hold down a foot that a walk lifts, however short the
+                // stride.
                 None if any_synced => continue,
                 None => 1.0,
             };

@@ -15,7 +15,8 @@ use super::springs::{SpringForces, SpringSolver};
 use super::state_machine::StateMachine;
 use super::{CONTACT_THRESHOLD, EPSILON, MIN_DIVISOR, smoothing_factor};
 
-/// A frame is split into substeps of at most this many seconds, but into no more than `MAX_SUBSTEPS`.
+/// A frame is split into substeps of at most this many seconds, but into no more than
+/// `MAX_SUBSTEPS`.
 const MAX_SUBSTEP_SECONDS: f64 = 0.05;
 const MAX_SUBSTEPS: f64 = 2000.0;
 

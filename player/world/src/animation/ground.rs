@@ -18,7 +18,8 @@ pub struct Foothold {
 /// Casts rays at the ground. The physics implements this.
 #[deprecated(note = "Footing -> GroundQuery")]
 pub trait Footing {
-    /// Returns the first surface within `depth` metres below `from`, skipping the body of `ignored`.
+    /// Returns the first surface within `depth` metres below `from`, skipping the body of
+    /// `ignored`.
     fn below(&self, from: DVec3, depth: f64, ignored: NodeId) -> Option<Foothold>;
 }
 

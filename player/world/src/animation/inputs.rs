@@ -31,7 +31,8 @@ pub(crate) struct Inputs {
 }
 
 impl Inputs {
-    /// A parameter's value. Only `speed` can be unset, and then the measured speed stands in for it.
+    /// A parameter's value. Only `speed` can be unset, and then the measured speed stands in for
+    /// it.
     pub(super) fn value(&self, name: &str) -> f64 {
         self.parameters
             .get(name)

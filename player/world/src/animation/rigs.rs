@@ -76,7 +76,8 @@ impl Animation {
             meshes,
             ..Self::default()
         };
-        // Placements of the same model share their clips, and their graph if the animator is the same.
+        // Placements of the same model share their clips, and their graph if the animator is the
+        // same.
         let mut clip_sets = BTreeMap::new();
         let mut graphs = BTreeMap::new();
         for rig in &scene.rigs {

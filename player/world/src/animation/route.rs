@@ -4,10 +4,10 @@ use cookhouse_formats::animation::Waypoint;
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
-/// In metres per second squared.
+/// How fast a character speeds up and slows down, in metres per second squared.
 const ACCELERATION: f64 = 4.0;
 
-/// In radians per second.
+/// How fast a character turns, in radians per second.
 const TURN_RATE: f64 = 4.0;
 
 /// A character within this many metres of a waypoint has arrived, however slowly it moves.
@@ -27,7 +27,7 @@ pub(super) struct RouteFollower {
     /// How much longer it waits at the last waypoint.
     #[serde(rename = "waits")]
     pub(super) wait_seconds: f64,
-    /// In metres per second.
+    /// Its current speed, in metres per second.
     pub(super) speed: f64,
 }
 
@@ -40,8 +40,9 @@ pub(super) struct Steering<'a> {
 }
 
 impl RouteFollower {
-    /// Updates the speed, and returns how to turn. `position` and `heading` are X and Z. The heading
-    /// is shorter than 1 while part of the pose comes from states that do not move the character.
+    /// Updates the speed, and returns how to turn. `position` and `heading` are X and Z. The
+    /// heading is shorter than 1 while part of the pose comes from states that do not move the
+    /// character.
     pub(super) fn steer<'a>(
         &mut self,
         waypoints: &'a [Waypoint],

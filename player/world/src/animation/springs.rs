@@ -140,7 +140,8 @@ impl TipParticle {
         }
     }
 
-    /// Takes one step for a bone that the animation has from `base` to `goal`. Returns its rotation.
+    /// Takes one step for a bone that the animation has from `base` to `goal`. Returns its
+    /// rotation.
     fn integrate(
         &mut self,
         spring: &Spring,
@@ -156,7 +157,8 @@ impl TipParticle {
             - DVec3::Y * spring.gravity * forces.gravity
             + friction * (goal - self.goal) / STEP
             + spring.drag * forces.wind_at(base, time);
-        // Friction and drag are integrated implicitly, so that no setting makes the spring unstable.
+        // Friction and drag are integrated implicitly, so that no setting makes the spring
+        // unstable.
         let damping_divisor = 1.0 + (friction + spring.drag) * STEP;
         let unconstrained =
             position + (position - previous + acceleration * STEP * STEP) / damping_divisor;

@@ -272,7 +272,8 @@ impl StateMachine {
         }
     }
 
-    /// Advances the clocks, adds the events that they pass, and returns how far the character moves.
+    /// Advances the clocks, adds the events that they pass, and returns how far the character
+    /// moves.
     pub(super) fn advance(
         &mut self,
         graph: &AnimationGraph,
@@ -326,8 +327,8 @@ impl StateMachine {
         }
     }
 
-    /// Gives the current state, a ragdoll, its starting pose. That pose already includes the earlier
-    /// states and the layers, so they end.
+    /// Gives the current state, a ragdoll, its starting pose. That pose already includes the
+    /// earlier states and the layers, so they end.
     pub(super) fn start_ragdoll(&mut self, pose: Posture) {
         self.playing.drain(..self.playing.len() - 1);
         self.playing[0].ragdoll_pose = Some(pose);

@@ -90,7 +90,8 @@ fn wind_velocity(direction_degrees: f32, speed: f32) -> Vec2 {
 }
 
 impl Climate {
-    /// The clock's reading in days. The precise one is used unless the user has changed the settings.
+    /// The clock's reading in days. The precise one is used unless the user has changed the
+    /// settings.
     fn days(&self, clock: &ClockSettings) -> f64 {
         if day_and_time(self.days) == (clock.day, clock.time) {
             self.days
@@ -99,7 +100,8 @@ impl Climate {
         }
     }
 
-    /// Advances to the world's `time`, and writes the time of day and the weather into the settings.
+    /// Advances to the world's `time`, and writes the time of day and the weather into the
+    /// settings.
     pub(crate) fn advance_to(&mut self, time: f64, settings: &mut PlayerSettings) {
         let seconds = (time - self.seconds).max(0.0);
         self.advance_clock(seconds, &mut settings.clock);

@@ -22,8 +22,8 @@ const OZONE_EXTINCTION: Vec3 = Vec3::new(2.15e-3, 1.8e-3, 0.11e-3);
 const OZONE_PEAK_HEIGHT: f32 = 25.0;
 const OZONE_HALF_WIDTH: f32 = 15.0;
 
-/// Each row has an elevation of the sun or the moon in degrees, and the log10 of the fraction of its
-/// light that a clear sky scatters onto level ground.
+/// Each row has an elevation of the sun or the moon in degrees, and the log10 of the fraction of
+/// its light that a clear sky scatters onto level ground.
 const SKYLIGHT_BY_ELEVATION: [(f32, f32); 10] = [
     (-22.0, -12.1),
     (-18.0, -9.7),
@@ -83,7 +83,8 @@ fn transmittance(altitude: f32, sin_elevation: f32, haze: f32) -> Vec3 {
     let visible_fraction =
         (0.5 + (sin_elevation - sin_horizon) / (2.0 * Heavens::DISC_RADIUS)).clamp(0.0, 1.0);
 
-    // This intersects the ray with the top of the atmosphere, in a form that suits single precision.
+    // This intersects the ray with the top of the atmosphere, in a form that suits single
+    // precision.
     let radial = radius * sin_elevation.max(sin_horizon);
     let squared_radius_gap =
         (ATMOSPHERE_HEIGHT - altitude).max(0.0) * (radius + PLANET_RADIUS + ATMOSPHERE_HEIGHT);

@@ -14,7 +14,7 @@ const SLOT_SECONDS: f64 = 0.25;
 /// After a leap in time, strikes from longer ago than this are neither seen nor heard.
 const MAX_CATCH_UP_SECONDS: f64 = 60.0;
 
-/// In metres per second.
+/// The speed of sound in air, in metres per second.
 const SPEED_OF_SOUND: f64 = 343.0;
 
 /// The minimum and maximum distance of a strike from the viewer, in metres.

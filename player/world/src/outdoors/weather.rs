@@ -52,7 +52,8 @@ weather! {
     lightning = weather.lightning       [0.0,    0.0,    0.0,    0.0,    0.0,    8.0,    0.0];
 }
 
-/// The kinds that the automatic cycle may pick next. A kind that is listed twice is twice as likely.
+/// The kinds that the automatic cycle may pick next. A kind that is listed twice is twice as
+/// likely.
 fn successors(kind: WeatherKind) -> &'static [WeatherKind] {
     use WeatherKind::*;
     match kind {
@@ -108,7 +109,8 @@ impl WeatherPeriod {
 /// Moves from one kind of weather to the next, as the settings or the automatic cycle ask.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct WeatherCycle {
-    /// This is `None` until time has passed, so that a scene starts in the weather that it is given.
+    /// This is `None` until time has passed, so that a scene starts in the weather that it is
+    /// given.
     #[serde(rename = "spell")]
     period: Option<WeatherPeriod>,
     /// How many times the cycle has picked a new kind. This seeds the next pick.

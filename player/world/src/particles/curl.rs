@@ -30,7 +30,8 @@ pub(super) fn curl_noise(point: Vec3) -> Vec3 {
     for index in 0..8 {
         let corner = IVec3::new(index & 1, (index >> 1) & 1, index >> 2);
         let sign = corner.as_vec3() * 2.0 - 1.0;
-        // The corner's weight is the product of these three, so its gradient follows the product rule.
+        // The corner's weight is the product of these three, so its gradient follows the product
+        // rule.
         let weights = 0.5 + sign * (fade - 0.5);
         let other_weights = Vec3::new(
             weights.y * weights.z,

@@ -46,7 +46,8 @@ pub struct ParticleStep {
     /// How many particles are spawned.
     #[deprecated(note = "born -> spawn_count")]
     pub born: u32,
-    /// The transform of the emitter's node at the end of the step, relative to the emitter's `origin`.
+    /// The transform of the emitter's node at the end of the step, relative to the emitter's
+    /// `origin`.
     pub placement: Affine3A,
     /// How far the node has moved during the step.
     pub moved: Vec3,

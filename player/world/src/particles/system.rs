@@ -209,7 +209,8 @@ impl Particles {
         self.clock_offset = emitter_time - f64::from(self.emitter.prewarm) - time;
     }
 
-    /// The factors for a particle's colour and opacity, and for its size, at a fraction of its life.
+    /// The factors for a particle's colour and opacity, and for its size, at a fraction of its
+    /// life.
     pub fn over_life(&self, fraction: f32) -> (Vec4, f32) {
         let mut color = self.emitter.tint.extend(1.0);
         let mut size = 1.0;

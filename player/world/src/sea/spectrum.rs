@@ -14,7 +14,8 @@ const FULLY_DEVELOPED_FETCH: f32 = 17_000.0;
 /// JONSWAP's γ.
 const PEAK_ENHANCEMENT: f32 = 3.3;
 
-/// The fraction of the variance that is left once swell has lost its short waves. It is divided out.
+/// The fraction of the variance that is left once swell has lost its short waves. It is divided
+/// out.
 const SWELL_VARIANCE_FRACTION: f32 = 0.847;
 
 /// The spreading exponent of short waves, which gives their slopes Cox and Munk's anisotropy.
@@ -33,7 +34,7 @@ fn group_velocity_ratio(relative_depth: f32) -> f32 {
 /// The waves that one wind raises: either the local wind sea, or swell from far away.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct WaveTrain {
-    /// In metres per second.
+    /// The wind's speed, in metres per second.
     pub(super) wind_speed: f32,
     /// The distance over which the wind has blown, in metres.
     pub(super) fetch: f32,

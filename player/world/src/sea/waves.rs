@@ -1,7 +1,7 @@
 //! The open sea: its spectrum, its statistics, and the waves that the CPU sums.
 //!
-//! The spectrum is split by wavelength into three cascades. Each is a square tile that repeats, so a
-//! wave has a whole number of cycles along each side of its tile. That pair is its lattice index.
+//! The spectrum is split by wavelength into three cascades. Each is a square tile that repeats, so
+//! a wave has a whole number of cycles along each side of its tile. That pair is its lattice index.
 
 use std::f32::consts::TAU;
 use std::sync::OnceLock;
@@ -68,11 +68,12 @@ pub struct Waves {
     pub side: u32,
     /// The spectrum, at wavenumbers spaced logarithmically over [`Self::WAVENUMBER_RANGE`].
     ///
-    /// X is the wind sea's height variance per unit area of wave vectors along its heading, and Y is
-    /// its spreading exponent. Z and W are the same for the swell.
+    /// X is the wind sea's height variance per unit area of wave vectors along its heading, and Y
+    /// is its spreading exponent. Z and W are the same for the swell.
     #[deprecated(note = "table -> spectrum_table")]
     pub table: Vec<Vec4>,
-    /// Factors for the two trains' variance in cascade 0, whose lattice may undersample a narrow peak.
+    /// Factors for the two trains' variance in cascade 0, whose lattice may undersample a narrow
+    /// peak.
     pub corrections: Vec2,
     /// Each cascade's significant wave height, in metres.
     pub heights: [f32; 3],
@@ -170,8 +171,8 @@ impl Waves {
         waves
     }
 
-    /// Integrates a train's variance between two wavelengths, multiplied by a `weight` that is given
-    /// the wavenumber and the spreading exponent.
+    /// Integrates a train's variance between two wavelengths, multiplied by a `weight` that is
+    /// given the wavenumber and the spreading exponent.
     fn integrate(
         &self,
         train: usize,
@@ -278,8 +279,8 @@ impl Waves {
         Vec2::new(along, across)
     }
 
-    /// The slope variance of the ripples that are too short for the spectrum. It brings the total up
-    /// to what Cox and Munk measured (1954).
+    /// The slope variance of the ripples that are too short for the spectrum. It brings the total
+    /// up to what Cox and Munk measured (1954).
     pub fn ripple_variance(&self) -> Vec2 {
         let across = 0.003 * (0.1 + self.wind() / 2.0).min(1.0) + 0.00192 * self.wind();
         let along = (0.00316 * self.wind()).max(across);
@@ -382,7 +383,8 @@ impl Waves {
         }
     }
 
-    /// A cascade's lattice indices up to [`MAX_CPU_LATTICE_INDEX`], each with both trains' variances.
+    /// A cascade's lattice indices up to [`MAX_CPU_LATTICE_INDEX`], each with both trains'
+    /// variances.
     fn lattice(&self, cascade: usize) -> impl Iterator<Item = (IVec2, Vec2)> {
         let bands = Self::bands();
         let wavenumbers = bands[cascade]..bands[cascade + 1];

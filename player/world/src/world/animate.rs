@@ -43,8 +43,8 @@ pub(super) struct RootMove {
 }
 
 impl World {
-    /// Reads the clips and the deforming meshes from the scene's pack. Without this call, every model
-    /// keeps its rest pose.
+    /// Reads the clips and the deforming meshes from the scene's pack. Without this call, every
+    /// model keeps its rest pose.
     pub fn with_animation(mut self, pack: &Pack) -> Result<Self, FileError> {
         self.animation = Animation::load(pack, &self.scene, &self.to_world)?;
         Ok(self)
@@ -82,8 +82,8 @@ impl World {
 
     /// Advances and poses the characters, and any model whose clip the settings preview.
     ///
-    /// Call it after the physics has stepped. Without `physics`, characters find only the terrain to
-    /// stand on. With zero `seconds`, it only applies a change in the settings.
+    /// Call it after the physics has stepped. Without `physics`, characters find only the terrain
+    /// to stand on. With zero `seconds`, it only applies a change in the settings.
     pub fn animate(
         &mut self,
         seconds: f64,
@@ -216,8 +216,8 @@ impl World {
         self.propagate(changed_roots, Some(bone_nodes));
     }
 
-    /// The pose of one of [`Self::instances`], if it deforms and its rig has moved. Until then, it is
-    /// drawn like any rigid mesh.
+    /// The pose of one of [`Self::instances`], if it deforms and its rig has moved. Until then, it
+    /// is drawn like any rigid mesh.
     #[deprecated(note = "posed -> mesh_pose")]
     pub fn posed(&self, instance: u32) -> Option<&Posed> {
         self.animation.mesh_poses.get(&instance)

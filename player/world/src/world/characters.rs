@@ -103,8 +103,8 @@ impl World {
         self.animation.character(character)?.state.root_velocity
     }
 
-    /// The direction that a character's model faces in its node's space. Any other node faces +Z, as
-    /// in glTF.
+    /// The direction that a character's model faces in its node's space. Any other node faces +Z,
+    /// as in glTF.
     #[deprecated(note = "front_of -> model_forward")]
     pub fn front_of(&self, node: NodeId) -> DVec3 {
         match self.animation.rig(node) {
@@ -166,8 +166,8 @@ impl World {
         })
     }
 
-    /// Reports where a ragdoll has put some of a character's bones, each with its transform to world
-    /// space, and whether it has come to rest. The next [`Self::animate`] applies that pose.
+    /// Reports where a ragdoll has put some of a character's bones, each with its transform to
+    /// world space, and whether it has come to rest. The next [`Self::animate`] applies that pose.
     #[deprecated(note = "set_fallen -> set_ragdoll_pose")]
     pub fn set_fallen(
         &mut self,

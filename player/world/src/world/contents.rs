@@ -15,8 +15,8 @@ const UNIT_BOX: Bounds = Bounds {
 };
 
 impl World {
-    /// Every mesh to draw, with its transform to world space. The nodes' meshes come first, then the
-    /// slots for props. An empty slot has a matrix of zeros.
+    /// Every mesh to draw, with its transform to world space. The nodes' meshes come first, then
+    /// the slots for props. An empty slot has a matrix of zeros.
     pub fn instances(&self) -> impl Iterator<Item = (&MeshUse, &DAffine3)> {
         (0..self.moved_at.len() as u32).map(|index| self.instance(index))
     }
@@ -79,8 +79,8 @@ impl World {
         Bounds::placed(self.mesh_bounds[mesh_use.mesh as usize], to_world)
     }
 
-    /// The [`Self::bounds`] before anything moved. The default camera and the exposure use these, so
-    /// that a falling body does not drag them along.
+    /// The [`Self::bounds`] before anything moved. The default camera and the exposure use these,
+    /// so that a falling body does not drag them along.
     #[deprecated(note = "first_bounds -> initial_bounds")]
     pub fn first_bounds(&self) -> Bounds {
         *self.cached_initial_bounds.get_or_init(|| self.bounds())

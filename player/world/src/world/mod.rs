@@ -164,7 +164,8 @@ impl World {
         &self.scene
     }
 
-    /// A counter that rises with every change, so that data derived from the world knows it is stale.
+    /// A counter that rises with every change, so that data derived from the world knows it is
+    /// stale.
     pub fn revision(&self) -> u64 {
         self.revision
     }

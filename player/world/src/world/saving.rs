@@ -55,7 +55,8 @@ impl CharacterMemory {
                 .is_none_or(|pose| setup.graph.clip_set.accepts_pose(pose))
     }
 
-    /// Starts a changed character afresh, with the saved parameters and in the state of the same name.
+    /// Starts a changed character afresh, with the saved parameters and in the state of the same
+    /// name.
     fn migrate(&self, setup: &CharacterSetup, to_world: &DAffine3) -> CharacterState {
         let saved_name = self
             .state
@@ -117,8 +118,8 @@ impl World {
         })
     }
 
-    /// Restores a character's animation state, or resets it if `saved` is `None`. If its animator or
-    /// its rig has changed since, it keeps its parameters and starts the state of the same name.
+    /// Restores a character's animation state, or resets it if `saved` is `None`. If its animator
+    /// or its rig has changed since, it keeps its parameters and starts the state of the same name.
     #[deprecated(note = "recall_character -> restore_animation_state")]
     pub fn recall_character(&mut self, node: NodeId, saved: Option<&CharacterMemory>) {
         let to_world = self.to_world(node);

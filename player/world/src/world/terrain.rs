@@ -46,7 +46,8 @@ impl World {
         Some(NodeId(self.scene.terrain.as_ref()?.node))
     }
 
-    /// Sets the viewer's position, so that [`Self::bounds`] hold the nearby part of an endless terrain.
+    /// Sets the viewer's position, so that [`Self::bounds`] hold the nearby part of an endless
+    /// terrain.
     #[deprecated(note = "follow -> set_viewer_position")]
     pub fn follow(&mut self, viewer: DVec3) {
         let Some(surface) = &self.terrain_surface else {
@@ -99,7 +100,8 @@ impl World {
         }
     }
 
-    /// Raises a point, if need be, to `clearance` metres above the terrain within that distance of it.
+    /// Raises a point, if need be, to `clearance` metres above the terrain within that distance of
+    /// it.
     pub fn above_ground(&self, point: DVec3, clearance: f64) -> DVec3 {
         let Some(surface) = &self.terrain_surface else {
             return point;
@@ -114,7 +116,8 @@ impl World {
         raised
     }
 
-    /// The side, in regions, of the square window in which one of the terrain's scatters is resident.
+    /// The side, in regions, of the square window in which one of the terrain's scatters is
+    /// resident.
     #[deprecated(note = "prop_window -> prop_window_side")]
     pub fn prop_window(&self, scatter: usize) -> u32 {
         self.props.window_side(scatter)

@@ -1,146 +1,47 @@
-//! The game's side of the functions that scripts can call. `docs/guides/scripts.md` is the reference.
+//! The game's side of the functions that scripts can call. `docs/guides/scripts.md` is the
+//! reference.
 
 use cookhouse_formats::game::unknown;
 use cookhouse_formats::scene::Body;
-use cookhouse_formats::settings::{PlayerSettings, Settings, Value};
+use cookhouse_formats::settings::{Settings, Value};
 use cookhouse_script::{Host, HostResult};
-use cookhouse_world::{NodeId, World};
+use cookhouse_world::NodeId;
 use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3, EulerRot, Vec3};
 use rhai::{Dynamic, Map};
 
-use super::values::{list, map, number, vector};
-use crate::controllers::ControllerState;
-use crate::entities::{AudioEmitter, MAX_VOLUME};
-use crate::game_state::{GameState, Request};
+use super::costs::{
+    ELEMENTS_SHOWN_PER_OPERATION, ITEMS_SEARCHED_PER_OPERATION, RAY_OPERATIONS, SETTING_OPERATIONS,
+    suggestion_operations, sweep_operations,
+};
+use super::{SHORT_TEXT_BYTES, ScriptHost, missing_component};
+use crate::entities::MAX_VOLUME;
+use crate::game_state::Request;
 use crate::input::HELD_THRESHOLD;
+use crate::scripts::values::{list, map, number, vector};
 
 /// The lines that one step can print. Further ones are left out.
 const MAX_LINES: usize = 256;
 
-/// The bytes of all labels and elements together, beyond which a script can set only short texts.
-const MAX_SHOWN_BYTES: usize = 1 << 20;
-const SHORT_TEXT_BYTES: usize = 256;
+/// Scripts cannot change the settings whose keys start with one of these.
+const PROTECTED_SETTINGS: [&str; 3] = ["input.", "window.", "physics.steps_per_second"];
 
-/// What the slower functions count for, in a script's operations of about 100 ns.
-const SETTING_OPERATIONS: u64 = 100;
-const RAY_OPERATIONS: u64 = 20;
-const SWEEP_OPERATIONS: u64 = 200;
-const MOVED_NODE_OPERATIONS: u64 = 20;
-const SAVE_OPERATIONS: u64 = 100_000;
+/// The highest speed at which a script can make a character walk, in metres a second.
+const MAX_WALK_SPEED: f64 = 100.0;
 
-/// The search for the nearest name reads this many bytes of an unknown one.
-const MAX_COMPARED_BYTES: usize = 100;
+/// Camera shakes add up to this strength at most.
+const MAX_SHAKE: f64 = 3.0;
 
-/// The operations that it takes to compare an unknown name with each of `candidates`.
-fn suggestion_operations(name: &str, candidates: u64) -> u64 {
-    candidates * name.len().min(MAX_COMPARED_BYTES) as u64
-}
+/// The longest crossfade between two pieces of music.
+const MAX_FADE_SECONDS: f64 = 60.0;
 
-/// What scripts work on. It is moved into the sandbox while they run.
-pub(crate) struct ScriptHost {
-    pub(crate) state: Box<GameState>,
-    pub(crate) world: Box<World>,
-    pub(crate) settings: PlayerSettings,
-    /// The operations that the current function has cost so far.
-    operations: u64,
-    /// The number of lines that have been printed in this step.
-    lines: usize,
-}
-
-impl ScriptHost {
-    pub(crate) fn new(state: Box<GameState>, world: Box<World>, settings: PlayerSettings) -> Self {
-        Self {
-            state,
-            world,
-            settings,
-            operations: 0,
-            lines: 0,
-        }
-    }
-
-    fn node(&mut self, name: &str) -> HostResult<NodeId> {
-        let found = self.state.names.find(name);
-        if found.is_err() {
-            self.operations +=
-                suggestion_operations(name, self.state.names.suggestions().len() as u64);
-        }
-        Ok(found?)
-    }
-
-    /// Finds a node that is about to be moved, hidden or removed, and charges for it and its descendants.
-    fn charged_subtree(&mut self, name: &str) -> HostResult<NodeId> {
-        let node = self.node(name)?;
-        self.charge_subtree(node);
-        Ok(node)
-    }
-
-    fn charge_subtree(&mut self, node: NodeId) {
-        let nodes = self.world.subtree(node).len() as u64;
-        self.operations +=
-            nodes * (MOVED_NODE_OPERATIONS + self.state.physics.joints.len() as u64 / 16);
-    }
-
-    fn element(&mut self, name: &str) -> HostResult<usize> {
-        let found = self.state.interface.find(name);
-        if found.is_err() {
-            self.operations += suggestion_operations(name, self.state.interface.len() as u64);
-        }
-        Ok(found?)
-    }
-
-    fn controller_state(&mut self, name: &str) -> HostResult<&mut ControllerState> {
-        let node = self.node(name)?;
-        let controller = self
-            .state
-            .physics
-            .controllers
-            .get_mut(&node)
-            .ok_or_else(|| missing_component(name, "controller"))?;
-        Ok(&mut controller.state)
-    }
-
-    fn audio(&mut self, name: &str) -> HostResult<&mut AudioEmitter> {
-        let node = self.node(name)?;
-        let audio = self
-            .state
-            .entities
-            .get_mut(&node)
-            .and_then(|entity| entity.audio.as_mut());
-        Ok(audio.ok_or_else(|| missing_component(name, "`audio`"))?)
-    }
-
-    /// Queues a save or a load, unless it repeats the last request.
-    fn request_slot(&mut self, request: Request) {
-        if self.state.requests.last() != Some(&request) {
-            self.operations += SAVE_OPERATIONS;
-            self.state.requests.push(request);
-        }
-    }
-
-    /// Converts a value to the text that replaces one of `old_bytes`. Texts are limited, as each frame draws them all.
-    fn shown_text(&mut self, value: &Dynamic, old_bytes: usize) -> HostResult<String> {
-        let text = value.to_string();
-        if text.len() > SHORT_TEXT_BYTES.max(old_bytes) {
-            self.operations += (self.state.entities.len() + self.state.interface.len()) as u64 / 8;
-            let labels = self
-                .state
-                .entities
-                .values()
-                .filter_map(|entity| entity.label.as_ref());
-            let shown = self.state.interface.text_bytes()
-                + labels.map(|label| label.text.len()).sum::<usize>();
-            if shown - old_bytes + text.len() > MAX_SHOWN_BYTES {
-                return Err(
-                    "the texts of all labels and elements together would be over 1 MiB".into(),
-                );
-            }
-        }
-        Ok(text)
-    }
-}
-
-fn missing_component(name: &str, what: &str) -> String {
-    format!("`{name}` has no {what}")
+/// Draws a number from 0 to 1 with SplitMix64.
+fn split_mix(state: &mut u64) -> f64 {
+    *state = state.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let mut bits = *state;
+    bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    bits ^= bits >> 31;
+    (bits >> 11) as f64 / (1u64 << 53) as f64
 }
 
 /// Checks a slot's name, which becomes a file's name.
@@ -172,15 +73,8 @@ impl Host for ScriptHost {
         Ok(self.world.time())
     }
 
-    /// Draws a number from 0 to 1 with SplitMix64.
     fn random(&mut self) -> HostResult<f64> {
-        let state = &mut self.state.progress.random;
-        *state = state.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mut bits = *state;
-        bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        bits ^= bits >> 31;
-        Ok((bits >> 11) as f64 / (1u64 << 53) as f64)
+        Ok(split_mix(&mut self.state.progress.random))
     }
 
     fn setting(&mut self, key: &str) -> HostResult<Dynamic> {
@@ -203,7 +97,7 @@ impl Host for ScriptHost {
 
     fn set_setting(&mut self, key: &str, value: Dynamic) -> HostResult<()> {
         self.operations += 2 * SETTING_OPERATIONS;
-        if ["input.", "window.", "physics.steps_per_second"]
+        if PROTECTED_SETTINGS
             .iter()
             .any(|prefix| key.starts_with(prefix))
         {
@@ -386,7 +280,7 @@ impl Host for ScriptHost {
             .state
             .spawn(prefab, vector(&position)?, &mut self.world);
         self.operations += if spawned.is_ok() {
-            entities / 8
+            entities / ITEMS_SEARCHED_PER_OPERATION
         } else {
             suggestion_operations(prefab, entities)
         };
@@ -404,8 +298,9 @@ impl Host for ScriptHost {
     }
 
     fn walk(&mut self, name: &str, velocity: Dynamic) -> HostResult<()> {
-        self.controller_state(name)?.desired_velocity =
-            vector(&velocity)?.with_y(0.0).clamp_length_max(100.0);
+        self.controller_state(name)?.desired_velocity = vector(&velocity)?
+            .with_y(0.0)
+            .clamp_length_max(MAX_WALK_SPEED);
         Ok(())
     }
 
@@ -450,35 +345,20 @@ impl Host for ScriptHost {
     }
 
     fn set_motor(&mut self, name: &str, speed: Dynamic) -> HostResult<()> {
-        self.operations += self.state.physics.joints.len() as u64 / 8;
+        self.operations += self.state.physics.joints.len() as u64 / ITEMS_SEARCHED_PER_OPERATION;
         self.state.drive(name, number(&speed)?, None)
     }
 
     fn set_motor_target(&mut self, name: &str, target: Dynamic) -> HostResult<()> {
-        self.operations += self.state.physics.joints.len() as u64 / 8;
+        self.operations += self.state.physics.joints.len() as u64 / ITEMS_SEARCHED_PER_OPERATION;
         self.state.drive(name, 0.0, Some(number(&target)?))
     }
 
     fn set_label(&mut self, name: &str, text: Dynamic) -> HostResult<()> {
         let node = self.node(name)?;
-        let label = self
-            .state
-            .entities
-            .get(&node)
-            .and_then(|entity| entity.label.as_ref());
-        let old_bytes = label
-            .ok_or_else(|| missing_component(name, "label"))?
-            .text
-            .len();
+        let old_bytes = self.label(node, name)?.text.len();
         let text = self.shown_text(&text, old_bytes)?;
-        if let Some(label) = self
-            .state
-            .entities
-            .get_mut(&node)
-            .and_then(|entity| entity.label.as_mut())
-        {
-            label.text = text;
-        }
+        self.label(node, name)?.text = text;
         Ok(())
     }
 
@@ -524,7 +404,7 @@ impl Host for ScriptHost {
 
     fn shake(&mut self, strength: Dynamic) -> HostResult<()> {
         let director = &mut self.state.cameras.director;
-        director.shake = (director.shake + number(&strength)?).clamp(0.0, 3.0);
+        director.shake = (director.shake + number(&strength)?).clamp(0.0, MAX_SHAKE);
         director.is_directed = true;
         Ok(())
     }
@@ -543,7 +423,7 @@ impl Host for ScriptHost {
         } else {
             Some(self.state.known_sound(sound)?)
         };
-        self.state.progress.fade = number(&fade)?.clamp(0.0, 60.0) as f32;
+        self.state.progress.fade = number(&fade)?.clamp(0.0, MAX_FADE_SECONDS) as f32;
         if self.state.progress.music != track {
             self.state.music_changes = self.state.music_changes.wrapping_add(1);
             self.state.progress.music = track;
@@ -553,7 +433,7 @@ impl Host for ScriptHost {
 
     fn show(&mut self, element: &str, shows: bool) -> HostResult<()> {
         let index = self.element(element)?;
-        self.operations += self.state.interface.len() as u64 / 4;
+        self.operations += self.state.interface.len() as u64 / ELEMENTS_SHOWN_PER_OPERATION;
         self.state.interface.show(index, shows);
         Ok(())
     }
@@ -575,9 +455,4 @@ impl Host for ScriptHost {
         self.state.interface.set_text(index, text);
         Ok(())
     }
-}
-
-/// The cost of a sweep. A larger sphere is tested against more triangles.
-fn sweep_operations(radius: f64) -> u64 {
-    SWEEP_OPERATIONS * radius.clamp(1.0, 100.0).powi(2) as u64
 }

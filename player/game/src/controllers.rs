@@ -1,6 +1,5 @@
-//! Character controllers: Jolt's `CharacterVirtual`, which moves a node and tells its animator how fast.
-
-mod movement;
+//! Character controllers: Jolt's `CharacterVirtual`, which moves a node and tells its animator how
+//! fast.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,10 +13,12 @@ use serde::{Deserialize, Serialize};
 const GROUND_ACCELERATION: f64 = 16.0;
 const AIR_ACCELERATION: f64 = 4.0;
 
-/// A jump still counts this many seconds after leaving a ledge (coyote time), or before landing (jump buffering).
+/// A jump still counts this many seconds after leaving a ledge (coyote time), or before landing
+/// (jump buffering).
 const JUMP_GRACE_SECONDS: f64 = 0.12;
 
-/// The fraction of a swimming character's height that lies under water, and of its speed that it keeps.
+/// The fraction of a swimming character's height that lies under water, and of its speed that it
+/// keeps.
 const SWIM_SUBMERSION: f64 = 0.72;
 const SWIM_SPEED_FACTOR: f64 = 0.5;
 
@@ -32,12 +33,13 @@ pub(crate) struct ControllerState {
     /// The horizontal velocity that input or a script asks for.
     #[serde(rename = "wish")]
     pub(crate) desired_velocity: DVec3,
-    /// The seconds for which a jump is still wanted, and the seconds for which it is still possible.
+    /// The seconds for which a jump is still wanted, and the seconds for which it is still
+    /// possible.
     #[serde(rename = "jumps")]
-    jump_timers: [f64; 2],
+    pub(crate) jump_timers: [f64; 2],
     pub(crate) is_grounded: bool,
     /// The indices of the nodes that it touches.
-    touching: BTreeSet<u32>,
+    pub(crate) touching: BTreeSet<u32>,
 }
 
 impl ControllerState {
@@ -51,7 +53,7 @@ pub(crate) struct CharacterController {
     pub(crate) state: ControllerState,
     /// The position of its feet, while it is in the game and not a ragdoll.
     pub(crate) position: Option<DVec3>,
-    id: Option<CharacterId>,
+    pub(crate) id: Option<CharacterId>,
     /// The rigid body that other bodies and queries collide with.
     pub(crate) inner_body: Option<BodyId>,
 }
@@ -125,15 +127,17 @@ impl CharacterController {
         }
         if *jump_buffer > 0.0 && *coyote_time > 0.0 && self.config.jump > 0.0 {
             let launch_speed = (2.0 * gravity.max(0.0) * f64::from(self.config.jump)).sqrt();
-            // Taking off half a step's gravity makes the discrete parabola peak at exactly the jump's height.
+            // Taking off half a step's gravity makes the discrete parabola peak at exactly the
+            // jump's height.
             state.velocity.y = launch_speed - gravity * seconds / 2.0;
             state.jump_timers = [0.0; 2];
         }
         state.jump_timers = state.jump_timers.map(|timer| (timer - seconds).max(0.0));
     }
 
-    /// Accelerates towards the desired velocity, or takes the horizontal velocity from the animation's root motion.
-    fn update_velocity(
+    /// Accelerates towards the desired velocity, or takes the horizontal velocity from the
+    /// animation's root motion.
+    pub(crate) fn update_velocity(
         &mut self,
         node: NodeId,
         feet: DVec3,
@@ -160,7 +164,7 @@ impl CharacterController {
 
 impl ControllerState {
     /// Corrects the vertical velocity from the movement that Jolt has allowed.
-    fn apply_collision_response(&mut self, actual_velocity: DVec3, is_on_ground: bool) {
+    pub(crate) fn apply_collision_response(&mut self, actual_velocity: DVec3, is_on_ground: bool) {
         let is_taking_off = self.velocity.y > 0.0 && actual_velocity.y >= self.velocity.y / 2.0;
         self.is_grounded = is_on_ground && !is_taking_off;
         // A ceiling ends a jump, and a ledge that holds it up ends a fall.

@@ -11,17 +11,20 @@ use oxijolt::{
     QueryFilter, Shape,
 };
 
-use super::CharacterController;
+use super::Physics;
+use crate::controllers::CharacterController;
 use crate::jolt_space::{from_jolt, to_jolt};
-use crate::{Physics, PhysicsError, physics_error};
+use crate::{PhysicsError, physics_error};
 
 /// The highest speed that Jolt is given, in metres a second.
 const MAX_SPEED: f64 = 400.0;
 
-/// The time constant, in seconds, with which a character turns to face the direction that it moves in.
+/// The time constant, in seconds, with which a character turns to face the direction that it moves
+/// in.
 const TURN_SECONDS: f64 = 0.08;
 
-/// A controller is simulated only while this many metres below and behind it are within the simulation's range.
+/// A controller is simulated only while this many metres below and behind it are within the
+/// simulation's range.
 const RANGE_MARGIN: f64 = 100.0;
 
 /// A controller that is more than this many metres under the terrain is put back on it.
@@ -54,7 +57,8 @@ fn move_node(
 }
 
 impl Physics {
-    /// Removes a controller from the simulation. Its next move adds it again, at its node's position.
+    /// Removes a controller from the simulation. Its next move adds it again, at its node's
+    /// position.
     pub(crate) fn remove_controller(&mut self, node: NodeId) -> Result<(), PhysicsError> {
         let Some(controller) = self.controllers.get_mut(&node) else {
             return Ok(());
@@ -113,7 +117,8 @@ impl Physics {
         Ok(id)
     }
 
-    /// Moves a controller by one step. Returns the nodes that it has come to touch, each with their closing speed.
+    /// Moves a controller by one step. Returns the nodes that it has come to touch, each with their
+    /// closing speed.
     pub(crate) fn move_controller(
         &mut self,
         node: NodeId,
@@ -132,7 +137,8 @@ impl Physics {
                 return Ok(Vec::new());
             }
         };
-        // A character that is under the terrain is put back on it, even where the collision is missing.
+        // A character that is under the terrain is put back on it, even where the collision is
+        // missing.
         if let Some(height) = self.terrain_height(start, world)
             && height > start.y + MAX_TERRAIN_PENETRATION
         {
@@ -178,7 +184,8 @@ impl Physics {
         Some(sample.height.into())
     }
 
-    /// Has Jolt move a controller at `velocity`, sliding along obstacles, climbing stairs and sticking to the floor.
+    /// Has Jolt move a controller at `velocity`, sliding along obstacles, climbing stairs and
+    /// sticking to the floor.
     fn sweep_controller(
         &mut self,
         node: NodeId,
@@ -206,8 +213,8 @@ impl Physics {
             * seconds
             * libm::tan(f64::from(controller.config.slope).to_radians());
         let max_floor = floor_before + step_height + 0.01 + slope_rise;
-        // A capsule's round foot can get onto a ledge that is well above its step height. In that case the move is
-        // undone, and made again without climbing stairs.
+        // A capsule's round foot can get onto a ledge that is well above its step height. In that
+        // case the move is undone, and made again without climbing stairs.
         for step_up in [step_height, 0.0] {
             let stairs = ExtendedUpdateSettings::default()
                 .walk_stairs_step_up(to_jolt(DVec3::Y * step_up))
@@ -242,7 +249,8 @@ impl Physics {
         Ok(())
     }
 
-    /// Notes what a controller touches, and returns the nodes that it did not touch before, with their closing speeds.
+    /// Notes what a controller touches, and returns the nodes that it did not touch before, with
+    /// their closing speeds.
     fn new_contacts(
         &mut self,
         node: NodeId,

@@ -1,19 +1,19 @@
-//! What the simulation does for characters: it finds the ground under them, and runs their ragdolls.
+//! What the simulation does for characters: it finds the ground under them, and runs their
+//! ragdolls.
 
 use cookhouse_world::{Foothold, Footing, NodeId, World};
 use glam::DVec3;
 use oxijolt::{BodyId, QueryFilter, RayCast};
 
+use super::Physics;
 use crate::jolt_space::{from_jolt, to_jolt};
 use crate::layers::SOLID;
 use crate::ragdoll::Ragdoll;
-use crate::{Physics, PhysicsError, physics_error};
+use crate::{PhysicsError, physics_error};
 
-/// A ragdoll is simulated only while this many metres around its character are within the simulation's range.
+/// A ragdoll is simulated only while this many metres around its character are within the
+/// simulation's range.
 const RAGDOLL_MARGIN: f64 = 100.0;
-
-/// The number of capsules in one ragdoll.
-pub(crate) const RAGDOLL_BODIES: u32 = 12;
 
 impl Physics {
     /// The number of bodies in the ragdolls that are being simulated.
@@ -33,7 +33,8 @@ impl Physics {
             .map(|(&node, _)| node)
     }
 
-    /// Gives each character that has gone limp a ragdoll, and removes the ragdoll of each that has got up.
+    /// Gives each character that has gone limp a ragdoll, and removes the ragdoll of each that has
+    /// got up.
     pub(crate) fn sync_ragdolls(&mut self, world: &World) -> Result<(), PhysicsError> {
         let is_near = |node: NodeId| {
             let position = world.to_world(node).translation;
@@ -92,7 +93,8 @@ impl Physics {
 }
 
 impl Footing for Physics {
-    /// Casts a ray down, past the character's body or a solid that the ray starts in. It finds nothing out of range.
+    /// Casts a ray down, past the character's body or a solid that the ray starts in. It finds
+    /// nothing out of range.
     fn below(&self, from: DVec3, depth: f64, character: NodeId) -> Option<Foothold> {
         let ray = RayCast::new(
             to_jolt(from - self.jolt_origin),

@@ -1,0 +1,167 @@
+//! How entities are written to a saved game and restored from one.
+
+use std::collections::BTreeMap;
+
+use cookhouse_formats::scene::Motion;
+use cookhouse_world::{NodeId, World};
+
+use super::GameState;
+use crate::PhysicsError;
+use crate::entities::{EntityRecord, MAX_VOLUME};
+
+impl GameState {
+    pub(super) fn record(&self, node: NodeId, world: &World) -> Result<EntityRecord, PhysicsError> {
+        let entity = &self.entities[&node];
+        let body = match self.physics.link_index(node) {
+            Some(index) => Some(self.physics.body_state(index)?),
+            None => None,
+        };
+        let mut occupants = Vec::new();
+        if let Some(trigger) = &entity.trigger {
+            occupants.extend(
+                trigger
+                    .occupants
+                    .iter()
+                    .map(|&occupant| self.names.of(occupant).to_owned()),
+            );
+        }
+        Ok(EntityRecord {
+            transform: world.node(node).transform,
+            prefab: entity.prefab.clone(),
+            absent: entity.is_absent,
+            hidden: entity.is_hidden,
+            body,
+            controller: self
+                .physics
+                .controllers
+                .get(&node)
+                .map(|controller| controller.state.clone()),
+            animator: world.character_memory(node),
+            audio: entity
+                .audio
+                .as_ref()
+                .map(|emitter| (emitter.source.playing, emitter.source.volume)),
+            label: entity.label.as_ref().map(|label| label.text.clone()),
+            trigger: occupants,
+        })
+    }
+
+    /// Sets an entity from a record. Its body must be out of the simulation. A component that the
+    /// record lacks stays as it is.
+    pub(super) fn apply(&mut self, node: NodeId, record: &EntityRecord, world: &mut World) {
+        let entity = self.entities.entry(node).or_default();
+        entity.is_absent = record.absent;
+        entity.is_hidden = record.hidden;
+        world.set_hidden(node, record.absent || record.hidden);
+        if record.transform.affine().is_finite() && world.node(node).transform != record.transform {
+            world.set_transform(node, record.transform);
+        }
+        if let Some(index) = self.physics.link_index(node) {
+            let link = &mut self.physics.links[index];
+            link.state = record
+                .body
+                .unwrap_or_else(|| link.resting_at(&world.to_world(node)));
+            link.is_absent = record.absent;
+        }
+        if let Some(controller) = self.physics.controllers.get_mut(&node) {
+            controller.state = record.controller.clone().unwrap_or_default();
+        }
+        world.recall_character(node, record.animator.as_ref());
+        if let Some(emitter) = &mut entity.audio
+            && let Some((playing, volume)) = record.audio
+        {
+            emitter.source.playing = playing;
+            emitter.source.volume = volume.clamp(0.0, MAX_VOLUME);
+        }
+        if let Some(label) = &mut entity.label
+            && let Some(text) = &record.label
+        {
+            label.text.clone_from(text);
+        }
+        if let Some(trigger) = &mut entity.trigger {
+            trigger.occupants = record
+                .trigger
+                .iter()
+                .filter_map(|name| self.names.get(name))
+                .collect();
+        }
+    }
+
+    /// The record of every entity by name, except for the spares that are not in the game.
+    pub(crate) fn records(
+        &self,
+        world: &World,
+    ) -> Result<BTreeMap<String, EntityRecord>, PhysicsError> {
+        let mut records = BTreeMap::new();
+        for (&node, entity) in &self.entities {
+            let is_unused_spare = entity.is_absent && entity.prefab.is_some();
+            if !is_unused_spare {
+                records.insert(self.names.of(node).to_owned(), self.record(node, world)?);
+            }
+        }
+        Ok(records)
+    }
+
+    /// Finds a node for each record: the one of its name, or else any free spare of its prefab.
+    /// Also returns the names of the records that are left without one.
+    fn match_records<'a>(
+        &self,
+        records: &'a BTreeMap<String, EntityRecord>,
+    ) -> (BTreeMap<NodeId, &'a EntityRecord>, Vec<String>) {
+        let prefab_of = |node: NodeId| self.entities.get(&node)?.prefab.as_ref();
+        let mut matched = BTreeMap::new();
+        let mut unmatched = Vec::new();
+        for (name, record) in records {
+            match self.names.get(name) {
+                Some(node) if prefab_of(node) == record.prefab.as_ref() => {
+                    _ = matched.insert(node, record)
+                }
+                _ => unmatched.push((name, record)),
+            }
+        }
+        let mut lost = Vec::new();
+        for (name, record) in unmatched {
+            let spare = self.entities.iter().find(|(node, entity)| {
+                entity.prefab.is_some()
+                    && entity.prefab == record.prefab
+                    && !matched.contains_key(*node)
+            });
+            match spare {
+                Some((&node, _)) => _ = matched.insert(node, record),
+                None => lost.push(name.clone()),
+            }
+        }
+        (matched, lost)
+    }
+
+    /// Sets every entity from its record, or else as the scene has it. The bodies must be out of
+    /// the simulation. Returns the names of the records that fit no node.
+    pub(crate) fn restore_entities(
+        &mut self,
+        records: &BTreeMap<String, EntityRecord>,
+        world: &mut World,
+    ) -> Result<Vec<String>, PhysicsError> {
+        let (matched, lost) = self.match_records(records);
+        for &node in matched.keys() {
+            self.track(node, world)?;
+        }
+        for node in self.entities.keys().copied().collect::<Vec<_>>() {
+            let initial = self.entities[&node]
+                .initial
+                .clone()
+                .expect("each is tracked");
+            self.apply(node, matched.get(&node).copied().unwrap_or(&initial), world);
+        }
+        self.entities
+            .retain(|node, _| matched.contains_key(node) || self.declared.contains(node));
+        for index in 0..self.physics.links.len() {
+            let is_absent = self.is_out_of_game(self.physics.links[index].node, world);
+            let link = &mut self.physics.links[index];
+            link.is_absent = is_absent;
+            if link.motion == Motion::Static {
+                link.state = link.resting_at(&world.to_world(link.node));
+            }
+        }
+        Ok(lost)
+    }
+}

@@ -1,0 +1,87 @@
+//! Adds each joint to the simulation when its bodies enter it, and removes it when they leave.
+
+use glam::{DAffine3, DVec3};
+use oxijolt::{BodyId, BodySettings, Shape};
+
+use super::Physics;
+use crate::joints::{Joint, LiveJoint};
+use crate::jolt_space::to_jolt;
+use crate::{PhysicsError, physics_error};
+
+impl Physics {
+    /// Adds each joint whose bodies are in the simulation, and keeps bodies with a running motor
+    /// awake.
+    pub(crate) fn sync_joints(&mut self) -> Result<(), PhysicsError> {
+        for index in 0..self.joints.len() {
+            let joint = &self.joints[index];
+            // A slow motor would let its body fall asleep.
+            if joint.has_running_motor()
+                && let Some(id) = self.links[joint.body].id
+            {
+                self.jolt.body_mut(id).map_err(physics_error)?.activate();
+            }
+            if joint.live.is_none() {
+                self.add_joint(index)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Does nothing while one of the joint's ends is out of the simulation.
+    fn add_joint(&mut self, index: usize) -> Result<(), PhysicsError> {
+        let Joint {
+            body,
+            target,
+            frames,
+            ..
+        } = self.joints[index];
+        let Some(body_id) = self.links[body].id else {
+            return Ok(());
+        };
+        let world_to_jolt = DAffine3::from_translation(-self.jolt_origin);
+        let target_to_world = match target {
+            Some(target) => self.body_state(target)?.to_world(),
+            None => DAffine3::IDENTITY,
+        };
+        let target_frame = world_to_jolt * target_to_world * frames[0];
+        let body_frame = world_to_jolt * self.body_state(body)?.to_world() * frames[1];
+        let mut anchor = None;
+        if target.is_none() && self.is_in_range(frames[0].translation) {
+            anchor = Some(self.create_anchor(target_frame.translation)?);
+        }
+        let target_id = match target {
+            Some(target) => self.links[target].id,
+            None => anchor,
+        };
+        let Some(target_id) = target_id else {
+            return Ok(());
+        };
+        let joint = &mut self.joints[index];
+        let constraint = joint
+            .create(
+                &mut self.jolt,
+                target_id,
+                body_id,
+                [target_frame, body_frame],
+            )
+            .map_err(|error| {
+                physics_error(format!(
+                    "the constraint of `{}`: {error}",
+                    joint.config.body
+                ))
+            })?;
+        joint.live = Some(LiveJoint { constraint, anchor });
+        joint.drive(&mut self.jolt)
+    }
+
+    /// Creates a static body that stands in for the world, at a position in Jolt's space.
+    fn create_anchor(&mut self, position: DVec3) -> Result<BodyId, PhysicsError> {
+        let settings = BodySettings::new_static()
+            .object_layer(self.layers.anchors)
+            .position(to_jolt(position));
+        let shape = Shape::new_sphere(0.01).map_err(physics_error)?;
+        self.jolt
+            .create_body(&shape, &settings)
+            .map_err(physics_error)
+    }
+}

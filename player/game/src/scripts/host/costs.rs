@@ -1,0 +1,26 @@
+//! What the game's functions charge against a script's budget of operations.
+
+/// What the slower functions count for, in a script's operations of about 100 ns.
+pub(super) const SETTING_OPERATIONS: u64 = 100;
+pub(super) const RAY_OPERATIONS: u64 = 20;
+pub(super) const SWEEP_OPERATIONS: u64 = 200;
+pub(super) const MOVED_NODE_OPERATIONS: u64 = 20;
+pub(super) const SAVE_OPERATIONS: u64 = 100_000;
+
+/// Functions that walk a list cost one operation for this many of its items.
+pub(super) const JOINTS_CHECKED_PER_OPERATION: u64 = 16;
+pub(super) const ITEMS_SEARCHED_PER_OPERATION: u64 = 8;
+pub(super) const ELEMENTS_SHOWN_PER_OPERATION: u64 = 4;
+
+/// The search for the nearest name reads this many bytes of an unknown one.
+const MAX_COMPARED_BYTES: usize = 100;
+
+/// The operations that it takes to compare an unknown name with each of `candidates`.
+pub(super) fn suggestion_operations(name: &str, candidates: u64) -> u64 {
+    candidates * name.len().min(MAX_COMPARED_BYTES) as u64
+}
+
+/// The cost of a sweep. A larger sphere is tested against more triangles.
+pub(super) fn sweep_operations(radius: f64) -> u64 {
+    SWEEP_OPERATIONS * radius.clamp(1.0, 100.0).powi(2) as u64
+}

@@ -1,0 +1,139 @@
+//! The state that running scripts work on, and the look-ups that their functions share.
+
+mod costs;
+mod functions;
+
+use cookhouse_formats::game::Label;
+use cookhouse_formats::settings::PlayerSettings;
+use cookhouse_script::HostResult;
+use cookhouse_world::{NodeId, World};
+use rhai::Dynamic;
+
+use self::costs::{
+    ITEMS_SEARCHED_PER_OPERATION, JOINTS_CHECKED_PER_OPERATION, MOVED_NODE_OPERATIONS,
+    SAVE_OPERATIONS, suggestion_operations,
+};
+use crate::controllers::ControllerState;
+use crate::entities::AudioEmitter;
+use crate::game_state::{GameState, Request};
+
+/// The bytes of all labels and elements together, beyond which a script can set only short texts.
+const MAX_SHOWN_BYTES: usize = 1 << 20;
+const SHORT_TEXT_BYTES: usize = 256;
+
+/// What scripts work on. It is moved into the sandbox while they run.
+pub(crate) struct ScriptHost {
+    pub(crate) state: Box<GameState>,
+    pub(crate) world: Box<World>,
+    pub(crate) settings: PlayerSettings,
+    /// The operations that the current function has cost so far.
+    operations: u64,
+    /// The number of lines that have been printed in this step.
+    lines: usize,
+}
+
+impl ScriptHost {
+    pub(crate) fn new(state: Box<GameState>, world: Box<World>, settings: PlayerSettings) -> Self {
+        Self {
+            state,
+            world,
+            settings,
+            operations: 0,
+            lines: 0,
+        }
+    }
+
+    fn node(&mut self, name: &str) -> HostResult<NodeId> {
+        let found = self.state.names.find(name);
+        if found.is_err() {
+            self.operations +=
+                suggestion_operations(name, self.state.names.suggestions().len() as u64);
+        }
+        Ok(found?)
+    }
+
+    /// Finds a node that is about to be moved, hidden or removed, and charges for it and its
+    /// descendants.
+    fn charged_subtree(&mut self, name: &str) -> HostResult<NodeId> {
+        let node = self.node(name)?;
+        self.charge_subtree(node);
+        Ok(node)
+    }
+
+    fn charge_subtree(&mut self, node: NodeId) {
+        let nodes = self.world.subtree(node).len() as u64;
+        self.operations += nodes
+            * (MOVED_NODE_OPERATIONS
+                + self.state.physics.joints.len() as u64 / JOINTS_CHECKED_PER_OPERATION);
+    }
+
+    fn element(&mut self, name: &str) -> HostResult<usize> {
+        let found = self.state.interface.find(name);
+        if found.is_err() {
+            self.operations += suggestion_operations(name, self.state.interface.len() as u64);
+        }
+        Ok(found?)
+    }
+
+    fn controller_state(&mut self, name: &str) -> HostResult<&mut ControllerState> {
+        let node = self.node(name)?;
+        let controller = self
+            .state
+            .physics
+            .controllers
+            .get_mut(&node)
+            .ok_or_else(|| missing_component(name, "controller"))?;
+        Ok(&mut controller.state)
+    }
+
+    fn audio(&mut self, name: &str) -> HostResult<&mut AudioEmitter> {
+        let node = self.node(name)?;
+        let audio = self
+            .state
+            .entities
+            .get_mut(&node)
+            .and_then(|entity| entity.audio.as_mut());
+        Ok(audio.ok_or_else(|| missing_component(name, "`audio`"))?)
+    }
+
+    fn label(&mut self, node: NodeId, name: &str) -> HostResult<&mut Label> {
+        let entity = self.state.entities.get_mut(&node);
+        let label = entity.and_then(|entity| entity.label.as_mut());
+        Ok(label.ok_or_else(|| missing_component(name, "label"))?)
+    }
+
+    /// Queues a save or a load, unless it repeats the last request.
+    fn request_slot(&mut self, request: Request) {
+        if self.state.requests.last() != Some(&request) {
+            self.operations += SAVE_OPERATIONS;
+            self.state.requests.push(request);
+        }
+    }
+
+    /// Converts a value to the text that replaces one of `old_bytes`. Texts are limited, as each
+    /// frame draws them all.
+    fn shown_text(&mut self, value: &Dynamic, old_bytes: usize) -> HostResult<String> {
+        let text = value.to_string();
+        if text.len() > SHORT_TEXT_BYTES.max(old_bytes) {
+            self.operations += (self.state.entities.len() + self.state.interface.len()) as u64
+                / ITEMS_SEARCHED_PER_OPERATION;
+            let labels = self
+                .state
+                .entities
+                .values()
+                .filter_map(|entity| entity.label.as_ref());
+            let shown = self.state.interface.text_bytes()
+                + labels.map(|label| label.text.len()).sum::<usize>();
+            if shown - old_bytes + text.len() > MAX_SHOWN_BYTES {
+                return Err(
+                    "the texts of all labels and elements together would be over 1 MiB".into(),
+                );
+            }
+        }
+        Ok(text)
+    }
+}
+
+fn missing_component(name: &str, what: &str) -> String {
+    format!("`{name}` has no {what}")
+}
