@@ -20,6 +20,11 @@ const RADIATION_DAMPING: f32 = 1.5;
 /// volume.
 const MAX_EXTENT_RATIO: f64 = 30.0;
 
+/// Speeds are clamped to stay within Jolt's limits. They are in metres or radians a second.
+const MAX_FLOW_SPEED: f32 = 50.0;
+const MAX_LINEAR_SPEED: f64 = 400.0;
+const MAX_ANGULAR_SPEED: f64 = 40.0;
+
 /// The sea during one step.
 pub(crate) struct Water<'a> {
     pub(crate) sea: &'a Sea,
@@ -59,17 +64,17 @@ impl Water<'_> {
         let surface = self.sea.sample(position.xz(), self.time, size);
         // The orbits of the largest waves shrink with depth.
         let depth = ((surface.height - position.y) as f32 - size).max(0.0);
-        let flow = (surface.velocity * (-4.0 * depth / self.sea.waves.period.powi(2)).exp())
-            .clamp_length_max(50.0);
+        let depth_falloff = (-4.0 * depth / self.sea.waves.period.powi(2)).exp();
+        let flow = (surface.velocity * depth_falloff).clamp_length_max(MAX_FLOW_SPEED);
         let velocity = from_jolt(body.linear_velocity());
         let angular_velocity = from_jolt(body.angular_velocity());
         let limit = DVec3::splat(MAX_POSITION.into());
+        let surface_point =
+            (position.with_y(surface.height) - self.jolt_origin).clamp(-limit, limit);
+        let max_density_ratio = MAX_LIFT_SPEED_CHANGE / (gravity.y.abs() * self.step);
         let buoyancy = BuoyancySettings::default()
-            .surface(
-                to_jolt((position.with_y(surface.height) - self.jolt_origin).clamp(-limit, limit)),
-                surface.normal.to_array().into(),
-            )
-            .buoyancy(density_ratio.min(MAX_LIFT_SPEED_CHANGE / (gravity.y.abs() * self.step)))
+            .surface(to_jolt(surface_point), surface.normal.to_array().into())
+            .buoyancy(density_ratio.min(max_density_ratio))
             .fluid_velocity(flow.to_array().into());
         let mut body = jolt.body_mut(id).map_err(physics_error)?;
         let is_in_water = body
@@ -81,11 +86,12 @@ impl Water<'_> {
                 - DVec3::Y * (velocity.y - f64::from(flow.y)) * damping;
             let damped_angular_velocity =
                 from_jolt(body.angular_velocity()) - angular_velocity * damping;
-            // These speeds stay within Jolt's limits.
-            body.set_linear_velocity(to_jolt(damped_velocity.clamp_length_max(400.0)))
+            body.set_linear_velocity(to_jolt(damped_velocity.clamp_length_max(MAX_LINEAR_SPEED)))
                 .map_err(physics_error)?;
-            body.set_angular_velocity(to_jolt(damped_angular_velocity.clamp_length_max(40.0)))
-                .map_err(physics_error)?;
+            body.set_angular_velocity(to_jolt(
+                damped_angular_velocity.clamp_length_max(MAX_ANGULAR_SPEED),
+            ))
+            .map_err(physics_error)?;
         }
         Ok(())
     }

@@ -100,14 +100,10 @@ fn a_static_body_follows_a_node_that_a_program_moves_and_drops_what_slept_on_it(
         "{}",
         simulation.position("load")
     );
-    assert!(
-        (simulation
-            .ray(DVec3::new(10.0, 10.0, 0.0), DVec3::NEG_Y)
-            .unwrap()
-            - 5.0)
-            .abs()
-            < 1e-3
-    );
+    let distance = simulation
+        .ray(DVec3::new(10.0, 10.0, 0.0), DVec3::NEG_Y)
+        .unwrap();
+    assert!((distance - 5.0).abs() < 1e-3);
 }
 
 /// A door that stands from X = 2 to 4, below a hinge at the origin.
