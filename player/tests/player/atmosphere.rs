@@ -1,7 +1,5 @@
 //! The daytime sky, compared with a path tracer of the same air, and its light on the scene.
 
-use std::f32::consts::PI;
-
 use cookhouse_fixtures::Folder;
 use cookhouse_fixtures::glb::matte;
 use cookhouse_player::Player;
@@ -12,25 +10,11 @@ use glam::{DVec3, Vec3};
 use crate::air_tracer::{SUN_LUX, attenuated_sunlight, direct_sunlight, inscattered_radiance};
 use crate::assets::{cube_model, square_model, white_wall};
 use crate::picture::{assert_color, center_pixel, total_light};
+use crate::sky_scene::{CLEAR_SKY, EYE, FLOOR, lux_on_floor};
 use crate::stage::{
     MODEL, aim_at_origin, apply_settings, next_frame, play, radiance_along, ran_pass, rays_along,
     screenshot_along,
 };
-
-/// Scene lines for a physical sky without clouds.
-pub(crate) const CLEAR_SKY: &str = "player.sky.model = 'atmosphere'\nplayer.clouds.mode = 'none'";
-
-/// A scene line that lays a square `model.glb` flat, as a floor of 40 by 40 m.
-pub(crate) const FLOOR: &str =
-    "model = [{ source = 'model.glb', rotation = [-90, 0, 0], scale = 20 }]";
-
-/// A viewer who stands in the middle of the floor.
-pub(crate) const EYE: DVec3 = DVec3::new(0.0, 2.0, 0.0);
-
-/// Measures the illuminance on a white Lambertian [`FLOOR`], which is π times its radiance.
-pub(crate) fn lux_on_floor(player: &mut Player) -> Vec3 {
-    radiance_along(player, EYE, Vec3::NEG_Y, 10.0) * PI
-}
 
 #[test]
 fn the_suns_disc_and_its_light_are_dimmed_as_the_integral_through_the_air_says() {

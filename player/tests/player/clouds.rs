@@ -7,8 +7,8 @@ use cookhouse_player::world::Daylight;
 use glam::{DVec3, Vec3};
 
 use crate::assets::white_wall;
-use crate::atmosphere::{EYE, FLOOR, lux_on_floor};
 use crate::picture::count_differing;
+use crate::sky_scene::{EYE, FLOOR, lux_on_floor};
 use crate::stage::{SIDE, apply_settings, play, radiance_along, rays_along, screenshot_along};
 
 const CLOUDY: &str =

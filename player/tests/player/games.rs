@@ -6,21 +6,13 @@ use std::process::Command;
 use std::time::Instant;
 
 use cookhouse_fixtures::expected::in_repository;
-use cookhouse_fixtures::glb::{glb, matte};
-use cookhouse_fixtures::sounds::tone;
-use cookhouse_fixtures::{Folder, Run, Running, shapes};
+use cookhouse_fixtures::{Folder, Run, Running};
 use cookhouse_player::Screenshot;
-use serde_json::Value;
 
+use crate::game_scene::{folder_with_block, hero_position, save_sections, small_game};
 use crate::picture::coverage;
-use crate::program::{PLAYER, read_json, run_player};
+use crate::program::{PLAYER, run_player};
 use crate::stage::{FRONT_CAMERA, apply_settings, play, play_file};
-
-fn folder_with_block() -> Folder {
-    let folder = Folder::default();
-    folder.write("block.glb", glb(&shapes::cube(), &[matte([0.5; 3])], &[]));
-    folder
-}
 
 const RED: usize = 0;
 const GREEN: usize = 1;
@@ -124,37 +116,6 @@ fn a_label_that_is_no_billboard_narrows_as_its_node_turns() {
         (fixed / billboard - 0.5).abs() < 0.04,
         "{fixed} of {billboard}"
     );
-}
-
-/// Returns a folder whose `a.pack` is a game with this script and a humming hero on a floor.
-pub(crate) fn small_game(script: &str) -> Folder {
-    let folder = folder_with_block();
-    folder
-        .write("hum.wav", tone(500, 8000, 1.0))
-        .write("a.rhai", script);
-    let scene = [
-        "model = [{ source = 'block.glb', position = [0, -1, 0], scale = [60, 1, 60], body = 'static' },",
-        "{ name = 'hero', source = 'block.glb', scale = 0.2, controller = {}, audio.sound = 'hum' }]",
-        "camera = [{ rig = { anchor = 'hero', offset = [0, 1, 0], arm = 3 } }]",
-        "sound = [{ source = 'hum.wav' }]",
-        "script = [{ source = 'a.rhai' }]",
-        "game.name = 'Small'",
-        "player = { render.antialiasing = 'none', ao.method = 'none', bloom.intensity = 0, shadow.enabled = false }",
-    ];
-    play(&folder, &scene);
-    folder
-}
-
-/// Reads the sections of a saved game.
-pub(crate) fn save_sections(folder: &Folder, file: &str) -> Value {
-    read_json(folder, file)["sections"].take()
-}
-
-/// Reads the position of the node `hero` from a saved game.
-pub(crate) fn hero_position(folder: &Folder, file: &str) -> Vec<f64> {
-    let mut sections = save_sections(folder, file);
-    let transform = &mut sections["entities"]["data"]["hero"]["transform"];
-    serde_json::from_value(transform["Trs"]["translation"].take()).unwrap()
 }
 
 #[test]

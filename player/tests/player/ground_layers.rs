@@ -10,7 +10,7 @@ use glam::DVec3;
 use crate::assets::black_and_white_png;
 use crate::picture::{Pixel, count_differing, total_light};
 use crate::stage::{SIZE, look_down, next_frame, play};
-use crate::terrain::SMALL_TERRAIN;
+use crate::terrain_scene::SMALL_TERRAIN;
 
 const ALBEDO_VIEW: &str = "player.debug.view = 'albedo'\ncook.texture.array_size = 64";
 const FLAT_TERRAIN: &str = "[terrain]\ngenerator.amplitude = 0\nsize = [64, 64]";

@@ -6,8 +6,8 @@ use cookhouse_fixtures::glb::plain;
 use glam::Vec3;
 
 use crate::assets::{square_model, white_wall};
-use crate::lighting::ggx_energy_loss;
 use crate::picture::samples;
+use crate::radiometry::ggx_energy_loss;
 use crate::stage::{FRONT_CAMERA, MODEL, render_scene};
 
 /// Returns the radiance that a point of the wall reflects from a rectangle of 1 nit at `center`,

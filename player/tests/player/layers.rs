@@ -11,8 +11,8 @@ use glam::Vec3;
 use serde_json::{Value, json};
 
 use crate::assets::{alpha_blended, folder_with_model, square_model};
-use crate::lighting::ggx_energy_loss;
 use crate::picture::{assert_color, center_radiance, samples};
+use crate::radiometry::ggx_energy_loss;
 use crate::stage::{FRONT_CAMERA, MODEL, render_scene};
 
 const FURNACE: &str = "environment.intensity = 1";

@@ -6,12 +6,13 @@ use std::f32::consts::PI;
 
 use cookhouse_fixtures::glb::{matte, plain};
 use cookhouse_fixtures::measure::assert_near;
-use cookhouse_fixtures::{Folder, images, shapes};
+use cookhouse_fixtures::{images, shapes};
 use glam::Vec3;
 use serde_json::Value;
 
 use crate::assets::{folder_with_model, square_model, white_wall};
 use crate::picture::{assert_color, center_radiance, samples};
+use crate::radiometry::{ggx_energy_loss, sky_code};
 use crate::stage::{FRONT_CAMERA, MODEL, render_scene};
 
 #[test]
@@ -57,23 +58,6 @@ fn a_spot_light_is_whole_within_its_inner_cone_and_dark_past_its_outer() {
             100.0 * cosine.powi(3) * ((cosine - outer) / (inner - outer)).clamp(0.0, 1.0).powi(2);
         assert!((radiance.x - lux / PI).abs() < 0.05, "at {point}");
     }
-}
-
-/// Returns the fraction of head-on light that single-scattering GGX loses to masking.
-pub(crate) fn ggx_energy_loss(roughness: f32) -> f32 {
-    const STEPS: u32 = 4000;
-    let alpha_squared = roughness.powi(4);
-    let mut reflected = 0.0;
-    for step in 0..STEPS {
-        // Sample a microfacet by inverting the distribution, and apply Smith's masking to the
-        // reflected ray.
-        let quantile = (step as f32 + 0.5) / STEPS as f32;
-        let cosine =
-            (2.0 * (1.0 - quantile) / (1.0 + (alpha_squared - 1.0) * quantile) - 1.0).max(0.0);
-        reflected += 2.0 * cosine
-            / (cosine + (cosine * cosine * (1.0 - alpha_squared) + alpha_squared).sqrt());
-    }
-    1.0 - reflected / STEPS as f32
 }
 
 #[test]
@@ -150,12 +134,6 @@ fn a_mirror_ball_shows_the_sky_along_the_reflected_ray() {
     for (normal, radiance) in ball_under_gradient_sky(plain([1.0; 3], 1.0, 0.0)) {
         assert_color(radiance, (Vec3::NEG_Z.reflect(normal) + 1.0) * 100.0, 0.03);
     }
-}
-
-/// Returns the 8-bit code that a uniform sky of `nits` has in the picture, under these settings.
-pub(crate) fn sky_code(nits: f32, settings: &str) -> u8 {
-    let sky = format!("environment.intensity = {nits}");
-    render_scene(&Folder::default(), &[&sky, "[player]", settings]).picture[0][1]
 }
 
 #[test]

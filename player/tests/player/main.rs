@@ -7,11 +7,20 @@
 mod air_tracer;
 mod assets;
 mod character;
+#[cfg(target_os = "linux")]
+mod desktop;
+#[cfg(feature = "game")]
+mod game_scene;
 mod path_tracer;
 mod picture;
 mod program;
+mod radiometry;
+mod sea_scene;
 mod skinned_assets;
+mod sky_scene;
 mod stage;
+mod statistics;
+mod terrain_scene;
 #[cfg(target_os = "linux")]
 mod window_manager;
 

@@ -12,8 +12,8 @@ use serde_json::{Value, json};
 use crate::assets::{
     black_and_white_png, double_sided, folder_with_model, square_model, white_wall,
 };
-use crate::lighting::ggx_energy_loss;
 use crate::picture::{assert_color, center_pixel, center_radiance, coverage, samples};
+use crate::radiometry::ggx_energy_loss;
 use crate::stage::{FRONT_CAMERA, MODEL, render_scene};
 
 /// Under this uniform sky, a matte surface's radiance equals its albedo.

@@ -11,8 +11,8 @@ use cookhouse_player::formats::color::luminance;
 use glam::{DVec3, Vec3};
 
 use crate::assets::{square_model, white_wall};
-use crate::atmosphere::{CLEAR_SKY, EYE, FLOOR, lux_on_floor};
 use crate::picture::{assert_color, center_pixel, count_differing, total_light};
+use crate::sky_scene::{CLEAR_SKY, EYE, FLOOR, lux_on_floor};
 use crate::stage::{
     FRONT_CAMERA, MODEL, apply_settings, play, rays_along, render_scene, screenshot_along,
 };

@@ -13,7 +13,7 @@ use glam::{DVec3, Vec3, Vec3Swizzles};
 use crate::assets::white_wall;
 use crate::picture::{assert_color, center_radiance, samples};
 use crate::stage::{FRONT_CAMERA, MODEL, SIDE, play, render_scene, square_screenshot};
-use crate::terrain::{ground_height, hills};
+use crate::terrain_scene::{ground_height, hills};
 
 /// An emitter key that spawns one particle.
 const ONE: &str = "spawn = [{ burst = { count = 1 } }]";

@@ -7,8 +7,8 @@ use cookhouse_player::formats::settings::Settings;
 use serde_json::json;
 
 use crate::assets::square_model;
-use crate::lighting::sky_code;
 use crate::picture::{Pixel, samples, srgb_to_linear};
+use crate::radiometry::sky_code;
 use crate::stage::{FRONT_CAMERA, SIDE, SIZE, next_frame, play, render_scene, square_screenshot};
 
 /// Returns a folder with a grey card of albedo 0.25.

@@ -8,8 +8,8 @@ use cookhouse_player::formats::scene::Transform;
 use glam::{DVec3, Vec3};
 
 use crate::assets::{cube_model, white_wall};
-use crate::atmosphere::{EYE, FLOOR, lux_on_floor};
 use crate::picture::{assert_color, samples};
+use crate::sky_scene::{EYE, FLOOR, lux_on_floor};
 use crate::stage::{SIDE, apply_settings, play, radiance_along, rays_along, square_screenshot};
 
 const LIGHT: &str = "environment.intensity = 1";

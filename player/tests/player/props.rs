@@ -11,7 +11,7 @@ use crate::assets::{
 };
 use crate::picture::{count_differing, samples};
 use crate::stage::{FRONT_CAMERA, SIDE, SIZE, look_down, next_frame, play, square_screenshot};
-use crate::terrain::{ground_height, hills};
+use crate::terrain_scene::{ground_height, hills};
 
 fn cube() -> Folder {
     cube_model(matte([0.5; 3]))

@@ -11,8 +11,8 @@ use cookhouse_player::formats::settings::{PlayerSettings, Settings};
 use glam::Vec3;
 
 use crate::assets::cube_model;
-use crate::atmosphere::EYE;
 use crate::picture::count_differing;
+use crate::sky_scene::EYE;
 use crate::stage::{SIZE, apply_settings, play, screenshot_along};
 
 /// Each entry has base settings, and then changes that must each alter the picture by themselves.

@@ -8,15 +8,17 @@ use cookhouse_player::Player;
 use cookhouse_player::world::Sea;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
+use crate::sea_scene::{GRAVITY, SURFACES, calm_sea, drawn_points};
 use crate::stage::{apply_settings, look_down};
-use crate::terrain::SMALL_TERRAIN;
-use crate::waves::{SURFACES, calm_sea, drawn_points, mean};
+use crate::statistics::{maximum, mean, minimum, peak_to_peak};
+use crate::terrain_scene::SMALL_TERRAIN;
 
 /// The beach's rise per metre along X. It crosses sea level at X = 0.
 const SLOPE: f64 = 1.0 / 40.0;
 
 /// Plays a grey beach under a uniform sky, with a swell of about 2 m and 9 seconds.
-pub(crate) fn beach(folder: &Folder) -> Player {
+fn beach(folder: &Folder) -> Player {
+    // The height map has 65 equal rows of 321 samples, which are 4 m apart.
     let row = (-160..=160).flat_map(|x| ((f64::from(x) * 4.0 * SLOPE) as f32).to_le_bytes());
     folder.write("beach.r32", row.collect::<Vec<_>>().repeat(65));
     let terrain = "terrain = { heightmap = 'beach.r32', raw_size = [321, 65], cell_size = 4, layer = [{ color = [0.4, 0.4, 0.4] }] }";
@@ -38,9 +40,27 @@ fn height_series(sea: &Sea, depth: f64, z: f64) -> Vec<f64> {
         .collect()
 }
 
-fn peak_to_peak(values: &[f64]) -> f64 {
-    values.iter().copied().fold(f64::MIN, f64::max)
-        - values.iter().copied().fold(f64::MAX, f64::min)
+/// Returns the Z coordinates of 16 places along the beach. Crests are neither straight nor equally
+/// high, so measurements are repeated at each.
+fn alongshore_positions() -> impl Iterator<Item = f64> {
+    (-8..8).map(|step| f64::from(step) * 15.0)
+}
+
+/// Returns the height from trough to crest of the waves where the sea is `depth` metres deep.
+fn wave_height(sea: &Sea, depth: f64, z: f64) -> f64 {
+    peak_to_peak(&height_series(sea, depth, z))
+}
+
+/// Measures by cross-correlation how many seconds a crest takes to travel the 16 m around `depth`.
+fn crest_travel_time(sea: &Sea, depth: f64, z: f64) -> f64 {
+    let offshore = height_series(sea, depth + 8.0 * SLOPE, z);
+    let inshore = height_series(sea, depth - 8.0 * SLOPE, z);
+    let correlation = |lag: usize| -> f64 {
+        let pairs = offshore[..1200].iter().zip(&inshore[lag..]);
+        pairs.map(|(a, b)| a * b).sum()
+    };
+    let best_lag = (0..80).max_by(|&a, &b| correlation(a).total_cmp(&correlation(b)));
+    best_lag.unwrap() as f64 / 10.0
 }
 
 #[test]
@@ -55,12 +75,18 @@ fn waves_grow_as_they_shoal_and_break_at_078_of_the_depth() {
         let sea = player.sea().unwrap();
         let height = f64::from(sea.surf_height());
         // The depths are multiples of the wave height. In shallower water the swash takes over.
-        let ratios = [0.5, 0.8, 1.1, 1.4, 2.0, 3.0].map(|multiple| {
-            peak_to_peak(&height_series(&sea, multiple * height, 0.0)) / (multiple * height)
+        let height_to_depth = [0.5, 0.8, 1.1, 1.4, 2.0, 3.0].map(|multiple| {
+            let depth = multiple * height;
+            wave_height(&sea, depth, 0.0) / depth
         });
+        let in_surf_zone = &height_to_depth[..4];
         assert!(
-            ratios.iter().all(|&ratio| ratio < 0.8) && ratios[..4].iter().all(|&ratio| ratio > 0.6),
-            "{settings}: {ratios:?}"
+            height_to_depth.iter().all(|&ratio| ratio < 0.8),
+            "{settings}: {height_to_depth:?}"
+        );
+        assert!(
+            in_surf_zone.iter().all(|&ratio| ratio > 0.6),
+            "{settings}: {height_to_depth:?}"
         );
     }
     // By Green's law, a long wave's height goes as the fourth root of one over the depth.
@@ -69,22 +95,19 @@ fn waves_grow_as_they_shoal_and_break_at_078_of_the_depth() {
         "wind_sea.speed=0 swell.speed=16 swell.fetch=400 swell.strength=0.15",
     );
     let sea = player.sea().unwrap();
-    let depth = 2.3 * f64::from(sea.surf_height());
-    let shoaling_factor =
-        (9.81 * f64::from(sea.waves.period).powi(2) / (16.0 * PI * PI * depth)).powf(0.25);
-    let highest = (-8..8)
-        .map(|z| peak_to_peak(&height_series(&sea, depth, f64::from(z) * 15.0)))
-        .fold(0.0, f64::max);
+    let offshore_height = f64::from(sea.surf_height());
+    let depth = 2.3 * offshore_height;
+    let period = f64::from(sea.waves.period);
+    let shoaling_factor = (GRAVITY * period.powi(2) / (16.0 * PI * PI * depth)).powf(0.25);
+    let heights: Vec<f64> = alongshore_positions()
+        .map(|z| wave_height(&sea, depth, z))
+        .collect();
+    let highest = maximum(&heights);
     assert!(
-        highest > 1.15 * f64::from(sea.surf_height()),
-        "{highest} of {}",
-        sea.surf_height()
+        highest > 1.15 * offshore_height,
+        "{highest} of {offshore_height}"
     );
-    assert_near(
-        highest,
-        shoaling_factor * f64::from(sea.surf_height()),
-        0.15,
-    );
+    assert_near(highest, shoaling_factor * offshore_height, 0.15);
 }
 
 #[test]
@@ -93,25 +116,11 @@ fn crests_slow_to_the_speed_of_shallow_water() {
     apply_settings(&mut player, "ocean.surface=gerstner");
     let sea = player.sea().unwrap();
     for depth in [1.0, 2.5] {
-        // Returns how many tenths of a second a crest takes to travel 16 m, by cross-correlation.
-        let lag_at = |z: f64| {
-            let offshore = height_series(&sea, depth + 8.0 * SLOPE, z);
-            let inshore = height_series(&sea, depth - 8.0 * SLOPE, z);
-            let correlation = |lag: usize| -> f64 {
-                offshore[..1200]
-                    .iter()
-                    .zip(&inshore[lag..])
-                    .map(|(a, b)| a * b)
-                    .sum()
-            };
-            (0..80)
-                .max_by(|&a, &b| correlation(a).total_cmp(&correlation(b)))
-                .unwrap() as f64
-        };
-        // Crests are not straight, so the lag is averaged along the beach.
-        let mean_lag = mean((-8..8).map(|step| lag_at(f64::from(step) * 15.0)));
-        let shallow_water_speed = (9.81 * depth).sqrt();
-        assert_near(160.0 / mean_lag, shallow_water_speed, 0.1);
+        let travel_times: Vec<f64> = alongshore_positions()
+            .map(|z| crest_travel_time(&sea, depth, z))
+            .collect();
+        let shallow_water_speed = (GRAVITY * depth).sqrt();
+        assert_near(16.0 / mean(&travel_times), shallow_water_speed, 0.1);
     }
 }
 
@@ -128,25 +137,25 @@ fn the_drawn_surf_is_the_querys_and_its_swash_runs_up_and_down_the_sand() {
             .iter()
             .filter(|point| point.y > point.x * SLOPE + 0.01)
             .collect();
-        let mean_error = mean(
-            wet.iter()
-                .step_by(53)
-                .map(|point| (sea.height(point.xz()) - point.y).abs()),
-        );
+        let errors: Vec<f64> = wet
+            .iter()
+            .step_by(53)
+            .map(|point| (sea.height(point.xz()) - point.y).abs())
+            .collect();
+        let mean_error = mean(&errors);
         assert!(mean_error < 0.01, "{mean_error} m");
-        waterlines.push(
-            wet.iter()
-                .filter(|point| point.z.abs() < 0.5)
-                .map(|point| point.x)
-                .fold(f64::MIN, f64::max),
-        );
+
+        // The waterline is the farthest that the water gets up the middle of the beach.
+        let wet_xs: Vec<f64> = wet
+            .iter()
+            .filter(|point| point.z.abs() < 0.5)
+            .map(|point| point.x)
+            .collect();
+        waterlines.push(maximum(&wet_xs));
     }
-    assert!(
-        peak_to_peak(&waterlines) > 6.0
-            && waterlines.iter().any(|&x| x > 4.0)
-            && waterlines.iter().all(|&x| x < 20.0),
-        "{waterlines:?}"
-    );
+    assert!(peak_to_peak(&waterlines) > 6.0, "{waterlines:?}");
+    let run_up = maximum(&waterlines);
+    assert!(run_up > 4.0 && run_up < 20.0, "{waterlines:?}");
 }
 
 /// Returns the red radiance of each pixel of a view from straight above.
@@ -165,12 +174,11 @@ fn red_from_above(player: &mut Player, center: DVec2, side: f32) -> Vec<f64> {
 fn sand_is_wet_as_far_as_the_swash_gets_and_surf_leaves_foam_behind() {
     let mut player = beach(&Folder::default());
     let darkest = |player: &mut Player, x: f64| {
-        red_from_above(player, DVec2::new(x, 0.0), 2.0)
-            .into_iter()
-            .fold(1.0, f64::min)
+        minimum(&red_from_above(player, DVec2::new(x, 0.0), 2.0)).min(1.0)
     };
     // Wet sand of albedo a is darker than dry sand by 0.5 / (1 - 0.45 a).
     let dry = darkest(&mut player, 30.0);
+    // Wait until the swash has run back down from X = 8.
     while player.sea().unwrap().height(DVec2::new(8.0, 0.0)) > 0.0 {
         player.advance(1.0).unwrap();
     }
@@ -181,38 +189,36 @@ fn sand_is_wet_as_far_as_the_swash_gets_and_surf_leaves_foam_behind() {
     );
 
     apply_settings(&mut player, "ocean.absorption=1,1,1");
-    // Returns the radiance that foam adds around `x`, under these settings.
-    let mut foam_brightness = |settings: &str, x: f64| {
-        let [without, with] = ["ocean.foam=0", settings].map(|settings| {
-            apply_settings(&mut player, settings);
-            mean(red_from_above(&mut player, DVec2::new(x, 0.0), 60.0).into_iter())
-        });
-        with - without
-    };
-    let [outside, brief] =
-        [-250.0, -50.0].map(|x| foam_brightness("ocean.foam=1 ocean.foam_half_life=0.1", x));
-    let lasting = foam_brightness("ocean.foam=1 ocean.foam_half_life=4", -50.0);
-    assert!(
-        outside == 0.0 && brief > 0.01 && lasting > 3.0 * brief,
-        "{outside} {brief} {lasting}"
-    );
-    foam_brightness("swell.strength=0", 0.0);
-    assert_eq!(
-        foam_brightness("ocean.foam=4", -10.0),
-        0.0,
-        "a calm sea has no surf"
-    );
+    let short_lived = "ocean.foam=1 ocean.foam_half_life=0.1";
+    let long_lived = "ocean.foam=1 ocean.foam_half_life=4";
+    let beyond_the_surf = foam_brightness(&mut player, short_lived, -250.0);
+    let brief = foam_brightness(&mut player, short_lived, -50.0);
+    let lasting = foam_brightness(&mut player, long_lived, -50.0);
+    assert_eq!(beyond_the_surf, 0.0);
+    assert!(brief > 0.01, "{brief}");
+    assert!(lasting > 3.0 * brief, "{brief} {lasting}");
+
+    foam_brightness(&mut player, "swell.strength=0", 0.0);
+    let when_calm = foam_brightness(&mut player, "ocean.foam=4", -10.0);
+    assert_eq!(when_calm, 0.0, "a calm sea has no surf");
+}
+
+/// Returns the radiance that foam adds around `x` under these settings, which stay applied.
+fn foam_brightness(player: &mut Player, settings: &str, x: f64) -> f64 {
+    let center = DVec2::new(x, 0.0);
+    apply_settings(player, "ocean.foam=0");
+    let without_foam = mean(&red_from_above(player, center, 60.0));
+    apply_settings(player, settings);
+    let with_foam = mean(&red_from_above(player, center, 60.0));
+    with_foam - without_foam
 }
 
 /// Returns the fraction of a black sea that foam covers. Bare water shows only its Fresnel
 /// reflection of the uniform sky, and foam has an albedo of 0.7.
 fn foam_coverage(player: &mut Player) -> f64 {
     let fresnel = (0.333f64 / 2.333).powi(2);
-    mean(
-        red_from_above(player, DVec2::ZERO, 1170.0)
-            .iter()
-            .map(|red| (red - fresnel) / (0.7 - fresnel)),
-    )
+    let radiance = mean(&red_from_above(player, DVec2::ZERO, 1170.0));
+    (radiance - fresnel) / (0.7 - fresnel)
 }
 
 /// The surfaces and wind speeds at which the foam is known to miss the bound of

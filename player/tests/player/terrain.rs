@@ -3,39 +3,14 @@
 use cookhouse_fixtures::Folder;
 use cookhouse_fixtures::glb::matte;
 use cookhouse_fixtures::measure::assert_near;
+use cookhouse_player::CameraChoice;
 use cookhouse_player::formats::settings::{DebugView, Settings};
-use cookhouse_player::{CameraChoice, Player};
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 
 use crate::assets::cube_model;
 use crate::picture::{center_radiance, count_differing, coverage, samples};
 use crate::stage::{SIZE, look_at, look_down, next_frame, play, square_screenshot};
-
-/// Scene settings that keep few terrain tiles resident and use no layer cache, for speed.
-pub(crate) const SMALL_TERRAIN: &str = "player.terrain = { window = 4, cache = 'none' }";
-const HILLS: &str = "generator = { kind = 'ridged', amplitude = 12, wavelength = 40, octaves = 5 }";
-
-/// Plays ridged hills under a uniform sky. `before` holds top-level scene lines, and `terrain`
-/// holds further keys of the terrain's table.
-pub(crate) fn hills(folder: &Folder, before: &str, terrain: &str) -> Player {
-    play(
-        folder,
-        &[
-            SMALL_TERRAIN,
-            "environment.intensity = 1",
-            before,
-            "[terrain]",
-            HILLS,
-            terrain,
-        ],
-    )
-}
-
-/// Samples the terrain's height on the CPU.
-pub(crate) fn ground_height(player: &Player, position: DVec2) -> f64 {
-    let surface = player.world().surface().unwrap();
-    surface.sample(position).unwrap().unwrap().height.into()
-}
+use crate::terrain_scene::{HILLS, SMALL_TERRAIN, ground_height, hills};
 
 #[test]
 fn the_drawn_height_the_sampler_and_a_jolt_ray_agree_even_100_km_out() {

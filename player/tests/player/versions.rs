@@ -13,7 +13,7 @@ use cookhouse_player::formats::{project_file, scene_file};
 use cookhouse_player::{Gpu, Player};
 
 use crate::assets::textured_matte;
-use crate::games::{hero_position, save_sections};
+use crate::game_scene::{hero_position, save_sections};
 use crate::picture::center_radiance;
 use crate::program::{read_json, read_text, run_player};
 use crate::stage::{look_at, play_file};

@@ -13,15 +13,18 @@ use serde_json::json;
 
 use crate::assets::{cube_model, square_model, unit_emitter};
 use crate::picture::assert_color;
+use crate::sea_scene::calm_sea;
 use crate::stage::{
-    PixelRay, apply_settings, look_down, radiance_along, ran_pass, rays_along, screenshot_along,
+    apply_settings, look_down, radiance_along, ran_pass, rays_along, screenshot_along,
 };
-use crate::waves::{calm_sea, mean, standard_deviation};
+use crate::statistics::{mean, standard_deviation};
 
 const WATER_IOR: f32 = 1.333;
 /// The default absorption of sea water, per metre.
 const ABSORPTION: Vec3 = Vec3::new(0.42, 0.1, 0.075);
+/// The default colour of deep water, which is the fraction of the light that it scatters back.
 const WATER_COLOR: Vec3 = Vec3::new(0.003, 0.02, 0.038);
+/// A scene line for a sun of 10 lux straight overhead.
 const SUN: &str = "light = [{ kind = 'directional', direction = [0, -1, 0], intensity = 10 }]";
 const EYE: DVec3 = DVec3::new(0.0, 2.0, 0.0);
 
@@ -34,7 +37,8 @@ fn fresnel(cosine: f32) -> f32 {
     (s_polarised + p_polarised) / 2.0
 }
 
-fn floor(depth: f32, scale: &str) -> String {
+/// Returns a scene line that lays the square `model.glb` flat, `depth` metres under the surface.
+fn sea_bed(depth: f32, scale: &str) -> String {
     format!(
         "model = [{{ source = 'model.glb', rotation = [-90, 0, 0], position = [0, -{depth}, 0], scale = {scale} }}]"
     )
@@ -47,7 +51,7 @@ fn emissive_square() -> Folder {
 
 #[test]
 fn water_absorbs_by_beer_and_lambert_along_the_refracted_ray_and_from_within() {
-    let mut player = calm_sea(&emissive_square(), &[&floor(3.0, "500")]);
+    let mut player = calm_sea(&emissive_square(), &[&sea_bed(3.0, "500")]);
     let downwards = Vec3::new(0.0, -1.0, -0.8);
     for path in [
         "render.path=deferred",
@@ -86,6 +90,7 @@ fn what_lies_below_is_seen_where_snells_law_puts_it() {
         Vec3::new(0.0, -1.0, -1.0),
         50.0,
     );
+    // Follows a ray through 2 m of air and 0.99 m of water, and returns the Z at which it lands.
     let z_on_bed = |direction: Vec3| {
         let through_air = direction.z * 2.0 / -direction.y;
         let refracted = direction.xz() / WATER_IOR;
@@ -98,7 +103,7 @@ fn what_lies_below_is_seen_where_snells_law_puts_it() {
         .filter(|ray| ray.radiance.z > brightest / 2.0)
         .map(|ray| z_on_bed(ray.direction))
         .collect();
-    assert_near(mean(stripe_hits.into_iter()), -3.0, 0.015);
+    assert_near(mean(&stripe_hits), -3.0, 0.015);
 }
 
 #[test]
@@ -152,7 +157,7 @@ fn deep_water_returns_its_share_of_the_brightest_light_be_it_the_moon_or_a_cloud
         "clouds.mode=none sky.aerial=0 clock.time=0.45",
         "clock.time=0.03 moon.phase=full",
     ] {
-        let lux = mean(lux_in_water(&mut player, settings, 5.0).into_iter());
+        let lux = mean(&lux_in_water(&mut player, settings, 5.0));
         let light = Daylight::new(&player.outdoors(), &player.settings, 1000.0);
         assert_near(
             lux,
@@ -167,10 +172,23 @@ fn deep_water_returns_its_share_of_the_brightest_light_be_it_the_moon_or_a_cloud
             "clock.time=0.5 clouds.mode=volume clouds.coverage=0.4 clouds.shadows={shadows}"
         );
         let lux = lux_in_water(&mut player, &settings, 110.0);
-        standard_deviation(lux.iter().copied()) / mean(lux.into_iter())
+        standard_deviation(&lux) / mean(&lux)
     });
     assert!(with_shadows > 0.25, "{with_shadows}");
     assert!(without_shadows < 0.02, "{without_shadows}");
+}
+
+/// Returns the nits of the [`SUN`]'s glitter along a view direction. Cox and Munk found the sea's
+/// slopes to be Gaussian, with variances along and across the wind that grow with its speed.
+fn cox_munk_glitter(direction: Vec3, wind_speed: f32, wind_degrees: f32) -> f32 {
+    let variances = Vec2::new(0.00316 * wind_speed, 0.003 + 0.00192 * wind_speed);
+    let downwind = Vec2::from_angle(wind_degrees.to_radians());
+    // This is the normal of the facets that mirror the sun into the view.
+    let normal = (Vec3::Y - direction).normalize();
+    let slope = Vec2::new(normal.xz().dot(downwind), normal.xz().perp_dot(downwind)) / normal.y;
+    let exponent = -0.5 * (slope * slope / variances).element_sum();
+    let density = exponent.exp() / (2.0 * PI * variances.element_product().sqrt());
+    10.0 * fresnel(normal.y) * density / (4.0 * -direction.y * normal.y.powi(4))
 }
 
 #[test]
@@ -181,17 +199,7 @@ fn glitter_from_afar_has_cox_and_munks_slopes_and_is_stretched_along_the_wind() 
             &mut player,
             &format!("ocean.color=0,0,0 wind_sea.speed={wind} wind_sea.direction={degrees}"),
         );
-        // Cox and Munk found slopes to be Gaussian, with these variances along and across the wind.
-        let variances = Vec2::new(0.00316 * wind, 0.003 + 0.00192 * wind);
-        let downwind = Vec2::from_angle(degrees.to_radians());
-        let glitter_nits = |direction: Vec3| {
-            let facet = (Vec3::Y - direction).normalize();
-            let slope =
-                Vec2::new(facet.xz().dot(downwind), facet.xz().perp_dot(downwind)) / facet.y;
-            let density = (-0.5 * (slope * slope / variances).element_sum()).exp()
-                / (2.0 * PI * variances.element_product().sqrt());
-            10.0 * fresnel(facet.y) * density / (4.0 * -direction.y * facet.y.powi(4))
-        };
+        let glitter_nits = |direction| cox_munk_glitter(direction, wind, degrees);
         let peak = glitter_nits(Vec3::NEG_Y);
         for ray in rays_along(&mut player, DVec3::Y * 2e4, Vec3::NEG_Y, 70.0) {
             let expected = glitter_nits(ray.direction);
@@ -207,7 +215,7 @@ fn glitter_from_afar_has_cox_and_munks_slopes_and_is_stretched_along_the_wind() 
 #[test]
 fn caustics_gather_the_light_on_the_bed_and_keep_its_sum() {
     let folder = square_model(matte([0.5; 3]));
-    let mut player = calm_sea(&folder, &[&floor(4.0, "500"), SUN]);
+    let mut player = calm_sea(&folder, &[&sea_bed(4.0, "500"), SUN]);
     // Returns the mean and the standard deviation of the bed's red radiance, from 1 m above it.
     let mut bed_statistics = |settings: &str| {
         apply_settings(
@@ -216,8 +224,12 @@ fn caustics_gather_the_light_on_the_bed_and_keep_its_sum() {
         );
         look_down(&mut player, DVec3::Y * -3.0, 20.0);
         let shot = player.screenshot([256; 2]).unwrap();
-        let reds = shot.radiance.iter().map(|texel| f64::from(texel[0]));
-        (mean(reds.clone()), standard_deviation(reds))
+        let reds: Vec<f64> = shot
+            .radiance
+            .iter()
+            .map(|texel| f64::from(texel[0]))
+            .collect();
+        (mean(&reds), standard_deviation(&reds))
     };
     // The light goes 4 m down and 1 m back up.
     let (calm_mean, calm_deviation) = bed_statistics("");
@@ -253,6 +265,7 @@ fn the_water_around_the_eye_scatters_what_light_gets_there() {
         0.15,
     );
     assert!(ran_pass(&player, "water"));
+    // With shadows on, the roof keeps the sun out of the water.
     apply_settings(&mut player, "shadow.enabled=true shadow.resolution=256");
     assert!(glow(&mut player, 4.0).z < 0.05 * upper.z);
     screenshot_along(&mut player, EYE, Vec3::X, 2.0);
@@ -270,20 +283,19 @@ fn the_water_around_the_eye_scatters_what_light_gets_there() {
 fn a_lens_at_the_surface_is_half_in_the_water_and_an_interior_is_dry() {
     let mut player = calm_sea(&Folder::default(), &["environment.intensity = 1"]);
     apply_settings(&mut player, "ocean.color=0,0,0");
-    for PixelRay {
-        direction,
-        radiance,
-        ..
-    } in rays_along(&mut player, DVec3::ZERO, Vec3::X, 60.0)
-    {
+    for ray in rays_along(&mut player, DVec3::ZERO, Vec3::X, 60.0) {
         // The lower half must be black. If it were water seen from above, it would mirror the sky.
+        let near_waterline = ray.direction.y.abs() < 0.15;
+        let expected = if ray.direction.y > 0.0 { 1.0 } else { 0.0 };
         assert!(
-            direction.y.abs() < 0.15 || (radiance.z - f32::from(direction.y > 0.0)).abs() < 0.005,
-            "{direction} {radiance}"
+            near_waterline || (ray.radiance.z - expected).abs() < 0.005,
+            "{} {}",
+            ray.direction,
+            ray.radiance
         );
     }
     let hull = "interior = [{ min = [-9, -4, -9], max = [9, 1, 9], ambient = [0, 0, 0] }]";
-    let mut player = calm_sea(&emissive_square(), &[&floor(3.0, "8"), hull]);
+    let mut player = calm_sea(&emissive_square(), &[&sea_bed(3.0, "8"), hull]);
     for eye in [EYE, DVec3::NEG_Y] {
         assert_color(
             radiance_along(&mut player, eye, Vec3::NEG_Y, 20.0),
@@ -295,7 +307,7 @@ fn a_lens_at_the_surface_is_half_in_the_water_and_an_interior_is_dry() {
 
 #[test]
 fn neither_fog_nor_haze_acts_under_water() {
-    let mut player = calm_sea(&emissive_square(), &[&floor(9.0, "500")]);
+    let mut player = calm_sea(&emissive_square(), &[&sea_bed(9.0, "500")]);
     apply_settings(&mut player, "fog.density=0.6 haze.distance=5");
     assert_color(
         radiance_along(&mut player, DVec3::NEG_Y, Vec3::NEG_Y, 20.0),

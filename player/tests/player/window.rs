@@ -1,88 +1,25 @@
 //! The player's window. Each test starts a private X server, and sends input with xdotool.
 
-use std::io::{BufRead, BufReader};
-use std::process::{Command, Stdio};
-use std::time::Duration;
-
 use cookhouse_fixtures::glb::matte;
-use cookhouse_fixtures::{Folder, Run, Running};
+use cookhouse_fixtures::{Folder, Run};
 
 use crate::assets::cube_model;
-use crate::program::{PLAYER, read_text};
+use crate::desktop::Desktop;
+use crate::program::PLAYER;
 use crate::stage::{MODEL, play};
+use crate::terrain_scene::SMALL_TERRAIN;
 use crate::window_manager::RootListener;
 
-struct Desktop {
-    folder: Folder,
-    display: String,
-    _server: Running,
-}
+/// The xdotool commands that wait for the player's window and give it the keyboard focus.
+const FOCUS_WINDOW: &str = "search --sync --name Cookhouse windowfocus --sync";
 
-impl Desktop {
-    /// Starts Xvfb, which prints the display number that it chose and keeps its screen in a file.
-    fn start(folder: Folder) -> Self {
-        let mut command = folder.command(
-            "Xvfb",
-            "-displayfd 1 -screen 0 1000x300x24 -fbdir . -nolisten tcp -noreset",
-        );
-        let child = command.stdout(Stdio::piped()).spawn();
-        let mut server = Running(child.expect("`scripts/setup --tests` installs Xvfb"));
-        let stdout = BufReader::new(server.0.stdout.take().unwrap());
-        let number = stdout.lines().next().unwrap().unwrap();
-        Self {
-            folder,
-            display: format!(":{number}"),
-            _server: server,
-        }
-    }
+/// The screen's middle column.
+const CENTER: usize = 500;
 
-    fn command(&self, program: &str, arguments: &str) -> Command {
-        let mut command = self.folder.command(program, arguments);
-        command
-            .env("DISPLAY", &self.display)
-            .env_remove("WAYLAND_DISPLAY");
-        command
-    }
+const RED: [u8; 3] = [255, 0, 0];
 
-    /// Runs an xdotool command.
-    #[track_caller]
-    fn send(&self, input: &str) {
-        Run::of(&mut self.command("xdotool", input)).success();
-    }
-
-    /// Returns the colour at `column` of the screen's middle row.
-    fn color_at(&self, column: usize) -> [u8; 3] {
-        // The file ends with the rows of pixels, each as blue, green, red and padding.
-        let screen = self.folder.read("Xvfb_screen0");
-        let pixel = &screen[screen.len() - (150 * 1000 - column) * 4..];
-        [pixel[2], pixel[1], pixel[0]]
-    }
-
-    /// Sends input, and waits up to a minute until the middle row shows `color` at `column`.
-    #[track_caller]
-    fn send_and_expect(&self, input: &str, column: usize, color: [u8; 3]) {
-        self.send(input);
-        let mut shown = [0; 3];
-        for _ in 0..1200 {
-            std::thread::sleep(Duration::from_millis(50));
-            shown = self.color_at(column);
-            if shown
-                .iter()
-                .zip(color)
-                .all(|(code, expected)| code.abs_diff(expected) < 12)
-            {
-                return;
-            }
-        }
-        panic!("after `{input}` the window shows {shown:?}");
-    }
-
-    /// Returns the snapshot `last.json` without quotes and spaces, so that it has `key:value`
-    /// pairs.
-    fn last_snapshot(&self) -> String {
-        read_text(&self.folder, "last.json").replace(['"', ' '], "")
-    }
-}
+/// The colour of level ground in the debug view of normals.
+const UPWARD_NORMAL: [u8; 3] = [128, 255, 128];
 
 #[test]
 fn the_window_shows_the_scene_and_the_panel_and_the_user_takes_the_camera() {
@@ -96,12 +33,7 @@ fn the_window_shows_the_scene_and_the_panel_and_the_user_takes_the_camera() {
         ],
     );
     let desktop = Desktop::start(folder);
-    let mut player = Running(
-        desktop
-            .command(PLAYER, "a.pack --size 1000x300 --screenshot last.png")
-            .spawn()
-            .unwrap(),
-    );
+    let mut player = desktop.spawn_player("a.pack --size 1000x300 --screenshot last.png");
     // Digits choose debug views: 1 is lit, 4 is albedo, 5 is normals and 7 is overdraw. The first
     // two colours are the normals of the cube's faces.
     let front = [128, 128, 255];
@@ -109,22 +41,19 @@ fn the_window_shows_the_scene_and_the_panel_and_the_user_takes_the_camera() {
     let background = [31, 32, 36];
     let panel = [27, 27, 27];
 
-    desktop.send_and_expect("mousemove 700 150", 500, [255, 0, 0]);
-    desktop.send_and_expect(
-        "search --sync --name Cookhouse windowfocus --sync key 5",
-        500,
-        front,
-    );
+    desktop.send_and_expect("mousemove 700 150", CENTER, RED);
+    desktop.send_and_expect(&format!("{FOCUS_WINDOW} key 5"), CENTER, front);
     // A drag of 157 pixels orbits by a quarter turn. The pause lets a frame see the press alone.
-    desktop.send_and_expect("mousedown 1 sleep 1 mousemove 857 150", 500, left);
-    desktop.send_and_expect("mouseup 1 key c", 500, front);
-    desktop.send_and_expect("keydown a", 500, background);
-    desktop.send_and_expect("keyup a sleep 1 key c", 500, front);
+    desktop.send_and_expect("mousedown 1 sleep 1 mousemove 857 150", CENTER, left);
+    // C returns to the scene's camera, and A moves left until the cube is out of view.
+    desktop.send_and_expect("mouseup 1 key c", CENTER, front);
+    desktop.send_and_expect("keydown a", CENTER, background);
+    desktop.send_and_expect("keyup a sleep 1 key c", CENTER, front);
     desktop.send_and_expect("key 1", 700, [0; 3]);
     desktop.send_and_expect("key 1", 13, panel);
-    desktop.send_and_expect("key 5", 500, front);
+    desktop.send_and_expect("key 5", CENTER, front);
 
-    desktop.send_and_expect("key 4", 500, [255, 0, 0]);
+    desktop.send_and_expect("key 4", CENTER, RED);
     // Cooking the pack again reloads it in the running player.
     let dimmed = "model = [{ source = 'model.glb', tint = [0.216, 1, 1] }]";
     play(
@@ -135,27 +64,20 @@ fn the_window_shows_the_scene_and_the_panel_and_the_user_takes_the_camera() {
             "player.debug.view = 'albedo'",
         ],
     );
-    desktop.send_and_expect("key 4", 500, [128, 0, 0]);
+    desktop.send_and_expect("key 4", CENTER, [128, 0, 0]);
 
-    desktop.send_and_expect("key F9 key 7", 500, [0, 0, 255]);
+    // F9 writes a trace of the profiler.
+    desktop.send_and_expect("key F9 key 7", CENTER, [0, 0, 255]);
     let trace: serde_json::Value =
         serde_json::from_slice(&desktop.folder.read("trace-1.json")).unwrap();
-    assert!(
-        trace["traceEvents"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .any(|event| event["name"] == "gbuffer")
-    );
+    let events = trace["traceEvents"].as_array().unwrap();
+    assert!(events.iter().any(|event| event["name"] == "gbuffer"));
 
     desktop.send("key Escape");
     assert!(player.0.wait().unwrap().success());
-    assert_eq!(
-        image::open(desktop.folder.path("last.png"))
-            .unwrap()
-            .into_rgb8()[(500, 150)][2],
-        255
-    );
+    let screenshot = image::open(desktop.folder.path("last.png")).unwrap();
+    let [_, _, blue] = screenshot.into_rgb8()[(500, 150)].0;
+    assert_eq!(blue, 255);
 }
 
 #[test]
@@ -169,23 +91,14 @@ fn over_terrain_f_is_the_wireframe() {
         &[
             terrain,
             camera,
-            crate::terrain::SMALL_TERRAIN,
+            SMALL_TERRAIN,
             "player.debug.view = 'albedo'",
         ],
     );
     let desktop = Desktop::start(folder);
-    let mut player = Running(
-        desktop
-            .command(PLAYER, "a.pack --size 1000x300 --snapshot last.json")
-            .spawn()
-            .unwrap(),
-    );
-    desktop.send_and_expect("mousemove 700 150", 700, [255, 0, 0]);
-    desktop.send_and_expect(
-        "search --sync --name Cookhouse windowfocus --sync key f key 5",
-        700,
-        [128, 255, 128],
-    );
+    let mut player = desktop.spawn_player("a.pack --size 1000x300 --snapshot last.json");
+    desktop.send_and_expect("mousemove 700 150", 700, RED);
+    desktop.send_and_expect(&format!("{FOCUS_WINDOW} key f key 5"), 700, UPWARD_NORMAL);
     desktop.send("key Escape");
     assert!(player.0.wait().unwrap().success());
     let snapshot = desktop.last_snapshot();
@@ -195,7 +108,9 @@ fn over_terrain_f_is_the_wireframe() {
 #[cfg(feature = "game")]
 #[test]
 fn a_game_is_walked_saved_from_its_menu_resized_and_quit() {
-    use crate::games::{hero_position, save_sections, small_game};
+    use cookhouse_fixtures::Running;
+
+    use crate::game_scene::{hero_position, save_sections, small_game};
 
     let script = "fn start() { set_setting(`debug.view`, `albedo`); }
         fn step(seconds) { if position(`hero`)[2] < -1.0 { set_setting(`debug.view`, `normals`); } }
@@ -209,15 +124,15 @@ fn a_game_is_walked_saved_from_its_menu_resized_and_quit() {
     let mut player = Running(command.envs(home).spawn().unwrap());
     let sky = [31, 32, 36];
     let floor = [188; 3];
-    let ahead = [128, 255, 128];
 
     desktop.send_and_expect("mousemove 700 150", 900, sky);
     desktop.send_and_expect(
-        "search --sync --name Cookhouse windowfocus --sync sleep 1 mousemove_relative 0 60",
+        &format!("{FOCUS_WINDOW} sleep 1 mousemove_relative 0 60"),
         900,
         floor,
     );
-    desktop.send_and_expect("keydown w", 900, ahead);
+    // The script switches to the normals view once the hero has walked a metre.
+    desktop.send_and_expect("keydown w", 900, UPWARD_NORMAL);
     // The menu's panel lies in the middle.
     desktop.send_and_expect("keyup w key Escape", 424, [27, 46, 36]);
     desktop.send_and_expect("key Down key Return key Down key Left", 900, floor);
@@ -234,12 +149,13 @@ fn a_game_is_walked_saved_from_its_menu_resized_and_quit() {
         image::image_dimensions(folder.path("last.png")).unwrap(),
         (600, 280)
     );
-    assert!(hero_position(folder, "XDG_DATA_HOME/cookhouse/Small/saves/quick.save")[2] < -1.0);
-    assert!(
-        String::from_utf8(folder.read("XDG_CONFIG_HOME/cookhouse/Small/settings.toml"))
-            .unwrap()
-            .contains("0.95")
-    );
+    let quick_save = "XDG_DATA_HOME/cookhouse/Small/saves/quick.save";
+    assert!(hero_position(folder, quick_save)[2] < -1.0);
+    // The Left key lowered a setting in the menu by one step.
+    let settings = folder.read("XDG_CONFIG_HOME/cookhouse/Small/settings.toml");
+    assert!(String::from_utf8(settings).unwrap().contains("0.95"));
+
+    // Replaying the recorded input without a window ends in the same state.
     Run::of(&mut folder.command(
         PLAYER,
         "a.pack --headless --size 16x16 --draw-every 9999 --replay a.input --save again.save",
