@@ -22,7 +22,7 @@ pub use decode::{IMAGE_EXTENSIONS, decoded_size};
 /// What goes into a step's key besides its source and its parameters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Recipe {
-    /// Tells the kinds of step apart.
+    /// The name that distinguishes this kind of bake step from the others.
     pub name: &'static str,
     /// Rises whenever the same input gives other bytes. A test pins each recipe's output.
     pub version: u32,
@@ -34,28 +34,28 @@ pub struct Recipe {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum BakeError {
-    /// The image does not decode.
+    /// The image could not be decoded.
     #[error("cannot read the image: {0}")]
     Image(String),
-    /// The source is past a limit.
+    /// The source exceeds a limit.
     #[error("{0}")]
     TooLarge(String),
-    /// A cooked mesh that it is made from is damaged.
+    /// A cooked mesh that the step takes as input is damaged.
     #[error("cannot read the mesh: {0}")]
     Mesh(cookhouse_formats::FormatError),
-    /// The triangles make no collision shape.
+    /// No collision shape can be built from the triangles.
     #[error("cannot make the collision shape: {0}")]
     Shape(String),
     /// The clip cannot be played on the skeleton.
     #[error("cannot retarget the clip: {0}")]
     Clip(String),
-    /// The heights make no terrain.
+    /// No terrain can be built from the heights.
     #[error("cannot make the terrain: {0}")]
     Terrain(String),
-    /// A sound's file is damaged, or of a kind that is not read.
+    /// A sound file is damaged, or its format is not supported.
     #[error("cannot read the sound: {0}")]
     Sound(String),
-    /// A font's file is damaged, or of a kind that is not read.
+    /// A font file is damaged, or its format is not supported.
     #[error("cannot read the font: {0}")]
     Font(String),
 }

@@ -28,7 +28,7 @@ pub const RECIPE: Recipe = Recipe {
 const CLEAR: u8 = 8;
 const SOLID: u8 = 240;
 
-/// Some leaves never get more solid than this.
+/// The lowest code that counts as nearly opaque. Some foliage never gets more opaque than this.
 const DENSE: u8 = 208;
 
 /// The lowest code that a cut-out draws.
@@ -51,27 +51,27 @@ const DIRECTIONS: [IVec2; 4] = [IVec2::NEG_X, IVec2::X, IVec2::NEG_Y, IVec2::Y];
 /// texels wide.
 const EDGE_STEP: u8 = 4;
 
-/// What one channel of an image looks like.
+/// The classification of one image channel as a candidate for opacity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Pattern {
-    /// Full everywhere, as the alpha of an image without one.
+    /// The channel is opaque everywhere, as in an image without alpha.
     Solid,
-    /// Empty everywhere, as an alpha that was never written.
+    /// The channel is zero everywhere, like an alpha that was never written.
     Clear,
-    /// Solid shapes and clear gaps.
+    /// The channel has opaque shapes with transparent gaps, which suits alpha testing.
     Cutout,
     /// Shapes and gaps that a cutoff would spoil: cut-outs beside a pane of glass, or faint wires.
     Translucent,
-    /// Anything else.
+    /// The channel fits no other pattern. It may hold gloss or height, for example.
     Graded,
 }
 
-/// What [`examine`] has seen.
+/// The result of [`examine`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Opacity {
     /// The channel that was asked for, or the one that [`Channel::Coverage`] has turned out to be.
     pub channel: Channel,
-    /// What it looks like.
+    /// The classification of that channel.
     pub pattern: Pattern,
 }
 
@@ -117,7 +117,7 @@ fn lacks_alpha(file: &[u8]) -> bool {
     }
 }
 
-/// How many texels have each code.
+/// The number of texels that have each 8-bit value.
 struct Histogram([u64; 256]);
 
 impl Histogram {
@@ -130,7 +130,7 @@ impl Histogram {
     }
 }
 
-/// How many texels are of each kind.
+/// The texel counts from which a channel is classified.
 struct TexelStatistics {
     all: Histogram,
     /// The partly transparent texels that are like all their neighbours.

@@ -19,14 +19,22 @@ const RELATIVE_ERROR: f32 = 1.0 / 2000.0;
 
 const MAX_TRIANGLES: u64 = 16_384;
 
-/// Returns the triangles of a cut through a cooked mesh's DAG, each with the index of its part. The
-/// cut's error is `relative_error` times the mesh's size, or more if that is needed to stay within
-/// `max_triangles`.
+/// One triangle of a simplified mesh.
+#[derive(Clone, Copy, Debug)]
+pub struct CoarseTriangle {
+    /// The index of the mesh part that the triangle belongs to.
+    pub part: u32,
+    /// The decoded vertices.
+    pub corners: [Vertex; 3],
+}
+
+/// Returns the triangles of a cut through a cooked mesh's DAG. The cut's error is `relative_error`
+/// times the mesh's size, or more if that is needed to stay within `max_triangles`.
 pub fn coarse_triangles(
     artefact: &[u8],
     relative_error: f32,
     max_triangles: u64,
-) -> Result<Vec<(u32, [Vertex; 3])>, FormatError> {
+) -> Result<Vec<CoarseTriangle>, FormatError> {
     let mesh = Mesh::open(&artefact)?;
     let refines = |error: f32| move |group: &Group| group.is_root() || group.error > error;
     // Groups are listed by falling error.
@@ -45,30 +53,35 @@ pub fn coarse_triangles(
     let error = forced_error.max(relative_error * size);
     let clusters = mesh.cut(&artefact, refines(error))?;
     let lanes = mesh.format.lanes();
-    let triangles = clusters.iter().flat_map(|cluster| {
+    let mut triangles = Vec::new();
+    for cluster in clusters.iter() {
         let vertex = |corner: u8| {
-            mesh.format
-                .vertex(&cluster.lanes[usize::from(corner) * lanes..][..lanes])
+            let first_lane = usize::from(corner) * lanes;
+            mesh.format.vertex(&cluster.lanes[first_lane..][..lanes])
         };
-        cluster
-            .triangles
-            .iter()
-            .map(move |corners| (cluster.part, corners.map(vertex)))
-    });
-    Ok(triangles.collect())
+        triangles.extend(cluster.triangles.iter().map(|corners| CoarseTriangle {
+            part: cluster.part,
+            corners: corners.map(vertex),
+        }));
+    }
+    Ok(triangles)
 }
 
-/// The proxy of a cooked mesh.
+/// Builds the ray-tracing proxy of a cooked mesh.
 pub fn bake(mesh: &[u8]) -> Result<Vec<u8>, BakeError> {
     let triangles =
         coarse_triangles(mesh, RELATIVE_ERROR, MAX_TRIANGLES).map_err(BakeError::Mesh)?;
-    let facet = |(part, [a, b, c]): (u32, [Vertex; 3])| Facet {
+    Ok(Proxy::of(triangles.iter().map(to_facet).collect()).write())
+}
+
+/// Keeps a triangle's positions, and reduces its vertex colours to their mean.
+fn to_facet(triangle: &CoarseTriangle) -> Facet {
+    let [a, b, c] = triangle.corners;
+    // The factor of 255 / 3 averages the corners and scales the result to a byte.
+    let color = (a.color + b.color + c.color) * 85.0 + 0.5;
+    Facet {
         corners: [a.position, b.position, c.position],
-        part,
-        // The factor of 255 / 3 averages the corners and scales the result to a byte.
-        color: ((a.color + b.color + c.color) * 85.0 + 0.5)
-            .to_array()
-            .map(|code| code as u8),
-    };
-    Ok(Proxy::of(triangles.into_iter().map(facet).collect()).write())
+        part: triangle.part,
+        color: color.to_array().map(|code| code as u8),
+    }
 }

@@ -22,7 +22,7 @@ fn sound_error(cause: impl ToString) -> BakeError {
     BakeError::Sound(cause.to_string())
 }
 
-/// Builds the artefact, at the file's own rate.
+/// Builds the sound artefact, and keeps the file's sample rate.
 pub fn bake(file: Vec<u8>) -> Result<Vec<u8>, BakeError> {
     let mut format = open(file)?;
     let track = format

@@ -38,7 +38,7 @@ pub(super) enum BodyPart {
     Limb(Limb),
     Finger(Finger),
     Wrist,
-    /// Some part of an arm.
+    /// The name says that the bone is in an arm, but not where.
     Arm,
     Leg,
     Hip,

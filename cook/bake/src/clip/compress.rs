@@ -101,7 +101,7 @@ fn key_times(tracks: &[&Track]) -> Vec<f32> {
 struct BoneBounds {
     max_translation: f64,
     max_scale: f64,
-    /// The product of the ancestors' largest scales.
+    /// The product of the largest scale factor of each ancestor.
     parent_scale: f64,
     /// The distance to the farthest skin that the bone or a descendant moves, in metres.
     lever_arm: f64,

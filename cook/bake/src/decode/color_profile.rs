@@ -22,7 +22,7 @@ type Curve = Box<dyn Fn(f32) -> f32>;
 
 pub(super) struct Conversion {
     curves: [Curve; 3],
-    /// From the profile's linear light to that of sRGB.
+    /// Converts linear colour from the profile's primaries to those of sRGB.
     matrix: DMat3,
 }
 
@@ -59,7 +59,7 @@ impl Conversion {
             && self.curves.iter().all(is_srgb_curve)
     }
 
-    /// The image in 8 bits of sRGB, with its alpha as it was.
+    /// Converts the image to 8-bit sRGB, and leaves its alpha unchanged.
     pub(super) fn apply(&self, image: DynamicImage) -> DynamicImage {
         let mut converted = image.to_rgba8();
         if has_over_8_bits(&image) {

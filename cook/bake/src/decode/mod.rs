@@ -16,7 +16,7 @@ use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
 use crate::BakeError;
 
-/// The extensions of the image files that decode.
+/// The file extensions of the supported image formats.
 pub const IMAGE_EXTENSIONS: &[&str] = &[
     "png", "jpg", "jpeg", "tga", "bmp", "tif", "tiff", "webp", "psd", "psb", "dds", "ktx2", "hdr",
     "exr",
@@ -67,7 +67,7 @@ fn unzstd(data: &[u8], max_bytes: u64) -> Result<Vec<u8>, BakeError> {
     )
 }
 
-/// Checks a size that a header claims.
+/// Checks the image size that a header declares against the limits.
 fn check_size(width: u64, height: u64) -> Result<(u32, u32), BakeError> {
     if width.min(height) == 0 {
         Err(image_error("it has no pixels"))
@@ -220,7 +220,7 @@ pub(crate) fn decode_faces(bytes: &[u8]) -> Result<Vec<DynamicImage>, BakeError>
     Ok(vec![image])
 }
 
-/// One channel of an image, as the numbers that it stores.
+/// A height map, held as the raw sample values (codes) of one image channel.
 pub(crate) struct Elevations {
     pub(crate) size: (u32, u32),
     /// The codes, row after row. They are NaN where the file says that it has no data.
@@ -232,7 +232,7 @@ pub(crate) struct Elevations {
 }
 
 impl Elevations {
-    /// Creates elevations in which a code is a metre.
+    /// Creates elevations whose sample values are heights in metres.
     pub(crate) fn new(size: (u32, u32), codes: Vec<f32>, code_range: [f64; 2]) -> Self {
         Self {
             size,
@@ -279,7 +279,7 @@ pub(crate) fn decode_elevations(bytes: &[u8]) -> Result<Elevations, BakeError> {
     Ok(Elevations::new(size, codes, [0.0, highest]))
 }
 
-/// Whether its channels have more than 8 bits.
+/// Returns whether the image has more than 8 bits per channel.
 pub(crate) fn has_over_8_bits(image: &DynamicImage) -> bool {
     image.color().bytes_per_pixel() > image.color().channel_count()
 }

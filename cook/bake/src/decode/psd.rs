@@ -28,7 +28,7 @@ const DUOTONE_MODE: usize = 8;
 const RAW_COMPRESSION: usize = 0;
 const RUN_LENGTH_COMPRESSION: usize = 1;
 
-/// The bytes that are yet to be read.
+/// A cursor over the bytes that have not been read yet.
 #[derive(Clone, Copy)]
 struct Reader<'a>(&'a [u8]);
 
@@ -61,7 +61,7 @@ impl<'a> Reader<'a> {
 }
 
 struct Header {
-    /// The bytes of the lengths that PSB doubles.
+    /// The size in bytes of the length fields that are twice as wide in PSB as in PSD.
     length_bytes: usize,
     channels: usize,
     size: (u32, u32),
@@ -230,7 +230,7 @@ fn has_transparency(mut layers: Reader, length_bytes: usize) -> Option<bool> {
     }
 }
 
-/// The first `bands` channels of the image data section.
+/// Reads the first `bands` channels of the image data section.
 fn read_planes(mut data: Reader, header: &Header, bands: usize) -> Result<Raster, BakeError> {
     let (width, height) = header.size;
     let mut lengths =

@@ -44,7 +44,7 @@ pub(super) fn icc_profile(bytes: &[u8]) -> Option<Vec<u8>> {
     Tiff::open(bytes).ok()?.integers(Tag::IccProfile).ok()
 }
 
-/// The first band as it is stored, if the file is grey.
+/// Reads the first band's raw values as heights, if the file is greyscale.
 pub(super) fn elevations(bytes: &[u8]) -> Result<Option<Elevations>, BakeError> {
     let mut file = Tiff::open(bytes)?;
     if file.photometric()? != PhotometricInterpretation::BlackIsZero {
@@ -256,7 +256,7 @@ impl<'a> Tiff<'a> {
         })
     }
 
-    /// Each strip's or tile's bytes.
+    /// Returns the stored bytes of each strip or tile.
     fn stored_chunks(&mut self) -> Result<Vec<&'a [u8]>, BakeError> {
         let [offsets, lengths] = match self.decoder.get_chunk_type() {
             ChunkType::Strip => [Tag::StripOffsets, Tag::StripByteCounts],

@@ -23,7 +23,7 @@ pub const RECIPE: Recipe = Recipe {
 /// Font Licence 1.0.
 pub const DEFAULT: &[u8] = epaint_default_fonts::UBUNTU_LIGHT;
 
-/// The most characters in a font.
+/// The maximum number of characters in a font.
 const MAX_CHARACTERS: usize = 20_000;
 
 /// Only characters below this one are kerned: Latin, Greek and Cyrillic.

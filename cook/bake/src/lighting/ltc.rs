@@ -17,7 +17,7 @@ const SAMPLES: u32 = 512;
 const MAX_SEARCH_STEPS: u32 = 60;
 const MIN_SEARCH_STEP: f32 = 0.005;
 
-/// `MIN_ROUGHNESS` in `shaders/wgsl/shading/brdf.wgsl`.
+/// This must match `MIN_ROUGHNESS` in `shaders/wgsl/shading/brdf.wgsl`.
 const MIN_ROUGHNESS: f32 = 0.045;
 
 /// A texture over √(1 - the view's cosine) (across) and the roughness (down), sampled at texel
@@ -81,7 +81,7 @@ fn minimize(mut best: Vec3, cost: impl Fn(Vec3) -> f64) -> Vec3 {
     best
 }
 
-/// GGX times the light's cosine, for one view.
+/// The cosine-weighted GGX BRDF for one view direction.
 struct Lobe {
     view: Vec3,
     alpha: f32,

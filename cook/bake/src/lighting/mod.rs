@@ -12,7 +12,7 @@ mod studio;
 
 pub use brdf_table::brdf_table;
 pub use ltc::ltc_table;
-pub use panels::{Panel, fit_panels};
+pub use panels::{EmissiveTriangle, Panel, fit_panels};
 pub use skin_table::skin_table;
 pub use studio::studio;
 

@@ -4,15 +4,15 @@ use std::collections::{BTreeMap, HashMap};
 
 use glam::{Mat3, Vec2, Vec3};
 
-/// A rectangle that shines towards its Z.
+/// A rectangular area light that emits along its local +Z axis.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Panel {
-    /// The position of its centre.
+    /// The position of the rectangle's centre.
     pub center: Vec3,
-    /// Its unit axes.
+    /// The rectangle's local X, Y and Z axes, as unit vectors.
     pub axes: Mat3,
-    /// Its extent along its X and Y axes.
+    /// The rectangle's extent along its local X and Y axes.
     pub size: Vec2,
     /// The luminance at which it gives off as much light in all as its triangles do.
     pub nits: Vec3,
@@ -24,14 +24,16 @@ const MIN_FILL: f32 = 0.45;
 /// About this many edges of a convex hull are tried as a rectangle's direction, at most.
 const MAX_DIRECTIONS: usize = 256;
 
-/// An emissive triangle, whose corners run anticlockwise.
-#[derive(Clone, Copy)]
-struct Triangle {
-    corners: [Vec3; 3],
-    nits: Vec3,
+/// A triangle that emits light from its front face.
+#[derive(Clone, Copy, Debug)]
+pub struct EmissiveTriangle {
+    /// The corners, which run anticlockwise when seen from the front.
+    pub corners: [Vec3; 3],
+    /// The emitted luminance of each colour channel.
+    pub nits: Vec3,
 }
 
-impl Triangle {
+impl EmissiveTriangle {
     /// Returns the normal, scaled to the triangle's area.
     fn area_vector(&self) -> Vec3 {
         let [a, b, c] = self.corners;
@@ -68,11 +70,11 @@ impl Triangle {
 /// A panel and the triangles that it stands for.
 struct Cluster {
     panel: Panel,
-    triangles: Vec<Triangle>,
+    triangles: Vec<EmissiveTriangle>,
 }
 
 impl Cluster {
-    fn new(triangles: Vec<Triangle>) -> Option<Self> {
+    fn new(triangles: Vec<EmissiveTriangle>) -> Option<Self> {
         let panel = fit_panel(&triangles)?;
         Some(Self { panel, triangles })
     }
@@ -80,7 +82,7 @@ impl Cluster {
     /// Returns 0 for a panel that is full enough. Otherwise large, bright panels come first.
     fn split_priority(&self) -> f32 {
         let panel_area = self.panel.size.element_product();
-        let covered_area: f32 = self.triangles.iter().map(Triangle::area).sum();
+        let covered_area: f32 = self.triangles.iter().map(EmissiveTriangle::area).sum();
         if covered_area < MIN_FILL * panel_area {
             self.panel.nits.element_sum() * panel_area * self.panel.size.length()
         } else {
@@ -89,7 +91,7 @@ impl Cluster {
     }
 
     /// Cuts the triangles in two across the panel's longer side.
-    fn halves(&self) -> [Vec<Triangle>; 2] {
+    fn halves(&self) -> [Vec<EmissiveTriangle>; 2] {
         let long_axis = self.panel.axes.col(self.panel.size.max_position());
         [long_axis, -long_axis].map(|normal| {
             self.triangles
@@ -100,15 +102,15 @@ impl Cluster {
     }
 }
 
-/// Fits panels to triangles, each of which is given as its anticlockwise corners and its nits.
+/// Fits rectangular area lights to emissive triangles.
 ///
 /// Each connected component gets a panel for each of up to six directions. If that makes more than
 /// `max_panels`, all triangles are treated as one component. Panels that are mostly empty are then
 /// halved while there is room, the brightest first.
-pub fn fit_panels(triangles: &[([Vec3; 3], Vec3)], max_panels: usize) -> Vec<Panel> {
-    let emissive: Vec<Triangle> = triangles
+pub fn fit_panels(triangles: &[EmissiveTriangle], max_panels: usize) -> Vec<Panel> {
+    let emissive: Vec<EmissiveTriangle> = triangles
         .iter()
-        .map(|&(corners, nits)| Triangle { corners, nits })
+        .copied()
         .filter(|triangle| {
             triangle.nits.max_element() > 0.0 && triangle.area_vector().try_normalize().is_some()
         })
@@ -137,7 +139,7 @@ pub fn fit_panels(triangles: &[([Vec3; 3], Vec3)], max_panels: usize) -> Vec<Pan
 }
 
 /// Groups the triangles that share corners, by union-find.
-fn connected_components(triangles: &[Triangle]) -> Vec<Vec<Triangle>> {
+fn connected_components(triangles: &[EmissiveTriangle]) -> Vec<Vec<EmissiveTriangle>> {
     fn find_root(parents: &mut [usize], mut index: usize) -> usize {
         while parents[index] != index {
             parents[index] = parents[parents[index]];
@@ -165,7 +167,7 @@ fn connected_components(triangles: &[Triangle]) -> Vec<Vec<Triangle>> {
 }
 
 /// Sorts triangles by the faces of a cube that is aligned with the largest of them.
-fn group_by_direction(triangles: Vec<Triangle>) -> [Vec<Triangle>; 6] {
+fn group_by_direction(triangles: Vec<EmissiveTriangle>) -> [Vec<EmissiveTriangle>; 6] {
     let largest_area = |project: &dyn Fn(Vec3) -> Vec3| {
         triangles
             .iter()
@@ -179,7 +181,7 @@ fn group_by_direction(triangles: Vec<Triangle>) -> [Vec<Triangle>; 6] {
         .reject_from_normalized(z);
     let x = across.normalize_or(z.any_orthonormal_vector());
     let to_cube = Mat3::from_cols(x, z.cross(x), z).transpose();
-    let mut groups: [Vec<Triangle>; 6] = Default::default();
+    let mut groups: [Vec<EmissiveTriangle>; 6] = Default::default();
     for triangle in triangles {
         let facing = to_cube * triangle.area_vector();
         let axis = facing.abs().max_position();
@@ -190,8 +192,8 @@ fn group_by_direction(triangles: Vec<Triangle>) -> [Vec<Triangle>; 6] {
 
 /// Fits the smallest panel that covers the triangles. It lies just in front of them all, so that
 /// none shadows it.
-fn fit_panel(triangles: &[Triangle]) -> Option<Panel> {
-    let total_area: Vec3 = triangles.iter().map(Triangle::area_vector).sum();
+fn fit_panel(triangles: &[EmissiveTriangle]) -> Option<Panel> {
+    let total_area: Vec3 = triangles.iter().map(EmissiveTriangle::area_vector).sum();
     let normal = total_area.try_normalize()?;
     let (x, y) = normal.any_orthonormal_pair();
     let corners = || triangles.iter().flat_map(|triangle| triangle.corners);

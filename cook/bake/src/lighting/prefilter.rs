@@ -16,19 +16,19 @@ use glam::{Vec2, Vec3, Vec4};
 use super::cube::{Cube, texel_point, texel_weight};
 use super::ggx;
 
-/// The side of the last mip.
+/// The face size of the last mip, in texels.
 const LAST_SIDE: usize = 8;
-/// The side of the sheen's first mip.
+/// The face size of the sheen map's first mip, in texels.
 const SHEEN_SIDE: usize = 32;
 
 /// Mips of this side or less sum over every source texel, which is free of noise under a bright
 /// sun.
 const EXHAUSTIVE_SIDE: usize = 32;
 
-/// Samples for each texel of the larger mips.
+/// The number of samples per texel in the larger mips.
 const SAMPLES: u32 = 64;
 
-/// `radiance` has a side of 64 or more, a power of two.
+/// Prefilters a cube map, whose face size must be a power of two and at least 64.
 pub(super) fn prefilter(radiance: Cube) -> Vec<u8> {
     let side = radiance.side as u32;
     let pyramid: Vec<Cube> = std::iter::successors(Some(radiance), |cube| {

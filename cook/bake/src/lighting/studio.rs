@@ -7,7 +7,7 @@ use super::prefilter::prefilter;
 
 struct Softbox {
     toward: Vec3,
-    /// Half its width and height, at a distance of 1.
+    /// Half the light's width and height, on a plane at a distance of 1.
     half_size: Vec2,
     radiance: Vec3,
 }
@@ -52,7 +52,7 @@ impl Softbox {
     }
 }
 
-/// The prefiltered cube map, in nits.
+/// Bakes the prefiltered cube map of the studio environment, in nits.
 pub fn studio() -> Vec<u8> {
     prefilter(Cube::sampled(128, 2, |direction| {
         let room = Vec3::new(0.11, 0.105, 0.1).lerp(

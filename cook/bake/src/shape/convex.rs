@@ -30,7 +30,7 @@ fn convex_radius(size: DVec3) -> f32 {
 }
 
 impl ConvexShape {
-    /// The convex hull, with at most `max_corners` corners.
+    /// Builds the convex hull of the points, with at most `max_corners` corners.
     pub(super) fn hull(points: &[DVec3], max_corners: usize) -> Result<Self, BakeError> {
         let [low, high] = bounds(points);
         let margin = ((high - low).max_element() / 2000.0).max(MIN_HALF_EXTENT);

@@ -27,7 +27,7 @@ const COARSE_PLANES: i64 = 6;
 /// thickness.
 const SUBDIVISIONS: i64 = 8;
 
-/// The first and the last cell of a box.
+/// A box of voxels, given by its minimum and maximum cell, inclusive.
 type Block = [I64Vec3; 2];
 
 /// A set of solid cells that will become one convex hull.

@@ -84,7 +84,7 @@ impl Hull {
         Some(Self { faces })
     }
 
-    /// The indices of the points that are its corners.
+    /// Returns the indices of the points that are corners of the hull.
     pub(super) fn corners(&self) -> BTreeSet<usize> {
         self.faces.iter().flat_map(|face| face.corners).collect()
     }

@@ -29,7 +29,7 @@ pub const RECIPE: Recipe = Recipe {
 const MAX_HULL_CORNERS: usize = 128;
 const MAX_DECOMPOSED_CORNERS: usize = 48;
 
-/// Everything but the meshes that shapes a cooked shape.
+/// The parameters that, together with the meshes, determine a cooked collision shape.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct ShapeParams {
     /// A compound is made of the authored pieces if there are any, and else by decomposition.
@@ -39,18 +39,18 @@ pub struct ShapeParams {
     pub tolerance: Option<f32>,
     /// The most that the player will enlarge the shape by. The tolerance holds even then.
     pub enlargement: f32,
-    /// The most hulls in a decomposition.
+    /// The maximum number of hulls in a convex decomposition.
     pub max_pieces: u32,
 }
 
 /// One placed mesh of a model.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Part {
-    /// Index into the mesh artefacts.
+    /// The index of the mesh among the input artefacts.
     pub mesh: usize,
-    /// From the mesh's space to the body's.
+    /// The transform from the mesh's space to the body's space.
     pub to_body: DAffine3,
-    /// What it stands for, if it is an authored piece.
+    /// The kind of collider that the mesh stands for, if it was authored as one.
     pub authored: Option<ColliderKind>,
 }
 

@@ -36,7 +36,7 @@ pub(super) fn bounds<'a>(points: impl IntoIterator<Item = &'a DVec3>) -> [DVec3;
         })
 }
 
-/// One of the eight corners of a box.
+/// Returns one of the eight corners of a box.
 pub(super) fn corner(bounds: [DVec3; 2], index: usize) -> DVec3 {
     let [low, high] = bounds;
     DVec3::select(
@@ -50,7 +50,7 @@ pub(super) fn corner(bounds: [DVec3; 2], index: usize) -> DVec3 {
 pub(super) struct SoupBuilder<'a> {
     meshes: Vec<(Mesh, &'a [u8])>,
     tolerance: Tolerance,
-    /// The middle of all parts, which every cut is relative to.
+    /// The centre of all parts. The positions of extracted triangles are relative to it.
     pub(super) origin: DVec3,
 }
 

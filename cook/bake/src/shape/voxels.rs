@@ -4,7 +4,7 @@ use glam::{DVec3, I64Vec3};
 
 use super::soup::{TriangleSoup, bounds};
 
-/// Cells along the longest side.
+/// The number of cells along the longest side of the grid.
 const RESOLUTION: f64 = 96.0;
 
 /// Cells between the grid's start and the mesh. The first is empty, so the outside is in one piece;
@@ -105,7 +105,7 @@ impl Voxels {
         }
     }
 
-    /// Whether a cell is wholly within the mesh.
+    /// Returns whether a cell lies wholly inside the mesh.
     pub(super) fn is_inside(&self, cell: I64Vec3) -> bool {
         self.cells[self.index(cell)] == Cell::Inside
     }

@@ -56,7 +56,7 @@ fn circle(degrees: [f32; 3]) -> (Vec3, f32) {
     (direction(latitude, longitude), radius)
 }
 
-/// From 0 in the highlands to 1 in a sea.
+/// Returns a mask that goes from 0 in the lunar highlands to 1 in the maria.
 fn sea_share(point: Vec3) -> f32 {
     let depths = SEAS
         .map(circle)

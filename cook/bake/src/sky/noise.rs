@@ -53,7 +53,7 @@ impl Lattice {
         1.0 - self.squared_distances(point).fold(1.0, f32::min)
     }
 
-    /// Ridges of 1 where two of the points are equally near.
+    /// Returns Voronoi edge noise, which is 1 where two feature points are equally near.
     pub(super) fn walls(self, point: Vec3) -> f32 {
         let mut first = f32::MAX;
         let mut second = f32::MAX;

@@ -23,11 +23,11 @@ const SMOOTH_AFTER: f32 = 6.0;
 pub struct BedParams {
     /// The height of still water.
     pub level: f64,
-    /// The X and Z of the middle.
+    /// The X and Z coordinates of the bed's centre.
     pub center: DVec2,
-    /// The side in metres. If absent, it is the terrain's.
+    /// The side length in metres. If absent, that of the terrain is used.
     pub size: Option<f64>,
-    /// The most cells along a side.
+    /// The maximum number of cells along a side.
     pub cells: u32,
 }
 

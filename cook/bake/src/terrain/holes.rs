@@ -7,7 +7,7 @@ use glam::IVec2;
 
 use super::plane::Plane;
 
-/// Gauss-Seidel sweeps at each level.
+/// The number of Gauss-Seidel sweeps at each level.
 const SWEEPS: usize = 32;
 
 /// Replaces each NaN. At least one sample must be a number.

@@ -26,10 +26,10 @@ use plane::Plane;
 /// The most samples in a stored terrain, and the most places that a scatter has on it.
 const MAX_SAMPLES: u64 = 16_385 * 16_385;
 
-/// How a file of heights is read.
+/// The parameters for reading a height map file.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MapParams {
-    /// The metres between samples.
+    /// The distance between samples, in metres.
     pub cell: f64,
     /// The metres at the lowest and the highest code, or at floats of 0 and 1. If absent, a code is
     /// a metre.
@@ -38,7 +38,7 @@ pub struct MapParams {
     pub raw_bytes: Option<usize>,
     /// A raw file's columns and rows. If absent, it is square.
     pub raw_size: Option<UVec2>,
-    /// Whether its 16-bit samples are signed.
+    /// Whether a raw file's 16-bit samples are signed.
     pub signed: bool,
 }
 

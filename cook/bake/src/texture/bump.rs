@@ -77,7 +77,7 @@ pub(super) fn normals_of_heights(image: DynamicImage) -> DynamicImage {
     DynamicImage::ImageRgb16(normals)
 }
 
-/// A normal map that bends nothing.
+/// Returns a normal map whose normals all point straight out of the surface.
 pub(super) fn flat() -> DynamicImage {
     DynamicImage::ImageRgb8(ImageBuffer::from_pixel(4, 4, Rgb([128, 128, 255])))
 }

@@ -15,9 +15,9 @@ const MARGIN: u8 = 10;
 
 pub(super) struct Cutout {
     cutoff: u8,
-    /// Where opacity is in a pixel.
+    /// The index of the channel that holds opacity.
     channel: usize,
-    /// The share of the source that is drawn.
+    /// The fraction of the source image that passes the alpha test.
     coverage: f64,
 }
 

@@ -16,13 +16,13 @@ const TINY_TEXELS: u64 = 64 * 64;
 const SMALL_TEXELS: u64 = 256 * 256;
 const PALETTE_COLORS: usize = 256;
 
-/// No larger image is taken for pixel art.
+/// An image with more texels than this is never assumed to be pixel art.
 const LARGE_TEXELS: u64 = 1024 * 1024;
 
 /// Neighbours that differ by less than this many codes are part of a gradient.
 const HARD_STEP: u8 = 8;
 
-/// A guess that an image should keep its texels.
+/// The heuristic that decides whether an image should keep its exact texels.
 pub(super) struct Exactness {
     reason: &'static str,
 }

@@ -28,7 +28,7 @@ const POINTS: usize = 64;
 /// The Gaussian's quantiles are tabulated at this many intervals.
 const QUANTILE_STEPS: usize = 4096;
 
-/// The share of a standard Gaussian that lies below `x`.
+/// Returns the cumulative distribution function of the standard Gaussian at `x`.
 fn normal_cdf(x: f32) -> f32 {
     0.5 + 0.5 * libm::erff(x * std::f32::consts::FRAC_1_SQRT_2)
 }

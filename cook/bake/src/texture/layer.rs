@@ -12,7 +12,7 @@ use super::{encode, gaussian, mips};
 use crate::BakeError;
 use crate::decode::{apply_color_profile, decode};
 
-/// What an image in an array is.
+/// The kind of data that a layer of a texture array holds.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
 )]
@@ -38,11 +38,11 @@ pub struct LayerParams {
     pub side: u32,
     /// What the image holds.
     pub kind: LayerKind,
-    /// How long the encoder searches.
+    /// The encoder's trade-off between speed and quality.
     pub preset: Preset,
 }
 
-/// Builds a square, whatever the image's own shape.
+/// Bakes one layer of a texture array. It is square, whatever the image's aspect ratio.
 pub fn bake_layer(file: &[u8], params: LayerParams) -> Result<Vec<u8>, BakeError> {
     let LayerParams { side, kind, preset } = params;
     let mut image = decode(file)?;

@@ -7,7 +7,7 @@ use super::params::{TextureParams, Usage};
 use super::resample::{FloatImage, RowSource, UpscaleFilter, resample};
 use super::texels::QuantizedImage;
 
-/// Each mip of `shape`, as `encode` stores it.
+/// Generates each mip of `shape`, and encodes it with `encode`.
 pub(super) fn bake(
     source: QuantizedImage,
     shape: TextureShape,

@@ -62,7 +62,7 @@ pub fn working_memory(size: (u32, u32)) -> u64 {
     u64::from(width) * u64::from(height) * BYTES_PER_PIXEL
 }
 
-/// A texture before it is written.
+/// An encoded texture that has not been serialised yet.
 struct Baked {
     shape: TextureShape,
     mips: Vec<Vec<u8>>,

@@ -36,13 +36,13 @@ const UNMISTAKABLY_DIRECTX: f64 = -0.6;
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
 )]
 pub enum Convention {
-    /// It is cooked as it is.
+    /// Green points up, so the map is cooked unchanged.
     OpenGl,
-    /// Its green is inverted.
+    /// Green points down, so it is inverted during cooking.
     DirectX,
     /// Its name says DirectX, which holds unless its slopes say otherwise.
     NamedDirectX,
-    /// Its slopes decide.
+    /// The convention is detected from the map's slopes.
     Unknown,
     /// Its model's format says OpenGL, which holds unless its slopes leave no doubt.
     SpecifiedOpenGl,

@@ -13,7 +13,7 @@ use super::resample::Size;
 )]
 #[non_exhaustive]
 pub enum Usage {
-    /// sRGB colour. Mips average light, not codes.
+    /// The image holds sRGB colour. Its mips are averaged in linear space.
     Color {
         /// Alpha is opacity: it is kept, and weights the mips. Otherwise it is dropped.
         alpha: bool,
@@ -24,38 +24,38 @@ pub enum Usage {
     Mask(Channel),
     /// Linear colour from 0 to 65,504, without alpha.
     Hdr,
-    /// `Hdr` if the image holds floats, else `Color`.
+    /// The image is treated as `Hdr` if it holds floats, and as `Color` otherwise.
     ColorOrHdr {
-        /// As in `Color`.
+        /// This has the same meaning as in `Color`.
         alpha: bool,
     },
 }
 
-/// Everything but the source that shapes a cooked texture.
+/// The parameters that, together with the source image, determine a cooked texture.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
 )]
 #[non_exhaustive]
 pub struct TextureParams {
-    /// What the image means.
+    /// The kind of data that the image holds.
     pub usage: Usage,
     /// The lowest code of opacity that is drawn. Mips keep the share of texels that reach it.
     pub cutoff: Option<u8>,
     /// How texels are stored.
     pub compression: Compression,
-    /// How long the encoder searches.
+    /// The encoder's trade-off between speed and quality.
     pub preset: Preset,
-    /// The longest side, in pixels.
+    /// The maximum length of the longer side, in pixels.
     pub max_size: u32,
     /// Whether the image keeps its exact texels and size.
     pub texels: Texels,
-    /// Whether it is sampled without filtering.
+    /// Whether the texture is sampled without filtering.
     pub nearest: bool,
     /// What is known about the direction of green, if the image holds normals.
     pub convention: Convention,
     /// Whether it may be a cube map, which no material can sample.
     pub allow_cube: bool,
-    /// How it is read, if it is in a bump slot.
+    /// How to interpret the image, if a material uses it as a bump map.
     pub bump: Option<BumpMap>,
     /// Whether it is in a bump slot and named like a normal map, which decides where its colours do
     /// not.
@@ -176,7 +176,7 @@ impl TextureParams {
 }
 
 impl From<Usage> for TextureParams {
-    /// With the default settings, and no cutoff.
+    /// Creates parameters with the default settings and no alpha cutoff.
     fn from(usage: Usage) -> Self {
         Self::new(usage, None, &TextureSettings::default())
     }

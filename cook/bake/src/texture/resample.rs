@@ -5,10 +5,10 @@ use std::f64::consts::PI;
 use glam::Vec4;
 use rayon::prelude::*;
 
-/// Rows that one task produces.
+/// The number of rows that one parallel task produces.
 const BAND_ROWS: usize = 32;
 
-/// Width and height.
+/// An image's width and height, in pixels.
 pub(super) type Size = (u32, u32);
 
 /// An image that yields floats row by row, so that the largest mip never exists in floats.
@@ -36,13 +36,13 @@ impl RowSource for FloatImage {
 /// area, which conserves light and never reads across an edge.
 #[derive(Clone, Copy)]
 pub(super) enum UpscaleFilter {
-    /// Three lobes: sharp, with slight ringing.
+    /// A three-lobed Lanczos filter, which is sharp but rings slightly.
     Lanczos,
-    /// Linear interpolation.
+    /// A tent filter, which interpolates linearly.
     Tent,
 }
 
-/// The source pixels that make one new pixel.
+/// The source pixels that contribute to one output pixel.
 struct Taps {
     first: usize,
     weights: Vec<f32>,

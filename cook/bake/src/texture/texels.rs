@@ -46,7 +46,7 @@ static STEP_CODES: LazyLock<[u8; STEPS]> = LazyLock::new(|| {
     })
 });
 
-/// The nearest sRGB code to linear light from 0 to 1.
+/// Returns the nearest 8-bit sRGB code for a linear value from 0 to 1.
 pub fn srgb_code(linear: f32) -> u8 {
     let code = STEP_CODES[((linear * STEPS as f32) as usize).min(STEPS - 1)];
     code + u8::from(

@@ -9,37 +9,42 @@ use moxcms::ColorProfile;
 
 use crate::decoded::{TRANSLUCENT, assert_codes_near, codes, cook, params};
 
+/// The pixels of every test image. The last two have the same codes after conversion to sRGB.
 const PIXELS: [[u8; 4]; 3] = [[180, 100, 60, 255], [0, 255, 0, 70], [255; 4]];
 
-fn write(mut encoder: impl ImageEncoder, profile: &[u8]) {
+fn write_with_profile(mut encoder: impl ImageEncoder, profile: &[u8]) {
     encoder.set_icc_profile(profile.to_vec()).unwrap();
     encoder
         .write_image(PIXELS.as_flattened(), 3, 1, ExtendedColorType::Rgba8)
         .unwrap();
 }
 
-fn png(profile: &[u8]) -> Vec<u8> {
+fn png_with_profile(profile: &[u8]) -> Vec<u8> {
     let mut file = Vec::new();
-    write(PngEncoder::new(&mut file), profile);
+    write_with_profile(PngEncoder::new(&mut file), profile);
     file
 }
 
-fn tiff(profile: &[u8]) -> Vec<u8> {
+fn tiff_with_profile(profile: &[u8]) -> Vec<u8> {
     let mut file = std::io::Cursor::new(Vec::new());
-    write(TiffEncoder::new(&mut file), profile);
+    write_with_profile(TiffEncoder::new(&mut file), profile);
     file.into_inner()
 }
 
 #[test]
 fn adobe_rgb_and_display_p3_colour_becomes_srgb() {
-    // Worked out from the primaries and curves of each space.
-    for (profile, first) in [
+    // The expected codes were worked out from the primaries and curves of each space.
+    for (profile, first_pixel_in_srgb) in [
         (ColorProfile::new_adobe_rgb(), [203, 100, 55, 255]),
         (ColorProfile::new_display_p3(), [193, 95, 49, 255]),
     ] {
         let profile = profile.encode().unwrap();
-        for file in [png(&profile), tiff(&profile)] {
-            assert_codes_near(&codes(&file), &[first, PIXELS[1], PIXELS[2]], 1);
+        for file in [png_with_profile(&profile), tiff_with_profile(&profile)] {
+            assert_codes_near(
+                &codes(&file),
+                &[first_pixel_in_srgb, PIXELS[1], PIXELS[2]],
+                1,
+            );
         }
     }
 }
@@ -47,15 +52,20 @@ fn adobe_rgb_and_display_p3_colour_becomes_srgb() {
 #[test]
 fn srgb_damaged_profiles_data_and_ignored_profiles_keep_their_codes() {
     assert_eq!(
-        codes(&png(&ColorProfile::new_srgb().encode().unwrap())),
+        codes(&png_with_profile(
+            &ColorProfile::new_srgb().encode().unwrap()
+        )),
         PIXELS
     );
     let adobe = ColorProfile::new_adobe_rgb().encode().unwrap();
-    assert_eq!(codes(&png(&adobe[..140])), PIXELS);
+    let truncated = &adobe[..140];
+    assert_eq!(codes(&png_with_profile(truncated)), PIXELS);
 
     let mask = params(Usage::Mask(Channel::Red), "format=uncompressed");
-    assert_eq!(cook(&png(&adobe), mask).1[0][0][0], PIXELS[0][0]);
-    let mut ignoring = params(TRANSLUCENT, "format=uncompressed");
-    ignoring.apply_profile = false;
-    assert_eq!(cook(&png(&adobe), ignoring).1[0], PIXELS);
+    let (_, mips) = cook(&png_with_profile(&adobe), mask);
+    assert_eq!(mips[0][0][0], PIXELS[0][0]);
+    let mut without_profile = params(TRANSLUCENT, "format=uncompressed");
+    without_profile.apply_profile = false;
+    let (_, mips) = cook(&png_with_profile(&adobe), without_profile);
+    assert_eq!(mips[0], PIXELS);
 }

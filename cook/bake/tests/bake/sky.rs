@@ -19,13 +19,24 @@ fn cloud_noise_is_as_smooth_across_its_edges_as_within() {
         .unwrap()
         .read_mip(&&artefact[..], 0)
         .unwrap();
-    for stride in [2, 2 * 64, 2 * 64 * 64] {
-        let steps = |from: usize, to: usize| {
-            let starts = (0..texels.len()).filter(|at| at / stride % 64 == 0);
-            starts
-                .map(|at| u32::from(texels[at + from * stride].abs_diff(texels[at + to * stride])))
-                .sum::<u32>()
+    // The noise is a cube of texels with two bytes each. Each stride steps along one axis.
+    const SIDE: usize = 64;
+    const TEXEL_BYTES: usize = 2;
+    for stride in [TEXEL_BYTES, TEXEL_BYTES * SIDE, TEXEL_BYTES * SIDE * SIDE] {
+        // Sums the absolute differences between two slices across this axis.
+        let slice_difference = |first: usize, second: usize| {
+            let mut sum = 0;
+            for start in (0..texels.len()).filter(|offset| offset / stride % SIDE == 0) {
+                let a = texels[start + first * stride];
+                let b = texels[start + second * stride];
+                sum += u32::from(a.abs_diff(b));
+            }
+            sum
         };
-        assert!(steps(63, 0) < steps(30, 31) * 5 / 4 && steps(63, 0) < steps(31, 0) / 2);
+        let across_edge = slice_difference(SIDE - 1, 0);
+        let between_neighbors = slice_difference(30, 31);
+        let between_distant_slices = slice_difference(31, 0);
+        assert!(across_edge < between_neighbors * 5 / 4);
+        assert!(across_edge < between_distant_slices / 2);
     }
 }

@@ -10,7 +10,7 @@ use super::{ARRAY_OR_VOLUME_ERROR, AS_STORED, Encoding, GREY_AND_ALPHA, OPAQUE, 
 use crate::BakeError;
 use crate::decode::{image_error, truncated};
 
-/// The header, and the surfaces after it.
+/// Parses the header, and returns it with the surface data that follows it.
 fn open(bytes: &[u8]) -> Result<(Header, &[u8]), BakeError> {
     let mut data = bytes;
     let header = Header::read(

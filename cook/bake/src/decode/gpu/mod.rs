@@ -19,7 +19,7 @@ const AS_STORED: Swizzle = *b"rgba";
 const OPAQUE: Swizzle = *b"rgb1";
 const GREY_AND_ALPHA: Swizzle = *b"rrrg";
 
-/// How a surface's bytes are read.
+/// The pixel or block format in which a surface is stored.
 #[derive(Clone, Copy)]
 struct Encoding {
     format: Format,
@@ -100,7 +100,7 @@ impl Encoding {
     }
 }
 
-/// The size of all the faces, one below the other.
+/// Returns the size of an image that stacks all the faces vertically.
 fn stacked_size(width: u32, height: u32, faces: u32) -> Result<(u32, u32), BakeError> {
     if faces != 1 && (faces != 6 || width != height) {
         return Err(image_error(format!(

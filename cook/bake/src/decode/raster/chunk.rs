@@ -11,12 +11,12 @@ use tiff::tags::{
 use crate::BakeError;
 use crate::decode::{image_error, truncated, unzstd};
 
-/// How a file's chunks are stored.
+/// The compression and sample layout of a file's chunks, which are its strips or tiles.
 pub(in crate::decode) struct Codec {
     pub(in crate::decode) big_endian: bool,
     pub(in crate::decode) compression: CompressionMethod,
     pub(in crate::decode) predictor: Predictor,
-    /// The samples of each pixel in a chunk.
+    /// The number of samples per pixel within a chunk.
     pub(in crate::decode) samples: u32,
     pub(in crate::decode) bits: u32,
     pub(in crate::decode) format: SampleFormat,
@@ -65,7 +65,7 @@ impl Codec {
             })
     }
 
-    /// A TIFF file whose only strip is `data`.
+    /// Wraps `data` in a minimal TIFF file as its only strip.
     fn single_strip_file(
         &self,
         data: &[u8],

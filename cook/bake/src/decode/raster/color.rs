@@ -9,29 +9,29 @@ use super::Raster;
 use crate::BakeError;
 use crate::decode::image_error;
 
-/// What the first bands mean.
+/// The colour space of an image's leading bands (channels).
 pub(in crate::decode) enum ColorModel {
     Grey,
-    /// 0 is white.
+    /// Greyscale in which 0 is white.
     InverseGrey,
     Rgb,
     Palette(Vec<[u8; 4]>),
-    /// Amounts of ink.
+    /// CMYK in which 0 is no ink.
     Cmyk,
-    /// 0 is full ink.
+    /// CMYK in which 0 is full ink.
     InverseCmyk,
     YCbCr(YCbCr),
 }
 
 /// The YCbCr colour space, as section 21 of TIFF 6.0 defines it.
 pub(in crate::decode) struct YCbCr {
-    /// The shares of red, green and blue in luma.
+    /// The weights of red, green and blue in luma.
     pub(in crate::decode) weights: [f32; 3],
     /// Each band's codes for its zero and its maximum.
     pub(in crate::decode) references: [[f32; 2]; 3],
 }
 
-/// What the band after the colour means.
+/// The meaning of the band that follows the colour bands.
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::decode) enum Alpha {
     None,
@@ -70,7 +70,7 @@ impl ColorModel {
         }
     }
 
-    /// `normalize` takes a code to the range from 0 to 1.
+    /// Converts one pixel's codes to RGBA. `normalize` maps a code to the range from 0 to 1.
     fn to_rgba(&self, codes: &[f32], normalize: impl Fn(f32) -> f32) -> Vec4 {
         let first_three = || Vec3::from_slice(codes).map(&normalize);
         let color = match self {
@@ -89,7 +89,7 @@ impl ColorModel {
 }
 
 impl Alpha {
-    /// `color` with the blend undone.
+    /// Recovers the straight colour from one that was premultiplied or matted.
     fn unblend(self, color: Vec3, opacity: f32) -> Vec3 {
         match self {
             Self::Premultiplied if opacity > 0.0 => color / opacity,

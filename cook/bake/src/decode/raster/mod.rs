@@ -12,12 +12,12 @@ pub(super) use color::{Alpha, ColorModel, YCbCr};
 use tiff::decoder::DecodingResult;
 use tiff::tags::SampleFormat;
 
-/// How the bands share the chunks.
+/// The arrangement of an image's bands (channels) in its strips or tiles.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Layout {
     /// Each pixel's samples lie together.
     Interleaved,
-    /// Each band has chunks of its own.
+    /// Each band is stored in separate chunks.
     Planar,
     /// Each unit of pixels has its lumas, and then one pair of chromas.
     Subsampled { across: usize, down: usize },
@@ -37,7 +37,7 @@ pub(super) struct Raster {
 }
 
 impl Raster {
-    /// The lowest and the highest code, or 0 and 1 for floats.
+    /// Returns the lowest and the highest sample value, or 0 and 1 for floats.
     pub(super) fn code_range(&self) -> [f64; 2] {
         let codes = f64::from(self.bits).exp2();
         match self.format {
@@ -70,7 +70,7 @@ impl Raster {
         }
     }
 
-    /// Where a sample is in its chunk.
+    /// Returns the index of a sample within its chunk.
     fn index(&self, band: usize, x: usize, y: usize) -> usize {
         let width = self.chunk_size.0 as usize;
         // Rows of packed samples start on a byte.

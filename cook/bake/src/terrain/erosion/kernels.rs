@@ -9,7 +9,7 @@ use super::lanes::{Kernel, Lanes};
 use super::rates::{RAIN, Rates};
 use super::rows::{Fixed, Outflow, Row, State, WALL_HEIGHT, fixed, outflow, state};
 
-/// The share of a pipe's flux that outlasts an iteration.
+/// The fraction of a pipe's flux that carries over to the next iteration.
 const INERTIA: f32 = 0.7;
 /// A pipe's cross-section grows with the depth, up to a limit that keeps waves stable.
 const PIPE_AREA_PER_DEPTH: f32 = 30.0;

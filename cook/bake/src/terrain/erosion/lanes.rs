@@ -5,7 +5,7 @@ use std::ops::{Add, Div, Mul, Sub};
 
 use glam::Vec4;
 
-/// The most lanes that any vector has.
+/// The number of lanes in the widest SIMD vector.
 pub(super) const MAX_LANES: usize = 8;
 
 pub(super) trait Lanes:
@@ -31,7 +31,7 @@ macro_rules! methods {
     };
 }
 
-/// SSE2 or NEON, which need no test at run time.
+/// `Vec4` uses SSE2 or NEON, which need no feature detection at run time.
 impl Lanes for Vec4 {
     const COUNT: usize = 4;
 
@@ -47,7 +47,7 @@ impl Lanes for Vec4 {
     }
 }
 
-/// Work that can be done at any width.
+/// A computation that is generic over the SIMD width.
 pub(super) trait Kernel {
     /// Must be `#[inline(always)]`, so that it is compiled with the instructions of its caller.
     fn run<V: Lanes>(self);
@@ -69,7 +69,7 @@ mod avx {
 
     use super::{Add, Div, Kernel, Lanes, Mul, Sub};
 
-    /// Private, so that only [`run`] can bring it into use.
+    /// This type is private, so that it can be used only through [`run`].
     #[derive(Clone, Copy)]
     struct Avx(__m256);
 

@@ -36,7 +36,7 @@ pub struct Eroded {
     /// rain on one cell, so the flow per iteration is about the number of cells that drain through
     /// here.
     pub flow: Vec<f32>,
-    /// The metres of loose soil that lie on the worn ground.
+    /// The depth of loose soil on the eroded ground, in metres.
     pub deposit: Vec<f32>,
     /// The metres of the source's ground that were cut or slid away.
     pub wear: Vec<f32>,

@@ -22,7 +22,7 @@ pub(super) mod state {
     pub(crate) const RISE: usize = 0;
     pub(crate) const WATER: usize = 1;
     pub(crate) const SEDIMENT: usize = 2;
-    /// The least `RISE` so far.
+    /// The minimum of `RISE` over the iterations so far.
     pub(crate) const MIN_RISE: usize = 3;
     pub(crate) const FLOW: usize = 4;
     pub(crate) const FIELDS: usize = 5;
@@ -69,7 +69,7 @@ impl<const FIELDS: usize> Row<FIELDS> {
         (length.div_ceil(16) | 1) * 16
     }
 
-    /// The length of each field.
+    /// Returns the number of values in each field.
     pub(super) fn length(&self) -> usize {
         self.length
     }
