@@ -6,8 +6,7 @@ use std::borrow::Cow;
 
 use super::numbers::offset;
 use super::text::statements;
-
-const PLACEHOLDER: char = '\u{1}';
+use crate::ufbx_scene::placeholder::PLACEHOLDER;
 
 /// A path ends at the first of these extensions. Any other word after a dot may be part of a folder's name.
 const EXTENSIONS: [&str; 17] = [
@@ -36,11 +35,6 @@ pub(super) fn restore_comments(text: &mut [u8], keyword: &[u8], is_shared: impl 
     for index in comments {
         text[index] = b'#';
     }
-}
-
-/// Turns the placeholders in a name back into `#`.
-pub(crate) fn restored(name: &str) -> String {
-    name.replace(PLACEHOLDER, "#")
 }
 
 /// Replaces each `#` that is part of a material's name or of a path.

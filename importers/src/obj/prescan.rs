@@ -7,6 +7,7 @@ use super::numbers;
 use super::text::{Statement, statements};
 use crate::error::{ImportError, Result, bail, ensure};
 use crate::limits;
+use crate::ufbx_scene::placeholder::restore_hash_signs;
 
 /// A face corner is written `position/tex_coord/normal`. These constants index arrays in that order.
 pub(super) const POSITIONS: usize = 0;
@@ -118,7 +119,7 @@ impl Scanner {
             b"mtllib" => self
                 .prescan
                 .libraries
-                .push(hash_signs::restored(&statement.name())),
+                .push(restore_hash_signs(&statement.name())),
             _ => {}
         }
         Ok(())

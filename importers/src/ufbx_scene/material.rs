@@ -10,11 +10,11 @@ use ufbx::ShaderType;
 
 use super::map_options::MapOptions;
 use super::material_map::{attach_texture, color, mean, scalar};
+use super::placeholder::restore_hash_signs;
 use super::texture::{TextureImporter, file_texture, names_normals, texture_path};
 use super::{ExtraInfo, Library, layers};
 use crate::builder::ModelBuilder;
 use crate::error::Result;
-use crate::obj::hash_signs;
 
 /// Tools use different units for a bump map's strength, some of them up to 100, so it is clamped.
 const MAX_BUMP_SCALE: f64 = 2.0;
@@ -44,7 +44,7 @@ impl MaterialCache {
         }
         let name: &str = &source.element.name;
         let mut material = Material::default();
-        material.name = hash_signs::restored(name);
+        material.name = restore_hash_signs(name);
         let is_undefined = source.shader_type == ShaderType::WavefrontMtl
             && source.element.props.props.is_empty()
             && source.textures.is_empty();

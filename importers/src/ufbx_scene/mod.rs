@@ -8,6 +8,7 @@ mod map_options;
 mod material;
 mod material_map;
 mod mesh;
+pub(crate) mod placeholder;
 mod polygon;
 mod scene;
 mod sweep;

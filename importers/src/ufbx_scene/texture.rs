@@ -6,9 +6,9 @@ use cookhouse_formats::scene::{Channel, TextureUse, Wrap};
 use glam::{Affine2, DAffine2, DVec2};
 
 use super::map_options::MapOptions;
+use super::placeholder::restore_hash_signs;
 use crate::builder::ModelBuilder;
 use crate::error::Result;
-use crate::obj::hash_signs;
 use crate::paths;
 
 /// Converts between texture coordinates that start at the image's bottom left and at its top left.
@@ -110,7 +110,7 @@ impl TextureImporter<'_> {
         if texture.content.is_empty() {
             return Ok(self
                 .builder
-                .add_image_file(paths::join(self.folder, &hash_signs::restored(reference))));
+                .add_image_file(paths::join(self.folder, &restore_hash_signs(reference))));
         }
         if let Some(&index) = self.embedded_images.get(&texture.content.as_ptr()) {
             return Ok(index);

@@ -72,7 +72,7 @@ fn every_file_and_line_that_the_walk_through_quotes_exists() {
 }
 
 #[test]
-fn the_renderer_names_the_effect_only_in_its_folder_and_on_one_other_line() {
+fn the_renderer_names_the_effect_only_in_its_folder_and_in_the_list_of_effects() {
     let source_root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let mut files = Vec::new();
     collect_files(&source_root, &mut files);
@@ -88,9 +88,8 @@ fn the_renderer_names_the_effect_only_in_its_folder_and_on_one_other_line() {
             }
         }
     }
-    let registration = (
-        PathBuf::from("effects/mod.rs"),
-        "decals::Decals,".to_owned(),
-    );
-    assert_eq!(mentions, [registration]);
+    let list = PathBuf::from("effects/mod.rs");
+    let declaration = (list.clone(), "mod decals;".to_owned());
+    let registration = (list, "create::<decals::Decals>,".to_owned());
+    assert_eq!(mentions, [declaration, registration]);
 }
