@@ -16,7 +16,7 @@ const PREMULTIPLIED_ALPHA: u8 = 4;
 const IMAGE_TYPE_OFFSET: usize = 2;
 const DESCRIPTOR_OFFSET: usize = 17;
 
-/// The extension area's attributes type, which only files of version 2 may have.
+/// Returns the extension area's attributes type, which only files of version 2 may have.
 fn attributes_type(bytes: &[u8]) -> Option<u8> {
     let (_, offsets) = bytes
         .strip_suffix(FOOTER_SIGNATURE)?
@@ -29,7 +29,7 @@ fn attributes_type(bytes: &[u8]) -> Option<u8> {
     }
 }
 
-/// The file with a count of alpha bits that fits its pixels, as the decoder refuses any other.
+/// Patches the header's count of alpha bits to fit the pixels, as the decoder refuses any other.
 pub(super) fn with_fitting_alpha_bits(bytes: &[u8]) -> Cow<'_, [u8]> {
     let Some(&[_, _, kind, .., depth, descriptor]) = bytes.first_chunk::<18>() else {
         return bytes.into();

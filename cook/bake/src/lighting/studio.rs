@@ -6,13 +6,15 @@ use super::cube::Cube;
 use super::prefilter::prefilter;
 
 struct Softbox {
+    /// The direction from the model to the light, which need not be normalised.
     toward: Vec3,
     /// Half the light's width and height, on a plane at a distance of 1.
     half_size: Vec2,
     radiance: Vec3,
 }
 
-/// Placed for the default camera, which looks from the front (+Z), a little to the right and above.
+/// The key, fill, rim and top lights. They are placed for the default camera, which looks from the
+/// front (+Z), a little to the right and above.
 const SOFTBOXES: [Softbox; 4] = [
     Softbox {
         toward: Vec3::new(-0.62, 0.62, 0.62),

@@ -46,9 +46,20 @@ pub(super) fn corner(bounds: [DVec3; 2], index: usize) -> DVec3 {
     )
 }
 
+/// A cooked mesh, and the artefact from which its clusters are read.
+struct SourceMesh<'a> {
+    mesh: Mesh,
+    bytes: &'a [u8],
+}
+
+/// Returns the tolerance in metres for a shape of this size, where the settings give none.
+fn default_tolerance(size: DVec3) -> f64 {
+    (size.max_element() / 500.0).clamp(0.001, 0.02)
+}
+
 /// Cuts the meshes' DAGs at the shape's tolerance, and welds the results.
 pub(super) struct SoupBuilder<'a> {
-    meshes: Vec<(Mesh, &'a [u8])>,
+    meshes: Vec<SourceMesh<'a>>,
     tolerance: Tolerance,
     /// The centre of all parts. The positions of extracted triangles are relative to it.
     pub(super) origin: DVec3,
@@ -60,33 +71,31 @@ impl<'a> SoupBuilder<'a> {
         parts: &[Part],
         params: &ShapeParams,
     ) -> Result<Self, BakeError> {
-        let open = |bytes: &'a Vec<u8>| {
-            Ok((
-                Mesh::open(&bytes.as_slice()).map_err(shape_error)?,
-                bytes.as_slice(),
-            ))
-        };
-        let meshes = artefacts
-            .iter()
-            .map(open)
-            .collect::<Result<Vec<_>, BakeError>>()?;
+        let mut meshes = Vec::new();
+        for artefact in artefacts {
+            let bytes = artefact.as_slice();
+            let mesh = Mesh::open(&bytes).map_err(shape_error)?;
+            meshes.push(SourceMesh { mesh, bytes });
+        }
         let mut corners = Vec::new();
         for part in parts {
-            let mesh_bounds = meshes[part.mesh].0.bounds.map(|corner| corner.as_dvec3());
+            let mesh_bounds = meshes[part.mesh]
+                .mesh
+                .bounds
+                .map(|corner| corner.as_dvec3());
             corners.extend(
                 (0..8).map(|index| part.to_body.transform_point3(corner(mesh_bounds, index))),
             );
         }
         let [low, high] = bounds(&corners);
         check_size(high - low)?;
-        let metres = params.tolerance.map_or(
-            ((high - low).max_element() / 500.0).clamp(0.001, 0.02),
-            f64::from,
-        );
+        let metres = params
+            .tolerance
+            .map_or(default_tolerance(high - low), f64::from);
         let tolerance = Tolerance::uniform(metres / f64::from(params.enlargement));
         let count = |part: &Part| {
             meshes[part.mesh]
-                .0
+                .mesh
                 .triangles_in_cut(tolerance.refines(part.to_body))
         };
         let triangles: u64 = parts.iter().map(count).sum();
@@ -107,7 +116,7 @@ impl<'a> SoupBuilder<'a> {
         let mut soup = TriangleSoup::default();
         let mut point_indices = HashMap::new();
         for part in parts {
-            let (mesh, bytes) = &self.meshes[part.mesh];
+            let SourceMesh { mesh, bytes } = &self.meshes[part.mesh];
             // A mirroring transform reverses the winding.
             let winding = if part.to_body.matrix3.determinant() < 0.0 {
                 [0, 2, 1]

@@ -13,6 +13,7 @@ use super::texels::QuantizedImage;
 /// Codes keep this far from the cutoff, so that block compression seldom moves one across it.
 const MARGIN: u8 = 10;
 
+/// The alpha test of a texture, and the coverage that its mips must keep.
 pub(super) struct Cutout {
     cutoff: u8,
     /// The index of the channel that holds opacity.
@@ -84,6 +85,7 @@ impl Cutout {
     }
 }
 
+/// Scrambles an index with a hash that never maps two indices to the same value.
 fn permute(index: u32) -> u32 {
     let mixed = index.wrapping_mul(0x9e37_79b1);
     (mixed ^ mixed >> 15).wrapping_mul(0x85eb_ca6b)

@@ -53,7 +53,7 @@ impl Exactness {
             0 => false,
             colors if colors > PALETTE_COLORS => false,
             _ if texels <= SMALL_TEXELS => true,
-            // A swatch or a stencil.
+            // A large image of one colour is a swatch or a stencil.
             1 => false,
             // An anti-aliased shape or a grey photograph fills a palette too.
             colors => colors <= PALETTE_COLORS / 2 || has_hard_edges(source),

@@ -40,11 +40,11 @@ pub enum Convention {
     OpenGl,
     /// Green points down, so it is inverted during cooking.
     DirectX,
-    /// Its name says DirectX, which holds unless its slopes say otherwise.
+    /// The file's name says DirectX, which is trusted unless the slopes say otherwise.
     NamedDirectX,
     /// The convention is detected from the map's slopes.
     Unknown,
-    /// Its model's format says OpenGL, which holds unless its slopes leave no doubt.
+    /// The model's format specifies OpenGL, which is trusted unless the slopes clearly disagree.
     SpecifiedOpenGl,
 }
 

@@ -37,6 +37,14 @@ fn cone(position: DVec2) -> f64 {
     5.0 + (60.7 - position.length()) / 20.0
 }
 
+/// Returns how long a wave takes to reach the [`cone`]'s shoreline from `metres` out. This is the
+/// integral of one over its speed, which is constant in the first 0.64 m of depth (12.8 m out).
+fn travel_seconds(metres: f64) -> f64 {
+    let at_constant_speed = metres.min(12.8) / (9.81f64 * 0.64).sqrt();
+    let antiderivative = |metres: f64| 2.0 * (metres * 20.0 / 9.81).sqrt();
+    at_constant_speed + (antiderivative(metres.max(12.8)) - antiderivative(12.8))
+}
+
 #[test]
 fn waves_head_for_a_cones_shoreline_and_take_the_time_of_shallow_water() {
     for params in [
@@ -56,14 +64,7 @@ fn waves_head_for_a_cones_shoreline_and_take_the_time_of_shallow_water() {
             );
             for metres in [-30.0f64, 8.0, 60.0, 140.0] {
                 let sounding = bed.at(outwards * (60.7 + metres));
-                // The integral of one over the speed, which is even in the first 0.64 m of depth.
-                let even = metres.min(12.8);
-                let root = |metres: f64| (metres * 20.0 / 9.81).sqrt();
-                assert_near(
-                    sounding.seconds,
-                    even / (9.81f64 * 0.64).sqrt() + 2.0 * (root(metres.max(12.8)) - root(12.8)),
-                    0.05,
-                );
+                assert_near(sounding.seconds, travel_seconds(metres), 0.05);
                 assert_near(sounding.depth, metres / 20.0, 0.01);
                 assert!(sounding.shoreward.dot(-outwards.as_vec2()) > 0.99);
             }

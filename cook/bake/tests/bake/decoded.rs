@@ -85,11 +85,11 @@ pub(crate) fn codes(file: &[u8]) -> Vec<[u8; 4]> {
 }
 
 #[track_caller]
-pub(crate) fn assert_codes_near(got: &[[u8; 4]], wanted: &[[u8; 4]], tolerance: u8) {
-    let mut pairs = got.as_flattened().iter().zip(wanted.as_flattened());
+pub(crate) fn assert_codes_near(actual: &[[u8; 4]], expected: &[[u8; 4]], tolerance: u8) {
+    let mut pairs = actual.as_flattened().iter().zip(expected.as_flattened());
     assert!(
-        got.len() == wanted.len() && pairs.all(|(a, b)| a.abs_diff(*b) <= tolerance),
-        "{got:?}"
+        actual.len() == expected.len() && pairs.all(|(a, b)| a.abs_diff(*b) <= tolerance),
+        "{actual:?}"
     );
 }
 

@@ -34,14 +34,7 @@ fn guess_reasons(file: &[u8], params: TextureParams) -> Vec<String> {
 
 #[test]
 fn tiny_images_palettes_and_sprite_sheets_keep_their_texels_and_size() {
-    for (width, height, colors, reason) in [
-        (16, 16, 999, "tiny"),
-        (3, 1, 3, "tiny"),
-        (255, 5, 999, "tiny"),
-        (130, 70, 200, "few colours"),
-        (258, 258, 200, "few colours"),
-        (320, 240, 32, "few colours"),
-    ] {
+    let assert_exact = |width: u32, height: u32, colors: usize, reason: &str| {
         let (file, pixels) = sprites(width, height, colors);
         let (shape, mips) = cook(&file, TRANSLUCENT);
         assert!(
@@ -49,7 +42,13 @@ fn tiny_images_palettes_and_sprite_sheets_keep_their_texels_and_size() {
             "{width}x{height}"
         );
         assert!(guess_reasons(&file, TRANSLUCENT.into())[0].contains(reason));
-    }
+    };
+    assert_exact(16, 16, 999, "tiny");
+    assert_exact(3, 1, 3, "tiny");
+    assert_exact(255, 5, 999, "tiny");
+    assert_exact(130, 70, 200, "few colours");
+    assert_exact(258, 258, 200, "few colours");
+    assert_exact(320, 240, 32, "few colours");
 }
 
 #[test]
@@ -64,8 +63,8 @@ fn an_image_that_is_sampled_without_filtering_is_exact_in_each_role() {
         let top = &cook(&file, unfiltered(usage)).1[0];
         assert!(
             top.iter()
-                .map(|got| &got[..channels])
-                .eq(pixels.iter().map(|wanted| &wanted[..channels]))
+                .map(|actual| &actual[..channels])
+                .eq(pixels.iter().map(|expected| &expected[..channels]))
         );
     }
     let light = cook_hdr(

@@ -8,42 +8,106 @@ use glam::Vec3;
 
 use crate::decoded::{OPAQUE, codes, params};
 
+// These are flags of a DDS pixel format.
 const ALPHA: u32 = 0x1;
 const RGB: u32 = 0x40;
 const LUMINANCE: u32 = 0x2_0000;
 
-/// `format` is the flags, the bits of a pixel, and the masks of red, green, blue and alpha.
-fn dds(side: u32, faces: u32, mips: u32, format: [u32; 6], data: &[u8]) -> Vec<u8> {
+// These are the values of `VkFormat` that the KTX2 files use.
+const R4G4B4A4: u32 = 2;
+const R5G6B5: u32 = 4;
+const B5G6R5: u32 = 5;
+const R8: u32 = 9;
+const R8G8: u32 = 16;
+const R8G8B8A8_SRGB: u32 = 43;
+const BC1_RGB_SRGB: u32 = 132;
+const BC1_RGBA_SRGB: u32 = 134;
+
+/// The pixel format of an uncompressed DDS file.
+struct DdsFormat {
+    flags: u32,
+    bits_per_pixel: u32,
+    /// The bit masks of red, green, blue and alpha.
+    masks: [u32; 4],
+}
+
+/// Writes a DDS file of square faces. Six faces make a cube map.
+fn dds(side: u32, faces: u32, mips: u32, format: DdsFormat, data: &[u8]) -> Vec<u8> {
+    const HEADER_BYTES: u32 = 124;
+    const HAS_CAPS_SIZE_FORMAT_AND_MIPS: u32 = 0x2_1007;
+    const PIXEL_FORMAT_BYTES: u32 = 32;
+    const CAPS_TEXTURE: u32 = 0x1000;
+    const CAPS2_ALL_CUBE_FACES: u32 = 0xfe00;
+
+    let caps2 = if faces == 6 { CAPS2_ALL_CUBE_FACES } else { 0 };
     let mut header = [0_u32; 31];
-    header[..7].copy_from_slice(&[124, 0x2_1007, side, side, 0, 0, mips]);
-    header[18..21].copy_from_slice(&[32, format[0], 0]);
-    header[21..26].copy_from_slice(&format[1..]);
-    header[26..28].copy_from_slice(&[0x1000, if faces == 6 { 0xfe00 } else { 0 }]);
+    header[..4].copy_from_slice(&[HEADER_BYTES, HAS_CAPS_SIZE_FORMAT_AND_MIPS, side, side]);
+    header[6] = mips;
+    header[18..22].copy_from_slice(&[PIXEL_FORMAT_BYTES, format.flags, 0, format.bits_per_pixel]);
+    header[22..26].copy_from_slice(&format.masks);
+    header[26..28].copy_from_slice(&[CAPS_TEXTURE, caps2]);
     [b"DDS ", bytemuck::cast_slice(&header), data].concat()
+}
+
+/// Decodes a DDS file of one pixel.
+fn dds_pixel(flags: u32, masks: [u32; 4], data: &[u8]) -> Vec<[u8; 4]> {
+    let format = DdsFormat {
+        flags,
+        bits_per_pixel: 8 * data.len() as u32,
+        masks,
+    };
+    codes(&dds(1, 1, 1, format, data))
+}
+
+/// Decodes a KTX2 file of one pixel.
+fn ktx2_pixel(vulkan_format: u32, metadata: &str, data: &[u8]) -> Vec<[u8; 4]> {
+    codes(&ktx2(1, 1, vulkan_format, metadata, data))
 }
 
 /// Writes a KTX2 file of one mip, with at most one `KEY\0VALUE\0` of metadata.
 fn ktx2(side: u32, faces: u32, vulkan_format: u32, metadata: &str, data: &[u8]) -> Vec<u8> {
-    let mut pairs = [&(metadata.len() as u32).to_le_bytes(), metadata.as_bytes()].concat();
-    pairs.resize(
-        if metadata.is_empty() {
-            0
-        } else {
-            pairs.len().next_multiple_of(4)
-        },
-        0,
-    );
+    const DESCRIPTOR_OFFSET: u32 = 104;
+    const DESCRIPTOR_BYTES: u32 = 28;
+    const METADATA_OFFSET: u32 = DESCRIPTOR_OFFSET + DESCRIPTOR_BYTES;
+
+    let mut pairs = Vec::new();
+    if !metadata.is_empty() {
+        pairs.extend((metadata.len() as u32).to_le_bytes());
+        pairs.extend(metadata.as_bytes());
+        pairs.resize(pairs.len().next_multiple_of(4), 0);
+    }
+    let metadata_bytes = pairs.len() as u32;
+    let data_bytes = data.len() as u32;
     let header = [vulkan_format, 1, side, side, 0, 0, faces, 1, 0];
-    let index = [104, 28, 132, pairs.len() as u32, 0, 0, 0, 0];
-    let level = [
-        132 + pairs.len() as u32,
+    let index = [
+        DESCRIPTOR_OFFSET,
+        DESCRIPTOR_BYTES,
+        METADATA_OFFSET,
+        metadata_bytes,
         0,
-        data.len() as u32,
         0,
-        data.len() as u32,
+        0,
         0,
     ];
-    let descriptor = [28, 0, 2 | 24 << 16, 1 | 1 << 8 | 2 << 16, 0, 0, 0];
+    // The mip's offset, stored length and uncompressed length have 64 bits each.
+    let level = [
+        METADATA_OFFSET + metadata_bytes,
+        0,
+        data_bytes,
+        0,
+        data_bytes,
+        0,
+    ];
+    // This data format descriptor has no samples, and declares RGB with sRGB's primaries and curve.
+    let descriptor = [
+        DESCRIPTOR_BYTES,
+        0,
+        2 | 24 << 16,
+        1 | 1 << 8 | 2 << 16,
+        0,
+        0,
+        0,
+    ];
     let words = [&header[..], &index, &level, &descriptor].concat();
     [
         b"\xabKTX 20\xbb\r\n\x1a\n",
@@ -56,73 +120,54 @@ fn ktx2(side: u32, faces: u32, vulkan_format: u32, metadata: &str, data: &[u8]) 
 
 #[test]
 fn grey_and_packed_formats_give_their_colours() {
-    let orange = [255, 130, 0, 255];
-    for (index, (file, wanted)) in [
-        (
-            dds(1, 1, 1, [LUMINANCE, 8, 0xff, 0, 0, 0], &[88]),
-            [88, 88, 88, 255],
-        ),
-        (
-            dds(1, 1, 1, [LUMINANCE, 8, 0xff, 0xff, 0xff, 0], &[88]),
-            [88, 88, 88, 255],
-        ),
-        (
-            dds(
-                1,
-                1,
-                1,
-                [LUMINANCE | ALPHA, 16, 0xff, 0, 0, 0xff00],
-                &[88, 9],
-            ),
-            [88, 88, 88, 9],
-        ),
-        (
-            dds(1, 1, 1, [RGB, 16, 0xf800, 0x07e0, 0x001f, 0], &[0x00, 0xfc]),
-            orange,
-        ),
-        (
-            dds(1, 1, 1, [RGB, 16, 0x7c00, 0x03e0, 0x001f, 0], &[0x00, 0x7c]),
-            [255, 0, 0, 255],
-        ),
-        (
-            dds(
-                1,
-                1,
-                1,
-                [RGB, 32, 0xff, 0xff00, 0xff_0000, 0],
-                &[1, 2, 3, 0],
-            ),
-            [1, 2, 3, 255],
-        ),
-        (ktx2(1, 1, 9, "", &[88]), [88, 88, 88, 255]),
-        (
-            ktx2(1, 1, 16, "KTXswizzle\0rrrg\0", &[88, 9]),
-            [88, 88, 88, 9],
-        ),
-        (ktx2(1, 1, 4, "", &[0x00, 0xfc]), orange),
-        (ktx2(1, 1, 5, "", &[0x1f, 0x04]), orange),
-        (ktx2(1, 1, 2, "", &[0x34, 0x12]), [0x11, 0x22, 0x33, 0x44]),
-    ]
-    .into_iter()
-    .enumerate()
-    {
-        assert_eq!(codes(&file), [wanted], "file {index}");
-    }
-    let upside_down = codes(&ktx2(2, 1, 9, "KTXorientation\0ru\0", &[1, 2, 3, 4]));
+    // Each of these is a whole image of one pixel.
+    let grey = [[88, 88, 88, 255]];
+    let translucent_grey = [[88, 88, 88, 9]];
+    let orange = [[255, 130, 0, 255]];
+    let red = [[255, 0, 0, 255]];
+
+    assert_eq!(dds_pixel(LUMINANCE, [0xff, 0, 0, 0], &[88]), grey);
+    assert_eq!(dds_pixel(LUMINANCE, [0xff, 0xff, 0xff, 0], &[88]), grey);
+    assert_eq!(
+        dds_pixel(LUMINANCE | ALPHA, [0xff, 0, 0, 0xff00], &[88, 9]),
+        translucent_grey
+    );
+    let rgb565 = [0xf800, 0x07e0, 0x001f, 0];
+    assert_eq!(dds_pixel(RGB, rgb565, &[0x00, 0xfc]), orange);
+    let rgb555 = [0x7c00, 0x03e0, 0x001f, 0];
+    assert_eq!(dds_pixel(RGB, rgb555, &[0x00, 0x7c]), red);
+    let rgbx8 = [0xff, 0xff00, 0xff_0000, 0];
+    assert_eq!(dds_pixel(RGB, rgbx8, &[1, 2, 3, 0]), [[1, 2, 3, 255]]);
+
+    assert_eq!(ktx2_pixel(R8, "", &[88]), grey);
+    assert_eq!(
+        ktx2_pixel(R8G8, "KTXswizzle\0rrrg\0", &[88, 9]),
+        translucent_grey
+    );
+    assert_eq!(ktx2_pixel(R5G6B5, "", &[0x00, 0xfc]), orange);
+    assert_eq!(ktx2_pixel(B5G6R5, "", &[0x1f, 0x04]), orange);
+    assert_eq!(
+        ktx2_pixel(R4G4B4A4, "", &[0x34, 0x12]),
+        [[0x11, 0x22, 0x33, 0x44]]
+    );
+
+    let upside_down = codes(&ktx2(2, 1, R8, "KTXorientation\0ru\0", &[1, 2, 3, 4]));
     assert!(upside_down.iter().map(|pixel| pixel[0]).eq([3, 4, 1, 2]));
 }
 
 #[test]
 fn the_fourth_colour_of_a_bc1_block_is_clear_only_if_the_format_has_alpha() {
     let block = [0, 0, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff];
-    assert_eq!(codes(&ktx2(4, 1, 132, "", &block)), [[0, 0, 0, 255]; 16]);
-    assert_eq!(codes(&ktx2(4, 1, 134, "", &block)), [[0; 4]; 16]);
+    assert_eq!(
+        codes(&ktx2(4, 1, BC1_RGB_SRGB, "", &block)),
+        [[0, 0, 0, 255]; 16]
+    );
+    assert_eq!(codes(&ktx2(4, 1, BC1_RGBA_SRGB, "", &block)), [[0; 4]; 16]);
 }
 
 const SIDE: u32 = 16;
 
-/// Where a texel looks in the space that samples the cube, by the table of the Vulkan
-/// specification.
+/// Returns the direction of a cube map's texel, by the table in the Vulkan specification.
 fn direction(texel: u32, side: u32) -> Vec3 {
     let [s, t] =
         [texel % side, texel / side % side].map(|at| (at as f32 + 0.5) / side as f32 * 2.0 - 1.0);
@@ -149,10 +194,14 @@ pub(crate) fn cubes() -> [Vec<u8>; 2] {
     let faces: Vec<u8> = (0..6 * SIDE * SIDE).flat_map(texel).collect();
     let with_mip = |face: &[u8]| [face, &vec![0; face.len() / 4]].concat();
     let chains: Vec<u8> = faces.chunks(faces.len() / 6).flat_map(with_mip).collect();
-    let format = [RGB | ALPHA, 32, 0xff, 0xff00, 0xff_0000, 0xff00_0000];
+    let format = DdsFormat {
+        flags: RGB | ALPHA,
+        bits_per_pixel: 32,
+        masks: [0xff, 0xff00, 0xff_0000, 0xff00_0000],
+    };
     [
         dds(SIDE, 6, 2, format, &chains),
-        ktx2(SIDE, 6, 43, "", &faces),
+        ktx2(SIDE, 6, R8G8B8A8_SRGB, "", &faces),
     ]
 }
 
@@ -166,8 +215,11 @@ fn a_cube_map_is_an_environment_whose_faces_are_upright_and_unmirrored() {
         for (at, &texel) in (0..).zip(&texels) {
             // The file's space is left-handed: its front, +Z, is the world's -Z, with +X on the
             // right in both.
-            let wanted = direction(at, texture.shape.width) * Vec3::new(0.5, 0.5, -0.5) + 0.5;
-            assert!(unpack_rgb9e5(texel).abs_diff_eq(wanted, 0.03), "texel {at}");
+            let expected = direction(at, texture.shape.width) * Vec3::new(0.5, 0.5, -0.5) + 0.5;
+            assert!(
+                unpack_rgb9e5(texel).abs_diff_eq(expected, 0.03),
+                "texel {at}"
+            );
         }
     }
 }

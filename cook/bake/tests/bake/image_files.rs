@@ -16,6 +16,18 @@ use crate::decoded::{OPAQUE, TRANSLUCENT, codes, cook_hdr, params};
 const WIDTH: u32 = 24;
 const HEIGHT: u32 = 12;
 
+// These are values of `VkFormat`.
+const VK_FORMAT_UNDEFINED: u32 = 0;
+const VK_FORMAT_R8G8B8A8_SRGB: u32 = 43;
+
+// These are colour models of KTX2's data format descriptor.
+const MODEL_RGBSDA: u32 = 1;
+const MODEL_UASTC: u32 = 166;
+
+// These are TGA image types.
+const TGA_TRUE_COLOR: u8 = 2;
+const TGA_GREY: u8 = 3;
+
 pub(crate) fn exr(
     width: usize,
     height: usize,
@@ -57,6 +69,7 @@ fn dds(format: D3DFormat, data: Vec<u8>) -> Vec<u8> {
 /// A KTX2 file of one mip. Basis files have no Vulkan format; their colour model tells them apart.
 fn ktx2(vulkan_format: u32, color_model: u32, data: &[u8]) -> Vec<u8> {
     let header = [vulkan_format, 1, WIDTH, HEIGHT, 0, 0, 1, 1, 0];
+    // The descriptor lies at byte 104 and has 44 bytes. The mip's data follows at byte 160.
     let index = [104, 44, 0, 0, 0, 0, 0, 0];
     let level = [160, 0, data.len() as u32, 0, data.len() as u32, 0];
     let descriptor = [
@@ -85,8 +98,8 @@ fn ktx2(vulkan_format: u32, color_model: u32, data: &[u8]) -> Vec<u8> {
 fn uastc(color: impl Fn(u32) -> [u8; 4]) -> Vec<u8> {
     let block = |index| (0x17 | u128::from(u32::from_le_bytes(color(index))) << 5).to_le_bytes();
     ktx2(
-        0,
-        166,
+        VK_FORMAT_UNDEFINED,
+        MODEL_UASTC,
         &(0..WIDTH * HEIGHT / 16).flat_map(block).collect::<Vec<_>>(),
     )
 }
@@ -108,13 +121,11 @@ fn lossless_files() -> Vec<Vec<u8>> {
         encoded(source().into_rgba16(), ImageFormat::Png),
         encoded(source().into_rgba16(), ImageFormat::Tiff),
         dds(D3DFormat::A8R8G8B8, bgra),
-        ktx2(43, 1, source().as_bytes()),
+        ktx2(VK_FORMAT_R8G8B8A8_SRGB, MODEL_RGBSDA, source().as_bytes()),
     ];
-    formats
-        .map(|format| encoded(source(), format))
-        .into_iter()
-        .chain(more)
-        .collect()
+    let mut files = formats.map(|format| encoded(source(), format)).to_vec();
+    files.extend(more);
+    files
 }
 
 fn jpeg() -> Vec<u8> {
@@ -146,30 +157,39 @@ fn lossless_files_give_their_very_pixels_and_a_jpeg_nearly() {
             "file {index}"
         );
     }
-    let got = codes(&jpeg())
+    let actual = codes(&jpeg())
         .into_iter()
         .flat_map(|[r, g, b, _]| [r, g, b]);
-    assert!(psnr(got.zip(source().into_rgb8().into_raw())) > 32.0);
+    assert!(psnr(actual.zip(source().into_rgb8().into_raw())) > 32.0);
+}
+
+/// Writes an uncompressed TGA file of one pixel, whose bytes are `data`.
+fn tga(image_type: u8, alpha_bits: u8, data: &[u8]) -> Vec<u8> {
+    let mut header = [0; 18];
+    header[2] = image_type;
+    // The width and the height are 16-bit numbers.
+    header[12..16].copy_from_slice(&[1, 0, 1, 0]);
+    header[16] = 8 * data.len() as u8;
+    header[17] = alpha_bits;
+    [&header, data].concat()
 }
 
 #[test]
 fn a_tgas_fourth_channel_is_what_the_file_declares() {
     let pixel = |alpha_bits: u8, attributes_type: Option<u8>| {
-        let mut file = vec![
-            0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 0, 32, alpha_bits, 0, 20, 40, 51,
-        ];
-        if let Some(kind) = attributes_type {
-            file.extend(
-                [
-                    &[0; 494][..],
-                    &[kind, 22, 0, 0, 0, 0, 0, 0, 0],
-                    b"TRUEVISION-XFILE.\0",
-                ]
-                .concat(),
-            );
+        let mut file = tga(TGA_TRUE_COLOR, alpha_bits, &[0, 20, 40, 51]);
+        if let Some(attributes_type) = attributes_type {
+            // The extension area ends with the attributes type, and the footer points at the area.
+            let extension_offset = file.len() as u32;
+            file.extend([0; 494]);
+            file.push(attributes_type);
+            file.extend(extension_offset.to_le_bytes());
+            file.extend([0; 4]);
+            file.extend(b"TRUEVISION-XFILE.\0");
         }
         codes(&file)[0]
     };
+    // Attributes type 0 means no alpha, 3 straight alpha, and 4 premultiplied alpha.
     assert_eq!([pixel(0, None), pixel(8, Some(0))], [[40, 20, 0, 255]; 2]);
     assert_eq!([pixel(8, None), pixel(0, Some(3))], [[40, 20, 0, 51]; 2]);
     assert_eq!(pixel(8, Some(4)), [200, 100, 0, 51]);
@@ -177,30 +197,24 @@ fn a_tgas_fourth_channel_is_what_the_file_declares() {
 
 #[test]
 fn a_tga_whose_alpha_bits_do_not_fit_its_pixels_is_opaque() {
-    let pixel = |kind: u8, alpha_bits: u8, data: &[u8]| {
-        let depth = 8 * data.len() as u8;
-        let header = [
-            0, 0, kind, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 0, depth, alpha_bits,
-        ];
-        codes(&[&header, data].concat())[0]
-    };
-    assert_eq!(pixel(3, 0, &[90, 0]), [90, 90, 90, 255]);
-    assert_eq!(pixel(3, 8, &[90, 51]), [90, 90, 90, 51]);
-    assert_eq!(pixel(2, 8, &[0, 20, 40]), [40, 20, 0, 255]);
+    let pixel = |image_type, alpha_bits, data: &[u8]| codes(&tga(image_type, alpha_bits, data))[0];
+    assert_eq!(pixel(TGA_GREY, 0, &[90, 0]), [90, 90, 90, 255]);
+    assert_eq!(pixel(TGA_GREY, 8, &[90, 51]), [90, 90, 90, 51]);
+    assert_eq!(pixel(TGA_TRUE_COLOR, 8, &[0, 20, 40]), [40, 20, 0, 255]);
 }
 
 #[test]
 fn block_compressed_sources_are_decoded() {
     let color = |block: u32| [block as u8 * 10, 200, 30, 255 - block as u8];
-    let wanted: Vec<_> = (0..WIDTH * HEIGHT)
+    let expected: Vec<_> = (0..WIDTH * HEIGHT)
         .map(|at| color(at / WIDTH / 4 * (WIDTH / 4) + at % WIDTH / 4))
         .collect();
-    assert_eq!(codes(&uastc(color)), wanted);
+    assert_eq!(codes(&uastc(color)), expected);
     // Pure red and pure blue in RGB565, with every texel on the second.
-    let blue = [0x00, 0xf8, 0x1f, 0x00, 0x55, 0x55, 0x55, 0x55].repeat(wanted.len() / 16);
+    let blue = [0x00, 0xf8, 0x1f, 0x00, 0x55, 0x55, 0x55, 0x55].repeat(expected.len() / 16);
     assert_eq!(
         codes(&dds(D3DFormat::DXT1, blue)),
-        vec![[0, 0, 255, 255]; wanted.len()]
+        vec![[0, 0, 255, 255]; expected.len()]
     );
 }
 
@@ -252,8 +266,13 @@ fn damaged_files_never_panic() {
 
 #[test]
 fn what_cannot_be_read_is_refused_with_its_cause() {
-    let mut array = ktx2(43, 1, &source().as_bytes().repeat(6));
-    array[32] = 6;
+    let mut array = ktx2(
+        VK_FORMAT_R8G8B8A8_SRGB,
+        MODEL_RGBSDA,
+        &source().as_bytes().repeat(6),
+    );
+    const LAYER_COUNT_OFFSET: usize = 32;
+    array[LAYER_COUNT_OFFSET] = 6;
     for (file, cause) in [
         (
             png(32_769, 1, |_, _| [0; 4]),

@@ -4,11 +4,13 @@ use cookhouse_bake::texture::{Usage, bake};
 
 use crate::decoded::{OPAQUE, codes, cook_hdr, params};
 
+// These are Photoshop's colour modes.
 const GREY: u16 = 1;
 const INDEXED: u16 = 2;
 const RGB: u16 = 3;
 const CMYK: u16 = 4;
 
+// These are the IDs of image resources.
 const CHANNEL_NAMES: u16 = 1006;
 const TRANSPARENT_INDEX: u16 = 1047;
 const VERSION_INFO: u16 = 1057;
@@ -18,12 +20,14 @@ const VERSION_INFO: u16 = 1057;
 struct Psd {
     mode: u16,
     planes: Vec<Vec<u8>>,
+    /// Whether this is a PSB file, whose length fields are wider.
     is_large: bool,
     run_length: bool,
     palette: Vec<u8>,
     resources: Vec<u8>,
     /// Whether the layers say that the channel after the colour is their transparency.
     is_transparent: bool,
+    /// Whether the layer section is empty.
     is_flat: bool,
 }
 
@@ -47,19 +51,20 @@ impl Psd {
     fn bytes(&self) -> Vec<u8> {
         let length_bytes = if self.is_large { 8 } else { 4 };
         let bits = self.planes[0].len() as u16 * 2;
+        let version = if self.is_large { 2 } else { 1 };
+        let channels = self.planes.len() as u16;
+        // The header is written as 16-bit words. The height and the width take two each.
+        let reserved = [0; 3];
+        let size = [0, 2, 0, 2];
         let header = [
-            1 + u16::from(self.is_large),
-            0,
-            0,
-            0,
-            self.planes.len() as u16,
-            0,
-            2,
-            0,
-            2,
-            bits,
-            self.mode,
-        ];
+            &[version][..],
+            &reserved,
+            &[channels],
+            &size,
+            &[bits, self.mode],
+        ]
+        .concat();
+        // A negative layer count means that the first extra channel is transparency.
         let layer_info = section(
             length_bytes,
             &(if self.is_transparent { -1_i16 } else { 1 }).to_be_bytes(),
@@ -93,7 +98,7 @@ impl Psd {
             .planes
             .iter()
             .flat_map(|plane| plane.chunks(plane.len() / 2))
-            .map(packed)
+            .map(pack_bits)
             .collect();
         for row in rows.iter() {
             file.extend(&section(length_bytes / 2, row)[..length_bytes / 2]);
@@ -102,18 +107,19 @@ impl Psd {
     }
 }
 
+/// Prefixes `data` with its length, as a big-endian number of `length_bytes` bytes.
 fn section(length_bytes: usize, data: &[u8]) -> Vec<u8> {
     [&(data.len() as u64).to_be_bytes()[8 - length_bytes..], data].concat()
 }
 
-/// PackBits, in which a run of one is a literal.
-fn packed(row: &[u8]) -> Vec<u8> {
+/// Compresses a row with PackBits, in which a run of one is a literal.
+fn pack_bits(row: &[u8]) -> Vec<u8> {
     row.chunk_by(|a, b| a == b)
         .flat_map(|run| [1_u8.wrapping_sub(run.len() as u8), run[0]])
         .collect()
 }
 
-fn card() -> Psd {
+fn rgb_document() -> Psd {
     Psd::new(
         RGB,
         &[&[200, 200, 40, 220], &[40, 200, 40, 40], &[1, 2, 3, 4]],
@@ -122,10 +128,10 @@ fn card() -> Psd {
 
 pub(crate) fn samples() -> Vec<Vec<u8>> {
     vec![
-        card().bytes(),
+        rgb_document().bytes(),
         Psd {
             run_length: true,
-            ..card()
+            ..rgb_document()
         }
         .bytes(),
     ]
@@ -133,24 +139,25 @@ pub(crate) fn samples() -> Vec<Vec<u8>> {
 
 #[test]
 fn the_merged_image_is_the_same_raw_or_run_length_encoded_at_8_or_16_bits_in_psd_or_psb() {
+    // Each bit of `variant` switches one option, so that every combination is tried.
     for variant in 0..8 {
         let mut file = Psd {
             run_length: variant & 1 != 0,
             is_large: variant & 2 != 0,
-            ..card()
+            ..rgb_document()
         };
         if variant & 4 != 0 {
             for plane in file.planes.iter_mut() {
                 *plane = plane.iter().flat_map(|&code| [code, code ^ 1]).collect()
             }
         }
-        let wanted = [
+        let expected = [
             [200, 40, 1, 255],
             [200, 200, 2, 255],
             [40, 40, 3, 255],
             [220, 40, 4, 255],
         ];
-        assert_eq!(codes(&file.bytes()), wanted, "variant {variant}");
+        assert_eq!(codes(&file.bytes()), expected, "variant {variant}");
     }
 }
 
@@ -229,7 +236,9 @@ fn a_file_without_layers_has_a_white_matte_only_if_its_colours_can_and_its_chann
 #[test]
 fn a_document_without_a_merged_image_is_refused_and_not_cooked_blank() {
     let error = bake(
-        &card().with_resource(VERSION_INFO, &[0, 0, 0, 1, 0]).bytes(),
+        &rgb_document()
+            .with_resource(VERSION_INFO, &[0, 0, 0, 1, 0])
+            .bytes(),
         OPAQUE,
     )
     .unwrap_err();

@@ -11,6 +11,7 @@ use half::f16;
 
 use crate::decoded::{OPAQUE, assert_codes_near, codes, cook_hdr, params};
 
+// These are the numbers of TIFF tags.
 const WIDTH: u16 = 256;
 const HEIGHT: u16 = 257;
 const BITS: u16 = 258;
@@ -32,7 +33,59 @@ const SUBSAMPLING: u16 = 530;
 const GDAL_METADATA: u16 = 42_112;
 const GDAL_NO_DATA: u16 = 42_113;
 
-/// A big-endian file of one strip, of one for each plane, or of tiles if the tags give their size.
+// These are values of the `PHOTOMETRIC` tag.
+const WHITE_IS_ZERO: u32 = 0;
+const BLACK_IS_ZERO: u32 = 1;
+const RGB: u32 = 2;
+const PALETTE: u32 = 3;
+const CMYK: u32 = 5;
+const YCBCR: u32 = 6;
+const CIELAB: u32 = 8;
+
+// These are values of the `EXTRA_SAMPLES` tag.
+const UNSPECIFIED: u32 = 0;
+const PREMULTIPLIED_ALPHA: u32 = 1;
+const STRAIGHT_ALPHA: u32 = 2;
+
+// These are values of the `SAMPLE_FORMAT` tag.
+const UNSIGNED: u32 = 1;
+const SIGNED: u32 = 2;
+const FLOAT: u32 = 3;
+
+// These are values of the `COMPRESSION`, `PLANAR` and `PREDICTOR` tags, in that order.
+const DEFLATE: u32 = 8;
+const SEPARATE_PLANES: u32 = 2;
+const HORIZONTAL_DIFFERENCES: u32 = 2;
+
+/// The value of one tag in a file's directory.
+struct Entry {
+    field_type: u16,
+    count: usize,
+    bytes: Vec<u8>,
+}
+
+impl Entry {
+    fn ascii(text: &str) -> Self {
+        let bytes = format!("{text}\0").into_bytes();
+        Self {
+            field_type: 2,
+            count: bytes.len(),
+            bytes,
+        }
+    }
+
+    fn shorts(values: &[u32]) -> Self {
+        let to_short = |&value: &u32| u16::try_from(value).unwrap().to_be_bytes();
+        Self {
+            field_type: 3,
+            count: values.len(),
+            bytes: values.iter().flat_map(to_short).collect(),
+        }
+    }
+}
+
+/// Writes a big-endian TIFF file. The chunks are tiles if the tags give a tile size, and otherwise
+/// one strip for each plane.
 fn tiff(
     size: [u32; 2],
     tags: &[(u16, &[u32])],
@@ -59,35 +112,26 @@ fn tiff(
         (offsets_tag, &offsets),
         (lengths_tag, &lengths),
     ];
-    // Each entry's type, count and bytes.
-    let mut entries = BTreeMap::<u16, (u16, usize, Vec<u8>)>::new();
+    let mut entries = BTreeMap::new();
     for (tag, values) in placement.iter().chain(tags) {
-        let short = |&value: &u32| u16::try_from(value).unwrap().to_be_bytes();
-        entries.insert(
-            *tag,
-            (3, values.len(), values.iter().flat_map(short).collect()),
-        );
+        entries.insert(*tag, Entry::shorts(values));
     }
     for (tag, text) in texts {
-        entries.insert(*tag, (2, text.len() + 1, format!("{text}\0").into_bytes()));
+        entries.insert(*tag, Entry::ascii(text));
     }
     let mut directory = (entries.len() as u16).to_be_bytes().to_vec();
-    for (tag, (kind, count, mut value)) in entries {
-        if value.len() > 4 {
-            let offset = file.len() as u32;
-            file.append(&mut value);
-            value = offset.to_be_bytes().to_vec();
+    for (tag, mut entry) in entries {
+        directory.extend(tag.to_be_bytes());
+        directory.extend(entry.field_type.to_be_bytes());
+        directory.extend((entry.count as u32).to_be_bytes());
+        // A value of more than four bytes is stored outside the directory.
+        if entry.bytes.len() > 4 {
+            directory.extend((file.len() as u32).to_be_bytes());
+            file.extend(entry.bytes);
+        } else {
+            entry.bytes.resize(4, 0);
+            directory.extend(entry.bytes);
         }
-        value.resize(4, 0);
-        directory.extend(
-            [
-                &tag.to_be_bytes()[..],
-                &kind.to_be_bytes(),
-                &(count as u32).to_be_bytes(),
-                &value,
-            ]
-            .concat(),
-        );
     }
     let directory_offset = file.len() as u32;
     file[4..8].copy_from_slice(&directory_offset.to_be_bytes());
@@ -100,24 +144,24 @@ fn deflated(data: &[u8]) -> Vec<u8> {
     encoder.finish().unwrap()
 }
 
-/// Three indices of four bits in each of two rows.
+/// Writes an indexed image with two rows of three 4-bit indices.
 fn palette_file() -> Vec<u8> {
     let ramp = |step: u32| (0..16).map(move |index| (index * step) << 8);
     let map: Vec<u32> = ramp(17).chain(ramp(3)).chain(ramp(0)).collect();
     tiff(
         [3, 2],
-        &[(BITS, &[4]), (PHOTOMETRIC, &[3]), (COLOR_MAP, &map)],
+        &[(BITS, &[4]), (PHOTOMETRIC, &[PALETTE]), (COLOR_MAP, &map)],
         &[],
         &[vec![0x01, 0xf0, 0x23, 0x40]],
     )
 }
 
-/// Two units of 2×2 pixels: greys, and then BT.601's red.
+/// Writes a YCbCr image of two 2×2 blocks. The first holds greys, and the second BT.601's red.
 fn subsampled_file() -> Vec<u8> {
     let tags: [(u16, &[u32]); 4] = [
         (BITS, &[8]),
         (SAMPLES, &[3]),
-        (PHOTOMETRIC, &[6]),
+        (PHOTOMETRIC, &[YCBCR]),
         (SUBSAMPLING, &[2, 2]),
     ];
     tiff(
@@ -132,7 +176,7 @@ fn planar_color(x: u32, y: u32) -> [u8; 4] {
     [x as u8 * 9, y as u8 * 11, (x + y) as u8, 255]
 }
 
-/// 20×18 pixels in tiles of 16, so that both edges cut them.
+/// Writes 20×18 pixels in planar tiles of 16, so that the right and bottom tiles are partial.
 fn planar_tiles_file() -> Vec<u8> {
     let tile = |index: u32| {
         let sample = |at: u32| {
@@ -149,9 +193,9 @@ fn planar_tiles_file() -> Vec<u8> {
     let tags: [(u16, &[u32]); 7] = [
         (BITS, &[8]),
         (SAMPLES, &[3]),
-        (PHOTOMETRIC, &[2]),
-        (PLANAR, &[2]),
-        (COMPRESSION, &[8]),
+        (PHOTOMETRIC, &[RGB]),
+        (PLANAR, &[SEPARATE_PLANES]),
+        (COMPRESSION, &[DEFLATE]),
         (TILE_WIDTH, &[16]),
         (TILE_LENGTH, &[16]),
     ];
@@ -175,35 +219,42 @@ fn palettes_subsampled_chroma_and_planar_tiles_give_their_colours() {
         &[grey(10), grey(20), red, red, grey(30), grey(40), red, red],
         1,
     );
-    let wanted: Vec<_> = (0..20 * 18)
+    let expected: Vec<_> = (0..20 * 18)
         .map(|at| planar_color(at % 20, at / 20))
         .collect();
-    assert_eq!(codes(&planar_tiles_file()), wanted);
+    assert_eq!(codes(&planar_tiles_file()), expected);
 }
 
 #[test]
 fn each_colour_model_and_kind_of_alpha_gives_straight_rgba() {
     let pixel = |photometric: u32, extra: &[u32], data: &[u8]| {
         let samples = [data.len() as u32];
-        let tags: [(u16, &[u32]); 4] = [
+        let photometric = [photometric];
+        let mut tags: Vec<(u16, &[u32])> = vec![
             (BITS, &[8]),
             (SAMPLES, &samples),
-            (PHOTOMETRIC, &[photometric]),
-            (EXTRA_SAMPLES, extra),
+            (PHOTOMETRIC, &photometric),
         ];
-        codes(&tiff(
-            [1, 1],
-            &tags[..3 + usize::from(!extra.is_empty())],
-            &[],
-            &[data.to_vec()],
-        ))[0]
+        if !extra.is_empty() {
+            tags.push((EXTRA_SAMPLES, extra));
+        }
+        codes(&tiff([1, 1], &tags, &[], &[data.to_vec()]))[0]
     };
-    assert_eq!(pixel(0, &[], &[55]), [200, 200, 200, 255]);
-    assert_eq!(pixel(1, &[2], &[55, 128]), [55, 55, 55, 128]);
-    assert_eq!(pixel(2, &[1], &[40, 20, 0, 51]), [200, 100, 0, 51]);
-    assert_eq!(pixel(2, &[0], &[40, 20, 0, 51]), [40, 20, 0, 51]);
-    assert_eq!(pixel(2, &[], &[40, 20, 0, 51]), [40, 20, 0, 51]);
-    assert_eq!(pixel(5, &[], &[0, 255, 55, 51]), [204, 0, 160, 255]);
+    assert_eq!(pixel(WHITE_IS_ZERO, &[], &[55]), [200, 200, 200, 255]);
+    assert_eq!(
+        pixel(BLACK_IS_ZERO, &[STRAIGHT_ALPHA], &[55, 128]),
+        [55, 55, 55, 128]
+    );
+    assert_eq!(
+        pixel(RGB, &[PREMULTIPLIED_ALPHA], &[40, 20, 0, 51]),
+        [200, 100, 0, 51]
+    );
+    assert_eq!(
+        pixel(RGB, &[UNSPECIFIED], &[40, 20, 0, 51]),
+        [40, 20, 0, 51]
+    );
+    assert_eq!(pixel(RGB, &[], &[40, 20, 0, 51]), [40, 20, 0, 51]);
+    assert_eq!(pixel(CMYK, &[], &[0, 255, 55, 51]), [204, 0, 160, 255]);
 }
 
 #[test]
@@ -211,10 +262,10 @@ fn a_predictor_steps_over_a_channel_that_is_not_read() {
     let tags: [(u16, &[u32]); 6] = [
         (BITS, &[8]),
         (SAMPLES, &[5]),
-        (PHOTOMETRIC, &[2]),
-        (EXTRA_SAMPLES, &[0, 0]),
-        (COMPRESSION, &[8]),
-        (PREDICTOR, &[2]),
+        (PHOTOMETRIC, &[RGB]),
+        (EXTRA_SAMPLES, &[UNSPECIFIED; 2]),
+        (COMPRESSION, &[DEFLATE]),
+        (PREDICTOR, &[HORIZONTAL_DIFFERENCES]),
     ];
     let file = tiff(
         [2, 1],
@@ -235,8 +286,8 @@ fn grey_floats_of_each_width_hold_light() {
     for data in widths {
         let tags: [(u16, &[u32]); 3] = [
             (BITS, &[data.len() as u32 * 8]),
-            (PHOTOMETRIC, &[1]),
-            (SAMPLE_FORMAT, &[3]),
+            (PHOTOMETRIC, &[BLACK_IS_ZERO]),
+            (SAMPLE_FORMAT, &[FLOAT]),
         ];
         let file = tiff([1, 1], &tags, &[], &[data]);
         assert_eq!(
@@ -250,7 +301,7 @@ fn grey_floats_of_each_width_hold_light() {
 fn a_colour_space_that_is_not_read_is_named() {
     let lab = tiff(
         [1, 1],
-        &[(BITS, &[8]), (SAMPLES, &[3]), (PHOTOMETRIC, &[8])],
+        &[(BITS, &[8]), (SAMPLES, &[3]), (PHOTOMETRIC, &[CIELAB])],
         &[],
         &[vec![0; 3]],
     );
@@ -274,7 +325,7 @@ fn is_hole(x: u32, y: u32) -> bool {
 }
 
 /// Writes an elevation model of `ground`. `sample` encodes a height, or `None` in a hole.
-fn dem<const N: usize>(
+fn elevation_model<const N: usize>(
     format: u32,
     texts: &[(u16, &str)],
     sample: impl Fn(Option<f32>) -> [u8; N],
@@ -283,9 +334,9 @@ fn dem<const N: usize>(
     let data: Vec<u8> = (0..SIDE * SIDE).flat_map(|at| sample(height(at))).collect();
     let tags: [(u16, &[u32]); 4] = [
         (BITS, &[N as u32 * 8]),
-        (PHOTOMETRIC, &[1]),
+        (PHOTOMETRIC, &[BLACK_IS_ZERO]),
         (SAMPLE_FORMAT, &[format]),
-        (COMPRESSION, &[8]),
+        (COMPRESSION, &[DEFLATE]),
     ];
     tiff([SIDE; 2], &tags, texts, &[deflated(&data)])
 }
@@ -295,23 +346,27 @@ fn geotiff_heights_are_metres_and_their_holes_are_filled() {
     let decimetres = r#"<GDALMetadata><Item name="OFFSET" sample="0" role="offset">-200</Item>
         <Item name="SCALE" sample="0" role="scale">0.1</Item></GDALMetadata>"#;
     let files = [
-        dem(3, &[], |height| height.unwrap_or(f32::NAN).to_be_bytes()),
-        dem(3, &[(GDAL_NO_DATA, "-3.4028234663852886e+38")], |height| {
-            height.unwrap_or(f32::MIN).to_be_bytes()
+        elevation_model(FLOAT, &[], |height| {
+            height.unwrap_or(f32::NAN).to_be_bytes()
         }),
-        dem(3, &[(GDAL_NO_DATA, "-999.9")], |height| {
+        elevation_model(
+            FLOAT,
+            &[(GDAL_NO_DATA, "-3.4028234663852886e+38")],
+            |height| height.unwrap_or(f32::MIN).to_be_bytes(),
+        ),
+        elevation_model(FLOAT, &[(GDAL_NO_DATA, "-999.9")], |height| {
             height.unwrap_or(-999.9).to_be_bytes()
         }),
-        dem(2, &[], |height| {
+        elevation_model(SIGNED, &[], |height| {
             height
                 .map_or(i16::MIN, |metres| metres as i16)
                 .to_be_bytes()
         }),
-        dem(2, &[(GDAL_NO_DATA, "-500")], |height| {
+        elevation_model(SIGNED, &[(GDAL_NO_DATA, "-500")], |height| {
             height.map_or(-500, |metres| metres as i16).to_be_bytes()
         }),
-        dem(
-            1,
+        elevation_model(
+            UNSIGNED,
             &[(GDAL_NO_DATA, "0"), (GDAL_METADATA, decimetres)],
             |height| {
                 height
@@ -335,15 +390,15 @@ fn geotiff_heights_are_metres_and_their_holes_are_filled() {
             .unwrap();
         let surface = Surface::stored(Table::open(&tiles).unwrap(), tiles, "".into(), 1, &[]);
         for (x, y) in (0..SIDE * SIDE).map(|at| (at % SIDE, at / SIDE)) {
-            let got = surface
+            let actual = surface
                 .height(DVec2::new(x.into(), y.into()) - 32.0)
                 .unwrap()
                 .unwrap();
             // The large hole spans 150 m of height.
             let tolerance = if is_hole(x, y) { 0.5 } else { 0.01 };
             assert!(
-                (got - ground(x, y)).abs() < tolerance,
-                "file {index} has {got} at {x}, {y}"
+                (actual - ground(x, y)).abs() < tolerance,
+                "file {index} has {actual} at {x}, {y}"
             );
         }
     }
