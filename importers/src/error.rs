@@ -14,15 +14,17 @@ pub struct ImportError {
 pub(crate) type Result<T> = std::result::Result<T, ImportError>;
 
 impl ImportError {
-    pub(crate) fn new(message: impl Display) -> Self {
+    /// An error with this message, which should start in lower case and say what is wrong.
+    pub fn new(message: impl Display) -> Self {
         Self {
             message: message.to_string(),
         }
     }
 
-    /// Puts the place of the fault, such as `mesh 3` or a file's name, in front of the cause.
-    pub(crate) fn within(self, place: impl Display) -> Self {
-        Self::new(format_args!("{place}: {}", self.message))
+    /// Prefixes the message with the error's location, such as `mesh 3` or a file's name.
+    #[must_use]
+    pub fn context(self, location: impl Display) -> Self {
+        Self::new(format_args!("{location}: {}", self.message))
     }
 }
 
@@ -44,3 +46,11 @@ macro_rules! ensure {
 }
 
 pub(crate) use {bail, ensure};
+
+/// Parses a finite number, or reports the word that is not one.
+pub(crate) fn parse_finite(word: &str) -> Result<f32> {
+    match word.parse::<f32>() {
+        Ok(number) if number.is_finite() => Ok(number),
+        _ => bail!("`{word:.40}` is not a number"),
+    }
+}

@@ -7,19 +7,28 @@
 //! player.screenshot([1280, 720])?.save("scene.png".as_ref())?;
 //! # anyhow::Ok(())
 //! ```
+//!
+//! # Features
+//!
+//! All of these are on by default. A program that only draws with its own device needs none.
+//!
+//! - `game` adds physics, audio and scripting.
+//! - `window` adds `run_window` and its settings panel, which link winit and egui.
+//! - `cli` builds the `player` program, which links clap. It turns on `window` too.
 
 mod camera;
-mod guide;
+mod guided_camera;
 mod headless;
-mod loaded;
+mod loaded_scene;
 mod player;
 mod props;
 mod reload;
 mod screenshot;
 #[cfg(feature = "game")]
 mod simulation;
-mod snapshot;
+mod stats;
 mod trace;
+#[cfg(feature = "window")]
 mod window;
 
 pub use camera::CameraChoice;
@@ -31,8 +40,10 @@ pub use cookhouse_render::{
     RenderError, SelectedCluster, Span, TerrainStats, wgpu,
 };
 pub use cookhouse_world as world;
-pub use headless::{Pace, PassStats, RunStats, ScopeStats, run_headless, run_paced};
+pub use headless::{Pace, run_headless, run_paced};
 pub use player::Player;
 pub use screenshot::Screenshot;
+pub use stats::{PassStats, RunStats, ScopeStats};
 pub use trace::chrome_trace;
+#[cfg(feature = "window")]
 pub use window::{WindowOptions, run_window, run_window_then};

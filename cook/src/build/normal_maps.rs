@@ -7,16 +7,16 @@ use anyhow::Result;
 use cookhouse_bake::texture::Convention;
 use cookhouse_formats::scene::Slot;
 use cookhouse_formats::settings::NormalConvention;
-use cookhouse_importers::{Mesh, Model};
+use cookhouse_importers::{Mesh, Model, names_normals};
 use glam::{Vec2, Vec3, Vec4};
 
 use super::plan::Plan;
-use super::record::{ImageOrigin, Record};
-use super::rules::Rules;
+use super::record::{ImageOrigin, ModelRecord};
+use super::rules::ProjectRules;
 
 /// Of the image in a material's slot.
 pub(super) fn of_slot(
-    record: &Record,
+    record: &ModelRecord,
     material: usize,
     slot: Slot,
     setting: NormalConvention,
@@ -46,6 +46,12 @@ pub(super) fn of_slot(
             Convention::Unknown
         },
     )
+}
+
+/// Whether the image in a material's slot is named like a normal map.
+pub(super) fn is_named_as_normals(record: &ModelRecord, material: usize, slot: Slot) -> bool {
+    let image = record.materials[material].textures[&slot].texture;
+    names_normals(&record.images[image as usize].0)
 }
 
 /// The materials that lie on a mesh whose own tangents run against its texture coordinates.
@@ -100,7 +106,7 @@ fn has_reversed_tangents(mesh: &Mesh, uv_set: usize) -> bool {
 }
 
 /// Of a terrain layer's normals. The project's rules for the image go over the scene's settings.
-pub(super) fn of_layer(path: &Path, plan: &Plan, rules: &mut Rules) -> Result<Convention> {
+pub(super) fn of_layer(path: &Path, plan: &Plan, rules: &mut ProjectRules) -> Result<Convention> {
     let [_, of_image] = rules.of(path)?;
     let setting = match (
         rules.settings(&of_image)?.texture.normal_convention,

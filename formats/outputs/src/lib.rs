@@ -1,11 +1,13 @@
-//! Writes the files that `cook` and `player` are asked for, and keeps them off the user's own.
+//! Writes the files that `cook` and `player` are asked for, and stops them from overwriting the
+//! user's files.
 //!
-//! A command claims each of its outputs from one [`Guard`] before it writes any, and then calls [`write`].
+//! A command claims each of its outputs from one [`Guard`] before it writes any, and then calls
+//! [`write`].
 
 mod guard;
 mod mark;
 mod write;
 
 pub use guard::{Guard, Refusal};
-pub use mark::{OUTPUT_MARK, marked_png};
+pub use mark::{BLANK_CHECKSUM, OUTPUT_MARK, marked_png};
 pub use write::{destination, write, write_durably};

@@ -4,8 +4,10 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-/// As many links in a row as Linux follows.
-const MOST_LINKS: usize = 40;
+use crate::mark::{fill_checksum, has_asset_extension};
+
+/// The longest chain of symbolic links that is followed, which is also Linux's limit.
+const MAX_LINKS: usize = 40;
 
 /// What a path leads to.
 pub(crate) enum Destination {
@@ -22,7 +24,7 @@ impl Destination {
             return Ok(Self::Stream);
         }
         let mut path = path.to_owned();
-        for _ in 0..MOST_LINKS {
+        for _ in 0..MAX_LINKS {
             let Ok(target) = path.read_link() else {
                 return Ok(Self::File(path));
             };
@@ -43,7 +45,7 @@ pub fn destination(path: &Path) -> io::Result<PathBuf> {
     })
 }
 
-fn folder_of(path: &Path) -> &Path {
+pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent()
         .filter(|folder| !folder.as_os_str().is_empty())
         .unwrap_or(Path::new("."))
@@ -51,27 +53,32 @@ fn folder_of(path: &Path) -> &Path {
 
 /// Creates or replaces a file with what `fill` writes, and creates the folders above it.
 ///
-/// Readers see the old file or the whole new one, and a failure leaves the old one as it was. A link is followed, and
-/// the file keeps its permissions.
+/// Readers see the old file or the whole new one, and a failure leaves the old one as it was. A
+/// link is followed, and the file keeps its permissions. An export's or a screenshot's mark gets
+/// its checksum.
 pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     replace(path, fill, |_| Ok(()))
 }
 
-/// As [`write`], for what cannot be made again: the new file is on the disk before it takes the old one's place.
+/// Like [`write`], for data that cannot be made again: the new file is on the disk before it
+/// replaces the old one.
 pub fn write_durably(path: &Path, bytes: &[u8]) -> io::Result<()> {
     replace(path, |out| out.write_all(bytes), File::sync_all)
 }
 
+/// Fills a temporary file beside the destination, and renames it into place. A stream is appended
+/// to instead.
 fn replace(
     path: &Path,
     fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-    settle: fn(&File) -> io::Result<()>,
+    before_rename: fn(&File) -> io::Result<()>,
 ) -> io::Result<()> {
     let fill_buffered = |file: &File| {
         let mut out = BufWriter::new(file);
         fill(&mut out)?;
         out.flush()
     };
+    let may_have_mark = has_asset_extension(path);
     let Destination::File(path) = Destination::of(path)? else {
         return fill_buffered(&File::options().append(true).open(path)?);
     };
@@ -87,7 +94,10 @@ fn replace(
         temporary.as_file().set_permissions(old.permissions())?;
     }
     fill_buffered(temporary.as_file())?;
-    settle(temporary.as_file())?;
+    if may_have_mark {
+        fill_checksum(temporary.as_file())?;
+    }
+    before_rename(temporary.as_file())?;
     temporary.persist(&path)?;
     Ok(())
 }

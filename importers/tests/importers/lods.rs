@@ -1,9 +1,9 @@
 //! Authored levels of detail.
 
-use cookhouse_importers::{Format, Model};
+use cookhouse_importers::Model;
 
 use crate::fbx_file::{Fbx, properties};
-use crate::support::import;
+use crate::support::{OBJ, import};
 
 /// Each mesh's name, and the distances between which it is drawn.
 fn ranges(model: &Model) -> Vec<(&str, Option<[f32; 2]>)> {
@@ -12,7 +12,7 @@ fn ranges(model: &Model) -> Vec<(&str, Option<[f32; 2]>)> {
         .iter()
         .filter_map(|node| Some((node.name.as_str(), node.mesh.as_ref()?)));
     meshes
-        .map(|(name, used)| (name, used.lod.map(|range| [range.near, range.far])))
+        .map(|(name, mesh_use)| (name, mesh_use.lod.map(|range| [range.near, range.far])))
         .collect()
 }
 
@@ -29,12 +29,12 @@ fn an_fbx_lod_group_swaps_at_its_thresholds_in_metres() {
     for (name, visible) in [("near", 1.0), ("middle", 0.0), ("far", 0.0)] {
         file.node(name, group, &[("Visibility", &[visible])], &[mesh]);
     }
-    let wanted = [
+    let expected = [
         ("near", Some([0.0, 5.0])),
         ("middle", Some([5.0, 20.0])),
         ("far", Some([20.0, f32::INFINITY])),
     ];
-    assert_eq!(ranges(&file.import().unwrap()), wanted);
+    assert_eq!(ranges(&file.import().unwrap()), expected);
 }
 
 #[test]
@@ -42,7 +42,7 @@ fn numbered_siblings_swap_at_eight_radii_and_a_lone_one_is_always_drawn() {
     let objects = ["rock_LOD0", "rock_lod2", "rock_LOD1", "tree_LOD1"]
         .map(|name| format!("o {name}\nf 1 2 3\n"));
     let model = import(
-        Format::Obj,
+        OBJ,
         format!("v 0 0 0\nv 6 0 0\nv 0 8 0\n{}", objects.concat()).as_bytes(),
         &[],
     )

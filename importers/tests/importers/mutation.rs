@@ -1,15 +1,12 @@
 //! Damaged files give an error or a sound model, never a panic. `support::import` checks soundness.
 
-use std::iter::repeat;
-
 use cookhouse_fixtures::noise::Random;
-use cookhouse_importers::Format;
 use serde_json::{Value, json};
 
 use crate::fbx_file::Fbx;
 use crate::gltf_compression::{draco_square, meshopt_square};
 use crate::gltf_file::Gltf;
-use crate::support::import;
+use crate::support::{FBX, GLTF, OBJ, import};
 use crate::{fbx_animation, gltf_materials, obj};
 
 const ROUNDS: usize = 2000;
@@ -18,19 +15,19 @@ const ROUNDS: usize = 2000;
 fn damaged_bytes_never_panic() {
     let mut random = Random(1);
     for (format, original) in [
-        (Format::Gltf, Gltf::rich().glb()),
-        (Format::Gltf, Gltf::rigged().glb()),
-        (Format::Fbx, Fbx::rich().binary()),
-        (Format::Fbx, Fbx::rich().ascii()),
-        (Format::Fbx, fbx_animation::arm("Blend").binary()),
-        (Format::Fbx, fbx_animation::face().ascii()),
-        (Format::Obj, obj::RICH.into()),
+        (GLTF, Gltf::rich().glb()),
+        (GLTF, Gltf::rigged().glb()),
+        (FBX, Fbx::rich().binary()),
+        (FBX, Fbx::rich().ascii()),
+        (FBX, fbx_animation::arm("Blend").binary()),
+        (FBX, fbx_animation::face().ascii()),
+        (OBJ, obj::RICH.into()),
     ] {
-        let read = (0..ROUNDS)
+        let accepted = (0..ROUNDS)
             .filter(|_| import(format, &random.damage(&original), &obj::LIBRARIES).is_ok())
             .count();
         assert!(
-            read > 0 && read < ROUNDS,
+            accepted > 0 && accepted < ROUNDS,
             "the damage to {} is all fatal or all harmless",
             format.name()
         );
@@ -42,11 +39,14 @@ fn damaged_compressed_streams_never_panic() {
     let mut random = Random(3);
     for mut file in [draco_square(), meshopt_square("KHR_meshopt_compression")] {
         let original = file.binary.clone();
-        let mut reads = |_: &usize| {
+        let mut accepted = 0;
+        for _ in 0..ROUNDS {
             file.binary = random.damage(&original);
-            file.import().is_ok()
-        };
-        assert!((1..ROUNDS).contains(&(0..ROUNDS).filter(&mut reads).count()));
+            if file.import().is_ok() {
+                accepted += 1;
+            }
+        }
+        assert!((1..ROUNDS).contains(&accepted));
     }
 }
 
@@ -56,25 +56,26 @@ fn damaged_material_libraries_never_panic() {
     for _ in 0..ROUNDS {
         let damaged = obj::LIBRARIES.map(|(name, text)| (name, random.damage(text)));
         _ = import(
-            Format::Obj,
+            OBJ,
             obj::RICH.as_bytes(),
             &damaged.each_ref().map(|(name, text)| (*name, &text[..])),
         );
     }
 }
 
+/// The JSON pointer of every number in `value`, which is itself at `pointer`.
 fn number_pointers(value: &Value, pointer: String) -> Vec<String> {
-    let below =
+    let pointers_in_child =
         |key: &dyn std::fmt::Display, child| number_pointers(child, format!("{pointer}/{key}"));
     match value {
         Value::Array(items) => items
             .iter()
             .enumerate()
-            .flat_map(|(at, item)| below(&at, item))
+            .flat_map(|(index, item)| pointers_in_child(&index, item))
             .collect(),
         Value::Object(fields) => fields
             .iter()
-            .flat_map(|(key, field)| below(key, field))
+            .flat_map(|(key, field)| pointers_in_child(key, field))
             .collect(),
         Value::Number(_) => vec![pointer],
         _ => Vec::new(),
@@ -90,15 +91,16 @@ fn extreme_numbers_anywhere_in_gltf_never_panic() {
         draco_square(),
         meshopt_square("KHR_meshopt_compression"),
     ];
-    for (original, pointer) in files
-        .iter()
-        .flat_map(|file| repeat(file).zip(number_pointers(&file.json, String::new())))
-    {
-        let whole = [0, 1, 2, 3, 7, 5121, 5126, u32::MAX.into(), u64::MAX].map(Value::from);
-        for number in whole.into_iter().chain([json!(-1), json!(1e300)]) {
-            let mut file = original.clone();
-            *file.json.pointer_mut(&pointer).unwrap() = number;
-            _ = file.import();
+    let integers = [0, 1, 2, 3, 7, 5121, 5126, u32::MAX.into(), u64::MAX];
+    let mut extremes = Vec::from(integers.map(Value::from));
+    extremes.extend([json!(-1), json!(1e300)]);
+    for original in &files {
+        for pointer in number_pointers(&original.json, String::new()) {
+            for number in &extremes {
+                let mut file = original.clone();
+                *file.json.pointer_mut(&pointer).unwrap() = number.clone();
+                _ = file.import();
+            }
         }
     }
 }
@@ -108,10 +110,10 @@ fn a_cut_off_file_is_refused_unless_nothing_was_lost() {
     let gltf = Gltf::rich();
     let files = [("rich.bin", &gltf.binary[..])];
     for (format, whole) in [
-        (Format::Gltf, gltf.glb()),
-        (Format::Gltf, gltf.text("rich.bin")),
-        (Format::Fbx, Fbx::rich().binary()),
-        (Format::Fbx, Fbx::rich().ascii()),
+        (GLTF, gltf.glb()),
+        (GLTF, gltf.text("rich.bin")),
+        (FBX, Fbx::rich().binary()),
+        (FBX, Fbx::rich().ascii()),
     ] {
         let expected = format!("{:?}", import(format, &whole, &files).unwrap());
         for length in 0..whole.len() {

@@ -1,10 +1,10 @@
 //! Cached imports stay valid only while the same input gives the same model.
 
-use cookhouse_importers::{Format, LIBRARIES, RECIPE_VERSION};
+use cookhouse_importers::{LIBRARIES, RECIPE_VERSION};
 
 use crate::fbx_file::Fbx;
 use crate::gltf_file::Gltf;
-use crate::support::import;
+use crate::support::{OBJ, import};
 use crate::{fbx_animation, gltf_compression, gltf_materials, obj};
 
 #[test]
@@ -16,13 +16,13 @@ fn changed_output_needs_a_new_recipe_version() {
         gltf_compression::draco_square().import(),
         fbx_animation::face().import(),
         Fbx::rich().import(),
-        import(Format::Obj, obj::RICH.as_bytes(), &obj::LIBRARIES),
+        import(OBJ, obj::RICH.as_bytes(), &obj::LIBRARIES),
     ];
     // `Debug` prints every field, and floats exactly.
     let hash = blake3::hash(format!("{:?}", models.map(Result::unwrap)).as_bytes()).to_hex();
     assert_eq!(
         (RECIPE_VERSION, &hash[..16]),
-        (12, "84c7eee5725f09aa"),
+        (13, "99e43b5d51425c0a"),
         "raise RECIPE_VERSION and pin the new hash"
     );
 }

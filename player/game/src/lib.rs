@@ -1,19 +1,22 @@
-//! The optional game layer. [`Physics`] simulates a pack's bodies and ragdolls with Jolt, and moves the world's nodes.
-//! [`Game`] adds entities, input, camera rigs, sound, an interface, saved games and scripts, in fixed steps.
+//! The optional game layer. [`Physics`] simulates a pack's bodies and ragdolls with Jolt, and moves
+//! the world's nodes. [`Game`] adds entities, input, camera rigs, sound, an interface, saved games
+//! and scripts, in fixed steps.
 
 mod audio;
 mod bodies;
 mod buoyancy;
 mod cameras;
-mod characters;
+mod controllers;
 mod entities;
+mod event;
 mod files;
-mod frame;
 mod game;
+mod game_state;
 mod ground;
 mod input;
 mod interface;
 mod joints;
+mod jolt_space;
 mod layers;
 mod physics;
 mod props;
@@ -21,17 +24,15 @@ mod queries;
 mod ragdoll;
 mod saves;
 mod scripts;
-mod stage;
-mod walkers;
 
 pub use audio::{OFFLINE_RATE, Output};
+pub use event::Event;
 pub use files::{UserFolders, write_atomically};
 pub use game::{Game, Report};
 pub use input::Pads;
 pub use interface::Area;
 pub use physics::Physics;
 pub use queries::RayHit;
-pub use stage::Event;
 
 use std::path::Path;
 
@@ -49,7 +50,7 @@ pub enum PhysicsError {
     Refused(String),
 }
 
-fn refused(cause: impl std::fmt::Display) -> PhysicsError {
+fn physics_error(cause: impl std::fmt::Display) -> PhysicsError {
     PhysicsError::Refused(cause.to_string())
 }
 
@@ -63,7 +64,8 @@ pub enum GameError {
     /// A sound or a font is damaged.
     #[error(transparent)]
     Pack(#[from] FileError),
-    /// A saved game, a recording or a file of settings cannot be read or written. The text names it.
+    /// A saved game, a recording or a file of settings cannot be read or written. The text names
+    /// it.
     #[error("{0}")]
     File(String),
     /// A game's state cannot be saved or loaded.

@@ -1,5 +1,30 @@
-//! Gates for the player. They need an adapter; `scripts/setup` provides one.
+//! Gates for the player. They need a GPU adapter, which `scripts/setup` provides.
+//!
+//! A typical gate cooks a few lines of a scene file, renders them, and compares the radiance with a
+//! formula. Start with `stage`, the harness, and then read `lighting`.
 
+// Support modules, which hold no tests.
+mod air_tracer;
+mod assets;
+mod character;
+#[cfg(target_os = "linux")]
+mod desktop;
+#[cfg(feature = "game")]
+mod game_scene;
+mod path_tracer;
+mod picture;
+mod program;
+mod radiometry;
+mod sea_scene;
+mod skinned_assets;
+mod sky_scene;
+mod stage;
+mod statistics;
+mod terrain_scene;
+#[cfg(target_os = "linux")]
+mod window_manager;
+
+// Tests.
 mod adopting;
 mod animators;
 mod antialiasing;
@@ -36,7 +61,6 @@ mod outputs;
 mod overlays;
 mod panels;
 mod particles;
-mod path_tracer;
 mod paths;
 mod pixel_art;
 mod post;
@@ -55,12 +79,10 @@ mod skinning;
 mod sky_settings;
 mod snapshots;
 mod springs;
-mod stage;
 mod streaming;
 mod surf;
 mod terrain;
 mod transparency;
-mod troupe;
 mod variants;
 #[cfg(feature = "game")]
 mod versions;

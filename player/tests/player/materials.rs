@@ -9,66 +9,55 @@ use cookhouse_fixtures::{Folder, Mesh, shapes};
 use glam::Vec3;
 use serde_json::{Value, json};
 
-use crate::lighting::lost_square_on;
-use crate::stage::{FRONT, MODEL, assert_color, coverage, middle, samples, shoot, with_model};
+use crate::assets::{
+    black_and_white_png, double_sided, folder_with_model, square_model, white_wall,
+};
+use crate::picture::{assert_color, center_pixel, center_radiance, coverage, samples};
+use crate::radiometry::ggx_energy_loss;
+use crate::stage::{FRONT_CAMERA, MODEL, render_scene};
 
-/// Under it, a matte surface's radiance is its albedo.
+/// Under this uniform sky, a matte surface's radiance equals its albedo.
 const FURNACE: &str = "environment.color = [1, 1, 1]";
 
-/// A square whose `material` has `image` in the slot at `path`.
+/// Returns a square whose `material` has `image` in the slot that the JSON keys of `path` lead to.
 fn textured(mut material: Value, path: &[&str], image: Vec<u8>) -> Folder {
-    *path
-        .iter()
-        .fold(&mut material, |table, key| &mut table[key]) = json!({ "index": 0 });
-    with_model(&shapes::square(), &[material], &[image])
+    let mut slot = &mut material;
+    for key in path {
+        slot = &mut slot[key];
+    }
+    *slot = json!({ "index": 0 });
+    folder_with_model(&shapes::square(), &[material], &[image])
 }
 
 const BASE_COLOR: &[&str] = &["pbrMetallicRoughness", "baseColorTexture"];
 
 #[test]
 fn a_colour_texture_is_upright_and_decoded_from_srgb() {
-    let image = png(64, 64, |x, y| {
-        [
-            if x < 32 { 188 } else { 0 },
-            if y < 32 { 255 } else { 137 },
-            0,
-            255,
-        ]
+    // In sRGB, code 188 is a half and 137 is a quarter.
+    let quadrants = png(64, 64, |x, y| {
+        let red = if x < 32 { 188 } else { 0 };
+        let green = if y < 32 { 255 } else { 137 };
+        [red, green, 0, 255]
     });
-    let shot = shoot(
-        &textured(matte([1.0; 3]), BASE_COLOR, image),
-        &[FRONT, MODEL, FURNACE],
-    );
-    // Quadrants blend where they meet, and at the border, as the image repeats.
-    let clear_of_edges = |point: Vec3| {
-        [point.x, point.y]
-            .iter()
-            .all(|axis| (0.1..0.9).contains(&axis.abs()))
-    };
-    for (point, radiance) in samples(&shot).filter(|&(point, _)| clear_of_edges(point)) {
-        let wanted = Vec3::new(
-            if point.x < 0.0 { 0.5 } else { 0.0 },
-            if point.y > 0.0 { 1.0 } else { 0.25 },
-            0.0,
-        );
-        assert!(radiance.abs_diff_eq(wanted, 0.015), "{radiance} at {point}");
+    let folder = textured(matte([1.0; 3]), BASE_COLOR, quadrants);
+    for (point, radiance) in samples(&render_scene(&folder, &[FRONT_CAMERA, MODEL, FURNACE])) {
+        // Quadrants blend where they meet, and also at the border, because the image repeats.
+        if (0.1..0.9).contains(&point.x.abs()) && (0.1..0.9).contains(&point.y.abs()) {
+            let red = if point.x < 0.0 { 0.5 } else { 0.0 };
+            let green = if point.y > 0.0 { 1.0 } else { 0.25 };
+            assert!(
+                radiance.abs_diff_eq(Vec3::new(red, green, 0.0), 0.015),
+                "{radiance} at {point}"
+            );
+        }
     }
 }
 
 #[test]
 fn a_distant_chequer_averages_to_half_its_light() {
-    let image = png(512, 512, |x, y| {
-        if (x + y) % 2 == 0 {
-            [255; 4]
-        } else {
-            [0, 0, 0, 255]
-        }
-    });
-    let shot = shoot(
-        &textured(matte([1.0; 3]), BASE_COLOR, image),
-        &[FRONT, MODEL, FURNACE],
-    );
-    for (_, radiance) in samples(&shot) {
+    let chequer = black_and_white_png(512, 512, |x, y| (x + y) % 2 == 0);
+    let folder = textured(matte([1.0; 3]), BASE_COLOR, chequer);
+    for (_, radiance) in samples(&render_scene(&folder, &[FRONT_CAMERA, MODEL, FURNACE])) {
         assert_color(radiance, [0.5; 3], 0.03);
     }
 }
@@ -80,16 +69,16 @@ fn the_factor_the_vertex_colour_and_the_tint_multiply() {
         ..shapes::square()
     };
     let tinted = "model = [{ source = 'model.glb', tint = [1, 0.5, 1] }]";
-    let shot = shoot(
-        &with_model(&mesh, &[matte([0.8; 3])], &[]),
-        &[FRONT, tinted, FURNACE],
+    let shot = render_scene(
+        &folder_with_model(&mesh, &[matte([0.8; 3])], &[]),
+        &[FRONT_CAMERA, tinted, FURNACE],
     );
-    assert_color(middle(&shot), [0.4, 0.4, 0.2], 0.02);
+    assert_color(center_radiance(&shot), [0.4, 0.4, 0.2], 0.02);
 }
 
 #[test]
 fn a_normal_map_tilts_the_surface_along_generated_tangents_even_in_a_mirror() {
-    // The normal (0.48, 0.6, 0.64).
+    // These codes encode the normal (0.48, 0.6, 0.64).
     let folder = textured(
         matte([1.0; 3]),
         &["normalTexture"],
@@ -105,7 +94,7 @@ fn a_normal_map_tilts_the_surface_along_generated_tangents_even_in_a_mirror() {
         );
         let model = format!("model = [{{ source = 'model.glb', scale = [{mirror}, 1, 1] }}]");
         assert_color(
-            middle(&shoot(&folder, &[FRONT, &model, &lights])),
+            center_radiance(&render_scene(&folder, &[FRONT_CAMERA, &model, &lights])),
             [0.48, 0.6, 0.64],
             0.02,
         );
@@ -115,24 +104,13 @@ fn a_normal_map_tilts_the_surface_along_generated_tangents_even_in_a_mirror() {
 #[test]
 fn roughness_comes_from_green_and_metal_from_blue() {
     let path = ["pbrMetallicRoughness", "metallicRoughnessTexture"];
-    let folder = textured(
-        plain([1.0; 3], 1.0, 1.0),
-        &path,
-        png(8, 8, |_, _| [0, 102, 255, 255]),
-    );
-    let shot = shoot(
-        &folder,
-        &[
-            FRONT,
-            MODEL,
-            "light = [{ kind = 'directional', intensity = 1000 }]",
-        ],
-    );
-    assert_near(
-        middle(&shot).x,
-        1000.0 * (1.0 / (4.0 * 0.4f32.powi(4)) + lost_square_on(0.4)) / PI,
-        0.01,
-    );
+    let image = png(8, 8, |_, _| [0, 102, 255, 255]);
+    let folder = textured(plain([1.0; 3], 1.0, 1.0), &path, image);
+    let sun = "light = [{ kind = 'directional', intensity = 1000 }]";
+    let shot = render_scene(&folder, &[FRONT_CAMERA, MODEL, sun]);
+    // This is the peak of GGX for a white metal whose roughness is 102 / 255.
+    let expected = 1000.0 * (1.0 / (4.0 * 0.4f32.powi(4)) + ggx_energy_loss(0.4)) / PI;
+    assert_near(center_radiance(&shot).x, expected, 0.01);
 }
 
 #[test]
@@ -143,7 +121,7 @@ fn occlusion_dims_the_environment_and_emission_needs_no_light() {
         png(8, 8, |_, _| [51, 255, 255, 255]),
     );
     assert_color(
-        middle(&shoot(&folder, &[FRONT, MODEL, FURNACE])),
+        center_radiance(&render_scene(&folder, &[FRONT_CAMERA, MODEL, FURNACE])),
         [0.2; 3],
         0.02,
     );
@@ -155,7 +133,7 @@ fn occlusion_dims_the_environment_and_emission_needs_no_light() {
         png(8, 8, |_, _| [255, 255, 137, 255]),
     );
     assert_color(
-        middle(&shoot(&folder, &[FRONT, MODEL])),
+        center_radiance(&render_scene(&folder, &[FRONT_CAMERA, MODEL])),
         [1.0, 0.5, 0.25],
         0.02,
     );
@@ -163,78 +141,59 @@ fn occlusion_dims_the_environment_and_emission_needs_no_light() {
 
 #[test]
 fn an_unlit_material_shows_its_colour_under_any_light() {
-    let mut flat = plain([0.5, 0.25, 0.0], 1.0, 0.2);
-    flat["extensions"]["KHR_materials_unlit"] = json!({});
-    let folder = with_model(&shapes::square(), &[flat], &[]);
+    let mut unlit = plain([0.5, 0.25, 0.0], 1.0, 0.2);
+    unlit["extensions"]["KHR_materials_unlit"] = json!({});
+    let folder = square_model(unlit);
+    let color_in_srgb = [188, 137, 0];
     for light in ["", "environment.intensity = 5000"] {
-        let shot = shoot(
+        let shot = render_scene(
             &folder,
-            &[FRONT, MODEL, light, "player.tone.curve = 'linear'"],
+            &[FRONT_CAMERA, MODEL, light, "player.tone.curve = 'linear'"],
         );
-        let got = shot.picture[shot.picture.len() / 2];
-        assert!(
-            got.iter()
-                .zip([188, 137, 0])
-                .all(|(got, wanted)| got.abs_diff(wanted) <= 2),
-            "{got:?}"
-        );
+        let pixel = center_pixel(&shot);
+        for (code, expected) in pixel.iter().zip(color_in_srgb) {
+            assert!(code.abs_diff(expected) <= 2, "{pixel:?}");
+        }
     }
 }
 
 #[test]
 fn a_cut_out_keeps_what_is_above_its_cutoff() {
     let mut leaf = matte([1.0; 3]);
-    (leaf["alphaMode"], leaf["alphaCutoff"]) = (json!("MASK"), json!(0.75));
-    let folder = textured(
-        leaf,
-        BASE_COLOR,
-        png(64, 64, |x, _| [255, 255, 255, x as u8 * 4 + 2]),
-    );
+    leaf["alphaMode"] = json!("MASK");
+    leaf["alphaCutoff"] = json!(0.75);
+    // Alpha rises evenly from left to right, so a quarter is above the cutoff.
+    let alpha_ramp = png(64, 64, |x, _| [255, 255, 255, x as u8 * 4 + 2]);
+    let folder = textured(leaf, BASE_COLOR, alpha_ramp);
     for method in ["none", "msaa", "taa"] {
-        let method = format!("player.render.antialiasing = '{method}'");
-        assert_near(
-            coverage(&shoot(&folder, &[FRONT, MODEL, &method])),
-            0.25,
-            0.1,
-        );
+        let setting = format!("player.render.antialiasing = '{method}'");
+        let shot = render_scene(&folder, &[FRONT_CAMERA, MODEL, &setting]);
+        assert_near(coverage(&shot), 0.25, 0.1);
     }
 }
 
 #[test]
 fn a_back_face_is_drawn_only_if_double_sided_and_then_faces_the_eye() {
     let lines = [
-        FRONT,
+        FRONT_CAMERA,
         "model = [{ source = 'model.glb', rotation = [0, 180, 0] }]",
         "light = [{ kind = 'directional', intensity = 3.14159 }]",
     ];
-    let mut material = matte([1.0; 3]);
-    assert_eq!(
-        coverage(&shoot(
-            &with_model(&shapes::square(), &[material.clone()], &[]),
-            &lines
-        )),
-        0.0
-    );
-    material["doubleSided"] = true.into();
-    assert_color(
-        middle(&shoot(
-            &with_model(&shapes::square(), &[material], &[]),
-            &lines,
-        )),
-        [1.0; 3],
-        0.01,
-    );
+    let one_sided = render_scene(&white_wall(), &lines);
+    assert_eq!(coverage(&one_sided), 0.0);
+    let two_sided = render_scene(&square_model(double_sided(matte([1.0; 3]))), &lines);
+    assert_color(center_radiance(&two_sided), [1.0; 3], 0.01);
 }
 
 #[test]
 fn each_part_wears_its_own_material_at_a_coarse_level_too() {
     let ball = shapes::in_parts(shapes::sphere(40), |point| u32::from(point.x > 0.0));
-    let folder = with_model(
+    let folder = folder_with_model(
         &ball,
         &[matte([1.0, 0.0, 0.0]), matte([0.0, 1.0, 0.0])],
         &[],
     );
-    let shot = shoot(&folder, &[FRONT, MODEL, FURNACE]);
+    let shot = render_scene(&folder, &[FRONT_CAMERA, MODEL, FURNACE]);
     for (point, radiance) in
         samples(&shot).filter(|(point, _)| point.length() < 0.9 && point.x.abs() > 0.1)
     {
@@ -254,16 +213,17 @@ fn a_texture_follows_the_second_set_of_coordinates_through_its_transform() {
     let transform = json!({ "KHR_texture_transform": { "scale": [2, 1], "offset": [0.375, 0] } });
     material["pbrMetallicRoughness"]["baseColorTexture"] =
         json!({ "index": 0, "texCoord": 1, "extensions": transform });
-    let green_third = cookhouse_fixtures::images::png(64, 8, |x, _| {
+    // The transform takes U to 0.625, which lies in the third quarter. Only that quarter is green.
+    let green_third = png(64, 8, |x, _| {
         if x / 16 == 2 {
             [0, 255, 0, 255]
         } else {
             [255, 0, 0, 255]
         }
     });
-    let shot = shoot(
-        &with_model(&square, &[material], &[green_third]),
-        &[FRONT, MODEL, "environment.intensity = 1"],
+    let shot = render_scene(
+        &folder_with_model(&square, &[material], &[green_third]),
+        &[FRONT_CAMERA, MODEL, "environment.intensity = 1"],
     );
     for (_, radiance) in samples(&shot) {
         assert_color(radiance, [0.0, 1.0, 0.0], 0.02);
@@ -272,7 +232,7 @@ fn a_texture_follows_the_second_set_of_coordinates_through_its_transform() {
 
 #[test]
 fn each_face_of_a_gltf_without_normals_is_lit_by_its_own_plane() {
-    // A roof whose ridge is too blunt to be a crease. Its slopes lean 1 in 4.
+    // The roof's slopes are 1 in 4, so its ridge is too blunt to count as a crease.
     let roof = Mesh {
         positions: [-1.0, 1.0]
             .iter()
@@ -282,13 +242,13 @@ fn each_face_of_a_gltf_without_normals_is_lit_by_its_own_plane() {
         parts: vec![4],
         ..Default::default()
     };
-    let folder = with_model(&roof, &[matte([1.0; 3])], &[]);
+    let folder = folder_with_model(&roof, &[matte([1.0; 3])], &[]);
     let sun = "light = [{ kind = 'directional', direction = [-1, 0, -1], intensity = 1 }]";
     for path in [
         "player.render.path = 'deferred'",
         "player.render.path = 'forward'",
     ] {
-        let shot = shoot(&folder, &[FRONT, MODEL, sun, path]);
+        let shot = render_scene(&folder, &[FRONT_CAMERA, MODEL, sun, path]);
         for (point, radiance) in samples(&shot).filter(|(point, _)| point.x.abs() > 0.01) {
             let normal = Vec3::new(0.25 * point.x.signum(), 0.0, 1.0).normalize();
             assert_color(
@@ -304,14 +264,14 @@ fn each_face_of_a_gltf_without_normals_is_lit_by_its_own_plane() {
 fn ignored_vertex_colours_do_not_tint_but_the_placement_still_does() {
     let mut square = shapes::square();
     square.colors = vec![[1.0, 0.0, 0.0, 1.0]; square.positions.len()];
-    let folder = with_model(&square, &[matte([1.0; 3])], &[]);
+    let folder = folder_with_model(&square, &[matte([1.0; 3])], &[]);
     let model = "model = [{ source = 'model.glb', tint = [1, 0.5, 1] }]";
     for (setting, color) in [("auto", [1.0, 0.0, 0.0]), ("ignore", [1.0, 0.5, 1.0])] {
         let setting = format!("cook.material.vertex_colors = '{setting}'");
         assert_color(
-            middle(&shoot(
+            center_radiance(&render_scene(
                 &folder,
-                &[FRONT, model, "environment.intensity = 1", &setting],
+                &[FRONT_CAMERA, model, "environment.intensity = 1", &setting],
             )),
             color,
             0.02,

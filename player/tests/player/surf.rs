@@ -8,25 +8,30 @@ use cookhouse_player::Player;
 use cookhouse_player::world::Sea;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use crate::stage::set;
-use crate::terrain::{SMALL, look_down};
-use crate::waves::{SURFACES, drawn, mean, sea};
+use crate::sea_scene::{GRAVITY, SURFACES, calm_sea, drawn_points};
+use crate::stage::{apply_settings, look_down};
+use crate::statistics::{maximum, mean, minimum, peak_to_peak};
+use crate::terrain_scene::SMALL_TERRAIN;
 
-/// The beach rises along X by this, through the sea's level at 0.
+/// The beach's rise per metre along X. It crosses sea level at X = 0.
 const SLOPE: f64 = 1.0 / 40.0;
 
-/// With a swell of about 2 m and 9 seconds. The sand is grey, under even light.
-pub(crate) fn beach(folder: &Folder) -> Player {
+/// Plays a grey beach under a uniform sky, with a swell of about 2 m and 9 seconds.
+fn beach(folder: &Folder) -> Player {
+    // The height map has 65 equal rows of 321 samples, which are 4 m apart.
     let row = (-160..=160).flat_map(|x| ((f64::from(x) * 4.0 * SLOPE) as f32).to_le_bytes());
     folder.write("beach.r32", row.collect::<Vec<_>>().repeat(65));
     let terrain = "terrain = { heightmap = 'beach.r32', raw_size = [321, 65], cell_size = 4, layer = [{ color = [0.4, 0.4, 0.4] }] }";
-    let mut player = sea(folder, &[SMALL, terrain, "environment.intensity = 1"]);
-    set(&mut player, "swell.strength=0.45 swell.direction=0");
+    let mut player = calm_sea(
+        folder,
+        &[SMALL_TERRAIN, terrain, "environment.intensity = 1"],
+    );
+    apply_settings(&mut player, "swell.strength=0.45 swell.direction=0");
     player
 }
 
-/// The heights at a depth over a few minutes, ten a second.
-fn record(sea: &Sea, depth: f64, z: f64) -> Vec<f64> {
+/// Samples the water's height ten times a second for 130 s, where the sea is `depth` metres deep.
+fn height_series(sea: &Sea, depth: f64, z: f64) -> Vec<f64> {
     (0..1300)
         .map(|step| {
             sea.sample(DVec2::new(-depth / SLOPE, z), f64::from(step) / 10.0, 0.0)
@@ -35,9 +40,27 @@ fn record(sea: &Sea, depth: f64, z: f64) -> Vec<f64> {
         .collect()
 }
 
-fn range(values: &[f64]) -> f64 {
-    values.iter().copied().fold(f64::MIN, f64::max)
-        - values.iter().copied().fold(f64::MAX, f64::min)
+/// Returns the Z coordinates of 16 places along the beach. Crests are neither straight nor equally
+/// high, so measurements are repeated at each.
+fn alongshore_positions() -> impl Iterator<Item = f64> {
+    (-8..8).map(|step| f64::from(step) * 15.0)
+}
+
+/// Returns the height from trough to crest of the waves where the sea is `depth` metres deep.
+fn wave_height(sea: &Sea, depth: f64, z: f64) -> f64 {
+    peak_to_peak(&height_series(sea, depth, z))
+}
+
+/// Measures by cross-correlation how many seconds a crest takes to travel the 16 m around `depth`.
+fn crest_travel_time(sea: &Sea, depth: f64, z: f64) -> f64 {
+    let offshore = height_series(sea, depth + 8.0 * SLOPE, z);
+    let inshore = height_series(sea, depth - 8.0 * SLOPE, z);
+    let correlation = |lag: usize| -> f64 {
+        let pairs = offshore[..1200].iter().zip(&inshore[lag..]);
+        pairs.map(|(a, b)| a * b).sum()
+    };
+    let best_lag = (0..80).max_by(|&a, &b| correlation(a).total_cmp(&correlation(b)));
+    best_lag.unwrap() as f64 / 10.0
 }
 
 #[test]
@@ -48,96 +71,96 @@ fn waves_grow_as_they_shoal_and_break_at_078_of_the_depth() {
         "ocean.surface=spectral",
         "ocean.surface=gerstner wind_sea.speed=15",
     ] {
-        set(&mut player, settings);
+        apply_settings(&mut player, settings);
         let sea = player.sea().unwrap();
         let height = f64::from(sea.surf_height());
-        // The swash has its own height, in water shallower than this.
-        let ratios = [0.5, 0.8, 1.1, 1.4, 2.0, 3.0]
-            .map(|share| range(&record(&sea, share * height, 0.0)) / (share * height));
+        // The depths are multiples of the wave height. In shallower water the swash takes over.
+        let height_to_depth = [0.5, 0.8, 1.1, 1.4, 2.0, 3.0].map(|multiple| {
+            let depth = multiple * height;
+            wave_height(&sea, depth, 0.0) / depth
+        });
+        let in_surf_zone = &height_to_depth[..4];
         assert!(
-            ratios.iter().all(|&ratio| ratio < 0.8) && ratios[..4].iter().all(|&ratio| ratio > 0.6),
-            "{settings}: {ratios:?}"
+            height_to_depth.iter().all(|&ratio| ratio < 0.8),
+            "{settings}: {height_to_depth:?}"
+        );
+        assert!(
+            in_surf_zone.iter().all(|&ratio| ratio > 0.6),
+            "{settings}: {height_to_depth:?}"
         );
     }
     // By Green's law, a long wave's height goes as the fourth root of one over the depth.
-    set(
+    apply_settings(
         &mut player,
         "wind_sea.speed=0 swell.speed=16 swell.fetch=400 swell.strength=0.15",
     );
     let sea = player.sea().unwrap();
-    let depth = 2.3 * f64::from(sea.surf_height());
-    let green = (9.81 * f64::from(sea.waves.period).powi(2) / (16.0 * PI * PI * depth)).powf(0.25);
-    let highest = (-8..8)
-        .map(|z| range(&record(&sea, depth, f64::from(z) * 15.0)))
-        .fold(0.0, f64::max);
+    let offshore_height = f64::from(sea.surf_height());
+    let depth = 2.3 * offshore_height;
+    let period = f64::from(sea.waves.period);
+    let shoaling_factor = (GRAVITY * period.powi(2) / (16.0 * PI * PI * depth)).powf(0.25);
+    let heights: Vec<f64> = alongshore_positions()
+        .map(|z| wave_height(&sea, depth, z))
+        .collect();
+    let highest = maximum(&heights);
     assert!(
-        highest > 1.15 * f64::from(sea.surf_height()),
-        "{highest} of {}",
-        sea.surf_height()
+        highest > 1.15 * offshore_height,
+        "{highest} of {offshore_height}"
     );
-    assert_near(highest, green * f64::from(sea.surf_height()), 0.15);
+    assert_near(highest, shoaling_factor * offshore_height, 0.15);
 }
 
 #[test]
 fn crests_slow_to_the_speed_of_shallow_water() {
     let mut player = beach(&Folder::default());
-    set(&mut player, "ocean.surface=gerstner");
+    apply_settings(&mut player, "ocean.surface=gerstner");
     let sea = player.sea().unwrap();
     for depth in [1.0, 2.5] {
-        // Crests wind, so it is the mean along the beach of the tenths of a second that 16 m take.
-        let lag = |z: i32| {
-            let [far, near] =
-                [8.0, -8.0].map(|way| record(&sea, depth + way * SLOPE, f64::from(z) * 15.0));
-            let alike = |lag: usize| {
-                far[..1200]
-                    .iter()
-                    .zip(&near[lag..])
-                    .map(|(a, b)| a * b)
-                    .sum::<f64>()
-            };
-            (0..80)
-                .max_by(|&a, &b| alike(a).total_cmp(&alike(b)))
-                .unwrap() as f64
-        };
-        assert_near(160.0 / mean((-8..8).map(lag)), (9.81 * depth).sqrt(), 0.1);
+        let travel_times: Vec<f64> = alongshore_positions()
+            .map(|z| crest_travel_time(&sea, depth, z))
+            .collect();
+        let shallow_water_speed = (GRAVITY * depth).sqrt();
+        assert_near(16.0 / mean(&travel_times), shallow_water_speed, 0.1);
     }
 }
 
 #[test]
 fn the_drawn_surf_is_the_querys_and_its_swash_runs_up_and_down_the_sand() {
     let mut player = beach(&Folder::default());
-    set(&mut player, "ocean.surface=gerstner ocean.grid_px=1");
-    let mut edges = Vec::new();
+    apply_settings(&mut player, "ocean.surface=gerstner ocean.grid_px=1");
+    let mut waterlines = Vec::new();
     for _ in 0..6 {
         player.advance(1.6).unwrap();
-        let points = drawn(&mut player, DVec2::new(-60.0, 0.0), 170.0, 340);
+        let points = drawn_points(&mut player, DVec2::new(-60.0, 0.0), 170.0, 340);
         let sea = player.sea().unwrap();
         let wet: Vec<_> = points
             .iter()
             .filter(|point| point.y > point.x * SLOPE + 0.01)
             .collect();
-        let miss = mean(
-            wet.iter()
-                .step_by(53)
-                .map(|point| (sea.height(point.xz()) - point.y).abs()),
-        );
-        assert!(miss < 0.01, "{miss} m");
-        edges.push(
-            wet.iter()
-                .filter(|point| point.z.abs() < 0.5)
-                .map(|point| point.x)
-                .fold(f64::MIN, f64::max),
-        );
+        let errors: Vec<f64> = wet
+            .iter()
+            .step_by(53)
+            .map(|point| (sea.height(point.xz()) - point.y).abs())
+            .collect();
+        let mean_error = mean(&errors);
+        assert!(mean_error < 0.01, "{mean_error} m");
+
+        // The waterline is the farthest that the water gets up the middle of the beach.
+        let wet_xs: Vec<f64> = wet
+            .iter()
+            .filter(|point| point.z.abs() < 0.5)
+            .map(|point| point.x)
+            .collect();
+        waterlines.push(maximum(&wet_xs));
     }
-    assert!(
-        range(&edges) > 6.0 && edges.iter().any(|&x| x > 4.0) && edges.iter().all(|&x| x < 20.0),
-        "{edges:?}"
-    );
+    assert!(peak_to_peak(&waterlines) > 6.0, "{waterlines:?}");
+    let run_up = maximum(&waterlines);
+    assert!(run_up > 4.0 && run_up < 20.0, "{waterlines:?}");
 }
 
-/// The red radiance from straight above.
-fn reds(player: &mut Player, middle: DVec2, side: f32) -> Vec<f64> {
-    look_down(player, DVec3::new(middle.x, 30.0, middle.y), side);
+/// Returns the red radiance of each pixel of a view from straight above.
+fn red_from_above(player: &mut Player, center: DVec2, side: f32) -> Vec<f64> {
+    look_down(player, DVec3::new(center.x, 30.0, center.y), side);
     player
         .screenshot([96; 2])
         .unwrap()
@@ -151,11 +174,11 @@ fn reds(player: &mut Player, middle: DVec2, side: f32) -> Vec<f64> {
 fn sand_is_wet_as_far_as_the_swash_gets_and_surf_leaves_foam_behind() {
     let mut player = beach(&Folder::default());
     let darkest = |player: &mut Player, x: f64| {
-        reds(player, DVec2::new(x, 0.0), 2.0)
-            .into_iter()
-            .fold(1.0, f64::min)
+        minimum(&red_from_above(player, DVec2::new(x, 0.0), 2.0)).min(1.0)
     };
+    // Wet sand of albedo a is darker than dry sand by 0.5 / (1 - 0.45 a).
     let dry = darkest(&mut player, 30.0);
+    // Wait until the swash has run back down from X = 8.
     while player.sea().unwrap().height(DVec2::new(8.0, 0.0)) > 0.0 {
         player.advance(1.0).unwrap();
     }
@@ -165,70 +188,91 @@ fn sand_is_wet_as_far_as_the_swash_gets_and_surf_leaves_foam_behind() {
         0.1,
     );
 
-    set(&mut player, "ocean.absorption=1,1,1");
-    let mut white = |settings: &str, x: f64| {
-        let [without, with] = ["ocean.foam=0", settings].map(|own| {
-            set(&mut player, own);
-            mean(reds(&mut player, DVec2::new(x, 0.0), 60.0).into_iter())
-        });
-        with - without
-    };
-    let [outside, brief] =
-        [-250.0, -50.0].map(|x| white("ocean.foam=1 ocean.foam_half_life=0.1", x));
-    let lasting = white("ocean.foam=1 ocean.foam_half_life=4", -50.0);
-    assert!(
-        outside == 0.0 && brief > 0.01 && lasting > 3.0 * brief,
-        "{outside} {brief} {lasting}"
-    );
-    white("swell.strength=0", 0.0);
-    assert_eq!(white("ocean.foam=4", -10.0), 0.0, "a calm sea has no surf");
+    apply_settings(&mut player, "ocean.absorption=1,1,1");
+    let short_lived = "ocean.foam=1 ocean.foam_half_life=0.1";
+    let long_lived = "ocean.foam=1 ocean.foam_half_life=4";
+    let beyond_the_surf = foam_brightness(&mut player, short_lived, -250.0);
+    let brief = foam_brightness(&mut player, short_lived, -50.0);
+    let lasting = foam_brightness(&mut player, long_lived, -50.0);
+    assert_eq!(beyond_the_surf, 0.0);
+    assert!(brief > 0.01, "{brief}");
+    assert!(lasting > 3.0 * brief, "{brief} {lasting}");
+
+    foam_brightness(&mut player, "swell.strength=0", 0.0);
+    let when_calm = foam_brightness(&mut player, "ocean.foam=4", -10.0);
+    assert_eq!(when_calm, 0.0, "a calm sea has no surf");
 }
 
-/// The share of the sea that foam covers, under even light.
-fn cover(player: &mut Player) -> f64 {
+/// Returns the radiance that foam adds around `x` under these settings, which stay applied.
+fn foam_brightness(player: &mut Player, settings: &str, x: f64) -> f64 {
+    let center = DVec2::new(x, 0.0);
+    apply_settings(player, "ocean.foam=0");
+    let without_foam = mean(&red_from_above(player, center, 60.0));
+    apply_settings(player, settings);
+    let with_foam = mean(&red_from_above(player, center, 60.0));
+    with_foam - without_foam
+}
+
+/// Returns the fraction of a black sea that foam covers. Bare water shows only its Fresnel
+/// reflection of the uniform sky, and foam has an albedo of 0.7.
+fn foam_coverage(player: &mut Player) -> f64 {
     let fresnel = (0.333f64 / 2.333).powi(2);
-    mean(
-        reds(player, DVec2::ZERO, 1170.0)
-            .iter()
-            .map(|red| (red - fresnel) / (0.7 - fresnel)),
-    )
+    let radiance = mean(&red_from_above(player, DVec2::ZERO, 1170.0));
+    (radiance - fresnel) / (0.7 - fresnel)
+}
+
+/// The surfaces and wind speeds at which the foam is known to miss the bound of
+/// [`assert_follows_monahan`]. The cover grows faster with the wind than the law says, so these have
+/// 0.56 and 1.41 times the law's. They are only kept from straying beyond a factor of two.
+const KNOWN_FOAM_MISSES: [(&str, f64); 2] = [
+    ("ocean.surface=gerstner", 12.0),
+    ("ocean.surface=spectral", 20.0),
+];
+
+/// Asserts that `coverage` is what Monahan's law gives for a wind within 10% of `wind`. That is
+/// about half a step of the Beaufort scale, by which a sea's look tells the wind.
+#[track_caller]
+fn assert_follows_monahan(coverage: f64, surface: &str, wind: f64) {
+    let whitecap_fraction = |wind: f64| 3.84e-6 * wind.powf(3.41);
+    let expected = whitecap_fraction(wind);
+    let allowed = if KNOWN_FOAM_MISSES.contains(&(surface, wind)) {
+        0.5 * expected..2.0 * expected
+    } else {
+        whitecap_fraction(0.9 * wind)..whitecap_fraction(1.1 * wind)
+    };
+    assert!(
+        allowed.contains(&coverage),
+        "{surface}: {coverage} for {expected} at {wind} m/s"
+    );
 }
 
 #[test]
 fn a_calm_sea_has_no_foam_and_a_gale_has_monahans_share_which_halves_in_each_half_life() {
     for surface in SURFACES {
-        let mut player = sea(&Folder::default(), &["environment.intensity = 1"]);
-        set(
+        let mut player = calm_sea(&Folder::default(), &["environment.intensity = 1"]);
+        apply_settings(
             &mut player,
             &format!(
                 "{surface} ocean.foam=1 ocean.color=0,0,0 ocean.absorption=1,1,1 wind_sea.speed=3 swell.strength=0.5"
             ),
         );
-        assert!(cover(&mut player).abs() < 1e-3);
+        assert!(foam_coverage(&mut player).abs() < 1e-3);
         for wind in [12.0f64, 20.0] {
-            set(
+            apply_settings(
                 &mut player,
                 &format!("wind_sea.speed={wind} swell.strength=0"),
             );
-            let got = cover(&mut player);
-            let wanted = 3.84e-6 * wind.powf(3.41);
-            assert!(
-                (0.5..2.0).contains(&(got / wanted)),
-                "{surface}: {got} for {wanted} at {wind} m/s"
-            );
+            assert_follows_monahan(foam_coverage(&mut player), surface, wind);
         }
         // The waves go, and their foam stays.
-        set(&mut player, "wind_sea.speed=0");
+        apply_settings(&mut player, "wind_sea.speed=0");
         player.advance(0.01).unwrap();
-        let mut last = cover(&mut player);
+        let mut last = foam_coverage(&mut player);
         for half_lives in [1.0, 0.5, 2.0] {
             player.advance(2.5 * half_lives).unwrap();
-            let now = cover(&mut player);
-            assert_near(
-                now / std::mem::replace(&mut last, now),
-                0.5f64.powf(half_lives),
-                0.05,
-            );
+            let now = foam_coverage(&mut player);
+            assert_near(now / last, 0.5f64.powf(half_lives), 0.05);
+            last = now;
         }
     }
 }

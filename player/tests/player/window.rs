@@ -1,82 +1,29 @@
-//! The window, on an X server of its own, steered by xdotool.
-
-use std::io::{BufRead, BufReader};
-use std::process::{Command, Stdio};
-use std::time::Duration;
+//! The player's window. Each test starts a private X server, and sends input with xdotool.
 
 use cookhouse_fixtures::glb::matte;
-use cookhouse_fixtures::{Folder, Run, Running, shapes};
+use cookhouse_fixtures::{Folder, Run};
 
-use crate::command_line::PLAYER;
-use crate::stage::{MODEL, play, with_model};
+use crate::assets::cube_model;
+use crate::desktop::Desktop;
+use crate::program::PLAYER;
+use crate::stage::{MODEL, play};
+use crate::terrain_scene::SMALL_TERRAIN;
+use crate::window_manager::RootListener;
 
-struct Desktop {
-    folder: Folder,
-    display: String,
-    _server: Running,
-}
+/// The xdotool commands that wait for the player's window and give it the keyboard focus.
+const FOCUS_WINDOW: &str = "search --sync --name Cookhouse windowfocus --sync";
 
-impl Desktop {
-    /// The server keeps its screen in a file, whose last bytes are rows of blue, green, red and padding.
-    fn start(folder: Folder) -> Self {
-        let mut server = folder.command(
-            "Xvfb",
-            "-displayfd 1 -screen 0 1000x300x24 -fbdir . -nolisten tcp -noreset",
-        );
-        let mut server = Running(
-            server
-                .stdout(Stdio::piped())
-                .spawn()
-                .expect("`scripts/setup --tests` installs Xvfb"),
-        );
-        let number = BufReader::new(server.0.stdout.take().unwrap())
-            .lines()
-            .next()
-            .unwrap()
-            .unwrap();
-        Self {
-            folder,
-            display: format!(":{number}"),
-            _server: server,
-        }
-    }
+/// The screen's middle column.
+const CENTER: usize = 500;
 
-    fn command(&self, program: &str, arguments: &str) -> Command {
-        let mut command = self.folder.command(program, arguments);
-        command
-            .env("DISPLAY", &self.display)
-            .env_remove("WAYLAND_DISPLAY");
-        command
-    }
+const RED: [u8; 3] = [255, 0, 0];
 
-    /// Sends input, and waits until the window shows `color` at `column` of its middle row.
-    #[track_caller]
-    fn expect(&self, input: &str, column: usize, color: [u8; 3]) {
-        Run::of(&mut self.command("xdotool", input)).success();
-        let mut last = [0; 3];
-        let mut shown = (0..1200).map(|_| {
-            std::thread::sleep(Duration::from_millis(50));
-            let screen = self.folder.read("Xvfb_screen0");
-            let pixel = &screen[screen.len() - (150 * 1000 - column) * 4..];
-            last = [pixel[2], pixel[1], pixel[0]];
-            last
-        });
-        let matches = |shown: [u8; 3]| {
-            shown
-                .iter()
-                .zip(color)
-                .all(|(shown, wanted)| shown.abs_diff(wanted) < 12)
-        };
-        assert!(
-            shown.any(matches),
-            "after `{input}` the window shows {last:?}"
-        );
-    }
-}
+/// The colour of level ground in the debug view of normals.
+const UPWARD_NORMAL: [u8; 3] = [128, 255, 128];
 
 #[test]
 fn the_window_shows_the_scene_and_the_panel_and_the_user_takes_the_camera() {
-    let folder = with_model(&shapes::cube(), &[matte([1.0, 0.0, 0.0])], &[]);
+    let folder = cube_model(matte([1.0, 0.0, 0.0]));
     play(
         &folder,
         &[
@@ -86,33 +33,28 @@ fn the_window_shows_the_scene_and_the_panel_and_the_user_takes_the_camera() {
         ],
     );
     let desktop = Desktop::start(folder);
-    let mut player = Running(
-        desktop
-            .command(PLAYER, "a.pack --size 1000x300 --screenshot last.png")
-            .spawn()
-            .unwrap(),
-    );
+    let mut player = desktop.spawn_player("a.pack --size 1000x300 --screenshot last.png");
+    // Digits choose debug views: 1 is lit, 4 is albedo, 5 is normals and 7 is overdraw. The first
+    // two colours are the normals of the cube's faces.
     let front = [128, 128, 255];
     let left = [0, 128, 128];
     let background = [31, 32, 36];
     let panel = [27, 27, 27];
 
-    desktop.expect("mousemove 700 150", 500, [255, 0, 0]);
-    desktop.expect(
-        "search --sync --name Cookhouse windowfocus --sync key 5",
-        500,
-        front,
-    );
+    desktop.send_and_expect("mousemove 700 150", CENTER, RED);
+    desktop.send_and_expect(&format!("{FOCUS_WINDOW} key 5"), CENTER, front);
     // A drag of 157 pixels orbits by a quarter turn. The pause lets a frame see the press alone.
-    desktop.expect("mousedown 1 sleep 1 mousemove 857 150", 500, left);
-    desktop.expect("mouseup 1 key c", 500, front);
-    desktop.expect("keydown a", 500, background);
-    desktop.expect("keyup a sleep 1 key c", 500, front);
-    desktop.expect("key 1", 700, [0; 3]);
-    desktop.expect("key 1", 13, panel);
-    desktop.expect("key 5", 500, front);
+    desktop.send_and_expect("mousedown 1 sleep 1 mousemove 857 150", CENTER, left);
+    // C returns to the scene's camera, and A moves left until the cube is out of view.
+    desktop.send_and_expect("mouseup 1 key c", CENTER, front);
+    desktop.send_and_expect("keydown a", CENTER, background);
+    desktop.send_and_expect("keyup a sleep 1 key c", CENTER, front);
+    desktop.send_and_expect("key 1", 700, [0; 3]);
+    desktop.send_and_expect("key 1", 13, panel);
+    desktop.send_and_expect("key 5", CENTER, front);
 
-    desktop.expect("key 4", 500, [255, 0, 0]);
+    desktop.send_and_expect("key 4", CENTER, RED);
+    // Cooking the pack again reloads it in the running player.
     let dimmed = "model = [{ source = 'model.glb', tint = [0.216, 1, 1] }]";
     play(
         &desktop.folder,
@@ -122,27 +64,20 @@ fn the_window_shows_the_scene_and_the_panel_and_the_user_takes_the_camera() {
             "player.debug.view = 'albedo'",
         ],
     );
-    desktop.expect("key 4", 500, [128, 0, 0]);
+    desktop.send_and_expect("key 4", CENTER, [128, 0, 0]);
 
-    desktop.expect("key F9 key 7", 500, [0, 0, 255]);
+    // F9 writes a trace of the profiler.
+    desktop.send_and_expect("key F9 key 7", CENTER, [0, 0, 255]);
     let trace: serde_json::Value =
         serde_json::from_slice(&desktop.folder.read("trace-1.json")).unwrap();
-    assert!(
-        trace["traceEvents"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .any(|event| event["name"] == "gbuffer")
-    );
+    let events = trace["traceEvents"].as_array().unwrap();
+    assert!(events.iter().any(|event| event["name"] == "gbuffer"));
 
-    Run::of(&mut desktop.command("xdotool", "key Escape")).success();
+    desktop.send("key Escape");
     assert!(player.0.wait().unwrap().success());
-    assert_eq!(
-        image::open(desktop.folder.path("last.png"))
-            .unwrap()
-            .into_rgb8()[(500, 150)][2],
-        255
-    );
+    let screenshot = image::open(desktop.folder.path("last.png")).unwrap();
+    let [_, _, blue] = screenshot.into_rgb8()[(500, 150)].0;
+    assert_eq!(blue, 255);
 }
 
 #[test]
@@ -156,35 +91,26 @@ fn over_terrain_f_is_the_wireframe() {
         &[
             terrain,
             camera,
-            crate::terrain::SMALL,
+            SMALL_TERRAIN,
             "player.debug.view = 'albedo'",
         ],
     );
     let desktop = Desktop::start(folder);
-    let mut player = Running(
-        desktop
-            .command(PLAYER, "a.pack --size 1000x300 --snapshot last.json")
-            .spawn()
-            .unwrap(),
-    );
-    desktop.expect("mousemove 700 150", 700, [255, 0, 0]);
-    desktop.expect(
-        "search --sync --name Cookhouse windowfocus --sync key f key 5",
-        700,
-        [128, 255, 128],
-    );
-    Run::of(&mut desktop.command("xdotool", "key Escape")).success();
+    let mut player = desktop.spawn_player("a.pack --size 1000x300 --snapshot last.json");
+    desktop.send_and_expect("mousemove 700 150", 700, RED);
+    desktop.send_and_expect(&format!("{FOCUS_WINDOW} key f key 5"), 700, UPWARD_NORMAL);
+    desktop.send("key Escape");
     assert!(player.0.wait().unwrap().success());
-    let snapshot: String = String::from_utf8(desktop.folder.read("last.json"))
-        .unwrap()
-        .replace(['"', ' '], "");
+    let snapshot = desktop.last_snapshot();
     assert!(snapshot.contains("debug.wireframe:true"), "{snapshot}");
 }
 
 #[cfg(feature = "game")]
 #[test]
 fn a_game_is_walked_saved_from_its_menu_resized_and_quit() {
-    use crate::games::{hero, sections, small_game};
+    use cookhouse_fixtures::Running;
+
+    use crate::game_scene::{hero_position, save_sections, small_game};
 
     let script = "fn start() { set_setting(`debug.view`, `albedo`); }
         fn step(seconds) { if position(`hero`)[2] < -1.0 { set_setting(`debug.view`, `normals`); } }
@@ -198,24 +124,24 @@ fn a_game_is_walked_saved_from_its_menu_resized_and_quit() {
     let mut player = Running(command.envs(home).spawn().unwrap());
     let sky = [31, 32, 36];
     let floor = [188; 3];
-    let ahead = [128, 255, 128];
 
-    desktop.expect("mousemove 700 150", 900, sky);
-    desktop.expect(
-        "search --sync --name Cookhouse windowfocus --sync sleep 1 mousemove_relative 0 60",
+    desktop.send_and_expect("mousemove 700 150", 900, sky);
+    desktop.send_and_expect(
+        &format!("{FOCUS_WINDOW} sleep 1 mousemove_relative 0 60"),
         900,
         floor,
     );
-    desktop.expect("keydown w", 900, ahead);
+    // The script switches to the normals view once the hero has walked a metre.
+    desktop.send_and_expect("keydown w", 900, UPWARD_NORMAL);
     // The menu's panel lies in the middle.
-    desktop.expect("keyup w key Escape", 424, [27, 46, 36]);
-    desktop.expect("key Down key Return key Down key Left", 900, floor);
-    desktop.expect(
+    desktop.send_and_expect("keyup w key Escape", 424, [27, 46, 36]);
+    desktop.send_and_expect("key Down key Return key Down key Left", 900, floor);
+    desktop.send_and_expect(
         "search --name Cookhouse windowsize --sync 600 280",
         229,
         [34, 38, 43],
     );
-    Run::of(&mut desktop.command("xdotool", "key Down key Down key Down key Return")).success();
+    desktop.send("key Down key Down key Down key Return");
     assert!(player.0.wait().unwrap().success());
 
     let folder = &desktop.folder;
@@ -223,38 +149,50 @@ fn a_game_is_walked_saved_from_its_menu_resized_and_quit() {
         image::image_dimensions(folder.path("last.png")).unwrap(),
         (600, 280)
     );
-    assert!(hero(folder, "XDG_DATA_HOME/cookhouse/Small/saves/quick.save")[2] < -1.0);
-    assert!(
-        String::from_utf8(folder.read("XDG_CONFIG_HOME/cookhouse/Small/settings.toml"))
-            .unwrap()
-            .contains("0.95")
-    );
+    let quick_save = "XDG_DATA_HOME/cookhouse/Small/saves/quick.save";
+    assert!(hero_position(folder, quick_save)[2] < -1.0);
+    // The Left key lowered a setting in the menu by one step.
+    let settings = folder.read("XDG_CONFIG_HOME/cookhouse/Small/settings.toml");
+    assert!(String::from_utf8(settings).unwrap().contains("0.95"));
+
+    // Replaying the recorded input without a window ends in the same state.
     Run::of(&mut folder.command(
         PLAYER,
         "a.pack --headless --size 16x16 --draw-every 9999 --replay a.input --save again.save",
     ))
     .success();
-    assert!(sections(folder, "again.save") == sections(folder, "last.save"));
+    assert!(save_sections(folder, "again.save") == save_sections(folder, "last.save"));
 }
 
 #[test]
-fn a_borderless_window_asks_for_the_whole_monitor_and_keeps_its_name() {
-    let folder = with_model(&shapes::cube(), &[matte([1.0, 0.0, 0.0])], &[]);
+fn borderless_and_exclusive_windows_ask_for_the_whole_monitor_and_keep_its_name() {
+    let folder = cube_model(matte([1.0, 0.0, 0.0]));
     play(&folder, &[MODEL, "player.window.mode = 'borderless'"]);
     let desktop = Desktop::start(folder);
-    // A monitor that is away for now stays the user's choice.
-    for (options, kept) in [
-        ("", "screen"),
-        ("--set window.monitor=unplugged", "unplugged"),
+    let mut listener = RootListener::connect(&desktop.display);
+    // Xvfb's monitor is called `screen`. It has one video mode, so an exclusive window asks for the
+    // same as a borderless one. A monitor that is away for now stays the user's choice.
+    for (options, is_fullscreen, monitor) in [
+        ("", true, "screen"),
+        ("--set window.mode=windowed", false, ""),
+        ("--set window.mode=exclusive", true, "screen"),
+        ("--set window.monitor=unplugged", true, "unplugged"),
     ] {
         let arguments = format!("a.pack --size 99x99 --frames 3 --snapshot last.json {options}");
         Run::of(&mut desktop.command(PLAYER, arguments.trim())).success();
-        let snapshot = String::from_utf8(desktop.folder.read("last.json"))
-            .unwrap()
-            .replace(['"', ' '], "");
-        assert!(
-            snapshot.contains(&format!("window.monitor:{kept}")),
-            "{snapshot}"
+        assert_eq!(
+            listener.take_fullscreen_request(),
+            is_fullscreen,
+            "{arguments}"
+        );
+        let snapshot = desktop.last_snapshot();
+        let kept_monitor = snapshot
+            .lines()
+            .find_map(|line| line.strip_prefix("window.monitor:"));
+        assert_eq!(
+            kept_monitor.unwrap().trim_end_matches(','),
+            monitor,
+            "{arguments}"
         );
     }
 }

@@ -12,7 +12,7 @@ mod studio;
 
 pub use brdf_table::brdf_table;
 pub use ltc::ltc_table;
-pub use panels::{Panel, fit_panels};
+pub use panels::{EmissiveTriangle, Panel, fit_panels};
 pub use skin_table::skin_table;
 pub use studio::studio;
 
@@ -35,8 +35,9 @@ pub const RECIPE: Recipe = Recipe {
 /// Brighter values are clipped, so that sums over the sphere stay finite.
 const MAX_NITS: f32 = 1e12;
 
-/// Builds a prefiltered cube map from a cube map, or from an equirectangular image whose centre lies at +X and whose
-/// right quarter lies at +Z. Float files are in nits; integer files are sRGB, with white at 1 nit.
+/// Builds a prefiltered cube map from a cube map, or from an equirectangular image whose centre
+/// lies at +X and whose right quarter lies at +Z. Float files are in nits; integer files are sRGB,
+/// with white at 1 nit.
 pub fn environment(file: &[u8]) -> Result<Vec<u8>, BakeError> {
     let cube = match <[_; 1]>::try_from(decode_faces(file)?) {
         Ok([panorama]) => from_panorama(panorama),
@@ -45,7 +46,7 @@ pub fn environment(file: &[u8]) -> Result<Vec<u8>, BakeError> {
     Ok(prefilter::prefilter(cube))
 }
 
-/// Red, green and blue of each pixel.
+/// Returns each pixel's red, green and blue in nits. NaN and negative values become 0.
 fn nits(image: DynamicImage) -> Vec<f32> {
     let is_linear = holds_floats(&image);
     let mut pixels = image.into_rgb32f().into_raw();
@@ -78,7 +79,8 @@ fn from_panorama(image: DynamicImage) -> Cube {
     })
 }
 
-/// DDS and KTX2 name their faces in a left-handed space. Reversing Z shows each face unmirrored in the world's.
+/// DDS and KTX2 name their faces in a left-handed space. Reversing Z shows each face unmirrored in
+/// the world's.
 fn from_faces(faces: Vec<DynamicImage>) -> Cube {
     let mut source = Cube {
         side: faces[0].width() as usize,
@@ -95,8 +97,8 @@ fn from_faces(faces: Vec<DynamicImage>) -> Cube {
 }
 
 /// The cube for a source that has this many pixels around its horizon.
-fn resampled(horizon: usize, radiance: impl Fn(Vec3) -> Vec3 + Sync) -> Cube {
-    let side = (horizon / 4).next_power_of_two().clamp(64, 512);
+fn resampled(horizon_pixels: usize, radiance: impl Fn(Vec3) -> Vec3 + Sync) -> Cube {
+    let side = (horizon_pixels / 4).next_power_of_two().clamp(64, 512);
     // Two samples for each source pixel, so that a small sun is neither missed nor doubled.
-    Cube::sampled(side, (horizon / side).div_ceil(2).max(2), radiance)
+    Cube::sampled(side, (horizon_pixels / side).div_ceil(2).max(2), radiance)
 }

@@ -1,30 +1,35 @@
-//! Which images are drawn texel by texel, so that block compression or a stretch to whole blocks would spoil them.
+//! Detects images that are drawn texel by texel, which block compression or a stretch to whole
+//! blocks would spoil.
 
 use std::collections::HashSet;
-use std::ops::RangeInclusive;
 
 use cookhouse_formats::texture::TextureGuess;
 
-use super::Usage;
+use super::params::Usage;
 use super::resample::Size;
-use super::texels::Codes;
+use super::texels::QuantizedImage;
 
 /// An image of up to this many texels costs too little to be worth compressing.
 const TINY_TEXELS: u64 = 64 * 64;
 
-/// Pixel art and palettes, as the most texels and the number of colours. A large image of one colour is a swatch or a
-/// stencil, and one of 256 may be a shape that is anti-aliased.
-const FEW_COLORS: [(u64, RangeInclusive<usize>); 2] =
-    [(256 * 256, 1..=256), (1024 * 1024, 2..=128)];
+/// An image of up to this many texels is a palette or a sprite if its colours fit a palette.
+const SMALL_TEXELS: u64 = 256 * 256;
+const PALETTE_COLORS: usize = 256;
 
-/// A guess that an image should keep its texels.
+/// An image with more texels than this is never assumed to be pixel art.
+const LARGE_TEXELS: u64 = 1024 * 1024;
+
+/// Neighbours that differ by less than this many codes are part of a gradient.
+const HARD_STEP: u8 = 8;
+
+/// The heuristic that decides whether an image should keep its exact texels.
 pub(super) struct Exactness {
     reason: &'static str,
 }
 
 impl Exactness {
-    /// From what is known without looking at the texels.
-    pub(super) fn of_use(size: Size, nearest: bool) -> Option<Self> {
+    /// Guesses from what is known without reading the texels.
+    pub(super) fn from_size_and_filter(size: Size, nearest: bool) -> Option<Self> {
         if nearest {
             Some(Self {
                 reason: "a material samples it without filtering",
@@ -38,12 +43,21 @@ impl Exactness {
         }
     }
 
-    pub(super) fn of_colors(source: &Codes) -> Option<Self> {
-        let (_, colors) = FEW_COLORS
-            .into_iter()
-            .find(|(most_texels, _)| texel_count(source.size) <= *most_texels)?;
-        let is_art =
-            matches!(source.usage, Usage::Color { .. }) && has_colors(colors, &source.pixels);
+    /// Guesses from the number of colours, which is small in pixel art and palettes.
+    pub(super) fn from_colors(source: &QuantizedImage) -> Option<Self> {
+        let texels = texel_count(source.size);
+        if texels > LARGE_TEXELS || !matches!(source.usage, Usage::Color { .. }) {
+            return None;
+        }
+        let is_art = match count_colors(&source.pixels) {
+            0 => false,
+            colors if colors > PALETTE_COLORS => false,
+            _ if texels <= SMALL_TEXELS => true,
+            // A large image of one colour is a swatch or a stencil.
+            1 => false,
+            // An anti-aliased shape or a grey photograph fills a palette too.
+            colors => colors <= PALETTE_COLORS / 2 || has_hard_edges(source),
+        };
         is_art.then_some(Self {
             reason: "it has as few colours as pixel art or a palette",
         })
@@ -54,24 +68,48 @@ impl Exactness {
     }
 }
 
-fn texel_count((width, height): Size) -> u64 {
+fn texel_count(size: Size) -> u64 {
+    let (width, height) = size;
     u64::from(width) * u64::from(height)
 }
 
-/// Clear texels have no colour.
-fn has_colors(count: RangeInclusive<usize>, pixels: &[[u8; 4]]) -> bool {
+/// Counts the colours, stopping at one more than a palette holds. Clear texels have no colour.
+fn count_colors(pixels: &[[u8; 4]]) -> usize {
     let mut seen = HashSet::new();
     for run in pixels.chunk_by(|a, b| a == b).filter(|run| run[0][3] > 0) {
         seen.insert(run[0]);
-        if seen.len() > *count.end() {
-            return false;
+        if seen.len() > PALETTE_COLORS {
+            break;
         }
     }
-    count.contains(&seen.len())
+    seen.len()
+}
+
+/// Whether three in four runs of one colour are neither a step of a gradient nor a texel that
+/// blends its neighbours.
+fn has_hard_edges(source: &QuantizedImage) -> bool {
+    let mut hard_runs = 0;
+    let mut soft_runs = 0;
+    for row in source.pixels.chunks(source.size.0 as usize) {
+        let runs = Vec::from_iter(row.chunk_by(|a, b| a == b));
+        for [before, run, after] in runs.array_windows() {
+            let channels =
+                || (0..4).map(|channel| [before[0][channel], run[0][channel], after[0][channel]]);
+            let is_gradient = channels().all(|[a, b, _]| a.abs_diff(b) < HARD_STEP);
+            let is_blend =
+                run.len() == 1 && channels().all(|[a, b, c]| (a.min(c)..=a.max(c)).contains(&b));
+            if is_gradient || is_blend {
+                soft_runs += 1;
+            } else {
+                hard_runs += 1;
+            }
+        }
+    }
+    hard_runs > 3 * soft_runs
 }
 
 /// Whether `blocks` of BC7 show each texel of `source` as it is.
-pub(super) fn survives_bc7(source: &Codes, mut blocks: &[u8]) -> bool {
+pub(super) fn survives_bc7(source: &QuantizedImage, mut blocks: &[u8]) -> bool {
     let mut decoded = vec![[0_u8; 4]; source.pixels.len()];
     let size = dds::Size::new(source.size.0, source.size.1);
     let view = dds::ImageViewMut::new(decoded.as_flattened_mut(), size, dds::ColorFormat::RGBA_U8);

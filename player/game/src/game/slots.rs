@@ -1,12 +1,14 @@
-//! Bounds on what a game asks of its saved games. They count real steps, which loading does not take back.
+//! Rate limits on scripts' saves and loads. They count the steps really taken, which loading does
+//! not rewind.
 
 use std::collections::BTreeMap;
 
-/// The slots that one run may save to, and their bytes together.
+/// The most slots that scripts may save to in one run, and their largest total size.
 const MAX_SLOTS: usize = 1000;
 const MAX_SLOT_BYTES: usize = 512 << 20;
 
-/// Loading replays up to 600 steps. Scripts may load this often at once, and then once in so many steps.
+/// Loading replays up to 600 steps, so scripts get a burst of loads and then one every
+/// `STEPS_PER_LOAD` steps.
 const BURST_LOADS: u64 = 16;
 const STEPS_PER_LOAD: u64 = 60;
 
@@ -14,16 +16,16 @@ const STEPS_PER_LOAD: u64 = 60;
 pub(super) struct SlotBudget {
     /// The size of each slot that this run has saved to.
     slots: BTreeMap<String, usize>,
-    /// The steps until scripts have all their loads again.
+    /// The number of steps until scripts can load at the full burst rate again.
     load_debt: u64,
     /// Whether the last load was refused too.
     is_refusing: bool,
 }
 
-/// What becomes of a script's `load`.
+/// Whether a script's `load` may go ahead.
 pub(super) enum Admission {
     Granted,
-    /// With the fault, unless it has just been reported.
+    /// Holds the fault to report, unless the last refusal has already reported it.
     Refused(Option<String>),
 }
 

@@ -1,4 +1,4 @@
-//! From keys, mouse and pads to named actions, a step at a time.
+//! Turns the state of the keys, the mouse and the pads into named actions, once for each step.
 
 mod pads;
 mod recording;
@@ -11,12 +11,16 @@ pub use pads::Pads;
 pub(crate) use recording::{Recorder, Replay};
 use serde::{Deserialize, Serialize};
 
-/// The pixels a second at which the mouse counts as a stick at its end, and the same in notches of its wheel.
+/// The speeds that count as a fully deflected stick: pixels a second for the mouse, and notches for
+/// its wheel.
 const MOUSE_SPEED: f32 = 1100.0;
 const WHEEL_SPEED: f32 = 8.0;
 
-/// An action is held from this value on.
-pub(crate) const HELD: f32 = 0.5;
+/// The mouse's speed is clamped to this, so that an action's value stays finite.
+const MAX_ACTION_VALUE: f32 = 1e6;
+
+/// An action counts as held when its magnitude is at least this.
+pub(crate) const HELD_THRESHOLD: f32 = 0.5;
 
 /// What the interface asks of the game.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,10 +31,10 @@ pub(crate) enum Command {
     Set(String, String),
 }
 
-/// All that one step is told from outside.
+/// Everything that one step receives from outside the game.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Turn {
+pub(crate) struct StepInput {
     /// The actions whose values have changed.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) actions: BTreeMap<String, f32>,
@@ -38,13 +42,14 @@ pub(crate) struct Turn {
     pub(crate) commands: Vec<Command>,
 }
 
-/// Where every control stands.
+/// The state of every key, button and axis, and their bindings to actions.
 pub(crate) struct Devices {
     pub(crate) actions: Actions,
     held: BTreeMap<Control, f32>,
-    /// Those that have been pressed since the last step, so that a tap between two steps is seen by one.
+    /// The controls that have been pressed since the last step, so that a tap between two steps is
+    /// not lost.
     tapped: BTreeMap<Control, f32>,
-    /// How far the relative ones have moved that no step has seen yet.
+    /// The movement of the relative controls that no step has used yet.
     moved: BTreeMap<Control, f32>,
 }
 
@@ -61,12 +66,10 @@ impl Devices {
     pub(crate) fn set(&mut self, control: Control, value: f32) {
         if control.is_relative() {
             *self.moved.entry(control).or_default() += value;
-        } else if self
-            .held
-            .insert(control, value)
-            .is_none_or(|before| before == 0.0)
-            && value.abs() == 1.0
-        {
+            return;
+        }
+        let before = self.held.insert(control, value).unwrap_or(0.0);
+        if before == 0.0 && value.abs() == 1.0 {
             self.tapped.insert(control, value);
         }
     }
@@ -75,6 +78,8 @@ impl Devices {
         self.held.clear();
     }
 
+    /// Adds up `value` over the controls that are bound to an action, each times its binding's
+    /// factor.
     fn sum(&self, action: &str, value: impl Fn(Control) -> f32) -> f32 {
         self.actions
             .get(action)
@@ -84,17 +89,18 @@ impl Devices {
             .sum()
     }
 
-    /// An action as the controls stand at this moment, without the mouse's movement.
-    pub(crate) fn now(&self, action: &str) -> f32 {
+    /// An action's value at this moment, without the mouse's movement.
+    pub(crate) fn current_value(&self, action: &str) -> f32 {
         self.sum(action, |control| {
             self.held.get(&control).copied().unwrap_or(0.0)
         })
         .clamp(-1.0, 1.0)
     }
 
-    /// Every action for a step of `seconds`, which is one of `steps` that share the mouse's movement. A key pair and
-    /// a stick are both from -1 to 1; the mouse adds its speed, which has no limit.
-    pub(crate) fn take(
+    /// Every action for a step of `seconds`, which is one of `steps` that share the mouse's
+    /// movement. A key pair and a stick are both from -1 to 1; the mouse adds its speed, which has
+    /// no limit.
+    pub(crate) fn sample_actions(
         &mut self,
         settings: &InputSettings,
         seconds: f32,
@@ -107,8 +113,8 @@ impl Devices {
                 .or(self.held.get(&control))
                 .copied()
                 .unwrap_or(0.0);
-            ((value.abs() - settings.dead_zone).max(0.0) / (1.0 - settings.dead_zone))
-                .copysign(value)
+            let past_dead_zone = (value.abs() - settings.dead_zone).max(0.0);
+            (past_dead_zone / (1.0 - settings.dead_zone)).copysign(value)
         };
         let speed = |control: Control| {
             let full = if control.name() == "mouse.wheel" {
@@ -120,23 +126,21 @@ impl Devices {
                 .get(&control)
                 .map_or(0.0, |moved| moved / steps / seconds / full)
         };
-        let value = |name: &String| {
-            let value =
-                (self.sum(name, level).clamp(-1.0, 1.0) + self.sum(name, speed)).clamp(-1e6, 1e6);
-            (
-                name.clone(),
-                if name == "look_y" && settings.invert_y {
-                    -value
-                } else {
-                    value
-                } + 0.0,
-            )
-        };
-        let all = self.actions.keys().map(value).collect();
+        let mut values = BTreeMap::new();
+        for name in self.actions.keys() {
+            let deflection = self.sum(name, level).clamp(-1.0, 1.0);
+            let mouse_speed = self.sum(name, speed);
+            let mut value = (deflection + mouse_speed).clamp(-MAX_ACTION_VALUE, MAX_ACTION_VALUE);
+            if name == "look_y" && settings.invert_y {
+                value = -value;
+            }
+            // Adding 0 turns -0 into 0, which recordings would otherwise write as `-0`.
+            values.insert(name.clone(), value + 0.0);
+        }
         self.tapped.clear();
         for moved in self.moved.values_mut() {
             *moved *= 1.0 - 1.0 / steps;
         }
-        all
+        values
     }
 }

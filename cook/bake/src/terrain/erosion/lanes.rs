@@ -1,11 +1,12 @@
-//! Vectors of floats. Each operation rounds as the scalar one does, so every width gives the same bits.
+//! Vectors of floats. Each operation rounds as the scalar one does, so every width gives the same
+//! bits.
 
 use std::ops::{Add, Div, Mul, Sub};
 
 use glam::Vec4;
 
-/// The most lanes that any vector has.
-pub(super) const WIDEST: usize = 8;
+/// The number of lanes in the widest SIMD vector.
+pub(super) const MAX_LANES: usize = 8;
 
 pub(super) trait Lanes:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
@@ -16,7 +17,7 @@ pub(super) trait Lanes:
     fn load(values: &[f32], at: usize) -> Self;
     fn store(self, values: &mut [f32], at: usize);
     /// `yes` in the lanes that are above `limit`, and `no` in the others.
-    fn if_above(self, limit: Self, yes: Self, no: Self) -> Self;
+    fn select_above(self, limit: Self, yes: Self, no: Self) -> Self;
     fn min(self, other: Self) -> Self;
     fn max(self, other: Self) -> Self;
     fn abs(self) -> Self;
@@ -30,7 +31,7 @@ macro_rules! methods {
     };
 }
 
-/// SSE2 or NEON, which need no test at run time.
+/// `Vec4` uses SSE2 or NEON, which need no feature detection at run time.
 impl Lanes for Vec4 {
     const COUNT: usize = 4;
 
@@ -38,7 +39,7 @@ impl Lanes for Vec4 {
         fn splat(value: f32) -> Self { Vec4::splat(value) }
         fn load(values: &[f32], at: usize) -> Self { Vec4::from_slice(&values[at..at + 4]) }
         fn store(self, values: &mut [f32], at: usize) { self.write_to_slice(&mut values[at..at + 4]) }
-        fn if_above(self, limit: Self, yes: Self, no: Self) -> Self { Vec4::select(self.cmpgt(limit), yes, no) }
+        fn select_above(self, limit: Self, yes: Self, no: Self) -> Self { Vec4::select(self.cmpgt(limit), yes, no) }
         fn min(self, other: Self) -> Self { Vec4::min(self, other) }
         fn max(self, other: Self) -> Self { Vec4::max(self, other) }
         fn abs(self) -> Self { Vec4::abs(self) }
@@ -46,7 +47,7 @@ impl Lanes for Vec4 {
     }
 }
 
-/// Work that can be done at any width.
+/// A computation that is generic over the SIMD width.
 pub(super) trait Kernel {
     /// Must be `#[inline(always)]`, so that it is compiled with the instructions of its caller.
     fn run<V: Lanes>(self);
@@ -68,7 +69,7 @@ mod avx {
 
     use super::{Add, Div, Kernel, Lanes, Mul, Sub};
 
-    /// Private, so that only [`run`] can bring it into use.
+    /// This type is private, so that it can be used only through [`run`].
     #[derive(Clone, Copy)]
     struct Avx(__m256);
 
@@ -79,7 +80,8 @@ mod avx {
 
     macro_rules! avx {
         ($call:expr) => {
-            // SAFETY: only `run` uses this type, and it needs AVX. Pointers come from slices of eight floats.
+            // SAFETY: only `run` uses this type, and it needs AVX. Pointers come from slices of
+            // eight floats.
             unsafe { $call }
         };
     }
@@ -105,7 +107,7 @@ mod avx {
             fn store(self, values: &mut [f32], at: usize) {
                 avx!(_mm256_storeu_ps(values[at..at + 8].as_mut_ptr(), self.0))
             }
-            fn if_above(self, limit: Self, yes: Self, no: Self) -> Self {
+            fn select_above(self, limit: Self, yes: Self, no: Self) -> Self {
                 Self(avx!(_mm256_blendv_ps(no.0, yes.0, _mm256_cmp_ps::<_CMP_GT_OQ>(self.0, limit.0))))
             }
             fn min(self, other: Self) -> Self { Self(avx!(_mm256_min_ps(self.0, other.0))) }

@@ -1,0 +1,87 @@
+//! Depth of field.
+
+use cookhouse_formats::scene::Projection;
+use cookhouse_formats::settings::LensSettings;
+use cookhouse_shaders::{Key, bokeh, focus, lens_halve, lens_tiles};
+use glam::{UVec2, Vec2};
+
+use super::common::{LensInputs, TileMaxPass, scaled_texture};
+use crate::device::fullscreen::FullscreenPass;
+use crate::device::graph::{FrameGraph, TextureHandle};
+
+/// The greatest radius of a circle of confusion, in pixels. One thread reads a whole tile of that
+/// width.
+const MAX_BLUR_RADIUS: f32 = 200.0;
+
+shared_struct! {
+    struct Lens in bokeh as lens_matches_its_shader {
+        size: Vec2,
+        coc_scale: f32,
+        focal_length: f32,
+        focus: f32,
+        max_coc: f32,
+        blades: f32,
+        tile_size: u32,
+    }
+}
+
+/// Returns a pass with the inputs that every shader of the depth of field shares.
+fn lens_pass<S: 'static>(key: Key<S>, inputs: LensInputs<'_>, lens: Lens) -> FullscreenPass<'_, S> {
+    FullscreenPass::new(key)
+        .view(inputs.view)
+        .parameters(lens)
+        .textures(inputs.gbuffer.textures())
+}
+
+/// Returns `radiance` as a thin lens shows it. Parallel rays have no depth of field.
+pub(crate) fn add_depth_of_field_passes<'a>(
+    graph: &mut FrameGraph<'a>,
+    inputs: LensInputs<'a>,
+    radiance: TextureHandle,
+    projection: Projection,
+    settings: &LensSettings,
+) -> TextureHandle {
+    let size = inputs.size;
+    let fov_y = match projection {
+        Projection::Perspective { fov_y } if settings.aperture > 0.0 => fov_y,
+        _ => return radiance,
+    };
+    let sensor = settings.sensor / 1000.0;
+    let height = size[1] as f32;
+    let focal_length = sensor / 2.0 / (fov_y / 2.0).tan();
+    let max_coc = (settings.max_blur * height / 2.0).min(MAX_BLUR_RADIUS);
+    let lens = Lens {
+        size: UVec2::from(size).as_vec2(),
+        coc_scale: focal_length / settings.aperture / 2.0 * focal_length / sensor * height,
+        focal_length,
+        focus: settings.focus.unwrap_or(0.0),
+        max_coc,
+        blades: settings.blades as f32,
+        // A polygon's corners lie beyond its circle.
+        tile_size: (max_coc * if settings.blades < 3 { 0.5 } else { 0.8 }) as u32 + 2,
+    };
+
+    let [half, near_layer, far_layer] = ["half picture", "blur in front", "blur under"]
+        .map(|name| scaled_texture(graph, name, size, 2));
+    lens_pass(lens_halve::key(), inputs, lens)
+        .texture(lens_halve::Texture::Radiance, radiance)
+        .add(graph, "blur circles", &[half]);
+    let tile_pass = TileMaxPass {
+        name: "bokeh tiles",
+        scratch_name: "widest circles",
+        key: lens_tiles::key().with(lens_tiles::Switch::Coc, true),
+        tile_side: lens.tile_size,
+    };
+    let tiles = tile_pass.add(graph, half, size.map(|side| side.div_ceil(2)));
+    lens_pass(bokeh::key(), inputs, lens)
+        .texture(bokeh::Texture::Source, half)
+        .texture(bokeh::Texture::Tiles, tiles)
+        .add(graph, "bokeh", &[near_layer, far_layer]);
+    let focused = scaled_texture(graph, "focused", size, 1);
+    lens_pass(focus::key(), inputs, lens)
+        .texture(focus::Texture::Radiance, radiance)
+        .texture(focus::Texture::NearLayer, near_layer)
+        .texture(focus::Texture::FarLayer, far_layer)
+        .add(graph, "focus", &[focused]);
+    focused
+}
