@@ -8,10 +8,11 @@ use cookhouse_outputs::{BLANK_CHECKSUM, Guard, marked_png};
 
 use crate::export::write_file;
 
-/// By this, a ground's normal map is known as one that may be replaced without being named.
+/// Marks a generated normal map. The user does not name that file, so only one with this mark is
+/// overwritten.
 const NORMALS_MARK: &str = "Cookhouse ground normals";
 
-fn far_name(kind: Model) -> String {
+fn impostor_name(kind: Model) -> String {
     format!("far-{}", kind.name())
 }
 
@@ -23,7 +24,7 @@ fn ground_name(kind: Ground) -> String {
 fn generator_names() -> Vec<String> {
     Model::ALL
         .into_iter()
-        .flat_map(|kind| [kind.name().to_owned(), far_name(kind)])
+        .flat_map(|kind| [kind.name().to_owned(), impostor_name(kind)])
         .chain(Ground::ALL.map(ground_name))
         .collect()
 }
@@ -33,7 +34,7 @@ fn generator_names() -> Vec<String> {
 pub fn generate(name: &str, seed: u64, side: u32, output: &Path) -> Result<Vec<PathBuf>> {
     let mut guard = Guard::default();
     guard.claim(output)?;
-    let ends_in = |extension| {
+    let output_with_extension = |extension| {
         ensure!(
             crate::extension(output) == extension,
             "{}: `{name}` is written to a .{extension}",
@@ -42,9 +43,12 @@ pub fn generate(name: &str, seed: u64, side: u32, output: &Path) -> Result<Vec<P
         Ok(output.to_owned())
     };
     let files = if let Some(kind) = Model::ALL.into_iter().find(|kind| kind.name() == name) {
-        vec![(ends_in("glb")?, model(kind, seed))]
-    } else if let Some(kind) = Model::ALL.into_iter().find(|&kind| far_name(kind) == name) {
-        vec![(ends_in("glb")?, impostor(kind, seed))]
+        vec![(output_with_extension("glb")?, model(kind, seed))]
+    } else if let Some(kind) = Model::ALL
+        .into_iter()
+        .find(|&kind| impostor_name(kind) == name)
+    {
+        vec![(output_with_extension("glb")?, impostor(kind, seed))]
     } else if let Some(kind) = Ground::ALL
         .into_iter()
         .find(|&kind| ground_name(kind) == name)
@@ -53,7 +57,7 @@ pub fn generate(name: &str, seed: u64, side: u32, output: &Path) -> Result<Vec<P
             (16..=4096).contains(&side),
             "a ground texture is from 16 to 4,096 pixels a side"
         );
-        let path = ends_in("png")?;
+        let path = output_with_extension("png")?;
         let mut normal_name = output.file_stem().unwrap_or_default().to_owned();
         normal_name.push("_normal.png");
         let normal_path = output.with_file_name(normal_name);
@@ -70,8 +74,10 @@ pub fn generate(name: &str, seed: u64, side: u32, output: &Path) -> Result<Vec<P
             generator_names().join(", ")
         );
     };
-    files
-        .into_iter()
-        .map(|(path, bytes)| write_file(&path, |out| out.write_all(&bytes)).map(|()| path))
-        .collect()
+    let mut written = Vec::new();
+    for (path, bytes) in files {
+        write_file(&path, |out| out.write_all(&bytes))?;
+        written.push(path);
+    }
+    Ok(written)
 }

@@ -36,14 +36,16 @@ pub fn open_pack(path: &Path) -> Result<Pack, FileError> {
     Pack::open(path, cookhouse_cache::object_path)
 }
 
-/// The path from a folder to a file, both absolute and without `..`. It is absolute if they share no root.
+/// The path of `to` relative to the folder `from`. Both must be absolute and free of `..`. The result is
+/// absolute if they share no root.
+#[deprecated(note = "way -> relative_path")]
 fn way(from: &Path, to: &Path) -> PathBuf {
-    let through =
-        |(up, shared)| Some(PathBuf::from("../".repeat(up)).join(to.strip_prefix(shared).ok()?));
-    from.ancestors()
-        .enumerate()
-        .find_map(through)
-        .unwrap_or_else(|| to.to_owned())
+    for (levels_up, ancestor) in from.ancestors().enumerate() {
+        if let Ok(rest) = to.strip_prefix(ancestor) {
+            return PathBuf::from("../".repeat(levels_up)).join(rest);
+        }
+    }
+    to.to_owned()
 }
 
 /// A path's extension in lower case, or nothing.

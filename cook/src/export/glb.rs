@@ -6,29 +6,36 @@ use bytemuck::cast_slice;
 use glam::Vec3;
 use serde_json::{Value, json};
 
-use super::surfaces::Surface;
+use super::surface::Surface;
 
+// These are glTF's codes for component types.
 const FLOAT: u32 = 5126;
 const UNSIGNED_INT: u32 = 5125;
+const COMPONENT_BYTES: usize = 4;
+
+const GLB_VERSION: usize = 2;
+const FILE_HEADER_BYTES: usize = 12;
+const CHUNK_HEADER_BYTES: usize = 8;
 
 /// The binary chunk, with one view and one accessor for each array.
 #[derive(Default)]
-struct Arrays<'a> {
+struct BinaryChunk<'a> {
     data: Vec<&'a [u8]>,
     length: usize,
     views: Vec<Value>,
     accessors: Vec<Value>,
 }
 
-impl<'a> Arrays<'a> {
-    fn add(&mut self, bytes: &'a [u8], component: u32, width: usize) -> usize {
-        let kind = ["SCALAR", "VEC2", "VEC3", "VEC4"][width - 1];
+impl<'a> BinaryChunk<'a> {
+    /// Appends an array, and returns the index of its accessor.
+    fn add(&mut self, bytes: &'a [u8], component_type: u32, components: usize) -> usize {
+        let kind = ["SCALAR", "VEC2", "VEC3", "VEC4"][components - 1];
         let view = self.views.len();
-        let count = bytes.len() / 4 / width;
+        let count = bytes.len() / COMPONENT_BYTES / components;
         self.views
             .push(json!({ "buffer": 0, "byteOffset": self.length, "byteLength": bytes.len() }));
         self.accessors.push(
-            json!({ "bufferView": view, "componentType": component, "type": kind, "count": count }),
+            json!({ "bufferView": view, "componentType": component_type, "type": kind, "count": count }),
         );
         self.data.push(bytes);
         self.length += bytes.len();
@@ -41,21 +48,20 @@ impl<'a> Arrays<'a> {
             json!(surface.positions.iter().copied().fold(Vec3::MAX, Vec3::min));
         self.accessors[position]["max"] =
             json!(surface.positions.iter().copied().fold(Vec3::MIN, Vec3::max));
-        let mut attributes = json!({ "POSITION": position, "NORMAL": self.add(cast_slice(&surface.normals), FLOAT, 3) });
-        for (name, bytes, width) in [
-            ("TEXCOORD_0", cast_slice(&surface.uvs), 2),
-            ("COLOR_0", cast_slice(&surface.colors), 4),
-        ] {
-            if !<[u8]>::is_empty(bytes) {
-                attributes[name] = self.add(bytes, FLOAT, width).into();
-            }
+        let normal = self.add(cast_slice(&surface.normals), FLOAT, 3);
+        let mut attributes = json!({ "POSITION": position, "NORMAL": normal });
+        if !surface.uvs.is_empty() {
+            attributes["TEXCOORD_0"] = self.add(cast_slice(&surface.uvs), FLOAT, 2).into();
+        }
+        if !surface.colors.is_empty() {
+            attributes["COLOR_0"] = self.add(cast_slice(&surface.colors), FLOAT, 4).into();
         }
         let indices = self.add(cast_slice(&surface.triangles), UNSIGNED_INT, 1);
         json!({ "attributes": attributes, "indices": indices, "material": material })
     }
 }
 
-/// `asset` comes first, where a later export looks for its mark.
+/// Puts `asset` first in the file, where a later export looks for the mark that lets it overwrite this one.
 #[derive(serde::Serialize)]
 struct Document {
     asset: Value,
@@ -64,16 +70,12 @@ struct Document {
 }
 
 pub(super) fn write(surfaces: &[Surface], out: &mut dyn Write) -> io::Result<()> {
-    let mut arrays = Arrays::default();
+    let mut binary = BinaryChunk::default();
     let primitives: Vec<Value> = surfaces
         .iter()
         .enumerate()
-        .map(|(index, surface)| arrays.primitive(surface, index))
+        .map(|(index, surface)| binary.primitive(surface, index))
         .collect();
-    let material = |Surface { material: m, .. }: &Surface| {
-        let factors = json!({ "baseColorFactor": m.base_color, "metallicFactor": m.metallic, "roughnessFactor": m.roughness });
-        json!({ "name": m.name, "doubleSided": m.double_sided, "pbrMetallicRoughness": factors })
-    };
     // glTF allows no empty arrays, so an empty scene has none of these.
     let mut document = if surfaces.is_empty() {
         json!({ "scenes": [{}] })
@@ -82,10 +84,10 @@ pub(super) fn write(surfaces: &[Surface], out: &mut dyn Write) -> io::Result<()>
             "scenes": [{ "nodes": [0] }],
             "nodes": [{ "mesh": 0 }],
             "meshes": [{ "primitives": primitives }],
-            "materials": surfaces.iter().map(material).collect::<Value>(),
-            "accessors": arrays.accessors,
-            "bufferViews": arrays.views,
-            "buffers": [{ "byteLength": arrays.length }],
+            "materials": surfaces.iter().map(material_json).collect::<Value>(),
+            "accessors": binary.accessors,
+            "bufferViews": binary.views,
+            "buffers": [{ "byteLength": binary.length }],
         })
     };
     document["scene"] = 0.into();
@@ -95,33 +97,42 @@ pub(super) fn write(surfaces: &[Surface], out: &mut dyn Write) -> io::Result<()>
         rest: document,
     })?;
     text.resize(text.len().next_multiple_of(4), b' ');
+    write_container(&text, &binary, out)
+}
 
+fn material_json(surface: &Surface) -> Value {
+    let material = surface.material;
+    json!({
+        "name": material.name,
+        "doubleSided": material.double_sided,
+        "pbrMetallicRoughness": {
+            "baseColorFactor": material.base_color,
+            "metallicFactor": material.metallic,
+            "roughnessFactor": material.roughness,
+        },
+    })
+}
+
+/// Writes the file's header, the JSON chunk and, unless it is empty, the binary chunk.
+fn write_container(json: &[u8], binary: &BinaryChunk, out: &mut dyn Write) -> io::Result<()> {
     let word = |number: usize| {
         u32::try_from(number)
             .map(u32::to_le_bytes)
             .map_err(|_| io::Error::other("a GLB holds 4 GiB at most"))
     };
-    let binary_chunk = if surfaces.is_empty() {
-        0
-    } else {
-        8 + arrays.length
-    };
-    out.write_all(
-        [
-            *b"glTF",
-            word(2)?,
-            word(20 + text.len() + binary_chunk)?,
-            word(text.len())?,
-            *b"JSON",
-        ]
-        .as_flattened(),
-    )?;
-    out.write_all(&text)?;
-    if !surfaces.is_empty() {
-        out.write_all([word(arrays.length)?, *b"BIN\0"].as_flattened())?;
+    let has_binary = !binary.data.is_empty();
+    let mut file_bytes = FILE_HEADER_BYTES + CHUNK_HEADER_BYTES + json.len();
+    if has_binary {
+        file_bytes += CHUNK_HEADER_BYTES + binary.length;
     }
-    arrays
-        .data
-        .iter()
-        .try_for_each(|bytes| out.write_all(bytes))
+    out.write_all([*b"glTF", word(GLB_VERSION)?, word(file_bytes)?].as_flattened())?;
+    out.write_all([word(json.len())?, *b"JSON"].as_flattened())?;
+    out.write_all(json)?;
+    if has_binary {
+        out.write_all([word(binary.length)?, *b"BIN\0"].as_flattened())?;
+    }
+    for bytes in &binary.data {
+        out.write_all(bytes)?;
+    }
+    Ok(())
 }

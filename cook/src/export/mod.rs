@@ -1,32 +1,34 @@
 //! `cook export`: a cut of the default scene or a texture, from the cooked bytes, as a file that other tools open.
 
+mod containers;
+mod decode;
 mod field;
 mod glb;
+mod instances;
+mod not_found;
 mod obj;
 mod pose;
-mod surfaces;
+mod surface;
 mod texture;
 
 use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use cookhouse_formats::mesh::Tolerance;
 use cookhouse_formats::pack::Pack;
-use cookhouse_formats::text::nearest;
 use cookhouse_outputs::Guard;
 
+pub(crate) use decode::{encode_png, linear_texels};
 pub use field::{FIELDS, FieldReport, export_field};
+use instances::Instances;
 pub use pose::Moment;
-use surfaces::Instances;
 pub use texture::export_texture;
-pub(crate) use texture::linear_texels;
-pub(crate) use texture::png;
 
 /// The most triangles in an export, which keeps a GLB under its format's 4 GiB.
 const MAX_TRIANGLES: u64 = 100_000_000;
 
-/// Which cut to export.
+/// The level of detail to export. A cut is one consistent selection of clusters from a mesh's hierarchy.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Detail {
@@ -49,14 +51,15 @@ pub fn export_mesh(pack: &Pack, output: &Path, detail: Detail) -> Result<ExportR
     export_posed_mesh(pack, output, detail, &Moment::default())
 }
 
-/// As [`export_mesh`], at a moment of a clip. Meshes that deform then take a level of their chain.
+/// Like [`export_mesh`], but posed at a time in a clip. Skinned and morphed meshes then use one of their
+/// discrete levels of detail.
 pub fn export_posed_mesh(
     pack: &Pack,
     output: &Path,
     detail: Detail,
     moment: &Moment,
 ) -> Result<ExportReport> {
-    let format = match crate::extension(output).as_str() {
+    let write_mesh = match crate::extension(output).as_str() {
         "glb" => glb::write,
         "obj" => obj::write,
         _ => bail!(
@@ -65,13 +68,13 @@ pub fn export_posed_mesh(
         ),
     };
     Guard::of_pack(pack).claim(output)?;
-    let posed = pose::nodes(pack, moment)?;
-    let instances = Instances::of(pack, posed.as_deref())?;
+    let posed_nodes = pose::posed_nodes(pack, moment)?;
+    let instances = Instances::new(pack, posed_nodes.as_deref())?;
     let tolerance = match detail {
         Detail::Within(tolerance) => tolerance,
-        Detail::Triangles(most) => instances.finest_within(most),
+        Detail::Triangles(max_triangles) => instances.finest_within(max_triangles),
     };
-    let triangles = instances.triangles(tolerance);
+    let triangles = instances.count_triangles(tolerance);
     if triangles > MAX_TRIANGLES {
         let pack = pack.path().display();
         bail!(
@@ -79,29 +82,15 @@ pub fn export_posed_mesh(
         );
     }
     let surfaces = instances.surfaces(tolerance)?;
-    write_file(output, |out| format(&surfaces, out)).map(|()| ExportReport { triangles })
+    write_file(output, |out| write_mesh(&surfaces, out))?;
+    Ok(ExportReport { triangles })
 }
 
+/// Writes an output file, and names it in any error.
 pub(crate) fn write_file(
     output: &Path,
     write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>,
 ) -> Result<()> {
     cookhouse_outputs::write(output, write)
         .with_context(|| format!("cannot write {}", output.display()))
-}
-
-/// The error for a name that is none of `names`.
-fn no_such<'a>(
-    pack: &Pack,
-    what: &str,
-    name: &str,
-    names: impl IntoIterator<Item = &'a str>,
-) -> anyhow::Error {
-    let hint = nearest(name, names).map_or("the pack has none".into(), |nearest| {
-        format!("the nearest is `{nearest}`")
-    });
-    anyhow!(
-        "{}: no {what} is named `{name}`; {hint}",
-        pack.path().display()
-    )
 }

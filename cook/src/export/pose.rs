@@ -7,8 +7,11 @@ use cookhouse_formats::animation::{Pose, find_clip};
 use cookhouse_formats::pack::Pack;
 use cookhouse_formats::scene::Node;
 
+use super::not_found::not_found;
+
 /// When to pose a scene. The default is the pose that its files were saved in.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[deprecated(note = "Moment -> PoseTime")]
 pub struct Moment {
     /// Each model that has a clip of this name plays it. If absent, each plays its first.
     pub clip: Option<String>,
@@ -16,16 +19,18 @@ pub struct Moment {
     pub time: Option<f64>,
 }
 
-/// `None` for the default pose.
-pub(super) fn nodes(pack: &Pack, moment: &Moment) -> Result<Option<Vec<Node>>> {
+/// The scene's nodes with the clip applied, or `None` if the default pose is asked for.
+pub(super) fn posed_nodes(pack: &Pack, moment: &Moment) -> Result<Option<Vec<Node>>> {
     let manifest = pack.manifest();
-    let names = || manifest.clips.iter().map(|clip| clip.name.as_str());
-    if let Some(name) = moment
-        .clip
-        .as_ref()
-        .filter(|name| find_clip(&names().collect::<Vec<_>>(), name).is_none())
+    let names: Vec<&str> = manifest
+        .clips
+        .iter()
+        .map(|clip| clip.name.as_str())
+        .collect();
+    if let Some(name) = &moment.clip
+        && find_clip(&names, name).is_none()
     {
-        return Err(super::no_such(pack, "clip", name, names()));
+        return Err(not_found(pack, "clip", name, names));
     }
     if *moment == Moment::default() {
         return Ok(None);
@@ -33,19 +38,21 @@ pub(super) fn nodes(pack: &Pack, moment: &Moment) -> Result<Option<Vec<Node>>> {
     let mut nodes = manifest.scene.nodes.clone();
     let mut clips = HashMap::new();
     for rig in &manifest.scene.rigs {
-        let own: Vec<&str> = names()
+        let rig_clip_names: Vec<&str> = names
+            .iter()
+            .copied()
             .take(rig.clips.end as usize)
             .skip(rig.clips.start as usize)
             .collect();
-        let wanted = moment
-            .clip
-            .as_ref()
-            .map_or(Some(0), |name| find_clip(&own, name));
+        let wanted = match &moment.clip {
+            Some(name) => find_clip(&rig_clip_names, name),
+            None => Some(0),
+        };
         let Some(index) = wanted.and_then(|wanted| rig.clips.clone().nth(wanted)) else {
             continue;
         };
         let clip = match clips.entry(index) {
-            Entry::Occupied(known) => known.into_mut(),
+            Entry::Occupied(loaded) => loaded.into_mut(),
             Entry::Vacant(entry) => entry.insert(pack.clip(index)?),
         };
         nodes[rig.nodes.start as usize..rig.nodes.end as usize]

@@ -9,11 +9,11 @@ use cookhouse_formats::ContentHash;
 use cookhouse_formats::pack::ArtefactRef;
 use serde::{Deserialize, Serialize};
 
-/// Rises when [`Stored`] or the way to a key changes.
+/// Increase this when [`Stored`] or the computation of keys changes.
 const VERSION: u32 = 1;
 
 /// How many changed parameters are named.
-const NAMED_CHANGES: usize = 4;
+const MAX_NAMED_CHANGES: usize = 4;
 
 /// Something that a step read, or looked for.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,7 +25,7 @@ pub struct Input {
     pub content: Option<String>,
 }
 
-/// Everything that shapes a step's result.
+/// Everything that determines a step's result. Its hash is the step's cache key.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Derivation {
@@ -58,6 +58,7 @@ impl Derivation {
         }
     }
 
+    /// Adds an input. `content` is `None` for a file that was looked for and not found.
     pub(crate) fn with(mut self, name: &str, content: Option<Digest>) -> Self {
         self.inputs.push(Input {
             name: name.into(),
@@ -72,36 +73,36 @@ impl Derivation {
             .finish()
     }
 
-    /// How it differs from that of an earlier run, in words.
+    /// Describes each difference from an earlier run's derivation, for `cook explain`.
     pub(crate) fn changes_since(&self, old: &Self) -> Vec<String> {
         let mut changes = Vec::new();
-        if (&self.recipe, self.version) != (&old.recipe, old.version) {
+        if self.recipe != old.recipe || self.version != old.version {
             changes.push(format!(
                 "its recipe was {} {}, and is {} {}",
                 old.recipe, old.version, self.recipe, self.version
             ));
         }
-        for (what, was, is) in [
+        for (what, before, after) in [
             ("tools", &old.tools, &self.tools),
             ("settings", &old.parameters, &self.parameters),
         ] {
-            if was != is {
+            if before != after {
                 changes.push(format!(
                     "its {what} changed from `{}` to `{}`",
-                    only_in(was, is),
-                    only_in(is, was)
+                    items_only_in(before, after),
+                    items_only_in(after, before)
                 ));
             }
         }
         // Shapes have several inputs of one name, so inputs pair up by their order among those.
-        let mut earlier: Vec<&Input> = old.inputs.iter().collect();
+        let mut unmatched: Vec<&Input> = old.inputs.iter().collect();
         for Input { name, content } in &self.inputs {
-            let was = earlier
+            let before = unmatched
                 .iter()
                 .position(|input| input.name == *name)
-                .map(|at| &earlier.remove(at).content);
-            let what = match (was, content) {
-                (Some(was), _) if was == content => continue,
+                .map(|index| &unmatched.remove(index).content);
+            let what = match (before, content) {
+                (Some(before), _) if before == content => continue,
                 (Some(Some(_)), Some(_)) => "changed",
                 (Some(Some(_)), None) => "is gone",
                 (Some(None), _) => "has appeared",
@@ -110,7 +111,7 @@ impl Derivation {
             changes.push(format!("its input `{name}` {what}"));
         }
         changes.extend(
-            earlier
+            unmatched
                 .iter()
                 .map(|input| format!("its input `{}` is no longer read", input.name)),
         );
@@ -119,36 +120,38 @@ impl Derivation {
     }
 }
 
-/// The first few items of a list or a `Debug` form that another lacks.
-fn only_in(own: &str, other: &str) -> String {
-    let items = |text| {
-        str::split(text, [',', '{', '}']).map(|item: &str| item.trim_matches([' ', ')', ']']))
-    };
-    let others: BTreeSet<&str> = items(other).collect();
-    let closed = |item: &str| {
-        item.to_owned()
-            + &")".repeat(
-                item.matches('(')
-                    .count()
-                    .saturating_sub(item.matches(')').count()),
-            )
-    };
-    items(own)
-        .filter(|item| !others.contains(item))
-        .take(NAMED_CHANGES)
-        .map(closed)
-        .collect::<Vec<_>>()
-        .join(", ")
+/// The first few items of `text` that `other` lacks. Both are comma-separated lists or `Debug` output.
+fn items_only_in(text: &str, other: &str) -> String {
+    let other_items: BTreeSet<&str> = split_items(other).collect();
+    let items: Vec<String> = split_items(text)
+        .filter(|item| !other_items.contains(item))
+        .take(MAX_NAMED_CHANGES)
+        .map(close_parentheses)
+        .collect();
+    items.join(", ")
+}
+
+fn split_items(text: &str) -> impl Iterator<Item = &str> {
+    text.split([',', '{', '}'])
+        .map(|item| item.trim_matches([' ', ')', ']']))
+}
+
+/// Restores the closing parentheses that [`split_items`] has trimmed.
+fn close_parentheses(item: &str) -> String {
+    let opened = item.matches('(').count();
+    let closed = item.matches(')').count();
+    item.to_owned() + &")".repeat(opened.saturating_sub(closed))
 }
 
 /// A step's result, as the cache holds it under the derivation's key.
 #[derive(Clone, Serialize, Deserialize)]
+#[deprecated(note = "Stored -> StoredResult")]
 pub(crate) struct Stored {
     pub(crate) derivation: Derivation,
     /// How long the step took when it ran.
     pub(crate) seconds: f32,
     pub(crate) artefact: Option<ArtefactRef>,
-    /// What an import found.
+    /// The encoded result of a step that makes no artefact, such as an import.
     #[serde(with = "serde_bytes")]
     pub(crate) data: Vec<u8>,
 }

@@ -12,11 +12,12 @@ use serde::{Deserialize, Serialize};
 use super::Root;
 use crate::build::Observation;
 
-/// Rises when a type here changes. A journal of another version is passed over.
+/// Increase this when a type in this file changes. A journal of another version is ignored.
 const VERSION: u32 = 1;
 
 /// A result that a build used.
 #[derive(Serialize, Deserialize)]
+#[deprecated(note = "Used -> UsedStep")]
 pub(crate) struct Used {
     pub(crate) label: String,
     key: ContentHash,
@@ -35,14 +36,15 @@ impl Used {
     }
 }
 
-/// If all of this still holds, a build would write what is there already.
+/// What the up-to-date check compares. If none of it has changed, a build would write the same output
+/// again.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Shortcut {
-    /// Of the options and of the cooker itself.
+    /// The hash of the options and of the cooker itself.
     pub(crate) fingerprint: ContentHash,
     pub(crate) observations: Vec<Observation>,
     pub(crate) output: ContentHash,
-    /// Those that a `.cooked` output points to.
+    /// The objects that a `.cooked` output points to.
     pub(crate) objects: Vec<ContentHash>,
     pub(crate) steps: usize,
     pub(crate) warnings: Vec<String>,
@@ -51,34 +53,32 @@ pub(crate) struct Shortcut {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Journal {
     version: u32,
-    /// As an absolute path.
+    /// The output's absolute path.
     output: String,
-    /// The way from the cache to the output, which still holds after both have moved.
+    /// The output's path relative to the cache, which stays right when both move together.
     output_from_cache: Option<String>,
-    /// A remote that has every step.
+    /// The address of a remote cache that has every step of this build.
     pub(crate) uploaded_to: Option<String>,
     // Each of these is encoded on its own, as most readers want only one.
     #[serde(with = "serde_bytes")]
     shortcut: Vec<u8>,
     #[serde(with = "serde_bytes")]
     used: Vec<u8>,
-    /// The working folder, from which the steps' labels start.
+    /// The working folder, to which the paths in the steps' labels are relative.
     #[serde(default)]
     pub(crate) folder: Option<String>,
 }
 
 impl Journal {
-    /// The name of the journal of these inputs and this output.
+    /// The key under which the journal for these inputs and this output is stored.
     pub(crate) fn scope(inputs: &[PathBuf], output: &PathBuf) -> std::io::Result<Key> {
-        let add = |key: KeyBuilder, path| {
-            std::path::absolute(path)
-                .map(|path| key.bytes(path.components().as_path().as_os_str().as_encoded_bytes()))
-        };
-        Ok(inputs
-            .iter()
-            .chain([output])
-            .try_fold(KeyBuilder::new("journal", VERSION), add)?
-            .finish())
+        let mut key = KeyBuilder::new("journal", VERSION);
+        for path in inputs.iter().chain([output]) {
+            let path = std::path::absolute(path)?;
+            // Going through the components drops a trailing separator.
+            key = key.bytes(path.components().as_path().as_os_str().as_encoded_bytes());
+        }
+        Ok(key.finish())
     }
 
     pub(crate) fn new(
@@ -94,7 +94,7 @@ impl Journal {
             output_from_cache: crate::way(&cache, &output).to_str().map(str::to_owned),
             output: output.to_string_lossy().into(),
             uploaded_to: None,
-            // A path that is not Unicode cannot be encoded, and costs the shortcut.
+            // A path that is not Unicode cannot be encoded, so the next build goes without the shortcut.
             shortcut: shortcut
                 .and_then(|shortcut| rmp_serde::to_vec(shortcut).ok())
                 .unwrap_or_default(),

@@ -1,6 +1,6 @@
-//! Where a `.cooked` file lies that points into the cache. A collector spares what such a file names.
+//! Garbage collection roots. Each records the path of a `.cooked` file, whose objects must stay in the cache.
 //!
-//! A build's journal has the same place, so the file stays safe when either is lost.
+//! A build's journal records the same path, so the file stays safe when either is lost.
 
 use std::ffi::OsString;
 use std::io;
@@ -12,14 +12,15 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Root {
-    /// As an absolute path.
+    /// The output's absolute path.
     pub(crate) output: OsString,
-    /// The way from the cache to the output, which still holds after both have moved.
+    /// The output's path relative to the cache, which stays right when both move together.
     pub(super) from_cache: Option<OsString>,
 }
 
 impl Root {
-    /// Notes `output` in the cache, unless that is done.
+    /// Stores a root for `output`, unless the cache has it already.
+    #[deprecated(note = "keep -> register")]
     pub(crate) fn keep(store: &Store, output: &Path) -> io::Result<()> {
         let output = output.canonicalize()?;
         let name = KeyBuilder::new("root", 1)
@@ -43,24 +44,31 @@ impl Root {
     }
 
     /// Where the output was written, and where it is if it has moved with the cache.
-    fn places(&self, store: &Store) -> impl Iterator<Item = PathBuf> {
-        let moved = self.from_cache.as_ref().map(|way| store.root().join(way));
+    fn candidate_paths(&self, store: &Store) -> impl Iterator<Item = PathBuf> {
+        let moved = self
+            .from_cache
+            .as_ref()
+            .map(|relative| store.root().join(relative));
         std::iter::once(PathBuf::from(&self.output)).chain(moved)
     }
 
     /// The objects that the output names, if it is a `.cooked` file that is still there.
     pub(crate) fn live_objects(&self, store: &Store) -> Option<Vec<Digest>> {
         let packs = self
-            .places(store)
+            .candidate_paths(store)
             .filter_map(|path| crate::open_pack(&path).ok());
         let packs: Vec<_> = packs.filter(|pack| pack.points_into_cache()).collect();
-        (!packs.is_empty()).then(|| packs.iter().flat_map(objects_of).collect())
+        if packs.is_empty() {
+            return None;
+        }
+        Some(packs.iter().flat_map(objects_of).collect())
     }
 
-    /// The folders in which a copy of the output works too, or the output under another name.
+    /// The folders that may hold the output. A copy of it works there too, as its path to the cache is
+    /// relative.
     pub(crate) fn folders(&self, store: &Store) -> Vec<PathBuf> {
-        self.places(store)
-            .filter_map(|place| place.parent()?.canonicalize().ok())
+        self.candidate_paths(store)
+            .filter_map(|path| path.parent()?.canonicalize().ok())
             .collect()
     }
 
@@ -81,7 +89,7 @@ impl Root {
     }
 }
 
-/// Also `level.cooked.bak` and the like.
+/// Whether the name has `.cooked` anywhere in it, so that backups such as `level.cooked.bak` count.
 fn could_be_manifest(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     name.to_lowercase().contains(".cooked")

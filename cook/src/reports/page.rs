@@ -1,5 +1,6 @@
 //! One HTML file, without scripts or links, of where a build's bytes and seconds go.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::time::Duration;
@@ -17,7 +18,7 @@ use crate::build::{Finished, Origin};
 use crate::export::write_file;
 
 /// The steps in each table. A page with every step of a large project would not open.
-const ROWS: usize = 200;
+const MAX_ROWS: usize = 200;
 
 fn escaped(text: &str) -> String {
     text.replace('&', "&amp;")
@@ -36,174 +37,191 @@ struct Row {
     seconds: f32,
 }
 
+/// A picture and a short description of a mesh or a texture.
+struct Preview {
+    png: Vec<u8>,
+    description: String,
+}
+
+/// A cell with a bar behind its text. `share` is the bar's length, from 0 to 1.
+fn bar_cell(class: &str, share: f32, text: &str) -> String {
+    let percent = share * 100.0;
+    format!("<td class={class} style='--share:{percent:.1}%'>{text}")
+}
+
 fn table(title: &str, rows: &[Row]) -> String {
-    let (bytes, seconds) = rows.iter().fold((1, 1e-6f32), |most, row| {
-        (most.0.max(row.bytes), most.1.max(row.seconds))
-    });
+    // The floors keep the bars' lengths finite when every value is zero.
+    let max_bytes = rows.iter().map(|row| row.bytes).fold(1, u64::max);
+    let max_seconds = rows.iter().map(|row| row.seconds).fold(1e-6, f32::max);
     let has_pictures = rows.iter().any(|row| !row.picture.is_empty());
-    let row = |row: &Row| {
-        let picture = if has_pictures {
-            format!("<td class=picture>{}", row.picture)
-        } else {
-            String::new()
-        };
-        let cell = |class: &str, share: f32, text: String| {
-            format!(
-                "<td class={class} style='--share:{:.1}%'>{text}",
-                share * 100.0
-            )
-        };
-        let size = cell(
-            "bytes",
-            row.bytes as f32 / bytes as f32,
-            HumanBytes(row.bytes).to_string(),
-        );
-        let time = cell(
-            "seconds",
-            row.seconds / seconds,
-            format!("{:.2} s", row.seconds),
-        );
-        format!(
-            "<tr>{picture}<td>{}<small>{}</small>{size}{time}\n",
-            row.name, row.detail
-        )
-    };
+    let mut body = String::new();
+    for row in rows {
+        body += "<tr>";
+        if has_pictures {
+            body += &format!("<td class=picture>{}", row.picture);
+        }
+        body += &format!("<td>{}<small>{}</small>", row.name, row.detail);
+        let size = HumanBytes(row.bytes).to_string();
+        body += &bar_cell("bytes", row.bytes as f32 / max_bytes as f32, &size);
+        let time = format!("{:.2} s", row.seconds);
+        body += &bar_cell("seconds", row.seconds / max_seconds, &time);
+        body += "\n";
+    }
     let span = 1 + usize::from(has_pictures);
-    let rows = rows.iter().map(row).collect::<String>();
     format!(
-        "<h2>{title}</h2>\n<table>\n<tr><th colspan={span}><th class=bytes>Size<th class=seconds>Time to cook\n{rows}</table>\n"
+        "<h2>{title}</h2>\n<table>\n<tr><th colspan={span}><th class=bytes>Size<th class=seconds>Time to cook\n{body}</table>\n"
     )
 }
 
-/// A thumbnail and a description of each mesh and texture among `wanted`.
-fn portraits(
-    pack: &Pack,
-    wanted: &[ContentHash],
-) -> Result<HashMap<ContentHash, (Vec<u8>, String)>> {
+/// A list under a heading, or nothing if there are no messages.
+fn message_list(title: &str, messages: &[String]) -> String {
+    if messages.is_empty() {
+        return String::new();
+    }
+    let items: String = messages
+        .iter()
+        .take(MAX_ROWS)
+        .map(|text| format!("<li>{}\n", escaped(text)))
+        .collect();
+    format!(
+        "<h2>{title} ({})</h2>\n<ul>\n{items}</ul>\n",
+        messages.len()
+    )
+}
+
+/// Previews of the meshes and textures whose hashes are in `wanted`.
+fn previews(pack: &Pack, wanted: &[ContentHash]) -> Result<HashMap<ContentHash, Preview>> {
     let manifest = pack.manifest();
     let meshes = pack.meshes()?;
-    let meshes = manifest
+    let mesh_previews = manifest
         .meshes
         .par_iter()
         .zip(&meshes)
-        .filter(|(asset, _)| wanted.contains(&asset.artefact.hash));
-    let meshes = meshes.map(|(asset, mesh)| {
-        let detail = format!(
-            "{} triangles in {} levels",
-            HumanCount(mesh.0.triangles()),
-            mesh.0.levels()
-        );
-        Ok((asset.artefact.hash, (thumbnail::of_mesh(mesh)?, detail)))
-    });
-    let textures = manifest
+        .filter(|(asset, _)| wanted.contains(&asset.artefact.hash))
+        .map(|(asset, (mesh, bytes))| {
+            let triangles = HumanCount(mesh.triangles());
+            let preview = Preview {
+                png: thumbnail::of_mesh(mesh, bytes)?,
+                description: format!("{triangles} triangles in {} levels", mesh.levels()),
+            };
+            Ok((asset.artefact.hash, preview))
+        });
+    let texture_previews = manifest
         .textures
         .par_iter()
         .enumerate()
-        .filter(|(_, asset)| wanted.contains(&asset.artefact.hash));
-    let textures = textures.map(|(index, asset)| {
-        let texture = pack.texture(index as u32)?;
-        let detail = format!(
-            "{}×{} {}",
-            texture.0.shape.width,
-            texture.0.shape.height,
-            texture.0.shape.format.name()
-        );
-        Ok((
-            asset.artefact.hash,
-            (thumbnail::of_texture(&texture)?, detail),
-        ))
-    });
-    meshes.chain(textures).collect()
+        .filter(|(_, asset)| wanted.contains(&asset.artefact.hash))
+        .map(|(index, asset)| {
+            let (texture, bytes) = pack.texture(index as u32)?;
+            let shape = texture.shape;
+            let preview = Preview {
+                png: thumbnail::of_texture(&texture, &bytes)?,
+                description: format!("{}×{} {}", shape.width, shape.height, shape.format.name()),
+            };
+            Ok((asset.artefact.hash, preview))
+        });
+    mesh_previews.chain(texture_previews).collect()
 }
 
-/// `pack` is the output, if the build wrote it.
-pub(crate) fn write_page(
-    path: &Path,
-    pack: Option<&Path>,
-    steps: &[Finished],
-    report: &BuildReport,
-    took: Duration,
-) -> Result<()> {
-    let bytes = |step: &Finished| step.artefact.map_or(0, |artefact| artefact.bytes);
-    let mut largest: Vec<_> = steps.iter().filter(|step| bytes(step) > 0).collect();
-    let mut slowest: Vec<_> = steps.iter().collect();
-    largest.sort_by(|a, b| bytes(b).cmp(&bytes(a)).then_with(|| a.label.cmp(&b.label)));
-    slowest.sort_by(|a, b| b.seconds.total_cmp(&a.seconds));
-    let wanted: Vec<_> = largest.iter().take(ROWS).map(|step| step.output).collect();
-    let portraits = pack
-        .map(|pack| portraits(&crate::open_pack(pack)?, &wanted))
-        .transpose()?
-        .unwrap_or_default();
-    let row = |step: &Finished, pictured: bool| {
+fn artefact_bytes(step: &Finished) -> u64 {
+    step.artefact.map_or(0, |artefact| artefact.bytes)
+}
+
+fn step_rows(
+    steps: &[&Finished],
+    previews: &HashMap<ContentHash, Preview>,
+    with_pictures: bool,
+) -> Vec<Row> {
+    let mut rows = Vec::new();
+    for step in steps {
         let origin = match step.origin {
             Origin::Cached => "from the cache",
             Origin::Downloaded => "from the remote",
             Origin::Cooked => "cooked",
             Origin::Executed => "cooked by the executor",
         };
-        let portrait = portraits.get(&step.output);
-        let image = |(png, _): &(Vec<u8>, _)| {
-            format!(
-                "<img alt='' src='data:image/png;base64,{}'>",
-                BASE64_STANDARD.encode(png)
-            )
-        };
-        Row {
-            picture: portrait.filter(|_| pictured).map(image).unwrap_or_default(),
-            name: escaped(&step.label),
-            detail: format!(
-                "{}, {origin}",
-                escaped(portrait.map_or(&step.recipe, |portrait| &portrait.1))
-            ),
-            bytes: bytes(step),
-            seconds: step.seconds,
+        let preview = previews.get(&step.output);
+        let description = preview.map_or(&step.recipe, |preview| &preview.description);
+        let mut picture = String::new();
+        if with_pictures && let Some(preview) = preview {
+            let data = BASE64_STANDARD.encode(&preview.png);
+            picture = format!("<img alt='' src='data:image/png;base64,{data}'>");
         }
-    };
-    let mut recipes: BTreeMap<&str, Vec<&Finished>> = BTreeMap::new();
-    for step in steps.iter() {
-        recipes.entry(&step.recipe).or_default().push(step);
+        rows.push(Row {
+            picture,
+            name: escaped(&step.label),
+            detail: format!("{}, {origin}", escaped(description)),
+            bytes: artefact_bytes(step),
+            seconds: step.seconds,
+        });
     }
-    let total = |(recipe, own): (&str, Vec<&Finished>)| Row {
-        name: escaped(recipe),
-        detail: format!(
-            "{} step{}",
-            HumanCount(own.len() as u64),
-            if own.len() == 1 { "" } else { "s" }
-        ),
-        bytes: own.iter().map(|step| bytes(step)).sum(),
-        seconds: own.iter().map(|step| step.seconds).sum(),
-        ..Row::default()
-    };
-    let list = |title: &str, messages: &[String]| match messages
+    rows
+}
+
+/// A row for each recipe, with the totals of its steps.
+fn recipe_rows(steps: &[Finished]) -> Vec<Row> {
+    let mut steps_by_recipe: BTreeMap<&str, Vec<&Finished>> = BTreeMap::new();
+    for step in steps {
+        steps_by_recipe.entry(&step.recipe).or_default().push(step);
+    }
+    let mut rows = Vec::new();
+    for (recipe, steps) in steps_by_recipe {
+        let plural = if steps.len() == 1 { "" } else { "s" };
+        rows.push(Row {
+            name: escaped(recipe),
+            detail: format!("{} step{plural}", HumanCount(steps.len() as u64)),
+            bytes: steps.iter().copied().map(artefact_bytes).sum(),
+            seconds: steps.iter().map(|step| step.seconds).sum(),
+            ..Row::default()
+        });
+    }
+    rows
+}
+
+/// Writes the page to `path`. `pack` is the build's output, if it wrote one.
+pub(crate) fn write_page(
+    path: &Path,
+    pack: Option<&Path>,
+    steps: &[Finished],
+    report: &BuildReport,
+    elapsed: Duration,
+) -> Result<()> {
+    let mut largest: Vec<_> = steps
         .iter()
-        .take(ROWS)
-        .map(|text| format!("<li>{}\n", escaped(text)))
-        .collect::<String>()
-    {
-        items if items.is_empty() => items,
-        items => format!(
-            "<h2>{title} ({})</h2>\n<ul>\n{items}</ul>\n",
-            messages.len()
-        ),
+        .filter(|step| artefact_bytes(step) > 0)
+        .collect();
+    largest.sort_by_key(|step| (Reverse(artefact_bytes(step)), &step.label));
+    largest.truncate(MAX_ROWS);
+    let mut slowest: Vec<_> = steps.iter().collect();
+    slowest.sort_by(|a, b| b.seconds.total_cmp(&a.seconds));
+    slowest.truncate(MAX_ROWS);
+
+    let wanted: Vec<_> = largest.iter().map(|step| step.output).collect();
+    let previews = match pack {
+        Some(pack) => previews(&crate::open_pack(pack)?, &wanted)?,
+        None => HashMap::new(),
     };
-    let title = escaped(&pack.map_or("No output was written".into(), |pack| {
-        pack.display().to_string()
-    }));
-    let cooked = report.cooked;
-    let cached = report.cached;
-    let seconds = took.as_secs_f32();
-    let parts = [
-        format!(
-            "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n<title>{title}</title>\n<style>\n{}</style>\n",
-            include_str!("page.css")
-        ),
-        format!("<h1>{title}</h1>\n<p>{cooked} steps cooked and {cached} cached, in {seconds:.2} s. "),
-        "A cached step shows the time that it once took. Steps that run together share the cores.\n".into(),
-        list("Failures", &report.failed),
-        list("Warnings", &report.warnings),
-        table("By recipe", &recipes.into_iter().map(total).collect::<Vec<_>>()),
-        table("The largest artefacts", &largest.iter().take(ROWS).map(|step| row(step, true)).collect::<Vec<_>>()),
-        table("The slowest steps", &slowest.iter().take(ROWS).map(|step| row(step, false)).collect::<Vec<_>>()),
-    ];
-    write_file(path, |out| out.write_all(parts.concat().as_bytes()))
+    let title = match pack {
+        Some(pack) => escaped(&pack.display().to_string()),
+        None => "No output was written".into(),
+    };
+    let style = include_str!("page.css");
+    let seconds = elapsed.as_secs_f32();
+    let mut page = format!(
+        "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n<title>{title}</title>\n<style>\n{style}</style>\n"
+    );
+    page += &format!(
+        "<h1>{title}</h1>\n<p>{} steps cooked and {} cached, in {seconds:.2} s. ",
+        report.cooked, report.cached
+    );
+    page += "A cached step shows the time that it once took. Steps that run together share the cores.\n";
+    page += &message_list("Failures", &report.failed);
+    page += &message_list("Warnings", &report.warnings);
+    page += &table("By recipe", &recipe_rows(steps));
+    page += &table(
+        "The largest artefacts",
+        &step_rows(&largest, &previews, true),
+    );
+    page += &table("The slowest steps", &step_rows(&slowest, &previews, false));
+    write_file(path, |out| out.write_all(page.as_bytes()))
 }

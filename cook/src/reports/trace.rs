@@ -5,39 +5,49 @@ use std::path::Path;
 use std::time::Instant;
 
 use anyhow::Result;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::build::Span;
 use crate::export::write_file;
 
 /// Network threads are numbered from here on.
-const NETWORK: usize = 1000;
+const FIRST_NETWORK_TRACK: usize = 1000;
+
+/// The row of the trace viewer in which a span is drawn.
+fn track_of(span: &Span) -> usize {
+    if span.stage.waits() {
+        FIRST_NETWORK_TRACK + span.thread
+    } else {
+        span.thread
+    }
+}
+
+/// The metadata event that names a track.
+fn track_name_event(track: usize) -> Value {
+    let name = match track.checked_sub(FIRST_NETWORK_TRACK) {
+        Some(thread) => format!("network {thread}"),
+        None => format!("worker {track}"),
+    };
+    json!({ "ph": "M", "name": "thread_name", "pid": 1, "tid": track, "args": { "name": name } })
+}
+
+/// A "complete" event, whose times are in microseconds.
+fn span_event(span: &Span, build_start: Instant) -> Value {
+    json!({
+        "ph": "X",
+        "name": span.label,
+        "cat": format!("{:?}", span.stage).to_lowercase(),
+        "pid": 1,
+        "tid": track_of(span),
+        "ts": (span.start - build_start).as_secs_f64() * 1e6,
+        "dur": span.duration.as_secs_f64() * 1e6,
+    })
+}
 
 pub(crate) fn write_trace(path: &Path, spans: &[Span], start: Instant) -> Result<()> {
-    let track = |span: &Span| span.thread + if span.stage.waits() { NETWORK } else { 0 };
-    let name = |track: usize| {
-        let name = track
-            .checked_sub(NETWORK)
-            .map_or(format!("worker {track}"), |thread| {
-                format!("network {thread}")
-            });
-        json!({ "ph": "M", "name": "thread_name", "pid": 1, "tid": track, "args": { "name": name } })
-    };
-    let event = |span: &Span| {
-        let [ts, dur] = [span.start - start, span.duration].map(|time| time.as_secs_f64() * 1e6);
-        let stage = format!("{:?}", span.stage).to_lowercase();
-        json!({ "ph": "X", "name": span.label, "cat": stage, "pid": 1, "tid": track(span), "ts": ts, "dur": dur })
-    };
-    let tracks: BTreeSet<usize> = spans.iter().map(track).collect();
-    let events: Vec<_> = tracks
-        .into_iter()
-        .map(name)
-        .chain(spans.iter().map(event))
-        .collect();
-    write_file(path, |out| {
-        Ok(serde_json::to_writer(
-            out,
-            &json!({ "traceEvents": events, "displayTimeUnit": "ms" }),
-        )?)
-    })
+    let tracks: BTreeSet<usize> = spans.iter().map(track_of).collect();
+    let mut events: Vec<Value> = tracks.into_iter().map(track_name_event).collect();
+    events.extend(spans.iter().map(|span| span_event(span, start)));
+    let trace = json!({ "traceEvents": events, "displayTimeUnit": "ms" });
+    write_file(path, |out| Ok(serde_json::to_writer(out, &trace)?))
 }

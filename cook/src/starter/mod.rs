@@ -10,7 +10,10 @@ use crate::generate;
 
 const SCENE: &str = "main.scene.toml";
 
-/// What each generator writes.
+const SEED: u64 = 1;
+const TEXTURE_SIDE: u32 = 256;
+
+/// The generators to run, each with the file that it writes.
 const ART: [(&str, &str); 3] = [
     ("rock", "art/rock.glb"),
     ("pine", "art/pine.glb"),
@@ -19,11 +22,16 @@ const ART: [(&str, &str); 3] = [
 
 /// Writes a starter project into a folder that does not exist or is empty. Returns its scene file.
 pub fn new_project(folder: &Path) -> Result<PathBuf> {
-    let within = || folder.display().to_string();
+    let folder_name = || folder.display().to_string();
     ensure!(
-        !folder.exists() || folder.read_dir().with_context(within)?.next().is_none(),
+        !folder.exists()
+            || folder
+                .read_dir()
+                .with_context(folder_name)?
+                .next()
+                .is_none(),
         "{}: it is not empty",
-        within()
+        folder_name()
     );
     let texts = [
         (SCENE, include_str!("main.scene.toml").into()),
@@ -42,7 +50,7 @@ pub fn new_project(folder: &Path) -> Result<PathBuf> {
         write_file(&folder.join(name), |out| out.write_all(text.as_bytes()))?;
     }
     for (kind, name) in ART {
-        generate(kind, 1, 256, &folder.join(name)).map(drop)?;
+        generate(kind, SEED, TEXTURE_SIDE, &folder.join(name))?;
     }
     Ok(folder.join(SCENE))
 }

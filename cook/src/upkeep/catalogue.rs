@@ -14,8 +14,8 @@ use crate::records::{Journal, Root, Stored, Used};
 /// The start of every artefact.
 const OBJECT_MAGIC: &[u8] = b"CK";
 
-/// A journal or a root, opened. One that cannot be read has no output.
-pub(super) struct Build {
+/// What a journal or a root says about a build. If the file cannot be read, `output` is empty.
+pub(super) struct BuildRecord {
     pub(super) entry: Entry,
     pub(super) output: String,
     pub(super) used: Vec<Used>,
@@ -23,20 +23,50 @@ pub(super) struct Build {
     pub(super) folder: Option<PathBuf>,
     /// Present while its output is a `.cooked` file that exists.
     pub(super) live_objects: Option<Vec<Digest>>,
-    /// See [`Root::folders`]. Empty unless it is a root, and for a play.
+    /// Where to look for copies of the output. It is empty for journals and for the manifests of `cook play`.
     output_folders: Vec<PathBuf>,
 }
 
-pub(super) struct Catalogue {
-    pub(super) objects: Vec<Entry>,
-    /// Without an import's data. A result that cannot be read has no content.
-    pub(super) results: Vec<(Entry, Option<Stored>)>,
-    pub(super) builds: Vec<Build>,
+/// A step's result in the cache.
+pub(super) struct ResultRecord {
+    pub(super) entry: Entry,
+    /// The result without an import's data, or `None` if it cannot be read.
+    pub(super) stored: Option<Stored>,
 }
 
-impl Build {
-    /// `held` is what the leases hold.
-    fn open(store: &Store, entry: Entry, held: &HashSet<Digest>) -> Self {
+/// Identifies a file of the cache.
+pub(super) type EntryId = (Kind, Digest);
+
+pub(super) fn entry_id(entry: &Entry) -> EntryId {
+    (entry.kind, entry.name)
+}
+
+/// An index of a cache's files.
+pub(super) struct Catalogue {
+    pub(super) objects: Vec<Entry>,
+    pub(super) results: Vec<ResultRecord>,
+    pub(super) builds: Vec<BuildRecord>,
+}
+
+impl ResultRecord {
+    fn read(store: &Store, entry: Entry) -> Self {
+        let bytes = store.get(Kind::Result, entry.name);
+        let mut stored = bytes.as_deref().and_then(Stored::decode);
+        if let Some(stored) = &mut stored {
+            stored.data = Vec::new();
+        }
+        Self { entry, stored }
+    }
+
+    /// The object that holds the step's artefact, if it has one.
+    pub(super) fn object(&self) -> Option<Digest> {
+        self.stored.as_ref()?.object()
+    }
+}
+
+impl BuildRecord {
+    /// `leased` is what running builds and players hold leases on.
+    fn open(store: &Store, entry: Entry, leased: &HashSet<Digest>) -> Self {
         let mut build = Self {
             entry,
             output: String::new(),
@@ -59,7 +89,7 @@ impl Build {
         };
         if let Some(root) = root {
             build.output = root.output.to_string_lossy().into();
-            if !play::has_ended(Path::new(&root.output), held) {
+            if !play::has_ended(Path::new(&root.output), leased) {
                 build.live_objects = root.live_objects(store);
             }
             // Without leases, every play counts as ended.
@@ -73,26 +103,13 @@ impl Build {
 }
 
 impl Catalogue {
-    /// Without the builds, which a collector reads only once it has its turn.
-    pub(super) fn of_steps(store: &Store) -> io::Result<Self> {
-        let open = |entry: Entry| {
-            let stored = store
-                .get(Kind::Result, entry.name)
-                .as_deref()
-                .and_then(Stored::decode);
-            (
-                entry,
-                stored.map(|stored| Stored {
-                    data: Vec::new(),
-                    ..stored
-                }),
-            )
-        };
+    /// Lists the results and objects. A collector reads the builds later, once it holds the cache's lock.
+    pub(super) fn read_steps(store: &Store) -> io::Result<Self> {
         // Objects are stored before their results, so they are listed after them.
         let results = store
             .entries(Kind::Result)?
             .into_par_iter()
-            .map(open)
+            .map(|entry| ResultRecord::read(store, entry))
             .collect();
         Ok(Self {
             results,
@@ -101,22 +118,27 @@ impl Catalogue {
         })
     }
 
-    /// Completes [`Self::of_steps`]. `held` is what the leases hold.
-    pub(super) fn with_builds(mut self, store: &Store, held: &HashSet<Digest>) -> io::Result<Self> {
+    /// Adds the journals and roots to what [`Self::read_steps`] has listed.
+    pub(super) fn read_builds(
+        mut self,
+        store: &Store,
+        leased: &HashSet<Digest>,
+    ) -> io::Result<Self> {
         let entries = [store.entries(Kind::Journal)?, store.entries(Kind::Root)?].concat();
         self.builds = entries
             .into_par_iter()
-            .map(|entry| Build::open(store, entry, held))
+            .map(|entry| BuildRecord::open(store, entry, leased))
             .collect();
         self.drop_foreign_files(store);
         Ok(self)
     }
 
-    pub(super) fn of(store: &Store) -> io::Result<Self> {
-        Self::of_steps(store)?.with_builds(store, &HashSet::new())
+    pub(super) fn read(store: &Store) -> io::Result<Self> {
+        Self::read_steps(store)?.read_builds(store, &HashSet::new())
     }
 
-    /// A file is the cache's own if it can be read, if another of its files names it, or if it starts as they do.
+    /// Forgets files that other programs left in the folder. A file belongs to the cache if it can be read, if
+    /// another of the cache's files names it, or if it starts with the right magic bytes.
     fn drop_foreign_files(&mut self, store: &Store) {
         let has_magic = |entry: &Entry| store.has_own_magic(entry, OBJECT_MAGIC);
         self.builds
@@ -128,14 +150,14 @@ impl Catalogue {
             .flat_map(|build| &build.used)
             .map(|used| used.key().0)
             .collect();
-        self.results.retain(|(entry, stored)| {
-            stored.is_some() || used.contains(&entry.name) || has_magic(entry)
+        self.results.retain(|result| {
+            result.stored.is_some() || used.contains(&result.entry.name) || has_magic(&result.entry)
         });
 
         let mut named: HashSet<Digest> = self
             .results
             .iter()
-            .filter_map(|(_, stored)| stored.as_ref()?.object())
+            .filter_map(ResultRecord::object)
             .collect();
         named.extend(
             self.builds
@@ -149,42 +171,39 @@ impl Catalogue {
     pub(super) fn entries(&self) -> impl Iterator<Item = &Entry> {
         self.results
             .iter()
-            .map(|result| &result.0)
+            .map(|result| &result.entry)
             .chain(&self.objects)
             .chain(self.builds.iter().map(|build| &build.entry))
     }
 
-    /// A build is a use of its results, and a result's use is one of its object.
-    pub(super) fn last_uses(&self) -> HashMap<(Kind, Digest), SystemTime> {
+    /// When each file was last used. A build counts as a use of its results, and of their objects.
+    pub(super) fn last_uses(&self) -> HashMap<EntryId, SystemTime> {
         let mut times: HashMap<_, _> = self
             .entries()
-            .map(|entry| ((entry.kind, entry.name), entry.modified))
+            .map(|entry| (entry_id(entry), entry.modified))
             .collect();
-        for (used, time) in self
-            .builds
-            .iter()
-            .flat_map(|build| build.used.iter().map(|used| (used, build.entry.modified)))
-        {
-            times
-                .entry((Kind::Result, used.key().0))
-                .and_modify(|own| *own = time.max(*own));
+        for build in &self.builds {
+            for used in &build.used {
+                if let Some(time) = times.get_mut(&(Kind::Result, used.key().0)) {
+                    *time = build.entry.modified.max(*time);
+                }
+            }
         }
-        for (entry, object) in self
-            .results
-            .iter()
-            .filter_map(|(entry, stored)| Some((entry, stored.as_ref()?.object()?)))
-        {
-            let time = times[&(Kind::Result, entry.name)];
-            times
-                .entry((Kind::Object, object))
-                .and_modify(|own| *own = time.max(*own));
+        for result in &self.results {
+            let result_time = times[&entry_id(&result.entry)];
+            if let Some(object) = result.object()
+                && let Some(time) = times.get_mut(&(Kind::Object, object))
+            {
+                *time = result_time.max(*time);
+            }
         }
         times
     }
 
-    /// Adds what renamed and copied manifests name, and for each folder that has one, a root that leads there.
-    fn spare_copies(&self, live: &mut HashSet<(Kind, Digest)>) {
-        let mut builds: Vec<&Build> = self.builds.iter().collect();
+    /// Marks as live the objects that renamed or copied manifests name. For each folder with such a manifest,
+    /// one root is kept too, so that the next collection searches there again.
+    fn spare_copies(&self, live: &mut HashSet<EntryId>) {
+        let mut builds: Vec<&BuildRecord> = self.builds.iter().collect();
         builds.sort_by_key(|build| build.live_objects.is_none());
         let mut searched = HashSet::new();
         for build in builds {
@@ -194,44 +213,42 @@ impl Catalogue {
                 }
                 let objects = Root::objects_named_in(folder);
                 if !objects.is_empty() {
-                    live.insert((build.entry.kind, build.entry.name));
+                    live.insert(entry_id(&build.entry));
                 }
                 live.extend(objects.into_iter().map(|object| (Kind::Object, object)));
             }
         }
     }
 
-    /// What live manifests name, with the journals and results that keep their next build from cooking.
-    pub(super) fn live(&self) -> HashSet<(Kind, Digest)> {
+    /// The files that a collection must keep: the objects that existing manifests name, and the journals and
+    /// results that save their next build from cooking again.
+    pub(super) fn live(&self) -> HashSet<EntryId> {
         let mut live = HashSet::new();
-        for (build, objects) in self
-            .builds
-            .iter()
-            .filter_map(|build| Some((build, build.live_objects.as_ref()?)))
-        {
-            live.insert((build.entry.kind, build.entry.name));
+        for build in &self.builds {
+            let Some(objects) = &build.live_objects else {
+                continue;
+            };
+            live.insert(entry_id(&build.entry));
             live.extend(build.used.iter().map(|used| (Kind::Result, used.key().0)));
             live.extend(objects.iter().map(|&object| (Kind::Object, object)));
         }
         self.spare_copies(&mut live);
         // A root names no results, so without the journal they are found by their objects.
-        for (entry, stored) in &self.results {
-            if stored
-                .as_ref()
-                .and_then(Stored::object)
-                .is_some_and(|object| live.contains(&(Kind::Object, object)))
+        for result in &self.results {
+            if let Some(object) = result.object()
+                && live.contains(&(Kind::Object, object))
             {
-                live.insert((Kind::Result, entry.name));
+                live.insert(entry_id(&result.entry));
             }
         }
-        let kept = self
-            .results
-            .iter()
-            .filter(|(entry, _)| live.contains(&(Kind::Result, entry.name)));
-        let objects: Vec<_> = kept
-            .filter_map(|(_, stored)| Some((Kind::Object, stored.as_ref()?.object()?)))
-            .collect();
-        live.extend(objects);
+        // A live result is of no use without its object.
+        for result in &self.results {
+            if let Some(object) = result.object()
+                && live.contains(&entry_id(&result.entry))
+            {
+                live.insert((Kind::Object, object));
+            }
+        }
         live
     }
 }

@@ -1,25 +1,26 @@
-//! `cook cache gc`.
+//! `cook cache gc`: evicts the least recently used entries that nothing needs.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
-use cookhouse_cache::{Key, Kind, KnownHashes, Store};
+use cookhouse_cache::{Digest, Entry, Key, Kind, KnownHashes, Store};
 use indicatif::HumanBytes;
 use serde::Serialize;
 
-use super::catalogue::Catalogue;
+use super::catalogue::{Catalogue, EntryId, entry_id};
 use super::play;
 
-/// What a collection aims at. Without a limit it clears away only what killed builds and ended plays left.
+/// The limits of a garbage collection. Without any, it removes only what killed builds and finished `cook
+/// play` runs left behind.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct CollectOptions {
-    /// Entries go, least recently used first, until the rest take at most this many bytes.
+    /// Entries are removed, the least recently used first, until the rest take at most this many bytes.
     pub max_bytes: Option<u64>,
-    /// Entries that have been unused for longer go.
+    /// Entries that have been unused for longer than this are removed.
     pub max_age: Option<Duration>,
     /// Nothing is removed.
     pub dry_run: bool,
@@ -33,9 +34,9 @@ pub struct Collected {
     pub removed: usize,
     /// Their size, and that of any half-written files.
     pub removed_bytes: u64,
-    /// What is left.
+    /// The size of the entries that are left.
     pub bytes: u64,
-    /// The part of that which live manifests and running builds need, whatever the limits.
+    /// The part of `bytes` that existing manifests and running builds need, whatever the limits.
     pub spared_bytes: u64,
 }
 
@@ -46,104 +47,132 @@ pub fn collect(cache: &Path, options: &CollectOptions) -> Result<Collected> {
     if !cache.is_file() && !store.exists() {
         return Ok(Collected::default());
     }
-    run(&super::open(cache)?, options).with_context(|| cache.display().to_string())
+    collect_store(&super::open(cache)?, options).with_context(|| cache.display().to_string())
 }
 
-fn run(store: &Store, options: &CollectOptions) -> std::io::Result<Collected> {
-    let steps = Catalogue::of_steps(store)?;
-    // A build writes its journal before its lease ends, so reading in this order misses neither.
-    // A dry run does without if it must, as on a read-only cache.
-    let pause = store.pause().map(Some).or_else(|cause| {
-        if options.dry_run {
-            Ok(None)
-        } else {
-            Err(cause)
-        }
-    })?;
-    let held: HashSet<_> = pause
-        .iter()
-        .flat_map(|pause| &pause.held)
-        .copied()
-        .collect();
-    let pause = pause.filter(|_| !options.dry_run);
-    let catalogue = steps.with_builds(store, &held)?;
-    let mut spared = catalogue.live();
-    spared.extend(held.iter().map(|&object| (Kind::Object, object)));
-    let is_held = |stored: &crate::records::Stored| {
-        stored.object().is_some_and(|object| held.contains(&object))
+fn collect_store(store: &Store, options: &CollectOptions) -> std::io::Result<Collected> {
+    let steps = Catalogue::read_steps(store)?;
+    // A build writes its journal before its lease ends, so reading leases and then journals misses neither.
+    let pause = match store.pause() {
+        Ok(pause) => Some(pause),
+        // A dry run also works where it cannot take the lock, as on a read-only cache.
+        Err(_) if options.dry_run => None,
+        Err(cause) => return Err(cause),
     };
-    spared.extend(
-        catalogue
-            .results
-            .iter()
-            .filter(|own| own.1.as_ref().is_some_and(is_held))
-            .map(|own| (Kind::Result, own.0.name)),
-    );
+    let mut leased = HashSet::new();
+    if let Some(pause) = &pause {
+        leased.extend(pause.held.iter().copied());
+    }
+    // From here on, files are removed only if the lock is held.
+    let pause = if options.dry_run { None } else { pause };
+    let catalogue = steps.read_builds(store, &leased)?;
 
-    let times = catalogue.last_uses();
-    let mut entries = catalogue.entries().collect::<Vec<_>>();
-    // A result goes just before its object, as neither is of use alone; and journals go after what they name.
-    let objects: std::collections::HashMap<_, _> = catalogue
-        .results
-        .iter()
-        .filter_map(|(entry, stored)| Some((entry.name, stored.as_ref()?.object()?)))
-        .collect();
-    entries.sort_by_key(|entry| {
-        let object = objects
-            .get(&entry.name)
-            .filter(|_| entry.kind == Kind::Result)
-            .unwrap_or(&entry.name);
-        (
-            times[&(entry.kind, entry.name)],
-            matches!(entry.kind, Kind::Journal | Kind::Root),
-            *object,
-            entry.kind,
-        )
-    });
-    let mut done = Collected {
-        bytes: entries.iter().map(|entry| entry.bytes).sum(),
-        ..Collected::default()
-    };
-    let mut scopes = Vec::new();
-    let mut orphans = HashSet::new();
-    for entry in entries {
-        let is_old = times[&(entry.kind, entry.name)]
-            .elapsed()
-            .is_ok_and(|age| options.max_age.is_some_and(|most| age > most));
-        let is_orphan = entry.kind == Kind::Object
-            && orphans.contains(&(entry.name, times[&(entry.kind, entry.name)]));
-        if spared.contains(&(entry.kind, entry.name)) {
-            done.spared_bytes += entry.bytes;
-        } else if is_old || is_orphan || options.max_bytes.is_some_and(|most| done.bytes > most) {
-            for pause in pause.iter() {
-                store.remove(pause, entry.kind, entry.name)?;
-            }
-            scopes.extend((entry.kind == Kind::Journal).then_some(Key(entry.name)));
-            orphans.extend(
-                objects
-                    .get(&entry.name)
-                    .map(|&object| (object, times[&(entry.kind, entry.name)])),
-            );
-            (done.removed, done.removed_bytes, done.bytes) = (
-                done.removed + 1,
-                done.removed_bytes + entry.bytes,
-                done.bytes - entry.bytes,
-            );
+    let (evicted, mut report) = choose_evictions(&catalogue, &leased, options);
+    let mut removed_journals = Vec::new();
+    for entry in evicted {
+        if let Some(pause) = &pause {
+            store.remove(pause, entry.kind, entry.name)?;
+        }
+        if entry.kind == Kind::Journal {
+            removed_journals.push(Key(entry.name));
         }
     }
-    for (manifest, bytes) in play::leftovers(store, &held) {
+    for (manifest, bytes) in play::leftovers(store, &leased) {
         if pause.is_some() {
             std::fs::remove_file(manifest)?;
         }
-        done.removed += 1;
-        done.removed_bytes += bytes;
+        report.removed += 1;
+        report.removed_bytes += bytes;
     }
     if let Some(pause) = pause {
-        done.removed_bytes += store.remove_partial_files(&pause)?;
+        report.removed_bytes += store.remove_partial_files(&pause)?;
         drop(pause);
-        KnownHashes::forget(store, &scopes);
+        KnownHashes::forget(store, &removed_journals);
     }
-    Ok(done)
+    Ok(report)
+}
+
+/// The entries that existing manifests and running builds need.
+fn entries_in_use(catalogue: &Catalogue, leased: &HashSet<Digest>) -> HashSet<EntryId> {
+    let mut in_use = catalogue.live();
+    in_use.extend(leased.iter().map(|&object| (Kind::Object, object)));
+    for result in &catalogue.results {
+        if result
+            .object()
+            .is_some_and(|object| leased.contains(&object))
+        {
+            in_use.insert(entry_id(&result.entry));
+        }
+    }
+    in_use
+}
+
+/// Every entry, the least recently used first. Among those of one age, a result comes just before its object, as
+/// neither is of use alone, and journals and roots come after what they name.
+fn eviction_order<'a>(
+    catalogue: &'a Catalogue,
+    last_uses: &HashMap<EntryId, SystemTime>,
+    object_of_result: &HashMap<Digest, Digest>,
+) -> Vec<&'a Entry> {
+    let mut entries: Vec<_> = catalogue.entries().collect();
+    entries.sort_by_key(|entry| {
+        let group = match object_of_result.get(&entry.name) {
+            Some(&object) if entry.kind == Kind::Result => object,
+            _ => entry.name,
+        };
+        let is_build_record = matches!(entry.kind, Kind::Journal | Kind::Root);
+        (
+            last_uses[&entry_id(entry)],
+            is_build_record,
+            group,
+            entry.kind,
+        )
+    });
+    entries
+}
+
+/// Returns the entries to remove, in order, and the totals after their removal.
+fn choose_evictions<'a>(
+    catalogue: &'a Catalogue,
+    leased: &HashSet<Digest>,
+    options: &CollectOptions,
+) -> (Vec<&'a Entry>, Collected) {
+    let in_use = entries_in_use(catalogue, leased);
+    let last_uses = catalogue.last_uses();
+    let object_of_result: HashMap<_, _> = catalogue
+        .results
+        .iter()
+        .filter_map(|result| Some((result.entry.name, result.object()?)))
+        .collect();
+    let mut report = Collected {
+        bytes: catalogue.entries().map(|entry| entry.bytes).sum(),
+        ..Collected::default()
+    };
+    let mut evicted = Vec::new();
+    // An object goes with its result, unless another result has used it since.
+    let mut orphans = HashSet::new();
+    for entry in eviction_order(catalogue, &last_uses, &object_of_result) {
+        if in_use.contains(&entry_id(entry)) {
+            report.spared_bytes += entry.bytes;
+            continue;
+        }
+        let last_use = last_uses[&entry_id(entry)];
+        let is_old = last_use
+            .elapsed()
+            .is_ok_and(|age| options.max_age.is_some_and(|max| age > max));
+        let is_orphan = entry.kind == Kind::Object && orphans.contains(&(entry.name, last_use));
+        let is_over_budget = options.max_bytes.is_some_and(|max| report.bytes > max);
+        if is_old || is_orphan || is_over_budget {
+            evicted.push(entry);
+            if let Some(&object) = object_of_result.get(&entry.name) {
+                orphans.insert((object, last_use));
+            }
+            report.removed += 1;
+            report.removed_bytes += entry.bytes;
+            report.bytes -= entry.bytes;
+        }
+    }
+    (evicted, report)
 }
 
 impl fmt::Display for Collected {

@@ -2,14 +2,14 @@
 
 mod catalogue;
 mod collect;
+mod file_match;
 mod play;
 mod query;
-mod spelling;
 mod verify;
 
 pub use collect::{CollectOptions, Collected, collect};
 pub use play::PlayManifest;
-pub use query::{CacheStats, Listed, Shown, Totals, Use, list, show, stats};
+pub use query::{CacheStats, StepDetails, StepSummary, StepUser, Totals, list, show, stats};
 pub use verify::{Damage, Verified, verify};
 
 use std::path::Path;
@@ -17,7 +17,8 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use cookhouse_cache::Store;
 
-/// A folder that is not there is more likely a mistake than an empty cache.
+/// Opens an existing cache. A missing folder is an error, as it is more likely a typing mistake than an
+/// empty cache.
 fn open(cache: &Path) -> Result<Store> {
     ensure!(
         cache.is_dir(),

@@ -7,25 +7,25 @@ use std::path::{Path, PathBuf};
 
 use cookhouse_cache::{Digest, Lease, Store};
 
-const FOLDER: &str = "play";
+const PLAY_FOLDER: &str = "play";
 
 /// The digits of a hash in a manifest's name.
 const NAME_DIGITS: usize = 16;
 
-/// The place of one play's manifest, which collectors spare until this is dropped.
+/// The path reserved for one `cook play` run. Garbage collection keeps its manifest until this is dropped.
 pub struct PlayManifest {
     /// A `.cooked` file to build.
     pub path: PathBuf,
     _lease: Lease,
 }
 
-/// What a running play's lease holds in place of an object.
-fn token(name: &OsStr) -> Digest {
+/// Leases hold digests, so a running player leases the digest of its manifest's file name.
+fn lease_token(name: &OsStr) -> Digest {
     Digest::of(name.as_encoded_bytes())
 }
 
 impl PlayManifest {
-    /// Plays of other inputs or settings get other places.
+    /// Derives the path from the inputs and settings, so that different runs do not overwrite each other.
     pub fn reserve(cache: &Path, inputs: &[PathBuf], settings: &[String]) -> io::Result<Self> {
         let inputs = inputs
             .iter()
@@ -34,45 +34,38 @@ impl PlayManifest {
         let hash = blake3::hash(format!("{inputs:?} {settings:?}").as_bytes()).to_hex();
         let name = format!("{}.cooked", &hash[..NAME_DIGITS]);
         let lease = Store::new(cache).lease();
-        lease.hold(token(name.as_ref()));
+        lease.hold(lease_token(name.as_ref()));
         Ok(Self {
-            path: cache.join(FOLDER).join(name),
+            path: cache.join(PLAY_FOLDER).join(name),
             _lease: lease,
         })
     }
 }
 
-/// Whether this is the manifest of a play that has ended. `held` is what the leases hold.
-pub(super) fn has_ended(manifest: &Path, held: &HashSet<Digest>) -> bool {
+/// Whether `cook play` wrote this manifest for a player that has since exited.
+pub(super) fn has_ended(manifest: &Path, leased: &HashSet<Digest>) -> bool {
     let Some(name) = manifest.file_name() else {
         return false;
     };
     let is_hash = |stem: &str| {
         stem.len() == NAME_DIGITS && stem.bytes().all(|digit| digit.is_ascii_hexdigit())
     };
-    manifest
+    let is_in_play_folder = manifest
         .parent()
-        .is_some_and(|folder| folder.ends_with(FOLDER))
-        && name
-            .to_str()
-            .and_then(|name| name.strip_suffix(".cooked"))
-            .is_some_and(is_hash)
-        && !held.contains(&token(name))
+        .is_some_and(|folder| folder.ends_with(PLAY_FOLDER));
+    let stem = name.to_str().and_then(|name| name.strip_suffix(".cooked"));
+    is_in_play_folder && stem.is_some_and(is_hash) && !leased.contains(&lease_token(name))
 }
 
 /// The manifests of the plays that have ended, each with its size.
-pub(super) fn leftovers(store: &Store, held: &HashSet<Digest>) -> Vec<(PathBuf, u64)> {
+pub(super) fn leftovers(store: &Store, leased: &HashSet<Digest>) -> Vec<(PathBuf, u64)> {
     let mut leftovers = Vec::new();
-    for entry in store
-        .root()
-        .join(FOLDER)
-        .read_dir()
-        .into_iter()
-        .flatten()
-        .flatten()
-    {
+    let Ok(entries) = store.root().join(PLAY_FOLDER).read_dir() else {
+        return leftovers;
+    };
+    for entry in entries.flatten() {
         let path = entry.path();
-        if has_ended(&path, held)
+        if has_ended(&path, leased)
             && let Ok(file) = entry.metadata()
             && file.is_file()
             && crate::open_pack(&path).is_ok()

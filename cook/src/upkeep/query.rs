@@ -11,13 +11,15 @@ use cookhouse_formats::text::printable;
 use indicatif::{HumanBytes, HumanDuration};
 use serde::Serialize;
 
-use super::catalogue::Catalogue;
-use super::spelling::WantedFile;
-use crate::Derivation;
-use crate::records::Stored;
+use super::catalogue::{Catalogue, entry_id};
+use super::file_match::WantedFile;
+use crate::records::{Derivation, Stored};
 
 /// The digits of a hash that a listing prints.
-const SHORT_HASH: usize = 12;
+const SHORT_HASH_DIGITS: usize = 12;
+
+/// A shorter name is never taken as the start of a hash.
+const MIN_HASH_DIGITS: usize = 4;
 
 /// A number of things, and their size.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -59,8 +61,8 @@ pub struct CacheStats {
 /// One cached step.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-pub struct Listed {
-    /// In hexadecimal.
+pub struct StepSummary {
+    /// The step's cache key, in hexadecimal.
     pub key: String,
     /// Such as `mesh`.
     pub recipe: String,
@@ -70,19 +72,19 @@ pub struct Listed {
     pub bytes: u64,
     /// How long it took to cook.
     pub seconds: f32,
-    /// Seconds since 1970.
+    /// When a build last used the step, in seconds since 1970.
     pub last_used: u64,
-    /// What the latest build that used it called it.
+    /// The step's label in the latest build that used it.
     pub step: Option<String>,
 }
 
 /// A build that uses a step.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-pub struct Use {
+pub struct StepUser {
     /// Its output.
     pub output: String,
-    /// What it calls the step.
+    /// The step's label in this build.
     pub step: String,
     /// Whether the output is a `.cooked` file that is still there.
     pub live: bool,
@@ -91,31 +93,32 @@ pub struct Use {
 /// All that is known of one cached step.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-pub struct Shown {
-    /// As in a listing.
+pub struct StepDetails {
+    /// What `cook cache ls` shows of the step.
     #[serde(flatten)]
-    pub listed: Listed,
+    pub listed: StepSummary,
     /// What it was made from.
     pub derivation: Derivation,
     /// The builds that use it.
-    pub users: Vec<Use>,
+    pub users: Vec<StepUser>,
     /// The keys of the steps that read its artefact.
     pub readers: Vec<String>,
 }
 
 fn catalogue(cache: &Path) -> Result<Catalogue> {
-    Catalogue::of(&super::open(cache)?).with_context(|| cache.display().to_string())
+    Catalogue::read(&super::open(cache)?).with_context(|| cache.display().to_string())
 }
 
+/// The results that can be read.
 fn steps(catalogue: &Catalogue) -> impl Iterator<Item = (&Entry, &Stored)> {
     catalogue
         .results
         .iter()
-        .filter_map(|(entry, stored)| Some((entry, stored.as_ref()?)))
+        .filter_map(|result| Some((&result.entry, result.stored.as_ref()?)))
 }
 
-/// Each of [`steps`].
-fn listing(catalogue: &Catalogue) -> Vec<Listed> {
+/// Summarises each step, in the order of [`steps`].
+fn listing(catalogue: &Catalogue) -> Vec<StepSummary> {
     let times = catalogue.last_uses();
     let mut builds = catalogue.builds.iter().collect::<Vec<_>>();
     builds.sort_by_key(|build| build.entry.modified);
@@ -124,7 +127,7 @@ fn listing(catalogue: &Catalogue) -> Vec<Listed> {
         .flat_map(|build| &build.used)
         .map(|used| (used.key().0, &used.label))
         .collect();
-    let listed = |(entry, stored): (&Entry, &Stored)| Listed {
+    let listed = |(entry, stored): (&Entry, &Stored)| StepSummary {
         key: entry.name.to_string(),
         recipe: stored.derivation.recipe.clone(),
         object: stored.object().map(|object| object.to_string()),
@@ -155,12 +158,12 @@ pub fn stats(cache: &Path) -> Result<CacheStats> {
             .map(|entry| entry.bytes)
             .collect::<Totals>()
     };
-    let [objects, results] =
-        [Kind::Object, Kind::Result].map(|kind| totals(&|entry| entry.kind == kind));
+    let objects = totals(&|entry| entry.kind == Kind::Object);
+    let results = totals(&|entry| entry.kind == Kind::Result);
     let journals = totals(&|entry| matches!(entry.kind, Kind::Journal | Kind::Root));
-    let live = totals(&|entry| live.contains(&(entry.kind, entry.name)));
-    let recipes = sizes.into_iter();
-    let recipes = recipes
+    let live = totals(&|entry| live.contains(&entry_id(entry)));
+    let recipes = sizes
+        .into_iter()
         .map(|(recipe, sizes)| (recipe, sizes.into_iter().collect()))
         .collect();
     Ok(CacheStats {
@@ -174,7 +177,7 @@ pub fn stats(cache: &Path) -> Result<CacheStats> {
 }
 
 /// Every cached step, the most recently used first.
-pub fn list(cache: &Path) -> Result<Vec<Listed>> {
+pub fn list(cache: &Path) -> Result<Vec<StepSummary>> {
     let mut all = listing(&catalogue(cache)?);
     all.sort_by(|a, b| {
         b.last_used
@@ -185,63 +188,46 @@ pub fn list(cache: &Path) -> Result<Vec<Listed>> {
 }
 
 /// The steps whose key or artefact's hash starts with `name`, or whose file `name` leads to.
-pub fn show(cache: &Path, name: &str) -> Result<Vec<Shown>> {
+pub fn show(cache: &Path, name: &str) -> Result<Vec<StepDetails>> {
     let catalogue = catalogue(cache)?;
-    let hash = name.to_ascii_lowercase();
-    let mut users = HashMap::<_, Vec<_>>::new();
-    let mut readers = HashMap::<_, Vec<_>>::new();
-    let mut wanted = WantedFile::new(name)?;
-    let mut of_file = HashSet::new();
-    for (build, used) in catalogue
-        .builds
-        .iter()
-        .flat_map(|build| build.used.iter().map(move |used| (build, used)))
-    {
-        let own = Use {
-            output: build.output.clone(),
-            step: used.label.clone(),
-            live: build.live_objects.is_some(),
-        };
-        users.entry(used.key().0).or_default().push(own);
-        if wanted.is_named_by(&used.label, build.folder.as_deref()) {
-            of_file.insert(used.key().0);
+    let hash_prefix = name.to_ascii_lowercase();
+    let mut wanted_file = WantedFile::new(name)?;
+    let mut users_by_step = HashMap::<Digest, Vec<StepUser>>::new();
+    let mut steps_of_file = HashSet::new();
+    for build in &catalogue.builds {
+        for used in &build.used {
+            let user = StepUser {
+                output: build.output.clone(),
+                step: used.label.clone(),
+                live: build.live_objects.is_some(),
+            };
+            users_by_step.entry(used.key().0).or_default().push(user);
+            if wanted_file.is_named_by(&used.label, build.folder.as_deref()) {
+                steps_of_file.insert(used.key().0);
+            }
         }
     }
-    for (entry, stored) in steps(&catalogue) {
-        for input in stored.derivation.inputs.iter() {
-            readers
-                .entry(&input.content)
-                .or_default()
-                .push(entry.name.to_string())
+    let readers_by_content = readers_by_content(&catalogue);
+    let matches_hash =
+        |hash: &str| hash_prefix.len() >= MIN_HASH_DIGITS && hash.starts_with(&hash_prefix);
+
+    let mut all = Vec::new();
+    for ((entry, stored), listed) in steps(&catalogue).zip(listing(&catalogue)) {
+        let object = listed.object.as_deref();
+        let is_wanted = matches_hash(&listed.key)
+            || object.is_some_and(matches_hash)
+            || steps_of_file.contains(&entry.name);
+        if !is_wanted {
+            continue;
         }
+        let readers = object.and_then(|object| readers_by_content.get(object));
+        all.push(StepDetails {
+            readers: readers.cloned().unwrap_or_default(),
+            listed,
+            derivation: stored.derivation.clone(),
+            users: users_by_step.remove(&entry.name).unwrap_or_default(),
+        });
     }
-    let shown = |((entry, stored), listed): ((&Entry, &Stored), Listed)| {
-        let users = users.remove(&entry.name).unwrap_or_default();
-        let by_hash = hash.len() >= 4
-            && [Some(&listed.key), listed.object.as_ref()]
-                .iter()
-                .flatten()
-                .any(|own| own.starts_with(&hash));
-        let readers = || {
-            readers
-                .get(&listed.object)
-                .filter(|_| listed.object.is_some())
-                .cloned()
-                .unwrap_or_default()
-        };
-        (by_hash || of_file.contains(&entry.name))
-            .then(readers)
-            .map(|readers| Shown {
-                listed,
-                derivation: stored.derivation.clone(),
-                users,
-                readers,
-            })
-    };
-    let all: Vec<_> = steps(&catalogue)
-        .zip(listing(&catalogue))
-        .filter_map(shown)
-        .collect();
     ensure!(
         !all.is_empty(),
         "{}: no step has the key, hash or file `{name}`; `cook cache ls` lists them",
@@ -250,34 +236,41 @@ pub fn show(cache: &Path, name: &str) -> Result<Vec<Shown>> {
     Ok(all)
 }
 
+/// For each content hash, the keys of the steps that have it as an input.
+fn readers_by_content(catalogue: &Catalogue) -> HashMap<&str, Vec<String>> {
+    let mut readers = HashMap::<&str, Vec<String>>::new();
+    for (entry, stored) in steps(catalogue) {
+        for input in &stored.derivation.inputs {
+            if let Some(content) = &input.content {
+                readers
+                    .entry(content)
+                    .or_default()
+                    .push(entry.name.to_string());
+            }
+        }
+    }
+    readers
+}
+
 impl fmt::Display for CacheStats {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         writeln!(f, "{} in all", HumanBytes(self.bytes))?;
-        let files = [
-            ("objects", self.objects),
-            ("results", self.results),
-            ("journals", self.journals),
-            ("live files", self.live),
-        ];
-        let steps = self
-            .recipes
-            .iter()
-            .map(|(recipe, totals)| (format!("{} steps", printable(recipe)), *totals));
-        let mut rows = files
-            .map(|(name, totals)| (name.to_owned(), totals))
-            .into_iter()
-            .chain(steps);
-        rows.try_for_each(|(name, Totals { count, bytes })| {
-            writeln!(
-                f,
-                "{count:>9} {name:<22} {:>11}",
-                HumanBytes(bytes).to_string()
-            )
-        })
+        let mut row = |name: &str, totals: Totals| {
+            let size = HumanBytes(totals.bytes).to_string();
+            writeln!(f, "{:>9} {name:<22} {size:>11}", totals.count)
+        };
+        row("objects", self.objects)?;
+        row("results", self.results)?;
+        row("journals", self.journals)?;
+        row("live files", self.live)?;
+        for (recipe, &totals) in &self.recipes {
+            row(&format!("{} steps", printable(recipe)), totals)?;
+        }
+        Ok(())
     }
 }
 
-impl fmt::Display for Listed {
+impl fmt::Display for StepSummary {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let age = SystemTime::now()
             .duration_since(UNIX_EPOCH + Duration::from_secs(self.last_used))
@@ -286,7 +279,7 @@ impl fmt::Display for Listed {
         let age = format!("{:#} ago", HumanDuration(age));
         let line = format!(
             "{} {:<15} {size:>11} {age:>8}  {}",
-            &self.key[..SHORT_HASH],
+            &self.key[..SHORT_HASH_DIGITS],
             self.recipe,
             self.step.as_deref().unwrap_or("-")
         );
@@ -294,55 +287,37 @@ impl fmt::Display for Listed {
     }
 }
 
-impl fmt::Display for Shown {
+impl fmt::Display for StepDetails {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self {
-            listed,
-            derivation:
-                Derivation {
-                    recipe,
-                    version,
-                    tools,
-                    parameters,
-                    inputs,
-                },
-            users,
-            readers,
-        } = self;
-        let mut rows = vec![
-            ("key", listed.key.clone()),
-            ("recipe", format!("{recipe} {version} ({tools})")),
-            ("settings", parameters.clone()),
-        ];
-        rows.extend(inputs.iter().map(|input| {
-            (
-                "input",
-                format!(
-                    "{}: {}",
-                    input.name,
-                    input.content.as_deref().unwrap_or("absent")
-                ),
-            )
-        }));
-        rows.extend(listed.object.clone().map(|object| ("artefact", object)));
-        rows.push((
-            "cost",
-            format!("{}, {:.2} s", HumanBytes(listed.bytes), listed.seconds),
-        ));
-        rows.extend(users.iter().map(|own| {
-            (
+        let Derivation {
+            recipe,
+            version,
+            tools,
+            parameters,
+            inputs,
+        } = &self.derivation;
+        let mut row = |name: &str, value: &str| writeln!(f, "{name:<9} {}", printable(value));
+        row("key", &self.listed.key)?;
+        row("recipe", &format!("{recipe} {version} ({tools})"))?;
+        row("settings", parameters)?;
+        for input in inputs {
+            let content = input.content.as_deref().unwrap_or("absent");
+            row("input", &format!("{}: {content}", input.name))?;
+        }
+        if let Some(object) = &self.listed.object {
+            row("artefact", object)?;
+        }
+        let size = HumanBytes(self.listed.bytes);
+        row("cost", &format!("{size}, {:.2} s", self.listed.seconds))?;
+        for user in &self.users {
+            let live = if user.live { " (live)" } else { "" };
+            row(
                 "used by",
-                format!(
-                    "{}{}, as {}",
-                    own.output,
-                    if own.live { " (live)" } else { "" },
-                    own.step
-                ),
-            )
-        }));
-        rows.extend(readers.iter().map(|key| ("read by", key.clone())));
-        for (name, value) in rows.iter() {
-            writeln!(f, "{name:<9} {}", printable(value))?;
+                &format!("{}{live}, as {}", user.output, user.step),
+            )?;
+        }
+        for key in &self.readers {
+            row("read by", key)?;
         }
         writeln!(f)
     }

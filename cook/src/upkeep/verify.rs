@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use cookhouse_cache::{Digest, Entry, Kind, Store};
@@ -38,31 +38,30 @@ pub struct Verified {
 
 /// Reads every file of a cache. With `repair`, those that are damaged are removed.
 pub fn verify(cache: &Path, repair: bool) -> Result<Verified> {
-    run(&super::open(cache)?, repair).with_context(|| cache.display().to_string())
+    verify_store(&super::open(cache)?, repair).with_context(|| cache.display().to_string())
 }
 
-fn run(store: &Store, repair: bool) -> std::io::Result<Verified> {
-    let catalogue = Catalogue::of(store)?;
+fn verify_store(store: &Store, repair: bool) -> std::io::Result<Verified> {
+    let catalogue = Catalogue::read(store)?;
     let entries: Vec<&Entry> = catalogue.entries().collect();
-    // A file that a collector has just taken is no fault.
-    let is_damaged = |entry: &&&Entry| {
+    // A file that a collector has just removed is not damaged.
+    let is_damaged = |entry: &&Entry| {
         store.get(entry.kind, entry.name).is_none() && store.path(entry.kind, entry.name).exists()
     };
-    let faults: Vec<&&Entry> = entries.par_iter().filter(is_damaged).collect();
+    let faults: Vec<&Entry> = entries.par_iter().copied().filter(is_damaged).collect();
     let pause = repair.then(|| store.pause()).transpose()?;
     let mut damaged = Vec::new();
-    let text = |path: PathBuf| path.display().to_string();
     for entry in faults {
-        for pause in pause.iter() {
+        if let Some(pause) = &pause {
             store.remove(pause, entry.kind, entry.name)?;
         }
         damaged.push(Damage {
-            path: text(store.path(entry.kind, entry.name)),
+            path: store.path(entry.kind, entry.name).display().to_string(),
             cause: "it does not match its hash",
             repaired: repair,
         });
     }
-    // A manifest has a journal and a root.
+    // A manifest has both a journal and a root, but is reported once.
     let mut reported = HashSet::new();
     for build in &catalogue.builds {
         let is_gone = |&object: &Digest| !store.path(Kind::Object, object).exists();

@@ -19,13 +19,8 @@ fn a_new_project_cooks_without_a_warning_and_replaces_nothing() {
 
     folder.write("used/main.scene.toml", "mine");
     cook(&folder, "new used").assert_ends(1, &["used", "not empty"]);
-    assert_eq!(
-        (
-            files(&folder, "used").len(),
-            folder.read("used/main.scene.toml")
-        ),
-        (1, b"mine".into())
-    );
+    assert_eq!(files(&folder, "used").len(), 1);
+    assert_eq!(folder.read("used/main.scene.toml"), b"mine");
 }
 
 #[cfg(unix)]
@@ -38,7 +33,7 @@ fn play_hands_a_fresh_pack_and_the_options_to_the_player_beside_it_and_ends_as_t
             "#!/bin/sh\nprintf '%s\\n' \"$@\" >given\nexit 7\n",
         )
         .write("bad.obj", "f 1 2 3");
-    // Other programs write what is run, as a file that this one has open may be busy.
+    // `install` copies the programs, because running a file that this process has just written can fail with ETXTBSY.
     Run::of(folder.command("install", "-D -t bin player").arg(COOK)).success();
     let play =
         |words| Run::of(&mut folder.command(folder.path("bin/cook").to_str().unwrap(), words));
@@ -69,13 +64,13 @@ fn every_command_has_a_man_page_and_completions() {
     let commands = Vec::from_iter(
         listed
             .filter_map(|line| line.split_whitespace().next())
-            .filter(|own| *own != "help"),
+            .filter(|command| *command != "help"),
     );
+    assert!(commands.len() > 10);
     assert!(
-        commands.len() > 10
-            && commands
-                .iter()
-                .all(|own| folder.path(&format!("pages/cook-{own}.1")).exists())
+        commands
+            .iter()
+            .all(|command| folder.path(&format!("pages/cook-{command}.1")).exists())
     );
     for shell in ["bash", "zsh", "fish", "powershell"] {
         let text = cook(&folder, &format!("completions {shell}")).success();
@@ -83,22 +78,35 @@ fn every_command_has_a_man_page_and_completions() {
             commands
                 .iter()
                 .chain(&["depfile"])
-                .all(|own| text.contains(own)),
+                .all(|command| text.contains(command)),
             "{shell}"
         );
     }
 }
 
-/// The rules of JSON Schema that ours use.
-fn holds(schema: &Value, value: &Value) -> bool {
-    let count = value
-        .as_array()
-        .map(Vec::len)
-        .or(value.as_object().map(|own| own.len()))
-        .unwrap_or(0) as u64;
+/// Whether `value` is valid under `schema`, which is a part of the JSON Schema `root`.
+fn is_valid(root: &Value, schema: &Value, value: &Value) -> bool {
+    match schema {
+        Value::Bool(accepts) => *accepts,
+        Value::Object(keywords) => keywords
+            .keys()
+            .all(|keyword| satisfies_keyword(root, schema, keyword, value)),
+        _ => true,
+    }
+}
+
+/// Checks one keyword of `schema`. It panics on a keyword that it does not know, so that none goes unchecked.
+fn satisfies_keyword(root: &Value, schema: &Value, keyword: &str, value: &Value) -> bool {
+    let rule = &schema[keyword];
+    let length = match value {
+        Value::Array(items) => items.len() as u64,
+        Value::Object(entries) => entries.len() as u64,
+        _ => 0,
+    };
     let entries = || value.as_object().into_iter().flatten();
     let items = || value.as_array().into_iter().flatten();
-    let rule = |(name, rule): (&String, &Value)| match (name.as_str(), rule.as_str()) {
+    let rule_items = || rule.as_array().unwrap().iter();
+    match (keyword, rule.as_str()) {
         ("type", Some("object")) => value.is_object(),
         ("type", Some("array")) => value.is_array(),
         ("type", Some("string")) => value.is_string(),
@@ -106,21 +114,32 @@ fn holds(schema: &Value, value: &Value) -> bool {
         ("type", Some("integer")) => value.is_i64(),
         ("type", Some("number")) => value.is_number(),
         ("const", _) => rule == value,
-        ("enum", _) => rule.as_array().unwrap().contains(value),
-        ("anyOf", _) => rule.as_array().unwrap().iter().any(|own| holds(own, value)),
+        ("enum", _) => rule_items().any(|allowed| allowed == value),
+        ("$ref", Some(path)) => is_valid(root, root.pointer(&path[1..]).unwrap(), value),
+        ("allOf", _) => rule_items().all(|part| is_valid(root, part, value)),
+        ("anyOf", _) => rule_items().any(|form| is_valid(root, form, value)),
+        ("oneOf", _) => {
+            rule_items()
+                .filter(|form| is_valid(root, form, value))
+                .count()
+                == 1
+        }
+        ("required", _) => rule_items().all(|key| value.get(key.as_str().unwrap()).is_some()),
         ("minimum", _) => value.as_f64() >= rule.as_f64(),
         ("maximum", _) => value.as_f64() <= rule.as_f64(),
-        ("minItems" | "minProperties", _) => Some(count) >= rule.as_u64(),
-        ("maxItems" | "maxProperties", _) => Some(count) <= rule.as_u64(),
-        ("items", _) => items().all(|item| holds(rule, item)),
-        ("properties", _) => entries().all(|(key, own)| holds(&rule[key], own)),
-        ("additionalProperties", _) => {
-            entries().all(|(key, own)| schema["properties"].get(key).is_some() || holds(rule, own))
-        }
-        ("$schema" | "title" | "description", _) => true,
-        _ => panic!("{name}: {rule}"),
-    };
-    *schema != json!(false) && schema.as_object().into_iter().flatten().all(rule)
+        ("minItems" | "minProperties", _) => Some(length) >= rule.as_u64(),
+        ("maxItems" | "maxProperties", _) => Some(length) <= rule.as_u64(),
+        ("items", _) if rule.is_array() => items()
+            .zip(rule_items())
+            .all(|(item, item_schema)| is_valid(root, item_schema, item)),
+        ("items", _) => items().all(|item| is_valid(root, rule, item)),
+        ("properties", _) => entries().all(|(key, field)| is_valid(root, &rule[key], field)),
+        ("additionalProperties", _) => entries().all(|(key, field)| {
+            schema["properties"].get(key).is_some() || is_valid(root, rule, field)
+        }),
+        ("$schema" | "title" | "description" | "definitions" | "deprecated", _) => true,
+        _ => panic!("{keyword}: {rule}"),
+    }
 }
 
 #[test]
@@ -129,17 +148,15 @@ fn the_schemas_take_every_scene_here_and_refuse_wrong_keys_and_values() {
     let [scene, project] =
         ["scene", "project"].map(|kind| cook(&folder, &format!("schema {kind}")).success());
     let fits = |schema: &str, text: &str| {
-        holds(
-            &serde_json::from_str(schema).unwrap(),
-            &toml::from_str(text).unwrap(),
-        )
+        let schema: Value = serde_json::from_str(schema).unwrap();
+        is_valid(&schema, &schema, &toml::from_str(text).unwrap())
     };
     let all = ["fixtures", "examples", "cook/src/starter"]
         .into_iter()
-        .flat_map(|own| walkdir::WalkDir::new(in_repository(own)));
+        .flat_map(|name| walkdir::WalkDir::new(in_repository(name)));
     let scenes = Vec::from_iter(
         all.flatten()
-            .filter(|own| own.file_name().to_string_lossy().ends_with(".scene.toml")),
+            .filter(|entry| entry.file_name().to_string_lossy().ends_with(".scene.toml")),
     );
     assert!(scenes.len() > 12);
     for file in scenes {
@@ -148,24 +165,28 @@ fn the_schemas_take_every_scene_here_and_refuse_wrong_keys_and_values() {
             "{file:?}"
         );
     }
+    // Each wrong example below differs from a part of this one by its mistake alone.
+    let right = "model = [{ source = 'a.glb' }]
+light = [{ kind = 'point', position = [0, 1, 2] }]
+camera = [{ name = 'a', fov = 40 }]
+graph = [{ name = 'a', surface = {}, nodes.a.multiply = [1, 2] }]";
+    assert!(fits(&scene, right));
     let wrong = [
         "modle = []",
-        "model = [{ sorce = 'a.glb' }]",
-        "model = [{ cook.collision.shape = 'blob' }]",
+        "model = [{ source = 'a.glb', sorce = 'a.glb' }]",
+        "model = [{ source = 'a.glb', cook.collision.shape = 'blob' }]",
         "light = [{ kind = 'lamp' }]",
-        "light = [{ position = [0, 1] }]",
-        "light = [{ position = [0, 1, 'up'] }]",
-        "camera = [{ fov = 'wide' }]",
+        "light = [{ kind = 'point', position = [0, 1] }]",
+        "light = [{ kind = 'point', position = [0, 1, 'up'] }]",
+        "camera = [{ name = 'a', fov = 'wide' }]",
         "terrain.erosion.rian = 1",
-        "graph = [{ nodes.a.mulitply = [1, 2] }]",
+        "graph = [{ name = 'a', surface = {}, nodes.a.mulitply = [1, 2] }]",
         "player.lod.error_px = -1",
     ];
     assert_eq!(
         Vec::from_iter(wrong.into_iter().filter(|text| fits(&scene, text))),
         [""; 0]
     );
-    assert!(
-        fits(&project, "version = 1\ncook.texture.max_size = 64")
-            && !fits(&project, "cook.texture.most = 64")
-    );
+    assert!(fits(&project, "version = 1\ncook.texture.max_size = 64"));
+    assert!(!fits(&project, "cook.texture.most = 64"));
 }

@@ -7,14 +7,15 @@ use serde_json::{Value, json};
 
 use crate::support::{art, cook_json};
 
-fn edited(pointer: &str, value: Value) -> Vec<u8> {
+/// A valid model whose JSON has `value` at `pointer`.
+fn glb_with_value(pointer: &str, value: Value) -> Vec<u8> {
     let mut file = Glb::of(&shapes::square(), &[matte([1.0; 3])], &[]);
     *file.document.pointer_mut(pointer).unwrap() = value;
     file.bytes()
 }
 
-/// A header alone.
-fn tga(side: u16) -> Vec<u8> {
+/// The header of a square TGA image, without any pixels.
+fn tga_header(side: u16) -> Vec<u8> {
     [
         &[0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0],
         &side.to_le_bytes()[..],
@@ -26,18 +27,18 @@ fn tga(side: u16) -> Vec<u8> {
 
 #[test]
 fn each_is_named_with_its_cause_and_the_rest_of_the_folder_is_cooked() {
-    let broken = |mesh: Mesh| Glb::of(&mesh, &[matte([1.0; 3])], &[]).bytes();
-    let mut astray = shapes::square();
-    astray.positions[1][0] = f32::NAN;
+    let glb_of = |mesh: Mesh| Glb::of(&mesh, &[matte([1.0; 3])], &[]).bytes();
+    let mut with_nan = shapes::square();
+    with_nan.positions[1][0] = f32::NAN;
     let files = [
         (
             "count.glb",
-            edited("/accessors/0/count", json!(1_000_000_000)),
+            glb_with_value("/accessors/0/count", json!(1_000_000_000)),
             "accessor",
         ),
         (
             "zeros.glb",
-            edited(
+            glb_with_value(
                 "/accessors/0",
                 json!({ "componentType": 5126, "type": "VEC3", "count": 1_000_000_000 }),
             ),
@@ -45,7 +46,7 @@ fn each_is_named_with_its_cause_and_the_rest_of_the_folder_is_cooked() {
         ),
         (
             "cycle.glb",
-            edited(
+            glb_with_value(
                 "/nodes",
                 json!([{ "children": [1] }, { "mesh": 0, "children": [0] }]),
             ),
@@ -53,24 +54,24 @@ fn each_is_named_with_its_cause_and_the_rest_of_the_folder_is_cooked() {
         ),
         (
             "index.glb",
-            broken(Mesh {
+            glb_of(Mesh {
                 indices: vec![0, 1, 2, 0, 2, 99],
                 ..shapes::square()
             }),
             "99",
         ),
-        ("nan.glb", broken(astray), "not finite"),
+        ("nan.glb", glb_of(with_nan), "not finite"),
         (
             "index.obj",
             b"v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 2000000000\n".to_vec(),
             "index",
         ),
-        ("vast.tga", tga(60_000), "the limits are"),
-        ("large.tga", tga(20_000), "not enough memory"),
+        ("vast.tga", tga_header(60_000), "the limits are"),
+        ("large.tga", tga_header(20_000), "not enough memory"),
     ];
     let folder = art();
     for (name, bytes, _) in files.iter() {
-        _ = folder.write(&format!("art/{name}"), bytes);
+        folder.write(&format!("art/{name}"), bytes);
     }
     let mut capped = folder.command("sh", "-c");
     capped.args([
@@ -85,12 +86,12 @@ fn each_is_named_with_its_cause_and_the_rest_of_the_folder_is_cooked() {
         run.errors
     );
     for (name, _, cause) in files {
-        let told = run
+        let is_reported = run
             .errors
             .lines()
             .filter_map(|line| line.split_once(name))
             .any(|(_, rest)| rest.contains(cause));
-        assert!(told, "{name}: {}", run.errors);
+        assert!(is_reported, "{name}: {}", run.errors);
     }
     assert_eq!(
         cook_json(&folder, "build art/ring.glb -o out.pack")["cooked"],

@@ -6,7 +6,7 @@ use cookhouse_fixtures::{Folder, shapes};
 use cookhouse_formats::scene::Environment;
 use serde_json::{Value, json};
 
-use crate::support::{RING_STEPS, art, column, cook, cook_json, scene};
+use crate::support::{RING_STEPS, art, build_scene, column, cook, cook_json};
 
 #[test]
 fn each_texture_takes_its_format_from_its_slot_and_has_every_mip() {
@@ -59,11 +59,11 @@ fn a_bare_model_gets_the_studio_and_a_scene_file_only_what_it_declares() {
         "model = [{ source = 'art/ring.glb' }, { source = 'art/ring.glb' }]",
     );
     assert_eq!(
-        scene(&folder, "art/ring.glb").environment,
+        build_scene(&folder, "art/ring.glb").environment,
         Environment::Studio
     );
     assert_eq!(
-        scene(&folder, "two.scene.toml").environment,
+        build_scene(&folder, "two.scene.toml").environment,
         Environment::None
     );
     let pack = cook_json(&folder, "inspect out.pack");
@@ -80,17 +80,16 @@ fn the_command_line_overrides_a_scenes_cook_settings() {
         "a.scene.toml",
         "model = [{ source = 'art/ring.glb' }]\ncook.mesh.normal_bits = 6",
     );
-    let bits = |more: &str| {
-        scene(&folder, &format!("a.scene.toml {more}"));
-        open_pack(&folder.path("out.pack"))
-            .unwrap()
-            .meshes()
-            .unwrap()[0]
-            .0
-            .format
-            .normal_bits
+    let normal_bits = |options: &str| {
+        build_scene(&folder, &format!("a.scene.toml {options}"));
+        let pack = open_pack(&folder.path("out.pack")).unwrap();
+        let (mesh, _) = pack.meshes().unwrap().remove(0);
+        mesh.format.normal_bits
     };
-    assert_eq!([bits(""), bits("--set mesh.normal_bits=12")], [6, 12]);
+    assert_eq!(
+        [normal_bits(""), normal_bits("--set mesh.normal_bits=12")],
+        [6, 12]
+    );
 }
 
 #[test]
@@ -126,7 +125,7 @@ fn a_missing_texture_and_a_model_without_triangles_warn_on_every_build() {
             .assert_ends(0, &["`color.png` is missing", "no triangles"]);
     }
     assert_eq!(
-        scene(&folder, "art/ring.glb").materials[0].base_color,
+        build_scene(&folder, "art/ring.glb").materials[0].base_color,
         [1.0, 0.0, 1.0, 1.0]
     );
 }
@@ -163,14 +162,14 @@ fn a_material_variant_is_chosen_by_name() {
         ("shoe.glb", 0.0),
         ("shoe.glb --set material.variant=navy", 1.0),
     ] {
-        let scene = scene(&folder, inputs);
-        let used = scene
+        let scene = build_scene(&folder, inputs);
+        let instance = scene
             .nodes
             .iter()
             .find_map(|node| node.mesh.as_ref())
             .unwrap();
         assert_eq!(
-            scene.materials[used.materials[0] as usize].base_color[2],
+            scene.materials[instance.materials[0] as usize].base_color[2],
             blue
         );
     }
@@ -233,17 +232,19 @@ fn progress_counts_up_through_every_step_and_stays_off_a_pipe() {
         folder.path("out.pack"),
         folder.path("cache"),
     );
-    let mut seen = Vec::new();
+    let mut updates = Vec::new();
     build(&options, |progress| {
-        seen.push((progress.done, progress.total))
+        updates.push((progress.done, progress.total))
     })
     .unwrap();
     assert!(
-        seen.iter()
+        updates
+            .iter()
             .enumerate()
             .all(|(index, &(done, total))| done == index && done < total)
     );
-    assert!(seen.len() as u64 >= RING_STEPS && seen.last() == Some(&(seen.len() - 1, seen.len())));
+    assert!(updates.len() as u64 >= RING_STEPS);
+    assert!(updates.last() == Some(&(updates.len() - 1, updates.len())));
     assert_eq!(cook(&folder, "build art -o out.pack").errors, "");
 }
 

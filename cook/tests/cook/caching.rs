@@ -104,24 +104,26 @@ fn the_bytes_are_the_same_at_any_worker_count_and_place() {
         .success();
         folder.read("out.pack")
     });
-    assert!(packs[0] == packs[1] && packs[0] == packs[2]);
+    assert!(packs[0] == packs[1]);
+    assert!(packs[0] == packs[2]);
 }
 
 #[test]
 fn a_cooked_file_is_small_and_holds_what_the_pack_holds() {
     let folder = art();
-    let [pack, cooked] = ["out.pack", "elsewhere/out.cooked"].map(|output| {
+    for (output, export) in [
+        ("out.pack", "pack.glb"),
+        ("elsewhere/out.cooked", "cooked.glb"),
+    ] {
         cook(&folder, &format!("build art -o {output}")).success();
-        cook(&folder, &format!("export {output} -o out.glb")).success();
-        (
-            folder.read(output).len(),
-            (
-                cook_json(&folder, &format!("inspect {output}")),
-                folder.read("out.glb"),
-            ),
-        )
-    });
-    assert!(pack.1 == cooked.1 && cooked.0 < pack.0 / 10);
+        cook(&folder, &format!("export {output} -o {export}")).success();
+    }
+    assert_eq!(
+        cook_json(&folder, "inspect out.pack"),
+        cook_json(&folder, "inspect elsewhere/out.cooked")
+    );
+    assert!(folder.read("pack.glb") == folder.read("cooked.glb"));
+    assert!(folder.read("elsewhere/out.cooked").len() < folder.read("out.pack").len() / 10);
 }
 
 #[test]
@@ -199,24 +201,25 @@ fn a_manifest_is_not_up_to_date_while_an_object_is_missing() {
 #[test]
 fn losing_or_damaging_the_index_and_the_journal_cooks_nothing() {
     let folder = art();
+    // A file enters the index only once its time stamp is two seconds old.
     std::thread::sleep(std::time::Duration::from_millis(2100));
     steps_run(&folder, "art");
-    let own = || {
+    let bookkeeping_files = || {
         [
             files(&folder, ".cookhouse/v1/cookhouse-index"),
             files(&folder, ".cookhouse/v1/journals"),
         ]
         .concat()
     };
-    assert!(own().len() >= 3);
-    for file in own()
+    assert!(bookkeeping_files().len() >= 3);
+    for file in bookkeeping_files()
         .iter()
         .filter(|file| file.metadata().unwrap().len() > 0)
     {
         flip_a_bit(file);
     }
     assert_eq!(steps_run(&folder, "art"), 0);
-    for file in own().iter() {
+    for file in bookkeeping_files().iter() {
         fs::remove_file(file).unwrap();
     }
     assert_eq!(steps_run(&folder, "art"), 0);
@@ -224,8 +227,8 @@ fn losing_or_damaging_the_index_and_the_journal_cooks_nothing() {
 
 #[test]
 fn a_file_that_is_edited_during_a_build_does_not_poison_the_cache() {
-    // An edit after each lookup and each step in turn. One worker keeps the order.
-    for moment in 0..12 {
+    // The edit is made after each lookup and each step in turn. A single worker keeps their order fixed.
+    for edit_after_step in 0..12 {
         let folder = art();
         let mut options = BuildOptions::new(
             vec![folder.path("art")],
@@ -237,7 +240,7 @@ fn a_file_that_is_edited_during_a_build_does_not_poison_the_cache() {
             fs::rename(folder.write("new", bytes).path("new"), folder.path(name)).unwrap()
         };
         let edit = |progress: Progress| {
-            if progress.done == moment {
+            if progress.done == edit_after_step {
                 replace("art/color.png", picture(9));
                 replace("art/ring.glb", ring(0.5));
             }
@@ -246,7 +249,7 @@ fn a_file_that_is_edited_during_a_build_does_not_poison_the_cache() {
         build(&options, |_| {}).unwrap();
         assert!(
             folder.read("warm.pack") == cold_pack(&folder, "art"),
-            "at {moment}"
+            "at {edit_after_step}"
         );
         steps_run(
             folder
@@ -259,10 +262,10 @@ fn a_file_that_is_edited_during_a_build_does_not_poison_the_cache() {
 
 #[test]
 fn objects_that_vanish_or_rot_during_a_build_are_cooked_again() {
-    let spoilers: [fn(&std::path::Path); 2] = [|file| fs::remove_file(file).unwrap(), flip_a_bit];
-    for spoil in spoilers {
+    let damages: [fn(&std::path::Path); 2] = [|file| fs::remove_file(file).unwrap(), flip_a_bit];
+    for damage in damages {
         let folder = art();
-        let mut spoilt = false;
+        let mut is_damaged = false;
         let options = BuildOptions::new(
             vec![folder.path("art")],
             folder.path("warm.pack"),
@@ -270,18 +273,16 @@ fn objects_that_vanish_or_rot_during_a_build_are_cooked_again() {
         );
         let report = build(&options, |_| {
             let objects = files(&folder, ".cookhouse/v1/objects");
-            if !spoilt && !objects.is_empty() {
-                spoilt = true;
-                for file in objects.iter() {
-                    spoil(file);
+            if !is_damaged && !objects.is_empty() {
+                is_damaged = true;
+                for file in &objects {
+                    damage(file);
                 }
             }
         });
-        assert!(
-            spoilt
-                && report.unwrap().cooked as u64 == RING_STEPS
-                && folder.read("warm.pack") == cold_pack(&folder, "art")
-        );
+        assert!(is_damaged);
+        assert!(report.unwrap().cooked as u64 == RING_STEPS);
+        assert!(folder.read("warm.pack") == cold_pack(&folder, "art"));
     }
 }
 

@@ -7,9 +7,9 @@ use serde_json::json;
 use crate::support::cook;
 
 /// A folder with `row.glb`, which has 64 meshes, the first of them named `first`.
-fn with_row() -> Folder {
+fn folder_with_row() -> Folder {
     let mut row = Glb::of(&shapes::cube(), &[matte([1.0; 3])], &[]);
-    let node = |at: u32| json!({ "name": if at == 0 { "first" } else { "later" }, "mesh": 0, "translation": [at, 0, 0] });
+    let node = |index: u32| json!({ "name": if index == 0 { "first" } else { "later" }, "mesh": 0, "translation": [index, 0, 0] });
     row.document["nodes"] = (0..64).map(node).collect();
     row.document["scenes"][0]["nodes"] = (0..64).collect();
     let folder = Folder::default();
@@ -17,7 +17,8 @@ fn with_row() -> Folder {
     folder
 }
 
-fn rows(count: u32, keys: &str) -> String {
+/// A scene file that scatters `count` copies of `row.glb`. `keys` are added to its model.
+fn scene_of_rows(count: u32, keys: &str) -> String {
     format!(
         "model = [{{ source = 'row.glb', scatter = {{ count = {count}, size = [9, 0, 9] }} {keys} }}]"
     )
@@ -25,8 +26,8 @@ fn rows(count: u32, keys: &str) -> String {
 
 #[test]
 fn more_meshes_than_every_gpu_holds_are_refused_with_both_numbers() {
-    let folder = with_row();
-    folder.write("a.scene.toml", rows(20_000, ""));
+    let folder = folder_with_row();
+    folder.write("a.scene.toml", scene_of_rows(20_000, ""));
     let words = [
         "a.scene.toml",
         "1,280,000 placed meshes",
@@ -39,7 +40,7 @@ fn more_meshes_than_every_gpu_holds_are_refused_with_both_numbers() {
 
 #[test]
 fn the_limit_follows_the_size_of_a_buffer_and_counts_neither_more_nor_less_than_is_placed() {
-    let folder = with_row();
+    let folder = folder_with_row();
     let status = |scene: &str, megabytes: u32| {
         folder.write("a.scene.toml", scene);
         cook(
@@ -51,22 +52,29 @@ fn the_limit_follows_the_size_of_a_buffer_and_counts_neither_more_nor_less_than_
     // A MiB holds 8,192 instances, which is 128 rows.
     assert_eq!(
         [
-            status(&rows(128, ""), 1),
-            status(&rows(129, ""), 1),
-            status(&rows(129, ""), 2)
+            status(&scene_of_rows(128, ""), 1),
+            status(&scene_of_rows(129, ""), 1),
+            status(&scene_of_rows(129, ""), 2)
         ],
         [0, 1, 0].map(Some)
     );
-    assert_eq!(status(&rows(130, ", hide = ['first']"), 1), Some(0));
+    assert_eq!(
+        status(&scene_of_rows(130, ", hide = ['first']"), 1),
+        Some(0)
+    );
 
     let terrain = "[terrain]\ngenerator = {}\nruntime = true\n[[terrain.scatter]]\nsources = ['row.glb']\nspacing = 50\ndistance = 50";
     assert_eq!([status(terrain, 1), status(terrain, 128)], [1, 0].map(Some));
 
-    // It holds 2,730 froxel entries, of which 128 are spare.
-    let rooms =
-        |count| rows(1, "") + &"\n[[interior]]\nmin = [0, 0, 0]\nmax = [1, 1, 1]".repeat(count);
+    // A MiB holds 2,730 froxel entries, of which 128 are spare.
+    let scene_of_interiors = |count| {
+        scene_of_rows(1, "") + &"\n[[interior]]\nmin = [0, 0, 0]\nmax = [1, 1, 1]".repeat(count)
+    };
     assert_eq!(
-        [status(&rooms(2602), 1), status(&rooms(2603), 1)],
+        [
+            status(&scene_of_interiors(2602), 1),
+            status(&scene_of_interiors(2603), 1)
+        ],
         [0, 1].map(Some)
     );
 }

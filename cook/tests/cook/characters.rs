@@ -7,7 +7,8 @@ use cookhouse_fixtures::shapes;
 
 use crate::support::{cook, cook_json, export};
 
-fn with_scene(model: &str, animator: &str) -> Folder {
+/// A folder with three models and `a.scene.toml`, which has one model and one animator with these keys.
+fn folder_with_scene(model: &str, animator: &str) -> Folder {
     let folder = Folder::default();
     folder
         .write("moves.glb", Figure::default().glb())
@@ -29,11 +30,11 @@ fn with_scene(model: &str, animator: &str) -> Folder {
 }
 
 const HERO: &str = "source = 'hero.glb', animator = 'own'";
-const BORROWS: &str = "clips = [{ source = 'moves.glb', clip = 'Run', name = 'dash' }]";
+const BORROWED_CLIP: &str = "clips = [{ source = 'moves.glb', clip = 'Run', name = 'dash' }]";
 
 #[test]
 fn a_borrowed_clip_follows_both_of_its_files() {
-    let folder = with_scene(HERO, BORROWS);
+    let folder = folder_with_scene(HERO, BORROWED_CLIP);
     let build = |pack: &str, cache: &str| {
         cook(
             &folder,
@@ -42,7 +43,7 @@ fn a_borrowed_clip_follows_both_of_its_files() {
         .success();
         folder.read(pack)
     };
-    let mut seen = vec![build("a.pack", "kept")];
+    let mut earlier_packs = vec![build("a.pack", "kept")];
     assert_eq!(
         cook_json(&folder, "inspect a.pack")["clips"][0]["name"],
         "dash"
@@ -69,18 +70,19 @@ fn a_borrowed_clip_follows_both_of_its_files() {
     ] {
         folder.write(file, figure.glb());
         let pack = build("a.pack", "kept");
+        assert!(!earlier_packs.contains(&pack), "{file}");
         assert!(
-            !seen.contains(&pack) && pack == build("fresh.pack", &format!("{file}.cache")),
+            pack == build("fresh.pack", &format!("{file}.cache")),
             "{file}"
         );
-        seen.push(pack);
+        earlier_packs.push(pack);
     }
 }
 
 #[test]
 fn rows_that_the_rig_cannot_play_are_named_in_warnings() {
     let rows = "states = [{ name = 'go', clip = 'dahs' }]\nsprings = [{ bone = 'Cap1' }]";
-    let folder = with_scene(HERO, &format!("{BORROWS}\n{rows}"));
+    let folder = folder_with_scene(HERO, &format!("{BORROWED_CLIP}\n{rows}"));
     cook(&folder, "build a.scene.toml -o a.pack")
         .assert_ends(0, &["a.scene.toml", "state `go`", "`dash`", "`Cape1`"]);
 }
@@ -122,7 +124,7 @@ fn mistakes_are_refused_with_their_file_and_cause() {
         ),
         (
             "source = 'cube.glb', animator = 'own'",
-            BORROWS,
+            BORROWED_CLIP,
             "no skeleton",
         ),
         (
@@ -151,30 +153,28 @@ fn mistakes_are_refused_with_their_file_and_cause() {
             "`motion`",
         ),
     ] {
-        cook(&with_scene(model, animator), "build a.scene.toml -o a.pack")
-            .assert_ends(1, &["a.scene.toml", cause]);
+        cook(
+            &folder_with_scene(model, animator),
+            "build a.scene.toml -o a.pack",
+        )
+        .assert_ends(1, &["a.scene.toml", cause]);
     }
 }
 
 #[test]
 fn a_hidden_node_s_triangles_are_left_out() {
-    let count = |figure: Figure, keys: &str| {
-        let folder = with_scene(&format!("source = 'caped.glb'{keys}"), "");
-        cook(
-            folder.write("caped.glb", figure.glb()),
-            "build a.scene.toml -o a.pack",
-        )
-        .success();
+    let triangle_count = |figure: Figure, keys: &str| {
+        let folder = folder_with_scene(&format!("source = 'caped.glb'{keys}"), "");
+        folder.write("caped.glb", figure.glb());
+        cook(&folder, "build a.scene.toml -o a.pack").success();
         export(&folder, "a.glb", "").len()
     };
     let caped = Figure {
         cape: Some([0.5; 3]),
         ..Figure::default()
     };
-    let bare = count(Figure::default(), "");
-    let hidden = count(caped, ", hide = ['Cape']");
-    assert!(
-        hidden == bare && count(caped, "") > bare,
-        "{hidden} for {bare}"
-    );
+    let bare = triangle_count(Figure::default(), "");
+    let hidden = triangle_count(caped, ", hide = ['Cape']");
+    assert!(hidden == bare, "{hidden} for {bare}");
+    assert!(triangle_count(caped, "") > bare, "{hidden} for {bare}");
 }

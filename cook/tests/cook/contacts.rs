@@ -30,11 +30,8 @@ fn marked_road(lift: f32) -> Vec<u8> {
 fn a_marking_that_is_lowered_onto_its_road_stays_above_it_in_a_coarse_export() {
     let folder = Folder::default();
     for lift in [9.0, 0.005] {
-        cook(
-            folder.write("road.glb", marked_road(lift)),
-            "build road.glb -o a.pack",
-        )
-        .success();
+        folder.write("road.glb", marked_road(lift));
+        cook(&folder, "build road.glb -o a.pack").success();
     }
     let triangles = export(&folder, "out.obj", "--error 0.3");
     let is_line = |corners: &Triangle| {
@@ -43,11 +40,8 @@ fn a_marking_that_is_lowered_onto_its_road_stays_above_it_in_a_coarse_export() {
             .all(|corner| (24.0..=25.0).contains(&corner.x))
     };
     let (road, line) = triangles.split_at(triangles.len() - 96);
-    assert!(
-        road.len() < 4608 / 2 && line.iter().all(is_line),
-        "{} triangles",
-        road.len()
-    );
+    assert!(road.len() < 4608 / 2, "{} triangles", road.len());
+    assert!(line.iter().all(is_line), "{} triangles", road.len());
     for step in 1..200 {
         let above = DVec3::new(24.4, 9.0, f64::from(step) * 0.24);
         let [to_road, to_line] =
@@ -79,17 +73,14 @@ fn a_floor_that_its_node_enlarges_a_thousand_times_keeps_its_height() {
     let mut file = Glb::of(&floor, &[matte([0.5; 3])], &[]);
     file.document["nodes"][0]["scale"] = json!([1000, 1000, 1000]);
     let folder = Folder::default();
-    cook(
-        folder.write("floor.glb", file.bytes()),
-        "build floor.glb -o a.pack",
-    )
-    .success();
+    folder.write("floor.glb", file.bytes());
+    cook(&folder, "build floor.glb -o a.pack").success();
     let corners = export(&folder, "out.glb", "").into_flattened();
+    assert!(corners.len() == 6, "{corners:?}");
     assert!(
-        corners.len() == 6
-            && corners
-                .iter()
-                .all(|corner| (corner.y - 0.3123).abs() < 1e-4),
+        corners
+            .iter()
+            .all(|corner| (corner.y - 0.3123).abs() < 1e-4),
         "{corners:?}"
     );
 }

@@ -6,7 +6,7 @@ use cookhouse_fixtures::{Folder, Run, images, shapes};
 use cookhouse_formats::shape::ShapeKind;
 use serde_json::json;
 
-use crate::remote::{assert_one_warning, building, report};
+use crate::remote::{assert_one_warning, build_command, report};
 use crate::servers::{Server, free_ports};
 use crate::support::{cold_pack, cook, files, rocks, wait_until};
 
@@ -21,7 +21,10 @@ fn heavy_art() -> Folder {
     );
     folder
         .write("clouds.png", images::png(256, 256, images::clouds))
-        .write("sky.hdr", images::environment(512, |way| way.abs()));
+        .write(
+            "sky.hdr",
+            images::environment(512, |direction| direction.abs()),
+        );
     folder.write(
         "a.scene.toml",
         "model = [{ source = 'ring.glb', body = 'static' }]\nenvironment.map = 'sky.hdr'",
@@ -34,22 +37,21 @@ fn heavy_steps_run_on_the_server_and_the_pack_is_the_local_one() {
     let folder = heavy_art();
     let server = Server::buildbox();
     let arguments = format!("a.scene.toml --executor grpc://127.0.0.1:{}", server.port);
-    let done = report(&mut building(&folder, "a", &arguments));
-    assert!(
-        done["executed"] == 4 && done["cooked"] == 5 && done["warnings"] == json!([]),
-        "{done}"
-    );
+    let build_report = report(&mut build_command(&folder, "a", &arguments));
+    assert!(build_report["executed"] == 4, "{build_report}");
+    assert!(build_report["cooked"] == 5, "{build_report}");
+    assert!(build_report["warnings"] == json!([]), "{build_report}");
     assert!(folder.read("a.pack") == cold_pack(&folder, "a.scene.toml"));
 
     // A bad source is the source's fault, and not the server's.
     folder.write("clouds.png", &images::png(256, 256, images::clouds)[..9000]);
-    let failed = Run::of(&mut building(&folder, "b", &arguments));
+    let failed = Run::of(&mut build_command(&folder, "b", &arguments));
+    assert!(failed.status == Some(1), "{failed:?}");
     assert!(
-        failed.status == Some(1)
-            && failed.errors.contains("clouds.png: cannot read")
-            && !failed.errors.contains("warning"),
+        failed.errors.contains("clouds.png: cannot read"),
         "{failed:?}"
     );
+    assert!(!failed.errors.contains("warning"), "{failed:?}");
 }
 
 #[test]
@@ -65,15 +67,16 @@ fn an_executor_that_is_absent_silent_or_without_such_workers_costs_one_warning()
         ("silent", silent.port, "--executor-timeout 1s"),
         ("other", server.port, "--executor-property ISA=arm-a32"),
     ] {
-        let done = report(&mut building(
+        let build_report = report(&mut build_command(
             &folder,
             name,
             &format!("rocks --executor grpc://127.0.0.1:{port} {options}"),
         ));
-        assert_one_warning(&done, "the executor");
+        assert_one_warning(&build_report, "the executor");
+        assert!(build_report["executed"] == 0, "{build_report}");
         assert!(
-            done["executed"] == 0 && folder.read(&format!("{name}.pack")) == wanted,
-            "{done}"
+            folder.read(&format!("{name}.pack")) == wanted,
+            "{build_report}"
         );
     }
 }
@@ -82,7 +85,7 @@ fn an_executor_that_is_absent_silent_or_without_such_workers_costs_one_warning()
 fn a_server_that_stops_mid_cook_still_gives_the_right_pack() {
     let folder = rocks(24);
     let server = Server::buildbox();
-    let mut command = building(
+    let mut command = build_command(
         &folder,
         "a",
         &format!("rocks --executor grpc://127.0.0.1:{}", server.port),
@@ -92,11 +95,15 @@ fn a_server_that_stops_mid_cook_still_gives_the_right_pack() {
         !files(&folder, "a/v1/objects").is_empty()
     });
     server.signal("KILL");
-    let done = cooking.join().unwrap();
-    assert_one_warning(&done, "the executor");
+    let build_report = cooking.join().unwrap();
+    assert_one_warning(&build_report, "the executor");
     assert!(
-        done["executed"].as_u64() > Some(0) && folder.read("a.pack") == cold_pack(&folder, "rocks"),
-        "{done}"
+        build_report["executed"].as_u64() > Some(0),
+        "{build_report}"
+    );
+    assert!(
+        folder.read("a.pack") == cold_pack(&folder, "rocks"),
+        "{build_report}"
     );
 }
 
@@ -117,8 +124,8 @@ fn a_worker_refuses_a_step_whose_key_names_another_instruction_set() {
         enlargement: 1.0,
         max_pieces: 1,
     };
-    let nothing = (Vec::<u8>::new(), Vec::<u8>::new(), params);
-    let task = std::collections::BTreeMap::from([("Shape", nothing)]);
+    let empty_shape_task = (Vec::<u8>::new(), Vec::<u8>::new(), params);
+    let task = std::collections::BTreeMap::from([("Shape", empty_shape_task)]);
     folder.write("input", rmp_serde::to_vec(&(recipe, task)).unwrap());
     cook(&folder, "work input output").assert_ends(1, &["would make other bytes", "another"]);
     assert!(!folder.path("output").exists());

@@ -4,7 +4,7 @@ use cookhouse_fixtures::Folder;
 
 use crate::support::{RING_STEPS, art, cook, cook_json, files, picture};
 
-/// Each pending step with its reasons. A build must then run just that many.
+/// Returns each pending step with its first reason, and asserts that a build then runs exactly that many.
 #[track_caller]
 fn explain_and_build(folder: &Folder, arguments: &str) -> Vec<String> {
     let pending = cook_json(folder, &format!("explain {arguments} -o a.pack"))["pending"]
@@ -17,11 +17,11 @@ fn explain_and_build(folder: &Folder, arguments: &str) -> Vec<String> {
     );
     pending
         .iter()
-        .map(|own| {
+        .map(|step| {
             format!(
                 "{}: {}",
-                own["step"].as_str().unwrap(),
-                own["reasons"][0].as_str().unwrap()
+                step["step"].as_str().unwrap(),
+                step["reasons"][0].as_str().unwrap()
             )
         })
         .collect()
@@ -31,11 +31,10 @@ fn explain_and_build(folder: &Folder, arguments: &str) -> Vec<String> {
 fn a_dry_run_lists_every_step_and_writes_nothing() {
     let folder = art();
     let listed = cook(&folder, "build art -o a.pack --dry-run").success();
-    assert!(
-        listed.lines().count() as u64 == RING_STEPS + 1 && listed.contains("art/bumps.png\n"),
-        "{listed}"
-    );
-    assert!(!folder.path("a.pack").exists() && !folder.path(".cookhouse").exists());
+    assert!(listed.lines().count() as u64 == RING_STEPS + 1, "{listed}");
+    assert!(listed.contains("art/bumps.png\n"), "{listed}");
+    assert!(!folder.path("a.pack").exists());
+    assert!(!folder.path(".cookhouse").exists());
 }
 
 #[test]
@@ -62,12 +61,14 @@ fn each_step_that_would_run_says_why() {
             .all(|line| line.ends_with("have not been built into this output"))
     );
     assert_eq!(explain_and_build(&folder, "art"), [""; 0]);
+    folder.write("art/color.png", picture(9));
     assert_eq!(
-        explain_and_build(folder.write("art/color.png", picture(9)), "art"),
+        explain_and_build(&folder, "art"),
         ["art/color.png: its input `image` changed"]
     );
+    folder.write("art/new.png", picture(4));
     assert_eq!(
-        explain_and_build(folder.write("art/new.png", picture(4)), "art"),
+        explain_and_build(&folder, "art"),
         ["art/new.png: it is new since the last build"]
     );
     let settings = "art --set mesh.position_bits=10";
@@ -85,9 +86,8 @@ fn each_step_that_would_run_says_why() {
         .into_iter()
         .find(|file| file.ends_with(&object))
         .unwrap();
-    for file in [file, folder.path("a.pack")].iter() {
-        std::fs::remove_file(file).unwrap();
-    }
+    std::fs::remove_file(file).unwrap();
+    std::fs::remove_file(folder.path("a.pack")).unwrap();
     assert_eq!(
         explain_and_build(&folder, settings),
         ["art/new.png: it is unchanged, but its result was collected or damaged"]
@@ -100,15 +100,17 @@ fn a_side_file_is_named_and_a_shape_waits_for_its_mesh() {
     let arguments = "a.obj --set collision.shape=mesh";
     let model =
         |top: u32| format!("mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 {top} 0\nusemtl paint\nf 1 2 3\n");
-    explain_and_build(folder.write("a.obj", model(1)), arguments);
+    folder.write("a.obj", model(1));
+    explain_and_build(&folder, arguments);
+    folder.write("a.mtl", "newmtl paint");
     assert_eq!(
-        explain_and_build(folder.write("a.mtl", "newmtl paint"), arguments),
+        explain_and_build(&folder, arguments),
         ["a.obj: its input `a.mtl` has appeared"]
     );
     let lines = explain_and_build(folder.write("a.obj", model(2)), arguments);
+    assert!(lines[0] == "a.obj: its input `model` changed", "{lines:?}");
     assert!(
-        lines[0] == "a.obj: its input `model` changed"
-            && lines[2].starts_with("a.obj: shape: what it is made from"),
+        lines[2].starts_with("a.obj: shape: what it is made from"),
         "{lines:?}"
     );
 }

@@ -36,11 +36,11 @@ fn a_full_export_is_the_source_in_world_space_and_right_side_out_under_a_mirror(
 #[test]
 fn a_triangle_budget_is_met_closely_by_a_closed_cut() {
     let folder = rock("");
-    for most in [1000, 5000, 15_000] {
-        let triangles = export(&folder, "out.glb", &format!("--triangles {most}"));
+    for max in [1000, 5000, 15_000] {
+        let triangles = export(&folder, "out.glb", &format!("--triangles {max}"));
         assert!(
-            (most - 700..=most).contains(&triangles.len()),
-            "{} of {most}",
+            (max - 700..=max).contains(&triangles.len()),
+            "{} of {max}",
             triangles.len()
         );
         assert_eq!(open_edges(&triangles), 0);
@@ -60,17 +60,17 @@ fn an_error_is_in_the_worlds_metres() {
 #[test]
 fn a_cut_from_an_eye_is_finer_near_the_eye_and_closed() {
     let triangles = export(&rock(""), "out.glb", "--error 0.05 --eye -1.3,0,0");
-    let beyond = |side: f32| {
+    let triangles_on_side = |side: f32| {
         triangles
             .iter()
             .filter(|triangle| triangle[0].x * side > 0.6)
             .count()
     };
     assert!(
-        2 * beyond(-1.0) > 3 * beyond(1.0),
+        2 * triangles_on_side(-1.0) > 3 * triangles_on_side(1.0),
         "{} near and {} far",
-        beyond(-1.0),
-        beyond(1.0)
+        triangles_on_side(-1.0),
+        triangles_on_side(1.0)
     );
     assert_eq!(open_edges(&triangles), 0);
 }

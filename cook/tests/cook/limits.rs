@@ -1,4 +1,4 @@
-//! Files past a limit. They are sparse, and reading one would take minutes.
+//! Sources that exceed a size limit must be refused unread. The files are sparse, and reading one would take minutes.
 
 use std::io::Write;
 
@@ -61,7 +61,8 @@ fn a_source_past_the_limit_of_its_kind_is_refused_unread() {
 #[test]
 fn a_source_that_has_grown_past_its_limit_is_not_hashed_to_see_that_it_changed() {
     let folder = Folder::default();
-    cook(folder.write("a.obj", TRIANGLE), "build a.obj -o a.pack").success();
+    folder.write("a.obj", TRIANGLE);
+    cook(&folder, "build a.obj -o a.pack").success();
     write_sparse(&folder, "a.obj", b"", TEBIBYTE);
     cook(&folder, "build a.obj -o a.pack").assert_ends(1, &["a.obj", "16 GiB"]);
 }

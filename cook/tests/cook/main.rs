@@ -1,4 +1,4 @@
-//! Gates for the `cook` program, through its command line.
+//! End-to-end tests of the `cook` program, through its command line.
 
 mod adopting;
 mod bad_input;
@@ -6,8 +6,8 @@ mod build;
 mod caching;
 mod capacity;
 mod characters;
-#[cfg(target_os = "linux")]
 mod contacts;
+#[cfg(target_os = "linux")]
 mod executor;
 mod explaining;
 mod export;

@@ -9,21 +9,21 @@ use cookhouse_formats::scene::{AlphaMode, Material, Slot};
 use glam::Vec3;
 use serde_json::json;
 
-use crate::support::{built, cook, cook_json, import_alone, scene};
+use crate::support::{build_and_list, build_scene, cook, cook_json, import_alone};
 
 const CUTOUT: AlphaMode = AlphaMode::Mask(0.5);
 
-/// A triangle that wears `m`.
+/// A triangle whose material is `m`.
 const CARD: &str =
     "mtllib card.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 0 1\nusemtl m\nf 1/1 2/2 3/3\n";
 
 /// A green image, in which red is everywhere under a half.
-fn green(alpha: impl Fn(u32, u32) -> u8) -> Vec<u8> {
+fn green_image(alpha: impl Fn(u32, u32) -> u8) -> Vec<u8> {
     png(32, 32, |x, y| [40, 200, 40, alpha(x, y)])
 }
 
-fn leaf() -> Vec<u8> {
-    green(|x, _| if x < 16 { 0 } else { 255 })
+fn leaf_image() -> Vec<u8> {
+    green_image(|x, _| if x < 16 { 0 } else { 255 })
 }
 
 /// `card.obj`, whose material has these statements, beside an image of each kind.
@@ -33,12 +33,12 @@ fn card(statements: &str) -> Folder {
         .write("card.obj", CARD)
         .write("card.mtl", format!("newmtl m\n{statements}\n"));
     folder
-        .write("solid.png", green(|_, _| 255))
-        .write("copy.png", green(|_, _| 255));
+        .write("solid.png", green_image(|_, _| 255))
+        .write("copy.png", green_image(|_, _| 255));
     folder
-        .write("leaf.png", leaf())
-        .write("zero.png", green(|_, _| 0));
-    folder.write("gloss.png", green(|x, y| clouds(x, y)[0]));
+        .write("leaf.png", leaf_image())
+        .write("zero.png", green_image(|_, _| 0));
+    folder.write("gloss.png", green_image(|x, y| clouds(x, y)[0]));
     folder.write(
         "holes.png",
         png(
@@ -51,7 +51,7 @@ fn card(statements: &str) -> Folder {
 }
 
 fn first_material(folder: &Folder, arguments: &str) -> Material {
-    scene(folder, arguments).materials.remove(0)
+    build_scene(folder, arguments).materials.remove(0)
 }
 
 /// Each guess in `out.pack`, as `SETTING=VALUE`.
@@ -64,8 +64,8 @@ fn guesses(folder: &Folder) -> Vec<String> {
         .collect()
 }
 
-/// The least alpha in the only texture of `out.pack`.
-fn least_alpha(folder: &Folder) -> u8 {
+/// The minimum alpha in the only texture of `out.pack`.
+fn min_alpha(folder: &Folder) -> u8 {
     cook(folder, "export out.pack -o cooked.png").success();
     let image = image::load_from_memory(&folder.read("cooked.png"))
         .unwrap()
@@ -91,7 +91,7 @@ fn an_opacity_slot_that_names_the_colour_image_means_its_alpha() {
             "{color} and {opacity}"
         );
         assert_eq!(
-            least_alpha(&folder) < 250,
+            min_alpha(&folder) < 250,
             alpha != AlphaMode::Opaque,
             "{color}"
         );
@@ -99,7 +99,8 @@ fn an_opacity_slot_that_names_the_colour_image_means_its_alpha() {
     }
     let folder = card("map_Kd holes.png\nmap_d holes.png");
     let by_red = first_material(&folder, "card.obj --set material.opacity_channel=red");
-    assert!(by_red.alpha == CUTOUT && by_red.textures.contains_key(&Slot::Opacity));
+    assert!(by_red.alpha == CUTOUT);
+    assert!(by_red.textures.contains_key(&Slot::Opacity));
 }
 
 #[test]
@@ -107,7 +108,7 @@ fn a_colour_map_is_a_two_sided_cut_out_only_if_its_alpha_is_one() {
     let folder = card("map_Kd leaf.png");
     let material = first_material(&folder, "card.obj");
     assert_eq!(
-        (material.alpha, material.double_sided, least_alpha(&folder)),
+        (material.alpha, material.double_sided, min_alpha(&folder)),
         (CUTOUT, true, 0)
     );
     assert_eq!(
@@ -128,7 +129,7 @@ fn a_colour_map_is_a_two_sided_cut_out_only_if_its_alpha_is_one() {
 fn gloss_in_alpha_takes_nothing_from_a_material_that_is_see_through_for_another_reason() {
     let folder = card("map_Kd gloss.png\nd 0.5");
     assert_eq!(first_material(&folder, "card.obj").alpha, AlphaMode::Blend);
-    assert!(least_alpha(&folder) > 250);
+    assert!(min_alpha(&folder) > 250);
     let folder = card("map_Kd gloss.png\nmap_d holes.png");
     let material = first_material(&folder, "card.obj");
     assert_eq!((material.alpha, material.double_sided), (CUTOUT, true));
@@ -140,7 +141,7 @@ fn gloss_in_alpha_takes_nothing_from_a_material_that_is_see_through_for_another_
 }
 
 /// An FBX triangle whose colour and opacity both name one embedded image, as Blender links them.
-fn embedding(image: &[u8]) -> String {
+fn fbx_with_embedded_image(image: &[u8]) -> String {
     let content = BASE64_STANDARD.encode(image);
     format!(
         r#"; FBX 7.4.0 project file
@@ -183,9 +184,12 @@ C: "OO",5,4
 
 #[test]
 fn an_fbx_file_s_embedded_images_are_read_in_the_same_way() {
-    for (image, alpha) in [(green(|_, _| 255), AlphaMode::Opaque), (leaf(), CUTOUT)] {
+    for (image, alpha) in [
+        (green_image(|_, _| 255), AlphaMode::Opaque),
+        (leaf_image(), CUTOUT),
+    ] {
         let folder = Folder::default();
-        folder.write("card.fbx", embedding(&image));
+        folder.write("card.fbx", fbx_with_embedded_image(&image));
         let material = first_material(&folder, "card.fbx");
         assert_eq!(
             (
@@ -216,7 +220,7 @@ fn an_image_is_examined_once_and_again_when_it_changes() {
         cook_json(&folder, "build other.obj -o out.pack")["cooked"],
         2
     );
-    folder.write("leaf.png", green(|_, _| 255));
+    folder.write("leaf.png", green_image(|_, _| 255));
     assert_eq!(
         first_material(&folder, "other.obj").alpha,
         AlphaMode::Opaque
@@ -274,7 +278,7 @@ fn vertex_colours_tint_only_a_material_without_a_colour_map() {
 #[test]
 fn a_rule_for_a_model_or_its_image_overrides_a_guess_and_inspect_names_both() {
     let folder = card("map_Kd leaf.png");
-    scene(&folder, "card.obj");
+    build_scene(&folder, "card.obj");
     let reason = "the alpha of its colour map is a cut-out";
     let guess = json!({ "subject": "card.obj: m", "setting": "material.alpha", "value": "cutout", "reason": reason });
     assert_eq!(cook_json(&folder, "inspect out.pack")["guesses"][0], guess);
@@ -301,7 +305,7 @@ fn a_rule_for_a_model_or_its_image_overrides_a_guess_and_inspect_names_both() {
         "card.obj --set material.alpha=cutout --set material.sides=one",
     );
     assert_eq!((forced.alpha, forced.double_sided), (CUTOUT, false));
-    assert!(least_alpha(&folder) < 128);
+    assert!(min_alpha(&folder) < 128);
 }
 
 #[test]
@@ -310,8 +314,8 @@ fn a_gltf_without_normals_exports_flat_unless_it_is_set_to_be_smooth() {
     ball.normals.clear();
     let folder = Folder::default();
     folder.write("ball.glb", glb(&ball, &[plain([1.0; 3], 0.0, 1.0)], &[]));
-    let least_cosine = |settings: &str| {
-        scene(&folder, &format!("ball.glb {settings}"));
+    let min_cosine = |settings: &str| {
+        build_scene(&folder, &format!("ball.glb {settings}"));
         cook(&folder, "export out.pack -o out.glb").success();
         let mesh = import_alone(&folder, "out.glb").meshes.remove(0);
         let cosines = mesh.indices.as_chunks::<3>().0.iter().flat_map(|corners| {
@@ -321,8 +325,8 @@ fn a_gltf_without_normals_exports_flat_unless_it_is_set_to_be_smooth() {
         });
         cosines.fold(1.0, f32::min)
     };
-    assert!(least_cosine("") > 0.9999);
-    assert!(least_cosine("--set material.shading=smooth") < 0.99);
+    assert!(min_cosine("") > 0.9999);
+    assert!(min_cosine("--set material.shading=smooth") < 0.99);
 }
 
 #[test]
@@ -334,12 +338,12 @@ fn a_numbered_tile_brings_its_siblings_at_their_own_sizes_once_they_exist() {
     );
     folder.write("skin.1001.png", png(128, 128, clouds));
     assert_eq!(
-        built(&folder, "card.obj", "textures", "name"),
+        build_and_list(&folder, "card.obj", "textures", "name"),
         json!(["skin.1001.png"])
     );
     folder.write("skin.1012.png", png(256, 256, clouds));
     assert_eq!(
-        built(&folder, "card.obj --depfile out.d", "textures", "width"),
+        build_and_list(&folder, "card.obj --depfile out.d", "textures", "width"),
         json!([128, 256])
     );
     assert!(guesses(&folder).contains(&"material.udim=true".into()));
@@ -349,7 +353,7 @@ fn a_numbered_tile_brings_its_siblings_at_their_own_sizes_once_they_exist() {
             .contains("skin.1012.png")
     );
     assert_eq!(
-        built(
+        build_and_list(
             &folder,
             "card.obj --set material.udim=false",
             "textures",
@@ -361,8 +365,8 @@ fn a_numbered_tile_brings_its_siblings_at_their_own_sizes_once_they_exist() {
 
 #[test]
 fn a_bump_map_gives_normals_whether_it_holds_them_or_heights() {
-    let middle = |folder: &Folder, settings: &str| {
-        scene(
+    let center_normal = |folder: &Folder, settings: &str| {
+        build_scene(
             folder,
             &format!("card.obj --set texture.format=uncompressed {settings}"),
         );
@@ -381,15 +385,21 @@ fn a_bump_map_gives_normals_whether_it_holds_them_or_heights() {
         png(256, 256, |x, y| [ramp(x, y), ramp(x, y), ramp(x, y), 255]),
     );
     // Both slopes are a quarter, so the normal is (-1, 1, 4) / sqrt(18).
-    assert_eq!(middle(&folder, ""), [97, 158]);
+    assert_eq!(center_normal(&folder, ""), [97, 158]);
     assert_eq!(
         cook_json(&folder, "inspect out.pack")["guesses"][0]["value"],
         "heights"
     );
-    assert_eq!(middle(&folder, "--set texture.bump=ignore"), [128, 128]);
+    assert_eq!(
+        center_normal(&folder, "--set texture.bump=ignore"),
+        [128, 128]
+    );
     folder.write("wall.png", png(256, 256, |_, _| [140, 128, 254, 255]));
-    assert_eq!(middle(&folder, ""), [140, 128]);
-    assert_eq!(middle(&folder, "--set texture.bump=heights"), [128, 128]);
+    assert_eq!(center_normal(&folder, ""), [140, 128]);
+    assert_eq!(
+        center_normal(&folder, "--set texture.bump=heights"),
+        [128, 128]
+    );
 }
 
 #[test]
@@ -397,7 +407,7 @@ fn a_bump_map_s_name_and_exporter_count_only_where_its_colours_do_not_decide() {
     let grey = [90, 90, 90, 255];
     let leaning_normal = [204, 128, 230, 255];
     let brown = [150, 110, 70, 255];
-    for (name, color, holds) in [
+    for (name, color, expected_guess) in [
         ("wall.png", grey, "heights"),
         ("wall_N_bump.png", grey, "heights"),
         ("wall.png", leaning_normal, "normals"),
@@ -412,10 +422,10 @@ fn a_bump_map_s_name_and_exporter_count_only_where_its_colours_do_not_decide() {
                 format!("# Blender MTL File\nnewmtl m\nmap_Bump {name}"),
             )
             .write(name, png(8, 8, |_, _| color));
-        scene(&folder, "card.obj");
+        build_scene(&folder, "card.obj");
         let guesses = cook_json(&folder, "inspect out.pack")["guesses"].to_string();
         assert!(
-            guesses.contains(&format!("\"{holds}\"")),
+            guesses.contains(&format!("\"{expected_guess}\"")),
             "{name}: {guesses}"
         );
     }
@@ -424,8 +434,8 @@ fn a_bump_map_s_name_and_exporter_count_only_where_its_colours_do_not_decide() {
 #[test]
 fn a_colour_map_with_cut_outs_and_a_pane_is_blended() {
     let folder = card("map_Kd atlas.png");
-    let atlas = green(|x, _| [0, 255, 100, 100][x as usize / 8]);
+    let atlas = green_image(|x, _| [0, 255, 100, 100][x as usize / 8]);
     folder.write("atlas.png", atlas);
     assert_eq!(first_material(&folder, "card.obj").alpha, AlphaMode::Blend);
-    assert_eq!(least_alpha(&folder), 0);
+    assert_eq!(min_alpha(&folder), 0);
 }

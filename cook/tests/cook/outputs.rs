@@ -7,12 +7,12 @@ use cookhouse_fixtures::expected::in_repository;
 use cookhouse_fixtures::glb::{glb, matte};
 use cookhouse_fixtures::{Folder, shapes};
 
-use crate::support::{cook, cook_json, picture, write_panel};
+use crate::support::{cook, cook_json, picture, write_textured_triangle};
 
 /// `a.pack`, from a scene that places `crate.obj`, whose `crate.mtl` names `wall.png`.
 fn cooked_crate() -> Folder {
     let folder = Folder::default();
-    write_panel(&folder, "crate.obj", "wall.png");
+    write_textured_triangle(&folder, "crate.obj", "wall.png");
     folder
         .write("wall.png", picture(1))
         .write("a.scene.toml", "model = [{ source = 'crate.obj' }]");
@@ -20,11 +20,12 @@ fn cooked_crate() -> Folder {
     folder
 }
 
+/// Asserts that the command refuses to run and leaves `protected_file` as it was.
 #[track_caller]
-fn assert_spares(folder: &Folder, victim: &str, arguments: &str) {
-    let before = folder.read(victim);
+fn assert_spares(folder: &Folder, protected_file: &str, arguments: &str) {
+    let before = folder.read(protected_file);
     cook(folder, arguments).assert_ends(1, &["would replace"]);
-    assert!(folder.read(victim) == before, "{arguments}");
+    assert!(folder.read(protected_file) == before, "{arguments}");
 }
 
 #[test]
@@ -110,7 +111,7 @@ fn a_builds_outputs_spare_what_it_reads_and_each_other() {
         symlink("crate.mtl", folder.path(link)).unwrap();
     }
     let absolute = format!("-o b.pack --depfile {}", folder.path("crate.mtl").display());
-    // The first finds its pack up to date.
+    // The first case finds its pack up to date, so it checks the path on which nothing is cooked.
     for options in [
         "-o a.pack --depfile crate.mtl",
         &absolute,
@@ -135,7 +136,8 @@ fn a_builds_outputs_spare_what_it_reads_and_each_other() {
         "build a.scene.toml -o b.pack --trace t.json --depfile ./t.json",
     )
     .assert_ends(1, &["another output"]);
-    assert!(!folder.path("b.pack").exists() && !folder.path("t.json").exists());
+    assert!(!folder.path("b.pack").exists());
+    assert!(!folder.path("t.json").exists());
 }
 
 #[test]
@@ -150,7 +152,8 @@ fn a_file_that_was_not_named_is_replaced_only_if_the_same_command_wrote_it() {
         "generate ground-rock -o rock.png --size 16",
     );
     assert_spares(&folder, "pages/cook-build.1", "man pages");
-    assert!(!folder.path("rock.png").exists() && !folder.path("pages/cook.1").exists());
+    assert!(!folder.path("rock.png").exists());
+    assert!(!folder.path("pages/cook.1").exists());
 
     let normals = |seed: u32| {
         cook(
@@ -184,10 +187,8 @@ fn an_output_follows_its_link_and_keeps_its_mode() {
         folder.write(&target, "stale");
         fs::set_permissions(folder.path(&target), fs::Permissions::from_mode(0o640)).unwrap();
         cook(&folder, command).success();
-        assert!(
-            folder.path(name).is_symlink() && folder.read(&target) == first,
-            "{name}"
-        );
+        assert!(folder.path(name).is_symlink(), "{name}");
+        assert!(folder.read(&target) == first, "{name}");
         assert_eq!(
             folder
                 .path(&target)

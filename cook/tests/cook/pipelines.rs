@@ -7,10 +7,10 @@ use cookhouse_cook::{BuildOptions, build};
 use cookhouse_fixtures::expected::in_repository;
 use cookhouse_fixtures::{Folder, Run};
 
-use crate::support::{COOK, art, cold_pack, cook, picture, ring, write_panel};
+use crate::support::{COOK, art, cold_pack, cook, picture, ring, write_textured_triangle};
 
 /// The first block of this language in `docs/pipelines.md`.
-fn recipe(language: &str) -> String {
+fn documented_example(language: &str) -> String {
     let manual = std::fs::read_to_string(in_repository("docs/pipelines.md")).unwrap();
     manual
         .split("```")
@@ -20,7 +20,7 @@ fn recipe(language: &str) -> String {
 }
 
 /// A command that finds `cook` on its path.
-fn tool(folder: &Folder, program: &str, arguments: &str) -> Command {
+fn command_with_cook(folder: &Folder, program: &str, arguments: &str) -> Command {
     let mut command = folder.command(program, arguments);
     command.env(
         "PATH",
@@ -33,8 +33,9 @@ fn tool(folder: &Folder, program: &str, arguments: &str) -> Command {
     command
 }
 
-/// `run` builds, and returns whether it started the cook and what the output is.
-fn follows_its_sources(folder: &Folder, run: impl Fn() -> (bool, Vec<u8>)) {
+/// Makes a series of changes, each of which must start the cook exactly once. `run` runs the build tool,
+/// and returns whether it started the cook, and the output.
+fn assert_rebuilds_after_each_change(folder: &Folder, run: impl Fn() -> (bool, Vec<u8>)) {
     let model = "mtllib paint.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl m\nf 1/1 2/1 3/1\n";
     let link = |target| {
         std::fs::remove_file(folder.path("maps/now")).ok();
@@ -83,9 +84,11 @@ fn follows_its_sources(folder: &Folder, run: impl Fn() -> (bool, Vec<u8>)) {
         std::thread::sleep(std::time::Duration::from_millis(30));
         change();
         let (ran, pack) = run();
-        let again = run().0;
+        let (again, _) = run();
+        assert!(ran, "{what}: {ran}, then {again}");
+        assert!(!again, "{what}: {ran}, then {again}");
         assert!(
-            ran && !again && pack == cold_pack(folder, "art"),
+            pack == cold_pack(folder, "art"),
             "{what}: {ran}, then {again}"
         );
     }
@@ -95,10 +98,10 @@ fn follows_its_sources(folder: &Folder, run: impl Fn() -> (bool, Vec<u8>)) {
 fn ninja_and_make_cook_exactly_when_a_source_has_changed() {
     for (program, file) in [("ninja", "build.ninja"), ("make", "Makefile")] {
         let folder = art();
-        folder.write(file, recipe(program));
-        follows_its_sources(&folder, || {
+        folder.write(file, documented_example(program));
+        assert_rebuilds_after_each_change(&folder, || {
             (
-                Run::of(&mut tool(&folder, program, ""))
+                Run::of(&mut command_with_cook(&folder, program, ""))
                     .success()
                     .contains(" cached"),
                 folder.read("build/game.pack"),
@@ -147,7 +150,7 @@ fn changes_that_leave_every_sources_time_as_it_was_still_bring_a_cook() {
     for (program, file) in [("ninja", "build.ninja"), ("make", "Makefile")] {
         for (what, change) in changes {
             let folder = Folder::default();
-            write_panel(&folder, "game/art/kit (1)/crate.obj", "wall.png");
+            write_textured_triangle(&folder, "game/art/kit (1)/crate.obj", "wall.png");
             folder
                 .write("game/maps/one/wall[1].png", picture(1))
                 .write("game/maps/two/wall[1].png", picture(2));
@@ -172,28 +175,27 @@ fn changes_that_leave_every_sources_time_as_it_was_still_bring_a_cook() {
             let scene = folder.path("game/art/a.scene.toml").display().to_string();
             folder.write(
                 &format!("game/{file}"),
-                recipe(program).replace(" art", &format!(" {scene}")),
+                documented_example(program).replace(" art", &format!(" {scene}")),
             );
 
-            let runs = || {
-                Run::of(tool(&folder, program, "").current_dir(folder.path("game")))
+            let runs_cook = || {
+                Run::of(command_with_cook(&folder, program, "").current_dir(folder.path("game")))
                     .success()
                     .contains(" cached")
             };
-            assert!(runs() && runs() == is_shadowed, "{program}, before {what}");
+            assert!(runs_cook(), "{program}, before {what}");
+            assert!(runs_cook() == is_shadowed, "{program}, before {what}");
             let before = folder.read("game/build/game.pack");
             // The tools tell changes apart by their times.
             std::thread::sleep(std::time::Duration::from_millis(30));
             change(&folder);
-            assert!(runs(), "{program}: {what}");
+            assert!(runs_cook(), "{program}: {what}");
             let after = folder.read("game/build/game.pack");
             let mut cold =
                 folder.command(COOK, &format!("build {scene} -o cold.pack --cache empty"));
             Run::of(cold.current_dir(folder.path("game"))).success();
-            assert!(
-                after != before && after == folder.read("game/cold.pack"),
-                "{program}: {what}"
-            );
+            assert!(after != before, "{program}: {what}");
+            assert!(after == folder.read("game/cold.pack"), "{program}: {what}");
         }
     }
 }
@@ -206,29 +208,30 @@ fn two_packs_in_a_folder_that_both_depend_on_settle() {
         "Makefile",
         format!("all: a.pack b.pack\n{rule}-include a.pack.d b.pack.d\n"),
     );
-    let runs = || {
-        Run::of(&mut tool(&folder, "make", ""))
+    let runs_cook = || {
+        Run::of(&mut command_with_cook(&folder, "make", ""))
             .success()
             .contains(" cached")
     };
-    assert!(runs());
-    runs();
-    assert!(!runs());
+    assert!(runs_cook());
+    runs_cook();
+    assert!(!runs_cook());
 }
 
 #[test]
 fn a_source_that_is_saved_during_the_build_or_that_a_depfile_cannot_name_brings_another_run() {
     for (program, file) in [("ninja", "build.ninja"), ("make", "Makefile")] {
         let folder = art();
-        let runs = || {
-            Run::of(&mut tool(&folder, program, ""))
+        let runs_cook = || {
+            Run::of(&mut command_with_cook(&folder, program, ""))
                 .success()
                 .contains(" cached")
         };
         folder
-            .write(file, recipe(program))
+            .write(file, documented_example(program))
             .write("art/cookhouse.toml", "");
-        assert!(runs() && !runs());
+        assert!(runs_cook());
+        assert!(!runs_cook());
         assert!(
             String::from_utf8(folder.read("build/game.pack.d"))
                 .unwrap()
@@ -243,21 +246,25 @@ fn a_source_that_is_saved_during_the_build_or_that_a_depfile_cannot_name_brings_
         );
         options.depfile = Some(folder.path("b.d"));
         let asks_again = |save: bool| {
-            build(&options, |now| {
-                _ = (save && now.step.contains("mesh"))
-                    .then(|| folder.write("art/ring.glb", ring(2.0)))
+            build(&options, |progress| {
+                if save && progress.step.contains("mesh") {
+                    folder.write("art/ring.glb", ring(2.0));
+                }
             })
             .unwrap();
             String::from_utf8(folder.read("b.d"))
                 .unwrap()
                 .contains("b.pack.cook-again:")
         };
-        assert!(asks_again(true) && !asks_again(false));
+        assert!(asks_again(true));
+        assert!(!asks_again(false));
 
         folder.write("art/a;b|c.png", picture(7));
-        assert!(runs() && runs());
+        assert!(runs_cook());
+        assert!(runs_cook());
         std::fs::remove_file(folder.path("art/a;b|c.png")).unwrap();
-        assert!(runs() && !runs());
+        assert!(runs_cook());
+        assert!(!runs_cook());
     }
 }
 
@@ -269,10 +276,8 @@ fn a_forgotten_value_does_not_write_over_a_source() {
             &folder,
             &format!("build {option} art/ring.glb art/color.png -o a.pack"),
         );
-        assert!(
-            run.status == Some(1) && run.errors.contains("art/ring.glb: the "),
-            "{run:?}"
-        );
+        assert!(run.status == Some(1), "{run:?}");
+        assert!(run.errors.contains("art/ring.glb: the "), "{run:?}");
         assert!(folder.read("art/ring.glb") == ring(1.0));
     }
 }
@@ -285,15 +290,15 @@ fn the_build_script_cooks_exactly_when_a_source_has_changed() {
             "Cargo.toml",
             "[package]\nname = 'game'\nedition = '2024'\n[workspace]",
         )
-        .write("build.rs", recipe("rust"))
+        .write("build.rs", documented_example("rust"))
         .write("cookhouse.toml", "");
     folder.write(
         "src/main.rs",
         r#"fn main() { print!("{}", concat!(env!("OUT_DIR"), "/game.pack")) }"#,
     );
-    follows_its_sources(&folder, || {
+    assert_rebuilds_after_each_change(&folder, || {
         let run = Run::of(
-            tool(
+            command_with_cook(
                 &folder,
                 env!("CARGO"),
                 "run --offline --verbose --target-dir target",
@@ -312,17 +317,15 @@ fn the_ci_job_shares_its_work_only_from_the_main_branch() {
     let shared = Folder::default();
     let job = |branch: &str| {
         let folder = art();
-        folder.write("job.sh", recipe("bash"));
+        folder.write("job.sh", documented_example("bash"));
         let out = Run::of(
-            tool(&folder, "bash", "job.sh")
+            command_with_cook(&folder, "bash", "job.sh")
                 .env("BRANCH", branch)
                 .env("COOK_REMOTE", shared.path("")),
         )
         .success();
-        assert!(
-            folder.path("build/report.html").exists()
-                && folder.read("build/game.pack") == cold_pack(&folder, "art")
-        );
+        assert!(folder.path("build/report.html").exists());
+        assert!(folder.read("build/game.pack") == cold_pack(&folder, "art"));
         out.contains(" 0 cooked")
     };
     assert_eq!(["topic", "main", "topic"].map(job), [false, false, true]);

@@ -9,14 +9,17 @@ use serde_json::json;
 
 use crate::support::{column, cook, cook_json, export};
 
-/// The square, whose upper corners follow a joint. In one second, `turn` takes that a quarter about +Z, and
-/// `swell` moves every corner by 2 along +Z.
+/// glTF's code for this component type.
+const UNSIGNED_BYTE: u32 = 5121;
+
+/// A square whose upper corners are skinned to a joint. Over one second, the clip `turn` rotates the joint
+/// by 90 degrees about +Z, and the clip `swell` morphs every corner by 2 along +Z.
 fn flag() -> Vec<u8> {
     let mut file = Glb::of(&shapes::square(), &[matte([1.0; 3])], &[]);
     let joints = file.add(
         &[1, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0],
         "VEC4",
-        5121,
+        UNSIGNED_BYTE,
         4,
     );
     let weights = file.floats(&[1.0, 0.0, 0.0, 0.0].repeat(4), "VEC4", 4);
@@ -33,14 +36,12 @@ fn flag() -> Vec<u8> {
     };
     let document = &mut file.document;
     let primitive = &mut document["meshes"][0]["primitives"][0];
-    (
-        primitive["attributes"]["JOINTS_0"],
-        primitive["attributes"]["WEIGHTS_0"],
-    ) = (joints.into(), weights.into());
+    primitive["attributes"]["JOINTS_0"] = joints.into();
+    primitive["attributes"]["WEIGHTS_0"] = weights.into();
     primitive["targets"] = json!([{ "POSITION": offsets }]);
     document["nodes"] = json!([{ "mesh": 0, "skin": 0 }, { "children": [2] }, {}]);
-    (document["scenes"][0]["nodes"], document["skins"]) =
-        (json!([0, 1]), json!([{ "joints": [1, 2] }]));
+    document["scenes"][0]["nodes"] = json!([0, 1]);
+    document["skins"] = json!([{ "joints": [1, 2] }]);
     document["animations"] = json!([
         clip("turn", 2, "rotation", turns),
         clip("swell", 0, "weights", ramp)
@@ -71,7 +72,7 @@ fn every_placement_takes_the_pose_of_the_clip_at_the_time() {
     ] {
         let corners = export(&folder, "out.glb", options).into_flattened();
         assert_eq!(corners.len(), 12);
-        for (rest, place) in shapes::square()
+        for (rest, offset_x) in shapes::square()
             .positions
             .into_iter()
             .flat_map(|rest| [(rest, 0.0), (rest, 10.0)])
@@ -81,7 +82,7 @@ fn every_placement_takes_the_pose_of_the_clip_at_the_time() {
             } else {
                 0.0
             });
-            let wanted = turn * Vec3::from(rest) + Vec3::new(place, 0.0, swell);
+            let wanted = turn * Vec3::from(rest) + Vec3::new(offset_x, 0.0, swell);
             assert!(
                 corners
                     .iter()

@@ -4,7 +4,7 @@ use cookhouse_fixtures::Folder;
 use cookhouse_fixtures::expected::in_repository;
 use serde_json::json;
 
-use crate::support::{art, built, cook, cook_json, picture};
+use crate::support::{art, build_and_list, cook, cook_json, picture};
 
 #[test]
 fn later_patterns_win_and_a_folder_covers_its_contents() {
@@ -29,7 +29,7 @@ fn later_patterns_win_and_a_folder_covers_its_contents() {
         ]",
     );
     assert_eq!(
-        built(&folder, "art --strict", "textures", "format"),
+        build_and_list(&folder, "art --strict", "textures", "format"),
         json!(["bc1_srgb", "bc7_srgb", "bc5", "bc4", "bc5"])
     );
 }
@@ -37,7 +37,7 @@ fn later_patterns_win_and_a_folder_covers_its_contents() {
 #[test]
 fn the_more_particular_setting_wins_and_the_command_line_over_all() {
     let folder = art();
-    let width = |project: &str, scene: &str, placement: &str, more: &str| {
+    let width = |project: &str, scene: &str, placement: &str, options: &str| {
         folder.write(
             "art/cookhouse.toml",
             format!("cook.texture.max_size = 28\n{project}"),
@@ -46,24 +46,25 @@ fn the_more_particular_setting_wins_and_the_command_line_over_all() {
             "a.scene.toml",
             format!("{scene}\n[[model]]\nsource = 'art/ring.glb'\n{placement}"),
         );
-        built(
+        build_and_list(
             &folder,
-            &format!("a.scene.toml {more}"),
+            &format!("a.scene.toml {options}"),
             "textures",
             "width",
         )[0]
         .clone()
     };
-    let [scene, placement] = [24, 16].map(|most| format!("cook.texture.max_size = {most}"));
+    let scene = "cook.texture.max_size = 24";
+    let placement = "cook.texture.max_size = 16";
     let model = "[[asset]]\npath = 'ring.glb'\ncook.texture.max_size = 20\n";
     let both = format!("[[asset]]\npath = 'color.png'\ncook.texture.max_size = 12\n{model}");
     let widths = [
         width("", "", "", ""),
-        width("", &scene, "", ""),
-        width(model, &scene, "", ""),
-        width(model, &scene, &placement, ""),
-        width(&both, &scene, &placement, ""),
-        width(&both, &scene, &placement, "--set texture.max_size=8"),
+        width("", scene, "", ""),
+        width(model, scene, "", ""),
+        width(model, scene, placement, ""),
+        width(&both, scene, placement, ""),
+        width(&both, scene, placement, "--set texture.max_size=8"),
     ];
     assert_eq!(widths, [28, 24, 20, 16, 12, 8]);
 }

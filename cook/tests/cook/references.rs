@@ -6,7 +6,9 @@ use cookhouse_fixtures::glb::{glb, matte};
 use cookhouse_fixtures::{Folder, Run, images, shapes};
 use serde_json::{Value, json};
 
-use crate::support::{COOK, built, column, cook, cook_json, scene, write_panel};
+use crate::support::{
+    COOK, build_and_list, build_scene, column, cook, cook_json, write_textured_triangle,
+};
 
 const COMPOSED: &str = "t\u{fc}r";
 const DECOMPOSED: &str = "tu\u{308}r";
@@ -18,9 +20,9 @@ fn image(width: u32) -> Vec<u8> {
 
 /// Cooks `kit/Models/crate.obj`, whose map is `reference`, among images that are 4, 8, 12 and so on wide. Returns the
 /// textures' widths and the warnings.
-fn found(reference: &str, images: &[&str]) -> (Value, String) {
+fn resolve_texture(reference: &str, images: &[&str]) -> (Value, String) {
     let folder = Folder::default();
-    write_panel(&folder, "kit/Models/crate.obj", reference);
+    write_textured_triangle(&folder, "kit/Models/crate.obj", reference);
     for (index, name) in (1..).zip(images) {
         folder.write(&format!("kit/{name}"), image(4 * index));
     }
@@ -49,7 +51,7 @@ fn a_path_from_another_machine_takes_its_longest_tail_without_a_word() {
         (r"..\SHARED.png", 12),
     ] {
         assert_eq!(
-            found(reference, &images),
+            resolve_texture(reference, &images),
             (json!([width]), String::new()),
             "{reference}"
         );
@@ -66,14 +68,14 @@ fn a_name_is_found_in_either_unicode_form_and_with_a_number_sign() {
         ["Map #2"; 2],
         ["#2"; 2],
     ] {
-        let result = found(
+        let result = resolve_texture(
             &format!("{written}/{written}.png"),
             &[&format!("Models/{stored}/{stored}.png")],
         );
         assert_eq!(result, (json!([4]), String::new()), "{written}");
     }
     assert_eq!(
-        found("wall.png #the old one was a.tga", &["Models/wall.png"]).0,
+        resolve_texture("wall.png #the old one was a.tga", &["Models/wall.png"]).0,
         json!([4])
     );
 }
@@ -90,20 +92,21 @@ fn the_one_image_nearby_or_under_another_extension_is_taken_and_named() {
         ("../paint/wall.tga", "paint/wall.png"),
         (r"D:\work\wall.tif", "Textures/wall.png"),
     ] {
-        let (widths, warnings) = found(reference, &[image]);
+        let (widths, warnings) = resolve_texture(reference, &[image]);
         let name = image.strip_prefix("Models/").unwrap_or(image);
+        assert!(widths == json!([4]), "{reference}: {warnings}");
         assert!(
-            widths == json!([4]) && warnings.contains(&format!("{name}` is taken")),
+            warnings.contains(&format!("{name}` is taken")),
             "{reference}: {warnings}"
         );
     }
     assert_eq!(
-        found("wall.png", &["Models/wall.jpg", "Textures/wall.png"]).0,
+        resolve_texture("wall.png", &["Models/wall.jpg", "Textures/wall.png"]).0,
         json!([8]),
         "the same name wins"
     );
     assert_eq!(
-        found(
+        resolve_texture(
             "wall.png",
             &["Models/barrel.fbm/wall.png", "Models/crate.fbm/wall.png"]
         )
@@ -119,16 +122,17 @@ fn among_several_images_that_fit_none_is_taken() {
         ["Models/wall.png", "Models/wall.jpg"],
         ["Models/Wall.tga", "Models/WALL.tga"],
     ] {
-        let (widths, warnings) = found("wall.tga", &images);
+        let (widths, warnings) = resolve_texture("wall.tga", &images);
         let are_named = images
             .iter()
             .all(|image| warnings.contains(image.trim_start_matches("Models/")));
-        assert!(widths == json!([]) && are_named, "{warnings}");
+        assert!(widths == json!([]), "{warnings}");
+        assert!(are_named, "{warnings}");
     }
 }
 
 /// A project in `work/game`, and `private/photo.png` outside it.
-fn workplace() -> Folder {
+fn project_with_private_folder() -> Folder {
     let folder = Folder::default();
     folder
         .write("private/photo.png", image(4))
@@ -137,11 +141,11 @@ fn workplace() -> Folder {
     folder
 }
 
-fn cook_in(folder: &Folder, place: &str, arguments: &str) -> Run {
+fn cook_in(folder: &Folder, working_folder: &str, arguments: &str) -> Run {
     Run::of(
         folder
             .command(COOK, arguments)
-            .current_dir(folder.path(place)),
+            .current_dir(folder.path(working_folder)),
     )
 }
 
@@ -149,7 +153,7 @@ const MODEL: &str = "work/game/art/bought/kit/crate.obj";
 
 #[test]
 fn a_model_takes_no_image_or_library_from_outside_the_project() {
-    let folder = workplace();
+    let folder = project_with_private_folder();
     let assert_refused = |name: &str| {
         cook_in(&folder, "work/game", "build art -o a.pack")
             .assert_ends(1, &["crate.obj", name, "outside the project"]);
@@ -162,7 +166,7 @@ fn a_model_takes_no_image_or_library_from_outside_the_project() {
         r"..\..\..\..\..\PRIVATE\photo.jpg",
         "inside/photo.png",
     ] {
-        write_panel(&folder, MODEL, reference);
+        write_textured_triangle(&folder, MODEL, reference);
         if reference.starts_with("inside") {
             symlink(
                 folder.path("private"),
@@ -175,7 +179,7 @@ fn a_model_takes_no_image_or_library_from_outside_the_project() {
     std::fs::remove_file(folder.path("work/game/art/bought/kit/inside")).unwrap();
 
     // A download's own project file does not widen the project.
-    write_panel(&folder, MODEL, &absolute);
+    write_textured_triangle(&folder, MODEL, &absolute);
     folder.write(
         "work/game/art/bought/cookhouse.toml",
         "project.extra_folders = ['/']",
@@ -191,8 +195,8 @@ fn a_model_takes_no_image_or_library_from_outside_the_project() {
 
 #[test]
 fn a_copy_within_the_project_stands_in_for_a_file_outside_it() {
-    let folder = workplace();
-    write_panel(
+    let folder = project_with_private_folder();
+    write_textured_triangle(
         &folder,
         MODEL,
         folder.path("private/photo.png").to_str().unwrap(),
@@ -211,11 +215,11 @@ fn a_copy_within_the_project_stands_in_for_a_file_outside_it() {
 #[test]
 fn the_project_is_its_files_folder_or_the_working_one_with_the_inputs_and_the_folder_above_a_model()
 {
-    let folder = workplace();
-    let cooks = |place: &str, inputs: &str| {
+    let folder = project_with_private_folder();
+    let cooks = |working_folder: &str, inputs: &str| {
         let run = cook_in(
             &folder,
-            place,
+            working_folder,
             &format!("build {inputs} -o a.pack --strict"),
         );
         assert!(
@@ -224,7 +228,7 @@ fn the_project_is_its_files_folder_or_the_working_one_with_the_inputs_and_the_fo
         );
         run.status == Some(0)
     };
-    write_panel(&folder, MODEL, "../../../common/wall.png");
+    write_textured_triangle(&folder, MODEL, "../../../common/wall.png");
     assert!(cooks("work/game", "art"));
     assert!(!cooks("work/game/art", "bought"));
     assert!(cooks("work/game/art", "bought ../common"));
@@ -242,7 +246,7 @@ fn the_project_is_its_files_folder_or_the_working_one_with_the_inputs_and_the_fo
     folder
         .write("work/game/art/bought/beside.png", image(4))
         .write("work/game/art/bought/kit/cookhouse.toml", "");
-    write_panel(&folder, MODEL, "../beside.png");
+    write_textured_triangle(&folder, MODEL, "../beside.png");
     assert!(cooks("work/game/art/bought/kit", "crate.obj"));
 }
 
@@ -252,7 +256,7 @@ fn the_folder_above_a_model_is_never_its_users_home() {
     folder
         .write("home/photo.png", image(4))
         .write("home/game/.keep", "");
-    write_panel(&folder, "home/Downloads/crate.obj", "../photo.png");
+    write_textured_triangle(&folder, "home/Downloads/crate.obj", "../photo.png");
     let mut command = folder.command(COOK, "build ../Downloads/crate.obj -o a.pack");
     command
         .current_dir(folder.path("home/game"))
@@ -277,7 +281,7 @@ fn a_scene_files_path_may_lead_anywhere_and_is_exact_but_for_case_and_unicode_fo
         format!(r"model = [{{ source = '..\Far\{COMPOSED}\CUBE.glb' }}]"),
     );
     assert_eq!(
-        built(&folder, "game/a.scene.toml --strict", "meshes", "triangles"),
+        build_and_list(&folder, "game/a.scene.toml --strict", "meshes", "triangles"),
         json!([12])
     );
     for (entry, path) in [
@@ -309,7 +313,7 @@ fn a_project_files_pattern_matches_in_any_case_and_unicode_form() {
             format!("[[asset]]\npath = '{pattern}'\ncook.texture.max_size = 32"),
         );
         assert_eq!(
-            built(&folder, "art", "textures", "width"),
+            build_and_list(&folder, "art", "textures", "width"),
             json!([32]),
             "{pattern}"
         );
@@ -339,7 +343,7 @@ fn a_glob_is_reported_while_it_matches_nothing_in_the_project() {
 #[test]
 fn the_files_in_a_folder_that_nothing_is_made_from_are_reported_by_every_build() {
     let folder = Folder::default();
-    write_panel(&folder, "props/crate.obj", "wall.png");
+    write_textured_triangle(&folder, "props/crate.obj", "wall.png");
     folder
         .write("props/wall.png", image(4))
         .write("cookhouse.toml", "")
@@ -379,7 +383,7 @@ fn materials_and_libraries_that_differ_only_after_a_number_sign_stay_apart() {
         "Take #2.mtl",
         "newmtl Material #25\nKd 1 0 0\nnewmtl Material #26\nKd 0 0 1",
     );
-    let materials = scene(&folder, "a.obj --strict").materials;
+    let materials = build_scene(&folder, "a.obj --strict").materials;
     let reds = Vec::from_iter(
         materials
             .iter()
@@ -409,14 +413,14 @@ fn an_image_is_found_in_a_subfolder_of_a_texture_folder_and_further_up_the_proje
             json!([]),
         ),
     ] {
-        assert_eq!(found(reference, images).0, widths, "{images:?}");
+        assert_eq!(resolve_texture(reference, images).0, widths, "{images:?}");
     }
 }
 
 #[test]
 fn the_wider_search_stays_in_the_project_and_its_folders_are_dependencies() {
     let folder = Folder::default();
-    write_panel(&folder, "game/Models/crate.obj", "t.png");
+    write_textured_triangle(&folder, "game/Models/crate.obj", "t.png");
     folder
         .write("Textures/t.png", image(4))
         .write("game/tex/wood/oak/other.png", image(4));

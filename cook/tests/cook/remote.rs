@@ -9,7 +9,7 @@ use crate::servers::{KEY_ID, SECRET, Server, free_ports};
 use crate::support::{COOK, art, cold_pack, cook, files, flip_a_bit, rocks, wait_until};
 
 /// A build with the cache and the output `name`. It has credentials, so that no client looks for others.
-pub(crate) fn building(folder: &Folder, name: &str, arguments: &str) -> Command {
+pub(crate) fn build_command(folder: &Folder, name: &str, arguments: &str) -> Command {
     let mut command = folder.command(
         COOK,
         &format!("build -o {name}.pack --cache {name} --json {arguments}"),
@@ -23,6 +23,7 @@ pub(crate) fn building(folder: &Folder, name: &str, arguments: &str) -> Command 
     command
 }
 
+/// Runs a build that must succeed, and returns its JSON report.
 #[track_caller]
 pub(crate) fn report(command: &mut Command) -> Value {
     serde_json::from_str(&Run::of(command).success()).unwrap()
@@ -46,16 +47,14 @@ fn second_machine_cooks_nothing(remote: &str, environment: &[(&str, String)]) {
     );
     let arguments = format!("art --set collision.shape=convex --remote {remote}");
     let [first, second] = ["first", "second"]
-        .map(|name| report(building(&folder, name, &arguments).envs(environment.to_vec())));
+        .map(|name| report(build_command(&folder, name, &arguments).envs(environment.to_vec())));
     assert_eq!(
         [&second["cooked"], &second["downloaded"], &first["cooked"]],
         [0, 10, 10],
         "{first}\n{second}"
     );
-    assert!(
-        folder.read("first.pack") == folder.read("second.pack")
-            && first["warnings"] == second["warnings"]
-    );
+    assert!(folder.read("first.pack") == folder.read("second.pack"));
+    assert!(first["warnings"] == second["warnings"]);
 }
 
 #[test]
@@ -71,24 +70,17 @@ fn a_second_machine_cooks_nothing_through_webdav() {
 
 #[test]
 fn a_second_machine_cooks_nothing_through_s3_and_a_wrong_key_stays_out_of_the_log() {
-    let Some(server) = Server::seaweedfs() else {
-        // Past the test harness, which would hide it.
-        return std::io::Write::write_all(
-            &mut std::io::stderr(),
-            b"S3 is NOT tested: seaweedfs needs micromamba\n",
-        )
-        .unwrap();
-    };
+    let server = Server::seaweedfs();
     let endpoint = [("AWS_ENDPOINT", format!("http://127.0.0.1:{}", server.port))];
     let folder = art();
-    let probe = || building(&folder, "probe", "art/color.png --remote s3://cache/probe");
+    let probe = || build_command(&folder, "probe", "art/color.png --remote s3://cache/probe");
     wait_until("the bucket takes uploads", || {
         report(probe().envs(endpoint.clone()))["warnings"] == json!([])
     });
     second_machine_cooks_nothing("s3://cache/team", &endpoint);
 
     let refused = Run::of(
-        building(&folder, "other", "art --remote s3://cache/team")
+        build_command(&folder, "other", "art --remote s3://cache/team")
             .envs(endpoint)
             .env("AWS_SECRET_ACCESS_KEY", "guess"),
     );
@@ -105,20 +97,24 @@ fn a_warm_cache_fills_a_new_remote_unless_that_is_read_only() {
     let folder = art();
     folder.write("shared/.keep", "");
     for options in ["", "--remote shared --remote-read-only"] {
-        report(&mut building(&folder, "first", &format!("art {options}")));
+        report(&mut build_command(
+            &folder,
+            "first",
+            &format!("art {options}"),
+        ));
     }
-    report(&mut building(
+    report(&mut build_command(
         &folder,
         "reader",
         "art --remote shared --remote-read-only",
     ));
     assert!(files(&folder, "shared").is_empty());
     assert_eq!(
-        report(&mut building(&folder, "first", "art --remote shared"))["cooked"],
+        report(&mut build_command(&folder, "first", "art --remote shared"))["cooked"],
         0
     );
     assert_eq!(
-        report(&mut building(
+        report(&mut build_command(
             &folder,
             "second",
             "art --remote shared --remote-read-only"
@@ -130,33 +126,31 @@ fn a_warm_cache_fills_a_new_remote_unless_that_is_read_only() {
 #[test]
 fn a_damaged_or_evicted_file_on_the_remote_is_cooked_again_and_replaced() {
     let folder = art();
-    let mut machine = 0..;
-    let mut fresh = || {
-        let name = machine.next().unwrap().to_string();
+    let mut machine_numbers = 0..;
+    let mut build_on_new_machine = || {
+        let name = machine_numbers.next().unwrap().to_string();
         (
-            report(&mut building(&folder, &name, "art --remote shared")),
+            report(&mut build_command(&folder, &name, "art --remote shared")),
             folder.read(&format!("{name}.pack")),
         )
     };
-    let wanted = fresh().1;
+    let wanted = build_on_new_machine().1;
     for (kind, evicts) in [("objects", false), ("results", false), ("objects", true)] {
         let all = files(&folder, &format!("shared/v1/{kind}"));
-        for file in all.iter() {
+        for file in &all {
             if evicts {
                 std::fs::remove_file(file).unwrap()
             } else {
                 flip_a_bit(file)
             }
         }
-        let (report, pack) = fresh();
-        assert!(
-            pack == wanted && report["cooked"].as_u64() >= Some(5),
-            "{report}"
-        );
+        let (report, pack) = build_on_new_machine();
+        assert!(pack == wanted, "{report}");
+        assert!(report["cooked"].as_u64() >= Some(5), "{report}");
         if !evicts {
             assert_one_warning(&report, "holds a damaged file");
         }
-        assert_eq!(fresh().0["cooked"], 0);
+        assert_eq!(build_on_new_machine().0["cooked"], 0);
     }
 }
 
@@ -175,7 +169,7 @@ fn a_remote_that_is_absent_silent_or_refusing_costs_one_warning_and_shows_no_cre
         ("frozen", server.port, SECRET, "cannot be written to"),
     ] {
         let timeout = if name == "silent" { "0.5s" } else { "60s" };
-        let mut command = building(
+        let mut command = build_command(
             &folder,
             name,
             &format!("art --remote http://127.0.0.1:{port}/{name} --remote-timeout {timeout}"),
@@ -186,28 +180,23 @@ fn a_remote_that_is_absent_silent_or_refusing_costs_one_warning_and_shows_no_cre
                 .arg("--strict"),
         );
         assert_one_warning(&report, words);
-        assert!(
-            folder.read(&format!("{name}.pack")) == wanted && !report.to_string().contains(token),
-            "{report}"
-        );
+        assert!(folder.read(&format!("{name}.pack")) == wanted, "{report}");
+        assert!(!report.to_string().contains(token), "{report}");
     }
     let refused = cook(
         &folder,
         &format!("build art -o a.pack --remote http://me:{SECRET}@127.0.0.1:{absent}"),
     );
-    assert!(
-        refused.status == Some(1)
-            && refused.errors.contains("password")
-            && !refused.errors.contains(SECRET),
-        "{refused:?}"
-    );
+    assert!(refused.status == Some(1), "{refused:?}");
+    assert!(refused.errors.contains("password"), "{refused:?}");
+    assert!(!refused.errors.contains(SECRET), "{refused:?}");
 }
 
 #[test]
 fn a_server_that_stops_mid_cook_still_gives_the_right_pack() {
     let folder = rocks(16);
     let server = Server::nginx();
-    let mut command = building(
+    let mut command = build_command(
         &folder,
         "a",
         &format!("rocks --jobs 1 --remote http://127.0.0.1:{}", server.port),

@@ -33,7 +33,7 @@ fn a_diff_lists_just_what_differs_even_when_indices_shift() {
         .as_array()
         .unwrap()
         .iter()
-        .map(|own| json!([own["change"], own["kind"], own["name"]]))
+        .map(|row| json!([row["change"], row["kind"], row["name"]]))
         .collect();
     let wanted = [
         ["added", "node", "first"],
@@ -70,10 +70,10 @@ fn the_trace_has_each_step_that_ran_on_a_named_worker() {
                 .count() as u64
         };
         assert_eq!([count("import") + count("bake"), count("lookup")], [ran, 5]);
-        assert!(events.iter().all(|own| {
+        assert!(events.iter().all(|event| {
             events
                 .iter()
-                .any(|track| track["ph"] == "M" && track["tid"] == own["tid"])
+                .any(|track| track["ph"] == "M" && track["tid"] == event["tid"])
         }));
     }
 }
@@ -99,10 +99,11 @@ fn the_page_stands_alone_shows_each_asset_and_keeps_names_as_text() {
     cook(&folder, "build art -o a.pack").success();
     cook(&folder, "build art -o a.pack --report a.html").success();
     let page = String::from_utf8(folder.read("a.html")).unwrap();
-    assert!(
-        page.contains("&lt;script&gt;&amp;") && !page.contains("<script") && !page.contains("http")
-    );
-    assert!(page.contains("4,800 triangles") && page.contains("512×256 bc7_srgb"));
+    assert!(page.contains("&lt;script&gt;&amp;"));
+    assert!(!page.contains("<script"));
+    assert!(!page.contains("http"));
+    assert!(page.contains("4,800 triangles"));
+    assert!(page.contains("512×256 bc7_srgb"));
 
     let decode = |rest: &str| {
         image::load_from_memory(
@@ -120,11 +121,11 @@ fn the_page_stands_alone_shows_each_asset_and_keeps_names_as_text() {
         .collect::<Vec<_>>()
         .try_into()
         .unwrap();
+    assert!(texture.dimensions() == (64, 32));
     assert!(
-        texture.dimensions() == (64, 32)
-            && texture
-                .pixels()
-                .all(|pixel| pixel[0].abs_diff(200) < 3 && pixel[1] < 3)
+        texture
+            .pixels()
+            .all(|pixel| pixel[0].abs_diff(200) < 3 && pixel[1] < 3)
     );
     // The ball's disc spans 94% of the picture.
     assert_near(

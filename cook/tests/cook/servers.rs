@@ -4,6 +4,7 @@ use std::net::{TcpListener, TcpStream};
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicU16, Ordering};
 
 use cookhouse_fixtures::{Folder, Run, Running};
 
@@ -21,12 +22,12 @@ pub(crate) struct Server {
 
 /// Ports that were free a moment ago. They lie below those that the system hands to outgoing connections.
 pub(crate) fn free_ports<const N: usize>() -> [u16; N] {
-    static NEXT: std::sync::atomic::AtomicU16 = std::sync::atomic::AtomicU16::new(0);
-    let next = || {
-        12_000
-            + (std::process::id() % 100) as u16 * 100
-            + NEXT.fetch_add(1, std::sync::atomic::Ordering::Relaxed)
-    };
+    const FIRST_PORT: u16 = 12_000;
+    const PORTS_PER_PROCESS: u16 = 100;
+    static NEXT: AtomicU16 = AtomicU16::new(0);
+    // Test programs that run at the same time mostly get different ranges.
+    let range_start = FIRST_PORT + (std::process::id() % 100) as u16 * PORTS_PER_PROCESS;
+    let next = || range_start + NEXT.fetch_add(1, Ordering::Relaxed);
     std::array::from_fn(|_| {
         std::iter::repeat_with(next)
             .find(|&port| TcpListener::bind(("127.0.0.1", port)).is_ok())
@@ -34,7 +35,7 @@ pub(crate) fn free_ports<const N: usize>() -> [u16; N] {
     })
 }
 
-fn downloaded(program: &str) -> PathBuf {
+fn installed_program(program: &str) -> PathBuf {
     let cache = std::env::var_os("XDG_CACHE_HOME").map_or_else(
         || std::env::home_dir().unwrap().join(".cache"),
         PathBuf::from,
@@ -56,9 +57,9 @@ impl Server {
             port,
         };
         wait_until("the server listens", || {
-            let ended = server.running.0.try_wait().unwrap();
+            let exit_status = server.running.0.try_wait().unwrap();
             assert!(
-                ended.is_none(),
+                exit_status.is_none(),
                 "{}",
                 String::from_utf8_lossy(&server.folder.read("log"))
             );
@@ -108,20 +109,23 @@ impl Server {
         let [port] = free_ports();
         let arguments =
             format!("--bind=127.0.0.1:{port} --jobs=2 --reserved=1M --log-level=warning");
-        let mut command = folder.command(downloaded("buildbox-casd").to_str().unwrap(), &arguments);
+        let mut command = folder.command(
+            installed_program("buildbox-casd").to_str().unwrap(),
+            &arguments,
+        );
         command
             .arg(format!(
                 "--buildbox-run={}",
-                downloaded("buildbox-run").display()
+                installed_program("buildbox-run").display()
             ))
             .arg(folder.path("storage"));
         command.env("BUILDBOX_STAGER", "copy-or-link");
         Self::start(folder, command, port)
     }
 
-    /// S3, whose buckets appear on the first upload. `None` where micromamba was not there to install it.
-    pub(crate) fn seaweedfs() -> Option<Self> {
-        let weed = Some(downloaded("weed")).filter(|weed| weed.exists())?;
+    /// An S3 server, whose buckets appear on the first upload. Installing it needs micromamba.
+    pub(crate) fn seaweedfs() -> Self {
+        let weed = installed_program("weed");
         let folder = Folder::default();
         let ports = free_ports::<8>();
         let names = ["s3", "master", "volume", "filer"]
@@ -139,7 +143,7 @@ impl Server {
         let arguments = "server -dir=. -ip=127.0.0.1 -master.peers=none -master.telemetry=false -master.volumeSizeLimitMB=16 \
             -volume.max=32 -volume.minFreeSpace=1MiB -filer.localSocket=filer.sock -s3 -s3.config=s3.json -s3.port.iceberg=0 -s3.localSocket=s3.sock";
         let command = folder.command(weed.to_str().unwrap(), &format!("{arguments}{listen}"));
-        Some(Self::start(folder, command, ports[0]))
+        Self::start(folder, command, ports[0])
     }
 }
 

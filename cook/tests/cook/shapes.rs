@@ -4,17 +4,17 @@ use cookhouse_fixtures::glb::{Glb, glb, matte};
 use cookhouse_fixtures::{Folder, shapes};
 use serde_json::json;
 
-use crate::support::{built, cook, cook_json};
+use crate::support::{build_and_list, cook, cook_json};
 
 /// A rock, and a table whose three authored pieces reuse its cube.
 fn props(scene: &str) -> Folder {
     let mut table = Glb::of(&shapes::cube(), &[matte([1.0; 3])], &[]);
-    let piece = |name: &str, x: f32| json!({ "name": name, "mesh": 0, "translation": [x, 0, 0] });
+    let node = |name: &str, x: f32| json!({ "name": name, "mesh": 0, "translation": [x, 0, 0] });
     table.document["nodes"] = json!([
-        piece("top", 0.0),
-        piece("UCX_top_00", 0.0),
-        piece("UCX_top_01", 3.0),
-        piece("UBX_top", 6.0)
+        node("top", 0.0),
+        node("UCX_top_00", 0.0),
+        node("UCX_top_01", 3.0),
+        node("UBX_top", 6.0)
     ]);
     table.document["scenes"][0]["nodes"] = json!([0, 1, 2, 3]);
     let folder = Folder::default();
@@ -36,7 +36,7 @@ fn a_body_gets_the_shape_that_suits_it_and_a_model_without_one_gets_none() {
             { source = 'rock.glb', body = 'dynamic', cook.collision.shape = 'sphere' }]",
     );
     assert_eq!(
-        built(&folder, "a.scene.toml", "shapes", "kind"),
+        build_and_list(&folder, "a.scene.toml", "shapes", "kind"),
         json!(["mesh", "convex", "compound", "sphere"])
     );
     let pack = cook_json(&folder, "inspect out.pack");
@@ -48,9 +48,12 @@ fn a_body_gets_the_shape_that_suits_it_and_a_model_without_one_gets_none() {
         ],
         [3, 5, 4]
     );
-    assert_eq!(built(&folder, "rock.glb", "shapes", "kind"), json!([]));
     assert_eq!(
-        built(
+        build_and_list(&folder, "rock.glb", "shapes", "kind"),
+        json!([])
+    );
+    assert_eq!(
+        build_and_list(
             &folder,
             "rock.glb --set collision.shape=capsule",
             "shapes",
@@ -62,18 +65,19 @@ fn a_body_gets_the_shape_that_suits_it_and_a_model_without_one_gets_none() {
 
 #[test]
 fn placements_share_a_shape_unless_they_stretch_it_differently() {
-    let places = [
+    let placements = [
         "",
         ", rotation = [10, 20, 30]",
         ", scale = 1.2",
         ", scale = 1.9, rotation = [5, 0, 0]",
         ", scale = [1, 2, 1]",
     ];
-    let models = places.map(|place| format!("{{ source = 'rock.glb', body = 'dynamic'{place} }}"));
+    let models = placements
+        .map(|placement| format!("{{ source = 'rock.glb', body = 'dynamic'{placement} }}"));
     let folder = props(&format!("model = [{}]", models.join(",")));
     assert!(
         (2..=3).contains(
-            &built(&folder, "a.scene.toml", "shapes", "kind")
+            &build_and_list(&folder, "a.scene.toml", "shapes", "kind")
                 .as_array()
                 .unwrap()
                 .len()

@@ -56,14 +56,16 @@ fn an_interrupt_or_a_kill_keeps_the_finished_steps_and_leaves_no_output() {
         });
         folder.write("signal", format!("kill -{signal} {}", running.0.id()));
         Run::of(&mut folder.command("sh", "signal")).success();
-        assert!(!running.0.wait().unwrap().success() && !folder.path("a.pack").exists());
+        assert!(!running.0.wait().unwrap().success());
+        assert!(!folder.path("a.pack").exists());
 
         let finished = files(&folder, ".cookhouse/v1/results").len();
         cook(&folder, "cache verify").success();
         let cached = cook_json(&folder, "explain rocks -o a.pack")["cached"]
             .as_u64()
             .unwrap();
-        assert!(finished >= 3 && cached >= 2, "{cached} of {finished}");
+        assert!(finished >= 3, "{cached} of {finished}");
+        assert!(cached >= 2, "{cached} of {finished}");
         // The dead build's lease holds nothing.
         assert_eq!(cook_json(&folder, "cache gc --max-size 0")["bytes"], 0);
     }
@@ -72,7 +74,7 @@ fn an_interrupt_or_a_kill_keeps_the_finished_steps_and_leaves_no_output() {
 #[test]
 fn a_full_disk_fails_cleanly_and_costs_only_recooking() {
     let folder = art();
-    // Its texture fits in what is left.
+    // This image's texture is small enough to be written, so some steps succeed.
     folder.write(
         "art/color.png",
         cookhouse_fixtures::images::png(4, 4, |_, _| [9; 4]),
@@ -102,11 +104,12 @@ fn a_read_only_cache_serves_its_hits_and_the_rest_is_cooked_beside_it() {
     chmod("-R a-w .cookhouse");
     let run = |arguments: &str| {
         let mut command = folder.command("env", &format!("./cook {arguments}"));
-        Run::of(if folder.path("art").metadata().unwrap().uid() == 0 {
-            command.uid(65_534)
-        } else {
-            &mut command
-        })
+        const NOBODY: u32 = 65_534;
+        let is_root = folder.path("art").metadata().unwrap().uid() == 0;
+        if is_root {
+            command.uid(NOBODY);
+        }
+        Run::of(&mut command)
     };
     let pack = run("build art -o b.pack");
     let manifest = run("build art -o b.cooked");
@@ -114,9 +117,9 @@ fn a_read_only_cache_serves_its_hits_and_the_rest_is_cooked_beside_it() {
     pack.assert_ends(0, &["warning: cannot write to the cache"]);
     assert!(
         pack.out
-            .contains(&format!("1 cooked, {} cached", RING_STEPS - 1))
-            && folder.read("b.pack") == wanted,
+            .contains(&format!("1 cooked, {} cached", RING_STEPS - 1)),
         "{pack:?}"
     );
+    assert!(folder.read("b.pack") == wanted, "{pack:?}");
     manifest.assert_ends(1, &["b.cooked", "cannot write to the cache"]);
 }

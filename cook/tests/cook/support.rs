@@ -1,6 +1,7 @@
 //! A small art folder, and ways to run `cook` in it.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use cookhouse_cook::open_pack;
 use cookhouse_fixtures::glb::{glb, plain};
@@ -12,6 +13,7 @@ use serde_json::{Value, json};
 
 pub(crate) const COOK: &str = env!("CARGO_BIN_EXE_cook");
 
+/// Runs `cook` in `folder`. `arguments` are separated by spaces.
 pub(crate) fn cook(folder: &Folder, arguments: &str) -> Run {
     Run::of(&mut folder.command(COOK, arguments))
 }
@@ -28,17 +30,18 @@ pub(crate) fn cold_pack(folder: &Folder, inputs: &str) -> Vec<u8> {
     folder.read("cold.pack")
 }
 
-/// The files at any depth below `name`, by path.
+/// The files at any depth below `name`, sorted by path. Hidden files, such as half-written ones, are left
+/// out.
 pub(crate) fn files(folder: &Folder, name: &str) -> Vec<PathBuf> {
     let entries = walkdir::WalkDir::new(folder.path(name))
         .sort_by_file_name()
         .into_iter()
         .flatten();
-    let finished = |entry: &walkdir::DirEntry| {
+    let is_complete_file = |entry: &walkdir::DirEntry| {
         entry.file_type().is_file() && !entry.file_name().to_string_lossy().starts_with('.')
     };
     entries
-        .filter(finished)
+        .filter(is_complete_file)
         .map(walkdir::DirEntry::into_path)
         .collect()
 }
@@ -52,29 +55,37 @@ pub(crate) fn flip_a_bit(path: &Path) {
 
 /// Waits up to two minutes.
 #[track_caller]
-pub(crate) fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
-    let mut pauses =
-        (0..24_000).inspect(|_| std::thread::sleep(std::time::Duration::from_millis(5)));
-    assert!(pauses.any(|_| holds()), "gave up waiting until {what}");
+pub(crate) fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
+    const PAUSE: Duration = Duration::from_millis(5);
+    const ATTEMPTS: u32 = 24_000;
+    for _ in 0..ATTEMPTS {
+        std::thread::sleep(PAUSE);
+        if condition() {
+            return;
+        }
+    }
+    panic!("gave up waiting until {what}");
 }
 
 /// `rocks/`, with models that are each heavy enough for an executor. Each takes two steps.
 pub(crate) fn rocks(count: u32) -> Folder {
     let folder = Folder::default();
-    for at in 0..count {
-        _ = folder.write(
-            &format!("rocks/{at}.glb"),
-            glb(&shapes::boulder(24 + at), &[json!({})], &[]),
-        )
+    for index in 0..count {
+        folder.write(
+            &format!("rocks/{index}.glb"),
+            glb(&shapes::boulder(24 + index), &[json!({})], &[]),
+        );
     }
     folder
 }
 
+/// Runs a command that must succeed, with `--json`, and parses what it prints.
 #[track_caller]
 pub(crate) fn cook_json(folder: &Folder, arguments: &str) -> Value {
     serde_json::from_str(&cook(folder, &format!("{arguments} --json")).success()).unwrap()
 }
 
+/// The value of `key` in each object of a JSON array.
 pub(crate) fn column(rows: &Value, key: &str) -> Value {
     rows.as_array()
         .unwrap()
@@ -83,9 +94,9 @@ pub(crate) fn column(rows: &Value, key: &str) -> Value {
         .collect()
 }
 
-/// Builds `out.pack`.
+/// Builds `out.pack` from `inputs`, which may include options, and returns its scene.
 #[track_caller]
-pub(crate) fn scene(folder: &Folder, inputs: &str) -> Scene {
+pub(crate) fn build_scene(folder: &Folder, inputs: &str) -> Scene {
     cook(folder, &format!("build {inputs} -o out.pack")).success();
     open_pack(&folder.path("out.pack"))
         .unwrap()
@@ -96,8 +107,8 @@ pub(crate) fn scene(folder: &Folder, inputs: &str) -> Scene {
 
 /// Builds `out.pack`, and returns what `cook inspect` has under `key` for each entry of `list`.
 #[track_caller]
-pub(crate) fn built(folder: &Folder, inputs: &str, list: &str, key: &str) -> Value {
-    scene(folder, inputs);
+pub(crate) fn build_and_list(folder: &Folder, inputs: &str, list: &str, key: &str) -> Value {
+    build_scene(folder, inputs);
     column(&cook_json(folder, "inspect out.pack")[list], key)
 }
 
@@ -119,7 +130,7 @@ pub(crate) fn import_alone(folder: &Folder, file: &str) -> Model {
     .unwrap()
 }
 
-/// Exports `a.pack`, and reads that back.
+/// Exports `a.pack` to `file`, and returns the triangles that an importer reads from it.
 #[track_caller]
 pub(crate) fn export(folder: &Folder, file: &str, options: &str) -> Vec<Triangle> {
     cook(folder, &format!("export a.pack -o {file} {options}")).success();
@@ -130,7 +141,8 @@ pub(crate) fn export(folder: &Folder, file: &str, options: &str) -> Vec<Triangle
         .collect()
 }
 
-/// An image that differs with `seed`, and in each channel. It is too large and too rich to be kept exact.
+/// An image that differs with `seed`, and in each channel. It has too many pixels and colours to be stored
+/// uncompressed.
 pub(crate) fn picture(seed: u8) -> Vec<u8> {
     images::png(128, 64, |x, y| [x as u8 * 2, y as u8 * 4, seed, 255])
 }
@@ -164,7 +176,7 @@ pub(crate) fn art() -> Folder {
 }
 
 /// A one-triangle OBJ at `path`, with a library beside it whose colour map is `texture`.
-pub(crate) fn write_panel(folder: &Folder, path: &str, texture: &str) {
+pub(crate) fn write_textured_triangle(folder: &Folder, path: &str, texture: &str) {
     let library = Path::new(path).with_extension("mtl");
     let name = library.file_name().unwrap().display();
     let corners = "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 0 1";

@@ -5,15 +5,17 @@ use cookhouse_fixtures::Folder;
 use cookhouse_fixtures::images::{encoded, png};
 use glam::DVec2;
 
-use crate::support::{built, cold_pack, cook, cook_json, scene};
+use crate::support::{build_and_list, build_scene, cold_pack, cook, cook_json};
 
-fn codes() -> Vec<u16> {
+/// The samples of a 16-bit heightmap of 131 by 70.
+fn height_codes() -> Vec<u16> {
     (0..131 * 70u32)
-        .map(|at| (at * at / 7 % 60_000) as u16)
+        .map(|index| (index * index / 7 % 60_000) as u16)
         .collect()
 }
 
-fn floats(folder: &Folder, field: &str) -> Vec<f32> {
+/// Exports a field of `out.pack`, and returns its values.
+fn export_field(folder: &Folder, field: &str) -> Vec<f32> {
     cook(
         folder,
         &format!("export out.pack --field {field} -o field.r32"),
@@ -25,20 +27,19 @@ fn floats(folder: &Folder, field: &str) -> Vec<f32> {
 #[test]
 fn a_map_of_any_size_comes_back_from_each_format_that_it_is_exported_to() {
     let folder = Folder::default();
-    let image = image::ImageBuffer::<image::Luma<u16>, _>::from_raw(131, 70, codes()).unwrap();
+    let image =
+        image::ImageBuffer::<image::Luma<u16>, _>::from_raw(131, 70, height_codes()).unwrap();
     folder.write("map.png", encoded(image, image::ImageFormat::Png));
-    scene(
-        folder.write(
-            "a.scene.toml",
-            "terrain = { heightmap = 'map.png', cell_size = 30, height_range = [-100, 555.35] }",
-        ),
+    folder.write(
         "a.scene.toml",
+        "terrain = { heightmap = 'map.png', cell_size = 30, height_range = [-100, 555.35] }",
     );
-    let first = floats(&folder, "height");
+    build_scene(&folder, "a.scene.toml");
+    let first = export_field(&folder, "height");
     assert!(
         first
             .iter()
-            .zip(codes())
+            .zip(height_codes())
             .all(|(height, code)| (height - (f32::from(code) / 100.0 - 100.0)).abs() < 1e-4)
     );
     // Columns run along X and rows along Z, around the origin.
@@ -62,31 +63,30 @@ fn a_map_of_any_size_comes_back_from_each_format_that_it_is_exported_to() {
         ("png", "RANGE"),
         ("r16", "raw_size = [131, 70]\nRANGE"),
     ] {
-        let said = cook(
+        let printed = cook(
             &folder,
             &format!("export out.pack --field height -o copy.{kind}"),
         )
         .success();
         let range = format!(
             "height_range = [{}]",
-            said.split("from ")
+            printed
+                .split("from ")
                 .nth(1)
                 .unwrap()
                 .trim()
                 .replace(" to", ",")
         );
-        scene(
-            folder.write(
-                "a.scene.toml",
-                format!(
-                    "[terrain]\nheightmap = 'copy.{kind}'\n{}",
-                    keys.replace("RANGE", &range)
-                ),
-            ),
+        folder.write(
             "a.scene.toml",
+            format!(
+                "[terrain]\nheightmap = 'copy.{kind}'\n{}",
+                keys.replace("RANGE", &range)
+            ),
         );
+        build_scene(&folder, "a.scene.toml");
         assert!(
-            floats(&folder, "height")
+            export_field(&folder, "height")
                 .iter()
                 .zip(&first)
                 .all(|(a, b)| (a - b).abs() < 0.01),
@@ -106,10 +106,12 @@ scatter = [{ sources = ['rock.glb'], spacing = 5, scale = [1, 2] }]";
 fn an_edit_cooks_only_the_steps_that_it_bears_on_and_gives_a_cold_cooks_bytes() {
     let folder = Folder::default();
     cook(&folder, "generate rock -o rock.glb").success();
-    scene(folder.write("a.scene.toml", ISLAND), "a.scene.toml");
-    let [height, deposit, wear] = ["height", "deposit", "wear"].map(|field| floats(&folder, field));
+    folder.write("a.scene.toml", ISLAND);
+    build_scene(&folder, "a.scene.toml");
+    let [height, deposit, wear] =
+        ["height", "deposit", "wear"].map(|field| export_field(&folder, field));
     assert_eq!(
-        built(&folder, "a.scene.toml", "terrain", "name"),
+        build_and_list(&folder, "a.scene.toml", "terrain", "name"),
         serde_json::json!(["fields", "tiles", "heightfields", "scatter 1"])
     );
     for (old, new, steps) in [
@@ -137,11 +139,12 @@ fn an_edit_cooks_only_the_steps_that_it_bears_on_and_gives_a_cold_cooks_bytes() 
             "{new}"
         );
     }
-    let balance = floats(&folder, "height")
+    let balance = export_field(&folder, "height")
         .into_iter()
         .enumerate()
-        .map(|(at, source)| source - wear[at] + deposit[at] - height[at]);
-    assert!(balance.map(f32::abs).fold(0.0, f32::max) < 1e-3 && wear.iter().any(|&own| own > 0.01));
+        .map(|(index, source)| source - wear[index] + deposit[index] - height[index]);
+    assert!(balance.map(f32::abs).fold(0.0, f32::max) < 1e-3);
+    assert!(wear.iter().any(|&depth| depth > 0.01));
 }
 
 #[test]
@@ -152,7 +155,8 @@ fn the_seas_bed_follows_its_level_and_its_terrain_whether_stored_or_generated() 
         let text = format!(
             "ocean = {{ level = 12, bed_size = 64 }}\n[terrain]\n{kind}\ngenerator.amplitude = 30"
         );
-        scene(folder.write("a.scene.toml", &text), "a.scene.toml");
+        folder.write("a.scene.toml", &text);
+        build_scene(&folder, "a.scene.toml");
         for (old, new, level) in [("= 12", "= 14", 14.0), ("= 30", "= 20", 12.0)] {
             folder.write("a.scene.toml", text.replace(old, new));
             let cooked = cook_json(&folder, "build a.scene.toml -o out.pack")["cooked"].clone();
@@ -160,19 +164,21 @@ fn the_seas_bed_follows_its_level_and_its_terrain_whether_stored_or_generated() 
                 cooked == 1 || level == 12.0,
                 "a new level cooks the bed alone"
             );
-            assert!(std::mem::replace(&mut pack, folder.read("out.pack")) != pack);
+            let previous_pack = pack;
+            pack = folder.read("out.pack");
+            assert!(pack != previous_pack);
             assert!(pack == cold_pack(&folder, "a.scene.toml --jobs 3"));
             let opened = open_pack(&folder.path("out.pack")).unwrap();
-            let at = DVec2::new(7.0, -20.0);
+            let point = DVec2::new(7.0, -20.0);
             let ground = opened
                 .surface()
                 .unwrap()
                 .unwrap()
-                .height(at)
+                .height(point)
                 .unwrap()
                 .unwrap();
             assert!(
-                (opened.bed().unwrap().unwrap().at(at).depth - (level - ground)).abs() < 0.01,
+                (opened.bed().unwrap().unwrap().at(point).depth - (level - ground)).abs() < 0.01,
                 "{kind}"
             );
         }
@@ -197,51 +203,35 @@ fn a_map_that_would_be_misread_is_refused_by_name() {
         ("junk.png", "cannot read"),
         ("absent.png", "line 1"),
     ] {
-        cook(
-            folder.write("a.scene.toml", format!("terrain.heightmap = '{file}'")),
-            "build a.scene.toml -o out.pack",
-        )
-        .assert_ends(1, &[file, cause]);
+        folder.write("a.scene.toml", format!("terrain.heightmap = '{file}'"));
+        cook(&folder, "build a.scene.toml -o out.pack").assert_ends(1, &[file, cause]);
     }
-    cook(
-        folder.write("a.scene.toml", "terrain.heightmap = 'cliff.r32'"),
-        "build a.scene.toml -o out.pack",
-    )
-    .assert_ends(1, &["a.scene.toml", "4,000 m"]);
-    cook(
-        folder.write(
-            "a.scene.toml",
-            "terrain = { generator = {}, size = [1e5, 1e5] }",
-        ),
-        "build a.scene.toml -o out.pack",
-    )
-    .assert_ends(1, &["256 squared tiles"]);
-    scene(
-        folder.write(
-            "a.scene.toml",
-            "terrain = { generator = {}, runtime = true }",
-        ),
+    folder.write("a.scene.toml", "terrain.heightmap = 'cliff.r32'");
+    cook(&folder, "build a.scene.toml -o out.pack").assert_ends(1, &["a.scene.toml", "4,000 m"]);
+    folder.write(
         "a.scene.toml",
+        "terrain = { generator = {}, size = [1e5, 1e5] }",
     );
+    cook(&folder, "build a.scene.toml -o out.pack").assert_ends(1, &["256 squared tiles"]);
+    folder.write(
+        "a.scene.toml",
+        "terrain = { generator = {}, runtime = true }",
+    );
+    build_scene(&folder, "a.scene.toml");
     cook(&folder, "export out.pack --field height -o a.exr")
         .assert_ends(1, &["out.pack", "no end"]);
     cook(&folder, "export out.pack -o a.obj").assert_ends(0, &["leaves out the terrain"]);
     cook(&folder, "generate rock -o rock.glb").success();
-    let crowd = |size| {
+    let dense_scatter = |size| {
         format!(
             "[terrain]\ngenerator = {{}}\n{size}\nscatter = [{{ sources = ['rock.glb'], spacing = 0.5, distance = 400 }}]"
         )
     };
-    cook(
-        folder.write("a.scene.toml", crowd("runtime = true")),
-        "build a.scene.toml -o b.pack",
-    )
-    .assert_ends(1, &["a.scene.toml", "1,000,000 meshes"]);
-    cook(
-        folder.write("a.scene.toml", crowd("size = [64, 64]")),
-        "build a.scene.toml -o b.pack",
-    )
-    .success();
+    folder.write("a.scene.toml", dense_scatter("runtime = true"));
+    cook(&folder, "build a.scene.toml -o b.pack")
+        .assert_ends(1, &["a.scene.toml", "1,000,000 meshes"]);
+    folder.write("a.scene.toml", dense_scatter("size = [64, 64]"));
+    cook(&folder, "build a.scene.toml -o b.pack").success();
     cook(&folder, "export out.pack -o a.exr").assert_ends(2, &["--field"]);
 }
 
@@ -257,14 +247,12 @@ fn a_signed_raw_map_has_its_depths_at_any_cell_size_and_a_void_in_it_is_filled()
                     "terrain = {{ heightmap = 'a.r16', raw_signed = true, cell_size = {cell} }}"
                 ),
             );
-        scene(&folder, "a.scene.toml");
-        assert_eq!(floats(&folder, "height"), [-30.0; 81]);
+        build_scene(&folder, "a.scene.toml");
+        assert_eq!(export_field(&folder, "height"), [-30.0; 81]);
     }
-    scene(
-        folder.write("a.r16", bytemuck::cast_slice(&[7, i16::MIN, 7, 7])),
-        "a.scene.toml",
-    );
-    assert_eq!(floats(&folder, "height"), [7.0; 4]);
+    folder.write("a.r16", bytemuck::cast_slice(&[7, i16::MIN, 7, 7]));
+    build_scene(&folder, "a.scene.toml");
+    assert_eq!(export_field(&folder, "height"), [7.0; 4]);
 }
 
 #[test]
@@ -289,11 +277,8 @@ fn the_landscape_scenes_name_only_files_that_are_generated() {
             &folder,
             &format!("build {name}.scene.toml -o out.pack --dry-run"),
         );
-        assert!(
-            report["failed"] == serde_json::json!([])
-                && report["warnings"] == serde_json::json!([]),
-            "{report}"
-        );
+        assert!(report["failed"] == serde_json::json!([]), "{report}");
+        assert!(report["warnings"] == serde_json::json!([]), "{report}");
         assert!(
             report["pending"]
                 .to_string()
@@ -309,7 +294,8 @@ fn without_its_fields_an_eroded_terrain_is_smaller_by_them() {
         let text = format!(
             "terrain = {{ generator = {{}}, size = [128, 128], erosion.iterations = 2, keep_fields = {keeps} }}"
         );
-        scene(folder.write("a.scene.toml", text), "a.scene.toml");
+        folder.write("a.scene.toml", text);
+        build_scene(&folder, "a.scene.toml");
         folder.read("out.pack").len()
     });
     assert!(

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use crate::support::{COOK, RING_STEPS, art, column, cook, cook_json, files, flip_a_bit, picture};
 
-fn size(folder: &Folder) -> u64 {
+fn cache_bytes(folder: &Folder) -> u64 {
     let all = ["objects", "results", "journals", "roots"]
         .map(|kind| files(folder, &format!(".cookhouse/v1/{kind}")))
         .concat();
@@ -19,13 +19,13 @@ fn size(folder: &Folder) -> u64 {
 /// Makes everything in the cache a day older.
 fn pass_a_day(folder: &Folder) {
     for file in files(folder, ".cookhouse") {
-        let then: SystemTime =
+        let day_before: SystemTime =
             file.metadata().unwrap().modified().unwrap() - Duration::from_secs(86_400);
         File::options()
             .write(true)
             .open(file)
             .unwrap()
-            .set_modified(then)
+            .set_modified(day_before)
             .unwrap();
     }
 }
@@ -41,7 +41,7 @@ fn stats_ls_and_show_agree_with_the_files_and_the_build() {
     let stats = cook_json(&folder, "cache stats");
     assert_eq!(
         [&stats["bytes"], &stats["live"]["bytes"]],
-        [size(&folder); 2]
+        [cache_bytes(&folder); 2]
     );
     assert_eq!(
         [
@@ -65,8 +65,8 @@ fn stats_ls_and_show_agree_with_the_files_and_the_build() {
             .as_str()
             .unwrap()
             .ends_with("a.cooked")
-            && texture["users"][0]["live"] == true
     );
+    assert!(texture["users"][0]["live"] == true);
     let listed = cook_json(&folder, "cache ls");
     let [mesh, shape] = ["mesh", "shape"].map(|recipe| {
         listed
@@ -92,22 +92,17 @@ fn verify_finds_each_damaged_file_and_repair_removes_just_those() {
     cook(&folder, "cache verify").success();
     let damaged = ["results", "objects", "journals"]
         .map(|kind| files(&folder, &format!(".cookhouse/v1/{kind}")).remove(0));
-    for file in damaged.iter() {
+    for file in &damaged {
         flip_a_bit(file);
     }
     let found = cook(&folder, "cache verify");
     let before = files(&folder, ".cookhouse/v1").len();
-    assert!(
-        found.status == Some(1)
-            && found.out.contains("3 damaged")
-            && damaged.iter().all(|file| file.exists()),
-        "{found:?}"
-    );
+    assert!(found.status == Some(1), "{found:?}");
+    assert!(found.out.contains("3 damaged"), "{found:?}");
+    assert!(damaged.iter().all(|file| file.exists()), "{found:?}");
     cook(&folder, "cache verify --repair").success();
-    assert!(
-        files(&folder, ".cookhouse/v1").len() == before - 3
-            && damaged.iter().all(|file| !file.exists())
-    );
+    assert!(files(&folder, ".cookhouse/v1").len() == before - 3);
+    assert!(damaged.iter().all(|file| !file.exists()));
     cook(&folder, "cache verify").success();
 }
 
@@ -117,10 +112,8 @@ fn verify_names_a_manifest_whose_object_is_gone() {
     cook(&folder, "build art -o a.cooked").success();
     std::fs::remove_file(&files(&folder, ".cookhouse/v1/objects")[0]).unwrap();
     let found = cook(&folder, "cache verify --repair");
-    assert!(
-        found.status == Some(1) && found.out.contains("a.cooked: an object"),
-        "{found:?}"
-    );
+    assert!(found.status == Some(1), "{found:?}");
+    assert!(found.out.contains("a.cooked: an object"), "{found:?}");
 }
 
 /// Three textures, cooked on three days. The first is used again on a fourth, by a build that has nothing to do.
@@ -128,16 +121,14 @@ fn three_days() -> Folder {
     let folder = Folder::default();
     for image in [0, 1, 2, 0] {
         pass_a_day(&folder);
-        cook(
-            folder.write(&format!("{image}.png"), picture(image)),
-            &format!("build {image}.png -o {image}.pack"),
-        )
-        .success();
+        folder.write(&format!("{image}.png"), picture(image));
+        cook(&folder, &format!("build {image}.png -o {image}.pack")).success();
     }
     folder
 }
 
-fn cached(folder: &Folder) -> [u64; 3] {
+/// For each image of [`three_days`], the number of its steps that are still cached.
+fn cached_steps(folder: &Folder) -> [u64; 3] {
     [0, 1, 2].map(|image| {
         cook_json(folder, &format!("explain {image}.png -o other.pack"))["cached"]
             .as_u64()
@@ -148,22 +139,21 @@ fn cached(folder: &Folder) -> [u64; 3] {
 #[test]
 fn the_collector_takes_the_least_recently_used_first() {
     let folder = three_days();
-    let whole = size(&folder);
-    assert!(
-        cook_json(&folder, "cache gc --max-size 0 --dry-run")["removed_bytes"] == whole
-            && size(&folder) == whole
-    );
-    for (most, wanted) in [
+    let whole = cache_bytes(&folder);
+    assert!(cook_json(&folder, "cache gc --max-size 0 --dry-run")["removed_bytes"] == whole);
+    assert!(cache_bytes(&folder) == whole);
+    for (max, wanted) in [
         (whole, [1, 1, 1]),
         (whole - 1, [1, 0, 1]),
         (whole / 2, [1, 0, 0]),
         (0, [0, 0, 0]),
     ] {
-        let left = cook_json(&folder, &format!("cache gc --max-size {most}"))["bytes"].clone();
-        assert!(left == size(&folder) && size(&folder) <= most);
+        let left = cook_json(&folder, &format!("cache gc --max-size {max}"))["bytes"].clone();
+        assert!(left == cache_bytes(&folder));
+        assert!(cache_bytes(&folder) <= max);
         assert_eq!(
             (
-                cached(&folder),
+                cached_steps(&folder),
                 files(&folder, ".cookhouse/v1/objects").len() as u64
             ),
             (wanted, wanted.iter().sum())
@@ -177,7 +167,7 @@ fn the_collector_takes_what_is_older_than_the_age_and_half_written_files() {
     folder.write(".cookhouse/v1/objects/00/.partial-1", "half");
     for (age, wanted) in [("1w", [1, 1, 1]), ("36h", [1, 0, 1]), ("0.5d", [1, 0, 0])] {
         cook(&folder, &format!("cache gc --max-age {age}")).success();
-        assert_eq!(cached(&folder), wanted, "{age}");
+        assert_eq!(cached_steps(&folder), wanted, "{age}");
     }
     assert!(!folder.path(".cookhouse/v1/objects/00/.partial-1").exists());
     cook(&folder, "cache gc --max-age 30").assert_ends(2, &["30d"]);
@@ -186,9 +176,10 @@ fn the_collector_takes_what_is_older_than_the_age_and_half_written_files() {
 #[test]
 fn a_result_that_a_build_has_just_dropped_counts_as_used_until_then() {
     let folder = three_days();
-    cook(folder.write("0.png", picture(9)), "build 0.png -o 0.pack").success();
+    folder.write("0.png", picture(9));
+    cook(&folder, "build 0.png -o 0.pack").success();
     cook(&folder, "cache gc --max-age 12h").success();
-    assert_eq!(cached(folder.write("0.png", picture(0))), [1, 0, 0]);
+    assert_eq!(cached_steps(folder.write("0.png", picture(0))), [1, 0, 0]);
 }
 
 #[test]
@@ -288,7 +279,7 @@ fn a_play_keeps_its_objects_while_the_player_runs_and_no_longer() {
     let folder = art();
     let player =
         "#!/bin/sh\nbin/cook cache gc --max-size 0 && bin/cook export \"$1\" -o seen.glb\n";
-    // Other programs write what is run, as a file that this one has open may be busy.
+    // `install` copies the programs, because running a file that this process has just written can fail with ETXTBSY.
     Run::of(
         folder
             .write("player", player)
@@ -297,11 +288,12 @@ fn a_play_keeps_its_objects_while_the_player_runs_and_no_longer() {
     )
     .success();
     Run::of(&mut folder.command(folder.path("bin/cook").to_str().unwrap(), "play art")).success();
-    assert!(folder.path("seen.glb").exists() && size(&folder) > 0);
+    assert!(folder.path("seen.glb").exists());
+    assert!(cache_bytes(&folder) > 0);
 
     assert_eq!(cook_json(&folder, "cache gc --max-size 0")["bytes"], 0);
     assert_eq!(
-        (size(&folder), files(&folder, ".cookhouse/play")),
+        (cache_bytes(&folder), files(&folder, ".cookhouse/play")),
         (0, Vec::new())
     );
 }
@@ -312,12 +304,12 @@ fn show_takes_any_spelling_of_a_path_from_any_folder() {
     let folder = art();
     cook(&folder, "build ./art/../art -o a.pack").success();
     std::os::unix::fs::symlink("art", folder.path("link")).unwrap();
-    let recipes = |place: &str, path: &str| {
+    let recipes = |working_folder: &str, path: &str| {
         let mut command = folder.command(COOK, "cache show --json");
         command
             .args([path, "--cache"])
             .arg(folder.path(".cookhouse"))
-            .current_dir(folder.path(place));
+            .current_dir(folder.path(working_folder));
         let shown: serde_json::Value =
             serde_json::from_str(&Run::of(&mut command).success()).unwrap();
         let mut recipes = Vec::from_iter(
@@ -331,14 +323,18 @@ fn show_takes_any_spelling_of_a_path_from_any_folder() {
         recipes.join(" ")
     };
     let absolute = folder.path("art/ring.glb").display().to_string();
-    for (place, path) in [
+    for (working_folder, path) in [
         ("", "art/ring.glb"),
         ("", "link//ring.glb"),
         ("", r"Art\RING.glb"),
         ("", &absolute),
         ("art", "ring.glb"),
     ] {
-        assert_eq!(recipes(place, path), r#""import" "mesh""#, "{path}");
+        assert_eq!(
+            recipes(working_folder, path),
+            r#""import" "mesh""#,
+            "{path}"
+        );
     }
     std::fs::remove_file(folder.path("art/ring.glb")).unwrap();
     assert_eq!(recipes("", "link/ring.glb"), r#""import" "mesh""#);
@@ -347,9 +343,11 @@ fn show_takes_any_spelling_of_a_path_from_any_folder() {
 #[test]
 fn a_manifest_that_is_copied_or_renamed_within_its_folder_keeps_what_it_names() {
     let folder = Folder::default();
-    cook(folder.write("a.png", picture(1)), "build a.png -o a.cooked").success();
+    folder.write("a.png", picture(1));
+    cook(&folder, "build a.png -o a.cooked").success();
     std::fs::copy(folder.path("a.cooked"), folder.path("copy.cooked")).unwrap();
-    cook(folder.write("a.png", picture(2)), "build a.png -o a.cooked").success();
+    folder.write("a.png", picture(2));
+    cook(&folder, "build a.png -o a.cooked").success();
     std::fs::rename(folder.path("a.cooked"), folder.path("renamed.cooked")).unwrap();
     for _ in 0..2 {
         cook(&folder, "cache gc --max-size 0").success();

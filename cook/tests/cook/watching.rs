@@ -29,16 +29,16 @@ fn each_save_is_cooked_and_a_broken_one_leaves_the_last_output() {
             .map_while(Result::ok)
             .try_for_each(|line| sender.send(serde_json::from_str::<Value>(&line).unwrap()))
     });
-    let next = || reports.recv_timeout(Duration::from_secs(120)).unwrap();
+    let next_report = || reports.recv_timeout(Duration::from_secs(120)).unwrap();
     let save = |name: &str, bytes: &[u8]| {
         std::fs::rename(
             folder.write("saving", bytes).path("saving"),
             folder.path(name),
         )
         .unwrap();
-        next()
+        next_report()
     };
-    assert_eq!(next()["cooked"], RING_STEPS);
+    assert_eq!(next_report()["cooked"], RING_STEPS);
     assert_eq!(save("art/color.png", &picture(9))["cooked"], 1);
     let good = folder.read("a.pack");
     assert!(good == cold_pack(&folder, "a.scene.toml"));
@@ -54,12 +54,13 @@ fn each_save_is_cooked_and_a_broken_one_leaves_the_last_output() {
     ] {
         let report = save(name, broken.as_bytes());
         assert!(
-            report["failed"][0].as_str().unwrap().contains(cause) && folder.read("a.pack") == good,
+            report["failed"][0].as_str().unwrap().contains(cause),
             "{report}"
         );
+        assert!(folder.read("a.pack") == good, "{report}");
     }
     assert_eq!(save("art/later.glb", &ring(0.5))["cooked"], 1);
     std::fs::remove_file(folder.path("a.pack")).unwrap();
-    assert_eq!(next()["cooked"], 0);
+    assert_eq!(next_report()["cooked"], 0);
     assert!(folder.read("a.pack") == cold_pack(&folder, "a.scene.toml"));
 }

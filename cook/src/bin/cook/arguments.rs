@@ -5,10 +5,15 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::error::ErrorKind;
 use clap::{Args, Parser, Subcommand};
 use cookhouse_cook::{BuildOptions, ExecutorOptions, RemoteOptions};
 use cookhouse_formats::settings::{CookSettings, Settings};
-use cookhouse_formats::text::{numbers, path_ending_in};
+use cookhouse_formats::text::path_ending_in;
+
+use crate::values::{
+    parse_duration, parse_error, parse_point, parse_property, parse_seconds, parse_size,
+};
 
 /// Cooks source art into packs for the Cookhouse player.
 #[derive(Parser)]
@@ -121,16 +126,16 @@ pub(crate) struct Build {
     #[arg(long, requires = "remote")]
     remote_read_only: bool,
     /// How long the remote may stay silent [default: 10s]
-    #[arg(long, value_name = "TIME", requires = "remote", value_parser = duration)]
+    #[arg(long, value_name = "TIME", requires = "remote", value_parser = parse_duration)]
     remote_timeout: Option<Duration>,
     /// A Remote Execution API server for the heavy steps: grpc://HOST:PORT/INSTANCE, or grpcs://
     #[arg(long, value_name = "URL")]
     executor: Option<String>,
     /// A platform property to ask workers for
-    #[arg(long, value_name = "NAME=VALUE", requires = "executor", value_parser = property)]
+    #[arg(long, value_name = "NAME=VALUE", requires = "executor", value_parser = parse_property)]
     executor_property: Vec<(String, String)>,
     /// How long one step may queue and run on the executor [default: 10m]
-    #[arg(long, value_name = "TIME", requires = "executor", value_parser = duration)]
+    #[arg(long, value_name = "TIME", requires = "executor", value_parser = parse_duration)]
     executor_timeout: Option<Duration>,
 }
 
@@ -145,26 +150,22 @@ impl Build {
         options.depfile = self.depfile;
         options.trace = self.trace;
         options.report = self.report;
-        // An empty address is none, so that a script can pass a variable that may be unset.
+        // An empty address means that there is no server, so that a script can pass a variable that may be unset.
         options.remote = self
             .remote
             .filter(|address| !address.is_empty())
             .map(RemoteOptions::new);
         if let Some(remote) = &mut options.remote {
-            (remote.read_only, remote.timeout) = (
-                self.remote_read_only,
-                self.remote_timeout.unwrap_or(remote.timeout),
-            );
+            remote.read_only = self.remote_read_only;
+            remote.timeout = self.remote_timeout.unwrap_or(remote.timeout);
         }
         options.executor = self
             .executor
             .filter(|address| !address.is_empty())
             .map(ExecutorOptions::new);
         if let Some(executor) = &mut options.executor {
-            (executor.properties, executor.timeout) = (
-                self.executor_property,
-                self.executor_timeout.unwrap_or(executor.timeout),
-            );
+            executor.properties = self.executor_property;
+            executor.timeout = self.executor_timeout.unwrap_or(executor.timeout);
         }
         options
     }
@@ -216,10 +217,10 @@ pub(crate) enum CacheCommand {
     /// Remove entries, the least recently used first, but none that a .cooked file or a running build needs
     Gc {
         /// The size to shrink to, such as 500M or 20G
-        #[arg(long, value_name = "BYTES", value_parser = size)]
+        #[arg(long, value_name = "BYTES", value_parser = parse_size)]
         max_size: Option<u64>,
         /// How long an entry may go unused, such as 12h or 30d
-        #[arg(long, value_name = "TIME", value_parser = duration)]
+        #[arg(long, value_name = "TIME", value_parser = parse_duration)]
         max_age: Option<Duration>,
         /// Only count what would go
         #[arg(long)]
@@ -244,10 +245,10 @@ pub(crate) struct Export {
     #[arg(short, long, value_name = "FILE", value_parser = path_ending_in(&["glb", "obj", "dds", "ktx2", "png", "exr", "r16", "raw", "r32"]))]
     pub(crate) output: PathBuf,
     /// The error allowed: metres or, with --eye, metres for each metre of distance
-    #[arg(long, value_name = "E", value_parser = error)]
+    #[arg(long, value_name = "E", value_parser = parse_error)]
     pub(crate) error: Option<f64>,
     /// The point that distances are measured from
-    #[arg(long, value_name = "X,Y,Z", requires = "error", allow_hyphen_values = true, value_parser = point)]
+    #[arg(long, value_name = "X,Y,Z", requires = "error", allow_hyphen_values = true, value_parser = parse_point)]
     pub(crate) eye: Option<[f64; 3]>,
     /// The finest uniform cut within this many triangles
     #[arg(long, value_name = "N", conflicts_with = "error")]
@@ -256,7 +257,7 @@ pub(crate) struct Export {
     #[arg(long, value_name = "NAME")]
     pub(crate) clip: Option<String>,
     /// Seconds on the source's timeline [default: the saved pose, or the start of --clip]
-    #[arg(long, value_name = "T", allow_hyphen_values = true, value_parser = seconds)]
+    #[arg(long, value_name = "T", allow_hyphen_values = true, value_parser = parse_seconds)]
     pub(crate) time: Option<f64>,
     /// The texture to write, as `cook inspect` names it [default: the only one]
     #[arg(long, value_name = "NAME")]
@@ -283,95 +284,31 @@ pub(crate) struct Generate {
 }
 
 impl Export {
-    /// Whether a mesh is asked for, and not a texture. Options for the other kind are wrong usage.
+    /// Whether the output is a mesh rather than a texture. Exits with a usage error if the options do not fit it.
     pub(crate) fn is_mesh(&self) -> bool {
-        let is_mesh = path_ending_in(&["glb", "obj"])(&self.output.to_string_lossy()).is_ok();
-        if path_ending_in(&["exr", "r16", "raw", "r32"])(&self.output.to_string_lossy()).is_ok() {
+        let output = self.output.to_string_lossy();
+        let is_field = path_ending_in(&["exr", "r16", "raw", "r32"])(&output).is_ok();
+        if is_field {
             clap::Error::raw(
-                clap::error::ErrorKind::MissingRequiredArgument,
+                ErrorKind::MissingRequiredArgument,
                 "this kind of file needs --field\n",
             )
             .exit();
         }
-        let for_meshes = self.error.is_some()
+        let is_mesh = path_ending_in(&["glb", "obj"])(&output).is_ok();
+        let has_mesh_options = self.error.is_some()
             || self.triangles.is_some()
             || self.clip.is_some()
             || self.time.is_some();
-        if if is_mesh {
+        let has_wrong_options = if is_mesh {
             self.texture.is_some()
         } else {
-            for_meshes
-        } {
-            let why = "--texture is for an image, and --error, --triangles, --clip and --time are for a mesh\n";
-            clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, why).exit();
+            has_mesh_options
+        };
+        if has_wrong_options {
+            let message = "--texture is for an image, and --error, --triangles, --clip and --time are for a mesh\n";
+            clap::Error::raw(ErrorKind::ArgumentConflict, message).exit();
         }
         is_mesh
     }
-}
-
-/// A number that is not negative, times the factor of the unit after it.
-fn with_unit(text: &str, factor: impl Fn(&str) -> Option<f64>) -> Option<f64> {
-    let number = text.trim_end_matches(char::is_alphabetic);
-    Some(
-        numbers(number)
-            .map(|[number]| number)
-            .filter(|&number| number >= 0.0)?
-            * factor(&text[number.len()..].to_ascii_lowercase())?,
-    )
-}
-
-fn size(text: &str) -> Result<u64, &'static str> {
-    let factor = |unit: &str| {
-        let prefix = unit
-            .strip_suffix("ib")
-            .or(unit.strip_suffix('b'))
-            .unwrap_or(unit);
-        ["", "k", "m", "g", "t"]
-            .iter()
-            .position(|own| *own == prefix)
-            .map(|power| 1024f64.powi(power as i32))
-    };
-    with_unit(text, factor)
-        .map(|bytes| bytes as u64)
-        .ok_or("expected bytes, or a size such as 500M or 20G")
-}
-
-fn duration(text: &str) -> Result<Duration, &'static str> {
-    let units = [
-        ("s", 1.0),
-        ("m", 60.0),
-        ("h", 3600.0),
-        ("d", 86_400.0),
-        ("w", 604_800.0),
-    ];
-    let seconds = with_unit(text, |unit| {
-        units.iter().find(|own| own.0 == unit).map(|own| own.1)
-    });
-    seconds
-        .filter(|&seconds| seconds < 1e10)
-        .map(Duration::from_secs_f64)
-        .ok_or("expected a time such as 10s, 5m, 12h, 30d or 2w")
-}
-
-fn property(text: &str) -> Result<(String, String), &'static str> {
-    text.split_once('=')
-        .map(|(name, value)| (name.into(), value.into()))
-        .ok_or("expected NAME=VALUE")
-}
-
-fn seconds(text: &str) -> Result<f64, &'static str> {
-    numbers(text)
-        .map(|[seconds]| seconds)
-        .ok_or("expected a number")
-}
-
-fn error(text: &str) -> Result<f64, &'static str> {
-    numbers(text)
-        .map(|[error]| error)
-        .filter(|&error| error >= 0.0)
-        .ok_or("expected a number, 0 or more")
-}
-
-fn point(text: &str) -> Result<[f64; 3], &'static str> {
-    numbers(text).ok_or("expected three numbers with commas between them")
 }

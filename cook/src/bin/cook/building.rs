@@ -2,6 +2,7 @@
 
 use std::io::{Write, stdout};
 use std::ops::ControlFlow;
+use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 use std::time::Duration;
 
@@ -12,7 +13,7 @@ use cookhouse_formats::text::printable;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::arguments::{Build, Play};
-use crate::{status, tell};
+use crate::console::{exit_code, print_diagnostic};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Mode {
@@ -28,17 +29,22 @@ fn progress_bar() -> Result<ProgressBar> {
     Ok(ProgressBar::new(0).with_style(style))
 }
 
-fn print(report: &BuildReport, options: &BuildOptions, mode: Mode, json: bool) -> Result<()> {
-    for warning in report.warnings.iter() {
-        tell("warning", warning);
+fn print_report(
+    report: &BuildReport,
+    options: &BuildOptions,
+    mode: Mode,
+    json: bool,
+) -> Result<()> {
+    for warning in &report.warnings {
+        print_diagnostic("warning", warning);
     }
-    for failure in report.failed.iter() {
-        tell("error", failure);
+    for failure in &report.failed {
+        print_diagnostic("error", failure);
     }
     let mut out = stdout().lock();
     let output = printable(&options.output.display().to_string());
     if json {
-        // A reader of `watch` takes one report a line.
+        // A reader of `watch` expects one report on each line.
         let text = if mode == Mode::Watch {
             serde_json::to_string(report)
         } else {
@@ -48,8 +54,10 @@ fn print(report: &BuildReport, options: &BuildOptions, mode: Mode, json: bool) -
     } else if options.dry_run {
         for pending in &report.pending {
             writeln!(out, "{}", printable(&pending.step))?;
-            for reason in pending.reasons.iter().filter(|_| mode == Mode::Explain) {
-                writeln!(out, "  {}", printable(reason))?;
+            if mode == Mode::Explain {
+                for reason in &pending.reasons {
+                    writeln!(out, "  {}", printable(reason))?;
+                }
             }
         }
         writeln!(
@@ -59,15 +67,15 @@ fn print(report: &BuildReport, options: &BuildOptions, mode: Mode, json: bool) -
             report.cached
         )?;
     } else if report.failed.is_empty() {
-        let of_them = |count: usize, how: &str| {
+        let count_note = |count: usize, how: &str| {
             if count > 0 {
                 format!(" ({count} {how})")
             } else {
                 String::new()
             }
         };
-        let executed = of_them(report.executed, "by the executor");
-        let downloaded = of_them(report.downloaded, "from the remote");
+        let executed = count_note(report.executed, "by the executor");
+        let downloaded = count_note(report.downloaded, "from the remote");
         writeln!(
             out,
             "{output}: {} cooked{executed}, {} cached{downloaded}",
@@ -79,67 +87,69 @@ fn print(report: &BuildReport, options: &BuildOptions, mode: Mode, json: bool) -
 
 pub(crate) fn run(arguments: Build, mode: Mode) -> Result<ExitCode> {
     let json = arguments.json;
-    run_with(arguments.options(), mode, json)
+    run_build(arguments.options(), mode, json)
 }
 
-/// Cooks into a manifest in the cache, and runs the player that lies beside this program, or else on the path.
-pub(crate) fn play(
-    Play {
-        inputs,
-        cache,
-        settings,
-        player,
-    }: Play,
-) -> Result<ExitCode> {
-    let manifest = PlayManifest::reserve(&cache, &inputs, &settings)?;
-    let mut options = BuildOptions::new(inputs, manifest.path.clone(), cache);
-    options.settings = settings;
-    let built = run_with(options, Mode::Build, false)?;
-    if built != ExitCode::SUCCESS {
-        return Ok(built);
+/// Cooks into a manifest in the cache, runs the player on it, and exits as the player does.
+pub(crate) fn play(arguments: Play) -> Result<ExitCode> {
+    let manifest = PlayManifest::reserve(&arguments.cache, &arguments.inputs, &arguments.settings)?;
+    let mut options = BuildOptions::new(arguments.inputs, manifest.path.clone(), arguments.cache);
+    options.settings = arguments.settings;
+    let build_code = run_build(options, Mode::Build, false)?;
+    if build_code != ExitCode::SUCCESS {
+        return Ok(build_code);
     }
-    let beside =
-        std::env::current_exe()?.with_file_name(format!("player{}", std::env::consts::EXE_SUFFIX));
-    let program = if beside.exists() {
-        beside
+    let program = player_program()?;
+    let status = Command::new(&program)
+        .arg(&manifest.path)
+        .args(arguments.player)
+        .status()
+        .with_context(|| {
+            format!(
+                "cannot start `{}`; install it beside `cook`",
+                program.display()
+            )
+        })?;
+    Ok(match status.code() {
+        Some(code) => ExitCode::from(code.min(255) as u8),
+        None => ExitCode::FAILURE,
+    })
+}
+
+/// The player beside this program, or else the one on the search path.
+fn player_program() -> Result<PathBuf> {
+    let file_name = format!("player{}", std::env::consts::EXE_SUFFIX);
+    let sibling = std::env::current_exe()?.with_file_name(file_name);
+    Ok(if sibling.exists() {
+        sibling
     } else {
         "player".into()
-    };
-    let ended = Command::new(&program)
-        .arg(&manifest.path)
-        .args(player)
-        .status();
-    let ended = ended.with_context(|| {
-        format!(
-            "cannot start `{}`; install it beside `cook`",
-            program.display()
-        )
-    })?;
-    Ok(ended.code().map_or(
-        ExitCode::FAILURE,
-        |code| ExitCode::from(code.min(255) as u8),
-    ))
+    })
 }
 
-fn run_with(mut options: BuildOptions, mode: Mode, json: bool) -> Result<ExitCode> {
+/// A panic on a worker is reported as its step's failure, with the file's name, so the default message is hidden.
+fn silence_worker_panics() {
+    let default_hook = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if rayon::current_thread_index().is_none() {
+            default_hook(panic);
+        }
+    }));
+}
+
+fn run_build(mut options: BuildOptions, mode: Mode, json: bool) -> Result<ExitCode> {
     if mode == Mode::Explain {
         options.dry_run = true;
         options.trace = None;
         options.report = None;
     }
-    // A panic on a worker is reported as its step's failure, with the file's name.
-    let usual = std::panic::take_hook();
-    std::panic::set_hook(Box::new(move |panic| {
-        if rayon::current_thread_index().is_none() {
-            usual(panic);
-        }
-    }));
+    silence_worker_panics();
 
     let bar = progress_bar()?;
     if !bar.is_hidden() && mode != Mode::Watch {
         bar.enable_steady_tick(Duration::from_millis(200));
     }
-    let show = |progress: Progress| {
+    let show_progress = |progress: Progress| {
         if bar.is_finished() {
             bar.reset();
         }
@@ -149,9 +159,9 @@ fn run_with(mut options: BuildOptions, mode: Mode, json: bool) -> Result<ExitCod
     };
     if mode == Mode::Watch {
         let mut printed = Ok(());
-        cookhouse_cook::watch(&options, show, |report| {
+        cookhouse_cook::watch(&options, show_progress, |report| {
             bar.finish_and_clear();
-            printed = print(report, &options, mode, json);
+            printed = print_report(report, &options, mode, json);
             if printed.is_ok() {
                 ControlFlow::Continue(())
             } else {
@@ -160,8 +170,9 @@ fn run_with(mut options: BuildOptions, mode: Mode, json: bool) -> Result<ExitCod
         })?;
         return printed.map(|()| ExitCode::SUCCESS);
     }
-    let report = cookhouse_cook::build(&options, show);
+    let report = cookhouse_cook::build(&options, show_progress);
     bar.finish_and_clear();
     let report = report?;
-    print(&report, &options, mode, json).map(|()| status(report.failed.is_empty()))
+    print_report(&report, &options, mode, json)?;
+    Ok(exit_code(report.failed.is_empty()))
 }

@@ -2,10 +2,11 @@
 
 mod arguments;
 mod building;
+mod console;
 mod man;
+mod values;
 
-use std::fmt::Display;
-use std::io::{BufWriter, Write, stdout};
+use std::io::{ErrorKind, Write, stdout};
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -15,17 +16,16 @@ use cookhouse_cook::{Detail, FieldReport, Moment, open_pack, upkeep};
 use cookhouse_formats::mesh::Tolerance;
 use cookhouse_formats::schema;
 use cookhouse_formats::text::printable;
-use serde::Serialize;
 
 use arguments::{Cache, CacheCommand, Command, Diff, Export, Generate, Inspect};
 use building::Mode;
+use console::{exit_code, print_diagnostic, print_json, print_list, print_result};
 
 fn main() -> ExitCode {
     let result = match Command::parse() {
-        Command::New { folder } => new(&folder),
+        Command::New { folder } => new_project(&folder),
         Command::Play(arguments) => building::play(arguments),
-        Command::Schema { kind } if kind == "scene" => print(true, &schema::scene(), [""]),
-        Command::Schema { .. } => print(true, &schema::project(), [""]),
+        Command::Schema { kind } => print_schema(&kind),
         Command::Completions { shell } => completions(shell),
         Command::Man { folder } => {
             man::write(Command::command(), &folder).map(|()| ExitCode::SUCCESS)
@@ -50,47 +50,27 @@ fn main() -> ExitCode {
         }
     };
     result.unwrap_or_else(|error| {
-        // A reader such as `head` has seen enough.
-        if error
+        // A broken pipe only means that a reader such as `head` has seen enough.
+        let is_broken_pipe = error
             .downcast_ref::<std::io::Error>()
-            .is_none_or(|cause| cause.kind() != std::io::ErrorKind::BrokenPipe)
-        {
-            tell("error", &format!("{error:#}"));
+            .is_some_and(|cause| cause.kind() == ErrorKind::BrokenPipe);
+        if !is_broken_pipe {
+            print_diagnostic("error", &format!("{error:#}"));
         }
         ExitCode::FAILURE
     })
 }
 
-fn tell(severity: &str, message: &str) {
-    eprintln!("{severity}: {}", printable(message));
-}
-
-fn status(done: bool) -> ExitCode {
-    if done {
-        ExitCode::SUCCESS
+fn print_schema(kind: &str) -> Result<ExitCode> {
+    if kind == "scene" {
+        print_json(&schema::scene())?;
     } else {
-        ExitCode::FAILURE
+        print_json(&schema::project())?;
     }
-}
-
-/// Prints `whole` as JSON, or else each of `parts` as text.
-fn print<T: Display>(
-    json: bool,
-    whole: &impl Serialize,
-    parts: impl IntoIterator<Item = T>,
-) -> Result<ExitCode> {
-    let mut out = BufWriter::new(stdout());
-    match json {
-        true => writeln!(out, "{}", serde_json::to_string_pretty(whole)?)?,
-        false => parts
-            .into_iter()
-            .try_for_each(|part| write!(out, "{part}"))?,
-    }
-    out.flush()?;
     Ok(ExitCode::SUCCESS)
 }
 
-fn new(folder: &Path) -> Result<ExitCode> {
+fn new_project(folder: &Path) -> Result<ExitCode> {
     let scene = cookhouse_cook::new_project(folder)?;
     writeln!(
         stdout(),
@@ -103,39 +83,41 @@ fn new(folder: &Path) -> Result<ExitCode> {
 fn completions(shell: clap_complete::Shell) -> Result<ExitCode> {
     let mut text = Vec::new();
     clap_complete::generate(shell, &mut Command::command(), "cook", &mut text);
-    Ok(stdout().write_all(&text).map(|()| ExitCode::SUCCESS)?)
+    stdout().write_all(&text)?;
+    Ok(ExitCode::SUCCESS)
 }
 
 fn inspect(arguments: &Inspect) -> Result<ExitCode> {
     let summary = cookhouse_cook::inspect(&open_pack(&arguments.pack)?)?;
-    print(arguments.json, &summary, [&summary])
+    print_result(&summary, arguments.json)?;
+    Ok(ExitCode::SUCCESS)
 }
 
 fn diff(arguments: &Diff) -> Result<ExitCode> {
-    let diff = cookhouse_cook::diff(&open_pack(&arguments.old)?, &open_pack(&arguments.new)?)?;
-    print(arguments.json, &diff, [&diff])
-        .map(|_| status(!arguments.exit_code || diff.differences.is_empty()))
+    let old = open_pack(&arguments.old)?;
+    let new = open_pack(&arguments.new)?;
+    let diff = cookhouse_cook::diff(&old, &new)?;
+    print_result(&diff, arguments.json)?;
+    Ok(exit_code(
+        !arguments.exit_code || diff.differences.is_empty(),
+    ))
 }
 
-fn cache(
-    Cache {
+fn cache(arguments: Cache) -> Result<ExitCode> {
+    let Cache {
         command,
         cache,
         json,
-    }: Cache,
-) -> Result<ExitCode> {
+    } = arguments;
     match command {
-        CacheCommand::Stats => {
-            upkeep::stats(&cache).and_then(|stats| print(json, &stats, [&stats]))
-        }
-        CacheCommand::Ls => upkeep::list(&cache).and_then(|steps| print(json, &steps, &steps)),
-        CacheCommand::Show { name } => {
-            upkeep::show(&cache, &name).and_then(|steps| print(json, &steps, &steps))
-        }
+        CacheCommand::Stats => print_result(&upkeep::stats(&cache)?, json)?,
+        CacheCommand::Ls => print_list(&upkeep::list(&cache)?, json)?,
+        CacheCommand::Show { name } => print_list(&upkeep::show(&cache, &name)?, json)?,
         CacheCommand::Verify { repair } => {
-            let found = upkeep::verify(&cache, repair)?;
-            print(json, &found, [&found])
-                .map(|_| status(found.damaged.iter().all(|damage| damage.repaired)))
+            let report = upkeep::verify(&cache, repair)?;
+            print_result(&report, json)?;
+            let is_sound = report.damaged.iter().all(|damage| damage.repaired);
+            return Ok(exit_code(is_sound));
         }
         CacheCommand::Gc {
             max_size,
@@ -146,20 +128,20 @@ fn cache(
             options.max_bytes = max_size;
             options.max_age = max_age;
             options.dry_run = dry_run;
-            upkeep::collect(&cache, &options).and_then(|done| print(json, &done, [&done]))
+            print_result(&upkeep::collect(&cache, &options)?, json)?;
         }
     }
+    Ok(ExitCode::SUCCESS)
 }
 
-fn generate(
-    Generate {
-        kind,
-        output,
-        seed,
-        size,
-    }: &Generate,
-) -> Result<ExitCode> {
-    for path in cookhouse_cook::generate(kind, *seed, *size, output)?.iter() {
+fn generate(arguments: &Generate) -> Result<ExitCode> {
+    let written = cookhouse_cook::generate(
+        &arguments.kind,
+        arguments.seed,
+        arguments.size,
+        &arguments.output,
+    )?;
+    for path in written {
         writeln!(stdout(), "{}", path.display())?;
     }
     Ok(ExitCode::SUCCESS)
@@ -168,12 +150,12 @@ fn generate(
 fn export_field(pack: &Path, output: &Path, field: &str) -> Result<ExitCode> {
     let FieldReport {
         size: [columns, rows],
-        range: [least, most],
+        range: [min, max],
         ..
     } = cookhouse_cook::export_field(&open_pack(pack)?, output, field)?;
     writeln!(
         stdout(),
-        "{}: {columns}x{rows}, from {least} to {most}",
+        "{}: {columns}x{rows}, from {min} to {max}",
         output.display()
     )?;
     Ok(ExitCode::SUCCESS)
@@ -189,7 +171,7 @@ fn export_texture(arguments: &Export) -> Result<ExitCode> {
 
 fn export_mesh(arguments: &Export) -> Result<ExitCode> {
     let detail = match (arguments.triangles, arguments.error, arguments.eye) {
-        (Some(most), ..) => Detail::Triangles(most),
+        (Some(max), ..) => Detail::Triangles(max),
         (None, Some(error), Some(eye)) => Detail::Within(Tolerance::from_eye(eye.into(), error)),
         (None, Some(error), None) => Detail::Within(Tolerance::uniform(error)),
         (None, None, _) => Detail::Within(Tolerance::FULL),
@@ -201,32 +183,20 @@ fn export_mesh(arguments: &Export) -> Result<ExitCode> {
     };
     let triangles =
         cookhouse_cook::export_posed_mesh(&pack, &arguments.output, detail, &moment)?.triangles;
-    if pack.manifest().scene.terrain.is_some() {
-        tell(
+    let warn = |message: &str| {
+        print_diagnostic(
             "warning",
-            &format!(
-                "{}: a mesh export leaves out the terrain and its props; --field writes its heights",
-                arguments.pack.display()
-            ),
-        );
+            &format!("{}: {message}", arguments.pack.display()),
+        )
+    };
+    if pack.manifest().scene.terrain.is_some() {
+        warn("a mesh export leaves out the terrain and its props; --field writes its heights");
     }
     if moment.time.is_some() && pack.manifest().clips.is_empty() {
-        tell(
-            "warning",
-            &format!(
-                "{}: there is no clip, so --time changes nothing",
-                arguments.pack.display()
-            ),
-        );
+        warn("there is no clip, so --time changes nothing");
     }
-    if arguments.triangles.is_some_and(|most| triangles > most) {
-        tell(
-            "warning",
-            &format!(
-                "{}: the coarsest cut has {triangles} triangles",
-                arguments.pack.display()
-            ),
-        );
+    if arguments.triangles.is_some_and(|max| triangles > max) {
+        warn(&format!("the coarsest cut has {triangles} triangles"));
     }
     writeln!(
         stdout(),

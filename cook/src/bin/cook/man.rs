@@ -6,16 +6,15 @@ use anyhow::{Context, Result};
 use clap_mangen::Man;
 use cookhouse_outputs::Guard;
 
-/// The pages of a command and of those below it, each with its command's name.
+/// The pages of a command and of its subcommands, each with its command's name.
 fn pages(command: &clap::Command) -> Vec<(String, Man)> {
     let name = command.get_display_name().unwrap_or(command.get_name());
     let mut all = vec![(name.to_owned(), Man::new(command.clone()))];
-    all.extend(
-        command
-            .get_subcommands()
-            .filter(|below| !below.is_hide_set())
-            .flat_map(pages),
-    );
+    for subcommand in command.get_subcommands() {
+        if !subcommand.is_hide_set() {
+            all.extend(pages(subcommand));
+        }
+    }
     all
 }
 
@@ -26,7 +25,7 @@ pub(crate) fn write(command: clap::Command, folder: &Path) -> Result<()> {
     let pages = pages(&command);
     let mut guard = Guard::default();
     for (name, page) in &pages {
-        // An earlier page is known by its title.
+        // A file is overwritten only if its title shows that it is an earlier copy of this page.
         guard.claim_unnamed(&folder.join(page.get_filename()), &format!(".TH {name} 1"))?;
     }
     for (_, page) in pages {

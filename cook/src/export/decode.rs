@@ -1,0 +1,82 @@
+//! Decodes cooked textures on the CPU.
+
+use anyhow::Result;
+use cookhouse_bake::texture::{srgb_code, srgb_to_linear};
+use cookhouse_formats::texture::{TextureFormat, TextureShape};
+use dds::{ColorFormat, ImageViewMut};
+use glam::{UVec2, Vec4};
+use image::ImageEncoder;
+use image::codecs::png::PngEncoder;
+
+use super::containers::format_names;
+
+/// Encodes the largest mip, with a cube's faces one below the other. HDR values clip at 1, and a two-
+/// channel normal map gets its Z reconstructed.
+pub(crate) fn encode_png(shape: TextureShape, mips: &[Vec<u8>]) -> Result<Vec<u8>> {
+    let size = UVec2::new(shape.width, shape.height * shape.faces);
+    let mut codes: Vec<[u8; 4]> = match format_names(shape.format)?.decoder.precision() {
+        dds::Precision::F32 => {
+            let to_srgb = |[r, g, b, _]: [f32; 4]| [srgb_code(r), srgb_code(g), srgb_code(b), 255];
+            decode_faces(shape, &mips[0], ColorFormat::RGBA_F32)?
+                .into_iter()
+                .map(to_srgb)
+                .collect()
+        }
+        _ => decode_faces(shape, &mips[0], ColorFormat::RGBA_U8)?,
+    };
+    if matches!(shape.format, TextureFormat::Bc5 | TextureFormat::Rg8) {
+        for [x, y, z, _] in &mut codes {
+            let normal_xy = glam::Vec2::new((*x).into(), (*y).into()) / 127.5 - 1.0;
+            *z = ((1.0 - normal_xy.length_squared()).max(0.0).sqrt() * 127.5 + 128.0) as u8;
+        }
+    }
+    let mut file = Vec::new();
+    PngEncoder::new(&mut file).write_image(
+        codes.as_flattened(),
+        size.x,
+        size.y,
+        image::ExtendedColorType::Rgba8,
+    )?;
+    Ok(file)
+}
+
+/// Decodes one mip of a material's texture to linear values.
+pub(crate) fn linear_texels(format: TextureFormat, size: UVec2, data: &[u8]) -> Result<Vec<Vec4>> {
+    use TextureFormat::{Bc1Srgb, Bc3Srgb, Bc7Srgb, Rgba8Srgb};
+    let linear = |&texel: &[f32; 4]| match format {
+        Bc1Srgb | Bc3Srgb | Bc7Srgb | Rgba8Srgb => Vec4::from(texel)
+            .truncate()
+            .map(|code| srgb_to_linear(f64::from(code) * 255.0))
+            .extend(texel[3]),
+        _ => texel.into(),
+    };
+    let shape = TextureShape {
+        format,
+        width: size.x,
+        height: size.y,
+        faces: 1,
+    };
+    Ok(decode_faces(shape, data, ColorFormat::RGBA_F32)?
+        .iter()
+        .map(linear)
+        .collect())
+}
+
+/// The texels of `shape`'s largest mip, face after face. `color` must be four of `T`.
+fn decode_faces<T: bytemuck::Pod>(
+    shape: TextureShape,
+    mut data: &[u8],
+    color: ColorFormat,
+) -> Result<Vec<[T; 4]>> {
+    let size = dds::Size::new(shape.width, shape.height * shape.faces);
+    let mut texels = vec![[T::zeroed(); 4]; size.pixels() as usize];
+    let view = ImageViewMut::new(bytemuck::cast_slice_mut(&mut texels), size, color)
+        .expect("the sizes agree");
+    dds::decode(
+        &mut data,
+        view,
+        format_names(shape.format)?.decoder,
+        &Default::default(),
+    )?;
+    Ok(texels)
+}

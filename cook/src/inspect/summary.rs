@@ -1,0 +1,168 @@
+//! What `cook inspect` reports. The field names are the keys of its `--json` output.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use cookhouse_formats::pack::Guess;
+use serde::Serialize;
+
+/// What a pack holds.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct PackSummary {
+    /// Nodes in the scene.
+    pub nodes: usize,
+    /// Nodes that draw a mesh.
+    pub instances: usize,
+    /// Materials in the scene.
+    pub materials: usize,
+    /// Nodes that are lights.
+    pub lights: usize,
+    /// The names of the nodes that are cameras.
+    pub cameras: Vec<String>,
+    /// Nodes that are rigid bodies.
+    pub bodies: usize,
+    /// The number of joints in each skin.
+    pub skins: Vec<usize>,
+    /// For each skeleton, the name of the bone that has each role.
+    pub roles: Vec<BTreeMap<String, String>>,
+    /// The names of the material variants.
+    pub variants: BTreeSet<String>,
+    /// Each clip.
+    pub clips: Vec<ClipSummary>,
+    /// Each mesh.
+    pub meshes: Vec<MeshSummary>,
+    /// Each texture.
+    pub textures: Vec<TextureSummary>,
+    /// Each collision shape.
+    pub shapes: Vec<ShapeSummary>,
+    /// Each of the terrain's tables. One that is generated while playing has none.
+    pub terrain: Vec<TerrainSummary>,
+    /// Each sound.
+    pub sounds: Vec<SoundSummary>,
+    /// Each font.
+    pub fonts: Vec<FontSummary>,
+    /// The settings that the cook guessed where a source was ambiguous.
+    pub guesses: Vec<Guess>,
+}
+
+/// One sound.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct SoundSummary {
+    /// The name that the scene file gives it.
+    pub name: String,
+    /// The duration.
+    pub seconds: f64,
+    /// The sample rate in hertz.
+    pub rate: u32,
+    /// The number of channels, 1 or 2.
+    pub channels: u8,
+    /// The artefact's size.
+    pub bytes: u64,
+}
+
+/// One font.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct FontSummary {
+    /// The name that the scene file gives it.
+    pub name: String,
+    /// The number of glyphs, including the one drawn for missing characters.
+    pub glyphs: usize,
+    /// The artefact's size.
+    pub bytes: u64,
+}
+
+/// One of the terrain's tables.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct TerrainSummary {
+    /// Such as `tiles`.
+    pub name: String,
+    /// The terrain's columns and rows.
+    pub samples: [u32; 2],
+    /// The minimum and maximum height.
+    pub heights: [f32; 2],
+    /// The number of tiles, regions or fields in the table.
+    pub chunks: usize,
+    /// The size in the pack.
+    pub bytes: u64,
+}
+
+/// One cooked mesh.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct MeshSummary {
+    /// The name that it has in its source file.
+    pub name: String,
+    /// The number of triangles at full detail.
+    pub triangles: u64,
+    /// The number of clusters in all levels of detail.
+    pub clusters: u64,
+    /// The number of streaming pages, one for each cluster group.
+    pub pages: usize,
+    /// Levels of detail.
+    pub levels: u32,
+    /// The number of triangles at the coarsest level, which is always resident.
+    pub root_triangles: u64,
+    /// The size in the pack, with all levels.
+    pub bytes: u64,
+}
+
+/// One cooked texture.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct TextureSummary {
+    /// The name that it has in its source file.
+    pub name: String,
+    /// Such as `bc7_srgb`.
+    pub format: &'static str,
+    /// The width of the largest mip.
+    pub width: u32,
+    /// The height of the largest mip.
+    pub height: u32,
+    /// The number of mips.
+    pub mips: usize,
+    /// The size in the pack, with all mips.
+    pub bytes: u64,
+}
+
+/// One cooked collision shape.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ShapeSummary {
+    /// Such as `convex`.
+    pub kind: &'static str,
+    /// The model's file, without its extension.
+    pub name: String,
+    /// Convex pieces; 0 for a mesh.
+    pub pieces: u32,
+    /// A mesh's triangles; 0 for other kinds.
+    pub triangles: u32,
+    /// The size in the pack.
+    pub bytes: u64,
+}
+
+/// One cooked clip.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ClipSummary {
+    /// The name that it has in its source file.
+    pub name: String,
+    /// When it starts, in seconds on the source's timeline.
+    pub start: f32,
+    /// When it ends, on the same timeline.
+    pub end: f32,
+    /// The number of animated properties.
+    pub tracks: usize,
+    /// The largest distance, in metres, by which compression moves a skinned vertex.
+    pub error: f32,
+    /// The speed, in metres a second, that its planted feet or its root imply.
+    pub speed: f32,
+    /// The metres that its root travels.
+    pub travel: f32,
+    /// For the left and the right foot, the phases between which it is planted.
+    pub contacts: [Vec<[f32; 2]>; 2],
+    /// The size in the pack.
+    pub bytes: u64,
+}
