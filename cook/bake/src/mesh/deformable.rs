@@ -17,7 +17,7 @@ use crate::Recipe;
 /// The recipe of [`bake_deformable`].
 pub const DEFORMABLE_RECIPE: Recipe = Recipe {
     name: "deformable mesh",
-    version: 4,
+    version: 5,
     tools: super::RECIPE.tools,
 };
 

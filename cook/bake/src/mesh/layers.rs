@@ -7,12 +7,11 @@
 use std::collections::HashMap;
 use std::ops::ControlFlow;
 
-use cookhouse_formats::proxy::Branch;
 use glam::Vec3;
 
 use super::guards::Layering;
 use super::locks::Locks;
-use super::overlap::{Overlap, area_vector, box_around, search};
+use super::overlap::{Prism, area_vector, box_around, search, tree_in_order};
 use super::patch::Patch;
 use super::pieces;
 
@@ -25,6 +24,9 @@ const MOST_LEVERAGE: f32 = 3.0;
 
 /// Moves are this much longer than they need be, which covers their rounding and their slant.
 const EXCESS: f32 = 1.15;
+
+/// The search from one triangle ends after this many others, which bounds the cost in a heap of triangles.
+const MAX_CANDIDATES: usize = 128;
 
 /// A place where a simplified triangle has crossed the level before it.
 struct Crossing {
@@ -43,60 +45,75 @@ pub(super) struct Separated {
     pub(super) moved: f32,
     /// The guards of the simplified triangles, with the local numbers of their vertices.
     pub(super) layerings: Vec<(u32, Layering)>,
+    /// The vertices of the triangles that are still crossed, because locked vertices hold the result there.
+    pub(super) must_stay: Vec<u32>,
 }
 
-/// Moves the unlocked vertices of `after`, whose `error` is known, to the right side of `before`. Where they cannot
-/// get it there, returns the vertices of `before` that have to stay.
+/// Moves the unlocked vertices of `after`, whose `error` is known, to the right side of `before`. Crossings that
+/// they cannot undo are left, and reported in [`Separated::must_stay`].
 pub(super) fn separate(
     patch: &mut Patch,
     locks: &Locks,
     before: &[u32],
     after: &mut [u32],
     error: f32,
-) -> Result<Separated, Vec<u32>> {
+) -> Separated {
     let (crossings, covered) = compare(patch, locks, before, after, error);
-    let mut normals: HashMap<u32, Vec3> = HashMap::new();
+    // Vertices at one site move together, so these tables are indexed by the first vertex at each site.
+    let leaders = patch.site_leaders();
+    let mut normals = vec![Vec3::ZERO; leaders.len()];
     for &triangle in after.as_chunks::<3>().0 {
+        let normal = area_vector(patch.corners(triangle));
         for vertex in triangle {
-            *normals.entry(patch.site(vertex)).or_default() += area_vector(patch.corners(triangle));
+            normals[leaders[vertex as usize] as usize] += normal;
         }
     }
+    for normal in &mut normals {
+        *normal = normal.normalize_or_zero();
+    }
+    let is_locked: Vec<bool> = (0..leaders.len() as u32)
+        .map(|vertex| locks.holds(patch.site(vertex)))
+        .collect();
 
     let longest = crossings
         .iter()
         .map(|crossing| crossing.depth)
         .fold(0.0, f32::max)
         * MOST_LEVERAGE;
-    let mut offsets: HashMap<u32, Vec3> = HashMap::new();
+    let mut moves = vec![Vec3::ZERO; leaders.len()];
     let mut must_stay = Vec::new();
     for crossing in &crossings {
-        let sites = crossing.after.map(|vertex| patch.site(vertex));
         let sign = if crossing.is_above { 1.0 } else { -1.0 };
-        let ways = sites.map(|site| {
-            let way = normals[&site].normalize_or_zero() * sign;
-            if locks.holds(site) || way.dot(crossing.back) <= 0.0 {
-                Vec3::ZERO
-            } else {
-                way
+        let mut directions = [Vec3::ZERO; 3];
+        let mut gain = 0.0;
+        for corner in 0..3 {
+            let leader = leaders[crossing.after[corner] as usize] as usize;
+            let direction = normals[leader] * sign;
+            let alignment = direction.dot(crossing.back);
+            if !is_locked[leader] && alignment > 0.0 {
+                directions[corner] = direction;
+                gain += crossing.weights[corner] * alignment;
             }
-        });
-        let gain = crossing
-            .weights
-            .dot(ways.map(|way| way.dot(crossing.back)).into());
+        }
         if crossing.depth > gain * longest {
             must_stay.extend(crossing.before);
             continue;
         }
-        for (site, way) in sites.into_iter().zip(ways) {
-            let wanted = way * (crossing.depth / gain * EXCESS);
-            let offset = offsets.entry(site).or_default();
+        for corner in 0..3 {
+            let wanted = directions[corner] * (crossing.depth / gain * EXCESS);
+            let offset = &mut moves[leaders[crossing.after[corner] as usize] as usize];
             if wanted.length_squared() > offset.length_squared() {
                 *offset = wanted;
             }
         }
     }
-    if !must_stay.is_empty() {
-        return Err(must_stay);
+    must_stay.sort_unstable();
+    must_stay.dedup();
+    let mut offsets = HashMap::new();
+    for (leader, offset) in (0..).zip(moves) {
+        if offset != Vec3::ZERO {
+            offsets.insert(patch.site(leader), offset);
+        }
     }
 
     let moved = patch.displace(after, |site| {
@@ -110,10 +127,19 @@ pub(super) fn separate(
                 .iter()
                 .filter_map(move |&vertex| Some((vertex, layering?)))
         });
-    Ok(Separated {
+    Separated {
         moved,
         layerings: corners.collect(),
-    })
+        must_stay,
+    }
+}
+
+/// A triangle that simplifying has made or changed.
+struct Candidate {
+    /// Its index among the simplified triangles.
+    index: usize,
+    corners: [Vec3; 3],
+    normal: Vec3,
 }
 
 /// The crossings, and for each triangle of `after` the guard of what it stands for.
@@ -124,19 +150,46 @@ fn compare(
     after: &[u32],
     error: f32,
 ) -> (Vec<Crossing>, Vec<Option<Layering>>) {
-    let pieces = pieces::joined(patch, before, |vertex| patch.site(vertex));
     let simplified = after.as_chunks::<3>().0;
-    let boxes: Vec<_> = simplified
-        .iter()
-        .map(|&triangle| box_around(patch.corners(triangle), 0.0))
-        .collect();
-    let tree = Branch::tree(&boxes);
-    let mut crossings = Vec::new();
     let mut covered = vec![None; simplified.len()];
-    for &triangle in before.as_chunks::<3>().0 {
-        let Some(layering) = locks.layering(triangle.map(|vertex| patch.site(vertex))) else {
+    let mut guarded = Vec::new();
+    for &[a, b, c] in before.as_chunks::<3>().0 {
+        if let Some(layering) = locks.layering([patch.site(a), patch.site(b), patch.site(c)]) {
+            guarded.push(([a, b, c], layering));
+        }
+    }
+    if guarded.is_empty() {
+        return (Vec::new(), covered);
+    }
+
+    // A triangle that has not changed stands for itself and for no other.
+    let mut originals = before.as_chunks::<3>().0.to_vec();
+    originals.sort_unstable();
+    let mut unchanged = Vec::new();
+    let mut candidates = Vec::new();
+    let mut boxes = Vec::new();
+    for (index, triangle) in simplified.iter().enumerate() {
+        if originals.binary_search(triangle).is_ok() {
+            unchanged.push(*triangle);
             continue;
-        };
+        }
+        let corners = patch.corners(*triangle);
+        boxes.push(box_around(corners, 0.0));
+        candidates.push(Candidate {
+            index,
+            corners,
+            normal: area_vector(corners).normalize_or_zero(),
+        });
+    }
+    unchanged.sort_unstable();
+
+    let pieces = pieces::joined(patch, before, |vertex| patch.site(vertex));
+    let tree = tree_in_order(&boxes);
+    let mut crossings = Vec::new();
+    for (triangle, layering) in guarded {
+        if unchanged.binary_search(&triangle).is_ok() {
+            continue;
+        }
         let corners = patch.corners(triangle);
         let Some(normal) = area_vector(corners).try_normalize() else {
             continue;
@@ -145,50 +198,59 @@ fn compare(
         let range = error * RANGE + slack;
         let back = if layering.is_above { normal } else { -normal };
         let [least, most] = box_around(corners, 0.0);
+        let piece = pieces[triangle[0] as usize];
+        // Neighbours that only touch it do not stand for it.
+        let [a, b, c] = corners;
+        let middle = (a + b + c) / 3.0;
+        let prism = Prism::over(
+            [
+                a.lerp(middle, 0.02),
+                b.lerp(middle, 0.02),
+                c.lerp(middle, 0.02),
+            ],
+            normal,
+        );
+        let mut tested = 0;
         search(
             &tree,
             [least - normal.abs() * range, most + normal.abs() * range],
-            |index| {
-                let candidate = simplified[index];
-                let is_same_piece = candidate
-                    .iter()
-                    .any(|&vertex| pieces[vertex as usize] == pieces[triangle[0] as usize]);
-                if !is_same_piece
-                    || area_vector(patch.corners(candidate))
-                        .normalize_or_zero()
-                        .dot(normal)
-                        < FACING
-                {
+            |item| {
+                if tested == MAX_CANDIDATES {
+                    return ControlFlow::Break(());
+                }
+                tested += 1;
+                let candidate = &candidates[item];
+                let [a, b, c] = simplified[candidate.index];
+                let is_same_piece = pieces[a as usize] == piece
+                    || pieces[b as usize] == piece
+                    || pieces[c as usize] == piece;
+                if !is_same_piece || candidate.normal.dot(normal) < FACING {
                     return ControlFlow::Continue(());
                 }
-                // Neighbours that only touch it do not stand for it.
-                let middle = corners.into_iter().sum::<Vec3>() / 3.0;
-                let overlap = Overlap::of(
-                    patch.corners(candidate),
-                    corners.map(|corner| corner.lerp(middle, 0.02)),
-                    normal,
-                );
-                for (weights, height) in overlap
-                    .corners()
-                    .filter(|(_, height)| height.abs() <= range)
-                {
-                    covered[index].get_or_insert(layering);
+                let Some(overlap) = prism.clip(candidate.corners) else {
+                    return ControlFlow::Continue(());
+                };
+                for (weights, height) in overlap.corners() {
+                    if height.abs() > range {
+                        continue;
+                    }
+                    covered[candidate.index].get_or_insert(layering);
                     let depth = if layering.is_above { -height } else { height };
                     if depth > slack {
-                        let is_above = layering.is_above;
                         crossings.push(Crossing {
                             before: triangle,
-                            after: candidate,
+                            after: [a, b, c],
                             weights,
                             back,
                             depth,
-                            is_above,
+                            is_above: layering.is_above,
                         });
                     }
                 }
                 ControlFlow::Continue(())
             },
         );
+        patch.mesh.stats.tested_pairs.add(tested);
     }
     (crossings, covered)
 }

@@ -30,6 +30,7 @@ mod precision;
 mod reduce;
 mod sets;
 mod simplify;
+mod stats;
 mod strands;
 mod thicken;
 mod topology;
@@ -43,11 +44,12 @@ use cookhouse_importers::Mesh;
 use crate::{BakeError, Recipe};
 pub use contacts::Contacts;
 pub use deformable::{DEFORMABLE_RECIPE, bake_deformable};
+pub use stats::{BakeStats, Counter};
 
 /// This recipe.
 pub const RECIPE: Recipe = Recipe {
     name: "mesh",
-    version: 5,
+    version: 6,
     tools: "meshopt 0.7.0",
 };
 
@@ -73,9 +75,17 @@ pub fn working_memory(source: &Mesh) -> u64 {
 
 /// Builds the artefact. The source is consumed, as its memory is freed once it is welded.
 pub fn bake(source: Mesh, params: &MeshParams) -> Result<Vec<u8>, BakeError> {
+    bake_with_stats(source, params).map(|(artefact, _)| artefact)
+}
+
+/// Builds the artefact as [`bake`] does, and also says how much work that was.
+pub fn bake_with_stats(
+    source: Mesh,
+    params: &MeshParams,
+) -> Result<(Vec<u8>, BakeStats), BakeError> {
     let (mut vertices, triangles) = weld::weld(source, params)?;
     let clusters = cluster::cluster_mesh(&vertices, triangles);
     let groups = dag::build(&mut vertices, clusters, params.settings.preserve_area);
     vertices.tighten_grid();
-    Ok(write::write(&vertices, groups))
+    Ok((write::write(&vertices, groups), vertices.stats))
 }

@@ -23,7 +23,13 @@ pub(super) fn search(
 ) {
     let mut at = 0;
     while let Some(branch) = tree.get(at) {
-        if !(branch.min.cmple(most) & branch.max.cmpge(least)).all() {
+        let touches = branch.min.x <= most.x
+            && branch.max.x >= least.x
+            && branch.min.y <= most.y
+            && branch.max.y >= least.y
+            && branch.min.z <= most.z
+            && branch.max.z >= least.z;
+        if !touches {
             at = branch.skip as usize;
             continue;
         }
@@ -34,40 +40,111 @@ pub(super) fn search(
     }
 }
 
-/// The part of a triangle that lies straight above or below another.
+/// A tree that halves the list of `boxes` as it is. It is quick to build, and good where neighbours in the list lie close.
+pub(super) fn tree_in_order(boxes: &[[Vec3; 2]]) -> Vec<Branch> {
+    let mut tree = Vec::with_capacity(boxes.len() * 2);
+    if !boxes.is_empty() {
+        push_subtree(&mut tree, boxes, 0);
+    }
+    tree
+}
+
+/// Appends the nodes over `boxes`, whose items are numbered from `first_item`, and returns the box around them.
+fn push_subtree(tree: &mut Vec<Branch>, boxes: &[[Vec3; 2]], first_item: usize) -> [Vec3; 2] {
+    let root = tree.len();
+    let [mut min, mut max] = boxes[0];
+    tree.push(Branch {
+        min,
+        skip: root as u32 + 1,
+        max,
+        item: first_item as u32,
+    });
+    if boxes.len() > 1 {
+        let (left, right) = boxes.split_at(boxes.len() / 2);
+        let [left_min, left_max] = push_subtree(tree, left, first_item);
+        let [right_min, right_max] = push_subtree(tree, right, first_item + left.len());
+        min = left_min.min(right_min);
+        max = left_max.max(right_max);
+        tree[root] = Branch {
+            min,
+            skip: tree.len() as u32,
+            max,
+            item: Branch::INNER,
+        };
+    }
+    [min, max]
+}
+
+/// The space straight above and below a triangle, which is called its base.
+pub(super) struct Prism {
+    base: [Vec3; 3],
+    /// The base's unit normal.
+    normal: Vec3,
+    /// For the side that starts at each corner of the base, a normal that points inwards.
+    side_normals: [Vec3; 3],
+}
+
+impl Prism {
+    pub(super) fn over(base: [Vec3; 3], normal: Vec3) -> Self {
+        let [a, b, c] = base;
+        Self {
+            base,
+            normal,
+            side_normals: [
+                normal.cross(b - a),
+                normal.cross(c - b),
+                normal.cross(a - c),
+            ],
+        }
+    }
+
+    /// The part of a triangle that lies inside (Sutherland and Hodgman, 1974), or `None` if it is all beyond one side.
+    pub(super) fn clip(&self, [a, b, c]: [Vec3; 3]) -> Option<Overlap> {
+        let distances = |origin: Vec3, normal: Vec3| {
+            Vec3::new(
+                (a - origin).dot(normal),
+                (b - origin).dot(normal),
+                (c - origin).dot(normal),
+            )
+        };
+        let mut side_distances = [Vec3::ZERO; 3];
+        for (side, to_side) in side_distances.iter_mut().enumerate() {
+            *to_side = distances(self.base[side], self.side_normals[side]);
+            if to_side.x <= 0.0 && to_side.y <= 0.0 && to_side.z <= 0.0 {
+                return None;
+            }
+        }
+        let mut overlap = Overlap {
+            corners: [Vec3::ZERO; 8],
+            count: 3,
+            heights: distances(self.base[0], self.normal),
+        };
+        overlap.corners[..3].copy_from_slice(&Vec3::AXES);
+        for to_side in side_distances {
+            overlap.clip(to_side);
+        }
+        Some(overlap)
+    }
+}
+
+/// The part of a triangle that lies inside a [`Prism`].
 pub(super) struct Overlap {
-    /// The polygon's corners, as barycentric coordinates.
+    /// The polygon's corners, as barycentric coordinates in the triangle.
     corners: [Vec3; 8],
     count: usize,
-    /// The heights of the triangle's own corners above the other's plane.
+    /// The heights of the triangle's three corners above the prism's base.
     heights: Vec3,
 }
 
 impl Overlap {
-    /// Clips `triangle` to the prism over `base`, whose unit normal is `normal` (Sutherland and Hodgman, 1974).
-    pub(super) fn of(triangle: [Vec3; 3], base: [Vec3; 3], normal: Vec3) -> Self {
-        let distances =
-            |from: Vec3, along: Vec3| Vec3::from(triangle.map(|corner| (corner - from).dot(along)));
-        let mut overlap = Self {
-            corners: [Vec3::ZERO; 8],
-            count: 3,
-            heights: distances(base[0], normal),
-        };
-        overlap.corners[..3].copy_from_slice(&Vec3::AXES);
-        for edge in 0..3 {
-            let inward = normal.cross(base[(edge + 1) % 3] - base[edge]);
-            overlap.clip(distances(base[edge], inward));
-        }
-        overlap
-    }
-
     /// Keeps what is in front of a plane, from which the triangle's corners have these distances.
     fn clip(&mut self, distances: Vec3) {
         let before = self.corners;
         let count = std::mem::take(&mut self.count);
         for (index, &from) in before[..count].iter().enumerate() {
-            let to = before[(index + 1) % count];
-            let [here, there] = [from, to].map(|weights| weights.dot(distances));
+            let to = before[if index + 1 == count { 0 } else { index + 1 }];
+            let here = from.dot(distances);
+            let there = to.dot(distances);
             if here > 0.0 {
                 self.push(from);
             }

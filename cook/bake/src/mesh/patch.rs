@@ -69,8 +69,8 @@ impl<'a> Patch<'a> {
         self.positions[local as usize].into()
     }
 
-    pub(super) fn corners(&self, triangle: [u32; 3]) -> [Vec3; 3] {
-        triangle.map(|local| self.positions[local as usize].into())
+    pub(super) fn corners(&self, [a, b, c]: [u32; 3]) -> [Vec3; 3] {
+        [self.position(a), self.position(b), self.position(c)]
     }
 
     /// The area of the triangles with these indices.
@@ -139,6 +139,20 @@ impl<'a> Patch<'a> {
             });
         }
         longest
+    }
+
+    /// For each local vertex, the first local vertex at its site.
+    pub(super) fn site_leaders(&self) -> Vec<u32> {
+        let mut leaders: Vec<u32> = (0..self.vertices.len() as u32)
+            .map(|local| self.site(local))
+            .collect();
+        let mut firsts = vec![u32::MAX; renumber(&mut leaders).len()];
+        for (local, leader) in (0..).zip(&mut leaders) {
+            let first = &mut firsts[*leader as usize];
+            *first = local.min(*first);
+            *leader = *first;
+        }
+        leaders
     }
 
     /// The local vertices, with those at one site next to each other.

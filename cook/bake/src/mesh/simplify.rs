@@ -18,139 +18,197 @@ pub(super) const WORTHWHILE: f32 = 0.85;
 /// A result that keeps less than this share of the area may have lost whole surfaces.
 const SUSPECT_AREA: f32 = 0.93;
 
-/// After this many results that cross another surface, all of the group that lies on or under one stays.
-const ATTEMPTS: u32 = 3;
+/// A result that still crosses another surface is made once more, with the vertices at the crossings pinned. That is
+/// worth its cost where they are at most this share of the group's vertices, as under a marking. Where there are more,
+/// the surfaces are tangled like leaves, and pinning them would only stall the build.
+const MAX_PINNED_SHARE: f32 = 1.0 / 16.0;
 
+/// Smaller groups are not made again. They are near the root, which pinned vertices would keep large.
+const MIN_RETRIED_TRIANGLES: usize = 512;
+
+/// A group after simplification.
 pub(super) struct Simplified {
     pub(super) clusters: Vec<Cluster>,
-    /// The vertices of those that the mesh does not have yet.
+    /// The vertices of the clusters that the mesh does not have yet.
     pub(super) made: Vec<Made>,
-    /// The vertices of those that lie on or under another surface.
+    /// The vertices of the clusters that lie on or under another surface.
     pub(super) layerings: Vec<(u32, Layering)>,
     /// The share of the area that is left.
     pub(super) area: f32,
-    /// In base steps.
+    /// The error that this round has added, in base steps.
     pub(super) error: f32,
-    /// The size of the largest guard that it ignores, in the mesh's units.
+    /// The size of the largest guard that was ignored, in the mesh's units.
     pub(super) ended_guard: f32,
 }
 
-/// The group at about half its triangles, or `None` if its border, seams and guards hold too many.
+/// Simplifies a group to about half its triangles. Returns `None` if its border, seams and guards lock too many.
 pub(super) fn simplify(
     mesh: &Vertices,
     group: &[Cluster],
     mut locks: Locks,
     preserve_area: bool,
 ) -> Option<Simplified> {
-    let mut local: Vec<u32> = group
-        .iter()
-        .flat_map(|cluster| &cluster.vertices)
-        .copied()
-        .collect();
-    let source = Patch::over(mesh, &mut local);
-    let mut indices = Vec::new();
-    let mut rest = local.as_slice();
-    for cluster in group {
-        let numbers = rest.split_off(..cluster.vertices.len())?;
-        indices.extend(
-            cluster
-                .triangles
-                .as_flattened()
-                .iter()
-                .map(|&corner| numbers[usize::from(corner)]),
-        );
-    }
+    let (patch, indices) = gather(mesh, group);
     let format = &mesh.format;
-    let vertices: Vec<_> = source
+    let vertices: Vec<_> = patch
         .vertices
         .iter()
         .map(|&vertex| format.vertex(mesh.row(vertex)))
         .collect();
     let job = Job::new(
-        &source.positions,
+        &patch.positions,
         indices,
         &vertices,
         (format.uv_sets.into(), format.colors),
         &[],
     );
-    let area = source.area(&job.indices);
-
-    let sites: Vec<u32> = source
+    let sites: Vec<u32> = patch
         .vertices
         .iter()
         .map(|&vertex| mesh.sites[vertex as usize])
         .collect();
-    let guarded: Vec<u32> = sites
-        .iter()
-        .copied()
-        .filter(|&site| mesh.guards.get(site).is_some())
-        .collect();
-    let layered: Vec<u32> = guarded
-        .iter()
-        .copied()
-        .filter(|&site| locks.layering_at(site).is_some())
-        .collect();
-    let is_held = guarded.iter().any(|&site| locks.guards(site));
-    let has_strands = guarded.iter().any(|&site| mesh.is_on_strand(site));
-    let coverage = has_strands.then(|| Coverage::of(&source, &job.indices));
+    let has_strands = sites.iter().any(|&site| mesh.is_on_strand(site));
+    let input = Input {
+        patch: &patch,
+        job: &job,
+        sites: &sites,
+        area: patch.area(&job.indices),
+        coverage: has_strands.then(|| Coverage::of(&patch, &job.indices)),
+        preserve_area,
+    };
 
-    for attempt in 0..=ATTEMPTS {
-        if attempt == ATTEMPTS {
-            locks.pinned.extend(&layered);
+    let mut result = input.attempt(&locks)?;
+    if input.is_worth_retrying(&result) {
+        locks.pinned.extend(
+            result
+                .must_stay
+                .iter()
+                .map(|&vertex| sites[vertex as usize]),
+        );
+        if let Some(retried) = input.attempt(&locks) {
+            result = retried;
         }
-        let flags: Vec<u8> = sites
+    }
+
+    for (vertex, _) in &mut result.layerings {
+        *vertex = result.patch.vertices[*vertex as usize];
+    }
+    Some(Simplified {
+        area: result.patch.area(&result.indices) / input.area,
+        clusters: cluster_patch(&result.patch, result.indices.as_chunks().0.to_vec()),
+        made: result.patch.made,
+        layerings: result.layerings,
+        error: result.error,
+        ended_guard: sites
+            .iter()
+            .map(|&site| locks.ended(site))
+            .fold(0.0, f32::max),
+    })
+}
+
+/// Copies a group's clusters into one patch, and returns it with its index list.
+fn gather<'a>(mesh: &'a Vertices, group: &[Cluster]) -> (Patch<'a>, Vec<u32>) {
+    let mut local_vertices: Vec<u32> = group
+        .iter()
+        .flat_map(|cluster| &cluster.vertices)
+        .copied()
+        .collect();
+    let patch = Patch::over(mesh, &mut local_vertices);
+    let mut indices = Vec::new();
+    let mut first_vertex = 0;
+    for cluster in group {
+        for &corner in cluster.triangles.as_flattened() {
+            indices.push(local_vertices[first_vertex + usize::from(corner)]);
+        }
+        first_vertex += cluster.vertices.len();
+    }
+    (patch, indices)
+}
+
+/// A group before simplification.
+struct Input<'a> {
+    patch: &'a Patch<'a>,
+    job: &'a Job<'a>,
+    /// The site of each of the patch's vertices.
+    sites: &'a [u32],
+    area: f32,
+    /// What the group's strands cover, if it has any.
+    coverage: Option<Coverage>,
+    preserve_area: bool,
+}
+
+/// One simplification of a group, in the local vertex numbers of its patch.
+struct Attempt<'a> {
+    patch: Patch<'a>,
+    indices: Vec<u32>,
+    error: f32,
+    layerings: Vec<(u32, Layering)>,
+    /// The vertices of the input triangles that the result crosses.
+    must_stay: Vec<u32>,
+}
+
+impl<'a> Input<'a> {
+    /// Halves the triangles, and then restores the area and the order of layers that this has disturbed.
+    fn attempt(&self, locks: &Locks) -> Option<Attempt<'a>> {
+        let flags: Vec<u8> = self
+            .sites
             .iter()
             .map(|&site| if locks.holds(site) { LOCK } else { 0 })
             .collect();
+        let triangles = self.job.indices.len() / 3;
         // Each vertex that goes takes two triangles with it.
         let removable = flags.iter().filter(|&&flag| flag == 0).count() * 2;
-        if (is_held || attempt > 0)
-            && (removable as f32) < (job.indices.len() / 3) as f32 * (1.0 - WORTHWHILE)
-        {
+        let has_extra_locks =
+            !locks.pinned.is_empty() || self.sites.iter().any(|&site| locks.guards(site));
+        if has_extra_locks && (removable as f32) < triangles as f32 * (1.0 - WORTHWHILE) {
             return None;
         }
 
-        let mut patch = source.clone();
-        let (mut after, mut error) = reduce(&mut patch, &job, &flags, area, coverage.as_ref())?;
-        if let Some(coverage) = &coverage {
-            error = error.max(coverage.restore(&mut patch, &locks, &mut after));
+        let mut patch = self.patch.clone();
+        patch.mesh.stats.simplified_triangles.add(triangles);
+        let (mut indices, mut error) = reduce(
+            &mut patch,
+            self.job,
+            &flags,
+            self.area,
+            self.coverage.as_ref(),
+        )?;
+        if let Some(coverage) = &self.coverage {
+            error = error.max(coverage.restore(&mut patch, locks, &mut indices));
         }
-        if preserve_area {
-            error = error.max(dilate::restore_area(
-                &mut patch, &locks, area, &mut after, error,
-            ));
+        if self.preserve_area {
+            let longest_move =
+                dilate::restore_area(&mut patch, locks, self.area, &mut indices, error);
+            error = error.max(longest_move);
         }
         let mut layerings = Vec::new();
-        if !layered.is_empty() {
-            match layers::separate(&mut patch, &locks, &job.indices, &mut after, error) {
-                Ok(separated) => {
-                    error = libm::hypotf(error, separated.moved);
-                    layerings = separated.layerings;
-                }
-                Err(must_stay) => {
-                    locks
-                        .pinned
-                        .extend(must_stay.into_iter().map(|vertex| sites[vertex as usize]));
-                    continue;
-                }
-            }
+        let mut must_stay = Vec::new();
+        if self
+            .sites
+            .iter()
+            .any(|&site| locks.layering_at(site).is_some())
+        {
+            let separated =
+                layers::separate(&mut patch, locks, &self.job.indices, &mut indices, error);
+            error = libm::hypotf(error, separated.moved);
+            layerings = separated.layerings;
+            must_stay = separated.must_stay;
         }
-        for (vertex, _) in layerings.iter_mut() {
-            *vertex = patch.vertices[*vertex as usize];
-        }
-        return Some(Simplified {
-            area: patch.area(&after) / area,
-            clusters: cluster_patch(&patch, after.as_chunks().0.to_vec()),
-            made: patch.made,
-            layerings,
+        Some(Attempt {
+            patch,
+            indices,
             error,
-            ended_guard: guarded
-                .iter()
-                .map(|&site| locks.ended(site))
-                .fold(0.0, f32::max),
-        });
+            layerings,
+            must_stay,
+        })
     }
-    None
+
+    fn is_worth_retrying(&self, attempt: &Attempt) -> bool {
+        let pinned = attempt.must_stay.len();
+        pinned > 0
+            && pinned as f32 <= self.sites.len() as f32 * MAX_PINNED_SHARE
+            && self.job.indices.len() / 3 > MIN_RETRIED_TRIANGLES
+    }
 }
 
 /// The job's triangles, which have this `area`, halved by the first method that is good enough or else by the best.

@@ -128,12 +128,7 @@ impl Coverage {
 
 /// Each vertex's leader, which is the first at its site, and for each leader the move that doubles its radius.
 fn unit_offsets(patch: &Patch, locks: &Locks, indices: &[u32]) -> (Vec<u32>, Vec<Vec3>) {
-    let mut leaders = vec![0; patch.vertices.len()];
-    for wedges in patch.by_site().chunk_by(|a, b| a.0 == b.0) {
-        for &(_, vertex) in wedges.iter() {
-            leaders[vertex as usize] = wedges[0].1;
-        }
-    }
+    let leaders = patch.site_leaders();
     let mut curvatures = vec![Curvature::default(); leaders.len()];
     for &triangle in indices.as_chunks::<3>().0 {
         Curvature::add(

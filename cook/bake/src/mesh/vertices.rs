@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use super::guards::{Guard, Guards};
 use super::precision::Grid;
 use super::simplify::Simplified;
+use super::stats::BakeStats;
 
 /// The source's distinct vertices along a Morton curve, and then those that simplifying has made.
 pub(super) struct Vertices {
@@ -27,6 +28,7 @@ pub(super) struct Vertices {
     pub(super) site_count: u32,
     /// By site.
     pub(super) guards: Guards,
+    pub(super) stats: BakeStats,
 }
 
 /// A vertex that simplifying a group has made. Until [`Vertices::adopt`], its number is [`MADE`] plus its index.

@@ -151,6 +151,7 @@ pub(super) fn weld(
         sites,
         site_count,
         guards,
+        stats: Default::default(),
     };
     indices
         .par_iter_mut()

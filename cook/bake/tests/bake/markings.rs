@@ -1,6 +1,6 @@
 //! Overlays stay above what they lie on, at every pair of levels.
 
-use cookhouse_bake::mesh::{Contacts, MeshParams, bake_deformable};
+use cookhouse_bake::mesh::{Contacts, MeshParams, bake_deformable, bake_with_stats};
 use cookhouse_fixtures::noise::Random;
 use cookhouse_fixtures::{Mesh, shapes};
 use cookhouse_formats::animation::{Deformable, Deformation, Influence};
@@ -259,6 +259,37 @@ fn grass_and_stacks_of_cards_near_the_ground_are_not_overlays() {
         assert_eq!(
             contacts_between(&[floor(), cards]),
             vec![Contacts::default(); 2]
+        );
+    }
+}
+
+/// Wavy leaves of 2,048 triangles each, which lie on and pass through each other.
+fn pile_of_leaves(count: u32) -> Mesh {
+    let mut random = Random(6);
+    shapes::joined((0..count).map(|_| {
+        let offset = random.point();
+        let corner = offset.truncate() * 0.1;
+        ground(corner, corner + 1.0, [32; 2], |place| {
+            let wave = libm::sinf(place.x * 19.0 + offset.x * 3.0)
+                * libm::cosf(place.y * 17.0 + offset.y * 3.0);
+            0.01 * wave + 0.02 * offset.z
+        })
+    }))
+}
+
+#[test]
+fn the_work_of_guarding_a_pile_of_leaves_is_linear_in_its_triangles() {
+    for leaves in [4, 16] {
+        let source = pile_of_leaves(leaves);
+        let triangles = source.indices.len() as u64 / 3;
+        let (_, stats) = bake_with_stats(source, &MeshParams::default()).unwrap();
+        // Without guards, all levels together give the simplifier twice the source's triangles.
+        let simplified = stats.simplified_triangles.get() / triangles;
+        let pairs = stats.tested_pairs.get() / triangles;
+        assert!(pairs > 0, "the leaves are not guarded");
+        assert!(
+            simplified < 5 && pairs < 100,
+            "{leaves} leaves: {simplified} passes and {pairs} pairs for each triangle"
         );
     }
 }

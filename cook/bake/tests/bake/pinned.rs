@@ -41,7 +41,7 @@ fn the_mesh_recipe_makes_the_pinned_bytes() {
             mesh::RECIPE,
             &sources.map(|source| mesh::bake(source, &params).unwrap())
         ),
-        (5, "6989aaf36f89d751".into())
+        (6, "6989aaf36f89d751".into())
     );
 }
 
@@ -72,7 +72,7 @@ fn the_deformable_recipe_makes_the_pinned_bytes() {
     );
     assert_eq!(
         pin(mesh::DEFORMABLE_RECIPE, &[artefact]),
-        (4, "eaf367814183ea09".into())
+        (5, "eaf367814183ea09".into())
     );
 }
 

@@ -8,7 +8,7 @@ use glam::Vec3;
 use super::probes::{Overlay, Pairing, Side, can_carry, close_reach, find_overlays, loose_reach};
 use super::scene::{Face, Scene};
 use super::{Contacts, Layer, MOST_TRIES};
-use crate::mesh::overlap::{Overlap, area_vector, box_around, search};
+use crate::mesh::overlap::{Prism, area_vector, box_around, search};
 
 /// A triangle of an overlay.
 struct Cover {
@@ -46,7 +46,10 @@ impl Cover {
         let Some(reach) = reach else {
             return false;
         };
-        Overlap::of(self.face.corners, base.corners, normal)
+        let Some(overlap) = Prism::over(base.corners, normal).clip(self.face.corners) else {
+            return false;
+        };
+        overlap
             .corners()
             .map(|(_, height)| height * pairing.cosine.signum())
             .any(|height| height > 0.0 && height <= reach)

@@ -35,6 +35,11 @@ const PROBES: u32 = 8;
 /// A ray that passes through more pieces like its own than this is in foliage or hair.
 const MOST_PEERS: u32 = 1;
 
+/// Every triangle may be tested against this many probes. A wide floor needs more, and draws them from a reserve that
+/// grows with the number of probes. That keeps the cost linear in a heap, where every probe meets every triangle.
+const TESTS_PER_FACE: usize = 64;
+const SPARE_TESTS_PER_PROBE: usize = 256;
+
 /// The side of an overlay that its base is on.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Side {
@@ -143,7 +148,9 @@ impl Probe {
 
     /// How far behind its start it meets a triangle, and the cosine between their normals.
     fn intersect(&self, corners: [Vec3; 3]) -> Option<(f32, f32)> {
-        let [a, b, c] = corners.map(|corner| corner - self.start);
+        let a = corners[0] - self.start;
+        let b = corners[1] - self.start;
+        let c = corners[2] - self.start;
         let turn = |from: Vec3, to: Vec3| from.cross(to - from).dot(self.normal);
         let turns = Vec3::new(turn(a, b), turn(b, c), turn(c, a));
         if turns.min_element() < 0.0 && turns.max_element() > 0.0 {
@@ -268,8 +275,17 @@ pub(super) fn find_overlays(scene: &Scene) -> Vec<[Option<Overlay>; 2]> {
     let mut probes = place_probes(scene);
     let boxes: Vec<_> = probes.iter().map(|probe| probe.bounds(scene)).collect();
     let tree = Branch::tree(&boxes);
+    let mut spare_tests = probes.len() * SPARE_TESTS_PER_PROBE;
     scene.for_each_face(|face| {
+        let mut tests = 0;
         search(&tree, box_around(face.corners, 0.0), |index| {
+            tests += 1;
+            if tests > TESTS_PER_FACE {
+                if spare_tests == 0 {
+                    return ControlFlow::Break(());
+                }
+                spare_tests -= 1;
+            }
             probes[index].test(scene, &face);
             ControlFlow::Continue(())
         });
