@@ -1,4 +1,4 @@
-//! A mesh's open borders, and which of them a mesh in another file may go on from.
+//! Finds a mesh's open borders, and decides which of them may continue in a mesh of another file, as a tile's do.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -16,17 +16,17 @@ const GROUND_AREA: f32 = 1.0 / 8.0;
 const ON_BOX: f32 = 1.0 / 16_384.0;
 
 /// A border on the box is at least this share of the box's middle side. The end of a wire is less.
-const LEAST_CUT: f32 = 1.0 / 16.0;
+const MIN_CUT: f32 = 1.0 / 16.0;
 
 /// A connected run of open edges.
 pub(super) struct Border {
-    pub(super) piece: usize,
+    pub(super) component: usize,
     edges: Vec<[u32; 2]>,
     bounds: [Vec3; 2],
 }
 
 impl Border {
-    /// The ends of its edges, most of them twice.
+    /// The end points of its edges. Most occur twice.
     pub(super) fn points(&self) -> impl Iterator<Item = u32> {
         self.edges.as_flattened().iter().copied()
     }
@@ -38,12 +38,12 @@ impl Border {
 
     /// Whether it may be the edge of a tile, and not that of a leaf or a scrap.
     pub(super) fn may_be_shared(&self, topology: &Topology) -> bool {
-        let piece = &topology.pieces[self.piece];
-        if piece.is_major {
+        let component = &topology.components[self.component];
+        if component.is_major {
             return true;
         }
         // Cards and blades have no inner vertices. They may all stand on one side of the box, but do not cross it.
-        let has_inner_vertices = piece.triangles > piece.open_edges;
+        let has_inner_vertices = component.triangles > component.open_edges;
         if has_inner_vertices {
             self.spans_mesh(topology) || self.box_sides_reached(topology) >= 1
         } else {
@@ -53,26 +53,27 @@ impl Border {
 
     /// Whether it surrounds much of the mesh as seen along some axis, whatever stands on it or hangs over it.
     fn spans_mesh(&self, topology: &Topology) -> bool {
-        let whole = topology.bounds[1] - topology.bounds[0];
-        let size = topology.pieces[self.piece].size;
-        let spans = |axis: usize| self.sides()[axis] > whole[axis] * GROUND_SPAN;
-        [[0, 1], [1, 2], [2, 0]]
-            .into_iter()
-            .any(|[u, v]| spans(u) && spans(v) && size * size >= whole[u] * whole[v] * GROUND_AREA)
+        let mesh_sides = topology.bounds[1] - topology.bounds[0];
+        let size = topology.components[self.component].size;
+        let spans = |axis: usize| self.sides()[axis] > mesh_sides[axis] * GROUND_SPAN;
+        [[0, 1], [1, 2], [2, 0]].into_iter().any(|[u, v]| {
+            spans(u) && spans(v) && size * size >= mesh_sides[u] * mesh_sides[v] * GROUND_AREA
+        })
     }
 
-    /// The number of sides of the mesh's box at which its piece is cut off along one of its edges.
+    /// The number of sides of the mesh's box at which its component is cut off along one of its edges.
     fn box_sides_reached(&self, topology: &Topology) -> usize {
-        let whole = topology.bounds[1] - topology.bounds[0];
-        let middle_side = whole.element_sum() - whole.min_element() - whole.max_element();
-        if self.sides().max_element() < middle_side * LEAST_CUT {
+        let mesh_sides = topology.bounds[1] - topology.bounds[0];
+        let middle_side =
+            mesh_sides.element_sum() - mesh_sides.min_element() - mesh_sides.max_element();
+        if self.sides().max_element() < middle_side * MIN_CUT {
             return 0;
         }
         let tolerance = topology.extent() * ON_BOX;
-        let [least, most] = topology.pieces[self.piece].bounds;
+        let [min, max] = topology.components[self.component].bounds;
         let mut reached = 0;
-        // A piece that lies flat in a side does not end there.
-        for axis in (0..3).filter(|&axis| most[axis] - least[axis] > tolerance) {
+        // A component that lies flat in a side does not end there.
+        for axis in (0..3).filter(|&axis| max[axis] - min[axis] > tolerance) {
             for corner in topology.bounds {
                 let is_on_side = |&point: &u32| {
                     (topology.position(point)[axis] - corner[axis]).abs() <= tolerance
@@ -84,6 +85,7 @@ impl Border {
     }
 }
 
+/// Groups the open edges into connected borders.
 pub(super) fn find(topology: &Topology) -> impl Iterator<Item = Border> {
     // Each edge joins the first that has one of its ends.
     let mut first_edges = HashMap::new();
@@ -100,7 +102,7 @@ pub(super) fn find(topology: &Topology) -> impl Iterator<Item = Border> {
     runs.into_values().map(|edges| {
         let points = edges.as_flattened().iter();
         Border {
-            piece: topology.piece_of(edges[0][0]),
+            component: topology.component_of(edges[0][0]),
             bounds: join_boxes(points.map(|&point| [topology.position(point); 2])),
             edges,
         }

@@ -7,16 +7,16 @@ use cookhouse_formats::mesh::Vertex;
 use glam::Vec3;
 
 use super::bounds::join_boxes;
-use super::dag::accumulate;
+use super::dag::accumulate_error;
 use super::guards::{Guard, Guards};
-use super::reduce::{Job, LOCK, PROTECT, extent};
-use super::simplify::WORTHWHILE;
+use super::reduce::{LOCK, PROTECT, SimplifyJob, extent};
+use super::simplify::MAX_KEPT_SHARE;
 
 /// The chain ends at this many triangles.
-const FEWEST_TRIANGLES: usize = 32;
+const MIN_TRIANGLES: usize = 32;
 
 /// Layers are held only if they have at most this share of the vertices, or a clothed figure would have no levels.
-const MOST_LAYERED: f32 = 0.5;
+const MAX_LAYERED: f32 = 0.5;
 
 /// How far two joints are taken to carry a vertex apart, as a share of the mesh's size.
 const JOINT_TRAVEL: f32 = 0.1;
@@ -25,18 +25,20 @@ const JOINT_TRAVEL: f32 = 0.1;
 /// blended by the vertex's weights. Where it does not vary linearly, a pose bends the surface, so the
 /// vertices there are kept.
 fn motion(mesh: &Deformable, size: f32) -> Vec<Vec3> {
+    // The R3 low-discrepancy sequence gives each joint and morph a different direction.
     let direction = |number: u32| {
         let turns = Vec3::new(0.819_172_5, 0.671_043_6, 0.549_700_5) * (number % 4096 + 1) as f32;
         (turns.fract() - 0.5).normalize_or(Vec3::X)
     };
-    let [least, most] = join_boxes(mesh.surface.positions.iter().map(|&position| [position; 2]));
+    let [min, max] = join_boxes(mesh.surface.positions.iter().map(|&position| [position; 2]));
     let skinned = |vertex: usize| {
-        let arm = mesh.surface.positions[vertex] - least.midpoint(most);
-        let carry = |joint| direction(joint) * (size * JOINT_TRAVEL) + direction(joint).cross(arm);
+        let arm = mesh.surface.positions[vertex] - min.midpoint(max);
+        let displacement =
+            |joint| direction(joint) * (size * JOINT_TRAVEL) + direction(joint).cross(arm);
         mesh.deformation
             .influences_of(vertex)
             .iter()
-            .map(|pull| carry(pull.joint) * pull.weight)
+            .map(|influence| displacement(influence.joint) * influence.weight)
             .sum()
     };
     let mut motion: Vec<Vec3> = (0..mesh.surface.positions.len()).map(skinned).collect();
@@ -55,7 +57,7 @@ fn motion(mesh: &Deformable, size: f32) -> Vec<Vec3> {
 
 /// For each vertex, the error up to which it stays. A chain makes no vertices, so it can neither thicken a strand nor
 /// move a layer aside, and holds those instead.
-fn holds(guards: &Guards, vertices: usize) -> Vec<f32> {
+fn lock_sizes(guards: &Guards, vertices: usize) -> Vec<f32> {
     let guards: Vec<Guard> = (0..vertices as u32)
         .map(|vertex| guards.get(vertex).unwrap_or_default())
         .collect();
@@ -63,15 +65,15 @@ fn holds(guards: &Guards, vertices: usize) -> Vec<f32> {
         .iter()
         .filter(|guard| guard.layering.is_some())
         .count();
-    let holds_layers = layered as f32 <= guards.len() as f32 * MOST_LAYERED;
-    let hold = |guard: &Guard| {
-        let layer = guard
-            .layering
-            .filter(|_| holds_layers)
-            .map_or(0.0, |layering| layering.size);
-        guard.hold.max(guard.strand).max(layer)
+    let locks_layers = layered as f32 <= guards.len() as f32 * MAX_LAYERED;
+    let lock_size = |guard: &Guard| {
+        let layer_size = match guard.layering {
+            Some(layering) if locks_layers => layering.size,
+            _ => 0.0,
+        };
+        guard.lock_size.max(guard.strand).max(layer_size)
     };
-    guards.iter().map(hold).collect()
+    guards.iter().map(lock_size).collect()
 }
 
 /// Appends the coarser levels. `vertices`, `parts` and the numbers in `guards` are those of the mesh's vertices.
@@ -84,78 +86,89 @@ pub(super) fn add_levels(
     let positions: Vec<[f32; 3]> = bytemuck::pod_collect_to_vec(&mesh.surface.positions);
     let motion = motion(mesh, extent(&positions));
 
-    // Seams stay where they are, and so do places where vertices part in some pose.
-    let place = |vertex: usize| {
-        (vertices[vertex].position + 0.0)
-            .to_array()
-            .map(f32::to_bits)
-    };
-    let side = |vertex: usize| {
-        (
-            parts[vertex],
-            vertices[vertex].uvs,
-            vertices[vertex].tangent.w,
-            motion[vertex],
-        )
-    };
-    let mut sites: HashMap<[u32; 3], (usize, u8)> = HashMap::new();
-    for vertex in 0..vertices.len() {
-        let (first, flags) = sites.entry(place(vertex)).or_insert((vertex, 0));
-        *flags |= if side(*first) == side(vertex) {
-            0
-        } else {
-            PROTECT
-        };
-    }
-    let flags: Vec<u8> = (0..vertices.len())
-        .map(|vertex| sites[&place(vertex)].1)
-        .collect();
-
+    let seam_flags = seam_flags(vertices, parts, &motion);
     let uv_sets = if mesh.second_uvs.is_empty() {
         usize::from(!mesh.uvs.is_empty())
     } else {
         2
     };
     let indices = mesh.surface.triangles.as_flattened().to_vec();
-    let mut job = Job::new(
+    let mut job = SimplifyJob::new(
         &positions,
         indices,
         vertices,
-        (uv_sets, !mesh.colors.is_empty()),
+        uv_sets,
+        !mesh.colors.is_empty(),
         &motion,
     );
-    let holds = holds(guards, vertices.len());
+    let lock_sizes = lock_sizes(guards, vertices.len());
     let mut error = 0.0f32;
     let mut released = 0.0f32;
-    while job.indices.len() > FEWEST_TRIANGLES * 3 {
+    while job.indices.len() > MIN_TRIANGLES * 3 {
         let ended = error.max(released);
-        let locked = |(&flags, &hold): (&u8, &f32)| if hold > ended { flags | LOCK } else { flags };
-        let result = job.collapse_edges(&flags.iter().zip(&holds).map(locked).collect::<Vec<_>>());
-        if job.keeps(&result) > WORTHWHILE {
+        let mut flags = seam_flags.clone();
+        for (flag, &lock_size) in flags.iter_mut().zip(&lock_sizes) {
+            if lock_size > ended {
+                *flag |= LOCK;
+            }
+        }
+        let result = job.collapse_edges(&flags);
+        if job.kept_share(&result) > MAX_KEPT_SHARE {
             let sizes = job
                 .indices
                 .iter()
-                .map(|&vertex| holds[vertex as usize])
-                .filter(|&hold| hold > ended);
+                .map(|&vertex| lock_sizes[vertex as usize])
+                .filter(|&lock_size| lock_size > ended);
             let Some(size) = guards.next_release(sizes.collect(), job.indices.len() / 3) else {
                 break;
             };
             released = size;
             continue;
         }
-        let (indices, added) = result;
-        let mut triangles = indices.as_chunks::<3>().0.to_vec();
-        triangles.sort_by_key(|triangle| parts[triangle[0] as usize]);
-        let mut counts = vec![0; mesh.parts.len()];
-        for triangle in triangles.iter() {
-            counts[parts[triangle[0] as usize] as usize] += 1;
-        }
-        error = accumulate(error, added).max(released);
-        job.indices = indices;
-        mesh.levels.push(Level {
-            error,
-            parts: counts,
-        });
-        mesh.surface.triangles.extend(triangles);
+        error = accumulate_error(error, result.error).max(released);
+        push_level(mesh, &result.indices, parts, error);
+        job.indices = result.indices;
     }
+}
+
+/// Protects the vertices at seams, and at positions whose vertices separate in some pose.
+fn seam_flags(vertices: &[Vertex], parts: &[u32], motion: &[Vec3]) -> Vec<u8> {
+    // Adding zero turns -0 into 0.
+    let position_key = |vertex: usize| {
+        (vertices[vertex].position + 0.0)
+            .to_array()
+            .map(f32::to_bits)
+    };
+    let are_alike = |a: usize, b: usize| {
+        parts[a] == parts[b]
+            && vertices[a].uvs == vertices[b].uvs
+            && vertices[a].tangent.w == vertices[b].tangent.w
+            && motion[a] == motion[b]
+    };
+    // For each position, this has the first vertex there and the flags of all of them.
+    let mut sites: HashMap<[u32; 3], (usize, u8)> = HashMap::new();
+    for vertex in 0..vertices.len() {
+        let (first, flags) = sites.entry(position_key(vertex)).or_insert((vertex, 0));
+        if !are_alike(*first, vertex) {
+            *flags |= PROTECT;
+        }
+    }
+    (0..vertices.len())
+        .map(|vertex| sites[&position_key(vertex)].1)
+        .collect()
+}
+
+/// Appends a level, with its triangles sorted by part.
+fn push_level(mesh: &mut Deformable, indices: &[u32], parts: &[u32], error: f32) {
+    let mut triangles = indices.as_chunks::<3>().0.to_vec();
+    triangles.sort_by_key(|triangle| parts[triangle[0] as usize]);
+    let mut part_triangles = vec![0; mesh.parts.len()];
+    for triangle in &triangles {
+        part_triangles[parts[triangle[0] as usize] as usize] += 1;
+    }
+    mesh.levels.push(Level {
+        error,
+        parts: part_triangles,
+    });
+    mesh.surface.triangles.extend(triangles);
 }

@@ -2,44 +2,54 @@
 
 use std::collections::HashMap;
 
-use glam::Vec3;
-
+use super::components;
 use super::patch::Patch;
-use super::pieces;
+
+/// A row starts with three lanes of position and two of normal.
+const POSITION_AND_NORMAL_LANES: usize = 5;
+
+#[derive(PartialEq, Eq, Hash)]
+struct ChartKey<'a> {
+    part: u32,
+    uvs: &'a [i32],
+    handedness: Option<i32>,
+}
 
 /// What must be equal for two vertices at one site to lie in the same chart: the material, the texture
 /// coordinates and the tangent's handedness. Normals are left to the error metric, or a flat-shaded
 /// mesh could never simplify.
-fn chart_key<'a>(patch: &'a Patch, vertex: u32) -> (u32, &'a [i32], Option<i32>) {
+fn chart_key<'a>(patch: &'a Patch, vertex: u32) -> ChartKey<'a> {
     let format = &patch.mesh.format;
     let row = patch.row(vertex);
-    let uv_end = 5 + 2 * usize::from(format.uv_sets);
-    (
-        patch.part(vertex),
-        &row[5..uv_end],
-        format.tangents.then(|| row[uv_end + 2]),
-    )
+    let uv_end = POSITION_AND_NORMAL_LANES + 2 * usize::from(format.uv_sets);
+    ChartKey {
+        part: patch.part(vertex),
+        uvs: &row[POSITION_AND_NORMAL_LANES..uv_end],
+        handedness: format.tangents.then(|| row[uv_end + 2]),
+    }
 }
 
 /// The vertices at sites where charts meet.
-pub(super) fn seams(patch: &Patch) -> impl Iterator<Item = u32> {
-    let plain = patch.mesh.part_count == 1 && patch.mesh.format.uv_sets == 0;
-    let order = if plain { Vec::new() } else { patch.by_site() };
-    let differ = |wedges: &&[(u32, u32)]| {
-        wedges[1..]
+pub(super) fn seams(patch: &Patch) -> Vec<u32> {
+    let mut on_seams = Vec::new();
+    if patch.mesh.part_count == 1 && patch.mesh.format.uv_sets == 0 {
+        return on_seams;
+    }
+    for wedges in patch.by_site().chunk_by(|a, b| a.0 == b.0) {
+        let (_, first) = wedges[0];
+        if wedges[1..]
             .iter()
-            .any(|w| chart_key(patch, w.1) != chart_key(patch, wedges[0].1))
-    };
-    let on_seams = order.chunk_by(|a, b| a.0 == b.0).filter(differ).flatten();
+            .any(|&(_, vertex)| chart_key(patch, vertex) != chart_key(patch, first))
+        {
+            on_seams.extend(wedges.iter().map(|&(_, vertex)| vertex));
+        }
+    }
     on_seams
-        .map(|&(_, vertex)| vertex)
-        .collect::<Vec<_>>()
-        .into_iter()
 }
 
-/// Each vertex's chart, as the number of its first vertex.
+/// Labels each vertex with its chart, as the number of its first vertex.
 pub(super) fn charts(patch: &Patch, indices: &[u32]) -> Vec<u32> {
-    pieces::joined(patch, indices, |vertex| {
+    components::label(patch, indices, |vertex| {
         (patch.site(vertex), chart_key(patch, vertex))
     })
 }
@@ -53,42 +63,50 @@ pub(super) fn chart_of(charts: &[u32], triangle: [u32; 3]) -> u32 {
 /// Gives each triangle of `after` one of the `charts`, as a triangle across two would show all of the
 /// image between them. A stray corner keeps its place and takes the attributes of the chart's nearest
 /// vertex. Returns how far, at most, that slides the texture.
-pub(super) fn mend(patch: &mut Patch, charts: &[u32], after: &mut [u32]) -> f32 {
+pub(super) fn repair_spanning_triangles(
+    patch: &mut Patch,
+    charts: &[u32],
+    after: &mut [u32],
+) -> f32 {
     let mut members: HashMap<u32, Vec<u32>> = HashMap::new();
     for (vertex, &chart) in (0..).zip(charts) {
         members.entry(chart).or_default().push(vertex);
     }
-    let mut mended = HashMap::new();
-    let mut slide = 0.0f32;
+    let mut replacements = HashMap::new();
+    let mut max_slide = 0.0f32;
     for triangle in after.as_chunks_mut::<3>().0 {
         let chart = chart_of(charts, *triangle);
-        for stray in triangle
-            .iter_mut()
-            .filter(|vertex| charts[**vertex as usize] != chart)
-        {
-            *stray = *mended
-                .entry((patch.site(*stray), chart))
+        for corner in triangle {
+            let stray = *corner;
+            if charts[stray as usize] == chart {
+                continue;
+            }
+            *corner = *replacements
+                .entry((patch.site(stray), chart))
                 .or_insert_with(|| {
-                    let away = |vertex: u32| {
-                        Vec3::from(patch.positions[vertex as usize])
-                            .distance(patch.positions[*stray as usize].into())
-                    };
+                    let distance =
+                        |vertex: u32| patch.position(vertex).distance(patch.position(stray));
                     let nearest = members[&chart]
                         .iter()
                         .copied()
-                        .min_by(|&a, &b| away(a).total_cmp(&away(b)))
+                        .min_by(|&a, &b| distance(a).total_cmp(&distance(b)))
                         .unwrap_or(chart);
-                    slide = slide.max(away(nearest));
-                    if patch.site(nearest) == patch.site(*stray) {
-                        return nearest;
-                    }
-                    let mut vertex = patch.copy(nearest);
-                    vertex.site = patch.site(*stray);
-                    // The position and the normal.
-                    vertex.row[..5].copy_from_slice(&patch.row(*stray)[..5]);
-                    patch.add(vertex)
+                    max_slide = max_slide.max(distance(nearest));
+                    with_attributes_of(patch, stray, nearest)
                 });
         }
     }
-    slide
+    max_slide
+}
+
+/// Returns a vertex with the position and the normal of `stray`, and the other attributes of `donor`.
+fn with_attributes_of(patch: &mut Patch, stray: u32, donor: u32) -> u32 {
+    if patch.site(donor) == patch.site(stray) {
+        return donor;
+    }
+    let mut vertex = patch.copy(donor);
+    vertex.site = patch.site(stray);
+    vertex.row[..POSITION_AND_NORMAL_LANES]
+        .copy_from_slice(&patch.row(stray)[..POSITION_AND_NORMAL_LANES]);
+    patch.add(vertex)
 }

@@ -5,15 +5,16 @@ use meshopt::ffi;
 use rayon::prelude::*;
 
 use super::hubs;
-use super::patch::{Patch, renumber};
-use super::vertices::Vertices;
+use super::indexing::renumber;
+use super::patch::Patch;
+use super::vertices::WeldedMesh;
 
 /// The first clustering runs in blocks of 2 to this power vertices along the Morton curve: large
 /// enough that few clusters end at a block's edge, small enough to stay in cache.
 const BLOCK_BITS: u32 = 13;
 
 /// The triangles that one task sorts into blocks.
-const STRETCH: usize = 1 << 18;
+const TRIANGLES_PER_TASK: usize = 1 << 18;
 
 pub(super) struct Cluster {
     pub(super) part: u32,
@@ -29,21 +30,23 @@ pub(super) fn triangle_count(clusters: &[Cluster]) -> usize {
 }
 
 /// Clusters a whole mesh.
-pub(super) fn cluster_mesh(mesh: &Vertices, mut triangles: Vec<[u32; 3]>) -> Vec<Cluster> {
+pub(super) fn cluster_mesh(mesh: &WeldedMesh, mut triangles: Vec<[u32; 3]>) -> Vec<Cluster> {
     let block_of = |&[a, b, c]: &[u32; 3]| a.min(b).min(c) >> BLOCK_BITS;
     triangles
-        .par_chunks_mut(STRETCH)
-        .for_each(|stretch| stretch.sort_by_key(block_of));
+        .par_chunks_mut(TRIANGLES_PER_TASK)
+        .for_each(|chunk| chunk.sort_by_key(block_of));
     let cluster_block = |block: u32| {
-        let mut own = Vec::new();
-        for stretch in triangles.chunks(STRETCH) {
-            let [start, end] =
-                [block, block + 1].map(|edge| stretch.partition_point(|t| block_of(t) < edge));
-            own.extend_from_slice(&stretch[start..end]);
+        let mut in_block = Vec::new();
+        for chunk in triangles.chunks(TRIANGLES_PER_TASK) {
+            let start = chunk.partition_point(|triangle| block_of(triangle) < block);
+            let end = chunk.partition_point(|triangle| block_of(triangle) <= block);
+            in_block.extend_from_slice(&chunk[start..end]);
         }
-        cluster_patch(&Patch::over(mesh, own.as_flattened_mut()), own)
+        let patch = Patch::over(mesh, in_block.as_flattened_mut());
+        cluster_patch(&patch, in_block)
     };
-    (0..(mesh.sites.len() as u32 >> BLOCK_BITS) + 1)
+    let block_count = (mesh.sites.len() as u32 >> BLOCK_BITS) + 1;
+    (0..block_count)
         .into_par_iter()
         .with_max_len(1)
         .flat_map_iter(cluster_block)
@@ -53,6 +56,7 @@ pub(super) fn cluster_mesh(mesh: &Vertices, mut triangles: Vec<[u32; 3]>) -> Vec
 /// Clusters triangles in a patch's numbering. A triangle belongs to its first vertex's part.
 pub(super) fn cluster_patch(patch: &Patch, mut triangles: Vec<[u32; 3]>) -> Vec<Cluster> {
     let part = |triangle: &[u32; 3]| patch.part(triangle[0]);
+    // Each entry is a part and the number of its triangles.
     let mut parts = vec![(0, triangles.len())];
     if patch.mesh.part_count > 1 {
         triangles.sort_by_key(part);
@@ -62,16 +66,11 @@ pub(super) fn cluster_patch(patch: &Patch, mut triangles: Vec<[u32; 3]>) -> Vec<
             .collect();
     }
     let hubs = hubs::split(triangles.as_flattened_mut(), patch.vertices.len());
-    let positions = [
-        &patch.positions[..],
-        &Vec::from_iter(hubs.iter().map(|&hub| patch.positions[hub as usize])),
-    ]
-    .concat();
-    let number = |local: u32| {
-        let original = (local as usize)
-            .checked_sub(patch.vertices.len())
-            .map_or(local, |copy| hubs[copy]);
-        patch.vertices[original as usize]
+    let mut positions = patch.positions.clone();
+    positions.extend(hubs.iter().map(|&hub| patch.positions[hub as usize]));
+    let mesh_vertex = |local: u32| match (local as usize).checked_sub(patch.vertices.len()) {
+        Some(copy) => patch.vertices[hubs[copy] as usize],
+        None => patch.vertices[local as usize],
     };
 
     let mut clusters = Vec::new();
@@ -80,7 +79,7 @@ pub(super) fn cluster_patch(patch: &Patch, mut triangles: Vec<[u32; 3]>) -> Vec<
         let indices = rest.split_off(..count).unwrap_or_default().as_flattened();
         for mut cluster in build_clusters(part, indices, &positions) {
             for vertex in cluster.vertices.iter_mut() {
-                *vertex = number(*vertex);
+                *vertex = mesh_vertex(*vertex);
             }
             if !hubs.is_empty() {
                 cluster.merge_repeats();
@@ -94,7 +93,9 @@ pub(super) fn cluster_patch(patch: &Patch, mut triangles: Vec<[u32; 3]>) -> Vec<
 /// Meshoptimizer's clusters, with the vertex numbers of `indices`. Its Rust wrapper would go on to reorder each
 /// one's triangles, which the page codec does anyway.
 fn build_clusters(part: u32, indices: &[u32], positions: &[[f32; 3]]) -> Vec<Cluster> {
-    const FEWEST_TRIANGLES: usize = MAX_CLUSTER_TRIANGLES / 3;
+    const MIN_TRIANGLES: usize = MAX_CLUSTER_TRIANGLES / 3;
+    const CONE_WEIGHT: f32 = 0.0;
+    const SPLIT_FACTOR: f32 = 2.0;
     assert!(
         indices.len().is_multiple_of(3)
             && indices
@@ -102,8 +103,8 @@ fn build_clusters(part: u32, indices: &[u32], positions: &[[f32; 3]]) -> Vec<Clu
                 .all(|&index| (index as usize) < positions.len())
     );
     // SAFETY: it only does arithmetic.
-    let most = unsafe {
-        ffi::meshopt_buildMeshletsBound(indices.len(), MAX_CLUSTER_VERTICES, FEWEST_TRIANGLES)
+    let max_meshlets = unsafe {
+        ffi::meshopt_buildMeshletsBound(indices.len(), MAX_CLUSTER_VERTICES, MIN_TRIANGLES)
     };
     let empty = ffi::meshopt_Meshlet {
         vertex_offset: 0,
@@ -111,7 +112,7 @@ fn build_clusters(part: u32, indices: &[u32], positions: &[[f32; 3]]) -> Vec<Clu
         vertex_count: 0,
         triangle_count: 0,
     };
-    let mut meshlets = vec![empty; most];
+    let mut meshlets = vec![empty; max_meshlets];
     let mut vertices = vec![0; indices.len()];
     let mut corners = vec![0; indices.len()];
     // SAFETY: the indices lie within the positions, and the outputs have the sizes that the library's header asks
@@ -127,10 +128,10 @@ fn build_clusters(part: u32, indices: &[u32], positions: &[[f32; 3]]) -> Vec<Clu
             positions.len(),
             size_of::<[f32; 3]>(),
             MAX_CLUSTER_VERTICES,
-            FEWEST_TRIANGLES,
+            MIN_TRIANGLES,
             MAX_CLUSTER_TRIANGLES,
-            0.0,
-            2.0,
+            CONE_WEIGHT,
+            SPLIT_FACTOR,
         )
     };
     let cluster = |meshlet: &ffi::meshopt_Meshlet| Cluster {

@@ -8,21 +8,21 @@ use glam::{Vec2, Vec3, Vec4};
 use meshopt::TangentOptions;
 use rayon::prelude::*;
 
-use super::MeshParams;
 use super::hubs::Batches;
-use super::patch::adapter;
+use super::indexing::adapter;
+use super::params::MeshParams;
 use super::topology::Topology;
 
 pub(super) struct Corners<'a> {
     source: &'a Mesh,
-    /// One for each corner; empty if the source has them all.
+    /// A generated normal for each corner. It is empty if the source lacks none.
     normals: Vec<[f32; 3]>,
-    /// One for each corner; empty if the source has them all, or none are wanted.
+    /// A generated tangent for each corner. It is empty if the source lacks none, or none are wanted.
     tangents: Vec<[f32; 4]>,
     pub(super) has_tangents: bool,
 }
 
-fn direction(values: &[f32]) -> Option<Vec3> {
+fn unit_vector(values: &[f32]) -> Option<Vec3> {
     Vec3::from_slice(values).try_normalize()
 }
 
@@ -30,7 +30,7 @@ fn any_missing<const N: usize>(directions: &[[f32; N]]) -> bool {
     directions.is_empty()
         || directions
             .par_iter()
-            .any(|values| direction(values).is_none())
+            .any(|values| unit_vector(values).is_none())
 }
 
 /// Normals for a mesh with hubs. The sectors of a hub that lie within the crease angle of their mean take that mean.
@@ -125,9 +125,9 @@ impl<'a> Corners<'a> {
             .source
             .normals
             .get(self.source.indices[corner] as usize)
-            .and_then(|n| direction(n));
+            .and_then(|n| unit_vector(n));
         given
-            .or_else(|| direction(self.normals.get(corner)?))
+            .or_else(|| unit_vector(self.normals.get(corner)?))
             .unwrap_or(Vec3::Y)
     }
 
@@ -142,7 +142,7 @@ impl<'a> Corners<'a> {
         let given_tangent = source
             .tangents
             .get(index)
-            .filter(|tangent| direction(&tangent[..]).is_some());
+            .filter(|tangent| unit_vector(&tangent[..]).is_some());
         Vertex {
             position: source.positions[index].into(),
             normal: self.normal(corner),

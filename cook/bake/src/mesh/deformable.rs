@@ -1,4 +1,4 @@
-//! A skinned or morphed mesh, as it was bound, with its missing normals and tangents generated and
+//! Bakes a skinned or morphed mesh in its bind pose. Generates its missing normals and tangents, and
 //! its chain of coarser levels.
 
 use std::collections::HashMap;
@@ -7,11 +7,13 @@ use cookhouse_formats::animation::{Deformable, Deformation, Surface};
 use cookhouse_formats::mesh::Vertex;
 use cookhouse_importers::Mesh;
 
+use super::contacts::Contacts;
 use super::corners::Corners;
 use super::guards::Guards;
+use super::params::MeshParams;
 use super::topology::Topology;
-use super::weld::{Wedge, split_wedges};
-use super::{Contacts, MeshParams, chain, strands};
+use super::wedges::{Wedge, split_wedges};
+use super::{chain, strands};
 use crate::Recipe;
 
 /// The recipe of [`bake_deformable`].
@@ -35,29 +37,29 @@ pub fn bake_deformable(source: &Mesh, deformation: &Deformation, params: &MeshPa
         .iter()
         .map(|wedge| source.indices[wedge.corner as usize])
         .collect();
-    let all_if = |present: bool| vertices.iter().filter(move |_| present);
 
     let mut mesh = Deformable::default();
     mesh.surface = Surface {
         positions: vertices.iter().map(|vertex| vertex.position).collect(),
         normals: vertices.iter().map(|vertex| vertex.normal).collect(),
-        tangents: all_if(corners.has_tangents)
-            .map(|vertex| vertex.tangent)
-            .collect(),
+        tangents: Vec::new(),
         triangles: indices.as_chunks().0.to_vec(),
     };
-    mesh.uvs = all_if(!source.uvs[0].is_empty())
-        .map(|vertex| vertex.uvs[0])
-        .collect();
-    mesh.second_uvs = all_if(!source.uvs[1].is_empty())
-        .map(|vertex| vertex.uvs[1])
-        .collect();
-    mesh.colors = all_if(!source.colors.is_empty())
-        .map(|vertex| vertex.color)
-        .collect();
+    if corners.has_tangents {
+        mesh.surface.tangents = vertices.iter().map(|vertex| vertex.tangent).collect();
+    }
+    if !source.uvs[0].is_empty() {
+        mesh.uvs = vertices.iter().map(|vertex| vertex.uvs[0]).collect();
+    }
+    if !source.uvs[1].is_empty() {
+        mesh.second_uvs = vertices.iter().map(|vertex| vertex.uvs[1]).collect();
+    }
+    if !source.colors.is_empty() {
+        mesh.colors = vertices.iter().map(|vertex| vertex.color).collect();
+    }
     mesh.parts.clone_from(&source.parts);
     mesh.deformation = deformation.for_vertices(&sources);
-    let contacts = Contacts::default().with_those_within(&topology, params);
+    let contacts = Contacts::default().with_internal_contacts(&topology, params.scale_bits);
     let point_guards = Guards::find(&topology, &contacts, &strands::find(&topology, params));
     let mut guards = point_guards.renumbered();
     for (vertex, &source) in (0..).zip(&sources) {
@@ -82,15 +84,18 @@ fn merge_wedges(source: &Mesh, corners: &Corners, wedges: &mut Vec<Wedge>, indic
         let Vertex {
             normal, tangent, ..
         } = corners.vertex(corner as usize);
-        let bits =
-            [normal.extend(0.0), tangent].map(|direction| direction.to_array().map(f32::to_bits));
-        let next = known.len() as u32;
-        numbers.push(
-            *known
-                .entry((source.indices[corner as usize], part, bits))
-                .or_insert(next),
+        let normal_bits = normal.to_array().map(f32::to_bits);
+        let tangent_bits = tangent.to_array().map(f32::to_bits);
+        let key = (
+            source.indices[corner as usize],
+            part,
+            normal_bits,
+            tangent_bits,
         );
-        numbers.last() == Some(&next)
+        let next = known.len() as u32;
+        let number = *known.entry(key).or_insert(next);
+        numbers.push(number);
+        number == next
     });
     for index in indices.iter_mut() {
         *index = numbers[*index as usize];

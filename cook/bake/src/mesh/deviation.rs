@@ -6,62 +6,70 @@ use std::collections::HashMap;
 use glam::Vec3;
 
 use super::charts::chart_of;
+use super::overlap::box_around;
 use super::patch::Patch;
 
-fn distance(point: Vec3, [a, b, c]: [Vec3; 3]) -> f32 {
-    let edges = [(a, b), (b, c), (c, a)];
+fn distance_to_segment(point: Vec3, from: Vec3, to: Vec3) -> f32 {
+    let along = (point - from).dot(to - from) / from.distance_squared(to).max(f32::MIN_POSITIVE);
+    point.distance(from.lerp(to, along.clamp(0.0, 1.0)))
+}
+
+fn distance_to_triangle(point: Vec3, [a, b, c]: [Vec3; 3]) -> f32 {
     let normal = (b - a).cross(c - a);
-    if edges
-        .iter()
-        .all(|&(from, to)| (to - from).cross(point - from).dot(normal) > 0.0)
-    {
+    let is_inside = |from: Vec3, to: Vec3| (to - from).cross(point - from).dot(normal) > 0.0;
+    if is_inside(a, b) && is_inside(b, c) && is_inside(c, a) {
         return (point - a).dot(normal).abs() / normal.length();
     }
-    let to_edge = |(from, to): (Vec3, Vec3)| {
-        point.distance(
-            from.lerp(
-                to,
-                ((point - from).dot(to - from) / from.distance_squared(to).max(f32::MIN_POSITIVE))
-                    .clamp(0.0, 1.0),
-            ),
-        )
-    };
-    edges.into_iter().map(to_edge).fold(f32::MAX, f32::min)
+    f32::MAX
+        .min(distance_to_segment(point, a, b))
+        .min(distance_to_segment(point, b, c))
+        .min(distance_to_segment(point, c, a))
+}
+
+/// A triangle with the box around it.
+struct BoundedTriangle {
+    corners: [Vec3; 3],
+    min: Vec3,
+    max: Vec3,
 }
 
 /// The farthest that the middle of a triangle of `before` lies from a triangle of `after` that looks like it:
 /// one of its material, or where there are texture coordinates, of its chart. A chart that is smaller than that
 /// distance counts only with its size, as nobody misses it from further away.
 pub(super) fn measure(patch: &Patch, charts: &[u32], before: &[u32], after: &[u32]) -> f32 {
-    let look = |triangle: [u32; 3]| {
+    let surface_of = |triangle: [u32; 3]| {
         if patch.mesh.format.uv_sets > 0 {
             chart_of(charts, triangle)
         } else {
             patch.part(triangle[0])
         }
     };
-    let mut areas = vec![0.0; charts.len()];
+    let mut chart_areas = vec![0.0; charts.len()];
     let mut kept = HashMap::<u32, Vec<_>>::new();
     for triangle in before.as_chunks::<3>().0.iter() {
-        areas[charts[triangle[0] as usize] as usize] += patch.area(triangle);
+        chart_areas[charts[triangle[0] as usize] as usize] += patch.area(triangle);
     }
     for &triangle in after.as_chunks::<3>().0 {
-        let corners @ [a, b, c] = patch.corners(triangle);
-        kept.entry(look(triangle))
+        let corners = patch.corners(triangle);
+        let [min, max] = box_around(corners, 0.0);
+        kept.entry(surface_of(triangle))
             .or_default()
-            .push((corners, a.min(b).min(c), a.max(b).max(c)));
+            .push(BoundedTriangle { corners, min, max });
     }
     let mut farthest = 0.0;
     for &triangle in before.as_chunks::<3>().0 {
         let middle = patch.corners(triangle).into_iter().sum::<Vec3>() / 3.0;
-        let mut nearest = areas[charts[triangle[0] as usize] as usize].sqrt();
+        let mut nearest = chart_areas[charts[triangle[0] as usize] as usize].sqrt();
         // Only the farthest counts, so the search ends as soon as this cannot be it.
-        for &(corners, least, most) in kept.get(&look(triangle)).into_iter().flatten() {
+        let candidates = kept
+            .get(&surface_of(triangle))
+            .map_or(&[][..], Vec::as_slice);
+        for &BoundedTriangle { corners, min, max } in candidates {
             if nearest <= farthest {
                 break;
             }
-            if middle.distance_squared(middle.clamp(least, most)) < nearest * nearest {
-                nearest = nearest.min(distance(middle, corners));
+            if middle.distance_squared(middle.clamp(min, max)) < nearest * nearest {
+                nearest = nearest.min(distance_to_triangle(middle, corners));
             }
         }
         farthest = nearest.max(farthest);

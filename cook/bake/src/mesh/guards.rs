@@ -11,19 +11,19 @@ use super::topology::Topology;
 const SLACK: f32 = 1.0 / 16.0;
 
 /// A surface between two others can give way to neither. It is held up to an error of this many times the gap.
-const SANDWICH_HOLD: f32 = 64.0;
+const SANDWICH_LOCK_RATIO: f32 = 64.0;
 
 /// A guard that has this share of its mesh's size guards the whole mesh.
 const WHOLE_SHARE: f32 = 0.7;
 
 /// A root of up to this many triangles keeps the guards of its whole mesh.
-const MOST_GUARDED_TRIANGLES: usize = 512;
+const MAX_GUARDED_TRIANGLES: usize = 512;
 
 /// Lengths are in the mesh's units, and zero where they do not apply.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Guard {
-    /// The position stays until the error passes this.
-    pub(super) hold: f32,
+    /// The position is locked until the error passes this size.
+    pub(super) lock_size: f32,
     /// Whether another mesh may have a vertex here.
     pub(super) is_seam: bool,
     pub(super) layering: Option<Layering>,
@@ -36,16 +36,16 @@ pub(super) struct Guard {
 pub(super) struct Layering {
     /// Whether the other surface lies behind this one, so that this must not sink. Otherwise it must not rise.
     pub(super) is_above: bool,
-    /// How far it may all the same, in one round.
+    /// How far it may still move towards the other surface in one round.
     pub(super) slack: f32,
     /// The overlay's size.
     pub(super) size: f32,
 }
 
 impl Guard {
-    /// The guard of a position that has both.
+    /// Combines two guards of one position into the stricter of each.
     pub(super) fn join(self, other: Self) -> Self {
-        let mut hold = self.hold.max(other.hold);
+        let mut lock_size = self.lock_size.max(other.lock_size);
         let layering = match (self.layering, other.layering) {
             (Some(a), Some(b)) => {
                 let both = Layering {
@@ -54,33 +54,36 @@ impl Guard {
                     size: a.size.max(b.size),
                 };
                 if a.is_above != b.is_above {
-                    hold = hold.max(both.size.min(a.slack.max(b.slack) / SLACK * SANDWICH_HOLD));
+                    lock_size = lock_size.max(
+                        both.size
+                            .min(a.slack.max(b.slack) / SLACK * SANDWICH_LOCK_RATIO),
+                    );
                 }
                 Some(both)
             }
             (a, b) => a.or(b),
         };
         Self {
-            hold,
+            lock_size,
             is_seam: self.is_seam || other.is_seam,
             layering,
             strand: self.strand.max(other.strand),
         }
     }
 
-    /// The errors at which its parts end. Some may be zero.
+    /// The errors at which its lock and its layering end. Either is zero if it does not apply.
     pub(super) fn sizes(&self) -> [f32; 2] {
         [
-            self.hold,
+            self.lock_size,
             self.layering.map_or(0.0, |layering| layering.size),
         ]
     }
 }
 
-/// A guard for each of some numbered things, most of which have none.
+/// A sparse table of guards, indexed by point, site or vertex.
 #[derive(Default)]
 pub(super) struct Guards {
-    /// One more than each one's index in `guards`, or 0. It ends with the last that has a guard.
+    /// For each number, one more than its guard's index in `guards`, or 0 for none. Later numbers have none.
     slots: Vec<u32>,
     guards: Vec<Guard>,
     /// A guard of this size is that of the whole mesh, such as a tile's border.
@@ -91,54 +94,21 @@ impl Guards {
     /// The guards of a source mesh's points.
     pub(super) fn find(topology: &Topology, contacts: &Contacts, strands: &[(u32, f32)]) -> Self {
         let area: f32 = topology
-            .pieces
+            .components
             .iter()
-            .map(|piece| piece.size * piece.size)
+            .map(|component| component.size * component.size)
             .sum();
         let mut guards = Self {
             whole_size: topology.extent().min(area.sqrt()) * WHOLE_SHARE,
             ..Self::default()
         };
-        let mut is_overlay = vec![false; topology.pieces.len()];
-        for layer in &contacts.layers {
-            let layering = Layering {
-                is_above: layer.is_above,
-                slack: layer.gap * SLACK,
-                size: layer.size,
-            };
-            guards.add(
-                layer.point,
-                Guard {
-                    layering: Some(layering),
-                    ..Guard::default()
-                },
-            );
-            is_overlay[topology.piece_of(layer.point)] |= layer.is_overlay;
-        }
-        for border in borders::find(topology) {
-            let is_seam = border.may_be_shared(topology);
-            if is_seam || is_overlay[border.piece] {
-                let hold = border
-                    .sides()
-                    .max_element()
-                    .min(topology.pieces[border.piece].size);
-                for point in border.points() {
-                    guards.add(
-                        point,
-                        Guard {
-                            hold,
-                            is_seam,
-                            ..Guard::default()
-                        },
-                    )
-                }
-            }
-        }
+        guards.add_layers(contacts);
+        guards.add_borders(topology, contacts);
         for &point in &contacts.shared {
             guards.add(
                 point,
                 Guard {
-                    hold: topology.extent(),
+                    lock_size: topology.extent(),
                     is_seam: true,
                     ..Guard::default()
                 },
@@ -156,7 +126,51 @@ impl Guards {
         guards
     }
 
-    /// No guards yet, for other numbers in the same mesh.
+    fn add_layers(&mut self, contacts: &Contacts) {
+        for layer in &contacts.layers {
+            let layering = Layering {
+                is_above: layer.is_above,
+                slack: layer.gap * SLACK,
+                size: layer.size,
+            };
+            self.add(
+                layer.point,
+                Guard {
+                    layering: Some(layering),
+                    ..Guard::default()
+                },
+            );
+        }
+    }
+
+    /// Locks the borders that another mesh may share, and the outlines of overlays.
+    fn add_borders(&mut self, topology: &Topology, contacts: &Contacts) {
+        let mut is_overlay = vec![false; topology.components.len()];
+        for layer in &contacts.layers {
+            is_overlay[topology.component_of(layer.point)] |= layer.is_overlay;
+        }
+        for border in borders::find(topology) {
+            let is_seam = border.may_be_shared(topology);
+            if is_seam || is_overlay[border.component] {
+                let lock_size = border
+                    .sides()
+                    .max_element()
+                    .min(topology.components[border.component].size);
+                for point in border.points() {
+                    self.add(
+                        point,
+                        Guard {
+                            lock_size,
+                            is_seam,
+                            ..Guard::default()
+                        },
+                    );
+                }
+            }
+        }
+    }
+
+    /// An empty table for another numbering of the same mesh.
     pub(super) fn renumbered(&self) -> Self {
         Self {
             whole_size: self.whole_size,
@@ -164,9 +178,10 @@ impl Guards {
         }
     }
 
-    /// The error that ends the smallest quarter of the guards with these `sizes`, which keep a mesh at `triangles`.
+    /// Returns the error that ends the smallest quarter of the guards with these `sizes`. They have stalled the build
+    /// at this many `triangles`.
     pub(super) fn next_release(&self, mut sizes: Vec<f32>, triangles: usize) -> Option<f32> {
-        sizes.retain(|&size| size < self.whole_size || triangles > MOST_GUARDED_TRIANGLES);
+        sizes.retain(|&size| size < self.whole_size || triangles > MAX_GUARDED_TRIANGLES);
         sizes.sort_by(f32::total_cmp);
         sizes.get(sizes.len() / 4).copied()
     }

@@ -9,24 +9,27 @@ use glam::Vec3;
 use super::bounds::{enclose, join_boxes};
 
 /// A leaf, and its group's level.
-pub(super) type Leaf = (HierarchyNode, u32);
+pub(super) struct Leaf {
+    pub(super) node: HierarchyNode,
+    pub(super) level: u32,
+}
 
-/// The nodes, rank after rank.
+/// Builds the nodes in breadth-first order.
 pub(super) fn build(mut leaves: Vec<Leaf>) -> Vec<HierarchyNode> {
     if leaves.is_empty() {
         return Vec::new();
     }
-    let mut nodes = vec![cover(&leaves)];
+    let mut nodes = vec![bounding_node(&leaves)];
     let mut pending = VecDeque::from([(0, leaves.as_mut_slice())]);
     while let Some((index, below)) = pending.pop_front() {
         if below.len() > 1 {
             let mut children: Vec<_> = divide(below)
                 .into_iter()
-                .map(|below| (cover(below), below))
+                .map(|below| (bounding_node(below), below))
                 .collect();
             children.sort_by(|a, b| b.0.error.total_cmp(&a.0.error));
-            (nodes[index].first, nodes[index].children) =
-                (nodes.len() as u32, children.len() as u32);
+            nodes[index].first = nodes.len() as u32;
+            nodes[index].children = children.len() as u32;
             for (child, below) in children {
                 pending.push_back((nodes.len(), below));
                 nodes.push(child);
@@ -37,11 +40,11 @@ pub(super) fn build(mut leaves: Vec<Leaf>) -> Vec<HierarchyNode> {
 }
 
 /// The leaf itself if there is one, or else a node over them that has no children yet.
-fn cover(leaves: &[Leaf]) -> HierarchyNode {
-    if let [(only, _)] = leaves {
-        return *only;
+fn bounding_node(leaves: &[Leaf]) -> HierarchyNode {
+    if let [only] = leaves {
+        return only.node;
     }
-    let nodes = || leaves.iter().map(|(node, _)| node);
+    let nodes = || leaves.iter().map(|leaf| &leaf.node);
     let sphere = enclose(
         &nodes()
             .map(|node| node.center.extend(node.radius))
@@ -59,13 +62,13 @@ fn cover(leaves: &[Leaf]) -> HierarchyNode {
 
 /// Halves the largest set until a node is full, or each set fits one node.
 fn divide(leaves: &mut [Leaf]) -> Vec<&mut [Leaf]> {
-    let most = MAX_CHILDREN as usize;
-    if leaves.len() <= most {
+    let max_children = MAX_CHILDREN as usize;
+    if leaves.len() <= max_children {
         return leaves.chunks_mut(1).collect();
     }
     let mut sets = vec![leaves];
-    while sets.len() < most
-        && let Some(largest) = sets.pop_if(|largest| largest.len() > most)
+    while sets.len() < max_children
+        && let Some(largest) = sets.pop_if(|largest| largest.len() > max_children)
     {
         let (low, high) = halve(largest);
         sets.extend([low, high]);
@@ -74,15 +77,17 @@ fn divide(leaves: &mut [Leaf]) -> Vec<&mut [Leaf]> {
     sets
 }
 
+/// Splits between the two levels nearest the middle or, within one level, at the median of the longest axis.
 fn halve(leaves: &mut [Leaf]) -> (&mut [Leaf], &mut [Leaf]) {
-    let [least, most] = join_boxes(leaves.iter().map(|(node, _)| [node.center; 2]));
-    let axis = Vec3::max_position(most - least);
+    let [min, max] = join_boxes(leaves.iter().map(|leaf| [leaf.node.center; 2]));
+    let axis = Vec3::max_position(max - min);
     let middle = leaves.len() / 2;
     leaves.sort_by(|a, b| {
-        a.1.cmp(&b.1)
-            .then(a.0.center[axis].total_cmp(&b.0.center[axis]))
+        a.level
+            .cmp(&b.level)
+            .then(a.node.center[axis].total_cmp(&b.node.center[axis]))
     });
-    let between_levels = (1..leaves.len()).filter(|&at| leaves[at - 1].1 != leaves[at].1);
+    let between_levels = (1..leaves.len()).filter(|&at| leaves[at - 1].level != leaves[at].level);
     let at = between_levels
         .min_by_key(|at| at.abs_diff(middle))
         .unwrap_or(middle);

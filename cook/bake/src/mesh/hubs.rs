@@ -6,33 +6,35 @@
 use super::topology::Topology;
 
 /// The most triangles at a point when normals or tangents are generated.
-const MOST_AT_A_POINT: u32 = 256;
+const MAX_POINT_VALENCE: u32 = 256;
 
 /// The most triangles at a vertex when clusters are built.
-const MOST_AT_A_VERTEX: u32 = 64;
+const MAX_VERTEX_VALENCE: u32 = 64;
 
 /// The number of times that each of `count` numbers occurs.
 fn valences(count: usize, corners: impl Iterator<Item = u32>) -> Vec<u32> {
     let mut valences = vec![0; count];
-    corners.for_each(|corner| valences[corner as usize] += 1);
+    for corner in corners {
+        valences[corner as usize] += 1;
+    }
     valences
 }
 
-/// A mesh's triangles in batches, each of which has all the triangles around some of the points that are no hubs.
+/// A mesh's triangles in batches, each of which has all the triangles around some of the points that are not hubs.
 pub(super) struct Batches {
     /// Each batch's source corners, three for each triangle.
     corners: Vec<Vec<u32>>,
     /// For each source corner, the batch that gives its value.
-    owners: Vec<u32>,
-    /// The source corners at hubs, each after its point, in order.
+    batch_of_corner: Vec<u32>,
+    /// The pairs of a hub and a source corner at it, sorted.
     pub(super) at_hubs: Vec<(u32, u32)>,
 }
 
 impl Batches {
-    /// `None` if the mesh has no hub.
+    /// Returns `None` if the mesh has no hub.
     pub(super) fn of(topology: &Topology) -> Option<Self> {
         let valences = valences(topology.points.len(), topology.triangles().flatten());
-        let is_hub = |point: u32| valences[point as usize] > MOST_AT_A_POINT;
+        let is_hub = |point: u32| valences[point as usize] > MAX_POINT_VALENCE;
         if !(0..valences.len() as u32).any(is_hub) {
             return None;
         }
@@ -42,7 +44,7 @@ impl Batches {
         let mut load = 0;
         let mut next_batch = |triangles: u32| {
             load += u64::from(triangles);
-            1 + (load / u64::from(MOST_AT_A_POINT)) as u32
+            1 + (load / u64::from(MAX_POINT_VALENCE)) as u32
         };
         for triangle in topology
             .triangles()
@@ -57,7 +59,7 @@ impl Batches {
 
         let mut batches = Self {
             corners: Vec::new(),
-            owners: Vec::new(),
+            batch_of_corner: Vec::new(),
             at_hubs: Vec::new(),
         };
         for (first, triangle) in (0..).step_by(3).zip(topology.triangles()) {
@@ -70,7 +72,7 @@ impl Batches {
                     batch_of_point[point as usize]
                 };
                 batches.add(batch, first);
-                batches.owners.push(batch);
+                batches.batch_of_corner.push(batch);
                 if is_hub(point) {
                     batches.at_hubs.push((point, corner));
                 }
@@ -97,13 +99,13 @@ impl Batches {
         &self,
         generate: impl Fn(&[u32]) -> Vec<T>,
     ) -> Vec<T> {
-        let mut values = vec![T::default(); self.owners.len()];
+        let mut values = vec![T::default(); self.batch_of_corner.len()];
         for (batch, corners) in (0..)
             .zip(&self.corners)
             .filter(|(_, corners)| !corners.is_empty())
         {
             for (&corner, value) in corners.iter().zip(generate(corners)) {
-                if self.owners[corner as usize] == batch {
+                if self.batch_of_corner[corner as usize] == batch {
                     values[corner as usize] = value;
                 }
             }
@@ -118,7 +120,7 @@ pub(super) fn split(indices: &mut [u32], vertex_count: usize) -> Vec<u32> {
     let mut hubs = Vec::new();
     for index in indices
         .iter_mut()
-        .filter(|index| valences[**index as usize] > MOST_AT_A_VERTEX)
+        .filter(|index| valences[**index as usize] > MAX_VERTEX_VALENCE)
     {
         hubs.push(*index);
         *index = (vertex_count + hubs.len() - 1) as u32;

@@ -9,21 +9,24 @@ use std::ops::ControlFlow;
 
 use glam::Vec3;
 
+use super::components;
 use super::guards::Layering;
 use super::locks::Locks;
 use super::overlap::{Prism, area_vector, box_around, search, tree_in_order};
 use super::patch::Patch;
-use super::pieces;
 
-/// A triangle stands for those within this many times the error of it whose normals have this cosine with its own.
+/// A simplified triangle replaces those within this many times the error of it whose normals have this cosine with its own.
 const RANGE: f32 = 3.0;
 const FACING: f32 = 0.3;
 
 /// No vertex moves more than this many times the deepest crossing. It would have to where locked ones hold the rest.
-const MOST_LEVERAGE: f32 = 3.0;
+const MAX_LEVERAGE: f32 = 3.0;
 
 /// Moves are this much longer than they need be, which covers their rounding and their slant.
 const EXCESS: f32 = 1.15;
+
+/// A triangle is shrunk by this share, so that neighbours which only touch it are not taken to replace it.
+const INSET: f32 = 0.02;
 
 /// The search from one triangle ends after this many others, which bounds the cost in a heap of triangles.
 const MAX_CANDIDATES: usize = 128;
@@ -32,16 +35,16 @@ const MAX_CANDIDATES: usize = 128;
 struct Crossing {
     before: [u32; 3],
     after: [u32; 3],
-    /// Barycentric coordinates in `after`.
+    /// The barycentric coordinates in `after`.
     weights: Vec3,
-    /// The way back, of unit length.
+    /// The unit vector that leads back to the right side.
     back: Vec3,
     depth: f32,
     is_above: bool,
 }
 
 pub(super) struct Separated {
-    /// The longest move.
+    /// The length of the longest move.
     pub(super) moved: f32,
     /// The guards of the simplified triangles, with the local numbers of their vertices.
     pub(super) layerings: Vec<(u32, Layering)>,
@@ -59,6 +62,30 @@ pub(super) fn separate(
     error: f32,
 ) -> Separated {
     let (crossings, covered) = compare(patch, locks, before, after, error);
+    let (offsets, must_stay) = plan_moves(patch, locks, after, &crossings);
+    let moved = patch.displace(after, |site| {
+        offsets.get(&site).copied().unwrap_or_default()
+    });
+    let mut layerings = Vec::new();
+    for (triangle, layering) in after.as_chunks::<3>().0.iter().zip(covered) {
+        if let Some(layering) = layering {
+            layerings.extend(triangle.map(|vertex| (vertex, layering)));
+        }
+    }
+    Separated {
+        moved,
+        layerings,
+        must_stay,
+    }
+}
+
+/// Returns the offset of each site that has to move, and the input vertices at the crossings that moving cannot undo.
+fn plan_moves(
+    patch: &Patch,
+    locks: &Locks,
+    after: &[u32],
+    crossings: &[Crossing],
+) -> (HashMap<u32, Vec3>, Vec<u32>) {
     // Vertices at one site move together, so these tables are indexed by the first vertex at each site.
     let leaders = patch.site_leaders();
     let mut normals = vec![Vec3::ZERO; leaders.len()];
@@ -72,17 +99,17 @@ pub(super) fn separate(
         *normal = normal.normalize_or_zero();
     }
     let is_locked: Vec<bool> = (0..leaders.len() as u32)
-        .map(|vertex| locks.holds(patch.site(vertex)))
+        .map(|vertex| locks.is_locked(patch.site(vertex)))
         .collect();
 
-    let longest = crossings
+    let max_move = crossings
         .iter()
         .map(|crossing| crossing.depth)
         .fold(0.0, f32::max)
-        * MOST_LEVERAGE;
+        * MAX_LEVERAGE;
     let mut moves = vec![Vec3::ZERO; leaders.len()];
     let mut must_stay = Vec::new();
-    for crossing in &crossings {
+    for crossing in crossings {
         let sign = if crossing.is_above { 1.0 } else { -1.0 };
         let mut directions = [Vec3::ZERO; 3];
         let mut gain = 0.0;
@@ -95,7 +122,7 @@ pub(super) fn separate(
                 gain += crossing.weights[corner] * alignment;
             }
         }
-        if crossing.depth > gain * longest {
+        if crossing.depth > gain * max_move {
             must_stay.extend(crossing.before);
             continue;
         }
@@ -116,22 +143,7 @@ pub(super) fn separate(
         }
     }
 
-    let moved = patch.displace(after, |site| {
-        offsets.get(&site).copied().unwrap_or_default()
-    });
-    let corners = covered
-        .into_iter()
-        .enumerate()
-        .flat_map(|(triangle, layering)| {
-            after[triangle * 3..][..3]
-                .iter()
-                .filter_map(move |&vertex| Some((vertex, layering?)))
-        });
-    Separated {
-        moved,
-        layerings: corners.collect(),
-        must_stay,
-    }
+    (offsets, must_stay)
 }
 
 /// A triangle that simplifying has made or changed.
@@ -142,7 +154,7 @@ struct Candidate {
     normal: Vec3,
 }
 
-/// The crossings, and for each triangle of `after` the guard of what it stands for.
+/// Returns the crossings, and for each changed triangle of `after` the layering of the triangles that it replaces.
 fn compare(
     patch: &Patch,
     locks: &Locks,
@@ -162,7 +174,7 @@ fn compare(
         return (Vec::new(), covered);
     }
 
-    // A triangle that has not changed stands for itself and for no other.
+    // A triangle that has not changed cannot cross itself, and replaces no other.
     let mut originals = before.as_chunks::<3>().0.to_vec();
     originals.sort_unstable();
     let mut unchanged = Vec::new();
@@ -183,7 +195,7 @@ fn compare(
     }
     unchanged.sort_unstable();
 
-    let pieces = pieces::joined(patch, before, |vertex| patch.site(vertex));
+    let components = components::label(patch, before, |vertex| patch.site(vertex));
     let tree = tree_in_order(&boxes);
     let mut crossings = Vec::new();
     for (triangle, layering) in guarded {
@@ -197,23 +209,22 @@ fn compare(
         let slack = layering.slack / patch.mesh.grid.base_step();
         let range = error * RANGE + slack;
         let back = if layering.is_above { normal } else { -normal };
-        let [least, most] = box_around(corners, 0.0);
-        let piece = pieces[triangle[0] as usize];
-        // Neighbours that only touch it do not stand for it.
+        let [min, max] = box_around(corners, 0.0);
+        let component = components[triangle[0] as usize];
         let [a, b, c] = corners;
         let middle = (a + b + c) / 3.0;
         let prism = Prism::over(
             [
-                a.lerp(middle, 0.02),
-                b.lerp(middle, 0.02),
-                c.lerp(middle, 0.02),
+                a.lerp(middle, INSET),
+                b.lerp(middle, INSET),
+                c.lerp(middle, INSET),
             ],
             normal,
         );
         let mut tested = 0;
         search(
             &tree,
-            [least - normal.abs() * range, most + normal.abs() * range],
+            [min - normal.abs() * range, max + normal.abs() * range],
             |item| {
                 if tested == MAX_CANDIDATES {
                     return ControlFlow::Break(());
@@ -221,10 +232,10 @@ fn compare(
                 tested += 1;
                 let candidate = &candidates[item];
                 let [a, b, c] = simplified[candidate.index];
-                let is_same_piece = pieces[a as usize] == piece
-                    || pieces[b as usize] == piece
-                    || pieces[c as usize] == piece;
-                if !is_same_piece || candidate.normal.dot(normal) < FACING {
+                let is_same_component = components[a as usize] == component
+                    || components[b as usize] == component
+                    || components[c as usize] == component;
+                if !is_same_component || candidate.normal.dot(normal) < FACING {
                     return ControlFlow::Continue(());
                 }
                 let Some(overlap) = prism.clip(candidate.corners) else {

@@ -1,4 +1,4 @@
-//! Finds the strands that are made of short, separate pieces, such as chains and fences of links.
+//! Finds the strands that are made of short, separate components, such as chains and fences of links.
 //!
 //! Links that lie within a few radii of each other form a *run*. A run is a strand if it is long or hangs on a strand,
 //! and can be seen through. Bricks in a wall and stones in a heap touch too, but hide each other.
@@ -17,19 +17,19 @@ use super::sets::DisjointSets;
 const REACH: f32 = 2.0;
 
 /// A run is a strand by itself from this many radii in length.
-const LEAST_RUN: f32 = 32.0;
+const MIN_RUN: f32 = 32.0;
 
 /// A link belongs to a strand that it touches from this many radii in length. A ball or a bolt's head is shorter.
-const LEAST_ATTACHED: f32 = 6.0;
+const MIN_ATTACHED: f32 = 6.0;
 
 /// The area around a link is summed in a cube that goes this many radii beyond its ends.
 const NEIGHBOURHOOD: f32 = 8.0;
 
 /// That area is less than this many sides of the cube. A closed wall has a front and a back.
-const MOST_DENSITY: f32 = 2.0;
+const MAX_DENSITY: f32 = 2.0;
 
 /// A search ends after this many links, which bounds the cost in a heap.
-const MOST_TRIES: u32 = 256;
+const MAX_SEARCH_HITS: u32 = 256;
 
 /// A thin, round region that is too short to be a strand alone.
 pub(super) struct Link {
@@ -56,9 +56,9 @@ impl Link {
 
 pub(super) struct Links {
     links: Vec<Link>,
-    /// Over their reaches.
+    /// A tree over the links' boxes, each widened by its reach.
     tree: Vec<Branch>,
-    /// For each, the size of the largest strand that it touches, or zero.
+    /// For each link, the size of the largest strand that it touches, or zero.
     attached: Vec<f32>,
 }
 
@@ -73,11 +73,11 @@ impl Links {
         }
     }
 
-    /// Notes the box around a triangle of a strand of this `size`.
+    /// Attaches the links that touch `bounds`, the box of a triangle, to a strand of this `size`.
     pub(super) fn attach(&mut self, bounds: [Vec3; 2], size: f32) {
         for_each_near(&self.tree, bounds, |index| {
             let link = &self.links[index];
-            if link.length() > link.radius * LEAST_ATTACHED {
+            if link.length() > link.radius * MIN_ATTACHED {
                 self.attached[index] = self.attached[index].max(size);
             }
         });
@@ -117,8 +117,8 @@ impl Links {
             .map(|link| link.radius * link.area)
             .sum::<f32>()
             / area;
-        let [least, most] = join_boxes(links.clone().map(|link| link.bounds));
-        let is_long = (most - least).max_element() > radius * LEAST_RUN;
+        let [min, max] = join_boxes(links.clone().map(|link| link.bounds));
+        let is_long = (max - min).max_element() > radius * MIN_RUN;
         let attached = run
             .iter()
             .map(|&index| self.attached[index])
@@ -130,7 +130,7 @@ impl Links {
             .map(|link| self.density_at(link) * link.area)
             .sum::<f32>()
             / area;
-        (density < MOST_DENSITY).then(|| area.sqrt().max(attached))
+        (density < MAX_DENSITY).then(|| area.sqrt().max(attached))
     }
 
     /// The area of the links in a cube around `link`, over that of one of the cube's sides.
@@ -158,7 +158,7 @@ fn for_each_near(tree: &[Branch], bounds: [Vec3; 2], mut visit: impl FnMut(usize
     search(tree, bounds, |index| {
         visit(index);
         tries += 1;
-        if tries < MOST_TRIES {
+        if tries < MAX_SEARCH_HITS {
             ControlFlow::Continue(())
         } else {
             ControlFlow::Break(())

@@ -3,19 +3,19 @@
 use std::collections::HashSet;
 
 use super::guards::{Guards, Layering};
-use super::owners::Owners;
+use super::owners::SiteOwners;
 
 pub(super) struct Locks<'a> {
-    owners: &'a Owners,
+    owners: &'a SiteOwners,
     guards: &'a Guards,
     /// Guards up to this size have ended.
     released: f32,
-    /// Sites that an earlier attempt has found it cannot do without.
+    /// The sites at which an earlier attempt crossed another surface.
     pub(super) pinned: HashSet<u32>,
 }
 
 impl<'a> Locks<'a> {
-    pub(super) fn new(owners: &'a Owners, guards: &'a Guards, released: f32) -> Self {
+    pub(super) fn new(owners: &'a SiteOwners, guards: &'a Guards, released: f32) -> Self {
         Self {
             owners,
             guards,
@@ -24,17 +24,17 @@ impl<'a> Locks<'a> {
         }
     }
 
-    /// Whether a guard holds the site.
-    pub(super) fn guards(&self, site: u32) -> bool {
+    /// Whether a guard locks the site.
+    pub(super) fn is_guarded(&self, site: u32) -> bool {
         self.guards
             .get(site)
-            .is_some_and(|guard| guard.hold > self.released)
+            .is_some_and(|guard| guard.lock_size > self.released)
     }
 
     /// Whether the site stays, for any reason.
-    pub(super) fn holds(&self, site: u32) -> bool {
+    pub(super) fn is_locked(&self, site: u32) -> bool {
         self.owners.is_shared(site)
-            || self.guards(site)
+            || self.is_guarded(site)
             || (!self.pinned.is_empty() && self.pinned.contains(&site))
     }
 
@@ -48,11 +48,9 @@ impl<'a> Locks<'a> {
 
     /// The order that a triangle keeps, which is the one that all its sites keep.
     pub(super) fn layering(&self, [a, b, c]: [u32; 3]) -> Option<Layering> {
-        let [a, b, c] = [
-            self.layering_at(a)?,
-            self.layering_at(b)?,
-            self.layering_at(c)?,
-        ];
+        let a = self.layering_at(a)?;
+        let b = self.layering_at(b)?;
+        let c = self.layering_at(c)?;
         let slack = a.slack.min(b.slack).min(c.slack);
         let size = a.size.min(b.size).min(c.size);
         (a.is_above == b.is_above && a.is_above == c.is_above).then_some(Layering {
@@ -63,7 +61,7 @@ impl<'a> Locks<'a> {
     }
 
     /// The size of the largest guard of a site that has ended. A group that ignores it must state that error.
-    pub(super) fn ended(&self, site: u32) -> f32 {
+    pub(super) fn largest_released(&self, site: u32) -> f32 {
         let sizes = self
             .guards
             .get(site)

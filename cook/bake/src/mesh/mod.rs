@@ -1,14 +1,26 @@
-//! A source mesh into a cluster DAG.
+//! Bakes a source mesh into a cluster DAG.
 //!
 //! Vertices are quantised and welded first, so every level picks among the same grid points. Each
 //! round then groups the clusters, simplifies each group to half with its border locked, and splits
 //! the result into clusters again. Work is divided by the mesh alone, never by the worker count.
+//!
+//! These terms are used throughout:
+//!
+//! - A *point* is a distinct position in the source, and a *site* is a distinct position after quantising.
+//! - A *wedge* is one of the vertices at a position. Wedges differ in their attributes or their part.
+//! - A *part* is the set of triangles that have one material.
+//! - A *component* is a set of triangles that are connected through their positions.
+//! - A *lane* is one quantised value of a vertex, and a *row* is all of a vertex's lanes.
+//! - A *base step* is the spacing of the grid that most positions are rounded to.
+//! - A *guard* restricts simplification at a shared border, at an *overlay* (a marking or a label that lies on a
+//!   base), or on a *strand* (a wire or a railing).
 
 mod borders;
 mod bounds;
 mod chain;
 mod charts;
 mod cluster;
+mod components;
 mod contacts;
 mod corners;
 mod dag;
@@ -18,14 +30,15 @@ mod dilate;
 mod guards;
 mod hierarchy;
 mod hubs;
+mod indexing;
 mod layers;
 mod links;
 mod locks;
 mod overlap;
 mod owners;
+mod params;
 mod partition;
 mod patch;
-mod pieces;
 mod precision;
 mod reduce;
 mod sets;
@@ -35,38 +48,24 @@ mod strands;
 mod thicken;
 mod topology;
 mod vertices;
+mod wedges;
 mod weld;
 mod write;
 
-use cookhouse_formats::settings::MeshSettings;
 use cookhouse_importers::Mesh;
 
 use crate::{BakeError, Recipe};
 pub use contacts::Contacts;
 pub use deformable::{DEFORMABLE_RECIPE, bake_deformable};
+pub use params::MeshParams;
 pub use stats::{BakeStats, Counter};
 
-/// This recipe.
+/// The recipe of [`bake`].
 pub const RECIPE: Recipe = Recipe {
     name: "mesh",
     version: 6,
     tools: "meshopt 0.7.0",
 };
-
-/// Everything but the source that shapes a cooked mesh.
-#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct MeshParams {
-    /// Precision and normal generation.
-    pub settings: MeshSettings,
-    /// The set of texture coordinates that a normal map reads. Without one, no tangents are stored.
-    pub tangent_uv_set: Option<u8>,
-    /// Its materials repeat an image up to 2 to this power times in a unit of texture coordinates.
-    pub uv_repeat_bits: u8,
-    /// Its nodes scale it by about 2 to this power, so that is the metres in one of its units.
-    pub scale_bits: i8,
-    /// Where it touches the other meshes of its model.
-    pub contacts: Contacts,
-}
 
 /// The memory that baking `source` takes at its peak, roughly, in bytes.
 pub fn working_memory(source: &Mesh) -> u64 {

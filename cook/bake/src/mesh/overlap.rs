@@ -1,4 +1,4 @@
-//! Which triangles lie over which.
+//! Box searches and clipping, which find the triangles that lie over each other.
 
 use std::ops::ControlFlow;
 
@@ -18,25 +18,25 @@ pub(super) fn box_around([a, b, c]: [Vec3; 3], margin: f32) -> [Vec3; 2] {
 /// Calls `visit` with the item of each leaf of `tree` that touches a box, until it breaks.
 pub(super) fn search(
     tree: &[Branch],
-    [least, most]: [Vec3; 2],
+    [min, max]: [Vec3; 2],
     mut visit: impl FnMut(usize) -> ControlFlow<()>,
 ) {
-    let mut at = 0;
-    while let Some(branch) = tree.get(at) {
-        let touches = branch.min.x <= most.x
-            && branch.max.x >= least.x
-            && branch.min.y <= most.y
-            && branch.max.y >= least.y
-            && branch.min.z <= most.z
-            && branch.max.z >= least.z;
+    let mut node = 0;
+    while let Some(branch) = tree.get(node) {
+        let touches = branch.min.x <= max.x
+            && branch.max.x >= min.x
+            && branch.min.y <= max.y
+            && branch.max.y >= min.y
+            && branch.min.z <= max.z
+            && branch.max.z >= min.z;
         if !touches {
-            at = branch.skip as usize;
+            node = branch.skip as usize;
             continue;
         }
         if branch.item != Branch::INNER && visit(branch.item as usize).is_break() {
             return;
         }
-        at += 1;
+        node += 1;
     }
 }
 

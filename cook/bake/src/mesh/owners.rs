@@ -5,23 +5,25 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use rayon::prelude::*;
 
 use super::cluster::Cluster;
-use super::vertices::Vertices;
+use super::vertices::WeldedMesh;
 
 const SHARED: u32 = u32::MAX;
 
+/// For each site, the index of the group that uses it, or [`SHARED`].
 #[derive(Default)]
-pub(super) struct Owners(Vec<AtomicU32>);
+pub(super) struct SiteOwners(Vec<AtomicU32>);
 
-impl Owners {
-    pub(super) fn assign(&mut self, mesh: &Vertices, groups: &[Vec<Cluster>]) {
+impl SiteOwners {
+    pub(super) fn assign(&mut self, mesh: &WeldedMesh, groups: &[Vec<Cluster>]) {
         self.0
             .resize_with(mesh.site_count as usize, AtomicU32::default);
         let visit = |action: fn(&AtomicU32, u32)| {
             groups.par_iter().enumerate().for_each(|(group, clusters)| {
                 let vertices = clusters.iter().flat_map(|cluster| &cluster.vertices);
-                vertices.for_each(|&vertex| {
-                    action(&self.0[mesh.sites[vertex as usize] as usize], group as u32)
-                });
+                for &vertex in vertices {
+                    let site = mesh.sites[vertex as usize];
+                    action(&self.0[site as usize], group as u32);
+                }
             });
         };
         // Whichever group wins a contested position in the first pass, another sees that it lost.

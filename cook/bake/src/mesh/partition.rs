@@ -6,63 +6,69 @@ use rayon::prelude::*;
 
 use super::bounds::join_boxes;
 use super::cluster::{Cluster, triangle_count};
-use super::patch::{adapter, renumber};
-use super::vertices::Vertices;
+use super::indexing::{adapter, renumber};
+use super::vertices::WeldedMesh;
 
 /// Meshopt may exceed a partition's target by a third.
-const MOST_CLUSTERS_AIMED_AT: usize = MAX_GROUP_CLUSTERS as usize * 3 / 4;
+const MAX_TARGET_CLUSTERS: usize = MAX_GROUP_CLUSTERS as usize * 3 / 4;
 
 /// Regions of at most this many clusters are partitioned on their own, in parallel.
 const REGION_CLUSTERS: usize = 2048;
 
 /// The groups of one round, of about `triangles` each.
 pub(super) fn partition(
-    mesh: &Vertices,
+    mesh: &WeldedMesh,
     clusters: Vec<Cluster>,
     triangles: usize,
     round: u32,
 ) -> Vec<Vec<Cluster>> {
     // Regions meet along planes that turn from round to round, or the same border would stay locked.
-    let turn = Mat3::from_axis_angle(Vec3::new(3.0, 5.0, 7.0).normalize(), round as f32 * 0.9);
-    let place = |cluster: &Cluster| turn * Vec3::from(mesh.grid_position(cluster.vertices[0]));
+    let rotation = Mat3::from_axis_angle(Vec3::new(3.0, 5.0, 7.0).normalize(), round as f32 * 0.9);
+    let position =
+        |cluster: &Cluster| rotation * Vec3::from(mesh.grid_position(cluster.vertices[0]));
     split(
         mesh,
         clusters
             .into_par_iter()
-            .map(|cluster| (place(&cluster), cluster))
+            .map(|cluster| (position(&cluster), cluster))
             .collect(),
         triangles,
     )
 }
 
-fn split(mesh: &Vertices, mut low: Vec<(Vec3, Cluster)>, triangles: usize) -> Vec<Vec<Cluster>> {
-    if low.len() <= REGION_CLUSTERS {
+/// Halves the clusters at the median of the longest axis until each region is small enough to partition.
+fn split(
+    mesh: &WeldedMesh,
+    mut clusters: Vec<(Vec3, Cluster)>,
+    triangles: usize,
+) -> Vec<Vec<Cluster>> {
+    if clusters.len() <= REGION_CLUSTERS {
         return partition_region(
             mesh,
-            low.into_iter().map(|(_, cluster)| cluster).collect(),
+            clusters.into_iter().map(|(_, cluster)| cluster).collect(),
             triangles,
         );
     }
-    let [least, most] = join_boxes(low.iter().map(|&(place, _)| [place; 2]));
-    let axis = (most - least).max_position();
-    low.par_sort_by(|a, b| a.0[axis].total_cmp(&b.0[axis]));
-    let high = low.split_off(low.len() / 2);
-    let (mut groups, more) = rayon::join(
-        || split(mesh, low, triangles),
-        || split(mesh, high, triangles),
+    let [min, max] = join_boxes(clusters.iter().map(|&(position, _)| [position; 2]));
+    let axis = (max - min).max_position();
+    clusters.par_sort_by(|a, b| a.0[axis].total_cmp(&b.0[axis]));
+    let upper_half = clusters.split_off(clusters.len() / 2);
+    let (mut groups, upper_groups) = rayon::join(
+        || split(mesh, clusters, triangles),
+        || split(mesh, upper_half, triangles),
     );
-    groups.extend(more);
+    groups.extend(upper_groups);
     groups
 }
 
 fn partition_region(
-    mesh: &Vertices,
+    mesh: &WeldedMesh,
     clusters: Vec<Cluster>,
     triangles: usize,
 ) -> Vec<Vec<Cluster>> {
     // Seams and many materials make clusters small; a group then takes more of them.
-    let aim = (triangles * clusters.len() / triangle_count(&clusters)).min(MOST_CLUSTERS_AIMED_AT);
-    if clusters.len() <= aim + aim / 3 {
+    let target = (triangles * clusters.len() / triangle_count(&clusters)).min(MAX_TARGET_CLUSTERS);
+    if clusters.len() <= target + target / 3 {
         return vec![clusters];
     }
     let counts: Vec<u32> = clusters
@@ -84,7 +90,7 @@ fn partition_region(
         &sites,
         &counts,
         &adapter(&positions),
-        aim,
+        target,
     );
     let mut groups: Vec<Vec<Cluster>> = std::iter::repeat_with(Vec::new).take(count).collect();
     for (cluster, group) in clusters.into_iter().zip(assignment) {

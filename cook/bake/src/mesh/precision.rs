@@ -5,10 +5,10 @@
 
 use glam::{DVec3, IVec3, UVec3, Vec3};
 
-use super::MeshParams;
 use super::contacts::Contacts;
 use super::guards::Guards;
 use super::overlap::area_vector;
+use super::params::MeshParams;
 use super::topology::Topology;
 use crate::BakeError;
 
@@ -25,7 +25,7 @@ const SPARE_BITS: u32 = 4;
 const STEPS_ACROSS_DETAIL: f32 = 16.0;
 const STEPS_ACROSS_GAP: f32 = 8.0;
 
-/// The steps across any triangle that is wide enough to see, and along a small piece in what it stands on.
+/// The steps across any triangle that is wide enough to see, and along a small component in what it stands on.
 const STEPS_ACROSS_VISIBLE: f32 = 32.0;
 
 /// The steps across a sliver that would otherwise vanish or turn over.
@@ -36,27 +36,28 @@ const WIDE_SHARE: f32 = 1.0 / 32.0;
 
 /// The largest power of two below `value`.
 pub(super) fn power_of_two_below(value: f32) -> f32 {
+    // The mask keeps the exponent alone.
     f32::from_bits((value.max(1e-30).to_bits() - 1) & 0x7f80_0000)
 }
 
 /// The lanes that positions have while a mesh is baked.
 #[derive(Clone, Copy)]
 pub(super) struct Grid {
-    /// Some way outside the mesh, as coarser levels may grow.
+    /// The position of lane zero. It lies outside the mesh, as coarser levels may grow.
     pub(super) origin: Vec3,
-    /// That of the finest grid.
+    /// The spacing of the finest grid.
     pub(super) step: f32,
     /// The base grid's step is `step` shifted left by this.
     pub(super) base_shift: u32,
-    /// Around the source, on the base grid.
+    /// The box around the source, on the base grid.
     pub(super) bounds: [Vec3; 2],
 }
 
 impl Grid {
     pub(super) fn new(topology: &Topology, params: &MeshParams) -> Result<Self, BakeError> {
         let position_bits = params.settings.position_bits;
-        let [least, most] = topology.bounds;
-        if least.abs().max(most.abs()).max_element() > MAX_COORDINATE {
+        let [min, max] = topology.bounds;
+        if min.abs().max(max.abs()).max_element() > MAX_COORDINATE {
             return Err(BakeError::TooLarge(format!(
                 "a position lies past {MAX_COORDINATE:e}"
             )));
@@ -69,10 +70,10 @@ impl Grid {
             (round(corner.as_dvec3() / f64::from(base)) * f64::from(base)).as_vec3() + 0.0
         };
         Ok(Self {
-            origin: snap(least - topology.extent() / 4.0, DVec3::floor),
+            origin: snap(min - topology.extent() / 4.0, DVec3::floor),
             step: base / (1 << base_shift) as f32,
             base_shift,
-            bounds: [snap(least, DVec3::floor), snap(most, DVec3::ceil)],
+            bounds: [snap(min, DVec3::floor), snap(max, DVec3::ceil)],
         })
     }
 
@@ -82,9 +83,11 @@ impl Grid {
 
     /// The nearest lanes to `position` whose low `shifts` bits are zero.
     pub(super) fn snap(&self, position: Vec3, shifts: UVec3) -> IVec3 {
-        let steps = ((position.as_dvec3() - self.origin.as_dvec3()) * (2.0 / f64::from(self.step)))
-            .as_uvec3();
-        ((((steps >> shifts) + 1u32) >> 1u32) << shifts).as_ivec3()
+        // Counting half steps lets the shifts below round to the nearest.
+        let half_steps = ((position.as_dvec3() - self.origin.as_dvec3())
+            * (2.0 / f64::from(self.step)))
+        .as_uvec3();
+        ((((half_steps >> shifts) + 1u32) >> 1u32) << shifts).as_ivec3()
     }
 
     /// The lanes of a point of the finest grid.
@@ -121,7 +124,7 @@ pub(super) struct Precision {
 }
 
 impl Precision {
-    /// What the shapes of the triangles need.
+    /// Finds the precision that the shapes of the triangles need.
     pub(super) fn for_triangles(topology: &Topology, grid: Grid, params: &MeshParams) -> Self {
         let mut precision = Self {
             grid,
@@ -131,7 +134,7 @@ impl Precision {
         precision
     }
 
-    /// Adds what is needed where surfaces lie on each other or meet.
+    /// Adds the precision that is needed where surfaces lie on each other or meet.
     pub(super) fn keep_contacts(
         &mut self,
         topology: &Topology,
@@ -170,11 +173,12 @@ impl Precision {
             .snap(position, self.shifts[point as usize].map(u32::from).into())
     }
 
+    /// Makes a point at least as precise as `step`.
     fn refine(&mut self, point: u32, step: f32) {
         if step < self.grid.base_step() {
-            let most = self.grid.shift_for(step);
+            let max_shift = self.grid.shift_for(step);
             for shift in self.shifts[point as usize].iter_mut() {
-                *shift = most.min(*shift);
+                *shift = max_shift.min(*shift);
             }
         }
     }
@@ -184,7 +188,7 @@ impl Precision {
         let mut thickest = vec![0.0f32; self.shifts.len()];
         let mut slivers = Vec::new();
         for triangle in topology.triangles() {
-            // In base steps, so that no square overflows.
+            // Edges are in base steps, so that no square overflows.
             let [a, b, c] = topology.corners(triangle);
             let edges = [b - a, c - b, a - c].map(|edge| edge * base.recip());
             let longest = edges
@@ -211,7 +215,7 @@ impl Precision {
                 for point in triangle {
                     self.refine(point, step);
                 }
-                self.keep_level(triangle, [a, b, c], invisible);
+                self.keep_axis_aligned(triangle, [a, b, c], invisible);
             }
         }
         for (point, thickness) in (0..)
@@ -220,15 +224,17 @@ impl Precision {
         {
             self.refine(point, thickness / STEPS_ACROSS_DETAIL);
         }
+        self.keep_slivers(topology, slivers);
+    }
+
+    /// Refines the slivers that rounding would flatten or flip. Each is a triangle and its thickness.
+    fn keep_slivers(&mut self, topology: &Topology, slivers: Vec<([u32; 3], f32)>) {
         for (triangle, thickness) in slivers {
             let snapped =
                 triangle.map(|point| self.lanes(point, topology.position(point)).as_dvec3());
             let normal = area_vector(topology.corners(triangle)).as_dvec3();
-            if (snapped[1] - snapped[0])
-                .cross(snapped[2] - snapped[0])
-                .dot(normal)
-                <= 0.0
-            {
+            let snapped_normal = (snapped[1] - snapped[0]).cross(snapped[2] - snapped[0]);
+            if snapped_normal.dot(normal) <= 0.0 {
                 for point in triangle {
                     self.refine(point, thickness / STEPS_ACROSS_SLIVER);
                 }
@@ -237,7 +243,7 @@ impl Precision {
     }
 
     /// A level floor or an upright wall keeps its place, which costs nothing in a lane that does not vary.
-    fn keep_level(&mut self, triangle: [u32; 3], [a, b, c]: [Vec3; 3], step: f32) {
+    fn keep_axis_aligned(&mut self, triangle: [u32; 3], [a, b, c]: [Vec3; 3], step: f32) {
         for axis in (0..3).filter(|&axis| a[axis] == b[axis] && a[axis] == c[axis]) {
             for point in triangle {
                 let shift = &mut self.shifts[point as usize][axis];

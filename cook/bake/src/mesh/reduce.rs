@@ -4,6 +4,8 @@ use cookhouse_formats::mesh::Vertex;
 use glam::{Vec2, Vec3};
 use meshopt::{SimplifyOptions, SimplifyVertex, ffi};
 
+use super::bounds::join_boxes;
+
 pub(super) const LOCK: u8 = SimplifyVertex::Lock.bits();
 pub(super) const PROTECT: u8 = SimplifyVertex::Protect.bits();
 
@@ -14,8 +16,8 @@ const SHADING_WEIGHT: f32 = 0.35;
 /// Vertex clustering measures distance alone and also harms shading, so its error counts double.
 const CLUSTERING_PENALTY: f32 = 2.0;
 
-/// Triangles to halve.
-pub(super) struct Job<'a> {
+/// The triangles to halve, with everything that the simplifiers need to know about them.
+pub(super) struct SimplifyJob<'a> {
     positions: &'a [[f32; 3]],
     pub(super) indices: Vec<u32>,
     /// The values that the metric weighs besides position: one row for each vertex, and their weights.
@@ -23,17 +25,22 @@ pub(super) struct Job<'a> {
     weights: Vec<f32>,
 }
 
-/// The indices that are left, and their error in the units of the positions.
-pub(super) type Reduced = (Vec<u32>, f32);
+/// The result of a simplifier.
+pub(super) struct Reduced {
+    pub(super) indices: Vec<u32>,
+    /// The error, in the units of the positions.
+    pub(super) error: f32,
+}
 
-impl<'a> Job<'a> {
+impl<'a> SimplifyJob<'a> {
     /// The metric takes `uv_sets` sets of texture coordinates, and colours if `colors` is set. `motion` is
     /// empty, or has a vector for each vertex whose error counts as much as that of its position.
     pub(super) fn new(
         positions: &'a [[f32; 3]],
         indices: Vec<u32>,
         vertices: &[Vertex],
-        (uv_sets, colors): (usize, bool),
+        uv_sets: usize,
+        colors: bool,
         motion: &[Vec3],
     ) -> Self {
         assert!(
@@ -42,7 +49,10 @@ impl<'a> Job<'a> {
                     .iter()
                     .all(|&index| (index as usize) < positions.len())
         );
-        let mut weights = vec![SHADING_WEIGHT; if colors { 7 } else { 3 }];
+        let mut weights = vec![SHADING_WEIGHT; 3];
+        if colors {
+            weights.extend([SHADING_WEIGHT; 4]);
+        }
         for set in 0..uv_sets {
             weights.extend([uv_weight(positions, &indices, |vertex| vertices[vertex].uvs[set]); 2]);
         }
@@ -59,7 +69,9 @@ impl<'a> Job<'a> {
             rows.extend(
                 (0..uv_sets).flat_map(|set| (vertex.uvs[set] - vertices[0].uvs[set]).to_array()),
             );
-            rows.extend(motion.get(index).into_iter().flat_map(Vec3::to_array));
+            if let Some(motion) = motion.get(index) {
+                rows.extend(motion.to_array());
+            }
         }
         Self {
             positions,
@@ -70,7 +82,7 @@ impl<'a> Job<'a> {
     }
 
     /// The share of the triangles that a result keeps. One that keeps none is of no use, and counts as all.
-    pub(super) fn keeps(&self, (indices, _): &Reduced) -> f32 {
+    pub(super) fn kept_share(&self, Reduced { indices, .. }: &Reduced) -> f32 {
         if indices.is_empty() {
             1.0
         } else {
@@ -78,7 +90,7 @@ impl<'a> Job<'a> {
         }
     }
 
-    fn target(&self) -> usize {
+    fn target_index_count(&self) -> usize {
         self.indices.len() / 6 * 3
     }
 
@@ -107,17 +119,20 @@ impl<'a> Job<'a> {
                 weights.as_ptr(),
                 weights.len(),
                 flags.as_ptr(),
-                self.target(),
+                self.target_index_count(),
                 f32::MAX,
                 options.bits(),
                 &mut error,
             )
         };
         result.truncate(kept);
-        (result, error)
+        Reduced {
+            indices: result,
+            error,
+        }
     }
 
-    /// Merges vertices by grid cell, which joins separate pieces and closes handles.
+    /// Merges vertices by grid cell, which joins separate components and closes handles.
     pub(super) fn cluster_vertices(&self, locks: &[u8]) -> Reduced {
         assert!(locks.len() == self.positions.len());
         let mut result = vec![0; self.indices.len()];
@@ -133,13 +148,16 @@ impl<'a> Job<'a> {
                 self.positions.len(),
                 size_of::<[f32; 3]>(),
                 locks.as_ptr(),
-                self.target(),
+                self.target_index_count(),
                 f32::MAX,
                 &mut error,
             )
         };
         result.truncate(kept);
-        (result, error * extent(self.positions) * CLUSTERING_PENALTY)
+        Reduced {
+            indices: result,
+            error: error * extent(self.positions) * CLUSTERING_PENALTY,
+        }
     }
 }
 
@@ -148,7 +166,8 @@ fn uv_weight(positions: &[[f32; 3]], indices: &[u32], uv: impl Fn(usize) -> Vec2
     let mut surface = 0.0;
     let mut texture = 0.0;
     for triangle in indices.as_chunks::<3>().0 {
-        let [a, b] = [triangle[0] as usize, triangle[1] as usize];
+        let a = triangle[0] as usize;
+        let b = triangle[1] as usize;
         surface += Vec3::from(positions[a]).distance(positions[b].into());
         texture += uv(a).distance(uv(b));
     }
@@ -157,9 +176,8 @@ fn uv_weight(positions: &[[f32; 3]], indices: &[u32], uv: impl Fn(usize) -> Vec2
     if weight.is_finite() { weight } else { 0.0 }
 }
 
+/// The longest side of the box around `positions`.
 pub(super) fn extent(positions: &[[f32; 3]]) -> f32 {
-    let (least, most) = positions.iter().fold((Vec3::MAX, Vec3::MIN), |(l, m), &p| {
-        (l.min(p.into()), m.max(p.into()))
-    });
-    (most - least).max_element()
+    let [min, max] = join_boxes(positions.iter().map(|&position| [position.into(); 2]));
+    (max - min).max_element()
 }

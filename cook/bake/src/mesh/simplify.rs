@@ -1,19 +1,21 @@
 //! Halves one group with its border locked.
 
+use std::collections::HashMap;
+
 use super::cluster::{Cluster, cluster_patch};
-use super::guards::Layering;
+use super::guards::{Guard, Layering};
 use super::locks::Locks;
 use super::patch::Patch;
-use super::reduce::{Job, LOCK, PROTECT, Reduced};
+use super::reduce::{LOCK, PROTECT, Reduced, SimplifyJob};
 use super::thicken::Coverage;
-use super::vertices::{Made, Vertices};
-use super::{charts, deviation, dilate, layers, pieces};
+use super::vertices::{FIRST_NEW_VERTEX, NewVertex, WeldedMesh};
+use super::{charts, components, deviation, dilate, layers};
 
 /// A result that keeps more than this share of the triangles gives way to a rougher method.
-const GOOD_ENOUGH: f32 = 0.7;
+const GOOD_KEPT_SHARE: f32 = 0.7;
 
 /// A result that keeps more than this share is not worth a level.
-pub(super) const WORTHWHILE: f32 = 0.85;
+pub(super) const MAX_KEPT_SHARE: f32 = 0.85;
 
 /// A result that keeps less than this share of the area may have lost whole surfaces.
 const SUSPECT_AREA: f32 = 0.93;
@@ -30,7 +32,7 @@ const MIN_RETRIED_TRIANGLES: usize = 512;
 pub(super) struct Simplified {
     pub(super) clusters: Vec<Cluster>,
     /// The vertices of the clusters that the mesh does not have yet.
-    pub(super) made: Vec<Made>,
+    pub(super) new_vertices: Vec<NewVertex>,
     /// The vertices of the clusters that lie on or under another surface.
     pub(super) layerings: Vec<(u32, Layering)>,
     /// The share of the area that is left.
@@ -41,9 +43,53 @@ pub(super) struct Simplified {
     pub(super) ended_guard: f32,
 }
 
+impl Simplified {
+    /// Appends the new vertices and guards to `mesh`, and returns the clusters with their final vertex numbers.
+    pub(super) fn append_to(mut self, mesh: &mut WeldedMesh) -> Vec<Cluster> {
+        let first_new_vertex = mesh.sites.len() as u32;
+        // The vertices that have moved away from one site share a new site, which inherits its guard.
+        let mut moved_sites = HashMap::new();
+        for vertex in self.new_vertices {
+            let mut site = vertex.site;
+            if vertex.moved {
+                let next_site = mesh.site_count + moved_sites.len() as u32;
+                site = *moved_sites.entry(vertex.site).or_insert(next_site);
+                if let Some(guard) = mesh.guards.get(vertex.site) {
+                    mesh.guards.add(site, guard);
+                }
+            }
+            mesh.sites.push(site);
+            mesh.lanes.extend(vertex.row);
+            mesh.parts.push(vertex.part);
+        }
+        mesh.site_count += moved_sites.len() as u32;
+
+        let final_number = |vertex: u32| match vertex.checked_sub(FIRST_NEW_VERTEX) {
+            Some(index) => first_new_vertex + index,
+            None => vertex,
+        };
+        for cluster in &mut self.clusters {
+            for vertex in &mut cluster.vertices {
+                *vertex = final_number(*vertex);
+            }
+        }
+        for (vertex, layering) in self.layerings {
+            let site = mesh.sites[final_number(vertex) as usize];
+            mesh.guards.add(
+                site,
+                Guard {
+                    layering: Some(layering),
+                    ..Guard::default()
+                },
+            );
+        }
+        self.clusters
+    }
+}
+
 /// Simplifies a group to about half its triangles. Returns `None` if its border, seams and guards lock too many.
 pub(super) fn simplify(
-    mesh: &Vertices,
+    mesh: &WeldedMesh,
     group: &[Cluster],
     mut locks: Locks,
     preserve_area: bool,
@@ -55,11 +101,12 @@ pub(super) fn simplify(
         .iter()
         .map(|&vertex| format.vertex(mesh.row(vertex)))
         .collect();
-    let job = Job::new(
+    let job = SimplifyJob::new(
         &patch.positions,
         indices,
         &vertices,
-        (format.uv_sets.into(), format.colors),
+        format.uv_sets.into(),
+        format.colors,
         &[],
     );
     let sites: Vec<u32> = patch
@@ -96,18 +143,18 @@ pub(super) fn simplify(
     Some(Simplified {
         area: result.patch.area(&result.indices) / input.area,
         clusters: cluster_patch(&result.patch, result.indices.as_chunks().0.to_vec()),
-        made: result.patch.made,
+        new_vertices: result.patch.new_vertices,
         layerings: result.layerings,
         error: result.error,
         ended_guard: sites
             .iter()
-            .map(|&site| locks.ended(site))
+            .map(|&site| locks.largest_released(site))
             .fold(0.0, f32::max),
     })
 }
 
 /// Copies a group's clusters into one patch, and returns it with its index list.
-fn gather<'a>(mesh: &'a Vertices, group: &[Cluster]) -> (Patch<'a>, Vec<u32>) {
+fn gather<'a>(mesh: &'a WeldedMesh, group: &[Cluster]) -> (Patch<'a>, Vec<u32>) {
     let mut local_vertices: Vec<u32> = group
         .iter()
         .flat_map(|cluster| &cluster.vertices)
@@ -128,7 +175,7 @@ fn gather<'a>(mesh: &'a Vertices, group: &[Cluster]) -> (Patch<'a>, Vec<u32>) {
 /// A group before simplification.
 struct Input<'a> {
     patch: &'a Patch<'a>,
-    job: &'a Job<'a>,
+    job: &'a SimplifyJob<'a>,
     /// The site of each of the patch's vertices.
     sites: &'a [u32],
     area: f32,
@@ -153,20 +200,23 @@ impl<'a> Input<'a> {
         let flags: Vec<u8> = self
             .sites
             .iter()
-            .map(|&site| if locks.holds(site) { LOCK } else { 0 })
+            .map(|&site| if locks.is_locked(site) { LOCK } else { 0 })
             .collect();
         let triangles = self.job.indices.len() / 3;
         // Each vertex that goes takes two triangles with it.
         let removable = flags.iter().filter(|&&flag| flag == 0).count() * 2;
         let has_extra_locks =
-            !locks.pinned.is_empty() || self.sites.iter().any(|&site| locks.guards(site));
-        if has_extra_locks && (removable as f32) < triangles as f32 * (1.0 - WORTHWHILE) {
+            !locks.pinned.is_empty() || self.sites.iter().any(|&site| locks.is_guarded(site));
+        if has_extra_locks && (removable as f32) < triangles as f32 * (1.0 - MAX_KEPT_SHARE) {
             return None;
         }
 
         let mut patch = self.patch.clone();
         patch.mesh.stats.simplified_triangles.add(triangles);
-        let (mut indices, mut error) = reduce(
+        let Reduced {
+            mut indices,
+            mut error,
+        } = reduce(
             &mut patch,
             self.job,
             &flags,
@@ -211,10 +261,11 @@ impl<'a> Input<'a> {
     }
 }
 
-/// The job's triangles, which have this `area`, halved by the first method that is good enough or else by the best.
+/// Halves the job's triangles, which have this `area`. Uses edge collapses that keep seams if those are good enough,
+/// and otherwise the best of all methods.
 fn reduce(
     patch: &mut Patch,
-    job: &Job,
+    job: &SimplifyJob,
     locks: &[u8],
     area: f32,
     coverage: Option<&Coverage>,
@@ -224,60 +275,82 @@ fn reduce(
         protected[vertex as usize] |= PROTECT;
     }
     let exact = job.collapse_edges(&protected);
-    let loses_strands = coverage
-        .is_some_and(|before| before.kept_by(&Coverage::of(patch, &exact.0)) < SUSPECT_AREA);
-    if job.keeps(&exact) <= GOOD_ENOUGH
-        && patch.area(&exact.0) >= area * SUSPECT_AREA
+    let loses_strands = coverage.is_some_and(|before| {
+        before.area_share_of(&Coverage::of(patch, &exact.indices)) < SUSPECT_AREA
+    });
+    if job.kept_share(&exact) <= GOOD_KEPT_SHARE
+        && patch.area(&exact.indices) >= area * SUSPECT_AREA
         && !loses_strands
     {
         return Some(exact);
     }
 
     // Keeping seams exactly has failed, or has cost surfaces. Rougher methods let seams move, ignore topology, or
-    // leave out pieces.
-    let free_seams = (protected != locks).then(|| job.collapse_edges(locks));
-    let rougher = [
-        job.cluster_vertices(locks),
-        pieces::drop_least(patch, &job.indices, locks),
-    ];
-    let charts = charts::charts(patch, &job.indices);
-    let results = [exact].into_iter().chain(free_seams).chain(rougher);
-    let (mut after, mut error) = choose(patch, job, &charts, coverage, results)?;
-    if patch.mesh.format.uv_sets > 0 {
-        error = error.max(charts::mend(patch, &charts, &mut after));
+    // leave out components.
+    let mut results = vec![exact];
+    if protected != locks {
+        results.push(job.collapse_edges(locks));
     }
-    Some((after, error))
+    results.push(job.cluster_vertices(locks));
+    results.push(components::drop_smallest(patch, &job.indices, locks));
+    let charts = charts::charts(patch, &job.indices);
+    let Reduced {
+        indices: mut after,
+        mut error,
+    } = choose_best(patch, job, &charts, coverage, results)?;
+    if patch.mesh.format.uv_sets > 0 {
+        error = error.max(charts::repair_spanning_triangles(
+            patch, &charts, &mut after,
+        ));
+    }
+    Some(Reduced {
+        indices: after,
+        error,
+    })
 }
 
-/// The worthwhile result that strays least for its triangles and keeps most area, with its measured error.
+/// Picks the worthwhile result that strays least for its triangles and keeps most area, with its measured error.
 /// One that tears the surface is the last resort.
-fn choose(
+fn choose_best(
     patch: &Patch,
-    job: &Job,
+    job: &SimplifyJob,
     charts: &[u32],
     coverage: Option<&Coverage>,
-    results: impl Iterator<Item = Reduced>,
+    results: Vec<Reduced>,
 ) -> Option<Reduced> {
     let area = patch.area(&job.indices);
-    let open_edges = pieces::open_edges(patch, &job.indices);
-    let scored = results
-        .filter(|result| job.keeps(result) <= WORTHWHILE)
-        .map(|result| {
-            let keeps = job.keeps(&result);
-            let (after, error) = result;
-            let error = error.max(deviation::measure(patch, charts, &job.indices, &after));
-            let uncovered = coverage.map_or(0.0, |before| {
-                before.expected_error(&Coverage::of(patch, &after))
-            });
-            let share = (patch.area(&after) / area).min(1.0);
-            let cost = error.max(uncovered) * keeps * keeps / (share * share).max(1e-6);
-            (
-                pieces::open_edges(patch, &after) > open_edges,
-                cost,
-                (after, error),
-            )
+    let open_edges = components::open_edges(patch, &job.indices);
+    let mut scored = Vec::new();
+    for result in results {
+        let kept = job.kept_share(&result);
+        if kept > MAX_KEPT_SHARE {
+            continue;
+        }
+        let indices = result.indices;
+        let error = result
+            .error
+            .max(deviation::measure(patch, charts, &job.indices, &indices));
+        let coverage_error = match coverage {
+            Some(before) => before.expected_error(&Coverage::of(patch, &indices)),
+            None => 0.0,
+        };
+        let area_share = (patch.area(&indices) / area).min(1.0);
+        scored.push(Scored {
+            tears: components::open_edges(patch, &indices) > open_edges,
+            cost: error.max(coverage_error) * kept * kept / (area_share * area_share).max(1e-6),
+            result: Reduced { indices, error },
         });
-    scored
-        .min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)))
-        .map(|(.., result)| result)
+    }
+    let best = scored
+        .into_iter()
+        .min_by(|a, b| a.tears.cmp(&b.tears).then(a.cost.total_cmp(&b.cost)))?;
+    Some(best.result)
+}
+
+/// The result of one method, with what [`choose_best`] ranks it by.
+struct Scored {
+    /// Whether it has more open edges than the input.
+    tears: bool,
+    cost: f32,
+    result: Reduced,
 }

@@ -7,31 +7,31 @@ use std::collections::HashMap;
 
 use glam::Vec3;
 
-use super::MeshParams;
 use super::links::{Link, Links};
 use super::overlap::{area_vector, box_around};
+use super::params::MeshParams;
 use super::sets::DisjointSets;
 use super::topology::Topology;
 
 /// A strand's radius is under this share of its mesh's longest side.
-const THIN: f32 = 1.0 / 64.0;
+const MAX_RADIUS_SHARE: f32 = 1.0 / 64.0;
 
 /// A strand's area is at least this many times its radius squared. A ball's is 50 times.
-const SLENDER: f32 = 80.0;
+const MIN_SLENDERNESS: f32 = 80.0;
 
 /// At least this share of the area around a strand's vertices is thin at all corners. A ridge has flanks.
-const LEAST_THIN_SHARE: f32 = 0.75;
+const MIN_THIN_SHARE: f32 = 0.75;
 
 /// A tube's triangles face all ways, so their normals sum to less than this share of their area. A bevel's do not.
-const MOST_FACING: f32 = 0.3;
+const MAX_FACING: f32 = 0.3;
 
 /// Around a link's vertices, the normals sum to at least this share of the area. On a card with a back they cancel.
-const LEAST_ROUNDNESS: f32 = 0.25;
+const MIN_ROUNDNESS: f32 = 0.25;
 
 /// What the triangles around a vertex say of the surface there.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Curvature {
-    /// Which way the vertex moves to add most area, and how much it adds for each unit.
+    /// The gradient of the area with respect to the vertex's position.
     pub(super) gradient: Vec3,
     /// The sum of the triangles' normals, by their shares of area.
     normal: Vec3,
@@ -69,18 +69,19 @@ impl Curvature {
     }
 }
 
-/// Connected thin points.
+/// Sums over a connected set of thin points.
 #[derive(Default)]
 struct Region {
-    /// Of the triangles whose corners are all thin, and of those with any that is.
+    /// The area of the triangles whose corners are all thin.
     thin_area: f32,
+    /// The area of the triangles that have any thin corner.
     touched_area: f32,
     normal: Vec3,
     /// The sum of the thin triangles' radii, by their areas.
     weighted_radii: f32,
     /// The sum of the lengths of its points' normals.
     vertex_normals: f32,
-    /// Around its points.
+    /// The box around its points.
     bounds: Option<[Vec3; 2]>,
 }
 
@@ -90,18 +91,19 @@ impl Region {
     }
 
     fn is_tube(&self) -> bool {
-        self.normal.length() < self.thin_area * MOST_FACING
-            && self.thin_area > self.touched_area * LEAST_THIN_SHARE
+        self.normal.length() < self.thin_area * MAX_FACING
+            && self.thin_area > self.touched_area * MIN_THIN_SHARE
     }
 
     fn is_strand(&self) -> bool {
         let is_ribbon = self.thin_area == self.touched_area;
-        (self.is_tube() || is_ribbon) && self.thin_area > SLENDER * self.radius() * self.radius()
+        (self.is_tube() || is_ribbon)
+            && self.thin_area > MIN_SLENDERNESS * self.radius() * self.radius()
     }
 
     /// The link that it is, if it is a tube that is too short to be a strand alone. Short ribbons keep their area as leaves do.
     fn as_link(&self, root: u32) -> Option<Link> {
-        let is_round = self.vertex_normals > self.thin_area * LEAST_ROUNDNESS;
+        let is_round = self.vertex_normals > self.thin_area * MIN_ROUNDNESS;
         (self.is_tube() && is_round && !self.is_strand()).then_some(Link {
             region: root,
             bounds: self.bounds?,
@@ -111,78 +113,110 @@ impl Region {
     }
 }
 
-/// The points of the mesh's strands, each with the square root of its strand's area. None if their area is not to be kept.
+/// The points of the mesh's strands, each with the square root of its strand's area. It is empty unless area is preserved.
 pub(super) fn find(topology: &Topology, params: &MeshParams) -> Vec<(u32, f32)> {
     if !params.settings.preserve_area {
         return Vec::new();
     }
-    let mut curvatures = vec![Curvature::default(); topology.points.len()];
-    for triangle in topology.triangles() {
-        Curvature::add(&mut curvatures, triangle, topology.corners(triangle));
-    }
-    let radii: Vec<f32> = curvatures.iter().map(Curvature::radius).collect();
-    let widest = topology.extent() * THIN;
-    let is_thin = |point: u32| radii[point as usize] < widest;
-
-    let mut sets = DisjointSets::new(radii.len());
-    let mut touched = Vec::new();
-    for triangle @ [a, b, c] in topology.triangles() {
-        let Some(thin) = triangle.into_iter().find(|&point| is_thin(point)) else {
-            continue;
-        };
-        touched.push((triangle, thin));
-        for point in [a, b, c]
-            .into_iter()
-            .filter(|&point| point != thin && is_thin(point))
-        {
-            sets.join(thin, point);
-        }
-    }
-    let mut regions: HashMap<u32, Region> = HashMap::new();
-    for &(triangle, thin) in &touched {
-        let region = regions.entry(sets.find(thin)).or_default();
-        let vector = area_vector(topology.corners(triangle)) / 2.0;
-        let area = vector.length();
-        region.touched_area += area;
-        if triangle.into_iter().all(is_thin) {
-            region.thin_area += area;
-            region.normal += vector;
-            region.weighted_radii += radii[thin as usize] * area;
-        }
-    }
-    let thin_points = (0..radii.len() as u32).filter(|&point| is_thin(point));
-    for point in thin_points.clone() {
-        if let Some(region) = regions.get_mut(&sets.find(point)) {
-            let position = topology.position(point);
-            let [least, most] = region.bounds.unwrap_or([position; 2]);
-            region.bounds = Some([least.min(position), most.max(position)]);
-            region.vertex_normals += curvatures[point as usize].normal.length();
-        }
-    }
-    drop(curvatures);
-
-    let mut sizes: HashMap<u32, f32> = regions
-        .iter()
-        .filter(|(_, region)| region.is_strand())
-        .map(|(&root, region)| (root, region.thin_area.sqrt()))
-        .collect();
-    let links: Vec<Link> = regions
-        .iter()
-        .filter_map(|(&root, region)| region.as_link(root))
-        .collect();
-    if !links.is_empty() {
-        let mut links = Links::new(links);
-        for (triangle, thin) in touched {
-            if let Some(&size) = sizes.get(&sets.find(thin)) {
-                links.attach(box_around(topology.corners(triangle), 0.0), size);
+    let mut regions = ThinRegions::find(topology);
+    let sizes = regions.strand_sizes(topology);
+    let mut strand_points = Vec::new();
+    if !sizes.is_empty() {
+        for &point in &regions.points {
+            if let Some(&size) = sizes.get(&regions.sets.find(point)) {
+                strand_points.push((point, size));
             }
         }
-        sizes.extend(links.into_strands());
     }
-    if sizes.is_empty() {
-        return Vec::new();
+    strand_points
+}
+
+/// The connected regions of a mesh's thin points.
+struct ThinRegions {
+    /// The thin points, in order.
+    points: Vec<u32>,
+    /// Joins the points of each region. The root of a set identifies its region.
+    sets: DisjointSets,
+    /// The triangles that have a thin point, each with the first such point.
+    triangles: Vec<([u32; 3], u32)>,
+    by_root: HashMap<u32, Region>,
+}
+
+impl ThinRegions {
+    fn find(topology: &Topology) -> Self {
+        let mut curvatures = vec![Curvature::default(); topology.points.len()];
+        for triangle in topology.triangles() {
+            Curvature::add(&mut curvatures, triangle, topology.corners(triangle));
+        }
+        let radii: Vec<f32> = curvatures.iter().map(Curvature::radius).collect();
+        let max_radius = topology.extent() * MAX_RADIUS_SHARE;
+        let is_thin = |point: u32| radii[point as usize] < max_radius;
+
+        let mut sets = DisjointSets::new(radii.len());
+        let mut triangles = Vec::new();
+        for triangle in topology.triangles() {
+            let Some(thin_point) = triangle.into_iter().find(|&point| is_thin(point)) else {
+                continue;
+            };
+            triangles.push((triangle, thin_point));
+            for point in triangle {
+                if point != thin_point && is_thin(point) {
+                    sets.join(thin_point, point);
+                }
+            }
+        }
+
+        let mut by_root: HashMap<u32, Region> = HashMap::new();
+        for &(triangle, thin_point) in &triangles {
+            let region = by_root.entry(sets.find(thin_point)).or_default();
+            let vector = area_vector(topology.corners(triangle)) / 2.0;
+            let area = vector.length();
+            region.touched_area += area;
+            if triangle.into_iter().all(is_thin) {
+                region.thin_area += area;
+                region.normal += vector;
+                region.weighted_radii += radii[thin_point as usize] * area;
+            }
+        }
+        let points: Vec<u32> = (0..radii.len() as u32)
+            .filter(|&point| is_thin(point))
+            .collect();
+        for &point in &points {
+            if let Some(region) = by_root.get_mut(&sets.find(point)) {
+                let position = topology.position(point);
+                let [min, max] = region.bounds.unwrap_or([position; 2]);
+                region.bounds = Some([min.min(position), max.max(position)]);
+                region.vertex_normals += curvatures[point as usize].normal.length();
+            }
+        }
+        Self {
+            points,
+            sets,
+            triangles,
+            by_root,
+        }
     }
-    thin_points
-        .filter_map(|point| Some((point, *sizes.get(&sets.find(point))?)))
-        .collect()
+
+    /// The strand's size for each region that is a strand or a link of one, keyed by the region's root.
+    fn strand_sizes(&mut self, topology: &Topology) -> HashMap<u32, f32> {
+        let mut sizes = HashMap::new();
+        let mut links = Vec::new();
+        for (&root, region) in &self.by_root {
+            if region.is_strand() {
+                sizes.insert(root, region.thin_area.sqrt());
+            } else if let Some(link) = region.as_link(root) {
+                links.push(link);
+            }
+        }
+        if !links.is_empty() {
+            let mut links = Links::new(links);
+            for &(triangle, thin_point) in &self.triangles {
+                if let Some(&size) = sizes.get(&self.sets.find(thin_point)) {
+                    links.attach(box_around(topology.corners(triangle), 0.0), size);
+                }
+            }
+            sizes.extend(links.into_strands());
+        }
+        sizes
+    }
 }

@@ -22,10 +22,12 @@ const FREE_LOSS: f32 = 0.1;
 const LOSS_PER_ERROR: f32 = 0.25;
 
 /// A strand's radius grows by at most this many times itself in one round.
-const MOST_GROWTH: f32 = 2.0;
+const MAX_GROWTH: f32 = 2.0;
 
 /// A vertex moves at most this many times as far as the mean, as it may lie where a strand meets a wall.
-const MOST_ABOVE_MEAN: f32 = 3.0;
+const MAX_ABOVE_MEAN: f32 = 3.0;
+
+const BISECTION_STEPS: u32 = 10;
 
 /// The area vectors of the triangles that touch a strand, with their vertices at `position`.
 fn strand_vectors(patch: &Patch, indices: &[u32], position: impl Fn(u32) -> Vec3) -> Vec<Vec3> {
@@ -44,11 +46,11 @@ fn area(vectors: &[Vec3]) -> f32 {
 /// What a group's strands cover before it is simplified.
 pub(super) struct Coverage {
     area: f32,
-    /// Seen along each of [`directions`].
+    /// The area that is seen along each of [`directions`].
     projected: Vec<f32>,
 }
 
-/// Through the middles of a cube's faces, edges and corners.
+/// The 13 axes through a cube's faces, edges and corners. They point to the cells after the centre of a 3×3×3 grid.
 fn directions() -> impl Iterator<Item = Vec3> {
     (14..27).map(|cell: i32| {
         Vec3::from([cell % 3, cell / 3 % 3, cell / 9].map(|step| step as f32 - 1.0)).normalize()
@@ -58,7 +60,7 @@ fn directions() -> impl Iterator<Item = Vec3> {
 impl Coverage {
     pub(super) fn of(patch: &Patch, indices: &[u32]) -> Self {
         let vectors = strand_vectors(patch, indices, |vertex| patch.position(vertex));
-        let along = |direction: Vec3| {
+        let area_along = |direction: Vec3| {
             vectors
                 .iter()
                 .map(|vector| vector.dot(direction).abs())
@@ -67,12 +69,12 @@ impl Coverage {
         };
         Self {
             area: area(&vectors),
-            projected: directions().map(along).collect(),
+            projected: directions().map(area_along).collect(),
         }
     }
 
     /// The share of the area that `after` keeps.
-    pub(super) fn kept_by(&self, after: &Self) -> f32 {
+    pub(super) fn area_share_of(&self, after: &Self) -> f32 {
         after.area / self.area
     }
 
@@ -87,42 +89,38 @@ impl Coverage {
 
     /// The error that `after` would have once it was thickened.
     pub(super) fn expected_error(&self, after: &Self) -> f32 {
-        self.error(
-            after,
-            (self.area / after.area).clamp(1.0, 1.0 + MOST_GROWTH),
-        )
+        self.error(after, (self.area / after.area).clamp(1.0, 1.0 + MAX_GROWTH))
     }
 
     /// Moves the unlocked vertices of strands outwards until `after` has this area. Returns the error of the result.
     pub(super) fn restore(&self, patch: &mut Patch, locks: &Locks, after: &mut [u32]) -> f32 {
-        let mut moved = 0.0;
-        if self.kept_by(&Self::of(patch, after)) < 1.0 - NOTABLE_LOSS {
-            let (leaders, offsets) = unit_offsets(patch, locks, after);
-            let mut growth = 0.0;
-            let mut too_much = MOST_GROWTH;
-            for _ in 0..10 {
-                let middle = f32::midpoint(growth, too_much);
-                let grown = |vertex: u32| {
-                    patch.position(vertex) + offsets[leaders[vertex as usize] as usize] * middle
-                };
-                if area(&strand_vectors(patch, after, grown)) <= self.area {
-                    growth = middle;
-                } else {
-                    too_much = middle;
-                }
-            }
-            let by_site: HashMap<u32, Vec3> = after
-                .iter()
-                .map(|&vertex| {
-                    (
-                        patch.site(vertex),
-                        offsets[leaders[vertex as usize] as usize],
-                    )
-                })
-                .collect();
-            moved = patch.displace(after, |site| by_site[&site] * growth);
+        let mut longest_move = 0.0;
+        if self.area_share_of(&Self::of(patch, after)) < 1.0 - NOTABLE_LOSS {
+            longest_move = self.thicken(patch, locks, after);
         }
-        moved.max(self.error(&Self::of(patch, after), 1.0))
+        longest_move.max(self.error(&Self::of(patch, after), 1.0))
+    }
+
+    /// Finds the growth that restores the area by bisection, and applies it. Returns the longest move.
+    fn thicken(&self, patch: &mut Patch, locks: &Locks, after: &mut [u32]) -> f32 {
+        let (leaders, offsets) = unit_offsets(patch, locks, after);
+        let offset_of = |vertex: u32| offsets[leaders[vertex as usize] as usize];
+        let mut growth = 0.0;
+        let mut too_much = MAX_GROWTH;
+        for _ in 0..BISECTION_STEPS {
+            let middle = f32::midpoint(growth, too_much);
+            let grown = |vertex: u32| patch.position(vertex) + offset_of(vertex) * middle;
+            if area(&strand_vectors(patch, after, grown)) <= self.area {
+                growth = middle;
+            } else {
+                too_much = middle;
+            }
+        }
+        let by_site: HashMap<u32, Vec3> = after
+            .iter()
+            .map(|&vertex| (patch.site(vertex), offset_of(vertex)))
+            .collect();
+        patch.displace(after, |site| by_site[&site] * growth)
     }
 }
 
@@ -139,7 +137,7 @@ fn unit_offsets(patch: &Patch, locks: &Locks, indices: &[u32]) -> (Vec<u32>, Vec
     }
     let can_grow = |vertex: u32| {
         patch.is_on_strand(vertex)
-            && !locks.holds(patch.site(vertex))
+            && !locks.is_locked(patch.site(vertex))
             && curvatures[vertex as usize].radius().is_finite()
     };
     let mut area = 0.0;
@@ -150,7 +148,7 @@ fn unit_offsets(patch: &Patch, locks: &Locks, indices: &[u32]) -> (Vec<u32>, Vec
     }
     let offset = |vertex: u32| {
         let curvature = &curvatures[vertex as usize];
-        let radius = curvature.radius().min(area / gradient * MOST_ABOVE_MEAN);
+        let radius = curvature.radius().min(area / gradient * MAX_ABOVE_MEAN);
         if can_grow(vertex) {
             curvature.gradient.normalize_or_zero() * radius
         } else {

@@ -4,20 +4,20 @@ use cookhouse_importers::Mesh;
 use glam::Vec3;
 
 use super::bounds::join_boxes;
-use super::patch::adapter;
+use super::indexing::adapter;
 use super::sets::DisjointSets;
 
-/// A piece with at least this share of its mesh's area is a surface in its own right, and not a leaf or a scrap.
+/// A component with at least this share of its mesh's area is a surface in its own right, and not a leaf or a scrap.
 const MAJOR_SHARE: f32 = 1.0 / 64.0;
 
-/// A *point* is a position, and has the number of the first source vertex there.
+/// A mesh's connectivity. A *point* is a position, and has the number of the first source vertex there.
 pub(super) struct Topology<'a> {
     pub(super) source: &'a Mesh,
     /// Each vertex's point.
     pub(super) points: Vec<u32>,
-    /// Each point's index in `pieces`.
-    piece_of_point: Vec<u32>,
-    pub(super) pieces: Vec<Piece>,
+    /// Each point's index in `components`.
+    component_of_point: Vec<u32>,
+    pub(super) components: Vec<Component>,
     /// The edges that only one triangle has: two points, and then that triangle's third.
     pub(super) open_edges: Vec<[u32; 3]>,
     /// The least and the greatest corner around the triangles.
@@ -26,7 +26,7 @@ pub(super) struct Topology<'a> {
 
 /// Triangles that are connected through their points.
 #[derive(Clone, Copy)]
-pub(super) struct Piece {
+pub(super) struct Component {
     pub(super) triangles: u32,
     pub(super) open_edges: u32,
     pub(super) bounds: [Vec3; 2],
@@ -41,22 +41,23 @@ impl<'a> Topology<'a> {
         let mut topology = Self {
             source,
             points: meshopt::generate_position_remap(&adapter(&source.positions)),
-            piece_of_point: Vec::new(),
-            pieces: Vec::new(),
+            component_of_point: Vec::new(),
+            components: Vec::new(),
             open_edges: Vec::new(),
             bounds: [Vec3::ZERO; 2],
         };
-        let (open_edges, (mut pieces, piece_of_point)) =
-            rayon::join(|| topology.find_open_edges(), || topology.find_pieces());
+        let (open_edges, found) =
+            rayon::join(|| topology.find_open_edges(), || topology.find_components());
+        let (mut components, component_of_point) = found;
         for &[from, ..] in &open_edges {
-            pieces[piece_of_point[from as usize] as usize].open_edges += 1;
+            components[component_of_point[from as usize] as usize].open_edges += 1;
         }
-        if !pieces.is_empty() {
-            topology.bounds = join_boxes(pieces.iter().map(|piece| piece.bounds));
+        if !components.is_empty() {
+            topology.bounds = join_boxes(components.iter().map(|component| component.bounds));
         }
         Self {
-            piece_of_point,
-            pieces,
+            component_of_point,
+            components,
             open_edges,
             ..topology
         }
@@ -82,9 +83,9 @@ impl<'a> Topology<'a> {
         [self.position(a), self.position(b), self.position(c)]
     }
 
-    /// The index of the piece of a point that a triangle uses.
-    pub(super) fn piece_of(&self, point: u32) -> usize {
-        self.piece_of_point[point as usize] as usize
+    /// The index of the component of a point that a triangle uses.
+    pub(super) fn component_of(&self, point: u32) -> usize {
+        self.component_of_point[point as usize] as usize
     }
 
     /// The longest side of the bounds.
@@ -127,22 +128,22 @@ impl<'a> Topology<'a> {
             .collect()
     }
 
-    /// The pieces, and the index of each point's.
-    fn find_pieces(&self) -> (Vec<Piece>, Vec<u32>) {
+    /// Returns the components, and the index of each point's component.
+    fn find_components(&self) -> (Vec<Component>, Vec<u32>) {
         let mut sets = DisjointSets::new(self.points.len());
         for [a, b, c] in self.triangles() {
             sets.join(a, b);
             sets.join(a, c);
         }
         let mut numbers = vec![u32::MAX; self.points.len()];
-        let mut pieces: Vec<Piece> = Vec::new();
+        let mut components: Vec<Component> = Vec::new();
         let mut areas: Vec<f64> = Vec::new();
         for triangle in self.triangles() {
             let [a, b, c] = self.corners(triangle);
             let number = &mut numbers[sets.find(triangle[0]) as usize];
             if *number == u32::MAX {
-                *number = pieces.len() as u32;
-                pieces.push(Piece {
+                *number = components.len() as u32;
+                components.push(Component {
                     triangles: 0,
                     open_edges: 0,
                     bounds: [a; 2],
@@ -151,22 +152,22 @@ impl<'a> Topology<'a> {
                 });
                 areas.push(0.0);
             }
-            let piece = &mut pieces[*number as usize];
-            piece.triangles += 1;
-            piece.bounds = [
-                piece.bounds[0].min(a).min(b).min(c),
-                piece.bounds[1].max(a).max(b).max(c),
+            let component = &mut components[*number as usize];
+            component.triangles += 1;
+            component.bounds = [
+                component.bounds[0].min(a).min(b).min(c),
+                component.bounds[1].max(a).max(b).max(c),
             ];
             areas[*number as usize] += (b - a).as_dvec3().cross((c - a).as_dvec3()).length() / 2.0;
         }
         let total: f64 = areas.iter().sum();
-        for (piece, area) in pieces.iter_mut().zip(areas) {
-            piece.size = area.sqrt() as f32;
-            piece.is_major = area >= total * f64::from(MAJOR_SHARE);
+        for (component, area) in components.iter_mut().zip(areas) {
+            component.size = area.sqrt() as f32;
+            component.is_major = area >= total * f64::from(MAJOR_SHARE);
         }
-        let piece_of_point = (0..self.points.len() as u32)
+        let component_of_point = (0..self.points.len() as u32)
             .map(|point| numbers[sets.find(point) as usize])
             .collect();
-        (pieces, piece_of_point)
+        (components, component_of_point)
     }
 }

@@ -1,37 +1,122 @@
 //! Quantises a mesh and merges the vertices that become equal.
 
+use std::cmp::Ordering;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use cookhouse_formats::mesh::VertexFormat;
 use cookhouse_importers::Mesh;
-use glam::IVec3;
+use glam::{IVec3, Vec3};
 use rayon::prelude::*;
 
-use super::MeshParams;
 use super::corners::Corners;
-use super::guards::Guards;
+use super::guards::{Guard, Guards};
+use super::params::MeshParams;
 use super::precision::{Grid, Precision, power_of_two_below};
 use super::strands;
 use super::topology::Topology;
-use super::vertices::Vertices;
+use super::vertices::WeldedMesh;
+use super::wedges::{Wedge, split_wedges};
 use crate::BakeError;
 
 /// A texture coordinate's spacing: an eighth of a texel at 4096 pixels, in an image that is not repeated.
 const UV_STEP: f32 = 1.0 / 32_768.0;
 
-/// The corners or vertices in one parallel task.
-const STRETCH: usize = 1 << 16;
+const VERTICES_PER_TASK: usize = 1 << 16;
 
-/// The vertices, and the triangles that still have three distinct positions on the grid.
+/// Returns the welded vertices, and the triangles that still have three distinct positions on the grid.
 pub(super) fn weld(
     source: Mesh,
     params: &MeshParams,
-) -> Result<(Vertices, Vec<[u32; 3]>), BakeError> {
-    let topology = Topology::of(&source);
+) -> Result<(WeldedMesh, Vec<[u32; 3]>), BakeError> {
+    let (quantised, mut indices) = quantise(&source, params)?;
+    drop(source);
+
+    let sorted = SortedWedges::new(&quantised);
+    let first_wedges = sorted.vertex_starts();
+    let merged = sorted.merge(&first_wedges);
+    let sites = sorted.sites(&first_wedges);
+    let vertex_of = |wedge: usize| merged.vertex_of_wedge[wedge].load(Relaxed);
+    indices
+        .par_iter_mut()
+        .for_each(|index| *index = vertex_of(*index as usize));
+
+    let Quantised {
+        format,
+        grid,
+        part_count,
+        wedge_guards,
+        mut guards,
+        ..
+    } = quantised;
+    for (wedge, guard) in wedge_guards {
+        guards.add(sites[vertex_of(wedge) as usize], guard);
+    }
+    let triangles = without_degenerate_triangles(indices, &sites);
+    let vertices = WeldedMesh {
+        format,
+        grid,
+        pivot: grid.lanes(Vec3::ZERO.clamp(grid.bounds[0], grid.bounds[1])),
+        part_count,
+        width: format.lanes(),
+        lanes: merged.lanes,
+        parts: merged.parts,
+        site_count: sites.len() as u32,
+        sites,
+        guards,
+        stats: Default::default(),
+    };
+    Ok((vertices, triangles))
+}
+
+/// A mesh's wedges after quantising, before equal ones are merged.
+struct Quantised {
+    format: VertexFormat,
+    grid: Grid,
+    part_count: u32,
+    wedges: Vec<Wedge>,
+    /// The number of lanes in a row.
+    width: usize,
+    /// One row for each wedge.
+    rows: Vec<i32>,
+    /// The wedges that have a guard, each with that guard.
+    wedge_guards: Vec<(usize, Guard)>,
+    /// An empty table, which takes those guards once the sites are known.
+    guards: Guards,
+}
+
+impl Quantised {
+    fn row(&self, wedge: u32) -> &[i32] {
+        &self.rows[wedge as usize * self.width..][..self.width]
+    }
+
+    fn position(&self, wedge: u32) -> &[i32] {
+        &self.row(wedge)[..3]
+    }
+
+    fn part(&self, wedge: u32) -> u32 {
+        self.wedges[wedge as usize].part
+    }
+
+    /// Orders wedges by position first, so that those at one site are adjacent. Equal wedges become one vertex.
+    fn compare(&self, a: u32, b: u32) -> Ordering {
+        self.position(a)
+            .cmp(self.position(b))
+            .then_with(|| self.part(a).cmp(&self.part(b)))
+            .then_with(|| self.row(a).cmp(self.row(b)))
+    }
+}
+
+/// Finds the guards and the precision that each point needs. Returns the quantised wedges, and each corner's wedge.
+fn quantise(source: &Mesh, params: &MeshParams) -> Result<(Quantised, Vec<u32>), BakeError> {
+    let topology = Topology::of(source);
     let grid = Grid::new(&topology, params)?;
     let find_guards = || {
         let (contacts, strands) = rayon::join(
-            || params.contacts.with_those_within(&topology, params),
+            || {
+                params
+                    .contacts
+                    .with_internal_contacts(&topology, params.scale_bits)
+            },
             || strands::find(&topology, params),
         );
         (Guards::find(&topology, &contacts, &strands), contacts)
@@ -45,8 +130,8 @@ pub(super) fn weld(
     let ((corners, mut precision), (point_guards, contacts)) = rayon::join(measure, find_guards);
     precision.keep_contacts(&topology, &contacts, &point_guards, params);
 
-    let (wedges, mut indices) = split_wedges(&source, &corners);
-    let format = choose_format(&source, &grid, corners.has_tangents, params);
+    let (wedges, indices) = split_wedges(source, &corners);
+    let format = choose_format(source, &grid, corners.has_tangents, params);
     let width = format.lanes();
     let point_of = |wedge: &Wedge| topology.points[source.indices[wedge.corner as usize] as usize];
     let mut rows = vec![0; wedges.len() * width];
@@ -59,191 +144,147 @@ pub(super) fn weld(
                 .lanes(point_of(wedge), vertex.position)
                 .write_to_slice(row);
         });
-    let guarded = wedges
-        .iter()
-        .enumerate()
-        .take_while(|_| !point_guards.is_empty());
-    let wedge_guards: Vec<_> = guarded
-        .filter_map(|(at, wedge)| Some((at, point_guards.get(point_of(wedge))?)))
-        .collect();
-    let mut guards = point_guards.renumbered();
-    let part_count = source.parts.len() as u32;
-    drop((corners, topology, contacts, point_guards, precision));
-    drop(source);
-
-    let row_of = |wedge: u32| &rows[wedge as usize * width..][..width];
-    let identity = |wedge: u32| {
-        (
-            &row_of(wedge)[..3],
-            wedges[wedge as usize].part,
-            row_of(wedge),
-        )
-    };
-    let least = grid.lanes(grid.bounds[0]);
-    let curve = |row: &[i32]| morton((IVec3::from_slice(row) - least) >> grid.base_shift);
-    let mut order: Vec<(u64, u32)> = rows
-        .par_chunks_exact(width)
-        .enumerate()
-        .map(|(wedge, row)| (curve(row), wedge as u32))
-        .collect();
-    order.par_sort_unstable_by(|a, b| {
-        a.0.cmp(&b.0)
-            .then_with(|| identity(a.1).cmp(&identity(b.1)))
-    });
-
-    let starts_site = |at: usize| {
-        at == 0
-            || order[at - 1].0 != order[at].0
-            || row_of(order[at - 1].1)[..3] != row_of(order[at].1)[..3]
-    };
-    let starts_vertex =
-        |at: usize| starts_site(at) || identity(order[at - 1].1) != identity(order[at].1);
-    let firsts: Vec<u32> = (0..order.len() as u32)
-        .into_par_iter()
-        .filter(|&at| starts_vertex(at as usize))
-        .collect();
-    let welded: Vec<AtomicU32> = wedges.par_iter().map(|_| AtomicU32::default()).collect();
-    let mut lanes = vec![0; firsts.len() * width];
-    let merge = |(vertex, row): (usize, &mut [i32])| {
-        let equal = &order[firsts[vertex] as usize
-            ..firsts
-                .get(vertex + 1)
-                .map_or(order.len(), |&next| next as usize)];
-        for &(_, wedge) in equal.iter() {
-            welded[wedge as usize].store(vertex as u32, Relaxed);
-        }
-        let (_, part, lanes) = identity(equal[0].1);
-        row.copy_from_slice(lanes);
-        part
-    };
-    let parts = lanes
-        .par_chunks_exact_mut(width)
-        .enumerate()
-        .map(merge)
-        .collect();
-    // A site has the number of its first vertex.
-    let mut sites = vec![0; firsts.len()];
-    sites
-        .par_chunks_mut(STRETCH)
-        .enumerate()
-        .for_each(|(stretch, sites)| {
-            let first = stretch * STRETCH;
-            let opens = |vertex: &usize| starts_site(firsts[*vertex] as usize);
-            let mut site = (0..=first).rfind(opens).unwrap_or(0);
-            for (own, vertex) in sites.iter_mut().zip(first..) {
-                site = Some(vertex).filter(opens).unwrap_or(site);
-                *own = site as u32;
+    let mut wedge_guards = Vec::new();
+    if !point_guards.is_empty() {
+        for (index, wedge) in wedges.iter().enumerate() {
+            if let Some(guard) = point_guards.get(point_of(wedge)) {
+                wedge_guards.push((index, guard));
             }
-        });
-    for (wedge, guard) in wedge_guards {
-        guards.add(sites[welded[wedge].load(Relaxed) as usize], guard);
+        }
     }
-    let pivot = grid.lanes(glam::Vec3::ZERO.clamp(grid.bounds[0], grid.bounds[1]));
-    let site_count = sites.len() as u32;
-    let vertices = Vertices {
+    let quantised = Quantised {
         format,
         grid,
-        pivot,
-        part_count,
+        part_count: source.parts.len() as u32,
+        wedges,
         width,
-        lanes,
-        parts,
-        sites,
-        site_count,
-        guards,
-        stats: Default::default(),
+        rows,
+        wedge_guards,
+        guards: point_guards.renumbered(),
     };
-    indices
-        .par_iter_mut()
-        .for_each(|index| *index = welded[*index as usize].load(Relaxed));
+    Ok((quantised, indices))
+}
+
+/// The wedges along a Morton curve, with equal ones adjacent.
+struct SortedWedges<'a> {
+    mesh: &'a Quantised,
+    /// Each entry is a Morton code and a wedge.
+    order: Vec<(u64, u32)>,
+}
+
+/// The distinct vertices.
+struct Merged {
+    lanes: Vec<i32>,
+    parts: Vec<u32>,
+    vertex_of_wedge: Vec<AtomicU32>,
+}
+
+impl<'a> SortedWedges<'a> {
+    fn new(mesh: &'a Quantised) -> Self {
+        let min = mesh.grid.lanes(mesh.grid.bounds[0]);
+        let code = |row: &[i32]| morton((IVec3::from_slice(row) - min) >> mesh.grid.base_shift);
+        let mut order: Vec<(u64, u32)> = mesh
+            .rows
+            .par_chunks_exact(mesh.width)
+            .enumerate()
+            .map(|(wedge, row)| (code(row), wedge as u32))
+            .collect();
+        order.par_sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| mesh.compare(a.1, b.1)));
+        Self { mesh, order }
+    }
+
+    fn starts_site(&self, rank: usize) -> bool {
+        if rank == 0 {
+            return true;
+        }
+        let (previous_code, previous_wedge) = self.order[rank - 1];
+        let (code, wedge) = self.order[rank];
+        previous_code != code || self.mesh.position(previous_wedge) != self.mesh.position(wedge)
+    }
+
+    fn starts_vertex(&self, rank: usize) -> bool {
+        self.starts_site(rank)
+            || self
+                .mesh
+                .compare(self.order[rank - 1].1, self.order[rank].1)
+                .is_ne()
+    }
+
+    /// For each distinct vertex, the index in `order` of its first wedge.
+    fn vertex_starts(&self) -> Vec<u32> {
+        (0..self.order.len() as u32)
+            .into_par_iter()
+            .filter(|&rank| self.starts_vertex(rank as usize))
+            .collect()
+    }
+
+    /// Makes one vertex of each run of equal wedges.
+    fn merge(&self, starts: &[u32]) -> Merged {
+        let mesh = self.mesh;
+        let vertex_of_wedge: Vec<AtomicU32> = mesh
+            .wedges
+            .par_iter()
+            .map(|_| AtomicU32::default())
+            .collect();
+        let mut lanes = vec![0; starts.len() * mesh.width];
+        let parts = lanes
+            .par_chunks_exact_mut(mesh.width)
+            .enumerate()
+            .map(|(vertex, row)| {
+                let start = starts[vertex] as usize;
+                let end = starts
+                    .get(vertex + 1)
+                    .map_or(self.order.len(), |&next| next as usize);
+                for &(_, wedge) in &self.order[start..end] {
+                    vertex_of_wedge[wedge as usize].store(vertex as u32, Relaxed);
+                }
+                let (_, first_wedge) = self.order[start];
+                row.copy_from_slice(mesh.row(first_wedge));
+                mesh.part(first_wedge)
+            })
+            .collect();
+        Merged {
+            lanes,
+            parts,
+            vertex_of_wedge,
+        }
+    }
+
+    /// Each vertex's site, which has the number of the first vertex at that position.
+    fn sites(&self, starts: &[u32]) -> Vec<u32> {
+        let starts_site = |vertex: usize| self.starts_site(starts[vertex] as usize);
+        let mut sites = vec![0; starts.len()];
+        sites
+            .par_chunks_mut(VERTICES_PER_TASK)
+            .enumerate()
+            .for_each(|(task, sites)| {
+                let first_vertex = task * VERTICES_PER_TASK;
+                let mut current_site = (0..=first_vertex)
+                    .rfind(|&vertex| starts_site(vertex))
+                    .unwrap_or(0);
+                for (site, vertex) in sites.iter_mut().zip(first_vertex..) {
+                    if starts_site(vertex) {
+                        current_site = vertex;
+                    }
+                    *site = current_site as u32;
+                }
+            });
+        sites
+    }
+}
+
+fn without_degenerate_triangles(indices: Vec<u32>, sites: &[u32]) -> Vec<[u32; 3]> {
     let has_area = |triangle: &[u32; 3]| {
-        let [a, b, c] = triangle.map(|vertex| vertices.sites[vertex as usize]);
+        let [a, b, c] = triangle.map(|vertex| sites[vertex as usize]);
         a != b && b != c && c != a
     };
-    let mut triangles: Vec<[u32; 3]> =
-        bytemuck::try_cast_vec(indices).unwrap_or_else(|(_, v)| v.as_chunks().0.to_vec());
+    // The cast reuses the allocation, unless its capacity is not a multiple of three.
+    let mut triangles: Vec<[u32; 3]> = bytemuck::try_cast_vec(indices)
+        .unwrap_or_else(|(_, indices)| indices.as_chunks().0.to_vec());
     if !triangles.par_iter().all(has_area) {
         triangles.retain(has_area);
     }
-    Ok((vertices, triangles))
-}
-
-/// A source vertex as one part sees it, with one set of generated attributes.
-pub(super) struct Wedge {
-    pub(super) corner: u32,
-    pub(super) part: u32,
-}
-
-/// The wedges, and each corner's wedge. A corner that agrees with the first corner at its vertex shares
-/// that one's wedge, which leaves the sort little more than the source's vertices to handle.
-pub(super) fn split_wedges(source: &Mesh, corners: &Corners) -> (Vec<Wedge>, Vec<u32>) {
-    let ends: Vec<u32> = source
-        .parts
-        .iter()
-        .scan(0, |end, triangles| {
-            Some(*end + triangles * 3).inspect(|&next| *end = next)
-        })
-        .collect();
-    let part = |corner: u32| ends.partition_point(|&end| end <= corner) as u32;
-    let firsts: Vec<AtomicU32> = source
-        .positions
-        .par_iter()
-        .map(|_| AtomicU32::new(u32::MAX))
-        .collect();
-    let each_corner = || source.indices.par_iter().enumerate().with_min_len(STRETCH);
-    let first_at = |vertex: u32| &firsts[vertex as usize];
-    each_corner().for_each(|(corner, &vertex)| {
-        // Most corners are not the first, and a load is much cheaper than an exchange.
-        if first_at(vertex).load(Relaxed) > corner as u32 {
-            first_at(vertex).fetch_min(corner as u32, Relaxed);
-        }
-    });
-    let leader = |(corner, &vertex): (usize, &u32)| {
-        let first = first_at(vertex).load(Relaxed);
-        if part(first) == part(corner as u32) && corners.agree(first as usize, corner) {
-            first
-        } else {
-            corner as u32
-        }
-    };
-    let mut indices: Vec<u32> = each_corner().map(leader).collect();
-    let leading = indices
-        .par_iter()
-        .enumerate()
-        .filter(|&(corner, &leader)| corner as u32 == leader);
-    let wedges: Vec<Wedge> = leading
-        .map(|(_, &corner)| Wedge {
-            corner,
-            part: part(corner),
-        })
-        .collect();
-
-    // From here a vertex's entry is the wedge of its first corner.
-    let is_first = |wedge: &Wedge| {
-        first_at(source.indices[wedge.corner as usize]).load(Relaxed) == wedge.corner
-    };
-    let of_firsts: Vec<bool> = wedges.par_iter().map(is_first).collect();
-    wedges
-        .par_iter()
-        .enumerate()
-        .filter(|&(at, _)| of_firsts[at])
-        .for_each(|(at, wedge)| {
-            first_at(source.indices[wedge.corner as usize]).store(at as u32, Relaxed);
-        });
-    indices
-        .par_iter_mut()
-        .zip(&source.indices)
-        .with_min_len(STRETCH)
-        .for_each(|(index, &vertex)| {
-            let usual = first_at(vertex).load(Relaxed);
-            let own = || wedges.partition_point(|wedge| wedge.corner < *index) as u32;
-            *index = if wedges[usual as usize].corner == *index {
-                usual
-            } else {
-                own()
-            };
-        });
-    (wedges, indices)
+    triangles
 }
 
 fn choose_format(source: &Mesh, grid: &Grid, tangents: bool, params: &MeshParams) -> VertexFormat {

@@ -37,7 +37,8 @@ fn level(mesh: &Deformable, surface: &Surface, error: f32) -> Vec<Triangle> {
         .collect()
 }
 
-fn farthest(points: &[Vec3], triangles: &[Triangle]) -> f32 {
+/// The largest distance from a sample of `points` to the triangles.
+fn max_distance(points: &[Vec3], triangles: &[Triangle]) -> f32 {
     points
         .iter()
         .step_by(7)
@@ -53,18 +54,18 @@ fn each_level_halves_the_triangles_and_is_closed_and_within_its_error() {
     let mut before = level(&mesh, &mesh.surface, -1.0).len();
     assert_eq!(before, 3072);
     for error in mesh.levels.iter().map(|level| level.error) {
-        let own = level(&mesh, &mesh.surface, error);
+        let triangles = level(&mesh, &mesh.surface, error);
         assert!(
-            own.len() <= before * 6 / 10 && open_edges(&own) == 0,
+            triangles.len() <= before * 6 / 10 && open_edges(&triangles) == 0,
             "{} after {before}",
-            own.len()
+            triangles.len()
         );
         assert!(
-            farthest(&mesh.surface.positions, &own) <= error * 2.0,
+            max_distance(&mesh.surface.positions, &triangles) <= error * 2.0,
             "{} triangles",
-            own.len()
+            triangles.len()
         );
-        before = own.len();
+        before = triangles.len();
     }
     assert!(before < 64, "{before}");
 }
@@ -81,10 +82,10 @@ fn a_flat_strip_keeps_the_vertices_that_its_joint_bends() {
         &[DAffine3::IDENTITY, DAffine3::from_rotation_z(1.5)],
     );
     let coarse = level(&mesh, &bent, 0.02);
-    let strays = farthest(&bent.positions, &coarse);
+    let deviation = max_distance(&bent.positions, &coarse);
     assert!(
-        coarse.len() < 200 && strays < 0.03,
-        "{} triangles stray {strays}",
+        coarse.len() < 200 && deviation < 0.03,
+        "{} triangles stray {deviation}",
         coarse.len()
     );
 }

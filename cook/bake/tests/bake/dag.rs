@@ -12,6 +12,7 @@ use cookhouse_formats::mesh::{
 };
 use glam::{Affine3A, DAffine3, Vec3};
 
+/// A baked mesh, with its bytes and its opened header.
 pub(crate) struct Cooked {
     pub(crate) bytes: Vec<u8>,
     pub(crate) mesh: Mesh,
@@ -37,14 +38,13 @@ impl Cooked {
         let vertex = |cluster: &Cluster, index: u8| {
             format.vertex(&cluster.lanes[usize::from(index) * format.lanes()..])
         };
-        clusters
-            .iter()
-            .flat_map(|c| {
-                c.triangles
-                    .iter()
-                    .map(|triangle| (c.part, triangle.map(|index| vertex(c, index))))
-            })
-            .collect()
+        let mut triangles = Vec::new();
+        for cluster in &clusters {
+            for triangle in &cluster.triangles {
+                triangles.push((cluster.part, triangle.map(|index| vertex(cluster, index))));
+            }
+        }
+        triangles
     }
 
     pub(crate) fn cut(&self, tolerance: Tolerance) -> Vec<Triangle> {
@@ -67,8 +67,14 @@ fn pebbles() -> Source {
     )
 }
 
+struct Case {
+    name: &'static str,
+    source: Source,
+    cooked: Cooked,
+}
+
 /// Closed meshes of about 20,000 triangles.
-static CLOSED: LazyLock<Vec<(&str, Source, Cooked)>> = LazyLock::new(|| {
+static CLOSED: LazyLock<Vec<Case>> = LazyLock::new(|| {
     let rock = || shapes::boulder(40);
     let sources = [
         ("smooth", rock()),
@@ -92,12 +98,10 @@ static CLOSED: LazyLock<Vec<(&str, Source, Cooked)>> = LazyLock::new(|| {
     ];
     sources
         .into_iter()
-        .map(|(name, source)| {
-            (
-                name,
-                source.clone(),
-                Cooked::new(source, &MeshParams::default()),
-            )
+        .map(|(name, source)| Case {
+            name,
+            source: source.clone(),
+            cooked: Cooked::new(source, &MeshParams::default()),
         })
         .collect()
 });
@@ -105,14 +109,19 @@ static CLOSED: LazyLock<Vec<(&str, Source, Cooked)>> = LazyLock::new(|| {
 fn closed(name: &str) -> (&'static Source, &'static Cooked) {
     CLOSED
         .iter()
-        .find(|case| case.0 == name)
-        .map(|case| (&case.1, &case.2))
+        .find(|case| case.name == name)
+        .map(|case| (&case.source, &case.cooked))
         .unwrap()
 }
 
 #[test]
 fn no_uniform_cut_opens_an_edge() {
-    for (name, source, cooked) in CLOSED.iter() {
+    for Case {
+        name,
+        source,
+        cooked,
+    } in CLOSED.iter()
+    {
         assert_eq!(
             open_edges(&measure::triangles(source)),
             0,
@@ -138,7 +147,7 @@ fn no_uniform_cut_opens_an_edge() {
 #[test]
 fn no_view_dependent_cut_opens_an_edge() {
     let mut random = Random(1);
-    for (name, _, cooked) in CLOSED.iter() {
+    for Case { name, cooked, .. } in CLOSED.iter() {
         let mut mixed = 0;
         for _ in 0..20 {
             let eye = cooked.mesh.bounds[0].midpoint(cooked.mesh.bounds[1])
@@ -168,7 +177,8 @@ fn no_view_dependent_cut_opens_an_edge() {
 
 #[test]
 fn errors_and_bounds_grow_towards_the_root() {
-    for (name, _, Cooked { mesh, bytes }) in CLOSED.iter() {
+    for Case { name, cooked, .. } in CLOSED.iter() {
+        let Cooked { mesh, bytes } = cooked;
         for (id, group) in mesh.group_ids().zip(&mesh.groups) {
             for parent in mesh
                 .parents(id)
@@ -207,10 +217,11 @@ fn errors_and_bounds_grow_towards_the_root() {
 
 #[test]
 fn each_node_of_the_hierarchy_covers_all_that_is_below_it() {
-    for (name, _, Cooked { mesh, bytes }) in CLOSED.iter() {
+    for Case { name, cooked, .. } in CLOSED.iter() {
+        let Cooked { mesh, bytes } = cooked;
         let mut leaves = HashSet::new();
         for node in &mesh.hierarchy {
-            let holds = |point: Vec3| point.clamp(node.bounds[0], node.bounds[1]) == point;
+            let contains = |point: Vec3| point.clamp(node.bounds[0], node.bounds[1]) == point;
             let mut below = vec![node];
             while let Some(child) = below.pop() {
                 below.extend(
@@ -223,7 +234,8 @@ fn each_node_of_the_hierarchy_covers_all_that_is_below_it() {
                     || child.center.distance(node.center) + child.radius <= node.radius;
                 assert!(child.error <= node.error && within, "{name}");
                 assert!(
-                    child.bounds.into_iter().all(holds) && child.part_mask & !node.part_mask == 0,
+                    child.bounds.into_iter().all(contains)
+                        && child.part_mask & !node.part_mask == 0,
                     "{name}"
                 );
             }
@@ -246,7 +258,7 @@ fn each_node_of_the_hierarchy_covers_all_that_is_below_it() {
                         cluster
                             .lanes
                             .chunks(mesh.format.lanes())
-                            .all(|row| holds(mesh.format.position(row))),
+                            .all(|row| contains(mesh.format.position(row))),
                         "{name}"
                     );
                 }
@@ -261,7 +273,12 @@ fn each_node_of_the_hierarchy_covers_all_that_is_below_it() {
 
 #[test]
 fn every_mesh_keeps_its_triangles_and_reaches_a_small_root() {
-    for (name, source, cooked) in CLOSED.iter() {
+    for Case {
+        name,
+        source,
+        cooked,
+    } in CLOSED.iter()
+    {
         let given = measure::triangles(source);
         let full = cooked.cut(Tolerance::FULL);
         assert_eq!(
@@ -273,9 +290,9 @@ fn every_mesh_keeps_its_triangles_and_reaches_a_small_root() {
         assert_near(measure::volume(&full), measure::volume(&given), 1e-3);
         let root = cooked.cut(Tolerance::uniform(f64::MAX)).len();
         // Separate pieces are kept rather than halved in number.
-        let most = if *name == "many pieces" { 512 } else { 128 };
+        let max_root = if *name == "many pieces" { 512 } else { 128 };
         assert!(
-            root as u64 == cooked.mesh.root_triangles() && (1..=most).contains(&root),
+            root as u64 == cooked.mesh.root_triangles() && (1..=max_root).contains(&root),
             "{name}: {root}"
         );
     }
@@ -293,10 +310,10 @@ fn a_cut_stays_within_its_stated_error() {
             .map(|&p| measure::distance(p.into(), &cut))
             .collect();
         distances.sort_by(f32::total_cmp);
-        let nearly_all = distances[distances.len() * 99 / 100];
+        let percentile_99 = distances[distances.len() * 99 / 100];
         assert!(
-            nearly_all <= error && cut.len() < 10_000,
-            "{} triangles stray {nearly_all} at {error}",
+            percentile_99 <= error && cut.len() < 10_000,
+            "{} triangles stray {percentile_99} at {error}",
             cut.len()
         );
     }
@@ -349,10 +366,10 @@ fn the_bytes_are_the_same_at_any_worker_count() {
 #[test]
 fn pages_take_a_fraction_of_the_source() {
     let (source, cooked) = closed("smooth");
-    let bytes_a_triangle = cooked.bytes.len() * 3 / source.indices.len();
+    let bytes_per_triangle = cooked.bytes.len() * 3 / source.indices.len();
     assert!(
-        bytes_a_triangle < 12,
-        "{bytes_a_triangle} bytes, where the source alone takes 24"
+        bytes_per_triangle < 12,
+        "{bytes_per_triangle} bytes, where the source alone takes 24"
     );
 }
 
@@ -364,7 +381,7 @@ fn triangle_soup_cooks_whole() {
         let indices: Vec<u32> = (0..triangles * 3)
             .map(|_| random.below(vertices) as u32)
             .collect();
-        let proper = indices
+        let non_degenerate = indices
             .chunks(3)
             .filter(|t| t[0] != t[1] && t[1] != t[2] && t[2] != t[0])
             .count();
@@ -377,6 +394,6 @@ fn triangle_soup_cooks_whole() {
             },
             &MeshParams::default(),
         );
-        assert_eq!(cooked.cut(Tolerance::FULL).len(), proper);
+        assert_eq!(cooked.cut(Tolerance::FULL).len(), non_degenerate);
     }
 }

@@ -10,7 +10,7 @@ use glam::{DAffine3, Vec3};
 use crate::dag::Cooked;
 
 /// The finest uniform cut within `triangles`.
-fn within(cooked: &Cooked, triangles: u64) -> Tolerance {
+fn cut_within(cooked: &Cooked, triangles: u64) -> Tolerance {
     let mut cuts = cooked
         .mesh
         .groups
@@ -33,8 +33,8 @@ fn foliage_keeps_its_area_unless_told_not_to() {
         let mut params = MeshParams::default();
         params.settings.preserve_area = preserve_area;
         let cooked = Cooked::new(source.clone(), &params);
-        [5000, 1000, 512].map(|most| {
-            measure::area(&cooked.cut(within(&cooked, most)))
+        [5000, 1000, 512].map(|budget| {
+            measure::area(&cooked.cut(cut_within(&cooked, budget)))
                 / measure::area(&measure::triangles(&source))
         })
     });
@@ -50,9 +50,9 @@ fn a_mesh_of_tiny_charts_reaches_a_small_root_and_no_triangle_spans_two() {
         shapes::in_tiny_charts(&shapes::boulder(24)),
         &MeshParams::default(),
     );
-    for most in [3000, 1000, 128] {
-        assert_eq!(open_edges(&cooked.cut(within(&cooked, most))), 0);
-        for (_, corners) in cooked.corners(within(&cooked, most)) {
+    for budget in [3000, 1000, 128] {
+        assert_eq!(open_edges(&cooked.cut(cut_within(&cooked, budget))), 0);
+        for (_, corners) in cooked.corners(cut_within(&cooked, budget)) {
             let cells = corners.map(|vertex| (vertex.uvs[0] * 64.0).floor());
             assert!(cells == [cells[0]; 3], "{cells:?}");
         }
@@ -96,7 +96,7 @@ fn colour_that_is_finer_than_the_error_is_dropped_and_a_broad_stripe_stays() {
 fn degenerate_meshes_reach_a_small_root() {
     let mut random = Random(5);
     let points: Vec<[f32; 3]> = (0..4002).map(|_| random.point().into()).collect();
-    let of = |positions: Vec<[f32; 3]>, indices: Vec<u32>| Source {
+    let mesh_of = |positions: Vec<[f32; 3]>, indices: Vec<u32>| Source {
         parts: vec![indices.len() as u32 / 3],
         positions,
         indices,
@@ -110,25 +110,25 @@ fn degenerate_meshes_reach_a_small_root() {
     for (name, source) in [
         (
             "a soup",
-            of(
+            mesh_of(
                 points.clone(),
                 (0..12_000).map(|_| random.below(4002) as u32).collect(),
             ),
         ),
         (
             "fins on one edge",
-            of(
+            mesh_of(
                 points.clone(),
                 (2..4002).flat_map(|tip| [0, 1, tip]).collect(),
             ),
         ),
         (
             "one triangle many times",
-            of(points, [0, 1, 2].repeat(4000)),
+            mesh_of(points, [0, 1, 2].repeat(4000)),
         ),
         (
             "a line",
-            of(
+            mesh_of(
                 (0..4002).map(|x| (Vec3::X * x as f32).into()).collect(),
                 (0..4000).flat_map(|x| [x, x + 1, x + 2]).collect(),
             ),
@@ -185,7 +185,7 @@ fn a_house_full_of_tangled_furniture_keeps_its_thin_walls_in_its_root() {
     let walls = Vec3::AXES
         .into_iter()
         .flat_map(|axis| [axis, -axis])
-        .map(|way| slab(Vec3::splat(5.0) - way.abs() * 4.98, way * 5.1));
+        .map(|direction| slab(Vec3::splat(5.0) - direction.abs() * 4.98, direction * 5.1));
     // Fins on one edge, which no edge collapse can take apart.
     let furniture = (0..400).map(|_| {
         let at = random.point() * 4.0;
@@ -205,9 +205,11 @@ fn a_house_full_of_tangled_furniture_keeps_its_thin_walls_in_its_root() {
         &MeshParams::default(),
     );
     let root = cooked.cut(Tolerance::uniform(f64::MAX));
-    let ways = (0..200).map(|_| random.point().normalize().as_dvec3());
-    let walled = ways
-        .filter(|&way| measure::ray(way * 20.0, -way, &root).is_some_and(|hit| hit < 15.5))
+    let directions = (0..200).map(|_| random.point().normalize().as_dvec3());
+    let walled = directions
+        .filter(|&direction| {
+            measure::ray(direction * 20.0, -direction, &root).is_some_and(|hit| hit < 15.5)
+        })
         .count();
     assert!(
         root.len() <= 512 && walled > 170,

@@ -1,8 +1,9 @@
-//! What the gates for levels of detail share.
+//! Helpers for the tests of levels of detail.
 
-use cookhouse_bake::mesh::{Contacts, MeshParams};
+use cookhouse_bake::mesh::{Contacts, MeshParams, bake_deformable};
 use cookhouse_fixtures::measure::Triangle;
 use cookhouse_fixtures::{Mesh, shapes};
+use cookhouse_formats::animation::{Deformable, Deformation, Influence};
 use cookhouse_formats::mesh::Tolerance;
 use cookhouse_formats::scene::{MeshUse, Node, Transform};
 use cookhouse_importers::Model;
@@ -10,15 +11,10 @@ use glam::{DVec3, Vec2, Vec3};
 
 use crate::dag::Cooked;
 
-/// Ground that faces up, from `least` to `most` in X and Z, without texture coordinates.
-pub(crate) fn ground(
-    least: Vec2,
-    most: Vec2,
-    cells: [u32; 2],
-    height: impl Fn(Vec2) -> f32,
-) -> Mesh {
+/// Ground that faces up, from `min` to `max` in X and Z, without texture coordinates.
+pub(crate) fn ground(min: Vec2, max: Vec2, cells: [u32; 2], height: impl Fn(Vec2) -> f32) -> Mesh {
     let sheet = shapes::sheet(cells[0], cells[1], |uv| {
-        let place = (least.as_dvec2() + (most - least).as_dvec2() * uv.as_dvec2()).as_vec2();
+        let place = (min.as_dvec2() + (max - min).as_dvec2() * uv.as_dvec2()).as_vec2();
         Vec3::new(place.x, height(place), place.y)
     });
     Mesh {
@@ -56,7 +52,7 @@ pub(crate) fn contacts_between(meshes: &[Mesh]) -> Vec<Contacts> {
     Contacts::between_meshes(&model)
 }
 
-/// Cooks the meshes of such a model.
+/// Cooks meshes as one model, in which each has a node at the origin.
 pub(crate) fn cook_together(meshes: &[Mesh]) -> Vec<Cooked> {
     let cook = |(mesh, contacts): (&Mesh, Contacts)| {
         Cooked::new(
@@ -74,6 +70,20 @@ pub(crate) fn cook_together(meshes: &[Mesh]) -> Vec<Cooked> {
         .collect()
 }
 
+/// Cooks `source` as a deformable mesh that is bound to a single joint.
+pub(crate) fn cook_on_one_joint(source: &Mesh) -> Deformable {
+    let mut skin = Deformation::default();
+    for _ in &source.positions {
+        let influence = Influence {
+            joint: 0,
+            weight: 1.0,
+        };
+        skin.push_vertex([influence].into_iter(), 0);
+    }
+    let bytes = bake_deformable(source, &skin, &MeshParams::default());
+    Deformable::open(&bytes.as_slice()).unwrap()
+}
+
 /// The triangles of one part in the cut within `error`.
 pub(crate) fn part_within(cooked: &Cooked, part: u32, error: f64) -> Vec<Triangle> {
     let triangles = cooked
@@ -88,20 +98,20 @@ pub(crate) fn part_within(cooked: &Cooked, part: u32, error: f64) -> Vec<Triangl
 /// The share of `samples` on `overlay` from which `base` lies below.
 pub(crate) fn share_above(overlay: &[Triangle], base: &[Triangle], samples: &[Vec2]) -> f64 {
     let depth = |place: Vec2, triangles: &[Triangle]| {
-        let holds = |[a, b, c]: &&Triangle| {
-            let [least, most] = [a.min(*b).min(*c), a.max(*b).max(*c)];
-            (least.x..=most.x).contains(&place.x) && (least.z..=most.z).contains(&place.y)
+        let is_near = |[a, b, c]: &&Triangle| {
+            let [min, max] = [a.min(*b).min(*c), a.max(*b).max(*c)];
+            (min.x..=max.x).contains(&place.x) && (min.z..=max.z).contains(&place.y)
         };
-        let near: Vec<Triangle> = triangles.iter().filter(holds).copied().collect();
+        let near: Vec<Triangle> = triangles.iter().filter(is_near).copied().collect();
         cookhouse_fixtures::measure::ray(
             DVec3::new(place.x.into(), 1000.0, place.y.into()),
             DVec3::NEG_Y,
             &near,
         )
     };
-    let shows = |place: &&Vec2| {
+    let is_visible = |place: &&Vec2| {
         depth(**place, overlay)
             .is_some_and(|top| depth(**place, base).is_none_or(|road| top < road))
     };
-    samples.iter().filter(shows).count() as f64 / samples.len() as f64
+    samples.iter().filter(is_visible).count() as f64 / samples.len() as f64
 }

@@ -1,15 +1,15 @@
 //! Overlays stay above what they lie on, at every pair of levels.
 
-use cookhouse_bake::mesh::{Contacts, MeshParams, bake_deformable, bake_with_stats};
+use cookhouse_bake::mesh::{Contacts, MeshParams, bake_with_stats};
 use cookhouse_fixtures::noise::Random;
 use cookhouse_fixtures::{Mesh, shapes};
-use cookhouse_formats::animation::{Deformable, Deformation, Influence};
 use cookhouse_formats::mesh::Tolerance;
 use glam::{Vec2, Vec3};
 
 use crate::dag::Cooked;
 use crate::levels::{
-    as_parts, contacts_between, cook_together, ground, hills, part_within, share_above,
+    as_parts, contacts_between, cook_on_one_joint, cook_together, ground, hills, part_within,
+    share_above,
 };
 
 const ERRORS: [f64; 5] = [-1.0, 0.01, 0.05, 0.2, 0.6];
@@ -98,20 +98,7 @@ fn a_layer_over_all_of_a_surface_stays_above_it_and_both_still_simplify() {
 fn markings_on_a_mesh_that_deforms_stay_above_it() {
     let (lines, samples) = lines();
     let source = as_parts(&[road(), lines]);
-    let mut skin = Deformation::default();
-    for _ in source.positions.iter() {
-        skin.push_vertex(
-            [Influence {
-                joint: 0,
-                weight: 1.0,
-            }]
-            .into_iter(),
-            0,
-        )
-    }
-    let mesh =
-        Deformable::open(&bake_deformable(&source, &skin, &MeshParams::default()).as_slice())
-            .unwrap();
+    let mesh = cook_on_one_joint(&source);
     let (range, parts) = mesh.level_within(0.3);
     let triangles = mesh.surface.triangles[range].iter();
     let triangles: Vec<_> = triangles

@@ -57,11 +57,11 @@ fn a_floor_of_4_km_keeps_a_hundred_cubes_of_2_cm() {
 #[test]
 fn a_marking_2_mm_up_stays_above_sloping_land_in_its_own_mesh_or_another() {
     // One cell of the land, whose triangles the marking follows.
-    let [least, most] = [Vec2::splat(312.5), Vec2::splat(343.75)];
-    let marking = ground(least, most, [1; 2], |place| land_height(place) + 0.002);
+    let [min, max] = [Vec2::splat(312.5), Vec2::splat(343.75)];
+    let marking = ground(min, max, [1; 2], |place| land_height(place) + 0.002);
     let mut random = Random(2);
     let samples: Vec<Vec2> = (0..200)
-        .map(|_| least + (random.point().truncate() * 0.49 + 0.5) * 31.25)
+        .map(|_| min + (random.point().truncate() * 0.49 + 0.5) * 31.25)
         .collect();
 
     let one = cook(as_parts(&[land(), marking.clone()]));

@@ -1,14 +1,13 @@
 //! Meshes that share the vertices of a border stay closed against each other.
 
-use cookhouse_bake::mesh::{MeshParams, bake_deformable};
+use cookhouse_bake::mesh::MeshParams;
 use cookhouse_fixtures::measure::{self, Triangle, open_edges};
 use cookhouse_fixtures::{Mesh, shapes};
-use cookhouse_formats::animation::{Deformable, Deformation, Influence};
 use cookhouse_formats::mesh::Tolerance;
 use glam::{Vec2, Vec3};
 
 use crate::dag::Cooked;
-use crate::levels::{as_parts, cook_together, ground, hills, part_within};
+use crate::levels::{as_parts, cook_on_one_joint, cook_together, ground, hills, part_within};
 
 /// Cells of 0.3 m, which lie on no power of two, from column `first` on.
 fn tile(first: u32, columns: u32, rows: u32) -> Mesh {
@@ -69,20 +68,7 @@ fn a_rock_that_is_split_into_meshes_of_many_scraps_stays_closed() {
 #[test]
 fn a_mesh_that_deforms_keeps_its_border() {
     let source = tile(0, 32, 32);
-    let mut skin = Deformation::default();
-    for _ in source.positions.iter() {
-        skin.push_vertex(
-            [Influence {
-                joint: 0,
-                weight: 1.0,
-            }]
-            .into_iter(),
-            0,
-        )
-    }
-    let mesh =
-        Deformable::open(&bake_deformable(&source, &skin, &MeshParams::default()).as_slice())
-            .unwrap();
+    let mesh = cook_on_one_joint(&source);
     let triangles = mesh.surface.triangles[mesh.level_within(4.0).0].iter();
     let triangles: Vec<_> = triangles
         .map(|corners| corners.map(|corner| mesh.surface.positions[corner as usize]))
@@ -94,9 +80,9 @@ fn a_mesh_that_deforms_keeps_its_border() {
     );
 }
 
-/// `surface` as part 0, under floors that have nearly all of the area and go from `least` to `most`.
-fn under_floors(surface: Mesh, least: Vec2, most: Vec2) -> Cooked {
-    let floor = |index: u32| ground(least, most, [1; 2], |_| 3.0 + index as f32 * 0.5);
+/// `surface` as part 0, under floors that have nearly all of the area and go from `min` to `max`.
+fn under_floors(surface: Mesh, min: Vec2, max: Vec2) -> Cooked {
+    let floor = |index: u32| ground(min, max, [1; 2], |_| 3.0 + index as f32 * 0.5);
     let floors = shapes::joined((0..120).map(floor));
     Cooked::new(as_parts(&[surface, floors]), &MeshParams::default())
 }
@@ -113,14 +99,14 @@ fn tiles_meet_where_the_ground_is_a_small_share_of_its_mesh() {
         ("a path", 6, -0.4),
     ] {
         let cook = |left: f32| {
-            let least = Vec2::new(left, 0.0);
+            let min = Vec2::new(left, 0.0);
             let surface = ground(
-                least,
-                least + Vec2::new(4.0, rows as f32 / 8.0),
+                min,
+                min + Vec2::new(4.0, rows as f32 / 8.0),
                 [32, rows],
                 bumps,
             );
-            under_floors(surface, least - overhang, least + 4.0 + overhang)
+            under_floors(surface, min - overhang, min + 4.0 + overhang)
         };
         let [west, east] = [0.0, 4.0].map(cook);
         let errors = [-1.0, 0.01, 0.05, 0.3];

@@ -27,12 +27,15 @@ fn fence(sides: u32) -> Vec<Mesh> {
             Vec3::new(index as f32 * 0.25, along * 10.0, 0.0)
         })
     };
-    let level = |index: u32| {
+    let horizontal = |index: u32| {
         wire(sides, 12, move |along| {
             Vec3::new(along * 10.0, index as f32 * 0.25, 0.03)
         })
     };
-    (0..41).map(upright).chain((0..41).map(level)).collect()
+    (0..41)
+        .map(upright)
+        .chain((0..41).map(horizontal))
+        .collect()
 }
 
 fn cables() -> Vec<Mesh> {

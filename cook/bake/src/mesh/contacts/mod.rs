@@ -1,5 +1,5 @@
-//! What lies on what: markings on a road, labels on a bottle, small things on a wide floor, and the borders that
-//! meshes share. It is found among the pieces of one mesh, and among the meshes of one model.
+//! Finds what lies on what: markings on a road, labels on a bottle, small things on a wide floor, and the borders that
+//! meshes share. They are found among the components of one mesh, and among the meshes of one model.
 
 mod overlays;
 mod placement;
@@ -14,20 +14,19 @@ use glam::DAffine3;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::MeshParams;
 use super::topology::Topology;
 use placement::{Placed, choose_placements};
 use scene::{Pairs, Scene};
 
 /// A search from one triangle ends after this many boxes. That bounds the cost for long slivers.
-const MOST_TRIES: u32 = 256;
+const MAX_SEARCH_HITS: u32 = 256;
 
 /// Where a mesh touches other surfaces. Points have the numbers of source vertices, and lengths are in its units.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Contacts {
     /// The points of overlays, and of the triangles under them.
     pub(super) layers: Vec<Layer>,
-    /// The points of triangles that touch a small piece, each with that piece's length.
+    /// The points of triangles that touch a small component, each with that component's length.
     pub(super) supports: Vec<(u32, f32)>,
     /// The points of open edges that another mesh has too.
     pub(super) shared: Vec<u32>,
@@ -36,17 +35,17 @@ pub struct Contacts {
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(super) struct Layer {
     pub(super) point: u32,
-    /// Whether the other surface lies behind this one, as this one's own winding has it.
+    /// Whether the other surface lies behind this one, judged by this one's winding.
     pub(super) is_above: bool,
     /// Whether this is the overlay, and not what carries it.
     pub(super) is_overlay: bool,
-    /// Between the two surfaces.
+    /// The distance between the two surfaces.
     pub(super) gap: f32,
     /// The square root of the overlay's area.
     pub(super) size: f32,
 }
 
-/// Keys hold this form, so it is a hash of everything.
+/// Cache keys are made from the `Debug` text, so it is a hash of all fields.
 impl std::fmt::Debug for Contacts {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         let Self {
@@ -108,26 +107,26 @@ impl Contacts {
         overlays::find(&scene, &mut contacts);
         supports::find(&scene, &mut contacts);
         shared_edges::find(&placed, &mut contacts);
-        contacts.iter_mut().for_each(Self::tidy);
+        contacts.iter_mut().for_each(Self::sort_and_dedup);
         contacts
     }
 
-    /// These, and the contacts between the pieces of the mesh itself.
-    pub(super) fn with_those_within(&self, topology: &Topology, params: &MeshParams) -> Self {
+    /// Returns these contacts and those between the mesh's own components. A unit of the mesh is 2 to the `scale_bits` metres.
+    pub(super) fn with_internal_contacts(&self, topology: &Topology, scale_bits: i8) -> Self {
         let mut contacts = self.clone();
-        if topology.pieces.len() > 1 {
+        if topology.components.len() > 1 {
             let placed = [Placed::new(0, topology, DAffine3::IDENTITY)];
-            let metre = libm::ldexpf(1.0, -i32::from(params.scale_bits));
-            let scene = Scene::new(&placed, Pairs::OfDifferentPieces, metre);
+            let metre = libm::ldexpf(1.0, -i32::from(scale_bits));
+            let scene = Scene::new(&placed, Pairs::OfDifferentComponents, metre);
             overlays::find(&scene, std::slice::from_mut(&mut contacts));
             supports::find(&scene, std::slice::from_mut(&mut contacts));
-            contacts.tidy();
+            contacts.sort_and_dedup();
         }
         contacts
     }
 
     /// Sorts the lists, and keeps the strictest of the entries for one point.
-    fn tidy(&mut self) {
+    fn sort_and_dedup(&mut self) {
         self.layers
             .sort_by_key(|layer| (layer.point, layer.is_above));
         self.layers.dedup_by(|next, kept| {

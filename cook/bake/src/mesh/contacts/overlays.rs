@@ -7,28 +7,28 @@ use glam::Vec3;
 
 use super::probes::{Overlay, Pairing, Side, can_carry, close_reach, find_overlays, loose_reach};
 use super::scene::{Face, Scene};
-use super::{Contacts, Layer, MOST_TRIES};
+use super::{Contacts, Layer, MAX_SEARCH_HITS};
 use crate::mesh::overlap::{Prism, area_vector, box_around, search};
 
 /// A triangle of an overlay.
-struct Cover {
+struct OverlayFace {
     face: Face,
     overlay: Overlay,
-    /// The way from its base to it, of unit length.
+    /// The unit vector from its base towards it.
     up: Vec3,
 }
 
-impl Cover {
-    /// Around all that it may lie on.
+impl OverlayFace {
+    /// The box around all that it may lie on.
     fn swept_box(&self, scene: &Scene) -> [Vec3; 2] {
         let reach = if self.overlay.is_loose {
             loose_reach(scene, self.face.body, f32::MAX)
         } else {
             close_reach(scene, self.face.body)
         };
-        let drop = self.up * reach;
-        let [least, most] = box_around(self.face.corners, 0.0);
-        [least.min(least - drop), most.max(most - drop)]
+        let sweep = self.up * reach;
+        let [min, max] = box_around(self.face.corners, 0.0);
+        [min.min(min - sweep), max.max(max - sweep)]
     }
 
     /// Whether some of it lies within reach over `base`, whose unit normal is `normal`.
@@ -61,7 +61,7 @@ impl Cover {
     }
 
     /// Adds the points of `face`, which is this triangle or one that it covers.
-    fn note(&self, scene: &Scene, face: &Face, is_above: bool, contacts: &mut [Contacts]) {
+    fn record(&self, scene: &Scene, face: &Face, is_above: bool, contacts: &mut [Contacts]) {
         let mesh = &scene.placed[scene.bodies[face.body].node];
         let layer = |point| Layer {
             point,
@@ -86,8 +86,8 @@ pub(super) fn find(scene: &Scene, contacts: &mut [Contacts]) {
             let up = overlay
                 .side
                 .up(area_vector(face.corners).normalize_or_zero());
-            let cover = Cover { face, overlay, up };
-            cover.note(scene, &face, overlay.side == Side::Back, contacts);
+            let cover = OverlayFace { face, overlay, up };
+            cover.record(scene, &face, overlay.side == Side::Back, contacts);
             covers.push(cover);
         }
     });
@@ -101,7 +101,7 @@ pub(super) fn find(scene: &Scene, contacts: &mut [Contacts]) {
             .into_iter()
             .flatten()
         {
-            cover.note(scene, &base, cover.is_behind(normal), contacts);
+            cover.record(scene, &base, cover.is_behind(normal), contacts);
         }
     });
 }
@@ -109,12 +109,12 @@ pub(super) fn find(scene: &Scene, contacts: &mut [Contacts]) {
 /// The covers with the least gap on the front of `base` and on its back. After too many tries, it counts as covered.
 fn nearest_covers<'a>(
     scene: &Scene,
-    covers: &'a [Cover],
+    covers: &'a [OverlayFace],
     tree: &[Branch],
     base: &Face,
     normal: Vec3,
-) -> [Option<&'a Cover>; 2] {
-    let mut nearest: [Option<&Cover>; 2] = [None; 2];
+) -> [Option<&'a OverlayFace>; 2] {
+    let mut nearest: [Option<&OverlayFace>; 2] = [None; 2];
     let mut tries = 0;
     search(tree, box_around(base.corners, 0.0), |index| {
         let cover = &covers[index];
@@ -124,7 +124,7 @@ fn nearest_covers<'a>(
             *known = Some(cover);
         }
         tries += 1;
-        if tries < MOST_TRIES {
+        if tries < MAX_SEARCH_HITS {
             return ControlFlow::Continue(());
         }
         if can_carry(scene, base.body, cover.face.body) {

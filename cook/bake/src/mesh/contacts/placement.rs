@@ -8,7 +8,7 @@ use glam::{DAffine3, Vec3};
 use crate::mesh::topology::Topology;
 
 /// Each mesh is compared at its first node, and at further nodes while those add up to no more triangles than this.
-const MOST_REPEATED_TRIANGLES: usize = 1 << 19;
+const MAX_REPEATED_TRIANGLES: usize = 1 << 19;
 
 /// The meshes to compare, each with its map to the model's space.
 pub(super) fn choose_placements(model: &Model) -> Vec<(usize, DAffine3)> {
@@ -31,7 +31,7 @@ pub(super) fn choose_placements(model: &Model) -> Vec<(usize, DAffine3)> {
     let mut repeated = 0;
     for (mesh, to_world) in repeats {
         repeated += triangles(mesh);
-        if repeated <= MOST_REPEATED_TRIANGLES {
+        if repeated <= MAX_REPEATED_TRIANGLES {
             placements.push((mesh, to_world));
         }
     }
@@ -50,7 +50,7 @@ pub(super) struct Placed<'a> {
 
 impl<'a> Placed<'a> {
     pub(super) fn new(mesh: usize, topology: &'a Topology<'a>, transform: DAffine3) -> Self {
-        let place = |&position: &[f32; 3]| {
+        let transformed = |&position: &[f32; 3]| {
             transform
                 .transform_point3(Vec3::from(position).as_dvec3())
                 .as_vec3()
@@ -58,13 +58,13 @@ impl<'a> Placed<'a> {
         Self {
             mesh,
             topology,
-            positions: topology.source.positions.iter().map(place).collect(),
+            positions: topology.source.positions.iter().map(transformed).collect(),
             scale: max_scale(&transform.matrix3) as f32,
             is_mirrored: transform.matrix3.determinant() < 0.0,
         }
     }
 
-    /// Anticlockwise.
+    /// A triangle's corners in anticlockwise order, even if the node mirrors the mesh.
     pub(super) fn corners(&self, [a, b, c]: [u32; 3]) -> [Vec3; 3] {
         let [b, c] = if self.is_mirrored { [c, b] } else { [b, c] };
         [

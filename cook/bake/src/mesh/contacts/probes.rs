@@ -1,6 +1,6 @@
-//! Decides which pieces are overlays, by rays from a few of their triangles.
+//! Decides which components are overlays, by rays from a few of their triangles.
 //!
-//! A *close* overlay lies just in front of a surface that faces its way. A *loose* one is an open piece that is wound
+//! A *close* overlay lies just in front of a surface that faces its way. A *loose* one is an open component that is wound
 //! the other way, lies on a surface's back, or floats higher. Leaves, hair and the panels of a machine do those things
 //! by chance, so a loose overlay must also be flat, small beside its base, parallel to it, and not one of a stack.
 
@@ -29,11 +29,11 @@ const LOOSE_FLATNESS: f32 = 0.9;
 const CLOSE_FACING: f32 = 0.7;
 const LOOSE_FACING: f32 = 0.9;
 
-/// A piece is tried at up to this many triangles. A quarter of them make a close overlay, and half a loose one.
+/// A component is tried at up to this many triangles. A quarter of them make a close overlay, and half a loose one.
 const PROBES: u32 = 8;
 
-/// A ray that passes through more pieces like its own than this is in foliage or hair.
-const MOST_PEERS: u32 = 1;
+/// A ray that passes through more components like its own than this is in foliage or hair.
+const MAX_PEERS: u32 = 1;
 
 /// Every triangle may be tested against this many probes. A wide floor needs more, and draws them from a reserve that
 /// grows with the number of probes. That keeps the cost linear in a heap, where every probe meets every triangle.
@@ -50,7 +50,7 @@ pub(super) enum Side {
 impl Side {
     const BOTH: [Self; 2] = [Self::Back, Self::Front];
 
-    /// The way from the base to an overlay that has this `normal`.
+    /// The direction from the base to an overlay that has this `normal`.
     pub(super) fn up(self, normal: Vec3) -> Vec3 {
         match self {
             Self::Back => normal,
@@ -63,7 +63,7 @@ impl Side {
 #[derive(Clone, Copy)]
 pub(super) struct Overlay {
     pub(super) side: Side,
-    /// The least that was found.
+    /// The smallest gap that any probe found.
     pub(super) gap: f32,
     pub(super) is_loose: bool,
 }
@@ -73,7 +73,7 @@ pub(super) struct Pairing {
     pub(super) base: usize,
     pub(super) overlay: usize,
     pub(super) side: Side,
-    /// Between the base's normal and the way up to the overlay. It is negative on the base's back.
+    /// The cosine between the base's normal and the direction to the overlay. It is negative on the base's back.
     pub(super) cosine: f32,
 }
 
@@ -103,7 +103,7 @@ impl Pairing {
     }
 }
 
-/// Leaves and cards of hair lie on their like by chance, and may sink into them.
+/// Whether `base` is large enough to carry `overlay`. Leaves and cards of hair lie on their like by chance.
 pub(super) fn can_carry(scene: &Scene, base: usize, overlay: usize) -> bool {
     let under = &scene.bodies[base];
     let over = &scene.bodies[overlay];
@@ -126,12 +126,12 @@ struct Probe {
     body: usize,
     start: Vec3,
     normal: Vec3,
-    /// How far it goes to the back and, from an open piece, to the front.
+    /// How far it goes to the back and, from an open component, to the front.
     length: f32,
     /// On each side, the distance to the nearest base that would make a close overlay, and a loose one.
     close_gaps: [Option<f32>; 2],
     loose_gaps: [Option<f32>; 2],
-    /// The pieces like its own that it passes through.
+    /// The components like its own that it passes through.
     peers: u32,
 }
 
@@ -164,7 +164,7 @@ impl Probe {
         (distance.abs() > noise && distance.abs() <= self.length).then_some((distance, cosine))
     }
 
-    /// Notes `face`, if it meets it.
+    /// Records `face`, if the probe hits it.
     fn test(&mut self, scene: &Scene, face: &Face) {
         if face.body == self.body {
             return;
@@ -186,23 +186,26 @@ impl Probe {
         };
         let gap = distance.abs();
         if pairing.close_reach(scene).is_some_and(|reach| gap <= reach) {
-            keep_least(&mut self.close_gaps[pairing.side as usize], gap);
+            keep_min(&mut self.close_gaps[pairing.side as usize], gap);
         }
         if pairing.loose_reach(scene).is_some_and(|reach| gap <= reach) {
-            keep_least(&mut self.loose_gaps[pairing.side as usize], gap);
+            keep_min(&mut self.loose_gaps[pairing.side as usize], gap);
         }
     }
 }
 
-fn keep_least(least: &mut Option<f32>, gap: f32) {
-    *least = Some(least.map_or(gap, |known| known.min(gap)));
+fn keep_min(smallest: &mut Option<f32>, gap: f32) {
+    *smallest = Some(smallest.map_or(gap, |known| known.min(gap)));
 }
 
-/// The probes of one body after another.
+/// Spreads probes evenly over the triangles of each body. They are sorted by body.
 fn place_probes(scene: &Scene) -> Vec<Probe> {
-    let pieces = scene.placed.iter().flat_map(|mesh| &mesh.topology.pieces);
-    let strides: Vec<u32> = pieces
-        .map(|piece| piece.triangles.div_ceil(PROBES).max(2) | 1)
+    let components = scene
+        .placed
+        .iter()
+        .flat_map(|mesh| &mesh.topology.components);
+    let strides: Vec<u32> = components
+        .map(|component| component.triangles.div_ceil(PROBES).max(2) | 1)
         .collect();
     let largest = scene
         .bodies
@@ -236,14 +239,14 @@ fn place_probes(scene: &Scene) -> Vec<Probe> {
     probes
 }
 
-/// What the `probes` of one body make it on one side.
-fn judge(scene: &Scene, probes: &[Probe], side: Side) -> Option<Overlay> {
+/// Decides from the `probes` of one body whether it is an overlay with a base on this `side`.
+fn classify(scene: &Scene, probes: &[Probe], side: Side) -> Option<Overlay> {
     let close = probes
         .iter()
         .filter_map(|probe| probe.close_gaps[side as usize]);
     let loose = probes
         .iter()
-        .filter(|probe| probe.peers <= MOST_PEERS)
+        .filter(|probe| probe.peers <= MAX_PEERS)
         .filter_map(|probe| probe.loose_gaps[side as usize]);
     let is_close = close.clone().count() * 4 >= probes.len();
     let normals: Vec3 = probes.iter().map(|probe| probe.normal).sum();
@@ -292,7 +295,7 @@ pub(super) fn find_overlays(scene: &Scene) -> Vec<[Option<Overlay>; 2]> {
     });
     let mut overlays = vec![[None; 2]; scene.bodies.len()];
     for of_body in probes.chunk_by(|a, b| a.body == b.body) {
-        overlays[of_body[0].body] = Side::BOTH.map(|side| judge(scene, of_body, side));
+        overlays[of_body[0].body] = Side::BOTH.map(|side| classify(scene, of_body, side));
     }
     overlays
 }

@@ -1,16 +1,17 @@
-//! The pieces and triangles that are compared with each other, in one space.
+//! The components and triangles that are compared with each other, in one space.
 
 use glam::Vec3;
 
 use super::placement::Placed;
 
+/// Which bodies are compared with each other.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Pairs {
-    OfDifferentPieces,
+    OfDifferentComponents,
     OfDifferentNodes,
 }
 
-/// A piece of a placed mesh.
+/// A component of a placed mesh.
 pub(super) struct Body {
     pub(super) node: usize,
     pub(super) size: f32,
@@ -33,8 +34,9 @@ pub(super) struct Scene<'a> {
     pairs: Pairs,
     /// The length of a metre.
     pub(super) metre: f32,
-    /// The pieces of one placed mesh after another.
+    /// The components of one placed mesh after another.
     pub(super) bodies: Vec<Body>,
+    /// For each placed mesh, the index of its first body.
     first_bodies: Vec<usize>,
 }
 
@@ -50,20 +52,21 @@ impl<'a> Scene<'a> {
         for (node, mesh) in placed.iter().enumerate() {
             let first = scene.bodies.len();
             scene.first_bodies.push(first);
-            for piece in &mesh.topology.pieces {
-                let size = piece.size * mesh.scale;
+            for component in &mesh.topology.components {
+                let size = component.size * mesh.scale;
                 scene.bodies.push(Body {
                     node,
                     size,
-                    is_major: piece.is_major,
-                    is_open: piece.open_edges > 0,
+                    is_major: component.is_major,
+                    is_open: component.open_edges > 0,
                     bounds: [Vec3::MAX, Vec3::MIN],
                 });
             }
             for (point, &position) in (0..).zip(&mesh.positions) {
-                // A vertex that no triangle uses, or that is not its point's first, has no piece.
-                if mesh.topology.piece_of(point) < mesh.topology.pieces.len() {
-                    let bounds = &mut scene.bodies[first + mesh.topology.piece_of(point)].bounds;
+                // A vertex that no triangle uses, or that is not its point's first, has no component.
+                if mesh.topology.component_of(point) < mesh.topology.components.len() {
+                    let bounds =
+                        &mut scene.bodies[first + mesh.topology.component_of(point)].bounds;
                     *bounds = [bounds[0].min(position), bounds[1].max(position)];
                 }
             }
@@ -75,7 +78,7 @@ impl<'a> Scene<'a> {
         for (mesh, first) in self.placed.iter().zip(&self.first_bodies) {
             for points in mesh.topology.triangles() {
                 visit(Face {
-                    body: first + mesh.topology.piece_of(points[0]),
+                    body: first + mesh.topology.component_of(points[0]),
                     points,
                     corners: mesh.corners(points),
                 });
@@ -85,7 +88,7 @@ impl<'a> Scene<'a> {
 
     pub(super) fn are_paired(&self, a: usize, b: usize) -> bool {
         match self.pairs {
-            Pairs::OfDifferentPieces => a != b,
+            Pairs::OfDifferentComponents => a != b,
             Pairs::OfDifferentNodes => self.bodies[a].node != self.bodies[b].node,
         }
     }

@@ -10,6 +10,7 @@ const SHARED_CELL: f32 = 1.0 / 4096.0;
 
 /// Adds to the shared points of each mesh.
 pub(super) fn find(placed: &[Placed], contacts: &mut [Contacts]) {
+    // This gives the sorted cells of an edge's ends, and the cell of its triangle's third corner.
     let cells = |mesh: &Placed, edge: [u32; 3]| {
         let [a, b, inner] = edge.map(|point| {
             (mesh.positions[point as usize] / SHARED_CELL)
@@ -24,7 +25,7 @@ pub(super) fn find(placed: &[Placed], contacts: &mut [Contacts]) {
         for &edge in &mesh.topology.open_edges {
             let (ends, inner) = cells(mesh, edge);
             let (other, other_edge) = *first_users.entry(ends).or_insert((node, edge));
-            // A copy of the same triangle, such as a leaf's back, does not go on from the edge.
+            // A copy of the same triangle, such as a leaf's back, does not continue the surface.
             if other != node && cells(&placed[other], other_edge).1 != inner {
                 contacts[mesh.mesh].shared.extend(&edge[..2]);
                 contacts[placed[other].mesh].shared.extend(&other_edge[..2]);

@@ -1,15 +1,15 @@
-//! Finds the triangles that small pieces stand on.
+//! Finds the triangles that small components stand on.
 
 use std::ops::ControlFlow;
 
 use cookhouse_formats::proxy::Branch;
 
 use super::scene::Scene;
-use super::{Contacts, MOST_TRIES};
+use super::{Contacts, MAX_SEARCH_HITS};
 use crate::mesh::overlap::{box_around, search};
 
-/// A piece is small beside a mesh that is this many times as long. What it stands on must then be as precise as it.
-const SMALL_PIECE_RATIO: f32 = 512.0;
+/// A component is small beside a mesh that is this many times as long. What it stands on must then be as precise as it.
+const SMALL_COMPONENT_RATIO: f32 = 512.0;
 
 /// Adds to the supports of each mesh.
 pub(super) fn find(scene: &Scene, contacts: &mut [Contacts]) {
@@ -21,8 +21,9 @@ pub(super) fn find(scene: &Scene, contacts: &mut [Contacts]) {
         .map(|mesh| mesh.topology.extent() * mesh.scale)
         .collect();
     let widest = extents.iter().copied().fold(0.0, f32::max);
-    let is_small =
-        |body: usize, extent: f32| length(body) > 0.0 && length(body) * SMALL_PIECE_RATIO < extent;
+    let is_small = |body: usize, extent: f32| {
+        length(body) > 0.0 && length(body) * SMALL_COMPONENT_RATIO < extent
+    };
     let small: Vec<usize> = (0..scene.bodies.len())
         .filter(|&body| is_small(body, widest))
         .collect();
@@ -30,13 +31,13 @@ pub(super) fn find(scene: &Scene, contacts: &mut [Contacts]) {
         return;
     }
     let surroundings = |&body: &usize| {
-        let [least, most] = scene.bodies[body].bounds;
-        [least - length(body), most + length(body)]
+        let [min, max] = scene.bodies[body].bounds;
+        [min - length(body), max + length(body)]
     };
     let tree = Branch::tree(&small.iter().map(surroundings).collect::<Vec<_>>());
     scene.for_each_face(|face| {
         let node = scene.bodies[face.body].node;
-        // A small piece has its own precision.
+        // A small component has its own precision.
         if is_small(face.body, extents[node]) {
             return;
         }
@@ -47,7 +48,7 @@ pub(super) fn find(scene: &Scene, contacts: &mut [Contacts]) {
                 shortest = shortest.min(length(small[index]));
             }
             tries += 1;
-            if tries < MOST_TRIES {
+            if tries < MAX_SEARCH_HITS {
                 ControlFlow::Continue(())
             } else {
                 ControlFlow::Break(())
