@@ -1,15 +1,15 @@
 //! Overlays stay above what they lie on, at every pair of levels.
 
-use cookhouse_bake::mesh::{Contacts, MeshParams, bake_deformable};
+use cookhouse_bake::mesh::{Contacts, MeshParams, bake_with_stats};
 use cookhouse_fixtures::noise::Random;
 use cookhouse_fixtures::{Mesh, shapes};
-use cookhouse_formats::animation::{Deformable, Deformation, Influence};
 use cookhouse_formats::mesh::Tolerance;
 use glam::{Vec2, Vec3};
 
 use crate::dag::Cooked;
 use crate::levels::{
-    as_parts, contacts_between, cook_together, ground, hills, part_within, share_above,
+    as_parts, contacts_between, cook_on_one_joint, cook_together, ground, hills, part_within,
+    share_above,
 };
 
 const ERRORS: [f64; 5] = [-1.0, 0.01, 0.05, 0.2, 0.6];
@@ -98,20 +98,7 @@ fn a_layer_over_all_of_a_surface_stays_above_it_and_both_still_simplify() {
 fn markings_on_a_mesh_that_deforms_stay_above_it() {
     let (lines, samples) = lines();
     let source = as_parts(&[road(), lines]);
-    let mut skin = Deformation::default();
-    for _ in source.positions.iter() {
-        skin.push_vertex(
-            [Influence {
-                joint: 0,
-                weight: 1.0,
-            }]
-            .into_iter(),
-            0,
-        )
-    }
-    let mesh =
-        Deformable::open(&bake_deformable(&source, &skin, &MeshParams::default()).as_slice())
-            .unwrap();
+    let mesh = cook_on_one_joint(&source);
     let (range, parts) = mesh.level_within(0.3);
     let triangles = mesh.surface.triangles[range].iter();
     let triangles: Vec<_> = triangles
@@ -259,6 +246,37 @@ fn grass_and_stacks_of_cards_near_the_ground_are_not_overlays() {
         assert_eq!(
             contacts_between(&[floor(), cards]),
             vec![Contacts::default(); 2]
+        );
+    }
+}
+
+/// Wavy leaves of 2,048 triangles each, which lie on and pass through each other.
+fn pile_of_leaves(count: u32) -> Mesh {
+    let mut random = Random(6);
+    shapes::joined((0..count).map(|_| {
+        let offset = random.point();
+        let corner = offset.truncate() * 0.1;
+        ground(corner, corner + 1.0, [32; 2], |place| {
+            let wave = libm::sinf(place.x * 19.0 + offset.x * 3.0)
+                * libm::cosf(place.y * 17.0 + offset.y * 3.0);
+            0.01 * wave + 0.02 * offset.z
+        })
+    }))
+}
+
+#[test]
+fn the_work_of_guarding_a_pile_of_leaves_is_linear_in_its_triangles() {
+    for leaves in [4, 16] {
+        let source = pile_of_leaves(leaves);
+        let triangles = source.indices.len() as u64 / 3;
+        let (_, stats) = bake_with_stats(source, &MeshParams::default()).unwrap();
+        // Without guards, all levels together give the simplifier twice the source's triangles.
+        let simplified = stats.simplified_triangles.get() / triangles;
+        let pairs = stats.tested_pairs.get() / triangles;
+        assert!(pairs > 0, "the leaves are not guarded");
+        assert!(
+            simplified < 5 && pairs < 100,
+            "{leaves} leaves: {simplified} passes and {pairs} pairs for each triangle"
         );
     }
 }
