@@ -39,6 +39,7 @@ pub use cookhouse_render::{
     AdapterReport, Backend, FrameProfile, FrameStats, Gpu, PassProfile, PixelSurface, Profile,
     RenderError, SelectedCluster, Span, TerrainStats, wgpu,
 };
+pub use cookhouse_settings as settings;
 pub use cookhouse_world as world;
 pub use headless::{Pace, run_headless, run_paced};
 pub use player::Player;

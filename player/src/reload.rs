@@ -6,7 +6,7 @@ use std::thread::JoinHandle;
 use std::time::SystemTime;
 
 use anyhow::{Result, anyhow};
-use cookhouse_formats::settings::{PlayerSettings, Settings};
+use cookhouse_settings::{PlayerSettings, Settings};
 use cookhouse_render::{Frame, Gpu};
 
 use crate::camera::CameraChoice;

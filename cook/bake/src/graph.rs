@@ -1,6 +1,6 @@
 //! Compiles material graphs to the WGSL statements that `shaders/wgsl/graph/run.wgsl` includes.
 
-use cookhouse_formats::graph::{Graph, Output, Step};
+use cookhouse_authoring::graph::{Graph, Output, Step};
 use cookhouse_formats::scene::{AlphaMode, Material};
 
 /// Returns one statement for each step and each output. `image_slot` gives an image's index in the

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use cookhouse_formats::{project_file, schema};
+use cookhouse_authoring::{project_file, schema};
 
 use crate::export::write_file;
 use crate::generate;

@@ -7,7 +7,7 @@ use cookhouse_cook::open_pack;
 use cookhouse_fixtures::glb::{glb, plain};
 use cookhouse_fixtures::measure::{self, Triangle};
 use cookhouse_fixtures::{Folder, Run, images, shapes};
-use cookhouse_formats::scene::Scene;
+use cookhouse_formats::pack::Scene;
 use cookhouse_importers::{Files, Format, Model, import};
 use serde_json::{Value, json};
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
-use cookhouse_formats::game::unknown;
+use cookhouse_formats::text::unknown;
 use rhai::{AST, Stmt, is_valid_function_name};
 
 use crate::host::CANNOT_SLEEP;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::game::Motor;
-use cookhouse_formats::settings::{PlayerSettings, Settings};
+use cookhouse_settings::{PlayerSettings, Settings};
 use cookhouse_world::{Memory, World};
 use glam::DVec3;
 use serde::de::{DeserializeOwned, IgnoredAny};

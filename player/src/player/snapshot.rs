@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 
 use anyhow::{Result, ensure};
 use cookhouse_formats::scene::Camera;
-use cookhouse_formats::settings::{PRESET_KEY, PlayerSettings, Settings};
+use cookhouse_settings::{PRESET_KEY, PlayerSettings, Settings};
 use cookhouse_world::Viewpoint;
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};

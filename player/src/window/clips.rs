@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use cookhouse_formats::animation::find_clip;
-use cookhouse_formats::settings::{AnimationSettings, PlayerSettings};
+use cookhouse_settings::{AnimationSettings, PlayerSettings};
 use cookhouse_world::World;
 use egui::{ComboBox, Grid, Slider, Ui};
 

@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use cookhouse_formats::settings::DebugView;
+use cookhouse_settings::DebugView;
 use cookhouse_world::{FreeCamera, Viewpoint};
 use egui::{Key, PointerButton};
 use glam::{DVec2, DVec3};

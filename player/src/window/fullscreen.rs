@@ -1,6 +1,6 @@
 //! Puts the window on a monitor, in the mode that the settings ask for.
 
-use cookhouse_formats::settings::{WindowMode, WindowSettings};
+use cookhouse_settings::{WindowMode, WindowSettings};
 use winit::monitor::{MonitorHandle, VideoModeHandle};
 use winit::window::{Fullscreen, Window};
 

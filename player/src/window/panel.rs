@@ -1,6 +1,6 @@
 //! The panel: statistics, the choice of camera, and a widget for every declared setting.
 
-use cookhouse_formats::settings::{Field, PRESET_KEY, PRESET_NAMES, Settings, Value};
+use cookhouse_settings::{Field, PRESET_KEY, PRESET_NAMES, Settings, Value};
 use cookhouse_world::{FreeCamera, Viewpoint};
 use egui::{ComboBox, DragValue, Grid, Slider, SliderClamping, Ui};
 

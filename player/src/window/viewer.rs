@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
-use cookhouse_formats::settings::{PlayerSettings, WindowSettings};
+use cookhouse_settings::{PlayerSettings, WindowSettings};
 use cookhouse_formats::text::printable;
 use cookhouse_render::{Gpu, RenderError};
 use wgpu::{CurrentSurfaceTexture, TextureFormat};

@@ -4,7 +4,7 @@ use cookhouse_fixtures::glb::matte;
 use cookhouse_fixtures::shapes;
 use cookhouse_player::Player;
 use cookhouse_player::formats::scene::Transform;
-use cookhouse_player::formats::settings::Settings;
+use cookhouse_settings::Settings;
 use glam::DVec3;
 
 use crate::assets::{black_and_white_png, folder_with_model, square_model, textured_matte};

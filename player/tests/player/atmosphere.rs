@@ -3,7 +3,7 @@
 use cookhouse_fixtures::Folder;
 use cookhouse_fixtures::glb::matte;
 use cookhouse_player::Player;
-use cookhouse_player::formats::color::luminance;
+use cookhouse_math::color::luminance;
 use cookhouse_player::world::Daylight;
 use glam::{DVec3, Vec3};
 

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use cookhouse_fixtures::Folder;
 use cookhouse_fixtures::measure::assert_near;
 use cookhouse_player::Player;
-use cookhouse_player::formats::settings::WeatherKind;
+use cookhouse_settings::WeatherKind;
 use cookhouse_player::world::WeatherEvent;
 use glam::Vec3;
 

@@ -7,7 +7,7 @@ use cookhouse_fixtures::images::png;
 use cookhouse_fixtures::noise::Random;
 use cookhouse_fixtures::{Folder, shapes};
 use cookhouse_player::formats::scene::Transform;
-use cookhouse_player::formats::settings::{DebugView, Settings};
+use cookhouse_settings::{DebugView, Settings};
 use cookhouse_player::{CameraChoice, Player};
 use glam::DVec3;
 

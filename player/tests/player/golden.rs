@@ -2,7 +2,7 @@
 
 use cookhouse_fixtures::expected::assert_golden;
 use cookhouse_fixtures::{Folder, demo};
-use cookhouse_player::formats::settings::{DebugView, PlayerSettings};
+use cookhouse_settings::{DebugView, PlayerSettings};
 
 use crate::stage::{apply_settings, play_file};
 

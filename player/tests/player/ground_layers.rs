@@ -3,7 +3,7 @@
 use cookhouse_fixtures::Folder;
 use cookhouse_fixtures::images::{clouds, png};
 use cookhouse_fixtures::measure::assert_near;
-use cookhouse_player::formats::settings::Settings;
+use cookhouse_settings::Settings;
 use cookhouse_player::{CameraChoice, Player};
 use glam::DVec3;
 

@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 use cookhouse_fixtures::glb::{matte, plain};
 use cookhouse_fixtures::noise::Random;
 use cookhouse_fixtures::shapes;
-use cookhouse_player::formats::settings::RenderPath;
+use cookhouse_settings::RenderPath;
 use glam::{DVec3, Vec3};
 
 use crate::assets::{folder_with_model, square_model, white_wall};

@@ -3,7 +3,7 @@
 use cookhouse_fixtures::glb::{glb, layered, matte};
 use cookhouse_fixtures::measure::assert_near;
 use cookhouse_fixtures::{Folder, shapes};
-use cookhouse_player::formats::settings::Settings;
+use cookhouse_settings::Settings;
 use serde_json::json;
 
 use crate::assets::square_model;

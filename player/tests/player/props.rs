@@ -3,7 +3,7 @@
 use cookhouse_fixtures::glb::{glb, matte};
 use cookhouse_fixtures::{Folder, shapes};
 use cookhouse_player::Player;
-use cookhouse_player::formats::settings::Settings;
+use cookhouse_settings::Settings;
 use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
 
 use crate::assets::{

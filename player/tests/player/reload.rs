@@ -1,7 +1,7 @@
 //! Hot reload: a running player switches to its pack when that is cooked again.
 
 use cookhouse_fixtures::Folder;
-use cookhouse_player::formats::settings::DebugView;
+use cookhouse_settings::DebugView;
 use cookhouse_player::{CameraChoice, Player};
 
 use crate::assets::rock;

@@ -6,7 +6,7 @@ use cookhouse_fixtures::Folder;
 use cookhouse_fixtures::expected::assert_golden;
 use cookhouse_fixtures::glb::plain;
 use cookhouse_player::Player;
-use cookhouse_player::formats::settings::{PlayerSettings, Settings};
+use cookhouse_settings::{PlayerSettings, Settings};
 
 use crate::assets::cube_model;
 use crate::picture::count_differing;

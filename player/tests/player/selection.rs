@@ -7,7 +7,7 @@ use cookhouse_fixtures::glb::matte;
 use cookhouse_fixtures::noise::Random;
 use cookhouse_fixtures::shapes;
 use cookhouse_player::formats::mesh::{GroupId, Tolerance};
-use cookhouse_player::formats::settings::DebugView;
+use cookhouse_settings::DebugView;
 use cookhouse_player::{Player, Screenshot};
 use glam::{DVec3, Vec2};
 

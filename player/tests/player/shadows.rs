@@ -4,7 +4,7 @@ use std::f32::consts::PI;
 
 use cookhouse_fixtures::images;
 use cookhouse_fixtures::measure::assert_near;
-use cookhouse_player::formats::settings::DebugView;
+use cookhouse_settings::DebugView;
 use cookhouse_player::{Player, Screenshot};
 use glam::Vec3;
 

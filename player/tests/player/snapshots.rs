@@ -1,6 +1,6 @@
 //! Quality presets, and snapshots of the settings.
 
-use cookhouse_player::formats::settings::{PlayerSettings, Settings};
+use cookhouse_settings::{PlayerSettings, Settings};
 
 use crate::assets::rock;
 use crate::program::{read_json, run_player};

@@ -6,7 +6,7 @@ use cookhouse_fixtures::images::png;
 use cookhouse_fixtures::noise::Random;
 use cookhouse_fixtures::{Folder, images, noise, shapes};
 use cookhouse_player::Player;
-use cookhouse_player::formats::settings::DebugView;
+use cookhouse_settings::DebugView;
 use glam::{DVec3, Vec3Swizzles};
 use serde_json::json;
 

@@ -4,7 +4,7 @@ use cookhouse_fixtures::Folder;
 use cookhouse_fixtures::glb::matte;
 use cookhouse_fixtures::measure::assert_near;
 use cookhouse_player::CameraChoice;
-use cookhouse_player::formats::settings::{DebugView, Settings};
+use cookhouse_settings::{DebugView, Settings};
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 
 use crate::assets::cube_model;

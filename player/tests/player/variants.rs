@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use cookhouse_fixtures::glb::{layered, matte, plain};
 use cookhouse_fixtures::images::png;
 use cookhouse_fixtures::{Folder, shapes};
-use cookhouse_player::formats::settings::{RenderPath, ShaderVariants};
+use cookhouse_settings::{RenderPath, ShaderVariants};
 use glam::{Affine3A, DVec3};
 use serde_json::json;
 

@@ -7,9 +7,9 @@ use cookhouse_fixtures::expected::{in_repository, kept};
 use cookhouse_fixtures::figure::Figure;
 use cookhouse_fixtures::glb::glb;
 use cookhouse_fixtures::{Folder, fonts, images, shapes, sounds};
-use cookhouse_player::formats::game::Preferences;
+use cookhouse_settings::Preferences;
 use cookhouse_player::formats::pack::Pack;
-use cookhouse_player::formats::{project_file, scene_file};
+use cookhouse_authoring::{project_file, scene_file};
 use cookhouse_player::{Gpu, Player};
 
 use crate::assets::textured_matte;

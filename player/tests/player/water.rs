@@ -6,7 +6,7 @@ use cookhouse_fixtures::Folder;
 use cookhouse_fixtures::glb::{layered, matte};
 use cookhouse_fixtures::measure::assert_near;
 use cookhouse_player::Player;
-use cookhouse_player::formats::color::luminance;
+use cookhouse_math::color::luminance;
 use cookhouse_player::world::Daylight;
 use glam::{DVec3, Vec2, Vec3, Vec3Swizzles};
 use serde_json::json;

@@ -3,8 +3,9 @@
 use std::f64::consts::FRAC_PI_2;
 
 use cookhouse_fixtures::measure::assert_near;
-use cookhouse_formats::scene::{MeshUse, Scene, Transform};
-use cookhouse_formats::scene_file::SceneFile;
+use cookhouse_formats::scene::{MeshUse, Transform};
+use cookhouse_formats::pack::Scene;
+use cookhouse_authoring::scene_file::SceneFile;
 use cookhouse_world::{Bounds, FreeCamera, Viewpoint, World};
 use glam::{DVec2, DVec3, Vec3};
 

@@ -5,7 +5,7 @@ use cookhouse_bake::texture::{TextureParams, Usage, bake};
 use cookhouse_fixtures::images::{clouds, png};
 use cookhouse_fixtures::measure::psnr;
 use cookhouse_fixtures::noise::Random;
-use cookhouse_formats::settings::Compression;
+use cookhouse_settings::Compression;
 use cookhouse_formats::texture::Texture;
 use intel_tex_2::{RgbaSurface, bc7};
 

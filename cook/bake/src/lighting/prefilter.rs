@@ -9,7 +9,7 @@
 
 use std::f32::consts::PI;
 
-use cookhouse_formats::color::pack_rgb9e5;
+use cookhouse_math::color::pack_rgb9e5;
 use cookhouse_formats::texture::{Texture, TextureFormat, TextureShape};
 use glam::{Vec2, Vec3, Vec4};
 

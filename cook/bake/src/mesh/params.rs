@@ -1,6 +1,6 @@
 //! The parameters of a mesh bake.
 
-use cookhouse_formats::settings::MeshSettings;
+use cookhouse_settings::MeshSettings;
 
 use super::contacts::Contacts;
 

@@ -56,7 +56,7 @@ fn uv_densities(mesh: &WeldedMesh, cluster: &Cluster) -> [Density; 2] {
 
 /// Writes the artefact. `built` has the groups in order of building; they are stored by falling error.
 pub(super) fn write(mesh: &WeldedMesh, built: Vec<Group>) -> Vec<u8> {
-    let parts = (mesh.part_count, metres_per_unit(mesh, &built));
+    let metres_per_unit = metres_per_unit(mesh, &built);
     // Parents are built later, so starting from the reverse keeps them first among equal errors.
     let mut order: Vec<(usize, Group)> = built.into_iter().enumerate().rev().collect();
     order.sort_by(|(_, a), (_, b)| b.error.total_cmp(&a.error));
@@ -91,15 +91,16 @@ pub(super) fn write(mesh: &WeldedMesh, built: Vec<Group>) -> Vec<u8> {
                 .collect()
         },
     );
-    format::Mesh::write(
-        mesh.format,
-        mesh.grid.bounds,
-        parts,
+    format::Mesh::write(format::MeshContents {
+        format: mesh.format,
+        bounds: mesh.grid.bounds,
+        parts: mesh.part_count,
+        metres_per_unit,
         groups,
         parent_table,
         hierarchy,
         pages,
-    )
+    })
 }
 
 fn group_record(group: &Group, first_parent: usize, parent_count: usize) -> format::Group {

@@ -1,6 +1,6 @@
 //! The bump slots of FBX and MTL, which hold normals as often as heights.
 
-use cookhouse_formats::settings::BumpMap;
+use cookhouse_settings::BumpMap;
 use cookhouse_formats::texture::TextureGuess;
 use glam::{DVec3, Vec3};
 use image::{DynamicImage, GenericImageView, ImageBuffer, Rgb};

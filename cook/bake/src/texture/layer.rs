@@ -2,7 +2,7 @@
 //! size.
 
 use cookhouse_formats::scene::Channel;
-use cookhouse_formats::settings::Preset;
+use cookhouse_settings::Preset;
 use cookhouse_formats::texture::{Texture, TextureFormat, TextureShape};
 
 use super::normals::Convention;

@@ -13,7 +13,7 @@ mod params;
 mod resample;
 mod texels;
 
-use cookhouse_formats::settings::{BumpMap, Compression, Texels};
+use cookhouse_settings::{BumpMap, Compression, Texels};
 use cookhouse_formats::texture::{Texture, TextureFormat, TextureGuess, TextureShape};
 use image::DynamicImage;
 

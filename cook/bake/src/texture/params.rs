@@ -1,7 +1,7 @@
 //! The parameters of a cooked texture, and the format and size that follow from them.
 
 use cookhouse_formats::scene::Channel;
-use cookhouse_formats::settings::{BumpMap, Compression, Preset, Texels, TextureSettings};
+use cookhouse_settings::{BumpMap, Compression, Preset, Texels, TextureSettings};
 use cookhouse_formats::texture::{TextureFormat, TextureShape};
 
 use super::normals::Convention;

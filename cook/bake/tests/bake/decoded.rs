@@ -1,7 +1,7 @@
 //! Helpers that cook a texture and decode it again with an independent library.
 
 use cookhouse_bake::texture::{TextureParams, Usage, bake};
-use cookhouse_formats::settings::{CookSettings, Settings};
+use cookhouse_settings::{CookSettings, Settings};
 use cookhouse_formats::texture::{Texture, TextureFormat, TextureShape};
 
 pub(crate) const OPAQUE: Usage = Usage::Color { alpha: false };

@@ -2,7 +2,7 @@
 
 use cookhouse_bake::lighting::environment;
 use cookhouse_bake::texture::bake;
-use cookhouse_formats::color::unpack_rgb9e5;
+use cookhouse_math::color::unpack_rgb9e5;
 use cookhouse_formats::texture::Texture;
 use glam::Vec3;
 

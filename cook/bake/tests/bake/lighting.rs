@@ -4,7 +4,7 @@ use cookhouse_bake::lighting::{brdf_table, environment, ltc_table, skin_table, s
 use cookhouse_fixtures::expected::assert_file;
 use cookhouse_fixtures::images;
 use cookhouse_fixtures::measure::assert_near;
-use cookhouse_formats::color::unpack_rgb9e5;
+use cookhouse_math::color::unpack_rgb9e5;
 use cookhouse_formats::texture::Texture;
 use glam::Vec3;
 

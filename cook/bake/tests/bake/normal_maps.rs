@@ -4,7 +4,7 @@ use cookhouse_bake::texture::{Convention, LayerKind, LayerParams, Usage, bake, b
 use cookhouse_fixtures::images::{encoded, png};
 use cookhouse_fixtures::noise::{Random, fractal};
 use cookhouse_formats::scene::Channel;
-use cookhouse_formats::settings::{NormalConvention, Preset};
+use cookhouse_settings::{NormalConvention, Preset};
 use cookhouse_formats::texture::Texture;
 use glam::{Vec2, Vec3};
 use image::{ImageBuffer, ImageFormat, Luma, Rgb};

@@ -250,7 +250,7 @@ fn the_terrain_recipes_make_the_pinned_bytes() {
     let keys = "size = [100, 70]\ngenerator = { kind = 'canyon', wavelength = 150, amplitude = 30, island = 90 }\nerosion = {}
         layer = [{ name = 'a' }, { where = { slope = [10, 50], wear = [0.3, 1], patches = [9, 0.7] } }]
         road = [{ points = [[0, 0], [9, 20], [40, 22]], width = 3, layer = 'a' }]\nscatter = [{ sources = ['a'], spacing = 3, layers = ['a'] }]";
-    let (terrain, Some(cookhouse_formats::scene_file::HeightSource::Generator(grid, relief))) =
+    let (terrain, Some(cookhouse_authoring::scene_file::HeightSource::Generator(grid, relief))) =
         crate::terrain::terrain(keys)
     else {
         panic!()
@@ -308,7 +308,7 @@ fn the_texture_recipe_makes_the_pinned_table_for_a_ground() {
     let params = texture::LayerParams {
         side: 32,
         kind: texture::LayerKind::Ground,
-        preset: cookhouse_formats::settings::Preset::Fast,
+        preset: cookhouse_settings::Preset::Fast,
     };
     let artefact = texture::bake_layer(&images::png(40, 24, images::clouds), params).unwrap();
     let table = cookhouse_formats::texture::Texture::open(&artefact)

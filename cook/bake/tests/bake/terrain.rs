@@ -3,7 +3,7 @@
 use cookhouse_bake::terrain::{MapParams, Step};
 use cookhouse_fixtures::images::png;
 use cookhouse_fixtures::measure::assert_near;
-use cookhouse_formats::scene_file::{HeightSource, SceneFile};
+use cookhouse_authoring::scene_file::{HeightSource, SceneFile};
 use cookhouse_formats::terrain::{Heights, Surface, Table, Terrain, Tile, TileId, each_of};
 use glam::{DVec2, IVec2};
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 use clap::error::ErrorKind;
 use clap::{Args, Parser, Subcommand};
 use cookhouse_cook::{BuildOptions, ExecutorOptions, RemoteOptions};
-use cookhouse_formats::settings::{CookSettings, Settings};
+use cookhouse_settings::{CookSettings, Settings};
 use cookhouse_formats::text::path_ending_in;
 
 use crate::values::{

@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use cookhouse_formats::FileError;
 use cookhouse_formats::game::{Bus, Sound};
 use cookhouse_formats::pack::Artefact;
-use cookhouse_formats::settings::AudioSettings;
+use cookhouse_settings::AudioSettings;
 use cookhouse_world::{Strike, Viewpoint};
 use glam::DVec3;
 use kira::listener::ListenerHandle;

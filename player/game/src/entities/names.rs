@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use cookhouse_formats::game::unknown;
+use cookhouse_formats::text::unknown;
 use cookhouse_world::{NodeId, World};
 
 /// An error for an unknown name looks for the nearest among this many names.

@@ -1,7 +1,7 @@
 //! Reads the user's settings and key bindings, and keeps their choices for the next run.
 
-use cookhouse_formats::game::Preferences;
-use cookhouse_formats::settings::{PlayerSettings, Settings};
+use cookhouse_settings::Preferences;
+use cookhouse_settings::{PlayerSettings, Settings};
 
 use super::{Game, settings_file};
 use crate::files::{read_text, write_atomically};

@@ -1,6 +1,6 @@
 //! What a game shows and plays between its steps: the view, the interface's quads and the sound.
 
-use cookhouse_formats::settings::PlayerSettings;
+use cookhouse_settings::PlayerSettings;
 use cookhouse_world::{Viewpoint, World};
 
 use super::{Game, STATE_IS_PRESENT};

@@ -7,7 +7,7 @@
 
 use std::path::{Path, PathBuf};
 
-use cookhouse_formats::settings::PlayerSettings;
+use cookhouse_settings::PlayerSettings;
 use cookhouse_world::World;
 
 use super::slots::Admission;

@@ -1,7 +1,7 @@
 //! Writes a user's choices into their `settings.toml`, around what they have written there
 //! themselves.
 
-use cookhouse_formats::game::Preferences;
+use cookhouse_settings::Preferences;
 
 /// The text of a file that holds `wanted`. It is `old` with only the changed settings' lines
 /// touched, unless those are written in some other way than one to a line.

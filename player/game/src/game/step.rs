@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use cookhouse_formats::settings::{PlayerSettings, Settings};
+use cookhouse_settings::{PlayerSettings, Settings};
 use cookhouse_world::World;
 
 use super::{Game, QUICK_SLOT, Report, STATE_IS_PRESENT};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use cookhouse_formats::game::unknown;
+use cookhouse_formats::text::unknown;
 use cookhouse_formats::scene::{Motion, Transform};
 use cookhouse_world::{NodeId, World};
 use glam::{DAffine3, DVec3};

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cookhouse_formats::game::{Bus, Source};
 use cookhouse_formats::pack::Pack;
-use cookhouse_formats::settings::{PlayerSettings, Settings};
+use cookhouse_settings::{PlayerSettings, Settings};
 use cookhouse_world::{NodeId, Viewpoint, World};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};

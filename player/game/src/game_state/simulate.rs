@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use cookhouse_formats::settings::PlayerSettings;
+use cookhouse_settings::PlayerSettings;
 use cookhouse_world::{NodeId, WeatherEvent, World};
 use glam::{DQuat, DVec2, DVec3};
 

@@ -6,7 +6,7 @@ mod recording;
 use std::collections::BTreeMap;
 
 use cookhouse_formats::game::{Actions, Binding, Control};
-use cookhouse_formats::settings::InputSettings;
+use cookhouse_settings::InputSettings;
 pub use pads::Pads;
 pub(crate) use recording::{Recorder, Replay};
 use serde::{Deserialize, Serialize};

@@ -4,8 +4,9 @@
 use std::collections::VecDeque;
 use std::fmt::Write;
 
-use cookhouse_formats::game::{Actions, unknown};
-use cookhouse_formats::settings::{PlayerSettings, Settings};
+use cookhouse_formats::game::Actions;
+use cookhouse_formats::text::unknown;
+use cookhouse_settings::{PlayerSettings, Settings};
 
 use super::{Command, StepInput};
 

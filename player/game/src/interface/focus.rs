@@ -1,6 +1,6 @@
 //! What keys, pads and the pointer do to the interface.
 
-use cookhouse_formats::settings::{PlayerSettings, Settings, Value};
+use cookhouse_settings::{PlayerSettings, Settings, Value};
 use glam::Vec2;
 
 use super::{Area, Interface};

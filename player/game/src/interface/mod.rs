@@ -8,8 +8,9 @@ mod text;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use cookhouse_formats::game::{Element, Font, Game, Theme, unknown};
-use cookhouse_formats::settings::{PlayerSettings, Settings, Value};
+use cookhouse_formats::game::{Element, Font, Game, Theme};
+use cookhouse_formats::text::unknown;
+use cookhouse_settings::{PlayerSettings, Settings, Value};
 pub use layout::Area;
 use serde::{Deserialize, Serialize};
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use cookhouse_formats::scene::Transform;
-use cookhouse_formats::settings::PhysicsSettings;
+use cookhouse_settings::PhysicsSettings;
 use cookhouse_world::World;
 use oxijolt::limits::MAX_POSITION;
 

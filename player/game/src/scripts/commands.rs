@@ -1,7 +1,8 @@
 //! The script functions that take more than a few lines: sounds, velocities, casts, motors and the
 //! camera.
 
-use cookhouse_formats::game::{Bus, ConstraintKind, Source, unknown};
+use cookhouse_formats::game::{Bus, ConstraintKind, Source};
+use cookhouse_formats::text::unknown;
 use cookhouse_formats::scene::{Body, Motion, Transform};
 use cookhouse_script::HostError;
 use cookhouse_world::{NodeId, World};

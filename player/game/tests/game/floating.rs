@@ -1,7 +1,7 @@
 //! Bodies on the sea.
 
 use cookhouse_fixtures::Folder;
-use cookhouse_formats::settings::{PlayerSettings, Settings};
+use cookhouse_settings::{PlayerSettings, Settings};
 use glam::Vec3Swizzles;
 
 use crate::physics_harness::TestPhysics;

@@ -3,7 +3,7 @@
 use cookhouse_cook::{BuildOptions, build, open_pack};
 use cookhouse_fixtures::glb::{glb, matte};
 use cookhouse_fixtures::{Folder, shapes};
-use cookhouse_formats::settings::PhysicsSettings;
+use cookhouse_settings::PhysicsSettings;
 use cookhouse_game::Physics;
 use cookhouse_world::World;
 use glam::DVec3;

@@ -1,6 +1,6 @@
 //! What scripts can do, and what they cannot.
 
-use cookhouse_formats::settings::{PlayerSettings, Settings};
+use cookhouse_settings::{PlayerSettings, Settings};
 use glam::DVec3;
 
 use crate::game_harness::{FLOOR, FOLLOW_CAMERA, HERO, TestGame, asset_folder, models};

@@ -1,7 +1,7 @@
 //! Runs the sky, the clouds, the air, the sea, the weather and the particles, in their order within
 //! the frame.
 
-use cookhouse_formats::settings::{Antialiasing, CloudMode, PlayerSettings, SkyModel};
+use cookhouse_settings::{Antialiasing, CloudMode, PlayerSettings, SkyModel};
 use cookhouse_shaders::{Switch, resample, shared};
 use cookhouse_world::World;
 use glam::UVec2;

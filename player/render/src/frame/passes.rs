@@ -1,7 +1,7 @@
 //! The frame from top to bottom. Passes run in the order in which they are added here, and the
 //! frame graph drops those that no output depends on.
 
-use cookhouse_formats::settings::{PlayerSettings, RenderPath};
+use cookhouse_settings::{PlayerSettings, RenderPath};
 
 use super::request::Frame;
 use crate::device::gpu::{Gpu, RADIANCE_FORMAT};

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use cookhouse_formats::mesh::Tolerance;
-use cookhouse_formats::settings::{PlayerSettings, SkyModel};
+use cookhouse_settings::{PlayerSettings, SkyModel};
 use cookhouse_stream::Allowance;
 use cookhouse_world::Daylight;
 use glam::{DVec3, UVec2, Vec2};

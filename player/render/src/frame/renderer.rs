@@ -6,7 +6,7 @@ use std::time::Instant;
 use cookhouse_formats::FileError;
 use cookhouse_formats::mesh::Mesh;
 use cookhouse_formats::pack::{Artefact, Pack};
-use cookhouse_formats::settings::PlayerSettings;
+use cookhouse_settings::PlayerSettings;
 use cookhouse_world::World;
 use half::f16;
 

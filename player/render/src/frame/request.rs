@@ -1,8 +1,6 @@
 //! What a caller asks of a frame, and what it learns of it.
 
-use cookhouse_formats::settings::{
-    Antialiasing, PlayerSettings, RenderPath, ShaderVariants, ShadowFilter, Transparency,
-};
+use cookhouse_settings::{Antialiasing, PlayerSettings, RenderPath, ShaderVariants, ShadowFilter, Transparency};
 use cookhouse_world::{Viewpoint, World};
 
 use crate::device::gpu::Gpu;

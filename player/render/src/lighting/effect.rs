@@ -4,7 +4,7 @@
 //! `effects/mod.rs`.
 
 use cookhouse_formats::pack::Pack;
-use cookhouse_formats::settings::PlayerSettings;
+use cookhouse_settings::PlayerSettings;
 use cookhouse_world::World;
 
 use crate::device::gpu::Gpu;

@@ -1,6 +1,6 @@
 //! What temporal effects know about earlier frames, and the jitter of temporal antialiasing (TAA).
 
-use cookhouse_formats::settings::{Antialiasing, PlayerSettings, RenderSettings};
+use cookhouse_settings::{Antialiasing, PlayerSettings, RenderSettings};
 use glam::{UVec2, Vec2};
 
 use crate::scene::view::RenderView;

@@ -3,7 +3,7 @@
 
 use cookhouse_formats::mesh::Tolerance;
 use cookhouse_formats::scene::Projection;
-use cookhouse_formats::settings::DebugView;
+use cookhouse_settings::DebugView;
 use cookhouse_world::{Bounds, Viewpoint, World};
 use glam::{DAffine3, DMat4, DVec2, DVec3, DVec4, Mat4, UVec2, Vec2, Vec3, Vec4};
 

@@ -1,6 +1,6 @@
 //! The wind as `geometry/wind.wgsl` takes it.
 
-use cookhouse_formats::settings::PlayerSettings;
+use cookhouse_settings::PlayerSettings;
 use cookhouse_world::World;
 use glam::{Vec3Swizzles, Vec4};
 

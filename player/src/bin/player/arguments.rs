@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Parser;
-use cookhouse_formats::settings::{PlayerSettings, Settings};
+use cookhouse_settings::{PlayerSettings, Settings};
 use cookhouse_formats::text::{numbers, path_ending_in};
 use cookhouse_player::{Backend, CameraChoice};
 use glam::DVec3;

@@ -1,7 +1,7 @@
 //! Plays the clips that the `animation` settings pick, in place of a model's state machine.
 
 use cookhouse_formats::animation::Posture;
-use cookhouse_formats::settings::AnimationSettings;
+use cookhouse_settings::AnimationSettings;
 
 use super::blend_space::{BlendSpace, Clock};
 use super::clip_set::ClipSet;

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use cookhouse_formats::FileError;
 use cookhouse_formats::animation::{Deformable, JointBoxes, Posture};
 use cookhouse_formats::pack::Pack;
-use cookhouse_formats::scene::Scene;
-use cookhouse_formats::settings::AnimationSettings;
+use cookhouse_formats::pack::Scene;
+use cookhouse_settings::AnimationSettings;
 use glam::DAffine3;
 
 use super::blend_space::Clock;

@@ -2,7 +2,7 @@
 
 use std::f64::consts::{PI, TAU};
 
-use cookhouse_formats::settings::{ClockSettings, MoonSettings};
+use cookhouse_settings::{ClockSettings, MoonSettings};
 use glam::{DMat3, DVec3, Mat3, Vec3};
 
 const DAYS_PER_YEAR: f64 = 365.25;

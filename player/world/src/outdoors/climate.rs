@@ -1,7 +1,7 @@
 //! Runs the clock and the weather. The settings say what they should be, and the [`Climate`] holds
 //! the state that takes them there smoothly.
 
-use cookhouse_formats::settings::{ClockSettings, PlayerSettings, WeatherKind};
+use cookhouse_settings::{ClockSettings, PlayerSettings, WeatherKind};
 use glam::{DVec2, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 

@@ -5,8 +5,8 @@
 
 use std::f32::consts::PI;
 
-use cookhouse_formats::color::luminance;
-use cookhouse_formats::settings::PlayerSettings;
+use cookhouse_math::color::luminance;
+use cookhouse_settings::PlayerSettings;
 use glam::Vec3;
 
 use super::astronomy::Heavens;

@@ -1,6 +1,6 @@
 //! The kinds of weather, and the transitions between them.
 
-use cookhouse_formats::settings::{CloudMode, PlayerSettings, WeatherKind, WeatherSettings};
+use cookhouse_settings::{CloudMode, PlayerSettings, WeatherKind, WeatherSettings};
 use serde::{Deserialize, Serialize};
 
 use crate::random::Rng;

@@ -1,6 +1,6 @@
 //! The settings that shape the waves.
 
-use cookhouse_formats::settings::{OceanSurface, PlayerSettings};
+use cookhouse_settings::{OceanSurface, PlayerSettings};
 use glam::Vec2;
 
 use super::spectrum::WaveTrain;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use cookhouse_formats::FileError;
 use cookhouse_formats::animation::{Deformable, Local, Posture, Rig};
 use cookhouse_formats::pack::Pack;
-use cookhouse_formats::settings::{AnimationSettings, PlayerSettings};
+use cookhouse_settings::{AnimationSettings, PlayerSettings};
 
 use super::World;
 use crate::animation::character::CharacterContext;

@@ -13,8 +13,9 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use cookhouse_formats::ocean::Bed;
-use cookhouse_formats::scene::{Node, Scene, world_transforms};
-use cookhouse_formats::settings::{OceanSurface, PlayerSettings};
+use cookhouse_formats::scene::{Node, world_transforms};
+use cookhouse_formats::pack::Scene;
+use cookhouse_settings::{OceanSurface, PlayerSettings};
 use cookhouse_formats::terrain::Surface;
 use glam::{DAffine3, DVec2, Vec3};
 

@@ -1,7 +1,7 @@
 //! The parts of the world that a saved game stores: its clocks, its weather and its characters.
 
 use cookhouse_formats::animation::Posture;
-use cookhouse_formats::settings::PlayerSettings;
+use cookhouse_settings::PlayerSettings;
 use glam::DAffine3;
 use serde::{Deserialize, Serialize};
 

@@ -1,9 +1,9 @@
 //! The game's side of the functions that scripts can call. `docs/guides/scripts.md` is the
 //! reference.
 
-use cookhouse_formats::game::unknown;
+use cookhouse_formats::text::unknown;
 use cookhouse_formats::scene::Body;
-use cookhouse_formats::settings::{Settings, Value};
+use cookhouse_settings::{Settings, Value};
 use cookhouse_script::{Host, HostResult};
 use cookhouse_world::NodeId;
 use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3, EulerRot, Vec3};

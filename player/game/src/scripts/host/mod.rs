@@ -4,7 +4,7 @@ mod costs;
 mod functions;
 
 use cookhouse_formats::game::Label;
-use cookhouse_formats::settings::PlayerSettings;
+use cookhouse_settings::PlayerSettings;
 use cookhouse_script::HostResult;
 use cookhouse_world::{NodeId, World};
 use rhai::Dynamic;

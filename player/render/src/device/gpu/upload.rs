@@ -158,7 +158,7 @@ impl Gpu {
 
     /// Creates a texture with one white texel on each face, for a slot that has no texture.
     pub(crate) fn white(&self, faces: u32) -> wgpu::TextureView {
-        let texel = cookhouse_formats::color::pack_rgb9e5(glam::Vec3::ONE).to_le_bytes();
+        let texel = cookhouse_math::color::pack_rgb9e5(glam::Vec3::ONE).to_le_bytes();
         let shape = TextureShape {
             format: TextureFormat::Rgb9e5,
             width: 1,

@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use cookhouse_formats::settings::ProbeSettings;
+use cookhouse_settings::ProbeSettings;
 use glam::{DVec3, Vec2, Vec3, Vec4};
 
 use crate::lighting::effect::Refresh;

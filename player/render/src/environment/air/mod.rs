@@ -5,7 +5,7 @@ mod froxel_pass;
 pub(crate) use froxel_pass::{FroxelPass, Slicing};
 
 use cookhouse_formats::scene::{FogShape, FogVolume};
-use cookhouse_formats::settings::PlayerSettings;
+use cookhouse_settings::PlayerSettings;
 use cookhouse_shaders::{aerial, fog, shared};
 use cookhouse_world::{Bounds, World};
 use glam::{DAffine3, DMat4, Vec3, Vec4};

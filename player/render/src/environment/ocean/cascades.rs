@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use cookhouse_formats::settings::{OceanSettings, OceanSurface};
+use cookhouse_settings::{OceanSettings, OceanSurface};
 use cookhouse_shaders::{EntryPoint, sea_maps, sea_spectrum, sea_vertices, shared};
 use cookhouse_world::{Sea, Waves};
 use glam::{Vec2, Vec3, Vec4};

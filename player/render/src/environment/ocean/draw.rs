@@ -1,7 +1,7 @@
 //! The passes that draw the sea. Its triangles are small and its shader long, so each pixel is
 //! shaded once, afterwards.
 
-use cookhouse_formats::settings::PlayerSettings;
+use cookhouse_settings::PlayerSettings;
 use cookhouse_shaders::{Switch, sea_grid, sea_medium, sea_merge, sea_shade, sea_vertices, shared};
 
 use super::state::{Ocean, Projection};

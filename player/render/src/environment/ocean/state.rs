@@ -1,7 +1,7 @@
 //! Keeps the sea's waves, grid and uniforms up to date.
 
 use cookhouse_formats::scene::Sampler;
-use cookhouse_formats::settings::{OceanSurface, PlayerSettings};
+use cookhouse_settings::{OceanSurface, PlayerSettings};
 use cookhouse_shaders::{Switch, SwitchSet, shared};
 use cookhouse_world::{Sea, Waves};
 use glam::{Vec2, Vec4};

@@ -1,6 +1,6 @@
 //! The sea as the shaders see it. See `ocean/state.wgsl`.
 
-use cookhouse_formats::settings::OceanSettings;
+use cookhouse_settings::OceanSettings;
 use cookhouse_world::Waves;
 use glam::{DVec3, Vec2, Vec3, Vec3Swizzles, Vec4};
 

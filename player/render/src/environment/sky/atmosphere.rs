@@ -1,7 +1,7 @@
 //! Keeps the atmosphere's lookup tables up to date, and draws the sky in the background.
 
 use bytemuck::bytes_of;
-use cookhouse_formats::settings::PlayerSettings;
+use cookhouse_settings::PlayerSettings;
 use cookhouse_shaders::{Key, shared, sky_background, sky_depths, sky_multiple, sky_table};
 use cookhouse_world::Daylight;
 

@@ -1,7 +1,7 @@
 //! The clouds' passes: their shadows, their picture in the background, and those in front of
 //! surfaces.
 
-use cookhouse_formats::settings::PlayerSettings;
+use cookhouse_settings::PlayerSettings;
 use cookhouse_shaders::{Switch, cloud_background, cloud_front, cloud_shadows, shared};
 use glam::UVec2;
 

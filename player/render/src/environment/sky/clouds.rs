@@ -1,6 +1,6 @@
 //! The clouds' uniforms and textures. See the shaders in `clouds/`.
 
-use cookhouse_formats::settings::{CloudMode, PlayerSettings};
+use cookhouse_settings::{CloudMode, PlayerSettings};
 use cookhouse_shaders::shared;
 use cookhouse_world::{Daylight, Heavens};
 use glam::{DVec2, Vec2, Vec3, Vec3Swizzles, Vec4};

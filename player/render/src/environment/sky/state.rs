@@ -3,8 +3,8 @@
 use std::f32::consts::PI;
 
 use bytemuck::bytes_of;
-use cookhouse_formats::color::luminance;
-use cookhouse_formats::settings::{CloudMode, PlayerSettings, SkyModel};
+use cookhouse_math::color::luminance;
+use cookhouse_settings::{CloudMode, PlayerSettings, SkyModel};
 use cookhouse_shaders::{Switch, SwitchSet, shared};
 use cookhouse_world::{Daylight, Heavens};
 use glam::{Mat3A, Vec2, Vec3, Vec4};

@@ -2,7 +2,7 @@
 
 mod drops;
 
-use cookhouse_formats::settings::PlayerSettings;
+use cookhouse_settings::PlayerSettings;
 use cookhouse_shaders::{Switch, SwitchSet, shared};
 use glam::{DVec3, Mat4, Vec3};
 

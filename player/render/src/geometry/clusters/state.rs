@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use cookhouse_formats::mesh::{GroupId, Mesh};
 use cookhouse_formats::pack::{Artefact, Pack};
-use cookhouse_formats::settings::{Antialiasing, DebugView, PlayerSettings};
+use cookhouse_settings::{Antialiasing, DebugView, PlayerSettings};
 use cookhouse_shaders::{select, shared, traverse};
 use cookhouse_stream::PageId;
 use cookhouse_world::{Bounds, World};

@@ -1,6 +1,6 @@
 //! Culls chunks on the CPU, and puts the rest into drawing order for the GPU's selection.
 
-use cookhouse_formats::settings::PlayerSettings;
+use cookhouse_settings::PlayerSettings;
 use cookhouse_world::{Bounds, Viewpoint};
 
 use super::chunks::{Chunk, Chunks, FAR_FIRST, item_mask};

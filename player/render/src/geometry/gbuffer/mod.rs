@@ -1,6 +1,6 @@
 //! Fills the G-buffer, with one indirect draw for each material in each phase of culling.
 
-use cookhouse_formats::settings::{PlayerSettings, RenderPath, RenderSettings};
+use cookhouse_settings::{PlayerSettings, RenderPath, RenderSettings};
 use cookhouse_shaders::{Switch, SwitchSet, gbuffer};
 
 use crate::device::gpu::{

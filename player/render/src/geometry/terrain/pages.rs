@@ -8,7 +8,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use cookhouse_formats::settings::{TerrainCache, TerrainSettings};
+use cookhouse_settings::{TerrainCache, TerrainSettings};
 use cookhouse_formats::terrain::{Grid, LEVELS, TILE_CELLS, TileId, each_of};
 use cookhouse_shaders::{shared, terrain_feedback, terrain_page};
 use cookhouse_world::{Bounds, Viewpoint};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use cookhouse_formats::FileError;
 use cookhouse_formats::pack::Pack;
-use cookhouse_formats::settings::{PlayerSettings, TerrainSettings};
+use cookhouse_settings::{PlayerSettings, TerrainSettings};
 use cookhouse_formats::terrain::{LEVELS, PATCH_CELLS, Surface};
 use cookhouse_shaders::shared;
 use cookhouse_world::World;

@@ -1,6 +1,6 @@
 //! Ambient occlusion, and the downsample that it shares with the glow. See `ao/`.
 
-use cookhouse_formats::settings::{OcclusionMethod, PlayerSettings};
+use cookhouse_settings::{OcclusionMethod, PlayerSettings};
 use cookhouse_shaders::{Switch, ao_search, ao_upsample, halve, shared};
 use cookhouse_world::World;
 use wgpu::TextureFormat;

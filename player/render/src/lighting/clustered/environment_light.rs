@@ -1,6 +1,6 @@
 //! The environment's cube map and the BRDF table. See `shading/environment.wgsl`.
 
-use cookhouse_formats::color::{luminance, unpack_rgb9e5};
+use cookhouse_math::color::{luminance, unpack_rgb9e5};
 use cookhouse_formats::container::Source;
 use cookhouse_formats::pack::Pack;
 use cookhouse_formats::texture::{Texture, TextureFormat};

@@ -1,6 +1,6 @@
 //! The ground in the background. See `lighting/ground.wgsl`.
 
-use cookhouse_formats::settings::GroundSettings;
+use cookhouse_settings::GroundSettings;
 use cookhouse_world::World;
 use glam::{DVec3, Vec3};
 

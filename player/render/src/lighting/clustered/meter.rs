@@ -3,9 +3,9 @@
 
 use std::f32::consts::PI;
 
-use cookhouse_formats::color::luminance;
+use cookhouse_math::color::luminance;
 use cookhouse_formats::scene::{LightKind, Scope};
-use cookhouse_formats::settings::ExposureSettings;
+use cookhouse_settings::ExposureSettings;
 use cookhouse_world::World;
 
 use crate::lighting::lights::WorldLight;

@@ -14,7 +14,7 @@ use std::f32::consts::PI;
 
 use cookhouse_formats::pack::Pack;
 use cookhouse_formats::scene::{Profile, Scope};
-use cookhouse_formats::settings::PlayerSettings;
+use cookhouse_settings::PlayerSettings;
 use cookhouse_shaders::{Switch, SwitchSet, lighting, shared};
 use cookhouse_world::{Daylight, Particles, World};
 use glam::{DAffine3, DVec3};

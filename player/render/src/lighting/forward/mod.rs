@@ -7,7 +7,7 @@ mod subsurface;
 
 pub(crate) use renderer::ForwardRenderer;
 
-use cookhouse_formats::settings::{Antialiasing, RenderPath, RenderSettings, Transparency};
+use cookhouse_settings::{Antialiasing, RenderPath, RenderSettings, Transparency};
 use cookhouse_shaders::{Switch, SwitchSet, shared};
 use wgpu::Face;
 

@@ -2,7 +2,7 @@
 //! them into a prefiltered map. See the shaders in `reflections/`.
 
 use cookhouse_formats::scene::{Boxes, Camera, Projection};
-use cookhouse_formats::settings::{Antialiasing, PlayerSettings, ReflectionSettings};
+use cookhouse_settings::{Antialiasing, PlayerSettings, ReflectionSettings};
 use cookhouse_shaders::{Switch, probe_face, probe_prefilter, shared};
 use cookhouse_world::{Viewpoint, World};
 use glam::{DVec3, Vec3, Vec4};

@@ -1,7 +1,7 @@
 //! Traces rays through the depth buffer, for reflections (SSR), bounced light (SSGI) and contact
 //! shadows. See the shaders in `traced/`.
 
-use cookhouse_formats::settings::PlayerSettings;
+use cookhouse_settings::PlayerSettings;
 use cookhouse_shaders::{Switch, accumulate, denoise, nearest, save_lighting, screen_rays, shared};
 use cookhouse_world::World;
 

@@ -1,6 +1,6 @@
 //! An array texture of shadow maps, and the drawing of one of its layers.
 
-use cookhouse_formats::settings::{PlayerSettings, ShadowFilter};
+use cookhouse_settings::{PlayerSettings, ShadowFilter};
 use cookhouse_shaders::SwitchSet;
 use cookhouse_world::Viewpoint;
 use glam::{DVec3, Vec2};

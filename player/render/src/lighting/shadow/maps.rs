@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use cookhouse_formats::settings::{PlayerSettings, ShadowFilter, ShadowSettings};
+use cookhouse_settings::{PlayerSettings, ShadowFilter, ShadowSettings};
 use cookhouse_shaders::{Switch, SwitchSet, shared};
 use cookhouse_world::World;
 use glam::{DVec3, Mat4, Vec2};

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use cookhouse_formats::scene::{Camera, LightKind, Projection, Transform};
-use cookhouse_formats::settings::PlayerSettings;
+use cookhouse_settings::PlayerSettings;
 use cookhouse_world::{Bounds, World};
 use glam::{DQuat, DVec3, UVec2, Vec2};
 

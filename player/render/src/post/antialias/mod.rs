@@ -1,6 +1,6 @@
 //! From the scene's samples to the picture's pixels: TAA, resampling and FXAA. See `antialias/`.
 
-use cookhouse_formats::settings::{Antialiasing, RenderSettings};
+use cookhouse_settings::{Antialiasing, RenderSettings};
 use cookhouse_shaders::{fxaa, resample, taa};
 use glam::UVec2;
 use wgpu::TextureFormat;

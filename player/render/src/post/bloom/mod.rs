@@ -1,6 +1,6 @@
 //! The bloom pyramid. See `bloom/bloom.wgsl`.
 
-use cookhouse_formats::settings::BloomSettings;
+use cookhouse_settings::BloomSettings;
 use cookhouse_shaders::bloom;
 use glam::Vec2;
 

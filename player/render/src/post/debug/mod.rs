@@ -5,7 +5,7 @@ mod lines;
 
 pub(crate) use lines::{LineBuffer, add_line_pass};
 
-use cookhouse_formats::settings::{DebugView, PlayerSettings};
+use cookhouse_settings::{DebugView, PlayerSettings};
 use cookhouse_shaders::{debug_view, overdraw, terrain_lines, wireframe};
 
 use crate::device::fullscreen::FullscreenPass;

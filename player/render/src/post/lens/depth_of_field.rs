@@ -1,7 +1,7 @@
 //! Depth of field.
 
 use cookhouse_formats::scene::Projection;
-use cookhouse_formats::settings::LensSettings;
+use cookhouse_settings::LensSettings;
 use cookhouse_shaders::{Key, bokeh, focus, lens_halve, lens_tiles};
 use glam::{UVec2, Vec2};
 

@@ -2,7 +2,7 @@
 //! and moves the exposure that light is stored at, so that a dark room is as precise as a sunlit
 //! street.
 
-use cookhouse_formats::settings::{ExposureSettings, Metering};
+use cookhouse_settings::{ExposureSettings, Metering};
 use cookhouse_shaders::histogram;
 
 use crate::device::gpu::{Gpu, ReadbackQueue, bind_buffer};

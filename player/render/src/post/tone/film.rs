@@ -1,7 +1,7 @@
 //! Grain, the vignette, colour fringes, sharpening and the grade. See `film/camera_effects.wgsl`.
 
-use cookhouse_formats::color::luminance;
-use cookhouse_formats::settings::{FilmSettings, LensSettings, PlayerSettings};
+use cookhouse_math::color::luminance;
+use cookhouse_settings::{FilmSettings, LensSettings, PlayerSettings};
 use glam::Vec3;
 
 /// The wavelengths of red, green and blue, in metres.

@@ -7,7 +7,7 @@ pub(crate) use auto_exposure::AutoExposure;
 pub(crate) use film::Film;
 
 use cookhouse_formats::scene::Grade;
-use cookhouse_formats::settings::{ToneCurve, ToneSettings};
+use cookhouse_settings::{ToneCurve, ToneSettings};
 use cookhouse_shaders::{outline, shared, tone};
 use glam::Vec3;
 

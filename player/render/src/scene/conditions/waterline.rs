@@ -1,7 +1,7 @@
 //! Finds where the camera is relative to the sea's surface.
 
-use cookhouse_formats::color::luminance;
-use cookhouse_formats::settings::OceanSettings;
+use cookhouse_math::color::luminance;
+use cookhouse_settings::OceanSettings;
 use cookhouse_world::{Sea, World};
 use glam::{DVec3, Vec3, Vec3Swizzles};
 

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::JoinHandle;
 
 use cookhouse_formats::scene::Material;
-use cookhouse_formats::settings::ShaderVariants;
+use cookhouse_settings::ShaderVariants;
 
 use super::variant::{MaterialPass, Variant};
 use crate::device::gpu::{Gpu, GraphText};
