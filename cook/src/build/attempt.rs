@@ -1,4 +1,4 @@
-//! One pass over the inputs: plan what they ask for, run the steps, and assemble a manifest.
+//! One pass over the inputs: it plans what they ask for, runs the steps, and assembles a manifest.
 
 use std::collections::HashMap;
 use std::num::NonZeroUsize;
@@ -7,21 +7,21 @@ use anyhow::Result;
 use cookhouse_cache::Store;
 use cookhouse_formats::pack::Manifest;
 
-use super::cache::TieredCache;
-use super::context::Context;
-use super::plan::Plan;
-use super::rules::ProjectRules;
-use super::scheduler::{Scheduler, Span};
-use super::steps::{Cause, Finished};
-use super::{BuildOptions, BuildReport, Progress, assemble, graph};
+use super::options::BuildOptions;
+use super::planning::{ProjectRules, plan_build};
+use super::report::BuildReport;
+use super::scheduler::{Progress, Scheduler, Span};
+use super::steps::{self, Context};
+use super::storage::{Finished, Pending, TieredCache};
+use super::{assembly, checks};
 
 pub(super) struct Attempt {
-    /// Its failures and warnings.
+    /// Holds only the failures and the warnings so far.
     pub(super) report: BuildReport,
     /// Absent in a dry run, or if anything failed.
     pub(super) manifest: Option<Manifest>,
     pub(super) steps: Vec<Finished>,
-    pub(super) pending: Vec<(String, Cause)>,
+    pub(super) pending: Vec<Pending>,
     pub(super) spans: Vec<Span>,
 }
 
@@ -32,50 +32,56 @@ impl Attempt {
         progress: &mut dyn FnMut(Progress),
     ) -> Result<Self> {
         let mut report = BuildReport::default();
-        let mut rules = ProjectRules::new(&options.settings, context.tracker)?;
-        let plan = Plan::new(&options.inputs, &mut rules, &mut report);
+        let mut rules = ProjectRules::new(&options.settings, context.tracker.clone())?;
+        let plan = plan_build(&options.inputs, &mut rules, &mut report);
         let mut scheduler = Scheduler::new(
             options.jobs,
             context.network,
             options.memory_budget,
             progress,
         )?;
-        let cooked = graph::cook(&plan, context, &mut rules, &mut scheduler, &mut report);
+        let (cooked, spans) = steps::run(&plan, context, &mut rules, &mut scheduler, &mut report);
+        checks::before_assembly(&plan, &cooked, context.cache, &mut report);
         report.warnings.append(&mut rules.warnings);
-        let is_whole = report.failed.is_empty() && !context.dry_run;
-        let assembled =
-            is_whole.then(|| report.ok_or_fail(assemble::assemble(&plan, &cooked, context.cache)));
-        let (manifest, warnings) = assembled.flatten().unzip();
-        report.warnings.extend(warnings.into_iter().flatten());
+
+        let mut manifest = None;
+        if report.failed.is_empty()
+            && !context.dry_run
+            && let Some((assembled, warnings)) =
+                report.ok_or_fail(assembly::assemble(&plan, &cooked, context.cache))
+        {
+            manifest = Some(assembled);
+            report.warnings.extend(warnings);
+        }
         if options.strict && !report.warnings.is_empty() {
             report
                 .failed
                 .push("there are warnings, and the build is strict".into());
         }
         report.warnings.append(&mut rules.unmatched_patterns);
-        let manifest = manifest.filter(|_| report.failed.is_empty());
-        // Each scene file is sound by itself, but two may clash.
-        let clash = manifest.as_ref().and_then(|manifest| {
-            manifest
-                .check_game()
-                .and(manifest.scene.boxes.check().map_err(Into::into))
-                .err()
-        });
-        let manifest = manifest.filter(|_| clash.is_none());
-        report
-            .failed
-            .extend(clash.map(|why| format!("the scene files do not fit together: {why}")));
+        if report.failed.is_empty()
+            && let Some(manifest) = &manifest
+            && let Err(why) = check_scenes_fit_together(manifest)
+        {
+            report
+                .failed
+                .push(format!("the scene files do not fit together: {why}"));
+        }
+        if !report.failed.is_empty() {
+            manifest = None;
+        }
         Ok(Self {
             report,
             manifest,
-            steps: cooked.steps,
+            steps: cooked.finished,
             pending: cooked.pending,
-            spans: scheduler.spans,
+            spans,
         })
     }
 
-    /// Cooks everything again, here and into an empty cache, and fails this attempt wherever the two differ.
-    pub(super) fn verify(
+    /// Cooks everything again, locally, into an empty cache and with one more worker. This attempt fails
+    /// wherever the two differ.
+    pub(super) fn verify_determinism(
         &mut self,
         options: &BuildOptions,
         context: &Context,
@@ -83,48 +89,54 @@ impl Attempt {
     ) -> Result<()> {
         let folder = tempfile::tempdir()?;
         let store = Store::new(folder.path());
-        let mut other = options.clone();
-        other.jobs = Some(
-            options
-                .jobs
-                .or(std::thread::available_parallelism().ok())
-                .unwrap_or(NonZeroUsize::MIN)
-                .saturating_add(1),
-        );
+        let workers = options
+            .jobs
+            .or(std::thread::available_parallelism().ok())
+            .unwrap_or(NonZeroUsize::MIN);
+        let mut fresh_options = options.clone();
+        fresh_options.jobs = Some(workers.saturating_add(1));
         let cache = &TieredCache::new(&store, &context.tracker.hashes, true);
-        let context = Context {
+        let fresh_context = Context {
             tracker: context.tracker,
             cache,
             executor: None,
             network: None,
             dry_run: false,
         };
-        let again = Self::run(&other, &context, progress)?;
+        let fresh = Self::run(&fresh_options, &fresh_context, progress)?;
 
-        let outputs: HashMap<_, _> = again
+        let failed = &mut self.report.failed;
+        failed.extend(fresh.report.failed);
+        let fresh_outputs: HashMap<_, _> = fresh
             .steps
             .iter()
             .map(|step| (step.key, step.output))
             .collect();
-        self.report.failed.extend(again.report.failed);
-        for Finished {
-            label, key, output, ..
-        } in &self.steps
-        {
-            if let Some(fresh) = outputs.get(key).filter(|&fresh| fresh != output) {
-                self.report.failed.push(format!(
-                    "{label}: the step with key {} gave {output}, and afresh gives {fresh}",
-                    key.0
+        for step in &self.steps {
+            if let Some(&fresh_output) = fresh_outputs.get(&step.key)
+                && fresh_output != step.output
+            {
+                failed.push(format!(
+                    "{}: the step with key {} gave {}, and afresh gives {fresh_output}",
+                    step.label, step.key.0, step.output
                 ));
             }
         }
-        if self.report.failed.is_empty() && self.manifest != again.manifest {
-            self.report.failed.push(format!(
+        if failed.is_empty() && self.manifest != fresh.manifest {
+            failed.push(format!(
                 "{}: two cooks differ; was a source edited meanwhile?",
                 options.output.display()
             ));
         }
-        self.manifest.take_if(|_| !self.report.failed.is_empty());
+        if !failed.is_empty() {
+            self.manifest = None;
+        }
         Ok(())
     }
+}
+
+/// Each scene file has been checked by itself, but two may clash.
+fn check_scenes_fit_together(manifest: &Manifest) -> Result<(), String> {
+    manifest.check_game()?;
+    Ok(manifest.scene.boxes.check()?)
 }

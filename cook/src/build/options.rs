@@ -1,15 +1,35 @@
-//! What a build is told, and what it tells.
+//! The options of a build.
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use cookhouse_cache::{ExecutorOptions, RemoteOptions};
 use cookhouse_outputs::Guard;
-use serde::Serialize;
 
-use super::tracker::{Observation, files_read};
-use super::{PendingStep, inputs, output};
+use super::sources::{InputKind, Observation, files_read};
+
+/// The two kinds of file that a build can write.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum OutputKind {
+    /// Holds every artefact.
+    Pack,
+    /// Refers to the artefacts in the cache.
+    Cooked,
+}
+
+impl OutputKind {
+    pub(super) fn of(path: &Path) -> Result<Self> {
+        match crate::extension(path).as_str() {
+            "pack" => Ok(Self::Pack),
+            "cooked" => Ok(Self::Cooked),
+            _ => bail!(
+                "{}: the output must end in .pack or .cooked",
+                path.display()
+            ),
+        }
+    }
+}
 
 /// What to build, and with what.
 #[derive(Clone, Debug)]
@@ -33,7 +53,7 @@ pub struct BuildOptions {
     pub remote: Option<RemoteOptions>,
     /// A server that runs the heavy steps. The program must answer to [`crate::work`].
     pub executor: Option<ExecutorOptions>,
-    /// Nothing is baked or written; [`BuildReport::pending`] lists what would run.
+    /// Nothing is baked or written; [`crate::BuildReport::pending`] lists what would run.
     pub dry_run: bool,
     /// Every step is also cooked afresh, on another number of workers. A result that differs is a failure.
     pub verify_determinism: bool,
@@ -66,6 +86,12 @@ impl BuildOptions {
         }
     }
 
+    /// The location of the remote cache, if the build uploads to one.
+    pub(super) fn upload_target(&self) -> Option<&String> {
+        let remote = self.remote.as_ref()?;
+        (!remote.read_only).then_some(&remote.location)
+    }
+
     /// Every file that the build writes outside its cache.
     pub(super) fn outputs(&self) -> impl Iterator<Item = &Path> {
         let reports = [&self.depfile, &self.trace, &self.report]
@@ -83,72 +109,29 @@ impl BuildOptions {
         Ok(self.outputs().try_for_each(|output| guard.claim(output))?)
     }
 
-    /// An option whose value is forgotten takes the next input for it, and would write over that.
+    /// Refuses report names that look wrong. An option whose value was forgotten takes the next input as its
+    /// value, and would overwrite that file.
     pub(super) fn check_report_names(&self) -> Result<()> {
-        for (path, what, wanted) in [
+        for (path, what, extension) in [
             (&self.trace, "trace", "json"),
             (&self.report, "report", "html"),
         ] {
             let Some(path) = path else { continue };
             ensure!(
-                crate::extension(path) == wanted,
-                "{}: the {what} must end in .{wanted}",
+                crate::extension(path) == extension,
+                "{}: the {what} must end in .{extension}",
                 path.display()
             );
         }
         if let Some(path) = &self.depfile {
-            let taken = inputs::Kind::of(path).is_some() || output::Kind::of(path).is_ok();
+            let looks_like_source_or_pack =
+                InputKind::of(path).is_some() || OutputKind::of(path).is_ok();
             ensure!(
-                !taken,
+                !looks_like_source_or_pack,
                 "{}: the depfile cannot be named like a source or a pack",
                 path.display()
             );
         }
         Ok(())
     }
-}
-
-/// What a build did. The output was written only if nothing failed.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct BuildReport {
-    /// Steps that ran.
-    pub cooked: usize,
-    /// Steps that a cache answered.
-    pub cached: usize,
-    /// Of those that ran, the ones that the executor did.
-    pub executed: usize,
-    /// Of those that a cache answered, the ones that the remote did.
-    pub downloaded: usize,
-    /// Whether the output was as it should be already, and was left alone.
-    pub up_to_date: bool,
-    /// In a dry run, the steps that would run.
-    pub pending: Vec<PendingStep>,
-    /// For each failure, the file and the cause.
-    pub failed: Vec<String>,
-    /// For each thing left out or guessed, the file and the cause; and any trouble with a cache or the executor.
-    pub warnings: Vec<String>,
-    #[serde(skip)]
-    pub(crate) observations: Vec<Observation>,
-}
-
-impl BuildReport {
-    /// The value, or else nothing and one more failure.
-    pub(super) fn ok_or_fail<T>(&mut self, result: Result<T>) -> Option<T> {
-        result
-            .map_err(|error| self.failed.push(format!("{error:#}")))
-            .ok()
-    }
-}
-
-/// How far a build has come. `total` grows as imports reveal more to do.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Progress<'a> {
-    /// Lookups and steps finished.
-    pub done: usize,
-    /// Lookups and steps known.
-    pub total: usize,
-    /// The oldest that is still running.
-    pub step: &'a str,
 }

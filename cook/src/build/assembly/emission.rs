@@ -1,0 +1,177 @@
+//! Fits rectangular lights to emissive meshes.
+
+use std::collections::hash_map::{Entry, HashMap};
+
+use anyhow::Result;
+use cookhouse_bake::lighting::{Panel, fit_panels};
+use cookhouse_bake::proxy::coarse_triangles;
+use cookhouse_formats::mesh::Vertex;
+use cookhouse_formats::pack::Manifest;
+use cookhouse_formats::scene::{
+    Light, LightKind, Material, MeshUse, Node, Slot, TextureUse, Transform,
+};
+use cookhouse_formats::settings::EmissionSettings;
+use glam::{DQuat, DVec3, Quat, Vec3};
+
+use super::small_mips::SmallMips;
+use crate::build::storage::TieredCache;
+
+const MAX_LIGHTS_PER_MESH: usize = 32;
+
+/// Lights are fitted to a simplified mesh, within these bounds on its triangles and its error.
+const MAX_TRIANGLES: u64 = 65_536;
+const MAX_ERROR: f32 = 1e-4;
+
+/// A textured triangle is subdivided until its sides span no more than this fraction of the texture.
+const MAX_UV_SPAN: f32 = 1.0 / 32.0;
+const MAX_SUBDIVISIONS: u32 = 6;
+
+/// A texel has to be brighter than this to count as emitting.
+const MIN_EMISSIVE_TEXEL: f32 = 0.01;
+
+/// A triangle that emits light, and its luminance in nits.
+type EmissiveFace = ([Vec3; 3], Vec3);
+
+fn is_emissive(material: &Material) -> bool {
+    material.emissive != [0.0; 3] && !material.unlit
+}
+
+/// Adds lights as children of these nodes, and returns warnings.
+pub(super) fn add_lights(
+    manifest: &mut Manifest,
+    nodes: &[(u32, &EmissionSettings)],
+    mips: &mut SmallMips,
+    cache: &TieredCache,
+) -> Result<Vec<String>> {
+    let mut panels_by_mesh = HashMap::new();
+    let mut warnings = Vec::new();
+    for &(node, settings) in nodes {
+        let Some(mesh_use) = manifest.scene.nodes[node as usize].mesh.clone() else {
+            continue;
+        };
+        let materials = &manifest.scene.materials;
+        if !mesh_use
+            .materials
+            .iter()
+            .any(|&index| is_emissive(&materials[index as usize]))
+        {
+            continue;
+        }
+        if mesh_use.deform.is_some() {
+            let name = &manifest.meshes[mesh_use.mesh as usize].name;
+            warnings.push(format!(
+                "the mesh `{name}` deforms, so `emission.lights` gives it none"
+            ));
+            continue;
+        }
+        let panels = match panels_by_mesh.entry((mesh_use.mesh, mesh_use.materials.clone())) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
+                let faces = emissive_faces(manifest, &mesh_use, mips, cache)?;
+                entry.insert(fit_panels(&faces, MAX_LIGHTS_PER_MESH))
+            }
+        };
+        if mesh_use.is_finest() {
+            manifest
+                .scene
+                .nodes
+                .extend(panels.iter().map(|panel| light_node(panel, node, settings)));
+        }
+        for &index in &mesh_use.materials {
+            let material = &mut manifest.scene.materials[index as usize];
+            material.has_lights = is_emissive(material);
+        }
+    }
+    Ok(warnings)
+}
+
+fn light_node(panel: &Panel, parent: u32, settings: &EmissionSettings) -> Node {
+    // A light shines along its -Z axis, so it is turned half around its X axis.
+    let half_turn = DQuat::from_xyzw(1.0, 0.0, 0.0, 0.0);
+    let rotation = Quat::from_mat3(&panel.axes).as_dquat().normalize() * half_turn;
+    let transform = Transform::Trs {
+        translation: panel.center.into(),
+        rotation,
+        scale: DVec3::ONE,
+    };
+    let intensity = panel.nits.max_element();
+    let mut light = Light::new(
+        LightKind::Rect {
+            size: panel.size.into(),
+        },
+        intensity,
+    );
+    light.color = (panel.nits / intensity).into();
+    light.range = settings.range;
+    light.shadows = settings.shadows.then_some(true);
+    let mut node = Node::new("", Some(parent), transform);
+    node.light = Some(light);
+    node
+}
+
+fn emissive_faces(
+    manifest: &Manifest,
+    mesh_use: &MeshUse,
+    mips: &mut SmallMips,
+    cache: &TieredCache,
+) -> Result<Vec<EmissiveFace>> {
+    let mesh = cache.bytes(&manifest.meshes[mesh_use.mesh as usize].artefact)?;
+    let mut faces = Vec::new();
+    for (part, triangle) in coarse_triangles(&mesh, MAX_ERROR, MAX_TRIANGLES)? {
+        let material = &manifest.scene.materials[mesh_use.materials[part as usize] as usize];
+        if !is_emissive(material) {
+            continue;
+        }
+        let Some(map) = material.textures.get(&Slot::Emissive) else {
+            push_face(&mut faces, material, triangle, Vec3::ONE);
+            continue;
+        };
+        let mip = mips.get(map, &manifest.textures)?;
+        for small_triangle in subdivide_for_texture(triangle, map) {
+            let [a, b, c] = small_triangle;
+            let center_uvs = [0, 1].map(|set| (a.uvs[set] + b.uvs[set] + c.uvs[set]) / 3.0);
+            let texel = mip.sample(map, center_uvs).truncate();
+            if texel.max_element() > MIN_EMISSIVE_TEXEL {
+                push_face(&mut faces, material, small_triangle, texel);
+            }
+        }
+    }
+    Ok(faces)
+}
+
+fn push_face(
+    faces: &mut Vec<EmissiveFace>,
+    material: &Material,
+    triangle: [Vertex; 3],
+    texel: Vec3,
+) {
+    let [a, b, c] = triangle.map(|vertex| vertex.position);
+    let nits = Vec3::from(material.emissive) * texel;
+    faces.push(([a, b, c], nits));
+    if material.double_sided {
+        faces.push(([a, c, b], nits));
+    }
+}
+
+fn subdivide_for_texture(triangle: [Vertex; 3], map: &TextureUse) -> Vec<[Vertex; 3]> {
+    let uv_set = usize::from(map.uv_set == 1);
+    let [a, b, c] = triangle.map(|vertex| map.transform.transform_point2(vertex.uvs[uv_set]));
+    let span = a.distance(b).max(b.distance(c)).max(c.distance(a));
+    let mut triangles = vec![triangle];
+    let mut level = 0;
+    while level < MAX_SUBDIVISIONS && span > MAX_UV_SPAN * (1 << level) as f32 {
+        triangles = triangles.into_iter().flat_map(quarters).collect();
+        level += 1;
+    }
+    triangles
+}
+
+/// Splits a triangle into four at the midpoints of its sides.
+fn quarters([a, b, c]: [Vertex; 3]) -> [[Vertex; 3]; 4] {
+    let [ab, bc, ca] = [(a, b), (b, c), (c, a)].map(|(from, to)| Vertex {
+        position: from.position.midpoint(to.position),
+        uvs: [0, 1].map(|set| from.uvs[set].midpoint(to.uvs[set])),
+        ..from
+    });
+    [[a, ab, ca], [ab, b, bc], [ca, bc, c], [ab, bc, ca]]
+}

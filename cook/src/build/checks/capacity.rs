@@ -1,0 +1,247 @@
+//! Refuses a pack that the player could not hold. [`cookhouse_formats::limits`] declares the limits.
+
+use std::collections::HashMap;
+
+use anyhow::{Result, anyhow};
+use cookhouse_formats::animation::Deformable;
+use cookhouse_formats::limits::{self, BASELINE_BUFFER_MB, Table};
+use cookhouse_formats::pack::{Asset, Manifest};
+use cookhouse_formats::proxy::Proxy;
+use cookhouse_formats::scene::{MeshUse, Scene};
+use cookhouse_formats::terrain::{Grid, Scatter};
+use cookhouse_stream::WholeMesh;
+use cookhouse_stream::layout::VertexLayout;
+
+use super::terrain_props::prop_grid;
+use crate::build::model::hidden_nodes;
+use crate::build::planning::Plan;
+use crate::build::steps::Cooked;
+use crate::build::storage::TieredCache;
+
+/// Checks counts against the tables, for one build.
+struct Limits<'a> {
+    plan: &'a Plan,
+    buffer_mb: u32,
+}
+
+impl<'a> Limits<'a> {
+    fn of(plan: &'a Plan) -> Self {
+        let buffer_mb = plan
+            .models
+            .iter()
+            .map(|model| model.settings.limits.buffer_mb)
+            .max();
+        Self {
+            plan,
+            buffer_mb: buffer_mb.unwrap_or(BASELINE_BUFFER_MB),
+        }
+    }
+
+    fn check(&self, table: Table, count: u64) -> Result<()> {
+        table.check(count, self.buffer_mb).map_err(|why| {
+            let scenes = self.plan.scenes.iter().map(|scene| &scene.path);
+            let inputs: Vec<_> = scenes
+                .chain(
+                    self.plan
+                        .standalone_models
+                        .iter()
+                        .map(|&at| &self.plan.models[at].path),
+                )
+                .collect();
+            match &inputs[..] {
+                [] => anyhow!(why),
+                [only] => anyhow!("{}: {why}", only.display()),
+                [first, others @ ..] => {
+                    anyhow!("{} and {} more: {why}", first.display(), others.len())
+                }
+            }
+        })
+    }
+}
+
+/// Meshes in the scene, and the materials on them.
+#[derive(Clone, Copy, Default)]
+struct Placed {
+    instances: u64,
+    parts: u64,
+}
+
+impl Placed {
+    fn add<'a>(&mut self, uses: impl IntoIterator<Item = &'a MeshUse>, copies: u64) {
+        for used in uses {
+            self.instances += copies;
+            self.parts += copies * used.materials.len() as u64;
+        }
+    }
+
+    fn check(self, limits: &Limits) -> Result<()> {
+        limits.check(limits::INSTANCES, self.instances)?;
+        limits.check(limits::PARTS, self.parts)
+    }
+}
+
+/// Counts what the scenes place as soon as their models are known, before any node is copied. Models that are yet to
+/// be imported, or have failed, count for nothing.
+pub(super) fn check_placements(plan: &Plan, cooked: &Cooked) -> Result<()> {
+    let mut copies: HashMap<(usize, &[String]), u64> = HashMap::new();
+    for scene in &plan.scenes {
+        for (placement, &model) in scene.file.models.iter().zip(&scene.models) {
+            if placement.scatter.is_none() && !placement.occludes {
+                *copies.entry((model, &placement.hidden)).or_default() += 1;
+            }
+        }
+    }
+    let mut placed = Placed::default();
+    for ((model, names), copies) in copies {
+        let Some(model) = cooked.models.get(&model) else {
+            continue;
+        };
+        let nodes = model
+            .record
+            .nodes
+            .iter()
+            .zip(hidden_nodes(&model.record, names));
+        placed.add(
+            nodes
+                .filter(|&(_, is_hidden)| !is_hidden)
+                .flat_map(|(node, _)| &node.mesh),
+            copies,
+        );
+    }
+    placed.check(&Limits::of(plan))
+}
+
+/// Counts everything in a manifest that is about to be written.
+pub(super) fn check_pack(
+    plan: &Plan,
+    cooked: &Cooked,
+    manifest: &Manifest,
+    cache: &TieredCache,
+) -> Result<()> {
+    let limits = Limits::of(plan);
+    let scene = &manifest.scene;
+    let grid = prop_grid(plan, cooked, cache)?;
+    count_placed(scene, grid.as_ref()).check(&limits)?;
+    limits.check(limits::MATERIALS, scene.materials.len() as u64)?;
+    limits.check(limits::FROXEL_ENTRIES, count_froxel_entries(scene))?;
+    limits.check(limits::ARRAY_IMAGES, scene.images.len() as u64)?;
+    limits.check(limits::FONT_BYTES, total_bytes(&manifest.fonts))?;
+    check_meshes(&limits, manifest, cache)?;
+    check_proxies(&limits, manifest, cache)
+}
+
+fn count_placed(scene: &Scene, grid: Option<&Grid>) -> Placed {
+    let mut placed = Placed::default();
+    placed.add(scene.nodes.iter().flat_map(|node| &node.mesh), 1);
+    let Some((terrain, grid)) = scene.terrain.as_ref().zip(grid) else {
+        return placed;
+    };
+    for scatter in terrain
+        .scatters
+        .iter()
+        .filter(|scatter| !scatter.models.is_empty())
+    {
+        let regions = u64::from(scatter.window(grid)).pow(2);
+        for place in 0..Scatter::PLACES {
+            let model = &scatter.models[scatter.model_at(place, scatter.models.len())];
+            placed.add(model.iter().map(|(used, _)| used), regions);
+        }
+    }
+    placed
+}
+
+fn count_froxel_entries(scene: &Scene) -> u64 {
+    let mut count = limits::SPARE_FROXEL_ENTRIES
+        + (scene.boxes.decals.len() + scene.boxes.reflections.len()) as u64;
+    for node in &scene.nodes {
+        count += u64::from(node.light.is_some()) + u64::from(node.interior.is_some());
+        count += node
+            .emitter
+            .as_ref()
+            .and_then(|emitter| emitter.light)
+            .map_or(0, |light| light.count.into());
+    }
+    count
+}
+
+fn check_meshes(limits: &Limits, manifest: &Manifest, cache: &TieredCache) -> Result<()> {
+    let mut resident_bytes = 0;
+    let mut resident_triangles = 0;
+    let mut nodes = 0;
+    for asset in &manifest.meshes {
+        let mesh = cache.mesh_header(&asset.artefact)?;
+        let layout = VertexLayout::of(&mesh.format);
+        let roots = mesh.groups.iter().filter(|group| group.is_root());
+        resident_bytes += roots
+            .map(|root| 4 * u64::from(layout.page_words(root)))
+            .sum::<u64>();
+        resident_triangles += mesh.root_triangles() + u64::from(mesh.parts);
+        nodes += mesh.hierarchy.len() as u64 + 1;
+    }
+
+    let mut bound_vertices = 0;
+    let mut weights = 0;
+    let mut offsets = 0;
+    let mut coarsest_vertices = Vec::new();
+    for asset in &manifest.deformables {
+        let source = Deformable::open(&cache.bytes(&asset.artefact)?)?;
+        let whole = WholeMesh::new(&source);
+        for level in &whole.levels {
+            resident_bytes += 4 * level.words.len() as u64;
+            resident_triangles += u64::from(level.triangles + whole.parts);
+            nodes += level.parts.len() as u64 / 8 + 3;
+        }
+        bound_vertices += whole.order.len() as u64;
+        weights += source.deformation.influences.len().max(whole.order.len()) as u64;
+        let shapes = source
+            .deformation
+            .morphs
+            .iter()
+            .flat_map(|morph| &morph.shapes);
+        offsets += shapes.map(|shape| shape.offsets.len() as u64).sum::<u64>();
+        coarsest_vertices.push(
+            whole
+                .levels
+                .last()
+                .map_or(0, |level| u64::from(level.vertices)),
+        );
+    }
+
+    let mut posed_vertices = 0;
+    let mut posed_joints = 0;
+    for deform in manifest
+        .scene
+        .nodes
+        .iter()
+        .flat_map(|node| &node.mesh)
+        .flat_map(|used| &used.deform)
+    {
+        posed_vertices += coarsest_vertices[deform.mesh as usize];
+        posed_joints += deform.skin.map_or(1, |skin| {
+            manifest.scene.skins[skin as usize].joints.len() as u64
+        });
+    }
+    limits.check(limits::RESIDENT_GEOMETRY, resident_bytes)?;
+    limits.check(limits::RESIDENT_TRIANGLES, resident_triangles)?;
+    limits.check(limits::HIERARCHY_NODES, nodes)?;
+    limits.check(limits::BOUND_VERTICES, bound_vertices)?;
+    limits.check(limits::SKIN_WEIGHTS, weights)?;
+    limits.check(limits::MORPH_OFFSETS, offsets)?;
+    limits.check(limits::POSED_VERTICES, posed_vertices)?;
+    limits.check(limits::POSED_JOINTS, posed_joints)
+}
+
+fn check_proxies(limits: &Limits, manifest: &Manifest, cache: &TieredCache) -> Result<()> {
+    let mut triangles = 0;
+    for asset in &manifest.proxies {
+        triangles += Proxy::open(&cache.bytes(&asset.artefact)?)?.facets.len() as u64;
+    }
+    if manifest.scene.terrain.is_some() {
+        triangles += manifest.scene.boxes.volumes.len() as u64 * limits::TERRAIN_PROXY_TRIANGLES;
+    }
+    limits.check(limits::PROXY_TRIANGLES, triangles)
+}
+
+fn total_bytes(assets: &[Asset]) -> u64 {
+    assets.iter().map(|asset| asset.artefact.bytes).sum()
+}

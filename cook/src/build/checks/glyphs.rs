@@ -1,0 +1,128 @@
+//! Warns of the characters that a game shows and its fonts lack.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use anyhow::Result;
+use cookhouse_formats::game::{Font, Theme};
+use cookhouse_formats::pack::Manifest;
+
+use crate::build::planning::Plan;
+use crate::build::storage::TieredCache;
+
+/// The most characters that one warning lists.
+const MAX_LISTED: usize = 10;
+
+/// Returns the warnings.
+pub(super) fn check(plan: &Plan, manifest: &Manifest, cache: &TieredCache) -> Result<Vec<String>> {
+    let Some(joined) = manifest
+        .scene
+        .game
+        .as_ref()
+        .filter(|game| game.shows_text())
+    else {
+        return Ok(Vec::new());
+    };
+    let mut fonts = BTreeMap::new();
+    for asset in manifest.fonts.iter().rev() {
+        fonts.insert(
+            asset.name.as_str(),
+            Font::open(&cache.bytes(&asset.artefact)?.as_slice())?,
+        );
+    }
+    let Some(default) = manifest.fonts.first() else {
+        return Ok(Vec::new());
+    };
+    let font_of = |name: Option<&String>| {
+        name.filter(|name| fonts.contains_key(name.as_str()))
+            .unwrap_or(&default.name)
+            .clone()
+    };
+
+    let mut warnings = Vec::new();
+    let mut used_fonts = BTreeSet::new();
+    for scene in &plan.scenes {
+        let Some(job) = &scene.game else { continue };
+        let mut texts = vec![(font_of(joined.theme.font.as_ref()), &job.game.name)];
+        let mut themes: HashMap<&String, Theme> = HashMap::new();
+        for element in &job.game.elements {
+            let parent = element.parent.as_ref().and_then(|name| themes.get(name));
+            let theme = element.theme.over(parent.unwrap_or(&joined.theme));
+            texts.extend(
+                element
+                    .text
+                    .as_ref()
+                    .map(|text| (font_of(theme.font.as_ref()), text)),
+            );
+            themes.insert(&element.name, theme);
+        }
+        for label in job.game.entities.iter().flat_map(|entity| &entity.label) {
+            texts.push((
+                font_of(label.font.as_ref().or(joined.theme.font.as_ref())),
+                &label.text,
+            ));
+        }
+        let mut missing: BTreeMap<String, BTreeSet<char>> = BTreeMap::new();
+        for (font, text) in texts {
+            let lacking = text
+                .chars()
+                .filter(|&character| lacks(&fonts[font.as_str()], character));
+            missing.entry(font.clone()).or_default().extend(lacking);
+        }
+        for (font, characters) in missing {
+            if !characters.is_empty() {
+                warnings.push(format!(
+                    "{}: the font `{font}` lacks {}",
+                    scene.path.display(),
+                    listed(&characters)
+                ));
+            }
+            used_fonts.insert(font);
+        }
+    }
+
+    // A script's text may go to any element, so it is missing for sure only if all of their fonts lack it.
+    let names = Vec::from_iter(used_fonts.iter().map(|name| format!("`{name}`"))).join(" and ");
+    let subject = if used_fonts.len() == 1 {
+        format!("the font {names} lacks")
+    } else {
+        format!("the fonts {names} lack")
+    };
+    for script in plan
+        .scenes
+        .iter()
+        .flat_map(|scene| &scene.game)
+        .flat_map(|job| &job.scripts)
+    {
+        let mut by_line: BTreeMap<usize, BTreeSet<char>> = BTreeMap::new();
+        for (&character, &line) in &script.characters {
+            if used_fonts
+                .iter()
+                .all(|name| lacks(&fonts[name.as_str()], character))
+            {
+                by_line.entry(line).or_default().insert(character);
+            }
+        }
+        for (line, characters) in by_line {
+            warnings.push(format!(
+                "{}: line {line}: {subject} {}",
+                script.path.display(),
+                listed(&characters)
+            ));
+        }
+    }
+    Ok(warnings)
+}
+
+/// Control characters are never drawn.
+fn lacks(font: &Font, character: char) -> bool {
+    !character.is_control() && font.glyph(character).character != character
+}
+
+fn listed(characters: &BTreeSet<char>) -> String {
+    let name = |&character: &char| format!("`{character}` (U+{:04X})", u32::from(character));
+    let names: Vec<String> = characters.iter().take(MAX_LISTED).map(name).collect();
+    match characters.len() - names.len() {
+        0 => names.join(", "),
+        more => format!("{} and {more} more", names.join(", ")),
+    }
+}

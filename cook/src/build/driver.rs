@@ -1,0 +1,282 @@
+//! Runs one build from its options to its report.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+use std::time::{Instant, SystemTime};
+
+use anyhow::Result;
+use cookhouse_cache::{Executor, Key, Kind, KnownHashes, Remote, Store};
+use cookhouse_formats::ContentHash;
+use cookhouse_formats::pack::Manifest;
+
+use super::attempt::Attempt;
+use super::explain::explain;
+use super::options::{BuildOptions, OutputKind};
+use super::output::{self, JournalSlot};
+use super::report::BuildReport;
+use super::scheduler::Progress;
+use super::sources::{SourceTracker, Survey};
+use super::steps::Context;
+use super::storage::{Finished, Origin, TieredCache};
+use crate::records::{Journal, Root, Shortcut};
+use crate::reports;
+
+/// How many remote lookups and remote bakes may be under way at once.
+const NETWORK_THREADS: usize = 64;
+
+/// A build runs again when an object that it found turns out to be gone or damaged, up to this many times.
+const MAX_RETRIES: usize = 3;
+
+/// Builds the output. Bad sources are listed in the report, and the rest are still cooked into the
+/// cache; an error means bad options, or that a file that was asked for could not be written.
+pub fn build(options: &BuildOptions, mut progress: impl FnMut(Progress)) -> Result<BuildReport> {
+    options.check_report_names()?;
+    let kind = OutputKind::of(&options.output)?;
+    let store = Store::new(&options.cache);
+    let scope = Journal::scope(&options.inputs, &options.output)?;
+    let (mut hashes, last) = rayon::join(
+        || KnownHashes::load(&store, scope),
+        || Journal::load(&store, scope.0),
+    );
+    let journal = JournalSlot {
+        store: &store,
+        scope,
+        last: last.as_ref(),
+    };
+
+    let folders = Survey::default();
+    let must_run_steps =
+        options.verify_determinism || options.trace.is_some() || options.report.is_some();
+    let up_to_date = if must_run_steps {
+        None
+    } else {
+        journal.report_if_up_to_date(options, &hashes, &folders)
+    };
+    if up_to_date.is_some() {
+        hashes.keep_unused();
+    }
+
+    let tracker = Arc::new(SourceTracker::new(hashes, folders));
+    let build = Build {
+        options,
+        kind,
+        store: &store,
+        journal,
+        tracker: &tracker,
+    };
+    let report = match up_to_date {
+        Some(report) => Ok(report),
+        None => build.cook(&mut progress),
+    };
+    let report = report.and_then(|report| build.finish(report));
+    if !options.dry_run {
+        let tracker = Arc::into_inner(tracker).expect("no attempt outlives the build");
+        tracker.hashes.save();
+    }
+    report
+}
+
+struct Build<'a> {
+    options: &'a BuildOptions,
+    kind: OutputKind,
+    store: &'a Store,
+    journal: JournalSlot<'a>,
+    tracker: &'a Arc<SourceTracker>,
+}
+
+impl Build<'_> {
+    /// Runs the steps, and writes the output, the journal and the reports.
+    fn cook(&self, progress: &mut dyn FnMut(Progress)) -> Result<BuildReport> {
+        let options = self.options;
+        let start = Instant::now();
+        let remote = options.remote.as_ref().map(Remote::open).transpose()?;
+        let executor = options.executor.as_ref().map(Executor::open).transpose()?;
+        let mut network = None;
+        if remote.is_some() || executor.is_some() {
+            network = Some(
+                rayon::ThreadPoolBuilder::new()
+                    .num_threads(NETWORK_THREADS)
+                    .build()?,
+            );
+        }
+        let cache = TieredCache::new(self.store, &self.tracker.hashes, !options.dry_run)
+            .with_remote(remote.as_ref(), self.already_uploaded());
+        let context = Context {
+            tracker: self.tracker,
+            cache: &cache,
+            executor: executor.as_ref(),
+            network: network.as_ref(),
+            dry_run: options.dry_run,
+        };
+
+        let (attempt, output_hash) = self.attempt_until_intact(&context, progress)?;
+        let mut report = attempt.report;
+        count_steps(&mut report, &attempt.steps);
+        if options.dry_run {
+            report.pending = explain(attempt.pending, self.journal.last, self.store);
+        }
+        report.observations = self.tracker.observations();
+        // Steps finish in any order, but what people read should not.
+        for messages in [&mut report.failed, &mut report.warnings] {
+            messages.sort();
+            messages.dedup();
+        }
+
+        // The cache's lease protects the output's objects until the root and the journal do. Both writes may
+        // fail, as the cache may be read-only.
+        if output_hash.is_some() && self.kind == OutputKind::Cooked {
+            Root::keep(self.store, &options.output).ok();
+        }
+        let remote_warning = remote.as_ref().and_then(Remote::finish);
+        if let (Some(manifest), Some(output_hash)) = (&attempt.manifest, output_hash) {
+            let summary =
+                self.summary_for_journal(manifest, output_hash, &report, attempt.steps.len());
+            self.journal
+                .replace(options, &attempt.steps, summary, remote_warning.is_none())
+                .ok();
+        }
+        report.warnings.extend(remote_warning);
+        report
+            .warnings
+            .extend(executor.as_ref().and_then(Executor::warning));
+        report.warnings.extend(cache.write_warning());
+
+        if let Some(path) = &options.trace {
+            reports::write_trace(path, &attempt.spans, start)?;
+        }
+        if let Some(path) = &options.report {
+            let pack = output_hash.map(|_| options.output.as_path());
+            reports::write_page(path, pack, &attempt.steps, &report, start.elapsed())?;
+        }
+        Ok(report)
+    }
+
+    /// The steps that the last build uploaded to this build's remote cache.
+    fn already_uploaded(&self) -> HashSet<Key> {
+        match (self.journal.last, self.options.upload_target()) {
+            (Some(last), Some(target)) if last.uploaded_to.as_ref() == Some(target) => {
+                last.used().iter().map(|used| used.key()).collect()
+            }
+            _ => HashSet::new(),
+        }
+    }
+
+    /// Cooks and writes the output, and does so again if the cache lost objects meanwhile.
+    /// Returns the last attempt, and the output's hash if it was written.
+    fn attempt_until_intact(
+        &self,
+        context: &Context,
+        progress: &mut dyn FnMut(Progress),
+    ) -> Result<(Attempt, Option<ContentHash>)> {
+        let options = self.options;
+        let mut retries = 0;
+        let mut earlier_origins = HashMap::new();
+        let mut spans = Vec::new();
+        loop {
+            let losses_before = context.cache.losses();
+            let mut attempt = Attempt::run(options, context, progress)?;
+            if options.verify_determinism && attempt.manifest.is_some() {
+                attempt.verify_determinism(options, context, progress)?;
+            }
+            if !options.dry_run {
+                let observations = self.tracker.observations();
+                options.guard_outputs(&observations)?;
+                if let Some(manifest) = &mut attempt.manifest {
+                    manifest.sources = Some(output::source_list(&observations));
+                }
+            }
+            let output_hash = attempt
+                .manifest
+                .as_ref()
+                .map(|manifest| {
+                    output::write_pack(
+                        self.kind,
+                        &options.output,
+                        manifest,
+                        self.store,
+                        context.cache,
+                    )
+                })
+                .transpose();
+
+            // This attempt finds in the cache what an earlier one cooked, but the build as a whole cooked it.
+            for step in &mut attempt.steps {
+                if step.origin == Origin::Cached
+                    && let Some(&origin) = earlier_origins.get(&step.key)
+                {
+                    step.origin = origin;
+                }
+            }
+            spans.append(&mut attempt.spans);
+            if context.cache.losses() == losses_before || retries == MAX_RETRIES {
+                attempt.spans = spans;
+                return Ok((attempt, output_hash?));
+            }
+            retries += 1;
+            earlier_origins.extend(attempt.steps.iter().map(|step| (step.key, step.origin)));
+        }
+    }
+
+    /// What the next build needs in order to see that it has nothing to do.
+    fn summary_for_journal(
+        &self,
+        manifest: &Manifest,
+        output: ContentHash,
+        report: &BuildReport,
+        steps: usize,
+    ) -> Option<Shortcut> {
+        // Only a `.cooked` file depends on the cache's objects.
+        let objects = match self.kind {
+            OutputKind::Cooked => manifest
+                .artefacts()
+                .iter()
+                .map(|artefact| artefact.hash)
+                .collect(),
+            OutputKind::Pack => Vec::new(),
+        };
+        Some(Shortcut {
+            fingerprint: output::fingerprint(self.options, &self.tracker.hashes)?,
+            observations: report.observations.clone(),
+            output,
+            objects,
+            steps,
+            warnings: report.warnings.clone(),
+        })
+    }
+
+    /// Does what follows any successful build, whether it cooked anything or not.
+    fn finish(&self, mut report: BuildReport) -> Result<BuildReport> {
+        let options = self.options;
+        if !report.failed.is_empty() {
+            return Ok(report);
+        }
+        let unused =
+            output::unused_file_warnings(options, &self.tracker.folders, &report.observations);
+        report.warnings.extend(unused);
+        if options.dry_run {
+            return Ok(report);
+        }
+        self.store
+            .touch(Kind::Journal, self.journal.scope.0, SystemTime::now());
+        if report.up_to_date && self.kind == OutputKind::Cooked {
+            Root::keep(self.store, &options.output).ok();
+        }
+        if let Some(path) = &options.depfile {
+            if report.up_to_date {
+                options.guard_outputs(&report.observations)?;
+            }
+            let warning =
+                output::write_depfile(path, &options.output, &report.observations, self.tracker)?;
+            report.warnings.extend(warning);
+        }
+        Ok(report)
+    }
+}
+
+fn count_steps(report: &mut BuildReport, steps: &[Finished]) {
+    let count = |origin| steps.iter().filter(|step| step.origin == origin).count();
+    report.executed = count(Origin::Executed);
+    report.downloaded = count(Origin::Downloaded);
+    report.cooked = count(Origin::Cooked) + report.executed;
+    report.cached = count(Origin::Cached) + report.downloaded;
+}

@@ -1,0 +1,280 @@
+//! Settles what FBX and MTL leave open about a material, and applies the `material.*` settings to any.
+
+use cookhouse_bake::opacity::{Opacity, Pattern};
+use cookhouse_formats::ContentHash;
+use cookhouse_formats::pack::Guess;
+use cookhouse_formats::scene::{AlphaMode, Channel, Material, Slot};
+use cookhouse_formats::settings::{
+    AlphaUse, MaterialSettings, OpacityChannel, Shading, Sides, VertexColors,
+};
+use serde::{Deserialize, Serialize};
+
+/// Neither FBX nor MTL has a cutoff, so theirs is glTF's default.
+const CUTOUT: AlphaMode = AlphaMode::Mask(0.5);
+
+/// The slots whose images bear on a material's opacity.
+pub(crate) const OPACITY_SLOTS: [Slot; 2] = [Slot::BaseColor, Slot::Opacity];
+
+/// What was seen in an image.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct ImageAnalysis {
+    /// The hash of its file.
+    pub(crate) content: ContentHash,
+    pub(crate) opacity: Opacity,
+}
+
+/// Names the code that decodes the pixels of an analysis, for its cache key.
+pub(crate) fn image_decoder_version() -> String {
+    format!("texture {}", cookhouse_bake::texture::recipe().version)
+}
+
+/// What is known about a material from outside it.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Evidence {
+    /// Whether its format says what opacity and vertex colours do, as glTF does.
+    pub(crate) is_explicit: bool,
+    /// Whether a mesh that wears it has vertex colours other than white.
+    pub(crate) has_vertex_colors: bool,
+    /// Whether its file gives some material an opacity of 1.
+    pub(crate) model_has_opaque_material: bool,
+    /// For each of [`OPACITY_SLOTS`] whose image was examined.
+    pub(crate) analyses: [Option<ImageAnalysis>; 2],
+}
+
+/// The channel to examine in the image of one of [`OPACITY_SLOTS`].
+pub(crate) fn channel_to_analyse(
+    material: &Material,
+    slot: Slot,
+    settings: &MaterialSettings,
+) -> Channel {
+    match (slot, settings.opacity_channel) {
+        (Slot::BaseColor, _) | (_, OpacityChannel::Alpha) => Channel::Alpha,
+        (_, OpacityChannel::Red) => Channel::Red,
+        _ => material.textures[&slot].channel,
+    }
+}
+
+/// Gives a material its final form, and returns what was guessed on the way.
+pub(crate) fn resolve_material(
+    material: &mut Material,
+    evidence: Evidence,
+    settings: &MaterialSettings,
+) -> Vec<Guess> {
+    let mut resolver = MaterialResolver {
+        material,
+        evidence,
+        settings,
+        guesses: Vec::new(),
+    };
+    if evidence.is_explicit {
+        resolver.force_alpha();
+    } else {
+        resolver.guess_opacity();
+        resolver.guess_vertex_colors();
+    }
+    let MaterialResolver {
+        material, guesses, ..
+    } = resolver;
+    if settings.sides != Sides::Auto {
+        material.double_sided = settings.sides == Sides::Two;
+    }
+    if settings.vertex_colors != VertexColors::Auto {
+        material.ignores_vertex_colors = settings.vertex_colors == VertexColors::Ignore;
+    }
+    if settings.shading != Shading::Auto {
+        material.flat_shaded = settings.shading == Shading::Flat;
+    }
+    guesses
+}
+
+struct MaterialResolver<'a> {
+    material: &'a mut Material,
+    evidence: Evidence,
+    settings: &'a MaterialSettings,
+    guesses: Vec<Guess>,
+}
+
+impl MaterialResolver<'_> {
+    fn record_guess(&mut self, setting: &str, value: &str, reason: &str) {
+        self.guesses.push(Guess {
+            subject: self.material.name.clone(),
+            setting: setting.into(),
+            value: value.into(),
+            reason: reason.into(),
+        });
+    }
+
+    fn has(&self, slot: Slot) -> bool {
+        self.material.textures.contains_key(&slot)
+    }
+
+    fn has_map(&self) -> bool {
+        OPACITY_SLOTS.into_iter().any(|slot| self.has(slot))
+    }
+
+    fn force_alpha(&mut self) {
+        match self.settings.alpha {
+            AlphaUse::Opaque => self.material.alpha = AlphaMode::Opaque,
+            AlphaUse::Blend if self.has_map() => self.material.alpha = AlphaMode::Blend,
+            AlphaUse::Cutout
+                if self.has_map() && !matches!(self.material.alpha, AlphaMode::Mask(_)) =>
+            {
+                self.material.alpha = CUTOUT;
+                self.material.base_color[3] = 1.0;
+            }
+            _ => {}
+        }
+    }
+
+    fn guess_opacity(&mut self) {
+        let is_restored = self.restore_invisible();
+        let slot_pattern = self.resolve_opacity_slot();
+        let color_pattern = self.evidence.analyses[0].map(|analysis| analysis.opacity.pattern);
+        // The opacity slot has gone if it named the colour map.
+        let mut uses_color_alpha =
+            matches!(color_pattern, Some(Pattern::Cutout | Pattern::Translucent));
+        if self.settings.alpha == AlphaUse::Auto {
+            uses_color_alpha |= slot_pattern == Some(Pattern::Graded) && !self.has(Slot::Opacity);
+            self.guess_alpha_mode(slot_pattern, color_pattern, is_restored);
+        } else {
+            uses_color_alpha |= !self.has(Slot::Opacity);
+            self.force_alpha();
+        }
+        if self.material.alpha == AlphaMode::Opaque {
+            self.material.textures.remove(&Slot::Opacity);
+            return;
+        }
+        if let Some(color) = self
+            .material
+            .textures
+            .get_mut(&Slot::BaseColor)
+            .filter(|_| !uses_color_alpha)
+        {
+            color.channel = Channel::Rgb;
+        }
+        let is_shaped_by_image =
+            self.has(Slot::Opacity) || (uses_color_alpha && self.has(Slot::BaseColor));
+        if is_shaped_by_image && !self.material.double_sided && self.settings.sides == Sides::Auto {
+            self.material.double_sided = true;
+            self.record_guess(
+                "material.sides",
+                "two",
+                "its back shows through its gaps, and the file names no sides",
+            );
+        }
+    }
+
+    /// Scanning tools write `Tr 1` for opaque. Only a plain material in a model that has solid ones is meant to vanish.
+    fn restore_invisible(&mut self) -> bool {
+        let is_mistake = self.has(Slot::BaseColor) || !self.evidence.model_has_opaque_material;
+        let restores = self.material.base_color[3] == 0.0
+            && is_mistake
+            && self.settings.alpha != AlphaUse::Blend;
+        if restores {
+            self.material.base_color[3] = 1.0;
+            self.material.alpha = AlphaMode::Opaque;
+        }
+        restores
+    }
+
+    /// Picks the opacity map's channel, and returns what that looks like. A map that is the colour's own alpha
+    /// needs no texture, and is removed.
+    fn resolve_opacity_slot(&mut self) -> Option<Pattern> {
+        if !self.has(Slot::Opacity) {
+            return None;
+        }
+        let requested_channel = channel_to_analyse(self.material, Slot::Opacity, self.settings);
+        let [color, map] = self.evidence.analyses;
+        if let (Some(color), Some(map)) = (color, map)
+            && color.content == map.content
+            && matches!(requested_channel, Channel::Coverage | Channel::Alpha)
+        {
+            if requested_channel == Channel::Coverage {
+                self.record_guess(
+                    "material.opacity_channel",
+                    "alpha",
+                    "its opacity map is its colour map",
+                );
+            }
+            self.material.textures.remove(&Slot::Opacity);
+            return Some(color.opacity.pattern);
+        }
+        // An opacity map that was not examined is most likely leaves, hair or a fence.
+        let analysed = map.map_or(
+            Opacity {
+                channel: requested_channel,
+                pattern: Pattern::Cutout,
+            },
+            |map| map.opacity,
+        );
+        match (requested_channel, analysed.channel) {
+            (Channel::Coverage, Channel::Alpha) => {
+                self.record_guess(
+                    "material.opacity_channel",
+                    "alpha",
+                    "its opacity map has an alpha",
+                );
+            }
+            (Channel::Coverage, Channel::Red) => {
+                self.record_guess(
+                    "material.opacity_channel",
+                    "red",
+                    "its opacity map has no alpha",
+                );
+            }
+            _ => {}
+        }
+        self.material
+            .textures
+            .entry(Slot::Opacity)
+            .and_modify(|texture| texture.channel = analysed.channel);
+        Some(analysed.pattern)
+    }
+
+    fn guess_alpha_mode(
+        &mut self,
+        slot: Option<Pattern>,
+        color: Option<Pattern>,
+        is_restored: bool,
+    ) {
+        if matches!(slot, Some(Pattern::Solid | Pattern::Clear)) {
+            self.material.textures.remove(&Slot::Opacity);
+        }
+        let (mode, reason) = match (slot, color) {
+            (Some(Pattern::Cutout), _) => (CUTOUT, "its opacity map is a cut-out"),
+            (Some(Pattern::Graded | Pattern::Translucent), _) => {
+                (AlphaMode::Blend, "its opacity map is largely translucent")
+            }
+            // The file has given it an opacity below 1.
+            (None, _) if self.material.alpha == AlphaMode::Blend => return,
+            (_, Some(Pattern::Cutout)) => (CUTOUT, "the alpha of its colour map is a cut-out"),
+            (_, Some(Pattern::Translucent)) => (
+                AlphaMode::Blend,
+                "the alpha of its colour map has gaps and translucent shapes",
+            ),
+            (Some(_), _) => (AlphaMode::Opaque, "its opacity map is blank"),
+            _ if is_restored => (AlphaMode::Opaque, "an opacity of 0 would hide it"),
+            (_, Some(Pattern::Clear | Pattern::Graded)) => (
+                AlphaMode::Opaque,
+                "the alpha of its colour map is not a cut-out",
+            ),
+            _ => return,
+        };
+        self.material.alpha = mode;
+        let value = match mode {
+            AlphaMode::Opaque => "opaque",
+            AlphaMode::Mask(_) => "cutout",
+            AlphaMode::Blend => "blend",
+        };
+        self.record_guess("material.alpha", value, reason);
+    }
+
+    /// Beside a texture, vertex colours are masks for wind, wear or blending, or the paint that it was baked from.
+    fn guess_vertex_colors(&mut self) {
+        let is_unset = self.settings.vertex_colors == VertexColors::Auto;
+        if is_unset && self.evidence.has_vertex_colors && self.has(Slot::BaseColor) {
+            self.material.ignores_vertex_colors = true;
+            self.record_guess("material.vertex_colors", "ignore", "it has a colour map");
+        }
+    }
+}

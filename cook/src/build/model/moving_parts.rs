@@ -1,0 +1,150 @@
+//! Which parts of a static model can move, and so need a body of their own.
+//!
+//! The rest stays one shape, as a body for every node would cost time, and what slides would catch on the seams.
+
+use std::collections::{BTreeSet, HashSet};
+
+use super::node_names::{collider_targets, without_lod_suffix};
+use super::record::ModelRecord;
+
+/// What a program is likely to move. The cook cannot read a program as it reads a script.
+const MOVING_THINGS: [&str; 13] = [
+    "barrier",
+    "door",
+    "drawbridge",
+    "drawer",
+    "elevator",
+    "gate",
+    "hatch",
+    "lever",
+    "lid",
+    "lift",
+    "portcullis",
+    "shutter",
+    "trapdoor",
+];
+
+/// Words that only tell two of those apart.
+const SIDES: [&str; 11] = [
+    "left", "right", "front", "back", "rear", "top", "bottom", "upper", "lower", "inner", "outer",
+];
+
+/// A shorter text is taken for the start or the end of a name only if the rest is a number.
+const MIN_FRAGMENT_BYTES: usize = 3;
+
+/// The texts that the pack's scripts spell out.
+pub(crate) struct ScriptStrings<'a>(HashSet<&'a str>);
+
+impl<'a> ScriptStrings<'a> {
+    pub(crate) fn new(strings: impl Iterator<Item = &'a String>) -> Self {
+        let mut names = HashSet::new();
+        for string in strings {
+            names.insert(string.as_str());
+            // A script calls the second node of a name `Door#2`.
+            if let Some((name, _)) = string.rsplit_once('#') {
+                names.insert(name);
+            }
+        }
+        names.remove("");
+        Self(names)
+    }
+
+    /// Whether a script spells this name, or could build it, as `"Door" + i` and `side + "Door"` do.
+    fn could_name(&self, name: &str) -> bool {
+        let is_built_from = |fragment: &str, rest: &str| {
+            let is_number = rest.bytes().all(|digit| digit.is_ascii_digit());
+            (fragment.len() >= MIN_FRAGMENT_BYTES || is_number) && self.0.contains(fragment)
+        };
+        name.char_indices().any(|(index, _)| {
+            let (start, end) = name.split_at(index);
+            is_built_from(start, end) || is_built_from(end, start)
+        })
+    }
+}
+
+/// Splits at what is no letter, and before a capital that follows a small letter. The words are in lower case.
+fn words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    let mut follows_small_letter = false;
+    for letter in name.chars() {
+        if letter.is_uppercase() && follows_small_letter {
+            spaced.push(' ');
+        }
+        spaced.extend(letter.to_lowercase());
+        follows_small_letter = letter.is_lowercase();
+    }
+    spaced
+        .split(|letter: char| !letter.is_alphabetic())
+        .map(str::to_owned)
+        .collect()
+}
+
+/// True of `FrontDoor` and `Door_L.001`, and not of `DoorFrame`.
+fn is_named_as_moving(name: &str) -> bool {
+    let words = words(without_lod_suffix(name));
+    let noun = words
+        .iter()
+        .rfind(|word| word.len() > 2 && !SIDES.contains(&word.as_str()));
+    noun.is_some_and(|noun| {
+        MOVING_THINGS.contains(&noun.strip_suffix('s').unwrap_or(noun))
+            || MOVING_THINGS.contains(&noun.as_str())
+    })
+}
+
+/// The nodes that a script could name, and with `guesses`, those that are named as things that move.
+pub(crate) fn movable_by_name(
+    record: &ModelRecord,
+    scripts: &ScriptStrings,
+    may_guess: bool,
+) -> BTreeSet<usize> {
+    let mut named = BTreeSet::new();
+    for (index, node) in record.nodes.iter().enumerate() {
+        if scripts.could_name(&node.name) || (may_guess && is_named_as_moving(&node.name)) {
+            named.insert(index);
+        }
+    }
+    // `UCX_Door` goes with `Door`, and not by itself.
+    for (collider, _) in collider_targets(record) {
+        named.remove(&collider);
+    }
+    named
+}
+
+/// For each node, the one among `movable` that carries it, if any: itself, or the nearest above it. An authored piece is
+/// carried with the node that it is named after.
+pub(crate) fn moving_ancestors(
+    record: &ModelRecord,
+    movable: &BTreeSet<usize>,
+) -> Vec<Option<usize>> {
+    let mut moving_ancestors: Vec<Option<usize>> = Vec::with_capacity(record.nodes.len());
+    for (index, node) in record.nodes.iter().enumerate() {
+        if movable.contains(&index) {
+            moving_ancestors.push(Some(index));
+        } else {
+            moving_ancestors.push(
+                node.parent
+                    .and_then(|parent| moving_ancestors[parent as usize]),
+            );
+        }
+    }
+    for (collider, targets) in collider_targets(record) {
+        // Of several, the piece's parent or sibling is meant, and of levels of detail the finest.
+        let parent = record.nodes[collider].parent;
+        let remoteness = |&index: &usize| {
+            let node = &record.nodes[index];
+            let is_coarse = node.mesh.as_ref().is_some_and(|used| !used.is_finest());
+            (
+                parent != Some(index as u32),
+                parent != node.parent,
+                is_coarse,
+            )
+        };
+        let target = targets.into_iter().min_by_key(remoteness);
+        if !movable.contains(&collider)
+            && let Some(ancestor) = target.and_then(|node| moving_ancestors[node])
+        {
+            moving_ancestors[collider] = Some(ancestor);
+        }
+    }
+    moving_ancestors
+}

@@ -1,0 +1,244 @@
+//! What the cache keeps of an imported model: its structure, with bulk data named by content.
+//!
+//! A step that it shares with any other model is thus cooked once, and editing a material rebuilds no mesh.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use bytemuck::cast_slice;
+use cookhouse_bake::mesh::Contacts;
+use cookhouse_bake::opacity;
+use cookhouse_cache::{Digest, Key, KeyBuilder};
+use cookhouse_formats::ContentHash;
+use cookhouse_formats::animation::{Deformation, Skeleton, Skin};
+use cookhouse_formats::pack::Guess;
+use cookhouse_formats::scene::{Channel, Material, MeshUse, Node};
+use cookhouse_formats::settings::MaterialSettings;
+use cookhouse_importers::{Collider, Format, ImageSource, Mesh, Model};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::guesses::{self, Evidence, ImageAnalysis, OPACITY_SLOTS, channel_to_analyse};
+use super::tangents;
+
+/// The lists are those of [`Model`].
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct ModelRecord {
+    pub(crate) nodes: Vec<Node>,
+    pub(crate) materials: Vec<Material>,
+    pub(crate) skins: Vec<Skin>,
+    /// Without its roles, which settings shape.
+    skeleton: Option<Skeleton>,
+    pub(crate) colliders: Vec<Collider>,
+    /// See [`tangents::reversed_tangents`].
+    pub(crate) reversed_tangents: BTreeSet<u32>,
+    pub(crate) meshes: Vec<(String, ContentHash)>,
+    /// One for each mesh.
+    pub(super) contacts: Vec<Contacts>,
+    pub(crate) deformables: Vec<(String, ContentHash)>,
+    pub(crate) clips: Vec<(String, ContentHash)>,
+    pub(crate) images: Vec<(String, ImageOrigin)>,
+    pub(crate) warnings: Vec<String>,
+    /// The importer's, and those of the materials that have been settled.
+    pub(crate) guesses: Vec<Guess>,
+    /// See [`Evidence`].
+    pub(crate) is_explicit: bool,
+    has_opaque_material: bool,
+    vertex_colored_materials: BTreeSet<u32>,
+    /// What was seen in the embedded images that bear on opacity, by image and channel.
+    #[serde(rename = "findings")]
+    analyses: BTreeMap<(u32, Channel), ImageAnalysis>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) enum ImageOrigin {
+    File(String),
+    Embedded(ContentHash),
+}
+
+impl ModelRecord {
+    /// Must rise when this type, or a type in it, changes.
+    pub(crate) const VERSION: u32 = 6;
+
+    pub(crate) fn of(model: &Model, format: Format, settings: &MaterialSettings) -> Self {
+        let is_explicit = format == Format::Gltf;
+        let origin = |source: &ImageSource| match source {
+            ImageSource::File(reference) => ImageOrigin::File(reference.clone()),
+            ImageSource::Embedded(bytes) => ImageOrigin::Embedded(ContentHash::of(bytes)),
+        };
+        Self {
+            nodes: model.nodes.clone(),
+            materials: model.materials.clone(),
+            skins: model.skins.clone(),
+            skeleton: cookhouse_bake::clip::skeleton(model),
+            colliders: model.colliders.clone(),
+            reversed_tangents: tangents::reversed_tangents(model),
+            meshes: model
+                .meshes
+                .iter()
+                .map(|mesh| named_content(mesh, None))
+                .collect(),
+            contacts: Contacts::between_meshes(model),
+            deformables: model
+                .deformables
+                .iter()
+                .map(|(mesh, deformation)| named_content(mesh, Some(deformation)))
+                .collect(),
+            clips: model
+                .clips
+                .iter()
+                .map(|(name, clip)| (name.clone(), ContentHash::of(&clip.write())))
+                .collect(),
+            images: model
+                .images
+                .iter()
+                .map(|image| (image.name.clone(), origin(&image.source)))
+                .collect(),
+            warnings: model.warnings.clone(),
+            guesses: model.guesses.clone(),
+            is_explicit,
+            has_opaque_material: model
+                .materials
+                .iter()
+                .any(|material| material.base_color[3] == 1.0),
+            vertex_colored_materials: vertex_colored_materials(model),
+            analyses: if is_explicit {
+                BTreeMap::new()
+            } else {
+                analyse_embedded_images(model, settings)
+            },
+        }
+    }
+
+    /// Whether a material's colour or opacity is in an image file, and neither is in an embedded image. The others
+    /// are settled with the import, which has to list their textures' steps.
+    pub(crate) fn depends_on_image_files(&self, material: usize) -> bool {
+        let textures = OPACITY_SLOTS
+            .iter()
+            .filter_map(|slot| self.materials[material].textures.get(slot));
+        let mut origins = textures
+            .map(|texture| &self.images[texture.texture as usize].1)
+            .peekable();
+        origins.peek().is_some() && origins.all(|origin| matches!(origin, ImageOrigin::File(_)))
+    }
+
+    /// Settles the materials that wait for no image file.
+    pub(crate) fn resolve_embedded_materials(&mut self, settings: &MaterialSettings) {
+        for index in 0..self.materials.len() {
+            if !self.depends_on_image_files(index) {
+                let material = &self.materials[index];
+                let analyses = OPACITY_SLOTS.map(|slot| {
+                    let image = material.textures.get(&slot)?.texture;
+                    self.analyses
+                        .get(&(image, channel_to_analyse(material, slot, settings)))
+                        .copied()
+                });
+                self.resolve_material(index, analyses, settings);
+            }
+        }
+    }
+
+    /// `findings` are as in [`Evidence`].
+    pub(crate) fn resolve_material(
+        &mut self,
+        material: usize,
+        analyses: [Option<ImageAnalysis>; 2],
+        settings: &MaterialSettings,
+    ) {
+        let evidence = Evidence {
+            is_explicit: self.is_explicit,
+            has_vertex_colors: self.vertex_colored_materials.contains(&(material as u32)),
+            model_has_opaque_material: self.has_opaque_material,
+            analyses,
+        };
+        self.guesses.extend(guesses::resolve_material(
+            &mut self.materials[material],
+            evidence,
+            settings,
+        ));
+    }
+
+    /// Its skeleton, with what is wrong in the roles that are `given`.
+    pub(crate) fn skeleton(&self, roles: &str) -> Option<(Skeleton, Vec<String>)> {
+        let mut skeleton = self.skeleton.clone()?;
+        let warnings = cookhouse_bake::clip::find_roles(&mut skeleton, &self.nodes, roles);
+        Some((skeleton, warnings))
+    }
+
+    pub(crate) fn clip_names(&self) -> impl Iterator<Item = &str> {
+        self.clips.iter().map(|(name, _)| name.as_str())
+    }
+
+    pub(crate) fn mesh_uses(&self) -> impl Iterator<Item = &MeshUse> {
+        self.nodes.iter().filter_map(|node| node.mesh.as_ref())
+    }
+}
+
+fn vertex_colored_materials(model: &Model) -> BTreeSet<u32> {
+    let is_colored = |mesh: &Mesh| mesh.colors.iter().any(|color| *color != [1.0; 4]);
+    let colored: Vec<bool> = model.meshes.iter().map(is_colored).collect();
+    let uses = model.nodes.iter().filter_map(|node| node.mesh.as_ref());
+    uses.filter(|mesh_use| colored[mesh_use.mesh as usize])
+        .flat_map(|mesh_use| mesh_use.material_lists().flatten().copied())
+        .collect()
+}
+
+/// An image that cannot be read has no finding. Its texture's step reports it.
+fn analyse_embedded_images(
+    model: &Model,
+    settings: &MaterialSettings,
+) -> BTreeMap<(u32, Channel), ImageAnalysis> {
+    let mut wanted = BTreeSet::new();
+    for material in &model.materials {
+        for slot in OPACITY_SLOTS {
+            if let Some(texture) = material.textures.get(&slot) {
+                wanted.insert((
+                    texture.texture,
+                    channel_to_analyse(material, slot, settings),
+                ));
+            }
+        }
+    }
+    let examine = |key: (u32, Channel)| {
+        let (image, channel) = key;
+        let ImageSource::Embedded(bytes) = &model.images[image as usize].source else {
+            return None;
+        };
+        Some((
+            key,
+            ImageAnalysis {
+                content: ContentHash::of(bytes),
+                opacity: opacity::examine(bytes, channel).ok()?,
+            },
+        ))
+    };
+    wanted.into_par_iter().filter_map(examine).collect()
+}
+
+/// A mesh's name, and the hash of everything else in it.
+fn named_content(mesh: &Mesh, deformation: Option<&Deformation>) -> (String, ContentHash) {
+    // Naming each field makes a new one a compile error here, and not a stale artefact.
+    let Mesh {
+        name,
+        positions,
+        normals,
+        tangents,
+        uvs,
+        colors,
+        indices,
+        parts,
+    } = mesh;
+    let mut key = KeyBuilder::new("source mesh", 1)
+        .bytes(cast_slice(positions))
+        .bytes(cast_slice(normals))
+        .bytes(cast_slice(tangents))
+        .bytes(cast_slice(colors));
+    for uv_set in uvs {
+        key = key.bytes(cast_slice(uv_set));
+    }
+    key = key.bytes(cast_slice(indices)).bytes(cast_slice(parts));
+    if let Some(deformation) = deformation {
+        key = key.bytes(&rmp_serde::to_vec(deformation).expect("a deformation is plain data"));
+    }
+    let Key(Digest(hash)) = key.finish();
+    (name.clone(), ContentHash(hash))
+}

@@ -1,0 +1,160 @@
+//! The output's dependencies, in the form that Make and Ninja read.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::{Context, Result};
+use globset::{Glob, GlobSetBuilder};
+use rayon::prelude::*;
+
+use super::dependencies;
+use crate::build::sources::{Observation, SourceTracker, Survey, folder_of};
+
+/// The ASCII punctuation that both tools read as part of a name, once it is escaped.
+const READABLE: &str = "+,/_:.~(){}@[]!- $#";
+
+/// A path as both tools read it, if there is such a spelling.
+fn escaped(path: &Path) -> Option<String> {
+    let mut text = if cfg!(windows) {
+        path.to_str()?.replace('\\', "/")
+    } else {
+        path.to_str()?.to_owned()
+    };
+    // Make reads `a(b)` as a member of an archive, and `~a` as a user's home.
+    if text.ends_with(')') && path.is_dir() {
+        text += "/.";
+    }
+    let is_readable =
+        |letter: char| !letter.is_ascii() || letter.is_alphanumeric() || READABLE.contains(letter);
+    if !text.chars().all(is_readable) || text.ends_with(')') || text.starts_with('~') {
+        return None;
+    }
+    let text = if cfg!(windows) {
+        text
+    } else {
+        text.replace(':', "\\:")
+    };
+    Some(
+        text.replace('$', "$$")
+            .replace('#', "\\#")
+            .replace(' ', "\\ "),
+    )
+}
+
+/// A path that Make would take for another. It reads `wall[1].png` as a pattern, and keeps the name only while that
+/// matches nothing. Ninja reads no escape for the brackets.
+fn shadowed<'a>(paths: &'a BTreeSet<PathBuf>, folders: &Survey) -> Option<&'a Path> {
+    let has_brackets = |step: &&Path| {
+        step.file_name()
+            .is_some_and(|name| name.as_encoded_bytes().contains(&b'['))
+    };
+    let mut steps = Vec::from_iter(
+        paths
+            .iter()
+            .flat_map(|path| path.ancestors())
+            .filter(has_brackets),
+    );
+    steps.sort_by_key(|step| (folder_of(step), *step));
+    steps.dedup();
+    for siblings in steps.chunk_by(|a, b| folder_of(a) == folder_of(b)) {
+        let mut patterns = GlobSetBuilder::new();
+        let mut owners = Vec::new();
+        for step in siblings {
+            let name = step.file_name().unwrap_or_default().to_string_lossy();
+            // Braces are plain letters to Make, and so is a bracket that is not closed.
+            if let Ok(glob) = Glob::new(&name.replace(['{', '}'], "?")) {
+                patterns.add(glob);
+                owners.push(*step);
+            }
+        }
+        let Ok(patterns) = patterns.build() else {
+            return Some(siblings[0]);
+        };
+        let names = folders.names(folder_of(siblings[0]));
+        if let Some(index) = names.all().flat_map(|name| patterns.matches(name)).min() {
+            return Some(owners[index]);
+        }
+    }
+    None
+}
+
+fn text(target: &str, names: &[String]) -> String {
+    let mut text = format!("{target}:");
+    for name in names {
+        text += &format!(" \\\n  {name}");
+    }
+    text += "\n";
+    // An empty rule for each keeps Make going when one is deleted.
+    for name in names {
+        text += &format!("\n{name}:\n");
+    }
+    text
+}
+
+/// Writing changes the time of the depfile's folder, on which other outputs may depend.
+fn write_if_changed(path: &Path, text: &str) -> Result<()> {
+    if path.is_file() && std::fs::read(path).is_ok_and(|old| old == text.as_bytes()) {
+        return Ok(());
+    }
+    crate::export::write_file(path, |out| out.write_all(text.as_bytes()))
+}
+
+/// Both tools go by times, and would otherwise run the cook for ever after a source was only touched.
+fn make_newest(output: &Path, dependencies: &BTreeSet<PathBuf>) -> std::io::Result<()> {
+    let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
+    let output_time = modified(output);
+    if dependencies
+        .iter()
+        .all(|path| modified(path) <= output_time)
+    {
+        return Ok(());
+    }
+    // A read-only file's owner may still set its time.
+    let file = File::options()
+        .write(true)
+        .open(output)
+        .or_else(|_| File::open(output))?;
+    file.set_modified(SystemTime::now())
+}
+
+/// Returns a warning if a source cannot be named.
+pub(crate) fn write_depfile(
+    path: &Path,
+    output: &Path,
+    observations: &[Observation],
+    tracker: &SourceTracker,
+) -> Result<Option<String>> {
+    let dependencies = dependencies::collect(observations, &tracker.folders)?;
+    let target = escaped(output).with_context(|| format!("a depfile cannot name {output:?}"))?;
+    let unreadable = dependencies
+        .iter()
+        .map(PathBuf::as_path)
+        .find(|path| escaped(path).is_none());
+    let unnamed = unreadable.or_else(|| shadowed(&dependencies, &tracker.folders));
+    let mut names = Vec::from_iter(dependencies.iter().filter_map(|path| escaped(path)));
+    // A file that never exists makes the tools run the cook.
+    let run_again = format!("{target}.cook-again");
+    if unnamed.is_some() {
+        names.push(run_again.clone());
+    }
+    write_if_changed(path, &text(&target, &names))?;
+    make_newest(output, &dependencies)
+        .with_context(|| format!("cannot write {}", output.display()))?;
+
+    // What is saved from now on is newer than the output. What was saved during the build is not.
+    let now = Survey::default();
+    let content = |path: &Path| tracker.hashes.digest(path).ok();
+    if unnamed.is_none()
+        && observations
+            .par_iter()
+            .any(|(query, answer)| query.ask(&now, content) != *answer)
+    {
+        names.push(run_again);
+        write_if_changed(path, &text(&target, &names))?;
+    }
+    Ok(unnamed.map(|name| {
+        format!("a depfile cannot name {name:?}, so the build tool will run the cook every time")
+    }))
+}

@@ -1,0 +1,12 @@
+//! Everything that a build writes: the pack, the depfile, and the journal for the next build.
+
+mod dependencies;
+mod depfile;
+mod pack_file;
+mod unused_files;
+mod up_to_date;
+
+pub(crate) use depfile::write_depfile;
+pub(crate) use pack_file::{source_list, write_pack};
+pub(crate) use unused_files::unused_file_warnings;
+pub(crate) use up_to_date::{JournalSlot, fingerprint};

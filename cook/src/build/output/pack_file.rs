@@ -1,0 +1,80 @@
+//! Writes the `.pack` or `.cooked` file.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use anyhow::Result;
+use cookhouse_cache::Store;
+use cookhouse_formats::ContentHash;
+use cookhouse_formats::pack::{Manifest, Sources, cooked_file, pack_head};
+
+use crate::build::options::OutputKind;
+use crate::build::sources::{Observation, files_read, folder_of};
+use crate::build::storage::TieredCache;
+
+/// The files that the build read. One that was reached through a link is listed under its target's name too.
+pub(crate) fn source_list(observations: &[Observation]) -> Sources {
+    let mut link_targets = Vec::new();
+    for (path, content) in files_read(observations) {
+        if path.is_symlink()
+            && let Ok(target) = path.canonicalize()
+        {
+            link_targets.push((target, content));
+        }
+    }
+    let link_targets = link_targets
+        .iter()
+        .map(|(target, content)| (target.as_path(), *content));
+    Sources::new(files_read(observations).chain(link_targets))
+}
+
+/// Returns the hash of what it wrote.
+pub(crate) fn write_pack(
+    kind: OutputKind,
+    path: &Path,
+    manifest: &Manifest,
+    store: &Store,
+    cache: &TieredCache,
+) -> Result<ContentHash> {
+    let mut hash = blake3::Hasher::new();
+    crate::export::write_file(path, |out| {
+        let mut write_and_hash =
+            |bytes: &[u8]| hash.write_all(bytes).and_then(|()| out.write_all(bytes));
+        match (kind, cache.write_warning()) {
+            (OutputKind::Pack, _) => {
+                write_and_hash(&pack_head(manifest))?;
+                for artefact in manifest.artefacts().iter() {
+                    write_and_hash(&cache.bytes(artefact)?)?;
+                }
+            }
+            (OutputKind::Cooked, None) => {
+                write_and_hash(&cooked_file(manifest, &cache_as_seen_from(path, store)?))?
+            }
+            (OutputKind::Cooked, Some(why)) => {
+                return Err(io::Error::other(format!(
+                    "{why}; a .pack would not need it"
+                )));
+            }
+        }
+        Ok(())
+    })?;
+    Ok(ContentHash(hash.finalize().into()))
+}
+
+/// Relative if both were named so or the cache lies within the output's folder, so that they can move together.
+fn cache_as_seen_from(output: &Path, store: &Store) -> io::Result<String> {
+    std::fs::create_dir_all(store.root())?;
+    let cache = store.root().canonicalize()?;
+    let folder = folder_of(&cookhouse_outputs::destination(output)?).canonicalize()?;
+    let can_move_together =
+        cache.starts_with(&folder) || (store.root().is_relative() && output.is_relative());
+    let cache_path = if can_move_together {
+        crate::way(&folder, &cache)
+    } else {
+        cache
+    };
+    cache_path
+        .to_str()
+        .map(str::to_owned)
+        .ok_or_else(|| io::Error::other("the cache's path is not UTF-8"))
+}

@@ -1,0 +1,71 @@
+//! Reports the files in an input folder that nothing was made from.
+
+use std::collections::HashSet;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use crate::build::options::{BuildOptions, OutputKind};
+use crate::build::sources::{Observation, Survey, files_read};
+
+/// A warning names this many files, and counts the rest.
+const MAX_NAMED: usize = 20;
+
+/// A warning for each input folder that has such files. The build's own outputs and its cache do not count.
+pub(crate) fn unused_file_warnings(
+    options: &BuildOptions,
+    folders: &Survey,
+    observations: &[Observation],
+) -> Vec<String> {
+    let listings = Vec::from_iter(options.inputs.iter().map(|input| folders.listing(input)));
+    if listings
+        .iter()
+        .all(|listing| listing.other_files.is_empty())
+    {
+        return Vec::new();
+    }
+    let mut used: HashSet<&Path> = files_read(observations).map(|(path, _)| path).collect();
+    used.extend(options.outputs());
+    let is_left = |file: &&PathBuf| !used.contains(file.as_path()) && OutputKind::of(file).is_err();
+    let left = Vec::from_iter(
+        listings
+            .iter()
+            .map(|listing| Vec::from_iter(listing.other_files.iter().filter(is_left))),
+    );
+
+    // A file may have been read under another spelling of its path.
+    let names: HashSet<Option<&OsStr>> =
+        left.iter().flatten().map(|file| file.file_name()).collect();
+    let namesakes = used.iter().filter(|path| names.contains(&path.file_name()));
+    let namesakes: HashSet<PathBuf> = namesakes
+        .filter_map(|path| path.canonicalize().ok())
+        .collect();
+    let cache = options.cache.canonicalize().ok();
+    let is_accounted_for = |real: PathBuf| {
+        namesakes.contains(&real) || cache.as_ref().is_some_and(|cache| real.starts_with(cache))
+    };
+
+    let mut warnings = Vec::new();
+    for (input, mut files) in options.inputs.iter().zip(left) {
+        files.retain(|file| {
+            file.canonicalize()
+                .is_ok_and(|real| !is_accounted_for(real))
+        });
+        if !files.is_empty() {
+            warnings.push(warning(input, &files));
+        }
+    }
+    warnings
+}
+
+fn warning(input: &Path, files: &[&PathBuf]) -> String {
+    let name =
+        |file: &&PathBuf| format!("`{}`", file.strip_prefix(input).unwrap_or(file).display());
+    let mut names = Vec::from_iter(files.iter().take(MAX_NAMED).map(name)).join(", ");
+    if files.len() > MAX_NAMED {
+        names += &format!(" and {} more", files.len() - MAX_NAMED);
+    }
+    format!(
+        "{}: not cooked, as no model or scene uses them and they are not art that cook reads: {names}",
+        input.display()
+    )
+}

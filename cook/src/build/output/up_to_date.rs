@@ -1,0 +1,147 @@
+//! The fast path: a build ends at once if the last build's journal shows that nothing has changed.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::time::SystemTime;
+
+use cookhouse_cache::{Digest, Key, KeyBuilder, Kind, KnownHashes, Store};
+use cookhouse_formats::ContentHash;
+use rayon::prelude::*;
+
+use crate::build::options::BuildOptions;
+use crate::build::report::BuildReport;
+use crate::build::sources::{Survey, digest_within_limits};
+use crate::build::storage::Finished;
+use crate::records::{Journal, Shortcut, Used};
+
+/// Hashes everything but the sources that affects the output. Assembly has no recipe with a version, so the
+/// whole program counts.
+pub(crate) fn fingerprint(options: &BuildOptions, hashes: &KnownHashes) -> Option<ContentHash> {
+    let BuildOptions {
+        inputs,
+        output,
+        settings,
+        strict,
+        ..
+    } = options;
+    let program = hashes.digest(&std::env::current_exe().ok()?).ok()?;
+    let tools = cookhouse_bake::texture::recipe().tools;
+    let working_folder = std::env::current_dir().ok()?;
+    let cache_folder = options.cache.canonicalize().ok()?;
+    let text = format!(
+        "{:?}",
+        (
+            program,
+            tools,
+            working_folder,
+            cache_folder,
+            inputs,
+            output,
+            settings,
+            strict
+        )
+    );
+    let Key(Digest(hash)) = KeyBuilder::new("fingerprint", 1)
+        .bytes(text.as_bytes())
+        .finish();
+    Some(ContentHash(hash))
+}
+
+/// The place in the cache for the journal of these inputs and this output.
+pub(crate) struct JournalSlot<'a> {
+    pub(crate) store: &'a Store,
+    pub(crate) scope: Key,
+    /// The journal that the last successful build left there.
+    pub(crate) last: Option<&'a Journal>,
+}
+
+impl JournalSlot<'_> {
+    /// Returns the build's report if it has nothing to do.
+    pub(crate) fn report_if_up_to_date(
+        &self,
+        options: &BuildOptions,
+        hashes: &KnownHashes,
+        folders: &Survey,
+    ) -> Option<BuildReport> {
+        let last = self.last?;
+        let summary = last.shortcut()?;
+        if fingerprint(options, hashes)? != summary.fingerprint {
+            return None;
+        }
+        if options
+            .upload_target()
+            .is_some_and(|remote| last.uploaded_to.as_ref() != Some(remote))
+        {
+            return None;
+        }
+        let source_digest = |path: &Path| digest_within_limits(hashes, path).ok();
+        let has_content =
+            |path: &Path, hash: &ContentHash| hashes.digest(path).ok() == Some(Digest(hash.0));
+        let (sources_are_unchanged, objects_are_intact) = rayon::join(
+            || {
+                summary
+                    .observations
+                    .par_iter()
+                    .all(|(query, answer)| query.ask(folders, source_digest) == *answer)
+            },
+            || {
+                summary.objects.par_iter().all(|object| {
+                    has_content(&self.store.path(Kind::Object, Digest(object.0)), object)
+                })
+            },
+        );
+        if !(sources_are_unchanged
+            && objects_are_intact
+            && has_content(&options.output, &summary.output))
+        {
+            return None;
+        }
+        Some(BuildReport {
+            cached: summary.steps,
+            up_to_date: true,
+            warnings: summary.warnings,
+            observations: summary.observations,
+            ..Default::default()
+        })
+    }
+
+    /// Writes the journal of a build that has succeeded.
+    pub(crate) fn replace(
+        &self,
+        options: &BuildOptions,
+        steps: &[Finished],
+        summary: Option<Shortcut>,
+        uploads_succeeded: bool,
+    ) -> std::io::Result<()> {
+        let mut used = Vec::new();
+        for step in steps {
+            used.push(Used::new(step.label.clone(), step.key));
+            if let Some(read_list) = step.read_list {
+                used.push(Used::new(step.label.clone(), read_list));
+            }
+        }
+        self.date_dropped_results(&used);
+        let mut journal = Journal::new(self.store, &options.output, &used, summary.as_ref())?;
+        if uploads_succeeded {
+            journal.uploaded_to = options.upload_target().cloned();
+        }
+        journal.save(self.store, self.scope)
+    }
+
+    /// A journal's time stands for the last use of every result that it names. The results that the new
+    /// journal no longer names take over the old one's time, for garbage collection to go by.
+    fn date_dropped_results(&self, still_used: &[Used]) {
+        let Some(last) = self.last else { return };
+        let still_used: HashSet<Key> = still_used.iter().map(Used::key).collect();
+        let journal_file = self.store.path(Kind::Journal, self.scope.0);
+        let last_use = journal_file
+            .metadata()
+            .and_then(|file| file.modified())
+            .unwrap_or(SystemTime::UNIX_EPOCH);
+        for used in last.used() {
+            if !still_used.contains(&used.key()) {
+                self.store.touch(Kind::Result, used.key().0, last_use);
+            }
+        }
+    }
+}

@@ -1,0 +1,277 @@
+//! Which settings apply to an asset: its project file's, its scene's, and the command line's.
+
+use std::collections::HashMap;
+use std::path::{Component, Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use cookhouse_formats::MAX_TEXT_BYTES;
+use cookhouse_formats::project_file::{self, ProjectFile};
+use cookhouse_formats::scene_file::Reference;
+use cookhouse_formats::settings::{CookSettings, Settings};
+use globset::{GlobSet, GlobSetBuilder};
+
+use crate::build::sources::{AllowedFolders, Boundary, SourceTracker, patterns};
+
+/// Assignments to settings, as keys and values. A later one overrides an earlier one.
+pub(crate) type SettingList = Vec<(String, String)>;
+
+/// The settings that a project file gives an asset.
+#[derive(Default)]
+pub(crate) struct AssetRules {
+    /// The settings for every asset of the project.
+    pub(crate) project: SettingList,
+    /// The settings of the `[[asset]]` entries that match this one.
+    pub(crate) asset: SettingList,
+}
+
+/// Each `[[asset]]` entry has its pattern, and its path taken literally, as a name may hold brackets.
+const GLOBS_PER_ENTRY: usize = 2;
+
+/// A project file that has been read.
+struct Project {
+    folder: PathBuf,
+    file: ProjectFile,
+    /// Holds [`GLOBS_PER_ENTRY`] globs for each `[[asset]]` entry.
+    patterns: GlobSet,
+    /// The canonical paths of the file's `extra_folders`.
+    extra_folders: Vec<PathBuf>,
+}
+
+/// A project file that cannot be read fails every asset below it, with one message.
+type ProjectLookup = Result<Option<Rc<Project>>, String>;
+
+/// Finds and reads project files, and resolves settings.
+pub(crate) struct ProjectRules {
+    pub(crate) tracker: Arc<SourceTracker>,
+    command_line: Vec<String>,
+    by_folder: HashMap<PathBuf, ProjectLookup>,
+    /// The folders that every model may use. It is empty until [`Self::allow_inputs`] is called.
+    allowed_folders: Arc<AllowedFolders>,
+    pub(crate) warnings: Vec<String>,
+    /// The patterns that match nothing. One project file may serve many builds, so these fail no strict build.
+    pub(crate) unmatched_patterns: Vec<String>,
+}
+
+/// Whether anyone may put a file into this folder, as into `/tmp`.
+#[cfg(unix)]
+fn is_public(folder: &Path) -> bool {
+    use std::os::unix::fs::PermissionsExt;
+    const STICKY_AND_WRITABLE_BY_ALL: u32 = 0o1002;
+    let mode = folder
+        .metadata()
+        .map_or(0, |folder| folder.permissions().mode());
+    mode & STICKY_AND_WRITABLE_BY_ALL == STICKY_AND_WRITABLE_BY_ALL
+}
+
+#[cfg(not(unix))]
+fn is_public(_: &Path) -> bool {
+    false
+}
+
+impl ProjectRules {
+    pub(crate) fn new(command_line: &[String], tracker: Arc<SourceTracker>) -> Result<Self> {
+        let rules = Self {
+            tracker,
+            command_line: command_line.to_vec(),
+            by_folder: HashMap::new(),
+            allowed_folders: Arc::default(),
+            warnings: Vec::new(),
+            unmatched_patterns: Vec::new(),
+        };
+        // This refuses a bad setting on the command line before any work is done.
+        rules.settings(&[])?;
+        Ok(rules)
+    }
+
+    /// Lets every model use the files in these inputs and in their projects. Only an input's own project file
+    /// can add folders, because one that lies deeper may have come with a download.
+    pub(super) fn allow_inputs(&mut self, inputs: &[PathBuf]) -> Result<()> {
+        let mut allowed = AllowedFolders::default();
+        let mut result = Ok(());
+        for input in inputs {
+            allowed.roots.insert(self.tracker.canonical(input));
+            let path = self.normalize_path(input)?;
+            let folder = if path.is_dir() {
+                Some(path.as_path())
+            } else {
+                path.parent()
+            };
+            match self.nearest_project(folder) {
+                Ok(Some(project)) => {
+                    allowed
+                        .roots
+                        .insert(self.tracker.canonical(&project.folder));
+                    allowed.roots.extend(project.extra_folders.iter().cloned());
+                    allowed
+                        .project_file
+                        .get_or_insert_with(|| project.folder.join(project_file::NAME));
+                }
+                Ok(None) => {
+                    allowed.roots.insert(self.tracker.canonical(Path::new(".")));
+                }
+                Err(message) => result = Err(anyhow!(message)),
+            }
+        }
+        self.allowed_folders = allowed.into();
+        result
+    }
+
+    /// Where a model's files may lie.
+    pub(super) fn boundary(&mut self, model: &Path) -> Result<Boundary> {
+        let model = self.normalize_path(model)?;
+        let nearest = self
+            .nearest_project(model.parent())
+            .map_err(|message| anyhow!(message))?;
+        Ok(Boundary {
+            allowed: self.allowed_folders.clone(),
+            nearest_project: nearest.map(|project| project.folder.clone()),
+        })
+    }
+
+    /// The text of a scene file or a project file.
+    pub(crate) fn read_text(&self, path: &Path) -> Result<String> {
+        Ok(std::io::read_to_string(self.read_bytes(path)?.as_slice())?)
+    }
+
+    /// The bytes of a text file.
+    pub(crate) fn read_bytes(&self, path: &Path) -> Result<Vec<u8>> {
+        if path
+            .metadata()
+            .is_ok_and(|file| file.len() > MAX_TEXT_BYTES as u64)
+        {
+            self.tracker.record_unread(path);
+            bail!("the file is over the limit of {} MiB", MAX_TEXT_BYTES >> 20);
+        }
+        Ok(self.tracker.read(path)?.1)
+    }
+
+    /// An absolute path without `..`. Links after the last `..` are kept, so a folder that is linked into a
+    /// project belongs to it.
+    fn normalize_path(&self, path: &Path) -> Result<PathBuf> {
+        let path = std::path::absolute(path)?;
+        match path
+            .ancestors()
+            .find(|part| part.components().next_back() == Some(Component::ParentDir))
+        {
+            Some(last_parent_step) => Ok(self
+                .tracker
+                .canonical(last_parent_step)
+                .join(path.strip_prefix(last_parent_step)?)),
+            None => Ok(path),
+        }
+    }
+
+    /// The settings that `assignments` give, overridden by the command line's.
+    pub(crate) fn settings(&self, assignments: &[(String, String)]) -> Result<CookSettings> {
+        let mut settings = CookSettings::default();
+        for (key, value) in assignments.iter() {
+            settings.set(key, value)?;
+        }
+        for assignment in self.command_line.iter() {
+            settings.assign(assignment)?;
+        }
+        Ok(settings)
+    }
+
+    /// What the nearest project file says about an asset.
+    pub(crate) fn for_asset(&mut self, asset: &Path) -> Result<AssetRules> {
+        let asset = self.normalize_path(asset)?;
+        let Some(project) = self
+            .nearest_project(asset.parent())
+            .map_err(|message| anyhow!(message))?
+        else {
+            return Ok(AssetRules::default());
+        };
+        // A pattern that matches a folder matches everything in it.
+        let mut matching_entries = Vec::new();
+        for path in asset.strip_prefix(&project.folder)?.ancestors() {
+            if !path.as_os_str().is_empty() {
+                let globs = project.patterns.matches(patterns::subject(path));
+                matching_entries.extend(globs.into_iter().map(|glob| glob / GLOBS_PER_ENTRY));
+            }
+        }
+        matching_entries.sort_unstable();
+        let mut rules = AssetRules {
+            project: project.file.settings.clone(),
+            asset: Vec::new(),
+        };
+        for entry in matching_entries {
+            let (_, settings) = &project.file.assets[entry];
+            rules.asset.extend(settings.iter().cloned());
+        }
+        Ok(rules)
+    }
+
+    /// The nearest project file in or above a folder. The search does not climb into a public folder, where the file
+    /// could be anyone's.
+    fn nearest_project(&mut self, folder: Option<&Path>) -> ProjectLookup {
+        let Some(folder) = folder else {
+            return Ok(None);
+        };
+        if let Some(known) = self.by_folder.get(folder) {
+            return known.clone();
+        }
+        let path = folder.join(project_file::NAME);
+        let nearest = if path.is_file() {
+            match self.read_project(folder, &path) {
+                Ok(project) => Ok(Some(Rc::new(project))),
+                Err(why) => Err(format!("{}: {why:#}", path.display())),
+            }
+        } else {
+            self.tracker.record_unread(&path);
+            self.nearest_project(folder.parent().filter(|parent| !is_public(parent)))
+        };
+        self.by_folder.insert(folder.to_owned(), nearest.clone());
+        nearest
+    }
+
+    fn read_project(&mut self, folder: &Path, path: &Path) -> Result<Project> {
+        let file = ProjectFile::parse(&self.read_text(path)?)?;
+        let missing_warning = |written: &Reference| {
+            format!(
+                "{}: line {}: there is no `{}`",
+                path.display(),
+                written.line,
+                written.path
+            )
+        };
+        let mut globs = GlobSetBuilder::new();
+        for (written, _) in &file.assets {
+            let pattern = patterns::normalize(&written.path);
+            for glob in
+                patterns::globs(&pattern).with_context(|| format!("line {}", written.line))?
+            {
+                globs.add(glob);
+            }
+            ensure!(
+                !pattern.starts_with('/') && pattern.split('/').all(|name| name != ".."),
+                "line {}: `path` must lie below the project file's folder",
+                written.line
+            );
+            if !patterns::is_glob(&pattern) {
+                if !self.tracker.exists(folder, &pattern) {
+                    self.warnings.push(missing_warning(written));
+                }
+            } else if !self.tracker.matches_anything(folder, &pattern) {
+                let location = format!("{}: line {}", path.display(), written.line);
+                self.unmatched_patterns
+                    .push(format!("{location}: `{}` matches nothing", written.path));
+            }
+        }
+        let mut extra_folders = Vec::new();
+        for written in &file.extra_folders {
+            match self.tracker.folder_at(folder, &written.path) {
+                Some(found) => extra_folders.push(found),
+                None => self.warnings.push(missing_warning(written)),
+            }
+        }
+        Ok(Project {
+            folder: folder.to_owned(),
+            file,
+            patterns: globs.build()?,
+            extra_folders,
+        })
+    }
+}

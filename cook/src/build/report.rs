@@ -1,0 +1,53 @@
+//! What a build reports.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::sources::Observation;
+
+/// What a build did. The output was written only if nothing failed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct BuildReport {
+    /// The number of steps that ran.
+    pub cooked: usize,
+    /// The number of steps whose results a cache had.
+    pub cached: usize,
+    /// How many of the cooked steps ran on the executor.
+    pub executed: usize,
+    /// How many of the cached steps came from the remote cache.
+    pub downloaded: usize,
+    /// Whether the output was as it should be already, and was left alone.
+    pub up_to_date: bool,
+    /// In a dry run, the steps that would run.
+    pub pending: Vec<PendingStep>,
+    /// For each failure, the file and the cause.
+    pub failed: Vec<String>,
+    /// For each thing left out or guessed, the file and the cause; and any trouble with a cache or the executor.
+    pub warnings: Vec<String>,
+    #[serde(skip)]
+    pub(crate) observations: Vec<Observation>,
+}
+
+impl BuildReport {
+    /// Returns the value, or else adds the error to the failures so that the build can go on.
+    pub(super) fn ok_or_fail<T>(&mut self, result: Result<T>) -> Option<T> {
+        match result {
+            Ok(value) => Some(value),
+            Err(error) => {
+                self.failed.push(format!("{error:#}"));
+                None
+            }
+        }
+    }
+}
+
+/// A step that a build would run.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[non_exhaustive]
+pub struct PendingStep {
+    /// The step's source file, and what it makes from that file.
+    pub step: String,
+    /// How it differs from the last successful build of these inputs into this output.
+    pub reasons: Vec<String>,
+}

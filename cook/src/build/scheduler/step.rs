@@ -1,0 +1,34 @@
+//! The values that steps and the graph exchange.
+
+use super::job::Job;
+
+/// Identifies a step within its graph.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct StepId(pub(super) usize);
+
+/// An edge of the graph: another step that has to end before this one starts.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Input {
+    /// This step is skipped unless that one succeeds.
+    Needs(StepId),
+    /// This step starts however that one ends.
+    After(StepId),
+}
+
+/// How a step ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Status {
+    Succeeded,
+    /// The step failed, was skipped, or was left out of a dry run.
+    NoResult,
+}
+
+/// What a step asks for when it starts.
+pub(crate) enum Action<'a, T> {
+    /// The step has nothing more to do, and has succeeded.
+    Done,
+    /// Run this job on a thread pool, and then finish the step with its output.
+    Run(Job<'a, T>),
+    /// Start the step again when these further inputs have ended.
+    WaitFor(Vec<Input>),
+}

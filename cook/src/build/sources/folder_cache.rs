@@ -1,0 +1,155 @@
+//! What one look at the sources has found in their folders. Each folder is read once, however many paths lead
+//! through it, so the cost of finding files grows with the references and not with their square.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use unicode_normalization::UnicodeNormalization;
+use walkdir::WalkDir;
+
+use super::inputs::{Listing, is_visible};
+
+/// A [`FolderTree`] holds no path of more names than this.
+pub(crate) const TREE_DEPTH: usize = 8;
+
+/// One spelling for names that differ only in letter case or Unicode form. Windows and macOS ignore the first, and
+/// macOS the second, so art that was made there relies on both.
+pub(crate) fn fold_name(name: &str) -> String {
+    if name.is_ascii() {
+        name.to_ascii_lowercase()
+    } else {
+        name.to_lowercase().nfc().collect()
+    }
+}
+
+/// A value for each path, made by whoever first asks for it.
+struct Memo<T>(Mutex<HashMap<PathBuf, Arc<OnceLock<Arc<T>>>>>);
+
+impl<T> Default for Memo<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<T> Memo<T> {
+    fn get(&self, path: &Path, make: impl FnOnce() -> Arc<T>) -> Arc<T> {
+        let cell = self
+            .0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(path.to_owned())
+            .or_default()
+            .clone();
+        cell.get_or_init(make).clone()
+    }
+}
+
+/// The names in one folder.
+#[derive(Default)]
+pub(crate) struct FolderEntries {
+    by_folded_name: HashMap<String, Vec<OsString>>,
+    /// The folders into which FBX tools unpack a model's images.
+    pub(crate) fbm_folders: Vec<String>,
+}
+
+impl FolderEntries {
+    fn read(folder: &Path) -> Self {
+        let mut names = Self::default();
+        let entries = folder.read_dir().into_iter().flatten().flatten();
+        let mut entries: Vec<OsString> = entries.map(|entry| entry.file_name()).collect();
+        entries.sort_unstable();
+        for name in entries {
+            let key = fold_name(&name.to_string_lossy());
+            if key.ends_with(".fbm") {
+                names.fbm_folders.push(key.clone());
+            }
+            names.by_folded_name.entry(key).or_default().push(name);
+        }
+        names
+    }
+
+    /// Those that are `name` but for letter case and Unicode form, in byte order.
+    pub(crate) fn like(&self, name: &str) -> &[OsString] {
+        self.by_folded_name
+            .get(&fold_name(name))
+            .map_or(&[], Vec::as_slice)
+    }
+
+    pub(crate) fn all(&self) -> impl Iterator<Item = &OsString> {
+        self.by_folded_name.values().flatten()
+    }
+}
+
+/// The files in a folder and below it. Links to folders are not followed.
+#[derive(Default)]
+pub(crate) struct FolderTree {
+    /// Each path from the top, under every tail of its folded form.
+    by_tail: HashMap<String, Vec<PathBuf>>,
+    /// The folders that were read, from the top.
+    pub(crate) folders: Vec<PathBuf>,
+}
+
+impl FolderTree {
+    fn read(top: &Path) -> Self {
+        let mut tree = Self::default();
+        let walk = WalkDir::new(top).max_depth(TREE_DEPTH).sort_by_file_name();
+        for entry in walk.into_iter().filter_entry(is_visible).flatten() {
+            let path = entry.path().strip_prefix(top).unwrap_or(entry.path());
+            if entry.file_type().is_dir() {
+                tree.folders.push(path.to_owned());
+                continue;
+            }
+            let names = Vec::from_iter(path.iter().map(|name| fold_name(&name.to_string_lossy())));
+            for first in 0..names.len() {
+                let paths = tree.by_tail.entry(names[first..].join("/")).or_default();
+                paths.push(path.to_owned());
+            }
+        }
+        tree
+    }
+
+    /// The paths from the top that end with the names in `tail`, which is folded.
+    pub(crate) fn ending_with(&self, tail: &str) -> &[PathBuf] {
+        self.by_tail.get(tail).map_or(&[], Vec::as_slice)
+    }
+}
+
+#[derive(Default)]
+#[deprecated(note = "Survey -> FolderCache")]
+pub(crate) struct Survey {
+    names_by_spelling: Memo<FolderEntries>,
+    /// Many spellings lead to one folder: each model's own `../Textures`, for one.
+    names_by_identity: Memo<FolderEntries>,
+    listings: Memo<Listing>,
+    trees_by_identity: Memo<FolderTree>,
+}
+
+impl Survey {
+    /// The names in a folder; none if it cannot be read.
+    pub(crate) fn names(&self, folder: &Path) -> Arc<FolderEntries> {
+        self.names_by_spelling
+            .get(folder, || match folder.canonicalize() {
+                Ok(real) => self
+                    .names_by_identity
+                    .get(&real, || FolderEntries::read(&real).into()),
+                Err(_) => Arc::default(),
+            })
+    }
+
+    /// The files below a folder; none if it cannot be read.
+    pub(crate) fn tree(&self, folder: &Path) -> Arc<FolderTree> {
+        match folder.canonicalize() {
+            Ok(real) => self
+                .trees_by_identity
+                .get(&real, || FolderTree::read(&real).into()),
+            Err(_) => Arc::default(),
+        }
+    }
+
+    /// The files that an input stands for.
+    pub(crate) fn listing(&self, input: &Path) -> Arc<Listing> {
+        self.listings.get(input, || Listing::of(input).into())
+    }
+}

@@ -1,0 +1,140 @@
+//! The files that an input stands for.
+
+use std::path::{Path, PathBuf};
+
+use cookhouse_bake::IMAGE_EXTENSIONS;
+use cookhouse_cache::{Digest, KeyBuilder};
+use cookhouse_importers::Format;
+use walkdir::WalkDir;
+
+#[derive(Clone, Copy)]
+pub(crate) enum InputKind {
+    Scene,
+    Model(Format),
+    Image,
+}
+
+impl InputKind {
+    pub(crate) fn of(path: &Path) -> Option<Self> {
+        if path
+            .to_string_lossy()
+            .to_ascii_lowercase()
+            .ends_with(".scene.toml")
+        {
+            Some(Self::Scene)
+        } else if IMAGE_EXTENSIONS.contains(&crate::extension(path).as_str()) {
+            Some(Self::Image)
+        } else {
+            Format::of(path).map(Self::Model)
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct InputFile {
+    pub(crate) path: PathBuf,
+    pub(crate) kind: InputKind,
+    /// The path below the folder in which it was found.
+    pub(crate) path_in_folder: Option<PathBuf>,
+}
+
+#[derive(Default)]
+pub(crate) struct Listing {
+    /// A fault in a folder does not hide the rest of it.
+    pub(crate) files: Vec<Result<InputFile, String>>,
+    /// Those that were searched.
+    pub(crate) folders: Vec<PathBuf>,
+    /// The files in them that are no model, image or scene file.
+    pub(crate) other_files: Vec<PathBuf>,
+}
+
+/// A search passes over names that start with a dot.
+pub(crate) fn is_visible(entry: &walkdir::DirEntry) -> bool {
+    entry.depth() == 0 || entry.file_name().as_encoded_bytes()[0] != b'.'
+}
+
+fn input_error(path: &Path, cause: impl std::fmt::Display) -> Result<InputFile, String> {
+    Err(format!("{}: {cause}", path.display()))
+}
+
+impl Listing {
+    pub(crate) fn of(path: &Path) -> Self {
+        let file = match (path.metadata(), InputKind::of(path)) {
+            (Err(cause), _) => input_error(path, cause),
+            (Ok(found), _) if found.is_dir() => return Self::of_folder(path),
+            (_, Some(kind)) => Ok(InputFile {
+                path: path.to_owned(),
+                kind,
+                path_in_folder: None,
+            }),
+            (_, None) => {
+                let images = IMAGE_EXTENSIONS.join(", ");
+                input_error(
+                    path,
+                    format!(
+                        "not a model (gltf, glb, fbx, obj), an image ({images}) or a .scene.toml"
+                    ),
+                )
+            }
+        };
+        Self {
+            files: vec![file],
+            ..Self::default()
+        }
+    }
+
+    fn of_folder(folder: &Path) -> Self {
+        let mut listing = Self::default();
+        for entry in WalkDir::new(folder)
+            .follow_links(true)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(is_visible)
+        {
+            match entry {
+                Ok(entry) if entry.file_type().is_dir() => listing.folders.push(entry.into_path()),
+                Ok(entry) => match InputKind::of(entry.path()) {
+                    Some(kind) if entry.file_type().is_file() => {
+                        let path_in_folder =
+                            entry.path().strip_prefix(folder).ok().map(Path::to_owned);
+                        listing.files.push(Ok(InputFile {
+                            path: entry.into_path(),
+                            kind,
+                            path_in_folder,
+                        }));
+                    }
+                    _ => listing.other_files.push(entry.into_path()),
+                },
+                // A link back up hides nothing, and neither does a dead link that is not named like art.
+                Err(error) => {
+                    let path = error.path().unwrap_or(folder);
+                    if let Some(cause) = error.io_error()
+                        && (InputKind::of(path).is_some()
+                            || cause.kind() != std::io::ErrorKind::NotFound)
+                    {
+                        listing.files.push(input_error(path, cause));
+                    }
+                }
+            }
+        }
+        if listing.files.is_empty() {
+            listing.files.push(input_error(
+                folder,
+                "the folder holds no model, image or scene file",
+            ));
+        }
+        listing
+    }
+
+    pub(crate) fn digest(&self) -> Digest {
+        let add = |all: KeyBuilder, file: &Result<InputFile, String>| match file {
+            Ok(input) => all.bytes(input.path.as_os_str().as_encoded_bytes()),
+            Err(input_error) => all.bytes(b"").bytes(input_error.as_bytes()),
+        };
+        self.files
+            .iter()
+            .fold(KeyBuilder::new("listing", 1), add)
+            .finish()
+            .0
+    }
+}

@@ -1,0 +1,70 @@
+//! The `path` of an `[[asset]]` in a project file.
+
+use std::path::{Path, PathBuf};
+
+use globset::{Glob, GlobBuilder};
+use walkdir::WalkDir;
+
+use super::folder_cache::fold_name;
+use super::inputs::is_visible;
+
+/// A pattern with forward slashes, and none at its ends.
+pub(crate) fn normalize(written: &str) -> String {
+    written
+        .replace('\\', "/")
+        .trim_start_matches("./")
+        .trim_end_matches('/')
+        .to_owned()
+}
+
+pub(crate) fn is_glob(pattern: &str) -> bool {
+    pattern.contains(['*', '?', '[', '{'])
+}
+
+/// The pattern as a glob, and taken literally, as a name may hold brackets. They match what [`subject`] gives.
+pub(crate) fn globs(pattern: &str) -> Result<[Glob; 2], globset::Error> {
+    let pattern = fold_name(pattern);
+    let build = |text: &str| GlobBuilder::new(text).literal_separator(true).build();
+    Ok([build(&pattern)?, build(&globset::escape(&pattern))?])
+}
+
+/// A path below the project file, in the form that is matched.
+pub(crate) fn subject(below: &Path) -> String {
+    fold_name(&below.to_string_lossy())
+}
+
+/// The first file or folder below `folder` that a pattern matches, as a path from there.
+pub(crate) fn first_match(folder: &Path, pattern: &str) -> Option<PathBuf> {
+    let matchers = globs(pattern).ok()?.map(|glob| glob.compile_matcher());
+    let plain_names: Vec<String> = pattern
+        .split('/')
+        .take_while(|name| !is_glob(name))
+        .map(fold_name)
+        .collect();
+    let depth = if pattern.contains("**") {
+        usize::MAX
+    } else {
+        pattern.split('/').count()
+    };
+    let is_on_the_way = |entry: &walkdir::DirEntry| match entry.depth().checked_sub(1) {
+        Some(index) if index < plain_names.len() => {
+            plain_names[index] == subject(entry.file_name().as_ref())
+        }
+        _ => is_visible(entry),
+    };
+    let walk = WalkDir::new(folder)
+        .follow_links(true)
+        .max_depth(depth)
+        .sort_by_file_name();
+    walk.into_iter()
+        .filter_entry(is_on_the_way)
+        .flatten()
+        .skip(1)
+        .find_map(|entry| {
+            let below = entry.path().strip_prefix(folder).ok()?;
+            matchers
+                .iter()
+                .any(|matcher| matcher.is_match(subject(below)))
+                .then(|| below.to_owned())
+        })
+}

@@ -1,0 +1,324 @@
+//! Finds the files that a written path may mean. `docs/importing.md` gives the order in which places are tried.
+
+use std::path::{Path, PathBuf};
+
+use cookhouse_bake::IMAGE_EXTENSIONS;
+use serde::{Deserialize, Serialize};
+
+use super::folder_cache::{Survey, TREE_DEPTH, fold_name};
+use super::paths::{folder_above, folder_of};
+
+/// Where kits, and the projects of modelling tools, keep their images: in a model's folder or beside it.
+const IMAGE_FOLDERS: [&str; 6] = [
+    "textures",
+    "texture",
+    "tex",
+    "maps",
+    "images",
+    "sourceimages",
+];
+
+/// No file system takes a longer path.
+const MAX_PATH_BYTES: usize = 32_767;
+
+/// No more paths than this are followed at once. Two already make a reference ambiguous.
+const MAX_BRANCHES: usize = 8;
+
+/// A way to read a model's reference, from the most literal to the least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum SearchMode {
+    /// The path as it is written.
+    Written,
+    /// Its longest tail under the model's folder, for a path that only made sense on the machine that wrote it.
+    Tail,
+    /// The same under each of the folders in which images are usually kept.
+    Nearby,
+    /// In any of those places, with the extension of another image format.
+    OtherExtension,
+    /// At any depth in the image folders that lie `levels` above the model's folder. 1 takes in the model's own too.
+    Subfolders { levels: u8, other_extension: bool },
+}
+
+/// One search. Every name may differ in letter case and Unicode form, and a name that fits exactly wins.
+pub(crate) struct Search<'a> {
+    folder_cache: &'a Survey,
+    /// The folders that lacked a name, and so where a new file could change the answer.
+    pub(crate) missed: Vec<PathBuf>,
+    /// The folders anywhere below which a new file could change the answer.
+    pub(crate) searched_trees: Vec<PathBuf>,
+}
+
+/// A path's names, with either kind of separator.
+fn names_of(path: &str) -> Vec<&str> {
+    path.split(['/', '\\'])
+        .filter(|name| !matches!(*name, "" | "."))
+        .collect()
+}
+
+/// The names that can lie under another folder: those after the last `..` and any drive.
+fn tail_of(path: &str) -> Vec<&str> {
+    let mut names = names_of(path);
+    let start = names
+        .iter()
+        .rposition(|name| *name == ".." || name.ends_with(':'))
+        .map_or(0, |at| at + 1);
+    names.split_off(start)
+}
+
+/// A name's folded form under each image extension.
+fn with_image_extensions(name: &str) -> Vec<String> {
+    let name = fold_name(name);
+    let stem = name
+        .rsplit_once('.')
+        .map_or(name.as_str(), |(stem, _)| stem);
+    Vec::from_iter(
+        IMAGE_EXTENSIONS
+            .iter()
+            .map(|extension| format!("{stem}.{extension}")),
+    )
+}
+
+fn is_network_path(path: &str) -> bool {
+    matches!(path.as_bytes(), [b'/' | b'\\', b'/' | b'\\', ..])
+}
+
+/// Where a path starts, if its first name is not a drive.
+fn base_of<'p>(folder: &'p Path, path: &str) -> &'p Path {
+    if path.starts_with(['/', '\\']) {
+        Path::new("/")
+    } else {
+        folder
+    }
+}
+
+/// The one file that is at `path` from `folder`, but for letter case and Unicode form.
+pub(crate) fn existing_file(folder: &Path, path: &str) -> Option<PathBuf> {
+    let [file] = Search::new(&Survey::default())
+        .exact(folder, path, Path::is_file)
+        .try_into()
+        .ok()?;
+    Some(file)
+}
+
+impl<'a> Search<'a> {
+    pub(crate) fn new(folder_cache: &'a Survey) -> Self {
+        Self {
+            folder_cache,
+            missed: Vec::new(),
+            searched_trees: Vec::new(),
+        }
+    }
+
+    /// What is at `path`, from `folder`, and passes the test.
+    pub(crate) fn exact(
+        &mut self,
+        folder: &Path,
+        path: &str,
+        wanted: fn(&Path) -> bool,
+    ) -> Vec<PathBuf> {
+        for spelling in [path, &path.replace('\\', "/")] {
+            let found = folder.join(spelling);
+            if wanted(&found) {
+                return vec![found];
+            }
+        }
+        self.descend(base_of(folder, path), &names_of(path), wanted)
+    }
+
+    /// The regular files that one reading of a model's reference gives.
+    pub(crate) fn reference(
+        &mut self,
+        model: &Path,
+        reference: &str,
+        mode: SearchMode,
+    ) -> Vec<PathBuf> {
+        if reference.len() > MAX_PATH_BYTES {
+            return Vec::new();
+        }
+        let folder = folder_of(model);
+        let tail = tail_of(reference);
+        match mode {
+            // On Windows, even asking about `//host/share` would contact the host that the model names.
+            SearchMode::Written if is_network_path(reference) => Vec::new(),
+            SearchMode::Written => self.exact(folder, reference, Path::is_file),
+            SearchMode::Tail => self.longest_tail(folder, &tail, Self::same_name),
+            SearchMode::Nearby => {
+                let places = self.image_folders(model);
+                places
+                    .iter()
+                    .flat_map(|place| self.longest_tail(place, &tail, Self::same_name))
+                    .collect()
+            }
+            SearchMode::OtherExtension => {
+                if !is_network_path(reference) {
+                    let found = self.files_at(
+                        base_of(folder, reference),
+                        &names_of(reference),
+                        Self::same_stem,
+                    );
+                    if !found.is_empty() {
+                        return found;
+                    }
+                }
+                let mut places = self.image_folders(model);
+                places.push(folder.to_owned());
+                places
+                    .iter()
+                    .flat_map(|place| self.longest_tail(place, &tail, Self::same_stem))
+                    .collect()
+            }
+            SearchMode::Subfolders {
+                levels,
+                other_extension,
+            } => {
+                let places = match levels {
+                    1 => self.image_folders(model),
+                    _ => self.image_folders_in(&folder_above(model, levels)),
+                };
+                self.longest_tail_below(&places, &tail, other_extension)
+            }
+        }
+    }
+
+    /// The files at any depth below `places` whose paths end with the most of `names`.
+    fn longest_tail_below(
+        &mut self,
+        places: &[PathBuf],
+        names: &[&str],
+        other_extension: bool,
+    ) -> Vec<PathBuf> {
+        let Some((file, folders)) = names.split_last() else {
+            return Vec::new();
+        };
+        let files = if other_extension {
+            with_image_extensions(file)
+        } else {
+            vec![fold_name(file)]
+        };
+        self.searched_trees.extend_from_slice(places);
+        let trees = Vec::from_iter(places.iter().map(|place| self.folder_cache.tree(place)));
+        for first in folders.len().saturating_sub(TREE_DEPTH)..=folders.len() {
+            let way = String::from_iter(folders[first..].iter().map(|name| fold_name(name) + "/"));
+            let mut found = Vec::new();
+            for (place, tree) in places.iter().zip(&trees) {
+                for file in &files {
+                    let paths = tree.ending_with(&format!("{way}{file}")).iter();
+                    let paths = paths
+                        .map(|path| place.join(path))
+                        .filter(|path| path.is_file());
+                    found.extend(paths.take(MAX_BRANCHES));
+                }
+            }
+            if !found.is_empty() {
+                return found;
+            }
+        }
+        Vec::new()
+    }
+
+    fn image_folders_in(&mut self, parent: &Path) -> Vec<PathBuf> {
+        IMAGE_FOLDERS
+            .iter()
+            .flat_map(|name| self.entries(parent, name, Path::is_dir))
+            .collect()
+    }
+
+    /// Those that exist.
+    fn image_folders(&mut self, model: &Path) -> Vec<PathBuf> {
+        let folder = folder_of(model);
+        let mut places = self.image_folders_in(folder);
+        places.extend(self.image_folders_in(&folder_above(model, 1)));
+        // A model that has been renamed still has the only such folder.
+        let unpacked = match self.folder_cache.names(folder).fbm_folders.as_slice() {
+            [only] => only.clone(),
+            _ => format!(
+                "{}.fbm",
+                model.file_stem().unwrap_or_default().to_string_lossy()
+            ),
+        };
+        places.extend(self.entries(folder, &unpacked, Path::is_dir));
+        places
+    }
+
+    fn longest_tail(&mut self, folder: &Path, names: &[&str], last: Matcher<'a>) -> Vec<PathBuf> {
+        let mut tails = (0..names.len()).map(|first| self.files_at(folder, &names[first..], last));
+        tails.find(|found| !found.is_empty()).unwrap_or_default()
+    }
+
+    /// Follows `names` down from `base`, and has `last` find the files for the last of them.
+    fn files_at(&mut self, base: &Path, names: &[&str], last: Matcher<'a>) -> Vec<PathBuf> {
+        let Some((file, folders)) = names.split_last() else {
+            return Vec::new();
+        };
+        self.folders_at(base, folders)
+            .iter()
+            .flat_map(|folder| last(self, folder, file))
+            .collect()
+    }
+
+    fn descend(&mut self, base: &Path, names: &[&str], wanted: fn(&Path) -> bool) -> Vec<PathBuf> {
+        let Some((last, folders)) = names.split_last() else {
+            return Vec::new();
+        };
+        self.folders_at(base, folders)
+            .iter()
+            .flat_map(|folder| self.entries(folder, last, wanted))
+            .collect()
+    }
+
+    fn folders_at(&mut self, base: &Path, names: &[&str]) -> Vec<PathBuf> {
+        let mut folders = vec![base.to_owned()];
+        for name in names {
+            folders = folders
+                .iter()
+                .flat_map(|folder| self.entries(folder, name, Path::is_dir))
+                .collect();
+            folders.truncate(MAX_BRANCHES);
+            if folders.is_empty() {
+                break;
+            }
+        }
+        folders
+    }
+
+    fn same_name(&mut self, folder: &Path, name: &str) -> Vec<PathBuf> {
+        self.entries(folder, name, Path::is_file)
+    }
+
+    fn same_stem(&mut self, folder: &Path, name: &str) -> Vec<PathBuf> {
+        with_image_extensions(name)
+            .iter()
+            .flat_map(|name| self.loose_matches(folder, name, Path::is_file))
+            .collect()
+    }
+
+    fn entries(&mut self, folder: &Path, name: &str, wanted: fn(&Path) -> bool) -> Vec<PathBuf> {
+        let exact = folder.join(name);
+        if wanted(&exact) {
+            vec![exact]
+        } else {
+            self.loose_matches(folder, name, wanted)
+        }
+    }
+
+    fn loose_matches(
+        &mut self,
+        folder: &Path,
+        name: &str,
+        wanted: fn(&Path) -> bool,
+    ) -> Vec<PathBuf> {
+        if self.missed.last().is_none_or(|last| last != folder) {
+            self.missed.push(folder.to_owned());
+        }
+        let names = self.folder_cache.names(folder);
+        names
+            .like(name)
+            .iter()
+            .map(|name| folder.join(name))
+            .filter(|path| wanted(path))
+            .collect()
+    }
+}
+
+/// Finds the files in a folder that a name stands for.
+type Matcher<'a> = fn(&mut Search<'a>, &Path, &str) -> Vec<PathBuf>;

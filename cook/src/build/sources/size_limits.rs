@@ -1,0 +1,64 @@
+//! Refuses a source that is too large by its size or its header, before it is hashed or read.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use cookhouse_bake::{BakeError, IMAGE_EXTENSIONS, decoded_size};
+use cookhouse_cache::{Digest, KnownHashes};
+use cookhouse_importers::MAX_FILE_BYTES;
+
+/// The most pixels, as four floats each and with mips.
+const MAX_IMAGE_BYTES: u64 = 11 << 30;
+
+/// The most samples of a terrain, as floats.
+const MAX_RAW_HEIGHTS_BYTES: u64 = 2 << 30;
+
+/// The most samples of a sound, as doubles.
+const MAX_SOUND_BYTES: u64 = 3 << 30;
+
+/// The largest collections of CJK fonts have about an eighth of this.
+const MAX_FONT_BYTES: u64 = 1 << 30;
+
+/// An image's size is looked for in this many bytes at its start. A smaller file is soon read whole.
+const HEADER_BYTES: u64 = 16 << 20;
+
+/// A file's hash, unless it is past a limit.
+pub(crate) fn digest_within_limits(hashes: &KnownHashes, path: &Path) -> io::Result<Digest> {
+    match hashes.remembered(path) {
+        Some(digest) => Ok(digest),
+        None => check_size(path).and_then(|()| hashes.digest(path)),
+    }
+}
+
+/// Fails for a file that no step could take. Its extension tells its kind.
+pub(crate) fn check_size(path: &Path) -> io::Result<()> {
+    let extension = crate::extension(path);
+    let is_image = IMAGE_EXTENSIONS.contains(&extension.as_str());
+    let max_bytes = match extension.as_str() {
+        _ if is_image => MAX_IMAGE_BYTES,
+        "r16" | "r32" | "raw" => MAX_RAW_HEIGHTS_BYTES,
+        "wav" | "ogg" | "flac" => MAX_SOUND_BYTES,
+        "ttf" | "otf" | "ttc" => MAX_FONT_BYTES,
+        _ => MAX_FILE_BYTES,
+    };
+    let bytes = path.metadata()?.len();
+    if bytes > max_bytes {
+        let limit = format!("the limit for its kind is {} GiB", max_bytes >> 30);
+        return Err(io::Error::new(
+            io::ErrorKind::FileTooLarge,
+            format!("the file has {bytes} bytes, and {limit}"),
+        ));
+    }
+    if is_image && bytes > 4 * HEADER_BYTES {
+        let mut header = Vec::new();
+        File::open(path)?
+            .take(HEADER_BYTES)
+            .read_to_end(&mut header)?;
+        // Any other fault may only be that the rest is missing.
+        if let Err(error @ BakeError::TooLarge(_)) = decoded_size(&header) {
+            return Err(io::Error::new(io::ErrorKind::FileTooLarge, error));
+        }
+    }
+    Ok(())
+}

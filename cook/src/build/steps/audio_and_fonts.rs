@@ -1,0 +1,140 @@
+//! Bakes the sounds and the fonts of each scene's game.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use cookhouse_bake::{font, sound};
+use cookhouse_cache::Digest;
+use cookhouse_formats::ContentHash;
+
+use super::artefacts::{PlanOrder, Requester, request_key};
+use super::bake::{self, Bake, LoadedTask};
+use super::context::Context;
+use super::cooked::NamedAsset;
+use super::state::{BuildGraph, BuildState};
+use crate::build::asset_kinds::AssetKind;
+use crate::build::tasks::{FontTask, SoundTask};
+use crate::records::Derivation;
+
+/// A bake's peak memory for each byte of its file, roughly. Vorbis compresses tenfold.
+const MEMORY_PER_BYTE: u64 = 30;
+
+pub(super) fn add_steps<'a>(state: &mut BuildState<'a>, graph: &mut BuildGraph<'a>) {
+    for game in state.plan.games() {
+        for sound in &game.sounds {
+            let key = request_key("sound", &sound.path);
+            let requester = Requester::file(&sound.path, PlanOrder::default());
+            bake::request(
+                state,
+                graph,
+                key,
+                requester,
+                SoundBake { path: &sound.path },
+            );
+            state.cooked.named_assets.push(NamedAsset {
+                kind: AssetKind::Sound,
+                name: sound.name.clone(),
+                key,
+            });
+        }
+        for font in &game.fonts {
+            let key = request_key("font", &(&font.path, &font.characters));
+            let path = font
+                .path
+                .as_deref()
+                .unwrap_or(Path::new("the default font"));
+            let requester = Requester::file(path, PlanOrder::default());
+            bake::request(
+                state,
+                graph,
+                key,
+                requester,
+                FontBake {
+                    path: font.path.as_ref(),
+                    characters: &font.characters,
+                },
+            );
+            state.cooked.named_assets.push(NamedAsset {
+                kind: AssetKind::Font,
+                name: font.name.clone(),
+                key,
+            });
+        }
+    }
+}
+
+fn memory_for(path: &Path) -> u64 {
+    path.metadata().map_or(0, |file| file.len()) * MEMORY_PER_BYTE
+}
+
+struct SoundBake<'a> {
+    path: &'a Path,
+}
+
+fn sound_derivation(content: Digest) -> Derivation {
+    Derivation::new(sound::RECIPE, &format_args!("Sound")).with("file", Some(content))
+}
+
+impl Bake for SoundBake<'_> {
+    fn derivation(&self, context: &Context) -> Result<Derivation> {
+        Ok(sound_derivation(context.tracker.digest(self.path)?))
+    }
+
+    fn memory(&self) -> Result<u64> {
+        Ok(memory_for(self.path))
+    }
+
+    fn load(self, context: &Context) -> Result<LoadedTask> {
+        let (content, bytes) = context.tracker.read(self.path)?;
+        Ok(LoadedTask {
+            derivation: sound_derivation(content),
+            task: Box::new(SoundTask { file: bytes.into() }),
+        })
+    }
+}
+
+struct FontBake<'a> {
+    /// Absent for the built-in font.
+    path: Option<&'a PathBuf>,
+    characters: &'a str,
+}
+
+impl FontBake<'_> {
+    fn derivation_for(&self, content: Digest) -> Derivation {
+        Derivation::new(font::RECIPE, &format_args!("Font({:?})", self.characters))
+            .with("file", Some(content))
+    }
+}
+
+fn default_font_digest() -> Digest {
+    Digest(ContentHash::of(font::DEFAULT).0)
+}
+
+impl Bake for FontBake<'_> {
+    fn derivation(&self, context: &Context) -> Result<Derivation> {
+        let content = match self.path {
+            Some(path) => context.tracker.digest(path)?,
+            None => default_font_digest(),
+        };
+        Ok(self.derivation_for(content))
+    }
+
+    fn memory(&self) -> Result<u64> {
+        Ok(self.path.map_or(0, |path| memory_for(path)))
+    }
+
+    fn load(self, context: &Context) -> Result<LoadedTask> {
+        let (content, bytes) = match self.path {
+            Some(path) => context.tracker.read(path)?,
+            None => (default_font_digest(), font::DEFAULT.to_vec()),
+        };
+        let task = FontTask {
+            file: bytes.into(),
+            characters: self.characters.into(),
+        };
+        Ok(LoadedTask {
+            derivation: self.derivation_for(content),
+            task: Box::new(task),
+        })
+    }
+}

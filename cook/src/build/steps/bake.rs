@@ -1,0 +1,207 @@
+//! The step that yields one artefact: it looks in the caches, and on a miss bakes it here or on the executor.
+
+use anyhow::Result;
+use cookhouse_cache::Key;
+use cookhouse_formats::ContentHash;
+use cookhouse_formats::pack::ArtefactRef;
+
+use super::artefacts::{BakeOutput, Requester};
+use super::context::Context;
+use super::state::{BuildGraph, BuildState};
+use super::stopwatch::Stopwatch;
+use crate::build::scheduler::{Action, Job, JobResult, Stage, Status, Step};
+use crate::build::storage::{Origin, PendingCause, StepOutput, StepResult};
+use crate::build::tasks::AnyTask;
+use crate::records::Derivation;
+
+/// A bake that takes less memory than this is over before it could reach a remote worker.
+const MIN_REMOTE_MEMORY: u64 = 1 << 20;
+
+/// A task with its data in memory.
+pub(super) struct LoadedTask {
+    /// Is made from the very bytes that the task holds, in case a file has changed since the lookup.
+    pub(super) derivation: Derivation,
+    pub(super) task: Box<dyn AnyTask>,
+}
+
+/// Describes how to find one artefact in the caches, and how to make it. The methods run on a thread pool.
+pub(super) trait Bake: Send {
+    /// What to look up. It should hash files rather than load them.
+    fn derivation(&self, context: &Context) -> Result<Derivation>;
+
+    /// Estimates the bake's peak memory in bytes. It is called only after a miss.
+    fn memory(&self) -> Result<u64>;
+
+    /// Reads the task's data. It is called once the memory is available.
+    fn load(self, context: &Context) -> Result<LoadedTask>;
+
+    /// Inspects the artefact, whether it was found or baked, for anything to warn about.
+    fn warning(_artefact: &ArtefactRef, _context: &Context) -> Result<Option<String>> {
+        Ok(None)
+    }
+}
+
+/// Requests the artefact that `bake` describes, under `key`.
+pub(super) fn request<'a>(
+    state: &mut BuildState<'a>,
+    graph: &mut BuildGraph<'a>,
+    key: Key,
+    requester: Requester,
+    bake: impl Bake + 'a,
+) {
+    let job = lookup_job(state.context, requester.label(), bake);
+    state
+        .cooked
+        .artefacts
+        .request(key, requester, || graph.add(BakeStep::new(key, job)));
+}
+
+/// Runs a job, and records its output in the artefact table.
+pub(super) struct BakeStep<'a> {
+    key: Key,
+    job: Option<Job<'a, BakeOutput>>,
+}
+
+impl<'a> BakeStep<'a> {
+    pub(super) fn new(key: Key, job: Job<'a, BakeOutput>) -> Self {
+        Self {
+            key,
+            job: Some(job),
+        }
+    }
+}
+
+impl<'a> Step<'a, BuildState<'a>> for BakeStep<'a> {
+    type Output = BakeOutput;
+
+    fn start(&mut self, _: &mut BuildState<'a>, _: &mut BuildGraph<'a>) -> Action<'a, BakeOutput> {
+        Action::Run(self.job.take().expect("a bake starts once"))
+    }
+
+    fn finish(
+        &mut self,
+        output: Result<BakeOutput>,
+        state: &mut BuildState<'a>,
+        _: &mut BuildGraph<'a>,
+    ) -> Status {
+        state.cooked.artefacts.record(self.key, output)
+    }
+}
+
+/// Looks the artefact up, and continues with its bake on a miss.
+pub(super) fn lookup_job<'a, B: Bake + 'a>(
+    context: &'a Context<'a>,
+    label: String,
+    bake: B,
+) -> Job<'a, BakeOutput> {
+    Job::new(label.clone(), context.lookup_stage(), 0, move || {
+        let derivation = bake.derivation(context)?;
+        if let Some(result) = context.cache.find(&derivation) {
+            return inspect(context, result, B::warning);
+        }
+        if context.dry_run {
+            let cause = PendingCause::NotCached(derivation);
+            return Ok(JobResult::Output(BakeOutput::Pending(cause)));
+        }
+        let baker = Baker {
+            context,
+            label,
+            memory: bake.memory()?,
+            warning: B::warning,
+        };
+        Ok(JobResult::Continue(baker.job(move || bake.load(context))))
+    })
+}
+
+/// Bakes a task that is already loaded, and that the caches are known to lack.
+pub(super) fn bake_job<'a>(
+    context: &'a Context<'a>,
+    label: String,
+    memory: u64,
+    loaded: LoadedTask,
+) -> Job<'a, BakeOutput> {
+    let baker = Baker {
+        context,
+        label,
+        memory,
+        warning: |_, _| Ok(None),
+    };
+    baker.job(move || Ok(loaded))
+}
+
+/// See [`Bake::warning`].
+type WarningCheck = fn(&ArtefactRef, &Context) -> Result<Option<String>>;
+
+fn inspect<'a>(
+    context: &Context,
+    result: StepResult,
+    check: WarningCheck,
+) -> Result<JobResult<'a, BakeOutput>> {
+    let warning = match &result.stored.artefact {
+        Some(artefact) => check(artefact, context)?,
+        None => None,
+    };
+    Ok(JobResult::Output(BakeOutput::Cooked { result, warning }))
+}
+
+/// Makes the jobs that bake one artefact.
+struct Baker<'a> {
+    context: &'a Context<'a>,
+    label: String,
+    memory: u64,
+    warning: WarningCheck,
+}
+
+impl<'a> Baker<'a> {
+    /// A heavy task goes to the executor. Any other, and any that the executor fails, is baked here.
+    fn job(self, load: impl FnOnce() -> Result<LoadedTask> + Send + 'a) -> Job<'a, BakeOutput> {
+        let executor = match self.context.executor {
+            Some(executor) if self.memory >= MIN_REMOTE_MEMORY && executor.is_usable() => executor,
+            _ => return self.local_job(load),
+        };
+        Job::new(self.label.clone(), Stage::Execute, self.memory, move || {
+            let stopwatch = Stopwatch::start();
+            let loaded = load()?;
+            let instruction_sets = loaded.task.instruction_sets();
+            if let Some(bytes) = executor.run("work", loaded.task.encode(), &instruction_sets) {
+                let is_artefact = ArtefactRef::new(ContentHash([0; 32]), &bytes).is_ok();
+                if is_artefact {
+                    return self.store(
+                        loaded.derivation,
+                        &bytes,
+                        stopwatch.stop(),
+                        Origin::Executed,
+                    );
+                }
+                executor.give_up("a worker's output is not an artefact".into());
+            }
+            Ok(JobResult::Continue(self.local_job(move || Ok(loaded))))
+        })
+    }
+
+    fn local_job(
+        self,
+        load: impl FnOnce() -> Result<LoadedTask> + Send + 'a,
+    ) -> Job<'a, BakeOutput> {
+        Job::new(self.label.clone(), Stage::Bake, self.memory, move || {
+            let stopwatch = Stopwatch::start();
+            let loaded = load()?;
+            let bytes = loaded.task.bake()?;
+            self.store(loaded.derivation, &bytes, stopwatch.stop(), Origin::Cooked)
+        })
+    }
+
+    fn store(
+        &self,
+        derivation: Derivation,
+        bytes: &[u8],
+        seconds: f32,
+        origin: Origin,
+    ) -> Result<JobResult<'a, BakeOutput>> {
+        let result =
+            self.context
+                .cache
+                .store(derivation, StepOutput::Artefact(bytes), seconds, origin)?;
+        inspect(self.context, result, self.warning)
+    }
+}

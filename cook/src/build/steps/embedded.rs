@@ -1,0 +1,257 @@
+//! Looks up the assets whose source data lies within a model file: meshes, clips and embedded images.
+
+use std::collections::HashSet;
+use std::fmt::Debug;
+use std::mem::take;
+
+use cookhouse_bake::{Recipe, clip, mesh};
+use cookhouse_cache::{Digest, Key};
+use cookhouse_formats::ContentHash;
+use cookhouse_importers::{ImageSource, Model};
+use rayon::prelude::*;
+
+use super::bake::LoadedTask;
+use super::context::Context;
+use super::cooked::ModelKeys;
+use crate::build::model::{ImageOrigin, ModelRecord, mesh_params, texture_params};
+use crate::build::planning::PlannedModel;
+use crate::build::storage::StepResult;
+use crate::build::tasks::{
+    AnyTask, ClipTask, DeformableTask, HashedSkeleton, ImageParams, ImageTask, MeshTask,
+    image_memory,
+};
+use crate::records::Derivation;
+
+pub(super) struct EmbeddedAssets {
+    /// Each distinct asset once.
+    pub(super) list: Vec<EmbeddedAsset>,
+    pub(super) keys: ModelKeys,
+    pub(super) skeleton: Option<HashedSkeleton>,
+    /// What is wrong with the bone roles that the settings give.
+    pub(super) skeleton_warnings: Vec<String>,
+}
+
+pub(super) struct EmbeddedAsset {
+    pub(super) key: Key,
+    /// The asset's label within its model.
+    pub(super) label: String,
+    pub(super) work: EmbeddedWork,
+}
+
+pub(super) enum EmbeddedWork {
+    Cached(StepResult),
+    Bake { loaded: LoadedTask, memory: u64 },
+}
+
+impl EmbeddedAssets {
+    /// Looks up each asset. Bulk source data is not cached, so without `model` any miss returns `None`, and
+    /// the file has to be imported again.
+    pub(super) fn look_up(
+        context: &Context,
+        planned: &PlannedModel,
+        record: &ModelRecord,
+        mut model: Option<Model>,
+    ) -> Option<Self> {
+        let mut candidates = Candidates::default();
+        let (skeleton, skeleton_warnings) =
+            record.skeleton(&planned.settings.animation.bones).unzip();
+        let skeleton = skeleton.map(HashedSkeleton::from);
+        if !planned.clips_only {
+            candidates.add_meshes(planned, record);
+        }
+        if !record.clips.is_empty() {
+            candidates.add_clips(planned, record, skeleton.as_ref()?);
+        }
+        if !planned.clips_only {
+            candidates.add_images(planned, record);
+        }
+
+        let results = find_all(context, &candidates.list);
+        let mut list = Vec::new();
+        for (candidate, result) in candidates.list.into_iter().zip(results) {
+            let work = match result {
+                Some(result) => EmbeddedWork::Cached(result),
+                None => {
+                    let (task, memory) = (candidate.extract)(model.as_mut()?);
+                    EmbeddedWork::Bake {
+                        loaded: LoadedTask {
+                            derivation: candidate.derivation,
+                            task,
+                        },
+                        memory,
+                    }
+                }
+            };
+            list.push(EmbeddedAsset {
+                key: candidate.key,
+                label: candidate.label,
+                work,
+            });
+        }
+        Some(Self {
+            list,
+            keys: candidates.keys,
+            skeleton,
+            skeleton_warnings: skeleton_warnings.unwrap_or_default(),
+        })
+    }
+}
+
+/// With a remote cache, the lookups run side by side on the network threads.
+fn find_all(context: &Context, candidates: &[Candidate]) -> Vec<Option<StepResult>> {
+    let derivations: Vec<&Derivation> = candidates
+        .iter()
+        .map(|candidate| &candidate.derivation)
+        .collect();
+    let find = |derivation: &Derivation| context.cache.find(derivation);
+    match context.network {
+        Some(threads) if context.cache.has_remote() => threads.install(|| {
+            derivations
+                .into_par_iter()
+                .with_max_len(1)
+                .map(find)
+                .collect()
+        }),
+        _ => derivations.into_iter().map(find).collect(),
+    }
+}
+
+/// Moves an asset's source data out of the model. It returns the task, and its peak memory in bytes.
+type Extract = Box<dyn FnOnce(&mut Model) -> (Box<dyn AnyTask>, u64)>;
+
+/// An asset that is yet to be looked up.
+struct Candidate {
+    key: Key,
+    derivation: Derivation,
+    label: String,
+    extract: Extract,
+}
+
+#[derive(Default)]
+struct Candidates {
+    list: Vec<Candidate>,
+    seen: HashSet<Key>,
+    keys: ModelKeys,
+}
+
+impl Candidates {
+    fn add(&mut self, derivation: Derivation, label: String, extract: Extract) -> Key {
+        let key = derivation.key();
+        if self.seen.insert(key) {
+            self.list.push(Candidate {
+                key,
+                derivation,
+                label,
+                extract,
+            });
+        }
+        key
+    }
+
+    fn add_meshes(&mut self, planned: &PlannedModel, record: &ModelRecord) {
+        let params = mesh_params(record, &planned.settings.mesh);
+        for (index, params) in params.meshes.into_iter().enumerate() {
+            let (name, content) = &record.meshes[index];
+            let derivation = derivation(mesh::RECIPE, &params, content);
+            let extract: Extract = Box::new(move |model| {
+                let mesh = take(&mut model.meshes[index]);
+                let memory = mesh::working_memory(&mesh);
+                (Box::new(MeshTask { mesh, params }), memory)
+            });
+            let key = self.add(derivation, label("mesh", index, name), extract);
+            self.keys.meshes.push(key);
+        }
+        for (index, params) in params.deformables.into_iter().enumerate() {
+            let (name, content) = &record.deformables[index];
+            let derivation = derivation(mesh::DEFORMABLE_RECIPE, &params, content);
+            let extract: Extract = Box::new(move |model| {
+                let (mesh, deformation) = take(&mut model.deformables[index]);
+                let memory = mesh::working_memory(&mesh);
+                (
+                    Box::new(DeformableTask {
+                        mesh,
+                        deformation,
+                        params,
+                    }),
+                    memory,
+                )
+            });
+            let key = self.add(derivation, label("deformable mesh", index, name), extract);
+            self.keys.deformables.push(key);
+        }
+    }
+
+    fn add_clips(
+        &mut self,
+        planned: &PlannedModel,
+        record: &ModelRecord,
+        skeleton: &HashedSkeleton,
+    ) {
+        let max_error = planned.settings.animation.error;
+        for (index, (name, content)) in record.clips.iter().enumerate() {
+            let derivation =
+                derivation(clip::RECIPE, &format_args!("error: {max_error:?}"), content)
+                    .with("skeleton", Some(skeleton.digest));
+            let skeleton = skeleton.clone();
+            let extract: Extract = Box::new(move |model| {
+                let (_, clip) = &model.clips[index];
+                (
+                    Box::new(ClipTask {
+                        clip: clip.clone(),
+                        skeleton,
+                        max_error,
+                    }),
+                    0,
+                )
+            });
+            let key = self.add(derivation, label("clip", index, name), extract);
+            self.keys.clips.push(key);
+        }
+    }
+
+    fn add_images(&mut self, planned: &PlannedModel, record: &ModelRecord) {
+        for (index, material) in record.materials.iter().enumerate() {
+            for (&slot, texture) in &material.textures {
+                let image = texture.texture as usize;
+                let (name, ImageOrigin::Embedded(content)) = &record.images[image] else {
+                    continue;
+                };
+                let params = ImageParams::Texture(texture_params(
+                    record,
+                    index,
+                    slot,
+                    &planned.settings.texture,
+                ));
+                let extract: Extract = Box::new(move |model| {
+                    let ImageSource::Embedded(bytes) = &model.images[image].source else {
+                        unreachable!("the record was made from this model");
+                    };
+                    (
+                        Box::new(ImageTask {
+                            file: bytes.to_vec().into(),
+                            params,
+                        }),
+                        image_memory(bytes),
+                    )
+                });
+                self.add(
+                    params.derivation(Digest(content.0)),
+                    format!("image `{name}`"),
+                    extract,
+                );
+            }
+        }
+    }
+}
+
+fn derivation(recipe: Recipe, params: &impl Debug, content: &ContentHash) -> Derivation {
+    Derivation::new(recipe, params).with("data in the model", Some(Digest(content.0)))
+}
+
+fn label(kind: &str, index: usize, name: &str) -> String {
+    if name.is_empty() {
+        format!("{kind} {index}")
+    } else {
+        format!("{kind} `{name}`")
+    }
+}

@@ -1,0 +1,184 @@
+//! Bakes image files: for materials, for scenes, and as inputs in their own right.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use cookhouse_bake::texture::{LayerKind, LayerParams, TextureParams, Usage};
+use cookhouse_cache::Key;
+use cookhouse_formats::scene::Channel;
+use cookhouse_formats::settings::TextureRole;
+
+use super::artefacts::{PlanOrder, Requester, request_key};
+use super::bake::{self, Bake, LoadedTask};
+use super::context::Context;
+use super::cooked::{CookedScene, NamedAsset};
+use super::state::{BuildGraph, BuildState};
+use crate::build::asset_kinds::AssetKind;
+use crate::build::planning::PlannedImage;
+use crate::build::scheduler::{Action, Input, Step, StepId};
+use crate::build::tasks::{ImageParams, ImageTask, image_memory};
+use crate::records::Derivation;
+
+struct ImageBake {
+    path: PathBuf,
+    params: ImageParams,
+}
+
+impl Bake for ImageBake {
+    fn derivation(&self, context: &Context) -> Result<Derivation> {
+        Ok(self.params.derivation(context.tracker.digest(&self.path)?))
+    }
+
+    fn memory(&self) -> Result<u64> {
+        Ok(image_memory(&std::fs::read(&self.path)?))
+    }
+
+    fn load(self, context: &Context) -> Result<LoadedTask> {
+        let (content, bytes) = context.tracker.read(&self.path)?;
+        let task = ImageTask {
+            file: bytes.into(),
+            params: self.params,
+        };
+        Ok(LoadedTask {
+            derivation: self.params.derivation(content),
+            task: Box::new(task),
+        })
+    }
+}
+
+/// Requests a bake of an image file. Paths that lead to the same file share one bake.
+pub(super) fn request<'a>(
+    state: &mut BuildState<'a>,
+    graph: &mut BuildGraph<'a>,
+    path: &Path,
+    params: ImageParams,
+    order: PlanOrder,
+) -> Key {
+    let canonical = state.context.tracker.canonical(path);
+    let key = request_key("image", &(&canonical, params));
+    state.used_images.insert(canonical);
+    let bake = ImageBake {
+        path: path.to_owned(),
+        params,
+    };
+    bake::request(state, graph, key, Requester::file(path, order), bake);
+    key
+}
+
+/// Requests an image as a layer of a texture array.
+pub(super) fn request_layer<'a>(
+    state: &mut BuildState<'a>,
+    graph: &mut BuildGraph<'a>,
+    path: &Path,
+    kind: LayerKind,
+) -> Key {
+    let settings = state.plan.array_settings.clone().unwrap_or_default();
+    let params = LayerParams {
+        side: settings.array_size.next_power_of_two(),
+        kind,
+        preset: settings.preset,
+    };
+    request(
+        state,
+        graph,
+        path,
+        ImageParams::Layer(params),
+        PlanOrder::default(),
+    )
+}
+
+/// Requests the images that the scene files name.
+pub(super) fn add_scene_steps<'a>(state: &mut BuildState<'a>, graph: &mut BuildGraph<'a>) {
+    for scene in &state.plan.scenes {
+        let mut cooked = CookedScene::default();
+        for (source, path) in &scene.layers {
+            let kind = if source.is_mask {
+                LayerKind::Mask
+            } else {
+                LayerKind::Color
+            };
+            cooked
+                .layers
+                .insert(source.clone(), request_layer(state, graph, path, kind));
+        }
+        if let Some(path) = &scene.environment_map {
+            let key = request(
+                state,
+                graph,
+                path,
+                ImageParams::Environment,
+                PlanOrder::default(),
+            );
+            cooked.environment_map = Some(key);
+        }
+        state.cooked.scenes.push(cooked);
+    }
+}
+
+pub(super) fn add_standalone_step(imports: &[StepId], graph: &mut BuildGraph) {
+    graph.add(StandaloneImagesStep {
+        imports: imports.to_vec(),
+    });
+}
+
+/// Requests the images that are inputs themselves. An image in an input folder counts only if no model
+/// uses it, so this step waits until every material has chosen its textures.
+struct StandaloneImagesStep {
+    imports: Vec<StepId>,
+}
+
+impl<'a> Step<'a, BuildState<'a>> for StandaloneImagesStep {
+    type Output = ();
+
+    fn inputs(&self) -> Vec<Input> {
+        self.imports.iter().copied().map(Input::After).collect()
+    }
+
+    fn start(&mut self, state: &mut BuildState<'a>, graph: &mut BuildGraph<'a>) -> Action<'a, ()> {
+        if !state.material_steps.is_empty() {
+            return Action::WaitFor(state.material_steps.drain(..).map(Input::After).collect());
+        }
+        let used_images = std::mem::take(&mut state.used_images);
+        for (index, image) in state.plan.images.iter().enumerate() {
+            if image.found_in_folder
+                && used_images.contains(&state.context.tracker.canonical(&image.path))
+            {
+                continue;
+            }
+            let params = standalone_params(state, image);
+            let Some(params) = state.report.ok_or_fail(params) else {
+                continue;
+            };
+            let after_models = PlanOrder(state.plan.models.len(), index);
+            let key = request(
+                state,
+                graph,
+                &image.path,
+                ImageParams::Texture(params),
+                after_models,
+            );
+            state.cooked.named_assets.push(NamedAsset {
+                kind: AssetKind::Texture,
+                name: image.name.clone(),
+                key,
+            });
+        }
+        Action::Done
+    }
+}
+
+fn standalone_params(state: &mut BuildState, image: &PlannedImage) -> Result<TextureParams> {
+    let rules = state.rules.for_asset(&image.path)?;
+    let settings = state
+        .rules
+        .settings(&[rules.project, rules.asset].concat())?
+        .texture;
+    let usage = match settings.role {
+        TextureRole::Color => Usage::Color { alpha: true },
+        TextureRole::Normal => Usage::Normal,
+        TextureRole::Mask => Usage::Mask(Channel::Red),
+        TextureRole::Hdr => Usage::Hdr,
+        _ => Usage::ColorOrHdr { alpha: true },
+    };
+    Ok(TextureParams::of_input(usage, &image.name, &settings))
+}

@@ -1,0 +1,197 @@
+//! The step that imports a model, and reveals the bakes of its meshes, clips and textures.
+
+use std::collections::{BTreeSet, HashMap};
+
+use anyhow::{Context as _, Result};
+
+use super::artefacts::{BakeOutput, PlanOrder, Requester};
+use super::bake::{BakeStep, bake_job};
+use super::context::Context;
+use super::cooked::CookedModel;
+use super::embedded::{EmbeddedAsset, EmbeddedAssets, EmbeddedWork};
+use super::import_cache::{self, StoredImport};
+use super::materials;
+use super::state::{BuildGraph, BuildState};
+use crate::build::model::ModelRecord;
+use crate::build::planning::PlannedModel;
+use crate::build::scheduler::{Action, Job, JobResult, Stage, Status, Step, StepId};
+use crate::build::storage::{Finished, Origin, PendingCause};
+
+/// An import's peak memory for each byte of its main file, roughly.
+const MEMORY_PER_BYTE: u64 = 8;
+
+/// Adds an import for each of the plan's models, and returns the steps in the same order.
+pub(super) fn add_steps<'a>(state: &BuildState<'a>, graph: &mut BuildGraph<'a>) -> Vec<StepId> {
+    (0..state.plan.models.len())
+        .map(|model| graph.add(ImportStep { model }))
+        .collect()
+}
+
+struct ImportStep {
+    model: usize,
+}
+
+struct ImportOutput {
+    import: StoredImport,
+    assets: EmbeddedAssets,
+    /// Whether a cache had the record. The file is imported even so if one of its assets has to be baked.
+    record_was_cached: bool,
+}
+
+impl<'a> Step<'a, BuildState<'a>> for ImportStep {
+    type Output = ImportOutput;
+
+    fn start(
+        &mut self,
+        state: &mut BuildState<'a>,
+        _: &mut BuildGraph<'a>,
+    ) -> Action<'a, ImportOutput> {
+        Action::Run(lookup_job(state.context, &state.plan.models[self.model]))
+    }
+
+    fn finish(
+        &mut self,
+        output: Result<ImportOutput>,
+        state: &mut BuildState<'a>,
+        graph: &mut BuildGraph<'a>,
+    ) -> Status {
+        let planned = &state.plan.models[self.model];
+        let label = planned.path.display().to_string();
+        let Some(output) = state
+            .report
+            .ok_or_fail(output.with_context(|| label.clone()))
+        else {
+            return Status::NoResult;
+        };
+        report_import(state, &label, &output);
+        let record = output.import.record;
+        let assets = output.assets;
+        for (index, asset) in assets.list.into_iter().enumerate() {
+            request_embedded(state, graph, planned, asset, PlanOrder(self.model, index));
+        }
+
+        let mut warnings = model_warnings(planned, &record);
+        warnings.extend(assets.skeleton_warnings);
+        let model = CookedModel {
+            record,
+            keys: assets.keys,
+            skeleton: assets.skeleton,
+            textures: HashMap::new(),
+        };
+        state.cooked.models.insert(self.model, model);
+        if !planned.clips_only {
+            warnings.extend(materials::request_textures(state, graph, self.model));
+        }
+        for warning in warnings {
+            state.report.warnings.push(format!("{label}: {warning}"));
+        }
+        Status::Succeeded
+    }
+}
+
+/// Looks up the model and every asset in it, and continues with an import if any of them is missing.
+fn lookup_job<'a>(context: &'a Context<'a>, planned: &'a PlannedModel) -> Job<'a, ImportOutput> {
+    let label = planned.path.display().to_string();
+    Job::new(label.clone(), context.lookup_stage(), 0, move || {
+        let cached = import_cache::find(context, planned, context.tracker.digest(&planned.path)?);
+        let record_was_cached = cached.is_some();
+        if let Some(mut import) = cached {
+            import
+                .record
+                .resolve_embedded_materials(&planned.settings.material);
+            if let Some(assets) = EmbeddedAssets::look_up(context, planned, &import.record, None) {
+                return Ok(JobResult::Output(ImportOutput {
+                    import,
+                    assets,
+                    record_was_cached,
+                }));
+            }
+        }
+        let memory = planned.path.metadata().map_or(0, |file| file.len()) * MEMORY_PER_BYTE;
+        Ok(JobResult::Continue(Job::new(
+            label,
+            Stage::Import,
+            memory,
+            move || {
+                let (mut import, model) = import_cache::import_and_store(context, planned)?;
+                import
+                    .record
+                    .resolve_embedded_materials(&planned.settings.material);
+                let assets = EmbeddedAssets::look_up(context, planned, &import.record, Some(model))
+                    .expect("the model holds the source of every asset");
+                Ok(JobResult::Output(ImportOutput {
+                    import,
+                    assets,
+                    record_was_cached,
+                }))
+            },
+        )))
+    })
+}
+
+/// A dry run has to import a model to learn its steps, but lists that import as pending.
+fn report_import(state: &mut BuildState, label: &str, output: &ImportOutput) {
+    let result = &output.import.result;
+    if state.context.dry_run && result.origin == Origin::Cooked {
+        let cause = if output.record_was_cached {
+            PendingCause::SourceDataNeeded
+        } else {
+            PendingCause::NotCached(result.stored.derivation.clone())
+        };
+        state.add_pending(label.into(), cause);
+    } else {
+        let mut finished = Finished::new(label.into(), result);
+        finished.read_list = output.import.read_list;
+        state.cooked.finished.push(finished);
+    }
+}
+
+/// The import's job has already looked the asset up, so it needs a bake at most.
+fn request_embedded<'a>(
+    state: &mut BuildState<'a>,
+    graph: &mut BuildGraph<'a>,
+    planned: &PlannedModel,
+    asset: EmbeddedAsset,
+    order: PlanOrder,
+) {
+    let requester = Requester::part(&planned.path, asset.label, order);
+    let artefacts = &mut state.cooked.artefacts;
+    let output = match asset.work {
+        EmbeddedWork::Cached(result) => BakeOutput::Cooked {
+            result,
+            warning: None,
+        },
+        EmbeddedWork::Bake { loaded, .. } if state.context.dry_run => {
+            BakeOutput::Pending(PendingCause::NotCached(loaded.derivation))
+        }
+        EmbeddedWork::Bake { loaded, memory } => {
+            let job = bake_job(state.context, requester.label(), memory, loaded);
+            artefacts.request(asset.key, requester, || {
+                graph.add(BakeStep::new(asset.key, job))
+            });
+            return;
+        }
+    };
+    let is_new = artefacts.request(asset.key, requester, || graph.add_ended(output.status()));
+    if is_new {
+        artefacts.record(asset.key, Ok(output));
+    }
+}
+
+fn model_warnings(planned: &PlannedModel, record: &ModelRecord) -> Vec<String> {
+    let mut warnings = record.warnings.clone();
+    if record.meshes.is_empty() && !planned.clips_only {
+        warnings.push("the model has no triangles".into());
+    }
+    let variants: BTreeSet<&String> = record
+        .mesh_uses()
+        .flat_map(|mesh_use| mesh_use.variants.keys())
+        .collect();
+    let variant = &planned.settings.material.variant;
+    if !variant.is_empty() && !variants.is_empty() && !variants.contains(variant) {
+        warnings.push(format!(
+            "no material variant is named `{variant}`; there are {variants:?}"
+        ));
+    }
+    warnings
+}

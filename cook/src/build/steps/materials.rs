@@ -1,0 +1,219 @@
+//! Requests the textures of a model's materials.
+//!
+//! How an FBX or MTL material's colour and opacity are cooked depends on what those images hold. Such a
+//! material gets a step of its own, which waits until they have been analysed.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use anyhow::Result;
+use cookhouse_cache::Digest;
+use cookhouse_formats::ContentHash;
+use cookhouse_formats::scene::{Channel, Slot};
+use cookhouse_formats::settings::{CookSettings, MaterialSettings};
+
+use super::artefacts::PlanOrder;
+use super::state::{AnalysisKey, BuildGraph, BuildState};
+use super::{image_analysis, images};
+use crate::build::model::{
+    ImageOrigin, ModelRecord, OPACITY_SLOTS, channel_to_analyse, texture_params,
+};
+use crate::build::scheduler::{Action, Input, Step};
+use crate::build::tasks::ImageParams;
+
+/// An image file that a model names.
+struct ImageFile {
+    path: PathBuf,
+    canonical_path: PathBuf,
+    /// The model's settings, overridden by the project's rules for this image.
+    settings: CookSettings,
+}
+
+/// One material of one of the plan's models.
+#[derive(Clone, Copy)]
+struct MaterialId {
+    model: usize,
+    material: usize,
+}
+
+/// Requests the textures of a model that has just been imported, and returns warnings.
+pub(super) fn request_textures<'a>(
+    state: &mut BuildState<'a>,
+    graph: &mut BuildGraph<'a>,
+    model: usize,
+) -> Vec<String> {
+    let mut warnings = Vec::new();
+    let mut files_by_image: HashMap<u32, Option<Rc<ImageFile>>> = HashMap::new();
+    for material in 0..state.cooked.models[&model].record.materials.len() {
+        let id = MaterialId { model, material };
+        let record = &state.cooked.models[&model].record;
+        let is_deferred = record.depends_on_image_files(material);
+        let mut deferred_files = [None, None];
+        for (slot, texture) in record.materials[material].textures.clone() {
+            let (_, origin) = &state.cooked.models[&model].record.images[texture.texture as usize];
+            let reference = match origin.clone() {
+                ImageOrigin::File(reference) => reference,
+                ImageOrigin::Embedded(content) => {
+                    use_embedded_image(state, id, slot, content);
+                    continue;
+                }
+            };
+            let file = files_by_image.entry(texture.texture).or_insert_with(|| {
+                let file = find_image_file(state, model, &reference, &mut warnings);
+                state.report.ok_or_fail(file).flatten().map(Rc::new)
+            });
+            let opacity_slot = OPACITY_SLOTS.iter().position(|&other| other == slot);
+            if is_deferred && let Some(index) = opacity_slot {
+                deferred_files[index] = file.clone();
+            } else if let Some(file) = file {
+                use_image_file(state, graph, id, slot, file);
+            }
+        }
+        if is_deferred {
+            let step = graph.add(ResolveMaterialStep {
+                id,
+                files: deferred_files,
+            });
+            state.material_steps.push(step);
+        }
+    }
+    warnings
+}
+
+fn find_image_file(
+    state: &mut BuildState,
+    model: usize,
+    reference: &str,
+    warnings: &mut Vec<String>,
+) -> Result<Option<ImageFile>> {
+    let model = &state.plan.models[model];
+    let tracker = state.context.tracker;
+    let Some(path) = model.references(tracker).find_image(reference, warnings)? else {
+        warnings.push(format!("the texture `{reference}` is missing"));
+        return Ok(None);
+    };
+    let image_rules = state.rules.for_asset(&path)?.asset;
+    let settings = state
+        .rules
+        .settings(&[&model.setting_list[..], &image_rules].concat())?;
+    Ok(Some(ImageFile {
+        canonical_path: tracker.canonical(&path),
+        path,
+        settings,
+    }))
+}
+
+/// The import has already requested the textures of embedded images, so only the key is needed.
+fn use_embedded_image(state: &mut BuildState, id: MaterialId, slot: Slot, content: ContentHash) {
+    let settings = &state.plan.models[id.model].settings.texture;
+    let model = state.cooked.model_mut(id.model);
+    let params = ImageParams::Texture(texture_params(&model.record, id.material, slot, settings));
+    let key = params.derivation(Digest(content.0)).key();
+    model.textures.insert((id.material, slot), key);
+}
+
+fn use_image_file<'a>(
+    state: &mut BuildState<'a>,
+    graph: &mut BuildGraph<'a>,
+    id: MaterialId,
+    slot: Slot,
+    file: &ImageFile,
+) {
+    let record = &state.cooked.models[&id.model].record;
+    let params = ImageParams::Texture(texture_params(
+        record,
+        id.material,
+        slot,
+        &file.settings.texture,
+    ));
+    let key = images::request(
+        state,
+        graph,
+        &file.path,
+        params,
+        PlanOrder(id.model, id.material),
+    );
+    state
+        .cooked
+        .model_mut(id.model)
+        .textures
+        .insert((id.material, slot), key);
+}
+
+/// Decides a material's opacity from its image files, and then requests their textures.
+struct ResolveMaterialStep {
+    id: MaterialId,
+    /// The file of each of [`OPACITY_SLOTS`] that has one.
+    files: [Option<Rc<ImageFile>>; 2],
+}
+
+impl ResolveMaterialStep {
+    fn analysis_key(
+        &self,
+        record: &ModelRecord,
+        slot: Slot,
+        file: &ImageFile,
+        settings: &MaterialSettings,
+    ) -> AnalysisKey {
+        let mut channel = channel_to_analyse(&record.materials[self.id.material], slot, settings);
+        let [color_map, _] = &self.files;
+        let is_color_map = color_map
+            .as_ref()
+            .is_some_and(|color| color.canonical_path == file.canonical_path);
+        if is_color_map && channel == Channel::Coverage {
+            channel = Channel::Alpha;
+        }
+        (file.canonical_path.clone(), channel)
+    }
+}
+
+impl<'a> Step<'a, BuildState<'a>> for ResolveMaterialStep {
+    type Output = ();
+
+    fn start(&mut self, state: &mut BuildState<'a>, graph: &mut BuildGraph<'a>) -> Action<'a, ()> {
+        let MaterialId { model, material } = self.id;
+        // The rules for the image that gives the opacity apply to the whole material.
+        let settings = match self.files.iter().flatten().last() {
+            Some(file) => &file.settings.material,
+            None => &state.plan.models[model].settings.material,
+        };
+
+        let mut analyses = [None; 2];
+        let record = &state.cooked.models[&model].record;
+        if !record.is_explicit {
+            for (index, file) in self.files.iter().enumerate() {
+                let Some(file) = file else { continue };
+                state.used_images.insert(file.canonical_path.clone());
+                let key = self.analysis_key(record, OPACITY_SLOTS[index], file, settings);
+                analyses[index] = state.analyses.get(&key).copied();
+                if analyses[index].is_none() {
+                    let analysis = image_analysis::request(state, graph, &file.path, key);
+                    return Action::WaitFor(vec![Input::Needs(analysis)]);
+                }
+            }
+        }
+
+        state
+            .cooked
+            .model_mut(model)
+            .record
+            .resolve_material(material, analyses, settings);
+        for (slot, file) in OPACITY_SLOTS.into_iter().zip(&self.files) {
+            let resolved = &state.cooked.models[&model].record.materials[material];
+            if resolved.textures.contains_key(&slot)
+                && let Some(file) = file
+            {
+                use_image_file(state, graph, self.id, slot, file);
+            }
+        }
+        Action::Done
+    }
+
+    fn skip(&mut self, state: &mut BuildState<'a>) {
+        for file in self.files.iter().flatten() {
+            state.used_images.insert(file.canonical_path.clone());
+            state.blocked_labels.insert(file.path.display().to_string());
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! The steps of a build, and the graph that they start from.
+//!
+//! The first steps come from the plan. Each import then reveals the meshes, clips and textures of its
+//! model, and the model's shapes, proxies and retargeted clips start as soon as those are cooked.
+
+mod artefacts;
+mod audio_and_fonts;
+mod bake;
+mod context;
+mod cooked;
+mod embedded;
+mod image_analysis;
+mod images;
+mod import;
+mod import_cache;
+mod materials;
+mod proxies;
+mod retarget;
+mod shape_parts;
+mod shapes;
+mod state;
+mod stopwatch;
+mod terrain;
+
+pub(crate) use context::Context;
+pub(crate) use cooked::{BodyOwner, CharacterId, Cooked, CookedModel};
+
+use super::planning::{Plan, ProjectRules};
+use super::report::BuildReport;
+use super::scheduler::{Scheduler, Span};
+use state::{BuildGraph, BuildState};
+
+/// Runs every step that the plan calls for. Failures and warnings go into `report`.
+pub(crate) fn run<'a>(
+    plan: &'a Plan,
+    context: &'a Context<'a>,
+    rules: &'a mut ProjectRules,
+    scheduler: &mut Scheduler,
+    report: &'a mut BuildReport,
+) -> (Cooked, Vec<Span>) {
+    let mut state = BuildState::new(plan, context, rules, report);
+    let mut graph = BuildGraph::default();
+    let imports = import::add_steps(&state, &mut graph);
+    images::add_scene_steps(&mut state, &mut graph);
+    audio_and_fonts::add_steps(&mut state, &mut graph);
+    terrain::add_steps(&mut state, &mut graph);
+    images::add_standalone_step(&imports, &mut graph);
+    shapes::add_steps(plan, &imports, &mut graph);
+    retarget::add_steps(plan, &imports, &mut graph);
+    proxies::add_steps(plan, &imports, &mut graph);
+    let spans = scheduler.run(graph, &mut state);
+    (state.into_cooked(), spans)
+}

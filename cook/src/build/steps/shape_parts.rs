@@ -1,0 +1,248 @@
+//! Splits a model's meshes into collision shapes: one for each part that can move, and one for the rest.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
+
+use anyhow::Result;
+use cookhouse_bake::shape::{self, Part, ShapeParams};
+use cookhouse_cache::Digest;
+use cookhouse_formats::ContentHash;
+use cookhouse_formats::animation::{Clip, Property};
+use cookhouse_formats::pack::ArtefactRef;
+use cookhouse_formats::scene::{Body, world_transforms};
+use cookhouse_formats::settings::CollisionShape;
+use cookhouse_formats::shape::ShapeKind;
+use cookhouse_importers::ColliderKind;
+use glam::{DAffine3, DMat3};
+
+use super::artefacts::ArtefactTable;
+use super::cooked::CookedModel;
+use crate::build::model::{ScriptStrings, hidden_nodes, movable_by_name, moving_ancestors};
+use crate::build::planning::PlannedModel;
+use crate::build::storage::TieredCache;
+use crate::records::Derivation;
+
+/// A part smaller than this many metres gets no `mesh` shape, as Jolt may drop all of its triangles.
+const MIN_PART_SIZE: f64 = 0.01;
+
+/// Everything about a body that affects its model's shapes. Bodies of the same variant share them.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct ShapeVariant {
+    pub(super) is_dynamic: bool,
+    /// Whether parts that can move get shapes of their own.
+    pub(super) has_moving_parts: bool,
+    /// The scale matrix to bake in, by columns. Its floats are held as bits so that it can be hashed.
+    pub(super) baked_scale_bits: [u64; 9],
+    /// Whether the player enlarges the shape further, by a factor of up to 2.
+    pub(super) is_scaled_at_runtime: bool,
+    /// The names in the placement's `hide`.
+    pub(super) hidden: Arc<[String]>,
+}
+
+/// The placed meshes that make up one shape.
+pub(super) struct ShapeSource {
+    pub(super) meshes: Vec<ArtefactRef>,
+    mesh_indices: HashMap<ContentHash, usize>,
+    pub(super) parts: Vec<Part>,
+    pub(super) params: ShapeParams,
+}
+
+impl ShapeSource {
+    fn new(params: ShapeParams) -> Self {
+        Self {
+            meshes: Vec::new(),
+            mesh_indices: HashMap::new(),
+            parts: Vec::new(),
+            params,
+        }
+    }
+
+    /// Returns a mesh's index, and adds the mesh if it is new.
+    fn add_mesh(&mut self, mesh: ArtefactRef) -> usize {
+        *self.mesh_indices.entry(mesh.hash).or_insert_with(|| {
+            self.meshes.push(mesh);
+            self.meshes.len() - 1
+        })
+    }
+
+    pub(super) fn to_derivation(&self) -> Derivation {
+        let mut derivation = Derivation::new(shape::RECIPE, &(self.params, &self.parts));
+        for mesh in &self.meshes {
+            derivation = derivation.with("mesh", Some(Digest(mesh.hash.0)));
+        }
+        derivation
+    }
+}
+
+/// The shapes of one body, by the node that each moves with. The shape of everything that stays put has none.
+pub(super) type ShapeSources = BTreeMap<Option<usize>, ShapeSource>;
+
+/// A mesh that goes into a shape.
+struct SolidMesh {
+    node: usize,
+    mesh: usize,
+    /// The kind of collider that the artist made the mesh as, if it is not a drawn mesh.
+    authored: Option<ColliderKind>,
+}
+
+pub(super) struct ShapeSplitter<'a> {
+    pub(super) planned: &'a PlannedModel,
+    pub(super) model: &'a CookedModel,
+    pub(super) artefacts: &'a ArtefactTable,
+    pub(super) cache: &'a TieredCache<'a>,
+    pub(super) script_strings: &'a ScriptStrings<'a>,
+}
+
+impl ShapeSplitter<'_> {
+    /// Returns `None` if a mesh or a clip that the shapes depend on has not been cooked.
+    pub(super) fn split(&self, variant: &ShapeVariant) -> Result<Option<ShapeSources>> {
+        let record = &self.model.record;
+        let params = self.params(variant);
+        let scale = DMat3::from_cols_array(&variant.baked_scale_bits.map(f64::from_bits));
+        let to_placement: Vec<DAffine3> = world_transforms(&record.nodes)
+            .into_iter()
+            .map(|to_model| DAffine3::from_mat3(scale) * to_model)
+            .collect();
+
+        let mut movable = BTreeSet::new();
+        if variant.has_moving_parts {
+            let Some(animated) = self.animated_nodes()? else {
+                return Ok(None);
+            };
+            // A guess must not change what is solid, as splitting a hull around the whole model would.
+            let may_guess =
+                params.kind == ShapeKind::Mesh || self.uses_authored_colliders(params.kind);
+            movable = movable_by_name(record, self.script_strings, may_guess);
+            movable.extend(animated);
+            let is_invertible = |transform: &DAffine3| transform.matrix3.determinant().is_normal();
+            movable.retain(|&node| to_placement.get(node).is_some_and(is_invertible));
+        }
+        let moving_ancestors = moving_ancestors(record, &movable);
+
+        let mut sources = ShapeSources::new();
+        for solid in self.solid_meshes(params.kind, &variant.hidden) {
+            let Some(artefact) = self.artefacts.get(self.model.keys.meshes[solid.mesh]) else {
+                return Ok(None);
+            };
+            let moving_node = moving_ancestors[solid.node];
+            let mut to_body = to_placement[solid.node];
+            if let Some(node) = moving_node {
+                to_body = without_scale(&to_placement[node]).inverse() * to_body;
+            }
+            let source = sources
+                .entry(moving_node)
+                .or_insert_with(|| ShapeSource::new(params));
+            let mesh = source.add_mesh(artefact);
+            source.parts.push(Part {
+                mesh,
+                to_body,
+                authored: solid.authored,
+            });
+        }
+        if params.kind == ShapeKind::Mesh && sources.len() > 1 {
+            sources = self.without_tiny_shapes(sources)?;
+        }
+        Ok(Some(sources))
+    }
+
+    fn params(&self, variant: &ShapeVariant) -> ShapeParams {
+        let settings = &self.planned.settings.collision;
+        let kind = match settings.shape {
+            CollisionShape::Auto if !self.model.record.colliders.is_empty() => ShapeKind::Compound,
+            CollisionShape::Auto if variant.is_dynamic => ShapeKind::Convex,
+            CollisionShape::Convex => ShapeKind::Convex,
+            CollisionShape::Compound => ShapeKind::Compound,
+            CollisionShape::Box => ShapeKind::Box,
+            CollisionShape::Sphere => ShapeKind::Sphere,
+            CollisionShape::Capsule => ShapeKind::Capsule,
+            _ => ShapeKind::Mesh,
+        };
+        ShapeParams {
+            kind,
+            tolerance: settings.tolerance,
+            enlargement: if variant.is_scaled_at_runtime {
+                2.0
+            } else {
+                1.0
+            },
+            max_pieces: settings.max_pieces,
+        }
+    }
+
+    fn uses_authored_colliders(&self, kind: ShapeKind) -> bool {
+        kind == ShapeKind::Compound && !self.model.record.colliders.is_empty()
+    }
+
+    /// The finest drawn meshes, or else the authored colliders, without those that the placement hides.
+    fn solid_meshes(&self, kind: ShapeKind, hidden_names: &[String]) -> Vec<SolidMesh> {
+        let record = &self.model.record;
+        let mut solids = Vec::new();
+        for (index, node) in record.nodes.iter().enumerate() {
+            if let Some(mesh_use) = &node.mesh
+                && mesh_use.is_finest()
+            {
+                solids.push(SolidMesh {
+                    node: index,
+                    mesh: mesh_use.mesh as usize,
+                    authored: None,
+                });
+            }
+        }
+        if solids.is_empty() || self.uses_authored_colliders(kind) {
+            solids.clear();
+            for collider in &record.colliders {
+                solids.push(SolidMesh {
+                    node: collider.node as usize,
+                    mesh: collider.mesh as usize,
+                    authored: Some(collider.kind),
+                });
+            }
+        }
+        let is_hidden = hidden_nodes(record, hidden_names);
+        solids.retain(|solid| !is_hidden[solid.node]);
+        solids
+    }
+
+    /// The nodes that the model's clips move, or `None` if a clip has not been cooked.
+    fn animated_nodes(&self) -> Result<Option<BTreeSet<usize>>> {
+        let mut nodes = BTreeSet::new();
+        for &key in &self.model.keys.clips {
+            let Some(artefact) = self.artefacts.get(key) else {
+                return Ok(None);
+            };
+            for track in Clip::open(&self.cache.bytes(&artefact)?.as_slice())?.tracks {
+                if !matches!(track.property, Property::Weights { .. }) {
+                    nodes.insert(track.node as usize);
+                }
+            }
+        }
+        Ok(Some(nodes))
+    }
+
+    fn without_tiny_shapes(&self, sources: ShapeSources) -> Result<ShapeSources> {
+        let mut kept = ShapeSources::new();
+        for (node, source) in sources {
+            if !self.is_tiny(&source)? {
+                kept.insert(node, source);
+            }
+        }
+        Ok(kept)
+    }
+
+    fn is_tiny(&self, source: &ShapeSource) -> Result<bool> {
+        for part in &source.parts {
+            let [min, max] = self.cache.mesh_header(&source.meshes[part.mesh])?.bounds;
+            let size = part.to_body.matrix3.abs() * (max - min).as_dvec3();
+            if size.max_element() >= MIN_PART_SIZE {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}
+
+/// The transform at which the player puts a node's body.
+fn without_scale(transform: &DAffine3) -> DAffine3 {
+    let (rotation, _) = Body::split(transform);
+    DAffine3::from_rotation_translation(rotation, transform.translation)
+}

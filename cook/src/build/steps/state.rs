@@ -1,0 +1,73 @@
+//! The state that all steps share. Only the scheduler's thread touches it, so it needs no locks.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::PathBuf;
+
+use cookhouse_formats::scene::Channel;
+
+use super::context::Context;
+use super::cooked::Cooked;
+use crate::build::model::ImageAnalysis;
+use crate::build::planning::{Plan, ProjectRules};
+use crate::build::report::BuildReport;
+use crate::build::scheduler::{Graph, StepId};
+use crate::build::storage::{Pending, PendingCause};
+
+pub(super) type BuildGraph<'a> = Graph<'a, BuildState<'a>>;
+
+/// An image file's canonical path, and the channel to analyse in it.
+pub(super) type AnalysisKey = (PathBuf, Channel);
+
+pub(super) struct BuildState<'a> {
+    pub(super) plan: &'a Plan,
+    pub(super) context: &'a Context<'a>,
+    pub(super) rules: &'a mut ProjectRules,
+    pub(super) report: &'a mut BuildReport,
+    pub(super) cooked: Cooked,
+    /// The canonical paths of the image files that a model, a scene or the terrain uses.
+    pub(super) used_images: HashSet<PathBuf>,
+    /// The steps that may yet add to `used_images` after their model's import has ended.
+    pub(super) material_steps: Vec<StepId>,
+    pub(super) analysis_steps: HashMap<AnalysisKey, StepId>,
+    pub(super) analyses: HashMap<AnalysisKey, ImageAnalysis>,
+    /// The labels of the bakes that could not be requested, because what decides their keys was not cooked.
+    pub(super) blocked_labels: BTreeSet<String>,
+}
+
+impl<'a> BuildState<'a> {
+    pub(super) fn new(
+        plan: &'a Plan,
+        context: &'a Context<'a>,
+        rules: &'a mut ProjectRules,
+        report: &'a mut BuildReport,
+    ) -> Self {
+        Self {
+            plan,
+            context,
+            rules,
+            report,
+            cooked: Cooked::default(),
+            used_images: HashSet::new(),
+            material_steps: Vec::new(),
+            analysis_steps: HashMap::new(),
+            analyses: HashMap::new(),
+            blocked_labels: BTreeSet::new(),
+        }
+    }
+
+    pub(super) fn add_pending(&mut self, label: String, cause: PendingCause) {
+        self.cooked.pending.push(Pending { label, cause });
+    }
+
+    /// Completes the report, once the graph has run.
+    pub(super) fn into_cooked(mut self) -> Cooked {
+        for label in std::mem::take(&mut self.blocked_labels) {
+            self.add_pending(label, PendingCause::InputNotCooked);
+        }
+        let mut cooked = self.cooked;
+        cooked
+            .artefacts
+            .report(self.report, &mut cooked.finished, &mut cooked.pending);
+        cooked
+    }
+}

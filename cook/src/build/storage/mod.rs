@@ -1,0 +1,7 @@
+//! Where the results of steps are looked up and stored.
+
+mod results;
+mod tiered_cache;
+
+pub(crate) use results::{Finished, Origin, Pending, PendingCause, StepResult};
+pub(crate) use tiered_cache::{StepOutput, TieredCache};

@@ -1,0 +1,248 @@
+//! A build's way through the caches: the local one, the remote one, and a temporary folder for what the
+//! local one cannot take.
+
+use std::collections::HashSet;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
+use anyhow::{Context, Result};
+use cookhouse_cache::{Digest, Key, Kind, KnownHashes, Lease, Remote, Store};
+use cookhouse_formats::ContentHash;
+use cookhouse_formats::mesh::Mesh;
+use cookhouse_formats::pack::{Artefact, ArtefactRef};
+
+use super::results::{Origin, StepResult};
+use crate::records::{Derivation, Stored};
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// What a step has made.
+pub(crate) enum StepOutput<'a> {
+    Artefact(&'a [u8]),
+    /// What an import found. It is kept in the result itself.
+    Data(Vec<u8>),
+}
+
+pub(crate) struct TieredCache<'a> {
+    local: &'a Store,
+    hashes: &'a KnownHashes,
+    /// Absent if the local cache is to be left as it is.
+    lease: Option<Lease>,
+    remote: Option<&'a Remote>,
+    /// The steps that the remote is known to have.
+    uploaded: HashSet<Key>,
+    /// The steps that it has just been found to lack.
+    lacking: Mutex<HashSet<Key>>,
+    spare: OnceLock<std::io::Result<(tempfile::TempDir, Store)>>,
+    /// Why the local cache did not take a file.
+    unwritable: OnceLock<String>,
+    /// How often an object was found, and then could not be read.
+    losses: AtomicUsize,
+}
+
+impl<'a> TieredCache<'a> {
+    pub(crate) fn new(local: &'a Store, hashes: &'a KnownHashes, writes: bool) -> Self {
+        let (uploaded, lacking, spare, unwritable, losses) = Default::default();
+        Self {
+            local,
+            hashes,
+            lease: writes.then(|| local.lease()),
+            remote: None,
+            uploaded,
+            lacking,
+            spare,
+            unwritable,
+            losses,
+        }
+    }
+
+    pub(crate) fn with_remote(self, remote: Option<&'a Remote>, uploaded: HashSet<Key>) -> Self {
+        Self {
+            remote,
+            uploaded,
+            ..self
+        }
+    }
+
+    pub(crate) fn has_remote(&self) -> bool {
+        self.remote.is_some()
+    }
+
+    /// Why some files are not in the local cache, if so.
+    pub(crate) fn write_warning(&self) -> Option<String> {
+        Some(format!(
+            "cannot write to the cache {}: {}",
+            self.local.root().display(),
+            self.unwritable.get()?
+        ))
+    }
+
+    pub(crate) fn losses(&self) -> usize {
+        self.losses.load(Relaxed)
+    }
+
+    fn stores(&self) -> impl Iterator<Item = &Store> {
+        [self.local].into_iter().chain(
+            self.spare
+                .get()
+                .into_iter()
+                .flatten()
+                .map(|(_, store)| store),
+        )
+    }
+
+    fn hold(&self, object: Digest) {
+        for lease in self.lease.iter() {
+            lease.hold(object);
+        }
+    }
+
+    fn has_object(&self, store: &Store, object: Digest) -> bool {
+        self.hold(object);
+        let path = store.path(Kind::Object, object);
+        // A bit that flips on the disk changes no time stamp, so after one loss no known hash is trusted.
+        match self.losses() > 0 {
+            true => store.get(Kind::Object, object).is_some(),
+            false => self.hashes.digest(&path).is_ok_and(|found| found == object),
+        }
+    }
+
+    /// The step's result, if some tier has it and its object, both whole.
+    pub(crate) fn find(&self, derivation: &Derivation) -> Option<StepResult> {
+        let key = derivation.key();
+        for store in self.stores() {
+            if let Some(stored) = store
+                .get(Kind::Result, key.0)
+                .as_deref()
+                .and_then(Stored::decode)
+                && stored
+                    .object()
+                    .is_none_or(|object| self.has_object(store, object))
+            {
+                if !self.uploaded.contains(&key) {
+                    self.upload(store, key, &stored, false);
+                }
+                return Some(StepResult {
+                    key,
+                    stored,
+                    origin: Origin::Cached,
+                });
+            }
+        }
+        let remote = self
+            .remote
+            .filter(|_| !lock(&self.lacking).contains(&key))?;
+        let found = self.download(remote, key, derivation);
+        found.is_none().then(|| lock(&self.lacking).insert(key));
+        found.map(|stored| StepResult {
+            key,
+            stored,
+            origin: Origin::Downloaded,
+        })
+    }
+
+    fn download(&self, remote: &Remote, key: Key, derivation: &Derivation) -> Option<Stored> {
+        let stored = Stored::decode(&remote.result(key)?)
+            .filter(|stored| stored.derivation == *derivation)?;
+        let bytes = match stored.artefact {
+            Some(artefact) => {
+                let bytes = remote.object(Digest(artefact.hash.0), artefact.bytes)?;
+                Some((ArtefactRef::new(artefact.hash, &bytes).ok()? == artefact).then_some(bytes)?)
+            }
+            None => None,
+        };
+        self.put(key, &stored, bytes.as_deref())
+            .ok()
+            .map(|_| stored)
+    }
+
+    fn upload(&self, from: &Store, key: Key, stored: &Stored, replace: bool) {
+        if let Some(remote) = self.remote.filter(|_| self.lease.is_some()) {
+            remote.upload(from, key, stored.object(), replace);
+        }
+    }
+
+    /// Returns the store that took it. The object goes first, so a result never names one that is yet to come.
+    fn put(&self, key: Key, stored: &Stored, object: Option<&[u8]>) -> Result<&Store> {
+        let write = |store: &Store| {
+            stored
+                .object()
+                .zip(object)
+                .map_or(Ok(()), |(name, bytes)| store.put(Kind::Object, name, bytes))?;
+            store.put(Kind::Result, key.0, &stored.encode())
+        };
+        if self.lease.is_some() {
+            stored.object().inspect(|&object| self.hold(object));
+            let Err(cause) = write(self.local) else {
+                return Ok(self.local);
+            };
+            self.unwritable.get_or_init(|| cause.to_string());
+        }
+        let open = || {
+            tempfile::tempdir()
+                .map(|folder| (Store::new(folder.path()), folder))
+                .map(|(store, folder)| (folder, store))
+        };
+        let spare = self
+            .spare
+            .get_or_init(open)
+            .as_ref()
+            .map_err(|cause| std::io::Error::from(cause.kind()));
+        let written = spare.and_then(|(_, store)| write(store).map(|()| store));
+        written.with_context(|| {
+            self.write_warning().unwrap_or_default() + "; cannot write to a temporary folder"
+        })
+    }
+
+    /// Stores what a step has just made.
+    pub(crate) fn store(
+        &self,
+        derivation: Derivation,
+        made: StepOutput,
+        seconds: f32,
+        origin: Origin,
+    ) -> Result<StepResult> {
+        let key = derivation.key();
+        let (object, data) = match made {
+            StepOutput::Artefact(bytes) => (Some(bytes), Vec::new()),
+            StepOutput::Data(data) => (None, data),
+        };
+        let artefact = object
+            .map(|bytes| ArtefactRef::new(ContentHash::of(bytes), bytes))
+            .transpose()?;
+        let stored = Stored {
+            derivation,
+            seconds,
+            artefact,
+            data,
+        };
+        self.upload(self.put(key, &stored, object)?, key, &stored, true);
+        Ok(StepResult {
+            key,
+            stored,
+            origin,
+        })
+    }
+
+    /// The bytes of an artefact that this build made or found. After a failure, the build can run again.
+    pub(crate) fn bytes(&self, artefact: &ArtefactRef) -> std::io::Result<Vec<u8>> {
+        let object = Digest(artefact.hash.0);
+        self.stores()
+            .find_map(|store| store.get(Kind::Object, object))
+            .ok_or_else(|| {
+                self.losses.fetch_add(1, Relaxed);
+                std::io::Error::other(format!("the cache keeps losing objects, such as {object}"))
+            })
+    }
+
+    /// Opens a cooked mesh, reading only its header if the local cache has its file.
+    pub(crate) fn mesh_header(&self, artefact: &ArtefactRef) -> Result<Mesh> {
+        let path = self.local.path(Kind::Object, Digest(artefact.hash.0));
+        match Mesh::open(&Artefact::in_file(&path, artefact.bytes)) {
+            Ok(mesh) => Ok(mesh),
+            Err(_) => Ok(Mesh::open(&self.bytes(artefact)?)?),
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! The bakes that make artefacts. A [`Task`] holds all that it reads, so it can run here or on a remote worker.
+
+mod animation;
+mod audio_and_fonts;
+mod geometry;
+mod image;
+mod mesh_serde;
+mod task;
+
+pub(crate) use animation::{ClipTask, HashedSkeleton, RetargetTask};
+pub(crate) use audio_and_fonts::{FontTask, SoundTask};
+pub(crate) use geometry::{DeformableTask, MeshTask, ProxyTask, ShapeTask, TerrainTask};
+pub(crate) use image::{ImageParams, ImageTask, image_memory};
+pub(crate) use task::{AnyTask, Task, TaskMessage};
