@@ -45,7 +45,7 @@ impl<'a> Limits<'a> {
                     self.plan
                         .standalone_models
                         .iter()
-                        .map(|&at| &self.plan.models[at].path),
+                        .map(|&index| &self.plan.models[index].path),
                 )
                 .collect();
             match &inputs[..] {
@@ -61,16 +61,16 @@ impl<'a> Limits<'a> {
 
 /// Meshes in the scene, and the materials on them.
 #[derive(Clone, Copy, Default)]
-struct Placed {
+struct PlacedCounts {
     instances: u64,
     parts: u64,
 }
 
-impl Placed {
+impl PlacedCounts {
     fn add<'a>(&mut self, uses: impl IntoIterator<Item = &'a MeshUse>, copies: u64) {
-        for used in uses {
+        for mesh_use in uses {
             self.instances += copies;
-            self.parts += copies * used.materials.len() as u64;
+            self.parts += copies * mesh_use.materials.len() as u64;
         }
     }
 
@@ -91,7 +91,7 @@ pub(super) fn check_placements(plan: &Plan, cooked: &Cooked) -> Result<()> {
             }
         }
     }
-    let mut placed = Placed::default();
+    let mut placed = PlacedCounts::default();
     for ((model, names), copies) in copies {
         let Some(model) = cooked.models.get(&model) else {
             continue;
@@ -130,8 +130,8 @@ pub(super) fn check_pack(
     check_proxies(&limits, manifest, cache)
 }
 
-fn count_placed(scene: &Scene, grid: Option<&Grid>) -> Placed {
-    let mut placed = Placed::default();
+fn count_placed(scene: &Scene, grid: Option<&Grid>) -> PlacedCounts {
+    let mut placed = PlacedCounts::default();
     placed.add(scene.nodes.iter().flat_map(|node| &node.mesh), 1);
     let Some((terrain, grid)) = scene.terrain.as_ref().zip(grid) else {
         return placed;
@@ -142,9 +142,9 @@ fn count_placed(scene: &Scene, grid: Option<&Grid>) -> Placed {
         .filter(|scatter| !scatter.models.is_empty())
     {
         let regions = u64::from(scatter.window(grid)).pow(2);
-        for place in 0..Scatter::PLACES {
-            let model = &scatter.models[scatter.model_at(place, scatter.models.len())];
-            placed.add(model.iter().map(|(used, _)| used), regions);
+        for slot in 0..Scatter::PLACES {
+            let model = &scatter.models[scatter.model_at(slot, scatter.models.len())];
+            placed.add(model.iter().map(|(mesh_use, _)| mesh_use), regions);
         }
     }
     placed
@@ -164,6 +164,7 @@ fn count_froxel_entries(scene: &Scene) -> u64 {
     count
 }
 
+/// Counts what the meshes keep on the GPU however far away they are.
 fn check_meshes(limits: &Limits, manifest: &Manifest, cache: &TieredCache) -> Result<()> {
     let mut resident_bytes = 0;
     let mut resident_triangles = 0;
@@ -214,7 +215,7 @@ fn check_meshes(limits: &Limits, manifest: &Manifest, cache: &TieredCache) -> Re
         .nodes
         .iter()
         .flat_map(|node| &node.mesh)
-        .flat_map(|used| &used.deform)
+        .flat_map(|mesh_use| &mesh_use.deform)
     {
         posed_vertices += coarsest_vertices[deform.mesh as usize];
         posed_joints += deform.skin.map_or(1, |skin| {

@@ -1,4 +1,4 @@
-//! Refuses the constraints that the player's physics would.
+//! Refuses a constraint that holds a body too far from its middle, as the player's physics would.
 
 use std::collections::HashMap;
 
@@ -22,16 +22,16 @@ pub(super) fn check(plan: &Plan, manifest: &Manifest, cache: &TieredCache) -> Re
         return Ok(());
     }
     let to_world = world_transforms(nodes);
-    // The first of a name counts.
-    let named: HashMap<&str, usize> = nodes
+    // Of several nodes with one name, the first counts.
+    let node_by_name: HashMap<&str, usize> = nodes
         .iter()
         .enumerate()
         .rev()
-        .map(|(at, node)| (node.name.as_str(), at))
+        .map(|(index, node)| (node.name.as_str(), index))
         .collect();
     for scene in &plan.scenes {
         for constraint in scene.game.iter().flat_map(|job| &job.game.constraints) {
-            let Some(&held) = named.get(constraint.body.as_str()) else {
+            let Some(&held) = node_by_name.get(constraint.body.as_str()) else {
                 continue;
             };
             let position = to_world[held].translation;
@@ -41,12 +41,14 @@ pub(super) fn check(plan: &Plan, manifest: &Manifest, cache: &TieredCache) -> Re
             } else {
                 point
             };
-            let other = constraint
-                .to
-                .as_ref()
-                .and_then(|name| named.get(name.as_str()))
-                .map(|&other| (other, point));
-            for (node, point) in other.into_iter().chain([(held, end)]) {
+            let mut anchors = Vec::new();
+            if let Some(name) = &constraint.to
+                && let Some(&other) = node_by_name.get(name.as_str())
+            {
+                anchors.push((other, point));
+            }
+            anchors.push((held, end));
+            for (node, point) in anchors {
                 let Some(body) = nodes[node]
                     .body
                     .filter(|body| body.motion == Motion::Dynamic)

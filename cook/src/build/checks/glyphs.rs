@@ -14,7 +14,7 @@ const MAX_LISTED: usize = 10;
 
 /// Returns the warnings.
 pub(super) fn check(plan: &Plan, manifest: &Manifest, cache: &TieredCache) -> Result<Vec<String>> {
-    let Some(joined) = manifest
+    let Some(pack_game) = manifest
         .scene
         .game
         .as_ref()
@@ -41,23 +41,25 @@ pub(super) fn check(plan: &Plan, manifest: &Manifest, cache: &TieredCache) -> Re
     let mut warnings = Vec::new();
     let mut used_fonts = BTreeSet::new();
     for scene in &plan.scenes {
-        let Some(job) = &scene.game else { continue };
-        let mut texts = vec![(font_of(joined.theme.font.as_ref()), &job.game.name)];
+        let Some(planned) = &scene.game else { continue };
+        let mut texts = vec![(font_of(pack_game.theme.font.as_ref()), &planned.game.name)];
         let mut themes: HashMap<&String, Theme> = HashMap::new();
-        for element in &job.game.elements {
+        for element in &planned.game.elements {
             let parent = element.parent.as_ref().and_then(|name| themes.get(name));
-            let theme = element.theme.over(parent.unwrap_or(&joined.theme));
-            texts.extend(
-                element
-                    .text
-                    .as_ref()
-                    .map(|text| (font_of(theme.font.as_ref()), text)),
-            );
+            let theme = element.theme.over(parent.unwrap_or(&pack_game.theme));
+            if let Some(text) = &element.text {
+                texts.push((font_of(theme.font.as_ref()), text));
+            }
             themes.insert(&element.name, theme);
         }
-        for label in job.game.entities.iter().flat_map(|entity| &entity.label) {
+        for label in planned
+            .game
+            .entities
+            .iter()
+            .flat_map(|entity| &entity.label)
+        {
             texts.push((
-                font_of(label.font.as_ref().or(joined.theme.font.as_ref())),
+                font_of(label.font.as_ref().or(pack_game.theme.font.as_ref())),
                 &label.text,
             ));
         }
@@ -73,14 +75,24 @@ pub(super) fn check(plan: &Plan, manifest: &Manifest, cache: &TieredCache) -> Re
                 warnings.push(format!(
                     "{}: the font `{font}` lacks {}",
                     scene.path.display(),
-                    listed(&characters)
+                    list_characters(&characters)
                 ));
             }
             used_fonts.insert(font);
         }
     }
 
-    // A script's text may go to any element, so it is missing for sure only if all of their fonts lack it.
+    warnings.extend(script_warnings(plan, &fonts, &used_fonts));
+    Ok(warnings)
+}
+
+/// A script's text may go to any element, so a character is certainly missing only if all of their fonts lack it.
+fn script_warnings(
+    plan: &Plan,
+    fonts: &BTreeMap<&str, Font>,
+    used_fonts: &BTreeSet<String>,
+) -> Vec<String> {
+    let mut warnings = Vec::new();
     let names = Vec::from_iter(used_fonts.iter().map(|name| format!("`{name}`"))).join(" and ");
     let subject = if used_fonts.len() == 1 {
         format!("the font {names} lacks")
@@ -91,7 +103,7 @@ pub(super) fn check(plan: &Plan, manifest: &Manifest, cache: &TieredCache) -> Re
         .scenes
         .iter()
         .flat_map(|scene| &scene.game)
-        .flat_map(|job| &job.scripts)
+        .flat_map(|planned| &planned.scripts)
     {
         let mut by_line: BTreeMap<usize, BTreeSet<char>> = BTreeMap::new();
         for (&character, &line) in &script.characters {
@@ -106,11 +118,11 @@ pub(super) fn check(plan: &Plan, manifest: &Manifest, cache: &TieredCache) -> Re
             warnings.push(format!(
                 "{}: line {line}: {subject} {}",
                 script.path.display(),
-                listed(&characters)
+                list_characters(&characters)
             ));
         }
     }
-    Ok(warnings)
+    warnings
 }
 
 /// Control characters are never drawn.
@@ -118,7 +130,7 @@ fn lacks(font: &Font, character: char) -> bool {
     !character.is_control() && font.glyph(character).character != character
 }
 
-fn listed(characters: &BTreeSet<char>) -> String {
+fn list_characters(characters: &BTreeSet<char>) -> String {
     let name = |&character: &char| format!("`{character}` (U+{:04X})", u32::from(character));
     let names: Vec<String> = characters.iter().take(MAX_LISTED).map(name).collect();
     match characters.len() - names.len() {

@@ -8,24 +8,23 @@ use cookhouse_formats::pack::Manifest;
 
 use crate::build::storage::TieredCache;
 
-pub(super) fn check(
-    Manifest { scene, meshes, .. }: &Manifest,
-    cache: &TieredCache,
-) -> Result<Vec<String>> {
-    let needs = |&material: &u32| {
-        let finish = &scene.materials[material as usize].finish;
+/// Returns the warnings.
+pub(super) fn check(manifest: &Manifest, cache: &TieredCache) -> Result<Vec<String>> {
+    let needs_uvs = |&material: &u32| {
+        let finish = &manifest.scene.materials[material as usize].finish;
         finish.relief.is_some() || finish.hair.is_some()
     };
-    let uses = scene
-        .nodes
-        .iter()
-        .filter_map(|node| node.mesh.as_ref())
-        .filter(|used| used.materials.iter().any(needs));
+    let mut meshes = BTreeSet::new();
+    for node in &manifest.scene.nodes {
+        if let Some(mesh_use) = &node.mesh
+            && mesh_use.materials.iter().any(needs_uvs)
+        {
+            meshes.insert(mesh_use.mesh);
+        }
+    }
     let mut warnings = Vec::new();
-    for mesh in BTreeSet::from_iter(uses.map(|used| used.mesh))
-        .into_iter()
-        .map(|mesh| &meshes[mesh as usize])
-    {
+    for index in meshes {
+        let mesh = &manifest.meshes[index as usize];
         if Mesh::open(&cache.bytes(&mesh.artefact)?)?.format.uv_sets == 0 {
             warnings.push(format!(
                 "the mesh `{}` has no texture coordinates for its hair or its relief to follow",

@@ -1,4 +1,4 @@
-//! Settles what FBX and MTL leave open about a material, and applies the `material.*` settings to any.
+//! Guesses what FBX and MTL leave open about a material, and applies the `material.*` settings to any format.
 
 use cookhouse_bake::opacity::{Opacity, Pattern};
 use cookhouse_formats::ContentHash;
@@ -15,7 +15,7 @@ const CUTOUT: AlphaMode = AlphaMode::Mask(0.5);
 /// The slots whose images bear on a material's opacity.
 pub(crate) const OPACITY_SLOTS: [Slot; 2] = [Slot::BaseColor, Slot::Opacity];
 
-/// What was seen in an image.
+/// What kind of opacity one channel of an image holds.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct ImageAnalysis {
     /// The hash of its file.
@@ -33,11 +33,11 @@ pub(crate) fn image_decoder_version() -> String {
 pub(crate) struct Evidence {
     /// Whether its format says what opacity and vertex colours do, as glTF does.
     pub(crate) is_explicit: bool,
-    /// Whether a mesh that wears it has vertex colours other than white.
+    /// Whether a mesh that uses the material has vertex colours other than white.
     pub(crate) has_vertex_colors: bool,
     /// Whether its file gives some material an opacity of 1.
     pub(crate) model_has_opaque_material: bool,
-    /// For each of [`OPACITY_SLOTS`] whose image was examined.
+    /// The analysis of the image in each of [`OPACITY_SLOTS`], if there is one.
     pub(crate) analyses: [Option<ImageAnalysis>; 2],
 }
 
@@ -104,20 +104,23 @@ impl MaterialResolver<'_> {
         });
     }
 
-    fn has(&self, slot: Slot) -> bool {
+    fn has_texture(&self, slot: Slot) -> bool {
         self.material.textures.contains_key(&slot)
     }
 
-    fn has_map(&self) -> bool {
-        OPACITY_SLOTS.into_iter().any(|slot| self.has(slot))
+    fn has_color_or_opacity_map(&self) -> bool {
+        OPACITY_SLOTS.into_iter().any(|slot| self.has_texture(slot))
     }
 
     fn force_alpha(&mut self) {
         match self.settings.alpha {
             AlphaUse::Opaque => self.material.alpha = AlphaMode::Opaque,
-            AlphaUse::Blend if self.has_map() => self.material.alpha = AlphaMode::Blend,
+            AlphaUse::Blend if self.has_color_or_opacity_map() => {
+                self.material.alpha = AlphaMode::Blend
+            }
             AlphaUse::Cutout
-                if self.has_map() && !matches!(self.material.alpha, AlphaMode::Mask(_)) =>
+                if self.has_color_or_opacity_map()
+                    && !matches!(self.material.alpha, AlphaMode::Mask(_)) =>
             {
                 self.material.alpha = CUTOUT;
                 self.material.base_color[3] = 1.0;
@@ -134,10 +137,11 @@ impl MaterialResolver<'_> {
         let mut uses_color_alpha =
             matches!(color_pattern, Some(Pattern::Cutout | Pattern::Translucent));
         if self.settings.alpha == AlphaUse::Auto {
-            uses_color_alpha |= slot_pattern == Some(Pattern::Graded) && !self.has(Slot::Opacity);
+            uses_color_alpha |=
+                slot_pattern == Some(Pattern::Graded) && !self.has_texture(Slot::Opacity);
             self.guess_alpha_mode(slot_pattern, color_pattern, is_restored);
         } else {
-            uses_color_alpha |= !self.has(Slot::Opacity);
+            uses_color_alpha |= !self.has_texture(Slot::Opacity);
             self.force_alpha();
         }
         if self.material.alpha == AlphaMode::Opaque {
@@ -152,8 +156,8 @@ impl MaterialResolver<'_> {
         {
             color.channel = Channel::Rgb;
         }
-        let is_shaped_by_image =
-            self.has(Slot::Opacity) || (uses_color_alpha && self.has(Slot::BaseColor));
+        let is_shaped_by_image = self.has_texture(Slot::Opacity)
+            || (uses_color_alpha && self.has_texture(Slot::BaseColor));
         if is_shaped_by_image && !self.material.double_sided && self.settings.sides == Sides::Auto {
             self.material.double_sided = true;
             self.record_guess(
@@ -164,23 +168,25 @@ impl MaterialResolver<'_> {
         }
     }
 
-    /// Scanning tools write `Tr 1` for opaque. Only a plain material in a model that has solid ones is meant to vanish.
+    /// Makes a material with an opacity of 0 opaque, and returns whether it did. Scanning tools write `Tr 1`
+    /// for opaque. Only an untextured material in a model that also has opaque ones is meant to be invisible.
     fn restore_invisible(&mut self) -> bool {
-        let is_mistake = self.has(Slot::BaseColor) || !self.evidence.model_has_opaque_material;
-        let restores = self.material.base_color[3] == 0.0
+        let is_mistake =
+            self.has_texture(Slot::BaseColor) || !self.evidence.model_has_opaque_material;
+        let should_restore = self.material.base_color[3] == 0.0
             && is_mistake
             && self.settings.alpha != AlphaUse::Blend;
-        if restores {
+        if should_restore {
             self.material.base_color[3] = 1.0;
             self.material.alpha = AlphaMode::Opaque;
         }
-        restores
+        should_restore
     }
 
-    /// Picks the opacity map's channel, and returns what that looks like. A map that is the colour's own alpha
-    /// needs no texture, and is removed.
+    /// Picks the opacity map's channel, and returns that channel's pattern. A map that is just the colour map's
+    /// alpha needs no texture, and is removed.
     fn resolve_opacity_slot(&mut self) -> Option<Pattern> {
-        if !self.has(Slot::Opacity) {
+        if !self.has_texture(Slot::Opacity) {
             return None;
         }
         let requested_channel = channel_to_analyse(self.material, Slot::Opacity, self.settings);
@@ -272,7 +278,7 @@ impl MaterialResolver<'_> {
     /// Beside a texture, vertex colours are masks for wind, wear or blending, or the paint that it was baked from.
     fn guess_vertex_colors(&mut self) {
         let is_unset = self.settings.vertex_colors == VertexColors::Auto;
-        if is_unset && self.evidence.has_vertex_colors && self.has(Slot::BaseColor) {
+        if is_unset && self.evidence.has_vertex_colors && self.has_texture(Slot::BaseColor) {
             self.material.ignores_vertex_colors = true;
             self.record_guess("material.vertex_colors", "ignore", "it has a colour map");
         }

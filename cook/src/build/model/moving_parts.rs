@@ -7,7 +7,8 @@ use std::collections::{BTreeSet, HashSet};
 use super::node_names::{collider_targets, without_lod_suffix};
 use super::record::ModelRecord;
 
-/// What a program is likely to move. The cook cannot read a program as it reads a script.
+/// Names of things that a game's native code is likely to move. The cook can read a script's strings, but not a
+/// program's.
 const MOVING_THINGS: [&str; 13] = [
     "barrier",
     "door",
@@ -24,7 +25,7 @@ const MOVING_THINGS: [&str; 13] = [
     "trapdoor",
 ];
 
-/// Words that only tell two of those apart.
+/// Words that only tell two such things apart, as in `DoorLeft`.
 const SIDES: [&str; 11] = [
     "left", "right", "front", "back", "rear", "top", "bottom", "upper", "lower", "inner", "outer",
 ];
@@ -32,7 +33,7 @@ const SIDES: [&str; 11] = [
 /// A shorter text is taken for the start or the end of a name only if the rest is a number.
 const MIN_FRAGMENT_BYTES: usize = 3;
 
-/// The texts that the pack's scripts spell out.
+/// The string literals of all the pack's scripts.
 pub(crate) struct ScriptStrings<'a>(HashSet<&'a str>);
 
 impl<'a> ScriptStrings<'a> {
@@ -62,7 +63,7 @@ impl<'a> ScriptStrings<'a> {
     }
 }
 
-/// Splits at what is no letter, and before a capital that follows a small letter. The words are in lower case.
+/// Splits a name into lower-case words, at anything that is not a letter and at camel-case boundaries.
 fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     let mut follows_small_letter = false;
@@ -91,7 +92,7 @@ fn is_named_as_moving(name: &str) -> bool {
     })
 }
 
-/// The nodes that a script could name, and with `guesses`, those that are named as things that move.
+/// The nodes that a script could name. With `may_guess`, it adds those that are named like things that move.
 pub(crate) fn movable_by_name(
     record: &ModelRecord,
     scripts: &ScriptStrings,
@@ -110,8 +111,8 @@ pub(crate) fn movable_by_name(
     named
 }
 
-/// For each node, the one among `movable` that carries it, if any: itself, or the nearest above it. An authored piece is
-/// carried with the node that it is named after.
+/// For each node, the node of `movable` that it moves with, if any: itself or its nearest such ancestor. An
+/// authored collider moves with the node that it is named after.
 pub(crate) fn moving_ancestors(
     record: &ModelRecord,
     movable: &BTreeSet<usize>,
@@ -128,7 +129,8 @@ pub(crate) fn moving_ancestors(
         }
     }
     for (collider, targets) in collider_targets(record) {
-        // Of several, the piece's parent or sibling is meant, and of levels of detail the finest.
+        // Among several candidates, prefer the collider's parent, then its sibling, then the finest level of
+        // detail.
         let parent = record.nodes[collider].parent;
         let remoteness = |&index: &usize| {
             let node = &record.nodes[index];

@@ -1,4 +1,5 @@
-//! Which of a model's nodes a name stands for, and which a placement's `hide` takes out of its collision shape.
+//! Matches the names in a scene file to a model's nodes, and authored colliders to the nodes that they belong
+//! to.
 
 use std::collections::HashMap;
 
@@ -9,8 +10,8 @@ pub(crate) fn name_matches_node(name: &str, node_name: &str) -> bool {
     name == node_name || name == without_lod_suffix(node_name)
 }
 
-/// For each node, whether it is named or lies below one that is. An authored piece also goes with the nodes that it is
-/// named after, once all of those are hidden.
+/// For each node, whether it is named or lies below one that is. An authored collider is also hidden once all
+/// the nodes that it is named after are.
 pub(crate) fn hidden_nodes(record: &ModelRecord, names: &[String]) -> Vec<bool> {
     let mut hidden: Vec<bool> = Vec::with_capacity(record.nodes.len());
     for node in &record.nodes {
@@ -23,8 +24,8 @@ pub(crate) fn hidden_nodes(record: &ModelRecord, names: &[String]) -> Vec<bool> 
     hidden
 }
 
-/// The nodes that each authored piece is named after, as `UCX_Door_01` is after `Door` or `Door_LOD0`, wherever in the
-/// model they lie. A piece that has none is left out.
+/// Pairs each authored collider's node with the nodes that it is named after, as `UCX_Door_01` is after `Door`
+/// or `Door_LOD0`, wherever in the model they lie. A collider that has none is left out.
 pub(crate) fn collider_targets(record: &ModelRecord) -> Vec<(usize, Vec<usize>)> {
     let mut by_name: HashMap<&str, Vec<usize>> = HashMap::new();
     for (index, node) in record.nodes.iter().enumerate() {

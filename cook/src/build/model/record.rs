@@ -20,31 +20,31 @@ use serde::{Deserialize, Serialize};
 use super::guesses::{self, Evidence, ImageAnalysis, OPACITY_SLOTS, channel_to_analyse};
 use super::tangents;
 
-/// The lists are those of [`Model`].
+/// A [`Model`] without its bulk data. Each mesh, clip and image is a name and a hash or an origin.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct ModelRecord {
     pub(crate) nodes: Vec<Node>,
     pub(crate) materials: Vec<Material>,
     pub(crate) skins: Vec<Skin>,
-    /// Without its roles, which settings shape.
+    /// The skeleton without its bone roles, which depend on settings.
     skeleton: Option<Skeleton>,
     pub(crate) colliders: Vec<Collider>,
     /// See [`tangents::reversed_tangents`].
     pub(crate) reversed_tangents: BTreeSet<u32>,
     pub(crate) meshes: Vec<(String, ContentHash)>,
-    /// One for each mesh.
+    /// Where each mesh touches the others.
     pub(super) contacts: Vec<Contacts>,
     pub(crate) deformables: Vec<(String, ContentHash)>,
     pub(crate) clips: Vec<(String, ContentHash)>,
     pub(crate) images: Vec<(String, ImageOrigin)>,
     pub(crate) warnings: Vec<String>,
-    /// The importer's, and those of the materials that have been settled.
+    /// What the importer guessed, and what was guessed for the materials that have been resolved.
     pub(crate) guesses: Vec<Guess>,
-    /// See [`Evidence`].
+    /// Whether the format says what opacity and vertex colours do, as glTF does.
     pub(crate) is_explicit: bool,
     has_opaque_material: bool,
     vertex_colored_materials: BTreeSet<u32>,
-    /// What was seen in the embedded images that bear on opacity, by image and channel.
+    /// The analyses of the embedded images that affect opacity, by image and channel.
     #[serde(rename = "findings")]
     analyses: BTreeMap<(u32, Channel), ImageAnalysis>,
 }
@@ -109,8 +109,8 @@ impl ModelRecord {
         }
     }
 
-    /// Whether a material's colour or opacity is in an image file, and neither is in an embedded image. The others
-    /// are settled with the import, which has to list their textures' steps.
+    /// Whether a material's colour or opacity is in an image file, and neither is in an embedded image. Other
+    /// materials are resolved with the import, which has to know their textures' parameters.
     pub(crate) fn depends_on_image_files(&self, material: usize) -> bool {
         let textures = OPACITY_SLOTS
             .iter()
@@ -121,7 +121,7 @@ impl ModelRecord {
         origins.peek().is_some() && origins.all(|origin| matches!(origin, ImageOrigin::File(_)))
     }
 
-    /// Settles the materials that wait for no image file.
+    /// Resolves the materials that do not depend on image files.
     pub(crate) fn resolve_embedded_materials(&mut self, settings: &MaterialSettings) {
         for index in 0..self.materials.len() {
             if !self.depends_on_image_files(index) {
@@ -137,7 +137,7 @@ impl ModelRecord {
         }
     }
 
-    /// `findings` are as in [`Evidence`].
+    /// Gives a material its final form. `analyses` has an entry for each of [`OPACITY_SLOTS`].
     pub(crate) fn resolve_material(
         &mut self,
         material: usize,
@@ -157,7 +157,7 @@ impl ModelRecord {
         ));
     }
 
-    /// Its skeleton, with what is wrong in the roles that are `given`.
+    /// Returns the skeleton with its bone roles, and warnings about the `roles` that the settings give.
     pub(crate) fn skeleton(&self, roles: &str) -> Option<(Skeleton, Vec<String>)> {
         let mut skeleton = self.skeleton.clone()?;
         let warnings = cookhouse_bake::clip::find_roles(&mut skeleton, &self.nodes, roles);
@@ -182,7 +182,7 @@ fn vertex_colored_materials(model: &Model) -> BTreeSet<u32> {
         .collect()
 }
 
-/// An image that cannot be read has no finding. Its texture's step reports it.
+/// An image that cannot be decoded gets no analysis. Its texture's bake reports the error.
 fn analyse_embedded_images(
     model: &Model,
     settings: &MaterialSettings,

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use cookhouse_importers::{Mesh, Model};
 use glam::{Vec2, Vec3, Vec4};
 
-/// The materials that lie on a mesh whose own tangents run against its texture coordinates.
+/// The materials that are used on a mesh whose authored tangents run against its texture coordinates.
 pub(crate) fn reversed_tangents(model: &Model) -> BTreeSet<u32> {
     let by_mesh: Vec<[bool; 2]> = model
         .meshes
@@ -13,10 +13,10 @@ pub(crate) fn reversed_tangents(model: &Model) -> BTreeSet<u32> {
         .map(|mesh| [0, 1].map(|uv_set| has_reversed_tangents(mesh, uv_set)))
         .collect();
     let mut materials = BTreeSet::new();
-    for used in model.nodes.iter().filter_map(|node| node.mesh.as_ref()) {
-        for &material in used.material_lists().flatten() {
+    for mesh_use in model.nodes.iter().filter_map(|node| node.mesh.as_ref()) {
+        for &material in mesh_use.material_lists().flatten() {
             let uv_set = model.materials[material as usize].tangent_uv_set();
-            if uv_set.is_some_and(|set| by_mesh[used.mesh as usize][usize::from(set == 1)]) {
+            if uv_set.is_some_and(|set| by_mesh[mesh_use.mesh as usize][usize::from(set == 1)]) {
                 materials.insert(material);
             }
         }
@@ -30,28 +30,29 @@ fn has_reversed_tangents(mesh: &Mesh, uv_set: usize) -> bool {
     if mesh.tangents.is_empty() || uvs.is_empty() {
         return false;
     }
-    let mut balance = 0_i64;
+    let mut reversed_majority = 0_i64;
     for triangle in mesh.indices.as_chunks::<3>().0 {
         let [a, b, c] = triangle.map(|index| index as usize);
-        let [first, second] =
+        let [edge1, edge2] =
             [b, c].map(|to| Vec3::from(mesh.positions[to]) - Vec3::from(mesh.positions[a]));
-        let [first_uv, second_uv] = [b, c].map(|to| Vec2::from(uvs[to]) - Vec2::from(uvs[a]));
-        let uv_area = first_uv.perp_dot(second_uv);
-        let across = (first * second_uv.y - second * first_uv.y) * uv_area.signum();
-        let down = (second * first_uv.x - first * second_uv.x) * uv_area.signum();
+        let [uv_edge1, uv_edge2] = [b, c].map(|to| Vec2::from(uvs[to]) - Vec2::from(uvs[a]));
+        let uv_area = uv_edge1.perp_dot(uv_edge2);
+        let u_direction = (edge1 * uv_edge2.y - edge2 * uv_edge1.y) * uv_area.signum();
+        let v_direction = (edge2 * uv_edge1.x - edge1 * uv_edge2.x) * uv_area.signum();
         let tangent = Vec4::from(mesh.tangents[a]);
         let normal = mesh
             .normals
             .get(a)
-            .map_or_else(|| first.cross(second), |&normal| normal.into());
+            .map_or_else(|| edge1.cross(edge2), |&normal| normal.into());
         let bitangent = normal.cross(tangent.truncate()) * tangent.w;
         if uv_area != 0.0 && bitangent != Vec3::ZERO {
-            balance += if tangent.truncate().dot(across) < 0.0 || bitangent.dot(down) > 0.0 {
-                1
-            } else {
-                -1
-            };
+            reversed_majority +=
+                if tangent.truncate().dot(u_direction) < 0.0 || bitangent.dot(v_direction) > 0.0 {
+                    1
+                } else {
+                    -1
+                };
         }
     }
-    balance > 0
+    reversed_majority > 0
 }

@@ -12,11 +12,11 @@ use crate::build::sources::{Observation, Search, SourceQuery, Survey, files_read
 
 struct Dependencies {
     /// The working folder.
-    here: PathBuf,
+    working_folder: PathBuf,
     /// The folders of the project files that were read.
     projects: Vec<PathBuf>,
     paths: BTreeSet<PathBuf>,
-    followed: HashSet<PathBuf>,
+    checked_for_links: HashSet<PathBuf>,
     /// The folders that have been added with all those below them, with every link resolved.
     trees: HashSet<PathBuf>,
 }
@@ -27,120 +27,126 @@ pub(crate) fn collect(
 ) -> std::io::Result<BTreeSet<PathBuf>> {
     let project_files =
         files_read(observations).filter(|(path, _)| path.ends_with(project_file::NAME));
-    let mut all = Dependencies {
-        here: std::env::current_dir()?,
+    let mut dependencies = Dependencies {
+        working_folder: std::env::current_dir()?,
         projects: project_files
             .map(|(path, _)| folder_of(path).to_owned())
             .collect(),
         paths: BTreeSet::new(),
-        followed: HashSet::new(),
+        checked_for_links: HashSet::new(),
         trees: HashSet::new(),
     };
     for (query, answer) in observations {
         let mut search = Search::new(folders);
         match query {
             SourceQuery::Content(path) if path.ends_with(project_file::NAME) => {
-                all.add_project_file(path)
+                dependencies.add_project_file(path)
             }
-            SourceQuery::Content(path) => all.add_with_its_way(path),
-            SourceQuery::Identity(path) => all.add_links_on_the_way(path),
-            SourceQuery::Listing(input) => folders
-                .listing(input)
-                .folders
-                .iter()
-                .for_each(|path| all.add_with_its_way(path)),
+            SourceQuery::Content(path) => dependencies.add_with_ancestors(path),
+            SourceQuery::Identity(path) => dependencies.add_links_in(path),
+            SourceQuery::Listing(input) => {
+                for folder in &folders.listing(input).folders {
+                    dependencies.add_with_ancestors(folder);
+                }
+            }
             SourceQuery::Path(folder, path) if answer.is_some() => {
                 search.exact(folder, path, Path::is_file);
-                all.add_missed(search, folder);
+                dependencies.add_folders_with_misses(search, folder);
             }
             SourceQuery::Reference(model, reference, mode) => {
                 search.reference(model, reference, *mode);
-                for top in &search.searched_trees {
-                    all.add_tree(top, folders);
+                for root in &search.searched_trees {
+                    dependencies.add_tree(root, folders);
                 }
-                all.add_missed(search, folder_of(model));
+                dependencies.add_folders_with_misses(search, folder_of(model));
             }
             // These decide only warnings.
             SourceQuery::Path(..) | SourceQuery::Presence(..) | SourceQuery::Glob(..) => {}
         }
     }
-    Ok(all.paths)
+    Ok(dependencies.paths)
 }
 
 impl Dependencies {
     fn add(&mut self, path: &Path) {
-        let tidy: PathBuf = path
+        let normalized: PathBuf = path
             .components()
             .filter(|component| *component != Component::CurDir)
             .collect();
-        let tidy = if tidy.as_os_str().is_empty() {
+        let normalized = if normalized.as_os_str().is_empty() {
             ".".into()
         } else {
-            tidy
+            normalized
         };
-        if !self.paths.contains(&tidy) && tidy.exists() {
-            self.paths.insert(tidy);
+        if !self.paths.contains(&normalized) && normalized.exists() {
+            self.paths.insert(normalized);
         }
     }
 
-    /// One that was read, or a place where one was looked for.
+    /// Adds a project file that was read, or a place where one was looked for.
     fn add_project_file(&mut self, path: &Path) {
-        // The search for it makes it absolute, but a copy of the project must follow its own.
-        let path = crate::way(&self.here, path);
+        // The search made the path absolute, but a copy of the project has to depend on its own file.
+        let path = crate::way(&self.working_folder, path);
         self.add(&path);
         self.add(folder_of(&path));
-        self.add_links_on_the_way(&path);
+        self.add_links_in(&path);
     }
 
-    fn add_tree(&mut self, top: &Path, folders: &Survey) {
-        self.add_with_its_way(top);
-        if top.canonicalize().is_ok_and(|real| self.trees.insert(real)) {
-            for folder in &folders.tree(top).folders {
-                self.add(&top.join(folder));
+    fn add_tree(&mut self, root: &Path, folders: &Survey) {
+        self.add_with_ancestors(root);
+        if root
+            .canonicalize()
+            .is_ok_and(|canonical| self.trees.insert(canonical))
+        {
+            for folder in &folders.tree(root).folders {
+                self.add(&root.join(folder));
             }
         }
     }
 
-    fn add_missed(&mut self, search: Search, start: &Path) {
-        for folder in search.missed {
+    fn add_folders_with_misses(&mut self, search: Search, start: &Path) {
+        for folder in search.folders_with_misses {
             // A path from another machine would name the likes of `/home`.
             if folder.starts_with(start) || self.is_in_project(&folder) {
                 self.add(&folder);
-                self.add_links_on_the_way(&folder);
+                self.add_links_in(&folder);
             }
         }
     }
 
     fn is_in_project(&self, path: &Path) -> bool {
         path.is_relative()
-            || path.starts_with(&self.here)
+            || path.starts_with(&self.working_folder)
             || self.projects.iter().any(|folder| path.starts_with(folder))
     }
 
-    /// A path, and each folder in which a rename would make it lead elsewhere.
-    fn add_with_its_way(&mut self, path: &Path) {
+    /// Adds a path, and each folder in which a rename would make it lead elsewhere.
+    fn add_with_ancestors(&mut self, path: &Path) {
         self.add(path);
-        for step in path.ancestors().filter(|step| step.file_name().is_some()) {
-            if step == path || self.is_in_project(folder_of(step)) {
-                self.add(folder_of(step));
+        for ancestor in path
+            .ancestors()
+            .filter(|ancestor| ancestor.file_name().is_some())
+        {
+            if ancestor == path || self.is_in_project(folder_of(ancestor)) {
+                self.add(folder_of(ancestor));
             }
         }
-        self.add_links_on_the_way(path);
+        self.add_links_in(path);
     }
 
-    /// The folder of each link that a path passes through, and the way to that link's target.
-    fn add_links_on_the_way(&mut self, path: &Path) {
-        for step in path.ancestors() {
-            if !self.followed.insert(step.to_owned()) {
+    /// Adds the folder of each link that a path passes through, and that link's target.
+    fn add_links_in(&mut self, path: &Path) {
+        for ancestor in path.ancestors() {
+            if !self.checked_for_links.insert(ancestor.to_owned()) {
                 break;
             }
             // A link that leads nowhere may lead in a circle.
-            let Ok(target) = step.read_link() else {
+            let Ok(target) = ancestor.read_link() else {
                 continue;
             };
-            self.add(folder_of(step));
-            if step.exists() {
-                self.add_with_its_way(&folder_of(step).join(target));
+            self.add(folder_of(ancestor));
+            if ancestor.exists() {
+                self.add_with_ancestors(&folder_of(ancestor).join(target));
             }
         }
     }

@@ -13,9 +13,9 @@ use super::dependencies;
 use crate::build::sources::{Observation, SourceTracker, Survey, folder_of};
 
 /// The ASCII punctuation that both tools read as part of a name, once it is escaped.
-const READABLE: &str = "+,/_:.~(){}@[]!- $#";
+const ALLOWED_PUNCTUATION: &str = "+,/_:.~(){}@[]!- $#";
 
-/// A path as both tools read it, if there is such a spelling.
+/// Spells a path so that both tools read it, if that is possible.
 fn escaped(path: &Path) -> Option<String> {
     let mut text = if cfg!(windows) {
         path.to_str()?.replace('\\', "/")
@@ -26,8 +26,11 @@ fn escaped(path: &Path) -> Option<String> {
     if text.ends_with(')') && path.is_dir() {
         text += "/.";
     }
-    let is_readable =
-        |letter: char| !letter.is_ascii() || letter.is_alphanumeric() || READABLE.contains(letter);
+    let is_readable = |character: char| {
+        !character.is_ascii()
+            || character.is_alphanumeric()
+            || ALLOWED_PUNCTUATION.contains(character)
+    };
     if !text.chars().all(is_readable) || text.ends_with(')') || text.starts_with('~') {
         return None;
     }
@@ -43,30 +46,30 @@ fn escaped(path: &Path) -> Option<String> {
     )
 }
 
-/// A path that Make would take for another. It reads `wall[1].png` as a pattern, and keeps the name only while that
-/// matches nothing. Ninja reads no escape for the brackets.
-fn shadowed<'a>(paths: &'a BTreeSet<PathBuf>, folders: &Survey) -> Option<&'a Path> {
-    let has_brackets = |step: &&Path| {
-        step.file_name()
+/// Finds a path that Make would take for another. Make reads `wall[1].png` as a pattern, and keeps the name
+/// only while that matches nothing. Ninja has no escape for the brackets.
+fn find_glob_lookalike<'a>(paths: &'a BTreeSet<PathBuf>, folders: &Survey) -> Option<&'a Path> {
+    let has_brackets = |path: &&Path| {
+        path.file_name()
             .is_some_and(|name| name.as_encoded_bytes().contains(&b'['))
     };
-    let mut steps = Vec::from_iter(
+    let mut bracketed = Vec::from_iter(
         paths
             .iter()
             .flat_map(|path| path.ancestors())
             .filter(has_brackets),
     );
-    steps.sort_by_key(|step| (folder_of(step), *step));
-    steps.dedup();
-    for siblings in steps.chunk_by(|a, b| folder_of(a) == folder_of(b)) {
+    bracketed.sort_by_key(|path| (folder_of(path), *path));
+    bracketed.dedup();
+    for siblings in bracketed.chunk_by(|a, b| folder_of(a) == folder_of(b)) {
         let mut patterns = GlobSetBuilder::new();
-        let mut owners = Vec::new();
-        for step in siblings {
-            let name = step.file_name().unwrap_or_default().to_string_lossy();
+        let mut pattern_paths = Vec::new();
+        for path in siblings {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
             // Braces are plain letters to Make, and so is a bracket that is not closed.
             if let Ok(glob) = Glob::new(&name.replace(['{', '}'], "?")) {
                 patterns.add(glob);
-                owners.push(*step);
+                pattern_paths.push(*path);
             }
         }
         let Ok(patterns) = patterns.build() else {
@@ -74,7 +77,7 @@ fn shadowed<'a>(paths: &'a BTreeSet<PathBuf>, folders: &Survey) -> Option<&'a Pa
         };
         let names = folders.names(folder_of(siblings[0]));
         if let Some(index) = names.all().flat_map(|name| patterns.matches(name)).min() {
-            return Some(owners[index]);
+            return Some(pattern_paths[index]);
         }
     }
     None
@@ -132,29 +135,30 @@ pub(crate) fn write_depfile(
         .iter()
         .map(PathBuf::as_path)
         .find(|path| escaped(path).is_none());
-    let unnamed = unreadable.or_else(|| shadowed(&dependencies, &tracker.folders));
+    let unnameable = unreadable.or_else(|| find_glob_lookalike(&dependencies, &tracker.folders));
     let mut names = Vec::from_iter(dependencies.iter().filter_map(|path| escaped(path)));
     // A file that never exists makes the tools run the cook.
     let run_again = format!("{target}.cook-again");
-    if unnamed.is_some() {
+    if unnameable.is_some() {
         names.push(run_again.clone());
     }
     write_if_changed(path, &text(&target, &names))?;
     make_newest(output, &dependencies)
         .with_context(|| format!("cannot write {}", output.display()))?;
 
-    // What is saved from now on is newer than the output. What was saved during the build is not.
-    let now = Survey::default();
+    // A file that is saved from now on will be newer than the output. One that was saved during the build is
+    // not, so the cook has to be made to run again.
+    let fresh_folders = Survey::default();
     let content = |path: &Path| tracker.hashes.digest(path).ok();
-    if unnamed.is_none()
+    if unnameable.is_none()
         && observations
             .par_iter()
-            .any(|(query, answer)| query.ask(&now, content) != *answer)
+            .any(|(query, answer)| query.ask(&fresh_folders, content) != *answer)
     {
         names.push(run_again);
         write_if_changed(path, &text(&target, &names))?;
     }
-    Ok(unnamed.map(|name| {
+    Ok(unnameable.map(|name| {
         format!("a depfile cannot name {name:?}, so the build tool will run the cook every time")
     }))
 }

@@ -61,7 +61,8 @@ pub(crate) fn write_pack(
     Ok(ContentHash(hash.finalize().into()))
 }
 
-/// Relative if both were named so or the cache lies within the output's folder, so that they can move together.
+/// The path by which a `.cooked` file refers to the cache. It is relative if both were given as relative paths
+/// or the cache lies within the output's folder, so that they can move together.
 fn cache_as_seen_from(output: &Path, store: &Store) -> io::Result<String> {
     std::fs::create_dir_all(store.root())?;
     let cache = store.root().canonicalize()?;

@@ -25,30 +25,37 @@ pub(crate) fn unused_file_warnings(
     }
     let mut used: HashSet<&Path> = files_read(observations).map(|(path, _)| path).collect();
     used.extend(options.outputs());
-    let is_left = |file: &&PathBuf| !used.contains(file.as_path()) && OutputKind::of(file).is_err();
-    let left = Vec::from_iter(
+    let is_unused =
+        |file: &&PathBuf| !used.contains(file.as_path()) && OutputKind::of(file).is_err();
+    let unused = Vec::from_iter(
         listings
             .iter()
-            .map(|listing| Vec::from_iter(listing.other_files.iter().filter(is_left))),
+            .map(|listing| Vec::from_iter(listing.other_files.iter().filter(is_unused))),
     );
 
     // A file may have been read under another spelling of its path.
-    let names: HashSet<Option<&OsStr>> =
-        left.iter().flatten().map(|file| file.file_name()).collect();
-    let namesakes = used.iter().filter(|path| names.contains(&path.file_name()));
-    let namesakes: HashSet<PathBuf> = namesakes
+    let names: HashSet<Option<&OsStr>> = unused
+        .iter()
+        .flatten()
+        .map(|file| file.file_name())
+        .collect();
+    let same_name = used.iter().filter(|path| names.contains(&path.file_name()));
+    let same_name: HashSet<PathBuf> = same_name
         .filter_map(|path| path.canonicalize().ok())
         .collect();
     let cache = options.cache.canonicalize().ok();
-    let is_accounted_for = |real: PathBuf| {
-        namesakes.contains(&real) || cache.as_ref().is_some_and(|cache| real.starts_with(cache))
+    let is_accounted_for = |canonical: PathBuf| {
+        same_name.contains(&canonical)
+            || cache
+                .as_ref()
+                .is_some_and(|cache| canonical.starts_with(cache))
     };
 
     let mut warnings = Vec::new();
-    for (input, mut files) in options.inputs.iter().zip(left) {
+    for (input, mut files) in options.inputs.iter().zip(unused) {
         files.retain(|file| {
             file.canonicalize()
-                .is_ok_and(|real| !is_accounted_for(real))
+                .is_ok_and(|canonical| !is_accounted_for(canonical))
         });
         if !files.is_empty() {
             warnings.push(warning(input, &files));

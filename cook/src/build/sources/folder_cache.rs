@@ -1,5 +1,5 @@
-//! What one look at the sources has found in their folders. Each folder is read once, however many paths lead
-//! through it, so the cost of finding files grows with the references and not with their square.
+//! Caches the contents of source folders. Each folder is read once, however many paths lead through it, so the
+//! cost of finding files grows with the number of references and not with its square.
 
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -12,10 +12,10 @@ use walkdir::WalkDir;
 use super::inputs::{Listing, is_visible};
 
 /// A [`FolderTree`] holds no path of more names than this.
-pub(crate) const TREE_DEPTH: usize = 8;
+pub(crate) const MAX_TREE_DEPTH: usize = 8;
 
-/// One spelling for names that differ only in letter case or Unicode form. Windows and macOS ignore the first, and
-/// macOS the second, so art that was made there relies on both.
+/// Gives one spelling to names that differ only in letter case or Unicode form. Windows and macOS ignore the
+/// first, and macOS the second, so art that was made there relies on both.
 pub(crate) fn fold_name(name: &str) -> String {
     if name.is_ascii() {
         name.to_ascii_lowercase()
@@ -70,8 +70,8 @@ impl FolderEntries {
         names
     }
 
-    /// Those that are `name` but for letter case and Unicode form, in byte order.
-    pub(crate) fn like(&self, name: &str) -> &[OsString] {
+    /// The entries that equal `name` but for letter case and Unicode form, in byte order.
+    pub(crate) fn matching(&self, name: &str) -> &[OsString] {
         self.by_folded_name
             .get(&fold_name(name))
             .map_or(&[], Vec::as_slice)
@@ -85,55 +85,58 @@ impl FolderEntries {
 /// The files in a folder and below it. Links to folders are not followed.
 #[derive(Default)]
 pub(crate) struct FolderTree {
-    /// Each path from the top, under every tail of its folded form.
-    by_tail: HashMap<String, Vec<PathBuf>>,
-    /// The folders that were read, from the top.
+    /// Each path from the root, listed under every suffix of its folded names.
+    by_suffix: HashMap<String, Vec<PathBuf>>,
+    /// The folders that were read, as paths from the root.
     pub(crate) folders: Vec<PathBuf>,
 }
 
 impl FolderTree {
-    fn read(top: &Path) -> Self {
+    fn read(root: &Path) -> Self {
         let mut tree = Self::default();
-        let walk = WalkDir::new(top).max_depth(TREE_DEPTH).sort_by_file_name();
+        let walk = WalkDir::new(root)
+            .max_depth(MAX_TREE_DEPTH)
+            .sort_by_file_name();
         for entry in walk.into_iter().filter_entry(is_visible).flatten() {
-            let path = entry.path().strip_prefix(top).unwrap_or(entry.path());
+            let path = entry.path().strip_prefix(root).unwrap_or(entry.path());
             if entry.file_type().is_dir() {
                 tree.folders.push(path.to_owned());
                 continue;
             }
             let names = Vec::from_iter(path.iter().map(|name| fold_name(&name.to_string_lossy())));
             for first in 0..names.len() {
-                let paths = tree.by_tail.entry(names[first..].join("/")).or_default();
+                let paths = tree.by_suffix.entry(names[first..].join("/")).or_default();
                 paths.push(path.to_owned());
             }
         }
         tree
     }
 
-    /// The paths from the top that end with the names in `tail`, which is folded.
-    pub(crate) fn ending_with(&self, tail: &str) -> &[PathBuf] {
-        self.by_tail.get(tail).map_or(&[], Vec::as_slice)
+    /// The paths from the root that end with the names in `suffix`, which must be folded.
+    pub(crate) fn ending_with(&self, suffix: &str) -> &[PathBuf] {
+        self.by_suffix.get(suffix).map_or(&[], Vec::as_slice)
     }
 }
 
+/// Remembers every folder that has been read.
 #[derive(Default)]
 #[deprecated(note = "Survey -> FolderCache")]
 pub(crate) struct Survey {
-    names_by_spelling: Memo<FolderEntries>,
-    /// Many spellings lead to one folder: each model's own `../Textures`, for one.
-    names_by_identity: Memo<FolderEntries>,
+    entries_by_spelling: Memo<FolderEntries>,
+    /// Many spellings can lead to one folder, such as `../Textures` from each model's folder.
+    entries_by_canonical_path: Memo<FolderEntries>,
     listings: Memo<Listing>,
-    trees_by_identity: Memo<FolderTree>,
+    trees_by_canonical_path: Memo<FolderTree>,
 }
 
 impl Survey {
     /// The names in a folder; none if it cannot be read.
     pub(crate) fn names(&self, folder: &Path) -> Arc<FolderEntries> {
-        self.names_by_spelling
+        self.entries_by_spelling
             .get(folder, || match folder.canonicalize() {
-                Ok(real) => self
-                    .names_by_identity
-                    .get(&real, || FolderEntries::read(&real).into()),
+                Ok(canonical) => self
+                    .entries_by_canonical_path
+                    .get(&canonical, || FolderEntries::read(&canonical).into()),
                 Err(_) => Arc::default(),
             })
     }
@@ -141,9 +144,9 @@ impl Survey {
     /// The files below a folder; none if it cannot be read.
     pub(crate) fn tree(&self, folder: &Path) -> Arc<FolderTree> {
         match folder.canonicalize() {
-            Ok(real) => self
-                .trees_by_identity
-                .get(&real, || FolderTree::read(&real).into()),
+            Ok(canonical) => self
+                .trees_by_canonical_path
+                .get(&canonical, || FolderTree::read(&canonical).into()),
             Err(_) => Arc::default(),
         }
     }

@@ -1,4 +1,4 @@
-//! The files that an input stands for.
+//! Lists the files that an input stands for. An input is a file, or a folder to search.
 
 use std::path::{Path, PathBuf};
 
@@ -34,17 +34,17 @@ impl InputKind {
 pub(crate) struct InputFile {
     pub(crate) path: PathBuf,
     pub(crate) kind: InputKind,
-    /// The path below the folder in which it was found.
+    /// If the file was found by searching a folder, its path within that folder.
     pub(crate) path_in_folder: Option<PathBuf>,
 }
 
 #[derive(Default)]
 pub(crate) struct Listing {
-    /// A fault in a folder does not hide the rest of it.
+    /// The files, and a message for each entry that could not be read.
     pub(crate) files: Vec<Result<InputFile, String>>,
-    /// Those that were searched.
+    /// The folders that were searched.
     pub(crate) folders: Vec<PathBuf>,
-    /// The files in them that are no model, image or scene file.
+    /// The files in those folders that are not models, images or scene files.
     pub(crate) other_files: Vec<PathBuf>,
 }
 
@@ -105,7 +105,7 @@ impl Listing {
                     }
                     _ => listing.other_files.push(entry.into_path()),
                 },
-                // A link back up hides nothing, and neither does a dead link that is not named like art.
+                // A link cycle is not an error, and neither is a dead link that is not named like art.
                 Err(error) => {
                     let path = error.path().unwrap_or(folder);
                     if let Some(cause) = error.io_error()
@@ -127,14 +127,13 @@ impl Listing {
     }
 
     pub(crate) fn digest(&self) -> Digest {
-        let add = |all: KeyBuilder, file: &Result<InputFile, String>| match file {
-            Ok(input) => all.bytes(input.path.as_os_str().as_encoded_bytes()),
-            Err(input_error) => all.bytes(b"").bytes(input_error.as_bytes()),
-        };
-        self.files
-            .iter()
-            .fold(KeyBuilder::new("listing", 1), add)
-            .finish()
-            .0
+        let mut key = KeyBuilder::new("listing", 1);
+        for file in &self.files {
+            key = match file {
+                Ok(input) => key.bytes(input.path.as_os_str().as_encoded_bytes()),
+                Err(message) => key.bytes(b"").bytes(message.as_bytes()),
+            };
+        }
+        key.finish().0
     }
 }

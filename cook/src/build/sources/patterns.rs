@@ -1,4 +1,4 @@
-//! The `path` of an `[[asset]]` in a project file.
+//! Matches the `path` pattern of an `[[asset]]` entry in a project file.
 
 use std::path::{Path, PathBuf};
 
@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 use super::folder_cache::fold_name;
 use super::inputs::is_visible;
 
-/// A pattern with forward slashes, and none at its ends.
+/// Gives a pattern forward slashes, and removes any `./` at its start and slashes at its end.
 pub(crate) fn normalize(written: &str) -> String {
     written
         .replace('\\', "/")
@@ -21,7 +21,8 @@ pub(crate) fn is_glob(pattern: &str) -> bool {
     pattern.contains(['*', '?', '[', '{'])
 }
 
-/// The pattern as a glob, and taken literally, as a name may hold brackets. They match what [`subject`] gives.
+/// Returns the pattern as a glob and as a literal, because a name may hold brackets. Both match the form that
+/// [`subject`] returns.
 pub(crate) fn globs(pattern: &str) -> Result<[Glob; 2], globset::Error> {
     let pattern = fold_name(pattern);
     let build = |text: &str| GlobBuilder::new(text).literal_separator(true).build();
@@ -29,14 +30,14 @@ pub(crate) fn globs(pattern: &str) -> Result<[Glob; 2], globset::Error> {
 }
 
 /// A path below the project file, in the form that is matched.
-pub(crate) fn subject(below: &Path) -> String {
-    fold_name(&below.to_string_lossy())
+pub(crate) fn subject(relative: &Path) -> String {
+    fold_name(&relative.to_string_lossy())
 }
 
 /// The first file or folder below `folder` that a pattern matches, as a path from there.
 pub(crate) fn first_match(folder: &Path, pattern: &str) -> Option<PathBuf> {
     let matchers = globs(pattern).ok()?.map(|glob| glob.compile_matcher());
-    let plain_names: Vec<String> = pattern
+    let literal_prefix: Vec<String> = pattern
         .split('/')
         .take_while(|name| !is_glob(name))
         .map(fold_name)
@@ -46,9 +47,9 @@ pub(crate) fn first_match(folder: &Path, pattern: &str) -> Option<PathBuf> {
     } else {
         pattern.split('/').count()
     };
-    let is_on_the_way = |entry: &walkdir::DirEntry| match entry.depth().checked_sub(1) {
-        Some(index) if index < plain_names.len() => {
-            plain_names[index] == subject(entry.file_name().as_ref())
+    let may_lead_to_match = |entry: &walkdir::DirEntry| match entry.depth().checked_sub(1) {
+        Some(index) if index < literal_prefix.len() => {
+            literal_prefix[index] == subject(entry.file_name().as_ref())
         }
         _ => is_visible(entry),
     };
@@ -57,14 +58,14 @@ pub(crate) fn first_match(folder: &Path, pattern: &str) -> Option<PathBuf> {
         .max_depth(depth)
         .sort_by_file_name();
     walk.into_iter()
-        .filter_entry(is_on_the_way)
+        .filter_entry(may_lead_to_match)
         .flatten()
         .skip(1)
         .find_map(|entry| {
-            let below = entry.path().strip_prefix(folder).ok()?;
+            let relative = entry.path().strip_prefix(folder).ok()?;
             matchers
                 .iter()
-                .any(|matcher| matcher.is_match(subject(below)))
-                .then(|| below.to_owned())
+                .any(|matcher| matcher.is_match(subject(relative)))
+                .then(|| relative.to_owned())
         })
 }

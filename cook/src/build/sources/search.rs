@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use cookhouse_bake::IMAGE_EXTENSIONS;
 use serde::{Deserialize, Serialize};
 
-use super::folder_cache::{Survey, TREE_DEPTH, fold_name};
+use super::folder_cache::{MAX_TREE_DEPTH, Survey, fold_name};
 use super::paths::{folder_above, folder_of};
 
 /// Where kits, and the projects of modelling tools, keep their images: in a model's folder or beside it.
@@ -24,14 +24,15 @@ const MAX_PATH_BYTES: usize = 32_767;
 /// No more paths than this are followed at once. Two already make a reference ambiguous.
 const MAX_BRANCHES: usize = 8;
 
-/// A way to read a model's reference, from the most literal to the least.
+/// A way to search for the file that a model names. The modes go from the most literal to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum SearchMode {
     /// The path as it is written.
     Written,
-    /// Its longest tail under the model's folder, for a path that only made sense on the machine that wrote it.
+    /// The longest tail of the path that exists under the model's folder. This finds a path that only made
+    /// sense on the machine that wrote it.
     Tail,
-    /// The same under each of the folders in which images are usually kept.
+    /// Like `Tail`, under each of the folders in which images are usually kept.
     Nearby,
     /// In any of those places, with the extension of another image format.
     OtherExtension,
@@ -39,11 +40,12 @@ pub(crate) enum SearchMode {
     Subfolders { levels: u8, other_extension: bool },
 }
 
-/// One search. Every name may differ in letter case and Unicode form, and a name that fits exactly wins.
+/// One search for a path. Every name may differ in letter case and Unicode form, and a name that fits exactly
+/// wins.
 pub(crate) struct Search<'a> {
     folder_cache: &'a Survey,
     /// The folders that lacked a name, and so where a new file could change the answer.
-    pub(crate) missed: Vec<PathBuf>,
+    pub(crate) folders_with_misses: Vec<PathBuf>,
     /// The folders anywhere below which a new file could change the answer.
     pub(crate) searched_trees: Vec<PathBuf>,
 }
@@ -56,12 +58,12 @@ fn names_of(path: &str) -> Vec<&str> {
 }
 
 /// The names that can lie under another folder: those after the last `..` and any drive.
-fn tail_of(path: &str) -> Vec<&str> {
+fn relocatable_names(path: &str) -> Vec<&str> {
     let mut names = names_of(path);
     let start = names
         .iter()
         .rposition(|name| *name == ".." || name.ends_with(':'))
-        .map_or(0, |at| at + 1);
+        .map_or(0, |index| index + 1);
     names.split_off(start)
 }
 
@@ -104,28 +106,28 @@ impl<'a> Search<'a> {
     pub(crate) fn new(folder_cache: &'a Survey) -> Self {
         Self {
             folder_cache,
-            missed: Vec::new(),
+            folders_with_misses: Vec::new(),
             searched_trees: Vec::new(),
         }
     }
 
-    /// What is at `path`, from `folder`, and passes the test.
+    /// The entries at `path`, from `folder`, that `accept` lets through.
     pub(crate) fn exact(
         &mut self,
         folder: &Path,
         path: &str,
-        wanted: fn(&Path) -> bool,
+        accept: fn(&Path) -> bool,
     ) -> Vec<PathBuf> {
         for spelling in [path, &path.replace('\\', "/")] {
             let found = folder.join(spelling);
-            if wanted(&found) {
+            if accept(&found) {
                 return vec![found];
             }
         }
-        self.descend(base_of(folder, path), &names_of(path), wanted)
+        self.descend(base_of(folder, path), &names_of(path), accept)
     }
 
-    /// The regular files that one reading of a model's reference gives.
+    /// The regular files that a model's reference names in one search mode.
     pub(crate) fn reference(
         &mut self,
         model: &Path,
@@ -136,17 +138,19 @@ impl<'a> Search<'a> {
             return Vec::new();
         }
         let folder = folder_of(model);
-        let tail = tail_of(reference);
+        let tail = relocatable_names(reference);
         match mode {
             // On Windows, even asking about `//host/share` would contact the host that the model names.
             SearchMode::Written if is_network_path(reference) => Vec::new(),
             SearchMode::Written => self.exact(folder, reference, Path::is_file),
-            SearchMode::Tail => self.longest_tail(folder, &tail, Self::same_name),
+            SearchMode::Tail => self.find_by_longest_suffix(folder, &tail, Self::files_with_name),
             SearchMode::Nearby => {
-                let places = self.image_folders(model);
-                places
+                let folders_to_search = self.image_folders(model);
+                folders_to_search
                     .iter()
-                    .flat_map(|place| self.longest_tail(place, &tail, Self::same_name))
+                    .flat_map(|folder| {
+                        self.find_by_longest_suffix(folder, &tail, Self::files_with_name)
+                    })
                     .collect()
             }
             SearchMode::OtherExtension => {
@@ -154,36 +158,38 @@ impl<'a> Search<'a> {
                     let found = self.files_at(
                         base_of(folder, reference),
                         &names_of(reference),
-                        Self::same_stem,
+                        Self::files_with_stem,
                     );
                     if !found.is_empty() {
                         return found;
                     }
                 }
-                let mut places = self.image_folders(model);
-                places.push(folder.to_owned());
-                places
+                let mut folders_to_search = self.image_folders(model);
+                folders_to_search.push(folder.to_owned());
+                folders_to_search
                     .iter()
-                    .flat_map(|place| self.longest_tail(place, &tail, Self::same_stem))
+                    .flat_map(|folder| {
+                        self.find_by_longest_suffix(folder, &tail, Self::files_with_stem)
+                    })
                     .collect()
             }
             SearchMode::Subfolders {
                 levels,
                 other_extension,
             } => {
-                let places = match levels {
+                let folders_to_search = match levels {
                     1 => self.image_folders(model),
                     _ => self.image_folders_in(&folder_above(model, levels)),
                 };
-                self.longest_tail_below(&places, &tail, other_extension)
+                self.find_in_trees(&folders_to_search, &tail, other_extension)
             }
         }
     }
 
-    /// The files at any depth below `places` whose paths end with the most of `names`.
-    fn longest_tail_below(
+    /// The files at any depth below these folders whose paths end with the longest suffix of `names`.
+    fn find_in_trees(
         &mut self,
-        places: &[PathBuf],
+        folders_to_search: &[PathBuf],
         names: &[&str],
         other_extension: bool,
     ) -> Vec<PathBuf> {
@@ -195,16 +201,21 @@ impl<'a> Search<'a> {
         } else {
             vec![fold_name(file)]
         };
-        self.searched_trees.extend_from_slice(places);
-        let trees = Vec::from_iter(places.iter().map(|place| self.folder_cache.tree(place)));
-        for first in folders.len().saturating_sub(TREE_DEPTH)..=folders.len() {
-            let way = String::from_iter(folders[first..].iter().map(|name| fold_name(name) + "/"));
+        self.searched_trees.extend_from_slice(folders_to_search);
+        let trees = Vec::from_iter(
+            folders_to_search
+                .iter()
+                .map(|folder| self.folder_cache.tree(folder)),
+        );
+        for first in folders.len().saturating_sub(MAX_TREE_DEPTH)..=folders.len() {
+            let folder_prefix =
+                String::from_iter(folders[first..].iter().map(|name| fold_name(name) + "/"));
             let mut found = Vec::new();
-            for (place, tree) in places.iter().zip(&trees) {
+            for (folder, tree) in folders_to_search.iter().zip(&trees) {
                 for file in &files {
-                    let paths = tree.ending_with(&format!("{way}{file}")).iter();
+                    let paths = tree.ending_with(&format!("{folder_prefix}{file}")).iter();
                     let paths = paths
-                        .map(|path| place.join(path))
+                        .map(|path| folder.join(path))
                         .filter(|path| path.is_file());
                     found.extend(paths.take(MAX_BRANCHES));
                 }
@@ -223,24 +234,29 @@ impl<'a> Search<'a> {
             .collect()
     }
 
-    /// Those that exist.
+    /// The image folders that exist in or beside a model's folder.
     fn image_folders(&mut self, model: &Path) -> Vec<PathBuf> {
         let folder = folder_of(model);
-        let mut places = self.image_folders_in(folder);
-        places.extend(self.image_folders_in(&folder_above(model, 1)));
-        // A model that has been renamed still has the only such folder.
-        let unpacked = match self.folder_cache.names(folder).fbm_folders.as_slice() {
+        let mut folders_to_search = self.image_folders_in(folder);
+        folders_to_search.extend(self.image_folders_in(&folder_above(model, 1)));
+        // If there is only one `.fbm` folder, it is taken to be the model's even if the model was renamed.
+        let fbm_folder = match self.folder_cache.names(folder).fbm_folders.as_slice() {
             [only] => only.clone(),
             _ => format!(
                 "{}.fbm",
                 model.file_stem().unwrap_or_default().to_string_lossy()
             ),
         };
-        places.extend(self.entries(folder, &unpacked, Path::is_dir));
-        places
+        folders_to_search.extend(self.entries(folder, &fbm_folder, Path::is_dir));
+        folders_to_search
     }
 
-    fn longest_tail(&mut self, folder: &Path, names: &[&str], last: Matcher<'a>) -> Vec<PathBuf> {
+    fn find_by_longest_suffix(
+        &mut self,
+        folder: &Path,
+        names: &[&str],
+        last: Matcher<'a>,
+    ) -> Vec<PathBuf> {
         let mut tails = (0..names.len()).map(|first| self.files_at(folder, &names[first..], last));
         tails.find(|found| !found.is_empty()).unwrap_or_default()
     }
@@ -256,13 +272,13 @@ impl<'a> Search<'a> {
             .collect()
     }
 
-    fn descend(&mut self, base: &Path, names: &[&str], wanted: fn(&Path) -> bool) -> Vec<PathBuf> {
+    fn descend(&mut self, base: &Path, names: &[&str], accept: fn(&Path) -> bool) -> Vec<PathBuf> {
         let Some((last, folders)) = names.split_last() else {
             return Vec::new();
         };
         self.folders_at(base, folders)
             .iter()
-            .flat_map(|folder| self.entries(folder, last, wanted))
+            .flat_map(|folder| self.entries(folder, last, accept))
             .collect()
     }
 
@@ -281,41 +297,45 @@ impl<'a> Search<'a> {
         folders
     }
 
-    fn same_name(&mut self, folder: &Path, name: &str) -> Vec<PathBuf> {
+    fn files_with_name(&mut self, folder: &Path, name: &str) -> Vec<PathBuf> {
         self.entries(folder, name, Path::is_file)
     }
 
-    fn same_stem(&mut self, folder: &Path, name: &str) -> Vec<PathBuf> {
+    fn files_with_stem(&mut self, folder: &Path, name: &str) -> Vec<PathBuf> {
         with_image_extensions(name)
             .iter()
-            .flat_map(|name| self.loose_matches(folder, name, Path::is_file))
+            .flat_map(|name| self.folded_matches(folder, name, Path::is_file))
             .collect()
     }
 
-    fn entries(&mut self, folder: &Path, name: &str, wanted: fn(&Path) -> bool) -> Vec<PathBuf> {
+    fn entries(&mut self, folder: &Path, name: &str, accept: fn(&Path) -> bool) -> Vec<PathBuf> {
         let exact = folder.join(name);
-        if wanted(&exact) {
+        if accept(&exact) {
             vec![exact]
         } else {
-            self.loose_matches(folder, name, wanted)
+            self.folded_matches(folder, name, accept)
         }
     }
 
-    fn loose_matches(
+    fn folded_matches(
         &mut self,
         folder: &Path,
         name: &str,
-        wanted: fn(&Path) -> bool,
+        accept: fn(&Path) -> bool,
     ) -> Vec<PathBuf> {
-        if self.missed.last().is_none_or(|last| last != folder) {
-            self.missed.push(folder.to_owned());
+        if self
+            .folders_with_misses
+            .last()
+            .is_none_or(|last| last != folder)
+        {
+            self.folders_with_misses.push(folder.to_owned());
         }
         let names = self.folder_cache.names(folder);
         names
-            .like(name)
+            .matching(name)
             .iter()
             .map(|name| folder.join(name))
-            .filter(|path| wanted(path))
+            .filter(|path| accept(path))
             .collect()
     }
 }

@@ -8,13 +8,13 @@ use cookhouse_bake::{BakeError, IMAGE_EXTENSIONS, decoded_size};
 use cookhouse_cache::{Digest, KnownHashes};
 use cookhouse_importers::MAX_FILE_BYTES;
 
-/// The most pixels, as four floats each and with mips.
+/// The size of the largest image, with four floats a pixel and with mips.
 const MAX_IMAGE_BYTES: u64 = 11 << 30;
 
-/// The most samples of a terrain, as floats.
+/// The size of the largest terrain's samples, as floats.
 const MAX_RAW_HEIGHTS_BYTES: u64 = 2 << 30;
 
-/// The most samples of a sound, as doubles.
+/// The size of the longest sound's samples, as doubles.
 const MAX_SOUND_BYTES: u64 = 3 << 30;
 
 /// The largest collections of CJK fonts have about an eighth of this.
@@ -55,7 +55,7 @@ pub(crate) fn check_size(path: &Path) -> io::Result<()> {
         File::open(path)?
             .take(HEADER_BYTES)
             .read_to_end(&mut header)?;
-        // Any other fault may only be that the rest is missing.
+        // Any other error may only mean that the rest of the file was not read.
         if let Err(error @ BakeError::TooLarge(_)) = decoded_size(&header) {
             return Err(io::Error::new(io::ErrorKind::FileTooLarge, error));
         }

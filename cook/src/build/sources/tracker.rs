@@ -1,5 +1,5 @@
-//! Every question that a build asks of its sources goes through here, and is noted with its answer. If the
-//! same questions get the same answers, the build has the same result.
+//! Every query that a build makes about its sources goes through here, and is recorded with its answer. If the
+//! same queries get the same answers, the build has the same result.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -23,9 +23,9 @@ pub(crate) enum SourceQuery {
     Listing(PathBuf),
     /// Which files are at this path from this folder?
     Path(PathBuf, String),
-    /// Which files does this model's reference name, if it is read in this way?
+    /// Which files does this model's reference name, in this search mode?
     Reference(PathBuf, String, SearchMode),
-    /// Where does this path lead?
+    /// What is this path's canonical form?
     Identity(PathBuf),
     /// Is anything at this path from this folder?
     Presence(PathBuf, String),
@@ -33,10 +33,11 @@ pub(crate) enum SourceQuery {
     Glob(PathBuf, String),
 }
 
-/// A question, and the hash of its answer; none for "nothing".
+/// A query and the hash of its answer, which is `None` if nothing was found.
 pub(crate) type Observation = (SourceQuery, Option<ContentHash>);
 
-const YES: Digest = Digest([0; 32]);
+/// The answer to a query that only asks whether something exists.
+const PRESENT: Digest = Digest([0; 32]);
 
 /// Each file that was read, with the hash of its content.
 pub(crate) fn files_read(
@@ -50,19 +51,19 @@ pub(crate) fn files_read(
         })
 }
 
-fn of_path(path: &Path) -> Digest {
+fn path_digest(path: &Path) -> Digest {
     Digest::of(path.as_os_str().as_encoded_bytes())
 }
 
-fn of_paths(paths: &[PathBuf]) -> Option<Digest> {
-    let add = |all: KeyBuilder, path: &PathBuf| all.bytes(path.as_os_str().as_encoded_bytes());
-    (!paths.is_empty()).then(|| {
-        paths
-            .iter()
-            .fold(KeyBuilder::new("paths", 1), add)
-            .finish()
-            .0
-    })
+fn paths_digest(paths: &[PathBuf]) -> Option<Digest> {
+    if paths.is_empty() {
+        return None;
+    }
+    let mut key = KeyBuilder::new("paths", 1);
+    for path in paths {
+        key = key.bytes(path.as_os_str().as_encoded_bytes());
+    }
+    Some(key.finish().0)
 }
 
 fn canonical(path: &Path) -> PathBuf {
@@ -73,11 +74,11 @@ fn presence(folders: &Survey, folder: &Path, path: &str) -> Option<Digest> {
     Search::new(folders)
         .exact(folder, path, Path::exists)
         .first()
-        .map(|_| YES)
+        .map(|_| PRESENT)
 }
 
 impl SourceQuery {
-    /// The answer, with the folders as `survey` finds them. `content` stands for a file's content.
+    /// Answers the query afresh. `content` returns the digest that stands for a file's content.
     pub(crate) fn ask(
         &self,
         folders: &Survey,
@@ -87,22 +88,23 @@ impl SourceQuery {
         let answer = match self {
             Self::Content(path) => content(path),
             Self::Listing(path) => Some(folders.listing(path).digest()),
-            Self::Path(folder, path) => of_paths(&search.exact(folder, path, Path::is_file)),
+            Self::Path(folder, path) => paths_digest(&search.exact(folder, path, Path::is_file)),
             Self::Reference(model, reference, mode) => {
-                of_paths(&search.reference(model, reference, *mode))
+                paths_digest(&search.reference(model, reference, *mode))
             }
-            Self::Identity(path) => Some(of_path(&canonical(path))),
+            Self::Identity(path) => Some(path_digest(&canonical(path))),
             Self::Presence(folder, path) => presence(folders, folder, path),
-            Self::Glob(folder, pattern) => patterns::first_match(folder, pattern).map(|_| YES),
+            Self::Glob(folder, pattern) => patterns::first_match(folder, pattern).map(|_| PRESENT),
         };
         answer.map(|answer| ContentHash(answer.0))
     }
 }
 
+/// Answers a build's queries about its sources, and records them.
 pub(crate) struct SourceTracker {
     pub(crate) hashes: KnownHashes,
     pub(crate) folders: Survey,
-    seen: Mutex<Vec<Observation>>,
+    observations: Mutex<Vec<Observation>>,
 }
 
 impl SourceTracker {
@@ -110,33 +112,34 @@ impl SourceTracker {
         Self {
             hashes,
             folders,
-            seen: Mutex::default(),
+            observations: Mutex::default(),
         }
     }
 
-    fn note(&self, query: SourceQuery, answer: Option<Digest>) {
-        self.seen
+    fn record(&self, query: SourceQuery, answer: Option<Digest>) {
+        self.observations
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
             .push((query, answer.map(|answer| ContentHash(answer.0))));
     }
 
-    /// All so far. A file that changed during the build appears with two answers, which never both hold.
+    /// Everything that has been recorded, sorted. A file that changed during the build appears with two
+    /// answers, so the next build cannot take it as unchanged.
     pub(crate) fn observations(&self) -> Vec<Observation> {
-        let mut seen = self
-            .seen
+        let mut observations = self
+            .observations
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
             .clone();
-        seen.sort_unstable();
-        seen.dedup();
-        seen
+        observations.sort_unstable();
+        observations.dedup();
+        observations
     }
 
     /// A file's hash, without reading it if it is known.
     pub(crate) fn digest(&self, path: &Path) -> io::Result<Digest> {
         let digest = digest_within_limits(&self.hashes, path);
-        self.note(
+        self.record(
             SourceQuery::Content(path.into()),
             digest.as_ref().ok().copied(),
         );
@@ -146,55 +149,58 @@ impl SourceTracker {
     /// A file's bytes, and the hash of those very bytes.
     pub(crate) fn read(&self, path: &Path) -> io::Result<(Digest, Vec<u8>)> {
         let file = check_size(path).and_then(|()| self.hashes.read(path));
-        self.note(
+        self.record(
             SourceQuery::Content(path.into()),
-            file.as_ref().ok().map(|file| file.0),
+            file.as_ref().ok().map(|&(digest, _)| digest),
         );
         file
     }
 
-    /// Notes a file that is not read, as it is not there or is refused.
+    /// Records a file that is not read, because it is absent or is refused.
     pub(crate) fn record_unread(&self, path: &Path) {
-        self.note(SourceQuery::Content(path.into()), None);
+        self.record(SourceQuery::Content(path.into()), None);
     }
 
     pub(crate) fn list(&self, input: &Path) -> Arc<Listing> {
         let listing = self.folders.listing(input);
-        self.note(SourceQuery::Listing(input.into()), Some(listing.digest()));
+        self.record(SourceQuery::Listing(input.into()), Some(listing.digest()));
         listing
     }
 
     /// The files that are at a path, but for letter case and Unicode form.
     pub(crate) fn files_at(&self, folder: &Path, path: &str) -> Vec<PathBuf> {
         let found = Search::new(&self.folders).exact(folder, path, Path::is_file);
-        self.note(
+        self.record(
             SourceQuery::Path(folder.into(), path.into()),
-            of_paths(&found),
+            paths_digest(&found),
         );
         found
     }
 
-    /// The files that one reading of a model's reference gives, within the project or not.
+    /// The files that a model's reference names in one search mode, within the project or not.
     pub(crate) fn search(&self, model: &Path, reference: &str, mode: SearchMode) -> Vec<PathBuf> {
         let found = Search::new(&self.folders).reference(model, reference, mode);
-        self.note(
+        self.record(
             SourceQuery::Reference(model.into(), reference.into(), mode),
-            of_paths(&found),
+            paths_digest(&found),
         );
         found
     }
 
-    /// One name for a file, however it was reached.
+    /// The file's canonical path, which is the same however the file was reached.
     pub(crate) fn canonical(&self, path: &Path) -> PathBuf {
         let found = canonical(path);
-        self.note(SourceQuery::Identity(path.into()), Some(of_path(&found)));
+        self.record(
+            SourceQuery::Identity(path.into()),
+            Some(path_digest(&found)),
+        );
         found
     }
 
     /// Whether a file or a folder is at a path, but for letter case and Unicode form.
     pub(crate) fn exists(&self, folder: &Path, path: &str) -> bool {
         let found = presence(&self.folders, folder, path);
-        self.note(SourceQuery::Presence(folder.into(), path.into()), found);
+        self.record(SourceQuery::Presence(folder.into(), path.into()), found);
         found.is_some()
     }
 
@@ -211,11 +217,11 @@ impl SourceTracker {
     pub(crate) fn matches_anything(&self, folder: &Path, pattern: &str) -> bool {
         let found = patterns::first_match(folder, pattern);
         match found.as_ref().and_then(|path| path.to_str()) {
-            // While that one is there, no later build has to search again.
+            // While this match exists, no later build has to search again.
             Some(path) => _ = self.exists(folder, path),
-            None => self.note(
+            None => self.record(
                 SourceQuery::Glob(folder.into(), pattern.into()),
-                found.as_ref().map(|_| YES),
+                found.as_ref().map(|_| PRESENT),
             ),
         }
         found.is_some()

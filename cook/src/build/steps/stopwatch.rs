@@ -1,23 +1,24 @@
-//! Times a step. A worker that waits within one step runs others meanwhile, and their time is not its own.
+//! Times a step. A worker that waits within one step runs other steps meanwhile, and their time must not be
+//! charged to it.
 
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 thread_local! {
-    /// The time that this thread has put down to steps.
-    static CHARGED: Cell<Duration> = const { Cell::new(Duration::ZERO) };
+    /// The total time that this thread has charged to steps.
+    static CHARGED_TIME: Cell<Duration> = const { Cell::new(Duration::ZERO) };
 }
 
 pub(super) struct Stopwatch {
     start: Instant,
-    charged: Duration,
+    charged_at_start: Duration,
 }
 
 impl Stopwatch {
     pub(super) fn start() -> Self {
         Self {
             start: Instant::now(),
-            charged: CHARGED.get(),
+            charged_at_start: CHARGED_TIME.get(),
         }
     }
 
@@ -27,12 +28,10 @@ impl Stopwatch {
     }
 
     fn stop_at(self, now: Instant) -> Duration {
-        let whole = now - self.start;
-        whole.saturating_sub(
-            CHARGED
-                .replace(self.charged + whole)
-                .saturating_sub(self.charged),
-        )
+        let elapsed = now - self.start;
+        let charged_now = CHARGED_TIME.replace(self.charged_at_start + elapsed);
+        let nested = charged_now.saturating_sub(self.charged_at_start);
+        elapsed.saturating_sub(nested)
     }
 }
 
@@ -51,12 +50,12 @@ mod tests {
         let outer = start(0);
         let middle = start(1);
         let inner = start(3);
-        let own = [
+        let times = [
             inner.stop_at(at(7)),
             middle.stop_at(at(8)),
             start(9).stop_at(at(10)),
             outer.stop_at(at(10)),
         ];
-        assert_eq!(own.map(|time| time.as_secs()), [4, 3, 1, 2]);
+        assert_eq!(times.map(|time| time.as_secs()), [4, 3, 1, 2]);
     }
 }

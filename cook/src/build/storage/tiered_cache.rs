@@ -1,5 +1,5 @@
-//! A build's way through the caches: the local one, the remote one, and a temporary folder for what the
-//! local one cannot take.
+//! The caches of a build, in the order in which they are tried: the local one, a temporary folder for what the
+//! local one cannot take, and the remote one.
 
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -33,28 +33,28 @@ pub(crate) struct TieredCache<'a> {
     remote: Option<&'a Remote>,
     /// The steps that the remote is known to have.
     uploaded: HashSet<Key>,
-    /// The steps that it has just been found to lack.
-    lacking: Mutex<HashSet<Key>>,
-    spare: OnceLock<std::io::Result<(tempfile::TempDir, Store)>>,
+    /// The steps that the remote has been found to lack during this build.
+    missing_from_remote: Mutex<HashSet<Key>>,
+    /// A temporary store for what the local cache cannot take.
+    fallback: OnceLock<std::io::Result<(tempfile::TempDir, Store)>>,
     /// Why the local cache did not take a file.
-    unwritable: OnceLock<String>,
+    write_error: OnceLock<String>,
     /// How often an object was found, and then could not be read.
     losses: AtomicUsize,
 }
 
 impl<'a> TieredCache<'a> {
     pub(crate) fn new(local: &'a Store, hashes: &'a KnownHashes, writes: bool) -> Self {
-        let (uploaded, lacking, spare, unwritable, losses) = Default::default();
         Self {
             local,
             hashes,
             lease: writes.then(|| local.lease()),
             remote: None,
-            uploaded,
-            lacking,
-            spare,
-            unwritable,
-            losses,
+            uploaded: HashSet::new(),
+            missing_from_remote: Mutex::default(),
+            fallback: OnceLock::new(),
+            write_error: OnceLock::new(),
+            losses: AtomicUsize::new(0),
         }
     }
 
@@ -70,12 +70,12 @@ impl<'a> TieredCache<'a> {
         self.remote.is_some()
     }
 
-    /// Why some files are not in the local cache, if so.
+    /// A warning that says why some files could not be written to the local cache, if so.
     pub(crate) fn write_warning(&self) -> Option<String> {
         Some(format!(
             "cannot write to the cache {}: {}",
             self.local.root().display(),
-            self.unwritable.get()?
+            self.write_error.get()?
         ))
     }
 
@@ -84,32 +84,32 @@ impl<'a> TieredCache<'a> {
     }
 
     fn stores(&self) -> impl Iterator<Item = &Store> {
-        [self.local].into_iter().chain(
-            self.spare
-                .get()
-                .into_iter()
-                .flatten()
-                .map(|(_, store)| store),
-        )
+        let mut stores = vec![self.local];
+        if let Some(Ok((_, fallback))) = self.fallback.get() {
+            stores.push(fallback);
+        }
+        stores.into_iter()
     }
 
-    fn hold(&self, object: Digest) {
-        for lease in self.lease.iter() {
+    /// Keeps garbage collection from removing an object during the build.
+    fn lease_object(&self, object: Digest) {
+        if let Some(lease) = &self.lease {
             lease.hold(object);
         }
     }
 
     fn has_object(&self, store: &Store, object: Digest) -> bool {
-        self.hold(object);
+        self.lease_object(object);
         let path = store.path(Kind::Object, object);
         // A bit that flips on the disk changes no time stamp, so after one loss no known hash is trusted.
-        match self.losses() > 0 {
-            true => store.get(Kind::Object, object).is_some(),
-            false => self.hashes.digest(&path).is_ok_and(|found| found == object),
+        if self.losses() > 0 {
+            store.get(Kind::Object, object).is_some()
+        } else {
+            self.hashes.digest(&path).is_ok_and(|found| found == object)
         }
     }
 
-    /// The step's result, if some tier has it and its object, both whole.
+    /// Returns the step's result if some cache has both it and its object intact.
     pub(crate) fn find(&self, derivation: &Derivation) -> Option<StepResult> {
         let key = derivation.key();
         for store in self.stores() {
@@ -131,12 +131,15 @@ impl<'a> TieredCache<'a> {
                 });
             }
         }
-        let remote = self
-            .remote
-            .filter(|_| !lock(&self.lacking).contains(&key))?;
-        let found = self.download(remote, key, derivation);
-        found.is_none().then(|| lock(&self.lacking).insert(key));
-        found.map(|stored| StepResult {
+        let remote = self.remote?;
+        if lock(&self.missing_from_remote).contains(&key) {
+            return None;
+        }
+        let Some(stored) = self.download(remote, key, derivation) else {
+            lock(&self.missing_from_remote).insert(key);
+            return None;
+        };
+        Some(StepResult {
             key,
             stored,
             origin: Origin::Downloaded,
@@ -149,7 +152,10 @@ impl<'a> TieredCache<'a> {
         let bytes = match stored.artefact {
             Some(artefact) => {
                 let bytes = remote.object(Digest(artefact.hash.0), artefact.bytes)?;
-                Some((ArtefactRef::new(artefact.hash, &bytes).ok()? == artefact).then_some(bytes)?)
+                if ArtefactRef::new(artefact.hash, &bytes).ok()? != artefact {
+                    return None;
+                }
+                Some(bytes)
             }
             None => None,
         };
@@ -159,7 +165,9 @@ impl<'a> TieredCache<'a> {
     }
 
     fn upload(&self, from: &Store, key: Key, stored: &Stored, replace: bool) {
-        if let Some(remote) = self.remote.filter(|_| self.lease.is_some()) {
+        if let Some(remote) = self.remote
+            && self.lease.is_some()
+        {
             remote.upload(from, key, stored.object(), replace);
         }
     }
@@ -167,30 +175,31 @@ impl<'a> TieredCache<'a> {
     /// Returns the store that took it. The object goes first, so a result never names one that is yet to come.
     fn put(&self, key: Key, stored: &Stored, object: Option<&[u8]>) -> Result<&Store> {
         let write = |store: &Store| {
-            stored
-                .object()
-                .zip(object)
-                .map_or(Ok(()), |(name, bytes)| store.put(Kind::Object, name, bytes))?;
+            if let (Some(digest), Some(bytes)) = (stored.object(), object) {
+                store.put(Kind::Object, digest, bytes)?;
+            }
             store.put(Kind::Result, key.0, &stored.encode())
         };
         if self.lease.is_some() {
-            stored.object().inspect(|&object| self.hold(object));
+            if let Some(digest) = stored.object() {
+                self.lease_object(digest);
+            }
             let Err(cause) = write(self.local) else {
                 return Ok(self.local);
             };
-            self.unwritable.get_or_init(|| cause.to_string());
+            self.write_error.get_or_init(|| cause.to_string());
         }
         let open = || {
-            tempfile::tempdir()
-                .map(|folder| (Store::new(folder.path()), folder))
-                .map(|(store, folder)| (folder, store))
+            let folder = tempfile::tempdir()?;
+            let store = Store::new(folder.path());
+            Ok((folder, store))
         };
-        let spare = self
-            .spare
+        let fallback = self
+            .fallback
             .get_or_init(open)
             .as_ref()
             .map_err(|cause| std::io::Error::from(cause.kind()));
-        let written = spare.and_then(|(_, store)| write(store).map(|()| store));
+        let written = fallback.and_then(|(_, store)| write(store).map(|()| store));
         written.with_context(|| {
             self.write_warning().unwrap_or_default() + "; cannot write to a temporary folder"
         })
@@ -200,12 +209,12 @@ impl<'a> TieredCache<'a> {
     pub(crate) fn store(
         &self,
         derivation: Derivation,
-        made: StepOutput,
+        output: StepOutput,
         seconds: f32,
         origin: Origin,
     ) -> Result<StepResult> {
         let key = derivation.key();
-        let (object, data) = match made {
+        let (object, data) = match output {
             StepOutput::Artefact(bytes) => (Some(bytes), Vec::new()),
             StepOutput::Data(data) => (None, data),
         };
@@ -218,7 +227,8 @@ impl<'a> TieredCache<'a> {
             artefact,
             data,
         };
-        self.upload(self.put(key, &stored, object)?, key, &stored, true);
+        let store = self.put(key, &stored, object)?;
+        self.upload(store, key, &stored, true);
         Ok(StepResult {
             key,
             stored,
@@ -226,7 +236,8 @@ impl<'a> TieredCache<'a> {
         })
     }
 
-    /// The bytes of an artefact that this build made or found. After a failure, the build can run again.
+    /// Reads an artefact that this build made or found. A failure counts as a loss, which makes the build run
+    /// again.
     pub(crate) fn bytes(&self, artefact: &ArtefactRef) -> std::io::Result<Vec<u8>> {
         let object = Digest(artefact.hash.0);
         self.stores()
