@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use anyhow::{Result, anyhow};
 use cookhouse_formats::animation::Deformable;
 use cookhouse_formats::limits::{self, BASELINE_BUFFER_MB, Table};
+use cookhouse_formats::mesh::Mesh;
 use cookhouse_formats::pack::{Asset, Manifest};
 use cookhouse_formats::proxy::Proxy;
 use cookhouse_formats::scene::{MeshUse, Scene};
@@ -164,70 +165,77 @@ fn count_froxel_entries(scene: &Scene) -> u64 {
     count
 }
 
-/// Counts what the meshes keep on the GPU however far away they are.
-fn check_meshes(limits: &Limits, manifest: &Manifest, cache: &TieredCache) -> Result<()> {
-    let mut resident_bytes = 0;
-    let mut resident_triangles = 0;
-    let mut nodes = 0;
-    for asset in &manifest.meshes {
-        let mesh = cache.mesh_header(&asset.artefact)?;
+/// What the meshes keep on the GPU however far away they are.
+#[derive(Default)]
+struct GeometryCounts {
+    resident_bytes: u64,
+    resident_triangles: u64,
+    hierarchy_nodes: u64,
+    bound_vertices: u64,
+    skin_weights: u64,
+    morph_offsets: u64,
+    /// For each deformable mesh, the number of vertices in its coarsest level.
+    coarsest_vertices: Vec<u64>,
+}
+
+impl GeometryCounts {
+    const BYTES_PER_WORD: u64 = 4;
+
+    fn add_mesh(&mut self, mesh: &Mesh) {
         let layout = VertexLayout::of(&mesh.format);
-        let roots = mesh.groups.iter().filter(|group| group.is_root());
-        resident_bytes += roots
-            .map(|root| 4 * u64::from(layout.page_words(root)))
-            .sum::<u64>();
-        resident_triangles += mesh.root_triangles() + u64::from(mesh.parts);
-        nodes += mesh.hierarchy.len() as u64 + 1;
-    }
-
-    let mut bound_vertices = 0;
-    let mut weights = 0;
-    let mut offsets = 0;
-    let mut coarsest_vertices = Vec::new();
-    for asset in &manifest.deformables {
-        let source = Deformable::open(&cache.bytes(&asset.artefact)?)?;
-        let whole = WholeMesh::new(&source);
-        for level in &whole.levels {
-            resident_bytes += 4 * level.words.len() as u64;
-            resident_triangles += u64::from(level.triangles + whole.parts);
-            nodes += level.parts.len() as u64 / 8 + 3;
+        for root in mesh.groups.iter().filter(|group| group.is_root()) {
+            self.resident_bytes += Self::BYTES_PER_WORD * u64::from(layout.page_words(root));
         }
-        bound_vertices += whole.order.len() as u64;
-        weights += source.deformation.influences.len().max(whole.order.len()) as u64;
-        let shapes = source
-            .deformation
-            .morphs
-            .iter()
-            .flat_map(|morph| &morph.shapes);
-        offsets += shapes.map(|shape| shape.offsets.len() as u64).sum::<u64>();
-        coarsest_vertices.push(
-            whole
-                .levels
-                .last()
-                .map_or(0, |level| u64::from(level.vertices)),
-        );
+        self.resident_triangles += mesh.root_triangles() + u64::from(mesh.parts);
+        self.hierarchy_nodes += mesh.hierarchy.len() as u64 + 1;
     }
 
+    fn add_deformable(&mut self, deformable: &Deformable) {
+        let whole = WholeMesh::new(deformable);
+        for level in &whole.levels {
+            self.resident_bytes += Self::BYTES_PER_WORD * level.words.len() as u64;
+            self.resident_triangles += u64::from(level.triangles + whole.parts);
+            self.hierarchy_nodes += level.parts.len() as u64 / 8 + 3;
+        }
+        let deformation = &deformable.deformation;
+        self.bound_vertices += whole.order.len() as u64;
+        self.skin_weights += deformation.influences.len().max(whole.order.len()) as u64;
+        for shape in deformation.morphs.iter().flat_map(|morph| &morph.shapes) {
+            self.morph_offsets += shape.offsets.len() as u64;
+        }
+        let coarsest = whole.levels.last().map_or(0, |level| level.vertices);
+        self.coarsest_vertices.push(coarsest.into());
+    }
+}
+
+fn check_meshes(limits: &Limits, manifest: &Manifest, cache: &TieredCache) -> Result<()> {
+    let mut counts = GeometryCounts::default();
+    for asset in &manifest.meshes {
+        counts.add_mesh(&cache.mesh_header(&asset.artefact)?);
+    }
+    for asset in &manifest.deformables {
+        counts.add_deformable(&Deformable::open(&cache.bytes(&asset.artefact)?)?);
+    }
+
+    let scene = &manifest.scene;
     let mut posed_vertices = 0;
     let mut posed_joints = 0;
-    for deform in manifest
-        .scene
+    for deform in scene
         .nodes
         .iter()
-        .flat_map(|node| &node.mesh)
-        .flat_map(|mesh_use| &mesh_use.deform)
+        .filter_map(|node| node.mesh.as_ref()?.deform.as_ref())
     {
-        posed_vertices += coarsest_vertices[deform.mesh as usize];
-        posed_joints += deform.skin.map_or(1, |skin| {
-            manifest.scene.skins[skin as usize].joints.len() as u64
-        });
+        posed_vertices += counts.coarsest_vertices[deform.mesh as usize];
+        posed_joints += deform
+            .skin
+            .map_or(1, |skin| scene.skins[skin as usize].joints.len() as u64);
     }
-    limits.check(limits::RESIDENT_GEOMETRY, resident_bytes)?;
-    limits.check(limits::RESIDENT_TRIANGLES, resident_triangles)?;
-    limits.check(limits::HIERARCHY_NODES, nodes)?;
-    limits.check(limits::BOUND_VERTICES, bound_vertices)?;
-    limits.check(limits::SKIN_WEIGHTS, weights)?;
-    limits.check(limits::MORPH_OFFSETS, offsets)?;
+    limits.check(limits::RESIDENT_GEOMETRY, counts.resident_bytes)?;
+    limits.check(limits::RESIDENT_TRIANGLES, counts.resident_triangles)?;
+    limits.check(limits::HIERARCHY_NODES, counts.hierarchy_nodes)?;
+    limits.check(limits::BOUND_VERTICES, counts.bound_vertices)?;
+    limits.check(limits::SKIN_WEIGHTS, counts.skin_weights)?;
+    limits.check(limits::MORPH_OFFSETS, counts.morph_offsets)?;
     limits.check(limits::POSED_VERTICES, posed_vertices)?;
     limits.check(limits::POSED_JOINTS, posed_joints)
 }

@@ -148,12 +148,7 @@ impl MaterialResolver<'_> {
             self.material.textures.remove(&Slot::Opacity);
             return;
         }
-        if let Some(color) = self
-            .material
-            .textures
-            .get_mut(&Slot::BaseColor)
-            .filter(|_| !uses_color_alpha)
-        {
+        if !uses_color_alpha && let Some(color) = self.material.textures.get_mut(&Slot::BaseColor) {
             color.channel = Channel::Rgb;
         }
         let is_shaped_by_image = self.has_texture(Slot::Opacity)

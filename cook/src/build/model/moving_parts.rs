@@ -86,10 +86,11 @@ fn is_named_as_moving(name: &str) -> bool {
     let noun = words
         .iter()
         .rfind(|word| word.len() > 2 && !SIDES.contains(&word.as_str()));
-    noun.is_some_and(|noun| {
-        MOVING_THINGS.contains(&noun.strip_suffix('s').unwrap_or(noun))
-            || MOVING_THINGS.contains(&noun.as_str())
-    })
+    let Some(noun) = noun.map(String::as_str) else {
+        return false;
+    };
+    let singular = noun.strip_suffix('s').unwrap_or(noun);
+    MOVING_THINGS.contains(&singular) || MOVING_THINGS.contains(&noun)
 }
 
 /// The nodes that a script could name. With `may_guess`, it adds those that are named like things that move.

@@ -144,7 +144,8 @@ impl ProjectRules {
             self.tracker.record_unread(path);
             bail!("the file is over the limit of {} MiB", MAX_TEXT_BYTES >> 20);
         }
-        Ok(self.tracker.read(path)?.1)
+        let (_, bytes) = self.tracker.read(path)?;
+        Ok(bytes)
     }
 
     /// An absolute path without `..`. Links after the last `..` are kept, so a folder that is linked into a

@@ -153,26 +153,7 @@ impl<'a> Search<'a> {
                     })
                     .collect()
             }
-            SearchMode::OtherExtension => {
-                if !is_network_path(reference) {
-                    let found = self.files_at(
-                        base_of(folder, reference),
-                        &names_of(reference),
-                        Self::files_with_stem,
-                    );
-                    if !found.is_empty() {
-                        return found;
-                    }
-                }
-                let mut folders_to_search = self.image_folders(model);
-                folders_to_search.push(folder.to_owned());
-                folders_to_search
-                    .iter()
-                    .flat_map(|folder| {
-                        self.find_by_longest_suffix(folder, &tail, Self::files_with_stem)
-                    })
-                    .collect()
-            }
+            SearchMode::OtherExtension => self.find_with_other_extension(model, reference),
             SearchMode::Subfolders {
                 levels,
                 other_extension,
@@ -184,6 +165,26 @@ impl<'a> Search<'a> {
                 self.find_in_trees(&folders_to_search, &tail, other_extension)
             }
         }
+    }
+
+    /// Tries the path as it is written, and then its tails in the image folders and in the model's folder.
+    fn find_with_other_extension(&mut self, model: &Path, reference: &str) -> Vec<PathBuf> {
+        let model_folder = folder_of(model);
+        if !is_network_path(reference) {
+            let base = base_of(model_folder, reference);
+            let found = self.files_at(base, &names_of(reference), Self::files_with_stem);
+            if !found.is_empty() {
+                return found;
+            }
+        }
+        let tail = relocatable_names(reference);
+        let mut folders = self.image_folders(model);
+        folders.push(model_folder.to_owned());
+        let mut found = Vec::new();
+        for folder in &folders {
+            found.extend(self.find_by_longest_suffix(folder, &tail, Self::files_with_stem));
+        }
+        found
     }
 
     /// The files at any depth below these folders whose paths end with the longest suffix of `names`.
