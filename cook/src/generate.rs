@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 use cookhouse_generate::{Ground, Model, ground, impostor, model};
 use cookhouse_outputs::{BLANK_CHECKSUM, Guard, marked_png};
 
-use crate::export::write_file;
+use crate::files::write_file;
 
 /// Marks a generated normal map. The user does not name that file, so only one with this mark is
 /// overwritten.
@@ -36,7 +36,7 @@ pub fn generate(name: &str, seed: u64, side: u32, output: &Path) -> Result<Vec<P
     guard.claim(output)?;
     let output_with_extension = |extension| {
         ensure!(
-            crate::extension(output) == extension,
+            crate::files::extension(output) == extension,
             "{}: `{name}` is written to a .{extension}",
             output.display()
         );

@@ -11,7 +11,7 @@ use anyhow::Result;
 use cookhouse_cache::{Digest, settled_stamp};
 use cookhouse_formats::ContentHash;
 
-use crate::build::{Observation, Survey};
+use crate::sources::{Observation, Survey};
 use crate::{BuildOptions, BuildReport, Progress, build};
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(100);

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use cookhouse_formats::pack::Pack;
-use cookhouse_settings::{PlayerSettings, Settings};
 use cookhouse_render::{Gpu, Renderer};
+use cookhouse_settings::{PlayerSettings, Settings};
 use cookhouse_world::World;
 use glam::DVec3;
 

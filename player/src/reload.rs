@@ -6,8 +6,8 @@ use std::thread::JoinHandle;
 use std::time::SystemTime;
 
 use anyhow::{Result, anyhow};
-use cookhouse_settings::{PlayerSettings, Settings};
 use cookhouse_render::{Frame, Gpu};
+use cookhouse_settings::{PlayerSettings, Settings};
 
 use crate::camera::CameraChoice;
 use crate::loaded_scene::{LoadedScene, pack_settings};

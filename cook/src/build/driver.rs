@@ -14,12 +14,12 @@ use super::explain::explain;
 use super::options::{BuildOptions, OutputKind};
 use super::output::{self, JournalSlot};
 use super::report::BuildReport;
+use super::reports;
 use super::scheduler::Progress;
-use super::sources::{SourceTracker, Survey};
 use super::steps::Context;
 use super::storage::{Finished, Origin, TieredCache};
 use crate::records::{Journal, Root, Shortcut};
-use crate::reports;
+use crate::sources::{SourceTracker, Survey};
 
 /// How many remote lookups and remote bakes may be under way at once.
 const NETWORK_THREADS: usize = 64;

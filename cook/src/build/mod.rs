@@ -2,7 +2,7 @@
 //!
 //! A build goes through these modules in order:
 //!
-//! 1. [`planning`] reads the inputs and lists what they ask for. It finds files through [`sources`].
+//! 1. [`planning`] reads the inputs and lists what they ask for. It finds files through [`crate::sources`].
 //! 2. [`steps`] turns the plan into a dependency graph, which the [`scheduler`] runs. A step looks in
 //!    [`storage`] first, and runs one of the [`tasks`] on a miss.
 //! 3. [`assembly`] joins the results into a manifest, which has to pass the [`checks`].
@@ -19,8 +19,8 @@ mod options;
 mod output;
 mod planning;
 mod report;
+mod reports;
 mod scheduler;
-mod sources;
 mod steps;
 mod storage;
 mod tasks;
@@ -30,7 +30,4 @@ pub use driver::build;
 pub use options::BuildOptions;
 pub use report::{BuildReport, PendingStep};
 pub use scheduler::Progress;
-pub(crate) use scheduler::Span;
-pub(crate) use sources::{Observation, Survey, existing_file};
-pub(crate) use storage::{Finished, Origin};
 pub use worker::work;

@@ -7,7 +7,7 @@ use anyhow::{Result, bail, ensure};
 use cookhouse_cache::{ExecutorOptions, RemoteOptions};
 use cookhouse_outputs::Guard;
 
-use super::sources::{InputKind, Observation, files_read};
+use crate::sources::{InputKind, Observation, files_read};
 
 /// The two kinds of file that a build can write.
 #[derive(Clone, Copy, PartialEq)]
@@ -20,7 +20,7 @@ pub(crate) enum OutputKind {
 
 impl OutputKind {
     pub(super) fn of(path: &Path) -> Result<Self> {
-        match crate::extension(path).as_str() {
+        match crate::files::extension(path).as_str() {
             "pack" => Ok(Self::Pack),
             "cooked" => Ok(Self::Cooked),
             _ => bail!(
@@ -118,7 +118,7 @@ impl BuildOptions {
         ] {
             let Some(path) = path else { continue };
             ensure!(
-                crate::extension(path) == extension,
+                crate::files::extension(path) == extension,
                 "{}: the {what} must end in .{extension}",
                 path.display()
             );

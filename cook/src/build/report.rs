@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::sources::Observation;
+use crate::sources::Observation;
 
 /// What a build did. The output was written only if nothing failed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]

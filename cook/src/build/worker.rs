@@ -24,7 +24,7 @@ pub fn work(input: &Path, output: &Path) -> Result<u8> {
         return Ok(Verdict::BadInput as u8);
     };
     cookhouse_outputs::Guard::of_files(vec![input.to_owned()]).claim(output)?;
-    crate::export::write_file(output, |out| out.write_all(&artefact))?;
+    crate::files::write_file(output, |out| out.write_all(&artefact))?;
     Ok(Verdict::Done as u8)
 }
 

@@ -12,7 +12,7 @@ use glam::UVec2;
 use rayon::prelude::*;
 
 use super::not_found::not_found;
-use super::write_file;
+use crate::files::write_file;
 
 /// The fields' names, in the order in which they are stored.
 pub const FIELDS: [&str; 4] = ["height", "flow", "deposit", "wear"];
@@ -124,7 +124,7 @@ pub fn export_field(pack: &Pack, output: &Path, field: &str) -> Result<FieldRepo
     let (size, values) = read_field(pack, field)?;
     let min = values.iter().copied().fold(f32::MAX, f32::min);
     let max = values.iter().copied().fold(f32::MIN, f32::max);
-    let file: Vec<u8> = match crate::extension(output).as_str() {
+    let file: Vec<u8> = match crate::files::extension(output).as_str() {
         "exr" => encode_exr(size, &values)?,
         "png" => encode_png16(size, quantize(&values, min, max))?,
         "r16" | "raw" => bytemuck::cast_slice(&quantize(&values, min, max)).to_vec(),

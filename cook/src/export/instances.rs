@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, HashMap};
 use cookhouse_formats::FileError;
 use cookhouse_formats::animation::{self, Deformable, Rig};
 use cookhouse_formats::mesh::{Mesh, Tolerance, max_scale};
+use cookhouse_formats::pack::Scene;
 use cookhouse_formats::pack::{Artefact, Pack};
 use cookhouse_formats::scene::{MeshUse, Node, world_transforms};
-use cookhouse_formats::pack::Scene;
 use glam::DAffine3;
 
 use super::surface::{InstanceGeometry, Surface};

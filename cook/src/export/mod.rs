@@ -11,10 +11,9 @@ mod pose;
 mod surface;
 mod texture;
 
-use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use cookhouse_formats::mesh::Tolerance;
 use cookhouse_formats::pack::Pack;
 use cookhouse_outputs::Guard;
@@ -59,7 +58,7 @@ pub fn export_posed_mesh(
     detail: Detail,
     moment: &Moment,
 ) -> Result<ExportReport> {
-    let write_mesh = match crate::extension(output).as_str() {
+    let write_mesh = match crate::files::extension(output).as_str() {
         "glb" => glb::write,
         "obj" => obj::write,
         _ => bail!(
@@ -82,15 +81,6 @@ pub fn export_posed_mesh(
         );
     }
     let surfaces = instances.surfaces(tolerance)?;
-    write_file(output, |out| write_mesh(&surfaces, out))?;
+    crate::files::write_file(output, |out| write_mesh(&surfaces, out))?;
     Ok(ExportReport { triangles })
-}
-
-/// Writes an output file, and names it in any error.
-pub(crate) fn write_file(
-    output: &Path,
-    write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>,
-) -> Result<()> {
-    cookhouse_outputs::write(output, write)
-        .with_context(|| format!("cannot write {}", output.display()))
 }

@@ -14,7 +14,7 @@ use super::not_found::not_found;
 /// Writes the texture called `name`, or else the pack's only one, and returns its name.
 pub fn export_texture(pack: &Pack, output: &Path, name: Option<&str>) -> Result<String> {
     Guard::of_pack(pack).claim(output)?;
-    let encode = match crate::extension(output).as_str() {
+    let encode = match crate::files::extension(output).as_str() {
         "dds" => encode_dds,
         "ktx2" => encode_ktx2,
         "png" => |shape, mips: &[Vec<u8>]| Ok(marked_png(&encode_png(shape, mips)?, OUTPUT_MARK)),
@@ -56,7 +56,7 @@ pub fn export_texture(pack: &Pack, output: &Path, name: Option<&str>) -> Result<
         }
     }
     let file = encode(texture.shape, &mips).with_context(|| output.display().to_string())?;
-    super::write_file(output, |out| out.write_all(&file))?;
+    crate::files::write_file(output, |out| out.write_all(&file))?;
     Ok(names[index].to_owned())
 }
 

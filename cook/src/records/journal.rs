@@ -10,7 +10,7 @@ use cookhouse_formats::ContentHash;
 use serde::{Deserialize, Serialize};
 
 use super::Root;
-use crate::build::Observation;
+use crate::sources::Observation;
 
 /// Increase this when a type in this file changes. A journal of another version is ignored.
 const VERSION: u32 = 1;
@@ -91,7 +91,9 @@ impl Journal {
         let cache = store.root().canonicalize()?;
         Ok(Self {
             version: VERSION,
-            output_from_cache: crate::way(&cache, &output).to_str().map(str::to_owned),
+            output_from_cache: crate::files::way(&cache, &output)
+                .to_str()
+                .map(str::to_owned),
             output: output.to_string_lossy().into(),
             uploaded_to: None,
             // A path that is not Unicode cannot be encoded, so the next build goes without the shortcut.

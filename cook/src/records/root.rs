@@ -27,7 +27,7 @@ impl Root {
             .bytes(output.as_os_str().as_encoded_bytes())
             .finish()
             .0;
-        let from_cache = crate::way(&store.root().canonicalize()?, &output);
+        let from_cache = crate::files::way(&store.root().canonicalize()?, &output);
         let root = Self {
             output: output.into(),
             from_cache: Some(from_cache.into()),
@@ -56,7 +56,7 @@ impl Root {
     pub(crate) fn live_objects(&self, store: &Store) -> Option<Vec<Digest>> {
         let packs = self
             .candidate_paths(store)
-            .filter_map(|path| crate::open_pack(&path).ok());
+            .filter_map(|path| crate::files::open_pack(&path).ok());
         let packs: Vec<_> = packs.filter(|pack| pack.points_into_cache()).collect();
         if packs.is_empty() {
             return None;
@@ -79,7 +79,7 @@ impl Root {
             let path = entry.path();
             if path.is_file()
                 && could_be_manifest(&path)
-                && let Ok(pack) = crate::open_pack(&path)
+                && let Ok(pack) = crate::files::open_pack(&path)
                 && pack.points_into_cache()
             {
                 objects.extend(objects_of(&pack));

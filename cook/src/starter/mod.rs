@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use cookhouse_authoring::{project_file, schema};
 
-use crate::export::write_file;
+use crate::files::write_file;
 use crate::generate;
 
 const SCENE: &str = "main.scene.toml";

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 
-use crate::build::existing_file;
+use crate::sources::existing_file;
 
 /// Resolves links and `..`. For a file that is gone, it resolves the folders that still exist.
 fn canonical_path(path: &Path) -> PathBuf {

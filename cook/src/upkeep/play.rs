@@ -68,7 +68,7 @@ pub(super) fn leftovers(store: &Store, leased: &HashSet<Digest>) -> Vec<(PathBuf
         if has_ended(&path, leased)
             && let Ok(file) = entry.metadata()
             && file.is_file()
-            && crate::open_pack(&path).is_ok()
+            && crate::files::open_pack(&path).is_ok()
         {
             leftovers.push((path, file.len()));
         }

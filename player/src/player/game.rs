@@ -3,8 +3,8 @@
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use cookhouse_settings::PlayerSettings;
 use cookhouse_game::{Game, Physics};
+use cookhouse_settings::PlayerSettings;
 use cookhouse_world::World;
 
 use super::Player;

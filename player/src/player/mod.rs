@@ -10,9 +10,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use cookhouse_formats::FileError;
 use cookhouse_formats::pack::Pack;
-use cookhouse_settings::PlayerSettings;
 use cookhouse_formats::text::printable;
 use cookhouse_render::{Frame, FrameStats, Gpu, PixelSurface, Profile, SelectedCluster};
+use cookhouse_settings::PlayerSettings;
 use cookhouse_world::{Footing, Outdoors, Sea, Viewpoint, WeatherEvent, World};
 use glam::DVec2;
 

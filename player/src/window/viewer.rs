@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
-use cookhouse_settings::{PlayerSettings, WindowSettings};
 use cookhouse_formats::text::printable;
 use cookhouse_render::{Gpu, RenderError};
+use cookhouse_settings::{PlayerSettings, WindowSettings};
 use wgpu::{CurrentSurfaceTexture, TextureFormat};
 use winit::dpi::PhysicalSize;
 use winit::event::WindowEvent;

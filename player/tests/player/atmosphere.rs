@@ -2,8 +2,8 @@
 
 use cookhouse_fixtures::Folder;
 use cookhouse_fixtures::glb::matte;
-use cookhouse_player::Player;
 use cookhouse_math::color::luminance;
+use cookhouse_player::Player;
 use cookhouse_player::world::Daylight;
 use glam::{DVec3, Vec3};
 

@@ -5,8 +5,8 @@ use std::f32::consts::TAU;
 use cookhouse_fixtures::Folder;
 use cookhouse_fixtures::measure::assert_near;
 use cookhouse_player::Player;
-use cookhouse_settings::WeatherKind;
 use cookhouse_player::world::WeatherEvent;
+use cookhouse_settings::WeatherKind;
 use glam::Vec3;
 
 use crate::stage::{apply_settings, play};

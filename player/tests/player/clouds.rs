@@ -1,8 +1,8 @@
 //! Clouds: how much they cover, where they stand, and their shadows.
 
 use cookhouse_fixtures::Folder;
-use cookhouse_player::Player;
 use cookhouse_math::color::luminance;
+use cookhouse_player::Player;
 use cookhouse_player::world::Daylight;
 use glam::{DVec3, Vec3};
 

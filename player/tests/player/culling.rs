@@ -7,8 +7,8 @@ use cookhouse_fixtures::images::png;
 use cookhouse_fixtures::noise::Random;
 use cookhouse_fixtures::{Folder, shapes};
 use cookhouse_player::formats::scene::Transform;
-use cookhouse_settings::{DebugView, Settings};
 use cookhouse_player::{CameraChoice, Player};
+use cookhouse_settings::{DebugView, Settings};
 use glam::DVec3;
 
 use crate::assets::{cube_model, double_sided, folder_with_model, rock, textured_matte};

@@ -3,8 +3,8 @@
 use cookhouse_fixtures::Folder;
 use cookhouse_fixtures::images::{clouds, png};
 use cookhouse_fixtures::measure::assert_near;
-use cookhouse_settings::Settings;
 use cookhouse_player::{CameraChoice, Player};
+use cookhouse_settings::Settings;
 use glam::DVec3;
 
 use crate::assets::black_and_white_png;

@@ -6,8 +6,8 @@ use std::ops::Range;
 use cookhouse_fixtures::Folder;
 use cookhouse_fixtures::glb::matte;
 use cookhouse_fixtures::measure::assert_near;
-use cookhouse_player::Player;
 use cookhouse_math::color::luminance;
+use cookhouse_player::Player;
 use glam::{DVec3, Vec3};
 
 use crate::assets::{square_model, white_wall};

@@ -1,8 +1,8 @@
 //! Hot reload: a running player switches to its pack when that is cooked again.
 
 use cookhouse_fixtures::Folder;
-use cookhouse_settings::DebugView;
 use cookhouse_player::{CameraChoice, Player};
+use cookhouse_settings::DebugView;
 
 use crate::assets::rock;
 use crate::picture::count_differing;

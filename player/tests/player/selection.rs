@@ -7,8 +7,8 @@ use cookhouse_fixtures::glb::matte;
 use cookhouse_fixtures::noise::Random;
 use cookhouse_fixtures::shapes;
 use cookhouse_player::formats::mesh::{GroupId, Tolerance};
-use cookhouse_settings::DebugView;
 use cookhouse_player::{Player, Screenshot};
+use cookhouse_settings::DebugView;
 use glam::{DVec3, Vec2};
 
 use crate::assets::{folder_with_model, rock, white_wall};

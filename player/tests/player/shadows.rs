@@ -4,8 +4,8 @@ use std::f32::consts::PI;
 
 use cookhouse_fixtures::images;
 use cookhouse_fixtures::measure::assert_near;
-use cookhouse_settings::DebugView;
 use cookhouse_player::{Player, Screenshot};
+use cookhouse_settings::DebugView;
 use glam::Vec3;
 
 use crate::assets::white_wall;

@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use cookhouse_cook::{BuildOptions, build};
 use cookhouse_fixtures::Folder;
 use cookhouse_player::formats::scene::{Camera, Projection, Transform};
-use cookhouse_settings::Settings;
 use cookhouse_player::world::Viewpoint;
 use cookhouse_player::{CameraChoice, Gpu, Player, Screenshot};
+use cookhouse_settings::Settings;
 use glam::{DVec3, Vec3};
 
 use crate::picture::{Pixel, center_radiance, samples};

@@ -3,14 +3,14 @@
 
 use std::collections::BTreeSet;
 
+use cookhouse_authoring::{project_file, scene_file};
 use cookhouse_fixtures::expected::{in_repository, kept};
 use cookhouse_fixtures::figure::Figure;
 use cookhouse_fixtures::glb::glb;
 use cookhouse_fixtures::{Folder, fonts, images, shapes, sounds};
-use cookhouse_settings::Preferences;
 use cookhouse_player::formats::pack::Pack;
-use cookhouse_authoring::{project_file, scene_file};
 use cookhouse_player::{Gpu, Player};
+use cookhouse_settings::Preferences;
 
 use crate::assets::textured_matte;
 use crate::game_scene::{hero_position, save_sections};

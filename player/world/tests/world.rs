@@ -2,10 +2,10 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use cookhouse_fixtures::measure::assert_near;
-use cookhouse_formats::scene::{MeshUse, Transform};
-use cookhouse_formats::pack::Scene;
 use cookhouse_authoring::scene_file::SceneFile;
+use cookhouse_fixtures::measure::assert_near;
+use cookhouse_formats::pack::Scene;
+use cookhouse_formats::scene::{MeshUse, Transform};
 use cookhouse_world::{Bounds, FreeCamera, Viewpoint, World};
 use glam::{DVec2, DVec3, Vec3};
 

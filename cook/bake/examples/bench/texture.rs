@@ -5,8 +5,8 @@ use cookhouse_bake::texture::{TextureParams, Usage, bake};
 use cookhouse_fixtures::images::{clouds, png};
 use cookhouse_fixtures::measure::psnr;
 use cookhouse_fixtures::noise::Random;
-use cookhouse_settings::Compression;
 use cookhouse_formats::texture::Texture;
+use cookhouse_settings::Compression;
 use intel_tex_2::{RgbaSurface, bc7};
 
 use crate::{Result, Timing, heading, time_both};

@@ -9,8 +9,8 @@
 
 use std::f32::consts::PI;
 
-use cookhouse_math::color::pack_rgb9e5;
 use cookhouse_formats::texture::{Texture, TextureFormat, TextureShape};
+use cookhouse_math::color::pack_rgb9e5;
 use glam::{Vec2, Vec3, Vec4};
 
 use super::cube::{Cube, texel_point, texel_weight};

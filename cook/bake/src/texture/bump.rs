@@ -1,7 +1,7 @@
 //! The bump slots of FBX and MTL, which hold normals as often as heights.
 
-use cookhouse_settings::BumpMap;
 use cookhouse_formats::texture::TextureGuess;
+use cookhouse_settings::BumpMap;
 use glam::{DVec3, Vec3};
 use image::{DynamicImage, GenericImageView, ImageBuffer, Rgb};
 

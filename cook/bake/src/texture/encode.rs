@@ -1,8 +1,8 @@
 //! Block compression, in bands that all cores share.
 
 use bytemuck::{Pod, bytes_of};
-use cookhouse_settings::Preset;
 use cookhouse_formats::texture::TextureFormat;
+use cookhouse_settings::Preset;
 use half::f16;
 use intel_tex_2::{RgbaSurface, Surface, bc1, bc3, bc4, bc5, bc6h, bc7};
 use rayon::prelude::*;

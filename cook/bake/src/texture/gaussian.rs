@@ -5,9 +5,9 @@
 //! keep. A table leads back, with a row for each mip that also puts back the variance that the mip
 //! has lost (Deliot and Heitz, 2019).
 
+use cookhouse_formats::texture::{Texture, TextureFormat, TextureShape};
 use cookhouse_math::color::luminance;
 use cookhouse_settings::Preset;
-use cookhouse_formats::texture::{Texture, TextureFormat, TextureShape};
 use glam::Vec4;
 use half::f16;
 use image::{DynamicImage, Rgba};

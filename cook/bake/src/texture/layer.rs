@@ -2,8 +2,8 @@
 //! size.
 
 use cookhouse_formats::scene::Channel;
-use cookhouse_settings::Preset;
 use cookhouse_formats::texture::{Texture, TextureFormat, TextureShape};
+use cookhouse_settings::Preset;
 
 use super::normals::Convention;
 use super::params::{TextureParams, Usage};

@@ -13,8 +13,8 @@ mod params;
 mod resample;
 mod texels;
 
-use cookhouse_settings::{BumpMap, Compression, Texels};
 use cookhouse_formats::texture::{Texture, TextureFormat, TextureGuess, TextureShape};
+use cookhouse_settings::{BumpMap, Compression, Texels};
 use image::DynamicImage;
 
 use crate::decode::{

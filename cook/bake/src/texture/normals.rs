@@ -5,8 +5,8 @@
 //! across changes up the image as the slope up changes across it. With green the wrong way, the two
 //! changes are opposed instead.
 
-use cookhouse_settings::NormalConvention;
 use cookhouse_formats::texture::TextureGuess;
+use cookhouse_settings::NormalConvention;
 use glam::{DVec3, Vec2, Vec4};
 use rayon::prelude::*;
 

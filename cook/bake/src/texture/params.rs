@@ -1,8 +1,8 @@
 //! The parameters of a cooked texture, and the format and size that follow from them.
 
 use cookhouse_formats::scene::Channel;
-use cookhouse_settings::{BumpMap, Compression, Preset, Texels, TextureSettings};
 use cookhouse_formats::texture::{TextureFormat, TextureShape};
+use cookhouse_settings::{BumpMap, Compression, Preset, Texels, TextureSettings};
 
 use super::normals::Convention;
 use super::resample::Size;

@@ -17,7 +17,12 @@ impl Files for NoFiles {
 
 /// Imports a generated figure, and returns it with its skeleton and roles.
 pub(crate) fn rigged(figure: Figure) -> (Model, Skeleton) {
-    let model = import(Format::new(&cookhouse_importers::GltfImporter), &figure.glb(), &mut NoFiles).unwrap();
+    let model = import(
+        Format::new(&cookhouse_importers::GltfImporter),
+        &figure.glb(),
+        &mut NoFiles,
+    )
+    .unwrap();
     let mut skeleton = clip::skeleton(&model).unwrap();
     assert_eq!(clip::find_roles(&mut skeleton, &model.nodes, ""), [""; 0]);
     (model, skeleton)

@@ -1,8 +1,8 @@
 //! Helpers that cook a texture and decode it again with an independent library.
 
 use cookhouse_bake::texture::{TextureParams, Usage, bake};
-use cookhouse_settings::{CookSettings, Settings};
 use cookhouse_formats::texture::{Texture, TextureFormat, TextureShape};
+use cookhouse_settings::{CookSettings, Settings};
 
 pub(crate) const OPAQUE: Usage = Usage::Color { alpha: false };
 pub(crate) const TRANSLUCENT: Usage = Usage::Color { alpha: true };

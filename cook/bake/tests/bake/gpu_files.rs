@@ -2,8 +2,8 @@
 
 use cookhouse_bake::lighting::environment;
 use cookhouse_bake::texture::bake;
-use cookhouse_math::color::unpack_rgb9e5;
 use cookhouse_formats::texture::Texture;
+use cookhouse_math::color::unpack_rgb9e5;
 use glam::Vec3;
 
 use crate::decoded::{OPAQUE, codes, params};

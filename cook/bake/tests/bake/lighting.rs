@@ -4,8 +4,8 @@ use cookhouse_bake::lighting::{brdf_table, environment, ltc_table, skin_table, s
 use cookhouse_fixtures::expected::assert_file;
 use cookhouse_fixtures::images;
 use cookhouse_fixtures::measure::assert_near;
-use cookhouse_math::color::unpack_rgb9e5;
 use cookhouse_formats::texture::Texture;
+use cookhouse_math::color::unpack_rgb9e5;
 use glam::Vec3;
 
 /// The width and height of the BRDF table and of the skin table, in texels.

@@ -4,8 +4,8 @@ use cookhouse_bake::texture::{Convention, LayerKind, LayerParams, Usage, bake, b
 use cookhouse_fixtures::images::{encoded, png};
 use cookhouse_fixtures::noise::{Random, fractal};
 use cookhouse_formats::scene::Channel;
-use cookhouse_settings::{NormalConvention, Preset};
 use cookhouse_formats::texture::Texture;
+use cookhouse_settings::{NormalConvention, Preset};
 use glam::{Vec2, Vec3};
 use image::{ImageBuffer, ImageFormat, Luma, Rgb};
 

@@ -1,9 +1,9 @@
 //! The pyramid of tiles, its weights and its roads.
 
+use cookhouse_authoring::scene_file::{HeightSource, SceneFile};
 use cookhouse_bake::terrain::{MapParams, Step};
 use cookhouse_fixtures::images::png;
 use cookhouse_fixtures::measure::assert_near;
-use cookhouse_authoring::scene_file::{HeightSource, SceneFile};
 use cookhouse_formats::terrain::{Heights, Surface, Table, Terrain, Tile, TileId, each_of};
 use glam::{DVec2, IVec2};
 

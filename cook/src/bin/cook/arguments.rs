@@ -8,8 +8,8 @@ use std::time::Duration;
 use clap::error::ErrorKind;
 use clap::{Args, Parser, Subcommand};
 use cookhouse_cook::{BuildOptions, ExecutorOptions, RemoteOptions};
-use cookhouse_settings::{CookSettings, Settings};
 use cookhouse_formats::text::path_ending_in;
+use cookhouse_settings::{CookSettings, Settings};
 
 use crate::values::{
     parse_duration, parse_error, parse_point, parse_property, parse_seconds, parse_size,
@@ -65,10 +65,15 @@ pub(crate) enum Command {
     Work { input: PathBuf, output: PathBuf },
 }
 
+/// The help for a list of inputs, which may be models or these `other_kinds`.
+fn inputs_help(other_kinds: &str) -> String {
+    let formats = cookhouse_importers::Format::list_names();
+    format!("Models ({formats}), {other_kinds}, or folders of them")
+}
+
 #[derive(Args)]
 pub(crate) struct Play {
-    /// Models (glTF, GLB, FBX, OBJ), *.scene.toml files, or folders of them
-    #[arg(required = true, value_name = "INPUT")]
+    #[arg(required = true, value_name = "INPUT", help = inputs_help("*.scene.toml files"))]
     pub(crate) inputs: Vec<PathBuf>,
     /// The cache folder
     #[arg(long, value_name = "DIR", default_value = ".cookhouse")]
@@ -83,8 +88,7 @@ pub(crate) struct Play {
 
 #[derive(Args)]
 pub(crate) struct Build {
-    /// Models (glTF, GLB, FBX, OBJ), images, *.scene.toml files, or folders of them
-    #[arg(required = true, value_name = "INPUT")]
+    #[arg(required = true, value_name = "INPUT", help = inputs_help("images, *.scene.toml files"))]
     inputs: Vec<PathBuf>,
     /// OUT.pack is self-contained; OUT.cooked is a manifest that points into the cache
     #[arg(short, long, value_name = "OUT", value_parser = path_ending_in(&["pack", "cooked"]))]

@@ -12,9 +12,9 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser};
+use cookhouse_authoring::schema;
 use cookhouse_cook::{Detail, FieldReport, Moment, open_pack, upkeep};
 use cookhouse_formats::mesh::Tolerance;
-use cookhouse_authoring::schema;
 use cookhouse_formats::text::printable;
 
 use arguments::{Cache, CacheCommand, Command, Diff, Export, Generate, Inspect};

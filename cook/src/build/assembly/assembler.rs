@@ -7,7 +7,7 @@ use cookhouse_cache::Key;
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::pack::Manifest;
 use cookhouse_formats::scene::Node;
-use cookhouse_formats::settings::EmissionSettings;
+use cookhouse_settings::EmissionSettings;
 
 use super::asset_table::AssetTable;
 use crate::build::asset_kinds::AssetKind;
@@ -18,7 +18,7 @@ use crate::build::steps::{CharacterId, Cooked};
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct OverlaidMaterial {
     pub(super) scene: usize,
-    pub(super) entry: usize,
+    pub(super) entry: u32,
     pub(super) material: u32,
 }
 

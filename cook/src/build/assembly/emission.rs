@@ -3,14 +3,14 @@
 use std::collections::hash_map::{Entry, HashMap};
 
 use anyhow::Result;
-use cookhouse_bake::lighting::{Panel, fit_panels};
-use cookhouse_bake::proxy::coarse_triangles;
+use cookhouse_bake::lighting::{EmissiveTriangle, Panel, fit_panels};
+use cookhouse_bake::proxy::{CoarseTriangle, coarse_triangles};
 use cookhouse_formats::mesh::Vertex;
 use cookhouse_formats::pack::Manifest;
 use cookhouse_formats::scene::{
     Light, LightKind, Material, MeshUse, Node, Slot, TextureUse, Transform,
 };
-use cookhouse_formats::settings::EmissionSettings;
+use cookhouse_settings::EmissionSettings;
 use glam::{DQuat, DVec3, Quat, Vec3};
 
 use super::small_mips::SmallMips;
@@ -28,9 +28,6 @@ const MAX_SUBDIVISIONS: u32 = 6;
 
 /// A texel has to be brighter than this to count as emitting.
 const MIN_EMISSIVE_TEXEL: f32 = 0.01;
-
-/// A triangle that emits light, and its luminance in nits.
-type EmissiveFace = ([Vec3; 3], Vec3);
 
 fn is_emissive(material: &Material) -> bool {
     material.emissive != [0.0; 3] && !material.unlit
@@ -114,10 +111,14 @@ fn emissive_faces(
     mesh_use: &MeshUse,
     mips: &mut SmallMips,
     cache: &TieredCache,
-) -> Result<Vec<EmissiveFace>> {
+) -> Result<Vec<EmissiveTriangle>> {
     let mesh = cache.bytes(&manifest.meshes[mesh_use.mesh as usize].artefact)?;
     let mut faces = Vec::new();
-    for (part, triangle) in coarse_triangles(&mesh, MAX_ERROR, MAX_TRIANGLES)? {
+    for CoarseTriangle {
+        part,
+        corners: triangle,
+    } in coarse_triangles(&mesh, MAX_ERROR, MAX_TRIANGLES)?
+    {
         let material = &manifest.scene.materials[mesh_use.materials[part as usize] as usize];
         if !is_emissive(material) {
             continue;
@@ -140,16 +141,20 @@ fn emissive_faces(
 }
 
 fn push_face(
-    faces: &mut Vec<EmissiveFace>,
+    faces: &mut Vec<EmissiveTriangle>,
     material: &Material,
     triangle: [Vertex; 3],
     texel: Vec3,
 ) {
-    let [a, b, c] = triangle.map(|vertex| vertex.position);
+    let corners = triangle.map(|vertex| vertex.position);
     let nits = Vec3::from(material.emissive) * texel;
-    faces.push(([a, b, c], nits));
+    faces.push(EmissiveTriangle { corners, nits });
     if material.double_sided {
-        faces.push(([a, c, b], nits));
+        let [a, b, c] = corners;
+        faces.push(EmissiveTriangle {
+            corners: [a, c, b],
+            nits,
+        });
     }
 }
 

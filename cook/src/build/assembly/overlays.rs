@@ -1,8 +1,8 @@
 //! Copies materials to apply a placement's overlays, finishes and material graphs to them.
 
+use cookhouse_authoring::scene_file::{Placement, Reference, SceneFile};
 use cookhouse_bake::graph;
 use cookhouse_formats::scene::Material;
-use cookhouse_formats::scene_file::{Placement, Reference, SceneFile};
 
 use super::assembler::{Assembler, OverlaidMaterial};
 use super::asset_table::AssetTable;
@@ -74,7 +74,7 @@ pub(super) fn apply(
     {
         let key = OverlaidMaterial {
             scene: scene_index,
-            entry: scene.entries[placement_index],
+            entry: scene.file.models[placement_index].entry,
             material: *material,
         };
         *material = *assembler.overlaid_materials.entry(key).or_insert_with(|| {

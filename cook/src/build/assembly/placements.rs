@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
+use cookhouse_authoring::scene_file::Placement;
 use cookhouse_formats::mesh::max_scale;
 use cookhouse_formats::scene::{
     Cloth, ClothWeights, LodRange, Node, Occluder, Transform, world_transforms,
 };
-use cookhouse_formats::scene_file::Placement;
 use glam::{DAffine3, DVec3};
 
 use super::assembler::Assembler;

@@ -1,7 +1,7 @@
 //! Adds the terrain, its artefacts and its props to the pack.
 
+use cookhouse_authoring::scene_file::Placement;
 use cookhouse_formats::scene::Body;
-use cookhouse_formats::scene_file::Placement;
 use cookhouse_formats::terrain::{Heights, Scatter};
 
 use super::assembler::Assembler;

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use anyhow::{Context, Result, ensure};
-use cookhouse_formats::game::unknown;
-use cookhouse_formats::scene_file::Placement;
+use cookhouse_authoring::scene_file::Placement;
+use cookhouse_formats::text::unknown;
 
 use crate::build::model::{ModelRecord, name_matches_node};
 use crate::build::planning::Plan;
@@ -14,8 +14,8 @@ use crate::build::steps::Cooked;
 pub(super) fn check(plan: &Plan, cooked: &Cooked, report: &mut BuildReport) {
     for scene in &plan.scenes {
         let mut checked = HashSet::new();
-        for ((placement, model), entry) in scene.placements().zip(&scene.entries) {
-            if checked.insert((entry, model))
+        for (placement, model) in scene.placements() {
+            if checked.insert((placement.entry, model))
                 && let Some(model) = cooked.models.get(&model)
             {
                 let result = check_placement(placement, &model.record);

@@ -4,7 +4,7 @@ use cookhouse_bake::opacity::{Opacity, Pattern};
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::pack::Guess;
 use cookhouse_formats::scene::{AlphaMode, Channel, Material, Slot};
-use cookhouse_formats::settings::{
+use cookhouse_settings::{
     AlphaUse, MaterialSettings, OpacityChannel, Shading, Sides, VertexColors,
 };
 use serde::{Deserialize, Serialize};

@@ -3,7 +3,7 @@
 use cookhouse_bake::mesh::MeshParams;
 use cookhouse_formats::mesh::max_scale;
 use cookhouse_formats::scene::{Material, world_transforms};
-use cookhouse_formats::settings::MeshSettings;
+use cookhouse_settings::MeshSettings;
 
 use super::record::ModelRecord;
 

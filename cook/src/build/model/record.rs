@@ -12,8 +12,8 @@ use cookhouse_formats::ContentHash;
 use cookhouse_formats::animation::{Deformation, Skeleton, Skin};
 use cookhouse_formats::pack::Guess;
 use cookhouse_formats::scene::{Channel, Material, MeshUse, Node};
-use cookhouse_formats::settings::MaterialSettings;
 use cookhouse_importers::{Collider, Format, ImageSource, Mesh, Model};
+use cookhouse_settings::MaterialSettings;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -60,7 +60,7 @@ impl ModelRecord {
     pub(crate) const VERSION: u32 = 6;
 
     pub(crate) fn of(model: &Model, format: Format, settings: &MaterialSettings) -> Self {
-        let is_explicit = format == Format::Gltf;
+        let is_explicit = format.has_explicit_materials();
         let origin = |source: &ImageSource| match source {
             ImageSource::File(reference) => ImageOrigin::File(reference.clone()),
             ImageSource::Embedded(bytes) => ImageOrigin::Embedded(ContentHash::of(bytes)),

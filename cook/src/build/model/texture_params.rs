@@ -2,8 +2,8 @@
 
 use cookhouse_bake::texture::{Convention, TextureParams, Usage};
 use cookhouse_formats::scene::{AlphaMode, Channel, Material, Slot};
-use cookhouse_formats::settings::{NormalConvention, TextureRole, TextureSettings};
 use cookhouse_importers::names_normals;
+use cookhouse_settings::{NormalConvention, TextureRole, TextureSettings};
 
 use super::record::{ImageOrigin, ModelRecord};
 

@@ -6,9 +6,9 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Component, Path, PathBuf};
 
-use cookhouse_formats::project_file;
+use cookhouse_authoring::project_file;
 
-use crate::build::sources::{Observation, Search, SourceQuery, Survey, files_read, folder_of};
+use crate::sources::{Observation, Search, SourceQuery, Survey, files_read, folder_of};
 
 struct Dependencies {
     /// The working folder.
@@ -86,7 +86,7 @@ impl Dependencies {
     /// Adds a project file that was read, or a place where one was looked for.
     fn add_project_file(&mut self, path: &Path) {
         // The search made the path absolute, but a copy of the project has to depend on its own file.
-        let path = crate::way(&self.working_folder, path);
+        let path = crate::files::way(&self.working_folder, path);
         self.add(&path);
         self.add(folder_of(&path));
         self.add_links_in(&path);

@@ -10,7 +10,7 @@ use globset::{Glob, GlobSetBuilder};
 use rayon::prelude::*;
 
 use super::dependencies;
-use crate::build::sources::{Observation, SourceTracker, Survey, folder_of};
+use crate::sources::{Observation, SourceTracker, Survey, folder_of};
 
 /// The ASCII punctuation that both tools read as part of a name, once it is escaped.
 const ALLOWED_PUNCTUATION: &str = "+,/_:.~(){}@[]!- $#";
@@ -101,7 +101,7 @@ fn write_if_changed(path: &Path, text: &str) -> Result<()> {
     if path.is_file() && std::fs::read(path).is_ok_and(|old| old == text.as_bytes()) {
         return Ok(());
     }
-    crate::export::write_file(path, |out| out.write_all(text.as_bytes()))
+    crate::files::write_file(path, |out| out.write_all(text.as_bytes()))
 }
 
 /// Both tools go by times, and would otherwise run the cook for ever after a source was only touched.

@@ -9,8 +9,8 @@ use cookhouse_formats::ContentHash;
 use cookhouse_formats::pack::{Manifest, Sources, cooked_file, pack_head};
 
 use crate::build::options::OutputKind;
-use crate::build::sources::{Observation, files_read, folder_of};
 use crate::build::storage::TieredCache;
+use crate::sources::{Observation, files_read, folder_of};
 
 /// The files that the build read. One that was reached through a link is listed under its target's name too.
 pub(crate) fn source_list(observations: &[Observation]) -> Sources {
@@ -37,7 +37,7 @@ pub(crate) fn write_pack(
     cache: &TieredCache,
 ) -> Result<ContentHash> {
     let mut hash = blake3::Hasher::new();
-    crate::export::write_file(path, |out| {
+    crate::files::write_file(path, |out| {
         let mut write_and_hash =
             |bytes: &[u8]| hash.write_all(bytes).and_then(|()| out.write_all(bytes));
         match (kind, cache.write_warning()) {
@@ -70,7 +70,7 @@ fn cache_as_seen_from(output: &Path, store: &Store) -> io::Result<String> {
     let can_move_together =
         cache.starts_with(&folder) || (store.root().is_relative() && output.is_relative());
     let cache_path = if can_move_together {
-        crate::way(&folder, &cache)
+        crate::files::way(&folder, &cache)
     } else {
         cache
     };

@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use crate::build::options::{BuildOptions, OutputKind};
-use crate::build::sources::{Observation, Survey, files_read};
+use crate::sources::{Observation, Survey, files_read};
 
 /// A warning names this many files, and counts the rest.
 const MAX_NAMED: usize = 20;

@@ -10,9 +10,9 @@ use rayon::prelude::*;
 
 use crate::build::options::BuildOptions;
 use crate::build::report::BuildReport;
-use crate::build::sources::{Survey, digest_within_limits};
 use crate::build::storage::Finished;
 use crate::records::{Journal, Shortcut, Used};
+use crate::sources::{Survey, digest_within_limits};
 
 /// Hashes everything but the sources that affects the output. Assembly has no recipe with a version, so the
 /// whole program counts.

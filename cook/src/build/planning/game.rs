@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use cookhouse_authoring::scene_file::FontEntry;
+use cookhouse_authoring::scene_file::{GameEntry, Reference};
 use cookhouse_formats::game::{Game, Script};
-use cookhouse_formats::scene_file::{GameEntry, Reference};
 use cookhouse_script::Sandbox;
 
 use super::rules::ProjectRules;
 use crate::build::report::BuildReport;
-use crate::build::sources::find_scene_reference;
+use crate::sources::find_scene_reference;
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
@@ -80,7 +81,12 @@ impl PlannedGame {
             });
         }
         let mut fonts = Vec::new();
-        for (name, source, characters) in &entry.fonts {
+        for FontEntry {
+            name,
+            source,
+            characters,
+        } in &entry.fonts
+        {
             fonts.push(PlannedFont {
                 name: name.clone(),
                 path: Some(find(source)?),

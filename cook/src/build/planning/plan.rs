@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use cookhouse_authoring::scene_file::{OceanEntry, Placement, SceneFile};
 use cookhouse_formats::scene::{Grade, Profile};
-use cookhouse_formats::scene_file::{OceanEntry, Placement, SceneFile};
-use cookhouse_formats::settings::{CookSettings, TextureSettings};
 use cookhouse_importers::Format;
+use cookhouse_settings::{CookSettings, TextureSettings};
 
 use super::game::PlannedGame;
 use super::rules::{ProjectRules, SettingList};
 use super::terrain::PlannedTerrain;
-use crate::build::sources::{Boundary, ModelReferences, SourceTracker};
+use crate::sources::{Boundary, ModelReferences, SourceTracker};
 
 #[derive(Default)]
 pub(crate) struct Plan {
@@ -102,9 +102,6 @@ pub(crate) struct PlannedScene {
     pub(crate) file: SceneFile,
     /// For each placement, an index into [`Plan::models`].
     pub(crate) models: Vec<usize>,
-    /// For each placement, the number of the `[[model]]` entry that it came from. An entry's scattered
-    /// copies and levels of detail share its number, and so their overlays, finishes, cloth and hidden nodes.
-    pub(crate) entries: Vec<usize>,
     /// For each animator, the files of each of its `clips`.
     pub(crate) clip_sources: Vec<Vec<ClipSource>>,
     pub(crate) environment_map: Option<PathBuf>,

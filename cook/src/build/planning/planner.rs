@@ -10,7 +10,7 @@ use super::plan::{Plan, PlannedImage, PlannedModel};
 use super::rules::ProjectRules;
 use super::scene::add_scene;
 use crate::build::report::BuildReport;
-use crate::build::sources::{InputFile, InputKind};
+use crate::sources::{InputFile, InputKind};
 
 /// An input that cannot be read becomes a failure in `report`, and the rest are still planned.
 pub(crate) fn plan_build(

@@ -6,13 +6,14 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use cookhouse_formats::MAX_TEXT_BYTES;
-use cookhouse_formats::project_file::{self, ProjectFile};
-use cookhouse_formats::scene_file::Reference;
-use cookhouse_formats::settings::{CookSettings, Settings};
+use cookhouse_authoring::project_file;
+use cookhouse_authoring::project_file::ProjectFile;
+use cookhouse_authoring::scene_file::Reference;
+use cookhouse_settings::toml_file::MAX_TEXT_BYTES;
+use cookhouse_settings::{CookSettings, Settings};
 use globset::{GlobSet, GlobSetBuilder};
 
-use crate::build::sources::{AllowedFolders, Boundary, SourceTracker, patterns};
+use crate::sources::{AllowedFolders, Boundary, SourceTracker, patterns};
 
 /// Assignments to settings, as keys and values. A later one overrides an earlier one.
 pub(crate) type SettingList = Vec<(String, String)>;

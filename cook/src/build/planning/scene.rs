@@ -2,12 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use cookhouse_formats::graph::Graph;
-use cookhouse_formats::scene_file::{
-    BorrowedClips, HeightSource, Placement, Reference, SceneFile, TerrainEntry,
+use cookhouse_authoring::graph::Graph;
+use cookhouse_authoring::scene_file::{
+    BorrowedClips, HeightSource, Reference, SceneFile, TerrainEntry,
 };
 use cookhouse_importers::{Format, import_grade, import_profile};
 
@@ -16,7 +15,7 @@ use super::plan::{ClipSource, LayerSource, LightProfiles, Plan, PlannedModel, Pl
 use super::rules::{ProjectRules, SettingList};
 use super::terrain::{PlannedTerrain, TerrainLayerFiles};
 use crate::build::report::BuildReport;
-use crate::build::sources::find_scene_reference;
+use crate::sources::find_scene_reference;
 
 /// Adds the scene to the plan. If one of its models is missing, the scene is left out, but its other models
 /// stay in the plan so that they are still cooked into the cache.
@@ -92,7 +91,6 @@ pub(super) fn add_scene(
     }
     plan.scenes.push(PlannedScene {
         path: path.to_owned(),
-        entries: number_entries(&file.models),
         file,
         models,
         clip_sources,
@@ -103,21 +101,6 @@ pub(super) fn add_scene(
         layers,
     });
     Ok(())
-}
-
-/// See [`PlannedScene::entries`]. The parser emits an entry's placements one after another, sharing its lists.
-fn number_entries(placements: &[Placement]) -> Vec<usize> {
-    let same_entry = |a: &Placement, b: &Placement| {
-        Arc::ptr_eq(&a.overlays, &b.overlays)
-            && Arc::ptr_eq(&a.finishes, &b.finishes)
-            && Arc::ptr_eq(&a.cloth, &b.cloth)
-            && Arc::ptr_eq(&a.hidden, &b.hidden)
-    };
-    let mut entries = Vec::with_capacity(placements.len());
-    for (number, copies) in placements.chunk_by(same_entry).enumerate() {
-        entries.resize(entries.len() + copies.len(), number);
-    }
-    entries
 }
 
 fn line_and_path(source: &Reference) -> String {
@@ -190,9 +173,10 @@ impl ScenePlanner<'_> {
         let path = self.find(source)?;
         let format = Format::of(&path).with_context(|| {
             format!(
-                "{}: `{}` is not a glTF, FBX or OBJ file",
+                "{}: `{}` is not a {} file",
                 self.location_of(source),
-                source.path
+                source.path,
+                Format::list_names()
             )
         })?;
         let mut model =

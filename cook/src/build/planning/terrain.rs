@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use cookhouse_authoring::scene_file::{HeightSource, OceanEntry, TerrainEntry};
 use cookhouse_bake::terrain::{BedParams, MapParams, Step};
-use cookhouse_formats::scene_file::{HeightSource, OceanEntry, TerrainEntry};
 use cookhouse_formats::terrain::Heights;
 
 /// A scene file's terrain, with its files found.
@@ -147,7 +147,7 @@ impl PlannedTerrain {
                 signed,
                 ..
             } => {
-                let extension = self.heightmap.as_deref().map(crate::extension);
+                let extension = self.heightmap.as_deref().map(crate::files::extension);
                 let raw_bytes = match extension.as_deref() {
                     Some("r16" | "raw") => Some(2),
                     Some("r32") => Some(4),

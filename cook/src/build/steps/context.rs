@@ -5,8 +5,8 @@ use std::sync::Arc;
 use cookhouse_cache::Executor;
 
 use crate::build::scheduler::Stage;
-use crate::build::sources::SourceTracker;
 use crate::build::storage::TieredCache;
+use crate::sources::SourceTracker;
 
 pub(crate) struct Context<'a> {
     pub(crate) tracker: &'a Arc<SourceTracker>,

@@ -6,7 +6,7 @@ use anyhow::Result;
 use cookhouse_bake::texture::{LayerKind, LayerParams, TextureParams, Usage};
 use cookhouse_cache::Key;
 use cookhouse_formats::scene::Channel;
-use cookhouse_formats::settings::TextureRole;
+use cookhouse_settings::TextureRole;
 
 use super::artefacts::{PlanOrder, Requester, request_key};
 use super::bake::{self, Bake, LoadedTask};

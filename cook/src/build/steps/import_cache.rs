@@ -6,16 +6,16 @@
 use anyhow::Result;
 use cookhouse_bake::{Recipe, clip, mesh, opacity};
 use cookhouse_cache::{Digest, Key};
-use cookhouse_importers::{self as importers, Files, Format, Model};
+use cookhouse_importers::{self as importers, Files, Model};
 use serde::{Deserialize, Serialize};
 
 use super::context::Context;
 use super::stopwatch::Stopwatch;
 use crate::build::model::{ModelRecord, image_decoder_version};
 use crate::build::planning::PlannedModel;
-use crate::build::sources::SourceTracker;
 use crate::build::storage::{Origin, StepOutput, StepResult};
 use crate::records::Derivation;
+use crate::sources::SourceTracker;
 
 const RECIPE: Recipe = Recipe {
     name: "import",
@@ -166,7 +166,7 @@ fn model_file_derivation(planned: &PlannedModel, content: Digest) -> Derivation 
         material.udim,
         mesh::RECIPE.version
     );
-    if planned.format != Format::Gltf {
+    if !planned.format.has_explicit_materials() {
         parameters += &format!(
             ", opacity_channel: {:?}, opacity {}, {}",
             material.opacity_channel,

@@ -11,7 +11,7 @@ use anyhow::Result;
 use cookhouse_cache::Digest;
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::scene::{Channel, Slot};
-use cookhouse_formats::settings::{CookSettings, MaterialSettings};
+use cookhouse_settings::{CookSettings, MaterialSettings};
 
 use super::artefacts::PlanOrder;
 use super::state::{AnalysisKey, BuildGraph, BuildState};

@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 
 use anyhow::{Context as _, Result, bail};
+use cookhouse_authoring::scene_file::BorrowedClips;
 use cookhouse_bake::clip;
 use cookhouse_cache::{Digest, Key};
 use cookhouse_formats::animation::{Animator, Clip, find_clip};
-use cookhouse_formats::game::unknown;
 use cookhouse_formats::pack::ArtefactRef;
-use cookhouse_formats::scene_file::BorrowedClips;
+use cookhouse_formats::text::unknown;
 
 use super::artefacts::{PlanOrder, Requester};
 use super::bake::{self, Bake, LoadedTask};

@@ -10,9 +10,9 @@ use cookhouse_formats::ContentHash;
 use cookhouse_formats::animation::{Clip, Property};
 use cookhouse_formats::pack::ArtefactRef;
 use cookhouse_formats::scene::{Body, world_transforms};
-use cookhouse_formats::settings::CollisionShape;
 use cookhouse_formats::shape::ShapeKind;
 use cookhouse_importers::ColliderKind;
+use cookhouse_settings::CollisionShape;
 use glam::{DAffine3, DMat3};
 
 use super::artefacts::ArtefactTable;

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use anyhow::{Context as _, Result, ensure};
 use cookhouse_formats::pack::ArtefactRef;
 use cookhouse_formats::scene::{Body, Motion, world_transforms};
-use cookhouse_formats::settings::CollisionShape;
 use cookhouse_formats::shape::Shape;
+use cookhouse_settings::CollisionShape;
 use glam::{DAffine3, DMat3};
 
 use super::artefacts::{PlanOrder, Requester};

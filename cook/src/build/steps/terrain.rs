@@ -8,7 +8,7 @@ use cookhouse_bake::terrain;
 use cookhouse_bake::texture::{Convention, LayerKind};
 use cookhouse_cache::{Digest, Key};
 use cookhouse_formats::pack::ArtefactRef;
-use cookhouse_formats::settings::NormalConvention;
+use cookhouse_settings::NormalConvention;
 
 use super::artefacts::{BakeOutput, PlanOrder, Requester, request_key};
 use super::bake::{Bake, LoadedTask, lookup_job};

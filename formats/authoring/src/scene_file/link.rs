@@ -120,7 +120,11 @@ impl Linked {
         if entry.copies.is_empty() {
             self.add_entity(entry, node);
             for model in entry.models.drain(..) {
-                self.models.push(Placement { node, ..model });
+                self.models.push(Placement {
+                    node,
+                    entry: node,
+                    ..model
+                });
             }
         } else {
             self.add_copies(entry, node);
@@ -141,6 +145,7 @@ impl Linked {
             for model in &entry.models {
                 self.models.push(Placement {
                     node,
+                    entry: parent,
                     tint: copy.tint,
                     lead: (index as f64 * PHASE_STEP).fract(),
                     ..model.clone()

@@ -13,6 +13,9 @@ use crate::reference::Reference;
 pub struct Placement {
     /// The index in the scene file's nodes that the model's own nodes hang under.
     pub node: u32,
+    /// The index of the node of the scene file's entry that it comes from. An entry's scattered copies
+    /// and levels of detail share it, and so have the same overlays, finishes, cloth and hidden nodes.
+    pub entry: u32,
     /// The model file.
     pub source: Reference,
     /// Multiplies the base colour of everything in the model.
@@ -52,6 +55,7 @@ impl Placement {
     pub(super) fn new(source: Reference) -> Self {
         Self {
             node: 0,
+            entry: 0,
             source,
             tint: [1.0; 3],
             body: None,

@@ -159,6 +159,7 @@ pub(super) fn scatters(
             for source in sources {
                 models.push(Placement {
                     node,
+                    entry: node,
                     marks,
                     scatter: Some(scatters.len()),
                     body: (keys.solid && level == 0).then(Body::default),

@@ -11,11 +11,11 @@ mod step;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use cookhouse_settings::Preferences;
 use cookhouse_formats::game::{Sound, default_actions};
+use cookhouse_formats::pack::Scene;
 use cookhouse_formats::pack::{Artefact, Pack};
 use cookhouse_formats::scene::Body;
-use cookhouse_formats::pack::Scene;
+use cookhouse_settings::Preferences;
 use cookhouse_world::{NodeId, WeatherEvent, World};
 use glam::DAffine3;
 

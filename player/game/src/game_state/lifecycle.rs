@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use cookhouse_formats::text::unknown;
 use cookhouse_formats::scene::{Motion, Transform};
+use cookhouse_formats::text::unknown;
 use cookhouse_world::{NodeId, World};
 use glam::{DAffine3, DVec3};
 

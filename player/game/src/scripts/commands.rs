@@ -2,8 +2,8 @@
 //! camera.
 
 use cookhouse_formats::game::{Bus, ConstraintKind, Source};
-use cookhouse_formats::text::unknown;
 use cookhouse_formats::scene::{Body, Motion, Transform};
+use cookhouse_formats::text::unknown;
 use cookhouse_script::HostError;
 use cookhouse_world::{NodeId, World};
 use glam::DVec3;

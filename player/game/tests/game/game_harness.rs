@@ -8,8 +8,8 @@ use cookhouse_fixtures::glb::{glb, matte};
 use cookhouse_fixtures::{Folder, shapes};
 use cookhouse_formats::game::Control;
 use cookhouse_formats::pack::Pack;
-use cookhouse_settings::{PlayerSettings, Settings};
 use cookhouse_game::{Event, Game};
+use cookhouse_settings::{PlayerSettings, Settings};
 use cookhouse_world::{Viewpoint, World};
 use glam::DVec3;
 

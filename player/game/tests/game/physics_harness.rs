@@ -3,8 +3,8 @@
 use cookhouse_cook::{BuildOptions, build, open_pack};
 use cookhouse_fixtures::glb::{glb, matte};
 use cookhouse_fixtures::{Folder, shapes};
-use cookhouse_settings::PhysicsSettings;
 use cookhouse_game::Physics;
+use cookhouse_settings::PhysicsSettings;
 use cookhouse_world::World;
 use glam::DVec3;
 

@@ -1,6 +1,8 @@
 //! What a caller asks of a frame, and what it learns of it.
 
-use cookhouse_settings::{Antialiasing, PlayerSettings, RenderPath, ShaderVariants, ShadowFilter, Transparency};
+use cookhouse_settings::{
+    Antialiasing, PlayerSettings, RenderPath, ShaderVariants, ShadowFilter, Transparency,
+};
 use cookhouse_world::{Viewpoint, World};
 
 use crate::device::gpu::Gpu;

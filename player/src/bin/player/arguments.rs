@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use clap::Parser;
-use cookhouse_settings::{PlayerSettings, Settings};
 use cookhouse_formats::text::{numbers, path_ending_in};
 use cookhouse_player::{Backend, CameraChoice};
+use cookhouse_settings::{PlayerSettings, Settings};
 use glam::DVec3;
 
 #[cfg(feature = "game")]

@@ -14,13 +14,13 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser};
 use cookhouse_formats::animation::find_clip;
-use cookhouse_formats::text::unknown;
-use cookhouse_settings::Settings;
 use cookhouse_formats::text::printable;
+use cookhouse_formats::text::unknown;
 use cookhouse_player::{
     Gpu, Pace, Player, RunStats, Screenshot, WindowOptions, chrome_trace, run_paced,
     run_window_then,
 };
+use cookhouse_settings::Settings;
 
 use crate::arguments::Arguments;
 use crate::outputs::{FileRole, check_roles};

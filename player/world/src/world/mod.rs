@@ -13,10 +13,10 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use cookhouse_formats::ocean::Bed;
-use cookhouse_formats::scene::{Node, world_transforms};
 use cookhouse_formats::pack::Scene;
-use cookhouse_settings::{OceanSurface, PlayerSettings};
+use cookhouse_formats::scene::{Node, world_transforms};
 use cookhouse_formats::terrain::Surface;
+use cookhouse_settings::{OceanSurface, PlayerSettings};
 use glam::{DAffine3, DVec2, Vec3};
 
 use crate::animation::rigs::Animation;

@@ -1,10 +1,10 @@
 //! The game's side of the functions that scripts can call. `docs/guides/scripts.md` is the
 //! reference.
 
-use cookhouse_formats::text::unknown;
 use cookhouse_formats::scene::Body;
-use cookhouse_settings::{Settings, Value};
+use cookhouse_formats::text::unknown;
 use cookhouse_script::{Host, HostResult};
+use cookhouse_settings::{Settings, Value};
 use cookhouse_world::NodeId;
 use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3, EulerRot, Vec3};
 use rhai::{Dynamic, Map};

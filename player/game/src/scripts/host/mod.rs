@@ -4,8 +4,8 @@ mod costs;
 mod functions;
 
 use cookhouse_formats::game::Label;
-use cookhouse_settings::PlayerSettings;
 use cookhouse_script::HostResult;
+use cookhouse_settings::PlayerSettings;
 use cookhouse_world::{NodeId, World};
 use rhai::Dynamic;
 

@@ -35,7 +35,12 @@ fn root_triangles(
         parts.resize(first_part + part_count as usize, Vec::new());
         for (clusters, load) in clusters_by_page.into_iter().zip(&mut loads) {
             if let Change::Load { address, words, .. } = load {
-                for layout::PageTriangle { part, header, corners: triangle } in layout::triangles(words, clusters) {
+                for layout::PageTriangle {
+                    part,
+                    header,
+                    corners: triangle,
+                } in layout::triangles(words, clusters)
+                {
                     parts[first_part + part as usize].push([address + header, triangle]);
                 }
             }

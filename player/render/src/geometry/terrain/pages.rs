@@ -8,8 +8,8 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use cookhouse_settings::{TerrainCache, TerrainSettings};
 use cookhouse_formats::terrain::{Grid, LEVELS, TILE_CELLS, TileId, each_of};
+use cookhouse_settings::{TerrainCache, TerrainSettings};
 use cookhouse_shaders::{shared, terrain_feedback, terrain_page};
 use cookhouse_world::{Bounds, Viewpoint};
 use glam::{DVec2, I64Vec2, IVec2, UVec2, Vec2, Vec3Swizzles, Vec4};

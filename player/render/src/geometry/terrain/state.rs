@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use cookhouse_formats::FileError;
 use cookhouse_formats::pack::Pack;
-use cookhouse_settings::{PlayerSettings, TerrainSettings};
 use cookhouse_formats::terrain::{LEVELS, PATCH_CELLS, Surface};
+use cookhouse_settings::{PlayerSettings, TerrainSettings};
 use cookhouse_shaders::shared;
 use cookhouse_world::World;
 use glam::{DVec2, IVec2, IVec4, Vec2, Vec3, Vec3Swizzles, Vec4};

@@ -1,10 +1,10 @@
 //! The environment's cube map and the BRDF table. See `shading/environment.wgsl`.
 
-use cookhouse_math::color::{luminance, unpack_rgb9e5};
 use cookhouse_formats::container::Source;
 use cookhouse_formats::pack::Pack;
 use cookhouse_formats::texture::{Texture, TextureFormat};
 use cookhouse_formats::{FileError, FormatError, scene};
+use cookhouse_math::color::{luminance, unpack_rgb9e5};
 use cookhouse_shaders::shared;
 use glam::Vec3;
 

@@ -3,8 +3,8 @@
 
 use std::f32::consts::PI;
 
-use cookhouse_math::color::luminance;
 use cookhouse_formats::scene::{LightKind, Scope};
+use cookhouse_math::color::luminance;
 use cookhouse_settings::ExposureSettings;
 use cookhouse_world::World;
 

@@ -18,8 +18,8 @@ use cookhouse_formats::FormatError;
 use cookhouse_formats::mesh::stretches;
 use cookhouse_formats::pack::{Artefact, Pack};
 use cookhouse_formats::scene::{self, Sampler};
-use cookhouse_settings::{PlayerSettings, ShaderVariants};
 use cookhouse_formats::texture::Texture;
+use cookhouse_settings::{PlayerSettings, ShaderVariants};
 use cookhouse_shaders::{Switch, SwitchSet, gbuffer, shared};
 
 use crate::device::gpu::{

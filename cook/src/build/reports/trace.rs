@@ -7,8 +7,8 @@ use std::time::Instant;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use crate::build::Span;
-use crate::export::write_file;
+use crate::build::scheduler::Span;
+use crate::files::write_file;
 
 /// Network threads are numbered from here on.
 const FIRST_NETWORK_TRACK: usize = 1000;

@@ -22,7 +22,7 @@ impl InputKind {
             .ends_with(".scene.toml")
         {
             Some(Self::Scene)
-        } else if IMAGE_EXTENSIONS.contains(&crate::extension(path).as_str()) {
+        } else if IMAGE_EXTENSIONS.contains(&crate::files::extension(path).as_str()) {
             Some(Self::Image)
         } else {
             Format::of(path).map(Self::Model)

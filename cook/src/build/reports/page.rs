@@ -14,8 +14,8 @@ use rayon::prelude::*;
 
 use super::thumbnail;
 use crate::BuildReport;
-use crate::build::{Finished, Origin};
-use crate::export::write_file;
+use crate::build::storage::{Finished, Origin};
+use crate::files::write_file;
 
 /// The steps in each table. A page with every step of a large project would not open.
 const MAX_ROWS: usize = 200;
@@ -198,7 +198,7 @@ pub(crate) fn write_page(
 
     let wanted: Vec<_> = largest.iter().map(|step| step.output).collect();
     let previews = match pack {
-        Some(pack) => previews(&crate::open_pack(pack)?, &wanted)?,
+        Some(pack) => previews(&crate::files::open_pack(pack)?, &wanted)?,
         None => HashMap::new(),
     };
     let title = match pack {

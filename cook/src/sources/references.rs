@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use cookhouse_formats::project_file;
+use cookhouse_authoring::project_file;
 
 use super::boundary::Boundary;
 use super::paths::{folder_above, folder_of};

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use cookhouse_bake::{BakeError, IMAGE_EXTENSIONS, decoded_size};
 use cookhouse_cache::{Digest, KnownHashes};
-use cookhouse_importers::MAX_FILE_BYTES;
+use cookhouse_importers::{Format, MAX_FILE_BYTES};
 
 /// The size of the largest image, with four floats a pixel and with mips.
 const MAX_IMAGE_BYTES: u64 = 11 << 30;
@@ -33,14 +33,14 @@ pub(crate) fn digest_within_limits(hashes: &KnownHashes, path: &Path) -> io::Res
 
 /// Fails for a file that no step could take. Its extension tells its kind.
 pub(crate) fn check_size(path: &Path) -> io::Result<()> {
-    let extension = crate::extension(path);
+    let extension = crate::files::extension(path);
     let is_image = IMAGE_EXTENSIONS.contains(&extension.as_str());
     let max_bytes = match extension.as_str() {
         _ if is_image => MAX_IMAGE_BYTES,
         "r16" | "r32" | "raw" => MAX_RAW_HEIGHTS_BYTES,
         "wav" | "ogg" | "flac" => MAX_SOUND_BYTES,
         "ttf" | "otf" | "ttc" => MAX_FONT_BYTES,
-        _ => MAX_FILE_BYTES,
+        _ => Format::of(path).map_or(MAX_FILE_BYTES, Format::max_file_bytes),
     };
     let bytes = path.metadata()?.len();
     if bytes > max_bytes {
