@@ -66,8 +66,7 @@ impl Lease {
 
 /// A collector's exclusive access to the cache. Builds wait at their next object until it is
 /// dropped.
-#[deprecated(note = "Pause -> CollectorLock")]
-pub struct Pause {
+pub struct CollectorLock {
     _collector_lock: File,
     /// The objects that running builds hold.
     pub held: HashSet<Digest>,
@@ -162,7 +161,7 @@ impl Store {
     }
 
     /// Waits for exclusive access, reads the leases, and removes those of builds that were killed.
-    pub fn pause(&self) -> io::Result<Pause> {
+    pub fn pause(&self) -> io::Result<CollectorLock> {
         let collector_lock = self.open_collector_lock()?;
         collector_lock.lock()?;
         let mut held = HashSet::new();
@@ -183,7 +182,7 @@ impl Store {
                 running_builds += 1;
             }
         }
-        Ok(Pause {
+        Ok(CollectorLock {
             _collector_lock: collector_lock,
             held,
             running_builds,
@@ -223,8 +222,7 @@ impl Store {
 
     /// Whether an entry's file starts with the cache's magic number, or an object's with
     /// `object_magic`. Another program may name its files by hashes too.
-    #[deprecated(note = "has_own_magic -> has_cache_magic")]
-    pub fn has_own_magic(&self, entry: &Entry, object_magic: &[u8]) -> bool {
+    pub fn has_cache_magic(&self, entry: &Entry, object_magic: &[u8]) -> bool {
         let magic = if entry.kind == Kind::Object {
             object_magic
         } else {
@@ -238,12 +236,12 @@ impl Store {
     }
 
     /// Removes an entry, if it is there.
-    pub fn remove(&self, _: &Pause, kind: Kind, name: Digest) -> io::Result<()> {
+    pub fn remove(&self, _: &CollectorLock, kind: Kind, name: Digest) -> io::Result<()> {
         remove_if_exists(&self.path(kind, name))
     }
 
     /// Removes the half-written files of builds that were killed, and returns their size.
-    pub fn remove_partial_files(&self, pause: &Pause) -> io::Result<u64> {
+    pub fn remove_partial_files(&self, pause: &CollectorLock) -> io::Result<u64> {
         let mut bytes = 0;
         for kind in [Kind::Result, Kind::Object, Kind::Journal, Kind::Root] {
             for file in self.shard_files(kind)? {

@@ -20,8 +20,7 @@ const SETTLING_TIME: Duration = Duration::from_secs(2);
 type Stamp = Digest;
 
 /// Answers "what is this file's hash?" without reading files that are unchanged since a past run.
-#[deprecated(note = "KnownHashes -> FileHashCache")]
-pub struct KnownHashes {
+pub struct FileHashCache {
     store: Store,
     scope: Key,
     /// The hashes that were loaded from the index.
@@ -30,7 +29,7 @@ pub struct KnownHashes {
     used: Mutex<HashMap<Stamp, Digest>>,
 }
 
-impl KnownHashes {
+impl FileHashCache {
     /// Loads the hashes that the last run with this `scope` saved. A scope is one record in the
     /// index, so it should name a set of files that are used together.
     pub fn load(store: &Store, scope: Key) -> Self {
@@ -50,8 +49,7 @@ impl KnownHashes {
     }
 
     /// The file's hash, if it is known without reading the file.
-    #[deprecated(note = "remembered -> cached_digest")]
-    pub fn remembered(&self, path: &Path) -> Option<Digest> {
+    pub fn cached_digest(&self, path: &Path) -> Option<Digest> {
         let stamp = settled_stamp(&fs::metadata(path).ok()?)?;
         let digest = *self.stored.get(&stamp)?;
         self.mark_used(stamp, digest);
@@ -60,7 +58,7 @@ impl KnownHashes {
 
     /// The file's hash, reading it only if need be.
     pub fn digest(&self, path: &Path) -> io::Result<Digest> {
-        if let Some(digest) = self.remembered(path) {
+        if let Some(digest) = self.cached_digest(path) {
             return Ok(digest);
         }
         let (file, stamp) = open_with_stamp(path)?;

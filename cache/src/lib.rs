@@ -19,10 +19,10 @@ mod remote;
 mod store;
 
 #[cfg(feature = "collect")]
-pub use collect::{Entry, Lease, Pause};
+pub use collect::{CollectorLock, Entry, Lease};
 pub use key::{Digest, Key, KeyBuilder};
 #[cfg(feature = "index")]
-pub use known_hashes::{KnownHashes, settled_stamp};
+pub use known_hashes::{FileHashCache, settled_stamp};
 #[cfg(feature = "remote")]
-pub use remote::{Executor, ExecutorOptions, Remote, RemoteOptions, Verdict};
-pub use store::{Kind, Store, object_path, write_by_rename};
+pub use remote::{Executor, ExecutorOptions, RemoteCache, RemoteOptions, WorkerExitCode};
+pub use store::{Kind, Store, object_path, write_atomically};

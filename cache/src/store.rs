@@ -77,8 +77,7 @@ pub fn object_path(root: &Path, hash: &[u8; 32]) -> PathBuf {
 
 /// Creates or replaces `path` with what `write` produces. Readers see the old file or the whole new
 /// one, and a failure leaves the old one untouched.
-#[deprecated(note = "write_by_rename -> write_atomically")]
-pub fn write_by_rename(
+pub fn write_atomically(
     path: &Path,
     write: impl FnOnce(&mut File) -> io::Result<()>,
 ) -> io::Result<()> {
@@ -135,7 +134,7 @@ impl Store {
 
     /// Stores a file, replacing any damaged copy. An object's name must be the hash of its content.
     pub fn put(&self, kind: Kind, name: Digest, content: &[u8]) -> io::Result<()> {
-        write_by_rename(&self.path(kind, name), |file| match kind {
+        write_atomically(&self.path(kind, name), |file| match kind {
             Kind::Object => file.write_all(content),
             _ => file.write_all(&encode_record(Key(name), content)),
         })

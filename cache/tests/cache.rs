@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use cookhouse_cache::{Digest, Key, KeyBuilder, Kind, KnownHashes, Store, write_by_rename};
+use cookhouse_cache::{Digest, FileHashCache, Key, KeyBuilder, Kind, Store, write_atomically};
 
 /// The hash of a file is cached only once the file is two seconds old.
 fn wait_for_files_to_settle() {
@@ -108,7 +108,7 @@ fn a_failed_write_leaves_the_old_file_and_nothing_else() {
         file.write_all(b"new")
             .and(Err(io::ErrorKind::StorageFull.into()))
     };
-    assert!(write_by_rename(&path, half_done).is_err());
+    assert!(write_atomically(&path, half_done).is_err());
     assert_eq!(fs::read(&path).unwrap(), b"old");
     assert_eq!(files_under(folder.path()), [path]);
 }
@@ -120,8 +120,8 @@ fn the_index_remembers_settled_files_alone_and_is_disposable() {
     let store = Store::new(folder.path().join("cache"));
     let path = folder.path().join("source");
     let was_cached = || {
-        let hashes = KnownHashes::load(&store, key("scope"));
-        let known = hashes.remembered(&path);
+        let hashes = FileHashCache::load(&store, key("scope"));
+        let known = hashes.cached_digest(&path);
         assert_eq!(
             hashes.digest(&path).unwrap(),
             Digest::of(&fs::read(&path).unwrap())
@@ -166,7 +166,7 @@ fn a_flipped_bit_anywhere_in_the_index_never_gives_a_wrong_hash() {
     wait_for_files_to_settle();
     let expected = Digest::of(&fs::read(&path).unwrap());
     for round in 0..60usize {
-        let hashes = KnownHashes::load(&store, key("scope"));
+        let hashes = FileHashCache::load(&store, key("scope"));
         assert_eq!(hashes.digest(&path).unwrap(), expected);
         hashes.save();
         let all = files_under(&folder.path().join("v1/cookhouse-index"));

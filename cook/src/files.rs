@@ -13,8 +13,7 @@ pub fn open_pack(path: &Path) -> Result<Pack, FileError> {
 
 /// The path of `to` relative to the folder `from`. Both must be absolute and free of `..`. The result is
 /// absolute if they share no root.
-#[deprecated(note = "way -> relative_path")]
-pub(crate) fn way(from: &Path, to: &Path) -> PathBuf {
+pub(crate) fn relative_path(from: &Path, to: &Path) -> PathBuf {
     for (levels_up, ancestor) in from.ancestors().enumerate() {
         if let Ok(rest) = to.strip_prefix(ancestor) {
             return PathBuf::from("../".repeat(levels_up)).join(rest);

@@ -16,7 +16,7 @@ pub use build::{BuildOptions, BuildReport, PendingStep, Progress, build, work};
 pub use cookhouse_cache::{ExecutorOptions, RemoteOptions};
 pub use diff::{Difference, PackDiff, diff};
 pub use export::{
-    Detail, ExportReport, FIELDS, FieldReport, Moment, export_field, export_mesh,
+    Detail, ExportReport, FIELDS, FieldReport, PoseTime, export_field, export_mesh,
     export_posed_mesh, export_texture,
 };
 pub use files::open_pack;

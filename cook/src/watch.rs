@@ -11,7 +11,7 @@ use anyhow::Result;
 use cookhouse_cache::{Digest, settled_stamp};
 use cookhouse_formats::ContentHash;
 
-use crate::sources::{Observation, Survey};
+use crate::sources::{FolderCache, Observation};
 use crate::{BuildOptions, BuildReport, Progress, build};
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(100);
@@ -34,7 +34,7 @@ fn file_stamp(path: &Path) -> Option<Digest> {
 }
 
 fn poll(observations: &[Observation]) -> Vec<Option<ContentHash>> {
-    let survey = Survey::default();
+    let survey = FolderCache::default();
     observations
         .iter()
         .map(|(question, _)| question.ask(&survey, file_stamp))

@@ -12,8 +12,7 @@ const MAX_SAH_DEPTH: u32 = 40;
 /// A node of the hierarchy. Its descendants follow it.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
-#[deprecated(note = "Branch -> BvhNode")]
-pub struct Branch {
+pub struct BvhNode {
     /// The minimum corner of the bounding box.
     pub min: Vec3,
     /// The index of the first node after its descendants, where a ray that misses it goes on.
@@ -28,13 +27,12 @@ type Bounds = [Vec3; 2];
 
 const EMPTY: Bounds = [Vec3::INFINITY, Vec3::NEG_INFINITY];
 
-impl Branch {
+impl BvhNode {
     /// The item of a box that is no leaf.
     pub const INNER: u32 = u32::MAX;
 
     /// A tree with a leaf for each of these boxes, by the binned surface area heuristic (Wald, 2007).
-    #[deprecated(note = "tree -> build")]
-    pub fn tree(boxes: &[[Vec3; 2]]) -> Vec<Self> {
+    pub fn build(boxes: &[[Vec3; 2]]) -> Vec<Self> {
         let mut items = Vec::from_iter(0..boxes.len() as u32);
         let mut tree = Vec::new();
         if !items.is_empty() {
@@ -57,15 +55,15 @@ pub(crate) fn bounds_of(points: impl IntoIterator<Item = Vec3>) -> Bounds {
 }
 
 /// Appends the subtree over `items`, which index `boxes`.
-fn build_subtree(tree: &mut Vec<Branch>, items: &mut [u32], boxes: &[Bounds], depth: u32) {
+fn build_subtree(tree: &mut Vec<BvhNode>, items: &mut [u32], boxes: &[Bounds], depth: u32) {
     let index = tree.len();
     let [min, max] = items
         .iter()
         .map(|&item| boxes[item as usize])
         .fold(EMPTY, union);
     let is_leaf = items.len() == 1;
-    let item = if is_leaf { items[0] } else { Branch::INNER };
-    tree.push(Branch {
+    let item = if is_leaf { items[0] } else { BvhNode::INNER };
+    tree.push(BvhNode {
         min,
         skip: 0,
         max,

@@ -1,6 +1,6 @@
 //! The bytes of packs and cooked artefacts, and their readers. Another engine links only this crate.
 //!
-//! `docs/formats.md` gives the byte layouts.
+//! `docs/reference/formats.md` gives the byte layouts.
 
 pub mod animation;
 mod bits;

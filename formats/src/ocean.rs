@@ -8,7 +8,7 @@ use crate::FormatError;
 use crate::check::ensure;
 use crate::container::Source;
 use crate::error::require;
-use crate::terrain::{Grid, Table};
+use crate::terrain::{Grid, TerrainChunkTable};
 
 /// The gravity that waves feel, in metres a second squared.
 pub const GRAVITY: f32 = 9.81;
@@ -37,8 +37,7 @@ impl Ocean {
 
 /// What the bed is like at a point.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[deprecated(note = "Sounding -> SeabedSample")]
-pub struct Sounding {
+pub struct SeabedSample {
     /// The metres of still water. It is negative on land.
     pub depth: f32,
     /// The time that a long wave takes from here to the shoreline. It is negative behind that.
@@ -50,8 +49,7 @@ pub struct Sounding {
 /// A grid of [`SeabedSample`]s.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-#[deprecated(note = "Bed -> Seabed")]
-pub struct Bed {
+pub struct Seabed {
     /// Where the samples lie, around `center`.
     pub grid: Grid,
     /// The X and Z of the grid's middle.
@@ -60,14 +58,12 @@ pub struct Bed {
     pub texels: Vec<[f16; 4]>,
 }
 
-impl Bed {
+impl Seabed {
     /// The maximum number of cells along a side.
-    #[deprecated(note = "MOST_CELLS -> MAX_CELLS")]
-    pub const MOST_CELLS: u32 = 4096;
+    pub const MAX_CELLS: u32 = 4096;
 
     /// Waves are traced this many seconds from the shoreline, both ways.
-    #[deprecated(note = "LONGEST_TRAVEL -> MAX_TRAVEL_SECONDS")]
-    pub const LONGEST_TRAVEL: f32 = 100.0;
+    pub const MAX_TRAVEL_SECONDS: f32 = 100.0;
 
     /// Returns a long wave's speed in metres a second. The depth is clamped, so that waves keep
     /// moving in the swash and do not speed up in the open sea.
@@ -79,9 +75,9 @@ impl Bed {
     pub fn write(
         grid: Grid,
         heights: [f32; 2],
-        soundings: impl Iterator<Item = Sounding>,
+        soundings: impl Iterator<Item = SeabedSample>,
     ) -> Vec<u8> {
-        let encode = |sample: Sounding| {
+        let encode = |sample: SeabedSample| {
             let depth = sample.depth.clamp(-6e4, 6e4);
             [
                 depth,
@@ -92,17 +88,21 @@ impl Bed {
             .map(f16::from_f32)
         };
         let texels: Vec<[f16; 4]> = soundings.map(encode).collect();
-        Table::write(grid, heights, vec![bytemuck::cast_slice(&texels).into()])
+        TerrainChunkTable::write(grid, heights, vec![bytemuck::cast_slice(&texels).into()])
     }
 
     /// Reads and checks it.
-    pub fn read(table: &Table, source: &dyn Source, center: DVec2) -> Result<Self, FormatError> {
+    pub fn read(
+        table: &TerrainChunkTable,
+        source: &dyn Source,
+        center: DVec2,
+    ) -> Result<Self, FormatError> {
         let bed = Self {
             grid: table.grid,
             center,
             texels: table.read(source, 0)?,
         };
-        let is_valid = bed.size().max_element() <= Self::MOST_CELLS as i32 + 1
+        let is_valid = bed.size().max_element() <= Self::MAX_CELLS as i32 + 1
             && bed.texels.len() == bed.size().element_product() as usize
             && bed
                 .texels
@@ -115,11 +115,11 @@ impl Bed {
 
     /// Returns the number of columns and rows.
     pub fn size(&self) -> IVec2 {
-        self.grid.span(0)[1] + 1
+        self.grid.sample_range(0)[1] + 1
     }
 
     /// The bilinear blend at an X and a Z. Beyond the edge it is the edge's.
-    pub fn at(&self, position: DVec2) -> Sounding {
+    pub fn at(&self, position: DVec2) -> SeabedSample {
         let size = self.size();
         let point = self
             .grid
@@ -131,7 +131,7 @@ impl Bed {
         let texel = |index: i32| Vec4::from(self.texels[index as usize].map(f16::to_f32));
         let row = |start: i32| texel(start).lerp(texel(start + 1), fraction.x);
         let [depth, seconds, x, z] = row(first).lerp(row(first + size.x), fraction.y).into();
-        Sounding {
+        SeabedSample {
             depth,
             seconds,
             shoreward: Vec2::new(x, z),

@@ -9,7 +9,7 @@ use crate::bvh::bounds_of;
 use crate::container::{Kind, Source, pod_table};
 use crate::error::require;
 
-pub use crate::bvh::Branch;
+pub use crate::bvh::BvhNode;
 
 const KIND: Kind = Kind {
     name: "proxy",
@@ -20,8 +20,7 @@ const KIND: Kind = Kind {
 /// A triangle.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
-#[deprecated(note = "Facet -> ProxyTriangle")]
-pub struct Facet {
+pub struct ProxyTriangle {
     /// The corners, wound anticlockwise.
     pub corners: [Vec3; 3],
     /// The mesh's part, which picks the material.
@@ -36,21 +35,21 @@ pub struct Facet {
 pub struct Proxy {
     /// The triangles, in the mesh's space.
     #[serde(with = "pod_table")]
-    pub facets: Vec<Facet>,
+    pub facets: Vec<ProxyTriangle>,
     /// The hierarchy, whose leaves index the triangles.
     #[serde(with = "pod_table")]
-    pub tree: Vec<Branch>,
+    pub tree: Vec<BvhNode>,
 }
 
 impl Proxy {
     /// Puts triangles into a tree.
-    pub fn of(facets: Vec<Facet>) -> Self {
+    pub fn of(facets: Vec<ProxyTriangle>) -> Self {
         let boxes: Vec<_> = facets
             .iter()
             .map(|facet| bounds_of(facet.corners))
             .collect();
         Self {
-            tree: Branch::tree(&boxes),
+            tree: BvhNode::build(&boxes),
             facets,
         }
     }
@@ -63,9 +62,9 @@ impl Proxy {
     /// Reads and checks it. Every walk through its tree ends.
     pub fn open(source: &dyn Source) -> Result<Self, FormatError> {
         let (proxy, _): (Self, _) = KIND.open(source)?;
-        let is_valid = |index: usize, node: &Branch| {
+        let is_valid = |index: usize, node: &BvhNode| {
             (index + 1..=proxy.tree.len()).contains(&(node.skip as usize))
-                && (node.item == Branch::INNER || (node.item as usize) < proxy.facets.len())
+                && (node.item == BvhNode::INNER || (node.item as usize) < proxy.facets.len())
         };
         require(
             proxy

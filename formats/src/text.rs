@@ -66,8 +66,11 @@ pub fn path_ending_in(
 }
 
 /// Returns the message that no `what` is called `name`, with the nearest of `names` as a hint.
-#[deprecated(note = "unknown -> unknown_name")]
-pub fn unknown<'a>(what: &str, name: &str, names: impl IntoIterator<Item = &'a str>) -> String {
+pub fn unknown_name<'a>(
+    what: &str,
+    name: &str,
+    names: impl IntoIterator<Item = &'a str>,
+) -> String {
     let candidates = names.into_iter().filter(|name| !name.is_empty());
     match nearest(name, candidates) {
         Some(hint) => format!("no {what} is named `{name}`; the nearest is `{hint}`"),

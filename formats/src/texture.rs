@@ -100,8 +100,7 @@ impl TextureShape {
     }
 
     /// The number of mips down to one pixel.
-    #[deprecated(note = "full_chain -> max_mip_count")]
-    pub fn full_chain(&self) -> u32 {
+    pub fn max_mip_count(&self) -> u32 {
         self.width.max(self.height).max(1).ilog2() + 1
     }
 
@@ -224,7 +223,7 @@ impl Texture {
             "the cube map is not a cube",
         )?;
         require(
-            (1..=shape.full_chain() as usize).contains(&texture.mips.len()),
+            (1..=shape.max_mip_count() as usize).contains(&texture.mips.len()),
             "the number of mips is impossible",
         )?;
         let sizes_match = (0..)

@@ -1,6 +1,6 @@
 //! Colour grades in Adobe's and Resolve's `.cube` format.
 
-use cookhouse_formats::scene::Grade;
+use cookhouse_formats::scene::ColorLut;
 use glam::Vec3;
 
 use crate::error::{Result, bail, ensure, parse_finite};
@@ -15,10 +15,10 @@ const INTEGER_CODE_THRESHOLD: f32 = 200.0;
 const MAX_WORDS: usize = 5;
 
 /// Reads a three-dimensional colour lookup table.
-pub fn import_grade(bytes: &[u8]) -> Result<Grade> {
+pub fn import_grade(bytes: &[u8]) -> Result<ColorLut> {
     let text = String::from_utf8_lossy(bytes);
     let text = text.trim_start_matches('\u{feff}');
-    let mut grade = Grade {
+    let mut grade = ColorLut {
         side: 0,
         domain: [Vec3::ZERO, Vec3::ONE],
         colors: Vec::new(),
@@ -51,7 +51,7 @@ pub fn import_grade(bytes: &[u8]) -> Result<Grade> {
     Ok(grade)
 }
 
-fn read_line(line: &str, grade: &mut Grade) -> Result<()> {
+fn read_line(line: &str, grade: &mut ColorLut) -> Result<()> {
     let before_comment = line.split('#').next().unwrap_or_default();
     let words: Vec<&str> = before_comment.split_whitespace().take(MAX_WORDS).collect();
     let starts_with_digit = line

@@ -1,6 +1,6 @@
 //! Photometric data for lights, in the IES LM-63 format with type C coordinates. All angles are in degrees.
 
-use cookhouse_formats::scene::Profile;
+use cookhouse_formats::scene::IesProfile;
 
 use crate::error::{ImportError, Result, bail, ensure, parse_finite};
 
@@ -37,7 +37,7 @@ struct Interval {
 }
 
 /// Reads a light profile. Also returns its peak intensity in candela.
-pub fn import_profile(bytes: &[u8]) -> Result<(Profile, f32)> {
+pub fn import_profile(bytes: &[u8]) -> Result<(IesProfile, f32)> {
     let photometry = parse(&String::from_utf8_lossy(bytes))?;
     let peak = photometry.candela.iter().copied().fold(0.0, f32::max);
     let scale = photometry.scale;
@@ -131,7 +131,7 @@ fn ascends_within(angles: &[f32], max: f32) -> bool {
 }
 
 /// Interpolates the measurements bilinearly onto the profile's regular grid, relative to `peak`.
-fn resample(photometry: &Photometry, peak: f32) -> Result<Profile> {
+fn resample(photometry: &Photometry, peak: f32) -> Result<IesProfile> {
     let Photometry {
         vertical_angles,
         horizontal_angles,
@@ -148,7 +148,7 @@ fn resample(photometry: &Photometry, peak: f32) -> Result<Profile> {
         let azimuth = apply_symmetry(column as f32 * 360.0 / columns as f32, horizontal_angles);
         let horizontal = find_interval(horizontal_angles, azimuth)
             .ok_or_else(|| ImportError::new("its horizontal angles leave a gap"))?;
-        for row in 0..Profile::ANGLES {
+        for row in 0..IesProfile::ANGLES {
             // Rows are half a degree apart. Directions that were not measured are dark.
             let Some(vertical) = find_interval(vertical_angles, row as f32 / 2.0) else {
                 intensities.push(0.0);
@@ -160,7 +160,7 @@ fn resample(photometry: &Photometry, peak: f32) -> Result<Profile> {
             intensities.push((intensity / peak).max(0.0));
         }
     }
-    Ok(Profile {
+    Ok(IesProfile {
         shares: intensities,
     })
 }

@@ -28,7 +28,7 @@ pub use ies::import_profile;
 pub use importer::{Format, Importer, import};
 pub use model::{Collider, ColliderKind, Files, Image, ImageSource, Mesh, Model};
 pub use obj::ObjImporter;
-pub use ufbx_scene::names_normals;
+pub use ufbx_scene::is_named_like_normal_map;
 
 /// Raise this whenever the same input gives a different [`Model`]. Cache keys include it.
 pub const RECIPE_VERSION: u32 = 13;

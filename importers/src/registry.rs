@@ -18,8 +18,7 @@ impl Format {
     }
 
     /// The registered format that a path's extension names, in any letter case.
-    #[deprecated(note = "of -> from_path")]
-    pub fn of(path: &Path) -> Option<Self> {
+    pub fn from_path(path: &Path) -> Option<Self> {
         let extension = path.extension()?.to_str()?.to_ascii_lowercase();
         REGISTRY
             .iter()

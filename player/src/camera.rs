@@ -66,7 +66,7 @@ impl CameraChoice {
             Self::Named(name) => named_camera(world, name)?,
             Self::Scene => match world.main_camera() {
                 Some(viewpoint) => viewpoint,
-                None => Viewpoint::framing(world.subject(), aspect, fov_or_default),
+                None => Viewpoint::framing(world.framing_bounds(), aspect, fov_or_default),
             },
         };
         if let Some(fov_y) = fov_y {
@@ -74,7 +74,7 @@ impl CameraChoice {
             // An orthographic camera's near plane may lie at or behind the eye, which a perspective
             // camera does not allow.
             if viewpoint.camera.check().is_err() {
-                viewpoint.camera = Viewpoint::framing(world.first_bounds(), aspect, fov_y).camera;
+                viewpoint.camera = Viewpoint::framing(world.initial_bounds(), aspect, fov_y).camera;
             }
         }
         Ok(viewpoint)

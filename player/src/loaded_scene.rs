@@ -42,10 +42,10 @@ impl LoadedScene {
             world = world.with_surface(surface);
         }
         if let Some(bed) = pack.bed()? {
-            world = world.with_bed(bed);
+            world = world.with_sea_bed(bed);
         }
         world = world.with_animation(&pack)?;
-        world.catch_up(&mut settings.clone());
+        world.update_environment(&mut settings.clone());
         Ok(Self {
             props: PropStream::new(&pack, &world)?,
             renderer: Renderer::new(gpu, &pack, meshes, &world, settings)?,
@@ -62,7 +62,7 @@ impl LoadedScene {
     /// Streams in what lies around the viewer. If `blocking`, it waits until all of that has
     /// arrived.
     pub(crate) fn stream_around(&mut self, viewer: DVec3, blocking: bool) {
-        self.world.follow(viewer);
+        self.world.set_viewer_position(viewer);
         if let Some(props) = &mut self.props {
             props.update(&mut self.world, viewer, blocking);
         }

@@ -4,13 +4,13 @@ use anyhow::Result;
 use cookhouse_formats::FileError;
 use cookhouse_formats::pack::Pack;
 use cookhouse_formats::terrain::Prop;
-use cookhouse_stream::{Arrival, Window, Windows};
+use cookhouse_stream::{SlotUpdate, TileStream, TileWindow};
 use cookhouse_world::World;
 use glam::{DVec3, IVec2, Vec3Swizzles};
 
 /// A window of regions for each of the terrain's scatters.
 pub(crate) struct PropStream {
-    regions: Windows<Vec<Prop>>,
+    regions: TileStream<Vec<Prop>>,
     /// For each scatter, the side of a region in metres.
     region_sizes: Vec<f64>,
 }
@@ -37,9 +37,9 @@ impl PropStream {
                 Some(table) => Some(pack.terrain_table(table)?),
                 None => None,
             });
-            windows.push(Window::new(
-                world.prop_window(index),
-                scatter.span(&surface.grid),
+            windows.push(TileWindow::new(
+                world.prop_window_side(index),
+                scatter.region_range(&surface.grid),
             ));
             region_sizes.push(scatter.region_side());
         }
@@ -47,7 +47,7 @@ impl PropStream {
         let read_region = move |index: usize, region: IVec2| -> Result<Vec<Prop>, FileError> {
             let scatter = &scatters[index];
             let Some((table, artefact)) = &cooked_tables[index] else {
-                return scatter.region(&surface, region);
+                return scatter.props_in_region(&surface, region);
             };
             let chunk = scatter.chunk_of(&surface.grid, region);
             table
@@ -55,7 +55,7 @@ impl PropStream {
                 .map_err(|cause| cause.in_file(artefact.path()))
         };
         Ok(Some(Self {
-            regions: Windows::new(windows, read_region)?,
+            regions: TileStream::new(windows, read_region)?,
             region_sizes,
         }))
     }
@@ -63,10 +63,10 @@ impl PropStream {
     /// Moves the windows to the viewer, and hands the world the regions that have come or gone.
     pub(crate) fn update(&mut self, world: &mut World, viewer: DVec3, blocking: bool) {
         self.regions
-            .follow(|scatter| viewer.xz() / self.region_sizes[scatter]);
+            .recenter(|scatter| viewer.xz() / self.region_sizes[scatter]);
         let first_blocking_window = if blocking { 0 } else { usize::MAX };
         self.regions.poll(first_blocking_window);
-        for Arrival { window, slot, tile } in self.regions.take_arrivals() {
+        for SlotUpdate { window, slot, tile } in self.regions.take_updates() {
             let (region, props) = tile.unwrap_or_default();
             world.set_props(window, slot, region, &props);
         }

@@ -57,8 +57,7 @@ impl ExecutorOptions {
 
 /// The exit statuses by which the program reports. Any other means that workers cannot run it.
 #[derive(Clone, Copy)]
-#[deprecated(note = "Verdict -> WorkerExitCode")]
-pub enum Verdict {
+pub enum WorkerExitCode {
     /// It has written its output.
     Done = 0,
     /// The input is invalid.
@@ -210,8 +209,7 @@ impl Executor {
     }
 
     /// Stops sending actions. The first reason given goes into the warning.
-    #[deprecated(note = "give_up -> disable")]
-    pub fn give_up(&self, reason: String) {
+    pub fn disable(&self, reason: String) {
         self.failure.get_or_init(|| reason);
     }
 
@@ -276,7 +274,7 @@ impl Executor {
             {
                 std::thread::sleep(delay);
             } else {
-                self.give_up(describe_error(&error));
+                self.disable(describe_error(&error));
             }
         }
         None
@@ -305,7 +303,7 @@ impl Executor {
             // Stop while the lock is held, or each waiting action would time out on a silent server
             // in turn.
             if !is_transient(&error) {
-                self.give_up(describe_error(&error));
+                self.disable(describe_error(&error));
             }
             return Err(error);
         }
@@ -325,10 +323,10 @@ impl Executor {
 
         let result = with_timeout(self.options.timeout, 0, self.execute(action)).await?;
         let exit_code = result.exit_code;
-        if exit_code == Verdict::BadInput as i32 {
+        if exit_code == WorkerExitCode::BadInput as i32 {
             return Ok(None);
         }
-        if exit_code != Verdict::Done as i32 {
+        if exit_code != WorkerExitCode::Done as i32 {
             let stderr = match &result.stderr_digest {
                 Some(digest) => self.connection.download(digest, result.stderr_raw).await?,
                 None => result.stderr_raw,

@@ -7,5 +7,5 @@ mod program;
 mod shared;
 mod transfer;
 
-pub use executor::{Executor, ExecutorOptions, Verdict};
-pub use shared::{Remote, RemoteOptions};
+pub use executor::{Executor, ExecutorOptions, WorkerExitCode};
+pub use shared::{RemoteCache, RemoteOptions};

@@ -53,7 +53,7 @@ impl RemoteOptions {
     }
 }
 
-/// The state that background uploads share with the [`Remote`].
+/// The state that background uploads share with the [`RemoteCache`].
 struct Client {
     options: RemoteOptions,
     files: Backend,
@@ -70,8 +70,7 @@ struct Client {
 type Backend = Result<Box<dyn ObjectStore>, NetworkError>;
 
 /// A shared cache. Any number of threads may wait on it at once.
-#[deprecated(note = "Remote -> RemoteCache")]
-pub struct Remote {
+pub struct RemoteCache {
     client: Arc<Client>,
     uploads: Mutex<JoinSet<()>>,
     /// It is `None` only during the drop.
@@ -251,7 +250,7 @@ impl Client {
     }
 }
 
-impl Remote {
+impl RemoteCache {
     /// Fails only if the location cannot be understood. Nothing is sent yet.
     pub fn open(options: &RemoteOptions) -> io::Result<Self> {
         let runtime = create_runtime()?;
@@ -353,7 +352,7 @@ impl Remote {
     }
 }
 
-impl Drop for Remote {
+impl Drop for RemoteCache {
     /// A call into a dead network folder cannot be cancelled, so nothing waits for it.
     fn drop(&mut self) {
         if let Some(runtime) = self.runtime.take() {

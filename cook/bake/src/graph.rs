@@ -13,7 +13,7 @@ pub fn compile<I>(graph: &Graph<I>, mut image_slot: impl FnMut(&I, bool) -> u32)
         source += &format!("let s{index}_value = {value};\n");
     }
     for (output, step) in &graph.outputs {
-        let (name, width) = output.form();
+        let (name, width) = output.name_and_width();
         let swizzle = &"xyz"[..width];
         source += &format!("out.{name} = s{step}_value.{swizzle};\n");
     }
@@ -25,7 +25,7 @@ fn expression<I>(step: &Step<I>, image_slot: &mut impl FnMut(&I, bool) -> u32) -
         Step::Constant([x, y, z, w]) => {
             format!("node_constant(vec4f({x:e}f, {y:e}f, {z:e}f, {w:e}f))")
         }
-        Step::Given(name) => format!("given.{name}"),
+        Step::Builtin(name) => format!("given.{name}"),
         Step::Lanes(lanes) => {
             let components = lanes.map(|(step, lane)| format!("s{step}_value[{lane}]"));
             format!("vec4f({})", components.join(", "))
@@ -44,8 +44,7 @@ fn expression<I>(step: &Step<I>, image_slot: &mut impl FnMut(&I, bool) -> u32) -
 
 /// Gives a material the layers and the kind of opacity that a graph sets, so that it is drawn with
 /// them.
-#[deprecated(note = "equip -> enable_material_features")]
-pub fn equip<I>(material: &mut Material, graph: &Graph<I>) {
+pub fn enable_material_features<I>(material: &mut Material, graph: &Graph<I>) {
     for output in graph.outputs.keys() {
         match output {
             Output::Opacity if material.alpha == AlphaMode::Opaque => {

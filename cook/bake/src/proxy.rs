@@ -2,7 +2,7 @@
 
 use cookhouse_formats::FormatError;
 use cookhouse_formats::mesh::{Group, Mesh, Vertex};
-use cookhouse_formats::proxy::{Facet, Proxy};
+use cookhouse_formats::proxy::{Proxy, ProxyTriangle};
 
 use crate::{BakeError, Recipe};
 
@@ -75,11 +75,11 @@ pub fn bake(mesh: &[u8]) -> Result<Vec<u8>, BakeError> {
 }
 
 /// Keeps a triangle's positions, and reduces its vertex colours to their mean.
-fn to_facet(triangle: &CoarseTriangle) -> Facet {
+fn to_facet(triangle: &CoarseTriangle) -> ProxyTriangle {
     let [a, b, c] = triangle.corners;
     // The factor of 255 / 3 averages the corners and scales the result to a byte.
     let color = (a.color + b.color + c.color) * 85.0 + 0.5;
-    Facet {
+    ProxyTriangle {
         corners: [a.position, b.position, c.position],
         part: triangle.part,
         color: color.to_array().map(|code| code as u8),

@@ -5,12 +5,6 @@ use glam::{Vec2, Vec3};
 /// The angle, in radians, that spreads successive leaves most evenly round a stem.
 pub(crate) const GOLDEN_ANGLE: f32 = 2.399_963;
 
-/// Rises smoothly from 0 at `from` to 1 at `to`, which may be in either order.
-pub(crate) fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
-    let t = ((value - from) / (to - from)).clamp(0.0, 1.0);
-    t * t * (3.0 - 2.0 * t)
-}
-
 /// The horizontal unit vector at `angle` radians from +X towards +Z.
 pub(crate) fn horizontal(angle: f32) -> Vec3 {
     let Vec2 { x, y } = Vec2::from_angle(angle);

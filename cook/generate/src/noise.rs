@@ -1,8 +1,10 @@
 //! 2D noise that tiles over the unit square, and 3D noise.
 
+use cookhouse_math::curve::quintic_ease;
+use cookhouse_math::hash::mix64;
 use glam::{IVec2, IVec3, Vec2, Vec3};
 
-use crate::random::{Random, splitmix64};
+use crate::random::Random;
 
 /// A seeded noise field.
 #[derive(Clone, Copy)]
@@ -41,11 +43,6 @@ fn split_coordinate(value: f32) -> (i32, f32) {
     (whole, value - whole as f32)
 }
 
-/// Perlin's quintic interpolation curve.
-fn fade(t: f32) -> f32 {
-    t * t * t * (t * (t * 6.0 - 15.0) + 10.0)
-}
-
 impl Noise {
     pub(crate) fn new(random: &mut Random) -> Self {
         Self(random.next_u64())
@@ -53,11 +50,11 @@ impl Noise {
 
     /// Derives another field, which is uncorrelated with this one.
     pub(crate) fn layer(self, number: u32) -> Self {
-        Self(splitmix64(self.0 ^ u64::from(number + 1)))
+        Self(mix64(self.0 ^ u64::from(number + 1)))
     }
 
     fn hash(self, x: i32, y: i32) -> u64 {
-        splitmix64(self.0 ^ u64::from(x as u32) << 32 ^ u64::from(y as u32))
+        mix64(self.0 ^ u64::from(x as u32) << 32 ^ u64::from(y as u32))
     }
 
     /// Gradient noise (Perlin, 2002), about -1 to 1, on a lattice of `cells` columns and rows.
@@ -76,9 +73,10 @@ impl Noise {
             a * u + b * v
         };
         let row = |y: i32, v: f32| {
-            corner(left, y, u, v) * (1.0 - fade(u)) + corner(right, y, u - 1.0, v) * fade(u)
+            corner(left, y, u, v) * (1.0 - quintic_ease(u))
+                + corner(right, y, u - 1.0, v) * quintic_ease(u)
         };
-        (row(top, v) * (1.0 - fade(v)) + row(bottom, v - 1.0) * fade(v)) * 2.0
+        (row(top, v) * (1.0 - quintic_ease(v)) + row(bottom, v - 1.0) * quintic_ease(v)) * 2.0
     }
 
     /// Sums octaves of [`Self::gradient`], each twice as fine as the last and `gain` times as
@@ -139,7 +137,7 @@ impl Noise {
             offset: nearest.offset,
             border_distance: (second.distance_squared - nearest.distance_squared)
                 / (site_spacing * 2.0),
-            random: unpack_snorm16(splitmix64(nearest.hash)),
+            random: unpack_snorm16(mix64(nearest.hash)),
             border_random: unpack_snorm16(nearest.hash ^ second.hash)[0],
         }
     }
@@ -147,12 +145,12 @@ impl Noise {
     /// Three channels of 3D value noise, from -1 to 1, with features of size 1. It does not tile.
     pub(crate) fn value_3d(self, point: Vec3) -> Vec3 {
         let cell = point.floor().as_ivec3();
-        let blend = (point - point.floor()).map(fade);
+        let blend = (point - point.floor()).map(quintic_ease);
         let weighted_corner = |i: i32| {
             let step = IVec3::new(i & 1, i >> 1 & 1, i >> 2);
             let [x, y, z] = (cell + step).to_array();
             let weight = Vec3::select(step.cmpeq(IVec3::ONE), blend, 1.0 - blend).element_product();
-            let hash = splitmix64(self.hash(x, y) ^ u64::from(z as u32));
+            let hash = mix64(self.hash(x, y) ^ u64::from(z as u32));
             Vec3::from_slice(&unpack_snorm16(hash)) * weight
         };
         (0..8).map(weighted_corner).sum()

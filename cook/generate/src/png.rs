@@ -1,5 +1,6 @@
 //! Writes a canvas as PNG files.
 
+use cookhouse_math::color::linear_to_srgb;
 use glam::Vec3;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{ExtendedColorType, ImageEncoder};
@@ -12,11 +13,7 @@ fn to_unorm8(value: f32) -> u8 {
 }
 
 fn to_srgb8(linear: f32) -> u8 {
-    to_unorm8(if linear <= 0.003_130_8 {
-        linear * 12.92
-    } else {
-        1.055 * libm::powf(linear, 1.0 / 2.4) - 0.055
-    })
+    to_unorm8(linear_to_srgb(linear))
 }
 
 fn encode(side: usize, bytes: &[u8], layout: ExtendedColorType) -> Vec<u8> {

@@ -2,36 +2,30 @@
 
 use std::f32::consts::TAU;
 
+use cookhouse_math::hash::mix64;
+use cookhouse_math::random::SplitMix64;
 use glam::{Vec2, Vec3};
 
-/// The finaliser of SplitMix64 (Steele, Lea and Flood, 2014).
-pub(crate) fn splitmix64(mut bits: u64) -> u64 {
-    bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    bits ^ bits >> 31
-}
-
 /// A SplitMix64 generator. Reordering the draws from it changes the generated files.
-pub(crate) struct Random(u64);
+pub(crate) struct Random(SplitMix64);
 
 impl Random {
     /// Each `purpose` draws unrelated numbers from one seed.
     pub(crate) fn new(purpose: &str, seed: u64) -> Self {
-        let mut state = splitmix64(seed);
+        let mut state = mix64(seed);
         for byte in purpose.bytes() {
-            state = splitmix64(state ^ u64::from(byte));
+            state = mix64(state ^ u64::from(byte));
         }
-        Self(state)
+        Self(SplitMix64::new(state))
     }
 
     pub(crate) fn next_u64(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        splitmix64(self.0)
+        self.0.next_u64()
     }
 
     /// A number from 0 to 1.
     pub(crate) fn unit(&mut self) -> f32 {
-        (self.next_u64() >> 40) as f32 / (1 << 24) as f32
+        self.0.next_f32()
     }
 
     pub(crate) fn range(&mut self, low: f32, high: f32) -> f32 {

@@ -12,7 +12,7 @@ use super::planning::{ProjectRules, plan_build};
 use super::report::BuildReport;
 use super::scheduler::{Progress, Scheduler, Span};
 use super::steps::{self, Context};
-use super::storage::{Finished, Pending, TieredCache};
+use super::storage::{FinishedStep, Pending, TieredCache};
 use super::{assembly, checks};
 
 pub(super) struct Attempt {
@@ -20,7 +20,7 @@ pub(super) struct Attempt {
     pub(super) report: BuildReport,
     /// Absent in a dry run, or if anything failed.
     pub(super) manifest: Option<Manifest>,
-    pub(super) steps: Vec<Finished>,
+    pub(super) steps: Vec<FinishedStep>,
     pub(super) pending: Vec<Pending>,
     pub(super) spans: Vec<Span>,
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Instant, SystemTime};
 
 use anyhow::Result;
-use cookhouse_cache::{Executor, Key, Kind, KnownHashes, Remote, Store};
+use cookhouse_cache::{Executor, FileHashCache, Key, Kind, RemoteCache, Store};
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::pack::Manifest;
 
@@ -17,9 +17,9 @@ use super::report::BuildReport;
 use super::reports;
 use super::scheduler::Progress;
 use super::steps::Context;
-use super::storage::{Finished, Origin, TieredCache};
+use super::storage::{FinishedStep, Origin, TieredCache};
 use crate::records::{Journal, Root, Shortcut};
-use crate::sources::{SourceTracker, Survey};
+use crate::sources::{FolderCache, SourceTracker};
 
 /// How many remote lookups and remote bakes may be under way at once.
 const NETWORK_THREADS: usize = 64;
@@ -35,7 +35,7 @@ pub fn build(options: &BuildOptions, mut progress: impl FnMut(Progress)) -> Resu
     let store = Store::new(&options.cache);
     let scope = Journal::scope(&options.inputs, &options.output)?;
     let (mut hashes, last) = rayon::join(
-        || KnownHashes::load(&store, scope),
+        || FileHashCache::load(&store, scope),
         || Journal::load(&store, scope.0),
     );
     let journal = JournalSlot {
@@ -44,7 +44,7 @@ pub fn build(options: &BuildOptions, mut progress: impl FnMut(Progress)) -> Resu
         last: last.as_ref(),
     };
 
-    let folders = Survey::default();
+    let folders = FolderCache::default();
     let must_run_steps =
         options.verify_determinism || options.trace.is_some() || options.report.is_some();
     let up_to_date = if must_run_steps {
@@ -89,7 +89,7 @@ impl Build<'_> {
     fn cook(&self, progress: &mut dyn FnMut(Progress)) -> Result<BuildReport> {
         let options = self.options;
         let start = Instant::now();
-        let remote = options.remote.as_ref().map(Remote::open).transpose()?;
+        let remote = options.remote.as_ref().map(RemoteCache::open).transpose()?;
         let executor = options.executor.as_ref().map(Executor::open).transpose()?;
         let mut network = None;
         if remote.is_some() || executor.is_some() {
@@ -125,9 +125,9 @@ impl Build<'_> {
         // The cache's lease protects the output's objects until the root and the journal do. Both writes may
         // fail, as the cache may be read-only.
         if output_hash.is_some() && self.kind == OutputKind::Cooked {
-            Root::keep(self.store, &options.output).ok();
+            Root::register(self.store, &options.output).ok();
         }
-        let remote_warning = remote.as_ref().and_then(Remote::finish);
+        let remote_warning = remote.as_ref().and_then(RemoteCache::finish);
         if let (Some(manifest), Some(output_hash)) = (&attempt.manifest, output_hash) {
             let summary =
                 self.summary_for_journal(manifest, output_hash, &report, attempt.steps.len());
@@ -259,7 +259,7 @@ impl Build<'_> {
         self.store
             .touch(Kind::Journal, self.journal.scope.0, SystemTime::now());
         if report.up_to_date && self.kind == OutputKind::Cooked {
-            Root::keep(self.store, &options.output).ok();
+            Root::register(self.store, &options.output).ok();
         }
         if let Some(path) = &options.depfile {
             if report.up_to_date {
@@ -273,7 +273,7 @@ impl Build<'_> {
     }
 }
 
-fn count_steps(report: &mut BuildReport, steps: &[Finished]) {
+fn count_steps(report: &mut BuildReport, steps: &[FinishedStep]) {
     let count = |origin| steps.iter().filter(|step| step.origin == origin).count();
     report.executed = count(Origin::Executed);
     report.downloaded = count(Origin::Downloaded);

@@ -6,7 +6,7 @@ use cookhouse_cache::{Key, Kind, Store};
 
 use super::report::PendingStep;
 use super::storage::{Pending, PendingCause};
-use crate::records::{Derivation, Journal, Stored};
+use crate::records::{Derivation, Journal, StoredResult};
 
 /// A step is compared with at most this many earlier steps of the same label.
 const MAX_COMPARED: usize = 64;
@@ -62,7 +62,7 @@ fn changes(derivation: &Derivation, earlier_keys: &[Key], store: &Store) -> Vec<
     let fewest_changes = earlier_keys
         .iter()
         .take(MAX_COMPARED)
-        .filter_map(|key| Stored::decode(&store.get(Kind::Result, key.0)?))
+        .filter_map(|key| StoredResult::decode(&store.get(Kind::Result, key.0)?))
         .map(|earlier| derivation.changes_since(&earlier.derivation))
         .min_by_key(|reasons| (reasons.len(), reasons.concat().len()));
     fewest_changes.unwrap_or_else(|| {

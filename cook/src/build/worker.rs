@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use cookhouse_cache::Verdict;
+use cookhouse_cache::WorkerExitCode;
 
 use super::asset_kinds::decode_task;
 use super::tasks::{AnyTask, TaskMessage};
@@ -21,11 +21,11 @@ pub fn work(input: &Path, output: &Path) -> Result<u8> {
     );
     // If the task fails, the sender runs it again locally and reports the cause with the file's name.
     let Ok(Ok(artefact)) = catch_unwind(AssertUnwindSafe(move || task.bake())) else {
-        return Ok(Verdict::BadInput as u8);
+        return Ok(WorkerExitCode::BadInput as u8);
     };
     cookhouse_outputs::Guard::of_files(vec![input.to_owned()]).claim(output)?;
     crate::files::write_file(output, |out| out.write_all(&artefact))?;
-    Ok(Verdict::Done as u8)
+    Ok(WorkerExitCode::Done as u8)
 }
 
 /// Returns the text of the sender's recipe, and the task.

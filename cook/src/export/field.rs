@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use cookhouse_formats::pack::Pack;
-use cookhouse_formats::terrain::{Surface, TILE_CELLS, Tile, TileId, each_of};
+use cookhouse_formats::terrain::{TILE_CELLS, TerrainSurface, Tile, TileId, points_in_rect};
 use cookhouse_outputs::{Guard, OUTPUT_MARK, marked_png};
 use exr::prelude::{Image, SpecificChannels, WritableImage};
 use glam::UVec2;
@@ -30,12 +30,12 @@ pub struct FieldReport {
 }
 
 /// The height of every sample, row by row. The tiles of each row are decoded in parallel.
-fn read_heights(surface: &Surface, size: UVec2) -> Result<Vec<f32>> {
+fn read_heights(surface: &TerrainSurface, size: UVec2) -> Result<Vec<f32>> {
     let mut heights = vec![0.0; size.as_usizevec2().element_product()];
-    let last_tile = surface.grid.squares(0, TILE_CELLS)[1];
+    let last_tile = surface.grid.block_range(0, TILE_CELLS)[1];
     for row in 0..=last_tile.y {
         let tile_coords: Vec<_> =
-            each_of([glam::IVec2::new(0, row), last_tile.with_y(row)]).collect();
+            points_in_rect([glam::IVec2::new(0, row), last_tile.with_y(row)]).collect();
         let tiles = tile_coords
             .par_iter()
             .map(|&coord| {

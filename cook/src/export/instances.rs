@@ -71,7 +71,7 @@ impl<'a> Instances<'a> {
     /// The skinning matrices of an instance, or none if it has no skin.
     fn joint_matrices(&self, node: usize, instance: &MeshUse) -> Vec<DAffine3> {
         let skin = instance.deform.as_ref().and_then(|deform| deform.skin);
-        let rig = Rig::holding(&self.scene.rigs, node as u32);
+        let rig = Rig::containing(&self.scene.rigs, node as u32);
         let (Some(skin), Some(rig)) = (skin, rig) else {
             return Vec::new();
         };
@@ -98,7 +98,7 @@ impl<'a> Instances<'a> {
             &joints,
         );
         if joints.is_empty() {
-            shape.carry(|_| self.to_world[node]);
+            shape.transform_vertices(|_| self.to_world[node]);
             joints.push(self.to_world[node]);
         }
         let scale = joints
@@ -243,7 +243,7 @@ impl<'a> Instances<'a> {
                 .parts
                 .resize(geometry.shape.triangles.len(), cluster.part);
         }
-        geometry.shape.carry(|_| to_world);
+        geometry.shape.transform_vertices(|_| to_world);
         Ok(geometry)
     }
 }

@@ -21,7 +21,7 @@ use cookhouse_outputs::Guard;
 pub(crate) use decode::{encode_png, linear_texels};
 pub use field::{FIELDS, FieldReport, export_field};
 use instances::Instances;
-pub use pose::Moment;
+pub use pose::PoseTime;
 pub use texture::export_texture;
 
 /// The most triangles in an export, which keeps a GLB under its format's 4 GiB.
@@ -47,7 +47,7 @@ pub struct ExportReport {
 
 /// Writes the scene's triangles, in world space and its default pose, to a `.glb` or `.obj` file.
 pub fn export_mesh(pack: &Pack, output: &Path, detail: Detail) -> Result<ExportReport> {
-    export_posed_mesh(pack, output, detail, &Moment::default())
+    export_posed_mesh(pack, output, detail, &PoseTime::default())
 }
 
 /// Like [`export_mesh`], but posed at a time in a clip. Skinned and morphed meshes then use one of their
@@ -56,7 +56,7 @@ pub fn export_posed_mesh(
     pack: &Pack,
     output: &Path,
     detail: Detail,
-    moment: &Moment,
+    moment: &PoseTime,
 ) -> Result<ExportReport> {
     let write_mesh = match crate::files::extension(output).as_str() {
         "glb" => glb::write,

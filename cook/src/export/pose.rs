@@ -11,8 +11,7 @@ use super::not_found::not_found;
 
 /// When to pose a scene. The default is the pose that its files were saved in.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[deprecated(note = "Moment -> PoseTime")]
-pub struct Moment {
+pub struct PoseTime {
     /// Each model that has a clip of this name plays it. If absent, each plays its first.
     pub clip: Option<String>,
     /// Seconds on the source's timeline; the clip's start if absent.
@@ -20,7 +19,7 @@ pub struct Moment {
 }
 
 /// The scene's nodes with the clip applied, or `None` if the default pose is asked for.
-pub(super) fn posed_nodes(pack: &Pack, moment: &Moment) -> Result<Option<Vec<Node>>> {
+pub(super) fn posed_nodes(pack: &Pack, moment: &PoseTime) -> Result<Option<Vec<Node>>> {
     let manifest = pack.manifest();
     let names: Vec<&str> = manifest
         .clips
@@ -32,7 +31,7 @@ pub(super) fn posed_nodes(pack: &Pack, moment: &Moment) -> Result<Option<Vec<Nod
     {
         return Err(not_found(pack, "clip", name, names));
     }
-    if *moment == Moment::default() {
+    if *moment == PoseTime::default() {
         return Ok(None);
     }
     let mut nodes = manifest.scene.nodes.clone();

@@ -128,7 +128,7 @@ fn clips(pack: &Pack) -> Result<Vec<ClipSummary>, FileError> {
             tracks: clip.tracks.len(),
             error: clip.error,
             speed: clip.gait.speed,
-            travel: clip.gait.travel(1.0).translation.length() as f32,
+            travel: clip.gait.root_motion(1.0).translation.length() as f32,
             contacts: clip.gait.contacts,
             bytes: asset.artefact.bytes,
         });

@@ -9,7 +9,7 @@ use cookhouse_formats::ContentHash;
 use cookhouse_formats::pack::ArtefactRef;
 use serde::{Deserialize, Serialize};
 
-/// Increase this when [`Stored`] or the computation of keys changes.
+/// Increase this when [`StoredResult`] or the computation of keys changes.
 const VERSION: u32 = 1;
 
 /// How many changed parameters are named.
@@ -145,8 +145,7 @@ fn close_parentheses(item: &str) -> String {
 
 /// A step's result, as the cache holds it under the derivation's key.
 #[derive(Clone, Serialize, Deserialize)]
-#[deprecated(note = "Stored -> StoredResult")]
-pub(crate) struct Stored {
+pub(crate) struct StoredResult {
     pub(crate) derivation: Derivation,
     /// How long the step took when it ran.
     pub(crate) seconds: f32,
@@ -156,7 +155,7 @@ pub(crate) struct Stored {
     pub(crate) data: Vec<u8>,
 }
 
-impl Stored {
+impl StoredResult {
     pub(crate) fn decode(bytes: &[u8]) -> Option<Self> {
         rmp_serde::from_slice(bytes).ok()
     }

@@ -17,13 +17,12 @@ const VERSION: u32 = 1;
 
 /// A result that a build used.
 #[derive(Serialize, Deserialize)]
-#[deprecated(note = "Used -> UsedStep")]
-pub(crate) struct Used {
+pub(crate) struct UsedStep {
     pub(crate) label: String,
     key: ContentHash,
 }
 
-impl Used {
+impl UsedStep {
     pub(crate) fn new(label: String, key: Key) -> Self {
         Self {
             label,
@@ -84,14 +83,14 @@ impl Journal {
     pub(crate) fn new(
         store: &Store,
         output: &Path,
-        used: &[Used],
+        used: &[UsedStep],
         shortcut: Option<&Shortcut>,
     ) -> std::io::Result<Self> {
         let output = output.canonicalize()?;
         let cache = store.root().canonicalize()?;
         Ok(Self {
             version: VERSION,
-            output_from_cache: crate::files::way(&cache, &output)
+            output_from_cache: crate::files::relative_path(&cache, &output)
                 .to_str()
                 .map(str::to_owned),
             output: output.to_string_lossy().into(),
@@ -123,7 +122,7 @@ impl Journal {
         rmp_serde::from_slice(&self.shortcut).ok()
     }
 
-    pub(crate) fn used(&self) -> Vec<Used> {
+    pub(crate) fn used(&self) -> Vec<UsedStep> {
         rmp_serde::from_slice(&self.used).unwrap_or_default()
     }
 

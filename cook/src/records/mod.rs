@@ -4,7 +4,7 @@ mod derivation;
 mod journal;
 mod root;
 
-pub(crate) use derivation::Stored;
+pub(crate) use derivation::StoredResult;
 pub use derivation::{Derivation, Input};
-pub(crate) use journal::{Journal, Shortcut, Used};
+pub(crate) use journal::{Journal, Shortcut, UsedStep};
 pub(crate) use root::Root;

@@ -20,14 +20,13 @@ pub(crate) struct Root {
 
 impl Root {
     /// Stores a root for `output`, unless the cache has it already.
-    #[deprecated(note = "keep -> register")]
-    pub(crate) fn keep(store: &Store, output: &Path) -> io::Result<()> {
+    pub(crate) fn register(store: &Store, output: &Path) -> io::Result<()> {
         let output = output.canonicalize()?;
         let name = KeyBuilder::new("root", 1)
             .bytes(output.as_os_str().as_encoded_bytes())
             .finish()
             .0;
-        let from_cache = crate::files::way(&store.root().canonicalize()?, &output);
+        let from_cache = crate::files::relative_path(&store.root().canonicalize()?, &output);
         let root = Self {
             output: output.into(),
             from_cache: Some(from_cache.into()),

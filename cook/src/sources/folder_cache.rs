@@ -120,8 +120,7 @@ impl FolderTree {
 
 /// Remembers every folder that has been read.
 #[derive(Default)]
-#[deprecated(note = "Survey -> FolderCache")]
-pub(crate) struct Survey {
+pub(crate) struct FolderCache {
     entries_by_spelling: Memo<FolderEntries>,
     /// Many spellings can lead to one folder, such as `../Textures` from each model's folder.
     entries_by_canonical_path: Memo<FolderEntries>,
@@ -129,7 +128,7 @@ pub(crate) struct Survey {
     trees_by_canonical_path: Memo<FolderTree>,
 }
 
-impl Survey {
+impl FolderCache {
     /// The names in a folder; none if it cannot be read.
     pub(crate) fn names(&self, folder: &Path) -> Arc<FolderEntries> {
         self.entries_by_spelling

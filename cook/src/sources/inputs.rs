@@ -25,7 +25,7 @@ impl InputKind {
         } else if IMAGE_EXTENSIONS.contains(&crate::files::extension(path).as_str()) {
             Some(Self::Image)
         } else {
-            Format::of(path).map(Self::Model)
+            Format::from_path(path).map(Self::Model)
         }
     }
 }

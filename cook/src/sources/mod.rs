@@ -11,7 +11,7 @@ mod size_limits;
 mod tracker;
 
 pub(crate) use boundary::{AllowedFolders, Boundary};
-pub(crate) use folder_cache::Survey;
+pub(crate) use folder_cache::FolderCache;
 pub(crate) use inputs::{InputFile, InputKind};
 pub(crate) use paths::folder_of;
 pub(crate) use references::{ModelReferences, find_scene_reference};

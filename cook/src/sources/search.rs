@@ -1,11 +1,11 @@
-//! Finds the files that a written path may mean. `docs/importing.md` gives the order in which places are tried.
+//! Finds the files that a written path may mean. `docs/guides/importing.md` gives the order in which places are tried.
 
 use std::path::{Path, PathBuf};
 
 use cookhouse_bake::IMAGE_EXTENSIONS;
 use serde::{Deserialize, Serialize};
 
-use super::folder_cache::{MAX_TREE_DEPTH, Survey, fold_name};
+use super::folder_cache::{FolderCache, MAX_TREE_DEPTH, fold_name};
 use super::paths::{folder_above, folder_of};
 
 /// Where kits, and the projects of modelling tools, keep their images: in a model's folder or beside it.
@@ -43,7 +43,7 @@ pub(crate) enum SearchMode {
 /// One search for a path. Every name may differ in letter case and Unicode form, and a name that fits exactly
 /// wins.
 pub(crate) struct Search<'a> {
-    folder_cache: &'a Survey,
+    folder_cache: &'a FolderCache,
     /// The folders that lacked a name, and so where a new file could change the answer.
     pub(crate) folders_with_misses: Vec<PathBuf>,
     /// The folders anywhere below which a new file could change the answer.
@@ -95,7 +95,7 @@ fn base_of<'p>(folder: &'p Path, path: &str) -> &'p Path {
 
 /// The one file that is at `path` from `folder`, but for letter case and Unicode form.
 pub(crate) fn existing_file(folder: &Path, path: &str) -> Option<PathBuf> {
-    let [file] = Search::new(&Survey::default())
+    let [file] = Search::new(&FolderCache::default())
         .exact(folder, path, Path::is_file)
         .try_into()
         .ok()?;
@@ -103,7 +103,7 @@ pub(crate) fn existing_file(folder: &Path, path: &str) -> Option<PathBuf> {
 }
 
 impl<'a> Search<'a> {
-    pub(crate) fn new(folder_cache: &'a Survey) -> Self {
+    pub(crate) fn new(folder_cache: &'a FolderCache) -> Self {
         Self {
             folder_cache,
             folders_with_misses: Vec::new(),

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use cookhouse_bake::{BakeError, IMAGE_EXTENSIONS, decoded_size};
-use cookhouse_cache::{Digest, KnownHashes};
+use cookhouse_cache::{Digest, FileHashCache};
 use cookhouse_importers::{Format, MAX_FILE_BYTES};
 
 /// The size of the largest image, with four floats a pixel and with mips.
@@ -24,8 +24,8 @@ const MAX_FONT_BYTES: u64 = 1 << 30;
 const HEADER_BYTES: u64 = 16 << 20;
 
 /// A file's hash, unless it is past a limit.
-pub(crate) fn digest_within_limits(hashes: &KnownHashes, path: &Path) -> io::Result<Digest> {
-    match hashes.remembered(path) {
+pub(crate) fn digest_within_limits(hashes: &FileHashCache, path: &Path) -> io::Result<Digest> {
+    match hashes.cached_digest(path) {
         Some(digest) => Ok(digest),
         None => check_size(path).and_then(|()| hashes.digest(path)),
     }
@@ -40,7 +40,7 @@ pub(crate) fn check_size(path: &Path) -> io::Result<()> {
         "r16" | "r32" | "raw" => MAX_RAW_HEIGHTS_BYTES,
         "wav" | "ogg" | "flac" => MAX_SOUND_BYTES,
         "ttf" | "otf" | "ttc" => MAX_FONT_BYTES,
-        _ => Format::of(path).map_or(MAX_FILE_BYTES, Format::max_file_bytes),
+        _ => Format::from_path(path).map_or(MAX_FILE_BYTES, Format::max_file_bytes),
     };
     let bytes = path.metadata()?.len();
     if bytes > max_bytes {

@@ -5,11 +5,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use cookhouse_cache::{Digest, KeyBuilder, KnownHashes};
+use cookhouse_cache::{Digest, FileHashCache, KeyBuilder};
 use cookhouse_formats::ContentHash;
 use serde::{Deserialize, Serialize};
 
-use super::folder_cache::Survey;
+use super::folder_cache::FolderCache;
 use super::inputs::Listing;
 use super::patterns;
 use super::search::{Search, SearchMode};
@@ -70,7 +70,7 @@ fn canonical(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
-fn presence(folders: &Survey, folder: &Path, path: &str) -> Option<Digest> {
+fn presence(folders: &FolderCache, folder: &Path, path: &str) -> Option<Digest> {
     Search::new(folders)
         .exact(folder, path, Path::exists)
         .first()
@@ -81,7 +81,7 @@ impl SourceQuery {
     /// Answers the query afresh. `content` returns the digest that stands for a file's content.
     pub(crate) fn ask(
         &self,
-        folders: &Survey,
+        folders: &FolderCache,
         content: impl Fn(&Path) -> Option<Digest>,
     ) -> Option<ContentHash> {
         let mut search = Search::new(folders);
@@ -102,13 +102,13 @@ impl SourceQuery {
 
 /// Answers a build's queries about its sources, and records them.
 pub(crate) struct SourceTracker {
-    pub(crate) hashes: KnownHashes,
-    pub(crate) folders: Survey,
+    pub(crate) hashes: FileHashCache,
+    pub(crate) folders: FolderCache,
     observations: Mutex<Vec<Observation>>,
 }
 
 impl SourceTracker {
-    pub(crate) fn new(hashes: KnownHashes, folders: Survey) -> Self {
+    pub(crate) fn new(hashes: FileHashCache, folders: FolderCache) -> Self {
         Self {
             hashes,
             folders,

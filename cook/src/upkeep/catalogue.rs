@@ -9,7 +9,7 @@ use cookhouse_cache::{Digest, Entry, Kind, Store};
 use rayon::prelude::*;
 
 use super::play;
-use crate::records::{Journal, Root, Stored, Used};
+use crate::records::{Journal, Root, StoredResult, UsedStep};
 
 /// The start of every artefact.
 const OBJECT_MAGIC: &[u8] = b"CK";
@@ -18,7 +18,7 @@ const OBJECT_MAGIC: &[u8] = b"CK";
 pub(super) struct BuildRecord {
     pub(super) entry: Entry,
     pub(super) output: String,
-    pub(super) used: Vec<Used>,
+    pub(super) used: Vec<UsedStep>,
     /// The folder in which it ran, if that is known and still there.
     pub(super) folder: Option<PathBuf>,
     /// Present while its output is a `.cooked` file that exists.
@@ -31,7 +31,7 @@ pub(super) struct BuildRecord {
 pub(super) struct ResultRecord {
     pub(super) entry: Entry,
     /// The result without an import's data, or `None` if it cannot be read.
-    pub(super) stored: Option<Stored>,
+    pub(super) stored: Option<StoredResult>,
 }
 
 /// Identifies a file of the cache.
@@ -51,7 +51,7 @@ pub(super) struct Catalogue {
 impl ResultRecord {
     fn read(store: &Store, entry: Entry) -> Self {
         let bytes = store.get(Kind::Result, entry.name);
-        let mut stored = bytes.as_deref().and_then(Stored::decode);
+        let mut stored = bytes.as_deref().and_then(StoredResult::decode);
         if let Some(stored) = &mut stored {
             stored.data = Vec::new();
         }
@@ -140,7 +140,7 @@ impl Catalogue {
     /// Forgets files that other programs left in the folder. A file belongs to the cache if it can be read, if
     /// another of the cache's files names it, or if it starts with the right magic bytes.
     fn drop_foreign_files(&mut self, store: &Store) {
-        let has_magic = |entry: &Entry| store.has_own_magic(entry, OBJECT_MAGIC);
+        let has_magic = |entry: &Entry| store.has_cache_magic(entry, OBJECT_MAGIC);
         self.builds
             .retain(|build| !build.output.is_empty() || has_magic(&build.entry));
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
-use cookhouse_cache::{Digest, Entry, Key, Kind, KnownHashes, Store};
+use cookhouse_cache::{Digest, Entry, FileHashCache, Key, Kind, Store};
 use indicatif::HumanBytes;
 use serde::Serialize;
 
@@ -87,7 +87,7 @@ fn collect_store(store: &Store, options: &CollectOptions) -> std::io::Result<Col
     if let Some(pause) = pause {
         report.removed_bytes += store.remove_partial_files(&pause)?;
         drop(pause);
-        KnownHashes::forget(store, &removed_journals);
+        FileHashCache::forget(store, &removed_journals);
     }
     Ok(report)
 }

@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use super::catalogue::{Catalogue, entry_id};
 use super::file_match::WantedFile;
-use crate::records::{Derivation, Stored};
+use crate::records::{Derivation, StoredResult};
 
 /// The digits of a hash that a listing prints.
 const SHORT_HASH_DIGITS: usize = 12;
@@ -110,7 +110,7 @@ fn catalogue(cache: &Path) -> Result<Catalogue> {
 }
 
 /// The results that can be read.
-fn steps(catalogue: &Catalogue) -> impl Iterator<Item = (&Entry, &Stored)> {
+fn steps(catalogue: &Catalogue) -> impl Iterator<Item = (&Entry, &StoredResult)> {
     catalogue
         .results
         .iter()
@@ -127,7 +127,7 @@ fn listing(catalogue: &Catalogue) -> Vec<StepSummary> {
         .flat_map(|build| &build.used)
         .map(|used| (used.key().0, &used.label))
         .collect();
-    let listed = |(entry, stored): (&Entry, &Stored)| StepSummary {
+    let listed = |(entry, stored): (&Entry, &StoredResult)| StepSummary {
         key: entry.name.to_string(),
         recipe: stored.derivation.recipe.clone(),
         object: stored.object().map(|object| object.to_string()),

@@ -18,7 +18,7 @@ fn a_new_project_cooks_without_a_warning_and_replaces_nothing() {
     assert_eq!([&built["failed"], &built["warnings"]], [&json!([]); 2]);
 
     folder.write("used/main.scene.toml", "mine");
-    cook(&folder, "new used").assert_ends(1, &["used", "not empty"]);
+    cook(&folder, "new used").assert_exit(1, &["used", "not empty"]);
     assert_eq!(files(&folder, "used").len(), 1);
     assert_eq!(folder.read("used/main.scene.toml"), b"mine");
 }
@@ -37,10 +37,10 @@ fn play_hands_a_fresh_pack_and_the_options_to_the_player_beside_it_and_ends_as_t
     Run::of(folder.command("install", "-D -t bin player").arg(COOK)).success();
     let play =
         |words| Run::of(&mut folder.command(folder.path("bin/cook").to_str().unwrap(), words));
-    play("play bad.obj").assert_ends(1, &["bad.obj"]);
+    play("play bad.obj").assert_exit(1, &["bad.obj"]);
     assert!(!folder.path("given").exists());
 
-    play("play rocks/0.glb -- --size 8x8").assert_ends(7, &[]);
+    play("play rocks/0.glb -- --size 8x8").assert_exit(7, &[]);
     let given = String::from_utf8(folder.read("given")).unwrap();
     let (pack, options) = given.split_once('\n').unwrap();
     assert_eq!(options, "--size\n8x8\n");
@@ -137,7 +137,7 @@ fn satisfies_keyword(root: &Value, schema: &Value, keyword: &str, value: &Value)
         ("additionalProperties", _) => entries().all(|(key, field)| {
             schema["properties"].get(key).is_some() || is_valid(root, rule, field)
         }),
-        ("$schema" | "title" | "description" | "definitions" | "deprecated", _) => true,
+        ("$schema" | "title" | "description" | "definitions", _) => true,
         _ => panic!("{keyword}: {rule}"),
     }
 }

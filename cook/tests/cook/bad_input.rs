@@ -80,18 +80,18 @@ fn each_is_named_with_its_cause_and_the_rest_of_the_folder_is_cooked() {
     ]);
     let run = Run::of(&mut capped);
     assert_eq!(
-        (run.status, run.errors.lines().count()),
+        (run.status, run.stderr.lines().count()),
         (Some(1), files.len()),
         "{}",
-        run.errors
+        run.stderr
     );
     for (name, _, cause) in files {
         let is_reported = run
-            .errors
+            .stderr
             .lines()
             .filter_map(|line| line.split_once(name))
             .any(|(_, rest)| rest.contains(cause));
-        assert!(is_reported, "{name}: {}", run.errors);
+        assert!(is_reported, "{name}: {}", run.stderr);
     }
     assert_eq!(
         cook_json(&folder, "build art/ring.glb -o out.pack")["cooked"],

@@ -99,8 +99,8 @@ fn a_broken_file_fails_the_build_spares_the_output_and_lets_the_rest_be_cached()
         .write("art/broken.glb", &folder.read("art/ring.glb")[..500])
         .write("out.pack", "the last good build");
     let run = cook(&folder, "build art -o out.pack --json");
-    run.assert_ends(1, &["broken.glb"]);
-    let report: Value = serde_json::from_str(&run.out).unwrap();
+    run.assert_exit(1, &["broken.glb"]);
+    let report: Value = serde_json::from_str(&run.stdout).unwrap();
     assert_eq!(
         (
             report["failed"].as_array().unwrap().len(),
@@ -122,7 +122,7 @@ fn a_missing_texture_and_a_model_without_triangles_warn_on_every_build() {
     folder.write("art/empty.obj", "v 0 0 0\n");
     for _ in 0..2 {
         cook(&folder, "build art -o out.pack")
-            .assert_ends(0, &["`color.png` is missing", "no triangles"]);
+            .assert_exit(0, &["`color.png` is missing", "no triangles"]);
     }
     assert_eq!(
         build_scene(&folder, "art/ring.glb").materials[0].base_color,
@@ -140,7 +140,7 @@ fn a_strict_build_fails_on_a_warning_even_from_the_cache() {
     );
     for _ in 0..2 {
         cook(&folder, "build art -o out.pack --strict")
-            .assert_ends(1, &["wire.obj", "lines", "strict"]);
+            .assert_exit(1, &["wire.obj", "lines", "strict"]);
     }
     assert!(!folder.path("out.pack").exists());
 }
@@ -177,7 +177,7 @@ fn a_material_variant_is_chosen_by_name() {
         &folder,
         "build shoe.glb -o out.pack --set material.variant=red",
     )
-    .assert_ends(0, &["`red`", "navy"]);
+    .assert_exit(0, &["`red`", "navy"]);
 }
 
 #[test]
@@ -219,7 +219,7 @@ fn failures_exit_with_1_and_wrong_usage_with_2() {
             ["--error", "--triangles"],
         ),
     ] {
-        cook(&folder, arguments).assert_ends(status, &words);
+        cook(&folder, arguments).assert_exit(status, &words);
     }
     assert!(!folder.path("out.pack").exists());
 }
@@ -245,7 +245,7 @@ fn progress_counts_up_through_every_step_and_stays_off_a_pipe() {
     );
     assert!(updates.len() as u64 >= RING_STEPS);
     assert!(updates.last() == Some(&(updates.len() - 1, updates.len())));
-    assert_eq!(cook(&folder, "build art -o out.pack").errors, "");
+    assert_eq!(cook(&folder, "build art -o out.pack").stderr, "");
 }
 
 #[test]
@@ -254,5 +254,5 @@ fn an_occluder_with_too_many_triangles_is_refused_at_its_line() {
     folder.write("rock.glb", glb(&shapes::boulder(30), &[json!({})], &[]));
     folder.write("a.scene.toml", "[[occluder]]\nsource = 'rock.glb'");
     cook(&folder, "build a.scene.toml -o a.pack")
-        .assert_ends(1, &["a.scene.toml: line 2", "10800 triangles"]);
+        .assert_exit(1, &["a.scene.toml: line 2", "10800 triangles"]);
 }

@@ -306,6 +306,6 @@ fn verifying_determinism_passes_a_sound_cache_and_names_a_poisoned_step() {
         )
         .unwrap();
     cook(&folder, "build art -o b.pack --verify-determinism")
-        .assert_ends(1, &["art/color.png", "afresh"]);
+        .assert_exit(1, &["art/color.png", "afresh"]);
     assert!(!folder.path("b.pack").exists());
 }

@@ -34,7 +34,7 @@ fn more_meshes_than_every_gpu_holds_are_refused_with_both_numbers() {
         "takes 1,048,576",
         "limits.buffer_mb",
     ];
-    cook(&folder, "build a.scene.toml -o a.pack").assert_ends(1, &words);
+    cook(&folder, "build a.scene.toml -o a.pack").assert_exit(1, &words);
     assert!(!folder.path("a.pack").exists());
 }
 

@@ -84,7 +84,7 @@ fn rows_that_the_rig_cannot_play_are_named_in_warnings() {
     let rows = "states = [{ name = 'go', clip = 'dahs' }]\nsprings = [{ bone = 'Cap1' }]";
     let folder = folder_with_scene(HERO, &format!("{BORROWED_CLIP}\n{rows}"));
     cook(&folder, "build a.scene.toml -o a.pack")
-        .assert_ends(0, &["a.scene.toml", "state `go`", "`dash`", "`Cape1`"]);
+        .assert_exit(0, &["a.scene.toml", "state `go`", "`dash`", "`Cape1`"]);
 }
 
 #[test]
@@ -157,7 +157,7 @@ fn mistakes_are_refused_with_their_file_and_cause() {
             &folder_with_scene(model, animator),
             "build a.scene.toml -o a.pack",
         )
-        .assert_ends(1, &["a.scene.toml", cause]);
+        .assert_exit(1, &["a.scene.toml", cause]);
     }
 }
 

@@ -48,10 +48,10 @@ fn heavy_steps_run_on_the_server_and_the_pack_is_the_local_one() {
     let failed = Run::of(&mut build_command(&folder, "b", &arguments));
     assert!(failed.status == Some(1), "{failed:?}");
     assert!(
-        failed.errors.contains("clouds.png: cannot read"),
+        failed.stderr.contains("clouds.png: cannot read"),
         "{failed:?}"
     );
-    assert!(!failed.errors.contains("warning"), "{failed:?}");
+    assert!(!failed.stderr.contains("warning"), "{failed:?}");
 }
 
 #[test]
@@ -127,6 +127,6 @@ fn a_worker_refuses_a_step_whose_key_names_another_instruction_set() {
     let empty_shape_task = (Vec::<u8>::new(), Vec::<u8>::new(), params);
     let task = std::collections::BTreeMap::from([("Shape", empty_shape_task)]);
     folder.write("input", rmp_serde::to_vec(&(recipe, task)).unwrap());
-    cook(&folder, "work input output").assert_ends(1, &["would make other bytes", "another"]);
+    cook(&folder, "work input output").assert_exit(1, &["would make other bytes", "another"]);
     assert!(!folder.path("output").exists());
 }

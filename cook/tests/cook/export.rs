@@ -46,7 +46,7 @@ fn a_triangle_budget_is_met_closely_by_a_closed_cut() {
         assert_eq!(open_edges(&triangles), 0);
     }
     cook(&folder, "export a.pack -o out.glb --triangles 1")
-        .assert_ends(0, &["the coarsest cut has"]);
+        .assert_exit(0, &["the coarsest cut has"]);
 }
 
 #[test]

@@ -54,7 +54,7 @@ fn a_source_past_the_limit_of_its_kind_is_refused_unread() {
         let folder = Folder::default();
         folder.write(input, text);
         write_sparse(&folder, huge, b"", TEBIBYTE);
-        cook(&folder, &format!("build {input} -o a.pack")).assert_ends(1, &[huge, limit]);
+        cook(&folder, &format!("build {input} -o a.pack")).assert_exit(1, &[huge, limit]);
     }
 }
 
@@ -64,7 +64,7 @@ fn a_source_that_has_grown_past_its_limit_is_not_hashed_to_see_that_it_changed()
     folder.write("a.obj", TRIANGLE);
     cook(&folder, "build a.obj -o a.pack").success();
     write_sparse(&folder, "a.obj", b"", TEBIBYTE);
-    cook(&folder, "build a.obj -o a.pack").assert_ends(1, &["a.obj", "16 GiB"]);
+    cook(&folder, "build a.obj -o a.pack").assert_exit(1, &["a.obj", "16 GiB"]);
 }
 
 #[test]
@@ -75,5 +75,5 @@ fn an_image_with_too_many_pixels_is_refused_by_its_header() {
     ];
     let folder = Folder::default();
     write_sparse(&folder, "huge.tga", &header, 18 + 4 * 40_000 * 40_000);
-    cook(&folder, "build huge.tga -o a.pack").assert_ends(1, &["huge.tga", "40000x40000"]);
+    cook(&folder, "build huge.tga -o a.pack").assert_exit(1, &["huge.tga", "40000x40000"]);
 }

@@ -24,7 +24,7 @@ fn cooked_crate() -> Folder {
 #[track_caller]
 fn assert_spares(folder: &Folder, protected_file: &str, arguments: &str) {
     let before = folder.read(protected_file);
-    cook(folder, arguments).assert_ends(1, &["would replace"]);
+    cook(folder, arguments).assert_exit(1, &["would replace"]);
     assert!(folder.read(protected_file) == before, "{arguments}");
 }
 
@@ -135,7 +135,7 @@ fn a_builds_outputs_spare_what_it_reads_and_each_other() {
         &folder,
         "build a.scene.toml -o b.pack --trace t.json --depfile ./t.json",
     )
-    .assert_ends(1, &["another output"]);
+    .assert_exit(1, &["another output"]);
     assert!(!folder.path("b.pack").exists());
     assert!(!folder.path("t.json").exists());
 }

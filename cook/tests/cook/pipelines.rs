@@ -9,9 +9,9 @@ use cookhouse_fixtures::{Folder, Run};
 
 use crate::support::{COOK, art, cold_pack, cook, picture, ring, write_textured_triangle};
 
-/// The first block of this language in `docs/pipelines.md`.
+/// The first block of this language in `docs/guides/pipelines.md`.
 fn documented_example(language: &str) -> String {
-    let manual = std::fs::read_to_string(in_repository("docs/pipelines.md")).unwrap();
+    let manual = std::fs::read_to_string(in_repository("docs/guides/pipelines.md")).unwrap();
     manual
         .split("```")
         .find_map(|block| block.strip_prefix(language)?.strip_prefix('\n'))
@@ -277,7 +277,7 @@ fn a_forgotten_value_does_not_write_over_a_source() {
             &format!("build {option} art/ring.glb art/color.png -o a.pack"),
         );
         assert!(run.status == Some(1), "{run:?}");
-        assert!(run.errors.contains("art/ring.glb: the "), "{run:?}");
+        assert!(run.stderr.contains("art/ring.glb: the "), "{run:?}");
         assert!(folder.read("art/ring.glb") == ring(1.0));
     }
 }
@@ -306,7 +306,7 @@ fn the_build_script_cooks_exactly_when_a_source_has_changed() {
             .env("CARGO_TERM_COLOR", "never"),
         );
         (
-            run.errors.contains("build-script-build`"),
+            run.stderr.contains("build-script-build`"),
             std::fs::read(run.success()).unwrap(),
         )
     });

@@ -102,7 +102,7 @@ fn placements_share_their_skin_and_clips_and_a_wrong_name_gets_a_hint() {
         (&json!([2]), json!(["turn", "swell"]))
     );
     cook(&folder, "export a.pack -o out.glb --clip trun")
-        .assert_ends(1, &["a.pack", "the nearest is `turn`"]);
+        .assert_exit(1, &["a.pack", "the nearest is `turn`"]);
     assert_eq!(
         cook_json(&folder, "build a.scene.toml -o a.pack")["cooked"],
         0

@@ -108,14 +108,14 @@ fn a_fault_names_the_project_file_and_its_line() {
             folder.write("cookhouse.toml", text),
             "build art -o out.pack",
         );
-        run.assert_ends(status, &[&format!("cookhouse.toml: {words}")]);
-        assert_eq!(run.errors.matches("cookhouse.toml").count(), 1);
+        run.assert_exit(status, &[&format!("cookhouse.toml: {words}")]);
+        assert_eq!(run.stderr.matches("cookhouse.toml").count(), 1);
     }
 }
 
 #[test]
 fn the_manuals_example_is_valid() {
-    let manual = std::fs::read_to_string(in_repository("docs/cooking.md")).unwrap();
+    let manual = std::fs::read_to_string(in_repository("docs/guides/cooking.md")).unwrap();
     let example = manual
         .split("```")
         .find_map(|block| block.strip_prefix("toml"))

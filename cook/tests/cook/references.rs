@@ -27,10 +27,10 @@ fn resolve_texture(reference: &str, images: &[&str]) -> (Value, String) {
         folder.write(&format!("kit/{name}"), image(4 * index));
     }
     let run = cook(&folder, "build kit/Models/crate.obj -o a.pack");
-    run.assert_ends(0, &[]);
+    run.assert_exit(0, &[]);
     (
         column(&cook_json(&folder, "inspect a.pack")["textures"], "width"),
-        run.errors,
+        run.stderr,
     )
 }
 
@@ -156,7 +156,7 @@ fn a_model_takes_no_image_or_library_from_outside_the_project() {
     let folder = project_with_private_folder();
     let assert_refused = |name: &str| {
         cook_in(&folder, "work/game", "build art -o a.pack")
-            .assert_ends(1, &["crate.obj", name, "outside the project"]);
+            .assert_exit(1, &["crate.obj", name, "outside the project"]);
         assert!(!folder.path("work/game/a.pack").exists());
     };
     let absolute = folder.path("private/photo.png").display().to_string();
@@ -223,7 +223,7 @@ fn the_project_is_its_files_folder_or_the_working_one_with_the_inputs_and_the_fo
             &format!("build {inputs} -o a.pack --strict"),
         );
         assert!(
-            run.status == Some(0) || run.errors.contains("outside the project"),
+            run.status == Some(0) || run.stderr.contains("outside the project"),
             "{run:?}"
         );
         run.status == Some(0)
@@ -261,7 +261,7 @@ fn the_folder_above_a_model_is_never_its_users_home() {
     command
         .current_dir(folder.path("home/game"))
         .env("HOME", folder.path("home"));
-    Run::of(&mut command).assert_ends(1, &["photo.png", "outside the project"]);
+    Run::of(&mut command).assert_exit(1, &["photo.png", "outside the project"]);
 }
 
 #[test]
@@ -293,14 +293,14 @@ fn a_scene_files_path_may_lead_anywhere_and_is_exact_but_for_case_and_unicode_fo
     ] {
         folder.write("game/a.scene.toml", format!("{entry} = '{path}'"));
         cook(&folder, "build game/a.scene.toml -o a.pack")
-            .assert_ends(1, &[&format!("line 2: there is no file `{path}`")]);
+            .assert_exit(1, &[&format!("line 2: there is no file `{path}`")]);
     }
 
     folder
         .write("game/Cube.glb", &cube)
         .write("game/a.scene.toml", "model = [{ source = 'CUBE.glb' }]");
     cook(&folder, "build game/a.scene.toml -o a.pack")
-        .assert_ends(1, &["could be `game/Cube.glb` or `game/cube.glb`"]);
+        .assert_exit(1, &["could be `game/Cube.glb` or `game/cube.glb`"]);
 }
 
 #[test]
@@ -431,12 +431,12 @@ fn the_wider_search_stays_in_the_project_and_its_folders_are_dependencies() {
             "build Models/crate.obj -o a.pack --depfile a.d",
         )
     };
-    build().assert_ends(0, &["`t.png` is missing"]);
+    build().assert_exit(0, &["`t.png` is missing"]);
     assert!(
         String::from_utf8(folder.read("game/a.d"))
             .unwrap()
             .contains("tex/wood/oak")
     );
     folder.write("game/tex/wood/oak/t.png", image(8));
-    build().assert_ends(0, &["oak/t.png` is taken"]);
+    build().assert_exit(0, &["oak/t.png` is taken"]);
 }

@@ -84,11 +84,11 @@ fn a_second_machine_cooks_nothing_through_s3_and_a_wrong_key_stays_out_of_the_lo
             .envs(endpoint)
             .env("AWS_SECRET_ACCESS_KEY", "guess"),
     );
-    refused.assert_ends(0, &["warning: the remote", "403"]);
+    refused.assert_exit(0, &["warning: the remote", "403"]);
     assert!(
         ![KEY_ID, "guess"]
             .iter()
-            .any(|secret| refused.errors.contains(secret) || refused.out.contains(secret))
+            .any(|secret| refused.stderr.contains(secret) || refused.stdout.contains(secret))
     );
 }
 
@@ -188,8 +188,8 @@ fn a_remote_that_is_absent_silent_or_refusing_costs_one_warning_and_shows_no_cre
         &format!("build art -o a.pack --remote http://me:{SECRET}@127.0.0.1:{absent}"),
     );
     assert!(refused.status == Some(1), "{refused:?}");
-    assert!(refused.errors.contains("password"), "{refused:?}");
-    assert!(!refused.errors.contains(SECRET), "{refused:?}");
+    assert!(refused.stderr.contains("password"), "{refused:?}");
+    assert!(!refused.stderr.contains(SECRET), "{refused:?}");
 }
 
 #[test]

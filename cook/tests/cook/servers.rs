@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicU16, Ordering};
 
-use cookhouse_fixtures::{Folder, Run, Running};
+use cookhouse_fixtures::{ChildGuard, Folder, Run};
 
 use crate::support::wait_until;
 
@@ -15,7 +15,7 @@ pub(crate) const KEY_ID: &str = "cookhouse-test-key";
 pub(crate) const SECRET: &str = "cookhouse-test-secret";
 
 pub(crate) struct Server {
-    running: Running,
+    running: ChildGuard,
     pub(crate) folder: Folder,
     pub(crate) port: u16,
 }
@@ -52,7 +52,7 @@ impl Server {
             .stderr(log)
             .spawn();
         let mut server = Self {
-            running: Running(child.expect("`scripts/setup --tests` installs the servers")),
+            running: ChildGuard(child.expect("`scripts/setup --tests` installs the servers")),
             folder,
             port,
         };

@@ -110,6 +110,6 @@ fn a_body_that_jolt_cannot_have_is_an_error_that_names_it() {
         ),
     ] {
         let folder = props(&format!("[[model]]\nsource = 'rock.glb'\n{keys}"));
-        cook(&folder, "build a.scene.toml -o out.pack").assert_ends(1, &words);
+        cook(&folder, "build a.scene.toml -o out.pack").assert_exit(1, &words);
     }
 }

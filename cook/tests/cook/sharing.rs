@@ -4,14 +4,14 @@ use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::CommandExt;
 use std::process::Stdio;
 
-use cookhouse_fixtures::{Folder, Run, Running};
+use cookhouse_fixtures::{ChildGuard, Folder, Run};
 
 use crate::support::{
     COOK, RING_STEPS, art, cold_pack, cook, cook_json, files, picture, rocks, wait_until,
 };
 
-fn start(folder: &Folder, arguments: &str) -> Running {
-    Running(
+fn start(folder: &Folder, arguments: &str) -> ChildGuard {
+    ChildGuard(
         folder
             .command(COOK, arguments)
             .stdout(Stdio::null())
@@ -84,7 +84,7 @@ fn a_full_disk_fails_cleanly_and_costs_only_recooking() {
         format!("trap '' XFSZ; ulimit -f 8; exec '{COOK}' build art -o a.pack"),
     );
     Run::of(&mut folder.command("sh", "full"))
-        .assert_ends(1, &["art/ring.glb", "cannot write to the cache"]);
+        .assert_exit(1, &["art/ring.glb", "cannot write to the cache"]);
     assert_eq!(folder.read("a.pack"), b"old");
     cook(&folder, "cache verify").success();
     assert!(cook_json(&folder, "build art -o a.pack")["cached"].as_u64() > Some(0));
@@ -114,12 +114,12 @@ fn a_read_only_cache_serves_its_hits_and_the_rest_is_cooked_beside_it() {
     let pack = run("build art -o b.pack");
     let manifest = run("build art -o b.cooked");
     chmod("-R u+w .cookhouse");
-    pack.assert_ends(0, &["warning: cannot write to the cache"]);
+    pack.assert_exit(0, &["warning: cannot write to the cache"]);
     assert!(
-        pack.out
+        pack.stdout
             .contains(&format!("1 cooked, {} cached", RING_STEPS - 1)),
         "{pack:?}"
     );
     assert!(folder.read("b.pack") == wanted, "{pack:?}");
-    manifest.assert_ends(1, &["b.cooked", "cannot write to the cache"]);
+    manifest.assert_exit(1, &["b.cooked", "cannot write to the cache"]);
 }

@@ -123,7 +123,7 @@ impl Files for NoFiles {
 /// Imports a model that names no other file.
 pub(crate) fn import_alone(folder: &Folder, file: &str) -> Model {
     import(
-        Format::of(file.as_ref()).unwrap(),
+        Format::from_path(file.as_ref()).unwrap(),
         &folder.read(file),
         &mut NoFiles,
     )

@@ -204,23 +204,23 @@ fn a_map_that_would_be_misread_is_refused_by_name() {
         ("absent.png", "line 1"),
     ] {
         folder.write("a.scene.toml", format!("terrain.heightmap = '{file}'"));
-        cook(&folder, "build a.scene.toml -o out.pack").assert_ends(1, &[file, cause]);
+        cook(&folder, "build a.scene.toml -o out.pack").assert_exit(1, &[file, cause]);
     }
     folder.write("a.scene.toml", "terrain.heightmap = 'cliff.r32'");
-    cook(&folder, "build a.scene.toml -o out.pack").assert_ends(1, &["a.scene.toml", "4,000 m"]);
+    cook(&folder, "build a.scene.toml -o out.pack").assert_exit(1, &["a.scene.toml", "4,000 m"]);
     folder.write(
         "a.scene.toml",
         "terrain = { generator = {}, size = [1e5, 1e5] }",
     );
-    cook(&folder, "build a.scene.toml -o out.pack").assert_ends(1, &["256 squared tiles"]);
+    cook(&folder, "build a.scene.toml -o out.pack").assert_exit(1, &["256 squared tiles"]);
     folder.write(
         "a.scene.toml",
         "terrain = { generator = {}, runtime = true }",
     );
     build_scene(&folder, "a.scene.toml");
     cook(&folder, "export out.pack --field height -o a.exr")
-        .assert_ends(1, &["out.pack", "no end"]);
-    cook(&folder, "export out.pack -o a.obj").assert_ends(0, &["leaves out the terrain"]);
+        .assert_exit(1, &["out.pack", "no end"]);
+    cook(&folder, "export out.pack -o a.obj").assert_exit(0, &["leaves out the terrain"]);
     cook(&folder, "generate rock -o rock.glb").success();
     let dense_scatter = |size| {
         format!(
@@ -229,10 +229,10 @@ fn a_map_that_would_be_misread_is_refused_by_name() {
     };
     folder.write("a.scene.toml", dense_scatter("runtime = true"));
     cook(&folder, "build a.scene.toml -o b.pack")
-        .assert_ends(1, &["a.scene.toml", "1,000,000 meshes"]);
+        .assert_exit(1, &["a.scene.toml", "1,000,000 meshes"]);
     folder.write("a.scene.toml", dense_scatter("size = [64, 64]"));
     cook(&folder, "build a.scene.toml -o b.pack").success();
-    cook(&folder, "export out.pack -o a.exr").assert_ends(2, &["--field"]);
+    cook(&folder, "export out.pack -o a.exr").assert_exit(2, &["--field"]);
 }
 
 #[test]
@@ -264,8 +264,8 @@ fn generate_writes_a_ground_with_its_normals_and_names_the_kinds() {
             .iter()
             .all(|name| image::open(folder.path(name)).unwrap().width() == 32)
     );
-    cook(&folder, "generate fir -o a.glb").assert_ends(1, &["far-pine", "ground-soil"]);
-    cook(&folder, "generate pine -o a.png").assert_ends(1, &["a.png", ".glb"]);
+    cook(&folder, "generate fir -o a.glb").assert_exit(1, &["far-pine", "ground-soil"]);
+    cook(&folder, "generate pine -o a.png").assert_exit(1, &["a.png", ".glb"]);
 }
 
 #[test]
@@ -302,5 +302,5 @@ fn without_its_fields_an_eroded_terrain_is_smaller_by_them() {
         (kept - lean).abs_diff(16 * 129 * 129) < 1000,
         "{kept} and {lean}"
     );
-    cook(&folder, "export out.pack --field flow -o a.r32").assert_ends(1, &["keep_fields"]);
+    cook(&folder, "export out.pack --field flow -o a.r32").assert_exit(1, &["keep_fields"]);
 }

@@ -226,14 +226,14 @@ fn dds_and_ktx2_hold_the_packs_very_mips_and_read_back_as_the_png_looks() {
 fn one_of_several_textures_is_chosen_by_name() {
     let folder = art();
     cook(&folder, "build art -o a.pack").success();
-    cook(&folder, "export a.pack -o out.png").assert_ends(1, &["--texture", "bumps"]);
+    cook(&folder, "export a.pack -o out.png").assert_exit(1, &["--texture", "bumps"]);
     cook(&folder, "export a.pack -o out.png --texture bump.png")
-        .assert_ends(1, &["the nearest is `bumps.png`"]);
+        .assert_exit(1, &["the nearest is `bumps.png`"]);
     cook(
         &folder,
         "export a.pack -o out.png --texture bumps.png --error 1",
     )
-    .assert_ends(2, &["for a mesh"]);
+    .assert_exit(2, &["for a mesh"]);
     cook(&folder, "export a.pack -o out.dds --texture bumps.png").success();
     let format = ddsfile::Dds::read(folder.read("out.dds").as_slice())
         .unwrap()

@@ -81,8 +81,8 @@ fn stats_ls_and_show_agree_with_the_files_and_the_build() {
         &format!("cache show {}", &mesh["object"].as_str().unwrap()[..10]),
     );
     assert_eq!(column(&shown, "readers"), json!([[shape["key"]]]));
-    cook(&folder, "cache show nothing").assert_ends(1, &["no step", "`nothing`"]);
-    cook(&folder, "cache stats --cache typo").assert_ends(1, &["typo", "no such cache"]);
+    cook(&folder, "cache show nothing").assert_exit(1, &["no step", "`nothing`"]);
+    cook(&folder, "cache stats --cache typo").assert_exit(1, &["typo", "no such cache"]);
 }
 
 #[test]
@@ -98,7 +98,7 @@ fn verify_finds_each_damaged_file_and_repair_removes_just_those() {
     let found = cook(&folder, "cache verify");
     let before = files(&folder, ".cookhouse/v1").len();
     assert!(found.status == Some(1), "{found:?}");
-    assert!(found.out.contains("3 damaged"), "{found:?}");
+    assert!(found.stdout.contains("3 damaged"), "{found:?}");
     assert!(damaged.iter().all(|file| file.exists()), "{found:?}");
     cook(&folder, "cache verify --repair").success();
     assert!(files(&folder, ".cookhouse/v1").len() == before - 3);
@@ -113,7 +113,7 @@ fn verify_names_a_manifest_whose_object_is_gone() {
     std::fs::remove_file(&files(&folder, ".cookhouse/v1/objects")[0]).unwrap();
     let found = cook(&folder, "cache verify --repair");
     assert!(found.status == Some(1), "{found:?}");
-    assert!(found.out.contains("a.cooked: an object"), "{found:?}");
+    assert!(found.stdout.contains("a.cooked: an object"), "{found:?}");
 }
 
 /// Three textures, cooked on three days. The first is used again on a fourth, by a build that has nothing to do.
@@ -170,7 +170,7 @@ fn the_collector_takes_what_is_older_than_the_age_and_half_written_files() {
         assert_eq!(cached_steps(&folder), wanted, "{age}");
     }
     assert!(!folder.path(".cookhouse/v1/objects/00/.partial-1").exists());
-    cook(&folder, "cache gc --max-age 30").assert_ends(2, &["30d"]);
+    cook(&folder, "cache gc --max-age 30").assert_exit(2, &["30d"]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::process::Stdio;
 use std::sync::mpsc;
 use std::time::Duration;
 
-use cookhouse_fixtures::Running;
+use cookhouse_fixtures::ChildGuard;
 use serde_json::Value;
 
 use crate::support::{COOK, RING_STEPS, art, cold_pack, picture, ring};
@@ -15,7 +15,7 @@ fn each_save_is_cooked_and_a_broken_one_leaves_the_last_output() {
     let folder = art();
     folder.write("a.scene.toml", "model = [{ source = 'art/ring.glb' }]");
     let mut command = folder.command(COOK, "watch a.scene.toml -o a.pack --json");
-    let mut watcher = Running(
+    let mut watcher = ChildGuard(
         command
             .stdout(Stdio::piped())
             .stderr(Stdio::null())

@@ -34,8 +34,7 @@ pub enum Output {
 
 impl Output {
     /// Returns the output's name, and how many numbers it takes.
-    #[deprecated(note = "form -> name_and_width")]
-    pub fn form(self) -> (&'static str, usize) {
+    pub fn name_and_width(self) -> (&'static str, usize) {
         match self {
             Self::BaseColor => ("base_color", 3),
             Self::Opacity => ("opacity", 1),
@@ -80,8 +79,7 @@ pub enum Step<I> {
     /// A constant.
     Constant([f32; 4]),
     /// One of [`BUILTIN_INPUTS`].
-    #[deprecated(note = "Given -> Builtin")]
-    Given(&'static str),
+    Builtin(&'static str),
     /// A swizzle. Each lane names a step and one of that step's lanes.
     Lanes([(usize, u8); 4]),
     /// The function of this name in `shaders/wgsl/graph/nodes.wgsl`.

@@ -1,6 +1,6 @@
 //! Project files: cook settings for a folder of art, and for the assets in it that match a pattern.
 //!
-//! `docs/cooking.md` is the reference.
+//! `docs/guides/cooking.md` is the reference.
 
 use cookhouse_settings::CookSettings;
 use cookhouse_settings::toml_file::{self, Lines, SettingsTable, TextError};

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
-use cookhouse_formats::text::unknown;
+use cookhouse_formats::text::unknown_name;
 use rhai::{AST, Stmt, is_valid_function_name};
 
 use crate::host::CANNOT_SLEEP;
@@ -119,7 +119,7 @@ impl Sandbox {
             let names = names
                 .filter(|name| is_valid_function_name(name))
                 .chain(KEYWORDS.map(|(keyword, _)| keyword));
-            unknown("function", name, names)
+            unknown_name("function", name, names)
         };
         Some(Fault::new(call.line, cause))
     }

@@ -1,6 +1,6 @@
 //! Which settings a game's interface can show as controls.
 
-use cookhouse_formats::text::unknown;
+use cookhouse_formats::text::unknown_name;
 
 use crate::{PlayerSettings, Settings, Value};
 
@@ -9,7 +9,7 @@ pub fn check_controllable(key: &str) -> Result<(), String> {
     let mut settings = PlayerSettings::default();
     let fields = settings.fields();
     let Some(field) = fields.iter().find(|field| field.key == key) else {
-        return Err(unknown(
+        return Err(unknown_name(
             "setting",
             key,
             fields.iter().map(|field| field.key),

@@ -1,4 +1,4 @@
-//! Settings, each declared once. `--set`, scene files, the player's panel and `docs/settings.md` all
+//! Settings, each declared once. `--set`, scene files, the player's panel and `docs/reference/settings.md` all
 //! work from [`Settings::fields`].
 
 #[macro_use]

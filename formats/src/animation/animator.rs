@@ -1,6 +1,6 @@
 //! Animation state machines, whose tables refer to clips and bones by name.
 //!
-//! `docs/animation.md` is the reference. Scene files and packs hold these same types.
+//! `docs/guides/animation.md` is the reference. Scene files and packs hold these same types.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::Condition;
 use crate::check::{ensure, ensure_all_within, ensure_within};
 use crate::lists::one_or_more;
-use crate::text::unknown;
+use crate::text::unknown_name;
 
 /// The parameter that every animator has: metres a second over the ground.
 pub const SPEED: &str = "speed";
@@ -35,8 +35,7 @@ pub struct BlendEntry {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
-#[deprecated(note = "Travel -> RootMotion")]
-pub enum Travel {
+pub enum RootMotionMode {
     /// Nothing moves the character, and the clip plays as it was made.
     #[default]
     None,
@@ -67,7 +66,7 @@ pub struct State {
     /// Multiplies the playback speed.
     pub rate: f64,
     /// What moves the character.
-    pub motion: Travel,
+    pub motion: RootMotionMode,
 }
 
 impl Default for State {
@@ -80,7 +79,7 @@ impl Default for State {
             ragdoll: false,
             repeat: true,
             rate: 1.0,
-            motion: Travel::None,
+            motion: RootMotionMode::None,
         }
     }
 }
@@ -219,8 +218,7 @@ impl Spring {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
-#[deprecated(note = "Feet -> FootIk")]
-pub enum Feet {
+pub enum FootIk {
     /// The feet follow the clip.
     None,
     /// The feet are placed on the ground.
@@ -244,7 +242,7 @@ pub struct Animator {
     pub layers: Vec<Layer>,
     pub events: Vec<ClipEvent>,
     pub springs: Vec<Spring>,
-    pub feet: Feet,
+    pub feet: FootIk,
 }
 
 impl Animator {
@@ -257,7 +255,7 @@ impl Animator {
         };
         Self {
             states: vec![state],
-            feet: Feet::None,
+            feet: FootIk::None,
             ..Self::default()
         }
     }
@@ -322,7 +320,7 @@ impl Animator {
         for transition in &self.transitions {
             for name in transition.from.iter().chain([&transition.to]) {
                 if !names.contains(name.as_str()) {
-                    return Err(unknown("state", name, names));
+                    return Err(unknown_name("state", name, names));
                 }
             }
         }
@@ -368,6 +366,6 @@ impl Animator {
             return Ok(());
         }
         let known = self.parameters.keys().map(String::as_str).chain([SPEED]);
-        Err(unknown("parameter", name, known))
+        Err(unknown_name("parameter", name, known))
     }
 }

@@ -1,7 +1,7 @@
 //! Binds an animator to one rig, by leaving out whatever names a clip or a bone that the rig lacks.
 
 use super::{Animator, Layer, Leg, Skeleton, State};
-use crate::text::unknown;
+use crate::text::unknown_name;
 
 /// Returns the index of a clip among `names`. `name` may omit the prefix that Blender and FBX put
 /// before a `|`.
@@ -19,8 +19,7 @@ pub fn find_clip(names: &[&str], name: &str) -> Option<usize> {
 /// The rows of an animator that one rig can play.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
-#[deprecated(note = "Binding -> BoundAnimator")]
-pub struct Binding {
+pub struct BoundAnimator {
     /// The rows that are kept. All of their names resolve.
     pub animator: Animator,
     /// A message for each row that was left out.
@@ -30,7 +29,7 @@ pub struct Binding {
 impl Animator {
     /// Leaves out each row that names a clip or a bone that the rig lacks, and the transitions of the
     /// states that are left out.
-    pub fn bind(&self, clips: &[&str], skeleton: &Skeleton) -> Binding {
+    pub fn bind(&self, clips: &[&str], skeleton: &Skeleton) -> BoundAnimator {
         let mut animator = self.clone();
         let mut binder = Binder {
             clips,
@@ -54,7 +53,7 @@ impl Animator {
         animator
             .springs
             .retain(|spring| binder.keep("a spring", binder.check_bone(&spring.bone)));
-        Binding {
+        BoundAnimator {
             animator,
             pruned: binder.pruned,
         }
@@ -97,7 +96,7 @@ impl Binder<'_> {
     fn check_clip(&self, name: &str) -> Result<(), String> {
         match find_clip(self.clips, name) {
             Some(_) => Ok(()),
-            None => Err(unknown("clip", name, self.clips.iter().copied())),
+            None => Err(unknown_name("clip", name, self.clips.iter().copied())),
         }
     }
 
@@ -105,7 +104,7 @@ impl Binder<'_> {
         let known = self.skeleton.bones.iter().map(|bone| bone.name.as_str());
         match self.skeleton.find(name) {
             Some(_) => Ok(()),
-            None => Err(unknown("bone", name, known)),
+            None => Err(unknown_name("bone", name, known)),
         }
     }
 

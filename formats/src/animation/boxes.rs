@@ -3,7 +3,7 @@
 use glam::{DAffine3, DVec3, Vec3};
 
 use super::Deformable;
-use crate::scene::corners;
+use crate::scene::box_corners;
 
 /// A box around the vertices that each joint influences. Linear blend skinning keeps a vertex
 /// within the convex hull of where its joints would each put it, so the posed boxes bound the mesh.
@@ -20,7 +20,7 @@ impl JointBoxes {
     /// Measures the boxes of a mesh.
     pub fn of(mesh: &Deformable) -> Self {
         let deformation = &mesh.deformation;
-        let mut boxes = vec![None; deformation.joints().max(1)];
+        let mut boxes = vec![None; deformation.joint_count().max(1)];
         for (vertex, &position) in mesh.surface.positions.iter().enumerate() {
             let mut include = |joint: usize| {
                 let [min, max]: [Vec3; 2] = boxes[joint].unwrap_or([position; 2]);
@@ -59,7 +59,7 @@ impl JointBoxes {
         let mut max = DVec3::NEG_INFINITY;
         for (bounds, joint) in self.boxes.iter().zip(joints) {
             let Some([low, high]) = *bounds else { continue };
-            for corner in corners([low - morph_margin, high + morph_margin]) {
+            for corner in box_corners([low - morph_margin, high + morph_margin]) {
                 let corner = joint.transform_point3(corner);
                 min = min.min(corner);
                 max = max.max(corner);

@@ -42,14 +42,13 @@ impl Surface {
     pub fn deform(&mut self, deformation: &Deformation, weights: &[f32], joints: &[DAffine3]) {
         deformation.morph(weights, &mut self.positions, &mut self.normals);
         if !deformation.influences.is_empty() {
-            self.carry(|vertex| deformation.skin_matrix(vertex, joints));
+            self.transform_vertices(|vertex| deformation.skin_matrix(vertex, joints));
         }
     }
 
     /// Transforms each vertex by the matrix for its index. Mirrored triangles are rewound, so that
     /// they still face outwards.
-    #[deprecated(note = "carry -> transform_vertices")]
-    pub fn carry(&mut self, matrix_of: impl Fn(usize) -> DAffine3) {
+    pub fn transform_vertices(&mut self, matrix_of: impl Fn(usize) -> DAffine3) {
         let mut mirrored = Vec::with_capacity(self.positions.len());
         for (vertex, position) in self.positions.iter_mut().enumerate() {
             let matrix = matrix_of(vertex);

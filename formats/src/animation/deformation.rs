@@ -19,8 +19,7 @@ pub struct Influence {
 /// What a morph shape adds to one vertex.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
-#[deprecated(note = "Offset -> MorphDelta")]
-pub struct Offset {
+pub struct MorphDelta {
     /// The vertex.
     pub vertex: u32,
     /// Added to its position.
@@ -36,7 +35,7 @@ pub struct MorphShape {
     pub at: f32,
     /// The vertices that move.
     #[serde(with = "pod_table")]
-    pub offsets: Vec<Offset>,
+    pub offsets: Vec<MorphDelta>,
 }
 
 impl MorphShape {
@@ -48,7 +47,7 @@ impl MorphShape {
             let matches = copies[first..]
                 .iter()
                 .take_while(|&&(old, _)| old == offset.vertex);
-            offsets.extend(matches.map(|&(_, vertex)| Offset { vertex, ..*offset }));
+            offsets.extend(matches.map(|&(_, vertex)| MorphDelta { vertex, ..*offset }));
         }
         Self {
             at: self.at,
@@ -157,8 +156,7 @@ impl Deformation {
     }
 
     /// Returns how many joints a skin needs to drive the mesh.
-    #[deprecated(note = "joints -> joint_count")]
-    pub fn joints(&self) -> usize {
+    pub fn joint_count(&self) -> usize {
         self.influences
             .iter()
             .map(|influence| influence.joint as usize + 1)
@@ -212,8 +210,7 @@ impl Deformation {
 
     /// Converts the morphs' weights to those of their shapes, morph after morph. A missing weight
     /// counts as 0.
-    #[deprecated(note = "shares -> shape_weights")]
-    pub fn shares(&self, weights: &[f32]) -> Vec<f32> {
+    pub fn shape_weights(&self, weights: &[f32]) -> Vec<f32> {
         let weights = weights.iter().copied().chain(std::iter::repeat(0.0));
         self.morphs
             .iter()
@@ -228,7 +225,7 @@ impl Deformation {
             .morphs
             .iter()
             .flat_map(|morph| &morph.shapes)
-            .zip(self.shares(weights));
+            .zip(self.shape_weights(weights));
         for (shape, weight) in shapes.filter(|&(_, weight)| weight != 0.0) {
             for offset in &shape.offsets {
                 positions[offset.vertex as usize] += offset.position * weight;

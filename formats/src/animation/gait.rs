@@ -3,7 +3,7 @@
 use glam::{DAffine3, DQuat, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::{Posture, Skeleton};
+use super::{Skeleton, SkeletonPose};
 use crate::container::pod_table;
 
 /// A clip's travel and steps. A phase runs from 0 at the clip's start to 1 at its end.
@@ -16,8 +16,7 @@ pub struct Gait {
     pub path: Vec<Vec3>,
     /// The topmost bones that the path carries along.
     #[serde(rename = "carried")]
-    #[deprecated(note = "carried -> root_bones")]
-    pub carried: Vec<u32>,
+    pub root_bones: Vec<u32>,
     /// The median speed of a planted toe against the root, in the model's units a second.
     pub speed: f32,
     /// The direction of the walk, in radians about Y from +Z.
@@ -30,8 +29,7 @@ pub struct Gait {
 
 impl Gait {
     /// Returns the root's motion from the start to `phase`, which may lie in a later cycle.
-    #[deprecated(note = "travel -> root_motion")]
-    pub fn travel(&self, phase: f64) -> DAffine3 {
+    pub fn root_motion(&self, phase: f64) -> DAffine3 {
         let Some(last) = self.path.len().checked_sub(1).filter(|&last| last > 0) else {
             return DAffine3::IDENTITY;
         };
@@ -50,16 +48,15 @@ impl Gait {
     }
 
     /// Takes the root motion up to `phase` out of a pose.
-    #[deprecated(note = "hold_in_place -> remove_root_motion")]
-    pub fn hold_in_place(&self, skeleton: &Skeleton, posture: &mut Posture, phase: f64) {
-        let inverse_motion = self.travel(phase).inverse();
+    pub fn remove_root_motion(&self, skeleton: &Skeleton, posture: &mut SkeletonPose, phase: f64) {
+        let inverse_motion = self.root_motion(phase).inverse();
         let rotation = DQuat::from_mat3(&inverse_motion.matrix3);
-        for &bone in &self.carried {
+        for &bone in &self.root_bones {
             let bone = bone as usize;
             if bone < skeleton.bones.len() {
-                let position = inverse_motion.transform_point3(posture.place(skeleton, bone));
-                posture.set_place(skeleton, bone, position);
-                posture.turn(skeleton, bone, rotation);
+                let position = inverse_motion.transform_point3(posture.position(skeleton, bone));
+                posture.set_position(skeleton, bone, position);
+                posture.rotate(skeleton, bone, rotation);
             }
         }
     }

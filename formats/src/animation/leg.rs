@@ -2,8 +2,8 @@
 
 use glam::{DQuat, DVec3};
 
-use super::{Limb, Posture, Role, Side, Skeleton};
-use crate::scene::corners;
+use super::{Limb, Role, Side, Skeleton, SkeletonPose};
+use crate::scene::box_corners;
 
 /// A knee that lies closer than this fraction of the leg's length to the line from hip to ankle
 /// does not show which way it bends. A backward knee must be four times as far, since straight legs
@@ -50,7 +50,7 @@ impl Leg {
         let knee = bone(Limb::LowerLeg)?;
         let ankle = bone(Limb::Foot)?;
         let [hip_position, knee_position, ankle_position] =
-            [hip, knee, ankle].map(|bone| skeleton.place(bone));
+            [hip, knee, ankle].map(|bone| skeleton.bind_position(bone));
         let forward = skeleton.facing() * DVec3::Z;
         let length = hip_position.distance(knee_position) + knee_position.distance(ankle_position);
         let down = (ankle_position - hip_position).try_normalize()?;
@@ -65,9 +65,9 @@ impl Leg {
 
         let foot = &skeleton.bones[ankle];
         let skin = foot
-            .flesh
+            .dominant_bounds
             .into_iter()
-            .flat_map(corners)
+            .flat_map(box_corners)
             .map(|corner| foot.bind.transform_vector3(corner));
         let front = skin
             .map(|corner| corner.dot(forward))
@@ -75,7 +75,7 @@ impl Leg {
             .unwrap_or(0.25 * length);
         let toe = bone(Limb::Toe).map_or(
             ankle_position.with_y(skeleton.floor) + forward * BALL_OF_FOOT * front,
-            |toe| skeleton.place(toe),
+            |toe| skeleton.bind_position(toe),
         );
         let to_foot_space = |point| foot.bind.inverse().transform_point3(point);
         let sole = [ankle_position, toe].map(|point| to_foot_space(point.with_y(skeleton.floor)));
@@ -96,10 +96,15 @@ impl Leg {
     /// Solves two-bone IK: brings the ankle as near to `goal` as it reaches, and rotates the foot
     /// by `foot` from its bind pose. A bent knee stays on its side, and a straight one bends as it
     /// was bound.
-    #[deprecated(note = "reach -> solve_ik")]
-    pub fn reach(&self, skeleton: &Skeleton, posture: &mut Posture, goal: DVec3, foot: DQuat) {
+    pub fn solve_ik(
+        &self,
+        skeleton: &Skeleton,
+        posture: &mut SkeletonPose,
+        goal: DVec3,
+        foot: DQuat,
+    ) {
         let [hip, knee, ankle] =
-            [self.hip, self.knee, self.ankle].map(|bone| posture.place(skeleton, bone));
+            [self.hip, self.knee, self.ankle].map(|bone| posture.position(skeleton, bone));
         let thigh = knee - hip;
         let shin = ankle - knee;
         let Some(down) = (ankle - hip).try_normalize() else {
@@ -109,7 +114,7 @@ impl Leg {
             return;
         };
         let bind_pole = down
-            .cross(posture.turn_of(skeleton, self.hip) * self.hinge)
+            .cross(posture.rotation_from_bind(skeleton, self.hip) * self.hinge)
             .normalize_or_zero();
         let knee_offset = thigh.reject_from_normalized(down);
         let confidence =
@@ -138,14 +143,14 @@ impl Leg {
             .clamp(-1.0, 1.0);
         let bent_thigh = goal_direction * cosine + swing * pole * (1.0 - cosine * cosine).sqrt();
         let thigh_rotation = DQuat::from_rotation_arc(swing * thigh_direction, bent_thigh) * swing;
-        posture.turn(skeleton, self.hip, thigh_rotation);
+        posture.rotate(skeleton, self.hip, thigh_rotation);
         if let Some((from, to)) = (thigh_rotation * shin)
             .try_normalize()
             .zip((goal_direction * distance - bent_thigh * thigh_length).try_normalize())
         {
-            posture.turn(skeleton, self.knee, DQuat::from_rotation_arc(from, to));
+            posture.rotate(skeleton, self.knee, DQuat::from_rotation_arc(from, to));
         }
-        posture.set_place(skeleton, self.ankle, hip + goal_direction * distance);
-        posture.set_turn(skeleton, self.ankle, foot);
+        posture.set_position(skeleton, self.ankle, hip + goal_direction * distance);
+        posture.set_rotation_from_bind(skeleton, self.ankle, foot);
     }
 }

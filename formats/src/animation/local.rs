@@ -9,14 +9,13 @@ use crate::scene::Transform;
 /// A bone in its parent's space: scaled, then rotated, then moved.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[allow(missing_docs)]
-#[deprecated(note = "Local -> BoneTransform")]
-pub struct Local {
+pub struct BoneTransform {
     pub translation: DVec3,
     pub rotation: DQuat,
     pub scale: DVec3,
 }
 
-impl Default for Local {
+impl Default for BoneTransform {
     fn default() -> Self {
         Self {
             translation: DVec3::ZERO,
@@ -26,7 +25,7 @@ impl Default for Local {
     }
 }
 
-impl From<Transform> for Local {
+impl From<Transform> for BoneTransform {
     fn from(transform: Transform) -> Self {
         match transform {
             Transform::Trs {
@@ -38,13 +37,13 @@ impl From<Transform> for Local {
                 rotation,
                 scale,
             },
-            Transform::Matrix(matrix) => Self::of(&matrix),
+            Transform::Matrix(matrix) => Self::from_affine(&matrix),
         }
     }
 }
 
-impl From<Local> for Transform {
-    fn from(local: Local) -> Self {
+impl From<BoneTransform> for Transform {
+    fn from(local: BoneTransform) -> Self {
         Self::Trs {
             translation: local.translation,
             rotation: local.rotation,
@@ -53,10 +52,9 @@ impl From<Local> for Transform {
     }
 }
 
-impl Local {
+impl BoneTransform {
     /// Decomposes a matrix, and drops its shear.
-    #[deprecated(note = "of -> from_affine")]
-    pub fn of(matrix: &DAffine3) -> Self {
+    pub fn from_affine(matrix: &DAffine3) -> Self {
         let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
         Self {
             translation,
@@ -76,8 +74,7 @@ impl Local {
     }
 
     /// Interpolates from this transform, at a `weight` of 0, to `other`, at 1.
-    #[deprecated(note = "towards -> lerp")]
-    pub fn towards(&self, other: &Self, weight: f64) -> Self {
+    pub fn lerp(&self, other: &Self, weight: f64) -> Self {
         if self == other || weight >= 1.0 {
             return *other;
         }
@@ -89,8 +86,7 @@ impl Local {
     }
 
     /// Rotates the bone about its origin. `rotation` is in the space that `parent_matrix` maps to.
-    #[deprecated(note = "turn -> rotate")]
-    pub fn turn(&mut self, parent_matrix: &DMat3, rotation: DQuat) {
+    pub fn rotate(&mut self, parent_matrix: &DMat3, rotation: DQuat) {
         let handedness = parent_matrix.determinant().signum();
         let axis = (parent_matrix.inverse() * rotation.xyz()).normalize_or_zero() * handedness;
         let in_parent_space = DQuat::from_vec4((axis * rotation.xyz().length()).extend(rotation.w));

@@ -22,20 +22,21 @@ mod skeleton;
 mod track;
 
 pub use animator::{
-    Animator, BlendEntry, ClipEvent, Feet, Layer, SPEED, Spring, State, Transition, Travel,
+    Animator, BlendEntry, ClipEvent, FootIk, Layer, RootMotionMode, SPEED, Spring, State,
+    Transition,
 };
-pub use binding::{Binding, find_clip};
+pub use binding::{BoundAnimator, find_clip};
 pub use boxes::JointBoxes;
 pub use character::{Character, Cue, Waypoint};
 pub use clip::Clip;
 pub use condition::Condition;
 pub use deformable::{Deformable, Level, Surface};
-pub use deformation::{Deformation, Influence, Morph, MorphShape, Offset};
+pub use deformation::{Deformation, Influence, Morph, MorphDelta, MorphShape};
 pub use gait::Gait;
 pub use leg::Leg;
-pub use local::Local;
+pub use local::BoneTransform;
 pub use pose::{Pose, Rig, Skin};
-pub use posture::Posture;
+pub use posture::SkeletonPose;
 pub use roles::{Finger, Limb, Role, Side};
 pub use skeleton::{Bone, BoneMorph, Skeleton};
 pub use track::{Interpolation, Property, Track};

@@ -1,5 +1,5 @@
 //! A clip's tracks as a stream of bits, without loss. The coarser the grid that a track's values lie on, the fewer
-//! bits they take. `docs/formats.md` gives the layout.
+//! bits they take. `docs/reference/formats.md` gives the layout.
 
 use super::{Interpolation, Property, Track};
 use crate::bits::{BitReader, BitWriter, RICE_PARAMETER_BITS, unzigzag, zigzag};

@@ -37,8 +37,7 @@ impl Rig {
     }
 
     /// Returns the rig that `node` belongs to.
-    #[deprecated(note = "holding -> containing")]
-    pub fn holding(rigs: &[Self], node: u32) -> Option<&Self> {
+    pub fn containing(rigs: &[Self], node: u32) -> Option<&Self> {
         rigs.get(rigs.partition_point(|rig| rig.nodes.end <= node))
             .filter(|rig| rig.nodes.contains(&node))
     }

@@ -4,19 +4,18 @@ use glam::{DAffine3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
 use super::track::unit_quaternion;
-use super::{Bone, Clip, Local, Property, Skeleton};
+use super::{Bone, BoneTransform, Clip, Property, Skeleton};
 
 /// Every bone of one [`Skeleton`], and the weights of their morphs.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[deprecated(note = "Posture -> SkeletonPose")]
-pub struct Posture {
+pub struct SkeletonPose {
     /// Each bone's transform relative to its parent.
-    pub locals: Vec<Local>,
+    pub locals: Vec<BoneTransform>,
     /// For each bone, the weights of its mesh's morphs.
     pub weights: Vec<Vec<f32>>,
 }
 
-impl Posture {
+impl SkeletonPose {
     /// Sets what `clip` drives. Tracks for bones or morphs that it lacks do nothing.
     pub fn sample(&mut self, clip: &Clip, time: f64) {
         let mut value = Vec::new();
@@ -46,7 +45,7 @@ impl Posture {
         for bone in 0..self.locals.len() {
             let weight = weight_of(bone);
             if weight > 0.0 {
-                self.locals[bone] = self.locals[bone].towards(&other.locals[bone], weight);
+                self.locals[bone] = self.locals[bone].lerp(&other.locals[bone], weight);
                 let weight = weight as f32;
                 for (morph, target) in self.weights[bone].iter_mut().zip(&other.weights[bone]) {
                     *morph = *morph * (1.0 - weight) + target * weight;
@@ -70,14 +69,13 @@ impl Posture {
 
     /// Returns the transform from a bone's space to the model's.
     pub fn to_model(&self, skeleton: &Skeleton, bone: usize) -> DAffine3 {
-        self.above(skeleton, bone) * self.locals[bone].affine()
+        self.parent_to_model(skeleton, bone) * self.locals[bone].affine()
     }
 
     /// Returns the transform from the space of a bone's parent to the model's.
-    #[deprecated(note = "above -> parent_to_model")]
-    pub fn above(&self, skeleton: &Skeleton, bone: usize) -> DAffine3 {
+    pub fn parent_to_model(&self, skeleton: &Skeleton, bone: usize) -> DAffine3 {
         skeleton
-            .upwards(bone)
+            .self_and_ancestors(bone)
             .skip(1)
             .fold(DAffine3::IDENTITY, |matrix, ancestor| {
                 self.locals[ancestor].affine() * matrix
@@ -85,42 +83,37 @@ impl Posture {
     }
 
     /// Returns a bone's position in the model's space.
-    #[deprecated(note = "place -> position")]
-    pub fn place(&self, skeleton: &Skeleton, bone: usize) -> DVec3 {
+    pub fn position(&self, skeleton: &Skeleton, bone: usize) -> DVec3 {
         self.to_model(skeleton, bone).translation
     }
 
     /// How a bone has turned from the bind pose, in the model's space. Unlike its own rotation, this does not
     /// depend on which way the rig points its axes.
-    #[deprecated(note = "turn_of -> rotation_from_bind")]
-    pub fn turn_of(&self, skeleton: &Skeleton, bone: usize) -> DQuat {
+    pub fn rotation_from_bind(&self, skeleton: &Skeleton, bone: usize) -> DQuat {
         let delta =
             self.to_model(skeleton, bone).matrix3 * skeleton.bones[bone].bind.matrix3.inverse();
-        Local::of(&DAffine3::from_mat3(delta)).rotation
+        BoneTransform::from_affine(&DAffine3::from_mat3(delta)).rotation
     }
 
     /// Turns a bone about its origin, by a rotation in the model's space.
-    #[deprecated(note = "turn -> rotate")]
-    pub fn turn(&mut self, skeleton: &Skeleton, bone: usize, rotation: DQuat) {
-        let parent_matrix = self.above(skeleton, bone).matrix3;
-        self.locals[bone].turn(&parent_matrix, rotation);
+    pub fn rotate(&mut self, skeleton: &Skeleton, bone: usize, rotation: DQuat) {
+        let parent_matrix = self.parent_to_model(skeleton, bone).matrix3;
+        self.locals[bone].rotate(&parent_matrix, rotation);
     }
 
     /// Sets a bone's rotation from the bind pose, in the model's space.
-    #[deprecated(note = "set_turn -> set_rotation_from_bind")]
-    pub fn set_turn(&mut self, skeleton: &Skeleton, bone: usize, rotation: DQuat) {
-        self.turn(
+    pub fn set_rotation_from_bind(&mut self, skeleton: &Skeleton, bone: usize, rotation: DQuat) {
+        self.rotate(
             skeleton,
             bone,
-            rotation * self.turn_of(skeleton, bone).inverse(),
+            rotation * self.rotation_from_bind(skeleton, bone).inverse(),
         );
     }
 
     /// Moves a bone to a place in the model, unless a bone above it is scaled to nothing.
-    #[deprecated(note = "set_place -> set_position")]
-    pub fn set_place(&mut self, skeleton: &Skeleton, bone: usize, position: DVec3) {
+    pub fn set_position(&mut self, skeleton: &Skeleton, bone: usize, position: DVec3) {
         let local = self
-            .above(skeleton, bone)
+            .parent_to_model(skeleton, bone)
             .inverse()
             .transform_point3(position);
         if local.is_finite() {
@@ -131,9 +124,8 @@ impl Posture {
 
 impl Skeleton {
     /// The pose that the file was saved in.
-    #[deprecated(note = "rest -> rest_pose")]
-    pub fn rest(&self) -> Posture {
-        Posture {
+    pub fn rest_pose(&self) -> SkeletonPose {
+        SkeletonPose {
             locals: self.bones.iter().map(|bone| bone.rest).collect(),
             weights: self
                 .bones
@@ -144,19 +136,18 @@ impl Skeleton {
     }
 
     /// Returns the pose that the skin was bound in.
-    #[deprecated(note = "bound -> bind_pose")]
-    pub fn bound(&self) -> Posture {
+    pub fn bind_pose(&self) -> SkeletonPose {
         let bind_local = |bone: &Bone| {
             let parent_bind = match bone.parent {
                 Some(parent) => self.bones[parent as usize].bind,
                 None => DAffine3::IDENTITY,
             };
-            let local = Local::of(&(parent_bind.inverse() * bone.bind));
+            let local = BoneTransform::from_affine(&(parent_bind.inverse() * bone.bind));
             if local.is_finite() { local } else { bone.rest }
         };
-        Posture {
+        SkeletonPose {
             locals: self.bones.iter().map(bind_local).collect(),
-            ..self.rest()
+            ..self.rest_pose()
         }
     }
 }

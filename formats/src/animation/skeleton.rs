@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::{DAffine3, DMat3, DQuat, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::{Limb, Local, Role, Side};
+use super::{BoneTransform, Limb, Role, Side};
 
 /// One morph of a node's mesh.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -16,8 +16,7 @@ pub struct BoneMorph {
     pub weight: f32,
     /// The farthest that a vertex moves at a weight of 1, in metres.
     #[serde(rename = "reach")]
-    #[deprecated(note = "reach -> max_displacement")]
-    pub reach: f32,
+    pub max_displacement: f32,
 }
 
 /// One of a model's nodes.
@@ -31,18 +30,16 @@ pub struct Bone {
     pub parent: Option<u32>,
     /// The local transform when no clip drives the bone, which is the pose that the file was saved
     /// in.
-    pub rest: Local,
+    pub rest: BoneTransform,
     /// The transform from the bone to the model, in the pose that the skin was bound in.
     pub bind: DAffine3,
     /// The box, in the bone's space, around its mesh and every vertex that it influences.
     #[serde(rename = "reach")]
-    #[deprecated(note = "reach -> influence_bounds")]
-    pub reach: Option<[Vec3; 2]>,
+    pub influence_bounds: Option<[Vec3; 2]>,
     /// The box, in the bone's space, around the vertices that it influences more than any other
     /// bone does.
     #[serde(rename = "flesh")]
-    #[deprecated(note = "flesh -> dominant_bounds")]
-    pub flesh: Option<[Vec3; 2]>,
+    pub dominant_bounds: Option<[Vec3; 2]>,
     /// The morphs of the node's mesh.
     pub morphs: Vec<BoneMorph>,
 }
@@ -82,8 +79,7 @@ impl Skeleton {
     }
 
     /// A bone, its parent, and so on up.
-    #[deprecated(note = "upwards -> self_and_ancestors")]
-    pub fn upwards(&self, bone: usize) -> impl Iterator<Item = usize> + Clone {
+    pub fn self_and_ancestors(&self, bone: usize) -> impl Iterator<Item = usize> + Clone {
         std::iter::successors(Some(bone), |&bone| self.parent(bone))
     }
 
@@ -91,7 +87,7 @@ impl Skeleton {
     /// from `top`.
     pub fn path(&self, top: usize, bottom: usize) -> Vec<usize> {
         let mut path: Vec<usize> = self
-            .upwards(bottom)
+            .self_and_ancestors(bottom)
             .take_while(|&bone| bone > top)
             .collect();
         path.reverse();
@@ -102,8 +98,7 @@ impl Skeleton {
     }
 
     /// For each bone, whether it is one of `tops` or below one.
-    #[deprecated(note = "below -> subtree_mask")]
-    pub fn below(&self, tops: impl IntoIterator<Item = usize>) -> Vec<bool> {
+    pub fn subtree_mask(&self, tops: impl IntoIterator<Item = usize>) -> Vec<bool> {
         let mut below = vec![false; self.bones.len()];
         for top in tops {
             below[top] = true;
@@ -115,8 +110,7 @@ impl Skeleton {
     }
 
     /// Returns a bone's position in the bind pose.
-    #[deprecated(note = "place -> bind_position")]
-    pub fn place(&self, bone: usize) -> DVec3 {
+    pub fn bind_position(&self, bone: usize) -> DVec3 {
         self.bones[bone].bind.translation
     }
 
@@ -124,9 +118,9 @@ impl Skeleton {
     /// its hip joints.
     pub fn facing(&self) -> DQuat {
         let [left, right] = Side::BOTH.map(|side| self.bone(Role::Limb(side, Limb::UpperLeg)));
-        let across = left
-            .zip(right)
-            .map(|(left, right)| (self.place(left) - self.place(right)).with_y(0.0));
+        let across = left.zip(right).map(|(left, right)| {
+            (self.bind_position(left) - self.bind_position(right)).with_y(0.0)
+        });
         let left = across.and_then(DVec3::try_normalize).unwrap_or(DVec3::X);
         DQuat::from_mat3(&DMat3::from_cols(left, DVec3::Y, left.cross(DVec3::Y)))
     }

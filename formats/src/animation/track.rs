@@ -93,15 +93,14 @@ impl Track {
     }
 
     /// The numbers in one key.
-    #[deprecated(note = "row -> numbers_per_key")]
-    pub fn row(&self) -> usize {
+    pub fn numbers_per_key(&self) -> usize {
         self.property.width() * self.interpolation.values_in_key()
     }
 
     fn check(&self) -> Result<(), &'static str> {
         if self.times.is_empty() {
             Err("a track has no keys")
-        } else if self.values.len() != self.times.len().saturating_mul(self.row()) {
+        } else if self.values.len() != self.times.len().saturating_mul(self.numbers_per_key()) {
             Err("a track's values do not match its times in number")
         } else if !self
             .times

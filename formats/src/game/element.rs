@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Names;
 use crate::check::{ensure, ensure_all_within};
 use crate::lists::paint;
-use crate::text::unknown;
+use crate::text::unknown_name;
 
 /// The maximum number of elements in an interface.
 const MAX_ELEMENTS: usize = 2000;
@@ -41,8 +41,7 @@ pub struct Theme {
 
 impl Theme {
     /// Returns this theme, with what it leaves out taken from `parent`.
-    #[deprecated(note = "over -> inheriting")]
-    pub fn over(&self, parent: &Self) -> Self {
+    pub fn inheriting(&self, parent: &Self) -> Self {
         Self {
             font: self.font.clone().or_else(|| parent.font.clone()),
             size: self.size.or(parent.size),
@@ -227,7 +226,7 @@ impl Element {
         };
         if let Some(name) = &self.parent {
             let parent = find(name).ok_or_else(|| {
-                unknown(
+                unknown_name(
                     "earlier element",
                     name,
                     earlier.iter().map(|element| element.name.as_str()),

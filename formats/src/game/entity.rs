@@ -187,8 +187,7 @@ pub struct Entity {
     pub rig: Option<CameraRig>,
     /// The prefab that the node is a spare copy of. It is not in the game until it is spawned.
     #[serde(rename = "recipe")]
-    #[deprecated(note = "recipe -> prefab")]
-    pub recipe: Option<String>,
+    pub prefab: Option<String>,
 }
 
 impl Entity {

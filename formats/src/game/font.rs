@@ -80,8 +80,7 @@ impl Font {
     }
 
     /// Lays out one line. Returns each glyph with its offset, and the line's width, both in ems.
-    #[deprecated(note = "line_of -> layout_line")]
-    pub fn line_of(&self, text: &str) -> (Vec<(f32, &Glyph)>, f32) {
+    pub fn layout_line(&self, text: &str) -> (Vec<(f32, &Glyph)>, f32) {
         let mut placed = Vec::new();
         let mut pen = 0.0;
         let mut previous = '\0';

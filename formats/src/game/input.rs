@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 
 use crate::lists::one_or_more;
-use crate::text::unknown;
+use crate::text::unknown_name;
 
 /// The name of every control. Keys are named by their place on a US keyboard.
 static NAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
@@ -44,7 +44,7 @@ impl Control {
         names()
             .find(|&known| known == name)
             .map(Self)
-            .ok_or_else(|| unknown("control", name, names()))
+            .ok_or_else(|| unknown_name("control", name, names()))
     }
 
     /// Returns the control's name.

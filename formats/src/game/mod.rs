@@ -1,6 +1,6 @@
 //! What a scene says to the game layer, and the sounds and fonts that it plays with.
 //!
-//! `docs/games.md` and the pages that it links are the reference. Scene files and packs hold these same types.
+//! `docs/guides/games.md` and the pages that it links are the reference. Scene files and packs hold these same types.
 
 mod constraint;
 mod element;
@@ -69,13 +69,12 @@ impl Game {
     }
 
     /// Merges in the game of another scene file, whose nodes start at `first_node`.
-    #[deprecated(note = "join -> merge")]
-    pub fn join(&mut self, other: Self, first_node: u32) {
+    pub fn merge(&mut self, other: Self, first_node: u32) {
         if !other.name.is_empty() {
             self.name = other.name;
         }
         self.wind = self.wind.max(other.wind);
-        self.theme = other.theme.over(&self.theme);
+        self.theme = other.theme.inheriting(&self.theme);
         self.entities
             .extend(other.entities.into_iter().map(|entity| Entity {
                 node: first_node + entity.node,
@@ -88,8 +87,7 @@ impl Game {
     }
 
     /// Says what is wrong with the name, the wind or the theme.
-    #[deprecated(note = "check_head -> check_globals")]
-    pub fn check_head(&self, names: Names) -> Result<(), String> {
+    pub fn check_globals(&self, names: Names) -> Result<(), String> {
         let is_plain = |letter: char| letter.is_alphanumeric() || " -_'".contains(letter);
         ensure(
             self.name.len() <= 100 && self.name.chars().all(is_plain),
@@ -101,7 +99,7 @@ impl Game {
 
     /// Says what is wrong with any of it.
     pub fn check(&self, names: Names) -> Result<(), String> {
-        self.check_head(names)?;
+        self.check_globals(names)?;
         let is_in_order = self.entities.is_sorted_by(|a, b| a.node < b.node);
         ensure(
             is_in_order

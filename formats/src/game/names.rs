@@ -1,7 +1,7 @@
 //! The names that a game's tables may refer to.
 
 use crate::scene::{Motion, Node};
-use crate::text::unknown;
+use crate::text::unknown_name;
 
 /// The names that a game's tables may use.
 #[derive(Clone, Copy)]
@@ -31,7 +31,7 @@ impl Names<'_> {
         let names = || self.nodes.iter().map(|node| node.name.as_str());
         names()
             .position(|candidate| candidate == name && !name.is_empty())
-            .ok_or_else(|| unknown("entry", name, names()))
+            .ok_or_else(|| unknown_name("entry", name, names()))
     }
 }
 
@@ -39,6 +39,6 @@ fn check_listed(kind: &str, name: &str, known: &[&str]) -> Result<(), String> {
     if known.contains(&name) {
         Ok(())
     } else {
-        Err(unknown(kind, name, known.iter().copied()))
+        Err(unknown_name(kind, name, known.iter().copied()))
     }
 }

@@ -56,13 +56,12 @@ fn encode_chunk(samples: &[i16], channels: usize) -> Vec<u8> {
 
 impl Sound {
     /// The frames in each chunk but the last.
-    #[deprecated(note = "CHUNK -> CHUNK_FRAMES")]
-    pub const CHUNK: usize = 16_384;
+    pub const CHUNK_FRAMES: usize = 16_384;
 
     /// The artefact for interleaved samples.
     pub fn write(rate: u32, channels: u8, samples: &[i16]) -> Vec<u8> {
         let chunks: Vec<_> = samples
-            .chunks(Self::CHUNK * usize::from(channels))
+            .chunks(Self::CHUNK_FRAMES * usize::from(channels))
             .map(|chunk| encode_chunk(chunk, channels.into()))
             .collect();
         let frames = (samples.len() / usize::from(channels)) as u64;
@@ -82,7 +81,7 @@ impl Sound {
     pub fn open(source: &dyn Source) -> Result<Self, FormatError> {
         let (sound, body): (Self, _) = KIND.open(source)?;
         let is_valid = sound.frames > 0
-            && sound.frames.div_ceil(Self::CHUNK as u64) == sound.chunks.len() as u64;
+            && sound.frames.div_ceil(Self::CHUNK_FRAMES as u64) == sound.chunks.len() as u64;
         require(
             is_valid && sound.rate > 0 && (1..=2).contains(&sound.channels),
             "a sound's size is impossible",
@@ -96,8 +95,7 @@ impl Sound {
     }
 
     /// Returns the number of chunks.
-    #[deprecated(note = "chunks -> chunk_count")]
-    pub fn chunks(&self) -> usize {
+    pub fn chunk_count(&self) -> usize {
         self.chunks.len()
     }
 
@@ -107,7 +105,8 @@ impl Sound {
     /// If there is no such chunk.
     pub fn read(&self, source: &dyn Source, index: usize) -> Result<Vec<[i16; 2]>, FormatError> {
         let bytes = self.body.chunk(source, &self.chunks[index])?;
-        let mut frames = vec![[0; 2]; Self::CHUNK.min(self.frames as usize - index * Self::CHUNK)];
+        let mut frames =
+            vec![[0; 2]; Self::CHUNK_FRAMES.min(self.frames as usize - index * Self::CHUNK_FRAMES)];
         let mut bits = BitReader::new(&bytes);
         for channel in 0..usize::from(self.channels) {
             let mut history = [0; 2];

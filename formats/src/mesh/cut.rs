@@ -1,4 +1,4 @@
-//! Cuts through the DAG on the CPU. `shaders/wgsl/geometry/cut.wgsl` makes the same decision.
+//! Cuts through the DAG on the CPU. `shaders/wgsl/geometry/lod_selection.wgsl` makes the same decision.
 
 use glam::{DAffine3, DMat3, DVec3};
 

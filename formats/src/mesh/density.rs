@@ -12,8 +12,7 @@ pub const ANISOTROPY: u16 = 8;
 const NEGLIGIBLE_AREA: f32 = 0.05;
 
 /// Returns the smaller and the larger singular value of `matrix`.
-#[deprecated(note = "stretches -> singular_values")]
-pub fn stretches(matrix: Mat2) -> (f32, f32) {
+pub fn singular_values(matrix: Mat2) -> (f32, f32) {
     let [a, b, c, d] = matrix.to_cols_array();
     let rotation = Vec2::new(a + d, b - c).length() / 2.0;
     let reflection = Vec2::new(a - d, b + c).length() / 2.0;
@@ -46,7 +45,7 @@ impl Density {
             return Self::default();
         }
         let uv_edges = Mat2::from_cols(b.uvs[set] - a.uvs[set], c.uvs[set] - a.uvs[set]);
-        let (minor, major) = stretches(uv_edges * edges.inverse());
+        let (minor, major) = singular_values(uv_edges * edges.inverse());
         // Constant coordinates, as on a palette, read the largest mip.
         let footprint = minor
             .max(major / f32::from(ANISOTROPY))

@@ -18,7 +18,7 @@ mod vertex;
 
 pub use cluster::{Cluster, MAX_CLUSTER_TRIANGLES, MAX_CLUSTER_VERTICES};
 pub use cut::{Tolerance, max_scale};
-pub use density::{ANISOTROPY, Density, stretches};
+pub use density::{ANISOTROPY, Density, singular_values};
 pub use group::{Group, GroupId, MAX_GROUP_CLUSTERS, ROOT_ERROR};
 pub use header::{Mesh, MeshContents};
 pub use hierarchy::{HierarchyNode, LEAF_CLUSTERS, MAX_CHILDREN};

@@ -13,10 +13,10 @@ use crate::container::{Source, header_checksum};
 use crate::error::require;
 use crate::game::{Font, Sound};
 use crate::mesh::Mesh;
-use crate::ocean::{Bed, Ocean};
+use crate::ocean::{Ocean, Seabed};
 use crate::proxy::Proxy;
 use crate::shape::Shape;
-use crate::terrain::{Heights, Surface, Table};
+use crate::terrain::{Heights, TerrainChunkTable, TerrainSurface};
 use crate::texture::Texture;
 use crate::{ContentHash, FileError, FormatError};
 
@@ -173,7 +173,7 @@ impl Pack {
         }
         let joint_counts: Vec<usize> = meshes
             .iter()
-            .map(|mesh| mesh.deformation.joints())
+            .map(|mesh| mesh.deformation.joint_count())
             .collect();
         let scene = &self.manifest.scene;
         for instance in scene.nodes.iter().filter_map(|node| node.mesh.as_ref()) {
@@ -241,22 +241,25 @@ impl Pack {
     ///
     /// # Panics
     /// If the manifest has no such table.
-    pub fn terrain_table(&self, index: u32) -> Result<(Table, Artefact), FileError> {
-        self.open_artefact(&self.manifest.terrain[index as usize].artefact, Table::open)
+    pub fn terrain_table(&self, index: u32) -> Result<(TerrainChunkTable, Artefact), FileError> {
+        self.open_artefact(
+            &self.manifest.terrain[index as usize].artefact,
+            TerrainChunkTable::open,
+        )
     }
 
     /// The terrain's surface, if the scene has one.
-    pub fn surface(&self) -> Result<Option<Surface>, FileError> {
+    pub fn surface(&self) -> Result<Option<TerrainSurface>, FileError> {
         let Some(terrain) = &self.manifest.scene.terrain else {
             return Ok(None);
         };
         let surface = match terrain.heights {
             Heights::Generated(grid, relief) => {
-                Surface::generated(grid, relief, &terrain.layers, &terrain.roads)
+                TerrainSurface::generated(grid, relief, &terrain.layers, &terrain.roads)
             }
             Heights::Stored(index) => {
                 let (table, bytes) = self.terrain_table(index)?;
-                Surface::stored(
+                TerrainSurface::stored(
                     table,
                     bytes.clone(),
                     bytes.path().into(),
@@ -276,7 +279,7 @@ impl Pack {
     }
 
     /// The sea's bed, if the scene has a sea and a terrain.
-    pub fn bed(&self) -> Result<Option<Bed>, FileError> {
+    pub fn bed(&self) -> Result<Option<Seabed>, FileError> {
         let Some(Ocean {
             bed: Some(index),
             bed_center,
@@ -286,7 +289,7 @@ impl Pack {
             return Ok(None);
         };
         let (table, bytes) = self.terrain_table(index)?;
-        Bed::read(&table, &bytes, bed_center)
+        Seabed::read(&table, &bytes, bed_center)
             .map(Some)
             .map_err(|cause| cause.in_file(bytes.path()))
     }

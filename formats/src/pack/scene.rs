@@ -6,7 +6,7 @@ use crate::animation::{Animator, Rig, Skeleton, Skin};
 use crate::container::is_default;
 use crate::game::Game;
 use crate::ocean::Ocean;
-use crate::scene::{Boxes, Environment, Grade, Material, Node, Profile};
+use crate::scene::{Boxes, ColorLut, Environment, IesProfile, Material, Node};
 use crate::terrain::Terrain;
 
 /// A scene, ready to play.
@@ -32,7 +32,7 @@ pub struct Scene {
     pub environment: Environment,
     /// The profiles that `Light::profile` indexes.
     #[serde(skip_serializing_if = "is_default")]
-    pub profiles: Vec<Profile>,
+    pub profiles: Vec<IesProfile>,
     /// The image array that `Overlay`s, `Decal`s and `Finish`es index: indices into the pack's textures, which all have one shape.
     #[serde(skip_serializing_if = "is_default")]
     pub images: Vec<u32>,
@@ -53,7 +53,7 @@ pub struct Scene {
     pub game: Option<Box<Game>>,
     /// The colour grade.
     #[serde(skip_serializing_if = "is_default")]
-    pub grade: Option<Grade>,
+    pub grade: Option<ColorLut>,
     /// Player settings from the scene file, as `--set` keys and values.
     pub settings: Vec<(String, String)>,
 }

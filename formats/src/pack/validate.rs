@@ -4,7 +4,7 @@ use super::Manifest;
 use crate::FormatError;
 use crate::animation::{Character, Rig, Skeleton};
 use crate::error::require;
-use crate::scene::{Environment, Grade, MeshUse, Node, Occluder, Overlay, Profile};
+use crate::scene::{ColorLut, Environment, IesProfile, MeshUse, Node, Occluder, Overlay};
 use crate::terrain::{Heights, Terrain};
 
 /// Whether `index` names an item of `list`.
@@ -139,7 +139,8 @@ impl Manifest {
         let Some(deform) = &mesh.deform else {
             return Ok(());
         };
-        let rig_size = Rig::holding(&self.scene.rigs, node).map_or(0, |rig| rig.nodes.len() as u32);
+        let rig_size =
+            Rig::containing(&self.scene.rigs, node).map_or(0, |rig| rig.nodes.len() as u32);
         let skin_fits = |skin: u32| match last_joints.get(skin as usize) {
             Some(last_joint) => last_joint.is_none_or(|joint| joint < rig_size),
             None => false,
@@ -192,8 +193,8 @@ impl Manifest {
             )?;
         }
         require(
-            scene.profiles.iter().all(Profile::is_valid)
-                && scene.grade.as_ref().is_none_or(Grade::is_valid),
+            scene.profiles.iter().all(IesProfile::is_valid)
+                && scene.grade.as_ref().is_none_or(ColorLut::is_valid),
             "a profile or the grade has the wrong size",
         )
     }
@@ -207,7 +208,7 @@ impl Manifest {
                 && absent_or_exists(overlay.mask, &scene.images)
         };
         for material in &scene.materials {
-            let is_valid = material.overlays.len() <= Overlay::MOST
+            let is_valid = material.overlays.len() <= Overlay::MAX_PER_MATERIAL
                 && material.overlays.iter().all(overlay_is_valid)
                 && material
                     .finish

@@ -54,8 +54,7 @@ impl Default for Body {
 impl Body {
     /// Splits a node's place in the world into a rotation, which is the body's, and the scale, mirroring
     /// and shear that come before it, which are cooked into the shape.
-    #[deprecated(note = "split -> split_rotation")]
-    pub fn split(to_world: &DAffine3) -> (DQuat, DMat3) {
+    pub fn split_rotation(to_world: &DAffine3) -> (DQuat, DMat3) {
         let linear = to_world.matrix3;
         let x = linear.x_axis.normalize_or(DVec3::X);
         let y = linear

@@ -33,8 +33,7 @@ pub struct ProbeVolume {
 
 impl ProbeVolume {
     /// Returns the number of probes.
-    #[deprecated(note = "probes -> probe_count")]
-    pub fn probes(&self) -> u64 {
+    pub fn probe_count(&self) -> u64 {
         self.counts
             .to_array()
             .into_iter()
@@ -94,14 +93,11 @@ impl<I> Default for Boxes<I> {
 
 impl Boxes {
     /// The maximum number of probe volumes in a scene.
-    #[deprecated(note = "MOST_VOLUMES -> MAX_VOLUMES")]
-    pub const MOST_VOLUMES: usize = 16;
+    pub const MAX_VOLUMES: usize = 16;
     /// The maximum number of probes in all of a scene's volumes.
-    #[deprecated(note = "MOST_PROBES -> MAX_PROBES")]
-    pub const MOST_PROBES: u64 = 32_768;
+    pub const MAX_PROBES: u64 = 32_768;
     /// The maximum number of reflection probes.
-    #[deprecated(note = "MOST_REFLECTIONS -> MAX_REFLECTION_PROBES")]
-    pub const MOST_REFLECTIONS: usize = 8;
+    pub const MAX_REFLECTION_PROBES: usize = 8;
 
     pub(crate) fn is_valid(&self, node_count: usize, image_count: usize) -> bool {
         let box_is_valid = |room: Room| {
@@ -127,28 +123,27 @@ impl<I> Boxes<I> {
     /// Fails if there are more volumes or probes than a scene may have.
     pub fn check(&self) -> Result<(), &'static str> {
         ensure(
-            self.volumes.len() <= Boxes::MOST_VOLUMES,
+            self.volumes.len() <= Boxes::MAX_VOLUMES,
             "a scene has 16 probe volumes at most",
         )?;
         let probe_count = self
             .volumes
             .iter()
-            .map(ProbeVolume::probes)
+            .map(ProbeVolume::probe_count)
             .fold(0, u64::saturating_add);
         ensure(
-            probe_count <= Boxes::MOST_PROBES,
+            probe_count <= Boxes::MAX_PROBES,
             "a scene's probe volumes have 32,768 probes at most; raise `spacing`",
         )?;
         ensure(
-            self.reflections.len() <= Boxes::MOST_REFLECTIONS,
+            self.reflections.len() <= Boxes::MAX_REFLECTION_PROBES,
             "a scene has 8 reflection probes at most",
         )
     }
 
     /// Appends the boxes of `other`, whose nodes start at `first_node`. `map_image` converts the
     /// decals' images.
-    #[deprecated(note = "join -> append")]
-    pub fn join<J>(
+    pub fn append<J>(
         &mut self,
         other: &Boxes<J>,
         first_node: u32,

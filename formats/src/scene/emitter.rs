@@ -100,8 +100,7 @@ impl Emitter {
     }
 
     /// Returns the maximum number of particles that the modules can have alive at once.
-    #[deprecated(note = "most_alive -> max_alive")]
-    pub fn most_alive(&self) -> f64 {
+    pub fn max_alive(&self) -> f64 {
         let window = f64::from(self.lifetime()) + 0.02;
         let peak_count = |spawn: &Spawn| {
             let start = match *spawn {

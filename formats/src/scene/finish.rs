@@ -20,8 +20,7 @@ pub struct Hair<I = u32> {
 
 /// Hollows that parallax occlusion mapping shows in a flat surface.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[deprecated(note = "Relief -> ParallaxMap")]
-pub struct Relief<I = u32> {
+pub struct ParallaxMap<I = u32> {
     /// A mask that lies as the base colour's map does. Where it is 1, so is the surface.
     pub map: I,
     /// The metres by which 0 lies below that.
@@ -36,7 +35,7 @@ pub struct Finish<I = u32> {
     /// Shades the surface as hair, in place of the usual reflection.
     pub hair: Option<Hair<I>>,
     /// Shifts the texture coordinates by parallax occlusion mapping.
-    pub relief: Option<Relief<I>>,
+    pub relief: Option<ParallaxMap<I>>,
     /// Index into the graphs of the scene, or of its file.
     pub graph: Option<u32>,
 }
@@ -61,8 +60,7 @@ impl<I> Finish<I> {
     }
 
     /// Returns a copy whose images are converted by `map_image`.
-    #[deprecated(note = "renamed -> map_images")]
-    pub fn renamed<J>(&self, mut map_image: impl FnMut(&I) -> J) -> Finish<J> {
+    pub fn map_images<J>(&self, mut map_image: impl FnMut(&I) -> J) -> Finish<J> {
         let hair = self.hair.as_ref().map(|hair| Hair {
             direction: hair.direction,
             tilt: hair.tilt,
@@ -70,7 +68,7 @@ impl<I> Finish<I> {
             strands: hair.strands,
             identity: hair.identity.as_ref().map(&mut map_image),
         });
-        let relief = self.relief.as_ref().map(|relief| Relief {
+        let relief = self.relief.as_ref().map(|relief| ParallaxMap {
             map: map_image(&relief.map),
             depth: relief.depth,
         });

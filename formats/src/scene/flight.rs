@@ -8,15 +8,14 @@ use super::Transform;
 
 /// A closed Catmull-Rom spline that a node follows, with its -Z along the way and no roll.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[deprecated(note = "Flight -> FlightPath")]
-pub struct Flight {
+pub struct FlightPath {
     /// The points that the node passes at equal intervals, in its parent's space.
     pub points: Vec<DVec3>,
     /// The time of one lap, in seconds.
     pub seconds: f64,
 }
 
-impl Flight {
+impl FlightPath {
     /// Says what is wrong with a flight that cannot be flown.
     pub fn check(&self) -> Result<(), &'static str> {
         if self.points.len() < 3 || !self.points.iter().all(|point| point.as_vec3().is_finite()) {
@@ -39,6 +38,6 @@ impl Flight {
         let control_points =
             [count - 1, 0, 1, 2].map(|offset| self.points[(progress as usize + offset) % count]);
         let point = catmull_rom(control_points, progress.fract());
-        Transform::looking(point.position, point.tangent)
+        Transform::looking_to(point.position, point.tangent)
     }
 }

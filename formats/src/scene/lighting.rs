@@ -22,8 +22,7 @@ pub struct Interior {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
-#[deprecated(note = "Scope -> LightScope")]
-pub enum Scope {
+pub enum LightScope {
     /// The light reaches everywhere.
     #[default]
     Both,
@@ -69,14 +68,13 @@ impl Default for Marks {
 
 /// A lamp's intensity in each direction, as shares of its peak.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[deprecated(note = "Profile -> IesProfile")]
-pub struct Profile {
+pub struct IesProfile {
     /// Half planes at equal steps around the lamp's axis, from its +X towards its +Y. Each has
     /// [`Self::ANGLES`] values, from along the axis to against it.
     pub shares: Vec<f32>,
 }
 
-impl Profile {
+impl IesProfile {
     /// The number of values in a half plane, which has one for each half degree.
     pub const ANGLES: usize = 361;
 
@@ -87,8 +85,7 @@ impl Profile {
 
 /// A table from the picture's sRGB colours to others.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[deprecated(note = "Grade -> ColorLut")]
-pub struct Grade {
+pub struct ColorLut {
     /// The number of points along each axis, which is at least 2.
     pub side: u32,
     /// The colours at the table's first and last corner.
@@ -97,7 +94,7 @@ pub struct Grade {
     pub colors: Vec<Vec3>,
 }
 
-impl Grade {
+impl ColorLut {
     pub(crate) fn is_valid(&self) -> bool {
         self.side >= 2
             && self.side.checked_pow(3) == u32::try_from(self.colors.len()).ok()

@@ -23,14 +23,14 @@ pub use body::{Body, Motion};
 pub use boxes::{Boxes, Decal, ProbeVolume, ReflectionProbe, Room};
 pub use cloth::{Cloth, ClothWeights};
 pub use emitter::{Emitter, ParticleBackend, ParticleLight};
-pub use finish::{Finish, Hair, Relief};
-pub use flight::Flight;
+pub use finish::{Finish, Hair, ParallaxMap};
+pub use flight::FlightPath;
 pub use fog::{FogShape, FogVolume};
 pub use layers::{Anisotropy, Clearcoat, Iridescence, Sheen, Volume};
-pub use lighting::{Environment, Grade, Interior, Marks, Profile, Scope};
+pub use lighting::{ColorLut, Environment, IesProfile, Interior, LightScope, Marks};
 pub use material::{AlphaMode, Channel, Material, MeanTexels, Sampler, Slot, TextureUse, Wrap};
 pub use node::{
-    Camera, Deform, Light, LightKind, MeshUse, Node, Projection, corners, world_transforms,
+    Camera, Deform, Light, LightKind, MeshUse, Node, Projection, box_corners, world_transforms,
 };
 pub use overlay::Overlay;
 pub use particle_modules::{Bounce, Initialise, Spawn, Spread, Update};

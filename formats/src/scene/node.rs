@@ -6,7 +6,8 @@ use glam::{BVec3, DAffine3, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Body, Cloth, Emitter, Flight, FogVolume, Interior, LodRange, Marks, Occluder, Scope, Transform,
+    Body, Cloth, Emitter, FlightPath, FogVolume, Interior, LightScope, LodRange, Marks, Occluder,
+    Transform,
 };
 use crate::container::is_default;
 
@@ -43,7 +44,7 @@ pub struct Node {
     pub interior: Option<Box<Interior>>,
     /// A curve that replaces the transform as time passes.
     #[serde(skip_serializing_if = "is_default")]
-    pub flight: Option<Box<Flight>>,
+    pub flight: Option<Box<FlightPath>>,
     /// A body of fog.
     #[serde(skip_serializing_if = "is_default")]
     pub fog: Option<Box<FogVolume>>,
@@ -78,8 +79,7 @@ pub fn world_transforms(nodes: &[Node]) -> Vec<DAffine3> {
 }
 
 /// The eight corners of a box, from its minimum and maximum corners.
-#[deprecated(note = "corners -> box_corners")]
-pub fn corners([min, max]: [Vec3; 2]) -> [DVec3; 8] {
+pub fn box_corners([min, max]: [Vec3; 2]) -> [DVec3; 8] {
     std::array::from_fn(|i| {
         Vec3::select(BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), max, min).as_dvec3()
     })
@@ -252,7 +252,7 @@ pub struct Light {
     pub range: Option<f32>,
     /// Which side of the interiors' walls it lights.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub scope: Scope,
+    pub scope: LightScope,
     /// Whether it casts shadows. If absent, a directional light does and the others do not.
     #[serde(default, skip_serializing_if = "is_default")]
     pub shadows: Option<bool>,
@@ -272,7 +272,7 @@ impl Light {
             color: [1.0; 3],
             intensity,
             range: None,
-            scope: Scope::Both,
+            scope: LightScope::Both,
             shadows: None,
             radius: None,
             profile: None,

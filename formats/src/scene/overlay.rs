@@ -28,15 +28,13 @@ pub struct Overlay<I = u32> {
 
 impl Overlay {
     /// The maximum number of overlays on one material.
-    #[deprecated(note = "MOST -> MAX_PER_MATERIAL")]
-    pub const MOST: usize = 8;
+    pub const MAX_PER_MATERIAL: usize = 8;
 }
 
 impl<I> Overlay<I> {
     /// Returns a copy whose images are converted by `map_image`, which also learns whether the
     /// image is a mask.
-    #[deprecated(note = "renamed -> map_images")]
-    pub fn renamed<J>(&self, mut map_image: impl FnMut(&I, bool) -> J) -> Overlay<J> {
+    pub fn map_images<J>(&self, mut map_image: impl FnMut(&I, bool) -> J) -> Overlay<J> {
         let Self {
             color,
             roughness,

@@ -36,8 +36,7 @@ impl Transform {
     }
 
     /// A node at `eye` whose -Z points along `direction`, with its +Y as near to up as it can be.
-    #[deprecated(note = "looking -> looking_to")]
-    pub fn looking(eye: DVec3, direction: DVec3) -> Self {
+    pub fn looking_to(eye: DVec3, direction: DVec3) -> Self {
         let forward = direction.normalize_or(DVec3::NEG_Z);
         let up = if forward.y.abs() > 1.0 - 1e-9 {
             DVec3::Z * forward.y

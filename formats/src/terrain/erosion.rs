@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::check::{ensure, ensure_within};
 
-/// How water and gravity wear a terrain. `docs/erosion.md` gives the method.
+/// How water and gravity wear a terrain. `docs/guides/erosion.md` gives the method.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]

@@ -53,8 +53,7 @@ impl Grid {
     }
 
     /// The first and the last sample of a level. A coarse level's last may lie beyond the edge, and stands for it.
-    #[deprecated(note = "span -> sample_range")]
-    pub fn span(&self, level: u32) -> [IVec2; 2] {
+    pub fn sample_range(&self, level: u32) -> [IVec2; 2] {
         let [first, last] = match self.samples {
             Some(samples) => [IVec2::ZERO, samples.as_ivec2() - 1],
             None => [IVec2::splat(-ENDLESS_REACH), IVec2::splat(ENDLESS_REACH)],
@@ -64,22 +63,21 @@ impl Grid {
     }
 
     /// Returns the first and the last of the square blocks, `cells` wide, that cover a level.
-    #[deprecated(note = "squares -> block_range")]
-    pub fn squares(&self, level: u32, cells: i32) -> [IVec2; 2] {
-        let [first, last] = self.span(level);
+    pub fn block_range(&self, level: u32, cells: i32) -> [IVec2; 2] {
+        let [first, last] = self.sample_range(level);
         [first, last - 1].map(|sample| sample.div_euclid(IVec2::splat(cells)))
     }
 
     /// Every tile, in the order in which they are stored: from the finest level, row after row.
     pub fn tiles(&self) -> impl Iterator<Item = TileId> {
         (0..LEVELS).flat_map(|level| {
-            each_of(self.squares(level, TILE_CELLS)).map(move |at| TileId { level, at })
+            points_in_rect(self.block_range(level, TILE_CELLS)).map(move |at| TileId { level, at })
         })
     }
 
     /// A tile's place among [`Self::tiles`].
     pub(super) fn place_of(&self, id: TileId) -> usize {
-        let count = |level| (self.squares(level, TILE_CELLS)[1] + 1).as_usizevec2();
+        let count = |level| (self.block_range(level, TILE_CELLS)[1] + 1).as_usizevec2();
         (0..id.level)
             .map(|level| count(level).element_product())
             .sum::<usize>()
@@ -104,12 +102,12 @@ impl Grid {
 
     /// The minimum and the maximum X and Z.
     pub fn corners(&self) -> [DVec2; 2] {
-        self.span(0).map(|sample| self.position(sample.as_dvec2()))
+        self.sample_range(0)
+            .map(|sample| self.position(sample.as_dvec2()))
     }
 }
 
 /// Each point from the first to the last, row after row.
-#[deprecated(note = "each_of -> points_in_rect")]
-pub fn each_of([first, last]: [IVec2; 2]) -> impl Iterator<Item = IVec2> + Clone {
+pub fn points_in_rect([first, last]: [IVec2; 2]) -> impl Iterator<Item = IVec2> + Clone {
     (first.y..=last.y).flat_map(move |y| (first.x..=last.x).map(move |x| IVec2::new(x, y)))
 }

@@ -11,14 +11,14 @@ mod table;
 mod tile;
 
 pub use erosion::Erosion;
-pub use grid::{Grid, LEVELS, PATCH_CELLS, TILE_CELLS, TileId, each_of};
-pub use paint::{Layer, Rule, Site, Strata, paint};
-pub use relief::{Landform, Relief};
+pub use grid::{Grid, LEVELS, PATCH_CELLS, TILE_CELLS, TileId, points_in_rect};
+pub use paint::{Layer, Rule, Site, Strata, layer_weights};
+pub use relief::{HeightGenerator, Landform};
 pub use roads::{Road, Roads};
 pub use scatter::{Prop, Scatter};
-pub use surface::{CollisionTile, Sample, Surface};
-pub use table::Table;
-pub use tile::{Land, Patch, Tile};
+pub use surface::{CollisionTile, Sample, TerrainSurface};
+pub use table::TerrainChunkTable;
+pub use tile::{Patch, Tile, TileSource};
 
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
@@ -34,7 +34,7 @@ pub enum Heights {
     /// A [`TerrainChunkTable`] of [`Tile`]s, by its index in the manifest's `terrain`.
     Stored(u32),
     /// A generator, evaluated while playing.
-    Generated(Grid, Relief),
+    Generated(Grid, HeightGenerator),
 }
 
 /// A scene's terrain. It lies in the world's own space, centred on the origin.
@@ -74,7 +74,7 @@ impl Terrain {
     ) -> Result<(), &'static str> {
         let mut resident = 0.0;
         for (index, scatter) in self.scatters.iter().enumerate() {
-            let regions = f64::from(scatter.window(grid)).powi(2);
+            let regions = f64::from(scatter.resident_regions(grid)).powi(2);
             resident += regions * f64::from(Scatter::PLACES) * meshes(index).max(1.0);
         }
         ensure_within(

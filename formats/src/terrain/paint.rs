@@ -101,8 +101,7 @@ impl Rule {
     }
 
     /// Returns how well a site meets the rule, from 0 to 1.
-    #[deprecated(note = "share -> weight_at")]
-    pub fn share(&self, site: &Site) -> f32 {
+    pub fn weight_at(&self, site: &Site) -> f32 {
         let mut weight = 1.0;
         if let Some(range) = self.height {
             weight *= self.band(range, site.height, HEIGHT_FADE, [f32::MIN, f32::MAX]);
@@ -230,8 +229,7 @@ impl Layer {
 
 /// Fills in the layers' weights, which add up to 1. `coverage` says how far a layer hides those
 /// before it.
-#[deprecated(note = "paint -> layer_weights")]
-pub fn paint(weights: &mut [f32], coverage: impl Fn(usize) -> f32) {
+pub fn layer_weights(weights: &mut [f32], coverage: impl Fn(usize) -> f32) {
     let mut uncovered = 1.0;
     for (index, weight) in weights.iter_mut().enumerate().rev() {
         *weight = if index == 0 || uncovered == 0.0 {

@@ -27,8 +27,7 @@ pub enum Landform {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
-#[deprecated(note = "Relief -> HeightGenerator")]
-pub struct Relief {
+pub struct HeightGenerator {
     /// The kind of landscape.
     pub kind: Landform,
     /// Seeds the landscape. Each value gives a different one of the same kind.
@@ -46,7 +45,7 @@ pub struct Relief {
     pub island: Option<f32>,
 }
 
-impl Default for Relief {
+impl Default for HeightGenerator {
     fn default() -> Self {
         Self {
             kind: Landform::Fbm,
@@ -83,7 +82,7 @@ fn wall_height(across: f32) -> f32 {
     low[1] + (high[1] - low[1]) * (across - low[0]).max(0.0) / (high[0] - low[0])
 }
 
-impl Relief {
+impl HeightGenerator {
     /// Says which value is invalid, if any is.
     pub fn check(&self) -> Result<(), &'static str> {
         ensure_within(

@@ -6,7 +6,7 @@ use cookhouse_math::hash::lattice_hash64;
 use glam::{DAffine3, DQuat, DVec2, DVec3, IVec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::{Grid, Rule, Site, Surface};
+use super::{Grid, Rule, Site, TerrainSurface};
 use crate::FileError;
 use crate::check::{ensure_all_within, ensure_within};
 use crate::scene::MeshUse;
@@ -110,17 +110,15 @@ impl Scatter {
     }
 
     /// The regions along the square that is resident.
-    #[deprecated(note = "window -> resident_regions")]
-    pub fn window(&self, grid: &Grid) -> u32 {
-        let [first, last] = self.span(grid);
+    pub fn resident_regions(&self, grid: &Grid) -> u32 {
+        let [first, last] = self.region_range(grid);
         ((2.0 * f64::from(self.distance) / self.region_side()).ceil() as u32)
             .min((last - first).max_element() as u32)
             + 1
     }
 
     /// The first and the last region on a grid.
-    #[deprecated(note = "span -> region_range")]
-    pub fn span(&self, grid: &Grid) -> [IVec2; 2] {
+    pub fn region_range(&self, grid: &Grid) -> [IVec2; 2] {
         grid.corners().map(|corner| {
             (corner / self.region_side())
                 .floor()
@@ -131,7 +129,7 @@ impl Scatter {
 
     /// Returns the index of the table's chunk that holds a region.
     pub fn chunk_of(&self, grid: &Grid, region: IVec2) -> usize {
-        let [first, last] = self.span(grid);
+        let [first, last] = self.region_range(grid);
         let offset = (region - first).as_usizevec2();
         let columns = (last.x - first.x) as usize + 1;
         offset.y * columns + offset.x
@@ -168,8 +166,11 @@ impl Scatter {
     }
 
     /// A region's props, in the order of their places.
-    #[deprecated(note = "region -> props_in_region")]
-    pub fn region(&self, surface: &Surface, region: IVec2) -> Result<Vec<Prop>, FileError> {
+    pub fn props_in_region(
+        &self,
+        surface: &TerrainSurface,
+        region: IVec2,
+    ) -> Result<Vec<Prop>, FileError> {
         let mut props = Vec::new();
         for place in 0..Self::PLACES {
             let (position, [chance, ..]) = self.random_at(region, place);
@@ -191,7 +192,7 @@ impl Scatter {
                 .map(|&layer| ground.weights[layer as usize])
                 .reduce(|a, b| a + b)
                 .unwrap_or(1.0);
-            if chance < (self.density * on_layers * self.rule.share(&site)).into() {
+            if chance < (self.density * on_layers * self.rule.weight_at(&site)).into() {
                 let normal = -ground.slope * 127.0 / (1.0 + ground.slope.length_squared()).sqrt();
                 props.push(Prop {
                     height: ground.height,
@@ -204,8 +205,7 @@ impl Scatter {
     }
 
     /// Returns the transform from a prop's model to the world, and the prop's tint.
-    #[deprecated(note = "placed -> transform_and_tint")]
-    pub fn placed(&self, region: IVec2, prop: &Prop) -> (DAffine3, Vec3) {
+    pub fn transform_and_tint(&self, region: IVec2, prop: &Prop) -> (DAffine3, Vec3) {
         let (position, [_, yaw, size, tint_blend]) = self.random_at(region, prop.place.into());
         let lean = DVec2::from(prop.normal.map(f64::from)) / 127.0 * f64::from(self.align);
         let up = DVec3::new(

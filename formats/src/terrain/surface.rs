@@ -7,7 +7,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use glam::{DVec2, DVec3, IVec2, Vec2};
 
 use super::{
-    Grid, Land, Layer, Relief, Road, Roads, Site, TILE_CELLS, Table, Tile, TileId, each_of, paint,
+    Grid, HeightGenerator, Layer, Road, Roads, Site, TILE_CELLS, TerrainChunkTable, Tile, TileId,
+    TileSource, layer_weights, points_in_rect,
 };
 use crate::FileError;
 use crate::container::Source;
@@ -20,7 +21,7 @@ const WIDEST_COLLISION_TILE: f64 = 3990.0;
 
 struct Generator {
     grid: Grid,
-    relief: Relief,
+    relief: HeightGenerator,
     layers: Vec<Layer>,
     roads: Arc<Roads>,
 }
@@ -28,14 +29,17 @@ struct Generator {
 impl Generator {
     fn position_and_spacing(&self, level: u32, sample: IVec2) -> (DVec2, f64) {
         (
-            self.grid
-                .position((sample << level).min(self.grid.span(0)[1]).as_dvec2()),
+            self.grid.position(
+                (sample << level)
+                    .min(self.grid.sample_range(0)[1])
+                    .as_dvec2(),
+            ),
             self.grid.cell * f64::from(1 << level),
         )
     }
 }
 
-impl Land for Generator {
+impl TileSource for Generator {
     const OCCLUSION_STRIDE: i32 = 4;
 
     fn height(&self, level: u32, sample: IVec2) -> f32 {
@@ -53,7 +57,7 @@ impl Land for Generator {
             steepness: slope.length(),
             ranks: [0.0; 3],
         };
-        paint(weights, |layer| self.layers[layer].rule.share(&site));
+        layer_weights(weights, |layer| self.layers[layer].rule.weight_at(&site));
         self.roads.cover(position, spacing, weights);
     }
 }
@@ -70,7 +74,7 @@ struct CellHit {
 
 enum HeightSource {
     Stored {
-        table: Table,
+        table: TerrainChunkTable,
         bytes: Box<dyn Source + Send + Sync>,
         path: PathBuf,
     },
@@ -99,8 +103,7 @@ pub struct CollisionTile {
 }
 
 /// A terrain's heights and weights. Any thread may ask.
-#[deprecated(note = "Surface -> TerrainSurface")]
-pub struct Surface {
+pub struct TerrainSurface {
     /// Where its samples lie.
     pub grid: Grid,
     /// No height lies outside these.
@@ -112,10 +115,10 @@ pub struct Surface {
     recent: Mutex<VecDeque<(IVec2, Arc<Tile>)>>,
 }
 
-impl Surface {
+impl TerrainSurface {
     /// Builds the surface from a table of tiles with this many layers. Errors name `path`.
     pub fn stored(
-        table: Table,
+        table: TerrainChunkTable,
         bytes: impl Source + Send + Sync + 'static,
         path: PathBuf,
         layers: usize,
@@ -139,7 +142,12 @@ impl Surface {
     }
 
     /// Builds the surface from a generator, with no stored tiles.
-    pub fn generated(grid: Grid, relief: Relief, layers: &[Layer], roads: &[Road]) -> Self {
+    pub fn generated(
+        grid: Grid,
+        relief: HeightGenerator,
+        layers: &[Layer],
+        roads: &[Road],
+    ) -> Self {
         let roads = Arc::new(Roads::lay(roads, |position| {
             relief.height(position, grid.cell)
         }));
@@ -189,12 +197,12 @@ impl Surface {
     /// The heights of the finest samples from the first to the last, which lie in one tile.
     fn finest_heights(&self, ends: [IVec2; 2]) -> Result<Vec<f32>, FileError> {
         if let HeightSource::Generated(generator) = &self.source {
-            return Ok(each_of(ends)
+            return Ok(points_in_rect(ends)
                 .map(|sample| generator.height(0, sample))
                 .collect());
         }
         let tile = self.finest_tile(ends[0] / TILE_CELLS)?;
-        Ok(each_of(ends)
+        Ok(points_in_rect(ends)
             .map(|sample| tile.height(sample - ends[0] / TILE_CELLS * TILE_CELLS))
             .collect())
     }
@@ -202,7 +210,7 @@ impl Surface {
     /// Finds the cell at an X and a Z, or returns `None` beyond the edge.
     fn locate(&self, position: DVec2) -> Result<Option<CellHit>, FileError> {
         let at = self.grid.locate(position);
-        let [first, last] = self.grid.span(0);
+        let [first, last] = self.grid.sample_range(0);
         if !(at.cmpge(first.as_dvec2() - 1e-6) & at.cmple(last.as_dvec2() + 1e-6)).all() {
             return Ok(None);
         }
@@ -273,7 +281,7 @@ impl Surface {
     /// One of the grid's squares of [`Self::collision_cells`].
     pub fn collision_tile(&self, at: IVec2) -> Result<CollisionTile, FileError> {
         let cells = self.collision_cells();
-        let last = self.grid.span(0)[1];
+        let last = self.grid.sample_range(0)[1];
         let ends = [at * cells, at * cells + cells];
         let heights = self.finest_heights(ends)?;
         let [min, max] = heights
@@ -283,7 +291,7 @@ impl Surface {
             });
         let middle = self.grid.position((ends[0] + cells / 2).as_dvec2());
         let base_height = min.midpoint(max);
-        let lowered = each_of(ends).zip(heights).map(|(sample, height)| {
+        let lowered = points_in_rect(ends).zip(heights).map(|(sample, height)| {
             if sample.cmple(last).all() {
                 height - base_height
             } else {

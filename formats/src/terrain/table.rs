@@ -13,11 +13,10 @@ const KIND: Kind = Kind {
     version: 1,
 };
 
-/// A terrain artefact's header. `docs/formats.md` says what the chunks of each kind hold.
+/// A terrain artefact's header. `docs/reference/formats.md` says what the chunks of each kind hold.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
-#[deprecated(note = "Table -> TerrainChunkTable")]
-pub struct Table {
+pub struct TerrainChunkTable {
     /// The grid, which is finite.
     pub grid: Grid,
     /// The minimum and the maximum height.
@@ -29,7 +28,7 @@ pub struct Table {
     body: Body,
 }
 
-impl Table {
+impl TerrainChunkTable {
     /// The artefact for these chunks.
     pub fn write(grid: Grid, heights: [f32; 2], chunks: Vec<Vec<u8>>) -> Vec<u8> {
         KIND.write(

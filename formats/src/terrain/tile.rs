@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable, cast_slice, pod_collect_to_vec};
 use glam::{IVec2, Vec2};
 
-use super::{Grid, LEVELS, PATCH_CELLS, TILE_CELLS, TileId, each_of};
+use super::{Grid, LEVELS, PATCH_CELLS, TILE_CELLS, TileId, points_in_rect};
 use crate::FormatError;
 use crate::error::require;
 
@@ -17,8 +17,7 @@ const HORIZON_STEPS: [u32; 4] = [2, 4, 6, 8];
 const PROBE_STRIDE: i32 = 4;
 
 /// What tiles are made from.
-#[deprecated(note = "Land -> TileSource")]
-pub trait Land: Sync {
+pub trait TileSource: Sync {
     /// The cells between the samples at which occlusion is worked out; it divides a tile.
     const OCCLUSION_STRIDE: i32;
 
@@ -63,10 +62,10 @@ impl Tile {
     const PLANE_BYTES: usize = Self::SIDE * Self::SIDE;
 
     /// Samples a tile from `land`, with weights for `layers` layers.
-    pub fn build<L: Land>(grid: &Grid, land: &L, id: TileId, layers: usize) -> Self {
+    pub fn build<L: TileSource>(grid: &Grid, land: &L, id: TileId, layers: usize) -> Self {
         let first = id.at * TILE_CELLS;
-        let [min, max] = grid.span(id.level);
-        let heights = each_of([first - 1, first + TILE_CELLS + 1])
+        let [min, max] = grid.sample_range(id.level);
+        let heights = points_in_rect([first - 1, first + TILE_CELLS + 1])
             .map(|sample| land.height(id.level, sample.clamp(min, max)))
             .collect();
         let mut tile = Self {
@@ -84,13 +83,13 @@ impl Tile {
     }
 
     /// Fills the first plane, by interpolating the sky's visibility from a coarser lattice.
-    fn fill_sky_visibility<L: Land>(&mut self, grid: &Grid, land: &L, id: TileId) {
+    fn fill_sky_visibility<L: TileSource>(&mut self, grid: &Grid, land: &L, id: TileId) {
         let first = id.at * TILE_CELLS;
-        let [_, max] = grid.span(id.level);
+        let [_, max] = grid.sample_range(id.level);
         let stride = L::OCCLUSION_STRIDE;
         let last = TILE_CELLS / stride;
         let mut lattice = Vec::new();
-        for point in each_of([IVec2::ZERO, IVec2::splat(last)]) {
+        for point in points_in_rect([IVec2::ZERO, IVec2::splat(last)]) {
             let local = point * stride;
             let sample = (first + local).min(max);
             lattice.push(sky_visibility(
@@ -115,9 +114,9 @@ impl Tile {
     }
 
     /// Fills the planes after the first with the layers' weights.
-    fn fill_weights(&mut self, grid: &Grid, land: &impl Land, id: TileId, layers: usize) {
+    fn fill_weights(&mut self, grid: &Grid, land: &impl TileSource, id: TileId, layers: usize) {
         let first = id.at * TILE_CELLS;
-        let [_, max] = grid.span(id.level);
+        let [_, max] = grid.sample_range(id.level);
         let mut weights = vec![0.0; layers];
         for (index, local) in Self::samples().enumerate() {
             let sample = (first + local).min(max);
@@ -131,13 +130,19 @@ impl Tile {
 
     /// Measures the patch that starts at `corner`. Its errors are estimates: from what the next coarser
     /// level would lose, and from the finest level at a few samples.
-    fn measure_patch(&self, grid: &Grid, land: &impl Land, id: TileId, corner: IVec2) -> Patch {
-        let [_, max] = grid.span(id.level);
-        let [_, finest_max] = grid.span(0);
+    fn measure_patch(
+        &self,
+        grid: &Grid,
+        land: &impl TileSource,
+        id: TileId,
+        corner: IVec2,
+    ) -> Patch {
+        let [_, max] = grid.sample_range(id.level);
+        let [_, finest_max] = grid.sample_range(0);
         let mut min_height = f32::MAX;
         let mut max_height = f32::MIN;
         let mut errors = Vec2::ZERO;
-        for local in each_of([corner, corner + PATCH_CELLS]) {
+        for local in points_in_rect([corner, corner + PATCH_CELLS]) {
             let height = self.height(local);
             min_height = min_height.min(height);
             max_height = max_height.max(height);
@@ -164,7 +169,7 @@ impl Tile {
 
     /// Each sample's place in a tile, row after row.
     pub fn samples() -> impl Iterator<Item = IVec2> {
-        each_of([IVec2::ZERO, IVec2::splat(TILE_CELLS)])
+        points_in_rect([IVec2::ZERO, IVec2::splat(TILE_CELLS)])
     }
 
     /// One of its samples, or one next to them.
@@ -174,7 +179,9 @@ impl Tile {
 
     /// The rise for each metre along X and along Z, at one of its samples.
     pub fn slope(&self, grid: &Grid, id: TileId, at: IVec2) -> Vec2 {
-        let [min, max] = grid.span(id.level).map(|end| end - id.at * TILE_CELLS);
+        let [min, max] = grid
+            .sample_range(id.level)
+            .map(|end| end - id.at * TILE_CELLS);
         let at = at.min(max);
         let cell = (grid.cell * f64::from(1 << id.level)) as f32;
         let rise = |step: IVec2| {
@@ -215,13 +222,20 @@ impl Tile {
 }
 
 /// The share of the sky's light on level ground that the horizons in eight directions let through.
-fn sky_visibility(grid: &Grid, land: &impl Land, level: u32, sample: IVec2, height: f32) -> f32 {
-    let directions = each_of([IVec2::NEG_ONE, IVec2::ONE]).filter(|&step| step != IVec2::ZERO);
+fn sky_visibility(
+    grid: &Grid,
+    land: &impl TileSource,
+    level: u32,
+    sample: IVec2,
+    height: f32,
+) -> f32 {
+    let directions =
+        points_in_rect([IVec2::NEG_ONE, IVec2::ONE]).filter(|&step| step != IVec2::ZERO);
     let visibility = |direction: IVec2| {
         let rise = |power: u32| {
             let coarse_level = power.saturating_sub(3).clamp(level, LEVELS - 1);
             let distance = 1 << power.max(level);
-            let [min, max] = grid.span(coarse_level);
+            let [min, max] = grid.sample_range(coarse_level);
             let target = (((sample << level) + direction * distance + (1 << coarse_level) / 2)
                 >> coarse_level)
                 .clamp(min, max);

@@ -93,8 +93,8 @@ fn targets(page: &str) -> Vec<String> {
 
 #[test]
 fn the_manual_names_only_gates_settings_and_files_that_exist() {
-    let features = read(&in_repository("docs/features.md"));
-    let settings = read(&in_repository("docs/settings.md"));
+    let features = read(&in_repository("docs/internals/features.md"));
+    let settings = read(&in_repository("docs/reference/settings.md"));
     let suites = rows(&features, "| Suite | Folder |");
     let folders = suites
         .iter()
@@ -111,7 +111,7 @@ fn the_manual_names_only_gates_settings_and_files_that_exist() {
         let gates = code_in(row[2]).filter(|gate| !gate_exists(gate, &folders));
         missing.extend(
             keys.chain(gates)
-                .map(|name| format!("docs/features.md: {name}")),
+                .map(|name| format!("docs/internals/features.md: {name}")),
         );
     }
     for page in pages_in(&in_repository("docs"))

@@ -164,7 +164,7 @@ pub(crate) fn manifest() -> Manifest {
     let mut node = Node::new(
         "Käse",
         Some(0),
-        Transform::looking(DVec3::new(1e9, 0.1, 3.0), DVec3::X),
+        Transform::looking_to(DVec3::new(1e9, 0.1, 3.0), DVec3::X),
     );
     node.mesh = Some(MeshUse::new(0, vec![0]));
     node.camera = Some(Camera::new(

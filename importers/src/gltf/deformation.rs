@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cookhouse_formats::animation::{Deformation, Influence, Morph, MorphShape, Offset};
+use cookhouse_formats::animation::{Deformation, Influence, Morph, MorphDelta, MorphShape};
 use glam::Vec3;
 
 use super::accessor::Accessor;
@@ -102,7 +102,7 @@ fn read_offsets(
     range: &VertexRange,
     buffers: &Buffers,
     builder: &mut ModelBuilder,
-) -> Result<BTreeMap<u32, Offset>> {
+) -> Result<BTreeMap<u32, MorphDelta>> {
     if target
         .keys()
         .any(|name| name.starts_with("TEXCOORD") || name.starts_with("COLOR"))
@@ -124,7 +124,7 @@ fn read_offsets(
         builder.count_animation(accessor.stored_count())?;
         for (index_in_range, value) in accessor.nonzero_entries()? {
             let vertex = range.first as u32 + index_in_range;
-            let offset = offsets.entry(vertex).or_insert(Offset {
+            let offset = offsets.entry(vertex).or_insert(MorphDelta {
                 vertex,
                 position: Vec3::ZERO,
                 normal: Vec3::ZERO,

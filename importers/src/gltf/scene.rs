@@ -240,7 +240,7 @@ impl SceneImporter<'_, '_> {
         }
         let deformation =
             deformation::read(source, &joined.ranges, joint_count, buffers, self.builder)?;
-        let required_joints = deformation.joints();
+        let required_joints = deformation.joint_count();
         let mut mesh_use = self.builder.add_mesh(joined.mesh, deformation)?;
         set_morph_weights(&mut mesh_use, &source.weights);
         self.materials.assign_materials(

@@ -1,6 +1,6 @@
 //! FBX skins and blend shapes.
 
-use cookhouse_formats::animation::{Deformation, Influence, Morph, MorphShape, Offset};
+use cookhouse_formats::animation::{Deformation, Influence, Morph, MorphDelta, MorphShape};
 use glam::DAffine3;
 
 use super::to_dvec3;
@@ -136,7 +136,7 @@ fn read_shape(key: &ufbx::BlendKeyframe, builder: &mut ModelBuilder) -> Result<M
     for (index, (&vertex, &position)) in entries.enumerate() {
         let weight = shape.offset_weights.get(index).copied().unwrap_or(1.0);
         let normal = shape.normal_offsets.get(index).copied().unwrap_or_default();
-        offsets.push(Offset {
+        offsets.push(MorphDelta {
             vertex,
             position: (to_dvec3(position) * weight).as_vec3(),
             normal: (to_dvec3(normal) * weight).as_vec3(),

@@ -11,7 +11,7 @@ use ufbx::ShaderType;
 use super::map_options::MapOptions;
 use super::material_map::{attach_texture, color, mean, scalar};
 use super::placeholder::restore_hash_signs;
-use super::texture::{TextureImporter, file_texture, names_normals, texture_path};
+use super::texture::{TextureImporter, file_texture, is_named_like_normal_map, texture_path};
 use super::{ExtraInfo, Library, layers};
 use crate::builder::ModelBuilder;
 use crate::error::Result;
@@ -278,7 +278,7 @@ fn set_normals(
                 .textures
                 .entry(Slot::Normal)
                 .and_modify(|texture| texture.channel = Channel::Bump);
-            if !library.is_from_blender && !names_normals(texture_path(file)) {
+            if !library.is_from_blender && !is_named_like_normal_map(texture_path(file)) {
                 strength = strength.clamp(-MAX_BUMP_SCALE, MAX_BUMP_SCALE);
             }
         }

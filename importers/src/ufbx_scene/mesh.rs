@@ -1,6 +1,7 @@
 //! Converts a ufbx mesh to indexed triangles.
 
 use cookhouse_formats::scene::MeshUse;
+use cookhouse_math::color::srgb_to_linear;
 use glam::DVec3;
 
 use super::weld::Welder;
@@ -144,13 +145,5 @@ fn linearize_colors(colors: &mut [[f32; 4]]) {
     let white = if are_bytes { 255.0 } else { 1.0 };
     for value in colors.iter_mut().flat_map(|color| &mut color[..3]) {
         *value = srgb_to_linear(f64::from(*value) / white) as f32;
-    }
-}
-
-fn srgb_to_linear(encoded: f64) -> f64 {
-    if encoded <= 0.04045 {
-        encoded / 12.92
-    } else {
-        libm::pow((encoded + 0.055) / 1.055, 2.4)
     }
 }

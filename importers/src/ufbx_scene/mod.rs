@@ -21,7 +21,7 @@ use glam::DVec3;
 use ufbx::{AllocatorOpts, ErrorType, LoadOpts, SceneRoot};
 
 pub(crate) use scene::import;
-pub use texture::names_normals;
+pub use texture::is_named_like_normal_map;
 
 use crate::error::{ImportError, Result};
 use crate::limits;

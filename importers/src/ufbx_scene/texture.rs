@@ -18,8 +18,7 @@ const FLIP_V: DAffine2 = DAffine2::from_cols(DVec2::X, DVec2::NEG_Y, DVec2::Y);
 const NORMAL_MAP_WORDS: [&str; 7] = ["n", "nm", "nor", "norm", "nrm", "nml", "ddn"];
 
 /// Whether an image's file is named like a normal map.
-#[deprecated(note = "names_normals -> is_named_like_normal_map")]
-pub fn names_normals(reference: &str) -> bool {
+pub fn is_named_like_normal_map(reference: &str) -> bool {
     let (_, file_name) = paths::split(reference);
     let name = file_name.to_lowercase();
     let mut words = name.split(|c: char| !c.is_alphabetic());

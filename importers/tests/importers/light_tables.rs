@@ -1,6 +1,6 @@
 //! IES profiles and `.cube` grades.
 
-use cookhouse_formats::scene::Profile;
+use cookhouse_formats::scene::IesProfile;
 use cookhouse_importers::{import_grade, import_profile};
 
 /// An IES file with a tilt table, two vertical angles, the given horizontal angles and a ballast factor of 0.5.
@@ -20,10 +20,12 @@ fn each_symmetry_of_an_ies_file_unfolds_to_the_whole_circle() {
         ("90 270", "8 8 4 4", [3.0, 4.0, 3.0, 2.0]),
         ("0 90 180 270", "8 8 6 6 4 4 2 2", [4.0, 3.0, 2.0, 1.0]),
     ] {
-        let (Profile { shares }, peak) = import_profile(ies(planes, candela).as_bytes()).unwrap();
-        let count = shares.len() / Profile::ANGLES;
+        let (IesProfile { shares }, peak) =
+            import_profile(ies(planes, candela).as_bytes()).unwrap();
+        let count = shares.len() / IesProfile::ANGLES;
         assert_eq!(
-            [0, 1, 2, 3].map(|quarter| shares[quarter * count / 4 * Profile::ANGLES + 180] * peak),
+            [0, 1, 2, 3]
+                .map(|quarter| shares[quarter * count / 4 * IesProfile::ANGLES + 180] * peak),
             expected,
             "{planes}"
         );

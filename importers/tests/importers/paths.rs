@@ -9,7 +9,7 @@ use crate::support::{FBX, GLTF, OBJ};
 #[test]
 fn the_extension_names_the_format_in_any_case() {
     let formats = ["a.GLB", "a.gltf", "a.Fbx", "A.OBJ", "a.png", "obj"]
-        .map(|path| Format::of(Path::new(path)));
+        .map(|path| Format::from_path(Path::new(path)));
     assert_eq!(
         formats,
         [Some(GLTF), Some(GLTF), Some(FBX), Some(OBJ), None, None]
@@ -23,7 +23,7 @@ fn registered_formats_have_distinct_names_and_lower_case_extensions() {
         assert_eq!(namesakes.count(), 1, "{format:?}");
         for extension in format.extensions() {
             let path = format!("model.{extension}");
-            assert_eq!(Format::of(Path::new(&path)), Some(format), "{path}");
+            assert_eq!(Format::from_path(Path::new(&path)), Some(format), "{path}");
         }
     }
 }

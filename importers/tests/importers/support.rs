@@ -79,7 +79,7 @@ fn check_mesh_use(model: &Model, mesh_use: &MeshUse) {
         let joint_count = deform
             .skin
             .map_or(0, |skin| model.skins[skin as usize].joints.len());
-        assert!(deformation.fits(mesh.positions.len()) && deformation.joints() <= joint_count);
+        assert!(deformation.fits(mesh.positions.len()) && deformation.joint_count() <= joint_count);
         assert_eq!(deform.weights.len(), deformation.morphs.len());
     }
 }
@@ -153,7 +153,7 @@ pub(crate) fn assert_posed_position(
             &joints,
         );
     }
-    surface.carry(|_| to_world[mesh_node]);
+    surface.transform_vertices(|_| to_world[mesh_node]);
     assert_near(surface.positions[0].into(), expected);
 }
 

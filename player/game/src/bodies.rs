@@ -140,7 +140,7 @@ impl BodyLink {
 }
 
 fn resting(to_world: &DAffine3, origin: DVec3) -> BodyState {
-    let (rotation, _) = Body::split(to_world);
+    let (rotation, _) = Body::split_rotation(to_world);
     let position = to_world.translation + rotation * origin;
     BodyState {
         position,
@@ -199,7 +199,7 @@ pub(crate) fn links(pack: &Pack, world: &World) -> Result<Vec<BodyLink>, Physics
             }
         };
         let to_world = world.to_world(node);
-        let scale_shear = Body::split(&to_world).1;
+        let scale_shear = Body::split_rotation(&to_world).1;
         let origin = info.origin * f64::from(body.shape_scale);
         // A part's shape is named by the path from the placement to its node, as in
         // `house/Wing/Door`.
@@ -209,7 +209,7 @@ pub(crate) fn links(pack: &Pack, world: &World) -> Result<Vec<BodyLink>, Physics
             .count();
         links.push(BodyLink {
             node,
-            owner: world.ancestry(node).nth(depth).unwrap_or(node),
+            owner: world.self_and_ancestors(node).nth(depth).unwrap_or(node),
             motion: body.motion,
             scale_shear,
             origin,

@@ -52,7 +52,7 @@ impl Water<'_> {
         let position = self.jolt_origin + from_jolt(body.position());
         let density_ratio = self.sea.density * volume / body.mass().unwrap_or(1.0);
         let is_above_water = position.y - MAX_EXTENT_RATIO * f64::from(size)
-            > self.sea.level + f64::from(self.sea.reach());
+            > self.sea.level + f64::from(self.sea.max_displacement());
         // A sunken body may sleep on the sea bed. Interiors are dry, but a boat still floats around
         // its own interior.
         if is_above_water

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use cookhouse_formats::game::CameraRig;
 use cookhouse_formats::scene::{Body, Projection, Transform};
+use cookhouse_math::curve::cubic_ease_f64;
 use cookhouse_world::{NodeId, Viewpoint, World};
 use glam::{DAffine3, DQuat, DVec3, EulerRot};
 use serde::{Deserialize, Serialize};
@@ -140,7 +141,7 @@ impl Rig {
         if let Some(node) = self.aim {
             let target = world.to_world(node).translation + DVec3::Y * config.offset.y;
             if let Some(forward) = (target - position).try_normalize() {
-                return Transform::looking(position, forward).affine();
+                return Transform::looking_to(position, forward).affine();
             }
         }
         DAffine3::from_rotation_translation(rotation, position)
@@ -272,7 +273,7 @@ impl Cameras {
             let elapsed = elapsed + seconds;
             if elapsed < duration {
                 let progress = elapsed / duration;
-                let smoothstep = progress * progress * (3.0 - 2.0 * progress);
+                let smoothstep = cubic_ease_f64(progress);
                 director.pose = Some(from.lerp(target, smoothstep));
                 director.blend = Some((from, [elapsed, duration]));
             }
@@ -288,7 +289,7 @@ impl Cameras {
             Some(fixed) => fixed,
             None => {
                 let to_world = world.to_world(self.active?);
-                (to_world.translation, Body::split(&to_world).0)
+                (to_world.translation, Body::split_rotation(&to_world).0)
             }
         };
         let camera = self.active.and_then(|node| world.node(node).camera);

@@ -148,7 +148,7 @@ impl CharacterController {
         let root_velocity = world.root_velocity(node);
         let water_level = world
             .sea()
-            .filter(|sea| feet.y < sea.level + f64::from(sea.reach()))
+            .filter(|sea| feet.y < sea.level + f64::from(sea.max_displacement()))
             .map(|sea| sea.height(feet.xz()) - feet.y);
         self.accelerate(
             root_velocity.unwrap_or(self.state.desired_velocity),

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use cookhouse_formats::pack::{Artefact, Pack};
-use cookhouse_formats::terrain::{CollisionTile, Surface, Table, each_of};
+use cookhouse_formats::terrain::{
+    CollisionTile, TerrainChunkTable, TerrainSurface, points_in_rect,
+};
 use cookhouse_formats::{FileError, FormatError};
 use cookhouse_world::World;
 use glam::{DVec3, IVec2, Vec3Swizzles};
@@ -29,9 +31,9 @@ struct Tile {
 }
 
 pub(crate) struct TerrainCollision {
-    surface: Arc<Surface>,
+    surface: Arc<TerrainSurface>,
     /// The cooked heightfields. Without them, tiles are built from the surface when needed.
-    cooked: Option<(Table, Artefact)>,
+    cooked: Option<(TerrainChunkTable, Artefact)>,
     /// A tile that could not be loaded is `None`.
     resident: BTreeMap<[i32; 2], Option<Tile>>,
     path: PathBuf,
@@ -104,10 +106,13 @@ impl TerrainCollision {
     fn read_tile(
         &self,
         coordinates: IVec2,
-        table: &Table,
+        table: &TerrainChunkTable,
         bytes: &Artefact,
     ) -> Result<Tile, FileError> {
-        let [_, last] = self.surface.grid.squares(0, self.surface.collision_cells());
+        let [_, last] = self
+            .surface
+            .grid
+            .block_range(0, self.surface.collision_cells());
         let index = coordinates.y as usize * (last.x as usize + 1) + coordinates.x as usize;
         let chunk = table
             .read::<u8>(bytes, index)
@@ -132,12 +137,12 @@ impl TerrainCollision {
                 .floor()
                 .as_ivec2()
         };
-        let [first, last] = grid.squares(0, cells);
+        let [first, last] = grid.block_range(0, cells);
         let min = tile_at(0.0).saturating_add(IVec2::splat(-max_tiles));
         let max = tile_at(0.0).saturating_add(IVec2::splat(max_tiles));
         let low = tile_at(-region.radius).max(min).max(first);
         let high = tile_at(region.radius).min(max).min(last);
-        each_of([low, high]).map(Into::into)
+        points_in_rect([low, high]).map(Into::into)
     }
 
     /// Keeps the tiles within some distance of the viewer and of each body, and no others.

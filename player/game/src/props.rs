@@ -6,7 +6,9 @@ use std::sync::Arc;
 use cookhouse_formats::FileError;
 use cookhouse_formats::pack::{Artefact, Pack};
 use cookhouse_formats::scene::Body;
-use cookhouse_formats::terrain::{Prop, Scatter, Surface, Table, each_of};
+use cookhouse_formats::terrain::{
+    Prop, Scatter, TerrainChunkTable, TerrainSurface, points_in_rect,
+};
 use cookhouse_world::World;
 use glam::{DVec3, IVec2, Vec3Swizzles};
 use oxijolt::{BodyId, BodySettings, PhysicsWorld, Shape};
@@ -26,14 +28,14 @@ const TRUNK_HEIGHT: f32 = 4.0;
 struct SolidScatter {
     scatter: Scatter,
     /// The cooked props by region. Without it they are generated when needed.
-    table: Option<(Table, Artefact)>,
+    table: Option<(TerrainChunkTable, Artefact)>,
     /// The shape of each model, and the shape's origin in the model's space.
     shapes: Vec<Option<(Arc<Shape>, DVec3)>>,
     resident: BTreeMap<[i32; 2], Vec<BodyId>>,
 }
 
 pub(crate) struct PropCollision {
-    surface: Option<Arc<Surface>>,
+    surface: Option<Arc<TerrainSurface>>,
     solids: Vec<SolidScatter>,
     pub(crate) faults: Vec<FileError>,
 }
@@ -62,8 +64,8 @@ impl SolidScatter {
     }
 
     /// The scatter's regions that overlap `areas`. Past the limit, the first areas win.
-    fn wanted_regions(&self, surface: &Surface, areas: &[Region]) -> BTreeSet<[i32; 2]> {
-        let [first, last] = self.scatter.span(&surface.grid);
+    fn wanted_regions(&self, surface: &TerrainSurface, areas: &[Region]) -> BTreeSet<[i32; 2]> {
+        let [first, last] = self.scatter.region_range(&surface.grid);
         let side = self.scatter.region_side();
         let mut wanted = BTreeSet::new();
         for area in areas {
@@ -72,7 +74,7 @@ impl SolidScatter {
             let max = region_at(0.0).saturating_add(IVec2::splat(MAX_REGION_RADIUS));
             let low = region_at(-area.radius).max(min).max(first);
             let high = region_at(area.radius).min(max).min(last);
-            for region in each_of([low, high]) {
+            for region in points_in_rect([low, high]) {
                 if wanted.len() < MAX_REGIONS {
                     wanted.insert(region.to_array());
                 }
@@ -81,9 +83,9 @@ impl SolidScatter {
         wanted
     }
 
-    fn read(&self, surface: &Surface, region: IVec2) -> Result<Vec<Prop>, FileError> {
+    fn read(&self, surface: &TerrainSurface, region: IVec2) -> Result<Vec<Prop>, FileError> {
         let Some((table, bytes)) = &self.table else {
-            return self.scatter.region(surface, region);
+            return self.scatter.props_in_region(surface, region);
         };
         table
             .read(bytes, self.scatter.chunk_of(&surface.grid, region))
@@ -101,9 +103,9 @@ impl SolidScatter {
     ) -> Option<Result<BodyId, PhysicsError>> {
         let (shape, origin) =
             self.shapes[self.scatter.model_at(prop.place.into(), self.shapes.len())].as_ref()?;
-        let (to_world, _) = self.scatter.placed(region, prop);
+        let (to_world, _) = self.scatter.transform_and_tint(region, prop);
         let position = to_world.transform_point3(*origin) - jolt_origin;
-        let (rotation, scale_shear) = Body::split(&to_world);
+        let (rotation, scale_shear) = Body::split_rotation(&to_world);
         let shape = Shape::new_scaled(shape, [scale_shear.x_axis.x as f32; 3].into()).ok()?;
         let settings = BodySettings::new_static()
             .position(to_jolt(position))

@@ -184,7 +184,7 @@ impl Physics {
         sides: DVec3,
         to_world: &DAffine3,
     ) -> Result<BTreeSet<NodeId>, PhysicsError> {
-        let (rotation, scale_shear) = Body::split(to_world);
+        let (rotation, scale_shear) = Body::split_rotation(to_world);
         let half =
             (scale_shear.abs() * sides / 2.0).clamp(DVec3::splat(1e-3), DVec3::splat(1000.0));
         if !self.is_in_range(to_world.translation) {

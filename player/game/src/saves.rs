@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::game::Motor;
 use cookhouse_settings::{PlayerSettings, Settings};
-use cookhouse_world::{Memory, World};
+use cookhouse_world::{SavedEnvironment, World};
 use glam::DVec3;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
@@ -155,7 +155,7 @@ trait SaveSection: Serialize + DeserializeOwned {
 
 #[derive(Clone, Serialize, Deserialize)]
 struct WorldSection {
-    clock: Memory,
+    clock: SavedEnvironment,
     settings: BTreeMap<String, String>,
     /// Where the simulation's origin lies in the world.
     origin: DVec3,
@@ -264,7 +264,7 @@ impl GameState {
         Ok(Snapshot {
             progress: self.progress.clone(),
             world: WorldSection {
-                clock: world.memory(),
+                clock: world.save_environment(),
                 settings,
                 origin: self.physics.jolt_origin,
                 motors,
@@ -294,7 +294,7 @@ impl GameState {
         for (key, value) in snapshot.world.settings.iter() {
             _ = self.change_setting(key, value, settings);
         }
-        world.recall(&snapshot.world.clock, settings);
+        world.restore_environment(&snapshot.world.clock, settings);
         self.physics.capture_states()?;
         let lost = self.restore_entities(&snapshot.entities, world)?;
         for joint in &mut self.physics.joints {

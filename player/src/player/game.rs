@@ -44,7 +44,7 @@ impl Player {
         };
         let collision_distance = self.settings.terrain.collision_distance.into();
         physics
-            .follow(viewer, collision_distance)
+            .stream_collision(viewer, collision_distance)
             .with_context(|| self.scene.path_text())?;
         physics
             .advance(seconds, &self.settings.physics, &mut self.scene.world)

@@ -13,7 +13,7 @@ use cookhouse_formats::pack::Pack;
 use cookhouse_formats::text::printable;
 use cookhouse_render::{Frame, FrameStats, Gpu, PixelSurface, Profile, SelectedCluster};
 use cookhouse_settings::PlayerSettings;
-use cookhouse_world::{Footing, Outdoors, Sea, Viewpoint, WeatherEvent, World};
+use cookhouse_world::{GroundQuery, Outdoors, Sea, Viewpoint, WeatherEvent, World};
 use glam::DVec2;
 
 use crate::camera::CameraChoice;
@@ -75,8 +75,7 @@ impl Player {
     ///
     /// The camera, the time, the weather and the user's settings carry over, while bodies and
     /// characters start again. After an error the old pack plays on until the file changes again.
-    #[deprecated(note = "follow_pack -> poll_reload")]
-    pub fn follow_pack(&mut self, size: [u32; 2]) -> Result<bool> {
+    pub fn poll_reload(&mut self, size: [u32; 2]) -> Result<bool> {
         let time = self.scene.world.time();
         let current_view = || CurrentView {
             gpu: self.gpu.clone(),
@@ -99,7 +98,7 @@ impl Player {
         // Time has passed while the new pack was loading.
         scene.world.advance(time - scene.world.time());
         scene.world.climate = self.scene.world.climate.clone();
-        scene.world.catch_up(&mut settings);
+        scene.world.update_environment(&mut settings);
         #[cfg(feature = "game")]
         self.simulation.reload(&self.scene.world, &mut scene)?;
         self.camera = std::mem::take(&mut self.camera).or_scene_camera(&scene.world);
@@ -142,7 +141,7 @@ impl Player {
 
     /// The sea now, if there is one.
     pub fn sea(&self) -> Option<Sea> {
-        self.scene.world.sea_under(&self.settings)
+        self.scene.world.current_sea(&self.settings)
     }
 
     /// The lightning and thunder of the last [`Self::advance`].
@@ -163,7 +162,7 @@ impl Player {
         }
         let start = Instant::now();
         self.scene.world.advance(seconds);
-        self.scene.world.catch_up(&mut self.settings);
+        self.scene.world.update_environment(&mut self.settings);
         self.scene.renderer.note_scope("world", start);
         #[cfg(feature = "game")]
         self.advance_bodies(seconds)?;
@@ -181,7 +180,7 @@ impl Player {
         let ground = self
             .simulation
             .physics()
-            .map(|physics| physics as &dyn Footing);
+            .map(|physics| physics as &dyn GroundQuery);
         #[cfg(not(feature = "game"))]
         let ground: Option<&dyn Footing> = None;
         self.scene.world.animate(seconds, &self.settings, ground);
@@ -218,10 +217,9 @@ impl Player {
 
     /// Turns a guided camera by radians to the right and down, and moves it `seconds` along its
     /// path.
-    #[deprecated(note = "steer -> steer_guided_camera")]
-    pub fn steer(&mut self, turn: DVec2, seconds: f64) {
+    pub fn steer_guided_camera(&mut self, turn: DVec2, seconds: f64) {
         self.look_offset.turn(turn);
-        self.scene.world.travel(seconds);
+        self.scene.world.scrub_paths(seconds);
     }
 
     /// Submits one frame with whatever detail has arrived. The player writes sRGB codes, so the

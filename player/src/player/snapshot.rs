@@ -113,7 +113,7 @@ impl Player {
                 }
             }
         };
-        let user_settings = self.world().climate.as_set(self.settings.clone());
+        let user_settings = self.world().climate.user_settings(self.settings.clone());
         let snapshot = Snapshot {
             version: VERSION,
             camera,

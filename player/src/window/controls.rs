@@ -189,16 +189,16 @@ fn update_camera(
         return;
     }
 
-    let bounds = player.world().first_bounds();
+    let bounds = player.world().initial_bounds();
     let unmoved = match player.camera {
         CameraChoice::Free(camera) => camera,
-        _ => FreeCamera::taking_over(viewpoint, bounds),
+        _ => FreeCamera::from_viewpoint(viewpoint, bounds),
     };
     let mut camera = unmoved;
     if frames_scene {
         let fov_y = player.fov_y.unwrap_or(Viewpoint::DEFAULT_FOV_Y);
         let aspect = input.picture.rect.aspect_ratio().into();
-        camera = FreeCamera::taking_over(Viewpoint::framing(bounds, aspect, fov_y), bounds);
+        camera = FreeCamera::from_viewpoint(Viewpoint::framing(bounds, aspect, fov_y), bounds);
     } else {
         steer_free_camera(input, &mut camera);
     }
@@ -244,7 +244,7 @@ fn steer_guided_camera(input: &ViewportInput, player: &mut Player) {
     let turn = arrows * seconds + input.drag() * RADIANS_PER_DRAG / 2.0;
     let by_keys = input.axis(Key::W, Key::S) * seconds * PATH_SPEED;
     let by_wheel = input.scroll() * PATH_SECONDS_PER_POINT;
-    player.steer(turn, by_keys + by_wheel);
+    player.steer_guided_camera(turn, by_keys + by_wheel);
 }
 
 /// Writes the first of `trace-1.json`, `trace-2.json` and so on that does not exist, and prints its

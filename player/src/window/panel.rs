@@ -183,7 +183,7 @@ fn camera_row(ui: &mut Ui, player: &mut Player, viewpoint: Viewpoint) {
     ui.label("camera");
     let picker = ComboBox::from_id_salt("camera").selected_text(camera_label(&player.camera));
     picker.show_ui(ui, |ui| {
-        let free_camera = FreeCamera::taking_over(viewpoint, player.world().first_bounds());
+        let free_camera = FreeCamera::from_viewpoint(viewpoint, player.world().initial_bounds());
         let mut choices = vec![CameraChoice::Scene, CameraChoice::Free(free_camera)];
         for (name, _) in player.world().cameras() {
             choices.push(CameraChoice::Named(name.to_owned()));

@@ -187,7 +187,7 @@ impl Viewer {
 
     /// Reloads the pack if it has changed, polls the input, and advances the player to `now`.
     fn update(&mut self, size: [u32; 2], now: Instant) -> Result<()> {
-        if let Err(error) = self.player.follow_pack(size) {
+        if let Err(error) = self.player.poll_reload(size) {
             let message = format!("{error:#}; the last good scene stays");
             eprintln!("warning: {}", printable(&message));
         }

@@ -8,8 +8,7 @@ use glam::Vec3;
 pub(crate) const NO_CONE: u32 = 127 << 24;
 
 /// The centre and the half extents of a box, padded so that rounding cannot make it too small.
-#[deprecated(note = "center_and_reach -> center_and_half_extents")]
-pub fn center_and_reach([min, max]: [Vec3; 2]) -> (Vec3, Vec3) {
+pub fn center_and_half_extents([min, max]: [Vec3; 2]) -> (Vec3, Vec3) {
     let padding = min.abs().max(max.abs()) * (4.0 * f32::EPSILON);
     (min.midpoint(max), (max - min) / 2.0 + padding)
 }

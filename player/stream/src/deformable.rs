@@ -20,8 +20,7 @@ const MAX_CLUSTER_VERTICES: usize = 256;
 /// One level of detail of a mesh that deforms.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
-#[deprecated(note = "WholeLevel -> DeformableLevel")]
-pub struct WholeLevel {
+pub struct DeformableLevel {
     /// How far the level deviates from the source, in the mesh's units.
     pub error: f32,
     /// The level uses this many vertices from the start of the mesh's `order`.
@@ -37,8 +36,7 @@ pub struct WholeLevel {
 /// The pages for every level of detail of a mesh that deforms.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-#[deprecated(note = "WholeMesh -> DeformablePages")]
-pub struct WholeMesh {
+pub struct DeformablePages {
     /// The format of the pages' vertices, whose positions are those of the bind pose.
     pub format: VertexFormat,
     /// The minimum and the maximum corner of the bind pose.
@@ -49,7 +47,7 @@ pub struct WholeMesh {
     /// The number of parts in each level.
     pub parts: u32,
     /// The levels, from the source to the coarsest.
-    pub levels: Vec<WholeLevel>,
+    pub levels: Vec<DeformableLevel>,
 }
 
 /// A cluster of triangles from one part of the mesh.
@@ -157,7 +155,7 @@ fn vertex_format(mesh: &Deformable, [min, max]: [Vec3; 2]) -> VertexFormat {
     }
 }
 
-impl WholeMesh {
+impl DeformablePages {
     /// Lays out a mesh. It must have been validated, as every mesh from a pack has.
     pub fn new(mesh: &Deformable) -> Self {
         let positions = &mesh.surface.positions;
@@ -184,7 +182,7 @@ impl WholeMesh {
                     order.push(vertex);
                 }
             }
-            levels.push(WholeLevel {
+            levels.push(DeformableLevel {
                 error,
                 vertices: order.len() as u32,
                 triangles: meshlets

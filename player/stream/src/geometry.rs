@@ -9,7 +9,7 @@ use cookhouse_formats::pack::Artefact;
 use crate::allocator::RangeAllocator;
 use crate::error::StreamError;
 use crate::layout::{VertexLayout, encode_page};
-use crate::residency::{Allowance, Event, Heap, Residency, ResourceGraph, Usage};
+use crate::residency::{Event, Heap, Residency, ResourceGraph, UploadBudget, Usage};
 
 /// The pool is addressed in 32-bit words.
 const WORD_BYTES: u64 = 4;
@@ -20,8 +20,7 @@ pub struct PageId(pub u32);
 
 /// A change to the pool. The renderer must apply the changes in order.
 #[derive(Debug)]
-#[deprecated(note = "Change -> PageChange")]
-pub enum Change {
+pub enum PageChange {
     /// A page has arrived, and must be written to the pool.
     Load {
         /// The page that has arrived.
@@ -114,13 +113,12 @@ impl GeometryStream {
 
     /// Sets a priority for each page. Higher ones are loaded first, and 0 means that it is not
     /// needed.
-    #[deprecated(note = "want -> set_priorities")]
-    pub fn want(&mut self, priorities: &[u32]) {
+    pub fn set_priorities(&mut self, priorities: &[u32]) {
         self.residency.set_priorities(priorities);
     }
 
     /// Accepts the pages that have arrived and fit in `upload`, and requests more. It never waits.
-    pub fn poll(&mut self, upload: &mut Allowance) {
+    pub fn poll(&mut self, upload: &mut UploadBudget) {
         self.residency.poll(upload);
     }
 
@@ -130,18 +128,18 @@ impl GeometryStream {
     }
 
     /// Returns the changes since the last call.
-    pub fn take_changes(&mut self) -> Vec<Change> {
+    pub fn take_changes(&mut self) -> Vec<PageChange> {
         let to_change = |event| match event {
             Event::Load {
                 resource,
                 address,
                 content,
-            } => Change::Load {
+            } => PageChange::Load {
                 page: PageId(resource as u32),
                 address,
                 words: content,
             },
-            Event::Evict(resource) => Change::Evict(PageId(resource as u32)),
+            Event::Evict(resource) => PageChange::Evict(PageId(resource as u32)),
         };
         self.residency.events.drain(..).map(to_change).collect()
     }

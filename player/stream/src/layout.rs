@@ -24,7 +24,7 @@ use cookhouse_formats::mesh::{
 };
 use glam::{U64Vec3, Vec3};
 
-use crate::cluster_bounds::{center_and_reach, normal_cone};
+use crate::cluster_bounds::{center_and_half_extents, normal_cone};
 
 /// The number of words in a cluster's header.
 pub const HEADER_WORDS: u32 = 13;
@@ -208,7 +208,7 @@ fn cluster_header(cluster: &Cluster, vertices: &[Vertex], mesh: &Mesh) -> Cluste
         min = min.min(vertex.position);
         max = max.max(vertex.position);
     }
-    let (center, half_extents) = center_and_reach([min, max]);
+    let (center, half_extents) = center_and_half_extents([min, max]);
 
     // Simplifying can stretch texture coordinates, so such a cluster is limited by its source part.
     let uv_limits = match mesh.metres_per_unit.get(cluster.part as usize) {

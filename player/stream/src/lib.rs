@@ -19,13 +19,13 @@ use std::path::Path;
 use cookhouse_formats::FileError;
 use cookhouse_formats::pack::Pack;
 
-pub use cluster_bounds::center_and_reach;
-pub use deformable::{WholeLevel, WholeMesh};
+pub use cluster_bounds::center_and_half_extents;
+pub use deformable::{DeformableLevel, DeformablePages};
 pub use error::StreamError;
-pub use geometry::{Change, GeometryStream, PageId};
-pub use residency::{Allowance, Usage};
+pub use geometry::{GeometryStream, PageChange, PageId};
+pub use residency::{UploadBudget, Usage};
 pub use textures::{MipChange, TextureStream};
-pub use tile_windows::{Arrival, Window, Windows};
+pub use tile_windows::{SlotUpdate, TileStream, TileWindow};
 
 /// Opens a `.pack` or `.cooked` file.
 pub fn open_pack(path: &Path) -> Result<Pack, FileError> {

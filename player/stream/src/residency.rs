@@ -18,13 +18,12 @@ const MAX_READS: usize = 512;
 
 /// The number of bytes that one frame may upload.
 #[derive(Clone, Copy, Debug)]
-#[deprecated(note = "Allowance -> UploadBudget")]
-pub struct Allowance {
+pub struct UploadBudget {
     bytes: u64,
     spent: u64,
 }
 
-impl Allowance {
+impl UploadBudget {
     /// Allows this many bytes. The first upload is always allowed, whatever its size.
     pub fn new(bytes: u64) -> Self {
         Self { bytes, spent: 0 }
@@ -259,7 +258,7 @@ impl<T: Send + 'static, H: Heap> Residency<T, H> {
     }
 
     /// Accepts the reads that have finished and fit in `upload`, and requests more. It never waits.
-    pub(crate) fn poll(&mut self, upload: &mut Allowance) {
+    pub(crate) fn poll(&mut self, upload: &mut UploadBudget) {
         while let Some((index, receiver)) = self.reads.front() {
             let bytes = self.graph.resources[*index].bytes;
             if !upload.allows(bytes) {

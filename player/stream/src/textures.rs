@@ -12,7 +12,7 @@ use cookhouse_formats::pack::Artefact;
 use cookhouse_formats::texture::Texture;
 
 use crate::error::StreamError;
-use crate::residency::{Allowance, Event, Heap, Residency, ResourceGraph, Usage};
+use crate::residency::{Event, Heap, Residency, ResourceGraph, UploadBudget, Usage};
 
 /// Mips whose sides are at most this many texels belong to the mip tail.
 const MAX_TAIL_SIDE: u32 = 32;
@@ -145,8 +145,7 @@ impl TextureStream {
     /// Sets which mips are needed. For each texture, `pixels_per_unit` has the most pixels that its
     /// whole width or height covers anywhere in the view, or 0. The mips whose parents would be
     /// magnified most are loaded first.
-    #[deprecated(note = "want -> set_screen_sizes")]
-    pub fn want(&mut self, pixels_per_unit: &[f32]) {
+    pub fn set_screen_sizes(&mut self, pixels_per_unit: &[f32]) {
         let mut needed = Vec::new();
         for (index, range) in self.ranges.iter().enumerate() {
             let magnification = pixels_per_unit[range.texture] / range.needed_above_pixels;
@@ -171,7 +170,7 @@ impl TextureStream {
     }
 
     /// Accepts the mips that have arrived and fit in `upload`, and requests more. It never waits.
-    pub fn poll(&mut self, upload: &mut Allowance) {
+    pub fn poll(&mut self, upload: &mut UploadBudget) {
         self.residency.poll(upload);
     }
 

@@ -6,7 +6,7 @@
 use std::sync::mpsc::Receiver;
 
 use cookhouse_formats::FileError;
-use cookhouse_formats::terrain::each_of;
+use cookhouse_formats::terrain::points_in_rect;
 use glam::{DVec2, IVec2};
 
 use crate::readers::ReaderPool;
@@ -32,8 +32,7 @@ struct Slot {
 }
 
 /// One square window of tiles.
-#[deprecated(note = "Window -> TileWindow")]
-pub struct Window {
+pub struct TileWindow {
     /// The number of tiles along each side.
     pub side: i32,
     /// The tile at the window's minimum corner.
@@ -45,7 +44,7 @@ pub struct Window {
     slots: Vec<Option<Slot>>,
 }
 
-impl Window {
+impl TileWindow {
     /// Makes an empty window over a world whose first and last tile are `world_range`.
     pub fn new(side: u32, world_range: [IVec2; 2]) -> Self {
         Self {
@@ -59,8 +58,7 @@ impl Window {
 
     /// Whether the whole world fits. If not, the window holds the tiles within `(side - 1) / 2` of
     /// the viewer.
-    #[deprecated(note = "holds_all -> covers_world")]
-    pub fn holds_all(&self) -> bool {
+    pub fn covers_world(&self) -> bool {
         let [first, last] = self.world_range;
         (last - first).max_element() < self.side
     }
@@ -74,14 +72,14 @@ impl Window {
     /// Moves the window, and returns the slots whose tiles have left it.
     fn recenter(&mut self, center: DVec2) -> Vec<usize> {
         self.center = center.clamp(DVec2::splat(-MAX_COORDINATE), DVec2::splat(MAX_COORDINATE));
-        if !self.holds_all() {
+        if !self.covers_world() {
             self.first = (self.center - f64::from(self.side) / 2.0)
                 .round()
                 .as_ivec2();
         }
         let [world_first, world_last] = self.world_range;
         let mut emptied = Vec::new();
-        for tile in each_of([self.first, self.first + self.side - 1]) {
+        for tile in points_in_rect([self.first, self.first + self.side - 1]) {
             let index = self.slot(tile);
             match self.slots[index] {
                 Some(slot) if slot.tile == tile => continue,
@@ -101,8 +99,7 @@ impl Window {
 }
 
 /// A change in the content of a slot.
-#[deprecated(note = "Arrival -> SlotUpdate")]
-pub struct Arrival<T> {
+pub struct SlotUpdate<T> {
     /// The index of the window.
     pub window: usize,
     /// The index of the slot within that window.
@@ -119,20 +116,19 @@ struct TileKey {
 }
 
 /// A list of windows that share reader threads. Later windows, and nearer tiles, are read first.
-#[deprecated(note = "Windows -> TileStream")]
-pub struct Windows<T> {
+pub struct TileStream<T> {
     /// The windows, in the order in which they were given.
-    pub windows: Vec<Window>,
+    pub windows: Vec<TileWindow>,
     readers: ReaderPool<TileKey, Result<T, FileError>>,
     reads: Vec<(TileKey, Receiver<Result<T, FileError>>)>,
-    updates: Vec<Arrival<T>>,
+    updates: Vec<SlotUpdate<T>>,
     faults: Vec<FileError>,
 }
 
-impl<T: Send + 'static> Windows<T> {
+impl<T: Send + 'static> TileStream<T> {
     /// Starts the reader threads, which call `read` with a window's index and a tile's coordinates.
     pub fn new(
-        windows: Vec<Window>,
+        windows: Vec<TileWindow>,
         read: impl Fn(usize, IVec2) -> Result<T, FileError> + Send + Sync + 'static,
     ) -> std::io::Result<Self> {
         Ok(Self {
@@ -146,11 +142,10 @@ impl<T: Send + 'static> Windows<T> {
 
     /// Moves each window to the viewer. Given a window's index, `viewer_position` returns the
     /// viewer's position in that window's tiles.
-    #[deprecated(note = "follow -> recenter")]
-    pub fn follow(&mut self, viewer_position: impl Fn(usize) -> DVec2) {
+    pub fn recenter(&mut self, viewer_position: impl Fn(usize) -> DVec2) {
         for (index, window) in self.windows.iter_mut().enumerate() {
             for slot in window.recenter(viewer_position(index)) {
-                self.updates.push(Arrival {
+                self.updates.push(SlotUpdate {
                     window: index,
                     slot,
                     tile: None,
@@ -226,7 +221,7 @@ impl<T: Send + 'static> Windows<T> {
             state: State::Done,
         });
         match result {
-            Ok(content) => self.updates.push(Arrival {
+            Ok(content) => self.updates.push(SlotUpdate {
                 window,
                 slot,
                 tile: Some((tile, content)),
@@ -241,8 +236,7 @@ impl<T: Send + 'static> Windows<T> {
     }
 
     /// Returns the slots that have been filled or emptied since the last call, in order.
-    #[deprecated(note = "take_arrivals -> take_updates")]
-    pub fn take_arrivals(&mut self) -> Vec<Arrival<T>> {
+    pub fn take_updates(&mut self) -> Vec<SlotUpdate<T>> {
         std::mem::take(&mut self.updates)
     }
 

@@ -8,7 +8,7 @@ use cookhouse_fixtures::{measure, noise::Random, shapes};
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::mesh::{Group, GroupId, Mesh};
 use cookhouse_formats::pack::{Artefact, ArtefactRef, Asset, Manifest, pack_head};
-use cookhouse_stream::{Allowance, Change, GeometryStream, StreamError, open_pack};
+use cookhouse_stream::{GeometryStream, PageChange, StreamError, UploadBudget, open_pack};
 
 static ROCK: LazyLock<Vec<u8>> =
     LazyLock::new(|| bake(shapes::boulder(50), &MeshParams::default()).unwrap());
@@ -61,8 +61,8 @@ impl Pool {
         let changes = self.stream.take_changes();
         for change in &changes {
             match change {
-                Change::Evict(page) => assert!(self.resident.remove(&page.0).is_some()),
-                Change::Load {
+                PageChange::Evict(page) => assert!(self.resident.remove(&page.0).is_some()),
+                PageChange::Load {
                     page,
                     address,
                     words,
@@ -119,7 +119,7 @@ impl Pool {
         let priorities: Vec<u32> = (0..self.mesh.groups.len() as u32)
             .map(priority_of)
             .collect();
-        self.stream.want(&priorities);
+        self.stream.set_priorities(&priorities);
         self.stream.finish();
         self.apply()
     }
@@ -149,8 +149,8 @@ fn a_small_pool_stays_within_its_budget_and_closed_under_changing_wishes() {
             .group_ids()
             .map(|_| random.below(200).saturating_sub(170) as u32)
             .collect();
-        pool.stream.want(&priorities);
-        pool.stream.poll(&mut Allowance::new(50_000));
+        pool.stream.set_priorities(&priorities);
+        pool.stream.poll(&mut UploadBudget::new(50_000));
         changes += pool.apply();
         assert_eq!(pool.open_edges(), 0);
         if round % 4 == 0 {

@@ -25,7 +25,7 @@ fn feet_are_down_together_all_through_a_blend_of_clips_that_were_cut_differently
         // of the heavier clip.
         let period = duration(WALK) + (duration(RUN) - duration(WALK)) * pace;
         let leader = if pace > 0.5 { RUN } else { WALK };
-        let left_mid_stance = leader.lands + leader.stance / 2.0;
+        let left_mid_stance = leader.landing_phase + leader.stance / 2.0;
         character.advance(period * f64::from(left_mid_stance));
         for _ in 0..3 {
             for (planted, lifted) in [("left_toe", "right_toe"), ("right_toe", "left_toe")] {

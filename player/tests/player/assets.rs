@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use cookhouse_fixtures::glb::{glb, layered, matte};
+use cookhouse_fixtures::glb::{glb, matte, with_extensions};
 use cookhouse_fixtures::images::png;
 use cookhouse_fixtures::{Folder, Mesh, shapes};
 use serde_json::{Value, json};
@@ -39,15 +39,16 @@ pub(crate) fn white_wall() -> Folder {
 
 /// Returns a folder whose `model.glb` is a rock of 43,200 triangles with two materials.
 pub(crate) fn rock() -> Folder {
-    static ROCK: LazyLock<Mesh> =
-        LazyLock::new(|| shapes::in_parts(shapes::boulder(60), |point| u32::from(point.y > 0.3)));
+    static ROCK: LazyLock<Mesh> = LazyLock::new(|| {
+        shapes::split_into_parts(shapes::boulder(60), |point| u32::from(point.y > 0.3))
+    });
     folder_with_model(&ROCK, &[matte([0.7; 3]), matte([0.3; 3])], &[])
 }
 
 /// Returns a Lambertian material that also emits `color` times `nits`.
 pub(crate) fn emissive(albedo: [f32; 3], color: [f32; 3], nits: f32) -> Value {
     let strength = json!({ "emissive_strength": { "emissiveStrength": nits } });
-    let mut material = layered(matte(albedo), strength);
+    let mut material = with_extensions(matte(albedo), strength);
     material["emissiveFactor"] = json!(color);
     material
 }

@@ -23,7 +23,7 @@ fn the_suns_disc_and_its_light_are_dimmed_as_the_integral_through_the_air_says()
         let settings =
             format!("clock.time={time} sky.haze={haze} sky.sun_limit=0 exposure.ev100=20");
         apply_settings(&mut player, &settings);
-        let to_sun = player.outdoors().heavens.to_sun;
+        let to_sun = player.outdoors().celestial.to_sun;
         let expected = direct_sunlight(haze, to_sun);
 
         let disc = rays_along(&mut player, EYE, to_sun, 0.6);
@@ -48,7 +48,7 @@ fn the_skys_radiance_is_near_that_of_every_order_of_scattering() {
             [0.0, 0.06, -1.0],
         ] {
             let direction = Vec3::from(direction).normalize();
-            let to_sun = player.outdoors().heavens.to_sun;
+            let to_sun = player.outdoors().celestial.to_sun;
             let expected = inscattered_radiance(haze, direction, f64::MAX, to_sun);
             let radiance = radiance_along(&mut player, EYE, direction, 10.0);
             assert_color(radiance, expected, tolerance);
@@ -66,7 +66,7 @@ fn a_far_wall_is_dimmed_and_veiled_by_the_air_before_it() {
     // A black wall shows only the light that the air scatters in.
     let mut black = play(&square_model(matte([0.0; 3])), &[wall, CLEAR_SKY]);
     let inscattered = radiance_along(&mut black, EYE, direction, 10.0);
-    let to_sun = black.outdoors().heavens.to_sun;
+    let to_sun = black.outdoors().celestial.to_sun;
     let expected = inscattered_radiance(haze, direction, kilometres, to_sun);
     assert_color(inscattered, expected, 0.12);
 

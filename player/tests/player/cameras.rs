@@ -59,7 +59,7 @@ fn a_name_or_a_field_of_view_overrides_the_scenes_camera() {
 #[test]
 fn a_bare_model_of_any_size_is_framed_whole_and_lit() {
     for size in [1e-3, 1.0, 1e4] {
-        let cube = shapes::moved(shapes::cube(), Affine3A::from_scale(Vec3::splat(size)));
+        let cube = shapes::transformed(shapes::cube(), Affine3A::from_scale(Vec3::splat(size)));
         let folder = folder_with_model(&cube, &[matte([0.5; 3])], &[]);
         let shot = square_screenshot(&mut play_file(&folder, "model.glb"));
         assert!((0.4..0.8).contains(&coverage(&shot)));

@@ -38,7 +38,7 @@ fn the_sun_stands_where_the_latitude_the_season_and_the_compass_say() {
         ("clock.time=0.25", Vec3::X),
         ("clock.time=0.75 clock.north=90", Vec3::NEG_Z),
     ] {
-        let to_sun = empty_scene(settings).outdoors().heavens.to_sun;
+        let to_sun = empty_scene(settings).outdoors().celestial.to_sun;
         assert!(to_sun.distance(expected) < 3e-3, "{settings}: {to_sun}");
     }
 }
@@ -67,7 +67,7 @@ fn the_moon_goes_through_its_phases_and_a_half_moon_gives_a_tenth_of_the_light()
     let mut player = empty_scene("moon.phase=new moon.cycle_days=28 clock.time=0");
     let [new, half, full, new_again] = [0, 7, 14, 28].map(|day| {
         player.settings.clock.day = day;
-        let heavens = player.outdoors().heavens;
+        let heavens = player.outdoors().celestial;
         let elongation = day as f32 / 28.0 * TAU;
         assert!((heavens.to_sun.dot(heavens.to_moon) - elongation.cos()).abs() < 1e-4);
         heavens.moon_lux

@@ -111,7 +111,7 @@ fn failures_exit_with_1_and_wrong_usage_with_2() {
             ["unknown setting", "`lod.error_px`"],
         ),
     ] {
-        run_player(&folder, &format!("--headless {arguments}")).assert_ends(status, &words);
+        run_player(&folder, &format!("--headless {arguments}")).assert_exit(status, &words);
     }
 }
 
@@ -122,8 +122,8 @@ fn without_an_adapter_or_a_display_it_says_what_to_do() {
     let no_driver =
         ["VK_ICD_FILENAMES", "VK_DRIVER_FILES"].map(|name| (name, folder.path("absent.json")));
     Run::of(folder.command(PLAYER, "a.pack --headless").envs(no_driver))
-        .assert_ends(1, &["mesa-vulkan-drivers"]);
+        .assert_exit(1, &["mesa-vulkan-drivers"]);
     let mut windowed = folder.command(PLAYER, "a.pack");
     Run::of(windowed.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY"))
-        .assert_ends(1, &["--headless"]);
+        .assert_exit(1, &["--headless"]);
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use cookhouse_fixtures::glb::{glb, layered, matte, plain};
+use cookhouse_fixtures::glb::{glb, matte, plain, with_extensions};
 use cookhouse_fixtures::shapes;
 use glam::Vec3;
 use serde_json::{Value, json};
@@ -137,7 +137,7 @@ fn moments_give_a_shadow_its_place_and_do_not_bleed_where_casters_overlap() {
 fn translucent_casters_multiply_the_light_by_what_each_lets_through() {
     let transmission = json!({ "transmission": { "transmissionFactor": 1 } });
     let glass = Caster {
-        material: layered(plain([0.9, 0.5, 0.1], 0.0, 0.0), transmission),
+        material: with_extensions(plain([0.9, 0.5, 0.1], 0.0, 0.0), transmission),
         height: 0.6,
     };
     let veil = Caster {

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use cookhouse_fixtures::{Folder, Run, Running};
+use cookhouse_fixtures::{ChildGuard, Folder, Run};
 
 use crate::program::{PLAYER, read_text};
 
@@ -19,7 +19,7 @@ const COLOR_TOLERANCE: u8 = 12;
 pub(crate) struct Desktop {
     pub(crate) folder: Folder,
     pub(crate) display: String,
-    _server: Running,
+    _server: ChildGuard,
 }
 
 impl Desktop {
@@ -30,7 +30,7 @@ impl Desktop {
             &format!("-displayfd 1 -screen 0 {WIDTH}x{HEIGHT}x24 -fbdir . -nolisten tcp -noreset"),
         );
         let child = command.stdout(Stdio::piped()).spawn();
-        let mut server = Running(child.expect("`scripts/setup --tests` installs Xvfb"));
+        let mut server = ChildGuard(child.expect("`scripts/setup --tests` installs Xvfb"));
         let stdout = BufReader::new(server.0.stdout.take().unwrap());
         let number = stdout.lines().next().unwrap().unwrap();
         Self {
@@ -41,8 +41,8 @@ impl Desktop {
     }
 
     /// Starts the player on this desktop.
-    pub(crate) fn spawn_player(&self, arguments: &str) -> Running {
-        Running(self.command(PLAYER, arguments).spawn().unwrap())
+    pub(crate) fn spawn_player(&self, arguments: &str) -> ChildGuard {
+        ChildGuard(self.command(PLAYER, arguments).spawn().unwrap())
     }
 
     /// Prepares a command whose windows open on this desktop.

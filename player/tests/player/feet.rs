@@ -23,12 +23,12 @@ fn a_leg_reaches_its_goal_with_the_knee_forward_and_its_bones_unstretched() {
         let [leg, _] = Leg::both(skeleton).unwrap();
         assert!((leg.clearance - 0.08).abs() < 2e-3);
         for offset in goals.map(DVec3::from) {
-            let mut pose = skeleton.bound();
-            let goal = skeleton.place(leg.hip) + offset * leg.length;
-            leg.reach(skeleton, &mut pose, goal, DQuat::IDENTITY);
+            let mut pose = skeleton.bind_pose();
+            let goal = skeleton.bind_position(leg.hip) + offset * leg.length;
+            leg.solve_ik(skeleton, &mut pose, goal, DQuat::IDENTITY);
 
             let [hip, knee, ankle] =
-                [leg.hip, leg.knee, leg.ankle].map(|bone| pose.place(skeleton, bone));
+                [leg.hip, leg.knee, leg.ankle].map(|bone| pose.position(skeleton, bone));
             let expected_ankle = hip + offset.clamp_length_max(1.0) * leg.length;
             assert!(ankle.distance(expected_ankle) < 1e-6, "{offset}");
             assert!((hip.distance(knee) + knee.distance(ankle) - leg.length).abs() < 1e-5);

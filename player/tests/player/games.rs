@@ -6,7 +6,7 @@ use std::process::Command;
 use std::time::Instant;
 
 use cookhouse_fixtures::expected::in_repository;
-use cookhouse_fixtures::{Folder, Run, Running};
+use cookhouse_fixtures::{ChildGuard, Folder, Run};
 use cookhouse_player::Screenshot;
 
 use crate::game_scene::{folder_with_block, hero_position, save_sections, small_game};
@@ -134,7 +134,7 @@ fn the_program_replays_saves_loads_and_writes_the_sound_and_outlives_a_script_s_
     };
 
     let whole_run = run("--replay a.input --save whole.save --wav a.wav --record b.input");
-    whole_run.assert_ends(0, &["a.rhai: line 2", "nothing"]);
+    whole_run.assert_exit(0, &["a.rhai: line 2", "nothing"]);
     assert_eq!(whole_run.success(), "hello\n");
     assert!(hero_position(&folder, "whole.save")[2] < -2.8);
     // The sound is two seconds of 16-bit stereo, and is not silent.
@@ -152,7 +152,7 @@ fn the_program_replays_saves_loads_and_writes_the_sound_and_outlives_a_script_s_
     run("--load half.save --replay b.input --frame-rate 17 --threads 1 --save again.save")
         .success();
     assert!(save_sections(&folder, "again.save") == save_sections(&folder, "whole.save"));
-    run("--load a.input").assert_ends(1, &["a.input", "saved game"]);
+    run("--load a.input").assert_exit(1, &["a.input", "saved game"]);
 }
 
 #[test]
@@ -171,7 +171,7 @@ fn a_kill_during_a_save_leaves_the_last_one_whole() {
     };
     for round in 0..4 {
         let arguments = format!("{headless} --frames 9999999 --user-folder user");
-        let player = Running(folder.command(PLAYER, &arguments).spawn().unwrap());
+        let player = ChildGuard(folder.command(PLAYER, &arguments).spawn().unwrap());
         let abandoned = temporary_files();
         let start = Instant::now();
         while !save_path.exists() || temporary_files() <= abandoned {

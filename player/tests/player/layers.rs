@@ -3,7 +3,7 @@
 
 use std::f32::consts::PI;
 
-use cookhouse_fixtures::glb::{Glb, glb, layered, matte, plain};
+use cookhouse_fixtures::glb::{Glb, glb, matte, plain, with_extensions};
 use cookhouse_fixtures::images::{environment, png};
 use cookhouse_fixtures::measure::assert_near;
 use cookhouse_fixtures::{Folder, shapes};
@@ -20,7 +20,11 @@ const FURNACE: &str = "environment.intensity = 1";
 /// Returns a square whose `material` has these extensions. Its texture has a red of one half.
 fn layered_square(material: Value, layers: Value) -> Folder {
     let texture = png(8, 8, |_, _| [128, 255, 255, 255]);
-    folder_with_model(&shapes::square(), &[layered(material, layers)], &[texture])
+    folder_with_model(
+        &shapes::square(),
+        &[with_extensions(material, layers)],
+        &[texture],
+    )
 }
 
 #[test]
@@ -34,7 +38,7 @@ fn a_white_ball_vanishes_in_a_furnace_under_all_its_layers() {
     });
     let folder = folder_with_model(
         &shapes::sphere(8),
-        &[layered(plain([1.0; 3], 0.3, 0.5), layers)],
+        &[with_extensions(plain([1.0; 3], 0.3, 0.5), layers)],
         &[],
     );
     for (_, radiance) in samples(&render_scene(&folder, &[FRONT_CAMERA, MODEL, FURNACE])) {
@@ -186,7 +190,7 @@ fn a_layers_map_repeats_clamps_or_mirrors_as_its_sampler_says() {
         let coat = json!({ "clearcoat": { "clearcoatFactor": 1, "clearcoatTexture": map } });
         let mut file = Glb::of(
             &shapes::square(),
-            &[layered(matte([0.0; 3]), coat)],
+            &[with_extensions(matte([0.0; 3]), coat)],
             &["0.png"],
         );
         file.document["samplers"] = json!([{ "wrapS": wrap }]);
@@ -241,7 +245,7 @@ fn light_through_a_leaf_takes_the_colour_and_the_maps_of_its_transmission() {
         let mut layers = json!({ "diffuse_transmission": transmission });
         layers["diffuse_transmission"]["diffuseTransmissionFactor"] = json!(0.5);
         let map = png(8, 8, |_, _| [128, 255, 255, 51]);
-        let leaf = folder_with_model(&shapes::square(), &[layered(red(), layers)], &[map]);
+        let leaf = folder_with_model(&shapes::square(), &[with_extensions(red(), layers)], &[map]);
         assert_color(
             center_radiance(&render_scene(&leaf, &[FRONT_CAMERA, MODEL, behind])),
             Vec3::from(color) * 0.5 / PI,

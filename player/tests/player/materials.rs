@@ -187,7 +187,7 @@ fn a_back_face_is_drawn_only_if_double_sided_and_then_faces_the_eye() {
 
 #[test]
 fn each_part_wears_its_own_material_at_a_coarse_level_too() {
-    let ball = shapes::in_parts(shapes::sphere(40), |point| u32::from(point.x > 0.0));
+    let ball = shapes::split_into_parts(shapes::sphere(40), |point| u32::from(point.x > 0.0));
     let folder = folder_with_model(
         &ball,
         &[matte([1.0, 0.0, 0.0]), matte([0.0, 1.0, 0.0])],

@@ -70,7 +70,7 @@ fn the_moons_lit_share_follows_its_phase_angle_and_faces_the_sun() {
             &mut player,
             &format!("moon.phase={phase} clock.time={time}"),
         );
-        let heavens = player.outdoors().heavens;
+        let heavens = player.outdoors().celestial;
         let rays = rays_along(&mut player, ORBIT, heavens.to_moon, 0.6);
         let brightest = rays.iter().map(|ray| ray.radiance.y).fold(0.0, f32::max);
         let lit: Vec<_> = rays
@@ -112,7 +112,7 @@ fn the_full_moon_is_as_bright_at_its_limb_as_within_unlike_a_matte_ball() {
         &mut player,
         "moon.brightness=1 moon.face_limit=0 exposure.ev100=10",
     );
-    let to_moon = player.outdoors().heavens.to_moon;
+    let to_moon = player.outdoors().celestial.to_moon;
     let rays = rays_along(&mut player, ORBIT, to_moon, 0.6);
     let mean_nits_in_ring = |radii: Range<f32>| {
         let nits: Vec<f32> = rays
@@ -140,7 +140,7 @@ fn stars_come_out_through_civil_twilight_and_their_light_follows_their_settings(
     let mut lux = |settings: &str| {
         apply_settings(&mut player, settings);
         let brightness = std::mem::take(&mut player.settings.stars.brightness);
-        let galactic_pole = player.outdoors().heavens.galactic_from_world.transpose() * Vec3::Z;
+        let galactic_pole = player.outdoors().celestial.galactic_from_world.transpose() * Vec3::Z;
         let without = lux_within(&mut player, galactic_pole, 30.0);
         player.settings.stars.brightness = brightness;
         (lux_within(&mut player, galactic_pole, 30.0) - without) / brightness
@@ -200,7 +200,7 @@ fn the_milky_way_lies_in_the_galaxys_plane() {
         &mut player,
         "stars.milky_way=1 clock.day=270 clock.latitude=90",
     );
-    let to_world = player.outdoors().heavens.galactic_from_world.transpose();
+    let to_world = player.outdoors().celestial.galactic_from_world.transpose();
     let [along, across] =
         [Vec3::Y, Vec3::Z].map(|axis| lux_within(&mut player, to_world * axis, 15.0));
     assert!(

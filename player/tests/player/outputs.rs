@@ -55,10 +55,10 @@ fn no_output_replaces_the_pack_a_source_or_another_kind_of_input() {
         ),
     ] {
         let before = folder.read(protected_file);
-        run(&folder, options).assert_ends(1, &[protected_file, "would replace"]);
+        run(&folder, options).assert_exit(1, &[protected_file, "would replace"]);
         assert!(folder.read(protected_file) == before, "{options}");
     }
-    run(&folder, "--stats b.json --trace b.json").assert_ends(1, &["b.json", "another output"]);
+    run(&folder, "--stats b.json --trace b.json").assert_exit(1, &["b.json", "another output"]);
 }
 
 #[test]

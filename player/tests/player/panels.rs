@@ -62,7 +62,7 @@ fn total_emission(player: &Player) -> f32 {
 fn a_glowing_box_or_ball_gives_off_all_its_light_from_six_sides() {
     let rotation = Affine3A::from_rotation_x(0.4) * Affine3A::from_rotation_y(0.3);
     for (mesh, area) in [
-        (shapes::moved(shapes::cube(), rotation), 24.0),
+        (shapes::transformed(shapes::cube(), rotation), 24.0),
         (shapes::sphere(12), 4.0 * PI),
     ] {
         let folder = folder_with_model(
@@ -96,10 +96,10 @@ fn a_ring_or_a_hundred_tiles_share_32_lights_that_lie_on_them_and_lose_nothing()
     let ring = shapes::sheet(4, 1, |uv| {
         Vec2::from_angle(uv.x % 1.0 * TAU).extend(0.0) * (2.0 + 0.1 * uv.y)
     });
-    let tiles = shapes::joined((0..100).map(|index| {
+    let tiles = shapes::merge_meshes((0..100).map(|index| {
         let center = Vec3::new((index % 10) as f32 + 3.0, (index / 10) as f32, 0.0);
         let transform = Affine3A::from_translation(center) * Affine3A::from_scale(Vec3::splat(0.1));
-        shapes::moved(shapes::square(), transform)
+        shapes::transformed(shapes::square(), transform)
     }));
     for (mesh, area) in [(ring, 2.0 * (2.1 * 2.1 - 4.0)), (tiles, 4.0)] {
         let folder = folder_with_model(&mesh, &[emissive([0.0; 3], [1.0; 3], 5.0)], &[]);

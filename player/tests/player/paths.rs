@@ -61,7 +61,7 @@ fn hundreds_of_lights_add_up_even_within_one_froxel() {
 
 #[test]
 fn both_paths_give_the_same_picture_with_shadows_and_occlusion() {
-    let rock = shapes::in_parts(shapes::boulder(16), |point| u32::from(point.y > 0.0));
+    let rock = shapes::split_into_parts(shapes::boulder(16), |point| u32::from(point.y > 0.0));
     let materials = [
         plain([0.8, 0.5, 0.2], 1.0, 0.6),
         plain([0.2, 0.5, 0.8], 0.0, 0.4),

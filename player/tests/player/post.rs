@@ -1,6 +1,6 @@
 //! Auto exposure, bloom, tone mapping, outlines, colour lookup tables and dither.
 
-use cookhouse_fixtures::glb::{glb, layered, matte};
+use cookhouse_fixtures::glb::{glb, matte, with_extensions};
 use cookhouse_fixtures::measure::assert_near;
 use cookhouse_fixtures::{Folder, shapes};
 use cookhouse_settings::Settings;
@@ -59,7 +59,7 @@ fn the_histogram_takes_the_mean_of_what_it_weighs_to_middle_grey() {
 #[test]
 fn a_dim_room_under_the_sun_meters_to_middle_grey_and_an_unlit_sign_keeps_its_colour() {
     let folder = card();
-    let unlit = layered(matte([0.5; 3]), json!({ "unlit": {} }));
+    let unlit = with_extensions(matte([0.5; 3]), json!({ "unlit": {} }));
     folder.write("sign.glb", glb(&shapes::square(), &[unlit], &[]));
     // The card is on the left of the picture, and the sign on the right.
     let models =

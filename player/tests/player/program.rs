@@ -36,7 +36,7 @@ pub(crate) fn pictures_on_vulkan_and_gl(folder: &Folder) -> [Vec<[u8; 4]>; 2] {
         } else {
             &[]
         };
-        run.assert_ends(0, warnings);
+        run.assert_exit(0, warnings);
         let picture = image::open(folder.path(&format!("{api}.png")))
             .unwrap()
             .into_rgba8();

@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use cookhouse_fixtures::glb::{glb, layered, matte, plain};
+use cookhouse_fixtures::glb::{glb, matte, plain, with_extensions};
 use cookhouse_fixtures::shapes;
 use cookhouse_player::Player;
 use cookhouse_player::formats::scene::Transform;
@@ -78,7 +78,7 @@ fn a_mirror_floor_puts_a_reflection_where_geometry_says_on_both_paths_and_in_a_c
         apply_settings(&mut player, path);
         assert_mirrored(&mut player, Vec3::new(-0.3, -0.85, -4.0), |_| 1.0);
     }
-    let coated = layered(
+    let coated = with_extensions(
         matte([0.0; 3]),
         json!({ "clearcoat": { "clearcoatFactor": 1 } }),
     );

@@ -15,7 +15,7 @@ const CAMERAS: &str =
 fn wait_for_reload(player: &mut Player) -> anyhow::Result<()> {
     let before = next_frame(player);
     for _ in 0..6000 {
-        if player.follow_pack(SIZE)? {
+        if player.poll_reload(SIZE)? {
             return Ok(());
         }
         assert_eq!(count_differing(&next_frame(player), &before, 0), 0);
@@ -36,7 +36,7 @@ fn running_player() -> (Folder, Player) {
 #[test]
 fn the_first_frame_of_a_new_pack_has_its_full_detail_and_the_users_camera_and_settings() {
     let (folder, mut player) = running_player();
-    assert!(!player.follow_pack(SIZE).unwrap());
+    assert!(!player.poll_reload(SIZE).unwrap());
     let mut fresh = play(
         &folder,
         &[
@@ -68,7 +68,7 @@ fn a_damaged_pack_leaves_the_last_scene_and_the_next_good_one_is_taken() {
     std::fs::rename(folder.path("new"), folder.path("a.pack")).unwrap();
     let error = wait_for_reload(&mut player).unwrap_err();
     assert!(error.to_string().contains("a.pack"));
-    assert!(!player.follow_pack(SIZE).unwrap());
+    assert!(!player.poll_reload(SIZE).unwrap());
     assert!(next_frame(&mut player) == before);
 
     // The next pack has no camera called `close`, so the player falls back to the scene's.

@@ -219,7 +219,7 @@ fn a_square_of_4_mm_in_a_mesh_of_4_km_is_drawn_at_its_size() {
         })
     };
     // The large square is behind the camera. The small one is half as wide as the view.
-    let mesh = shapes::joined([square(0.0021, 0.0), square(2000.0, 900.0)]);
+    let mesh = shapes::merge_meshes([square(0.0021, 0.0), square(2000.0, 900.0)]);
     let folder = folder_with_model(&mesh, &[matte([0.5; 3])], &[]);
     let mut player = play(
         &folder,

@@ -3,7 +3,7 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use cookhouse_cook::{Detail, Moment, export_posed_mesh};
+use cookhouse_cook::{Detail, PoseTime, export_posed_mesh};
 use cookhouse_fixtures::figure::Figure;
 use cookhouse_fixtures::glb::{glb, matte};
 use cookhouse_fixtures::{Folder, images, shapes};
@@ -74,7 +74,7 @@ struct Comparison {
 /// pose.
 fn compare_with_export(folder: &Folder, model: &str, clip: &str, time: f64) -> Comparison {
     let cooked = play(folder, &[&format!("model = [{{ {model} }}]")]);
-    let moment = Moment {
+    let moment = PoseTime {
         clip: Some(clip.into()),
         time: Some(time),
     };
@@ -98,7 +98,7 @@ fn compare_with_export(folder: &Folder, model: &str, clip: &str, time: f64) -> C
         &format!("animation.clip={clip} animation.time={time}"),
     );
     let (skinned, skinned_positions) = screenshot_and_positions(&mut player);
-    assert!(player.world().all_posed().next().is_some());
+    assert!(player.world().mesh_poses().next().is_some());
 
     let position_pairs = exported_positions.iter().zip(skinned_positions);
     let radiance_pairs = skinned.radiance.iter().zip(&exported.radiance);
@@ -174,8 +174,8 @@ fn no_posed_vertex_leaves_its_bounds() {
     for _ in 0..12 {
         player.advance(0.083).unwrap();
         let world = player.world();
-        assert_eq!(world.all_posed().count(), 3);
-        for (instance, posed) in world.all_posed() {
+        assert_eq!(world.mesh_poses().count(), 3);
+        for (instance, posed) in world.mesh_poses() {
             // Skin the mesh on the CPU to find its exact bounds.
             let mesh = &world.deformables()[posed.mesh as usize];
             let (mesh_use, _) = world.instance(instance);
@@ -185,7 +185,9 @@ fn no_posed_vertex_leaves_its_bounds() {
             let mut min = DVec3::MAX;
             let mut max = DVec3::MIN;
             for position in &surface.positions {
-                let in_world = posed.frame.transform_point3(position.as_dvec3());
+                let in_world = posed
+                    .skinning_to_world
+                    .transform_point3(position.as_dvec3());
                 min = min.min(in_world);
                 max = max.max(in_world);
             }

@@ -35,7 +35,7 @@ fn a_snapshot_reproduces_the_frame_and_a_bad_one_is_refused_by_name() {
         "s.json",
         r#"{ "version": 1, "settings": { "ao.metod": "gtao" } }"#,
     );
-    let errors = run("--restore s.json").errors;
+    let errors = run("--restore s.json").stderr;
     assert!(
         errors.contains("s.json: unknown setting `ao.metod`"),
         "{errors}"

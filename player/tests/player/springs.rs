@@ -51,7 +51,7 @@ fn the_wind_deflects_a_bone_until_its_spring_balances_the_drag() {
     );
     let skeleton = &character.player.world().scene().skeletons[0];
     let [skin_min, skin_max] = skeleton.bones[skeleton.find("Cape3").unwrap()]
-        .flesh
+        .dominant_bounds
         .unwrap();
     let tip = |character: &CharacterScene| {
         character

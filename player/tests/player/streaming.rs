@@ -18,7 +18,7 @@ use crate::stage::{MODEL, NO_CULLING, SIZE, aim_at_origin, next_frame, play, scr
 fn cave(settings: &[&str]) -> Player {
     let mut inside_out = shapes::boulder(60);
     inside_out.indices.reverse();
-    let mesh = shapes::in_parts(inside_out, |point| u32::from(point.x > 0.1));
+    let mesh = shapes::split_into_parts(inside_out, |point| u32::from(point.x > 0.1));
     let folder = folder_with_model(&mesh, &[matte([1.0; 3]), matte([0.9; 3])], &[]);
     let mut lines = vec![
         MODEL,

@@ -266,7 +266,7 @@ fn a_guided_camera_turns_only_so_far_and_never_goes_under_the_ground() {
     let mut player = hills(&Folder::default(), flight, "size = [128, 128]");
     let start = player.viewpoint(SIZE).unwrap();
     for _ in 0..30 {
-        player.steer(DVec2::new(0.5, 0.5), 0.3);
+        player.steer_guided_camera(DVec2::new(0.5, 0.5), 0.3);
         let view = player.viewpoint(SIZE).unwrap();
         assert!(view.position.y > ground_height(&player, view.position.xz()) + 1.7);
         assert!(view.forward().y > -0.9);

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use cookhouse_fixtures::glb::{layered, matte, plain};
+use cookhouse_fixtures::glb::{matte, plain, with_extensions};
 use cookhouse_fixtures::images::png;
 use cookhouse_fixtures::{Folder, shapes};
 use cookhouse_settings::{RenderPath, ShaderVariants};
@@ -29,15 +29,15 @@ fn banded_ball() -> Folder {
     metal["pbrMetallicRoughness"]["baseColorFactor"][3] = json!(0.1);
     let film = json!({ "iridescence": { "iridescenceFactor": 1 }, "anisotropy": { "anisotropyStrength": 0.7 } });
     let coat = json!({ "clearcoat": { "clearcoatFactor": 1, "clearcoatRoughnessFactor": 0.3 }, "sheen": { "sheenColorFactor": [0, 1, 0] } });
-    let unlit = layered(matte([0.2, 0.2, 0.6]), json!({ "unlit": {} }));
+    let unlit = with_extensions(matte([0.2, 0.2, 0.6]), json!({ "unlit": {} }));
     let materials = [
         cut_out,
         metal,
-        layered(plain([0.5; 3], 1.0, 0.4), film),
-        layered(matte([0.5, 0.1, 0.1]), coat),
+        with_extensions(plain([0.5; 3], 1.0, 0.4), film),
+        with_extensions(matte([0.5, 0.1, 0.1]), coat),
         unlit,
     ];
-    let ball = shapes::in_parts(shapes::sphere(8), |point| {
+    let ball = shapes::split_into_parts(shapes::sphere(8), |point| {
         (point.y * 2.5 + 2.5).clamp(0.0, 4.0) as u32
     });
     folder_with_model(
@@ -96,7 +96,7 @@ fn vulkan_and_gl_draw_the_same_picture() {
     );
     let differing = count_differing(&vulkan, &gl, 4);
     assert!(differing < 10, "{differing} pixels differ");
-    run_player(&folder, "a.pack --headless --backend metal").assert_ends(1, &["no usable"]);
+    run_player(&folder, "a.pack --headless --backend metal").assert_exit(1, &["no usable"]);
 }
 
 /// Rings of skin, of hair and with relief, beside a plain one, with probes, a decal and lens
@@ -114,7 +114,7 @@ player = { shadow.resolution = 256, shadow.lamp_resolution = 128, lens = { apert
 #[test]
 fn finishes_look_the_same_on_both_paths_in_the_uber_shader_and_on_gl() {
     let transform = Affine3A::from_rotation_x(1.2) * Affine3A::from_scale([0.7; 3].into());
-    let ring = shapes::moved(shapes::torus(16), transform);
+    let ring = shapes::transformed(shapes::torus(16), transform);
     let ramp = png(16, 16, |x, _| [16 * x as u8, 128, 0, 255]);
     let folder = folder_with_model(&ring, &[plain([0.6; 3], 0.0, 0.4)], &[ramp]);
     let mut player = play(&folder, &[RINGS_WITH_FINISHES, LIGHTS]);

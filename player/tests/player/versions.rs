@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use cookhouse_authoring::{project_file, scene_file};
-use cookhouse_fixtures::expected::{in_repository, kept};
+use cookhouse_fixtures::expected::{in_repository, read_frozen_file};
 use cookhouse_fixtures::figure::Figure;
 use cookhouse_fixtures::glb::glb;
 use cookhouse_fixtures::{Folder, fonts, images, shapes, sounds};
@@ -49,7 +49,7 @@ fn replay(folder: &Folder, options: &str) {
     let fixed = "sample.pack --headless --size 16x16 --draw-every 999 --user-folder . --replay sample.input";
     let run = run_player(folder, &format!("{fixed} {options}"));
     assert!(
-        run.status == Some(0) && !run.errors.contains("warning"),
+        run.status == Some(0) && !run.stderr.contains("warning"),
         "{run:#?}"
     );
 }
@@ -199,7 +199,7 @@ fn every_stored_version_opens_whole_and_the_newest_are_today_s() {
 
         // Replace the generated files with the stored ones.
         for name in GENERATED_FILES {
-            let stored = kept(&format!("{set}/{name}"), &folder.read(name));
+            let stored = read_frozen_file(&format!("{set}/{name}"), &folder.read(name));
             folder.write(name, stored);
         }
         assert_set_works(&folder);
@@ -208,7 +208,7 @@ fn every_stored_version_opens_whole_and_the_newest_are_today_s() {
             assert_eq!(
                 format_versions(&folder),
                 current_versions,
-                "a version has risen: docs/testing.md says how to add a set"
+                "a version has risen: docs/internals/testing.md says how to add a set"
             );
             // Every binary format's magic number starts with `CK`, and the set must have all of
             // them.

@@ -3,7 +3,7 @@
 use std::f32::consts::PI;
 
 use cookhouse_fixtures::Folder;
-use cookhouse_fixtures::glb::{layered, matte};
+use cookhouse_fixtures::glb::{matte, with_extensions};
 use cookhouse_fixtures::measure::assert_near;
 use cookhouse_math::color::luminance;
 use cookhouse_player::Player;
@@ -83,7 +83,7 @@ fn what_lies_below_is_seen_where_snells_law_puts_it() {
     // A white stripe lies on a black bed at Z = -3.
     let stripe = "model = [{ source = 'model.glb', rotation = [-90, 0, 0], position = [0, -1, 0], scale = 50, tint = [0, 0, 0] },
         { source = 'model.glb', rotation = [-90, 0, 0], position = [0, -0.99, -3], scale = [50, 0.1, 1] }]";
-    let folder = square_model(layered(matte([1.0; 3]), json!({ "unlit": {} })));
+    let folder = square_model(with_extensions(matte([1.0; 3]), json!({ "unlit": {} })));
     let rays = rays_along(
         &mut calm_sea(&folder, &[stripe]),
         EYE,

@@ -115,7 +115,7 @@ fn each_train_travels_its_own_way_by_the_dispersion_relation_in_deep_and_shallow
         "ocean.choppiness=0 ocean.grid_px=1 wind_sea.speed=9 wind_sea.spread=10 wind_sea.direction=180",
     );
     apply_settings(&mut player, "swell.strength=0.3 swell.direction=90");
-    let tile = Waves::TEXELS[0] * 256.0;
+    let tile = Waves::TEXEL_SIZES[0] * 256.0;
     // Each depth comes with a frequency of the wind sea and one of the swell, in cycles per tile.
     for (depth, [wind_sea, swell]) in [(200.0, [24.0, 10.0]), (3.0, [40.0, 22.0])] {
         player.settings.ocean.depth = depth as f32;

@@ -108,7 +108,7 @@ fn over_terrain_f_is_the_wireframe() {
 #[cfg(feature = "game")]
 #[test]
 fn a_game_is_walked_saved_from_its_menu_resized_and_quit() {
-    use cookhouse_fixtures::Running;
+    use cookhouse_fixtures::ChildGuard;
 
     use crate::game_scene::{hero_position, save_sections, small_game};
 
@@ -121,7 +121,7 @@ fn a_game_is_walked_saved_from_its_menu_resized_and_quit() {
         "a.pack --size 1000x300 --record a.input --save last.save --screenshot last.png",
     );
     let home = ["XDG_CONFIG_HOME", "XDG_DATA_HOME"].map(|name| (name, desktop.folder.path(name)));
-    let mut player = Running(command.envs(home).spawn().unwrap());
+    let mut player = ChildGuard(command.envs(home).spawn().unwrap());
     let sky = [31, 32, 36];
     let floor = [188; 3];
 

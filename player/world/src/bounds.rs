@@ -19,8 +19,7 @@ impl Bounds {
     };
 
     /// The world-space box around a local one, which is given by its minimum and maximum corners.
-    #[deprecated(note = "placed -> from_local")]
-    pub fn placed(corners: [Vec3; 2], to_world: &DAffine3) -> Self {
+    pub fn from_local(corners: [Vec3; 2], to_world: &DAffine3) -> Self {
         let [min, max] = corners.map(|corner| corner.as_dvec3());
         let center = to_world.transform_point3(min.midpoint(max));
         let half_extents = to_world.matrix3.abs() * (max - min) / 2.0;
@@ -31,8 +30,7 @@ impl Bounds {
     }
 
     /// The smallest box that contains both.
-    #[deprecated(note = "join -> union")]
-    pub fn join(self, other: Self) -> Self {
+    pub fn union(self, other: Self) -> Self {
         Self {
             min: self.min.min(other.min),
             max: self.max.max(other.max),

@@ -30,8 +30,7 @@ pub struct FreeCamera {
 impl FreeCamera {
     /// Starts with exactly the view of `viewpoint`, and with the pivot as deep as the scene's
     /// centre.
-    #[deprecated(note = "taking_over -> from_viewpoint")]
-    pub fn taking_over(viewpoint: Viewpoint, scene: Bounds) -> Self {
+    pub fn from_viewpoint(viewpoint: Viewpoint, scene: Bounds) -> Self {
         let center_depth = (scene.center() - viewpoint.position).dot(viewpoint.forward());
         let fallback_distance = (scene.radius() / 10.0).min(MAX_FALLBACK_DISTANCE);
         Self {

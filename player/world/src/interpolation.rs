@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cookhouse_formats::animation::Local;
+use cookhouse_formats::animation::BoneTransform;
 use cookhouse_formats::scene::{Body, Transform};
 use glam::{DAffine3, DMat3};
 
@@ -22,11 +22,13 @@ pub(crate) struct StepInterpolation {
 /// Interpolates between two transforms. A matrix keeps the scale and shear of `end`.
 pub(crate) fn interpolate_transform(start: Transform, end: Transform, fraction: f64) -> Transform {
     let Transform::Matrix(end) = end else {
-        return Local::from(start).towards(&end.into(), fraction).into();
+        return BoneTransform::from(start)
+            .lerp(&end.into(), fraction)
+            .into();
     };
     let start = start.affine();
-    let (start_rotation, _) = Body::split(&start);
-    let (end_rotation, scale_and_shear) = Body::split(&end);
+    let (start_rotation, _) = Body::split_rotation(&start);
+    let (end_rotation, scale_and_shear) = Body::split_rotation(&end);
     let rotation = DMat3::from_quat(start_rotation.slerp(end_rotation, fraction));
     let translation = start.translation.lerp(end.translation, fraction);
     Transform::Matrix(DAffine3::from_mat3_translation(

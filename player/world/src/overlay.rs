@@ -22,8 +22,7 @@ pub enum Fill {
         /// An index into the pack's fonts.
         font: u32,
         /// The offset, in bytes, of the glyph's distance field within the font's.
-        #[deprecated(note = "first -> field_offset")]
-        first: u32,
+        field_offset: u32,
         /// The number of columns and rows in the glyph's distance field.
         size: [u16; 2],
     },

@@ -67,7 +67,7 @@ impl Props {
             place_offsets.push(region_meshes.len());
         }
 
-        let window_side = scatter.window(grid);
+        let window_side = scatter.resident_regions(grid);
         self.layouts.push(ScatterLayout {
             first_slot: self.slots.len(),
             window_side,
@@ -132,7 +132,7 @@ impl Props {
             if u32::from(prop.place) >= Scatter::PLACES {
                 continue;
             }
-            let (model_to_world, tint) = scatter.placed(region, prop);
+            let (model_to_world, tint) = scatter.transform_and_tint(region, prop);
             let place = usize::from(prop.place);
             for index in first + offsets[place]..first + offsets[place + 1] {
                 let slot = &mut self.slots[index];

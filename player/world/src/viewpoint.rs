@@ -51,7 +51,7 @@ impl Viewpoint {
     pub fn looking_at(eye: DVec3, target: DVec3, fov_y: f32) -> Self {
         let near = (eye.distance(target) * NEAR_RATIO).max(1e-9) as f32;
         let camera = Camera::new(Projection::Perspective { fov_y }, near, None);
-        Self::from_transform(camera, &Transform::looking(eye, target - eye).affine())
+        Self::from_transform(camera, &Transform::looking_to(eye, target - eye).affine())
     }
 
     /// The default camera: as close as it can be with all of `bounds` in a picture of this aspect

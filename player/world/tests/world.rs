@@ -169,7 +169,7 @@ fn the_default_camera_just_holds_the_scene_at_any_aspect() {
 fn the_free_camera_takes_over_without_a_jump_and_then_orbits_pans_zooms_and_flies() {
     let start = Viewpoint::looking_at(DVec3::Z * 10.0, DVec3::ZERO, 1.0);
     let after = |steer: fn(&mut FreeCamera)| {
-        let mut camera = FreeCamera::taking_over(start, BOX);
+        let mut camera = FreeCamera::from_viewpoint(start, BOX);
         steer(&mut camera);
         camera.viewpoint()
     };

@@ -82,7 +82,7 @@ fn largest_mesh(path: &Path, format: Format) -> Result<Mesh> {
         .max_by_key(|mesh| mesh.indices.len())
         .ok_or("the model has no mesh")?;
     Ok(if mesh.normals.is_empty() {
-        shapes::joined([mesh])
+        shapes::merge_meshes([mesh])
     } else {
         mesh
     })
@@ -100,7 +100,7 @@ fn main() -> Result<()> {
             .unwrap_or_default()
             .to_string_lossy()
             .into_owned();
-        match Format::of(&path) {
+        match Format::from_path(&path) {
             Some(format) => meshes.push((name, largest_mesh(&path, format)?)),
             None => images.push((name, std::fs::read(path)?)),
         }

@@ -1,8 +1,10 @@
 //! Builds a skeleton from a model's nodes: the bind pose, and the bounds of each bone's skin.
 
-use cookhouse_formats::animation::{Bone, BoneMorph, Deformation, Local, Morph, Skeleton, Skin};
+use cookhouse_formats::animation::{
+    Bone, BoneMorph, BoneTransform, Deformation, Morph, Skeleton, Skin,
+};
 use cookhouse_formats::mesh::max_scale;
-use cookhouse_formats::scene::{corners, world_transforms};
+use cookhouse_formats::scene::{box_corners, world_transforms};
 use cookhouse_importers::{Mesh, Model};
 use glam::{DAffine3, DMat3, DQuat, DVec3, Vec3};
 
@@ -61,7 +63,7 @@ fn model_bounds(model: &Model, rest: &[DAffine3], mesh_bounds: &[Bounds]) -> Bou
         if let Some(instance) = &node.mesh
             && let Some(local_bounds) = mesh_bounds[instance.mesh as usize]
         {
-            for corner in corners(local_bounds) {
+            for corner in box_corners(local_bounds) {
                 grow(&mut bounds, to_model.transform_point3(corner).as_vec3());
             }
         }
@@ -82,8 +84,8 @@ fn add_meshes(bones: &mut [Bone], model: &Model, rest: &[DAffine3], mesh_bounds:
     for (index, node) in model.nodes.iter().enumerate() {
         let Some(instance) = &node.mesh else { continue };
         let Some(deform) = &instance.deform else {
-            bones[index].reach = mesh_bounds[instance.mesh as usize];
-            bones[index].flesh = mesh_bounds[instance.mesh as usize];
+            bones[index].influence_bounds = mesh_bounds[instance.mesh as usize];
+            bones[index].dominant_bounds = mesh_bounds[instance.mesh as usize];
             continue;
         };
         let (mesh, deformation) = &model.deformables[deform.mesh as usize];
@@ -103,7 +105,7 @@ fn add_meshes(bones: &mut [Bone], model: &Model, rest: &[DAffine3], mesh_bounds:
             .map(|(morph, &weight)| BoneMorph {
                 name: morph.name.clone(),
                 weight,
-                reach: max_displacement(morph) * scale as f32,
+                max_displacement: max_displacement(morph) * scale as f32,
             })
             .collect();
         if deform.skin.is_none() {
@@ -117,7 +119,7 @@ fn add_meshes(bones: &mut [Bone], model: &Model, rest: &[DAffine3], mesh_bounds:
 
 /// Bounds how far a unit of weight moves a vertex, between any two of the morph's shapes.
 fn max_displacement(morph: &Morph) -> f32 {
-    let longest_offset = |offsets: &[cookhouse_formats::animation::Offset]| {
+    let longest_offset = |offsets: &[cookhouse_formats::animation::MorphDelta]| {
         offsets
             .iter()
             .map(|offset| offset.position.length())
@@ -158,10 +160,10 @@ fn add_skin(bones: &mut [Bone], mesh: &Mesh, deformation: &Deformation, skin: &S
             let bone = &mut bones[*node as usize];
             let point = to_bone.transform_point3(Vec3::from(position).as_dvec3());
             let extent = to_bone.matrix3.abs() * morph_extents[vertex].as_dvec3();
-            grow(&mut bone.reach, (point - extent).as_vec3());
-            grow(&mut bone.reach, (point + extent).as_vec3());
+            grow(&mut bone.influence_bounds, (point - extent).as_vec3());
+            grow(&mut bone.influence_bounds, (point + extent).as_vec3());
             if joint == dominant_joint {
-                grow(&mut bone.flesh, point.as_vec3());
+                grow(&mut bone.dominant_bounds, point.as_vec3());
                 lowest = lowest.min(bone.bind.transform_point3(point).y);
             }
         };
@@ -272,11 +274,11 @@ fn bind_joints(model: &Model, rest: &[DAffine3], joints: &[Joint], known: &mut [
 /// Guesses where a mesh was bound from where its root joint now puts it. The guess lies along the
 /// nearest axes, and at the origin if that joint has been posed.
 fn snap_to_axes(mesh_to_model: &DAffine3) -> DAffine3 {
-    let Local {
+    let BoneTransform {
         translation,
         rotation,
         scale,
-    } = Local::of(mesh_to_model);
+    } = BoneTransform::from_affine(mesh_to_model);
     let nearest_axis = |axis: DVec3| {
         let index = axis.abs().max_position();
         DVec3::AXES[index] * axis[index].signum()

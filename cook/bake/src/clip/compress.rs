@@ -7,7 +7,7 @@
 use std::collections::HashSet;
 
 use cookhouse_formats::animation::{Bone, Clip, Interpolation, Property, Skeleton, Track};
-use cookhouse_formats::scene::corners;
+use cookhouse_formats::scene::box_corners;
 use glam::DVec3;
 
 use super::key_reduction::{distance, reduce_track};
@@ -164,7 +164,7 @@ fn bone_bounds(tracks: &[&Track], skeleton: &Skeleton) -> Vec<BoneBounds> {
 
 /// Returns the corners of the box around the skin that a bone moves, if it moves any.
 fn skin_corners(bone: &Bone) -> impl Iterator<Item = DVec3> {
-    bone.reach.into_iter().flat_map(corners)
+    bone.influence_bounds.into_iter().flat_map(box_corners)
 }
 
 /// Returns, for each track, the metres that a unit of its value moves the skin, times the number
@@ -179,7 +179,7 @@ fn sensitivities(tracks: &[&Track], skeleton: &Skeleton) -> Vec<f64> {
         let bone = &skeleton.bones[track.node as usize];
         let bounds = &all_bounds[track.node as usize];
         // A bone without skin may be a camera, or have something attached to it later.
-        let lever_arm = if bone.reach.is_some() {
+        let lever_arm = if bone.influence_bounds.is_some() {
             bounds.lever_arm
         } else {
             bounds.lever_arm.max(skeleton.size / 4.0)
@@ -188,7 +188,11 @@ fn sensitivities(tracks: &[&Track], skeleton: &Skeleton) -> Vec<f64> {
             Property::Translation => bounds.parent_scale,
             Property::Rotation => 2.0 * lever_arm,
             Property::Scale => lever_arm / bounds.max_scale.max(1e-30),
-            _ => bone.morphs.iter().map(|morph| f64::from(morph.reach)).sum(),
+            _ => bone
+                .morphs
+                .iter()
+                .map(|morph| f64::from(morph.max_displacement))
+                .sum(),
         };
         metres.max(1e-9 * skeleton.size).max(1e-30) * (bounds.chain_tracks + morph_tracks)
     };
@@ -222,8 +226,8 @@ fn measure_error(
     times: &[f64],
     limit: f64,
 ) -> Option<f64> {
-    let mut source_pose = skeleton.rest();
-    let mut compressed_pose = skeleton.rest();
+    let mut source_pose = skeleton.rest_pose();
+    let mut compressed_pose = skeleton.rest_pose();
     let mut max_error = 0.0f64;
     for &time in times {
         source_pose.sample(source, time);
@@ -244,7 +248,7 @@ fn measure_error(
                 .zip(&compressed_pose.weights[index]);
             let errors = weights
                 .zip(&bone.morphs)
-                .map(|((a, b), morph)| (a - b).abs() * morph.reach);
+                .map(|((a, b), morph)| (a - b).abs() * morph.max_displacement);
             morph_error = morph_error.max(errors.sum());
         }
         max_error = max_error.max(squared_skin_error.sqrt() + f64::from(morph_error));

@@ -4,7 +4,7 @@
 
 use std::f64::consts::{PI, TAU};
 
-use cookhouse_formats::animation::{Clip, Gait, Leg, Posture, Property, Role, Skeleton};
+use cookhouse_formats::animation::{Clip, Gait, Leg, Property, Role, Skeleton, SkeletonPose};
 use glam::{DQuat, DVec3};
 
 /// The limits on the samples of a clip, and on samples times bones.
@@ -38,17 +38,17 @@ pub(super) fn analyze(clip: &Clip, skeleton: &Skeleton) -> Gait {
     let max_steps = MAX_SAMPLES.min(MAX_BONE_SAMPLES / skeleton.bones.len().max(1));
     let phases = super::phases(clip, max_steps);
     let sample = |&phase: &f64| {
-        let mut pose = skeleton.rest();
+        let mut pose = skeleton.rest_pose();
         pose.sample(clip, clip.time_at(phase));
         pose
     };
-    let mut poses: Vec<Posture> = phases.iter().map(sample).collect();
+    let mut poses: Vec<SkeletonPose> = phases.iter().map(sample).collect();
     let leg_length = legs.map_or(skeleton.size / 3.0, |legs| legs[0].length);
     add_root_motion(&mut gait, clip, skeleton, &poses, leg_length);
     for (pose, &phase) in poses.iter_mut().zip(&phases) {
-        gait.hold_in_place(skeleton, pose, phase);
+        gait.remove_root_motion(skeleton, pose, phase);
     }
-    let mut velocity = gait.travel(1.0).translation / seconds;
+    let mut velocity = gait.root_motion(1.0).translation / seconds;
     if let Some(legs) = &legs
         && let Some(walk_velocity) = add_contacts(&mut gait, seconds, skeleton, legs, &poses)
     {
@@ -72,7 +72,7 @@ fn add_root_motion(
     gait: &mut Gait,
     clip: &Clip,
     skeleton: &Skeleton,
-    poses: &[Posture],
+    poses: &[SkeletonPose],
     leg_length: f64,
 ) {
     let mut moving_bones = translated_bones(clip, skeleton);
@@ -83,13 +83,13 @@ fn add_root_motion(
         return;
     };
     let last = poses.len() - 1;
-    let on_ground = |sample: usize, bone| poses[sample].place(skeleton, bone).with_y(0.0);
+    let on_ground = |sample: usize, bone| poses[sample].position(skeleton, bone).with_y(0.0);
     let travels = |&bone: &usize| {
         on_ground(0, bone).distance(on_ground(last, bone)) > MIN_TRAVEL * leg_length
             || yaw_curve(skeleton, poses, bone).is_some()
     };
     let Some(root) = skeleton
-        .upwards(hips)
+        .self_and_ancestors(hips)
         .take(MAX_ROOT_DEPTH)
         .filter(travels)
         .last()
@@ -125,10 +125,10 @@ fn add_root_motion(
         gait.path.drain(1..last);
     }
     moving_bones.push(root);
-    let moves = skeleton.below(moving_bones);
+    let moves = skeleton.subtree_mask(moving_bones);
     let is_topmost =
         |&bone: &usize| moves[bone] && skeleton.parent(bone).is_none_or(|parent| !moves[parent]);
-    gait.carried = (0..moves.len())
+    gait.root_bones = (0..moves.len())
         .filter(is_topmost)
         .map(|bone| bone as u32)
         .collect();
@@ -145,14 +145,14 @@ fn translated_bones(clip: &Clip, skeleton: &Skeleton) -> Vec<usize> {
 }
 
 /// Returns a bone's unwrapped yaw since the first pose, for each pose, if the clip turns the bone.
-fn yaw_curve(skeleton: &Skeleton, poses: &[Posture], bone: usize) -> Option<Vec<f64>> {
+fn yaw_curve(skeleton: &Skeleton, poses: &[SkeletonPose], bone: usize) -> Option<Vec<f64>> {
     let wrap = |angle: f64| (angle + PI).rem_euclid(TAU) - PI;
-    let undo_first = poses[0].turn_of(skeleton, bone).inverse();
+    let undo_first = poses[0].rotation_from_bind(skeleton, bone).inverse();
     let mut rotation = DQuat::IDENTITY;
     let mut yaw = 0.0;
     let mut yaws = Vec::with_capacity(poses.len());
     for pose in poses {
-        rotation = pose.turn_of(skeleton, bone) * undo_first;
+        rotation = pose.rotation_from_bind(skeleton, bone) * undo_first;
         yaw += wrap(2.0 * libm::atan2(rotation.y, rotation.w) - yaw);
         yaws.push(yaw);
     }
@@ -178,7 +178,7 @@ struct FootSample {
 fn sample_foot(
     skeleton: &Skeleton,
     leg: &Leg,
-    poses: &[Posture],
+    poses: &[SkeletonPose],
     seconds: f64,
     max_lift: f64,
 ) -> Vec<FootSample> {
@@ -187,7 +187,7 @@ fn sample_foot(
         .iter()
         .map(|pose| pose.to_model(skeleton, leg.ankle))
         .collect();
-    let highest_ground = skeleton.place(leg.ankle).y + max_lift;
+    let highest_ground = skeleton.bind_position(leg.ankle).y + max_lift;
     let ground = ankles
         .iter()
         .map(|ankle| ankle.translation.y)
@@ -219,7 +219,7 @@ fn add_contacts(
     seconds: f64,
     skeleton: &Skeleton,
     legs: &[Leg; 2],
-    poses: &[Posture],
+    poses: &[SkeletonPose],
 ) -> Option<DVec3> {
     let leg_length = legs[0].length;
     let max_lift = MAX_LIFT * leg_length;

@@ -59,7 +59,7 @@ impl<'a> Keys<'a> {
         let quantized = exact.iter().map(quantize).collect();
         Self {
             track,
-            values_per_key: track.row(),
+            values_per_key: track.numbers_per_key(),
             is_quaternion,
             exact,
             quantized,

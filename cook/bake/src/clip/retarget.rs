@@ -1,7 +1,7 @@
 //! Retargets a clip to another skeleton, by renumbering its tracks if the rigs are the same and
 //! by resampling it through a [`RigMap`] otherwise.
 
-use cookhouse_formats::animation::{Clip, Interpolation, Local, Property, Skeleton, Track};
+use cookhouse_formats::animation::{BoneTransform, Clip, Interpolation, Property, Skeleton, Track};
 
 use super::names::{bones_by_name, strip_namespace};
 use super::rig_map::RigMap;
@@ -64,7 +64,7 @@ fn resample(
         .into_iter()
         .map(|phase| clip.time_at(phase))
         .collect();
-    let mut source_pose = source.rest();
+    let mut source_pose = source.rest_pose();
     let mut bones = vec![BoneSamples::default(); target.bones.len()];
     for &time in &times {
         source_pose.sample(clip, time);
@@ -125,7 +125,10 @@ pub(super) fn remap_by_name(clip: &Clip, source: &Skeleton, target: &Skeleton) -
 fn is_same_rig(clip: &Clip, source: &Skeleton, target: &Skeleton) -> bool {
     let target_bones = bones_by_name(target);
     let tolerance = 1e-4 * target.size;
-    let has_skin = source.bones.iter().any(|bone| bone.flesh.is_some());
+    let has_skin = source
+        .bones
+        .iter()
+        .any(|bone| bone.dominant_bounds.is_some());
     let mut is_translated = vec![false; source.bones.len()];
     let mut compared: Vec<usize> = source.roles.values().map(|&bone| bone as usize).collect();
     for track in &clip.tracks {
@@ -157,13 +160,18 @@ fn is_same_rig(clip: &Clip, source: &Skeleton, target: &Skeleton) -> bool {
 
 fn is_same_bind(a: &glam::DAffine3, b: &glam::DAffine3, tolerance: f64) -> bool {
     a.translation.distance(b.translation) <= tolerance
-        && Local::of(a).rotation.angle_between(Local::of(b).rotation) < ANGLE_TOLERANCE
+        && BoneTransform::from_affine(a)
+            .rotation
+            .angle_between(BoneTransform::from_affine(b).rotation)
+            < ANGLE_TOLERANCE
 }
 
 /// Returns the distance to the bone's parent in the bind pose, or 0 for a root.
 fn bone_length(skeleton: &Skeleton, bone: usize) -> f64 {
     match skeleton.parent(bone) {
-        Some(parent) => skeleton.place(parent).distance(skeleton.place(bone)),
+        Some(parent) => skeleton
+            .bind_position(parent)
+            .distance(skeleton.bind_position(bone)),
         None => 0.0,
     }
 }

@@ -7,7 +7,7 @@
 
 use std::collections::HashMap;
 
-use cookhouse_formats::animation::{Finger, Leg, Limb, Posture, Role, Skeleton};
+use cookhouse_formats::animation::{Finger, Leg, Limb, Role, Skeleton, SkeletonPose};
 use glam::{DQuat, DVec3};
 
 use super::names::bones_by_name;
@@ -58,7 +58,7 @@ pub(super) struct RigMap<'a> {
     legs: Option<Pair<[Leg; 2]>>,
     /// What drives each bone of the target.
     drivers: Vec<Option<Driver>>,
-    bind_pose: Pair<Posture>,
+    bind_pose: Pair<SkeletonPose>,
     morphs: Vec<Pair<MorphId>>,
 }
 
@@ -77,8 +77,8 @@ impl<'a> RigMap<'a> {
             legs,
             drivers: vec![None; target.bones.len()],
             bind_pose: Pair {
-                source: source.bound(),
-                target: target.bound(),
+                source: source.bind_pose(),
+                target: target.bind_pose(),
             },
             morphs: match_morphs(source, target),
         };
@@ -102,8 +102,8 @@ impl<'a> RigMap<'a> {
                 .and_then(|parent| alignments.get(&parent).copied())
                 .unwrap_or_default();
             let direction = |skeleton: &Skeleton| {
-                let start = skeleton.place(skeleton.bone(role)?);
-                let end = skeleton.place(skeleton.bone(child?)?);
+                let start = skeleton.bind_position(skeleton.bone(role)?);
+                let end = skeleton.bind_position(skeleton.bone(child?)?);
                 (end - start).try_normalize()
             };
             if let Some(directions) = Pair::both(direction(self.source), direction(self.target)) {
@@ -167,12 +167,12 @@ impl<'a> RigMap<'a> {
     }
 
     /// Returns a source bone's rotation from its bind pose, in the target's model space.
-    fn rotation(&self, source_pose: &Posture, bone: usize) -> DQuat {
-        self.facing * source_pose.turn_of(self.source, bone) * self.facing.inverse()
+    fn rotation(&self, source_pose: &SkeletonPose, bone: usize) -> DQuat {
+        self.facing * source_pose.rotation_from_bind(self.source, bone) * self.facing.inverse()
     }
 
     /// Returns the target's pose that corresponds to `source_pose`.
-    pub(super) fn transfer_pose(&self, source_pose: &Posture) -> Posture {
+    pub(super) fn transfer_pose(&self, source_pose: &SkeletonPose) -> SkeletonPose {
         let mut pose = self.bind_pose.target.clone();
         let rotation_of = |bone| self.rotation(source_pose, bone);
         for (target_bone, driver) in self.drivers.iter().enumerate() {
@@ -187,10 +187,12 @@ impl<'a> RigMap<'a> {
                         .source
                         .parent(bone)
                         .map_or(DQuat::IDENTITY, rotation_of);
-                    pose.turn_of(self.target, target_bone) * parent.inverse() * rotation_of(bone)
+                    pose.rotation_from_bind(self.target, target_bone)
+                        * parent.inverse()
+                        * rotation_of(bone)
                 }
             };
-            pose.set_turn(self.target, target_bone, rotation);
+            pose.set_rotation_from_bind(self.target, target_bone, rotation);
         }
         for Pair { source, target } in &self.morphs {
             pose.weights[target.bone][target.morph] =
@@ -206,22 +208,30 @@ impl<'a> RigMap<'a> {
                 self.place_foot(source_pose, &mut pose, pelvis_rotation, legs, side);
             }
         } else {
-            let source_offset =
-                source_pose.place(self.source, hips.source) - self.source.place(hips.source);
+            let source_offset = source_pose.position(self.source, hips.source)
+                - self.source.bind_position(hips.source);
             let position =
-                self.target.place(hips.target) + self.facing * source_offset * self.scale;
-            pose.set_place(self.target, hips.target, position);
+                self.target.bind_position(hips.target) + self.facing * source_offset * self.scale;
+            pose.set_position(self.target, hips.target, position);
         }
         pose
     }
 
     /// Returns a source bone's translation from its bind pose, in the target bone's parent space.
-    fn local_offset(&self, source_pose: &Posture, source_bone: usize, target_bone: usize) -> DVec3 {
+    fn local_offset(
+        &self,
+        source_pose: &SkeletonPose,
+        source_bone: usize,
+        target_bone: usize,
+    ) -> DVec3 {
         let Pair { source, target } = &self.bind_pose;
         let in_source =
             source_pose.locals[source_bone].translation - source.locals[source_bone].translation;
-        let in_model = source.above(self.source, source_bone).matrix3 * in_source;
-        let to_parent = target.above(self.target, target_bone).matrix3.inverse();
+        let in_model = source.parent_to_model(self.source, source_bone).matrix3 * in_source;
+        let to_parent = target
+            .parent_to_model(self.target, target_bone)
+            .matrix3
+            .inverse();
         let offset = to_parent * (self.facing * in_model * self.scale);
         if offset.is_finite() {
             offset
@@ -235,8 +245,8 @@ impl<'a> RigMap<'a> {
     fn map_point(&self, legs: &Pair<[Leg; 2]>, point: DVec3) -> DVec3 {
         let origin = |skeleton: &Skeleton, [left, right]: &[Leg; 2]| {
             skeleton
-                .place(left.ankle)
-                .midpoint(skeleton.place(right.ankle))
+                .bind_position(left.ankle)
+                .midpoint(skeleton.bind_position(right.ankle))
         };
         let offset = point - origin(self.source, &legs.source);
         origin(self.target, &legs.target) + self.facing * offset * self.scale
@@ -245,25 +255,25 @@ impl<'a> RigMap<'a> {
     /// Moves the hips so that the points between the two rigs' hip joints correspond.
     fn place_hips(
         &self,
-        source_pose: &Posture,
-        pose: &mut Posture,
+        source_pose: &SkeletonPose,
+        pose: &mut SkeletonPose,
         hips: usize,
         legs: &Pair<[Leg; 2]>,
     ) {
-        let center = |pose: &Posture, skeleton, [left, right]: &[Leg; 2]| {
-            pose.place(skeleton, left.hip)
-                .midpoint(pose.place(skeleton, right.hip))
+        let center = |pose: &SkeletonPose, skeleton, [left, right]: &[Leg; 2]| {
+            pose.position(skeleton, left.hip)
+                .midpoint(pose.position(skeleton, right.hip))
         };
         let goal = self.map_point(legs, center(source_pose, self.source, &legs.source));
         let offset = goal - center(pose, self.target, &legs.target);
-        pose.set_place(self.target, hips, pose.place(self.target, hips) + offset);
+        pose.set_position(self.target, hips, pose.position(self.target, hips) + offset);
     }
 
     /// Puts one of the target's feet where the source's is, by inverse kinematics.
     fn place_foot(
         &self,
-        source_pose: &Posture,
-        pose: &mut Posture,
+        source_pose: &SkeletonPose,
+        pose: &mut SkeletonPose,
         pelvis_rotation: DQuat,
         legs: &Pair<[Leg; 2]>,
         side: usize,
@@ -279,11 +289,11 @@ impl<'a> RigMap<'a> {
         // A wider pelvis widens the stance. While standing, the extra width turns with the foot,
         // so that a planted foot does not slide.
         let left = target.facing() * DVec3::X;
-        let mapped_hip = self.map_point(legs, source.place(source_leg.hip));
-        let extra_width = (target.place(target_leg.hip) - mapped_hip).dot(left);
+        let mapped_hip = self.map_point(legs, source.bind_position(source_leg.hip));
+        let extra_width = (target.bind_position(target_leg.hip) - mapped_hip).dot(left);
         let sideways =
             (pelvis_rotation * left).lerp((foot_rotation * left).with_y(0.0), uprightness);
-        let mapped_ankle = self.map_point(legs, source_pose.place(source, source_leg.ankle));
+        let mapped_ankle = self.map_point(legs, source_pose.position(source, source_leg.ankle));
         let mut goal = mapped_ankle + sideways * extra_width;
 
         // Feet differ in size, so it is the heights of the soles that are kept in proportion.
@@ -305,12 +315,12 @@ impl<'a> RigMap<'a> {
 
         // A foot that is not a child of the shin is first brought to the shin's end.
         let to_knee = target.bones[target_leg.knee].bind.inverse();
-        let shin_end = to_knee.transform_point3(target.place(target_leg.ankle));
+        let shin_end = to_knee.transform_point3(target.bind_position(target_leg.ankle));
         let ankle = pose
             .to_model(target, target_leg.knee)
             .transform_point3(shin_end);
-        pose.set_place(target, target_leg.ankle, ankle);
-        target_leg.reach(target, pose, goal, foot_rotation);
+        pose.set_position(target, target_leg.ankle, ankle);
+        target_leg.solve_ik(target, pose, goal, foot_rotation);
     }
 }
 
@@ -342,7 +352,9 @@ fn chain(skeleton: &Skeleton, first: Role, last: Role) -> Option<Vec<(usize, f64
     let mut length = 0.0;
     let mut chain = vec![(previous, length)];
     for bone in skeleton.path(previous, skeleton.bone(last)?) {
-        let distance = skeleton.place(previous).distance(skeleton.place(bone));
+        let distance = skeleton
+            .bind_position(previous)
+            .distance(skeleton.bind_position(bone));
         // The small term keeps coincident bones apart.
         length = length + distance + 1e-9 * skeleton.size;
         chain.push((bone, length));

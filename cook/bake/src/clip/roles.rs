@@ -75,8 +75,9 @@ impl Candidates {
             }
         }
         // Of several bones for one limb, those that move skin and their descendants are preferred.
-        let skinned_bones = (0..nodes.len()).filter(|&bone| skeleton.bones[bone].reach.is_some());
-        let is_preferred = skeleton.below(skinned_bones);
+        let skinned_bones =
+            (0..nodes.len()).filter(|&bone| skeleton.bones[bone].influence_bounds.is_some());
+        let is_preferred = skeleton.subtree_mask(skinned_bones);
         for bones in candidates.values_mut() {
             if bones.iter().any(|&bone| is_preferred[bone]) {
                 bones.retain(|&bone| is_preferred[bone]);
@@ -169,8 +170,8 @@ fn common_ancestor(skeleton: &Skeleton, roles: &Roles, limb: Limb) -> Option<usi
     let left = *roles.get(&Role::Limb(Side::Left, limb))?;
     let right = *roles.get(&Role::Limb(Side::Right, limb))?;
     // Parents precede their children, so this list is in descending order.
-    let right_ancestors: Vec<usize> = skeleton.upwards(right).collect();
-    skeleton.upwards(left).find(|bone| {
+    let right_ancestors: Vec<usize> = skeleton.self_and_ancestors(right).collect();
+    skeleton.self_and_ancestors(left).find(|bone| {
         right_ancestors
             .binary_search_by(|ancestor| bone.cmp(ancestor))
             .is_ok()

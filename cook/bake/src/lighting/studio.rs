@@ -1,5 +1,6 @@
 //! The studio that lights a bare model: a grey room with a key, a fill, a rim and a top softbox.
 
+use cookhouse_math::curve::smoothstep;
 use glam::{Vec2, Vec3};
 
 use super::cube::Cube;
@@ -37,11 +38,6 @@ const SOFTBOXES: [Softbox; 4] = [
         radiance: Vec3::new(1.6, 1.6, 1.6),
     },
 ];
-
-fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
-    let t = ((value - from) / (to - from)).clamp(0.0, 1.0);
-    t * t * (3.0 - 2.0 * t)
-}
 
 impl Softbox {
     fn radiance(&self, direction: Vec3) -> Vec3 {

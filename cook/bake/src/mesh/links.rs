@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
-use cookhouse_formats::proxy::Branch;
+use cookhouse_formats::proxy::BvhNode;
 use glam::Vec3;
 
 use super::bounds::join_boxes;
@@ -57,7 +57,7 @@ impl Link {
 pub(super) struct Links {
     links: Vec<Link>,
     /// A tree over the links' boxes, each widened by its reach.
-    tree: Vec<Branch>,
+    tree: Vec<BvhNode>,
     /// For each link, the size of the largest strand that it touches, or zero.
     attached: Vec<f32>,
 }
@@ -67,7 +67,7 @@ impl Links {
         links.sort_by_key(|link| link.region);
         let reaches: Vec<_> = links.iter().map(Link::reach).collect();
         Self {
-            tree: Branch::tree(&reaches),
+            tree: BvhNode::build(&reaches),
             attached: vec![0.0; links.len()],
             links,
         }
@@ -153,7 +153,7 @@ impl Links {
 }
 
 /// Calls `visit` with the first links whose reach touches a box.
-fn for_each_near(tree: &[Branch], bounds: [Vec3; 2], mut visit: impl FnMut(usize)) {
+fn for_each_near(tree: &[BvhNode], bounds: [Vec3; 2], mut visit: impl FnMut(usize)) {
     let mut tries = 0;
     search(tree, bounds, |index| {
         visit(index);

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use cookhouse_formats::proxy::Branch;
+use cookhouse_formats::proxy::BvhNode;
 use glam::Vec3;
 
 /// A triangle's normal, as long as twice its area.
@@ -17,7 +17,7 @@ pub(super) fn box_around([a, b, c]: [Vec3; 3], margin: f32) -> [Vec3; 2] {
 
 /// Calls `visit` with the item of each leaf of `tree` that touches a box, until it breaks.
 pub(super) fn search(
-    tree: &[Branch],
+    tree: &[BvhNode],
     [min, max]: [Vec3; 2],
     mut visit: impl FnMut(usize) -> ControlFlow<()>,
 ) {
@@ -33,7 +33,7 @@ pub(super) fn search(
             node = branch.skip as usize;
             continue;
         }
-        if branch.item != Branch::INNER && visit(branch.item as usize).is_break() {
+        if branch.item != BvhNode::INNER && visit(branch.item as usize).is_break() {
             return;
         }
         node += 1;
@@ -41,7 +41,7 @@ pub(super) fn search(
 }
 
 /// A tree that halves the list of `boxes` as it is. It is quick to build, and good where neighbours in the list lie close.
-pub(super) fn tree_in_order(boxes: &[[Vec3; 2]]) -> Vec<Branch> {
+pub(super) fn tree_in_order(boxes: &[[Vec3; 2]]) -> Vec<BvhNode> {
     let mut tree = Vec::with_capacity(boxes.len() * 2);
     if !boxes.is_empty() {
         push_subtree(&mut tree, boxes, 0);
@@ -50,10 +50,10 @@ pub(super) fn tree_in_order(boxes: &[[Vec3; 2]]) -> Vec<Branch> {
 }
 
 /// Appends the nodes over `boxes`, whose items are numbered from `first_item`, and returns the box around them.
-fn push_subtree(tree: &mut Vec<Branch>, boxes: &[[Vec3; 2]], first_item: usize) -> [Vec3; 2] {
+fn push_subtree(tree: &mut Vec<BvhNode>, boxes: &[[Vec3; 2]], first_item: usize) -> [Vec3; 2] {
     let root = tree.len();
     let [mut min, mut max] = boxes[0];
-    tree.push(Branch {
+    tree.push(BvhNode {
         min,
         skip: root as u32 + 1,
         max,
@@ -65,11 +65,11 @@ fn push_subtree(tree: &mut Vec<Branch>, boxes: &[[Vec3; 2]], first_item: usize) 
         let [right_min, right_max] = push_subtree(tree, right, first_item + left.len());
         min = left_min.min(right_min);
         max = left_max.max(right_max);
-        tree[root] = Branch {
+        tree[root] = BvhNode {
             min,
             skip: tree.len() as u32,
             max,
-            item: Branch::INNER,
+            item: BvhNode::INNER,
         };
     }
     [min, max]

@@ -1,6 +1,7 @@
 //! How a source mesh's triangles connect, judged by their exact positions.
 
 use cookhouse_importers::Mesh;
+use cookhouse_math::hash::mix32;
 use glam::Vec3;
 
 use super::bounds::join_boxes;
@@ -97,9 +98,8 @@ impl<'a> Topology<'a> {
         // Around an inner point each neighbour comes once before it and once after it, so their hashes cancel.
         // That leaves few edges to sort.
         let hash = |point: u32| {
-            let product = point.wrapping_mul(0x9e37_79b1);
-            let product = (product ^ product >> 15).wrapping_mul(0x85eb_ca6b);
-            product ^ product >> 13
+            let mixed = mix32(point);
+            mixed ^ mixed >> 13
         };
         let mut balance = vec![0u32; self.points.len()];
         for [a, b, c] in self.triangles() {

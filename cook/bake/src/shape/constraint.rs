@@ -9,8 +9,7 @@ use crate::BakeError;
 
 /// Returns whether Jolt accepts a fixed constraint at `point`, which is in the body's space.
 /// `artefact` is a shape that this build has baked, and `scale` is the body's factor on it.
-#[deprecated(note = "can_be_held_at -> accepts_constraint_at")]
-pub fn can_be_held_at(artefact: &[u8], scale: f32, point: DVec3) -> Result<bool, BakeError> {
+pub fn accepts_constraint_at(artefact: &[u8], scale: f32, point: DVec3) -> Result<bool, BakeError> {
     let header = Shape::open(&artefact).map_err(shape_error)?;
     let state = header.read_state(&artefact).map_err(shape_error)?;
     // SAFETY: the artefact's checksums show these to be the bytes that `bake` saved, and the

@@ -14,7 +14,7 @@ use oxijolt::limits::MAX_SHAPE_EXTENT;
 use rayon::prelude::*;
 
 use crate::{BakeError, Recipe};
-pub use constraint::can_be_held_at;
+pub use constraint::accepts_constraint_at;
 use convex::ConvexShape;
 use soup::{SoupBuilder, TriangleSoup, bounds};
 
@@ -136,7 +136,7 @@ fn authored_shape(part: &Part, points: &[DVec3]) -> Result<ConvexShape, BakeErro
     match part.authored {
         Some(ColliderKind::Box) => {
             // A box that was turned before its transform was frozen is not along its node's axes.
-            let rotation = cookhouse_formats::scene::Body::split(&part.to_body).0;
+            let rotation = cookhouse_formats::scene::Body::split_rotation(&part.to_body).0;
             let cuboid = ConvexShape::cuboid(points, rotation)?;
             Ok(if cuboid.volume < hull.volume * 1.01 {
                 cuboid

@@ -1,13 +1,13 @@
 //! Noise that repeats after 1 along each axis.
 
+use cookhouse_math::curve::quintic_ease;
+use cookhouse_math::random::nth_splitmix64;
 use glam::{IVec3, Vec3};
 
 /// Hashes a seed to three numbers from 0 to 1, with the finaliser of SplitMix64.
 pub(super) fn random(seed: u64) -> Vec3 {
-    let mut bits = seed.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    Vec3::from([0, 21, 42].map(|shift| ((bits ^ bits >> 31) >> shift & 0xffff) as f32)) / 65_536.0
+    let bits = nth_splitmix64(seed);
+    Vec3::from([0, 21, 42].map(|shift| (bits >> shift & 0xffff) as f32)) / 65_536.0
 }
 
 /// A periodic lattice with `cells` cells along each axis.
@@ -32,7 +32,7 @@ impl Lattice {
             let cell = point.floor().as_ivec3() + IVec3::new(index & 1, index >> 1 & 1, index >> 2);
             let offset = point - cell.as_vec3();
             let weight = 1.0 - (point - cell.as_vec3()).abs();
-            let fade = weight * weight * weight * (weight * (weight * 6.0 - 15.0) + 10.0);
+            let fade = weight.map(quintic_ease);
             (self.random_at(cell) - 0.5).dot(offset) * fade.element_product()
         };
         3.0 * (0..8).map(corner).sum::<f32>()

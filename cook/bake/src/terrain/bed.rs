@@ -1,7 +1,7 @@
 //! The sea bed: a terrain's depths, and the time and direction in which waves reach its shoreline.
 
-use cookhouse_formats::ocean::{Bed, Sounding};
-use cookhouse_formats::terrain::{Grid, Surface, each_of};
+use cookhouse_formats::ocean::{Seabed, SeabedSample};
+use cookhouse_formats::terrain::{Grid, TerrainSurface, points_in_rect};
 use glam::{DVec2, IVec2, Vec2};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -54,12 +54,17 @@ impl BedParams {
 
 /// Samples the water's depth in blocks, so that the surface reads each of its tiles about once.
 /// Beyond the terrain lies deep water.
-fn depths(surface: &Surface, grid: &Grid, params: &BedParams) -> Result<Plane<f32>, BakeError> {
+fn depths(
+    surface: &TerrainSurface,
+    grid: &Grid,
+    params: &BedParams,
+) -> Result<Plane<f32>, BakeError> {
     const BLOCK: i32 = 16;
     const DEEP: f32 = 1000.0;
-    let last = grid.span(0)[1];
+    let last = grid.sample_range(0)[1];
     let [min, max] = surface.grid.corners();
-    let samples = |block: IVec2| each_of([block * BLOCK, (block * BLOCK + BLOCK - 1).min(last)]);
+    let samples =
+        |block: IVec2| points_in_rect([block * BLOCK, (block * BLOCK + BLOCK - 1).min(last)]);
     let depth = |sample: IVec2| {
         let position = params.center + grid.position(sample.as_dvec2());
         let clamped = position.clamp(min, max);
@@ -70,7 +75,7 @@ fn depths(surface: &Surface, grid: &Grid, params: &BedParams) -> Result<Plane<f3
             _ => Ok(DEEP),
         }
     };
-    let blocks: Vec<_> = each_of([IVec2::ZERO, last / BLOCK]).collect();
+    let blocks: Vec<_> = points_in_rect([IVec2::ZERO, last / BLOCK]).collect();
     let block_depths: Vec<Result<Vec<f32>, BakeError>> = blocks
         .par_iter()
         .map(|&block| samples(block).map(depth).collect())
@@ -84,7 +89,7 @@ fn depths(surface: &Surface, grid: &Grid, params: &BedParams) -> Result<Plane<f3
     Ok(plane)
 }
 
-pub(super) fn bake(surface: &Surface, params: &BedParams) -> Result<Vec<u8>, BakeError> {
+pub(super) fn bake(surface: &TerrainSurface, params: &BedParams) -> Result<Vec<u8>, BakeError> {
     let grid = params.grid(&surface.grid);
     let depths = depths(surface, &grid, params)?;
     let seconds = shoreline::travel_times(&depths, grid.cell as f32);
@@ -101,15 +106,15 @@ pub(super) fn bake(surface: &Surface, params: &BedParams) -> Result<Vec<u8>, Bak
     let sounding = |sample: IVec2| {
         let sharp = seconds.at(sample);
         let shoreward = Vec2::new(heading_x.at(sample), heading_z.at(sample));
-        Sounding {
+        SeabedSample {
             depth: depths.at(sample),
             seconds: sharp + (smooth.at(sample) - sharp) * (sharp / SMOOTH_AFTER).clamp(0.0, 1.0),
             shoreward: (shoreward * 1.25).clamp_length_max(1.0),
         }
     };
-    Ok(Bed::write(
+    Ok(Seabed::write(
         grid,
         surface.heights,
-        each_of(grid.span(0)).map(sounding),
+        points_in_rect(grid.sample_range(0)).map(sounding),
     ))
 }

@@ -13,7 +13,8 @@ pub use bed::BedParams;
 
 use bytemuck::cast_slice;
 use cookhouse_formats::terrain::{
-    CollisionTile, Erosion, Grid, Relief, Road, Rule, Scatter, Surface, Table, each_of,
+    CollisionTile, Erosion, Grid, HeightGenerator, Road, Rule, Scatter, TerrainChunkTable,
+    TerrainSurface, points_in_rect,
 };
 use glam::{IVec2, UVec2};
 use rayon::prelude::*;
@@ -49,7 +50,7 @@ pub enum Step {
     /// the wear.
     Map(MapParams, Option<Erosion>),
     /// Generates the same fields from noise.
-    Generate(Grid, Relief, Option<Erosion>),
+    Generate(Grid, HeightGenerator, Option<Erosion>),
     /// Builds tiles from the fields and from each painted layer's image. Each layer has its rule,
     /// and a flag that says whether it is painted.
     Tiles(Vec<(Rule, bool)>, Vec<Road>),
@@ -60,7 +61,7 @@ pub enum Step {
     /// Builds the sea bed from tiles that have this many layers.
     Bed(usize, BedParams),
     /// Builds the sea bed of a terrain that is generated while playing.
-    GeneratedBed(Grid, Relief, Vec<Road>, BedParams),
+    GeneratedBed(Grid, HeightGenerator, Vec<Road>, BedParams),
 }
 
 fn terrain_error(cause: impl std::fmt::Display) -> BakeError {
@@ -152,12 +153,13 @@ impl Step {
             }
             Self::Tiles(layers, roads) => pyramid::bake(first, inputs, layers, roads),
             Self::Bed(layers, params) => bed::bake(&open_surface(first, *layers, &[])?, params),
-            Self::GeneratedBed(grid, relief, roads, params) => {
-                bed::bake(&Surface::generated(*grid, *relief, &[], roads), params)
-            }
+            Self::GeneratedBed(grid, relief, roads, params) => bed::bake(
+                &TerrainSurface::generated(*grid, *relief, &[], roads),
+                params,
+            ),
             Self::Heightfields(layers) => {
                 let surface = open_surface(first, *layers, &[])?;
-                let span = surface.grid.squares(0, surface.collision_cells());
+                let span = surface.grid.block_range(0, surface.collision_cells());
                 write_table(&surface, span, |tile| heightfield(&surface, tile))
             }
             Self::Scatter(layers, roads, scatter) => {
@@ -167,13 +169,23 @@ impl Step {
     }
 }
 
-fn open_surface(tiles: Vec<u8>, layers: usize, roads: &[Road]) -> Result<Surface, BakeError> {
-    let table = Table::open(&tiles).map_err(terrain_error)?;
-    Ok(Surface::stored(table, tiles, "tiles".into(), layers, roads))
+fn open_surface(
+    tiles: Vec<u8>,
+    layers: usize,
+    roads: &[Road],
+) -> Result<TerrainSurface, BakeError> {
+    let table = TerrainChunkTable::open(&tiles).map_err(terrain_error)?;
+    Ok(TerrainSurface::stored(
+        table,
+        tiles,
+        "tiles".into(),
+        layers,
+        roads,
+    ))
 }
 
-fn bake_scatter(surface: &Surface, scatter: &Scatter) -> Result<Vec<u8>, BakeError> {
-    let [first, last] = scatter.span(&surface.grid);
+fn bake_scatter(surface: &TerrainSurface, scatter: &Scatter) -> Result<Vec<u8>, BakeError> {
+    let [first, last] = scatter.region_range(&surface.grid);
     let regions = (last - first + 1).as_dvec2().element_product();
     if regions * f64::from(Scatter::PLACES) > MAX_SAMPLES as f64 {
         return Err(BakeError::TooLarge(
@@ -181,7 +193,9 @@ fn bake_scatter(surface: &Surface, scatter: &Scatter) -> Result<Vec<u8>, BakeErr
         ));
     }
     write_table(surface, [first, last], |region| {
-        let props = scatter.region(surface, region).map_err(terrain_error)?;
+        let props = scatter
+            .props_in_region(surface, region)
+            .map_err(terrain_error)?;
         Ok(cast_slice(&props).into())
     })
 }
@@ -205,7 +219,7 @@ fn write_fields(cell: f64, heights: Plane<f32>, erosion: &Option<Erosion>) -> Ve
             vec![eroded.height, eroded.flow, eroded.deposit, eroded.wear]
         }
     };
-    Table::write(
+    TerrainChunkTable::write(
         grid,
         range,
         planes
@@ -217,16 +231,16 @@ fn write_fields(cell: f64, heights: Plane<f32>, erosion: &Option<Erosion>) -> Ve
 
 /// Writes a table with one chunk for each square of `span`. The first square's error wins.
 fn write_table(
-    surface: &Surface,
+    surface: &TerrainSurface,
     span: [IVec2; 2],
     chunk: impl Fn(IVec2) -> Result<Vec<u8>, BakeError> + Send + Sync,
 ) -> Result<Vec<u8>, BakeError> {
-    let chunks = each_of(span)
+    let chunks = points_in_rect(span)
         .collect::<Vec<_>>()
         .into_par_iter()
         .map(chunk)
         .collect::<Vec<_>>();
-    Ok(Table::write(
+    Ok(TerrainChunkTable::write(
         surface.grid,
         surface.heights,
         chunks.into_iter().collect::<Result<_, _>>()?,
@@ -234,7 +248,7 @@ fn write_table(
 }
 
 /// Returns one collision tile: its origin, followed by the state that Jolt saves.
-fn heightfield(surface: &Surface, tile: IVec2) -> Result<Vec<u8>, BakeError> {
+fn heightfield(surface: &TerrainSurface, tile: IVec2) -> Result<Vec<u8>, BakeError> {
     let CollisionTile { origin, heights } = surface.collision_tile(tile).map_err(terrain_error)?;
     let cells = surface.collision_cells();
     let [scale, offset] = surface.collision_layout();

@@ -2,8 +2,8 @@
 //! coarser levels and finds each patch's error.
 
 use cookhouse_formats::terrain::{
-    Grid, LEVELS, Land, PATCH_CELLS, Patch, Road, Roads, Rule, Site, Table, Tile, TileId, each_of,
-    paint,
+    Grid, LEVELS, PATCH_CELLS, Patch, Road, Roads, Rule, Site, TerrainChunkTable, Tile, TileId,
+    TileSource, layer_weights, points_in_rect,
 };
 use glam::{DVec2, IVec2, Vec2};
 use rayon::prelude::*;
@@ -40,7 +40,7 @@ impl Pyramid {
     }
 }
 
-impl Land for Pyramid {
+impl TileSource for Pyramid {
     const OCCLUSION_STRIDE: i32 = 2;
 
     fn height(&self, level: u32, sample: IVec2) -> f32 {
@@ -101,7 +101,7 @@ fn read_masks(
 }
 
 /// Returns each layer's weight at every sample. `ranks` holds the ranked fields of erosion.
-fn layer_weights(
+fn weight_planes(
     grid: &Grid,
     heights: &Plane<f32>,
     ranks: &[Plane<f32>],
@@ -122,13 +122,13 @@ fn layer_weights(
                 ranks.get(index).map_or(0.0, |field| field.at(sample))
             }),
         };
-        paint(weights, |layer| {
+        layer_weights(weights, |layer| {
             let (rule, _) = &layers[layer];
             let painted = match &masks[layer] {
                 Some(mask) => mask.sample(sample.as_dvec2() / last.as_dvec2()),
                 None => 1.0,
             };
-            rule.share(&site) * painted
+            rule.weight_at(&site) * painted
         });
         roads.cover(position, grid.cell, weights);
     };
@@ -157,7 +157,7 @@ fn layer_weights(
 /// Returns each patch's error at each level: its difference from the next finer level, plus that
 /// level's error.
 fn patch_errors(grid: &Grid, pyramid: &Pyramid) -> Vec<Plane<Vec2>> {
-    let patch_count = |level| grid.squares(level, PATCH_CELLS)[1].as_uvec2() + 1;
+    let patch_count = |level| grid.block_range(level, PATCH_CELLS)[1].as_uvec2() + 1;
     let mut errors = vec![Plane::from_fn(patch_count(0), |_| Vec2::ZERO)];
     for (level, [fine, coarse]) in (1..).zip(pyramid.0.array_windows()) {
         let sample_error = |sample: IVec2| {
@@ -167,7 +167,7 @@ fn patch_errors(grid: &Grid, pyramid: &Pyramid) -> Vec<Plane<Vec2>> {
             Patch::errors_of(height_error, fine.heights.slope(sample) / spacing as f32)
         };
         let child_error = |child: IVec2| {
-            let samples = each_of([
+            let samples = points_in_rect([
                 child * PATCH_CELLS,
                 ((child + 1) * PATCH_CELLS).min(fine.heights.size.as_ivec2() - 1),
             ]);
@@ -175,7 +175,7 @@ fn patch_errors(grid: &Grid, pyramid: &Pyramid) -> Vec<Plane<Vec2>> {
                 + errors[errors.len() - 1].get(child)
         };
         errors.push(Plane::from_fn(patch_count(level), |patch| {
-            each_of([patch * 2, patch * 2 + 1])
+            points_in_rect([patch * 2, patch * 2 + 1])
                 .map(child_error)
                 .fold(Vec2::ZERO, Vec2::max)
         }));
@@ -189,7 +189,7 @@ pub(super) fn bake(
     layers: &[(Rule, bool)],
     roads: &[Road],
 ) -> Result<Vec<u8>, BakeError> {
-    let table = Table::open(&fields).map_err(terrain_error)?;
+    let table = TerrainChunkTable::open(&fields).map_err(terrain_error)?;
     let grid = table.grid;
     let size = table.grid.samples.unwrap_or_default();
     let field = |index| {
@@ -213,14 +213,14 @@ pub(super) fn bake(
         roads.level(grid.position(at.as_dvec2()), ground.at(at))
     });
     let range = heights.range();
-    let weights = layer_weights(&grid, &heights, &ranks, &masks, layers, &roads);
+    let weights = weight_planes(&grid, &heights, &ranks, &masks, layers, &roads);
     drop((fields, ground, ranks, masks));
 
     let pyramid = Pyramid::new(Level { heights, weights });
     let errors = patch_errors(&grid, &pyramid);
     let tile = |id: TileId| {
         let mut tile = Tile::build(&grid, &pyramid, id, layers.len());
-        let places = each_of([id.at * 4, id.at * 4 + 3]);
+        let places = points_in_rect([id.at * 4, id.at * 4 + 3]);
         for (patch, at) in tile.patches.iter_mut().zip(places) {
             patch.errors = errors[id.level as usize].get(at);
         }
@@ -228,5 +228,5 @@ pub(super) fn bake(
     };
     let ids: Vec<TileId> = grid.tiles().collect();
     let tiles = ids.into_par_iter().map(tile).collect();
-    Ok(Table::write(grid, range, tiles))
+    Ok(TerrainChunkTable::write(grid, range, tiles))
 }

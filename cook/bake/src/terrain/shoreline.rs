@@ -4,8 +4,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use cookhouse_formats::ocean::Bed;
-use cookhouse_formats::terrain::each_of;
+use cookhouse_formats::ocean::Seabed;
+use cookhouse_formats::terrain::points_in_rect;
 use glam::{IVec2, Vec2};
 
 use super::plane::Plane;
@@ -19,7 +19,9 @@ fn open_sea(depths: &Plane<f32>) -> Plane<bool> {
     let last = depths.size.as_ivec2() - 1;
     let mut open = Plane::from_fn(depths.size, |_| false);
     let is_border = |sample: &IVec2| (sample.cmpeq(IVec2::ZERO) | sample.cmpeq(last)).any();
-    let mut pending: Vec<_> = each_of([IVec2::ZERO, last]).filter(is_border).collect();
+    let mut pending: Vec<_> = points_in_rect([IVec2::ZERO, last])
+        .filter(is_border)
+        .collect();
     while let Some(sample) = pending.pop() {
         if depths.contains(sample) && depths.at(sample) > 0.0 && !open.get(sample) {
             open.set(sample, true);
@@ -68,10 +70,10 @@ fn solve_eikonal(x_time: f32, y_time: f32, cell_seconds: f32) -> f32 {
 /// negative. `cell_size` is in metres.
 pub(super) fn travel_times(depths: &Plane<f32>, cell_size: f32) -> Plane<f32> {
     let open = open_sea(depths);
-    let mut times = Plane::from_fn(depths.size, |_| Bed::LONGEST_TRAVEL);
+    let mut times = Plane::from_fn(depths.size, |_| Seabed::MAX_TRAVEL_SECONDS);
     let cell_seconds = |sample: IVec2| {
         cell_size
-            / Bed::wave_speed(if open.get(sample) {
+            / Seabed::wave_speed(if open.get(sample) {
                 depths.at(sample)
             } else {
                 0.0
@@ -81,7 +83,7 @@ pub(super) fn travel_times(depths: &Plane<f32>, cell_size: f32) -> Plane<f32> {
     let mut known = Plane::from_fn(depths.size, |_| false);
     // Floats that are not negative sort as their bits do.
     let entry = |time: f32, sample: IVec2| Reverse((time.to_bits(), sample.to_array()));
-    for cell in each_of([IVec2::ZERO, depths.size.as_ivec2() - 2]) {
+    for cell in points_in_rect([IVec2::ZERO, depths.size.as_ivec2() - 2]) {
         for segment in segments(depths, &open, cell) {
             for corner in CORNERS {
                 let sample = cell + corner;

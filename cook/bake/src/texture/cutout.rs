@@ -4,6 +4,7 @@
 //! After Castaño, "Computing Alpha Mipmaps" (2010). Ranking the texels finds his scale directly,
 //! and also works where many are equal.
 
+use cookhouse_math::hash::mix32;
 use rayon::prelude::*;
 
 use super::params::Usage;
@@ -49,7 +50,7 @@ impl Cutout {
         // Positive floats sort as their bits do. The low bits hold a permutation of the index,
         // which scatters the order of equal texels.
         let rank = |index: usize| {
-            u64::from(opacity(index).to_bits()) << 32 | u64::from(permute(index as u32))
+            u64::from(opacity(index).to_bits()) << 32 | u64::from(mix32(index as u32))
         };
         let count = linear.pixels.len();
         let hidden = count - (self.coverage * count as f64).round() as usize;
@@ -83,12 +84,6 @@ impl Cutout {
                 };
             });
     }
-}
-
-/// Scrambles an index with a hash that never maps two indices to the same value.
-fn permute(index: u32) -> u32 {
-    let mixed = index.wrapping_mul(0x9e37_79b1);
-    (mixed ^ mixed >> 15).wrapping_mul(0x85eb_ca6b)
 }
 
 /// Gives each clear texel the colour of the coarser texel over it. Filtering at a cut-out's edge

@@ -149,7 +149,7 @@ pub(super) fn bake(image: DynamicImage, side: u32, preset: Preset) -> Vec<u8> {
     let full_variance = variance(&level);
     let mut mips = Vec::new();
     let mut table = Vec::new();
-    for mip in 0..shape.full_chain() {
+    for mip in 0..shape.max_mip_count() {
         let lost_share = (1.0 - variance(&level) / (full_variance + 1e-12)).max(Vec4::ZERO);
         let lost_variance = lost_share * DEVIATION * DEVIATION;
         for column in 0..COLUMNS {
@@ -164,7 +164,7 @@ pub(super) fn bake(image: DynamicImage, side: u32, preset: Preset) -> Vec<u8> {
     let table_shape = TextureShape {
         format: TextureFormat::Rgba16Float,
         width: COLUMNS,
-        height: shape.full_chain(),
+        height: shape.max_mip_count(),
         faces: 1,
     };
     let blocks = encode::codes(&mips, TextureFormat::Bc7Srgb, preset);

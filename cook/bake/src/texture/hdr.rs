@@ -57,7 +57,7 @@ pub(super) fn bake(image: DynamicImage, params: &TextureParams) -> (TextureShape
     let mut linear: FloatImage = resample(&source, shape.mip_size(0), UpscaleFilter::Tent);
     drop(source);
     let mut levels = Vec::new();
-    for level in 0..shape.full_chain() {
+    for level in 0..shape.max_mip_count() {
         let halves = |pixel: &Vec4| {
             pixel
                 .to_array()

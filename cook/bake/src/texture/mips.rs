@@ -34,7 +34,7 @@ pub(super) fn bake(
             |rows: &dyn RowSource| resample(rows, shape.mip_size(1), UpscaleFilter::Lanczos);
         let mut linear = resized.map_or_else(|| second_mip(&source), |top| second_mip(&top));
         let mut levels = Vec::new();
-        for level in 1..shape.full_chain() {
+        for level in 1..shape.max_mip_count() {
             levels.push(quantise(&linear));
             linear = resample(&linear, shape.mip_size(level + 1), UpscaleFilter::Lanczos);
         }

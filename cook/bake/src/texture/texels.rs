@@ -21,12 +21,7 @@ const MAX_16_BIT: f32 = 65_535.0;
 
 /// The sRGB transfer function (IEC 61966-2-1), from a code between 0 and 255.
 pub fn srgb_to_linear(code: f64) -> f32 {
-    let value = code / 255.0;
-    (if value <= 0.04045 {
-        value / 12.92
-    } else {
-        libm::pow((value + 0.055) / 1.055, 2.4)
-    }) as f32
+    cookhouse_math::color::srgb_to_linear(code / 255.0) as f32
 }
 
 static SRGB_TO_LINEAR: LazyLock<[f32; 256]> =

@@ -2,8 +2,8 @@
 
 use cookhouse_bake::terrain::{BedParams, MapParams, Step};
 use cookhouse_fixtures::measure::assert_near;
-use cookhouse_formats::ocean::Bed;
-use cookhouse_formats::terrain::{Table, each_of};
+use cookhouse_formats::ocean::Seabed;
+use cookhouse_formats::terrain::{TerrainChunkTable, points_in_rect};
 use glam::{DVec2, IVec2};
 
 const WHOLE: BedParams = BedParams {
@@ -14,8 +14,8 @@ const WHOLE: BedParams = BedParams {
 };
 
 /// Bakes the bed of a terrain of 257 by 257 samples, two metres apart.
-fn bed(params: BedParams, height: impl Fn(DVec2) -> f64) -> Bed {
-    let file = each_of([-128, 128].map(IVec2::splat))
+fn bed(params: BedParams, height: impl Fn(DVec2) -> f64) -> Seabed {
+    let file = points_in_rect([-128, 128].map(IVec2::splat))
         .flat_map(|at| (height(at.as_dvec2() * 2.0) as f32).to_le_bytes());
     let map = MapParams {
         cell: 2.0,
@@ -29,7 +29,12 @@ fn bed(params: BedParams, height: impl Fn(DVec2) -> f64) -> Bed {
         .bake(vec![fields])
         .unwrap();
     let bytes = Step::Bed(1, params).bake(vec![tiles]).unwrap();
-    Bed::read(&Table::open(&bytes).unwrap(), &bytes, params.center).unwrap()
+    Seabed::read(
+        &TerrainChunkTable::open(&bytes).unwrap(),
+        &bytes,
+        params.center,
+    )
+    .unwrap()
 }
 
 /// Returns the height of a conical island that meets the sea 60.7 m from its centre.
@@ -89,5 +94,5 @@ fn a_pond_has_no_shoreline_unless_it_is_the_only_water() {
         [0.0, 400.0].map(|x| sunk.at(DVec2::new(x, 0.0)).depth),
         [5.0, 1000.0]
     );
-    assert_eq!(sunk.at(DVec2::ZERO).seconds, Bed::LONGEST_TRAVEL);
+    assert_eq!(sunk.at(DVec2::ZERO).seconds, Seabed::MAX_TRAVEL_SECONDS);
 }

@@ -48,7 +48,7 @@ fn max_distance(points: &[Vec3], triangles: &[Triangle]) -> f32 {
 
 #[test]
 fn each_level_halves_the_triangles_and_is_closed_and_within_its_error() {
-    let mesh = hinged(&shapes::in_parts(shapes::boulder(16), |point| {
+    let mesh = hinged(&shapes::split_into_parts(shapes::boulder(16), |point| {
         u32::from(point.y > 0.0)
     }));
     let mut before = level(&mesh, &mesh.surface, -1.0).len();

@@ -107,7 +107,8 @@ fn the_gait_has_the_speed_and_the_contacts_that_the_clip_was_made_with() {
         assert_eq!((gait.strides, gait.path.is_empty()), (1, name != "March"));
         for foot in [0, 1] {
             for (share, is_down) in [(0.1, true), (0.7, true), (1.3, false)] {
-                let phase = (stride.lands + 0.5 * foot as f32 + share * stride.stance).fract();
+                let phase =
+                    (stride.landing_phase + 0.5 * foot as f32 + share * stride.stance).fract();
                 assert_eq!(
                     gait.is_planted(foot, phase.into()),
                     is_down,
@@ -233,8 +234,8 @@ fn a_control_that_is_listed_first_and_saved_turned_does_not_tip_the_bind_pose() 
         .push((0, DAffine3::from_translation(DVec3::X)));
     let got = clip::skeleton(&model).unwrap();
     assert!(
-        got.place(got.find("Head").unwrap())
-            .distance(wanted.place(wanted.find("Head").unwrap()))
+        got.bind_position(got.find("Head").unwrap())
+            .distance(wanted.bind_position(wanted.find("Head").unwrap()))
             < 1e-6
     );
 }

@@ -47,7 +47,8 @@ fn is_near(point: Vec3, surface: &[Triangle], max_distance: f32) -> bool {
 
 #[test]
 fn no_point_of_a_cut_or_of_its_source_strays_beyond_the_error_that_the_cut_states() {
-    let two_materials = shapes::in_parts(shapes::boulder(40), |point| u32::from(point.x > 0.2));
+    let two_materials =
+        shapes::split_into_parts(shapes::boulder(40), |point| u32::from(point.x > 0.2));
     for (name, source) in [
         ("smooth", shapes::boulder(40)),
         ("two materials", two_materials),

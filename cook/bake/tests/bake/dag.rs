@@ -60,10 +60,10 @@ fn pebbles() -> Source {
     let place = |_| {
         Affine3A::from_translation(random.point() * 1.5) * Affine3A::from_scale(Vec3::splat(0.06))
     };
-    shapes::joined(
+    shapes::merge_meshes(
         (0..150)
             .map(place)
-            .map(|place| shapes::moved(shapes::boulder(3), place)),
+            .map(|place| shapes::transformed(shapes::boulder(3), place)),
     )
 }
 
@@ -81,11 +81,11 @@ static CLOSED: LazyLock<Vec<Case>> = LazyLock::new(|| {
         ("flat-shaded", shapes::flat_shaded(&rock())),
         (
             "two materials",
-            shapes::in_parts(rock(), |point| u32::from(point.x > 0.2)),
+            shapes::split_into_parts(rock(), |point| u32::from(point.x > 0.2)),
         ),
         (
             "forty materials",
-            shapes::in_parts(rock(), |point| {
+            shapes::split_into_parts(rock(), |point| {
                 ((point.x + 1.3) * 3.0) as u32 * 8 + ((point.y + 1.3) * 3.0) as u32
             }),
         ),
@@ -93,7 +93,7 @@ static CLOSED: LazyLock<Vec<Case>> = LazyLock::new(|| {
         ("many pieces", pebbles()),
         (
             "far from the origin",
-            shapes::moved(rock(), Affine3A::from_translation(Vec3::X * 3000.0)),
+            shapes::transformed(rock(), Affine3A::from_translation(Vec3::X * 3000.0)),
         ),
     ];
     sources
@@ -352,7 +352,7 @@ fn no_coarse_triangle_spans_a_texture_seam() {
 #[test]
 fn the_bytes_are_the_same_at_any_worker_count() {
     // Large enough for several blocks in the first clustering.
-    let source = shapes::in_parts(shapes::boulder(70), |point| u32::from(point.y > 0.0));
+    let source = shapes::split_into_parts(shapes::boulder(70), |point| u32::from(point.y > 0.0));
     let [one, two, seven] = [1, 2, 7].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(threads)

@@ -11,7 +11,7 @@ const UNKERNED_ADVANCE: f32 = 0.6;
 #[track_caller]
 fn assert_kerning(file: &[u8], kerned_advance: f32) {
     let font = Font::open(&bake(file, "").unwrap()).unwrap();
-    let (glyphs, width) = font.line_of("AVA");
+    let (glyphs, width) = font.layout_line("AVA");
     let pen_positions = [glyphs[0].0, glyphs[1].0, glyphs[2].0, width];
     let last_glyph = 2.0 * kerned_advance;
     let expected = [

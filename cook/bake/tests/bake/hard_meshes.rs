@@ -28,7 +28,7 @@ fn cut_within(cooked: &Cooked, triangles: u64) -> Tolerance {
 
 #[test]
 fn foliage_keeps_its_area_unless_told_not_to() {
-    let source = shapes::crown(5000);
+    let source = shapes::leaf_cloud(5000);
     let [kept, plain] = [true, false].map(|preserve_area| {
         let mut params = MeshParams::default();
         params.settings.preserve_area = preserve_area;
@@ -135,9 +135,12 @@ fn degenerate_meshes_reach_a_small_root() {
         ),
         (
             "a surface three times",
-            shapes::joined([rock.clone(), rock.clone(), rock.clone()]),
+            shapes::merge_meshes([rock.clone(), rock.clone(), rock.clone()]),
         ),
-        ("both sides of a surface", shapes::joined([rock, reversed])),
+        (
+            "both sides of a surface",
+            shapes::merge_meshes([rock, reversed]),
+        ),
     ] {
         let root = Cooked::new(source, &MeshParams::default())
             .mesh
@@ -201,7 +204,7 @@ fn a_house_full_of_tangled_furniture_keeps_its_thin_walls_in_its_root() {
         }
     });
     let cooked = Cooked::new(
-        shapes::joined(walls.chain(furniture)),
+        shapes::merge_meshes(walls.chain(furniture)),
         &MeshParams::default(),
     );
     let root = cooked.cut(Tolerance::uniform(f64::MAX));

@@ -36,7 +36,7 @@ pub(crate) fn as_parts(meshes: &[Mesh]) -> Mesh {
         .collect();
     Mesh {
         parts,
-        ..shapes::joined(meshes.iter().cloned())
+        ..shapes::merge_meshes(meshes.iter().cloned())
     }
 }
 

@@ -37,7 +37,7 @@ fn lines() -> (Mesh, Vec<Vec2>) {
         )
     };
     (
-        shapes::joined(lefts.map(line)),
+        shapes::merge_meshes(lefts.map(line)),
         (0..400).map(sample).collect(),
     )
 }
@@ -138,7 +138,7 @@ fn dashes(length: f32, gap: f32) -> (Mesh, Vec<Vec2>) {
     let places =
         |corner: Vec2| [0.21, 0.52, 0.83].map(|along| corner + size * Vec2::new(along, 0.45));
     (
-        shapes::joined(corners.clone().map(dash)),
+        shapes::merge_meshes(corners.clone().map(dash)),
         corners.flat_map(places).collect(),
     )
 }
@@ -240,8 +240,8 @@ fn grass_and_stacks_of_cards_near_the_ground_are_not_overlays() {
     let stack = |corner: Vec2| {
         [0.01, 0.02, 0.03].map(|height| ground(corner, corner + 0.1, [1; 2], |_| height))
     };
-    let grass = shapes::joined(corners.clone().map(blade));
-    let hair = shapes::joined(corners.flat_map(stack));
+    let grass = shapes::merge_meshes(corners.clone().map(blade));
+    let hair = shapes::merge_meshes(corners.flat_map(stack));
     for cards in [grass, hair] {
         assert_eq!(
             contacts_between(&[floor(), cards]),
@@ -253,7 +253,7 @@ fn grass_and_stacks_of_cards_near_the_ground_are_not_overlays() {
 /// Wavy leaves of 2,048 triangles each, which lie on and pass through each other.
 fn pile_of_leaves(count: u32) -> Mesh {
     let mut random = Random(6);
-    shapes::joined((0..count).map(|_| {
+    shapes::merge_meshes((0..count).map(|_| {
         let offset = random.point();
         let corner = offset.truncate() * 0.1;
         ground(corner, corner + 1.0, [32; 2], |place| {

@@ -34,8 +34,8 @@ fn the_mesh_recipe_makes_the_pinned_bytes() {
             normals: Vec::new(),
             ..shapes::torus(40)
         },
-        shapes::in_parts(shapes::boulder(45), |p| u32::from(p.x > 0.0)),
-        shapes::crown(600),
+        shapes::split_into_parts(shapes::boulder(45), |p| u32::from(p.x > 0.0)),
+        shapes::leaf_cloud(600),
     ];
     assert_eq!(
         pin(

@@ -33,7 +33,7 @@ fn land_height(place: Vec2) -> f32 {
 #[test]
 fn a_floor_of_4_km_keeps_a_hundred_cubes_of_2_cm() {
     let mut random = Random(1);
-    let cubes = shapes::joined(
+    let cubes = shapes::merge_meshes(
         (0..100)
             .map(|_| small_cube(random.point() * Vec3::new(1900.0, 0.0, 1900.0) + Vec3::Y * 0.3)),
     );
@@ -87,7 +87,7 @@ fn a_marking_2_mm_up_stays_above_sloping_land_in_its_own_mesh_or_another() {
 #[test]
 fn land_keeps_its_height_under_a_small_thing_and_pays_for_nothing_else() {
     let foot = Vec3::new(312.5, land_height(Vec2::splat(312.5)), 312.5);
-    let [bare, furnished] = [land(), shapes::joined([land(), small_cube(foot)])].map(cook);
+    let [bare, furnished] = [land(), shapes::merge_meshes([land(), small_cube(foot)])].map(cook);
     let nearest = |cooked: &Cooked| {
         let corners = cooked.cut(Tolerance::FULL).into_flattened();
         corners

@@ -4,7 +4,9 @@ use cookhouse_authoring::scene_file::{HeightSource, SceneFile};
 use cookhouse_bake::terrain::{MapParams, Step};
 use cookhouse_fixtures::images::png;
 use cookhouse_fixtures::measure::assert_near;
-use cookhouse_formats::terrain::{Heights, Surface, Table, Terrain, Tile, TileId, each_of};
+use cookhouse_formats::terrain::{
+    Heights, Terrain, TerrainChunkTable, TerrainSurface, Tile, TileId, points_in_rect,
+};
 use glam::{DVec2, IVec2};
 
 /// Parses the keys of a scene file's `[terrain]` table.
@@ -18,9 +20,9 @@ pub(crate) fn terrain(keys: &str) -> (Terrain, Option<HeightSource>) {
 
 /// Bakes a terrain of 257 by 257 samples, a metre apart. The last layer is painted if there is a
 /// mask.
-fn surface(keys: &str, mask: Option<Vec<u8>>, height: impl Fn(DVec2) -> f64) -> Surface {
+fn surface(keys: &str, mask: Option<Vec<u8>>, height: impl Fn(DVec2) -> f64) -> TerrainSurface {
     let Terrain { layers, roads, .. } = terrain(&format!("heightmap = 'a'\n{keys}")).0;
-    let file = each_of([IVec2::splat(-128), IVec2::splat(128)])
+    let file = points_in_rect([IVec2::splat(-128), IVec2::splat(128)])
         .flat_map(|at| (height(at.as_dvec2()) as f32).to_le_bytes());
     let fields = Step::Map(
         MapParams {
@@ -40,8 +42,8 @@ fn surface(keys: &str, mask: Option<Vec<u8>>, height: impl Fn(DVec2) -> f64) -> 
     let tiles = Step::Tiles(rules, roads.clone())
         .bake([fields.unwrap()].into_iter().chain(mask).collect())
         .unwrap();
-    Surface::stored(
-        Table::open(&tiles).unwrap(),
+    TerrainSurface::stored(
+        TerrainChunkTable::open(&tiles).unwrap(),
         tiles,
         "".into(),
         layers.len(),
@@ -49,7 +51,7 @@ fn surface(keys: &str, mask: Option<Vec<u8>>, height: impl Fn(DVec2) -> f64) -> 
     )
 }
 
-fn weights(surface: &Surface, x: f64, z: f64) -> Vec<f32> {
+fn weights(surface: &TerrainSurface, x: f64, z: f64) -> Vec<f32> {
     surface.sample(DVec2::new(x, z)).unwrap().unwrap().weights
 }
 
@@ -64,7 +66,7 @@ fn mips_keep_a_slope_and_filter_out_what_they_cannot_hold() {
             })
             .unwrap();
         assert!(
-            each_of([IVec2::new(0, 2), IVec2::splat(30)])
+            points_in_rect([IVec2::new(0, 2), IVec2::splat(30)])
                 .all(|at| tile.height(at) == ((at.x << level) - 128) as f32 / 2.0)
         );
     }
@@ -85,9 +87,9 @@ fn each_patchs_bounds_hold_its_samples_and_its_error_holds_the_finest_surface() 
         for (patch, corner) in tile
             .patches
             .iter()
-            .zip(each_of([IVec2::ZERO, IVec2::splat(3)]).map(|at| at * 16))
+            .zip(points_in_rect([IVec2::ZERO, IVec2::splat(3)]).map(|at| at * 16))
         {
-            let finest = each_of([corner * step, (corner + 16) * step - 1])
+            let finest = points_in_rect([corner * step, (corner + 16) * step - 1])
                 .filter(|at| (at + id.at * 64 * step).max_element() < 256);
             let error_at = |at: IVec2| {
                 let low = at / step;
@@ -159,7 +161,7 @@ fn patches_cover_about_their_share_whatever_others_of_their_size_do() {
         None,
         |_| 0.0,
     );
-    let all = each_of([IVec2::splat(-60), IVec2::splat(59)])
+    let all = points_in_rect([IVec2::splat(-60), IVec2::splat(59)])
         .map(|at| weights(&surface, f64::from(at.x) * 2.0, f64::from(at.y) * 2.0)[1]);
     assert_near(all.sum::<f32>() / 14_400.0, 0.3 * 0.7, 0.2);
 }
@@ -200,8 +202,14 @@ fn a_generator_gives_the_same_surface_stored_or_not_and_a_canyon_is_cut_to_its_b
             ])
             .unwrap();
         let surfaces = [
-            Surface::stored(Table::open(&tiles).unwrap(), tiles, "".into(), 1, &[]),
-            Surface::generated(grid, relief, &layers, &[]),
+            TerrainSurface::stored(
+                TerrainChunkTable::open(&tiles).unwrap(),
+                tiles,
+                "".into(),
+                1,
+                &[],
+            ),
+            TerrainSurface::generated(grid, relief, &layers, &[]),
         ];
         let [stored, generated] = surfaces.map(|surface| {
             (-299..299)

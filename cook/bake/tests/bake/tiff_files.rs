@@ -5,7 +5,7 @@ use std::io::Write;
 
 use cookhouse_bake::terrain::{MapParams, Step};
 use cookhouse_bake::texture::{Usage, bake};
-use cookhouse_formats::terrain::{Surface, Table};
+use cookhouse_formats::terrain::{TerrainChunkTable, TerrainSurface};
 use glam::DVec2;
 use half::f16;
 
@@ -388,7 +388,13 @@ fn geotiff_heights_are_metres_and_their_holes_are_filled() {
         let tiles = Step::Tiles(vec![(rule, false)], Vec::new())
             .bake(vec![fields])
             .unwrap();
-        let surface = Surface::stored(Table::open(&tiles).unwrap(), tiles, "".into(), 1, &[]);
+        let surface = TerrainSurface::stored(
+            TerrainChunkTable::open(&tiles).unwrap(),
+            tiles,
+            "".into(),
+            1,
+            &[],
+        );
         for (x, y) in (0..SIDE * SIDE).map(|at| (at % SIDE, at / SIDE)) {
             let actual = surface
                 .height(DVec2::new(x.into(), y.into()) - 32.0)

@@ -43,7 +43,7 @@ fn tiles_of_different_sizes_that_are_cooked_apart_meet_at_every_pair_of_levels()
 fn a_rock_that_is_split_into_meshes_of_many_scraps_stays_closed() {
     let rock = shapes::boulder(48);
     let cell = |point: Vec3| ((point + 2.0) * 4.0).as_uvec3();
-    let by_material = shapes::in_parts(rock, |point| {
+    let by_material = shapes::split_into_parts(rock, |point| {
         (cell(point) % 2).dot(glam::UVec3::new(1, 2, 4))
     });
     let mut rest = by_material.indices.as_slice();
@@ -83,7 +83,7 @@ fn a_mesh_that_deforms_keeps_its_border() {
 /// `surface` as part 0, under floors that have nearly all of the area and go from `min` to `max`.
 fn under_floors(surface: Mesh, min: Vec2, max: Vec2) -> Cooked {
     let floor = |index: u32| ground(min, max, [1; 2], |_| 3.0 + index as f32 * 0.5);
-    let floors = shapes::joined((0..120).map(floor));
+    let floors = shapes::merge_meshes((0..120).map(floor));
     Cooked::new(as_parts(&[surface, floors]), &MeshParams::default())
 }
 

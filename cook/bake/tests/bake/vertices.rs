@@ -140,8 +140,9 @@ fn given_attributes_survive() {
 
 #[test]
 fn extreme_sizes_cook_or_are_refused() {
-    let scaled =
-        |scale: f32| shapes::moved(shapes::boulder(8), Affine3A::from_scale(Vec3::splat(scale)));
+    let scaled = |scale: f32| {
+        shapes::transformed(shapes::boulder(8), Affine3A::from_scale(Vec3::splat(scale)))
+    };
     let params = MeshParams::default();
     let triangle_count = |source: Mesh| Cooked::new(source, &params).mesh.triangles();
     for scale in [1e-12, 1e12] {

@@ -71,7 +71,7 @@ fn lattice() -> Mesh {
             }
         }
     }
-    shapes::joined(faces)
+    shapes::merge_meshes(faces)
 }
 
 /// The area of the triangles in front of Z = -1 that is seen along `direction`, were none to hide another.
@@ -86,16 +86,16 @@ fn coverage(triangles: &[Triangle], direction: Vec3) -> f32 {
 fn thin_things_cover_as_much_at_every_level() {
     let wall = shapes::sheet(8, 8, |uv| Vec3::new(uv.x * 40.0, uv.y * -40.0, -2.0));
     for (name, source) in [
-        ("a fence", shapes::joined(fence(6))),
+        ("a fence", shapes::merge_meshes(fence(6))),
         (
             "a flat-shaded fence of square bars",
-            shapes::flat_shaded(&shapes::joined(fence(4))),
+            shapes::flat_shaded(&shapes::merge_meshes(fence(4))),
         ),
         (
             "a fence before a wall",
-            shapes::joined(fence(6).into_iter().chain([wall])),
+            shapes::merge_meshes(fence(6).into_iter().chain([wall])),
         ),
-        ("cables", shapes::joined(cables())),
+        ("cables", shapes::merge_meshes(cables())),
         ("a lattice", lattice()),
     ] {
         let cooked = Cooked::new(source, &MeshParams::default());
@@ -152,9 +152,9 @@ fn short_separate_links_cover_as_much_at_every_level() {
     let rails = cells(1, 17, Vec3::splat(0.04)).map(|start| link(start, Vec3::X * 0.72));
     let rungs = cells(24, 16, Vec3::new(0.03, 0.04, 0.0)).map(|start| link(start, Vec3::Y * 0.019));
     for (name, source) in [
-        ("a fence", shapes::joined(fence)),
-        ("chains", shapes::joined(chains)),
-        ("spikes on rails", shapes::joined(rails.chain(rungs))),
+        ("a fence", shapes::merge_meshes(fence)),
+        ("chains", shapes::merge_meshes(chains)),
+        ("spikes on rails", shapes::merge_meshes(rails.chain(rungs))),
     ] {
         let cooked = Cooked::new(source, &MeshParams::default());
         let full = cooked.cut(Tolerance::FULL);

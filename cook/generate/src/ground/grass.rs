@@ -1,9 +1,10 @@
 //! Turf from above: tufts of blades over thatch.
 
+use cookhouse_math::curve::smoothstep;
 use glam::{Vec2, Vec3, vec3};
 
 use crate::canvas::{Canvas, Leaf, StrokeEnd, Texel};
-use crate::math::{rotated, smoothstep};
+use crate::math::rotated;
 use crate::noise::Noise;
 use crate::random::Random;
 

@@ -1,9 +1,9 @@
 //! A rock face: tilted facets at four scales, with cracks between some of them.
 
+use cookhouse_math::curve::smoothstep;
 use glam::{Vec2, Vec3, vec3};
 
 use crate::canvas::{Canvas, Texel};
-use crate::math::smoothstep;
 use crate::noise::Noise;
 use crate::random::Random;
 

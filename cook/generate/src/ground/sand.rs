@@ -2,11 +2,11 @@
 
 use std::f32::consts::TAU;
 
+use cookhouse_math::curve::smoothstep;
 use glam::{Vec2, Vec3, vec3};
 
 use super::pebbles::Pebbles;
 use crate::canvas::{Canvas, Texel};
-use crate::math::smoothstep;
 use crate::noise::Noise;
 use crate::random::Random;
 

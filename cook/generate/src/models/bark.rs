@@ -1,9 +1,9 @@
 //! The material of trunks and branches.
 
+use cookhouse_math::curve::smoothstep;
 use glam::Vec3;
 
 use crate::canvas::{Canvas, Texel};
-use crate::math::smoothstep;
 use crate::mesh::{Material, Mesh, Primitive};
 use crate::noise::Noise;
 use crate::png;

@@ -1,10 +1,11 @@
 //! A rosette of arching fronds.
 
+use cookhouse_math::curve::smoothstep;
 use glam::{FloatExt, Vec2, Vec3, vec3};
 
 use super::crown;
 use crate::canvas::{Canvas, Leaf, StrokeEnd};
-use crate::math::{GOLDEN_ANGLE, horizontal, pitched, rotated, smoothstep};
+use crate::math::{GOLDEN_ANGLE, horizontal, pitched, rotated};
 use crate::mesh::{Material, Mesh, Primitive, Vertex};
 use crate::png;
 use crate::random::Random;

@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
+use cookhouse_math::curve::smoothstep;
 use glam::{Vec2, Vec3, vec3};
 
 use super::polytope::{Face, Polytope};
-use crate::math::{GOLDEN_ANGLE, horizontal, pitched, smoothstep};
+use crate::math::{GOLDEN_ANGLE, horizontal, pitched};
 use crate::mesh::{Material, Mesh, Primitive, Vertex};
 use crate::noise::Noise;
 use crate::random::Random;

@@ -78,7 +78,7 @@ pub(crate) struct Play {
     /// The cache folder
     #[arg(long, value_name = "DIR", default_value = ".cookhouse")]
     pub(crate) cache: PathBuf,
-    /// A cook setting; docs/settings.md lists them
+    /// A cook setting; docs/reference/settings.md lists them
     #[arg(long = "set", value_name = "KEY=VALUE", value_parser = CookSettings::checked)]
     pub(crate) settings: Vec<String>,
     /// Options for the player
@@ -99,7 +99,7 @@ pub(crate) struct Build {
     /// Worker threads [default: one for each core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
-    /// A cook setting; docs/settings.md lists them
+    /// A cook setting; docs/reference/settings.md lists them
     #[arg(long = "set", value_name = "KEY=VALUE", value_parser = CookSettings::checked)]
     settings: Vec<String>,
     /// Fail if there is any warning

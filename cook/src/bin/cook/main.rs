@@ -13,7 +13,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser};
 use cookhouse_authoring::schema;
-use cookhouse_cook::{Detail, FieldReport, Moment, open_pack, upkeep};
+use cookhouse_cook::{Detail, FieldReport, PoseTime, open_pack, upkeep};
 use cookhouse_formats::mesh::Tolerance;
 use cookhouse_formats::text::printable;
 
@@ -177,7 +177,7 @@ fn export_mesh(arguments: &Export) -> Result<ExitCode> {
         (None, None, _) => Detail::Within(Tolerance::FULL),
     };
     let pack = open_pack(&arguments.pack)?;
-    let moment = Moment {
+    let moment = PoseTime {
         clip: arguments.clip.clone(),
         time: arguments.time,
     };

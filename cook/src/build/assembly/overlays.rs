@@ -105,7 +105,7 @@ fn overlaid_copy(
     copy.overlays = placement
         .overlays
         .iter()
-        .map(|overlay| overlay.renamed(&mut layer_of))
+        .map(|overlay| overlay.map_images(&mut layer_of))
         .collect();
 
     // A finish without a name applies to the materials that no other finish names.
@@ -116,14 +116,14 @@ fn overlaid_copy(
             .find(|(name, _)| name.as_ref() == wanted)
     };
     copy.finish = match finish_named(Some(&original.name)).or_else(|| finish_named(None)) {
-        Some((_, finish)) => finish.renamed(|mask| layer_of(mask, true)),
+        Some((_, finish)) => finish.map_images(|mask| layer_of(mask, true)),
         None => Default::default(),
     };
     if let Some(index) = copy.finish.graph {
         let material_graph = &file.graphs[index as usize];
         let code = graph::compile(material_graph, &mut layer_of);
         copy.finish.graph = Some(find_or_push(compiled_graphs, code));
-        graph::equip(&mut copy, material_graph);
+        graph::enable_material_features(&mut copy, material_graph);
     }
     copy
 }

@@ -105,8 +105,9 @@ impl<'a> ScenePlacer<'a> {
             character.node = node;
             character.animator += self.first_animator;
             // Adds the copy's lead, and wraps a phase above 1 around.
-            character.phase +=
-                placement.lead - (character.phase + placement.lead).ceil().max(1.0) + 1.0;
+            character.phase += placement.phase_offset
+                - (character.phase + placement.phase_offset).ceil().max(1.0)
+                + 1.0;
             characters::attach_to_last_rig(assembler, character, id);
         }
         overlays::apply(assembler, self.scene_index, index, first);
@@ -131,7 +132,7 @@ fn apply_appearance(node: &mut Node, to_model: &DAffine3, placement: &Placement,
         far: range.far * scale,
         ..range
     });
-    mesh_use.lod = match placement.distances {
+    mesh_use.lod = match placement.lod_distances {
         Some(distances) => {
             Some(LodRange::around(DVec3::ZERO, to_model, distances).narrowed(model_range))
         }

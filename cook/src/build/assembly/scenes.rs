@@ -40,14 +40,16 @@ pub(super) fn add_scene(assembler: &mut Assembler, index: usize, prefabs: &[Pref
         assets: &mut assembler.assets,
         layers: &mut pack_scene.images,
     };
-    pack_scene.boxes.join(&scene.file.boxes, first_node, |map| {
-        array.layer_of(map, false)
-    });
+    pack_scene
+        .boxes
+        .append(&scene.file.boxes, first_node, |map| {
+            array.layer_of(map, false)
+        });
     if let Some(planned) = &scene.game {
         pack_scene
             .game
             .get_or_insert_default()
-            .join(planned.game.clone(), first_node);
+            .merge(planned.game.clone(), first_node);
     }
     pack_scene
         .settings
@@ -76,7 +78,7 @@ fn add_light_profiles(assembler: &mut Assembler, scene: &PlannedScene, first_nod
     for (profile_use, &index) in scene.file.profiles.iter().zip(&profiles.indices) {
         if let Some(light) = &mut pack_scene.nodes[(first_node + profile_use.node) as usize].light {
             light.profile = Some((first_profile + index) as u32);
-            if profile_use.lends_intensity {
+            if profile_use.uses_file_intensity {
                 let (_, peak_intensity) = profiles.distinct[index];
                 light.intensity = peak_intensity;
             }

@@ -11,7 +11,7 @@ use cookhouse_formats::pack::{Asset, Manifest};
 use cookhouse_formats::proxy::Proxy;
 use cookhouse_formats::scene::MeshUse;
 use cookhouse_formats::terrain::{Grid, Scatter};
-use cookhouse_stream::WholeMesh;
+use cookhouse_stream::DeformablePages;
 use cookhouse_stream::layout::VertexLayout;
 
 use super::terrain_props::prop_grid;
@@ -143,7 +143,7 @@ fn count_placed(scene: &Scene, grid: Option<&Grid>) -> PlacedCounts {
         .iter()
         .filter(|scatter| !scatter.models.is_empty())
     {
-        let regions = u64::from(scatter.window(grid)).pow(2);
+        let regions = u64::from(scatter.resident_regions(grid)).pow(2);
         for slot in 0..Scatter::PLACES {
             let model = &scatter.models[scatter.model_at(slot, scatter.models.len())];
             placed.add(model.iter().map(|(mesh_use, _)| mesh_use), regions);
@@ -192,7 +192,7 @@ impl GeometryCounts {
     }
 
     fn add_deformable(&mut self, deformable: &Deformable) {
-        let whole = WholeMesh::new(deformable);
+        let whole = DeformablePages::new(deformable);
         for level in &whole.levels {
             self.resident_bytes += Self::BYTES_PER_WORD * level.words.len() as u64;
             self.resident_triangles += u64::from(level.triangles + whole.parts);

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::{Result, ensure};
-use cookhouse_bake::shape::can_be_held_at;
+use cookhouse_bake::shape::accepts_constraint_at;
 use cookhouse_formats::game::ConstraintKind;
 use cookhouse_formats::pack::Manifest;
 use cookhouse_formats::scene::{Body, Motion, world_transforms};
@@ -55,11 +55,11 @@ pub(super) fn check(plan: &Plan, manifest: &Manifest, cache: &TieredCache) -> Re
                 else {
                     continue;
                 };
-                let (rotation, _) = Body::split(&to_world[node]);
+                let (rotation, _) = Body::split_rotation(&to_world[node]);
                 let point = rotation.inverse() * (point - to_world[node].translation);
                 let shape = cache.bytes(&manifest.shapes[body.shape as usize].artefact)?;
                 ensure!(
-                    can_be_held_at(&shape, body.shape_scale, point)?,
+                    accepts_constraint_at(&shape, body.shape_scale, point)?,
                     "{}: a constraint holds `{}` further from its middle than about 7 times its size; use `distance`, or a longer body",
                     scene.path.display(),
                     nodes[node].name

@@ -46,7 +46,7 @@ pub(super) fn check(plan: &Plan, manifest: &Manifest, cache: &TieredCache) -> Re
         let mut themes: HashMap<&String, Theme> = HashMap::new();
         for element in &planned.game.elements {
             let parent = element.parent.as_ref().and_then(|name| themes.get(name));
-            let theme = element.theme.over(parent.unwrap_or(&pack_game.theme));
+            let theme = element.theme.inheriting(parent.unwrap_or(&pack_game.theme));
             if let Some(text) = &element.text {
                 texts.push((font_of(theme.font.as_ref()), text));
             }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use anyhow::{Context, Result, ensure};
 use cookhouse_authoring::scene_file::Placement;
-use cookhouse_formats::text::unknown;
+use cookhouse_formats::text::unknown_name;
 
 use crate::build::model::{ModelRecord, name_matches_node};
 use crate::build::planning::Plan;
@@ -41,7 +41,7 @@ fn check_placement(placement: &Placement, record: &ModelRecord) -> Result<()> {
         ensure!(
             materials().any(|material| material == name),
             "in `{file}`, {}",
-            unknown("material", name, materials())
+            unknown_name("material", name, materials())
         );
     }
     let nodes = || record.nodes.iter().map(|node| node.name.as_str());
@@ -50,7 +50,7 @@ fn check_placement(placement: &Placement, record: &ModelRecord) -> Result<()> {
         ensure!(
             nodes().any(|node| name_matches_node(name, node)),
             "in `{file}`, {}",
-            unknown("node", name, nodes())
+            unknown_name("node", name, nodes())
         );
     }
     Ok(())

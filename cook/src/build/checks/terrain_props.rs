@@ -1,7 +1,7 @@
 //! Refuses a terrain with more props than the player could hold.
 
 use anyhow::{Result, anyhow};
-use cookhouse_formats::terrain::{Grid, Heights, Table};
+use cookhouse_formats::terrain::{Grid, Heights, TerrainChunkTable};
 
 use crate::build::planning::{Plan, PlannedScene, TerrainPart};
 use crate::build::steps::Cooked;
@@ -34,7 +34,7 @@ pub(super) fn prop_grid(plan: &Plan, cooked: &Cooked, cache: &TieredCache) -> Re
     }
     let first_scatter = cooked.terrain_parts.get(&TerrainPart::Scatter(0));
     match first_scatter.and_then(|&key| cooked.artefacts.get(key)) {
-        Some(regions) => Ok(Some(Table::open(&cache.bytes(&regions)?)?.grid)),
+        Some(regions) => Ok(Some(TerrainChunkTable::open(&cache.bytes(&regions)?)?.grid)),
         None => Ok(None),
     }
 }

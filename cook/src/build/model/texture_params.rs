@@ -2,7 +2,7 @@
 
 use cookhouse_bake::texture::{Convention, TextureParams, Usage};
 use cookhouse_formats::scene::{AlphaMode, Channel, Material, Slot};
-use cookhouse_importers::names_normals;
+use cookhouse_importers::is_named_like_normal_map;
 use cookhouse_settings::{NormalConvention, TextureRole, TextureSettings};
 
 use super::record::{ImageOrigin, ModelRecord};
@@ -21,7 +21,7 @@ pub(crate) fn texture_params(
     params.nearest = texture.sampler.nearest;
     params.convention = normal_convention(record, material_index, slot, settings.normal_convention);
     params.bump = (texture.channel == Channel::Bump).then_some(settings.bump);
-    params.named_as_normals = params.bump.is_some() && names_normals(image_name);
+    params.named_as_normals = params.bump.is_some() && is_named_like_normal_map(image_name);
     // glTF requires that an image's own colour space be ignored.
     params.apply_profile &= !record.is_explicit;
     params

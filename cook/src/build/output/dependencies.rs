@@ -8,7 +8,7 @@ use std::path::{Component, Path, PathBuf};
 
 use cookhouse_authoring::project_file;
 
-use crate::sources::{Observation, Search, SourceQuery, Survey, files_read, folder_of};
+use crate::sources::{FolderCache, Observation, Search, SourceQuery, files_read, folder_of};
 
 struct Dependencies {
     /// The working folder.
@@ -23,7 +23,7 @@ struct Dependencies {
 
 pub(crate) fn collect(
     observations: &[Observation],
-    folders: &Survey,
+    folders: &FolderCache,
 ) -> std::io::Result<BTreeSet<PathBuf>> {
     let project_files =
         files_read(observations).filter(|(path, _)| path.ends_with(project_file::NAME));
@@ -86,13 +86,13 @@ impl Dependencies {
     /// Adds a project file that was read, or a place where one was looked for.
     fn add_project_file(&mut self, path: &Path) {
         // The search made the path absolute, but a copy of the project has to depend on its own file.
-        let path = crate::files::way(&self.working_folder, path);
+        let path = crate::files::relative_path(&self.working_folder, path);
         self.add(&path);
         self.add(folder_of(&path));
         self.add_links_in(&path);
     }
 
-    fn add_tree(&mut self, root: &Path, folders: &Survey) {
+    fn add_tree(&mut self, root: &Path, folders: &FolderCache) {
         self.add_with_ancestors(root);
         if root
             .canonicalize()

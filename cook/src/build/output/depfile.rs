@@ -10,7 +10,7 @@ use globset::{Glob, GlobSetBuilder};
 use rayon::prelude::*;
 
 use super::dependencies;
-use crate::sources::{Observation, SourceTracker, Survey, folder_of};
+use crate::sources::{FolderCache, Observation, SourceTracker, folder_of};
 
 /// The ASCII punctuation that both tools read as part of a name, once it is escaped.
 const ALLOWED_PUNCTUATION: &str = "+,/_:.~(){}@[]!- $#";
@@ -48,7 +48,10 @@ fn escaped(path: &Path) -> Option<String> {
 
 /// Finds a path that Make would take for another. Make reads `wall[1].png` as a pattern, and keeps the name
 /// only while that matches nothing. Ninja has no escape for the brackets.
-fn find_glob_lookalike<'a>(paths: &'a BTreeSet<PathBuf>, folders: &Survey) -> Option<&'a Path> {
+fn find_glob_lookalike<'a>(
+    paths: &'a BTreeSet<PathBuf>,
+    folders: &FolderCache,
+) -> Option<&'a Path> {
     let has_brackets = |path: &&Path| {
         path.file_name()
             .is_some_and(|name| name.as_encoded_bytes().contains(&b'['))
@@ -148,7 +151,7 @@ pub(crate) fn write_depfile(
 
     // A file that is saved from now on will be newer than the output. One that was saved during the build is
     // not, so the cook has to be made to run again.
-    let fresh_folders = Survey::default();
+    let fresh_folders = FolderCache::default();
     let content = |path: &Path| tracker.hashes.digest(path).ok();
     if unnameable.is_none()
         && observations

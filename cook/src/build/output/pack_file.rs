@@ -70,7 +70,7 @@ fn cache_as_seen_from(output: &Path, store: &Store) -> io::Result<String> {
     let can_move_together =
         cache.starts_with(&folder) || (store.root().is_relative() && output.is_relative());
     let cache_path = if can_move_together {
-        crate::files::way(&folder, &cache)
+        crate::files::relative_path(&folder, &cache)
     } else {
         cache
     };

@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use crate::build::options::{BuildOptions, OutputKind};
-use crate::sources::{Observation, Survey, files_read};
+use crate::sources::{FolderCache, Observation, files_read};
 
 /// A warning names this many files, and counts the rest.
 const MAX_NAMED: usize = 20;
@@ -13,7 +13,7 @@ const MAX_NAMED: usize = 20;
 /// A warning for each input folder that has such files. The build's own outputs and its cache do not count.
 pub(crate) fn unused_file_warnings(
     options: &BuildOptions,
-    folders: &Survey,
+    folders: &FolderCache,
     observations: &[Observation],
 ) -> Vec<String> {
     let listings = Vec::from_iter(options.inputs.iter().map(|input| folders.listing(input)));

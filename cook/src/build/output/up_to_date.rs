@@ -4,19 +4,19 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::time::SystemTime;
 
-use cookhouse_cache::{Digest, Key, KeyBuilder, Kind, KnownHashes, Store};
+use cookhouse_cache::{Digest, FileHashCache, Key, KeyBuilder, Kind, Store};
 use cookhouse_formats::ContentHash;
 use rayon::prelude::*;
 
 use crate::build::options::BuildOptions;
 use crate::build::report::BuildReport;
-use crate::build::storage::Finished;
-use crate::records::{Journal, Shortcut, Used};
-use crate::sources::{Survey, digest_within_limits};
+use crate::build::storage::FinishedStep;
+use crate::records::{Journal, Shortcut, UsedStep};
+use crate::sources::{FolderCache, digest_within_limits};
 
 /// Hashes everything but the sources that affects the output. Assembly has no recipe with a version, so the
 /// whole program counts.
-pub(crate) fn fingerprint(options: &BuildOptions, hashes: &KnownHashes) -> Option<ContentHash> {
+pub(crate) fn fingerprint(options: &BuildOptions, hashes: &FileHashCache) -> Option<ContentHash> {
     let BuildOptions {
         inputs,
         output,
@@ -60,8 +60,8 @@ impl JournalSlot<'_> {
     pub(crate) fn report_if_up_to_date(
         &self,
         options: &BuildOptions,
-        hashes: &KnownHashes,
-        folders: &Survey,
+        hashes: &FileHashCache,
+        folders: &FolderCache,
     ) -> Option<BuildReport> {
         let last = self.last?;
         let summary = last.shortcut()?;
@@ -109,15 +109,15 @@ impl JournalSlot<'_> {
     pub(crate) fn replace(
         &self,
         options: &BuildOptions,
-        steps: &[Finished],
+        steps: &[FinishedStep],
         summary: Option<Shortcut>,
         uploads_succeeded: bool,
     ) -> std::io::Result<()> {
         let mut used = Vec::new();
         for step in steps {
-            used.push(Used::new(step.label.clone(), step.key));
+            used.push(UsedStep::new(step.label.clone(), step.key));
             if let Some(read_list) = step.read_list {
-                used.push(Used::new(step.label.clone(), read_list));
+                used.push(UsedStep::new(step.label.clone(), read_list));
             }
         }
         self.date_dropped_results(&used);
@@ -130,9 +130,9 @@ impl JournalSlot<'_> {
 
     /// A journal's time stands for the last use of every result that it names. The results that the new
     /// journal no longer names take over the old one's time, for garbage collection to go by.
-    fn date_dropped_results(&self, still_used: &[Used]) {
+    fn date_dropped_results(&self, still_used: &[UsedStep]) {
         let Some(last) = self.last else { return };
-        let still_used: HashSet<Key> = still_used.iter().map(Used::key).collect();
+        let still_used: HashSet<Key> = still_used.iter().map(UsedStep::key).collect();
         let journal_file = self.store.path(Kind::Journal, self.scope.0);
         let last_use = journal_file
             .metadata()

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use cookhouse_authoring::scene_file::{OceanEntry, Placement, SceneFile};
-use cookhouse_formats::scene::{Grade, Profile};
+use cookhouse_formats::scene::{ColorLut, IesProfile};
 use cookhouse_importers::Format;
 use cookhouse_settings::{CookSettings, TextureSettings};
 
@@ -106,7 +106,7 @@ pub(crate) struct PlannedScene {
     pub(crate) clip_sources: Vec<Vec<ClipSource>>,
     pub(crate) environment_map: Option<PathBuf>,
     pub(crate) light_profiles: LightProfiles,
-    pub(crate) grade: Option<Grade>,
+    pub(crate) grade: Option<ColorLut>,
     pub(crate) game: Option<PlannedGame>,
     /// The files that become layers of the pack's texture array.
     pub(crate) layers: BTreeMap<LayerSource, PathBuf>,
@@ -134,7 +134,7 @@ pub(crate) struct ClipSource {
 #[derive(Default)]
 pub(crate) struct LightProfiles {
     /// Each distinct file, with its peak intensity in candela.
-    pub(crate) distinct: Vec<(Profile, f32)>,
+    pub(crate) distinct: Vec<(IesProfile, f32)>,
     /// For each light that has a profile, an index into `distinct`.
     pub(crate) indices: Vec<usize>,
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use cookhouse_authoring::graph::Graph;
 use cookhouse_authoring::scene_file::{
-    BorrowedClips, HeightSource, Reference, SceneFile, TerrainEntry,
+    HeightSource, ImportedClips, Reference, SceneFile, TerrainEntry,
 };
 use cookhouse_importers::{Format, import_grade, import_profile};
 
@@ -171,7 +171,7 @@ impl ScenePlanner<'_> {
         clips_only: bool,
     ) -> Result<usize> {
         let path = self.find(source)?;
-        let format = Format::of(&path).with_context(|| {
+        let format = Format::from_path(&path).with_context(|| {
             format!(
                 "{}: `{}` is not a {} file",
                 self.location_of(source),
@@ -186,7 +186,7 @@ impl ScenePlanner<'_> {
         Ok(self.plan.models.len() - 1)
     }
 
-    fn clip_source(&mut self, clips: &BorrowedClips) -> Option<ClipSource> {
+    fn clip_source(&mut self, clips: &ImportedClips) -> Option<ClipSource> {
         let model = self.model(&clips.source, &clips.cook_settings, true);
         let rig = match &clips.rig {
             Some(rig) => Some(self.model(rig, &clips.cook_settings, true)?),

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 
 use super::thumbnail;
 use crate::BuildReport;
-use crate::build::storage::{Finished, Origin};
+use crate::build::storage::{FinishedStep, Origin};
 use crate::files::write_file;
 
 /// The steps in each table. A page with every step of a large project would not open.
@@ -123,12 +123,12 @@ fn previews(pack: &Pack, wanted: &[ContentHash]) -> Result<HashMap<ContentHash, 
     mesh_previews.chain(texture_previews).collect()
 }
 
-fn artefact_bytes(step: &Finished) -> u64 {
+fn artefact_bytes(step: &FinishedStep) -> u64 {
     step.artefact.map_or(0, |artefact| artefact.bytes)
 }
 
 fn step_rows(
-    steps: &[&Finished],
+    steps: &[&FinishedStep],
     previews: &HashMap<ContentHash, Preview>,
     with_pictures: bool,
 ) -> Vec<Row> {
@@ -159,8 +159,8 @@ fn step_rows(
 }
 
 /// A row for each recipe, with the totals of its steps.
-fn recipe_rows(steps: &[Finished]) -> Vec<Row> {
-    let mut steps_by_recipe: BTreeMap<&str, Vec<&Finished>> = BTreeMap::new();
+fn recipe_rows(steps: &[FinishedStep]) -> Vec<Row> {
+    let mut steps_by_recipe: BTreeMap<&str, Vec<&FinishedStep>> = BTreeMap::new();
     for step in steps {
         steps_by_recipe.entry(&step.recipe).or_default().push(step);
     }
@@ -182,7 +182,7 @@ fn recipe_rows(steps: &[Finished]) -> Vec<Row> {
 pub(crate) fn write_page(
     path: &Path,
     pack: Option<&Path>,
-    steps: &[Finished],
+    steps: &[FinishedStep],
     report: &BuildReport,
     elapsed: Duration,
 ) -> Result<()> {

@@ -15,7 +15,7 @@ const FIRST_NETWORK_TRACK: usize = 1000;
 
 /// The row of the trace viewer in which a span is drawn.
 fn track_of(span: &Span) -> usize {
-    if span.stage.waits() {
+    if span.stage.uses_network() {
         FIRST_NETWORK_TRACK + span.thread
     } else {
         span.thread

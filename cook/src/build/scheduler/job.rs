@@ -20,8 +20,7 @@ pub(crate) enum Stage {
 
 impl Stage {
     /// Whether such a job waits on the network, and so runs on a network thread rather than a worker.
-    #[deprecated(note = "waits -> uses_network")]
-    pub(crate) fn waits(self) -> bool {
+    pub(crate) fn uses_network(self) -> bool {
         self >= Self::Fetch
     }
 }

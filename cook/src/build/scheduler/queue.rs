@@ -69,7 +69,7 @@ impl<'a> JobQueue<'a> {
     }
 
     fn lane(&mut self, stage: Stage) -> &mut Lane<'a> {
-        if stage.waits() {
+        if stage.uses_network() {
             &mut self.network
         } else {
             &mut self.workers

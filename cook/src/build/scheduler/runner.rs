@@ -76,7 +76,11 @@ impl<'p> Scheduler<'p> {
                 queue.push(step, job);
             }
             while let Some((id, job)) = queue.admit() {
-                let pool = if job.stage.waits() { network } else { workers };
+                let pool = if job.stage.uses_network() {
+                    network
+                } else {
+                    workers
+                };
                 spawn(pool, id, job, sender.clone());
             }
             let Some(oldest) = queue.oldest_running() else {

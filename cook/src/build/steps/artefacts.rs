@@ -13,7 +13,7 @@ use cookhouse_formats::pack::ArtefactRef;
 
 use crate::build::report::BuildReport;
 use crate::build::scheduler::{Status, StepId};
-use crate::build::storage::{Finished, Pending, PendingCause, StepResult};
+use crate::build::storage::{FinishedStep, Pending, PendingCause, StepResult};
 
 /// Identifies a request whose cache key is not known until its sources have been hashed.
 pub(super) fn request_key(kind: &str, description: &impl Debug) -> Key {
@@ -156,7 +156,7 @@ impl ArtefactTable {
     pub(super) fn report(
         &mut self,
         report: &mut BuildReport,
-        finished: &mut Vec<Finished>,
+        finished: &mut Vec<FinishedStep>,
         pending: &mut Vec<Pending>,
     ) {
         for key in &self.keys {
@@ -164,7 +164,7 @@ impl ArtefactTable {
             let label = entry.requester.label();
             match entry.output.take().expect("every step has ended") {
                 Ok(BakeOutput::Cooked { result, warning }) => {
-                    finished.push(Finished::new(label, &result));
+                    finished.push(FinishedStep::new(label, &result));
                     if let Some(warning) = warning {
                         report
                             .warnings

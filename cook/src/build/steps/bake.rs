@@ -173,7 +173,7 @@ impl<'a> Baker<'a> {
                         Origin::Executed,
                     );
                 }
-                executor.give_up("a worker's output is not an artefact".into());
+                executor.disable("a worker's output is not an artefact".into());
             }
             Ok(JobResult::Continue(self.local_job(move || Ok(loaded))))
         })

@@ -11,7 +11,7 @@ use super::artefacts::ArtefactTable;
 use crate::build::asset_kinds::AssetKind;
 use crate::build::model::ModelRecord;
 use crate::build::planning::{LayerSource, TerrainPart};
-use crate::build::storage::{Finished, Pending};
+use crate::build::storage::{FinishedStep, Pending};
 use crate::build::tasks::HashedSkeleton;
 
 /// Everything that the steps made. It is complete if nothing failed.
@@ -31,7 +31,7 @@ pub(crate) struct Cooked {
     pub(crate) proxies: HashMap<ContentHash, Key>,
     /// The clips that each character takes from other files, with their names, by their order in its list.
     pub(crate) retargeted_clips: HashMap<CharacterId, BTreeMap<usize, (String, Key)>>,
-    pub(crate) finished: Vec<Finished>,
+    pub(crate) finished: Vec<FinishedStep>,
     pub(crate) pending: Vec<Pending>,
 }
 

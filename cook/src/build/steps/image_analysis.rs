@@ -13,7 +13,7 @@ use super::state::{AnalysisKey, BuildGraph, BuildState};
 use super::stopwatch::Stopwatch;
 use crate::build::model::{ImageAnalysis, image_decoder_version};
 use crate::build::scheduler::{Action, Job, JobResult, Stage, Status, Step, StepId};
-use crate::build::storage::{Finished, Origin, PendingCause, StepOutput, StepResult};
+use crate::build::storage::{FinishedStep, Origin, PendingCause, StepOutput, StepResult};
 use crate::build::tasks::image_memory;
 use crate::records::Derivation;
 
@@ -67,7 +67,10 @@ impl<'a> Step<'a, BuildState<'a>> for AnalysisStep {
         let output = output.with_context(|| self.path.display().to_string());
         match state.report.ok_or_fail(output) {
             Some(AnalysisOutput::Analysed(analysis, result)) => {
-                state.cooked.finished.push(Finished::new(label, &result));
+                state
+                    .cooked
+                    .finished
+                    .push(FinishedStep::new(label, &result));
                 state.analyses.insert(self.key.clone(), analysis);
                 Status::Succeeded
             }

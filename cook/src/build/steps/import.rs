@@ -15,7 +15,7 @@ use super::state::{BuildGraph, BuildState};
 use crate::build::model::ModelRecord;
 use crate::build::planning::PlannedModel;
 use crate::build::scheduler::{Action, Job, JobResult, Stage, Status, Step, StepId};
-use crate::build::storage::{Finished, Origin, PendingCause};
+use crate::build::storage::{FinishedStep, Origin, PendingCause};
 
 /// An import's peak memory for each byte of its main file, roughly.
 const MEMORY_PER_BYTE: u64 = 8;
@@ -140,7 +140,7 @@ fn report_import(state: &mut BuildState, label: &str, output: &ImportOutput) {
         };
         state.add_pending(label.into(), cause);
     } else {
-        let mut finished = Finished::new(label.into(), result);
+        let mut finished = FinishedStep::new(label.into(), result);
         finished.read_list = output.import.read_list;
         state.cooked.finished.push(finished);
     }

@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 
 use anyhow::{Context as _, Result, bail};
-use cookhouse_authoring::scene_file::BorrowedClips;
+use cookhouse_authoring::scene_file::ImportedClips;
 use cookhouse_bake::clip;
 use cookhouse_cache::{Digest, Key};
 use cookhouse_formats::animation::{Animator, Clip, find_clip};
 use cookhouse_formats::pack::ArtefactRef;
-use cookhouse_formats::text::unknown;
+use cookhouse_formats::text::unknown_name;
 
 use super::artefacts::{PlanOrder, Requester};
 use super::bake::{self, Bake, LoadedTask};
@@ -150,7 +150,7 @@ fn skeleton_of(state: &BuildState, model: usize) -> Result<HashedSkeleton> {
 }
 
 /// The clips that an animator selects from a file, each with its new name and its index in that file.
-fn selected_clips(selection: &BorrowedClips, source: &ModelRecord) -> Result<Vec<(String, usize)>> {
+fn selected_clips(selection: &ImportedClips, source: &ModelRecord) -> Result<Vec<(String, usize)>> {
     let file = &selection.source.path;
     let names: Vec<&str> = source.clip_names().collect();
     if names.is_empty() {
@@ -160,7 +160,7 @@ fn selected_clips(selection: &BorrowedClips, source: &ModelRecord) -> Result<Vec
         Some(name) => find_clip(&names, name).with_context(|| {
             format!(
                 "in `{file}`, {}",
-                unknown("clip", name, names.iter().copied())
+                unknown_name("clip", name, names.iter().copied())
             )
         })?,
         None if selection.name.is_some() => 0,
@@ -177,7 +177,7 @@ fn check_single_clip(animator: &Animator, names: &[&str]) -> Result<()> {
         && let Some(clip) = &state.clip
         && find_clip(names, clip).is_none()
     {
-        bail!("{}", unknown("clip", clip, names.iter().copied()));
+        bail!("{}", unknown_name("clip", clip, names.iter().copied()));
     }
     Ok(())
 }

@@ -243,6 +243,6 @@ impl ShapeSplitter<'_> {
 
 /// The transform at which the player puts a node's body.
 fn without_scale(transform: &DAffine3) -> DAffine3 {
-    let (rotation, _) = Body::split(transform);
+    let (rotation, _) = Body::split_rotation(transform);
     DAffine3::from_rotation_translation(rotation, transform.translation)
 }

@@ -174,7 +174,7 @@ impl<'a> ModelShapesStep<'a> {
         let is_dynamic = request.body.motion == Motion::Dynamic;
         // A terrain's props have no nodes for parts to move with.
         let is_prop = placement.is_some_and(|placement| placement.scatter.is_some());
-        let (_, scale) = Body::split(&request.to_world);
+        let (_, scale) = Body::split_rotation(&request.to_world);
         let (baked_scale, runtime_scale) = split_scale(scale);
         let variant = ShapeVariant {
             is_dynamic,

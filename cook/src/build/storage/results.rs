@@ -4,7 +4,7 @@ use cookhouse_cache::Key;
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::pack::ArtefactRef;
 
-use crate::records::{Derivation, Stored};
+use crate::records::{Derivation, StoredResult};
 
 /// Where a result came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,13 +22,12 @@ pub(crate) enum Origin {
 /// A step's result as the cache holds it, with its key.
 pub(crate) struct StepResult {
     pub(crate) key: Key,
-    pub(crate) stored: Stored,
+    pub(crate) stored: StoredResult,
     pub(crate) origin: Origin,
 }
 
 /// What the reports and the journal need to know about a step that has a result.
-#[deprecated(note = "Finished -> FinishedStep")]
-pub(crate) struct Finished {
+pub(crate) struct FinishedStep {
     pub(crate) label: String,
     pub(crate) recipe: String,
     pub(crate) key: Key,
@@ -41,7 +40,7 @@ pub(crate) struct Finished {
     pub(crate) output: ContentHash,
 }
 
-impl Finished {
+impl FinishedStep {
     pub(crate) fn new(label: String, result: &StepResult) -> Self {
         Self {
             label,

@@ -6,13 +6,13 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use anyhow::{Context, Result};
-use cookhouse_cache::{Digest, Key, Kind, KnownHashes, Lease, Remote, Store};
+use cookhouse_cache::{Digest, FileHashCache, Key, Kind, Lease, RemoteCache, Store};
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::mesh::Mesh;
 use cookhouse_formats::pack::{Artefact, ArtefactRef};
 
 use super::results::{Origin, StepResult};
-use crate::records::{Derivation, Stored};
+use crate::records::{Derivation, StoredResult};
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
@@ -27,10 +27,10 @@ pub(crate) enum StepOutput<'a> {
 
 pub(crate) struct TieredCache<'a> {
     local: &'a Store,
-    hashes: &'a KnownHashes,
+    hashes: &'a FileHashCache,
     /// Absent if the local cache is to be left as it is.
     lease: Option<Lease>,
-    remote: Option<&'a Remote>,
+    remote: Option<&'a RemoteCache>,
     /// The steps that the remote is known to have.
     uploaded: HashSet<Key>,
     /// The steps that the remote has been found to lack during this build.
@@ -44,7 +44,7 @@ pub(crate) struct TieredCache<'a> {
 }
 
 impl<'a> TieredCache<'a> {
-    pub(crate) fn new(local: &'a Store, hashes: &'a KnownHashes, writes: bool) -> Self {
+    pub(crate) fn new(local: &'a Store, hashes: &'a FileHashCache, writes: bool) -> Self {
         Self {
             local,
             hashes,
@@ -58,7 +58,11 @@ impl<'a> TieredCache<'a> {
         }
     }
 
-    pub(crate) fn with_remote(self, remote: Option<&'a Remote>, uploaded: HashSet<Key>) -> Self {
+    pub(crate) fn with_remote(
+        self,
+        remote: Option<&'a RemoteCache>,
+        uploaded: HashSet<Key>,
+    ) -> Self {
         Self {
             remote,
             uploaded,
@@ -116,7 +120,7 @@ impl<'a> TieredCache<'a> {
             if let Some(stored) = store
                 .get(Kind::Result, key.0)
                 .as_deref()
-                .and_then(Stored::decode)
+                .and_then(StoredResult::decode)
                 && stored
                     .object()
                     .is_none_or(|object| self.has_object(store, object))
@@ -146,8 +150,13 @@ impl<'a> TieredCache<'a> {
         })
     }
 
-    fn download(&self, remote: &Remote, key: Key, derivation: &Derivation) -> Option<Stored> {
-        let stored = Stored::decode(&remote.result(key)?)
+    fn download(
+        &self,
+        remote: &RemoteCache,
+        key: Key,
+        derivation: &Derivation,
+    ) -> Option<StoredResult> {
+        let stored = StoredResult::decode(&remote.result(key)?)
             .filter(|stored| stored.derivation == *derivation)?;
         let bytes = match stored.artefact {
             Some(artefact) => {
@@ -164,7 +173,7 @@ impl<'a> TieredCache<'a> {
             .map(|_| stored)
     }
 
-    fn upload(&self, from: &Store, key: Key, stored: &Stored, replace: bool) {
+    fn upload(&self, from: &Store, key: Key, stored: &StoredResult, replace: bool) {
         if let Some(remote) = self.remote
             && self.lease.is_some()
         {
@@ -173,7 +182,7 @@ impl<'a> TieredCache<'a> {
     }
 
     /// Returns the store that took it. The object goes first, so a result never names one that is yet to come.
-    fn put(&self, key: Key, stored: &Stored, object: Option<&[u8]>) -> Result<&Store> {
+    fn put(&self, key: Key, stored: &StoredResult, object: Option<&[u8]>) -> Result<&Store> {
         let write = |store: &Store| {
             if let (Some(digest), Some(bytes)) = (stored.object(), object) {
                 store.put(Kind::Object, digest, bytes)?;
@@ -221,7 +230,7 @@ impl<'a> TieredCache<'a> {
         let artefact = object
             .map(|bytes| ArtefactRef::new(ContentHash::of(bytes), bytes))
             .transpose()?;
-        let stored = Stored {
+        let stored = StoredResult {
             derivation,
             seconds,
             artefact,

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use cookhouse_formats::animation::{
-    Animator, Character, ClipEvent, Feet, Layer, Spring, State, Transition, Travel,
+    Animator, Character, ClipEvent, FootIk, Layer, RootMotionMode, Spring, State, Transition,
 };
-use cookhouse_formats::text::unknown;
+use cookhouse_formats::text::unknown_name;
 use cookhouse_settings::CookSettings;
 use cookhouse_settings::toml_file::{self, Lines, SettingsTable, TextError};
 use schemars::JsonSchema;
@@ -53,14 +53,13 @@ pub(super) struct AnimatorTable {
     /// Bones that trail behind their animation.
     springs: Vec<Spring>,
     /// How inverse kinematics adjusts the feet. The default is `lock`.
-    feet: Feet,
+    feet: FootIk,
 }
 
 /// Clips that an animator takes from another file.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-#[deprecated(note = "BorrowedClips -> ImportedClips")]
-pub struct BorrowedClips {
+pub struct ImportedClips {
     /// The file that has them.
     pub source: Reference,
     /// A model with the skeleton that they were made on, if the source is not bound in it.
@@ -80,7 +79,7 @@ pub struct AnimatorEntry {
     /// The state machine.
     pub animator: Animator,
     /// Clips from other files. They take precedence over a model's clips.
-    pub clips: Vec<BorrowedClips>,
+    pub clips: Vec<ImportedClips>,
 }
 
 /// The animators of one file so far.
@@ -120,7 +119,7 @@ impl Animators {
         let mut clips = Vec::new();
         for import in table.clips {
             let cook_table = import.cook.unwrap_or_default();
-            clips.push(BorrowedClips {
+            clips.push(ImportedClips {
                 source: Reference::new(&import.source, lines),
                 rig: Reference::optional(&import.rig, lines),
                 clip: import.clip,
@@ -137,7 +136,7 @@ impl Animators {
         let states = &self.entries[index as usize].animator.states;
         states
             .iter()
-            .any(|state| state.ragdoll || state.motion != Travel::None)
+            .any(|state| state.ragdoll || state.motion != RootMotionMode::None)
     }
 
     /// Returns the index of a model's animator. Models that loop the same `clip` share one.
@@ -166,7 +165,7 @@ impl Animators {
             }
             (Some(name), None) => match self.by_name.get(name) {
                 Some(&index) => Ok(Some(index)),
-                None => Err(unknown(
+                None => Err(unknown_name(
                     "animator",
                     name,
                     self.by_name.keys().map(String::as_str),
@@ -199,7 +198,7 @@ impl Animators {
         let can_walk = animator
             .states
             .iter()
-            .any(|state| state.motion != Travel::None);
+            .any(|state| state.motion != RootMotionMode::None);
         if has_route && !can_walk {
             Err("a `route` needs a state whose `motion` is `stride` or `root`".into())
         } else if has_route && table.controller.is_some() {

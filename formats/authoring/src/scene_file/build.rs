@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::mem::take;
 
-use cookhouse_formats::text::unknown;
+use cookhouse_formats::text::unknown_name;
 use cookhouse_settings::toml_file::{self, Lines, TextError};
 use cookhouse_settings::{CookSettings, PlayerSettings};
 
@@ -162,7 +162,7 @@ impl<'a> Builder<'a> {
         self.graph_indices
             .get(name)
             .copied()
-            .ok_or_else(|| unknown("graph", name, known))
+            .ok_or_else(|| unknown_name("graph", name, known))
     }
 
     fn add_model(&mut self, table: Spanned<ModelTable>) -> Result<(), TextError> {

@@ -5,7 +5,7 @@ use cookhouse_formats::scene::{Boxes, Node};
 use super::animators::AnimatorEntry;
 use super::game::GameEntry;
 use super::ocean::OceanEntry;
-use super::placement::{Placement, ProfileUse};
+use super::placement::{IesReference, Placement};
 use super::terrain::TerrainEntry;
 use crate::graph::Graph;
 use crate::reference::Reference;
@@ -23,7 +23,7 @@ pub struct SceneFile {
     /// The distant light, if the file declares any.
     pub environment: Option<EnvironmentEntry>,
     /// The lights' IES files.
-    pub profiles: Vec<ProfileUse>,
+    pub profiles: Vec<IesReference>,
     /// Probe volumes, reflection probes and decals.
     pub boxes: Boxes<Reference>,
     /// The graphs that the finishes index.

@@ -41,7 +41,7 @@ pub(super) fn emitter(mut table: EmitterTable) -> Result<Entry, &'static str> {
     };
     emitter.capacity = table
         .capacity
-        .unwrap_or_else(|| (emitter.most_alive() as u32).max(1));
+        .unwrap_or_else(|| (emitter.max_alive() as u32).max(1));
     emitter.check()?;
     entry.node.emitter = Some(Box::new(emitter));
     Ok(entry)

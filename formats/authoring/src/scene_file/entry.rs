@@ -6,7 +6,7 @@ use cookhouse_formats::game::Entity;
 use cookhouse_formats::scene::{Boxes, Node, Transform};
 use glam::{DQuat, DVec3, DVec4, EulerRot};
 
-use super::placement::{Placement, ProfileUse};
+use super::placement::{IesReference, Placement};
 use super::values::{Number, Scale, Triple};
 use crate::reference::Reference;
 use crate::spanned::Spanned;
@@ -35,7 +35,7 @@ impl CommonKeys {
                 facing
                     .try_normalize()
                     .ok_or("the direction has no length")?;
-                let transform = Transform::looking(self.translation(), facing);
+                let transform = Transform::looking_to(self.translation(), facing);
                 Ok(DQuat::from_mat3(&transform.affine().matrix3))
             }
             (Some(&[pitch, yaw, roll]), None) => Ok(DQuat::from_euler(
@@ -74,7 +74,7 @@ pub(super) struct Entry {
     pub(super) models: Vec<Placement>,
     /// If there are any, the model stands at each of these and not at the node itself.
     pub(super) copies: Vec<ModelCopy>,
-    pub(super) profile: Option<ProfileUse>,
+    pub(super) profile: Option<IesReference>,
     /// Whether its animator moves the node.
     pub(super) is_moved_by_animator: bool,
     /// The game components of the node, or of each copy.

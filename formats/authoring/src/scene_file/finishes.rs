@@ -1,6 +1,6 @@
 //! A model's `materials`: skin, hair, relief and graphs.
 
-use cookhouse_formats::scene::{Finish, Hair, Relief};
+use cookhouse_formats::scene::{Finish, Hair, ParallaxMap};
 use cookhouse_settings::toml_file::Lines;
 use glam::DVec3;
 use schemars::JsonSchema;
@@ -77,7 +77,7 @@ pub(super) fn finish(
         finish.hair = Some(hair(table, lines)?);
     }
     if let Some(table) = &table.relief {
-        finish.relief = Some(Relief {
+        finish.relief = Some(ParallaxMap {
             map: Reference::new(&table.map, lines),
             depth: in_range(
                 table.depth.0,

@@ -134,7 +134,7 @@ pub(super) fn game(
         game.name = table.name;
         game.wind = table.wind;
         game.theme = table.theme;
-        game.check_head(names)
+        game.check_globals(names)
             .map_err(|why| lines.error(&span, why))?;
     }
     for (entity, span) in tables.entities {

@@ -4,7 +4,7 @@ use cookhouse_formats::scene::{Interior, Light, LightKind};
 use cookhouse_settings::toml_file::Lines;
 
 use super::entry::Entry;
-use super::placement::ProfileUse;
+use super::placement::IesReference;
 use super::tables::{InteriorTable, LightShape, LightTable};
 use super::values::{Number, Triple, box_bounds, color_or_white, non_negative, number_or};
 use crate::reference::Reference;
@@ -58,10 +58,10 @@ pub(super) fn light(mut table: LightTable, lines: &Lines) -> Result<Entry, &'sta
         radius,
         profile: None,
     });
-    entry.profile = table.ies.map(|path| ProfileUse {
+    entry.profile = table.ies.map(|path| IesReference {
         node: 0,
         source: Reference::new(&path, lines),
-        lends_intensity: table.intensity.is_none(),
+        uses_file_intensity: table.intensity.is_none(),
     });
     Ok(entry)
 }

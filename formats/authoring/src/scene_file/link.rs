@@ -9,7 +9,7 @@ use cookhouse_formats::text::nearest;
 use cookhouse_settings::toml_file::{Lines, TextError};
 
 use super::entry::Entry;
-use super::placement::{Placement, ProfileUse};
+use super::placement::{IesReference, Placement};
 use crate::reference::Reference;
 use crate::spanned::Spanned;
 
@@ -21,7 +21,7 @@ const PHASE_STEP: f64 = 0.618_033_988_749_895;
 pub(super) struct Linked {
     pub(super) nodes: Vec<Node>,
     pub(super) models: Vec<Placement>,
-    pub(super) profiles: Vec<ProfileUse>,
+    pub(super) profiles: Vec<IesReference>,
     pub(super) boxes: Boxes<Reference>,
     /// The nodes' game components, each with the byte range of its table.
     pub(super) entities: Vec<(Entity, Range<usize>)>,
@@ -114,9 +114,9 @@ impl Linked {
         let node = self.nodes.len() as u32;
         self.nodes.push(std::mem::take(&mut entry.node));
         if let Some(profile) = entry.profile.take() {
-            self.profiles.push(ProfileUse { node, ..profile });
+            self.profiles.push(IesReference { node, ..profile });
         }
-        self.boxes.join(&entry.boxes, node, Reference::clone);
+        self.boxes.append(&entry.boxes, node, Reference::clone);
         if entry.copies.is_empty() {
             self.add_entity(entry, node);
             for model in entry.models.drain(..) {
@@ -135,7 +135,7 @@ impl Linked {
     fn add_copies(&mut self, entry: &Entry, parent: u32) {
         for (index, copy) in entry.copies.iter().enumerate() {
             let node = self.nodes.len() as u32;
-            let name = match &entry.entity.recipe {
+            let name = match &entry.entity.prefab {
                 Some(prefab) => format!("{prefab}.{}", index + 1),
                 None => String::new(),
             };
@@ -147,7 +147,7 @@ impl Linked {
                     node,
                     entry: parent,
                     tint: copy.tint,
-                    lead: (index as f64 * PHASE_STEP).fract(),
+                    phase_offset: (index as f64 * PHASE_STEP).fract(),
                     ..model.clone()
                 });
             }

@@ -2,7 +2,7 @@
 //!
 //! A type named `…Table` holds keys as they are written, and one named `…Entry` holds the checked
 //! result. [`SceneFile::parse`] reads the tables, converts each to an entry, and links the entries
-//! to their parents. `docs/scenes.md` is the reference.
+//! to their parents. `docs/guides/scenes.md` is the reference.
 
 mod animators;
 mod boxes;
@@ -26,13 +26,13 @@ mod tables;
 mod terrain;
 mod values;
 
-pub use animators::{AnimatorEntry, BorrowedClips};
+pub use animators::{AnimatorEntry, ImportedClips};
 pub use checked::{EnvironmentEntry, SceneFile};
 pub(crate) use file::File;
 pub use file::VERSION;
 pub use game::{FontEntry, GameEntry};
 pub use ocean::OceanEntry;
-pub use placement::{Placement, ProfileUse};
+pub use placement::{IesReference, Placement};
 pub use terrain::{HeightSource, LayerImages, TerrainEntry};
 
 pub use crate::reference::Reference;

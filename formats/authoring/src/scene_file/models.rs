@@ -50,7 +50,7 @@ pub(super) fn model(
     }
     if models.len() > 1 {
         for (model, &range) in models.iter_mut().zip(distances.array_windows()) {
-            model.distances = Some(range);
+            model.lod_distances = Some(range);
         }
     }
     models[0].body = body(&table)?;
@@ -106,7 +106,7 @@ fn appearance(table: &ModelTable, lines: &Lines) -> Result<Placement, &'static s
         return Err("`shadow_bias` is from 0 to 15");
     }
     let overlays = convert_all(&table.overlays, |table| overlay(table, lines))?;
-    if overlays.len() > Overlay::MOST {
+    if overlays.len() > Overlay::MAX_PER_MATERIAL {
         return Err("a model has 8 `overlays` at most");
     }
     let cloth = convert_all(&table.cloth, cloth)?;
@@ -142,7 +142,7 @@ fn make_prefab(entry: &mut Entry, count: u32) -> Result<(), &'static str> {
         transform: Transform::default(),
         tint: entry.models[0].tint,
     };
-    entry.entity.recipe = Some(entry.node.name.clone());
+    entry.entity.prefab = Some(entry.node.name.clone());
     entry.copies = vec![spare; count as usize];
     Ok(())
 }

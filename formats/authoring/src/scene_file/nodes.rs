@@ -1,6 +1,6 @@
 //! The `[[node]]` and `[[camera]]` tables.
 
-use cookhouse_formats::scene::{Camera, Flight, Projection};
+use cookhouse_formats::scene::{Camera, FlightPath, Projection};
 
 use super::entry::Entry;
 use super::tables::{CameraTable, NodeTable};
@@ -19,7 +19,7 @@ pub(super) fn node(mut table: NodeTable) -> Result<Entry, &'static str> {
                 "a node with a `path` has no `position`, `rotation` or `scale`; give them to its children",
             );
         }
-        (Some(path), Some(Number(seconds))) => Some(Flight {
+        (Some(path), Some(Number(seconds))) => Some(FlightPath {
             points: path.into_iter().map(Triple::vector).collect(),
             seconds,
         }),

@@ -1,6 +1,6 @@
 //! The `[ocean]` table.
 
-use cookhouse_formats::ocean::{Bed, Ocean};
+use cookhouse_formats::ocean::{Ocean, Seabed};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -38,7 +38,7 @@ impl OceanTable {
         let bed_center = self.bed_center.map_or([0.0; 2], |center| center.0);
         let bed_size = self.bed_size.map(|size| size.0);
         let bed_cells = self.bed_cells.unwrap_or(1024);
-        if !(16..=Bed::MOST_CELLS).contains(&bed_cells) {
+        if !(16..=Seabed::MAX_CELLS).contains(&bed_cells) {
             return Err("`bed_cells` is from 16 to 4,096");
         }
         if bed_size.is_some_and(|size| !(1.0..=900.0 * f64::from(bed_cells)).contains(&size)) {

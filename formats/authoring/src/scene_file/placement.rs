@@ -25,8 +25,7 @@ pub struct Placement {
     /// Valid keys and values for [`cookhouse_settings::CookSettings`], for this placement alone.
     pub cook_settings: Vec<(String, String)>,
     /// If it is one of several levels of detail: the distances from the node between which it is drawn.
-    #[deprecated(note = "distances -> lod_distances")]
-    pub distances: Option<[f32; 2]>,
+    pub lod_distances: Option<[f32; 2]>,
     /// Whether the meshes are occluders, which are not drawn and only hide what is behind them.
     pub occludes: bool,
     /// The shadow, outline and wind options of each of its meshes.
@@ -46,8 +45,7 @@ pub struct Placement {
     /// The character that animates it. The cook fills in the node and adds the phase offset.
     pub character: Option<Arc<Character>>,
     /// An offset from 0 to 1 for the animation's phase, which differs among scattered copies.
-    #[deprecated(note = "lead -> phase_offset")]
-    pub lead: f64,
+    pub phase_offset: f64,
 }
 
 impl Placement {
@@ -60,7 +58,7 @@ impl Placement {
             tint: [1.0; 3],
             body: None,
             cook_settings: Vec::new(),
-            distances: None,
+            lod_distances: None,
             occludes: false,
             marks: Marks::default(),
             scatter: None,
@@ -69,7 +67,7 @@ impl Placement {
             hidden: Arc::default(),
             cloth: Arc::default(),
             character: None,
-            lead: 0.0,
+            phase_offset: 0.0,
         }
     }
 }
@@ -77,13 +75,11 @@ impl Placement {
 /// An IES file that shapes a light.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-#[deprecated(note = "ProfileUse -> IesReference")]
-pub struct ProfileUse {
+pub struct IesReference {
     /// The light's index in the scene file's nodes.
     pub node: u32,
     /// The file.
     pub source: Reference,
     /// The light has no intensity of its own, and takes the file's.
-    #[deprecated(note = "lends_intensity -> uses_file_intensity")]
-    pub lends_intensity: bool,
+    pub uses_file_intensity: bool,
 }

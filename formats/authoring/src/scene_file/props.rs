@@ -2,7 +2,7 @@
 
 use cookhouse_formats::scene::{Body, Marks};
 use cookhouse_formats::terrain::{Layer, Rule, Scatter};
-use cookhouse_formats::text::unknown;
+use cookhouse_formats::text::unknown_name;
 use cookhouse_settings::toml_file::{Lines, TextError};
 use glam::Vec3;
 use schemars::JsonSchema;
@@ -181,7 +181,7 @@ pub(super) fn layer_index(
     name.check(lines, |name| {
         match layers.iter().position(|layer| layer.name == *name) {
             Some(index) => Ok(index as u32),
-            None => Err(unknown(
+            None => Err(unknown_name(
                 "layer",
                 name,
                 layers.iter().map(|layer| layer.name.as_str()),

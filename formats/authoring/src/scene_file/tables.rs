@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use cookhouse_formats::animation::{Cue, Waypoint};
 use cookhouse_formats::game::{CameraRig, Controller, Label, Source};
 use cookhouse_formats::scene::{
-    FogShape, Initialise, Motion, ParticleBackend, ParticleLight, Scope, Spawn, Update,
+    FogShape, Initialise, LightScope, Motion, ParticleBackend, ParticleLight, Spawn, Update,
 };
 use cookhouse_settings::toml_file::SettingsTable;
 use schemars::JsonSchema;
@@ -316,7 +316,7 @@ entry_table!(LightTable {
     /// The angle from a spot light's axis at which it ends, in degrees. The default is 45.
     outer_angle: Option<Number>,
     /// Limits the light to interiors or to the exterior. If absent, it lights both.
-    scope: Option<Scope>,
+    scope: Option<LightScope>,
     /// Whether the light casts shadows. By default only directional lights do.
     shadows: Option<bool>,
     /// The radius of the source, for soft shadows. It is in degrees for a directional light, and in

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use cookhouse_formats::scene::{Node, Transform};
 use cookhouse_formats::terrain::{
-    Erosion, Grid, Heights, Layer, MAX_LAYERS, Relief, Road, Rule, Strata, Terrain,
+    Erosion, Grid, HeightGenerator, Heights, Layer, MAX_LAYERS, Road, Rule, Strata, Terrain,
 };
 use cookhouse_settings::toml_file::{Lines, TextError};
 use glam::{DVec2, UVec2};
@@ -34,7 +34,7 @@ pub enum HeightSource {
         signed: bool,
     },
     /// A generator, over a grid that has an end.
-    Generator(Grid, Relief),
+    Generator(Grid, HeightGenerator),
 }
 
 /// A layer's images.
@@ -81,7 +81,7 @@ pub(super) struct TerrainTable {
     /// Whether a raw file's 16-bit samples are signed.
     raw_signed: Option<bool>,
     /// A procedural landscape, in place of `heightmap`.
-    generator: Option<Spanned<Relief>>,
+    generator: Option<Spanned<HeightGenerator>>,
     /// The extent of the generated terrain along X and Z, in metres.
     size: Option<Pair>,
     /// Makes the player evaluate the generator, so that nothing is stored. Without `size` the
@@ -264,7 +264,7 @@ pub(super) fn terrain(
     let span = table.span();
     let mut table = table.into_inner();
     if let Some(generator) = &table.generator {
-        generator.check(lines, Relief::check)?;
+        generator.check(lines, HeightGenerator::check)?;
     }
     if let Some(erosion) = &table.erosion {
         erosion.check(lines, Erosion::check)?;

@@ -356,11 +356,11 @@ fn damaged_scene_and_project_files_never_panic() {
 #[test]
 fn the_manuals_examples_are_valid() {
     for page in [
-        "docs/scenes.md",
-        "docs/physics.md",
-        "docs/sky.md",
-        "docs/weather.md",
-        "docs/particles.md",
+        "docs/guides/scenes.md",
+        "docs/guides/physics.md",
+        "docs/guides/sky.md",
+        "docs/guides/weather.md",
+        "docs/guides/particles.md",
     ] {
         let manual = std::fs::read_to_string(in_repository(page)).unwrap();
         let example = manual

@@ -78,5 +78,5 @@ fn the_reference_page_is_current() {
         CookSettings::reference(),
         PlayerSettings::reference()
     );
-    assert_file("docs/settings.md", page.as_bytes());
+    assert_file("docs/reference/settings.md", page.as_bytes());
 }

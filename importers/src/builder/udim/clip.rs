@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cookhouse_formats::animation::{Deformation, Influence, Offset};
+use cookhouse_formats::animation::{Deformation, Influence, MorphDelta};
 use glam::Vec3;
 
 use super::tiles::{Mapping, Tile, snap_to_border};
@@ -163,7 +163,7 @@ impl<'a> TileClipper<'a> {
                 let position = from_position.lerp(to_position, crossing.fraction);
                 let normal = from_normal.lerp(to_normal, crossing.fraction);
                 offsets_by_vertex.insert(vertex, [position, normal]);
-                shape.offsets.push(Offset {
+                shape.offsets.push(MorphDelta {
                     vertex,
                     position,
                     normal,

@@ -56,7 +56,7 @@ impl SoundLibrary {
         let (sound, bytes) = self.sounds[index].clone();
         let faults = self.fault_sender.clone();
         let rate = f64::from(sound.rate);
-        let count = sound.chunks();
+        let count = sound.chunk_count();
         let is_streamed = sound.seconds() > MAX_PRELOADED_SECONDS;
         let read = move |chunk| {
             sound

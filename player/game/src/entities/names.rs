@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use cookhouse_formats::text::unknown;
+use cookhouse_formats::text::unknown_name;
 use cookhouse_world::{NodeId, World};
 
 /// An error for an unknown name looks for the nearest among this many names.
@@ -51,7 +51,7 @@ impl EntityNames {
 
     pub(crate) fn find(&self, name: &str) -> Result<NodeId, String> {
         self.get(name).ok_or_else(|| {
-            unknown(
+            unknown_name(
                 "entity",
                 name,
                 self.suggestions().iter().map(String::as_str),

@@ -1,7 +1,7 @@
 //! An entity's form in a saved game.
 
 use cookhouse_formats::scene::Transform;
-use cookhouse_world::CharacterMemory;
+use cookhouse_world::SavedAnimationState;
 use serde::{Deserialize, Serialize};
 
 use crate::bodies::BodyState;
@@ -22,7 +22,7 @@ pub(crate) struct EntityRecord {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) controller: Option<ControllerState>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) animator: Option<CharacterMemory>,
+    pub(crate) animator: Option<SavedAnimationState>,
     /// Whether it plays, and its volume.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) audio: Option<(bool, f32)>,

@@ -141,8 +141,8 @@ impl Game {
     ) -> Result<(), GameError> {
         if let (Some(old_player), Some(player)) = (old.state().player(), self.state().player()) {
             let old_to_world = old_world.to_world(old_player);
-            let (rotation, _) = Body::split(&old_to_world);
-            let (_, scale_shear) = Body::split(&world.to_world(player));
+            let (rotation, _) = Body::split_rotation(&old_to_world);
+            let (_, scale_shear) = Body::split_rotation(&world.to_world(player));
             let to_world = DAffine3::from_rotation_translation(rotation, old_to_world.translation)
                 * DAffine3::from_mat3(scale_shear);
             self.state_mut().teleport(player, to_world, world)?;

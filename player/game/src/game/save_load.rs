@@ -93,7 +93,7 @@ impl Game {
         world: &mut World,
         settings: &mut PlayerSettings,
     ) -> Result<String, GameError> {
-        world.show_last_step();
+        world.end_interpolation();
         let sections = self.current_sections(world, settings)?;
         let trail = match &self.checkpoint {
             Some(checkpoint) => Some(Trail {

@@ -41,7 +41,7 @@ impl Game {
         } else {
             self.step_seconds
         };
-        world.show_between(self.interpolation_alpha(), simulated_seconds);
+        world.interpolate_step(self.interpolation_alpha(), simulated_seconds);
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use cookhouse_formats::scene::{Motion, Transform};
-use cookhouse_formats::text::unknown;
+use cookhouse_formats::text::unknown_name;
 use cookhouse_world::{NodeId, World};
 use glam::{DAffine3, DVec3};
 
@@ -32,7 +32,7 @@ impl GameState {
                     occupants: BTreeSet::new(),
                 }),
                 label: declared.label.clone(),
-                prefab: declared.recipe.clone(),
+                prefab: declared.prefab.clone(),
                 ..Entity::default()
             };
             self.entities.insert(node, entity);
@@ -72,7 +72,7 @@ impl GameState {
 
     /// Whether a node, or one above it, is absent.
     pub(crate) fn is_out_of_game(&self, node: NodeId, world: &World) -> bool {
-        world.ancestry(node).any(|above| {
+        world.self_and_ancestors(node).any(|above| {
             self.entities
                 .get(&above)
                 .is_some_and(|entity| entity.is_absent)
@@ -96,7 +96,7 @@ impl GameState {
             }
         }
         if is_absent && self.physics.controllers.contains_key(&node) {
-            world.recall_character(node, None);
+            world.restore_animation_state(node, None);
         }
         Ok(())
     }
@@ -120,7 +120,7 @@ impl GameState {
             .distance(to_world.translation);
         world.set_transform(node, Transform::Matrix(local));
         if distance > SNAP_DISTANCE {
-            world.snap(node);
+            world.skip_interpolation(node);
             for rig in self
                 .cameras
                 .rigs
@@ -165,7 +165,7 @@ impl GameState {
                 .filter_map(|entity| entity.prefab.as_deref())
         };
         if !prefabs().any(|known| known == prefab) {
-            return Err(physics_error(unknown(
+            return Err(physics_error(unknown_name(
                 "model with `spares`",
                 prefab,
                 prefabs(),
@@ -185,7 +185,7 @@ impl GameState {
             ..world.to_world(node)
         };
         self.teleport(node, to_world, world)?;
-        world.snap(node);
+        world.skip_interpolation(node);
         self.set_absent(node, false, world)?;
         Ok(Some(node))
     }

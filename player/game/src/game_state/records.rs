@@ -36,7 +36,7 @@ impl GameState {
                 .controllers
                 .get(&node)
                 .map(|controller| controller.state.clone()),
-            animator: world.character_memory(node),
+            animator: world.save_animation_state(node),
             audio: entity
                 .audio
                 .as_ref()
@@ -66,7 +66,7 @@ impl GameState {
         if let Some(controller) = self.physics.controllers.get_mut(&node) {
             controller.state = record.controller.clone().unwrap_or_default();
         }
-        world.recall_character(node, record.animator.as_ref());
+        world.restore_animation_state(node, record.animator.as_ref());
         if let Some(emitter) = &mut entity.audio
             && let Some((playing, volume)) = record.audio
         {

@@ -20,7 +20,7 @@ impl GameState {
         settings: &mut PlayerSettings,
     ) {
         world.advance(seconds);
-        world.catch_up(settings);
+        world.update_environment(settings);
         for event in world.climate.events() {
             match *event {
                 WeatherEvent::Lightning(strike) => self.progress.events.push(Event::Lightning {
@@ -81,7 +81,7 @@ impl GameState {
         settings: &PlayerSettings,
     ) -> Result<(), PhysicsError> {
         for node in Vec::from_iter(self.physics.controllers.keys().copied()) {
-            let walks = !self.is_out_of_game(node, world) && !world.is_limp(node);
+            let walks = !self.is_out_of_game(node, world) && !world.is_ragdoll(node);
             if let Some(controller) = self.physics.controllers.get_mut(&node) {
                 controller.position = walks.then(|| world.to_world(node).translation);
             }
@@ -91,7 +91,7 @@ impl GameState {
             .or(self.cameras.active)
             .map_or(DVec3::ZERO, |node| world.to_world(node).translation);
         self.physics
-            .follow(focus, settings.terrain.collision_distance.into())
+            .stream_collision(focus, settings.terrain.collision_distance.into())
     }
 
     /// Moves controllers, bodies and animated characters, in that order, and collects their events.

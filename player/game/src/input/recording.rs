@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::fmt::Write;
 
 use cookhouse_formats::game::Actions;
-use cookhouse_formats::text::unknown;
+use cookhouse_formats::text::unknown_name;
 use cookhouse_settings::{PlayerSettings, Settings};
 
 use super::{Command, StepInput};
@@ -141,7 +141,13 @@ impl Replay {
                     value.ok_or("an action's value is a number within ±1,000,000")?,
                 );
             }
-            [name, _] => return Err(unknown("action", name, actions.keys().map(String::as_str))),
+            [name, _] => {
+                return Err(unknown_name(
+                    "action",
+                    name,
+                    actions.keys().map(String::as_str),
+                ));
+            }
             _ => {
                 return Err(
                     "expected an action and its value, `!press NAME`, `!set KEY VALUE` or `!end`"

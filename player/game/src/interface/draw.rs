@@ -109,7 +109,7 @@ impl Interface {
         let rotation = if label.billboard {
             view.rotation
         } else {
-            Body::split(to_world).0
+            Body::split_rotation(to_world).0
         };
         let [r, g, b, a] = label.color.or(self.theme.color).unwrap_or(DEFAULT_COLOR);
         let pen = TextPen {

@@ -9,7 +9,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use cookhouse_formats::game::{Element, Font, Game, Theme};
-use cookhouse_formats::text::unknown;
+use cookhouse_formats::text::unknown_name;
 use cookhouse_settings::{PlayerSettings, Settings, Value};
 pub use layout::Area;
 use serde::{Deserialize, Serialize};
@@ -105,7 +105,7 @@ impl Interface {
                 .map(|&(index, _)| index);
             let theme = element
                 .theme
-                .over(parent.map_or(&game.theme, |parent| &nodes[parent].theme));
+                .inheriting(parent.map_or(&game.theme, |parent| &nodes[parent].theme));
             if !element.name.is_empty() {
                 initial.insert(
                     element.name.clone(),
@@ -140,7 +140,7 @@ impl Interface {
         self.initial
             .get(name)
             .map(|&(index, _)| index)
-            .ok_or_else(|| unknown("element", name, self.initial.keys().map(String::as_str)))
+            .ok_or_else(|| unknown_name("element", name, self.initial.keys().map(String::as_str)))
     }
 
     /// The element itself, then its parent, and so on.

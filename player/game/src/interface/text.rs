@@ -12,13 +12,13 @@ pub(super) fn lines<'a>(font: &Font, text: &'a str, width: f32) -> Vec<&'a str> 
         let mut end = 0;
         let mut pen = 0.0;
         for word in paragraph.split_inclusive(' ') {
-            if end > start && pen + font.line_of(word.trim_end()).1 > width + 1e-3 {
+            if end > start && pen + font.layout_line(word.trim_end()).1 > width + 1e-3 {
                 lines.push(paragraph[start..end].trim_end());
                 start = end;
                 pen = 0.0;
             }
             end += word.len();
-            pen += font.line_of(word).1;
+            pen += font.layout_line(word).1;
         }
         lines.push(&paragraph[start..]);
     }
@@ -29,7 +29,7 @@ pub(super) fn lines<'a>(font: &Font, text: &'a str, width: f32) -> Vec<&'a str> 
 pub(super) fn size(font: &Font, lines: &[&str]) -> Vec2 {
     let width = |line: &&str| {
         line.split_inclusive(' ')
-            .map(|word| font.line_of(word).1)
+            .map(|word| font.layout_line(word).1)
             .sum()
     };
     Vec2::new(
@@ -72,7 +72,7 @@ impl TextPen<'_> {
             color,
         } = *self;
         for (row, line) in lines.iter().enumerate() {
-            let (glyphs, width) = font.line_of(line);
+            let (glyphs, width) = font.layout_line(line);
             let baseline = (row as f32 - lines.len() as f32 / 2.0) * font.line + font.ascent;
             for (start, glyph) in glyphs
                 .into_iter()
@@ -84,7 +84,7 @@ impl TextPen<'_> {
                     [0, 1].map(|axis| [right, down][axis] * f32::from(glyph.size[axis]) / Font::EM);
                 let fill = Fill::Glyph {
                     font: index,
-                    first: glyph.first,
+                    field_offset: glyph.first,
                     size: glyph.size,
                 };
                 quads.push(Quad {

@@ -1,7 +1,7 @@
 //! What the simulation does for characters: it finds the ground under them, and runs their
 //! ragdolls.
 
-use cookhouse_world::{Foothold, Footing, NodeId, World};
+use cookhouse_world::{GroundHit, GroundQuery, NodeId, World};
 use glam::DVec3;
 use oxijolt::{BodyId, QueryFilter, RayCast};
 
@@ -41,7 +41,10 @@ impl Physics {
             self.is_in_range(position - RAGDOLL_MARGIN)
                 && self.is_in_range(position + RAGDOLL_MARGIN)
         };
-        let falls: Vec<_> = world.falls().filter(|fall| is_near(fall.node)).collect();
+        let falls: Vec<_> = world
+            .ragdoll_requests()
+            .filter(|fall| is_near(fall.node))
+            .collect();
         let is_current = |node: NodeId, ragdoll: &Ragdoll| {
             falls
                 .binary_search_by_key(&node, |fall| fall.node)
@@ -82,7 +85,7 @@ impl Physics {
                 .ragdoll(ragdoll.id)
                 .map_err(physics_error)?
                 .is_active();
-            world.set_fallen(
+            world.set_ragdoll_pose(
                 node,
                 ragdoll.bones(&self.jolt, self.jolt_origin)?,
                 is_at_rest,
@@ -92,10 +95,10 @@ impl Physics {
     }
 }
 
-impl Footing for Physics {
+impl GroundQuery for Physics {
     /// Casts a ray down, past the character's body or a solid that the ray starts in. It finds
     /// nothing out of range.
-    fn below(&self, from: DVec3, depth: f64, character: NodeId) -> Option<Foothold> {
+    fn below(&self, from: DVec3, depth: f64, character: NodeId) -> Option<GroundHit> {
         let ray = RayCast::new(
             to_jolt(from - self.jolt_origin),
             to_jolt(DVec3::NEG_Y * depth),
@@ -113,7 +116,7 @@ impl Footing for Physics {
                 .ok()??;
         }
         let normal = from_jolt(hit.normal);
-        (hit.distance > 0.0).then(|| Foothold {
+        (hit.distance > 0.0).then(|| GroundHit {
             height: from.y - f64::from(hit.distance),
             normal: normal * normal.y.signum(),
         })

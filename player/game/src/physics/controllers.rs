@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cookhouse_formats::animation::Local;
+use cookhouse_formats::animation::BoneTransform;
 use cookhouse_formats::game::Controller;
 use cookhouse_world::{NodeId, World};
 use glam::{DQuat, DVec3, Vec3Swizzles};
@@ -38,11 +38,11 @@ fn move_node(
     seconds: f64,
     world: &mut World,
 ) {
-    let mut local = Local::from(world.node(node).transform);
+    let mut local = BoneTransform::from(world.node(node).transform);
     let world_to_parent = world.parent_to_world(node).inverse();
     let front = world
         .to_world(node)
-        .transform_vector3(world.front_of(node))
+        .transform_vector3(world.model_forward(node))
         .xz();
     let angle = match (desired_velocity.xz().try_normalize(), front.try_normalize()) {
         (Some(desired), Some(front)) => -front.angle_to(desired),
@@ -172,7 +172,7 @@ impl Physics {
             .xz()
             .length()
             .min(state.velocity.xz().length());
-        world.carry(node, speed, state.is_grounded);
+        world.set_controller_motion(node, speed, state.is_grounded);
         move_node(node, end, state.desired_velocity, seconds, world);
         self.new_contacts(node, id, velocity)
     }

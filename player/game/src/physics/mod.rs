@@ -60,7 +60,7 @@ pub struct Physics {
     has_lost_contacts: bool,
     has_reported_loss: bool,
     pack_path: PathBuf,
-    /// The last arguments of [`Self::follow`].
+    /// The last arguments of [`Self::stream_collision`].
     viewer: DVec3,
     view_distance: f64,
     pub(crate) layers: Layers,
@@ -160,7 +160,7 @@ impl Physics {
             readded_bodies: 0,
         };
         physics.add_all_bodies()?;
-        physics.follow(DVec3::ZERO, 0.0)?;
+        physics.stream_collision(DVec3::ZERO, 0.0)?;
         Ok(physics)
     }
 
@@ -333,8 +333,7 @@ impl Physics {
     /// In a scene with a terrain: keeps its collision within `distance` of the viewer and under
     /// what moves, and shifts the origin to stay near the viewer. Bodies that are more than 3 km
     /// from that wait until it returns.
-    #[deprecated(note = "follow -> stream_collision")]
-    pub fn follow(&mut self, viewer: DVec3, distance: f64) -> Result<(), PhysicsError> {
+    pub fn stream_collision(&mut self, viewer: DVec3, distance: f64) -> Result<(), PhysicsError> {
         if !self.has_floating_origin {
             return Ok(());
         }

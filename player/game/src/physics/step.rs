@@ -125,7 +125,7 @@ impl Physics {
                 -self.jolt.gravity().y,
                 (4 * self.contact_capacity).min(MAX_GROWN_CONTACTS),
             )?;
-            self.follow(self.viewer, self.view_distance)?;
+            self.stream_collision(self.viewer, self.view_distance)?;
             self.sync_ragdolls(world)?;
             self.sync_joints()?;
             if reports_contacts {

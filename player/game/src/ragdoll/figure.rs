@@ -43,7 +43,9 @@ struct SkinBox {
 }
 
 fn skin_box(skeleton: &Skeleton, bone: usize) -> Option<SkinBox> {
-    let [min, max] = skeleton.bones[bone].flesh?.map(|corner| corner.as_dvec3());
+    let [min, max] = skeleton.bones[bone]
+        .dominant_bounds?
+        .map(|corner| corner.as_dvec3());
     let bind = skeleton.bones[bone].bind;
     let mut half_edges = DVec3::AXES.map(|axis| bind.transform_vector3(axis * (max - min) / 2.0));
     half_edges.sort_by(|a, b| b.length().total_cmp(&a.length()));
@@ -129,7 +131,7 @@ impl FigureBuilder<'_> {
         let hips = skeleton.bone(Role::Hips)?;
         let chest = skeleton.bone(Role::Chest)?;
         let head = skeleton.bone(Role::Head)?;
-        let position = |bone: usize| skeleton.place(bone);
+        let position = |bone: usize| skeleton.bind_position(bone);
         let between = skeleton.path(hips, chest);
         let spine = between
             .get(between.len().saturating_sub(2) / 2)
@@ -221,7 +223,10 @@ impl FigureBuilder<'_> {
         parent: usize,
         joint: Joint,
     ) {
-        let span = [self.skeleton.place(bone), self.skeleton.place(next)];
+        let span = [
+            self.skeleton.bind_position(bone),
+            self.skeleton.bind_position(next),
+        ];
         let along = (span[1] - span[0]).normalize_or(DVec3::NEG_Y);
         let length = span[0]
             .distance(span[1])
@@ -267,12 +272,15 @@ impl FigureBuilder<'_> {
             twist: 0.8,
         };
         self.add_limb(upper, lower, None, UPPER_ARM_MASS, CHEST, shoulder);
-        let upper_arm = skeleton.place(lower) - skeleton.place(upper);
+        let upper_arm = skeleton.bind_position(lower) - skeleton.bind_position(upper);
         let elbow = Joint::Hinge {
             axis: upper_arm.cross(self.forward).normalize_or(self.left),
             max_angle: 2.4,
         };
-        let hand_length = HAND_LENGTH * skeleton.place(lower).distance(skeleton.place(hand));
+        let hand_length = HAND_LENGTH
+            * skeleton
+                .bind_position(lower)
+                .distance(skeleton.bind_position(hand));
         self.add_limb(
             lower,
             hand,

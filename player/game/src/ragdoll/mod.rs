@@ -4,8 +4,8 @@
 mod figure;
 mod joints;
 
-use cookhouse_formats::animation::{Leg, Local};
-use cookhouse_world::Fall;
+use cookhouse_formats::animation::{BoneTransform, Leg};
+use cookhouse_world::RagdollRequest;
 use glam::{DAffine3, DQuat, DVec3, Quat};
 use oxijolt::{
     Activation, BodyId, BodySettings, MotionQuality, ObjectLayer, PhysicsWorld, RagdollId,
@@ -73,7 +73,7 @@ impl Capsule {
     ) -> BodySettings {
         let displacement =
             self.center - previous.transform_point3(part.ends[0].midpoint(part.ends[1]));
-        let rotation = Local::of(&(current * previous.inverse())).rotation;
+        let rotation = BoneTransform::from_affine(&(current * previous.inverse())).rotation;
         let shortest_rotation = (rotation * rotation.w.signum()).to_scaled_axis();
         BodySettings::new_dynamic()
             .motion_quality(MotionQuality::LinearCast)
@@ -110,7 +110,7 @@ impl Ragdoll {
         jolt: &mut PhysicsWorld,
         layer: ObjectLayer,
         jolt_origin: DVec3,
-        fall: &Fall,
+        fall: &RagdollRequest,
     ) -> Result<Option<Self>, PhysicsError> {
         let Some((parts, [leg, _])) = figure(fall.skeleton).zip(Leg::both(fall.skeleton)) else {
             return Ok(None);
@@ -126,7 +126,7 @@ impl Ragdoll {
                 .collect()
         };
         let current = part_transforms(fall.bones);
-        let previous = part_transforms(fall.before);
+        let previous = part_transforms(fall.previous_bones);
         let scale = current[0].matrix3.determinant().abs().cbrt();
         let leg_length = leg.length * scale;
         if !(1e-2..1e2).contains(&leg_length)

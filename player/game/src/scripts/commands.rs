@@ -3,7 +3,7 @@
 
 use cookhouse_formats::game::{Bus, ConstraintKind, Source};
 use cookhouse_formats::scene::{Body, Motion, Transform};
-use cookhouse_formats::text::unknown;
+use cookhouse_formats::text::unknown_name;
 use cookhouse_script::HostError;
 use cookhouse_world::{NodeId, World};
 use glam::DVec3;
@@ -39,7 +39,7 @@ impl GameState {
         if self.action_names.iter().any(|known| known == name) {
             Ok(name)
         } else {
-            Err(unknown(
+            Err(unknown_name(
                 "action",
                 name,
                 self.action_names.iter().map(String::as_str),
@@ -51,7 +51,7 @@ impl GameState {
         if self.sound_names.iter().any(|known| known == name) {
             Ok(name.to_owned())
         } else {
-            Err(unknown(
+            Err(unknown_name(
                 "sound",
                 name,
                 self.sound_names.iter().map(String::as_str),
@@ -71,7 +71,11 @@ impl GameState {
                 "volume" => source.volume = number(value)?.clamp(0.0, MAX_VOLUME.into()) as f32,
                 "range" => source.range = number(value)?.max(f64::from(source.near) + 0.01) as f32,
                 "bus" => source.bus = rhai::serde::from_dynamic::<Bus>(value)?,
-                _ => return Err(unknown("option", key, ["at", "volume", "range", "bus"]).into()),
+                _ => {
+                    return Err(
+                        unknown_name("option", key, ["at", "volume", "range", "bus"]).into(),
+                    );
+                }
             }
         }
         if self.cues.len() < MAX_CUES {
@@ -148,7 +152,7 @@ impl GameState {
         };
         let index = names()
             .position(|known| known == name)
-            .ok_or_else(|| unknown("constraint", name, names()))?;
+            .ok_or_else(|| unknown_name("constraint", name, names()))?;
         let joint = &mut self.physics.joints[index];
         // A hinge counts in degrees and a slider in metres.
         let (max_speed, max_target) = if joint.config.kind == ConstraintKind::Hinge {
@@ -171,7 +175,7 @@ impl GameState {
             .keys()
             .find(|key| !CAMERA_KEYS.contains(&key.as_str()))
         {
-            return Err(unknown("key of a camera", key, CAMERA_KEYS).into());
+            return Err(unknown_name("key of a camera", key, CAMERA_KEYS).into());
         }
         if changes.contains_key("name") || changes.contains_key("blend") {
             self.cameras
@@ -187,7 +191,8 @@ impl GameState {
                 let forward = (vector(target)? - position)
                     .try_normalize()
                     .ok_or("the `position` is the `target`")?;
-                let (rotation, _) = Body::split(&Transform::looking(position, forward).affine());
+                let (rotation, _) =
+                    Body::split_rotation(&Transform::looking_to(position, forward).affine());
                 director.fixed = Some((position, rotation));
             }
             (None, None) => {}

@@ -26,7 +26,7 @@ fn simulate_raft(
     }
     for _ in 0..frames {
         simulation.world.advance(seconds / f64::from(frames));
-        simulation.world.catch_up(&mut player_settings);
+        simulation.world.update_environment(&mut player_settings);
         after_frame(simulation.run(seconds / f64::from(frames), 1));
     }
     simulation
@@ -97,7 +97,9 @@ fn nothing_floats_in_an_interior_but_a_boat_carries_its_own() {
             &[model],
             &format!("ocean = {{}}\ninterior = [{{ {interior} }}]"),
         );
-        simulation.world.catch_up(&mut PlayerSettings::default());
+        simulation
+            .world
+            .update_environment(&mut PlayerSettings::default());
         simulation.run(0.5, 30).position("a").y + 9.0
     };
     assert!((rise("min = [-5, -20, -5], max = [5, -2, 5]") + 9.81 / 8.0).abs() < 0.05);

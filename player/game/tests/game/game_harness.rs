@@ -108,7 +108,7 @@ impl TestGame {
         for (key, value) in pack.manifest().scene.settings.iter() {
             settings.set(key, value).unwrap();
         }
-        world.catch_up(&mut settings);
+        world.update_environment(&mut settings);
         Self {
             inner: Game::new(&pack, &mut world).unwrap(),
             world,

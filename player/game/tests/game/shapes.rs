@@ -24,7 +24,7 @@ fn rays(center: DVec3, spread: f64) -> impl Iterator<Item = (DVec3, DVec3)> {
 /// A mesh as placed by `position = [3, 4, 5], rotation = [0, 30, 0]` and `scale`.
 fn placed_triangles(mesh: Mesh, scale: [f32; 3]) -> Vec<Triangle> {
     let rotation = Quat::from_rotation_y(30f32.to_radians());
-    measure::triangles(&shapes::moved(
+    measure::triangles(&shapes::transformed(
         mesh,
         Affine3A::from_scale_rotation_translation(scale.into(), rotation, Vec3::new(3.0, 4.0, 5.0)),
     ))
@@ -61,7 +61,7 @@ fn rays_agree_with_brute_force_under_any_scale() {
 
 #[test]
 fn a_mesh_collider_stays_within_its_tolerance_and_is_coarser_for_it() {
-    let source = measure::triangles(&shapes::moved(
+    let source = measure::triangles(&shapes::transformed(
         shapes::boulder(24),
         Affine3A::from_scale(Vec3::splat(3.0)),
     ));

@@ -117,7 +117,7 @@ fn wav_and_flac_are_cooked_without_loss_ogg_nearly_and_damage_is_refused() {
     let pack = Pack::open(&folder.path("a.pack"), |_, _| unreachable!()).unwrap();
     for ((sound, bytes), max_error) in pack.sounds().unwrap().into_iter().zip([0.51, 0.51, 2500.0])
     {
-        let samples: Vec<i16> = (0..sound.chunks())
+        let samples: Vec<i16> = (0..sound.chunk_count())
             .flat_map(|chunk| sound.read(&bytes, chunk).unwrap())
             .flatten()
             .collect();

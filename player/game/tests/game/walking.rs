@@ -291,9 +291,12 @@ fn scattered_props_stand_in_the_way_and_their_bodies_come_and_go() {
         let scatter = game.world.scene().terrain.as_ref().unwrap().scatters[0].clone();
         for region in [[3, -2], [-40, 17]].map(glam::IVec2::from) {
             let props = scatter
-                .region(game.world.surface().unwrap(), region)
+                .props_in_region(game.world.surface().unwrap(), region)
                 .unwrap();
-            let prop = scatter.placed(region, &props[100]).0.translation;
+            let prop = scatter
+                .transform_and_tint(region, &props[100])
+                .0
+                .translation;
             let start = prop + DVec3::Z * 2.2;
             folder.write(
                 "a.rhai",

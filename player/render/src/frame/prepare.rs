@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use cookhouse_formats::mesh::Tolerance;
 use cookhouse_settings::{PlayerSettings, SkyModel};
-use cookhouse_stream::Allowance;
+use cookhouse_stream::UploadBudget;
 use cookhouse_world::Daylight;
 use glam::{DVec3, UVec2, Vec2};
 
@@ -89,7 +89,7 @@ impl Renderer {
             self.motion_blur.begin_frame(shot, conditions.is_still);
             self.tone_mapper
                 .set_film(gpu, Film::of(settings, world.time()));
-            self.stream(Allowance::new(mebibytes(settings.stream.upload_mb)))?;
+            self.stream(UploadBudget::new(mebibytes(settings.stream.upload_mb)))?;
             self.scene_changed |=
                 self.geometry
                     .update_terrain(gpu, unjittered, job.still_sample, settings)?;
@@ -197,7 +197,7 @@ impl Renderer {
     ) -> FrameConditions<'w> {
         let world = frame.world;
         let eye = render_view.viewpoint.position;
-        let sea = world.sea_under(settings);
+        let sea = world.current_sea(settings);
         let waterline = Waterline::new(world, sea.as_ref(), render_view);
         let outdoors = world.climate.outdoors(settings);
         let has_sky = settings.sky.model != SkyModel::None;
@@ -251,7 +251,7 @@ impl Renderer {
             return false;
         };
         let stream = &mut self.geometry.residency.stream;
-        stream.want(&requests.pages[..stream.page_count()]);
+        stream.set_priorities(&requests.pages[..stream.page_count()]);
         self.materials.request_mips(&requests.pixels_per_unit);
         requests.error_changed
     }
@@ -265,7 +265,7 @@ impl Renderer {
         Ok(changed)
     }
 
-    fn stream(&mut self, mut allowance: Allowance) -> Result<(), RenderError> {
+    fn stream(&mut self, mut allowance: UploadBudget) -> Result<(), RenderError> {
         self.forward_streaming_requests();
         let pages = &mut self.geometry.residency.stream;
         let mips = &mut self.materials.textures.stream;

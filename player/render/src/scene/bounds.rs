@@ -15,7 +15,7 @@ pub(crate) struct Sphere {
 impl Sphere {
     /// Encloses the cube from -1 to 1 under `to_world`, with a margin in metres.
     pub(crate) fn around(to_world: DAffine3, margin: f64) -> Self {
-        let bounds = Bounds::placed([Vec3::NEG_ONE, Vec3::ONE], &to_world);
+        let bounds = Bounds::from_local([Vec3::NEG_ONE, Vec3::ONE], &to_world);
         Self {
             center: bounds.center(),
             radius: bounds.radius() + margin,

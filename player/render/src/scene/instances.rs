@@ -117,7 +117,7 @@ impl PackedInstance {
         let (used, node_to_world) = world.instance(index);
         let prop = world.prop(index);
         let is_empty_prop = prop.is_some() && *node_to_world == DAffine3::ZERO;
-        if is_empty_prop || world.hides(index) {
+        if is_empty_prop || world.is_instance_hidden(index) {
             let row = Self {
                 mesh: used.mesh,
                 first_skinned_vertex: ABSENT,
@@ -134,14 +134,14 @@ impl PackedInstance {
         let mut lod_center = used.lod.map_or(Vec3::ZERO, |range| range.center);
         let scale;
         if location.is_some()
-            && let Some(posed) = world.posed(index)
+            && let Some(posed) = world.mesh_pose(index)
         {
             // Single precision may put a skinned vertex slightly outside its box.
             let slack = 1e-5 * posed.bounds.radius();
             posed_half_extent = ((posed.bounds.max - posed.bounds.min) / 2.0 + slack).as_vec3();
             local_bounds = [-posed_half_extent, posed_half_extent];
-            to_world = &posed.frame;
-            let node_to_frame = posed.frame.inverse() * *node_to_world;
+            to_world = &posed.skinning_to_world;
+            let node_to_frame = posed.skinning_to_world.inverse() * *node_to_world;
             lod_center = node_to_frame
                 .transform_point3(lod_center.as_dvec3())
                 .as_vec3();
@@ -188,7 +188,7 @@ impl PackedInstance {
         };
         (
             row,
-            Bounds::placed([min - wind.margin, max + wind.margin], to_world),
+            Bounds::from_local([min - wind.margin, max + wind.margin], to_world),
         )
     }
 }
@@ -258,7 +258,7 @@ impl Instances {
         });
         for &index in moved {
             let bind_pose_bounds = world
-                .posed(index)
+                .mesh_pose(index)
                 .map(|posed| skinning.meshes[posed.mesh as usize].bounds);
             let skinned = skinning.location(index).zip(bind_pose_bounds);
             let (row, bounds) = PackedInstance::new(world, index, &self.mesh_bounds, skinned);

@@ -78,7 +78,7 @@ impl RenderView {
         let scene_bounds = if is_orthographic(&viewpoint) {
             world.bounds()
         } else {
-            world.first_bounds()
+            world.initial_bounds()
         };
         let clip_from_relative =
             viewpoint.clip_from_relative(f64::from(size[0]) / f64::from(size[1]), scene_bounds);

@@ -55,7 +55,7 @@ pub(crate) struct Arguments {
     /// The vertical field of view
     #[arg(long, value_name = "DEGREES", value_parser = parse_field_of_view)]
     pub(crate) fov: Option<f32>,
-    /// A player setting; docs/settings.md lists them
+    /// A player setting; docs/reference/settings.md lists them
     #[arg(long = "set", value_name = "KEY=VALUE", value_parser = PlayerSettings::checked)]
     pub(crate) settings: Vec<String>,
     /// Start from a snapshot of the settings and the camera; the other options override it

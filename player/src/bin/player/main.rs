@@ -15,7 +15,7 @@ use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser};
 use cookhouse_formats::animation::find_clip;
 use cookhouse_formats::text::printable;
-use cookhouse_formats::text::unknown;
+use cookhouse_formats::text::unknown_name;
 use cookhouse_player::{
     Gpu, Pace, Player, RunStats, Screenshot, WindowOptions, chrome_trace, run_paced,
     run_window_then,
@@ -177,7 +177,7 @@ fn warn_of_unknown_clips(player: &Player) {
         if clip.is_empty() || find_clip(&known_clips, clip).is_some() {
             continue;
         }
-        let mut message = unknown("clip", clip, known_clips.iter().copied());
+        let mut message = unknown_name("clip", clip, known_clips.iter().copied());
         if !settings.model.is_empty() {
             message = format!("in a model named `{}`, {message}", settings.model);
         }

@@ -3,7 +3,7 @@
 //! A phase runs from 0 to 1 over a clip. An unwrapped phase keeps counting past 1 as the clip
 //! loops.
 
-use cookhouse_formats::animation::{Clip, Posture, State, Travel};
+use cookhouse_formats::animation::{Clip, RootMotionMode, SkeletonPose, State};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
@@ -42,7 +42,7 @@ pub(super) struct BlendSpace {
     entries: Vec<Entry>,
     loops: bool,
     rate: f64,
-    pub(super) motion: Travel,
+    pub(super) motion: RootMotionMode,
 }
 
 /// The playback position of a blend space.
@@ -141,7 +141,7 @@ impl BlendSpace {
             entries,
             loops,
             rate: 1.0,
-            motion: Travel::None,
+            motion: RootMotionMode::None,
         }
     }
 
@@ -313,7 +313,7 @@ impl BlendSpace {
         };
 
         let mut cycles_per_second = authored_rate;
-        if self.motion == Travel::Stride && cycle_distance > 0.0 {
+        if self.motion == RootMotionMode::Stride && cycle_distance > 0.0 {
             cycles_per_second =
                 (speed.abs() / cycle_distance).min(MAX_PLAYBACK_RATE * authored_rate);
             if self.loops {
@@ -345,7 +345,7 @@ impl BlendSpace {
                 } else {
                     unwrapped.min(1.0)
                 };
-                self.clip(clip_set, entry).gait.travel(phase)
+                self.clip(clip_set, entry).gait.root_motion(phase)
             };
             let delta = root_at(start_phase).inverse() * root_at(end_phase);
             let motion = RootMotion {
@@ -357,7 +357,12 @@ impl BlendSpace {
         blended
     }
 
-    pub(super) fn pose(&self, clip_set: &ClipSet, weights: BlendWeights, clock: Clock) -> Posture {
+    pub(super) fn pose(
+        &self,
+        clip_set: &ClipSet,
+        weights: BlendWeights,
+        clock: Clock,
+    ) -> SkeletonPose {
         let [(leader, _), (follower, follower_weight)] = weights.0;
         let mut pose = self.sample_entry(clip_set, leader, clock);
         if follower_weight > 0.0 {
@@ -368,14 +373,14 @@ impl BlendSpace {
         pose
     }
 
-    fn sample_entry(&self, clip_set: &ClipSet, entry: usize, clock: Clock) -> Posture {
+    fn sample_entry(&self, clip_set: &ClipSet, entry: usize, clock: Clock) -> SkeletonPose {
         let clip = self.clip(clip_set, entry);
         let phase = self.phase(clip_set, entry, clock);
         let mut pose = clip_set.sample(self.entries[entry].clip, clip.time_at(phase));
-        if self.motion != Travel::None {
+        if self.motion != RootMotionMode::None {
             // The character's node does the moving, so the root's motion is taken out of the pose.
             clip.gait
-                .hold_in_place(&clip_set.skeleton, &mut pose, phase);
+                .remove_root_motion(&clip_set.skeleton, &mut pose, phase);
         }
         pose
     }
@@ -409,7 +414,7 @@ impl BlendSpace {
 
     /// Whether the blend walks on the spot, so that its planted feet are meant to slide.
     pub(super) fn walks_in_place(&self, clip_set: &ClipSet, weights: BlendWeights) -> bool {
-        self.motion != Travel::Stride
+        self.motion != RootMotionMode::Stride
             && weights.active().any(|(entry, _)| {
                 let gait = &self.clip(clip_set, entry).gait;
                 gait.speed > 0.0 && gait.path.is_empty()

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use cookhouse_formats::animation::{Character, Feet as FeetMode, Local, Posture, Role, SPEED};
+use cookhouse_formats::animation::{
+    BoneTransform, Character, FootIk as FeetMode, Role, SPEED, SkeletonPose,
+};
 use glam::{DAffine3, DQuat, DVec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
@@ -41,7 +43,7 @@ pub(crate) struct CharacterContext<'a> {
     pub(crate) setup: &'a CharacterSetup,
     pub(crate) parent_to_world: DAffine3,
     /// The transform of the character's node. The update changes it as the character moves.
-    pub(crate) transform: Local,
+    pub(crate) transform: BoneTransform,
     pub(crate) ground: GroundProbe<'a>,
     pub(crate) forces: SpringForces,
 }
@@ -167,7 +169,7 @@ impl CharacterState {
         context: &mut CharacterContext,
         seconds: f64,
         events: &mut Vec<String>,
-    ) -> Posture {
+    ) -> SkeletonPose {
         self.inputs.scale = model_scale(&context.to_world());
         let start_position = context.to_world().translation;
         self.move_with_parent(context.parent_to_world);
@@ -328,7 +330,7 @@ impl CharacterState {
         context.translate(DVec3::Y * rise);
     }
 
-    fn build_pose(&mut self, context: &mut CharacterContext, seconds: f64) -> Posture {
+    fn build_pose(&mut self, context: &mut CharacterContext, seconds: f64) -> SkeletonPose {
         self.apply_ragdoll_bones(context);
         let graph = &*context.setup.graph;
         let skeleton = &graph.clip_set.skeleton;
@@ -381,8 +383,8 @@ impl CharacterState {
             context.translate(if is_noticeable { offset } else { DVec3::ZERO });
         }
         for &(bone, bone_to_world) in &self.ragdoll_bones {
-            let parent_to_world = context.to_world() * pose.above(skeleton, bone);
-            let local = Local::of(&(parent_to_world.inverse() * bone_to_world));
+            let parent_to_world = context.to_world() * pose.parent_to_model(skeleton, bone);
+            let local = BoneTransform::from_affine(&(parent_to_world.inverse() * bone_to_world));
             if local.is_finite() {
                 pose.locals[bone] = local;
             }
@@ -390,7 +392,7 @@ impl CharacterState {
     }
 
     /// Plants a biped's feet on the ground, or tilts any other moving character to match its slope.
-    fn fit_to_ground(&mut self, context: &CharacterContext, pose: &mut Posture, seconds: f64) {
+    fn fit_to_ground(&mut self, context: &CharacterContext, pose: &mut SkeletonPose, seconds: f64) {
         let graph = &*context.setup.graph;
         let skeleton = &graph.clip_set.skeleton;
         let to_world = context.to_world();

@@ -4,13 +4,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use cookhouse_formats::FileError;
-use cookhouse_formats::animation::{Clip, Posture, Skeleton, find_clip};
+use cookhouse_formats::animation::{Clip, Skeleton, SkeletonPose, find_clip};
 use cookhouse_formats::pack::Pack;
 
 /// A skeleton and its clips. Every placement of the same model shares one set.
 pub(crate) struct ClipSet {
     pub(crate) skeleton: Skeleton,
-    pub(crate) rest_pose: Posture,
+    pub(crate) rest_pose: SkeletonPose,
     /// The name of each of `clips`.
     names: Vec<String>,
     pub(crate) clips: Vec<Arc<Clip>>,
@@ -30,7 +30,7 @@ impl ClipSet {
             clips.push(Arc::new(pack.clip(index)?));
         }
         Ok(Self {
-            rest_pose: skeleton.rest(),
+            rest_pose: skeleton.rest_pose(),
             skeleton,
             names,
             clips,
@@ -46,14 +46,14 @@ impl ClipSet {
     }
 
     /// Whether a pose, such as one from a saved game, has this skeleton's bones and morph weights.
-    pub(crate) fn accepts_pose(&self, pose: &Posture) -> bool {
+    pub(crate) fn accepts_pose(&self, pose: &SkeletonPose) -> bool {
         let weight_counts = pose.weights.iter().map(Vec::len);
         let expected_counts = self.rest_pose.weights.iter().map(Vec::len);
         pose.locals.len() == self.rest_pose.locals.len() && weight_counts.eq(expected_counts)
     }
 
     /// Samples a clip at a time on its source's timeline. Bones without a track keep the rest pose.
-    pub(super) fn sample(&self, clip: usize, time: f64) -> Posture {
+    pub(super) fn sample(&self, clip: usize, time: f64) -> SkeletonPose {
         let mut pose = self.rest_pose.clone();
         pose.sample(&self.clips[clip], time);
         pose

@@ -2,11 +2,11 @@
 //!
 //! The constants' distances are in leg lengths, so that they suit a character of any size.
 
-use cookhouse_formats::animation::{Leg, Local, Posture, Role, Skeleton};
+use cookhouse_formats::animation::{BoneTransform, Leg, Role, Skeleton, SkeletonPose};
 use glam::{DAffine3, DQuat, DVec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
-use super::ground::{Foothold, GroundProbe};
+use super::ground::{GroundHit, GroundProbe};
 use super::{CONTACT_THRESHOLD, smoothing_factor};
 
 /// How far above and below the character's floor a foot looks for ground.
@@ -82,7 +82,7 @@ impl FootIkFrame<'_> {
     }
 
     /// The ground above or below a point, if it is within the search distance of the floor.
-    fn ground_at(&self, point: DVec3) -> Option<Foothold> {
+    fn ground_at(&self, point: DVec3) -> Option<GroundHit> {
         let search = SEARCH_DISTANCE * self.leg_length();
         let top = self.floor_height() + search;
         let hit = self.ground.below(point.with_y(top), 2.0 * search)?;
@@ -241,7 +241,7 @@ impl FootIk {
     /// Tilts the whole of a character that is not a biped to match the slope of the ground.
     pub(super) fn tilt_body(
         &mut self,
-        pose: &mut Posture,
+        pose: &mut SkeletonPose,
         skeleton: &Skeleton,
         to_world: &DAffine3,
         ground: GroundProbe,
@@ -254,8 +254,8 @@ impl FootIk {
         let tilt = &mut self.feet[0].tilt;
         *tilt = tilt.slerp(tilt_onto(normal), smoothing_factor(seconds, PELVIS_SECONDS));
 
-        let mut body = Local::default();
-        body.turn(&to_world.matrix3, *tilt);
+        let mut body = BoneTransform::default();
+        body.rotate(&to_world.matrix3, *tilt);
         for (local, bone) in pose.locals.iter_mut().zip(&skeleton.bones) {
             if bone.parent.is_none() {
                 local.translation = body.rotation * local.translation;
@@ -265,7 +265,7 @@ impl FootIk {
     }
 
     /// Moves a biped's pelvis and bends its legs so that its feet stand on the ground.
-    pub(super) fn plant(&mut self, pose: &mut Posture, frame: &FootIkFrame) {
+    pub(super) fn plant(&mut self, pose: &mut SkeletonPose, frame: &FootIkFrame) {
         if !frame.to_world.inverse().is_finite() {
             return;
         }
@@ -310,7 +310,7 @@ impl FootIk {
     /// would be out of reach. A foot that even a full crouch cannot reach loses its lock.
     fn update_pelvis(
         &mut self,
-        pose: &Posture,
+        pose: &SkeletonPose,
         targets: &[AnkleTarget; 2],
         frame: &FootIkFrame,
     ) -> f64 {
@@ -335,7 +335,7 @@ impl FootIk {
         let joint_position = |bone| {
             frame
                 .to_world
-                .transform_point3(pose.place(frame.skeleton, bone))
+                .transform_point3(pose.position(frame.skeleton, bone))
         };
         let mut offset = rise - self.crouch * (1.0 - fraction);
         for (side, target) in targets.iter().enumerate() {
@@ -363,32 +363,34 @@ impl FootIk {
     /// Raises the pelvis, and then runs two-bone IK on each leg.
     fn solve_legs(
         &self,
-        pose: &mut Posture,
+        pose: &mut SkeletonPose,
         targets: &[AnkleTarget; 2],
         pelvis_offset: f64,
         frame: &FootIkFrame,
     ) {
         let skeleton = frame.skeleton;
         let to_model = frame.to_world.inverse();
-        let ankle_rotations = frame.legs.map(|leg| pose.turn_of(skeleton, leg.ankle));
+        let ankle_rotations = frame
+            .legs
+            .map(|leg| pose.rotation_from_bind(skeleton, leg.ankle));
         let shift = to_model.transform_vector3(DVec3::Y * pelvis_offset);
         if let Some(hips) = skeleton.bone(Role::Hips) {
-            let position = pose.place(skeleton, hips) + shift;
-            pose.set_place(skeleton, hips, position);
+            let position = pose.position(skeleton, hips) + shift;
+            pose.set_position(skeleton, hips, position);
         }
         for (side, leg) in frame.legs.iter().enumerate() {
             // In some rigs the foot is a child of the root, so it has not moved with the pelvis.
             // It has to, because the solver measures the shin up to it.
             let shifted_ankle = to_model.transform_point3(targets[side].animated) + shift;
-            pose.set_place(skeleton, leg.ankle, shifted_ankle);
+            pose.set_position(skeleton, leg.ankle, shifted_ankle);
 
-            let mut foot = Local {
+            let mut foot = BoneTransform {
                 rotation: ankle_rotations[side],
-                ..Local::default()
+                ..BoneTransform::default()
             };
-            foot.turn(&frame.to_world.matrix3, self.feet[side].tilt);
+            foot.rotate(&frame.to_world.matrix3, self.feet[side].tilt);
             let goal = to_model.transform_point3(targets[side].goal);
-            leg.reach(skeleton, pose, goal, foot.rotation);
+            leg.solve_ik(skeleton, pose, goal, foot.rotation);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cookhouse_formats::animation::{Animator, Leg, Role, Skeleton, Travel};
+use cookhouse_formats::animation::{Animator, Leg, Role, RootMotionMode, Skeleton};
 
 use super::blend_space::BlendSpace;
 use super::clip_set::ClipSet;
@@ -64,8 +64,8 @@ impl AnimationGraph {
         if has_route {
             // A route sets the speed, so looping root motion is replaced by stride matching.
             for state in &mut animator.states {
-                if state.repeat && state.motion == Travel::Root {
-                    state.motion = Travel::Stride;
+                if state.repeat && state.motion == RootMotionMode::Root {
+                    state.motion = RootMotionMode::Stride;
                 }
             }
         }
@@ -84,7 +84,9 @@ impl AnimationGraph {
             } else {
                 None
             },
-            has_locomotion: states.iter().any(|state| state.motion != Travel::None),
+            has_locomotion: states
+                .iter()
+                .any(|state| state.motion != RootMotionMode::None),
             animator,
             clip_set,
         }
@@ -139,7 +141,7 @@ fn is_upright(skeleton: &Skeleton) -> bool {
     let Some(head) = skeleton.bone(Role::Head) else {
         return true;
     };
-    let spine = skeleton.place(head) - skeleton.place(hips);
+    let spine = skeleton.bind_position(head) - skeleton.bind_position(hips);
     spine.normalize_or_zero().y > MIN_UPRIGHT_SINE
 }
 
@@ -168,7 +170,7 @@ fn bind_layers(animator: &Animator, clip_set: &ClipSet) -> Vec<BoundLayer> {
         let mask_roots = layer.mask.iter().filter_map(|name| skeleton.find(name));
         layers.push(BoundLayer {
             clip: bound_clip(clip_set, &layer.clip),
-            mask: skeleton.below(mask_roots),
+            mask: skeleton.subtree_mask(mask_roots),
         });
     }
     layers

@@ -1,14 +1,13 @@
 //! Finds the ground under a character.
 
-use cookhouse_formats::terrain::Surface;
+use cookhouse_formats::terrain::TerrainSurface;
 use glam::{DVec3, Vec3Swizzles};
 
 use crate::node::NodeId;
 
 /// The point where a ray that goes straight down hits the ground.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[deprecated(note = "Foothold -> GroundHit")]
-pub struct Foothold {
+pub struct GroundHit {
     /// The Y coordinate in world space.
     pub height: f64,
     /// The ground's unit normal, which points up.
@@ -16,18 +15,17 @@ pub struct Foothold {
 }
 
 /// Casts rays at the ground. The physics implements this.
-#[deprecated(note = "Footing -> GroundQuery")]
-pub trait Footing {
+pub trait GroundQuery {
     /// Returns the first surface within `depth` metres below `from`, skipping the body of
     /// `ignored`.
-    fn below(&self, from: DVec3, depth: f64, ignored: NodeId) -> Option<Foothold>;
+    fn below(&self, from: DVec3, depth: f64, ignored: NodeId) -> Option<GroundHit>;
 }
 
 /// Finds the ground for one character, from the physics or else from the terrain.
 #[derive(Clone, Copy)]
 pub(crate) struct GroundProbe<'a> {
-    pub(crate) physics: Option<&'a dyn Footing>,
-    pub(crate) terrain: Option<&'a Surface>,
+    pub(crate) physics: Option<&'a dyn GroundQuery>,
+    pub(crate) terrain: Option<&'a TerrainSurface>,
     /// The character's node, whose body the rays pass through.
     pub(crate) character: NodeId,
 }
@@ -35,7 +33,7 @@ pub(crate) struct GroundProbe<'a> {
 impl GroundProbe<'_> {
     /// The terrain has collision only near the viewer, so its height field stands in where the ray
     /// hits nothing. A hit on the height field may lie above `from`.
-    pub(super) fn below(&self, from: DVec3, depth: f64) -> Option<Foothold> {
+    pub(super) fn below(&self, from: DVec3, depth: f64) -> Option<GroundHit> {
         if let Some(physics) = self.physics
             && let Some(hit) = physics.below(from, depth, self.character)
         {
@@ -45,6 +43,6 @@ impl GroundProbe<'_> {
         let height = f64::from(sample.height);
         let slope = sample.slope.as_dvec2();
         let normal = DVec3::new(-slope.x, 1.0, -slope.y).normalize();
-        (height >= from.y - depth).then_some(Foothold { height, normal })
+        (height >= from.y - depth).then_some(GroundHit { height, normal })
     }
 }

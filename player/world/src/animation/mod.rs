@@ -1,4 +1,4 @@
-//! Plays clips and moves characters. `docs/animation.md` describes each stage.
+//! Plays clips and moves characters. `docs/guides/animation.md` describes each stage.
 
 mod blend_space;
 pub(crate) mod character;

@@ -8,24 +8,21 @@ use crate::bounds::Bounds;
 /// A skinned or morphed mesh at one moment.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-#[deprecated(note = "Posed -> MeshPose")]
-pub struct Posed {
+pub struct MeshPose {
     /// An index into the pack's deformable meshes.
     pub mesh: u32,
     /// The transform from skinning space to world space. Skinning space has the world's axes and an
     /// origin near the mesh, so that single precision is enough. It is mirrored if the mesh is.
-    #[deprecated(note = "frame -> skinning_to_world")]
-    pub frame: DAffine3,
+    pub skinning_to_world: DAffine3,
     /// For each joint, the transform from the mesh to skinning space. An unskinned mesh has one.
     pub joints: Vec<DAffine3>,
     /// The weight of each morph target.
-    #[deprecated(note = "shares -> morph_weights")]
-    pub shares: Vec<f32>,
+    pub morph_weights: Vec<f32>,
     /// A box in world space around every vertex.
     pub bounds: Bounds,
 }
 
-impl Posed {
+impl MeshPose {
     /// Returns `None` if the joints do not put the mesh at a finite position.
     pub(crate) fn new(
         mesh: u32,
@@ -47,12 +44,12 @@ impl Posed {
         let from_world = to_world.inverse();
         Some(Self {
             mesh,
-            frame: to_world,
+            skinning_to_world: to_world,
             joints: joints_to_world
                 .into_iter()
                 .map(|joint| from_world * joint)
                 .collect(),
-            shares: weights,
+            morph_weights: weights,
             bounds: Bounds { min, max },
         })
     }

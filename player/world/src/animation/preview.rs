@@ -1,6 +1,6 @@
 //! Plays the clips that the `animation` settings pick, in place of a model's state machine.
 
-use cookhouse_formats::animation::Posture;
+use cookhouse_formats::animation::SkeletonPose;
 use cookhouse_settings::AnimationSettings;
 
 use super::blend_space::{BlendSpace, Clock};
@@ -13,7 +13,7 @@ pub(crate) fn preview_pose(
     settings: &AnimationSettings,
     clock: &mut Option<Clock>,
     seconds: f64,
-) -> Option<Posture> {
+) -> Option<SkeletonPose> {
     let main_clip = clip_set.find(&settings.clip)?;
     let mut clips = vec![(main_clip, Some(0.0))];
     if !settings.blend_clip.is_empty()

@@ -5,7 +5,7 @@ use std::collections::btree_map::Entry;
 use std::sync::Arc;
 
 use cookhouse_formats::FileError;
-use cookhouse_formats::animation::{Deformable, JointBoxes, Posture};
+use cookhouse_formats::animation::{Deformable, JointBoxes, SkeletonPose};
 use cookhouse_formats::pack::Pack;
 use cookhouse_formats::pack::Scene;
 use cookhouse_settings::AnimationSettings;
@@ -15,7 +15,7 @@ use super::blend_space::Clock;
 use super::character::{CharacterSetup, CharacterState};
 use super::clip_set::ClipSet;
 use super::graph::AnimationGraph;
-use super::posed::Posed;
+use super::posed::MeshPose;
 use crate::node::NodeId;
 
 /// An event that a character's clips have sent.
@@ -43,7 +43,7 @@ pub(crate) struct RigInstance {
     /// The clock of the clip that the settings preview.
     pub(crate) preview_clock: Option<Clock>,
     /// The pose that the nodes were last given, or `None` while they have the rest pose.
-    pub(crate) pose: Option<Posture>,
+    pub(crate) pose: Option<SkeletonPose>,
 }
 
 /// Every rig and deforming mesh of a scene.
@@ -56,7 +56,7 @@ pub(crate) struct Animation {
     /// For each character's node, its index in `rigs`.
     pub(crate) rig_of_character: BTreeMap<NodeId, usize>,
     /// The pose of each instance whose rig has moved.
-    pub(crate) mesh_poses: BTreeMap<u32, Posed>,
+    pub(crate) mesh_poses: BTreeMap<u32, MeshPose>,
     /// The events of the last update.
     pub(crate) events: Vec<AnimationEvent>,
     /// The settings of the last update.

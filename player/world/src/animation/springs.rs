@@ -3,7 +3,7 @@
 
 use std::f64::consts::TAU;
 
-use cookhouse_formats::animation::{Posture, Skeleton, Spring};
+use cookhouse_formats::animation::{Skeleton, SkeletonPose, Spring};
 use glam::{DAffine3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
@@ -90,8 +90,8 @@ fn bone_tips(skeleton: &Skeleton) -> Vec<Option<DVec3>> {
             tips.push(Some(mean_child));
         } else {
             let across_box = bone
-                .flesh
-                .or(bone.reach)
+                .dominant_bounds
+                .or(bone.influence_bounds)
                 .map(|[min, max]| (min + max).as_dvec3());
             tips.push(across_box.filter(is_long_enough));
         }
@@ -207,7 +207,7 @@ impl SpringSolver {
         &mut self,
         bones: &[SpringBone],
         skeleton: &Skeleton,
-        pose: &mut Posture,
+        pose: &mut SkeletonPose,
         to_world: &DAffine3,
         forces: SpringForces,
         seconds: f64,
@@ -245,8 +245,9 @@ impl SpringSolver {
         for (bone, particle) in bones.iter().zip(&self.particles) {
             let [current, previous] = particle.rotations;
             let rotation = previous.slerp(current, self.accumulator / STEP);
-            let parent_to_world = to_world.matrix3 * pose.above(skeleton, bone.bone).matrix3;
-            pose.locals[bone.bone].turn(&parent_to_world, rotation);
+            let parent_to_world =
+                to_world.matrix3 * pose.parent_to_model(skeleton, bone.bone).matrix3;
+            pose.locals[bone.bone].rotate(&parent_to_world, rotation);
         }
     }
 

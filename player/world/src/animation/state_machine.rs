@@ -1,6 +1,7 @@
 //! The state machine: transitions, crossfades, override layers and the events that clips send.
 
-use cookhouse_formats::animation::{Condition, Posture, SPEED, Travel};
+use cookhouse_formats::animation::{Condition, RootMotionMode, SPEED, SkeletonPose};
+use cookhouse_math::curve::cubic_ease_f64;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
@@ -29,7 +30,7 @@ struct ActiveState {
     fade: f64,
     /// In a ragdoll state, the pose that the physics drives.
     #[serde(rename = "held")]
-    ragdoll_pose: Option<Posture>,
+    ragdoll_pose: Option<SkeletonPose>,
 }
 
 /// The weight of a smoothstep fade-in that lasts `duration`, after `seconds`.
@@ -39,7 +40,7 @@ fn fade_weight(seconds: f64, duration: f64) -> f64 {
     } else {
         (seconds / duration).max(0.0)
     };
-    t * t * (3.0 - 2.0 * t)
+    cubic_ease_f64(t)
 }
 
 impl ActiveState {
@@ -101,8 +102,8 @@ impl ActiveState {
             events.extend(graph.events_between(clip, start_phase, end_phase, state.repeat));
         }
         match space.motion {
-            Travel::Root => space.root_motion(clip_set, self.weights, start, self.clock),
-            Travel::Stride if is_speed_driven => RootMotion {
+            RootMotionMode::Root => space.root_motion(clip_set, self.weights, start, self.clock),
+            RootMotionMode::Stride if is_speed_driven => RootMotion {
                 translation: space.heading(clip_set, self.weights) * speed * seconds,
                 yaw: 0.0,
             },
@@ -111,7 +112,7 @@ impl ActiveState {
     }
 
     /// The state's pose. A ragdoll has none until it has been given one.
-    fn pose(&self, graph: &AnimationGraph) -> Option<Posture> {
+    fn pose(&self, graph: &AnimationGraph) -> Option<SkeletonPose> {
         if graph.is_ragdoll_state(self.state) {
             return self.ragdoll_pose.clone();
         }
@@ -329,20 +330,20 @@ impl StateMachine {
 
     /// Gives the current state, a ragdoll, its starting pose. That pose already includes the
     /// earlier states and the layers, so they end.
-    pub(super) fn start_ragdoll(&mut self, pose: Posture) {
+    pub(super) fn start_ragdoll(&mut self, pose: SkeletonPose) {
         self.playing.drain(..self.playing.len() - 1);
         self.playing[0].ragdoll_pose = Some(pose);
         self.layers.fill(None);
     }
 
     /// The ragdoll's pose, if the current state is a ragdoll that has been started.
-    pub(super) fn ragdoll_pose_mut(&mut self) -> Option<&mut Posture> {
+    pub(super) fn ragdoll_pose_mut(&mut self) -> Option<&mut SkeletonPose> {
         self.playing.last_mut()?.ragdoll_pose.as_mut()
     }
 
     /// Blends the active states, and then the layers over them.
-    pub(super) fn pose(&self, graph: &AnimationGraph) -> Posture {
-        let mut blended: Option<Posture> = None;
+    pub(super) fn pose(&self, graph: &AnimationGraph) -> SkeletonPose {
+        let mut blended: Option<SkeletonPose> = None;
         for active in &self.playing {
             let Some(state_pose) = active.pose(graph) else {
                 continue;
@@ -360,7 +361,7 @@ impl StateMachine {
         pose
     }
 
-    fn apply_layers(&self, graph: &AnimationGraph, pose: &mut Posture) {
+    fn apply_layers(&self, graph: &AnimationGraph, pose: &mut SkeletonPose) {
         for (index, layer) in graph.layers.iter().enumerate() {
             let Some(played) = self.layers[index] else {
                 continue;
@@ -411,7 +412,7 @@ impl StateMachine {
         let mut heading = DVec3::ZERO;
         for (active, weight) in self.weighted_states(graph) {
             let space = &graph.blend_spaces[active.state];
-            if space.motion != Travel::None {
+            if space.motion != RootMotionMode::None {
                 heading += space.heading(&graph.clip_set, active.weights) * weight;
             }
         }

@@ -15,7 +15,7 @@ const GALACTIC_CENTER: [f64; 2] = [266.405, -28.936];
 const GALACTIC_POLE: [f64; 2] = [192.859, 27.128];
 
 /// The full moon's illuminance above the atmosphere. Its magnitude is -12.74 to the sun's -26.74.
-const FULL_MOON_LUX: f64 = Heavens::SUN_LUX as f64 / 398_107.0;
+const FULL_MOON_LUX: f64 = CelestialBodies::SUN_LUX as f64 / 398_107.0;
 
 /// The moon's soil shadows itself, which dims it exponentially, at this rate per radian of phase.
 const SELF_SHADOWING: f64 = 0.9;
@@ -26,8 +26,7 @@ const MOON_PHASES: f64 = 8.0;
 /// The sun, the moon and the stars at one moment. Directions are unit vectors in world space.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-#[deprecated(note = "Heavens -> CelestialBodies")]
-pub struct Heavens {
+pub struct CelestialBodies {
     /// The direction towards the sun.
     pub to_sun: Vec3,
     /// The direction towards the moon.
@@ -35,8 +34,7 @@ pub struct Heavens {
     /// The moon's illuminance above the atmosphere, in lux.
     pub moon_lux: f32,
     /// The moon's brightness in this phase relative to a full moon, by the Lommel-Seeliger law.
-    #[deprecated(note = "moon_share -> moon_phase_brightness")]
-    pub moon_share: f32,
+    pub moon_phase_brightness: f32,
     /// The northward normal of the plane in which the sun and the moon move.
     pub ecliptic_pole: Vec3,
     /// The horizontal direction towards the nearer of the Earth's poles.
@@ -45,7 +43,7 @@ pub struct Heavens {
     pub galactic_from_world: Mat3,
 }
 
-impl Heavens {
+impl CelestialBodies {
     /// The sun's illuminance above the atmosphere.
     pub const SUN_LUX: f32 = 128_000.0;
 
@@ -79,7 +77,7 @@ impl Heavens {
             to_sun: (to_world * sun).as_vec3(),
             to_moon: (to_world * on_ecliptic(sun_longitude + elongation)).as_vec3(),
             moon_lux: moon_lux as f32 * moon.brightness,
-            moon_share: phase_brightness as f32,
+            moon_phase_brightness: phase_brightness as f32,
             ecliptic_pole: (to_world * ecliptic.z_axis).as_vec3(),
             poleward: (compass * DVec3::NEG_Z * sin_latitude.signum()).as_vec3(),
             galactic_from_world: (to_world * equatorial_from_galactic())

@@ -5,7 +5,7 @@ use cookhouse_settings::{ClockSettings, PlayerSettings, WeatherKind};
 use glam::{DVec2, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::astronomy::Heavens;
+use super::astronomy::CelestialBodies;
 use super::lightning::{Strike, Thunderstorm, WeatherEvent};
 use super::weather::{Weather, WeatherCycle};
 
@@ -22,8 +22,7 @@ pub struct Outdoors {
     /// The weather, with any fields that the settings override.
     pub weather: Weather,
     /// Where the sun, the moon and the stars are.
-    #[deprecated(note = "heavens -> celestial")]
-    pub heavens: Heavens,
+    pub celestial: CelestialBodies,
     /// The wind's velocity, in metres per second.
     pub wind: Vec3,
     /// How far the clouds have drifted along X and Z, in metres.
@@ -139,8 +138,7 @@ impl Climate {
 
     /// Returns the settings with a running clock and a cycling weather put back to the values that
     /// the user last gave them.
-    #[deprecated(note = "as_set -> user_settings")]
-    pub fn as_set(&self, mut settings: PlayerSettings) -> PlayerSettings {
+    pub fn user_settings(&self, mut settings: PlayerSettings) -> PlayerSettings {
         let clock = &mut settings.clock;
         (clock.day, clock.time) = self.clock.user_value((clock.day, clock.time));
         settings.weather.kind = self.kind.user_value(settings.weather.kind);
@@ -153,7 +151,11 @@ impl Climate {
         let wind = wind_velocity(settings.wind.direction, weather.wind_speed);
         Outdoors {
             weather,
-            heavens: Heavens::new(self.days(&settings.clock), &settings.clock, &settings.moon),
+            celestial: CelestialBodies::new(
+                self.days(&settings.clock),
+                &settings.clock,
+                &settings.moon,
+            ),
             wind: Vec3::new(wind.x, 0.0, wind.y),
             cloud_drift: self.cloud_drift,
             flash: self.storm.flash(self.seconds),

@@ -9,7 +9,7 @@ use cookhouse_math::color::luminance;
 use cookhouse_settings::PlayerSettings;
 use glam::Vec3;
 
-use super::astronomy::Heavens;
+use super::astronomy::CelestialBodies;
 use super::climate::Outdoors;
 
 // The atmosphere's lengths are in kilometres, and its extinctions are per kilometre.
@@ -60,13 +60,11 @@ pub struct Daylight {
     /// The key light's illuminance through the atmosphere where no cloud is in the way, in lux.
     pub direct: Vec3,
     /// The mean fraction of the direct light that passes the low clouds.
-    #[deprecated(note = "cloud_shade -> cloud_transmittance")]
-    pub cloud_shade: f32,
+    pub cloud_transmittance: f32,
     /// The mean optical depth of the low clouds.
     pub cloud_depth: f32,
     /// The mean radiance that the low clouds send down, in nits.
-    #[deprecated(note = "deck -> cloud_radiance")]
-    pub deck: Vec3,
+    pub cloud_radiance: Vec3,
     /// The illuminance on level ground from the sky if it had no clouds, in lux.
     pub clear_diffuse: Vec3,
     /// The illuminance on level ground from the whole sky except the sun and the moon, in lux.
@@ -80,8 +78,9 @@ fn transmittance(altitude: f32, sin_elevation: f32, haze: f32) -> Vec3 {
     const STEPS: u32 = 96;
     let radius = PLANET_RADIUS + altitude;
     let sin_horizon = -(altitude * (PLANET_RADIUS + radius)).sqrt() / radius;
-    let visible_fraction =
-        (0.5 + (sin_elevation - sin_horizon) / (2.0 * Heavens::DISC_RADIUS)).clamp(0.0, 1.0);
+    let visible_fraction = (0.5
+        + (sin_elevation - sin_horizon) / (2.0 * CelestialBodies::DISC_RADIUS))
+        .clamp(0.0, 1.0);
 
     // This intersects the ray with the top of the atmosphere, in a form that suits single
     // precision.
@@ -126,8 +125,8 @@ fn skylight_fraction(to_body: Vec3) -> f32 {
 }
 
 /// The illuminance on level ground from a sky without clouds, not counting the direct light.
-fn clear_sky_illuminance(bodies: &Heavens, settings: &PlayerSettings) -> Vec3 {
-    let from_sun = Heavens::SUN_LUX * skylight_fraction(bodies.to_sun);
+fn clear_sky_illuminance(bodies: &CelestialBodies, settings: &PlayerSettings) -> Vec3 {
+    let from_sun = CelestialBodies::SUN_LUX * skylight_fraction(bodies.to_sun);
     let from_moon = bodies.moon_lux * skylight_fraction(bodies.to_moon);
     let stars = &settings.stars;
     let from_night_sky = stars.airglow * AIRGLOW_LUX
@@ -139,10 +138,10 @@ fn clear_sky_illuminance(bodies: &Heavens, settings: &PlayerSettings) -> Vec3 {
 
 /// The direct illuminance from the sun and from the moon, at a world height in metres.
 fn direct_illuminance(outdoors: &Outdoors, settings: &PlayerSettings, height: f32) -> (Vec3, Vec3) {
-    let bodies = &outdoors.heavens;
+    let bodies = &outdoors.celestial;
     let haze = outdoors.weather.haze;
     let altitude = ((height + settings.sky.altitude) / 1000.0).max(0.0);
-    let sunlight = Heavens::SUN_LUX * transmittance(altitude, bodies.to_sun.y, haze);
+    let sunlight = CelestialBodies::SUN_LUX * transmittance(altitude, bodies.to_sun.y, haze);
     let moonlight = bodies.moon_lux * transmittance(altitude, bodies.to_moon.y, haze);
     (sunlight, moonlight)
 }
@@ -153,7 +152,7 @@ impl Daylight {
 
     /// Computes the light at a height in the world, in metres.
     pub fn new(outdoors: &Outdoors, settings: &PlayerSettings, height: f64) -> Self {
-        let bodies = &outdoors.heavens;
+        let bodies = &outdoors.celestial;
         let weather = &outdoors.weather;
         let height = height as f32;
         let clear_diffuse = clear_sky_illuminance(bodies, settings);
@@ -182,18 +181,18 @@ impl Daylight {
         let (sunlight, moonlight) = direct_illuminance(outdoors, settings, height);
         let mut daylight = Self {
             to_light: bodies.to_sun,
-            radius: Heavens::DISC_RADIUS * settings.sky.sun_size,
+            radius: CelestialBodies::DISC_RADIUS * settings.sky.sun_size,
             direct: sunlight,
-            cloud_shade: 1.0 - cloud_opacity * fraction_overhead,
+            cloud_transmittance: 1.0 - cloud_opacity * fraction_overhead,
             cloud_depth,
-            deck: through_clouds / PI,
+            cloud_radiance: through_clouds / PI,
             clear_diffuse,
             diffuse: clear_diffuse.lerp(diffuse_below_clouds, fraction_overhead),
             sin_sun_elevation: bodies.to_sun.y,
         };
         if sunlight == Vec3::ZERO {
             daylight.to_light = bodies.to_moon;
-            daylight.radius = Heavens::DISC_RADIUS * settings.moon.size;
+            daylight.radius = CelestialBodies::DISC_RADIUS * settings.moon.size;
             daylight.direct = moonlight;
         }
         daylight
@@ -201,7 +200,7 @@ impl Daylight {
 
     /// The mean illuminance on level ground, in lux.
     pub fn on_ground(&self) -> Vec3 {
-        self.diffuse + self.direct * self.cloud_shade * self.to_light.y.max(0.0)
+        self.diffuse + self.direct * self.cloud_transmittance * self.to_light.y.max(0.0)
     }
 
     /// The illuminance to expose for, in lux. It is the geometric mean of the readings with and
@@ -214,9 +213,9 @@ impl Daylight {
             luminance(diffuse + 0.3 * transmittance * self.direct) * low_sun_boost
         };
         let blocked_by_clouds =
-            0.7 * self.direct * self.to_light.y.max(0.0) * (1.0 - self.cloud_shade);
+            0.7 * self.direct * self.to_light.y.max(0.0) * (1.0 - self.cloud_transmittance);
         let clear = reading(self.clear_diffuse + blocked_by_clouds, 1.0);
-        let cloudy = reading(self.diffuse, self.cloud_shade);
+        let cloudy = reading(self.diffuse, self.cloud_transmittance);
         (clear * cloudy).sqrt()
     }
 }

@@ -6,7 +6,7 @@ mod daylight;
 mod lightning;
 mod weather;
 
-pub use astronomy::Heavens;
+pub use astronomy::CelestialBodies;
 pub use climate::{Climate, Outdoors};
 pub use daylight::Daylight;
 pub use lightning::{Strike, WeatherEvent};

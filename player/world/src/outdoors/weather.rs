@@ -1,5 +1,6 @@
 //! The kinds of weather, and the transitions between them.
 
+use cookhouse_math::curve::cubic_ease;
 use cookhouse_settings::{CloudMode, PlayerSettings, WeatherKind, WeatherSettings};
 use serde::{Deserialize, Serialize};
 
@@ -84,7 +85,7 @@ impl WeatherPeriod {
         let progress = self.seconds as f32 / settings.transition;
         match self.from {
             Some(from) if progress < 1.0 => {
-                let smoothstep = progress * progress * (3.0 - 2.0 * progress);
+                let smoothstep = cubic_ease(progress);
                 from.lerp(target, smoothstep)
             }
             _ => target,

@@ -1,9 +1,9 @@
 //! Curl noise over value noise, after Bridson, Hourihan and Nordenstam, "Curl-Noise for Procedural
 //! Fluid Flow" (2007).
 
+use cookhouse_math::curve::cubic_ease;
+use cookhouse_math::hash::pcg_hash;
 use glam::{IVec3, Vec3};
-
-use crate::random::hash;
 
 /// The mean speed of the raw curl, which is divided out.
 const MEAN_SPEED: f32 = 1.5;
@@ -11,10 +11,10 @@ const MEAN_SPEED: f32 = 1.5;
 /// The random vector potential at a lattice point. Each component has 10 bits, from -1 to 1.
 fn potential(lattice_point: IVec3) -> Vec3 {
     let point = lattice_point.as_uvec3();
-    let bits = hash(
+    let bits = pcg_hash(
         point
             .x
-            .wrapping_add(hash(point.y.wrapping_add(hash(point.z)))),
+            .wrapping_add(pcg_hash(point.y.wrapping_add(pcg_hash(point.z)))),
     );
     let components = [0, 10, 20].map(|shift| ((bits >> shift) & 1023) as f32);
     Vec3::from(components) / 512.0 - 1.0
@@ -24,7 +24,7 @@ fn potential(lattice_point: IVec3) -> Vec3 {
 pub(super) fn curl_noise(point: Vec3) -> Vec3 {
     let cell = point.floor().as_ivec3();
     let fraction = point - point.floor();
-    let fade = fraction * fraction * (3.0 - 2.0 * fraction);
+    let fade = fraction.map(cubic_ease);
     let fade_slope = 6.0 * fraction * (1.0 - fraction);
     let mut curl = Vec3::ZERO;
     for index in 0..8 {

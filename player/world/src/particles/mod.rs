@@ -9,4 +9,4 @@ mod simulate;
 mod system;
 
 pub use particle::{Particle, ParticleStep};
-pub use system::Particles;
+pub use system::ParticleSystem;

@@ -38,14 +38,11 @@ impl Particle {
 #[non_exhaustive]
 pub struct ParticleStep {
     /// The serial number of the first particle that is spawned.
-    #[deprecated(note = "serial -> first_serial")]
-    pub serial: u32,
+    pub first_serial: u32,
     /// The slot of that particle. The others take the following slots, wrapping around at the end.
-    #[deprecated(note = "place -> first_slot")]
-    pub place: u32,
+    pub first_slot: u32,
     /// How many particles are spawned.
-    #[deprecated(note = "born -> spawn_count")]
-    pub born: u32,
+    pub spawn_count: u32,
     /// The transform of the emitter's node at the end of the step, relative to the emitter's
     /// `origin`.
     pub placement: Affine3A,

@@ -44,12 +44,12 @@ impl StepSimulator<'_> {
     pub(super) fn advance(&self, particle: &mut Particle, slot: u32) {
         let capacity = self.emitter.capacity;
         let step = &self.step;
-        let spawn_index = (slot + capacity - step.place) % capacity;
+        let spawn_index = (slot + capacity - step.first_slot) % capacity;
         let mut step_fraction = 1.0;
-        if spawn_index < step.born {
+        if spawn_index < step.spawn_count {
             // Spawns are spread over the step, so a new particle lives through only the rest of it.
-            step_fraction -= (spawn_index as f32 + 0.5) / step.born as f32;
-            *particle = self.spawn(step.serial.wrapping_add(spawn_index));
+            step_fraction -= (spawn_index as f32 + 0.5) / step.spawn_count as f32;
+            *particle = self.spawn(step.first_serial.wrapping_add(spawn_index));
             particle.position -= step.moved * step_fraction;
         }
         if particle.is_alive() {

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use cookhouse_formats::scene::{Emitter, Light, LightKind, ParticleBackend, Update};
-use cookhouse_formats::terrain::Surface;
+use cookhouse_formats::terrain::TerrainSurface;
 use glam::{Affine3A, DAffine3, DVec2, DVec3, Vec3, Vec3Swizzles, Vec4};
 
 use super::particle::{Particle, ParticleStep, STEP_SECONDS, TERRAIN_SIDE};
@@ -19,8 +19,7 @@ const TIME_WRAP_SECONDS: f64 = 3600.0;
 const NO_TERRAIN_HEIGHT: f32 = -1e9;
 
 /// An emitter and its particles.
-#[deprecated(note = "Particles -> ParticleSystem")]
-pub struct Particles {
+pub struct ParticleSystem {
     /// The emitter's node.
     pub node: NodeId,
     /// The emitter, with its capacity reduced to what it can fill.
@@ -34,8 +33,7 @@ pub struct Particles {
     /// The number of steps so far.
     pub steps_taken: u64,
     /// The time since the last step.
-    #[deprecated(note = "lead -> seconds_since_step")]
-    pub lead: f32,
+    pub seconds_since_step: f32,
     /// The terrain collider's heights above the origin, row by row, on a square grid with
     /// [`Self::TERRAIN_SIDE`] samples a side. It is empty if the emitter has no such collider.
     pub terrain: Vec<f32>,
@@ -60,7 +58,7 @@ fn light_count(emitter: &Emitter) -> u32 {
         .map_or(0, |light| light.count.min(emitter.capacity))
 }
 
-impl Particles {
+impl ParticleSystem {
     /// The duration of a step, in seconds.
     pub const STEP: f32 = STEP_SECONDS;
 
@@ -70,7 +68,7 @@ impl Particles {
     pub(crate) fn new(node: NodeId, emitter: &Emitter, origin: DVec3) -> Self {
         // Spare slots would cost time, and lights would be attached to empty ones.
         let mut emitter = emitter.clone();
-        emitter.capacity = emitter.capacity.min(emitter.most_alive() as u32).max(1);
+        emitter.capacity = emitter.capacity.min(emitter.max_alive() as u32).max(1);
         let cpu_slots = if emitter.backend == ParticleBackend::Cpu {
             emitter.capacity
         } else {
@@ -82,7 +80,7 @@ impl Particles {
             particles: vec![Particle::default(); cpu_slots as usize],
             steps: VecDeque::new(),
             steps_taken: 0,
-            lead: 0.0,
+            seconds_since_step: 0.0,
             terrain: Vec::new(),
             slot_stride: emitter.capacity / cpu_slots.max(1),
             clock_offset: 0.0,
@@ -91,19 +89,17 @@ impl Particles {
     }
 
     /// The most lights that the emitter has at once.
-    #[deprecated(note = "most_lights -> max_lights")]
-    pub fn most_lights(&self) -> usize {
+    pub fn max_lights(&self) -> usize {
         light_count(&self.emitter) as usize
     }
 
     /// The most [`Self::steps`] that are kept.
-    #[deprecated(note = "most_steps -> max_steps")]
-    pub fn most_steps(&self) -> usize {
+    pub fn max_steps(&self) -> usize {
         (self.emitter.lifetime() / STEP_SECONDS) as usize + 2
     }
 
     /// Fills [`Self::terrain`], if the emitter has a terrain collider.
-    fn sample_terrain(&mut self, surface: Option<&Surface>) {
+    fn sample_terrain(&mut self, surface: Option<&TerrainSurface>) {
         let half_width = self.emitter.update.iter().find_map(|module| match *module {
             Update::Terrain { reach, .. } => Some(f64::from(reach)),
             _ => None,
@@ -128,7 +124,7 @@ impl Particles {
         time: f64,
         to_world: DAffine3,
         wind: Vec3,
-        surface: Option<&Surface>,
+        surface: Option<&TerrainSurface>,
     ) {
         if self.terrain.is_empty() {
             self.sample_terrain(surface);
@@ -136,7 +132,7 @@ impl Particles {
         let emitter_time = time + self.clock_offset + f64::from(self.emitter.prewarm);
         // Sixtieths of a second do not add up exactly, so a step that is all but due is taken.
         let end_step = (emitter_time * STEPS_PER_SECOND + 1e-4) as u64;
-        let max_steps = self.most_steps();
+        let max_steps = self.max_steps();
         // Older steps are skipped, because every particle that they spawn would be dead by now.
         let first_step = self
             .steps_taken
@@ -165,9 +161,9 @@ impl Particles {
             let mut placement = end_placement;
             placement.translation -= moved * (end_step - 1 - index) as f32;
             self.take_step(ParticleStep {
-                serial: first_serial as u32,
-                place: (first_serial % capacity) as u32,
-                born: (end_serial - first_serial) as u32,
+                first_serial: first_serial as u32,
+                first_slot: (first_serial % capacity) as u32,
+                spawn_count: (end_serial - first_serial) as u32,
                 placement,
                 moved: moved.into(),
                 wind,
@@ -177,7 +173,8 @@ impl Particles {
         self.steps
             .drain(..self.steps.len().saturating_sub(max_steps));
         self.steps_taken = end_step.max(self.steps_taken);
-        self.lead = (emitter_time - end_step as f64 / STEPS_PER_SECOND).max(0.0) as f32;
+        self.seconds_since_step =
+            (emitter_time - end_step as f64 / STEPS_PER_SECOND).max(0.0) as f32;
     }
 
     /// The total number of particles that are spawned before a step.
@@ -226,7 +223,7 @@ impl Particles {
 
     /// The lights that the particles carry now, each with its position in world space.
     pub fn lights(&self) -> impl Iterator<Item = (Light, DVec3)> {
-        let count = self.most_lights();
+        let count = self.max_lights();
         let spacing = (self.particles.len() / count.max(1)).max(1);
         let carriers = self.particles.iter().step_by(spacing).take(count);
         carriers.filter_map(|particle| self.light_of(particle))
@@ -241,7 +238,7 @@ impl Particles {
         let mut light = Light::new(LightKind::Point, settings.intensity * color.w);
         light.color = (particle.color * color.truncate()).into();
         light.range = Some(settings.range);
-        let extrapolated = particle.position + particle.velocity * self.lead;
+        let extrapolated = particle.position + particle.velocity * self.seconds_since_step;
         Some((light, self.origin + extrapolated.as_dvec3()))
     }
 }

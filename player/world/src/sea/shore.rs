@@ -5,7 +5,8 @@
 
 use std::f32::consts::TAU;
 
-use cookhouse_formats::ocean::{Bed, GRAVITY, Sounding};
+use cookhouse_formats::ocean::{GRAVITY, Seabed, SeabedSample};
+use cookhouse_math::curve::smoothstep;
 use glam::{DVec2, Vec2, Vec3};
 
 use super::waves::Waves;
@@ -38,12 +39,6 @@ pub(super) struct ShoreEffect {
     pub(super) current: Vec2,
 }
 
-/// Rises smoothly from 0 at `from` to 1 at `to`, which may be the smaller of the two.
-fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
-    let t = ((value - from) / (to - from)).clamp(0.0, 1.0);
-    t * t * (3.0 - 2.0 * t)
-}
-
 /// The factor by which a wave grows as it slows down, using Eckart's estimate of its wavenumber.
 fn shoaling_coefficient(depth: f32, deep_wavelength: f32) -> f32 {
     let deep_kh = TAU * depth.max(0.01) / deep_wavelength;
@@ -58,11 +53,11 @@ pub(super) fn surf_height(waves: &Waves) -> f32 {
 }
 
 /// Samples the sea bed. Also returns its influence, which falls from 1 to 0 beyond its edge.
-fn sample_bed(bed: Option<&Bed>, position: DVec2, open_depth: f32) -> (Sounding, f32) {
+fn sample_bed(bed: Option<&Seabed>, position: DVec2, open_depth: f32) -> (SeabedSample, f32) {
     let Some(bed) = bed else {
-        let open_sea = Sounding {
+        let open_sea = SeabedSample {
             depth: open_depth,
-            seconds: Bed::LONGEST_TRAVEL,
+            seconds: Seabed::MAX_TRAVEL_SECONDS,
             shoreward: Vec2::ZERO,
         };
         return (open_sea, 0.0);
@@ -125,7 +120,7 @@ fn cascade_gains(waves: &Waves, mut height_left: f32, surf_weight: f32, exposure
 /// Computes the shore's effect on the water that rests at `position`. `surf_phase` is in waves.
 pub(super) fn shore_effect(
     waves: &Waves,
-    bed: Option<&Bed>,
+    bed: Option<&Seabed>,
     position: DVec2,
     surf_phase: f32,
 ) -> ShoreEffect {
@@ -165,6 +160,6 @@ pub(super) fn shore_effect(
     ShoreEffect {
         cascade_gains: cascade_gains(waves, height_left, surf_weight, open_water),
         displacement: Vec3::new(lean.x, rise, lean.y),
-        current: shoreward * (rise * GRAVITY / Bed::wave_speed(depth)),
+        current: shoreward * (rise * GRAVITY / Seabed::wave_speed(depth)),
     }
 }

@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 use std::sync::{Arc, LazyLock};
 
-use cookhouse_formats::ocean::Bed;
+use cookhouse_formats::ocean::Seabed;
 use glam::{DVec2, UVec2, Vec2, Vec3, Vec3Swizzles};
 
 use super::shore::{self, ShoreEffect, shore_effect};
@@ -36,13 +36,12 @@ pub struct Sea {
     /// The waves of the open sea. The pointer stays the same for as long as the conditions do.
     pub waves: Arc<Waves>,
     /// The sea bed that the waves shoal against.
-    pub bed: Option<Arc<Bed>>,
+    pub bed: Option<Arc<Seabed>>,
     /// The moment, on the world's clock.
     pub time: f64,
     /// How many surf waves of the current set have passed. It is accumulated over time, so that a
     /// change in the waves' period moves no crest.
-    #[deprecated(note = "turns -> surf_phase")]
-    pub turns: f64,
+    pub surf_phase: f64,
 }
 
 /// The sea's surface at one position.
@@ -72,8 +71,7 @@ impl Sea {
     pub const WAVES_PER_SET: f64 = shore::WAVES_PER_SET;
 
     /// A bound, in metres, on how high a crest rises and how far any water moves.
-    #[deprecated(note = "reach -> max_displacement")]
-    pub fn reach(&self) -> f32 {
+    pub fn max_displacement(&self) -> f32 {
         1.3 * self.waves.significant_height() * self.waves.choppiness().max(1.0) + 0.02
     }
 
@@ -88,7 +86,8 @@ impl Sea {
 
     /// The displacement by the surf and all the waves that are longer than `size`.
     fn displacement(&self, rest_position: DVec2, time: f64, size: f32) -> Displacement {
-        let surf_phase = (self.turns + (time - self.time) / f64::from(self.waves.period)) as f32;
+        let surf_phase =
+            (self.surf_phase + (time - self.time) / f64::from(self.waves.period)) as f32;
         let shore = self.shore_effect(rest_position, surf_phase);
         let mut total = Displacement {
             offset: shore.displacement,
@@ -124,15 +123,15 @@ impl Sea {
         cascade_gains: [f32; 3],
     ) {
         let waves = &self.waves;
-        let tile_positions: [UVec2; 3] = Waves::TEXELS.map(|texel_size| {
+        let tile_positions: [UVec2; 3] = Waves::TEXEL_SIZES.map(|texel_size| {
             // A texel's size is 32 over a whole number, which this recovers to stay exact far away.
             let texels_in_32_metres = f64::from((32.0 / texel_size).round());
-            let tiles_per_metre = texels_in_32_metres / (32.0 * f64::from(waves.side));
+            let tiles_per_metre = texels_in_32_metres / (32.0 * f64::from(waves.resolution));
             ((rest_position * tiles_per_metre).fract_gl() * FULL_TURN).as_uvec2()
         });
-        let loop_phase = Waves::clock(time);
+        let loop_phase = Waves::loop_phase(time);
         let circle = &*UNIT_CIRCLE;
-        for wave in waves.summed() {
+        for wave in waves.gerstner_waves() {
             let cascade = wave.cascade as usize;
             let size_fade = (1.25 - 1.25 * wave.cycles_per_metre * size).clamp(0.0, 1.0);
             let amplitude = wave.amplitude * cascade_gains[cascade] * size_fade;
@@ -150,9 +149,10 @@ impl Sea {
                 Vec3::new(wave.direction.x, 0.0, wave.direction.y) * waves.choppiness();
             let change_per_cycle = (horizontal * cos + Vec3::Y * sin) * (-TAU * amplitude);
             total.offset += (Vec3::Y * cos - horizontal * sin) * amplitude;
-            total.along_x += change_per_cycle * wave.turns.x;
-            total.along_z += change_per_cycle * wave.turns.y;
-            total.velocity -= change_per_cycle * (wave.harmonic as f32 / Waves::LOOP as f32);
+            total.along_x += change_per_cycle * wave.spatial_frequency.x;
+            total.along_z += change_per_cycle * wave.spatial_frequency.y;
+            total.velocity -=
+                change_per_cycle * (wave.harmonic as f32 / Waves::LOOP_SECONDS as f32);
         }
     }
 

@@ -6,12 +6,12 @@
 use std::f32::consts::TAU;
 use std::sync::OnceLock;
 
-use cookhouse_formats::terrain::each_of;
+use cookhouse_formats::terrain::points_in_rect;
+use cookhouse_math::hash::pcg_hash;
 use glam::{IVec2, Vec2, Vec3, Vec4};
 
 use super::conditions::SeaConditions;
 use super::spectrum::{WaveTrain, angular_frequency, spread_normalization};
-use crate::random::hash;
 
 /// A full turn as a 32-bit fixed-point phase.
 pub(super) const FULL_TURN: f64 = 4_294_967_296.0;
@@ -42,8 +42,7 @@ const GOLDEN_RATIO_FRACTION: f32 = 0.618_034;
 #[non_exhaustive]
 pub struct Wave {
     /// The cycles per metre along X and Z. The cycles along its cascade's tile are whole.
-    #[deprecated(note = "turns -> spatial_frequency")]
-    pub turns: Vec2,
+    pub spatial_frequency: Vec2,
     /// The amplitude, in metres.
     pub amplitude: f32,
     /// The phase at the origin and at time 0, with 2³² to a turn.
@@ -64,14 +63,12 @@ pub struct Wave {
 #[non_exhaustive]
 pub struct Waves {
     /// The number of texels along each side of a cascade.
-    #[deprecated(note = "side -> resolution")]
-    pub side: u32,
+    pub resolution: u32,
     /// The spectrum, at wavenumbers spaced logarithmically over [`Self::WAVENUMBER_RANGE`].
     ///
     /// X is the wind sea's height variance per unit area of wave vectors along its heading, and Y
     /// is its spreading exponent. Z and W are the same for the swell.
-    #[deprecated(note = "table -> spectrum_table")]
-    pub table: Vec<Vec4>,
+    pub spectrum_table: Vec<Vec4>,
     /// Factors for the two trains' variance in cascade 0, whose lattice may undersample a narrow
     /// peak.
     pub corrections: Vec2,
@@ -102,8 +99,8 @@ struct CandidateWave {
 
 /// The wavenumber of a row of the spectrum table.
 fn row_wavenumber(row: usize) -> f32 {
-    let fraction = row as f32 / (Waves::ROWS - 1) as f32;
-    Waves::TABLE_SPAN[0] * (MAX_WAVELENGTH / MIN_WAVELENGTH).powf(fraction)
+    let fraction = row as f32 / (Waves::TABLE_ROWS - 1) as f32;
+    Waves::WAVENUMBER_RANGE[0] * (MAX_WAVELENGTH / MIN_WAVELENGTH).powf(fraction)
 }
 
 fn spectrum_row(conditions: &SeaConditions, row: usize) -> Vec4 {
@@ -120,26 +117,21 @@ fn spectrum_row(conditions: &SeaConditions, row: usize) -> Vec4 {
 
 impl Waves {
     /// The waves repeat after this long. Frequencies are rounded to fit, so phases stay exact.
-    #[deprecated(note = "LOOP -> LOOP_SECONDS")]
-    pub const LOOP: f64 = 4096.0;
+    pub const LOOP_SECONDS: f64 = 4096.0;
     /// The waves repeat after this distance.
-    #[deprecated(note = "REPEAT -> REPEAT_METRES")]
-    pub const REPEAT: f64 = 8192.0;
+    pub const REPEAT_METRES: f64 = 8192.0;
     /// Each cascade's texel size, in metres. The divisors are primes, so that the tiles line up
     /// no sooner than the waves repeat.
-    #[deprecated(note = "TEXELS -> TEXEL_SIZES")]
-    pub const TEXELS: [f32; 3] = [32.0 / 7.0, 32.0 / 53.0, 32.0 / 397.0];
+    pub const TEXEL_SIZES: [f32; 3] = [32.0 / 7.0, 32.0 / 53.0, 32.0 / 397.0];
     /// The minimum and the maximum wavenumber, in radians per metre.
-    #[deprecated(note = "TABLE_SPAN -> WAVENUMBER_RANGE")]
-    pub const TABLE_SPAN: [f32; 2] = [TAU / MAX_WAVELENGTH, TAU / MIN_WAVELENGTH];
+    pub const WAVENUMBER_RANGE: [f32; 2] = [TAU / MAX_WAVELENGTH, TAU / MIN_WAVELENGTH];
     /// The number of rows in the spectrum table.
-    #[deprecated(note = "ROWS -> TABLE_ROWS")]
-    pub const ROWS: usize = 256;
+    pub const TABLE_ROWS: usize = 256;
 
     pub(crate) fn new(conditions: SeaConditions) -> Self {
         let mut waves = Self {
-            side: if conditions.is_spectral { 256 } else { 128 },
-            table: (0..Self::ROWS)
+            resolution: if conditions.is_spectral { 256 } else { 128 },
+            spectrum_table: (0..Self::TABLE_ROWS)
                 .map(|row| spectrum_row(&conditions, row))
                 .collect(),
             corrections: Vec2::ONE,
@@ -180,14 +172,14 @@ impl Waves {
         shortest: f32,
         weight: impl Fn(f32, f32) -> f32,
     ) -> f32 {
-        let log_step = (MAX_WAVELENGTH / MIN_WAVELENGTH).ln() / (Self::ROWS - 1) as f32;
+        let log_step = (MAX_WAVELENGTH / MIN_WAVELENGTH).ln() / (Self::TABLE_ROWS - 1) as f32;
         // The two limits, as fractional rows of the table.
         let start = (MAX_WAVELENGTH / longest).ln() / log_step;
         let end = (MAX_WAVELENGTH / shortest).ln() / log_step;
         let row_variance = |row: usize| {
             let k = row_wavenumber(row);
-            let density = self.table[row][2 * train];
-            let exponent = self.table[row][2 * train + 1];
+            let density = self.spectrum_table[row][2 * train];
+            let exponent = self.spectrum_table[row][2 * train + 1];
             let overlap = (end.min(row as f32 + 0.5) - start.max(row as f32 - 0.5)).max(0.0);
             density / spread_normalization(exponent)
                 * k
@@ -197,7 +189,7 @@ impl Waves {
                 * weight(k, exponent)
         };
         let first_row = start.round() as usize;
-        let last_row = (end.round() as usize).min(Self::ROWS - 1);
+        let last_row = (end.round() as usize).min(Self::TABLE_ROWS - 1);
         (first_row..=last_row).map(row_variance).sum()
     }
 
@@ -254,9 +246,8 @@ impl Waves {
     }
 
     /// Converts a time to a fraction of [`Self::LOOP_SECONDS`], with 2³² to the whole.
-    #[deprecated(note = "clock -> loop_phase")]
-    pub fn clock(time: f64) -> u32 {
-        ((time / Self::LOOP).rem_euclid(1.0) * FULL_TURN) as u32
+    pub fn loop_phase(time: f64) -> u32 {
+        ((time / Self::LOOP_SECONDS).rem_euclid(1.0) * FULL_TURN) as u32
     }
 
     /// The slope variance of the waves shorter than `wavelength`, along the wind and across it.
@@ -293,10 +284,11 @@ impl Waves {
     fn density(&self, wave_vector: Vec2) -> Vec2 {
         let (direction, wavenumber) = wave_vector.normalize_and_length();
         let fraction =
-            (wavenumber / Self::TABLE_SPAN[0]).ln() / (MAX_WAVELENGTH / MIN_WAVELENGTH).ln();
-        let position = fraction * (Self::ROWS - 1) as f32;
-        let row = (position as usize).min(Self::ROWS - 2);
-        let entry = self.table[row].lerp(self.table[row + 1], position - row as f32);
+            (wavenumber / Self::WAVENUMBER_RANGE[0]).ln() / (MAX_WAVELENGTH / MIN_WAVELENGTH).ln();
+        let position = fraction * (Self::TABLE_ROWS - 1) as f32;
+        let row = (position as usize).min(Self::TABLE_ROWS - 2);
+        let entry =
+            self.spectrum_table[row].lerp(self.spectrum_table[row + 1], position - row as f32);
         let spreading = |heading: Vec2, exponent: f32| {
             let cos_squared_half_angle = 0.5 + 0.5 * direction.dot(heading);
             cos_squared_half_angle.max(1e-9).powf(exponent)
@@ -310,21 +302,21 @@ impl Waves {
 
     /// The side of a cascade's tile, in metres.
     fn tile_size(&self, cascade: usize) -> f32 {
-        Self::TEXELS[cascade] * self.side as f32
+        Self::TEXEL_SIZES[cascade] * self.resolution as f32
     }
 
     fn make_wave(&self, cascade: usize, index: IVec2, variance: f32) -> Wave {
         let cycles = index.as_vec2() / self.tile_size(cascade);
         let (direction, cycles_per_metre) = cycles.normalize_and_length();
         let frequency = angular_frequency(TAU * cycles.length(), self.conditions.depth);
-        let periods_per_loop = frequency / TAU * Self::LOOP as f32;
+        let periods_per_loop = frequency / TAU * Self::LOOP_SECONDS as f32;
         // The phase is hashed from the wave's texel, exactly as the GPU does it.
         let texel = index.as_uvec2() & 255;
         let texel_key = ((cascade as u32) << 16) | (texel.y << 8) | texel.x;
         Wave {
-            turns: cycles,
+            spatial_frequency: cycles,
             amplitude: (2.0 * variance).sqrt(),
-            phase: hash(hash(self.conditions.seed).wrapping_add(texel_key)),
+            phase: pcg_hash(pcg_hash(self.conditions.seed).wrapping_add(texel_key)),
             harmonic: periods_per_loop.round() as u32,
             cascade: cascade as u32,
             index,
@@ -342,7 +334,8 @@ impl Waves {
         }
         let min_amplitude = 1e-3 * self.significant_height();
         waves.retain(|wave| {
-            wave.amplitude > min_amplitude || wave.amplitude * wave.turns.length() > 1e-4
+            wave.amplitude > min_amplitude
+                || wave.amplitude * wave.spatial_frequency.length() > 1e-4
         });
         waves
     }
@@ -396,7 +389,7 @@ impl Waves {
         };
         let cell_area = spacing * spacing * correction;
         let corner = IVec2::splat(MAX_CPU_LATTICE_INDEX);
-        each_of([-corner, corner]).filter_map(move |index| {
+        points_in_rect([-corner, corner]).filter_map(move |index| {
             let wave_vector = index.as_vec2() * spacing;
             let is_in_cascade = wavenumbers.contains(&wave_vector.length());
             is_in_cascade.then(|| (index, self.density(wave_vector) * cell_area))
@@ -423,8 +416,7 @@ impl Waves {
     }
 
     /// All the waves of the Gerstner surface, or the strongest waves of the spectral one.
-    #[deprecated(note = "summed -> gerstner_waves")]
-    pub fn summed(&self) -> &[Wave] {
+    pub fn gerstner_waves(&self) -> &[Wave] {
         self.cached_waves.get_or_init(|| {
             if self.conditions.is_spectral {
                 self.strongest_waves()

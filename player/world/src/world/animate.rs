@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use cookhouse_formats::FileError;
-use cookhouse_formats::animation::{Deformable, Local, Posture, Rig};
+use cookhouse_formats::animation::{BoneTransform, Deformable, Rig, SkeletonPose};
 use cookhouse_formats::pack::Pack;
 use cookhouse_settings::{AnimationSettings, PlayerSettings};
 
 use super::World;
 use crate::animation::character::CharacterContext;
-use crate::animation::ground::{Footing, GroundProbe};
-use crate::animation::posed::Posed;
+use crate::animation::ground::{GroundProbe, GroundQuery};
+use crate::animation::posed::MeshPose;
 use crate::animation::preview::preview_pose;
 use crate::animation::rigs::{Animation, AnimationEvent, CharacterInstance, RigInstance};
 use crate::animation::springs::SpringForces;
@@ -31,7 +31,7 @@ struct AnimationUpdate<'a> {
     seconds: f64,
     settings: &'a AnimationSettings,
     forces: SpringForces,
-    physics: Option<&'a dyn Footing>,
+    physics: Option<&'a dyn GroundQuery>,
     /// The events that have been sent so far.
     events: Vec<AnimationEvent>,
 }
@@ -39,7 +39,7 @@ struct AnimationUpdate<'a> {
 /// A character's node, and the transform that the character has moved it to.
 pub(super) struct RootMove {
     node: NodeId,
-    transform: Local,
+    transform: BoneTransform,
 }
 
 impl World {
@@ -88,7 +88,7 @@ impl World {
         &mut self,
         seconds: f64,
         settings: &PlayerSettings,
-        physics: Option<&dyn Footing>,
+        physics: Option<&dyn GroundQuery>,
     ) {
         if seconds <= 0.0 && self.animation.last_settings.as_ref() == Some(&settings.animation) {
             return;
@@ -155,9 +155,9 @@ impl World {
         &self,
         character: &mut CharacterInstance,
         update: &mut AnimationUpdate,
-    ) -> (Posture, Option<RootMove>) {
+    ) -> (SkeletonPose, Option<RootMove>) {
         let node = NodeId(character.setup.character.node);
-        let start = Local::from(self.node(node).transform);
+        let start = BoneTransform::from(self.node(node).transform);
         let mut context = CharacterContext {
             setup: &character.setup,
             parent_to_world: self.parent_to_world(node),
@@ -185,7 +185,7 @@ impl World {
     pub(super) fn apply_pose(
         &mut self,
         first_node: u32,
-        pose: &Posture,
+        pose: &SkeletonPose,
         root_move: Option<RootMove>,
     ) {
         self.capture_initial_bounds();
@@ -218,14 +218,12 @@ impl World {
 
     /// The pose of one of [`Self::instances`], if it deforms and its rig has moved. Until then, it
     /// is drawn like any rigid mesh.
-    #[deprecated(note = "posed -> mesh_pose")]
-    pub fn posed(&self, instance: u32) -> Option<&Posed> {
+    pub fn mesh_pose(&self, instance: u32) -> Option<&MeshPose> {
         self.animation.mesh_poses.get(&instance)
     }
 
     /// Every instance that has a pose, in ascending order.
-    #[deprecated(note = "all_posed -> mesh_poses")]
-    pub fn all_posed(&self) -> impl Iterator<Item = (u32, &Posed)> {
+    pub fn mesh_poses(&self) -> impl Iterator<Item = (u32, &MeshPose)> {
         self.animation
             .mesh_poses
             .iter()
@@ -241,11 +239,11 @@ impl World {
         }
     }
 
-    fn compute_mesh_pose(&self, node: NodeId) -> Option<Posed> {
+    fn compute_mesh_pose(&self, node: NodeId) -> Option<MeshPose> {
         let deform = self.node(node).mesh.as_ref()?.deform.as_ref()?;
         let deformation = &self.animation.meshes.get(deform.mesh as usize)?.deformation;
         let joints_to_world = if let Some(skin) = deform.skin
-            && let Some(rig) = Rig::holding(&self.scene.rigs, node.0)
+            && let Some(rig) = Rig::containing(&self.scene.rigs, node.0)
             && !deformation.influences.is_empty()
         {
             let bones_to_world = &self.to_world[rig.nodes.start as usize..];
@@ -254,11 +252,11 @@ impl World {
             vec![self.to_world(node)]
         };
         let boxes = &self.animation.joint_boxes[deform.mesh as usize];
-        Posed::new(
+        MeshPose::new(
             deform.mesh,
             boxes,
             joints_to_world,
-            deformation.shares(&deform.weights),
+            deformation.shape_weights(&deform.weights),
         )
     }
 }

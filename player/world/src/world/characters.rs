@@ -13,8 +13,7 @@ const MAX_PENDING_TRIGGERS: usize = 256;
 /// A character in a ragdoll state, with what the physics needs to start simulating it.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-#[deprecated(note = "Fall -> RagdollRequest")]
-pub struct Fall<'a> {
+pub struct RagdollRequest<'a> {
     /// The character's node.
     pub node: NodeId,
     /// A number that changes each time the character enters a ragdoll state.
@@ -24,8 +23,7 @@ pub struct Fall<'a> {
     /// Each bone's transform to world space.
     pub bones: &'a [DAffine3],
     /// The same transforms `seconds` earlier, which give the bones' velocities.
-    #[deprecated(note = "before -> previous_bones")]
-    pub before: &'a [DAffine3],
+    pub previous_bones: &'a [DAffine3],
     /// The time between the two poses. It is always positive.
     pub seconds: f64,
 }
@@ -88,8 +86,7 @@ impl World {
 
     /// Reports how a character controller is moving a character. From the first call on, the
     /// animation no longer moves the character's node.
-    #[deprecated(note = "carry -> set_controller_motion")]
-    pub fn carry(&mut self, character: NodeId, speed: f64, is_grounded: bool) {
+    pub fn set_controller_motion(&mut self, character: NodeId, speed: f64, is_grounded: bool) {
         if let Some(instance) = self.animation.character_mut(character) {
             let inputs = &mut instance.state.inputs;
             inputs.has_controller = true;
@@ -105,8 +102,7 @@ impl World {
 
     /// The direction that a character's model faces in its node's space. Any other node faces +Z,
     /// as in glTF.
-    #[deprecated(note = "front_of -> model_forward")]
-    pub fn front_of(&self, node: NodeId) -> DVec3 {
+    pub fn model_forward(&self, node: NodeId) -> DVec3 {
         match self.animation.rig(node) {
             Some(rig) => rig.clip_set.skeleton.facing() * DVec3::Z,
             None => DVec3::Z,
@@ -119,8 +115,7 @@ impl World {
     }
 
     /// Whether a character is in a ragdoll state.
-    #[deprecated(note = "is_limp -> is_ragdoll")]
-    pub fn is_limp(&self, character: NodeId) -> bool {
+    pub fn is_ragdoll(&self, character: NodeId) -> bool {
         self.animation
             .character(character)
             .is_some_and(|instance| instance.state.machine.is_ragdoll(&instance.setup.graph))
@@ -139,25 +134,24 @@ impl World {
     }
 
     /// The characters that are in a ragdoll state now, and so need the physics to move them.
-    #[deprecated(note = "falls -> ragdoll_requests")]
-    pub fn falls(&self) -> impl Iterator<Item = Fall<'_>> {
+    pub fn ragdoll_requests(&self) -> impl Iterator<Item = RagdollRequest<'_>> {
         self.characters()
             .filter_map(|node| self.ragdoll_request(node))
     }
 
-    fn ragdoll_request(&self, node: NodeId) -> Option<Fall<'_>> {
+    fn ragdoll_request(&self, node: NodeId) -> Option<RagdollRequest<'_>> {
         let character = self.animation.character(node)?;
         let history = &character.state.history;
         let [bones, previous_bones] = &history.bones;
-        if !self.is_limp(node) || self.is_paused(character) || bones.is_empty() {
+        if !self.is_ragdoll(node) || self.is_paused(character) || bones.is_empty() {
             return None;
         }
-        Some(Fall {
+        Some(RagdollRequest {
             node,
             serial: character.state.machine.entered,
             skeleton: &character.setup.graph.clip_set.skeleton,
             bones,
-            before: if previous_bones.is_empty() {
+            previous_bones: if previous_bones.is_empty() {
                 bones
             } else {
                 previous_bones
@@ -168,8 +162,7 @@ impl World {
 
     /// Reports where a ragdoll has put some of a character's bones, each with its transform to
     /// world space, and whether it has come to rest. The next [`Self::animate`] applies that pose.
-    #[deprecated(note = "set_fallen -> set_ragdoll_pose")]
-    pub fn set_fallen(
+    pub fn set_ragdoll_pose(
         &mut self,
         character: NodeId,
         mut bones: Vec<(usize, DAffine3)>,

@@ -40,8 +40,7 @@ impl World {
     }
 
     /// Whether one of [`Self::instances`] belongs to a hidden node.
-    #[deprecated(note = "hides -> is_instance_hidden")]
-    pub fn hides(&self, instance: u32) -> bool {
+    pub fn is_instance_hidden(&self, instance: u32) -> bool {
         self.mesh_nodes
             .get(instance as usize)
             .is_some_and(|&node| self.is_hidden(node))
@@ -56,9 +55,9 @@ impl World {
     fn compute_bounds(&self) -> Bounds {
         let mut union: Option<Bounds> = None;
         let mut include =
-            |bounds: Bounds| union = Some(union.map_or(bounds, |so_far| so_far.join(bounds)));
+            |bounds: Bounds| union = Some(union.map_or(bounds, |so_far| so_far.union(bounds)));
         for instance in 0..self.mesh_nodes.len() as u32 {
-            if !self.hides(instance) {
+            if !self.is_instance_hidden(instance) {
                 include(self.instance_bounds(instance));
             }
         }
@@ -72,23 +71,22 @@ impl World {
     }
 
     fn instance_bounds(&self, instance: u32) -> Bounds {
-        if let Some(pose) = self.posed(instance) {
+        if let Some(pose) = self.mesh_pose(instance) {
             return pose.bounds;
         }
         let (mesh_use, to_world) = self.instance(instance);
-        Bounds::placed(self.mesh_bounds[mesh_use.mesh as usize], to_world)
+        Bounds::from_local(self.mesh_bounds[mesh_use.mesh as usize], to_world)
     }
 
     /// The [`Self::bounds`] before anything moved. The default camera and the exposure use these,
     /// so that a falling body does not drag them along.
-    #[deprecated(note = "first_bounds -> initial_bounds")]
-    pub fn first_bounds(&self) -> Bounds {
+    pub fn initial_bounds(&self) -> Bounds {
         *self.cached_initial_bounds.get_or_init(|| self.bounds())
     }
 
     /// The initial bounds are computed lazily, so this must be called before anything moves.
     pub(super) fn capture_initial_bounds(&self) {
-        self.first_bounds();
+        self.initial_bounds();
     }
 
     /// Every rigid body, with its node.
@@ -126,8 +124,7 @@ impl World {
     }
 
     /// Every local fog volume, with its transform to world space.
-    #[deprecated(note = "fogs -> fog_volumes")]
-    pub fn fogs(&self) -> impl Iterator<Item = (&FogVolume, DAffine3)> {
+    pub fn fog_volumes(&self) -> impl Iterator<Item = (&FogVolume, DAffine3)> {
         self.fog_nodes
             .iter()
             .filter_map(|&id| Some((self.node(id).fog.as_deref()?, self.to_world(id))))

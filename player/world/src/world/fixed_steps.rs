@@ -17,7 +17,7 @@ const WHOLE_STEP: f64 = 1.0 - 1e-6;
 impl World {
     /// Starts a step. Whatever moves from now on is interpolated from where it is now.
     pub fn begin_step(&mut self) {
-        self.show_last_step();
+        self.end_interpolation();
         self.interpolation.starts = Some(BTreeMap::new());
     }
 
@@ -30,8 +30,7 @@ impl World {
     }
 
     /// Marks a node as teleported in this step, so that it is not drawn on the way to where it is.
-    #[deprecated(note = "snap -> skip_interpolation")]
-    pub fn snap(&mut self, node: NodeId) {
+    pub fn skip_interpolation(&mut self, node: NodeId) {
         let transform = self.node(node).transform;
         if let Some(starts) = &mut self.interpolation.starts {
             starts.insert(node, transform);
@@ -40,9 +39,8 @@ impl World {
 
     /// Shows the nodes and the time a `fraction` of the way through the last step. A node that a
     /// program moves before the next step stays where it is put.
-    #[deprecated(note = "show_between -> interpolate_step")]
-    pub fn show_between(&mut self, fraction: f64, step_seconds: f64) {
-        self.show_last_step();
+    pub fn interpolate_step(&mut self, fraction: f64, step_seconds: f64) {
+        self.end_interpolation();
         if fraction < WHOLE_STEP {
             let mut interpolated = Vec::new();
             if let Some(starts) = &self.interpolation.starts {
@@ -58,8 +56,7 @@ impl World {
     }
 
     /// Undoes [`Self::interpolate_step`], which puts everything where the last step left it.
-    #[deprecated(note = "show_last_step -> end_interpolation")]
-    pub fn show_last_step(&mut self) {
+    pub fn end_interpolation(&mut self) {
         let ends = std::mem::take(&mut self.interpolation.ends);
         self.overwrite_transforms(&ends);
         self.interpolation.lag = 0.0;

@@ -71,13 +71,13 @@ impl World {
     }
 
     /// A node, its parent, and so on up to a root.
-    #[deprecated(note = "ancestry -> self_and_ancestors")]
-    pub fn ancestry(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+    pub fn self_and_ancestors(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
         std::iter::successors(Some(node), |&child| self.node(child).parent.map(NodeId))
     }
 
     pub(super) fn is_in_subtree(&self, node: NodeId, root: NodeId) -> bool {
-        self.ancestry(node).any(|ancestor| ancestor == root)
+        self.self_and_ancestors(node)
+            .any(|ancestor| ancestor == root)
     }
 
     /// Moves a node relative to its parent. Its descendants move with it.
@@ -89,7 +89,7 @@ impl World {
             .ends
             .retain(|&(interpolated, _)| interpolated != node);
         self.node_mut(node).transform = transform;
-        let rig_nodes = Rig::holding(&self.scene.rigs, node.0).map(|rig| rig.nodes.clone());
+        let rig_nodes = Rig::containing(&self.scene.rigs, node.0).map(|rig| rig.nodes.clone());
         self.propagate(vec![node], rig_nodes);
     }
 
@@ -157,7 +157,7 @@ impl World {
         }
         // A mesh that is only carried along needs a new pose only if it already has one.
         for instance in other_moved_instances {
-            if self.posed(instance as u32).is_some() {
+            if self.mesh_pose(instance as u32).is_some() {
                 self.update_mesh_pose(instance);
             }
         }

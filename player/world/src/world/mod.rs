@@ -12,10 +12,10 @@ mod terrain;
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
-use cookhouse_formats::ocean::Bed;
+use cookhouse_formats::ocean::Seabed;
 use cookhouse_formats::pack::Scene;
 use cookhouse_formats::scene::{Node, world_transforms};
-use cookhouse_formats::terrain::Surface;
+use cookhouse_formats::terrain::TerrainSurface;
 use cookhouse_settings::{OceanSurface, PlayerSettings};
 use glam::{DAffine3, DVec2, Vec3};
 
@@ -25,7 +25,7 @@ use crate::interpolation::StepInterpolation;
 use crate::node::NodeId;
 use crate::outdoors::Climate;
 use crate::overlay::{Line, Quad};
-use crate::particles::Particles;
+use crate::particles::ParticleSystem;
 use crate::props::Props;
 use crate::sea::{Sea, SeaConditions, Waves};
 
@@ -59,13 +59,13 @@ pub struct World {
     path_nodes: Vec<NodeId>,
     fog_nodes: Vec<NodeId>,
 
-    terrain_surface: Option<Arc<Surface>>,
+    terrain_surface: Option<Arc<TerrainSurface>>,
     /// The X and Z around which the bounds include the terrain.
     terrain_focus: DVec2,
     props: Props,
-    sea_bed: Option<Arc<Bed>>,
+    sea_bed: Option<Arc<Seabed>>,
     sea: Option<Sea>,
-    particles: Vec<Particles>,
+    particles: Vec<ParticleSystem>,
     animation: Animation,
 
     /// The minimum and maximum corner of each mesh, in its own space.
@@ -154,7 +154,7 @@ impl World {
                 let origin = world.to_world[index as usize].translation;
                 world
                     .particles
-                    .push(Particles::new(NodeId(index), emitter, origin));
+                    .push(ParticleSystem::new(NodeId(index), emitter, origin));
             }
         }
         world
@@ -183,8 +183,7 @@ impl World {
     }
 
     /// Moves the nodes that have a path forwards or back along it, while no time passes.
-    #[deprecated(note = "travel -> scrub_paths")]
-    pub fn travel(&mut self, seconds: f64) {
+    pub fn scrub_paths(&mut self, seconds: f64) {
         self.path_time_offset += seconds;
         self.update_path_nodes();
     }
@@ -199,10 +198,9 @@ impl World {
 
     /// Brings the time of day, the weather, the sea and the particles up to [`Self::time`]. If the
     /// settings let the clock or the weather run by themselves, their new values are written there.
-    #[deprecated(note = "catch_up -> update_environment")]
-    pub fn catch_up(&mut self, settings: &mut PlayerSettings) {
+    pub fn update_environment(&mut self, settings: &mut PlayerSettings) {
         self.climate.advance_to(self.time, settings);
-        self.sea = self.sea_under(settings);
+        self.sea = self.current_sea(settings);
         let wind = self.climate.outdoors(settings).wind;
         for system in &mut self.particles {
             let to_world = self.to_world[system.node.0 as usize];
@@ -211,13 +209,12 @@ impl World {
     }
 
     /// Every emitter, with its particles.
-    pub fn particles(&self) -> &[Particles] {
+    pub fn particles(&self) -> &[ParticleSystem] {
         &self.particles
     }
 
     /// Gives the scene's sea its bed. Call it once, before [`Self::update_environment`].
-    #[deprecated(note = "with_bed -> with_sea_bed")]
-    pub fn with_bed(mut self, bed: Bed) -> Self {
+    pub fn with_sea_bed(mut self, bed: Seabed) -> Self {
         self.sea_bed = Some(bed.into());
         self
     }
@@ -228,8 +225,7 @@ impl World {
     }
 
     /// Computes the sea at the current time and with these settings, if there is one.
-    #[deprecated(note = "sea_under -> current_sea")]
-    pub fn sea_under(&self, settings: &PlayerSettings) -> Option<Sea> {
+    pub fn current_sea(&self, settings: &PlayerSettings) -> Option<Sea> {
         let ocean = self.scene.ocean?;
         if settings.ocean.surface == OceanSurface::None {
             return None;
@@ -241,7 +237,7 @@ impl World {
             _ => Arc::new(Waves::new(conditions)),
         };
         let previous_time = self.sea.as_ref().map_or(0.0, |sea| sea.time);
-        let previous_phase = self.sea.as_ref().map_or(0.0, |sea| sea.turns);
+        let previous_phase = self.sea.as_ref().map_or(0.0, |sea| sea.surf_phase);
         let surf_phase = previous_phase + (self.time() - previous_time) / f64::from(waves.period);
         Some(Sea {
             level: ocean.level,
@@ -249,7 +245,7 @@ impl World {
             waves,
             bed: self.sea_bed.clone(),
             time: self.time(),
-            turns: surf_phase.rem_euclid(Sea::WAVES_PER_SET),
+            surf_phase: surf_phase.rem_euclid(Sea::WAVES_PER_SET),
         })
     }
 }

@@ -1,6 +1,6 @@
 //! The parts of the world that a saved game stores: its clocks, its weather and its characters.
 
-use cookhouse_formats::animation::Posture;
+use cookhouse_formats::animation::SkeletonPose;
 use cookhouse_settings::PlayerSettings;
 use glam::DAffine3;
 use serde::{Deserialize, Serialize};
@@ -12,8 +12,7 @@ use crate::outdoors::Climate;
 
 /// The world's clocks and its weather, as a saved game stores them.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[deprecated(note = "Memory -> SavedEnvironment")]
-pub struct Memory {
+pub struct SavedEnvironment {
     time: f64,
     #[serde(rename = "lead")]
     path_time_offset: f64,
@@ -24,14 +23,13 @@ pub struct Memory {
 
 /// A character's animation state, as a saved game stores it.
 #[derive(Clone, Serialize, Deserialize)]
-#[deprecated(note = "CharacterMemory -> SavedAnimationState")]
-pub struct CharacterMemory {
+pub struct SavedAnimationState {
     /// The names of the animator's states, which the indices in `state` refer to.
     #[serde(rename = "states")]
     state_names: Vec<String>,
     #[serde(rename = "actor")]
     state: CharacterState,
-    pose: Option<Posture>,
+    pose: Option<SkeletonPose>,
 }
 
 fn state_names(setup: &CharacterSetup) -> Vec<String> {
@@ -44,7 +42,7 @@ fn state_names(setup: &CharacterSetup) -> Vec<String> {
         .collect()
 }
 
-impl CharacterMemory {
+impl SavedAnimationState {
     /// Whether the character's animator and rig still match what was saved.
     fn is_valid_for(&self, setup: &CharacterSetup) -> bool {
         self.state_names == state_names(setup)
@@ -78,27 +76,25 @@ impl CharacterMemory {
 
 impl World {
     /// Saves the world's clocks and its weather.
-    #[deprecated(note = "memory -> save_environment")]
-    pub fn memory(&self) -> Memory {
-        Memory {
+    pub fn save_environment(&self) -> SavedEnvironment {
+        SavedEnvironment {
             time: self.time,
             path_time_offset: self.path_time_offset,
             climate: self.climate.clone(),
-            surf_phase: self.sea.as_ref().map_or(0.0, |sea| sea.turns),
+            surf_phase: self.sea.as_ref().map_or(0.0, |sea| sea.surf_phase),
         }
     }
 
     /// Restores the world's clocks and its weather. `settings` are the ones saved along with them.
-    #[deprecated(note = "recall -> restore_environment")]
-    pub fn recall(&mut self, saved: &Memory, settings: &PlayerSettings) {
-        self.show_last_step();
+    pub fn restore_environment(&mut self, saved: &SavedEnvironment, settings: &PlayerSettings) {
+        self.end_interpolation();
         self.time = saved.time;
         self.path_time_offset = saved.path_time_offset;
         self.climate = saved.climate.clone();
         self.update_path_nodes();
-        self.sea = self.sea_under(settings);
+        self.sea = self.current_sea(settings);
         if let Some(sea) = &mut self.sea {
-            sea.turns = saved.surf_phase;
+            sea.surf_phase = saved.surf_phase;
         }
         // Particles are not saved, so they carry on from where they are.
         for system in &mut self.particles {
@@ -107,11 +103,10 @@ impl World {
     }
 
     /// Saves a character's animation state. Returns `None` if the node is not a character's.
-    #[deprecated(note = "character_memory -> save_animation_state")]
-    pub fn character_memory(&self, node: NodeId) -> Option<CharacterMemory> {
+    pub fn save_animation_state(&self, node: NodeId) -> Option<SavedAnimationState> {
         let rig = self.animation.rig(node)?;
         let character = rig.character.as_ref()?;
-        Some(CharacterMemory {
+        Some(SavedAnimationState {
             state_names: state_names(&character.setup),
             state: character.state.clone(),
             pose: rig.pose.clone(),
@@ -120,8 +115,7 @@ impl World {
 
     /// Restores a character's animation state, or resets it if `saved` is `None`. If its animator
     /// or its rig has changed since, it keeps its parameters and starts the state of the same name.
-    #[deprecated(note = "recall_character -> restore_animation_state")]
-    pub fn recall_character(&mut self, node: NodeId, saved: Option<&CharacterMemory>) {
+    pub fn restore_animation_state(&mut self, node: NodeId, saved: Option<&SavedAnimationState>) {
         let to_world = self.to_world(node);
         let Some(rig) = self.animation.rig_mut(node) else {
             return;

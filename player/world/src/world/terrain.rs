@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cookhouse_formats::terrain::{LEVELS, Prop, Surface, TILE_CELLS};
+use cookhouse_formats::terrain::{LEVELS, Prop, TILE_CELLS, TerrainSurface};
 use glam::{DVec2, DVec3, IVec2, Vec3, Vec3Swizzles};
 
 use super::World;
@@ -17,13 +17,13 @@ const MAX_PROP_HEIGHT: f64 = 60.0;
 const BOUNDS_RADIUS_IN_TILES: f64 = 4.0;
 
 /// The side of a tile at the coarsest level of detail, in metres.
-fn coarsest_tile_size(surface: &Surface) -> f64 {
+fn coarsest_tile_size(surface: &TerrainSurface) -> f64 {
     surface.grid.cell * f64::from(TILE_CELLS << (LEVELS - 1))
 }
 
 impl World {
     /// Gives the scene's terrain its heights. Call it once, before anything is drawn.
-    pub fn with_surface(mut self, surface: Surface) -> Self {
+    pub fn with_surface(mut self, surface: TerrainSurface) -> Self {
         if let Some(terrain) = &self.scene.terrain {
             self.props = Props::new(&terrain.scatters, &surface.grid);
         }
@@ -37,7 +37,7 @@ impl World {
     }
 
     /// The terrain's heights, if the scene has a terrain.
-    pub fn surface(&self) -> Option<&Arc<Surface>> {
+    pub fn surface(&self) -> Option<&Arc<TerrainSurface>> {
         self.terrain_surface.as_ref()
     }
 
@@ -48,8 +48,7 @@ impl World {
 
     /// Sets the viewer's position, so that [`Self::bounds`] hold the nearby part of an endless
     /// terrain.
-    #[deprecated(note = "follow -> set_viewer_position")]
-    pub fn follow(&mut self, viewer: DVec3) {
+    pub fn set_viewer_position(&mut self, viewer: DVec3) {
         let Some(surface) = &self.terrain_surface else {
             return;
         };
@@ -82,9 +81,8 @@ impl World {
 
     /// The box that the default camera frames. It is the [`Self::initial_bounds`], or their middle
     /// if the terrain is too large to be seen whole.
-    #[deprecated(note = "subject -> framing_bounds")]
-    pub fn subject(&self) -> Bounds {
-        let bounds = self.first_bounds();
+    pub fn framing_bounds(&self) -> Bounds {
+        let bounds = self.initial_bounds();
         let tile_size = self
             .terrain_surface
             .as_deref()
@@ -118,8 +116,7 @@ impl World {
 
     /// The side, in regions, of the square window in which one of the terrain's scatters is
     /// resident.
-    #[deprecated(note = "prop_window -> prop_window_side")]
-    pub fn prop_window(&self, scatter: usize) -> u32 {
+    pub fn prop_window_side(&self, scatter: usize) -> u32 {
         self.props.window_side(scatter)
     }
 

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use cookhouse_formats::proxy::Branch;
+use cookhouse_formats::proxy::BvhNode;
 use glam::Vec3;
 
 use super::probes::{Overlay, Pairing, Side, can_carry, close_reach, find_overlays, loose_reach};
@@ -92,7 +92,7 @@ pub(super) fn find(scene: &Scene, contacts: &mut [Contacts]) {
         }
     });
     let boxes: Vec<_> = covers.iter().map(|cover| cover.swept_box(scene)).collect();
-    let tree = Branch::tree(&boxes);
+    let tree = BvhNode::build(&boxes);
     scene.for_each_face(|base| {
         let Some(normal) = area_vector(base.corners).try_normalize() else {
             return;
@@ -110,7 +110,7 @@ pub(super) fn find(scene: &Scene, contacts: &mut [Contacts]) {
 fn nearest_covers<'a>(
     scene: &Scene,
     covers: &'a [OverlayFace],
-    tree: &[Branch],
+    tree: &[BvhNode],
     base: &Face,
     normal: Vec3,
 ) -> [Option<&'a OverlayFace>; 2] {

@@ -6,7 +6,7 @@
 
 use std::ops::ControlFlow;
 
-use cookhouse_formats::proxy::Branch;
+use cookhouse_formats::proxy::BvhNode;
 use glam::Vec3;
 
 use super::scene::{Face, Scene};
@@ -277,7 +277,7 @@ fn classify(scene: &Scene, probes: &[Probe], side: Side) -> Option<Overlay> {
 pub(super) fn find_overlays(scene: &Scene) -> Vec<[Option<Overlay>; 2]> {
     let mut probes = place_probes(scene);
     let boxes: Vec<_> = probes.iter().map(|probe| probe.bounds(scene)).collect();
-    let tree = Branch::tree(&boxes);
+    let tree = BvhNode::build(&boxes);
     let mut spare_tests = probes.len() * SPARE_TESTS_PER_PROBE;
     scene.for_each_face(|face| {
         let mut tests = 0;

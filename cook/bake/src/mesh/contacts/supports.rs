@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use cookhouse_formats::proxy::Branch;
+use cookhouse_formats::proxy::BvhNode;
 
 use super::scene::Scene;
 use super::{Contacts, MAX_SEARCH_HITS};
@@ -34,7 +34,7 @@ pub(super) fn find(scene: &Scene, contacts: &mut [Contacts]) {
         let [min, max] = scene.bodies[body].bounds;
         [min - length(body), max + length(body)]
     };
-    let tree = Branch::tree(&small.iter().map(surroundings).collect::<Vec<_>>());
+    let tree = BvhNode::build(&small.iter().map(surroundings).collect::<Vec<_>>());
     scene.for_each_face(|face| {
         let node = scene.bodies[face.body].node;
         // A small component has its own precision.

@@ -7,7 +7,7 @@ pub(super) use tables::GraphTable;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
-use cookhouse_formats::text::unknown;
+use cookhouse_formats::text::unknown_name;
 use cookhouse_settings::toml_file::{Lines, TextError};
 
 use self::tables::{Input, Node};
@@ -82,7 +82,7 @@ fn flatten(table: &GraphTable, lines: &Lines) -> Result<Graph<Reference>, Fault>
     };
     let mut outputs = BTreeMap::new();
     for (&output, input) in &table.surface {
-        let (key, width) = output.form();
+        let (key, width) = output.name_and_width();
         let value = checker
             .input(input.get_ref())
             .and_then(|value| fit(value, width))
@@ -205,8 +205,8 @@ impl<'a> Checker<'a> {
         let Some((key, node)) = self.nodes.get_key_value(name) else {
             let node_names = self.nodes.keys().map(|key| key.get_ref().as_str());
             let known = node_names.chain(BUILTIN_INPUTS.map(|(name, _)| name));
-            let (name, width) = builtin.ok_or_else(|| unknown("node", name, known))?;
-            return self.add(Step::Given(name), width);
+            let (name, width) = builtin.ok_or_else(|| unknown_name("node", name, known))?;
+            return self.add(Step::Builtin(name), width);
         };
         if let Some(&value) = self.checked.get(name) {
             return Ok(value);

@@ -2,7 +2,8 @@
 //! reference.
 
 use cookhouse_formats::scene::Body;
-use cookhouse_formats::text::unknown;
+use cookhouse_formats::text::unknown_name;
+use cookhouse_math::random::SplitMix64;
 use cookhouse_script::{Host, HostResult};
 use cookhouse_settings::{Settings, Value};
 use cookhouse_world::NodeId;
@@ -36,12 +37,10 @@ const MAX_FADE_SECONDS: f64 = 60.0;
 
 /// Draws a number from 0 to 1 with SplitMix64.
 fn split_mix(state: &mut u64) -> f64 {
-    *state = state.wrapping_add(0x9e37_79b9_7f4a_7c15);
-    let mut bits = *state;
-    bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    bits ^= bits >> 31;
-    (bits >> 11) as f64 / (1u64 << 53) as f64
+    let mut generator = SplitMix64::new(*state);
+    let number = generator.next_f64();
+    *state = generator.state;
+    number
 }
 
 /// Checks a slot's name, which becomes a file's name.
@@ -82,7 +81,7 @@ impl Host for ScriptHost {
         let fields = self.settings.fields();
         let Some(field) = fields.iter().find(|field| field.key == key) else {
             self.operations += suggestion_operations(key, fields.len() as u64);
-            return Err(unknown("setting", key, fields.iter().map(|field| field.key)).into());
+            return Err(unknown_name("setting", key, fields.iter().map(|field| field.key)).into());
         };
         Ok(match &field.value {
             Value::Flag(flag) => Dynamic::from(**flag),
@@ -209,7 +208,7 @@ impl Host for ScriptHost {
         let forward = self
             .world
             .to_world(node)
-            .transform_vector3(self.world.front_of(node));
+            .transform_vector3(self.world.model_forward(node));
         Ok(list(forward.normalize_or_zero()))
     }
 
@@ -232,7 +231,7 @@ impl Host for ScriptHost {
             angles.z,
         ));
         let before = self.world.to_world(node);
-        let (_, scale_shear) = Body::split(&before);
+        let (_, scale_shear) = Body::split_rotation(&before);
         let to_world = DAffine3 {
             matrix3: rotation * scale_shear,
             ..before

@@ -52,7 +52,7 @@ shared_struct! {
     struct Volumes in volume_trace as volumes_match_their_shader {
         anchor: Vec3,
         count: u32,
-        list: [ProbeVolume; Boxes::MOST_VOLUMES],
+        list: [ProbeVolume; Boxes::MAX_VOLUMES],
     }
 }
 
@@ -75,14 +75,14 @@ impl ActiveVolume {
                     to_world,
                 });
             }
-            first_probe += source.probes() as u32;
+            first_probe += source.probe_count() as u32;
         }
         active
     }
 
     /// Returns the box within which the volume's rays can hit something.
     fn region(&self) -> Bounds {
-        let bounds = Bounds::placed([Vec3::NEG_ONE, Vec3::ONE], &self.to_world);
+        let bounds = Bounds::from_local([Vec3::NEG_ONE, Vec3::ONE], &self.to_world);
         let reach = MIN_RAY_REACH.max(2.0 * bounds.radius());
         Bounds {
             min: bounds.min - reach,
@@ -207,7 +207,7 @@ impl Effect for ProbeVolumes {
             .boxes
             .volumes
             .iter()
-            .map(scene::ProbeVolume::probes)
+            .map(scene::ProbeVolume::probe_count)
             .sum();
         if count == 0 {
             return Ok(None);
@@ -279,7 +279,7 @@ impl Effect for ProbeVolumes {
         };
         let probe_counts: Vec<_> = active
             .iter()
-            .map(|volume| volume.source.probes() as u32)
+            .map(|volume| volume.source.probe_count() as u32)
             .collect();
         self.schedule.observe_lights(lights);
         self.schedule
@@ -329,7 +329,7 @@ fn probes_and_rays_have_their_shaders_sizes() {
         [
             size_of::<Probe>(),
             size_of::<ProbeRay>(),
-            size_of::<cookhouse_formats::proxy::Branch>()
+            size_of::<cookhouse_formats::proxy::BvhNode>()
         ]
     );
 }

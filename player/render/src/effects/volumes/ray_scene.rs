@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use cookhouse_formats::FormatError;
 use cookhouse_formats::pack::Pack;
-use cookhouse_formats::proxy::Branch;
+use cookhouse_formats::proxy::BvhNode;
 use cookhouse_formats::scene::{AlphaMode, Material};
 use cookhouse_shaders::shared;
 use cookhouse_world::{Bounds, World};
@@ -148,15 +148,15 @@ impl RayScene {
     /// its proxy's shape.
     fn bounds(&self, world: &World, index: u32) -> Option<Bounds> {
         let (used, to_world) = world.instance(index);
-        let bounds = Bounds::placed(self.proxies[used.mesh as usize].1?, to_world);
+        let bounds = Bounds::from_local(self.proxies[used.mesh as usize].1?, to_world);
         let is_near = self
             .regions
             .iter()
             .any(|region| (bounds.min.cmple(region.max) & bounds.max.cmpge(region.min)).all());
         let is_traceable = || {
             used.is_finest()
-                && !world.hides(index)
-                && world.posed(index).is_none()
+                && !world.is_instance_hidden(index)
+                && world.mesh_pose(index).is_none()
                 && to_world.inverse().is_finite()
         };
         (is_near && is_traceable()).then_some(bounds)
@@ -226,7 +226,7 @@ impl RayScene {
                 ));
             }
         }
-        let tree = Branch::tree(&boxes);
+        let tree = BvhNode::build(&boxes);
         self.branches = tree.len() as u32;
         self.instance_tables = Some(InstanceTables {
             tree: gpu.table("boxes", &tree)?,

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use cookhouse_formats::FileError;
-use cookhouse_formats::proxy::{Facet, Proxy};
+use cookhouse_formats::proxy::{Proxy, ProxyTriangle};
 use cookhouse_world::{Bounds, World};
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 
@@ -59,7 +59,7 @@ pub(super) fn terrain_proxy(
                 .extend(255.0)
                 .to_array()
                 .map(|code| code as u8);
-            facets.extend([[*a, *b, *c], [*a, *c, *d]].map(|corners| Facet {
+            facets.extend([[*a, *b, *c], [*a, *c, *d]].map(|corners| ProxyTriangle {
                 corners,
                 part: 0,
                 color,

@@ -63,7 +63,7 @@ pub(crate) struct Air {
 }
 
 fn bounds_of_fog(fog: &FogVolume, to_world: &DAffine3) -> Bounds {
-    Bounds::placed([-fog.size / 2.0, fog.size / 2.0], to_world)
+    Bounds::from_local([-fog.size / 2.0, fog.size / 2.0], to_world)
 }
 
 /// Returns how far the fog's froxels reach when the settings do not say.
@@ -76,16 +76,16 @@ fn automatic_fog_distance(conditions: &FrameConditions) -> f64 {
         return MAX_FOG_DISTANCE;
     }
     let mut boxes: Vec<_> = world
-        .fogs()
+        .fog_volumes()
         .map(|(fog, to_world)| bounds_of_fog(fog, &to_world))
         .collect();
     if has_global_fog {
-        boxes.push(world.first_bounds());
+        boxes.push(world.initial_bounds());
     }
     let foggy = boxes
         .into_iter()
-        .reduce(Bounds::join)
-        .unwrap_or(world.first_bounds());
+        .reduce(Bounds::union)
+        .unwrap_or(world.initial_bounds());
     let farthest = conditions.eye.distance(foggy.center()) + foggy.radius();
     // Rounding up to half an octave makes the slices move only now and then.
     let rounded = ((farthest.log2() * 2.0).ceil() / 2.0).exp2();
@@ -95,7 +95,7 @@ fn automatic_fog_distance(conditions: &FrameConditions) -> f64 {
 /// Returns the local fog volumes that are in view, nearest first.
 fn volumes_in(world: &World, render_view: &RenderView) -> Vec<Volume> {
     let mut visible = Vec::new();
-    for (fog, to_world) in world.fogs() {
+    for (fog, to_world) in world.fog_volumes() {
         let bounds = bounds_of_fog(fog, &to_world);
         let to_box = (to_world * DAffine3::from_scale(fog.size.as_dvec3() / 2.0)).inverse();
         let to_box =
@@ -122,7 +122,7 @@ impl Air {
         Ok(Self {
             aerial_slicing: gpu.uniform("slicing", &AERIAL_SLICING),
             fog_slicing: gpu.uniform("slicing", &AERIAL_SLICING),
-            volumes: gpu.array::<Volume>("fog volumes", world.fogs().count())?,
+            volumes: gpu.array::<Volume>("fog volumes", world.fog_volumes().count())?,
             fog: None,
         })
     }
@@ -137,7 +137,7 @@ impl Air {
         let world = conditions.world;
         let weather = conditions.outdoors.weather;
         let fog_settings = &settings.fog;
-        if !(weather.fog_density > 0.0 || world.fogs().next().is_some()) {
+        if !(weather.fog_density > 0.0 || world.fog_volumes().next().is_some()) {
             self.fog = None;
             return;
         }

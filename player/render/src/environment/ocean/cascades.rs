@@ -114,15 +114,21 @@ impl Cascades {
         waves: &Waves,
         surface: OceanSurface,
     ) -> Result<Self, RenderError> {
-        let texels = (waves.side * waves.side) as usize;
+        let texels = (waves.resolution * waves.resolution) as usize;
         let is_spectral = surface == OceanSurface::Spectral;
         let transform_bytes = if is_spectral { 3 * texels * 16 } else { 16 };
         Ok(Self {
             is_spectral,
-            maps: [(); 2]
-                .map(|()| gpu.array_with_mips("sea", waves.side, LAYERS, waves.side.ilog2() - 1)),
+            maps: [(); 2].map(|()| {
+                gpu.array_with_mips(
+                    "sea",
+                    waves.resolution,
+                    LAYERS,
+                    waves.resolution.ilog2() - 1,
+                )
+            }),
             spectrum: gpu.uniform("spectrum", &Spectrum::default()),
-            spectrum_table: gpu.array::<u8>("table", Waves::ROWS * 16)?,
+            spectrum_table: gpu.array::<u8>("table", Waves::TABLE_ROWS * 16)?,
             trochoids: gpu.array::<Trochoid>("trochoids", MAX_TROCHOIDS)?,
             amplitudes: gpu.array::<u8>("amplitudes", transform_bytes)?,
             foam: gpu.array::<u8>("foam", 3 * texels * 4)?,
@@ -144,10 +150,10 @@ impl Cascades {
         let summed_waves = if self.is_spectral {
             &[]
         } else {
-            waves.summed()
+            waves.gerstner_waves()
         };
         let row = |wave: &cookhouse_world::Wave| Trochoid {
-            turns: wave.turns,
+            turns: wave.spatial_frequency,
             amplitude: wave.amplitude,
             phase: wave.phase,
             harmonic: wave.harmonic,
@@ -157,13 +163,13 @@ impl Cascades {
             headings: bytemuck::cast(waves.headings()),
             bands: Waves::bands().into(),
             seed,
-            cycle: Waves::LOOP as f32,
+            cycle: Waves::LOOP_SECONDS as f32,
             corrections: waves.corrections,
             starts: [0, 1, 2, 3]
                 .map(|cascade| summed_waves.partition_point(|wave| wave.cascade < cascade) as u32),
         };
         gpu.write(&self.spectrum, 0, &[spectrum]);
-        gpu.write(&self.spectrum_table, 0, &waves.table);
+        gpu.write(&self.spectrum_table, 0, &waves.spectrum_table);
         gpu.write(
             &self.trochoids,
             0,
@@ -229,7 +235,7 @@ impl Cascades {
                 _end: [0; 3],
             };
             let time = sea.time - span * (1.0 - f64::from(index + 1) / count);
-            self.steps.push((Waves::clock(time), step));
+            self.steps.push((Waves::loop_phase(time), step));
         }
         self.maps.swap(0, 1);
     }

@@ -75,10 +75,10 @@ impl Ocean {
             grid_rows: gpu.buffer("sea grid", 32, BufferUsages::STORAGE),
             grid_vertices: gpu.buffer("sea grid", 32, BufferUsages::STORAGE),
             projection: Projection {
-                clocks: [Waves::clock(sea.time); 2],
+                clocks: [Waves::loop_phase(sea.time); 2],
                 ..Projection::default()
             },
-            turns: sea.turns as f32,
+            turns: sea.surf_phase as f32,
             waterline: Waterline::Below,
             slicing: Slicing::default(),
             slicing_uniform: gpu.uniform("slicing", &Slicing::default()),
@@ -105,7 +105,7 @@ impl Ocean {
             _ => Self::new(gpu, sea, settings.surface)?,
         };
         let world = conditions.world;
-        let reach = f64::from(sea.reach());
+        let reach = f64::from(sea.max_displacement());
         let is_empty = world.instances().next().is_none() && world.surface().is_none();
         ocean.waterline = conditions.waterline;
         ocean.reaches_surfaces = !is_empty && world.bounds().min.y < sea.level + reach;
@@ -140,8 +140,8 @@ impl Ocean {
             ahead: ahead.as_vec2(),
             columns,
             rows: rows.len() as u32,
-            clocks: [Waves::clock(sea.time), ocean.projection.clocks[0]],
-            previous_surf_phase: std::mem::replace(&mut ocean.turns, sea.turns as f32),
+            clocks: [Waves::loop_phase(sea.time), ocean.projection.clocks[0]],
+            previous_surf_phase: std::mem::replace(&mut ocean.turns, sea.surf_phase as f32),
             waves: ocean.cascades.trochoid_count,
         };
         // At this distance, the clearest colour channel passes a thousandth of its light.

@@ -60,11 +60,12 @@ impl Sea {
                 .extend(0.0)
         };
         Self {
-            origin: (eye.xz() - (eye.xz() / Waves::REPEAT).round() * Waves::REPEAT).as_vec2(),
+            origin: (eye.xz() - (eye.xz() / Waves::REPEAT_METRES).round() * Waves::REPEAT_METRES)
+                .as_vec2(),
             level: (sea.level - eye.y) as f32,
-            max_crest_height: sea.reach(),
-            texel_sizes: Waves::TEXELS.into(),
-            side: waves.side as f32,
+            max_crest_height: sea.max_displacement(),
+            texel_sizes: Waves::TEXEL_SIZES.into(),
+            side: waves.resolution as f32,
             heights: waves.heights.into(),
             height: waves.significant_height(),
             absorption: absorption(settings),
@@ -82,7 +83,7 @@ impl Sea {
             choppiness: waves.choppiness(),
             surf_height: sea.surf_height(),
             period: waves.period,
-            surf_phase: sea.turns as f32,
+            surf_phase: sea.surf_phase as f32,
             half_life: settings.foam_half_life,
             whitecaps: whitecaps(waves, settings),
             _gap: [0; 3],

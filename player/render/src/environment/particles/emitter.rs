@@ -2,7 +2,7 @@
 
 use cookhouse_formats::scene::ParticleBackend;
 use cookhouse_shaders::{particle_draw, particle_simulate};
-use cookhouse_world::{ParticleStep, Particles};
+use cookhouse_world::{ParticleStep, ParticleSystem};
 use glam::{Mat4, UVec3, Vec2, Vec3, Vec4};
 
 use super::modules::pack_modules;
@@ -82,9 +82,9 @@ impl Step {
             moved: step.moved,
             time: step.time,
             wind: step.wind,
-            serial: step.serial,
-            first_slot: step.place,
-            spawn_count: step.born,
+            serial: step.first_serial,
+            first_slot: step.first_slot,
+            spawn_count: step.spawn_count,
             _end: [0; 2],
         }
     }
@@ -120,7 +120,7 @@ pub(crate) struct Emitter {
 }
 
 impl Emitter {
-    pub(crate) fn new(gpu: &Gpu, source: &Particles) -> Result<Self, RenderError> {
+    pub(crate) fn new(gpu: &Gpu, source: &ParticleSystem) -> Result<Self, RenderError> {
         let emitter = &source.emitter;
         let (modules, ends) = pack_modules(emitter, source.origin);
         let key = |index: u32| {
@@ -147,7 +147,7 @@ impl Emitter {
                 "keys over a life",
                 &(0..LIFE_KEYS).map(key).collect::<Vec<_>>(),
             )?,
-            steps: gpu.array::<Step>("steps of particles", source.most_steps())?,
+            steps: gpu.array::<Step>("steps of particles", source.max_steps())?,
             terrain: gpu.table("heights under particles", &source.terrain)?,
             replay: Replay {
                 capacity,
@@ -170,7 +170,12 @@ impl Emitter {
     }
 
     /// Uploads the particles, or the steps that they have yet to take.
-    pub(crate) fn update(&mut self, gpu: &Gpu, source: &Particles, conditions: &FrameConditions) {
+    pub(crate) fn update(
+        &mut self,
+        gpu: &Gpu,
+        source: &ParticleSystem,
+        conditions: &FrameConditions,
+    ) {
         let new_step_count = source.steps_taken - self.steps_taken;
         self.steps_taken = source.steps_taken;
         let new_steps = source
@@ -184,11 +189,14 @@ impl Emitter {
             let rows: Vec<_> = source.particles.iter().map(Particle::new).collect();
             gpu.write(&self.particles, 0, &rows);
         }
-        let oldest = source.steps.back().map_or(0, |last| last.place + last.born);
+        let oldest = source
+            .steps
+            .back()
+            .map_or(0, |last| last.first_slot + last.spawn_count);
         let origin = (source.origin - conditions.eye).as_vec3();
         self.appearance = ParticleAppearance {
             origin,
-            extrapolation: source.lead,
+            extrapolation: source.seconds_since_step,
             render_scale: conditions.render_scale,
             oldest,
             ..self.appearance

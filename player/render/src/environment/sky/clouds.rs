@@ -1,8 +1,9 @@
 //! The clouds' uniforms and textures. See the shaders in `clouds/`.
 
+use cookhouse_math::curve::cubic_ease;
 use cookhouse_settings::{CloudMode, PlayerSettings};
 use cookhouse_shaders::shared;
-use cookhouse_world::{Daylight, Heavens};
+use cookhouse_world::{CelestialBodies, Daylight};
 use glam::{DVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
 
 use crate::device::gpu::{Bindable, Gpu, bind_sampler, bind_view};
@@ -77,10 +78,10 @@ impl Clouds {
             conditions.eye.y - f64::from(weather.cloud_height),
         );
         let on_dome = to_cloud_space(DVec2::ZERO, -f64::from(weather.cloud_height.max(100.0)));
-        let heavens = outdoors.heavens;
+        let heavens = outdoors.celestial;
         let coverage = weather.coverage.clamp(2e-4, 0.9995);
         let (to_body, lux) = if heavens.to_sun.y > LAST_GLOW {
-            (heavens.to_sun, Heavens::SUN_LUX)
+            (heavens.to_sun, CelestialBodies::SUN_LUX)
         } else {
             (heavens.to_moon, heavens.moon_lux)
         };
@@ -107,7 +108,7 @@ impl Clouds {
             fluffiness: weather.fluffiness,
             lightning: offset.extend(conditions.flash_lux() / unit),
             flash_seed,
-            overcast: closure * closure * (3.0 - 2.0 * closure),
+            overcast: cubic_ease(closure),
             cirrus: weather.cirrus,
             contrails: clouds.contrails,
             seconds: conditions.seconds(),

@@ -4,9 +4,10 @@ use std::f32::consts::PI;
 
 use bytemuck::bytes_of;
 use cookhouse_math::color::luminance;
+use cookhouse_math::curve::cubic_ease;
 use cookhouse_settings::{CloudMode, PlayerSettings, SkyModel};
 use cookhouse_shaders::{Switch, SwitchSet, shared};
-use cookhouse_world::{Daylight, Heavens};
+use cookhouse_world::{CelestialBodies, Daylight};
 use glam::{Mat3A, Vec2, Vec3, Vec4};
 
 use super::clouds::Clouds;
@@ -95,7 +96,7 @@ impl PartialEq for SkyState {
 
 impl Sky {
     fn new(conditions: &FrameConditions, daylight: &Daylight, settings: &PlayerSettings) -> Self {
-        let heavens = conditions.outdoors.heavens;
+        let heavens = conditions.outdoors.celestial;
         let weather = conditions.outdoors.weather;
 
         // Radiance is stored in this unit, so that night and day both fit in half floats.
@@ -111,15 +112,15 @@ impl Sky {
             Vec3::from(settings.sky.ground).lerp(Vec3::splat(SNOWY_LAND), weather.snow_cover);
         Self {
             bodies: [
-                heavens.to_sun.extend(Heavens::SUN_LUX / unit),
+                heavens.to_sun.extend(CelestialBodies::SUN_LUX / unit),
                 heavens.to_moon.extend(heavens.moon_lux / unit),
             ],
             ground_radiance: land_albedo * at_ground.on_ground() / (PI * unit),
             unit,
             ground_albedo: land_albedo,
             aerosol_depth: weather.haze,
-            cloud_radiance: at_ground.deck / unit,
-            cloud_transmittance: at_ground.cloud_shade,
+            cloud_radiance: at_ground.cloud_radiance / unit,
+            cloud_transmittance: at_ground.cloud_transmittance,
             zenith: zenith * gradient_scale / unit,
             altitude: kilometres(conditions.eye.y as f32).clamp(ALTITUDES[0], ALTITUDES[1]),
             horizon: horizon * gradient_scale / unit,
@@ -138,7 +139,7 @@ impl Sky {
 
 impl Space {
     fn new(conditions: &FrameConditions, unit: f32, settings: &PlayerSettings) -> Self {
-        let heavens = conditions.outdoors.heavens;
+        let heavens = conditions.outdoors.celestial;
         let PlayerSettings {
             stars,
             nebula,
@@ -148,11 +149,11 @@ impl Space {
         } = settings;
         // Civil twilight lasts until the sun is 6 degrees down.
         let dusk = (heavens.to_sun.y / -6f32.to_radians().sin()).clamp(0.0, 1.0);
-        let night = dusk * dusk * (3.0 - 2.0 * dusk);
-        let radii = Vec2::new(settings.sky.sun_size, moon.size) * Heavens::DISC_RADIUS;
+        let night = cubic_ease(dusk);
+        let radii = Vec2::new(settings.sky.sun_size, moon.size) * CelestialBodies::DISC_RADIUS;
         let faces = Vec2::new(
-            Heavens::SUN_LUX,
-            heavens.moon_lux / heavens.moon_share.max(1e-9),
+            CelestialBodies::SUN_LUX,
+            heavens.moon_lux / heavens.moon_phase_brightness.max(1e-9),
         ) / (PI * radii * radii);
         let limits = [settings.sky.sun_limit, moon.face_limit];
         let limits = limits.map(|limit| {
@@ -204,7 +205,7 @@ impl SkyState {
     ) -> Self {
         let sky = Sky::new(conditions, daylight, settings);
         let weather = conditions.outdoors.weather;
-        let is_dark = conditions.outdoors.heavens.to_sun.y < 0.0;
+        let is_dark = conditions.outdoors.celestial.to_sun.y < 0.0;
         let has_clouds = settings.clouds.mode != CloudMode::None;
         let switches = SwitchSet::enabled([
             (Switch::Skybox, settings.sky.model == SkyModel::Skybox),

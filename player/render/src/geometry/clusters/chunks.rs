@@ -8,7 +8,7 @@ use std::ops::Range;
 use cookhouse_formats::mesh::Mesh;
 use cookhouse_formats::pack::Artefact;
 use cookhouse_formats::scene::{Material, MeshUse};
-use cookhouse_stream::WholeMesh;
+use cookhouse_stream::DeformablePages;
 use cookhouse_world::{Bounds, World};
 
 use super::lists::{DrawItem, ListSizes};
@@ -97,7 +97,7 @@ impl MeshSize {
     }
 
     /// Widens the size to cover each level from which the mesh is drawn once it is posed.
-    fn including_posed(mut self, posed: &WholeMesh) -> Self {
+    fn including_posed(mut self, posed: &DeformablePages) -> Self {
         for level in &posed.levels {
             let clusters = level.parts.len() as u64;
             let triangles = u64::from(level.triangles);
@@ -144,7 +144,7 @@ fn bounds_of(items: &[DrawItem], bounds: &[Bounds]) -> Bounds {
     items
         .iter()
         .map(|item| bounds[item.instance as usize])
-        .reduce(Bounds::join)
+        .reduce(Bounds::union)
         .expect("a chunk has an item")
 }
 
@@ -167,7 +167,7 @@ impl Chunks {
     pub(super) fn new(
         world: &World,
         meshes: &[(Mesh, Artefact)],
-        deformable_meshes: &[WholeMesh],
+        deformable_meshes: &[DeformablePages],
         bounds: &[Bounds],
     ) -> Self {
         let mesh_sizes: Vec<_> = meshes.iter().map(|(mesh, _)| MeshSize::of(mesh)).collect();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use cookhouse_formats::mesh::Mesh;
 use cookhouse_formats::pack::Artefact;
 use cookhouse_stream::layout::{self, ABSENT, HEADER_WORDS};
-use cookhouse_stream::{Change, GeometryStream, PageId, WholeMesh};
+use cookhouse_stream::{DeformablePages, GeometryStream, PageChange, PageId};
 
 use crate::device::gpu::{Gpu, mebibytes};
 use crate::error::RenderError;
@@ -25,8 +25,8 @@ pub(crate) struct Residency {
 /// `loads` are the pages of the streamed meshes' roots, and then of the deformable meshes' levels.
 fn root_triangles(
     meshes: &[(Mesh, Artefact)],
-    deformable_meshes: &[WholeMesh],
-    loads: &[Change],
+    deformable_meshes: &[DeformablePages],
+    loads: &[PageChange],
 ) -> Vec<[u32; 2]> {
     let mut parts: Vec<Vec<[u32; 2]>> = Vec::new();
     let mut loads = loads.iter();
@@ -34,7 +34,7 @@ fn root_triangles(
         let first_part = parts.len();
         parts.resize(first_part + part_count as usize, Vec::new());
         for (clusters, load) in clusters_by_page.into_iter().zip(&mut loads) {
-            if let Change::Load { address, words, .. } = load {
+            if let PageChange::Load { address, words, .. } = load {
                 for layout::PageTriangle {
                     part,
                     header,
@@ -72,7 +72,7 @@ impl Residency {
     pub(super) fn new(
         gpu: &Gpu,
         meshes: &Arc<[(Mesh, Artefact)]>,
-        deformable_meshes: &[WholeMesh],
+        deformable_meshes: &[DeformablePages],
         budget_mb: f32,
     ) -> Result<Self, RenderError> {
         let levels = || deformable_meshes.iter().flat_map(|mesh| &mesh.levels);
@@ -83,7 +83,7 @@ impl Residency {
         let mut changes = stream.take_changes();
         let mut pool_words = stream.pool_bytes() as usize / 4;
         for (page, level) in (stream.page_count() as u32..).zip(levels()) {
-            changes.push(Change::Load {
+            changes.push(PageChange::Load {
                 page: PageId(page),
                 address: pool_words as u32,
                 words: level.words.clone(),
@@ -117,11 +117,11 @@ impl Residency {
         self.upload(gpu, changes)
     }
 
-    fn upload(&mut self, gpu: &Gpu, changes: Vec<Change>) -> bool {
+    fn upload(&mut self, gpu: &Gpu, changes: Vec<PageChange>) -> bool {
         let mut changed = Vec::new();
         for change in changes {
             let (PageId(page), address) = match change {
-                Change::Load {
+                PageChange::Load {
                     page,
                     address,
                     words,
@@ -129,7 +129,7 @@ impl Residency {
                     gpu.write(&self.pool, address, &words);
                     (page, address)
                 }
-                Change::Evict(page) => (page, ABSENT),
+                PageChange::Evict(page) => (page, ABSENT),
             };
             self.addresses[page as usize] = address;
             changed.push(page);

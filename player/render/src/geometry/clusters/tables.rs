@@ -4,7 +4,7 @@ use cookhouse_formats::limits;
 use cookhouse_formats::mesh::{self as format, LEAF_CLUSTERS};
 use cookhouse_formats::pack::Artefact;
 use cookhouse_stream::layout::{ABSENT, VertexLayout};
-use cookhouse_stream::{WholeLevel, WholeMesh, center_and_reach};
+use cookhouse_stream::{DeformableLevel, DeformablePages, center_and_half_extents};
 use glam::Vec3;
 
 use crate::device::gpu::Gpu;
@@ -68,7 +68,7 @@ impl HierarchyNode {
             ..
         } = *node;
 
-        let (box_center, box_reach) = center_and_reach(node.bounds);
+        let (box_center, box_reach) = center_and_half_extents(node.bounds);
         let members = u32::MAX >> (u32::BITS - member_count);
         Self {
             center,
@@ -111,7 +111,11 @@ const MAX_CHILDREN: usize = 16;
 /// Appends a tree over one level of a deformable mesh, with its top last. The level is the root
 /// group `group`. The nodes have no bounds, and serve only to spread the clusters over threads.
 /// Returns how many ranks lie below the top.
-fn append_level_hierarchy(level: &WholeLevel, group: u32, nodes: &mut Vec<HierarchyNode>) -> u32 {
+fn append_level_hierarchy(
+    level: &DeformableLevel,
+    group: u32,
+    nodes: &mut Vec<HierarchyNode>,
+) -> u32 {
     let unbounded_node = |first, members: usize, first_cluster, part_mask| {
         let members = u32::MAX
             .checked_shr(u32::BITS - members as u32)
@@ -200,7 +204,7 @@ impl MeshTables {
     pub(super) fn new(
         gpu: &Gpu,
         cooked: &[(format::Mesh, Artefact)],
-        deformable_meshes: &[WholeMesh],
+        deformable_meshes: &[DeformablePages],
     ) -> Result<Self, RenderError> {
         let mut meshes = Vec::new();
         let mut groups = Vec::new();

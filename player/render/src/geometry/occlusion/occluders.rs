@@ -120,7 +120,7 @@ impl Occluders {
         let mut visible = Vec::new();
         for (occluder, to_world) in world.occluders() {
             let shape = &self.shapes[&mesh_of(occluder)];
-            let bounds = Bounds::placed(shape.bounds, &to_world);
+            let bounds = Bounds::from_local(shape.bounds, &to_world);
             if render_view.contains(&bounds) {
                 visible.push((render_view.distance(&bounds), to_world, &shape.triangles));
             }

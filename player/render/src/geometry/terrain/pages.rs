@@ -8,7 +8,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use cookhouse_formats::terrain::{Grid, LEVELS, TILE_CELLS, TileId, each_of};
+use cookhouse_formats::terrain::{Grid, LEVELS, TILE_CELLS, TileId, points_in_rect};
 use cookhouse_settings::{TerrainCache, TerrainSettings};
 use cookhouse_shaders::{shared, terrain_feedback, terrain_page};
 use cookhouse_world::{Bounds, Viewpoint};
@@ -184,7 +184,7 @@ impl Pages {
 
     /// Every page of windows that start at `window_origins`, in the table's order.
     fn entries<'a>(&self, window_origins: &'a [I64Vec2]) -> impl Iterator<Item = PageId> + use<'a> {
-        let square = each_of([IVec2::ZERO, IVec2::splat(self.window - 1)]);
+        let square = points_in_rect([IVec2::ZERO, IVec2::splat(self.window - 1)]);
         (0..).zip(window_origins).flat_map(move |(level, first)| {
             square
                 .clone()
@@ -240,7 +240,7 @@ impl Pages {
             let first = (eye / self.cells_per_page(level) - f64::from(pages_per_side) / 2.0)
                 .round()
                 .as_i64vec2();
-            each_of([IVec2::ZERO, IVec2::splat(pages_per_side - 1)])
+            points_in_rect([IVec2::ZERO, IVec2::splat(pages_per_side - 1)])
                 .map(move |offset| PageId::new(level, first + offset.as_i64vec2()))
         };
         (0..self.levels()).rev().flat_map(around).collect()

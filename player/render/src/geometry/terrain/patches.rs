@@ -1,6 +1,6 @@
 //! The buffers that hold the selected patches, and the one grid that all patches are instances of.
 
-use cookhouse_formats::terrain::{LEVELS, PATCH_CELLS, each_of};
+use cookhouse_formats::terrain::{LEVELS, PATCH_CELLS, points_in_rect};
 use cookhouse_shaders::terrain_select;
 use glam::IVec2;
 use wgpu::BufferUsages;
@@ -42,7 +42,7 @@ fn grid_indices() -> Vec<u16> {
     let last = PATCH_CELLS + 1;
     let side = PATCH_CELLS + 3;
     let cells =
-        each_of([IVec2::ZERO, IVec2::splat(last)]).filter(|cell| cell % last != IVec2::ZERO);
+        points_in_rect([IVec2::ZERO, IVec2::splat(last)]).filter(|cell| cell % last != IVec2::ZERO);
     cells
         .flat_map(|cell| {
             [0, side, side + 1, 0, side + 1, 1]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use cookhouse_formats::FileError;
 use cookhouse_formats::pack::Pack;
-use cookhouse_formats::terrain::{LEVELS, PATCH_CELLS, Surface};
+use cookhouse_formats::terrain::{LEVELS, PATCH_CELLS, TerrainSurface};
 use cookhouse_settings::{PlayerSettings, TerrainSettings};
 use cookhouse_shaders::shared;
 use cookhouse_world::World;
@@ -84,7 +84,7 @@ pub(super) struct Stores {
 impl Stores {
     fn new(
         gpu: &Gpu,
-        surface: &Arc<Surface>,
+        surface: &Arc<TerrainSurface>,
         settings: &TerrainSettings,
     ) -> Result<Self, RenderError> {
         let patches = Patches::new(gpu, settings.window)?;
@@ -101,7 +101,7 @@ impl Stores {
 }
 
 pub(crate) struct Terrain {
-    surface: Arc<Surface>,
+    surface: Arc<TerrainSurface>,
     uniform: wgpu::Buffer,
     layers: Layers,
     pub(super) stores: Stores,
@@ -160,7 +160,7 @@ impl Terrain {
         let eye = render_view.viewpoint.position;
         let Stores { tiles, pages, .. } = &mut self.stores;
         let eye_in_cells = grid.locate(eye.xz());
-        let [first, last] = grid.span(0);
+        let [first, last] = grid.sample_range(0);
         let changed = tiles.update(gpu, eye_in_cells, still_sample.is_some());
         let anchor = eye_in_cells.floor().as_ivec2().clamp(first, last);
         let anchor_position = grid.position(anchor.as_dvec2()).extend(eye.y).xzy();
@@ -178,7 +178,7 @@ impl Terrain {
             .as_vec2()
             .max(Vec2::ZERO);
         let windows = &tiles.stream.windows;
-        let partial_windows = windows.iter().take_while(|window| !window.holds_all());
+        let partial_windows = windows.iter().take_while(|window| !window.covers_world());
         let noise_origin = anchor_position.xz().rem_euclid(DVec2::splat(NOISE_PERIOD));
         let landscape = TerrainUniform {
             anchor_high,
@@ -268,7 +268,7 @@ impl Terrain {
         let grid = self.surface.grid;
         let Stores { tiles, pages, .. } = &self.stores;
         let nodes = |level| {
-            (grid.squares(level, PATCH_CELLS)[1] + 1)
+            (grid.block_range(level, PATCH_CELLS)[1] + 1)
                 .as_u64vec2()
                 .element_product()
         };

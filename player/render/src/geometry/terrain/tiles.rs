@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use cookhouse_formats::terrain::{LEVELS, Patch, Surface, TILE_CELLS, Tile, TileId};
+use cookhouse_formats::terrain::{LEVELS, Patch, TILE_CELLS, TerrainSurface, Tile, TileId};
 use cookhouse_shaders::{shared, terrain_select};
-use cookhouse_stream::{Arrival, StreamError, Window, Windows};
+use cookhouse_stream::{SlotUpdate, StreamError, TileStream, TileWindow};
 use glam::{DVec2, IVec2};
 use half::f16;
 use wgpu::TextureFormat;
@@ -39,12 +39,12 @@ pub(super) struct TileTexels {
     weights: Vec<Vec<[u8; 4]>>,
 }
 
-fn weight_texture_count(surface: &Surface) -> u32 {
+fn weight_texture_count(surface: &TerrainSurface) -> u32 {
     (surface.layers as u32 + 1).div_ceil(4)
 }
 
 impl TileTexels {
-    fn of(surface: &Surface, id: TileId, tile: &Tile) -> Self {
+    fn of(surface: &TerrainSurface, id: TileId, tile: &Tile) -> Self {
         let area = Tile::SIDE * Tile::SIDE;
         let group = |planes: &[u8]| {
             (0..area)
@@ -87,7 +87,7 @@ impl TileState {
 }
 
 pub(super) struct Tiles {
-    pub(super) stream: Windows<TileTexels>,
+    pub(super) stream: TileStream<TileTexels>,
     slots: Vec<TileState>,
     slot_table: wgpu::Buffer,
     patch_table: wgpu::Buffer,
@@ -98,12 +98,16 @@ pub(super) struct Tiles {
 }
 
 impl Tiles {
-    pub(super) fn new(gpu: &Gpu, surface: &Arc<Surface>, side: u32) -> Result<Self, RenderError> {
+    pub(super) fn new(
+        gpu: &Gpu,
+        surface: &Arc<TerrainSurface>,
+        side: u32,
+    ) -> Result<Self, RenderError> {
         let count = (LEVELS * side * side) as usize;
         let texels = side * Tile::SIDE as u32;
         let layers = LEVELS * weight_texture_count(surface);
         let windows = (0..LEVELS)
-            .map(|level| Window::new(side, surface.grid.squares(level, TILE_CELLS)))
+            .map(|level| TileWindow::new(side, surface.grid.block_range(level, TILE_CELLS)))
             .collect();
         let surface = surface.clone();
         let read = move |level: usize, at| {
@@ -116,7 +120,7 @@ impl Tiles {
                 .map(|tile| TileTexels::of(&surface, id, &tile))
         };
         Ok(Self {
-            stream: Windows::new(windows, read).map_err(StreamError::from)?,
+            stream: TileStream::new(windows, read).map_err(StreamError::from)?,
             slots: vec![TileState::EMPTY; count],
             slot_table: gpu.table("tiles", &vec![EMPTY; count])?,
             patch_table: gpu.array::<[Patch; 16]>("tiles", count)?,
@@ -163,7 +167,7 @@ impl Tiles {
     pub(super) fn update(&mut self, gpu: &Gpu, eye: DVec2, waits: bool) -> bool {
         let coarsest = LEVELS as usize - 1;
         self.stream
-            .follow(|level| eye / f64::from(TILE_CELLS << level));
+            .recenter(|level| eye / f64::from(TILE_CELLS << level));
         // Nothing can stand in for the coarsest level, so the first frame waits for it.
         let has_coarsest = self.slots[coarsest * self.slots_per_level()..]
             .iter()
@@ -178,11 +182,11 @@ impl Tiles {
         self.stream.poll(first_awaited_level);
 
         let mut changed = self.advance_fades(waits);
-        for Arrival {
+        for SlotUpdate {
             window: level,
             slot,
             tile,
-        } in self.stream.take_arrivals()
+        } in self.stream.take_updates()
         {
             changed = true;
             let index = level * self.slots_per_level() + slot;

@@ -62,7 +62,7 @@ pub(crate) fn add_passes<'a>(
     }
     let radius = settings
         .radius
-        .unwrap_or((world.first_bounds().radius() / 2.0).min(MAX_AUTO_RADIUS) as f32);
+        .unwrap_or((world.initial_bounds().radius() / 2.0).min(MAX_AUTO_RADIUS) as f32);
     let noisy = half_texture(graph, "half visibility", TextureFormat::R8Unorm);
     let smooth = graph.texture("visibility", TextureFormat::R8Unorm);
 

@@ -18,7 +18,7 @@ impl Ground {
     pub(super) fn new(world: &World, eye: DVec3, settings: &GroundSettings) -> Self {
         let height = settings
             .height
-            .map_or(world.first_bounds().min.y, f64::from);
+            .map_or(world.initial_bounds().min.y, f64::from);
         Self {
             center: (DVec3::Y * height - eye).as_vec3(),
             dome_radius: settings.dome_radius,

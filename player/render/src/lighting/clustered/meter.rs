@@ -3,7 +3,7 @@
 
 use std::f32::consts::PI;
 
-use cookhouse_formats::scene::{LightKind, Scope};
+use cookhouse_formats::scene::{LightKind, LightScope};
 use cookhouse_math::color::luminance;
 use cookhouse_settings::ExposureSettings;
 use cookhouse_world::World;
@@ -49,7 +49,7 @@ pub(crate) fn night_exposure_factor(lux: f32, settings: &ExposureSettings) -> f3
 /// stays steady as the camera moves. Under a sky it stands outside, so that lit windows glow at
 /// night.
 pub(super) fn incident_lux(world: &World, environment_nits: f32, is_outside: bool) -> f32 {
-    let bounds = world.first_bounds();
+    let bounds = world.initial_bounds();
     let mut ambient_nits = environment_nits;
     if !is_outside {
         for (interior, _) in world.interiors() {
@@ -60,7 +60,7 @@ pub(super) fn incident_lux(world: &World, environment_nits: f32, is_outside: boo
     let mut brightest_lamp = 0.0f32;
     for (light, to_world) in world
         .lights()
-        .filter(|(light, _)| !(is_outside && light.scope == Scope::Interior))
+        .filter(|(light, _)| !(is_outside && light.scope == LightScope::Interior))
     {
         let intensity = luminance(light.color.into())
             * light.intensity

@@ -13,10 +13,10 @@ pub(crate) use meter::{exposure_for_lux, night_exposure_factor};
 use std::f32::consts::PI;
 
 use cookhouse_formats::pack::Pack;
-use cookhouse_formats::scene::{Profile, Scope};
+use cookhouse_formats::scene::{IesProfile, LightScope};
 use cookhouse_settings::PlayerSettings;
 use cookhouse_shaders::{Switch, SwitchSet, lighting, shared};
-use cookhouse_world::{Daylight, Particles, World};
+use cookhouse_world::{Daylight, ParticleSystem, World};
 use glam::{DAffine3, DVec3};
 
 use crate::device::fullscreen::FullscreenPass;
@@ -68,13 +68,17 @@ impl Lighting {
         world: &World,
         effect_capacities: &[usize],
     ) -> Result<Self, RenderError> {
-        let particle_lights: usize = world.particles().iter().map(Particles::most_lights).sum();
+        let particle_lights: usize = world
+            .particles()
+            .iter()
+            .map(ParticleSystem::max_lights)
+            .sum();
         let lights = world.lights().count() + particle_lights + MAX_SKY_LIGHTS;
         let interiors = Interiors::new(gpu, world)?;
         let mut profiles = Vec::<f32>::new();
         let mut profile_ranges = Vec::new();
-        for Profile { shares } in &world.scene().profiles {
-            let half_planes = shares.len() / Profile::ANGLES;
+        for IesProfile { shares } in &world.scene().profiles {
+            let half_planes = shares.len() / IesProfile::ANGLES;
             profile_ranges.push([profiles.len() as u32, half_planes as u32]);
             profiles.extend(shares);
         }
@@ -121,17 +125,17 @@ impl Lighting {
         let particles_may_glow = world
             .particles()
             .iter()
-            .any(|particles| particles.most_lights() > 0);
+            .any(|particles| particles.max_lights() > 0);
         self.has_lights = !lights.is_empty() || particles_may_glow;
         self.shadows.resize(gpu, &lights, &settings.shadow)?;
 
         entries.rooms = self.interiors.update(gpu, world, render_view);
-        for (mut light, position) in world.particles().iter().flat_map(Particles::lights) {
+        for (mut light, position) in world.particles().iter().flat_map(ParticleSystem::lights) {
             let is_indoors = self.interiors.building_at(position).is_some();
             light.scope = if is_indoors {
-                Scope::Interior
+                LightScope::Interior
             } else {
-                Scope::Exterior
+                LightScope::Exterior
             };
             lights.push(WorldLight::new(light, DAffine3::from_translation(position)));
         }

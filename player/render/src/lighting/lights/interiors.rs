@@ -96,7 +96,7 @@ impl Interiors {
                 * DAffine3::from_translation(min.midpoint(max))
                 * DAffine3::from_scale((max - min) / 2.0))
             .inverse();
-            let bounds = Bounds::placed(interior.bounds, &to_world);
+            let bounds = Bounds::from_local(interior.bounds, &to_world);
 
             let sphere = Sphere {
                 center: bounds.center(),

@@ -3,7 +3,7 @@
 use std::f32::consts::PI;
 use std::ops::Range;
 
-use cookhouse_formats::scene::{self, LightKind, Scope, Transform};
+use cookhouse_formats::scene::{self, LightKind, LightScope, Transform};
 use cookhouse_world::World;
 use glam::{DAffine3, DVec3, Vec2, Vec3};
 
@@ -75,7 +75,7 @@ impl WorldLight {
     }
 
     fn distant(light: scene::Light, to_light: Vec3) -> Self {
-        let transform = Transform::looking(DVec3::ZERO, -to_light.as_dvec3());
+        let transform = Transform::looking_to(DVec3::ZERO, -to_light.as_dvec3());
         Self::new(light, transform.affine())
     }
 
@@ -100,7 +100,7 @@ impl WorldLight {
             let to_light = Vec3::new(offset.x, 0.6 * offset.length() + 1.0, offset.y);
             let mut light = scene::Light::new(LightKind::Directional, 1.0);
             light.color = (LIGHTNING_COLOR * conditions.flash_lux()).into();
-            light.scope = Scope::Exterior;
+            light.scope = LightScope::Exterior;
             light.shadows = Some(false);
             lights.push(Self::distant(light, to_light));
         }
@@ -126,8 +126,8 @@ impl WorldLight {
     /// Returns the first and the last building that the light reaches. Building 0 is the outdoors.
     fn lit_buildings(&self, interiors: &Interiors) -> [u32; 2] {
         match self.light.scope {
-            Scope::Exterior => [0; 2],
-            Scope::Interior => match interiors.building_at(self.position) {
+            LightScope::Exterior => [0; 2],
+            LightScope::Interior => match interiors.building_at(self.position) {
                 Some(building) if !self.is_directional() => [building; 2],
                 _ => [1, u32::MAX],
             },

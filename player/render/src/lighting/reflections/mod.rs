@@ -119,7 +119,7 @@ impl ReflectionProbes {
             layers: array_layers(count as u32),
             ..one_map.with_mips(MIPS)
         };
-        let rows = [ReflectionProbe::default(); Boxes::MOST_REFLECTIONS];
+        let rows = [ReflectionProbe::default(); Boxes::MAX_REFLECTION_PROBES];
         Ok(Some(Self {
             side,
             table: gpu.uniform("reflection probes", &rows),

@@ -134,7 +134,7 @@ impl<'a> ScreenSpaceTracer<'a> {
             "last light",
             TargetShape::new(RADIANCE_FORMAT, graph.size).with_mips(4),
         );
-        let scene_radius = world.first_bounds().radius();
+        let scene_radius = world.initial_bounds().radius();
         let bounce_radius = settings
             .gi
             .radius

@@ -40,7 +40,11 @@ pub(super) struct LightView {
 }
 
 fn looking(direction: DVec3) -> DQuat {
-    DQuat::from_mat3(&Transform::looking(DVec3::ZERO, direction).affine().matrix3)
+    DQuat::from_mat3(
+        &Transform::looking_to(DVec3::ZERO, direction)
+            .affine()
+            .matrix3,
+    )
 }
 
 /// Returns a square view that looks from `position` along `direction`.

@@ -92,7 +92,11 @@ impl Interface {
             ..Quad::default()
         };
         match quad.fill {
-            Fill::Glyph { font, first, size } => {
+            Fill::Glyph {
+                font,
+                field_offset: first,
+                size,
+            } => {
                 row.first = self.font_offsets.get(font as usize)? + first;
                 row.size = Vec2::from(size.map(f32::from));
             }

@@ -6,7 +6,7 @@ mod film;
 pub(crate) use auto_exposure::AutoExposure;
 pub(crate) use film::Film;
 
-use cookhouse_formats::scene::Grade;
+use cookhouse_formats::scene::ColorLut;
 use cookhouse_settings::{ToneCurve, ToneSettings};
 use cookhouse_shaders::{outline, shared, tone};
 use glam::Vec3;
@@ -44,7 +44,7 @@ pub(crate) struct ToneMapper {
 }
 
 impl ToneMapper {
-    pub(crate) fn new(gpu: &Gpu, grade: Option<&Grade>) -> Result<Self, RenderError> {
+    pub(crate) fn new(gpu: &Gpu, grade: Option<&ColorLut>) -> Result<Self, RenderError> {
         let mut colors = Vec::new();
         let mut parameters = None;
         if let Some(grade) = grade {

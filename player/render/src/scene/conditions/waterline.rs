@@ -32,7 +32,7 @@ impl Waterline {
             .inverse()
             .project_point3(DVec3::ONE);
         let lens_radius = near_corner.length();
-        let wave_reach = f64::from(sea.reach());
+        let wave_reach = f64::from(sea.max_displacement());
         let is_among_waves = (eye.y - sea.level).abs() < wave_reach + lens_radius;
         let surface_height = if is_among_waves {
             sea.height(eye.xz())

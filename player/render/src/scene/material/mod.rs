@@ -15,7 +15,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use cookhouse_formats::FormatError;
-use cookhouse_formats::mesh::stretches;
+use cookhouse_formats::mesh::singular_values;
 use cookhouse_formats::pack::{Artefact, Pack};
 use cookhouse_formats::scene::{self, Sampler};
 use cookhouse_formats::texture::Texture;
@@ -180,14 +180,14 @@ impl Materials {
         let mut wanted_texels = vec![0.0f32; self.textures.sources.len()];
         for (material, pixels) in self.materials.iter().zip(pixels_per_unit) {
             for used in material.source.textures.values() {
-                let (tiling, _) = stretches(used.transform.matrix2);
+                let (tiling, _) = singular_values(used.transform.matrix2);
                 let uv_set = usize::from(used.uv_set == 1);
                 let texels = pixels[uv_set] * self.sharpness / tiling.max(1e-6);
                 let wanted = &mut wanted_texels[used.texture as usize];
                 *wanted = wanted.max(texels);
             }
         }
-        self.textures.stream.want(&wanted_texels);
+        self.textures.stream.set_screen_sizes(&wanted_texels);
     }
 
     /// Uploads the stream's changes, and returns whether there were any.

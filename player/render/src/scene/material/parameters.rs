@@ -118,7 +118,7 @@ shared_struct! {
         iridescence_thickness: Vec2,
         diffuse_transmission: f32,
         overlay_count: u32,
-        overlays: [Overlay; scene::Overlay::MOST],
+        overlays: [Overlay; scene::Overlay::MAX_PER_MATERIAL],
         subsurface: Vec3,
         emits_through_lights: u32,
         hair_direction: f32,

@@ -7,8 +7,8 @@ use std::collections::BTreeMap;
 
 use cookhouse_formats::mesh::{Tolerance, max_scale};
 use cookhouse_shaders::skin;
-use cookhouse_stream::WholeMesh;
-use cookhouse_world::{Posed, World};
+use cookhouse_stream::DeformablePages;
+use cookhouse_world::{MeshPose, World};
 
 use crate::device::gpu::{Gpu, bind_buffer};
 use crate::device::graph::{FrameGraph, Workgroups};
@@ -64,7 +64,7 @@ struct FrameInputs {
 }
 
 pub(crate) struct Skinning {
-    pub(crate) meshes: Vec<WholeMesh>,
+    pub(crate) meshes: Vec<DeformablePages>,
     bind_pose: BindPoseTables,
     /// It is `None` in a frame that has nothing to skin.
     inputs: Option<FrameInputs>,
@@ -76,7 +76,7 @@ pub(crate) struct Skinning {
 }
 
 /// Returns the greatest factor by which any joint scales a posed mesh.
-pub(crate) fn max_joint_scale(posed: &Posed) -> f64 {
+pub(crate) fn max_joint_scale(posed: &MeshPose) -> f64 {
     posed
         .joints
         .iter()
@@ -84,10 +84,10 @@ pub(crate) fn max_joint_scale(posed: &Posed) -> f64 {
         .fold(0.0, f64::max)
 }
 
-fn visible_poses(world: &World) -> impl Iterator<Item = (u32, &Posed)> {
+fn visible_poses(world: &World) -> impl Iterator<Item = (u32, &MeshPose)> {
     world
-        .all_posed()
-        .filter(|&(instance, _)| !world.hides(instance))
+        .mesh_poses()
+        .filter(|&(instance, _)| !world.is_instance_hidden(instance))
 }
 
 fn create_skinned_buffer(gpu: &Gpu, vertices: usize) -> Result<wgpu::Buffer, RenderError> {
@@ -101,7 +101,11 @@ impl Skinning {
         world: &World,
         streamed_meshes: usize,
     ) -> Result<Self, RenderError> {
-        let meshes: Vec<_> = world.deformables().iter().map(WholeMesh::new).collect();
+        let meshes: Vec<_> = world
+            .deformables()
+            .iter()
+            .map(DeformablePages::new)
+            .collect();
         Ok(Self {
             bind_pose: BindPoseTables::new(gpu, world.deformables(), &meshes, streamed_meshes)?,
             meshes,
@@ -177,7 +181,7 @@ impl Skinning {
             for joint in posed.joints.iter() {
                 poses.joints.push(Joint::new(joint, uses_dual_quaternions));
             }
-            poses.morph_weights.extend(&posed.shares);
+            poses.morph_weights.extend(&posed.morph_weights);
             poses.placements.insert(instance, placement);
             jobs.push(SkinningJob {
                 joints: [placement.first_joint; 2],
@@ -202,7 +206,7 @@ impl Skinning {
     ) -> Result<(), RenderError> {
         let has_moved = moved
             .iter()
-            .any(|&instance| world.posed(instance).is_some());
+            .any(|&instance| world.mesh_pose(instance).is_some());
         let max_vertices = gpu.storage_limit() / size_of::<SkinnedVertex>() as u64;
         let levels = self.choose_levels(world, render_view, tolerance, max_vertices);
         let (poses, mut jobs, vertex_count) = self.gather_poses(world, levels);

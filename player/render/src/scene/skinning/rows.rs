@@ -2,7 +2,7 @@
 
 use cookhouse_formats::animation::{Deformable, Influence};
 use cookhouse_formats::limits;
-use cookhouse_stream::WholeMesh;
+use cookhouse_stream::DeformablePages;
 use glam::{DAffine3, Mat4, Vec3, Vec4};
 
 use crate::device::gpu::Gpu;
@@ -126,7 +126,7 @@ impl BindPoseTables {
     pub(super) fn new(
         gpu: &Gpu,
         sources: &[Deformable],
-        meshes: &[WholeMesh],
+        meshes: &[DeformablePages],
         mut next_level: usize,
     ) -> Result<Self, RenderError> {
         let mut mesh_offsets = Vec::new();
