@@ -1,4 +1,4 @@
-//! What a new user meets first: the starter project, embedding the player, and the program's help.
+//! First steps for a new user: the starter project, embedding the player, and the program's help.
 
 use cookhouse_fixtures::glb::matte;
 use cookhouse_fixtures::{Folder, shapes};
@@ -45,7 +45,7 @@ fn bgra_target(device: &wgpu::Device) -> wgpu::Texture {
 }
 
 #[test]
-fn the_caller_s_own_device_and_texture_get_the_same_picture_and_a_weak_device_is_refused() {
+fn a_host_device_renders_identically_and_a_weak_device_is_rejected() {
     let folder = folder_with_model(&shapes::sphere(8), &[matte([0.8, 0.2, 0.1])], &[]);
     let mut reference = play(
         &folder,
@@ -70,7 +70,7 @@ fn the_caller_s_own_device_and_texture_get_the_same_picture_and_a_weak_device_is
     let target = bgra_target(&device);
     let mut embedded = Player::open(&gpu, &folder.path("a.pack"), &[]).unwrap();
     embedded.settings = reference.settings.clone();
-    // A screenshot lets streaming settle.
+    // A screenshot waits for streaming to finish.
     reference.screenshot(SIZE).unwrap();
     embedded.screenshot(SIZE).unwrap();
 

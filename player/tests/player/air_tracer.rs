@@ -195,8 +195,7 @@ impl Air {
     }
 }
 
-/// Returns the lux that are left of [`SUN_LUX`] after `distance` kilometres of air along
-/// `direction`.
+/// Returns [`SUN_LUX`] attenuated by `distance` kilometres of air along `direction`.
 pub(crate) fn attenuated_sunlight(haze: f64, direction: Vec3, distance: f64) -> Vec3 {
     in_sunlight(haze, |air| {
         air.transmittance(direction.as_dvec3(), distance)

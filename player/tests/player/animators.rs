@@ -16,13 +16,13 @@ fn duration(gait: Stride) -> f64 {
 }
 
 #[test]
-fn feet_are_down_together_all_through_a_blend_of_clips_that_were_cut_differently() {
+fn blended_clips_are_synchronised_by_their_foot_contacts() {
     let states = "states = [{ name = 'go', by = 'pace', blend = [{ clip = 'Walk', at = 0 }, { clip = 'Run', at = 1 }] }]";
     for pace in [0.01, 0.5, 0.99] {
         let parameter = format!("parameters.pace = {pace}");
         let mut character = CharacterScene::new("", &[], &[states, &parameter, "feet = 'none'"]);
-        // Both clips share one clock, whose period is the blend of theirs. It starts in the phase
-        // of the heavier clip.
+        // Both clips share one clock, whose period is the blend of their durations. The clock
+        // starts in the phase of the heavier clip.
         let period = duration(WALK) + (duration(RUN) - duration(WALK)) * pace;
         let leader = if pace > 0.5 { RUN } else { WALK };
         let left_mid_stance = leader.landing_phase + leader.stance / 2.0;
@@ -40,7 +40,7 @@ fn feet_are_down_together_all_through_a_blend_of_clips_that_were_cut_differently
 }
 
 #[test]
-fn strides_match_any_speed_and_any_size() {
+fn planted_feet_do_not_slip_at_any_speed_or_character_scale() {
     let states = format!("states = [{MOVE_STATE}]");
     for (speed, scale) in [
         (0.6, 1.0),
@@ -78,7 +78,7 @@ fn strides_match_any_speed_and_any_size() {
 }
 
 #[test]
-fn a_jump_in_a_parameter_is_eased_and_a_speed_that_nobody_sets_is_measured() {
+fn parameter_changes_are_eased_and_an_unset_speed_is_measured() {
     let states = format!("states = [{MOVE_STATE}]");
     let mut character = CharacterScene::new("", &[], &[&states]);
     let standing = character.joint_positions();
@@ -141,7 +141,7 @@ fn root_motion_covers_the_distance_of_the_clip_at_any_frame_rate() {
 }
 
 #[test]
-fn a_crossfade_leaves_the_old_pose_smoothly_and_settles_on_the_new_clip() {
+fn a_crossfade_starts_smoothly_and_ends_exactly_on_the_new_clip() {
     let animator = [
         "states = [{ name = 'run', clip = 'Run' }, { name = 'wave', clip = 'Wave' }]",
         "transitions = [{ to = 'wave', when = 'on hi', fade = 0.5 }]",
@@ -173,7 +173,7 @@ fn a_crossfade_leaves_the_old_pose_smoothly_and_settles_on_the_new_clip() {
 }
 
 #[test]
-fn a_layer_takes_only_its_bones_and_lets_go_of_them() {
+fn a_layer_overrides_only_its_masked_bones_until_its_clip_ends() {
     let animator = [
         "states = [{ name = 'walk', clip = 'Walk' }]",
         "layers = [{ clip = 'Wave', mask = 'right_upper_arm', when = 'on hi' }]",
@@ -207,7 +207,7 @@ fn a_layer_takes_only_its_bones_and_lets_go_of_them() {
 }
 
 #[test]
-fn events_are_sent_once_a_round_with_the_pose_that_has_passed_them() {
+fn events_fire_once_per_loop_in_the_frame_that_passes_them() {
     let animator = [
         "states = [{ name = 'walk', clip = 'Walk' }]",
         "events = [{ name = 'tick', clip = 'Walk', at = 0.51 }, { name = 'never', clip = 'Run', at = 0.1 }]",
@@ -238,7 +238,7 @@ fn events_are_sent_once_a_round_with_the_pose_that_has_passed_them() {
 }
 
 #[test]
-fn transitions_follow_their_conditions_and_states_without_a_clip_are_pruned() {
+fn transitions_obey_conditions_and_states_missing_a_clip_are_pruned() {
     // The figure has no clip called `Swim`.
     let animator = [
         "parameters.fear = 0",
@@ -278,7 +278,7 @@ fn transitions_follow_their_conditions_and_states_without_a_clip_are_pruned() {
 }
 
 #[test]
-fn a_route_is_walked_facing_forwards_with_a_wait_at_its_waypoint() {
+fn a_character_follows_its_route_facing_forwards_and_waits_at_stops() {
     let route = "route = [{ to = [4, 0], speed = 1.25, wait = 2 }, { to = [4, -30], speed = 3 }]";
     let waypoint = DVec3::X * 4.0;
     let root_motion = "states = [{ name = 'go', clip = 'March', motion = 'root' }]";
@@ -312,7 +312,7 @@ fn a_route_is_walked_facing_forwards_with_a_wait_at_its_waypoint() {
 }
 
 #[test]
-fn the_settings_pick_scrub_blend_and_slow_clips() {
+fn animation_settings_select_scrub_blend_and_slow_clips() {
     let mut character = playing_clip("Walk");
     let mut runner = playing_clip("Run");
     let mut walker = playing_clip("Walk");

@@ -30,7 +30,7 @@ fn set_antialiasing(player: &mut Player, method: &str, render_scale: &str) {
     player.settings.set("render.scale", render_scale).unwrap();
 }
 
-/// Returns the Euclidean distance between the green codes of two pictures.
+/// Returns the Euclidean distance between the green channels of two pictures.
 fn l2_error(a: &[Pixel], b: &[Pixel]) -> f32 {
     let squared: f32 = a
         .iter()
@@ -41,7 +41,7 @@ fn l2_error(a: &[Pixel], b: &[Pixel]) -> f32 {
 }
 
 #[test]
-fn each_method_comes_closer_to_the_supersampled_frame_as_settings_change_while_running() {
+fn each_antialiasing_method_approaches_the_supersampled_frame() {
     let mut player = slanted_edges();
     let aliased = player.screenshot(SIZE).unwrap().picture;
     set_antialiasing(&mut player, "none", "4");
@@ -65,8 +65,8 @@ fn each_method_comes_closer_to_the_supersampled_frame_as_settings_change_while_r
         for _ in 0..frames {
             running = next_frame(&mut player);
         }
-        let settled = player.screenshot(SIZE).unwrap().picture;
-        for picture in [running, settled] {
+        let converged = player.screenshot(SIZE).unwrap().picture;
+        for picture in [running, converged] {
             let ratio = l2_error(&picture, &supersampled.picture) / aliased_error;
             assert!(ratio < max_ratio, "{method} at {scale}: {ratio}");
         }
@@ -74,7 +74,7 @@ fn each_method_comes_closer_to_the_supersampled_frame_as_settings_change_while_r
 }
 
 #[test]
-fn a_moving_square_leaves_no_ghost_and_keeps_its_edges() {
+fn taa_leaves_no_ghosting_and_antialiases_moving_edges() {
     let mut player = slanted_edges();
     set_antialiasing(&mut player, "taa", "1");
     player.screenshot(SIZE).unwrap();
@@ -84,20 +84,20 @@ fn a_moving_square_leaves_no_ghost_and_keeps_its_edges() {
         move_node(&mut player, "mover", Transform::at(position));
         moving = next_frame(&mut player);
     }
-    let settled = player.screenshot(SIZE).unwrap().picture;
+    let converged = player.screenshot(SIZE).unwrap().picture;
     set_antialiasing(&mut player, "none", "1");
     let aliased = player.screenshot(SIZE).unwrap().picture;
 
     // The square uncovers three pixels of the bar's two edges in each frame, and those need a few
     // frames to gather samples.
-    let differing = count_differing(&moving, &settled, 40);
+    let differing = count_differing(&moving, &converged, 40);
     assert!(differing < 25, "{differing} pixels differ");
-    let ratio = l2_error(&moving, &settled) / l2_error(&aliased, &settled);
+    let ratio = l2_error(&moving, &converged) / l2_error(&aliased, &converged);
     assert!(ratio < 0.6, "{ratio}");
 }
 
 #[test]
-fn upscaling_samples_textures_for_the_pictures_pixels() {
+fn upscaling_selects_mips_for_the_output_resolution() {
     // The stripes are two pixels wide, so a mip chosen for the render size would average them away.
     let stripes = black_and_white_png(64, 64, |x, _| x & 2 == 0);
     let folder = folder_with_model(&shapes::square(), &[textured_matte()], &[stripes]);

@@ -17,7 +17,7 @@ use crate::stage::{
 };
 
 #[test]
-fn the_suns_disc_and_its_light_are_dimmed_as_the_integral_through_the_air_says() {
+fn the_suns_disc_and_light_match_the_transmittance_integral() {
     let mut player = play(&Folder::default(), &[CLEAR_SKY]);
     for (time, haze) in [(0.5, 0.03), (0.7, 0.3), (0.74, 0.03)] {
         let settings =
@@ -35,7 +35,7 @@ fn the_suns_disc_and_its_light_are_dimmed_as_the_integral_through_the_air_says()
 }
 
 #[test]
-fn the_skys_radiance_is_near_that_of_every_order_of_scattering() {
+fn sky_radiance_is_close_to_a_multiple_scattering_path_tracer() {
     let mut player = play(&Folder::default(), &[CLEAR_SKY]);
     // The renderer takes multiple scattering to be isotropic, which is least true in thick haze and
     // under a low sun.
@@ -57,7 +57,7 @@ fn the_skys_radiance_is_near_that_of_every_order_of_scattering() {
 }
 
 #[test]
-fn a_far_wall_is_dimmed_and_veiled_by_the_air_before_it() {
+fn aerial_perspective_attenuates_and_inscatters_on_a_distant_wall() {
     let wall = "model = [{ source = 'model.glb', position = [0, 0, -9000], scale = 4000 }]";
     let kilometres = 9.0;
     let haze = 0.03;
@@ -80,7 +80,7 @@ fn a_far_wall_is_dimmed_and_veiled_by_the_air_before_it() {
 }
 
 #[test]
-fn a_clear_noon_gives_100_000_lux_and_a_full_moon_a_quarter() {
+fn clear_noon_gives_100_000_lux_and_a_full_moon_a_quarter_lux() {
     let mut player = play(&white_wall(), &[FLOOR, CLEAR_SKY]);
     for (time, expected) in [(0.5, 100_000.0), (0.0, 0.25)] {
         player.settings.clock.time = time;
@@ -90,7 +90,7 @@ fn a_clear_noon_gives_100_000_lux_and_a_full_moon_a_quarter() {
 }
 
 #[test]
-fn the_ground_gets_the_suns_light_and_that_of_the_sky_that_is_seen() {
+fn ground_illuminance_is_sunlight_plus_the_integral_of_the_sky() {
     // The sun's disc is dimmed to nothing, so that the integral over the sky leaves it out.
     let mut player = play(
         &white_wall(),
@@ -116,7 +116,7 @@ fn the_ground_gets_the_suns_light_and_that_of_the_sky_that_is_seen() {
 }
 
 #[test]
-fn the_skybox_runs_between_its_two_colours_and_needs_no_aerial_perspective() {
+fn the_skybox_blends_two_colours_and_skips_aerial_perspective() {
     let mut player = play(&Folder::default(), &[CLEAR_SKY]);
     apply_settings(
         &mut player,
@@ -130,7 +130,7 @@ fn the_skybox_runs_between_its_two_colours_and_needs_no_aerial_perspective() {
 }
 
 #[test]
-fn a_new_bake_shows_only_when_it_is_whole_and_fades_in_evenly() {
+fn a_sky_bake_appears_only_when_complete_and_fades_in_linearly() {
     // The ceiling is lit only by the ground in the baked environment.
     let ceiling = "model = [{ source = 'model.glb', rotation = [90, 0, 0], scale = 20 }]";
     let mut player = play(
@@ -166,7 +166,7 @@ fn a_new_bake_shows_only_when_it_is_whole_and_fades_in_evenly() {
 }
 
 #[test]
-fn a_daylit_shadow_keeps_its_colour_however_dark_it_is() {
+fn dark_shadows_in_daylight_get_no_purkinje_shift() {
     let folder = cube_model(matte([0.2, 0.01, 0.01]));
     let room = "interior = [{ min = [-9, -9, -9], max = [9, 9, 9], ambient = [0.5, 0.5, 0.5] }]";
     let mut player = play(

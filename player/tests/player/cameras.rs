@@ -1,4 +1,4 @@
-//! What each camera sees.
+//! Camera projections, clip planes, camera selection and default framing.
 
 use std::f32::consts::PI;
 
@@ -16,7 +16,7 @@ use crate::stage::{
 };
 
 #[test]
-fn a_ball_covers_the_disc_that_its_projection_gives() {
+fn a_sphere_has_the_right_area_in_both_projections() {
     let folder = folder_with_model(&shapes::sphere(20), &[matte([1.0; 3])], &[]);
     let coverage_with = |lens: &str| {
         let camera = format!("camera = [{{ position = [0, 0, 3], {lens} }}]");
@@ -57,7 +57,7 @@ fn a_name_or_a_field_of_view_overrides_the_scenes_camera() {
 }
 
 #[test]
-fn a_bare_model_of_any_size_is_framed_whole_and_lit() {
+fn a_model_without_a_scene_is_framed_and_lit_at_any_size() {
     for size in [1e-3, 1.0, 1e4] {
         let cube = shapes::transformed(shapes::cube(), Affine3A::from_scale(Vec3::splat(size)));
         let folder = folder_with_model(&cube, &[matte([0.5; 3])], &[]);

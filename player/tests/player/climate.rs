@@ -19,7 +19,7 @@ fn empty_scene(settings: &str) -> Player {
 }
 
 #[test]
-fn the_sun_stands_where_the_latitude_the_season_and_the_compass_say() {
+fn the_suns_direction_follows_time_latitude_season_and_north() {
     // South is +Z and east is +X. At noon the sun's elevation is 90° - latitude + declination.
     let southwards = |degrees: f32| {
         let elevation = degrees.to_radians();
@@ -44,7 +44,7 @@ fn the_sun_stands_where_the_latitude_the_season_and_the_compass_say() {
 }
 
 #[test]
-fn the_clock_takes_its_day_length_at_any_frame_rate_and_goes_on_from_where_it_is_set() {
+fn the_clock_obeys_day_length_at_any_frame_rate_and_can_be_set() {
     let mut player = empty_scene("clock.time=0.9 clock.day_length=86400");
     player.advance(5000.0).unwrap();
     assert_eq!(player.settings.clock.time, 0.9);
@@ -63,21 +63,21 @@ fn the_clock_takes_its_day_length_at_any_frame_rate_and_goes_on_from_where_it_is
 }
 
 #[test]
-fn the_moon_goes_through_its_phases_and_a_half_moon_gives_a_tenth_of_the_light() {
+fn moon_phases_cycle_and_a_half_moon_gives_a_tenth_of_the_light() {
     let mut player = empty_scene("moon.phase=new moon.cycle_days=28 clock.time=0");
     let [new, half, full, new_again] = [0, 7, 14, 28].map(|day| {
         player.settings.clock.day = day;
-        let heavens = player.outdoors().celestial;
+        let celestial = player.outdoors().celestial;
         let elongation = day as f32 / 28.0 * TAU;
-        assert!((heavens.to_sun.dot(heavens.to_moon) - elongation.cos()).abs() < 1e-4);
-        heavens.moon_lux
+        assert!((celestial.to_sun.dot(celestial.to_moon) - elongation.cos()).abs() < 1e-4);
+        celestial.moon_lux
     });
     assert!(new.max(new_again) < 1e-5, "{new}, {new_again}");
     assert!((0.08..0.12).contains(&(half / full)), "{half}, {full}");
 }
 
 #[test]
-fn a_change_of_weather_takes_its_time_and_never_jumps_even_when_it_is_called_off() {
+fn weather_transitions_are_continuous_even_when_interrupted() {
     let mut player = empty_scene("weather.transition=10");
     player.advance(1.0).unwrap();
     // A transition takes 100 steps, so the first storm is called off halfway.
@@ -96,7 +96,7 @@ fn a_change_of_weather_takes_its_time_and_never_jumps_even_when_it_is_called_off
 }
 
 #[test]
-fn a_field_that_the_user_sets_is_left_alone_until_it_is_auto_again() {
+fn user_settings_override_the_weather_until_reset_to_auto() {
     let mut player = empty_scene("clouds.coverage=0.2 wind.speed=1 weather.intensity=0.5");
     player.advance(1.0).unwrap();
     apply_settings(&mut player, "weather.kind=storm");
@@ -125,7 +125,7 @@ fn weather_sequence(settings: &str, steps_per_period: u32) -> Vec<WeatherKind> {
 }
 
 #[test]
-fn the_cycle_changes_on_time_reaches_every_kind_and_follows_its_seed() {
+fn the_weather_cycle_is_seeded_on_time_and_reaches_every_kind() {
     let sequence = weather_sequence("", 1);
     assert!(sequence.array_windows().all(|[a, b]| a != b));
     for index in 0..7 {
@@ -168,7 +168,7 @@ fn each_strike_is_followed_by_thunder_at_the_speed_of_sound() {
 }
 
 #[test]
-fn a_snapshot_of_a_running_clock_and_cycle_plays_the_same_again() {
+fn a_restored_snapshot_reproduces_the_clock_and_weather_cycle() {
     let mut original =
         empty_scene("clock.auto_advance=true weather.auto_cycle=true weather.hold=7");
     for _ in 0..9 {

@@ -41,14 +41,14 @@ fn hidden_fraction(opacities: &[f32]) -> f32 {
 }
 
 #[test]
-fn the_clouds_cover_their_share_of_the_sky() {
+fn sky_coverage_matches_the_cloud_coverage_setting() {
     let mut player = play(&Folder::default(), &[CLOUDY]);
     for mode in ["volume", "dome"] {
         for coverage in [0.15, 0.5, 0.8, 1.0] {
             let settings =
                 format!("clouds.mode={mode} clouds.coverage={coverage} clouds.height=6000");
             apply_settings(&mut player, &settings);
-            // One view holds few clouds, so eight seeds are pooled.
+            // One view contains few clouds, so eight seeds are pooled.
             let mut opacities = Vec::new();
             for seed in 1..9 {
                 player.settings.weather.seed = seed;
@@ -64,7 +64,7 @@ fn the_clouds_cover_their_share_of_the_sky() {
 }
 
 #[test]
-fn a_volume_drifts_through_the_world_with_the_wind_and_a_dome_stays_with_the_camera() {
+fn volume_clouds_drift_with_the_wind_and_domes_follow_the_camera() {
     let mut player = play(&Folder::default(), &[CLOUDY]);
     apply_settings(&mut player, "clouds.wind_speed=50 clouds.wind_direction=90");
     let sky_from = |player: &mut Player, z: f64| {
@@ -148,7 +148,7 @@ fn vertical_optical_depths(player: &mut Player) -> Vec<f32> {
 }
 
 #[test]
-fn a_closed_deck_passes_about_what_two_streams_do() {
+fn overcast_transmittance_matches_the_two_stream_approximation() {
     // The mean cosine of the angle by which droplets scatter light.
     const ASYMMETRY: f32 = 0.85;
     // The two-stream closures differ among themselves by about this much: Eddington's coefficient
@@ -182,7 +182,7 @@ fn a_closed_deck_passes_about_what_two_streams_do() {
 }
 
 #[test]
-fn from_above_the_clouds_hide_the_ground_and_within_them_the_sky() {
+fn clouds_hide_the_ground_from_above_and_the_sky_from_inside() {
     let red_land = "model = [{ source = 'model.glb', rotation = [-90, 0, 0], scale = 20000, tint = [1, 0, 0] }]";
     let mut player = play(&white_wall(), &[red_land, CLOUDY]);
     apply_settings(
@@ -201,7 +201,7 @@ fn from_above_the_clouds_hide_the_ground_and_within_them_the_sky() {
 }
 
 #[test]
-fn cirrus_and_contrails_lie_above_the_low_clouds_and_cover_more_as_there_is_more() {
+fn cirrus_and_contrails_have_their_altitude_and_scale_with_amount() {
     let mut player = play(&Folder::default(), &[CLOUDY]);
     for (key, [low_amount, high_amount], layer_height) in [
         ("cirrus", [0.6, 1.0], 8000.0),
@@ -225,7 +225,7 @@ fn cirrus_and_contrails_lie_above_the_low_clouds_and_cover_more_as_there_is_more
 }
 
 #[test]
-fn above_a_deck_neither_its_rain_nor_the_fog_under_it_shows() {
+fn rain_and_fog_are_not_visible_from_above_the_clouds() {
     let mut player = play(&Folder::default(), &[CLOUDY]);
     let mut from_above = |settings: &str| {
         apply_settings(

@@ -117,7 +117,7 @@ fn failures_exit_with_1_and_wrong_usage_with_2() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn without_an_adapter_or_a_display_it_says_what_to_do() {
+fn a_missing_adapter_or_display_gives_an_actionable_error() {
     let folder = cooked_red_wall();
     let no_driver =
         ["VK_ICD_FILENAMES", "VK_DRIVER_FILES"].map(|name| (name, folder.path("absent.json")));

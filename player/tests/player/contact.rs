@@ -93,7 +93,7 @@ fn assert_shadow(profile: &[Visibility], span: Range<f32>, in_shadow: Vec3) {
 }
 
 #[test]
-fn a_block_on_screen_shadows_lights_without_maps_as_far_as_geometry_and_the_setting_say() {
+fn contact_shadows_match_the_geometry_and_obey_their_length() {
     // Both lights are at 45 degrees, so the shadow ends 0.4 past the block, at X = 0.
     let block = [opaque_caster(0.0)];
     for (light, path) in [(SUN, "deferred"), (LAMP, "deferred"), (LAMP, "forward")] {
@@ -111,7 +111,7 @@ fn a_block_on_screen_shadows_lights_without_maps_as_far_as_geometry_and_the_sett
 }
 
 #[test]
-fn moments_give_a_shadow_its_place_and_do_not_bleed_where_casters_overlap() {
+fn moment_shadows_do_not_leak_light_where_casters_overlap() {
     // The upper caster's edge falls within the lower one's shadow, where a variance shadow map
     // would leak light.
     let casters = [opaque_caster(0.6), opaque_caster(0.85)];
@@ -134,7 +134,7 @@ fn moments_give_a_shadow_its_place_and_do_not_bleed_where_casters_overlap() {
 }
 
 #[test]
-fn translucent_casters_multiply_the_light_by_what_each_lets_through() {
+fn translucent_casters_multiply_the_light_by_their_transmittance() {
     let transmission = json!({ "transmission": { "transmissionFactor": 1 } });
     let glass = Caster {
         material: with_extensions(plain([0.9, 0.5, 0.1], 0.0, 0.0), transmission),

@@ -88,7 +88,7 @@ fn each_kind_of_culling_saves_triangles_and_changes_no_pixel() {
 }
 
 #[test]
-fn the_first_frame_after_a_camera_cut_is_that_without_culling() {
+fn culling_changes_no_pixel_in_the_first_frame_after_a_camera_cut() {
     let mut player = yard(&[]);
     let mut random = Random(8);
     let mut eyes: Vec<DVec3> = (0..10)
@@ -125,7 +125,7 @@ fn an_orthographic_view_is_the_same_with_culling() {
 }
 
 #[test]
-fn cones_cull_most_of_the_back_of_a_ball_however_it_is_stretched() {
+fn cone_culling_removes_back_faces_under_any_scale() {
     let folder = folder_with_model(&shapes::sphere(60), &[matte([1.0; 3])], &[]);
     let settings = "player = { lod.error_px = 0, debug.view = 'normals' }";
     for (scale, lens) in [
@@ -152,7 +152,7 @@ fn a_double_sided_material_keeps_the_clusters_that_face_away() {
 }
 
 #[test]
-fn occluders_cull_before_submission_and_what_they_uncover_shows_at_once() {
+fn occluders_cull_before_submission_and_disocclusion_is_immediate() {
     let mut player = yard(&[]);
     screenshot_from(&mut player, BEHIND_THE_WALL);
     assert_eq!(player.stats().parts_submitted, 1);
@@ -160,12 +160,12 @@ fn occluders_cull_before_submission_and_what_they_uncover_shows_at_once() {
     move_node(&mut player, "north", Transform::at(DVec3::Y * 1000.0));
     let uncovered = next_frame(&mut player);
     assert!(player.stats().parts_submitted > 250);
-    let settled = player.screenshot(SIZE).unwrap().picture;
-    assert!(count_differing(&uncovered, &settled, 60) < settled.len() / 10);
+    let converged = player.screenshot(SIZE).unwrap().picture;
+    assert!(count_differing(&uncovered, &converged, 60) < converged.len() / 10);
 }
 
 #[test]
-fn chunks_behind_the_camera_are_not_submitted_and_draws_do_not_grow_with_instances() {
+fn off_screen_chunks_are_skipped_and_the_draw_count_is_constant() {
     let folder = cube_model(matte([1.0; 3]));
     let field = |z: i32, count: u32| {
         format!(
@@ -270,7 +270,7 @@ fn front_to_back_order_or_a_prepass_shades_each_pixel_once() {
 }
 
 #[test]
-fn a_cut_out_hides_only_where_it_is_opaque() {
+fn alpha_masked_surfaces_occlude_only_where_they_are_opaque() {
     // The leaf's left half is opaque. A ball stands behind each half.
     let mut leaf = textured_matte();
     leaf["alphaMode"] = "MASK".into();

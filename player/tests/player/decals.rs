@@ -12,7 +12,7 @@ const FURNACE: &str = "environment.intensity = 1";
 const SMALL_IMAGES: &str = "cook.texture.array_size = 64";
 
 #[test]
-fn decals_paint_what_lies_in_their_boxes_and_faces_them_the_last_on_top_on_both_paths() {
+fn decals_cover_facing_surfaces_in_their_boxes_with_the_last_on_top() {
     let folder = white_wall();
     let red_and_green = png(64, 64, |x, _| {
         if x < 32 {
@@ -56,7 +56,7 @@ fn decals_paint_what_lies_in_their_boxes_and_faces_them_the_last_on_top_on_both_
 }
 
 #[test]
-fn a_decal_makes_a_mirror_of_the_terrain() {
+fn a_decal_overrides_the_terrains_metallic_and_roughness() {
     let folder = white_wall();
     folder.write("white.png", png(4, 4, |_, _| [255; 4]));
     folder.write("flat.r32", [0; 4 * 33 * 33]);

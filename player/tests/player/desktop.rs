@@ -12,7 +12,7 @@ use crate::program::{PLAYER, read_text};
 const WIDTH: usize = 1000;
 const HEIGHT: usize = 300;
 
-/// A colour matches if each channel differs by less than this many 8-bit codes.
+/// A colour matches if each channel differs by less than this many 8-bit steps.
 const COLOR_TOLERANCE: u8 = 12;
 
 /// A running Xvfb, and the folder in which programs on it run.

@@ -8,7 +8,7 @@ use crate::character::{CharacterScene, MOVE_STATE, sloped_ground};
 use crate::stage::move_node;
 
 #[test]
-fn a_leg_reaches_its_goal_with_the_knee_forward_and_its_bones_unstretched() {
+fn leg_ik_reaches_its_goal_with_the_knee_forward_and_no_stretching() {
     // Each goal is an offset from the hip, in leg lengths. The last is out of reach.
     let goals = [
         [0.0, -0.7, 0.0],
@@ -41,7 +41,7 @@ fn a_leg_reaches_its_goal_with_the_knee_forward_and_its_bones_unstretched() {
 }
 
 #[test]
-fn standing_across_a_slope_each_sole_lies_on_it() {
+fn foot_planting_aligns_both_soles_with_a_slope() {
     let angle = 20f64.to_radians();
     let states = format!("states = [{MOVE_STATE}]");
     let max_error_with = |feet: &str| {
@@ -69,7 +69,7 @@ fn standing_across_a_slope_each_sole_lies_on_it() {
     assert!(max_error_with("feet = 'none'") > 0.03);
 }
 
-/// What the toes did during a walk.
+/// Measurements of the toes during a walk.
 #[derive(Debug)]
 struct ToeStats {
     /// The furthest that a toe moved horizontally while its foot was locked.
@@ -109,7 +109,7 @@ fn watch_toes(character: &mut CharacterScene, degrees: f64) -> ToeStats {
 }
 
 #[test]
-fn a_locked_toe_slides_under_a_centimetre_round_bends_and_up_and_down_slopes() {
+fn locked_feet_slide_less_than_1_cm_through_turns_and_on_slopes() {
     let animator = [
         "clips = [{ source = 'figure.glb' }]",
         &format!("states = [{MOVE_STATE}]"),
@@ -136,7 +136,7 @@ fn a_locked_toe_slides_under_a_centimetre_round_bends_and_up_and_down_slopes() {
 }
 
 #[test]
-fn a_foot_that_is_carried_too_far_lets_go_and_comes_back() {
+fn a_foot_lock_releases_and_replants_when_the_body_moves_too_far() {
     let states = "states = [{ name = 'idle', clip = 'Idle' }]";
     let mut character = CharacterScene::new("", &[&sloped_ground(0.0)], &[states]);
     character.run_for(0.1);
@@ -162,7 +162,7 @@ fn a_foot_that_is_carried_too_far_lets_go_and_comes_back() {
 }
 
 #[test]
-fn a_walker_takes_a_step_up_and_falls_from_a_ledge_as_a_stone_would() {
+fn a_character_climbs_a_step_and_free_falls_from_a_ledge() {
     // The blocks are a floor, a step of 0.2 m that ends at Z = 3, and the ground 10 m below.
     let blocks = [
         "{ source = 'block.glb', position = [0, -1, 0], scale = [2, 1, 2], body = 'static' }",
@@ -180,7 +180,7 @@ fn a_walker_takes_a_step_up_and_falls_from_a_ledge_as_a_stone_would() {
     assert!((character.position().y - 0.2).abs() < 1e-3);
     assert_eq!(character.state(), "move");
 
-    // It has now fallen for about one second.
+    // The character has now fallen for about one second.
     character.run_for(1.5);
     let height = character.position().y;
     assert!((height - (0.2 - 9.81 / 2.0)).abs() < 0.3, "{height}");
@@ -192,7 +192,7 @@ fn a_walker_takes_a_step_up_and_falls_from_a_ledge_as_a_stone_would() {
 }
 
 #[test]
-fn a_rider_s_feet_stay_on_what_carries_it_and_a_walker_within_a_solid_keeps_its_floor() {
+fn feet_follow_a_moving_parent_and_stay_grounded_inside_a_collider() {
     let cart = "{ source = 'block.glb', name = 'cart', position = [0, 5, 0] }";
     let states = format!("states = [{MOVE_STATE}]");
     let mut rider = CharacterScene::new("parent = 'cart'", &[cart], &[&states]);

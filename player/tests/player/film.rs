@@ -7,7 +7,7 @@ use crate::assets::{emissive, square_model};
 use crate::picture::{assert_color, srgb_to_linear};
 use crate::stage::{FRONT_CAMERA, apply_settings, play, square_screenshot};
 
-/// Renders a uniform background, and returns the final picture as linear light. Without effects
+/// Renders a uniform background, and returns the final picture in linear values. Without effects
 /// every pixel is `color`. With `has_edge`, everything right of X = 0.5 is twice as bright.
 fn linear_picture(color: Vec3, has_edge: bool, settings: &str) -> Vec<Vec3> {
     // At an EV100 of 0, white is 1.2 nits.
@@ -45,7 +45,7 @@ fn the_vignette_falls_as_the_fourth_power_of_the_cosine() {
 }
 
 #[test]
-fn aberration_moves_red_out_and_blue_in_and_sharpening_overshoots_an_edge() {
+fn aberration_splits_red_from_blue_and_sharpening_overshoots_edges() {
     let middle_row =
         |settings| linear_picture(Vec3::splat(0.4), true, settings)[32 * 65..][..65].to_vec();
     // Counting the dark pixels gives the edge's distance from the centre in each channel.
@@ -67,7 +67,7 @@ fn aberration_moves_red_out_and_blue_in_and_sharpening_overshoots_an_edge() {
 }
 
 #[test]
-fn grain_has_its_deviation_at_middle_grey_and_keeps_the_mean() {
+fn film_grain_has_the_set_deviation_and_preserves_the_mean() {
     let picture = linear_picture(Vec3::splat(0.18), false, "film.grain=0.2");
     let count = picture.len() as f32;
     let mean = picture.iter().map(|color| color.y).sum::<f32>() / count;
@@ -94,7 +94,7 @@ fn grey(color: Vec3) -> Vec3 {
 }
 
 #[test]
-fn the_grade_follows_its_formulas() {
+fn colour_grading_controls_match_their_formulas() {
     // White balance for 4000 K must turn light of that temperature grey.
     let warm_ratio = planck(4000.0) / planck(6500.0);
     let warm = warm_ratio / grey(warm_ratio) * 0.4;

@@ -47,7 +47,7 @@ fn mean_exit_radius(entry: Vec3, mean_distance: f32) -> f32 {
 }
 
 #[test]
-fn scattering_spreads_a_spot_of_light_by_its_mean_way_and_keeps_its_energy() {
+fn subsurface_scattering_matches_burley_and_conserves_energy() {
     let folder = white_wall();
     let spot = "light = [{ kind = 'spot', position = [0, 0, 2], outer_angle = 2.5, inner_angle = 2, intensity = 100 }]";
     let unscattered = render_scene(&folder, &[FRONT_CAMERA, MODEL, spot]);
@@ -71,7 +71,7 @@ fn scattering_spreads_a_spot_of_light_by_its_mean_way_and_keeps_its_energy() {
 }
 
 #[test]
-fn a_ball_of_skin_vanishes_in_a_furnace_and_red_wraps_furthest_past_its_terminator() {
+fn skin_passes_the_furnace_test_and_red_light_wraps_furthest() {
     let folder = folder_with_model(&shapes::sphere(16), &[matte([1.0; 3])], &[]);
     let skin = model_with_finish("subsurface = [0.4, 0.1, 0]");
     let in_furnace = render_scene(&folder, &[FRONT_CAMERA, &skin, "environment.intensity = 1"]);
@@ -110,8 +110,7 @@ fn render_hair(folder: &Folder, keys: &str, elevation: f32, azimuth: f32) -> Scr
 }
 
 #[test]
-fn a_hairs_white_highlight_lies_on_the_tilted_cone_around_it_and_its_coloured_one_on_the_other_side()
- {
+fn hair_r_and_trt_highlights_shift_opposite_ways_with_the_tilt() {
     let black = square_model(plain([0.0; 3], 0.0, 0.3));
     let red = square_model(plain([0.5, 0.0, 0.0], 0.0, 0.3));
     let nits = |folder, keys, elevation, azimuth| {
@@ -146,7 +145,7 @@ fn a_hairs_white_highlight_lies_on_the_tilted_cone_around_it_and_its_coloured_on
 }
 
 #[test]
-fn each_strand_has_a_shade_of_its_own_by_its_count_or_by_its_map() {
+fn hair_shade_varies_per_strand_by_strand_count_or_identity_map() {
     let folder = square_model(matte([0.4; 3]));
     folder.write("identity.png", black_and_white_png(64, 64, |x, _| x >= 32));
 
@@ -174,7 +173,7 @@ fn each_strand_has_a_shade_of_its_own_by_its_count_or_by_its_map() {
 }
 
 #[test]
-fn relief_shifts_a_hollows_floor_by_its_depth_times_the_tangent_and_its_rim_hides_some() {
+fn parallax_mapping_shifts_texels_by_depth_and_view_angle() {
     // Linear red rises from 0 to 1 along X, so a pixel's red tells which point it sees.
     let red_ramp = png(256, 4, |x, _| {
         let linear = (x as f32 + 0.5) / 256.0;

@@ -78,7 +78,7 @@ fn fog_thins_with_height_along_every_ray_and_at_every_quality() {
 }
 
 #[test]
-fn a_local_volume_takes_light_along_its_chord_and_a_soft_one_less() {
+fn fog_volumes_absorb_along_their_chord_and_less_with_soft_edges() {
     let (folder, nits) = wall_and_radiance(unit_emitter());
     let render_volume = |keys: &str| {
         let volume =
@@ -106,7 +106,7 @@ fn a_local_volume_takes_light_along_its_chord_and_a_soft_one_less() {
 }
 
 #[test]
-fn fog_that_absorbs_nothing_is_as_bright_as_the_even_light_around_it() {
+fn fog_under_uniform_light_scatters_by_its_albedo_and_opacity() {
     let folder = square_model(matte([0.0; 3]));
     let fog = "player.fog = { density = 0.2, color = [1, 0.5, 0], base = 100 }";
     let shot = render_scene(
@@ -119,7 +119,7 @@ fn fog_that_absorbs_nothing_is_as_bright_as_the_even_light_around_it() {
 }
 
 #[test]
-fn fog_scatters_the_sun_by_its_phase_function_and_not_where_a_roof_shades_it() {
+fn fog_scatters_sunlight_by_its_phase_function_except_in_shadow() {
     let folder = cube_model(matte([0.0; 3]));
     // The roof shades the air from 1 to 3 m before the wall, on the left only. The wall itself
     // shades the last 0.75 m.
@@ -143,7 +143,7 @@ fn fog_scatters_the_sun_by_its_phase_function_and_not_where_a_roof_shades_it() {
 }
 
 #[test]
-fn a_lamp_has_a_halo() {
+fn a_point_lights_halo_in_fog_matches_single_scattering() {
     let folder = square_model(matte([0.0; 3]));
     let lamp = "light = [{ kind = 'point', position = [0, 0, 2], intensity = 100, radius = 0 }]";
     let fog = "player.fog = { density = 0.02, color = [1, 1, 1], base = 100, anisotropy = 0.3 }";
@@ -163,9 +163,9 @@ fn a_lamp_has_a_halo() {
 }
 
 #[test]
-fn the_weathers_fog_stays_out_of_interiors_unless_it_is_let_in() {
+fn weather_fog_enters_interiors_only_with_the_indoors_setting() {
     let (folder, nits) = wall_and_radiance(unit_emitter());
-    // The room holds 3 of the 5 m between the wall and the camera.
+    // The room covers 3 of the 5 m between the wall and the camera.
     let room = "interior = [{ min = [-2, -2, -1], max = [2, 2, 3] }]";
     let mut player = play(&folder, &[FRONT_CAMERA, MODEL, room, BLACK_FOG]);
     for (indoors, metres_of_fog) in [(false, 2.0f32), (true, 5.0)] {
@@ -176,7 +176,7 @@ fn the_weathers_fog_stays_out_of_interiors_unless_it_is_let_in() {
 }
 
 #[test]
-fn a_soft_volume_that_is_thinner_than_the_slices_is_as_deep_from_any_distance() {
+fn a_thin_fog_volume_has_the_same_optical_depth_at_any_distance() {
     let (folder, nits) = wall_and_radiance(unit_emitter());
     // Half of the soft volume's 40 m counts, which gives an optical depth of 1.
     let fog = "fog = [{ position = [0, 0, 90], size = [900, 900, 40], density = 0.05, color = [0, 0, 0], softness = 1 }]";

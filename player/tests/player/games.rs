@@ -17,7 +17,7 @@ use crate::stage::{FRONT_CAMERA, apply_settings, play, play_file};
 const RED: usize = 0;
 const GREEN: usize = 1;
 
-/// Returns the area that one channel covers, in pixels. The lowest two codes are dither.
+/// Returns the area that one channel covers, in pixels. Values up to 2 are ignored as dither.
 fn covered_area(shot: &Screenshot, channel: usize) -> f32 {
     shot.picture
         .iter()
@@ -25,7 +25,7 @@ fn covered_area(shot: &Screenshot, channel: usize) -> f32 {
         .sum()
 }
 
-/// Returns the left, right, top and bottom bounds of the pixels in which a channel is over half on.
+/// Returns the left, right, top and bottom bounds of the pixels in which a channel is above 127.
 fn covered_bounds(shot: &Screenshot, channel: usize) -> [u32; 4] {
     let width = shot.size[0];
     let mut columns = Vec::new();
@@ -46,7 +46,7 @@ fn covered_bounds(shot: &Screenshot, channel: usize) -> [u32; 4] {
 }
 
 #[test]
-fn the_interface_has_its_own_colours_whatever_the_exposure_and_its_text_is_sharp_at_any_size() {
+fn ui_colours_ignore_exposure_and_text_is_sharp_at_any_size() {
     let panel = "ui = [{ anchor = 'top_left', margin = 40, width = 400, height = 200, background = [0.2, 0.8, 0.4], theme.radius = 80 }]";
     let mut player = play(&folder_with_block(), &[FRONT_CAMERA, panel]);
     apply_settings(&mut player, "exposure.ev100=-5 render.scale=0.5");
@@ -80,7 +80,7 @@ fn the_interface_has_its_own_colours_whatever_the_exposure_and_its_text_is_sharp
 }
 
 #[test]
-fn a_label_stands_in_the_world_behind_what_is_nearer_and_a_spare_is_not_drawn() {
+fn world_labels_are_depth_tested_and_pooled_spares_are_hidden() {
     let label = "node = [{ position = [0, 0.5, 0], label = { text = 'HHHH', size = 0.5, color = [1, 0, 0] } }]";
     let render_with_block = |model: &str| {
         let block = format!("model = [{{ source = 'block.glb', {model} }}]");
@@ -102,7 +102,7 @@ fn a_label_stands_in_the_world_behind_what_is_nearer_and_a_spare_is_not_drawn() 
 }
 
 #[test]
-fn a_label_that_is_no_billboard_narrows_as_its_node_turns() {
+fn a_non_billboard_label_is_foreshortened_as_its_node_turns() {
     let [billboard, fixed] = [true, false].map(|is_billboard| {
         let label = format!(
             "label = {{ text = 'HHHH', size = 0.5, color = [1, 0, 0], billboard = {is_billboard} }}"
@@ -119,7 +119,7 @@ fn a_label_that_is_no_billboard_narrows_as_its_node_turns() {
 }
 
 #[test]
-fn the_program_replays_saves_loads_and_writes_the_sound_and_outlives_a_script_s_error() {
+fn headless_games_replay_save_load_write_audio_and_survive_errors() {
     let folder =
         small_game("fn start() { print(`hello`); }\nfn step(seconds) { position(`nothing`); }");
     folder.write(
@@ -156,7 +156,7 @@ fn the_program_replays_saves_loads_and_writes_the_sound_and_outlives_a_script_s_
 }
 
 #[test]
-fn a_kill_during_a_save_leaves_the_last_one_whole() {
+fn killing_the_player_during_a_save_leaves_the_last_save_intact() {
     // The script writes a large save in every step, so the kill is likely to interrupt one.
     let folder = small_game(
         "fn start() { this.bulk = []; this.bulk.pad(90000, 1.5); } fn step(seconds) { save(`auto`); }",
@@ -202,7 +202,7 @@ fn linked_crates(package: &str, options: &[&str]) -> BTreeSet<String> {
 }
 
 #[test]
-fn without_its_feature_the_player_links_no_physics_audio_or_scripting() {
+fn without_the_game_feature_no_physics_audio_or_scripting_is_linked() {
     let with_game = linked_crates("cookhouse-player", &[]);
     let without_game = linked_crates("cookhouse-player", &["--no-default-features"]);
     for name in ["oxijolt", "kira", "cpal", "gilrs", "rhai", "taffy"] {
@@ -212,7 +212,7 @@ fn without_its_feature_the_player_links_no_physics_audio_or_scripting() {
 }
 
 #[test]
-fn without_its_window_and_cli_features_the_player_links_no_winit_egui_or_clap() {
+fn without_window_and_cli_features_no_winit_egui_or_clap_is_linked() {
     let with_features = |features| {
         linked_crates(
             "cookhouse-player",
@@ -231,7 +231,7 @@ fn without_its_window_and_cli_features_the_player_links_no_winit_egui_or_clap() 
 }
 
 #[test]
-fn the_cook_links_scripting_and_none_of_the_player_s_game_audio_or_gpu_code() {
+fn the_cook_links_scripting_but_no_game_audio_or_gpu_crates() {
     let linked = linked_crates("cookhouse-cook", &[]);
     assert!(linked.contains("rhai"));
     for name in ["cookhouse-game", "kira", "wgpu"] {
@@ -240,7 +240,7 @@ fn the_cook_links_scripting_and_none_of_the_player_s_game_audio_or_gpu_code() {
 }
 
 #[test]
-fn the_example_s_tower_stands_until_it_is_hit_and_can_be_built_again() {
+fn the_example_games_tower_stands_until_hit_and_can_be_rebuilt() {
     let folder = Folder::default();
     let example = in_repository("examples/game/art");
     let mut player = play_file(&folder, example.to_str().unwrap());

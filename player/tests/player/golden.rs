@@ -7,7 +7,7 @@ use cookhouse_settings::{DebugView, PlayerSettings};
 use crate::stage::{apply_settings, play_file};
 
 #[test]
-fn the_demo_looks_as_it_should() {
+fn the_demo_matches_its_golden_images() {
     let folder = Folder::default();
     demo::generate(&folder.path("art"), 48).unwrap();
     let mut player = play_file(&folder, "art/demo.scene.toml");
@@ -34,7 +34,7 @@ fn the_demo_looks_as_it_should() {
 }
 
 #[test]
-fn the_cornell_box_and_the_showroom_look_as_they_should() {
+fn the_cornell_box_and_the_showroom_match_their_golden_images() {
     let folder = Folder::default();
     demo::generate(&folder.path("art"), 32).unwrap();
     for (name, size) in [("cornell", [96, 96]), ("showroom", [192, 108])] {

@@ -112,7 +112,7 @@ fn evaluate_every_node(p: Vec3) -> Vec3 {
 }
 
 #[test]
-fn every_node_gives_on_the_gpu_what_it_gives_on_the_cpu_on_both_paths() {
+fn every_graph_node_matches_its_cpu_reference_on_both_paths() {
     let mut player = wall_with_graph("emissive = 'sum'", EVERY_NODE, "");
     player.advance(0.7).unwrap();
     for path in ["render.path=deferred", "render.path=forward"] {
@@ -146,7 +146,7 @@ fn textures_and_masks_drive_colour_and_opacity() {
 }
 
 #[test]
-fn a_normal_a_bump_and_a_coat_change_the_light_as_their_formulas_say() {
+fn normal_bump_and_clearcoat_outputs_match_their_formulas() {
     // The sun is 45 degrees above the normal, and gives 1 nit to a surface that faces it.
     let sun = "light = [{ kind = 'directional', direction = [0, -1, -1], intensity = 3.14159265 }]";
     let nits = |surface, nodes, light| {
@@ -160,7 +160,7 @@ fn a_normal_a_bump_and_a_coat_change_the_light_as_their_formulas_say() {
     let angle_to_sun = PI / 4.0 + 0.5f32.atan();
     assert_color(bumped, [angle_to_sun.cos(); 3], 0.01);
 
-    // Half a clear coat reflects half of 4%.
+    // A full clear coat reflects 4%, so a factor of 0.5 reflects 2%.
     let coated = nits(
         "base_color = 0, clearcoat = 0.5",
         "",

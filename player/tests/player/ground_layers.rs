@@ -52,10 +52,10 @@ fn stochastic_tiling_keeps_the_histogram_and_breaks_the_repeat() {
     assert!((fraction_near(&stochastic, 220) - fraction_near(&tiled, 220)).abs() < 0.1);
 
     // One tile is 64 rows of the picture.
-    let differing_a_tile_on =
+    let differing_between_tiles =
         |picture: &[Pixel]| count_differing(picture, &picture[64 * 128..], 40);
-    assert_eq!(differing_a_tile_on(&tiled), 0);
-    assert!(differing_a_tile_on(&stochastic) > 2000);
+    assert_eq!(differing_between_tiles(&tiled), 0);
+    assert!(differing_between_tiles(&stochastic) > 2000);
 
     // From afar the ground must have the mean of the two tones, and not the commoner one.
     let from_afar = from_above(&mut player, 60.0);
@@ -63,7 +63,7 @@ fn stochastic_tiling_keeps_the_histogram_and_breaks_the_repeat() {
 }
 
 #[test]
-fn of_two_layers_of_equal_weight_the_higher_shows_even_past_the_fourth() {
+fn height_blending_shows_the_higher_layer_even_beyond_four_layers() {
     let folder = Folder::default();
     folder.write("half.png", png(1, 1, |_, _| [128; 4]));
     // Alpha is the height. The red cobbles are high in one half and low in the other, over blue.
@@ -83,7 +83,7 @@ fn of_two_layers_of_equal_weight_the_higher_shows_even_past_the_fourth() {
     assert!(high[1] + low[1] < 4, "{high:?} {low:?}");
 }
 
-/// Returns a folder with `cliff.r32`, a heightmap of one cell that drops by `height` towards +Z.
+/// Returns a folder with `cliff.r32`, a heightmap of one cell that falls by `height` towards +Z.
 fn cliff(height: f32) -> Folder {
     let folder = Folder::default();
     let heights = [height, height, 0.0, 0.0];
@@ -92,7 +92,7 @@ fn cliff(height: f32) -> Folder {
 }
 
 #[test]
-fn a_cliff_has_its_map_upright_and_unstretched() {
+fn cliff_textures_are_upright_and_unstretched() {
     let folder = cliff(40.0);
     folder.write("bands.png", black_and_white_png(64, 64, |_, y| y < 32));
     let lines = [
@@ -158,7 +158,7 @@ fn the_virtual_texture_and_the_composite_match_the_direct_blend() {
 }
 
 #[test]
-fn a_turning_view_has_pages_blended_ahead_of_it_within_the_frames_budget() {
+fn a_turning_camera_prefetches_pages_within_the_frame_budget() {
     let mut player = meadow(&Folder::default(), "");
     player.settings.terrain.pages_per_frame = 2;
     player.screenshot(SIZE).unwrap();
@@ -189,7 +189,7 @@ fn gl_draws_the_same_terrain_as_vulkan() {
 }
 
 #[test]
-fn strata_band_a_cliff_by_height_and_variation_drifts_across_it() {
+fn strata_form_horizontal_bands_and_variation_breaks_up_flat_colour() {
     let folder = cliff(400.0);
     let render_layer = |layer: &str| {
         let lines = [

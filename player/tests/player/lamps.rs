@@ -29,7 +29,7 @@ fn integrate_rectangle(point: Vec3, center: Vec3, brdf: impl Fn(Vec3) -> f32) ->
 }
 
 #[test]
-fn a_rectangle_that_cuts_through_a_matte_wall_lights_it_with_what_is_above_and_to_one_side() {
+fn rect_lights_are_one_sided_and_clipped_at_the_surface_horizon() {
     let lamp = "light = [{ kind = 'rect', size = [2, 1], position = [0.5, 0, 0.3], direction = [-1, 0, 0], intensity = 1 }]";
     let shot = render_scene(&white_wall(), &[FRONT_CAMERA, MODEL, lamp]);
     for (point, radiance) in samples(&shot).step_by(7) {
@@ -45,7 +45,7 @@ fn a_rectangle_that_cuts_through_a_matte_wall_lights_it_with_what_is_above_and_t
 }
 
 #[test]
-fn a_rectangles_highlight_on_metal_is_near_the_integral_of_ggx() {
+fn a_rect_light_highlight_is_close_to_the_ggx_integral() {
     let lamp = "light = [{ kind = 'rect', size = [2, 1], position = [2, 0, 2], direction = [-1, 0, 0], intensity = 1 }]";
     let camera = "camera = [{ position = [-4, 0, 4], target = [0, 0, 0], height = 2 }]";
     let view = Vec3::new(-1.0, 0.0, 1.0).normalize();
@@ -87,7 +87,7 @@ fn a_rectangles_highlight_on_metal_is_near_the_integral_of_ggx() {
 }
 
 #[test]
-fn an_ies_lamp_gives_the_candela_of_its_table_mirrored_into_each_quadrant() {
+fn ies_lights_match_their_candela_table_in_all_four_quadrants() {
     // The table has 100 candela on the axis, with a multiplier of 2. At 90 degrees from the axis it
     // falls to 0 in one plane and to 60 in the other.
     let file = b"IESNA:LM-63-2002\r\n[MORE] 36\xb0, no TILT=here\r\nTILT=NONE\r\n1 -1 2 2 2 1 2 0 0 0\r\n1 1 20\r\n0 90\r\n0,90\r\n100 0\r\n100 60\r\n\x1a";
@@ -114,7 +114,7 @@ fn an_ies_lamp_gives_the_candela_of_its_table_mirrored_into_each_quadrant() {
 }
 
 #[test]
-fn only_the_nearest_lamps_get_maps_when_there_are_too_few() {
+fn the_nearest_lights_get_shadow_maps_when_there_are_too_few() {
     let folder = white_wall();
     let models = "model = [{ source = 'model.glb' }, { source = 'model.glb', position = [0, 0, 1], scale = 0.2 }]";
     let lamp = |z, color| {

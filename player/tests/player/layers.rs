@@ -28,7 +28,7 @@ fn layered_square(material: Value, layers: Value) -> Folder {
 }
 
 #[test]
-fn a_white_ball_vanishes_in_a_furnace_under_all_its_layers() {
+fn combined_material_extensions_pass_the_furnace_test() {
     let layers = json!({
         "clearcoat": { "clearcoatFactor": 1, "clearcoatRoughnessFactor": 0.2 },
         "sheen": { "sheenColorFactor": [1, 1, 1], "sheenRoughnessFactor": 0.6 },
@@ -47,7 +47,7 @@ fn a_white_ball_vanishes_in_a_furnace_under_all_its_layers() {
 }
 
 #[test]
-fn a_black_surface_reflects_what_fresnel_says_of_its_index_tint_coat_or_film() {
+fn fresnel_reflectance_follows_ior_specular_coat_and_iridescence() {
     // A film of index n over a base of index m reflects ((m - n²) / (m + n²))² when it is a quarter
     // of a wavelength thick. At half a wavelength it has no effect. Green is 274.5 nm long in this
     // film.
@@ -75,7 +75,7 @@ fn a_black_surface_reflects_what_fresnel_says_of_its_index_tint_coat_or_film() {
 }
 
 #[test]
-fn sheen_and_stretched_highlights_follow_their_distributions() {
+fn sheen_and_anisotropic_highlights_follow_their_distributions() {
     // The sun is 60 degrees from the normal towards +X, and gives 1 lux on the surface. The half
     // vector is at 30 degrees.
     let sun = "light = [{ kind = 'directional', direction = [-1.73205, 0, -1], intensity = 2 }]";
@@ -110,7 +110,7 @@ fn blended_emitter(color: [f32; 3], opacity: f32) -> Value {
 }
 
 #[test]
-fn glass_absorbs_by_beers_law_and_shifts_what_is_behind_by_snells() {
+fn glass_absorbs_by_beers_law_and_refracts_by_snells_law() {
     let volume = json!({ "thicknessFactor": 1, "attenuationDistance": 0.5, "attenuationColor": [1, 0.5, 1] });
     let layers = json!({ "transmission": { "transmissionFactor": 1 }, "volume": volume, "specular": { "specularFactor": 0 } });
     let folder = layered_square(plain([1.0; 3], 0.0, 0.0), layers);
@@ -131,7 +131,7 @@ fn glass_absorbs_by_beers_law_and_shifts_what_is_behind_by_snells() {
 }
 
 #[test]
-fn translucent_sheets_blend_from_far_to_near_whatever_their_order_in_the_file() {
+fn translucent_meshes_blend_back_to_front_in_any_file_order() {
     let red = blended_emitter([1.0, 0.0, 0.0], 0.5);
     let green = blended_emitter([0.0, 1.0, 0.0], 0.25);
     let folder = square_model(red);
@@ -151,7 +151,7 @@ fn translucent_sheets_blend_from_far_to_near_whatever_their_order_in_the_file() 
 }
 
 #[test]
-fn a_leaf_shares_its_light_between_its_faces_and_does_not_shadow_itself() {
+fn diffuse_transmission_splits_light_and_does_not_self_shadow() {
     let leaf = layered_square(
         matte([1.0; 3]),
         json!({ "diffuse_transmission": { "diffuseTransmissionFactor": 0.3 } }),
@@ -174,7 +174,7 @@ fn a_leaf_shares_its_light_between_its_faces_and_does_not_shadow_itself() {
 }
 
 #[test]
-fn a_layers_map_repeats_clamps_or_mirrors_as_its_sampler_says() {
+fn extension_textures_obey_their_samplers_wrap_mode() {
     const REPEAT: u32 = 10497;
     const CLAMP_TO_EDGE: u32 = 33071;
     const MIRRORED_REPEAT: u32 = 33648;
@@ -205,7 +205,7 @@ fn a_layers_map_repeats_clamps_or_mirrors_as_its_sampler_says() {
 }
 
 #[test]
-fn sheen_takes_the_environments_light_from_around_its_horizon() {
+fn sheen_weights_environment_light_towards_grazing_angles() {
     // The sky's radiance is cos θ. Its mean under the sheen lobe sin(θ/2) cos θ is 4/7, where a
     // cosine lobe would give 2/3.
     let sheen = json!({ "sheen": { "sheenColorFactor": [1, 1, 1], "sheenRoughnessFactor": 1 } });
@@ -220,7 +220,7 @@ fn sheen_takes_the_environments_light_from_around_its_horizon() {
 }
 
 #[test]
-fn light_through_a_leaf_takes_the_colour_and_the_maps_of_its_transmission() {
+fn diffuse_transmission_uses_its_colour_factor_and_textures() {
     let behind = "light = [{ kind = 'directional', direction = [0, 0, 1], intensity = 1 }]";
     let red = || matte([1.0, 0.0, 0.0]);
     for (transmission, color) in [

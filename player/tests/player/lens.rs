@@ -35,7 +35,7 @@ fn pixels(shot: &Screenshot) -> impl Iterator<Item = (Vec2, f32)> {
 }
 
 #[test]
-fn the_blur_circle_follows_the_thin_lens_formula_and_keeps_the_light() {
+fn depth_of_field_follows_the_thin_lens_formula_and_conserves_energy() {
     const FOCAL_LENGTH: f32 = 0.1;
     const SENSOR_HEIGHT: f32 = 0.024;
     for (metres, focus, aperture, blades) in [
@@ -56,7 +56,7 @@ fn the_blur_circle_follows_the_thin_lens_formula_and_keeps_the_light() {
         let expected = on_sensor / SENSOR_HEIGHT * SIDE as f32;
 
         // A disc's mean squared radius is an eighth of its squared diameter. The spark's size and
-        // the half-resolution blur add 3.5 to it.
+        // the half-resolution blur add 3.5 to the mean squared radius.
         let total: f32 = pixels(&shot).map(|(_, nits)| nits).sum();
         let second_moment: f32 = pixels(&shot)
             .map(|(offset, nits)| nits * offset.length_squared())
@@ -89,7 +89,7 @@ fn the_blur_circle_follows_the_thin_lens_formula_and_keeps_the_light() {
 }
 
 #[test]
-fn a_streak_is_as_long_as_the_speed_times_the_shutter_at_any_frame_rate() {
+fn motion_blur_length_is_speed_times_shutter_at_any_frame_rate() {
     // Moving the camera must blur as much as moving the spark.
     for (shutter, frame_rate, mover) in [
         (0.02, 60.0, "spark"),
@@ -155,7 +155,7 @@ fn flare_pixels(player: &mut Player) -> Vec<(Vec2, f32)> {
 }
 
 #[test]
-fn ghosts_lie_on_the_line_through_the_middle_and_hold_their_share_of_the_light() {
+fn flare_ghosts_mirror_the_source_and_scale_with_its_energy() {
     let mut player = spark(
         10.0,
         6000.0,
@@ -169,7 +169,8 @@ fn ghosts_lie_on_the_line_through_the_middle_and_hold_their_share_of_the_light()
     move_node(&mut player, "spark", right_of_center);
     let flare = flare_pixels(&mut player);
 
-    // The ghosts hold 2% of what the spark's four pixels have above white, which is 1.2 nits.
+    // The ghosts contain 2% of the light by which the spark's four pixels exceed white. White is
+    // 1.2 nits.
     let total: f32 = flare.iter().map(|(_, light)| light).sum();
     assert_near(total, 0.02 * 4.0 * (6000.0 / 1.2 - 1.0), 0.15);
     let centroid = flare
@@ -189,7 +190,7 @@ fn ghosts_lie_on_the_line_through_the_middle_and_hold_their_share_of_the_light()
 }
 
 #[test]
-fn half_the_sensor_at_half_the_f_number_blurs_alike() {
+fn halving_sensor_size_and_f_number_gives_the_same_blur() {
     let mean_blur_radius = |sensor: u32, aperture: f64| {
         let lens = format!(
             "player.lens = {{ focus = 4, sensor = {sensor}, aperture = {aperture}, max_blur = 0.25 }}"

@@ -7,7 +7,7 @@ use glam::DVec3;
 use crate::stage::{play, screenshot_from};
 
 #[test]
-fn exactly_one_authored_level_is_drawn_and_it_swaps_at_its_distance() {
+fn exactly_one_authored_lod_is_drawn_and_switches_at_its_distance() {
     let folder = Folder::default();
     for (name, color) in [
         ("red", [1.0, 0.0, 0.0]),
@@ -21,7 +21,7 @@ fn exactly_one_authored_level_is_drawn_and_it_swaps_at_its_distance() {
         "model = [{ source = 'red.glb', scale = 3, lods = [{ source = 'green.glb', distance = 10 },
         { source = 'blue.glb', distance = 25 }] }]";
     let mut player = play(&folder, &[model, "player.debug.view = 'albedo'"]);
-    // The channel of a level's colour is also its index.
+    // LOD 0 is red, LOD 1 green and LOD 2 blue, so a LOD's index is also its colour channel.
     for (distance, level) in [
         (1.0, 0),
         (9.99, 0),

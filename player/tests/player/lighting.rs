@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use crate::assets::{folder_with_model, square_model, white_wall};
 use crate::picture::{assert_color, center_radiance, samples};
-use crate::radiometry::{ggx_energy_loss, sky_code};
+use crate::radiometry::{ggx_energy_loss, sky_srgb_value};
 use crate::stage::{FRONT_CAMERA, MODEL, render_scene};
 
 #[test]
@@ -32,7 +32,7 @@ fn a_matte_surface_under_the_sun_obeys_lamberts_law() {
 }
 
 #[test]
-fn a_point_light_falls_off_with_the_square_of_distance_and_fades_to_its_range() {
+fn point_lights_have_inverse_square_falloff_and_fade_at_their_range() {
     let lamp = "light = [{ kind = 'point', position = [0.2, 0.3, 0.5], intensity = 100, range = 1.2, color = [1, 0.5, 0] }]";
     let shot = render_scene(&white_wall(), &[FRONT_CAMERA, MODEL, lamp]);
     for (point, radiance) in samples(&shot) {
@@ -49,7 +49,7 @@ fn a_point_light_falls_off_with_the_square_of_distance_and_fades_to_its_range() 
 }
 
 #[test]
-fn a_spot_light_is_whole_within_its_inner_cone_and_dark_past_its_outer() {
+fn spot_lights_fade_from_the_inner_cone_to_the_outer_cone() {
     let spot = "light = [{ kind = 'spot', position = [0, 0, 1], intensity = 100, inner_angle = 20, outer_angle = 40 }]";
     let [inner, outer] = [20f32, 40.0].map(|degrees| degrees.to_radians().cos());
     for (point, radiance) in samples(&render_scene(&white_wall(), &[FRONT_CAMERA, MODEL, spot])) {
@@ -61,14 +61,14 @@ fn a_spot_light_is_whole_within_its_inner_cone_and_dark_past_its_outer() {
 }
 
 #[test]
-fn a_highlight_seen_square_on_has_the_peak_of_ggx() {
+fn a_head_on_highlight_matches_the_ggx_peak() {
     let sun = "light = [{ kind = 'directional', intensity = 1000 }]";
     for (metallic, reflectance, roughness) in [(1.0, 1.0, 0.4), (1.0, 1.0, 0.8), (0.0, 0.04, 0.4)] {
         let folder = square_model(plain([metallic; 3], metallic, roughness));
         // Head-on, the distribution is 1 / (π α²) and nothing is masked, where α is the roughness
         // squared.
         let single_scattering = reflectance / (4.0 * f32::powi(roughness, 4));
-        // A white metal also reflects all that one bounce loses.
+        // A white metal also reflects all the energy that single scattering loses.
         let multiple_scattering = metallic * ggx_energy_loss(roughness);
         let expected = 1000.0 * (single_scattering + multiple_scattering) / PI;
         let shot = render_scene(&folder, &[FRONT_CAMERA, MODEL, sun]);
@@ -77,7 +77,7 @@ fn a_highlight_seen_square_on_has_the_peak_of_ggx() {
 }
 
 #[test]
-fn a_white_ball_of_any_finish_vanishes_in_a_furnace() {
+fn white_materials_pass_the_furnace_test_at_any_roughness() {
     for (metallic, roughness) in [(0.0, 0.1), (0.0, 1.0), (1.0, 0.1), (1.0, 0.5), (1.0, 1.0)] {
         let folder = folder_with_model(
             &shapes::sphere(8),
@@ -123,7 +123,7 @@ fn ball_under_gradient_sky(material: Value) -> Vec<(Vec3, Vec3)> {
 }
 
 #[test]
-fn a_matte_ball_takes_two_thirds_of_a_skys_gradient() {
+fn diffuse_lighting_from_a_gradient_sky_matches_its_integral() {
     for (normal, radiance) in ball_under_gradient_sky(matte([1.0; 3])) {
         assert_color(radiance, (normal * 2.0 / 3.0 + 1.0) * 100.0, 0.03);
     }
@@ -138,22 +138,22 @@ fn a_mirror_ball_shows_the_sky_along_the_reflected_ray() {
 
 #[test]
 fn exposure_follows_ev100_and_the_curve_rolls_highlights_off() {
-    // At an EV100 of 10, white is 1.2 × 1024 nits. In sRGB a half is code 188 and a quarter is 137.
+    // At an EV100 of 10, white is 1.2 × 1024 nits. In sRGB, 0.5 encodes to 188 and 0.25 to 137.
     let white = 1228.8;
     let linear = "tone.curve = 'linear'\nexposure.ev100 = 10";
-    assert!(sky_code(white / 2.0, linear).abs_diff(188) <= 1);
+    assert!(sky_srgb_value(white / 2.0, linear).abs_diff(188) <= 1);
     let a_stop_darker = format!("{linear}\nexposure.compensation = -1");
-    assert!(sky_code(white / 2.0, &a_stop_darker).abs_diff(137) <= 1);
-    assert_eq!(sky_code(white * 2.0, linear), 255);
+    assert!(sky_srgb_value(white / 2.0, &a_stop_darker).abs_diff(137) <= 1);
+    assert_eq!(sky_srgb_value(white * 2.0, linear), 255);
     // The default curve, PBR Neutral, maps 0.54 to a half, and 1 to 1 - 0.24² / 0.44.
-    assert!(sky_code(white * 0.54, "exposure.ev100 = 10").abs_diff(188) <= 1);
-    assert!(sky_code(white, "exposure.ev100 = 10").abs_diff(240) <= 1);
+    assert!(sky_srgb_value(white * 0.54, "exposure.ev100 = 10").abs_diff(188) <= 1);
+    assert!(sky_srgb_value(white, "exposure.ev100 = 10").abs_diff(240) <= 1);
 }
 
 #[test]
 fn automatic_exposure_gives_moonlight_and_noon_the_same_picture() {
-    let moonlight = sky_code(0.01, "");
-    let noon = sky_code(30_000.0, "");
+    let moonlight = sky_srgb_value(0.01, "");
+    let noon = sky_srgb_value(30_000.0, "");
     assert!(moonlight.abs_diff(noon) <= 1);
-    assert!((100..250).contains(&sky_code(1.0, "")));
+    assert!((100..250).contains(&sky_srgb_value(1.0, "")));
 }

@@ -5,9 +5,8 @@ use crate::picture::{assert_color, center_radiance};
 use crate::stage::{FRONT_CAMERA, MODEL, apply_settings, play, render_scene};
 
 #[test]
-fn a_building_past_the_g_buffer_s_numbers_has_its_own_light() {
-    // More rooms than 16 bits can number lie behind the camera. The green one around the wall comes
-    // last.
+fn interiors_beyond_a_16_bit_index_get_their_ambient_light() {
+    // There are more than 2^16 rooms behind the camera. The green room around the wall comes last.
     let behind = "{ min = [0, 0, 50], max = [1, 1, 51], ambient = [9, 0, 0] },".repeat(65_540);
     let rooms = format!(
         "interior = [{behind} {{ min = [-2, -2, -1], max = [2, 2, 1], ambient = [0, 3, 0] }}]"
@@ -17,7 +16,7 @@ fn a_building_past_the_g_buffer_s_numbers_has_its_own_light() {
 }
 
 #[test]
-fn an_instance_in_the_second_row_of_chunks_is_drawn_with_its_tint() {
+fn instances_beyond_the_first_dispatch_row_are_drawn_and_tinted() {
     // The scattered instances fill 4,100 chunks beside the view. The tinted one comes after them,
     // because it is further away and is cooked differently.
     let models = "model = [{ source = 'model.glb', position = [3, 0, 5], scale = 0.01, scatter = { count = 262400, size = [1, 1, 1] } },

@@ -1,9 +1,9 @@
-//! Gates for the player. They need a GPU adapter, which `scripts/setup` provides.
+//! Integration tests for the player. They need a GPU adapter, which `scripts/setup` provides.
 //!
-//! A typical gate cooks a few lines of a scene file, renders them, and compares the radiance with a
+//! A typical test cooks a few lines of a scene file, renders them, and compares the radiance with a
 //! formula. Start with `stage`, the harness, and then read `lighting`.
 
-// Support modules, which hold no tests.
+// Support modules, which contain no tests.
 mod air_tracer;
 mod assets;
 mod character;

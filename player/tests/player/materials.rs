@@ -33,7 +33,7 @@ const BASE_COLOR: &[&str] = &["pbrMetallicRoughness", "baseColorTexture"];
 
 #[test]
 fn a_colour_texture_is_upright_and_decoded_from_srgb() {
-    // In sRGB, code 188 is a half and 137 is a quarter.
+    // The sRGB value 188 decodes to 0.5, and 137 to 0.25.
     let quadrants = png(64, 64, |x, y| {
         let red = if x < 32 { 188 } else { 0 };
         let green = if y < 32 { 255 } else { 137 };
@@ -63,7 +63,7 @@ fn a_distant_chequer_averages_to_half_its_light() {
 }
 
 #[test]
-fn the_factor_the_vertex_colour_and_the_tint_multiply() {
+fn base_colour_factor_vertex_colour_and_tint_multiply() {
     let mesh = Mesh {
         colors: vec![[0.5, 1.0, 0.25, 1.0]; 4],
         ..shapes::square()
@@ -77,15 +77,16 @@ fn the_factor_the_vertex_colour_and_the_tint_multiply() {
 }
 
 #[test]
-fn a_normal_map_tilts_the_surface_along_generated_tangents_even_in_a_mirror() {
-    // These codes encode the normal (0.48, 0.6, 0.64).
+fn normal_maps_work_with_generated_tangents_and_mirrored_instances() {
+    // This colour encodes the normal (0.48, 0.6, 0.64).
     let folder = textured(
         matte([1.0; 3]),
         &["normalTexture"],
         png(8, 8, |_, _| [189, 204, 209, 255]),
     );
     for mirror in [1.0, -1.0] {
-        // Each light has one colour and lies along one axis, so the radiance spells out the normal.
+        // Each light has one colour and lies along one axis, so the radiance's channels equal the
+        // normal's components.
         let lights = format!(
             "light = [{{ kind = 'directional', direction = [{}, 0, 0], color = [1, 0, 0], intensity = {PI} }},
                 {{ kind = 'directional', direction = [0, -1, 0], color = [0, 1, 0], intensity = {PI} }},
@@ -158,7 +159,7 @@ fn an_unlit_material_shows_its_colour_under_any_light() {
 }
 
 #[test]
-fn a_cut_out_keeps_what_is_above_its_cutoff() {
+fn alpha_masking_keeps_only_texels_above_the_cutoff() {
     let mut leaf = matte([1.0; 3]);
     leaf["alphaMode"] = json!("MASK");
     leaf["alphaCutoff"] = json!(0.75);
@@ -186,7 +187,7 @@ fn a_back_face_is_drawn_only_if_double_sided_and_then_faces_the_eye() {
 }
 
 #[test]
-fn each_part_wears_its_own_material_at_a_coarse_level_too() {
+fn each_mesh_part_keeps_its_material_at_coarse_lods() {
     let ball = shapes::split_into_parts(shapes::sphere(40), |point| u32::from(point.x > 0.0));
     let folder = folder_with_model(
         &ball,
@@ -206,7 +207,7 @@ fn each_part_wears_its_own_material_at_a_coarse_level_too() {
 }
 
 #[test]
-fn a_texture_follows_the_second_set_of_coordinates_through_its_transform() {
+fn textures_can_use_the_second_uv_set_with_a_transform() {
     let mut square = shapes::square();
     square.uvs[1] = vec![[0.125, 0.5]; square.positions.len()];
     let mut material = matte([1.0; 3]);
@@ -231,7 +232,7 @@ fn a_texture_follows_the_second_set_of_coordinates_through_its_transform() {
 }
 
 #[test]
-fn each_face_of_a_gltf_without_normals_is_lit_by_its_own_plane() {
+fn a_gltf_without_normals_is_flat_shaded() {
     // The roof's slopes are 1 in 4, so its ridge is too blunt to count as a crease.
     let roof = Mesh {
         positions: [-1.0, 1.0]
@@ -261,7 +262,7 @@ fn each_face_of_a_gltf_without_normals_is_lit_by_its_own_plane() {
 }
 
 #[test]
-fn ignored_vertex_colours_do_not_tint_but_the_placement_still_does() {
+fn ignoring_vertex_colours_keeps_the_instance_tint() {
     let mut square = shapes::square();
     square.colors = vec![[1.0, 0.0, 0.0, 1.0]; square.positions.len()];
     let folder = folder_with_model(&square, &[matte([1.0; 3])], &[]);

@@ -46,7 +46,7 @@ fn lux_within(player: &mut Player, direction: Vec3, fov_degrees: f32) -> f32 {
 }
 
 #[test]
-fn the_moons_lit_share_follows_its_phase_angle_and_faces_the_sun() {
+fn the_moons_lit_fraction_follows_its_phase_and_faces_the_sun() {
     let mut player = darkness();
     apply_settings(
         &mut player,
@@ -70,8 +70,8 @@ fn the_moons_lit_share_follows_its_phase_angle_and_faces_the_sun() {
             &mut player,
             &format!("moon.phase={phase} clock.time={time}"),
         );
-        let heavens = player.outdoors().celestial;
-        let rays = rays_along(&mut player, ORBIT, heavens.to_moon, 0.6);
+        let celestial = player.outdoors().celestial;
+        let rays = rays_along(&mut player, ORBIT, celestial.to_moon, 0.6);
         let brightest = rays.iter().map(|ray| ray.radiance.y).fold(0.0, f32::max);
         let lit: Vec<_> = rays
             .iter()
@@ -88,7 +88,7 @@ fn the_moons_lit_share_follows_its_phase_angle_and_faces_the_sun() {
 
         let sunward_offset: f32 = lit
             .iter()
-            .map(|ray| (ray.direction - heavens.to_moon).dot(heavens.to_sun))
+            .map(|ray| (ray.direction - celestial.to_moon).dot(celestial.to_sun))
             .sum();
         assert!(sunward_offset > 0.0 || phase == "full", "{phase}");
 
@@ -98,15 +98,15 @@ fn the_moons_lit_share_follows_its_phase_angle_and_faces_the_sun() {
             .map(|ray| ray.solid_angle * ray.radiance.y)
             .sum();
         assert!(
-            (lux / heavens.moon_lux - 1.0).abs() < 0.25,
+            (lux / celestial.moon_lux - 1.0).abs() < 0.25,
             "{phase}: {lux} for {}",
-            heavens.moon_lux
+            celestial.moon_lux
         );
     }
 }
 
 #[test]
-fn the_full_moon_is_as_bright_at_its_limb_as_within_unlike_a_matte_ball() {
+fn the_full_moon_has_no_limb_darkening() {
     let mut player = darkness();
     apply_settings(
         &mut player,
@@ -131,10 +131,10 @@ fn the_full_moon_is_as_bright_at_its_limb_as_within_unlike_a_matte_ball() {
 }
 
 #[test]
-fn stars_come_out_through_civil_twilight_and_their_light_follows_their_settings() {
+fn stars_fade_in_at_twilight_and_scale_with_their_settings() {
     let mut player = darkness();
-    // At the pole the sun sinks by a degree in about two and a half days, so the day sets the
-    // twilight.
+    // At the pole the sun sinks by a degree in about two and a half days, so the day of the year
+    // selects the stage of twilight.
     apply_settings(&mut player, "clock.latitude=90 exposure.ev100=-4");
     // Measures the stars' light around the galactic pole, per unit of `stars.brightness`.
     let mut lux = |settings: &str| {
@@ -146,8 +146,8 @@ fn stars_come_out_through_civil_twilight_and_their_light_follows_their_settings(
         (lux_within(&mut player, galactic_pole, 30.0) - without) / brightness
     };
     let night = lux("clock.day=270 stars.brightness=1");
-    // The stars that the eye can see give about 1e-4 lux in a hemisphere, and this is a twentieth
-    // of one.
+    // The stars that the eye can see give about 1e-4 lux in a hemisphere, and this view covers a
+    // twentieth of a hemisphere.
     assert!((2e-6..2e-5).contains(&night), "{night}");
     assert_near(lux("stars.brightness=100") / night, 1.0, 0.02);
     assert!((0.35..0.65).contains(&(lux("clock.day=191") / night)));
@@ -180,7 +180,7 @@ fn the_stars_turn_about_the_pole_with_the_clock() {
 }
 
 #[test]
-fn each_glow_of_the_night_lights_the_ground_and_together_they_give_a_thousandth_of_a_lux() {
+fn airglow_zodiacal_light_and_starlight_sum_to_about_a_millilux() {
     let mut player = darkness();
     assert!(luminance(lux_on_floor(&mut player)) < 1e-6);
     let mut last = 0.0;
@@ -210,7 +210,7 @@ fn the_milky_way_lies_in_the_galaxys_plane() {
 }
 
 #[test]
-fn a_shooting_star_shows_in_most_moments_at_the_highest_rate_and_in_none_at_0() {
+fn shooting_stars_are_frequent_at_the_maximum_rate_and_absent_at_0() {
     let mut player = darkness();
     apply_settings(&mut player, "stars.brightness=1 stars.density=0");
     for (rate, expected) in [(0.0, 0..1), (240.0, 4..7)] {
@@ -227,7 +227,7 @@ fn a_shooting_star_shows_in_most_moments_at_the_highest_rate_and_in_none_at_0() 
 }
 
 #[test]
-fn the_nebula_and_the_aurora_shine_in_their_own_colours_and_light_the_ground() {
+fn the_nebula_and_aurora_use_their_colours_and_light_the_ground() {
     let nebula = "nebula.intensity=5 nebula.outer_color=0,0,1 nebula.middle_color=0,0,1 nebula.core_color=0,0,1";
     let aurora = "aurora.intensity=0.1 aurora.base_color=1,0,0 aurora.top_color=1,0,0";
     for (settings, hue) in [(nebula, Vec3::Z), (aurora, Vec3::X)] {
@@ -243,7 +243,7 @@ fn the_nebula_and_the_aurora_shine_in_their_own_colours_and_light_the_ground() {
 }
 
 #[test]
-fn the_aurora_hangs_towards_the_nearer_pole_and_its_top_rises_with_its_height() {
+fn the_aurora_lies_towards_the_nearer_pole_and_obeys_its_height() {
     let mut player = darkness();
     apply_settings(
         &mut player,
@@ -270,7 +270,7 @@ fn the_aurora_hangs_towards_the_nearer_pole_and_its_top_rises_with_its_height() 
 }
 
 #[test]
-fn the_rods_take_over_only_where_both_the_pixel_and_the_scene_are_dim() {
+fn the_purkinje_shift_applies_only_to_dim_pixels_in_dim_scenes() {
     let folder = square_model(matte([1.0, 0.0, 0.0]));
     // The lamp makes only the centre pixel bright. The sun makes the scene bright, but lights only
     // the wall's back.
@@ -295,7 +295,7 @@ fn the_rods_take_over_only_where_both_the_pixel_and_the_scene_are_dim() {
 }
 
 #[test]
-fn under_a_sky_the_meter_ignores_the_light_of_interiors() {
+fn auto_exposure_under_a_sky_ignores_interior_lights() {
     let room = "interior = [{ min = [5, 0, 5], max = [9, 3, 9], ambient = [50, 50, 50] }]
         light = [{ kind = 'point', position = [7, 2, 7], intensity = 100, scope = 'interior' }]";
     let [dark, lit] = ["", room].map(|room| {
@@ -309,7 +309,7 @@ fn under_a_sky_the_meter_ignores_the_light_of_interiors() {
 }
 
 #[test]
-fn left_to_the_meter_a_moonlit_picture_is_darker_than_a_sunlit_one_by_its_stops() {
+fn auto_exposure_darkens_the_night_by_the_night_stops_setting() {
     let mut player = play(
         &Folder::default(),
         &[

@@ -64,7 +64,7 @@ fn occluded_fraction(distance: f32) -> f32 {
 /// Returns the exact value of the integral that `method` estimates, for a column of pixels.
 fn exact_visibility(method: &str, column: usize) -> f32 {
     let pixels_from_crease = column as f32 + 0.5 - PICTURE_SIDE as f32 / 2.0;
-    // This runs along the slanted wall, in units of the radius.
+    // The distance is measured along the slanted wall, in units of the radius.
     let distance = pixels_from_crease / PIXELS_PER_METRE * SQRT_2 / RADIUS;
     let occlusion = match method {
         "gtao" => occluded_fraction(distance),
@@ -84,7 +84,7 @@ fn exact_visibility(method: &str, column: usize) -> f32 {
 }
 
 #[test]
-fn a_crease_sees_about_half_the_sky_and_all_of_the_sun() {
+fn ambient_occlusion_in_a_crease_dims_sky_light_but_not_sunlight() {
     for (method, max_in_crease) in [("gtao", 0.68), ("hbao", 0.8), ("ssao", 0.8)] {
         let light = light_by_column(method, &format!("radius = {RADIUS}"));
         let open = light[OPEN_COLUMN];

@@ -32,7 +32,7 @@ fn run(folder: &Folder, options: &str) -> Run {
 }
 
 #[test]
-fn no_output_replaces_the_pack_a_source_or_another_kind_of_input() {
+fn outputs_never_overwrite_the_pack_its_sources_or_other_inputs() {
     let folder = game();
     run(
         &folder,
@@ -62,7 +62,7 @@ fn no_output_replaces_the_pack_a_source_or_another_kind_of_input() {
 }
 
 #[test]
-fn earlier_outputs_are_replaced_and_a_save_and_a_snapshot_carry_on_in_place() {
+fn old_outputs_are_overwritten_and_saves_update_in_place() {
     let folder = game();
     let outputs = "--screenshot shots/wall.png --stats b.json --save a.save --snapshot a.json";
     run(&folder, outputs).success();

@@ -9,7 +9,7 @@ use crate::picture::{assert_color, samples};
 use crate::stage::{FRONT_CAMERA, play, square_screenshot};
 
 #[test]
-fn a_masked_layer_and_a_decal_cover_their_own_shares_of_one_placement() {
+fn masked_layers_and_uv_decals_blend_over_only_their_instance() {
     let folder = square_model(matte([1.0, 0.0, 0.0]));
     let mask = png(6, 2, |x, _| {
         if x < 3 {

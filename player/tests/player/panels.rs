@@ -15,7 +15,7 @@ use crate::picture::{assert_color, samples};
 use crate::stage::{FRONT_CAMERA, MODEL, play, render_scene};
 
 #[test]
-fn a_fitted_panel_gives_the_light_of_the_same_authored_rectangle() {
+fn a_light_fitted_to_an_emissive_panel_matches_an_authored_light() {
     let place = "position = [1.6, 0, 1], rotation = [10, 70, 25]";
     let folder = white_wall();
     let authored_light = format!(
@@ -59,7 +59,7 @@ fn total_emission(player: &Player) -> f32 {
 }
 
 #[test]
-fn a_glowing_box_or_ball_gives_off_all_its_light_from_six_sides() {
+fn an_emissive_box_or_ball_gets_six_lights_that_conserve_energy() {
     let rotation = Affine3A::from_rotation_x(0.4) * Affine3A::from_rotation_y(0.3);
     for (mesh, area) in [
         (shapes::transformed(shapes::cube(), rotation), 24.0),
@@ -91,7 +91,7 @@ fn a_glowing_box_or_ball_gives_off_all_its_light_from_six_sides() {
 }
 
 #[test]
-fn a_ring_or_a_hundred_tiles_share_32_lights_that_lie_on_them_and_lose_nothing() {
+fn complex_emitters_get_at_most_32_lights_that_conserve_energy() {
     // The ring is square, with its corners from 2 to 2.1 from the centre.
     let ring = shapes::sheet(4, 1, |uv| {
         Vec2::from_angle(uv.x % 1.0 * TAU).extend(0.0) * (2.0 + 0.1 * uv.y)

@@ -42,7 +42,7 @@ fn simulate(seconds: f64, emitter: &[&str]) -> Vec<Particle> {
 }
 
 #[test]
-fn a_particle_flies_as_gravity_drag_and_wind_say() {
+fn particle_trajectories_match_gravity_drag_and_wind_formulas() {
     let start =
         "initialise = [{ lifetime = 9 }, { velocity = { direction = [3, 4, 0], speed = 5 } }]";
     let velocity = Vec3::new(3.0, 4.0, 0.0);
@@ -68,7 +68,7 @@ fn a_particle_flies_as_gravity_drag_and_wind_say() {
 }
 
 #[test]
-fn as_many_live_as_the_rate_the_bursts_the_lifetime_and_the_capacity_say() {
+fn live_particle_count_follows_rate_bursts_lifetime_and_capacity() {
     let count = |seconds: f64, lines: &str| {
         simulate(seconds, &["initialise = [{ lifetime = 2 }]", lines]).len()
     };
@@ -86,7 +86,7 @@ fn as_many_live_as_the_rate_the_bursts_the_lifetime_and_the_capacity_say() {
 }
 
 #[test]
-fn particles_start_evenly_within_their_shape_and_cone_in_the_nodes_space() {
+fn particles_spawn_uniformly_in_their_shape_and_cone_in_local_space() {
     // The emitter is turned so that its X is the world's Y.
     let spawn = |module: &str| {
         let modules = format!("initialise = [{{ {module} }}]");
@@ -136,7 +136,7 @@ fn particles_start_evenly_within_their_shape_and_cone_in_the_nodes_space() {
 }
 
 #[test]
-fn a_bounce_keeps_its_share_of_the_speed_off_every_collider() {
+fn every_collider_shape_applies_bounce_friction_and_kill() {
     let start =
         "initialise = [{ lifetime = 9 }, { velocity = { direction = [0.75, -1, 0], speed = 5 } }]";
     for shape in [
@@ -209,7 +209,7 @@ fn render_moving_fountain(backend: &str, frames: u32) -> Vec<f32> {
 }
 
 #[test]
-fn both_back_ends_give_the_same_picture_at_any_frame_rate_as_the_node_moves() {
+fn cpu_and_gpu_particles_match_at_any_frame_rate() {
     let reference = render_moving_fountain("cpu", 2);
     // The sky has 1 nit, so anything above that comes from particles.
     let particle_light: f32 = reference.iter().map(|red| (red - 1.0).max(0.0)).sum();
@@ -234,7 +234,7 @@ fn single_particle(keys: &str) -> String {
 }
 
 #[test]
-fn a_glowing_particle_adds_its_light_by_its_tint_its_keys_and_its_distance_from_a_wall() {
+fn additive_particles_apply_tint_lifetime_curves_and_soft_fade() {
     // Halfway through its life, the particle has an alpha of 0.5, half its green, and a size of
     // 1.5.
     let keys = "update = [{ color_over_life = [[1, 1, 1, 1], [1, 0, 1, 0]] }, { size_over_life = [1, 2] }]";
@@ -263,7 +263,7 @@ fn a_glowing_particle_adds_its_light_by_its_tint_its_keys_and_its_distance_from_
 }
 
 #[test]
-fn smoke_hides_what_is_behind_it_and_is_lit_by_the_space_that_it_is_in() {
+fn smoke_is_opaque_and_lit_by_the_interior_that_contains_it() {
     let smoke = single_particle("position = [0, 0, 2], tint = [0.5, 0.25, 0]");
     let room = "interior = [{ min = [-1, -1, 1], max = [1, 1, 3], ambient = [2, 2, 2] }]";
     for (room, nits) in [("", 10.0), (room, 2.0)] {
@@ -304,7 +304,7 @@ fn a_particles_light_shines_only_in_the_space_that_the_particle_is_in() {
 }
 
 #[test]
-fn spare_capacity_takes_no_light_away() {
+fn unused_emitter_capacity_does_not_reduce_the_light_count() {
     let keys = "spawn = [{ burst = { count = 8 } }], capacity = 1000, light = { count = 8, intensity = 1, range = 1 }";
     let mut player = play(&Folder::default(), &[&format!("emitter = [{{ {keys} }}]")]);
     player.advance(0.5).unwrap();
@@ -328,7 +328,7 @@ fn a_glow_that_is_too_bright_to_store_keeps_its_hue() {
 }
 
 #[test]
-fn a_streak_is_longer_by_its_way_in_the_seconds_of_its_stretch() {
+fn stretched_particles_lengthen_by_speed_times_stretch_time() {
     let modules = "initialise = [{ size = 0.2 }, { lifetime = 9 }, { velocity = { direction = [1, 0, 0], speed = 2 } }]";
     let [round, streak] = [0.0, 0.5].map(|seconds| {
         let emitter = format!(

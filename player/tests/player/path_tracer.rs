@@ -19,7 +19,7 @@ pub(crate) struct Quad {
     /// The vectors from the centre to the middles of two adjacent edges.
     pub(crate) half_sides: [Vec3; 2],
     pub(crate) albedo: Vec3,
-    /// The white light that it emits.
+    /// The luminance of the white light that the quad emits.
     pub(crate) nits: f32,
 }
 

@@ -83,7 +83,7 @@ fn both_paths_give_the_same_picture_with_shadows_and_occlusion() {
 }
 
 #[test]
-fn each_lamp_and_each_ambient_light_stays_in_its_own_space() {
+fn lights_and_ambient_light_stay_in_their_interior_or_exterior() {
     // From left to right, the wall lies outside, in a house of two boxes, and in a shed. The red
     // lamp is exterior, the green one is interior, and all ambient light is blue.
     let spaces = "interior = [
@@ -118,7 +118,7 @@ fn each_lamp_and_each_ambient_light_stays_in_its_own_space() {
 }
 
 #[test]
-fn the_two_faces_of_a_wall_without_thickness_fall_on_their_own_sides() {
+fn each_face_of_a_thin_wall_is_lit_by_the_space_that_it_faces() {
     let mut sheet = matte([1.0; 3]);
     sheet["doubleSided"] = true.into();
     let folder = square_model(sheet);

@@ -1,19 +1,19 @@
 //! Measurements of screenshots.
 //!
-//! A screenshot has two images. `picture` holds the final 8-bit sRGB values, called codes.
-//! `radiance` holds linear nits from before exposure, and its alpha is the coverage by geometry.
+//! A screenshot has two images. `picture` holds the final 8-bit sRGB values. `radiance` holds
+//! linear nits from before exposure, and its alpha is the coverage by geometry.
 
 use cookhouse_player::Screenshot;
 use glam::Vec3;
 
 use crate::stage::SIDE;
 
-/// The red, green, blue and alpha codes of one pixel.
+/// The red, green, blue and alpha sRGB values of one pixel.
 pub(crate) type Pixel = [u8; 4];
 
-/// Counts the pixels in which some channel differs by more than `tolerance` codes. If one slice is
-/// longer, its extra pixels are ignored, so a picture can be compared with a shifted part of
-/// itself.
+/// Counts the pixels in which some channel differs by more than `tolerance` 8-bit steps. If one
+/// slice is longer, its extra pixels are ignored, so a picture can be compared with a shifted part
+/// of itself.
 pub(crate) fn count_differing(a: &[Pixel], b: &[Pixel], tolerance: u8) -> usize {
     let differ = |a: &Pixel, b: &Pixel| a.iter().zip(b).any(|(a, b)| a.abs_diff(*b) > tolerance);
     a.iter().zip(b).filter(|(a, b)| differ(a, b)).count()
@@ -34,7 +34,7 @@ pub(crate) fn center_radiance(shot: &Screenshot) -> Vec3 {
     Vec3::from_slice(&shot.radiance[shot.radiance.len() / 2])
 }
 
-/// Returns the codes on the view axis. The screenshot's sides must be odd.
+/// Returns the 8-bit pixel on the view axis. The screenshot's sides must be odd.
 pub(crate) fn center_pixel(shot: &Screenshot) -> Pixel {
     shot.picture[shot.picture.len() / 2]
 }
@@ -45,7 +45,7 @@ pub(crate) fn coverage(shot: &Screenshot) -> f32 {
     covered_pixels / shot.radiance.len() as f32
 }
 
-/// Decodes an sRGB code to linear light, from 0 to 1.
+/// Decodes an 8-bit sRGB value to a linear value, from 0 to 1.
 pub(crate) fn srgb_to_linear(code: u8) -> f32 {
     let encoded = f32::from(code) / 255.0;
     if encoded < 0.04045 {
@@ -55,7 +55,7 @@ pub(crate) fn srgb_to_linear(code: u8) -> f32 {
     }
 }
 
-/// Sums one channel of a picture as linear light. It takes sRGB to be a gamma of 2.2.
+/// Sums one channel of a picture in linear values. It approximates sRGB by a gamma of 2.2.
 pub(crate) fn total_light(picture: &[Pixel], channel: usize) -> f32 {
     picture
         .iter()

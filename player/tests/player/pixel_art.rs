@@ -29,8 +29,9 @@ fn render_unfiltered(image: Vec<u8>) -> Vec<Vec3> {
 }
 
 #[test]
-fn each_texel_of_an_odd_sized_image_streams_in_and_shows_its_own_colour() {
-    // Any block of 4×4 has all eight corners of the colour cube, which no block format holds.
+fn an_odd_sized_unfiltered_image_shows_each_texel_exactly() {
+    // Any block of 4×4 has all eight corners of the colour cube, which no block-compressed format
+    // can represent.
     let corner = |x: u32, y: u32| [1, 2, 4].map(|bit| (x + 3 * y) & bit != 0);
     let picture = render_unfiltered(png(SIDE, SIDE, |x, y| {
         let [red, green, blue] = corner(x, y).map(|on| u8::from(on) * 255);
@@ -47,7 +48,7 @@ fn each_texel_of_an_odd_sized_image_streams_in_and_shows_its_own_colour() {
 }
 
 #[test]
-fn the_colour_of_clear_texels_does_not_bleed_into_a_minified_sprite() {
+fn transparent_texels_do_not_bleed_into_a_minified_sprite() {
     let picture = render_unfiltered(png(81, 81, |x, _| {
         if x % 3 == 0 {
             [255, 0, 0, 0]

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::assets::square_model;
 use crate::picture::{Pixel, samples, srgb_to_linear};
-use crate::radiometry::sky_code;
+use crate::radiometry::sky_srgb_value;
 use crate::stage::{FRONT_CAMERA, SIDE, SIZE, next_frame, play, render_scene, square_screenshot};
 
 /// Returns a folder with a grey card of albedo 0.25.
@@ -17,7 +17,7 @@ fn card() -> Folder {
 }
 
 #[test]
-fn the_histogram_takes_the_mean_of_what_it_weighs_to_middle_grey() {
+fn histogram_metering_exposes_the_weighted_mean_as_middle_grey() {
     // The card covers a quarter of the picture, and is two stops darker than the sky.
     let lines = [
         FRONT_CAMERA,
@@ -57,7 +57,7 @@ fn the_histogram_takes_the_mean_of_what_it_weighs_to_middle_grey() {
 }
 
 #[test]
-fn a_dim_room_under_the_sun_meters_to_middle_grey_and_an_unlit_sign_keeps_its_colour() {
+fn auto_exposure_meters_a_dim_room_and_leaves_unlit_colours_unchanged() {
     let folder = card();
     let unlit = with_extensions(matte([0.5; 3]), json!({ "unlit": {} }));
     folder.write("sign.glb", glb(&shapes::square(), &[unlit], &[]));
@@ -82,7 +82,7 @@ fn a_dim_room_under_the_sun_meters_to_middle_grey_and_an_unlit_sign_keeps_its_co
 }
 
 #[test]
-fn bloom_spreads_its_share_of_the_light_above_the_threshold_and_of_the_glow() {
+fn bloom_energy_follows_its_intensity_threshold_and_glow() {
     let mut lamp = matte([0.0; 3]);
     lamp["emissiveFactor"] = json!([1, 1, 1]);
     let folder = square_model(lamp);
@@ -110,7 +110,7 @@ fn bloom_spreads_its_share_of_the_light_above_the_threshold_and_of_the_glow() {
 }
 
 #[test]
-fn aces_and_agx_put_middle_grey_and_white_where_their_definitions_do() {
+fn aces_and_agx_match_their_reference_middle_grey_and_white() {
     // ACES shows middle grey at 0.104 of white. AgX gives middle grey half the signal, and reaches
     // white 6.5 stops above it.
     for (curve, light, expected) in [
@@ -121,13 +121,13 @@ fn aces_and_agx_put_middle_grey_and_white_where_their_definitions_do() {
     ] {
         // At an EV100 of 10, white is 1228.8 nits.
         let settings = format!("exposure.ev100 = 10\ntone.curve = '{curve}'");
-        let shown = srgb_to_linear(sky_code(light * 1228.8, &settings));
+        let shown = srgb_to_linear(sky_srgb_value(light * 1228.8, &settings));
         assert_near(shown, expected, 0.03);
     }
 }
 
 #[test]
-fn an_outline_runs_along_the_marked_meshes_edge_alone_until_it_is_taken_away() {
+fn only_marked_meshes_are_outlined_and_the_mark_can_be_cleared() {
     let models = "model = [{ source = 'model.glb', scale = 0.5, outline = true, name = 'card' }, { source = 'model.glb', scale = 0.8, position = [0, 0, -1] }]";
     for method in ["none", "taa"] {
         let setting = format!("player.render.antialiasing = '{method}'");
@@ -176,7 +176,7 @@ fn graded(folder: &Folder, corner: fn(u32) -> [u32; 3], color: [u8; 3], strength
 }
 
 #[track_caller]
-fn assert_within_one_code(pixel: Pixel, expected: [u8; 3]) {
+fn assert_within_one_step(pixel: Pixel, expected: [u8; 3]) {
     for (code, expected_code) in pixel.iter().zip(expected) {
         assert!(
             code.abs_diff(expected_code) <= 1,
@@ -186,7 +186,7 @@ fn assert_within_one_code(pixel: Pixel, expected: [u8; 3]) {
 }
 
 #[test]
-fn an_identity_grade_changes_nothing_and_the_white_corner_counts_by_the_least_channel() {
+fn colour_luts_interpolate_tetrahedrally_and_obey_strength_and_domain() {
     let folder = Folder::default();
     let only_white_corner = |index| [u32::from(index == 7); 3];
     for color in [
@@ -197,13 +197,13 @@ fn an_identity_grade_changes_nothing_and_the_white_corner_counts_by_the_least_ch
         [200, 200, 40],
         [40, 40, 40],
     ] {
-        assert_within_one_code(graded(&folder, identity_corner, color, 1.0), color);
+        assert_within_one_step(graded(&folder, identity_corner, color, 1.0), color);
         // Tetrahedral interpolation gives the smallest channel. Trilinear would give the product of
         // all three.
-        assert_within_one_code(graded(&folder, only_white_corner, color, 1.0), [40; 3]);
+        assert_within_one_step(graded(&folder, only_white_corner, color, 1.0), [40; 3]);
     }
     let quarter_black = graded(&folder, |_| [0; 3], [200, 120, 40], 0.25);
-    assert_within_one_code(quarter_black, [150, 90, 30]);
+    assert_within_one_step(quarter_black, [150, 90, 30]);
 
     // An identity table over a wider domain divides each channel by the domain's size.
     let rows: String = (0..8)
@@ -219,11 +219,11 @@ fn an_identity_grade_changes_nothing_and_the_white_corner_counts_by_the_least_ch
         "environment.intensity = 9",
         "player = { exposure.ev100 = 0, tone.curve = 'linear' }",
     ];
-    assert_within_one_code(render_scene(&folder, &lines).picture[0], [128, 128, 64]);
+    assert_within_one_step(render_scene(&folder, &lines).picture[0], [128, 128, 64]);
 }
 
 #[test]
-fn dither_keeps_a_shade_between_two_codes_in_the_mean() {
+fn dithering_preserves_the_mean_between_two_8_bit_values() {
     let mut player = play(
         &card(),
         &[
@@ -238,7 +238,7 @@ fn dither_keeps_a_shade_between_two_codes_in_the_mean() {
         let picture = player.screenshot([64; 2]).unwrap().picture;
         picture.iter().map(|pixel| f32::from(pixel[1])).sum::<f32>() / picture.len() as f32
     });
-    // The slope of the sRGB curve makes each step about a fifth of a code.
+    // The slope of the sRGB curve makes each step about a fifth of an 8-bit step.
     let step = (means[0] + 0.055 * 255.0) / 2.4 * 0.005 * std::f32::consts::LN_2;
     assert!(
         means

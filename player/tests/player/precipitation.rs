@@ -49,7 +49,7 @@ fn black_cubes(others: &str, scene: &str) -> Player {
 }
 
 #[test]
-fn drops_stop_at_a_roof_and_stay_out_of_an_interior() {
+fn rain_and_snow_stop_at_roofs_and_stay_out_of_interiors() {
     let roof = "{ source = 'model.glb', position = [-10, 0, 0], scale = [10, 0.1, 20] }";
     let room = "interior = [{ min = [0, -9, -20], max = [20, 0, 20], ambient = [1, 1, 1] }]";
     for kind in ["rain", "snow"] {
@@ -69,7 +69,7 @@ fn drops_stop_at_a_roof_and_stay_out_of_an_interior() {
 }
 
 #[test]
-fn drops_show_again_as_soon_as_their_roof_is_gone() {
+fn snow_falls_again_as_soon_as_a_roof_is_moved_away() {
     let mut player = black_cubes(
         "{ name = 'roof', source = 'model.glb', position = [0, 9, 0], scale = [30, 0.1, 30] }",
         "",
@@ -84,7 +84,7 @@ fn drops_show_again_as_soon_as_their_roof_is_gone() {
 }
 
 #[test]
-fn as_many_fall_as_the_share_of_the_cap_wherever_the_camera_goes() {
+fn drop_count_scales_with_intensity_and_limit_at_any_viewpoint() {
     let mut player = black_cubes("", "");
     let mut total_light_with = |settings: &str| {
         apply_settings(&mut player, settings);
@@ -143,7 +143,7 @@ fn rain_falls_at_its_terminal_speed_and_goes_with_the_wind() {
 }
 
 #[test]
-fn water_darkens_and_snow_whitens_open_ground_but_neither_lies_under_a_roof_nor_snow_on_a_wall() {
+fn wetness_and_snow_cover_affect_only_exposed_ground() {
     let folder = cube_model(matte([0.3; 3]));
     let models = "model = [{ source = 'model.glb', position = [0, -1, 0], scale = [20, 1, 20] },
         { source = 'model.glb', position = [10, 5, 0], scale = [3, 1, 3] }]";
@@ -172,7 +172,7 @@ fn water_darkens_and_snow_whitens_open_ground_but_neither_lies_under_a_roof_nor_
 }
 
 #[test]
-fn a_strike_lights_the_ground_and_its_bolt_stands_where_it_struck() {
+fn lightning_lights_the_ground_and_is_drawn_at_the_strike_position() {
     let mut player = play(&white_wall(), &[FLOOR, "player.sky.model = 'atmosphere'"]);
     apply_settings(
         &mut player,
@@ -201,7 +201,7 @@ fn a_strike_lights_the_ground_and_its_bolt_stands_where_it_struck() {
 }
 
 #[test]
-fn without_a_sky_or_weather_the_frame_has_none_of_their_passes() {
+fn sky_and_weather_passes_do_not_run_when_unused() {
     let mut player = play(&Folder::default(), &[LIGHT]);
     square_screenshot(&mut player);
     let weather_words = [

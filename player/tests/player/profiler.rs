@@ -24,7 +24,7 @@ fn expected_counts(depth: u32) -> Vec<(u32, u32)> {
 }
 
 #[test]
-fn the_table_the_statistics_and_the_trace_have_every_pass_and_scope() {
+fn profiler_reports_list_every_pass_and_scope() {
     let folder = rock();
     let player = play(&folder, &[MODEL]);
     assert!(

@@ -45,7 +45,7 @@ pub(crate) fn pictures_on_vulkan_and_gl(folder: &Folder) -> [Vec<[u8; 4]>; 2] {
 }
 
 /// Asserts that fewer than `pixel_limit` pixels of `a.pack` differ between Vulkan and GL by more
-/// than `tolerance` codes.
+/// than `tolerance` 8-bit steps.
 #[cfg(target_os = "linux")]
 #[track_caller]
 pub(crate) fn assert_gl_matches_vulkan(folder: &Folder, tolerance: u8, pixel_limit: usize) {

@@ -17,7 +17,7 @@ fn cube() -> Folder {
     cube_model(matte([0.5; 3]))
 }
 
-/// Moves the viewer over `center`, lets streaming settle, and returns the props' positions, sorted.
+/// Moves the viewer over `center`, waits for streaming, and returns the props' positions, sorted.
 fn props_around(player: &mut Player, center: DVec2) -> Vec<DVec3> {
     look_down(player, DVec3::new(center.x, 30.0, center.y), 9.0);
     player.screenshot([8; 2]).unwrap();
@@ -32,8 +32,8 @@ fn props_around(player: &mut Player, center: DVec2) -> Vec<DVec3> {
     positions
 }
 
-/// Returns the square metres, of the 80 by 80 around the origin, that are under 6 m high and
-/// slope by less than 30 degrees.
+/// Returns the area, in square metres, of the ground that is under 6 m high and slopes by less than
+/// 30 degrees. Only the 80 by 80 m around the origin count.
 fn low_and_gentle_area(player: &Player) -> f64 {
     let surface = player.world().surface().unwrap();
     let mut area = 0.0;
@@ -52,7 +52,7 @@ fn low_and_gentle_area(player: &Player) -> f64 {
 }
 
 #[test]
-fn props_stand_on_the_surface_by_their_rule_and_come_and_go_with_the_viewer() {
+fn props_obey_placement_rules_and_stream_with_the_viewer() {
     let rules = "layer = [{ name = 'low' }, { where = { height = [6, 99], fade = 0.01 } }]
         road = [{ points = [[0, -900], [0, 900]], width = 6, layer = 'low', level = false }]
         scatter = [{ sources = ['model.glb'], spacing = 2, distance = 40, density = 0.5, layers = ['low'], where = { slope = [0, 30], fade = 0.01 } }]";
@@ -69,7 +69,7 @@ fn props_stand_on_the_surface_by_their_rule_and_come_and_go_with_the_viewer() {
             assert!(position.x.abs() > 3.0, "{position} is on the road");
         }
 
-        // The road and its verges take 9 of the 80 m. Half of the cells of 2 by 2 m hold a prop.
+        // The road and its verges take 9 of the 80 m. Half of the cells of 2 by 2 m contain a prop.
         let area = low_and_gentle_area(&player) * (71.0 / 80.0);
         let expected = area * 0.5 / 4.0;
         let count = at_origin
@@ -90,8 +90,8 @@ fn props_stand_on_the_surface_by_their_rule_and_come_and_go_with_the_viewer() {
 }
 
 #[test]
-fn a_coarser_level_stands_in_the_same_places_and_props_end_at_their_distance() {
-    // The near level is grey, the far level is red, and the ground is blue.
+fn prop_lods_share_positions_and_end_at_the_draw_distance() {
+    // The near LOD is grey, the far LOD is red, and the ground is blue.
     let folder = cube();
     folder.write(
         "far.glb",
@@ -165,7 +165,7 @@ fn wind_bends_a_mesh_downwind_within_its_bounds_even_from_outside_the_view() {
 }
 
 #[test]
-fn what_sways_has_motion_vectors_so_its_pattern_stays_sharp() {
+fn swaying_meshes_write_motion_vectors_and_stay_sharp_under_taa() {
     let stripes = black_and_white_png(128, 8, |x, _| x & 1 == 0);
     let folder = folder_with_model(&shapes::square(), &[textured_matte()], &[stripes]);
     let lines = [
@@ -182,14 +182,14 @@ fn what_sways_has_motion_vectors_so_its_pattern_stays_sharp() {
         player.advance(0.04).unwrap();
         moving = next_frame(&mut player);
     }
-    let settled = player.screenshot(SIZE).unwrap().picture;
-    let smeared = count_differing(&moving, &settled, 30);
-    let moved = count_differing(&start, &settled, 30);
+    let converged = player.screenshot(SIZE).unwrap().picture;
+    let smeared = count_differing(&moving, &converged, 30);
+    let moved = count_differing(&start, &converged, 30);
     assert!(smeared * 10 < moved, "{smeared} of {moved}");
 }
 
 #[test]
-fn props_take_the_scales_the_tints_and_the_lean_of_their_scatter() {
+fn props_use_the_scale_tint_and_alignment_of_their_scatter_rule() {
     let scatter = "scatter = [{ sources = ['model.glb'], spacing = 3, scale = [0.5, 2], tint = [1, 0, 0], other_tint = [0, 0, 1], align = 1 }]";
     let mut player = hills(&cube(), "", &format!("size = [64, 64]\n{scatter}"));
     props_around(&mut player, DVec2::ZERO);

@@ -21,8 +21,9 @@ pub(crate) fn ggx_energy_loss(roughness: f32) -> f32 {
     1.0 - reflected / STEPS as f32
 }
 
-/// Returns the 8-bit code that a uniform sky of `nits` has in the picture, under these settings.
-pub(crate) fn sky_code(nits: f32, settings: &str) -> u8 {
+/// Returns the 8-bit sRGB value that a uniform sky of `nits` has in the picture, under these
+/// settings.
+pub(crate) fn sky_srgb_value(nits: f32, settings: &str) -> u8 {
     let sky = format!("environment.intensity = {nits}");
     render_scene(&Folder::default(), &[&sky, "[player]", settings]).picture[0][1]
 }

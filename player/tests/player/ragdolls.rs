@@ -27,7 +27,7 @@ fn ragdoll_bodies(character: &CharacterScene) -> usize {
 }
 
 #[test]
-fn a_ragdoll_starts_without_a_jump_comes_to_rest_on_the_ground_and_gets_up_there() {
+fn a_ragdoll_starts_smoothly_comes_to_rest_and_gets_up_in_place() {
     for keys in [
         "",
         "parameters.speed = 3.6",
@@ -49,7 +49,7 @@ fn a_ragdoll_starts_without_a_jump_comes_to_rest_on_the_ground_and_gets_up_there
         assert_eq!(character.state(), "limp");
         assert_eq!(ragdoll_bodies(&character), 12);
 
-        // It comes to rest on the slope.
+        // The ragdoll comes to rest on the slope.
         character
             .player
             .world_mut()
@@ -75,7 +75,7 @@ fn a_ragdoll_starts_without_a_jump_comes_to_rest_on_the_ground_and_gets_up_there
             );
         }
 
-        // It gets up smoothly where it lay.
+        // The character gets up smoothly where it lay.
         let hips = character.bone_position("hips");
         character.fire("rise");
         character.run_for(1.0 / 60.0);
@@ -92,7 +92,7 @@ fn a_ragdoll_starts_without_a_jump_comes_to_rest_on_the_ground_and_gets_up_there
 }
 
 #[test]
-fn in_free_fall_it_keeps_the_speed_that_it_had() {
+fn a_falling_ragdoll_inherits_the_characters_velocity() {
     let mut character = ragdoll_character("parameters.speed = 3.6", &[]);
     character.run_for(0.5);
     character.fire("trip");

@@ -69,7 +69,7 @@ fn assert_mirrored(player: &mut Player, view_direction: Vec3, reflectance: impl 
 }
 
 #[test]
-fn a_mirror_floor_puts_a_reflection_where_geometry_says_on_both_paths_and_in_a_coat() {
+fn screen_space_reflections_match_the_mirror_image() {
     let mut player = showroom(
         plain([1.0; 3], 1.0, 0.0),
         "player.reflections.screen = true",
@@ -90,7 +90,7 @@ fn a_mirror_floor_puts_a_reflection_where_geometry_says_on_both_paths_and_in_a_c
 }
 
 #[test]
-fn a_rough_floor_spreads_the_reflection_without_noise_and_past_its_limit_shows_the_sky() {
+fn rough_reflections_blur_smoothly_and_stop_at_the_roughness_limit() {
     let mut player = showroom(
         plain([1.0; 3], 1.0, 0.3),
         "player.reflections.screen = true",
@@ -131,7 +131,7 @@ const PROBE: &str =
     "reflection_probe = [{ position = [-0.4, 0.9, 0.5], min = [-3, -0.9, -1.5], max = [3, 3, 3] }]";
 
 #[test]
-fn a_probe_shows_what_is_off_screen_where_its_box_says_and_takes_it_again_in_time() {
+fn reflection_probes_are_parallax_corrected_and_recaptured() {
     let mut player = showroom(plain([1.0; 3], 1.0, 0.0), PROBE);
     // The sign is above the picture, so screen-space reflections have nothing to add.
     let down = Vec3::new(-0.3, -2.1, -4.0);
@@ -143,7 +143,7 @@ fn a_probe_shows_what_is_off_screen_where_its_box_says_and_takes_it_again_in_tim
         assert_mirrored(&mut player, down, |_| 1.0);
     }
 
-    // The reflection of a sign that has gone stays until the probe is captured again.
+    // The reflection of a sign that has been moved away stays until the probe is captured again.
     move_node(&mut player, "sign", Transform::at(DVec3::Y * 50.0));
     let in_reflection = (SIZE[0] * (SIZE[1] / 2 - 8) + SIZE[0] / 2) as usize;
     let mut is_red_after = |seconds| {
@@ -159,7 +159,7 @@ fn a_probe_shows_what_is_off_screen_where_its_box_says_and_takes_it_again_in_tim
 }
 
 #[test]
-fn the_smallest_probe_counts_and_fades_into_the_next_over_its_blend() {
+fn the_smallest_probe_has_priority_and_fades_over_its_blend_distance() {
     // The large probe sees only the blue sky. The small one captures from within a red box, far
     // above the floor.
     let folder = square_model(plain([1.0; 3], 1.0, 0.0));
@@ -190,7 +190,7 @@ fn the_smallest_probe_counts_and_fades_into_the_next_over_its_blend() {
 }
 
 #[test]
-fn a_wall_on_screen_gives_the_floor_its_form_factor_of_light_and_takes_as_much_of_the_sky() {
+fn screen_space_gi_adds_light_and_occludes_sky_by_the_form_factor() {
     let mut player = showroom(
         matte([1.0; 3]),
         "player.gi = { screen = true, rays = 8, radius = 0.8 }",
@@ -227,7 +227,7 @@ fn a_wall_on_screen_gives_the_floor_its_form_factor_of_light_and_takes_as_much_o
 }
 
 #[test]
-fn with_every_effect_off_the_frame_has_only_its_plain_passes_and_each_adds_its_own() {
+fn each_effect_adds_only_its_passes_to_the_frame() {
     let mut player = showroom(
         plain([1.0; 3], 1.0, 0.2),
         "light = [{ kind = 'point', position = [0, 1, 0], intensity = 1 }]",

@@ -34,7 +34,7 @@ fn running_player() -> (Folder, Player) {
 }
 
 #[test]
-fn the_first_frame_of_a_new_pack_has_its_full_detail_and_the_users_camera_and_settings() {
+fn hot_reload_keeps_full_detail_the_camera_and_the_settings() {
     let (folder, mut player) = running_player();
     assert!(!player.poll_reload(SIZE).unwrap());
     let mut fresh = play(
@@ -60,7 +60,7 @@ fn the_first_frame_of_a_new_pack_has_its_full_detail_and_the_users_camera_and_se
 }
 
 #[test]
-fn a_damaged_pack_leaves_the_last_scene_and_the_next_good_one_is_taken() {
+fn a_corrupt_pack_keeps_the_old_scene_until_a_valid_one_is_written() {
     let (folder, mut player) = running_player();
     let before = next_frame(&mut player);
     // This file ends after the pack's magic number.
@@ -71,7 +71,8 @@ fn a_damaged_pack_leaves_the_last_scene_and_the_next_good_one_is_taken() {
     assert!(!player.poll_reload(SIZE).unwrap());
     assert!(next_frame(&mut player) == before);
 
-    // The next pack has no camera called `close`, so the player falls back to the scene's.
+    // The next pack has no camera called `close`, so the player falls back to the scene's main
+    // camera.
     play(&folder, &["camera = [{}]"]);
     wait_for_reload(&mut player).unwrap();
     assert_eq!(player.camera, CameraChoice::Scene);

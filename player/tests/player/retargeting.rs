@@ -43,7 +43,7 @@ fn limb_directions(character: &CharacterScene) -> Vec<DVec3> {
 }
 
 #[test]
-fn onto_the_same_rig_it_changes_nothing() {
+fn retargeting_to_an_identical_rig_changes_nothing() {
     let without_clips = Figure {
         has_clips: false,
         ..Figure::default()
@@ -61,7 +61,7 @@ fn onto_the_same_rig_it_changes_nothing() {
 }
 
 #[test]
-fn limbs_keep_their_directions_from_a_t_pose_to_an_a_pose_with_other_names_axes_and_legs() {
+fn retargeting_to_a_different_rig_preserves_limb_directions() {
     for (legs, clip) in [(1.0, "Run"), (1.0, "Wave"), (0.7, "Walk")] {
         let mut source = playing_clip(clip);
         let mut target = retargeted(

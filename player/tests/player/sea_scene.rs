@@ -15,7 +15,7 @@ pub(crate) const SURFACES: [&str; 2] = ["ocean.surface=spectral", "ocean.surface
 /// Settings that turn off the wind sea, the swell and foam.
 const CALM: &str = "wind_sea.speed=0 swell.strength=0 ocean.foam=0";
 
-/// Plays a calm sea at a height of 0, with whatever these lines add.
+/// Plays a calm sea at a height of 0, with these additional scene lines.
 #[track_caller]
 pub(crate) fn calm_sea(folder: &Folder, lines: &[&str]) -> Player {
     let mut player = play(folder, &[&["ocean = {}"], lines].concat());

@@ -69,7 +69,7 @@ fn every_setting_changes_the_picture() {
 }
 
 #[test]
-fn a_breezy_reef_looks_as_it_should_on_both_paths_and_on_gl() {
+fn a_reef_matches_its_golden_image_on_both_paths_and_gl() {
     // The pack, which the two APIs draw, has no caustics. This player turns them on.
     let (folder, mut player) = reef("player.ocean.caustics = 0");
     apply_settings(&mut player, "ocean.caustics=1");

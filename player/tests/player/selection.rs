@@ -73,7 +73,7 @@ fn the_gpu_selects_the_same_clusters_as_the_cpu_cut() {
 }
 
 #[test]
-fn an_orthographic_view_selects_a_uniform_cut_and_no_error_selects_the_source() {
+fn orthographic_cuts_are_uniform_and_zero_error_gives_full_detail() {
     let lines = [THREE_ROCKS, "camera = [{ height = 4 }]", NO_CULLING];
     let mut player = play(&rock(), &lines);
     player.screenshot(SIZE).unwrap();
@@ -110,7 +110,7 @@ fn count_outliers(
 }
 
 #[test]
-fn at_one_pixel_of_error_the_picture_is_that_of_full_detail() {
+fn one_pixel_of_lod_error_looks_the_same_as_full_detail() {
     let mut player = play(
         &rock(),
         &[
@@ -151,7 +151,7 @@ fn at_one_pixel_of_error_the_picture_is_that_of_full_detail() {
 }
 
 #[test]
-fn the_level_view_is_blue_at_the_source_and_warms_with_distance() {
+fn the_lod_view_is_blue_at_full_detail_and_red_when_coarse() {
     let mut player = play(&rock(), &[MODEL, "player.debug.view = 'levels'"]);
     let [fine, coarse] = [0.0, 1000.0].map(|error_px| {
         player.settings.lod.error_px = error_px;

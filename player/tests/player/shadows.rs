@@ -34,7 +34,7 @@ fn distance_outside(point: Vec3, half_side: f32) -> f32 {
 }
 
 #[test]
-fn the_sun_casts_an_off_screen_squares_shadow_unless_a_flag_or_a_bias_says_otherwise() {
+fn sun_shadows_include_off_screen_casters_and_obey_flags_and_bias() {
     let render = |wall, caster| {
         square_screenshot(&mut wall_and_caster(
             wall,
@@ -71,7 +71,7 @@ fn the_sun_casts_an_off_screen_squares_shadow_unless_a_flag_or_a_bias_says_other
 }
 
 #[test]
-fn lamps_cast_a_shadow_that_grows_with_the_distance_behind_its_caster() {
+fn point_and_spot_shadows_grow_with_distance_from_the_caster() {
     // The square is halfway to the wall, so its shadow is twice its size. The point light's shadow
     // spans two faces of its cube map.
     let maps = "player.shadow = { enabled = true, lamp_resolution = 1024 }";
@@ -99,7 +99,7 @@ fn lamps_cast_a_shadow_that_grows_with_the_distance_behind_its_caster() {
 }
 
 #[test]
-fn a_soft_shadow_fades_as_the_suns_disc_comes_out_from_behind_the_edge() {
+fn pcss_penumbras_match_the_visible_fraction_of_the_light() {
     let soft = "player = { shadow = { enabled = true, resolution = 1024, filter = 'pcss' }, render.antialiasing = 'taa' }";
     // The spot is as far from the square as the wall is, so the penumbra has the spot's radius.
     let spot = "light = [{ kind = 'spot', position = [-6, 0, 6], direction = [1, 0, -1], inner_angle = 20, outer_angle = 25,
@@ -122,7 +122,7 @@ fn a_soft_shadow_fades_as_the_suns_disc_comes_out_from_behind_the_edge() {
 }
 
 #[test]
-fn shadows_do_not_swim_as_the_camera_slides_and_a_still_one_draws_no_maps() {
+fn shadows_are_stable_under_camera_motion_and_cached_when_still() {
     // The camera moves by whole pixels, which are not a whole number of shadow texels.
     let [before, after] = [0.0, 3.0].map(|pixels| {
         let camera = format!(
@@ -159,7 +159,7 @@ fn shadows_do_not_swim_as_the_camera_slides_and_a_still_one_draws_no_maps() {
 }
 
 #[test]
-fn the_cascade_view_shows_each_reaching_four_times_as_far() {
+fn each_cascade_reaches_four_times_as_far_as_the_last() {
     // The cascades end at 0.5, 2 and 8 m, and show as red, green and blue.
     for (depth, cascade) in [(0.4, 0), (1.9, 1), (2.1, 2)] {
         let camera = format!("camera = [{{ position = [1.5, 0, {depth}] }}]");
@@ -176,7 +176,7 @@ fn the_cascade_view_shows_each_reaching_four_times_as_far() {
 }
 
 #[test]
-fn the_ground_shows_the_environment_as_seen_from_its_capture_point_and_catches_the_suns_share() {
+fn the_ground_projects_the_environment_and_catches_sun_shadows() {
     let folder = white_wall();
     folder.write(
         "sky.hdr",

@@ -101,7 +101,7 @@ pub(crate) fn skinned_band() -> Vec<u8> {
 }
 
 /// Returns an ASCII FBX of a square of 1 m with two bones, `root` and `elbow`. The elbow is at (0,
-/// 1) and moves the corner at (1, 1). Both bones share the corner at (1, 0).
+/// 1) and moves the corner at (1, 1). Both bones influence the corner at (1, 0).
 pub(crate) fn skinned_square_fbx(skinning: &str) -> String {
     let array = |name: &str, values: &str| {
         format!("{name}: *{} {{ a: {values} }}\n", values.split(',').count())

@@ -20,7 +20,7 @@ use crate::stage::{
     square_screenshot,
 };
 
-const LIT_BACKDROP: [&str; 4] = [
+const LIT_WALL_SCENE: [&str; 4] = [
     FRONT_CAMERA,
     "light = [{ kind = 'directional', direction = [0.5, -0.4, -1], intensity = 3 }]",
     "player = { lod.error_px = 0, shadow.enabled = true, exposure.ev100 = 0 }",
@@ -62,11 +62,11 @@ fn figure_with_sides(sides: u32) -> Folder {
 /// The pixel counts of a comparison between two renderings of one pose.
 #[derive(Debug)]
 struct Comparison {
-    /// Pixels that show the model and not the backdrop.
+    /// Pixels that show the model and not the wall behind it.
     on_model: usize,
     /// Pixels whose surface positions differ.
     displaced: usize,
-    /// Pixels whose light differs, shadows included.
+    /// Pixels whose radiance differs, shadows included.
     relit: usize,
 }
 
@@ -86,7 +86,7 @@ fn compare_with_export(folder: &Folder, model: &str, clip: &str, time: f64) -> C
     folder.write("grey.png", images::png(4, 4, |_, _| [180, 180, 180, 255]));
     let play_model = |inline_keys: &str| {
         let key_lines = inline_keys.replace(", s", "\ns").replace(", p", "\np");
-        let mut lines = LIT_BACKDROP.to_vec();
+        let mut lines = LIT_WALL_SCENE.to_vec();
         lines.extend(["[[model]]", &key_lines, grey]);
         play(folder, &lines)
     };
@@ -117,7 +117,7 @@ fn compare_with_export(folder: &Folder, model: &str, clip: &str, time: f64) -> C
 }
 
 #[test]
-fn the_gpu_draws_and_shadows_the_pose_that_the_cooker_exports() {
+fn gpu_skinning_and_its_shadows_match_the_exported_pose() {
     let folder = character_assets();
     folder.write("band.glb", skinned_band());
     for (model, clip, time) in [
@@ -136,7 +136,7 @@ fn the_gpu_draws_and_shadows_the_pose_that_the_cooker_exports() {
 }
 
 #[test]
-fn a_bone_that_a_program_turns_carries_its_skin_by_matrices_or_by_dual_quaternions() {
+fn a_rotated_bone_deforms_by_linear_or_dual_quaternion_skinning() {
     // After a quarter turn, linear blending puts the shared corner in the middle of a chord, and
     // dual quaternions put it in the middle of an arc.
     for (skinning, expected_x) in [("Linear", 1.0), ("DualQuaternion", 2f64.sqrt())] {
@@ -200,7 +200,7 @@ fn no_posed_vertex_leaves_its_bounds() {
 }
 
 #[test]
-fn a_limb_is_drawn_where_the_saved_pose_is_out_of_view() {
+fn a_posed_limb_is_not_culled_by_the_rest_pose_bounds() {
     let scene = [
         "camera = [{ position = [-0.45, 1.9, 5], height = 0.3 }]",
         "model = [{ source = 'figure.glb' }]",
@@ -270,7 +270,7 @@ fn motion_vectors_follow_the_skin_and_end_when_it_stops() {
 }
 
 #[test]
-fn each_mesh_is_skinned_once_a_frame_and_far_ones_at_coarser_levels() {
+fn meshes_are_skinned_once_per_frame_and_at_coarser_lods_when_far() {
     #[derive(Debug)]
     struct View {
         vertices_skinned: usize,
@@ -336,7 +336,7 @@ fn each_mesh_is_skinned_once_a_frame_and_far_ones_at_coarser_levels() {
 }
 
 #[test]
-fn a_posed_mesh_of_any_size_is_drawn_whole() {
+fn every_triangle_of_a_skinned_mesh_of_any_size_is_drawn() {
     for sides in [8, 24, 64] {
         let folder = figure_with_sides(sides);
         let mut player = play(
@@ -356,7 +356,7 @@ fn a_posed_mesh_of_any_size_is_drawn_whole() {
 }
 
 #[test]
-fn the_skeleton_shows_through_the_skin() {
+fn the_skeleton_debug_view_draws_bones_over_the_mesh() {
     let folder = character_assets();
     let mut player = play(
         &folder,

@@ -97,7 +97,7 @@ fn every_setting_changes_the_picture() {
             let (key, _) = change.split_once('=').unwrap();
             tested.insert(key);
         }
-        // If a picture depended on noise or on those before it, any change would seem to work.
+        // If a picture depended on noise or on earlier frames, any change would seem to work.
         assert_eq!(count_differing(&before, &picture_with(""), 1), 0, "{base}");
     }
     assert_eq!(without_effect, [""; 0]);
@@ -121,7 +121,7 @@ const EVERYTHING: &str = "player.weather = { kind = 'cloudy', rain = 0.3, wetnes
         initialise = [{ lifetime = 3 }, { size = 1 }], update = [{ gravity = [0, 1, 0] }, { wind = 0.1 }] }]";
 
 #[test]
-fn a_damp_evening_looks_as_it_should_on_both_paths_and_on_gl() {
+fn a_rainy_evening_matches_its_golden_image_on_both_paths_and_gl() {
     let (folder, mut player) = yard(EVERYTHING);
     let deferred = player.screenshot(SIZE).unwrap().picture;
     assert_golden("evening", SIZE, &deferred);

@@ -7,7 +7,7 @@ use crate::program::{read_json, run_player};
 use crate::stage::{MODEL, play};
 
 #[test]
-fn a_snapshot_reproduces_the_frame_and_a_bad_one_is_refused_by_name() {
+fn a_snapshot_reproduces_the_frame_and_unknown_settings_are_errors() {
     let folder = rock();
     play(&folder, &[MODEL, "environment.intensity = 1"]);
     let run = |options: &str| {
@@ -43,7 +43,7 @@ fn a_snapshot_reproduces_the_frame_and_a_bad_one_is_refused_by_name() {
 }
 
 #[test]
-fn medium_is_the_default_and_a_scenes_other_keys_refine_its_preset() {
+fn the_default_preset_is_medium_and_scene_settings_override_presets() {
     let mut settings = PlayerSettings::default();
     for preset in ["low", "high", "medium"] {
         settings.set("quality.preset", preset).unwrap();

@@ -113,7 +113,7 @@ pub(crate) fn look_down(player: &mut Player, eye: DVec3, side: f32) {
 }
 
 /// Takes a screenshot of [`SIDE`] by [`SIDE`] pixels. Like every screenshot, it waits until
-/// streaming and temporal effects have settled.
+/// streaming and temporal effects have converged.
 #[track_caller]
 pub(crate) fn square_screenshot(player: &mut Player) -> Screenshot {
     player.screenshot([SIDE; 2]).unwrap()
@@ -181,8 +181,8 @@ pub(crate) fn rays_along(
     rays
 }
 
-/// Renders exactly one frame of [`SIZE`] and returns its pixels. Unlike a screenshot, it waits for
-/// nothing to settle.
+/// Renders exactly one frame of [`SIZE`] and returns its pixels. Unlike a screenshot, it does not
+/// wait for streaming or temporal effects.
 pub(crate) fn next_frame(player: &mut Player) -> Vec<Pixel> {
     let target = GPU
         .target("", wgpu::TextureFormat::Rgba8Unorm, SIZE)

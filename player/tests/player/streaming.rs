@@ -1,4 +1,4 @@
-//! Geometry pages and texture mips stream in as the view needs them. A tight budget costs detail,
+//! Geometry pages and texture mips stream in as the view needs them. A tight budget reduces detail,
 //! and never leaves a hole.
 
 use cookhouse_fixtures::glb::{glb, matte};
@@ -35,7 +35,7 @@ fn count_holes(picture: &[[u8; 4]]) -> usize {
 }
 
 #[test]
-fn a_distant_view_reads_little_and_detail_arrives_over_later_frames_within_the_upload_budget() {
+fn geometry_streams_in_on_demand_within_the_upload_budget() {
     let mut player = play(&rock(), &[MODEL, "player.stream.upload_mb = 0.0625"]);
     screenshot_from(&mut player, DVec3::Z * 200.0);
     let far_triangles = player.stats().triangles_drawn;
@@ -55,7 +55,7 @@ fn a_distant_view_reads_little_and_detail_arrives_over_later_frames_within_the_u
 }
 
 #[test]
-fn tight_budgets_cost_detail_and_never_a_hole() {
+fn tight_budgets_reduce_detail_without_leaving_holes() {
     for budget in ["stream.geometry_mb = 0.125", "lod.max_triangles = 2000"] {
         let mut player = cave(&[budget]);
         for eye in DVec3::AXES {
@@ -72,9 +72,9 @@ fn tight_budgets_cost_detail_and_never_a_hole() {
 }
 
 #[test]
-fn a_tight_budget_goes_to_the_largest_error_on_screen() {
+fn a_tight_budget_prioritises_the_largest_screen_space_error() {
     // The camera is within the bounding spheres of the ground's cluster groups, but the ground's
-    // errors are far smaller than the rock's.
+    // errors are far smaller than the rock's errors.
     let folder = rock();
     let ground = shapes::sheet(150, 150, |uv| {
         let height = noise::fractal((uv * 90.0).extend(0.5), 1) * 0.02;
@@ -111,7 +111,7 @@ fn a_tight_budget_goes_to_the_largest_error_on_screen() {
 }
 
 #[test]
-fn no_frame_has_a_hole_while_pages_come_and_go() {
+fn no_frame_has_holes_while_pages_are_loaded_and_evicted() {
     let mut player = cave(&["stream.geometry_mb = 0.25", "stream.upload_mb = 0"]);
     let mut random = Random(2);
     let mut uploaded = 0;
@@ -131,7 +131,7 @@ fn no_frame_has_a_hole_while_pages_come_and_go() {
 }
 
 #[test]
-fn in_the_very_frame_that_a_list_overflows_nothing_vanishes() {
+fn no_geometry_vanishes_when_a_selection_list_overflows() {
     for (max_triangles, occlusion) in [(1024, true), (6000, true), (6000, false)] {
         let mut player = cave(&[&format!("culling.occlusion = {occlusion}")]);
         screenshot_from(&mut player, DVec3::Z * 0.5);
@@ -147,7 +147,7 @@ fn in_the_very_frame_that_a_list_overflows_nothing_vanishes() {
 }
 
 #[test]
-fn more_roots_than_the_lists_hold_are_all_drawn() {
+fn root_clusters_are_all_drawn_even_beyond_the_triangle_limit() {
     let folder = cube_model(matte([1.0; 3]));
     let field = "model = [{ source = 'model.glb', scale = [-0.01, 0.01, 0.01], scatter = { count = 3000, size = [300, 200, 0] } }]";
     let render_with_limit = |max_triangles: u32| {
@@ -169,7 +169,7 @@ fn more_roots_than_the_lists_hold_are_all_drawn() {
 }
 
 /// Cooks the folder's model, flips a bit `from_end` bytes before the end of the pack, and opens it.
-fn damaged(folder: &Folder, from_end: u64, lines: &[&str]) -> Player {
+fn play_corrupted(folder: &Folder, from_end: u64, lines: &[&str]) -> Player {
     let gpu = play(folder, &[&[MODEL], lines].concat()).gpu().clone();
     let mut bytes = folder.read("a.pack");
     let offset = bytes.len() - from_end as usize;
@@ -179,15 +179,15 @@ fn damaged(folder: &Folder, from_end: u64, lines: &[&str]) -> Player {
 }
 
 #[test]
-fn a_damaged_page_is_reported_and_drawn_coarser() {
-    let mut player = damaged(&rock(), 1, &["player.lod.error_px = 0", NO_CULLING]);
+fn a_corrupt_page_is_reported_and_a_coarser_lod_is_drawn() {
+    let mut player = play_corrupted(&rock(), 1, &["player.lod.error_px = 0", NO_CULLING]);
     player.screenshot(SIZE).unwrap();
     assert!((42_000..43_200).contains(&player.stats().triangles_drawn));
     assert!(matches!(&player.take_faults()[..], [fault] if fault.path.ends_with("a.pack")));
 }
 
 #[test]
-fn the_residency_view_is_red_in_the_first_frame_and_green_once_settled() {
+fn the_residency_view_turns_from_red_to_green_as_pages_load() {
     let mut player = play(&rock(), &[MODEL, "player.debug.view = 'residency'"]);
     aim_at_origin(&mut player, DVec3::Z * 3.0);
     let count_red_and_green = |picture: Vec<Pixel>| {
@@ -226,10 +226,11 @@ fn mip_chain_bytes(side: u64) -> u64 {
 }
 
 #[test]
-fn only_the_mips_that_a_view_samples_are_read_and_the_picture_lacks_none() {
-    // The square covers 265 / distance pixels. Each view has the side of the largest mip that it
-    // needs. In the oblique view the near edge is 1.7 m away, and anisotropic filtering keeps the
-    // detail of its 160 pixels, although the square is foreshortened to less than 128 across.
+fn exactly_the_mips_that_a_view_samples_are_loaded() {
+    // The square covers 265 / distance pixels. Each view is listed with the side of the largest mip
+    // that it needs. In the oblique view the near edge is 1.7 m away, and anisotropic filtering
+    // keeps the detail of its 160 pixels, although the square is foreshortened to less than 128
+    // across.
     let views = [
         (DVec3::Z * 6.5, 64),
         (DVec3::Z * 3.2, 128),
@@ -263,7 +264,7 @@ fn only_the_mips_that_a_view_samples_are_read_and_the_picture_lacks_none() {
 }
 
 #[test]
-fn the_texture_budget_holds_and_goes_to_what_is_in_view() {
+fn the_texture_budget_is_respected_and_favours_visible_textures() {
     let folder = poster(1.0);
     folder.write(
         "1.png",
@@ -293,15 +294,15 @@ fn the_texture_budget_holds_and_goes_to_what_is_in_view() {
 }
 
 #[test]
-fn a_damaged_mip_is_reported_and_the_next_is_sampled() {
-    let mut player = damaged(&poster(1.0), mip_chain_bytes(512), &[]);
+fn a_corrupt_mip_is_reported_and_the_next_mip_is_sampled() {
+    let mut player = play_corrupted(&poster(1.0), mip_chain_bytes(512), &[]);
     screenshot_from(&mut player, DVec3::Z * 0.3);
     assert_eq!(player.stats().texture_bytes, mip_chain_bytes(256));
     assert_eq!(player.take_faults().len(), 1);
 }
 
 #[test]
-fn a_distant_model_of_tiny_charts_asks_only_for_small_mips() {
+fn a_distant_model_with_tiny_uv_charts_requests_only_small_mips() {
     let mut material = matte([1.0; 3]);
     material["pbrMetallicRoughness"]["baseColorTexture"] = json!({ "index": 0 });
     let folder = folder_with_model(

@@ -64,7 +64,7 @@ fn crest_travel_time(sea: &Sea, depth: f64, z: f64) -> f64 {
 }
 
 #[test]
-fn waves_grow_as_they_shoal_and_break_at_078_of_the_depth() {
+fn waves_shoal_and_break_at_78_percent_of_the_depth() {
     let mut player = beach(&Folder::default());
     for settings in [
         "ocean.surface=gerstner",
@@ -89,7 +89,7 @@ fn waves_grow_as_they_shoal_and_break_at_078_of_the_depth() {
             "{settings}: {height_to_depth:?}"
         );
     }
-    // By Green's law, a long wave's height goes as the fourth root of one over the depth.
+    // By Green's law, a long wave's height is proportional to `depth^(-1/4)`.
     apply_settings(
         &mut player,
         "wind_sea.speed=0 swell.speed=16 swell.fetch=400 swell.strength=0.15",
@@ -125,7 +125,7 @@ fn crests_slow_to_the_speed_of_shallow_water() {
 }
 
 #[test]
-fn the_drawn_surf_is_the_querys_and_its_swash_runs_up_and_down_the_sand() {
+fn drawn_surf_matches_the_height_query_and_swash_runs_up_the_beach() {
     let mut player = beach(&Folder::default());
     apply_settings(&mut player, "ocean.surface=gerstner ocean.grid_px=1");
     let mut waterlines = Vec::new();
@@ -171,7 +171,7 @@ fn red_from_above(player: &mut Player, center: DVec2, side: f32) -> Vec<f64> {
 }
 
 #[test]
-fn sand_is_wet_as_far_as_the_swash_gets_and_surf_leaves_foam_behind() {
+fn swash_wets_the_sand_and_surf_leaves_foam_behind() {
     let mut player = beach(&Folder::default());
     let darkest = |player: &mut Player, x: f64| {
         minimum(&red_from_above(player, DVec2::new(x, 0.0), 2.0)).min(1.0)
@@ -222,15 +222,16 @@ fn foam_coverage(player: &mut Player) -> f64 {
 }
 
 /// The surfaces and wind speeds at which the foam is known to miss the bound of
-/// [`assert_follows_monahan`]. The cover grows faster with the wind than the law says, so these have
-/// 0.56 and 1.41 times the law's. They are only kept from straying beyond a factor of two.
+/// [`assert_follows_monahan`]. The cover grows faster with the wind than the law says, so these
+/// cases have 0.56 and 1.41 times the predicted coverage. They are only checked to within a factor
+/// of two.
 const KNOWN_FOAM_MISSES: [(&str, f64); 2] = [
     ("ocean.surface=gerstner", 12.0),
     ("ocean.surface=spectral", 20.0),
 ];
 
 /// Asserts that `coverage` is what Monahan's law gives for a wind within 10% of `wind`. That is
-/// about half a step of the Beaufort scale, by which a sea's look tells the wind.
+/// about half a step of the Beaufort scale, which estimates the wind from the sea's appearance.
 #[track_caller]
 fn assert_follows_monahan(coverage: f64, surface: &str, wind: f64) {
     let whitecap_fraction = |wind: f64| 3.84e-6 * wind.powf(3.41);
@@ -247,7 +248,7 @@ fn assert_follows_monahan(coverage: f64, surface: &str, wind: f64) {
 }
 
 #[test]
-fn a_calm_sea_has_no_foam_and_a_gale_has_monahans_share_which_halves_in_each_half_life() {
+fn foam_coverage_follows_monahans_law_and_decays_by_its_half_life() {
     for surface in SURFACES {
         let mut player = calm_sea(&Folder::default(), &["environment.intensity = 1"]);
         apply_settings(
@@ -264,7 +265,7 @@ fn a_calm_sea_has_no_foam_and_a_gale_has_monahans_share_which_halves_in_each_hal
             );
             assert_follows_monahan(foam_coverage(&mut player), surface, wind);
         }
-        // The waves go, and their foam stays.
+        // Stopping the wind removes the waves and leaves their foam to decay.
         apply_settings(&mut player, "wind_sea.speed=0");
         player.advance(0.01).unwrap();
         let mut last = foam_coverage(&mut player);

@@ -13,7 +13,7 @@ use crate::stage::{SIZE, look_at, look_down, next_frame, play, square_screenshot
 use crate::terrain_scene::{HILLS, SMALL_TERRAIN, ground_height, hills};
 
 #[test]
-fn the_drawn_height_the_sampler_and_a_jolt_ray_agree_even_100_km_out() {
+fn drawn_sampled_and_collision_heights_agree_even_100_km_out() {
     // The first case looks at the corner of a map whose sides are not multiples of the tile size.
     for (terrain, center) in [
         ("size = [301, 171]", DVec2::new(143.0, 78.0)),
@@ -60,7 +60,7 @@ fn the_drawn_height_the_sampler_and_a_jolt_ray_agree_even_100_km_out() {
 }
 
 #[test]
-fn a_patchs_arrival_moves_no_pixel_and_no_sky_shows_between_levels() {
+fn lod_transitions_have_no_popping_and_no_cracks() {
     let mut player = hills(
         &Folder::default(),
         "player.haze.distance = 60",
@@ -107,7 +107,7 @@ fn a_patchs_arrival_moves_no_pixel_and_no_sky_shows_between_levels() {
 }
 
 #[test]
-fn the_default_camera_sees_an_endless_terrain_and_no_skirt_stands_above_a_flat_one() {
+fn the_default_camera_sees_endless_terrain_and_skirts_stay_hidden() {
     let mut endless = hills(&Folder::default(), "", "runtime = true");
     assert!(coverage(&endless.screenshot([32; 2]).unwrap()) > 0.4);
 
@@ -123,7 +123,7 @@ fn the_default_camera_sees_an_endless_terrain_and_no_skirt_stands_above_a_flat_o
 }
 
 #[test]
-fn the_skyline_stays_within_the_error_in_pixels() {
+fn the_skyline_stays_within_the_lod_pixel_error() {
     let mut player = hills(&Folder::default(), "", "size = [200, 200]");
     look_at(&mut player, DVec3::new(0.0, 9.0, 150.0), DVec3::Y * 9.0);
     // Returns the first covered row of each column, and the terrain's statistics.
@@ -149,7 +149,7 @@ fn the_skyline_stays_within_the_error_in_pixels() {
 }
 
 #[test]
-fn a_world_sixteen_times_as_large_keeps_the_same_bytes_resident_wherever_the_viewer_goes() {
+fn resident_memory_does_not_depend_on_world_size_or_viewpoint() {
     let sizes = [
         "size = [256, 256]",
         "size = [1024, 1024]",
@@ -175,7 +175,7 @@ fn a_world_sixteen_times_as_large_keeps_the_same_bytes_resident_wherever_the_vie
         });
         quadtree_nodes.push(stats[0].nodes);
         for view in stats {
-            // There are at most seven levels, each with a window of 4 by 4 tiles.
+            // There are at most seven LODs, each with a window of 4 by 4 tiles.
             assert!(view.tiles <= 7 * 16);
             resident_bytes.push(view.resident_bytes);
         }
@@ -190,7 +190,7 @@ fn a_world_sixteen_times_as_large_keeps_the_same_bytes_resident_wherever_the_vie
 }
 
 #[test]
-fn frames_that_never_wait_show_no_hole_and_reach_the_settled_picture() {
+fn streaming_frames_have_no_holes_and_converge_to_the_screenshot() {
     let mut player = hills(
         &Folder::default(),
         "player.debug.view = 'normals'",
@@ -215,12 +215,12 @@ fn frames_that_never_wait_show_no_hole_and_reach_the_settled_picture() {
         }
         last = frame;
     }
-    let settled = player.screenshot(SIZE).unwrap().picture;
-    assert_eq!(count_differing(&last, &settled, 1), 0);
+    let converged = player.screenshot(SIZE).unwrap().picture;
+    assert_eq!(count_differing(&last, &converged, 1), 0);
 }
 
 #[test]
-fn a_hill_casts_the_shadow_that_marching_the_sampler_finds_on_both_paths() {
+fn terrain_shadows_match_a_cpu_ray_march_on_both_render_paths() {
     let sun = "light = [{ kind = 'directional', direction = [-3, -1, 0], intensity = 3 }]";
     let lines = [
         SMALL_TERRAIN,
@@ -239,7 +239,7 @@ fn a_hill_casts_the_shadow_that_marching_the_sampler_finds_on_both_paths() {
         for (point, radiance) in samples(&square_screenshot(&mut player)) {
             let position = (point * Vec3::new(30.0, -30.0, 0.0)).xy().as_dvec2();
             // The ray to the sun climbs 1 in 3 along +X. It counts as blocked if the ground is 1.8
-            // m above it.
+            // m above the ray.
             let is_deep_in_shadow = (3..30).map(f64::from).any(|distance| {
                 let rise = ground_height(&player, position + DVec2::X * distance)
                     - ground_height(&player, position);
@@ -260,7 +260,7 @@ fn a_hill_casts_the_shadow_that_marching_the_sampler_finds_on_both_paths() {
 }
 
 #[test]
-fn a_guided_camera_turns_only_so_far_and_never_goes_under_the_ground() {
+fn a_guided_camera_clamps_its_turning_and_stays_above_ground() {
     // The route lies under the ground, and takes 9 s to come back to its start.
     let flight = "node = [{ name = 'route', path = [[0, -5, 0], [30, -5, 0], [0, -5, 30]], seconds = 9 }]\ncamera = [{ parent = 'route', guided = true }]";
     let mut player = hills(&Folder::default(), flight, "size = [128, 128]");
@@ -279,7 +279,7 @@ fn a_guided_camera_turns_only_so_far_and_never_goes_under_the_ground() {
 
 #[cfg(feature = "game")]
 #[test]
-fn a_crate_100_km_out_waits_for_the_viewer_and_then_lands_on_the_ground() {
+fn a_distant_body_is_frozen_until_the_viewer_nears_and_then_lands() {
     let folder = cube_model(matte([0.5; 3]));
     let model = "model = [{ source = 'model.glb', name = 'crate', body = 'dynamic', position = [100000, 104, 0] }]";
     let mut player = play(
@@ -326,7 +326,7 @@ fn ground_that_is_too_steep_for_jolt_is_a_warning() {
 }
 
 #[test]
-fn the_frame_in_which_tiles_arrive_moves_no_pixel() {
+fn newly_streamed_tiles_blend_in_without_popping() {
     let lines = [
         SMALL_TERRAIN,
         "player.debug.view = 'normals'",
@@ -348,7 +348,7 @@ fn the_frame_in_which_tiles_arrive_moves_no_pixel() {
 }
 
 #[test]
-fn the_overlays_trace_each_cell_and_each_patch_and_colour_the_levels() {
+fn debug_views_show_patch_borders_the_wireframe_and_lods() {
     let mut player = hills(
         &Folder::default(),
         "player.lod.error_px = 0\nplayer.debug.view = 'albedo'",
@@ -384,7 +384,7 @@ fn the_overlays_trace_each_cell_and_each_patch_and_colour_the_levels() {
 }
 
 #[test]
-fn a_valleys_floor_gets_the_share_of_the_sky_that_it_sees_through_haze_that_thins_with_height() {
+fn a_valley_occludes_the_sky_and_haze_thins_with_height() {
     // The valley is a V whose sides rise at 45 degrees.
     let folder = Folder::default();
     let row: Vec<u8> = (0..257i32)

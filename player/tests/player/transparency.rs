@@ -95,7 +95,7 @@ fn max_error(shot: &Screenshot, order: &[usize]) -> f32 {
 }
 
 #[test]
-fn blending_by_moments_does_not_depend_on_order_and_is_close_to_the_sorted_result() {
+fn moment_transparency_is_order_independent_and_close_to_sorting() {
     let moments = "player.render.transparency = 'moments'";
     for (order, tolerance) in [(vec![0, 1], 0.02), (vec![0, 1, 2], 0.08)] {
         let reversed_order: Vec<usize> = order.iter().rev().copied().collect();

@@ -99,8 +99,8 @@ fn vulkan_and_gl_draw_the_same_picture() {
     run_player(&folder, "a.pack --headless --backend metal").assert_exit(1, &["no usable"]);
 }
 
-/// Rings of skin, of hair and with relief, beside a plain one, with probes, a decal and lens
-/// effects.
+/// A scene of four rings, with skin, hair, parallax-mapped and plain materials. It also has probes,
+/// a decal and lens effects.
 const RINGS_WITH_FINISHES: &str = "model = [
     { source = 'model.glb', position = [-1, 1, 0], materials = [{ subsurface = [0.02, 0.01, 0] }] },
     { source = 'model.glb', position = [1, 1, 0], materials = [{ hair = {} }] },
@@ -112,7 +112,7 @@ cook.texture.array_size = 16
 player = { shadow.resolution = 256, shadow.lamp_resolution = 128, lens = { aperture = 1, focus = 1, flare = 0.1 }, film.contrast = 1.2 }";
 
 #[test]
-fn finishes_look_the_same_on_both_paths_in_the_uber_shader_and_on_gl() {
+fn material_finishes_match_across_paths_shader_variants_and_apis() {
     let transform = Affine3A::from_rotation_x(1.2) * Affine3A::from_scale([0.7; 3].into());
     let ring = shapes::transformed(shapes::torus(16), transform);
     let ramp = png(16, 16, |x, _| [16 * x as u8, 128, 0, 255]);

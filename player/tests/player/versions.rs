@@ -105,7 +105,7 @@ fn format_versions(folder: &Folder) -> BTreeSet<String> {
     versions
 }
 
-/// Asserts that every asset that the scene names can be read from the pack.
+/// Asserts that every asset that the scene references can be read from the pack.
 fn assert_pack_is_complete(pack: &Pack) {
     let mut has_cube = false;
     for (mesh, bytes) in pack.meshes().unwrap() {
@@ -189,7 +189,7 @@ fn assert_text_versions_are_current(folder: &Folder) {
 }
 
 #[test]
-fn every_stored_version_opens_whole_and_the_newest_are_today_s() {
+fn files_of_every_version_load_and_the_newest_set_is_current() {
     let sets = stored_sets();
     assert!(!sets.is_empty());
     for set in &sets {

@@ -15,7 +15,7 @@ use crate::stage::{
 const VOLUME: &str = "probe_volume = [{ min = [-1, -1, -1], max = [1, 1, 1], spacing = 0.5 }]";
 
 #[test]
-fn a_closed_emitting_box_converges_on_its_emission_over_one_less_its_albedo() {
+fn probes_in_an_emissive_box_converge_to_the_sum_of_all_bounces() {
     let folder = Folder::default();
     let albedo = Vec3::new(0.7, 0.5, 0.2);
     let mut walls = cuboid(Vec3::ZERO, Vec3::ONE, true, 0.0);
@@ -51,8 +51,8 @@ fn a_closed_emitting_box_converges_on_its_emission_over_one_less_its_albedo() {
     }
 }
 
-/// Two rooms along X with a wall of 20 cm between them, in one volume. The lamp is in the one
-/// towards -X.
+/// Plays two rooms along X with a wall of 20 cm between them, in one probe volume. The lamp is in
+/// the room towards -X.
 fn two_rooms(folder: &Folder) -> Player {
     let walls = [
         cuboid(Vec3::ZERO, Vec3::new(2.0, 1.0, 1.0), true, 0.7),
@@ -98,13 +98,13 @@ fn a_sealed_room_beside_a_lit_one_stays_dark() {
 }
 
 #[test]
-fn in_play_the_probes_follow_a_lamp_into_the_other_room() {
+fn probes_update_when_a_lamp_moves_to_another_room() {
     let mean_green = |picture: Vec<Pixel>| {
         picture.iter().map(|pixel| f64::from(pixel[1])).sum::<f64>() / picture.len() as f64
     };
     let mut player = two_rooms(&Folder::default());
-    let settled = radiance_along(&mut player, DVec3::NEG_X, Vec3::Z, 40.0);
-    assert!(settled.y > 40.0);
+    let converged = radiance_along(&mut player, DVec3::NEG_X, Vec3::Z, 40.0);
+    assert!(converged.y > 40.0);
     let first_room = mean_green(next_frame(&mut player));
 
     // The camera and the lamp move to the same places in the other room.
@@ -118,7 +118,7 @@ fn in_play_the_probes_follow_a_lamp_into_the_other_room() {
 }
 
 #[test]
-fn the_probes_flicker_as_their_rays_their_hysteresis_and_their_turns_say() {
+fn probe_flicker_depends_on_ray_count_hysteresis_and_update_rate() {
     let mut player = two_rooms(&Folder::default());
     // Returns the root mean square of the change from frame to frame.
     let mut flicker = |settings: &str| {
@@ -147,14 +147,15 @@ fn the_probes_flicker_as_their_rays_their_hysteresis_and_their_turns_say() {
     // Sixteen times the rays leave a quarter of the noise, or less as they are spread evenly.
     // Rounding adds some.
     assert!(many < 0.35, "{many}");
-    // An exponential mean's steps are (1 - h) / sqrt(1 + h) of white noise's.
+    // A moving average with hysteresis `h` scales the frame-to-frame change of white noise by
+    // `(1 - h) / sqrt(1 + h)`.
     assert_near(steady, 0.5 / 1.5f64.sqrt(), 0.25);
-    // A probe whose turn comes every sixteenth frame adds a sixteenth of the variance.
+    // A probe that is updated every sixteenth frame adds a sixteenth of the variance.
     assert_near(rare, 0.25, 0.4);
 }
 
 #[test]
-fn colour_bleeds_in_a_cornell_box_as_a_path_tracer_says() {
+fn cornell_box_colour_bleeding_matches_a_path_tracer() {
     // The left wall is red and the right one green. A lamp under the ceiling replaces the front
     // wall.
     let folder = Folder::default();
@@ -213,7 +214,7 @@ fn colour_bleeds_in_a_cornell_box_as_a_path_tracer_says() {
 }
 
 #[test]
-fn the_sun_and_the_sky_come_back_from_the_ground_and_the_terrain() {
+fn probes_capture_sun_and_sky_light_bounced_off_meshes_and_terrain() {
     let folder = Folder::default();
     let ceiling = Quad {
         center: Vec3::Y * 2.0,
@@ -252,7 +253,7 @@ fn the_sun_and_the_sky_come_back_from_the_ground_and_the_terrain() {
 }
 
 #[test]
-fn the_sky_hardly_leaks_into_a_hut_whose_walls_are_a_twelfth_of_a_cell_thick() {
+fn sky_light_barely_leaks_through_walls_thinner_than_a_probe_cell() {
     let folder = Folder::default();
     let center = Vec3::Y * 1.25;
     let half = Vec3::new(2.0, 1.25, 2.0);

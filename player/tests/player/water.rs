@@ -50,7 +50,7 @@ fn emissive_square() -> Folder {
 }
 
 #[test]
-fn water_absorbs_by_beer_and_lambert_along_the_refracted_ray_and_from_within() {
+fn water_absorption_follows_beer_lambert_from_above_and_below() {
     let mut player = calm_sea(&emissive_square(), &[&sea_bed(3.0, "500")]);
     let downwards = Vec3::new(0.0, -1.0, -0.8);
     for path in [
@@ -67,7 +67,7 @@ fn water_absorbs_by_beer_and_lambert_along_the_refracted_ray_and_from_within() {
             let expected = transmittance * (1.0 - fresnel(-ray.direction.y));
             assert_color(ray.radiance, expected, 0.015);
         }
-        // From 1 m under water, it goes straight through a depth of 2 m.
+        // From 1 m under water, a ray goes straight through a depth of 2 m.
         for ray in rays_along(&mut player, DVec3::NEG_Y, downwards, 50.0) {
             assert_color(
                 ray.radiance,
@@ -79,8 +79,8 @@ fn water_absorbs_by_beer_and_lambert_along_the_refracted_ray_and_from_within() {
 }
 
 #[test]
-fn what_lies_below_is_seen_where_snells_law_puts_it() {
-    // A white stripe lies on a black bed at Z = -3.
+fn the_sea_bed_is_refracted_by_snells_law() {
+    // A white stripe lies on a black sea bed at Z = -3.
     let stripe = "model = [{ source = 'model.glb', rotation = [-90, 0, 0], position = [0, -1, 0], scale = 50, tint = [0, 0, 0] },
         { source = 'model.glb', rotation = [-90, 0, 0], position = [0, -0.99, -3], scale = [50, 0.1, 1] }]";
     let folder = square_model(with_extensions(matte([1.0; 3]), json!({ "unlit": {} })));
@@ -91,7 +91,7 @@ fn what_lies_below_is_seen_where_snells_law_puts_it() {
         50.0,
     );
     // Follows a ray through 2 m of air and 0.99 m of water, and returns the Z at which it lands.
-    let z_on_bed = |direction: Vec3| {
+    let z_on_sea_bed = |direction: Vec3| {
         let through_air = direction.z * 2.0 / -direction.y;
         let refracted = direction.xz() / WATER_IOR;
         let through_water = refracted.y * 0.99 / (1.0 - refracted.length_squared()).sqrt();
@@ -101,7 +101,7 @@ fn what_lies_below_is_seen_where_snells_law_puts_it() {
     let stripe_hits: Vec<f64> = rays
         .iter()
         .filter(|ray| ray.radiance.z > brightest / 2.0)
-        .map(|ray| z_on_bed(ray.direction))
+        .map(|ray| z_on_sea_bed(ray.direction))
         .collect();
     assert_near(mean(&stripe_hits), -3.0, 0.015);
 }
@@ -140,7 +140,7 @@ fn lux_in_water(player: &mut Player, settings: &str, fov_degrees: f32) -> Vec<f6
 }
 
 #[test]
-fn deep_water_returns_its_share_of_the_brightest_light_be_it_the_moon_or_a_clouded_sun() {
+fn deep_water_is_lit_by_the_brightest_light_and_shadowed_by_clouds() {
     let lights = "light = [{ kind = 'directional', direction = [1, -1, 0], intensity = 2, color = [1, 0, 0] },
         { kind = 'directional', direction = [0, -0.6, 0.8], intensity = 50 }]";
     let mut player = calm_sea(&Folder::default(), &[lights]);
@@ -192,7 +192,7 @@ fn cox_munk_glitter(direction: Vec3, wind_speed: f32, wind_degrees: f32) -> f32 
 }
 
 #[test]
-fn glitter_from_afar_has_cox_and_munks_slopes_and_is_stretched_along_the_wind() {
+fn sun_glitter_matches_the_cox_munk_slope_distribution() {
     let mut player = calm_sea(&Folder::default(), &[SUN]);
     for (wind, degrees) in [(6.0, 0.0f32), (13.0, 60.0)] {
         apply_settings(
@@ -213,11 +213,11 @@ fn glitter_from_afar_has_cox_and_munks_slopes_and_is_stretched_along_the_wind() 
 }
 
 #[test]
-fn caustics_gather_the_light_on_the_bed_and_keep_its_sum() {
+fn caustics_focus_light_on_the_sea_bed_and_conserve_energy() {
     let folder = square_model(matte([0.5; 3]));
     let mut player = calm_sea(&folder, &[&sea_bed(4.0, "500"), SUN]);
-    // Returns the mean and the standard deviation of the bed's red radiance, from 1 m above it.
-    let mut bed_statistics = |settings: &str| {
+    // Returns the mean and the standard deviation of the sea bed's red radiance, from 1 m above it.
+    let mut sea_bed_statistics = |settings: &str| {
         apply_settings(
             &mut player,
             &format!("ocean.color=0,0,0 ocean.absorption=0.1,0,0 {settings}"),
@@ -232,25 +232,25 @@ fn caustics_gather_the_light_on_the_bed_and_keep_its_sum() {
         (mean(&reds), standard_deviation(&reds))
     };
     // The light goes 4 m down and 1 m back up.
-    let (calm_mean, calm_deviation) = bed_statistics("");
+    let (calm_mean, calm_deviation) = sea_bed_statistics("");
     let wet_albedo = 0.5 * 0.5 / (1.0 - 0.45 * 0.5);
     let expected = wet_albedo * 10.0 / PI * (1.0 - fresnel(1.0)) * (-0.1f32 * 5.0).exp();
     assert_near(calm_mean, expected, 0.02);
     assert!(calm_deviation < 1e-3, "{calm_deviation}");
 
-    let (rippled_mean, rippled_deviation) = bed_statistics("wind_sea.speed=4");
+    let (rippled_mean, rippled_deviation) = sea_bed_statistics("wind_sea.speed=4");
     assert_near(rippled_mean, calm_mean, 0.03);
     assert!(
         rippled_deviation > 0.3 * calm_mean,
         "{rippled_deviation} of {calm_mean}"
     );
 
-    let (_, deviation) = bed_statistics("ocean.caustics=0");
+    let (_, deviation) = sea_bed_statistics("ocean.caustics=0");
     assert!(deviation < 1e-3, "{deviation}");
 }
 
 #[test]
-fn the_water_around_the_eye_scatters_what_light_gets_there() {
+fn underwater_inscattering_follows_depth_shadows_and_point_lights() {
     let roof = "model = [{ source = 'model.glb', position = [0, 3, 0], scale = [60, 0.1, 60] }]";
     let folder = cube_model(matte([0.0; 3]));
     let mut player = calm_sea(&folder, &[roof, SUN]);
@@ -280,7 +280,7 @@ fn the_water_around_the_eye_scatters_what_light_gets_there() {
 }
 
 #[test]
-fn a_lens_at_the_surface_is_half_in_the_water_and_an_interior_is_dry() {
+fn the_waterline_splits_the_view_and_interiors_exclude_water() {
     let mut player = calm_sea(&Folder::default(), &["environment.intensity = 1"]);
     apply_settings(&mut player, "ocean.color=0,0,0");
     for ray in rays_along(&mut player, DVec3::ZERO, Vec3::X, 60.0) {

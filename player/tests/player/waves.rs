@@ -58,7 +58,7 @@ fn jonswap_variance(wind: f64, fetch_km: f64, depth: f64) -> f64 {
 }
 
 #[test]
-fn the_significant_height_is_within_5_percent_of_the_spectrums_integral() {
+fn significant_wave_height_is_within_5_percent_of_jonswap() {
     let mut player = calm_sea(&Folder::default(), &[]);
     // The significant wave height is four standard deviations of the surface's height.
     let mut assert_height = |settings: &str, variance: f64, view_side: f32| {
@@ -91,7 +91,7 @@ fn the_significant_height_is_within_5_percent_of_the_spectrums_integral() {
         jonswap_variance(14.0, 150.0, 12.0),
         1170.0,
     );
-    // Variances add, and the swell's is scaled by the square of its strength.
+    // Variances add, and the swell's variance is scaled by the square of its strength.
     let swell = "swell.strength=0.4 swell.speed=18 swell.fetch=400";
     assert_height(
         &format!("wind_sea.speed=12 wind_sea.fetch=150 ocean.depth=200 {swell}"),
@@ -108,7 +108,7 @@ fn the_significant_height_is_within_5_percent_of_the_spectrums_integral() {
 }
 
 #[test]
-fn each_train_travels_its_own_way_by_the_dispersion_relation_in_deep_and_shallow_water() {
+fn wind_sea_and_swell_follow_the_dispersion_relation_at_any_depth() {
     let mut player = calm_sea(&Folder::default(), &[]);
     apply_settings(
         &mut player,
@@ -141,7 +141,7 @@ fn each_train_travels_its_own_way_by_the_dispersion_relation_in_deep_and_shallow
 }
 
 #[test]
-fn the_query_finds_the_drawn_height_even_100_km_out_and_a_day_later() {
+fn the_height_query_matches_the_drawn_sea_far_out_and_a_day_later() {
     let mut player = calm_sea(&Folder::default(), &[]);
     apply_settings(
         &mut player,
@@ -152,7 +152,8 @@ fn the_query_finds_the_drawn_height_even_100_km_out_and_a_day_later() {
         (DVec2::new(100_000.3, -70_000.7), 86_400.0),
     ] {
         player.advance(seconds).unwrap();
-        // The query knows only the strongest waves of the spectral surface, so that bound is wider.
+        // The query sums only the strongest waves of the spectral surface, so that surface has a
+        // wider tolerance.
         for (surface, tolerance) in SURFACES.into_iter().zip([0.05, 0.002]) {
             apply_settings(&mut player, surface);
             let points = drawn_points(&mut player, center, 24.0, 240);
@@ -220,7 +221,7 @@ fn the_sea_reaches_the_horizon_without_a_gap_from_anywhere() {
 #[test]
 fn motion_vectors_follow_the_water_and_the_camera() {
     let mut player = calm_sea(&Folder::default(), &[]);
-    // The CPU's query knows every wave of a pure swell.
+    // The CPU's query includes every wave of a pure swell.
     apply_settings(
         &mut player,
         "swell.strength=1 render.antialiasing=taa ocean.grid_px=1",

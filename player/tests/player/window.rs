@@ -22,7 +22,7 @@ const RED: [u8; 3] = [255, 0, 0];
 const UPWARD_NORMAL: [u8; 3] = [128, 255, 128];
 
 #[test]
-fn the_window_shows_the_scene_and_the_panel_and_the_user_takes_the_camera() {
+fn the_window_handles_debug_keys_camera_input_and_hot_reload() {
     let folder = cube_model(matte([1.0, 0.0, 0.0]));
     play(
         &folder,
@@ -34,8 +34,8 @@ fn the_window_shows_the_scene_and_the_panel_and_the_user_takes_the_camera() {
     );
     let desktop = Desktop::start(folder);
     let mut player = desktop.spawn_player("a.pack --size 1000x300 --screenshot last.png");
-    // Digits choose debug views: 1 is lit, 4 is albedo, 5 is normals and 7 is overdraw. The first
-    // two colours are the normals of the cube's faces.
+    // Digits choose debug views: 1 is lit, 4 is albedo, 5 is normals and 7 is overdraw. `front` and
+    // `left` are the normals of the cube's faces.
     let front = [128, 128, 255];
     let left = [0, 128, 128];
     let background = [31, 32, 36];
@@ -81,7 +81,7 @@ fn the_window_shows_the_scene_and_the_panel_and_the_user_takes_the_camera() {
 }
 
 #[test]
-fn over_terrain_f_is_the_wireframe() {
+fn the_f_key_toggles_the_terrain_wireframe() {
     let folder = Folder::default();
     let terrain =
         "terrain = { generator.amplitude = 0, size = [64, 64], layer = [{ color = [1, 0, 0] }] }";
@@ -107,7 +107,7 @@ fn over_terrain_f_is_the_wireframe() {
 
 #[cfg(feature = "game")]
 #[test]
-fn a_game_is_walked_saved_from_its_menu_resized_and_quit() {
+fn a_windowed_game_handles_movement_saving_resizing_and_quitting() {
     use cookhouse_fixtures::ChildGuard;
 
     use crate::game_scene::{hero_position, save_sections, small_game};
@@ -165,13 +165,13 @@ fn a_game_is_walked_saved_from_its_menu_resized_and_quit() {
 }
 
 #[test]
-fn borderless_and_exclusive_windows_ask_for_the_whole_monitor_and_keep_its_name() {
+fn fullscreen_modes_request_fullscreen_and_remember_the_monitor() {
     let folder = cube_model(matte([1.0, 0.0, 0.0]));
     play(&folder, &[MODEL, "player.window.mode = 'borderless'"]);
     let desktop = Desktop::start(folder);
     let mut listener = RootListener::connect(&desktop.display);
     // Xvfb's monitor is called `screen`. It has one video mode, so an exclusive window asks for the
-    // same as a borderless one. A monitor that is away for now stays the user's choice.
+    // same as a borderless one. The name of an unplugged monitor stays in the settings.
     for (options, is_fullscreen, monitor) in [
         ("", true, "screen"),
         ("--set window.mode=windowed", false, ""),

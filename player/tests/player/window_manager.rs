@@ -60,7 +60,7 @@ impl RootListener {
 
     /// Tells whether a window has asked to cover its monitor since the last call.
     pub(crate) fn take_fullscreen_request(&mut self) -> bool {
-        // The replies arrive after all earlier events, so these round trips also collect those.
+        // The replies arrive after all earlier events, so these round trips collect the events too.
         let state = self.atom("_NET_WM_STATE");
         let fullscreen = self.atom("_NET_WM_STATE_FULLSCREEN");
         self.events.drain(..).any(|event| {
