@@ -225,7 +225,7 @@ shaders! {
         kernels: [RequestPages],
     }
 
-    /// Fills the background.
+    /// Fills the background on the forward path. The deferred path does so in its lighting shader.
     backdrop = "lighting/backdrop.wgsl" {
         switches: [
             Ground, Lights, AreaLights, IesProfiles, Shadows, Pcss, Interiors, Ao, Sky,

@@ -34,7 +34,7 @@ impl Hash for Shader {
 }
 
 impl Shader {
-    /// Returns the variant with those of `switches` that this shader supports.
+    /// Returns the variant with the subset of `switches` that this shader supports.
     pub fn variant(&'static self, switches: SwitchSet) -> ShaderVariant {
         ShaderVariant {
             shader: self,
@@ -66,7 +66,7 @@ impl ShaderVariant {
         self.switches
     }
 
-    /// Also turns on those of `switches` that the shader supports.
+    /// Also turns on the `switches` that the shader supports.
     pub fn with_supported(self, switches: SwitchSet) -> Self {
         self.shader.variant(self.switches | switches)
     }
@@ -103,8 +103,8 @@ impl<S> Key<S> {
         self.with_supported(SwitchSet::enabled([(switch.into(), is_on)]))
     }
 
-    /// Turns on those of `switches` that the shader supports. This is for a set that many shaders
-    /// share, such as the switches of a frame's effects.
+    /// Turns on the `switches` that the shader supports. This is for a set that many shaders share,
+    /// such as the switches of a frame's effects.
     pub fn with_supported(self, switches: SwitchSet) -> Self {
         Self {
             variant: self.variant.with_supported(switches),
@@ -142,7 +142,7 @@ impl EntryPoint {
         snake_case(self.name)
     }
 
-    /// Also turns on those of `switches` that the shader supports.
+    /// Also turns on the `switches` that the shader supports.
     pub fn with_supported(self, switches: SwitchSet) -> Self {
         Self {
             variant: self.variant.with_supported(switches),
@@ -174,7 +174,7 @@ macro_rules! shaders {
                 use $crate::shader::{EntryPoint, Key, Shader};
                 use $crate::switches::{self, SwitchSet};
 
-                /// Stands for this shader as a type parameter.
+                /// Represents this shader as a type parameter.
                 pub enum Id {}
 
                 /// The shader as a value, for code that chooses among shaders at run time.

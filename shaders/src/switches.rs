@@ -55,7 +55,7 @@ switches! {
     Subsurface,
     /// The pass writes only the diffuse light that subsurface scattering blurs.
     SubsurfaceDiffuse,
-    /// The pass reads that blurred light back.
+    /// The pass reads back the blurred light of the `SubsurfaceDiffuse` pass.
     SubsurfaceResolve,
     /// The pass needs only to know which pixels are covered.
     DepthOnly,
@@ -109,11 +109,12 @@ switches! {
     Air,
     /// Water or snow lies on surfaces.
     Wet,
-    /// The shelter map keeps rain and snow from covered places.
+    /// The shelter map, a depth map of the scene from straight above, keeps rain and snow off
+    /// covered surfaces.
     Shelter,
     /// The sea darkens and wets the surfaces that it reaches.
     Sea,
-    /// The sea's maps add caustics and the swash.
+    /// The sea's maps add caustics and the wet band that waves leave on a beach.
     SeaMaps,
     /// Part of the picture may be under water.
     Underwater,

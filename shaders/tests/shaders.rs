@@ -157,7 +157,7 @@ fn every_variant_validates_and_translates_to_spirv_msl_and_hlsl() {
 }
 
 #[test]
-fn the_validated_variants_cover_every_pair_of_switches_with_any_third_on_and_off() {
+fn validated_variants_cover_every_combination_of_three_switches() {
     for shader in ALL {
         let variants = variants_to_validate(shader);
         let switches: Vec<_> = shader.switches.iter().collect();
@@ -183,7 +183,7 @@ fn the_validated_variants_cover_every_pair_of_switches_with_any_third_on_and_off
 }
 
 #[test]
-fn the_catalogue_names_every_entry_file_and_every_switch() {
+fn the_catalogue_lists_every_shader_file_and_every_switch() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("wgsl");
     let mut entry_files = BTreeSet::new();
     let mut tested_switches = BTreeSet::new();
@@ -306,8 +306,8 @@ fn the_declared_interfaces_equal_those_in_the_wgsl() {
             "{path}"
         );
 
-        // A shader declares every switch that its file tests. It may leave those of its imports
-        // off for good, as the fog does with soft shadows.
+        // A shader declares every switch that its file tests. It may leave switches of its imports
+        // permanently off, as the fog does with soft shadows.
         let declared: BTreeSet<_> = shader.switches.iter().map(Switch::wgsl_name).collect();
         let mut tested = switches_in(&source);
         let undeclared = &tested - &declared;

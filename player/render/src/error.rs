@@ -11,7 +11,7 @@ pub enum RenderError {
          (Debian, Ubuntu), or `dnf install vulkan-loader mesa-vulkan-drivers` (Fedora)"
     )]
     NoAdapter(String),
-    /// The pack is damaged.
+    /// The pack is corrupt.
     #[error(transparent)]
     Pack(#[from] cookhouse_formats::FileError),
     /// Streaming cannot start.

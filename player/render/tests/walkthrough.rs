@@ -72,7 +72,7 @@ fn every_file_and_line_that_the_walk_through_quotes_exists() {
 }
 
 #[test]
-fn the_renderer_names_the_effect_only_in_its_folder_and_in_the_list_of_effects() {
+fn decals_are_referenced_only_in_their_folder_and_the_effect_list() {
     let source_root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let mut files = Vec::new();
     collect_files(&source_root, &mut files);

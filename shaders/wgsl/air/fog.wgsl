@@ -15,8 +15,8 @@
 struct Fog {
     slicing: Slicing,
     color: vec3f,
-    // This is per metre, up to the height `base` above the eye. From there it thins by a factor of
-    // e in each `falloff` metres.
+    // The density per metre, up to the height `base` above the eye. Above that it thins by a factor
+    // of e every `falloff` metres.
     density: f32,
     base: f32,
     falloff: f32,

@@ -84,7 +84,8 @@ fn air_path_end(pixel: vec2f, position: vec3f) -> vec3f {
     let start = ray_start(pixel);
     var is_underwater = position.y < sea.level;
 #ifdef AIR
-    // Under water the table is the water's, which has no tail and covers the whole path.
+    // Under water the table describes the water. That table has no tail slices and covers the whole
+    // path.
     is_underwater = is_underwater && air_slicing.tail > 0.0;
 #endif
     let to_surface = max(start.y - sea.level, 1e-6) / max(start.y - end.y, 1e-3);

@@ -27,9 +27,9 @@ fn luma_row(pixel: vec2f) -> vec3f {
 }
 
 struct EdgeEnd {
-    // This is in pixels.
+    // The distance to the edge's end, in pixels.
     distance: f32,
-    // This is how the luma there differs from the edge's.
+    // The luma at the edge's end minus the luma along the edge.
     luma_change: f32,
 }
 

@@ -65,7 +65,7 @@ fn luminance_weight(light: vec4f) -> f32 {
     return select(1.0 / (1.0 + 0.25 * luminance(light.rgb)), 1.0, parameters.is_static != 0u);
 }
 
-// What this frame's 3 by 3 samples around a pixel hold.
+// Statistics of this frame's 3 by 3 samples around a pixel.
 struct Neighbourhood {
     // This sum is weighted by both the filter and `luminance_weight`.
     sum: vec4f,
@@ -80,7 +80,7 @@ struct Neighbourhood {
     nearest_depth: f32,
 }
 
-// `center` is in the scene's pixels, and the history has `zoom` pixels for each of those.
+// `center` is in scene pixels, and `zoom` is the number of history pixels per scene pixel.
 fn gather_neighbourhood(center: vec2f, zoom: vec2f) -> Neighbourhood {
     var out: Neighbourhood;
     out.min_light = vec4f(1e9);

@@ -8,7 +8,7 @@
 #import gbuffer::read::load_depth
 
 struct CloudPicture {
-    // One pixel of this target spans this many of the scene's.
+    // One pixel of this target spans this many scene pixels.
     zoom: vec2f,
 }
 
@@ -17,7 +17,7 @@ struct CloudPicture {
 @fragment
 fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
     let pixel = frag_coord.xy * parameters.zoom;
-    // Look for background in every scene pixel that filtering would read this one for.
+    // Look for background in every scene pixel whose filter reads this texel.
     let side = i32(3.0 * parameters.zoom.y + 0.5);
     var depth = 1.0;
     for (var tap = 0; tap < side * side && depth > 0.0; tap++) {

@@ -1,7 +1,7 @@
 #define_import_path clouds::field
 
-// The density of the low clouds. A weather map says where they stand and how high they reach, and
-// 3D noise carves billows from that. `cook/bake/src/sky` makes both textures.
+// The density of the low clouds. A weather map says where they lie and how high they reach, and 3D
+// noise carves billows from that. `cook/bake/src/sky` makes both textures.
 //
 // "Cloud space" is in metres and drifts with the wind. Its Y is the height above the clouds' base,
 // which curves with the planet.
@@ -12,10 +12,10 @@ struct Clouds {
     eye: vec3f,
     thickness: f32,
     shadow_eye: vec3f,
-    // Cloud stands where the weather map is this many standard deviations above its mean.
+    // Cloud forms where the weather map is this many standard deviations above its mean.
     threshold: f32,
     tint: vec3f,
-    // This is per metre.
+    // The extinction coefficient, per metre.
     extinction: f32,
     // This is the direction to the sun or the moon, and in W its illuminance above the atmosphere.
     light: vec4f,
@@ -65,8 +65,8 @@ fn to_cloud_space(eye: vec3f, position: vec3f) -> vec3f {
     return eye + position + vec3f(0.0, dot(position.xz, position.xz) / (2.0 * PLANET_METRES), 0.0);
 }
 
-// Returns the two distances along a line at which its height in cloud space is `level`. If it never
-// gets so low, both are where it is lowest.
+// Returns the two distances along a line at which its height in cloud space is `level`. If the line
+// never gets that low, both distances are those of its lowest point.
 fn intersect_level(eye: vec3f, start: vec3f, ray: vec3f, level: f32) -> vec2f {
     // The height along the line is the parabola a t² + b t + c.
     let a = max(dot(ray.xz, ray.xz), 1e-6) / (2.0 * PLANET_METRES);

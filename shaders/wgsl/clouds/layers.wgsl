@@ -8,8 +8,8 @@
 #import sky::atmosphere::{horizon_sine, integrate_ray, sky_radiance}
 #import sky::state::sky
 
-// The sky behind a cloud holds the light of all the air. So a cloud adds back the part that is
-// scattered in front of it, in proportion to its opacity.
+// The sky behind a cloud includes the light scattered along the whole ray. So a cloud adds back the
+// part that is scattered in front of it, in proportion to its opacity.
 fn apply_aerial_perspective(ray: vec3f, distance: f32, light: vec3f, opacity: f32) -> vec4f {
 #ifdef SKYBOX
     return vec4f(mix(sky_radiance(ray) * opacity, light, exp(-distance / 45000.0)), opacity);

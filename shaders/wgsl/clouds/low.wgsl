@@ -15,8 +15,7 @@
 
 // The clouds that a ray has passed through.
 struct CloudRay {
-    // These multiply three lights: the sun's or moon's illuminance, the sky's radiance and the
-    // ground's.
+    // The weights of the sun's or moon's illuminance, the sky's radiance and the ground's radiance.
     light_weights: vec3f,
     opacity: f32,
     // This is the mean distance, weighted by how much of each step is visible.

@@ -5,7 +5,7 @@
 #import gbuffer::read::load_depth
 
 struct LineEnd {
-    // This is relative to the eye.
+    // The position relative to the eye.
     position: vec3f,
     color: u32,
 }

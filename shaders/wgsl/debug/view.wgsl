@@ -1,4 +1,4 @@
-// Shows the G-buffer, as sRGB codes.
+// Shows the G-buffer, as sRGB-encoded values.
 
 #import common::color::srgb_from_linear
 #import common::view::{DEBUG_ALBEDO, DEBUG_NORMALS, view, view_ray}

@@ -16,7 +16,7 @@ struct Decal {
     // to `min_cosine`.
     facing: vec3f,
     min_cosine: f32,
-    // X is the roughness and Y the metalness. A negative value keeps the surface's.
+    // X is the roughness and Y the metalness. A negative value keeps the surface's value.
     roughness_metallic: vec2f,
     emission: f32,
     image: u32,

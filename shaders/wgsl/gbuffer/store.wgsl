@@ -14,7 +14,7 @@ struct GBufferTargets {
     // See `tags.wgsl`.
     @location(1) tags: vec2u,
     // Alpha is normally 1. It is 0 for an unlit colour, which is stored here but does not bloom,
-    // and -1 where light sources stand in for the emission.
+    // and -1 where light sources replace the emission.
     @location(2) emission: vec4f,
 #ifndef THIN_GBUFFER
     // Alpha is the occlusion.

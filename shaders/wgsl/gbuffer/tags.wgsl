@@ -5,12 +5,12 @@
 
 // The forward path lights this pixel, so deferred lighting skips it.
 const FORWARD_SHADED: u32 = 4u;
-// Five bits from here hold 1 plus the level of the terrain page that the pixel needs.
+// The five bits from this one store 1 plus the level of the terrain page that the pixel needs.
 const PAGE_SHIFT: u32 = 3u;
 // The upper half of the word is the building's number.
 const BUILDING_SHIFT: u32 = 16u;
 
-// This number stands for itself and all later buildings, so lighting must look it up again.
+// This value marks this building and all later ones, so lighting must look the building up again.
 const LAST_BUILDING: u32 = 0xffffu;
 
 fn unpack_motion(tags: vec4u) -> vec2f {

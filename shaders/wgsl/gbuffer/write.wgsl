@@ -44,7 +44,8 @@ fn fragment(interpolated: Varyings, @builtin(front_facing) is_front: bool) -> GB
     let normal = facing_normal(in, is_front);
     var surface = apply_material_effects(evaluated.surface, in.clip.xy, position, normal);
 #ifdef SSR
-    // A coated material is lit by the forward path, so only reflection rays read these two.
+    // A coated material is lit by the forward path, so only reflection rays read the roughness and
+    // the normal.
     surface.roughness =
         select(surface.roughness, material.clearcoat_roughness, material.clearcoat > 0.0);
     surface.normal =

@@ -26,7 +26,8 @@ struct WorkList {
 }
 
 struct Totals {
-    // These three count what the view needs, which may be more than there is room for.
+    // The numbers of entries, clusters and triangles that the view needs, which may exceed the
+    // buffers' capacities.
     entries: u32,
     clusters: u32,
     triangles: u32,

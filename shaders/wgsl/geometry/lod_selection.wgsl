@@ -6,7 +6,7 @@
 #import common::view::view
 #import geometry::tables::{ClusterGroup, Instance, transform_sphere}
 
-// This is above any real error and below the root's, so the root is always refined.
+// This is above any real error and below the root's error, so the root is always refined.
 const ROOT_ERROR_FLOOR: f32 = 1e37;
 
 // Returns the largest error that is acceptable everywhere within a sphere in relative space.

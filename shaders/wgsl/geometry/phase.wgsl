@@ -5,9 +5,9 @@
 struct CullingPhase {
     // This is the view that the depth pyramid was drawn from.
     pyramid_from_relative: mat4x4f,
-    // This is in pixels, and is zero if there is no pyramid to test against.
+    // The pyramid's size in pixels, or zero if there is no pyramid to test against.
     pyramid_size: vec2u,
-    // A pixel spans `max(pixel_least, pixel_per_metre * depth)` metres at least.
+    // A pixel spans `max(min_pixel_metres, pixel_per_metre * depth)` metres at least.
     min_pixel_metres: f32,
     pixel_per_metre: f32,
     // This is the cosine of the angle from the middle of the image to its corner.
@@ -20,7 +20,7 @@ struct CullingPhase {
     // These count the items that the CPU submitted, and their distinct materials.
     item_count: u32,
     batch_count: u32,
-    // This differs from frame to frame.
+    // A stamp that differs from frame to frame.
     frame_stamp: u32,
     page_count: u32,
     // These are the capacities of the work list, the cluster list and the index buffer.

@@ -57,7 +57,7 @@ const DISPATCH_ROW: u32 = 32768u;
 
 fn raise_request(slot: u32, priority: f32) {
     let bits = bitcast<u32>(min(priority, 1e30));
-    // Most requests repeat another, and reading does not contend as writing does.
+    // Most requests are duplicates, and an atomic read causes less contention than an atomic write.
     if bits > atomicLoad(&requests[slot]) {
         atomicMax(&requests[slot], bits);
     }
@@ -112,7 +112,8 @@ fn test_leaf(index: u32) -> vec2u {
         for (; pending != 0u; pending &= pending - 1u) {
             let member = firstTrailingBit(pending);
             let header = first_header + member * HEADER_WORDS;
-            // A cluster stands in for its source group until that is both needed and resident.
+            // A cluster is drawn in place of its source group until that group is both needed and
+            // resident.
             let finer = wanted_finer_group(instance, first_group, header);
             let is_replaced = finer != ABSENT && page_addresses[finer] != ABSENT;
             if cluster_part(header) != item.part || is_replaced {
@@ -139,7 +140,7 @@ fn test_leaf(index: u32) -> vec2u {
             let uv_density = cluster_metres_per_unit(header) * pixels_per_mesh_unit;
             pixels_per_unit = max(pixels_per_unit, uv_density);
         }
-        // A light's view requests no mips, and uses those that the camera needs.
+        // A light's view requests no mips, and uses the mips that the camera needs.
         pixels_per_unit *= f32(phase.is_shadow_view == 0u);
         raise_request(phase.page_count + item.material * 2u, pixels_per_unit.x);
         raise_request(phase.page_count + item.material * 2u + 1u, pixels_per_unit.y);

@@ -12,7 +12,7 @@ struct BindVertex {
     dual_quaternion: f32,
     normal: vec3f,
     tangent: vec4f,
-    // These are the ranges, from x up to y, of its joint influences and of its morph offsets.
+    // The ranges, from x up to y, of the vertex's joint influences and of its morph offsets.
     influences: vec2u,
     morph_deltas: vec2u,
 }

@@ -6,7 +6,7 @@
 #import common::view::relative_from_world
 
 struct Mesh {
-    // A quantized position is `origin + coordinates * step`.
+    // A quantized position is `origin + coordinates * quantization_step`.
     origin: vec3f,
     quantization_step: f32,
     // This is a node whose only child is the root of the mesh's hierarchy.
@@ -73,7 +73,8 @@ struct Instance {
     // Every box of the mesh grows by this much. It covers the wind's displacement, or the whole of
     // a posed mesh, whose stored boxes are empty.
     bounds_padding: vec3f,
-    // This is its first skinned vertex, or ABSENT. Skinned vertices are centred on their box.
+    // The index of the instance's first skinned vertex, or ABSENT. Skinned vertices are centred on
+    // their box.
     posed: u32,
     // A vertex's cloth weight is the dot product of this with its colour or its bind position.
     cloth_weights: vec4f,
@@ -126,7 +127,7 @@ struct DrawItem {
     flags: u32,
 }
 
-// These are the flags of an `DrawItem`.
+// The flags of a `DrawItem`.
 const ONE_SIDED: u32 = 1u;
 const SORT_BACK_TO_FRONT: u32 = 2u;
 const CASTS_SHADOWS: u32 = 4u;
@@ -144,7 +145,7 @@ struct DrawnCluster {
     first_triangle: u32,
 }
 
-// This stands for a missing address or index.
+// This marks a missing address or index.
 const ABSENT: u32 = 0xffffffffu;
 
 const STAND_IN: u32 = 0x80000000u;

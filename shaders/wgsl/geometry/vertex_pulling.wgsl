@@ -4,7 +4,7 @@
 //
 // Draw instance 0 is a material's range of the frame's index buffer. If the selection buffers
 // overflowed, draw instance n + 1 is the root clusters of the item in position n of the draw order.
-// Those need no room in any list.
+// Root clusters need no room in any list.
 
 #import geometry::page::unpack_triangle
 #import geometry::tables::{

@@ -17,7 +17,7 @@ struct TransformedVertex {
 }
 
 struct PosedVertex {
-    // This is in the instance's space.
+    // The vertex in the instance's space.
     vertex: Vertex,
     last_position: vec3f,
     // This is the position before skinning.

@@ -6,7 +6,7 @@
 #import gbuffer::read::load_depth
 
 struct Quad {
-    // This is relative to the eye if `in_world` is set, and otherwise in clip space.
+    // The corner relative to the eye if `in_world` is set, and otherwise in clip space.
     corner: vec3f,
     // This is a box's corner radius, in pixels.
     radius: f32,
@@ -16,7 +16,7 @@ struct Quad {
     // This is the first byte of a glyph's distance field, or ROUNDED_BOX.
     first: u32,
     color: vec4f,
-    // This is in a glyph's texels, or a box's pixels.
+    // The size in texels for a glyph, or in pixels for a box.
     size: vec2f,
 }
 

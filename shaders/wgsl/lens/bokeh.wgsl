@@ -15,7 +15,7 @@ struct Targets {
     // This is the light that spreads over a texel from in front of it, premultiplied by its
     // coverage.
     @location(0) near: vec4f,
-    // This is what lies under that, with the texel's CoC in alpha.
+    // The light that lies behind the near layer, with the texel's CoC in alpha.
     @location(1) far: vec4f,
 }
 
@@ -67,7 +67,8 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> Targets {
         let layer_weights = saturate(vec2f(-depth_order, depth_order) - 0.5);
         near += contribution * layer_weights.x;
         same_depth += contribution * (1.0 - layer_weights.x - layer_weights.y);
-        // What is behind shows only where this texel's own surface has spread thin.
+        // The background shows only where the blur has made this texel's surface partly
+        // transparent.
         let center_coverage = saturate(abs(center.a) - tap_distance + 0.5);
         far += vec4f(sample.rgb, 1.0) * (layer_weights.y * center_coverage);
     }

@@ -1,6 +1,6 @@
 // Lens flare: ghost images of the highlights, scaled about the middle of the image, and a halo.
 // Together they conserve the light that they are made of, where they fall within the image. With
-// FIRST it extracts the highlights, which are what exceeds white, at quarter size.
+// FIRST it extracts the highlights, which are the values above white, at quarter size.
 
 #import common::math::{block_2x2_cell, max_component}
 #import common::noise::vogel_disc
@@ -25,7 +25,7 @@ const GHOSTS: array<vec4f, 5> = array(
     vec4f(0.37, 0.32, 0.33, -1.5),
 );
 
-// This is in image heights.
+// The halo's radius, in image heights.
 const HALO_RADIUS: f32 = 0.42;
 
 const DISC_TAPS: u32 = 16u;
@@ -58,7 +58,8 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
         let light = sample_highlights(offset / ghost.w + blur, radius);
         sum += light * ghost.rgb / (ghost.w * ghost.w * f32(DISC_TAPS));
     }
-    // The halo throws what lies off the middle across it, and red furthest.
+    // The halo mirrors off-centre highlights across the middle of the image, and displaces red the
+    // furthest.
     let outwards = offset / max(length(offset), 1e-6);
     let ring = saturate(length(offset) / HALO_RADIUS);
     for (var channel = 0u; channel < 3u; channel++) {

@@ -1,4 +1,4 @@
-// Fills the background. Its coverage, in alpha, is 0.
+// Fills the background on the forward path. The background's coverage, in alpha, is 0.
 
 #import lighting::ground::background_radiance
 

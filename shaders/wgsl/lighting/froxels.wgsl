@@ -4,7 +4,7 @@
 #import common::view::view
 #import lighting::grid::{FROXEL_COUNTS, grid}
 
-// Each holds a relative centre and a radius. Those that only pad a word have a negative radius.
+// Each sphere is a relative centre and a radius. Padding entries have a negative radius.
 @group(0) @binding(1) var<storage> spheres: array<vec4f>;
 @group(0) @binding(2) var<storage, read_write> froxel_bits: array<u32>;
 

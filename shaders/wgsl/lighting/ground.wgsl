@@ -12,7 +12,7 @@
 #import shading::surface::{RECEIVES_SHADOWS, SHADOW_BIAS_SHIFT, ShadingPoint, matte_surface}
 
 struct Ground {
-    // This is relative to the eye.
+    // The centre relative to the eye.
     center: vec3f,
     dome_radius: f32,
     capture_height: f32,

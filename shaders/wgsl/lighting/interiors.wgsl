@@ -16,7 +16,7 @@ struct Building {
 }
 
 @group(0) @binding(42) var<storage> rooms: array<Room>;
-// The first entry stands for the outdoors.
+// The first entry represents the outdoors.
 @group(0) @binding(43) var<storage> buildings: array<Building>;
 
 // A surface belongs to the space this many metres in front of it, so a box may end within a wall or

@@ -17,11 +17,11 @@
 struct SurfaceLight {
     // This is the glitter of the light sources.
     specular: vec3f,
-    // This falls on the surface, and so on its foam.
+    // The light that falls on the surface, and so on its foam.
     irradiance: vec3f,
-    // This enters the water, from the sky and the brightest directional light.
+    // The light that enters the water, from the sky and the brightest directional light.
     entering: vec3f,
-    // These are that light's illuminance and the direction towards it.
+    // The brightest directional light's illuminance, and the direction towards that light.
     direct: vec3f,
     to_light: vec3f,
 }

@@ -52,7 +52,8 @@ fn glitter(water: WaterSurface, to_eye: vec3f, to_light: vec3f, light_radius: f3
     return reflected * shadowing / (4.0 * max(projected_areas(water, to_eye).y, 0.01));
 }
 
-// Does the same for light that is refracted to an eye under the surface (Walter and others, 2007).
+// Like `glitter`, for light that is refracted to an eye under the surface (Walter and others,
+// 2007).
 fn glitter_below(water: WaterSurface, ray: vec3f, to_light: vec3f, light_radius: f32) -> f32 {
     let sum = ray * WATER_IOR - to_light;
     let normal = normalize(sum);

@@ -133,7 +133,7 @@ fn evaluate_water(hit: WaterHit, ray: vec3f, water_thickness: f32) -> WaterSurfa
     let elongation = inverseSqrt(max(abs(ray.y), 0.003));
     let footprint = pixel_footprint(hit.position) * elongation * sharpening;
     let shallows = shallows_at(hit.rest, sea.surf_phase, footprint);
-    // This is too imprecise for the waves, but it does not wrap.
+    // The world position is too imprecise for the waves, but it does not wrap.
     let world_position = hit.rest + view.eye_high.xz;
     // Gusts roughen the sea in patches.
     let gust = 0.7 + 0.6 * wavy_noise(world_position / 410.0);

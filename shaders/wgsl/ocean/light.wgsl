@@ -56,8 +56,8 @@ fn local_light_transmittance(offset: vec3f, water_depth: f32) -> vec3f {
 }
 
 // Returns how much the waves focus a directional light at a point, averaged over `footprint`
-// metres. The pattern of the shortest waves also stands for others, because the spectrum is alike
-// at all scales. Each wave focuses at a depth proportional to its length.
+// metres. The pattern of the shortest waves is reused for longer waves, because the spectrum is
+// alike at all scales. Each wave focuses at a depth proportional to its length.
 fn caustic_intensity(position: vec3f, to_light: vec3f, water_depth: f32, footprint: f32) -> f32 {
     var intensity = 1.0;
 #ifdef SEA_MAPS

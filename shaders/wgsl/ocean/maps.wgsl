@@ -24,7 +24,7 @@ struct Step {
 // The caustics are computed for this depth, in metres.
 const FOCAL_DEPTH: f32 = 8.0;
 
-// Light is summed as integers, in which this stands for one texel's light.
+// Light is summed in fixed point, and this value represents the light on one texel.
 const PHOTON_SCALE: f32 = 4096.0;
 
 fn sheet_address(layer: u32, level: u32, texel: vec2u) -> u32 {

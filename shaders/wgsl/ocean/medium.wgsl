@@ -29,7 +29,7 @@ fn relative_phase(cosine: f32) -> f32 {
 }
 
 // Returns the caustics within the water's volume, which come from longer waves than those on the
-// bed.
+// sea bed.
 fn light_shafts(position: vec3f, to_light: vec3f, water_depth: f32, footprint: f32) -> f32 {
     let uv = cascade_uv(2u, position.xz + to_light.xz * (water_depth / to_light.y)) / 3.0;
     let caustics = sample_sea_map(CAUSTICS_LAYER, uv, cascade_mip(2u, footprint / 3.0)).x;

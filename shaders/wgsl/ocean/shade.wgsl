@@ -35,8 +35,8 @@ fn opaque_at(pixel: vec2f, position: vec3f) -> vec3f {
 }
 
 // Returns the light that a refracted ray finds, and in W how far that lies below the surface. The
-// image is read where the ray would reach the depth of what lies straight behind. If something
-// above the water is in the way there, the unrefracted pixel is used.
+// image is read where the ray would reach the depth of the surface straight behind the pixel. If
+// something above the water is in the way there, the unrefracted pixel is used.
 fn trace_refraction(
     pixel: vec2f,
     hit: WaterHit,

@@ -20,7 +20,7 @@ const BED_MARGIN: f32 = 100.0;
 const WAVES_PER_SET: f32 = 7.0;
 
 struct Shallows {
-    // These multiply the three cascades.
+    // The amplitude factors of the three cascades.
     gains: vec3f,
     // This is the depth of still water.
     depth: f32,
@@ -28,7 +28,7 @@ struct Shallows {
     displacement: vec3f,
     slope: vec2f,
     shoreward: vec2f,
-    // This is the surf's height here, and `largest` is that of its largest waves before they shoal.
+    // The surf's height here. `largest` is the height of its largest waves before they shoal.
     height: f32,
     largest: f32,
     // This runs from 0 to 1 as the wave breaks.
@@ -101,7 +101,7 @@ fn add_surf(
 }
 
 // Evaluates the shallows at a rest position relative to the eye, after `turns` waves. It leaves out
-// what is finer than `footprint` metres.
+// detail that is finer than `footprint` metres.
 fn shallows_at(rest: vec2f, turns: f32, footprint: f32) -> Shallows {
     var out: Shallows;
     let position = rest + sea.bed_eye;

@@ -70,7 +70,7 @@ fn initial_spectrum(@builtin(global_invocation_id) id: vec3u) {
     if wavenumber >= spectrum.bands[cascade] && wavenumber < spectrum.bands[cascade + 1u] {
         let opposite_texel = (vec2u(3u * SIDE) - id.xy) % SIDE;
         let against = half_amplitude(-vector, opposite_texel, cascade) * vec2f(1.0, -1.0);
-        // Compensate for what bilinear filtering will take away.
+        // Compensate for the amplitude that bilinear filtering will lose.
         let angles = abs(vector) * sea.texel_sizes[cascade] / 2.0;
         let sincs = 1.0 - angles * angles / 6.0 * (1.0 - angles * angles / 20.0);
         let along = half_amplitude(vector, id.xy % SIDE, cascade);
@@ -114,7 +114,8 @@ fn evolve(@builtin(global_invocation_id) id: vec3u) {
 @compute @workgroup_size(8, 8)
 fn sum_trochoids(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id) group: vec3u) {
     let side = u32(sea.side);
-    // This comes from the workgroup, so that compilers know that its threads read the same waves.
+    // The cascade is derived from the workgroup ID, so that compilers know that all its threads
+    // read the same waves.
     let cascade = group.y * 8u / side;
     let position = vec2f(id.xy % side) * sea.texel_sizes[cascade];
     var total = vec4f(0.0);

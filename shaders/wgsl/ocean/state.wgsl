@@ -19,7 +19,7 @@ struct Sea {
     // sea.
     heights: vec3f,
     height: f32,
-    // This is per metre.
+    // The absorption coefficient, per metre.
     absorption: vec3f,
     caustics: f32,
     color: vec3f,
@@ -27,8 +27,8 @@ struct Sea {
     // The wind sea travels in this direction, and the surf along `heading`.
     wind: vec2f,
     heading: vec2f,
-    // These are the eye's offset from the middle of the sea bed, half of the bed's size, and one
-    // over the size of its texture in metres.
+    // These are the eye's offset from the middle of the sea bed, half of the sea bed's size, and
+    // one over the size of its texture in metres.
     bed_eye: vec2f,
     bed_half: vec2f,
     bed_scale: vec2f,

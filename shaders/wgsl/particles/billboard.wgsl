@@ -20,9 +20,9 @@ struct Billboard {
     @location(0) @interpolate(flat) color: vec4f,
     // This runs from -1 to 1 across the billboard.
     @location(1) corner: vec2f,
-    // This is in metres from the eye's plane.
+    // The distance from the eye's plane, in metres.
     @location(2) depth: f32,
-    // The fragment shader may use this as it likes.
+    // A value that is passed through for the fragment shader's use.
     @location(3) @interpolate(flat) user_value: f32,
 }
 
@@ -50,7 +50,7 @@ fn billboard_light(point: ShadingPoint, anisotropy: f32, width: f32) -> vec3f {
 
 // Returns one of the six vertices of a billboard that stretches back along `trail`. A billboard
 // that is finer than an output pixel is widened, and fades by as much. An output pixel spans `zoom`
-// of the scene's.
+// scene pixels.
 fn billboard_vertex(
     index: u32,
     point: ShadingPoint,

@@ -9,11 +9,11 @@
 #import particles::particle::Particle
 
 struct ParticleAppearance {
-    // This is relative to the eye.
+    // The origin relative to the eye.
     origin: vec3f,
     // This many seconds have passed since the last simulation step.
     extrapolation: f32,
-    // One output pixel spans this many of the scene's.
+    // One output pixel spans this many scene pixels.
     render_scale: vec2f,
     capacity: u32,
     oldest: u32,

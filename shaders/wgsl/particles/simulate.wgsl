@@ -1,5 +1,5 @@
 // Replays an emitter's simulation steps, with one thread for each particle slot. The world crate's
-// `particles/motion.rs` does the same on the CPU, and says what each module does.
+// `particles/simulate.rs` does the same on the CPU, and says what each module does.
 
 #import common::math::UP
 #import common::octahedral::normalize_or

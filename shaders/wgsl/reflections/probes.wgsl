@@ -19,7 +19,7 @@ struct ReflectionProbe {
     layer: u32,
 }
 
-// These are sorted with the smallest first.
+// The probes are sorted with the smallest box first.
 @group(0) @binding(107) var<uniform> reflection_probes: array<ReflectionProbe, 8>;
 // These are octahedral maps, with a mip for each roughness as the environment has.
 @group(0) @binding(108) var probe_maps: texture_2d_array<f32>;

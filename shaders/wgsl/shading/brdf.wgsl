@@ -95,7 +95,7 @@ fn specular_albedo(fresnel: Fresnel, single_scatter: vec3f, dfg: vec3f) -> Specu
 // directional albedos: the fraction of uniform light that each lobe sends to the eye.
 struct BrdfTerms {
     n_dot_v: f32,
-    // These two are the specular lobe's, after one bounce and after several.
+    // The specular lobe's directional albedos after one bounce and after several.
     single_scatter: vec3f,
     multi_scatter: vec3f,
     diffuse: vec3f,
@@ -103,7 +103,8 @@ struct BrdfTerms {
     transmitted: vec3f,
     // This is diffuse transmission of the light that falls on the far side.
     diffuse_transmitted: vec3f,
-    // This is the thin film's Fresnel term. It replaces Schlick's by the film's strength.
+    // This is the thin film's Fresnel term. It is blended over Schlick's term by the film's
+    // strength.
     film: vec3f,
     sheen: vec3f,
     coat: f32,
@@ -209,8 +210,8 @@ fn anisotropic_ggx_lobe(
     return visibility / max(PI * alphas.x * alphas.y * dot(h, h) * dot(h, h), 1e-12);
 }
 
-// Returns what subsurface scattering in a curved surface adds to n·l (pre-integrated skin shading).
-// The screen-space blur spreads the light again, so this uses half of the variance.
+// Returns the term that subsurface scattering in a curved surface adds to n·l (pre-integrated skin
+// shading). The screen-space blur spreads the light again, so this uses half of the variance.
 fn preintegrated_skin(surface: Surface, n_dot_l: f32) -> vec3f {
     let scatter_distance = surface.layers.subsurface * (surface.layers.curvature * 0.7071);
     let u = (n_dot_l * 15.5 + 16.0) / 32.0;

@@ -161,7 +161,8 @@ fn evaluate_indirect(surface: Surface, terms: BrdfTerms, point: ShadingPoint) ->
     let specular_ao = specular_occlusion(ao, terms.n_dot_v, surface.roughness);
     glossy_visibility = min(glossy_visibility, multi_bounce_visibility(specular_ao, albedo));
 #endif
-    // Screen-space rays bring the light of what they hit, in place of the distant light it hides.
+    // Screen-space rays bring the light of the surfaces that they hit, in place of the distant
+    // light that those surfaces hide.
     var diffuse_bounce = vec3f(0.0);
     var specular_bounce = vec3f(0.0);
 #ifdef SSGI

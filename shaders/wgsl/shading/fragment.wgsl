@@ -21,7 +21,8 @@
 
 struct Varyings {
     @builtin(position) @invariant clip: vec4f,
-    // With MSAA a pixel's centre may lie off the triangle, where these would be extrapolated.
+    // With MSAA a pixel's centre may lie off the triangle, where these attributes would be
+    // extrapolated.
     @location(0) @interpolate(perspective, centroid) normal: vec3f,
     @location(1) @interpolate(perspective, centroid) color: vec4f,
     // X is the instance's surface flags, and Y is the bits of its scale.

@@ -22,19 +22,19 @@
 #import shadow::filtering::{cascade_at, cube_face, shadow_tint, shadow_visibility}
 
 struct Light {
-    // This is relative to the eye.
+    // The position relative to the eye.
     position: vec3f,
-    // This is 0 if the range is unbounded.
+    // One over the range, or 0 if the range is unbounded.
     inverse_range: f32,
     // The light travels in this direction.
     direction: vec3f,
     is_directional: u32,
-    // This is in lux for a directional light, nits for a rectangle, and otherwise candela.
+    // The intensity, in lux for a directional light, nits for a rectangle, and otherwise candela.
     intensity: vec3f,
     // The cone's fade is saturate(cosine * cone_scale + cone_offset) squared.
     cone_scale: f32,
     cone_offset: f32,
-    // This is in metres, or for a directional light the tangent of its angular radius.
+    // The radius in metres, or for a directional light the tangent of its angular radius.
     radius: f32,
     // The light affects the buildings numbered from x to y. 0 means outdoors.
     building_range: vec2u,
@@ -54,7 +54,7 @@ struct Light {
 @group(0) @binding(24) var<storage> lights: array<Light>;
 @group(0) @binding(28) var<storage> profiles: array<f32>;
 
-// See `Profile` in the formats crate.
+// See `IesProfile` in the formats crate.
 const PROFILE_ANGLES: u32 = 361u;
 
 // A light is treated as at least one millimetre away.
@@ -63,7 +63,7 @@ const MIN_DISTANCE_SQUARED: f32 = 1e-6;
 // The light that one source sends to a point, before shadows.
 struct IncidentLight {
     to_light: vec3f,
-    // This multiplies the light's intensity.
+    // The factor on the light's intensity.
     attenuation: f32,
 }
 

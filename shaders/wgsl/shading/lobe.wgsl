@@ -7,7 +7,7 @@
 #import shading::brdf::ggx_distribution
 
 // Returns direction `index` of `count` for an eye along the normal. W is the solid angle that the
-// sample stands for.
+// sample represents.
 fn sample_ggx_lobe(normal: vec3f, roughness: f32, index: u32, count: u32) -> vec4f {
     let alpha = max(roughness * roughness, 1e-3);
     let u = (f32(index) + 0.5) / f32(count);

@@ -81,7 +81,7 @@ struct Material {
     overlay_count: u32,
     overlays: array<Overlay, 8>,
     subsurface: vec3f,
-    // This is 1 if light sources stand in for the material's emission.
+    // This is 1 if light sources replace the material's emission.
     emits_through_lights: u32,
     hair_direction: f32,
     hair_tilt: f32,
@@ -147,8 +147,8 @@ fn sample_slot(index: u32, map: texture_2d<f32>, map_sampler: sampler, uvs: vec4
 @group(1) @binding(30) var diffuse_transmission_map: texture_2d<f32>;
 @group(1) @binding(31) var diffuse_transmission_color_map: texture_2d<f32>;
 
-// Many GPUs bind only 16 samplers, so the layers share one that repeats, and the other wrap modes
-// are emulated here.
+// Many GPUs bind only 16 samplers, so the layers share one repeating sampler, and the other wrap
+// modes are emulated here.
 fn sample_layer(index: u32, map: texture_2d<f32>, uvs: vec4f) -> vec4f {
     let slot = material.slots[index];
     if slot.flags == 0u {

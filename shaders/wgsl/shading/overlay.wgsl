@@ -10,7 +10,7 @@ struct Overlay {
     color: vec4f,
     corner: vec2f,
     scale: vec2f,
-    // X is the roughness and Y the metalness. A negative value keeps the surface's.
+    // X is the roughness and Y the metalness. A negative value keeps the surface's value.
     roughness_metallic: vec2f,
     // X is the colour map and Y the mask. A negative index means that there is none.
     images: vec2i,

@@ -19,7 +19,7 @@ struct Layers {
     iridescence_ior: f32,
     iridescence_thickness: f32,
     transmission: f32,
-    // This is in the mesh's units.
+    // The thickness in the mesh's units.
     thickness: f32,
     // This is the mean free path below the surface, in metres.
     subsurface: vec3f,
@@ -43,7 +43,7 @@ struct Surface {
     // This fraction of the diffuse light leaves by the far side (diffuse transmission).
     scattering: f32,
     occlusion: f32,
-    // This is already multiplied by the exposure.
+    // The emitted radiance, already multiplied by the exposure.
     emission: vec3f,
     layers: Layers,
 }

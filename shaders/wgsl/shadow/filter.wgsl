@@ -44,7 +44,8 @@ const PCF_RADIUS: f32 = 1.3;
 
 const PCSS_TAPS: u32 = 12u;
 
-// This is in texels. The cube faces of a local light overlap by as much.
+// The maximum penumbra width, in texels. The cube faces of a local light overlap by the same
+// amount.
 const WIDEST_PENUMBRA: f32 = 24.0;
 
 // Converts clip space to a shadow map's UV and depth.

@@ -16,9 +16,9 @@ const TOP_TO_HORIZON: f32 = 1132.2544;
 // This is the angular radius of the sun and the moon.
 const DISC_RADIUS: f32 = 0.00465;
 
-// The coefficients are per kilometre. Rayleigh's are for 655, 555 and 450 nm, and the ozone's for
-// 620, 555 and 450 nm. The paper takes red at 680 nm, beyond the ozone's band, which turns twilight
-// magenta.
+// The coefficients are per kilometre. The Rayleigh coefficients are for 655, 555 and 450 nm, and
+// the ozone coefficients for 620, 555 and 450 nm. The paper takes red at 680 nm, beyond the ozone's
+// band, which turns twilight magenta.
 const RAYLEIGH: vec3f = vec3f(6.74e-3, 13.08e-3, 30.26e-3);
 const RAYLEIGH_HEIGHT: f32 = 8.0;
 const MIE_HEIGHT: f32 = 1.2;
@@ -139,7 +139,8 @@ fn integrate_step(
     let medium = medium_at(point.height);
     let scattering = medium.rayleigh + medium.mie;
     let below_clouds = saturate((sky.cloud_altitude - point.height) / 0.3 + 0.5);
-    // Under the clouds, they fill half of the sphere and the ground fills the other half.
+    // Below the clouds, the cloud layer fills half of the sphere of directions and the ground fills
+    // the other half.
     let ambient = sky.cloud_radiance + sky.ground_radiance * (1.0 - sky.cloud_transmittance);
     var source = scattering * ambient * (0.5 * below_clouds);
     for (var index = 0; index < 2; index++) {

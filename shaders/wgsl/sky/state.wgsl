@@ -9,7 +9,7 @@ struct Sky {
     bodies: array<vec4f, 2>,
     // This is the radiance of the ground beyond the scene.
     ground_radiance: vec3f,
-    // A value of 1 stands for this many nits.
+    // The luminance unit: a stored value of 1 equals this many nits.
     unit: f32,
     ground_albedo: vec3f,
     // This is the vertical optical depth of the aerosols.
@@ -20,8 +20,8 @@ struct Sky {
     cloud_transmittance: f32,
     // This and `horizon` are the radiances of the gradient skybox.
     zenith: vec3f,
-    // This is the eye's height above the sea in kilometres, and `cloud_altitude` is the low
-    // clouds'.
+    // The eye's height above the sea in kilometres. `cloud_altitude` is the height of the low
+    // clouds.
     altitude: f32,
     horizon: vec3f,
     cloud_altitude: f32,
@@ -32,7 +32,7 @@ struct Sky {
     night_glows: vec3f,
 }
 
-// The parameters of what shines beyond the atmosphere.
+// The parameters of the light sources beyond the atmosphere.
 struct Space {
     galactic_from_world: mat3x3f,
     // These are the nebula's three radiances, from its outskirts inwards.
@@ -46,7 +46,7 @@ struct Space {
     seconds: f32,
     // These are the angular radii of the sun and the moon.
     radii: vec2f,
-    // These are their mean radiances. The moon's is as if all of it were lit.
+    // The mean radiances of the two discs. The moon's value assumes that its whole disc is lit.
     disc_radiances: vec2f,
     milky_way: f32,
     star_brightness: f32,
@@ -55,7 +55,7 @@ struct Space {
     star_size: f32,
     star_glow: f32,
     star_twinkle: f32,
-    // This is their mean number in a second.
+    // The mean number of shooting stars per second.
     shooting_stars: f32,
     nebula_seed: u32,
     nebula_octaves: u32,

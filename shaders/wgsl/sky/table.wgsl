@@ -27,7 +27,8 @@ fn night_glow(ray: vec3f) -> vec3f {
     let zodiacal = 1.0 + (1.2 + 7.0 * pow(elongation, -2.2)) * ecliptic_falloff;
     let stars = 1.0 + 1.5 * exp(-abs((space.galactic_from_world * ray).z) / 0.3);
     let direct = mat3x3f(AIRGLOW * airglow, ZODIACAL * zodiacal, STARLIGHT * stars);
-    // The air scatters what it takes from these, lit by their mean over the upper hemisphere.
+    // The air replaces the light that it removes from these glows by scattering their mean over the
+    // upper hemisphere.
     let mean = mat3x3f(AIRGLOW * 1.7, ZODIACAL * 2.0, STARLIGHT * 1.4);
     let transmittance = transmittance_to_space(sky.altitude, ray.y);
     return mix(0.5 * (mean * sky.night_glows), direct * sky.night_glows, transmittance);

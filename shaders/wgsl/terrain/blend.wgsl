@@ -184,7 +184,7 @@ fn blend_layers(local: vec3f, normal: vec3f, lookup: TileLookup, footprint: f32)
         let weights = layer_weights(lookup, first_channel / 4u);
         let threshold = min(MIN_WEIGHT, 0.5 / f32(terrain.layers));
         let present = to_bitmask(weights > vec4f(threshold));
-        // The very first channel is the sky's visibility, and not a layer.
+        // The first channel is the sky's visibility, and not a layer.
         for (
             var pending = present & ~u32(first_channel == 0u);
             pending != 0u;

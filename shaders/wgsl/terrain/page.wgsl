@@ -9,7 +9,7 @@
 }
 
 struct PageJob {
-    // This is measured from the anchor, in the finest cells.
+    // The page's corner, measured from the anchor in the finest cells.
     corner: vec2f,
     slot: vec2u,
     // This is the tile that the page lies in.

@@ -15,8 +15,8 @@
     TileLookup, anchor_from_eye, layer_weights, look_up_tiles, terrain, terrain_normal,
 }
 
-// The terrain's shading normal deviates more from its triangles than a mesh's, so it has twice the
-// shadow bias.
+// The terrain's shading normal deviates more from its triangles than a mesh's normal does, so it
+// has twice the shadow bias.
 const GROUND_FLAGS: u32 = RECEIVES_SHADOWS + (32u << SHADOW_BIAS_SHIFT);
 
 // Loose ground reflects less than a smooth dielectric.
@@ -101,7 +101,7 @@ fn ground_surface(ground: GroundPoint, patch_info: u32) -> Surface {
     }
     let normal_part = ground.normal * dot(ground.normal, material.bump);
     let normal = normalize(ground.normal + material.bump - normal_part);
-    // What hides the sky is more ground, which reflects some of its light onwards.
+    // The sky is occluded by other ground, which reflects some of the sky's light onwards.
     let sky_visibility = layer_weights(ground.lookup, 0u).x;
     let mean_albedo = dot(material.albedo, vec3f(0.333));
     let occlusion = sky_visibility / (1.0 - mean_albedo * (1.0 - sky_visibility) + 1e-4);

@@ -37,7 +37,7 @@ struct TerrainUniform {
     // A texel of the finest pages spans this many of the finest cells.
     page_texel: f32,
     atlas_side: u32,
-    // No ground is lower than this, so no skirt needs to be.
+    // The minimum height of the ground, below which no skirt needs to reach.
     floor: f32,
     // These hold the first tile of each level's window.
     windows: array<vec4i, 7>,

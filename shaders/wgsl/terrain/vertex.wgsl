@@ -12,7 +12,8 @@
 
 struct GroundVaryings {
     @builtin(position) @invariant clip: vec4f,
-    // This is in metres from the anchor. A skirt has the position of the edge that it hangs from.
+    // The position in metres from the anchor. A skirt has the position of the edge that it hangs
+    // from.
     @location(0) local: vec3f,
     // This counts cells from the patch's corner.
     @location(1) grid: vec2f,
@@ -20,7 +21,7 @@ struct GroundVaryings {
     @location(2) @interpolate(flat) patch_info: u32,
 }
 
-// Converts a level's sample to the finest level's, clamped to the terrain's edge.
+// Converts a level's sample coordinates to the finest level, clamped to the terrain's edge.
 fn to_finest_sample(sample: vec2i, level: u32) -> vec2i {
     return min(sample << vec2u(level), terrain.last);
 }

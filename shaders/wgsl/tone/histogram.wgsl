@@ -26,7 +26,7 @@ const SAMPLES_PER_SIDE: u32 = 128u;
 
 var<workgroup> bins: array<atomic<u32>, 256>;
 
-// Weights are summed as integers, in which this stands for 1.
+// Weights are summed in fixed point, and this value represents 1.
 const WEIGHT_SCALE: f32 = 1024.0;
 
 @compute @workgroup_size(256)

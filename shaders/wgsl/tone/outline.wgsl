@@ -12,7 +12,7 @@ struct Outline {
 @group(0) @binding(0) var<uniform> parameters: Outline;
 @group(0) @binding(1) var history_metadata: texture_2d<f32>;
 
-// This is in sRGB.
+// The outline's colour, in sRGB.
 const COLOR: vec3f = vec3f(1.0, 0.6, 0.1);
 
 fn mask(pixel: vec2f) -> f32 {

@@ -13,7 +13,7 @@ struct ToneMapping {
     grade_side: u32,
     // This is how far night vision may take over, at the metered level.
     purkinje_strength: f32,
-    // An exposed value of 1 stands for this many nits.
+    // An exposed value of 1 equals this many nits.
     nits: f32,
     flare: f32,
 }

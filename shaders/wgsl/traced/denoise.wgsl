@@ -1,6 +1,6 @@
 // One step of an edge-avoiding à-trous filter (Dammertz and others, 2010). With DIFFUSE its source
-// has half size, and so may its target. Otherwise it blurs by the roughness, and leaves a mirror as
-// it is.
+// has half size, and its target has half or full size. Otherwise it blurs by the roughness, and
+// leaves a mirror as it is.
 
 #import common::math::block_3x3_cell
 #import common::view::{pixel_footprint, relative_position, view}

@@ -1,5 +1,5 @@
 // Saves the opaque image for the next frame's rays. It leaves out the background, and any emission
-// that light sources stand in for.
+// that light sources replace.
 
 #import gbuffer::read::{gbuffer_emission, load_depth}
 

@@ -18,7 +18,7 @@ const PROBE_FRESH: u32 = 2u;
 const PROBE_SETTLED: u32 = 3u;
 
 struct Probe {
-    // This is measured from the middle of the probe's cell, in cells.
+    // The probe's offset from the middle of its cell, in cells.
     offset: vec3f,
     state: u32,
     // RGB is the cosine-weighted mean radiance, and alpha is that mean of the rays that escape.
@@ -50,7 +50,7 @@ struct Volumes {
 // The result of one ray of an update.
 struct ProbeRay {
     nits: vec3f,
-    // This is negative if the ray hit a back face.
+    // The hit distance, which is negative if the ray hit a back face.
     distance: f32,
     direction: vec3f,
     escaped: f32,

@@ -23,7 +23,7 @@ struct Precipitation {
     // The drops from this index on must be initialised.
     first_new: u32,
     is_snow: u32,
-    // One output pixel spans this many of the scene's.
+    // One output pixel spans this many scene pixels.
     render_scale: vec2f,
 }
 
@@ -38,7 +38,7 @@ struct Drop {
 
 struct DropMotion {
     velocity: vec3f,
-    // This is relative to the mean size.
+    // The size relative to the mean size.
     size: f32,
 }
 

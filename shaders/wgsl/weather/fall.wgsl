@@ -28,7 +28,7 @@ fn advance(@builtin(global_invocation_id) id: vec3u) {
     let is_falling = drop.landed == 0.0 || any(wraps != vec3f(0.0));
     drop.landed = select(drop.landed + precipitation.delta_seconds, 0.0, is_falling);
     let is_open = sky_exposure(drop.position) >= 0.5;
-    // What covered the drop may have moved, or been drawn in more detail since.
+    // The object that covered the drop may have moved, or may since have been drawn in more detail.
     if is_open && drop.landed >= LANDED_LONG_AGO {
         drop.landed = 0.0;
     }

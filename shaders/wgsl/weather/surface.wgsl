@@ -49,7 +49,7 @@ fn apply_weather(dry: Surface, point: ShadingPoint) -> Surface {
     let wet_roughness = mix(mix(surface.roughness, 0.45, wet), 0.06, puddle);
     surface.roughness = min(surface.roughness, wet_roughness);
 
-    // Snow lies first on what is level, and never on what is steep.
+    // Snow settles first on level surfaces, and never on steep ones.
     let flatness = smoothstep(0.35, 0.85, mix(surface.normal.y, point.normal.y, 0.5));
     let snow = smoothstep(0.0, 0.15, 1.15 * weathering.snow_cover * exposure * flatness - patches);
     surface.albedo = mix(surface.albedo, SNOW_ALBEDO, snow);

@@ -64,7 +64,7 @@ impl<'a, S: 'static> FullscreenPass<'a, S> {
         self.bindings([bind_buffer(name, buffer)])
     }
 
-    /// Binds a texture that is not the graph's, or one mip of a texture.
+    /// Binds a texture that the frame graph does not own, or one mip of a texture.
     pub(crate) fn texture_view(
         self,
         name: impl TextureName + DeclaredBy<S>,

@@ -1,5 +1,5 @@
 //! The optional effects, each in a folder. They import `lighting` and the layers below it, and no
-//! other code names them.
+//! other code references them.
 
 mod decals;
 mod volumes;

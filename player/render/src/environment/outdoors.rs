@@ -22,13 +22,13 @@ use crate::scene::shading::ShadingInputs;
 use crate::scene::view::RenderView;
 
 pub(crate) struct EnvironmentEffects {
-    /// It is present while the settings ask for a sky.
+    /// The sky is `None` unless the settings enable it.
     sky: Option<SkyRenderer>,
     cloud_shade: wgpu::Buffer,
     /// Whether clouds may lie between the eye and a surface.
     has_clouds_in_front: bool,
     air: Air,
-    /// It is present while the scene and the settings ask for a sea.
+    /// The ocean is `None` unless the scene and the settings ask for a sea.
     pub(crate) ocean: Option<Ocean>,
     precipitation: WeatherRenderer,
     emitters: Vec<Emitter>,
@@ -95,7 +95,8 @@ impl EnvironmentEffects {
         let mut atmosphere = None;
         if let Some(sky) = &self.sky {
             sky.add_table_passes(graph);
-            // These go first, so that they hide the scene's environment, which has the same names.
+            // These bindings go first, so that they override the scene's environment bindings,
+            // which have the same names.
             shading.bindings.splice(..0, sky.environment());
             shading.switches.insert(Switch::Sky);
             sky.add_cloud_shadow_pass(graph, shading, settings);
@@ -128,8 +129,8 @@ impl EnvironmentEffects {
         }
     }
 
-    /// Adds the passes that draw the sky where `depth` shows it. `shading` fills the background
-    /// with it.
+    /// Adds the passes that draw the sky where `depth` shows the background, and binds the
+    /// resulting texture in `shading`.
     pub(crate) fn add_background_passes<'a>(
         &'a self,
         graph: &mut FrameGraph<'a>,

@@ -1,4 +1,4 @@
-//! What the pixels of a drawn frame show, read back from its G-buffer.
+//! Reads back from the G-buffer the surface that each pixel of a drawn frame shows.
 
 use glam::{DVec2, DVec3, UVec2, Vec2};
 use half::f16;
@@ -14,7 +14,8 @@ use crate::scene::view::RenderView;
 pub struct PixelSurface {
     /// Its position in world space.
     pub position: DVec3,
-    /// The pixels, right and down, to where it was in the frame before. It is 0 without TAA.
+    /// The offset in pixels, right and down, to the surface's position in the previous frame. It is
+    /// 0 without TAA.
     pub motion: Vec2,
 }
 

@@ -78,7 +78,8 @@ impl Renderer {
         self.update_lighting(&context, job.probe_face)?;
         let began = self.profiler.scope("update", began);
 
-        // A probe's face uses whatever detail the camera has streamed in.
+        // A reflection probe's face streams nothing, and uses the detail that is resident for the
+        // camera.
         if job.probe_face.is_none() {
             let shot = Shot {
                 time: world.time(),
@@ -245,7 +246,7 @@ impl Renderer {
     }
 
     /// Hands the GPU's newest requests to the streams. Returns whether the triangle budget has
-    /// changed the error.
+    /// changed the LOD error.
     pub(super) fn forward_streaming_requests(&mut self) -> bool {
         let Some(requests) = self.geometry.feedback.receive(&self.geometry.lists) else {
             return false;
@@ -256,7 +257,8 @@ impl Renderer {
         requests.error_changed
     }
 
-    /// Uploads what has arrived from the disk. Returns whether anything has changed.
+    /// Uploads the geometry pages and texture mips that have been read from disk. Returns whether
+    /// anything has changed.
     pub(super) fn upload_arrivals(&mut self) -> Result<bool, RenderError> {
         let pages_changed = self.geometry.residency.upload_changes(&self.gpu);
         let mips_changed = self.materials.upload_changes(&self.gpu)?;
@@ -265,19 +267,19 @@ impl Renderer {
         Ok(changed)
     }
 
-    fn stream(&mut self, mut allowance: UploadBudget) -> Result<(), RenderError> {
+    fn stream(&mut self, mut upload_budget: UploadBudget) -> Result<(), RenderError> {
         self.forward_streaming_requests();
         let pages = &mut self.geometry.residency.stream;
         let mips = &mut self.materials.textures.stream;
         self.streams_textures_first = !self.streams_textures_first;
         if self.streams_textures_first {
-            mips.poll(&mut allowance);
-            pages.poll(&mut allowance);
+            mips.poll(&mut upload_budget);
+            pages.poll(&mut upload_budget);
         } else {
-            pages.poll(&mut allowance);
-            mips.poll(&mut allowance);
+            pages.poll(&mut upload_budget);
+            mips.poll(&mut upload_budget);
         }
-        self.uploaded_bytes = allowance.spent();
+        self.uploaded_bytes = upload_budget.spent();
         self.upload_arrivals()?;
         Ok(())
     }

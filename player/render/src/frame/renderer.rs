@@ -1,4 +1,4 @@
-//! The renderer's state, and what a caller can read of it.
+//! The renderer's state, and its accessors for statistics and readbacks.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -30,12 +30,13 @@ use crate::scene::history::TemporalHistory;
 use crate::scene::material::Materials;
 use crate::scene::view::{RenderView, View};
 
-/// What one run through the passes is for.
+/// The purpose of one run through the passes: a real-time frame, a sample of a still picture, or a
+/// reflection probe's face.
 #[derive(Clone, Copy)]
 pub(super) struct FrameJob {
     /// The frame's number among the samples of a still picture. It is `None` during play.
     pub(super) still_sample: Option<u32>,
-    /// It is present if the frame draws a face of a reflection probe instead of the picture.
+    /// The reflection probe face that the frame draws, or `None` if it draws the camera's picture.
     pub(super) probe_face: Option<ProbeFace>,
     pub(super) refresh: Refresh,
 }
@@ -60,10 +61,10 @@ pub struct Renderer {
     pub(super) scene_changed: bool,
     pub(super) transients: TransientPool,
     pub(super) profiler: Profiler,
-    /// Reflection probes' faces use these instead, so that the camera's textures and times survive.
+    /// The texture pool and profiler for reflection probe faces. They are separate so that the
+    /// camera's textures and timings are preserved.
     pub(super) probe_graph_state: Option<(TransientPool, Profiler)>,
-    /// Geometry and textures alternate in using the upload allowance first, so that neither
-    /// starves.
+    /// Geometry and textures alternate in using the upload budget first, so that neither starves.
     pub(super) streams_textures_first: bool,
     // The remaining fields describe the last frame.
     pub(super) render_view: Option<RenderView>,
@@ -117,7 +118,7 @@ impl Renderer {
         Ok(renderer)
     }
 
-    /// What recent frames drew.
+    /// Returns statistics on what recent frames drew.
     pub fn stats(&self) -> FrameStats {
         let totals = self.geometry.feedback.totals;
         let last_frame = self.profiler.profile.frames.back();
@@ -149,13 +150,12 @@ impl Renderer {
         }
     }
 
-    /// Where recent frames spent their time. The GPU's times of the last frame or two may be
-    /// missing.
+    /// Returns the timings of recent frames. The GPU times of the last frame or two may be missing.
     pub fn profile(&self) -> &Profile {
         &self.profiler.profile
     }
 
-    /// Like [`Self::profile`], but it first waits for the GPU's times.
+    /// Like [`Self::profile`], but it first waits for the GPU times.
     pub fn finished_profile(&mut self) -> Result<&Profile, RenderError> {
         self.profiler.finish(&self.gpu)?;
         Ok(&self.profiler.profile)
@@ -166,8 +166,8 @@ impl Renderer {
         self.profiler.scope(name, began);
     }
 
-    /// The pages and mips found damaged since the last call. Their parents are drawn in their
-    /// place.
+    /// Returns an error for each page or mip that was found corrupt since the last call. Their
+    /// coarser parents are drawn in their place.
     pub fn take_faults(&mut self) -> Vec<FileError> {
         let mut faults = self.geometry.residency.stream.take_faults();
         if let Some(terrain) = &mut self.geometry.terrain {
@@ -196,7 +196,8 @@ impl Renderer {
         Ok(Some(texels.into_iter().map(to_nits).collect()))
     }
 
-    /// What each pixel that the last frame drew shows, row after row. This waits for the GPU.
+    /// Returns the surface that each pixel of the last frame shows, row after row. This waits for
+    /// the GPU.
     pub fn read_surfaces(&self) -> Result<Vec<Option<PixelSurface>>, RenderError> {
         match &self.render_view {
             Some(render_view) => read_pixel_surfaces(&self.gpu, &self.transients, render_view),

@@ -1,4 +1,4 @@
-//! What a caller asks of a frame, and what it learns of it.
+//! The input of a frame, `Frame`, and its statistics, `FrameStats`.
 
 use cookhouse_settings::{
     Antialiasing, PlayerSettings, RenderPath, ShaderVariants, ShadowFilter, Transparency,
@@ -9,7 +9,7 @@ use crate::device::gpu::Gpu;
 use crate::geometry::terrain::TerrainStats;
 use crate::scene::view::replaces_lit_picture;
 
-/// What to draw, and where to.
+/// The world, camera, settings and target of one frame.
 #[derive(Clone, Copy)]
 #[non_exhaustive]
 pub struct Frame<'a> {
@@ -19,7 +19,8 @@ pub struct Frame<'a> {
     pub viewpoint: Viewpoint,
     /// The settings, which may change from frame to frame.
     pub settings: &'a PlayerSettings,
-    /// The picture. It receives sRGB codes, so its format must not encode them again.
+    /// The output texture. It receives sRGB-encoded values, so its format must not encode them
+    /// again.
     pub target: &'a wgpu::TextureView,
     /// Lights the scene for [`crate::Renderer::read_radiance`], even if a debug view hides it.
     pub keep_radiance: bool,
@@ -52,7 +53,8 @@ impl<'a> Frame<'a> {
         [texture.width(), texture.height()]
     }
 
-    /// Returns the settings, without those that other settings or the adapter rule out.
+    /// Returns the settings, with every feature turned off that conflicts with another setting or
+    /// that the adapter does not support.
     pub(crate) fn effective_settings(&self, gpu: &Gpu) -> PlayerSettings {
         let mut settings = self.settings.clone();
         let render = &mut settings.render;
@@ -88,7 +90,8 @@ impl<'a> Frame<'a> {
     }
 }
 
-/// What recent frames drew. The counts come from the GPU, so during play they lag a frame or two.
+/// Statistics on recent frames. The counts come from the GPU, so during play they lag a frame or
+/// two.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct FrameStats {
@@ -98,27 +101,28 @@ pub struct FrameStats {
     pub clusters_drawn: u32,
     /// The parts of instances that the CPU handed to the GPU, in the last frame.
     pub parts_submitted: u32,
-    /// The meshes that the last frame skinned or morphed, each once, and their vertices at the
-    /// levels that it drew.
+    /// The meshes that the last frame skinned or morphed, each once, and their vertices at the LODs
+    /// that it drew.
     pub meshes_skinned: u32,
     /// See [`Self::meshes_skinned`].
     pub vertices_skinned: u32,
-    /// The error that was drawn at: the setting's, or more if the view did not fit the triangle
-    /// budget.
+    /// The LOD error in pixels that the frame was drawn with. It exceeds the setting if the view
+    /// did not fit the triangle budget.
     pub error_px: f32,
-    /// Whether some instances found no room in the lists, and were drawn at their coarsest.
+    /// Whether some instances did not fit the selection lists, and were drawn at their coarsest
+    /// LOD.
     pub overflowed: bool,
     /// The bytes of geometry that are resident now.
     pub geometry_bytes: u64,
-    /// The most bytes of geometry that have ever been resident.
+    /// The peak of `geometry_bytes`.
     pub geometry_bytes_peak: u64,
     /// The bytes of the materials' mips that are resident now.
     pub texture_bytes: u64,
-    /// The most bytes of mips that have ever been resident.
+    /// The peak of `texture_bytes`.
     pub texture_bytes_peak: u64,
     /// The bytes of pages and mips that the last frame uploaded.
     pub uploaded_bytes: u64,
-    /// Whether pages or mips are on their way.
+    /// Whether any pages or mips are still loading.
     pub streaming: bool,
     /// How often the last frame drew a material with an uber-shader instead of its specialised one.
     pub uber_draws: u32,

@@ -130,7 +130,8 @@ impl Renderer {
                 target,
                 ..*frame
             };
-            // A still picture's later samples keep the exposure that its first has found.
+            // A sample index of 1 keeps the exposure that the still picture's first sample has
+            // metered.
             let job = FrameJob {
                 still_sample: is_still.then_some(1),
                 probe_face: Some(face),

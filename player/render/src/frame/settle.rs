@@ -1,4 +1,5 @@
-//! Draws a still picture, which takes many frames.
+//! Draws a still picture, by rendering frames until streaming, exposure and temporal effects have
+//! converged.
 
 use super::renderer::{FrameJob, Renderer};
 use super::request::Frame;
@@ -7,8 +8,8 @@ use crate::lighting::effect::Refresh;
 use crate::lighting::screen_space::{MIN_STILL_SAMPLES, STILL_BOUNCE_FRAMES};
 use crate::scene::history::{jitter_period, traces_screen_space};
 
-/// A budget that is too tight can leave two pages evicting each other, so settling gives up after
-/// this many frames.
+/// A budget that is too tight can leave two pages evicting each other, so the wait for streaming to
+/// converge ends after this many frames.
 const MAX_SETTLING_FRAMES: u32 = 64;
 
 impl Renderer {
@@ -40,7 +41,7 @@ impl Renderer {
         Ok(())
     }
 
-    /// Repeats the first sample until the pages, the mips, the error and the exposure stop
+    /// Repeats the first sample until the pages, the mips, the LOD error and the exposure stop
     /// changing.
     fn settle_streaming(&mut self, frame: &Frame) -> Result<(), RenderError> {
         // Frames that are still in flight could leave no free buffer for this one's feedback.
@@ -63,8 +64,8 @@ impl Renderer {
             self.geometry.residency.stream.finish();
             self.materials.textures.stream.finish();
             changed |= self.upload_arrivals()?;
-            // The first frame that changes nothing has still culled against the depth of one that
-            // did.
+            // With occlusion culling, two unchanged frames are needed, because the first is still
+            // culled against the depth of a frame that changed.
             if !changed && (was_unchanged || !frame.settings.culling.occlusion) {
                 break;
             }

@@ -16,17 +16,17 @@ use crate::scene::material::Materials;
 use crate::scene::shading::ShadingInputs;
 use crate::scene::view::RenderView;
 
-/// How much a frame does of the work that an effect spreads over many frames.
+/// How much of an effect's amortised work one frame does.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Refresh {
     Skip,
-    /// Does one frame's share.
+    /// Does one frame's portion of the work.
     Incremental,
-    /// Starts again, and does all of it in this frame.
+    /// Starts again, and does all of the work in this frame.
     Full,
 }
 
-/// What an effect may read while a frame is prepared.
+/// The inputs that an effect may read while a frame is prepared.
 pub(crate) struct EffectContext<'a> {
     pub(crate) gpu: &'a Gpu,
     pub(crate) conditions: &'a FrameConditions<'a>,
@@ -35,15 +35,15 @@ pub(crate) struct EffectContext<'a> {
     pub(crate) refresh: Refresh,
 }
 
-/// The first two methods are called once. Each frame calls the others in the order in which they
-/// are declared.
+/// An optional feature that contributes to shading. The first two methods are called once. Each
+/// frame calls the others in the order in which they are declared.
 pub(crate) trait Effect: Send + Sync {
     /// Returns `None` if the scene does not use the effect.
     fn new(gpu: &Gpu, pack: &Pack, world: &World) -> Result<Option<Self>, RenderError>
     where
         Self: Sized;
 
-    /// Returns the most bounding spheres that [`Self::cull`] ever lists.
+    /// Returns the maximum number of bounding spheres that [`Self::cull`] lists.
     fn max_froxel_entries(&self) -> usize {
         0
     }

@@ -1,4 +1,5 @@
-//! What temporal effects know about earlier frames, and the jitter of temporal antialiasing (TAA).
+//! The state that temporal effects keep about earlier frames, and the jitter of temporal
+//! antialiasing (TAA).
 
 use cookhouse_settings::{Antialiasing, PlayerSettings, RenderSettings};
 use glam::{UVec2, Vec2};

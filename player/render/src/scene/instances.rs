@@ -44,14 +44,13 @@ const SHRINKS: u32 = 1 << 17;
 const IS_CLOTH: u32 = 1 << 18;
 const CLOTH_BY_COLOR: u32 = 1 << 19;
 
-/// Packs two floats that are not negative. The tint is rounded to 11 bits of mantissa and takes the
-/// high 19 bits. The swell, by which an instance's bounds grow, is rounded up to 5 bits of
-/// mantissa.
-fn pack_tint_and_swell(tint: f32, swell: f32) -> u32 {
+/// Packs two non-negative floats. The tint is rounded to 11 bits of mantissa and takes the high 19
+/// bits. The padding, by which an instance's bounds grow, is rounded up to 5 bits of mantissa.
+fn pack_tint_and_padding(tint: f32, padding: f32) -> u32 {
     let bits = |value: f32| value.abs().min(1e30).to_bits();
     let rounded_tint = (bits(tint) + (1 << 11)) >> 12;
-    let rounded_swell = bits(swell).div_ceil(1 << 18);
-    (rounded_tint << 13) | rounded_swell
+    let rounded_padding = bits(padding).div_ceil(1 << 18);
+    (rounded_tint << 13) | rounded_padding
 }
 
 /// Returns the weights whose dot product with a vertex's position or colour says how freely the
@@ -165,7 +164,7 @@ impl PackedInstance {
                 margin: Vec3::splat(used.marks.sway * height),
             },
         };
-        let swell = posed_half_extent + wind.margin;
+        let padding = posed_half_extent + wind.margin;
 
         let axes = to_world.matrix3.as_mat3();
         let (position_high, position_low) = split_position(to_world.translation);
@@ -183,7 +182,8 @@ impl PackedInstance {
             lod_center,
             wind_amplitude: wind.reach,
             wind_weights: wind.weights,
-            tint_and_padding: [0, 1, 2].map(|axis| pack_tint_and_swell(tint[axis], swell[axis])),
+            tint_and_padding: [0, 1, 2]
+                .map(|axis| pack_tint_and_padding(tint[axis], padding[axis])),
             first_skinned_vertex: location.map_or(ABSENT, |location| location.first_slot),
         };
         (
@@ -195,7 +195,7 @@ impl PackedInstance {
 
 /// How the wind moves an instance, as swaying foliage or as cloth.
 struct WindResponse {
-    /// How far the freest vertex can move.
+    /// The maximum displacement of any vertex.
     reach: f32,
     weights: Vec4,
     /// How much the local bounds must grow to hold the motion.
@@ -213,7 +213,7 @@ pub(crate) struct Instances {
     pub(crate) outlined: usize,
     /// Each instance's box in the world.
     pub(crate) bounds: Vec<Bounds>,
-    /// Each mesh's box around all its levels.
+    /// Each mesh's box around all its LODs.
     mesh_bounds: Vec<[Vec3; 2]>,
     revision: u64,
 }
@@ -264,8 +264,8 @@ impl Instances {
             let (row, bounds) = PackedInstance::new(world, index, &self.mesh_bounds, skinned);
             let last_row = std::mem::replace(&mut self.rows[index as usize], row);
             let last_bounds = std::mem::replace(&mut self.bounds[index as usize], bounds);
-            // The last row would give false motion if it was empty, or in another space than the
-            // skinned vertices.
+            // The previous row would give false motion vectors if it was empty, or if it was in a
+            // different space from the skinned vertices.
             let has_appeared = last_bounds == Bounds::EMPTY && world.prop(index).is_none();
             let became_posed =
                 row.first_skinned_vertex != ABSENT && last_row.first_skinned_vertex == ABSENT;
@@ -280,17 +280,17 @@ impl Instances {
 }
 
 #[test]
-fn a_tint_keeps_three_digits_and_a_swell_never_shrinks() {
+fn packed_tint_keeps_three_digits_and_padding_rounds_up() {
     for value in (0..200)
         .map(|step| 1e-6 * 1.17f32.powi(step))
         .chain([0.0, 1.0])
     {
-        let word = pack_tint_and_swell(value, value);
+        let word = pack_tint_and_padding(value, value);
         let tint = f32::from_bits((word >> 13) << 12);
-        let swell = f32::from_bits((word & 0x1fff) << 18);
+        let padding = f32::from_bits((word & 0x1fff) << 18);
         assert!(
             (tint - value).abs() <= value / 4096.0
-                && (value..=value * 33.0 / 32.0).contains(&swell),
+                && (value..=value * 33.0 / 32.0).contains(&padding),
             "{value}"
         );
     }

@@ -13,7 +13,8 @@ use crate::device::graph::{
 pub(crate) struct ShadingInputs<'a> {
     pub(crate) gpu: &'a Gpu,
     pub(crate) switches: SwitchSet,
-    /// Those of `switches` that [`Self::enable_with_extra_texture`] has turned on.
+    /// The subset of `switches` whose effects each need an additional texture slot.
+    /// [`Self::enable_with_extra_texture`] adds to it.
     pub(crate) extra_texture_switches: SwitchSet,
     pub(crate) bindings: Vec<Bindable<'a>>,
     /// Textures of the frame graph, under their names in WGSL.
@@ -32,9 +33,9 @@ impl<'a> ShadingInputs<'a> {
         self.textures.push(named_texture(name, texture));
     }
 
-    /// Turns on the switch of an effect whose texture competes with a material's for slots. On the
-    /// forward path, an adapter that is short of slots then drops the textures of materials'
-    /// layers, and a reduced one drops the effect.
+    /// Turns on the switch of an effect whose texture competes with a material's textures for
+    /// slots. On the forward path, an adapter that is short of slots then drops the textures of
+    /// materials' layers. A reduced adapter (see `Gpu::is_reduced`) drops the effect itself.
     pub(crate) fn enable_with_extra_texture(&mut self, switch: Switch) {
         self.switches.insert(switch);
         self.extra_texture_switches.insert(switch);

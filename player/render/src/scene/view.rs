@@ -1,5 +1,5 @@
 //! Views on the CPU and as the shaders see them. "Relative" space has the world's axes and its
-//! origin at the eye, which keeps single precision enough far from the world's origin.
+//! origin at the eye, which makes single precision sufficient even far from the world's origin.
 
 use cookhouse_formats::mesh::Tolerance;
 use cookhouse_formats::scene::Projection;
@@ -155,8 +155,9 @@ impl RenderView {
 
     /// Returns the geometric error in the world that projects to `error_px` pixels.
     ///
-    /// A group that surrounds the eye is at no distance, so no error in pixels would coarsen it.
-    /// The `raised_px` that a triangle budget has added therefore count from the near plane.
+    /// A group that surrounds the eye is at distance 0, so no error in pixels would coarsen it. The
+    /// `raised_px` that the triangle budget has added are therefore also applied at the near
+    /// plane's distance.
     pub(crate) fn tolerance(&self, error_px: f32, raised_px: f32) -> Tolerance {
         if error_px == 0.0 {
             return Tolerance::FULL;

@@ -1,4 +1,4 @@
-//! The wind as `geometry/wind.wgsl` takes it.
+//! Packs the wind in the layout that `geometry/wind.wgsl` reads.
 
 use cookhouse_settings::PlayerSettings;
 use cookhouse_world::World;

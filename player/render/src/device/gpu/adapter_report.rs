@@ -12,7 +12,7 @@ use crate::error::RenderError;
 pub struct AdapterReport {
     /// Its name, its graphics API and its driver.
     pub info: wgpu::AdapterInfo,
-    /// The requirements that it fails. It is usable only if there are none.
+    /// The requirements that the adapter fails. The adapter is usable only if this list is empty.
     pub lacks: Vec<&'static str>,
     /// See [`Gpu::leaves_out`].
     pub leaves_out: &'static [&'static str],

@@ -6,7 +6,7 @@ use wgpu::Backends;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Backend {
-    /// Uses the API that has the best adapter, or the one that `WGPU_BACKEND` names.
+    /// Uses the API that has the best adapter, or the one that `WGPU_BACKEND` selects.
     #[default]
     Auto,
     /// Vulkan.

@@ -8,7 +8,7 @@ pub(super) const TIMESTAMP_FEATURES: wgpu::Features =
     wgpu::Features::TIMESTAMP_QUERY.union(wgpu::Features::TIMESTAMP_QUERY_INSIDE_ENCODERS);
 const STORAGE_BUFFERS_PER_STAGE: u32 = 16;
 
-/// An adapter with fewer texture slots than this is in the reduced tier.
+/// An adapter with fewer texture slots than this is "reduced". See `Tier::is_reduced`.
 const TEXTURES_PER_STAGE: u32 = 32;
 
 /// The number of textures that a material with every layer binds when every effect is on.
@@ -85,7 +85,9 @@ pub(super) struct Tier {
 }
 
 impl Tier {
-    /// Whether the adapter binds too few textures for every feature, as GL does.
+    /// Whether this is a "reduced" adapter: one that uses OpenGL, or has fewer than
+    /// `TEXTURES_PER_STAGE` texture slots. Such an adapter omits the features that `leaves_out`
+    /// lists.
     pub(super) fn is_reduced(self) -> bool {
         self.texture_slots < TEXTURES_PER_STAGE || self.is_gl
     }

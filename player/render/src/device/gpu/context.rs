@@ -137,7 +137,8 @@ impl Gpu {
         })
     }
 
-    /// Whether the adapter binds too few textures for every feature, as GL does.
+    /// Whether this is a "reduced" adapter: one that uses OpenGL, or has too few texture slots to
+    /// draw every feature. Such an adapter omits the features that [`Self::leaves_out`] lists.
     pub(crate) fn is_reduced(&self) -> bool {
         self.tier.is_reduced()
     }
@@ -147,7 +148,7 @@ impl Gpu {
         self.tier.is_short_of_texture_slots()
     }
 
-    /// Whether the API is GL, whose one context only one thread at a time may use.
+    /// Whether the API is OpenGL, whose single context can be used by only one thread at a time.
     pub(crate) fn is_gl(&self) -> bool {
         self.tier.is_gl
     }

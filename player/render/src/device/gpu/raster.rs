@@ -40,7 +40,7 @@ impl DepthMode {
     }
 }
 
-/// Everything in a render pipeline but its shader. The default draws triangles without depth.
+/// Everything in a render pipeline except its shader. The default draws triangles without depth.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(crate) struct RasterState {
     pub(crate) targets: Vec<TextureFormat>,

@@ -1,4 +1,5 @@
-//! Reads data back from the GPU. Play never waits for it, but screenshots and tests do.
+//! Reads data back from the GPU. Real-time frames never wait for a readback, but screenshots and
+//! tests do.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock};
@@ -6,10 +7,11 @@ use std::sync::{Arc, OnceLock};
 use super::context::Gpu;
 use crate::error::RenderError;
 
-/// A buffer that a submission fills, and the CPU reads once the GPU has got there.
+/// A buffer that a submission fills, and that the CPU reads once the GPU has finished that
+/// submission.
 struct Readback {
     buffer: wgpu::Buffer,
-    /// Set when mapping has finished, to whether it succeeded.
+    /// Stores whether mapping succeeded. It is empty until mapping has finished.
     mapped: Arc<OnceLock<bool>>,
 }
 
@@ -56,7 +58,7 @@ impl Readback {
     }
 }
 
-/// The number of readbacks that may be pending at once. A further frame's is dropped.
+/// The number of readbacks that may be pending at once. Any further readback is skipped.
 const MAX_FRAMES_IN_FLIGHT: usize = 3;
 
 /// A ring of readback buffers. Each copy carries a tag that describes the frame that sent it.

@@ -7,7 +7,8 @@ use wgpu::TextureUsages;
 use super::context::Gpu;
 use crate::error::RenderError;
 
-/// Returns one mip as the end of a copy, with its size rounded up to whole blocks.
+/// Returns one mip as the source or destination of a copy, with its size rounded up to whole
+/// blocks.
 pub(crate) fn mip_copy_info(
     texture: &wgpu::Texture,
     mip_level: u32,

@@ -1,18 +1,18 @@
-//! A cache that forgets whatever recent frames have not used.
+//! A cache that evicts the entries that recent frames have not used.
 
 use std::collections::HashMap;
 use std::hash::Hash;
 
 /// An entry survives this many frames without a use. One is enough for the history textures, which
 /// are bound in every second frame.
-const MAX_IDLE_FRAMES: u64 = 1;
+const MAX_UNUSED_FRAMES: u64 = 1;
 
 struct Entry<V> {
     value: V,
     last_used_frame: u64,
 }
 
-/// Keeps values between frames. It never holds more than the last two frames have used.
+/// Keeps values between frames. It contains only the values that the last two frames have used.
 pub(super) struct FrameCache<K, V> {
     entries: HashMap<K, Entry<V>>,
     frame: u64,
@@ -37,10 +37,10 @@ impl<K: Eq + Hash, V: Clone> FrameCache<K, V> {
         entry.value.clone()
     }
 
-    /// Drops the entries that have been idle for too long.
+    /// Evicts the entries that have been unused for too long.
     pub(super) fn end_frame(&mut self) {
         self.entries
-            .retain(|_, entry| self.frame - entry.last_used_frame <= MAX_IDLE_FRAMES);
+            .retain(|_, entry| self.frame - entry.last_used_frame <= MAX_UNUSED_FRAMES);
         self.frame += 1;
     }
 }
@@ -52,7 +52,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn what_every_frame_or_every_second_frame_uses_is_created_once() {
+    fn entries_used_every_frame_or_every_other_frame_are_created_once() {
         let mut cache = FrameCache::default();
         let mut created = Vec::new();
         for frame in 0..10 {
@@ -65,7 +65,7 @@ mod tests {
     }
 
     #[test]
-    fn an_entry_lets_go_of_its_resource_after_two_idle_frames() {
+    fn entries_are_evicted_after_two_unused_frames() {
         let texture = Rc::new(());
         let mut cache = FrameCache::default();
         cache.get_or_create("bind group", || texture.clone());

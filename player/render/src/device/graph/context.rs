@@ -1,4 +1,4 @@
-//! What a pass can use while it records its commands.
+//! The context through which a pass accesses its resources while it records its commands.
 
 use std::cell::{Cell, RefCell};
 
@@ -23,7 +23,7 @@ pub(crate) enum Workgroups<'a> {
 /// Gives a pass the resources behind its handles, and sets its pipelines.
 pub(crate) struct PassContext<'a> {
     pub(crate) gpu: &'a Gpu,
-    /// Has the object behind each of the frame's resources, or `None` for an unused texture.
+    /// The wgpu object behind each of the frame's resources, or `None` for an unused texture.
     pub(super) objects: &'a [Option<Import>],
     pub(super) caches: &'a RefCell<RecordingCaches>,
     pub(super) draws: Cell<u32>,
@@ -63,7 +63,7 @@ impl PassContext<'_> {
         buffer
     }
 
-    /// Returns a bind group with those of `resources` that a layout asks for. It is created only if
+    /// Returns a bind group with the resources that `layout` needs. A new group is created only if
     /// no recent frame has bound the same resources.
     pub(crate) fn bind_group(
         &self,
@@ -98,7 +98,7 @@ impl PassContext<'_> {
         views.get_or_create(key, || subresource_view(view, mip, layer))
     }
 
-    /// Sets a shader's render pipeline, and binds those of `resources` that it uses.
+    /// Sets a shader's render pipeline, and binds the `resources` that it uses.
     pub(crate) fn set_pipeline(
         &self,
         pass: &mut wgpu::RenderPass,
@@ -116,7 +116,7 @@ impl PassContext<'_> {
         self.count_draw();
     }
 
-    /// Runs a kernel, and binds those of `resources` that it uses.
+    /// Runs a kernel, and binds the `resources` that it uses.
     pub(crate) fn dispatch(
         &self,
         pass: &mut wgpu::ComputePass,

@@ -325,7 +325,7 @@ mod tests {
     }
 
     #[test]
-    fn a_chain_of_passes_takes_turns_at_two_textures_and_spares_those_that_must_last() {
+    fn transient_textures_are_aliased_but_retained_textures_are_not() {
         let mut graph = FrameGraph::new([8, 8]);
         let [
             first,

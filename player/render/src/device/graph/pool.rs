@@ -1,4 +1,4 @@
-//! What the frame graph keeps between frames: textures, small uniform buffers and bind groups.
+//! The textures, small uniform buffers and bind groups that the frame graph keeps between frames.
 
 use super::cache::FrameCache;
 use super::resources::Import;
@@ -8,11 +8,11 @@ use crate::error::RenderError;
 /// Where a transient texture gets its memory.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Allocation {
-    /// It has the memory to itself, under its name. It starts zeroed, and keeps its content for as
-    /// long as consecutive frames use it with the same shape.
+    /// The texture has a dedicated allocation, keyed by its name. It starts zeroed, and keeps its
+    /// content for as long as consecutive frames use it with the same shape.
     Dedicated(&'static str),
-    /// It takes turns with other textures, and holds anything until a pass writes it. The numbers
-    /// only tell one frame's allocations apart.
+    /// The texture is aliased with others, so its content is undefined until a pass writes it. The
+    /// number identifies the allocation within one frame only.
     Shared(usize),
 }
 

@@ -64,13 +64,14 @@ pub(super) fn lifetimes(passes: &[&Accesses], resource_count: usize) -> Vec<Opti
     lifetimes
 }
 
-/// Returns the number of each texture's allocation. Textures of one shape share an allocation if
-/// no pass lies in the lifetimes of both. Going by their first passes uses the fewest allocations.
+/// Returns the number of each texture's allocation. Textures of one shape share an allocation if no
+/// pass lies in the lifetimes of both. Assigning the textures in the order of their first passes
+/// uses the fewest allocations.
 pub(super) fn assign_allocations<Shape: PartialEq>(textures: &[(Shape, Lifetime)]) -> Vec<usize> {
     let mut by_first_pass: Vec<usize> = (0..textures.len()).collect();
     by_first_pass.sort_by_key(|&texture| textures[texture].1.first_pass);
 
-    // This holds the texture that last moved into each allocation.
+    // The texture that was most recently assigned to each allocation.
     let mut occupants: Vec<usize> = Vec::new();
     let mut allocations = vec![0; textures.len()];
     for texture in by_first_pass {
@@ -103,7 +104,7 @@ mod tests {
     }
 
     #[test]
-    fn textures_share_an_allocation_only_if_their_shapes_match_and_their_lifetimes_are_apart() {
+    fn aliasing_needs_equal_shapes_and_disjoint_lifetimes() {
         let textures = [
             ("large", lifetime(2, 3)),
             ("large", lifetime(0, 1)),
@@ -115,7 +116,7 @@ mod tests {
     }
 
     #[test]
-    fn every_write_to_a_persistent_buffer_runs_and_a_write_to_scratch_only_if_it_is_read() {
+    fn unread_scratch_writes_are_culled_but_persistent_writes_run() {
         let [lists, depth, pyramid, vertices, unread, picture] = [0, 1, 2, 3, 4, 5];
         let is_persistent = [true, false, true, false, false, false];
         let pass = |reads: &[usize], written| Accesses {

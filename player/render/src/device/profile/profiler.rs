@@ -1,5 +1,5 @@
-//! Measures the CPU's times with the clock, and the GPU's with timestamp queries that are read back
-//! without a stall.
+//! Measures CPU times with the system clock, and GPU times with timestamp queries that are read
+//! back without a stall.
 
 use std::time::Instant;
 
@@ -133,7 +133,7 @@ impl Profiler {
         self.frame_number += 1;
     }
 
-    /// Fills in the GPU's times of the frames that have reported.
+    /// Fills in the GPU times of the frames whose timestamps have arrived.
     pub(crate) fn collect(&mut self) {
         let Some(Timestamps {
             readbacks,
@@ -162,7 +162,7 @@ impl Profiler {
         }
     }
 
-    /// Waits until every submitted frame has reported.
+    /// Waits until the timestamps of every submitted frame have arrived.
     pub(crate) fn finish(&mut self, gpu: &Gpu) -> Result<(), RenderError> {
         if let Some(timestamps) = &self.timestamps {
             timestamps.readbacks.wait(gpu)?;

@@ -6,9 +6,9 @@ use std::fmt;
 /// An interval of time. Its start counts from when the renderer was created.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Span {
-    /// When it began.
+    /// The start time in milliseconds.
     pub start_ms: f64,
-    /// How long it lasted.
+    /// The duration in milliseconds.
     pub ms: f64,
 }
 
@@ -18,11 +18,11 @@ pub struct Span {
 pub struct PassProfile {
     /// The pass's name, such as `gbuffer`.
     pub name: &'static str,
-    /// The time that the CPU took to record its commands.
+    /// The time that the CPU took to record the pass's commands.
     pub cpu: Span,
-    /// The time that the GPU took to run them. The GPU's clock is aligned so that a frame starts as
-    /// it is submitted. It is absent until the GPU has reported, and on adapters without
-    /// timestamps.
+    /// The time that the GPU took to run the pass. GPU times are shifted so that each frame starts
+    /// at the moment of its submission. This field is `None` until the timestamps have been read
+    /// back, and always on adapters without timestamp queries.
     pub gpu: Option<Span>,
     /// The number of draw calls.
     pub draws: u32,
@@ -40,7 +40,7 @@ pub struct FrameProfile {
     pub passes: Vec<PassProfile>,
 }
 
-/// Recent frames. It displays as a table of [`Profile::median`].
+/// The timings of recent frames. Its `Display` output is a table of [`Profile::median`].
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Profile {
@@ -49,7 +49,7 @@ pub struct Profile {
 }
 
 impl Profile {
-    /// How many frames are kept.
+    /// The number of frames that are kept, which is five seconds at 60 frames per second.
     pub const FRAMES: usize = 300;
 
     /// Returns the last frame, with each duration replaced by its median over the last `frames`

@@ -104,7 +104,7 @@ impl Effect for Decals {
 }
 
 #[test]
-fn the_rows_follow_the_header_as_in_the_shader() {
+fn decal_table_layout_matches_its_shader() {
     let shader = cookhouse_shaders::gbuffer::SHADER;
     let composed = shader
         .compose(cookhouse_shaders::SwitchSet::of(&[Switch::Decals]))

@@ -29,7 +29,7 @@ use schedule::{MAX_RAYS_PER_DISPATCH, ProbeUpdate, Schedule};
 type Probe = [Vec4; 135];
 type ProbeRay = [Vec4; 2];
 
-/// The most lights, and the most interiors, that rays take into account.
+/// The maximum number of lights, and of interiors, that probe rays take into account.
 const MAX_LIGHTS: usize = 256;
 
 /// Rays hit objects that are within one diagonal of a volume, or within this many metres if that is
@@ -117,8 +117,8 @@ fn reaches_any(sphere: Sphere, regions: &[Bounds]) -> bool {
     regions.iter().map(distance_to).fold(f64::MAX, f64::min) <= sphere.radius
 }
 
-/// Returns the lights that reach `regions`. If there are too many, it keeps the directional and the
-/// nearest.
+/// Returns the lights that reach `regions`. If there are too many, it keeps the directional lights
+/// and then the nearest local lights.
 fn lights_reaching(
     conditions: &FrameConditions,
     volumes: &[ActiveVolume],
@@ -164,7 +164,8 @@ impl ProbeVolumes {
         if self.schedule.clears_probes {
             encoder.clear_buffer(&self.probes, 0, None);
         }
-        // These come first, so they hide the camera's lights and rooms, which have the same names.
+        // These bindings come first, so that they override the camera's light and room buffers,
+        // which have the same names.
         let mut shared = vec![
             bind_buffer(shared::Buffer::Lights, &self.lights),
             bind_buffer(shared::Buffer::Rooms, &self.rooms),
@@ -274,7 +275,7 @@ impl Effect for ProbeVolumes {
             bounce: settings.probes.bounce,
             lights: lights.len() as u32,
             rooms: rooms.len() as u32,
-            top_node_count: self.ray_scene.branches,
+            top_node_count: self.ray_scene.top_node_count,
             ..ProbeUpdate::default()
         };
         let probe_counts: Vec<_> = active
@@ -321,7 +322,7 @@ impl Effect for ProbeVolumes {
 }
 
 #[test]
-fn probes_and_rays_have_their_shaders_sizes() {
+fn probe_ray_and_bvh_node_sizes_match_their_shader() {
     let composed = volume_trace::SHADER.compose(Default::default()).unwrap();
     let sizes = ["Probe", "ProbeRay", "BvhNode"].map(|name| composed.layout(name).unwrap().0);
     assert_eq!(

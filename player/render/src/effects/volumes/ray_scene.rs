@@ -1,5 +1,5 @@
-//! What the probes' rays can meet: the proxies of the instances near the volumes. See
-//! `volumes/rays.wgsl`.
+//! The scene that probe rays are traced against: the proxy meshes of the instances near the
+//! volumes. See `volumes/rays.wgsl`.
 
 use std::collections::BTreeMap;
 
@@ -17,7 +17,7 @@ use crate::error::RenderError;
 use crate::scene::view::{affine_rows, camera_relative_rows};
 
 /// If more instances than this are nearby, only the largest are traced.
-const MAX_BODIES: usize = 8192;
+const MAX_TRACED_INSTANCES: usize = 8192;
 
 shared_struct! {
     /// An instance of a proxy.
@@ -74,13 +74,13 @@ pub(super) struct RayScene {
     /// The origin of the space that rays are traced in.
     pub(super) anchor: DVec3,
     /// The number of nodes in the tree of instances.
-    pub(super) branches: u32,
-    /// Each mesh's proxy as a body at the origin, with its box if it has any triangles. The last is
-    /// the terrain's.
+    pub(super) top_node_count: u32,
+    /// For each mesh, an instance of its proxy at the origin, and its bounding box if it has any
+    /// triangles. The last entry is the terrain's proxy.
     proxies: Vec<(ProxyInstance, Option<[Vec3; 2]>)>,
     proxy_trees: wgpu::Buffer,
     proxy_triangles: wgpu::Buffer,
-    /// It is `None` until the first update.
+    /// These tables are `None` until the first update.
     instance_tables: Option<InstanceTables>,
     /// The instances that reach into `regions`, as of `revision` of the world.
     nearby: BTreeMap<u32, Bounds>,
@@ -90,8 +90,8 @@ pub(super) struct RayScene {
 
 struct InstanceTables {
     tree: wgpu::Buffer,
-    bodies: wgpu::Buffer,
-    paints: wgpu::Buffer,
+    proxy_instances: wgpu::Buffer,
+    proxy_materials: wgpu::Buffer,
 }
 
 impl RayScene {
@@ -119,7 +119,7 @@ impl RayScene {
         let mut trees = Vec::new();
         let mut facets = Vec::new();
         for proxy in sources {
-            let body = ProxyInstance {
+            let proxy_instance = ProxyInstance {
                 to_mesh: affine_rows(DAffine3::IDENTITY),
                 first_node: trees.len() as u32,
                 node_count: proxy.tree.len() as u32,
@@ -127,13 +127,16 @@ impl RayScene {
                 casts_shadows: 1,
                 ..ProxyInstance::default()
             };
-            proxies.push((body, proxy.tree.first().map(|top| [top.min, top.max])));
+            proxies.push((
+                proxy_instance,
+                proxy.tree.first().map(|top| [top.min, top.max]),
+            ));
             trees.extend(proxy.tree);
             facets.extend(proxy.facets);
         }
         Ok(Self {
             anchor,
-            branches: 0,
+            top_node_count: 0,
             proxies,
             proxy_trees: gpu.table("boxes in proxies", &trees)?,
             proxy_triangles: gpu.table("triangles in proxies", &facets)?,
@@ -144,8 +147,8 @@ impl RayScene {
         })
     }
 
-    /// Returns an instance's box if rays can hit it. They miss a posed mesh, which no longer has
-    /// its proxy's shape.
+    /// Returns an instance's box if rays can hit it. Rays ignore a posed mesh, because it no longer
+    /// has the shape of its proxy.
     fn bounds(&self, world: &World, index: u32) -> Option<Bounds> {
         let (used, to_world) = world.instance(index);
         let bounds = Bounds::from_local(self.proxies[used.mesh as usize].1?, to_world);
@@ -193,23 +196,24 @@ impl RayScene {
     fn upload(&mut self, gpu: &Gpu, world: &World) -> Result<(), RenderError> {
         let mut nearby = Vec::from_iter(&self.nearby);
         nearby.sort_by(|a, b| b.1.radius().total_cmp(&a.1.radius()));
-        let mut bodies = Vec::new();
+        let mut proxy_instances = Vec::new();
         let mut boxes = Vec::new();
         if let Some(&(terrain, Some(bounds))) = self.proxies.last() {
-            bodies.push(terrain);
+            proxy_instances.push(terrain);
             boxes.push(bounds);
         }
-        // The first paint is the terrain's, whose triangles carry its colour.
-        let mut paints = vec![ProxyMaterial {
+        // The first material belongs to the terrain. It is white, because the terrain's triangles
+        // store their colours.
+        let mut proxy_materials = vec![ProxyMaterial {
             albedo: Vec3::ONE,
             opacity: 1.0,
             ..ProxyMaterial::default()
         }];
-        for (&index, bounds) in nearby.into_iter().take(MAX_BODIES) {
+        for (&index, bounds) in nearby.into_iter().take(MAX_TRACED_INSTANCES) {
             let (used, to_world) = world.instance(index);
-            bodies.push(ProxyInstance {
+            proxy_instances.push(ProxyInstance {
                 to_mesh: camera_relative_rows(to_world.inverse(), self.anchor),
-                first_material: paints.len() as u32,
+                first_material: proxy_materials.len() as u32,
                 casts_shadows: used.marks.casts_shadows.into(),
                 ..self.proxies[used.mesh as usize].0
             });
@@ -220,18 +224,18 @@ impl RayScene {
             );
             let tint = world.prop(index).map_or(used.tint.into(), |(tint, _)| tint);
             for &material in &used.materials {
-                paints.push(ProxyMaterial::of(
+                proxy_materials.push(ProxyMaterial::of(
                     &world.scene().materials[material as usize],
                     tint,
                 ));
             }
         }
         let tree = BvhNode::build(&boxes);
-        self.branches = tree.len() as u32;
+        self.top_node_count = tree.len() as u32;
         self.instance_tables = Some(InstanceTables {
             tree: gpu.table("boxes", &tree)?,
-            bodies: gpu.table("bodies", &bodies)?,
-            paints: gpu.table("paints", &paints)?,
+            proxy_instances: gpu.table("bodies", &proxy_instances)?,
+            proxy_materials: gpu.table("paints", &proxy_materials)?,
         });
         Ok(())
     }
@@ -244,8 +248,8 @@ impl RayScene {
         if let Some(tables) = &self.instance_tables {
             bindings.extend(vec![
                 bind_buffer(shared::Buffer::TopNodes, &tables.tree),
-                bind_buffer(shared::Buffer::ProxyInstances, &tables.bodies),
-                bind_buffer(shared::Buffer::ProxyMaterials, &tables.paints),
+                bind_buffer(shared::Buffer::ProxyInstances, &tables.proxy_instances),
+                bind_buffer(shared::Buffer::ProxyMaterials, &tables.proxy_materials),
             ]);
         }
         bindings

@@ -51,7 +51,7 @@ fn has_changed(light: &WorldLight, before: &WorldLight) -> bool {
 pub(super) struct Schedule {
     /// The batches that this frame updates.
     pub(super) batches: Vec<ProbeUpdate>,
-    /// Whether this frame starts from darkness.
+    /// Whether this frame resets all probes to black.
     pub(super) clears_probes: bool,
     next_volume: usize,
     next_probe: u32,
@@ -137,8 +137,8 @@ impl Schedule {
     /// Returns the weight that a probe's old value keeps.
     fn hysteresis(&self, settling_rounds: Option<u32>, settings: &ProbeSettings) -> f32 {
         match settling_rounds {
-            // While settling, the first half of the rounds propagate light, and the rest are
-            // averaged.
+            // While the probes converge from black, the first half of the rounds propagate light,
+            // and the remaining rounds are averaged.
             Some(rounds) => {
                 let averaged = self.round.saturating_sub(rounds / 2) as f32;
                 averaged / (averaged + 1.0)

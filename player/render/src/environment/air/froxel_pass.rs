@@ -59,7 +59,8 @@ impl<'a> FroxelPass<'a> {
                 let parameters = context.parameters(bytemuck::bytes_of(&parameters));
                 let mut resources = [bindings, inputs.resources(context)].concat();
                 resources.push(bind_buffer(fog::Buffer::Parameters, &parameters));
-                // Every kernel that fills a table calls it by the same name as the fog's does.
+                // Every kernel that fills a table uses the same binding name for it as the fog
+                // kernel.
                 resources.push(context.bind_texture(fog::Texture::OutputTable, table));
                 let kernel = kernel.with_supported(inputs.switches);
                 let workgroups = Workgroups::Grid(size[0].div_ceil(8), size[1].div_ceil(8));

@@ -58,7 +58,7 @@ pub(crate) struct Air {
     aerial_slicing: wgpu::Buffer,
     fog_slicing: wgpu::Buffer,
     volumes: wgpu::Buffer,
-    /// The fog's parameters and the most rows of its froxels, if there is any fog.
+    /// The fog's parameters and the maximum number of froxel rows, if there is any fog.
     fog: Option<(Fog, u32)>,
 }
 

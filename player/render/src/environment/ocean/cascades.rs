@@ -57,16 +57,17 @@ shared_struct! {
     }
 }
 
-/// The share of the sea that foam covers, by Monahan and Ó Muircheartaigh (1980). None forms in a
-/// light breeze.
+/// Returns the fraction of the sea that foam covers, after Monahan and Ó Muircheartaigh (1980). No
+/// foam forms in a light breeze.
 pub(super) fn whitecaps(waves: &Waves, settings: &OceanSettings) -> f32 {
     let wind = waves.wind();
     let onset = ((wind - 4.0) / 2.0).clamp(0.0, 1.0);
     (3.84e-6 * wind.powf(3.41) * onset * settings.foam).min(0.6)
 }
 
-/// The compression at which each cascade breaks. By Rice's formula, it is passed as often as that
-/// cover needs. Waves that are gentler than a wind sea's, as swell is, do not get there.
+/// Returns the compression at which each cascade's waves break. Rice's formula gives the threshold
+/// that is exceeded often enough to produce the foam coverage `cover`. Swell and other waves that
+/// are gentler than a wind sea do not reach it.
 fn thresholds(waves: &Waves, cover: f32) -> Vec3 {
     let at = |cascade: usize, cover_if_all_broke: f32| {
         let deviations = (-2.0 * (cover / 2.0 / cover_if_all_broke).min(0.5).ln()).sqrt();
@@ -88,7 +89,7 @@ struct MapState {
 /// Three tiling patches of waves of different sizes, which add up to the sea's surface.
 pub(super) struct Cascades {
     pub(super) is_spectral: bool,
-    /// The current maps, and those from before the last frame that advanced them.
+    /// The current maps, followed by the maps from before the most recent time step.
     maps: [wgpu::TextureView; 2],
     spectrum: wgpu::Buffer,
     spectrum_table: wgpu::Buffer,
@@ -178,8 +179,8 @@ impl Cascades {
         self.trochoid_count = summed_waves.len() as u32;
     }
 
-    /// Plans the time steps from what the maps hold to this sea. A still picture can afford small
-    /// steps.
+    /// Plans the time steps that advance the maps from their last state to `sea`. A still picture
+    /// can afford small steps.
     pub(super) fn update(
         &mut self,
         gpu: &Gpu,
@@ -254,14 +255,14 @@ impl Cascades {
         if !self.steps.is_empty() {
             let inputs = [state, &self.spectrum, &self.spectrum_table, &self.trochoids]
                 .map(|buffer| graph.import_buffer(buffer));
-            let [field, spare] = &self.fields;
+            let [field, scratch] = &self.fields;
             let buffers = [
                 &self.amplitudes,
                 &self.foam,
                 &self.staging,
                 &self.photons,
                 field,
-                spare,
+                scratch,
             ]
             .map(|buffer| graph.import_buffer(buffer));
             let maps = graph.import_texture(&self.maps[0]);
@@ -328,7 +329,7 @@ impl Cascades {
                 ]);
                 context.dispatch(pass, kernel, &resources, workgroups);
             };
-        // A kernel covers some squares that are stacked vertically.
+        // Returns the workgroups that cover `count` vertically stacked squares.
         let squares =
             |side: u32, count: u32| Workgroups::Grid(side.div_ceil(8), (side * count).div_ceil(8));
         let all_cascades = squares(side, 3);

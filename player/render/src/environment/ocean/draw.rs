@@ -23,7 +23,8 @@ const FROXEL_ROWS: u32 = 90;
 
 impl Ocean {
     /// Adds the passes that draw the sea over what `forward` has drawn, and add it to the G-buffer.
-    /// `forward` then continues from the new picture, and under water if the eye is.
+    /// Later forward passes draw into the new picture, and use underwater shading if the eye is
+    /// submerged.
     pub(crate) fn add_surface_passes<'a>(
         &'a self,
         graph: &mut FrameGraph<'a>,

@@ -11,7 +11,7 @@ pub(super) fn fourier_transform(
     pass: &mut wgpu::ComputePass,
     buffers: &[wgpu::Buffer; 2],
 ) {
-    let [field, spare] = buffers;
+    let [field, scratch] = buffers;
     let kernels = [
         sea_fft::Kernel::RowsFirstPass,
         sea_fft::Kernel::RowsSecondPass,
@@ -20,9 +20,9 @@ pub(super) fn fourier_transform(
     ];
     for (index, kernel) in kernels.into_iter().enumerate() {
         let (source, result) = if index % 2 == 0 {
-            (field, spare)
+            (field, scratch)
         } else {
-            (spare, field)
+            (scratch, field)
         };
         let resources = [
             bind_buffer(sea_fft::Buffer::Source, source),
@@ -33,7 +33,7 @@ pub(super) fn fourier_transform(
 }
 
 #[test]
-fn the_fast_transform_is_the_direct_one() {
+fn fft_matches_the_direct_fourier_transform() {
     use glam::{DVec2, Vec4};
 
     use crate::device::gpu::Gpu;
@@ -74,7 +74,7 @@ fn the_fast_transform_is_the_direct_one() {
             .enumerate()
             .map(term)
             .sum();
-        // Sums are about 150 in size.
+        // The sums have a magnitude of about 150.
         assert!(
             output[at].as_dvec4().abs_diff_eq(wanted, 0.2),
             "{} for {wanted} at {at}",

@@ -1,16 +1,16 @@
 //! The projected grid (Johanson, "Real-time Water Rendering", 2004), laid out row by row. Each row
 //! is a line of the picture on the level sea, and spans what the view sees of the slab in which
-//! waves move. So the eye may be anywhere.
+//! waves move. The grid therefore works for any eye position.
 
 use glam::{DVec2, DVec3, Vec3Swizzles, Vec4};
 
 use crate::scene::view::RenderView;
 
-/// The grid is made coarser until it has no more than these.
+/// The grid is made coarser until it fits within these limits.
 const MAX_ROWS: usize = 4096;
 const MAX_VERTICES: usize = 2_000_000;
 
-/// Where waves stand in relief, a cell is at most this many times as long as it is wide.
+/// Where wave heights are visible, a cell is at most this many times as long as it is wide.
 const MAX_CELL_ASPECT: f64 = 4.0;
 
 /// The horizontal layer within which the waves move.
@@ -66,7 +66,8 @@ fn visible_corners(render_view: &RenderView, slab: Slab) -> Vec<DVec3> {
     edges.filter_map(clip_to_slab).flatten().collect()
 }
 
-/// The least and the greatest X of the points' hull at a Y within it.
+/// Returns the minimum and maximum X of the points' convex hull at `y`, which must lie within the
+/// hull.
 fn hull_span(points: &[DVec2], y: f64) -> [f64; 2] {
     let pairs = points
         .iter()
@@ -91,7 +92,7 @@ fn spacing_at(along: f64, render_view: &RenderView, ahead: DVec2, slab: Slab, pi
     // This spacing would keep the rows evenly spaced on screen.
     let even = pixels
         * (pixel.per_metre * depth * depth / height + pixel.at_eye / forward.y.abs().max(0.25));
-    // This limit keeps cells short enough to show waves in relief.
+    // This limit keeps cells short enough to show the waves' heights.
     let in_relief =
         MAX_CELL_ASPECT * cell_width * (4.0 * cell_width / (pixels * slab.reach)).max(1.0);
     let is_among_waves = height > slab.level.abs();
@@ -107,7 +108,7 @@ impl Grid {
     pub(super) fn new(render_view: &RenderView, slab: Slab, pixels: f64) -> Self {
         let forward = render_view.viewpoint.forward();
         let up = render_view.viewpoint.rotation * DVec3::Y;
-        // A camera that looks straight up or down has no heading, so its up axis stands in for one.
+        // A camera that looks straight up or down has no heading, so its up axis is used instead.
         let heading = if forward.xz().length() > 0.05 {
             forward
         } else {
@@ -161,7 +162,7 @@ impl Grid {
 }
 
 #[test]
-fn cells_are_even_in_pixels_and_only_finer_near_the_horizon() {
+fn grid_cells_are_uniform_on_screen_and_finer_near_the_horizon() {
     let viewpoint =
         cookhouse_world::Viewpoint::looking_at(DVec3::Y * 50.0, DVec3::new(200.0, 0.0, 70.0), 0.8);
     let bounds = cookhouse_world::Bounds {

@@ -18,7 +18,7 @@ use crate::scene::conditions::{FrameConditions, Waterline};
 use crate::scene::shading::ShadingInputs;
 use crate::scene::view::RenderView;
 
-// The bake crate makes it, and its tests fail when it is out of date.
+// The bake crate generates this texture, and that crate's tests fail if the file is out of date.
 const FOAM: &[u8] = include_bytes!("../../../tables/foam.texture");
 
 shared_struct! {
@@ -42,7 +42,7 @@ pub(crate) struct Ocean {
     pub(super) grid_vertices: wgpu::Buffer,
     pub(super) projection: Projection,
     /// The phase of the surf in the last frame, in turns.
-    turns: f32,
+    last_surf_phase: f32,
     pub(super) waterline: Waterline,
     /// The depth slices of the froxels under water.
     pub(super) slicing: Slicing,
@@ -78,7 +78,7 @@ impl Ocean {
                 clocks: [Waves::loop_phase(sea.time); 2],
                 ..Projection::default()
             },
-            turns: sea.surf_phase as f32,
+            last_surf_phase: sea.surf_phase as f32,
             waterline: Waterline::Below,
             slicing: Slicing::default(),
             slicing_uniform: gpu.uniform("slicing", &Slicing::default()),
@@ -141,7 +141,10 @@ impl Ocean {
             columns,
             rows: rows.len() as u32,
             clocks: [Waves::loop_phase(sea.time), ocean.projection.clocks[0]],
-            previous_surf_phase: std::mem::replace(&mut ocean.turns, sea.surf_phase as f32),
+            previous_surf_phase: std::mem::replace(
+                &mut ocean.last_surf_phase,
+                sea.surf_phase as f32,
+            ),
             waves: ocean.cascades.trochoid_count,
         };
         // At this distance, the clearest colour channel passes a thousandth of its light.
@@ -156,8 +159,8 @@ impl Ocean {
         Ok(Some(ocean))
     }
 
-    /// Adds the pass that moves the waves, and lets `shading` darken, wet and dapple what they
-    /// reach.
+    /// Adds the pass that moves the waves, and enables underwater absorption, wetness and caustics
+    /// in `shading`.
     pub(crate) fn add_wave_passes<'a>(
         &'a self,
         graph: &mut FrameGraph<'a>,

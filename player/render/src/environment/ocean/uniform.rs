@@ -6,11 +6,12 @@ use glam::{DVec3, Vec2, Vec3, Vec3Swizzles, Vec4};
 
 use super::cascades::whitecaps;
 
-/// In metres. The table of slope variances starts here, and has a row for each octave.
+/// The wavelength in metres at which the table of slope variances starts. The table has a row for
+/// each octave.
 const SHORTEST_WAVELENGTH: f32 = 0.03;
 
-/// The share of the ripples' variance that is left once the shortest waves that are drawn are
-/// resolved.
+/// The fraction of the ripples' slope variance that remains unresolved even when the shortest drawn
+/// waves are resolved.
 const NEVER_RESOLVED: f32 = 0.12;
 
 shared_struct! {
@@ -43,7 +44,8 @@ shared_struct! {
     }
 }
 
-/// Returns the water's absorption per metre. No water is clearer than pure water is in blue.
+/// Returns the water's absorption per metre. The lower limit is the absorption of blue light in
+/// pure water.
 pub(super) fn absorption(settings: &OceanSettings) -> Vec3 {
     Vec3::from(settings.absorption).max(Vec3::splat(0.007))
 }
@@ -54,8 +56,9 @@ impl Sea {
         let bed = sea.bed.as_deref();
         let ripples = sea.waves.ripple_variance();
         let variance = |octave: usize| {
-            let share = NEVER_RESOLVED.powf(1.0 - (octave as f32 / 4.0).min(1.0));
-            (waves.slope_variance(SHORTEST_WAVELENGTH * (octave as f32).exp2()) + ripples * share)
+            let unresolved_fraction = NEVER_RESOLVED.powf(1.0 - (octave as f32 / 4.0).min(1.0));
+            (waves.slope_variance(SHORTEST_WAVELENGTH * (octave as f32).exp2())
+                + ripples * unresolved_fraction)
                 .extend(0.0)
                 .extend(0.0)
         };

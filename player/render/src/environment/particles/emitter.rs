@@ -15,7 +15,7 @@ use crate::scene::conditions::FrameConditions;
 /// The number of samples of colour and size over a particle's life, as in `particles/draw.wgsl`.
 const LIFE_KEYS: u32 = 121;
 
-/// Keeps a dispatch's loops short, as some drivers end long ones.
+/// Keeps a dispatch's loops short, because some drivers abort long loops.
 const MAX_STEPS_PER_DISPATCH: u32 = 128;
 
 shared_struct! {
@@ -169,7 +169,8 @@ impl Emitter {
         })
     }
 
-    /// Uploads the particles, or the steps that they have yet to take.
+    /// Uploads the particles for the CPU backend, or the pending simulation steps for the compute
+    /// backend.
     pub(crate) fn update(
         &mut self,
         gpu: &Gpu,

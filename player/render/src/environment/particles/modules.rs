@@ -1,4 +1,4 @@
-//! An emitter's modules as `particles/simulate.wgsl` takes them.
+//! Packs an emitter's modules in the layout that `particles/simulate.wgsl` reads.
 
 use cookhouse_formats::scene::{Emitter, Initialise, Update};
 use glam::{DVec3, UVec3, Vec2, Vec3};

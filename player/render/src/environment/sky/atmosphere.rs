@@ -14,7 +14,7 @@ use crate::device::graph::{FrameGraph, TextureHandle};
 use crate::error::RenderError;
 use crate::scene::conditions::FrameConditions;
 
-// The bake crate makes it, and its tests fail when it is out of date.
+// The bake crate generates this texture, and that crate's tests fail if the file is out of date.
 const MOON: &[u8] = include_bytes!("../../../tables/moon.texture");
 
 /// The sizes of the optical depth and multiple scattering tables, as in `sky/atmosphere.wgsl`.
@@ -30,7 +30,7 @@ pub(crate) struct SkyRenderer {
     moon: wgpu::TextureView,
     clouds: CloudTextures,
     image_light: ImageLight,
-    /// The state that the tables hold.
+    /// The state that the tables were last drawn for.
     drawn_state: Option<SkyState>,
     are_air_tables_stale: bool,
     is_sky_table_stale: bool,
@@ -80,7 +80,8 @@ impl SkyRenderer {
         Ok(renderer)
     }
 
-    /// Returns the textures that the current sky shares with the frozen one of the image light.
+    /// Returns the textures that both the current sky and the image light's frozen copy of the sky
+    /// use.
     fn textures(&self) -> impl Iterator<Item = Bindable<'_>> {
         let views = [
             bind_view(shared::Texture::OpticalDepthTable, &self.optical_depths),
@@ -106,12 +107,13 @@ impl SkyRenderer {
         FullscreenPass::new(key.with_supported(self.state.switches)).bindings(self.bindings())
     }
 
-    /// Returns the bindings that replace those of the scene's environment.
+    /// Returns the bindings that replace the scene's environment lighting.
     pub(crate) fn environment(&self) -> [Bindable<'_>; 3] {
         self.image_light.bindings()
     }
 
-    /// Adds the passes that draw the stale tables, and this frame's share of the image light.
+    /// Adds the passes that draw the stale tables, and this frame's steps of the image-based
+    /// light's bake.
     pub(crate) fn add_table_passes<'a>(&'a self, graph: &mut FrameGraph<'a>) {
         if self.are_air_tables_stale {
             let tables = [
@@ -147,8 +149,8 @@ impl SkyRenderer {
             .add_passes(graph, self.textures().collect());
     }
 
-    /// Adds the pass that draws the background behind `clouds`, where `depth` shows it or else
-    /// everywhere.
+    /// Adds the pass that draws the sky behind `clouds`. With `depth` it draws only the background
+    /// pixels, and otherwise every pixel.
     pub(crate) fn add_background_pass<'a>(
         &'a self,
         graph: &mut FrameGraph<'a>,

@@ -1,4 +1,4 @@
-//! The clouds' passes: their shadows, their picture in the background, and those in front of
+//! The passes that draw cloud shadows, the clouds in the background, and the clouds in front of
 //! surfaces.
 
 use cookhouse_settings::PlayerSettings;

@@ -9,12 +9,13 @@ use glam::{DVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
 use crate::device::gpu::{Bindable, Gpu, bind_sampler, bind_view};
 use crate::scene::conditions::FrameConditions;
 
-// The bake crate makes these, and its tests fail when they are out of date.
+// The bake crate generates these textures, and that crate's tests fail if the files are out of
+// date.
 const MAP: &[u8] = include_bytes!("../../../tables/cloud_map.texture");
 const NOISE: &[u8] = include_bytes!("../../../tables/cloud_noise.texture");
 
-/// Positions wrap after this many metres. The low clouds repeat every 24 km, so they do not show
-/// it. The cirrus is rotated and never repeats, so it jumps.
+/// Positions wrap after this many metres. The low clouds repeat every 24 km, so the wrap is
+/// invisible in them. The cirrus is rotated and never repeats, so it jumps.
 const PERIOD: f64 = 100.0 * 24_000.0;
 
 /// The sun lights the highest clouds until the sine of its elevation is this.
@@ -78,12 +79,12 @@ impl Clouds {
             conditions.eye.y - f64::from(weather.cloud_height),
         );
         let on_dome = to_cloud_space(DVec2::ZERO, -f64::from(weather.cloud_height.max(100.0)));
-        let heavens = outdoors.celestial;
+        let celestial = outdoors.celestial;
         let coverage = weather.coverage.clamp(2e-4, 0.9995);
-        let (to_body, lux) = if heavens.to_sun.y > LAST_GLOW {
-            (heavens.to_sun, CelestialBodies::SUN_LUX)
+        let (to_body, lux) = if celestial.to_sun.y > LAST_GLOW {
+            (celestial.to_sun, CelestialBodies::SUN_LUX)
         } else {
-            (heavens.to_moon, heavens.moon_lux)
+            (celestial.to_moon, celestial.moon_lux)
         };
         let closure = ((weather.coverage - 0.55) / 0.45).clamp(0.0, 1.0);
         let (offset, flash_seed) = outdoors
@@ -98,8 +99,8 @@ impl Clouds {
             thickness: weather.cloud_thickness,
             shadow_eye: ground_eye,
             // This is the noise value above which the wanted fraction of the sky is covered. The
-            // logit stands in for the normal distribution's quantile, and the offsets are fitted
-            // to what is drawn.
+            // logit approximates the normal distribution's quantile, and the offsets are fitted to
+            // what is drawn.
             threshold: ((1.0 - coverage) / coverage).ln() / 1.65 - 0.36 + 0.22 * weather.fluffiness,
             tint: clouds.tint.into(),
             extinction: Daylight::CLOUD_EXTINCTION * weather.cloud_density,

@@ -1,7 +1,8 @@
 //! Bakes the sky into image-based light. A bake freezes the sky's state, and spreads its steps over
-//! several frames. It draws into an atlas that nothing reads until it is complete. The cube maps
-//! then fade to it from the bake before, while the next is made. Each bake is stored in the unit of
-//! its state and is scaled by the current unit, so brightness never lags.
+//! several frames. It draws into an atlas that nothing reads until the bake is complete. The cube
+//! maps then cross-fade from the previous bake to the new one, while the next bake is made. Each
+//! bake is stored relative to its state's luminance unit and is scaled by the current unit, so
+//! brightness never lags.
 
 use std::ops::Range;
 
@@ -26,7 +27,7 @@ const PANORAMA: TargetShape = TargetShape {
     storage: false,
 };
 
-/// The side and the number of mips of the cube map for GGX, and of that for sheen.
+/// The side and the mip count of the GGX cube map and of the sheen cube map.
 const CUBES: [(u32, u32); 2] = [(GGX_SIDE, GGX_MIPS), (8, 3)];
 const GGX_SIDE: u32 = 128;
 const GGX_MIPS: u32 = 5;
@@ -35,7 +36,8 @@ const GGX_MIPS: u32 = 5;
 const GGX_CUBE: usize = 0;
 const SHEEN_CUBE: usize = 1;
 
-/// The steps are the sky's table, the panorama's bands, its mips, each GGX mip, and the sheen's.
+/// A bake's steps draw the sky table, each band of the panorama, the panorama's mips, each GGX mip,
+/// and finally the sheen cube map.
 const PANORAMA_BANDS: u32 = 16;
 const STEPS: u32 = PANORAMA_BANDS + 8;
 
@@ -98,16 +100,16 @@ pub(super) struct ImageLight {
     table: wgpu::TextureView,
     panorama: wgpu::TextureView,
     sampler: wgpu::Sampler,
-    /// The older bake, the newer, and the one under way.
+    /// The older finished bake, the newer finished bake, and the bake in progress.
     atlases: [wgpu::TextureView; 3],
     blend: wgpu::TextureView,
     cubes: [wgpu::TextureView; 2],
     environment: wgpu::Buffer,
     /// The bake that was started last.
     bake: Option<Bake>,
-    /// The newer bake's share of the blend.
+    /// The newer bake's weight in the cross-fade.
     fade: f32,
-    /// Whether this frame has changed that share.
+    /// Whether this frame has changed `fade`.
     is_fading: bool,
 }
 
@@ -139,7 +141,7 @@ impl ImageLight {
         })
     }
 
-    /// Plans this frame's work. The first frame, and a still picture, bake the whole at once.
+    /// Plans this frame's work. The first frame, and a still picture, run the whole bake at once.
     pub(super) fn update(&mut self, gpu: &Gpu, state: &SkyState, is_still: bool, frames: u32) {
         gpu.write(
             &self.environment,

@@ -21,8 +21,8 @@ const MILKY_WAY: f32 = 9e-4;
 const NEBULA: f32 = 2e-3;
 const AURORA: f32 = 0.22;
 
-/// The cosine-weighted share of the horizon's colour in the skybox.
-const HORIZON_SHARE: f32 = 0.1136;
+/// The cosine-weighted fraction of the horizon's colour in the skybox.
+const HORIZON_WEIGHT: f32 = 0.1136;
 
 /// The albedo of land under snow, with its woods and cliffs.
 const SNOWY_LAND: f32 = 0.7;
@@ -96,7 +96,7 @@ impl PartialEq for SkyState {
 
 impl Sky {
     fn new(conditions: &FrameConditions, daylight: &Daylight, settings: &PlayerSettings) -> Self {
-        let heavens = conditions.outdoors.celestial;
+        let celestial = conditions.outdoors.celestial;
         let weather = conditions.outdoors.weather;
 
         // Radiance is stored in this unit, so that night and day both fit in half floats.
@@ -107,13 +107,13 @@ impl Sky {
         let horizon = Vec3::from(settings.sky.horizon);
         let gradient_scale = luminance(daylight.clear_diffuse)
             / PI
-            / luminance(zenith.lerp(horizon, HORIZON_SHARE)).max(1e-3);
+            / luminance(zenith.lerp(horizon, HORIZON_WEIGHT)).max(1e-3);
         let land_albedo =
             Vec3::from(settings.sky.ground).lerp(Vec3::splat(SNOWY_LAND), weather.snow_cover);
         Self {
             bodies: [
-                heavens.to_sun.extend(CelestialBodies::SUN_LUX / unit),
-                heavens.to_moon.extend(heavens.moon_lux / unit),
+                celestial.to_sun.extend(CelestialBodies::SUN_LUX / unit),
+                celestial.to_moon.extend(celestial.moon_lux / unit),
             ],
             ground_radiance: land_albedo * at_ground.on_ground() / (PI * unit),
             unit,
@@ -125,7 +125,7 @@ impl Sky {
             altitude: kilometres(conditions.eye.y as f32).clamp(ALTITUDES[0], ALTITUDES[1]),
             horizon: horizon * gradient_scale / unit,
             cloud_altitude: kilometres(weather.cloud_height + 0.4 * weather.cloud_thickness),
-            ecliptic_pole: heavens.ecliptic_pole,
+            ecliptic_pole: celestial.ecliptic_pole,
             aerial_scale: settings.sky.aerial,
             night_glows: Vec3::new(
                 settings.stars.airglow,
@@ -139,7 +139,7 @@ impl Sky {
 
 impl Space {
     fn new(conditions: &FrameConditions, unit: f32, settings: &PlayerSettings) -> Self {
-        let heavens = conditions.outdoors.celestial;
+        let celestial = conditions.outdoors.celestial;
         let PlayerSettings {
             stars,
             nebula,
@@ -148,12 +148,12 @@ impl Space {
             ..
         } = settings;
         // Civil twilight lasts until the sun is 6 degrees down.
-        let dusk = (heavens.to_sun.y / -6f32.to_radians().sin()).clamp(0.0, 1.0);
+        let dusk = (celestial.to_sun.y / -6f32.to_radians().sin()).clamp(0.0, 1.0);
         let night = cubic_ease(dusk);
         let radii = Vec2::new(settings.sky.sun_size, moon.size) * CelestialBodies::DISC_RADIUS;
         let faces = Vec2::new(
             CelestialBodies::SUN_LUX,
-            heavens.moon_lux / heavens.moon_phase_brightness.max(1e-9),
+            celestial.moon_lux / celestial.moon_phase_brightness.max(1e-9),
         ) / (PI * radii * radii);
         let limits = [settings.sky.sun_limit, moon.face_limit];
         let limits = limits.map(|limit| {
@@ -163,7 +163,7 @@ impl Space {
                 f32::MAX
             }
         });
-        let to_galactic = Mat3A::from(heavens.galactic_from_world);
+        let to_galactic = Mat3A::from(celestial.galactic_from_world);
         let nebula_radiance = |color: [f32; 3]| {
             Vec3::from(color).extend(0.0) * (NEBULA * nebula.intensity * night / unit)
         };
@@ -178,7 +178,7 @@ impl Space {
             aurora_height: aurora.height,
             aurora_top: aurora_radiance(aurora.top_color),
             aurora_fragmentation: aurora.fragmentation,
-            poleward: heavens.poleward,
+            poleward: celestial.poleward,
             seconds: conditions.seconds(),
             radii,
             disc_radiances: faces.min(limits.into()) / unit,
@@ -236,8 +236,8 @@ impl SkyState {
         self.switches.contains(switch)
     }
 
-    /// Returns the state without what the image light does not show, so that the light is baked
-    /// again only when it could differ.
+    /// Returns the state without the parts that do not affect the image-based light, so that the
+    /// light is baked again only when it could differ.
     pub(super) fn for_lighting(&self) -> Self {
         let seconds = if self.has(Switch::Aurora) {
             self.space.seconds

@@ -68,24 +68,24 @@ pub(super) struct Drops {
     drops: wgpu::Buffer,
     uniform: wgpu::Buffer,
     capacity: u32,
-    // These three are as of the last update.
+    // The drop count, eye position and time of the last update.
     count: u32,
     eye: DVec3,
     time: f64,
 }
 
 impl Drops {
-    /// Updates the last frame's drops, or creates them. The fraction `share` of `capacity` is
-    /// falling. Returns `None` if that is no drops at all.
+    /// Updates the last frame's drops, or creates them. The fraction `falling_fraction` of
+    /// `capacity` is falling. Returns `None` if that is no drops at all.
     pub(super) fn update(
         last: Option<Self>,
         gpu: &Gpu,
         conditions: &FrameConditions,
         kind: DropKind,
-        share: f32,
+        falling_fraction: f32,
         capacity: u32,
     ) -> Result<Option<Self>, RenderError> {
-        let count = (share.min(1.0) * capacity as f32) as u32;
+        let count = (falling_fraction.min(1.0) * capacity as f32) as u32;
         let eye = conditions.eye;
         let time = conditions.world.time();
         if count == 0 {
@@ -109,7 +109,7 @@ impl Drops {
             rest,
         } = kind.motion();
         let shift = eye - last.eye;
-        let fall = Precipitation {
+        let precipitation = Precipitation {
             size,
             count,
             // Near the ground the wind is half as strong.
@@ -128,7 +128,7 @@ impl Drops {
             render_scale: conditions.render_scale,
             _end: [0; 2],
         };
-        gpu.write(&last.uniform, 0, &[fall]);
+        gpu.write(&last.uniform, 0, &[precipitation]);
         Ok(Some(Self {
             count,
             eye,

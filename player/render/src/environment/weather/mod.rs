@@ -64,7 +64,7 @@ impl WeatherRenderer {
         // Nothing falls above the lower half of the clouds.
         let height_in_clouds =
             (conditions.eye.y as f32 - weather.cloud_height) / (0.5 * weather.cloud_thickness);
-        let share = if conditions.waterline.is_eye_submerged() {
+        let falling_fraction = if conditions.waterline.is_eye_submerged() {
             0.0
         } else if conditions.daylight.is_some() && weather.coverage > 0.0 {
             1.0 - height_in_clouds.clamp(0.0, 1.0)
@@ -77,7 +77,7 @@ impl WeatherRenderer {
             gpu,
             conditions,
             DropKind::Rain,
-            weather.rain * share,
+            weather.rain * falling_fraction,
             settings.weather.max_drops,
         )?;
         *snow = Drops::update(
@@ -85,11 +85,11 @@ impl WeatherRenderer {
             gpu,
             conditions,
             DropKind::Snow,
-            weather.snow * share,
+            weather.snow * falling_fraction,
             settings.weather.max_flakes,
         )?;
 
-        let exposed = Weathering {
+        let weathering = Weathering {
             shelter_from_relative: shadows.update_shelter(
                 gpu,
                 conditions.world,
@@ -100,11 +100,11 @@ impl WeatherRenderer {
             snow_cover: weather.snow_cover,
             _end: [0; 3],
         };
-        gpu.write(&self.uniform, 0, &[exposed]);
+        gpu.write(&self.uniform, 0, &[weathering]);
         Ok(())
     }
 
-    /// Lets `shading` wet and whiten surfaces, and adds the passes that move the drops.
+    /// Enables wetness and snow cover in `shading`, and adds the passes that move the drops.
     pub(crate) fn add_passes<'a>(
         &'a self,
         graph: &mut FrameGraph<'a>,

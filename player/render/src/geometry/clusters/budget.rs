@@ -4,7 +4,7 @@
 /// After an overflow, the error rises until the lists should be this full.
 const TARGET_LOAD: f32 = 0.8;
 
-/// Below this load, a raised error sinks again.
+/// Below this load, a raised error is lowered again.
 const RELAXED_LOAD: f32 = 0.6;
 
 /// A load that moves by this factor means that the view has changed.
@@ -15,12 +15,13 @@ const RAISED_ERROR: std::ops::RangeInclusive<f32> = 0.01..=1e8;
 
 #[derive(Default)]
 pub(super) struct Budget {
-    /// The least error, in pixels, that frames are drawn at; 0 while any fits.
+    /// The minimum LOD error, in pixels, that frames are drawn with. It is 0 while the view fits at
+    /// the configured error.
     pub(super) floor: f32,
     /// The floor and its load before the last step down.
     stepped_from: Option<(f32, f32)>,
-    /// A load from which a step down has overflowed. Many like instances change level at once, so
-    /// the same step would overflow again.
+    /// A load from which a step down has overflowed. Many identical instances change LOD at once,
+    /// so the same step would overflow again.
     stuck_at: Option<f32>,
 }
 
@@ -83,7 +84,7 @@ mod tests {
     }
 
     #[test]
-    fn a_still_view_comes_to_rest_near_the_finest_level_that_fits_and_an_easier_one_is_let_go() {
+    fn lod_error_converges_to_the_budget_and_resets_when_load_drops() {
         for (at_one_pixel, step) in
             (0..40).flat_map(|at| [2.0, 4.0].map(|step| (1.05 * 1.2f32.powi(at), step)))
         {

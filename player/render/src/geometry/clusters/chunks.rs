@@ -21,7 +21,7 @@ const CHUNK_SIZE: usize = 64;
 pub(super) struct Chunk {
     pub(super) items: Range<usize>,
     pub(super) bounds: Bounds,
-    /// The most triangles that any of the items has at its coarsest level.
+    /// The most triangles that any of the items has at its coarsest LOD.
     pub(super) root_triangles: u32,
     /// Has a bit for each item whose instance is not hidden or an empty slot for a prop.
     pub(super) present: u64,
@@ -40,7 +40,7 @@ impl Chunk {
 pub(super) struct Chunks {
     /// The items are sorted by material, and then by chunk.
     pub(super) items: Vec<DrawItem>,
-    /// The most that any view could select.
+    /// The largest list sizes that any view could need.
     pub(super) worst_case: ListSizes,
     pub(super) chunks: Vec<Chunk>,
     /// Each item's instance and chunk, sorted.
@@ -77,7 +77,7 @@ pub(super) fn item_mask(items: &[DrawItem], is_set: impl Fn(&DrawItem) -> bool) 
     mask
 }
 
-/// The most that selection can produce for one instance of a mesh.
+/// The largest counts that selection can produce for one instance of a mesh.
 #[derive(Clone, Copy)]
 struct MeshSize {
     clusters: u64,
@@ -96,7 +96,7 @@ impl MeshSize {
         }
     }
 
-    /// Widens the size to cover each level from which the mesh is drawn once it is posed.
+    /// Increases the counts to cover each LOD that the mesh can be drawn from once it is posed.
     fn including_posed(mut self, posed: &DeformablePages) -> Self {
         for level in &posed.levels {
             let clusters = level.parts.len() as u64;
@@ -110,8 +110,8 @@ impl MeshSize {
     }
 }
 
-/// Returns an item for each part of each instance, sorted by material, and the most that a view can
-/// select.
+/// Returns an item for each part of each instance, sorted by material, and the worst-case list
+/// sizes.
 fn collect_items(
     world: &World,
     size_of_use: impl Fn(&MeshUse) -> MeshSize,

@@ -46,8 +46,9 @@ impl<'a> DrawContext<'a> {
             .any(|&material| self.materials.is_drawn_by(material, kind))
     }
 
-    /// Draws what `phases` have selected. Each material is drawn in each of `material_passes` that
-    /// applies to it, before the next material is.
+    /// Draws the clusters that were selected in `phases`, the phases of two-phase occlusion
+    /// culling. Each material is drawn in each of `material_passes` that applies to it, before the
+    /// next material.
     pub(crate) fn draw(
         &self,
         context: &PassContext,

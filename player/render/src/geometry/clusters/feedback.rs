@@ -1,14 +1,14 @@
-//! What selection tells the CPU, a frame or two late and without a stall: the pages and mips that
-//! it wants, and how full its lists were.
+//! Reads back from cluster selection, a frame or two late and without a stall, the pages and mips
+//! that it needs and how full its lists were.
 
 use super::budget::Budget;
 use super::lists::{SelectionBuffers, Totals};
 use crate::device::gpu::{Gpu, ReadbackQueue};
 use crate::error::RenderError;
 
-/// What one frame asked for.
+/// The geometry pages and texture mips that one frame requested.
 pub(crate) struct StreamingRequests {
-    /// An urgency for each page.
+    /// The streaming priority of each page.
     pub(crate) pages: Vec<u32>,
     /// For each material, the most pixels that a unit of each set of texture coordinates covers.
     pub(crate) pixels_per_unit: Vec<[f32; 2]>,

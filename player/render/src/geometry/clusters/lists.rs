@@ -14,14 +14,15 @@ pub(super) const CLUSTER_DISPATCH_OFFSET: u64 = 0;
 pub(super) const POSITION_DISPATCH_OFFSET: u64 = 16;
 const EDGE_DRAW_OFFSET: u64 = 32;
 
-/// A round of culling and drawing.
+/// A phase of two-phase occlusion culling, in which clusters are culled and then drawn.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum CullPhase {
     /// The only phase, when there is no occlusion culling on the GPU.
     Single,
-    /// Draws what the last frame's depth does not hide.
+    /// Draws the clusters that the last frame's depth does not occlude.
     Early,
-    /// Tests the rest again, and draws what the early phase's depth does not hide.
+    /// Tests the rejected clusters again, and draws those that the early phase's depth does not
+    /// occlude.
     Late,
 }
 
@@ -92,7 +93,7 @@ pub(super) struct WorkList {
 pub(crate) struct SelectionBuffers {
     pub(super) max_triangles: u32,
     pub(super) capacity: ListSizes,
-    /// Whether some view could want more than there is room for.
+    /// Whether some view could overflow the lists.
     pub(super) can_overflow: bool,
     pub(super) work_lists: [WorkList; 2],
     pub(super) totals: wgpu::Buffer,
@@ -250,7 +251,7 @@ impl SelectionBuffers {
     }
 
     /// Draws what one phase selected of one material, which is number `batch` of `batches`.
-    /// Instances that overflowed the lists follow in a second draw, at their coarsest level.
+    /// Instances that overflowed the lists follow in a second draw, at their coarsest LOD.
     pub(crate) fn draw_batch(
         &self,
         context: &PassContext,

@@ -22,7 +22,7 @@ pub(crate) struct Residency {
 
 /// Builds the table from which overflowed instances are drawn. It starts with a `[first, count]`
 /// row for each part of each mesh, which points at that part's `[cluster header, triangle]` rows.
-/// `loads` are the pages of the streamed meshes' roots, and then of the deformable meshes' levels.
+/// `loads` are the pages of the streamed meshes' roots, and then of the deformable meshes' LODs.
 fn root_triangles(
     meshes: &[(Mesh, Artefact)],
     deformable_meshes: &[DeformablePages],
@@ -111,7 +111,7 @@ impl Residency {
     }
 
     /// Uploads the stream's changes, and returns whether there were any. The queue orders these
-    /// writes after the frames already submitted, so none of those sees a range change under it.
+    /// writes after the frames already submitted, so no frame in flight sees its data overwritten.
     pub(crate) fn upload_changes(&mut self, gpu: &Gpu) -> bool {
         let changes = self.stream.take_changes();
         self.upload(gpu, changes)

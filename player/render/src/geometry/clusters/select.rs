@@ -66,7 +66,7 @@ impl Geometry {
             context.dispatch(pass, traverse::Kernel::CullInstances, &resources, grid);
         }
 
-        // Each round descends one rank of the meshes' hierarchies: test, prefix sum, and compact.
+        // Each round descends one level of the meshes' hierarchies: test, prefix sum, and compact.
         for round in 0..self.tables.depth {
             let (resources, entries) = self.round_inputs(selection, phase, round);
             context.dispatch(pass, traverse::Kernel::TestNodes, &resources, entries);

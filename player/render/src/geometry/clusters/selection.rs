@@ -31,6 +31,8 @@ pub(crate) struct Selection {
     /// Holds three workgroup counts and a length, which start the first work list.
     pub(super) first_dispatch: wgpu::Buffer,
     pub(crate) submission: Submission,
+    /// The phases that select and draw this view: early and late with two-phase occlusion culling,
+    /// and otherwise a single one.
     pub(crate) phases: &'static [CullPhase],
 }
 

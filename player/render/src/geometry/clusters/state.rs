@@ -70,7 +70,7 @@ pub(crate) struct Geometry {
     /// Differs for each selection and is never 0, so that shaders can mark rows without clearing
     /// them.
     stamp: u32,
-    /// The wind in this frame and in the last. It is `None` if nothing sways.
+    /// The wind in this frame and in the last. The field is `None` if nothing sways.
     pub(crate) winds: Option<[Vec4; 2]>,
     /// The terrain is selected and drawn along with the meshes.
     pub(crate) terrain: Option<Terrain>,
@@ -242,8 +242,8 @@ impl Geometry {
             settings,
         );
 
-        // A picture from elsewhere has no depth for the frozen view, which keeps the pyramid that
-        // it has.
+        // Once the camera has left the frozen view, its depth no longer matches that view, so the
+        // pyramid is not rebuilt.
         if uses_pyramid && !has_left_frozen_view {
             self.camera_selection.phases = &[CullPhase::Early, CullPhase::Late];
             self.pyramid_view = Some(culling_view);
@@ -368,7 +368,8 @@ impl Geometry {
         self.instances.outlined > 0
     }
 
-    /// Returns the resources that any shader that reads geometry may bind, along with `more`.
+    /// Returns the resources that any shader that reads geometry may bind, followed by the bindings
+    /// in `more`.
     pub(super) fn bindings<'a>(&'a self, more: &[Bindable<'a>]) -> Vec<Bindable<'a>> {
         let mut bindings = vec![
             bind_buffer(shared::Buffer::Meshes, &self.tables.meshes),

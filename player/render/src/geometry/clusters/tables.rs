@@ -105,12 +105,12 @@ impl Mesh {
     }
 }
 
-/// The most children that a node has in the hierarchy of a deformable mesh's level.
+/// The most children that a node has in the hierarchy of a deformable mesh's LOD.
 const MAX_CHILDREN: usize = 16;
 
-/// Appends a tree over one level of a deformable mesh, with its top last. The level is the root
+/// Appends a tree over one LOD of a deformable mesh, with the root node last. The LOD is the root
 /// group `group`. The nodes have no bounds, and serve only to spread the clusters over threads.
-/// Returns how many ranks lie below the top.
+/// Returns the number of tree levels below the root.
 fn append_level_hierarchy(
     level: &DeformableLevel,
     group: u32,
@@ -138,7 +138,7 @@ fn append_level_hierarchy(
         .map(|(parts, first)| unbounded_node(group, parts.len(), first, mask(parts)))
         .collect();
     rank.resize(rank.len().max(1), unbounded_node(group, 0, 0, 0));
-    // Ranks are added until the top has exactly one child, as a cooked mesh's has.
+    // Tree levels are added until the root has exactly one child, as in a cooked mesh's hierarchy.
     let mut depth = 0;
     let mut children = usize::MAX;
     while children > 1 {
@@ -161,8 +161,7 @@ fn append_level_hierarchy(
     depth
 }
 
-/// Appends a cooked mesh's hierarchy, under an added top node that has the cooked top as its only
-/// child.
+/// Appends a cooked mesh's hierarchy, under a new root node whose only child is the cooked root.
 fn append_cooked_hierarchy(mesh: &format::Mesh, first_group: u32, nodes: &mut Vec<HierarchyNode>) {
     let Some(cooked_top) = mesh.hierarchy.first() else {
         return;
@@ -200,7 +199,7 @@ pub(super) struct MeshTables {
 }
 
 impl MeshTables {
-    /// Each level of a deformable mesh is a separate row, after those of the cooked meshes.
+    /// Each LOD of a deformable mesh is a separate row, after the rows of the cooked meshes.
     pub(super) fn new(
         gpu: &Gpu,
         cooked: &[(format::Mesh, Artefact)],

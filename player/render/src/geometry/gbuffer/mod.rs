@@ -22,7 +22,7 @@ struct GeometryPass<'a> {
     resources: Vec<Bindable<'a>>,
     colors: Vec<TextureHandle>,
     depth: TextureHandle,
-    /// If it does not, it tests against the depth of a prepass.
+    /// Whether the pass writes depth. Otherwise it tests against the depth of a prepass.
     writes_depth: bool,
     /// Whether the terrain has already cleared the depth and drawn into it.
     follows_terrain: bool,

@@ -1,5 +1,5 @@
-//! A masked depth buffer: each tile keeps a bit a pixel and two depths, in place of a depth a
-//! pixel.
+//! A masked depth buffer. Each tile stores one coverage bit per pixel and two depths, instead of
+//! one depth per pixel.
 //!
 //! After Hasselgren, Andersson and Akenine-Möller, "Masked Software Occlusion Culling" (2016).
 //! Depth is reversed, so smaller is farther.
@@ -13,7 +13,7 @@ const TILE: u32 = 8;
 /// triangles.
 const EDGE_SLACK: f64 = 1e-4;
 
-/// A box must be behind the occluders by this share of its depth.
+/// A box must be behind the occluders by this fraction of its depth.
 const DEPTH_MARGIN: f64 = 1e-4;
 
 #[derive(Clone, Copy, Default)]
@@ -118,7 +118,7 @@ impl MaskedDepth {
         (first.y..=last.y).flat_map(move |y| (first.x..=last.x).map(move |x| tile(x, y)))
     }
 
-    /// Draws a triangle in clip space, if its front is to the eye.
+    /// Draws a clip-space triangle if it is front-facing.
     pub(super) fn draw(&mut self, corners: [DVec4; 3]) {
         let mut clipped = [DVec3::ZERO; 4];
         let mut count = 0;
@@ -178,8 +178,8 @@ impl MaskedDepth {
         let min = points.into_iter().fold(DVec3::MAX, DVec3::min);
         let max = points.into_iter().fold(DVec3::MIN, DVec3::max);
         let nearest = (max.z * (1.0 + DEPTH_MARGIN)) as f32;
-        // The spare pixel covers the GPU's rounding of an outline that an occluder shares with a
-        // mesh.
+        // The margin of one pixel covers the GPU's rounding of an outline that an occluder shares
+        // with a mesh.
         self.tiles_touching(min.xy() - 1.0, max.xy() + 1.0)
             .all(|(index, _)| self.tiles[index].reference > nearest)
     }
@@ -192,7 +192,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn no_tile_claims_more_than_a_plain_depth_buffer_has_and_most_claim_something() {
+    fn masked_depth_is_conservative_and_covers_most_pixels() {
         let mut random = Random(3);
         let mut buffer = MaskedDepth::default();
         let pixels = UVec2::new(61, 35);

@@ -1,4 +1,5 @@
-//! What hides what: the GPU's depth pyramid, and the CPU's buffer of authored occluders.
+//! Occlusion culling data: the GPU's depth pyramid, and the CPU's depth buffer of authored
+//! occluders.
 
 mod masked;
 mod occluders;

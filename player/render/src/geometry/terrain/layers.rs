@@ -1,4 +1,4 @@
-//! The layers' maps and numbers. See `terrain/blend.wgsl`.
+//! The textures and parameters of the terrain's layers. See `terrain/blend.wgsl`.
 
 use cookhouse_formats::container::Source;
 use cookhouse_formats::pack::{Artefact, Pack};
@@ -27,7 +27,7 @@ shared_struct! {
     }
 }
 
-/// Returns a texture's index in `textures`, after adding it if it is new. No texture is -1.
+/// Returns a texture's index in `textures`, after adding it if it is new. It returns -1 for `None`.
 fn array_layer_of(textures: &mut Vec<u32>, texture: Option<u32>) -> i32 {
     let Some(texture) = texture else {
         return -1;
@@ -130,7 +130,8 @@ impl Layers {
         })
     }
 
-    /// Tells each layer where the anchor lies among its repeats.
+    /// Uploads each layer's row, with the anchor's position measured in repeats of the layer's
+    /// maps.
     pub(super) fn set_anchor(&self, gpu: &Gpu, anchor: DVec3) {
         let anchored = |&(row, size): &(Layer, f64)| {
             let whole_repeats = (anchor / size).floor();

@@ -1,9 +1,9 @@
 //! The cache of the layers' blend: square pages, seen from above, in an atlas. See
 //! `terrain/pages.wgsl`.
 //!
-//! Each level's pages are twice as wide as the last's. The coarse ones match the tiles one to one,
-//! and the fine ones divide the finest tiles. A page thus follows from one tile, and is never
-//! stale.
+//! Each level's pages are twice as wide as those of the previous level. Coarse pages match the
+//! tiles one to one, and fine pages subdivide the finest tiles. A page thus depends on a single
+//! tile, and is never stale.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -78,7 +78,7 @@ pub(super) struct Pages {
     requested: BTreeSet<PageId>,
     last_viewpoint: Option<Viewpoint>,
     frame: u64,
-    /// The pages that this frame wants, and that it blends.
+    /// The numbers of pages that this frame needs, and that it blends into the atlas.
     pub(super) wanted_count: u32,
     pub(super) job_count: u32,
     pub(super) atlases: [wgpu::TextureView; 2],
@@ -192,7 +192,7 @@ impl Pages {
         })
     }
 
-    /// Stores what a frame's pixels have asked for. Returns whether it differs from before.
+    /// Stores the pages that a frame's pixels have requested. Returns whether the set has changed.
     pub(super) fn set_requests(&mut self, requests: &[u32], window_origins: &[I64Vec2]) -> bool {
         let mut requested = BTreeSet::new();
         for (page, &request) in self.entries(window_origins).zip(requests) {

@@ -5,7 +5,7 @@ use glam::{DMat4, DQuat};
 
 use crate::scene::view::RenderView;
 
-/// How many frames ahead it looks, which is enough for a page to be blended in time.
+/// The number of frames to look ahead, which is enough for a page to be blended in time.
 const FRAMES_AHEAD: f64 = 20.0;
 
 /// A turn of more radians than this in one frame is a camera cut, and is not extrapolated.

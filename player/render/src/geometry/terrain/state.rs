@@ -64,10 +64,10 @@ pub struct TerrainStats {
     pub pages: u32,
     /// The number of pages that the view needs or soon will.
     pub pages_wanted: u32,
-    /// The GPU's memory for the windows, the lists and the pages. The world's size has no bearing
-    /// on it.
+    /// The GPU memory used by the tile windows, the patch lists and the pages. It does not depend
+    /// on the size of the world.
     pub resident_bytes: u64,
-    /// Whether tiles or pages are on their way.
+    /// Whether any tiles or pages are still loading.
     pub streaming: bool,
 }
 
@@ -152,7 +152,7 @@ impl Terrain {
         {
             self.stores = Stores::new(gpu, &self.surface, wanted)?;
         }
-        // The samples of a still picture all use the pages of its first.
+        // All samples of a still picture use the pages of the first sample.
         if still_sample.is_none_or(|sample| sample == 0) {
             self.receive_feedback();
         }
@@ -180,7 +180,7 @@ impl Terrain {
         let windows = &tiles.stream.windows;
         let partial_windows = windows.iter().take_while(|window| !window.covers_world());
         let noise_origin = anchor_position.xz().rem_euclid(DVec2::splat(NOISE_PERIOD));
-        let landscape = TerrainUniform {
+        let terrain_uniform = TerrainUniform {
             anchor_high,
             cell: grid.cell as f32,
             anchor_low,
@@ -202,7 +202,7 @@ impl Terrain {
             windows: std::array::from_fn(|level| windows[level].first.extend(0).extend(0)),
             page_windows: pages.windows(anchor),
         };
-        gpu.write(&self.uniform, 0, &[landscape]);
+        gpu.write(&self.uniform, 0, &[terrain_uniform]);
         let last_tolerance = std::mem::replace(&mut self.tolerance, tolerance);
         Ok(changed || last_tolerance != tolerance)
     }

@@ -68,7 +68,7 @@ impl TileTexels {
     }
 }
 
-/// What the CPU knows about the tile in one slot.
+/// The CPU's record of the tile in one slot.
 #[derive(Clone, Copy)]
 pub(super) struct TileState {
     slot: TileSlot,
@@ -168,7 +168,7 @@ impl Tiles {
         let coarsest = LEVELS as usize - 1;
         self.stream
             .recenter(|level| eye / f64::from(TILE_CELLS << level));
-        // Nothing can stand in for the coarsest level, so the first frame waits for it.
+        // The coarsest level has no fallback, so the first frame waits for it.
         let has_coarsest = self.slots[coarsest * self.slots_per_level()..]
             .iter()
             .any(TileState::is_resident);

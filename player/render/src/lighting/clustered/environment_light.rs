@@ -10,12 +10,14 @@ use glam::Vec3;
 
 use crate::device::gpu::{Bindable, Gpu, bind_buffer, bind_sampler, bind_view};
 
-// The bake crate makes these, and its tests fail when they are out of date.
+// The bake crate generates these textures, and that crate's tests fail if the files are out of
+// date.
 const BRDF_TABLE: &[u8] = include_bytes!("../../../tables/brdf.texture");
 const STUDIO: &[u8] = include_bytes!("../../../tables/studio.texture");
 
-/// The studio's backdrop is its diffuse light, dimmed, so that no softbox competes with the model.
-const STUDIO_BACKDROP: f32 = 0.16;
+/// The studio's background is its dimmed diffuse light, so that no softbox distracts from the
+/// model.
+const STUDIO_BACKGROUND_SCALE: f32 = 0.16;
 
 shared_struct! {
     pub(crate) struct Environment in lighting as environment_matches_its_shader {
@@ -109,7 +111,7 @@ impl EnvironmentLight {
         let mut uniform = Environment::new(scale, maps.ggx.texture().mip_level_count());
         if *environment == scene::Environment::Studio {
             uniform.background_mip = uniform.last_mip;
-            uniform.background_scale = STUDIO_BACKDROP;
+            uniform.background_scale = STUDIO_BACKGROUND_SCALE;
         }
         Ok(Self {
             mean_nits: luminance(maps.mean * scale),

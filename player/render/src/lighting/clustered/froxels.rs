@@ -15,7 +15,7 @@ use crate::scene::view::RenderView;
 
 const SLICES: usize = 24;
 
-/// Stands for an infinite radius in single precision.
+/// The finite radius that replaces an infinite one on the GPU.
 const MAX_RADIUS: f64 = 1e29;
 const CELLS: usize = 16 * 8 * SLICES;
 const _: () = assert!(limits::FROXEL_ENTRIES.fits::<[u8; CELLS / 8]>());

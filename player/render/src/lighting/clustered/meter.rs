@@ -22,8 +22,8 @@ const DEFAULT_LAMP_RANGE: f32 = 12.0;
 /// The light by day and under a full moon, between which a picture grows darker by `night_stops`.
 const DAY_AND_NIGHT_LUX: [f32; 2] = [10_000.0, 0.2];
 
-/// Returns the exposure for a scene that `lux` fall on. It is the factor from nits to stored
-/// values, in which 1 is the display's white.
+/// Returns the exposure for a scene with an illuminance of `lux`. The exposure is the factor from
+/// nits to stored values, in which 1 is the display's white.
 pub(crate) fn exposure_for_lux(lux: f32, settings: &ExposureSettings) -> f32 {
     let ev100 = settings.ev100.unwrap_or(if lux > 0.0 {
         (lux / LUX_AT_EV_ZERO).log2()
@@ -46,8 +46,8 @@ pub(crate) fn night_exposure_factor(lux: f32, settings: &ExposureSettings) -> f3
 }
 
 /// Returns the lux on a surface that faces the light. The meter ignores the camera, so the exposure
-/// stays steady as the camera moves. Under a sky it stands outside, so that lit windows glow at
-/// night.
+/// stays steady as the camera moves. With a sky, the meter is placed outdoors, so that lit windows
+/// glow at night.
 pub(super) fn incident_lux(world: &World, environment_nits: f32, is_outside: bool) -> f32 {
     let bounds = world.initial_bounds();
     let mut ambient_nits = environment_nits;

@@ -35,7 +35,8 @@ use froxels::Froxels;
 use ground::Ground;
 use meter::incident_lux;
 
-// The bake crate makes these, and its tests fail when they are out of date.
+// The bake crate generates these textures, and that crate's tests fail if the files are out of
+// date.
 const SKIN_TABLE: &[u8] = include_bytes!("../../../tables/skin.texture");
 const LTC_TABLE: &[u8] = include_bytes!("../../../tables/ltc.texture");
 
@@ -61,7 +62,8 @@ pub(crate) struct Lighting {
 }
 
 impl Lighting {
-    /// `effect_capacities` has the most entries that each effect lists in the froxel grid.
+    /// `effect_capacities` gives the maximum number of entries that each effect lists in the froxel
+    /// grid.
     pub(crate) fn load(
         gpu: &Gpu,
         pack: &Pack,
@@ -109,7 +111,7 @@ impl Lighting {
     }
 
     /// Uploads the lights that reach into this frame's view, and assigns their shadow maps.
-    /// `entries` has what other features want listed in the froxel grid.
+    /// `entries` contains the objects that other features list in the froxel grid.
     pub(crate) fn update(
         &mut self,
         gpu: &Gpu,

@@ -17,7 +17,8 @@ use crate::scene::material::PassKind;
 use order_independent::add_order_independent_passes;
 use subsurface::add_subsurface_passes;
 
-/// These effects were computed for the opaque surfaces, so they do not apply to those in front.
+/// These effects were computed for the opaque surfaces, so they do not apply to the transparent
+/// surfaces in front.
 const OPAQUE_ONLY_SWITCHES: SwitchSet = SwitchSet::of(&[
     Switch::Ao,
     Switch::Ssgi,

@@ -38,13 +38,16 @@ pub(super) fn add_order_independent_passes<'a>(
     };
     let depth_range = renderer.draws.selection.submission.transparent_depth_range;
     let [log_near, log_far] = depth_range.map(|depth| depth.log2() as f32);
-    let layering = OitParameters {
+    let oit_parameters = OitParameters {
         // This scale and offset map the logarithm of the depth to the range from -1 to 1.
         depth_warp: Vec2::new(2.0, -log_near - log_far) / (log_far - log_near).max(1e-3),
         bias: if can_blend_f32 { 2e-6 } else { 2e-3 },
         _end: 0,
     };
-    let uniform = Some((shared::Buffer::Oit, bytemuck::bytes_of(&layering).to_vec()));
+    let uniform = Some((
+        shared::Buffer::Oit,
+        bytemuck::bytes_of(&oit_parameters).to_vec(),
+    ));
 
     let absorbances = graph.texture("absorbances", absorbance_format);
     let moments = graph.texture("absorbed moments", moment_format);

@@ -12,11 +12,14 @@ use crate::geometry::clusters::DrawContext;
 use crate::scene::material::{MaterialPass, PassKind};
 use crate::scene::shading::ShadingInputs;
 
-/// On a reduced adapter, a material's textures leave no slots for those of these effects.
+/// The effects that forward passes turn off on a reduced adapter, which is one with OpenGL or few
+/// texture slots (see `Gpu::is_reduced`). A material's textures leave no slot there for the cloud
+/// shadow map, or for the shelter map, the overhead depth map that keeps rain and snow off covered
+/// surfaces.
 const SWITCHES_DROPPED_WHEN_REDUCED: SwitchSet =
     SwitchSet::of(&[Switch::CloudShadows, Switch::Shelter]);
 
-/// What the forward passes draw, how they light it, and the targets that they draw into.
+/// The geometry, lighting inputs and render targets of the forward passes.
 #[derive(Clone)]
 pub(crate) struct ForwardRenderer<'a> {
     pub(crate) draws: DrawContext<'a>,
@@ -35,8 +38,9 @@ pub(super) struct OffscreenPass {
     pub(super) kinds: Vec<PassKind>,
     pub(super) targets: Vec<TextureHandle>,
     pub(super) blend: Option<BlendState>,
+    /// A shader switch that only this pass turns on.
     pub(super) extra_switch: Option<Switch>,
-    /// The name of a further uniform in WGSL, and its bytes.
+    /// An optional uniform buffer that only this pass binds, as its binding name and its contents.
     pub(super) uniform: Option<(shared::Buffer, Vec<u8>)>,
 }
 
@@ -115,6 +119,7 @@ impl<'a> ForwardRenderer<'a> {
                     ..Default::default()
                 };
                 let mut pass = attachments.begin(encoder);
+                // Draw the clusters from every phase of two-phase occlusion culling.
                 self.draws.draw(
                     context,
                     &mut pass,
@@ -167,6 +172,7 @@ impl<'a> ForwardRenderer<'a> {
                     resolve_target: uses_msaa.then(|| context.view(self.radiance)),
                 };
                 let mut pass = attachments.begin(encoder);
+                // Draw the clusters from every phase of two-phase occlusion culling.
                 self.draws.draw(
                     context,
                     &mut pass,
@@ -175,6 +181,7 @@ impl<'a> ForwardRenderer<'a> {
                     &resources,
                 );
                 if is_first {
+                    // The `backdrop` shader fills the background, where no surface was drawn.
                     let key = backdrop::key().with_supported(self.shading.switches);
                     let state = self.raster_state(DepthMode::Test, None);
                     context.set_pipeline(&mut pass, key, &state, &resources);
@@ -204,6 +211,7 @@ impl<'a> ForwardRenderer<'a> {
         };
         let mut switches = self.shading.switches;
         if self.shading.gpu.is_reduced() {
+            // Turn off every effect that needs a texture slot which this adapter lacks.
             switches -= SWITCHES_DROPPED_WHEN_REDUCED | self.shading.extra_texture_switches;
         }
         if self.multisampled_color.is_some() {

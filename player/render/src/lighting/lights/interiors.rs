@@ -38,8 +38,9 @@ shared_struct! {
     }
 }
 
-/// In metres. `STAND_OFF` in WGSL lets a surface count as inside a box from slightly outside it.
-const STAND_OFF_MARGIN: f64 = 0.05;
+/// The margin in metres around a box's bounding sphere. It is needed because `SURFACE_OFFSET` in
+/// `lighting/interiors.wgsl` lets a surface slightly outside a box count as inside.
+const SURFACE_OFFSET_MARGIN: f64 = 0.05;
 
 pub(crate) struct Interiors {
     /// Each box's transform from the world onto the cube from -1 to 1, and the index of its
@@ -51,7 +52,7 @@ pub(crate) struct Interiors {
 
 impl Interiors {
     pub(crate) fn new(gpu: &Gpu, world: &World) -> Result<Self, RenderError> {
-        // Building 0 stands for the outdoors.
+        // Building 0 represents the outdoors.
         let mut buildings = vec![Building {
             color: Vec3::ONE,
             ..Default::default()
@@ -100,7 +101,7 @@ impl Interiors {
 
             let sphere = Sphere {
                 center: bounds.center(),
-                radius: bounds.radius() + STAND_OFF_MARGIN,
+                radius: bounds.radius() + SURFACE_OFFSET_MARGIN,
             };
             if sphere.is_in(render_view) && to_box.is_finite() {
                 rooms.push(Room::new(

@@ -44,9 +44,9 @@ pub(crate) struct WorldLight {
     pub(crate) position: DVec3,
     /// The direction in which its light travels.
     pub(crate) direction: DVec3,
-    /// A rectangle's half sides, or else its unit X and Y axes.
+    /// The half sides of a rectangular light, or the unit X and Y axes of any other light.
     axes: [DVec3; 2],
-    /// Whether the sky's clouds shade it.
+    /// Whether clouds cast shadows in this light.
     is_clouded: bool,
 }
 

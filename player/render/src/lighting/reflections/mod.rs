@@ -86,7 +86,7 @@ pub(crate) struct ReflectionProbes {
     pub(crate) side: u32,
     table: wgpu::Buffer,
     /// The unfiltered map of the probe that is being drawn. `maps` has a layer for each finished
-    /// one.
+    /// probe.
     capture: wgpu::TextureView,
     maps: wgpu::TextureView,
     /// The exposure at which each probe's map is stored, once it has been drawn.
@@ -192,7 +192,8 @@ impl ReflectionProbes {
         visible.iter().map(|&(.., sphere)| sphere).collect()
     }
 
-    /// Notes that a face is about to be drawn at `exposure`. No probe shows in such a picture.
+    /// Notes that a face is about to be drawn at `exposure`. Faces are drawn without reflection
+    /// probes.
     pub(crate) fn begin_face(&mut self, face: ProbeFace, exposure: f32) {
         if face.is_first() {
             self.capture_exposure = exposure;

@@ -21,7 +21,7 @@ const MAX_AUTO_RADIUS: f64 = 4.0;
 
 /// A still picture first draws this many frames, in which light bounces.
 pub(crate) const STILL_BOUNCE_FRAMES: u32 = 2;
-/// It then accumulates at least this many samples.
+/// A still picture then accumulates at least this many samples.
 pub(crate) const MIN_STILL_SAMPLES: u32 = 8;
 
 shared_struct! {
@@ -45,12 +45,12 @@ shared_struct! {
     }
 }
 
-/// What differs between reflections and bounced light.
+/// The parameters that differ between reflections and bounced light.
 struct RayKind {
     is_diffuse: bool,
-    /// The number of pixels along one texel of its textures.
+    /// The resolution divisor: one texel of the ray textures spans this many pixels.
     step: u32,
-    /// The number of frames that its history counts for during play.
+    /// The maximum weight of the history during play, in frames.
     max_history_weight: f32,
     /// For each round of the denoiser, the number of texels between its taps.
     tap_spacings: &'static [f32],
@@ -225,7 +225,7 @@ impl<'a> ScreenSpaceTracer<'a> {
         let histories = kind
             .history_textures
             .map(|names| names.map(|name| graph.history_texture(name, shape)));
-        let ([history, history_notes], written) = self.history.read_and_written(histories);
+        let ([history, history_metadata], written) = self.history.read_and_written(histories);
         let parameters = Accumulate {
             pixels_per_texel: kind.step as f32,
             max_history: self.history.max_weight(kind.max_history_weight),
@@ -238,7 +238,7 @@ impl<'a> ScreenSpaceTracer<'a> {
             .textures(self.gbuffer.textures())
             .texture(accumulate::Texture::Source, noisy)
             .texture(accumulate::Texture::History, history)
-            .texture(accumulate::Texture::HistoryMetadata, history_notes)
+            .texture(accumulate::Texture::HistoryMetadata, history_metadata)
             .add(graph, kind.accumulate_pass, &written);
         written[0]
     }

@@ -36,14 +36,14 @@ const ABSORPTION_BLEND: wgpu::BlendState = {
 struct ContentKey {
     viewpoint: Viewpoint,
     error_texels: f32,
-    /// It is present if the camera's distance chooses any level of detail.
+    /// The camera's position, if any LOD is chosen by its distance from the camera.
     camera_position: Option<DVec3>,
     moment_window: Option<Vec2>,
 }
 
 #[derive(Default)]
 pub(super) struct Layer {
-    /// It is present while a light uses the layer.
+    /// The light's view, or `None` while no light uses the layer.
     pub(super) light_view: Option<LightView>,
     content: Option<ContentKey>,
     redraws_left: u32,
@@ -96,7 +96,7 @@ impl Layer {
     }
 }
 
-/// What an array is allocated for.
+/// The size and the optional textures of a shadow array.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct ArrayLayout {
     pub(super) side: u32,

@@ -20,7 +20,7 @@ use crate::scene::view::RenderView;
 /// Further directional lights cast no shadows.
 const MAX_SUNS: u32 = 2;
 
-/// The most cascades and lamp maps that the settings allow.
+/// The maximum number of cascades and lamp maps that the settings allow.
 const MAX_MAPS: usize = 4 * MAX_SUNS as usize + 252;
 
 /// The side of the shelter map, in texels.
@@ -86,7 +86,7 @@ fn choose_lights(
             chosen.push((light, views));
         }
     }
-    // The scene's order lets a light keep its layers as the camera moves.
+    // Sorting by scene order lets a light keep its layers as the camera moves.
     chosen.sort_by_key(|&(light, _)| light);
     chosen
 }
@@ -244,7 +244,8 @@ impl Shadows {
             .clip_from_relative_to(camera.viewpoint.position))
     }
 
-    /// Prepares the selections of the maps that are out of date. All are if the scene has changed.
+    /// Prepares the selections of the maps that are out of date. A change to the scene makes every
+    /// map out of date.
     pub(crate) fn prepare_views(
         &mut self,
         gpu: &Gpu,

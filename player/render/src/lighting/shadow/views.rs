@@ -13,7 +13,7 @@ use crate::scene::view::RenderView;
 /// Each cascade reaches this many times as far as the one before.
 const CASCADE_RATIO: f64 = 4.0;
 
-/// The border, in texels, around the area that a map must cover. It holds `WIDEST_PENUMBRA` of
+/// The border, in texels, around the area that a map must cover. It covers `WIDEST_PENUMBRA` of
 /// `shadow/filter.wgsl`, and leaves room to snap the map to whole texels.
 const MARGIN_TEXELS: f64 = 28.0;
 
@@ -32,7 +32,7 @@ pub(super) struct LightView {
     pub(super) render_view: RenderView,
     /// The depth from the eye at which a cascade ends.
     pub(super) reach: f64,
-    /// The fewest texels that one of the camera's pixels covers in it, and at least 1.
+    /// The minimum number of the map's texels that one camera pixel covers, clamped to at least 1.
     pub(super) coarseness: f32,
     /// The scale and offset that map depth to the range of the moments. See `ShadowMap` in
     /// `shadow/filter.wgsl`.
@@ -87,7 +87,7 @@ pub(super) fn cascade_views(
     let mut views = Vec::new();
     for index in 0..count {
         let end = distance / CASCADE_RATIO.powi((count - 1 - index) as i32);
-        // A cascade starts early, where the one before fades out.
+        // A cascade starts early, to overlap the range in which the previous cascade fades out.
         let start = if index == 0 {
             0.0
         } else {

@@ -9,7 +9,7 @@ use crate::device::gpu::{ADDITIVE_BLEND, RADIANCE_FORMAT, TargetShape};
 use crate::device::graph::{FrameGraph, TextureHandle};
 use crate::post::added_light::AddedLight;
 
-/// The last level is about this many texels high, so that bloom covers the same share of any
+/// The last level is about this many texels high, so that bloom covers the same fraction of any
 /// picture.
 const LAST_HEIGHT: u32 = 8;
 

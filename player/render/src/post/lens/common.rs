@@ -1,4 +1,4 @@
-//! What the lens effects share.
+//! The inputs and helpers that the lens effects share.
 
 use cookhouse_shaders::{Key, lens_tiles};
 
@@ -7,7 +7,7 @@ use crate::device::gpu::{RADIANCE_FORMAT, TargetShape};
 use crate::device::graph::{FrameGraph, TextureHandle};
 use crate::scene::gbuffer_layout::GBuffer;
 
-/// What a lens effect reads, apart from the radiance.
+/// The inputs of a lens effect, apart from the radiance.
 #[derive(Clone, Copy)]
 pub(crate) struct LensInputs<'a> {
     pub(crate) view: &'a wgpu::Buffer,

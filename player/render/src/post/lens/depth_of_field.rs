@@ -33,7 +33,7 @@ fn lens_pass<S: 'static>(key: Key<S>, inputs: LensInputs<'_>, lens: Lens) -> Ful
         .textures(inputs.gbuffer.textures())
 }
 
-/// Returns `radiance` as a thin lens shows it. Parallel rays have no depth of field.
+/// Returns `radiance` as a thin lens shows it. An orthographic camera has no depth of field.
 pub(crate) fn add_depth_of_field_passes<'a>(
     graph: &mut FrameGraph<'a>,
     inputs: LensInputs<'a>,

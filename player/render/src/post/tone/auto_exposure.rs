@@ -12,9 +12,9 @@ use crate::scene::gbuffer_layout::GBuffer;
 
 const MIDDLE_GREY: f32 = 0.18;
 
-/// A still picture is metered again until a reading moves it by fewer stops than this, which is a
-/// bin.
-const SETTLED_STOPS: f32 = 0.13;
+/// A still picture is metered again until a reading changes its exposure by fewer stops than this,
+/// which is about one histogram bin.
+const CONVERGED_STOPS: f32 = 0.13;
 
 shared_struct! {
     struct Meter in histogram as meter_matches_its_shader {
@@ -46,7 +46,7 @@ impl AutoExposure {
         })
     }
 
-    /// Reads the readings that have arrived. Returns whether they ask for another exposure.
+    /// Reads the readings that have arrived. Returns whether they call for a different exposure.
     pub(crate) fn receive_readings(&mut self) -> bool {
         while let Some((reading, stops)) = self.readbacks.try_receive::<f32>() {
             let mean_stops = reading[0];
@@ -58,7 +58,7 @@ impl AutoExposure {
         self.meter.is_some()
             && self.target_stops.is_some_and(|target_stops| {
                 self.adapted
-                    .is_none_or(|(stops, _)| (stops - target_stops).abs() > SETTLED_STOPS)
+                    .is_none_or(|(stops, _)| (stops - target_stops).abs() > CONVERGED_STOPS)
             })
     }
 

@@ -36,8 +36,8 @@ pub(crate) struct ToneMapper {
     grade_table: wgpu::Buffer,
     grade: Option<ToneMapping>,
     /// How far night vision replaces colour vision in this frame, from 0 to 1.
-    rod_share: f32,
-    /// The luminance that an exposed value of 1 stands for.
+    purkinje_strength: f32,
+    /// The luminance in nits of an exposed value of 1.
     white_nits: f32,
     /// The uniform of the film effects, if this frame has any.
     film: Option<wgpu::Buffer>,
@@ -61,17 +61,17 @@ impl ToneMapper {
         Ok(Self {
             grade_table: gpu.table("colours in the grade", &colors)?,
             grade: parameters,
-            rod_share: 0.0,
+            purkinje_strength: 0.0,
             white_nits: 1.0,
             film: None,
         })
     }
 
-    /// Sets the Purkinje shift for an eye that is adapted to this many nits. Above 3, the cones see
-    /// everything.
+    /// Sets the Purkinje shift for an eye that is adapted to this many nits. Above 3 nits there is
+    /// no shift.
     pub(crate) fn adapt(&mut self, strength: f32, nits: f32, exposure: f32) {
         let dimness = ((3.0 / nits).log10() / 2.0).clamp(0.0, 1.0);
-        self.rod_share = strength * dimness * dimness * (3.0 - 2.0 * dimness);
+        self.purkinje_strength = strength * dimness * dimness * (3.0 - 2.0 * dimness);
         self.white_nits = exposure.recip();
     }
 
@@ -104,12 +104,12 @@ impl ToneMapper {
             .with(tone::Switch::Flare, flare.is_some())
             .with(tone::Switch::CameraEffects, self.film.is_some())
             .with(tone::Switch::Grade, self.grade.is_some())
-            .with(tone::Switch::Purkinje, self.rod_share > 0.0);
+            .with(tone::Switch::Purkinje, self.purkinje_strength > 0.0);
         let parameters = ToneMapping {
             bloom: bloom.map_or(0.0, |light| light.intensity),
             flare: flare.map_or(0.0, |light| light.intensity),
             grade: settings.grade,
-            purkinje_strength: self.rod_share,
+            purkinje_strength: self.purkinje_strength,
             nits: self.white_nits,
             ..self.grade.unwrap_or_default()
         };

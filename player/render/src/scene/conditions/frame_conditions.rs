@@ -1,4 +1,4 @@
-//! What the features of a frame need to know about the world and the exposure.
+//! The state of the world and the exposure that a frame's features read.
 
 use cookhouse_world::{Daylight, Outdoors, World};
 use glam::{DVec3, Vec2};
@@ -12,7 +12,7 @@ const MAX_FLASH_LUX: f32 = 2500.0;
 /// Shaders get the time modulo this, which keeps it precise as a float.
 const SHADER_TIME_PERIOD: f64 = 3600.0;
 
-/// The world as one frame finds it.
+/// The state of the world in one frame.
 pub(crate) struct FrameConditions<'a> {
     pub(crate) world: &'a World,
     pub(crate) eye: DVec3,

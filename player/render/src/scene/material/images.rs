@@ -1,5 +1,5 @@
-//! The scene's image array. Any number of masks, layers and decals cost a shader one texture, and
-//! each an index.
+//! The scene's image array. All masks, overlays and decals share this one texture binding, and each
+//! is addressed by an index.
 
 use cookhouse_formats::pack::Pack;
 

@@ -34,7 +34,7 @@ use slots::{LAYER_SLOTS, SLOTS};
 use textures::Textures;
 use variant::Variant;
 
-/// What a draw of one material in one pass sets on the render pass.
+/// The pipeline and bind group for drawing one material in one pass.
 #[derive(Clone)]
 pub(crate) struct MaterialBinding {
     pub(crate) pipeline: Arc<RenderPipeline>,
@@ -44,7 +44,7 @@ pub(crate) struct MaterialBinding {
 
 struct CachedBinding {
     binding: MaterialBinding,
-    /// The material's specialised variant, for as long as an uber-shader stands in for it.
+    /// The material's specialised variant, for as long as an uber-shader is drawn in its place.
     pending_variant: Option<Variant>,
 }
 
@@ -62,10 +62,10 @@ pub(crate) struct Materials {
     pub(crate) textures: Textures,
     materials: Vec<GpuMaterial>,
     samplers: HashMap<Sampler, wgpu::Sampler>,
-    /// Is bound to the slots that have no texture.
+    /// The placeholder that is bound to slots without a texture.
     white: wgpu::TextureView,
     pub(crate) image_array: Option<wgpu::TextureView>,
-    /// Is bound in place of the image array if the scene has none.
+    /// The placeholder that is bound if the scene has no image array.
     empty_image_array: wgpu::TextureView,
     compiler: Compiler,
     /// How often this frame has drawn a material with an uber-shader.

@@ -1,4 +1,4 @@
-//! A material's numbers and slots, as `shading/material.wgsl` has them.
+//! A material's parameters and texture slots, in the layout of `shading/material.wgsl`.
 
 use cookhouse_formats::scene::{self, AlphaMode, Wrap};
 use glam::{Vec2, Vec3, Vec4};
@@ -9,7 +9,7 @@ use super::variant::layer_switches;
 /// From this opacity on, a blended material is drawn as opaque, so that it hides its own far parts.
 const BLEND_CUTOFF: f32 = 0.99;
 
-/// Stands for an infinite index of refraction.
+/// The value that replaces an infinite index of refraction.
 const MIRROR_IOR: f32 = 1e4;
 
 shared_struct! {

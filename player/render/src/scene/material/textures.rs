@@ -1,7 +1,7 @@
 //! The materials' textures on the GPU, kept in step with the stream.
 //!
-//! wgpu has no sparse textures. So a texture whose mips change is made anew, and takes over from
-//! the old one the mips that stay.
+//! wgpu has no sparse textures. So a texture whose resident mips change is recreated, and the mips
+//! that remain are copied from the old texture.
 
 use std::sync::Arc;
 
@@ -16,8 +16,8 @@ pub(crate) struct Textures {
     pub(crate) stream: TextureStream,
     pub(super) budget_mb: f32,
     pub(super) sources: Arc<[(Texture, Artefact)]>,
-    /// A stream starts with every texture's root, so none is absent once its first changes are
-    /// applied.
+    /// A stream starts with every texture's smallest mips, so no view is `None` once the stream's
+    /// first changes are applied.
     views: Vec<Option<wgpu::TextureView>>,
 }
 

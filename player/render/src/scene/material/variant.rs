@@ -9,8 +9,8 @@ use wgpu::Face;
 use super::slots::LAYER_SLOTS;
 use crate::device::gpu::{Gpu, GraphText, RasterState, RenderPipeline};
 
-/// An adapter that is short of texture slots cannot bind these effects' textures along with those
-/// of every material layer.
+/// An adapter that is short of texture slots cannot bind these effects' textures along with the
+/// textures of every material layer.
 const TEXTURE_HUNGRY_EFFECTS: SwitchSet = SwitchSet::of(&[
     Switch::MomentShadows,
     Switch::ColoredShadows,
@@ -57,7 +57,7 @@ pub(crate) fn is_transparent(material: &Material) -> bool {
     material.transmission > 0.0 || material.alpha == AlphaMode::Blend
 }
 
-/// What a pass draws materials for.
+/// The purpose for which a pass draws materials.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum PassKind {
     /// Fills the G-buffer.
@@ -66,7 +66,7 @@ pub(crate) enum PassKind {
     Coverage,
     /// Writes the depth of both faces into a shadow map.
     Shadow {
-        /// Whether solids of glass are left to [`Self::Tint`].
+        /// Whether solid glass is skipped, because [`Self::Tint`] draws it.
         tinted: bool,
     },
     /// Writes the colour that transparent materials take out of a light.
@@ -129,7 +129,8 @@ impl PassKind {
 pub(crate) struct MaterialPass {
     pub(crate) kind: PassKind,
     pub(crate) switches: SwitchSet,
-    /// Those of `switches` whose effects have declared that they take a texture slot.
+    /// The subset of `switches` whose effects each need an additional texture slot. See
+    /// `ShadingInputs::enable_with_extra_texture`.
     pub(crate) extra_texture_switches: SwitchSet,
     pub(crate) state: RasterState,
 }
@@ -200,8 +201,8 @@ impl MaterialPass {
         let is_cutout = material.alpha != AlphaMode::Opaque && !is_blended;
         let has_overlays = !material.overlays.is_empty() && !is_coverage_only;
         let has_relief = material.finish.relief.is_some();
-        // Anisotropy needs the tangents that come with textures, and the others need the
-        // coordinates.
+        // Anisotropy needs the tangents that come with textures, and the other features need
+        // texture coordinates.
         let needs_uvs = !material.textures.is_empty()
             || material.anisotropy.strength > 0.0
             || has_overlays

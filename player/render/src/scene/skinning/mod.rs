@@ -20,7 +20,7 @@ use rows::{BindPoseTables, Joint, SkinnedVertex, SkinningJob};
 const WORKGROUP: u32 = 64;
 const DISPATCH_ROW: u32 = 32_768;
 
-/// This many doublings take a tolerance of a nanometre past the error of any level.
+/// This many doublings take a tolerance of a nanometre past the error of any LOD.
 const MAX_DOUBLINGS: u32 = 64;
 
 /// Where the passes that draw a posed instance find its mesh and its vertices.
@@ -66,7 +66,7 @@ struct FrameInputs {
 pub(crate) struct Skinning {
     pub(crate) meshes: Vec<DeformablePages>,
     bind_pose: BindPoseTables,
-    /// It is `None` in a frame that has nothing to skin.
+    /// The inputs are `None` in a frame that has nothing to skin.
     inputs: Option<FrameInputs>,
     pub(crate) skinned: wgpu::Buffer,
     poses: Poses,
@@ -95,7 +95,8 @@ fn create_skinned_buffer(gpu: &Gpu, vertices: usize) -> Result<wgpu::Buffer, Ren
 }
 
 impl Skinning {
-    /// In the table of meshes, the deformable meshes' levels follow `streamed_meshes` others.
+    /// In the table of meshes, the LODs of the deformable meshes come after the first
+    /// `streamed_meshes` rows.
     pub(crate) fn new(
         gpu: &Gpu,
         world: &World,
@@ -121,8 +122,8 @@ impl Skinning {
         Some(self.poses.placements.get(&instance)?.location)
     }
 
-    /// Returns the coarsest level that `tolerance` allows for each visible posed instance. The
-    /// tolerance is doubled until the levels have at most `max_vertices` together.
+    /// Returns the coarsest LOD that `tolerance` allows for each visible posed instance. The
+    /// tolerance is doubled until the LODs have at most `max_vertices` in total.
     fn choose_levels(
         &self,
         world: &World,
@@ -194,8 +195,8 @@ impl Skinning {
         (poses, jobs, vertex_count)
     }
 
-    /// Chooses each posed instance's level, and uploads the frame's poses unless nothing has
-    /// changed. Instances whose skinned vertices have changed place are added to `moved`.
+    /// Chooses each posed instance's LOD, and uploads the frame's poses unless nothing has changed.
+    /// Instances whose skinned vertices have changed place are added to `moved`.
     pub(crate) fn update(
         &mut self,
         gpu: &Gpu,
@@ -256,7 +257,7 @@ impl Skinning {
         Ok(())
     }
 
-    /// Grows the output buffer to hold `vertices`, with a quarter to spare if the GPU allows it.
+    /// Grows the output buffer to hold `vertices`, with 25% headroom if the GPU allows it.
     fn reserve(&mut self, gpu: &Gpu, vertices: usize) -> Result<(), RenderError> {
         if self.skinned.size() < (vertices * size_of::<SkinnedVertex>()) as u64 {
             self.skinned = create_skinned_buffer(gpu, vertices * 5 / 4)
