@@ -22,7 +22,7 @@ pub enum CameraChoice {
         /// The point in the middle of the picture.
         target: DVec3,
     },
-    /// A camera that the user steers.
+    /// A camera that the user controls.
     Free(FreeCamera),
     /// A camera with exactly this position, rotation and lens.
     Fixed(Viewpoint),
@@ -41,7 +41,7 @@ fn named_camera(world: &World, name: &str) -> Result<Viewpoint> {
 }
 
 impl CameraChoice {
-    /// Falls back to the scene's camera if this names a camera that `world` does not have.
+    /// Falls back to the scene's camera if this refers to a camera that `world` does not have.
     pub(crate) fn or_scene_camera(self, world: &World) -> Self {
         match self {
             Self::Named(name) if named_camera(world, &name).is_err() => Self::Scene,

@@ -17,7 +17,8 @@ pub struct Pace {
     pub frames: Option<u32>,
     /// The simulated time that each frame takes.
     pub seconds: f64,
-    /// Only every so many frames, and the last, are drawn and timed. Time passes in all of them.
+    /// A frame is drawn and timed if its number is a multiple of this, or if it is the last. The
+    /// simulation advances in every frame.
     pub draw_every: u32,
 }
 
@@ -31,7 +32,8 @@ impl Default for Pace {
     }
 }
 
-/// Draws and times `frames` frames of 1/60 s, then lets streaming settle and takes a picture.
+/// Draws and times `frames` frames of 1/60 s, then waits for streaming to finish and takes a
+/// picture.
 pub fn run_headless(
     player: &mut Player,
     size: [u32; 2],

@@ -19,7 +19,7 @@ pub(crate) struct LoadedScene {
     pub(crate) props: Option<PropStream>,
 }
 
-/// The settings that a pack's scene stores, with `overrides` applied. Each of those is `KEY=VALUE`.
+/// The settings that a pack's scene stores, with `overrides` applied. Each override is `KEY=VALUE`.
 pub(crate) fn pack_settings(pack: &Pack, overrides: &[String]) -> Result<PlayerSettings> {
     let mut settings = PlayerSettings::default();
     for (key, value) in &pack.manifest().scene.settings {
@@ -59,8 +59,8 @@ impl LoadedScene {
         self.pack.path().display().to_string()
     }
 
-    /// Streams in what lies around the viewer. If `blocking`, it waits until all of that has
-    /// arrived.
+    /// Streams in the terrain's props around the viewer. If `blocking`, it waits until they have
+    /// all loaded.
     pub(crate) fn stream_around(&mut self, viewer: DVec3, blocking: bool) {
         self.world.set_viewer_position(viewer);
         if let Some(props) = &mut self.props {

@@ -59,8 +59,8 @@ pub(crate) struct PackWatcher {
     loading: Option<JoinHandle<Result<ReloadedPack>>>,
 }
 
-/// Returns the `current` settings, with each one that differs between the two packs taken from the
-/// new.
+/// Returns the `current` settings, except that a setting whose value differs between the two packs
+/// takes the new pack's value.
 pub(crate) fn merge_settings(
     current: &PlayerSettings,
     old_pack: &PlayerSettings,
@@ -116,7 +116,8 @@ impl PackWatcher {
 }
 
 impl Drop for PackWatcher {
-    /// Waits for the loading thread, because the graphics driver must not be unloaded under it.
+    /// Waits for the loading thread, because the graphics driver must not be unloaded while that
+    /// thread uses it.
     fn drop(&mut self) {
         if let Some(thread) = self.loading.take() {
             thread.join().ok();

@@ -18,7 +18,7 @@ pub(crate) const PICTURE_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba
 pub struct Screenshot {
     /// The width and height, in pixels.
     pub size: [u32; 2],
-    /// The final picture, as sRGB codes.
+    /// The final picture, as sRGB-encoded values.
     pub picture: Vec<[u8; 4]>,
     /// The linear radiance in nits, before exposure and tone mapping, with coverage in alpha.
     pub radiance: Vec<[f32; 4]>,

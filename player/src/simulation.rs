@@ -1,4 +1,4 @@
-//! What simulates a scene: nothing, the physics alone, or a whole game.
+//! Chooses how a scene is simulated: not at all, by the physics alone, or as a whole game.
 
 use anyhow::Result;
 use cookhouse_game::{Game, Physics};

@@ -12,7 +12,10 @@ use crate::screenshot::Screenshot;
 /// The profiler's scopes that count as streaming.
 const STREAMING_SCOPES: [&str; 3] = ["stream", "props", "collision"];
 
-/// The statistics of a run, which `--stats` writes.
+/// The statistics of a run, which `--stats` writes as JSON. A run is a series of timed frames. If
+/// it ends with a screenshot, untimed frames follow until streaming has finished. Below, "the last
+/// frame" is the screenshot's if there is one, and "the last timed frame" is the one before the
+/// untimed frames.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct RunStats {
@@ -35,12 +38,12 @@ pub struct RunStats {
     pub meshes_skinned: u32,
     /// The vertices of those meshes.
     pub vertices_skinned: u32,
-    /// The error, in pixels, that the last frame was drawn at. It is above the setting if the frame
-    /// had too many triangles.
+    /// The screen-space LOD error, in pixels, that the last frame was drawn with. It exceeds the
+    /// setting `lod.error_px` if coarser LODs were needed to stay within the triangle budget.
     pub error_px: f32,
-    /// The most geometry that was resident at once.
+    /// The peak size of the resident geometry, in bytes.
     pub geometry_bytes_peak: u64,
-    /// The most bytes of the materials' mips that were resident at once.
+    /// The peak size of the resident material textures, in bytes.
     pub texture_bytes_peak: u64,
     /// The terrain in the last frame, if there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -51,10 +54,11 @@ pub struct RunStats {
     pub passes: Vec<PassStats>,
     /// The last timed frame's work on the CPU, in order.
     pub scopes: Vec<ScopeStats>,
-    /// The last timed frames, one by one. It is not part of the file.
+    /// The timings of each of the most recent timed frames. They are left out of the `--stats`
+    /// JSON.
     #[serde(skip)]
     pub profile: Profile,
-    /// The [`Player::snapshot`] at the end. It is not part of the file.
+    /// The [`Player::snapshot`] at the end of the run. It is left out of the `--stats` JSON.
     #[serde(skip)]
     pub snapshot: String,
 }
@@ -136,8 +140,8 @@ impl FrameTimes {
         recent[(recent.len() - 1) / 2]
     }
 
-    /// Ends a run, and takes a screenshot if a size is given. The frames in which the screenshot
-    /// settles are not timed.
+    /// Ends a run, and takes a screenshot if a size is given. The extra frames that the screenshot
+    /// draws while streaming finishes are not timed.
     pub(crate) fn finish(
         &self,
         player: &mut Player,

@@ -21,11 +21,11 @@ use crate::{PhysicsError, physics_error};
 /// A body without a `mass` has the density of water, in kilograms a cubic metre.
 const DENSITY: f32 = 1000.0;
 
-/// These lie just within the metres and the radians a second that Jolt accepts.
+/// These lie just below Jolt's limits on linear speed (m/s) and angular speed (rad/s).
 const MAX_SPEED: f32 = 499.99;
 const MAX_ANGULAR_SPEED: f32 = 47.12;
 
-/// Where a body is and how it moves, as Jolt has it.
+/// A body's pose and velocity in the simulation.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct BodyState {
     /// The position in the world, rather than in Jolt's space.
@@ -57,17 +57,17 @@ impl BodyState {
         })
     }
 
-    /// From the body's space to the world's.
+    /// The transform from body space to world space.
     pub(crate) fn to_world(self) -> DAffine3 {
         DAffine3::from_rotation_translation(self.rotation.as_dquat().normalize(), self.position)
     }
 }
 
-/// Links a node to its rigid body, and holds what is needed to create that body in Jolt again.
+/// Links a node to its rigid body, and stores the data needed to create that body in Jolt again.
 pub(crate) struct BodyLink {
     pub(crate) node: NodeId,
-    /// The node that rays and contacts report: `node`, or the placement's if this is a moving part
-    /// of a model.
+    /// The node that rays and contacts report: `node`, or the placed model's root node if this is a
+    /// moving part of a model.
     pub(crate) owner: NodeId,
     pub(crate) motion: Motion,
     /// The node's scale and shear, which the shape already has.
@@ -78,14 +78,14 @@ pub(crate) struct BodyLink {
     /// The shape's volume, in cubic metres.
     pub(crate) volume: f32,
     settings: BodySettings,
-    /// The state that it enters the simulation with. For a dynamic body that is in it, Jolt has a
-    /// newer one.
+    /// The state with which the body enters the simulation. Once a dynamic body is being simulated,
+    /// Jolt has the current state.
     pub(crate) state: BodyState,
-    /// Its body, while it is in the simulation.
+    /// The id of the Jolt body, while the body is in the simulation.
     pub(crate) id: Option<BodyId>,
-    /// Whether it has been taken out of the game.
+    /// Whether the body has been taken out of the game.
     pub(crate) is_absent: bool,
-    /// The prefix of its error messages.
+    /// The prefix of error messages about this body.
     label: String,
 }
 
@@ -231,8 +231,9 @@ pub(crate) fn links(pack: &Pack, world: &World) -> Result<Vec<BodyLink>, Physics
 fn settings(body: &Body, info: &ShapeInfo) -> BodySettings {
     let volume = info.volume * body.shape_scale * body.shape_scale * body.shape_scale;
     let settings = match body.motion {
-        // Jolt sweeps a body only when it moves far enough in a step to pass through something. Its
-        // default drag would bend a throw; that on spin stays, so that what rolls comes to rest.
+        // Jolt sweeps a body only when it moves far enough in a step to pass through something.
+        // Linear damping is turned off, as it would distort a ballistic path. Angular damping stays
+        // on, so that rolling bodies come to rest.
         Motion::Dynamic => BodySettings::new_dynamic()
             .linear_damping(0.0)
             .motion_quality(MotionQuality::LinearCast)

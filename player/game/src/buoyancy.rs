@@ -13,7 +13,8 @@ use crate::{PhysicsError, physics_error};
 /// light bodies stable.
 const MAX_LIFT_SPEED_CHANGE: f32 = 20.0;
 
-/// The rate at which bobbing and rolling die down, in a second, as they would by making waves.
+/// The rate, per second, at which bobbing and rolling decay. It models the energy that a body loses
+/// by making waves.
 const RADIATION_DAMPING: f32 = 1.5;
 
 /// A shape is assumed to extend from its centre by at most this many times the cube root of its
@@ -33,12 +34,13 @@ pub(crate) struct Water<'a> {
     pub(crate) time: f64,
     /// The step's length in seconds.
     pub(crate) step: f32,
-    /// Where Jolt's origin lies.
+    /// The position of Jolt's origin in the world.
     pub(crate) jolt_origin: DVec3,
 }
 
 impl Water<'_> {
-    /// Lifts and drags a body. Jolt cuts its shape by the plane that the sea has there.
+    /// Applies buoyancy and drag to a body. Jolt finds the submerged volume by cutting the shape
+    /// with the sea's local tangent plane.
     pub(crate) fn apply_buoyancy(
         &self,
         jolt: &mut PhysicsWorld,
@@ -62,7 +64,8 @@ impl Water<'_> {
             return Ok(());
         }
         let surface = self.sea.sample(position.xz(), self.time, size);
-        // The orbits of the largest waves shrink with depth.
+        // The water's orbital motion decays exponentially with depth, at the rate of the dominant
+        // waves.
         let depth = ((surface.height - position.y) as f32 - size).max(0.0);
         let depth_falloff = (-4.0 * depth / self.sea.waves.period.powi(2)).exp();
         let flow = (surface.velocity * depth_falloff).clamp_length_max(MAX_FLOW_SPEED);

@@ -25,7 +25,7 @@ const ZOOM_BIAS: f64 = 0.5;
 const SHAKE_DECAY_SECONDS: f64 = 0.35;
 const SHAKE_AMPLITUDE: f64 = 0.06;
 
-/// What a rig carries from step to step.
+/// The state of a rig that persists between steps.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct RigState {
     /// The yaw and the pitch are in degrees.
@@ -33,7 +33,7 @@ pub(crate) struct RigState {
     pub(crate) pitch: f64,
     /// The length that the arm should have, in metres.
     pub(crate) arm: f64,
-    /// The length that it has, after easing and obstacles.
+    /// The arm's actual length, after easing and collision with obstacles.
     pub(crate) length: f64,
     /// The point that lags behind the anchor. It is `None` after a cut.
     pub(crate) pivot: Option<DVec3>,
@@ -72,7 +72,7 @@ impl Rig {
         }
     }
 
-    /// The horizontal direction in which it looks, unless it aims at a node.
+    /// The horizontal direction in which the rig looks, or `None` if it aims at a node.
     pub(crate) fn heading(&self) -> Option<DVec3> {
         self.aim
             .is_none()
@@ -233,7 +233,7 @@ impl Cameras {
                 .is_some_and(|node| self.rigs.contains_key(&node))
     }
 
-    /// Blends from the current pose to whatever is set next. With 0 seconds it cuts instead.
+    /// Blends from the current pose to the next camera that is set. With 0 seconds it cuts instead.
     pub(crate) fn begin_blend(&mut self, seconds: f64) {
         if seconds > 0.0 {
             self.director.blend = self.director.pose.map(|pose| (pose, [0.0, seconds]));
@@ -248,7 +248,7 @@ impl Cameras {
         self.shown = None;
     }
 
-    /// Holds the view still at the last step's pose.
+    /// Freezes the view at the last step's pose.
     pub(crate) fn hold(&mut self) {
         self.shown = self.shown.map(|[_, now]| [now; 2]);
     }

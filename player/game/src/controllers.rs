@@ -17,28 +17,27 @@ const AIR_ACCELERATION: f64 = 4.0;
 /// (jump buffering).
 const JUMP_GRACE_SECONDS: f64 = 0.12;
 
-/// The fraction of a swimming character's height that lies under water, and of its speed that it
-/// keeps.
+/// A swimming character has this fraction of its height under water, and moves at this fraction of
+/// its speed on land.
 const SWIM_SUBMERSION: f64 = 0.72;
 const SWIM_SPEED_FACTOR: f64 = 0.5;
 
 /// The terminal velocity of a fall, in metres a second.
 const MAX_FALL_SPEED: f64 = 55.0;
 
-/// What a controller carries from step to step.
+/// The state of a controller that persists between steps.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct ControllerState {
-    /// The velocity relative to what it stands on.
+    /// The velocity relative to the ground or body that the character stands on.
     pub(crate) velocity: DVec3,
     /// The horizontal velocity that input or a script asks for.
     #[serde(rename = "wish")]
     pub(crate) desired_velocity: DVec3,
-    /// The seconds for which a jump is still wanted, and the seconds for which it is still
-    /// possible.
+    /// The seconds left on the jump buffer, and the seconds left of coyote time.
     #[serde(rename = "jumps")]
     pub(crate) jump_timers: [f64; 2],
     pub(crate) is_grounded: bool,
-    /// The indices of the nodes that it touches.
+    /// The indices of the nodes that the character touches.
     pub(crate) touching: BTreeSet<u32>,
 }
 
@@ -51,7 +50,7 @@ impl ControllerState {
 pub(crate) struct CharacterController {
     pub(crate) config: Controller,
     pub(crate) state: ControllerState,
-    /// The position of its feet, while it is in the game and not a ragdoll.
+    /// The position of the character's feet, or `None` while it is out of the game or is a ragdoll.
     pub(crate) position: Option<DVec3>,
     pub(crate) id: Option<CharacterId>,
     /// The rigid body that other bodies and queries collide with.
@@ -167,7 +166,7 @@ impl ControllerState {
     pub(crate) fn apply_collision_response(&mut self, actual_velocity: DVec3, is_on_ground: bool) {
         let is_taking_off = self.velocity.y > 0.0 && actual_velocity.y >= self.velocity.y / 2.0;
         self.is_grounded = is_on_ground && !is_taking_off;
-        // A ceiling ends a jump, and a ledge that holds it up ends a fall.
+        // A ceiling ends a jump, and a ledge that supports the character ends a fall.
         self.velocity.y = if self.velocity.y > 0.0 {
             self.velocity.y.min(actual_velocity.y.max(0.0) + 0.01)
         } else {

@@ -1,4 +1,5 @@
-//! The game's own files: where they lie, and how they are written.
+//! The locations of saved games and user settings, and the functions that read and write those
+//! files.
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -52,7 +53,8 @@ pub(crate) fn read_text(path: &Path) -> Result<String, GameError> {
         .unwrap_or(text))
 }
 
-/// Replaces a file once its new bytes are on the disk. So `path` is always whole, old or new.
+/// Replaces a file only once the new bytes are on disk, so `path` always has either the complete
+/// old contents or the complete new ones.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), GameError> {
     cookhouse_outputs::write_durably(path, bytes)
         .map_err(|cause| GameError::in_file(path, format!("cannot write it: {cause}")))

@@ -1,4 +1,4 @@
-//! The terrain's heightfields, resident around the viewer and under what moves.
+//! The terrain's heightfields, resident around the viewer and under moving bodies.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -63,7 +63,7 @@ impl TerrainCollision {
         }))
     }
 
-    /// The most bodies that it adds for a viewer and this many moving bodies.
+    /// The maximum number of tile bodies needed for one viewer and `dynamic` moving bodies.
     pub(crate) fn max_bodies(dynamic: u32) -> u32 {
         (2 * VIEWER_TILES + 1).pow(2) as u32
             + (2 * BODY_TILES + 1).pow(2) as u32 * dynamic.min(10_000)
@@ -102,7 +102,7 @@ impl TerrainCollision {
         })
     }
 
-    /// A cooked tile's chunk holds its origin, and then Jolt's binary state of the shape.
+    /// A cooked tile's chunk contains its origin, and then Jolt's binary state of the shape.
     fn read_tile(
         &self,
         coordinates: IVec2,

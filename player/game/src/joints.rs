@@ -41,19 +41,19 @@ pub(crate) struct Joint {
     pub(crate) body: usize,
     /// The link index of the body that it is joined to, or `None` for the world.
     pub(crate) target: Option<usize>,
-    /// The constraint's frame, whose X is the axis, in the space of the target and in that of the
-    /// body.
+    /// The constraint's frame, whose X is the axis, in the space of the target and in the space of
+    /// the body.
     pub(crate) frames: [DAffine3; 2],
     /// The distance between its two points when the scene starts.
     pub(crate) length: f32,
     pub(crate) live: Option<LiveJoint>,
 }
 
-/// What Jolt holds for a joint that is in the simulation.
+/// The Jolt objects of a joint that is in the simulation.
 #[derive(Clone, Copy)]
 pub(crate) struct LiveJoint {
     pub(crate) constraint: AnyConstraintId,
-    /// The static body that stands in for the world.
+    /// The static body that represents the world.
     pub(crate) anchor: Option<BodyId>,
 }
 
@@ -95,7 +95,7 @@ impl Joint {
             .collect()
     }
 
-    /// Returns `None` if a name that the constraint gives has no body.
+    /// Returns `None` if the constraint refers to a node that has no body.
     fn new(config: &Constraint, world: &World, links: &[BodyLink]) -> Option<Self> {
         let link_index = |name: &str| {
             links

@@ -3,8 +3,8 @@
 
 use glam::{DVec3, Vec3};
 
-/// Bodies within this many metres of the origin along each axis are simulated, where it follows the
-/// viewer.
+/// When the origin follows the viewer, only bodies within this many metres of it along each axis
+/// are simulated.
 pub(crate) const SIMULATION_RANGE: f64 = 3000.0;
 
 /// The origin moves once the viewer is this far from it along an axis.

@@ -1,4 +1,5 @@
-//! What collides with what, and what queries see.
+//! The collision layers, which decide the pairs of bodies that collide and the bodies that queries
+//! hit.
 
 use oxijolt::{BroadPhaseLayer, CollisionLayers, ObjectLayer};
 
@@ -11,7 +12,7 @@ pub(crate) struct Layers {
     /// Ragdolls and controllers. They collide with everything, but feet and cameras pass through
     /// them.
     pub(crate) characters: ObjectLayer,
-    /// Static bodies that stand in for the world in constraints. They collide with nothing.
+    /// Static bodies that represent the world in constraints. They collide with nothing.
     pub(crate) anchors: ObjectLayer,
     /// Every layer except `anchors`.
     pub(crate) collidable: [ObjectLayer; 3],

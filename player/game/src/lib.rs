@@ -42,7 +42,7 @@ use cookhouse_formats::FileError;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum PhysicsError {
-    /// A shape is damaged, or comes from another build of Jolt.
+    /// A shape is corrupt, or comes from another build of Jolt.
     #[error(transparent)]
     File(#[from] FileError),
     /// Jolt refuses a body, a query or a step.
@@ -61,11 +61,11 @@ pub enum GameError {
     /// Its simulation cannot go on.
     #[error(transparent)]
     Physics(#[from] PhysicsError),
-    /// A sound or a font is damaged.
+    /// A sound or a font is corrupt.
     #[error(transparent)]
     Pack(#[from] FileError),
-    /// A saved game, a recording or a file of settings cannot be read or written. The text names
-    /// it.
+    /// A saved game, a recording or a file of settings cannot be read or written. The message
+    /// includes the file's path.
     #[error("{0}")]
     File(String),
     /// A game's state cannot be saved or loaded.

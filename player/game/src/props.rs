@@ -1,4 +1,4 @@
-//! The bodies of scattered props, resident by region around what moves.
+//! The bodies of scattered props, resident by region around moving bodies and characters.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -27,7 +27,7 @@ const TRUNK_HEIGHT: f32 = 4.0;
 /// A scatter whose props collide.
 struct SolidScatter {
     scatter: Scatter,
-    /// The cooked props by region. Without it they are generated when needed.
+    /// The cooked props by region. Without this table, props are generated when needed.
     table: Option<(TerrainChunkTable, Artefact)>,
     /// The shape of each model, and the shape's origin in the model's space.
     shapes: Vec<Option<(Arc<Shape>, DVec3)>>,

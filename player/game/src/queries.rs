@@ -23,8 +23,8 @@ const STATIC_COLOR: [u8; 4] = [40, 140, 255, 255];
 const ACTIVE_COLOR: [u8; 4] = [255, 140, 20, 255];
 const ASLEEP_COLOR: [u8; 4] = [40, 220, 90, 255];
 
-/// Bodies that meet more slowly than this, in metres a second, are only settling and raise no
-/// event.
+/// Bodies that meet more slowly than this, in metres a second, count as resting contacts and raise
+/// no event.
 const MIN_IMPACT_SPEED: f64 = 0.3;
 
 /// A cast that starts inside two ignored bodies at once makes no progress, so it is moved on by
@@ -36,8 +36,8 @@ const NUDGE_GROWTH: f64 = 1.25;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RayHit {
-    /// The body's node. A scattered prop's is the terrain's, and that of a model's part is the
-    /// placement's.
+    /// The body's node. A hit on a scattered prop reports the terrain's node, and a hit on part of
+    /// a model reports the placed model's root node.
     pub node: NodeId,
     /// Metres from the start.
     pub distance: f64,
@@ -207,7 +207,7 @@ impl Physics {
             .collect())
     }
 
-    /// How fast each body that is awake moves.
+    /// The linear velocity of each body that is awake.
     pub(crate) fn velocities(&self) -> Result<HashMap<BodyId, DVec3>, PhysicsError> {
         let mut velocities = HashMap::new();
         for pose in self.jolt.active_body_poses() {
@@ -241,7 +241,8 @@ impl Physics {
         impacts
     }
 
-    /// The edges of the shapes, as Jolt has them, coloured by what each body is doing.
+    /// The edges of the shapes, as Jolt has them, coloured by whether each body is static, awake or
+    /// asleep.
     pub fn collider_lines(&self) -> Result<Vec<Line>, PhysicsError> {
         let everywhere =
             DebugLineSettings::new([0.0; 3].into(), 2.0 * MAX_POSITION).max_lines(MAX_LINES);

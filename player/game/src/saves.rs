@@ -82,8 +82,8 @@ struct Header {
     checksum: Option<IgnoredAny>,
 }
 
-/// The start of a file's text. It holds the checksum of `rest`, which is the remainder without the
-/// line ending.
+/// The start of a file's text. It contains the checksum of `rest`, which is the remainder without
+/// the line ending.
 fn header_text(rest: &str) -> String {
     format!(
         r#"{{"format":"{FORMAT}","version":{VERSION},"checksum":"{}","#,
@@ -124,7 +124,8 @@ impl SaveFile {
     }
 }
 
-/// The version of all of the game layer's sections. Scripts declare the versions of theirs.
+/// The version of all of the game layer's sections. Scripts declare the versions of their own
+/// sections.
 const SECTION_VERSION: u32 = 1;
 
 /// A section that the game layer writes, rather than a script.
@@ -296,7 +297,7 @@ impl GameState {
         }
         world.restore_environment(&snapshot.world.clock, settings);
         self.physics.capture_states()?;
-        let lost = self.restore_entities(&snapshot.entities, world)?;
+        let missing_entities = self.restore_entities(&snapshot.entities, world)?;
         for joint in &mut self.physics.joints {
             if let Some(motor) = &mut joint.config.motor
                 && let Some(saved) = snapshot.world.motors.get(&joint.config.name)
@@ -331,6 +332,6 @@ impl GameState {
         self.progress = snapshot.progress.clone();
         self.hide_first_person_model(world);
         world.begin_step();
-        Ok(lost)
+        Ok(missing_entities)
     }
 }

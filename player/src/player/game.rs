@@ -61,7 +61,7 @@ impl Player {
         };
         game.advance(seconds, &mut self.scene.world, &mut self.settings)
             .with_context(|| self.scene.path_text())?;
-        // The time that went on streaming collision is reported apart from the rest.
+        // The time spent streaming collision is reported as a separate profiler scope.
         let streaming_time = game.report().streaming;
         self.scene
             .renderer

@@ -222,8 +222,8 @@ impl Player {
         self.scene.world.scrub_paths(seconds);
     }
 
-    /// Submits one frame with whatever detail has arrived. The player writes sRGB codes, so the
-    /// format of `target` must not encode them again.
+    /// Submits one frame with the detail that has streamed in so far. The player writes
+    /// sRGB-encoded values, so the format of `target` must not encode them again.
     pub fn render(&mut self, target: &wgpu::TextureView) -> Result<()> {
         self.render_frame(target, false)
     }
@@ -257,7 +257,7 @@ impl Player {
         Ok(viewpoint)
     }
 
-    /// Waits for streaming to settle, and takes a picture.
+    /// Waits until streaming has loaded all the detail that the view needs, and takes a picture.
     pub fn screenshot(&mut self, size: [u32; 2]) -> Result<Screenshot> {
         let texture = self.gpu.target("screenshot", PICTURE_FORMAT, size)?;
         let target = texture.create_view(&Default::default());
@@ -289,8 +289,8 @@ impl Player {
         Ok(self.scene.renderer.finished_profile()?)
     }
 
-    /// Returns the errors for pages, mips and tiles found damaged since the last call. Coarser
-    /// levels are drawn in their place.
+    /// Returns the errors for pages, mips and tiles found corrupt since the last call. Coarser LODs
+    /// are drawn in their place.
     pub fn take_faults(&mut self) -> Vec<FileError> {
         let mut faults = Vec::new();
         if let Some(props) = &mut self.scene.props {

@@ -74,7 +74,7 @@ fn name_picker_row(
     ui.end_row();
 }
 
-/// A row that plays the clip, or holds it at `paused_at` and scrubs it.
+/// A row that plays the clip, or pauses it at `paused_at` and scrubs it.
 fn time_row(ui: &mut Ui, paused_at: &mut Option<f32>, [start, end]: [f32; 2]) {
     ui.label("time");
     ui.horizontal(|ui| {

@@ -1,5 +1,5 @@
-//! The viewer's mouse and keyboard controls. Steering switches to a free camera, which starts from
-//! the current view.
+//! The viewer's mouse and keyboard controls. Moving the camera switches to a free camera, which
+//! starts from the current view.
 
 use std::path::Path;
 
@@ -46,7 +46,8 @@ const DEBUG_VIEW_KEYS: [(Key, DebugView); 9] = [
     (Key::Num9, DebugView::Morph),
 ];
 
-/// How far a drag across the picture's height orbits. Looking around turns half as far.
+/// The angle by which a drag across the picture's height orbits the camera. Looking around turns it
+/// half as far.
 const RADIANS_PER_DRAG: f64 = 3.0;
 
 /// The natural logarithm of the zoom for each point that the wheel scrolls.
@@ -62,7 +63,7 @@ const PATH_SPEED: f64 = 6.0;
 const FLYING_SPEED: f64 = 0.6;
 const FAST_FLYING_SPEED: f64 = 2.5;
 
-/// A slower frame moves the camera only as far as one of this length.
+/// The frame time is clamped to this, so that a slow frame does not make the camera jump.
 const MAX_FRAME_SECONDS: f32 = 0.25;
 
 #[derive(PartialEq)]
@@ -71,7 +72,7 @@ pub(super) enum Outcome {
     Quit,
 }
 
-/// One frame's input, without what the panel has taken.
+/// One frame's input, except for the events that the panel has consumed.
 struct ViewportInput<'a> {
     ui: &'a egui::Ui,
     /// The mouse's interaction with the picture behind the panel.
@@ -127,7 +128,8 @@ impl<'a> ViewportInput<'a> {
         self.ui.input(|input| input.smooth_scroll_delta.y.into())
     }
 
-    /// The debug view whose key was pressed. Of several within one slow frame, the last counts.
+    /// The debug view whose key was pressed. If several were pressed in one frame, the last one
+    /// wins.
     fn picked_debug_view(&self) -> Option<DebugView> {
         if self.is_typing {
             return None;

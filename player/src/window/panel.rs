@@ -10,7 +10,7 @@ use crate::camera::CameraChoice;
 use crate::player::Player;
 use crate::stats::FrameTimes;
 
-/// The times on show are medians over this many frames.
+/// The times that the panel shows are medians over this many frames.
 const RECENT_FRAMES: usize = 30;
 
 /// The gap between the panel and the window's edges, in points.

@@ -51,7 +51,8 @@ fn configure_surface(
     let mut config = surface
         .get_default_config(gpu.adapter(), width, height)
         .context("the adapter cannot draw to the window")?;
-    // The renderer and egui both write sRGB codes, so the format must not encode them again.
+    // The renderer and egui both write sRGB-encoded values, so the format must not encode them
+    // again.
     let offered_formats = surface.get_capabilities(gpu.adapter()).formats;
     config.format = offered_formats
         .into_iter()

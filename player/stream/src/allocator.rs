@@ -58,7 +58,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn freed_neighbours_join_and_the_tightest_hole_is_taken() {
+    fn allocation_is_best_fit_and_free_ranges_coalesce() {
         let mut pool = RangeAllocator::new(100);
         let starts = [10, 30, 10, 20, 30].map(|length| pool.allocate(length).unwrap());
         assert_eq!(starts, [0, 10, 40, 50, 70]);

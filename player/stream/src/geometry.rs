@@ -144,7 +144,7 @@ impl GeometryStream {
         self.residency.events.drain(..).map(to_change).collect()
     }
 
-    /// Returns the errors for pages found damaged since the last call. Each page is reported once,
+    /// Returns the errors for pages found corrupt since the last call. Each page is reported once,
     /// and its parents are drawn in its place.
     pub fn take_faults(&mut self) -> Vec<FileError> {
         std::mem::take(&mut self.residency.faults)

@@ -1,4 +1,4 @@
-//! A page as the GPU holds it, in 32-bit words. `shaders/wgsl/geometry/page.wgsl` reads it.
+//! The layout of a page on the GPU, in 32-bit words. `shaders/wgsl/geometry/page.wgsl` reads it.
 //!
 //! A page starts with a header for each cluster, which has these words:
 //!
@@ -14,10 +14,10 @@
 //!
 //! A cluster's data is a word for each triangle, followed by the vertices.
 //!
-//! A vertex has its three 21-bit grid coordinates (2 words) and its normal (1). Then come whichever
-//! of two sets of texture coordinates (2 each), a tangent (1) and a colour (1) the mesh has. If the
-//! mesh's grid is wide, the position is three floats instead: X and Y before the normal, and Z
-//! after.
+//! A vertex has its three 21-bit grid coordinates (2 words) and its normal (1). Its optional
+//! attributes follow: up to two sets of texture coordinates (2 each), a tangent (1) and a colour
+//! (1). If the mesh's grid is wide, the position is three floats instead: X and Y before the
+//! normal, and Z after.
 
 use cookhouse_formats::mesh::{
     Cluster, Density, Group, MAX_POSITION_BITS, Mesh, Vertex, VertexFormat, octahedral,
@@ -34,7 +34,7 @@ const DATA_OFFSET_WORD: usize = 6;
 const TRIANGLE_COUNT_WORD: usize = 7;
 const PART_WORD: usize = 8;
 
-/// This stands for the address of a page that is not resident, or for a cluster's missing source
+/// The sentinel for the address of a page that is not resident, and for a cluster's missing source
 /// group.
 pub const ABSENT: u32 = u32::MAX;
 
@@ -247,7 +247,7 @@ fn push_vertex(page: &mut Vec<u32>, quantized: &[i32], vertex: &Vertex, format: 
     }
     push_uvs(page, vertex, format.uv_sets);
     if format.tangents {
-        // The direction can spare its lowest bit, so that holds the bitangent's sign.
+        // The direction does not need its lowest bit, so that bit stores the bitangent's sign.
         let direction = pack_direction(vertex.tangent.truncate()) & !1;
         page.push(direction | u32::from(vertex.tangent.w < 0.0));
     }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 /// More threads than this only contend for the disk.
 const MAX_THREADS: usize = 4;
 
-/// A request to read whatever `key` names.
+/// A request to read the resource that `key` identifies.
 struct Job<Key, Output> {
     key: Key,
     reply: SyncSender<Output>,

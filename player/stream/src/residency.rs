@@ -77,7 +77,7 @@ enum State {
     Resident {
         address: u32,
     },
-    /// The resource cannot be read, so its parents stand in for it from now on.
+    /// The resource cannot be read, so its parents are used in its place from now on.
     Failed,
 }
 
@@ -301,7 +301,7 @@ impl<T: Send + 'static, H: Heap> Residency<T, H> {
             let Some(address) = self.make_room(index, &mut eviction_queue) else {
                 self.graph
                     .update_parents(index, |parent| parent.live_children -= 1);
-                // Lower priorities must not take the room either, or they would be evicted and
+                // Lower priorities must not take the free space, or they would be evicted and
                 // loaded again without end.
                 self.missing.clear();
                 return;

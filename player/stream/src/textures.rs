@@ -68,7 +68,7 @@ pub struct TextureStream {
 }
 
 /// The first level of a texture's mip tail. The largest mip of a GPU texture must consist of whole
-/// blocks, so a mip can be evicted only if the next one does.
+/// blocks, so a mip can be evicted only if the next smaller mip consists of whole blocks too.
 fn first_tail_level(texture: &Texture) -> u32 {
     let shape = texture.shape;
     let (block_side, _) = shape.format.block();
@@ -203,7 +203,7 @@ impl TextureStream {
         changes
     }
 
-    /// Returns the errors for mips found damaged since the last call. Each mip is reported once,
+    /// Returns the errors for mips found corrupt since the last call. Each mip is reported once,
     /// and a smaller one is sampled in its place.
     pub fn take_faults(&mut self) -> Vec<FileError> {
         std::mem::take(&mut self.residency.faults)

@@ -56,8 +56,8 @@ impl TileWindow {
         }
     }
 
-    /// Whether the whole world fits. If not, the window holds the tiles within `(side - 1) / 2` of
-    /// the viewer.
+    /// Whether the whole world fits. If not, the window contains the tiles within `(side - 1) / 2`
+    /// of the viewer.
     pub fn covers_world(&self) -> bool {
         let [first, last] = self.world_range;
         (last - first).max_element() < self.side
@@ -240,7 +240,7 @@ impl<T: Send + 'static> TileStream<T> {
         std::mem::take(&mut self.updates)
     }
 
-    /// Returns the errors for tiles found damaged since the last call. Their slots stay empty.
+    /// Returns the errors for tiles found corrupt since the last call. Their slots stay empty.
     pub fn take_faults(&mut self) -> Vec<FileError> {
         std::mem::take(&mut self.faults)
     }

@@ -1,4 +1,5 @@
-//! Tests of residency: the budget holds, parents come first, and damage only costs detail.
+//! Tests of residency: the budget is respected, parents load first, and corruption only costs
+//! detail.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
@@ -13,8 +14,8 @@ use cookhouse_stream::{GeometryStream, PageChange, StreamError, UploadBudget, op
 static ROCK: LazyLock<Vec<u8>> =
     LazyLock::new(|| bake(shapes::boulder(50), &MeshParams::default()).unwrap());
 
-/// Puts the rock in a pack and opens it. If a page is `damaged`, one of its bits is flipped.
-fn meshes(damaged: Option<usize>) -> Arc<[(Mesh, Artefact)]> {
+/// Puts the rock in a pack and opens it. One bit of `corrupt_page` is flipped.
+fn meshes(corrupt_page: Option<usize>) -> Arc<[(Mesh, Artefact)]> {
     let mut manifest = Manifest::default();
     let mut bytes = ROCK.clone();
     let artefact = ArtefactRef::new(ContentHash::of(&bytes), &bytes).unwrap();
@@ -22,7 +23,7 @@ fn meshes(damaged: Option<usize>) -> Arc<[(Mesh, Artefact)]> {
         name: "rock".into(),
         artefact,
     });
-    if let Some(page) = damaged {
+    if let Some(page) = corrupt_page {
         let bytes_from_page_on: u64 = Mesh::open(&bytes.as_slice()).unwrap().pages[page..]
             .iter()
             .map(|page| page.bytes)
@@ -34,7 +35,7 @@ fn meshes(damaged: Option<usize>) -> Arc<[(Mesh, Artefact)]> {
     open_pack(file.path()).unwrap().meshes().unwrap().into()
 }
 
-/// A stand-in for the renderer's geometry pool, which checks every change as it applies it.
+/// A mock of the renderer's geometry pool, which checks every change as it applies it.
 struct Pool {
     stream: GeometryStream,
     mesh: Mesh,
@@ -43,8 +44,8 @@ struct Pool {
 }
 
 impl Pool {
-    fn new(budget: u64, damaged: Option<usize>) -> Self {
-        let meshes = meshes(damaged);
+    fn new(budget: u64, corrupt_page: Option<usize>) -> Self {
+        let meshes = meshes(corrupt_page);
         let mesh = meshes[0].0.clone();
         let stream = GeometryStream::new(meshes, budget, u64::MAX).unwrap();
         let mut pool = Self {
@@ -107,15 +108,15 @@ impl Pool {
     }
 
     fn want_all(&mut self) {
-        self.settle(|_| 1);
+        self.load_with_priorities(|_| 1);
     }
 
     fn want_all_but(&mut self, unwanted: &[u32]) {
-        self.settle(|page| u32::from(!unwanted.contains(&page)));
+        self.load_with_priorities(|page| u32::from(!unwanted.contains(&page)));
     }
 
     /// Sets each page's priority, waits for the reads, and returns the number of changes.
-    fn settle(&mut self, priority_of: impl FnMut(u32) -> u32) -> usize {
+    fn load_with_priorities(&mut self, priority_of: impl FnMut(u32) -> u32) -> usize {
         let priorities: Vec<u32> = (0..self.mesh.groups.len() as u32)
             .map(priority_of)
             .collect();
@@ -126,11 +127,11 @@ impl Pool {
 }
 
 #[test]
-fn only_roots_are_read_until_a_page_is_wanted_and_then_its_ancestors_too() {
+fn requesting_a_page_loads_it_and_its_ancestors_on_demand() {
     let mut pool = Pool::new(u64::MAX, None);
     assert!(pool.resident.keys().eq(&[0]));
     let last = pool.mesh.groups.len() as u32 - 1;
-    pool.settle(|page| u32::from(page == last));
+    pool.load_with_priorities(|page| u32::from(page == last));
     assert!(pool.resident.contains_key(&last));
     assert!(pool.resident.len() < last as usize / 2);
     pool.want_all();
@@ -139,7 +140,7 @@ fn only_roots_are_read_until_a_page_is_wanted_and_then_its_ancestors_too() {
 }
 
 #[test]
-fn a_small_pool_stays_within_its_budget_and_closed_under_changing_wishes() {
+fn a_small_pool_stays_in_budget_and_watertight_as_priorities_change() {
     let mut pool = Pool::new(200_000, None);
     let mut random = Random(9);
     let mut changes = 0;
@@ -154,8 +155,9 @@ fn a_small_pool_stays_within_its_budget_and_closed_under_changing_wishes() {
         changes += pool.apply();
         assert_eq!(pool.open_edges(), 0);
         if round % 4 == 0 {
-            changes += pool.settle(|page| priorities[page as usize]);
-            let comes_to_rest = (0..5).any(|_| pool.settle(|page| priorities[page as usize]) == 0);
+            changes += pool.load_with_priorities(|page| priorities[page as usize]);
+            let comes_to_rest =
+                (0..5).any(|_| pool.load_with_priorities(|page| priorities[page as usize]) == 0);
             assert!(comes_to_rest, "the pool never comes to rest");
         }
     }
@@ -165,21 +167,21 @@ fn a_small_pool_stays_within_its_budget_and_closed_under_changing_wishes() {
 }
 
 #[test]
-fn an_urgent_page_displaces_less_urgent_ones() {
+fn a_high_priority_page_evicts_lower_priority_pages() {
     let mut pool = Pool::new(400_000, None);
     pool.want_all();
     let absent = (0..pool.mesh.groups.len() as u32)
         .rev()
         .find(|page| !pool.resident.contains_key(page))
         .unwrap();
-    pool.settle(|page| 1 + u32::from(page == absent));
+    pool.load_with_priorities(|page| 1 + u32::from(page == absent));
     assert!(pool.resident.contains_key(&absent));
 }
 
 #[test]
-fn of_unwanted_pages_the_one_wanted_longest_ago_goes_first() {
-    // This picks three pages without children, and a pool that holds all the others and two of
-    // them.
+fn the_least_recently_needed_page_is_evicted_first() {
+    // This picks three pages without children, and a pool with room for every page except one of
+    // those three.
     let mut full_pool = Pool::new(u64::MAX, None);
     full_pool.want_all();
     let mut leaves: Vec<u32> = (0..)
@@ -204,7 +206,7 @@ fn of_unwanted_pages_the_one_wanted_longest_ago_goes_first() {
 }
 
 #[test]
-fn a_damaged_page_is_reported_once_and_its_parents_stand_in() {
+fn a_corrupt_page_is_reported_once_and_never_becomes_resident() {
     let mut pool = Pool::new(u64::MAX, Some(12));
     pool.want_all();
     pool.want_all();
@@ -214,7 +216,7 @@ fn a_damaged_page_is_reported_once_and_its_parents_stand_in() {
 }
 
 #[test]
-fn roots_that_are_damaged_or_too_large_are_errors() {
+fn corrupt_or_oversized_root_pages_are_errors() {
     assert!(matches!(
         GeometryStream::new(meshes(Some(0)), 1 << 20, u64::MAX),
         Err(StreamError::Root(_))

@@ -1,4 +1,4 @@
-//! A camera that the user steers: it orbits a pivot, or flies.
+//! A camera that the user controls: it orbits a pivot, or flies.
 
 use std::f64::consts::FRAC_PI_2;
 
@@ -71,8 +71,8 @@ impl FreeCamera {
         self.viewpoint.position = pivot - self.viewpoint.forward() * self.distance;
     }
 
-    /// Slides the camera so that what is at the pivot follows a drag, in picture heights right and
-    /// down.
+    /// Slides the camera so that the pivot follows a mouse drag, which is given in picture heights
+    /// right and down.
     pub fn pan(&mut self, drag: DVec2) {
         let view_height = self.viewpoint.height_at(self.distance);
         self.viewpoint.position +=
@@ -94,7 +94,7 @@ impl FreeCamera {
     }
 
     /// Flies to the view's right (`x`), the world's up (`y`) and the view's front (`z`). A unit is
-    /// the distance to the pivot, so the pace suits a ring and a landscape alike.
+    /// the distance to the pivot, so the speed suits both tiny objects and landscapes.
     pub fn fly(&mut self, step: DVec3) {
         let horizontal = self.viewpoint.rotation * DVec3::new(step.x, 0.0, -step.z);
         self.viewpoint.position += (horizontal + DVec3::Y * step.y) * self.distance;

@@ -13,7 +13,7 @@ use crate::node::NodeId;
 pub(crate) struct StepInterpolation {
     /// Each moved node's transform at the start of the step. This is `None` without fixed steps.
     pub(crate) starts: Option<BTreeMap<NodeId, Transform>>,
-    /// The nodes' real transforms, kept here while the scene holds interpolated ones.
+    /// The nodes' real transforms, kept here while the scene contains interpolated ones.
     pub(crate) ends: Vec<(NodeId, Transform)>,
     /// How many seconds the interpolated scene is behind the end of the step.
     pub(crate) lag: f64,

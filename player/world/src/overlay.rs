@@ -21,7 +21,7 @@ pub enum Fill {
     Glyph {
         /// An index into the pack's fonts.
         font: u32,
-        /// The offset, in bytes, of the glyph's distance field within the font's.
+        /// The offset, in bytes, of the glyph's distance field within the font's data.
         field_offset: u32,
         /// The number of columns and rows in the glyph's distance field.
         size: [u16; 2],

@@ -32,7 +32,8 @@ struct ScatterLayout {
     first_slot: usize,
     /// The number of regions along each side of the window.
     window_side: u32,
-    /// The offset of each place's slots within a region's, followed by the region's slot count.
+    /// The offset of each place's slots within a region's slots, followed by the region's slot
+    /// count.
     place_offsets: Vec<usize>,
 }
 

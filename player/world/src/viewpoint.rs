@@ -28,7 +28,7 @@ pub struct Viewpoint {
 }
 
 impl Viewpoint {
-    /// The vertical field of view, in radians, where nothing gives one.
+    /// The vertical field of view, in radians, of a camera that does not specify one.
     pub const DEFAULT_FOV_Y: f32 = 40f32.to_radians();
 
     /// Places a camera on a node. The node's scale, shear and mirroring do not distort the picture.

@@ -71,7 +71,7 @@ fn meshes_lights_and_cameras_follow_their_ancestors() {
 }
 
 #[test]
-fn only_the_instances_below_a_moved_node_are_reported_and_each_once() {
+fn moved_since_reports_each_moved_descendant_once() {
     let mut world = world_from(
         "node = [{ name = 'cart' }]
         model = [
@@ -94,14 +94,14 @@ fn only_the_instances_below_a_moved_node_are_reported_and_each_once() {
 }
 
 #[test]
-fn a_node_with_a_path_passes_its_points_at_even_times_and_faces_along_it() {
+fn path_nodes_follow_their_spline_and_face_along_it() {
     let mut world = world_from(
         "node = [
             { name = 'bird', path = [[1, 0, 0], [0, 0, -1], [-1, 0, 0], [0, 0, 1]], seconds = 8 },
         ]
         camera = [{ parent = 'bird' }]",
     );
-    // Halfway, a Catmull-Rom spline is at (9 × the near points - the far ones) / 16.
+    // Halfway between two points, a Catmull-Rom spline is at `(9 * (p1 + p2) - (p0 + p3)) / 16`.
     let diagonal = 0.5f64.sqrt();
     for (seconds, position, forward) in [
         (0.0, [1.0, 0.0, 0.0], [0.0, 0.0, -1.0]),
@@ -115,7 +115,7 @@ fn a_node_with_a_path_passes_its_points_at_even_times_and_faces_along_it() {
 }
 
 #[test]
-fn the_main_camera_wins_and_then_the_first() {
+fn the_main_camera_is_the_flagged_one_or_else_the_first() {
     let main_camera_x = |text| {
         world_from(text)
             .main_camera()
@@ -152,7 +152,7 @@ fn both_projections_put_the_near_plane_at_depth_one_and_the_far_at_zero() {
 }
 
 #[test]
-fn the_default_camera_just_holds_the_scene_at_any_aspect() {
+fn the_default_camera_frames_the_scene_tightly_at_any_aspect() {
     for aspect in [0.3, 1.0, 16.0 / 9.0, 6.0] {
         let viewpoint = Viewpoint::framing(BOX, aspect, 0.7);
         let mut max_extent = 0.0f64;
@@ -166,7 +166,7 @@ fn the_default_camera_just_holds_the_scene_at_any_aspect() {
 }
 
 #[test]
-fn the_free_camera_takes_over_without_a_jump_and_then_orbits_pans_zooms_and_flies() {
+fn the_free_camera_keeps_the_view_and_orbits_pans_zooms_and_flies() {
     let start = Viewpoint::looking_at(DVec3::Z * 10.0, DVec3::ZERO, 1.0);
     let after = |steer: fn(&mut FreeCamera)| {
         let mut camera = FreeCamera::from_viewpoint(start, BOX);

@@ -59,7 +59,7 @@ def export(context: bpy.types.Context, path: Path) -> list[str]:
 
 
 def read_extra_tables(scene: bpy.types.Scene) -> Entry:
-    """Parses the text that the scene's "More Tables" setting names."""
+    """Parses the text that the scene's "More Tables" setting refers to."""
     text = scene.cookhouse.more
     if not text:
         return {}
@@ -158,7 +158,7 @@ class TableBuilder:
                     colliders.append(placement)
             else:
                 self.placements.append(placement)
-        # A root that is hidden still has members to show.
+        # A rig with a hidden root still needs a placement, for its visible members.
         hidden_roots = {rig.root for rig in self.rigs.values()} - sources
         for root in sorted(hidden_roots, key=lambda root: root.name_full):
             matrix = root.matrix_world.copy()

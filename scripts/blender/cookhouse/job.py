@@ -44,12 +44,16 @@ class Job:
 
     @property
     def efficacy(self) -> float:
-        """The nits that Blender's radiance of 1 stands for."""
+        """The luminous efficacy, in lumens per watt.
+
+        Multiplying by it converts Blender's radiometric values to the player's
+        photometric ones: a radiance of 1 becomes this many nits.
+        """
         return self.scene.cookhouse.efficacy
 
     @property
     def metres_per_unit(self) -> float:
-        """The length of Blender's unit."""
+        """The length of one Blender unit, in metres."""
         units = self.scene.unit_settings
         return 1 if units.system == "NONE" else units.scale_length
 

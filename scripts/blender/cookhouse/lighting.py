@@ -99,7 +99,7 @@ def camera(job: Job, lens: bpy.types.Camera) -> Entry:
 
 
 def player_settings(job: Job) -> Entry:
-    """The settings under which the player shows what Blender does."""
+    """The player settings that match Blender's exposure, tone curve and lens."""
     view = job.scene.view_settings
     settings: Entry = {
         # White is 1.2 nits at an exposure value of 0.

@@ -16,7 +16,7 @@ from .job import Job, temporary_scene
 from .rigs import Rig
 
 EMISSION = "KHR_materials_emissive_strength"
-# Blender's look for a face without a material. glTF's default is a white metal.
+# Blender's default material for a face without a material. glTF's default is a white metal.
 DEFAULT_SURFACE = {
     "baseColorFactor": [0.8, 0.8, 0.8, 1],
     "metallicFactor": 0,
@@ -105,7 +105,7 @@ def reparent(
 
 
 def copy_mesh_with_materials(member: bpy.types.Object, copy: bpy.types.Object) -> None:
-    """Gives a copy a separate mesh, which holds any materials of the object too."""
+    """Gives a copy a separate mesh, with any object-linked materials moved into it."""
     materials = [slot.material for slot in member.material_slots]
     copy.data = member.data.copy()
     for slot, material in zip(copy.material_slots, materials, strict=True):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 HEADER = "# Exported from Blender. The next export replaces this file.\n"
-# This file lists what the last export wrote. The next export may remove only those.
+# This file lists the files that the last export wrote. The next export may remove no others.
 MANIFEST_NAME = ".exported"
 
 

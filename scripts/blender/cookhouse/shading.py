@@ -110,7 +110,7 @@ def is_plain_image(output: bpy.types.NodeSocket | None) -> bool:
 
 
 def is_gltf_compatible(material: bpy.types.Material) -> bool:
-    """Whether Blender's glTF exporter is certain to preserve the material's look."""
+    """Whether Blender's glTF exporter is certain to preserve the material exactly."""
     surface = surface_socket(material)
     shader = surface and linked_output(surface)
     if not shader:

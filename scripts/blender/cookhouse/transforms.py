@@ -49,7 +49,7 @@ def decompose(matrix: Matrix) -> list[Entry]:
         return [transform_keys(position, rotation, scale)]
 
     outer, singular_values, inner = np.linalg.svd(linear)
-    # A quaternion cannot hold a reflection, so any goes into the scale.
+    # A quaternion cannot represent a reflection, so reflections go into the scale.
     signs = np.sign([np.linalg.det(outer), np.linalg.det(inner)])
     parent_rotation = Matrix(outer * signs[0]).to_quaternion()
     parent_scale = Vector(singular_values * signs.prod())

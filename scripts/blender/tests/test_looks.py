@@ -68,7 +68,7 @@ def test_a_blend_file_with_procedural_materials_plays_as_cycles_renders_it(proje
     assert relative_error(*project.render_both()) < 0.06
 
 
-def test_bumps_mixed_shaders_and_groups_are_baked_and_an_image_beside_them_is_untouched(
+def test_bumps_mixed_shaders_and_groups_bake_without_changing_images(
     project,
 ):
     group = bpy.data.node_groups.new("Ripples", "ShaderNodeTree")
@@ -156,7 +156,7 @@ def test_each_kind_of_light_is_as_bright_as_in_cycles(project, name):
     assert relative_error(*project.render_both()) < 0.04
 
 
-def test_a_world_of_nodes_lies_the_same_way_round(project):
+def test_a_baked_world_has_the_same_orientation_as_in_cycles(project):
     tree = project.add_world()
     shift = add_node(tree, "VectorMath", tree.nodes["Background"].inputs["Color"])
     shift.inputs[1].default_value = (1, 1, 1)
@@ -166,7 +166,7 @@ def test_a_world_of_nodes_lies_the_same_way_round(project):
     assert relative_error(*project.render_both()) < 0.02
 
 
-def test_an_even_world_and_a_glowing_material_have_their_nits(project):
+def test_uniform_world_and_emission_match_cycles_in_luminance(project):
     project.add_world().nodes["Background"].inputs["Strength"].default_value = 10
     glowing, _, shader = new_material("Glowing")
     shader.inputs["Emission Color"].default_value = (1, 0.5, 0, 1)

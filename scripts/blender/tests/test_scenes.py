@@ -1,4 +1,4 @@
-"""What an export holds, and what it leaves alone."""
+"""An export contains the whole scene, and leaves the .blend data unchanged."""
 
 import json
 import subprocess
@@ -231,7 +231,7 @@ def test_an_export_changes_no_data_and_rewrites_only_what_has_changed(project):
     assert sorted(path.suffix for path in gone) == [".bin", ".gltf"]
 
 
-def test_saving_exports_and_cook_watch_follows(project):
+def test_export_on_save_triggers_cook_watch(project):
     cube = project.add_primitive("cube")
     project.scene.cookhouse.path = "//set"
     project.scene.cookhouse.on_save = True

@@ -1,4 +1,5 @@
-//! The pack's sounds as signals. Short ones are kept whole, and long ones stream.
+//! Decodes the pack's sounds into signals. Short sounds are kept in memory, and long ones are
+//! streamed.
 
 use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel, sync_channel};
 use std::sync::{Arc, Mutex};
@@ -24,7 +25,7 @@ pub(super) struct SoundLibrary {
     preloaded: Vec<Option<Arc<Frames>>>,
     /// Whether a stream waits for the disk. Offline it can; on a device it plays silence instead.
     waits: bool,
-    /// Streams report damaged chunks from their threads.
+    /// Streams report corrupt chunks from their threads.
     fault_sender: Sender<FileError>,
     fault_receiver: Mutex<Receiver<FileError>>,
 }
@@ -51,7 +52,7 @@ impl SoundLibrary {
             .map_or(Vec::new(), |faults| faults.try_iter().collect())
     }
 
-    /// A sound's signal and its sample rate. The signal ends early at a damaged chunk.
+    /// A sound's signal and its sample rate. The signal ends early at a corrupt chunk.
     pub(super) fn signal(&mut self, index: usize, repeats: bool) -> (Signal, f64) {
         let (sound, bytes) = self.sounds[index].clone();
         let faults = self.fault_sender.clone();
@@ -89,7 +90,7 @@ fn play_order(count: usize, repeats: bool) -> impl Iterator<Item = usize> {
 /// A signal whose chunks are decoded on another thread.
 fn stream(mut chunks: impl Iterator<Item = Frames> + Send + 'static, waits: bool) -> Signal {
     let (sender, receiver) = sync_channel(READ_AHEAD_CHUNKS);
-    // Without a thread the sender is dropped, and the signal ends.
+    // If the thread cannot be spawned, the sender is dropped, and the signal ends.
     _ = std::thread::Builder::new()
         .name("sound".into())
         .spawn(move || chunks.try_for_each(|chunk| sender.send(chunk)));

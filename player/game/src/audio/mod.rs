@@ -1,5 +1,5 @@
 //! Sound: kira's mixer, on a device or offline, with a track for each bus and each source that has
-//! a place.
+//! a position.
 
 mod backend;
 mod library;
@@ -34,7 +34,8 @@ const MAX_VOICES: usize = 96;
 /// The most voices that looping sounds can take. The rest are left for sounds that play once.
 const MAX_REPEATING: usize = 80;
 
-/// A sound gives its voice up only to one that is this much louder, so that two do not take turns.
+/// A playing sound loses its voice only to a sound that is louder by this factor, so that two
+/// similar sounds do not keep swapping.
 const HYSTERESIS: f32 = 1.25;
 
 /// The metres above the listener from which thunder seems to come.
@@ -77,7 +78,7 @@ pub(crate) struct Mixer {
     wind: Option<(Playing, Arc<AtomicF32>)>,
     /// Set while the game is paused. The voices of the game's world share it.
     pause: Arc<AtomicBool>,
-    /// What has been mixed offline, with left and right interleaved.
+    /// The samples that have been mixed offline, with left and right interleaved.
     pub(crate) samples: Vec<f32>,
     /// The fraction of a frame that offline mixing carries over to the next call.
     pending_frames: f64,
@@ -179,7 +180,8 @@ impl Mixer {
         self.start(voice, source.bus, position)
     }
 
-    /// The sounds that repeat and get a voice: the music, and then the loudest of those in range.
+    /// Chooses the looping sounds that get a voice: the music first, and then the loudest sounds in
+    /// range.
     fn loudest_repeating(
         &self,
         soundscape: &Soundscape,
@@ -224,8 +226,8 @@ impl Mixer {
         for cue in soundscape.cues {
             match cue {
                 Cue::Play(placed) => {
-                    // What a script plays in a pause, such as a button's click, is meant to be
-                    // heard then.
+                    // A sound that a script starts during a pause, such as a button's click, must
+                    // be audible during that pause.
                     let can_pause = !soundscape.is_paused;
                     if let Some(playing) = self.play(
                         &placed,

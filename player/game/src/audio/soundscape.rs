@@ -1,4 +1,4 @@
-//! What the game asks the mixer to play.
+//! The sounds that the game asks the mixer to play.
 
 use std::collections::BTreeMap;
 
@@ -27,7 +27,7 @@ impl PlacedSource {
     }
 }
 
-/// A sound that plays once, and is no part of a saved game.
+/// A sound that plays once, and is not part of a saved game.
 pub(crate) enum Cue {
     Play(PlacedSource),
     Thunder(Strike),
@@ -49,7 +49,7 @@ pub(crate) struct Wind {
     pub(crate) speed: f32,
 }
 
-/// What there is to hear at one moment.
+/// All the sounds that should be playing at one moment.
 pub(crate) struct Soundscape {
     pub(crate) persistent: BTreeMap<VoiceOwner, PlacedSource>,
     /// The seconds over which music fades in and out.

@@ -28,7 +28,7 @@ impl AtomicF32 {
     }
 }
 
-/// What the game and the mixer's thread share about one voice.
+/// The state of one voice that the game and the mixer's thread share.
 #[derive(Default)]
 pub(super) struct VoiceControls {
     pub(super) gain: AtomicF32,

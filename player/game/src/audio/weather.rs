@@ -47,7 +47,8 @@ impl Filter {
     }
 }
 
-/// The wind speed, in metres a second, at which the wind's sound has half of its full force.
+/// The wind speed, in metres a second, at which the wind's sound reaches half of its maximum
+/// intensity.
 const HALF_FORCE_SPEED: f32 = 8.0;
 
 /// Gusts are a sum of sines. Each has an amplitude, and a rate in radians a second.
@@ -142,7 +143,8 @@ const NEAR_THUNDER_METRES: f32 = 1200.0;
 /// The time constant with which the opening crack dies away.
 const CRACK_SECONDS: f32 = 0.25;
 
-/// The time constant with which the roll builds up nearby, and what distance can add to it.
+/// The time constant with which nearby thunder builds up, and the most that distance adds to that
+/// constant.
 const NEAR_ATTACK_SECONDS: f32 = 0.02;
 const FAR_EXTRA_ATTACK_SECONDS: f32 = 0.4;
 

@@ -28,17 +28,18 @@ pub(crate) struct Trigger {
     pub(crate) occupants: BTreeSet<NodeId>,
 }
 
-/// The components of a node that neither the physics nor the world holds.
+/// The components of a node that neither the physics nor the world stores.
 #[derive(Default)]
 pub(crate) struct Entity {
     pub(crate) audio: Option<AudioEmitter>,
     pub(crate) label: Option<Label>,
     pub(crate) trigger: Option<Trigger>,
-    /// The name of the model that this is a spare copy of, if scripts can spawn it.
+    /// The name of the model, if this entity is one of the pooled copies (the scene's `spares`)
+    /// that scripts can spawn.
     pub(crate) prefab: Option<String>,
-    /// Whether it has been destroyed, or is a spare that has not been spawned.
+    /// Whether the entity has been destroyed, or is a pooled copy that has not been spawned.
     pub(crate) is_absent: bool,
     pub(crate) is_hidden: bool,
-    /// The entity as the scene has it. `GameState::track` fills this in.
+    /// The entity's initial state, as the scene declares it. `GameState::track` fills this in.
     pub(crate) initial: Option<Box<EntityRecord>>,
 }

@@ -8,8 +8,8 @@ use cookhouse_world::{NodeId, World};
 /// An error for an unknown name looks for the nearest among this many names.
 const MAX_SUGGESTIONS: usize = 2000;
 
-/// A name for every node. The second node of a name is `NAME#2`, and so on. Unnamed nodes count
-/// from `#1`.
+/// A name for every node. The second node with the same name is called `NAME#2`, and so on. Unnamed
+/// nodes count from `#1`.
 pub(crate) struct EntityNames {
     keys: Vec<String>,
     nodes: HashMap<String, NodeId>,

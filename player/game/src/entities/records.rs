@@ -23,7 +23,7 @@ pub(crate) struct EntityRecord {
     pub(crate) controller: Option<ControllerState>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) animator: Option<SavedAnimationState>,
-    /// Whether it plays, and its volume.
+    /// Whether the entity's sound is playing, and that sound's volume.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) audio: Option<(bool, f32)>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -14,8 +14,8 @@ use crate::input::{Command, HELD_THRESHOLD, Recorder, Replay, StepInput};
 use crate::interface::MENU;
 
 impl Game {
-    /// Whether the game has a menu, as one with a player or a camera rig does. It then takes over
-    /// the keys and the mouse.
+    /// Whether the game takes over the keyboard and the mouse. It does if it has a menu, which
+    /// every game with a player or a camera rig has.
     pub fn takes_input(&self) -> bool {
         self.state().interface.find(MENU).is_ok()
     }
@@ -73,8 +73,8 @@ impl Game {
         }
     }
 
-    /// Takes its input from a recording until that ends. Its steps count as the game's do, so a
-    /// loaded game goes on from the middle of it.
+    /// Reads input from a recording until the recording ends. A recording's step numbers are the
+    /// game's, so a loaded game continues from the matching step.
     pub fn replay(&mut self, path: &Path) -> Result<(), GameError> {
         let parsed = Replay::parse(&read_text(path)?, &self.devices.actions, self.steps());
         self.replay = Some(parsed.map_err(|error| GameError::in_file(path, error))?);
@@ -104,7 +104,7 @@ impl Game {
         ));
     }
 
-    /// What it has recorded, as [`Self::replay`] reads it.
+    /// The input recorded so far, as text that [`Self::replay`] can read.
     pub fn recording(&self) -> Option<String> {
         self.recorder.as_ref().map(Recorder::text)
     }
@@ -127,8 +127,8 @@ impl Game {
         input
     }
 
-    /// Collects the actions that have changed and the interface's commands. Settings that those
-    /// change become preferences.
+    /// Collects the actions that have changed and the interface's commands. Settings that the
+    /// commands change become preferences.
     fn live_input(&mut self, mut actions: BTreeMap<String, f32>) -> StepInput {
         actions.retain(|name, value| self.state().action(name) != *value);
         let commands = std::mem::take(&mut self.commands);

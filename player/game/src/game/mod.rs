@@ -1,4 +1,4 @@
-//! A running game: its state, and what a program can ask of it.
+//! A running game: its state, and its public interface.
 
 mod controls;
 mod preferences;
@@ -35,7 +35,7 @@ const QUICK_SLOT: &str = "quick";
 /// Why `Game::state` can be unwrapped anywhere but in `run_scripts`.
 const STATE_IS_PRESENT: &str = "scripts have given it back";
 
-/// What happened during the last [`Game::advance`].
+/// The events and output of the last [`Game::advance`].
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Report {
@@ -43,7 +43,7 @@ pub struct Report {
     pub events: Vec<Event>,
     /// The lightning and thunder of all its steps.
     pub weather: Vec<WeatherEvent>,
-    /// What scripts have printed.
+    /// The lines that scripts have printed.
     pub lines: Vec<String>,
     /// The time that was spent on streaming in collision.
     pub streaming: Duration,
@@ -53,7 +53,8 @@ pub struct Report {
 pub struct Game {
     /// This is `None` only while the scripts' host owns it.
     state: Option<Box<GameState>>,
-    /// An empty world, which is swapped for the caller's while the scripts' host owns that.
+    /// An empty world, which is swapped for the caller's world while the script host owns the real
+    /// one.
     placeholder_world: Option<Box<World>>,
     scripts: Scripts,
     sounds: Vec<(Sound, Artefact)>,
@@ -70,7 +71,8 @@ pub struct Game {
     accumulator: f64,
     step_seconds: f64,
     checkpoint: Option<Checkpoint>,
-    /// Sections of the loaded game that nothing here reads. They are saved again as they are.
+    /// Sections of the loaded save that this game does not recognise. They are written back
+    /// unchanged.
     unknown_sections: Sections,
     folders: Option<UserFolders>,
     /// This is `None` if the user's file cannot be read, so that it is not written over.
@@ -130,7 +132,7 @@ impl Game {
         })
     }
 
-    /// Takes the place of the game of an earlier cook of the same scene. The player's position, the
+    /// Replaces the `old` game after a hot reload of the same scene. The player's position, the
     /// cameras' angles, the user's bindings and the audio output carry over. Everything else starts
     /// again.
     pub fn take_over(
@@ -185,8 +187,8 @@ impl Game {
         &self.state().physics
     }
 
-    /// Sets the number of physics threads, from the game's start or else within ten seconds. No
-    /// result depends on it.
+    /// Sets the number of physics threads. It takes effect when the simulation next restarts, which
+    /// is at the first step and then every 600 steps. Results do not depend on it.
     pub fn set_threads(&mut self, threads: u32) {
         self.state_mut().physics.set_threads(threads);
     }
@@ -216,13 +218,12 @@ impl Game {
         self.has_quit
     }
 
-    /// What happened during the last [`Self::advance`].
+    /// The events and output of the last [`Self::advance`].
     pub fn report(&self) -> &Report {
         &self.report
     }
 
-    /// What has gone wrong since the last call without ending the game, such as a script's error
-    /// with its line.
+    /// Returns the non-fatal errors since the last call, such as a script's error with its line.
     pub fn take_faults(&mut self) -> Vec<String> {
         let mut file_faults = self.state_mut().physics.take_faults();
         if let Some(mixer) = &mut self.mixer {
@@ -234,7 +235,7 @@ impl Game {
         faults
     }
 
-    /// An element's place in pixels and its text, if it shows, as of the last [`Self::draw`].
+    /// An element's area in pixels and its text, if it is visible, as of the last [`Self::draw`].
     pub fn element(&self, name: &str) -> Option<(Area, Option<&str>)> {
         let interface = &self.state().interface;
         interface

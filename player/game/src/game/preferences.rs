@@ -9,8 +9,8 @@ use crate::{GameError, UserFolders};
 
 impl Game {
     /// Keeps saved games and the user's settings in these folders, and applies those settings and
-    /// bindings. If they cannot be read, the saved games are still kept, and that file is left
-    /// alone.
+    /// bindings. If `settings.toml` cannot be read, saving games still works, and the file is never
+    /// overwritten.
     pub fn keep_in(
         &mut self,
         folders: UserFolders,

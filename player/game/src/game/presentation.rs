@@ -1,4 +1,4 @@
-//! What a game shows and plays between its steps: the view, the interface's quads and the sound.
+//! A game's output between its steps: the view, the interface's quads and the sound.
 
 use cookhouse_settings::PlayerSettings;
 use cookhouse_world::{Viewpoint, World};
@@ -59,8 +59,8 @@ impl Game {
         Ok(())
     }
 
-    /// Plays what is heard from `listener_view`, after `seconds` have passed. Call it after each
-    /// [`Self::advance`].
+    /// Mixes the sound for a listener at `listener_view`, after `seconds` have passed. Call it
+    /// after each [`Self::advance`].
     pub fn hear(
         &mut self,
         seconds: f64,
@@ -80,7 +80,7 @@ impl Game {
         }
     }
 
-    /// What has been mixed offline since the last call: left and right in turn, at
+    /// Returns the samples mixed offline since the last call, with left and right interleaved, at
     /// [`OFFLINE_RATE`](crate::OFFLINE_RATE).
     pub fn take_samples(&mut self) -> Vec<f32> {
         self.mixer

@@ -1,9 +1,10 @@
 //! Saves and loads a game.
 //!
-//! Jolt cannot hand out its contacts, which shape every later step. So the simulation restarts from
-//! the bodies' states every ten seconds, and a saved game also holds that moment and the input
-//! since (its trail). Loading replays it. If it leads to what was saved, the game goes on bit for
-//! bit; if the scene has changed, it goes on from the sections.
+//! Jolt cannot export its cached contacts, which affect every later step. So the simulation
+//! restarts from the bodies' states every ten seconds, and a saved game also stores that checkpoint
+//! and the input since then, together called its trail. Loading replays the trail. If the replay
+//! reproduces the saved state, the game continues bit for bit. If it does not, as when the scene
+//! has changed, the game continues from the saved sections.
 
 use std::path::{Path, PathBuf};
 
@@ -87,7 +88,8 @@ impl Game {
         )
     }
 
-    /// The game as of its last step, as a file's text. The world then shows that step.
+    /// Serialises the game at its last step, and returns the text of a save file. This ends the
+    /// world's interpolation, so the world shows exactly that step.
     pub fn saved(
         &self,
         world: &mut World,
@@ -133,7 +135,7 @@ impl Game {
             .map_err(|error| GameError::in_file(path, error))
     }
 
-    /// Parses the sections that this game knows, and returns the others too.
+    /// Parses the sections that this game knows, and also returns the unknown sections.
     fn read_checkpoint(
         &mut self,
         mut sections: Sections,
@@ -158,12 +160,12 @@ impl Game {
         world: &mut World,
         settings: &mut PlayerSettings,
     ) -> Result<Vec<String>, GameError> {
-        let lost = self
+        let missing_entities = self
             .state_mut()
             .restore(&checkpoint.state, world, settings)?;
         self.scripts.restore(checkpoint.scripts.clone());
         self.checkpoint = Some(checkpoint);
-        Ok(lost)
+        Ok(missing_entities)
     }
 
     /// Replays a trail up to the step `end`, without reports or sounds. The user's settings stay as
@@ -216,11 +218,11 @@ impl Game {
             None => false,
         };
         if !has_replayed || self.current_sections(world, settings).ok() != Some(sections) {
-            let lost = self.restore_checkpoint(saved, world, settings)?;
-            if !lost.is_empty() {
+            let missing_entities = self.restore_checkpoint(saved, world, settings)?;
+            if !missing_entities.is_empty() {
                 self.faults.push(format!(
                     "the saved game has entities that the scene lacks: `{}`",
-                    lost.join("`, `")
+                    missing_entities.join("`, `")
                 ));
             }
         }
@@ -285,8 +287,8 @@ impl Game {
             .map(|folders| folders.saves.join(format!("{slot}.save")))
     }
 
-    /// Saves to the slot's file, or to memory if there is no folder. So does a replay, to leave the
-    /// user's files alone.
+    /// Saves to the slot's file, or to memory if there is no folder. A replay always saves to
+    /// memory, to leave the user's files unchanged.
     fn save_slot(
         &mut self,
         slot: String,

@@ -1,10 +1,9 @@
-//! Writes a user's choices into their `settings.toml`, around what they have written there
-//! themselves.
+//! Writes a user's choices into their `settings.toml`, preserving their comments and layout.
 
 use cookhouse_settings::Preferences;
 
-/// The text of a file that holds `wanted`. It is `old` with only the changed settings' lines
-/// touched, unless those are written in some other way than one to a line.
+/// Returns the text of a settings file with the preferences `wanted`. It edits only the changed
+/// lines of `old` if it can, and otherwise writes the whole file afresh.
 pub(super) fn updated(old: &str, wanted: &Preferences) -> String {
     if old.trim().is_empty() {
         return wanted.text();

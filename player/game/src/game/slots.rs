@@ -25,7 +25,7 @@ pub(super) struct SlotBudget {
 /// Whether a script's `load` may go ahead.
 pub(super) enum Admission {
     Granted,
-    /// Holds the fault to report, unless the last refusal has already reported it.
+    /// Contains the error to report, unless the last refusal has already reported it.
     Refused(Option<String>),
 }
 

@@ -14,9 +14,9 @@ use crate::scripts::ScriptHost;
 use crate::{Event, GameError};
 
 impl Game {
-    /// Lets time pass. It takes each fixed step that begins within that, and leaves the world
-    /// showing the moment between the last two. A quarter of a second is the most that one call
-    /// catches up on.
+    /// Advances the clock by `seconds`, runs each fixed step that begins in that time, and
+    /// interpolates the world between the last two steps. One call catches up on at most a quarter
+    /// of a second.
     pub fn advance(
         &mut self,
         seconds: f64,
@@ -123,8 +123,8 @@ impl Game {
             .extend_from_slice(&state.progress.events[reported..]);
         self.report.weather.extend(world.climate.events());
         state.steer(world, seconds);
-        // Collision is streamed before the scripts, for their rays, and again after them, for what
-        // they have moved.
+        // Collision is streamed before the scripts run, for their ray casts, and again afterwards,
+        // for any entities that they have moved.
         self.stream(world, settings)?;
         if self.run_scripts(Some(seconds), world, settings) {
             self.stream(world, settings)?;
@@ -156,8 +156,8 @@ impl Game {
         if self.scripts.is_empty() {
             return false;
         }
-        // The sandbox must own what scripts work on, so the state and the world move into it and
-        // back.
+        // The sandbox must own the data that scripts access, so the state and the world move into
+        // it and back.
         let state = self.state.take().expect(STATE_IS_PRESENT);
         let mut boxed_world = self.placeholder_world.take().expect(STATE_IS_PRESENT);
         std::mem::swap(world, &mut boxed_world);

@@ -15,8 +15,8 @@ use crate::{PhysicsError, physics_error};
 const SNAP_DISTANCE: f64 = 1.0;
 
 impl GameState {
-    /// Makes entities of the nodes that have components, dynamic bodies or animators, and puts
-    /// spares aside.
+    /// Makes entities of the nodes that have components, dynamic bodies or animators, and
+    /// deactivates the pooled copies of prefabs.
     pub(crate) fn create_entities(&mut self, world: &mut World) -> Result<(), PhysicsError> {
         for declared in world.scene().game.iter().flat_map(|game| &game.entities) {
             let Some(node) = world.node_at(declared.node) else {
@@ -45,11 +45,11 @@ impl GameState {
             }
         }
         for node in nodes {
-            let is_spare = self
+            let is_pooled = self
                 .entities
                 .get(&node)
                 .is_some_and(|entity| entity.prefab.is_some());
-            if is_spare {
+            if is_pooled {
                 self.set_absent(node, true, world)?;
             }
             self.track(node, world)?;
@@ -70,7 +70,7 @@ impl GameState {
         Ok(self.entities.entry(node).or_default())
     }
 
-    /// Whether a node, or one above it, is absent.
+    /// Whether a node, or any of its ancestors, is absent.
     pub(crate) fn is_out_of_game(&self, node: NodeId, world: &World) -> bool {
         world.self_and_ancestors(node).any(|above| {
             self.entities
@@ -152,7 +152,7 @@ impl GameState {
         Ok(())
     }
 
-    /// Brings a spare copy of a prefab into the game. Returns `None` if no spare is left.
+    /// Brings a pooled copy of a prefab into the game. Returns `None` if the pool is empty.
     pub(crate) fn spawn(
         &mut self,
         prefab: &str,

@@ -27,7 +27,8 @@ const FIRST_PERSON_ARM: f64 = 0.45;
 /// The fraction of the wind's volume that is heard indoors.
 const INDOOR_WIND_GAIN: f32 = 0.25;
 
-/// Something that a step asks the game to do before the next one. Saves and loads name their slot.
+/// Something that a step asks the game to do before the next one. Saves and loads carry their
+/// slot's name.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Request {
     Save(String),
@@ -38,7 +39,7 @@ pub(crate) enum Request {
     Print(String),
 }
 
-/// What a game carries from step to step that belongs to no entity.
+/// The state that persists between steps and belongs to no entity.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Progress {
@@ -202,7 +203,7 @@ impl GameState {
         }
     }
 
-    /// Collects what there is to hear, and hands over the pending cues.
+    /// Collects the sounds that should be playing, and drains the pending cues.
     pub(crate) fn soundscape(
         &mut self,
         world: &World,

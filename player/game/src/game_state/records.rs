@@ -87,23 +87,23 @@ impl GameState {
         }
     }
 
-    /// The record of every entity by name, except for the spares that are not in the game.
+    /// The record of every entity by name, except for pooled copies that have not been spawned.
     pub(crate) fn records(
         &self,
         world: &World,
     ) -> Result<BTreeMap<String, EntityRecord>, PhysicsError> {
         let mut records = BTreeMap::new();
         for (&node, entity) in &self.entities {
-            let is_unused_spare = entity.is_absent && entity.prefab.is_some();
-            if !is_unused_spare {
+            let is_unspawned = entity.is_absent && entity.prefab.is_some();
+            if !is_unspawned {
                 records.insert(self.names.of(node).to_owned(), self.record(node, world)?);
             }
         }
         Ok(records)
     }
 
-    /// Finds a node for each record: the one of its name, or else any free spare of its prefab.
-    /// Also returns the names of the records that are left without one.
+    /// Finds a node for each record: the node with the record's name, or else any unused pooled
+    /// copy of its prefab. Also returns the names of the records that match no node.
     fn match_records<'a>(
         &self,
         records: &'a BTreeMap<String, EntityRecord>,
@@ -119,7 +119,7 @@ impl GameState {
                 _ => unmatched.push((name, record)),
             }
         }
-        let mut lost = Vec::new();
+        let mut missing_entities = Vec::new();
         for (name, record) in unmatched {
             let spare = self.entities.iter().find(|(node, entity)| {
                 entity.prefab.is_some()
@@ -128,20 +128,20 @@ impl GameState {
             });
             match spare {
                 Some((&node, _)) => _ = matched.insert(node, record),
-                None => lost.push(name.clone()),
+                None => missing_entities.push(name.clone()),
             }
         }
-        (matched, lost)
+        (matched, missing_entities)
     }
 
-    /// Sets every entity from its record, or else as the scene has it. The bodies must be out of
+    /// Sets every entity from its record, or else to its initial state. The bodies must be out of
     /// the simulation. Returns the names of the records that fit no node.
     pub(crate) fn restore_entities(
         &mut self,
         records: &BTreeMap<String, EntityRecord>,
         world: &mut World,
     ) -> Result<Vec<String>, PhysicsError> {
-        let (matched, lost) = self.match_records(records);
+        let (matched, missing_entities) = self.match_records(records);
         for &node in matched.keys() {
             self.track(node, world)?;
         }
@@ -162,6 +162,6 @@ impl GameState {
                 link.state = link.resting_at(&world.to_world(link.node));
             }
         }
-        Ok(lost)
+        Ok(missing_entities)
     }
 }

@@ -1,4 +1,4 @@
-//! The stages of a step that move the game on: the clock, steering, controllers, bodies and
+//! The stages of a step that advance the game: the clock, player input, controllers, bodies and
 //! triggers.
 
 use std::collections::BTreeSet;

@@ -22,7 +22,7 @@ const MAX_ACTION_VALUE: f32 = 1e6;
 /// An action counts as held when its magnitude is at least this.
 pub(crate) const HELD_THRESHOLD: f32 = 0.5;
 
-/// What the interface asks of the game.
+/// A command that the interface sends to the game.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Command {
@@ -97,9 +97,9 @@ impl Devices {
         .clamp(-1.0, 1.0)
     }
 
-    /// Every action for a step of `seconds`, which is one of `steps` that share the mouse's
-    /// movement. A key pair and a stick are both from -1 to 1; the mouse adds its speed, which has
-    /// no limit.
+    /// Samples every action for a step of `seconds`. The mouse's movement is divided evenly among
+    /// `steps` steps. Keys and sticks give values from -1 to 1, and the mouse adds its speed, which
+    /// can exceed that range.
     pub(crate) fn sample_actions(
         &mut self,
         settings: &InputSettings,

@@ -34,7 +34,7 @@ const AXES: [(Axis, &str); 4] = [
 /// The system's pads.
 pub struct Pads(Gilrs);
 
-/// What an event does to the controls. Unplugging a pad releases them all.
+/// Returns the control values that an event changes. Unplugging a pad releases every control.
 fn changes(event: EventType) -> Vec<(Control, f32)> {
     let mut changes = Vec::new();
     let mut set = |name: &str, value: f32| {
@@ -114,7 +114,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_pad_that_is_pulled_out_lets_go_of_every_control() {
+    fn unplugging_a_pad_releases_every_control() {
         let released = changes(EventType::Disconnected);
         assert!(released.len() == 20);
         assert!(released.iter().all(|&(_, value)| value == 0.0));

@@ -18,7 +18,7 @@ const DEFAULT_ACCENT: [f32; 4] = [0.13, 0.45, 0.62, 1.0];
 const LABEL_FADE_RATE: f32 = 4.0;
 
 impl Interface {
-    /// Adds the quads of the elements that show, parents first.
+    /// Adds the quads of the visible elements, parents first.
     pub(crate) fn draw(&self, quads: &mut Vec<Quad>) {
         for index in 0..self.nodes.len() {
             if self.is_visible(index) {

@@ -1,4 +1,4 @@
-//! What keys, pads and the pointer do to the interface.
+//! Handles the interface's input from keys, pads and the pointer.
 
 use cookhouse_settings::{PlayerSettings, Settings, Value};
 use glam::Vec2;
@@ -58,7 +58,8 @@ impl FocusRank {
 }
 
 impl Interface {
-    /// The controls that take input. While a modal element shows, only the controls within it do.
+    /// The controls that take input. While a modal element is visible, only the controls within it
+    /// do.
     fn controls(&self) -> impl Iterator<Item = usize> {
         let modal = self.modal();
         let is_within = move |&index: &usize| {
@@ -76,7 +77,7 @@ impl Interface {
         self.focus = kept.or_else(|| self.modal().and_then(|_| self.controls().next()));
     }
 
-    /// The control that keys and pads act on. They act only while a modal element shows.
+    /// The control that keys and pads act on. They act only while a modal element is visible.
     fn modal_focus(&self) -> Option<usize> {
         self.modal().and(self.focus)
     }

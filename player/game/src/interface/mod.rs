@@ -52,7 +52,7 @@ impl Node {
     }
 }
 
-/// What the game can change in an element.
+/// The parts of an element that the game can change.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct ElementState {
     hidden: bool,
@@ -157,7 +157,7 @@ impl Interface {
         self.nodes[index].element.press.is_some() || self.nodes[index].element.setting.is_some()
     }
 
-    /// The last element that shows and pauses the game.
+    /// The last visible element that pauses the game.
     pub(crate) fn modal(&self) -> Option<usize> {
         (0..self.nodes.len())
             .rfind(|&index| self.nodes[index].element.pauses && self.is_visible(index))
@@ -218,7 +218,7 @@ impl Interface {
         }
     }
 
-    /// The states of the elements that differ from the scene's, by name.
+    /// The states of the elements that differ from their initial states, by name.
     pub(crate) fn changes(&self) -> BTreeMap<String, ElementState> {
         let mut changes = BTreeMap::new();
         for (name, (index, initial)) in &self.initial {
@@ -230,7 +230,7 @@ impl Interface {
         changes
     }
 
-    /// Resets every named element to its state in `changes`, or else to the scene's.
+    /// Resets every named element to its state in `changes`, or else to its initial state.
     pub(crate) fn restore(&mut self, changes: &BTreeMap<String, ElementState>) {
         for (name, (index, initial)) in &self.initial {
             let saved = changes.get(name).unwrap_or(initial);

@@ -1,5 +1,4 @@
-//! What the simulation does for characters: it finds the ground under them, and runs their
-//! ragdolls.
+//! The simulation's support for characters: ground queries and ragdolls.
 
 use cookhouse_world::{GroundHit, GroundQuery, NodeId, World};
 use glam::DVec3;
@@ -77,7 +76,7 @@ impl Physics {
         Ok(())
     }
 
-    /// Tells each limp character where its ragdoll's bones lie.
+    /// Copies each ragdoll's bone transforms to its character.
     pub(crate) fn write_ragdoll_poses(&self, world: &mut World) -> Result<(), PhysicsError> {
         for (&node, ragdoll) in &self.ragdolls {
             let is_at_rest = !self
@@ -96,8 +95,8 @@ impl Physics {
 }
 
 impl GroundQuery for Physics {
-    /// Casts a ray down, past the character's body or a solid that the ray starts in. It finds
-    /// nothing out of range.
+    /// Casts a ray down, ignoring the character's body and any solid that the ray starts in. There
+    /// are no hits outside the simulation's range.
     fn below(&self, from: DVec3, depth: f64, character: NodeId) -> Option<GroundHit> {
         let ray = RayCast::new(
             to_jolt(from - self.jolt_origin),

@@ -88,7 +88,8 @@ impl Physics {
             strength,
             ..
         } = self.controllers[&node].config;
-        // The inner body is a little thinner, so that the controller is what meets things first.
+        // The inner body is a little thinner, so that the controller touches obstacles before the
+        // inner body does.
         let inner =
             Shape::new_capsule(height / 2.0 - radius, 0.9 * radius).map_err(physics_error)?;
         let settings = CharacterSettings::humanoid(height, radius)

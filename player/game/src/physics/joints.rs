@@ -74,7 +74,7 @@ impl Physics {
         joint.drive(&mut self.jolt)
     }
 
-    /// Creates a static body that stands in for the world, at a position in Jolt's space.
+    /// Creates a static body that represents the world, at a position in Jolt's space.
     fn create_anchor(&mut self, position: DVec3) -> Result<BodyId, PhysicsError> {
         let settings = BodySettings::new_static()
             .object_layer(self.layers.anchors)

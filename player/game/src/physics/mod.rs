@@ -26,11 +26,12 @@ use crate::props::PropCollision;
 use crate::ragdoll::Ragdoll;
 use crate::{PhysicsError, physics_error};
 
-/// The most seconds that one call catches up on. A slower machine runs in slow motion rather than
-/// ever slower.
+/// The most seconds that one call catches up on. A machine that cannot keep up runs in slow motion,
+/// rather than falling further behind with each frame.
 pub(crate) const MAX_ADVANCE_SECONDS: f64 = 0.25;
 
-/// The initial contact capacity: so many for each dynamic body, and no fewer than the minimum.
+/// The initial contact capacity: `CONTACTS_PER_BODY` for each dynamic body, and at least
+/// `MIN_CONTACT_CAPACITY`.
 const CONTACTS_PER_BODY: u32 = 16;
 const MIN_CONTACT_CAPACITY: u32 = 10_240;
 
@@ -51,8 +52,7 @@ const BODY_MARGIN: f64 = 10.0;
 pub struct Physics {
     pub(crate) jolt: PhysicsWorld,
     settings: WorldSettings,
-    /// The number of contacts that a restarted simulation has room for, and the number that this
-    /// one has.
+    /// The contact capacity that a restarted simulation begins with, and the current capacity.
     initial_contact_capacity: u32,
     contact_capacity: u32,
     /// Whether a step has had more contacts than there can be room for, and whether that has been
@@ -99,8 +99,8 @@ fn with_contact_capacity(settings: &WorldSettings, contact_capacity: u32) -> Wor
 impl Physics {
     /// Restores the shapes in `pack`, and places a body at each of the world's nodes that has one.
     ///
-    /// Jolt trusts the bytes of a shape. Damage is caught, but a pack from an attacker is as
-    /// dangerous as a program.
+    /// Jolt trusts the bytes of a shape. Accidental corruption is detected, but a pack from an
+    /// attacker is as dangerous as a program.
     pub fn new(pack: &Pack, world: &World) -> Result<Self, PhysicsError> {
         let links = bodies::links(pack, world)?;
         let ground = TerrainCollision::new(pack, world)?;
@@ -238,7 +238,7 @@ impl Physics {
         self.readd_body(index)
     }
 
-    /// Moves each static body to where its node has gone, whatever has moved that.
+    /// Moves each static body whose node has moved since the last call.
     pub(crate) fn sync_static_bodies(&mut self, world: &mut World) -> Result<(), PhysicsError> {
         for node in world.take_moved_static_bodies() {
             let Some(index) = self.link_index(node) else {
@@ -331,8 +331,8 @@ impl Physics {
     }
 
     /// In a scene with a terrain: keeps its collision within `distance` of the viewer and under
-    /// what moves, and shifts the origin to stay near the viewer. Bodies that are more than 3 km
-    /// from that wait until it returns.
+    /// moving bodies, and shifts the origin to stay near the viewer. Bodies that are more than 3 km
+    /// from the origin are suspended until the viewer returns.
     pub fn stream_collision(&mut self, viewer: DVec3, distance: f64) -> Result<(), PhysicsError> {
         if !self.has_floating_origin {
             return Ok(());
@@ -406,8 +406,8 @@ impl Physics {
         self.jolt_origin
     }
 
-    /// The heightfields and regions of props that could not be made or read since the last call.
-    /// There is a hole in their place. It also says, once, if contacts have been left out.
+    /// Returns the errors for heightfields and prop regions that failed to load since the last
+    /// call. Those areas have no collision. It also reports, once, if contacts have been dropped.
     pub fn take_faults(&mut self) -> Vec<FileError> {
         let mut faults = Vec::new();
         if let Some(ground) = &mut self.ground {

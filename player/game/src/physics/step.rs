@@ -18,7 +18,7 @@ const MAX_GROWN_CONTACTS: u32 = 1 << 18;
 
 impl Physics {
     /// Moves static bodies to where their nodes are. Then takes every step that fits the time so
-    /// far, moves the dynamic bodies' nodes, and tells characters where their ragdolls lie.
+    /// far, moves the dynamic bodies' nodes, and copies the ragdolls' poses to their characters.
     pub fn advance(
         &mut self,
         seconds: f64,

@@ -22,7 +22,8 @@ pub(super) enum Joint {
 pub(super) struct Part {
     /// The bone whose pose places the capsule.
     pub(super) bone: usize,
-    /// The bones that it moves. A foot or a hand is among them, as it may hang from the rig's root.
+    /// The bones that the capsule moves. A foot or a hand is listed explicitly, as it may be
+    /// parented to the rig's root.
     pub(super) moves: Vec<usize>,
     /// The position of its joint, and of the next one down the limb or up the spine.
     pub(super) span: [DVec3; 2],

@@ -1,5 +1,6 @@
 //! Jolt's joints between a ragdoll's parts. They are made in the current pose, so that they start
-//! satisfied. Their limits count from the bind pose, and widen to admit the current one.
+//! satisfied. Their limits are measured from the bind pose, and are widened to include the current
+//! pose.
 
 use std::f64::consts::PI;
 
@@ -117,7 +118,8 @@ fn hinge(
     let posed_axis =
         parent.posed_direction(bind_axis) * parent.from_bind.matrix3.determinant().signum();
     let bend_normal = upper.cross(lower);
-    // Clips twist limbs, so one that is well bent tells its axis better than the bind pose does.
+    // Animation clips twist limbs, so the plane of a clearly bent limb gives a better hinge axis
+    // than the bind pose does.
     let axis = if bend_normal.length() > 0.3 && bend_normal.dot(posed_axis) > -0.1 {
         bend_normal.normalize()
     } else {

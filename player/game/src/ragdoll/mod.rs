@@ -63,7 +63,8 @@ impl Capsule {
         }
     }
 
-    /// A body that goes on moving as the part has moved from `previous` to `current` in `seconds`.
+    /// Returns the settings of a body with the velocity at which the part has moved from `previous`
+    /// to `current` in `seconds`.
     fn moving_body(
         &self,
         part: &Part,

@@ -18,7 +18,7 @@ use crate::jolt_space::to_jolt;
 /// The most sounds that can wait to be started. The mixer has fewer voices than this.
 const MAX_CUES: usize = 256;
 
-/// The mass that an impulse takes a controller to have, in kilograms.
+/// The mass assumed for a controller when an impulse is applied to it, in kilograms.
 const CONTROLLER_MASS: f64 = 70.0;
 
 /// The speeds that scripts can give, in metres a second. Jolt's limit for a body is 500.

@@ -1,5 +1,5 @@
-//! A game's scripts: when they are called, and what a saved game keeps of them. `cookhouse-script`
-//! runs them.
+//! A game's scripts: when they are called, and how their state is saved. `cookhouse-script` runs
+//! them.
 
 mod commands;
 mod host;
@@ -36,7 +36,7 @@ struct SavedScript {
     debt: Option<u64>,
 }
 
-/// What a running script carries from step to step.
+/// The state of a running script that persists between steps.
 #[derive(Clone, Default)]
 pub(crate) struct ScriptState {
     state: State,
@@ -96,7 +96,7 @@ impl Script {
         })
     }
 
-    /// Takes a section's data from `version` to the next.
+    /// Migrates a section's data from `version` to the next.
     fn migrate(
         &self,
         sandbox: &mut Sandbox,
@@ -140,7 +140,7 @@ pub(crate) struct Scripts {
 }
 
 impl Scripts {
-    /// The cook refuses a script that does not compile, but an older pack may hold one.
+    /// The cook refuses a script that does not compile, but an older pack may contain one.
     pub(crate) fn new(sources: &[game::Script]) -> Self {
         let mut scripts = Self::default();
         let mut bytes_left = MAX_KEPT_BYTES;
@@ -247,8 +247,8 @@ impl Scripts {
         }
     }
 
-    /// Each script's section. One that does not compile writes none, so that what it saved before
-    /// is kept.
+    /// Returns each script's section. A script that does not compile writes none, so that its
+    /// previously saved state is kept.
     pub(crate) fn sections(&self, progress: &[ScriptState]) -> Result<Sections, String> {
         let mut sections = Sections::new();
         for (script, progress) in self.scripts.iter().zip(progress) {
@@ -263,7 +263,7 @@ impl Scripts {
     }
 
     /// Removes the scripts' sections from `sections` and loads them, calling `migrate` for each
-    /// version that one is behind.
+    /// version by which a section is out of date.
     pub(crate) fn take_states(
         &mut self,
         sections: &mut Sections,

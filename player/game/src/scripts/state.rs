@@ -1,4 +1,4 @@
-//! A script's `this` as a saved game holds it.
+//! Converts a script's `this` to and from the JSON of a saved game.
 
 use cookhouse_script::State;
 use rhai::{Array, Dynamic, Map};
@@ -16,13 +16,13 @@ pub(super) fn to_json(state: &Dynamic) -> Result<Value, String> {
     convert(state, 0).map_err(|(path, error)| format!("`this{path}` cannot be saved: {error}"))
 }
 
-/// The state of a running script that has this `this`.
+/// Creates a script's state from the saved JSON of its `this`.
 pub(super) fn from_json(this: &Value) -> Result<State, String> {
     let this = rhai::serde::to_dynamic(this).map_err(|error| error.to_string())?;
     State::new(this).map_err(|error| error.to_string())
 }
 
-/// An error holds the path to the value, such as `.a[1]`, and the cause.
+/// An error contains the path to the value, such as `.a[1]`, and the cause.
 fn convert(value: &Dynamic, depth: usize) -> Result<Value, (String, String)> {
     let refuse = |error: String| Err((String::new(), error));
     let convert_child = |path_segment: &dyn Fn() -> String, child: &Dynamic| {

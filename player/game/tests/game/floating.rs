@@ -63,7 +63,7 @@ fn a_box_displaces_its_own_weight_and_sinks_if_it_cannot() {
 }
 
 #[test]
-fn it_rides_a_swell_on_either_surface_whatever_the_frame_rate() {
+fn a_raft_follows_gerstner_and_spectral_waves_at_any_frame_rate() {
     for surface in ["gerstner", "spectral"] {
         let settings = format!("ocean.surface={surface} wind_sea.speed=0 swell.strength=0.6");
         let mut heights = Vec::new();
@@ -88,7 +88,7 @@ fn it_rides_a_swell_on_either_surface_whatever_the_frame_rate() {
 }
 
 #[test]
-fn nothing_floats_in_an_interior_but_a_boat_carries_its_own() {
+fn interiors_disable_buoyancy_except_for_their_parent_body() {
     let rise = |interior: &str| {
         let model =
             "name = 'a', source = 'cube.glb', body = 'dynamic', mass = 2000, position = [0, -9, 0]";

@@ -41,8 +41,8 @@ pub(crate) fn asset_folder() -> Folder {
     folder
 }
 
-/// Cooks these lines into `a.pack`, with `a.rhai` as a script if there is one. Returns what has
-/// failed.
+/// Cooks these lines into `a.pack`, with `a.rhai` as a script if there is one. Returns the cook's
+/// errors.
 pub(crate) fn cook(folder: &Folder, lines: &[&str]) -> Vec<String> {
     let has_script = folder.path("a.rhai").exists() && !lines.concat().contains("a.rhai");
     let script_line = if has_script {
@@ -159,13 +159,15 @@ impl TestGame {
             .unwrap_or(Viewpoint::looking_at(DVec3::ZERO, DVec3::NEG_Z, 1.0))
     }
 
-    pub(crate) fn saved(&mut self) -> String {
+    /// Returns the text of a save file for the current step.
+    pub(crate) fn save_to_string(&mut self) -> String {
         self.inner
             .saved(&mut self.world, &mut self.settings)
             .unwrap()
     }
 
-    pub(crate) fn resume(&mut self, text: &str) -> Result<(), String> {
+    /// Loads the text of a save file.
+    pub(crate) fn load_from_string(&mut self, text: &str) -> Result<(), String> {
         self.inner
             .resume(text, &mut self.world, &mut self.settings)
             .map_err(|error| error.to_string())

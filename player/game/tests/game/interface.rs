@@ -26,7 +26,7 @@ fn area(game: &TestGame, name: &str) -> [f32; 4] {
 }
 
 #[test]
-fn elements_are_laid_out_by_their_content_and_their_room_at_any_size() {
+fn layout_follows_content_and_available_space_at_any_size() {
     let mut game = TestGame::new(&asset_folder(), &[GRID, "game.theme.size = 20"]);
     game.draw([1280, 720]);
     assert_eq!(
@@ -61,7 +61,7 @@ fn elements_are_laid_out_by_their_content_and_their_room_at_any_size() {
 }
 
 #[test]
-fn the_focus_goes_to_what_lies_that_way_by_keys_pads_and_the_pointer() {
+fn keys_pads_and_the_pointer_move_the_focus() {
     let mut game = TestGame::new(&asset_folder(), &[GRID]);
     game.draw([1280, 720]);
     let moves = [
@@ -112,7 +112,7 @@ fn the_focus_goes_to_what_lies_that_way_by_keys_pads_and_the_pointer() {
 }
 
 #[test]
-fn the_menu_pauses_the_game_and_the_key_that_ends_it_does_not_jump() {
+fn the_menu_pauses_and_consumes_the_key_that_closes_it() {
     let mut game = TestGame::new(&asset_folder(), &[&models(&[FLOOR, HERO]), FOLLOW_CAMERA]);
     game.run(0.2);
     game.tap("key.escape");
@@ -131,7 +131,7 @@ fn the_menu_pauses_the_game_and_the_key_that_ends_it_does_not_jump() {
 }
 
 #[test]
-fn mistakes_in_a_game_s_tables_are_refused_with_their_line() {
+fn invalid_game_tables_report_their_line() {
     for (line, cause) in [
         (
             "ui = [{ parent = 'later' }, { name = 'later' }]",

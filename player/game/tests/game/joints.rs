@@ -42,7 +42,7 @@ fn a_pendulum_has_its_period_on_a_hinge_a_rod_and_a_ball_joint() {
     ] {
         let mut game = game_with_constraint(start, &format!("{kind}, point = [0, 0, 0]"));
         let mut crossings = Vec::new();
-        // It passes the moment at which the simulation begins again.
+        // 900 steps include the simulation's periodic restart at step 600.
         for frame in 0..900 {
             let before = game.position("bob").x;
             game.run(1.0 / 60.0);
@@ -103,7 +103,7 @@ fn motors_keep_their_speed_reach_their_target_and_stall_at_their_force() {
         .position
     };
     assert_close(slider("motor.speed = 0.5", 2.0), [0.0, 1.0, 0.0], 2e-3);
-    // A force of half its weight leaves it half of gravity.
+    // A motor force of half the body's weight halves its acceleration.
     let stalled = slider("motor = { speed = 0.5, force = 9.81 }", 1.0);
     assert_close(stalled, [0.0, -9.81 / 4.0, 0.0], 0.05);
     assert_close(slider("limits = [-0.4, 1]", 2.0), [0.0, -0.4, 0.0], 0.01);
@@ -121,7 +121,7 @@ fn motors_keep_their_speed_reach_their_target_and_stall_at_their_force() {
 }
 
 #[test]
-fn joined_bodies_fall_as_one_and_a_script_restarts_a_motor_that_sleeps() {
+fn joined_bodies_move_together_and_set_motor_wakes_a_body() {
     let other = pendulum_bob(DVec3::X).replace("'bob'", "'other', velocity = [0, 0, 4]");
     let mut game = TestGame::new(
         &asset_folder(),
@@ -159,7 +159,7 @@ fn joined_bodies_fall_as_one_and_a_script_restarts_a_motor_that_sleeps() {
 }
 
 #[test]
-fn a_constraint_that_cannot_be_is_refused_with_its_line() {
+fn invalid_constraints_report_their_line() {
     for (keys, cause) in [
         ("kind = 'hinge', body = 'bbo'", "the nearest is `bob`"),
         (

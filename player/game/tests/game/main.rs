@@ -1,18 +1,18 @@
 //! Gates for physics and games, each from a scene file that it cooks.
 
-mod checking;
-mod damage;
-mod doorways;
-mod feel;
+mod cook_checks;
+mod corrupt_saves;
 mod floating;
 mod game_harness;
+mod input_settings;
 mod interface;
 mod joints;
 mod motion;
+mod part_collision;
 mod physics_harness;
 mod replays;
 mod rigs;
-mod runaways;
+mod script_limits;
 mod scripts;
 mod shapes;
 mod sound;

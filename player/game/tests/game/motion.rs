@@ -9,7 +9,7 @@ const CRATE: &str = "name = 'crate', source = 'cube.glb', body = 'dynamic', scal
 const BALL: &str = "source = 'ball.glb', body = 'dynamic', cook.collision.shape = 'sphere'";
 
 #[test]
-fn a_thrown_body_follows_the_parabola_of_its_step() {
+fn a_thrown_body_follows_the_semi_implicit_euler_parabola() {
     for (steps, gravity) in [(60, 9.81), (240, 1.62)] {
         let mut simulation = TestPhysics::new(&[&format!("{CRATE}, velocity = [2, 0, 0]")]);
         simulation.settings.steps_per_second = steps;
@@ -22,7 +22,7 @@ fn a_thrown_body_follows_the_parabola_of_its_step() {
 }
 
 #[test]
-fn the_frame_rate_changes_nothing_and_a_pause_holds_everything() {
+fn physics_is_frame_rate_independent_and_stops_when_paused() {
     let tumbling = || {
         TestPhysics::new(&[
             FLOOR,
@@ -52,7 +52,7 @@ fn a_body_rests_on_a_mesh_and_keeps_its_scale_under_a_moved_parent() {
 }
 
 #[test]
-fn friction_stops_a_slide_where_coulomb_says() {
+fn sliding_distance_matches_coulomb_friction() {
     let mut simulation = TestPhysics::new(&[
         &format!("{FLOOR}, friction = 0.8"),
         &format!("{CRATE}, position = [0, 0.5, 0], velocity = [5, 0, 0], friction = 0.2"),
@@ -65,7 +65,7 @@ fn friction_stops_a_slide_where_coulomb_says() {
 }
 
 #[test]
-fn a_collision_conserves_momentum_and_returns_the_restitution() {
+fn a_collision_conserves_momentum_and_obeys_restitution() {
     let mut simulation = TestPhysics::new(&[
         &format!("{BALL}, name = 'light', mass = 1, velocity = [4, 0, 0], restitution = 0.5"),
         &format!("{BALL}, name = 'heavy', mass = 3, position = [3, 0, 0]"),

@@ -17,7 +17,7 @@ pub(crate) struct TestPhysics {
     pub(crate) physics: Physics,
     pub(crate) world: World,
     pub(crate) settings: PhysicsSettings,
-    /// The measurements of the pack's first shape.
+    /// The metadata of the pack's first shape.
     pub(crate) info: cookhouse_formats::shape::ShapeInfo,
 }
 

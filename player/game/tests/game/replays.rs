@@ -4,7 +4,7 @@ use cookhouse_fixtures::Folder;
 use cookhouse_game::{GameError, UserFolders};
 use serde_json::Value;
 
-use crate::damage::without_checksum;
+use crate::corrupt_saves::without_checksum;
 use crate::game_harness::{FLOOR, FOLLOW_CAMERA, HERO, TestGame, asset_folder, cook, models};
 
 const SCRIPT: &str = r#"
@@ -55,7 +55,7 @@ fn busy_scene() -> Folder {
 }
 
 /// Plays for 14 s at an uneven frame rate, with a pause in it, and writes `a.input`. Returns the
-/// end.
+/// final state as a saved game.
 fn record(folder: &Folder) -> String {
     let mut game = TestGame::open(folder);
     game.inner.record(&game.settings);
@@ -71,7 +71,7 @@ fn record(folder: &Folder) -> String {
     folder.write("a.input", game.recording().unwrap());
     assert!(game.take_faults().is_empty());
     assert!(game.world.state_of(game.entity("dummy").unwrap()) == Some("limp"));
-    game.saved()
+    game.save_to_string()
 }
 
 /// Replays up to a step.
@@ -115,14 +115,14 @@ fn a_replayed_walk_ends_in_the_same_state_at_any_frame_rate_and_thread_count() {
         game.set_threads(threads);
         replay(&mut game, &folder, rate, end);
         assert!(
-            game.saved() == expected,
+            game.save_to_string() == expected,
             "{rate} frames a second on {threads} threads"
         );
     }
 }
 
 #[test]
-fn to_save_load_and_continue_equals_never_stopping() {
+fn saving_and_loading_matches_an_uninterrupted_run() {
     let folder = busy_scene();
     let expected = record(&folder);
     let end = json(&expected)["sections"]["progress"]["data"]["steps"]
@@ -130,27 +130,28 @@ fn to_save_load_and_continue_equals_never_stopping() {
         .unwrap();
     let mut used = TestGame::open(&folder);
     replay(&mut used, &folder, 60.0, 777);
-    // With the heap and the ragdoll moving, and on either side of the simulation's beginning again.
+    // Save while the heap and the ragdoll are moving, and just before and after the simulation's
+    // restart at step 600.
     for stop in [300, 600, 601] {
         let mut first = TestGame::open(&folder);
         replay(&mut first, &folder, 60.0, stop);
-        let half = first.saved();
+        let half = first.save_to_string();
         let mut fresh = TestGame::open(&folder);
         let mut games = vec![&mut fresh];
         if stop == 300 {
             games.push(&mut used);
         }
         for game in games {
-            game.resume(&half).unwrap();
-            assert!(game.saved() == half, "loaded at {stop}");
+            game.load_from_string(&half).unwrap();
+            assert!(game.save_to_string() == half, "loaded at {stop}");
             replay(game, &folder, 60.0, end);
-            assert!(game.saved() == expected, "from {stop}");
+            assert!(game.save_to_string() == expected, "from {stop}");
         }
     }
 }
 
 #[test]
-fn drawing_lies_between_the_steps() {
+fn frames_interpolate_between_fixed_steps() {
     let ball = "{ name = 'ball', source = 'ball.glb', position = [5, 9, 0], body = 'dynamic', \
         velocity = [6, 0, 0] }";
     let mut game = TestGame::new(
@@ -175,7 +176,7 @@ fn drawing_lies_between_the_steps() {
 }
 
 #[test]
-fn an_old_section_migrates_and_entities_are_found_by_name_in_a_changed_scene() {
+fn old_saves_migrate_and_match_entities_by_name() {
     let folder = asset_folder();
     let spares = |count: u32| {
         format!("{{ name = 'ball', source = 'ball.glb', body = 'dynamic', spares = {count} }}")
@@ -207,7 +208,7 @@ fn an_old_section_migrates_and_entities_are_found_by_name_in_a_changed_scene() {
     );
     old.set("key.w", 1.0);
     old.run(2.0);
-    let saved = old.saved();
+    let saved = old.save_to_string();
 
     let migrate = r#"fn migrate(version) { if version == 1 { this = #{ cents: this.coins * 100 }; } else { this.cents += 5; } }"#;
     folder.write(
@@ -229,7 +230,7 @@ fn an_old_section_migrates_and_entities_are_found_by_name_in_a_changed_scene() {
             "script = [{ source = 'a.rhai', version = 3 }]",
         ],
     );
-    new.resume(&saved).unwrap();
+    new.load_from_string(&saved).unwrap();
     assert!(
         ["hero", "kept", "ball.2"]
             .iter()
@@ -240,13 +241,13 @@ fn an_old_section_migrates_and_entities_are_found_by_name_in_a_changed_scene() {
     assert!(new.take_faults().concat().contains("`gone`"));
     new.run(1.0 / 60.0);
     assert_eq!(new.lines, ["305"]);
-    let newer = new.saved();
+    let newer = new.save_to_string();
     assert_eq!(
         json(&newer)["sections"]["script b.rhai"]["data"]["state"]["kept"],
         7
     );
 
-    let before = old.saved();
+    let before = old.save_to_string();
     for (text, cause) in [
         (newer.as_str(), "section `script a.rhai`: it is version 3"),
         (&saved[..saved.len() / 2], "no whole saved game"),
@@ -259,13 +260,16 @@ fn an_old_section_migrates_and_entities_are_found_by_name_in_a_changed_scene() {
             "section `progress`",
         ),
     ] {
-        let error = old.resume(text).unwrap_err();
-        assert!(error.contains(cause) && old.saved() == before, "{error}");
+        let error = old.load_from_string(text).unwrap_err();
+        assert!(
+            error.contains(cause) && old.save_to_string() == before,
+            "{error}"
+        );
     }
 }
 
 #[test]
-fn the_menu_saves_and_loads_and_the_user_s_choices_last() {
+fn the_menu_saves_loads_and_persists_preferences() {
     let folder = asset_folder();
     folder.write("user/settings.toml", "input.move_y = ['key.i', '-key.k']");
     let mut game = TestGame::new(&folder, &[&models(&[FLOOR, HERO]), FOLLOW_CAMERA]);
@@ -313,7 +317,7 @@ fn the_menu_saves_and_loads_and_the_user_s_choices_last() {
 }
 
 #[test]
-fn a_recording_as_people_write_it_is_read_and_a_wrong_one_names_its_line() {
+fn handwritten_recordings_parse_and_errors_report_their_line() {
     let folder = asset_folder();
     let mut game = TestGame::new(&folder, &[&models(&[FLOOR, HERO]), FOLLOW_CAMERA]);
     folder.write(
@@ -343,7 +347,7 @@ fn a_recording_as_people_write_it_is_read_and_a_wrong_one_names_its_line() {
 }
 
 #[test]
-fn slots_reach_the_disk_once_a_replay_has_ended_and_an_empty_one_that_it_loads_is_a_fault() {
+fn replays_save_to_memory_and_report_loading_an_empty_slot() {
     let folder = asset_folder();
     let script = r#"fn start() { this.n = 0; } fn step(s) { this.n += 1; if this.n % 5 == 0 { save(`at${this.n}`); } }"#;
     folder
@@ -365,7 +369,7 @@ fn slots_reach_the_disk_once_a_replay_has_ended_and_an_empty_one_that_it_loads_i
 }
 
 #[test]
-fn a_choice_in_the_menu_leaves_the_user_s_comments_and_order() {
+fn saving_preferences_preserves_comments_and_order() {
     let folder = asset_folder();
     let mut game = TestGame::new(&folder, &[&models(&[FLOOR, HERO]), FOLLOW_CAMERA]);
     for (before, after) in [

@@ -29,7 +29,7 @@ fn assert_within(actual: DVec3, expected: DVec3, tolerance: f64) {
 }
 
 #[test]
-fn one_rig_follows_orbits_and_looks_from_the_eyes() {
+fn a_rig_supports_follow_orbit_and_first_person_views() {
     let mut follow = game_with_cameras(
         "{ rig = { anchor = 'hero', offset = [0.5, 1.5, 0], arm = 4, zoom = [0, 9], \
          response = 0.2 } }",
@@ -38,7 +38,7 @@ fn one_rig_follows_orbits_and_looks_from_the_eyes() {
     );
     follow.set("key.w", 1.0);
     follow.run(3.0);
-    // It lags by its speed times its response.
+    // The camera lags by the hero's speed times the rig's `response`.
     assert_within(
         follow.viewpoint().position - follow.position("hero"),
         DVec3::new(0.5, 1.5, 4.0 + 1.5 * 0.2),
@@ -60,7 +60,8 @@ fn one_rig_follows_orbits_and_looks_from_the_eyes() {
         &[],
         "",
     );
-    // 1,100 pixels are a second of a stick, however they are shared among frames.
+    // Moving the mouse 1,100 pixels equals one second of full stick deflection, however the
+    // movement is split among frames.
     for pixels in [700.0, 200.0] {
         orbit.set("mouse.x", pixels);
         orbit.advance(0.1);
@@ -75,7 +76,7 @@ fn one_rig_follows_orbits_and_looks_from_the_eyes() {
 }
 
 #[test]
-fn the_probe_keeps_the_eye_in_front_of_a_wall_and_the_arm_grows_back_slowly() {
+fn the_spring_arm_shortens_at_a_wall_and_eases_back() {
     let wall = "{ name = 'wall', source = 'block.glb', position = [0, 2, 3], scale = [5, 5, 1], \
         body = 'static' }";
     let mut game = game_with_cameras(
@@ -96,7 +97,7 @@ fn the_probe_keeps_the_eye_in_front_of_a_wall_and_the_arm_grows_back_slowly() {
 }
 
 #[test]
-fn a_rail_passes_its_points_and_a_blend_eases_onto_it() {
+fn a_rail_camera_passes_its_control_points_and_blends_in() {
     let rail = "{ name = 'rail', fov = 60, rig = { rail = [[0, 5, 9], [4, 5, 9], [8, 9, 9], [12, \
         5, 9]], seconds = 3, aim = 'hero' } }";
     let mut game = game_with_cameras(
@@ -112,7 +113,7 @@ fn a_rail_passes_its_points_and_a_blend_eases_onto_it() {
     game.run(1.0);
     assert_within(game.viewpoint().position, DVec3::new(8.0, 9.0, 9.0), 1e-6);
     game.run(0.5);
-    // The last point stands in for the one after it.
+    // The spline repeats the rail's last point as its final control point.
     assert_within(
         game.viewpoint().position,
         DVec3::new(10.25, 7.25, 9.0),

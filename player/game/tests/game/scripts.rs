@@ -40,7 +40,7 @@ fn every_setting_of_the_scene_can_be_read_and_written_back() {
 }
 
 #[test]
-fn they_spawn_push_ask_rays_and_direct_the_camera() {
+fn scripts_spawn_apply_impulses_cast_rays_and_set_the_camera() {
     let script = r#"
         const PLACES = [[5, 9, 0], [-5, 9, 0], [0, 9, 5]];
         fn make(index) { create("ball", PLACES[index]) }
@@ -75,7 +75,7 @@ fn they_spawn_push_ask_rays_and_direct_the_camera() {
 }
 
 #[test]
-fn an_error_names_its_line_once_and_the_game_goes_on() {
+fn script_errors_report_their_line_once_and_are_not_fatal() {
     for (script, fault) in [
         (
             "fn inner() {\n position(\"hreo\") }\nfn step(s) {\n inner(); }",
@@ -115,7 +115,7 @@ fn an_error_names_its_line_once_and_the_game_goes_on() {
 }
 
 #[test]
-fn state_that_would_not_come_back_as_it_is_is_refused_by_its_key() {
+fn unserialisable_script_state_fails_the_save_with_its_path() {
     for (script, cause) in [
         (
             "fn start() { this.best = [0, 1.0 / 0.0]; }",
@@ -144,15 +144,15 @@ fn state_that_would_not_come_back_as_it_is_is_refused_by_its_key() {
         assert!(error.contains(cause), "{error}");
     }
     let mut deepest = run_script("fn step(s) { this.last = [[this.last]]; }");
-    let saved = deepest.saved();
-    deepest.resume(&saved).unwrap();
+    let saved = deepest.save_to_string();
+    deepest.load_from_string(&saved).unwrap();
 }
 
 #[test]
 fn a_stopped_script_runs_again_in_a_saved_game_once_it_is_edited() {
-    let saved = run_script("fn step(s) { loop {} }").saved();
+    let saved = run_script("fn step(s) { loop {} }").save_to_string();
     let mut mended = run_script("fn step(s) { print(1); }");
-    mended.resume(&saved).unwrap();
+    mended.load_from_string(&saved).unwrap();
     mended.lines.clear();
     mended.run(1.0 / 60.0);
     assert_eq!(mended.lines, ["1"]);

@@ -60,7 +60,7 @@ fn rays_agree_with_brute_force_under_any_scale() {
 }
 
 #[test]
-fn a_mesh_collider_stays_within_its_tolerance_and_is_coarser_for_it() {
+fn mesh_colliders_are_simplified_within_their_tolerance() {
     let source = measure::triangles(&shapes::transformed(
         shapes::boulder(24),
         Affine3A::from_scale(Vec3::splat(3.0)),
@@ -100,7 +100,7 @@ fn a_hull_wraps_the_model_closely() {
 }
 
 #[test]
-fn spheres_and_capsules_have_their_own_geometry() {
+fn sphere_and_capsule_colliders_match_their_analytic_shapes() {
     let sphere = TestPhysics::new(&[
         "source = 'cube.glb', body = 'static', cook.collision.shape = 'sphere'",
     ]);
@@ -111,7 +111,7 @@ fn spheres_and_capsules_have_their_own_geometry() {
             1e-4,
         )
     }
-    // Along X, around a box of 6 by 2 by 2.
+    // The capsule lies along X, and encloses a box of 6 by 2 by 2.
     let capsule = TestPhysics::new(&[
         "source = 'cube.glb', body = 'static', scale = [3, 1, 1], cook.collision.shape = 'capsule'",
     ]);
@@ -155,7 +155,7 @@ fn a_compound_keeps_a_cup_hollow_and_its_walls_whole() {
 }
 
 #[test]
-fn a_decomposition_obeys_its_limit_and_leaves_a_convex_model_whole() {
+fn decomposition_respects_max_pieces_and_keeps_convex_models_whole() {
     let pieces = |name: &str| {
         let keys = "body = 'static', cook.collision = { shape = 'compound', max_pieces = 5 }";
         TestPhysics::new(&[&format!("source = '{name}.glb', {keys}")])
@@ -166,7 +166,7 @@ fn a_decomposition_obeys_its_limit_and_leaves_a_convex_model_whole() {
 }
 
 #[test]
-fn authored_pieces_replace_the_drawn_mesh() {
+fn authored_collision_hulls_replace_the_render_mesh() {
     let mut arch = Glb::of(&shapes::cube(), &[matte([1.0; 3])], &[]);
     let piece = |name: &str, x: f32| json!({ "name": name, "mesh": 0, "translation": [x, 0, 0] });
     arch.document["nodes"] = json!([

@@ -15,7 +15,7 @@ fn game_with_audio(folder: &Folder, lines: &[&str]) -> TestGame {
     game
 }
 
-/// The left and the right channel of the next seconds.
+/// Mixes the next `seconds` of sound, and returns the left and the right channel.
 fn mix_next(game: &mut TestGame, seconds: f64) -> [Vec<f32>; 2] {
     game.take_samples();
     game.run(seconds);
@@ -66,7 +66,7 @@ fn a_source_on_the_left_is_louder_on_the_left_and_fades_with_distance() {
 }
 
 #[test]
-fn one_shots_end_music_streams_and_fades_and_each_bus_has_its_volume() {
+fn one_shots_end_and_streamed_music_loops_and_fades() {
     let folder = asset_folder();
     folder
         .write("ping.wav", tone(1000, 48_000, 0.5))
@@ -87,7 +87,7 @@ fn one_shots_end_music_streams_and_fades_and_each_bus_has_its_volume() {
         [300.0, 1000.0].map(|frequency| (amplitude_at(&left, frequency) * 200.0).round() / 200.0)
     };
     game.run(11.5);
-    // It goes round without a gap.
+    // The 12 s tune loops without a gap.
     assert_eq!(heard(&mut game), [0.1, 0.0]);
     game.set("key.e", 1.0);
     assert_eq!(
@@ -99,7 +99,7 @@ fn one_shots_end_music_streams_and_fades_and_each_bus_has_its_volume() {
 }
 
 #[test]
-fn wav_and_flac_are_cooked_without_loss_ogg_nearly_and_damage_is_refused() {
+fn wav_flac_and_ogg_round_trip_and_corrupt_files_fail_the_cook() {
     let folder = Folder::default();
     let source: Vec<f32> = (0..2 * 40_000)
         .map(|index| ((index / 2) as f32 * [0.05, 0.13][index % 2]).sin() * 0.9)
@@ -151,7 +151,7 @@ fn wav_and_flac_are_cooked_without_loss_ogg_nearly_and_damage_is_refused() {
 }
 
 #[test]
-fn the_wind_begins_at_the_first_input_and_has_whistles_that_fall() {
+fn wind_sound_starts_at_the_first_input_and_whistles_fall_in_pitch() {
     let wind = |speed: u32| {
         let mut game = game_with_audio(
             &asset_folder(),
@@ -217,7 +217,7 @@ fn thunder_is_heard_when_its_sound_arrives() {
 }
 
 #[test]
-fn a_bus_s_setting_scales_only_that_bus_and_a_muted_one_is_silent_from_the_first_sample() {
+fn bus_volume_affects_only_its_bus_and_muting_is_immediate() {
     let folder = asset_folder();
     let buses = ["effects", "ambience", "interface"];
     folder.write("a.wav", tone(500, 48_000, 1.0));
@@ -241,7 +241,7 @@ fn a_bus_s_setting_scales_only_that_bus_and_a_muted_one_is_silent_from_the_first
 }
 
 #[test]
-fn among_more_sources_than_voices_the_nearest_and_a_one_shot_are_heard() {
+fn voice_limit_keeps_the_nearest_loop_and_one_shots() {
     let folder = asset_folder();
     folder
         .write("far.wav", tone(200, 8000, 1.0))
@@ -261,7 +261,7 @@ fn among_more_sources_than_voices_the_nearest_and_a_one_shot_are_heard() {
 }
 
 #[test]
-fn a_pause_holds_the_games_sounds_and_not_the_music_or_what_is_played_in_it() {
+fn pausing_suspends_world_sounds_but_not_music_or_new_sounds() {
     let folder = asset_folder();
     folder
         .write("hum.wav", tone(400, 48_000, 1.0))
@@ -287,7 +287,7 @@ fn a_pause_holds_the_games_sounds_and_not_the_music_or_what_is_played_in_it() {
     assert_eq!(heard(&mut game), [true, true, true, false]);
     game.tap("key.e");
     assert_eq!(heard(&mut game), [false, true, false, true]);
-    // The shot would be over by now, had it gone on unheard.
+    // If the shot had kept playing silently during the pause, it would have ended by now.
     game.run(1.5);
     game.tap("key.escape");
     assert_eq!(heard(&mut game), [true, true, true, false]);

@@ -20,7 +20,7 @@ fn walking_game(others: &[&str], more: &str) -> TestGame {
 }
 
 #[test]
-fn it_walks_and_runs_where_the_camera_looks_and_jumps_to_its_height() {
+fn the_controller_moves_relative_to_the_camera_and_jumps_to_height() {
     let mut game = walking_game(&[], "");
     let mut velocity = |controls: &[(&str, f32)]| {
         for &(control, value) in controls {
@@ -37,10 +37,10 @@ fn it_walks_and_runs_where_the_camera_looks_and_jumps_to_its_height() {
     assert!(forward.distance(DVec3::NEG_Z * 1.5) < 1e-3);
     let diagonal = velocity(&[("key.d", 1.0)]);
     assert!(diagonal.distance(DVec3::new(1.0, 0.0, -1.0).normalize() * 1.5) < 1e-3);
-    // At 150 degrees a second, the camera turns a quarter to the right.
+    // At 150 degrees a second, the camera turns 90 degrees to the right in 0.6 s.
     let running = velocity(&[("key.d", 0.0), ("key.left_shift", 1.0), ("key.right", 1.0)]);
     assert!(running.distance(DVec3::X * 4.0) < 1e-3);
-    // A stick is the same action, past its dead zone.
+    // A stick drives the same action. 0.575 is halfway between its dead zone and full deflection.
     let half_stick = velocity(&[
         ("key.w", 0.0),
         ("key.left_shift", 0.0),
@@ -61,7 +61,7 @@ fn it_walks_and_runs_where_the_camera_looks_and_jumps_to_its_height() {
 }
 
 #[test]
-fn it_climbs_a_step_and_a_slope_and_stops_at_ones_that_are_too_much() {
+fn the_controller_respects_its_step_height_and_slope_limit() {
     for (height, climbs) in [(0.3, true), (0.5, false)] {
         let mut game = walking_game(
             &[&format!(
@@ -108,7 +108,7 @@ fn it_climbs_a_step_and_a_slope_and_stops_at_ones_that_are_too_much() {
 }
 
 #[test]
-fn it_pushes_what_is_light_and_not_what_is_heavy_and_drives_its_animator() {
+fn the_controller_pushes_only_light_bodies_and_drives_its_animator() {
     let pushed = |mass: u32| {
         let hero = "{ name = 'hero', source = 'figure.glb', controller = {}, animator = 'gait' }";
         let block = format!(
@@ -144,7 +144,7 @@ fn it_pushes_what_is_light_and_not_what_is_heavy_and_drives_its_animator() {
 }
 
 #[test]
-fn triggers_and_impacts_are_told_once_with_the_speed_of_the_fall() {
+fn triggers_and_contacts_are_reported_once_with_the_impact_speed() {
     let ball = "{ name = 'ball', source = 'ball.glb', position = [9, 5.5, 0], scale = 0.5, \
         body = 'dynamic', cook.collision.shape = 'sphere' }";
     let mut game = walking_game(
@@ -199,7 +199,7 @@ const HILLS: &str = "[terrain]\ngenerator = { kind = 'ridged', seed = 1, amplitu
     wavelength = 400 }\nruntime = true\ncell_size = 2\n";
 
 #[test]
-fn it_never_falls_through_a_region_however_fast_or_far_it_goes() {
+fn the_controller_never_falls_through_streamed_terrain() {
     let folder = asset_folder();
     folder.write(
         "a.rhai",
@@ -252,7 +252,7 @@ fn it_never_falls_through_a_region_however_fast_or_far_it_goes() {
 }
 
 #[test]
-fn it_runs_over_hills_and_the_seams_of_their_tiles_without_a_stumble() {
+fn the_controller_crosses_terrain_tile_seams_without_snagging() {
     let hero = "{ name = 'hero', source = 'ball.glb', controller.run = 6 }";
     let mut game = TestGame::new(
         &asset_folder(),
@@ -279,7 +279,7 @@ fn it_runs_over_hills_and_the_seams_of_their_tiles_without_a_stumble() {
 }
 
 #[test]
-fn scattered_props_stand_in_the_way_and_their_bodies_come_and_go() {
+fn scattered_props_collide_and_their_bodies_stream() {
     for solid in ["solid = true", "trunk = 0.9"] {
         let terrain = format!(
             "[terrain]\ngenerator = {{ kind = 'ridged', amplitude = 0.01 }}\nruntime = true\n\
@@ -322,7 +322,7 @@ fn scattered_props_stand_in_the_way_and_their_bodies_come_and_go() {
 }
 
 #[test]
-fn it_floats_in_the_sea() {
+fn the_controller_floats_in_the_sea() {
     let hero = "{ name = 'hero', source = 'ball.glb', position = [0, 3, 0], controller = {} }";
     let mut game = TestGame::new(
         &asset_folder(),

@@ -78,7 +78,8 @@ impl GameOptions {
 
     /// The files that a game reads and writes.
     pub(crate) fn file_roles(&self, player: &Player, is_headless: bool) -> [FileRole<'_>; 4] {
-        // A run may end before its replay does, so a new recording must never replace that.
+        // A run may end before its replay does, so a new recording must never overwrite the
+        // replayed file.
         let mut read_only = Vec::new();
         if let Some(path) = &self.replay {
             read_only.push(path.clone());
@@ -98,8 +99,8 @@ impl GameOptions {
         ]
     }
 
-    /// Reads the user's settings and opens the sound output. The command line's settings come
-    /// after.
+    /// Reads the user's settings and opens the sound output. The command line's settings are
+    /// applied afterwards.
     pub(crate) fn open(&self, player: &mut Player, is_headless: bool) -> Result<()> {
         let folders = self.user_folders(player, is_headless);
         let Some((game, _, settings)) = player.game_mut() else {

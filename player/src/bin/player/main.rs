@@ -108,8 +108,8 @@ fn play_in_window(arguments: &Arguments, pack: &Path) -> Result<(Option<Screensh
     )
 }
 
-/// Opens the pack. The scene's settings are overridden by the user's, those by a snapshot's, and
-/// those by the command line's.
+/// Opens the pack. Settings apply in this order, each overriding those before it: the scene's, the
+/// user's, a snapshot's and the command line's.
 fn open_player(arguments: &Arguments, pack: &Path, gpu: &Gpu) -> Result<Player> {
     let unsupported = gpu.leaves_out();
     if !unsupported.is_empty() {

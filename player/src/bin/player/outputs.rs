@@ -10,7 +10,8 @@ use cookhouse_outputs::Guard;
 /// One kind of file that a run reads, writes or both, such as saved games.
 pub(crate) struct FileRole<'a> {
     pub(crate) inputs: Vec<PathBuf>,
-    /// The output carries on from the role's inputs, so it may replace one of them.
+    /// The file to write. It may overwrite one of this role's inputs, as a new save replaces the
+    /// save that was loaded.
     pub(crate) output: Option<&'a Path>,
 }
 

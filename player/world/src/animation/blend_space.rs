@@ -28,16 +28,17 @@ struct PhaseSync {
 /// A clip in a blend space.
 struct Entry {
     clip: usize,
-    /// The parameter value at which it has full weight. If absent, that is the clip's own speed.
+    /// The parameter value at which the clip has full weight. If it is `None`, the clip's authored
+    /// speed is used.
     position: Option<f64>,
-    /// This is absent for an idle clip among walking ones, which plays at its authored rate.
+    /// This is `None` for an idle clip among walking ones, which plays at its authored rate.
     sync: Option<PhaseSync>,
 }
 
 /// The clips of a state.
 ///
-/// Where several of them walk, the clock counts strides from the middle of the left foot's stance.
-/// Their feet are then down together, wherever in the walk cycle each clip was cut.
+/// If several clips are walk cycles, the clock counts strides from the middle of the left foot's
+/// stance. Their feet are then down together, wherever in the walk cycle each clip was cut.
 pub(super) struct BlendSpace {
     entries: Vec<Entry>,
     loops: bool,

@@ -17,7 +17,7 @@ use super::springs::{SpringForces, SpringSolver};
 use super::state_machine::StateMachine;
 use super::{CONTACT_THRESHOLD, EPSILON, MIN_DIVISOR, smoothing_factor};
 
-/// A frame is split into substeps of at most this many seconds, but into no more than
+/// A frame is split into substeps of at most this many seconds, but their number is limited to
 /// `MAX_SUBSTEPS`.
 const MAX_SUBSTEP_SECONDS: f64 = 0.05;
 const MAX_SUBSTEPS: f64 = 2000.0;
@@ -53,7 +53,8 @@ impl CharacterContext<'_> {
         self.parent_to_world * self.transform.affine()
     }
 
-    /// Moves the node by an offset in world space. Under a parent with no scale, it stays put.
+    /// Moves the node by an offset in world space. Under a parent with a scale of zero, the node
+    /// does not move.
     fn translate(&mut self, world_offset: DVec3) {
         let offset = self
             .parent_to_world
@@ -101,7 +102,7 @@ pub(crate) struct CharacterState {
     last_parent_to_world: Option<DAffine3>,
     /// The last point of ground that was found under the character.
     ground: Option<DVec3>,
-    /// In metres per second, downwards.
+    /// The downward speed, in metres per second.
     #[serde(rename = "falling")]
     fall_speed: f64,
 }
@@ -320,7 +321,7 @@ impl CharacterState {
             }
             rise
         } else if let Some(last_ground) = last_ground {
-            // A change in height of up to 45° is a slope. Whatever is left over is a step.
+            // A change in height of up to 45° is a slope. Any further change is treated as a step.
             let run = ground.xz().distance(last_ground.xz());
             let slope_rise = (ground.y - last_ground.y).clamp(-run, run);
             slope_rise + (gap - slope_rise) * smoothing_factor(seconds, STAIR_SMOOTHING_SECONDS)

@@ -25,7 +25,8 @@ const STILL_SPEED: f64 = 0.05;
 const RECENTER_SECONDS: f64 = 0.25;
 const RECENTER_DISTANCE: f64 = 0.04;
 
-/// A foot that steps back is raised by this fraction of the distance left, up to a maximum height.
+/// A foot that steps back is raised by this fraction of the remaining distance, up to a maximum
+/// height.
 const RETURN_LIFT_RATIO: f64 = 0.3;
 const MAX_RETURN_LIFT: f64 = 0.03;
 
@@ -47,12 +48,13 @@ const SUPPORT_HEIGHT: f64 = 0.12;
 /// Corrections below this are skipped, so that a pose on flat ground stays exactly as authored.
 const NEGLIGIBLE: f64 = 1e-5;
 
-/// The time constants with which a released foot, a sole's tilt and the pelvis settle.
+/// The time constants for smoothing a released foot's offset, a sole's tilt and the pelvis's
+/// height.
 const RELEASE_SECONDS: f64 = 0.06;
 const TILT_SECONDS: f64 = 0.05;
 const PELVIS_SECONDS: f64 = 0.1;
 
-/// What the solver needs to know about one frame.
+/// The solver's inputs for one frame.
 pub(super) struct FootIkFrame<'a> {
     pub(super) skeleton: &'a Skeleton,
     pub(super) legs: [Leg; 2],
@@ -106,7 +108,7 @@ struct Foot {
     offset: DVec3,
     /// Whether the lock broke during this contact, and the foot is on its way back.
     is_returning: bool,
-    /// How long the offset has hardly changed.
+    /// The seconds for which the offset has stayed almost constant.
     #[serde(rename = "stood")]
     still_seconds: f64,
     /// The rotation that lays the sole on the slope.
@@ -226,7 +228,7 @@ impl FootIk {
         self.feet.map(|foot| foot.pin.is_some())
     }
 
-    /// Applies the movement of whatever the character stands on to the remembered positions.
+    /// Applies the movement of the platform under the character to the remembered positions.
     pub(super) fn move_with_platform(&mut self, delta: &DAffine3) {
         for foot in &mut self.feet {
             if let Some(pin) = &mut foot.pin {
@@ -250,7 +252,7 @@ impl FootIk {
         let search = skeleton.size * to_world.y_axis.length() / 3.0;
         let hit = ground.below(to_world.translation + DVec3::Y * search, 2.0 * search);
         let normal = hit.map_or(DVec3::Y, |hit| hit.normal);
-        // Such a character has no feet, so the first foot's tilt stores the body's.
+        // Such a character has no foot IK, so the body's tilt is stored in the first foot's `tilt`.
         let tilt = &mut self.feet[0].tilt;
         *tilt = tilt.slerp(tilt_onto(normal), smoothing_factor(seconds, PELVIS_SECONDS));
 
@@ -379,8 +381,9 @@ impl FootIk {
             pose.set_position(skeleton, hips, position);
         }
         for (side, leg) in frame.legs.iter().enumerate() {
-            // In some rigs the foot is a child of the root, so it has not moved with the pelvis.
-            // It has to, because the solver measures the shin up to it.
+            // In some rigs the foot is a child of the root, so it has not moved with the pelvis. It
+            // is moved here, because the solver takes the shin's length from the distance between
+            // knee and ankle.
             let shifted_ankle = to_model.transform_point3(targets[side].animated) + shift;
             pose.set_position(skeleton, leg.ankle, shifted_ankle);
 

@@ -14,7 +14,7 @@ const MIN_UPRIGHT_SINE: f64 = 0.7;
 
 /// The states that a transition connects.
 pub(super) struct BoundTransition {
-    /// An empty list stands for every state but the target.
+    /// The source states. An empty list means every state except the target.
     from: Vec<usize>,
     pub(super) to: usize,
 }
@@ -133,7 +133,8 @@ impl AnimationGraph {
     }
 }
 
-/// Whether the head is more above the hips than beside them. It is assumed if either is missing.
+/// Whether the head is more above the hips than beside them. A skeleton that lacks one of those
+/// bones counts as upright.
 fn is_upright(skeleton: &Skeleton) -> bool {
     let Some(hips) = skeleton.bone(Role::Hips) else {
         return true;
@@ -181,7 +182,8 @@ fn bind_events(animator: &Animator, clip_set: &ClipSet) -> Vec<BoundEvent> {
     for event in &animator.events {
         let clip = bound_clip(clip_set, &event.clip);
         let duration = clip_set.clips[clip].seconds().max(MIN_DIVISOR);
-        // An event at the very end is pulled in, because ranges of phases exclude their end.
+        // An event at the very end of a clip is moved slightly earlier, because ranges of phases
+        // exclude their end.
         let phase = (event.at / duration).min(1.0 - EPSILON);
         events.push(BoundEvent { clip, phase });
     }

@@ -31,8 +31,8 @@ pub(crate) struct GroundProbe<'a> {
 }
 
 impl GroundProbe<'_> {
-    /// The terrain has collision only near the viewer, so its height field stands in where the ray
-    /// hits nothing. A hit on the height field may lie above `from`.
+    /// The terrain has collision only near the viewer, so its height field is sampled directly if
+    /// the ray hits nothing. A hit on the height field may lie above `from`.
     pub(super) fn below(&self, from: DVec3, depth: f64) -> Option<GroundHit> {
         if let Some(physics) = self.physics
             && let Some(hit) = physics.below(from, depth, self.character)

@@ -18,7 +18,8 @@ pub(crate) struct Inputs {
     #[serde(rename = "eased")]
     pub(super) smoothed: BTreeMap<String, f64>,
     pub(crate) triggers: BTreeSet<String>,
-    /// How fast the character really moved. It is the value of `speed` while nothing sets that.
+    /// How fast the character really moved. It is the value of `speed` while that parameter is
+    /// unset.
     pub(super) measured_speed: f64,
     pub(crate) is_grounded: bool,
     /// Whether a character controller moves the node and sets `is_grounded`.
@@ -31,8 +32,7 @@ pub(crate) struct Inputs {
 }
 
 impl Inputs {
-    /// A parameter's value. Only `speed` can be unset, and then the measured speed stands in for
-    /// it.
+    /// A parameter's value. Only `speed` can be unset, and then the measured speed is returned.
     pub(super) fn value(&self, name: &str) -> f64 {
         self.parameters
             .get(name)

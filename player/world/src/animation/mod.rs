@@ -14,13 +14,14 @@ mod route;
 pub(crate) mod springs;
 mod state_machine;
 
-/// Durations and scales are raised to this before anything is divided by them.
+/// Durations and scales are clamped to at least this before anything is divided by them.
 const MIN_DIVISOR: f64 = 1e-9;
 
 /// The tolerance for comparing sums of time steps or weights, which do not add up exactly.
 const EPSILON: f64 = 1e-9;
 
-/// A foot counts as planted when the clips that have it down make up more than this of the pose.
+/// A foot counts as planted when the clips that have it down make up more than this fraction of the
+/// pose.
 const CONTACT_THRESHOLD: f64 = 0.5;
 
 /// The fraction of the remaining distance that exponential smoothing covers in `seconds`.

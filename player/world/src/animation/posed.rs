@@ -1,4 +1,5 @@
-//! A deforming mesh in one pose: what the renderer skins, and the bounds that hold the result.
+//! A deforming mesh in one pose: the renderer's skinning inputs, and the bounds of the skinned
+//! mesh.
 
 use cookhouse_formats::animation::JointBoxes;
 use glam::{DAffine3, DVec3};

@@ -16,18 +16,18 @@ const MIN_ARRIVAL_RADIUS: f64 = 0.03;
 /// The speed that can stop within a distance d is √(2ad). Using less than 2 leaves a margin.
 const BRAKING_FACTOR: f64 = 1.6;
 
-/// Larger angles to the waypoint, in radians, need no tighter turn than this one.
+/// The angle to the waypoint is clamped to this many radians when the turning circle is computed.
 const MAX_TURN_ANGLE: f64 = 1.5;
 
 /// A character's progress along its route.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct RouteFollower {
-    /// The index of the waypoint that it is heading for.
+    /// The index of the waypoint that the character is heading for.
     pub(super) next: usize,
-    /// How much longer it waits at the last waypoint.
+    /// The seconds left to wait at the waypoint that was last reached.
     #[serde(rename = "waits")]
     pub(super) wait_seconds: f64,
-    /// Its current speed, in metres per second.
+    /// The character's current speed, in metres per second.
     pub(super) speed: f64,
 }
 
@@ -56,7 +56,8 @@ impl RouteFollower {
         let stops_there = waypoint.wait > 0.0 || is_only_waypoint;
         let to_waypoint = waypoint.to - position;
         let distance = to_waypoint.length();
-        // A character that walks on begins to turn one turning radius before the waypoint.
+        // A character that will not stop at the waypoint begins to turn one turning radius before
+        // it.
         let lookahead_seconds = if stops_there {
             seconds
         } else {

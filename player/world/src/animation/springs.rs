@@ -33,8 +33,8 @@ pub(super) struct SpringBone {
 }
 
 impl SpringBone {
-    /// Lists the bones at and below those that `springs` name, with parents first. Each bone takes
-    /// the settings of the nearest named bone above it.
+    /// Lists the bones that `springs` refer to and their descendants, with parents first. Each bone
+    /// takes the settings of its nearest ancestor that has a spring.
     pub(super) fn collect(skeleton: &Skeleton, springs: &[Spring]) -> Vec<Self> {
         let bone_count = skeleton.bones.len();
         let mut spring_of_bone = vec![None; bone_count];
@@ -68,8 +68,8 @@ impl SpringBone {
     }
 }
 
-/// Finds each bone's tip in its own space. That is the mean position of its children, or else the
-/// point across the box of the vertices that it moves.
+/// Finds each bone's tip in its own space. That is the mean position of its children, or else twice
+/// the centre of the bounding box of the vertices that it skins.
 fn bone_tips(skeleton: &Skeleton) -> Vec<Option<DVec3>> {
     let mut child_sums = vec![DVec3::ZERO; skeleton.bones.len()];
     let mut child_counts = vec![0.0; skeleton.bones.len()];
@@ -140,7 +140,7 @@ impl TipParticle {
         }
     }
 
-    /// Takes one step for a bone that the animation has from `base` to `goal`. Returns its
+    /// Takes one step for a bone whose animated pose runs from `base` to `goal`. Returns the bone's
     /// rotation.
     fn integrate(
         &mut self,
@@ -261,7 +261,8 @@ impl SpringSolver {
     ) {
         self.steps += 1;
         let time = self.steps as f64 * STEP;
-        // For each bone, the world-space transform that its own swing and its ancestors' apply.
+        // For each bone, the world-space transform that combines its swing with the swings of its
+        // ancestors.
         let mut swings: Vec<DAffine3> = Vec::with_capacity(bones.len());
         for (index, (bone, particle)) in bones.iter().zip(&mut self.particles).enumerate() {
             let parent_swing = bone

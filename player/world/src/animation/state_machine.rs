@@ -252,7 +252,8 @@ impl StateMachine {
         })
     }
 
-    /// Starts the layers whose conditions hold, and takes the first transition whose conditions do.
+    /// Starts each layer whose conditions are met, and takes the first transition whose conditions
+    /// are met.
     pub(super) fn evaluate_conditions(&mut self, graph: &AnimationGraph, inputs: &Inputs) {
         for (index, layer) in graph.animator.layers.iter().enumerate() {
             if self.layers[index].is_none()
@@ -297,7 +298,8 @@ impl StateMachine {
             } else {
                 active.crossfade_weight(graph)
             };
-            // Together, these two lines interpolate from the earlier states' motion to this one's.
+            // Together, these two lines interpolate from the earlier states' motion to this state's
+            // motion.
             blended.add_weighted(blended, -weight);
             blended.add_weighted(motion, weight);
         }

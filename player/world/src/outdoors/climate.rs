@@ -1,5 +1,5 @@
-//! Runs the clock and the weather. The settings say what they should be, and the [`Climate`] holds
-//! the state that takes them there smoothly.
+//! Runs the clock and the weather. The settings give the target values, and the [`Climate`] stores
+//! the state that moves smoothly towards them.
 
 use cookhouse_settings::{ClockSettings, PlayerSettings, WeatherKind};
 use glam::{DVec2, Vec2, Vec3};
@@ -31,7 +31,7 @@ pub struct Outdoors {
     pub flash: Option<(Strike, f32)>,
 }
 
-/// Remembers what the user last gave a setting that the climate changes by itself.
+/// Remembers the user's last value for a setting that the climate changes automatically.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct DrivenSetting<T> {
     /// The value that the user set, and the value that the climate last wrote in its place.

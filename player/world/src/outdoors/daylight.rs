@@ -208,7 +208,8 @@ impl Daylight {
     pub fn metered(&self) -> f32 {
         // While the sun is near the horizon, the sky is far brighter than the ground.
         let low_sun_boost = 1.0 + 1.5 * (-(self.sin_sun_elevation / 0.17).powi(2)).exp();
-        // Much of what is seen faces away from the key light, so only part of that counts.
+        // Many visible surfaces face away from the key light, so only part of the direct light
+        // counts.
         let reading = |diffuse: Vec3, transmittance: f32| {
             luminance(diffuse + 0.3 * transmittance * self.direct) * low_sun_boost
         };

@@ -11,7 +11,7 @@ use crate::random::Rng;
 /// Time is divided into slots of this many seconds, each of which has one strike or none.
 const SLOT_SECONDS: f64 = 0.25;
 
-/// After a leap in time, strikes from longer ago than this are neither seen nor heard.
+/// After a jump in time, strikes from longer ago than this are neither seen nor heard.
 const MAX_CATCH_UP_SECONDS: f64 = 60.0;
 
 /// The speed of sound in air, in metres per second.

@@ -5,7 +5,7 @@ use cookhouse_math::curve::cubic_ease;
 use cookhouse_math::hash::pcg_hash;
 use glam::{IVec3, Vec3};
 
-/// The mean speed of the raw curl, which is divided out.
+/// The mean speed of the raw curl, which the result is divided by.
 const MEAN_SPEED: f32 = 1.5;
 
 /// The random vector potential at a lattice point. Each component has 10 bits, from -1 to 1.
@@ -50,7 +50,7 @@ mod tests {
     use crate::random::Rng;
 
     #[test]
-    fn the_flow_has_no_divergence_and_about_unit_speed() {
+    fn curl_noise_has_no_divergence_and_about_unit_speed() {
         let mut rng = Rng::new(1, 1);
         let mut mean_speed = 0.0;
         for _ in 0..500 {

@@ -8,7 +8,7 @@ pub(super) const STEP_SECONDS: f32 = 1.0 / 60.0;
 /// The number of samples along each side of a terrain collider's height field.
 pub(super) const TERRAIN_SIDE: usize = 129;
 
-/// One slot of an emitter, which holds a particle or is empty.
+/// One slot of an emitter, which contains a particle or is empty.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Particle {
@@ -27,7 +27,7 @@ pub struct Particle {
 }
 
 impl Particle {
-    /// Whether the slot holds a living particle.
+    /// Whether the slot contains a living particle.
     pub fn is_alive(&self) -> bool {
         self.age < self.lifetime
     }

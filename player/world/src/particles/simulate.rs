@@ -123,7 +123,8 @@ impl StepSimulator<'_> {
         particle.age += seconds;
     }
 
-    /// Tests a point against a module. Returns `None` if that is not a collider or is out of range.
+    /// Tests a point against a module. Returns `None` if the module is not a collider or is out of
+    /// range.
     fn contact(&self, point: Vec3, module: &Update) -> Option<Contact> {
         let from_world = |position: [f64; 3]| (DVec3::from(position) - self.origin).as_vec3();
         match *module {

@@ -26,7 +26,8 @@ pub struct ParticleSystem {
     pub emitter: Emitter,
     /// The node's first position. Particles are relative to it, so they are precise anywhere.
     pub origin: DVec3,
-    /// With the CPU back end, this has every slot. With the GPU's, it has those that carry lights.
+    /// With the CPU back end, this contains every slot. With the GPU back end, it contains only the
+    /// slots that carry lights.
     pub particles: Vec<Particle>,
     /// The most recent steps, as far back as any living particle can have been spawned.
     pub steps: VecDeque<ParticleStep>,
@@ -66,7 +67,7 @@ impl ParticleSystem {
     pub const TERRAIN_SIDE: usize = TERRAIN_SIDE;
 
     pub(crate) fn new(node: NodeId, emitter: &Emitter, origin: DVec3) -> Self {
-        // Spare slots would cost time, and lights would be attached to empty ones.
+        // Unused slots would cost time, and lights would be attached to empty slots.
         let mut emitter = emitter.clone();
         emitter.capacity = emitter.capacity.min(emitter.max_alive() as u32).max(1);
         let cpu_slots = if emitter.backend == ParticleBackend::Cpu {
@@ -130,7 +131,8 @@ impl ParticleSystem {
             self.sample_terrain(surface);
         }
         let emitter_time = time + self.clock_offset + f64::from(self.emitter.prewarm);
-        // Sixtieths of a second do not add up exactly, so a step that is all but due is taken.
+        // Sixtieths of a second do not add up exactly, so a step that is due within rounding error
+        // is taken.
         let end_step = (emitter_time * STEPS_PER_SECOND + 1e-4) as u64;
         let max_steps = self.max_steps();
         // Older steps are skipped, because every particle that they spawn would be dead by now.

@@ -8,7 +8,7 @@ use super::spectrum::WaveTrain;
 /// Faster winds are clamped to this, in metres per second.
 const MAX_WIND_SPEED: f32 = 40.0;
 
-/// Everything that shapes the waves. They are computed again only when this changes.
+/// Everything that shapes the waves. The waves are computed again only when this changes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct SeaConditions {
     /// The wind sea, then the swell.
@@ -22,7 +22,8 @@ pub(crate) struct SeaConditions {
 }
 
 impl SeaConditions {
-    /// `weather_wind_speed` raises the wind sea, unless the settings give that a speed.
+    /// The wind sea is driven by `weather_wind_speed`, unless the setting `wind_sea.speed`
+    /// overrides it.
     pub(crate) fn new(settings: &PlayerSettings, weather_wind_speed: f32) -> Self {
         let PlayerSettings {
             ocean,

@@ -1,4 +1,4 @@
-//! What shallow water does to the waves. `ocean/shore.wgsl` does the same on the GPU.
+//! The effect of shallow water on the waves. `ocean/shore.wgsl` does the same on the GPU.
 //!
 //! Long waves hand their energy to the surf, whose crests follow the sea bed's map of travel times
 //! to the shore. The heights of all waves are limited by the depth.
@@ -27,7 +27,7 @@ const SWASH_FRACTION: f32 = 0.35;
 const MAX_HEIGHT_RATIO: f32 = 1.7;
 
 /// Over this many metres beyond the edge of the sea bed, the water blends into open sea.
-const BED_FADE_DISTANCE: f32 = 100.0;
+const SEA_BED_FADE_DISTANCE: f32 = 100.0;
 
 /// The effect of the shore on the water at one point.
 pub(super) struct ShoreEffect {
@@ -53,7 +53,7 @@ pub(super) fn surf_height(waves: &Waves) -> f32 {
 }
 
 /// Samples the sea bed. Also returns its influence, which falls from 1 to 0 beyond its edge.
-fn sample_bed(bed: Option<&Seabed>, position: DVec2, open_depth: f32) -> (SeabedSample, f32) {
+fn sample_sea_bed(bed: Option<&Seabed>, position: DVec2, open_depth: f32) -> (SeabedSample, f32) {
     let Some(bed) = bed else {
         let open_sea = SeabedSample {
             depth: open_depth,
@@ -64,11 +64,11 @@ fn sample_bed(bed: Option<&Seabed>, position: DVec2, open_depth: f32) -> (Seabed
     };
     let [_, half_size] = bed.grid.corners();
     let distance_outside = ((position - bed.center).abs() - half_size).max_element();
-    let fade = (distance_outside as f32 / BED_FADE_DISTANCE).clamp(0.0, 1.0);
-    let mut sounding = bed.at(position);
-    let depth = sounding.depth.min(open_depth);
-    sounding.depth = depth + (open_depth - depth) * fade * fade;
-    (sounding, 1.0 - fade)
+    let fade = (distance_outside as f32 / SEA_BED_FADE_DISTANCE).clamp(0.0, 1.0);
+    let mut bed_sample = bed.at(position);
+    let depth = bed_sample.depth.min(open_depth);
+    bed_sample.depth = depth + (open_depth - depth) * fade * fade;
+    (bed_sample, 1.0 - fade)
 }
 
 /// An irregular shift of the surf's phase, in waves, which keeps the crests from being straight.
@@ -99,8 +99,8 @@ fn wave_profile(phase: f32, steepness: f32) -> f32 {
     rounded + (rounded * rounded - rounded) * steepness
 }
 
-/// Shares the wave height that the depth still allows among the cascades, shortest waves first.
-/// `exposure` scales all but the shortest, and is 0 in sheltered water.
+/// Divides the wave height that the depth still allows among the cascades, shortest waves first.
+/// `exposure` scales every cascade except the shortest, and is 0 in sheltered water.
 fn cascade_gains(waves: &Waves, mut height_left: f32, surf_weight: f32, exposure: f32) -> [f32; 3] {
     let mut gains = [0.0; 3];
     for cascade in (0..3).rev() {
@@ -124,10 +124,10 @@ pub(super) fn shore_effect(
     position: DVec2,
     surf_phase: f32,
 ) -> ShoreEffect {
-    let (sounding, bed_influence) = sample_bed(bed, position, waves.depth());
-    let depth = sounding.depth.max(0.0);
-    let seconds_to_shore = sounding.seconds;
-    let shoreward = sounding.shoreward;
+    let (bed_sample, bed_influence) = sample_sea_bed(bed, position, waves.depth());
+    let depth = bed_sample.depth.max(0.0);
+    let seconds_to_shore = bed_sample.seconds;
+    let shoreward = bed_sample.shoreward;
     let bed_position = bed.map_or(Vec2::ZERO, |bed| (position - bed.center).as_vec2());
 
     // There is surf where the water is shallow and the shore is neither far ahead nor far behind.

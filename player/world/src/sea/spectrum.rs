@@ -14,8 +14,8 @@ const FULLY_DEVELOPED_FETCH: f32 = 17_000.0;
 /// JONSWAP's γ.
 const PEAK_ENHANCEMENT: f32 = 3.3;
 
-/// The fraction of the variance that is left once swell has lost its short waves. It is divided
-/// out.
+/// The fraction of the variance that is left once swell has lost its short waves. The swell's
+/// spectrum is divided by it, to keep its total variance.
 const SWELL_VARIANCE_FRACTION: f32 = 0.847;
 
 /// The spreading exponent of short waves, which gives their slopes Cox and Munk's anisotropy.
@@ -82,7 +82,7 @@ impl WaveTrain {
         per_frequency * group_ratio * frequency / wavenumber
     }
 
-    /// The `s` of the spreading function, cos(θ / 2) to the power of 2s.
+    /// The exponent `s` of the spreading function, `cos(θ / 2)^(2s)`.
     pub(super) fn spread_exponent(&self, wavenumber: f32, depth: f32) -> f32 {
         let at_peak = 2.0 / (self.spread * self.spread) - 1.0;
         let above_peak = (angular_frequency(wavenumber, depth) / self.peak_frequency()).max(1.0);

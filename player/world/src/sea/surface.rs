@@ -124,7 +124,8 @@ impl Sea {
     ) {
         let waves = &self.waves;
         let tile_positions: [UVec2; 3] = Waves::TEXEL_SIZES.map(|texel_size| {
-            // A texel's size is 32 over a whole number, which this recovers to stay exact far away.
+            // A texel's size is `32 / n` metres for an integer `n`. Recovering `n` keeps the phase
+            // exact far from the origin.
             let texels_in_32_metres = f64::from((32.0 / texel_size).round());
             let tiles_per_metre = texels_in_32_metres / (32.0 * f64::from(waves.resolution));
             ((rest_position * tiles_per_metre).fract_gl() * FULL_TURN).as_uvec2()

@@ -41,11 +41,12 @@ const GOLDEN_RATIO_FRACTION: f32 = 0.618_034;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Wave {
-    /// The cycles per metre along X and Z. The cycles along its cascade's tile are whole.
+    /// The cycles per metre along X and Z. A whole number of cycles fits along each side of its
+    /// cascade's tile.
     pub spatial_frequency: Vec2,
     /// The amplitude, in metres.
     pub amplitude: f32,
-    /// The phase at the origin and at time 0, with 2³² to a turn.
+    /// The phase at the origin and at time 0, in fixed point, where 2³² is a full turn.
     pub phase: u32,
     /// The number of periods in [`Waves::LOOP_SECONDS`].
     pub harmonic: u32,
@@ -245,7 +246,8 @@ impl Waves {
         self.conditions.choppiness
     }
 
-    /// Converts a time to a fraction of [`Self::LOOP_SECONDS`], with 2³² to the whole.
+    /// Converts a time to a fraction of [`Self::LOOP_SECONDS`], in fixed point, where 2³² is the
+    /// whole loop.
     pub fn loop_phase(time: f64) -> u32 {
         ((time / Self::LOOP_SECONDS).rem_euclid(1.0) * FULL_TURN) as u32
     }

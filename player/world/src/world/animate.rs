@@ -26,7 +26,7 @@ pub struct ClipList<'a> {
     pub clips: Vec<(&'a str, [f32; 2])>,
 }
 
-/// What every rig shares during one update.
+/// The inputs and events that all rigs share during one update.
 struct AnimationUpdate<'a> {
     seconds: f64,
     settings: &'a AnimationSettings,

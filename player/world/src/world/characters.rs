@@ -10,7 +10,7 @@ use crate::node::NodeId;
 /// The most triggers that can wait for a character's next update. Further ones are dropped.
 const MAX_PENDING_TRIGGERS: usize = 256;
 
-/// A character in a ragdoll state, with what the physics needs to start simulating it.
+/// A character in a ragdoll state, with the data that the physics needs to start simulating it.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct RagdollRequest<'a> {
@@ -70,8 +70,8 @@ impl World {
         true
     }
 
-    /// Makes the condition `on TRIGGER` hold in a character's next update. Returns whether the node
-    /// is a character's.
+    /// Makes the condition `on TRIGGER` true in a character's next update. Returns whether the node
+    /// is a character.
     pub fn fire(&mut self, character: NodeId, trigger: &str) -> bool {
         let Some(instance) = self.animation.character_mut(character) else {
             return false;

@@ -15,7 +15,7 @@ use crate::node::NodeId;
 const WHOLE_STEP: f64 = 1.0 - 1e-6;
 
 impl World {
-    /// Starts a step. Whatever moves from now on is interpolated from where it is now.
+    /// Starts a step. A node that moves during the step is interpolated from its current transform.
     pub fn begin_step(&mut self) {
         self.end_interpolation();
         self.interpolation.starts = Some(BTreeMap::new());
@@ -29,7 +29,8 @@ impl World {
         }
     }
 
-    /// Marks a node as teleported in this step, so that it is not drawn on the way to where it is.
+    /// Marks a node as teleported in this step, so that it is drawn at its new position without
+    /// interpolation.
     pub fn skip_interpolation(&mut self, node: NodeId) {
         let transform = self.node(node).transform;
         if let Some(starts) = &mut self.interpolation.starts {

@@ -84,7 +84,7 @@ impl World {
     pub fn set_transform(&mut self, node: NodeId, transform: Transform) {
         self.capture_initial_bounds();
         self.record_step_start(node);
-        // The new transform must survive the end of any interpolation that is on show.
+        // The new transform must survive the end of any interpolation that is in progress.
         self.interpolation
             .ends
             .retain(|&(interpolated, _)| interpolated != node);

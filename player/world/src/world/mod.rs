@@ -83,7 +83,8 @@ pub struct World {
     revision: u64,
     /// For each instance, the revision at which it last moved.
     moved_at: Vec<u64>,
-    /// The same as (revision, instance) pairs, for finding what has moved since a revision.
+    /// The contents of `moved_at` as (revision, instance) pairs, for finding what has moved since a
+    /// revision.
     moves: BTreeSet<(u64, u32)>,
     moved_static_bodies: BTreeSet<NodeId>,
 }
@@ -171,7 +172,8 @@ impl World {
         self.revision
     }
 
-    /// The seconds that have passed. While two steps are interpolated, this is the time on show.
+    /// The seconds that have passed. While two steps are interpolated, this is the interpolated
+    /// time.
     pub fn time(&self) -> f64 {
         self.time - self.interpolation.lag
     }
@@ -213,7 +215,7 @@ impl World {
         &self.particles
     }
 
-    /// Gives the scene's sea its bed. Call it once, before [`Self::update_environment`].
+    /// Sets the sea bed. Call it once, before [`Self::update_environment`].
     pub fn with_sea_bed(mut self, bed: Seabed) -> Self {
         self.sea_bed = Some(bed.into());
         self

@@ -102,7 +102,7 @@ impl World {
         }
     }
 
-    /// Saves a character's animation state. Returns `None` if the node is not a character's.
+    /// Saves a character's animation state. Returns `None` if the node is not a character.
     pub fn save_animation_state(&self, node: NodeId) -> Option<SavedAnimationState> {
         let rig = self.animation.rig(node)?;
         let character = rig.character.as_ref()?;

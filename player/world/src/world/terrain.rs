@@ -41,12 +41,12 @@ impl World {
         self.terrain_surface.as_ref()
     }
 
-    /// The node that stands for the terrain.
+    /// The node that represents the terrain.
     pub fn terrain_node(&self) -> Option<NodeId> {
         Some(NodeId(self.scene.terrain.as_ref()?.node))
     }
 
-    /// Sets the viewer's position, so that [`Self::bounds`] hold the nearby part of an endless
+    /// Sets the viewer's position, so that [`Self::bounds`] include the nearby part of an endless
     /// terrain.
     pub fn set_viewer_position(&mut self, viewer: DVec3) {
         let Some(surface) = &self.terrain_surface else {
@@ -106,7 +106,7 @@ impl World {
         };
         let mut raised = point;
         for direction in [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y] {
-            // A damaged tile is skipped here, because the renderer reports it.
+            // A corrupt tile is skipped here, because the renderer reports it.
             if let Ok(Some(ground)) = surface.sample(point.xz() + direction * clearance) {
                 raised.y = raised.y.max(f64::from(ground.height) + clearance);
             }

@@ -1,6 +1,6 @@
-//! What the game's functions charge against a script's budget of operations.
+//! The costs that the game's functions charge against a script's budget of operations.
 
-/// What the slower functions count for, in a script's operations of about 100 ns.
+/// The costs of the slower functions, in script operations. One operation takes about 100 ns.
 pub(super) const SETTING_OPERATIONS: u64 = 100;
 pub(super) const RAY_OPERATIONS: u64 = 20;
 pub(super) const SWEEP_OPERATIONS: u64 = 200;

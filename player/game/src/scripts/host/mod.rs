@@ -21,7 +21,7 @@ use crate::game_state::{GameState, Request};
 const MAX_SHOWN_BYTES: usize = 1 << 20;
 const SHORT_TEXT_BYTES: usize = 256;
 
-/// What scripts work on. It is moved into the sandbox while they run.
+/// The state that scripts can access. It is moved into the sandbox while they run.
 pub(crate) struct ScriptHost {
     pub(crate) state: Box<GameState>,
     pub(crate) world: Box<World>,
@@ -110,8 +110,8 @@ impl ScriptHost {
         }
     }
 
-    /// Converts a value to the text that replaces one of `old_bytes`. Texts are limited, as each
-    /// frame draws them all.
+    /// Converts a value to the text that replaces a text of length `old_bytes`. Texts are limited,
+    /// as each frame draws them all.
     fn shown_text(&mut self, value: &Dynamic, old_bytes: usize) -> HostResult<String> {
         let text = value.to_string();
         if text.len() > SHORT_TEXT_BYTES.max(old_bytes) {

@@ -1,4 +1,4 @@
-//! Collision that goes or moves with what is seen.
+//! Collision follows the parts of a model as they are hidden, moved or destroyed.
 
 use cookhouse_fixtures::glb::{Glb, matte};
 use cookhouse_fixtures::{Folder, shapes};
@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 use crate::game_harness::{FLOOR, TestGame, asset_folder, models};
 use crate::physics_harness::TestPhysics;
 
-/// Whether a ray meets a body at each of these X, where `house.glb` has these cubes.
+/// Builds `house.glb` from these nodes, and returns whether a downward ray hits a body at each X in
+/// `positions`.
 fn solid_at<const N: usize>(
     nodes: Value,
     roots: Value,
@@ -35,7 +36,7 @@ fn cube(name: &str, x: f32) -> Value {
 }
 
 #[test]
-fn hide_takes_a_part_and_those_below_it_out_of_that_placement_s_shape() {
+fn hiding_a_part_removes_its_subtree_from_the_collision_shape() {
     let mut door = cube("Door", 4.0);
     door["children"] = json!([2]);
     let nodes = json!([cube("Wall", 0.0), door, cube("Handle", 4.0)]);
@@ -58,7 +59,7 @@ fn hide_takes_a_part_and_those_below_it_out_of_that_placement_s_shape() {
 }
 
 #[test]
-fn hide_takes_the_authored_pieces_that_are_named_after_the_part() {
+fn hiding_a_part_removes_its_authored_collision_hulls() {
     let names = [
         "Door",
         "Door_02",
@@ -84,7 +85,7 @@ fn hide_takes_the_authored_pieces_that_are_named_after_the_part() {
 }
 
 #[test]
-fn a_static_body_follows_a_node_that_a_program_moves_and_drops_what_slept_on_it() {
+fn moving_a_static_body_wakes_the_bodies_resting_on_it() {
     let shelf = "name = 'shelf', source = 'cube.glb', body = 'static', position = [0, 4, 0]";
     let load = "name = 'load', source = 'cube.glb', body = 'dynamic', position = [0, 6, 0]";
     let mut simulation = TestPhysics::new(&[crate::physics_harness::FLOOR, shelf, load]);
@@ -118,7 +119,8 @@ fn game_with_hinged_door(script: &str) -> TestGame {
     )
 }
 
-/// Whether the door is where it starts, and a quarter turn from there.
+/// Whether the door's collision is at its initial position, and whether it is a quarter turn from
+/// there.
 fn door_is_at(game: &TestGame) -> [bool; 2] {
     [DVec3::new(3.0, 9.0, 0.0), DVec3::new(0.0, 9.0, -3.0)].map(|above| {
         let hit = game.physics().cast_ray(above, above.with_y(1.0)).unwrap();
@@ -127,7 +129,7 @@ fn door_is_at(game: &TestGame) -> [bool; 2] {
 }
 
 #[test]
-fn a_door_turns_and_goes_with_its_hinge_at_once_and_in_saved_games() {
+fn child_collision_follows_its_parent_and_survives_a_save() {
     for (action, expected, seen) in [
         (
             r#"set_rotation("hinge", [0, 90, 0])"#,
@@ -143,24 +145,24 @@ fn a_door_turns_and_goes_with_its_hinge_at_once_and_in_saved_games() {
         );
         let mut game = game_with_hinged_door(&script);
         game.run(0.05);
-        let before = game.saved();
+        let before = game.save_to_string();
         game.run(0.1);
         assert!(door_is_at(&game) == expected, "{action}: {:?}", game.lines);
         assert!(game.lines[0] == seen, "{action}: {:?}", game.lines);
-        let after = game.saved();
-        game.resume(&before).unwrap();
+        let after = game.save_to_string();
+        game.load_from_string(&before).unwrap();
         assert_eq!(door_is_at(&game), [true, false], "{action}");
 
-        // Under another script the trail leads elsewhere, so the door's place comes from the
-        // sections alone.
+        // With a different script, replaying the saved input does not reproduce the save, so the
+        // door's position comes from the saved sections alone.
         let mut other = game_with_hinged_door("");
-        other.resume(&after).unwrap();
+        other.load_from_string(&after).unwrap();
         assert_eq!(door_is_at(&other), expected, "{action}");
     }
 }
 
 #[test]
-fn bodies_that_start_in_one_heap_play_and_come_out_the_same_on_any_number_of_threads() {
+fn overlapping_bodies_simulate_identically_on_any_thread_count() {
     let heap = "{ source = 'ball.glb', body = 'dynamic', cook.collision.shape = 'sphere', \
         position = [0, 9, 0], scatter = { count = 200, size = [1, 1, 1] } }";
     let ends = [1, 3].map(|threads| {
@@ -171,13 +173,13 @@ fn bodies_that_start_in_one_heap_play_and_come_out_the_same_on_any_number_of_thr
         game.set_threads(threads);
         game.run(0.05);
         assert_eq!(game.take_faults(), [""; 0]);
-        game.saved()
+        game.save_to_string()
     });
     assert!(ends[0] == ends[1]);
 }
 
 #[test]
-fn hide_knows_a_part_by_its_levels_of_detail_and_by_their_common_name() {
+fn hide_matches_lod_names_and_their_base_name() {
     let nodes = json!([
         cube("Door_LOD0", 4.0),
         cube("Door_LOD1", 4.0),
@@ -230,7 +232,7 @@ fn house_is_at<const N: usize>(game: &TestGame, positions: [f64; N]) -> [bool; N
 }
 
 #[test]
-fn a_part_that_a_script_moves_or_destroys_takes_its_collision_along_and_into_saved_games() {
+fn collision_follows_scripted_parts_and_survives_a_save() {
     let mut parent = cube("Slab1", 4.0);
     parent["children"] = json!([2]);
     let drawn = vec![cube("Wall", 0.0), parent, cube("Knob", 4.0)];
@@ -253,7 +255,7 @@ fn a_part_that_a_script_moves_or_destroys_takes_its_collision_along_and_into_sav
             folder.write("a.rhai", format!("fn start() {{ {action}; }}"));
             let mut game = TestGame::new(&folder, &[&models(&[HOUSE])]);
             let positions = [0.0, 4.0, 8.0, 16.0];
-            let before = game.saved();
+            let before = game.save_to_string();
             assert_eq!(
                 house_is_at(&game, positions),
                 [true, true, true, false],
@@ -261,21 +263,21 @@ fn a_part_that_a_script_moves_or_destroys_takes_its_collision_along_and_into_sav
             );
             game.run(0.05);
             assert_eq!(house_is_at(&game, positions), expected, "{action}");
-            let after = game.saved();
-            game.resume(&before).unwrap();
+            let after = game.save_to_string();
+            game.load_from_string(&before).unwrap();
             assert_eq!(
                 house_is_at(&game, positions),
                 [true, true, true, false],
                 "{action}"
             );
-            game.resume(&after).unwrap();
+            game.load_from_string(&after).unwrap();
             assert_eq!(house_is_at(&game, positions), expected, "{action}");
         }
     }
 }
 
 #[test]
-fn a_part_s_shape_stays_in_place_under_any_turn_and_stretch() {
+fn part_collision_stays_aligned_under_rotation_and_scale() {
     let mut slab = cube("Slab", 4.0);
     slab["rotation"] = json!([0.0, 0.6, 0.0, 0.8]);
     slab["scale"] = json!([-1.0, 0.5, 2.0]);
@@ -307,7 +309,7 @@ fn a_part_s_shape_stays_in_place_under_any_turn_and_stretch() {
 }
 
 #[test]
-fn a_ray_past_a_placement_passes_its_parts_and_a_constraint_holds_to_one_that_is_all_parts() {
+fn ignoring_a_model_skips_its_parts_and_constraints_attach_to_it() {
     let folder = house_folder(&[cube("Gate", 0.0), cube("Door", 1.0), cube("Hatch", 4.0)]);
     let lamp = "{ name = 'lamp', source = 'block.glb', body = 'dynamic', position = [9, 0, 0] }";
     let constraint = "constraint = [{ kind = 'fixed', body = 'lamp', to = 'house' }]";

@@ -1,4 +1,4 @@
-//! What the cook says about scripts and texts.
+//! The cook's errors and warnings for scripts and interface text.
 
 use cookhouse_cook::{BuildOptions, BuildReport, build};
 use cookhouse_fixtures::{Folder, fonts};
@@ -25,7 +25,7 @@ fn cook_script(folder: &Folder, script: &str) -> BuildReport {
 }
 
 #[test]
-fn a_script_that_cannot_run_fails_the_cook_with_its_line_and_the_nearest_name() {
+fn script_errors_fail_the_cook_with_a_line_and_a_suggestion() {
     let long_sum = format!("fn start() {{ 1{} }}", " + 1".repeat(100_000));
     let long_chain = format!("fn start() {{ this{} }}", ".a".repeat(100_000));
     for (script, fault) in [
@@ -91,7 +91,7 @@ fn a_script_that_cannot_run_fails_the_cook_with_its_line_and_the_nearest_name() 
 }
 
 #[test]
-fn constants_that_double_on_every_line_fail_the_cook_and_not_the_machine() {
+fn exponentially_growing_constants_fail_the_cook() {
     for (first, doubled) in [("\"ab\"", "C# + C#"), ("[1]", "[C#, C#]")] {
         let lines = (0..60).map(|line| {
             format!(
@@ -111,7 +111,7 @@ fn constants_that_double_on_every_line_fail_the_cook_and_not_the_machine() {
 }
 
 #[test]
-fn a_slip_that_would_do_nothing_is_a_warning() {
+fn likely_script_mistakes_are_warnings() {
     for (script, warning) in [
         (
             "\nfn stpe(s) {}",
@@ -141,7 +141,7 @@ fn a_slip_that_would_do_nothing_is_a_warning() {
 }
 
 #[test]
-fn every_way_to_call_a_function_that_exists_cooks_without_a_word() {
+fn valid_function_calls_cook_without_warnings() {
     let script = r#"
         const SIZES = [1, 2];
         fn stop() {}
@@ -185,7 +185,7 @@ fn a_character_that_its_font_lacks_is_a_warning() {
 }
 
 #[test]
-fn a_font_has_the_characters_of_every_scene_and_those_that_scripts_escape() {
+fn fonts_include_glyphs_from_all_scenes_and_script_escapes() {
     let folder = Folder::default();
     folder.write("a.rhai", r#"fn start() { set_text("b", "\u0416"); }"#);
     let scenes = [

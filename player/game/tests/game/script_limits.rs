@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::game_harness::{FLOOR, TestGame, asset_folder, models};
 
-/// Plays a script for a number of steps, in a scene with spare balls and a text element.
+/// Plays a script for a number of steps, in a scene with pooled balls and a text element.
 fn play_script(script: &str, steps: u32) -> TestGame {
     let folder = asset_folder();
     folder.write("a.rhai", script);
@@ -24,7 +24,8 @@ fn play_script(script: &str, steps: u32) -> TestGame {
     game
 }
 
-/// Takes steps without a game until something goes wrong, and returns that.
+/// Runs a script for up to `steps` steps without a game, and returns its first error, or an empty
+/// string.
 fn first_fault(sandbox: &mut Sandbox, body: &str, steps: u32) -> String {
     let script =
         format!("fn list(length) {{ let a = []; a.pad(length, 1); a }} fn step(s) {{ {body} }}");
@@ -50,7 +51,7 @@ fn assert_stopped(cause: &str, bodies: &[&str]) {
 }
 
 #[test]
-fn work_that_a_built_in_or_a_copy_hides_is_counted() {
+fn built_ins_and_copies_count_against_the_operation_budget() {
     let text = r#"let t = ""; t.pad(1000000, 'x');"#;
     assert_stopped(
         "operations",
@@ -72,7 +73,7 @@ fn work_that_a_built_in_or_a_copy_hides_is_counted() {
 }
 
 #[test]
-fn a_value_is_refused_before_it_is_made() {
+fn oversized_values_are_refused_before_allocation() {
     assert_stopped(
         "too large",
         &[
@@ -110,7 +111,7 @@ fn state_that_grows_step_by_step_is_stopped() {
 }
 
 #[test]
-fn a_closure_that_is_kept_in_its_own_variable_is_freed_and_one_in_this_lives_on() {
+fn closure_cycles_are_freed_and_closures_in_this_survive() {
     let mut sandbox = Sandbox::default();
     let script = "fn start() { let n = 0; this.count = || { n += 1; n }; }
         fn step(s) { let a = 0; let f = || a; a = [s, f]; this.last = this.count(); }";
@@ -144,7 +145,7 @@ fn a_closure_that_is_kept_in_its_own_variable_is_freed_and_one_in_this_lives_on(
 }
 
 #[test]
-fn the_deepest_expression_at_every_level_of_calls_fits_a_small_stack() {
+fn deep_recursion_is_stopped_safely_on_a_small_thread_stack() {
     let script = format!(
         "fn step(s) {{ {}step(s){} }}",
         "[".repeat(18),
@@ -169,7 +170,7 @@ fn the_deepest_expression_at_every_level_of_calls_fits_a_small_stack() {
 }
 
 #[test]
-fn heavy_scripts_that_fitted_rhai_s_own_limits_are_not_stopped() {
+fn heavy_scripts_within_the_budget_are_not_stopped() {
     let mut sandbox = Sandbox::default();
     for (body, steps) in [
         ("let sum = 0; for i in 0..30000 { sum += i * 2 }", 15),
@@ -257,33 +258,33 @@ fn a_metered_script_computes_what_plain_rhai_does() {
 }
 
 #[test]
-fn a_script_is_stopped_in_the_same_step_whether_or_not_the_game_was_saved_and_loaded() {
-    // Each step copies 256 MB, which counts as twice a step's share.
+fn the_operation_budget_survives_saving_and_loading() {
+    // Each step copies 256 MB, which counts as twice a step's budget.
     let script = "fn start() { this.steps = 0; }
         fn step(s) { let t = \"\"; t.pad(1000000, 'x'); for i in 0..256 { let u = t; } this.steps += 1; }";
     let mut straight = play_script(script, 12);
     assert!(straight.take_faults().concat().contains("operations"));
-    let end: Value = serde_json::from_str(&straight.saved()).unwrap();
+    let end: Value = serde_json::from_str(&straight.save_to_string()).unwrap();
     let steps = end["sections"]["script a.rhai"]["data"]["state"]["steps"]
         .as_u64()
         .unwrap();
     assert!((5..10).contains(&steps), "{steps}");
 
-    let mut half: Value = serde_json::from_str(&play_script(script, 4).saved()).unwrap();
+    let mut half: Value = serde_json::from_str(&play_script(script, 4).save_to_string()).unwrap();
     half["trail"] = Value::Null;
     let mut loaded = play_script(script, 0);
     loaded
-        .resume(&crate::damage::without_checksum(half))
+        .load_from_string(&crate::corrupt_saves::without_checksum(half))
         .unwrap();
     loaded.run(8.0 / 60.0);
     assert_eq!(
-        serde_json::from_str::<Value>(&loaded.saved()).unwrap()["sections"],
+        serde_json::from_str::<Value>(&loaded.save_to_string()).unwrap()["sections"],
         end["sections"]
     );
 }
 
 #[test]
-fn state_that_was_discarded_fails_the_save_and_so_replaces_no_good_one() {
+fn saving_fails_after_script_state_was_discarded() {
     let TestGame {
         inner: game,
         mut world,
@@ -300,7 +301,7 @@ fn state_that_was_discarded_fails_the_save_and_so_replaces_no_good_one() {
 }
 
 #[test]
-fn what_scripts_ask_of_the_game_is_bounded() {
+fn script_text_saves_loads_and_prints_are_limited() {
     for (body, steps, fault) in [
         (
             r#"let t = ""; t.pad(2000000, 'x'); set_text("log", t);"#,

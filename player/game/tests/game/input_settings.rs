@@ -1,4 +1,4 @@
-//! The settings between a control and its action.
+//! The input settings that shape an action's value: dead zone, sensitivity and inversion.
 
 use cookhouse_game::Pads;
 
@@ -28,7 +28,7 @@ fn the_dead_zone_the_sensitivity_and_the_inversion_shape_an_action() {
 }
 
 #[test]
-fn a_wrong_line_of_pad_mappings_is_named() {
+fn an_invalid_pad_mapping_reports_its_line() {
     let folder = asset_folder();
     folder.write(
         "pads.txt",
