@@ -1,7 +1,7 @@
 //! Pure functions from source data to cooked artefacts.
 //!
 //! Each takes its source and its parameters and returns an artefact's bytes. The bytes are the same
-//! at any number of rayon workers. A [`Recipe`] names everything else that shapes them.
+//! at any number of rayon workers. A [`Recipe`] identifies everything else that affects the bytes.
 
 pub mod clip;
 mod decode;
@@ -19,14 +19,16 @@ pub mod texture;
 
 pub use decode::{IMAGE_EXTENSIONS, decoded_size};
 
-/// What goes into a step's key besides its source and its parameters.
+/// The name, version and tools of a bake step. They are part of its cache key, together with its
+/// source and its parameters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Recipe {
     /// The name that distinguishes this kind of bake step from the others.
     pub name: &'static str,
-    /// Rises whenever the same input gives other bytes. A test pins each recipe's output.
+    /// This must be increased whenever the output for the same input changes. A test pins each
+    /// recipe's output.
     pub version: u32,
-    /// The libraries, and any instruction set, that shape the bytes.
+    /// The libraries, and any instruction set, that affect the output.
     pub tools: &'static str,
 }
 
@@ -40,7 +42,7 @@ pub enum BakeError {
     /// The source exceeds a limit.
     #[error("{0}")]
     TooLarge(String),
-    /// A cooked mesh that the step takes as input is damaged.
+    /// A cooked mesh that the step takes as input is corrupt.
     #[error("cannot read the mesh: {0}")]
     Mesh(cookhouse_formats::FormatError),
     /// No collision shape can be built from the triangles.
@@ -52,10 +54,10 @@ pub enum BakeError {
     /// No terrain can be built from the heights.
     #[error("cannot make the terrain: {0}")]
     Terrain(String),
-    /// A sound file is damaged, or its format is not supported.
+    /// A sound file is corrupt, or its format is not supported.
     #[error("cannot read the sound: {0}")]
     Sound(String),
-    /// A font file is damaged, or its format is not supported.
+    /// A font file is corrupt, or its format is not supported.
     #[error("cannot read the font: {0}")]
     Font(String),
 }

@@ -1,4 +1,4 @@
-//! Tells a cut-out from the other things that artists keep in an image's alpha.
+//! Distinguishes alpha-tested cut-outs from other data that artists store in an image's alpha.
 //!
 //! A cut-out is mostly clear or solid, and passes from one to the other in narrow edges. Gloss,
 //! height and tinted glass have wide areas in between. An atlas may hold both cut-outs and a pane
@@ -15,23 +15,23 @@ use serde::{Deserialize, Serialize};
 use crate::decode::decode;
 use crate::{BakeError, Recipe};
 
-/// The recipe of [`examine`]. It reads pixels as the texture's recipe does, so a key must name that
-/// too.
+/// The recipe of [`examine`]. It reads pixels as the texture's recipe does, so a cache key must
+/// include both recipes.
 pub const RECIPE: Recipe = Recipe {
     name: "opacity",
     version: 2,
     tools: "",
 };
 
-/// Codes up to `CLEAR` are clear, and codes from `SOLID` on are solid. Lossy files do not keep 0
+/// Values up to `CLEAR` are clear, and values from `SOLID` on are solid. Lossy files do not keep 0
 /// and 255 exactly.
 const CLEAR: u8 = 8;
 const SOLID: u8 = 240;
 
-/// The lowest code that counts as nearly opaque. Some foliage never gets more opaque than this.
+/// The lowest value that counts as nearly opaque. Some foliage never gets more opaque than this.
 const DENSE: u8 = 208;
 
-/// The lowest code that a cut-out draws.
+/// The lowest value that a cut-out draws.
 const ALPHA_CUTOFF: u8 = 128;
 
 /// A wire that is one texel wide reaches this even where it lies across two.
@@ -42,13 +42,13 @@ const WIRE_PEAK: u8 = 120;
 const WIRE_RADIUS: i32 = 2;
 const OUTLINE_WIDTH: i32 = 4;
 
-/// The number of neighbouring codes within which a pane of glass stays.
+/// The number of neighbouring values within which a pane of glass stays.
 const PANE_CODES: usize = 9;
 
 const DIRECTIONS: [IVec2; 4] = [IVec2::NEG_X, IVec2::X, IVec2::NEG_Y, IVec2::Y];
 
-/// A texel that differs from a neighbour by this many codes is on an edge, which is then at most 64
-/// texels wide.
+/// A texel that differs from a neighbour by this many values is on an edge, which is then at most
+/// 64 texels wide.
 const EDGE_STEP: u8 = 4;
 
 /// The classification of one image channel as a candidate for opacity.
@@ -69,7 +69,7 @@ pub enum Pattern {
 /// The result of [`examine`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Opacity {
-    /// The channel that was asked for, or the one that [`Channel::Coverage`] has turned out to be.
+    /// The channel that was asked for, or the one that [`Channel::Coverage`] resolved to.
     pub channel: Channel,
     /// The classification of that channel.
     pub pattern: Pattern,
@@ -103,8 +103,8 @@ pub fn examine(file: &[u8], channel: Channel) -> Result<Opacity, BakeError> {
     })
 }
 
-/// Returns whether the header shows that there is no alpha, which spares most colour maps a second
-/// decoding.
+/// Returns whether the header shows that there is no alpha, which avoids decoding most colour maps
+/// twice.
 fn lacks_alpha(file: &[u8]) -> bool {
     match image::guess_format(file) {
         Ok(ImageFormat::Jpeg) => true,
@@ -154,7 +154,7 @@ impl TexelStatistics {
         };
         for (x, y, pixel) in image.enumerate_pixels() {
             let code = pixel[component];
-            // The codes from here in one direction, up to the image's border.
+            // The values from here in one direction, up to the image's border.
             let ray = |direction: IVec2, length: i32| {
                 (1..=length).map_while(move |step| {
                     let offset = direction * step;
@@ -221,7 +221,7 @@ impl TexelStatistics {
         }
     }
 
-    /// Tests for a cut-out, counting codes from `min_solid` on as solid and ignoring `pane` texels
+    /// Tests for a cut-out, counting values from `min_solid` on as solid and ignoring `pane` texels
     /// of a plateau.
     fn is_cutout(&self, min_solid: u8, pane: u64) -> bool {
         let clear = self.clear();
@@ -244,7 +244,7 @@ impl TexelStatistics {
         is_mostly_clear && is_thin && is_strong
     }
 
-    /// Whether a cut-out would draw at least half of the area that the codes add up to.
+    /// Whether a cut-out would draw at least half of the area that the values add up to.
     fn survives_cutoff(&self) -> bool {
         let area: u64 = (0..)
             .zip(self.all.0)
@@ -253,8 +253,8 @@ impl TexelStatistics {
         self.all.count(ALPHA_CUTOFF..=u8::MAX) * 255 * 2 >= area
     }
 
-    /// Gloss has plateaus too, but of several codes, and its zeros border on those as much as on
-    /// full ones.
+    /// Tests for cut-outs beside a pane of glass. A gloss map has plateaus too, but at several
+    /// values, and its zero areas border on those plateaus as often as on solid texels.
     fn is_cutout_with_pane(&self) -> bool {
         let windows = self.plateaus.0.windows(PANE_CODES);
         let pane: u64 = windows.map(|counts| counts.iter().sum()).max().unwrap_or(0);

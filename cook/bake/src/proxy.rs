@@ -13,7 +13,7 @@ pub const RECIPE: Recipe = Recipe {
     tools: "",
 };
 
-/// The proxy's error as a share of the mesh's size, unless the triangle limit forces more. It is
+/// The proxy's error as a fraction of the mesh's size, unless the triangle limit forces more. It is
 /// small enough for walls to stay in place.
 const RELATIVE_ERROR: f32 = 1.0 / 2000.0;
 

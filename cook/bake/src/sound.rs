@@ -15,7 +15,7 @@ pub const RECIPE: Recipe = Recipe {
     tools: "symphonia 0.6.1",
 };
 
-/// The most samples, in all channels: 46 minutes of stereo at 48 kHz.
+/// The maximum number of samples, summed over all channels: 46 minutes of stereo at 48 kHz.
 const MAX_SAMPLES: usize = 1 << 28;
 
 fn sound_error(cause: impl ToString) -> BakeError {

@@ -18,7 +18,8 @@ fn to_srgb8(linear: f32) -> u8 {
 
 fn encode(side: usize, bytes: &[u8], layout: ExtendedColorType) -> Vec<u8> {
     let mut file = Vec::new();
-    // The slower levels' bytes depend on which deflate library the other crates of a build turn on.
+    // The output of the slower compression levels depends on which deflate library the other crates
+    // of a build turn on.
     PngEncoder::new_with_quality(&mut file, CompressionType::Fast, FilterType::Paeth)
         .write_image(bytes, side as u32, side as u32, layout)
         .expect("the bytes fill the square");

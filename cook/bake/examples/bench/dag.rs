@@ -1,5 +1,5 @@
-//! A whole `cook build` of a mesh, into an empty cache, beside meshoptimizer's `clod_build` of it
-//! in memory.
+//! Compares a whole `cook build` of a mesh, into an empty cache, with meshoptimizer's in-memory
+//! `clod_build` of the same mesh.
 
 use std::path::Path;
 
@@ -15,15 +15,20 @@ use rayon::prelude::*;
 
 use crate::{Result, Timing, heading, time_both};
 
-/// Deviations are compared at this fraction of the triangles, and from this many points.
+/// Deviations are compared on cuts with `1 / REDUCTION` of the source's triangles, at about
+/// `SAMPLES` points.
 const REDUCTION: usize = 50;
 const SAMPLES: usize = 4000;
 
-/// One of the peer's clusters, which is drawn for the errors in a range.
+/// One of meshoptimizer's clusters: the range of errors at which it is drawn, and its indices.
 type Cluster = (std::ops::Range<f32>, Vec<u32>);
 
-/// The finest of the uniform cuts at `errors` that has at most `max_triangles` triangles.
-fn finest(mut errors: Vec<f32>, max_triangles: usize, triangles: impl Fn(f32) -> usize) -> f32 {
+/// Returns the smallest of `errors` whose uniform cut has at most `max_triangles` triangles.
+fn finest_error_within(
+    mut errors: Vec<f32>,
+    max_triangles: usize,
+    triangles: impl Fn(f32) -> usize,
+) -> f32 {
     errors.sort_by(f32::total_cmp);
     errors[errors
         .partition_point(|&error| triangles(error) > max_triangles)
@@ -38,7 +43,7 @@ fn our_cut(pack: &Path, max_triangles: usize) -> Result<Vec<Triangle>> {
     let errors = mesh.groups.iter().map(|group| group.error).collect();
     let clusters = mesh.cut(
         &bytes,
-        refines(finest(errors, max_triangles, |error| {
+        refines(finest_error_within(errors, max_triangles, |error| {
             mesh.triangles_in_cut(refines(error)) as usize
         })),
     )?;
@@ -57,10 +62,10 @@ fn our_cut(pack: &Path, max_triangles: usize) -> Result<Vec<Triangle>> {
         .collect())
 }
 
-fn peer_cut(mesh: &Mesh, peer: &ClodMesh, max_triangles: usize) -> Vec<Triangle> {
+fn meshopt_cut(mesh: &Mesh, meshopt_mesh: &ClodMesh, max_triangles: usize) -> Vec<Triangle> {
     let mut errors = Vec::new();
     let mut clusters = Vec::<Cluster>::new();
-    clod_build(clod_default_config(128), peer, |group, members| {
+    clod_build(clod_default_config(128), meshopt_mesh, |group, members| {
         let min_error = |refined: i32| usize::try_from(refined).map_or(0.0, |finer| errors[finer]);
         clusters.extend(members.iter().map(|member| {
             (
@@ -77,14 +82,14 @@ fn peer_cut(mesh: &Mesh, peer: &ClodMesh, max_triangles: usize) -> Vec<Triangle>
             .filter(move |(errors, _)| errors.contains(&error))
             .flat_map(|(_, indices)| indices.as_chunks::<3>().0)
     };
-    let error = finest(errors, max_triangles, |error| cut(error).count());
+    let error = finest_error_within(errors, max_triangles, |error| cut(error).count());
     cut(error)
         .map(|corners| corners.map(|vertex| mesh.positions[vertex as usize].into()))
         .collect()
 }
 
 /// Returns the root mean square distance from the source to a cut. It is multiplied by the cut's
-/// triangle count, since it falls about in proportion to that.
+/// triangle count, since it falls about in inverse proportion to that count.
 fn deviation(source: &[Triangle], cut: &[Triangle]) -> f64 {
     let samples = source
         .par_iter()
@@ -118,7 +123,7 @@ pub(crate) fn table(meshes: &[(String, Mesh)]) -> Result<()> {
         let folder = Folder::default();
         let positions = VertexDataAdapter::new(bytemuck::cast_slice(&mesh.positions), 12, 0)?;
         folder.write("a.glb", glb(mesh, &[plain([1.0; 3], 0.0, 1.0)], &[]));
-        let peer_mesh = ClodMesh {
+        let meshopt_mesh = ClodMesh {
             vertex_attributes: mesh.normals.as_flattened(),
             vertex_attributes_stride: 12,
             attribute_weights: &[0.5; 3],
@@ -134,24 +139,24 @@ pub(crate) fn table(meshes: &[(String, Mesh)]) -> Result<()> {
             .success();
             Ok(())
         };
-        let peer = || {
+        let run_reference = || {
             let mut groups = 0..;
-            clod_build(clod_default_config(128), &peer_mesh, |_, _| {
+            clod_build(clod_default_config(128), &meshopt_mesh, |_, _| {
                 groups.next().unwrap_or_default()
             });
             Ok(())
         };
         let Timing {
-            first_seconds: ours,
-            second_seconds: peer,
+            baseline_seconds: ours,
+            compared_seconds: peer,
             ratio,
-        } = time_both(ours, peer)?;
+        } = time_both(ours, run_reference)?;
         let source = measure::triangles(mesh);
         let triangles = source.len();
         let uvs = if mesh.uvs[0].is_empty() { "no" } else { "yes" };
         let cuts = [
             our_cut(&folder.path("a.pack"), triangles / REDUCTION)?,
-            peer_cut(mesh, &peer_mesh, triangles / REDUCTION),
+            meshopt_cut(mesh, &meshopt_mesh, triangles / REDUCTION),
         ];
         let deviation = deviation(&source, &cuts[0]) / deviation(&source, &cuts[1]);
         let size = folder.read("a.pack").len() as f64 / triangles as f64;

@@ -1,4 +1,5 @@
-//! Erosion beside its scalar reference, and its cost per cell as the map outgrows the caches.
+//! Compares erosion with its scalar reference, and measures its cost per cell as the map outgrows
+//! the caches.
 
 #[path = "../../tests/bake/erosion_reference.rs"]
 mod reference;
@@ -12,7 +13,7 @@ use rayon::prelude::*;
 
 use crate::{Result, Timing, heading, time_both};
 
-/// Fewer than the default, so setting up weighs more here than in a cook.
+/// This is below the default, so setup takes a larger part of the time than in a real cook.
 const ITERATIONS: u32 = 50;
 
 fn hills(side: usize) -> Vec<f32> {
@@ -45,8 +46,8 @@ pub(crate) fn table() -> Result<()> {
         Ok(())
     };
     let Timing {
-        first_seconds: ours,
-        second_seconds: theirs,
+        baseline_seconds: ours,
+        compared_seconds: theirs,
         ratio,
     } = time_both(|| fast(&small, 1024), scalar)?;
     println!(
@@ -62,8 +63,8 @@ pub(crate) fn table() -> Result<()> {
     for side in [2048, 4096] {
         let large = hills(side);
         let Timing {
-            first_seconds: base,
-            second_seconds: cost,
+            baseline_seconds: base,
+            compared_seconds: cost,
             ratio,
         } = time_both(|| fast(&small, 1024), || fast(&large, side))?;
         let ratio = ratio * nanoseconds_per_cell(1.0, side) / nanoseconds_per_cell(1.0, 1024);

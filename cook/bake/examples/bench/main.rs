@@ -1,5 +1,5 @@
-//! Times each baker beside its peer, on generated sources and on the files given. `scripts/bench`
-//! runs it.
+//! Times each baker against a reference implementation, on generated sources and on the files given
+//! as arguments. `scripts/bench` runs it.
 
 mod dag;
 mod erosion;
@@ -14,13 +14,14 @@ use cookhouse_importers::{Files, Format, Mesh};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
+/// Each function is timed this many times, and the median is reported.
 const ROUNDS: usize = 5;
 
 /// The median results of timing two functions.
 struct Timing {
-    first_seconds: f64,
-    second_seconds: f64,
-    /// The second function's time over the first's.
+    baseline_seconds: f64,
+    compared_seconds: f64,
+    /// `compared_seconds / baseline_seconds`, taken within each round.
     ratio: f64,
 }
 
@@ -31,26 +32,26 @@ fn median(mut values: Vec<f64>) -> f64 {
 
 /// Runs two functions in turns, so that a change in the machine's load affects both alike.
 fn time_both(
-    mut first: impl FnMut() -> Result<()>,
-    mut second: impl FnMut() -> Result<()>,
+    mut run_baseline: impl FnMut() -> Result<()>,
+    mut run_compared: impl FnMut() -> Result<()>,
 ) -> Result<Timing> {
-    let seconds = |run: &mut dyn FnMut() -> Result<()>| {
+    let time_one = |run: &mut dyn FnMut() -> Result<()>| {
         let start = Instant::now();
         run().map(|()| start.elapsed().as_secs_f64())
     };
-    let mut first_times = Vec::new();
-    let mut second_times = Vec::new();
+    let mut baseline_times = Vec::new();
+    let mut compared_times = Vec::new();
     let mut ratios = Vec::new();
     for _ in 0..ROUNDS {
-        let first_seconds = seconds(&mut first)?;
-        let second_seconds = seconds(&mut second)?;
-        first_times.push(first_seconds);
-        second_times.push(second_seconds);
-        ratios.push(second_seconds / first_seconds);
+        let baseline_seconds = time_one(&mut run_baseline)?;
+        let compared_seconds = time_one(&mut run_compared)?;
+        baseline_times.push(baseline_seconds);
+        compared_times.push(compared_seconds);
+        ratios.push(compared_seconds / baseline_seconds);
     }
     Ok(Timing {
-        first_seconds: median(first_times),
-        second_seconds: median(second_times),
+        baseline_seconds: median(baseline_times),
+        compared_seconds: median(compared_times),
         ratio: median(ratios),
     })
 }
@@ -71,8 +72,8 @@ impl Files for SiblingFiles<'_> {
     }
 }
 
-/// A model's largest mesh. One without normals gets smooth ones, so both DAG builders weigh the
-/// same.
+/// Imports a model and returns its largest mesh. Missing normals are generated here, so that both
+/// DAG builders get the same vertex attributes.
 fn largest_mesh(path: &Path, format: Format) -> Result<Mesh> {
     let model =
         cookhouse_importers::import(format, &std::fs::read(path)?, &mut SiblingFiles(path))?;
@@ -89,6 +90,7 @@ fn largest_mesh(path: &Path, format: Format) -> Result<Mesh> {
 }
 
 fn main() -> Result<()> {
+    // Each has about a million triangles: 12 × 300² for the boulder, and 4 × 500² for the ring.
     let mut meshes = vec![
         ("generated boulder".to_owned(), shapes::boulder(300)),
         ("generated ring".to_owned(), shapes::torus(500)),

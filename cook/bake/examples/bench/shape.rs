@@ -1,4 +1,4 @@
-//! Restoring a cooked shape, checksums included, beside building it from the cooked mesh.
+//! Compares restoring a cooked shape, checksums included, with building it from the cooked mesh.
 
 use cookhouse_bake::mesh;
 use cookhouse_bake::shape::{Part, ShapeParams, bake};
@@ -49,8 +49,8 @@ pub(crate) fn table(meshes: &[(String, Mesh)]) -> Result<()> {
             };
             let timing = time_both(restore, || Ok(build().map(drop)?))?;
             let info = open()?.info;
-            let restore = timing.first_seconds * 1e3;
-            let build = timing.second_seconds * 1e3;
+            let restore = timing.baseline_seconds * 1e3;
+            let build = timing.compared_seconds * 1e3;
             let ratio = timing.ratio;
             let kind = kind.name();
             let count = info.triangles + info.pieces;

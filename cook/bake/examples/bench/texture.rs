@@ -1,5 +1,5 @@
-//! A whole colour texture's cook, from the file's bytes, beside one thread of `intel_tex_2` that is
-//! handed the finished mips. The peer runs its quickest preset that is as close to them as ours.
+//! Compares cooking a colour texture from the file's bytes with one thread of `intel_tex_2` that
+//! only compresses the finished mips. `intel_tex_2` runs its fastest preset that matches our PSNR.
 
 use cookhouse_bake::texture::{TextureParams, Usage, bake};
 use cookhouse_fixtures::images::{clouds, png};
@@ -13,7 +13,7 @@ use crate::{Result, Timing, heading, time_both};
 
 const OPAQUE: Usage = Usage::Color { alpha: false };
 
-/// Decibels that count as the same.
+/// Two PSNRs that differ by less than this many decibels count as equal.
 const DECIBEL_TOLERANCE: f64 = 0.05;
 
 pub(crate) fn grain() -> Vec<u8> {
@@ -23,7 +23,7 @@ pub(crate) fn grain() -> Vec<u8> {
     })
 }
 
-/// The width and the bytes of each mip that is in whole blocks.
+/// Returns the width and the bytes of each mip whose size is a multiple of the 4×4 block.
 fn mips(artefact: &[u8]) -> Result<Vec<(u32, Vec<u8>)>> {
     let texture = Texture::open(&artefact)?;
     let sizes = (0..texture.mips.len() as u32).map(|level| (level, texture.shape.mip_size(level)));
@@ -34,9 +34,9 @@ fn mips(artefact: &[u8]) -> Result<Vec<(u32, Vec<u8>)>> {
 }
 
 /// Returns the PSNR of the colour in BC7 mips, against the uncompressed ones.
-fn decibels(plain: &[(u32, Vec<u8>)], coded: &[(u32, Vec<u8>)]) -> f64 {
+fn bc7_psnr(plain: &[(u32, Vec<u8>)], compressed: &[(u32, Vec<u8>)]) -> f64 {
     let mut pairs = Vec::new();
-    for ((width, pixels), (_, blocks)) in plain.iter().zip(coded) {
+    for ((width, pixels), (_, blocks)) in plain.iter().zip(compressed) {
         let width = *width as usize;
         let blocks_across = width / 4;
         for (index, block) in blocks.chunks_exact(16).enumerate() {
@@ -89,7 +89,7 @@ pub(crate) fn table(images: &[(String, Vec<u8>)]) -> Result<()> {
             };
             plain.iter().map(encode_mip).collect()
         };
-        let our_decibels = decibels(&plain, &mips(&bake(file, OPAQUE)?)?);
+        let our_decibels = bc7_psnr(&plain, &mips(&bake(file, OPAQUE)?)?);
         let presets = [
             ("ultra fast", bc7::opaque_ultra_fast_settings()),
             ("very fast", bc7::opaque_very_fast_settings()),
@@ -98,19 +98,19 @@ pub(crate) fn table(images: &[(String, Vec<u8>)]) -> Result<()> {
         ];
         let mut tried = presets
             .iter()
-            .map(|(preset, settings)| (preset, settings, decibels(&plain, &encode(settings))));
+            .map(|(preset, settings)| (preset, settings, bc7_psnr(&plain, &encode(settings))));
         let (preset, settings, peer_decibels) = tried
             .find(|tried| tried.2 >= our_decibels - DECIBEL_TOLERANCE)
             .ok_or("no preset is as close")?;
-        let peer = || {
+        let run_reference = || {
             std::hint::black_box(encode(settings));
             Ok(())
         };
         let Timing {
-            first_seconds: ours,
-            second_seconds: peer,
+            baseline_seconds: ours,
+            compared_seconds: peer,
             ratio,
-        } = time_both(|| Ok(bake(file, OPAQUE).map(drop)?), peer)?;
+        } = time_both(|| Ok(bake(file, OPAQUE).map(drop)?), run_reference)?;
         println!(
             "| {name} | {ours:.3} s | {our_decibels:.2} dB | {peer:.3} s | {peer_decibels:.2} dB | {preset} | {ratio:.2} |"
         );

@@ -48,7 +48,7 @@ pub fn skeleton(model: &Model) -> Option<Skeleton> {
     skeleton.floor = if lowest_skin.is_finite() {
         lowest_skin
     } else if model.meshes.is_empty() {
-        // Bones alone do not tell where the soles are, and such files stand on their origin.
+        // Bones alone do not tell where the soles are, so the floor is assumed to be at the origin.
         0.0
     } else {
         f64::from(min.y)
@@ -219,7 +219,7 @@ fn authored_joints(skin: &Skin) -> Vec<Joint> {
         .collect()
 }
 
-/// Returns the joint that has the most others below it. The first one listed will not do, since
+/// Returns the joint that has the most others below it. The first one listed is not reliable, since
 /// it may be a foot's control, which can have any orientation.
 fn root_joint(model: &Model, joints: &[Joint]) -> Option<Joint> {
     let mut joints_below = vec![0; model.nodes.len()];

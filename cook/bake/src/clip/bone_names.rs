@@ -11,7 +11,7 @@ pub(super) const FINGERS: [Finger; 5] = [
     Finger::Little,
 ];
 
-/// These words mark bones that only steer or correct other bones.
+/// These words mark bones that only control or correct other bones.
 const HELPER_WORDS: [&str; 17] = [
     "ik",
     "ctrl",
@@ -119,14 +119,14 @@ pub(super) fn classify(name: &str) -> Option<(Option<Side>, BodyPart)> {
     {
         return None;
     }
-    let names_side = |initial: &str, side: &str| {
+    let mentions_side = |initial: &str, side: &str| {
         words
             .iter()
             .any(|word| word == initial || word.starts_with(side))
     };
-    let side = if names_side("l", "left") {
+    let side = if mentions_side("l", "left") {
         Some(Side::Left)
-    } else if names_side("r", "right") {
+    } else if mentions_side("r", "right") {
         Some(Side::Right)
     } else {
         None

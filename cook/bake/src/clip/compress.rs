@@ -2,7 +2,7 @@
 //!
 //! An error in a bone moves all the skin below it, so each track's tolerance follows from the
 //! distance to that skin. The result is then measured at the corners of each bone's bounding box.
-//! The skin lies within those boxes, and a blend of bones errs no more than its worst bone.
+//! The skin lies within those boxes, and a blend of bones has no more error than its worst bone.
 
 use std::collections::HashSet;
 
@@ -19,7 +19,8 @@ const TOLERANCE_FACTORS: [f64; 4] = [4.0, 2.0, 1.0, 0.25];
 /// Above this many bones times keys, conservative tolerances are used without measuring.
 const MAX_MEASURED_POSES: usize = 20_000_000;
 
-/// The share of the bound that the measured error may use. The rest covers unmeasured times.
+/// The fraction of the bound that the measured error may use. The remainder is a margin for
+/// unmeasured times.
 const MEASURED_SHARE: f64 = 0.9;
 
 /// Compresses `source`. It stays lossless if `max_error` is 0 or cannot be met.

@@ -20,10 +20,10 @@ const MAX_ROOT_DEPTH: usize = 8;
 const MAX_SWAY: f64 = 0.2;
 /// A planted ankle is lifted by less than this.
 const MAX_LIFT: f64 = 0.12;
-/// A planted ankle slides less than this each second, plus a share of the ground's speed.
+/// A planted ankle slides less than this each second, plus a fraction of the ground's speed.
 const MAX_SLIDE: f64 = 0.6;
 const SLIDE_PER_GROUND_SPEED: f64 = 0.5;
-/// Feet that push more slowly than this each second are standing.
+/// Below this foot speed, in leg lengths per second, the character counts as standing.
 const MIN_WALK_SPEED: f64 = 0.15;
 /// A heading whose cosine with the forward direction reaches this is meant to be straight ahead.
 const STRAIGHT_COSINE: f64 = 0.97;
@@ -156,7 +156,7 @@ fn yaw_curve(skeleton: &Skeleton, poses: &[SkeletonPose], bone: usize) -> Option
         yaw += wrap(2.0 * libm::atan2(rotation.y, rotation.w) - yaw);
         yaws.push(yaw);
     }
-    // Whole turns end where they began, and a bone that has tipped over has no heading.
+    // A full turn leaves the heading unchanged, and a bone that has tipped over has no heading.
     let ends_upright = (rotation * DVec3::Y).y > 0.9;
     (wrap(yaw).abs() > MIN_YAW && ends_upright).then_some(yaws)
 }

@@ -23,7 +23,7 @@ pub const RECIPE: Recipe = Recipe {
     tools: "",
 };
 
-/// The error that is allowed unless another is given, as a share of the model's size.
+/// The error that is allowed unless another is given, as a fraction of the model's size.
 const DEFAULT_RELATIVE_ERROR: f64 = 1e-4;
 
 /// The samples per second at which a clip is resampled or analysed.
@@ -37,8 +37,9 @@ pub fn bake(source: &Clip, skeleton: &Skeleton, error: Option<f32>) -> Vec<u8> {
     clip.write()
 }
 
-/// Builds the artefact of a clip that was made for another skeleton. `rig`, if there is one, has
-/// the bones of `source` by name, and stands in for it as the skeleton that the clip was made on.
+/// Builds the artefact of a clip that was made for another skeleton. `rig` is an optional skeleton
+/// with the same bone names as `source`. If it is given, the clip is treated as authored on `rig`
+/// instead.
 pub fn bake_retargeted(
     clip: &Clip,
     source: &Skeleton,

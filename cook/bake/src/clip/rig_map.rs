@@ -1,7 +1,7 @@
 //! Transfers poses from one skeleton to another.
 //!
-//! What carries over is each bone's rotation from its bind pose in model space, which does not
-//! depend on the rigs' local axes. The target's limbs are first aligned with the source's, which
+//! Each bone's model-space rotation from its bind pose is transferred, because it does not depend
+//! on the rigs' local axes. The target's limbs are first aligned with the source's, which
 //! reconciles a T pose with an A pose. The hips and the ankles move in proportion to the legs, so
 //! planted feet stay planted.
 
@@ -51,12 +51,13 @@ impl<T> Pair<T> {
 pub(super) struct RigMap<'a> {
     source: &'a Skeleton,
     target: &'a Skeleton,
-    /// The rotation from the direction that the source faces to the target's.
+    /// The rotation from the direction that the source faces to the direction that the target
+    /// faces.
     facing: DQuat,
     /// The length of the target's legs over that of the source's.
     scale: f64,
     legs: Option<Pair<[Leg; 2]>>,
-    /// What drives each bone of the target.
+    /// The driver of each target bone, if it has one.
     drivers: Vec<Option<Driver>>,
     bind_pose: Pair<SkeletonPose>,
     morphs: Vec<Pair<MorphId>>,
@@ -269,7 +270,7 @@ impl<'a> RigMap<'a> {
         pose.set_position(self.target, hips, pose.position(self.target, hips) + offset);
     }
 
-    /// Puts one of the target's feet where the source's is, by inverse kinematics.
+    /// Puts one of the target's feet at the position of the source's foot, by inverse kinematics.
     fn place_foot(
         &self,
         source_pose: &SkeletonPose,

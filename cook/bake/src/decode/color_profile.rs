@@ -12,12 +12,12 @@ use rayon::prelude::*;
 use super::has_over_8_bits;
 use crate::texture::srgb_code;
 
-/// The many sRGB profiles differ by their rounding: this much in the matrix, and this many codes in
-/// the curves.
+/// sRGB profiles differ slightly by rounding. A profile counts as sRGB if its matrix and its curves
+/// (in 8-bit steps) are within these tolerances.
 const MATRIX_TOLERANCE: f64 = 0.01;
 const CURVE_TOLERANCE: u8 = 2;
 
-/// A transfer function from a code between 0 and 1 to linear light.
+/// A transfer function from an encoded value between 0 and 1 to a linear value.
 type Curve = Box<dyn Fn(f32) -> f32>;
 
 pub(super) struct Conversion {
@@ -27,7 +27,7 @@ pub(super) struct Conversion {
 }
 
 impl Conversion {
-    /// Returns `None` if the profile is as good as sRGB, damaged, or of another kind.
+    /// Returns `None` if the profile is equivalent to sRGB, corrupt, or of another kind.
     pub(super) fn to_srgb(profile: &[u8]) -> Option<Self> {
         let profile = ColorProfile::new_from_slice(profile).ok()?;
         if !profile.is_matrix_shaper() || profile.pcs != DataColorSpace::Xyz {
@@ -70,7 +70,7 @@ impl Conversion {
         converted.into()
     }
 
-    /// `source` has three codes for each pixel, from 0 to `highest`.
+    /// `source` has three values for each pixel, from 0 to `highest`.
     fn convert<T: Copy + Into<usize> + Sync>(
         &self,
         source: &[T],
@@ -86,9 +86,9 @@ impl Conversion {
         pixels
             .zip(source.par_chunks_exact(3))
             .for_each(|(pixel, codes)| {
-                let light =
+                let linear =
                     DVec3::from([0, 1, 2].map(|channel| tables[channel][codes[channel].into()]));
-                let color = (matrix * light).as_vec3().to_array().map(srgb_code);
+                let color = (matrix * linear).as_vec3().to_array().map(srgb_code);
                 pixel[..3].copy_from_slice(&color);
             });
     }

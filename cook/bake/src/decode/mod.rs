@@ -22,7 +22,8 @@ pub const IMAGE_EXTENSIONS: &[&str] = &[
     "exr",
 ];
 
-/// The decoders whose versions could change a pixel. Lossless formats have only one reading.
+/// The decoders whose versions could change a pixel. Lossless formats decode identically in every
+/// version.
 macro_rules! decoders {
     () => {
         "basisu 0.1.0, dds 0.2.0, exr 1.74.3, image 0.25.10, image-webp 0.2.5, moxcms 0.8.2, zune-jpeg 0.5.19"
@@ -81,7 +82,7 @@ fn check_size(width: u64, height: u64) -> Result<(u32, u32), BakeError> {
     }
 }
 
-/// Decoders abort when an allocation fails, so the memory is asked for first.
+/// Decoders abort when an allocation fails, so this first tests that the memory can be allocated.
 fn probe_memory(size: (u32, u32), bytes_per_pixel: u64) -> Result<(), BakeError> {
     let (width, height) = size;
     let mut probe = Vec::<u8>::new();
@@ -132,7 +133,7 @@ fn reader(bytes: &[u8], format: ImageFormat) -> ImageReader<Cursor<Cow<'_, [u8]>
 }
 
 /// An image's width and height, from its header. Fails if either is 0 or past the limit. A cube
-/// map's faces count as one below the other.
+/// map's faces are counted as stacked vertically.
 pub fn decoded_size(bytes: &[u8]) -> Result<(u32, u32), BakeError> {
     if bytes.starts_with(b"version https://git-lfs") {
         return Err(image_error(
@@ -160,7 +161,7 @@ pub fn decoded_size(bytes: &[u8]) -> Result<(u32, u32), BakeError> {
     check_size(width.into(), height.into())
 }
 
-/// Decodes an image to floats if the file holds linear light, and to integer codes otherwise.
+/// Decodes an image to floats if the file stores linear values, and to integers otherwise.
 pub(crate) fn decode(bytes: &[u8]) -> Result<DynamicImage, BakeError> {
     match <[_; 1]>::try_from(decode_faces(bytes)?) {
         Ok([image]) => Ok(image),
@@ -173,7 +174,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<DynamicImage, BakeError> {
 /// Converts `image`, which was decoded from `bytes` and holds colour, from the file's ICC profile
 /// to sRGB.
 pub(crate) fn apply_color_profile(bytes: &[u8], image: DynamicImage) -> DynamicImage {
-    // Floats hold linear light, whatever curve their profile has.
+    // Floats are already linear, whatever curve their profile has.
     if holds_floats(&image) {
         return image;
     }
@@ -196,7 +197,7 @@ fn icc_profile(bytes: &[u8]) -> Option<Vec<u8>> {
     }
 }
 
-/// One image, or a cube map's faces in the order +X, -X, +Y, -Y, +Z, -Z.
+/// Decodes one image, or a cube map's faces in the order +X, -X, +Y, -Y, +Z, -Z.
 pub(crate) fn decode_faces(bytes: &[u8]) -> Result<Vec<DynamicImage>, BakeError> {
     let size = decoded_size(bytes)?;
     probe_memory(size, BYTES_PER_PIXEL)?;
@@ -220,14 +221,14 @@ pub(crate) fn decode_faces(bytes: &[u8]) -> Result<Vec<DynamicImage>, BakeError>
     Ok(vec![image])
 }
 
-/// A height map, held as the raw sample values (codes) of one image channel.
+/// A height map, held as the raw sample values of one image channel.
 pub(crate) struct Elevations {
     pub(crate) size: (u32, u32),
-    /// The codes, row after row. They are NaN where the file says that it has no data.
+    /// The values, row after row. They are NaN where the file says that it has no data.
     pub(crate) codes: Vec<f32>,
-    /// The lowest and the highest code, or 0 and 1 for floats.
+    /// The lowest and the highest value, or 0 and 1 for floats.
     pub(crate) code_range: [f64; 2],
-    /// The heights in metres that those two codes stand for.
+    /// The heights in metres that those two values stand for.
     pub(crate) metres: [f64; 2],
 }
 
@@ -291,8 +292,9 @@ pub(crate) fn holds_floats(image: &DynamicImage) -> bool {
     )
 }
 
-/// The JPEG decoder paints whatever is missing grey. A whole file has an end marker after its first
-/// scan starts; segments are skipped by their lengths, as a thumbnail has markers of its own.
+/// Detects truncation, which the JPEG decoder would silently fill with grey. A complete file has an
+/// end marker after its first scan starts; segments are skipped by their lengths, as a thumbnail
+/// has markers of its own.
 fn jpeg_is_whole(bytes: &[u8], size: (u32, u32)) -> bool {
     let (width, height) = size;
     let mut rest = &bytes[2..];

@@ -1,7 +1,7 @@
 //! The merged image of a Photoshop file, PSD or PSB. Layers are not read.
 //!
-//! Its planes are stored as a big-endian TIFF's strips are, so the same decoder reads them, at any
-//! depth.
+//! The image's planes have the same layout as the strips of a big-endian TIFF, so the same decoder
+//! reads them, at any depth.
 
 use image::DynamicImage;
 use rayon::prelude::*;
@@ -51,7 +51,8 @@ impl<'a> Reader<'a> {
         self.read_bytes(length).map(Self)
     }
 
-    /// Skips the bytes that pad `length` to a multiple, which the last of a list may lack.
+    /// Skips the bytes that pad `length` to a multiple, which may be missing after the last item of
+    /// a list.
     fn align(&mut self, length: usize, multiple: usize) {
         self.0 = self
             .0
@@ -109,7 +110,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<DynamicImage, BakeError> {
     let mode_data = file.read_section(4)?;
     let resources = file.read_section(4)?;
     let layers = file.read_section(header.length_bytes)?;
-    // A version number, and then whether the merged image is more than a blank.
+    // The resource has a version number, and then a flag for whether a real merged image was saved.
     if find_resource(resources, VERSION_INFO_RESOURCE).is_some_and(|info| info.0.get(4) == Some(&0))
     {
         return Err(image_error(
@@ -135,8 +136,8 @@ pub(super) fn decode(bytes: &[u8]) -> Result<DynamicImage, BakeError> {
     }
     let is_matted = match has_transparency(layers, header.length_bytes) {
         Some(declared) => declared,
-        // Photoshop names a channel that the artist has added. Other programs' flat files come both
-        // ways.
+        // Photoshop names a channel that the artist has added. Flat files from other programs may
+        // or may not be matted, so their pixels are tested.
         None => {
             find_resource(resources, CHANNEL_NAMES_RESOURCE).is_none()
                 && could_be_white_matte(&raster)
@@ -206,7 +207,7 @@ fn palette(mut mode_data: Reader, resources: Reader) -> Result<Vec<[u8; 4]>, Bak
 
 /// Whether the channel after the colour is the layers' transparency, and not one that the artist
 /// has added. A negative count of layers says so. Above 8 bits the layers lie in a tagged block,
-/// and another may say so instead. `None` if there are no layers.
+/// and another tagged block may declare the transparency instead. `None` if there are no layers.
 fn has_transparency(mut layers: Reader, length_bytes: usize) -> Option<bool> {
     let count_is_negative = |info: Reader| info.0.first().map(|&high| high >= 0x80);
     if let Some(declared) = count_is_negative(layers.read_section(length_bytes).ok()?) {

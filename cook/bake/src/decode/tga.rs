@@ -1,5 +1,5 @@
-//! Applies what a TGA file declares about its fourth channel. The decoder takes any for straight
-//! alpha.
+//! Applies what a TGA file declares about its fourth channel. The decoder always treats that
+//! channel as straight alpha.
 
 use std::borrow::Cow;
 
@@ -29,7 +29,7 @@ fn attributes_type(bytes: &[u8]) -> Option<u8> {
     }
 }
 
-/// Patches the header's count of alpha bits to fit the pixels, as the decoder refuses any other.
+/// Patches the header's count of alpha bits to fit the pixels, as the decoder rejects a mismatch.
 pub(super) fn with_fitting_alpha_bits(bytes: &[u8]) -> Cow<'_, [u8]> {
     let Some(&[_, _, kind, .., depth, descriptor]) = bytes.first_chunk::<18>() else {
         return bytes.into();
@@ -54,7 +54,8 @@ pub(super) fn apply_declared_alpha(bytes: &[u8], image: &mut DynamicImage) {
     let DynamicImage::ImageRgba8(image) = image else {
         return;
     };
-    // Writers count the alpha bits of a pixel, and an index has none even if its palette has.
+    // The header counts the alpha bits per pixel, which is 0 for an indexed image even if its
+    // palette has alpha.
     let is_indexed = bytes[IMAGE_TYPE_OFFSET] & 3 == 1;
     let has_alpha_bits = bytes[DESCRIPTOR_OFFSET] & 0x0f != 0 || is_indexed;
     let attributes = attributes_type(bytes);

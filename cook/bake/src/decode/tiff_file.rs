@@ -143,7 +143,8 @@ impl<'a> Tiff<'a> {
 
     fn color_model(&mut self) -> Result<ColorModel, BakeError> {
         Ok(match self.photometric()? {
-            // GDAL and scientific libraries call colour of any depth but 8 bits grey.
+            // GDAL and scientific libraries label colour images as greyscale unless they have 8
+            // bits per sample.
             PhotometricInterpretation::BlackIsZero
                 if self.integer(Tag::SamplesPerPixel, 1)? >= 3 =>
             {

@@ -96,7 +96,7 @@ impl Outline {
         self.lines.iter().map(winding).sum::<i32>() != 0
     }
 
-    /// Where contours overlap, as in variable fonts, a line that is inside on both sides is no
+    /// Where contours overlap, as in variable fonts, a line that is inside on both sides is not an
     /// edge.
     fn is_edge(&self, line: [Vec2; 2]) -> bool {
         let [from, to] = line;

@@ -19,8 +19,8 @@ pub const RECIPE: Recipe = Recipe {
     tools: "ttf-parser 0.25.1",
 };
 
-/// The font of a game that names none: Ubuntu Light, by Dalton Maag for Canonical, under the Ubuntu
-/// Font Licence 1.0.
+/// The font that is used when a game specifies none: Ubuntu Light, by Dalton Maag for Canonical,
+/// under the Ubuntu Font Licence 1.0.
 pub const DEFAULT: &[u8] = epaint_default_fonts::UBUNTU_LIGHT;
 
 /// The maximum number of characters in a font.

@@ -21,14 +21,14 @@ const MIN_SEARCH_STEP: f32 = 0.005;
 const MIN_ROUGHNESS: f32 = 0.045;
 
 /// A texture over √(1 - the view's cosine) (across) and the roughness (down), sampled at texel
-/// centres. With the normal along Z and the eye towards +X, the lobe is a cosine's after (x, y, z)
-/// becomes (r x + g z, y, b x + a z).
+/// centres. With the normal along Z and the eye towards +X, the lobe is a clamped cosine after (x,
+/// y, z) becomes (r x + g z, y, b x + a z).
 pub fn ltc_table() -> Vec<u8> {
     let center = |index: u32| (index as f32 + 0.5) / SIDE as f32;
     let cosine_samples: Vec<Vec3> = ggx::half_vectors(SAMPLES, 1.0).collect();
     let row = |row: u32| {
         let alpha = center(row).max(MIN_ROUGHNESS) * center(row).max(MIN_ROUGHNESS);
-        // Each fit starts from its neighbour's, which also keeps the table smooth.
+        // Each fit starts from the neighbouring texel's result, which also keeps the table smooth.
         let mut fit = Vec3::new(1.0, 1.0, 0.0) * (2.0 * alpha).min(1.0);
         let texel = |column: u32| {
             let lobe = Lobe::new(1.0 - center(column) * center(column), alpha);

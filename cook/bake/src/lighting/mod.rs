@@ -51,13 +51,13 @@ fn nits(image: DynamicImage) -> Vec<f32> {
     let is_linear = holds_floats(&image);
     let mut pixels = image.into_rgb32f().into_raw();
     for value in &mut pixels {
-        let light = if is_linear {
+        let linear = if is_linear {
             *value
         } else {
             crate::texture::srgb_to_linear(f64::from(*value) * 255.0)
         };
-        *value = if light > 0.0 {
-            light.min(MAX_NITS)
+        *value = if linear > 0.0 {
+            linear.min(MAX_NITS)
         } else {
             0.0
         };
@@ -72,15 +72,15 @@ fn from_panorama(image: DynamicImage) -> Cube {
     let pixel = |x: usize, y: usize| {
         Vec3::from_slice(&pixels[(y.min(height - 1) * width + x % width) * 3..])
     };
-    resampled(width, |direction| {
+    resample_to_cube(width, |direction| {
         let x = (libm::atan2f(direction.z, direction.x) / TAU + 1.5) * width as f32 - 0.5;
         let y = (libm::acosf(direction.y.clamp(-1.0, 1.0)) / PI * height as f32 - 0.5).max(0.0);
         cube::bilinear(x, y, pixel)
     })
 }
 
-/// DDS and KTX2 name their faces in a left-handed space. Reversing Z shows each face unmirrored in
-/// the world's.
+/// DDS and KTX2 define their faces in a left-handed space. Reversing Z shows each face unmirrored
+/// in the world's right-handed space.
 fn from_faces(faces: Vec<DynamicImage>) -> Cube {
     let mut source = Cube {
         side: faces[0].width() as usize,
@@ -91,13 +91,13 @@ fn from_faces(faces: Vec<DynamicImage>) -> Cube {
             .texels
             .extend(nits(face).chunks_exact(3).map(Vec3::from_slice));
     }
-    resampled(4 * source.side, |direction| {
+    resample_to_cube(4 * source.side, |direction| {
         source.sample(direction.with_z(-direction.z))
     })
 }
 
 /// The cube for a source that has this many pixels around its horizon.
-fn resampled(horizon_pixels: usize, radiance: impl Fn(Vec3) -> Vec3 + Sync) -> Cube {
+fn resample_to_cube(horizon_pixels: usize, radiance: impl Fn(Vec3) -> Vec3 + Sync) -> Cube {
     let side = (horizon_pixels / 4).next_power_of_two().clamp(64, 512);
     // Two samples for each source pixel, so that a small sun is neither missed nor doubled.
     Cube::sampled(side, (horizon_pixels / side).div_ceil(2).max(2), radiance)

@@ -14,7 +14,7 @@ pub struct Panel {
     pub axes: Mat3,
     /// The rectangle's extent along its local X and Y axes.
     pub size: Vec2,
-    /// The luminance at which it gives off as much light in all as its triangles do.
+    /// The luminance at which the panel emits the same total light as its triangles.
     pub nits: Vec3,
 }
 
@@ -67,7 +67,7 @@ impl EmissiveTriangle {
     }
 }
 
-/// A panel and the triangles that it stands for.
+/// A panel and the triangles that it approximates.
 struct Cluster {
     panel: Panel,
     triangles: Vec<EmissiveTriangle>,

@@ -109,12 +109,12 @@ fn convolve_exhaustively(
 }
 
 /// Křivánek and Colbert, "Real-time Shading with Filtered Importance Sampling" (2008): each sample
-/// reads the level whose texels cover its share of the lobe.
+/// reads the level whose texels cover its fraction of the lobe.
 fn convolve_by_sampling(pyramid: &[Cube], side: usize, alpha: f32) -> Cube {
     let texel_angle = 4.0 * PI / pyramid[0].texels.len() as f32;
     let sample = |half: Vec3| {
         let sample_angle = 4.0 / (SAMPLES as f32 * ggx::distribution(half.z, alpha));
-        // Never finer than the mip being made, or it would alias.
+        // Sampling a level finer than the output mip would alias.
         let finest = (pyramid[0].side / side).ilog2() as f32;
         let level = (0.5 * libm::log2f(sample_angle / texel_angle) + 0.5)
             .clamp(finest, pyramid.len() as f32 - 1.001);

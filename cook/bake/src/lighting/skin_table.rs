@@ -11,17 +11,17 @@ const SIDE: u32 = 32;
 const RINGS: u32 = 192;
 const SEGMENTS: u32 = 32;
 
-/// Returns the table. Across it, from the first texel to the last, the light's cosine runs from -1
-/// to 1. Down it, `r / (1 + r)` runs from 0 towards 1, where `r` is the mean free path over the
-/// sphere's radius. Red is what scattering adds to Lambert's cosine.
+/// Returns the table. Along each row, from the first texel to the last, the light's cosine runs
+/// from -1 to 1. Down each column, `r / (1 + r)` runs from 0 towards 1, where `r` is the mean free
+/// path over the sphere's radius. Red is the amount that scattering adds to Lambert's cosine.
 pub fn skin_table() -> Vec<u8> {
     let texel = |index: u32| {
         let cosine = (index % SIDE) as f32 / (SIDE - 1) as f32 * 2.0 - 1.0;
-        let share = (index / SIDE) as f32 / SIDE as f32;
-        let added = if share == 0.0 {
+        let v = (index / SIDE) as f32 / SIDE as f32;
+        let added = if v == 0.0 {
             0.0
         } else {
-            scattered(cosine, share / (1.0 - share)) - cosine.max(0.0)
+            scattered(cosine, v / (1.0 - v)) - cosine.max(0.0)
         };
         [added, 0.0]
     };

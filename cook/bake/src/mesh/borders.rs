@@ -1,4 +1,5 @@
-//! Finds a mesh's open borders, and decides which of them may continue in a mesh of another file, as a tile's do.
+//! Finds a mesh's open borders, and decides which of them may continue in a mesh of another file,
+//! as a tile's do.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -8,14 +9,16 @@ use super::bounds::join_boxes;
 use super::sets::DisjointSets;
 use super::topology::Topology;
 
-/// The ground of a tile spans this share of its mesh along two axes, and has this share of the area across them.
+/// A tile's ground spans at least `GROUND_SPAN` of its mesh's bounds along two axes, and covers at
+/// least `GROUND_AREA` of that face of the bounds.
 const GROUND_SPAN: f32 = 0.5;
 const GROUND_AREA: f32 = 1.0 / 8.0;
 
-/// A point lies on its mesh's box if it is within this share of the longest side.
+/// A point lies on its mesh's box if it is within this fraction of the longest side.
 const ON_BOX: f32 = 1.0 / 16_384.0;
 
-/// A border on the box is at least this share of the box's middle side. The end of a wire is less.
+/// A border on the box is at least this fraction of the box's middle side. The end of a wire is
+/// shorter.
 const MIN_CUT: f32 = 1.0 / 16.0;
 
 /// A connected run of open edges.
@@ -31,18 +34,19 @@ impl Border {
         self.edges.as_flattened().iter().copied()
     }
 
-    /// The sides of the box around it.
+    /// Returns the size of the border's bounding box.
     pub(super) fn sides(&self) -> Vec3 {
         self.bounds[1] - self.bounds[0]
     }
 
-    /// Whether it may be the edge of a tile, and not that of a leaf or a scrap.
+    /// Whether the border may be the edge of a tile, and not that of a leaf or a scrap.
     pub(super) fn may_be_shared(&self, topology: &Topology) -> bool {
         let component = &topology.components[self.component];
         if component.is_major {
             return true;
         }
-        // Cards and blades have no inner vertices. They may all stand on one side of the box, but do not cross it.
+        // Cards and blades have no inner vertices. They may all stand on one side of the box, but
+        // do not cross it.
         let has_inner_vertices = component.triangles > component.open_edges;
         if has_inner_vertices {
             self.spans_mesh(topology) || self.box_sides_reached(topology) >= 1
@@ -51,7 +55,8 @@ impl Border {
         }
     }
 
-    /// Whether it surrounds much of the mesh as seen along some axis, whatever stands on it or hangs over it.
+    /// Whether the border surrounds much of the mesh as seen along some axis, regardless of any
+    /// geometry above it.
     fn spans_mesh(&self, topology: &Topology) -> bool {
         let mesh_sides = topology.bounds[1] - topology.bounds[0];
         let size = topology.components[self.component].size;
@@ -61,7 +66,8 @@ impl Border {
         })
     }
 
-    /// The number of sides of the mesh's box at which its component is cut off along one of its edges.
+    /// Counts the sides of the mesh's bounding box that contain an edge of this border, where its
+    /// component is cut off.
     fn box_sides_reached(&self, topology: &Topology) -> usize {
         let mesh_sides = topology.bounds[1] - topology.bounds[0];
         let middle_side =
@@ -87,7 +93,7 @@ impl Border {
 
 /// Groups the open edges into connected borders.
 pub(super) fn find(topology: &Topology) -> impl Iterator<Item = Border> {
-    // Each edge joins the first that has one of its ends.
+    // Each edge is joined to the first edge that shares an end point with it.
     let mut first_edges = HashMap::new();
     let mut sets = DisjointSets::new(topology.open_edges.len());
     for (edge, &[from, to, _]) in (0..).zip(&topology.open_edges) {

@@ -23,14 +23,15 @@ pub(super) fn enclose(spheres: &[Vec4]) -> Vec4 {
         )
     };
     let center = Vec3::from(bounds.center);
-    // Far from the origin the centre is rounded coarsely, so the radius is measured from where it fell.
+    // Far from the origin the centre is rounded coarsely, so the radius is measured from the
+    // rounded centre.
     let reach = |sphere: &Vec4| {
         sphere.truncate().as_dvec3().distance(center.as_dvec3()) + f64::from(sphere.w)
     };
     center.extend(spheres.iter().map(reach).fold(0.0, f64::max) as f32 * PARENT_MARGIN)
 }
 
-/// The least and greatest corner of the box around `boxes`.
+/// The minimum and maximum corners of the box around `boxes`.
 pub(super) fn join_boxes(boxes: impl Iterator<Item = [Vec3; 2]>) -> [Vec3; 2] {
     boxes.fold([Vec3::MAX, Vec3::MIN], |[min, max], [box_min, box_max]| {
         [min.min(box_min), max.max(box_max)]

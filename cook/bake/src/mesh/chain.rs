@@ -1,4 +1,5 @@
-//! A plain chain of levels for a mesh that deforms. Each has about half the triangles of the one before.
+//! Builds discrete levels of detail (LODs) for a deformable mesh. Each LOD has about half the
+//! triangles of the one before.
 
 use std::collections::HashMap;
 
@@ -15,15 +16,16 @@ use super::simplify::MAX_KEPT_SHARE;
 /// The chain ends at this many triangles.
 const MIN_TRIANGLES: usize = 32;
 
-/// Layers are held only if they have at most this share of the vertices, or a clothed figure would have no levels.
+/// Overlapping layers are locked only if they have at most this fraction of the vertices, or a
+/// clothed figure would have no LODs.
 const MAX_LAYERED: f32 = 0.5;
 
-/// How far two joints are taken to carry a vertex apart, as a share of the mesh's size.
+/// The assumed distance by which two joints move a vertex apart, as a fraction of the mesh's size.
 const JOINT_TRAVEL: f32 = 0.1;
 
-/// A stand-in for how each vertex moves: a shift and a turn for each joint and a direction for each morph,
-/// blended by the vertex's weights. Where it does not vary linearly, a pose bends the surface, so the
-/// vertices there are kept.
+/// Approximates how each vertex moves, with a translation and a rotation for each joint and a
+/// direction for each morph, blended by the vertex's weights. Where it does not vary linearly, a
+/// pose bends the surface, so the vertices there are kept.
 fn motion(mesh: &Deformable, size: f32) -> Vec<Vec3> {
     // The R3 low-discrepancy sequence gives each joint and morph a different direction.
     let direction = |number: u32| {
@@ -55,8 +57,8 @@ fn motion(mesh: &Deformable, size: f32) -> Vec<Vec3> {
     motion
 }
 
-/// For each vertex, the error up to which it stays. A chain makes no vertices, so it can neither thicken a strand nor
-/// move a layer aside, and holds those instead.
+/// Returns the error up to which each vertex is locked. A chain creates no vertices, so it can
+/// neither thicken a strand nor move a layer aside, and locks their vertices instead.
 fn lock_sizes(guards: &Guards, vertices: usize) -> Vec<f32> {
     let guards: Vec<Guard> = (0..vertices as u32)
         .map(|vertex| guards.get(vertex).unwrap_or_default())
@@ -76,7 +78,8 @@ fn lock_sizes(guards: &Guards, vertices: usize) -> Vec<f32> {
     guards.iter().map(lock_size).collect()
 }
 
-/// Appends the coarser levels. `vertices`, `parts` and the numbers in `guards` are those of the mesh's vertices.
+/// Appends the coarser levels. `vertices`, `parts` and the numbers in `guards` are indexed by the
+/// mesh's vertices.
 pub(super) fn add_levels(
     mesh: &mut Deformable,
     vertices: &[Vertex],

@@ -1,4 +1,5 @@
-//! Texture charts: where they meet, and how a triangle that has come to span two is put back in one.
+//! Texture charts: where they meet, and how a triangle that has come to span two is put back in
+//! one.
 
 use std::collections::HashMap;
 
@@ -15,9 +16,9 @@ struct ChartKey<'a> {
     handedness: Option<i32>,
 }
 
-/// What must be equal for two vertices at one site to lie in the same chart: the material, the texture
-/// coordinates and the tangent's handedness. Normals are left to the error metric, or a flat-shaded
-/// mesh could never simplify.
+/// Returns the attributes that must be equal for two vertices at one site to lie in the same chart:
+/// the material, the texture coordinates and the tangent's handedness. Normals are left to the
+/// error metric, or a flat-shaded mesh could never simplify.
 fn chart_key<'a>(patch: &'a Patch, vertex: u32) -> ChartKey<'a> {
     let format = &patch.mesh.format;
     let row = patch.row(vertex);
@@ -60,9 +61,9 @@ pub(super) fn chart_of(charts: &[u32], triangle: [u32; 3]) -> u32 {
     if b == c { b } else { a }
 }
 
-/// Gives each triangle of `after` one of the `charts`, as a triangle across two would show all of the
-/// image between them. A stray corner keeps its place and takes the attributes of the chart's nearest
-/// vertex. Returns how far, at most, that slides the texture.
+/// Gives each triangle of `after` one of the `charts`, as a triangle across two would show all of
+/// the image between them. A stray corner keeps its place and takes the attributes of the chart's
+/// nearest vertex. Returns how far, at most, that slides the texture.
 pub(super) fn repair_spanning_triangles(
     patch: &mut Patch,
     charts: &[u32],
@@ -99,7 +100,8 @@ pub(super) fn repair_spanning_triangles(
     max_slide
 }
 
-/// Returns a vertex with the position and the normal of `stray`, and the other attributes of `donor`.
+/// Returns a vertex with the position and the normal of `stray`, and the other attributes of
+/// `donor`.
 fn with_attributes_of(patch: &mut Patch, stray: u32, donor: u32) -> u32 {
     if patch.site(donor) == patch.site(stray) {
         return donor;

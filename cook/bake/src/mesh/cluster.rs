@@ -9,7 +9,7 @@ use super::indexing::renumber;
 use super::patch::Patch;
 use super::vertices::WeldedMesh;
 
-/// The first clustering runs in blocks of 2 to this power vertices along the Morton curve: large
+/// The first clustering runs in blocks of `2^BLOCK_BITS` vertices along the Morton curve: large
 /// enough that few clusters end at a block's edge, small enough to stay in cache.
 const BLOCK_BITS: u32 = 13;
 
@@ -90,8 +90,8 @@ pub(super) fn cluster_patch(patch: &Patch, mut triangles: Vec<[u32; 3]>) -> Vec<
     clusters
 }
 
-/// Meshoptimizer's clusters, with the vertex numbers of `indices`. Its Rust wrapper would go on to reorder each
-/// one's triangles, which the page codec does anyway.
+/// Meshoptimizer's clusters, with the vertex numbers of `indices`. Its Rust wrapper would go on to
+/// reorder each one's triangles, which the page codec does anyway.
 fn build_clusters(part: u32, indices: &[u32], positions: &[[f32; 3]]) -> Vec<Cluster> {
     const MIN_TRIANGLES: usize = MAX_CLUSTER_TRIANGLES / 3;
     const CONE_WEIGHT: f32 = 0.0;
@@ -102,7 +102,7 @@ fn build_clusters(part: u32, indices: &[u32], positions: &[[f32; 3]]) -> Vec<Clu
                 .iter()
                 .all(|&index| (index as usize) < positions.len())
     );
-    // SAFETY: it only does arithmetic.
+    // SAFETY: the function only does arithmetic.
     let max_meshlets = unsafe {
         ffi::meshopt_buildMeshletsBound(indices.len(), MAX_CLUSTER_VERTICES, MIN_TRIANGLES)
     };
@@ -115,8 +115,9 @@ fn build_clusters(part: u32, indices: &[u32], positions: &[[f32; 3]]) -> Vec<Clu
     let mut meshlets = vec![empty; max_meshlets];
     let mut vertices = vec![0; indices.len()];
     let mut corners = vec![0; indices.len()];
-    // SAFETY: the indices lie within the positions, and the outputs have the sizes that the library's header asks
-    // for: the bound's number of meshlets, and a vertex and a corner for each index.
+    // SAFETY: the indices lie within the positions, and the outputs have the sizes that the
+    // library's header asks for: the bound's number of meshlets, and a vertex and a corner for each
+    // index.
     let count = unsafe {
         ffi::meshopt_buildMeshletsFlex(
             meshlets.as_mut_ptr(),

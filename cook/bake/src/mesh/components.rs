@@ -7,7 +7,8 @@ use super::patch::Patch;
 use super::reduce::Reduced;
 use super::sets::DisjointSets;
 
-/// Labels each vertex with its component, as the number of its first vertex. Triangles join vertices, and so do equal keys.
+/// Labels each vertex with its component, as the number of its first vertex. Triangles join
+/// vertices, and so do equal keys.
 pub(super) fn label<K: Eq + Hash>(
     patch: &Patch,
     indices: &[u32],
@@ -57,8 +58,8 @@ impl ComponentSize {
     }
 }
 
-/// Leaves out whole components, those with the least area for their triangles first, until half the triangles are
-/// left. Closed components stay closed. The caller must measure the error.
+/// Leaves out whole components, those with the least area for their triangles first, until half the
+/// triangles are left. Closed components stay closed. The caller must measure the error.
 pub(super) fn drop_smallest(patch: &Patch, indices: &[u32], locks: &[u8]) -> Reduced {
     let components = label(patch, indices, |vertex| patch.site(vertex));
     let triangles = indices.as_chunks::<3>().0;

@@ -15,9 +15,10 @@ use super::topology::Topology;
 
 pub(super) struct Corners<'a> {
     source: &'a Mesh,
-    /// A generated normal for each corner. It is empty if the source lacks none.
+    /// A generated normal for each corner. It is empty if the source has all its normals.
     normals: Vec<[f32; 3]>,
-    /// A generated tangent for each corner. It is empty if the source lacks none, or none are wanted.
+    /// A generated tangent for each corner. It is empty if the source has all its tangents, or if
+    /// none are needed.
     tangents: Vec<[f32; 4]>,
     pub(super) has_tangents: bool,
 }
@@ -33,7 +34,8 @@ fn any_missing<const N: usize>(directions: &[[f32; N]]) -> bool {
             .any(|values| unit_vector(values).is_none())
 }
 
-/// Normals for a mesh with hubs. The sectors of a hub that lie within the crease angle of their mean take that mean.
+/// Normals for a mesh with hubs. The sectors of a hub that lie within the crease angle of their
+/// mean take that mean.
 fn normals_in_batches(source: &Mesh, batches: &Batches, crease: f32) -> Vec<[f32; 3]> {
     let mut normals = batches.generate(|corners| {
         let position = |&corner: &u32| source.positions[source.indices[corner as usize] as usize];
@@ -99,7 +101,8 @@ impl<'a> Corners<'a> {
         corners
     }
 
-    /// MikkTSpace tangents, which normal maps are baked against, for the triangles with these corners.
+    /// MikkTSpace tangents, which normal maps are baked against, for the triangles with these
+    /// corners.
     fn generate_tangents(&self, uvs: &[[f32; 2]], corners: &[u32]) -> Vec<[f32; 4]> {
         let vertices = || {
             corners

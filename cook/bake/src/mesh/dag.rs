@@ -12,20 +12,23 @@ use super::partition::partition;
 use super::simplify::{Simplified, simplify};
 use super::vertices::WeldedMesh;
 
-/// The triangles that a group aims at. Larger groups lock less border but refine less locally.
+/// The target number of triangles in a group. Larger groups lock less border but refine less
+/// locally.
 const GROUP_TRIANGLES: usize = 8 * MAX_CLUSTER_TRIANGLES;
 const LARGEST_GROUP_TRIANGLES: usize = 16 * GROUP_TRIANGLES;
 
 /// Building goes on down to this many triangles, which is all that a distant instance costs.
 const ROOT_TRIANGLES: usize = 32;
 
-/// From this many triangles down, building ends sooner rather than lose this share of the area in one step. Roots
-/// are what the first frame draws, and what is left when a budget runs out.
+/// At or below `SMALL_ROOT_TRIANGLES`, building stops rather than lose more than `MAX_AREA_LOSS` of
+/// the area in one round. Roots are what the first frame draws, and what is left when a budget runs
+/// out.
 const SMALL_ROOT_TRIANGLES: usize = 512;
 const MAX_AREA_LOSS: f32 = 0.2;
 
-/// A round that leaves more than this share of the triangles has stalled. Larger groups lock less, so the
-/// next tries those, or ends some guards; building ends when neither is left to try.
+/// A round that leaves more than this fraction of the triangles has stalled. Larger groups lock
+/// less, so the next round uses larger groups or releases some guards. Building ends when neither
+/// is possible.
 const STALLED_SHARE: f64 = 0.97;
 
 /// A finished group.
@@ -33,14 +36,15 @@ pub(super) struct Group {
     pub(super) clusters: Vec<Cluster>,
     /// The centre and the radius of the bounding sphere, in the mesh's space.
     pub(super) sphere: Vec4,
-    /// The box around its triangles and their simplification, which is drawn until its page arrives.
+    /// The box around its triangles and their simplification, which is drawn until its page
+    /// arrives.
     pub(super) bounds: [Vec3; 2],
     pub(super) error: f32,
     pub(super) level: u32,
     pub(super) simplified_triangles: u32,
 }
 
-/// What the groups of one round share.
+/// The state that all groups of one round share.
 struct Round<'a> {
     mesh: &'a WeldedMesh,
     /// The groups of earlier rounds.
@@ -53,7 +57,7 @@ struct Round<'a> {
     is_near_root: bool,
 }
 
-/// What a round has made of one group.
+/// The result of one round for one group.
 enum Outcome {
     Simplified(Group, Simplified),
     Unchanged(Vec<Cluster>),
@@ -120,7 +124,7 @@ pub(super) fn build(
                     }
                     finished.push(group);
                 }
-                // Other neighbours in the next round may free what this group's border locked.
+                // Other neighbours in the next round may unlock this group's border.
                 Outcome::Unchanged(clusters) => pending.extend(clusters),
             }
         }
@@ -131,8 +135,8 @@ pub(super) fn build(
             let can_grow = before > group_triangles && group_triangles < LARGEST_GROUP_TRIANGLES;
             let sizes = guard_sizes(mesh, &finished, &pending, released);
             let vertices: usize = pending.iter().map(|cluster| cluster.vertices.len()).sum();
-            let blames_guards = sizes.len() * 2 > vertices || !can_grow;
-            if blames_guards && let Some(size) = mesh.guards.next_release(sizes, before) {
+            let is_stalled_by_guards = sizes.len() * 2 > vertices || !can_grow;
+            if is_stalled_by_guards && let Some(size) = mesh.guards.next_release(sizes, before) {
                 released = size;
             } else if can_grow {
                 group_triangles *= 4;

@@ -1,5 +1,5 @@
-//! Bakes a skinned or morphed mesh in its bind pose. Generates its missing normals and tangents, and
-//! its chain of coarser levels.
+//! Bakes a skinned or morphed mesh in its bind pose. Generates its missing normals and tangents,
+//! and its chain of coarser levels.
 
 use std::collections::HashMap;
 
@@ -23,7 +23,8 @@ pub const DEFORMABLE_RECIPE: Recipe = Recipe {
     tools: super::RECIPE.tools,
 };
 
-/// Builds the artefact. Vertices at one place are not merged, as they may part when they move.
+/// Builds the artefact. Vertices at one place are not merged, as they may separate when the mesh
+/// deforms.
 pub fn bake_deformable(source: &Mesh, deformation: &Deformation, params: &MeshParams) -> Vec<u8> {
     let topology = Topology::of(source);
     let corners = Corners::new(&topology, params);
@@ -76,7 +77,8 @@ pub fn bake_deformable(source: &Mesh, deformation: &Deformation, params: &MeshPa
     mesh.write()
 }
 
-/// Keeps one of the wedges that are the same source vertex, in the same part, with the same generated values.
+/// Keeps one of the wedges that are the same source vertex, in the same part, with the same
+/// generated values.
 fn merge_wedges(source: &Mesh, corners: &Corners, wedges: &mut Vec<Wedge>, indices: &mut [u32]) {
     let mut known = HashMap::new();
     let mut numbers = Vec::with_capacity(wedges.len());

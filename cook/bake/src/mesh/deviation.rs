@@ -1,5 +1,5 @@
-//! Measures how far a simplification strays. Quadrics do not see a wall that vanishes within its own plane,
-//! nor a border between materials that wanders across a flat floor.
+//! Measures how far a simplification strays. Quadrics do not see a wall that vanishes within its
+//! own plane, nor a border between materials that wanders across a flat floor.
 
 use std::collections::HashMap;
 
@@ -33,9 +33,10 @@ struct BoundedTriangle {
     max: Vec3,
 }
 
-/// The farthest that the middle of a triangle of `before` lies from a triangle of `after` that looks like it:
-/// one of its material, or where there are texture coordinates, of its chart. A chart that is smaller than that
-/// distance counts only with its size, as nobody misses it from further away.
+/// The farthest that the middle of a triangle of `before` lies from a triangle of `after` that
+/// looks like it: one of its material, or where there are texture coordinates, of its chart. A
+/// chart that is smaller than that distance counts only with its size, as its loss is invisible
+/// from further away.
 pub(super) fn measure(patch: &Patch, charts: &[u32], before: &[u32], after: &[u32]) -> f32 {
     let surface_of = |triangle: [u32; 3]| {
         if patch.mesh.format.uv_sets > 0 {
@@ -60,7 +61,8 @@ pub(super) fn measure(patch: &Patch, charts: &[u32], before: &[u32], after: &[u3
     for &triangle in before.as_chunks::<3>().0 {
         let middle = patch.corners(triangle).into_iter().sum::<Vec3>() / 3.0;
         let mut nearest = chart_areas[charts[triangle[0] as usize] as usize].sqrt();
-        // Only the farthest counts, so the search ends as soon as this cannot be it.
+        // Only the farthest counts, so the search ends as soon as this triangle cannot be the
+        // farthest.
         let candidates = kept
             .get(&surface_of(triangle))
             .map_or(&[][..], Vec::as_slice);

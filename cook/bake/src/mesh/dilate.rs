@@ -1,5 +1,5 @@
-//! Keeps foliage from thinning out. Simplifying drops whole leaves, so the open borders of those that
-//! are left move outwards until the area is back.
+//! Keeps foliage from thinning out. Simplifying drops whole leaves, so the open borders of the
+//! remaining leaves move outwards until the area is restored.
 
 use std::collections::BTreeMap;
 
@@ -8,10 +8,11 @@ use glam::Vec3;
 use super::locks::Locks;
 use super::patch::Patch;
 
-/// A smaller loss of area is that of a smoother surface, and not of missing components.
+/// A smaller loss of area comes from smoothing the surface, and not from dropping components.
 const NOTABLE_LOSS: f32 = 0.03;
 
-/// In foliage at least this share of the triangles' edges is open. A sheet or a scan with holes has fewer.
+/// In foliage at least this fraction of the triangles' edges is open. A sheet or a scan with holes
+/// has fewer.
 const MIN_OPEN_SHARE: f32 = 0.1;
 
 /// A sharp tip moves at most this many times as far as its edges do.
@@ -31,8 +32,8 @@ fn area(indices: &[u32], position: impl Fn(u32) -> Vec3) -> f32 {
     indices.as_chunks().0.iter().map(doubled).sum::<f32>() / 2.0
 }
 
-/// The edges that only one triangle has, each with that triangle's third vertex. An edge between two
-/// locked sites may go on in another group, so it does not count.
+/// The edges that only one triangle has, each with that triangle's third vertex. An edge between
+/// two locked sites may go on in another group, so it does not count.
 fn open_edges(patch: &Patch, locks: &Locks, indices: &[u32]) -> Vec<[u32; 3]> {
     let mut edges = Vec::with_capacity(indices.len());
     for &[a, b, c] in indices.as_chunks().0 {
@@ -76,7 +77,8 @@ fn mitres(patch: &Patch, locks: &Locks, open: &[[u32; 3]]) -> BTreeMap<u32, Vec3
     mitres
 }
 
-/// Moves the open, unlocked borders of `after` until it has the `wanted` area. Returns the longest move.
+/// Moves the open, unlocked borders of `after` until it has the `wanted` area. Returns the longest
+/// move.
 pub(super) fn restore_area(
     patch: &mut Patch,
     locks: &Locks,

@@ -1,19 +1,20 @@
-//! What simplifying must respect at a position, besides the shape of the surface there.
+//! Guards: constraints on simplification at a position, in addition to the geometric error.
 //!
-//! Each guard has a size. It ends in the groups whose error is above that, as they are drawn only where the whole
-//! thing that it guards is smaller than the error that is allowed.
+//! Each guard has a size. Groups whose error exceeds that size ignore the guard, as they are drawn
+//! only where the whole guarded feature is smaller than the allowed error.
 
 use super::borders;
 use super::contacts::Contacts;
 use super::topology::Topology;
 
-/// In each round, a layer may come this share of the gap closer to the other.
+/// In each round, a layer may come this fraction of the gap closer to the other.
 const SLACK: f32 = 1.0 / 16.0;
 
-/// A surface between two others can give way to neither. It is held up to an error of this many times the gap.
+/// A surface between two others cannot move away from both. It is locked up to an error of this
+/// many times the gap.
 const SANDWICH_LOCK_RATIO: f32 = 64.0;
 
-/// A guard that has this share of its mesh's size guards the whole mesh.
+/// A guard that has this fraction of its mesh's size guards the whole mesh.
 const WHOLE_SHARE: f32 = 0.7;
 
 /// A root of up to this many triangles keeps the guards of its whole mesh.
@@ -27,14 +28,15 @@ pub(super) struct Guard {
     /// Whether another mesh may have a vertex here.
     pub(super) is_seam: bool,
     pub(super) layering: Option<Layering>,
-    /// The size of the strand that it lies on.
+    /// The size of the strand that the position lies on.
     pub(super) strand: f32,
 }
 
 /// The order of an overlay and the surface under it.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Layering {
-    /// Whether the other surface lies behind this one, so that this must not sink. Otherwise it must not rise.
+    /// Whether the other surface lies behind this one, so that this must not sink. Otherwise it
+    /// must not rise.
     pub(super) is_above: bool,
     /// How far it may still move towards the other surface in one round.
     pub(super) slack: f32,
@@ -71,7 +73,7 @@ impl Guard {
         }
     }
 
-    /// The errors at which its lock and its layering end. Either is zero if it does not apply.
+    /// The errors at which its lock and its layering end. Each is zero if it does not apply.
     pub(super) fn sizes(&self) -> [f32; 2] {
         [
             self.lock_size,
@@ -83,10 +85,11 @@ impl Guard {
 /// A sparse table of guards, indexed by point, site or vertex.
 #[derive(Default)]
 pub(super) struct Guards {
-    /// For each number, one more than its guard's index in `guards`, or 0 for none. Later numbers have none.
+    /// For each number, one more than its guard's index in `guards`, or 0 for none. Later numbers
+    /// have none.
     slots: Vec<u32>,
     guards: Vec<Guard>,
-    /// A guard of this size is that of the whole mesh, such as a tile's border.
+    /// A guard of this size applies to the whole mesh, such as a tile's border.
     whole_size: f32,
 }
 
@@ -178,8 +181,8 @@ impl Guards {
         }
     }
 
-    /// Returns the error that ends the smallest quarter of the guards with these `sizes`. They have stalled the build
-    /// at this many `triangles`.
+    /// Returns the error that ends the smallest quarter of the guards with these `sizes`. They have
+    /// stalled the build at this many `triangles`.
     pub(super) fn next_release(&self, mut sizes: Vec<f32>, triangles: usize) -> Option<f32> {
         sizes.retain(|&size| size < self.whole_size || triangles > MAX_GUARDED_TRIANGLES);
         sizes.sort_by(f32::total_cmp);
@@ -195,7 +198,7 @@ impl Guards {
         Some(self.guards[index as usize])
     }
 
-    /// Joins `guard` to any that `number` has.
+    /// Adds a guard at `number`, combining it with any existing guard there.
     pub(super) fn add(&mut self, number: u32, guard: Guard) {
         if self.slots.len() <= number as usize {
             self.slots.resize(number as usize + 1, 0);

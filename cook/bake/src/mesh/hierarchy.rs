@@ -1,5 +1,5 @@
-//! Builds the tree over a mesh's groups. Levels are kept apart, so that a node's error is about that
-//! of every group below it, and each level is split by place.
+//! Builds the tree over a mesh's groups. Levels are kept apart, so that a node's error is about
+//! that of every group below it, and each level is split spatially.
 
 use std::collections::VecDeque;
 
@@ -77,7 +77,8 @@ fn divide(leaves: &mut [Leaf]) -> Vec<&mut [Leaf]> {
     sets
 }
 
-/// Splits between the two levels nearest the middle or, within one level, at the median of the longest axis.
+/// Splits between the two levels nearest the middle or, within one level, at the median of the
+/// longest axis.
 fn halve(leaves: &mut [Leaf]) -> (&mut [Leaf], &mut [Leaf]) {
     let [min, max] = join_boxes(leaves.iter().map(|leaf| [leaf.node.center; 2]));
     let axis = Vec3::max_position(max - min);

@@ -1,14 +1,15 @@
-//! Hubs: vertices that very many triangles share, as a fan's does.
+//! Hubs: vertices that very many triangles share, such as the centre of a fan.
 //!
-//! Meshoptimizer compares each triangle at a vertex with every other, when it generates normals or tangents and when
-//! it builds clusters. That is quadratic at a hub, so it is never shown more than a sector of one.
+//! Meshoptimizer compares each triangle at a vertex with every other, when it generates normals or
+//! tangents and when it builds clusters. That is quadratic at a hub, so meshoptimizer is given only
+//! one sector of a hub at a time.
 
 use super::topology::Topology;
 
-/// The most triangles at a point when normals or tangents are generated.
+/// The maximum number of triangles at a point when normals or tangents are generated.
 const MAX_POINT_VALENCE: u32 = 256;
 
-/// The most triangles at a vertex when clusters are built.
+/// The maximum number of triangles at a vertex when clusters are built.
 const MAX_VERTEX_VALENCE: u32 = 64;
 
 /// The number of times that each of `count` numbers occurs.
@@ -20,7 +21,8 @@ fn valences(count: usize, corners: impl Iterator<Item = u32>) -> Vec<u32> {
     valences
 }
 
-/// A mesh's triangles in batches, each of which has all the triangles around some of the points that are not hubs.
+/// A mesh's triangles in batches, each of which has all the triangles around some of the points
+/// that are not hubs.
 pub(super) struct Batches {
     /// Each batch's source corners, three for each triangle.
     corners: Vec<Vec<u32>>,
@@ -93,8 +95,9 @@ impl Batches {
         }
     }
 
-    /// A value for each source corner, where `generate` gives one for each corner of a batch. The values are those
-    /// that the whole mesh would give, except at a hub, where they are those of a sector.
+    /// A value for each source corner, where `generate` gives one for each corner of a batch. The
+    /// values are those that the whole mesh would give, except at a hub, where they are those of a
+    /// sector.
     pub(super) fn generate<T: Copy + Default>(
         &self,
         generate: impl Fn(&[u32]) -> Vec<T>,
@@ -114,7 +117,8 @@ impl Batches {
     }
 }
 
-/// Gives each corner at a hub a vertex of its own, numbered from `vertex_count` up. Returns the hub of each of those.
+/// Gives each corner at a hub a vertex of its own, numbered from `vertex_count` up. Returns the hub
+/// of each new vertex.
 pub(super) fn split(indices: &mut [u32], vertex_count: usize) -> Vec<u32> {
     let valences = valences(vertex_count, indices.iter().copied());
     let mut hubs = Vec::new();

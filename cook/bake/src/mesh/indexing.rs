@@ -2,7 +2,8 @@
 
 use meshopt::VertexDataAdapter;
 
-/// Replaces the values in `references` by numbers from 0, in order of first use. Returns the old value of each number.
+/// Replaces the values in `references` by numbers from 0, in order of first use. Returns the old
+/// value of each number.
 pub(super) fn renumber(references: &mut [u32]) -> Vec<u32> {
     // An open hash table that is at most half full. A slot is a value's new number plus one.
     let bits = (references.len().max(1) * 2).next_power_of_two().ilog2();

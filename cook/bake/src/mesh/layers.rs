@@ -1,8 +1,10 @@
-//! Keeps an overlay above the surface that it lies on, whichever levels of the two are drawn together.
+//! Keeps an overlay above the surface that it lies on, whichever levels of the two are drawn
+//! together.
 //!
-//! No level of an overlay lies below the one before it, and no level of the surface under it lies above the one before
-//! it. A simplification that does is moved along its normals until it does not. After Sander and others, "Silhouette
-//! Clipping" (2000), whose progressive hulls nest in the same way.
+//! No level of an overlay lies below the one before it, and no level of the surface under it lies
+//! above the one before it. A simplified surface that breaks this rule is moved along its normals
+//! until it obeys it. After Sander and others, "Silhouette Clipping" (2000), whose progressive
+//! hulls nest in the same way.
 
 use std::collections::HashMap;
 use std::ops::ControlFlow;
@@ -15,20 +17,24 @@ use super::locks::Locks;
 use super::overlap::{Prism, area_vector, box_around, search, tree_in_order};
 use super::patch::Patch;
 
-/// A simplified triangle replaces those within this many times the error of it whose normals have this cosine with its own.
+/// A simplified triangle replaces the input triangles that lie within `RANGE` times the error, and
+/// whose normals have a cosine of at least `FACING` with its normal.
 const RANGE: f32 = 3.0;
 const FACING: f32 = 0.3;
 
-/// No vertex moves more than this many times the deepest crossing. It would have to where locked ones hold the rest.
+/// No vertex moves more than this many times the deepest crossing. Larger moves would be needed
+/// where a triangle's other vertices are locked.
 const MAX_LEVERAGE: f32 = 3.0;
 
 /// Moves are this much longer than they need be, which covers their rounding and their slant.
 const EXCESS: f32 = 1.15;
 
-/// A triangle is shrunk by this share, so that neighbours which only touch it are not taken to replace it.
+/// A triangle is shrunk by this fraction, so that neighbours which only touch it are not taken to
+/// replace it.
 const INSET: f32 = 0.02;
 
-/// The search from one triangle ends after this many others, which bounds the cost in a heap of triangles.
+/// The search from one triangle ends after this many others, which bounds the cost in a heap of
+/// triangles.
 const MAX_CANDIDATES: usize = 128;
 
 /// A place where a simplified triangle has crossed the level before it.
@@ -37,7 +43,7 @@ struct Crossing {
     after: [u32; 3],
     /// The barycentric coordinates in `after`.
     weights: Vec3,
-    /// The unit vector that leads back to the right side.
+    /// The unit vector that leads back to the correct side.
     back: Vec3,
     depth: f32,
     is_above: bool,
@@ -48,12 +54,13 @@ pub(super) struct Separated {
     pub(super) moved: f32,
     /// The guards of the simplified triangles, with the local numbers of their vertices.
     pub(super) layerings: Vec<(u32, Layering)>,
-    /// The vertices of the triangles that are still crossed, because locked vertices hold the result there.
+    /// The vertices of the triangles that are still crossed, because locked vertices hold the
+    /// result there.
     pub(super) must_stay: Vec<u32>,
 }
 
-/// Moves the unlocked vertices of `after`, whose `error` is known, to the right side of `before`. Crossings that
-/// they cannot undo are left, and reported in [`Separated::must_stay`].
+/// Moves the unlocked vertices of `after`, whose `error` is known, to the correct side of `before`.
+/// Crossings that they cannot undo are left, and reported in [`Separated::must_stay`].
 pub(super) fn separate(
     patch: &mut Patch,
     locks: &Locks,
@@ -79,14 +86,16 @@ pub(super) fn separate(
     }
 }
 
-/// Returns the offset of each site that has to move, and the input vertices at the crossings that moving cannot undo.
+/// Returns the offset of each site that has to move, and the input vertices at the crossings that
+/// moving cannot undo.
 fn plan_moves(
     patch: &Patch,
     locks: &Locks,
     after: &[u32],
     crossings: &[Crossing],
 ) -> (HashMap<u32, Vec3>, Vec<u32>) {
-    // Vertices at one site move together, so these tables are indexed by the first vertex at each site.
+    // Vertices at one site move together, so these tables are indexed by the first vertex at each
+    // site.
     let leaders = patch.site_leaders();
     let mut normals = vec![Vec3::ZERO; leaders.len()];
     for &triangle in after.as_chunks::<3>().0 {
@@ -154,7 +163,8 @@ struct Candidate {
     normal: Vec3,
 }
 
-/// Returns the crossings, and for each changed triangle of `after` the layering of the triangles that it replaces.
+/// Returns the crossings, and for each changed triangle of `after` the layering of the triangles
+/// that it replaces.
 fn compare(
     patch: &Patch,
     locks: &Locks,

@@ -1,7 +1,9 @@
-//! Finds the strands that are made of short, separate components, such as chains and fences of links.
+//! Finds the strands that are made of short, separate components, such as chains and fences of
+//! links.
 //!
-//! Links that lie within a few radii of each other form a *run*. A run is a strand if it is long or hangs on a strand,
-//! and can be seen through. Bricks in a wall and stones in a heap touch too, but hide each other.
+//! Links that lie within a few radii of each other form a *run*. A run is a strand if it is long or
+//! hangs on a strand, and can be seen through. Bricks in a wall and stones in a heap touch too, but
+//! hide each other.
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
@@ -19,7 +21,8 @@ const REACH: f32 = 2.0;
 /// A run is a strand by itself from this many radii in length.
 const MIN_RUN: f32 = 32.0;
 
-/// A link belongs to a strand that it touches from this many radii in length. A ball or a bolt's head is shorter.
+/// A link belongs to a strand that it touches from this many radii in length. A ball or a bolt's
+/// head is shorter.
 const MIN_ATTACHED: f32 = 6.0;
 
 /// The area around a link is summed in a cube that goes this many radii beyond its ends.
@@ -108,7 +111,7 @@ impl Links {
         runs.into_values()
     }
 
-    /// The square root of the area of the strand that `run` is, if it is one.
+    /// Returns the strand's size (the square root of its area), or `None` if `run` is not a strand.
     fn strand_size(&self, run: &[usize]) -> Option<f32> {
         let links = run.iter().map(|&index| &self.links[index]);
         let area: f32 = links.clone().map(|link| link.area).sum();

@@ -31,7 +31,7 @@ impl<'a> Locks<'a> {
             .is_some_and(|guard| guard.lock_size > self.released)
     }
 
-    /// Whether the site stays, for any reason.
+    /// Whether the site is locked, for any reason.
     pub(super) fn is_locked(&self, site: u32) -> bool {
         self.owners.is_shared(site)
             || self.is_guarded(site)
@@ -60,7 +60,8 @@ impl<'a> Locks<'a> {
         })
     }
 
-    /// The size of the largest guard of a site that has ended. A group that ignores it must state that error.
+    /// The size of the largest guard of a site that has ended. A group that ignores it must state
+    /// that error.
     pub(super) fn largest_released(&self, site: u32) -> f32 {
         let sizes = self
             .guards

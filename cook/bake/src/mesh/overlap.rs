@@ -40,7 +40,8 @@ pub(super) fn search(
     }
 }
 
-/// A tree that halves the list of `boxes` as it is. It is quick to build, and good where neighbours in the list lie close.
+/// A tree that halves the list of `boxes` as it is. It is quick to build, and good where neighbours
+/// in the list lie close.
 pub(super) fn tree_in_order(boxes: &[[Vec3; 2]]) -> Vec<BvhNode> {
     let mut tree = Vec::with_capacity(boxes.len() * 2);
     if !boxes.is_empty() {
@@ -49,7 +50,8 @@ pub(super) fn tree_in_order(boxes: &[[Vec3; 2]]) -> Vec<BvhNode> {
     tree
 }
 
-/// Appends the nodes over `boxes`, whose items are numbered from `first_item`, and returns the box around them.
+/// Appends the nodes over `boxes`, whose items are numbered from `first_item`, and returns the box
+/// around them.
 fn push_subtree(tree: &mut Vec<BvhNode>, boxes: &[[Vec3; 2]], first_item: usize) -> [Vec3; 2] {
     let root = tree.len();
     let [mut min, mut max] = boxes[0];
@@ -98,7 +100,8 @@ impl Prism {
         }
     }
 
-    /// The part of a triangle that lies inside (Sutherland and Hodgman, 1974), or `None` if it is all beyond one side.
+    /// The part of a triangle that lies inside (Sutherland and Hodgman, 1974), or `None` if it is
+    /// all beyond one side.
     pub(super) fn clip(&self, [a, b, c]: [Vec3; 3]) -> Option<Overlap> {
         let distances = |origin: Vec3, normal: Vec3| {
             Vec3::new(
@@ -155,7 +158,8 @@ impl Overlap {
     }
 
     fn push(&mut self, corner: Vec3) {
-        // Three planes leave six corners at most, but rounding may add some that all but coincide with others.
+        // Three planes leave six corners at most, but rounding may add some that almost coincide
+        // with others.
         if self.count < self.corners.len() {
             self.corners[self.count] = corner;
             self.count += 1;

@@ -26,7 +26,8 @@ impl SiteOwners {
                 }
             });
         };
-        // Whichever group wins a contested position in the first pass, another sees that it lost.
+        // The first pass leaves one owner at each site. In the second pass, any other group that
+        // uses the site marks it as shared.
         visit(|owner, group| owner.store(group, Relaxed));
         visit(|owner, group| {
             if owner.load(Relaxed) != group {

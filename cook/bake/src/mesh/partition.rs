@@ -22,7 +22,8 @@ pub(super) fn partition(
     triangles: usize,
     round: u32,
 ) -> Vec<Vec<Cluster>> {
-    // Regions meet along planes that turn from round to round, or the same border would stay locked.
+    // Regions meet along planes that turn from round to round, or the same border would stay
+    // locked.
     let rotation = Mat3::from_axis_angle(Vec3::new(3.0, 5.0, 7.0).normalize(), round as f32 * 0.9);
     let position =
         |cluster: &Cluster| rotation * Vec3::from(mesh.grid_position(cluster.vertices[0]));
@@ -36,7 +37,8 @@ pub(super) fn partition(
     )
 }
 
-/// Halves the clusters at the median of the longest axis until each region is small enough to partition.
+/// Halves the clusters at the median of the longest axis until each region is small enough to
+/// partition.
 fn split(
     mesh: &WeldedMesh,
     mut clusters: Vec<(Vec3, Cluster)>,

@@ -1,5 +1,5 @@
-//! A subset of a mesh with compact, local vertex numbers, which keep meshopt's work in the CPU's cache
-//! and its cost independent of the whole mesh's size.
+//! A subset of a mesh with compact, local vertex numbers, which keep meshopt's work in the CPU's
+//! cache and its cost independent of the whole mesh's size.
 
 use std::collections::HashMap;
 
@@ -8,7 +8,7 @@ use glam::{IVec3, Vec3};
 use super::indexing::renumber;
 use super::vertices::{FIRST_NEW_VERTEX, NewVertex, WeldedMesh};
 
-/// A move is rounded to this share of its length at most, so that it needs few low bits.
+/// A move is rounded to this fraction of its length at most, so that it needs few low bits.
 const MOVE_PRECISION: f32 = 1.0 / 16.0;
 
 #[derive(Clone)]
@@ -109,7 +109,8 @@ impl<'a> Patch<'a> {
         self.vertices.len() as u32 - 1
     }
 
-    /// Points `indices` at copies of their vertices that have moved by their sites' offsets. Returns the longest move.
+    /// Points `indices` at copies of their vertices that have moved by their sites' offsets.
+    /// Returns the longest move.
     pub(super) fn displace(&mut self, indices: &mut [u32], offset_of: impl Fn(u32) -> Vec3) -> f32 {
         let mut copies = HashMap::new();
         let mut longest = 0.0f32;
@@ -131,7 +132,8 @@ impl<'a> Patch<'a> {
         longest
     }
 
-    /// A copy of a vertex that has moved by about `offset`, on the coarsest grid that is precise enough for that.
+    /// A copy of a vertex that has moved by about `offset`, on the coarsest grid that is precise
+    /// enough for that.
     fn moved_copy(&self, local: u32, offset: Vec3) -> NewVertex {
         let grid = self.mesh.grid;
         let shift = u32::from(grid.shift_for(offset.length() * grid.base_step() * MOVE_PRECISION));

@@ -1,7 +1,8 @@
 //! Chooses how precisely each position is stored.
 //!
-//! All grids pass through zero and have a power of two for their step, so each holds the coarser ones. The *base*
-//! grid follows the mesh's size and serves most points. The others take the coarsest that keeps what is there.
+//! All grids pass through zero and have a power of two for their step, so each contains the coarser
+//! ones. The *base* grid follows the mesh's size and serves most points. The other points use the
+//! coarsest grid that preserves their detail.
 
 use glam::{DVec3, IVec3, UVec3, Vec3};
 
@@ -15,23 +16,28 @@ use crate::BakeError;
 /// Squared distances must stay finite in single precision.
 const MAX_COORDINATE: f32 = 1e15;
 
-/// The finest grid has at most twice 2 to this power steps along the mesh, so that lanes have room around it.
+/// The finest grid has at most `2 * 2^FINEST_BITS` steps along the mesh, so that lanes have room
+/// around it.
 const FINEST_BITS: u32 = 28;
 
-/// The finest grid is at least this many bits finer than the base. That many fit the GPU's usual layout.
+/// The finest grid is at least this many bits finer than the base. That many fit the GPU's usual
+/// layout.
 const SPARE_BITS: u32 = 4;
 
-/// The steps across the thickest triangle at a point, and between an overlay and what it lies on.
+/// The minimum numbers of grid steps across the thickest triangle at a point, and across the gap
+/// between an overlay and its base.
 const STEPS_ACROSS_DETAIL: f32 = 16.0;
 const STEPS_ACROSS_GAP: f32 = 8.0;
 
-/// The steps across any triangle that is wide enough to see, and along a small component in what it stands on.
+/// The minimum number of grid steps across a visible triangle, and across the surface under a small
+/// component.
 const STEPS_ACROSS_VISIBLE: f32 = 32.0;
 
-/// The steps across a sliver that would otherwise vanish or turn over.
+/// The minimum number of grid steps across a sliver that would otherwise vanish or turn over.
 const STEPS_ACROSS_SLIVER: f32 = 4.0;
 
-/// A triangle that spans this share of its mesh is a floor or a wall, on which other things may be placed.
+/// A triangle that spans this fraction of its mesh is a floor or a wall, on which other things may
+/// be placed.
 const WIDE_SHARE: f32 = 1.0 / 32.0;
 
 /// The largest power of two below `value`.
@@ -104,7 +110,8 @@ impl Grid {
     }
 }
 
-/// The step at the borders that meshes may share. It does not follow their size, so they agree there.
+/// The step at the borders that meshes may share. It does not follow their size, so they agree
+/// there.
 fn seam_step(params: &MeshParams) -> f32 {
     libm::ldexpf(
         1.0,
@@ -112,7 +119,7 @@ fn seam_step(params: &MeshParams) -> f32 {
     )
 }
 
-/// The step that nobody sees: a quarter of a millimetre by default.
+/// Returns a step that is too small to see: a quarter of a millimetre by default.
 fn invisible_step(params: &MeshParams) -> f32 {
     seam_step(params) * 16.0
 }
@@ -227,7 +234,8 @@ impl Precision {
         self.keep_slivers(topology, slivers);
     }
 
-    /// Refines the slivers that rounding would flatten or flip. Each is a triangle and its thickness.
+    /// Refines the slivers that rounding would flatten or flip. Each is a triangle and its
+    /// thickness.
     fn keep_slivers(&mut self, topology: &Topology, slivers: Vec<([u32; 3], f32)>) {
         for (triangle, thickness) in slivers {
             let snapped =
@@ -242,7 +250,8 @@ impl Precision {
         }
     }
 
-    /// A level floor or an upright wall keeps its place, which costs nothing in a lane that does not vary.
+    /// A level floor or an upright wall keeps its place, which costs nothing in a lane that does
+    /// not vary.
     fn keep_axis_aligned(&mut self, triangle: [u32; 3], [a, b, c]: [Vec3; 3], step: f32) {
         for axis in (0..3).filter(|&axis| a[axis] == b[axis] && a[axis] == c[axis]) {
             for point in triangle {

@@ -9,8 +9,8 @@ use super::bounds::join_boxes;
 pub(super) const LOCK: u8 = SimplifyVertex::Lock.bits();
 pub(super) const PROTECT: u8 = SimplifyVertex::Protect.bits();
 
-/// A unit of change in a normal or a colour, against the size of what is simplified. More keeps shading
-/// longer, and moves the surface further for the same triangles.
+/// The weight of a unit of change in a normal or a colour, relative to the size of the patch. A
+/// higher weight keeps shading longer, and moves the surface further for the same triangles.
 const SHADING_WEIGHT: f32 = 0.35;
 
 /// Vertex clustering measures distance alone and also harms shading, so its error counts double.
@@ -20,7 +20,8 @@ const CLUSTERING_PENALTY: f32 = 2.0;
 pub(super) struct SimplifyJob<'a> {
     positions: &'a [[f32; 3]],
     pub(super) indices: Vec<u32>,
-    /// The values that the metric weighs besides position: one row for each vertex, and their weights.
+    /// The values that the metric weighs besides position: one row for each vertex, and their
+    /// weights.
     rows: Vec<f32>,
     weights: Vec<f32>,
 }
@@ -33,8 +34,9 @@ pub(super) struct Reduced {
 }
 
 impl<'a> SimplifyJob<'a> {
-    /// The metric takes `uv_sets` sets of texture coordinates, and colours if `colors` is set. `motion` is
-    /// empty, or has a vector for each vertex whose error counts as much as that of its position.
+    /// The metric takes `uv_sets` sets of texture coordinates, and colours if `colors` is set.
+    /// `motion` is empty, or has a vector for each vertex whose error counts as much as that of its
+    /// position.
     pub(super) fn new(
         positions: &'a [[f32; 3]],
         indices: Vec<u32>,
@@ -81,7 +83,8 @@ impl<'a> SimplifyJob<'a> {
         }
     }
 
-    /// The share of the triangles that a result keeps. One that keeps none is of no use, and counts as all.
+    /// The fraction of the triangles that a result keeps. An empty result is useless, so it counts
+    /// as 1.
     pub(super) fn kept_share(&self, Reduced { indices, .. }: &Reduced) -> f32 {
         if indices.is_empty() {
             1.0
@@ -94,8 +97,9 @@ impl<'a> SimplifyJob<'a> {
         self.indices.len() / 6 * 3
     }
 
-    /// Quadric edge collapses (Garland and Heckbert, 1997), with attributes (Hoppe, 1999). An attribute's
-    /// error is clamped to the size of the triangles that it is on, so what is below a pixel can go.
+    /// Quadric edge collapses (Garland and Heckbert, 1997), with attributes (Hoppe, 1999). An
+    /// attribute's error is clamped to the size of the triangles that it is on, so sub-pixel detail
+    /// can be removed.
     pub(super) fn collapse_edges(&self, flags: &[u8]) -> Reduced {
         let Self { rows, weights, .. } = self;
         assert!(flags.len() == self.positions.len() && rows.len() == flags.len() * weights.len());

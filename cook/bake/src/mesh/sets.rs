@@ -12,7 +12,7 @@ impl DisjointSets {
         }
     }
 
-    /// The least number in the set of `member`.
+    /// Returns the smallest number in the set of `member`.
     pub(super) fn find(&mut self, mut member: u32) -> u32 {
         while self.parents[member as usize] != member {
             let grandparent = self.parents[self.parents[member as usize] as usize];

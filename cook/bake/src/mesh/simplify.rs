@@ -11,21 +11,22 @@ use super::thicken::Coverage;
 use super::vertices::{FIRST_NEW_VERTEX, NewVertex, WeldedMesh};
 use super::{charts, components, deviation, dilate, layers};
 
-/// A result that keeps more than this share of the triangles gives way to a rougher method.
+/// A result that keeps more than this fraction of the triangles is compared with rougher methods.
 const GOOD_KEPT_SHARE: f32 = 0.7;
 
 /// A result that keeps more than this share is not worth a level.
 pub(super) const MAX_KEPT_SHARE: f32 = 0.85;
 
-/// A result that keeps less than this share of the area may have lost whole surfaces.
+/// A result that keeps less than this fraction of the area may have lost whole surfaces.
 const SUSPECT_AREA: f32 = 0.93;
 
-/// A result that still crosses another surface is made once more, with the vertices at the crossings pinned. That is
-/// worth its cost where they are at most this share of the group's vertices, as under a marking. Where there are more,
-/// the surfaces are tangled like leaves, and pinning them would only stall the build.
+/// A result that still crosses another surface is simplified again, with the vertices at the
+/// crossings pinned. That is worth its cost where they are at most this fraction of the group's
+/// vertices, as under a marking. Where there are more, the surfaces are tangled like leaves, and
+/// pinning them would only stall the build.
 const MAX_PINNED_SHARE: f32 = 1.0 / 16.0;
 
-/// Smaller groups are not made again. They are near the root, which pinned vertices would keep large.
+/// Smaller groups are not retried. They are near the root, which pinned vertices would keep large.
 const MIN_RETRIED_TRIANGLES: usize = 512;
 
 /// A group after simplification.
@@ -35,7 +36,7 @@ pub(super) struct Simplified {
     pub(super) new_vertices: Vec<NewVertex>,
     /// The vertices of the clusters that lie on or under another surface.
     pub(super) layerings: Vec<(u32, Layering)>,
-    /// The share of the area that is left.
+    /// The fraction of the area that is left.
     pub(super) area: f32,
     /// The error that this round has added, in base steps.
     pub(super) error: f32,
@@ -44,10 +45,12 @@ pub(super) struct Simplified {
 }
 
 impl Simplified {
-    /// Appends the new vertices and guards to `mesh`, and returns the clusters with their final vertex numbers.
+    /// Appends the new vertices and guards to `mesh`, and returns the clusters with their final
+    /// vertex numbers.
     pub(super) fn append_to(mut self, mesh: &mut WeldedMesh) -> Vec<Cluster> {
         let first_new_vertex = mesh.sites.len() as u32;
-        // The vertices that have moved away from one site share a new site, which inherits its guard.
+        // The vertices that have moved away from one site share a new site, which inherits its
+        // guard.
         let mut moved_sites = HashMap::new();
         for vertex in self.new_vertices {
             let mut site = vertex.site;
@@ -87,7 +90,8 @@ impl Simplified {
     }
 }
 
-/// Simplifies a group to about half its triangles. Returns `None` if its border, seams and guards lock too many.
+/// Simplifies a group to about half its triangles. Returns `None` if its border, seams and guards
+/// lock too many.
 pub(super) fn simplify(
     mesh: &WeldedMesh,
     group: &[Cluster],
@@ -179,7 +183,7 @@ struct Input<'a> {
     /// The site of each of the patch's vertices.
     sites: &'a [u32],
     area: f32,
-    /// What the group's strands cover, if it has any.
+    /// The projected area of the group's strands, if it has any.
     coverage: Option<Coverage>,
     preserve_area: bool,
 }
@@ -195,7 +199,8 @@ struct Attempt<'a> {
 }
 
 impl<'a> Input<'a> {
-    /// Halves the triangles, and then restores the area and the order of layers that this has disturbed.
+    /// Halves the triangles, and then restores the area and the order of layers that this has
+    /// disturbed.
     fn attempt(&self, locks: &Locks) -> Option<Attempt<'a>> {
         let flags: Vec<u8> = self
             .sites
@@ -203,7 +208,7 @@ impl<'a> Input<'a> {
             .map(|&site| if locks.is_locked(site) { LOCK } else { 0 })
             .collect();
         let triangles = self.job.indices.len() / 3;
-        // Each vertex that goes takes two triangles with it.
+        // Removing a vertex removes two triangles.
         let removable = flags.iter().filter(|&&flag| flag == 0).count() * 2;
         let has_extra_locks =
             !locks.pinned.is_empty() || self.sites.iter().any(|&site| locks.is_guarded(site));
@@ -261,8 +266,8 @@ impl<'a> Input<'a> {
     }
 }
 
-/// Halves the job's triangles, which have this `area`. Uses edge collapses that keep seams if those are good enough,
-/// and otherwise the best of all methods.
+/// Halves the job's triangles, which have this `area`. Uses edge collapses that keep seams if those
+/// are good enough, and otherwise the best of all methods.
 fn reduce(
     patch: &mut Patch,
     job: &SimplifyJob,
@@ -285,8 +290,8 @@ fn reduce(
         return Some(exact);
     }
 
-    // Keeping seams exactly has failed, or has cost surfaces. Rougher methods let seams move, ignore topology, or
-    // leave out components.
+    // Keeping seams exactly has failed, or has lost surfaces. Rougher methods let seams move,
+    // ignore topology, or leave out components.
     let mut results = vec![exact];
     if protected != locks {
         results.push(job.collapse_edges(locks));
@@ -309,8 +314,8 @@ fn reduce(
     })
 }
 
-/// Picks the worthwhile result that strays least for its triangles and keeps most area, with its measured error.
-/// One that tears the surface is the last resort.
+/// Picks the result with the lowest cost, which combines its measured error, its triangle count and
+/// its lost area. A result that opens new edges is the last resort.
 fn choose_best(
     patch: &Patch,
     job: &SimplifyJob,
@@ -347,7 +352,7 @@ fn choose_best(
     Some(best.result)
 }
 
-/// The result of one method, with what [`choose_best`] ranks it by.
+/// The result of one method, with the scores that [`choose_best`] compares.
 struct Scored {
     /// Whether it has more open edges than the input.
     tears: bool,

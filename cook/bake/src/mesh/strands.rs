@@ -1,7 +1,9 @@
-//! Finds wires, cables, railings and lattices: long, thin surfaces that matter by how much they cover.
+//! Finds wires, cables, railings and lattices: long, thin surfaces that matter by how much they
+//! cover.
 //!
-//! A vertex's share of the area, over the length of the area's gradient there, is the radius of a tube or half the
-//! width of a ribbon (Desbrun and others, "Implicit Fairing of Irregular Meshes", 1999).
+//! A vertex's fraction of the area, over the length of the area's gradient there, is the radius of
+//! a tube or half the width of a ribbon (Desbrun and others, "Implicit Fairing of Irregular
+//! Meshes", 1999).
 
 use std::collections::HashMap;
 
@@ -13,27 +15,31 @@ use super::params::MeshParams;
 use super::sets::DisjointSets;
 use super::topology::Topology;
 
-/// A strand's radius is under this share of its mesh's longest side.
+/// A strand's radius is under this fraction of its mesh's longest side.
 const MAX_RADIUS_SHARE: f32 = 1.0 / 64.0;
 
-/// A strand's area is at least this many times its radius squared. A ball's is 50 times.
+/// A strand's area is at least this many times its radius squared. For a sphere, that ratio is
+/// about 50.
 const MIN_SLENDERNESS: f32 = 80.0;
 
-/// At least this share of the area around a strand's vertices is thin at all corners. A ridge has flanks.
+/// At least this fraction of the area around a strand's vertices is thin at all corners. A ridge
+/// has flanks.
 const MIN_THIN_SHARE: f32 = 0.75;
 
-/// A tube's triangles face all ways, so their normals sum to less than this share of their area. A bevel's do not.
+/// A tube's triangles face all ways, so their normals sum to less than this fraction of their area.
+/// A bevel's normals sum to more.
 const MAX_FACING: f32 = 0.3;
 
-/// Around a link's vertices, the normals sum to at least this share of the area. On a card with a back they cancel.
+/// Around a link's vertices, the normals sum to at least this fraction of the area. On a card with
+/// a back they cancel.
 const MIN_ROUNDNESS: f32 = 0.25;
 
-/// What the triangles around a vertex say of the surface there.
+/// A curvature estimate at a vertex, accumulated from the triangles around it.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Curvature {
     /// The gradient of the area with respect to the vertex's position.
     pub(super) gradient: Vec3,
-    /// The sum of the triangles' normals, by their shares of area.
+    /// The sum of the triangles' normals, by their fractions of area.
     normal: Vec3,
     pub(super) area: f32,
 }
@@ -59,7 +65,8 @@ impl Curvature {
     /// The radius of the tube that the vertex lies on. In a hollow it is infinite.
     pub(super) fn radius(&self) -> f32 {
         let length = self.gradient.length();
-        // At a ribbon's edge the two are at right angles, and at a fold the normal is nothing.
+        // At a ribbon's edge the gradient and the normal are perpendicular, and at a fold the
+        // normal is zero.
         let is_hollow = self.gradient.dot(self.normal) < -0.5 * length * self.area;
         if is_hollow || length == 0.0 {
             f32::INFINITY
@@ -101,7 +108,8 @@ impl Region {
             && self.thin_area > MIN_SLENDERNESS * self.radius() * self.radius()
     }
 
-    /// The link that it is, if it is a tube that is too short to be a strand alone. Short ribbons keep their area as leaves do.
+    /// Returns the region as a link, if it is a tube that is too short to be a strand alone. Short
+    /// ribbons keep their area as leaves do.
     fn as_link(&self, root: u32) -> Option<Link> {
         let is_round = self.vertex_normals > self.thin_area * MIN_ROUNDNESS;
         (self.is_tube() && is_round && !self.is_strand()).then_some(Link {
@@ -113,7 +121,8 @@ impl Region {
     }
 }
 
-/// The points of the mesh's strands, each with the square root of its strand's area. It is empty unless area is preserved.
+/// The points of the mesh's strands, each with the square root of its strand's area. It is empty
+/// unless area is preserved.
 pub(super) fn find(topology: &Topology, params: &MeshParams) -> Vec<(u32, f32)> {
     if !params.settings.preserve_area {
         return Vec::new();
@@ -197,7 +206,8 @@ impl ThinRegions {
         }
     }
 
-    /// The strand's size for each region that is a strand or a link of one, keyed by the region's root.
+    /// The strand's size for each region that is a strand or a link of one, keyed by the region's
+    /// root.
     fn strand_sizes(&mut self, topology: &Topology) -> HashMap<u32, f32> {
         let mut sizes = HashMap::new();
         let mut links = Vec::new();

@@ -1,7 +1,9 @@
-//! Keeps strands from thinning out. Simplifying narrows them and drops some, so the rest grow until the area is back.
+//! Keeps strands from thinning out. Simplifying narrows them and drops some, so the rest grow until
+//! the area is restored.
 //!
-//! A convex body covers a quarter of its area on average (Cauchy), but a tube that has become a ribbon covers nothing
-//! edge-on. What is still lost from some side therefore counts as an error, which grows with the root of that area.
+//! A convex body covers a quarter of its area on average (Cauchy), but a tube that has become a
+//! ribbon covers nothing edge-on. Projected area that is still lost in some direction therefore
+//! counts as an error, which grows with the square root of that area.
 
 use std::collections::HashMap;
 
@@ -12,19 +14,20 @@ use super::overlap::area_vector;
 use super::patch::Patch;
 use super::strands::Curvature;
 
-/// A smaller loss of area is not made up for.
+/// A smaller loss of area is not compensated.
 const NOTABLE_LOSS: f32 = 0.01;
 
-/// From one side, this share of the coverage may be lost freely.
+/// From one side, this fraction of the coverage may be lost freely.
 const FREE_LOSS: f32 = 0.1;
 
-/// Beyond that, a group may lose this share of a square whose side is its error.
+/// Beyond that, a group may lose this fraction of a square whose side is its error.
 const LOSS_PER_ERROR: f32 = 0.25;
 
 /// A strand's radius grows by at most this many times itself in one round.
 const MAX_GROWTH: f32 = 2.0;
 
-/// A vertex moves at most this many times as far as the mean, as it may lie where a strand meets a wall.
+/// A vertex moves at most this many times as far as the mean, as it may lie where a strand meets a
+/// wall.
 const MAX_ABOVE_MEAN: f32 = 3.0;
 
 const BISECTION_STEPS: u32 = 10;
@@ -43,14 +46,15 @@ fn area(vectors: &[Vec3]) -> f32 {
     vectors.iter().map(|vector| vector.length()).sum()
 }
 
-/// What a group's strands cover before it is simplified.
+/// The surface area and the projected areas of a group's strands before it is simplified.
 pub(super) struct Coverage {
     area: f32,
     /// The area that is seen along each of [`directions`].
     projected: Vec<f32>,
 }
 
-/// The 13 axes through a cube's faces, edges and corners. They point to the cells after the centre of a 3×3×3 grid.
+/// The 13 axes through a cube's faces, edges and corners. They point to the cells after the centre
+/// of a 3×3×3 grid.
 fn directions() -> impl Iterator<Item = Vec3> {
     (14..27).map(|cell: i32| {
         Vec3::from([cell % 3, cell / 3 % 3, cell / 9].map(|step| step as f32 - 1.0)).normalize()
@@ -73,7 +77,7 @@ impl Coverage {
         }
     }
 
-    /// The share of the area that `after` keeps.
+    /// The fraction of the area that `after` keeps.
     pub(super) fn area_share_of(&self, after: &Self) -> f32 {
         after.area / self.area
     }
@@ -92,7 +96,8 @@ impl Coverage {
         self.error(after, (self.area / after.area).clamp(1.0, 1.0 + MAX_GROWTH))
     }
 
-    /// Moves the unlocked vertices of strands outwards until `after` has this area. Returns the error of the result.
+    /// Moves the unlocked vertices of strands outwards until `after` has this area. Returns the
+    /// error of the result.
     pub(super) fn restore(&self, patch: &mut Patch, locks: &Locks, after: &mut [u32]) -> f32 {
         let mut longest_move = 0.0;
         if self.area_share_of(&Self::of(patch, after)) < 1.0 - NOTABLE_LOSS {
@@ -101,7 +106,8 @@ impl Coverage {
         longest_move.max(self.error(&Self::of(patch, after), 1.0))
     }
 
-    /// Finds the growth that restores the area by bisection, and applies it. Returns the longest move.
+    /// Finds the growth that restores the area by bisection, and applies it. Returns the longest
+    /// move.
     fn thicken(&self, patch: &mut Patch, locks: &Locks, after: &mut [u32]) -> f32 {
         let (leaders, offsets) = unit_offsets(patch, locks, after);
         let offset_of = |vertex: u32| offsets[leaders[vertex as usize] as usize];
@@ -124,7 +130,8 @@ impl Coverage {
     }
 }
 
-/// Each vertex's leader, which is the first at its site, and for each leader the move that doubles its radius.
+/// Each vertex's leader, which is the first at its site, and for each leader the move that doubles
+/// its radius.
 fn unit_offsets(patch: &Patch, locks: &Locks, indices: &[u32]) -> (Vec<u32>, Vec<Vec3>) {
     let leaders = patch.site_leaders();
     let mut curvatures = vec![Curvature::default(); leaders.len()];

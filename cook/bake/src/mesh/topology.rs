@@ -8,10 +8,12 @@ use super::bounds::join_boxes;
 use super::indexing::adapter;
 use super::sets::DisjointSets;
 
-/// A component with at least this share of its mesh's area is a surface in its own right, and not a leaf or a scrap.
+/// A component with at least this fraction of its mesh's area is a surface in its own right, and
+/// not a leaf or a scrap.
 const MAJOR_SHARE: f32 = 1.0 / 64.0;
 
-/// A mesh's connectivity. A *point* is a position, and has the number of the first source vertex there.
+/// A mesh's connectivity. A *point* is a position, and has the number of the first source vertex
+/// there.
 pub(super) struct Topology<'a> {
     pub(super) source: &'a Mesh,
     /// Each vertex's point.
@@ -21,7 +23,7 @@ pub(super) struct Topology<'a> {
     pub(super) components: Vec<Component>,
     /// The edges that only one triangle has: two points, and then that triangle's third.
     pub(super) open_edges: Vec<[u32; 3]>,
-    /// The least and the greatest corner around the triangles.
+    /// The minimum and maximum corners of the triangles' bounding box.
     pub(super) bounds: [Vec3; 2],
 }
 
@@ -33,7 +35,7 @@ pub(super) struct Component {
     pub(super) bounds: [Vec3; 2],
     /// The square root of its area.
     pub(super) size: f32,
-    /// Whether it is a large share of the mesh.
+    /// Whether it is a large fraction of the mesh.
     pub(super) is_major: bool,
 }
 
@@ -95,8 +97,8 @@ impl<'a> Topology<'a> {
     }
 
     fn find_open_edges(&self) -> Vec<[u32; 3]> {
-        // Around an inner point each neighbour comes once before it and once after it, so their hashes cancel.
-        // That leaves few edges to sort.
+        // Around an inner point each neighbour comes once before it and once after it, so their
+        // hashes cancel. That leaves few edges to sort.
         let hash = |point: u32| {
             let mixed = mix32(point);
             mixed ^ mixed >> 13

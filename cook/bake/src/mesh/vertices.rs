@@ -12,7 +12,8 @@ use super::stats::BakeStats;
 pub(super) struct WeldedMesh {
     pub(super) format: VertexFormat,
     pub(super) grid: Grid,
-    /// The lanes nearest to the mesh's own origin. Relative to those, single precision is as good as in the source.
+    /// The lanes nearest to the mesh's own origin. Relative to this pivot, single precision is as
+    /// good as in the source.
     pub(super) pivot: IVec3,
     pub(super) part_count: u32,
     /// The number of lanes in a row.
@@ -28,7 +29,8 @@ pub(super) struct WeldedMesh {
     pub(super) stats: BakeStats,
 }
 
-/// A vertex that simplifying a group has made. Until it is appended to the mesh, its number is [`FIRST_NEW_VERTEX`] plus its index.
+/// A vertex that simplifying a group has made. Until it is appended to the mesh, its number is
+/// [`FIRST_NEW_VERTEX`] plus its index.
 #[derive(Clone)]
 pub(super) struct NewVertex {
     pub(super) row: Vec<i32>,
@@ -62,14 +64,16 @@ impl WeldedMesh {
             .is_some_and(|guard| guard.strand > 0.0)
     }
 
-    /// Changes the format to the smallest and coarsest grid that holds every vertex. Nothing is simplified after that.
+    /// Changes the format to the smallest and coarsest grid that holds every vertex. Nothing is
+    /// simplified after that.
     pub(super) fn tighten_grid(&mut self) {
         let rows = || self.lanes.chunks_exact(self.width);
         let min = rows()
             .map(IVec3::from_slice)
             .fold(self.grid.lanes(self.grid.bounds[0]), IVec3::min);
         let min = self.format.position(&min.to_array());
-        // The origin stays on the base grid, so that low bits that are zero remain zero. Far from zero, every float is on it.
+        // The origin stays on the base grid, so that low bits that are zero remain zero. Far from
+        // zero, every float is on it.
         let base = f64::from(self.grid.base_step());
         let origin = ((min.as_dvec3() / base).floor() * base)
             .as_vec3()

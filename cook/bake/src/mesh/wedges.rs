@@ -16,8 +16,8 @@ pub(super) struct Wedge {
     pub(super) part: u32,
 }
 
-/// Returns the wedges, and each corner's wedge. A corner that agrees with the first corner at its vertex shares
-/// that corner's wedge, so there are few more wedges than source vertices.
+/// Returns the wedges, and each corner's wedge. A corner that agrees with the first corner at its
+/// vertex shares that corner's wedge, so there are few more wedges than source vertices.
 pub(super) fn split_wedges(source: &Mesh, corners: &Corners) -> (Vec<Wedge>, Vec<u32>) {
     let mut part_ends = Vec::with_capacity(source.parts.len());
     let mut end = 0;

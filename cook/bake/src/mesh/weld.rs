@@ -18,12 +18,14 @@ use super::vertices::WeldedMesh;
 use super::wedges::{Wedge, split_wedges};
 use crate::BakeError;
 
-/// A texture coordinate's spacing: an eighth of a texel at 4096 pixels, in an image that is not repeated.
+/// A texture coordinate's spacing: an eighth of a texel at 4096 pixels, in an image that is not
+/// repeated.
 const UV_STEP: f32 = 1.0 / 32_768.0;
 
 const VERTICES_PER_TASK: usize = 1 << 16;
 
-/// Returns the welded vertices, and the triangles that still have three distinct positions on the grid.
+/// Returns the welded vertices, and the triangles that still have three distinct positions on the
+/// grid.
 pub(super) fn weld(
     source: Mesh,
     params: &MeshParams,
@@ -80,7 +82,7 @@ struct Quantised {
     rows: Vec<i32>,
     /// The wedges that have a guard, each with that guard.
     wedge_guards: Vec<(usize, Guard)>,
-    /// An empty table, which takes those guards once the sites are known.
+    /// An empty table, which receives `wedge_guards` once the sites are known.
     guards: Guards,
 }
 
@@ -97,7 +99,8 @@ impl Quantised {
         self.wedges[wedge as usize].part
     }
 
-    /// Orders wedges by position first, so that those at one site are adjacent. Equal wedges become one vertex.
+    /// Orders wedges by position first, so that those at one site are adjacent. Equal wedges become
+    /// one vertex.
     fn compare(&self, a: u32, b: u32) -> Ordering {
         self.position(a)
             .cmp(self.position(b))
@@ -106,7 +109,8 @@ impl Quantised {
     }
 }
 
-/// Finds the guards and the precision that each point needs. Returns the quantised wedges, and each corner's wedge.
+/// Finds the guards and the precision that each point needs. Returns the quantised wedges, and each
+/// corner's wedge.
 fn quantise(source: &Mesh, params: &MeshParams) -> Result<(Quantised, Vec<u32>), BakeError> {
     let topology = Topology::of(source);
     let grid = Grid::new(&topology, params)?;

@@ -54,7 +54,8 @@ fn uv_densities(mesh: &WeldedMesh, cluster: &Cluster) -> [Density; 2] {
     })
 }
 
-/// Writes the artefact. `built` has the groups in order of building; they are stored by falling error.
+/// Writes the artefact. `built` has the groups in order of building; they are stored by falling
+/// error.
 pub(super) fn write(mesh: &WeldedMesh, built: Vec<Group>) -> Vec<u8> {
     let metres_per_unit = metres_per_unit(mesh, &built);
     // Parents are built later, so starting from the reverse keeps them first among equal errors.
@@ -146,7 +147,8 @@ fn push_leaves(leaves: &mut Vec<hierarchy::Leaf>, group: &Group, id: GroupId) {
     }
 }
 
-/// A group's clusters as its page stores them. `ids` has the final id of each group in order of building.
+/// A group's clusters as its page stores them. `ids` has the final id of each group in order of
+/// building.
 fn page_clusters(mesh: &WeldedMesh, group: Group, ids: &[GroupId]) -> Vec<format::Cluster> {
     let mut clusters = Vec::with_capacity(group.clusters.len());
     for cluster in group.clusters {

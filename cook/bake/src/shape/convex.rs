@@ -21,8 +21,8 @@ pub(super) struct ConvexShape {
     pub(super) volume: f64,
 }
 
-/// Jolt rounds edges off by this radius in contacts, which is quicker. Its default suits large
-/// things only.
+/// Jolt rounds edges off by this radius in contacts, which is quicker. Jolt's default radius suits
+/// only large shapes.
 fn convex_radius(size: DVec3) -> f32 {
     (size.max_element() / 200.0)
         .min(size.min_element() / 4.0)

@@ -1,6 +1,6 @@
 //! Approximate convex decomposition, after Mamou's V-HACD ("Volumetric Hierarchical Approximate
 //! Convex Decomposition", 2016). The solid's voxels are split by planes where they are most
-//! concave, and then the regions that lose least by it are merged.
+//! concave, and then the pairs of regions whose union adds the least concavity are merged.
 //!
 //! The final hulls come from the triangles clipped to each region, so they follow the surface and
 //! not the voxels.
@@ -14,7 +14,8 @@ use super::hull::Hull;
 use super::soup::{TriangleSoup, bounds, corner};
 use super::voxels::{Voxels, clip_to_slab};
 
-/// A region is convex enough when its concavity is at most the mesh's solid cells over this.
+/// A region is convex enough when its concavity is at most the number of solid cells divided by
+/// this.
 const SOLID_CELLS_PER_CONCAVITY: i64 = 500;
 
 /// Splitting makes this many times the regions that are wanted, which leaves merging a choice.

@@ -8,7 +8,7 @@ use glam::{BVec3, DVec3};
 use super::{Part, ShapeParams, check_size, shape_error};
 use crate::BakeError;
 
-/// Jolt numbers a mesh's triangles in too few bits for many more.
+/// Jolt's triangle IDs have too few bits for a mesh much larger than this.
 const MAX_TRIANGLES: u64 = 20_000_000;
 
 /// Triangles that share their corners wherever those coincide, which Jolt needs to find inner

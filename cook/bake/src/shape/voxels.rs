@@ -7,7 +7,7 @@ use super::soup::{TriangleSoup, bounds};
 /// The number of cells along the longest side of the grid.
 const RESOLUTION: f64 = 96.0;
 
-/// Cells between the grid's start and the mesh. The first is empty, so the outside is in one piece;
+/// Cells between the grid's start and the mesh. The first is empty, so the outside is connected;
 /// the fraction keeps faces at round coordinates off the walls between cells.
 const BORDER: f64 = 1.4137;
 
@@ -23,7 +23,7 @@ pub(super) struct Voxels {
     cell_size: f64,
     pub(super) size: I64Vec3,
     cells: Vec<Cell>,
-    /// For each cell, the solid ones before it in memory, where X runs fastest.
+    /// For each cell, the number of solid cells before it in memory, where X runs fastest.
     solid_before: Vec<u32>,
 }
 

@@ -8,7 +8,7 @@ use super::rg8::write_rg8;
 
 const SIDE: usize = 512;
 
-/// Replaces each value by the share of the values that are below it.
+/// Replaces each value by the fraction of the values that are below it.
 fn ranks(values: Vec<f32>) -> Vec<f32> {
     let mut sorted = values.clone();
     sorted.sort_by(f32::total_cmp);
@@ -19,7 +19,7 @@ fn ranks(values: Vec<f32>) -> Vec<f32> {
 }
 
 /// A square that tiles. Red is lace around holes of many sizes, and green is fractal noise. Both
-/// are evenly distributed, so what lies above `1 - c` covers the share `c`.
+/// are evenly distributed, so the texels above `1 - c` cover the fraction `c` of the area.
 pub fn foam() -> Vec<u8> {
     let channels = |texel: usize| {
         let point = Vec3::new((texel % SIDE) as f32, (texel / SIDE) as f32, 0.0) / SIDE as f32;

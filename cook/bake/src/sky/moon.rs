@@ -57,7 +57,7 @@ fn circle(degrees: [f32; 3]) -> (Vec3, f32) {
 }
 
 /// Returns a mask that goes from 0 in the lunar highlands to 1 in the maria.
-fn sea_share(point: Vec3) -> f32 {
+fn maria_mask(point: Vec3) -> f32 {
     let depths = SEAS
         .map(circle)
         .map(|(center, radius)| radius - point.distance(center));
@@ -70,7 +70,7 @@ fn sea_share(point: Vec3) -> f32 {
 struct Crater {
     center: Vec3,
     radius: f32,
-    /// This runs from 0 for a worn crater to 1 for a deep, bright one.
+    /// This runs from 0 for an eroded crater to 1 for a deep, bright one.
     youth: f32,
 }
 
@@ -83,8 +83,8 @@ fn craters() -> Vec<Crater> {
             libm::asinf(2.0 * placement.x - 1.0),
             (placement.y - 0.5) * PI,
         );
-        // Lava has drowned most of the craters in the seas.
-        if history.x > 0.9 * sea_share(center) {
+        // Lava has buried most of the craters in the seas.
+        if history.x > 0.9 * maria_mask(center) {
             // The number of craters above a given width falls with the square of that width.
             let radius = 0.012 / (placement.z + 0.015).sqrt();
             craters.push(Crater {
@@ -111,7 +111,7 @@ fn texel_direction(texel: usize) -> Vec3 {
 
 /// Returns the albedo, before it is normalised, and the encoded height at a point.
 fn surface(point: Vec3, craters: &[Crater]) -> Vec2 {
-    let sea = sea_share(point);
+    let sea = maria_mask(point);
     let mottling = Lattice { seed: 8, cells: 8 }.octaves(Lattice::gradient, point / 2.0, 5, 0.7);
     let mut albedo = 1.0 - 0.47 * sea + 0.09 * mottling;
     let mut height = 0.0007 * mottling * (1.0 - sea) - 0.001 * sea;
@@ -151,7 +151,7 @@ pub fn moon() -> Vec<u8> {
     let mut total_albedo = 0.0;
     let mut total_weight = 0.0;
     for (index, texel) in texels.iter().enumerate() {
-        // A texel's share of the disc is its area times how squarely it faces the Earth.
+        // A texel's fraction of the disc is its area times how squarely it faces the Earth.
         let point = texel_direction(index);
         let weight = point.z * point.with_y(0.0).length();
         total_albedo += texel.x * weight;

@@ -10,7 +10,7 @@ use super::plane::Plane;
 use super::{shoreline, terrain_error};
 use crate::BakeError;
 
-/// What an endless terrain's bed covers if the scene does not say, in metres.
+/// The side length, in metres, of an endless terrain's sea bed if the scene gives none.
 const DEFAULT_SIZE: f64 = 4096.0;
 
 /// Crests are smoothed over this many metres each way, once they are some seconds from the
@@ -18,21 +18,21 @@ const DEFAULT_SIZE: f64 = 4096.0;
 const SMOOTHING: f64 = 10.0;
 const SMOOTH_AFTER: f32 = 6.0;
 
-/// The sea's level, and the area and resolution of its bed.
+/// The sea's level, and the area and resolution of the sea bed.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct BedParams {
     /// The height of still water.
     pub level: f64,
-    /// The X and Z coordinates of the bed's centre.
+    /// The X and Z coordinates of the sea bed's centre.
     pub center: DVec2,
-    /// The side length in metres. If absent, that of the terrain is used.
+    /// The side length in metres. If absent, the terrain's size is used.
     pub size: Option<f64>,
     /// The maximum number of cells along a side.
     pub cells: u32,
 }
 
 impl BedParams {
-    /// Returns the bed's grid, which is no finer than the terrain's.
+    /// Returns the sea bed's grid, which is no finer than the terrain's grid.
     fn grid(&self, terrain: &Grid) -> Grid {
         let terrain_size = terrain
             .samples
@@ -53,7 +53,7 @@ impl BedParams {
 }
 
 /// Samples the water's depth in blocks, so that the surface reads each of its tiles about once.
-/// Beyond the terrain lies deep water.
+/// Samples outside the terrain are deep water.
 fn depths(
     surface: &TerrainSurface,
     grid: &Grid,
@@ -103,7 +103,7 @@ pub(super) fn bake(surface: &TerrainSurface, params: &BedParams) -> Result<Vec<u
     let smooth = blur(&seconds);
     let heading_x = blur(&heading(0));
     let heading_z = blur(&heading(1));
-    let sounding = |sample: IVec2| {
+    let seabed_sample = |sample: IVec2| {
         let sharp = seconds.at(sample);
         let shoreward = Vec2::new(heading_x.at(sample), heading_z.at(sample));
         SeabedSample {
@@ -115,6 +115,6 @@ pub(super) fn bake(surface: &TerrainSurface, params: &BedParams) -> Result<Vec<u
     Ok(Seabed::write(
         grid,
         surface.heights,
-        points_in_rect(grid.sample_range(0)).map(sounding),
+        points_in_rect(grid.sample_range(0)).map(seabed_sample),
     ))
 }

@@ -7,8 +7,8 @@ use super::{MapParams, check_size, holes, terrain_error};
 use crate::BakeError;
 use crate::decode::{Elevations, decode_elevations, decoded_size};
 
-/// No ground is this many metres from 0. Maps mark missing data by values beyond it, or by one of
-/// `NO_DATA_VALUES`.
+/// The largest plausible distance from height 0, in metres. Maps mark missing data by values beyond
+/// it, or by one of `NO_DATA_VALUES`.
 const MAX_HEIGHT: f32 = 1e6;
 const NO_DATA_VALUES: [f32; 3] = [-9999.0, -32_767.0, -32_768.0];
 
@@ -88,7 +88,7 @@ pub(super) fn read(file: &[u8], params: &MapParams) -> Result<Plane<f32>, BakeEr
     for value in &mut plane.values {
         let height =
             (low + (f64::from(*value) - lowest) * (high - low) / (highest - lowest)) as f32;
-        // Under a range, every integer code is a height.
+        // If `range` is set, every integer sample is a valid height.
         let is_missing = NO_DATA_VALUES.contains(value) && (holds_floats || params.range.is_none());
         let is_out_of_range = !is_plausible_height(height);
         if is_out_of_range && is_plausible_height(*value) && !is_missing {

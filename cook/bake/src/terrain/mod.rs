@@ -24,7 +24,7 @@ use crate::decode::decoders;
 use crate::{BakeError, Recipe};
 use plane::Plane;
 
-/// The most samples in a stored terrain, and the most places that a scatter has on it.
+/// The limit on the samples in a stored terrain, and on a scatter's candidate positions.
 const MAX_SAMPLES: u64 = 16_385 * 16_385;
 
 /// The parameters for reading a height map file.
@@ -32,8 +32,8 @@ const MAX_SAMPLES: u64 = 16_385 * 16_385;
 pub struct MapParams {
     /// The distance between samples, in metres.
     pub cell: f64,
-    /// The metres at the lowest and the highest code, or at floats of 0 and 1. If absent, a code is
-    /// a metre.
+    /// The heights in metres of the lowest and the highest sample value (0 and 1 for floats). If
+    /// absent, the values are metres.
     pub range: Option<[f64; 2]>,
     /// The bytes of a sample in a raw file, which is 2 for integers and 4 for floats.
     pub raw_bytes: Option<usize>,
@@ -43,7 +43,7 @@ pub struct MapParams {
     pub signed: bool,
 }
 
-/// One step, and everything but its inputs that shapes its artefact. Each makes a [`Table`].
+/// One step of the terrain bake, with its parameters. Each step writes a [`TerrainChunkTable`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Step {
     /// Reads a height map into fields: the height and, if it is eroded, the flow, the deposit and

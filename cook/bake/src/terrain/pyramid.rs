@@ -54,7 +54,7 @@ impl TileSource for Pyramid {
     }
 }
 
-/// Replaces each value by the share of the field that is below it.
+/// Replaces each value by the fraction of the field that is below it.
 fn ranked(mut field: Plane<f32>) -> Plane<f32> {
     let scattered_sample = |index: usize| {
         field.values[(index as u64 * 2_654_435_761 % field.values.len() as u64) as usize]

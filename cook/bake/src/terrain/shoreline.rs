@@ -101,14 +101,14 @@ pub(super) fn travel_times(depths: &Plane<f32>, cell_size: f32) -> Plane<f32> {
             if !depths.contains(next) || known.get(next) {
                 continue;
             }
-            let settled = |at: IVec2| {
+            let known_time = |at: IVec2| {
                 if depths.contains(at) && known.get(at) {
                     times.at(at)
                 } else {
                     f32::MAX
                 }
             };
-            let earliest_along = |axis: IVec2| settled(next + axis).min(settled(next - axis));
+            let earliest_along = |axis: IVec2| known_time(next + axis).min(known_time(next - axis));
             let time = solve_eikonal(
                 earliest_along(IVec2::X),
                 earliest_along(IVec2::Y),

@@ -5,8 +5,8 @@ use cookhouse_settings::BumpMap;
 use glam::{DVec3, Vec3};
 use image::{DynamicImage, GenericImageView, ImageBuffer, Rgb};
 
-/// How far white lies above black, as a share of the image's longer side. Neither format gives a
-/// unit.
+/// The height difference between white and black, as a fraction of the image's longer side. Neither
+/// FBX nor MTL gives a unit.
 const DEPTH: f32 = 1.0 / 256.0;
 
 /// The channels of a grey texel differ by no more than this, even in a lossy file.

@@ -11,7 +11,7 @@ use super::params::Usage;
 use super::resample::FloatImage;
 use super::texels::QuantizedImage;
 
-/// Codes keep this far from the cutoff, so that block compression seldom moves one across it.
+/// Values keep this far from the cutoff, so that block compression seldom moves one across it.
 const MARGIN: u8 = 10;
 
 /// The alpha test of a texture, and the coverage that its mips must keep.
@@ -87,7 +87,8 @@ impl Cutout {
 }
 
 /// Gives each clear texel the colour of the coarser texel over it. Filtering at a cut-out's edge
-/// then mixes in the leaf's own colour, and not whatever the paint program left there.
+/// then mixes in the leaf's own colour, and not the arbitrary colour that the paint program left
+/// there.
 pub(super) fn dilate_color(levels: &mut [QuantizedImage]) {
     for level in (1..levels.len()).rev() {
         let [fine, coarse] = &mut levels[level - 1..=level] else {

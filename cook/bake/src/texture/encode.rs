@@ -11,7 +11,8 @@ use super::params::Usage;
 use super::resample::Size;
 use super::texels::QuantizedImage;
 
-/// Pixel rows in one task. Blocks are coded on their own, so the split does not show in the bytes.
+/// Pixel rows in one task. Blocks are encoded independently, so the split does not affect the
+/// output.
 const BAND_ROWS: u32 = 16;
 
 /// Encodes each level as blocks, row after row.
@@ -53,7 +54,7 @@ pub(super) fn codes(
     levels.par_iter().with_max_len(1).map(encode).collect()
 }
 
-/// Encodes levels of half floats as [`codes`] does those of integers.
+/// Encodes levels of half floats as [`codes`] does for integer levels.
 pub(super) fn halves(
     levels: &[(Size, Vec<[f16; 4]>)],
     format: TextureFormat,
@@ -84,8 +85,8 @@ fn bc7_settings(alpha: bool, preset: Preset) -> bc7::EncodeSettings {
     }
 }
 
-/// BC4 or BC5 from 16-bit codes. A block's values lie between its 8-bit endpoints, so gentle slopes
-/// keep more than 8 bits.
+/// BC4 or BC5 from 16-bit values. A block's values lie between its 8-bit endpoints, so gentle
+/// slopes keep more than 8 bits.
 fn compress_16_bit(format: TextureFormat, surface: &RgbaSurface) -> Vec<u8> {
     let format = if format == TextureFormat::Bc4 {
         dds::Format::BC4_UNORM

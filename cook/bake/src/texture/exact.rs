@@ -19,7 +19,7 @@ const PALETTE_COLORS: usize = 256;
 /// An image with more texels than this is never assumed to be pixel art.
 const LARGE_TEXELS: u64 = 1024 * 1024;
 
-/// Neighbours that differ by less than this many codes are part of a gradient.
+/// Neighbours that differ by less than this many values are part of a gradient.
 const HARD_STEP: u8 = 8;
 
 /// The heuristic that decides whether an image should keep its exact texels.
@@ -28,7 +28,7 @@ pub(super) struct Exactness {
 }
 
 impl Exactness {
-    /// Guesses from what is known without reading the texels.
+    /// Guesses from the size and the filter, without reading the texels.
     pub(super) fn from_size_and_filter(size: Size, nearest: bool) -> Option<Self> {
         if nearest {
             Some(Self {
@@ -108,7 +108,7 @@ fn has_hard_edges(source: &QuantizedImage) -> bool {
     hard_runs > 3 * soft_runs
 }
 
-/// Whether `blocks` of BC7 show each texel of `source` as it is.
+/// Whether `blocks` of BC7 decode exactly to the texels of `source`.
 pub(super) fn survives_bc7(source: &QuantizedImage, mut blocks: &[u8]) -> bool {
     let mut decoded = vec![[0_u8; 4]; source.pixels.len()];
     let size = dds::Size::new(source.size.0, source.size.1);

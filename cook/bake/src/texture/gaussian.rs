@@ -2,8 +2,8 @@
 //! 2019).
 //!
 //! Each channel is remapped so that its histogram is a Gaussian, which a blend of offset copies can
-//! keep. A table leads back, with a row for each mip that also puts back the variance that the mip
-//! has lost (Deliot and Heitz, 2019).
+//! keep. A lookup table inverts the mapping, with a row for each mip that also restores the
+//! variance that the mip has lost (Deliot and Heitz, 2019).
 
 use cookhouse_formats::texture::{Texture, TextureFormat, TextureShape};
 use cookhouse_math::color::luminance;
@@ -34,11 +34,11 @@ fn normal_cdf(x: f32) -> f32 {
 }
 
 /// Inverts [`normal_cdf`] by bisection.
-fn quantile(share: f32) -> f32 {
+fn quantile(probability: f32) -> f32 {
     let mut x = 0.0;
     let mut step = 4.0;
     for _ in 0..24 {
-        if normal_cdf(x) < share {
+        if normal_cdf(x) < probability {
             x += step;
         } else {
             x -= step;
@@ -48,7 +48,8 @@ fn quantile(share: f32) -> f32 {
     x
 }
 
-/// Linear colour, and height. An image without alpha has its brightness for height.
+/// Converts an image to linear colour, with height in alpha. An image without alpha uses its
+/// brightness as the height.
 fn color_and_height(image: DynamicImage) -> FloatImage {
     let size = (image.width(), image.height());
     let mut pixels: Vec<Vec4> = if holds_floats(&image) {
@@ -63,9 +64,14 @@ fn color_and_height(image: DynamicImage) -> FloatImage {
         let table: Vec<f32> = (0..=u16::MAX)
             .map(|code| srgb_to_linear(f64::from(code) / 257.0))
             .collect();
-        let light = |code: u16| table[usize::from(code)];
+        let to_linear = |code: u16| table[usize::from(code)];
         let texel = |&Rgba([r, g, b, a]): &Rgba<u16>| {
-            Vec4::new(light(r), light(g), light(b), f32::from(a) / 65_535.0)
+            Vec4::new(
+                to_linear(r),
+                to_linear(g),
+                to_linear(b),
+                f32::from(a) / 65_535.0,
+            )
         };
         image.into_rgba16().pixels().map(texel).collect()
     };

@@ -1,4 +1,4 @@
-//! Mips of linear light, as half floats.
+//! Generates the mips of HDR images, as linear half floats.
 
 use cookhouse_formats::texture::TextureShape;
 use glam::Vec4;
@@ -53,7 +53,7 @@ pub(super) fn bake(image: DynamicImage, params: &TextureParams) -> (TextureShape
             .for_each(|code| *code = srgb_to_linear(f64::from(*code) * 255.0));
     }
     let shape = params.shape(Usage::Hdr, size);
-    // Lanczos would ring around a sun by more than the whole sky.
+    // Lanczos ringing around a sun would exceed the brightness of the sky.
     let mut linear: FloatImage = resample(&source, shape.mip_size(0), UpscaleFilter::Tent);
     drop(source);
     let mut levels = Vec::new();

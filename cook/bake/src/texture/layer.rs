@@ -29,14 +29,14 @@ pub enum LayerKind {
     Ground,
 }
 
-/// Everything but the source that shapes an image in a scene's array.
+/// The parameters that, together with the source, determine one layer of a texture array.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
 )]
 pub struct LayerParams {
     /// The side in pixels, which is a power of two and at least 4.
     pub side: u32,
-    /// What the image holds.
+    /// The kind of data that the image contains.
     pub kind: LayerKind,
     /// The encoder's trade-off between speed and quality.
     pub preset: Preset,

@@ -16,7 +16,7 @@ pub(super) fn bake(
 ) -> Vec<Vec<u8>> {
     let usage = source.usage;
     let cutout = params.cutoff.and_then(|cutoff| Cutout::of(&source, cutoff));
-    // Coverage is kept by rewriting 8-bit codes.
+    // Coverage is kept by rewriting 8-bit values.
     let keeps_16_bits = source.pixels_16.is_some() && cutout.is_none();
     let quantise = |linear: &FloatImage| {
         let mut codes = QuantizedImage::from_linear(linear, usage, keeps_16_bits);

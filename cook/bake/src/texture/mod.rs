@@ -100,7 +100,7 @@ pub fn bake(file: &[u8], params: impl Into<TextureParams>) -> Result<Vec<u8>, Ba
     ))
 }
 
-/// The faces must come out in one format, so nothing is left to a guess.
+/// The faces must come out in one format, so the per-image heuristics are turned off.
 fn bake_cube(faces: Vec<DynamicImage>, mut params: TextureParams) -> Baked {
     params.texels = Texels::Compressed;
     if params.convention != Convention::DirectX {
@@ -170,7 +170,7 @@ fn bake_hdr(image: DynamicImage, params: TextureParams) -> Baked {
     )
 }
 
-/// Bakes colour, normals or a mask, which are all stored as integer codes.
+/// Bakes colour, normals or a mask, which are all stored as integer values.
 fn bake_codes(image: DynamicImage, usage: Usage, params: TextureParams) -> Baked {
     let (source, guess) = quantize_source(image, usage, params.convention);
     let mut guesses = Vec::from_iter(guess);
@@ -183,7 +183,7 @@ fn bake_codes(image: DynamicImage, usage: Usage, params: TextureParams) -> Baked
     let Some(exactness) = exactness else {
         return Baked::new(encode_mips(source, params), guesses);
     };
-    // Every GPU decodes BC7 to the same codes, so where it loses nothing it is as good as the
+    // Every GPU decodes BC7 to the same values, so where it loses nothing it is as good as the
     // uncompressed image and a quarter of the size.
     let compressed = params.shape(source.usage, source.size);
     if !params.nearest

@@ -1,9 +1,9 @@
-//! Which way a normal map's green points. Cooked maps have it up the image, as OpenGL tools and
-//! glTF do; DirectX tools have it down.
+//! Detects which way a normal map's green channel points. Cooked maps have it up the image, as
+//! OpenGL tools and glTF do; DirectX tools have it down.
 //!
-//! The normals of a surface are the gradient of a height, and a gradient has no curl: the slope
-//! across changes up the image as the slope up changes across it. With green the wrong way, the two
-//! changes are opposed instead.
+//! The normals of a surface are the gradient of a height, and a gradient has no curl: the
+//! derivative of the X slope along Y equals the derivative of the Y slope along X. With green the
+//! wrong way, the two derivatives have opposite signs.
 
 use cookhouse_formats::texture::TextureGuess;
 use cookhouse_settings::NormalConvention;
@@ -31,7 +31,7 @@ const CLEARLY_DIRECTX: f64 = -0.25;
 /// The agreement below which a map is flipped although its model's format says that it is OpenGL.
 const UNMISTAKABLY_DIRECTX: f64 = -0.6;
 
-/// What is known of a normal map's convention before its texels are read.
+/// A normal map's declared or assumed convention, before its texels are read.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
 )]
@@ -49,7 +49,8 @@ pub enum Convention {
 }
 
 impl Convention {
-    /// What `setting` says; if that is `auto`, what the image's `name` says; or else `otherwise`.
+    /// Returns the convention in `setting`. If that is `auto`, returns the convention that the
+    /// image's `name` suggests, or else `otherwise`.
     pub fn of(setting: NormalConvention, name: &str, otherwise: Self) -> Self {
         match setting {
             NormalConvention::OpenGl => Self::OpenGl,
@@ -87,7 +88,7 @@ impl Convention {
         }
     }
 
-    /// Whether to invert the green of `normals`, and what was guessed to get there.
+    /// Returns whether to invert the green of `normals`, and the guess to report, if one was made.
     pub(super) fn decide(self, normals: &dyn RowSource) -> (bool, Option<TextureGuess>) {
         let threshold = match self {
             Self::OpenGl => return (false, None),
@@ -160,7 +161,7 @@ fn agreement(normals: &dyn RowSource) -> Option<f64> {
         }
         sums
     };
-    // Rows are added in order, so the worker count does not show.
+    // Rows are added in order, so the result does not depend on the worker count.
     let rows: Vec<DVec3> = (0..height as usize - 1)
         .into_par_iter()
         .map(tally)

@@ -7,7 +7,7 @@ use cookhouse_settings::{BumpMap, Compression, Preset, Texels, TextureSettings};
 use super::normals::Convention;
 use super::resample::Size;
 
-/// What an image means, which decides how it is filtered and compressed.
+/// The kind of data in an image, which decides how it is filtered and compressed.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
 )]
@@ -39,7 +39,7 @@ pub enum Usage {
 pub struct TextureParams {
     /// The kind of data that the image holds.
     pub usage: Usage,
-    /// The lowest code of opacity that is drawn. Mips keep the share of texels that reach it.
+    /// The alpha test's threshold, from 0 to 255. Mips keep the fraction of texels that reach it.
     pub cutoff: Option<u8>,
     /// How texels are stored.
     pub compression: Compression,
@@ -51,22 +51,22 @@ pub struct TextureParams {
     pub texels: Texels,
     /// Whether the texture is sampled without filtering.
     pub nearest: bool,
-    /// What is known about the direction of green, if the image holds normals.
+    /// The declared or assumed direction of green, if the image holds normals.
     pub convention: Convention,
-    /// Whether it may be a cube map, which no material can sample.
+    /// Whether the image may be a cube map, which no material can sample.
     pub allow_cube: bool,
     /// How to interpret the image, if a material uses it as a bump map.
     pub bump: Option<BumpMap>,
-    /// Whether it is in a bump slot and named like a normal map, which decides where its colours do
-    /// not.
+    /// Whether the image is in a bump slot and named like a normal map. This is the tie-breaker
+    /// when its colours are ambiguous.
     pub named_as_normals: bool,
-    /// Whether it holds colour that is converted from the file's ICC profile to sRGB.
+    /// Whether the image contains colour that is converted from the file's ICC profile to sRGB.
     pub apply_profile: bool,
 }
 
 impl TextureParams {
-    /// `cutoff` is the opacity, from 0 to 1, below which the image is cut away. What has no bearing
-    /// on `usage` is left at its default, so that changing it recooks nothing.
+    /// `cutoff` is the opacity, from 0 to 1, below which the image is cut away. Settings that are
+    /// irrelevant to `usage` keep their defaults, so that changing them does not cause a recook.
     pub fn new(usage: Usage, cutoff: Option<f32>, settings: &TextureSettings) -> Self {
         let is_data = matches!(usage, Usage::Normal | Usage::Mask(_));
         let uncompressed =
@@ -126,8 +126,8 @@ impl TextureParams {
         params
     }
 
-    /// Returns whether a heuristic decides if an image of this size stays uncompressed. A format
-    /// that is asked for is obeyed.
+    /// Returns whether a heuristic decides if an image of this size stays uncompressed. An explicit
+    /// format overrides the heuristic.
     pub(super) fn guesses_exactness(&self, size: Size) -> bool {
         let (width, height) = size;
         self.texels == Texels::Auto
@@ -142,7 +142,8 @@ impl TextureParams {
         }
     }
 
-    /// The format and size for an image of this size. `usage` is what it has turned out to be.
+    /// The format and size for an image of this size. `usage` is the usage as resolved from the
+    /// pixels.
     pub(super) fn shape(&self, usage: Usage, size: Size) -> TextureShape {
         let (width, height) = size;
         let format = match (usage, self.compression) {

@@ -32,8 +32,8 @@ impl RowSource for FloatImage {
     }
 }
 
-/// The filter along an axis that grows. One that shrinks takes the exact mean over each new pixel's
-/// area, which conserves light and never reads across an edge.
+/// The filter for an axis that is enlarged. An axis that shrinks takes the exact mean over each new
+/// pixel's area, which conserves energy and never reads across an edge.
 #[derive(Clone, Copy)]
 pub(super) enum UpscaleFilter {
     /// A three-lobed Lanczos filter, which is sharp but rings slightly.

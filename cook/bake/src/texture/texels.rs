@@ -1,4 +1,4 @@
-//! Converts between stored integer codes and linear values that may be averaged.
+//! Converts between stored integer values and linear values that may be averaged.
 
 use std::sync::LazyLock;
 
@@ -16,10 +16,10 @@ use crate::decode::{has_over_8_bits, holds_floats};
 /// Added to opacity when it weights colour, so that wholly clear regions keep a colour too.
 const CLEAR_WEIGHT: f32 = 1e-6;
 
-/// The highest 16-bit code.
+/// The highest 16-bit value.
 const MAX_16_BIT: f32 = 65_535.0;
 
-/// The sRGB transfer function (IEC 61966-2-1), from a code between 0 and 255.
+/// The sRGB transfer function (IEC 61966-2-1), from a value between 0 and 255.
 pub fn srgb_to_linear(code: f64) -> f32 {
     cookhouse_math::color::srgb_to_linear(code / 255.0) as f32
 }
@@ -27,21 +27,21 @@ pub fn srgb_to_linear(code: f64) -> f32 {
 static SRGB_TO_LINEAR: LazyLock<[f32; 256]> =
     LazyLock::new(|| std::array::from_fn(|code| srgb_to_linear(code as f64)));
 
-/// The linear value at which each code gives way to the next.
+/// The linear value at which each 8-bit sRGB value rounds up to the next.
 static THRESHOLDS: LazyLock<[f32; 255]> =
     LazyLock::new(|| std::array::from_fn(|code| srgb_to_linear(code as f64 + 0.5)));
 
-/// Linear values are looked up in this many equal steps, each narrower than any code.
+/// Linear values are looked up in this many equal steps, each narrower than one sRGB level.
 const STEPS: usize = 4096;
 
-/// The code at the start of each step.
+/// The 8-bit sRGB value at the start of each step.
 static STEP_CODES: LazyLock<[u8; STEPS]> = LazyLock::new(|| {
     std::array::from_fn(|step| {
         THRESHOLDS.partition_point(|&threshold| threshold <= step as f32 / STEPS as f32) as u8
     })
 });
 
-/// Returns the nearest 8-bit sRGB code for a linear value from 0 to 1.
+/// Returns the nearest 8-bit sRGB value for a linear value from 0 to 1.
 pub fn srgb_code(linear: f32) -> u8 {
     let code = STEP_CODES[((linear * STEPS as f32) as usize).min(STEPS - 1)];
     code + u8::from(
@@ -65,8 +65,8 @@ pub(super) struct QuantizedImage {
     pub(super) pixels_16: Option<Vec<[u16; 4]>>,
 }
 
-/// Moves a mask's channel to the front and drops unwanted alpha. Returns what the image has turned
-/// out to be.
+/// Moves a mask's channel to the front and drops unwanted alpha. Returns the usage as resolved from
+/// the pixels.
 fn select_channels<T: Primitive + Send + Sync>(pixels: &mut [[T; 4]], usage: Usage) -> Usage {
     let one = T::DEFAULT_MAX_VALUE;
     let translucent = pixels.par_iter().any(|pixel| pixel[3] < one);
@@ -89,7 +89,7 @@ fn select_channels<T: Primitive + Send + Sync>(pixels: &mut [[T; 4]], usage: Usa
     usage
 }
 
-/// Float files hold normals either as they are, from -1 to 1, or as codes, from 0 to 1.
+/// Float files hold normals either signed, from -1 to 1, or biased, from 0 to 1.
 fn normals_as_codes(image: DynamicImage) -> DynamicImage {
     let mut normals = image.into_rgb32f();
     let mean_x_and_y = normals
@@ -125,7 +125,7 @@ impl QuantizedImage {
                 pixels_16: Some(pixels_16),
             };
         }
-        // Float files hold linear light; integer files hold sRGB codes already.
+        // Float files store linear values; integer files are already sRGB.
         let mut pixels: Vec<[u8; 4]> = if holds_floats(&image) {
             let code = |&[r, g, b, a]: &[f32; 4]| {
                 [srgb_code(r), srgb_code(g), srgb_code(b), unorm_code(a)]

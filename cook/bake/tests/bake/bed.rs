@@ -1,4 +1,4 @@
-//! The sea's bed, and its shoreline.
+//! The sea bed, and its shoreline.
 
 use cookhouse_bake::terrain::{BedParams, MapParams, Step};
 use cookhouse_fixtures::measure::assert_near;
@@ -13,7 +13,7 @@ const WHOLE: BedParams = BedParams {
     cells: 1024,
 };
 
-/// Bakes the bed of a terrain of 257 by 257 samples, two metres apart.
+/// Bakes the sea bed of a terrain of 257 by 257 samples, two metres apart.
 fn bed(params: BedParams, height: impl Fn(DVec2) -> f64) -> Seabed {
     let file = points_in_rect([-128, 128].map(IVec2::splat))
         .flat_map(|at| (height(at.as_dvec2() * 2.0) as f32).to_le_bytes());
@@ -51,7 +51,7 @@ fn travel_seconds(metres: f64) -> f64 {
 }
 
 #[test]
-fn waves_head_for_a_cones_shoreline_and_take_the_time_of_shallow_water() {
+fn waves_travel_to_the_shore_at_shallow_water_speed() {
     for params in [
         WHOLE,
         BedParams {

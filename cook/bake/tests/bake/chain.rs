@@ -1,4 +1,4 @@
-//! The chain of levels of a mesh that deforms.
+//! The levels of detail (LODs) of a deformable mesh.
 
 use cookhouse_bake::mesh::{MeshParams, bake_deformable};
 use cookhouse_fixtures::measure::{self, Triangle, open_edges};
@@ -6,7 +6,7 @@ use cookhouse_fixtures::{Mesh, shapes};
 use cookhouse_formats::animation::{Deformable, Deformation, Influence, Surface};
 use glam::{DAffine3, Vec3};
 
-/// `mesh` on two joints, which meet in a narrow band at X = 0.
+/// Cooks `mesh` skinned to two joints, which meet in a narrow band at X = 0.
 fn hinged(mesh: &Mesh) -> Deformable {
     let mut skin = Deformation::default();
     for weight in mesh
@@ -47,7 +47,7 @@ fn max_distance(points: &[Vec3], triangles: &[Triangle]) -> f32 {
 }
 
 #[test]
-fn each_level_halves_the_triangles_and_is_closed_and_within_its_error() {
+fn each_lod_is_halved_closed_and_within_its_error() {
     let mesh = hinged(&shapes::split_into_parts(shapes::boulder(16), |point| {
         u32::from(point.y > 0.0)
     }));

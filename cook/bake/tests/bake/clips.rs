@@ -58,7 +58,7 @@ fn skin(model: &Model, clip: &Clip, time: f64) -> Vec<Vec3> {
 }
 
 #[test]
-fn compression_keeps_the_skin_within_the_stated_error_and_looser_takes_less_room() {
+fn clip_compression_meets_its_error_bound_and_saves_space() {
     let (model, skeleton) = rigged(Figure {
         is_foreign: true,
         ..Figure::default()
@@ -95,7 +95,7 @@ fn compression_keeps_the_skin_within_the_stated_error_and_looser_takes_less_room
 }
 
 #[test]
-fn the_gait_has_the_speed_and_the_contacts_that_the_clip_was_made_with() {
+fn gait_analysis_recovers_speed_and_foot_contacts() {
     let (model, skeleton) = rigged(Figure::default());
     let gait = |name: &str| open_clip(clip::bake(find_clip(&model, name), &skeleton, None)).gait;
     for (name, stride) in [("Walk", WALK), ("March", WALK), ("Run", RUN)] {
@@ -193,7 +193,7 @@ fn bones_get_the_same_roles_in_each_style_of_naming() {
 }
 
 #[test]
-fn a_clip_s_rig_stands_in_for_a_file_that_was_not_saved_in_its_bind_pose() {
+fn an_explicit_rig_replaces_a_missing_bind_pose() {
     let (model, rig) = rigged(Figure::default());
     let (_, target) = rigged(Figure {
         droop: 0.7,
@@ -216,7 +216,7 @@ fn a_clip_s_rig_stands_in_for_a_file_that_was_not_saved_in_its_bind_pose() {
 }
 
 #[test]
-fn a_control_that_is_listed_first_and_saved_turned_does_not_tip_the_bind_pose() {
+fn a_rotated_control_bone_does_not_tilt_the_bind_pose() {
     let (mut model, wanted) = rigged(Figure::default());
     let turned = DAffine3::from_rotation_x(1.3);
     for parent in model.nodes.iter_mut().flat_map(|node| &mut node.parent) {

@@ -9,7 +9,7 @@ use moxcms::ColorProfile;
 
 use crate::decoded::{TRANSLUCENT, assert_codes_near, codes, cook, params};
 
-/// The pixels of every test image. The last two have the same codes after conversion to sRGB.
+/// The pixels of every test image. The last two have the same values after conversion to sRGB.
 const PIXELS: [[u8; 4]; 3] = [[180, 100, 60, 255], [0, 255, 0, 70], [255; 4]];
 
 fn write_with_profile(mut encoder: impl ImageEncoder, profile: &[u8]) {
@@ -33,7 +33,7 @@ fn tiff_with_profile(profile: &[u8]) -> Vec<u8> {
 
 #[test]
 fn adobe_rgb_and_display_p3_colour_becomes_srgb() {
-    // The expected codes were worked out from the primaries and curves of each space.
+    // The expected values were worked out from the primaries and curves of each space.
     for (profile, first_pixel_in_srgb) in [
         (ColorProfile::new_adobe_rgb(), [203, 100, 55, 255]),
         (ColorProfile::new_display_p3(), [193, 95, 49, 255]),
@@ -50,7 +50,7 @@ fn adobe_rgb_and_display_p3_colour_becomes_srgb() {
 }
 
 #[test]
-fn srgb_damaged_profiles_data_and_ignored_profiles_keep_their_codes() {
+fn srgb_corrupt_and_ignored_profiles_leave_pixels_unchanged() {
     assert_eq!(
         codes(&png_with_profile(
             &ColorProfile::new_srgb().encode().unwrap()

@@ -46,7 +46,7 @@ fn is_near(point: Vec3, surface: &[Triangle], max_distance: f32) -> bool {
 }
 
 #[test]
-fn no_point_of_a_cut_or_of_its_source_strays_beyond_the_error_that_the_cut_states() {
+fn cut_and_source_are_within_the_stated_error_of_each_other() {
     let two_materials =
         shapes::split_into_parts(shapes::boulder(40), |point| u32::from(point.x > 0.2));
     for (name, source) in [

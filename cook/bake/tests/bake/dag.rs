@@ -1,4 +1,4 @@
-//! The cluster DAG: closed under every cut, monotonic, honest about its error, and deterministic.
+//! The cluster DAG: closed under every cut, monotonic, within its stated error, and deterministic.
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
@@ -289,7 +289,7 @@ fn every_mesh_keeps_its_triangles_and_reaches_a_small_root() {
         assert_near(measure::area(&full), measure::area(&given), 1e-4);
         assert_near(measure::volume(&full), measure::volume(&given), 1e-3);
         let root = cooked.cut(Tolerance::uniform(f64::MAX)).len();
-        // Separate pieces are kept rather than halved in number.
+        // Separate components are kept rather than halved in number.
         let max_root = if *name == "many pieces" { 512 } else { 128 };
         assert!(
             root as u64 == cooked.mesh.root_triangles() && (1..=max_root).contains(&root),
@@ -320,7 +320,7 @@ fn a_cut_stays_within_its_stated_error() {
 }
 
 #[test]
-fn materials_stay_on_their_own_sides() {
+fn simplification_preserves_material_boundaries() {
     let corners = closed("two materials").1.corners(Tolerance::uniform(0.08));
     assert!(corners.len() < 3000, "{} triangles", corners.len());
     for (part, corners) in corners {
@@ -339,7 +339,8 @@ fn materials_stay_on_their_own_sides() {
 fn no_coarse_triangle_spans_a_texture_seam() {
     let corners = closed("texture seams").1.corners(Tolerance::uniform(0.03));
     assert!(corners.len() < 3000);
-    // The chart is a unit square, so triangles that stay on their side of the seams tile exactly that.
+    // The chart is a unit square, so triangles that stay on their side of the seams tile exactly
+    // that.
     let in_chart =
         |(_, corners): &(u32, [Vertex; 3])| corners.map(|vertex| vertex.uvs[0].extend(0.0));
     assert_near(
@@ -364,7 +365,7 @@ fn the_bytes_are_the_same_at_any_worker_count() {
 }
 
 #[test]
-fn pages_take_a_fraction_of_the_source() {
+fn compressed_pages_take_under_12_bytes_per_triangle() {
     let (source, cooked) = closed("smooth");
     let bytes_per_triangle = cooked.bytes.len() * 3 / source.indices.len();
     assert!(
@@ -374,7 +375,7 @@ fn pages_take_a_fraction_of_the_source() {
 }
 
 #[test]
-fn triangle_soup_cooks_whole() {
+fn triangle_soup_keeps_all_non_degenerate_triangles() {
     let mut random = Random(9);
     for (vertices, triangles) in [(3, 1), (4, 600), (40, 3000), (2000, 3000)] {
         let positions = (0..vertices).map(|_| random.point().into()).collect();

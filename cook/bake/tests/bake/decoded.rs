@@ -45,7 +45,7 @@ fn cook_and_decode<T>(
     (shape, (0..texture.mips.len() as u32).map(decode).collect())
 }
 
-/// Returns the cooked texture's shape, and each mip's codes.
+/// Returns the cooked texture's shape, and each mip's values.
 pub(crate) fn cook(
     file: &[u8],
     params: impl Into<TextureParams>,
@@ -77,7 +77,7 @@ pub(crate) fn cook(
     })
 }
 
-/// The pixels that a file decodes to.
+/// Returns the 8-bit RGBA pixels that a file decodes to.
 pub(crate) fn codes(file: &[u8]) -> Vec<[u8; 4]> {
     cook(file, params(TRANSLUCENT, "format=uncompressed"))
         .1

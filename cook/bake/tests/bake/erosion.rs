@@ -1,4 +1,4 @@
-//! Gates for terrain erosion.
+//! Tests of terrain erosion.
 
 use std::f32::consts::{PI, TAU};
 
@@ -32,7 +32,7 @@ fn settings(change: impl FnOnce(&mut Erosion)) -> Erosion {
     settings
 }
 
-/// Samples a function of the place, in cells from the middle.
+/// Samples a function of the position, in cells from the middle.
 fn map(size: [usize; 2], height: impl Fn(Vec2) -> f32) -> Vec<f32> {
     let [columns, rows] = size;
     let middle = vec2((columns / 2) as f32, (rows / 2) as f32);
@@ -57,7 +57,7 @@ fn bytes(eroded: &Eroded) -> Vec<u8> {
         .collect()
 }
 
-/// The net change of soil, as a share of what moved.
+/// The net change of soil, as a fraction of what moved.
 fn imbalance(before: &[f32], after: &[f32]) -> f64 {
     let moved = before
         .iter()
@@ -87,7 +87,7 @@ fn worst_spike(heights: &[f32], columns: usize) -> f32 {
 }
 
 #[test]
-fn any_number_of_workers_give_the_bits_of_the_reference() {
+fn erosion_matches_the_scalar_reference_at_any_worker_count() {
     let pools = [1, 2, 7].map(|workers| {
         rayon::ThreadPoolBuilder::new()
             .num_threads(workers)
@@ -127,7 +127,7 @@ fn erosion_makes_the_pinned_bytes() {
 }
 
 #[test]
-fn no_iterations_change_nothing() {
+fn zero_iterations_leave_the_heights_unchanged() {
     let heights = vec![-0.0, 1e-40, 8848.86, -3.3];
     let unchanged = Eroded {
         height: heights.clone(),
@@ -167,7 +167,7 @@ fn soil_is_conserved_and_the_masks_account_for_it() {
 }
 
 #[test]
-fn altitude_makes_no_difference() {
+fn erosion_is_independent_of_altitude() {
     let high: Vec<_> = hills([30, 30], 0.25)
         .iter()
         .map(|height| height + 9000.0)
@@ -264,7 +264,7 @@ fn the_defaults_leave_no_spikes_or_checkerboards() {
 }
 
 #[test]
-fn a_cone_is_gullied_alike_along_and_between_the_grids_axes() {
+fn erosion_of_a_cone_is_isotropic() {
     let size = [141, 141];
     let wear = erode(
         map(size, |at| (60.0 - at.length()).max(0.0) * 0.6),
@@ -337,7 +337,7 @@ fn settings_at_the_ends_of_their_ranges_stay_stable() {
 }
 
 #[test]
-fn sheer_cliffs_stay_within_their_heights() {
+fn eroded_cliffs_stay_within_the_source_height_range() {
     let mut random = Random(3);
     let cliffs: Vec<_> = (0..400).map(|_| random.below(2) as f32 * 9000.0).collect();
     for cell_size in [1e-30, 0.01, 1e6] {
@@ -358,7 +358,7 @@ fn sheer_cliffs_stay_within_their_heights() {
 }
 
 #[test]
-fn a_setting_out_of_range_is_named() {
+fn an_out_of_range_setting_is_named_in_the_error() {
     assert_eq!(Erosion::default().check(), Ok(()));
     assert!(
         settings(|s| s.iterations = 10_001)

@@ -141,14 +141,14 @@ pub(crate) fn erode(
         std::mem::swap(&mut rise, &mut next_rise);
     }
 
-    let settled = |cell: usize| rise[cell] + sediment[cell];
+    let final_rise = |cell: usize| rise[cell] + sediment[cell];
     Eroded {
         height: (0..cells)
-            .map(|cell| heights[cell] + settled(cell) * cell_size)
+            .map(|cell| heights[cell] + final_rise(cell) * cell_size)
             .collect(),
         flow,
         deposit: (0..cells)
-            .map(|cell| (settled(cell) - lowest[cell]) * cell_size)
+            .map(|cell| (final_rise(cell) - lowest[cell]) * cell_size)
             .collect(),
         wear: lowest
             .iter()

@@ -52,7 +52,7 @@ fn tiny_images_palettes_and_sprite_sheets_keep_their_texels_and_size() {
 }
 
 #[test]
-fn an_image_that_is_sampled_without_filtering_is_exact_in_each_role() {
+fn unfiltered_images_keep_exact_texels_in_every_usage() {
     let (file, pixels) = sprites(101, 99, 999);
     let unfiltered = |usage: Usage| {
         let mut params = TextureParams::from(usage);
@@ -67,16 +67,16 @@ fn an_image_that_is_sampled_without_filtering_is_exact_in_each_role() {
                 .eq(pixels.iter().map(|expected| &expected[..channels]))
         );
     }
-    let light = cook_hdr(
+    let hdr_mips = cook_hdr(
         &exr(101, 99, |x, y| [x as f32, y as f32, 0.5]),
         unfiltered(Usage::Hdr),
     )
     .1;
-    assert_eq!(light[0][101 * 7 + 100], [100.0, 7.0, 0.5]);
+    assert_eq!(hdr_mips[0][101 * 7 + 100], [100.0, 7.0, 0.5]);
 }
 
 #[test]
-fn photographs_stay_compressed_and_so_does_what_bc7_holds_exactly() {
+fn photographs_and_images_lossless_in_bc7_stay_compressed() {
     for file in [
         png(100, 100, clouds),
         png(258, 258, |x, y| [(x / 2 + y / 3) as u8, 0, 0, 255]),
@@ -92,7 +92,7 @@ fn photographs_stay_compressed_and_so_does_what_bc7_holds_exactly() {
 }
 
 #[test]
-fn the_settings_override_the_guess() {
+fn texture_settings_override_the_exact_texel_heuristic() {
     let (tiny, _) = sprites(15, 15, 9);
     let photograph = png(101, 99, clouds);
     for (file, settings, format, width) in [

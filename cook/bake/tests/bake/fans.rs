@@ -10,7 +10,8 @@ use glam::{Vec3, Vec4};
 
 use crate::dag::Cooked;
 
-/// A closed cone of radius 1 and height 0.2, without normals. Its side and its base are each a fan of `sides`.
+/// A closed cone of radius 1 and height 0.2, without normals. Its side and its base are each a fan
+/// of `sides`.
 fn cone(sides: u32) -> Mesh {
     let rim = (0..sides)
         .map(|index| libm::sincosf(index as f32 / sides as f32 * TAU))
@@ -39,7 +40,7 @@ fn cone(sides: u32) -> Mesh {
 }
 
 #[test]
-fn a_large_fan_gets_the_normals_and_tangents_of_its_surface_and_full_clusters() {
+fn a_large_fan_gets_correct_normals_tangents_and_full_clusters() {
     let cooked = Cooked::new(
         cone(3000),
         &MeshParams {

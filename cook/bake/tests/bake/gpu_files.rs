@@ -156,7 +156,7 @@ fn grey_and_packed_formats_give_their_colours() {
 }
 
 #[test]
-fn the_fourth_colour_of_a_bc1_block_is_clear_only_if_the_format_has_alpha() {
+fn bc1_punch_through_alpha_applies_only_to_rgba_formats() {
     let block = [0, 0, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff];
     assert_eq!(
         codes(&ktx2(4, 1, BC1_RGB_SRGB, "", &block)),
@@ -225,7 +225,7 @@ fn a_cube_map_is_an_environment_whose_faces_are_upright_and_unmirrored() {
 }
 
 #[test]
-fn a_cube_map_on_its_own_stays_one_and_a_material_refuses_it() {
+fn cube_maps_cook_as_inputs_but_are_rejected_in_materials() {
     let [dds, ktx2] = cubes();
     let mut params = params(OPAQUE, "format=uncompressed");
     assert!(

@@ -1,4 +1,5 @@
-//! Meshes that defeat a plain simplifier: foliage, atlases of tiny charts, noisy attributes and degenerate topology.
+//! Meshes that defeat a plain simplifier: foliage, atlases of tiny charts, noisy attributes and
+//! degenerate topology.
 
 use cookhouse_bake::mesh::MeshParams;
 use cookhouse_fixtures::measure::{self, open_edges};
@@ -27,7 +28,7 @@ fn cut_within(cooked: &Cooked, triangles: u64) -> Tolerance {
 }
 
 #[test]
-fn foliage_keeps_its_area_unless_told_not_to() {
+fn foliage_keeps_its_area_only_with_preserve_area() {
     let source = shapes::leaf_cloud(5000);
     let [kept, plain] = [true, false].map(|preserve_area| {
         let mut params = MeshParams::default();
@@ -45,7 +46,7 @@ fn foliage_keeps_its_area_unless_told_not_to() {
 }
 
 #[test]
-fn a_mesh_of_tiny_charts_reaches_a_small_root_and_no_triangle_spans_two() {
+fn tiny_uv_charts_simplify_without_triangles_spanning_charts() {
     let cooked = Cooked::new(
         shapes::in_tiny_charts(&shapes::boulder(24)),
         &MeshParams::default(),
@@ -60,7 +61,7 @@ fn a_mesh_of_tiny_charts_reaches_a_small_root_and_no_triangle_spans_two() {
 }
 
 #[test]
-fn colour_that_is_finer_than_the_error_is_dropped_and_a_broad_stripe_stays() {
+fn vertex_colour_noise_is_simplified_and_broad_stripes_are_kept() {
     let sheet = shapes::sheet(128, 128, |uv| uv.extend(0.0));
     let painted = |color: &mut dyn FnMut(f32) -> f32| {
         let colors = sheet
@@ -150,7 +151,7 @@ fn degenerate_meshes_reach_a_small_root() {
 }
 
 #[test]
-fn a_border_between_materials_strays_no_further_than_the_error_says() {
+fn material_borders_stay_within_the_stated_error() {
     let mut floor = shapes::sheet(16, 16, |uv| (uv * 16.0).extend(0.0));
     let white = |point: Vec3| (point.x.floor() + point.y.floor()) as u32 % 2;
     let middle = |corners: [Vec3; 3]| corners.into_iter().sum::<Vec3>() / 3.0;
@@ -182,7 +183,7 @@ fn a_border_between_materials_strays_no_further_than_the_error_says() {
 }
 
 #[test]
-fn a_house_full_of_tangled_furniture_keeps_its_thin_walls_in_its_root() {
+fn thin_walls_survive_in_the_root_of_a_cluttered_mesh() {
     let mut random = Random(7);
     let slab = |size: Vec3, at: Vec3| shapes::warped_cube(1, move |corner| corner * size + at);
     let walls = Vec3::AXES

@@ -1,4 +1,4 @@
-//! Every kind of image file, whole and damaged.
+//! Every kind of image file, intact and corrupt.
 
 use std::io::Cursor;
 
@@ -31,10 +31,10 @@ const TGA_GREY: u8 = 3;
 pub(crate) fn exr(
     width: usize,
     height: usize,
-    light: impl Fn(usize, usize) -> [f32; 3] + Sync,
+    linear_color: impl Fn(usize, usize) -> [f32; 3] + Sync,
 ) -> Vec<u8> {
     let mut file = Cursor::new(Vec::new());
-    let channels = SpecificChannels::rgb(|Vec2(x, y)| <(f32, f32, f32)>::from(light(x, y)));
+    let channels = SpecificChannels::rgb(|Vec2(x, y)| <(f32, f32, f32)>::from(linear_color(x, y)));
     Image::from_channels((width, height), channels)
         .write()
         .non_parallel()
@@ -150,7 +150,7 @@ fn every_kind() -> Vec<Vec<u8>> {
 }
 
 #[test]
-fn lossless_files_give_their_very_pixels_and_a_jpeg_nearly() {
+fn lossless_files_decode_exactly_and_jpeg_approximately() {
     for (index, file) in lossless_files().iter().enumerate() {
         assert!(
             codes(file).as_flattened() == source().as_bytes(),
@@ -175,7 +175,7 @@ fn tga(image_type: u8, alpha_bits: u8, data: &[u8]) -> Vec<u8> {
 }
 
 #[test]
-fn a_tgas_fourth_channel_is_what_the_file_declares() {
+fn tga_alpha_follows_the_declared_attributes_type() {
     let pixel = |alpha_bits: u8, attributes_type: Option<u8>| {
         let mut file = tga(TGA_TRUE_COLOR, alpha_bits, &[0, 20, 40, 51]);
         if let Some(attributes_type) = attributes_type {
@@ -219,23 +219,24 @@ fn block_compressed_sources_are_decoded() {
 }
 
 #[test]
-fn float_files_hold_light_and_integer_files_hold_srgb() {
-    let light = |file: &[u8]| cook_hdr(file, params(Usage::Hdr, "format=uncompressed")).1[0][0];
+fn float_files_are_linear_and_integer_files_are_srgb() {
+    let linear_color =
+        |file: &[u8]| cook_hdr(file, params(Usage::Hdr, "format=uncompressed")).1[0][0];
     let radiance = encoded(
         image::Rgb32FImage::from_pixel(4, 4, [64.0, 0.5, 0.0].into()),
         ImageFormat::Hdr,
     );
     for file in [radiance, exr(4, 4, |_, _| [64.0, 0.5, 0.0])] {
         assert_eq!(
-            (light(&file), codes(&file)[0]),
+            (linear_color(&file), codes(&file)[0]),
             ([64.0, 0.5, 0.0], [255, 188, 0, 255])
         );
     }
-    assert!((light(&png(4, 4, |_, _| [188; 4]))[0] - 0.503).abs() < 0.001);
+    assert!((linear_color(&png(4, 4, |_, _| [188; 4]))[0] - 0.503).abs() < 0.001);
 }
 
 #[test]
-fn a_cut_off_file_is_refused_unless_no_pixel_was_lost() {
+fn truncated_files_are_rejected_unless_no_pixel_was_lost() {
     for (index, file) in every_kind().iter().enumerate() {
         let whole = bake(file, params(TRANSLUCENT, "format=uncompressed")).unwrap();
         for length in (0..file.len()).step_by(5) {
@@ -250,7 +251,7 @@ fn a_cut_off_file_is_refused_unless_no_pixel_was_lost() {
 }
 
 #[test]
-fn damaged_files_never_panic() {
+fn corrupt_image_files_never_panic() {
     let mut random = Random(1);
     for file in every_kind() {
         for _ in 0..300 {
@@ -265,7 +266,7 @@ fn damaged_files_never_panic() {
 }
 
 #[test]
-fn what_cannot_be_read_is_refused_with_its_cause() {
+fn unreadable_images_are_rejected_with_the_cause() {
     let mut array = ktx2(
         VK_FORMAT_R8G8B8A8_SRGB,
         MODEL_RGBSDA,

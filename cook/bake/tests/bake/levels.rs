@@ -95,7 +95,7 @@ pub(crate) fn part_within(cooked: &Cooked, part: u32, error: f64) -> Vec<Triangl
         .collect()
 }
 
-/// The share of `samples` on `overlay` from which `base` lies below.
+/// The fraction of `samples` on `overlay` at which `overlay` is above `base`.
 pub(crate) fn share_above(overlay: &[Triangle], base: &[Triangle], samples: &[Vec2]) -> f64 {
     let depth = |place: Vec2, triangles: &[Triangle]| {
         let is_near = |[a, b, c]: &&Triangle| {

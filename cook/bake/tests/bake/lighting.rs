@@ -25,7 +25,7 @@ fn mips(artefact: &[u8]) -> Vec<Vec<u32>> {
 }
 
 #[test]
-fn the_players_tables_are_what_the_code_makes() {
+fn embedded_lighting_tables_are_up_to_date() {
     assert_file("player/render/tables/brdf.texture", &brdf_table());
     assert_file("player/render/tables/ltc.texture", &ltc_table());
     assert_file("player/render/tables/skin.texture", &skin_table());
@@ -65,7 +65,7 @@ fn the_last_mip_is_the_irradiance_over_pi() {
 }
 
 #[test]
-fn the_brdf_table_meets_its_closed_forms() {
+fn the_brdf_table_matches_analytic_values() {
     // Each texel is two words: the split sum's scale and bias, and then the sheen's albedo.
     let words = &mips(&brdf_table())[0];
     let first_word = |view: usize, roughness: usize| (roughness * TABLE_SIDE + view) * 2;
@@ -90,7 +90,7 @@ fn the_brdf_table_meets_its_closed_forms() {
 }
 
 #[test]
-fn scattering_moves_light_round_a_sphere_and_neither_makes_nor_loses_any() {
+fn the_skin_table_wraps_light_and_conserves_energy() {
     // The table holds what scattering adds to Lambert's cosine. The cosine varies along a row, and
     // the scattering distance grows from row to row.
     let words = &mips(&skin_table())[0];

@@ -1,4 +1,4 @@
-//! Gates for the bake functions.
+//! Tests of the bake functions.
 
 mod bed;
 mod chain;

@@ -18,7 +18,7 @@ fn road() -> Mesh {
     ground(Vec2::splat(-20.0), Vec2::splat(20.0), [64; 2], hills)
 }
 
-/// Lines along the road, each one of its cells wide and 5 mm above it, and places on them.
+/// Lines along the road, each one of its cells wide and 5 mm above it, and sample points on them.
 fn lines() -> (Mesh, Vec<Vec2>) {
     let lefts = [-15.0, -7.5, 0.0, 10.0];
     let line = |left: f32| {
@@ -43,7 +43,7 @@ fn lines() -> (Mesh, Vec<Vec2>) {
 }
 
 #[test]
-fn markings_in_their_roads_mesh_stay_above_it() {
+fn markings_in_the_road_mesh_stay_above_the_road() {
     let (lines, samples) = lines();
     let cooked = Cooked::new(as_parts(&[road(), lines]), &MeshParams::default());
     for error in ERRORS {
@@ -75,7 +75,7 @@ fn markings_in_another_mesh_stay_above_every_level_of_their_road() {
 }
 
 #[test]
-fn a_layer_over_all_of_a_surface_stays_above_it_and_both_still_simplify() {
+fn a_full_overlay_stays_above_its_base_and_both_simplify() {
     let cover = ground(Vec2::splat(-20.0), Vec2::splat(20.0), [64; 2], |place| {
         hills(place) + 0.005
     });
@@ -120,7 +120,7 @@ fn street() -> Mesh {
     ground(Vec2::ZERO, Vec2::new(20.0, 6.0), [100, 30], street_height)
 }
 
-/// Dashes that are 10 cm wide and lie `gap` above the street, and places on them.
+/// Dashes that are 10 cm wide and lie `gap` above the street, and sample points on them.
 fn dashes(length: f32, gap: f32) -> (Mesh, Vec<Vec2>) {
     let size = Vec2::new(length, 0.1);
     let cells = [(length * 5.0).ceil() as u32, 1];
@@ -150,7 +150,7 @@ fn reversed(mut mesh: Mesh) -> Mesh {
     mesh
 }
 
-/// Checks the two in one mesh and in two.
+/// Checks that `overlay` stays above `base`, both as parts of one mesh and as separate meshes.
 fn assert_stays_above(name: &str, base: Mesh, overlay: Mesh, samples: &[Vec2]) {
     let meshes = [base, overlay];
     let joined = Cooked::new(as_parts(&meshes), &MeshParams::default());
@@ -173,7 +173,7 @@ fn assert_stays_above(name: &str, base: Mesh, overlay: Mesh, samples: &[Vec2]) {
 }
 
 #[test]
-fn markings_stay_above_their_road_however_either_is_wound() {
+fn markings_stay_above_their_road_with_any_winding() {
     let (dashes, samples) = dashes(1.0, 0.003);
     assert_stays_above(
         "reversed dashes",
@@ -204,7 +204,7 @@ fn small_markings_that_float_centimetres_up_stay_above_their_road() {
 }
 
 #[test]
-fn the_reach_of_a_marking_is_in_metres_whatever_the_meshs_unit() {
+fn overlay_detection_distance_is_in_metres_at_any_mesh_scale() {
     let (studs, samples) = dashes(0.1, 0.006);
     let mut source = as_parts(&[street(), studs]);
     for position in &mut source.positions {
@@ -265,7 +265,7 @@ fn pile_of_leaves(count: u32) -> Mesh {
 }
 
 #[test]
-fn the_work_of_guarding_a_pile_of_leaves_is_linear_in_its_triangles() {
+fn overlay_guards_take_linear_work_on_a_pile_of_leaves() {
     for leaves in [4, 16] {
         let source = pile_of_leaves(leaves);
         let triangles = source.indices.len() as u64 / 3;

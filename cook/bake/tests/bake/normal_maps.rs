@@ -11,7 +11,7 @@ use image::{ImageBuffer, ImageFormat, Luma, Rgb};
 
 use crate::decoded::{cook, params};
 
-/// The codes of rolling ground, with green up the image.
+/// Returns one texel of a normal map of rolling ground, with green up the image.
 fn bumps(x: u32, y: u32) -> [u8; 4] {
     let height = |step: Vec2| {
         6.0 * fractal(
@@ -55,7 +55,7 @@ fn is_flipped(convention: Convention, mut pixel: impl FnMut(u32, u32) -> [u8; 4]
 }
 
 #[test]
-fn slopes_tell_the_convention_even_under_noise_and_over_a_wrong_name() {
+fn convention_is_detected_despite_noise_or_a_wrong_file_name() {
     let mut random = Random(1);
     let mut noisy = |pixel: [u8; 4]| {
         pixel.map(|code| {
@@ -85,7 +85,7 @@ fn slopes_tell_the_convention_even_under_noise_and_over_a_wrong_name() {
 }
 
 #[test]
-fn where_slopes_say_nothing_only_a_name_flips_a_map() {
+fn ambiguous_normal_maps_are_flipped_only_by_file_name() {
     let mut random = Random(2);
     let mut flakes = |_, _| {
         [
@@ -106,7 +106,7 @@ fn where_slopes_say_nothing_only_a_name_flips_a_map() {
 }
 
 #[test]
-fn names_tell_the_convention_and_the_setting_overrides_them() {
+fn file_names_give_the_convention_unless_the_setting_overrides() {
     let of = |name| Convention::of(NormalConvention::Auto, name, Convention::Unknown);
     for name in [
         "Bricks076_2K_NormalDX.jpg",
@@ -142,7 +142,7 @@ fn names_tell_the_convention_and_the_setting_overrides_them() {
 }
 
 #[test]
-fn a_terrain_layers_normals_cook_alike_in_both_conventions() {
+fn terrain_normal_maps_cook_identically_in_both_conventions() {
     let params = LayerParams {
         side: 64,
         kind: LayerKind::Normal(Convention::Unknown),
@@ -158,7 +158,7 @@ fn a_terrain_layers_normals_cook_alike_in_both_conventions() {
     assert!(top(png(96, 80, bumps)) == top(png(96, 80, |x, y| green_down(bumps(x, y)))));
 }
 
-/// The root mean square error of the first channel in a mip of BC4 or BC5, in 8-bit codes.
+/// The root mean square error of the first channel in a mip of BC4 or BC5, in 8-bit values.
 fn ramp_error(artefact: &[u8], level: u32, ramp: impl Fn(f32) -> f32) -> f32 {
     let texture = Texture::open(&artefact).unwrap();
     let width = texture.shape.mip_size(level).0 as usize;
@@ -179,7 +179,7 @@ fn ramp_error(artefact: &[u8], level: u32, ramp: impl Fn(f32) -> f32) -> f32 {
 }
 
 #[test]
-fn a_gentle_ramp_in_16_bits_or_floats_is_cooked_finer_than_8_bits_could_hold_it() {
+fn high_precision_ramps_keep_more_than_8_bits_in_bc4_and_bc5() {
     let ramp = |u: f32| 0.48 + 0.04 * u;
     let value = |x: u32| ramp((x as f32 + 0.5) / 256.0);
     let code = |x: u32| (value(x) * 65_535.0).round() as u16;
@@ -199,7 +199,7 @@ fn a_gentle_ramp_in_16_bits_or_floats_is_cooked_finer_than_8_bits_could_hold_it(
     ] {
         let artefact = bake(&file, usage).unwrap();
         for level in 0..3 {
-            // Rounding to 8 bits errs by 0.29.
+            // Rounding to 8 bits gives an RMS error of 0.29.
             let error = ramp_error(&artefact, level, ramp);
             assert!(error < 0.1, "{usage:?} errs by {error} in mip {level}");
         }
@@ -207,7 +207,7 @@ fn a_gentle_ramp_in_16_bits_or_floats_is_cooked_finer_than_8_bits_could_hold_it(
 }
 
 #[test]
-fn a_grounds_heights_keep_their_order_within_one_8_bit_code() {
+fn ground_heights_keep_their_order_below_8_bit_precision() {
     let pixel = |x: u32, _| image::Rgba([30_000, 30_000, 30_000, 32_800 + x as u16]);
     let file = encoded(ImageBuffer::from_fn(64, 64, pixel), ImageFormat::Png);
     let artefact = bake_layer(

@@ -59,7 +59,7 @@ fn leaves_holes_and_wires_are_cut_outs() {
 }
 
 #[test]
-fn gloss_glass_and_blank_alphas_are_not() {
+fn gloss_glass_and_blank_alphas_are_not_cut_outs() {
     assert_eq!(classify(|x, y| clouds(x, y)[0]), Pattern::Graded, "gloss");
     assert_eq!(classify(|x, _| 2 * x as u8), Pattern::Graded, "a ramp");
     assert_eq!(
@@ -83,7 +83,7 @@ fn gloss_glass_and_blank_alphas_are_not() {
 }
 
 #[test]
-fn coverage_is_alpha_where_that_holds_anything_and_else_red() {
+fn coverage_uses_alpha_or_red_if_alpha_is_blank() {
     // The red channel is a cut-out: half of it is full and half is empty.
     let examine_with_alpha = |alpha: u8| {
         examine(

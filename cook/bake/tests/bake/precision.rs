@@ -1,4 +1,4 @@
-//! Small detail in large meshes: it is kept, and only it pays.
+//! Small detail in large meshes: it is preserved, and only its vertices take more bits.
 
 use cookhouse_bake::mesh::MeshParams;
 use cookhouse_fixtures::measure::{self, assert_near};
@@ -55,7 +55,7 @@ fn a_floor_of_4_km_keeps_a_hundred_cubes_of_2_cm() {
 }
 
 #[test]
-fn a_marking_2_mm_up_stays_above_sloping_land_in_its_own_mesh_or_another() {
+fn a_marking_2_mm_up_stays_above_large_terrain() {
     // One cell of the land, whose triangles the marking follows.
     let [min, max] = [Vec2::splat(312.5), Vec2::splat(343.75)];
     let marking = ground(min, max, [1; 2], |place| land_height(place) + 0.002);
@@ -85,7 +85,7 @@ fn a_marking_2_mm_up_stays_above_sloping_land_in_its_own_mesh_or_another() {
 }
 
 #[test]
-fn land_keeps_its_height_under_a_small_thing_and_pays_for_nothing_else() {
+fn terrain_gains_precision_only_under_a_small_object() {
     let foot = Vec3::new(312.5, land_height(Vec2::splat(312.5)), 312.5);
     let [bare, furnished] = [land(), shapes::merge_meshes([land(), small_cube(foot)])].map(cook);
     let nearest = |cooked: &Cooked| {
@@ -110,7 +110,7 @@ fn land_keeps_its_height_under_a_small_thing_and_pays_for_nothing_else() {
 }
 
 #[test]
-fn a_rock_costs_the_same_at_any_size() {
+fn cooked_size_is_independent_of_mesh_scale() {
     let radius = |point: Vec3| 1.0 + 0.05 * libm::sinf(point.dot(Vec3::new(3.1, 4.7, 2.3)));
     let rock = |scale: f32| {
         cook(shapes::warped_cube(70, |point| {

@@ -138,7 +138,7 @@ pub(crate) fn samples() -> Vec<Vec<u8>> {
 }
 
 #[test]
-fn the_merged_image_is_the_same_raw_or_run_length_encoded_at_8_or_16_bits_in_psd_or_psb() {
+fn psd_and_psb_decode_alike_at_any_depth_and_compression() {
     // Each bit of `variant` switches one option, so that every combination is tried.
     for variant in 0..8 {
         let mut file = Psd {
@@ -189,9 +189,9 @@ fn grey_indexed_cmyk_and_float_documents_give_their_colours() {
 }
 
 #[test]
-fn transparency_loses_its_white_matte_and_a_painted_alpha_channel_has_none() {
+fn white_matte_is_removed_from_transparency_but_not_painted_alpha() {
     for length in [4, 8] {
-        // A fifth of (200, 100, 0) over white, and a spare channel.
+        // A fifth of (200, 100, 0) over white, and an unused channel.
         let planes = [244, 224, 204, 51, 99]
             .map(|code| vec![code; length])
             .to_vec();
@@ -216,7 +216,7 @@ fn transparency_loses_its_white_matte_and_a_painted_alpha_channel_has_none() {
 }
 
 #[test]
-fn a_file_without_layers_has_a_white_matte_only_if_its_colours_can_and_its_channel_has_no_name() {
+fn flat_psd_matte_is_inferred_from_colours_and_channel_names() {
     let flat = |grey: u8| Psd {
         is_flat: true,
         ..Psd::new(GREY, &[&[grey; 4], &[51; 4]])
@@ -234,7 +234,7 @@ fn a_file_without_layers_has_a_white_matte_only_if_its_colours_can_and_its_chann
 }
 
 #[test]
-fn a_document_without_a_merged_image_is_refused_and_not_cooked_blank() {
+fn a_psd_without_a_merged_image_is_rejected() {
     let error = bake(
         &rgb_document()
             .with_resource(VERSION_INFO, &[0, 0, 0, 1, 0])

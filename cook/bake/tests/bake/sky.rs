@@ -5,7 +5,7 @@ use cookhouse_fixtures::expected::assert_file;
 use cookhouse_formats::texture::Texture;
 
 #[test]
-fn the_players_sky_textures_are_what_the_code_makes() {
+fn embedded_sky_textures_are_up_to_date() {
     assert_file("player/render/tables/cloud_noise.texture", &cloud_noise());
     assert_file("player/render/tables/cloud_map.texture", &cloud_map());
     assert_file("player/render/tables/moon.texture", &moon());
@@ -13,7 +13,7 @@ fn the_players_sky_textures_are_what_the_code_makes() {
 }
 
 #[test]
-fn cloud_noise_is_as_smooth_across_its_edges_as_within() {
+fn cloud_noise_tiles_seamlessly() {
     let artefact = cloud_noise();
     let texels = Texture::open(&&artefact[..])
         .unwrap()

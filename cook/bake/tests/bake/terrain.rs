@@ -56,7 +56,7 @@ fn weights(surface: &TerrainSurface, x: f64, z: f64) -> Vec<f32> {
 }
 
 #[test]
-fn mips_keep_a_slope_and_filter_out_what_they_cannot_hold() {
+fn terrain_mips_keep_slopes_and_filter_out_high_frequencies() {
     let surface = surface("", None, |at| at.x / 2.0 + at.y.rem_euclid(2.0) * 2.0 - 1.0);
     for level in 1..4 {
         let tile = surface
@@ -73,7 +73,7 @@ fn mips_keep_a_slope_and_filter_out_what_they_cannot_hold() {
 }
 
 #[test]
-fn each_patchs_bounds_hold_its_samples_and_its_error_holds_the_finest_surface() {
+fn patch_bounds_and_errors_cover_the_finest_surface() {
     let height = |at: DVec2| {
         f64::from(cookhouse_fixtures::noise::fractal(
             at.as_vec2().extend(0.3) / 50.0,
@@ -122,7 +122,7 @@ fn each_patchs_bounds_hold_its_samples_and_its_error_holds_the_finest_surface() 
 }
 
 #[test]
-fn the_floor_of_a_valley_sees_the_share_of_the_sky_that_its_sides_leave() {
+fn valley_occlusion_matches_the_analytic_sky_visibility() {
     // Under sides of slope s, the mean of cos² of the horizon is 1 / √(1 + s²).
     let tile = surface("", None, |at| at.x.abs())
         .tile(TileId {
@@ -155,7 +155,7 @@ fn weights_follow_slope_height_and_paint_and_add_up_to_one() {
 }
 
 #[test]
-fn patches_cover_about_their_share_whatever_others_of_their_size_do() {
+fn noise_patches_of_equal_size_cover_independent_fractions() {
     let surface = surface(
         "layer = [{}, { where.patches = [9, 0.3] }, { where.patches = [9, 0.3] }]",
         None,
@@ -180,7 +180,7 @@ fn a_road_overrides_the_weights_and_is_level_across() {
 }
 
 #[test]
-fn a_generator_gives_the_same_surface_stored_or_not_and_a_canyon_is_cut_to_its_base() {
+fn stored_and_runtime_terrain_match_and_canyons_reach_their_base() {
     for kind in ["fbm", "ridged", "canyon"] {
         let keys = format!(
             "size = [600, 90]\ncell_size = 3\ngenerator = {{ kind = '{kind}', base = 50, wavelength = 500 }}"

@@ -26,7 +26,7 @@ fn assert_all_near(pixels: &[[u8; 4]], wanted: &[u8]) {
 }
 
 #[test]
-fn each_role_gets_its_format_a_full_chain_and_its_channels() {
+fn each_usage_gets_its_format_channels_and_full_mip_chain() {
     for (usage, settings, format, channels, decibels) in [
         (
             OPAQUE,
@@ -114,7 +114,7 @@ fn each_role_gets_its_format_a_full_chain_and_its_channels() {
 }
 
 #[test]
-fn colour_mips_average_light_and_mask_mips_average_codes() {
+fn colour_mips_average_in_linear_space_and_masks_as_stored() {
     let file = checkerboard([0, 0, 0, 255], [255; 4]);
     for mip in cook(&file, OPAQUE).1[1..].iter() {
         assert_all_near(mip, &[188, 188, 188, 255]);
@@ -180,12 +180,12 @@ fn each_slower_preset_is_closer_to_the_source() {
                 .flat_map(|(got, wanted)| [0, 1, 2].map(|channel| (got[channel], wanted[channel]))),
         )
     };
-    let light = exr(64, 64, |x, y| {
+    let hdr_file = exr(64, 64, |x, y| {
         [0, 1, 2].map(|channel| f32::from(pixels[y * 64 + x][channel]))
     });
     let closeness = |settings: &str| {
         let top = &cook_hdr(
-            &light,
+            &hdr_file,
             params(Usage::Hdr, &format!("texels=compressed {settings}")),
         )
         .1[0];
@@ -206,7 +206,7 @@ fn each_slower_preset_is_closer_to_the_source() {
 }
 
 #[test]
-fn a_size_cap_keeps_the_proportions_and_the_light() {
+fn max_size_preserves_aspect_ratio_and_brightness() {
     let file = png(
         200,
         100,
@@ -218,7 +218,7 @@ fn a_size_cap_keeps_the_proportions_and_the_light() {
 }
 
 #[test]
-fn cut_outs_keep_their_coverage_at_the_cutoff_and_their_colour_at_the_edge() {
+fn cut_out_mips_preserve_alpha_coverage_and_edge_colour() {
     let blade = |x: u32, y: u32| (x + y / 7 + u32::from(clouds(x, y)[0]) / 9) % 11 < 3;
     let file = png(128, 128, |x, y| {
         if blade(x, y) {
@@ -252,7 +252,7 @@ fn cut_outs_keep_their_coverage_at_the_cutoff_and_their_colour_at_the_edge() {
 }
 
 #[test]
-fn hdr_mips_keep_light_far_above_white() {
+fn hdr_mips_keep_values_far_above_one() {
     let file = exr(32, 32, |x, y| {
         if (x + y) % 2 == 0 {
             [900.0, 300.0, 100.0]
@@ -274,7 +274,7 @@ fn hdr_mips_keep_light_far_above_white() {
 }
 
 #[test]
-fn nan_and_negatives_become_black_and_infinity_the_brightest_half_float() {
+fn hdr_nan_negative_and_infinite_values_are_clamped() {
     let file = exr(4, 4, |x, y| {
         if (x, y) == (0, 0) {
             [f32::NAN, f32::INFINITY, -5.0]

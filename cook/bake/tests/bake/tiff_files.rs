@@ -258,7 +258,7 @@ fn each_colour_model_and_kind_of_alpha_gives_straight_rgba() {
 }
 
 #[test]
-fn a_predictor_steps_over_a_channel_that_is_not_read() {
+fn the_tiff_predictor_skips_unused_channels() {
     let tags: [(u16, &[u32]); 6] = [
         (BITS, &[8]),
         (SAMPLES, &[5]),
@@ -277,7 +277,7 @@ fn a_predictor_steps_over_a_channel_that_is_not_read() {
 }
 
 #[test]
-fn grey_floats_of_each_width_hold_light() {
+fn grey_float_tiffs_of_16_32_and_64_bits_decode_as_linear() {
     let widths = [
         f16::from_f32(6.5).to_be_bytes().to_vec(),
         6.5_f32.to_be_bytes().into(),
@@ -298,7 +298,7 @@ fn grey_floats_of_each_width_hold_light() {
 }
 
 #[test]
-fn a_colour_space_that_is_not_read_is_named() {
+fn an_unsupported_colour_space_is_named_in_the_error() {
     let lab = tiff(
         [1, 1],
         &[(BITS, &[8]), (SAMPLES, &[3]), (PHOTOMETRIC, &[CIELAB])],

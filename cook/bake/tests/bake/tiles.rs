@@ -18,7 +18,7 @@ fn tile(first: u32, columns: u32, rows: u32) -> Mesh {
 }
 
 #[test]
-fn tiles_of_different_sizes_that_are_cooked_apart_meet_at_every_pair_of_levels() {
+fn separately_cooked_tiles_have_no_cracks_at_any_lod_pair() {
     let sources = [tile(0, 16, 32), tile(16, 300, 32)];
     let outline = open_edges(&sources.each_ref().map(measure::triangles).concat());
     assert_eq!(outline, 2 * (316 + 32));
@@ -40,7 +40,7 @@ fn tiles_of_different_sizes_that_are_cooked_apart_meet_at_every_pair_of_levels()
 }
 
 #[test]
-fn a_rock_that_is_split_into_meshes_of_many_scraps_stays_closed() {
+fn a_rock_split_into_many_meshes_stays_watertight() {
     let rock = shapes::boulder(48);
     let cell = |point: Vec3| ((point + 2.0) * 4.0).as_uvec3();
     let by_material = shapes::split_into_parts(rock, |point| {
@@ -88,7 +88,7 @@ fn under_floors(surface: Mesh, min: Vec2, max: Vec2) -> Cooked {
 }
 
 #[test]
-fn tiles_meet_where_the_ground_is_a_small_share_of_its_mesh() {
+fn tiles_have_no_cracks_when_ground_is_a_minor_component() {
     let bumps = |place: Vec2| {
         0.2 * libm::sinf(3.0 * place.x) * libm::cosf(2.0 * place.y)
             + 0.1 * libm::sinf(5.0 * place.y)

@@ -17,7 +17,7 @@ fn cooked_vertices(source: Mesh, params: &MeshParams) -> Vec<Vertex> {
 }
 
 #[test]
-fn a_mesh_with_a_vertex_for_every_corner_cooks_to_the_same_bytes_as_an_indexed_one() {
+fn unindexed_and_indexed_meshes_cook_to_the_same_bytes() {
     let indexed = shapes::boulder(12);
     let corners = |values: &[[f32; 3]]| {
         indexed
@@ -111,7 +111,7 @@ fn generated_tangents_follow_u_and_their_bitangents_point_up_the_image() {
 }
 
 #[test]
-fn given_attributes_survive() {
+fn authored_uvs_colours_and_tangents_are_preserved() {
     let mut source = shapes::square();
     source.uvs[1] = source
         .positions

@@ -1,4 +1,4 @@
-//! Wires, railings and lattices keep what they cover.
+//! Wires, railings and lattices keep their projected area at every level of detail.
 
 use std::f32::consts::TAU;
 
@@ -9,6 +9,11 @@ use cookhouse_formats::mesh::Tolerance;
 use glam::{Quat, Vec3};
 
 use crate::dag::Cooked;
+
+/// The accepted ratio of a simplified cut's projected area to that of the full mesh.
+const ALLOWED_COVERAGE_RATIO: std::ops::Range<f32> = 0.85..1.25;
+/// A root up to this size counts as small. It is `SMALL_ROOT_TRIANGLES` in `src/mesh/dag.rs`.
+const MAX_ROOT_TRIANGLES: u64 = 512;
 
 /// A tube of radius 1.2 cm around `path`, which runs from 0 to 1 and never along Z.
 fn wire(sides: u32, segments: u32, path: impl Fn(f32) -> Vec3) -> Mesh {
@@ -21,6 +26,7 @@ fn wire(sides: u32, segments: u32, path: impl Fn(f32) -> Vec3) -> Mesh {
     })
 }
 
+/// Builds a 10 m square fence. Wires 25 cm apart make 41 in each direction.
 fn fence(sides: u32) -> Vec<Mesh> {
     let upright = |index: u32| {
         wire(sides, 12, move |along| {
@@ -49,23 +55,29 @@ fn cables() -> Vec<Mesh> {
         .collect()
 }
 
-/// One connected lattice of square bars, 2 cm thick and 30 cm apart.
+/// Builds one connected lattice of square bars, 2 cm thick and 30 cm apart. It is the surface of a
+/// one-cell-deep voxel grid whose rows and columns alternate between bars and gaps, so 41 cells
+/// make 21 bars and 20 gaps.
 fn lattice() -> Mesh {
-    let edge = |index: i32| (index / 2) as f32 * 0.3 + (index % 2) as f32 * 0.02;
+    // Even cells are 2 cm wide (a bar), and odd cells fill the rest of the 30 cm (a gap).
+    let grid_line_metres = |index: i32| (index / 2) as f32 * 0.3 + (index % 2) as f32 * 0.02;
     let is_solid = |x: i32, y: i32, z: i32| {
         z == 0 && (0..41).contains(&x) && (0..41).contains(&y) && (x % 2 == 0 || y % 2 == 0)
     };
     let mut faces = Vec::new();
     for cell in (0..41 * 41).map(|index| glam::IVec3::new(index % 41, index / 41, 0)) {
+        // Each cell has two faces on each axis. `far` is 0 for the lower face and 1 for the upper.
         for (axis, far) in (0..3).flat_map(|axis| [(axis, 0), (axis, 1)]) {
-            let [out, right, up] = [0, 1, 2].map(|turn| glam::IVec3::AXES[(axis + turn) % 3]);
-            let next = cell + out * (far * 2 - 1);
-            if is_solid(cell.x, cell.y, 0) && !is_solid(next.x, next.y, next.z) {
+            let [outward, right, up] = [0, 1, 2].map(|turn| glam::IVec3::AXES[(axis + turn) % 3]);
+            let neighbor = cell + outward * (far * 2 - 1);
+            // Only faces between a solid cell and an empty cell are on the surface.
+            if is_solid(cell.x, cell.y, 0) && !is_solid(neighbor.x, neighbor.y, neighbor.z) {
                 faces.push(shapes::sheet(1, 1, |uv| {
+                    // Swapping U and V reverses the winding, so that both faces point outwards.
                     let [across, along] = if far == 1 { [uv.y, uv.x] } else { [uv.x, uv.y] };
-                    (cell + out * far + right * across as i32 + up * along as i32)
+                    (cell + outward * far + right * across as i32 + up * along as i32)
                         .to_array()
-                        .map(edge)
+                        .map(grid_line_metres)
                         .into()
                 }));
             }
@@ -74,8 +86,11 @@ fn lattice() -> Mesh {
     shapes::merge_meshes(faces)
 }
 
-/// The area of the triangles in front of Z = -1 that is seen along `direction`, were none to hide another.
+/// Returns the projected area along `direction`, ignoring occlusion. Triangles behind Z = -1 are
+/// left out, which excludes the test's wall.
 fn coverage(triangles: &[Triangle], direction: Vec3) -> f32 {
+    // The sum is divided by 4: a cross product is twice the triangle's area, and a closed surface
+    // covers its silhouette twice, with its front and with its back.
     let in_front = triangles.iter().filter(|corners| corners[0].z > -1.0);
     in_front
         .map(|&[a, b, c]| (b - a).cross(c - a).dot(direction).abs() / 4.0)
@@ -83,7 +98,7 @@ fn coverage(triangles: &[Triangle], direction: Vec3) -> f32 {
 }
 
 #[test]
-fn thin_things_cover_as_much_at_every_level() {
+fn thin_geometry_keeps_its_projected_area_at_every_lod() {
     let wall = shapes::sheet(8, 8, |uv| Vec3::new(uv.x * 40.0, uv.y * -40.0, -2.0));
     for (name, source) in [
         ("a fence", shapes::merge_meshes(fence(6))),
@@ -105,7 +120,7 @@ fn thin_things_cover_as_much_at_every_level() {
             for direction in [Vec3::Z, Vec3::new(0.6, 0.0, 0.8), Vec3::new(0.0, 0.6, 0.8)] {
                 let share = coverage(&cut, direction) / coverage(&full, direction);
                 assert!(
-                    (0.85..1.25).contains(&share),
+                    ALLOWED_COVERAGE_RATIO.contains(&share),
                     "{name}: {share} at {error}, with {} triangles",
                     cut.len()
                 );
@@ -113,7 +128,7 @@ fn thin_things_cover_as_much_at_every_level() {
         }
         let coarse = cooked.cut(Tolerance::uniform(1.0)).len();
         assert!(
-            coarse * 2 < full.len() && cooked.mesh.root_triangles() <= 512,
+            coarse * 2 < full.len() && cooked.mesh.root_triangles() <= MAX_ROOT_TRIANGLES,
             "{name}: {coarse} of {}",
             full.len()
         );
@@ -139,7 +154,7 @@ fn cells(columns: u32, rows: u32, size: Vec3) -> impl Iterator<Item = Vec3> {
 }
 
 #[test]
-fn short_separate_links_cover_as_much_at_every_level() {
+fn separate_links_keep_their_projected_area_at_every_lod() {
     let crossing = |corner: Vec3| {
         [
             link(corner, Vec3::X * 0.0194),
@@ -162,11 +177,11 @@ fn short_separate_links_cover_as_much_at_every_level() {
             let cut = cooked.cut(Tolerance::uniform(error));
             let share = coverage(&cut, Vec3::Z) / coverage(&full, Vec3::Z);
             assert!(
-                (0.85..1.25).contains(&share),
+                ALLOWED_COVERAGE_RATIO.contains(&share),
                 "{name}: {share} at {error}, with {} triangles",
                 cut.len()
             );
         }
-        assert!(cooked.mesh.root_triangles() <= 512, "{name}");
+        assert!(cooked.mesh.root_triangles() <= MAX_ROOT_TRIANGLES, "{name}");
     }
 }

@@ -23,7 +23,7 @@ const TEXELS_PER_OUTLIER: usize = 2000;
 pub enum Ground {
     /// Wind ripples, over 3 m.
     Sand,
-    /// A fractured cliff face, over 8 m. Its beds run across the image.
+    /// A fractured cliff face, over 8 m. Its strata run across the image.
     Rock,
     /// Earth with pebbles and litter, over 3 m.
     Soil,

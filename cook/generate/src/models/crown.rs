@@ -30,7 +30,7 @@ pub(super) fn random_tint(random: &mut Random) -> Vec3 {
         * random.range(0.88, 1.0)
 }
 
-/// An inverse-square field round the cards' centres, which is a cheap stand-in for ambient
+/// An inverse-square field round the cards' centres, which is a cheap approximation of ambient
 /// occlusion.
 struct DensityField {
     centers: Vec<Vec3>,

@@ -37,7 +37,7 @@ pub(super) fn generate(random: &mut Random) -> Vec<Primitive> {
         let root = radial * distance * 0.46 - heading * 0.06 - Vec3::Y * 0.03;
         let bend = root + pitched(heading, pitch) * length * 0.5;
         let top = bend + pitched(heading, pitch - random.range(0.2, 0.55)) * length * 0.5;
-        // Normals near the ground's make a meadow shade as one surface.
+        // Normals that are close to the ground's normal make a meadow shade as one surface.
         let normal = (Vec3::Y - heading * 0.35).normalize();
         let row = |center: Vec3, v: f32, width: f32| {
             [-0.5, 0.5].map(|x| Vertex {
@@ -64,7 +64,7 @@ pub(super) fn generate(random: &mut Random) -> Vec<Primitive> {
     }]
 }
 
-/// Paints blades that fan out from the bottom edge, and a few stalks in seed.
+/// Paints blades that fan out from the bottom edge, and a few stalks with seed heads.
 fn texture() -> Vec<u8> {
     let random = &mut Random::new("tuft", 0);
     let mut canvas = Canvas::transparent(512, GREENS[0].midpoint(GREENS[1]));

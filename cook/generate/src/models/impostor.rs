@@ -1,5 +1,5 @@
-//! A model as three crossed cards that show it from the front, the side and above, for drawing from
-//! afar.
+//! A model as three crossed cards that show it from the front, the side and above, for drawing at a
+//! distance.
 
 use glam::{Mat3, Vec2, Vec3, Vec3Swizzles};
 

@@ -67,7 +67,7 @@ pub fn model(kind: Model, seed: u64) -> Vec<u8> {
     encode_glb(kind.name(), &primitives(kind, seed))
 }
 
-/// Generates a GLB file of ten textured triangles that stand in for the same model at a distance.
+/// Generates a GLB file of ten textured triangles that replace the same model at a distance.
 pub fn impostor(kind: Model, seed: u64) -> Vec<u8> {
     encode_glb(kind.name(), &[impostor::bake(&primitives(kind, seed))])
 }

@@ -54,7 +54,7 @@ fn correlation(a: &[f64], b: &[f64]) -> f64 {
 }
 
 #[test]
-fn the_seams_are_like_the_interior() {
+fn ground_textures_tile_seamlessly() {
     for (kind, [color, normal]) in &*GROUNDS {
         for (image, channel) in [
             (color, GREEN),
@@ -132,7 +132,7 @@ fn seeds_give_unrelated_heights() {
 }
 
 #[test]
-fn any_side_is_drawn_and_one_out_of_range_is_clamped() {
+fn any_image_size_works_and_too_small_a_size_is_clamped() {
     for (requested, expected) in [(0, 16), (100, 100), (515, 515)] {
         assert_eq!(
             images(Ground::Soil, 0, requested).map(|image| image.dimensions()),

@@ -152,7 +152,7 @@ fn rocks_are_closed_and_wound_outwards() {
 }
 
 #[test]
-fn leaves_are_translucent_cut_outs_and_a_crowns_show_in_the_last_mip() {
+fn leaves_are_translucent_cut_outs_that_survive_the_last_mip() {
     const TRANSMISSION: &str = "KHR_materials_diffuse_transmission";
     for Generated { kind, seed, glb } in &*MODELS {
         if *kind == Model::Rock || *seed != 0 {
@@ -179,7 +179,7 @@ fn leaves_are_translucent_cut_outs_and_a_crowns_show_in_the_last_mip() {
 }
 
 #[test]
-fn a_pines_impostor_has_its_bounds_and_shows_a_green_cone() {
+fn a_pine_impostor_matches_the_bounds_and_shows_a_green_cone() {
     let impostor = Glb::read(&cookhouse_generate::impostor(Model::Pine, 1));
     let full = Glb::read(&model(Model::Pine, 1));
     let (impostor_min, impostor_max) = bounds(&impostor);

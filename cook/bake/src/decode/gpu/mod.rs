@@ -1,4 +1,5 @@
-//! DDS and KTX2 files. The largest mip is decoded, and the rest are made anew like any image's.
+//! DDS and KTX2 files. The largest mip is decoded, and the rest are regenerated, as for any other
+//! image.
 
 pub(super) mod dds_file;
 pub(super) mod ktx2_file;

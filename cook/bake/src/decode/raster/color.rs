@@ -27,7 +27,7 @@ pub(in crate::decode) enum ColorModel {
 pub(in crate::decode) struct YCbCr {
     /// The weights of red, green and blue in luma.
     pub(in crate::decode) weights: [f32; 3],
-    /// Each band's codes for its zero and its maximum.
+    /// Each band's values for its zero and its maximum.
     pub(in crate::decode) references: [[f32; 2]; 3],
 }
 
@@ -70,7 +70,7 @@ impl ColorModel {
         }
     }
 
-    /// Converts one pixel's codes to RGBA. `normalize` maps a code to the range from 0 to 1.
+    /// Converts one pixel's values to RGBA. `normalize` maps a value to the range from 0 to 1.
     fn to_rgba(&self, codes: &[f32], normalize: impl Fn(f32) -> f32) -> Vec4 {
         let first_three = || Vec3::from_slice(codes).map(&normalize);
         let color = match self {
@@ -100,7 +100,7 @@ impl Alpha {
 }
 
 impl Raster {
-    /// The picture, in 8 bits, 16 bits or floats: whichever keeps its precision.
+    /// Converts the raster to an image of 8 bits, 16 bits or floats: whichever keeps its precision.
     pub(in crate::decode) fn to_image(
         &self,
         model: &ColorModel,

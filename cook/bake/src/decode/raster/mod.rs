@@ -1,8 +1,8 @@
 //! Bands of samples in compressed chunks, as TIFF and PSD files hold them.
 //!
-//! The `tiff` crate decompresses each chunk. It is shown one at a time, as a plain grey image,
-//! because it refuses palettes and subsampled chroma, and misreads planar tiles and predicted extra
-//! samples.
+//! The `tiff` crate decompresses each chunk. The crate is given one chunk at a time, as a plain
+//! grey image, because it refuses palettes and subsampled chroma, and misreads planar tiles and
+//! predicted extra samples.
 
 mod chunk;
 mod color;
@@ -47,7 +47,7 @@ impl Raster {
         }
     }
 
-    /// One row of one band, as the numbers that are stored. Absent chunks read as `absent`.
+    /// Reads the raw sample values of one row of one band. Absent chunks read as `absent`.
     pub(super) fn read_row(&self, band: usize, y: usize, absent: f32, row: &mut [f32]) {
         let chunk_width = self.chunk_size.0 as usize;
         let chunk_height = self.chunk_size.1 as usize;

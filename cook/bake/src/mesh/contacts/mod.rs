@@ -1,5 +1,6 @@
-//! Finds what lies on what: markings on a road, labels on a bottle, small things on a wide floor, and the borders that
-//! meshes share. They are found among the components of one mesh, and among the meshes of one model.
+//! Finds surfaces that rest on other surfaces: markings on a road, labels on a bottle, small things
+//! on a wide floor, and the borders that meshes share. They are found among the components of one
+//! mesh, and among the meshes of one model.
 
 mod overlays;
 mod placement;
@@ -21,7 +22,8 @@ use scene::{Pairs, Scene};
 /// A search from one triangle ends after this many boxes. That bounds the cost for long slivers.
 const MAX_SEARCH_HITS: u32 = 256;
 
-/// Where a mesh touches other surfaces. Points have the numbers of source vertices, and lengths are in its units.
+/// Where a mesh touches other surfaces. Points have the numbers of source vertices, and lengths are
+/// in its units.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Contacts {
     /// The points of overlays, and of the triangles under them.
@@ -37,7 +39,7 @@ pub(super) struct Layer {
     pub(super) point: u32,
     /// Whether the other surface lies behind this one, judged by this one's winding.
     pub(super) is_above: bool,
-    /// Whether this is the overlay, and not what carries it.
+    /// Whether this is the overlay, rather than its base.
     pub(super) is_overlay: bool,
     /// The distance between the two surfaces.
     pub(super) gap: f32,
@@ -111,7 +113,8 @@ impl Contacts {
         contacts
     }
 
-    /// Returns these contacts and those between the mesh's own components. A unit of the mesh is 2 to the `scale_bits` metres.
+    /// Returns a copy of `self`, extended with the contacts between the mesh's own components. A
+    /// unit of the mesh is `2^scale_bits` metres.
     pub(super) fn with_internal_contacts(&self, topology: &Topology, scale_bits: i8) -> Self {
         let mut contacts = self.clone();
         if topology.components.len() > 1 {

@@ -14,12 +14,12 @@ use crate::mesh::overlap::{Prism, area_vector, box_around, search};
 struct OverlayFace {
     face: Face,
     overlay: Overlay,
-    /// The unit vector from its base towards it.
+    /// The unit vector from the base towards the overlay.
     up: Vec3,
 }
 
 impl OverlayFace {
-    /// The box around all that it may lie on.
+    /// Returns the box in which this triangle's base may lie.
     fn swept_box(&self, scene: &Scene) -> [Vec3; 2] {
         let reach = if self.overlay.is_loose {
             loose_reach(scene, self.face.body, f32::MAX)
@@ -31,7 +31,7 @@ impl OverlayFace {
         [min.min(min - sweep), max.max(max - sweep)]
     }
 
-    /// Whether some of it lies within reach over `base`, whose unit normal is `normal`.
+    /// Whether part of this triangle lies within reach over `base`, whose unit normal is `normal`.
     fn lies_over(&self, scene: &Scene, base: &Face, normal: Vec3) -> bool {
         let pairing = Pairing {
             base: base.body,
@@ -55,7 +55,7 @@ impl OverlayFace {
             .any(|height| height > 0.0 && height <= reach)
     }
 
-    /// Whether it would lie on the back of a base with this `normal`.
+    /// Whether this triangle would lie on the back of a base with this `normal`.
     fn is_behind(&self, normal: Vec3) -> bool {
         self.overlay.is_loose && self.up.dot(normal) < 0.0
     }
@@ -106,7 +106,8 @@ pub(super) fn find(scene: &Scene, contacts: &mut [Contacts]) {
     });
 }
 
-/// The covers with the least gap on the front of `base` and on its back. After too many tries, it counts as covered.
+/// Returns the overlay triangles nearest to the front and to the back of `base`. If the search
+/// reaches its limit, `base` is assumed to be covered.
 fn nearest_covers<'a>(
     scene: &Scene,
     covers: &'a [OverlayFace],

@@ -7,10 +7,11 @@ use glam::{DAffine3, Vec3};
 
 use crate::mesh::topology::Topology;
 
-/// Each mesh is compared at its first node, and at further nodes while those add up to no more triangles than this.
+/// Each mesh is compared at its first node, and at further nodes while those add up to no more
+/// triangles than this.
 const MAX_REPEATED_TRIANGLES: usize = 1 << 19;
 
-/// The meshes to compare, each with its map to the model's space.
+/// The meshes to compare, each with its transform to model space.
 pub(super) fn choose_placements(model: &Model) -> Vec<(usize, DAffine3)> {
     let triangles = |mesh: usize| model.meshes[mesh].indices.len() / 3;
     let mut is_placed = vec![false; model.meshes.len()];
@@ -42,7 +43,7 @@ pub(super) fn choose_placements(model: &Model) -> Vec<(usize, DAffine3)> {
 pub(super) struct Placed<'a> {
     pub(super) mesh: usize,
     pub(super) topology: &'a Topology<'a>,
-    /// Each source vertex's position there.
+    /// Each source vertex's position after the node's transform.
     pub(super) positions: Vec<Vec3>,
     pub(super) scale: f32,
     is_mirrored: bool,

@@ -1,8 +1,9 @@
 //! Decides which components are overlays, by rays from a few of their triangles.
 //!
-//! A *close* overlay lies just in front of a surface that faces its way. A *loose* one is an open component that is wound
-//! the other way, lies on a surface's back, or floats higher. Leaves, hair and the panels of a machine do those things
-//! by chance, so a loose overlay must also be flat, small beside its base, parallel to it, and not one of a stack.
+//! A *close* overlay lies just in front of a surface that faces the same direction. A *loose* one
+//! is an open component that is wound the other way, lies on a surface's back, or floats higher.
+//! Leaves, hair and the panels of a machine do those things by chance, so a loose overlay must also
+//! be flat, small beside its base, parallel to it, and not one of a stack.
 
 use std::ops::ControlFlow;
 
@@ -12,10 +13,11 @@ use glam::Vec3;
 use super::scene::{Face, Scene};
 use crate::mesh::overlap::{area_vector, box_around, search};
 
-/// An overlay lies within this share of its size of its base.
+/// An overlay lies within this fraction of its size of its base.
 const CLOSE_REACH: f32 = 1.0 / 20.0;
 
-/// A loose one may also lie within this many metres, if that is under its size and under this share of its base's.
+/// A loose one may also lie within this many metres, if that is under its size and under this
+/// fraction of its base's size.
 const LOOSE_REACH: f32 = 0.05;
 const LOOSE_BASE_SHARE: f32 = 1.0 / 64.0;
 
@@ -25,20 +27,22 @@ const LOOSE_BASE_RATIO: f32 = 4.0;
 /// The mean of a loose overlay's normals is at least this long.
 const LOOSE_FLATNESS: f32 = 0.9;
 
-/// The least cosines between the planes of an overlay and its base.
+/// The minimum cosines between the planes of an overlay and its base.
 const CLOSE_FACING: f32 = 0.7;
 const LOOSE_FACING: f32 = 0.9;
 
-/// A component is tried at up to this many triangles. A quarter of them make a close overlay, and half a loose one.
+/// A component is probed at up to this many triangles. A quarter of the probes must hit for a close
+/// overlay, and half for a loose overlay.
 const PROBES: u32 = 8;
 
-/// A ray that passes through more components like its own than this is in foliage or hair.
-const MAX_PEERS: u32 = 1;
+/// A ray that passes through more components of similar size than this is in foliage or hair.
+const MAX_SIMILAR_HITS: u32 = 1;
 
-/// Every triangle may be tested against this many probes. A wide floor needs more, and draws them from a reserve that
-/// grows with the number of probes. That keeps the cost linear in a heap, where every probe meets every triangle.
+/// Every triangle may be tested against this many probes. A wide floor needs more, and draws them
+/// from a reserve that grows with the number of probes. That keeps the cost linear in a heap, where
+/// every probe meets every triangle.
 const TESTS_PER_FACE: usize = 64;
-const SPARE_TESTS_PER_PROBE: usize = 256;
+const RESERVE_TESTS_PER_PROBE: usize = 256;
 
 /// The side of an overlay that its base is on.
 #[derive(Clone, Copy, PartialEq)]
@@ -73,7 +77,8 @@ pub(super) struct Pairing {
     pub(super) base: usize,
     pub(super) overlay: usize,
     pub(super) side: Side,
-    /// The cosine between the base's normal and the direction to the overlay. It is negative on the base's back.
+    /// The cosine between the base's normal and the direction to the overlay. It is negative on the
+    /// base's back.
     pub(super) cosine: f32,
 }
 
@@ -103,7 +108,8 @@ impl Pairing {
     }
 }
 
-/// Whether `base` is large enough to carry `overlay`. Leaves and cards of hair lie on their like by chance.
+/// Whether `base` is large enough to carry `overlay`. Leaves and cards of hair lie on similar cards
+/// by chance.
 pub(super) fn can_carry(scene: &Scene, base: usize, overlay: usize) -> bool {
     let under = &scene.bodies[base];
     let over = &scene.bodies[overlay];
@@ -126,13 +132,14 @@ struct Probe {
     body: usize,
     start: Vec3,
     normal: Vec3,
-    /// How far it goes to the back and, from an open component, to the front.
+    /// How far the probe extends to the back and, from an open component, to the front.
     length: f32,
-    /// On each side, the distance to the nearest base that would make a close overlay, and a loose one.
+    /// On each side, the distance to the nearest base that would make a close overlay, and a loose
+    /// one.
     close_gaps: [Option<f32>; 2],
     loose_gaps: [Option<f32>; 2],
-    /// The components like its own that it passes through.
-    peers: u32,
+    /// The number of components of similar size that the probe passes through.
+    similar_hits: u32,
 }
 
 impl Probe {
@@ -146,7 +153,8 @@ impl Probe {
         [back.min(front), back.max(front)]
     }
 
-    /// How far behind its start it meets a triangle, and the cosine between their normals.
+    /// Returns the distance behind the probe's start at which it hits a triangle, and the cosine
+    /// between their normals.
     fn intersect(&self, corners: [Vec3; 3]) -> Option<(f32, f32)> {
         let a = corners[0] - self.start;
         let b = corners[1] - self.start;
@@ -173,7 +181,7 @@ impl Probe {
             return;
         };
         let size_ratio = scene.bodies[face.body].size / scene.bodies[self.body].size;
-        self.peers += u32::from((0.5..2.0).contains(&size_ratio));
+        self.similar_hits += u32::from((0.5..2.0).contains(&size_ratio));
         let pairing = Pairing {
             base: face.body,
             overlay: self.body,
@@ -230,7 +238,7 @@ fn place_probes(scene: &Scene) -> Vec<Probe> {
                 length,
                 close_gaps: [None; 2],
                 loose_gaps: [None; 2],
-                peers: 0,
+                similar_hits: 0,
             });
             until_next[body] = strides[body] - 1;
         }
@@ -246,7 +254,7 @@ fn classify(scene: &Scene, probes: &[Probe], side: Side) -> Option<Overlay> {
         .filter_map(|probe| probe.close_gaps[side as usize]);
     let loose = probes
         .iter()
-        .filter(|probe| probe.peers <= MAX_PEERS)
+        .filter(|probe| probe.similar_hits <= MAX_SIMILAR_HITS)
         .filter_map(|probe| probe.loose_gaps[side as usize]);
     let is_close = close.clone().count() * 4 >= probes.len();
     let normals: Vec3 = probes.iter().map(|probe| probe.normal).sum();
@@ -273,21 +281,21 @@ fn classify(scene: &Scene, probes: &[Probe], side: Side) -> Option<Overlay> {
     }
 }
 
-/// For each body, the overlay that it is on each of its sides.
+/// Classifies each body as an overlay or not, separately for its back and its front.
 pub(super) fn find_overlays(scene: &Scene) -> Vec<[Option<Overlay>; 2]> {
     let mut probes = place_probes(scene);
     let boxes: Vec<_> = probes.iter().map(|probe| probe.bounds(scene)).collect();
     let tree = BvhNode::build(&boxes);
-    let mut spare_tests = probes.len() * SPARE_TESTS_PER_PROBE;
+    let mut reserve_tests = probes.len() * RESERVE_TESTS_PER_PROBE;
     scene.for_each_face(|face| {
         let mut tests = 0;
         search(&tree, box_around(face.corners, 0.0), |index| {
             tests += 1;
             if tests > TESTS_PER_FACE {
-                if spare_tests == 0 {
+                if reserve_tests == 0 {
                     return ControlFlow::Break(());
                 }
-                spare_tests -= 1;
+                reserve_tests -= 1;
             }
             probes[index].test(scene, &face);
             ControlFlow::Continue(())

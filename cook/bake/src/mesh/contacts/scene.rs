@@ -32,7 +32,7 @@ pub(super) struct Face {
 pub(super) struct Scene<'a> {
     pub(super) placed: &'a [Placed<'a>],
     pairs: Pairs,
-    /// The length of a metre.
+    /// The length of a metre, in the scene's units.
     pub(super) metre: f32,
     /// The components of one placed mesh after another.
     pub(super) bodies: Vec<Body>,
@@ -63,7 +63,8 @@ impl<'a> Scene<'a> {
                 });
             }
             for (point, &position) in (0..).zip(&mesh.positions) {
-                // A vertex that no triangle uses, or that is not its point's first, has no component.
+                // A vertex that no triangle uses, or that is not its point's first, has no
+                // component.
                 if mesh.topology.component_of(point) < mesh.topology.components.len() {
                     let bounds =
                         &mut scene.bodies[first + mesh.topology.component_of(point)].bounds;

@@ -8,7 +8,8 @@ use super::scene::Scene;
 use super::{Contacts, MAX_SEARCH_HITS};
 use crate::mesh::overlap::{box_around, search};
 
-/// A component is small beside a mesh that is this many times as long. What it stands on must then be as precise as it.
+/// A component is small beside a mesh that is this many times as long. The surface under it must
+/// then be stored as precisely as the component.
 const SMALL_COMPONENT_RATIO: f32 = 512.0;
 
 /// Adds to the supports of each mesh.

@@ -23,7 +23,7 @@ const CUTTING_SATURATION: f32 = 45.0;
 /// which would otherwise form a lattice.
 const CAVING: f32 = 0.3;
 const MAX_CAVING: f32 = 0.02;
-/// Less than this counts as nothing, which keeps slow subnormal numbers out.
+/// Less than this counts as zero, which keeps slow subnormal numbers out.
 const EPSILON: f32 = 1e-12;
 
 /// The connection from a cell to one neighbour in its 3 by 3 neighbourhood.
@@ -140,8 +140,9 @@ impl Kernel for ComputeOutflow<'_> {
             let concentration = V::load(state[1][state::SEDIMENT], x) / depth.max(epsilon);
             concentration.store(outflow[outflow::CONCENTRATION], x);
 
-            // On a plane, the squares of the downhill slopes sum to twice the gradient's, whichever
-            // way it faces. A limit on each pipe's own slope would make eight-sided heaps.
+            // On a plane, the squares of the downhill slopes sum to twice the squared gradient,
+            // whichever way it faces. A limit on each pipe's own slope would make eight-sided
+            // heaps.
             let gradient = (squared_slopes * splat(0.5)).sqrt().max(steepest);
             let sliding =
                 (gradient - splat(rates.talus)).max(zero) / gradient * splat(rates.sliding);
@@ -258,7 +259,7 @@ mod tests {
 
     /// The integration tests see only the widest vectors of the machine that runs them.
     #[test]
-    fn narrow_vectors_give_the_values_of_the_widest() {
+    fn simd_width_does_not_change_the_result() {
         fn run(kernel: impl Kernel, widest: bool) {
             if widest {
                 run_widest(kernel)

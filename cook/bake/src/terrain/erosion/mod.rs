@@ -24,13 +24,14 @@ pub use softness::softness;
 pub const BYTES_PER_CELL: u64 =
     ((fixed::FIELDS + state::FIELDS + outflow::FIELDS + 1) * size_of::<f32>()) as u64;
 
-/// In metres. Finer cells count as this, so that slopes cannot overflow.
+/// The minimum cell size in metres. Smaller cells are clamped to it, so that slopes cannot
+/// overflow.
 const MIN_CELL_SIZE: f32 = 1e-4;
 
 /// An eroded terrain. Each field is laid out as the source's heights were.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Eroded {
-    /// In metres: the source's height, less `wear`, plus `deposit`.
+    /// The eroded height in metres: the source's height, minus `wear`, plus `deposit`.
     pub height: Vec<f32>,
     /// The water that left each cell, summed over the iterations. The unit is one iteration's usual
     /// rain on one cell, so the flow per iteration is about the number of cells that drain through

@@ -3,8 +3,8 @@
 
 use super::lanes::MAX_LANES;
 
-/// The height of the cells around the map, in metres. Nothing flows up to them, and they have
-/// nothing to give.
+/// The height of the cells around the map, in metres. Nothing flows up to them, and nothing flows
+/// out of them.
 pub(super) const WALL_HEIGHT: f32 = 1e12;
 
 /// The fields that never change.
@@ -63,7 +63,7 @@ impl<const FIELDS: usize> Row<FIELDS> {
     }
 
     /// The distance between fields: an odd number of cache lines, so that a cell's fields fall in
-    /// different sets.
+    /// different cache sets.
     #[inline(always)]
     fn pitch(length: usize) -> usize {
         (length.div_ceil(16) | 1) * 16

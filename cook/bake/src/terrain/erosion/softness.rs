@@ -4,8 +4,8 @@ use cookhouse_formats::terrain::Erosion;
 use cookhouse_math::noise::value_noise;
 
 /// The weight of each octave, and a step along a row in its lattice. The first is white noise,
-/// since a lattice nearly as fine as the grid would beat against it. The others are turned off its
-/// axes.
+/// since a lattice nearly as fine as the grid would alias. The other octaves are rotated away from
+/// the grid's axes.
 const OCTAVES: [(f32, [f32; 2]); 3] = [
     (0.35, [1.0, 0.0]),
     (0.6, [0.105, 0.17]),
