@@ -16,7 +16,7 @@ from .job import Job, temporary_scene
 from .rigs import Rig
 
 EMISSION = "KHR_materials_emissive_strength"
-# Blender's default material for a face without a material. glTF's default is a white metal.
+# Blender's default for a face without a material. glTF's default is a white metal.
 DEFAULT_SURFACE = {
     "baseColorFactor": [0.8, 0.8, 0.8, 1],
     "metallicFactor": 0,

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 HEADER = "# Exported from Blender. The next export replaces this file.\n"
-# This file lists the files that the last export wrote. The next export may remove no others.
+# This file lists the last export's files. The next export may remove only those.
 MANIFEST_NAME = ".exported"
 
 
