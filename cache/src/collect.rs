@@ -2,8 +2,8 @@
 //!
 //! A build adds an object to its lease before it looks for that object or stores it. A collector
 //! reads the leases and removes files in one pause, during which no lease can grow. So the build
-//! either misses the object, or keeps it to the end. A lease is a locked file, and ends with its
-//! process.
+//! either gets a cache miss, or keeps the object until the build ends. A lease is a locked file,
+//! and ends with its process.
 //!
 //! The cache's folder may hold other people's files too. Only files that are named like the cache's
 //! are removed.
@@ -23,31 +23,31 @@ use crate::store::{Kind, PARTIAL_PREFIX, RECORD_MAGIC, Store};
 /// No build takes this long to write one file.
 const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 
-/// The start of a lease's name.
+/// The prefix of a lease file's name.
 const LEASE_PREFIX: &str = "cookhouse-lease-";
 
 /// A file in the cache.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Entry {
-    /// What the file holds.
+    /// The kind of data in the file.
     pub kind: Kind,
     /// The hash of an object, or the key of any other entry.
     pub name: Digest,
     /// The file's size.
     pub bytes: u64,
-    /// When it was written, or last touched.
+    /// When the file was written or last touched.
     pub modified: SystemTime,
 }
 
-/// Keeps objects from collection until it is dropped.
+/// Protects objects from garbage collection until the lease is dropped.
 pub struct Lease(Option<Mutex<LeaseFiles>>);
 
 struct LeaseFiles {
     /// Builds lock this file shared while they add to a lease, and a collector locks it
     /// exclusively.
     collector_lock: File,
-    /// The hashes of the held objects. The file stays locked for as long as the build runs.
+    /// The hashes of the leased objects. The file stays locked for as long as the build runs.
     object_list: NamedTempFile,
 }
 
@@ -64,11 +64,11 @@ impl Lease {
     }
 }
 
-/// A collector's exclusive access to the cache. Builds wait at their next object until it is
-/// dropped.
+/// A collector's exclusive access to the cache. A build that tries to lease an object waits until
+/// this lock is dropped.
 pub struct CollectorLock {
     _collector_lock: File,
-    /// The objects that running builds hold.
+    /// The objects that running builds have leased.
     pub held: HashSet<Digest>,
     running_builds: usize,
 }
@@ -140,7 +140,7 @@ impl Store {
             .open(self.layout_path("leases.lock"))
     }
 
-    /// A lease for one build. It holds nothing if the cache cannot be written to.
+    /// Creates a lease for one build. The lease protects nothing if the cache cannot be written to.
     pub fn lease(&self) -> Lease {
         Lease(self.create_lease_files().ok().map(Mutex::new))
     }
@@ -160,7 +160,8 @@ impl Store {
         })
     }
 
-    /// Waits for exclusive access, reads the leases, and removes those of builds that were killed.
+    /// Waits for exclusive access, reads the leases, and removes the leases of builds that were
+    /// killed.
     pub fn pause(&self) -> io::Result<CollectorLock> {
         let collector_lock = self.open_collector_lock()?;
         collector_lock.lock()?;
@@ -220,8 +221,8 @@ impl Store {
         Ok(entries)
     }
 
-    /// Whether an entry's file starts with the cache's magic number, or an object's with
-    /// `object_magic`. Another program may name its files by hashes too.
+    /// Whether an entry's file starts with the cache's magic number, or with `object_magic` if the
+    /// entry is an object. Another program may name its files by hashes too.
     pub fn has_cache_magic(&self, entry: &Entry, object_magic: &[u8]) -> bool {
         let magic = if entry.kind == Kind::Object {
             object_magic
@@ -257,8 +258,8 @@ impl Store {
         Ok(bytes)
     }
 
-    /// Notes that a result or a journal was used at `time`, unless it is newer or the cache is
-    /// read-only.
+    /// Records that a result or a journal was used at `time`. It does nothing if the file has a
+    /// later time or the cache is read-only.
     pub fn touch(&self, kind: Kind, name: Digest, time: SystemTime) {
         let touch = |file: File| file.set_modified(file.metadata()?.modified()?.max(time));
         File::options()

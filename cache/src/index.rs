@@ -1,7 +1,7 @@
-//! The sled database that holds the hashes of source files. Only this module uses sled.
+//! The sled database that stores the hashes of source files. Only this module uses sled.
 //!
 //! Sled admits one process at a time, so it is opened only for one batch, under a file lock. Every
-//! failure reads as "not there": the index only saves time.
+//! failure counts as a miss, because the index only saves time.
 
 use std::fs::{self, File, TryLockError};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -69,12 +69,12 @@ fn with_database<T>(store: &Store, batch: impl Fn(&sled::Db) -> sled::Result<T>)
         let database = config.open()?;
         batch(&database)
     };
-    // Sled can panic on damaged files.
+    // Sled can panic on corrupt files.
     let attempt = || catch_unwind(AssertUnwindSafe(run)).ok()?.ok();
     if let Some(value) = attempt() {
         return Some(value);
     }
-    // This process holds the lock, so the database is damaged rather than in use. Start a new one.
+    // This process holds the lock, so the database is corrupt rather than in use. Start a new one.
     remove_database(&folder);
     attempt()
 }

@@ -19,11 +19,11 @@ impl fmt::Display for Digest {
     }
 }
 
-/// The hash of everything that shapes a step's result.
+/// The hash of everything that determines a step's result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key(pub Digest);
 
-/// Hashes a step's inputs into a [`Key`]. Each input is framed by its length, so different
+/// Hashes a step's inputs into a [`Key`]. Each input is prefixed with its length, so different
 /// sequences of inputs never run together into the same bytes.
 #[derive(Clone)]
 pub struct KeyBuilder(blake3::Hasher);

@@ -15,8 +15,8 @@ use crate::store::Store;
 /// again under the same times, so its hash is not remembered.
 const SETTLING_TIME: Duration = Duration::from_secs(2);
 
-/// The hash of a file's device, inode, size, change time and modification time. Nothing can edit a
-/// file and keep all five, as programs cannot set the change time.
+/// The hash of a file's device, inode, size, change time and modification time. No edit leaves all
+/// five unchanged, as programs cannot set the change time.
 type Stamp = Digest;
 
 /// Answers "what is this file's hash?" without reading files that are unchanged since a past run.
@@ -106,7 +106,7 @@ impl FileHashCache {
         }
     }
 
-    /// Stores the hashes that this run used, if they differ from those that it loaded.
+    /// Stores the hashes that this run used, if they differ from the hashes that it loaded.
     pub fn save(self) {
         let used = self
             .used
@@ -131,8 +131,8 @@ fn open_with_stamp(path: &Path) -> io::Result<(File, Option<Stamp>)> {
     Ok((file, stamp))
 }
 
-/// A value that changes whenever the file does; `None` while the file is too fresh for that to
-/// hold.
+/// Returns a value that changes whenever the file does, or `None` if the file changed too recently
+/// for its timestamps to be trusted.
 #[cfg(unix)]
 pub fn settled_stamp(file: &Metadata) -> Option<Digest> {
     use std::os::unix::fs::MetadataExt;

@@ -1,7 +1,8 @@
 //! A content-addressed store: objects by their hash, and step results by their key.
 //!
 //! All lasting state is in plain files. They are written by rename and verified when read, so any
-//! number of processes share a cache, and damage reads as a miss. Features add the rest:
+//! number of processes share a cache, and a corrupt file counts as a miss. Cargo features add the
+//! rest:
 //!
 //! - `index`: a disposable record of file hashes, which saves hashing files that have not changed.
 //! - `collect`: listing and removing entries, and leases that keep a running build's objects.

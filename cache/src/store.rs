@@ -9,13 +9,14 @@ use crate::key::{Digest, Key};
 /// The layout's version is a folder, so releases that differ in it never read each other's files.
 const LAYOUT_VERSION: &str = "v1";
 
-/// Starts every record, which is any file but an object. It gives the format and its version.
+/// The first bytes of every record, which give its format and version. A record is any cache file
+/// except an object.
 pub(crate) const RECORD_MAGIC: &[u8; 8] = b"CKRS\x01\0\0\0";
 
 /// The start of the name of a file that is still being written.
 pub(crate) const PARTIAL_PREFIX: &str = ".partial-";
 
-/// What a file in the cache holds.
+/// The kind of data in a cache file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
     /// A step's result, named by its key.
@@ -50,7 +51,7 @@ impl Kind {
         )
     }
 
-    /// Returns a file's content, or `None` if the file is damaged or stored under the wrong name.
+    /// Returns a file's content, or `None` if the file is corrupt or stored under the wrong name.
     pub(crate) fn verify(self, name: Digest, mut file: Vec<u8>) -> Option<Vec<u8>> {
         if self == Self::Object {
             return (Digest::of(&file) == name).then_some(file);
@@ -70,7 +71,7 @@ pub(crate) fn encode_record(key: Key, content: &[u8]) -> Vec<u8> {
     [RECORD_MAGIC.as_slice(), &checksum(key, content), content].concat()
 }
 
-/// Where the cache at `root` keeps the object with this hash.
+/// The path of the object with this hash in the cache at `root`.
 pub fn object_path(root: &Path, hash: &[u8; 32]) -> PathBuf {
     root.join(Kind::Object.relative_path(Digest(*hash)))
 }
@@ -122,17 +123,17 @@ impl Store {
         self.layout_path("").is_dir()
     }
 
-    /// Where a file is, or would be.
+    /// The path of a cache file, whether or not it exists.
     pub fn path(&self, kind: Kind, name: Digest) -> PathBuf {
         self.root.join(kind.relative_path(name))
     }
 
-    /// A file's content, or `None` if it is missing, unreadable or damaged.
+    /// A file's content, or `None` if it is missing, unreadable or corrupt.
     pub fn get(&self, kind: Kind, name: Digest) -> Option<Vec<u8>> {
         kind.verify(name, fs::read(self.path(kind, name)).ok()?)
     }
 
-    /// Stores a file, replacing any damaged copy. An object's name must be the hash of its content.
+    /// Stores a file, replacing any corrupt copy. An object's name must be the hash of its content.
     pub fn put(&self, kind: Kind, name: Digest, content: &[u8]) -> io::Result<()> {
         write_atomically(&self.path(kind, name), |file| match kind {
             Kind::Object => file.write_all(content),

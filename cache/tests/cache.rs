@@ -30,7 +30,7 @@ fn files_under(folder: &Path) -> Vec<PathBuf> {
 }
 
 #[test]
-fn inputs_that_run_together_into_the_same_bytes_have_different_keys() {
+fn different_input_sequences_give_different_keys() {
     let start = || KeyBuilder::new("mesh", 1);
     let all = [
         start(),
@@ -50,7 +50,7 @@ fn inputs_that_run_together_into_the_same_bytes_have_different_keys() {
 }
 
 #[test]
-fn any_damage_to_an_object_or_a_result_is_a_miss_until_it_is_stored_again() {
+fn corrupt_objects_and_results_are_misses_until_stored_again() {
     let folder = tempfile::tempdir().unwrap();
     let store = Store::new(folder.path());
     let digest = Digest::of(b"object");
@@ -80,7 +80,7 @@ fn any_damage_to_an_object_or_a_result_is_a_miss_until_it_is_stored_again() {
 }
 
 #[test]
-fn a_result_under_another_keys_name_is_a_miss() {
+fn a_result_stored_under_the_wrong_key_is_a_miss() {
     let folder = tempfile::tempdir().unwrap();
     let store = Store::new(folder.path());
     for name in ["a", "b"].iter() {
@@ -115,7 +115,7 @@ fn a_failed_write_leaves_the_old_file_and_nothing_else() {
 
 #[cfg(unix)]
 #[test]
-fn the_index_remembers_settled_files_alone_and_is_disposable() {
+fn the_index_skips_fresh_files_and_recovers_from_corruption() {
     let folder = tempfile::tempdir().unwrap();
     let store = Store::new(folder.path().join("cache"));
     let path = folder.path().join("source");
@@ -143,7 +143,7 @@ fn the_index_remembers_settled_files_alone_and_is_disposable() {
     }
     assert_eq!([was_cached(), was_cached()], [false, true]);
 
-    // The same size, inode and modification time: only the change time tells.
+    // The same size, inode and modification time: only the change time differs.
     let modified = path.metadata().unwrap().modified().unwrap();
     fs::write(&path, "other").unwrap();
     File::options()
@@ -160,7 +160,7 @@ fn the_index_remembers_settled_files_alone_and_is_disposable() {
 #[test]
 fn a_flipped_bit_anywhere_in_the_index_never_gives_a_wrong_hash() {
     let folder = tempfile::tempdir().unwrap();
-    // This program is the one file that is certain to have settled.
+    // This program is the one file that is certainly old enough for its hash to be cached.
     let store = Store::new(folder.path());
     let path = std::env::current_exe().unwrap();
     wait_for_files_to_settle();
@@ -184,7 +184,7 @@ fn a_flipped_bit_anywhere_in_the_index_never_gives_a_wrong_hash() {
 }
 
 #[test]
-fn a_collector_sees_what_a_lease_holds_until_it_ends() {
+fn a_collector_sees_leased_objects_until_the_lease_ends() {
     let folder = tempfile::tempdir().unwrap();
     let store = Store::new(folder.path());
     let object = Digest::of(b"object");

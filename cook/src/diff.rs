@@ -15,7 +15,7 @@ use crate::inspect::inspect;
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Difference {
-    /// Such as `mesh` or `node`.
+    /// The kind of item, such as `mesh` or `node`.
     pub kind: &'static str,
     /// The item's name. If several items share it, the later ones have ` #2`, ` #3` and so on after it.
     pub name: String,
@@ -80,7 +80,7 @@ fn items_of(pack: &Pack) -> Result<Items, FileError> {
     Ok(items)
 }
 
-/// Adds each asset, with its content hash and what `cook inspect` says of it.
+/// Adds each asset, with its content hash and its summary from `cook inspect`.
 fn add_assets(items: &mut Items, pack: &Pack) -> Result<AssetNames, FileError> {
     let manifest = pack.manifest();
     let summary = json!(inspect(pack)?);

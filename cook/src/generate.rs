@@ -1,4 +1,4 @@
-//! `cook generate`: a generated model or ground texture, as files that scenes can name.
+//! `cook generate`: a generated model or ground texture, as files that scenes can reference.
 
 use std::path::{Path, PathBuf};
 
@@ -20,7 +20,7 @@ fn ground_name(kind: Ground) -> String {
     format!("ground-{}", kind.name())
 }
 
-/// What [`generate`] can make.
+/// The names that [`generate`] accepts.
 fn generator_names() -> Vec<String> {
     Model::ALL
         .into_iter()

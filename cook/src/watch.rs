@@ -16,14 +16,14 @@ use crate::{BuildOptions, BuildReport, Progress, build};
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(100);
 
-/// After a fault that is not the sources', such as an output that cannot be written, it tries again this soon.
+/// The delay before a retry after an error that no source caused, such as an unwritable output.
 const RETRY_PAUSE: Duration = Duration::from_secs(2);
 
 /// The pause between polls is at least this many times as long as a poll, which bounds the CPU load.
 const PAUSE_PER_POLL_TIME: u32 = 5;
 
-/// A file that has just been saved could be saved again under the same times. Its stamp changes once more as
-/// it settles, which brings one more build.
+/// A file that has just been saved could be saved again with the same timestamps. Its stamp
+/// therefore changes again once the file is old enough to trust, which triggers one more build.
 fn file_stamp(path: &Path) -> Option<Digest> {
     let file = path.metadata().ok()?;
     settled_stamp(&file).or_else(|| {
@@ -34,10 +34,10 @@ fn file_stamp(path: &Path) -> Option<Digest> {
 }
 
 fn poll(observations: &[Observation]) -> Vec<Option<ContentHash>> {
-    let survey = FolderCache::default();
+    let folder_cache = FolderCache::default();
     observations
         .iter()
-        .map(|(question, _)| question.ask(&survey, file_stamp))
+        .map(|(query, _)| query.ask(&folder_cache, file_stamp))
         .collect()
 }
 
@@ -76,7 +76,7 @@ pub fn watch(
             observations: previous.observations.clone(),
             ..Default::default()
         });
-        // A build that fails may not get as far as the files that could mend it.
+        // A build that fails may not get as far as the files that could fix it.
         if !report.failed.is_empty() {
             report
                 .observations
@@ -84,9 +84,9 @@ pub fn watch(
             report.observations.sort_unstable();
             report.observations.dedup_by(|a, b| a.0 == b.0);
         }
-        let previous_questions = previous.observations.iter().map(|(question, _)| question);
-        let questions = report.observations.iter().map(|(question, _)| question);
-        stamps_before_build = questions.eq(previous_questions).then_some(stamps);
+        let previous_queries = previous.observations.iter().map(|(query, _)| query);
+        let queries = report.observations.iter().map(|(query, _)| query);
+        stamps_before_build = queries.eq(previous_queries).then_some(stamps);
         let wrote = report.failed.is_empty()
             && !report.up_to_date
             && (output_is_missing

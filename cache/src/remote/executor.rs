@@ -28,7 +28,7 @@ const BACKOFF: [Duration; 2] = [Duration::from_millis(200), Duration::from_secs(
 /// How long the server may stay silent, except while an action runs.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// Where an executor is, and how it is used.
+/// The address and the options of a remote executor.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ExecutorOptions {
@@ -55,10 +55,10 @@ impl ExecutorOptions {
     }
 }
 
-/// The exit statuses by which the program reports. Any other means that workers cannot run it.
+/// The exit codes of the program on a worker. Any other code means that workers cannot run it.
 #[derive(Clone, Copy)]
 pub enum WorkerExitCode {
-    /// It has written its output.
+    /// The program has written its output.
     Done = 0,
     /// The input is invalid.
     BadInput = 10,
@@ -247,8 +247,9 @@ impl Executor {
     /// Runs `PROGRAM COMMAND input output` on a worker that has this system and these instruction
     /// sets, and returns the output. `None` means that the caller has to do the work.
     ///
-    /// Sets after the first are extensions. A server that refuses one by name is asked for the
-    /// first alone, so the program itself must check that a worker has them.
+    /// The first instruction set is the architecture, and the others are extensions. If the server
+    /// rejects an extension, only the architecture is requested, so the program itself must check
+    /// that a worker has the extensions.
     pub fn run(&self, command: &str, input: Vec<u8>, instruction_sets: &[&str]) -> Option<Vec<u8>> {
         let input = Blob::new(input);
         let mut delays = BACKOFF.into_iter();

@@ -1,5 +1,5 @@
-//! Services on the network. Neither can fail a build: the first error switches the service off, and
-//! leaves one warning.
+//! Clients of the remote cache and the remote executor. Neither service can fail a build: the first
+//! error switches the service off, and leaves one warning.
 
 mod executor;
 mod network;

@@ -1,4 +1,4 @@
-//! What both network clients need: a runtime, addresses, timeouts and errors without credentials.
+//! Helpers for both network clients: a runtime, addresses, timeouts and errors without credentials.
 
 use std::io;
 use std::time::Duration;
@@ -10,15 +10,15 @@ pub(super) type NetworkError = Box<dyn std::error::Error + Send + Sync>;
 /// A transfer that is slower than this counts as stalled.
 const MIN_BYTES_PER_SECOND: f64 = 65_536.0;
 
-/// The variable that holds the `Authorization` header for an HTTP cache.
+/// The environment variable that contains the `Authorization` header for an HTTP cache.
 pub(super) const CACHE_AUTHORIZATION: &str = "COOKHOUSE_REMOTE_AUTHORIZATION";
 
-/// The variable that holds the `authorization` header for an executor.
+/// The environment variable that contains the `authorization` header for an executor.
 pub(super) const EXECUTOR_AUTHORIZATION: &str = "COOKHOUSE_EXECUTOR_AUTHORIZATION";
 
 const MAX_MESSAGE_CHARS: usize = 400;
 
-/// The variables whose values must never be shown.
+/// The environment variables whose values must never be shown.
 const SECRETS: [&str; 6] = [
     "AWS_ACCESS_KEY_ID",
     "AWS_SECRET_ACCESS_KEY",
@@ -62,7 +62,7 @@ pub(super) fn parse_address(text: &str, service: &str, credentials_hint: &str) -
     Ok(url)
 }
 
-/// Runs a transfer of `bytes`, which may take `idle_timeout` plus their time at the minimum rate.
+/// Runs a transfer of `bytes`, with a time limit of `idle_timeout + bytes / MIN_BYTES_PER_SECOND`.
 pub(super) async fn with_timeout<T, E: Into<NetworkError>>(
     idle_timeout: Duration,
     bytes: u64,

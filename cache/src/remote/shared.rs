@@ -1,5 +1,5 @@
-//! The shared cache. It holds the same files as a local cache's, in a bucket, on a WebDAV server or
-//! in a folder.
+//! The remote cache, which machines share. It stores the same files as a local cache, in a bucket,
+//! on a WebDAV server or in a folder.
 
 use std::io;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -27,10 +27,11 @@ use crate::store::{Kind, Store, encode_record};
 /// Each upload holds its object in memory, so only this many run at once.
 const MAX_CONCURRENT_UPLOADS: usize = 8;
 
-/// The largest result that is downloaded, as nothing says beforehand how large one is.
+/// The largest result that is downloaded, which is needed because a result's size is not known in
+/// advance.
 const MAX_RESULT_BYTES: u64 = 2 << 30;
 
-/// Where a shared cache is, and how it is used.
+/// The location and the options of a remote cache.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct RemoteOptions {
@@ -69,11 +70,11 @@ struct Client {
 /// The remote's storage, or the error from opening it, which only causes a warning.
 type Backend = Result<Box<dyn ObjectStore>, NetworkError>;
 
-/// A shared cache. Any number of threads may wait on it at once.
+/// A client of a remote cache. Any number of threads may wait on it at once.
 pub struct RemoteCache {
     client: Arc<Client>,
     uploads: Mutex<JoinSet<()>>,
-    /// It is `None` only during the drop.
+    /// The runtime is `None` only while the cache is being dropped.
     runtime: Option<tokio::runtime::Runtime>,
 }
 
@@ -171,7 +172,7 @@ impl Client {
         self.read_error.get().is_some() || self.write_error.get().is_some()
     }
 
-    /// Returns a file's verified content, or `None` if it is missing or damaged.
+    /// Returns a file's verified content, or `None` if it is missing or corrupt.
     async fn download(
         &self,
         kind: Kind,
@@ -230,7 +231,7 @@ impl Client {
                     continue;
                 }
             }
-            // The local copy may have been removed or damaged since the upload was queued.
+            // The local copy may have been removed or corrupted since the upload was queued.
             let Some(content) = tokio::task::block_in_place(|| from.get(kind, name)) else {
                 break;
             };

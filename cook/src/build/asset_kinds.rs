@@ -1,4 +1,4 @@
-//! The table of the kinds of asset that a pack holds. A new kind of asset gets one line in it.
+//! The table of the kinds of asset that a pack contains. A new kind of asset gets one line in it.
 
 use anyhow::{Result, bail};
 use cookhouse_formats::pack::{Asset, Manifest};

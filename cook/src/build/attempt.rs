@@ -16,9 +16,9 @@ use super::storage::{FinishedStep, Pending, TieredCache};
 use super::{assembly, checks};
 
 pub(super) struct Attempt {
-    /// Holds only the failures and the warnings so far.
+    /// Only the report's failures and warnings are filled in at this point.
     pub(super) report: BuildReport,
-    /// Absent in a dry run, or if anything failed.
+    /// This is `None` in a dry run, or if anything failed.
     pub(super) manifest: Option<Manifest>,
     pub(super) steps: Vec<FinishedStep>,
     pub(super) pending: Vec<Pending>,
@@ -79,8 +79,8 @@ impl Attempt {
         })
     }
 
-    /// Cooks everything again, locally, into an empty cache and with one more worker. This attempt fails
-    /// wherever the two differ.
+    /// Cooks everything again, locally, into an empty cache and with one more worker. Each result
+    /// that differs between the two runs is added to this attempt's failures.
     pub(super) fn verify_determinism(
         &mut self,
         options: &BuildOptions,

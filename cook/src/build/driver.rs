@@ -24,7 +24,8 @@ use crate::sources::{FolderCache, SourceTracker};
 /// How many remote lookups and remote bakes may be under way at once.
 const NETWORK_THREADS: usize = 64;
 
-/// A build runs again when an object that it found turns out to be gone or damaged, up to this many times.
+/// A build runs again when an object that it found turns out to be missing or corrupt, up to this
+/// many times.
 const MAX_RETRIES: usize = 3;
 
 /// Builds the output. Bad sources are listed in the report, and the rest are still cooked into the
@@ -116,7 +117,7 @@ impl Build<'_> {
             report.pending = explain(attempt.pending, self.journal.last, self.store);
         }
         report.observations = self.tracker.observations();
-        // Steps finish in any order, but what people read should not.
+        // Steps finish in any order, so the messages are sorted to keep the report stable.
         for messages in [&mut report.failed, &mut report.warnings] {
             messages.sort();
             messages.dedup();
@@ -199,7 +200,8 @@ impl Build<'_> {
                 })
                 .transpose();
 
-            // This attempt finds in the cache what an earlier one cooked, but the build as a whole cooked it.
+            // A step that an earlier attempt cooked is a cache hit now, but is still reported as
+            // cooked.
             for step in &mut attempt.steps {
                 if step.origin == Origin::Cached
                     && let Some(&origin) = earlier_origins.get(&step.key)
@@ -217,7 +219,7 @@ impl Build<'_> {
         }
     }
 
-    /// What the next build needs in order to see that it has nothing to do.
+    /// Collects the data that lets the next build detect that it has nothing to do.
     fn summary_for_journal(
         &self,
         manifest: &Manifest,
@@ -244,7 +246,8 @@ impl Build<'_> {
         })
     }
 
-    /// Does what follows any successful build, whether it cooked anything or not.
+    /// Adds the warnings about unused files, touches the journal and writes the depfile. This
+    /// follows every successful build, even one that was up to date.
     fn finish(&self, mut report: BuildReport) -> Result<BuildReport> {
         let options = self.options;
         if !report.failed.is_empty() {

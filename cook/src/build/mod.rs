@@ -1,4 +1,5 @@
-//! `cook build`: sees whether anything has changed, cooks what has, and writes the output and the reports.
+//! `cook build`: finds the sources that have changed, cooks them, and writes the output and the
+//! reports.
 //!
 //! A build goes through these modules in order:
 //!

@@ -12,9 +12,9 @@ use crate::sources::{InputKind, Observation, files_read};
 /// The two kinds of file that a build can write.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum OutputKind {
-    /// Holds every artefact.
+    /// A `.pack` file, which contains every artefact.
     Pack,
-    /// Refers to the artefacts in the cache.
+    /// A `.cooked` file, which references the artefacts in the cache.
     Cooked,
 }
 
@@ -31,7 +31,7 @@ impl OutputKind {
     }
 }
 
-/// What to build, and with what.
+/// The inputs, the output and the options of a build.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct BuildOptions {
@@ -43,15 +43,17 @@ pub struct BuildOptions {
     pub cache: PathBuf,
     /// Worker threads; one for each core if absent. The output does not depend on it.
     pub jobs: Option<NonZeroUsize>,
-    /// `KEY=VALUE` cook settings. They override those in scene files and project files.
+    /// `KEY=VALUE` cook settings. They override the settings in scene files and project files.
     pub settings: Vec<String>,
     /// A warning about the sources fails the build.
     pub strict: bool,
-    /// Steps wait while those that are running may need this many bytes. One step always runs.
+    /// The limit, in bytes, on the estimated memory of all running steps. One step may always run,
+    /// even if it exceeds the limit.
     pub memory_budget: u64,
     /// A shared cache behind the local one.
     pub remote: Option<RemoteOptions>,
-    /// A server that runs the heavy steps. The program must answer to [`crate::work`].
+    /// A server that runs the heavy steps. The program must handle the `work` command by calling
+    /// [`crate::work`].
     pub executor: Option<ExecutorOptions>,
     /// Nothing is baked or written; [`crate::BuildReport::pending`] lists what would run.
     pub dry_run: bool,
@@ -61,7 +63,7 @@ pub struct BuildOptions {
     pub depfile: Option<PathBuf>,
     /// Where to write a Chrome trace of the steps.
     pub trace: Option<PathBuf>,
-    /// Where to write an HTML page of where the bytes and the seconds go.
+    /// Where to write an HTML page of artefact sizes and cook times.
     pub report: Option<PathBuf>,
 }
 

@@ -1,11 +1,11 @@
-//! What a build reports.
+//! The report of a build.
 
 use anyhow::Result;
 use serde::Serialize;
 
 use crate::sources::Observation;
 
-/// What a build did. The output was written only if nothing failed.
+/// The outcome of a build. The output was written only if nothing failed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct BuildReport {
@@ -17,7 +17,7 @@ pub struct BuildReport {
     pub executed: usize,
     /// How many of the cached steps came from the remote cache.
     pub downloaded: usize,
-    /// Whether the output was as it should be already, and was left alone.
+    /// Whether the output was already up to date, and was left unchanged.
     pub up_to_date: bool,
     /// In a dry run, the steps that would run.
     pub pending: Vec<PendingStep>,
@@ -48,6 +48,6 @@ impl BuildReport {
 pub struct PendingStep {
     /// The step's source file, and what it makes from that file.
     pub step: String,
-    /// How it differs from the last successful build of these inputs into this output.
+    /// How the step differs from the last successful build of these inputs into this output.
     pub reasons: Vec<String>,
 }

@@ -27,7 +27,7 @@ mod tests {
 
     use super::*;
 
-    /// What happened to each step, in order.
+    /// The outcome of each step, in order.
     type Log = Vec<String>;
 
     struct TestStep<'a> {
@@ -150,7 +150,7 @@ mod tests {
     }
 
     #[test]
-    fn revealed_steps_and_revealed_inputs_run() {
+    fn steps_and_inputs_added_during_the_run_are_run() {
         let child = TestStep {
             late_input: Some(empty_step("late input", &[]).into()),
             ..empty_step("child", &[])
@@ -193,7 +193,7 @@ mod tests {
     }
 
     #[test]
-    fn an_input_that_has_already_ended_counts() {
+    fn inputs_that_already_ended_still_decide_whether_a_step_runs() {
         let mut graph = Graph::default();
         let succeeded = graph.add_ended(Status::Succeeded);
         let failed = graph.add_ended(Status::NoResult);

@@ -6,10 +6,10 @@ use cookhouse_outputs::OUTPUT_MARK;
 use ddsfile::{AlphaMode, Caps2, D3D10ResourceDimension, Dds, DxgiFormat, NewDxgiParams};
 use ktx2::{Format, Header, LevelIndex, dfd};
 
-/// Where a DDS header has 44 unused bytes, in which tools leave their names.
+/// The offset of a DDS header's 44 unused bytes, in which tools leave their names.
 const DDS_RESERVED_OFFSET: usize = 32;
 
-/// What Direct3D, Vulkan and the block decoder call a format.
+/// A format's identifiers in Direct3D, Vulkan and the block decoder.
 pub(super) struct FormatNames {
     dxgi: DxgiFormat,
     vulkan: Format,

@@ -10,11 +10,11 @@ use image::codecs::png::PngEncoder;
 
 use super::containers::format_names;
 
-/// Encodes the largest mip, with a cube's faces one below the other. HDR values clip at 1, and a two-
-/// channel normal map gets its Z reconstructed.
+/// Encodes the largest mip, with a cube's faces one below the other. HDR values clip at 1, and a
+/// two-channel normal map gets its Z reconstructed.
 pub(crate) fn encode_png(shape: TextureShape, mips: &[Vec<u8>]) -> Result<Vec<u8>> {
     let size = UVec2::new(shape.width, shape.height * shape.faces);
-    let mut codes: Vec<[u8; 4]> = match format_names(shape.format)?.decoder.precision() {
+    let mut pixels_rgba8: Vec<[u8; 4]> = match format_names(shape.format)?.decoder.precision() {
         dds::Precision::F32 => {
             let to_srgb = |[r, g, b, _]: [f32; 4]| [srgb_code(r), srgb_code(g), srgb_code(b), 255];
             decode_faces(shape, &mips[0], ColorFormat::RGBA_F32)?
@@ -25,14 +25,14 @@ pub(crate) fn encode_png(shape: TextureShape, mips: &[Vec<u8>]) -> Result<Vec<u8
         _ => decode_faces(shape, &mips[0], ColorFormat::RGBA_U8)?,
     };
     if matches!(shape.format, TextureFormat::Bc5 | TextureFormat::Rg8) {
-        for [x, y, z, _] in &mut codes {
+        for [x, y, z, _] in &mut pixels_rgba8 {
             let normal_xy = glam::Vec2::new((*x).into(), (*y).into()) / 127.5 - 1.0;
             *z = ((1.0 - normal_xy.length_squared()).max(0.0).sqrt() * 127.5 + 128.0) as u8;
         }
     }
     let mut file = Vec::new();
     PngEncoder::new(&mut file).write_image(
-        codes.as_flattened(),
+        pixels_rgba8.as_flattened(),
         size.x,
         size.y,
         image::ExtendedColorType::Rgba8,

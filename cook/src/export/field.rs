@@ -1,4 +1,4 @@
-//! One of the terrain's fields, as an EXR, a 16-bit PNG or raw samples.
+//! Exports one of the terrain's fields as an EXR, a 16-bit PNG or raw samples.
 
 use std::io::Cursor;
 use std::path::Path;
@@ -19,13 +19,13 @@ pub const FIELDS: [&str; 4] = ["height", "flow", "deposit", "wear"];
 
 const MAX_SAMPLES: u64 = 1 << 29;
 
-/// What a field's export wrote.
+/// The size and the value range of an exported field.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct FieldReport {
     /// Columns and rows.
     pub size: [u32; 2],
-    /// The minimum and maximum value, which a 16-bit file has at its lowest and highest code.
+    /// The minimum and maximum value, which a 16-bit file encodes as 0 and 65,535.
     pub range: [f32; 2],
 }
 

@@ -37,7 +37,7 @@ pub enum Detail {
     Triangles(u64),
 }
 
-/// What an export wrote.
+/// The result of a mesh export.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ExportReport {

@@ -12,7 +12,8 @@ use super::not_found::not_found;
 /// When to pose a scene. The default is the pose that its files were saved in.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct PoseTime {
-    /// Each model that has a clip of this name plays it. If absent, each plays its first.
+    /// Each model that has a clip of this name plays it. If this is `None`, each model plays its
+    /// first clip.
     pub clip: Option<String>,
     /// Seconds on the source's timeline; the clip's start if absent.
     pub time: Option<f64>,

@@ -1,4 +1,4 @@
-//! Exports a cooked texture as DDS or KTX2, which hold its blocks unchanged, or decoded as PNG.
+//! Exports a cooked texture as DDS or KTX2, which store its blocks unchanged, or decoded as PNG.
 
 use std::path::Path;
 
@@ -63,7 +63,7 @@ pub fn export_texture(pack: &Pack, output: &Path, name: Option<&str>) -> Result<
 /// Converts an environment from the world's right-handed space to the left-handed one of a file's cube map.
 fn reverse_z(texels: &mut [[u8; 4]], side: usize) {
     for (index, face) in texels.chunks_mut(side * side).enumerate() {
-        // Z runs down the rows of the top and the bottom, and along those of the others.
+        // Z runs down the rows of the top and bottom faces, and along the rows of the other faces.
         if matches!(index, 2 | 3) {
             face.reverse();
         }

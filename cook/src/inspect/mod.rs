@@ -1,4 +1,4 @@
-//! `cook inspect`: what a pack holds, from its headers.
+//! `cook inspect`: summarises a pack's contents from its headers.
 
 mod summary;
 mod text;
@@ -53,7 +53,7 @@ fn bone_names_by_role(skeleton: &Skeleton) -> BTreeMap<String, String> {
     names
 }
 
-/// The guesses in the manifest, followed by those that each texture records.
+/// The guesses in the manifest, followed by the guesses that each texture records.
 fn guesses(pack: &Pack) -> Result<Vec<Guess>, FileError> {
     let mut guesses = pack.manifest().guesses.clone();
     for (index, asset) in (0..).zip(&pack.manifest().textures) {

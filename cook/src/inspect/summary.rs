@@ -1,11 +1,11 @@
-//! What `cook inspect` reports. The field names are the keys of its `--json` output.
+//! The summaries that `cook inspect` reports. The field names are the keys of its `--json` output.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use cookhouse_formats::pack::Guess;
 use serde::Serialize;
 
-/// What a pack holds.
+/// A summary of a pack's contents.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct PackSummary {
@@ -35,7 +35,7 @@ pub struct PackSummary {
     pub textures: Vec<TextureSummary>,
     /// Each collision shape.
     pub shapes: Vec<ShapeSummary>,
-    /// Each of the terrain's tables. One that is generated while playing has none.
+    /// Each of the terrain's tables. A terrain that is generated at run time has no tables.
     pub terrain: Vec<TerrainSummary>,
     /// Each sound.
     pub sounds: Vec<SoundSummary>,
@@ -77,7 +77,7 @@ pub struct FontSummary {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct TerrainSummary {
-    /// Such as `tiles`.
+    /// The table's name, such as `tiles`.
     pub name: String,
     /// The terrain's columns and rows.
     pub samples: [u32; 2],
@@ -101,7 +101,7 @@ pub struct MeshSummary {
     pub clusters: u64,
     /// The number of streaming pages, one for each cluster group.
     pub pages: usize,
-    /// Levels of detail.
+    /// The number of levels of detail.
     pub levels: u32,
     /// The number of triangles at the coarsest level, which is always resident.
     pub root_triangles: u64,
@@ -115,7 +115,7 @@ pub struct MeshSummary {
 pub struct TextureSummary {
     /// The name that it has in its source file.
     pub name: String,
-    /// Such as `bc7_srgb`.
+    /// The texture format, such as `bc7_srgb`.
     pub format: &'static str,
     /// The width of the largest mip.
     pub width: u32,
@@ -131,13 +131,13 @@ pub struct TextureSummary {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct ShapeSummary {
-    /// Such as `convex`.
+    /// The kind of shape, such as `convex`.
     pub kind: &'static str,
     /// The model's file, without its extension.
     pub name: String,
-    /// Convex pieces; 0 for a mesh.
+    /// The number of convex hulls, which is 0 for a mesh shape.
     pub pieces: u32,
-    /// A mesh's triangles; 0 for other kinds.
+    /// The number of triangles in a mesh shape, which is 0 for other kinds.
     pub triangles: u32,
     /// The size in the pack.
     pub bytes: u64,
@@ -149,9 +149,9 @@ pub struct ShapeSummary {
 pub struct ClipSummary {
     /// The name that it has in its source file.
     pub name: String,
-    /// When it starts, in seconds on the source's timeline.
+    /// When the clip starts, in seconds on the source's timeline.
     pub start: f32,
-    /// When it ends, on the same timeline.
+    /// When the clip ends, on the same timeline.
     pub end: f32,
     /// The number of animated properties.
     pub tracks: usize,

@@ -1,4 +1,5 @@
-//! What a step is made from, which is also what its key is made from.
+//! Derivations, which list a step's recipe, parameters and inputs, and the results stored under
+//! them.
 
 use std::collections::BTreeSet;
 use std::fmt::Debug;
@@ -15,13 +16,13 @@ const VERSION: u32 = 1;
 /// How many changed parameters are named.
 const MAX_NAMED_CHANGES: usize = 4;
 
-/// Something that a step read, or looked for.
+/// A file or an artefact that a step read, or looked for.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Input {
-    /// Its role, or the reference by which a model names it.
+    /// The input's role, such as `image`, or its path as the model writes it.
     pub name: String,
-    /// Its BLAKE3 hash in hexadecimal; absent if it was not found.
+    /// The input's BLAKE3 hash in hexadecimal, or `None` if it was not found.
     pub content: Option<String>,
 }
 
@@ -29,15 +30,15 @@ pub struct Input {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Derivation {
-    /// Such as `mesh`.
+    /// The recipe's name, such as `mesh`.
     pub recipe: String,
     /// The recipe's version.
     pub version: u32,
-    /// The libraries, and any instruction set.
+    /// The libraries and any instruction set that affect the result.
     pub tools: String,
-    /// The settings that bear on it.
+    /// The settings that affect the result.
     pub parameters: String,
-    /// What it read.
+    /// The files and artefacts that the step read.
     pub inputs: Vec<Input>,
 }
 
@@ -94,7 +95,7 @@ impl Derivation {
                 ));
             }
         }
-        // Shapes have several inputs of one name, so inputs pair up by their order among those.
+        // Shapes have several inputs of one name, so inputs with the same name are paired in order.
         let mut unmatched: Vec<&Input> = old.inputs.iter().collect();
         for Input { name, content } in &self.inputs {
             let before = unmatched
@@ -143,7 +144,7 @@ fn close_parentheses(item: &str) -> String {
     item.to_owned() + &")".repeat(opened.saturating_sub(closed))
 }
 
-/// A step's result, as the cache holds it under the derivation's key.
+/// A step's result, as the cache stores it under the derivation's key.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct StoredResult {
     pub(crate) derivation: Derivation,

@@ -1,7 +1,8 @@
-//! What the last successful build of some inputs into some output used.
+//! The journal, which records the steps and the sources of the last successful build of an output.
 //!
-//! It lets the next run see that nothing has changed, say why a step runs again, and count as a use of
-//! every step by touching one file. Like a [`Root`], it tells a collector where its output is.
+//! With it, the next build can detect that nothing has changed, explain why a step runs again, and
+//! mark every step as used by touching one file. Like a [`Root`], it also gives the garbage
+//! collector the output's path.
 
 use std::path::{Path, PathBuf};
 
@@ -35,8 +36,8 @@ impl UsedStep {
     }
 }
 
-/// What the up-to-date check compares. If none of it has changed, a build would write the same output
-/// again.
+/// The state that the up-to-date check compares. If none of it has changed, a build would write the
+/// same output again.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Shortcut {
     /// The hash of the options and of the cooker itself.
@@ -55,10 +56,11 @@ pub(crate) struct Journal {
     /// The output's absolute path.
     output: String,
     /// The output's path relative to the cache, which stays right when both move together.
-    output_from_cache: Option<String>,
+    #[serde(rename = "output_from_cache")]
+    output_relative_to_cache: Option<String>,
     /// The address of a remote cache that has every step of this build.
     pub(crate) uploaded_to: Option<String>,
-    // Each of these is encoded on its own, as most readers want only one.
+    // The next two fields are encoded separately, as most readers need only one of them.
     #[serde(with = "serde_bytes")]
     shortcut: Vec<u8>,
     #[serde(with = "serde_bytes")]
@@ -90,7 +92,7 @@ impl Journal {
         let cache = store.root().canonicalize()?;
         Ok(Self {
             version: VERSION,
-            output_from_cache: crate::files::relative_path(&cache, &output)
+            output_relative_to_cache: crate::files::relative_path(&cache, &output)
                 .to_str()
                 .map(str::to_owned),
             output: output.to_string_lossy().into(),
@@ -129,7 +131,7 @@ impl Journal {
     pub(crate) fn root(&self) -> Root {
         Root {
             output: self.output.clone().into(),
-            from_cache: self.output_from_cache.clone().map(Into::into),
+            output_relative_to_cache: self.output_relative_to_cache.clone().map(Into::into),
         }
     }
 }

@@ -1,4 +1,5 @@
-//! What the cooker writes into a cache besides artefacts: each step's result, and each build's journal.
+//! The records in a cache: each step's result, each build's journal, and the garbage collection
+//! roots.
 
 mod derivation;
 mod journal;

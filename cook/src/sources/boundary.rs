@@ -1,4 +1,5 @@
-//! The folders from which a model may take files. A model may be a download, and whatever it names is shipped.
+//! The folders from which a model may take files. A model may be a download, and every file that it
+//! references is shipped.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -16,7 +17,7 @@ pub(crate) struct AllowedFolders {
     pub(crate) project_file: Option<PathBuf>,
 }
 
-/// Where one model's files may lie.
+/// The folders from which one model may reference files.
 pub(crate) struct Boundary {
     pub(crate) allowed: Arc<AllowedFolders>,
     /// The folder of the project file that is nearest to the model.
@@ -37,14 +38,16 @@ impl Boundary {
         {
             return true;
         }
-        // A model that is a link has two folders, and its files may be in or beside either.
+        // If the model is a symbolic link, its files may be in or beside the link's folder or the
+        // target's folder.
         let link_folder = tracker.canonical(folder_of(model));
         let target = tracker.canonical(model);
         is_in_or_beside(file, &link_folder) || is_in_or_beside(file, folder_of(&target))
     }
 }
 
-/// A model in `~/Downloads` or `/tmp` must not reach all of the user's files, so nothing counts as beside those.
+/// A model in `~/Downloads` or `/tmp` must not reach all of the user's files, so sibling folders do
+/// not count if the parent is the root or contains the home folder.
 fn is_in_or_beside(file: &Path, folder: &Path) -> bool {
     match folder.parent() {
         Some(parent) if !is_root_or_contains_home(parent) => file.starts_with(parent),

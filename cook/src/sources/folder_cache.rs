@@ -11,11 +11,12 @@ use walkdir::WalkDir;
 
 use super::inputs::{Listing, is_visible};
 
-/// A [`FolderTree`] holds no path of more names than this.
+/// A [`FolderTree`] contains no path with more components than this.
 pub(crate) const MAX_TREE_DEPTH: usize = 8;
 
-/// Gives one spelling to names that differ only in letter case or Unicode form. Windows and macOS ignore the
-/// first, and macOS the second, so art that was made there relies on both.
+/// Gives one spelling to names that differ only in letter case or Unicode form. Windows and macOS
+/// ignore letter case, and macOS ignores Unicode form, so art that was made on them may rely on
+/// that.
 pub(crate) fn fold_name(name: &str) -> String {
     if name.is_ascii() {
         name.to_ascii_lowercase()
@@ -24,7 +25,7 @@ pub(crate) fn fold_name(name: &str) -> String {
     }
 }
 
-/// A value for each path, made by whoever first asks for it.
+/// A value for each path, computed by the first thread that asks for it.
 struct Memo<T>(Mutex<HashMap<PathBuf, Arc<OnceLock<Arc<T>>>>>);
 
 impl<T> Default for Memo<T> {
@@ -70,7 +71,7 @@ impl FolderEntries {
         names
     }
 
-    /// The entries that equal `name` but for letter case and Unicode form, in byte order.
+    /// The entries that equal `name` except for letter case and Unicode form, in byte order.
     pub(crate) fn matching(&self, name: &str) -> &[OsString] {
         self.by_folded_name
             .get(&fold_name(name))
@@ -150,7 +151,7 @@ impl FolderCache {
         }
     }
 
-    /// The files that an input stands for.
+    /// The files that an input expands to.
     pub(crate) fn listing(&self, input: &Path) -> Arc<Listing> {
         self.listings.get(input, || Listing::of(input).into())
     }

@@ -1,4 +1,4 @@
-//! Lists the files that an input stands for. An input is a file, or a folder to search.
+//! Lists the files that an input expands to. An input is a file, or a folder to search.
 
 use std::path::{Path, PathBuf};
 
@@ -48,7 +48,7 @@ pub(crate) struct Listing {
     pub(crate) other_files: Vec<PathBuf>,
 }
 
-/// A search passes over names that start with a dot.
+/// A search skips names that start with a dot.
 pub(crate) fn is_visible(entry: &walkdir::DirEntry) -> bool {
     entry.depth() == 0 || entry.file_name().as_encoded_bytes()[0] != b'.'
 }

@@ -21,8 +21,8 @@ pub(crate) fn is_glob(pattern: &str) -> bool {
     pattern.contains(['*', '?', '[', '{'])
 }
 
-/// Returns the pattern as a glob and as a literal, because a name may hold brackets. Both match the form that
-/// [`subject`] returns.
+/// Returns the pattern as a glob and as a literal, because a name may contain brackets. Both match
+/// the form that [`subject`] returns.
 pub(crate) fn globs(pattern: &str) -> Result<[Glob; 2], globset::Error> {
     let pattern = fold_name(pattern);
     let build = |text: &str| GlobBuilder::new(text).literal_separator(true).build();

@@ -1,4 +1,5 @@
-//! Decides which file a path in a model or a scene file stands for, and warns where that took a guess.
+//! Decides which file a path in a model or a scene file refers to, and warns if that needed a
+//! guess.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -14,7 +15,8 @@ use super::tracker::SourceTracker;
 /// Image folders are looked for up to this many levels above a model's folder.
 const MAX_LEVELS: u8 = 3;
 
-/// Finds the file at a path in a scene file. A scene may name any file, but nothing is guessed for it.
+/// Finds the file at a path in a scene file. A scene may reference any file, but nothing is guessed
+/// for it.
 pub(crate) fn find_scene_reference(
     tracker: &SourceTracker,
     scene: &Path,
@@ -42,7 +44,7 @@ struct Matches {
     mode: SearchMode,
 }
 
-/// Finds the files that one model names.
+/// Finds the files that one model references.
 pub(crate) struct ModelReferences<'a> {
     pub(crate) tracker: &'a SourceTracker,
     pub(crate) model: &'a Path,
@@ -111,7 +113,8 @@ impl ModelReferences<'_> {
         levels == 1 || self.boundary.allows(self.tracker, self.model, &folder)
     }
 
-    /// Tries each mode in turn. A file outside the project is passed over, and is an error if none is found inside.
+    /// Tries each mode in turn. A file outside the project is skipped, and is an error if none is
+    /// found inside.
     fn search(
         &self,
         reference: &str,

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::folder_cache::{FolderCache, MAX_TREE_DEPTH, fold_name};
 use super::paths::{folder_above, folder_of};
 
-/// Where kits, and the projects of modelling tools, keep their images: in a model's folder or beside it.
+/// The folders in which asset kits and modelling tools usually keep images. They are looked for in
+/// a model's folder and beside it.
 const IMAGE_FOLDERS: [&str; 6] = [
     "textures",
     "texture",
@@ -24,19 +25,21 @@ const MAX_PATH_BYTES: usize = 32_767;
 /// No more paths than this are followed at once. Two already make a reference ambiguous.
 const MAX_BRANCHES: usize = 8;
 
-/// A way to search for the file that a model names. The modes go from the most literal to the least.
+/// A way to search for the file that a model references. The modes go from the most literal to the
+/// least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum SearchMode {
     /// The path as it is written.
     Written,
-    /// The longest tail of the path that exists under the model's folder. This finds a path that only made
-    /// sense on the machine that wrote it.
+    /// The longest suffix of the path that exists under the model's folder. This finds a path that
+    /// only made sense on the machine that wrote it.
     Tail,
     /// Like `Tail`, under each of the folders in which images are usually kept.
     Nearby,
     /// In any of those places, with the extension of another image format.
     OtherExtension,
-    /// At any depth in the image folders that lie `levels` above the model's folder. 1 takes in the model's own too.
+    /// At any depth in the image folders that lie `levels` above the model's folder. A value of 1
+    /// also includes the image folders inside the model's folder.
     Subfolders { levels: u8, other_extension: bool },
 }
 
@@ -50,14 +53,15 @@ pub(crate) struct Search<'a> {
     pub(crate) searched_trees: Vec<PathBuf>,
 }
 
-/// A path's names, with either kind of separator.
+/// A path's components, split at both forward slashes and backslashes.
 fn names_of(path: &str) -> Vec<&str> {
     path.split(['/', '\\'])
         .filter(|name| !matches!(*name, "" | "."))
         .collect()
 }
 
-/// The names that can lie under another folder: those after the last `..` and any drive.
+/// The components that can be looked up under another folder, which come after the last `..` and
+/// any drive.
 fn relocatable_names(path: &str) -> Vec<&str> {
     let mut names = names_of(path);
     let start = names
@@ -93,7 +97,7 @@ fn base_of<'p>(folder: &'p Path, path: &str) -> &'p Path {
     }
 }
 
-/// The one file that is at `path` from `folder`, but for letter case and Unicode form.
+/// The one file that is at `path` from `folder`, except for letter case and Unicode form.
 pub(crate) fn existing_file(folder: &Path, path: &str) -> Option<PathBuf> {
     let [file] = Search::new(&FolderCache::default())
         .exact(folder, path, Path::is_file)
@@ -127,7 +131,7 @@ impl<'a> Search<'a> {
         self.descend(base_of(folder, path), &names_of(path), accept)
     }
 
-    /// The regular files that a model's reference names in one search mode.
+    /// The regular files that a model's reference resolves to in one search mode.
     pub(crate) fn reference(
         &mut self,
         model: &Path,
@@ -140,7 +144,8 @@ impl<'a> Search<'a> {
         let folder = folder_of(model);
         let tail = relocatable_names(reference);
         match mode {
-            // On Windows, even asking about `//host/share` would contact the host that the model names.
+            // On Windows, even asking about `//host/share` would contact the host in the model's
+            // path.
             SearchMode::Written if is_network_path(reference) => Vec::new(),
             SearchMode::Written => self.exact(folder, reference, Path::is_file),
             SearchMode::Tail => self.find_by_longest_suffix(folder, &tail, Self::files_with_name),
@@ -167,7 +172,8 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Tries the path as it is written, and then its tails in the image folders and in the model's folder.
+    /// Tries the path as it is written, and then its suffixes in the image folders and in the
+    /// model's folder.
     fn find_with_other_extension(&mut self, model: &Path, reference: &str) -> Vec<PathBuf> {
         let model_folder = folder_of(model);
         if !is_network_path(reference) {
@@ -341,5 +347,5 @@ impl<'a> Search<'a> {
     }
 }
 
-/// Finds the files in a folder that a name stands for.
+/// Finds the files in a folder that match a name.
 type Matcher<'a> = fn(&mut Search<'a>, &Path, &str) -> Vec<PathBuf>;

@@ -31,7 +31,7 @@ pub(crate) fn digest_within_limits(hashes: &FileHashCache, path: &Path) -> io::R
     }
 }
 
-/// Fails for a file that no step could take. Its extension tells its kind.
+/// Fails for a file that is too large for any step. The file's extension selects the limit.
 pub(crate) fn check_size(path: &Path) -> io::Result<()> {
     let extension = crate::files::extension(path);
     let is_image = IMAGE_EXTENSIONS.contains(&extension.as_str());

@@ -19,11 +19,11 @@ use super::size_limits::{check_size, digest_within_limits};
 pub(crate) enum SourceQuery {
     /// What is in this file?
     Content(PathBuf),
-    /// Which files does this input stand for?
+    /// Which files does this input expand to?
     Listing(PathBuf),
     /// Which files are at this path from this folder?
     Path(PathBuf, String),
-    /// Which files does this model's reference name, in this search mode?
+    /// Which files does this model's reference resolve to, in this search mode?
     Reference(PathBuf, String, SearchMode),
     /// What is this path's canonical form?
     Identity(PathBuf),
@@ -78,7 +78,7 @@ fn presence(folders: &FolderCache, folder: &Path, path: &str) -> Option<Digest> 
 }
 
 impl SourceQuery {
-    /// Answers the query afresh. `content` returns the digest that stands for a file's content.
+    /// Answers the query afresh. `content` returns the digest that represents a file's content.
     pub(crate) fn ask(
         &self,
         folders: &FolderCache,
@@ -146,7 +146,7 @@ impl SourceTracker {
         digest
     }
 
-    /// A file's bytes, and the hash of those very bytes.
+    /// A file's bytes, and the hash of those exact bytes.
     pub(crate) fn read(&self, path: &Path) -> io::Result<(Digest, Vec<u8>)> {
         let file = check_size(path).and_then(|()| self.hashes.read(path));
         self.record(
@@ -167,7 +167,7 @@ impl SourceTracker {
         listing
     }
 
-    /// The files that are at a path, but for letter case and Unicode form.
+    /// The files that are at a path, except for letter case and Unicode form.
     pub(crate) fn files_at(&self, folder: &Path, path: &str) -> Vec<PathBuf> {
         let found = Search::new(&self.folders).exact(folder, path, Path::is_file);
         self.record(
@@ -177,7 +177,8 @@ impl SourceTracker {
         found
     }
 
-    /// The files that a model's reference names in one search mode, within the project or not.
+    /// The files that a model's reference resolves to in one search mode, within the project or
+    /// not.
     pub(crate) fn search(&self, model: &Path, reference: &str, mode: SearchMode) -> Vec<PathBuf> {
         let found = Search::new(&self.folders).reference(model, reference, mode);
         self.record(
@@ -197,14 +198,15 @@ impl SourceTracker {
         found
     }
 
-    /// Whether a file or a folder is at a path, but for letter case and Unicode form.
+    /// Whether a file or a folder is at a path, except for letter case and Unicode form.
     pub(crate) fn exists(&self, folder: &Path, path: &str) -> bool {
         let found = presence(&self.folders, folder, path);
         self.record(SourceQuery::Presence(folder.into(), path.into()), found);
         found.is_some()
     }
 
-    /// The folder that is at a path, but for letter case and Unicode form, with every link resolved.
+    /// The folder that is at a path, except for letter case and Unicode form, with every link
+    /// resolved.
     pub(crate) fn folder_at(&self, folder: &Path, path: &str) -> Option<PathBuf> {
         self.exists(folder, path);
         Search::new(&self.folders)

@@ -1,4 +1,4 @@
-//! Every entry of a cache, what names it, and when it was last used.
+//! Lists the entries of a cache, the references between them, and when each was last used.
 
 use std::collections::{HashMap, HashSet};
 use std::io;
@@ -11,19 +11,20 @@ use rayon::prelude::*;
 use super::play;
 use crate::records::{Journal, Root, StoredResult, UsedStep};
 
-/// The start of every artefact.
+/// The magic bytes at the start of every artefact.
 const OBJECT_MAGIC: &[u8] = b"CK";
 
-/// What a journal or a root says about a build. If the file cannot be read, `output` is empty.
+/// A build, as a journal or a root records it. If the file cannot be read, `output` is empty.
 pub(super) struct BuildRecord {
     pub(super) entry: Entry,
     pub(super) output: String,
     pub(super) used: Vec<UsedStep>,
-    /// The folder in which it ran, if that is known and still there.
+    /// The folder in which the build ran, if it is known and still exists.
     pub(super) folder: Option<PathBuf>,
-    /// Present while its output is a `.cooked` file that exists.
+    /// The objects that the output references, or `None` unless it is a `.cooked` file that exists.
     pub(super) live_objects: Option<Vec<Digest>>,
-    /// Where to look for copies of the output. It is empty for journals and for the manifests of `cook play`.
+    /// Where to look for copies of the output. It is empty for journals and for the `.cooked` files
+    /// of `cook play`.
     output_folders: Vec<PathBuf>,
 }
 
@@ -58,14 +59,14 @@ impl ResultRecord {
         Self { entry, stored }
     }
 
-    /// The object that holds the step's artefact, if it has one.
+    /// The object that contains the step's artefact, if it has one.
     pub(super) fn object(&self) -> Option<Digest> {
         self.stored.as_ref()?.object()
     }
 }
 
 impl BuildRecord {
-    /// `leased` is what running builds and players hold leases on.
+    /// `leased` contains the digests that running builds and players have leased.
     fn open(store: &Store, entry: Entry, leased: &HashSet<Digest>) -> Self {
         let mut build = Self {
             entry,
@@ -92,7 +93,7 @@ impl BuildRecord {
             if !play::has_ended(Path::new(&root.output), leased) {
                 build.live_objects = root.live_objects(store);
             }
-            // Without leases, every play counts as ended.
+            // Without leases, every `cook play` run counts as ended, so this only tests the path.
             let is_play = play::has_ended(Path::new(&root.output), &HashSet::new());
             if build.entry.kind == Kind::Root && !is_play {
                 build.output_folders = root.folders(store);
@@ -137,8 +138,9 @@ impl Catalogue {
         Self::read_steps(store)?.read_builds(store, &HashSet::new())
     }
 
-    /// Forgets files that other programs left in the folder. A file belongs to the cache if it can be read, if
-    /// another of the cache's files names it, or if it starts with the right magic bytes.
+    /// Forgets files that other programs left in the folder. A file belongs to the cache if it can
+    /// be read, if another of the cache's files references it, or if it starts with the right magic
+    /// bytes.
     fn drop_foreign_files(&mut self, store: &Store) {
         let has_magic = |entry: &Entry| store.has_cache_magic(entry, OBJECT_MAGIC);
         self.builds
@@ -200,9 +202,9 @@ impl Catalogue {
         times
     }
 
-    /// Marks as live the objects that renamed or copied manifests name. For each folder with such a manifest,
-    /// one root is kept too, so that the next collection searches there again.
-    fn spare_copies(&self, live: &mut HashSet<EntryId>) {
+    /// Marks as live the objects that renamed or copied `.cooked` files reference. For each folder
+    /// with such a file, one root is kept too, so that the next collection searches there again.
+    fn protect_copies(&self, live: &mut HashSet<EntryId>) {
         let mut builds: Vec<&BuildRecord> = self.builds.iter().collect();
         builds.sort_by_key(|build| build.live_objects.is_none());
         let mut searched = HashSet::new();
@@ -211,7 +213,7 @@ impl Catalogue {
                 if !searched.insert(folder) {
                     continue;
                 }
-                let objects = Root::objects_named_in(folder);
+                let objects = Root::objects_referenced_in(folder);
                 if !objects.is_empty() {
                     live.insert(entry_id(&build.entry));
                 }
@@ -220,8 +222,8 @@ impl Catalogue {
         }
     }
 
-    /// The files that a collection must keep: the objects that existing manifests name, and the journals and
-    /// results that save their next build from cooking again.
+    /// The files that a collection must keep: the objects that existing `.cooked` files reference,
+    /// and the journals and results that save their next build from cooking again.
     pub(super) fn live(&self) -> HashSet<EntryId> {
         let mut live = HashSet::new();
         for build in &self.builds {
@@ -232,8 +234,8 @@ impl Catalogue {
             live.extend(build.used.iter().map(|used| (Kind::Result, used.key().0)));
             live.extend(objects.iter().map(|&object| (Kind::Object, object)));
         }
-        self.spare_copies(&mut live);
-        // A root names no results, so without the journal they are found by their objects.
+        self.protect_copies(&mut live);
+        // A root lists no results, so without the journal they are found by their objects.
         for result in &self.results {
             if let Some(object) = result.object()
                 && live.contains(&(Kind::Object, object))

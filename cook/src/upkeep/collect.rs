@@ -13,8 +13,8 @@ use serde::Serialize;
 use super::catalogue::{Catalogue, EntryId, entry_id};
 use super::play;
 
-/// The limits of a garbage collection. Without any, it removes only what killed builds and finished `cook
-/// play` runs left behind.
+/// The limits of a garbage collection. Without any limit, it removes only what killed builds and
+/// finished `cook play` runs left behind.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct CollectOptions {
@@ -26,23 +26,25 @@ pub struct CollectOptions {
     pub dry_run: bool,
 }
 
-/// What a collection did, or would do.
+/// The outcome of a garbage collection, or its prediction in a dry run.
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Collected {
-    /// Results, objects, journals, roots, and the manifests of plays that have ended.
+    /// The number of removed results, objects, journals, roots and `.cooked` files of finished
+    /// `cook play` runs.
     pub removed: usize,
-    /// Their size, and that of any half-written files.
+    /// The size of the removed files, including any half-written ones.
     pub removed_bytes: u64,
     /// The size of the entries that are left.
     pub bytes: u64,
-    /// The part of `bytes` that existing manifests and running builds need, whatever the limits.
+    /// The part of `bytes` that existing `.cooked` files and running builds need, regardless of the
+    /// limits.
     pub spared_bytes: u64,
 }
 
 /// Makes room in a cache. Builds and players may use it meanwhile.
 pub fn collect(cache: &Path, options: &CollectOptions) -> Result<Collected> {
-    // A job's first run has no cache yet, and nothing to collect.
+    // A CI job's first run has no cache yet, and nothing to collect.
     let store = Store::new(cache);
     if !cache.is_file() && !store.exists() {
         return Ok(Collected::default());
@@ -92,7 +94,7 @@ fn collect_store(store: &Store, options: &CollectOptions) -> std::io::Result<Col
     Ok(report)
 }
 
-/// The entries that existing manifests and running builds need.
+/// The entries that existing `.cooked` files and running builds need.
 fn entries_in_use(catalogue: &Catalogue, leased: &HashSet<Digest>) -> HashSet<EntryId> {
     let mut in_use = catalogue.live();
     in_use.extend(leased.iter().map(|&object| (Kind::Object, object)));
@@ -107,8 +109,9 @@ fn entries_in_use(catalogue: &Catalogue, leased: &HashSet<Digest>) -> HashSet<En
     in_use
 }
 
-/// Every entry, the least recently used first. Among those of one age, a result comes just before its object, as
-/// neither is of use alone, and journals and roots come after what they name.
+/// Every entry, the least recently used first. Among entries of the same age, a result comes just
+/// before its object, as neither is of use alone, and journals and roots come after the entries
+/// that they reference.
 fn eviction_order<'a>(
     catalogue: &'a Catalogue,
     last_uses: &HashMap<EntryId, SystemTime>,
@@ -149,7 +152,7 @@ fn choose_evictions<'a>(
         ..Collected::default()
     };
     let mut evicted = Vec::new();
-    // An object goes with its result, unless another result has used it since.
+    // An object is removed with its result, unless another result has used it since.
     let mut orphans = HashSet::new();
     for entry in eviction_order(catalogue, &last_uses, &object_of_result) {
         if in_use.contains(&entry_id(entry)) {

@@ -1,4 +1,4 @@
-//! `cook cache`: what a cache holds, whether it is whole, and making room in it.
+//! `cook cache`: queries, verification and garbage collection.
 
 mod catalogue;
 mod collect;

@@ -1,4 +1,5 @@
-//! The manifests that `cook play` writes into the cache. Each is live only while its player runs.
+//! The `.cooked` files that `cook play` writes into the cache. Each is live only while its player
+//! runs.
 
 use std::collections::HashSet;
 use std::ffi::OsStr;
@@ -9,17 +10,18 @@ use cookhouse_cache::{Digest, Lease, Store};
 
 const PLAY_FOLDER: &str = "play";
 
-/// The digits of a hash in a manifest's name.
+/// The digits of a hash in the `.cooked` file's name.
 const NAME_DIGITS: usize = 16;
 
-/// The path reserved for one `cook play` run. Garbage collection keeps its manifest until this is dropped.
+/// The path reserved for one `cook play` run. Garbage collection keeps that file's objects until
+/// this is dropped.
 pub struct PlayManifest {
     /// A `.cooked` file to build.
     pub path: PathBuf,
     _lease: Lease,
 }
 
-/// Leases hold digests, so a running player leases the digest of its manifest's file name.
+/// Leases hold digests, so a running player leases the digest of its `.cooked` file's name.
 fn lease_token(name: &OsStr) -> Digest {
     Digest::of(name.as_encoded_bytes())
 }
@@ -42,7 +44,7 @@ impl PlayManifest {
     }
 }
 
-/// Whether `cook play` wrote this manifest for a player that has since exited.
+/// Whether `cook play` wrote this `.cooked` file for a player that has since exited.
 pub(super) fn has_ended(manifest: &Path, leased: &HashSet<Digest>) -> bool {
     let Some(name) = manifest.file_name() else {
         return false;
@@ -57,7 +59,7 @@ pub(super) fn has_ended(manifest: &Path, leased: &HashSet<Digest>) -> bool {
     is_in_play_folder && stem.is_some_and(is_hash) && !leased.contains(&lease_token(name))
 }
 
-/// The manifests of the plays that have ended, each with its size.
+/// The `.cooked` files of finished `cook play` runs, each with its size.
 pub(super) fn leftovers(store: &Store, leased: &HashSet<Digest>) -> Vec<(PathBuf, u64)> {
     let mut leftovers = Vec::new();
     let Ok(entries) = store.root().join(PLAY_FOLDER).read_dir() else {

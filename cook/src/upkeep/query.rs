@@ -21,13 +21,13 @@ const SHORT_HASH_DIGITS: usize = 12;
 /// A shorter name is never taken as the start of a hash.
 const MIN_HASH_DIGITS: usize = 4;
 
-/// A number of things, and their size.
+/// A count of files or steps, and their total size.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Totals {
-    /// How many.
+    /// The number of files or steps.
     pub count: usize,
-    /// Their size.
+    /// Their total size in bytes.
     pub bytes: u64,
 }
 
@@ -40,7 +40,7 @@ impl FromIterator<u64> for Totals {
     }
 }
 
-/// What a cache holds.
+/// The statistics of a cache's contents.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct CacheStats {
@@ -52,9 +52,9 @@ pub struct CacheStats {
     pub results: Totals,
     /// Builds' journals, and the roots that say where `.cooked` files are.
     pub journals: Totals,
-    /// The files that live manifests need.
+    /// The files that existing `.cooked` files need.
     pub live: Totals,
-    /// The steps of each recipe, and the size of what they made.
+    /// The steps of each recipe, and the size of their outputs.
     pub recipes: BTreeMap<String, Totals>,
 }
 
@@ -64,7 +64,7 @@ pub struct CacheStats {
 pub struct StepSummary {
     /// The step's cache key, in hexadecimal.
     pub key: String,
-    /// Such as `mesh`.
+    /// The recipe's name, such as `mesh`.
     pub recipe: String,
     /// The hash of its artefact; an import has none.
     pub object: Option<String>,
@@ -82,7 +82,7 @@ pub struct StepSummary {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct StepUser {
-    /// Its output.
+    /// The path of the build's output.
     pub output: String,
     /// The step's label in this build.
     pub step: String,
@@ -94,10 +94,10 @@ pub struct StepUser {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct StepDetails {
-    /// What `cook cache ls` shows of the step.
+    /// The summary that `cook cache ls` shows.
     #[serde(flatten)]
     pub listed: StepSummary,
-    /// What it was made from.
+    /// The step's recipe, parameters and inputs.
     pub derivation: Derivation,
     /// The builds that use it.
     pub users: Vec<StepUser>,
@@ -143,7 +143,7 @@ fn listing(catalogue: &Catalogue) -> Vec<StepSummary> {
     steps(catalogue).map(listed).collect()
 }
 
-/// Counts what a cache holds.
+/// Counts a cache's files and steps.
 pub fn stats(cache: &Path) -> Result<CacheStats> {
     let catalogue = catalogue(cache)?;
     let live = catalogue.live();
@@ -187,7 +187,8 @@ pub fn list(cache: &Path) -> Result<Vec<StepSummary>> {
     Ok(all)
 }
 
-/// The steps whose key or artefact's hash starts with `name`, or whose file `name` leads to.
+/// The steps whose key or artefact's hash starts with `name`, or whose source file is at the path
+/// `name`.
 pub fn show(cache: &Path, name: &str) -> Result<Vec<StepDetails>> {
     let catalogue = catalogue(cache)?;
     let hash_prefix = name.to_ascii_lowercase();

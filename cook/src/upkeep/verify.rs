@@ -1,4 +1,4 @@
-//! `cook cache verify`.
+//! `cook cache verify`: finds corrupt files in a cache, and can remove them.
 
 use std::collections::HashSet;
 use std::fmt;
@@ -12,31 +12,31 @@ use serde::Serialize;
 
 use super::catalogue::Catalogue;
 
-/// A fault in a cache.
+/// A corrupt cache file, or a `.cooked` file with a missing object.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Damage {
-    /// The file.
+    /// The file's path.
     pub path: String,
-    /// What is wrong with it.
+    /// A description of the fault.
     pub cause: &'static str,
     /// Whether the file has been removed, so that the next build cooks it again.
     pub repaired: bool,
 }
 
-/// What a check found.
+/// The outcome of verifying a cache.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Verified {
-    /// The files that were read.
+    /// The number of files that were read.
     pub checked: usize,
-    /// Their size.
+    /// The total size of those files.
     pub bytes: u64,
     /// Each fault.
     pub damaged: Vec<Damage>,
 }
 
-/// Reads every file of a cache. With `repair`, those that are damaged are removed.
+/// Reads every file of a cache. With `repair`, corrupt files are removed.
 pub fn verify(cache: &Path, repair: bool) -> Result<Verified> {
     verify_store(&super::open(cache)?, repair).with_context(|| cache.display().to_string())
 }
@@ -44,7 +44,7 @@ pub fn verify(cache: &Path, repair: bool) -> Result<Verified> {
 fn verify_store(store: &Store, repair: bool) -> std::io::Result<Verified> {
     let catalogue = Catalogue::read(store)?;
     let entries: Vec<&Entry> = catalogue.entries().collect();
-    // A file that a collector has just removed is not damaged.
+    // A file that a collector has just removed is not corrupt.
     let is_damaged = |entry: &&Entry| {
         store.get(entry.kind, entry.name).is_none() && store.path(entry.kind, entry.name).exists()
     };
@@ -61,7 +61,7 @@ fn verify_store(store: &Store, repair: bool) -> std::io::Result<Verified> {
             repaired: repair,
         });
     }
-    // A manifest has both a journal and a root, but is reported once.
+    // A `.cooked` file has both a journal and a root, but is reported once.
     let mut reported = HashSet::new();
     for build in &catalogue.builds {
         let is_gone = |&object: &Digest| !store.path(Kind::Object, object).exists();

@@ -1,4 +1,4 @@
-//! Starting a project, playing it, and what the program says of itself.
+//! Tests of `cook new`, `cook play`, the man pages, the completions and the JSON Schemas.
 
 use cookhouse_fixtures::expected::in_repository;
 use cookhouse_fixtures::{Folder, Run};
@@ -25,7 +25,7 @@ fn a_new_project_cooks_without_a_warning_and_replaces_nothing() {
 
 #[cfg(unix)]
 #[test]
-fn play_hands_a_fresh_pack_and_the_options_to_the_player_beside_it_and_ends_as_that_does() {
+fn play_passes_options_to_the_player_and_returns_its_exit_code() {
     let folder = crate::support::rocks(1);
     folder
         .write(
@@ -143,7 +143,7 @@ fn satisfies_keyword(root: &Value, schema: &Value, keyword: &str, value: &Value)
 }
 
 #[test]
-fn the_schemas_take_every_scene_here_and_refuse_wrong_keys_and_values() {
+fn schemas_accept_repository_scenes_and_reject_invalid_ones() {
     let folder = Folder::default();
     let [scene, project] =
         ["scene", "project"].map(|kind| cook(&folder, &format!("schema {kind}")).success());

@@ -1,4 +1,4 @@
-//! Files that claim too much or contradict themselves, cooked under a memory cap.
+//! Files that declare huge sizes or are inconsistent, cooked under a memory cap.
 #![cfg(target_os = "linux")]
 
 use cookhouse_fixtures::glb::{Glb, matte};
@@ -26,7 +26,7 @@ fn tga_header(side: u16) -> Vec<u8> {
 }
 
 #[test]
-fn each_is_named_with_its_cause_and_the_rest_of_the_folder_is_cooked() {
+fn bad_files_are_reported_and_the_rest_of_the_folder_is_cooked() {
     let glb_of = |mesh: Mesh| Glb::of(&mesh, &[matte([1.0; 3])], &[]).bytes();
     let mut with_nan = shapes::square();
     with_nan.positions[1][0] = f32::NAN;

@@ -1,4 +1,4 @@
-//! What `cook build` makes of its inputs, good and bad.
+//! Tests of `cook build` with valid and invalid inputs.
 
 use cookhouse_cook::{BuildOptions, build, open_pack};
 use cookhouse_fixtures::glb::{Glb, glb, matte};
@@ -52,7 +52,7 @@ fn an_image_on_its_own_takes_its_role_from_the_setting() {
 }
 
 #[test]
-fn a_bare_model_gets_the_studio_and_a_scene_file_only_what_it_declares() {
+fn the_studio_environment_is_added_only_without_a_scene_file() {
     let folder = art();
     folder.write(
         "two.scene.toml",
@@ -93,7 +93,7 @@ fn the_command_line_overrides_a_scenes_cook_settings() {
 }
 
 #[test]
-fn a_broken_file_fails_the_build_spares_the_output_and_lets_the_rest_be_cached() {
+fn a_corrupt_source_fails_the_build_and_keeps_the_old_output() {
     let folder = art();
     folder
         .write("art/broken.glb", &folder.read("art/ring.glb")[..500])
@@ -225,7 +225,7 @@ fn failures_exit_with_1_and_wrong_usage_with_2() {
 }
 
 #[test]
-fn progress_counts_up_through_every_step_and_stays_off_a_pipe() {
+fn progress_counts_every_step_and_is_not_printed_to_a_pipe() {
     let folder = art();
     let options = BuildOptions::new(
         vec![folder.path("art")],

@@ -10,7 +10,8 @@ use crate::support::{
     RING_STEPS, art, cold_pack, cook, cook_json, files, flip_a_bit, picture, ring,
 };
 
-/// The steps that a build ran. Its output must equal that of a build with an empty cache.
+/// Builds, and returns the number of steps that ran. The output must equal the output of a build
+/// with an empty cache.
 #[track_caller]
 fn steps_run(folder: &Folder, inputs: &str) -> u64 {
     let report = cook_json(folder, &format!("build {inputs} -o warm.pack"));
@@ -77,7 +78,7 @@ fn a_side_file_that_appears_or_changes_is_noticed() {
 }
 
 #[test]
-fn damage_to_any_one_file_of_the_cache_costs_only_recooking() {
+fn a_corrupt_cache_file_only_causes_recooking() {
     let folder = art();
     steps_run(&folder, "art");
     let files = [
@@ -94,7 +95,7 @@ fn damage_to_any_one_file_of_the_cache_costs_only_recooking() {
 }
 
 #[test]
-fn the_bytes_are_the_same_at_any_worker_count_and_place() {
+fn packs_are_identical_for_any_worker_count_and_folder() {
     let packs = [1, 2, 7].map(|jobs| {
         let folder = art();
         cook(
@@ -109,7 +110,7 @@ fn the_bytes_are_the_same_at_any_worker_count_and_place() {
 }
 
 #[test]
-fn a_cooked_file_is_small_and_holds_what_the_pack_holds() {
+fn a_cooked_file_is_small_and_has_the_same_content_as_a_pack() {
     let folder = art();
     for (output, export) in [
         ("out.pack", "pack.glb"),
@@ -190,7 +191,7 @@ fn a_build_is_up_to_date_until_anything_that_it_looked_at_changes() {
 }
 
 #[test]
-fn a_manifest_is_not_up_to_date_while_an_object_is_missing() {
+fn a_cooked_file_is_not_up_to_date_while_an_object_is_missing() {
     let folder = art();
     cook(&folder, "build art -o a.cooked").success();
     fs::remove_file(&files(&folder, ".cookhouse/v1/objects")[0]).unwrap();
@@ -199,7 +200,7 @@ fn a_manifest_is_not_up_to_date_while_an_object_is_missing() {
 }
 
 #[test]
-fn losing_or_damaging_the_index_and_the_journal_cooks_nothing() {
+fn a_lost_or_corrupt_index_or_journal_causes_no_recooking() {
     let folder = art();
     // A file enters the index only once its time stamp is two seconds old.
     std::thread::sleep(std::time::Duration::from_millis(2100));
@@ -261,9 +262,10 @@ fn a_file_that_is_edited_during_a_build_does_not_poison_the_cache() {
 }
 
 #[test]
-fn objects_that_vanish_or_rot_during_a_build_are_cooked_again() {
-    let damages: [fn(&std::path::Path); 2] = [|file| fs::remove_file(file).unwrap(), flip_a_bit];
-    for damage in damages {
+fn objects_deleted_or_corrupted_during_a_build_are_recooked() {
+    let corruptions: [fn(&std::path::Path); 2] =
+        [|file| fs::remove_file(file).unwrap(), flip_a_bit];
+    for corrupt in corruptions {
         let folder = art();
         let mut is_damaged = false;
         let options = BuildOptions::new(
@@ -276,7 +278,7 @@ fn objects_that_vanish_or_rot_during_a_build_are_cooked_again() {
             if !is_damaged && !objects.is_empty() {
                 is_damaged = true;
                 for file in &objects {
-                    damage(file);
+                    corrupt(file);
                 }
             }
         });
@@ -287,7 +289,7 @@ fn objects_that_vanish_or_rot_during_a_build_are_cooked_again() {
 }
 
 #[test]
-fn verifying_determinism_passes_a_sound_cache_and_names_a_poisoned_step() {
+fn verify_determinism_reports_only_a_wrong_cached_result() {
     let folder = art();
     cook(&folder, "build art -o a.pack --verify-determinism").success();
     let store = Store::new(folder.path(".cookhouse"));

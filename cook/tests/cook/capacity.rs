@@ -1,4 +1,4 @@
-//! The cook refuses what the player could not hold.
+//! The cook refuses scenes that exceed the player's capacity.
 
 use cookhouse_fixtures::glb::{Glb, matte};
 use cookhouse_fixtures::{Folder, shapes};
@@ -25,7 +25,7 @@ fn scene_of_rows(count: u32, keys: &str) -> String {
 }
 
 #[test]
-fn more_meshes_than_every_gpu_holds_are_refused_with_both_numbers() {
+fn too_many_instances_are_refused_with_the_count_and_the_limit() {
     let folder = folder_with_row();
     folder.write("a.scene.toml", scene_of_rows(20_000, ""));
     let words = [
@@ -39,7 +39,7 @@ fn more_meshes_than_every_gpu_holds_are_refused_with_both_numbers() {
 }
 
 #[test]
-fn the_limit_follows_the_size_of_a_buffer_and_counts_neither_more_nor_less_than_is_placed() {
+fn capacity_limits_are_exact_and_scale_with_the_buffer_size() {
     let folder = folder_with_row();
     let status = |scene: &str, megabytes: u32| {
         folder.write("a.scene.toml", scene);
@@ -66,7 +66,7 @@ fn the_limit_follows_the_size_of_a_buffer_and_counts_neither_more_nor_less_than_
     let terrain = "[terrain]\ngenerator = {}\nruntime = true\n[[terrain.scatter]]\nsources = ['row.glb']\nspacing = 50\ndistance = 50";
     assert_eq!([status(terrain, 1), status(terrain, 128)], [1, 0].map(Some));
 
-    // A MiB holds 2,730 froxel entries, of which 128 are spare.
+    // A MiB holds 2,730 froxel entries, of which 128 are reserved.
     let scene_of_interiors = |count| {
         scene_of_rows(1, "") + &"\n[[interior]]\nmin = [0, 0, 0]\nmax = [1, 1, 1]".repeat(count)
     };

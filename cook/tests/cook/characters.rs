@@ -30,11 +30,11 @@ fn folder_with_scene(model: &str, animator: &str) -> Folder {
 }
 
 const HERO: &str = "source = 'hero.glb', animator = 'own'";
-const BORROWED_CLIP: &str = "clips = [{ source = 'moves.glb', clip = 'Run', name = 'dash' }]";
+const RETARGETED_CLIP: &str = "clips = [{ source = 'moves.glb', clip = 'Run', name = 'dash' }]";
 
 #[test]
-fn a_borrowed_clip_follows_both_of_its_files() {
-    let folder = folder_with_scene(HERO, BORROWED_CLIP);
+fn a_retargeted_clip_is_recooked_when_source_or_target_changes() {
+    let folder = folder_with_scene(HERO, RETARGETED_CLIP);
     let build = |pack: &str, cache: &str| {
         cook(
             &folder,
@@ -80,15 +80,15 @@ fn a_borrowed_clip_follows_both_of_its_files() {
 }
 
 #[test]
-fn rows_that_the_rig_cannot_play_are_named_in_warnings() {
+fn unknown_clips_and_bones_in_an_animator_give_warnings() {
     let rows = "states = [{ name = 'go', clip = 'dahs' }]\nsprings = [{ bone = 'Cap1' }]";
-    let folder = folder_with_scene(HERO, &format!("{BORROWED_CLIP}\n{rows}"));
+    let folder = folder_with_scene(HERO, &format!("{RETARGETED_CLIP}\n{rows}"));
     cook(&folder, "build a.scene.toml -o a.pack")
         .assert_exit(0, &["a.scene.toml", "state `go`", "`dash`", "`Cape1`"]);
 }
 
 #[test]
-fn mistakes_are_refused_with_their_file_and_cause() {
+fn invalid_characters_are_refused_with_the_file_and_cause() {
     let idle = "states = [{ name = 'idle', clip = 'Idle' }]";
     for (model, animator, cause) in [
         (
@@ -124,7 +124,7 @@ fn mistakes_are_refused_with_their_file_and_cause() {
         ),
         (
             "source = 'cube.glb', animator = 'own'",
-            BORROWED_CLIP,
+            RETARGETED_CLIP,
             "no skeleton",
         ),
         (
@@ -162,7 +162,7 @@ fn mistakes_are_refused_with_their_file_and_cause() {
 }
 
 #[test]
-fn a_hidden_node_s_triangles_are_left_out() {
+fn hidden_nodes_are_left_out_of_an_export() {
     let triangle_count = |figure: Figure, keys: &str| {
         let folder = folder_with_scene(&format!("source = 'caped.glb'{keys}"), "");
         folder.write("caped.glb", figure.glb());

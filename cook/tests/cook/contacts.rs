@@ -27,7 +27,7 @@ fn marked_road(lift: f32) -> Vec<u8> {
 }
 
 #[test]
-fn a_marking_that_is_lowered_onto_its_road_stays_above_it_in_a_coarse_export() {
+fn a_road_marking_stays_above_the_road_in_a_coarse_export() {
     let folder = Folder::default();
     for lift in [9.0, 0.005] {
         folder.write("road.glb", marked_road(lift));
@@ -51,7 +51,7 @@ fn a_marking_that_is_lowered_onto_its_road_stays_above_it_in_a_coarse_export() {
 }
 
 #[test]
-fn a_texture_transform_that_repeats_an_image_refines_the_coordinates() {
+fn a_tiling_texture_transform_increases_uv_precision() {
     let transform = json!({ "KHR_texture_transform": { "scale": [300, 300] } });
     let material = json!({ "pbrMetallicRoughness": { "baseColorTexture": { "index": 0, "extensions": transform } } });
     let folder = Folder::default();
@@ -68,7 +68,7 @@ fn a_texture_transform_that_repeats_an_image_refines_the_coordinates() {
 }
 
 #[test]
-fn a_floor_that_its_node_enlarges_a_thousand_times_keeps_its_height() {
+fn a_floor_scaled_by_1000_keeps_its_height() {
     let floor = shapes::sheet(1, 1, |uv| Vec3::new(uv.x * 4.0, 0.000_312_3, uv.y * 4.0));
     let mut file = Glb::of(&floor, &[matte([0.5; 3])], &[]);
     file.document["nodes"][0]["scale"] = json!([1000, 1000, 1000]);

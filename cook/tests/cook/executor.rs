@@ -33,7 +33,7 @@ fn heavy_art() -> Folder {
 }
 
 #[test]
-fn heavy_steps_run_on_the_server_and_the_pack_is_the_local_one() {
+fn heavy_steps_run_on_the_executor_and_match_a_local_build() {
     let folder = heavy_art();
     let server = Server::buildbox();
     let arguments = format!("a.scene.toml --executor grpc://127.0.0.1:{}", server.port);
@@ -43,7 +43,7 @@ fn heavy_steps_run_on_the_server_and_the_pack_is_the_local_one() {
     assert!(build_report["warnings"] == json!([]), "{build_report}");
     assert!(folder.read("a.pack") == cold_pack(&folder, "a.scene.toml"));
 
-    // A bad source is the source's fault, and not the server's.
+    // A corrupt source must fail the build without a warning about the executor.
     folder.write("clouds.png", &images::png(256, 256, images::clouds)[..9000]);
     let failed = Run::of(&mut build_command(&folder, "b", &arguments));
     assert!(failed.status == Some(1), "{failed:?}");
@@ -55,7 +55,7 @@ fn heavy_steps_run_on_the_server_and_the_pack_is_the_local_one() {
 }
 
 #[test]
-fn an_executor_that_is_absent_silent_or_without_such_workers_costs_one_warning() {
+fn an_unusable_executor_gives_one_warning_and_a_local_build() {
     let folder = rocks(3);
     let server = Server::buildbox();
     let silent = Server::buildbox();
@@ -108,7 +108,7 @@ fn a_server_that_stops_mid_cook_still_gives_the_right_pack() {
 }
 
 #[test]
-fn a_worker_refuses_a_step_whose_key_names_another_instruction_set() {
+fn a_worker_refuses_a_task_with_a_different_recipe() {
     let folder = Folder::default();
     let recipe = format!(
         "{:?}",

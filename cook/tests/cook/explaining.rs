@@ -38,7 +38,7 @@ fn a_dry_run_lists_every_step_and_writes_nothing() {
 }
 
 #[test]
-fn an_image_with_two_uses_is_compared_with_the_same_use() {
+fn explain_compares_each_use_of_an_image_with_the_same_use() {
     let folder = art();
     explain_and_build(&folder, "art");
     let lines = explain_and_build(&folder, "art --set texture.max_size=4");
@@ -95,7 +95,7 @@ fn each_step_that_would_run_says_why() {
 }
 
 #[test]
-fn a_side_file_is_named_and_a_shape_waits_for_its_mesh() {
+fn explain_lists_new_side_files_and_shapes_of_changed_meshes() {
     let folder = Folder::default();
     let arguments = "a.obj --set collision.shape=mesh";
     let model =

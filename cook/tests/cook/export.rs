@@ -22,7 +22,7 @@ fn rock(placement: &str) -> Folder {
 }
 
 #[test]
-fn a_full_export_is_the_source_in_world_space_and_right_side_out_under_a_mirror() {
+fn a_mirrored_export_is_in_world_space_with_correct_winding() {
     let folder = rock("position = [10, 0, 0]\nscale = [-2, 1, 3]");
     let source = measure::triangles(&shapes::boulder(40));
     for file in ["out.glb", "out.obj"] {
@@ -50,7 +50,7 @@ fn a_triangle_budget_is_met_closely_by_a_closed_cut() {
 }
 
 #[test]
-fn an_error_is_in_the_worlds_metres() {
+fn the_export_error_is_measured_in_world_space_metres() {
     let count = |placement, detail| export(&rock(placement), "out.glb", detail).len();
     let unscaled = count("", "--error 0.02");
     assert!(unscaled < 10_000);
@@ -76,7 +76,7 @@ fn a_cut_from_an_eye_is_finer_near_the_eye_and_closed() {
 }
 
 #[test]
-fn a_polygon_of_a_thousand_corners_is_covered_once_whether_or_not_it_is_convex() {
+fn large_convex_and_concave_polygons_triangulate_correctly() {
     for inner_radius in [1.0, 0.5] {
         let corner = |index: u32| {
             let radius = if index.is_multiple_of(2) {

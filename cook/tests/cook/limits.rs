@@ -17,7 +17,7 @@ fn write_sparse(folder: &Folder, name: &str, start: &[u8], bytes: u64) {
 }
 
 #[test]
-fn a_source_past_the_limit_of_its_kind_is_refused_unread() {
+fn an_oversized_source_is_refused_without_being_read() {
     let buffer = r#"{"asset": {"version": "2.0"}, "nodes": [{"mesh": 0}],
         "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
         "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
@@ -59,7 +59,7 @@ fn a_source_past_the_limit_of_its_kind_is_refused_unread() {
 }
 
 #[test]
-fn a_source_that_has_grown_past_its_limit_is_not_hashed_to_see_that_it_changed() {
+fn the_up_to_date_check_does_not_hash_an_oversized_source() {
     let folder = Folder::default();
     folder.write("a.obj", TRIANGLE);
     cook(&folder, "build a.obj -o a.pack").success();

@@ -1,4 +1,4 @@
-//! What the cook guesses about materials, and the settings that override it.
+//! The cook's guesses about materials, and the settings that override it.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use cookhouse_cook::open_pack;
@@ -74,7 +74,7 @@ fn min_alpha(folder: &Folder) -> u8 {
 }
 
 #[test]
-fn an_opacity_slot_that_names_the_colour_image_means_its_alpha() {
+fn an_opacity_map_equal_to_the_colour_map_uses_its_alpha() {
     for (color, opacity, alpha) in [
         ("solid.png", "solid.png", AlphaMode::Opaque),
         ("solid.png", ".\\SOLID.png", AlphaMode::Opaque),
@@ -104,7 +104,7 @@ fn an_opacity_slot_that_names_the_colour_image_means_its_alpha() {
 }
 
 #[test]
-fn a_colour_map_is_a_two_sided_cut_out_only_if_its_alpha_is_one() {
+fn only_cutout_alpha_makes_a_material_masked_and_two_sided() {
     let folder = card("map_Kd leaf.png");
     let material = first_material(&folder, "card.obj");
     assert_eq!(
@@ -126,7 +126,7 @@ fn a_colour_map_is_a_two_sided_cut_out_only_if_its_alpha_is_one() {
 }
 
 #[test]
-fn gloss_in_alpha_takes_nothing_from_a_material_that_is_see_through_for_another_reason() {
+fn gloss_in_alpha_does_not_affect_a_transparent_material() {
     let folder = card("map_Kd gloss.png\nd 0.5");
     assert_eq!(first_material(&folder, "card.obj").alpha, AlphaMode::Blend);
     assert!(min_alpha(&folder) > 250);
@@ -140,7 +140,8 @@ fn gloss_in_alpha_takes_nothing_from_a_material_that_is_see_through_for_another_
     assert!(color.pixels().all(|pixel| pixel[3] > 250));
 }
 
-/// An FBX triangle whose colour and opacity both name one embedded image, as Blender links them.
+/// An FBX triangle whose colour and opacity both reference one embedded image, as Blender links
+/// them.
 fn fbx_with_embedded_image(image: &[u8]) -> String {
     let content = BASE64_STANDARD.encode(image);
     format!(
@@ -183,7 +184,7 @@ C: "OO",5,4
 }
 
 #[test]
-fn an_fbx_file_s_embedded_images_are_read_in_the_same_way() {
+fn opacity_is_guessed_from_embedded_fbx_images() {
     for (image, alpha) in [
         (green_image(|_, _| 255), AlphaMode::Opaque),
         (leaf_image(), CUTOUT),
@@ -208,10 +209,10 @@ fn an_fbx_file_s_embedded_images_are_read_in_the_same_way() {
 }
 
 #[test]
-fn an_image_is_examined_once_and_again_when_it_changes() {
+fn opacity_analysis_is_cached_until_the_image_changes() {
     let folder = card("map_Kd leaf.png\nmap_d leaf.png");
     folder.write("other.obj", CARD.replace("v 1 0 0", "v 2 0 0"));
-    // The import, the mesh, the examination and the texture.
+    // The import, the mesh, the opacity analysis and the texture.
     assert_eq!(
         cook_json(&folder, "build card.obj -o out.pack")["cooked"],
         4
@@ -228,7 +229,7 @@ fn an_image_is_examined_once_and_again_when_it_changes() {
 }
 
 #[test]
-fn an_opacity_of_zero_hides_no_textured_material_and_no_whole_model() {
+fn zero_opacity_is_ignored_if_textured_or_on_the_whole_model() {
     for statements in [
         "Tr 1\nmap_Kd solid.png",
         "d 0\nmap_Kd solid.png",
@@ -276,7 +277,7 @@ fn vertex_colours_tint_only_a_material_without_a_colour_map() {
 }
 
 #[test]
-fn a_rule_for_a_model_or_its_image_overrides_a_guess_and_inspect_names_both() {
+fn inspect_lists_guesses_and_asset_rules_override_them() {
     let folder = card("map_Kd leaf.png");
     build_scene(&folder, "card.obj");
     let reason = "the alpha of its colour map is a cut-out";
@@ -330,7 +331,7 @@ fn a_gltf_without_normals_exports_flat_unless_it_is_set_to_be_smooth() {
 }
 
 #[test]
-fn a_numbered_tile_brings_its_siblings_at_their_own_sizes_once_they_exist() {
+fn sibling_udim_tiles_are_cooked_at_their_own_sizes() {
     let folder = card("map_Kd skin.1001.png");
     folder.write(
         "card.obj",
@@ -364,7 +365,7 @@ fn a_numbered_tile_brings_its_siblings_at_their_own_sizes_once_they_exist() {
 }
 
 #[test]
-fn a_bump_map_gives_normals_whether_it_holds_them_or_heights() {
+fn bump_maps_of_heights_or_normals_both_cook_to_normal_maps() {
     let center_normal = |folder: &Folder, settings: &str| {
         build_scene(
             folder,
@@ -403,7 +404,7 @@ fn a_bump_map_gives_normals_whether_it_holds_them_or_heights() {
 }
 
 #[test]
-fn a_bump_map_s_name_and_exporter_count_only_where_its_colours_do_not_decide() {
+fn bump_maps_are_classified_by_colour_before_file_name() {
     let grey = [90, 90, 90, 255];
     let leaning_normal = [204, 128, 230, 255];
     let brown = [150, 110, 70, 255];
@@ -432,7 +433,7 @@ fn a_bump_map_s_name_and_exporter_count_only_where_its_colours_do_not_decide() {
 }
 
 #[test]
-fn a_colour_map_with_cut_outs_and_a_pane_is_blended() {
+fn a_colour_map_with_cutout_and_translucent_areas_is_blended() {
     let folder = card("map_Kd atlas.png");
     let atlas = green_image(|x, _| [0, 255, 100, 100][x as usize / 8]);
     folder.write("atlas.png", atlas);

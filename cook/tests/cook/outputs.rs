@@ -9,7 +9,7 @@ use cookhouse_fixtures::{Folder, shapes};
 
 use crate::support::{cook, cook_json, picture, write_textured_triangle};
 
-/// `a.pack`, from a scene that places `crate.obj`, whose `crate.mtl` names `wall.png`.
+/// `a.pack`, from a scene that places `crate.obj`, whose `crate.mtl` references `wall.png`.
 fn cooked_crate() -> Folder {
     let folder = Folder::default();
     write_textured_triangle(&folder, "crate.obj", "wall.png");
@@ -22,14 +22,14 @@ fn cooked_crate() -> Folder {
 
 /// Asserts that the command refuses to run and leaves `protected_file` as it was.
 #[track_caller]
-fn assert_spares(folder: &Folder, protected_file: &str, arguments: &str) {
+fn assert_refuses_to_overwrite(folder: &Folder, protected_file: &str, arguments: &str) {
     let before = folder.read(protected_file);
     cook(folder, arguments).assert_exit(1, &["would replace"]);
     assert!(folder.read(protected_file) == before, "{arguments}");
 }
 
 #[test]
-fn an_export_spares_the_packs_sources_under_any_spelling_and_after_an_edit_or_a_rename() {
+fn export_never_overwrites_an_aliased_edited_or_renamed_source() {
     let folder = cooked_crate();
     symlink("crate.obj", folder.path("alias.obj")).unwrap();
     symlink(".", folder.path("here")).unwrap();
@@ -44,30 +44,30 @@ fn an_export_spares_the_packs_sources_under_any_spelling_and_after_an_edit_or_a_
         "twin.obj",
         &absolute,
     ] {
-        assert_spares(
+        assert_refuses_to_overwrite(
             &folder,
             "crate.obj",
             &format!("export a.pack -o {spelling}"),
         );
     }
-    assert_spares(&folder, "wall.png", "export a.pack -o wall.png");
+    assert_refuses_to_overwrite(&folder, "wall.png", "export a.pack -o wall.png");
 
     folder.write("wall.png", picture(2));
-    assert_spares(&folder, "wall.png", "export a.pack -o wall.png");
+    assert_refuses_to_overwrite(&folder, "wall.png", "export a.pack -o wall.png");
     fs::rename(folder.path("crate.obj"), folder.path("box.obj")).unwrap();
-    assert_spares(&folder, "box.obj", "export a.pack -o box.obj");
+    assert_refuses_to_overwrite(&folder, "box.obj", "export a.pack -o box.obj");
 }
 
 #[test]
-fn an_export_spares_its_pack_and_the_objects_of_a_manifest() {
+fn export_never_overwrites_its_pack_or_cache_objects() {
     let folder = cooked_crate();
     symlink("a.pack", folder.path("pack.glb")).unwrap();
-    assert_spares(&folder, "a.pack", "export a.pack -o pack.glb");
+    assert_refuses_to_overwrite(&folder, "a.pack", "export a.pack -o pack.glb");
 
     cook(&folder, "build a.scene.toml -o a.cooked").success();
     let object = crate::support::files(&folder, ".cookhouse/v1/objects").remove(0);
     symlink(&object, folder.path("object.glb")).unwrap();
-    assert_spares(
+    assert_refuses_to_overwrite(
         &folder,
         object.to_str().unwrap(),
         "export a.cooked -o object.glb",
@@ -75,7 +75,7 @@ fn an_export_spares_its_pack_and_the_objects_of_a_manifest() {
 }
 
 #[test]
-fn an_earlier_export_is_replaced_even_under_a_sources_name_until_it_is_cooked_itself() {
+fn export_overwrites_an_earlier_export_unless_it_is_a_source() {
     let folder = cooked_crate();
     folder.write(
         "rock.glb",
@@ -93,7 +93,7 @@ fn an_earlier_export_is_replaced_even_under_a_sources_name_until_it_is_cooked_it
         // These settings make the second export differ from the first.
         let settings = "--set texture.max_size=8 --set mesh.normal_bits=6";
         cook(&folder, &format!("build first/{name} -o b.pack {settings}")).success();
-        assert_spares(
+        assert_refuses_to_overwrite(
             &folder,
             &format!("first/{name}"),
             &format!("export b.pack -o first/{name}"),
@@ -105,7 +105,7 @@ fn an_earlier_export_is_replaced_even_under_a_sources_name_until_it_is_cooked_it
 }
 
 #[test]
-fn a_builds_outputs_spare_what_it_reads_and_each_other() {
+fn build_outputs_never_overwrite_sources_or_each_other() {
     let folder = cooked_crate();
     for link in ["lib.json", "lib.html", "lib.pack"] {
         symlink("crate.mtl", folder.path(link)).unwrap();
@@ -119,14 +119,14 @@ fn a_builds_outputs_spare_what_it_reads_and_each_other() {
         "-o b.pack --report lib.html",
         "-o lib.pack",
     ] {
-        assert_spares(
+        assert_refuses_to_overwrite(
             &folder,
             "crate.mtl",
             &format!("build a.scene.toml {options}"),
         );
     }
     folder.write("cookhouse.toml", "version = 1");
-    assert_spares(
+    assert_refuses_to_overwrite(
         &folder,
         "cookhouse.toml",
         "build a.scene.toml -o b.pack --depfile cookhouse.toml",
@@ -141,17 +141,17 @@ fn a_builds_outputs_spare_what_it_reads_and_each_other() {
 }
 
 #[test]
-fn a_file_that_was_not_named_is_replaced_only_if_the_same_command_wrote_it() {
+fn implicit_outputs_overwrite_only_files_from_the_same_command() {
     let folder = Folder::default();
     folder
         .write("rock_normal.png", picture(1))
         .write("pages/cook-build.1", "mine");
-    assert_spares(
+    assert_refuses_to_overwrite(
         &folder,
         "rock_normal.png",
         "generate ground-rock -o rock.png --size 16",
     );
-    assert_spares(&folder, "pages/cook-build.1", "man pages");
+    assert_refuses_to_overwrite(&folder, "pages/cook-build.1", "man pages");
     assert!(!folder.path("rock.png").exists());
     assert!(!folder.path("pages/cook.1").exists());
 
@@ -170,7 +170,7 @@ fn a_file_that_was_not_named_is_replaced_only_if_the_same_command_wrote_it() {
 }
 
 #[test]
-fn an_output_follows_its_link_and_keeps_its_mode() {
+fn outputs_follow_symlinks_and_keep_file_permissions() {
     let folder = cooked_crate();
     fs::create_dir_all(folder.path("far/away")).unwrap();
     for (name, command) in [
@@ -220,7 +220,7 @@ fn an_output_may_be_a_stream() {
 }
 
 #[test]
-fn a_comment_in_a_scene_file_leaves_its_pack_as_it_is() {
+fn a_comment_in_a_scene_file_does_not_change_the_pack() {
     let folder = cooked_crate();
     folder.write(
         "b.scene.toml",
@@ -231,20 +231,20 @@ fn a_comment_in_a_scene_file_leaves_its_pack_as_it_is() {
 }
 
 #[test]
-fn a_pack_that_lists_no_sources_replaces_its_earlier_exports_and_no_other_art() {
+fn a_pack_without_a_source_list_overwrites_only_exports() {
     let folder = cooked_crate();
     folder.write(
         "old.pack",
         fs::read(in_repository("fixtures/versions/1/sample.pack")).unwrap(),
     );
-    assert_spares(&folder, "crate.obj", "export old.pack -o crate.obj");
+    assert_refuses_to_overwrite(&folder, "crate.obj", "export old.pack -o crate.obj");
     for _ in 0..2 {
         cook(&folder, "export old.pack -o all.obj").success();
     }
 }
 
 #[test]
-fn a_source_that_began_as_an_export_is_spared_after_an_edit_or_a_rename() {
+fn an_export_used_as_a_source_is_protected_after_edit_or_rename() {
     let folder = cooked_crate();
     for name in ["box.obj", "box.glb", "shot.png", "shot.dds", "shot.ktx2"] {
         cook(&folder, &format!("export a.pack -o {name}")).success();
@@ -256,33 +256,33 @@ fn a_source_that_began_as_an_export_is_spared_after_an_edit_or_a_rename() {
         folder.write(&other, &exported);
         cook(&folder, &format!("export b.pack -o {other}")).success();
         fs::rename(folder.path(name), folder.path(&other)).unwrap();
-        assert_spares(&folder, &other, &format!("export b.pack -o {other}"));
+        assert_refuses_to_overwrite(&folder, &other, &format!("export b.pack -o {other}"));
 
         let mut edited = exported;
         *edited.last_mut().unwrap() ^= 1;
         folder.write(name, edited);
-        assert_spares(&folder, name, &format!("export b.pack -o {name}"));
+        assert_refuses_to_overwrite(&folder, name, &format!("export b.pack -o {name}"));
     }
 }
 
 #[test]
-fn a_generated_normal_map_is_spared_once_it_is_retouched() {
+fn generate_never_overwrites_an_edited_normal_map() {
     let folder = Folder::default();
     let command = "generate ground-sand -o sand.png --size 16";
     cook(&folder, command).success();
     let mut edited = folder.read("sand_normal.png");
     *edited.last_mut().unwrap() ^= 1;
     folder.write("sand_normal.png", edited);
-    assert_spares(&folder, "sand_normal.png", command);
+    assert_refuses_to_overwrite(&folder, "sand_normal.png", command);
 }
 
 #[test]
-fn a_source_that_is_reached_through_a_link_is_spared_after_an_edit() {
+fn a_symlinked_source_is_protected_after_an_edit() {
     let folder = Folder::default();
     let triangle = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
     folder.write("lib/box_v2.obj", triangle);
     symlink("lib/box_v2.obj", folder.path("box.obj")).unwrap();
     cook(&folder, "build box.obj -o c.pack").success();
     folder.write("lib/box_v2.obj", format!("{triangle}v 1 1 1\n"));
-    assert_spares(&folder, "lib/box_v2.obj", "export c.pack -o lib/box_v2.obj");
+    assert_refuses_to_overwrite(&folder, "lib/box_v2.obj", "export c.pack -o lib/box_v2.obj");
 }

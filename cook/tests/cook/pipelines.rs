@@ -111,7 +111,7 @@ fn ninja_and_make_cook_exactly_when_a_source_has_changed() {
 }
 
 #[test]
-fn changes_that_leave_every_sources_time_as_it_was_still_bring_a_cook() {
+fn changes_that_keep_source_timestamps_still_trigger_a_cook() {
     let rule = "[cook]\ntexture.max_size = 4";
     let rename =
         |folder: &Folder, from, to| std::fs::rename(folder.path(from), folder.path(to)).unwrap();
@@ -201,7 +201,7 @@ fn changes_that_leave_every_sources_time_as_it_was_still_bring_a_cook() {
 }
 
 #[test]
-fn two_packs_in_a_folder_that_both_depend_on_settle() {
+fn make_stops_rebuilding_two_packs_that_share_a_folder() {
     let folder = art();
     let rule = "%.pack:\n\tcook build art -o $@ --depfile $@.d\n";
     folder.write(
@@ -219,7 +219,7 @@ fn two_packs_in_a_folder_that_both_depend_on_settle() {
 }
 
 #[test]
-fn a_source_that_is_saved_during_the_build_or_that_a_depfile_cannot_name_brings_another_run() {
+fn mid_build_edits_and_unescapable_paths_trigger_another_cook() {
     for (program, file) in [("ninja", "build.ninja"), ("make", "Makefile")] {
         let folder = art();
         let runs_cook = || {
@@ -269,7 +269,7 @@ fn a_source_that_is_saved_during_the_build_or_that_a_depfile_cannot_name_brings_
 }
 
 #[test]
-fn a_forgotten_value_does_not_write_over_a_source() {
+fn a_missing_option_value_does_not_overwrite_a_source() {
     let folder = art();
     for option in ["--report", "--trace", "--depfile"] {
         let run = cook(
@@ -313,7 +313,7 @@ fn the_build_script_cooks_exactly_when_a_source_has_changed() {
 }
 
 #[test]
-fn the_ci_job_shares_its_work_only_from_the_main_branch() {
+fn the_ci_job_uploads_to_the_remote_only_from_the_main_branch() {
     let shared = Folder::default();
     let job = |branch: &str| {
         let folder = art();

@@ -61,7 +61,7 @@ fn two_flags() -> Folder {
 }
 
 #[test]
-fn every_placement_takes_the_pose_of_the_clip_at_the_time() {
+fn export_poses_every_placement_at_the_given_clip_time() {
     let folder = two_flags();
     for (options, degrees, swell) in [
         ("", 0.0f32, 0.0),
@@ -94,7 +94,7 @@ fn every_placement_takes_the_pose_of_the_clip_at_the_time() {
 }
 
 #[test]
-fn placements_share_their_skin_and_clips_and_a_wrong_name_gets_a_hint() {
+fn placements_share_skins_and_clips_and_clip_typos_get_a_hint() {
     let folder = two_flags();
     let pack = cook_json(&folder, "inspect a.pack");
     assert_eq!(

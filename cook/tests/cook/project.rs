@@ -35,7 +35,7 @@ fn later_patterns_win_and_a_folder_covers_its_contents() {
 }
 
 #[test]
-fn the_more_particular_setting_wins_and_the_command_line_over_all() {
+fn specific_settings_override_general_ones_and_the_cli_wins() {
     let folder = art();
     let width = |project: &str, scene: &str, placement: &str, options: &str| {
         folder.write(
@@ -82,7 +82,7 @@ fn a_new_rule_recooks_only_what_it_changes() {
 }
 
 #[test]
-fn a_fault_names_the_project_file_and_its_line() {
+fn project_file_errors_give_the_file_and_line() {
     let folder = art();
     for (text, status, words) in [
         (

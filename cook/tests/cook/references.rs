@@ -1,4 +1,4 @@
-//! Which file a path in a model, a scene file or a project file stands for.
+//! Tests of how the paths in models, scene files and project files resolve to files.
 
 use std::os::unix::fs::symlink;
 
@@ -35,7 +35,7 @@ fn resolve_texture(reference: &str, images: &[&str]) -> (Value, String) {
 }
 
 #[test]
-fn a_path_from_another_machine_takes_its_longest_tail_without_a_word() {
+fn a_foreign_path_resolves_by_longest_suffix_without_a_warning() {
     let images = [
         "Models/textures/wall a.png",
         "Models/wall a.png",
@@ -59,7 +59,7 @@ fn a_path_from_another_machine_takes_its_longest_tail_without_a_word() {
 }
 
 #[test]
-fn a_name_is_found_in_either_unicode_form_and_with_a_number_sign() {
+fn file_names_resolve_in_any_unicode_form_and_with_a_hash_sign() {
     for [written, stored] in [
         [COMPOSED, DECOMPOSED],
         [DECOMPOSED, COMPOSED],
@@ -81,7 +81,7 @@ fn a_name_is_found_in_either_unicode_form_and_with_a_number_sign() {
 }
 
 #[test]
-fn the_one_image_nearby_or_under_another_extension_is_taken_and_named() {
+fn a_unique_nearby_image_or_other_format_is_used_with_a_warning() {
     for (reference, image) in [
         ("wall.png", "Models/textures/wall.png"),
         (r"D:\work\wall.png", "Textures/Wall.png"),
@@ -116,7 +116,7 @@ fn the_one_image_nearby_or_under_another_extension_is_taken_and_named() {
 }
 
 #[test]
-fn among_several_images_that_fit_none_is_taken() {
+fn an_ambiguous_image_reference_warns_and_uses_no_image() {
     for images in [
         ["Models/textures/wall.tga", "Textures/wall.tga"],
         ["Models/wall.png", "Models/wall.jpg"],
@@ -152,7 +152,7 @@ fn cook_in(folder: &Folder, working_folder: &str, arguments: &str) -> Run {
 const MODEL: &str = "work/game/art/bought/kit/crate.obj";
 
 #[test]
-fn a_model_takes_no_image_or_library_from_outside_the_project() {
+fn a_model_cannot_reference_files_outside_the_project() {
     let folder = project_with_private_folder();
     let assert_refused = |name: &str| {
         cook_in(&folder, "work/game", "build art -o a.pack")
@@ -194,7 +194,7 @@ fn a_model_takes_no_image_or_library_from_outside_the_project() {
 }
 
 #[test]
-fn a_copy_within_the_project_stands_in_for_a_file_outside_it() {
+fn a_copy_inside_the_project_is_used_instead_of_an_outside_file() {
     let folder = project_with_private_folder();
     write_textured_triangle(
         &folder,
@@ -213,8 +213,7 @@ fn a_copy_within_the_project_stands_in_for_a_file_outside_it() {
 }
 
 #[test]
-fn the_project_is_its_files_folder_or_the_working_one_with_the_inputs_and_the_folder_above_a_model()
-{
+fn allowed_folders_follow_the_project_file_inputs_and_model() {
     let folder = project_with_private_folder();
     let cooks = |working_folder: &str, inputs: &str| {
         let run = cook_in(
@@ -251,7 +250,7 @@ fn the_project_is_its_files_folder_or_the_working_one_with_the_inputs_and_the_fo
 }
 
 #[test]
-fn the_folder_above_a_model_is_never_its_users_home() {
+fn a_model_in_downloads_cannot_reference_the_home_folder() {
     let folder = Folder::default();
     folder
         .write("home/photo.png", image(4))
@@ -265,7 +264,7 @@ fn the_folder_above_a_model_is_never_its_users_home() {
 }
 
 #[test]
-fn a_scene_files_path_may_lead_anywhere_and_is_exact_but_for_case_and_unicode_form() {
+fn scene_paths_may_leave_the_project_but_are_never_guessed() {
     let folder = Folder::default();
     let cube = glb(&shapes::cube(), &[matte([0.5; 3])], &[]);
     folder
@@ -341,7 +340,7 @@ fn a_glob_is_reported_while_it_matches_nothing_in_the_project() {
 }
 
 #[test]
-fn the_files_in_a_folder_that_nothing_is_made_from_are_reported_by_every_build() {
+fn unused_files_in_an_input_folder_give_a_warning() {
     let folder = Folder::default();
     write_textured_triangle(&folder, "props/crate.obj", "wall.png");
     folder
@@ -372,7 +371,7 @@ fn the_files_in_a_folder_that_nothing_is_made_from_are_reported_by_every_build()
 }
 
 #[test]
-fn materials_and_libraries_that_differ_only_after_a_number_sign_stay_apart() {
+fn a_hash_sign_in_a_material_or_library_name_is_not_a_comment() {
     let folder = Folder::default();
     let faces = "usemtl Material #25\nf 1 2 3\nusemtl Material #26 # blue\nf 1 3 2";
     folder.write(
@@ -393,7 +392,7 @@ fn materials_and_libraries_that_differ_only_after_a_number_sign_stay_apart() {
 }
 
 #[test]
-fn an_image_is_found_in_a_subfolder_of_a_texture_folder_and_further_up_the_project() {
+fn images_are_found_in_nested_and_ancestor_texture_folders() {
     for (reference, images, widths) in [
         (
             r"C:\x\t.png",
@@ -418,7 +417,7 @@ fn an_image_is_found_in_a_subfolder_of_a_texture_folder_and_further_up_the_proje
 }
 
 #[test]
-fn the_wider_search_stays_in_the_project_and_its_folders_are_dependencies() {
+fn recursive_image_search_stays_in_the_project_and_is_tracked() {
     let folder = Folder::default();
     write_textured_triangle(&folder, "game/Models/crate.obj", "t.png");
     folder

@@ -29,7 +29,7 @@ pub(crate) fn report(command: &mut Command) -> Value {
     serde_json::from_str(&Run::of(command).success()).unwrap()
 }
 
-/// Asserts that the report has one warning, which holds `words`.
+/// Asserts that the report has one warning, which contains `words`.
 #[track_caller]
 pub(crate) fn assert_one_warning(report: &Value, words: &str) {
     assert!(
@@ -38,8 +38,8 @@ pub(crate) fn assert_one_warning(report: &Value, words: &str) {
     );
 }
 
-/// One machine cooks, and another with an empty cache gets the same pack without a step.
-fn second_machine_cooks_nothing(remote: &str, environment: &[(&str, String)]) {
+/// One machine cooks, and another with an empty cache gets the same pack without running a step.
+fn assert_second_machine_cooks_nothing(remote: &str, environment: &[(&str, String)]) {
     let folder = art();
     folder.write(
         "art/a.obj",
@@ -58,18 +58,18 @@ fn second_machine_cooks_nothing(remote: &str, environment: &[(&str, String)]) {
 }
 
 #[test]
-fn a_second_machine_cooks_nothing_through_a_folder() {
-    second_machine_cooks_nothing("shared", &[]);
+fn a_folder_remote_serves_every_step_to_a_second_machine() {
+    assert_second_machine_cooks_nothing("shared", &[]);
 }
 
 #[test]
-fn a_second_machine_cooks_nothing_through_webdav() {
+fn a_webdav_remote_serves_every_step_to_a_second_machine() {
     let server = Server::nginx();
-    second_machine_cooks_nothing(&format!("http://127.0.0.1:{}/team/", server.port), &[]);
+    assert_second_machine_cooks_nothing(&format!("http://127.0.0.1:{}/team/", server.port), &[]);
 }
 
 #[test]
-fn a_second_machine_cooks_nothing_through_s3_and_a_wrong_key_stays_out_of_the_log() {
+fn an_s3_remote_serves_every_step_and_never_logs_credentials() {
     let server = Server::seaweedfs();
     let endpoint = [("AWS_ENDPOINT", format!("http://127.0.0.1:{}", server.port))];
     let folder = art();
@@ -77,7 +77,7 @@ fn a_second_machine_cooks_nothing_through_s3_and_a_wrong_key_stays_out_of_the_lo
     wait_until("the bucket takes uploads", || {
         report(probe().envs(endpoint.clone()))["warnings"] == json!([])
     });
-    second_machine_cooks_nothing("s3://cache/team", &endpoint);
+    assert_second_machine_cooks_nothing("s3://cache/team", &endpoint);
 
     let refused = Run::of(
         build_command(&folder, "other", "art --remote s3://cache/team")
@@ -124,7 +124,7 @@ fn a_warm_cache_fills_a_new_remote_unless_that_is_read_only() {
 }
 
 #[test]
-fn a_damaged_or_evicted_file_on_the_remote_is_cooked_again_and_replaced() {
+fn corrupt_or_evicted_remote_files_are_recooked_and_replaced() {
     let folder = art();
     let mut machine_numbers = 0..;
     let mut build_on_new_machine = || {
@@ -155,7 +155,7 @@ fn a_damaged_or_evicted_file_on_the_remote_is_cooked_again_and_replaced() {
 }
 
 #[test]
-fn a_remote_that_is_absent_silent_or_refusing_costs_one_warning_and_shows_no_credential() {
+fn an_unusable_remote_gives_one_warning_without_credentials() {
     let folder = art();
     let server = Server::nginx();
     let silent = Server::nginx();

@@ -79,7 +79,7 @@ fn the_trace_has_each_step_that_ran_on_a_named_worker() {
 }
 
 #[test]
-fn the_page_stands_alone_shows_each_asset_and_keeps_names_as_text() {
+fn the_html_report_is_self_contained_with_previews_and_escaping() {
     let folder = Folder::default();
     folder.write(
         "art/ball.glb",

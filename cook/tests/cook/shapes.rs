@@ -1,4 +1,4 @@
-//! Which collision shapes a build cooks. `player/game` has the gates for the shapes themselves.
+//! Which collision shapes a build cooks. `player/game` has the tests of the shapes themselves.
 
 use cookhouse_fixtures::glb::{Glb, glb, matte};
 use cookhouse_fixtures::{Folder, shapes};
@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::support::{build_and_list, cook, cook_json};
 
-/// A rock, and a table whose three authored pieces reuse its cube.
+/// A rock, and a table whose three authored colliders reuse its cube.
 fn props(scene: &str) -> Folder {
     let mut table = Glb::of(&shapes::cube(), &[matte([1.0; 3])], &[]);
     let node = |name: &str, x: f32| json!({ "name": name, "mesh": 0, "translation": [x, 0, 0] });
@@ -29,7 +29,7 @@ fn props(scene: &str) -> Folder {
 }
 
 #[test]
-fn a_body_gets_the_shape_that_suits_it_and_a_model_without_one_gets_none() {
+fn shape_kind_follows_the_body_type_colliders_and_settings() {
     let folder = props(
         "model = [{ source = 'rock.glb', body = 'static' }, { source = 'rock.glb', body = 'dynamic' },
             { source = 'table.glb', body = 'dynamic' }, { source = 'rock.glb' },
@@ -64,7 +64,7 @@ fn a_body_gets_the_shape_that_suits_it_and_a_model_without_one_gets_none() {
 }
 
 #[test]
-fn placements_share_a_shape_unless_they_stretch_it_differently() {
+fn placements_share_a_shape_unless_scaled_non_uniformly() {
     let placements = [
         "",
         ", rotation = [10, 20, 30]",
@@ -90,7 +90,7 @@ fn placements_share_a_shape_unless_they_stretch_it_differently() {
 }
 
 #[test]
-fn a_body_that_jolt_cannot_have_is_an_error_that_names_it() {
+fn bodies_that_jolt_cannot_simulate_are_refused() {
     for (keys, words) in [
         (
             "body = 'dynamic'\ncook.collision.shape = 'mesh'",

@@ -21,7 +21,7 @@ fn start(folder: &Folder, arguments: &str) -> ChildGuard {
 }
 
 #[test]
-fn cooks_beside_a_ruthless_collector_all_write_the_right_output() {
+fn concurrent_builds_are_correct_during_garbage_collection() {
     let folder = rocks(6);
     let outputs = ["0.pack", "1.pack", "2.pack", "3.cooked"];
     let mut cooks = outputs.map(|output| start(&folder, &format!("build rocks -o {output}")));
@@ -47,7 +47,7 @@ fn cooks_beside_a_ruthless_collector_all_write_the_right_output() {
 }
 
 #[test]
-fn an_interrupt_or_a_kill_keeps_the_finished_steps_and_leaves_no_output() {
+fn a_killed_build_keeps_finished_steps_and_writes_no_output() {
     for signal in ["INT", "KILL"] {
         let folder = rocks(24);
         let mut running = start(&folder, "build rocks -o a.pack --jobs 1");
@@ -66,7 +66,7 @@ fn an_interrupt_or_a_kill_keeps_the_finished_steps_and_leaves_no_output() {
             .unwrap();
         assert!(finished >= 3, "{cached} of {finished}");
         assert!(cached >= 2, "{cached} of {finished}");
-        // The dead build's lease holds nothing.
+        // The dead build's lease protects nothing.
         assert_eq!(cook_json(&folder, "cache gc --max-size 0")["bytes"], 0);
     }
 }
@@ -92,7 +92,7 @@ fn a_full_disk_fails_cleanly_and_costs_only_recooking() {
 }
 
 #[test]
-fn a_read_only_cache_serves_its_hits_and_the_rest_is_cooked_beside_it() {
+fn a_read_only_cache_serves_hits_and_misses_are_still_cooked() {
     let folder = art();
     cook(&folder, "build art -o a.pack").success();
     folder.write("art/color.png", picture(9));

@@ -18,7 +18,7 @@ pub(crate) fn cook(folder: &Folder, arguments: &str) -> Run {
     Run::of(&mut folder.command(COOK, arguments))
 }
 
-/// What a build of `inputs` with an empty cache writes.
+/// Builds `inputs` with an empty cache, and returns the pack's bytes.
 #[track_caller]
 pub(crate) fn cold_pack(folder: &Folder, inputs: &str) -> Vec<u8> {
     cook(
@@ -120,7 +120,7 @@ impl Files for NoFiles {
     }
 }
 
-/// Imports a model that names no other file.
+/// Imports a model that references no other file.
 pub(crate) fn import_alone(folder: &Folder, file: &str) -> Model {
     import(
         Format::from_path(file.as_ref()).unwrap(),

@@ -8,7 +8,7 @@ use glam::DVec2;
 use crate::support::{build_and_list, build_scene, cold_pack, cook, cook_json};
 
 /// The samples of a 16-bit heightmap of 131 by 70.
-fn height_codes() -> Vec<u16> {
+fn encoded_heights() -> Vec<u16> {
     (0..131 * 70u32)
         .map(|index| (index * index / 7 % 60_000) as u16)
         .collect()
@@ -25,10 +25,10 @@ fn export_field(folder: &Folder, field: &str) -> Vec<f32> {
 }
 
 #[test]
-fn a_map_of_any_size_comes_back_from_each_format_that_it_is_exported_to() {
+fn heightmaps_round_trip_through_every_export_format() {
     let folder = Folder::default();
     let image =
-        image::ImageBuffer::<image::Luma<u16>, _>::from_raw(131, 70, height_codes()).unwrap();
+        image::ImageBuffer::<image::Luma<u16>, _>::from_raw(131, 70, encoded_heights()).unwrap();
     folder.write("map.png", encoded(image, image::ImageFormat::Png));
     folder.write(
         "a.scene.toml",
@@ -39,7 +39,7 @@ fn a_map_of_any_size_comes_back_from_each_format_that_it_is_exported_to() {
     assert!(
         first
             .iter()
-            .zip(height_codes())
+            .zip(encoded_heights())
             .all(|(height, code)| (height - (f32::from(code) / 100.0 - 100.0)).abs() < 1e-4)
     );
     // Columns run along X and rows along Z, around the origin.
@@ -103,7 +103,7 @@ layer = [{ name = 'grass', color = [0, 1, 0] }, { where.flow = [0.9, 1] }]
 scatter = [{ sources = ['rock.glb'], spacing = 5, scale = [1, 2] }]";
 
 #[test]
-fn an_edit_cooks_only_the_steps_that_it_bears_on_and_gives_a_cold_cooks_bytes() {
+fn a_terrain_edit_recooks_only_the_affected_steps() {
     let folder = Folder::default();
     cook(&folder, "generate rock -o rock.glb").success();
     folder.write("a.scene.toml", ISLAND);
@@ -148,7 +148,7 @@ fn an_edit_cooks_only_the_steps_that_it_bears_on_and_gives_a_cold_cooks_bytes() 
 }
 
 #[test]
-fn the_seas_bed_follows_its_level_and_its_terrain_whether_stored_or_generated() {
+fn the_sea_bed_is_recooked_when_sea_level_or_terrain_changes() {
     for kind in ["size = [96, 96]", "runtime = true"] {
         let folder = Folder::default();
         let mut pack = Vec::new();
@@ -186,7 +186,7 @@ fn the_seas_bed_follows_its_level_and_its_terrain_whether_stored_or_generated() 
 }
 
 #[test]
-fn a_map_that_would_be_misread_is_refused_by_name() {
+fn invalid_heightmaps_and_terrains_are_refused_with_the_cause() {
     let folder = Folder::default();
     folder.write("odd.r16", [0; 20]).write(
         "gap.r32",
@@ -236,7 +236,7 @@ fn a_map_that_would_be_misread_is_refused_by_name() {
 }
 
 #[test]
-fn a_signed_raw_map_has_its_depths_at_any_cell_size_and_a_void_in_it_is_filled() {
+fn signed_raw_heightmaps_keep_negative_heights_and_fill_voids() {
     let folder = Folder::default();
     for cell in [60.8, 120.0, 900.0] {
         folder
@@ -256,7 +256,7 @@ fn a_signed_raw_map_has_its_depths_at_any_cell_size_and_a_void_in_it_is_filled()
 }
 
 #[test]
-fn generate_writes_a_ground_with_its_normals_and_names_the_kinds() {
+fn generate_writes_ground_textures_and_rejects_unknown_kinds() {
     let folder = Folder::default();
     cook(&folder, "generate ground-sand -o dune.png --size 32").success();
     assert!(
@@ -269,7 +269,7 @@ fn generate_writes_a_ground_with_its_normals_and_names_the_kinds() {
 }
 
 #[test]
-fn the_landscape_scenes_name_only_files_that_are_generated() {
+fn the_landscape_scenes_reference_only_generated_files() {
     let folder = Folder::default();
     cookhouse_fixtures::demo::generate(&folder.path(""), 8).unwrap();
     for name in ["canyon", "island"] {
@@ -288,7 +288,7 @@ fn the_landscape_scenes_name_only_files_that_are_generated() {
 }
 
 #[test]
-fn without_its_fields_an_eroded_terrain_is_smaller_by_them() {
+fn disabling_keep_fields_drops_the_erosion_fields_from_the_pack() {
     let folder = Folder::default();
     let [kept, lean] = [true, false].map(|keeps| {
         let text = format!(

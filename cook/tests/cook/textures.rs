@@ -1,4 +1,4 @@
-//! What is guessed about images, and texture exports, read back by other libraries and by the cooker.
+//! Guesses about images, and texture exports, read back by other libraries and by the cooker.
 
 use cookhouse_cook::open_pack;
 use cookhouse_fixtures::glb::{Glb, glb, matte};
@@ -40,9 +40,10 @@ fn only_guess(folder: &Folder) -> Value {
 }
 
 #[test]
-fn a_directx_normal_map_is_inverted_wherever_it_is_used_unless_the_model_makes_up_for_it() {
+fn directx_normal_maps_are_inverted_unless_tangents_compensate() {
     let folder = Folder::default();
-    // Green is low in the upper half of both. The dome's slopes say DirectX, and the ridge's say nothing.
+    // Green is low in the upper half of both. The dome's slopes identify it as DirectX, and the
+    // ridge's slopes are ambiguous.
     let dome = |x: u32, y: u32| {
         let offset = glam::Vec2::new(x as f32, y as f32) / 18.0 - 2.0;
         let slope = offset * (-offset.length_squared()).exp() * 200.0 + 128.0;
@@ -115,7 +116,7 @@ fn a_directx_normal_map_is_inverted_wherever_it_is_used_unless_the_model_makes_u
 }
 
 #[test]
-fn a_large_image_that_a_material_samples_without_filtering_is_exported_as_it_was_drawn() {
+fn nearest_filtered_images_are_stored_losslessly() {
     let folder = Folder::default();
     let mut material = matte([1.0; 3]);
     material["pbrMetallicRoughness"]["baseColorTexture"] = json!({ "index": 0 });
@@ -162,7 +163,7 @@ fn an_exported_environment_cooks_to_the_same_sky() {
 }
 
 #[test]
-fn dds_and_ktx2_hold_the_packs_very_mips_and_read_back_as_the_png_looks() {
+fn dds_and_ktx2_exports_contain_the_exact_mips_and_reimport() {
     let folder = Folder::default();
     folder.write("a.png", png(40, 24, clouds));
     for (role, format) in [

@@ -17,7 +17,7 @@ fn cache_bytes(folder: &Folder) -> u64 {
 }
 
 /// Makes everything in the cache a day older.
-fn pass_a_day(folder: &Folder) {
+fn age_cache_by_a_day(folder: &Folder) {
     for file in files(folder, ".cookhouse") {
         let day_before: SystemTime =
             file.metadata().unwrap().modified().unwrap() - Duration::from_secs(86_400);
@@ -86,7 +86,7 @@ fn stats_ls_and_show_agree_with_the_files_and_the_build() {
 }
 
 #[test]
-fn verify_finds_each_damaged_file_and_repair_removes_just_those() {
+fn verify_finds_corrupt_files_and_repair_removes_only_those() {
     let folder = art();
     cook(&folder, "build art -o a.pack").success();
     cook(&folder, "cache verify").success();
@@ -107,7 +107,7 @@ fn verify_finds_each_damaged_file_and_repair_removes_just_those() {
 }
 
 #[test]
-fn verify_names_a_manifest_whose_object_is_gone() {
+fn verify_reports_a_cooked_file_with_a_missing_object() {
     let folder = art();
     cook(&folder, "build art -o a.cooked").success();
     std::fs::remove_file(&files(&folder, ".cookhouse/v1/objects")[0]).unwrap();
@@ -117,17 +117,17 @@ fn verify_names_a_manifest_whose_object_is_gone() {
 }
 
 /// Three textures, cooked on three days. The first is used again on a fourth, by a build that has nothing to do.
-fn three_days() -> Folder {
+fn cache_built_over_three_days() -> Folder {
     let folder = Folder::default();
     for image in [0, 1, 2, 0] {
-        pass_a_day(&folder);
+        age_cache_by_a_day(&folder);
         folder.write(&format!("{image}.png"), picture(image));
         cook(&folder, &format!("build {image}.png -o {image}.pack")).success();
     }
     folder
 }
 
-/// For each image of [`three_days`], the number of its steps that are still cached.
+/// For each image of [`cache_built_over_three_days`], the number of its steps that are still cached.
 fn cached_steps(folder: &Folder) -> [u64; 3] {
     [0, 1, 2].map(|image| {
         cook_json(folder, &format!("explain {image}.png -o other.pack"))["cached"]
@@ -137,8 +137,8 @@ fn cached_steps(folder: &Folder) -> [u64; 3] {
 }
 
 #[test]
-fn the_collector_takes_the_least_recently_used_first() {
-    let folder = three_days();
+fn gc_evicts_the_least_recently_used_entries_first() {
+    let folder = cache_built_over_three_days();
     let whole = cache_bytes(&folder);
     assert!(cook_json(&folder, "cache gc --max-size 0 --dry-run")["removed_bytes"] == whole);
     assert!(cache_bytes(&folder) == whole);
@@ -162,8 +162,8 @@ fn the_collector_takes_the_least_recently_used_first() {
 }
 
 #[test]
-fn the_collector_takes_what_is_older_than_the_age_and_half_written_files() {
-    let folder = three_days();
+fn gc_removes_expired_entries_and_half_written_files() {
+    let folder = cache_built_over_three_days();
     folder.write(".cookhouse/v1/objects/00/.partial-1", "half");
     for (age, wanted) in [("1w", [1, 1, 1]), ("36h", [1, 0, 1]), ("0.5d", [1, 0, 0])] {
         cook(&folder, &format!("cache gc --max-age {age}")).success();
@@ -174,8 +174,8 @@ fn the_collector_takes_what_is_older_than_the_age_and_half_written_files() {
 }
 
 #[test]
-fn a_result_that_a_build_has_just_dropped_counts_as_used_until_then() {
-    let folder = three_days();
+fn a_result_dropped_from_a_journal_keeps_its_last_use_time() {
+    let folder = cache_built_over_three_days();
     folder.write("0.png", picture(9));
     cook(&folder, "build 0.png -o 0.pack").success();
     cook(&folder, "cache gc --max-age 12h").success();
@@ -183,7 +183,7 @@ fn a_result_that_a_build_has_just_dropped_counts_as_used_until_then() {
 }
 
 #[test]
-fn a_manifest_keeps_what_it_names_for_as_long_as_it_exists_even_after_the_project_moves() {
+fn gc_keeps_the_objects_of_a_cooked_file_after_a_project_move() {
     let folder = art();
     cook(
         &folder,
@@ -204,7 +204,7 @@ fn a_manifest_keeps_what_it_names_for_as_long_as_it_exists_even_after_the_projec
 }
 
 #[test]
-fn a_manifest_stays_safe_when_its_journal_or_its_root_is_lost() {
+fn gc_keeps_live_objects_if_the_journal_or_the_root_is_lost() {
     for lost in ["journals", "roots"] {
         let folder = art();
         cook(&folder, "build art -o a.cooked").success();
@@ -217,14 +217,14 @@ fn a_manifest_stays_safe_when_its_journal_or_its_root_is_lost() {
             "{lost}"
         );
 
-        // The next build mends the loss, even if it has nothing else to do.
+        // The next build restores the lost file, even if it has nothing else to do.
         cook(&folder, "build art -o a.cooked").success();
         assert_eq!(files(&folder, &format!(".cookhouse/v1/{lost}")).len(), 1);
     }
 }
 
 #[test]
-fn files_of_others_in_the_caches_folder_survive_every_command() {
+fn unrelated_files_in_the_cache_folder_survive_every_command() {
     let folder = art();
     let hash_name = format!("ab/{}", "c".repeat(62));
     let mut names = Vec::from(
@@ -252,7 +252,7 @@ fn files_of_others_in_the_caches_folder_survive_every_command() {
     for name in &names {
         folder.write(&format!("docs/v1/{name}"), "mine");
     }
-    // Only files that have settled reach the index.
+    // Only files that are two seconds old enter the index.
     std::thread::sleep(Duration::from_millis(2100));
     cook(&folder, "build art -o a.pack --cache docs").success();
     folder.write("docs/v1/cookhouse-index/conf", "damaged");
@@ -275,7 +275,7 @@ fn files_of_others_in_the_caches_folder_survive_every_command() {
 
 #[cfg(unix)]
 #[test]
-fn a_play_keeps_its_objects_while_the_player_runs_and_no_longer() {
+fn gc_keeps_the_objects_of_cook_play_only_while_it_runs() {
     let folder = art();
     let player =
         "#!/bin/sh\nbin/cook cache gc --max-size 0 && bin/cook export \"$1\" -o seen.glb\n";
@@ -341,7 +341,7 @@ fn show_takes_any_spelling_of_a_path_from_any_folder() {
 }
 
 #[test]
-fn a_manifest_that_is_copied_or_renamed_within_its_folder_keeps_what_it_names() {
+fn gc_keeps_the_objects_of_a_copied_or_renamed_cooked_file() {
     let folder = Folder::default();
     folder.write("a.png", picture(1));
     cook(&folder, "build a.png -o a.cooked").success();

@@ -11,7 +11,7 @@ use serde_json::Value;
 use crate::support::{COOK, RING_STEPS, art, cold_pack, picture, ring};
 
 #[test]
-fn each_save_is_cooked_and_a_broken_one_leaves_the_last_output() {
+fn watch_cooks_each_save_and_keeps_the_output_after_an_error() {
     let folder = art();
     folder.write("a.scene.toml", "model = [{ source = 'art/ring.glb' }]");
     let mut command = folder.command(COOK, "watch a.scene.toml -o a.pack --json");

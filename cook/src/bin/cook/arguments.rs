@@ -1,4 +1,4 @@
-//! The command line. Whatever is wrong with it is a usage error, found before any work starts.
+//! The command line. Any mistake in it is a usage error, which is found before any work starts.
 
 use std::ffi::OsString;
 use std::num::NonZeroUsize;

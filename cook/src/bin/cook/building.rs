@@ -1,4 +1,4 @@
-//! `cook build`, `explain`, `watch` and `play`: progress, and what they print.
+//! `cook build`, `explain`, `watch` and `play`: their progress bar and printed reports.
 
 use std::io::{Write, stdout};
 use std::ops::ControlFlow;
@@ -90,7 +90,8 @@ pub(crate) fn run(arguments: Build, mode: Mode) -> Result<ExitCode> {
     run_build(arguments.options(), mode, json)
 }
 
-/// Cooks into a manifest in the cache, runs the player on it, and exits as the player does.
+/// Cooks a `.cooked` file into the cache, runs the player on it, and returns the player's exit
+/// code.
 pub(crate) fn play(arguments: Play) -> Result<ExitCode> {
     let manifest = PlayManifest::reserve(&arguments.cache, &arguments.inputs, &arguments.settings)?;
     let mut options = BuildOptions::new(arguments.inputs, manifest.path.clone(), arguments.cache);

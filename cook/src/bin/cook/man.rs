@@ -1,4 +1,4 @@
-//! `cook man`.
+//! `cook man`: writes a man page for each command.
 
 use std::path::Path;
 

@@ -25,18 +25,20 @@ pub(super) struct OverlaidMaterial {
 pub(super) struct Assembler<'a> {
     pub(super) plan: &'a Plan,
     pub(super) cooked: &'a Cooked,
-    /// Its asset lists stay empty until `assets` is moved into it.
+    /// The manifest's asset lists stay empty until `assets` is moved into them.
     pub(super) manifest: Manifest,
     pub(super) assets: AssetTable,
-    /// The indices of the shapes of moving parts. A part's name says where it is, so only namesakes share one.
+    /// The indices of the shapes of moving parts. A shape's name encodes its node's path, so only
+    /// parts with the same name and content share a shape.
     pub(super) part_shapes: HashMap<(String, ContentHash), u32>,
-    /// The nodes of the placements that have no body, because all that is solid in them is in moving parts.
+    /// The nodes of the placements that have no body, because all their collision geometry is in
+    /// moving parts.
     pub(super) bodiless_placements: Vec<u32>,
     /// The index of each overlaid copy of a material.
     pub(super) overlaid_materials: HashMap<OverlaidMaterial, u32>,
     /// The nodes whose emission becomes lights.
     pub(super) emissive_nodes: Vec<(u32, &'a EmissionSettings)>,
-    /// The range of the pack's clips for each character that has retargeted ones.
+    /// For each character with retargeted clips, its range in the pack's list of clips.
     pub(super) character_clips: HashMap<CharacterId, Range<u32>>,
 }
 

@@ -57,8 +57,8 @@ pub(super) fn add_part_bodies(
     }
 }
 
-/// A part's shape is named by the path to its node, as in `house/Wing/Door`. The player counts the names to
-/// find the placement above the part.
+/// A part's shape is named by the path to its node, as in `house/Wing/Door`. The player counts the
+/// path's components to find the placement above the part.
 fn part_name(prefab: &Prefab, node: usize) -> String {
     let mut names = Vec::new();
     let mut next = Some(node);

@@ -18,8 +18,8 @@ pub(super) fn attach_to_last_rig(assembler: &mut Assembler, character: Character
     assembler.manifest.scene.rigs.push(rig);
 }
 
-/// A rig's clips are one range of the pack's. A character with retargeted clips gets a new range, which
-/// lists those and then repeats its model's clips.
+/// A rig's clips are one range in the pack's list of clips. A character with retargeted clips gets
+/// a new range, which lists the retargeted clips and then repeats its model's clips.
 fn character_clips(
     assembler: &mut Assembler,
     id: CharacterId,

@@ -21,13 +21,14 @@ pub(super) struct Prefab {
     pub(super) nodes: Vec<Node>,
     /// Each node's transform to the model's space.
     pub(super) to_model: Vec<DAffine3>,
-    /// The model's range of the pack's clips.
+    /// The model's range in the pack's list of clips.
     clips: Range<u32>,
     /// The index of its skeleton in the pack, if it has a skin or a clip.
     skeleton: Option<u32>,
 }
 
-/// Adds what the model's nodes use. The meshes of its authored colliders stay out of the pack.
+/// Adds the meshes, materials, skins and clips that the model's nodes use. The meshes of its
+/// authored colliders stay out of the pack.
 pub(super) fn add_model(assembler: &mut Assembler, index: usize) -> Prefab {
     let planned = &assembler.plan.models[index];
     if planned.clips_only {
@@ -91,7 +92,7 @@ pub(super) fn add_model(assembler: &mut Assembler, index: usize) -> Prefab {
     }
 }
 
-/// Every material index of a mesh: those of its variants, and then those that it is drawn with.
+/// Every material index of a mesh: first its variants' materials, and then its default materials.
 pub(super) fn material_indices(mesh_use: &mut MeshUse) -> impl Iterator<Item = &mut u32> {
     mesh_use
         .variants
@@ -100,7 +101,8 @@ pub(super) fn material_indices(mesh_use: &mut MeshUse) -> impl Iterator<Item = &
         .chain(&mut mesh_use.materials)
 }
 
-/// Adds a node's mesh, and turns the model's indices in `mesh_use` into the pack's.
+/// Adds a node's mesh, and remaps the indices in `mesh_use` from the model's lists to the pack's
+/// lists.
 fn add_mesh(assembler: &mut Assembler, model: &CookedModel, mesh_use: &mut MeshUse) {
     let first_material = assembler.manifest.scene.materials.len() as u32;
     let first_skin = assembler.manifest.scene.skins.len() as u32;
@@ -122,7 +124,7 @@ fn add_mesh(assembler: &mut Assembler, model: &CookedModel, mesh_use: &mut MeshU
     }
 }
 
-/// Adds a material's textures, and returns the material as the pack holds it.
+/// Adds a material's textures, and returns the material as the pack stores it.
 fn add_textures(assembler: &mut Assembler, model: &CookedModel, index: usize) -> Material {
     let mut material = model.record.materials[index].clone();
     material.textures.retain(|&slot, texture| {

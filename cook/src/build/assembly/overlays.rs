@@ -21,7 +21,7 @@ pub(super) struct TextureArray<'a> {
 }
 
 impl TextureArray<'_> {
-    /// Returns the layer that holds an image, and adds one if it is new.
+    /// Returns the layer that contains an image, and adds a layer if the image is new.
     pub(super) fn layer_of(&mut self, image: &Reference, is_mask: bool) -> u32 {
         let source = LayerSource {
             path: image.path.clone(),
@@ -108,7 +108,7 @@ fn overlaid_copy(
         .map(|overlay| overlay.map_images(&mut layer_of))
         .collect();
 
-    // A finish without a name applies to the materials that no other finish names.
+    // A finish without a name applies to the materials that no other finish matches by name.
     let finish_named = |wanted: Option<&String>| {
         placement
             .finishes

@@ -1,4 +1,4 @@
-//! Places prefabs, and applies what each placement says about its copy.
+//! Places prefabs, and applies each placement's options to its copy of the prefab.
 
 use std::collections::HashSet;
 
@@ -38,7 +38,7 @@ pub(super) struct ScenePlacer<'a> {
     first_animator: u32,
     /// The transform of each of the scene's nodes.
     to_world: Vec<DAffine3>,
-    /// Levels of detail share a node. The first of them that has a shape provides the node's body.
+    /// Levels of detail share a node. The first LOD that has a shape provides the node's body.
     nodes_with_shape: HashSet<u32>,
 }
 
@@ -104,7 +104,7 @@ impl<'a> ScenePlacer<'a> {
             };
             character.node = node;
             character.animator += self.first_animator;
-            // Adds the copy's lead, and wraps a phase above 1 around.
+            // Add the placement's phase offset, and wrap the phase around if it exceeds 1.
             character.phase += placement.phase_offset
                 - (character.phase + placement.phase_offset).ceil().max(1.0)
                 + 1.0;
@@ -142,14 +142,15 @@ fn apply_appearance(node: &mut Node, to_model: &DAffine3, placement: &Placement,
     mesh_use.marks = placement.marks;
 }
 
-/// What a node passes on to the nodes below it.
+/// The state that a node's descendants inherit.
 #[derive(Clone, Copy)]
 struct Inherited {
     is_hidden: bool,
     cloth: Option<Cloth>,
 }
 
-/// Hides meshes, and turns others into cloth. A name applies to its nodes and to those below them.
+/// Hides meshes, and turns others into cloth. A name applies to the nodes that match it and to
+/// their descendants.
 fn apply_hiding_and_cloth(nodes: &mut [Node], prefab: &Prefab, placement: &Placement) {
     let unnamed_cloth = placement.cloth.iter().find(|(name, _)| name.is_none());
     let at_roots = Inherited {
@@ -182,7 +183,8 @@ fn apply_hiding_and_cloth(nodes: &mut [Node], prefab: &Prefab, placement: &Place
     }
 }
 
-/// A scene file gives the side at which cloth is pinned in the model's space.
+/// Converts the cloth's pinned side from model space, in which a scene file gives it, to node
+/// space.
 fn cloth_in_node_space(mut cloth: Cloth, to_model: &DAffine3) -> Cloth {
     if let ClothWeights::Pinned(side) = &mut cloth.weights {
         *side = (to_model.matrix3.transpose() * side.as_dvec3())

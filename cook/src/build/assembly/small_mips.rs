@@ -11,7 +11,7 @@ use glam::{UVec2, Vec2, Vec4};
 use crate::build::storage::TieredCache;
 use crate::export::linear_texels;
 
-/// The mip that is read is the first with no side above this.
+/// The first mip whose width and height are at most this many texels is sampled.
 const MAX_SIDE: u32 = 64;
 
 /// One mip level of a texture, decoded to linear colour.
@@ -25,7 +25,7 @@ impl SmallMip {
         self.texels.iter().sum::<Vec4>() / self.texels.len() as f32
     }
 
-    /// Returns the nearest texel. `uvs` holds both sets of texture coordinates.
+    /// Returns the nearest texel. `uvs` contains both sets of texture coordinates.
     pub(super) fn sample(&self, texture_use: &TextureUse, uvs: [Vec2; 2]) -> Vec4 {
         let uv = texture_use
             .transform

@@ -36,7 +36,8 @@ pub(super) fn add_terrain(assembler: &mut Assembler, planned: &PlannedTerrain, f
             TerrainPart::Fields => terrain.fields = Some(index),
             TerrainPart::Tiles => terrain.heights = Heights::Stored(index),
             TerrainPart::Heightfields => terrain.heightfields = Some(index),
-            // Coarser levels of detail follow their scatter. The next scatter's own part overwrites the rest.
+            // A scatter's coarser LODs come after it in the list and share its regions. Later
+            // scatters are set here too, and are overwritten when their parts are added.
             TerrainPart::Scatter(first) => {
                 for scatter in &mut terrain.scatters[first..] {
                     scatter.regions = Some(index);

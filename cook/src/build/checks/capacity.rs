@@ -1,4 +1,5 @@
-//! Refuses a pack that the player could not hold. [`cookhouse_formats::limits`] declares the limits.
+//! Refuses a pack that exceeds the player's capacity. [`cookhouse_formats::limits`] declares the
+//! limits.
 
 use std::collections::HashMap;
 
@@ -20,7 +21,7 @@ use crate::build::planning::Plan;
 use crate::build::steps::Cooked;
 use crate::build::storage::TieredCache;
 
-/// Checks counts against the tables, for one build.
+/// Checks counts against the capacities of the player's GPU tables.
 struct Limits<'a> {
     plan: &'a Plan,
     buffer_mb: u32,
@@ -61,7 +62,7 @@ impl<'a> Limits<'a> {
     }
 }
 
-/// Meshes in the scene, and the materials on them.
+/// The number of mesh instances in the scene, and of their material parts.
 #[derive(Clone, Copy, Default)]
 struct PlacedCounts {
     instances: u64,
@@ -82,8 +83,8 @@ impl PlacedCounts {
     }
 }
 
-/// Counts what the scenes place as soon as their models are known, before any node is copied. Models that are yet to
-/// be imported, or have failed, count for nothing.
+/// Counts what the scenes place as soon as their models are known, before any node is copied.
+/// Models that are yet to be imported, or have failed, are not counted.
 pub(super) fn check_placements(plan: &Plan, cooked: &Cooked) -> Result<()> {
     let mut copies: HashMap<(usize, &[String]), u64> = HashMap::new();
     for scene in &plan.scenes {
@@ -166,7 +167,7 @@ fn count_froxel_entries(scene: &Scene) -> u64 {
     count
 }
 
-/// What the meshes keep on the GPU however far away they are.
+/// The amount of mesh data that stays resident on the GPU at any distance.
 #[derive(Default)]
 struct GeometryCounts {
     resident_bytes: u64,

@@ -1,4 +1,5 @@
-//! Refuses a constraint that holds a body too far from its middle, as the player's physics would.
+//! Refuses a constraint whose anchor is too far from its body's centre, as the player's physics
+//! would.
 
 use std::collections::HashMap;
 
@@ -31,10 +32,10 @@ pub(super) fn check(plan: &Plan, manifest: &Manifest, cache: &TieredCache) -> Re
         .collect();
     for scene in &plan.scenes {
         for constraint in scene.game.iter().flat_map(|job| &job.game.constraints) {
-            let Some(&held) = node_by_name.get(constraint.body.as_str()) else {
+            let Some(&body_node) = node_by_name.get(constraint.body.as_str()) else {
                 continue;
             };
-            let position = to_world[held].translation;
+            let position = to_world[body_node].translation;
             let point = constraint.point.unwrap_or(position);
             let end = if constraint.kind == ConstraintKind::Distance {
                 constraint.end.unwrap_or(position)
@@ -47,7 +48,7 @@ pub(super) fn check(plan: &Plan, manifest: &Manifest, cache: &TieredCache) -> Re
             {
                 anchors.push((other, point));
             }
-            anchors.push((held, end));
+            anchors.push((body_node, end));
             for (node, point) in anchors {
                 let Some(body) = nodes[node]
                     .body

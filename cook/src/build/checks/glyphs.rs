@@ -86,7 +86,8 @@ pub(super) fn check(plan: &Plan, manifest: &Manifest, cache: &TieredCache) -> Re
     Ok(warnings)
 }
 
-/// A script's text may go to any element, so a character is certainly missing only if all of their fonts lack it.
+/// A script's text may go to any element, so a character is certainly missing only if every font in
+/// use lacks it.
 fn script_warnings(
     plan: &Plan,
     fonts: &BTreeMap<&str, Font>,

@@ -16,7 +16,7 @@ use super::report::BuildReport;
 use super::steps::Cooked;
 use super::storage::TieredCache;
 
-/// Checks what the steps made, before assembly copies any node. A model that has failed counts for nothing.
+/// Checks the steps' results, before assembly copies any node. A model that has failed is skipped.
 pub(crate) fn before_assembly(
     plan: &Plan,
     cooked: &Cooked,

@@ -1,4 +1,4 @@
-//! Refuses a placement that names a material or a node that its model does not have.
+//! Refuses a placement that references a material or a node that its model does not have.
 
 use std::collections::HashSet;
 

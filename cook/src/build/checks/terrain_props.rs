@@ -1,4 +1,4 @@
-//! Refuses a terrain with more props than the player could hold.
+//! Refuses a terrain with more props than the player has capacity for.
 
 use anyhow::{Result, anyhow};
 use cookhouse_formats::terrain::{Grid, Heights, TerrainChunkTable};
@@ -24,7 +24,8 @@ pub(super) fn check(plan: &Plan, cooked: &Cooked, cache: &TieredCache) -> Result
     })
 }
 
-/// The grid that the terrain's props stand on. Stored heights have none without a cooked scatter.
+/// The grid that the terrain's props stand on. A terrain with stored heights has no such grid until
+/// a scatter is cooked.
 pub(super) fn prop_grid(plan: &Plan, cooked: &Cooked, cache: &TieredCache) -> Result<Option<Grid>> {
     let Some(planned) = &plan.terrain else {
         return Ok(None);

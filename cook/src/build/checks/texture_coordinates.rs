@@ -1,4 +1,4 @@
-//! Warns of finishes that follow texture coordinates, on meshes that have none.
+//! Warns of finishes that need texture coordinates, on meshes that have none.
 
 use std::collections::BTreeSet;
 

@@ -1,4 +1,5 @@
-//! Guesses what FBX and MTL leave open about a material, and applies the `material.*` settings to any format.
+//! Guesses the material properties that FBX and MTL leave unspecified, and applies the `material.*`
+//! settings to any format.
 
 use cookhouse_bake::opacity::{Opacity, Pattern};
 use cookhouse_formats::ContentHash;
@@ -9,33 +10,33 @@ use cookhouse_settings::{
 };
 use serde::{Deserialize, Serialize};
 
-/// Neither FBX nor MTL has a cutoff, so theirs is glTF's default.
+/// Neither FBX nor MTL has an alpha cutoff, so glTF's default is used.
 const CUTOUT: AlphaMode = AlphaMode::Mask(0.5);
 
-/// The slots whose images bear on a material's opacity.
+/// The slots whose images affect a material's opacity.
 pub(crate) const OPACITY_SLOTS: [Slot; 2] = [Slot::BaseColor, Slot::Opacity];
 
-/// What kind of opacity one channel of an image holds.
+/// The kind of opacity in one channel of an image.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct ImageAnalysis {
-    /// The hash of its file.
+    /// The hash of the image file.
     pub(crate) content: ContentHash,
     pub(crate) opacity: Opacity,
 }
 
-/// Names the code that decodes the pixels of an analysis, for its cache key.
+/// The version of the image decoder, which is part of an analysis's cache key.
 pub(crate) fn image_decoder_version() -> String {
     format!("texture {}", cookhouse_bake::texture::recipe().version)
 }
 
-/// What is known about a material from outside it.
+/// Facts about a material's file, meshes and images, on which the guesses are based.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Evidence {
-    /// Whether its format says what opacity and vertex colours do, as glTF does.
+    /// Whether the file format defines how opacity and vertex colours are used, as glTF does.
     pub(crate) is_explicit: bool,
     /// Whether a mesh that uses the material has vertex colours other than white.
     pub(crate) has_vertex_colors: bool,
-    /// Whether its file gives some material an opacity of 1.
+    /// Whether the model gives some material an opacity of 1.
     pub(crate) model_has_opaque_material: bool,
     /// The analysis of the image in each of [`OPACITY_SLOTS`], if there is one.
     pub(crate) analyses: [Option<ImageAnalysis>; 2],
@@ -54,7 +55,7 @@ pub(crate) fn channel_to_analyse(
     }
 }
 
-/// Gives a material its final form, and returns what was guessed on the way.
+/// Gives a material its final form, and returns the guesses that were made.
 pub(crate) fn resolve_material(
     material: &mut Material,
     evidence: Evidence,
@@ -133,7 +134,7 @@ impl MaterialResolver<'_> {
         let is_restored = self.restore_invisible();
         let slot_pattern = self.resolve_opacity_slot();
         let color_pattern = self.evidence.analyses[0].map(|analysis| analysis.opacity.pattern);
-        // The opacity slot has gone if it named the colour map.
+        // The opacity slot has been removed if it referenced the colour map.
         let mut uses_color_alpha =
             matches!(color_pattern, Some(Pattern::Cutout | Pattern::Translucent));
         if self.settings.alpha == AlphaUse::Auto {
@@ -270,7 +271,8 @@ impl MaterialResolver<'_> {
         self.record_guess("material.alpha", value, reason);
     }
 
-    /// Beside a texture, vertex colours are masks for wind, wear or blending, or the paint that it was baked from.
+    /// On a textured material, vertex colours are usually masks for wind, wear or blending, or the
+    /// vertex paint from which the texture was baked. They are ignored in that case.
     fn guess_vertex_colors(&mut self) {
         let is_unset = self.settings.vertex_colors == VertexColors::Auto;
         if is_unset && self.evidence.has_vertex_colors && self.has_texture(Slot::BaseColor) {

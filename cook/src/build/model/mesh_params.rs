@@ -59,7 +59,8 @@ fn max_scales(record: &ModelRecord) -> Vec<f64> {
     scales
 }
 
-/// A scale as a power of two. The exponent is rounded to a multiple of 4, so that most uses of a mesh agree.
+/// Returns `log2(scale)`, rounded to a multiple of 4 so that most uses of a mesh get the same
+/// value.
 fn scale_bits(scale: f64) -> i8 {
     const MANTISSA_BITS: u32 = 52;
     const EXPONENT_BIAS: i32 = 1023;
@@ -71,7 +72,8 @@ fn scale_bits(scale: f64) -> i8 {
     }
 }
 
-/// The power of two by which a material's transforms magnify texture coordinates, rounded down.
+/// Returns `floor(log2(scale))`, where `scale` is the largest factor by which the material's
+/// transforms multiply texture coordinates.
 fn uv_repeat_bits(material: &Material) -> u8 {
     let mut scale = 1.0f32;
     for texture in material.textures.values() {

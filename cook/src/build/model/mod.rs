@@ -1,4 +1,4 @@
-//! What the cook knows about an imported model, and the decisions that it derives from that.
+//! The record of an imported model, and the guesses and bake parameters that are derived from it.
 
 mod guesses;
 mod mesh_params;

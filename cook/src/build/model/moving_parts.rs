@@ -1,14 +1,15 @@
-//! Which parts of a static model can move, and so need a body of their own.
+//! Finds which parts of a static model can move, and so need a body of their own.
 //!
-//! The rest stays one shape, as a body for every node would cost time, and what slides would catch on the seams.
+//! The rest stays one shape, as a body for every node would cost time, and sliding objects would
+//! catch on the seams.
 
 use std::collections::{BTreeSet, HashSet};
 
 use super::node_names::{collider_targets, without_lod_suffix};
 use super::record::ModelRecord;
 
-/// Names of things that a game's native code is likely to move. The cook can read a script's strings, but not a
-/// program's.
+/// Names of things that a game's native code is likely to move. The cook can read a script's
+/// strings, but not those of native code.
 const MOVING_THINGS: [&str; 13] = [
     "barrier",
     "door",
@@ -30,7 +31,8 @@ const SIDES: [&str; 11] = [
     "left", "right", "front", "back", "rear", "top", "bottom", "upper", "lower", "inner", "outer",
 ];
 
-/// A shorter text is taken for the start or the end of a name only if the rest is a number.
+/// A string literal shorter than this counts as a name's prefix or suffix only if the rest of the
+/// name is a number.
 const MIN_FRAGMENT_BYTES: usize = 3;
 
 /// The string literals of all the pack's scripts.
@@ -41,7 +43,7 @@ impl<'a> ScriptStrings<'a> {
         let mut names = HashSet::new();
         for string in strings {
             names.insert(string.as_str());
-            // A script calls the second node of a name `Door#2`.
+            // A script refers to the second node named `Door` as `Door#2`.
             if let Some((name, _)) = string.rsplit_once('#') {
                 names.insert(name);
             }
@@ -50,7 +52,8 @@ impl<'a> ScriptStrings<'a> {
         Self(names)
     }
 
-    /// Whether a script spells this name, or could build it, as `"Door" + i` and `side + "Door"` do.
+    /// Whether a script contains this name, or could build it, as `"Door" + i` and `side + "Door"`
+    /// do.
     fn could_name(&self, name: &str) -> bool {
         let is_built_from = |fragment: &str, rest: &str| {
             let is_number = rest.bytes().all(|digit| digit.is_ascii_digit());
@@ -93,7 +96,8 @@ fn is_named_as_moving(name: &str) -> bool {
     MOVING_THINGS.contains(&singular) || MOVING_THINGS.contains(&noun)
 }
 
-/// The nodes that a script could name. With `may_guess`, it adds those that are named like things that move.
+/// The nodes that a script could refer to. With `may_guess`, it adds the nodes that are named like
+/// things that move.
 pub(crate) fn movable_by_name(
     record: &ModelRecord,
     scripts: &ScriptStrings,
@@ -105,7 +109,7 @@ pub(crate) fn movable_by_name(
             named.insert(index);
         }
     }
-    // `UCX_Door` goes with `Door`, and not by itself.
+    // The collider `UCX_Door` moves with `Door`, and is not a moving part itself.
     for (collider, _) in collider_targets(record) {
         named.remove(&collider);
     }

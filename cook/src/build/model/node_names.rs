@@ -5,13 +5,14 @@ use std::collections::HashMap;
 
 use super::record::ModelRecord;
 
-/// Whether a name in a scene file stands for a node. `Door` stands for `Door_LOD0` and its other levels too.
+/// Whether a name in a scene file matches a node. `Door` also matches `Door_LOD0` and the other
+/// LODs.
 pub(crate) fn name_matches_node(name: &str, node_name: &str) -> bool {
     name == node_name || name == without_lod_suffix(node_name)
 }
 
-/// For each node, whether it is named or lies below one that is. An authored collider is also hidden once all
-/// the nodes that it is named after are.
+/// For each node, whether it or one of its ancestors matches `names`. An authored collider is also
+/// hidden once all the nodes that it is named after are.
 pub(crate) fn hidden_nodes(record: &ModelRecord, names: &[String]) -> Vec<bool> {
     let mut hidden: Vec<bool> = Vec::with_capacity(record.nodes.len());
     for node in &record.nodes {
@@ -24,8 +25,9 @@ pub(crate) fn hidden_nodes(record: &ModelRecord, names: &[String]) -> Vec<bool> 
     hidden
 }
 
-/// Pairs each authored collider's node with the nodes that it is named after, as `UCX_Door_01` is after `Door`
-/// or `Door_LOD0`, wherever in the model they lie. A collider that has none is left out.
+/// Pairs each authored collider's node with the nodes that it is named after, as `UCX_Door_01` is
+/// after `Door` or `Door_LOD0`, wherever in the model they lie. A collider without such a node is
+/// left out.
 pub(crate) fn collider_targets(record: &ModelRecord) -> Vec<(usize, Vec<usize>)> {
     let mut by_name: HashMap<&str, Vec<usize>> = HashMap::new();
     for (index, node) in record.nodes.iter().enumerate() {

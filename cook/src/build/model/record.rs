@@ -1,6 +1,6 @@
-//! What the cache keeps of an imported model: its structure, with bulk data named by content.
+//! The cached form of an imported model: its structure, with bulk data replaced by content hashes.
 //!
-//! A step that it shares with any other model is thus cooked once, and editing a material rebuilds no mesh.
+//! A step that two models share is thus cooked once, and editing a material rebuilds no mesh.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -38,9 +38,9 @@ pub(crate) struct ModelRecord {
     pub(crate) clips: Vec<(String, ContentHash)>,
     pub(crate) images: Vec<(String, ImageOrigin)>,
     pub(crate) warnings: Vec<String>,
-    /// What the importer guessed, and what was guessed for the materials that have been resolved.
+    /// The importer's guesses, and the guesses for the materials that have been resolved.
     pub(crate) guesses: Vec<Guess>,
-    /// Whether the format says what opacity and vertex colours do, as glTF does.
+    /// Whether the format defines how opacity and vertex colours are used, as glTF does.
     pub(crate) is_explicit: bool,
     has_opaque_material: bool,
     vertex_colored_materials: BTreeSet<u32>,
@@ -56,7 +56,7 @@ pub(crate) enum ImageOrigin {
 }
 
 impl ModelRecord {
-    /// Must rise when this type, or a type in it, changes.
+    /// Increase this when this type, or a type in it, changes.
     pub(crate) const VERSION: u32 = 6;
 
     pub(crate) fn of(model: &Model, format: Format, settings: &MaterialSettings) -> Self {

@@ -59,7 +59,8 @@ fn alpha_cutoff(material: &Material, slot: Slot, settings: &TextureSettings) -> 
     settings.alpha_cutoff.or(material_cutoff)
 }
 
-/// What the settings, the image's name and the model say about which way a normal map's green channel points.
+/// Decides which way a normal map's green channel points, from the settings, the image's name and
+/// the model.
 fn normal_convention(
     record: &ModelRecord,
     material: usize,

@@ -1,7 +1,8 @@
 //! The files and folders whose times tell a build tool that the output may be stale.
 //!
-//! Make and Ninja see only modification times, and follow links. A file that appears, a link that is retargeted and an
-//! older file that is renamed over a source change no source's time. They all change that of a folder.
+//! Make and Ninja see only modification times, and follow links. A file that appears, a link that
+//! is retargeted and an older file that is renamed over a source change no source's modification
+//! time. Each does change the modification time of a folder.
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Component, Path, PathBuf};
@@ -17,7 +18,7 @@ struct Dependencies {
     projects: Vec<PathBuf>,
     paths: BTreeSet<PathBuf>,
     checked_for_links: HashSet<PathBuf>,
-    /// The folders that have been added with all those below them, with every link resolved.
+    /// The folders that have been added with all their subfolders, with every link resolved.
     trees: HashSet<PathBuf>,
 }
 
@@ -106,7 +107,7 @@ impl Dependencies {
 
     fn add_folders_with_misses(&mut self, search: Search, start: &Path) {
         for folder in search.folders_with_misses {
-            // A path from another machine would name the likes of `/home`.
+            // A path from another machine would add folders such as `/home`.
             if folder.starts_with(start) || self.is_in_project(&folder) {
                 self.add(&folder);
                 self.add_links_in(&folder);
@@ -140,7 +141,7 @@ impl Dependencies {
             if !self.checked_for_links.insert(ancestor.to_owned()) {
                 break;
             }
-            // A link that leads nowhere may lead in a circle.
+            // A link that does not resolve may be part of a cycle, so its target is not followed.
             let Ok(target) = ancestor.read_link() else {
                 continue;
             };

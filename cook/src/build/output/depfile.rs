@@ -15,7 +15,7 @@ use crate::sources::{FolderCache, Observation, SourceTracker, folder_of};
 /// The ASCII punctuation that both tools read as part of a name, once it is escaped.
 const ALLOWED_PUNCTUATION: &str = "+,/_:.~(){}@[]!- $#";
 
-/// Spells a path so that both tools read it, if that is possible.
+/// Escapes a path so that both tools read it, if that is possible.
 fn escaped(path: &Path) -> Option<String> {
     let mut text = if cfg!(windows) {
         path.to_str()?.replace('\\', "/")
@@ -46,8 +46,8 @@ fn escaped(path: &Path) -> Option<String> {
     )
 }
 
-/// Finds a path that Make would take for another. Make reads `wall[1].png` as a pattern, and keeps the name
-/// only while that matches nothing. Ninja has no escape for the brackets.
+/// Finds a path that Make would confuse with another. Make reads `wall[1].png` as a pattern, and
+/// keeps the name only while that matches nothing. Ninja has no escape for the brackets.
 fn find_glob_lookalike<'a>(
     paths: &'a BTreeSet<PathBuf>,
     folders: &FolderCache,
@@ -92,7 +92,7 @@ fn text(target: &str, names: &[String]) -> String {
         text += &format!(" \\\n  {name}");
     }
     text += "\n";
-    // An empty rule for each keeps Make going when one is deleted.
+    // An empty rule for each dependency keeps Make from failing when that file is deleted.
     for name in names {
         text += &format!("\n{name}:\n");
     }
@@ -107,7 +107,8 @@ fn write_if_changed(path: &Path, text: &str) -> Result<()> {
     crate::files::write_file(path, |out| out.write_all(text.as_bytes()))
 }
 
-/// Both tools go by times, and would otherwise run the cook for ever after a source was only touched.
+/// Makes the output newer than its dependencies. Make and Ninja compare modification times, and
+/// would otherwise rerun the cook forever after a source was only touched.
 fn make_newest(output: &Path, dependencies: &BTreeSet<PathBuf>) -> std::io::Result<()> {
     let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
     let output_time = modified(output);
@@ -125,7 +126,7 @@ fn make_newest(output: &Path, dependencies: &BTreeSet<PathBuf>) -> std::io::Resu
     file.set_modified(SystemTime::now())
 }
 
-/// Returns a warning if a source cannot be named.
+/// Writes the depfile. Returns a warning if the path of a source cannot be written in one.
 pub(crate) fn write_depfile(
     path: &Path,
     output: &Path,

@@ -28,7 +28,7 @@ pub(crate) fn source_list(observations: &[Observation]) -> Sources {
     Sources::new(files_read(observations).chain(link_targets))
 }
 
-/// Returns the hash of what it wrote.
+/// Writes the output file, and returns its hash.
 pub(crate) fn write_pack(
     kind: OutputKind,
     path: &Path,

@@ -10,7 +10,8 @@ use crate::sources::{FolderCache, Observation, files_read};
 /// A warning names this many files, and counts the rest.
 const MAX_NAMED: usize = 20;
 
-/// A warning for each input folder that has such files. The build's own outputs and its cache do not count.
+/// Returns a warning for each input folder that has unused files. The build's own outputs and its
+/// cache do not count.
 pub(crate) fn unused_file_warnings(
     options: &BuildOptions,
     folders: &FolderCache,

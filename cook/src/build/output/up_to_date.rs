@@ -14,8 +14,8 @@ use crate::build::storage::FinishedStep;
 use crate::records::{Journal, Shortcut, UsedStep};
 use crate::sources::{FolderCache, digest_within_limits};
 
-/// Hashes everything but the sources that affects the output. Assembly has no recipe with a version, so the
-/// whole program counts.
+/// Hashes everything that affects the output, except for the sources. Assembly has no recipe with a
+/// version, so the whole program counts.
 pub(crate) fn fingerprint(options: &BuildOptions, hashes: &FileHashCache) -> Option<ContentHash> {
     let BuildOptions {
         inputs,
@@ -120,7 +120,7 @@ impl JournalSlot<'_> {
                 used.push(UsedStep::new(step.label.clone(), read_list));
             }
         }
-        self.date_dropped_results(&used);
+        self.touch_dropped_results(&used);
         let mut journal = Journal::new(self.store, &options.output, &used, summary.as_ref())?;
         if uploads_succeeded {
             journal.uploaded_to = options.upload_target().cloned();
@@ -128,9 +128,10 @@ impl JournalSlot<'_> {
         journal.save(self.store, self.scope)
     }
 
-    /// A journal's time stands for the last use of every result that it names. The results that the new
-    /// journal no longer names take over the old one's time, for garbage collection to go by.
-    fn date_dropped_results(&self, still_used: &[UsedStep]) {
+    /// A journal's modification time counts as the last use of every result that it lists. Results
+    /// that the new journal no longer lists inherit the old journal's time, which garbage
+    /// collection then uses.
+    fn touch_dropped_results(&self, still_used: &[UsedStep]) {
         let Some(last) = self.last else { return };
         let still_used: HashSet<Key> = still_used.iter().map(UsedStep::key).collect();
         let journal_file = self.store.path(Kind::Journal, self.scope.0);

@@ -16,7 +16,7 @@ use crate::sources::find_scene_reference;
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
 pub(crate) struct PlannedGame {
-    /// The game as the manifest holds it, with the text of its scripts.
+    /// The game as the manifest stores it, with the text of its scripts.
     pub(crate) game: Game,
     pub(crate) sounds: Vec<PlannedSound>,
     pub(crate) fonts: Vec<PlannedFont>,
@@ -36,12 +36,12 @@ pub(crate) struct PlannedFont {
     pub(crate) characters: String,
 }
 
-/// What the string literals of a script hold.
+/// The contents of a script's string literals.
 pub(crate) struct ScriptLiterals {
     pub(crate) path: PathBuf,
     /// The characters that the script may show, each with the first line that has it.
     pub(crate) characters: BTreeMap<char, usize>,
-    /// The strings by which the script may name entities.
+    /// The strings by which the script may refer to entities.
     pub(crate) strings: BTreeSet<String>,
 }
 
@@ -108,7 +108,7 @@ impl PlannedGame {
         })
     }
 
-    /// Adds the characters that the game's texts and scripts hold.
+    /// Adds the characters that the game's texts and scripts contain.
     fn collect_characters(&self, characters: &mut BTreeSet<char>) {
         characters.extend(self.game.name.chars());
         for label in self
@@ -130,7 +130,7 @@ impl PlannedGame {
         for script in &self.game.scripts {
             characters.extend(script.text.chars());
         }
-        // The literals also hold the characters that a script writes as escapes.
+        // The literals also contain the characters that a script writes as escapes.
         for script in &self.scripts {
             characters.extend(script.characters.keys());
         }

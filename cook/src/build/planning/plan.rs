@@ -41,7 +41,8 @@ impl Plan {
 pub(crate) struct PlannedModel {
     pub(crate) path: PathBuf,
     pub(crate) format: Format,
-    /// The assignments that give `settings`, without the command line's. Rules for the model's images go on top.
+    /// The assignments that give `settings`, without those from the command line. The rules for the
+    /// model's images are applied after them.
     pub(crate) setting_list: SettingList,
     pub(crate) settings: CookSettings,
     /// Whether only its skeleton and its clips are wanted.
@@ -78,7 +79,7 @@ impl PlannedModel {
         })
     }
 
-    /// Finds the files that the model names.
+    /// Finds the files that the model references.
     pub(crate) fn references<'a>(&'a self, tracker: &'a SourceTracker) -> ModelReferences<'a> {
         ModelReferences {
             tracker,
@@ -124,7 +125,7 @@ impl PlannedScene {
     }
 }
 
-/// Where an animator takes clips from. Both fields are indices into [`Plan::models`].
+/// A file from which an animator takes clips. Both fields are indices into [`Plan::models`].
 pub(crate) struct ClipSource {
     pub(crate) model: usize,
     pub(crate) rig: Option<usize>,

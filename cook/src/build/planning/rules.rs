@@ -1,4 +1,4 @@
-//! Which settings apply to an asset: its project file's, its scene's, and the command line's.
+//! Resolves an asset's settings from its project file, its scene file and the command line.
 
 use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
@@ -27,14 +27,15 @@ pub(crate) struct AssetRules {
     pub(crate) asset: SettingList,
 }
 
-/// Each `[[asset]]` entry has its pattern, and its path taken literally, as a name may hold brackets.
+/// Each `[[asset]]` entry has its pattern, and its path taken literally, as a name may contain
+/// brackets.
 const GLOBS_PER_ENTRY: usize = 2;
 
 /// A project file that has been read.
 struct Project {
     folder: PathBuf,
     file: ProjectFile,
-    /// Holds [`GLOBS_PER_ENTRY`] globs for each `[[asset]]` entry.
+    /// This set has [`GLOBS_PER_ENTRY`] globs for each `[[asset]]` entry.
     patterns: GlobSet,
     /// The canonical paths of the file's `extra_folders`.
     extra_folders: Vec<PathBuf>,
@@ -119,7 +120,7 @@ impl ProjectRules {
         result
     }
 
-    /// Where a model's files may lie.
+    /// Returns the folders from which a model may reference files.
     pub(super) fn boundary(&mut self, model: &Path) -> Result<Boundary> {
         let model = self.normalize_path(model)?;
         let nearest = self
@@ -165,7 +166,7 @@ impl ProjectRules {
         }
     }
 
-    /// The settings that `assignments` give, overridden by the command line's.
+    /// The settings that `assignments` give, overridden by the command line.
     pub(crate) fn settings(&self, assignments: &[(String, String)]) -> Result<CookSettings> {
         let mut settings = CookSettings::default();
         for (key, value) in assignments.iter() {
@@ -177,7 +178,7 @@ impl ProjectRules {
         Ok(settings)
     }
 
-    /// What the nearest project file says about an asset.
+    /// The settings that the nearest project file gives an asset.
     pub(crate) fn for_asset(&mut self, asset: &Path) -> Result<AssetRules> {
         let asset = self.normalize_path(asset)?;
         let Some(project) = self

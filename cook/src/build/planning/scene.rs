@@ -1,4 +1,4 @@
-//! Plans one scene file: finds the files that it names, and lists each of its models once.
+//! Plans one scene file: finds the files that it references, and lists each of its models once.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
@@ -116,7 +116,8 @@ struct ScenePlanner<'a> {
     report: &'a mut BuildReport,
     path: &'a Path,
     file: &'a SceneFile,
-    /// The index in the plan for each path and settings that the scene has named, or `None` if that failed.
+    /// The index in the plan for each path and settings that the scene has referenced, or `None` if
+    /// that failed.
     known_models: HashMap<(String, SettingList), Option<usize>>,
 }
 

@@ -14,7 +14,7 @@ pub(crate) struct PlannedTerrain {
     pub(crate) entry: TerrainEntry,
     pub(crate) heightmap: Option<PathBuf>,
     pub(crate) layers: Vec<TerrainLayerFiles>,
-    /// The ocean whose bed the terrain is.
+    /// The ocean that uses this terrain as its sea bed.
     pub(super) ocean: Option<OceanEntry>,
 }
 
@@ -84,7 +84,7 @@ impl PlannedTerrain {
         }
     }
 
-    /// Every file that the terrain names.
+    /// Every file that the terrain references.
     pub(crate) fn files(&self) -> Vec<&PathBuf> {
         let mut files = vec![&self.heightmap];
         for layer in &self.layers {
@@ -117,7 +117,8 @@ impl PlannedTerrain {
             }
             TerrainPart::Heightfields => Step::Heightfields(terrain.layers.len()),
             TerrainPart::Scatter(index) => {
-                // How props look and how far they are seen do not affect where they stand, so those stay out of the key.
+                // How props look and how far they are seen do not affect where they stand, so those
+                // fields are left out of the cache key.
                 let mut scatter = terrain.scatters[index].clone();
                 scatter.distance = Default::default();
                 scatter.shrinks = Default::default();

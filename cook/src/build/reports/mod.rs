@@ -1,4 +1,4 @@
-//! Files that show where a build's bytes and seconds went.
+//! The HTML report and the trace, which show a build's artefact sizes and cook times.
 
 mod page;
 mod thumbnail;

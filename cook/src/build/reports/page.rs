@@ -1,4 +1,4 @@
-//! One HTML file, without scripts or links, of where a build's bytes and seconds go.
+//! Writes a build's artefact sizes and cook times as one HTML file, without scripts or links.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
@@ -17,7 +17,8 @@ use crate::BuildReport;
 use crate::build::storage::{FinishedStep, Origin};
 use crate::files::write_file;
 
-/// The steps in each table. A page with every step of a large project would not open.
+/// The maximum number of steps in each table. A page with every step of a large project would not
+/// open.
 const MAX_ROWS: usize = 200;
 
 fn escaped(text: &str) -> String {
@@ -43,14 +44,14 @@ struct Preview {
     description: String,
 }
 
-/// A cell with a bar behind its text. `share` is the bar's length, from 0 to 1.
-fn bar_cell(class: &str, share: f32, text: &str) -> String {
-    let percent = share * 100.0;
+/// A cell with a bar behind its text. `fraction` is the bar's length, from 0 to 1.
+fn bar_cell(class: &str, fraction: f32, text: &str) -> String {
+    let percent = fraction * 100.0;
     format!("<td class={class} style='--share:{percent:.1}%'>{text}")
 }
 
 fn table(title: &str, rows: &[Row]) -> String {
-    // The floors keep the bars' lengths finite when every value is zero.
+    // The lower bounds keep the bars' lengths finite when every value is zero.
     let max_bytes = rows.iter().map(|row| row.bytes).fold(1, u64::max);
     let max_seconds = rows.iter().map(|row| row.seconds).fold(1e-6, f32::max);
     let has_pictures = rows.iter().any(|row| !row.picture.is_empty());

@@ -31,7 +31,7 @@ const EDGE_TOLERANCE: f32 = 1e-4;
 
 #[derive(Clone, Copy)]
 struct Sample {
-    /// Greater is nearer.
+    /// A greater depth is nearer to the viewer.
     depth: f32,
     /// `None` where no triangle covers the sample.
     brightness: Option<f32>,

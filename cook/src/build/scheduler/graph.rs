@@ -12,7 +12,7 @@ use super::step::{Action, Input, Status, StepId};
 ///
 /// Every method runs on the scheduler's own thread and should return quickly.
 pub(crate) trait Step<'a, S>: 'a {
-    /// What the step's job produces. A step that runs no job uses `()`.
+    /// The output of the step's job. A step that runs no job uses `()`.
     type Output: Send + 'static;
 
     /// The steps that have to end before this one starts.
@@ -33,7 +33,7 @@ pub(crate) trait Step<'a, S>: 'a {
         unreachable!("a step that runs a job implements `finish`")
     }
 
-    /// Is called in place of [`Self::start`] when an input that the step needs has no result.
+    /// This is called in place of [`Self::start`] when an input that the step needs has no result.
     fn skip(&mut self, _state: &mut S) {}
 }
 
@@ -87,9 +87,9 @@ struct Dependant {
 }
 
 struct Node<'a, S> {
-    /// Absent while one of the step's methods runs, and once it has ended.
+    /// This is `None` while one of the step's methods runs, and after the step has ended.
     step: Option<Box<dyn AnyStep<'a, S> + 'a>>,
-    /// Absent until the step has ended.
+    /// This is `None` until the step has ended.
     status: Option<Status>,
     unfinished_inputs: usize,
     lacks_an_input: bool,

@@ -35,7 +35,7 @@ pub(crate) struct Span {
     pub(crate) duration: Duration,
 }
 
-/// What a job returns.
+/// The result of running a job.
 pub(crate) enum JobResult<'a, T> {
     /// The output, which goes to the job's step.
     Output(T),
@@ -43,7 +43,8 @@ pub(crate) enum JobResult<'a, T> {
     Continue(Job<'a, T>),
 }
 
-/// A closure to run on a thread pool, with what the scheduler needs to decide when.
+/// A closure to run on a thread pool, with the stage and the memory estimate that decide when it
+/// starts.
 pub(crate) struct Job<'a, T> {
     pub(super) label: String,
     pub(super) stage: Stage,
@@ -67,7 +68,8 @@ impl<'a, T: 'a> Job<'a, T> {
         }
     }
 
-    /// The memory that the job takes on this machine. A remote bake only holds its source, twice.
+    /// The memory that the job takes on this machine. A remote bake only keeps two copies of its
+    /// source in memory.
     pub(super) fn local_memory(&self) -> u64 {
         match self.stage {
             Stage::Execute => self.memory / 4,
@@ -86,7 +88,8 @@ impl<'a, T: 'a> Job<'a, T> {
         })
     }
 
-    /// Turns a panic into an error, so that a library that panics on a damaged file fails only one step.
+    /// Turns a panic into an error, so that a library that panics on a corrupt file fails only one
+    /// step.
     pub(super) fn run(self) -> Result<JobResult<'a, T>> {
         catch_unwind(AssertUnwindSafe(self.work)).unwrap_or_else(|panic| {
             let formatted = panic.downcast_ref::<String>().map(String::as_str);

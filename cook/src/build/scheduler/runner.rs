@@ -23,7 +23,7 @@ pub struct Progress<'a> {
     pub step: &'a str,
 }
 
-/// What a pool's thread sends back when a job ends.
+/// The message that a pool's thread sends back when a job ends.
 struct Completion<'a> {
     job: JobId,
     result: Result<JobResult<'a, AnyOutput>>,

@@ -9,9 +9,9 @@ pub(crate) struct StepId(pub(super) usize);
 /// An edge of the graph: another step that has to end before this one starts.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Input {
-    /// This step is skipped unless that one succeeds.
+    /// This step is skipped unless the given step succeeds.
     Needs(StepId),
-    /// This step starts however that one ends.
+    /// This step starts after the given step has ended, whether or not it succeeded.
     After(StepId),
 }
 
@@ -23,7 +23,7 @@ pub(crate) enum Status {
     NoResult,
 }
 
-/// What a step asks for when it starts.
+/// A step's request to the scheduler when it starts.
 pub(crate) enum Action<'a, T> {
     /// The step has nothing more to do, and has succeeded.
     Done,

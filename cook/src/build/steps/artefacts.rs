@@ -23,18 +23,19 @@ pub(super) fn request_key(kind: &str, description: &impl Debug) -> Key {
         .finish()
 }
 
-/// A requester's position in the plan: that of its model or placement, and then its own within that.
+/// A requester's position in the plan: the index of its model or placement, and then its index
+/// within that model or placement.
 ///
 /// A shared artefact is reported under its first requester in this order, so reports do not depend on
 /// which step happened to finish first.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct PlanOrder(pub(super) usize, pub(super) usize);
 
-/// Who asks for an artefact, and what reports call it.
+/// The source file that requests an artefact, which gives the artefact its label in reports.
 #[derive(Clone)]
 pub(super) struct Requester {
     pub(super) file: String,
-    /// What is made from the file, if it yields more than one thing.
+    /// The part of the file, such as one mesh, if the file yields more than one artefact.
     pub(super) part: Option<String>,
     pub(super) order: PlanOrder,
 }
@@ -63,7 +64,7 @@ impl Requester {
     }
 }
 
-/// What a lookup or a bake came to, unless it failed.
+/// The outcome of a lookup or a bake that did not fail.
 pub(super) enum BakeOutput {
     Cooked {
         result: StepResult,

@@ -94,7 +94,7 @@ impl Bake for SoundBake<'_> {
 }
 
 struct FontBake<'a> {
-    /// Absent for the built-in font.
+    /// This is `None` for the built-in font.
     path: Option<&'a PathBuf>,
     characters: &'a str,
 }

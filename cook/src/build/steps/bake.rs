@@ -19,14 +19,16 @@ const MIN_REMOTE_MEMORY: u64 = 1 << 20;
 
 /// A task with its data in memory.
 pub(super) struct LoadedTask {
-    /// Is made from the very bytes that the task holds, in case a file has changed since the lookup.
+    /// The derivation hashes the exact bytes in the task, in case a file has changed since the
+    /// lookup.
     pub(super) derivation: Derivation,
     pub(super) task: Box<dyn AnyTask>,
 }
 
 /// Describes how to find one artefact in the caches, and how to make it. The methods run on a thread pool.
 pub(super) trait Bake: Send {
-    /// What to look up. It should hash files rather than load them.
+    /// Returns the derivation to look up in the caches. This method should hash files rather than
+    /// load them.
     fn derivation(&self, context: &Context) -> Result<Derivation>;
 
     /// Estimates the bake's peak memory in bytes. It is called only after a miss.
@@ -153,7 +155,8 @@ struct Baker<'a> {
 }
 
 impl<'a> Baker<'a> {
-    /// A heavy task goes to the executor. Any other, and any that the executor fails, is baked here.
+    /// A heavy task goes to the executor. A light task, or one that fails on the executor, is baked
+    /// locally.
     fn job(self, load: impl FnOnce() -> Result<LoadedTask> + Send + 'a) -> Job<'a, BakeOutput> {
         let executor = match self.context.executor {
             Some(executor) if self.memory >= MIN_REMOTE_MEMORY && executor.is_usable() => executor,

@@ -1,4 +1,4 @@
-//! What the jobs of a build share across threads.
+//! The resources that the jobs of a build share across threads.
 
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ pub(crate) struct Context<'a> {
     pub(crate) tracker: &'a Arc<SourceTracker>,
     pub(crate) cache: &'a TieredCache<'a>,
     pub(crate) executor: Option<&'a Executor>,
-    /// The threads that wait on the remote cache or the executor, if there is either.
+    /// The threads that wait on the remote cache or the executor, if the build uses one of the two.
     pub(crate) network: Option<&'a rayon::ThreadPool>,
     pub(crate) dry_run: bool,
 }

@@ -1,4 +1,5 @@
-//! What the steps leave for assembly. Each [`Key`] here names an entry of [`Cooked::artefacts`].
+//! The results that the steps pass to assembly. Each [`Key`] here identifies an entry of
+//! [`Cooked::artefacts`].
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -95,7 +96,8 @@ pub(crate) struct CookedBody {
 
 #[derive(Clone, Copy)]
 pub(crate) struct BodyShape {
-    /// The model's node that the shape moves with. The shape of everything that stays put has none.
+    /// The model's node that the shape moves with. The shape of everything that does not move has
+    /// no node.
     pub(crate) moving_node: Option<usize>,
     pub(crate) key: Key,
 }

@@ -23,11 +23,11 @@ use crate::build::tasks::{
 use crate::records::Derivation;
 
 pub(super) struct EmbeddedAssets {
-    /// Each distinct asset once.
+    /// The assets, without duplicates.
     pub(super) list: Vec<EmbeddedAsset>,
     pub(super) keys: ModelKeys,
     pub(super) skeleton: Option<HashedSkeleton>,
-    /// What is wrong with the bone roles that the settings give.
+    /// Warnings about the bone roles that the settings give.
     pub(super) skeleton_warnings: Vec<String>,
 }
 

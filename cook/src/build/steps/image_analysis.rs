@@ -1,4 +1,4 @@
-//! The step that finds out what kind of opacity a channel of an image file holds.
+//! The step that classifies the opacity in one channel of an image file.
 
 use std::path::{Path, PathBuf};
 

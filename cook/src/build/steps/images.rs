@@ -87,7 +87,7 @@ pub(super) fn request_layer<'a>(
     )
 }
 
-/// Requests the images that the scene files name.
+/// Requests the images that the scene files reference.
 pub(super) fn add_scene_steps<'a>(state: &mut BuildState<'a>, graph: &mut BuildGraph<'a>) {
     for scene in &state.plan.scenes {
         let mut cooked = CookedScene::default();

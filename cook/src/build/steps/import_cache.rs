@@ -23,7 +23,7 @@ const RECIPE: Recipe = Recipe {
     tools: importers::LIBRARIES,
 };
 
-/// What an import stores in the cache.
+/// The data that an import stores in the cache.
 #[derive(Serialize, Deserialize)]
 enum CacheEntry {
     #[serde(rename = "Whole")]
@@ -32,7 +32,8 @@ enum CacheEntry {
     Reads(Vec<FileRead>),
 }
 
-/// What an import asked about another file. Each holds the reference by which the model names the file.
+/// An import's query about another file. Each variant contains the file's path as the model writes
+/// it.
 #[derive(Serialize, Deserialize)]
 enum FileRead {
     /// The content of a buffer or a material library.
@@ -104,7 +105,8 @@ fn current_answer(
     }
 }
 
-/// Imports the model, and stores its record under a key made from the very bytes that were imported.
+/// Imports the model, and stores its record under a key made from the exact bytes that were
+/// imported.
 pub(super) fn import_and_store(
     context: &Context,
     planned: &PlannedModel,
@@ -155,7 +157,7 @@ fn store_entry(
         .store(derivation, data, seconds, Origin::Cooked)
 }
 
-/// The derivation that covers the model file, but none of the files that it names.
+/// The derivation that covers the model file, but none of the files that it references.
 fn model_file_derivation(planned: &PlannedModel, content: Digest) -> Derivation {
     let material = &planned.settings.material;
     let mut parameters = format!(

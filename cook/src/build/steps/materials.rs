@@ -1,7 +1,7 @@
 //! Requests the textures of a model's materials.
 //!
-//! How an FBX or MTL material's colour and opacity are cooked depends on what those images hold. Such a
-//! material gets a step of its own, which waits until they have been analysed.
+//! How an FBX or MTL material's colour and opacity are cooked depends on the content of its images.
+//! Such a material gets a step of its own, which waits until they have been analysed.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -22,7 +22,7 @@ use crate::build::model::{
 use crate::build::scheduler::{Action, Input, Step};
 use crate::build::tasks::ImageParams;
 
-/// An image file that a model names.
+/// An image file that a model references.
 struct ImageFile {
     path: PathBuf,
     canonical_path: PathBuf,

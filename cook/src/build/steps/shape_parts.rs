@@ -74,14 +74,15 @@ impl ShapeSource {
     }
 }
 
-/// The shapes of one body, by the node that each moves with. The shape of everything that stays put has none.
+/// The shapes of one body, by the node that each moves with. The shape of everything that does not
+/// move has the key `None`.
 pub(super) type ShapeSources = BTreeMap<Option<usize>, ShapeSource>;
 
 /// A mesh that goes into a shape.
 struct SolidMesh {
     node: usize,
     mesh: usize,
-    /// The kind of collider that the artist made the mesh as, if it is not a drawn mesh.
+    /// The collider's kind if the mesh is an authored collider, or `None` if it is a render mesh.
     authored: Option<ColliderKind>,
 }
 
@@ -109,7 +110,8 @@ impl ShapeSplitter<'_> {
             let Some(animated) = self.animated_nodes()? else {
                 return Ok(None);
             };
-            // A guess must not change what is solid, as splitting a hull around the whole model would.
+            // A guess must not change the collision volume, and splitting a convex hull of the
+            // whole model would change it.
             let may_guess =
                 params.kind == ShapeKind::Mesh || self.uses_authored_colliders(params.kind);
             movable = movable_by_name(record, self.script_strings, may_guess);
@@ -173,7 +175,8 @@ impl ShapeSplitter<'_> {
         kind == ShapeKind::Compound && !self.model.record.colliders.is_empty()
     }
 
-    /// The finest drawn meshes, or else the authored colliders, without those that the placement hides.
+    /// The finest render meshes, or else the authored colliders, except for any that the placement
+    /// hides.
     fn solid_meshes(&self, kind: ShapeKind, hidden_names: &[String]) -> Vec<SolidMesh> {
         let record = &self.model.record;
         let mut solids = Vec::new();

@@ -96,7 +96,8 @@ pub(super) fn add_steps<'a>(plan: &'a Plan, imports: &[StepId], graph: &mut Buil
     }
 }
 
-/// Requests the shapes of all the bodies of one model, once its meshes and clips have ended.
+/// Requests the shapes of all the bodies of one model, once the steps of its meshes and clips have
+/// ended.
 struct ModelShapesStep<'a> {
     model: usize,
     import: StepId,
@@ -200,8 +201,8 @@ impl<'a> ModelShapesStep<'a> {
         Ok(())
     }
 
-    /// There are no shapes if the model is entirely hidden. Nor are there if it has no triangles or has
-    /// failed, which its import has reported.
+    /// Returns no shapes if the model is entirely hidden, has no triangles or failed to import. The
+    /// import has already reported the last two cases.
     fn request_shapes(
         &mut self,
         state: &mut BuildState<'a>,

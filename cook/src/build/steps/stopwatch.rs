@@ -22,7 +22,8 @@ impl Stopwatch {
         }
     }
 
-    /// The seconds since the start, less those of the stopwatches that this thread stopped in between.
+    /// The seconds since the start, minus the time of the stopwatches that this thread stopped in
+    /// between.
     pub(super) fn stop(self) -> f32 {
         self.stop_at(Instant::now()).as_secs_f32()
     }
@@ -40,7 +41,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_step_is_not_charged_for_those_that_run_within_it() {
+    fn nested_steps_are_excluded_from_a_steps_time() {
         let origin = Instant::now();
         let at = |seconds| origin + Duration::from_secs(seconds);
         let start = |seconds| Stopwatch {

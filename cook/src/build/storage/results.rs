@@ -1,4 +1,4 @@
-//! What became of each step of a build.
+//! The outcome of each step of a build.
 
 use cookhouse_cache::Key;
 use cookhouse_formats::ContentHash;
@@ -19,14 +19,14 @@ pub(crate) enum Origin {
     Executed,
 }
 
-/// A step's result as the cache holds it, with its key.
+/// A step's result as the cache stores it, with its key.
 pub(crate) struct StepResult {
     pub(crate) key: Key,
     pub(crate) stored: StoredResult,
     pub(crate) origin: Origin,
 }
 
-/// What the reports and the journal need to know about a step that has a result.
+/// A step that has a result, as the reports and the journal see it.
 pub(crate) struct FinishedStep {
     pub(crate) label: String,
     pub(crate) recipe: String,

@@ -1,5 +1,5 @@
-//! The caches of a build, in the order in which they are tried: the local one, a temporary folder for what the
-//! local one cannot take, and the remote one.
+//! The caches of a build, in the order in which they are tried: the local one, a temporary folder
+//! for files that cannot be written to the local one, and the remote one.
 
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -18,26 +18,26 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// What a step has made.
+/// The output of a step.
 pub(crate) enum StepOutput<'a> {
     Artefact(&'a [u8]),
-    /// What an import found. It is kept in the result itself.
+    /// Data without an artefact, such as an import's record. It is stored in the result itself.
     Data(Vec<u8>),
 }
 
 pub(crate) struct TieredCache<'a> {
     local: &'a Store,
     hashes: &'a FileHashCache,
-    /// Absent if the local cache is to be left as it is.
+    /// This is `None` if the build must not write to the local cache.
     lease: Option<Lease>,
     remote: Option<&'a RemoteCache>,
     /// The steps that the remote is known to have.
     uploaded: HashSet<Key>,
     /// The steps that the remote has been found to lack during this build.
     missing_from_remote: Mutex<HashSet<Key>>,
-    /// A temporary store for what the local cache cannot take.
+    /// A temporary store for files that cannot be written to the local cache.
     fallback: OnceLock<std::io::Result<(tempfile::TempDir, Store)>>,
-    /// Why the local cache did not take a file.
+    /// The first error from writing to the local cache.
     write_error: OnceLock<String>,
     /// How often an object was found, and then could not be read.
     losses: AtomicUsize,
@@ -181,7 +181,8 @@ impl<'a> TieredCache<'a> {
         }
     }
 
-    /// Returns the store that took it. The object goes first, so a result never names one that is yet to come.
+    /// Writes a result and its object, and returns the store that they went into. The object is
+    /// written first, so a result never references a missing object.
     fn put(&self, key: Key, stored: &StoredResult, object: Option<&[u8]>) -> Result<&Store> {
         let write = |store: &Store| {
             if let (Some(digest), Some(bytes)) = (stored.object(), object) {
@@ -214,7 +215,7 @@ impl<'a> TieredCache<'a> {
         })
     }
 
-    /// Stores what a step has just made.
+    /// Stores the output of a step that has just run.
     pub(crate) fn store(
         &self,
         derivation: Derivation,

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::task::Task;
 
-/// A skeleton that many tasks share, with the hash that stands for it in their keys.
+/// A skeleton that many tasks share, with the hash that represents it in their keys.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(from = "Skeleton", into = "Skeleton")]
 pub(crate) struct HashedSkeleton {
@@ -63,7 +63,7 @@ pub(crate) struct RetargetTask {
     pub(crate) clip: Clip,
     /// The skeleton that the clip was made for.
     pub(crate) source: HashedSkeleton,
-    /// A skeleton from another file that stands in for `source`, if the scene names one.
+    /// A skeleton from another file that replaces `source`, if the scene specifies one.
     pub(crate) rig: Option<HashedSkeleton>,
     pub(crate) target: HashedSkeleton,
     pub(crate) max_error: Option<f32>,

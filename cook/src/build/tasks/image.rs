@@ -9,7 +9,7 @@ use serde_bytes::ByteBuf;
 use super::task::Task;
 use crate::records::Derivation;
 
-/// What to make of an image.
+/// The kind of artefact to bake from an image, with its parameters.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) enum ImageParams {
     Texture(TextureParams),

@@ -1,4 +1,5 @@
-//! The bakes that make artefacts. A [`Task`] holds all that it reads, so it can run here or on a remote worker.
+//! The bakes that make artefacts. A [`Task`] contains all of its input data, so it can run locally
+//! or on a remote worker.
 
 mod animation;
 mod audio_and_fonts;

@@ -20,10 +20,11 @@ pub(crate) trait Task: Serialize + DeserializeOwned + Send + 'static {
 
 /// A [`Task`] of any type.
 pub(crate) trait AnyTask: Send {
-    /// The task's recipe as text, which is how a worker compares it with the sender's.
+    /// The task's recipe as text, which is how a worker compares it with the sender's recipe.
     fn recipe_text(&self) -> String;
 
-    /// What a worker's processor must have, in the words of the Remote Execution API's platform lexicon.
+    /// The instruction sets that a worker needs, as named in the Remote Execution API's platform
+    /// lexicon.
     fn instruction_sets(&self) -> Vec<&'static str>;
 
     /// Returns the bytes of a [`TaskMessage`].
