@@ -6,7 +6,7 @@ use glam::Vec3;
 /// A split is chosen among this many planes on each axis.
 const BINS: usize = 12;
 
-/// Below this depth the tree is split in halves, so that no input makes it deeper than the call stack.
+/// Beyond this depth, nodes are split in half, so that no input can overflow the call stack.
 const MAX_SAH_DEPTH: u32 = 40;
 
 /// A node of the hierarchy. Its descendants follow it.
@@ -17,9 +17,9 @@ pub struct BvhNode {
     pub min: Vec3,
     /// The index of the first node after its descendants, where a ray that misses it goes on.
     pub skip: u32,
-    /// The greatest corner.
+    /// The maximum corner of the bounding box.
     pub max: Vec3,
-    /// What a leaf holds, or [`Self::INNER`].
+    /// The index of a leaf's item, or [`Self::INNER`].
     pub item: u32,
 }
 
@@ -28,7 +28,7 @@ type Bounds = [Vec3; 2];
 const EMPTY: Bounds = [Vec3::INFINITY, Vec3::NEG_INFINITY];
 
 impl BvhNode {
-    /// The item of a box that is no leaf.
+    /// The value of `item` for an inner node.
     pub const INNER: u32 = u32::MAX;
 
     /// A tree with a leaf for each of these boxes, by the binned surface area heuristic (Wald, 2007).
@@ -119,7 +119,7 @@ struct Split {
 
 /// Orders items into the two groups that cost least, and returns the first one's length.
 fn partition(items: &mut [u32], boxes: &[Bounds]) -> Option<usize> {
-    // Twice the centre sorts as the centre does.
+    // The sum of the corners is twice the centre, and sorts in the same order.
     let center = |item: u32| boxes[item as usize][0] + boxes[item as usize][1];
     let [min, max] = bounds_of(items.iter().map(|&item| center(item)));
     let bin_of = |item, axis: usize| {

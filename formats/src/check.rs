@@ -1,4 +1,5 @@
-//! Helpers for the `check` methods, which say what is wrong with a value in words for its author.
+//! Helpers for the `check` methods, which validate a value and return an error message for the
+//! user.
 
 use std::ops::RangeInclusive;
 

@@ -79,7 +79,8 @@ fn preamble(source: &dyn Source) -> Result<Preamble, FormatError> {
     ))
 }
 
-/// The checksum of a container's header, which vouches for all of its chunks.
+/// Returns the checksum of a container's header. The header contains the chunks' checksums, so this
+/// covers the whole file.
 pub fn header_checksum(source: &dyn Source) -> Result<Checksum, FormatError> {
     Ok(preamble(source)?.header_checksum)
 }
@@ -111,7 +112,7 @@ impl Chunk {
     }
 }
 
-/// Where a container's body starts.
+/// The byte offset at which a container's body starts.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Body(pub(crate) u64);
 
@@ -127,7 +128,7 @@ impl Body {
 }
 
 impl Kind {
-    /// Everything that comes before a body of `body_bytes`.
+    /// Encodes the preamble and the header, which precede a body of `body_bytes`.
     pub(crate) fn head(&self, header: &impl Serialize, body_bytes: u64) -> Vec<u8> {
         // Fields are stored by name, so a later release can add one with a default.
         let header = rmp_serde::to_vec_named(header).expect("headers hold only plain data");
@@ -141,7 +142,7 @@ impl Kind {
         [bytemuck::bytes_of(&preamble), &header].concat()
     }
 
-    /// A whole container.
+    /// Encodes a whole container.
     pub(crate) fn write(&self, header: &impl Serialize, parts: Vec<Vec<u8>>) -> Vec<u8> {
         let body_bytes: usize = parts.iter().map(Vec::len).sum();
         let mut bytes = self.head(header, body_bytes as u64);

@@ -1,12 +1,12 @@
-//! Why bytes could not be read.
+//! Errors from reading cooked files.
 
 use std::path::{Path, PathBuf};
 
-/// A fault in cooked bytes.
+/// An error in cooked data.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum FormatError {
-    /// The first bytes name another format.
+    /// The magic number belongs to another format.
     #[error("not a Cookhouse {0}")]
     WrongKind(&'static str),
     /// The bytes come from a release that this one does not know.
@@ -22,7 +22,7 @@ pub enum FormatError {
     /// The bytes end before their stated length.
     #[error("the file is cut off")]
     CutOff,
-    /// A checksum or a consistency rule fails.
+    /// The data is corrupt: it fails a checksum or a consistency check.
     #[error("damaged data: {0}")]
     Damaged(String),
     /// The operating system refused the read or the write.
@@ -31,7 +31,7 @@ pub enum FormatError {
 }
 
 impl FormatError {
-    /// Attaches the file in which the fault lies.
+    /// Attaches the path of the file that has the error.
     pub fn in_file(self, path: &Path) -> FileError {
         FileError {
             path: path.to_owned(),
@@ -44,9 +44,9 @@ impl FormatError {
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {cause}", path.display())]
 pub struct FileError {
-    /// The file.
+    /// The path of the file.
     pub path: PathBuf,
-    /// The fault.
+    /// The error in the file.
     pub cause: FormatError,
 }
 

@@ -1,7 +1,8 @@
-//! How much a pack may hold so that it plays. The cook refuses more, and the renderer's tables are held to the same
-//! declaration when they are compiled.
+//! The size limits within which the player can load a pack. The cook rejects larger packs, and the
+//! renderer checks its row types against these declarations at compile time.
 
-/// The largest storage buffer that every adapter binds, in MiB. It is the default of `limits.buffer_mb`.
+/// The largest storage buffer that every GPU supports, in MiB. It is the default of
+/// `limits.buffer_mb`.
 pub const BASELINE_BUFFER_MB: u32 = 128;
 
 /// One of the renderer's tables.
@@ -29,7 +30,7 @@ impl Table {
         size_of::<T>() as u64 <= self.row_bytes
     }
 
-    /// Says what is wrong if it would have so many rows on a GPU whose buffers hold `buffer_mb`.
+    /// Fails if `count` rows do not fit on a GPU whose buffers are limited to `buffer_mb` MiB.
     pub fn check(self, count: u64, buffer_mb: u32) -> Result<(), String> {
         let limit = ((u64::from(buffer_mb) << 20) / self.row_bytes).min(self.max_rows);
         if count <= limit {
@@ -70,7 +71,8 @@ pub const FROXEL_ENTRIES: Table = Table {
     ..Table::new("lights, interiors and decals", 384)
 };
 
-/// The froxel entries that are kept free for the sky's lights and for filling up each kind's last word.
+/// The froxel entries that are reserved for the sky's lights, and for padding each kind of entry to
+/// a whole word.
 pub const SPARE_FROXEL_ENTRIES: u64 = 128;
 
 /// The layers of the scene's array texture, of which desktop adapters have 2,048.
@@ -79,7 +81,7 @@ pub const ARRAY_IMAGES: Table = Table {
     ..Table::new("images in overlays, decals and graphs", 1)
 };
 
-/// The roots of all meshes and every level of those that deform, which never leave the pool.
+/// The root groups of all meshes and every LOD of the deformable meshes, which are always resident.
 pub const RESIDENT_GEOMETRY: Table = Table::new("bytes of geometry that cannot stream", 1);
 
 /// The triangles of the resident geometry, and a row for each of its parts.
@@ -106,7 +108,7 @@ pub const POSED_JOINTS: Table = Table::new("joints to pose at once", 2 * 80);
 /// The proxies that probe volumes trace. Each triangle has two boxes of 32 bytes in a tree.
 pub const PROXY_TRIANGLES: Table = Table::new("triangles for probe volumes to trace", 64);
 
-/// The proxy triangles that the player makes of the terrain for each probe volume.
+/// The number of proxy triangles that the player generates from the terrain for each probe volume.
 pub const TERRAIN_PROXY_TRIANGLES: u64 = 2 * 98 * 98;
 
 /// The distance fields of all fonts.

@@ -91,7 +91,7 @@ pub(crate) fn rows<'de, D: Deserializer<'de>, const N: usize>(
     Ok(rows.into_iter().map(|ExactArray(row)| row).collect())
 }
 
-/// A list of texts, or a single text.
+/// A list of strings, or a single string.
 #[derive(Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "expected a text, or a list of texts")]
@@ -100,7 +100,7 @@ pub(crate) enum OneOrMore {
     More(Vec<String>),
 }
 
-/// Reads [`OneOrMore`] texts and parses each.
+/// Reads [`OneOrMore`] strings and parses each.
 pub(crate) fn one_or_more<'de, D: Deserializer<'de>, T: TryFrom<String, Error: fmt::Display>>(
     deserializer: D,
 ) -> Result<Vec<T>, D::Error> {
@@ -114,7 +114,7 @@ pub(crate) fn one_or_more<'de, D: Deserializer<'de>, T: TryFrom<String, Error: f
         .collect()
 }
 
-/// Two colours, or one that stands for both.
+/// Two colours, or one that is used for both.
 #[derive(Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(
@@ -136,7 +136,7 @@ pub(crate) fn two_colors<'de, D: Deserializer<'de>>(
     }
 }
 
-/// Three lengths, or one that stands for all three.
+/// Three lengths, or one that is used for all three.
 #[derive(Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "expected a number, or a list of 3")]
@@ -173,7 +173,7 @@ pub(crate) fn paint<'de, D: Deserializer<'de>>(
         return Ok(None);
     };
     if !channels.iter().all(|channel| (0.0..=1.0).contains(channel)) {
-        return Err(Error::custom("a colour's numbers are from 0 to 1"));
+        return Err(Error::custom("a colour's numbers must be from 0 to 1"));
     }
     match channels[..] {
         [red, green, blue] => Ok(Some([red, green, blue, 1.0])),

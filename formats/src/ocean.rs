@@ -1,4 +1,4 @@
-//! The sea of a scene, and the field of its bed.
+//! A scene's sea, and the grid that describes its sea bed.
 
 use glam::{DVec2, IVec2, Vec2, Vec4};
 use half::f16;
@@ -10,7 +10,7 @@ use crate::container::Source;
 use crate::error::require;
 use crate::terrain::{Grid, TerrainChunkTable};
 
-/// The gravity that waves feel, in metres a second squared.
+/// The gravitational acceleration that is used for waves, in metres per second squared.
 pub const GRAVITY: f32 = 9.81;
 
 /// A scene's sea. The player's settings give it its waves and its colour.
@@ -21,12 +21,12 @@ pub struct Ocean {
     pub level: f64,
     /// The index of the ocean's [`Seabed`] in the manifest's `terrain`.
     pub bed: Option<u32>,
-    /// The X and Z of the bed's middle.
+    /// The X and Z of the sea bed's centre.
     pub bed_center: DVec2,
 }
 
 impl Ocean {
-    /// Says what is wrong with its numbers.
+    /// Checks that the level and the centre are in range.
     pub fn check(&self) -> Result<(), &'static str> {
         ensure(
             self.level.abs() <= 1e5 && self.bed_center.abs().cmple(DVec2::splat(1e8)).all(),
@@ -35,14 +35,16 @@ impl Ocean {
     }
 }
 
-/// What the bed is like at a point.
+/// The properties of the sea bed at one point.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SeabedSample {
-    /// The metres of still water. It is negative on land.
+    /// The depth of still water, in metres. It is negative on land.
     pub depth: f32,
-    /// The time that a long wave takes from here to the shoreline. It is negative behind that.
+    /// The time that a long wave takes from here to the shoreline. It is negative inland of the
+    /// shoreline.
     pub seconds: f32,
-    /// The direction of that wave, along X and Z. It is shorter than 1 where waves part or meet.
+    /// The direction of that wave, along X and Z. It is shorter than 1 where waves diverge or
+    /// converge.
     pub shoreward: Vec2,
 }
 
@@ -54,7 +56,7 @@ pub struct Seabed {
     pub grid: Grid,
     /// The X and Z of the grid's middle.
     pub center: DVec2,
-    /// The texels, row after row. Each holds the depth, the seconds and the heading.
+    /// The texels, row after row. Each stores `depth`, `seconds` and `shoreward`.
     pub texels: Vec<[f16; 4]>,
 }
 
@@ -71,11 +73,11 @@ impl Seabed {
         (GRAVITY * depth.clamp(0.64, 15.0)).sqrt()
     }
 
-    /// The artefact for a grid's soundings.
+    /// Encodes a grid of sea bed samples as an artefact.
     pub fn write(
         grid: Grid,
         heights: [f32; 2],
-        soundings: impl Iterator<Item = SeabedSample>,
+        samples: impl Iterator<Item = SeabedSample>,
     ) -> Vec<u8> {
         let encode = |sample: SeabedSample| {
             let depth = sample.depth.clamp(-6e4, 6e4);
@@ -87,11 +89,11 @@ impl Seabed {
             ]
             .map(f16::from_f32)
         };
-        let texels: Vec<[f16; 4]> = soundings.map(encode).collect();
+        let texels: Vec<[f16; 4]> = samples.map(encode).collect();
         TerrainChunkTable::write(grid, heights, vec![bytemuck::cast_slice(&texels).into()])
     }
 
-    /// Reads and checks it.
+    /// Reads and validates a sea bed.
     pub fn read(
         table: &TerrainChunkTable,
         source: &dyn Source,
@@ -118,7 +120,8 @@ impl Seabed {
         self.grid.sample_range(0)[1] + 1
     }
 
-    /// The bilinear blend at an X and a Z. Beyond the edge it is the edge's.
+    /// Samples the sea bed bilinearly at an X and a Z. Positions outside the grid are clamped to
+    /// its edge.
     pub fn at(&self, position: DVec2) -> SeabedSample {
         let size = self.size();
         let point = self

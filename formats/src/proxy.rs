@@ -1,4 +1,4 @@
-//! A mesh's stand-in for rays: a coarse cut in a bounding volume hierarchy.
+//! A mesh's proxy for ray tracing: a coarse LOD in a bounding volume hierarchy.
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
@@ -59,7 +59,7 @@ impl Proxy {
         KIND.write(self, Vec::new())
     }
 
-    /// Reads and checks it. Every walk through its tree ends.
+    /// Reads and validates a proxy. Validation ensures that every traversal of its tree terminates.
     pub fn open(source: &dyn Source) -> Result<Self, FormatError> {
         let (proxy, _): (Self, _) = KIND.open(source)?;
         let is_valid = |index: usize, node: &BvhNode| {

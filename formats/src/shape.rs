@@ -1,4 +1,4 @@
-//! Cooked collision shapes: Jolt's own binary state, and what can be known of it without Jolt.
+//! Cooked collision shapes: Jolt's binary state, and a description that can be read without Jolt.
 
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
@@ -17,11 +17,11 @@ const KIND: Kind = Kind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum ShapeKind {
-    /// Triangles, for static bodies alone.
+    /// A triangle mesh, for static bodies only.
     Mesh,
     /// One convex hull.
     Convex,
-    /// Several convex pieces.
+    /// Several convex hulls.
     Compound,
     /// A box.
     Box,
@@ -45,7 +45,7 @@ impl ShapeKind {
     }
 }
 
-/// What a shape is.
+/// The description of a collision shape.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ShapeInfo {
@@ -53,18 +53,18 @@ pub struct ShapeInfo {
     pub kind: ShapeKind,
     /// Where Jolt's origin lies in the body's space. Jolt's shapes must stay near their origin.
     pub origin: DVec3,
-    /// Convex pieces; 0 for a mesh.
+    /// The number of convex hulls, or 0 for a mesh.
     pub pieces: u32,
-    /// The pieces' cubic metres together; 0 for a mesh.
+    /// The total volume of the hulls in cubic metres, or 0 for a mesh.
     pub volume: f32,
-    /// A mesh's triangles; 0 for other kinds.
+    /// The number of triangles in a mesh, or 0 for other kinds.
     pub triangles: u32,
-    /// The share of a mesh's area, from 0 to 1, that is in triangles too small or thin for Jolt.
+    /// The fraction of a mesh's area that is in triangles too small or too thin for Jolt.
     pub dropped_area: f32,
 }
 
 impl ShapeInfo {
-    /// A shape of `pieces` convex pieces.
+    /// Describes a shape that consists of `pieces` convex hulls.
     pub fn new(kind: ShapeKind, origin: DVec3, pieces: u32) -> Self {
         Self {
             kind,
@@ -80,7 +80,7 @@ impl ShapeInfo {
 /// A cooked shape's header.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Shape {
-    /// The kind of shape.
+    /// The description of the shape.
     pub info: ShapeInfo,
     state: Chunk,
     #[serde(skip)]
@@ -88,7 +88,7 @@ pub struct Shape {
 }
 
 impl Shape {
-    /// The artefact for the bytes that Jolt saved.
+    /// Encodes the state that Jolt has saved as an artefact.
     pub fn write(info: ShapeInfo, state: Vec<u8>) -> Vec<u8> {
         let parts = vec![state];
         KIND.write(

@@ -1,4 +1,4 @@
-//! Small pieces of text handling that both command lines and the scene file share.
+//! Text helpers that the command lines and the scene file parser share.
 
 /// The candidate that is spelt most like `word`, whatever the letter case.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
@@ -30,8 +30,8 @@ pub fn numbers<const N: usize>(text: &str) -> Option<[f64; N]> {
         .ok()
 }
 
-/// `text` with its control characters escaped. Messages quote names from files, and those must not
-/// steer the terminal.
+/// Returns `text` with its control characters escaped, so that names quoted from files cannot send
+/// escape sequences to the terminal.
 pub fn printable(text: &str) -> String {
     text.chars()
         .map(|character| {

@@ -12,7 +12,7 @@ const KIND: Kind = Kind {
     version: 1,
 };
 
-/// The longest side of a texture, in pixels: what every desktop GPU samples.
+/// The maximum side of a texture, in pixels. Every desktop GPU supports it.
 pub const MAX_SIDE: u32 = 16_384;
 
 /// How texels are stored.
@@ -114,14 +114,15 @@ impl TextureShape {
     }
 }
 
-/// What the cook decided about an image that neither the file nor the settings told it.
+/// A property of an image that the cook had to guess, because neither the file nor the settings
+/// gave it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TextureGuess {
-    /// The setting that overrides it.
+    /// The setting that overrides the guess.
     pub setting: String,
     /// The value that the cook took that setting to have.
     pub value: String,
-    /// Why, in words for a user.
+    /// The reason for the guess, in words for a user.
     pub reason: String,
 }
 
@@ -144,7 +145,7 @@ pub struct Texture {
     pub shape: TextureShape,
     /// The mips, largest first.
     pub mips: Vec<Chunk>,
-    /// A whole texture artefact that goes with this one: an environment's map for sheen.
+    /// An embedded companion texture, such as an environment's prefiltered map for sheen.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     companion: Option<Chunk>,
     /// The guesses that the cook made about the image.
@@ -155,12 +156,13 @@ pub struct Texture {
 }
 
 impl Texture {
-    /// The artefact for `mips`, largest first, each with its faces end to end.
+    /// Encodes `mips` as an artefact. The largest mip comes first, and each contains its faces end
+    /// to end.
     pub fn write(shape: TextureShape, mips: Vec<Vec<u8>>) -> Vec<u8> {
         Self::write_with(shape, mips, None)
     }
 
-    /// As [`Self::write`], with another texture's artefact within it.
+    /// Like [`Self::write`], and embeds the artefact of a companion texture.
     pub fn write_with(
         shape: TextureShape,
         mut parts: Vec<Vec<u8>>,
@@ -182,7 +184,7 @@ impl Texture {
         )
     }
 
-    /// As [`Self::write`], with what was guessed about the image.
+    /// Like [`Self::write`], and records the cook's guesses about the image.
     pub fn write_with_guesses(
         shape: TextureShape,
         mips: Vec<Vec<u8>>,
@@ -200,7 +202,7 @@ impl Texture {
         )
     }
 
-    /// Reads and verifies the artefact within it, if it has one.
+    /// Reads and verifies the embedded companion texture, if there is one.
     pub fn read_companion(&self, source: &dyn Source) -> Result<Option<Vec<u8>>, FormatError> {
         self.companion
             .map(|chunk| self.body.chunk(source, &chunk))

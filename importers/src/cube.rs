@@ -8,7 +8,8 @@ use crate::error::{Result, bail, ensure, parse_finite};
 /// The largest supported number of entries along one axis of the table.
 const MAX_SIDE: u32 = 65;
 
-/// A table with a component this large holds integer codes, such as 0 to 255, and not colours.
+/// A table with a component this large contains integer values, such as 0 to 255, instead of
+/// colours from 0 to 1.
 const INTEGER_CODE_THRESHOLD: f32 = 200.0;
 
 /// No valid line has more than four words, so one more is enough to detect a line that is too long.

@@ -85,7 +85,8 @@ impl fmt::Debug for Format {
 
 /// Reads a model's default scene, with its skins, morphs and clips.
 ///
-/// The result depends only on `bytes` and on what `files` returns. Image files are named, not read.
+/// The result depends only on `bytes` and on what `files` returns. Image files are referenced, not
+/// read.
 pub fn import(format: Format, bytes: &[u8], files: &mut dyn Files) -> Result<Model, ImportError> {
     let size_limit = limits::FILE_BYTES.with_max(format.max_file_bytes());
     size_limit.check(bytes.len() as u64)?;

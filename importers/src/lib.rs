@@ -33,9 +33,10 @@ pub use ufbx_scene::is_named_like_normal_map;
 /// Raise this whenever the same input gives a different [`Model`]. Cache keys include it.
 pub const RECIPE_VERSION: u32 = 13;
 
-/// The libraries that shape a [`Model`], at their exact versions. Cache keys include it.
+/// The exact versions of the libraries that affect a [`Model`]. Cache keys include this string.
 pub const LIBRARIES: &str =
     "draco-core 2.3.3, glam 0.30.10, libm 0.2.16, meshopt 0.7.0, serde_json 1.0.157, ufbx 0.11.5";
 
-/// The size limit, in bytes, of each buffer or material library that a model names, and by default of its file.
+/// The size limit, in bytes, of each buffer or material library that a model references. It is also
+/// the default limit of the model's file.
 pub const MAX_FILE_BYTES: u64 = limits::FILE_BYTES.max;

@@ -1,4 +1,4 @@
-//! The source model: what every importer produces, in metres with +Y up.
+//! The source model, which every importer produces. It is in metres, with +Y up.
 
 use std::sync::Arc;
 
@@ -43,7 +43,7 @@ pub struct Mesh {
     pub name: String,
     /// Positions in the space of the nodes that use the mesh.
     pub positions: Vec<[f32; 3]>,
-    /// Normals of any length. A zero normal is missing, and the cooker generates it.
+    /// Normals of any length. A zero normal is missing, and the cook generates it.
     pub normals: Vec<[f32; 3]>,
     /// Tangents with glTF's bitangent sign in `w`. A zero direction is missing.
     pub tangents: Vec<[f32; 4]>,
@@ -96,7 +96,7 @@ impl ColliderKind {
     }
 }
 
-/// An image that a material names.
+/// An image that a material references.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Image {
     /// A short name for reports, such as the file's name without its folder.
@@ -115,9 +115,9 @@ pub enum ImageSource {
     Embedded(Arc<[u8]>),
 }
 
-/// Reads the files that a model names, such as buffers and material libraries.
+/// Reads the files that a model references, such as buffers and material libraries.
 ///
-/// Importers never open a file themselves, so the cooker sees everything that shaped a result.
+/// Importers never open a file themselves, so the cook sees every input that affects a result.
 pub trait Files {
     /// The bytes of `reference`, a path as in [`ImageSource::File`], or `None` if there is no such file.
     fn read(&mut self, reference: &str) -> std::io::Result<Option<Vec<u8>>>;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::importer::Format;
 
-/// Every format that the cook imports, in the order in which messages name them.
+/// Every format that the cook imports, in the order in which messages list them.
 const REGISTRY: &[Format] = &[
     Format::new(&crate::gltf::GltfImporter),
     Format::new(&crate::fbx::FbxImporter),
@@ -17,7 +17,7 @@ impl Format {
         REGISTRY
     }
 
-    /// The registered format that a path's extension names, in any letter case.
+    /// Returns the registered format for a path's extension, in any letter case.
     pub fn from_path(path: &Path) -> Option<Self> {
         let extension = path.extension()?.to_str()?.to_ascii_lowercase();
         REGISTRY

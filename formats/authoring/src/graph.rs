@@ -1,4 +1,5 @@
-//! Material graphs that have been checked: steps in order, each of which makes up to four numbers.
+//! Validated material graphs. A graph is an ordered list of steps, each of which computes up to
+//! four numbers.
 
 use std::collections::BTreeMap;
 
@@ -72,19 +73,20 @@ pub const BUILTIN_INPUTS: [(&str, usize); 11] = [
     ("emissive", 3),
 ];
 
-/// One operation of a graph. It names earlier steps by their indices. A scalar fills all four
-/// lanes, and the lanes beyond a vector's width hold nothing of use. `I` identifies an image.
+/// One operation of a graph, which refers to earlier steps by index. A scalar fills all four lanes,
+/// and the lanes beyond a vector's width are unused. `I` identifies an image.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Step<I> {
     /// A constant.
     Constant([f32; 4]),
     /// One of [`BUILTIN_INPUTS`].
     Builtin(&'static str),
-    /// A swizzle. Each lane names a step and one of that step's lanes.
+    /// A swizzle. Each output lane is given as a step's index and one of that step's lanes.
     Lanes([(usize, u8); 4]),
-    /// The function of this name in `shaders/wgsl/graph/nodes.wgsl`.
+    /// A call of the named function in `shaders/wgsl/graph/nodes.wgsl`, with these steps as
+    /// arguments.
     Call(&'static str, Vec<usize>),
-    /// An image, whether it is a mask, and the coordinates.
+    /// A texture sample: the image, whether it is a mask, and the step that gives the coordinates.
     Texture(I, bool, usize),
 }
 

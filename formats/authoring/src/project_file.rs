@@ -12,7 +12,7 @@ use crate::reference::Reference;
 use crate::settings_schema::CookSettingsSchema;
 use crate::spanned::Spanned;
 
-/// What a project file is called.
+/// The file name of a project file.
 pub const NAME: &str = "cookhouse.toml";
 
 /// The newest project file version that this release reads. A file without `version` is version 1.
@@ -24,9 +24,10 @@ pub const VERSION: u32 = 1;
 pub struct ProjectFile {
     /// The settings for every asset.
     pub settings: Vec<(String, String)>,
-    /// Each `[[asset]]`: a path or a glob below the file's folder, and the settings for what it matches.
+    /// Each `[[asset]]`: a path or a glob below the file's folder, and the settings for the assets
+    /// that it matches.
     pub assets: Vec<(Reference, Vec<(String, String)>)>,
-    /// Folders outside the project from which its models may take files too.
+    /// Folders outside the project from which its models may also read files.
     pub extra_folders: Vec<Reference>,
 }
 

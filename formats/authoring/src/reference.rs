@@ -1,15 +1,15 @@
-//! Paths to other files, with the lines that name them.
+//! Paths to other files, with the lines on which they are written.
 
 use cookhouse_settings::toml_file::Lines;
 
 use crate::spanned::Spanned;
 
-/// A file that a scene or a project names.
+/// A path that is written in a scene file or a project file.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Reference {
-    /// Relative to the file that names it, or absolute.
+    /// The path, either absolute or relative to the file that contains it.
     pub path: String,
-    /// The line that names it, from 1.
+    /// The line on which the path is written, counted from 1.
     pub line: usize,
 }
 

@@ -28,7 +28,7 @@ fn root_schema<T: JsonSchema>(title: &str) -> Schema {
     schema
 }
 
-/// Removes what schemars says of Rust and JSON, and what does not hold for a TOML file.
+/// Removes the parts of a generated schema that apply to Rust or JSON but not to a TOML file.
 fn adapt_to_toml(schema: &mut Schema) {
     // Formats name Rust's number types, and defaults may hold nulls or rounded floats.
     schema.remove("format");

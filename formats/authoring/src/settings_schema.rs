@@ -53,7 +53,7 @@ fn settings_schema<S: Settings>() -> Schema {
     closed_table(tables.collect())
 }
 
-/// Describes a table that has no other keys than these.
+/// Returns the schema of a table that allows only the keys in `properties`.
 fn closed_table(properties: BTreeMap<&str, Schema>) -> Schema {
     json_schema!({ "type": "object", "properties": properties, "additionalProperties": false })
 }
@@ -81,7 +81,7 @@ fn field_schema(field: &Field) -> Schema {
 }
 
 fn number_schema(range: &RangeInclusive<f32>) -> Schema {
-    // Widening by way of the shortest digits keeps a written 0.1 from lying below a limit of 0.1.
+    // Converting through decimal text keeps a written 0.1 from falling below an `f32` limit of 0.1.
     let widen = |limit: &f32| -> f64 { limit.to_string().parse().expect("it was a number") };
     let min = widen(range.start());
     let max = widen(range.end());

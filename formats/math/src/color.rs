@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-/// The largest value that [`pack_rgb9e5`] keeps.
+/// The largest value that [`pack_rgb9e5`] can store.
 pub const RGB9E5_MAX: f32 = 65_408.0;
 
 /// The luminance of a linear Rec. 709 colour.
@@ -15,7 +15,8 @@ fn rgb9e5_unit(exponent: u32) -> f32 {
     f32::from_bits((exponent + 127 - 24) << 23)
 }
 
-/// Three 9-bit mantissas under a shared 5-bit exponent. NaN and negative values become 0.
+/// Packs a colour as three 9-bit mantissas and a shared 5-bit exponent. NaN and negative values
+/// become 0.
 pub fn pack_rgb9e5(color: Vec3) -> u32 {
     let color = color.map(|channel| {
         if channel > 0.0 {
@@ -37,7 +38,7 @@ pub fn unpack_rgb9e5(bits: u32) -> Vec3 {
     Vec3::from([0, 9, 18].map(|shift| (bits >> shift & 511) as f32)) * rgb9e5_unit(bits >> 27)
 }
 
-/// Decodes an sRGB value from 0 to 1 to linear light (IEC 61966-2-1).
+/// Decodes an sRGB value from 0 to 1 to a linear value (IEC 61966-2-1).
 #[inline]
 pub fn srgb_to_linear(encoded: f64) -> f64 {
     if encoded <= 0.04045 {
@@ -47,7 +48,7 @@ pub fn srgb_to_linear(encoded: f64) -> f64 {
     }
 }
 
-/// Encodes linear light from 0 to 1 as an sRGB value from 0 to 1.
+/// Encodes a linear value from 0 to 1 as an sRGB value from 0 to 1.
 #[inline]
 pub fn linear_to_srgb(linear: f32) -> f32 {
     if linear <= 0.003_130_8 {

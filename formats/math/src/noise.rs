@@ -1,4 +1,4 @@
-//! Noise in the plane. Stored terrains and players must agree on it to the bit.
+//! Two-dimensional noise. Cooked terrains and the player must get bit-identical results from it.
 
 use glam::{DVec2, Vec2};
 
@@ -11,13 +11,14 @@ const GRADIENT_SCALE: f32 = 18_000.0;
 /// Shifts each octave, so that the octaves' zeros do not meet at the origin.
 const OCTAVE_OFFSET: f64 = 0.37;
 
-/// As a complex factor, doubles the frequency and turns the lattice, so that no two line up.
+/// Multiplying by this complex number doubles the frequency and rotates the lattice, so that no two
+/// octaves line up.
 const OCTAVE_ROTATION: DVec2 = DVec2::new(1.6, 1.2);
 
 /// Samples that are this many lattice cells apart can no longer resolve an octave.
 const NYQUIST_SPACING: f64 = 0.5;
 
-/// `f64::floor` is a library call on processors without SSE4.
+/// Rounds down without `f64::floor`, which is a library call on processors without SSE4.
 #[inline]
 fn floor_to_i64(value: f64) -> i64 {
     let truncated = value as i64;
@@ -68,7 +69,7 @@ pub struct Octave {
     pub weight: f32,
 }
 
-/// Octaves of [`perlin_noise`], without those that its samples would alias.
+/// Octaves of [`perlin_noise`], leaving out the ones that would alias at the sample spacing.
 #[derive(Clone, Copy, Debug)]
 pub struct BandLimitedNoise {
     /// Chooses the pattern.

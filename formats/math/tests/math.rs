@@ -69,7 +69,7 @@ fn octaves_that_the_samples_would_alias_are_left_out() {
 }
 
 #[test]
-fn every_srgb_code_round_trips() {
+fn every_8_bit_srgb_value_round_trips() {
     for code in 0..=255u8 {
         let linear = srgb_to_linear(f64::from(code) / 255.0);
         assert_eq!(
@@ -80,7 +80,7 @@ fn every_srgb_code_round_trips() {
 }
 
 #[test]
-fn shared_exponent_colours_keep_nine_bits() {
+fn rgb9e5_round_trips_with_nine_bits_of_precision() {
     // One is 256 units of 2^(16 - 24).
     assert_eq!(
         pack_rgb9e5(Vec3::new(1.0, 0.5, 0.0)),

@@ -1,4 +1,4 @@
-//! Decides whether an output may take a path.
+//! Decides whether a command may write an output to a path.
 
 use std::collections::VecDeque;
 use std::fs::File;
@@ -11,10 +11,10 @@ use cookhouse_formats::pack::{Pack, Sources};
 use crate::mark::{OUTPUT_MARK_PREFIX, has_asset_extension, has_extension, has_intact_mark};
 use crate::write::{Destination, folder_of};
 
-/// The search for a source gives up after so many files and folders.
+/// The search for a source file gives up after this many files and folders.
 const MAX_SEARCHED: usize = 50_000;
 
-/// Why an output may not take its path.
+/// The reason why an output may not be written to its path.
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {cause}", path.display())]
 pub struct Refusal {
@@ -22,17 +22,17 @@ pub struct Refusal {
     cause: String,
 }
 
-/// Knows the files that one command must not replace.
+/// Tracks the files that one command must not overwrite.
 #[derive(Default)]
 pub struct Guard {
     /// The files that the command reads. For a pack, the first is the pack itself.
     read: Vec<PathBuf>,
     origin: Origin,
-    /// The outputs so far, as [`normalize`] gives them.
+    /// The normalised paths of the outputs that have been claimed so far.
     claimed: Vec<PathBuf>,
 }
 
-/// What is known of the files that the command's pack was cooked from.
+/// The available information on the source files of the command's pack.
 #[derive(Default)]
 enum Origin {
     #[default]
@@ -43,8 +43,8 @@ enum Origin {
 }
 
 impl Guard {
-    /// For a command that reads a pack. It protects the pack, its objects in a cache, and its
-    /// sources.
+    /// Makes a guard for a command that reads a pack. It protects the pack, the pack's objects in
+    /// the cache, and its source files.
     pub fn of_pack(pack: &Pack) -> Self {
         Self {
             read: pack.files().map(Path::to_owned).collect(),
@@ -57,7 +57,7 @@ impl Guard {
         }
     }
 
-    /// Describes a command that reads these files.
+    /// Makes a guard for a command that reads these files.
     pub fn of_files(read: Vec<PathBuf>) -> Self {
         Self {
             read,
@@ -164,9 +164,9 @@ fn content_hash(file: &Path) -> io::Result<ContentHash> {
     Ok(ContentHash(hash.into()))
 }
 
-/// A pack holds no paths, so a source is known by its name, in case it has been edited, or by its
-/// content, in case it has been renamed. An unedited output often has a source's name, so only its
-/// content counts.
+/// Whether `file` is one of the pack's sources. A pack stores no paths, so a source is recognised
+/// by its name (it may have been edited) or by its content (it may have been renamed). An unedited
+/// earlier output often has a source's name, so it is judged by content.
 fn is_source(sources: &Sources, output: &Path, file: &Path, pack: &Path) -> io::Result<bool> {
     let has_name = sources.has_name(output) || sources.has_name(file);
     // Raw heights have no room for a mark, and their export may equal the source byte for byte.
@@ -181,9 +181,9 @@ fn is_source(sources: &Sources, output: &Path, file: &Path, pack: &Path) -> io::
     Ok(has_content && (has_name || !has_original(sources, file, content, pack)))
 }
 
-/// Whether another file with this content still has a source's name, below the file's folder, the
-/// pack's or the working one. If so, `file` is only a copy of a source, and not one that has been
-/// renamed.
+/// Whether a file with this content and a source's name exists below the folder of `file`, the
+/// folder of `pack` or the working directory. If so, `file` is only a copy of a source, not a
+/// renamed source.
 fn has_original(sources: &Sources, file: &Path, content: ContentHash, pack: &Path) -> bool {
     let mut folders =
         VecDeque::from([folder_of(file), folder_of(pack), Path::new(".")].map(Path::to_owned));

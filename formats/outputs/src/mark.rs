@@ -1,14 +1,15 @@
-//! A few words in a file's header, by which a later run knows the file as an earlier output.
+//! The mark: a short text in a file's header that identifies the file as an earlier output.
 //!
-//! Editors keep such words, so they end in a checksum of the file, which an edit makes wrong.
+//! Editors preserve such text, so the mark ends in a checksum of the file, which any edit
+//! invalidates.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::ops::Range;
 use std::path::Path;
 
-/// What exports and screenshots give as the software that wrote them, where their format has a
-/// place for that. It ends in [`BLANK_CHECKSUM`].
+/// The text that exports and screenshots put in their format's software field, if it has one. It
+/// ends in [`BLANK_CHECKSUM`].
 pub const OUTPUT_MARK: &str = "Cookhouse output sum=000000000000";
 
 /// [`write`](crate::write()) puts the file's checksum in place of these zeros.
@@ -67,8 +68,8 @@ fn checksum_range(header: &[u8]) -> Option<Range<usize>> {
     (end <= header.len()).then_some(start..end)
 }
 
-/// Writes a checksum into a header, and mends the CRC of the chunk that [`marked_png`] has made for
-/// it.
+/// Writes a checksum into a header. For a PNG, also updates the CRC of the chunk that
+/// [`marked_png`] added.
 fn set_checksum(header: &mut [u8], range: &Range<usize>, digits: &[u8]) {
     header[range.clone()].copy_from_slice(digits);
     if !header.starts_with(PNG_SIGNATURE) {
@@ -81,8 +82,8 @@ fn set_checksum(header: &mut [u8], range: &Range<usize>, digits: &[u8]) {
     }
 }
 
-/// The header with the right checksum, which is that of the file while it had a blank one. `rest`
-/// follows the header.
+/// Returns the header with its checksum filled in. The checksum is computed over the whole file
+/// with the digits set to zero. `rest` is positioned just after the header.
 fn with_checksum(header: &[u8], range: &Range<usize>, rest: &File) -> io::Result<Vec<u8>> {
     let mut header = header.to_vec();
     set_checksum(&mut header, range, &[b'0'; CHECKSUM_DIGITS]);

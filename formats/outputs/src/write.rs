@@ -9,7 +9,7 @@ use crate::mark::{fill_checksum, has_asset_extension};
 /// The longest chain of symbolic links that is followed, which is also Linux's limit.
 const MAX_LINKS: usize = 40;
 
-/// What a path leads to.
+/// The kind of object at an output path, after following symbolic links.
 pub(crate) enum Destination {
     /// A regular file or nothing yet, at this path, which does not end in a link.
     File(PathBuf),
@@ -37,7 +37,8 @@ impl Destination {
     }
 }
 
-/// The path at which [`write`] puts a file: `path` itself, or where its links lead.
+/// Returns the path at which [`write`] puts a file: `path` itself, or the target of its symbolic
+/// links.
 pub fn destination(path: &Path) -> io::Result<PathBuf> {
     Ok(match Destination::of(path)? {
         Destination::File(file) => file,
@@ -84,7 +85,8 @@ fn replace(
     };
     let folder = folder_of(&path);
     fs::create_dir_all(folder)?;
-    // Creating the file here gives it the usual permissions; the library's own are private.
+    // Creating the file here gives it the usual permissions. `tempfile` would make it private to
+    // the user.
     let temporary = tempfile::Builder::new()
         .prefix(".partial-")
         .make_in(folder, |path| File::create_new(path))?;

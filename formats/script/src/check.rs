@@ -1,4 +1,4 @@
-//! What the cook can tell about a script without playing it.
+//! Static checks that the cook runs on a script without playing it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
@@ -13,18 +13,18 @@ use crate::references::{CallSite, KEYWORDS, References};
 use crate::sandbox::on_script_stack;
 use crate::{EntryPoint, Fault, MAX_KEPT_BYTES, Sandbox};
 
-/// What [`Sandbox::check`] has found, in the order of its lines.
+/// The findings of [`Sandbox::check`], sorted by line.
 #[derive(Debug, Default)]
 pub struct CheckReport {
     /// Mistakes that would fail as soon as the script ran them.
     pub errors: Vec<Fault>,
     /// Code that is probably a mistake.
     pub warnings: Vec<Fault>,
-    /// The characters of the script's texts, other than those that it only prints, each with its
-    /// first line.
+    /// The characters in the script's string literals, each with the first line that uses it.
+    /// Strings that are only printed are left out.
     pub characters: BTreeMap<char, usize>,
-    /// The texts and maps' keys that it spells out, other than those that it only prints. It may
-    /// name entities by them.
+    /// The script's string literals and map keys, any of which may be an entity's name. Strings
+    /// that are only printed are left out.
     pub texts: BTreeSet<String>,
 }
 
@@ -201,7 +201,7 @@ fn unknown_variables(tree: &AST, references: &References) -> Vec<Fault> {
     let mut known: BTreeSet<&str> = constants.collect();
     for function in tree.iter_functions() {
         known.insert(function.name);
-        // What a closure captures becomes its parameters only after its body has been parsed.
+        // A closure's captured variables become its parameters only after its body has been parsed.
         if !is_valid_function_name(function.name) {
             known.extend(function.params);
         }

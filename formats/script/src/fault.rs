@@ -1,4 +1,4 @@
-//! What has gone wrong in a script, and where.
+//! Errors and warnings about a script, with their line numbers.
 
 use std::fmt;
 
@@ -10,9 +10,9 @@ const MAX_CAUSE_BYTES: usize = 1000;
 /// An error or a warning about a script.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Fault {
-    /// The line, counted from 1.
+    /// The line number, counted from 1.
     pub line: Option<usize>,
-    /// What is wrong.
+    /// The message that describes the problem.
     pub cause: String,
 }
 

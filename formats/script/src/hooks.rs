@@ -1,4 +1,5 @@
-//! What a rewritten script calls to report to the meter. No script can spell these names.
+//! The functions that an instrumented script calls to report to the meter. Their names start with
+//! `$`, so scripts cannot call them directly.
 
 use std::any::TypeId;
 use std::collections::HashMap;
@@ -11,7 +12,8 @@ use crate::limits::{BYTES_PER_OPERATION, LOCKED_CELL_OPERATIONS};
 use crate::meter::{LoopId, Meter, SharedMeter};
 use crate::size::Size;
 
-/// How fast an index walks a text: when it reads one character, and when it may change one.
+/// The cost of indexing a string. Reading a character skips bytes, and changing one rebuilds the
+/// string.
 const SKIPPED_BYTES_PER_OPERATION: u64 = 4 * BYTES_PER_OPERATION;
 const REBUILT_BYTES_PER_OPERATION: u64 = BYTES_PER_OPERATION / 4;
 
@@ -21,17 +23,17 @@ const REBUILT_BYTES_PER_OPERATION: u64 = BYTES_PER_OPERATION / 4;
 pub(crate) enum Hook {
     /// Copies a variable.
     Read,
-    /// Looks at a variable that the next call may copy unseen.
+    /// Measures a variable that the next call may copy without reporting it.
     Scan,
     /// Charges for a value that has just been created, and passes it on.
     Created,
     /// Charges for a new closure, and registers the variables that it has captured.
     Closure,
-    /// Notes how much the right side of `+=` may lengthen a text.
+    /// Records how much the right side of `+=` may lengthen a string.
     Append,
-    /// Copies an index that is read at.
+    /// Copies the index of a read.
     ReadIndex,
-    /// Copies an index that may be written at.
+    /// Copies the index of a possible write.
     WriteIndex,
 }
 
@@ -94,8 +96,8 @@ impl Hook {
             }
             Self::ReadIndex | Self::WriteIndex => {
                 meter.copy(value)?;
-                // A text is a key of a map. Rhai skips to a text's character quickly, but rebuilds
-                // it to change one.
+                // A string index is a map key. Any other index may be into a string, which Rhai
+                // reads quickly but rebuilds to change a character.
                 if !value.is_string() {
                     let is_quick = matches!(self, Self::ReadIndex) && value.is_int();
                     let bytes_per_operation = if is_quick {
@@ -128,8 +130,8 @@ const CATCH_OPERATIONS: u64 = 50;
 /// Searching this many variables of a scope counts as one operation.
 const VARIABLES_PER_OPERATION: u64 = 16;
 
-/// A script's constants. Rhai's functions see nothing outside them, so each call has these as its
-/// tag.
+/// A script's constants. Rhai functions cannot see the global scope, so each call receives the
+/// constants as its tag.
 pub(crate) type Constants = Arc<HashMap<String, (Dynamic, Size)>>;
 
 pub(crate) fn register(engine: &mut Engine, shared: &SharedMeter) {
@@ -175,8 +177,8 @@ fn resolve(
     let variables = || context.scope().iter_raw().map(|(_, _, value)| value);
     match name {
         ENTER => {
-            // Built-in functions and `curry` copy arguments unseen, and each level of a recursion
-            // may hold such a copy.
+            // Built-in functions and `curry` copy arguments without reporting it, and each level of
+            // a recursion may keep such a copy.
             let mut meter = meter.lock();
             for argument in variables().filter(|argument| !argument.is_shared()) {
                 let size = meter.scan(argument)?;

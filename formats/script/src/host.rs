@@ -22,10 +22,10 @@ const ARGUMENT_BYTES_PER_OPERATION: u64 = 8;
 /// Saving this many bytes of a script's state counts as one operation.
 const SAVED_BYTES_PER_OPERATION: u64 = 16;
 
-/// What a call of Rhai's `sleep` fails with, in the cook and in the game.
+/// The error message for a call of Rhai's `sleep`, in the cook and in the game.
 pub(crate) const CANNOT_SLEEP: &str = "a script cannot sleep; count the seconds in `step`";
 
-/// What a function of the game returns.
+/// The result of a host function.
 pub type HostResult<T> = Result<T, HostError>;
 
 /// The message of an error in a function of the game. Any displayable error converts to it.
@@ -69,7 +69,7 @@ impl HostSlot {
 
 /// A type that the game's functions take.
 trait Argument {
-    /// Charges for the game's reading it.
+    /// Charges the cost of the host reading this argument.
     fn charge(&self, meter: &SharedMeter) -> RhaiResult<()>;
 }
 
@@ -88,7 +88,7 @@ impl Argument for &str {
 }
 
 impl Argument for Dynamic {
-    /// The game may turn it into text.
+    /// The host may convert the value to a string, so its whole size is charged.
     fn charge(&self, meter: &SharedMeter) -> RhaiResult<()> {
         let mut meter = meter.lock();
         let size = meter.scan(self)?;
@@ -108,8 +108,8 @@ impl Argument for Map {
     }
 }
 
-/// Declares the trait and registers its methods from one list. A method's name in scripts is the
-/// text before it.
+/// Declares the [`Host`] trait and registers its methods from one list. The string before each
+/// method is its name in scripts.
 macro_rules! host_functions {
     ($($name:literal => fn $method:ident($($argument:ident: $type:ty),*) -> $result:ty;)+) => {
         /// A game, as its scripts see it.
@@ -197,7 +197,7 @@ host_functions! {
     "set_text" => fn set_text(element: &str, text: Dynamic) -> ();
 }
 
-/// `save` writes out the script's state, whose size only the meter knows.
+/// Charges a call of `save` for writing the script's state, whose size only the meter knows.
 fn charge_state(function: &str, meter: &SharedMeter) -> RhaiResult<()> {
     if function != "save" {
         return Ok(());

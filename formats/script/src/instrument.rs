@@ -15,7 +15,7 @@ use rhai::{
 use crate::hooks::{CATCH, ENTER, ERROR, Hook, ITERATION, LOOP};
 use crate::library::{Signatures, skips_receiver};
 
-/// A literal text of up to this many bytes costs no more than the operation that evaluates it.
+/// A string literal of up to this many bytes costs no more than the operation that evaluates it.
 const SHORT_TEXT: usize = 64;
 
 /// Returns the rewritten tree. `built_ins` are the functions that may change their first argument.
@@ -160,8 +160,9 @@ impl Rewriter<'_> {
         }
     }
 
-    /// A new closure notes the libraries of every closure that is running, which doubles that list
-    /// with each generation. There is only one library, so each is given an empty list beforehand.
+    /// Gives a closure constant an empty list of libraries. Otherwise Rhai copies the list of every
+    /// running closure into each new one, so it doubles with each generation although there is only
+    /// one library.
     fn closure_constant(&self, expression: &mut Expr) {
         let literal = expression.get_literal_value(Some(&self.engine.new_global_runtime_state()));
         if let Expr::DynamicConstant(value, _) = expression
@@ -171,8 +172,8 @@ impl Rewriter<'_> {
         }
     }
 
-    /// The result needs no hook: a native function reports its own, and a script's function has
-    /// reported its parts.
+    /// Instruments a call's arguments. The result needs no hook, because a native function reports
+    /// its result itself and a script function has already reported each part of it.
     fn call(&mut self, expression: &mut Expr) {
         let Expr::FnCall(call, position) = expression else {
             return;
@@ -192,8 +193,8 @@ impl Rewriter<'_> {
         if call.name == "curry" {
             wrap(Hook::Created, expression);
         } else if is_by_reference && (call.name == "is_shared" || skips_receiver(&call.name)) {
-            // Rhai copies a constant or a captured variable after all, and these functions would
-            // not notice.
+            // Rhai still copies a constant or a captured variable here, and these functions would
+            // not charge for the copy.
             let mut variable = call.args[0].clone();
             wrap(Hook::Scan, &mut variable);
             let statements = [
@@ -257,8 +258,8 @@ impl Rewriter<'_> {
     }
 }
 
-/// Lets the meter see what a `try` catches, through a hidden variable that the script's `catch`
-/// never has in scope.
+/// Reports each caught error to the meter, through a hidden variable that the script's `catch`
+/// block cannot see.
 fn report_errors(flow: &mut FlowControl, position: Position) {
     let block = |statements: Vec<Stmt>| StmtBlock::new(statements, position, position);
     let report = probe(CATCH, 0, position);

@@ -39,8 +39,8 @@ impl Signatures {
     }
 }
 
-/// Functions whose work does not depend on what the list, map or blob that they are called on
-/// holds.
+/// Functions whose cost does not depend on the contents of the list, map or blob that they are
+/// called on.
 const CONSTANT_TIME: [&str; 17] = [
     "len",
     "get$len",
@@ -109,8 +109,8 @@ pub(crate) fn wrap_built_ins(engine: &mut Engine, meter: &SharedMeter) -> Signat
     signatures
 }
 
-/// Rhai hands out a built-in function only through its cache of calls, which takes one in at its
-/// second call. So this calls it twice with empty arguments.
+/// Returns Rhai's implementation of a built-in function. Rhai exposes it only through the call
+/// cache, which stores a function on its second call, so this calls it twice with empty arguments.
 fn find_original(engine: &Engine, name: &str, parameters: &[TypeId]) -> RhaiFunc {
     #[derive(Clone)]
     struct AnyOtherType;
@@ -205,7 +205,8 @@ fn call(
     context: NativeCallContext,
     arguments: &mut [&mut Dynamic],
 ) -> RhaiResult<Dynamic> {
-    // Rhai's stream of characters cannot be measured. A loop goes through a text in the same way.
+    // Rhai's character iterator cannot be measured, so return the string, which a loop iterates in
+    // the same way.
     if name == "chars" || name == "get$chars" {
         return match arguments {
             [text] => Ok(text.clone()),
@@ -321,7 +322,7 @@ fn charge(meter: &mut Meter, name: &str, arguments: &[&mut Dynamic]) -> RhaiResu
     }
 }
 
-/// Charges for a function that is called on a text.
+/// Charges for a function that is called on a string.
 fn charge_text(
     meter: &mut Meter,
     name: &str,
@@ -351,7 +352,7 @@ fn charge_text(
     }
 }
 
-/// Charges for a text or a blob that is about to be made.
+/// Charges for a string or a blob that is about to be allocated.
 fn charge_new_text(meter: &mut Meter, bytes: u64) -> RhaiResult<()> {
     if bytes > MAX_TEXT_BYTES {
         return Err(meter.stop(Limit::Text));

@@ -1,7 +1,7 @@
 //! The limits on a script's work and memory.
 
-/// The operations that a script may take in every step, and the most that it may get ahead of that
-/// rate.
+/// The operations that a script may use in each step on average, and the maximum that it may use in
+/// a burst.
 pub(crate) const STEP_OPERATIONS: u64 = 1_000_000;
 pub(crate) const BURST_OPERATIONS: u64 = 10_000_000;
 
@@ -15,7 +15,7 @@ pub(crate) const LOCKED_CELL_OPERATIONS: u64 = 500_000;
 /// constants.
 pub const MAX_KEPT_BYTES: u64 = 64 << 20;
 
-/// The bytes that a script may hold within a step, on top of what it keeps.
+/// The bytes that a script may have allocated during a step, in addition to its persistent state.
 pub(crate) const MAX_HELD_BYTES: u64 = 256 << 20;
 
 pub(crate) const MAX_VALUE_BYTES: u64 = MAX_KEPT_BYTES;

@@ -11,17 +11,17 @@ use crate::limits::{
 };
 use crate::size::{Size, SizeCounter, is_scalar};
 
-/// A loop counts what is still in use each time that it has copied this much.
+/// A loop recounts the memory in use each time that it has copied this many bytes.
 const RECOUNT_BYTES: u64 = 32 << 20;
 
-/// One loop of the script's text, in one of the calls that are under way.
+/// Identifies one loop in the script's source, at one level of the call stack.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct LoopId {
     pub(crate) number: usize,
     pub(crate) call_level: usize,
 }
 
-/// The bytes that were held when a loop began, and when it last counted them.
+/// The bytes in use when a loop began, and when it last recounted them.
 struct LoopMarks {
     start: u64,
     counted: u64,
@@ -32,18 +32,19 @@ struct LoopMarks {
 pub(crate) struct Meter {
     /// The operations so far, including the debt from earlier steps.
     pub(crate) operations: u64,
-    /// An upper bound on the bytes that the script has allocated in this step and still holds.
+    /// An upper bound on the bytes that the script has allocated in this step and not yet freed.
     held: u64,
-    /// An upper bound on the length of the script's texts. Indexing a text walks it, and a hook
-    /// cannot see what is indexed.
+    /// An upper bound on the length of the script's strings. Indexing a string takes linear time,
+    /// and a hook cannot see which value is indexed.
     longest_text: u64,
-    /// See [`Size::curried_bytes`]. Such a call has no hook, so every operation is charged for one.
+    /// See [`Size::curried_bytes`]. Calls of curried functions have no hook, so every operation is
+    /// charged as if it were one.
     curried_bytes: u64,
     /// The size of the script's `this` before the step.
     pub(crate) state_bytes: u64,
     loops: HashMap<LoopId, LoopMarks>,
-    /// Every variable that a closure has captured. While they are listed here, freeing one never
-    /// frees the next.
+    /// Every variable that a closure has captured. This list keeps them alive, so freeing one never
+    /// frees a long chain recursively.
     pub(crate) cells: Vec<Dynamic>,
     /// The first limit that was exceeded. Some built-in functions ignore errors, so every later
     /// operation fails too.
@@ -115,7 +116,7 @@ impl Meter {
         Ok(())
     }
 
-    /// Fails unless so many more bytes could be held.
+    /// Fails if allocating `bytes` more would exceed the memory limit.
     pub(crate) fn check_capacity(&mut self, bytes: u64) -> RhaiResult<()> {
         if self.held.saturating_add(bytes) > MAX_HELD_BYTES {
             Err(self.stop(Limit::Held))
@@ -133,13 +134,13 @@ impl Meter {
         self.longest_text = self.longest_text.max(length);
     }
 
-    /// Notes that some text may be about to grow in place by `length` bytes.
+    /// Records that a string may be about to grow in place by `length` bytes.
     pub(crate) fn note_append(&mut self, length: u64) {
         self.longest_text += length;
     }
 
-    /// Charges for an index, in case it is into a text that is walked at this many bytes an
-    /// operation.
+    /// Charges for an indexing operation as if it scanned the longest string, at
+    /// `bytes_per_operation`.
     pub(crate) fn index(&mut self, bytes_per_operation: u64) -> RhaiResult<()> {
         self.spend(self.longest_text / bytes_per_operation)
     }
@@ -148,8 +149,8 @@ impl Meter {
         self.loops.remove(&id);
     }
 
-    /// Forgets the copies that a loop's earlier iterations have freed. Between iterations, whatever
-    /// they made and kept is in `variables` or in a cell.
+    /// Subtracts the copies that a loop's earlier iterations have freed. Between iterations, every
+    /// value that is still alive is in `variables` or in a cell.
     pub(crate) fn begin_iteration<'a>(
         &mut self,
         id: LoopId,

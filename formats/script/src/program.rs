@@ -65,11 +65,11 @@ pub struct Call {
 pub struct Program {
     /// The instrumented syntax tree.
     pub(crate) tree: AST,
-    /// The entry points that it has, each with its line.
+    /// The entry points that the script defines, each with its line number.
     pub(crate) entry_points: Vec<(EntryPoint, usize)>,
     pub(crate) constants: Constants,
     pub(crate) constant_bytes: u64,
-    /// The constants that hold captured variables, and so can change.
+    /// The constants that contain captured variables, and so can change.
     pub(crate) changing_constants: Vec<Dynamic>,
     /// The captured variables that have outlived the last step.
     pub(crate) cells: Vec<Dynamic>,
@@ -77,7 +77,7 @@ pub struct Program {
 }
 
 impl Program {
-    /// Whether it has a function for the game to call.
+    /// Whether the script defines this entry point.
     pub fn has(&self, entry_point: EntryPoint) -> bool {
         self.line_of(entry_point).is_some()
     }
@@ -87,7 +87,7 @@ impl Program {
         &self.warnings
     }
 
-    /// The bytes that it keeps between steps in this state, which count towards
+    /// Returns the size of the script's constants and `state`, which counts towards
     /// [`MAX_KEPT_BYTES`](crate::MAX_KEPT_BYTES).
     pub fn kept_bytes(&self, state: &State) -> u64 {
         self.constant_bytes + state.size.bytes
@@ -104,22 +104,22 @@ impl Program {
 /// Whether a script is still called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
-    /// It is called in every step.
+    /// The script is called in every step.
     Running,
-    /// It has run into a limit.
+    /// The script has exceeded a limit, and is no longer called.
     Stopped,
-    /// Its `this` has run into a limit, and has been freed.
+    /// The script's `this` has exceeded a limit, and has been freed.
     Discarded,
 }
 
-/// What a script carries from step to step.
+/// The state that a script keeps between steps.
 #[derive(Clone)]
 pub struct State {
     pub(crate) this: Dynamic,
     pub(crate) size: Size,
-    /// The operations that it has taken beyond its share of the steps so far.
+    /// The operations that the script has used beyond its budget for the steps so far.
     pub debt: u64,
-    /// Whether it is still called.
+    /// Whether the script is still called.
     pub status: Status,
 }
 
@@ -130,7 +130,7 @@ impl Default for State {
 }
 
 impl State {
-    /// The state of a running script that has this `this`.
+    /// Makes the state of a running script whose `this` is the given value.
     pub fn new(this: Dynamic) -> Result<Self, Fault> {
         let mut counter = SizeCounter::default();
         counter

@@ -1,4 +1,4 @@
-//! Collects the functions, variables and texts that a script refers to.
+//! Collects the functions, variables and strings that a script refers to.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
@@ -29,7 +29,7 @@ fn is_printed(ancestors: &[ASTNode]) -> bool {
     })
 }
 
-/// A place where a script names a function.
+/// A place where a script calls or references a function.
 pub(crate) struct CallSite {
     pub(crate) name: String,
     /// The number of arguments, not counting a method's object. It is `None` for `Fn("name")`.
@@ -38,13 +38,13 @@ pub(crate) struct CallSite {
     pub(crate) line: Option<usize>,
 }
 
-/// The names and texts in a script.
+/// The names and string literals in a script.
 #[derive(Default)]
 pub(crate) struct References {
     pub(crate) calls: Vec<CallSite>,
     /// The names in `calls`.
     called: BTreeSet<String>,
-    /// Everything that could be a map's key: properties and texts.
+    /// Everything that could be a map's key: property names and string literals.
     pub(crate) keys: BTreeSet<String>,
     /// See [`CheckReport::texts`](crate::CheckReport::texts).
     pub(crate) texts: BTreeSet<String>,

@@ -41,7 +41,7 @@ impl Default for Sandbox {
         engine.set_max_call_levels(MAX_CALL_DEPTH);
         engine.set_max_expr_depths(MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_DEPTH);
         engine.disable_symbol("eval");
-        // The optimiser would work constants out where no meter runs.
+        // The optimiser would evaluate constants outside the meter.
         engine.set_optimization_level(OptimizationLevel::None);
         let meter = SharedMeter::default();
         let host = HostSlot::default();
@@ -62,7 +62,7 @@ impl Default for Sandbox {
 }
 
 impl Sandbox {
-    /// Lets scripts reach a game, or none, and returns the one that they could reach before.
+    /// Sets or clears the host that scripts can call, and returns the previous host.
     pub fn replace_host(&mut self, host: Option<Box<dyn Host>>) -> Option<Box<dyn Host>> {
         std::mem::replace(&mut self.host.lock(), host)
     }
@@ -117,7 +117,7 @@ impl Sandbox {
         Ok(program)
     }
 
-    /// Makes one step's calls, and returns what has gone wrong. Afterwards the script may keep
+    /// Makes one step's calls, and returns their errors. Afterwards the script may keep
     /// `byte_budget` bytes.
     pub fn run(
         &mut self,
@@ -210,8 +210,8 @@ pub(crate) fn on_script_stack<T>(run: impl FnOnce() -> T) -> T {
     stacker::grow(STACK_BYTES, run)
 }
 
-/// Gives a program the constants that its top level has left in `scope`. Returns the cells that
-/// they hold.
+/// Stores the constants that the script's top level has left in `scope`. Returns the cells that
+/// they reference.
 fn store_constants(
     program: &mut Program,
     scope: &Scope,
@@ -244,8 +244,8 @@ fn store_constants(
     Ok(cells)
 }
 
-/// Ends a step: measures what the script keeps, and frees the rest. If that is too much, it frees
-/// everything.
+/// Ends a step: measures the script's persistent state, and frees the rest. If the state exceeds
+/// `byte_budget`, it is discarded too.
 fn finish_step(
     program: &mut Program,
     state: &mut State,

@@ -17,18 +17,19 @@ const BOX_BYTES: u64 = 48;
 const MAP_BYTES: u64 = 448;
 const ENTRY_BYTES: u64 = 64;
 
-/// What a value holds. Anything that it refers to twice counts twice, as changing it would make a
-/// copy.
+/// The memory that a value uses. Anything that it references twice counts twice, as changing it
+/// would make a copy.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Size {
     pub(crate) bytes: u64,
-    /// The part of `bytes` that is in texts, keys and blobs.
+    /// The part of `bytes` that is in strings, keys and blobs.
     pub(crate) text_bytes: u64,
     pub(crate) longest_text: u64,
     /// The most bytes that `curry` has bound to a named function. Each call of that function copies
     /// them.
     pub(crate) curried_bytes: u64,
-    /// Captured variables that could not be read, as a method of theirs is running.
+    /// The number of captured variables that could not be read, because a method is running on
+    /// them.
     pub(crate) locked_cells: u64,
 }
 
@@ -43,8 +44,8 @@ impl CellId {
     }
 }
 
-/// Adds up values, and gives up at the first limit that they pass, so that it ends on a value that
-/// holds itself.
+/// Adds up the sizes of values. It stops at the first limit that is exceeded, so it terminates on a
+/// cyclic value.
 #[derive(Default)]
 pub(crate) struct SizeCounter {
     pub(crate) size: Size,
@@ -135,7 +136,7 @@ impl SizeCounter {
     }
 }
 
-/// Whether a value holds nothing on the heap.
+/// Whether a value has no heap allocation.
 pub(crate) fn is_scalar(value: &Dynamic) -> bool {
     !value.is_shared()
         && (value.is_int()

@@ -1,10 +1,10 @@
-//! The cooker's settings.
+//! The cook's settings.
 
 choice! {
-    /// What an image means, which decides how it is filtered and compressed.
+    /// The kind of data in an image, which decides how it is filtered and compressed.
     TextureRole {
-        /// The role comes from the material slot. A standalone image is colour, or HDR if it holds
-        /// floats.
+        /// The role comes from the material slot. A standalone image is colour, or HDR if it
+        /// contains floats.
         Auto = "auto",
         /// sRGB colour and alpha, as BC7.
         Color = "color",
@@ -32,7 +32,7 @@ choice! {
 }
 
 choice! {
-    /// Which way the green of a normal map points.
+    /// The direction of a normal map's green channel.
     NormalConvention {
         /// The convention is guessed from the image's name and its slopes.
         Auto = "auto",
@@ -56,11 +56,12 @@ choice! {
 }
 
 choice! {
-    /// What the image in a bump slot of FBX or MTL holds.
+    /// The kind of image in an FBX or MTL bump slot.
     BumpMap {
-        /// The image's pixels decide, and its name only breaks a tie.
+        /// The kind is detected from the image's pixels. Its file name is used only if they are
+        /// inconclusive.
         Auto = "auto",
-        /// The image holds tangent-space normals.
+        /// The image contains tangent-space normals.
         Normals = "normals",
         /// The image's brightness is a height.
         Heights = "heights",
@@ -70,7 +71,7 @@ choice! {
 }
 
 choice! {
-    /// How long the encoder searches.
+    /// The texture encoder's trade-off between speed and quality.
     Preset {
         /// The quickest encoding, for iterating on content.
         Fast = "fast",
@@ -82,7 +83,7 @@ choice! {
 }
 
 choice! {
-    /// What a material's opacity does.
+    /// How a material's opacity is used.
     AlphaUse {
         /// A glTF file states the mode. For FBX and MTL it is guessed from the images.
         Auto = "auto",
@@ -96,9 +97,9 @@ choice! {
 }
 
 choice! {
-    /// The channel of an opacity map that holds the opacity.
+    /// The channel of an opacity map that contains the opacity.
     OpacityChannel {
-        /// Alpha if the image is the colour map or has a translucent texel, and else red.
+        /// Alpha if the image is the colour map or has a translucent texel, and red otherwise.
         Auto = "auto",
         /// The alpha channel.
         Alpha = "alpha",
@@ -121,7 +122,7 @@ choice! {
 }
 
 choice! {
-    /// What vertex colours do to a material.
+    /// How vertex colours affect a material.
     VertexColors {
         /// Vertex colours tint the material, unless it is from FBX or MTL and has a colour map.
         Auto = "auto",
@@ -133,9 +134,9 @@ choice! {
 }
 
 choice! {
-    /// Which normals light a material.
+    /// Whether a material has flat or smooth shading.
     Shading {
-        /// Flat where a glTF primitive has no normals, and else smooth.
+        /// Flat if a glTF primitive has no normals, and smooth otherwise.
         Auto = "auto",
         /// Each triangle is lit with the normal of its plane.
         Flat = "flat",
@@ -147,15 +148,16 @@ choice! {
 choice! {
     /// The collision shape cooked for a model.
     CollisionShape {
-        /// Whatever the model's body needs; none without a body.
+        /// The shape depends on the model's rigid body, as [`CollisionSettings::shape`] describes.
+        /// A model without a body gets no shape.
         Auto = "auto",
         /// No shape.
         None = "none",
-        /// The triangles of a DAG cut, for static bodies.
+        /// A simplified triangle mesh, for static bodies only.
         Mesh = "mesh",
         /// One convex hull.
         Convex = "convex",
-        /// The model's authored pieces, or else a convex decomposition.
+        /// The model's authored collision hulls, or a convex decomposition if it has none.
         Compound = "compound",
         /// A box around the model.
         Box = "box",
@@ -167,13 +169,14 @@ choice! {
 }
 
 settings! {
-    /// Everything that `cook build --set` accepts.
+    /// All settings that `cook build --set` accepts.
     CookSettings {
         /// How meshes are cooked.
         mesh: MeshSettings {
-            /// Sets the precision of vertex positions. They snap to a grid that is finer than the
-            /// mesh's longest side divided by 2 to this power, and finer still where small detail
-            /// needs it. Each extra bit costs about half a byte per triangle.
+            /// Sets the precision of vertex positions. They snap to a grid whose spacing is less
+            /// than the mesh's longest side divided by `2^position_bits`. The cook makes the grid
+            /// finer where small detail needs it. Each extra bit costs about half a byte per
+            /// triangle.
             position_bits: u32 = 16 => Count(8..=19);
             /// Sets the number of bits in each of a normal's two coordinates. 10 bits are accurate
             /// to a quarter of a degree, and mirror finishes need 12.
@@ -187,16 +190,16 @@ settings! {
         }
         /// How materials are cooked.
         material: MaterialSettings {
-            /// Names the glTF material variant to cook. Leave it empty to use the model's default
+            /// Selects a glTF material variant by name. Leave it empty to use the model's default
             /// materials.
             variant: String = String::new() => Text;
             /// Chooses whether opacity is ignored, cuts the surface out, or blends it. `auto`
             /// follows a glTF file, and guesses from the images for FBX and MTL. `cutout` and
             /// `blend` apply only to materials that have a colour map or an opacity map.
             alpha: AlphaUse = AlphaUse::Auto => Choice;
-            /// Chooses the channel of an FBX or MTL opacity map that holds the opacity. `auto` uses
-            /// `alpha` if the image is also the colour map or has a translucent texel, and `red`
-            /// otherwise.
+            /// Chooses the channel of an FBX or MTL opacity map that contains the opacity. `auto`
+            /// uses `alpha` if the image is also the colour map or has a translucent texel, and
+            /// `red` otherwise.
             opacity_channel: OpacityChannel = OpacityChannel::Auto => Choice;
             /// Chooses whether back faces are drawn. `auto` follows the file, except that an FBX or
             /// MTL material whose opacity comes from an image is two-sided.
@@ -217,7 +220,7 @@ settings! {
         /// How emissive meshes light the scene.
         emission: EmissionSettings {
             /// Makes emissive meshes light the scene, by fitting a rectangular light to each flat
-            /// side that glows.
+            /// emissive surface.
             lights: bool = false => Flag;
             /// Sets the range of the lights that are fitted to emissive meshes, in metres. `auto`
             /// gives them unlimited range.
@@ -227,14 +230,14 @@ settings! {
         }
         /// How images are cooked.
         texture: TextureSettings {
-            /// Says what a standalone image holds, which decides how it is filtered and compressed.
-            /// `auto` is `hdr` for a floating-point image and `color` for any other. A material's
-            /// images take their roles from their slots, but an emission map obeys `color` and
-            /// `hdr`.
+            /// Chooses the kind of data in a standalone image, which decides how it is filtered and
+            /// compressed. `auto` is `hdr` for a floating-point image and `color` for any other. A
+            /// material's textures ignore this setting, except that `color` and `hdr` also apply to
+            /// emission maps.
             role: TextureRole = TextureRole::Auto => Choice;
-            /// Keeps cut-outs from thinning in the distance: every mip keeps the same fraction of
-            /// texels whose opacity reaches this value. `auto` uses the material's cutoff, and 0
-            /// turns the correction off.
+            /// Preserves alpha-test coverage, so that cut-outs do not thin out in the distance.
+            /// Every mip keeps the same fraction of texels with at least this opacity. `auto` uses
+            /// the material's cutoff, and 0 turns the correction off.
             alpha_cutoff: Option<f32> = None => NumberOrAuto(0.0..=1.0);
             /// Chooses the block compression. `auto` picks BC7, BC5, BC4 or BC6H to suit the
             /// image's role. `bc1` halves the size of colour textures, and falls back to BC3 for
@@ -244,12 +247,12 @@ settings! {
             /// unchanged, and `compressed` stores it as `texture.format` says. `auto` is `exact`
             /// for pixel art, palettes, and images that are tiny or sampled without filtering.
             texels: Texels = Texels::Auto => Choice;
-            /// Says whether the green channel of a normal map points up the image (`opengl`) or
-            /// down it (`directx`). `auto` decides from the image's name and its slopes.
+            /// Chooses whether the green channel of a normal map points up (`opengl`) or down
+            /// (`directx`). `auto` detects this from the image's file name and its pixels.
             normal_convention: NormalConvention = NormalConvention::Auto => Choice;
-            /// Says whether the image in an FBX or MTL bump slot holds normals or heights. Heights
-            /// are converted to a normal map. `auto` decides from the image's pixels, and uses its
-            /// name only to break a tie.
+            /// Chooses whether the image in an FBX or MTL bump slot contains normals or heights.
+            /// Heights are converted to a normal map. `auto` detects this from the image's pixels,
+            /// and uses its file name only if they are inconclusive.
             bump: BumpMap = BumpMap::Auto => Choice;
             /// Trades cooking time for quality when compressing to BC7 and BC6H. For BC1 and BC3,
             /// only `best` makes a difference.
@@ -262,20 +265,21 @@ settings! {
             /// first scene file that has such images decides the value.
             array_size: u32 = 1024 => Count(4..=4096);
         }
-        /// How clips are cooked.
+        /// How animation clips are cooked.
         animation: ClipSettings {
-            /// Sets how far clip compression may move the skin, in metres. Larger values make
-            /// smaller clips, and 0 is lossless. `auto` is 1/10,000 of the model's size.
+            /// Sets the maximum error of animation compression, measured at the skinned vertices,
+            /// in metres. Larger values make smaller clips, and 0 is lossless. `auto` is 1/10,000
+            /// of the model's size.
             error: Option<f32> = None => NumberOrAuto(0.0..=10.0);
             /// Assigns roles to bones that cannot be recognised by their names. An example is
             /// `left_foot=Bone.014, head=Skull`.
             bones: String = String::new() => Text;
         }
-        /// What is cooked for physics.
+        /// How collision shapes are cooked.
         collision: CollisionSettings {
-            /// Chooses the collision shape to cook. `auto` cooks none for a model without a body.
-            /// For a model with a body it uses the authored collision pieces, or else `mesh` if the
-            /// body is static and `convex` if it is dynamic.
+            /// Chooses the collision shape to cook. With `auto`, a model without a body gets no
+            /// shape. A model with a body uses its authored collision hulls. If it has none, a
+            /// static body gets `mesh` and a dynamic body gets `convex`.
             shape: CollisionShape = CollisionShape::Auto => Choice;
             /// Sets how far the triangles that a collision shape is built from may deviate from the
             /// source, in metres. Larger values give simpler shapes. `auto` is 1/500 of the model's
@@ -285,11 +289,12 @@ settings! {
             /// concave model more closely.
             max_pieces: u32 = 32 => Count(1..=256);
         }
-        /// What the pack must fit.
+        /// The limits of the target GPUs, which the cook checks the pack against.
         limits: LimitSettings {
-            /// Gives the size of the largest storage buffer on the target GPUs, in MiB, and the
-            /// cook refuses a pack that needs more. Every adapter supports the default, and most
-            /// cards support 2,047. If models set different values, the largest applies.
+            /// Sets the size of the largest storage buffer on the target GPUs, in MiB. The cook
+            /// rejects a pack that needs a larger buffer. Every GPU supports the default. Most
+            /// graphics cards support buffers of just under 2 GiB, so use 2047 for them. If models
+            /// set different values, the largest applies.
             buffer_mb: u32 = cookhouse_formats::limits::BASELINE_BUFFER_MB => Count(1..=4096);
         }
     }

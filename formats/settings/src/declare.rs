@@ -67,7 +67,8 @@ macro_rules! sections {
     )+};
 }
 
-/// Declares a set of settings from its [`sections!`], and after `and` from those that another file declares.
+/// Declares a settings struct from its [`sections!`]. Sections that another file declares are
+/// listed after `and`.
 macro_rules! settings {
     ($(#[$meta:meta])* $name:ident $(with $presets:ident)? {
         $($(#[$section_meta:meta])* $section:ident: $section_type:ident $body:tt)+

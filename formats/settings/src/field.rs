@@ -1,19 +1,19 @@
-//! One setting, seen without its type.
+//! Type-erased access to one setting.
 
 use std::fmt;
 use std::ops::RangeInclusive;
 
 /// A setting's key, its description, and its value.
 pub struct Field<'a> {
-    /// Such as `lod.error_px`.
+    /// The setting's key, such as `lod.error_px`.
     pub key: &'static str,
     /// The declaration's doc comment.
     pub doc: &'static str,
-    /// The value, in place.
+    /// A mutable reference to the setting's value.
     pub value: Value<'a>,
 }
 
-/// A setting's value, in place, with the values that it may take.
+/// A mutable reference to a setting's value, with its allowed range.
 pub enum Value<'a> {
     /// On or off.
     Flag(&'a mut bool),
@@ -37,12 +37,12 @@ pub trait Choice {
     fn names(&self) -> &'static [&'static str];
     /// This variant's name.
     fn name(&self) -> &'static str;
-    /// Becomes the variant called `name`, if there is one.
+    /// Switches to the variant called `name`. Returns `None` if there is no such variant.
     fn choose(&mut self, name: &str) -> Option<()>;
 }
 
 impl Value<'_> {
-    /// Takes the value in `text`, if it is allowed.
+    /// Parses `text` and stores it as the value. Returns `None` if it is not allowed.
     pub(crate) fn parse(&mut self, text: &str) -> Option<()> {
         match self {
             Self::Flag(value) => **value = text.parse().ok()?,
@@ -81,7 +81,7 @@ impl Value<'_> {
         Some(())
     }
 
-    /// What [`Value::parse`] allows, in words.
+    /// Describes the values that [`Value::parse`] allows, for messages and the settings reference.
     pub(crate) fn accepts(&self) -> String {
         match self {
             Self::Flag(_) => "`true`, `false`".into(),

@@ -17,6 +17,6 @@ pub fn check_controllable(key: &str) -> Result<(), String> {
     };
     match field.value {
         Value::Number(..) | Value::Flag(_) | Value::Choice(_) => Ok(()),
-        _ => Err("an element's `setting` is a number, a flag or a choice".into()),
+        _ => Err("an element's `setting` must be a number, a flag or a choice".into()),
     }
 }

@@ -13,7 +13,7 @@ choice! {
 }
 
 sections! {
-    /// The sea.
+    /// The sea's waves and water.
     ocean: OceanSettings {
         /// Chooses how the waves are simulated. `spectral` runs Fourier transforms on three
         /// cascades of 256 by 256 waves. `gerstner` sums at most 72 waves, and is cheaper.
@@ -46,7 +46,7 @@ sections! {
         /// this sinks.
         density: f32 = 1025.0 => Number(0.0..=20_000.0);
     }
-    /// The waves that the present wind raises.
+    /// The waves that the local wind raises.
     wind_sea: WindSeaSettings {
         /// Sets the speed of the wind that raises the local waves, in metres per second at 10 m
         /// above the sea. `auto` uses the scene's wind speed.
@@ -61,7 +61,7 @@ sections! {
         /// directions in degrees.
         spread: f32 = 25.0 => Number(5.0..=80.0);
     }
-    /// The waves of a distant wind, which have lost their ripples on the way.
+    /// The long, smooth waves that a distant wind has raised.
     swell: SwellSettings {
         /// Sets the speed of the distant wind that raised the swell, in metres per second.
         speed: f32 = 14.0 => Number(0.0..=40.0);

@@ -1,4 +1,4 @@
-//! The settings of indirect light, of the lens and of the film.
+//! The settings of indirect lighting, lens effects and film effects.
 
 sections! {
     /// The scene's probe volumes.
@@ -11,7 +11,7 @@ sections! {
         /// Sets the number of probes that are updated in each frame. With more, indirect light
         /// reacts sooner and each frame takes longer.
         per_frame: u32 = 256 => Count(1..=32_768);
-        /// Sets the fraction of its previous light that a probe keeps in each update while the
+        /// Sets the fraction of its previous value that a probe keeps in each update while the
         /// lighting is steady. Higher values flicker less and converge more slowly.
         hysteresis: f32 = 0.95 => Number(0.0..=0.999);
         /// Sets how many times every probe is updated before a screenshot. Each update adds a
@@ -36,7 +36,7 @@ sections! {
         /// is captured in each frame. At 0 they are never refreshed.
         refresh: f32 = 10.0 => Number(0.0..=3600.0);
     }
-    /// Light that bounces among what is on screen.
+    /// Screen-space global illumination.
     gi: GiSettings {
         /// Turns on screen-space global illumination, which bounces light between visible surfaces.
         /// It also computes ambient occlusion, in place of the `ao` method.
@@ -71,17 +71,16 @@ sections! {
         /// Sets the strength of lens flare, as the fraction of light brighter than white that
         /// reappears as ghosts and a halo.
         flare: f32 = 0.0 => Number(0.0..=1.0);
-        /// Darkens the corners of the picture. At 1 it applies the full cosine-to-the-fourth
-        /// fall-off of a lens whose corners are 45 degrees off its axis.
+        /// Darkens the corners of the picture. At 1 it applies the full `cos^4` fall-off of a lens
+        /// whose corners are 45 degrees off its axis.
         vignette: f32 = 0.0 => Number(0.0..=1.0);
         /// Sets the strength of chromatic aberration. The red image is larger than the green one by
         /// this fraction, and the blue image is smaller.
         aberration: f32 = 0.0 => Number(0.0..=0.05);
     }
-    /// The film and its grade, which come before the tone curve.
+    /// Film effects and colour grading, which are applied before the tone curve.
     film: FilmSettings {
-        /// Sets the strength of film grain, as its standard deviation relative to the light at
-        /// middle grey.
+        /// Sets the strength of film grain, as its standard deviation relative to middle grey.
         grain: f32 = 0.0 => Number(0.0..=0.5);
         /// Sets the strength of an unsharp mask, which sharpens the picture.
         sharpen: f32 = 0.0 => Number(0.0..=2.0);

@@ -13,7 +13,7 @@ choice! {
 }
 
 choice! {
-    /// What the picture shows.
+    /// The diagnostic view that replaces the lit picture.
     DebugView {
         /// The lit scene.
         Lit = "lit",
@@ -25,7 +25,8 @@ choice! {
         Albedo = "albedo",
         /// Shading normals in the world.
         Normals = "normals",
-        /// Green where the wanted detail is resident, and red where a coarser cluster stands in.
+        /// Green where the requested detail is resident, and red where a coarser cluster is drawn
+        /// instead.
         Residency = "residency",
         /// How often each pixel is shaded, from blue (once) to red.
         Overdraw = "overdraw",
@@ -37,7 +38,7 @@ choice! {
 }
 
 choice! {
-    /// How exposed light becomes display colour.
+    /// The curve that maps exposed scene values to display colours.
     ToneCurve {
         /// Khronos PBR Neutral: true base colours, with highlights rolled off to white.
         Neutral = "neutral",
@@ -123,7 +124,7 @@ choice! {
 }
 
 choice! {
-    /// Where the blend of the terrain's layers is kept.
+    /// How the blend of the terrain's layers is cached.
     TerrainCache {
         /// Nothing is cached, and each pixel blends the layers.
         None = "none",
@@ -136,7 +137,7 @@ choice! {
 }
 
 choice! {
-    /// What automatic exposure measures.
+    /// The metering mode of automatic exposure.
     Metering {
         /// The light that falls on the scene.
         Incident = "incident",
@@ -168,7 +169,7 @@ const PRESETS: &[(&str, [&str; 3])] = &[
 ];
 
 settings! {
-    /// Everything that `player --set` accepts.
+    /// All settings that `player --set` accepts.
     PlayerSettings with PRESETS {
         /// Level of detail.
         lod: LodSettings {
@@ -249,15 +250,16 @@ settings! {
             /// light and to each local light that has no shadow map. 0 turns them off.
             contact: f32 = 0.0 => Number(0.0..=100.0);
         }
-        /// A level ground in the background, for a model to stand on.
+        /// A flat ground plane in the background, for a model to stand on.
         ground: GroundSettings {
-            /// Sets the height of the backdrop's ground plane, in metres. `auto` puts it at the
+            /// Sets the height of the background's ground plane, in metres. `auto` puts it at the
             /// scene's lowest point.
             height: Option<f32> = None => NumberOrAuto(-100_000.0..=100_000.0);
             /// Projects the environment onto the ground and onto a dome of this radius around the
             /// origin, in metres. 0 turns the projection off.
             dome_radius: f32 = 0.0 => Number(0.0..=100_000.0);
-            /// Says how far above its ground the environment was photographed, in metres.
+            /// Sets the height of the camera that photographed the environment map, in metres above
+            /// the ground.
             capture_height: f32 = 1.7 => Number(0.01..=1000.0);
             /// Makes the ground a shadow catcher, so that shadows that fall on it darken the
             /// background.
@@ -265,13 +267,13 @@ settings! {
         }
         /// The terrain.
         terrain: TerrainSettings {
-            /// Sets the width, in tiles, of the square that each terrain level keeps around the
-            /// viewer. Each tile extends a level's detail by about 32 of its cells, and uses more
-            /// memory.
+            /// Sets the width, in tiles, of the square that each terrain LOD keeps loaded around
+            /// the viewer. Each extra tile extends a LOD's range by about 32 of its cells, and uses
+            /// more memory.
             window: u32 = 16 => Count(4..=48);
-            /// Chooses where the blend of the terrain's layers is cached. `paged` keeps what the
-            /// view needs in a virtual texture, and `composite` keeps everything around the viewer.
-            /// `none` blends the layers again in every pixel.
+            /// Chooses how the blend of the terrain's layers is cached. `paged` keeps the parts
+            /// that are in view in a virtual texture, and `composite` keeps everything around the
+            /// viewer. `none` blends the layers again in every pixel.
             cache: TerrainCache = TerrainCache::Paged => Choice;
             /// Sets the number of pages in the terrain's cache. Each takes 145 KiB.
             cache_pages: u32 = 784 => Count(64..=3600);
@@ -285,12 +287,12 @@ settings! {
             /// metres.
             collision_distance: f32 = 200.0 => Number(1.0..=2000.0);
         }
-        /// Air that fades what is far into the environment's light.
+        /// Distance haze, which fades far objects into the environment's colour.
         haze: HazeSettings {
-            /// Sets the distance, in metres, over which haze at a height of 0 lets 37% of the light
-            /// through. Shorter distances give thicker haze, and 0 turns it off.
+            /// Sets the distance, in metres, over which haze at a height of 0 lets 37% (`1/e`) of
+            /// the light through. Shorter distances give thicker haze, and 0 turns it off.
             distance: f32 = 0.0 => Number(0.0..=1_000_000.0);
-            /// Sets the height over which the haze thins to 37% of its density, in metres.
+            /// Sets the height over which the haze thins to 37% (`1/e`) of its density, in metres.
             height: f32 = 1200.0 => Number(1.0..=100_000.0);
         }
         /// Ambient occlusion.
@@ -321,7 +323,7 @@ settings! {
         /// Exposure.
         exposure: ExposureSettings {
             /// Sets the exposure value at ISO 100. Higher values darken the picture, and 15 suits
-            /// full sun. `auto` meters the scene as `exposure.metering` says.
+            /// full sun. `auto` turns on automatic exposure, which `exposure.metering` controls.
             ev100: Option<f32> = None => NumberOrAuto(-16.0..=24.0);
             /// Chooses what automatic exposure measures. `incident` measures the light that falls
             /// on the scene, wherever the camera looks. The other modes take a histogram of the
@@ -333,16 +335,16 @@ settings! {
             /// Sets the percentage of the histogram's brightest pixels that automatic exposure
             /// ignores.
             bright_tail: f32 = 5.0 => Number(0.0..=49.0);
-            /// Sets the time in which the exposure moves halfway to the value that the histogram
-            /// asks for, in seconds.
+            /// Sets the time in which automatic exposure moves halfway to its target, in seconds.
             half_life: f32 = 0.3 => Number(0.0..=60.0);
-            /// Sets how many stops darker than daylight automatic exposure shows moonlight, in a
-            /// scene with a sky. Dusk is darkened by part of this amount.
+            /// Sets how much darker than daylight a moonlit scene looks with automatic exposure, in
+            /// stops. It applies only to scenes with a sky. Dusk is darkened by part of this
+            /// amount.
             night_stops: f32 = 2.5 => Number(0.0..=8.0);
             /// Adds this many stops to the exposure. Positive values brighten the picture.
             compensation: f32 = 0.0 => Number(-16.0..=16.0);
         }
-        /// Light that spills from what is bright.
+        /// Bloom, which spreads the light of bright pixels to their surroundings.
         bloom: BloomSettings {
             /// Sets the fraction of the light above the threshold that is spread as bloom. 0 turns
             /// off both bloom and glow.
@@ -397,7 +399,8 @@ settings! {
             invert_y: bool = false => Flag;
             /// Sets the fraction of a gamepad stick's travel that is ignored around its centre.
             dead_zone: f32 = 0.15 => Number(0.0..=0.9);
-            /// Names a file of gamepad mappings, in the format of SDL's `gamecontrollerdb.txt`.
+            /// Sets the path of a file of gamepad mappings, in the format of SDL's
+            /// `gamecontrollerdb.txt`.
             pad_mappings: String = String::new() => Text;
         }
         /// The window.
@@ -405,7 +408,7 @@ settings! {
             /// Chooses between a window and full screen. `borderless` covers the monitor with a
             /// frameless window, and `exclusive` takes the monitor over in its largest video mode.
             mode: WindowMode = WindowMode::Windowed => Choice;
-            /// Names the monitor to use. If no monitor has this name, the one that the window is on
+            /// Selects a monitor by name. If no monitor has this name, the window's current monitor
             /// is used.
             monitor: String = String::new() => Text;
         }
@@ -414,16 +417,16 @@ settings! {
             /// Multiplies the playback speed of clips and characters, and 0 freezes them. Ragdolls
             /// follow the `physics` settings instead.
             rate: f32 = 1.0 => Number(0.0..=4.0);
-            /// Names a clip to preview. Every model that has a clip of this name loops it instead
-            /// of running its animator.
+            /// Selects a clip to preview, by name. Every model that has a clip of this name loops
+            /// it instead of running its animator.
             clip: String = String::new() => Text;
             /// Limits `animation.clip` to the models that are placed under this name.
             model: String = String::new() => Text;
             /// Freezes the previewed clip at this time on the source's timeline, in seconds. `auto`
             /// lets it play.
             time: Option<f32> = None => NumberOrAuto(-1e6..=1e6);
-            /// Names a second clip, which plays in step with `animation.clip` and is blended with
-            /// it.
+            /// Selects a second clip by name. It plays in step with `animation.clip`, and is
+            /// blended with it.
             blend_clip: String = String::new() => Text;
             /// Sets the weight of `animation.blend_clip` in the blend.
             blend: f32 = 0.5 => Number(0.0..=1.0);
@@ -454,7 +457,7 @@ settings! {
         probes: super::ProbeSettings,
         /// Reflections.
         reflections: super::ReflectionSettings,
-        /// Bounced light on screen.
+        /// Screen-space global illumination.
         gi: super::GiSettings,
         /// The lens.
         lens: super::LensSettings,
@@ -482,7 +485,7 @@ settings! {
         fog: super::FogSettings,
         /// The sea.
         ocean: super::OceanSettings,
-        /// The waves of the present wind.
+        /// The waves of the local wind.
         wind_sea: super::WindSeaSettings,
         /// The waves of a distant wind.
         swell: super::SwellSettings,

@@ -1,4 +1,4 @@
-//! A user's settings and bindings for one game, as `settings.toml` holds them.
+//! A user's settings and bindings for one game, which are stored in `settings.toml`.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,7 @@ use crate::toml_file::{self, Lines, SettingsTable, TextError};
 
 const VERSION: u32 = 1;
 
-/// What a user has chosen.
+/// The settings and bindings that a user has changed.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Preferences {
@@ -46,7 +46,7 @@ impl Preferences {
         })
     }
 
-    /// Returns the text of a `settings.toml` that holds these preferences.
+    /// Returns these preferences as the text of a `settings.toml`.
     pub fn text(&self) -> String {
         let mut settings = String::new();
         for (key, value) in &self.settings {

@@ -11,7 +11,7 @@ pub enum SettingError {
     /// No such key.
     #[error("unknown setting `{key}`; the nearest is `{nearest}`")]
     UnknownKey {
-        /// As given.
+        /// The key as the user wrote it.
         key: String,
         /// The valid key that is spelt most like it.
         nearest: String,
@@ -21,9 +21,9 @@ pub enum SettingError {
     BadValue {
         /// The key.
         key: String,
-        /// As given.
+        /// The value as the user wrote it.
         value: String,
-        /// What the key accepts.
+        /// A description of the values that the key accepts.
         expected: String,
     },
     /// A `--set` argument without `=`.
@@ -95,7 +95,7 @@ pub trait Settings: Default {
         self.set(key.trim(), value.trim())
     }
 
-    /// `assignment` itself, if it is a valid `KEY=VALUE`: a parser for command lines.
+    /// Returns `assignment` unchanged if it is a valid `KEY=VALUE`. Command-line parsers use this.
     fn checked(assignment: &str) -> Result<String, SettingError> {
         Self::default()
             .assign(assignment)

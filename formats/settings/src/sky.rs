@@ -1,7 +1,7 @@
-//! The player's settings for the sky and what shines in it.
+//! The player's settings for the sky, the sun, the moon, the stars and the aurora.
 
 choice! {
-    /// What makes the sky.
+    /// How the sky is drawn.
     SkyModel {
         /// There is no sky, and the scene's environment is the background.
         None = "none",
@@ -32,7 +32,8 @@ impl Quality {
 }
 
 choice! {
-    /// The moon's place. Each is an eighth of a turn further east of the sun than the one before.
+    /// The moon's phase. Each phase places the moon 45 degrees further east of the sun than the one
+    /// before.
     MoonPhase {
         /// The moon is in front of the sun.
         New = "new",

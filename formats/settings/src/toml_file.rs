@@ -1,4 +1,5 @@
-//! What all of our TOML files share: versions, settings tables, and errors that name a line.
+//! Parsing that all of the TOML files share: versions, settings tables, and errors with line
+//! numbers.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -12,13 +13,13 @@ use crate::Settings;
 /// The largest scene or project file, in bytes: about two million placements.
 pub const MAX_TEXT_BYTES: usize = 256 << 20;
 
-/// A fault in a scene file or a project file. The caller adds the file's name.
+/// An error in a scene file or a project file. The caller adds the file's name.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("line {line}: {message}")]
 pub struct TextError {
     /// The line number, counted from 1.
     pub line: usize,
-    /// What is wrong.
+    /// The message that describes the error.
     pub message: String,
 }
 
@@ -45,7 +46,8 @@ impl Lines {
     }
 }
 
-/// Reads a file of the kind called `what`, whose `version` is at most `newest`.
+/// Parses a TOML file whose `version` is at most `newest`. `kind` is the word for the file in error
+/// messages.
 pub fn parse<T: DeserializeOwned>(
     text: &str,
     lines: &Lines,
@@ -62,7 +64,8 @@ pub fn parse<T: DeserializeOwned>(
         lines.error(&error.span().unwrap_or(0..0), suggest(error.message()))
     };
     let document = toml::de::DeTable::parse(text).map_err(explain)?;
-    // A newer file may have keys that this release lacks, so its version is the first complaint.
+    // A newer file may have keys that this release lacks, so the version is checked before the
+    // keys.
     if let Some(version) = document.get_ref().get("version") {
         let number = version
             .get_ref()

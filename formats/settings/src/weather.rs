@@ -9,7 +9,7 @@ choice! {
         Clear = "clear",
         /// Broken cumulus.
         Cloudy = "cloudy",
-        /// A closed deck.
+        /// A closed layer of cloud.
         Overcast = "overcast",
         /// Thick fog under thin stratus.
         Foggy = "foggy",
@@ -69,7 +69,7 @@ sections! {
         /// Sets the number of lightning strikes per minute. `auto` follows the weather.
         lightning: Option<f32> = None => NumberOrAuto(0.0..=120.0);
     }
-    /// The wind, which moves clouds, rain, particles and what has a `sway`.
+    /// The wind, which moves clouds, rain, particles and models that have a `sway`.
     wind: WindSettings {
         /// Sets the wind speed, in metres per second. At 10, models bend by half of their `sway`.
         /// `auto` follows the weather, and is 4 when it is clear.
@@ -117,15 +117,15 @@ sections! {
         /// evenly.
         shadows: bool = true => Flag;
     }
-    /// Fog that thins with height, and takes the scene's lights and shadows.
+    /// Volumetric height fog, which receives the scene's lights and shadows.
     fog: FogSettings {
         /// Sets the fraction of light that each metre of fog removes, at `fog.base` and below.
         /// Visibility is about 3 / `density` metres. `auto` follows the weather.
         density: Option<f32> = None => NumberOrAuto(0.0..=10.0);
         /// Sets the height above which the fog starts to thin, in metres.
         base: f32 = 0.0 => Number(-100_000.0..=100_000.0);
-        /// Sets the height over which the fog thins to 37% of its density, in metres. `auto`
-        /// follows the weather.
+        /// Sets the height over which the fog thins to 37% (`1/e`) of its density, in metres.
+        /// `auto` follows the weather.
         falloff: Option<f32> = None => NumberOrAuto(0.1..=100_000.0);
         /// Sets the fog's albedo, which is the fraction of the removed light that is scattered
         /// rather than absorbed.

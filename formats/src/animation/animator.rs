@@ -1,6 +1,6 @@
 //! Animation state machines, whose tables refer to clips and bones by name.
 //!
-//! `docs/guides/animation.md` is the reference. Scene files and packs hold these same types.
+//! `docs/guides/animation.md` is the reference. Scene files and packs store these same types.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,7 +11,7 @@ use crate::check::{ensure, ensure_all_within, ensure_within};
 use crate::lists::one_or_more;
 use crate::text::unknown_name;
 
-/// The parameter that every animator has: metres a second over the ground.
+/// The name of the parameter that every animator has: the ground speed, in metres per second.
 pub const SPEED: &str = "speed";
 
 /// The maximum number of rows in each of an animator's tables.
@@ -30,7 +30,7 @@ pub struct BlendEntry {
     pub at: Option<f64>,
 }
 
-/// What moves a character while it is in a state.
+/// How a character moves while it is in a state.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
@@ -197,18 +197,22 @@ impl Spring {
         ensure_within(
             self.frequency,
             0.0..=10.0,
-            "a spring's `frequency` is from 0 to 10",
+            "a spring's `frequency` must be from 0 to 10",
         )?;
         ensure_all_within(
             &[self.damping, self.gravity],
             0.0..=2.0,
-            "`damping` and `gravity` are from 0 to 2",
+            "`damping` and `gravity` must be from 0 to 2",
         )?;
-        ensure_within(self.drag, 0.0..=50.0, "a spring's `drag` is from 0 to 50")?;
+        ensure_within(
+            self.drag,
+            0.0..=50.0,
+            "a spring's `drag` must be from 0 to 50",
+        )?;
         ensure_within(
             self.limit,
             0.0..=180.0,
-            "a spring's `limit` is from 0 to 180 degrees",
+            "a spring's `limit` must be from 0 to 180 degrees",
         )
     }
 }
@@ -260,7 +264,7 @@ impl Animator {
         }
     }
 
-    /// Says what is wrong with tables that no rig could play.
+    /// Validates the animator's tables, independently of any rig.
     pub fn check(&self) -> Result<(), String> {
         let table_sizes = [
             self.parameters.len(),
@@ -280,7 +284,7 @@ impl Animator {
         )?;
         ensure(
             self.parameters.values().all(|value| value.abs() <= 1e6),
-            "a parameter is within ±1,000,000",
+            "a parameter must be within ±1,000,000",
         )?;
         self.check_states()?;
         for transition in &self.transitions {
@@ -293,7 +297,7 @@ impl Animator {
             ensure_within(
                 event.at,
                 0.0..=1e6,
-                "an event's `at` is from 0 to 1,000,000",
+                "an event's `at` must be from 0 to 1,000,000",
             )?;
         }
         for spring in &self.springs {
@@ -302,7 +306,7 @@ impl Animator {
         Ok(())
     }
 
-    /// Checks each state, and each name of a state in the transitions.
+    /// Checks each state, and each state name that a transition references.
     fn check_states(&self) -> Result<(), String> {
         let names: BTreeSet<&str> = self
             .states
@@ -327,10 +331,10 @@ impl Animator {
         Ok(())
     }
 
-    /// Checks what starts a transition or a layer.
+    /// Checks the conditions and the fade time of a transition or a layer.
     fn check_trigger(&self, conditions: &[Condition], fade: f64) -> Result<(), String> {
         ensure(!conditions.is_empty(), "`when` needs a condition")?;
-        ensure_within(fade, 0.0..=60.0, "`fade` is from 0 to 60 seconds")?;
+        ensure_within(fade, 0.0..=60.0, "`fade` must be from 0 to 60 seconds")?;
         conditions
             .iter()
             .filter_map(Condition::parameter)
@@ -343,7 +347,7 @@ impl Animator {
             kinds.iter().filter(|&&given| given).count() == 1,
             "it has one of `clip`, `blend` and `ragdoll`",
         )?;
-        ensure_within(state.rate, 0.0..=100.0, "`rate` is from 0 to 100")?;
+        ensure_within(state.rate, 0.0..=100.0, "`rate` must be from 0 to 100")?;
         ensure(
             state
                 .blend

@@ -1,4 +1,5 @@
-//! Binds an animator to one rig, by leaving out whatever names a clip or a bone that the rig lacks.
+//! Binds an animator to one rig, by removing every row that references a clip or a bone that the
+//! rig lacks.
 
 use super::{Animator, Layer, Leg, Skeleton, State};
 use crate::text::unknown_name;
@@ -27,8 +28,8 @@ pub struct BoundAnimator {
 }
 
 impl Animator {
-    /// Leaves out each row that names a clip or a bone that the rig lacks, and the transitions of the
-    /// states that are left out.
+    /// Removes each row that references a clip or a bone that the rig lacks, and the transitions of
+    /// the removed states.
     pub fn bind(&self, clips: &[&str], skeleton: &Skeleton) -> BoundAnimator {
         let mut animator = self.clone();
         let mut binder = Binder {

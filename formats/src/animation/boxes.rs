@@ -1,4 +1,4 @@
-//! Bounds that hold in any pose, from a box for each joint.
+//! Conservative bounds for a posed mesh, computed from a box for each joint.
 
 use glam::{DAffine3, DVec3, Vec3};
 

@@ -1,4 +1,4 @@
-//! One placement of an animator: where it goes, and what happens to it when.
+//! One animated instance of a model, with its route and its timed cues.
 
 use std::collections::BTreeMap;
 
@@ -51,11 +51,11 @@ pub struct Cue {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Character {
-    /// The node that its rig hangs under, and that it moves when it walks.
+    /// The parent node of the character's rig. The character moves this node when it walks.
     pub node: u32,
     /// Index into the scene's animators.
     pub animator: u32,
-    /// Where its first state's clock starts, from 0 to 1.
+    /// The phase at which the first state starts, from 0 to 1.
     pub phase: f64,
     /// Initial values that override the animator's.
     pub parameters: BTreeMap<String, f64>,
@@ -66,7 +66,7 @@ pub struct Character {
 }
 
 impl Character {
-    /// Says what is wrong with the character, given its animator.
+    /// Validates the character against its animator.
     pub fn check(&self, animator: &Animator) -> Result<(), String> {
         let assignments = || {
             self.parameters
@@ -78,9 +78,9 @@ impl Character {
         }
         ensure(
             assignments().all(|(_, value)| value.abs() <= 1e6),
-            "a parameter is within ±1,000,000",
+            "a parameter must be within ±1,000,000",
         )?;
-        ensure_within(self.phase, 0.0..=1.0, "`phase` is from 0 to 1")?;
+        ensure_within(self.phase, 0.0..=1.0, "`phase` must be from 0 to 1")?;
         for waypoint in &self.route {
             ensure(
                 waypoint.to.as_vec2().is_finite() && waypoint.wait >= 0.0,
@@ -91,7 +91,7 @@ impl Character {
             ensure_within(
                 waypoint.speed,
                 0.01..=100.0,
-                "a waypoint's `speed` is from 0.01 to 100",
+                "a waypoint's `speed` must be from 0.01 to 100",
             )?;
         }
         for cue in &self.cues {

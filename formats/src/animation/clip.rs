@@ -21,12 +21,12 @@ pub struct Clip {
     pub start: f32,
     /// The time at which the clip ends.
     pub end: f32,
-    /// Where two tracks drive one property, the later wins.
+    /// The tracks. If two drive the same property, the later one takes precedence.
     pub tracks: Vec<Track>,
-    /// The maximum distance by which compression moves the skin, in metres.
+    /// The maximum error that compression causes at the skinned vertices, in metres.
     #[serde(default)]
     pub error: f32,
-    /// How it moves over the ground.
+    /// The clip's root motion and foot contacts.
     #[serde(default)]
     pub gait: Gait,
 }

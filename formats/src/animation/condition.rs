@@ -14,15 +14,16 @@ pub enum Condition {
     Above(String, f64),
     /// `NAME < NUMBER` holds while the parameter is below the number.
     Below(String, f64),
-    /// `on NAME`: a cue, a program or a clip's event has fired it since the last frame.
+    /// `on NAME` holds if a cue, a program or a clip's event has fired this trigger since the last
+    /// frame.
     On(String),
     /// `after SECONDS` holds once the current state has lasted that long.
     After(f64),
     /// `finished`: the state's clip has played once, or its ragdoll has come to rest.
     Finished,
-    /// `grounded`: there is ground within half a leg below.
+    /// `grounded` holds while there is ground within half a leg's length below the character.
     Grounded,
-    /// `airborne`: there is no ground within half a leg below.
+    /// `airborne` holds while there is no ground within half a leg's length below the character.
     Airborne,
 }
 

@@ -1,5 +1,5 @@
-//! Meshes that deform. They are plain indexed triangles with a chain of coarser levels: a DAG's bounds
-//! and errors hold for one pose only.
+//! Skinned and morphed meshes. They are plain indexed triangles with a chain of LODs, because a
+//! cluster DAG's bounds and errors are valid for only one pose.
 
 use std::ops::Range;
 
@@ -17,7 +17,8 @@ const KIND: Kind = Kind {
     version: 1,
 };
 
-/// What a pose changes in a mesh. Each direction list is empty or has one entry for each position.
+/// The mesh data that a pose changes. `normals` and `tangents` are each empty or have one entry for
+/// each position.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Surface {
     /// The vertices.
@@ -79,21 +80,21 @@ impl Surface {
     }
 }
 
-/// A coarser level of a deformable mesh. It uses the same vertices.
+/// A coarser LOD of a deformable mesh. It uses the same vertices as the full mesh.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Level {
-    /// How far it strays from the source, in the mesh's space.
+    /// The LOD's maximum distance from the source surface, in the mesh's space.
     pub error: f32,
     /// The number of triangles in each part, in order.
     pub parts: Vec<u32>,
 }
 
-/// A skinned or morphed mesh as it was bound, which is a whole artefact.
+/// A skinned or morphed mesh in its bind pose, which is a whole artefact.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Deformable {
-    /// The vertices, and the triangles of the source and then of each coarser level.
+    /// The vertices, and the triangles of the source followed by those of each coarser LOD.
     pub surface: Surface,
     /// The first set of texture coordinates, or none.
     #[serde(with = "pod_table")]
@@ -106,14 +107,15 @@ pub struct Deformable {
     pub colors: Vec<Vec4>,
     /// The number of triangles in each part, in order.
     pub parts: Vec<u32>,
-    /// The coarser levels, by rising error.
+    /// The coarser LODs, in order of increasing error.
     pub levels: Vec<Level>,
     /// The skin and the morphs that deform the mesh.
     pub deformation: Deformation,
 }
 
 impl Deformable {
-    /// The coarsest level within `error`: its range of the triangles, and the size of each of its parts.
+    /// Finds the coarsest LOD whose error is at most `error`. Returns its range of triangles, and
+    /// the triangle count of each part.
     pub fn level_within(&self, error: f64) -> (Range<usize>, &[u32]) {
         let mut parts = &self.parts;
         let mut start = 0;

@@ -16,7 +16,7 @@ pub struct Influence {
     pub weight: f32,
 }
 
-/// What a morph shape adds to one vertex.
+/// The offset that a morph shape adds to one vertex.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct MorphDelta {
@@ -61,7 +61,8 @@ impl MorphShape {
 pub struct Morph {
     /// The name from the source file, which may be empty.
     pub name: String,
-    /// The morph runs in straight lines through these and, at weight 0, the mesh itself.
+    /// The shapes between which the morph interpolates linearly. At weight 0 the shape is the mesh
+    /// itself.
     pub shapes: Vec<MorphShape>,
 }
 
@@ -102,13 +103,14 @@ impl Morph {
 #[serde(default)]
 #[non_exhaustive]
 pub struct Deformation {
-    /// For each vertex, where its influences end; empty without a skin.
+    /// The end of each vertex's range in `influences`. It is empty if there is no skin.
     #[serde(with = "pod_table")]
     pub influence_ends: Vec<u32>,
     /// The influences, vertex after vertex. A vertex may have any number.
     #[serde(with = "pod_table")]
     pub influences: Vec<Influence>,
-    /// For each vertex, how far it follows dual quaternions instead of blended matrices; empty if none does.
+    /// Each vertex's blend from linear skinning (0) to dual quaternion skinning (1). It is empty if
+    /// no vertex uses dual quaternions.
     #[serde(with = "pod_table")]
     pub dual_quaternion: Vec<f32>,
     /// The morphs.
@@ -164,7 +166,8 @@ impl Deformation {
             .unwrap_or(0)
     }
 
-    /// The same deformation for new vertices, each a copy of the one that `sources` names.
+    /// Returns the deformation for a new vertex list, in which vertex `i` is a copy of the old
+    /// vertex `sources[i]`.
     pub fn for_vertices(&self, sources: &[u32]) -> Self {
         let mut result = Self::default();
         if !self.influence_ends.is_empty() {
@@ -193,7 +196,7 @@ impl Deformation {
         result
     }
 
-    /// Whether it suits a mesh of `vertices` vertices.
+    /// Whether the deformation is valid for a mesh with this many vertices.
     pub fn fits(&self, vertices: usize) -> bool {
         let mut offsets = self
             .morphs

@@ -1,4 +1,4 @@
-//! What the cooker finds out about how a clip moves over the ground.
+//! The root motion and foot contacts that the cook extracts from a clip.
 
 use glam::{DAffine3, DQuat, Vec3};
 use serde::{Deserialize, Serialize};
@@ -11,19 +11,22 @@ use crate::container::pod_table;
 #[serde(default)]
 #[non_exhaustive]
 pub struct Gait {
-    /// How far the root has travelled at even phases, as X, radians about Y, and Z; empty if it stays in place.
+    /// The root's displacement at evenly spaced phases, as X, radians about Y, and Z. It is empty
+    /// for a clip that stays in place.
     #[serde(with = "pod_table")]
     pub path: Vec<Vec3>,
     /// The topmost bones that the path carries along.
     #[serde(rename = "carried")]
     pub root_bones: Vec<u32>,
-    /// The median speed of a planted toe against the root, in the model's units a second.
+    /// The median speed of a planted toe relative to the root, in the model's units per second.
     pub speed: f32,
     /// The direction of the walk, in radians about Y from +Z.
     pub heading: f32,
-    /// For each foot, the phases between which it is planted. The last may end past 1, in the next round.
+    /// For each foot, the phase intervals in which it is planted. The last may end past 1, in the
+    /// next cycle.
     pub contacts: [Vec<[f32; 2]>; 2],
-    /// The strides in it, each of which is a step with either foot; 0 if it does not walk.
+    /// The number of strides in the clip, where a stride is one step with each foot. It is 0 if the
+    /// clip is not a walk.
     pub strides: u32,
 }
 

@@ -1,4 +1,4 @@
-//! A leg as its bind pose gives it, and two-bone inverse kinematics.
+//! Leg measurements from the bind pose, and two-bone inverse kinematics.
 
 use glam::{DQuat, DVec3};
 
@@ -10,10 +10,11 @@ use crate::scene::box_corners;
 /// often lean back a little.
 const STRAIGHT_KNEE_TOLERANCE: f64 = 0.02;
 
-/// Without a toe, the ball of the foot lies this share of the way from the ankle to the front of its skin.
+/// Without a toe bone, the ball of the foot lies this fraction of the way from the ankle to the
+/// front of the foot's vertices.
 const BALL_OF_FOOT: f64 = 0.7;
 
-/// The bones of one leg, and its measures in the model's units.
+/// The bones of one leg, and its measurements in the model's units.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Leg {
@@ -21,9 +22,10 @@ pub struct Leg {
     pub hip: usize,
     /// The shin.
     pub knee: usize,
-    /// The foot. It need not be below the shin: rigs that were made for IK hang it from their root.
+    /// The foot. It need not be a child of the shin, as rigs that were made for IK parent it to
+    /// their root.
     pub ankle: usize,
-    /// Thigh and shin together.
+    /// The combined length of the thigh and the shin.
     pub length: f64,
     /// The ankle's height above the sole.
     pub clearance: f64,

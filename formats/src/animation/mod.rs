@@ -1,7 +1,7 @@
 //! Skins, morphs and clips, and the poses that they give on the CPU.
 //!
-//! A model that can move is a [`Rig`]: a run of the scene's nodes. Skins, clips and skeletons count nodes from
-//! the start of that run, so every placement of a model shares them.
+//! A model that can move is a [`Rig`]: a contiguous range of the scene's nodes. Skins, clips and
+//! skeletons index nodes from the start of that range, so every placement of a model shares them.
 
 mod animator;
 mod binding;

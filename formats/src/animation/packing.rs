@@ -4,7 +4,7 @@
 use super::{Interpolation, Property, Track};
 use crate::bits::{BitReader, BitWriter, RICE_PARAMETER_BITS, unzigzag, zigzag};
 
-/// In place of a grid's exponent, for values that are stored as floats.
+/// The grid exponent that marks a track whose values are stored as raw floats.
 const FLOATS: u32 = 0;
 
 /// The Rice parameter of nodes, morphs and counts.

@@ -17,7 +17,7 @@ pub struct Rig {
     pub nodes: Range<u32>,
     /// The rig's clips, as indices into the pack's clips.
     pub clips: Range<u32>,
-    /// Index into the scene's skeletons. Without one it keeps its saved pose.
+    /// Index into the scene's skeletons. A rig without a skeleton keeps its saved pose.
     #[serde(default)]
     pub skeleton: Option<u32>,
     /// The character that animates the rig, if there is one.
@@ -43,16 +43,16 @@ impl Rig {
     }
 }
 
-/// The joints that carry a mesh. The skeleton is the hierarchy of their nodes.
+/// The joints that deform a mesh. The skeleton is the hierarchy of their nodes.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Skin {
-    /// Each joint's node, counted from the rig's first, and the map from the mesh to that node's space.
+    /// Each joint's node, counted from the rig's first node, and its inverse bind matrix.
     pub joints: Vec<(u32, DAffine3)>,
 }
 
 impl Skin {
-    /// Each joint's map from the mesh to the world, given where the rig's nodes are.
+    /// Returns each joint's skinning matrix, given the world transforms of the rig's nodes.
     pub fn matrices(&self, rig_to_world: &[DAffine3]) -> Vec<DAffine3> {
         self.joints
             .iter()

@@ -16,7 +16,8 @@ pub struct SkeletonPose {
 }
 
 impl SkeletonPose {
-    /// Sets what `clip` drives. Tracks for bones or morphs that it lacks do nothing.
+    /// Sets the transforms and weights that `clip` drives. Tracks for bones or morphs that the
+    /// skeleton lacks are ignored.
     pub fn sample(&mut self, clip: &Clip, time: f64) {
         let mut value = Vec::new();
         for track in &clip.tracks {
@@ -87,8 +88,8 @@ impl SkeletonPose {
         self.to_model(skeleton, bone).translation
     }
 
-    /// How a bone has turned from the bind pose, in the model's space. Unlike its own rotation, this does not
-    /// depend on which way the rig points its axes.
+    /// Returns a bone's rotation from the bind pose, in the model's space. Unlike the local
+    /// rotation, this does not depend on the rig's axis conventions.
     pub fn rotation_from_bind(&self, skeleton: &Skeleton, bone: usize) -> DQuat {
         let delta =
             self.to_model(skeleton, bone).matrix3 * skeleton.bones[bone].bind.matrix3.inverse();
@@ -110,7 +111,8 @@ impl SkeletonPose {
         );
     }
 
-    /// Moves a bone to a place in the model, unless a bone above it is scaled to nothing.
+    /// Moves a bone to a position in the model's space. Does nothing if an ancestor has a scale of
+    /// zero.
     pub fn set_position(&mut self, skeleton: &Skeleton, bone: usize, position: DVec3) {
         let local = self
             .parent_to_model(skeleton, bone)

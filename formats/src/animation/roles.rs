@@ -1,4 +1,4 @@
-//! What a bone means in a body, whatever its rig calls it.
+//! Humanoid bone roles, which are independent of a rig's bone names.
 
 use std::fmt;
 
@@ -42,7 +42,8 @@ pub enum Finger {
     Little,
 }
 
-/// A bone's meaning. Its name, such as `left_upper_arm` or `right_index_2`, is how files give it.
+/// A bone's role in a humanoid body. Files give it by name, such as `left_upper_arm` or
+/// `right_index_2`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 #[non_exhaustive]

@@ -1,4 +1,4 @@
-//! A model's nodes as something to animate: how they were bound, what they carry and what they mean.
+//! A model's nodes as bones, with their bind pose, bounds, morphs and roles.
 
 use std::collections::BTreeMap;
 
@@ -51,11 +51,11 @@ pub struct Bone {
 pub struct Skeleton {
     /// The bones, in the order of the nodes.
     pub bones: Vec<Bone>,
-    /// The height of the lowest skin in the bind pose, which is taken to stand on the ground.
+    /// The height of the lowest skinned vertex in the bind pose, which is treated as ground level.
     pub floor: f64,
     /// The diagonal of the model's box.
     pub size: f64,
-    /// The bones that have a meaning.
+    /// The bone index for each role that the skeleton has.
     pub roles: BTreeMap<Role, u32>,
 }
 
@@ -65,7 +65,7 @@ impl Skeleton {
         self.roles.get(&role).map(|&bone| bone as usize)
     }
 
-    /// The first bone of this name, or else the bone whose role has it.
+    /// Returns the first bone with this name, or else the bone whose role has this name.
     pub fn find(&self, name: &str) -> Option<usize> {
         self.bones
             .iter()

@@ -16,7 +16,7 @@ pub enum Property {
     Rotation,
     /// The scale, with three values in each key.
     Scale,
-    /// A run of the morph weights of the node's mesh.
+    /// A contiguous range of the morph weights of the node's mesh.
     Weights {
         /// The first morph.
         first: u32,
@@ -26,7 +26,7 @@ pub enum Property {
 }
 
 impl Property {
-    /// The numbers in one value.
+    /// Returns the number of components in one value.
     pub fn width(self) -> usize {
         match self {
             Self::Translation | Self::Scale => 3,
@@ -73,7 +73,7 @@ pub struct Track {
 }
 
 impl Track {
-    /// Makes a track, or says what is wrong with its keys.
+    /// Makes a track, or returns an error if its keys are invalid.
     pub fn new(
         node: u32,
         property: Property,
@@ -92,7 +92,7 @@ impl Track {
         Ok(track)
     }
 
-    /// The numbers in one key.
+    /// Returns the number of floats in one key.
     pub fn numbers_per_key(&self) -> usize {
         self.property.width() * self.interpolation.values_in_key()
     }
@@ -116,7 +116,7 @@ impl Track {
         }
     }
 
-    /// The value at `time`. Before the first key and after the last, that key holds.
+    /// Returns the value at `time`, which is clamped to the range of the keys.
     pub fn sample(&self, time: f64) -> Vec<f64> {
         let mut value = Vec::new();
         self.sample_into(time, &mut value);

@@ -99,17 +99,17 @@ fn along_x() -> DVec3 {
 }
 
 impl Constraint {
-    /// Says what is wrong with the constraint.
+    /// Validates the constraint and the bodies that it references.
     pub fn check(&self, names: Names, motion: Motions) -> Result<(), String> {
         use ConstraintKind::*;
         ensure(
             motion(names.node(&self.body)?) == Some(Motion::Dynamic),
-            "a constraint's `body` is a dynamic body",
+            "a constraint's `body` must be a dynamic body",
         )?;
         if let Some(to) = &self.to {
             ensure(
                 motion(names.node(to)?).is_some() && *to != self.body,
-                "a constraint's `to` is another body",
+                "a constraint's `to` must be another body",
             )?;
         }
         let mut points = self.point.iter().chain(&self.end);
@@ -136,7 +136,7 @@ impl Constraint {
         ensure_within(
             self.friction,
             0.0..=1e6,
-            "`friction` is from 0 to 1,000,000",
+            "`friction` must be from 0 to 1,000,000",
         )?;
         self.check_limits()?;
         if let Some(motor) = self.motor {
@@ -154,11 +154,11 @@ impl Constraint {
             )?,
             (Hinge, Some(limits)) => ensure(
                 spans_zero(limits, 180.0),
-                "a hinge's `limits` lie on either side of 0, within ±180",
+                "a hinge's `limits` must lie on either side of 0, within ±180",
             )?,
             (_, Some(limits)) => ensure(
                 spans_zero(limits, 1000.0),
-                "a slider's `limits` lie on either side of 0, within ±1,000",
+                "a slider's `limits` must lie on either side of 0, within ±1,000",
             )?,
             _ => {}
         }
@@ -173,7 +173,7 @@ impl Constraint {
                     .all(|&range| range == [0.0; 2] || spans_zero(range, limit));
             ensure(
                 is_valid,
-                "`travel` and `turn` are 3 ranges that hold 0, within ±1,000 metres and ±180 degrees",
+                "`travel` and `turn` must be 3 ranges that hold 0, within ±1,000 metres and ±180 degrees",
             )?;
         }
         Ok(())
@@ -218,12 +218,12 @@ impl Constraint {
         )?;
         ensure(
             force.is_none_or(|force| (0.0..=1e9).contains(&force)),
-            "a motor's `force` is from 0 to 1,000,000,000",
+            "a motor's `force` must be from 0 to 1,000,000,000",
         )
     }
 }
 
-/// Whether a range is not empty, holds 0, and stays within `limit` of 0.
+/// Whether a range is not empty, contains 0, and stays within `limit` of 0.
 fn spans_zero([min, max]: [f32; 2], limit: f32) -> bool {
     [-limit, min, 0.0, max, limit].is_sorted() && min < max
 }

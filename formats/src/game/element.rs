@@ -13,7 +13,7 @@ const MAX_ELEMENTS: usize = 2000;
 /// The maximum depth to which elements are nested.
 const MAX_DEPTH: usize = 32;
 
-/// How elements look. Whatever is absent is inherited.
+/// The style of interface elements. Absent properties are inherited from the parent.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
@@ -40,7 +40,7 @@ pub struct Theme {
 }
 
 impl Theme {
-    /// Returns this theme, with what it leaves out taken from `parent`.
+    /// Returns this theme, with its absent properties taken from `parent`.
     pub fn inheriting(&self, parent: &Self) -> Self {
         Self {
             font: self.font.clone().or_else(|| parent.font.clone()),
@@ -60,7 +60,7 @@ impl Theme {
         ensure_all_within(
             &lengths,
             0.0..=1000.0,
-            "`size` and `radius` are from 0 to 1,000",
+            "`size` and `radius` must be from 0 to 1,000",
         )?;
         Ok(())
     }
@@ -209,7 +209,7 @@ impl Element {
         ]
     }
 
-    /// Says what is wrong with the element, given the elements before it.
+    /// Validates the element, given the elements before it.
     pub fn check(&self, earlier: &[Self], names: Names) -> Result<(), String> {
         ensure(
             earlier.len() < MAX_ELEMENTS,
@@ -249,7 +249,7 @@ impl Element {
             self.press
                 .as_ref()
                 .is_none_or(|event| !event.is_empty() && !event.contains(char::is_whitespace)),
-            "`press` is one word",
+            "`press` must be one word",
         )?;
         if let Some(key) = &self.setting {
             (names.check_setting)(key)?;
@@ -264,7 +264,7 @@ impl Element {
             .chain([self.grow, self.margin, self.gap]);
         ensure(
             lengths.all(|length| (0.0..=10_000.0).contains(&length)),
-            "an element's lengths are from 0 to 10,000",
+            "an element's lengths must be from 0 to 10,000",
         )?;
         self.theme.check(names)
     }

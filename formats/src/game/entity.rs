@@ -54,31 +54,31 @@ impl Controller {
         ensure_within(
             self.radius,
             0.01..=10.0,
-            "a controller's `radius` is from 0.01 to 10",
+            "a controller's `radius` must be from 0.01 to 10",
         )?;
         ensure(
             self.height > 2.0 * self.radius && self.height <= 100.0,
-            "a controller's `height` is above twice its `radius`, and 100 at most",
+            "a controller's `height` must be above twice its `radius`, and 100 at most",
         )?;
         ensure_all_within(
             &[self.walk, self.run, self.jump],
             0.0..=100.0,
-            "`walk`, `run` and `jump` are from 0 to 100",
+            "`walk`, `run` and `jump` must be from 0 to 100",
         )?;
         ensure_within(
             self.step,
             0.0..=self.height,
-            "a controller's `step` is from 0 to its `height`",
+            "a controller's `step` must be from 0 to its `height`",
         )?;
         ensure_within(
             self.slope,
             1.0..=89.0,
-            "a controller's `slope` is from 1 to 89 degrees",
+            "a controller's `slope` must be from 1 to 89 degrees",
         )?;
         ensure_within(
             self.strength,
             0.0..=1e6,
-            "a controller's `strength` is from 0 to 1,000,000",
+            "a controller's `strength` must be from 0 to 1,000,000",
         )
     }
 }
@@ -185,23 +185,23 @@ pub struct Entity {
     pub label: Option<Label>,
     /// Moves the node, which must be a camera.
     pub rig: Option<CameraRig>,
-    /// The prefab that the node is a spare copy of. It is not in the game until it is spawned.
+    /// The prefab whose pool this node belongs to. The node is inactive until it is spawned.
     #[serde(rename = "recipe")]
     pub prefab: Option<String>,
 }
 
 impl Entity {
-    /// Says what is wrong with the components.
+    /// Validates the components.
     pub fn check(&self, names: Names) -> Result<(), String> {
         if let Some(controller) = &self.controller {
             controller.check()?;
         }
         if let Some(audio) = &self.audio {
             names.check_sound(&audio.sound)?;
-            ensure_within(audio.volume, 0.0..=10.0, "`volume` is from 0 to 10")?;
+            ensure_within(audio.volume, 0.0..=10.0, "`volume` must be from 0 to 10")?;
             ensure(
                 0.0 < audio.near && audio.near < audio.range && audio.range.is_finite(),
-                "`near` is above 0, and `range` above that",
+                "`near` must be above 0, and `range` above that",
             )?;
         }
         if let Some(label) = &self.label {
@@ -211,14 +211,14 @@ impl Entity {
             ensure_all_within(
                 &[label.size, label.range],
                 1e-3..=1e6,
-                "a label's `size` and `range` are from 0.001 to 1,000,000",
+                "a label's `size` and `range` must be from 0.001 to 1,000,000",
             )?;
         }
         if let Some(sides) = self.trigger {
             ensure_all_within(
                 &sides.to_array(),
                 0.01..=2000.0,
-                "a trigger's sides are from 0.01 to 2,000",
+                "a trigger's sides must be from 0.01 to 2,000",
             )?;
         }
         if let Some(rig) = &self.rig {

@@ -15,15 +15,15 @@ const KIND: Kind = Kind {
 /// One character. Lengths are in ems, with Y down from the baseline.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Glyph {
-    /// The character. The glyph of `\0` stands in for any that the font lacks.
+    /// The character. The glyph of `\0` is the fallback for characters that the font lacks.
     pub character: char,
     /// How far the pen moves on after it.
     pub advance: f32,
-    /// The top left corner of its field.
+    /// The top left corner of the glyph's distance field.
     pub corner: [f32; 2],
-    /// The field's columns and rows, which may be none.
+    /// The distance field's columns and rows, which may be 0.
     pub size: [u16; 2],
-    /// The field's first byte.
+    /// The offset of the distance field in [`Font::fields`].
     pub first: u32,
 }
 
@@ -32,13 +32,13 @@ pub struct Glyph {
 #[serde(default)]
 #[non_exhaustive]
 pub struct Font {
-    /// The ems from a line's top to its baseline.
+    /// The distance from a line's top to its baseline, in ems.
     pub ascent: f32,
-    /// The ems from line to line.
+    /// The line height, in ems.
     pub line: f32,
     /// The glyphs, sorted by character.
     pub glyphs: Vec<Glyph>,
-    /// Pairs of characters in order, with the ems that are added between them.
+    /// Sorted pairs of characters, each with the adjustment to their spacing in ems.
     pub kerning: Vec<([char; 2], f32)>,
     /// The fields, row after row. 127.5 is the outline, and 255 lies [`Self::SPREAD`] texels within it.
     #[serde(with = "serde_bytes")]
@@ -46,10 +46,10 @@ pub struct Font {
 }
 
 impl Font {
-    /// The texels in an em.
+    /// The number of texels in an em.
     pub const EM: f32 = 48.0;
 
-    /// The texels that a field reaches to either side of the outline.
+    /// The range of a distance field on each side of the outline, in texels.
     pub const SPREAD: f32 = 6.0;
 
     /// Encodes the font as an artefact.
@@ -71,7 +71,7 @@ impl Font {
         Ok(font)
     }
 
-    /// A character's glyph, or the mark for one that it lacks.
+    /// Returns a character's glyph, or the fallback glyph if the font lacks it.
     pub fn glyph(&self, character: char) -> &Glyph {
         let index = self
             .glyphs

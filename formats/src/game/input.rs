@@ -52,7 +52,7 @@ impl Control {
         self.0
     }
 
-    /// Whether it reports how far it has moved, as the mouse does, rather than where it is.
+    /// Whether the control reports movement, as the mouse does, rather than a position.
     pub fn is_relative(self) -> bool {
         matches!(self.0, "mouse.x" | "mouse.y" | "mouse.wheel")
     }

@@ -1,6 +1,7 @@
-//! What a scene says to the game layer, and the sounds and fonts that it plays with.
+//! The game data in a scene, and its sounds and fonts.
 //!
-//! `docs/guides/games.md` and the pages that it links are the reference. Scene files and packs hold these same types.
+//! `docs/guides/games.md` and the pages that it links are the reference. Scene files and packs
+//! store these same types.
 
 mod constraint;
 mod element;
@@ -41,7 +42,7 @@ pub struct Script {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Game {
-    /// Names the folder of its saved games and settings.
+    /// The game's name, which is also the folder name of its saved games and settings.
     pub name: String,
     /// The loudness of the synthesised wind, which is silent at 0.
     pub wind: f32,
@@ -60,7 +61,7 @@ pub struct Game {
 }
 
 impl Game {
-    /// Whether it can show any text, and so needs a font.
+    /// Whether the game can show any text, and so needs a font.
     pub fn shows_text(&self) -> bool {
         let needs_text = |entity: &Entity| {
             entity.label.is_some() || entity.controller.is_some() || entity.rig.is_some()
@@ -86,18 +87,18 @@ impl Game {
         self.scripts.extend(other.scripts);
     }
 
-    /// Says what is wrong with the name, the wind or the theme.
+    /// Validates the name, the wind volume and the theme.
     pub fn check_globals(&self, names: Names) -> Result<(), String> {
         let is_plain = |letter: char| letter.is_alphanumeric() || " -_'".contains(letter);
         ensure(
             self.name.len() <= 100 && self.name.chars().all(is_plain),
-            "a game's `name` is letters, digits, spaces and dashes",
+            "a game's `name` must be letters, digits, spaces and dashes",
         )?;
-        ensure_within(self.wind, 0.0..=4.0, "`wind` is from 0 to 4")?;
+        ensure_within(self.wind, 0.0..=4.0, "`wind` must be from 0 to 4")?;
         self.theme.check(names)
     }
 
-    /// Says what is wrong with any of it.
+    /// Validates all of the game data.
     pub fn check(&self, names: Names) -> Result<(), String> {
         self.check_globals(names)?;
         let is_in_order = self.entities.is_sorted_by(|a, b| a.node < b.node);

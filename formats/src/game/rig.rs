@@ -87,27 +87,27 @@ impl CameraRig {
         ensure_within(
             self.seconds,
             0.01..=1e6,
-            "a rig's `seconds` is from 0.01 to 1,000,000",
+            "a rig's `seconds` must be from 0.01 to 1,000,000",
         )?;
         let [min_zoom, max_zoom] = self.zoom.unwrap_or_default().map(f64::from);
         ensure_all_within(
             &[self.arm, self.offset.length(), min_zoom, max_zoom],
             0.0..=1000.0,
-            "`arm`, `offset` and `zoom` are from 0 to 1,000 metres",
+            "`arm`, `offset` and `zoom` must be from 0 to 1,000 metres",
         )?;
         ensure(
             min_zoom <= max_zoom,
-            "`zoom` is the shortest and then the longest arm",
+            "`zoom` must be the shortest and then the longest arm",
         )?;
         ensure(
             self.yaw.abs() <= 360.0 && self.pitch.abs() <= 89.0,
-            "`yaw` is within ±360, and `pitch` within ±89",
+            "`yaw` must be within ±360, and `pitch` within ±89",
         )?;
-        ensure(self.turn.abs() <= 3600.0, "`turn` is within ±3,600")?;
+        ensure(self.turn.abs() <= 3600.0, "`turn` must be within ±3,600")?;
         ensure_all_within(
             &[self.response, self.probe],
             0.0..=10.0,
-            "`response` and `probe` are from 0 to 10",
+            "`response` and `probe` must be from 0 to 10",
         )?;
         Ok(())
     }

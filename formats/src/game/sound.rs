@@ -32,7 +32,7 @@ pub struct Sound {
     body: Body,
 }
 
-/// Each sample is predicted on the line through the two before it.
+/// Predicts a sample by linear extrapolation from the two before it.
 fn predict([last, before]: [i32; 2]) -> i32 {
     2 * last - before
 }
@@ -55,10 +55,10 @@ fn encode_chunk(samples: &[i16], channels: usize) -> Vec<u8> {
 }
 
 impl Sound {
-    /// The frames in each chunk but the last.
+    /// The number of frames in each chunk except the last.
     pub const CHUNK_FRAMES: usize = 16_384;
 
-    /// The artefact for interleaved samples.
+    /// Encodes interleaved samples as an artefact.
     pub fn write(rate: u32, channels: u8, samples: &[i16]) -> Vec<u8> {
         let chunks: Vec<_> = samples
             .chunks(Self::CHUNK_FRAMES * usize::from(channels))

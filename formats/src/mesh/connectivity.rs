@@ -1,4 +1,4 @@
-//! Codes a cluster's triangles by growing a region across their edges.
+//! Encodes a cluster's triangles by growing a region across their edges.
 //!
 //! Each open edge (a gate) costs one bit, which says whether a triangle lies beyond it. That
 //! triangle's third vertex is either the next new one or an index. The walk also tells the vertex

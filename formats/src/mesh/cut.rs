@@ -6,7 +6,7 @@ use super::{Cluster, Group, Mesh};
 use crate::FormatError;
 use crate::container::Source;
 
-/// How far a cut may stray from the source: `metres + per_metre × distance from eye`.
+/// The error that a cut may have relative to the source: `metres + per_metre × distance from eye`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Tolerance {
     /// The error allowed at any distance.
@@ -39,8 +39,9 @@ impl Tolerance {
         }
     }
 
-    /// The test of whether a group of a mesh placed at `to_world` must be drawn in place of its
-    /// simplification. Whenever it holds for a group, it holds for that group's parents.
+    /// Returns a predicate for whether a group must be drawn instead of its simplification, for a
+    /// mesh placed at `to_world`. If it is true for a group, it is also true for that group's
+    /// parents.
     pub fn refines(self, to_world: DAffine3) -> impl Fn(&Group) -> bool {
         let scale = max_scale(&to_world.matrix3);
         move |group| {
@@ -60,12 +61,12 @@ pub fn max_scale(matrix: &DMat3) -> f64 {
 }
 
 impl Mesh {
-    /// The triangles at full detail.
+    /// Returns the number of triangles at full detail.
     pub fn triangles(&self) -> u64 {
         self.triangles_in_cut(|_| true)
     }
 
-    /// The triangles at the coarsest level.
+    /// Returns the number of triangles at the coarsest LOD.
     pub fn root_triangles(&self) -> u64 {
         self.triangles_in_cut(Group::is_root)
     }

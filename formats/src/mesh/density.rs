@@ -1,4 +1,4 @@
-//! How large a texture lies on a surface, which decides the mips that a view needs.
+//! The texel density on a surface, which decides the mips that a view needs.
 
 use glam::{Mat2, Vec2};
 
@@ -8,7 +8,8 @@ use crate::texture::MAX_SIDE;
 /// How much longer than wide a pixel's footprint may be before a sampler moves to a smaller mip.
 pub const ANISOTROPY: u16 = 8;
 
-/// The share of a surface's area that may go with too small a mip. Slivers would otherwise ask for the largest.
+/// The fraction of a surface's area that may get too small a mip. Without this allowance, sliver
+/// triangles would request the largest mip.
 const NEGLIGIBLE_AREA: f32 = 0.05;
 
 /// Returns the smaller and the larger singular value of `matrix`.
@@ -19,7 +20,7 @@ pub fn singular_values(matrix: Mat2) -> (f32, f32) {
     ((rotation - reflection).abs(), rotation + reflection)
 }
 
-/// How large a unit of texture coordinates lies on some area, as the choice of mip sees it.
+/// The scale of the texture coordinates on part of a surface, as used for mip selection.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Density {
     /// The length that one unit of texture coordinates covers, in the mesh's units.

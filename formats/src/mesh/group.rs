@@ -29,9 +29,9 @@ pub struct Group {
     pub center: Vec3,
     /// The radius of the bounding sphere.
     pub radius: f32,
-    /// How far the group's simplification strays from the source, or [`ROOT_ERROR`].
+    /// The distance of the group's simplification from the source, or [`ROOT_ERROR`].
     pub error: f32,
-    /// The round of simplification that formed the group; 0 holds source triangles.
+    /// The round of simplification that formed the group. Level 0 contains the source triangles.
     pub level: u32,
     /// Clusters in the page.
     pub clusters: u32,

@@ -27,17 +27,19 @@ pub struct Mesh {
     pub bounds: [Vec3; 2],
     /// The number of parts, each of which takes one material.
     pub parts: u32,
-    /// For each part, the [`super::Density`] of each set of texture coordinates on the source's triangles; empty if
-    /// there is no set. Coarser levels need no larger mips than that.
+    /// For each part, the [`super::Density`] of each set of texture coordinates on the source's
+    /// triangles. It is empty if the mesh has no texture coordinates. Coarser LODs never need
+    /// larger mips.
     #[serde(with = "pod_table")]
     pub metres_per_unit: Vec<[f32; 2]>,
-    /// The groups by falling error, so roots come first and parents precede their children.
+    /// The groups in order of decreasing error, so roots come first and parents precede their
+    /// children.
     #[serde(with = "pod_table")]
     pub groups: Vec<Group>,
     /// Every group's parents: see [`Mesh::parents`].
     #[serde(with = "pod_table")]
     pub parent_table: Vec<GroupId>,
-    /// A tree over the groups: the top node first, and then rank after rank.
+    /// A tree over the groups, stored in breadth-first order.
     #[serde(with = "pod_table")]
     pub hierarchy: Vec<HierarchyNode>,
     /// One page for each group.
@@ -47,7 +49,8 @@ pub struct Mesh {
     body: Body,
 }
 
-/// What [`Mesh::write`] stores. Each field but `pages` is the [`Mesh`]'s field of the same name.
+/// The input of [`Mesh::write`]. Each field except `pages` is the [`Mesh`]'s field of the same
+/// name.
 #[expect(missing_docs, reason = "they are described at `Mesh`")]
 pub struct MeshContents {
     pub format: VertexFormat,
@@ -154,13 +157,14 @@ impl Mesh {
         (0..self.groups.len() as u32).map(GroupId)
     }
 
-    /// The groups that hold the simplification of `id`. They must be resident before it is.
+    /// Returns the groups that contain the simplification of `id`. They must be resident before
+    /// `id` is.
     pub fn parents(&self, id: GroupId) -> &[GroupId] {
         let group = &self.groups[id.index()];
         &self.parent_table[group.first_parent as usize..][..group.parent_count as usize]
     }
 
-    /// The clusters of all levels.
+    /// Returns the number of clusters in all LODs.
     pub fn clusters(&self) -> u64 {
         self.groups
             .iter()
@@ -168,12 +172,12 @@ impl Mesh {
             .sum()
     }
 
-    /// Returns the most nodes on the way from the top of the hierarchy to a leaf.
+    /// Returns the number of nodes on the longest path from the top of the hierarchy to a leaf.
     pub fn hierarchy_depth(&self) -> u32 {
         hierarchy::depth(&self.hierarchy)
     }
 
-    /// The number of levels.
+    /// Returns the number of LODs.
     pub fn levels(&self) -> u32 {
         self.groups
             .iter()

@@ -1,4 +1,5 @@
-//! A tree over a mesh's groups, which lets selection skip all those that are too fine or out of sight.
+//! A tree over a mesh's groups, which lets LOD selection skip whole subtrees that are too fine or
+//! out of view.
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
@@ -32,7 +33,7 @@ pub struct HierarchyNode {
     pub part_mask: u32,
     /// The first child, or a leaf's group.
     pub first: u32,
-    /// How many children it has, by falling error; 0 for a leaf.
+    /// The number of children, which are sorted by decreasing error. It is 0 for a leaf.
     pub children: u32,
     /// Where a leaf's clusters start in its group's page.
     pub first_cluster: u32,
@@ -40,7 +41,7 @@ pub struct HierarchyNode {
 
 /// The maximum number of nodes on the way from the top of the hierarchy to a leaf.
 pub(super) fn depth(nodes: &[HierarchyNode]) -> u32 {
-    // Nodes are stored rank after rank, so each rank ends where the children of the one before do.
+    // Nodes are stored breadth first, so the children of one rank form the whole next rank.
     let mut rank = 0..nodes.len().min(1);
     let mut depth = 0;
     while !rank.is_empty() {

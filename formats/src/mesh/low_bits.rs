@@ -1,4 +1,4 @@
-//! Codes the low bits of a position lane apart from the rest.
+//! Encodes the low bits of a position lane separately from the rest.
 //!
 //! A mesh's grid is as fine as its finest detail needs, but most vertices lie on a coarser one, and their low bits
 //! are zero. A lane is therefore shifted before it is predicted, and only the vertices that lose bits store them.
@@ -12,7 +12,7 @@ const MAX_SHIFT: u32 = 30;
 /// The Rice parameter of the number of vertices between two that store low bits.
 const GAP_K: u32 = 3;
 
-/// About what such a gap costs.
+/// The approximate cost of one such gap, in bits.
 const GAP_BITS: u32 = 5;
 
 /// The shift that saves most bits, and the number of bits below it that any value uses.
@@ -41,7 +41,8 @@ fn choose_shift(values: &[i32]) -> (u32, u32) {
     for width in 1..=max_width {
         exceptions += counts_by_trailing_zeros[(common_zeros + width - 1) as usize];
         let saving = (values.len() as u32 * width).saturating_sub(exceptions * (width + GAP_BITS));
-        // Values that are alike cost next to nothing anyway, so the shift must leave most of them whole.
+        // Similar values already compress well, so a shift is used only if at least half of the
+        // values lose no bits.
         if saving > best_saving && exceptions as usize * 2 <= values.len() {
             best_width = width;
             best_saving = saving;
@@ -74,7 +75,8 @@ pub(super) fn encode(values: &mut [i32], out: &mut BitWriter) {
     }
 }
 
-/// Returns the lane's shift. Each of `low_bits`, which are zero, gets what is added to its vertex after shifting.
+/// Returns the lane's shift, and fills `low_bits` with the bits to add to each vertex after
+/// shifting. `low_bits` must be zero on entry.
 pub(super) fn decode(input: &mut BitReader, low_bits: &mut [i32]) -> Result<u32, FormatError> {
     let shift = input.get(5);
     let width = input.get_rice(1);
@@ -84,7 +86,8 @@ pub(super) fn decode(input: &mut BitReader, low_bits: &mut [i32]) -> Result<u32,
     )?;
     if width > 0 {
         let mut vertex = input.get_rice(GAP_K) as usize;
-        // Past the end of the page a gap reads as zero, so this ends with the vertices at the latest.
+        // Past the end of the page a gap reads as zero, so `vertex` still advances and the loop
+        // terminates.
         while vertex < low_bits.len() {
             low_bits[vertex] = (input.get(width) << (shift - width)) as i32;
             vertex = (vertex + 1).saturating_add(input.get_rice(GAP_K) as usize);

@@ -12,7 +12,7 @@ use super::{
 use crate::bits::{BitReader, BitWriter, unzigzag, zigzag};
 use crate::{FormatError, error::require};
 
-/// In place of a Rice parameter: every residual of the lane is zero.
+/// The Rice parameter value that marks a lane whose residuals are all zero.
 const EXACT: u32 = 31;
 
 /// A vertex's first lanes are its position.
@@ -116,7 +116,7 @@ fn decode_position_lane(
     )
 }
 
-/// The guess for the vertex after `known`. Arithmetic wraps, so every input round-trips.
+/// Predicts the vertex that follows `known`. Arithmetic wraps, so every input round-trips.
 #[inline]
 fn predict(known: &[i32], gate: Option<Gate>, parallelogram: bool) -> i32 {
     let Some(Gate { from, to, opposite }) = gate else {
@@ -152,7 +152,7 @@ fn encode_lane(values: &[i32], predictors: &Predictors, out: &mut BitWriter) {
     let parallelogram_bits = cost(true);
     let use_parallelogram = parallelogram_bits < midpoint_bits;
     let bits = parallelogram_bits.min(midpoint_bits);
-    // The mean bit length, unlike the mean, is not thrown by a few jumps across a seam.
+    // The mean bit length, unlike the mean residual, is not skewed by a few jumps across a seam.
     let k = if bits == 0 {
         EXACT
     } else {

@@ -58,13 +58,13 @@ pub struct VertexFormat {
     /// Whether position lanes may take up to 31 bits, as small detail in a large mesh needs.
     #[serde(default)]
     pub wide: bool,
-    /// Whether pages code the low bits of position lanes apart. Those of version 1 do not.
+    /// Whether pages encode the low bits of position lanes separately. Version 1 pages do not.
     #[serde(default)]
     pub shifted: bool,
 }
 
 impl VertexFormat {
-    /// The integers in a vertex.
+    /// Returns the number of integers in a vertex.
     pub fn lanes(&self) -> usize {
         5 + 2 * usize::from(self.uv_sets)
             + 3 * usize::from(self.tangents)
@@ -79,7 +79,8 @@ impl VertexFormat {
         )
     }
 
-    /// An odd number of codes, so that the axes are exact.
+    /// Returns the largest encoded value of a normal's coordinate. The range is symmetric about 0,
+    /// so the axes are exact.
     fn normal_range(&self) -> f32 {
         ((1 << (self.normal_bits - 1)) - 1) as f32
     }
@@ -104,13 +105,14 @@ impl VertexFormat {
             push(&[f32::from(vertex.tangent.w < 0.0)]);
         }
         if self.colors {
-            // Square roots spend the 8 bits much as sRGB does.
+            // Storing square roots distributes the 8 bits of precision much as sRGB does.
             let [r, g, b, a] = vertex.color.clamp(Vec4::ZERO, Vec4::ONE).to_array();
             push(&[r.sqrt(), g.sqrt(), b.sqrt(), a].map(|value| value * 255.0));
         }
     }
 
-    /// The position in `row`. Equal lanes give equal bits, which is what keeps cuts closed.
+    /// Decodes the position in `row`. Equal lanes give bit-identical positions, which keeps cuts
+    /// free of cracks.
     pub fn position(&self, row: &[i32]) -> Vec3 {
         (self.origin.as_dvec3() + IVec3::from_slice(row).as_dvec3() * f64::from(self.step))
             .as_vec3()

@@ -1,10 +1,10 @@
-//! What the cook has decided where a source leaves room.
+//! The decisions that the cook makes when a source file is ambiguous.
 
 use serde::{Deserialize, Serialize};
 
 /// One decision that a source left to the cook, and the setting that overrides it.
 ///
-/// Its texts go into packs, so they hold no absolute path.
+/// These strings are stored in packs, so they must contain no absolute path.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Guess {
     /// The subject of the guess, such as a texture's name or `tree.fbx: leaves`.

@@ -1,4 +1,4 @@
-//! What a pack contains.
+//! The manifest, which is a pack's table of contents.
 
 use std::collections::HashSet;
 
@@ -9,7 +9,7 @@ use crate::container::header_checksum;
 use crate::game::Names;
 use crate::{Checksum, ContentHash, FormatError};
 
-/// Names one artefact, and lets a reader verify any part of it.
+/// Identifies one artefact, and lets a reader verify any part of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ArtefactRef {
     /// The hash of all its bytes, which is its name in the cache.
@@ -31,12 +31,13 @@ impl ArtefactRef {
     }
 }
 
-/// An artefact and what people call it. Names stay out of artefacts, so equal content is shared.
+/// An artefact and its display name. Names are kept out of artefacts, so that equal content is
+/// shared.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Asset {
     /// The name from the source file, which need not be unique.
     pub name: String,
-    /// The bytes.
+    /// The reference to the asset's data.
     pub artefact: ArtefactRef,
 }
 
@@ -47,7 +48,7 @@ pub struct Asset {
 pub struct Manifest {
     /// The default scene.
     pub scene: Scene,
-    /// What it was cooked from, if it says.
+    /// Hashes of the source files that the pack was cooked from, if it records them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sources: Option<Sources>,
     /// The pack's meshes, each a [`crate::mesh::Mesh`].
@@ -72,7 +73,7 @@ pub struct Manifest {
     /// See [`crate::game::Font`]. The first is the default.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub fonts: Vec<Asset>,
-    /// What the cook has guessed about materials, in order. Nothing is drawn from it.
+    /// The cook's guesses about materials, in order. They do not affect rendering.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub guesses: Vec<Guess>,
 }
@@ -100,7 +101,7 @@ impl Manifest {
             .collect()
     }
 
-    /// Says what is wrong with the scene's game.
+    /// Validates the scene's game data.
     pub fn check_game(&self) -> Result<(), String> {
         let Some(game) = &self.scene.game else {
             return Ok(());
@@ -115,7 +116,7 @@ impl Manifest {
             nodes: &self.scene.nodes,
             sounds: &sounds,
             fonts: &fonts,
-            // Packs do not know the settings, so the cook alone checks those names.
+            // This crate does not know the settings, so only the cook checks setting names.
             check_setting: |_| Ok(()),
         };
         game.check(names)

@@ -1,4 +1,4 @@
-//! Packs: a manifest and the artefacts that it names.
+//! Packs: a manifest and the artefacts that it references.
 //!
 //! A `.pack` holds the artefacts after the manifest. A `.cooked` file holds the manifest alone, and
 //! the artefacts stay in the cache.

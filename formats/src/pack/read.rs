@@ -38,7 +38,8 @@ impl Pack {
         Self::read(path, &object_path).map_err(|cause| cause.in_file(path))
     }
 
-    /// Not generic, or every caller's crate would compile the manifest's large decoder again.
+    /// Implements [`Self::open`]. It is not generic, so that callers' crates do not each compile
+    /// the manifest's large decoder.
     fn read(
         path: &Path,
         object_path: &dyn Fn(&Path, &[u8; 32]) -> PathBuf,
@@ -57,7 +58,8 @@ impl Pack {
         let manifest = header.manifest.into_owned();
         manifest.check()?;
 
-        // The cache's path starts from the file's own folder, not from that of a link to it.
+        // The cache's path is relative to the real file's folder, not to the folder of a symbolic
+        // link to the file.
         let resolved = if header.cache.is_some() && path.is_symlink() {
             path.canonicalize()?
         } else {
@@ -106,7 +108,7 @@ impl Pack {
         self.points_into_cache
     }
 
-    /// The pack's own file, and each object that it names in a cache.
+    /// Returns the pack's own file, and each cache object that it references.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         let objects = self
             .artefacts
@@ -278,7 +280,7 @@ impl Pack {
         Ok(Some(surface))
     }
 
-    /// The sea's bed, if the scene has a sea and a terrain.
+    /// Reads the sea bed, if the scene has a sea and a terrain.
     pub fn bed(&self) -> Result<Option<Seabed>, FileError> {
         let Some(Ocean {
             bed: Some(index),
@@ -294,7 +296,7 @@ impl Pack {
             .map_err(|cause| cause.in_file(bytes.path()))
     }
 
-    /// Opens an artefact with `open`, once its header is known to be the one that the manifest names.
+    /// Checks that an artefact's header matches the manifest, and then opens it with `open`.
     fn open_artefact<H>(
         &self,
         reference: &ArtefactRef,

@@ -42,10 +42,10 @@ pub struct Scene {
     /// The graphs that `Finish::graph` indexes, as statements in WGSL. No two are the same.
     #[serde(skip_serializing_if = "is_default")]
     pub graphs: Vec<String>,
-    /// The ground.
+    /// The terrain, if the scene has one.
     #[serde(skip_serializing_if = "is_default")]
     pub terrain: Option<Box<Terrain>>,
-    /// The sea.
+    /// The ocean, if the scene has one.
     #[serde(skip_serializing_if = "is_default")]
     pub ocean: Option<Ocean>,
     /// The scene's game data, if it has any.

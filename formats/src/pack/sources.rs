@@ -44,8 +44,8 @@ impl Sources {
         sources
     }
 
-    /// Whether this is a TOML file. No output is one, so they are all protected and none is listed. Editing a scene's
-    /// comments therefore leaves its pack as it is.
+    /// Whether this is a TOML file. No command outputs TOML, so all such files are protected
+    /// without being listed. Editing a scene's comments therefore does not change its pack.
     pub fn is_authored(path: &Path) -> bool {
         path.extension()
             .is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))

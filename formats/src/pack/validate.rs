@@ -7,12 +7,12 @@ use crate::error::require;
 use crate::scene::{ColorLut, Environment, IesProfile, MeshUse, Node, Occluder, Overlay};
 use crate::terrain::{Heights, Terrain};
 
-/// Whether `index` names an item of `list`.
+/// Whether `index` is a valid index into `list`.
 fn exists<T>(index: u32, list: &[T]) -> bool {
     (index as usize) < list.len()
 }
 
-/// Whether `index` is absent or names an item of `list`.
+/// Whether `index` is absent or is a valid index into `list`.
 fn absent_or_exists<T>(index: Option<u32>, list: &[T]) -> bool {
     index.is_none_or(|index| exists(index, list))
 }

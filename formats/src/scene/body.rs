@@ -52,8 +52,8 @@ impl Default for Body {
 }
 
 impl Body {
-    /// Splits a node's place in the world into a rotation, which is the body's, and the scale, mirroring
-    /// and shear that come before it, which are cooked into the shape.
+    /// Splits a node's world transform into a rotation, which the body uses, and the remaining
+    /// scale, mirroring and shear, which are cooked into the shape.
     pub fn split_rotation(to_world: &DAffine3) -> (DQuat, DMat3) {
         let linear = to_world.matrix3;
         let x = linear.x_axis.normalize_or(DVec3::X);

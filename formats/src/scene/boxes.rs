@@ -1,4 +1,5 @@
-//! Boxes that light or paint what lies within them: probe volumes, reflection probes and decals.
+//! Box-shaped volumes that affect the surfaces inside them: probe volumes, reflection probes and
+//! decals.
 
 use glam::{DAffine3, UVec3, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
@@ -27,7 +28,7 @@ impl Room {
 pub struct ProbeVolume {
     /// The box that it lights.
     pub room: Room,
-    /// The probes along each axis, from 2.
+    /// The number of probes along each axis, which is at least 2.
     pub counts: UVec3,
 }
 
@@ -41,16 +42,17 @@ impl ProbeVolume {
     }
 }
 
-/// A picture in all directions from a node, which is taken to lie on the sides of a box.
+/// A cube map that is captured at a node, and parallax-corrected to a box.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ReflectionProbe {
     /// The box, which contains the node's origin.
     pub room: Room,
-    /// The metres outside the box over which it fades.
+    /// The distance outside the box over which the probe fades out, in metres.
     pub blend: f32,
 }
 
-/// An image that is projected through a box, along its node's -Z. `I` names it, as for a [`super::Overlay`].
+/// An image that is projected through a box, along its node's -Z. `I` identifies the image, as for
+/// a [`super::Overlay`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Decal<I = u32> {
     /// The box, whose X and Y the image spans.
@@ -63,9 +65,9 @@ pub struct Decal<I = u32> {
     pub roughness: Option<f32>,
     /// If absent, the surface keeps its metalness.
     pub metallic: Option<f32>,
-    /// The nits that it gives off where its colour is white.
+    /// The luminance that the decal emits where its colour is white, in nits.
     pub glow: f32,
-    /// The decal has faded out on surfaces that are turned away from it by this many radians.
+    /// The angle between a surface and the decal, in radians, at which the decal has faded out.
     pub angle: f32,
 }
 
@@ -73,9 +75,9 @@ pub struct Decal<I = u32> {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Boxes<I = u32> {
-    /// Where probe volumes overlap, the first counts.
+    /// The probe volumes. Where they overlap, the first takes precedence.
     pub volumes: Vec<ProbeVolume>,
-    /// Where reflection probes overlap, the smallest counts.
+    /// The reflection probes. Where they overlap, the smallest takes precedence.
     pub reflections: Vec<ReflectionProbe>,
     /// Later decals lie over earlier ones.
     pub decals: Vec<Decal<I>>,

@@ -37,11 +37,11 @@ pub struct ParticleLight {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Emitter {
-    /// When particles are born.
+    /// The modules that control when particles spawn.
     pub spawn: Vec<Spawn>,
-    /// How particles start.
+    /// The modules that set up each new particle.
     pub initialise: Vec<Initialise>,
-    /// How particles change.
+    /// The modules that change each particle in every step.
     pub update: Vec<Update>,
     /// Where particles are simulated.
     pub backend: ParticleBackend,
@@ -57,7 +57,7 @@ pub struct Emitter {
     pub glow: f32,
     /// Particles fade within this many metres in front of a surface.
     pub soft: f32,
-    /// A particle is drawn as long as the distance that it covers in this many seconds.
+    /// Each particle is stretched over the distance that it covers in this many seconds.
     pub stretch: f32,
     /// The shape of the particles, from round spots at 0 to ragged puffs at 1.
     pub wisps: f32,
@@ -112,7 +112,7 @@ impl Emitter {
         self.spawn.iter().map(peak_count).sum()
     }
 
-    /// Says what is wrong with the emitter, if it cannot run.
+    /// Validates the emitter and its modules.
     pub fn check(&self) -> Result<(), &'static str> {
         let longest = self
             .spawn
@@ -151,7 +151,7 @@ impl Emitter {
         ensure_within(self.wisps, 0.0..=1.0, "`wisps` must lie between 0 and 1")?;
         ensure(
             all_within(&self.tint.extend(self.glow).to_array(), 0.0, 1e9),
-            "`tint` and `glow` lie between 0 and 1e9",
+            "`tint` and `glow` must lie between 0 and 1e9",
         )?;
         let light_is_valid = |light: ParticleLight| {
             light.count <= 256

@@ -1,36 +1,40 @@
-//! What a scene adds to a model's materials, where no source format can say it: skin, hair, relief and graphs.
+//! Material features that a scene file adds because no source format has them: skin, hair, relief
+//! and graphs.
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-/// Cards or shells that are lit as strands. `I` names an image, as for a [`super::Overlay`].
+/// Cards or shells that are shaded as hair strands. `I` identifies an image, as for a
+/// [`super::Overlay`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Hair<I = u32> {
-    /// The way from root to tip in the first set of texture coordinates, in radians from U towards V.
+    /// The direction from root to tip in the first set of texture coordinates, in radians from U
+    /// towards V.
     pub direction: f32,
-    /// The tilt of the cuticle's scales in radians, which parts the highlights.
+    /// The tilt of the cuticle's scales in radians, which separates the highlights.
     pub tilt: f32,
     /// How much strands differ in shade and tilt, from 0 to 1.
     pub variation: f32,
-    /// The strands across a unit of texture coordinates, without `identity`.
+    /// The number of strands across one unit of texture coordinates, if there is no `identity`.
     pub strands: f32,
     /// A mask that gives each strand a value of its own.
     pub identity: Option<I>,
 }
 
-/// Hollows that parallax occlusion mapping shows in a flat surface.
+/// A height map for parallax occlusion mapping.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ParallaxMap<I = u32> {
-    /// A mask that lies as the base colour's map does. Where it is 1, so is the surface.
+    /// The height map, which uses the same coordinates as the base colour map. A value of 1 lies on
+    /// the surface.
     pub map: I,
-    /// The metres by which 0 lies below that.
+    /// The depth of a value of 0 below the surface, in metres.
     pub depth: f32,
 }
 
-/// What a scene adds to a model's material. Each part is off by default.
+/// The features that a scene adds to a model's material. Each is off by default.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Finish<I = u32> {
-    /// The mean metres between where red, green and blue light enter and where they leave.
+    /// The mean distance that red, green and blue light scatter under the surface, in metres.
     pub subsurface: Vec3,
     /// Shades the surface as hair, in place of the usual reflection.
     pub hair: Option<Hair<I>>,

@@ -16,7 +16,7 @@ pub struct FlightPath {
 }
 
 impl FlightPath {
-    /// Says what is wrong with a flight that cannot be flown.
+    /// Checks the points and the lap time.
     pub fn check(&self) -> Result<(), &'static str> {
         if self.points.len() < 3 || !self.points.iter().all(|point| point.as_vec3().is_finite()) {
             return Err("a `path` needs at least 3 points");
@@ -24,7 +24,7 @@ impl FlightPath {
         if (1e-3..=1e9).contains(&self.seconds) {
             Ok(())
         } else {
-            Err("`seconds` is from 0.001 to 1,000,000,000")
+            Err("`seconds` must be from 0.001 to 1,000,000,000")
         }
     }
 

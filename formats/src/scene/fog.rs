@@ -33,14 +33,17 @@ pub struct FogVolume {
 }
 
 impl FogVolume {
-    /// Says what is wrong with the volume, if it cannot be drawn.
+    /// Checks that the volume's values are in range.
     pub fn check(&self) -> Result<(), &'static str> {
-        let shares = self.color.extend(self.softness).to_array();
+        let fractions = self.color.extend(self.softness).to_array();
         if !(self.size.is_finite() && self.size.min_element() > 0.0) {
             Err("a fog's `size` must be above 0")
         } else if !(0.0..=100.0).contains(&self.density) {
             Err("a fog's `density` must lie between 0 and 100")
-        } else if !shares.iter().all(|share| (0.0..=1.0).contains(share)) {
+        } else if !fractions
+            .iter()
+            .all(|fraction| (0.0..=1.0).contains(fraction))
+        {
             Err("a fog's `color` and `softness` must lie between 0 and 1")
         } else {
             Ok(())

@@ -1,5 +1,6 @@
-//! What a material may have beyond its metallic-roughness base, as glTF's `KHR_materials_*` define it.
-//! Each default has no effect, and each [`super::Slot`] multiplies its factor.
+//! The optional layers on top of a material's metallic-roughness base, as glTF's `KHR_materials_*`
+//! extensions define them. Each default has no effect, and the texture in a [`super::Slot`]
+//! multiplies its factor.
 
 use serde::{Deserialize, Serialize};
 
@@ -25,23 +26,24 @@ layers! {
     Clearcoat {
         /// The strength of the effect, from 0 to 1.
         strength: f32 = 0.0,
-        /// Perceptual, from 0 to 1.
+        /// The perceptual roughness, from 0 to 1.
         roughness: f32 = 0.0,
         /// Scales the slopes in its normal map.
         normal_scale: f32 = 1.0,
     }
     /// The glow of fibres at grazing angles.
     Sheen {
-        /// Linear; black is none.
+        /// The linear colour of the sheen. Black turns it off.
         color: [f32; 3] = [0.0; 3],
-        /// Perceptual, from 0 to 1.
+        /// The perceptual roughness, from 0 to 1.
         roughness: f32 = 0.0,
     }
     /// The medium behind a transmitting surface.
     Volume {
         /// The thickness in the mesh's units, where 0 is a thin wall.
         thickness: f32 = 0.0,
-        /// The metres after which white light has become `attenuation_color`; no absorption if absent.
+        /// The distance in metres after which white light has become `attenuation_color`. If
+        /// absent, there is no absorption.
         attenuation_distance: Option<f32> = None,
         /// The attenuation colour, which is linear.
         attenuation_color: [f32; 3] = [1.0; 3],
@@ -59,7 +61,8 @@ layers! {
         strength: f32 = 0.0,
         /// The film's index of refraction.
         ior: f32 = 1.3,
-        /// Nanometres where the thickness map is 0 and 1. Without a map, the second holds.
+        /// The film's thickness in nanometres where the thickness map is 0 and 1. Without a map,
+        /// the second value is used.
         thickness: [f32; 2] = [100.0, 400.0],
     }
 }

@@ -1,4 +1,5 @@
-//! What an author says about where light falls, and how it is shown.
+//! Authored lighting data: interiors, shadow options, IES profiles, colour grades and the
+//! environment.
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -13,7 +14,8 @@ pub struct Interior {
     pub ambient: Vec3,
     /// Multiplies all light inside the box.
     pub color: Vec3,
-    /// Boxes that name the same building share its lamps, and the first one's ambient and colour.
+    /// Boxes with the same building name share their lights, and use the first box's `ambient` and
+    /// `color`.
     pub building: Option<String>,
 }
 
@@ -44,7 +46,8 @@ pub struct Marks {
     pub shadow_bias: f32,
     /// Whether the mesh is drawn with an outline.
     pub outlined: bool,
-    /// The share of its height by which the strongest wind moves its top, from 0 to 1.
+    /// How far the strongest wind moves the top of the mesh, as a fraction of its height from 0 to
+    /// 1.
     #[serde(skip_serializing_if = "crate::container::is_default")]
     pub sway: f32,
 }
@@ -66,7 +69,7 @@ impl Default for Marks {
     }
 }
 
-/// A lamp's intensity in each direction, as shares of its peak.
+/// A light's intensity in each direction, as fractions of its peak.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct IesProfile {
     /// Half planes at equal steps around the lamp's axis, from its +X towards its +Y. Each has
@@ -83,14 +86,14 @@ impl IesProfile {
     }
 }
 
-/// A table from the picture's sRGB colours to others.
+/// A colour grading lookup table, which is indexed by the picture's sRGB colours.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ColorLut {
     /// The number of points along each axis, which is at least 2.
     pub side: u32,
     /// The colours at the table's first and last corner.
     pub domain: [Vec3; 2],
-    /// Red varies fastest, and blue slowest.
+    /// The output colours. Red varies fastest, and blue slowest.
     pub colors: Vec<Vec3>,
 }
 

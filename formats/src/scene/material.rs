@@ -21,7 +21,7 @@ pub struct Material {
     pub metallic: f32,
     /// Perceptual roughness from 0 to 1; GGX's alpha is its square.
     pub roughness: f32,
-    /// The roughness where the roughness map is 0; `roughness` holds where it is 1.
+    /// The roughness where the roughness map is 0. `roughness` applies where it is 1.
     pub min_roughness: f32,
     /// Scales a dielectric's specular reflection: 0 is matte, 1 is physical.
     pub specular: f32,
@@ -29,12 +29,12 @@ pub struct Material {
     pub specular_color: [f32; 3],
     /// The index of refraction. 0 stands for infinity, which makes `specular_color` the reflectance itself.
     pub ior: f32,
-    /// The share of the unreflected light that passes through, from 0 to 1.
+    /// The fraction of the unreflected light that passes through, from 0 to 1.
     pub transmission: f32,
     /// The medium that transmitted light passes through.
     #[serde(skip_serializing_if = "is_default")]
     pub volume: Volume,
-    /// A varnish.
+    /// The clear coat layer.
     #[serde(skip_serializing_if = "is_default")]
     pub clearcoat: Clearcoat,
     /// The sheen of fibres, as on cloth.
@@ -43,29 +43,31 @@ pub struct Material {
     /// The anisotropy, which stretches highlights.
     #[serde(skip_serializing_if = "is_default")]
     pub anisotropy: Anisotropy,
-    /// A thin film.
+    /// The thin-film iridescence layer.
     #[serde(skip_serializing_if = "is_default")]
     pub iridescence: Iridescence,
-    /// The share of the diffuse light that leaves by the far side, as from a leaf; from 0 to 1.
+    /// The fraction of the diffuse light that leaves by the far side, as through a leaf, from 0 to
+    /// 1.
     #[serde(skip_serializing_if = "is_default")]
     pub scattering: f32,
-    /// The colour of that light. Without one it takes the surface's own.
+    /// The colour of the light that leaves by the far side. If absent, it is the base colour.
     #[serde(skip_serializing_if = "is_default")]
     pub scattering_color: Option<[f32; 3]>,
-    /// Painted over it, in order. There are at most [`Overlay::MAX_PER_MATERIAL`].
+    /// The overlays that are painted over the material, in order. There are at most
+    /// [`Overlay::MAX_PER_MATERIAL`].
     #[serde(skip_serializing_if = "is_default")]
     pub overlays: Vec<Overlay>,
     /// Skin, hair and relief.
     #[serde(skip_serializing_if = "is_default")]
     pub finish: Finish,
-    /// Whether lights in the scene stand for its emission, which then lights nothing by other
-    /// means.
+    /// Whether the scene has lights that represent this material's emission. If so, the emission
+    /// itself does not light other surfaces.
     #[serde(skip_serializing_if = "is_default")]
     pub has_lights: bool,
     /// The mean values of its textures, if probe volumes need them.
     #[serde(skip_serializing_if = "is_default")]
     pub means: Option<MeanTexels>,
-    /// The base colour is shown as it is, whatever the light.
+    /// Whether the base colour is shown without any lighting.
     pub unlit: bool,
     /// Emitted radiance in nits.
     pub emissive: [f32; 3],
@@ -83,12 +85,12 @@ pub struct Material {
     /// The mesh's vertex colours neither tint nor fade it.
     #[serde(skip_serializing_if = "is_default")]
     pub ignores_vertex_colors: bool,
-    /// The textures, by what they drive.
+    /// The textures, by slot.
     pub textures: BTreeMap<Slot, TextureUse>,
 }
 
 impl Default for Material {
-    /// A plain light grey, for the surfaces of an FBX or OBJ file that name no material.
+    /// A plain light grey, for the surfaces of an FBX or OBJ file that have no material.
     fn default() -> Self {
         Self {
             name: String::new(),
@@ -125,7 +127,7 @@ impl Default for Material {
 }
 
 impl Material {
-    /// The base colour of a material that has lost its definition or its colours.
+    /// The magenta placeholder colour of a material whose definition or colour map is missing.
     pub const MISSING: [f32; 3] = [1.0, 0.0, 1.0];
 
     /// The set of texture coordinates that a mesh's tangents must follow, if the material needs any.
@@ -155,7 +157,7 @@ pub struct MeanTexels {
     pub emissive: Vec3,
 }
 
-/// What a material's opacity does.
+/// How a material's opacity is used.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum AlphaMode {
     /// Opacity is ignored.
@@ -166,7 +168,7 @@ pub enum AlphaMode {
     Blend,
 }
 
-/// What a texture drives.
+/// The material input that a texture drives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Slot {
@@ -208,7 +210,7 @@ pub enum Slot {
     AnisotropyDirection,
     /// The strength of iridescence, in one channel.
     Iridescence,
-    /// One channel, which runs through [`Iridescence::thickness`].
+    /// One channel, which interpolates between the two values of [`Iridescence::thickness`].
     IridescenceThickness,
     /// One channel, for [`Material::scattering`].
     Scattering,
@@ -231,7 +233,7 @@ pub enum Channel {
     Blue,
     /// The alpha channel.
     Alpha,
-    /// Alpha if any pixel is translucent, else red: opacity maps come both ways.
+    /// Alpha if any pixel is translucent, and red otherwise, as opacity maps use both conventions.
     Coverage,
     /// One minus the red channel, which turns glossiness into roughness.
     InverseRed,
@@ -239,18 +241,18 @@ pub enum Channel {
     InverseAlpha,
     /// Red, green and blue: a base colour whose alpha is not opacity.
     Rgb,
-    /// A bump map in a normal slot. It is used as it is if it holds normals, and otherwise its
+    /// A bump map in a normal slot. It is used unchanged if it contains normals, and otherwise its
     /// brightness is read as heights.
     Bump,
 }
 
-/// What lies outside the 0 to 1 range of a texture coordinate.
+/// How texture coordinates outside the range 0 to 1 are treated.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Wrap {
     /// The image tiles.
     #[default]
     Repeat,
-    /// The edge pixel.
+    /// The edge pixel repeats.
     Clamp,
     /// The image tiles, flipped each time.
     Mirror,
@@ -262,7 +264,7 @@ pub enum Wrap {
 pub struct Sampler {
     /// The wrap modes along U and V.
     pub wrap: [Wrap; 2],
-    /// Magnified pixels stay square.
+    /// Whether magnification uses nearest-neighbour filtering.
     pub nearest: bool,
 }
 

@@ -1,7 +1,7 @@
-//! What a cooked scene holds: nodes, cameras, lights, materials and bodies.
+//! The contents of a cooked scene: nodes, cameras, lights, materials and bodies.
 //!
 //! The importers describe a source model with the same types. Indices then count within the model,
-//! and the cooker renumbers them as it joins models into one scene.
+//! and the cook renumbers them as it joins models into one scene.
 
 mod body;
 mod boxes;

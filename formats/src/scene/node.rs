@@ -1,4 +1,4 @@
-//! Nodes and what they carry.
+//! Nodes and their components.
 
 use std::collections::BTreeMap;
 
@@ -33,7 +33,7 @@ pub struct Node {
     /// A light that shines along the node's -Z.
     #[serde(skip_serializing_if = "is_default")]
     pub light: Option<Light>,
-    /// A rigid body, whose shape stands for this node and those below it.
+    /// A rigid body, whose collision shape covers this node and its descendants.
     #[serde(skip_serializing_if = "is_default")]
     pub body: Option<Body>,
     /// A shape that hides what is behind it.
@@ -54,7 +54,7 @@ pub struct Node {
 }
 
 impl Node {
-    /// A node that carries nothing.
+    /// Makes a node without components.
     pub fn new(name: impl Into<String>, parent: Option<u32>, transform: Transform) -> Self {
         Self {
             name: name.into(),
@@ -98,16 +98,16 @@ pub struct MeshUse {
     /// The other sets of materials that it can use, by name.
     #[serde(default, skip_serializing_if = "is_default")]
     pub variants: BTreeMap<String, Vec<u32>>,
-    /// What takes the mesh's place in any other pose.
+    /// The deformable mesh that is drawn instead of `mesh` in any pose other than the default.
     #[serde(default, skip_serializing_if = "is_default")]
     pub deform: Option<Deform>,
-    /// If it is one of several authored levels of detail: when it is drawn.
+    /// If the mesh is one of several authored LODs, the range of distances in which it is drawn.
     #[serde(default, skip_serializing_if = "is_default")]
     pub lod: Option<LodRange>,
-    /// How it takes part in shadows and outlines.
+    /// The mesh's shadow, outline and wind options.
     #[serde(default, skip_serializing_if = "is_default")]
     pub marks: Marks,
-    /// How the wind ripples it, in place of [`Marks::sway`].
+    /// The cloth options, which replace [`Marks::sway`].
     #[serde(default, skip_serializing_if = "is_default")]
     pub cloth: Option<Cloth>,
 }
@@ -125,7 +125,7 @@ pub struct Deform {
 }
 
 impl MeshUse {
-    /// An untinted use.
+    /// Makes an untinted instance of a mesh.
     pub fn new(mesh: u32, materials: Vec<u32>) -> Self {
         Self {
             mesh,
@@ -139,7 +139,7 @@ impl MeshUse {
         }
     }
 
-    /// Whether it is part of its model at full detail, and not a coarser authored level.
+    /// Whether the mesh is part of its model at full detail, and not a coarser authored LOD.
     pub fn is_finest(&self) -> bool {
         self.lod.is_none_or(|range| range.contains(0.0))
     }
@@ -176,7 +176,7 @@ pub struct Camera {
     pub far: Option<f32>,
     /// The player starts with this camera.
     pub main: bool,
-    /// The user looks around from it and moves along its flight, and cannot leave it.
+    /// Whether the user is limited to looking around and moving along the camera's flight path.
     #[serde(default, skip_serializing_if = "is_default")]
     pub guided: bool,
 }
@@ -193,7 +193,7 @@ impl Camera {
         }
     }
 
-    /// Says what is wrong with a camera that cannot form a picture.
+    /// Checks the projection and the clipping planes.
     pub fn check(&self) -> Result<(), &'static str> {
         match self.projection {
             Projection::Perspective { fov_y } if !(fov_y > 0.0 && fov_y < std::f32::consts::PI) => {
@@ -250,7 +250,7 @@ pub struct Light {
     pub intensity: f32,
     /// The light fades as 1 - (distance / range)⁴; unbounded if absent.
     pub range: Option<f32>,
-    /// Which side of the interiors' walls it lights.
+    /// Whether the light reaches interiors, the exterior or both.
     #[serde(default, skip_serializing_if = "is_default")]
     pub scope: LightScope,
     /// Whether it casts shadows. If absent, a directional light does and the others do not.

@@ -3,7 +3,8 @@
 use glam::{Vec2, Vec4};
 use serde::{Deserialize, Serialize};
 
-/// A layer or a decal. `I` names an image: in a pack, by its place in [`crate::pack::Scene::images`].
+/// A layer or a decal. `I` identifies an image. In a pack, it is an index into
+/// [`crate::pack::Scene::images`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Overlay<I = u32> {
     /// The image, with colour and opacity.
@@ -20,7 +21,7 @@ pub struct Overlay<I = u32> {
     pub corner: Vec2,
     /// The texture coordinates that the map spans.
     pub size: Vec2,
-    /// Whether the map tiles, or is there once.
+    /// Whether the map tiles instead of appearing once.
     pub repeat: bool,
     /// The set of texture coordinates, 0 or 1.
     pub uv_set: u8,

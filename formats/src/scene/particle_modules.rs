@@ -44,7 +44,7 @@ impl Spread {
     }
 }
 
-/// A module that says when particles are born. The births of several modules add up.
+/// A module that controls when particles spawn. The counts of several modules add up.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
@@ -103,7 +103,7 @@ pub enum Initialise {
     ),
 }
 
-/// What a collider does to a particle.
+/// A particle's response to hitting a collider.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Bounce {
     /// The fraction of the particle's speed into the surface that it keeps as it bounces.
@@ -141,7 +141,7 @@ macro_rules! updates {
         }
 
         impl Update {
-            /// Returns what the module does to a particle that hits it, if it is a collider.
+            /// Returns the module's collision response, if it is a collider.
             pub fn bounce(&self) -> Option<Bounce> {
                 match *self {
                     $(Self::$collider { bounce, friction, kill, .. })|+ => Some(Bounce { bounce, friction, kill }),
@@ -272,7 +272,7 @@ impl Initialise {
     }
 }
 
-/// No length, speed or rate of a module is larger.
+/// The maximum of any length, speed or rate in a module.
 pub(super) const MAX_VALUE: f32 = 1e6;
 
 pub(super) fn all_within(values: &[f32], min: f32, max: f32) -> bool {

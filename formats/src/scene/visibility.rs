@@ -1,4 +1,4 @@
-//! What an author says about when things are seen: levels of detail, and occluders.
+//! Authored visibility data: LOD ranges and occluders.
 
 use glam::{DAffine3, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
@@ -9,11 +9,13 @@ pub const MAX_OCCLUDER_TRIANGLES: u64 = 10_000;
 /// The distances at which one authored level of detail is drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LodRange {
-    /// The point whose distance from the eye counts, in the mesh's space. All levels of a thing share it.
+    /// The point from which the distance to the eye is measured, in the mesh's space. All LODs of
+    /// an object share it.
     pub center: Vec3,
-    /// Metres in the world from which it is drawn; 0 for the finest level.
+    /// The world-space distance at which the LOD starts, in metres. It is 0 for the finest LOD.
     pub near: f32,
-    /// Metres from which it is no longer drawn; infinite for the coarsest.
+    /// The world-space distance at which the LOD ends, in metres. It is infinite for the coarsest
+    /// LOD.
     pub far: f32,
 }
 
@@ -32,7 +34,7 @@ impl LodRange {
         Self { center, near, far }
     }
 
-    /// The distances that both this and an `inner` range allow, from this one's centre.
+    /// Returns the intersection of this range and `inner`, measured from this range's centre.
     pub fn narrowed(self, inner: Option<Self>) -> Self {
         inner.map_or(self, |inner| Self {
             near: self.near.max(inner.near),
@@ -47,7 +49,7 @@ impl LodRange {
     }
 }
 
-/// A shape that is not drawn, and that the author promises nothing can be seen through.
+/// An invisible shape that culls the instances behind it. The author guarantees that it is opaque.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Occluder {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::check::{ensure, ensure_within};
 
-/// How water and gravity wear a terrain. `docs/guides/erosion.md` gives the method.
+/// The parameters of hydraulic and thermal erosion. `docs/guides/erosion.md` gives the method.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
@@ -16,16 +16,18 @@ pub struct Erosion {
     /// Multiplies the rainfall, from 0 to 4. With more rain, gullies start nearer the ridges. 0
     /// leaves only sliding and creep.
     pub rain: f32,
-    /// The share of the water that dries up in an iteration, 0 to 0.5. With more, streams are shorter.
+    /// The fraction of the water that evaporates in each iteration, from 0 to 0.5. With more,
+    /// streams are shorter.
     pub evaporation: f32,
     /// Multiplies the rate at which streams cut into the ground, from 0 to 4.
     pub cutting: f32,
     /// Multiplies the sediment that a stream can carry, from 0 to 4. With less, fans are steeper
     /// and start higher.
     pub capacity: f32,
-    /// The share of the sediment above capacity that settles in an iteration, 0.05 to 0.5.
+    /// The fraction of the sediment above capacity that is deposited in each iteration, from 0.05
+    /// to 0.5.
     pub settling: f32,
-    /// The steepest slope that stays put, in degrees from 5 to 85.
+    /// The steepest slope that does not slide, in degrees from 5 to 85.
     pub talus_degrees: f32,
     /// How fast steeper ground slides, from 0 (never) to 1 (about as fast as is stable).
     pub sliding: f32,
@@ -57,7 +59,7 @@ impl Default for Erosion {
 }
 
 impl Erosion {
-    /// Names the first value that is out of its range.
+    /// Returns an error for the first value that is out of range.
     pub fn check(&self) -> Result<(), &'static str> {
         ensure(
             self.iterations <= 10_000,

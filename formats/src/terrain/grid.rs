@@ -7,9 +7,9 @@ use crate::check::{ensure_all_within, ensure_within};
 
 /// The levels of every terrain's pyramid. Each has cells twice as wide as the one before.
 pub const LEVELS: u32 = 7;
-/// The cells along a tile, which loads on its own.
+/// The number of cells along each side of a tile, which is the unit of loading.
 pub const TILE_CELLS: i32 = 64;
-/// The cells along a patch, which is drawn on its own.
+/// The number of cells along each side of a patch, which is the unit of drawing.
 pub const PATCH_CELLS: i32 = 16;
 
 /// An endless grid's samples run this far each way, which keeps every index well within 32 bits.
@@ -18,7 +18,7 @@ const ENDLESS_REACH: i32 = 1 << 29;
 /// A tile. Its first sample is number `at × TILE_CELLS` of its level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TileId {
-    /// 0 is the finest.
+    /// The tile's LOD, where 0 is the finest.
     pub level: u32,
     /// The tile's column and row, along X and Z.
     pub at: IVec2,
@@ -27,7 +27,7 @@ pub struct TileId {
 /// The finest level's samples. Sample `n` of a level lies where sample `2n` of the next finer one does.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Grid {
-    /// The metres between samples.
+    /// The distance between samples, in metres.
     pub cell: f64,
     /// The number of samples along X and Z, centred on the origin. If absent the grid is endless,
     /// and sample 0 is at the origin.
@@ -35,24 +35,25 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// Says which value is invalid, if any is.
+    /// Returns an error for the first invalid value.
     pub fn check(&self) -> Result<(), &'static str> {
         ensure_within(
             self.cell,
             0.01..=900.0,
-            "`cell_size` is from 0.01 to 900 metres",
+            "`cell_size` must be from 0.01 to 900 metres",
         )?;
         if let Some(samples) = self.samples {
             ensure_all_within(
                 &samples.to_array(),
                 2..=ENDLESS_REACH as u32,
-                "a terrain is from 1 to 500,000,000 cells along each side",
+                "a terrain must be from 1 to 500,000,000 cells along each side",
             )?;
         }
         Ok(())
     }
 
-    /// The first and the last sample of a level. A coarse level's last may lie beyond the edge, and stands for it.
+    /// Returns the first and the last sample of a level. A coarse level's last sample may lie
+    /// beyond the terrain's edge, and then represents the edge.
     pub fn sample_range(&self, level: u32) -> [IVec2; 2] {
         let [first, last] = match self.samples {
             Some(samples) => [IVec2::ZERO, samples.as_ivec2() - 1],
@@ -75,7 +76,7 @@ impl Grid {
         })
     }
 
-    /// A tile's place among [`Self::tiles`].
+    /// Returns a tile's index in [`Self::tiles`].
     pub(super) fn place_of(&self, id: TileId) -> usize {
         let count = |level| (self.block_range(level, TILE_CELLS)[1] + 1).as_usizevec2();
         (0..id.level)

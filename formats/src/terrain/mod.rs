@@ -1,4 +1,5 @@
-//! Terrain: what a scene says of it, its tiles, and the one surface that drawing, collision and scatter read.
+//! Terrain: its description in a scene, its tiles, and the surface that drawing, collision and
+//! scattering share.
 
 mod erosion;
 mod grid;
@@ -40,15 +41,15 @@ pub enum Heights {
 /// A scene's terrain. It lies in the world's own space, centred on the origin.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Terrain {
-    /// The node that stands for it, as in a ray's hit.
+    /// The node that represents the terrain, for example in a ray's hit.
     pub node: u32,
-    /// The surface.
+    /// The source of the terrain's heights.
     pub heights: Heights,
-    /// Whether bodies and rays meet it.
+    /// Whether bodies and rays collide with the terrain.
     pub collides: bool,
-    /// A table of Jolt's heightfields. Without it they are made while playing.
+    /// The index of a table of Jolt heightfields. If absent, they are built at run time.
     pub heightfields: Option<u32>,
-    /// A table of what erosion left: height, flow, deposit and wear.
+    /// The index of a table of erosion's results: height, flow, deposit and wear.
     pub fields: Option<u32>,
     /// The ground's materials, of which there is at least one.
     pub layers: Vec<Layer>,
@@ -66,7 +67,8 @@ impl Terrain {
             .flat_map(|scatter| scatter.models.iter().flatten().map(|(mesh, _)| mesh))
     }
 
-    /// Fails if too many props would be resident on `grid`. `meshes` gives the mean number in a scatter's models.
+    /// Fails if too many props would be resident on `grid`. `meshes` returns the mean number of
+    /// meshes per model for a scatter's index.
     pub fn check_props(
         &self,
         grid: &Grid,
@@ -84,7 +86,7 @@ impl Terrain {
         )
     }
 
-    /// Says what is wrong with its numbers.
+    /// Validates the generator, the layers, the roads and the scatters.
     pub fn check(&self) -> Result<(), &'static str> {
         if !(1..=MAX_LAYERS).contains(&self.layers.len()) {
             return Err("a terrain has from 1 to 127 layers");

@@ -25,7 +25,7 @@ pub struct Site {
     pub height: f32,
     /// The slope, as rise over run.
     pub steepness: f32,
-    /// Erosion's flow, deposit and wear, each as the share of the map that has less.
+    /// Erosion's flow, deposit and wear, each as the fraction of the map that has a lower value.
     pub ranks: [f32; 3],
 }
 
@@ -85,13 +85,13 @@ impl Rule {
         if let Some([size, coverage]) = self.patches {
             ensure(
                 (0.1..=1e7).contains(&size) && (0.0..=1.0).contains(&coverage),
-                "`patches` is a size of 0.1 metres or more, and a share from 0 to 1",
+                "`patches` must be a size of 0.1 metres or more, and a share from 0 to 1",
             )?;
         }
         ensure_within(
             self.fade.unwrap_or(1.0),
             0.001..=1000.0,
-            "`fade` is from 0.001 to 1,000",
+            "`fade` must be from 0.001 to 1,000",
         )
     }
 
@@ -123,8 +123,8 @@ impl Rule {
         weight
     }
 
-    /// Returns 1 within `range` and 0 outside it, with soft edges. An edge at the limit of `domain`,
-    /// which is all that can occur, does not fade.
+    /// Returns 1 within `range` and 0 outside it, with soft edges. `domain` is the range of
+    /// possible values, and an edge at its limit does not fade.
     fn band(&self, range: [f32; 2], value: f32, half_width: f32, domain: [f32; 2]) -> f32 {
         let [low, high] = range;
         let [min, max] = domain;
@@ -143,7 +143,7 @@ impl Rule {
         let value = noise.fbm(0, site.position, f64::from(size).recip(), 5);
         let rank = smoothstep(-0.95, 0.95, value);
         let in_patch = self.band([0.0, coverage], rank, PATCH_FADE, [0.0, 1.0]);
-        // Patches that are too small for the samples leave their mean.
+        // Patches that are too small for the sample spacing fade to their mean coverage.
         let resolved = smoothstep(0.5, 0.2, site.spacing as f32 / size);
         coverage + (in_patch - coverage) * resolved
     }
@@ -177,7 +177,7 @@ pub struct Layer {
     pub map: Option<u32>,
     /// The index of its normal map among the pack's textures.
     pub normal: Option<u32>,
-    /// The metres that one repeat of the maps covers.
+    /// The distance that one repeat of the maps covers, in metres.
     pub size: f32,
     /// How much its colour drifts over tens of metres, from 0 to 1.
     pub variation: f32,
@@ -204,24 +204,28 @@ impl Default for Layer {
 }
 
 impl Layer {
-    /// Says which value is invalid, if any is.
+    /// Returns an error for the first invalid value.
     pub fn check(&self) -> Result<(), &'static str> {
         let strata = self.strata.unwrap_or(Strata {
             thickness: 1.0,
             color: Vec3::ZERO,
         });
         for color in [strata.color, self.color] {
-            ensure_all_within(&color.to_array(), 0.0..=100.0, "a colour is from 0 to 100")?;
+            ensure_all_within(
+                &color.to_array(),
+                0.0..=100.0,
+                "a colour must be from 0 to 100",
+            )?;
         }
         ensure_all_within(
             &[strata.thickness, self.size],
             0.05..=1e5,
-            "`size` and `thickness` are from 0.05 to 100,000 metres",
+            "`size` and `thickness` must be from 0.05 to 100,000 metres",
         )?;
         ensure_all_within(
             &[self.roughness, self.variation],
             0.0..=1.0,
-            "`roughness` and `variation` are from 0 to 1",
+            "`roughness` and `variation` must be from 0 to 1",
         )?;
         self.rule.check()
     }

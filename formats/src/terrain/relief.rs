@@ -59,7 +59,8 @@ impl Default for HeightGenerator {
     }
 }
 
-/// A canyon's wall, as shares of its width and its height: talus and cliffs in turn.
+/// The profile of a canyon's wall, as fractions of its width and its height. Talus and cliffs
+/// alternate.
 const WALL_PROFILE: [[f32; 2]; 9] = [
     [0.0, 0.0],
     [0.1, 0.015],
@@ -83,29 +84,29 @@ fn wall_height(across: f32) -> f32 {
 }
 
 impl HeightGenerator {
-    /// Says which value is invalid, if any is.
+    /// Returns an error for the first invalid value.
     pub fn check(&self) -> Result<(), &'static str> {
         ensure_within(
             self.base,
             -1e5..=1e5,
-            "`base` is within 100,000 metres of 0",
+            "`base` must be within 100,000 metres of 0",
         )?;
         ensure_within(
             self.amplitude,
             0.0..=1e5,
-            "`amplitude` is from 0 to 100,000 metres",
+            "`amplitude` must be from 0 to 100,000 metres",
         )?;
         ensure_within(
             self.wavelength,
             0.1..=1e7,
-            "`wavelength` is from 0.1 to 10,000,000 metres",
+            "`wavelength` must be from 0.1 to 10,000,000 metres",
         )?;
         ensure_within(
             self.island.unwrap_or(1.0),
             0.1..=1e7,
-            "`island` is from 0.1 to 10,000,000 metres",
+            "`island` must be from 0.1 to 10,000,000 metres",
         )?;
-        ensure_within(self.octaves, 1..=16, "`octaves` is from 1 to 16")
+        ensure_within(self.octaves, 1..=16, "`octaves` must be from 1 to 16")
     }
 
     /// Returns bounds that no height lies outside.
@@ -113,7 +114,8 @@ impl HeightGenerator {
         [-0.5, 1.5].map(|level| self.base + level * self.amplitude)
     }
 
-    /// The height at an X and a Z, without what samples `spacing` metres apart would alias.
+    /// Returns the height at an X and a Z, leaving out detail that would alias at a sample spacing
+    /// of `spacing` metres.
     pub fn height(&self, position: DVec2, spacing: f64) -> f32 {
         let point = position / f64::from(self.wavelength);
         let noise = BandLimitedNoise {

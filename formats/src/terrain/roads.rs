@@ -28,7 +28,7 @@ pub struct Road {
 }
 
 impl Road {
-    /// Says which value is invalid, if any is.
+    /// Returns an error for the first invalid value.
     pub fn check(&self) -> Result<(), &'static str> {
         if self.points.len() < 2
             || !self
@@ -41,11 +41,11 @@ impl Road {
         ensure_within(
             self.width,
             0.1..=1000.0,
-            "a road's `width` is from 0.1 to 1,000 metres",
+            "a road's `width` must be from 0.1 to 1,000 metres",
         )
     }
 
-    /// The metres between the points that it is worked out at.
+    /// Returns the distance between the road's sample points, in metres.
     pub(super) fn step(&self) -> f64 {
         f64::from(self.width) / 2.0
     }
@@ -193,7 +193,8 @@ impl Roads {
         ground
     }
 
-    /// Overrides the weights of a sample by the share of it that each covers.
+    /// Blends each road's layer into `weights`, by the fraction of the sample's footprint that the
+    /// road covers.
     pub fn cover(&self, position: DVec2, spacing: f64, weights: &mut [f32]) {
         for Nearest { road, distance, .. } in self.near(position) {
             let footprint = (spacing as f32).max(road.width * 0.3);
@@ -207,7 +208,7 @@ impl Roads {
         }
     }
 
-    /// Whether a point is on a road, or within `margin` of its widths beside it.
+    /// Whether a point is on a road, or within `margin` road widths of its edge.
     pub(super) fn contains(&self, position: DVec2, margin: f32) -> bool {
         self.near(position)
             .any(|Nearest { road, distance, .. }| distance < road.width * (0.5 + margin))

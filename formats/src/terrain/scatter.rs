@@ -1,5 +1,5 @@
-//! Props scattered by rule. Each square of a lattice has one place for a prop, so a region has the same
-//! props whenever and wherever it is worked out, and never more than it has places.
+//! Props that are scattered by rule. Each cell of a lattice has one candidate position, called a
+//! place. A region therefore always gets the same props, and never more props than it has places.
 
 use bytemuck::{Pod, Zeroable};
 use cookhouse_math::hash::lattice_hash64;
@@ -11,13 +11,13 @@ use crate::FileError;
 use crate::check::{ensure_all_within, ensure_within};
 use crate::scene::MeshUse;
 
-/// The places along a region.
+/// The number of places along each side of a region.
 const REGION_PLACES: u32 = 16;
 
-/// Props keep this many of a road's widths from its edge.
+/// The minimum distance of a prop from a road's edge, in road widths.
 const ROAD_MARGIN: f32 = 0.25;
 
-/// A place that has a prop. The rest follows from a hash of where it is.
+/// A place that has a prop. The prop's other properties are derived from a hash of its position.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Prop {
@@ -33,18 +33,18 @@ pub struct Prop {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Scatter {
-    /// The models that it picks among: each one's meshes, and where they are in it.
+    /// The models to pick from. Each is a list of meshes, with their transforms within the model.
     pub models: Vec<Vec<(MeshUse, DAffine3)>>,
-    /// If they are solid: for each model, its shape among the pack's, unless it has none.
+    /// For solid props, the index of each model's collision shape in the pack, if it has one.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub shapes: Vec<Option<u32>>,
     /// In place of shapes, the radius of an upright post that collides for each prop, at a scale of
     /// 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub trunk: Option<f32>,
-    /// A table with each region's props. Without it they are worked out while playing.
+    /// The index of a table with each region's props. If absent, they are computed at run time.
     pub regions: Option<u32>,
-    /// The mean metres between places.
+    /// The mean distance between places, in metres.
     pub spacing: f32,
     /// Props are resident and drawn within this many metres of the viewer.
     pub distance: f32,
@@ -53,7 +53,7 @@ pub struct Scatter {
     pub near: f32,
     /// Whether props shrink away towards `distance`, as they do unless a coarser level takes over.
     pub shrinks: bool,
-    /// The share of the places that meet the rule that get a prop.
+    /// The probability that a place which meets the rule gets a prop.
     pub density: f32,
     /// The rule that says where the props stand.
     pub rule: Rule,
@@ -61,29 +61,29 @@ pub struct Scatter {
     pub layers: Vec<u32>,
     /// Seeds the arrangement of the props.
     pub seed: u64,
-    /// The minimum and the maximum factor.
+    /// The minimum and the maximum scale of a prop.
     pub scale: [f32; 2],
     /// Each prop's tint lies between these two colours.
     pub tints: [Vec3; 2],
-    /// 0 stands them upright, and 1 along the ground's normal.
+    /// How far props lean with the ground, from upright at 0 to along its normal at 1.
     pub align: f32,
 }
 
 impl Scatter {
-    /// The places in a region.
+    /// The number of places in a region.
     pub const PLACES: u32 = REGION_PLACES * REGION_PLACES;
 
-    /// Says which value is invalid, if any is.
+    /// Returns an error for the first invalid value.
     pub fn check(&self) -> Result<(), &'static str> {
         ensure_within(
             self.spacing,
             0.05..=1e4,
-            "`spacing` is from 0.05 to 10,000 metres",
+            "`spacing` must be from 0.05 to 10,000 metres",
         )?;
         ensure_within(
             self.distance,
             1.0..=1e6,
-            "`distance` is from 1 to 1,000,000 metres",
+            "`distance` must be from 1 to 1,000,000 metres",
         )?;
         if !(0.0..self.distance).contains(&self.near) {
             return Err("the distances of `lods` must rise, and be less than `distance`");
@@ -91,10 +91,10 @@ impl Scatter {
         ensure_all_within(
             &[self.density, self.align],
             0.0..=1.0,
-            "`density` and `align` are from 0 to 1",
+            "`density` and `align` must be from 0 to 1",
         )?;
         if ![1e-6, self.scale[0], self.scale[1], 1e6].is_sorted() {
-            return Err("`scale` is the least and the greatest factor, both above 0");
+            return Err("`scale` must be the least and the greatest factor, both above 0");
         }
         if self.rule.needs_erosion() {
             return Err(
@@ -109,7 +109,7 @@ impl Scatter {
         f64::from(self.spacing) * f64::from(REGION_PLACES)
     }
 
-    /// The regions along the square that is resident.
+    /// Returns the number of regions along each side of the resident square.
     pub fn resident_regions(&self, grid: &Grid) -> u32 {
         let [first, last] = self.region_range(grid);
         ((2.0 * f64::from(self.distance) / self.region_side()).ceil() as u32)
@@ -140,7 +140,8 @@ impl Scatter {
         self.trunk.is_some() || !self.shapes.is_empty()
     }
 
-    /// Which of `count` models a place has. It is the same in every region, so that each has the same needs.
+    /// Returns which of `count` models a place uses. This is the same in every region, so all
+    /// regions need the same meshes.
     pub fn model_at(&self, place: u32, count: usize) -> usize {
         (lattice_hash64(self.seed, place.into(), 0) % count as u64) as usize
     }
@@ -216,7 +217,7 @@ impl Scatter {
         .normalize();
         let rotation = DQuat::from_rotation_arc(DVec3::Y, up)
             * DQuat::from_rotation_y(yaw * std::f64::consts::TAU);
-        // Small ones are the more common.
+        // Squaring makes small props more common than large ones.
         let scale =
             f64::from(self.scale[0]) + f64::from(self.scale[1] - self.scale[0]) * size * size;
         let translation = DVec3::new(position.x, prop.height.into(), position.y);

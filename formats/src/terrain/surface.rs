@@ -13,7 +13,7 @@ use super::{
 use crate::FileError;
 use crate::container::Source;
 
-/// The tiles that point queries keep.
+/// The number of tiles that are cached for point queries.
 const RECENT_TILES: usize = 32;
 
 /// Jolt's shapes reach less than 2,000 metres each way, and it pads a heightfield by a cell.
@@ -102,11 +102,11 @@ pub struct CollisionTile {
     pub heights: Vec<f32>,
 }
 
-/// A terrain's heights and weights. Any thread may ask.
+/// A terrain's heights and layer weights. It can be queried from any thread.
 pub struct TerrainSurface {
     /// Where its samples lie.
     pub grid: Grid,
-    /// No height lies outside these.
+    /// A lower and an upper bound on the heights.
     pub heights: [f32; 2],
     /// How many weights a sample has.
     pub layers: usize,
@@ -266,7 +266,7 @@ impl TerrainSurface {
         }))
     }
 
-    /// The cells along a collision tile.
+    /// Returns the number of cells along each side of a collision tile.
     pub fn collision_cells(&self) -> i32 {
         TILE_CELLS.min(1 << ((WIDEST_COLLISION_TILE / self.grid.cell) as u32 - 2).ilog2())
     }

@@ -29,7 +29,7 @@ pub struct TerrainChunkTable {
 }
 
 impl TerrainChunkTable {
-    /// The artefact for these chunks.
+    /// Encodes these chunks as an artefact.
     pub fn write(grid: Grid, heights: [f32; 2], chunks: Vec<Vec<u8>>) -> Vec<u8> {
         KIND.write(
             &Self {

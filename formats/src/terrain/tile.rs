@@ -10,15 +10,15 @@ use crate::error::require;
 /// The heights along a side, with one more beyond each end for the slopes.
 const APRON_SIDE: usize = Tile::SIDE + 2;
 
-/// The horizon is sought 2 to each of these powers of the finest cells away.
+/// The horizon is sampled at a distance of `2^n` of the finest cells, for each `n` in this list.
 const HORIZON_STEPS: [u32; 4] = [2, 4, 6, 8];
 
-/// The samples between those at which an estimate of the error looks at the finest level.
+/// The error estimate compares one sample in this many with the finest level, along each axis.
 const PROBE_STRIDE: i32 = 4;
 
-/// What tiles are made from.
+/// A source of heights and layer weights, from which tiles are built.
 pub trait TileSource: Sync {
-    /// The cells between the samples at which occlusion is worked out; it divides a tile.
+    /// The spacing of the sky occlusion samples, in cells. It must divide a tile's side.
     const OCCLUSION_STRIDE: i32;
 
     /// Returns the height of a sample of a level, which lies within the grid.
@@ -34,7 +34,8 @@ pub trait TileSource: Sync {
 pub struct Patch {
     /// The minimum and the maximum of its own heights.
     pub heights: [f32; 2],
-    /// How far the finest level strays from its triangles, in metres: across the surface, and up or down.
+    /// The distance of the finest level from the patch's triangles, in metres: perpendicular to the
+    /// surface, and vertical.
     pub errors: Vec2,
 }
 
@@ -51,7 +52,8 @@ pub struct Tile {
     /// The tile's 4 by 4 patches, row after row.
     pub patches: [Patch; 16],
     heights: Vec<f32>,
-    /// A plane of [`Self::SIDE`] squared bytes for the share of the sky that is seen, then one for each layer's weight.
+    /// Planes of one byte per sample. The first stores sky visibility, and each of the others a
+    /// layer's weight.
     pub planes: Vec<u8>,
 }
 
@@ -172,7 +174,7 @@ impl Tile {
         points_in_rect([IVec2::ZERO, IVec2::splat(TILE_CELLS)])
     }
 
-    /// One of its samples, or one next to them.
+    /// Returns the height of one of the tile's samples, or of the one-sample apron around them.
     pub fn height(&self, at: IVec2) -> f32 {
         self.heights[(at.y + 1) as usize * APRON_SIDE + (at.x + 1) as usize]
     }
@@ -221,7 +223,8 @@ impl Tile {
     }
 }
 
-/// The share of the sky's light on level ground that the horizons in eight directions let through.
+/// Returns the fraction of the sky's light that reaches level ground, from the horizons in eight
+/// directions.
 fn sky_visibility(
     grid: &Grid,
     land: &impl TileSource,

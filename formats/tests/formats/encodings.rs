@@ -7,7 +7,7 @@ use glam::Vec3;
 use crate::samples::FORMAT;
 
 #[test]
-fn a_vertex_comes_back_within_half_a_step_of_each_grid() {
+fn vertex_quantisation_error_is_within_half_a_step() {
     let mut random = Random(2);
     let mut row = vec![0; FORMAT.lanes()];
     for sign in [1.0, -1.0].repeat(2000) {

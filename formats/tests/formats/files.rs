@@ -1,4 +1,4 @@
-//! Whole files: they round-trip, and no damage goes unnoticed.
+//! Whole files round-trip, and all corruption is detected.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -47,7 +47,7 @@ fn read_bytes(bytes: &[u8]) -> Result<(Manifest, Vec<Vec<u8>>), FileError> {
 }
 
 #[test]
-fn a_pack_round_trips_and_holds_equal_artefacts_once() {
+fn a_pack_round_trips_and_deduplicates_artefacts() {
     assert_eq!(
         read_bytes(&pack_bytes(&manifest())).unwrap(),
         (manifest(), mips())
@@ -55,7 +55,7 @@ fn a_pack_round_trips_and_holds_equal_artefacts_once() {
 }
 
 #[test]
-fn a_cooked_file_finds_its_artefacts_in_the_cache_and_names_one_that_is_lost_or_swapped() {
+fn a_cooked_file_reads_the_cache_and_reports_missing_or_wrong_objects() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.cooked");
     let cache = folder.path().join("cache");
@@ -81,7 +81,7 @@ fn a_cooked_file_finds_its_artefacts_in_the_cache_and_names_one_that_is_lost_or_
 }
 
 #[test]
-fn a_pack_cut_off_anywhere_says_so() {
+fn a_pack_truncated_at_any_length_is_reported() {
     let bytes = pack_bytes(&manifest());
     for length in 0..bytes.len() {
         let error = read_bytes(&bytes[..length]).unwrap_err().to_string();
@@ -104,7 +104,7 @@ fn a_bit_flipped_in_any_byte_of_a_pack_is_an_error() {
 }
 
 #[test]
-fn another_format_and_a_newer_version_are_told_apart_from_damage() {
+fn a_wrong_format_or_newer_version_is_not_reported_as_corruption() {
     assert!(matches!(
         Mesh::open(&samples::texture().as_slice()),
         Err(FormatError::WrongKind("mesh"))

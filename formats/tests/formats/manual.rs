@@ -1,4 +1,4 @@
-//! The manual names only tests, settings and files that exist.
+//! Checks that the manual references only tests, settings and files that exist.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -10,7 +10,7 @@ fn read(path: &Path) -> String {
     fs::read_to_string(path).unwrap_or_else(|cause| panic!("{}: {cause}", path.display()))
 }
 
-/// What stands between backticks.
+/// Returns each span of text between backticks.
 fn code_in(text: &str) -> impl Iterator<Item = &str> {
     text.split('`').skip(1).step_by(2)
 }
@@ -48,7 +48,8 @@ fn gate_exists(gate: &str, folders: &BTreeMap<&str, &str>) -> bool {
         })
 }
 
-/// Whether `code` is no setting, or is one that `reference` has. It may have a value, or be `section.*`.
+/// Returns false only if `code` looks like a setting that `reference` lacks. `code` may include a
+/// value, or be `section.*`.
 fn setting_exists(code: &str, reference: &str) -> bool {
     let key = code.split([' ', '=']).next().unwrap_or(code);
     let start = key
@@ -74,7 +75,7 @@ fn pages_in(folder: &Path) -> Vec<PathBuf> {
         .collect()
 }
 
-/// The files that a page's relative links and pictures name, outside its code.
+/// Returns the files that a page's relative links and images reference, ignoring code.
 fn targets(page: &str) -> Vec<String> {
     let prose: String = page
         .split("```")
@@ -92,7 +93,7 @@ fn targets(page: &str) -> Vec<String> {
 }
 
 #[test]
-fn the_manual_names_only_gates_settings_and_files_that_exist() {
+fn the_manual_references_only_existing_tests_settings_and_files() {
     let features = read(&in_repository("docs/internals/features.md"));
     let settings = read(&in_repository("docs/reference/settings.md"));
     let suites = rows(&features, "| Suite | Folder |");

@@ -11,7 +11,8 @@ fn read(bytes: &[u8]) -> Result<Vec<Cluster>, FormatError> {
     Mesh::open(&bytes)?.read_page(&bytes, GroupId(0))
 }
 
-/// What the codec keeps: each triangle's vertices and their winding, in no order.
+/// Returns the data that the codec must preserve: the part, and each triangle's vertices and
+/// winding, sorted.
 fn content(cluster: &Cluster) -> (u32, Vec<[&[i32]; 3]>) {
     let row = |vertex: u8| &cluster.lanes[usize::from(vertex) * FORMAT.lanes()..][..FORMAT.lanes()];
     let canonical_rotation = |&[a, b, c]: &[u8; 3]| {
@@ -48,7 +49,7 @@ fn any_page(random: &mut Random) -> Vec<Cluster> {
 }
 
 #[test]
-fn any_clusters_round_trip() {
+fn random_clusters_round_trip_through_the_page_codec() {
     let mut random = Random(7);
     for _ in 0..300 {
         let clusters = any_page(&mut random);
@@ -143,7 +144,7 @@ fn a_group_is_refined_exactly_when_its_error_exceeds_the_tolerance() {
 }
 
 #[test]
-fn no_vector_stretches_past_the_scale_bound() {
+fn max_scale_bounds_the_stretch_of_any_vector() {
     let mut random = Random(5);
     for _ in 0..1000 {
         let [x, y, z, vector] = [(); 4].map(|()| random.point().as_dvec3());
@@ -153,7 +154,7 @@ fn no_vector_stretches_past_the_scale_bound() {
 }
 
 #[test]
-fn a_few_precise_vertices_cost_only_their_own_bits() {
+fn a_few_high_precision_vertices_barely_grow_a_page() {
     let mut random = Random(3);
     let mut cluster = soup(&mut random, 100, 128);
     for row in cluster.lanes.chunks_exact_mut(FORMAT.lanes()) {
@@ -168,7 +169,8 @@ fn a_few_precise_vertices_cost_only_their_own_bits() {
     }
     let clusters = [cluster];
     let page = encode_page(&clusters, &FORMAT);
-    // Each of four vertices has 12 more bits in three lanes, and says which it is. For all it would be 450 bytes.
+    // Four vertices each store their index and 12 more bits in three lanes. Storing those bits for
+    // all 100 vertices would take 450 bytes.
     assert!(
         page.len() < coarse + 40,
         "{} bytes after {coarse}",

@@ -1,4 +1,4 @@
-//! Small artefacts, written without the cooker.
+//! Small artefacts, written without the cook.
 
 use cookhouse_fixtures::noise::Random;
 use cookhouse_formats::ContentHash;
@@ -94,7 +94,8 @@ pub(crate) fn one_page(group: Group, page: Vec<u8>) -> Vec<u8> {
     })
 }
 
-/// A mesh whose root of 3 triangles stands for a group of 6, with an error of 0.5.
+/// A mesh whose root group of 3 triangles is the simplification of a group of 6, with an error of
+/// 0.5.
 pub(crate) fn mesh() -> Vec<u8> {
     let mut random = Random(1);
     let pages = [

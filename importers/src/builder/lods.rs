@@ -13,7 +13,7 @@ const TAN_HALF_FOV: f64 = 0.414;
 /// Without a stated distance, the second level starts this many radii away, and each next one twice as far.
 const FIRST_SWITCH_RADII: f64 = 8.0;
 
-/// Where a level takes over from the one before.
+/// The point at which a LOD replaces the previous one.
 #[derive(Clone, Copy)]
 pub enum LodThreshold {
     /// The distance from the camera, in metres.
@@ -24,7 +24,7 @@ pub enum LodThreshold {
     Unspecified,
 }
 
-/// The levels of one object, finest first, each with its node.
+/// The LODs of one object, finest first, each with its node.
 pub(crate) type LodGroup = Vec<(u32, LodThreshold)>;
 
 /// Splits `NAME_LOD3` into `NAME` and 3. The suffix may be in any letter case.

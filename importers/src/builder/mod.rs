@@ -97,7 +97,8 @@ impl ModelBuilder {
         };
         let depth = parent.depth + 1;
         limits::NESTING.check(depth)?;
-        // A non-finite local transform always spoils the product, and the GPU gets single precision.
+        // A non-finite local transform always makes the product non-finite. The check is in single
+        // precision, which the GPU uses.
         let node_to_model = parent.node_to_model * node.transform.affine();
         let elements = node_to_model.to_cols_array();
         ensure!(
@@ -199,7 +200,7 @@ impl ModelBuilder {
         push(&mut self.model.materials, material)
     }
 
-    /// Returns the material for parts that name none. It is added on first use.
+    /// Returns the material for parts that have none. It is added on first use.
     pub fn default_material(&mut self) -> u32 {
         *self
             .default_material

@@ -13,7 +13,7 @@ pub(super) struct TextureBinding<'a> {
     pub(super) info: &'a TextureInfo,
 }
 
-/// The textures that one material names.
+/// The textures that one material references.
 #[derive(Default)]
 pub(super) struct TextureBindings<'a>(pub(super) Vec<TextureBinding<'a>>);
 

@@ -22,7 +22,8 @@ const MIRRORED_REPEAT: u32 = 33648;
 /// The model's index for each material and image of the file that is in use so far.
 #[derive(Default)]
 pub(super) struct MaterialCache {
-    /// By the file's material, if the primitive names one, and whether it is shaded flat.
+    /// The key is the file's material index, if the primitive has one, and whether the primitive is
+    /// flat shaded.
     materials: BTreeMap<(Option<usize>, bool), u32>,
     images: BTreeMap<usize, u32>,
 }
@@ -46,7 +47,7 @@ impl MaterialCache {
                 let material = self.read(source, buffers, builder);
                 material.map_err(|error| error.context(label("material", index, &source.name)))?
             }
-            // glTF's default material is one that states nothing.
+            // glTF's default material has the default value for every property.
             None => self.read(&schema::Material::default(), buffers, builder)?,
         };
         material.flat_shaded = flat_shaded;

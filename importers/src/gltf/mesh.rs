@@ -42,7 +42,7 @@ enum Topology {
     Fan,
 }
 
-/// A range of the mesh's vertices. Primitives that name the same accessors share one range.
+/// A range of the mesh's vertices. Primitives that reference the same accessors share one range.
 pub(super) struct VertexRange<'a> {
     pub(super) first: usize,
     pub(super) count: usize,

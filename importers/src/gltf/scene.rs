@@ -1,4 +1,4 @@
-//! Walks the default scene's hierarchy and imports what its nodes carry.
+//! Walks the default scene's hierarchy and imports each node's mesh, camera and light.
 
 use std::collections::BTreeMap;
 

@@ -46,7 +46,8 @@ pub(super) fn read(
     Ok((loader.text, loader.library_by_material))
 }
 
-/// Splits at spaces that no backslash escapes. The text has no zero bytes, so one can stand in for an escaped space.
+/// Splits at spaces that no backslash escapes. The text has no zero bytes, so zero is a safe
+/// placeholder for an escaped space.
 fn split_names(argument: &str) -> Vec<String> {
     argument
         .replace("\\ ", "\0")

@@ -29,7 +29,7 @@ pub(super) struct Prescan {
     pub(super) polygons: usize,
     /// The number of values of each attribute.
     pub(super) counts: [u64; 3],
-    /// Whether a corner names a texture coordinate or a normal that the file lacks.
+    /// Whether a corner references a texture coordinate or a normal that the file lacks.
     pub(super) has_dangling_indices: bool,
 }
 

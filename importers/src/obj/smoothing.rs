@@ -15,7 +15,8 @@ pub(super) fn normals(
     changes: &[(usize, u64)],
 ) -> BTreeMap<u32, Vec<[f32; 3]>> {
     let mut normals = BTreeMap::new();
-    // Exporters write `s off` by habit, even for scans: alone, it does not ask for flat shading.
+    // Exporters write `s off` by default, even for scans, so on its own it does not request flat
+    // shading.
     if changes.iter().all(|&(_, group)| group == 0) {
         return normals;
     }

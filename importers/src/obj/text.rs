@@ -28,7 +28,7 @@ pub(super) struct Statement<'a> {
     /// The number of its first line, counted from 1.
     pub(super) line: usize,
     pub(super) keyword: &'a [u8],
-    /// What follows the keyword.
+    /// The text after the keyword.
     pub(super) rest: &'a [u8],
 }
 

@@ -11,10 +11,10 @@ use crate::error::{ImportError, Result};
 /// Curves are sampled twice in each of the file's frames, and at least this many times a second.
 const MIN_SAMPLE_RATE: f64 = 48.0;
 
-/// The most samples between two of the file's keys.
+/// The maximum number of samples between two of the file's keys.
 const MAX_SAMPLES_BETWEEN_KEYS: usize = 512;
 
-/// This rate stands in if the file's frame rate is implausible.
+/// The frame rate to use if the file's frame rate is implausible.
 const DEFAULT_FRAME_RATE: f64 = 30.0;
 
 /// Maps the file's animatable elements to the model.

@@ -208,7 +208,8 @@ fn set_pbr_inputs(
         scalar(metalness).unwrap_or(0.0)
     };
 
-    // Blender's scale differs: its physical default is a half or a quarter, by version.
+    // Blender uses a different scale for the specular factor: its physical default is 0.5 or 0.25,
+    // depending on the version.
     if source.shader_type != ShaderType::BlenderPhong {
         material.specular = scalar(specular_factor).unwrap_or(1.0);
     }
@@ -301,7 +302,8 @@ fn set_opacity(
     }
     if let Some(map) = maps.into_iter().find(|map| file_texture(map).is_some()) {
         attach_texture(material, Slot::Opacity, map, Channel::Coverage, textures)?;
-        // Neither format tells a cut-out from glass. The cook does, once it has looked at the image.
+        // Neither FBX nor MTL distinguishes a cut-out from glass. The cook decides later, from the
+        // image.
         material.alpha = AlphaMode::Mask(0.5);
     } else if let Some(opacity) = constant_opacity(source, uses_transparency)
         && opacity < 1.0

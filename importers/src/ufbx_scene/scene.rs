@@ -1,4 +1,4 @@
-//! Walks ufbx's hierarchy and imports what its nodes carry.
+//! Walks ufbx's hierarchy and imports each node's mesh, camera and light.
 
 use std::collections::BTreeMap;
 
@@ -193,7 +193,8 @@ impl<'a> SceneImporter<'a> {
     ) -> Result<Option<(MeshUse, DVec3)>> {
         let id = source.element.typed_id;
         let authored = authored_node(node);
-        // An editor hides every level of a group but the one that it shows.
+        // Authoring tools hide every LOD of a group except the one on screen, so hidden LODs are
+        // still imported.
         let is_lod_level = authored
             .parent
             .as_deref()

@@ -397,7 +397,7 @@ mod tests {
     }
 
     #[test]
-    fn an_outline_that_crosses_itself_is_declined() {
+    fn a_self_intersecting_outline_is_rejected() {
         let bow_tie = [[0.0, 0.0], [4.0, 0.0], [0.0, 2.0], [1.0, 2.5]].map(DVec2::from);
         assert!(triangulate(&bow_tie).is_none());
     }

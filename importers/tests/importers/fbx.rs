@@ -71,7 +71,7 @@ fn a_node_turns_about_its_pivot() {
 }
 
 #[test]
-fn a_child_that_ignores_its_parent_s_scale_keeps_its_size() {
+fn a_child_without_scale_inheritance_keeps_its_size() {
     let mut file = Fbx::default();
     let mesh = file.square(&[]);
     let parent = file.node("parent", 0, &[("Lcl Scaling", &[3.0; 3])], &[]);
@@ -88,7 +88,7 @@ fn a_child_that_ignores_its_parent_s_scale_keeps_its_size() {
 }
 
 #[test]
-fn instances_share_a_mesh_and_wear_their_own_materials() {
+fn instances_share_a_mesh_but_use_their_own_materials() {
     let model = Fbx::rich().import().unwrap();
     let material_names = |name: &str| {
         let mesh_use = model
@@ -170,7 +170,7 @@ fn a_concave_polygon_keeps_its_area() {
 }
 
 #[test]
-fn a_black_transparent_colour_is_opaque_and_a_texture_replaces_the_diffuse_colour() {
+fn phong_colour_texture_and_transparency_convert_to_pbr() {
     let model = Fbx::rich().import().unwrap();
     let wall = material(&model, "wall");
     assert_eq!((wall.alpha, wall.base_color), (AlphaMode::Opaque, [1.0; 4]));
@@ -186,7 +186,7 @@ fn a_black_transparent_colour_is_opaque_and_a_texture_replaces_the_diffuse_colou
 }
 
 #[test]
-fn textures_are_named_or_embedded_and_keep_their_placement() {
+fn external_and_embedded_textures_keep_their_uv_transform() {
     let model = Fbx::rich().import().unwrap();
     let textures = &material(&model, "wall").textures;
     let color = textures[&Slot::BaseColor];
@@ -288,7 +288,7 @@ fn a_pbr_shader_keeps_its_layers() {
 }
 
 #[test]
-fn authored_colliders_are_set_aside_even_when_hidden() {
+fn collider_meshes_are_imported_as_colliders_even_when_hidden() {
     let mut file = Fbx::default();
     let mesh = file.square(&[]);
     file.node("wall", 0, &[], &[mesh]);

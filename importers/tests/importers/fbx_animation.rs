@@ -91,7 +91,7 @@ pub(crate) fn face() -> Fbx {
 }
 
 #[test]
-fn bones_carry_a_skin_through_a_take_in_both_encodings() {
+fn skinned_animation_imports_from_ascii_and_binary_fbx() {
     let file = arm("Linear");
     for model in [
         file.import().unwrap(),
@@ -115,7 +115,7 @@ fn bones_carry_a_skin_through_a_take_in_both_encodings() {
 }
 
 #[test]
-fn dual_quaternions_keep_a_shared_vertex_at_its_distance_from_the_elbow() {
+fn dual_quaternion_skinning_does_not_collapse_a_bent_joint() {
     assert_posed_position(
         &arm("DualQuaternion").import().unwrap(),
         3.0,
@@ -135,7 +135,7 @@ fn a_blend_shape_passes_through_its_in_between() {
 }
 
 #[test]
-fn a_take_turns_a_node_past_a_half_turn_about_its_pivot_between_pre_and_post_rotations() {
+fn a_full_turn_respects_the_pivot_and_pre_and_post_rotations() {
     let mut file = Fbx::default();
     let mesh = file.square(&[]);
     let joint: [(&str, &[f64]); 3] = [

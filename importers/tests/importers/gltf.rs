@@ -153,7 +153,7 @@ fn gpu_instances_become_nodes_that_share_one_mesh() {
 }
 
 #[test]
-fn materials_take_the_specification_s_defaults_and_extensions() {
+fn materials_use_gltf_defaults_and_read_extensions() {
     let model = Gltf::rich().import().unwrap();
     let paint = &model.materials[0];
     assert_eq!(

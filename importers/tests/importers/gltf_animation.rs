@@ -8,7 +8,7 @@ use crate::gltf_file::{F32, Gltf, SQUARE, U8};
 use crate::support::{assert_bounds, assert_near, assert_posed_position, assert_refused};
 
 #[test]
-fn joints_carry_the_morphed_vertices_by_their_normalised_weights() {
+fn skinning_applies_after_morphs_with_normalised_weights() {
     let model = Gltf::rigged().import().unwrap();
     let (clip_name, clip) = &model.clips[0];
     assert_eq!(clip_name, "wave");
@@ -39,7 +39,7 @@ fn a_linear_rotation_turns_at_an_even_rate() {
 }
 
 #[test]
-fn a_step_holds_and_a_cubic_spline_follows_its_polynomial() {
+fn step_linear_and_cubic_keys_interpolate_correctly() {
     // x = t³ is 1 with a slope of 3 at 1 s, and 27 with a slope of 27 at 3 s.
     let cubic = [99.0, 1.0, 3.0, 27.0, 27.0, 99.0];
     for (interpolation, keys, expected) in [
@@ -62,7 +62,7 @@ fn a_step_holds_and_a_cubic_spline_follows_its_polynomial() {
 }
 
 #[test]
-fn the_drawn_mesh_has_the_saved_pose_and_a_node_s_weights_beat_its_mesh_s() {
+fn the_default_pose_prefers_node_morph_weights_to_mesh_weights() {
     let mut file = Gltf::rigged();
     file.json["nodes"][2]["translation"] = json!([0, 5, 0]);
     file.json["meshes"][0]["weights"] = json!([0.5]);
@@ -72,7 +72,7 @@ fn the_drawn_mesh_has_the_saved_pose_and_a_node_s_weights_beat_its_mesh_s() {
 }
 
 #[test]
-fn a_second_set_of_joints_counts_too() {
+fn a_second_set_of_joint_weights_is_imported() {
     let mut file = Gltf::rigged();
     file.primitive()["attributes"]["JOINTS_1"] = json!(file.accessor(&[[1u8; 4]; 4], U8, "VEC4"));
     file.primitive()["attributes"]["WEIGHTS_1"] =

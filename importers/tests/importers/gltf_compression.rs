@@ -103,7 +103,7 @@ pub(crate) fn draco_square() -> Gltf {
 }
 
 #[test]
-fn meshopt_views_decode_under_both_names() {
+fn meshopt_views_decode_with_the_ext_and_khr_extensions() {
     for extension in ["EXT_meshopt_compression", "KHR_meshopt_compression"] {
         let model = meshopt_square(extension).import().unwrap();
         assert_eq!(
@@ -117,7 +117,7 @@ fn meshopt_views_decode_under_both_names() {
 }
 
 #[test]
-fn a_meshopt_view_that_claims_too_much_is_refused() {
+fn a_meshopt_view_with_invalid_sizes_is_refused() {
     for (key, value, expected_text) in [
         ("count", 1 << 28, "cannot hold"),
         ("byteStride", 6, "do not suit"),

@@ -57,7 +57,7 @@ fn node_cycles_are_refused() {
 }
 
 #[test]
-fn nesting_is_deep_but_limited() {
+fn node_nesting_is_limited_to_10000_levels() {
     let chain = |depth: usize| {
         let mut file = Gltf::square();
         file.json["nodes"] = (1..depth)
@@ -84,7 +84,7 @@ fn non_finite_positions_and_transforms_are_refused() {
 }
 
 #[test]
-fn claims_beyond_the_data_or_the_limits_are_refused() {
+fn sizes_beyond_the_data_or_the_limits_are_refused() {
     assert_edit_refused("/accessors/1/count", json!(u64::MAX), "do not fit");
     assert_edit_refused("/accessors/1/byteOffset", json!(u64::MAX), "do not fit");
     assert_edit_refused("/bufferViews/0/byteLength", json!(u64::MAX), "reaches past");
@@ -107,7 +107,7 @@ fn claims_beyond_the_data_or_the_limits_are_refused() {
 }
 
 #[test]
-fn a_missing_or_short_buffer_is_named() {
+fn a_missing_or_truncated_buffer_is_reported_by_name() {
     let file = Gltf::square();
     let text = file.text("square.bin");
     assert_refused(import(GLTF, &text, &[]), "square.bin is missing");

@@ -89,7 +89,7 @@ fn every_layer_keeps_its_factors() {
 }
 
 #[test]
-fn every_layer_s_maps_read_the_channels_that_its_specification_names() {
+fn extension_textures_use_the_specified_channels() {
     let model = layered().import().unwrap();
     for (slot, image, channel) in [
         (Slot::Specular, 0, Channel::Alpha),
@@ -119,7 +119,7 @@ fn every_layer_s_maps_read_the_channels_that_its_specification_names() {
 }
 
 #[test]
-fn glossiness_is_one_minus_roughness_with_a_map_too() {
+fn glossiness_factors_and_maps_convert_to_roughness() {
     let mut glossy = json!({"diffuseFactor": [1, 0, 0, 1], "specularFactor": [0.5, 0.25, 0], "glossinessFactor": 0.75});
     let material = first_material(&square_with_extensions(
         json!({"KHR_materials_pbrSpecularGlossiness": glossy}),
@@ -148,7 +148,7 @@ fn glossiness_is_one_minus_roughness_with_a_map_too() {
 }
 
 #[test]
-fn webp_and_basis_sources_stand_in_for_a_plain_one() {
+fn webp_and_basis_images_are_used_without_a_plain_source() {
     for extension in ["EXT_texture_webp", "KHR_texture_basisu"] {
         let mut file = square_with_extensions(json!({"KHR_materials_unlit": {}}));
         file.push("/extensionsRequired", json!(extension));

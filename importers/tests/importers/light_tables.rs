@@ -33,7 +33,7 @@ fn each_symmetry_of_an_ies_file_unfolds_to_the_whole_circle() {
 }
 
 #[test]
-fn tables_that_would_be_misread_are_refused_with_the_cause() {
+fn invalid_ies_and_cube_files_are_refused_with_the_cause() {
     for (text, cause) in [
         (ies("0 90", "8 8 4"), "cut off"),
         (ies("90 0", "8 8 4 4"), "must rise"),

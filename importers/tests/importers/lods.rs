@@ -38,7 +38,7 @@ fn an_fbx_lod_group_swaps_at_its_thresholds_in_metres() {
 }
 
 #[test]
-fn numbered_siblings_swap_at_eight_radii_and_a_lone_one_is_always_drawn() {
+fn lod_name_suffixes_group_siblings_with_default_distances() {
     let objects = ["rock_LOD0", "rock_lod2", "rock_LOD1", "tree_LOD1"]
         .map(|name| format!("o {name}\nf 1 2 3\n"));
     let model = import(

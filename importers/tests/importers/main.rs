@@ -3,6 +3,7 @@
 mod fbx;
 mod fbx_animation;
 mod fbx_file;
+mod format_detection;
 mod gltf;
 mod gltf_animation;
 mod gltf_compression;
@@ -15,7 +16,6 @@ mod mutation;
 mod obj;
 mod off;
 mod off_importer;
-mod paths;
 mod recipe;
 mod support;
 mod udim;

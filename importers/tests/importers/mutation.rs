@@ -1,4 +1,5 @@
-//! Damaged files give an error or a sound model, never a panic. `support::import` checks soundness.
+//! Corrupt files give an error or a valid model, never a panic. `support::import` checks the
+//! model's invariants.
 
 use cookhouse_fixtures::noise::Random;
 use serde_json::{Value, json};
@@ -12,7 +13,7 @@ use crate::{fbx_animation, gltf_materials, obj};
 const ROUNDS: usize = 2000;
 
 #[test]
-fn damaged_bytes_never_panic() {
+fn corrupt_model_files_never_panic() {
     let mut random = Random(1);
     for (format, original) in [
         (GLTF, Gltf::rich().glb()),
@@ -35,7 +36,7 @@ fn damaged_bytes_never_panic() {
 }
 
 #[test]
-fn damaged_compressed_streams_never_panic() {
+fn corrupt_compressed_streams_never_panic() {
     let mut random = Random(3);
     for mut file in [draco_square(), meshopt_square("KHR_meshopt_compression")] {
         let original = file.binary.clone();
@@ -51,7 +52,7 @@ fn damaged_compressed_streams_never_panic() {
 }
 
 #[test]
-fn damaged_material_libraries_never_panic() {
+fn corrupt_material_libraries_never_panic() {
     let mut random = Random(2);
     for _ in 0..ROUNDS {
         let damaged = obj::LIBRARIES.map(|(name, text)| (name, random.damage(text)));
@@ -106,7 +107,7 @@ fn extreme_numbers_anywhere_in_gltf_never_panic() {
 }
 
 #[test]
-fn a_cut_off_file_is_refused_unless_nothing_was_lost() {
+fn a_truncated_file_is_refused_or_imports_identically() {
     let gltf = Gltf::rich();
     let files = [("rich.bin", &gltf.binary[..])];
     for (format, whole) in [

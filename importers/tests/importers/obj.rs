@@ -37,7 +37,7 @@ fn obj(text: &str) -> Result<Model, ImportError> {
 }
 
 #[test]
-fn a_square_is_read_however_it_is_typed() {
+fn line_endings_whitespace_and_index_styles_all_parse() {
     for text in [
         SQUARE.replace('\n', "\r\n"),
         SQUARE.replace('\n', "\r"),
@@ -94,7 +94,7 @@ fn smoothing_groups_follow_their_faces_across_objects_and_lines() {
 }
 
 #[test]
-fn a_face_without_normals_beside_one_with_them_gets_zeros() {
+fn missing_normals_are_zero_when_other_faces_have_normals() {
     let model = obj(&format!("{FOLD}vn 0 0 1\nf 1//1 2//1 3//1\nf 2 1 4\n")).unwrap();
     assert_eq!(
         model.meshes[0].normals,
@@ -115,7 +115,7 @@ fn v_is_flipped_and_vertex_colours_are_linear() {
 }
 
 #[test]
-fn maps_start_from_their_library_s_folder_and_keep_their_options() {
+fn maps_resolve_from_the_mtl_folder_and_keep_their_options() {
     let model = obj(RICH).unwrap();
     let wall = material(&model, "wall");
     let color = wall.textures[&Slot::BaseColor];
@@ -175,14 +175,14 @@ fn pbr_fields_are_read_and_a_height_map_is_not_taken_for_normals() {
 }
 
 #[test]
-fn a_missing_library_is_a_warning_and_magenta_stands_in() {
+fn a_missing_library_warns_and_uses_a_magenta_placeholder() {
     let model = obj(&format!("mtllib long gone.mtl\nusemtl gone\n{SQUARE}")).unwrap();
     assert_warns(&model, "long gone.mtl is missing");
     assert_eq!(material(&model, "gone").base_color, [1.0, 0.0, 1.0, 1.0]);
 }
 
 #[test]
-fn a_mesh_far_from_the_origin_keeps_its_millimetres() {
+fn a_mesh_far_from_the_origin_keeps_millimetre_precision() {
     let model =
         obj("v 500000.001 0 4000000\nv 500001.002 0 4000000\nv 500001 1 4000000.003\nf 1 2 3\n")
             .unwrap();
@@ -200,7 +200,7 @@ fn a_file_without_faces_is_an_empty_model() {
 }
 
 #[test]
-fn faults_are_refused_with_their_line() {
+fn obj_errors_report_their_line() {
     for (last, expected_text) in [
         ("f 1 2 5", "line 6: vertex index 5 is out of range"),
         ("f 1 2 -5", "line 6: vertex index -5 is out of range"),
@@ -253,7 +253,7 @@ fn decimal_commas_are_read_in_models_libraries_and_map_options() {
 }
 
 #[test]
-fn no_unreadable_number_in_a_library_becomes_zero() {
+fn invalid_mtl_numbers_are_reported_instead_of_read_as_zero() {
     for (statement, expected_text) in [
         ("d one", "a.mtl: line 2: \"one\" is not a number"),
         ("d 1.0f", "\"1.0f\" is not a number"),
@@ -335,7 +335,7 @@ fn from_library(library: &str, used: &str) -> Model {
 }
 
 #[test]
-fn a_number_sign_is_part_of_a_name_that_both_files_have_and_else_starts_a_comment() {
+fn hash_signs_in_material_names_are_distinguished_from_comments() {
     for (defined, other, used, name) in [
         (
             "Paint #ff0000",
@@ -365,7 +365,7 @@ fn a_number_sign_is_part_of_a_name_that_both_files_have_and_else_starts_a_commen
 }
 
 #[test]
-fn a_path_runs_past_a_number_sign_up_to_an_image_s_extension() {
+fn a_texture_path_may_contain_a_hash_sign() {
     let model = square_with_material("map_Kd kit v1.a #2/t.png #was a.tga").unwrap();
     assert_eq!(
         model.images[0].source,
@@ -374,7 +374,7 @@ fn a_path_runs_past_a_number_sign_up_to_an_image_s_extension() {
 }
 
 #[test]
-fn every_bump_map_is_left_for_its_pixels_to_decide() {
+fn bump_maps_are_not_classified_as_normal_maps_on_import() {
     for (header, map, scale) in [
         ("# Blender MTL File", "h.png", 3.0),
         ("", "wall_N_bump.png", 3.0),
@@ -390,7 +390,7 @@ fn every_bump_map_is_left_for_its_pixels_to_decide() {
 }
 
 #[test]
-fn blender_s_roughness_and_metal_maps_are_read_and_those_of_others_reported() {
+fn map_ns_and_map_refl_are_read_only_from_blender_files() {
     for keyword in ["map_refl", "refl"] {
         let library =
             format!("newmtl m\nNs 250\nKs 0.5 0.5 0.5\nmap_Ns rough.png\n{keyword} metal.png");

@@ -28,7 +28,7 @@ fn changed_output_needs_a_new_recipe_version() {
 }
 
 #[test]
-fn the_named_libraries_are_those_pinned_in_the_manifest() {
+fn library_versions_in_cache_keys_match_cargo_toml() {
     let pinned = include_str!("../../Cargo.toml").lines().filter_map(|line| {
         let version = line.split_once("\"=")?.1.split('"').next()?;
         Some(format!("{} {version}", line.split(' ').next()?))

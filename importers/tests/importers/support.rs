@@ -120,9 +120,8 @@ pub(crate) fn triangles(model: &Model) -> Vec<[DVec3; 3]> {
     triangles
 }
 
-/// Asserts where the vertex that was bound at `bind_position` is in the world, at a moment of the first clip.
-#[track_caller]
 /// Asserts the world position, at `time` in the first clip, of the vertex whose bind position is given.
+#[track_caller]
 pub(crate) fn assert_posed_position(
     model: &Model,
     time: f64,

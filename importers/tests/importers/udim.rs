@@ -26,8 +26,8 @@ fn rectangle(corner: [f32; 2], map: &str, files: &[&str]) -> Model {
     import(OBJ, text.as_bytes(), &neighbours).unwrap()
 }
 
-/// For each colour map: its name, the area that it covers, and the position of its bottom left corner in the mesh.
-/// The mesh's texture coordinates must be its positions.
+/// Returns each colour map's name, the area that it covers, and the position of its bottom left
+/// corner in the mesh. The mesh's texture coordinates must equal its positions.
 fn tiles(model: &Model) -> Vec<(&str, f32, [i32; 2])> {
     let mesh_use = model
         .nodes
@@ -59,7 +59,7 @@ fn tiles(model: &Model) -> Vec<(&str, f32, [i32; 2])> {
 }
 
 #[test]
-fn faces_are_cut_at_the_borders_and_each_piece_wears_its_tile() {
+fn faces_are_split_at_tile_borders_and_use_their_tile_image() {
     let model = rectangle([1.5, 2.0], "skin.<UDIM>.png", &[]);
     let expected = [
         ("skin.1001.png", 1.0, [0, 0]),
@@ -77,7 +77,7 @@ fn faces_are_cut_at_the_borders_and_each_piece_wears_its_tile() {
 }
 
 #[test]
-fn each_tool_s_token_names_the_second_tile() {
+fn every_udim_token_style_expands_to_the_right_tile() {
     for (token, second) in [
         ("<udim>", "1002"),
         ("%(UDIM)d", "1002"),
@@ -121,7 +121,7 @@ fn maps_of_squares(origins: &[[i32; 2]], map: &str, files: &[&str]) -> String {
 }
 
 #[test]
-fn a_numbered_image_is_a_set_where_whole_faces_lie_in_its_siblings() {
+fn numbered_images_form_a_udim_set_when_faces_fit_their_tiles() {
     for [first, second] in [
         ["a.1001.png", "a.1002.png"],
         ["a_u1_v1.png", "a_u2_v1.png"],
@@ -136,7 +136,7 @@ fn a_numbered_image_is_a_set_where_whole_faces_lie_in_its_siblings() {
 }
 
 #[test]
-fn a_numbered_image_that_is_used_once_or_repeats_stays_itself() {
+fn a_single_or_repeating_numbered_image_is_not_a_udim_set() {
     assert_eq!(
         maps_of_squares(&[[0, 0]], "Metal_1002.png", &["Metal_1001.png"]),
         "Metal_1002.png"
@@ -154,7 +154,7 @@ fn a_numbered_image_that_is_used_once_or_repeats_stays_itself() {
 }
 
 #[test]
-fn the_named_image_stands_in_for_a_tile_that_a_guessed_set_lacks() {
+fn a_missing_tile_of_a_guessed_set_uses_the_referenced_image() {
     assert_eq!(
         maps_of_squares(&[[0, 0], [1, 0], [2, 0]], "a.1001.png", &["a.1002.png"]),
         "a.1001.png a.1002.png"
@@ -162,7 +162,7 @@ fn the_named_image_stands_in_for_a_tile_that_a_guessed_set_lacks() {
 }
 
 #[test]
-fn fbx_has_sets_too() {
+fn udim_sets_are_imported_from_fbx() {
     let mut file = Fbx::default();
     let uvs = [1.0, 0.0, 2.0, 0.0, 2.0, 1.0, 1.0, 0.0, 2.0, 1.0, 1.0, 1.0];
     let mesh = file.square(&[layer(
@@ -180,7 +180,7 @@ fn fbx_has_sets_too() {
 }
 
 #[test]
-fn a_vertex_that_is_added_on_a_border_follows_both_ends_of_its_edge() {
+fn split_vertices_interpolate_skin_weights_and_morphs() {
     let mut file = Gltf::square();
     let uvs = file.accessor(
         &[[0.0f32, 1.0], [2.0, 1.0], [2.0, 0.0], [0.0, 0.0]],

@@ -22,7 +22,8 @@ use crate::spanned::Spanned;
 struct ClipsTable {
     /// The file whose clips are retargeted to the model.
     source: Spanned<String>,
-    /// A model with the skeleton that the clips were made on, if `source` is not bound in it.
+    /// A model with the skeleton that the clips were authored on, if `source` is not in that
+    /// skeleton's bind pose.
     rig: Option<Spanned<String>>,
     /// Imports only the clip of this name.
     clip: Option<String>,
@@ -60,19 +61,20 @@ pub(super) struct AnimatorTable {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ImportedClips {
-    /// The file that has them.
+    /// The file that contains the clips.
     pub source: Reference,
-    /// A model with the skeleton that they were made on, if the source is not bound in it.
+    /// A model with the skeleton that the clips were authored on, if `source` is not in that
+    /// skeleton's bind pose.
     pub rig: Option<Reference>,
     /// If given, only the clip of this name is imported.
     pub clip: Option<String>,
     /// If given, one clip is imported under this name: `clip`, or else the first.
     pub name: Option<String>,
-    /// Valid keys and values for [`CookSettings`], for those files.
+    /// Validated [`CookSettings`] keys and values, which apply to `source` and `rig`.
     pub cook_settings: Vec<(String, String)>,
 }
 
-/// An `[[animator]]`, or the one that a model's `clip` stands for.
+/// An `[[animator]]`, or the implicit animator of a model that loops a `clip`.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct AnimatorEntry {
@@ -82,7 +84,7 @@ pub struct AnimatorEntry {
     pub clips: Vec<ImportedClips>,
 }
 
-/// The animators of one file so far.
+/// The animators that have been read from one file so far.
 #[derive(Default)]
 pub(super) struct Animators {
     pub(super) entries: Vec<AnimatorEntry>,

@@ -51,9 +51,9 @@ pub(super) fn decal(mut table: DecalTable, lines: &Lines) -> Result<Entry, &'sta
     let half_size = table.size.vector().as_vec3() / 2.0;
     let angle = number_or(table.angle, 75.0) as f32;
     if half_size.min_element() <= 0.0 {
-        return Err("`size` is a width, a height and a depth, all above 0");
+        return Err("`size` must be a width, a height and a depth, all above 0");
     } else if !(1.0..=180.0).contains(&angle) {
-        return Err("`angle` is from 1 to 180 degrees");
+        return Err("`angle` must be from 1 to 180 degrees");
     }
     let mut entry = Entry::new(
         table.take_common_keys(),

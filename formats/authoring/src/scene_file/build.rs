@@ -82,7 +82,7 @@ fn environment(table: &EnvironmentTable, lines: &Lines) -> Result<EnvironmentEnt
     })
 }
 
-/// Gathers the entries that make nodes, with the animators and graphs that models name.
+/// Gathers the entries that become nodes, with the animators and graphs that models reference.
 struct Builder<'a> {
     lines: &'a Lines,
     entries: Vec<Entry>,
@@ -105,7 +105,8 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// Takes those tables out of `file`, and leaves their entries in the order of the text.
+    /// Takes the node, animator and graph tables out of `file`, and sorts the resulting entries in
+    /// file order.
     fn add_entries(&mut self, file: &mut File) -> Result<(), TextError> {
         let lines = self.lines;
         self.add_all(&mut file.node, nodes::node)?;

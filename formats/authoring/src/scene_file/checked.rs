@@ -1,4 +1,4 @@
-//! What a scene file holds once it has been checked.
+//! The contents of a scene file after validation.
 
 use cookhouse_formats::scene::{Boxes, Node};
 
@@ -16,9 +16,9 @@ use crate::reference::Reference;
 pub struct SceneFile {
     /// A node for each entry, parents first.
     pub nodes: Vec<Node>,
-    /// The models to place under those nodes.
+    /// The models to place under `nodes`.
     pub models: Vec<Placement>,
-    /// The animators that their characters index.
+    /// The animators that the models' characters index.
     pub animators: Vec<AnimatorEntry>,
     /// The distant light, if the file declares any.
     pub environment: Option<EnvironmentEntry>,
@@ -26,15 +26,15 @@ pub struct SceneFile {
     pub profiles: Vec<IesReference>,
     /// Probe volumes, reflection probes and decals.
     pub boxes: Boxes<Reference>,
-    /// The graphs that the finishes index.
+    /// The material graphs that the models' material overrides index.
     pub graphs: Vec<Graph<Reference>>,
-    /// The ground.
+    /// The terrain, if the file declares one.
     pub terrain: Option<TerrainEntry>,
-    /// The sea.
+    /// The ocean, if the file declares one.
     pub ocean: Option<OceanEntry>,
     /// The scene's game data, if it has any.
     pub game: Option<GameEntry>,
-    /// A `.cube` file.
+    /// The colour grading lookup table, which is a `.cube` file.
     pub grade: Option<Reference>,
     /// Valid keys and values for [`cookhouse_settings::CookSettings`].
     pub cook_settings: Vec<(String, String)>,
@@ -46,7 +46,7 @@ pub struct SceneFile {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct EnvironmentEntry {
-    /// An equirectangular image; without one the radiance is uniform.
+    /// An equirectangular image. If absent, the radiance is uniform.
     pub map: Option<Reference>,
     /// Multiplies the map, or is the uniform radiance in nits.
     pub scale: [f32; 3],

@@ -41,7 +41,7 @@ pub(super) fn cloth(table: &ClothTable) -> Result<(Option<String>, Cloth), &'sta
     };
     let reach = table.reach.0 as f32;
     if !(0.001..=100.0).contains(&reach) {
-        return Err("a cloth's `reach` is from 0.001 to 100 metres");
+        return Err("a cloth's `reach` must be from 0.001 to 100 metres");
     }
     Ok((table.node.clone(), Cloth { reach, weights }))
 }

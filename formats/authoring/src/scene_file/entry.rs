@@ -1,4 +1,4 @@
-//! What every table that makes a node has in common: a name, a parent and a transform.
+//! The name, parent and transform that all tables which make a node have in common.
 
 use std::ops::Range;
 
@@ -51,20 +51,20 @@ impl CommonKeys {
                 ))
             }
             (Some(_), None) => {
-                Err("`rotation` is 3 angles in degrees, or a quaternion of 4 numbers")
+                Err("`rotation` must be 3 angles in degrees, or a quaternion of 4 numbers")
             }
         }
     }
 }
 
-/// One scattered or spare copy of a model.
+/// One copy of a model, from a `scatter` table or in a prefab's pool.
 #[derive(Clone, Copy)]
 pub(super) struct ModelCopy {
     pub(super) transform: Transform,
     pub(super) tint: [f32; 3],
 }
 
-/// A node and what it carries, while its parent is still a name.
+/// A node and its components, before its parent's name is resolved to an index.
 pub(super) struct Entry {
     /// The byte range of its table in the file.
     pub(super) span: Range<usize>,
@@ -72,7 +72,7 @@ pub(super) struct Entry {
     pub(super) parent: Option<Spanned<String>>,
     /// The levels of detail of its model, finest first.
     pub(super) models: Vec<Placement>,
-    /// If there are any, the model stands at each of these and not at the node itself.
+    /// If this is not empty, the model is placed at each copy instead of at the node itself.
     pub(super) copies: Vec<ModelCopy>,
     pub(super) profile: Option<IesReference>,
     /// Whether its animator moves the node.
@@ -84,7 +84,8 @@ pub(super) struct Entry {
 }
 
 impl Entry {
-    /// Makes an entry that carries nothing. `facing` points the node's -Z, in place of a rotation.
+    /// Makes an entry without components. If `facing` is given, the node's -Z points in that
+    /// direction.
     pub(super) fn new(keys: CommonKeys, facing: Option<DVec3>) -> Result<Self, &'static str> {
         let transform = Transform::Trs {
             translation: keys.translation(),

@@ -40,7 +40,7 @@ struct HairTable {
     /// The number of strands across one unit of texture coordinates, if there is no `identity`. The
     /// default is 64.
     strands: Option<Number>,
-    /// A mask that holds a different value for each strand.
+    /// A mask that stores a different value for each strand.
     identity: Option<Spanned<String>>,
 }
 
@@ -63,7 +63,7 @@ pub(super) fn finish(
         .map_or(DVec3::ZERO, Triple::vector)
         .as_vec3();
     if subsurface.min_element() < 0.0 || subsurface.max_element() > 10.0 {
-        return Err("`subsurface` is three distances from 0 to 10 metres");
+        return Err("`subsurface` must be three distances from 0 to 10 metres");
     }
     if table.subsurface.is_some() && table.hair.is_some() {
         return Err("a material has `subsurface` or `hair`, not both");
@@ -82,7 +82,7 @@ pub(super) fn finish(
             depth: in_range(
                 table.depth.0,
                 1e-6..=100.0,
-                "`relief.depth` is above 0, and 100 metres at most",
+                "`relief.depth` must be above 0, and 100 metres at most",
             )?,
         });
     }
@@ -95,9 +95,18 @@ fn hair(table: &HairTable, lines: &Lines) -> Result<Hair<Reference>, &'static st
     let strands = number_or(table.strands, 64.0);
     Ok(Hair {
         direction: number_or(table.direction, 90.0).to_radians() as f32,
-        tilt: in_range(tilt, -15.0..=15.0, "`hair.tilt` is from -15 to 15 degrees")?.to_radians(),
+        tilt: in_range(
+            tilt,
+            -15.0..=15.0,
+            "`hair.tilt` must be from -15 to 15 degrees",
+        )?
+        .to_radians(),
         variation: in_range(variation, 0.0..=1.0, "`hair.variation` is from 0 to 1")?,
-        strands: in_range(strands, 1.0..=1e5, "`hair.strands` is from 1 to 100,000")?,
+        strands: in_range(
+            strands,
+            1.0..=1e5,
+            "`hair.strands` must be from 1 to 100,000",
+        )?,
         identity: Reference::optional(&table.identity, lines),
     })
 }

@@ -164,7 +164,7 @@ pub(super) fn game(
 fn check_action_name(name: &str) -> Result<(), &'static str> {
     let is_allowed = |letter: char| letter.is_alphanumeric() || letter == '_';
     if name.is_empty() || !name.chars().all(is_allowed) {
-        return Err("an action's name is letters, digits and `_`");
+        return Err("an action's name must be letters, digits and `_`");
     }
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! The entries that say where light falls: `[[light]]` and `[[interior]]`.
+//! The `[[light]]` and `[[interior]]` tables.
 
 use cookhouse_formats::scene::{Interior, Light, LightKind};
 use cookhouse_settings::toml_file::Lines;
@@ -36,7 +36,7 @@ pub(super) fn light(mut table: LightTable, lines: &Lines) -> Result<Entry, &'sta
     let radius = match (table.radius.map(|radius| radius.0 as f32), kind) {
         (Some(..0.0), _) => return Err("`radius` cannot be negative"),
         (Some(45.0..), LightKind::Directional) => {
-            return Err("a directional light's `radius` is under 45 degrees");
+            return Err("a directional light's `radius` must be under 45 degrees");
         }
         (radius, LightKind::Directional) => radius.map(f32::to_radians),
         (radius, _) => radius,
@@ -87,7 +87,7 @@ fn light_kind(table: &LightTable) -> Result<LightKind, &'static str> {
             Some(&[Number(x), Number(y)]) if x > 0.0 && y > 0.0 => LightKind::Rect {
                 size: [x as f32, y as f32],
             },
-            _ => return Err("`size` is a width and a height, both above 0"),
+            _ => return Err("`size` must be a width and a height, both above 0"),
         },
         LightShape::Directional if table.range.is_some() => {
             return Err("a directional light has no `range`");

@@ -16,7 +16,7 @@ use crate::spanned::Spanned;
 /// Steps of the golden ratio spread the phases of any number of copies evenly.
 const PHASE_STEP: f64 = 0.618_033_988_749_895;
 
-/// The nodes of a scene file, parents first, and what they carry.
+/// The nodes of a scene file, parents first, with their models and other components.
 #[derive(Default)]
 pub(super) struct Linked {
     pub(super) nodes: Vec<Node>,
@@ -91,7 +91,8 @@ pub(super) fn link(mut entries: Vec<Entry>, lines: &Lines) -> Result<Linked, Tex
     Ok(linked)
 }
 
-/// Returns whether the entry's node can move. Physics cannot place a node under one that does.
+/// Returns whether the entry's node can move. Fails if it has a body or a controller below a moving
+/// parent, which physics does not support.
 fn check_motion(entry: &Entry, has_moving_parent: bool) -> Result<bool, &'static str> {
     let body = entry.models.first().and_then(|model| model.body);
     let has_controller = entry.entity.controller.is_some();
@@ -109,7 +110,7 @@ fn check_motion(entry: &Entry, has_moving_parent: bool) -> Result<bool, &'static
 }
 
 impl Linked {
-    /// Moves the entry's node and what it carries into the lists, and returns the node's index.
+    /// Moves the entry's node and components into the lists, and returns the node's index.
     fn add(&mut self, entry: &mut Entry) -> u32 {
         let node = self.nodes.len() as u32;
         self.nodes.push(std::mem::take(&mut entry.node));

@@ -1,4 +1,5 @@
-//! The entries that name model files: `[[model]]`, with its body, levels and copies, and `[[occluder]]`.
+//! The entries that reference model files: `[[model]]`, with its body, LODs and copies, and
+//! `[[occluder]]`.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -103,7 +104,7 @@ fn appearance(table: &ModelTable, lines: &Lines) -> Result<Placement, &'static s
         sway: sway(table.sway)?,
     };
     if !(0.0..=Marks::MAX_BIAS).contains(&marks.shadow_bias) {
-        return Err("`shadow_bias` is from 0 to 15");
+        return Err("`shadow_bias` must be from 0 to 15");
     }
     let overlays = convert_all(&table.overlays, |table| overlay(table, lines))?;
     if overlays.len() > Overlay::MAX_PER_MATERIAL {
@@ -132,7 +133,8 @@ fn convert_all<T, R>(
     tables.iter().flatten().map(convert).collect()
 }
 
-/// Makes an entry a prefab, which stands nowhere itself and keeps `count` copies to be spawned.
+/// Turns an entry into a prefab, which is not placed itself but has a pool of `count` copies to
+/// spawn.
 fn make_prefab(entry: &mut Entry, count: u32) -> Result<(), &'static str> {
     if entry.node.name.is_empty() || !entry.copies.is_empty() || !(1..=MAX_SPARES).contains(&count)
     {
@@ -164,7 +166,7 @@ fn overlay(table: &OverlayTable, lines: &Lines) -> Result<Overlay<Reference>, &'
         return Err("an overlay needs a `map` or a `mask`");
     }
     if uv_set > 1 {
-        return Err("an overlay's `uv_set` is 0 or 1");
+        return Err("an overlay's `uv_set` must be 0 or 1");
     }
     if !size.recip().is_finite() {
         return Err("an overlay's `size` cannot be 0");
@@ -203,7 +205,7 @@ fn scatter_copies(scatter: &ScatterTable, tint: [f32; 3]) -> Result<Vec<ModelCop
             (min_scale, max_scale)
         }
         Some(_) => {
-            return Err("`scatter.scale` is the least and the greatest factor, both above 0");
+            return Err("`scatter.scale` must be the least and the greatest factor, both above 0");
         }
     };
     if scatter.count == 0 {
@@ -252,7 +254,7 @@ fn body(table: &ModelTable) -> Result<Option<Body>, &'static str> {
     in_range(
         velocity.length(),
         0.0..=500.0,
-        "`velocity` is at most 500 metres a second",
+        "`velocity` must be at most 500 metres a second",
     )?;
     let mut body = Body {
         motion,
@@ -267,10 +269,10 @@ fn body(table: &ModelTable) -> Result<Option<Body>, &'static str> {
         )?);
     }
     if let Some(Number(friction)) = table.friction {
-        body.friction = in_range(friction, 0.0..=1000.0, "`friction` is from 0 to 1,000")?;
+        body.friction = in_range(friction, 0.0..=1000.0, "`friction` must be from 0 to 1,000")?;
     }
     if let Some(Number(restitution)) = table.restitution {
-        body.restitution = in_range(restitution, 0.0..=1.0, "`restitution` is from 0 to 1")?;
+        body.restitution = in_range(restitution, 0.0..=1.0, "`restitution` must be from 0 to 1")?;
     }
     Ok(Some(body))
 }

@@ -7,32 +7,35 @@ use cookhouse_formats::scene::{Body, Cloth, Finish, Marks, Overlay};
 
 use crate::reference::Reference;
 
-/// A model file at a node: a `[[model]]`, one of its copies or coarser levels, or an `[[occluder]]`.
+/// A model file at a node: a `[[model]]`, one of its copies or coarser LODs, or an `[[occluder]]`.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Placement {
-    /// The index in the scene file's nodes that the model's own nodes hang under.
+    /// The index of the scene file's node that becomes the parent of the model's root nodes.
     pub node: u32,
-    /// The index of the node of the scene file's entry that it comes from. An entry's scattered copies
-    /// and levels of detail share it, and so have the same overlays, finishes, cloth and hidden nodes.
+    /// The index of the node of the entry that declared this placement. All scattered copies and
+    /// LODs of an entry have the same value, and the same overlays, material overrides, cloth and
+    /// hidden nodes.
     pub entry: u32,
     /// The model file.
     pub source: Reference,
     /// Multiplies the base colour of everything in the model.
     pub tint: [f32; 3],
-    /// The placement's rigid body. The cooker fills in the shape.
+    /// The placement's rigid body. The cook fills in the shape.
     pub body: Option<Body>,
     /// Valid keys and values for [`cookhouse_settings::CookSettings`], for this placement alone.
     pub cook_settings: Vec<(String, String)>,
-    /// If it is one of several levels of detail: the distances from the node between which it is drawn.
+    /// If the model is one of several LODs, the range of distances from the node in which it is
+    /// drawn.
     pub lod_distances: Option<[f32; 2]>,
     /// Whether the meshes are occluders, which are not drawn and only hide what is behind them.
     pub occludes: bool,
     /// The shadow, outline and wind options of each of its meshes.
     pub marks: Marks,
-    /// If it is a prop: the terrain's scatter that places it, in place of its node.
+    /// If the model is a terrain prop, the index of the scatter that places it. `node` then does
+    /// not position it.
     pub scatter: Option<usize>,
-    /// Painted over each of its materials.
+    /// The overlays that are painted over each of the model's materials.
     pub overlays: Arc<[Overlay<Reference>]>,
     /// Material overrides. Each applies to the materials of its name, or to all others if it has
     /// none.
@@ -80,6 +83,6 @@ pub struct IesReference {
     pub node: u32,
     /// The file.
     pub source: Reference,
-    /// The light has no intensity of its own, and takes the file's.
+    /// Whether the light takes its intensity from the IES file, because the scene file gives none.
     pub uses_file_intensity: bool,
 }

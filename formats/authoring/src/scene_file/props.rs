@@ -25,7 +25,7 @@ pub(super) struct PropsTable {
     distance: Option<f32>,
     /// The fraction of the possible positions that get a prop.
     density: Option<f32>,
-    /// The conditions that the ground must meet. They cannot test erosion.
+    /// The conditions that the ground must meet. They cannot use `flow`, `deposit` or `wear`.
     #[serde(default, rename = "where")]
     pub(super) rule: Rule,
     /// The names of the terrain layers that props may stand on. If empty, any layer will do.
@@ -66,7 +66,8 @@ struct LevelTable {
 }
 
 impl PropsTable {
-    /// Converts one level of detail, where 0 is the finest. `index` counts the scatter tables.
+    /// Converts one LOD of the table, where `level` 0 is the finest. `index` is the table's
+    /// position among the scatter tables.
     fn scatter(
         &self,
         index: usize,
@@ -112,7 +113,7 @@ impl PropsTable {
             .trunk
             .is_some_and(|radius| self.solid || !(0.01..=10.0).contains(&radius))
         {
-            return Err("`trunk` is a radius from 0.01 to 10, in place of `solid`");
+            return Err("`trunk` must be a radius from 0.01 to 10, in place of `solid`");
         }
         if self.lods.iter().any(|lod| lod.distance <= 0.0) {
             return Err("the distances of `lods` must be above 0");

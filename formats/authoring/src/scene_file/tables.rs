@@ -159,7 +159,7 @@ entry_table!(FogTable {
 });
 
 entry_table!(EmitterTable {
-    /// The modules that say when particles are born. Their births add up.
+    /// The modules that control when particles spawn. Their counts add up.
     spawn: Vec<Spawn>,
     /// The modules that set up each new particle, in the node's space.
     initialise: Option<Vec<Initialise>>,
@@ -237,7 +237,7 @@ entry_table!(DecalTable {
     metallic: Option<Number>,
     /// The light that the decal emits where it is white, in nits.
     glow: Option<Number>,
-    /// The decal has faded out on surfaces that are turned away from it by this many degrees. The
+    /// The angle between a surface and the decal, in degrees, at which the decal has faded out. The
     /// default is 75.
     angle: Option<Number>,
 });

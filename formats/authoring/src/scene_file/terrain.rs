@@ -17,23 +17,24 @@ use super::values::{Number, Pair, Triple, color_or_white};
 use crate::reference::Reference;
 use crate::spanned::Spanned;
 
-/// What the cook makes a stored terrain's heights from.
+/// The source from which the cook makes a stored terrain's heights.
 #[derive(Clone, Debug, PartialEq)]
 pub enum HeightSource {
     /// An image, or raw samples.
     Map {
-        /// The file.
+        /// The height map's file.
         source: Reference,
-        /// The metres between its samples.
+        /// The distance between samples, in metres.
         cell: f64,
-        /// The metres at the lowest and the highest code, or at floats of 0 and 1. If absent, a code is a metre.
+        /// The heights in metres of the lowest and highest integer value, or of the floats 0 and 1.
+        /// If absent, one step is a metre.
         range: Option<[f64; 2]>,
-        /// A raw file's columns and rows. If absent, it is square.
+        /// The columns and rows of a raw file. If absent, the height map is square.
         raw_size: Option<UVec2>,
         /// Whether its 16-bit samples are signed.
         signed: bool,
     },
-    /// A generator, over a grid that has an end.
+    /// A generator that is evaluated over a finite grid.
     Generator(Grid, HeightGenerator),
 }
 
@@ -41,7 +42,7 @@ pub enum HeightSource {
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct LayerImages {
-    /// Colour, with height in alpha.
+    /// The colour map, with height in its alpha channel.
     pub map: Option<Reference>,
     /// Tangent-space normals.
     pub normal: Option<Reference>,
@@ -49,19 +50,19 @@ pub struct LayerImages {
     pub paint: Option<Reference>,
 }
 
-/// The `[terrain]` table. The cooker fills in the indices and the models of `terrain`.
+/// A validated `[terrain]` table.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct TerrainEntry {
-    /// The line that it starts on, from 1.
+    /// The line on which the table starts, counted from 1.
     pub line: usize,
-    /// What goes into the scene.
+    /// The terrain as the pack will store it. The cook fills in its asset indices and its models.
     pub terrain: Terrain,
-    /// What the heights are made from. It is absent if they are generated while playing.
+    /// The source of the heights. It is absent if the player generates them at run time.
     pub source: Option<HeightSource>,
     /// How the heights are eroded.
     pub erosion: Option<Erosion>,
-    /// Whether the pack keeps what erosion left, for export.
+    /// Whether the pack keeps erosion's flow, deposit and wear fields for export.
     pub keeps_fields: bool,
     /// The images of each layer.
     pub images: Vec<LayerImages>,
@@ -149,7 +150,7 @@ struct RoadTable {
 }
 
 impl TerrainTable {
-    /// Returns the terrain's heights, and what the cook makes them from if they are stored.
+    /// Returns the terrain's heights, and their source if the cook stores them.
     fn heights(&self, lines: &Lines) -> Result<(Heights, Option<HeightSource>), &'static str> {
         let samples = |sides: DVec2| sides.round().max(DVec2::ZERO).as_uvec2();
         let cell = self.cell_size.map_or(1.0, |cell| cell.0);
@@ -172,7 +173,7 @@ impl TerrainTable {
                     .raw_size
                     .is_some_and(|size| DVec2::from(size.0).fract() != DVec2::ZERO) =>
             {
-                return Err("`raw_size` is two whole numbers");
+                return Err("`raw_size` must be two whole numbers");
             }
             (Some(path), _) => {
                 let range = self.height_range.map(|range| range.0);
@@ -316,7 +317,7 @@ pub(super) fn terrain(
     })
 }
 
-/// Numbers the rules whose patches have the same size, which would otherwise lie in the same places.
+/// Gives different seeds to rules with the same patch size, whose patches would otherwise coincide.
 fn assign_patch_seeds(table: &mut TerrainTable) {
     let layer_rules = table
         .layer

@@ -102,7 +102,7 @@ pub(super) fn color_or_white(color: Option<Triple>) -> Result<[f32; 3], &'static
 pub(super) fn material_factor(factor: Option<Number>) -> Result<Option<f32>, &'static str> {
     match factor.map(|factor| factor.0 as f32) {
         Some(factor) if !(0.0..=1.0).contains(&factor) => {
-            Err("`opacity`, `roughness` and `metallic` are from 0 to 1")
+            Err("`opacity`, `roughness` and `metallic` must be from 0 to 1")
         }
         factor => Ok(factor),
     }
@@ -113,7 +113,7 @@ pub(super) fn sway(sway: Option<f32>) -> Result<f32, &'static str> {
     in_range(
         sway.unwrap_or(0.0).into(),
         0.0..=1.0,
-        "`sway` is from 0 to 1",
+        "`sway` must be from 0 to 1",
     )
 }
 

@@ -87,7 +87,7 @@ fn entries_become_nodes_with_parents_first() {
 }
 
 #[test]
-fn scattered_copies_fill_their_box_evenly_and_follow_their_seed() {
+fn scattered_copies_are_uniform_in_their_box_and_seeded() {
     let places = |seed: u32| {
         let scatter = format!(
             "{{ count = 4000, size = [8, 0, 2], seed = {seed}, scale = [2, 3], tint = [0, 0, 0] }}"
@@ -129,13 +129,13 @@ fn scattered_copies_fill_their_box_evenly_and_follow_their_seed() {
 }
 
 #[test]
-fn a_file_saved_on_windows_reads_the_same() {
+fn crlf_and_a_byte_order_mark_do_not_change_a_scene() {
     let windows = format!("\u{feff}{}", SCENE.replace('\n', "\r\n"));
     assert_eq!(SceneFile::parse(&windows), SceneFile::parse(SCENE));
 }
 
 #[test]
-fn each_fault_names_its_line_and_cause() {
+fn scene_errors_report_their_line_and_cause() {
     for (old, new, line, cause) in [
         (
             "tint =",
@@ -307,7 +307,7 @@ fn each_fault_names_its_line_and_cause() {
 }
 
 #[test]
-fn a_long_chain_of_parents_and_deep_brackets_overflow_no_stack() {
+fn deep_hierarchies_and_brackets_do_not_overflow_the_stack() {
     let chain: String = (0..20_000)
         .map(|i| format!("[[node]]\nname = \"{i}\"\nparent = \"{}\"\n", i + 1))
         .collect();
@@ -329,7 +329,7 @@ fn a_long_chain_of_parents_and_deep_brackets_overflow_no_stack() {
 }
 
 #[test]
-fn damaged_scene_and_project_files_never_panic() {
+fn corrupt_scene_and_project_files_never_panic() {
     let project = "version = 1\n[cook]\nmesh.normal_bits = 12\n[[asset]]\npath = 'a/*'\ncook.texture.role = 'mask'";
     let mut random = Random(1);
     let mut damaged =
@@ -376,7 +376,7 @@ fn the_manuals_examples_are_valid() {
 }
 
 #[test]
-fn each_fault_in_a_terrain_names_its_line_and_cause() {
+fn terrain_errors_report_their_line_and_cause() {
     let terrain =
         "[terrain]\nheightmap = 'a.png'\n[[terrain.layer]]\nname = 'grass'\n[[terrain.layer]]\nwhere.slope = [30, 90]
         [[terrain.scatter]]\nsources = ['a.glb']\nspacing = 3\nlayers = ['grass']";
@@ -435,7 +435,7 @@ fn each_fault_in_a_terrain_names_its_line_and_cause() {
 }
 
 #[test]
-fn each_fault_in_an_ocean_names_its_line_and_cause() {
+fn ocean_errors_report_their_line_and_cause() {
     assert_eq!(
         SceneFile::parse("[ocean]\nlevel = -3")
             .unwrap()
@@ -462,7 +462,7 @@ fn each_fault_in_an_ocean_names_its_line_and_cause() {
 }
 
 #[test]
-fn each_fault_in_a_fog_or_an_emitter_names_its_line_and_cause() {
+fn fog_and_emitter_errors_report_their_line_and_cause() {
     let effects = "[[fog]]\nsize = 2\ndensity = 0.1\n[[emitter]]\nspawn = [{ rate = 5 }]
         initialise = [{ lifetime = [1, 2] }]\nupdate = [{ plane = { point = [0, 0, 0], normal = [0, 1, 0] } }]";
     let nodes = |modules: &str| {
@@ -513,7 +513,7 @@ fn each_fault_in_a_fog_or_an_emitter_names_its_line_and_cause() {
 }
 
 #[test]
-fn a_cycle_or_a_type_error_in_a_graph_names_its_node_and_its_line() {
+fn graph_cycles_and_type_errors_report_their_node_and_line() {
     for (nodes, line, cause) in [
         (
             "a.sin = 'b'\nb.add = ['c', 1]\nc.abs = 'a'",

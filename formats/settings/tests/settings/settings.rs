@@ -34,7 +34,7 @@ fn each_kind_of_value_is_read_from_text() {
 }
 
 #[test]
-fn a_refused_setting_says_what_would_do_and_changes_nothing() {
+fn an_invalid_setting_gives_a_hint_and_changes_nothing() {
     let mut settings = PlayerSettings::default();
     for (assignment, hint) in [
         ("lod.eror_px=1", "the nearest is `lod.error_px`"),

@@ -95,7 +95,8 @@ impl<'a> TileClipper<'a> {
             if snap_to_border(coordinate) >= border {
                 above.push(vertex);
             }
-            // An edge is always measured upwards, so that both of its triangles get the very same point.
+            // An edge is always measured from its lower end, so that both of its triangles get
+            // exactly the same point.
             let crossing = if snap_to_border(coordinate) < border
                 && border < snap_to_border(next_coordinate)
             {

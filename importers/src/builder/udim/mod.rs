@@ -17,7 +17,7 @@ use crate::{Files, ImageSource, Mesh, Model, limits};
 use clip::{TileClipper, Triangle};
 use tiles::{Mapping, Template, Tile};
 
-/// The UDIM sets, by the index of the image that names each.
+/// The UDIM sets, by the index of the image that references each.
 type UdimSets = BTreeMap<u32, UdimSet>;
 
 enum UdimSet {
@@ -145,7 +145,7 @@ impl ModelBuilder {
         Ok(())
     }
 
-    /// Finds the images that stand for UDIM sets, either by a token in their name or by a guess.
+    /// Finds the images that represent UDIM sets, either by a token in their name or by a guess.
     fn find_sets(&mut self, files: &mut dyn Files) -> UdimSets {
         let mut sets = UdimSets::new();
         let mut candidates = BTreeMap::new();

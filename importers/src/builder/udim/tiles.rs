@@ -35,7 +35,7 @@ impl Tile {
         Affine2::from_translation(Vec2::new(-(self.column as f32), self.row as f32))
     }
 
-    /// What each token in a file's name stands for.
+    /// Returns each file name token with its replacement for this tile.
     fn tokens(self) -> [(&'static str, String); 9] {
         let Self { column, row } = self;
         let number = (FIRST_NUMBER + row * GRID[0] + column).to_string();
@@ -53,7 +53,7 @@ impl Tile {
     }
 }
 
-/// A reference to a file in which tokens stand for a tile.
+/// A file path with tokens that are replaced by a tile's number or coordinates.
 #[derive(Clone)]
 pub(super) struct Template(String);
 

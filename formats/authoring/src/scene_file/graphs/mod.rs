@@ -71,7 +71,7 @@ fn flatten(table: &GraphTable, lines: &Lines) -> Result<Graph<Reference>, Fault>
         return Err(format!("a graph has {MAX_NODES} nodes at most").into());
     }
     if cutoff.is_some_and(|cutoff| !(0.0..=1.0).contains(&cutoff)) {
-        return Err("`cutoff` is from 0 to 1".into());
+        return Err("`cutoff` must be from 0 to 1".into());
     }
     let mut checker = Checker {
         nodes: &table.nodes,
@@ -103,7 +103,8 @@ fn flatten(table: &GraphTable, lines: &Lines) -> Result<Graph<Reference>, Fault>
 }
 
 impl Fault {
-    /// Blames `owner` for the error, unless a node further in already has the blame.
+    /// Attributes the error to `owner`, unless it is already attributed to a more deeply nested
+    /// node.
     fn within(self, owner: String, span: Range<usize>) -> Self {
         if self.span.is_some() {
             return self;

@@ -1,4 +1,4 @@
-//! Finding a file's format by its extension.
+//! Format detection by file extension, and the registry of formats.
 
 use std::path::Path;
 
@@ -7,7 +7,7 @@ use cookhouse_importers::Format;
 use crate::support::{FBX, GLTF, OBJ};
 
 #[test]
-fn the_extension_names_the_format_in_any_case() {
+fn the_format_is_detected_from_the_extension_ignoring_case() {
     let formats = ["a.GLB", "a.gltf", "a.Fbx", "A.OBJ", "a.png", "obj"]
         .map(|path| Format::from_path(Path::new(path)));
     assert_eq!(
@@ -19,8 +19,8 @@ fn the_extension_names_the_format_in_any_case() {
 #[test]
 fn registered_formats_have_distinct_names_and_lower_case_extensions() {
     for &format in Format::all() {
-        let namesakes = Format::all().iter().filter(|&&other| other == format);
-        assert_eq!(namesakes.count(), 1, "{format:?}");
+        let with_same_name = Format::all().iter().filter(|&&other| other == format);
+        assert_eq!(with_same_name.count(), 1, "{format:?}");
         for extension in format.extensions() {
             let path = format!("model.{extension}");
             assert_eq!(Format::from_path(Path::new(&path)), Some(format), "{path}");
@@ -29,8 +29,8 @@ fn registered_formats_have_distinct_names_and_lower_case_extensions() {
 }
 
 #[test]
-fn messages_name_every_registered_format() {
-    let phrase = Format::list_names().replace(" or ", ", ");
+fn list_names_includes_every_registered_format() {
+    let listed_names = Format::list_names().replace(" or ", ", ");
     let names: Vec<_> = Format::all().iter().map(|format| format.name()).collect();
-    assert_eq!(phrase, names.join(", "));
+    assert_eq!(listed_names, names.join(", "));
 }
