@@ -14,6 +14,7 @@ pub mod proxy;
 pub mod shape;
 pub mod sky;
 pub mod sound;
+mod srgb;
 pub mod terrain;
 pub mod texture;
 

@@ -51,15 +51,15 @@ impl Gait {
     }
 
     /// Takes the root motion up to `phase` out of a pose.
-    pub fn remove_root_motion(&self, skeleton: &Skeleton, posture: &mut SkeletonPose, phase: f64) {
+    pub fn remove_root_motion(&self, skeleton: &Skeleton, pose: &mut SkeletonPose, phase: f64) {
         let inverse_motion = self.root_motion(phase).inverse();
         let rotation = DQuat::from_mat3(&inverse_motion.matrix3);
         for &bone in &self.root_bones {
             let bone = bone as usize;
             if bone < skeleton.bones.len() {
-                let position = inverse_motion.transform_point3(posture.position(skeleton, bone));
-                posture.set_position(skeleton, bone, position);
-                posture.rotate(skeleton, bone, rotation);
+                let position = inverse_motion.transform_point3(pose.position(skeleton, bone));
+                pose.set_position(skeleton, bone, position);
+                pose.rotate(skeleton, bone, rotation);
             }
         }
     }

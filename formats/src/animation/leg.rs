@@ -101,12 +101,12 @@ impl Leg {
     pub fn solve_ik(
         &self,
         skeleton: &Skeleton,
-        posture: &mut SkeletonPose,
+        pose: &mut SkeletonPose,
         goal: DVec3,
         foot: DQuat,
     ) {
         let [hip, knee, ankle] =
-            [self.hip, self.knee, self.ankle].map(|bone| posture.position(skeleton, bone));
+            [self.hip, self.knee, self.ankle].map(|bone| pose.position(skeleton, bone));
         let thigh = knee - hip;
         let shin = ankle - knee;
         let Some(down) = (ankle - hip).try_normalize() else {
@@ -116,7 +116,7 @@ impl Leg {
             return;
         };
         let bind_pole = down
-            .cross(posture.rotation_from_bind(skeleton, self.hip) * self.hinge)
+            .cross(pose.rotation_from_bind(skeleton, self.hip) * self.hinge)
             .normalize_or_zero();
         let knee_offset = thigh.reject_from_normalized(down);
         let confidence =
@@ -145,14 +145,14 @@ impl Leg {
             .clamp(-1.0, 1.0);
         let bent_thigh = goal_direction * cosine + swing * pole * (1.0 - cosine * cosine).sqrt();
         let thigh_rotation = DQuat::from_rotation_arc(swing * thigh_direction, bent_thigh) * swing;
-        posture.rotate(skeleton, self.hip, thigh_rotation);
+        pose.rotate(skeleton, self.hip, thigh_rotation);
         if let Some((from, to)) = (thigh_rotation * shin)
             .try_normalize()
             .zip((goal_direction * distance - bent_thigh * thigh_length).try_normalize())
         {
-            posture.rotate(skeleton, self.knee, DQuat::from_rotation_arc(from, to));
+            pose.rotate(skeleton, self.knee, DQuat::from_rotation_arc(from, to));
         }
-        posture.set_position(skeleton, self.ankle, hip + goal_direction * distance);
-        posture.set_rotation_from_bind(skeleton, self.ankle, foot);
+        pose.set_position(skeleton, self.ankle, hip + goal_direction * distance);
+        pose.set_rotation_from_bind(skeleton, self.ankle, foot);
     }
 }

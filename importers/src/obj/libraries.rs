@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::hash_signs;
+use super::prepare::prepare;
 use super::prescan::Prescan;
 use super::{mtl, text};
 use crate::builder::ModelBuilder;
@@ -79,7 +80,7 @@ impl LibraryLoader<'_> {
         limits::FILE_BYTES
             .check((self.text.len() + bytes.len()) as u64)
             .map_err(|error| error.context(reference))?;
-        let (mut text, warnings) = text::prepare(&bytes)
+        let (mut text, warnings) = prepare(&bytes)
             .and_then(mtl::prepare)
             .map_err(|error| error.context(reference))?;
         for warning in warnings {

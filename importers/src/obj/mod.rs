@@ -4,10 +4,11 @@
 //! pass over the text supplies these.
 
 mod dangling;
-pub(crate) mod hash_signs;
+mod hash_signs;
 mod libraries;
 mod mtl;
 mod numbers;
+mod prepare;
 mod prescan;
 mod smoothing;
 mod text;
@@ -16,6 +17,7 @@ use crate::builder::ModelBuilder;
 use crate::error::Result;
 use crate::importer::Importer;
 use crate::model::Files;
+use prepare::prepare;
 use crate::ufbx_scene::{self, ExtraInfo};
 
 /// Imports Wavefront OBJ with its MTL libraries.
@@ -40,7 +42,7 @@ impl Importer for ObjImporter {
         files: &mut dyn Files,
         builder: &mut ModelBuilder,
     ) -> Result<()> {
-        let mut text = text::prepare(bytes)?;
+        let mut text = prepare(bytes)?;
         numbers::replace_commas(&mut text, prescan::holds_coordinates)?;
         let prescan = prescan::read(&text)?;
         if prescan.has_dangling_indices {

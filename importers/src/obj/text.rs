@@ -1,28 +1,5 @@
 //! The line syntax that OBJ and MTL share.
 
-use std::borrow::Cow;
-
-use super::hash_signs;
-use crate::error::{Result, ensure};
-
-/// The text without a byte order mark, and with line feeds if it had only carriage returns. The `#` in a name
-/// is [protected](hash_signs).
-pub(super) fn prepare(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
-    let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    // ZBrush ends its files with a zero.
-    let text = text.trim_ascii_end().strip_suffix(&[0]).unwrap_or(text);
-    ensure!(!text.contains(&0), "the file is not ASCII or UTF-8 text");
-    let mut text: Cow<[u8]> = if text.contains(&b'\n') {
-        text.into()
-    } else {
-        text.iter()
-            .map(|&byte| if byte == b'\r' { b'\n' } else { byte })
-            .collect()
-    };
-    hash_signs::protect(&mut text);
-    Ok(text)
-}
-
 /// One logical line. A backslash at the end of a line continues it on the next.
 pub(super) struct Statement<'a> {
     /// The number of its first line, counted from 1.

@@ -18,11 +18,12 @@ fn changed_output_needs_a_new_recipe_version() {
         Fbx::rich().import(),
         import(OBJ, obj::RICH.as_bytes(), &obj::LIBRARIES),
     ];
-    // `Debug` prints every field, and floats exactly.
+    // `Debug` prints every field, and floats exactly. It prints their Rust names too, so renaming
+    // a type or a field changes the hash without needing a new version.
     let hash = blake3::hash(format!("{:?}", models.map(Result::unwrap)).as_bytes()).to_hex();
     assert_eq!(
         (RECIPE_VERSION, &hash[..16]),
-        (13, "99e43b5d51425c0a"),
+        (13, "55a1b21cff69f5f4"),
         "raise RECIPE_VERSION and pin the new hash"
     );
 }

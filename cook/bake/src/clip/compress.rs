@@ -231,8 +231,8 @@ fn measure_error(
     let mut compressed_pose = skeleton.rest_pose();
     let mut max_error = 0.0f64;
     for &time in times {
-        source_pose.sample(source, time);
-        compressed_pose.sample(compressed, time);
+        source_pose.sample(&source.tracks, time);
+        compressed_pose.sample(&compressed.tracks, time);
         let expected = source_pose.all_to_model(skeleton);
         let actual = compressed_pose.all_to_model(skeleton);
         let mut squared_skin_error = 0.0f64;

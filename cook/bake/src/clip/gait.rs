@@ -39,7 +39,7 @@ pub(super) fn analyze(clip: &Clip, skeleton: &Skeleton) -> Gait {
     let phases = super::phases(clip, max_steps);
     let sample = |&phase: &f64| {
         let mut pose = skeleton.rest_pose();
-        pose.sample(clip, clip.time_at(phase));
+        pose.sample(&clip.tracks, clip.time_at(phase));
         pose
     };
     let mut poses: Vec<SkeletonPose> = phases.iter().map(sample).collect();

@@ -67,7 +67,7 @@ fn resample(
     let mut source_pose = source.rest_pose();
     let mut bones = vec![BoneSamples::default(); target.bones.len()];
     for &time in &times {
-        source_pose.sample(clip, time);
+        source_pose.sample(&clip.tracks, time);
         let pose = map.transfer_pose(&source_pose);
         for ((local, weights), samples) in pose.locals.iter().zip(pose.weights).zip(&mut bones) {
             samples

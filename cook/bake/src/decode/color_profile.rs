@@ -10,7 +10,7 @@ use moxcms::{ColorProfile, DataColorSpace};
 use rayon::prelude::*;
 
 use super::has_over_8_bits;
-use crate::texture::srgb_code;
+use crate::srgb::srgb_code;
 
 /// sRGB profiles differ slightly by rounding. A profile counts as sRGB if its matrix and its curves
 /// (in 8-bit steps) are within these tolerances.

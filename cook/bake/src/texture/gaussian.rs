@@ -15,7 +15,8 @@ use image::{DynamicImage, Rgba};
 use super::encode;
 use super::params::Usage;
 use super::resample::{FloatImage, UpscaleFilter, resample};
-use super::texels::{QuantizedImage, srgb_to_linear};
+use super::texels::QuantizedImage;
+use crate::srgb::srgb_to_linear;
 use crate::decode::holds_floats;
 
 /// The Gaussian's standard deviation, around 1/2. `terrain/blend.wgsl` assumes only the mean.

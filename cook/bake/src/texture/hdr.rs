@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::encode;
 use super::params::{TextureParams, Usage};
 use super::resample::{FloatImage, RowSource, Size, UpscaleFilter, resample};
-use super::texels::srgb_to_linear;
+use crate::srgb::srgb_to_linear;
 use crate::decode::holds_floats;
 
 /// The source, cleaned as it is read so that one bad pixel does not spread through the mips.

@@ -22,11 +22,10 @@ use crate::decode::{
 };
 use crate::{BakeError, Recipe};
 use exact::Exactness;
+pub use crate::srgb::{srgb_code, srgb_to_linear};
 pub use layer::{LayerKind, LayerParams, bake_layer};
 pub use normals::Convention;
 pub use params::{TextureParams, Usage};
-pub use texels::srgb_code;
-pub use texels::srgb_to_linear;
 use texels::{QuantizedImage, quantize_source};
 
 /// Returns the recipe of [`bake`]. The bytes of BC1, BC3, BC6H and BC7 depend on the instruction

@@ -1,7 +1,5 @@
 //! Converts between stored integer values and linear values that may be averaged.
 
-use std::sync::LazyLock;
-
 use cookhouse_formats::scene::Channel;
 use cookhouse_formats::texture::TextureGuess;
 use glam::{Vec3, Vec4};
@@ -12,44 +10,13 @@ use super::normals::Convention;
 use super::params::Usage;
 use super::resample::{FloatImage, RowSource, Size};
 use crate::decode::{has_over_8_bits, holds_floats};
+use crate::srgb::{SRGB_TO_LINEAR, srgb_code, srgb_to_linear};
 
 /// Added to opacity when it weights colour, so that wholly clear regions keep a colour too.
 const CLEAR_WEIGHT: f32 = 1e-6;
 
 /// The highest 16-bit value.
 const MAX_16_BIT: f32 = 65_535.0;
-
-/// The sRGB transfer function (IEC 61966-2-1), from a value between 0 and 255.
-pub fn srgb_to_linear(code: f64) -> f32 {
-    cookhouse_math::color::srgb_to_linear(code / 255.0) as f32
-}
-
-static SRGB_TO_LINEAR: LazyLock<[f32; 256]> =
-    LazyLock::new(|| std::array::from_fn(|code| srgb_to_linear(code as f64)));
-
-/// The linear value at which each 8-bit sRGB value rounds up to the next.
-static THRESHOLDS: LazyLock<[f32; 255]> =
-    LazyLock::new(|| std::array::from_fn(|code| srgb_to_linear(code as f64 + 0.5)));
-
-/// Linear values are looked up in this many equal steps, each narrower than one sRGB level.
-const STEPS: usize = 4096;
-
-/// The 8-bit sRGB value at the start of each step.
-static STEP_CODES: LazyLock<[u8; STEPS]> = LazyLock::new(|| {
-    std::array::from_fn(|step| {
-        THRESHOLDS.partition_point(|&threshold| threshold <= step as f32 / STEPS as f32) as u8
-    })
-});
-
-/// Returns the nearest 8-bit sRGB value for a linear value from 0 to 1.
-pub fn srgb_code(linear: f32) -> u8 {
-    let code = STEP_CODES[((linear * STEPS as f32) as usize).min(STEPS - 1)];
-    code + u8::from(
-        THRESHOLDS
-            .get(usize::from(code))
-            .is_some_and(|&threshold| threshold <= linear),
-    )
-}
 
 fn unorm_code(value: f32) -> u8 {
     (value * 255.0 + 0.5) as u8

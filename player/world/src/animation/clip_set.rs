@@ -55,7 +55,7 @@ impl ClipSet {
     /// Samples a clip at a time on its source's timeline. Bones without a track keep the rest pose.
     pub(super) fn sample(&self, clip: usize, time: f64) -> SkeletonPose {
         let mut pose = self.rest_pose.clone();
-        pose.sample(&self.clips[clip], time);
+        pose.sample(&self.clips[clip].tracks, time);
         pose
     }
 }

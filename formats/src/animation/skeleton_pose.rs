@@ -4,7 +4,7 @@ use glam::{DAffine3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
 use super::track::unit_quaternion;
-use super::{Bone, BoneTransform, Clip, Property, Skeleton};
+use super::{Bone, BoneTransform, Property, Skeleton, Track};
 
 /// Every bone of one [`Skeleton`], and the weights of their morphs.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -16,11 +16,11 @@ pub struct SkeletonPose {
 }
 
 impl SkeletonPose {
-    /// Sets the transforms and weights that `clip` drives. Tracks for bones or morphs that the
+    /// Sets the transforms and weights that a clip's `tracks` drive. Tracks for bones or morphs that the
     /// skeleton lacks are ignored.
-    pub fn sample(&mut self, clip: &Clip, time: f64) {
+    pub fn sample(&mut self, tracks: &[Track], time: f64) {
         let mut value = Vec::new();
-        for track in &clip.tracks {
+        for track in tracks {
             let Some(local) = self.locals.get_mut(track.node as usize) else {
                 continue;
             };
