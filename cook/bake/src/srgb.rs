@@ -33,4 +33,3 @@ pub fn srgb_code(linear: f32) -> u8 {
             .is_some_and(|&threshold| threshold <= linear),
     )
 }
-

@@ -98,13 +98,7 @@ impl Leg {
     /// Solves two-bone IK: brings the ankle as near to `goal` as it reaches, and rotates the foot
     /// by `foot` from its bind pose. A bent knee stays on its side, and a straight one bends as it
     /// was bound.
-    pub fn solve_ik(
-        &self,
-        skeleton: &Skeleton,
-        pose: &mut SkeletonPose,
-        goal: DVec3,
-        foot: DQuat,
-    ) {
+    pub fn solve_ik(&self, skeleton: &Skeleton, pose: &mut SkeletonPose, goal: DVec3, foot: DQuat) {
         let [hip, knee, ankle] =
             [self.hip, self.knee, self.ankle].map(|bone| pose.position(skeleton, bone));
         let thigh = knee - hip;

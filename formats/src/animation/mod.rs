@@ -5,6 +5,7 @@
 
 mod animator;
 mod binding;
+mod bone_transform;
 mod boxes;
 mod character;
 mod clip;
@@ -13,12 +14,11 @@ mod deformable;
 mod deformation;
 mod gait;
 mod leg;
-mod bone_transform;
 mod packing;
 mod pose;
-mod skeleton_pose;
 mod roles;
 mod skeleton;
+mod skeleton_pose;
 mod track;
 
 pub use animator::{
@@ -26,6 +26,7 @@ pub use animator::{
     Transition,
 };
 pub use binding::{BoundAnimator, find_clip};
+pub use bone_transform::BoneTransform;
 pub use boxes::JointBoxes;
 pub use character::{Character, Cue, Waypoint};
 pub use clip::Clip;
@@ -34,9 +35,8 @@ pub use deformable::{Deformable, Level, Surface};
 pub use deformation::{Deformation, Influence, Morph, MorphDelta, MorphShape};
 pub use gait::Gait;
 pub use leg::Leg;
-pub use bone_transform::BoneTransform;
 pub use pose::{Pose, Rig, Skin};
-pub use skeleton_pose::SkeletonPose;
 pub use roles::{Finger, Limb, Role, Side};
 pub use skeleton::{Bone, BoneMorph, Skeleton};
+pub use skeleton_pose::SkeletonPose;
 pub use track::{Interpolation, Property, Track};

@@ -17,8 +17,8 @@ use crate::builder::ModelBuilder;
 use crate::error::Result;
 use crate::importer::Importer;
 use crate::model::Files;
-use prepare::prepare;
 use crate::ufbx_scene::{self, ExtraInfo};
+use prepare::prepare;
 
 /// Imports Wavefront OBJ with its MTL libraries.
 pub struct ObjImporter;

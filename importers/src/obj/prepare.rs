@@ -22,4 +22,3 @@ pub(super) fn prepare(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
     hash_signs::protect(&mut text);
     Ok(text)
 }
-

@@ -25,7 +25,7 @@ fn corrupt_model_files_never_panic() {
         (OBJ, obj::RICH.into()),
     ] {
         let accepted = (0..ROUNDS)
-            .filter(|_| import(format, &random.damage(&original), &obj::LIBRARIES).is_ok())
+            .filter(|_| import(format, &random.corrupt(&original), &obj::LIBRARIES).is_ok())
             .count();
         assert!(
             accepted > 0 && accepted < ROUNDS,
@@ -42,7 +42,7 @@ fn corrupt_compressed_streams_never_panic() {
         let original = file.binary.clone();
         let mut accepted = 0;
         for _ in 0..ROUNDS {
-            file.binary = random.damage(&original);
+            file.binary = random.corrupt(&original);
             if file.import().is_ok() {
                 accepted += 1;
             }
@@ -55,7 +55,7 @@ fn corrupt_compressed_streams_never_panic() {
 fn corrupt_material_libraries_never_panic() {
     let mut random = Random(2);
     for _ in 0..ROUNDS {
-        let damaged = obj::LIBRARIES.map(|(name, text)| (name, random.damage(text)));
+        let damaged = obj::LIBRARIES.map(|(name, text)| (name, random.corrupt(text)));
         _ = import(
             OBJ,
             obj::RICH.as_bytes(),

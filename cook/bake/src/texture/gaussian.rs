@@ -16,8 +16,8 @@ use super::encode;
 use super::params::Usage;
 use super::resample::{FloatImage, UpscaleFilter, resample};
 use super::texels::QuantizedImage;
-use crate::srgb::srgb_to_linear;
 use crate::decode::holds_floats;
+use crate::srgb::srgb_to_linear;
 
 /// The Gaussian's standard deviation, around 1/2. `terrain/blend.wgsl` assumes only the mean.
 const DEVIATION: f32 = 1.0 / 6.0;

@@ -9,8 +9,8 @@ use rayon::prelude::*;
 use super::encode;
 use super::params::{TextureParams, Usage};
 use super::resample::{FloatImage, RowSource, Size, UpscaleFilter, resample};
-use crate::srgb::srgb_to_linear;
 use crate::decode::holds_floats;
+use crate::srgb::srgb_to_linear;
 
 /// The source, cleaned as it is read so that one bad pixel does not spread through the mips.
 struct HdrSource {

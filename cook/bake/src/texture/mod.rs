@@ -20,9 +20,9 @@ use image::DynamicImage;
 use crate::decode::{
     BYTES_PER_PIXEL, apply_color_profile, decode, decode_faces, decoders, holds_floats,
 };
+pub use crate::srgb::{srgb_code, srgb_to_linear};
 use crate::{BakeError, Recipe};
 use exact::Exactness;
-pub use crate::srgb::{srgb_code, srgb_to_linear};
 pub use layer::{LayerKind, LayerParams, bake_layer};
 pub use normals::Convention;
 pub use params::{TextureParams, Usage};

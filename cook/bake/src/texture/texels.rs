@@ -10,7 +10,7 @@ use super::normals::Convention;
 use super::params::Usage;
 use super::resample::{FloatImage, RowSource, Size};
 use crate::decode::{has_over_8_bits, holds_floats};
-use crate::srgb::{SRGB_TO_LINEAR, srgb_code, srgb_to_linear};
+use crate::srgb::{SRGB_TO_LINEAR, srgb_code};
 
 /// Added to opacity when it weights colour, so that wholly clear regions keep a colour too.
 const CLEAR_WEIGHT: f32 = 1e-6;

@@ -257,7 +257,7 @@ fn corrupt_image_files_never_panic() {
         for _ in 0..300 {
             // The header is where the risk lies.
             let (head, rest) = file.split_at(file.len().min(40 << random.below(5)));
-            let damaged = [&random.damage(head), rest].concat();
+            let damaged = [&random.corrupt(head), rest].concat();
             if decoded_size(&damaged).is_ok_and(|(width, height)| width * height < 1 << 14) {
                 _ = bake(&damaged, params(OPAQUE, "format=uncompressed"));
             }

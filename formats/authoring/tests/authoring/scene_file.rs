@@ -333,7 +333,7 @@ fn corrupt_scene_and_project_files_never_panic() {
     let project = "version = 1\n[cook]\nmesh.normal_bits = 12\n[[asset]]\npath = 'a/*'\ncook.texture.role = 'mask'";
     let mut random = Random(1);
     let mut damaged =
-        |text: &str| String::from_utf8_lossy(&random.damage(text.as_bytes())).into_owned();
+        |text: &str| String::from_utf8_lossy(&random.corrupt(text.as_bytes())).into_owned();
     let mut scenes = 0;
     for _ in 0..2000 {
         if SceneFile::parse(&damaged(SCENE)).is_ok() {

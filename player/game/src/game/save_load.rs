@@ -90,7 +90,7 @@ impl Game {
 
     /// Serialises the game at its last step, and returns the text of a save file. This ends the
     /// world's interpolation, so the world shows exactly that step.
-    pub fn saved(
+    pub fn save_to_string(
         &self,
         world: &mut World,
         settings: &mut PlayerSettings,
@@ -114,14 +114,14 @@ impl Game {
         Ok(text)
     }
 
-    /// Writes [`Self::saved`] to a file, which is replaced atomically.
+    /// Writes [`Self::save_to_string`] to a file, which is replaced atomically.
     pub fn save(
         &self,
         path: &Path,
         world: &mut World,
         settings: &mut PlayerSettings,
     ) -> Result<(), GameError> {
-        write_atomically(path, self.saved(world, settings)?.as_bytes())
+        write_atomically(path, self.save_to_string(world, settings)?.as_bytes())
     }
 
     /// Loads a saved game from a file. If the file cannot be read, nothing changes.
@@ -131,7 +131,7 @@ impl Game {
         world: &mut World,
         settings: &mut PlayerSettings,
     ) -> Result<(), GameError> {
-        self.resume(&read_text(path)?, world, settings)
+        self.load_from_string(&read_text(path)?, world, settings)
             .map_err(|error| GameError::in_file(path, error))
     }
 
@@ -201,7 +201,7 @@ impl Game {
     }
 
     /// Loads a saved game from its text.
-    pub fn resume(
+    pub fn load_from_string(
         &mut self,
         text: &str,
         world: &mut World,
@@ -296,7 +296,7 @@ impl Game {
         world: &mut World,
         settings: &mut PlayerSettings,
     ) -> Result<(), GameError> {
-        let text = self.saved(world, settings)?;
+        let text = self.save_to_string(world, settings)?;
         if slot != QUICK_SLOT {
             self.slot_budget
                 .admit_save(&slot, text.len())
@@ -321,7 +321,7 @@ impl Game {
         settings: &mut PlayerSettings,
     ) -> Result<&'static str, GameError> {
         if let Some(text) = self.slots.get(slot).cloned() {
-            self.resume(&text, world, settings)?;
+            self.load_from_string(&text, world, settings)?;
         } else if let Some(path) = self.slot_path(slot).filter(|path| path.exists()) {
             if is_replayed || self.recorder.is_some() {
                 self.faults

@@ -162,14 +162,14 @@ impl TestGame {
     /// Returns the text of a save file for the current step.
     pub(crate) fn save_to_string(&mut self) -> String {
         self.inner
-            .saved(&mut self.world, &mut self.settings)
+            .save_to_string(&mut self.world, &mut self.settings)
             .unwrap()
     }
 
     /// Loads the text of a save file.
     pub(crate) fn load_from_string(&mut self, text: &str) -> Result<(), String> {
         self.inner
-            .resume(text, &mut self.world, &mut self.settings)
+            .load_from_string(text, &mut self.world, &mut self.settings)
             .map_err(|error| error.to_string())
     }
 

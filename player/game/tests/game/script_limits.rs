@@ -291,7 +291,7 @@ fn saving_fails_after_script_state_was_discarded() {
         mut settings,
         ..
     } = play_script("fn step(s) { loop { this.a = [this.a] } }", 3);
-    let Err(error) = game.saved(&mut world, &mut settings) else {
+    let Err(error) = game.save_to_string(&mut world, &mut settings) else {
         panic!("it was saved")
     };
     assert!(

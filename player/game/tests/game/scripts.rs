@@ -138,7 +138,7 @@ fn unserialisable_script_state_fails_the_save_with_its_path() {
             ..
         } = run_script(script);
         let error = game
-            .saved(&mut world, &mut settings)
+            .save_to_string(&mut world, &mut settings)
             .unwrap_err()
             .to_string();
         assert!(error.contains(cause), "{error}");
