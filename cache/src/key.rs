@@ -1,8 +1,8 @@
-//! Names in the cache.
+//! The hashes that name files in the cache.
 
 use std::fmt;
 
-/// BLAKE3 of some bytes.
+/// The BLAKE3 hash of some bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Digest(pub [u8; 32]);
 
@@ -19,11 +19,11 @@ impl fmt::Display for Digest {
     }
 }
 
-/// The hash of everything that shapes a step's result.
+/// The hash of everything that determines a step's result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key(pub Digest);
 
-/// Hashes a step's inputs into a [`Key`]. Each input is framed by its length, so different
+/// Hashes a step's inputs into a [`Key`]. Each input is prefixed with its length, so different
 /// sequences of inputs never run together into the same bytes.
 #[derive(Clone)]
 pub struct KeyBuilder(blake3::Hasher);
@@ -51,7 +51,7 @@ impl KeyBuilder {
         self.bytes(digest.as_ref().map_or(&[], |digest| &digest.0))
     }
 
-    /// The key.
+    /// Returns the key of the inputs added so far.
     pub fn finish(&self) -> Key {
         Key(Digest(self.0.finalize().into()))
     }

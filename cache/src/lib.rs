@@ -1,11 +1,12 @@
 //! A content-addressed store: objects by their hash, and step results by their key.
 //!
-//! Plain files are the only truth. They are written by rename and verified when read, so any number
-//! of processes share a cache, and damage reads as a miss. Features add the rest:
+//! All lasting state is in plain files. They are written by rename and verified when read, so any
+//! number of processes share a cache, and a corrupt file counts as a miss. Cargo features add the
+//! rest:
 //!
 //! - `index`: a disposable record of file hashes, which saves hashing files that have not changed.
 //! - `collect`: listing and removing entries, and leases that keep a running build's objects.
-//! - `remote`: a shared tier, and a client of the Remote Execution API.
+//! - `remote`: a cache that machines share, and a client of the Remote Execution API.
 
 #[cfg(feature = "collect")]
 mod collect;
@@ -19,10 +20,10 @@ mod remote;
 mod store;
 
 #[cfg(feature = "collect")]
-pub use collect::{Entry, Lease, Pause};
+pub use collect::{CollectorLock, Entry, Lease};
 pub use key::{Digest, Key, KeyBuilder};
 #[cfg(feature = "index")]
-pub use known_hashes::{KnownHashes, settled_stamp};
+pub use known_hashes::{FileHashCache, settled_stamp};
 #[cfg(feature = "remote")]
-pub use remote::{Executor, ExecutorOptions, Remote, RemoteOptions, Verdict};
-pub use store::{Kind, Store, object_path, write_by_rename};
+pub use remote::{Executor, ExecutorOptions, RemoteCache, RemoteOptions, WorkerExitCode};
+pub use store::{Kind, Store, object_path, write_atomically};

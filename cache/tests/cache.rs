@@ -1,33 +1,36 @@
-//! Gates for the store and the index.
+//! Tests of the store and the index.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use cookhouse_cache::{Digest, Key, KeyBuilder, Kind, KnownHashes, Store, write_by_rename};
+use cookhouse_cache::{Digest, FileHashCache, Key, KeyBuilder, Kind, Store, write_atomically};
+
+/// The hash of a file is cached only once the file is two seconds old.
+fn wait_for_files_to_settle() {
+    std::thread::sleep(Duration::from_millis(2100));
+}
 
 fn key(name: &str) -> Key {
     KeyBuilder::new(name, 1).finish()
 }
 
-fn files(folder: &Path) -> Vec<PathBuf> {
-    let paths = fs::read_dir(folder)
-        .unwrap()
-        .map(|entry| entry.unwrap().path());
-    paths
-        .flat_map(|path| {
-            if path.is_dir() {
-                files(&path)
-            } else {
-                vec![path]
-            }
-        })
-        .collect()
+fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder).unwrap() {
+        let path = entry.unwrap().path();
+        if path.is_dir() {
+            files.extend(files_under(&path));
+        } else {
+            files.push(path);
+        }
+    }
+    files
 }
 
 #[test]
-fn inputs_that_run_together_into_the_same_bytes_have_different_keys() {
+fn different_input_sequences_give_different_keys() {
     let start = || KeyBuilder::new("mesh", 1);
     let all = [
         start(),
@@ -47,7 +50,7 @@ fn inputs_that_run_together_into_the_same_bytes_have_different_keys() {
 }
 
 #[test]
-fn any_damage_to_an_object_or_a_result_is_a_miss_until_it_is_stored_again() {
+fn corrupt_objects_and_results_are_misses_until_stored_again() {
     let folder = tempfile::tempdir().unwrap();
     let store = Store::new(folder.path());
     let digest = Digest::of(b"object");
@@ -58,36 +61,26 @@ fn any_damage_to_an_object_or_a_result_is_a_miss_until_it_is_stored_again() {
             .unwrap()
     };
     put();
-    for path in files(folder.path()) {
-        let whole = fs::read(&path).unwrap();
-        for at in 0..whole.len() {
-            let mut flipped = whole.clone();
-            flipped[at] ^= 4;
-            for damaged in [&flipped, &whole[..at]] {
+    for path in files_under(folder.path()) {
+        let intact = fs::read(&path).unwrap();
+        for offset in 0..intact.len() {
+            let mut flipped = intact.clone();
+            flipped[offset] ^= 4;
+            for damaged in [&flipped, &intact[..offset]] {
                 fs::write(&path, damaged).unwrap();
-                assert_eq!(
-                    store
-                        .get(Kind::Object, digest)
-                        .into_iter()
-                        .chain(store.get(Kind::Result, key("a").0))
-                        .count(),
-                    1
-                );
+                let has_object = store.get(Kind::Object, digest).is_some();
+                let has_result = store.get(Kind::Result, key("a").0).is_some();
+                assert_ne!(has_object, has_result, "only the damaged file is a miss");
             }
         }
         put();
-        assert_eq!(
-            (
-                store.get(Kind::Object, digest),
-                store.get(Kind::Result, key("a").0)
-            ),
-            (Some(b"object".into()), Some(b"result".into()))
-        );
+        assert_eq!(store.get(Kind::Object, digest), Some(b"object".into()));
+        assert_eq!(store.get(Kind::Result, key("a").0), Some(b"result".into()));
     }
 }
 
 #[test]
-fn a_result_under_another_keys_name_is_a_miss() {
+fn a_result_stored_under_the_wrong_key_is_a_miss() {
     let folder = tempfile::tempdir().unwrap();
     let store = Store::new(folder.path());
     for name in ["a", "b"].iter() {
@@ -95,7 +88,7 @@ fn a_result_under_another_keys_name_is_a_miss() {
             .put(Kind::Result, key(name).0, name.as_bytes())
             .unwrap()
     }
-    let both = files(folder.path());
+    let both = files_under(folder.path());
     fs::copy(&both[0], &both[1]).unwrap();
     assert_eq!(
         ["a", "b"]
@@ -115,22 +108,20 @@ fn a_failed_write_leaves_the_old_file_and_nothing_else() {
         file.write_all(b"new")
             .and(Err(io::ErrorKind::StorageFull.into()))
     };
-    assert!(write_by_rename(&path, half_done).is_err());
-    assert_eq!(
-        (fs::read(&path).unwrap(), files(folder.path())),
-        (b"old".into(), vec![path])
-    );
+    assert!(write_atomically(&path, half_done).is_err());
+    assert_eq!(fs::read(&path).unwrap(), b"old");
+    assert_eq!(files_under(folder.path()), [path]);
 }
 
 #[cfg(unix)]
 #[test]
-fn the_index_remembers_settled_files_alone_and_is_disposable() {
+fn the_index_skips_fresh_files_and_recovers_from_corruption() {
     let folder = tempfile::tempdir().unwrap();
     let store = Store::new(folder.path().join("cache"));
     let path = folder.path().join("source");
-    let run = || {
-        let hashes = KnownHashes::load(&store, key("scope"));
-        let known = hashes.remembered(&path);
+    let was_cached = || {
+        let hashes = FileHashCache::load(&store, key("scope"));
+        let known = hashes.cached_digest(&path);
         assert_eq!(
             hashes.digest(&path).unwrap(),
             Digest::of(&fs::read(&path).unwrap())
@@ -140,19 +131,19 @@ fn the_index_remembers_settled_files_alone_and_is_disposable() {
     };
     fs::write(&path, "first").unwrap();
     assert_eq!(
-        [run(), run()],
+        [was_cached(), was_cached()],
         [false, false],
         "a file this fresh could change again unseen"
     );
-    std::thread::sleep(Duration::from_millis(2100));
-    assert_eq!([run(), run()], [false, true]);
+    wait_for_files_to_settle();
+    assert_eq!([was_cached(), was_cached()], [false, true]);
 
-    for file in files(store.root()).iter() {
+    for file in files_under(store.root()).iter() {
         fs::write(file, "damage").unwrap();
     }
-    assert_eq!([run(), run()], [false, true]);
+    assert_eq!([was_cached(), was_cached()], [false, true]);
 
-    // The same size, inode and modification time: only the change time tells.
+    // The same size, inode and modification time: only the change time differs.
     let modified = path.metadata().unwrap().modified().unwrap();
     fs::write(&path, "other").unwrap();
     File::options()
@@ -161,24 +152,24 @@ fn the_index_remembers_settled_files_alone_and_is_disposable() {
         .unwrap()
         .set_modified(modified)
         .unwrap();
-    std::thread::sleep(Duration::from_millis(2100));
-    assert!(!run());
+    wait_for_files_to_settle();
+    assert!(!was_cached());
 }
 
 #[cfg(unix)]
 #[test]
 fn a_flipped_bit_anywhere_in_the_index_never_gives_a_wrong_hash() {
     let folder = tempfile::tempdir().unwrap();
-    // This program is the one file that is certain to have settled.
+    // This program is the one file that is certainly old enough for its hash to be cached.
     let store = Store::new(folder.path());
     let path = std::env::current_exe().unwrap();
-    std::thread::sleep(Duration::from_millis(2100));
-    let wanted = Digest::of(&fs::read(&path).unwrap());
+    wait_for_files_to_settle();
+    let expected = Digest::of(&fs::read(&path).unwrap());
     for round in 0..60usize {
-        let hashes = KnownHashes::load(&store, key("scope"));
-        assert_eq!(hashes.digest(&path).unwrap(), wanted);
+        let hashes = FileHashCache::load(&store, key("scope"));
+        assert_eq!(hashes.digest(&path).unwrap(), expected);
         hashes.save();
-        let all = files(&folder.path().join("v1/cookhouse-index"));
+        let all = files_under(&folder.path().join("v1/cookhouse-index"));
         let file = &all[round % all.len()];
         let mut bytes = fs::read(file).unwrap();
         let used = bytes
@@ -193,7 +184,7 @@ fn a_flipped_bit_anywhere_in_the_index_never_gives_a_wrong_hash() {
 }
 
 #[test]
-fn a_collector_sees_what_a_lease_holds_until_it_ends() {
+fn a_collector_sees_leased_objects_until_the_lease_ends() {
     let folder = tempfile::tempdir().unwrap();
     let store = Store::new(folder.path());
     let object = Digest::of(b"object");

@@ -3,10 +3,11 @@
 mod build;
 mod diff;
 mod export;
+mod files;
 mod generate;
 mod inspect;
 mod records;
-mod reports;
+mod sources;
 mod starter;
 pub mod upkeep;
 mod watch;
@@ -15,9 +16,10 @@ pub use build::{BuildOptions, BuildReport, PendingStep, Progress, build, work};
 pub use cookhouse_cache::{ExecutorOptions, RemoteOptions};
 pub use diff::{Difference, PackDiff, diff};
 pub use export::{
-    Detail, ExportReport, FIELDS, FieldReport, Moment, export_field, export_mesh,
+    Detail, ExportReport, FIELDS, FieldReport, PoseTime, export_field, export_mesh,
     export_posed_mesh, export_texture,
 };
+pub use files::open_pack;
 pub use generate::generate;
 pub use inspect::{
     ClipSummary, FontSummary, MeshSummary, PackSummary, ShapeSummary, SoundSummary, TerrainSummary,
@@ -26,30 +28,3 @@ pub use inspect::{
 pub use records::{Derivation, Input};
 pub use starter::new_project;
 pub use watch::watch;
-
-use std::path::{Path, PathBuf};
-
-use cookhouse_formats::{FileError, pack::Pack};
-
-/// Opens a `.pack` or `.cooked` file.
-pub fn open_pack(path: &Path) -> Result<Pack, FileError> {
-    Pack::open(path, cookhouse_cache::object_path)
-}
-
-/// The path from a folder to a file, both absolute and without `..`. It is absolute if they share no root.
-fn way(from: &Path, to: &Path) -> PathBuf {
-    let through =
-        |(up, shared)| Some(PathBuf::from("../".repeat(up)).join(to.strip_prefix(shared).ok()?));
-    from.ancestors()
-        .enumerate()
-        .find_map(through)
-        .unwrap_or_else(|| to.to_owned())
-}
-
-/// A path's extension in lower case, or nothing.
-fn extension(path: &Path) -> String {
-    path.extension()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .to_ascii_lowercase()
-}

@@ -1,132 +1,140 @@
-//! The sea of a scene, and the field of its bed.
+//! A scene's sea, and the grid that describes its sea bed.
 
 use glam::{DVec2, IVec2, Vec2, Vec4};
 use half::f16;
 use serde::{Deserialize, Serialize};
 
 use crate::FormatError;
+use crate::check::ensure;
 use crate::container::Source;
 use crate::error::require;
-use crate::terrain::{Grid, Table};
+use crate::terrain::{Grid, TerrainChunkTable};
 
-/// What waves fall at, in metres a second squared.
+/// The gravitational acceleration that is used for waves, in metres per second squared.
 pub const GRAVITY: f32 = 9.81;
 
 /// A scene's sea. The player's settings give it its waves and its colour.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Ocean {
     /// The height of still water, in metres.
     pub level: f64,
-    /// Its [`Bed`], by its index in the manifest's `terrain`.
+    /// The index of the ocean's [`Seabed`] in the manifest's `terrain`.
     pub bed: Option<u32>,
-    /// The X and Z of the bed's middle.
+    /// The X and Z of the sea bed's centre.
     pub bed_center: DVec2,
 }
 
 impl Ocean {
-    /// Says what is wrong with its numbers.
+    /// Checks that the level and the centre are in range.
     pub fn check(&self) -> Result<(), &'static str> {
-        let is_sound =
-            self.level.abs() <= 1e5 && self.bed_center.abs().cmple(DVec2::splat(1e8)).all();
-        is_sound
-            .then_some(())
-            .ok_or("`level` is within 100,000 metres of 0, and `bed_center` within 100,000,000")
+        ensure(
+            self.level.abs() <= 1e5 && self.bed_center.abs().cmple(DVec2::splat(1e8)).all(),
+            "`level` is within 100,000 metres of 0, and `bed_center` within 100,000,000",
+        )
     }
 }
 
-/// What the bed is like at a point.
+/// The properties of the sea bed at one point.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Sounding {
-    /// The metres of still water. It is negative on land.
+pub struct SeabedSample {
+    /// The depth of still water, in metres. It is negative on land.
     pub depth: f32,
-    /// The time that a long wave takes from here to the shoreline. It is negative behind that.
+    /// The time that a long wave takes from here to the shoreline. It is negative inland of the
+    /// shoreline.
     pub seconds: f32,
-    /// Where it heads, along X and Z. It is shorter than 1 where waves part or meet.
+    /// The direction of that wave, along X and Z. It is shorter than 1 where waves diverge or
+    /// converge.
     pub shoreward: Vec2,
 }
 
-/// A grid of [`Sounding`]s.
+/// A grid of [`SeabedSample`]s.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Bed {
-    /// Where they lie, around `center`.
+pub struct Seabed {
+    /// Where the samples lie, around `center`.
     pub grid: Grid,
-    /// An X and a Z.
+    /// The X and Z of the grid's middle.
     pub center: DVec2,
-    /// Row after row: the depth, the seconds and the heading.
+    /// The texels, row after row. Each stores `depth`, `seconds` and `shoreward`.
     pub texels: Vec<[f16; 4]>,
 }
 
-impl Bed {
-    /// The most cells along a side.
-    pub const MOST_CELLS: u32 = 4096;
+impl Seabed {
+    /// The maximum number of cells along a side.
+    pub const MAX_CELLS: u32 = 4096;
 
     /// Waves are traced this many seconds from the shoreline, both ways.
-    pub const LONGEST_TRAVEL: f32 = 100.0;
+    pub const MAX_TRAVEL_SECONDS: f32 = 100.0;
 
-    /// A long wave's speed in metres a second. The swash keeps the least, and the open sea the greatest.
+    /// Returns a long wave's speed in metres a second. The depth is clamped, so that waves keep
+    /// moving in the swash and do not speed up in the open sea.
     pub fn wave_speed(depth: f32) -> f32 {
         (GRAVITY * depth.clamp(0.64, 15.0)).sqrt()
     }
 
-    /// The artefact for a grid's soundings.
+    /// Encodes a grid of sea bed samples as an artefact.
     pub fn write(
         grid: Grid,
         heights: [f32; 2],
-        soundings: impl Iterator<Item = Sounding>,
+        samples: impl Iterator<Item = SeabedSample>,
     ) -> Vec<u8> {
-        let texel = |Sounding {
-                         depth,
-                         seconds,
-                         shoreward,
-                     }| {
-            [depth.clamp(-6e4, 6e4), seconds, shoreward.x, shoreward.y].map(f16::from_f32)
+        let encode = |sample: SeabedSample| {
+            let depth = sample.depth.clamp(-6e4, 6e4);
+            [
+                depth,
+                sample.seconds,
+                sample.shoreward.x,
+                sample.shoreward.y,
+            ]
+            .map(f16::from_f32)
         };
-        Table::write(
-            grid,
-            heights,
-            vec![bytemuck::cast_slice(&soundings.map(texel).collect::<Vec<_>>()).into()],
-        )
+        let texels: Vec<[f16; 4]> = samples.map(encode).collect();
+        TerrainChunkTable::write(grid, heights, vec![bytemuck::cast_slice(&texels).into()])
     }
 
-    /// Reads and checks it.
-    pub fn read(table: &Table, source: &dyn Source, center: DVec2) -> Result<Self, FormatError> {
+    /// Reads and validates a sea bed.
+    pub fn read(
+        table: &TerrainChunkTable,
+        source: &dyn Source,
+        center: DVec2,
+    ) -> Result<Self, FormatError> {
         let bed = Self {
             grid: table.grid,
             center,
             texels: table.read(source, 0)?,
         };
-        let is_whole = bed.size().max_element() <= Self::MOST_CELLS as i32 + 1
+        let is_valid = bed.size().max_element() <= Self::MAX_CELLS as i32 + 1
             && bed.texels.len() == bed.size().element_product() as usize
             && bed
                 .texels
                 .as_flattened()
                 .iter()
                 .all(|value| value.is_finite());
-        require(is_whole, "the sea's bed does not fill its grid").map(|()| bed)
+        require(is_valid, "the sea's bed does not fill its grid")?;
+        Ok(bed)
     }
 
-    /// Its columns and rows.
+    /// Returns the number of columns and rows.
     pub fn size(&self) -> IVec2 {
-        self.grid.span(0)[1] + 1
+        self.grid.sample_range(0)[1] + 1
     }
 
-    /// The bilinear blend at an X and a Z. Beyond the edge it is the edge's.
-    pub fn at(&self, position: DVec2) -> Sounding {
+    /// Samples the sea bed bilinearly at an X and a Z. Positions outside the grid are clamped to
+    /// its edge.
+    pub fn at(&self, position: DVec2) -> SeabedSample {
         let size = self.size();
         let point = self
             .grid
             .locate(position - self.center)
             .clamp(DVec2::ZERO, (size - 1).as_dvec2());
         let corner = point.as_ivec2().min(size - 2);
-        let part = (point - corner.as_dvec2()).as_vec2();
+        let fraction = (point - corner.as_dvec2()).as_vec2();
         let first = corner.y * size.x + corner.x;
         let texel = |index: i32| Vec4::from(self.texels[index as usize].map(f16::to_f32));
-        let row = |start: i32| texel(start).lerp(texel(start + 1), part.x);
-        let [depth, seconds, x, z] = row(first).lerp(row(first + size.x), part.y).into();
-        Sounding {
+        let row = |start: i32| texel(start).lerp(texel(start + 1), fraction.x);
+        let [depth, seconds, x, z] = row(first).lerp(row(first + size.x), fraction.y).into();
+        SeabedSample {
             depth,
             seconds,
             shoreward: Vec2::new(x, z),

@@ -1,4 +1,4 @@
-//! Small pieces of text handling that both command lines and the scene file share.
+//! Text helpers that the command lines and the scene file parser share.
 
 /// The candidate that is spelt most like `word`, whatever the letter case.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
@@ -30,15 +30,15 @@ pub fn numbers<const N: usize>(text: &str) -> Option<[f64; N]> {
         .ok()
 }
 
-/// `text` with its control characters escaped. Messages quote names from files, and those must not
-/// steer the terminal.
+/// Returns `text` with its control characters escaped, so that names quoted from files cannot send
+/// escape sequences to the terminal.
 pub fn printable(text: &str) -> String {
     text.chars()
-        .map(|c| {
-            if c.is_control() {
-                c.escape_default().to_string()
+        .map(|character| {
+            if character.is_control() {
+                character.escape_default().to_string()
             } else {
-                c.to_string()
+                character.to_string()
             }
         })
         .collect()
@@ -50,13 +50,30 @@ pub fn path_ending_in(
 ) -> impl Fn(&str) -> Result<std::path::PathBuf, String> + Clone {
     move |text| {
         let path = std::path::PathBuf::from(text);
-        let known = path.extension().is_some_and(|own| {
-            extensions
-                .iter()
-                .any(|known| own.eq_ignore_ascii_case(known))
-        });
-        known
-            .then_some(path)
-            .ok_or_else(|| format!("the name must end in .{}", extensions.join(" or .")))
+        let extension = path.extension().unwrap_or_default();
+        if extensions
+            .iter()
+            .any(|known| extension.eq_ignore_ascii_case(known))
+        {
+            Ok(path)
+        } else {
+            Err(format!(
+                "the name must end in .{}",
+                extensions.join(" or .")
+            ))
+        }
+    }
+}
+
+/// Returns the message that no `what` is called `name`, with the nearest of `names` as a hint.
+pub fn unknown_name<'a>(
+    what: &str,
+    name: &str,
+    names: impl IntoIterator<Item = &'a str>,
+) -> String {
+    let candidates = names.into_iter().filter(|name| !name.is_empty());
+    match nearest(name, candidates) {
+        Some(hint) => format!("no {what} is named `{name}`; the nearest is `{hint}`"),
+        None => format!("no {what} is named `{name}`"),
     }
 }

@@ -1,7 +1,7 @@
 //! Pure functions from source data to cooked artefacts.
 //!
 //! Each takes its source and its parameters and returns an artefact's bytes. The bytes are the same
-//! at any number of rayon workers. A [`Recipe`] names everything else that shapes them.
+//! at any number of rayon workers. A [`Recipe`] identifies everything else that affects the bytes.
 
 pub mod clip;
 mod decode;
@@ -14,19 +14,22 @@ pub mod proxy;
 pub mod shape;
 pub mod sky;
 pub mod sound;
+mod srgb;
 pub mod terrain;
 pub mod texture;
 
 pub use decode::{IMAGE_EXTENSIONS, decoded_size};
 
-/// What goes into a step's key besides its source and its parameters.
+/// The name, version and tools of a bake step. They are part of its cache key, together with its
+/// source and its parameters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Recipe {
-    /// Tells the kinds of step apart.
+    /// The name that distinguishes this kind of bake step from the others.
     pub name: &'static str,
-    /// Rises whenever the same input gives other bytes. A test pins each recipe's output.
+    /// This must be increased whenever the output for the same input changes. A test pins each
+    /// recipe's output.
     pub version: u32,
-    /// The libraries, and any instruction set, that shape the bytes.
+    /// The libraries, and any instruction set, that affect the output.
     pub tools: &'static str,
 }
 
@@ -34,28 +37,28 @@ pub struct Recipe {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum BakeError {
-    /// The image does not decode.
+    /// The image could not be decoded.
     #[error("cannot read the image: {0}")]
     Image(String),
-    /// The source is past a limit.
+    /// The source exceeds a limit.
     #[error("{0}")]
     TooLarge(String),
-    /// A cooked mesh that it is made from is damaged.
+    /// A cooked mesh that the step takes as input is corrupt.
     #[error("cannot read the mesh: {0}")]
     Mesh(cookhouse_formats::FormatError),
-    /// The triangles make no collision shape.
+    /// No collision shape can be built from the triangles.
     #[error("cannot make the collision shape: {0}")]
     Shape(String),
     /// The clip cannot be played on the skeleton.
     #[error("cannot retarget the clip: {0}")]
     Clip(String),
-    /// The heights make no terrain.
+    /// No terrain can be built from the heights.
     #[error("cannot make the terrain: {0}")]
     Terrain(String),
-    /// A sound's file is damaged, or of a kind that is not read.
+    /// A sound file is corrupt, or its format is not supported.
     #[error("cannot read the sound: {0}")]
     Sound(String),
-    /// The same of a font's.
+    /// A font file is corrupt, or its format is not supported.
     #[error("cannot read the font: {0}")]
     Font(String),
 }

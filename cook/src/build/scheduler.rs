@@ -1,225 +1,207 @@
-//! Runs steps on a thread pool, largest first, within a memory budget.
+//! Runs a dependency graph of steps. It knows nothing about assets, caches or files.
 //!
-//! Admission happens on the calling thread. A worker that waited for memory could be holding up the
-//! very step that would free it, as rayon lets a waiting step steal other work.
+//! A [`Step`] starts as soon as its inputs have ended. Steps themselves run on the calling thread, where
+//! they may change the shared state and add more steps. They hand their heavy work to the thread pools
+//! as a [`Job`].
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
-use std::num::NonZeroUsize;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::mpsc;
-use std::time::{Duration, Instant};
+mod graph;
+mod job;
+mod queue;
+mod runner;
+mod step;
 
-use rayon::ThreadPool;
-
-use super::Progress;
-
-/// Steps of a later stage run first. Bakes hold imported data, which more imports would only add to, and
-/// lookups are quick and reveal the large steps.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Stage {
-    Import,
-    Bake,
-    Lookup,
-    /// A lookup that may go to the remote.
-    Fetch,
-    /// A bake on the executor.
-    Execute,
-}
-
-impl Stage {
-    /// Whether it waits on the network, and so takes no worker.
-    pub(crate) fn waits(self) -> bool {
-        self >= Self::Fetch
-    }
-
-    /// The part of a step's memory that it takes on this machine. Sending a task takes its source twice.
-    fn share(self, memory: u64) -> u64 {
-        if self == Self::Execute {
-            memory / 4
-        } else {
-            memory
-        }
-    }
-}
-
-/// When and where a step ran.
-pub(crate) struct Span {
-    pub(crate) label: String,
-    pub(crate) stage: Stage,
-    /// Within its pool.
-    pub(crate) thread: usize,
-    pub(crate) start: Instant,
-    pub(crate) duration: Duration,
-}
-
-pub(super) struct Step<'a, T> {
-    pub(super) label: String,
-    pub(super) stage: Stage,
-    /// The bytes that it may need; also the measure of how large it is.
-    pub(super) memory: u64,
-    pub(super) run: Box<dyn FnOnce() -> T + Send + 'a>,
-}
-
-pub(super) struct Scheduler<'p> {
-    workers: ThreadPool,
-    network: Option<&'p ThreadPool>,
-    budget: u64,
-    progress: &'p mut dyn FnMut(Progress),
-    pub(super) spans: Vec<Span>,
-}
-
-impl<'p> Scheduler<'p> {
-    pub(super) fn new(
-        jobs: Option<NonZeroUsize>,
-        network: Option<&'p ThreadPool>,
-        budget: u64,
-        progress: &'p mut dyn FnMut(Progress),
-    ) -> Result<Self, rayon::ThreadPoolBuildError> {
-        let workers = rayon::ThreadPoolBuilder::new()
-            .num_threads(jobs.map_or(0, NonZeroUsize::get))
-            .build()?;
-        Ok(Self {
-            workers,
-            network,
-            budget,
-            progress,
-            spans: Vec::new(),
-        })
-    }
-
-    /// Runs `first`, and every step that `finished` returns as it is handed each result.
-    pub(super) fn run<'a, T: Send + 'a>(
-        &mut self,
-        first: Vec<Step<'a, T>>,
-        mut finished: impl FnMut(T) -> Vec<Step<'a, T>>,
-    ) {
-        let Self {
-            workers,
-            network,
-            budget,
-            progress,
-            spans,
-        } = self;
-        let pools = [&*workers, network.unwrap_or(workers)];
-        // A few more steps than workers, so that none idles while this thread wakes.
-        let mut room = [
-            2 * pools[0].current_num_threads(),
-            pools[1].current_num_threads(),
-        ];
-        let mut waiting = [BTreeMap::new(), BTreeMap::new()];
-        let mut running: BTreeMap<usize, (String, Stage, u64)> = BTreeMap::new();
-        let (sender, results) = mpsc::channel();
-        let mut arrivals = first;
-        let mut serial = 0;
-        let mut run = |scopes: [&rayon::Scope<'a>; 2]| loop {
-            for step in arrivals.drain(..) {
-                serial += 1;
-                waiting[usize::from(step.stage.waits())]
-                    .insert((step.stage, step.memory, Reverse(serial)), step);
-            }
-            for lane in [1, 0] {
-                let executor_is_full = waiting[1]
-                    .last_key_value()
-                    .is_some_and(|(key, _)| key.0 == Stage::Execute);
-                while room[lane] > 0
-                    && let Some(next) = waiting[lane].last_entry()
-                    && !(executor_is_full && next.get().stage == Stage::Import)
-                    && let in_use = running
-                        .values()
-                        .map(|&(_, stage, memory)| stage.share(memory))
-                        .sum::<u64>()
-                    && (running.is_empty()
-                        || in_use + next.get().stage.share(next.get().memory) <= *budget)
-                {
-                    let (
-                        (.., Reverse(id)),
-                        Step {
-                            label,
-                            stage,
-                            memory,
-                            run,
-                        },
-                    ) = next.remove_entry();
-                    running.insert(id, (label, stage, memory));
-                    room[lane] -= 1;
-                    let sender = sender.clone();
-                    scopes[lane].spawn(move |_| {
-                        let start = Instant::now();
-                        let result = catch_unwind(AssertUnwindSafe(run));
-                        // The receiver is gone only while a panic from another step unwinds.
-                        sender
-                            .send((
-                                id,
-                                result,
-                                rayon::current_thread_index().unwrap_or(0),
-                                start,
-                                start.elapsed(),
-                            ))
-                            .ok();
-                    });
-                }
-            }
-            let Some((step, ..)) = running.values().next() else {
-                break;
-            };
-            let done = spans.len();
-            progress(Progress {
-                done,
-                total: done + running.len() + waiting[0].len() + waiting[1].len(),
-                step,
-            });
-            let (id, result, thread, start, duration) =
-                results.recv().expect("this thread holds a sender");
-            let (label, stage, _) = running.remove(&id).expect("each step ends once");
-            room[usize::from(stage.waits())] += 1;
-            spans.push(Span {
-                label,
-                stage,
-                thread,
-                start,
-                duration,
-            });
-            arrivals = finished(result.unwrap_or_else(|panic| resume_unwind(panic)));
-        };
-        pools[0]
-            .in_place_scope(|workers| pools[1].in_place_scope(|network| run([workers, network])));
-    }
-}
+pub(crate) use graph::{Graph, Step};
+pub(crate) use job::{Job, JobResult, Span, Stage};
+pub use runner::Progress;
+pub(crate) use runner::Scheduler;
+pub(crate) use step::{Action, Input, Status, StepId};
 
 #[cfg(test)]
 mod tests {
-    use std::sync::Mutex;
+    use std::num::NonZeroUsize;
     use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+    use std::sync::{Mutex, mpsc};
+    use std::time::Duration;
+
+    use anyhow::Result;
 
     use super::*;
+
+    /// The outcome of each step, in order.
+    type Log = Vec<String>;
+
+    struct TestStep<'a> {
+        name: &'static str,
+        inputs: Vec<Input>,
+        job: Option<Job<'a, ()>>,
+        /// These steps are added when this one has finished.
+        reveals: Vec<TestStep<'a>>,
+        /// This step is added, and waited for, when this one first starts.
+        late_input: Option<Box<TestStep<'a>>>,
+    }
+
+    fn step<'a>(name: &'static str, memory: u64, work: impl FnOnce() + Send + 'a) -> TestStep<'a> {
+        let job = Job::new(name.into(), Stage::Bake, memory, move || {
+            work();
+            Ok(JobResult::Output(()))
+        });
+        TestStep {
+            name,
+            inputs: Vec::new(),
+            job: Some(job),
+            reveals: Vec::new(),
+            late_input: None,
+        }
+    }
+
+    fn empty_step<'a>(name: &'static str, inputs: &[Input]) -> TestStep<'a> {
+        TestStep {
+            inputs: inputs.to_vec(),
+            ..step(name, 0, || {})
+        }
+    }
+
+    impl<'a> Step<'a, Log> for TestStep<'a> {
+        type Output = ();
+
+        fn inputs(&self) -> Vec<Input> {
+            self.inputs.clone()
+        }
+
+        fn start(&mut self, _: &mut Log, graph: &mut Graph<'a, Log>) -> Action<'a, ()> {
+            match self.late_input.take() {
+                Some(input) => Action::WaitFor(vec![Input::Needs(graph.add(*input))]),
+                None => Action::Run(self.job.take().unwrap()),
+            }
+        }
+
+        fn finish(
+            &mut self,
+            output: Result<()>,
+            log: &mut Log,
+            graph: &mut Graph<'a, Log>,
+        ) -> Status {
+            if let Err(error) = output {
+                log.push(format!("{} failed: {error}", self.name));
+                return Status::NoResult;
+            }
+            log.push(self.name.into());
+            for step in self.reveals.drain(..) {
+                graph.add(step);
+            }
+            Status::Succeeded
+        }
+
+        fn skip(&mut self, log: &mut Log) {
+            log.push(format!("{} skipped", self.name));
+        }
+    }
+
+    /// Runs the graph on four workers, with a memory budget of 100.
+    fn run(graph: Graph<Log>) -> Log {
+        let mut log = Log::new();
+        let mut quiet = |_: Progress| {};
+        let mut scheduler = Scheduler::new(NonZeroUsize::new(4), None, 100, &mut quiet).unwrap();
+        scheduler.run(graph, &mut log);
+        log
+    }
 
     #[test]
     fn steps_start_largest_first_and_stay_within_the_budget() {
         let in_use = &AtomicU64::new(0);
         let started = &Mutex::new(Vec::new());
-        let step = |memory: u64| Step {
-            label: String::new(),
-            stage: Stage::Bake,
-            memory,
-            run: Box::new(move || {
+        let sized = |memory: u64| {
+            step("sized", memory, move || {
                 started.lock().unwrap().push(memory);
                 let held = in_use.fetch_add(memory, SeqCst) + memory;
-                std::thread::sleep(std::time::Duration::from_millis(5));
+                std::thread::sleep(Duration::from_millis(5));
                 in_use.fetch_sub(memory, SeqCst);
-                (memory, held)
-            }),
+                assert_eq!(held, memory, "no two of these fit the budget together");
+            })
         };
-        let mut quiet = |_: Progress| {};
-        let mut scheduler = Scheduler::new(NonZeroUsize::new(4), None, 100, &mut quiet).unwrap();
-        scheduler.run([60, 150, 70, 80].map(step).into(), |(memory, held)| {
-            assert_eq!(held, memory, "no two of these fit the budget together");
-            if memory == 150 {
-                vec![step(75)]
-            } else {
-                Vec::new()
-            }
+        let mut graph = Graph::default();
+        graph.add(sized(60));
+        graph.add(TestStep {
+            reveals: vec![sized(75)],
+            ..sized(150)
         });
+        graph.add(sized(70));
+        graph.add(sized(80));
+        assert_eq!(run(graph), ["sized"; 5]);
         assert_eq!(*started.lock().unwrap(), [150, 80, 75, 70, 60]);
+    }
+
+    #[test]
+    fn a_dependant_starts_while_an_unrelated_slow_step_still_runs() {
+        let (sender, receiver) = mpsc::channel();
+        let mut graph = Graph::default();
+        // The slow step cannot end until the dependant has run, so a barrier would time it out.
+        graph.add(step("slow", 0, move || {
+            receiver.recv_timeout(Duration::from_secs(30)).unwrap()
+        }));
+        let input = graph.add(empty_step("input", &[]));
+        graph.add(TestStep {
+            inputs: vec![Input::Needs(input)],
+            ..step("dependant", 0, move || sender.send(()).unwrap())
+        });
+        let mut log = run(graph);
+        log[1..].sort();
+        assert_eq!(log, ["input", "dependant", "slow"]);
+    }
+
+    #[test]
+    fn steps_and_inputs_added_during_the_run_are_run() {
+        let child = TestStep {
+            late_input: Some(empty_step("late input", &[]).into()),
+            ..empty_step("child", &[])
+        };
+        let mut graph = Graph::default();
+        graph.add(TestStep {
+            reveals: vec![child],
+            ..empty_step("parent", &[])
+        });
+        assert_eq!(run(graph), ["parent", "late input", "child"]);
+    }
+
+    #[test]
+    fn a_failure_skips_only_its_dependants() {
+        let mut graph = Graph::default();
+        let broken = graph.add(step("broken", 0, || panic!("bad data")));
+        let sound = graph.add(empty_step("sound", &[]));
+        let child = graph.add(empty_step(
+            "child",
+            &[Input::Needs(sound), Input::Needs(broken)],
+        ));
+        graph.add(empty_step("grandchild", &[Input::Needs(child)]));
+        graph.add(empty_step(
+            "tolerant",
+            &[Input::After(child), Input::Needs(sound)],
+        ));
+        let mut log = run(graph);
+        log.sort();
+        let broken = "broken failed: the file is damaged, or the cooker has a bug (bad data)";
+        assert_eq!(
+            log,
+            [
+                broken,
+                "child skipped",
+                "grandchild skipped",
+                "sound",
+                "tolerant"
+            ]
+        );
+    }
+
+    #[test]
+    fn inputs_that_already_ended_still_decide_whether_a_step_runs() {
+        let mut graph = Graph::default();
+        let succeeded = graph.add_ended(Status::Succeeded);
+        let failed = graph.add_ended(Status::NoResult);
+        graph.add(empty_step("first", &[Input::Needs(failed)]));
+        graph.add(empty_step(
+            "second",
+            &[Input::Needs(succeeded), Input::After(failed)],
+        ));
+        assert_eq!(run(graph), ["first skipped", "second"]);
     }
 }

@@ -1,10 +1,11 @@
-//! What the cooker writes into a cache besides artefacts: each step's result, and each build's journal.
+//! The records in a cache: each step's result, each build's journal, and the garbage collection
+//! roots.
 
 mod derivation;
 mod journal;
 mod root;
 
-pub(crate) use derivation::Stored;
+pub(crate) use derivation::StoredResult;
 pub use derivation::{Derivation, Input};
-pub(crate) use journal::{Journal, Shortcut, Used};
+pub(crate) use journal::{Journal, Shortcut, UsedStep};
 pub(crate) use root::Root;

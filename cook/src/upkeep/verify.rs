@@ -1,8 +1,8 @@
-//! `cook cache verify`.
+//! `cook cache verify`: finds corrupt files in a cache, and can remove them.
 
 use std::collections::HashSet;
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use cookhouse_cache::{Digest, Entry, Kind, Store};
@@ -12,57 +12,56 @@ use serde::Serialize;
 
 use super::catalogue::Catalogue;
 
-/// A fault in a cache.
+/// A corrupt cache file, or a `.cooked` file with a missing object.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Damage {
-    /// The file.
+    /// The file's path.
     pub path: String,
-    /// What is wrong with it.
+    /// A description of the fault.
     pub cause: &'static str,
     /// Whether the file has been removed, so that the next build cooks it again.
     pub repaired: bool,
 }
 
-/// What a check found.
+/// The outcome of verifying a cache.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Verified {
-    /// The files that were read.
+    /// The number of files that were read.
     pub checked: usize,
-    /// Their size.
+    /// The total size of those files.
     pub bytes: u64,
     /// Each fault.
     pub damaged: Vec<Damage>,
 }
 
-/// Reads every file of a cache. With `repair`, those that are damaged are removed.
+/// Reads every file of a cache. With `repair`, corrupt files are removed.
 pub fn verify(cache: &Path, repair: bool) -> Result<Verified> {
-    run(&super::open(cache)?, repair).with_context(|| cache.display().to_string())
+    verify_store(&super::open(cache)?, repair).with_context(|| cache.display().to_string())
 }
 
-fn run(store: &Store, repair: bool) -> std::io::Result<Verified> {
-    let catalogue = Catalogue::of(store)?;
+fn verify_store(store: &Store, repair: bool) -> std::io::Result<Verified> {
+    let catalogue = Catalogue::read(store)?;
     let entries: Vec<&Entry> = catalogue.entries().collect();
-    // A file that a collector has just taken is no fault.
-    let is_damaged = |entry: &&&Entry| {
+    // A file that a collector has just removed is not corrupt.
+    let is_damaged = |entry: &&Entry| {
         store.get(entry.kind, entry.name).is_none() && store.path(entry.kind, entry.name).exists()
     };
-    let faults: Vec<&&Entry> = entries.par_iter().filter(is_damaged).collect();
+    let faults: Vec<&Entry> = entries.par_iter().copied().filter(is_damaged).collect();
     let pause = repair.then(|| store.pause()).transpose()?;
     let mut damaged = Vec::new();
-    let text = |path: PathBuf| path.display().to_string();
     for entry in faults {
-        for pause in pause.iter() {
+        if let Some(pause) = &pause {
             store.remove(pause, entry.kind, entry.name)?;
         }
         damaged.push(Damage {
-            path: text(store.path(entry.kind, entry.name)),
+            path: store.path(entry.kind, entry.name).display().to_string(),
             cause: "it does not match its hash",
             repaired: repair,
         });
     }
-    // A manifest has a journal and a root.
+    // A `.cooked` file has both a journal and a root, but is reported once.
     let mut reported = HashSet::new();
     for build in &catalogue.builds {
         let is_gone = |&object: &Digest| !store.path(Kind::Object, object).exists();

@@ -1,4 +1,4 @@
-//! What `cook build` makes of its inputs, good and bad.
+//! Tests of `cook build` with valid and invalid inputs.
 
 use cookhouse_cook::{BuildOptions, build, open_pack};
 use cookhouse_fixtures::glb::{Glb, glb, matte};
@@ -6,7 +6,7 @@ use cookhouse_fixtures::{Folder, shapes};
 use cookhouse_formats::scene::Environment;
 use serde_json::{Value, json};
 
-use crate::support::{RING_STEPS, art, column, cook, cook_json, scene};
+use crate::support::{RING_STEPS, art, build_scene, column, cook, cook_json};
 
 #[test]
 fn each_texture_takes_its_format_from_its_slot_and_has_every_mip() {
@@ -52,18 +52,18 @@ fn an_image_on_its_own_takes_its_role_from_the_setting() {
 }
 
 #[test]
-fn a_bare_model_gets_the_studio_and_a_scene_file_only_what_it_declares() {
+fn the_studio_environment_is_added_only_without_a_scene_file() {
     let folder = art();
     folder.write(
         "two.scene.toml",
         "model = [{ source = 'art/ring.glb' }, { source = 'art/ring.glb' }]",
     );
     assert_eq!(
-        scene(&folder, "art/ring.glb").environment,
+        build_scene(&folder, "art/ring.glb").environment,
         Environment::Studio
     );
     assert_eq!(
-        scene(&folder, "two.scene.toml").environment,
+        build_scene(&folder, "two.scene.toml").environment,
         Environment::None
     );
     let pack = cook_json(&folder, "inspect out.pack");
@@ -80,28 +80,27 @@ fn the_command_line_overrides_a_scenes_cook_settings() {
         "a.scene.toml",
         "model = [{ source = 'art/ring.glb' }]\ncook.mesh.normal_bits = 6",
     );
-    let bits = |more: &str| {
-        scene(&folder, &format!("a.scene.toml {more}"));
-        open_pack(&folder.path("out.pack"))
-            .unwrap()
-            .meshes()
-            .unwrap()[0]
-            .0
-            .format
-            .normal_bits
+    let normal_bits = |options: &str| {
+        build_scene(&folder, &format!("a.scene.toml {options}"));
+        let pack = open_pack(&folder.path("out.pack")).unwrap();
+        let (mesh, _) = pack.meshes().unwrap().remove(0);
+        mesh.format.normal_bits
     };
-    assert_eq!([bits(""), bits("--set mesh.normal_bits=12")], [6, 12]);
+    assert_eq!(
+        [normal_bits(""), normal_bits("--set mesh.normal_bits=12")],
+        [6, 12]
+    );
 }
 
 #[test]
-fn a_broken_file_fails_the_build_spares_the_output_and_lets_the_rest_be_cached() {
+fn a_corrupt_source_fails_the_build_and_keeps_the_old_output() {
     let folder = art();
     folder
         .write("art/broken.glb", &folder.read("art/ring.glb")[..500])
         .write("out.pack", "the last good build");
     let run = cook(&folder, "build art -o out.pack --json");
-    run.assert_ends(1, &["broken.glb"]);
-    let report: Value = serde_json::from_str(&run.out).unwrap();
+    run.assert_exit(1, &["broken.glb"]);
+    let report: Value = serde_json::from_str(&run.stdout).unwrap();
     assert_eq!(
         (
             report["failed"].as_array().unwrap().len(),
@@ -123,10 +122,10 @@ fn a_missing_texture_and_a_model_without_triangles_warn_on_every_build() {
     folder.write("art/empty.obj", "v 0 0 0\n");
     for _ in 0..2 {
         cook(&folder, "build art -o out.pack")
-            .assert_ends(0, &["`color.png` is missing", "no triangles"]);
+            .assert_exit(0, &["`color.png` is missing", "no triangles"]);
     }
     assert_eq!(
-        scene(&folder, "art/ring.glb").materials[0].base_color,
+        build_scene(&folder, "art/ring.glb").materials[0].base_color,
         [1.0, 0.0, 1.0, 1.0]
     );
 }
@@ -141,7 +140,7 @@ fn a_strict_build_fails_on_a_warning_even_from_the_cache() {
     );
     for _ in 0..2 {
         cook(&folder, "build art -o out.pack --strict")
-            .assert_ends(1, &["wire.obj", "lines", "strict"]);
+            .assert_exit(1, &["wire.obj", "lines", "strict"]);
     }
     assert!(!folder.path("out.pack").exists());
 }
@@ -163,14 +162,14 @@ fn a_material_variant_is_chosen_by_name() {
         ("shoe.glb", 0.0),
         ("shoe.glb --set material.variant=navy", 1.0),
     ] {
-        let scene = scene(&folder, inputs);
-        let used = scene
+        let scene = build_scene(&folder, inputs);
+        let instance = scene
             .nodes
             .iter()
             .find_map(|node| node.mesh.as_ref())
             .unwrap();
         assert_eq!(
-            scene.materials[used.materials[0] as usize].base_color[2],
+            scene.materials[instance.materials[0] as usize].base_color[2],
             blue
         );
     }
@@ -178,7 +177,7 @@ fn a_material_variant_is_chosen_by_name() {
         &folder,
         "build shoe.glb -o out.pack --set material.variant=red",
     )
-    .assert_ends(0, &["`red`", "navy"]);
+    .assert_exit(0, &["`red`", "navy"]);
 }
 
 #[test]
@@ -220,31 +219,33 @@ fn failures_exit_with_1_and_wrong_usage_with_2() {
             ["--error", "--triangles"],
         ),
     ] {
-        cook(&folder, arguments).assert_ends(status, &words);
+        cook(&folder, arguments).assert_exit(status, &words);
     }
     assert!(!folder.path("out.pack").exists());
 }
 
 #[test]
-fn progress_counts_up_through_every_step_and_stays_off_a_pipe() {
+fn progress_counts_every_step_and_is_not_printed_to_a_pipe() {
     let folder = art();
     let options = BuildOptions::new(
         vec![folder.path("art")],
         folder.path("out.pack"),
         folder.path("cache"),
     );
-    let mut seen = Vec::new();
+    let mut updates = Vec::new();
     build(&options, |progress| {
-        seen.push((progress.done, progress.total))
+        updates.push((progress.done, progress.total))
     })
     .unwrap();
     assert!(
-        seen.iter()
+        updates
+            .iter()
             .enumerate()
             .all(|(index, &(done, total))| done == index && done < total)
     );
-    assert!(seen.len() as u64 >= RING_STEPS && seen.last() == Some(&(seen.len() - 1, seen.len())));
-    assert_eq!(cook(&folder, "build art -o out.pack").errors, "");
+    assert!(updates.len() as u64 >= RING_STEPS);
+    assert!(updates.last() == Some(&(updates.len() - 1, updates.len())));
+    assert_eq!(cook(&folder, "build art -o out.pack").stderr, "");
 }
 
 #[test]
@@ -253,5 +254,5 @@ fn an_occluder_with_too_many_triangles_is_refused_at_its_line() {
     folder.write("rock.glb", glb(&shapes::boulder(30), &[json!({})], &[]));
     folder.write("a.scene.toml", "[[occluder]]\nsource = 'rock.glb'");
     cook(&folder, "build a.scene.toml -o a.pack")
-        .assert_ends(1, &["a.scene.toml: line 2", "10800 triangles"]);
+        .assert_exit(1, &["a.scene.toml: line 2", "10800 triangles"]);
 }

@@ -10,7 +10,8 @@ use crate::support::{
     RING_STEPS, art, cold_pack, cook, cook_json, files, flip_a_bit, picture, ring,
 };
 
-/// The steps that a build ran. Its output must equal that of a build with an empty cache.
+/// Builds, and returns the number of steps that ran. The output must equal the output of a build
+/// with an empty cache.
 #[track_caller]
 fn steps_run(folder: &Folder, inputs: &str) -> u64 {
     let report = cook_json(folder, &format!("build {inputs} -o warm.pack"));
@@ -77,7 +78,7 @@ fn a_side_file_that_appears_or_changes_is_noticed() {
 }
 
 #[test]
-fn damage_to_any_one_file_of_the_cache_costs_only_recooking() {
+fn a_corrupt_cache_file_only_causes_recooking() {
     let folder = art();
     steps_run(&folder, "art");
     let files = [
@@ -94,7 +95,7 @@ fn damage_to_any_one_file_of_the_cache_costs_only_recooking() {
 }
 
 #[test]
-fn the_bytes_are_the_same_at_any_worker_count_and_place() {
+fn packs_are_identical_for_any_worker_count_and_folder() {
     let packs = [1, 2, 7].map(|jobs| {
         let folder = art();
         cook(
@@ -104,24 +105,26 @@ fn the_bytes_are_the_same_at_any_worker_count_and_place() {
         .success();
         folder.read("out.pack")
     });
-    assert!(packs[0] == packs[1] && packs[0] == packs[2]);
+    assert!(packs[0] == packs[1]);
+    assert!(packs[0] == packs[2]);
 }
 
 #[test]
-fn a_cooked_file_is_small_and_holds_what_the_pack_holds() {
+fn a_cooked_file_is_small_and_has_the_same_content_as_a_pack() {
     let folder = art();
-    let [pack, cooked] = ["out.pack", "elsewhere/out.cooked"].map(|output| {
+    for (output, export) in [
+        ("out.pack", "pack.glb"),
+        ("elsewhere/out.cooked", "cooked.glb"),
+    ] {
         cook(&folder, &format!("build art -o {output}")).success();
-        cook(&folder, &format!("export {output} -o out.glb")).success();
-        (
-            folder.read(output).len(),
-            (
-                cook_json(&folder, &format!("inspect {output}")),
-                folder.read("out.glb"),
-            ),
-        )
-    });
-    assert!(pack.1 == cooked.1 && cooked.0 < pack.0 / 10);
+        cook(&folder, &format!("export {output} -o {export}")).success();
+    }
+    assert_eq!(
+        cook_json(&folder, "inspect out.pack"),
+        cook_json(&folder, "inspect elsewhere/out.cooked")
+    );
+    assert!(folder.read("pack.glb") == folder.read("cooked.glb"));
+    assert!(folder.read("elsewhere/out.cooked").len() < folder.read("out.pack").len() / 10);
 }
 
 #[test]
@@ -188,7 +191,7 @@ fn a_build_is_up_to_date_until_anything_that_it_looked_at_changes() {
 }
 
 #[test]
-fn a_manifest_is_not_up_to_date_while_an_object_is_missing() {
+fn a_cooked_file_is_not_up_to_date_while_an_object_is_missing() {
     let folder = art();
     cook(&folder, "build art -o a.cooked").success();
     fs::remove_file(&files(&folder, ".cookhouse/v1/objects")[0]).unwrap();
@@ -197,26 +200,27 @@ fn a_manifest_is_not_up_to_date_while_an_object_is_missing() {
 }
 
 #[test]
-fn losing_or_damaging_the_index_and_the_journal_cooks_nothing() {
+fn a_lost_or_corrupt_index_or_journal_causes_no_recooking() {
     let folder = art();
+    // A file enters the index only once its time stamp is two seconds old.
     std::thread::sleep(std::time::Duration::from_millis(2100));
     steps_run(&folder, "art");
-    let own = || {
+    let bookkeeping_files = || {
         [
             files(&folder, ".cookhouse/v1/cookhouse-index"),
             files(&folder, ".cookhouse/v1/journals"),
         ]
         .concat()
     };
-    assert!(own().len() >= 3);
-    for file in own()
+    assert!(bookkeeping_files().len() >= 3);
+    for file in bookkeeping_files()
         .iter()
         .filter(|file| file.metadata().unwrap().len() > 0)
     {
         flip_a_bit(file);
     }
     assert_eq!(steps_run(&folder, "art"), 0);
-    for file in own().iter() {
+    for file in bookkeeping_files().iter() {
         fs::remove_file(file).unwrap();
     }
     assert_eq!(steps_run(&folder, "art"), 0);
@@ -224,8 +228,8 @@ fn losing_or_damaging_the_index_and_the_journal_cooks_nothing() {
 
 #[test]
 fn a_file_that_is_edited_during_a_build_does_not_poison_the_cache() {
-    // An edit after each lookup and each step in turn. One worker keeps the order.
-    for moment in 0..12 {
+    // The edit is made after each lookup and each step in turn. A single worker keeps their order fixed.
+    for edit_after_step in 0..12 {
         let folder = art();
         let mut options = BuildOptions::new(
             vec![folder.path("art")],
@@ -237,7 +241,7 @@ fn a_file_that_is_edited_during_a_build_does_not_poison_the_cache() {
             fs::rename(folder.write("new", bytes).path("new"), folder.path(name)).unwrap()
         };
         let edit = |progress: Progress| {
-            if progress.done == moment {
+            if progress.done == edit_after_step {
                 replace("art/color.png", picture(9));
                 replace("art/ring.glb", ring(0.5));
             }
@@ -246,7 +250,7 @@ fn a_file_that_is_edited_during_a_build_does_not_poison_the_cache() {
         build(&options, |_| {}).unwrap();
         assert!(
             folder.read("warm.pack") == cold_pack(&folder, "art"),
-            "at {moment}"
+            "at {edit_after_step}"
         );
         steps_run(
             folder
@@ -258,11 +262,12 @@ fn a_file_that_is_edited_during_a_build_does_not_poison_the_cache() {
 }
 
 #[test]
-fn objects_that_vanish_or_rot_during_a_build_are_cooked_again() {
-    let spoilers: [fn(&std::path::Path); 2] = [|file| fs::remove_file(file).unwrap(), flip_a_bit];
-    for spoil in spoilers {
+fn objects_deleted_or_corrupted_during_a_build_are_recooked() {
+    let corruptions: [fn(&std::path::Path); 2] =
+        [|file| fs::remove_file(file).unwrap(), flip_a_bit];
+    for corrupt in corruptions {
         let folder = art();
-        let mut spoilt = false;
+        let mut is_damaged = false;
         let options = BuildOptions::new(
             vec![folder.path("art")],
             folder.path("warm.pack"),
@@ -270,23 +275,21 @@ fn objects_that_vanish_or_rot_during_a_build_are_cooked_again() {
         );
         let report = build(&options, |_| {
             let objects = files(&folder, ".cookhouse/v1/objects");
-            if !spoilt && !objects.is_empty() {
-                spoilt = true;
-                for file in objects.iter() {
-                    spoil(file);
+            if !is_damaged && !objects.is_empty() {
+                is_damaged = true;
+                for file in &objects {
+                    corrupt(file);
                 }
             }
         });
-        assert!(
-            spoilt
-                && report.unwrap().cooked as u64 == RING_STEPS
-                && folder.read("warm.pack") == cold_pack(&folder, "art")
-        );
+        assert!(is_damaged);
+        assert!(report.unwrap().cooked as u64 == RING_STEPS);
+        assert!(folder.read("warm.pack") == cold_pack(&folder, "art"));
     }
 }
 
 #[test]
-fn verifying_determinism_passes_a_sound_cache_and_names_a_poisoned_step() {
+fn verify_determinism_reports_only_a_wrong_cached_result() {
     let folder = art();
     cook(&folder, "build art -o a.pack --verify-determinism").success();
     let store = Store::new(folder.path(".cookhouse"));
@@ -305,6 +308,6 @@ fn verifying_determinism_passes_a_sound_cache_and_names_a_poisoned_step() {
         )
         .unwrap();
     cook(&folder, "build art -o b.pack --verify-determinism")
-        .assert_ends(1, &["art/color.png", "afresh"]);
+        .assert_exit(1, &["art/color.png", "afresh"]);
     assert!(!folder.path("b.pack").exists());
 }

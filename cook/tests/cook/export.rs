@@ -22,7 +22,7 @@ fn rock(placement: &str) -> Folder {
 }
 
 #[test]
-fn a_full_export_is_the_source_in_world_space_and_right_side_out_under_a_mirror() {
+fn a_mirrored_export_is_in_world_space_with_correct_winding() {
     let folder = rock("position = [10, 0, 0]\nscale = [-2, 1, 3]");
     let source = measure::triangles(&shapes::boulder(40));
     for file in ["out.glb", "out.obj"] {
@@ -36,21 +36,21 @@ fn a_full_export_is_the_source_in_world_space_and_right_side_out_under_a_mirror(
 #[test]
 fn a_triangle_budget_is_met_closely_by_a_closed_cut() {
     let folder = rock("");
-    for most in [1000, 5000, 15_000] {
-        let triangles = export(&folder, "out.glb", &format!("--triangles {most}"));
+    for max in [1000, 5000, 15_000] {
+        let triangles = export(&folder, "out.glb", &format!("--triangles {max}"));
         assert!(
-            (most - 700..=most).contains(&triangles.len()),
-            "{} of {most}",
+            (max - 700..=max).contains(&triangles.len()),
+            "{} of {max}",
             triangles.len()
         );
         assert_eq!(open_edges(&triangles), 0);
     }
     cook(&folder, "export a.pack -o out.glb --triangles 1")
-        .assert_ends(0, &["the coarsest cut has"]);
+        .assert_exit(0, &["the coarsest cut has"]);
 }
 
 #[test]
-fn an_error_is_in_the_worlds_metres() {
+fn the_export_error_is_measured_in_world_space_metres() {
     let count = |placement, detail| export(&rock(placement), "out.glb", detail).len();
     let unscaled = count("", "--error 0.02");
     assert!(unscaled < 10_000);
@@ -60,23 +60,23 @@ fn an_error_is_in_the_worlds_metres() {
 #[test]
 fn a_cut_from_an_eye_is_finer_near_the_eye_and_closed() {
     let triangles = export(&rock(""), "out.glb", "--error 0.05 --eye -1.3,0,0");
-    let beyond = |side: f32| {
+    let triangles_on_side = |side: f32| {
         triangles
             .iter()
             .filter(|triangle| triangle[0].x * side > 0.6)
             .count()
     };
     assert!(
-        2 * beyond(-1.0) > 3 * beyond(1.0),
+        2 * triangles_on_side(-1.0) > 3 * triangles_on_side(1.0),
         "{} near and {} far",
-        beyond(-1.0),
-        beyond(1.0)
+        triangles_on_side(-1.0),
+        triangles_on_side(1.0)
     );
     assert_eq!(open_edges(&triangles), 0);
 }
 
 #[test]
-fn a_polygon_of_a_thousand_corners_is_covered_once_whether_or_not_it_is_convex() {
+fn large_convex_and_concave_polygons_triangulate_correctly() {
     for inner_radius in [1.0, 0.5] {
         let corner = |index: u32| {
             let radius = if index.is_multiple_of(2) {

@@ -1,4 +1,4 @@
-//! Files past a limit. They are sparse, and reading one would take minutes.
+//! Sources that exceed a size limit must be refused unread. The files are sparse, and reading one would take minutes.
 
 use std::io::Write;
 
@@ -17,7 +17,7 @@ fn write_sparse(folder: &Folder, name: &str, start: &[u8], bytes: u64) {
 }
 
 #[test]
-fn a_source_past_the_limit_of_its_kind_is_refused_unread() {
+fn an_oversized_source_is_refused_without_being_read() {
     let buffer = r#"{"asset": {"version": "2.0"}, "nodes": [{"mesh": 0}],
         "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
         "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
@@ -54,16 +54,17 @@ fn a_source_past_the_limit_of_its_kind_is_refused_unread() {
         let folder = Folder::default();
         folder.write(input, text);
         write_sparse(&folder, huge, b"", TEBIBYTE);
-        cook(&folder, &format!("build {input} -o a.pack")).assert_ends(1, &[huge, limit]);
+        cook(&folder, &format!("build {input} -o a.pack")).assert_exit(1, &[huge, limit]);
     }
 }
 
 #[test]
-fn a_source_that_has_grown_past_its_limit_is_not_hashed_to_see_that_it_changed() {
+fn the_up_to_date_check_does_not_hash_an_oversized_source() {
     let folder = Folder::default();
-    cook(folder.write("a.obj", TRIANGLE), "build a.obj -o a.pack").success();
+    folder.write("a.obj", TRIANGLE);
+    cook(&folder, "build a.obj -o a.pack").success();
     write_sparse(&folder, "a.obj", b"", TEBIBYTE);
-    cook(&folder, "build a.obj -o a.pack").assert_ends(1, &["a.obj", "16 GiB"]);
+    cook(&folder, "build a.obj -o a.pack").assert_exit(1, &["a.obj", "16 GiB"]);
 }
 
 #[test]
@@ -74,5 +75,5 @@ fn an_image_with_too_many_pixels_is_refused_by_its_header() {
     ];
     let folder = Folder::default();
     write_sparse(&folder, "huge.tga", &header, 18 + 4 * 40_000 * 40_000);
-    cook(&folder, "build huge.tga -o a.pack").assert_ends(1, &["huge.tga", "40000x40000"]);
+    cook(&folder, "build huge.tga -o a.pack").assert_exit(1, &["huge.tga", "40000x40000"]);
 }

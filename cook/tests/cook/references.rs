@@ -1,4 +1,4 @@
-//! Which file a path in a model, a scene file or a project file stands for.
+//! Tests of how the paths in models, scene files and project files resolve to files.
 
 use std::os::unix::fs::symlink;
 
@@ -6,7 +6,9 @@ use cookhouse_fixtures::glb::{glb, matte};
 use cookhouse_fixtures::{Folder, Run, images, shapes};
 use serde_json::{Value, json};
 
-use crate::support::{COOK, built, column, cook, cook_json, scene, write_panel};
+use crate::support::{
+    COOK, build_and_list, build_scene, column, cook, cook_json, write_textured_triangle,
+};
 
 const COMPOSED: &str = "t\u{fc}r";
 const DECOMPOSED: &str = "tu\u{308}r";
@@ -18,22 +20,22 @@ fn image(width: u32) -> Vec<u8> {
 
 /// Cooks `kit/Models/crate.obj`, whose map is `reference`, among images that are 4, 8, 12 and so on wide. Returns the
 /// textures' widths and the warnings.
-fn found(reference: &str, images: &[&str]) -> (Value, String) {
+fn resolve_texture(reference: &str, images: &[&str]) -> (Value, String) {
     let folder = Folder::default();
-    write_panel(&folder, "kit/Models/crate.obj", reference);
+    write_textured_triangle(&folder, "kit/Models/crate.obj", reference);
     for (index, name) in (1..).zip(images) {
         folder.write(&format!("kit/{name}"), image(4 * index));
     }
     let run = cook(&folder, "build kit/Models/crate.obj -o a.pack");
-    run.assert_ends(0, &[]);
+    run.assert_exit(0, &[]);
     (
         column(&cook_json(&folder, "inspect a.pack")["textures"], "width"),
-        run.errors,
+        run.stderr,
     )
 }
 
 #[test]
-fn a_path_from_another_machine_takes_its_longest_tail_without_a_word() {
+fn a_foreign_path_resolves_by_longest_suffix_without_a_warning() {
     let images = [
         "Models/textures/wall a.png",
         "Models/wall a.png",
@@ -49,7 +51,7 @@ fn a_path_from_another_machine_takes_its_longest_tail_without_a_word() {
         (r"..\SHARED.png", 12),
     ] {
         assert_eq!(
-            found(reference, &images),
+            resolve_texture(reference, &images),
             (json!([width]), String::new()),
             "{reference}"
         );
@@ -57,7 +59,7 @@ fn a_path_from_another_machine_takes_its_longest_tail_without_a_word() {
 }
 
 #[test]
-fn a_name_is_found_in_either_unicode_form_and_with_a_number_sign() {
+fn file_names_resolve_in_any_unicode_form_and_with_a_hash_sign() {
     for [written, stored] in [
         [COMPOSED, DECOMPOSED],
         [DECOMPOSED, COMPOSED],
@@ -66,20 +68,20 @@ fn a_name_is_found_in_either_unicode_form_and_with_a_number_sign() {
         ["Map #2"; 2],
         ["#2"; 2],
     ] {
-        let result = found(
+        let result = resolve_texture(
             &format!("{written}/{written}.png"),
             &[&format!("Models/{stored}/{stored}.png")],
         );
         assert_eq!(result, (json!([4]), String::new()), "{written}");
     }
     assert_eq!(
-        found("wall.png #the old one was a.tga", &["Models/wall.png"]).0,
+        resolve_texture("wall.png #the old one was a.tga", &["Models/wall.png"]).0,
         json!([4])
     );
 }
 
 #[test]
-fn the_one_image_nearby_or_under_another_extension_is_taken_and_named() {
+fn a_unique_nearby_image_or_other_format_is_used_with_a_warning() {
     for (reference, image) in [
         ("wall.png", "Models/textures/wall.png"),
         (r"D:\work\wall.png", "Textures/Wall.png"),
@@ -90,20 +92,21 @@ fn the_one_image_nearby_or_under_another_extension_is_taken_and_named() {
         ("../paint/wall.tga", "paint/wall.png"),
         (r"D:\work\wall.tif", "Textures/wall.png"),
     ] {
-        let (widths, warnings) = found(reference, &[image]);
+        let (widths, warnings) = resolve_texture(reference, &[image]);
         let name = image.strip_prefix("Models/").unwrap_or(image);
+        assert!(widths == json!([4]), "{reference}: {warnings}");
         assert!(
-            widths == json!([4]) && warnings.contains(&format!("{name}` is taken")),
+            warnings.contains(&format!("{name}` is taken")),
             "{reference}: {warnings}"
         );
     }
     assert_eq!(
-        found("wall.png", &["Models/wall.jpg", "Textures/wall.png"]).0,
+        resolve_texture("wall.png", &["Models/wall.jpg", "Textures/wall.png"]).0,
         json!([8]),
         "the same name wins"
     );
     assert_eq!(
-        found(
+        resolve_texture(
             "wall.png",
             &["Models/barrel.fbm/wall.png", "Models/crate.fbm/wall.png"]
         )
@@ -113,22 +116,23 @@ fn the_one_image_nearby_or_under_another_extension_is_taken_and_named() {
 }
 
 #[test]
-fn among_several_images_that_fit_none_is_taken() {
+fn an_ambiguous_image_reference_warns_and_uses_no_image() {
     for images in [
         ["Models/textures/wall.tga", "Textures/wall.tga"],
         ["Models/wall.png", "Models/wall.jpg"],
         ["Models/Wall.tga", "Models/WALL.tga"],
     ] {
-        let (widths, warnings) = found("wall.tga", &images);
+        let (widths, warnings) = resolve_texture("wall.tga", &images);
         let are_named = images
             .iter()
             .all(|image| warnings.contains(image.trim_start_matches("Models/")));
-        assert!(widths == json!([]) && are_named, "{warnings}");
+        assert!(widths == json!([]), "{warnings}");
+        assert!(are_named, "{warnings}");
     }
 }
 
 /// A project in `work/game`, and `private/photo.png` outside it.
-fn workplace() -> Folder {
+fn project_with_private_folder() -> Folder {
     let folder = Folder::default();
     folder
         .write("private/photo.png", image(4))
@@ -137,22 +141,22 @@ fn workplace() -> Folder {
     folder
 }
 
-fn cook_in(folder: &Folder, place: &str, arguments: &str) -> Run {
+fn cook_in(folder: &Folder, working_folder: &str, arguments: &str) -> Run {
     Run::of(
         folder
             .command(COOK, arguments)
-            .current_dir(folder.path(place)),
+            .current_dir(folder.path(working_folder)),
     )
 }
 
 const MODEL: &str = "work/game/art/bought/kit/crate.obj";
 
 #[test]
-fn a_model_takes_no_image_or_library_from_outside_the_project() {
-    let folder = workplace();
+fn a_model_cannot_reference_files_outside_the_project() {
+    let folder = project_with_private_folder();
     let assert_refused = |name: &str| {
         cook_in(&folder, "work/game", "build art -o a.pack")
-            .assert_ends(1, &["crate.obj", name, "outside the project"]);
+            .assert_exit(1, &["crate.obj", name, "outside the project"]);
         assert!(!folder.path("work/game/a.pack").exists());
     };
     let absolute = folder.path("private/photo.png").display().to_string();
@@ -162,7 +166,7 @@ fn a_model_takes_no_image_or_library_from_outside_the_project() {
         r"..\..\..\..\..\PRIVATE\photo.jpg",
         "inside/photo.png",
     ] {
-        write_panel(&folder, MODEL, reference);
+        write_textured_triangle(&folder, MODEL, reference);
         if reference.starts_with("inside") {
             symlink(
                 folder.path("private"),
@@ -175,7 +179,7 @@ fn a_model_takes_no_image_or_library_from_outside_the_project() {
     std::fs::remove_file(folder.path("work/game/art/bought/kit/inside")).unwrap();
 
     // A download's own project file does not widen the project.
-    write_panel(&folder, MODEL, &absolute);
+    write_textured_triangle(&folder, MODEL, &absolute);
     folder.write(
         "work/game/art/bought/cookhouse.toml",
         "project.extra_folders = ['/']",
@@ -190,9 +194,9 @@ fn a_model_takes_no_image_or_library_from_outside_the_project() {
 }
 
 #[test]
-fn a_copy_within_the_project_stands_in_for_a_file_outside_it() {
-    let folder = workplace();
-    write_panel(
+fn a_copy_inside_the_project_is_used_instead_of_an_outside_file() {
+    let folder = project_with_private_folder();
+    write_textured_triangle(
         &folder,
         MODEL,
         folder.path("private/photo.png").to_str().unwrap(),
@@ -209,22 +213,21 @@ fn a_copy_within_the_project_stands_in_for_a_file_outside_it() {
 }
 
 #[test]
-fn the_project_is_its_files_folder_or_the_working_one_with_the_inputs_and_the_folder_above_a_model()
-{
-    let folder = workplace();
-    let cooks = |place: &str, inputs: &str| {
+fn allowed_folders_follow_the_project_file_inputs_and_model() {
+    let folder = project_with_private_folder();
+    let cooks = |working_folder: &str, inputs: &str| {
         let run = cook_in(
             &folder,
-            place,
+            working_folder,
             &format!("build {inputs} -o a.pack --strict"),
         );
         assert!(
-            run.status == Some(0) || run.errors.contains("outside the project"),
+            run.status == Some(0) || run.stderr.contains("outside the project"),
             "{run:?}"
         );
         run.status == Some(0)
     };
-    write_panel(&folder, MODEL, "../../../common/wall.png");
+    write_textured_triangle(&folder, MODEL, "../../../common/wall.png");
     assert!(cooks("work/game", "art"));
     assert!(!cooks("work/game/art", "bought"));
     assert!(cooks("work/game/art", "bought ../common"));
@@ -242,26 +245,26 @@ fn the_project_is_its_files_folder_or_the_working_one_with_the_inputs_and_the_fo
     folder
         .write("work/game/art/bought/beside.png", image(4))
         .write("work/game/art/bought/kit/cookhouse.toml", "");
-    write_panel(&folder, MODEL, "../beside.png");
+    write_textured_triangle(&folder, MODEL, "../beside.png");
     assert!(cooks("work/game/art/bought/kit", "crate.obj"));
 }
 
 #[test]
-fn the_folder_above_a_model_is_never_its_users_home() {
+fn a_model_in_downloads_cannot_reference_the_home_folder() {
     let folder = Folder::default();
     folder
         .write("home/photo.png", image(4))
         .write("home/game/.keep", "");
-    write_panel(&folder, "home/Downloads/crate.obj", "../photo.png");
+    write_textured_triangle(&folder, "home/Downloads/crate.obj", "../photo.png");
     let mut command = folder.command(COOK, "build ../Downloads/crate.obj -o a.pack");
     command
         .current_dir(folder.path("home/game"))
         .env("HOME", folder.path("home"));
-    Run::of(&mut command).assert_ends(1, &["photo.png", "outside the project"]);
+    Run::of(&mut command).assert_exit(1, &["photo.png", "outside the project"]);
 }
 
 #[test]
-fn a_scene_files_path_may_lead_anywhere_and_is_exact_but_for_case_and_unicode_form() {
+fn scene_paths_may_leave_the_project_but_are_never_guessed() {
     let folder = Folder::default();
     let cube = glb(&shapes::cube(), &[matte([0.5; 3])], &[]);
     folder
@@ -277,7 +280,7 @@ fn a_scene_files_path_may_lead_anywhere_and_is_exact_but_for_case_and_unicode_fo
         format!(r"model = [{{ source = '..\Far\{COMPOSED}\CUBE.glb' }}]"),
     );
     assert_eq!(
-        built(&folder, "game/a.scene.toml --strict", "meshes", "triangles"),
+        build_and_list(&folder, "game/a.scene.toml --strict", "meshes", "triangles"),
         json!([12])
     );
     for (entry, path) in [
@@ -289,14 +292,14 @@ fn a_scene_files_path_may_lead_anywhere_and_is_exact_but_for_case_and_unicode_fo
     ] {
         folder.write("game/a.scene.toml", format!("{entry} = '{path}'"));
         cook(&folder, "build game/a.scene.toml -o a.pack")
-            .assert_ends(1, &[&format!("line 2: there is no file `{path}`")]);
+            .assert_exit(1, &[&format!("line 2: there is no file `{path}`")]);
     }
 
     folder
         .write("game/Cube.glb", &cube)
         .write("game/a.scene.toml", "model = [{ source = 'CUBE.glb' }]");
     cook(&folder, "build game/a.scene.toml -o a.pack")
-        .assert_ends(1, &["could be `game/Cube.glb` or `game/cube.glb`"]);
+        .assert_exit(1, &["could be `game/Cube.glb` or `game/cube.glb`"]);
 }
 
 #[test]
@@ -309,7 +312,7 @@ fn a_project_files_pattern_matches_in_any_case_and_unicode_form() {
             format!("[[asset]]\npath = '{pattern}'\ncook.texture.max_size = 32"),
         );
         assert_eq!(
-            built(&folder, "art", "textures", "width"),
+            build_and_list(&folder, "art", "textures", "width"),
             json!([32]),
             "{pattern}"
         );
@@ -337,9 +340,9 @@ fn a_glob_is_reported_while_it_matches_nothing_in_the_project() {
 }
 
 #[test]
-fn the_files_in_a_folder_that_nothing_is_made_from_are_reported_by_every_build() {
+fn unused_files_in_an_input_folder_give_a_warning() {
     let folder = Folder::default();
-    write_panel(&folder, "props/crate.obj", "wall.png");
+    write_textured_triangle(&folder, "props/crate.obj", "wall.png");
     folder
         .write("props/wall.png", image(4))
         .write("cookhouse.toml", "")
@@ -368,7 +371,7 @@ fn the_files_in_a_folder_that_nothing_is_made_from_are_reported_by_every_build()
 }
 
 #[test]
-fn materials_and_libraries_that_differ_only_after_a_number_sign_stay_apart() {
+fn a_hash_sign_in_a_material_or_library_name_is_not_a_comment() {
     let folder = Folder::default();
     let faces = "usemtl Material #25\nf 1 2 3\nusemtl Material #26 # blue\nf 1 3 2";
     folder.write(
@@ -379,7 +382,7 @@ fn materials_and_libraries_that_differ_only_after_a_number_sign_stay_apart() {
         "Take #2.mtl",
         "newmtl Material #25\nKd 1 0 0\nnewmtl Material #26\nKd 0 0 1",
     );
-    let materials = scene(&folder, "a.obj --strict").materials;
+    let materials = build_scene(&folder, "a.obj --strict").materials;
     let reds = Vec::from_iter(
         materials
             .iter()
@@ -389,7 +392,7 @@ fn materials_and_libraries_that_differ_only_after_a_number_sign_stay_apart() {
 }
 
 #[test]
-fn an_image_is_found_in_a_subfolder_of_a_texture_folder_and_further_up_the_project() {
+fn images_are_found_in_nested_and_ancestor_texture_folders() {
     for (reference, images, widths) in [
         (
             r"C:\x\t.png",
@@ -409,14 +412,14 @@ fn an_image_is_found_in_a_subfolder_of_a_texture_folder_and_further_up_the_proje
             json!([]),
         ),
     ] {
-        assert_eq!(found(reference, images).0, widths, "{images:?}");
+        assert_eq!(resolve_texture(reference, images).0, widths, "{images:?}");
     }
 }
 
 #[test]
-fn the_wider_search_stays_in_the_project_and_its_folders_are_dependencies() {
+fn recursive_image_search_stays_in_the_project_and_is_tracked() {
     let folder = Folder::default();
-    write_panel(&folder, "game/Models/crate.obj", "t.png");
+    write_textured_triangle(&folder, "game/Models/crate.obj", "t.png");
     folder
         .write("Textures/t.png", image(4))
         .write("game/tex/wood/oak/other.png", image(4));
@@ -427,12 +430,12 @@ fn the_wider_search_stays_in_the_project_and_its_folders_are_dependencies() {
             "build Models/crate.obj -o a.pack --depfile a.d",
         )
     };
-    build().assert_ends(0, &["`t.png` is missing"]);
+    build().assert_exit(0, &["`t.png` is missing"]);
     assert!(
         String::from_utf8(folder.read("game/a.d"))
             .unwrap()
             .contains("tex/wood/oak")
     );
     folder.write("game/tex/wood/oak/t.png", image(8));
-    build().assert_ends(0, &["oak/t.png` is taken"]);
+    build().assert_exit(0, &["oak/t.png` is taken"]);
 }

@@ -1,4 +1,4 @@
-//! Decides whether an output may take a path.
+//! Decides whether a command may write an output to a path.
 
 use std::collections::VecDeque;
 use std::fs::File;
@@ -8,19 +8,13 @@ use std::path::{Component, Path, PathBuf};
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::pack::{Pack, Sources};
 
-use crate::mark::{OUTPUT_WORDS, has_intact_mark};
+use crate::mark::{OUTPUT_MARK_PREFIX, has_asset_extension, has_extension, has_intact_mark};
 use crate::write::{Destination, folder_of};
 
-/// The kinds of source that no output shares, or only one that has a mark.
-const ART_EXTENSIONS: [&str; 24] = [
-    "bin", "bmp", "cube", "dds", "exr", "fbx", "flac", "glb", "gltf", "hdr", "ies", "jpeg", "jpg",
-    "ktx2", "mtl", "obj", "ogg", "otf", "png", "rhai", "tga", "tif", "tiff", "ttf",
-];
-
-/// The search for a source gives up after so many files and folders.
+/// The search for a source file gives up after this many files and folders.
 const MAX_SEARCHED: usize = 50_000;
 
-/// Why an output may not take its path.
+/// The reason why an output may not be written to its path.
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {cause}", path.display())]
 pub struct Refusal {
@@ -28,27 +22,29 @@ pub struct Refusal {
     cause: String,
 }
 
-/// Knows the files that one command must not replace.
+/// Tracks the files that one command must not overwrite.
 #[derive(Default)]
 pub struct Guard {
+    /// The files that the command reads. For a pack, the first is the pack itself.
     read: Vec<PathBuf>,
     origin: Origin,
-    /// The outputs so far, as [`place_of`] gives them.
+    /// The normalised paths of the outputs that have been claimed so far.
     claimed: Vec<PathBuf>,
 }
 
-/// What is known of the files that the command's pack was cooked from.
+/// The available information on the source files of the command's pack.
 #[derive(Default)]
 enum Origin {
     #[default]
     NoPack,
     Listed(Sources),
-    /// Any art may be a source of a pack that does not list them.
+    /// The pack does not list its sources, so any asset may be one.
     Unlisted,
 }
 
 impl Guard {
-    /// For a command that reads a pack. It protects the pack, its objects in a cache, and its sources.
+    /// Makes a guard for a command that reads a pack. It protects the pack, the pack's objects in
+    /// the cache, and its source files.
     pub fn of_pack(pack: &Pack) -> Self {
         Self {
             read: pack.files().map(Path::to_owned).collect(),
@@ -61,7 +57,7 @@ impl Guard {
         }
     }
 
-    /// For a command that reads these files.
+    /// Makes a guard for a command that reads these files.
     pub fn of_files(read: Vec<PathBuf>) -> Self {
         Self {
             read,
@@ -74,7 +70,7 @@ impl Guard {
         self.claim_besides(output, [])
     }
 
-    /// As [`Self::claim`], with more files that this output must not replace.
+    /// Like [`Self::claim`], with more files that this output must not replace.
     pub fn claim_besides<'a>(
         &mut self,
         output: &Path,
@@ -84,20 +80,18 @@ impl Guard {
             path: output.to_owned(),
             cause,
         };
-        match self.objection(output, &Vec::from_iter(also_read)) {
+        match self.conflict(output, &Vec::from_iter(also_read)) {
             Ok(None) => Ok(()),
-            Ok(Some(objection)) => Err(refusal(format!(
-                "{objection}; give the output another name"
-            ))),
+            Ok(Some(conflict)) => Err(refusal(format!("{conflict}; give the output another name"))),
             Err(cause) => Err(refusal(format!("cannot write it: {cause}"))),
         }
     }
 
-    /// Claims a path that the command has chosen by itself. A file there must be an earlier output, with `mark` in
-    /// its header, that nobody has edited.
+    /// Claims a path that the command has chosen by itself. A file there must be an earlier output,
+    /// with `mark` in its header, that nobody has edited.
     pub fn claim_unnamed(&mut self, output: &Path, mark: &str) -> Result<(), Refusal> {
-        if output.symlink_metadata().is_ok() && !(output.is_file() && has_intact_mark(output, mark))
-        {
+        let exists = output.symlink_metadata().is_ok();
+        if exists && !(output.is_file() && has_intact_mark(output, mark)) {
             let cause =
                 "this command would replace it, and did not write it; move it away first".into();
             return Err(Refusal {
@@ -108,13 +102,15 @@ impl Guard {
         self.claim(output)
     }
 
-    fn objection(&mut self, output: &Path, also_read: &[&PathBuf]) -> io::Result<Option<String>> {
+    /// Records `output` as claimed, and returns the reason why it must not be written, if there is
+    /// one.
+    fn conflict(&mut self, output: &Path, also_read: &[&PathBuf]) -> io::Result<Option<String>> {
         if output.is_dir() {
             return Ok(Some("it is a folder".into()));
         }
-        let mut file = place_of(output)?;
+        let mut file = normalize(output)?;
         if let Destination::File(target) = Destination::of(output)? {
-            file = place_of(&target)?;
+            file = normalize(&target)?;
             if self.claimed.contains(&file) {
                 return Ok(Some("another output of this command goes there".into()));
             }
@@ -144,32 +140,21 @@ impl Guard {
                 "the output would replace a scene, project or settings file".into(),
             ));
         }
-        let objection = match &self.origin {
+        let conflict = match &self.origin {
             Origin::Listed(sources) if is_source(sources, output, &file, &self.read[0])? => {
                 "a source that the pack was cooked from"
             }
-            Origin::Unlisted if existing.len() > 0 && is_art(&file) => {
+            Origin::Unlisted if existing.len() > 0 && is_source_asset(&file) => {
                 "art that the pack may have been cooked from"
             }
             _ => return Ok(None),
         };
-        Ok(Some(format!("the output would replace {objection}")))
+        Ok(Some(format!("the output would replace {conflict}")))
     }
 }
 
-fn has_extension(file: &Path, extensions: &[&str]) -> bool {
-    let extension = file.extension().unwrap_or_default();
-    extensions
-        .iter()
-        .any(|known| extension.eq_ignore_ascii_case(known))
-}
-
-pub(crate) fn has_art_extension(file: &Path) -> bool {
-    has_extension(file, &ART_EXTENSIONS)
-}
-
-fn is_art(file: &Path) -> bool {
-    has_art_extension(file) && !has_intact_mark(file, OUTPUT_WORDS)
+fn is_source_asset(file: &Path) -> bool {
+    has_asset_extension(file) && !has_intact_mark(file, OUTPUT_MARK_PREFIX)
 }
 
 fn content_hash(file: &Path) -> io::Result<ContentHash> {
@@ -179,8 +164,9 @@ fn content_hash(file: &Path) -> io::Result<ContentHash> {
     Ok(ContentHash(hash.into()))
 }
 
-/// A pack holds no paths, so a source is known by its name, in case it has been edited, or by its content, in case it
-/// has been renamed. An unedited output often has a source's name, so only its content counts.
+/// Whether `file` is one of the pack's sources. A pack stores no paths, so a source is recognised
+/// by its name (it may have been edited) or by its content (it may have been renamed). An unedited
+/// earlier output often has a source's name, so it is judged by content.
 fn is_source(sources: &Sources, output: &Path, file: &Path, pack: &Path) -> io::Result<bool> {
     let has_name = sources.has_name(output) || sources.has_name(file);
     // Raw heights have no room for a mark, and their export may equal the source byte for byte.
@@ -189,14 +175,15 @@ fn is_source(sources: &Sources, output: &Path, file: &Path, pack: &Path) -> io::
     }
     let content = content_hash(file)?;
     let has_content = file.metadata()?.len() > 0 && sources.has_content(content);
-    if !has_intact_mark(file, OUTPUT_WORDS) {
+    if !has_intact_mark(file, OUTPUT_MARK_PREFIX) {
         return Ok(has_name || has_content);
     }
     Ok(has_content && (has_name || !has_original(sources, file, content, pack)))
 }
 
-/// Whether another file with this content still has a source's name, below the file's folder, the pack's or the working
-/// one. If so, `file` is only a copy of a source, and not one that has been renamed.
+/// Whether a file with this content and a source's name exists below the folder of `file`, the
+/// folder of `pack` or the working directory. If so, `file` is only a copy of a source, not a
+/// renamed source.
 fn has_original(sources: &Sources, file: &Path, content: ContentHash, pack: &Path) -> bool {
     let mut folders =
         VecDeque::from([folder_of(file), folder_of(pack), Path::new(".")].map(Path::to_owned));
@@ -225,17 +212,18 @@ fn has_original(sources: &Sources, file: &Path, content: ContentHash, pack: &Pat
     false
 }
 
-/// One spelling for a path, even through folders that writing it would create, as in `new/../crate.obj`.
-fn place_of(path: &Path) -> io::Result<PathBuf> {
-    let mut place = PathBuf::new();
+/// The canonical form of a path, even through folders that writing it would create, as in
+/// `new/../crate.obj`.
+fn normalize(path: &Path) -> io::Result<PathBuf> {
+    let mut normalized = PathBuf::new();
     for component in std::path::absolute(path)?.components() {
-        place.push(component);
-        if let Ok(real) = place.canonicalize() {
-            place = real;
+        normalized.push(component);
+        if let Ok(real) = normalized.canonicalize() {
+            normalized = real;
         } else if component == Component::ParentDir {
-            place.pop();
-            place.pop();
+            normalized.pop();
+            normalized.pop();
         }
     }
-    Ok(place)
+    Ok(normalized)
 }

@@ -4,13 +4,12 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use crate::guard::has_art_extension;
-use crate::mark::seal;
+use crate::mark::{fill_checksum, has_asset_extension};
 
-/// As many links in a row as Linux follows.
-const MOST_LINKS: usize = 40;
+/// The longest chain of symbolic links that is followed, which is also Linux's limit.
+const MAX_LINKS: usize = 40;
 
-/// What a path leads to.
+/// The kind of object at an output path, after following symbolic links.
 pub(crate) enum Destination {
     /// A regular file or nothing yet, at this path, which does not end in a link.
     File(PathBuf),
@@ -25,7 +24,7 @@ impl Destination {
             return Ok(Self::Stream);
         }
         let mut path = path.to_owned();
-        for _ in 0..MOST_LINKS {
+        for _ in 0..MAX_LINKS {
             let Ok(target) = path.read_link() else {
                 return Ok(Self::File(path));
             };
@@ -38,7 +37,8 @@ impl Destination {
     }
 }
 
-/// The path at which [`write`] puts a file: `path` itself, or where its links lead.
+/// Returns the path at which [`write`] puts a file: `path` itself, or the target of its symbolic
+/// links.
 pub fn destination(path: &Path) -> io::Result<PathBuf> {
     Ok(match Destination::of(path)? {
         Destination::File(file) => file,
@@ -54,34 +54,39 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
 
 /// Creates or replaces a file with what `fill` writes, and creates the folders above it.
 ///
-/// Readers see the old file or the whole new one, and a failure leaves the old one as it was. A link is followed, and
-/// the file keeps its permissions. An export's or a screenshot's mark gets its checksum.
+/// Readers see the old file or the whole new one, and a failure leaves the old one as it was. A
+/// link is followed, and the file keeps its permissions. An export's or a screenshot's mark gets
+/// its checksum.
 pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     replace(path, fill, |_| Ok(()))
 }
 
-/// As [`write`], for what cannot be made again: the new file is on the disk before it takes the old one's place.
+/// Like [`write`], for data that cannot be made again: the new file is on the disk before it
+/// replaces the old one.
 pub fn write_durably(path: &Path, bytes: &[u8]) -> io::Result<()> {
     replace(path, |out| out.write_all(bytes), File::sync_all)
 }
 
+/// Fills a temporary file beside the destination, and renames it into place. A stream is appended
+/// to instead.
 fn replace(
     path: &Path,
     fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-    settle: fn(&File) -> io::Result<()>,
+    before_rename: fn(&File) -> io::Result<()>,
 ) -> io::Result<()> {
     let fill_buffered = |file: &File| {
         let mut out = BufWriter::new(file);
         fill(&mut out)?;
         out.flush()
     };
-    let may_have_mark = has_art_extension(path);
+    let may_have_mark = has_asset_extension(path);
     let Destination::File(path) = Destination::of(path)? else {
         return fill_buffered(&File::options().append(true).open(path)?);
     };
     let folder = folder_of(&path);
     fs::create_dir_all(folder)?;
-    // Creating the file here gives it the usual permissions; the library's own are private.
+    // Creating the file here gives it the usual permissions. `tempfile` would make it private to
+    // the user.
     let temporary = tempfile::Builder::new()
         .prefix(".partial-")
         .make_in(folder, |path| File::create_new(path))?;
@@ -92,9 +97,9 @@ fn replace(
     }
     fill_buffered(temporary.as_file())?;
     if may_have_mark {
-        seal(temporary.as_file())?;
+        fill_checksum(temporary.as_file())?;
     }
-    settle(temporary.as_file())?;
+    before_rename(temporary.as_file())?;
     temporary.persist(&path)?;
     Ok(())
 }

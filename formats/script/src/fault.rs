@@ -1,4 +1,4 @@
-//! What has gone wrong in a script, and where.
+//! Errors and warnings about a script, with their line numbers.
 
 use std::fmt;
 
@@ -10,9 +10,9 @@ const MAX_CAUSE_BYTES: usize = 1000;
 /// An error or a warning about a script.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Fault {
-    /// Counted from 1.
+    /// The line number, counted from 1.
     pub line: Option<usize>,
-    /// What is wrong.
+    /// The message that describes the problem.
     pub cause: String,
 }
 
@@ -28,7 +28,7 @@ impl Fault {
         Self { line, cause }
     }
 
-    /// The innermost error and its line. `line` serves where Rhai gives none.
+    /// The innermost error and its line. `line` is the fallback where Rhai gives none.
     pub(crate) fn of(mut error: EvalAltResult, mut line: Option<usize>) -> Self {
         loop {
             line = error.take_position().line().or(line);

@@ -1,5 +1,5 @@
-//! Meshes that deform. They are plain indexed triangles with a chain of coarser levels: a DAG's bounds
-//! and errors hold for one pose only.
+//! Skinned and morphed meshes. They are plain indexed triangles with a chain of LODs, because a
+//! cluster DAG's bounds and errors are valid for only one pose.
 
 use std::ops::Range;
 
@@ -17,19 +17,20 @@ const KIND: Kind = Kind {
     version: 1,
 };
 
-/// What a pose changes in a mesh. Each direction list is empty or has one entry for each position.
+/// The mesh data that a pose changes. `normals` and `tangents` are each empty or have one entry for
+/// each position.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Surface {
     /// The vertices.
     #[serde(with = "pod_table")]
     pub positions: Vec<Vec3>,
-    /// Their normals.
+    /// The normal at each position.
     #[serde(with = "pod_table")]
     pub normals: Vec<Vec3>,
-    /// Their tangents, with the bitangent's sign in `w`.
+    /// The tangent at each position, with the bitangent's sign in `w`.
     #[serde(with = "pod_table")]
     pub tangents: Vec<Vec4>,
-    /// Wound anticlockwise.
+    /// The triangles, which are wound anticlockwise.
     #[serde(with = "pod_table")]
     pub triangles: Vec<[u32; 3]>,
 }
@@ -42,59 +43,58 @@ impl Surface {
     pub fn deform(&mut self, deformation: &Deformation, weights: &[f32], joints: &[DAffine3]) {
         deformation.morph(weights, &mut self.positions, &mut self.normals);
         if !deformation.influences.is_empty() {
-            self.carry(|vertex| deformation.skin_matrix(vertex, joints));
+            self.transform_vertices(|vertex| deformation.skin_matrix(vertex, joints));
         }
     }
 
-    /// Moves each vertex by its own matrix. What is mirrored still faces outwards.
-    pub fn carry(&mut self, matrix_of: impl Fn(usize) -> DAffine3) {
+    /// Transforms each vertex by the matrix for its index. Mirrored triangles are rewound, so that
+    /// they still face outwards.
+    pub fn transform_vertices(&mut self, matrix_of: impl Fn(usize) -> DAffine3) {
         let mut mirrored = Vec::with_capacity(self.positions.len());
         for (vertex, position) in self.positions.iter_mut().enumerate() {
             let matrix = matrix_of(vertex);
-            let m = matrix.matrix3;
+            let linear = matrix.matrix3;
             let sign = matrix.matrix3.determinant().signum();
             mirrored.push(sign < 0.0);
             *position = matrix.transform_point3(position.as_dvec3()).as_vec3();
             if let Some(normal) = self.normals.get_mut(vertex) {
                 // The cofactors are the inverse transpose times the determinant, and exist at a scale of zero.
-                let x = m.x_axis;
-                let y = m.y_axis;
-                let z = m.z_axis;
+                let x = linear.x_axis;
+                let y = linear.y_axis;
+                let z = linear.z_axis;
                 let cofactors = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
                 *normal = (cofactors * normal.as_dvec3() * sign)
                     .normalize_or_zero()
                     .as_vec3();
             }
             if let Some(tangent) = self.tangents.get_mut(vertex) {
-                let direction = (m * tangent.truncate().as_dvec3()).normalize_or_zero();
+                let direction = (linear * tangent.truncate().as_dvec3()).normalize_or_zero();
                 *tangent = direction.as_vec3().extend(tangent.w * sign as f32);
             }
         }
-        for t in self
-            .triangles
-            .iter_mut()
-            .filter(|corners| mirrored[corners[0] as usize])
-        {
-            t.swap(1, 2);
+        for triangle in &mut self.triangles {
+            if mirrored[triangle[0] as usize] {
+                triangle.swap(1, 2);
+            }
         }
     }
 }
 
-/// A coarser level of a deformable mesh. It uses the same vertices.
+/// A coarser LOD of a deformable mesh. It uses the same vertices as the full mesh.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Level {
-    /// How far it strays from the source, in the mesh's space.
+    /// The LOD's maximum distance from the source surface, in the mesh's space.
     pub error: f32,
     /// The number of triangles in each part, in order.
     pub parts: Vec<u32>,
 }
 
-/// A skinned or morphed mesh as it was bound, which is a whole artefact.
+/// A skinned or morphed mesh in its bind pose, which is a whole artefact.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Deformable {
-    /// The vertices, and the triangles of the source and then of each coarser level.
+    /// The vertices, and the triangles of the source followed by those of each coarser LOD.
     pub surface: Surface,
     /// The first set of texture coordinates, or none.
     #[serde(with = "pod_table")]
@@ -107,26 +107,30 @@ pub struct Deformable {
     pub colors: Vec<Vec4>,
     /// The number of triangles in each part, in order.
     pub parts: Vec<u32>,
-    /// The coarser levels, by rising error.
+    /// The coarser LODs, in order of increasing error.
     pub levels: Vec<Level>,
-    /// How it moves.
+    /// The skin and the morphs that deform the mesh.
     pub deformation: Deformation,
 }
 
 impl Deformable {
-    /// The coarsest level within `error`: its range of the triangles, and the size of each of its parts.
+    /// Finds the coarsest LOD whose error is at most `error`. Returns its range of triangles, and
+    /// the triangle count of each part.
     pub fn level_within(&self, error: f64) -> (Range<usize>, &[u32]) {
-        let within = self
+        let mut parts = &self.parts;
+        let mut start = 0;
+        for level in self
             .levels
             .iter()
-            .take_while(|level| f64::from(level.error) <= error);
-        within.fold(
-            (0..count(&self.parts), &self.parts[..]),
-            |(finer, _), Level { parts, .. }| (finer.end..finer.end + count(parts), parts),
-        )
+            .take_while(|level| f64::from(level.error) <= error)
+        {
+            start += triangle_count(parts);
+            parts = &level.parts;
+        }
+        (start..start + triangle_count(parts), parts)
     }
 
-    /// The artefact.
+    /// Encodes the mesh as an artefact.
     pub fn write(&self) -> Vec<u8> {
         KIND.write(self, Vec::new())
     }
@@ -140,38 +144,44 @@ impl Deformable {
             tangents,
             triangles,
         } = &mesh.surface;
-        let optional = [
+        let optional_lengths = [
             tangents.len(),
             mesh.uvs.len(),
             mesh.second_uvs.len(),
             mesh.colors.len(),
         ];
-        let whole = normals.len() == positions.len()
-            && optional.iter().all(|&n| n == 0 || n == positions.len());
+        let lengths_match = normals.len() == positions.len()
+            && optional_lengths
+                .iter()
+                .all(|&length| length == 0 || length == positions.len());
         require(
-            whole && mesh.deformation.fits(positions.len()),
+            lengths_match && mesh.deformation.fits(positions.len()),
             "the mesh's attributes differ in length",
         )?;
-        let known = triangles
+        let indices_are_valid = triangles
             .as_flattened()
             .iter()
             .all(|&vertex| (vertex as usize) < positions.len());
-        require(known, "a triangle names a vertex that does not exist")?;
-        let coarser = mesh
+        require(
+            indices_are_valid,
+            "a triangle names a vertex that does not exist",
+        )?;
+        let coarse_triangles = mesh
             .levels
             .iter()
-            .map(|level| count(&level.parts))
+            .map(|level| triangle_count(&level.parts))
             .sum::<usize>();
-        let alike = mesh
+        let part_counts_match = mesh
             .levels
             .iter()
             .all(|level| level.parts.len() == mesh.parts.len());
-        let counted = alike && count(&mesh.parts) + coarser == triangles.len();
-        require(counted, "the parts do not add up to the triangles")?;
+        let totals_match =
+            part_counts_match && triangle_count(&mesh.parts) + coarse_triangles == triangles.len();
+        require(totals_match, "the parts do not add up to the triangles")?;
         Ok(mesh)
     }
 }
 
-fn count(parts: &[u32]) -> usize {
+fn triangle_count(parts: &[u32]) -> usize {
     parts.iter().map(|&part| part as usize).sum()
 }

@@ -1,9 +1,9 @@
-//! What the cooker finds out about how a clip moves over the ground.
+//! The root motion and foot contacts that the cook extracts from a clip.
 
 use glam::{DAffine3, DQuat, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::{Posture, Skeleton};
+use super::{Skeleton, SkeletonPose};
 use crate::container::pod_table;
 
 /// A clip's travel and steps. A phase runs from 0 at the clip's start to 1 at its end.
@@ -11,54 +11,56 @@ use crate::container::pod_table;
 #[serde(default)]
 #[non_exhaustive]
 pub struct Gait {
-    /// How far the root has travelled at even phases, as X, radians about Y, and Z; empty if it stays in place.
+    /// The root's displacement at evenly spaced phases, as X, radians about Y, and Z. It is empty
+    /// for a clip that stays in place.
     #[serde(with = "pod_table")]
     pub path: Vec<Vec3>,
     /// The topmost bones that the path carries along.
-    pub carried: Vec<u32>,
-    /// The median speed of a planted toe against the root, in the model's units a second.
+    #[serde(rename = "carried")]
+    pub root_bones: Vec<u32>,
+    /// The median speed of a planted toe relative to the root, in the model's units per second.
     pub speed: f32,
-    /// The way that it walks, in radians about Y from +Z.
+    /// The direction of the walk, in radians about Y from +Z.
     pub heading: f32,
-    /// For each foot, the phases between which it is planted. The last may end past 1, in the next round.
+    /// For each foot, the phase intervals in which it is planted. The last may end past 1, in the
+    /// next cycle.
     pub contacts: [Vec<[f32; 2]>; 2],
-    /// The strides in it, each of which is a step with either foot; 0 if it does not walk.
+    /// The number of strides in the clip, where a stride is one step with each foot. It is 0 if the
+    /// clip is not a walk.
     pub strides: u32,
 }
 
 impl Gait {
-    /// Where the root has gone by a phase, which may lie in a later round.
-    pub fn travel(&self, phase: f64) -> DAffine3 {
+    /// Returns the root's motion from the start to `phase`, which may lie in a later cycle.
+    pub fn root_motion(&self, phase: f64) -> DAffine3 {
         let Some(last) = self.path.len().checked_sub(1).filter(|&last| last > 0) else {
             return DAffine3::IDENTITY;
         };
-        let at = |phase: f64| {
-            let along = phase.clamp(0.0, 1.0) * last as f64;
-            let before = (along as usize).min(last - 1);
+        let within_cycle = |phase: f64| {
+            let sample = phase.clamp(0.0, 1.0) * last as f64;
+            let before = (sample as usize).min(last - 1);
             let step = self.path[before]
                 .as_dvec3()
-                .lerp(self.path[before + 1].as_dvec3(), along - before as f64);
+                .lerp(self.path[before + 1].as_dvec3(), sample - before as f64);
             DAffine3::from_rotation_translation(DQuat::from_rotation_y(step.y), step.with_y(0.0))
         };
-        let rounds = (phase.ceil() - 1.0).max(0.0);
-        (0..rounds as u32).fold(at(phase - rounds), |rest, _| at(1.0) * rest)
+        let whole_cycles = (phase.ceil() - 1.0).max(0.0);
+        (0..whole_cycles as u32).fold(within_cycle(phase - whole_cycles), |motion, _| {
+            within_cycle(1.0) * motion
+        })
     }
 
-    /// Takes the root's travel by a phase out of a posture.
-    pub fn hold_in_place(&self, skeleton: &Skeleton, posture: &mut Posture, phase: f64) {
-        let back = self.travel(phase).inverse();
-        for bone in self
-            .carried
-            .iter()
-            .map(|&bone| bone as usize)
-            .filter(|&bone| bone < skeleton.bones.len())
-        {
-            posture.set_place(
-                skeleton,
-                bone,
-                back.transform_point3(posture.place(skeleton, bone)),
-            );
-            posture.turn(skeleton, bone, DQuat::from_mat3(&back.matrix3));
+    /// Takes the root motion up to `phase` out of a pose.
+    pub fn remove_root_motion(&self, skeleton: &Skeleton, pose: &mut SkeletonPose, phase: f64) {
+        let inverse_motion = self.root_motion(phase).inverse();
+        let rotation = DQuat::from_mat3(&inverse_motion.matrix3);
+        for &bone in &self.root_bones {
+            let bone = bone as usize;
+            if bone < skeleton.bones.len() {
+                let position = inverse_motion.transform_point3(pose.position(skeleton, bone));
+                pose.set_position(skeleton, bone, position);
+                pose.rotate(skeleton, bone, rotation);
+            }
         }
     }
 
@@ -67,21 +69,24 @@ impl Gait {
         self.contact_depth(foot, phase) >= 0.0
     }
 
-    /// How far a phase lies within one of a foot's contacts, or less than 0 by how far it is from the nearest.
+    /// Returns the phase's distance from the nearest end of one of a foot's contacts. It is positive
+    /// within a contact and negative outside.
     pub fn contact_depth(&self, foot: usize, phase: f64) -> f64 {
-        let depth = |[from, to]: [f64; 2], phase: f64| {
-            if to - from >= 1.0 {
-                0.5
-            } else {
-                (phase - from).min(to - phase)
+        let mut deepest = -0.5_f64;
+        for contact in &self.contacts[foot] {
+            let [start, end] = contact.map(f64::from);
+            for cycle in [-1.0, 0.0, 1.0] {
+                let phase = phase + cycle;
+                let is_always_planted = end - start >= 1.0;
+                let depth = if is_always_planted {
+                    0.5
+                } else {
+                    (phase - start).min(end - phase)
+                };
+                deepest = deepest.max(depth);
             }
-        };
-        let depths =
-            |own: &[f32; 2]| [-1.0, 0.0, 1.0].map(|round| depth(own.map(f64::from), phase + round));
-        self.contacts[foot]
-            .iter()
-            .flat_map(depths)
-            .fold(-0.5, f64::max)
+        }
+        deepest
     }
 
     /// The phase at which the left foot is halfway through its first contact.
@@ -91,7 +96,7 @@ impl Gait {
             .map_or(0.0, |&[from, to]| f64::from(from.midpoint(to)).fract())
     }
 
-    pub(super) fn is_sound(&self) -> bool {
+    pub(super) fn is_valid(&self) -> bool {
         self.path.iter().all(|step| step.is_finite())
             && self
                 .contacts

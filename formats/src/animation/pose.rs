@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{DAffine3, DVec3};
 use serde::{Deserialize, Serialize};
 
-use super::clip::rotation;
+use super::track::unit_quaternion;
 use super::{Character, Clip, Property};
 use crate::scene::{Node, Transform};
 
@@ -15,18 +15,18 @@ use crate::scene::{Node, Transform};
 pub struct Rig {
     /// The model's nodes. Rigs follow one another in the scene, and do not overlap.
     pub nodes: Range<u32>,
-    /// Its clips, as indices into the pack's.
+    /// The rig's clips, as indices into the pack's clips.
     pub clips: Range<u32>,
-    /// Index into the scene's skeletons. Without one it keeps its saved pose.
+    /// Index into the scene's skeletons. A rig without a skeleton keeps its saved pose.
     #[serde(default)]
     pub skeleton: Option<u32>,
-    /// What moves it, if anything does.
+    /// The character that animates the rig, if there is one.
     #[serde(default)]
     pub character: Option<Box<Character>>,
 }
 
 impl Rig {
-    /// A rig.
+    /// Makes a rig that has no skeleton and no character.
     pub fn new(nodes: Range<u32>, clips: Range<u32>) -> Self {
         Self {
             nodes,
@@ -36,23 +36,23 @@ impl Rig {
         }
     }
 
-    /// The one of `rigs` that holds `node`.
-    pub fn holding(rigs: &[Self], node: u32) -> Option<&Self> {
+    /// Returns the rig that `node` belongs to.
+    pub fn containing(rigs: &[Self], node: u32) -> Option<&Self> {
         rigs.get(rigs.partition_point(|rig| rig.nodes.end <= node))
             .filter(|rig| rig.nodes.contains(&node))
     }
 }
 
-/// The joints that carry a mesh. The skeleton is the hierarchy of their nodes.
+/// The joints that deform a mesh. The skeleton is the hierarchy of their nodes.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Skin {
-    /// Each joint's node, counted from the rig's first, and the map from the mesh to that node's space.
+    /// Each joint's node, counted from the rig's first node, and its inverse bind matrix.
     pub joints: Vec<(u32, DAffine3)>,
 }
 
 impl Skin {
-    /// Each joint's map from the mesh to the world, given where the rig's nodes are.
+    /// Returns each joint's skinning matrix, given the world transforms of the rig's nodes.
     pub fn matrices(&self, rig_to_world: &[DAffine3]) -> Vec<DAffine3> {
         self.joints
             .iter()
@@ -75,7 +75,7 @@ impl Pose for [Node] {
                 continue;
             };
             let value = track.sample(time);
-            let (mut scale, mut turn, mut translation) = match node.transform {
+            let (mut scale, mut rotation, mut translation) = match node.transform {
                 Transform::Trs {
                     translation,
                     rotation,
@@ -85,22 +85,23 @@ impl Pose for [Node] {
             };
             match track.property {
                 Property::Translation => translation = DVec3::from_slice(&value),
-                Property::Rotation => turn = rotation(&value),
+                Property::Rotation => rotation = unit_quaternion(&value),
                 Property::Scale => scale = DVec3::from_slice(&value),
                 Property::Weights { first, .. } => {
-                    let deforms = node.mesh.iter_mut().filter_map(|used| used.deform.as_mut());
-                    let weights = deforms
-                        .flat_map(|deform| &mut deform.weights)
-                        .skip(first as usize);
-                    for (weight, value) in weights.zip(value) {
-                        *weight = value as f32;
+                    if let Some(mesh) = &mut node.mesh
+                        && let Some(deform) = &mut mesh.deform
+                    {
+                        let weights = deform.weights.iter_mut().skip(first as usize);
+                        for (weight, value) in weights.zip(value) {
+                            *weight = value as f32;
+                        }
                     }
                     continue;
                 }
             }
             node.transform = Transform::Trs {
                 translation,
-                rotation: turn,
+                rotation,
                 scale,
             };
         }

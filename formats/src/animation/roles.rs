@@ -1,4 +1,4 @@
-//! What a bone means in a body, whatever its rig calls it.
+//! Humanoid bone roles, which are independent of a rig's bone names.
 
 use std::fmt;
 
@@ -31,7 +31,7 @@ pub enum Limb {
     Toe,
 }
 
-/// Each has up to three segments.
+/// A finger, which has up to three segments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[allow(missing_docs)]
 pub enum Finger {
@@ -42,7 +42,8 @@ pub enum Finger {
     Little,
 }
 
-/// A bone's meaning. Its name, such as `left_upper_arm` or `right_index_2`, is how files give it.
+/// A bone's role in a humanoid body. Files give it by name, such as `left_upper_arm` or
+/// `right_index_2`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 #[non_exhaustive]
@@ -60,26 +61,21 @@ pub enum Role {
 }
 
 impl Role {
-    /// Every role. One that hangs from another comes after it.
+    /// Returns every role, with parents before their children.
     pub fn all() -> impl Iterator<Item = Self> {
         use {Finger::*, Limb::*};
-        let limbs = [
-            Shoulder, UpperArm, LowerArm, Hand, UpperLeg, LowerLeg, Foot, Toe,
-        ];
-        let of_side = move |side| {
-            let segments =
-                move |finger| (0..3).map(move |segment| Self::Finger(side, finger, segment));
-            let fingers = [Thumb, Index, Middle, Ring, Little]
-                .into_iter()
-                .flat_map(segments);
-            limbs
-                .into_iter()
-                .map(move |limb| Self::Limb(side, limb))
-                .chain(fingers)
-        };
-        [Self::Hips, Self::Chest, Self::Head]
-            .into_iter()
-            .chain(Side::BOTH.into_iter().flat_map(of_side))
+        let mut roles = vec![Self::Hips, Self::Chest, Self::Head];
+        for side in Side::BOTH {
+            for limb in [
+                Shoulder, UpperArm, LowerArm, Hand, UpperLeg, LowerLeg, Foot, Toe,
+            ] {
+                roles.push(Self::Limb(side, limb));
+            }
+            for finger in [Thumb, Index, Middle, Ring, Little] {
+                roles.extend((0..3).map(|segment| Self::Finger(side, finger, segment)));
+            }
+        }
+        roles.into_iter()
     }
 
     /// The role of this name.

@@ -1,21 +1,22 @@
-//! A model's nodes as something to animate: how they were bound, what they carry and what they mean.
+//! A model's nodes as bones, with their bind pose, bounds, morphs and roles.
 
 use std::collections::BTreeMap;
 
 use glam::{DAffine3, DMat3, DQuat, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::{Limb, Local, Posture, Role, Side};
+use super::{BoneTransform, Limb, Role, Side};
 
 /// One morph of a node's mesh.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct BoneMorph {
-    /// From the source.
+    /// The name from the source file.
     pub name: String,
-    /// Where no clip drives it.
+    /// The weight when no clip drives it.
     pub weight: f32,
-    /// The most metres that a vertex moves for a unit of weight.
-    pub reach: f32,
+    /// The farthest that a vertex moves at a weight of 1, in metres.
+    #[serde(rename = "reach")]
+    pub max_displacement: f32,
 }
 
 /// One of a model's nodes.
@@ -23,19 +24,23 @@ pub struct BoneMorph {
 #[serde(default)]
 #[non_exhaustive]
 pub struct Bone {
-    /// The node's.
+    /// The node's name.
     pub name: String,
-    /// An earlier bone.
+    /// The index of its parent, which is an earlier bone.
     pub parent: Option<u32>,
-    /// Where no clip drives it: the pose that the file was saved in.
-    pub rest: Local,
-    /// From the bone to the model, in the pose that the skin was bound in.
+    /// The local transform when no clip drives the bone, which is the pose that the file was saved
+    /// in.
+    pub rest: BoneTransform,
+    /// The transform from the bone to the model, in the pose that the skin was bound in.
     pub bind: DAffine3,
-    /// In the bone's space, the box around its own mesh and every vertex that it pulls.
-    pub reach: Option<[Vec3; 2]>,
-    /// The same around the skin that it pulls harder than any other bone does.
-    pub flesh: Option<[Vec3; 2]>,
-    /// Those of its mesh.
+    /// The box, in the bone's space, around its mesh and every vertex that it influences.
+    #[serde(rename = "reach")]
+    pub influence_bounds: Option<[Vec3; 2]>,
+    /// The box, in the bone's space, around the vertices that it influences more than any other
+    /// bone does.
+    #[serde(rename = "flesh")]
+    pub dominant_bounds: Option<[Vec3; 2]>,
+    /// The morphs of the node's mesh.
     pub morphs: Vec<BoneMorph>,
 }
 
@@ -44,13 +49,13 @@ pub struct Bone {
 #[serde(default)]
 #[non_exhaustive]
 pub struct Skeleton {
-    /// In the order of the nodes.
+    /// The bones, in the order of the nodes.
     pub bones: Vec<Bone>,
-    /// The height of the lowest skin in the bind pose, which is taken to stand on the ground.
+    /// The height of the lowest skinned vertex in the bind pose, which is treated as ground level.
     pub floor: f64,
     /// The diagonal of the model's box.
     pub size: f64,
-    /// The bones that have a meaning.
+    /// The bone index for each role that the skeleton has.
     pub roles: BTreeMap<Role, u32>,
 }
 
@@ -60,7 +65,7 @@ impl Skeleton {
         self.roles.get(&role).map(|&bone| bone as usize)
     }
 
-    /// The first bone of this name, or else the bone whose role has it.
+    /// Returns the first bone with this name, or else the bone whose role has this name.
     pub fn find(&self, name: &str) -> Option<usize> {
         self.bones
             .iter()
@@ -74,26 +79,26 @@ impl Skeleton {
     }
 
     /// A bone, its parent, and so on up.
-    pub fn upwards(&self, bone: usize) -> impl Iterator<Item = usize> + Clone {
-        std::iter::successors(Some(bone), |&at| self.parent(at))
+    pub fn self_and_ancestors(&self, bone: usize) -> impl Iterator<Item = usize> + Clone {
+        std::iter::successors(Some(bone), |&bone| self.parent(bone))
     }
 
-    /// The bones below `top`, down to `bottom`; none if that is not below it.
+    /// Returns the chain from a child of `top` down to `bottom`. It is empty unless `bottom` descends
+    /// from `top`.
     pub fn path(&self, top: usize, bottom: usize) -> Vec<usize> {
-        let mut path: Vec<usize> = self.upwards(bottom).take_while(|&at| at > top).collect();
+        let mut path: Vec<usize> = self
+            .self_and_ancestors(bottom)
+            .take_while(|&bone| bone > top)
+            .collect();
         path.reverse();
-        if path
+        let reaches_top = path
             .first()
-            .is_some_and(|&first| self.parent(first) == Some(top))
-        {
-            path
-        } else {
-            Vec::new()
-        }
+            .is_some_and(|&first| self.parent(first) == Some(top));
+        if reaches_top { path } else { Vec::new() }
     }
 
     /// For each bone, whether it is one of `tops` or below one.
-    pub fn below(&self, tops: impl IntoIterator<Item = usize>) -> Vec<bool> {
+    pub fn subtree_mask(&self, tops: impl IntoIterator<Item = usize>) -> Vec<bool> {
         let mut below = vec![false; self.bones.len()];
         for top in tops {
             below[top] = true;
@@ -104,17 +109,18 @@ impl Skeleton {
         below
     }
 
-    /// Where a bone is in the bind pose.
-    pub fn place(&self, bone: usize) -> DVec3 {
+    /// Returns a bone's position in the bind pose.
+    pub fn bind_position(&self, bone: usize) -> DVec3 {
         self.bones[bone].bind.translation
     }
 
-    /// The turn about Y from facing +Z to the way that the bind pose faces, which its hip joints tell.
+    /// Returns the rotation about Y from +Z to the direction that the bind pose faces, judged by
+    /// its hip joints.
     pub fn facing(&self) -> DQuat {
         let [left, right] = Side::BOTH.map(|side| self.bone(Role::Limb(side, Limb::UpperLeg)));
-        let across = left
-            .zip(right)
-            .map(|(left, right)| (self.place(left) - self.place(right)).with_y(0.0));
+        let across = left.zip(right).map(|(left, right)| {
+            (self.bind_position(left) - self.bind_position(right)).with_y(0.0)
+        });
         let left = across.and_then(DVec3::try_normalize).unwrap_or(DVec3::X);
         DQuat::from_mat3(&DMat3::from_cols(left, DVec3::Y, left.cross(DVec3::Y)))
     }
@@ -137,36 +143,8 @@ impl Skeleton {
             .find(|role| !self.roles.contains_key(role))
     }
 
-    /// The pose that the file was saved in.
-    pub fn rest(&self) -> Posture {
-        Posture {
-            locals: self.bones.iter().map(|bone| bone.rest).collect(),
-            weights: self
-                .bones
-                .iter()
-                .map(|bone| bone.morphs.iter().map(|morph| morph.weight).collect())
-                .collect(),
-        }
-    }
-
-    /// The pose that the skin was bound in.
-    pub fn bound(&self) -> Posture {
-        let local = |bone: &Bone| {
-            let above = bone.parent.map_or(DAffine3::IDENTITY, |parent| {
-                self.bones[parent as usize].bind
-            });
-            Some(Local::of(&(above.inverse() * bone.bind)))
-                .filter(Local::is_finite)
-                .unwrap_or(bone.rest)
-        };
-        Posture {
-            locals: self.bones.iter().map(local).collect(),
-            ..self.rest()
-        }
-    }
-
     /// Whether every index in it is in range.
-    pub(crate) fn is_whole(&self) -> bool {
+    pub(crate) fn is_valid(&self) -> bool {
         (0..)
             .zip(&self.bones)
             .all(|(index, bone)| bone.parent.is_none_or(|parent| parent < index))

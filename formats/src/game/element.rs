@@ -2,39 +2,46 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Names, need, unknown};
+use super::Names;
+use crate::check::{ensure, ensure_all_within};
 use crate::lists::paint;
-use crate::settings::{PlayerSettings, Settings, Value};
+use crate::text::unknown_name;
 
-/// The most elements, and the most that lie one within another.
-const MOST: usize = 2000;
-const DEEPEST: usize = 32;
+/// The maximum number of elements in an interface.
+const MAX_ELEMENTS: usize = 2000;
 
-/// How elements look. Whatever is absent is inherited.
+/// The maximum depth to which elements are nested.
+const MAX_DEPTH: usize = 32;
+
+/// The style of interface elements. Absent properties are inherited from the parent.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Theme {
     /// The name of a `[[font]]`.
     pub font: Option<String>,
-    /// The em.
+    /// The font's size, which is one em.
     pub size: Option<f32>,
-    /// Of text.
+    /// The colour of text.
     #[serde(deserialize_with = "paint")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<crate::lists::Rgba>"))]
     pub color: Option<[f32; 4]>,
-    /// Of buttons and sliders.
+    /// The colour of buttons and sliders.
     #[serde(deserialize_with = "paint")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<crate::lists::Rgba>"))]
     pub fill: Option<[f32; 4]>,
-    /// Of the one that has the focus.
+    /// The colour of the control that has the focus.
     #[serde(deserialize_with = "paint")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<crate::lists::Rgba>"))]
     pub accent: Option<[f32; 4]>,
-    /// Of corners.
+    /// The radius of corners.
     pub radius: Option<f32>,
 }
 
 impl Theme {
-    /// This, with the gaps filled from `parent`.
-    pub fn over(&self, parent: &Self) -> Self {
+    /// Returns this theme, with its absent properties taken from `parent`.
+    pub fn inheriting(&self, parent: &Self) -> Self {
         Self {
             font: self.font.clone().or_else(|| parent.font.clone()),
             size: self.size.or(parent.size),
@@ -46,21 +53,22 @@ impl Theme {
     }
 
     pub(super) fn check(&self, names: Names) -> Result<(), String> {
-        for font in self.font.iter() {
-            Names::among("font", font, names.fonts)?;
+        if let Some(font) = &self.font {
+            names.check_font(font)?;
         }
-        need(
-            self.size
-                .iter()
-                .chain(&self.radius)
-                .all(|own| (0.0..=1000.0).contains(own)),
-            "`size` and `radius` are from 0 to 1,000",
-        )
+        let lengths = [self.size.unwrap_or(0.0), self.radius.unwrap_or(0.0)];
+        ensure_all_within(
+            &lengths,
+            0.0..=1000.0,
+            "`size` and `radius` must be from 0 to 1,000",
+        )?;
+        Ok(())
     }
 }
 
 /// Where an element without a parent lies in the picture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[allow(missing_docs)]
 pub enum Anchor {
@@ -76,8 +84,9 @@ pub enum Anchor {
     BottomRight,
 }
 
-/// Where children lie across their parent, and lines across their text.
+/// How children are aligned across their parent's row or column, and how lines of text are aligned.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 #[allow(missing_docs)]
@@ -91,115 +100,160 @@ pub enum Align {
 
 /// A box, a text, a button or a setting's control.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Element {
-    /// Unique, unless it is empty.
+    /// The element's name, which is unique unless it is empty.
     pub name: String,
-    /// An earlier element.
+    /// The name of the element that contains this one. It must come earlier in the file.
     pub parent: Option<String>,
-    /// It wraps at spaces. An element with text has no children.
+    /// The caption, which wraps at spaces. An element with text has no children.
     pub text: Option<String>,
-    /// Makes it a button that sends this.
+    /// Makes the element a button that sends this event.
     pub press: Option<String>,
-    /// Makes it the control of a player setting: a slider for a number, or a button that goes through the choices.
+    /// Makes the element control this player setting. A number gets a slider, and a choice gets a
+    /// button that cycles through its values.
     pub setting: Option<String>,
-    /// Only without a parent.
+    /// Where an element without a parent lies in the picture.
     pub anchor: Option<Anchor>,
-    /// Whether its children lie side by side, or one below another.
+    /// Whether the children are laid out in a row instead of a column.
     pub row: bool,
-    /// Where they lie across that.
+    /// How its children are aligned across their row or column.
     pub align: Align,
-    /// That of its content, if absent.
+    /// The element's width. If absent, it is as wide as its content.
     pub width: Option<f32>,
-    /// The same.
+    /// The element's height. If absent, it is as high as its content.
     pub height: Option<f32>,
-    /// Its share of the room that its parent has left.
+    /// The element's share of the free space in its parent.
     pub grow: f32,
-    /// Within its edges.
+    /// The space between the element's edges and its content.
     pub padding: Option<f32>,
-    /// Around them.
+    /// The space around the element.
     pub margin: f32,
-    /// Between its children.
+    /// The space between the element's children.
     pub gap: f32,
-    /// Behind it.
+    /// The background colour.
     #[serde(deserialize_with = "paint")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<crate::lists::Rgba>"))]
     pub background: Option<[f32; 4]>,
-    /// Until a script shows it.
+    /// Whether the element is hidden until a script shows it.
     pub hidden: bool,
-    /// Whether the game stands still while it shows.
+    /// Whether the game is paused while the element is shown.
     pub pauses: bool,
-    /// For it and all within it.
+    /// The theme for the element and its descendants.
     pub theme: Theme,
 }
 
 impl Element {
-    /// The menu of a game that has no element named `menu`.
+    /// Returns the pause menu for a game that has no element named `menu`.
     pub fn menu() -> Vec<Self> {
-        #[derive(Deserialize)]
-        struct File {
-            ui: Vec<Element>,
-        }
-        toml::from_str::<File>(include_str!("menu.toml"))
-            .expect("the menu is valid")
-            .ui
+        let text = |parent: &str, text: &str| Self {
+            parent: Some(parent.into()),
+            text: Some(text.into()),
+            ..Self::default()
+        };
+        let button = |parent, caption, event: &str| Self {
+            press: Some(event.into()),
+            ..text(parent, caption)
+        };
+        let control = |caption, key: &str| Self {
+            setting: Some(key.into()),
+            ..text("menu", caption)
+        };
+        let centered = |name: &str, caption, size| Self {
+            name: name.into(),
+            align: Align::Center,
+            theme: Theme {
+                size: Some(size),
+                ..Theme::default()
+            },
+            ..text("menu", caption)
+        };
+        vec![
+            Self {
+                name: "menu".into(),
+                hidden: true,
+                pauses: true,
+                width: Some(380.0),
+                padding: Some(22.0),
+                gap: 8.0,
+                background: Some([0.05, 0.07, 0.09, 0.88]),
+                ..Self::default()
+            },
+            Self {
+                padding: Some(6.0),
+                ..centered("menu.title", "Paused", 36.0)
+            },
+            button("menu", "Resume", "resume"),
+            Self {
+                name: "menu.saves".into(),
+                parent: Some("menu".into()),
+                row: true,
+                gap: 8.0,
+                ..Self::default()
+            },
+            Self {
+                grow: 1.0,
+                ..button("menu.saves", "Save", "save")
+            },
+            Self {
+                grow: 1.0,
+                ..button("menu.saves", "Load", "load")
+            },
+            control("Volume", "audio.master"),
+            control("Music", "audio.music"),
+            control("Window", "window.mode"),
+            button("menu", "Quit", "quit"),
+            centered("menu.status", "", 16.0),
+        ]
     }
 
-    pub(crate) fn check(&self, earlier: &[Self], names: Names) -> Result<(), String> {
-        need(
-            earlier.len() < MOST,
+    /// Validates the element, given the elements before it.
+    pub fn check(&self, earlier: &[Self], names: Names) -> Result<(), String> {
+        ensure(
+            earlier.len() < MAX_ELEMENTS,
             "an interface has 2,000 elements at most",
         )?;
-        need(
-            self.name.is_empty() || earlier.iter().all(|own| own.name != self.name),
+        ensure(
+            self.name.is_empty() || earlier.iter().all(|element| element.name != self.name),
             "another element has this `name`",
         )?;
         let find = |name: &String| {
             earlier
                 .iter()
-                .find(|own| own.name == *name && !name.is_empty())
+                .find(|element| element.name == *name && !name.is_empty())
         };
         if let Some(name) = &self.parent {
             let parent = find(name).ok_or_else(|| {
-                unknown(
+                unknown_name(
                     "earlier element",
                     name,
-                    earlier.iter().map(|own| own.name.as_str()),
+                    earlier.iter().map(|element| element.name.as_str()),
                 )
             })?;
-            need(
+            ensure(
                 parent.text.is_none() && self.anchor.is_none(),
                 "a parent has no `text`, and a child no `anchor`",
             )?;
             let depth =
-                std::iter::successors(Some(parent), |own| find(own.parent.as_ref()?)).count();
-            need(depth < DEEPEST, "elements lie 32 deep at most")?;
+                std::iter::successors(Some(parent), |element| find(element.parent.as_ref()?))
+                    .count();
+            ensure(depth < MAX_DEPTH, "elements lie 32 deep at most")?;
         }
-        need(
+        ensure(
             self.press.is_none() || self.setting.is_none(),
             "an element has `press` or `setting`, not both",
         )?;
-        need(
+        ensure(
             self.press
                 .as_ref()
-                .is_none_or(|own| !own.is_empty() && !own.contains(char::is_whitespace)),
-            "`press` is one word",
+                .is_none_or(|event| !event.is_empty() && !event.contains(char::is_whitespace)),
+            "`press` must be one word",
         )?;
         if let Some(key) = &self.setting {
-            let mut settings = PlayerSettings::default();
-            let fields = settings.fields();
-            let field = fields
-                .iter()
-                .find(|field| field.key == key)
-                .ok_or_else(|| unknown("setting", key, fields.iter().map(|own| own.key)))?;
-            need(
-                matches!(
-                    field.value,
-                    Value::Number(..) | Value::Flag(_) | Value::Choice(_)
-                ),
-                "an element's `setting` is a number, a flag or a choice",
-            )?;
-            need(
+            (names.check_setting)(key)?;
+            ensure(
                 self.text.is_some(),
                 "an element with a `setting` needs a `text`",
             )?;
@@ -208,9 +262,9 @@ impl Element {
             .into_iter()
             .flatten()
             .chain([self.grow, self.margin, self.gap]);
-        need(
-            lengths.all(|own| (0.0..=10_000.0).contains(&own)),
-            "an element's lengths are from 0 to 10,000",
+        ensure(
+            lengths.all(|length| (0.0..=10_000.0).contains(&length)),
+            "an element's lengths must be from 0 to 10,000",
         )?;
         self.theme.check(names)
     }

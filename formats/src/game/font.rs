@@ -15,15 +15,15 @@ const KIND: Kind = Kind {
 /// One character. Lengths are in ems, with Y down from the baseline.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Glyph {
-    /// What it shows. `\0` has the mark for any that the font lacks.
+    /// The character. The glyph of `\0` is the fallback for characters that the font lacks.
     pub character: char,
-    /// To the next one.
+    /// How far the pen moves on after it.
     pub advance: f32,
-    /// The top left corner of its field.
+    /// The top left corner of the glyph's distance field.
     pub corner: [f32; 2],
-    /// The field's columns and rows, which may be none.
+    /// The distance field's columns and rows, which may be 0.
     pub size: [u16; 2],
-    /// The field's first byte.
+    /// The offset of the distance field in [`Font::fields`].
     pub first: u32,
 }
 
@@ -32,13 +32,13 @@ pub struct Glyph {
 #[serde(default)]
 #[non_exhaustive]
 pub struct Font {
-    /// The ems from a line's top to its baseline.
+    /// The distance from a line's top to its baseline, in ems.
     pub ascent: f32,
-    /// The ems from line to line.
+    /// The line height, in ems.
     pub line: f32,
-    /// By character.
+    /// The glyphs, sorted by character.
     pub glyphs: Vec<Glyph>,
-    /// Pairs of characters in order, with the ems that are added between them.
+    /// Sorted pairs of characters, each with the adjustment to their spacing in ems.
     pub kerning: Vec<([char; 2], f32)>,
     /// The fields, row after row. 127.5 is the outline, and 255 lies [`Self::SPREAD`] texels within it.
     #[serde(with = "serde_bytes")]
@@ -46,13 +46,13 @@ pub struct Font {
 }
 
 impl Font {
-    /// The texels in an em.
+    /// The number of texels in an em.
     pub const EM: f32 = 48.0;
 
-    /// The texels that a field reaches to either side of the outline.
+    /// The range of a distance field on each side of the outline, in texels.
     pub const SPREAD: f32 = 6.0;
 
-    /// The artefact.
+    /// Encodes the font as an artefact.
     pub fn write(&self) -> Vec<u8> {
         KIND.write(self, Vec::new())
     }
@@ -60,8 +60,8 @@ impl Font {
     /// Reads and checks a font.
     pub fn open(source: &dyn Source) -> Result<Self, FormatError> {
         let (font, _): (Self, _) = KIND.open(source)?;
-        let fits = |own: &Glyph| {
-            own.first as usize + usize::from(own.size[0]) * usize::from(own.size[1])
+        let fits = |glyph: &Glyph| {
+            glyph.first as usize + usize::from(glyph.size[0]) * usize::from(glyph.size[1])
                 <= font.fields.len()
         };
         require(
@@ -71,35 +71,31 @@ impl Font {
         Ok(font)
     }
 
-    /// A character's glyph, or the mark for one that it lacks.
+    /// Returns a character's glyph, or the fallback glyph if the font lacks it.
     pub fn glyph(&self, character: char) -> &Glyph {
-        &self.glyphs[self
+        let index = self
             .glyphs
-            .binary_search_by_key(&character, |glyph| glyph.character)
-            .unwrap_or(0)]
+            .binary_search_by_key(&character, |glyph| glyph.character);
+        &self.glyphs[index.unwrap_or(0)]
     }
 
-    /// Each glyph of a line with the ems from the line's start, and the line's width.
-    pub fn line_of(&self, text: &str) -> (Vec<(f32, &Glyph)>, f32) {
+    /// Lays out one line. Returns each glyph with its offset, and the line's width, both in ems.
+    pub fn layout_line(&self, text: &str) -> (Vec<(f32, &Glyph)>, f32) {
+        let mut placed = Vec::new();
         let mut pen = 0.0;
-        let mut last = '\0';
-        let place = |character: char| {
-            let pair = [std::mem::replace(&mut last, character), character];
-            let kerning = self
+        let mut previous = '\0';
+        for character in text.chars().filter(|character| !character.is_control()) {
+            if let Ok(index) = self
                 .kerning
-                .binary_search_by_key(&pair, |own| own.0)
-                .map_or(0.0, |at| self.kerning[at].1);
-            let start = pen + kerning;
+                .binary_search_by_key(&[previous, character], |&(pair, _)| pair)
+            {
+                pen += self.kerning[index].1;
+            }
             let glyph = self.glyph(character);
-            pen = start + glyph.advance;
-            (start, glyph)
-        };
-        (
-            text.chars()
-                .filter(|character| !character.is_control())
-                .map(place)
-                .collect(),
-            pen,
-        )
+            placed.push((pen, glyph));
+            pen += glyph.advance;
+            previous = character;
+        }
+        (placed, pen)
     }
 }

@@ -6,6 +6,9 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
+use crate::lists::one_or_more;
+use crate::text::unknown_name;
+
 /// The name of every control. Keys are named by their place on a US keyboard.
 static NAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
     let keys = "space enter escape tab backspace delete insert home end page_up page_down left right up down left_shift \
@@ -13,22 +16,21 @@ static NAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
         backquote backslash left_bracket right_bracket";
     let pad = "south east north west left_bumper right_bumper left_trigger right_trigger select start left_stick \
         right_stick up down left right left_x left_y right_x right_y";
-    let plain = ('a'..='z')
-        .chain('0'..='9')
-        .map(String::from)
-        .chain((1..=12).map(|number| format!("f{number}")));
-    let named = [
+    let mut names = Vec::new();
+    names.extend(
+        ('a'..='z')
+            .chain('0'..='9')
+            .map(|symbol| format!("key.{symbol}")),
+    );
+    names.extend((1..=12).map(|number| format!("key.f{number}")));
+    for (device, controls) in [
         ("key", keys),
         ("mouse", "left right middle x y wheel"),
         ("pad", pad),
-    ];
-    let named = named
-        .into_iter()
-        .flat_map(|(device, all)| all.split(' ').map(move |name| format!("{device}.{name}")));
-    plain
-        .map(|name| format!("key.{name}"))
-        .chain(named)
-        .collect()
+    ] {
+        names.extend(controls.split(' ').map(|name| format!("{device}.{name}")));
+    }
+    names
 });
 
 /// A key, a button or an axis.
@@ -36,27 +38,27 @@ static NAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
 pub struct Control(&'static str);
 
 impl Control {
-    /// Such as `key.w`, `mouse.left` or `pad.left_x`.
+    /// Finds a control by its name, such as `key.w`, `mouse.left` or `pad.left_x`.
     pub fn named(name: &str) -> Result<Self, String> {
         let names = || NAMES.iter().map(String::as_str);
         names()
-            .find(|&own| own == name)
+            .find(|&known| known == name)
             .map(Self)
-            .ok_or_else(|| super::unknown("control", name, names()))
+            .ok_or_else(|| unknown_name("control", name, names()))
     }
 
-    /// What it is named.
+    /// Returns the control's name.
     pub fn name(self) -> &'static str {
         self.0
     }
 
-    /// Whether it reports how far it has moved, as the mouse does, rather than where it is.
+    /// Whether the control reports movement, as the mouse does, rather than a position.
     pub fn is_relative(self) -> bool {
         matches!(self.0, "mouse.x" | "mouse.y" | "mouse.wheel")
     }
 }
 
-/// A control and what multiplies it, written as `key.w`, `-key.s` or `mouse.x * 0.5`.
+/// A control with an optional factor, written as `key.w`, `-key.s` or `mouse.x * 0.5`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 #[allow(missing_docs)]
@@ -128,11 +130,20 @@ pub fn default_actions() -> Actions {
         ),
         ("accept", "key.enter, key.space, pad.south"),
     ];
-    let bindings = |all: &str| {
-        all.split(',')
-            .map(|own| own.to_owned().try_into().expect("they are valid"))
+    let bindings = |list: &str| {
+        list.split(',')
+            .map(|text| text.to_owned().try_into().expect("they are valid"))
             .collect()
     };
-    rows.map(|(name, all)| (name.to_owned(), bindings(all)))
+    rows.map(|(name, list)| (name.to_owned(), bindings(list)))
         .into()
 }
+
+/// One action's bindings as people write them: a single binding, or a list.
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Bindings(
+    #[serde(deserialize_with = "one_or_more")]
+    #[cfg_attr(feature = "schema", schemars(with = "crate::lists::OneOrMore"))]
+    pub Vec<Binding>,
+);

@@ -1,13 +1,14 @@
-//! What a scene says to the game layer, and the sounds and fonts that it plays with.
+//! The game data in a scene, and its sounds and fonts.
 //!
-//! `docs/games.md` and the pages that it links are the reference. Scene files and packs hold these very types.
+//! `docs/guides/games.md` and the pages that it links are the reference. Scene files and packs
+//! store these same types.
 
 mod constraint;
 mod element;
 mod entity;
 mod font;
 mod input;
-mod preferences;
+mod names;
 mod rig;
 mod sound;
 
@@ -15,106 +16,70 @@ pub use constraint::{Constraint, ConstraintKind, Motor};
 pub use element::{Align, Anchor, Element, Theme};
 pub use entity::{Bus, Controller, Entity, Label, Source};
 pub use font::{Font, Glyph};
-pub use input::{Actions, Binding, Control, default_actions};
-pub(crate) use preferences::Bindings;
-pub use preferences::Preferences;
+pub use input::{Actions, Binding, Bindings, Control, default_actions};
+pub use names::{Motions, Names};
 pub use rig::CameraRig;
 pub use sound::Sound;
 
 use serde::{Deserialize, Serialize};
 
-use crate::scene::{Motion, Node};
-use crate::text::nearest;
+use crate::check::{ensure, ensure_within};
 
 /// A script's text.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Script {
-    /// Its file, as the scene names it. Errors and saved games call it so.
+    /// The script's path as the scene file writes it. Errors and saved games use this name.
     pub name: String,
-    /// Of the state that it saves.
+    /// The version of the state that the script saves.
     pub version: u32,
-    /// In Rhai.
+    /// The Rhai source.
     pub text: String,
 }
 
 /// Everything that a scene declares for the game layer.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Game {
-    /// Names the folder of its saved games and settings.
+    /// The game's name, which is also the folder name of its saved games and settings.
     pub name: String,
     /// The loudness of the synthesised wind, which is silent at 0.
     pub wind: f32,
-    /// What every element inherits.
+    /// The theme that every element inherits.
     pub theme: Theme,
-    /// In the order of their nodes.
+    /// The nodes' components, in the order of their nodes.
     pub entities: Vec<Entity>,
-    /// Between bodies.
+    /// The joints between bodies.
     pub constraints: Vec<Constraint>,
-    /// Each replaces the default action of its name.
+    /// The game's bindings. Each replaces the default action of the same name.
     pub actions: Actions,
-    /// Parents come first.
+    /// The interface's elements, parents first.
     pub elements: Vec<Element>,
-    /// They run in this order.
+    /// The scripts, in the order in which they run.
     pub scripts: Vec<Script>,
 }
 
-fn need(holds: bool, otherwise: &str) -> Result<(), String> {
-    if holds { Ok(()) } else { Err(otherwise.into()) }
-}
-
-/// Says that nothing of a kind has a name, and what it may stand for.
-pub fn unknown<'a>(what: &str, name: &str, names: impl IntoIterator<Item = &'a str>) -> String {
-    let hint = nearest(name, names.into_iter().filter(|name| !name.is_empty()));
-    format!("no {what} is named `{name}`")
-        + &hint.map_or(String::new(), |own| format!("; the nearest is `{own}`"))
-}
-
-/// The names that a game's tables may use.
-#[derive(Clone, Copy)]
-#[allow(missing_docs)]
-pub struct Names<'a> {
-    pub nodes: &'a [Node],
-    pub sounds: &'a [&'a str],
-    pub fonts: &'a [&'a str],
-}
-
-impl Names<'_> {
-    fn among(what: &str, name: &str, all: &[&str]) -> Result<(), String> {
-        all.contains(&name)
-            .then_some(())
-            .ok_or_else(|| unknown(what, name, all.iter().copied()))
-    }
-
-    fn node(&self, name: &str) -> Result<usize, String> {
-        let names = || self.nodes.iter().map(|node| node.name.as_str());
-        names()
-            .position(|own| own == name && !name.is_empty())
-            .ok_or_else(|| unknown("entry", name, names()))
-    }
-}
-
 impl Game {
-    /// Whether it can show any text, and so needs a font.
+    /// Whether the game can show any text, and so needs a font.
     pub fn shows_text(&self) -> bool {
-        let is_played =
-            |own: &Entity| own.label.is_some() || own.controller.is_some() || own.rig.is_some();
-        !self.elements.is_empty() || self.entities.iter().any(is_played)
+        let needs_text = |entity: &Entity| {
+            entity.label.is_some() || entity.controller.is_some() || entity.rig.is_some()
+        };
+        !self.elements.is_empty() || self.entities.iter().any(needs_text)
     }
 
-    /// Adds another scene file's, whose nodes start at `first`.
-    pub fn join(&mut self, other: Self, first: u32) {
+    /// Merges in the game of another scene file, whose nodes start at `first_node`.
+    pub fn merge(&mut self, other: Self, first_node: u32) {
         if !other.name.is_empty() {
             self.name = other.name;
         }
-        (self.wind, self.theme) = (self.wind.max(other.wind), other.theme.over(&self.theme));
+        self.wind = self.wind.max(other.wind);
+        self.theme = other.theme.inheriting(&self.theme);
         self.entities
-            .extend(other.entities.into_iter().map(|own| Entity {
-                node: first + own.node,
-                ..own
+            .extend(other.entities.into_iter().map(|entity| Entity {
+                node: first_node + entity.node,
+                ..entity
             }));
         self.constraints.extend(other.constraints);
         self.actions.extend(other.actions);
@@ -122,40 +87,39 @@ impl Game {
         self.scripts.extend(other.scripts);
     }
 
-    /// Says what is wrong with its own values.
-    pub(crate) fn check_head(&self, names: Names) -> Result<(), String> {
+    /// Validates the name, the wind volume and the theme.
+    pub fn check_globals(&self, names: Names) -> Result<(), String> {
         let is_plain = |letter: char| letter.is_alphanumeric() || " -_'".contains(letter);
-        need(
+        ensure(
             self.name.len() <= 100 && self.name.chars().all(is_plain),
-            "a game's `name` is letters, digits, spaces and dashes",
+            "a game's `name` must be letters, digits, spaces and dashes",
         )?;
-        need((0.0..=4.0).contains(&self.wind), "`wind` is from 0 to 4")?;
+        ensure_within(self.wind, 0.0..=4.0, "`wind` must be from 0 to 4")?;
         self.theme.check(names)
     }
 
-    /// Says what is wrong with any of it.
+    /// Validates all of the game data.
     pub fn check(&self, names: Names) -> Result<(), String> {
-        self.check_head(names)?;
+        self.check_globals(names)?;
         let is_in_order = self.entities.is_sorted_by(|a, b| a.node < b.node);
-        need(
+        ensure(
             is_in_order
                 && self
                     .entities
                     .iter()
-                    .all(|own| (own.node as usize) < names.nodes.len()),
+                    .all(|entity| (entity.node as usize) < names.nodes.len()),
             "an entity has no node",
         )?;
-        for entity in self.entities.iter() {
+        for entity in &self.entities {
             entity.check(names)?;
         }
         let motion = |node: usize| names.nodes[node].body.map(|body| body.motion);
-        for constraint in self.constraints.iter() {
+        for constraint in &self.constraints {
             constraint.check(names, &motion)?;
         }
-        (0..self.elements.len())
-            .try_for_each(|index| self.elements[index].check(&self.elements[..index], names))
+        for (index, element) in self.elements.iter().enumerate() {
+            element.check(&self.elements[..index], names)?;
+        }
+        Ok(())
     }
 }
-
-/// How the body at a node moves, if it has one.
-type Motions<'a> = &'a dyn Fn(usize) -> Option<Motion>;

@@ -1,4 +1,4 @@
-//! Cuts through the DAG on the CPU. `shaders/wgsl/geometry/cut.wgsl` makes the same decision.
+//! Cuts through the DAG on the CPU. `shaders/wgsl/geometry/lod_selection.wgsl` makes the same decision.
 
 use glam::{DAffine3, DMat3, DVec3};
 
@@ -6,7 +6,7 @@ use super::{Cluster, Group, Mesh};
 use crate::FormatError;
 use crate::container::Source;
 
-/// How far a cut may stray from the source: `metres + per_metre × distance from eye`.
+/// The error that a cut may have relative to the source: `metres + per_metre × distance from eye`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Tolerance {
     /// The error allowed at any distance.
@@ -39,8 +39,9 @@ impl Tolerance {
         }
     }
 
-    /// The test of whether a group of a mesh placed at `to_world` must be drawn in place of its
-    /// simplification. Whenever it holds for a group, it holds for that group's parents.
+    /// Returns a predicate for whether a group must be drawn instead of its simplification, for a
+    /// mesh placed at `to_world`. If it is true for a group, it is also true for that group's
+    /// parents.
     pub fn refines(self, to_world: DAffine3) -> impl Fn(&Group) -> bool {
         let scale = max_scale(&to_world.matrix3);
         move |group| {
@@ -60,13 +61,24 @@ pub fn max_scale(matrix: &DMat3) -> f64 {
 }
 
 impl Mesh {
+    /// Returns the number of triangles at full detail.
+    pub fn triangles(&self) -> u64 {
+        self.triangles_in_cut(|_| true)
+    }
+
+    /// Returns the number of triangles at the coarsest LOD.
+    pub fn root_triangles(&self) -> u64 {
+        self.triangles_in_cut(Group::is_root)
+    }
+
     /// The triangles in the cut that `refines` picks, counted without reading a page.
     pub fn triangles_in_cut(&self, refines: impl Fn(&Group) -> bool) -> u64 {
-        let gained = |group: &Group| u64::from(group.triangles - group.simplified_triangles);
+        let added_triangles =
+            |group: &Group| u64::from(group.triangles - group.simplified_triangles);
         self.groups
             .iter()
             .filter(|group| refines(group))
-            .map(gained)
+            .map(added_triangles)
             .sum()
     }
 
@@ -82,7 +94,7 @@ impl Mesh {
             let page = self.read_page(source, id)?;
             clusters.extend(
                 page.into_iter()
-                    .filter(|c| c.source.is_none_or(|finer| !refined[finer.index()])),
+                    .filter(|cluster| cluster.source.is_none_or(|finer| !refined[finer.index()])),
             );
         }
         Ok(clusters)

@@ -1,4 +1,4 @@
-//! Codes the low bits of a position lane apart from the rest.
+//! Encodes the low bits of a position lane separately from the rest.
 //!
 //! A mesh's grid is as fine as its finest detail needs, but most vertices lie on a coarser one, and their low bits
 //! are zero. A lane is therefore shifted before it is predicted, and only the vertices that lose bits store them.
@@ -12,16 +12,19 @@ const MAX_SHIFT: u32 = 30;
 /// The Rice parameter of the number of vertices between two that store low bits.
 const GAP_K: u32 = 3;
 
-/// About what such a gap costs.
+/// The approximate cost of one such gap, in bits.
 const GAP_BITS: u32 = 5;
 
 /// The shift that saves most bits, and the number of bits below it that any value uses.
 fn choose_shift(values: &[i32]) -> (u32, u32) {
-    let mut with_zeros = [0; MAX_SHIFT as usize + 1];
+    let mut counts_by_trailing_zeros = [0; MAX_SHIFT as usize + 1];
     for value in values {
-        with_zeros[value.trailing_zeros().min(MAX_SHIFT) as usize] += 1;
+        counts_by_trailing_zeros[value.trailing_zeros().min(MAX_SHIFT) as usize] += 1;
     }
-    let common = with_zeros.iter().position(|&count| count > 0).unwrap_or(0) as u32;
+    let common_zeros = counts_by_trailing_zeros
+        .iter()
+        .position(|&count| count > 0)
+        .unwrap_or(0) as u32;
     let mut best_width = 0;
     let mut best_saving = 0;
     let mut exceptions = 0;
@@ -29,18 +32,23 @@ fn choose_shift(values: &[i32]) -> (u32, u32) {
         .iter()
         .max()
         .zip(values.iter().min())
-        .map_or(0, |(most, least)| most.abs_diff(*least));
-    let widest = range.max(1).ilog2().min(MAX_SHIFT).saturating_sub(common);
-    for width in 1..=widest {
-        exceptions += with_zeros[(common + width - 1) as usize];
+        .map_or(0, |(max, min)| max.abs_diff(*min));
+    let max_width = range
+        .max(1)
+        .ilog2()
+        .min(MAX_SHIFT)
+        .saturating_sub(common_zeros);
+    for width in 1..=max_width {
+        exceptions += counts_by_trailing_zeros[(common_zeros + width - 1) as usize];
         let saving = (values.len() as u32 * width).saturating_sub(exceptions * (width + GAP_BITS));
-        // Values that are alike cost next to nothing anyway, so the shift must leave most of them whole.
+        // Similar values already compress well, so a shift is used only if at least half of the
+        // values lose no bits.
         if saving > best_saving && exceptions as usize * 2 <= values.len() {
             best_width = width;
             best_saving = saving;
         }
     }
-    (common + best_width, best_width)
+    (common_zeros + best_width, best_width)
 }
 
 /// Writes the low bits of `values`, and shifts them out.
@@ -67,7 +75,8 @@ pub(super) fn encode(values: &mut [i32], out: &mut BitWriter) {
     }
 }
 
-/// Returns the lane's shift. Each of `low_bits`, which are zero, gets what is added to its vertex after shifting.
+/// Returns the lane's shift, and fills `low_bits` with the bits to add to each vertex after
+/// shifting. `low_bits` must be zero on entry.
 pub(super) fn decode(input: &mut BitReader, low_bits: &mut [i32]) -> Result<u32, FormatError> {
     let shift = input.get(5);
     let width = input.get_rice(1);
@@ -77,7 +86,8 @@ pub(super) fn decode(input: &mut BitReader, low_bits: &mut [i32]) -> Result<u32,
     )?;
     if width > 0 {
         let mut vertex = input.get_rice(GAP_K) as usize;
-        // Past the end of the page a gap reads as zero, so this ends with the vertices at the latest.
+        // Past the end of the page a gap reads as zero, so `vertex` still advances and the loop
+        // terminates.
         while vertex < low_bits.len() {
             low_bits[vertex] = (input.get(width) << (shift - width)) as i32;
             vertex = (vertex + 1).saturating_add(input.get_rice(GAP_K) as usize);

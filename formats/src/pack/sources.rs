@@ -28,7 +28,7 @@ fn name_hash(path: &Path) -> u64 {
 }
 
 impl Sources {
-    /// From each file that a build has read, with the hash of its content.
+    /// Builds the list from each file that a build has read and the hash of its content.
     pub fn new<'a>(files: impl IntoIterator<Item = (&'a Path, ContentHash)>) -> Self {
         let mut sources = Self::default();
         for (path, content) in files {
@@ -44,8 +44,8 @@ impl Sources {
         sources
     }
 
-    /// Whether this is a TOML file. No output is one, so they are all protected and none is listed. Editing a scene's
-    /// comments therefore leaves its pack as it is.
+    /// Whether this is a TOML file. No command outputs TOML, so all such files are protected
+    /// without being listed. Editing a scene's comments therefore does not change its pack.
     pub fn is_authored(path: &Path) -> bool {
         path.extension()
             .is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))

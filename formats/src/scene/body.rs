@@ -5,34 +5,35 @@ use serde::{Deserialize, Serialize};
 
 /// Whether a body moves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Motion {
-    /// It stays where it is placed.
+    /// The body stays where it is placed.
     #[default]
     Static,
-    /// It falls and is pushed, and carries its node along.
+    /// The body falls and can be pushed, and it carries its node along.
     Dynamic,
 }
 
 /// A rigid body at a node.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Body {
-    /// Whether it moves.
+    /// Whether the body is static or dynamic.
     pub motion: Motion,
     /// Index into the pack's shapes.
     pub shape: u32,
     /// Enlarges the shape, so that placements of similar size share one.
     pub shape_scale: f32,
-    /// Kilograms; if absent, the shape's volume in water.
+    /// The mass in kilograms. If absent, the body has the density of water.
     pub mass: Option<f32>,
-    /// Coulomb's coefficient. Two bodies meet at the geometric mean of theirs.
+    /// The coefficient of friction. A contact uses the geometric mean of the two bodies' values.
     pub friction: f32,
-    /// The share of its speed that a bounce returns. Two bodies meet at the greater of theirs.
+    /// The fraction of its speed that the body keeps in a bounce. A contact uses the greater of the
+    /// two bodies' values.
     pub restitution: f32,
-    /// At the start, in the world, in metres a second.
+    /// The initial velocity in world space, in metres per second.
     pub velocity: [f32; 3],
 }
 
@@ -51,19 +52,19 @@ impl Default for Body {
 }
 
 impl Body {
-    /// Splits a node's place in the world into a rotation, which is the body's, and the scale, mirroring
-    /// and shear that come before it, which are cooked into the shape.
-    pub fn split(to_world: &DAffine3) -> (DQuat, DMat3) {
-        let m = to_world.matrix3;
-        let x = m.x_axis.normalize_or(DVec3::X);
-        let y = m
+    /// Splits a node's world transform into a rotation, which the body uses, and the remaining
+    /// scale, mirroring and shear, which are cooked into the shape.
+    pub fn split_rotation(to_world: &DAffine3) -> (DQuat, DMat3) {
+        let linear = to_world.matrix3;
+        let x = linear.x_axis.normalize_or(DVec3::X);
+        let y = linear
             .y_axis
             .reject_from_normalized(x)
             .normalize_or(x.any_orthonormal_vector());
         let rotation = DMat3::from_cols(x, y, x.cross(y));
         (
             DQuat::from_mat3(&rotation).normalize(),
-            rotation.transpose() * m,
+            rotation.transpose() * linear,
         )
     }
 }

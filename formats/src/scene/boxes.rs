@@ -1,20 +1,22 @@
-//! Boxes that light or paint what lies within them: probe volumes, reflection probes and decals.
+//! Box-shaped volumes that affect the surfaces inside them: probe volumes, reflection probes and
+//! decals.
 
 use glam::{DAffine3, UVec3, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
+use crate::check::ensure;
+
 /// A box in a node's space.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Room {
     /// Index into the nodes.
     pub node: u32,
-    /// The least and the greatest corner.
+    /// The minimum and the maximum corner.
     pub bounds: [Vec3; 2],
 }
 
 impl Room {
-    /// From the cube from -1 to 1 into the node's space.
+    /// The transform from the cube between -1 and 1 into the node's space.
     pub fn from_cube(&self) -> DAffine3 {
         let [min, max] = self.bounds.map(|corner| corner.as_dvec3());
         DAffine3::from_translation(min.midpoint(max)) * DAffine3::from_scale((max - min) / 2.0)
@@ -23,63 +25,61 @@ impl Room {
 
 /// A grid of probes that gather the light which bounces within a box. Each stands in the middle of its cell.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct ProbeVolume {
-    /// What it lights.
+    /// The box that it lights.
     pub room: Room,
-    /// The probes along each axis, from 2.
+    /// The number of probes along each axis, which is at least 2.
     pub counts: UVec3,
 }
 
 impl ProbeVolume {
-    /// Its probes.
-    pub fn probes(&self) -> u64 {
+    /// Returns the number of probes.
+    pub fn probe_count(&self) -> u64 {
         self.counts
             .to_array()
             .into_iter()
-            .fold(1, |all, count| all.saturating_mul(count.into()))
+            .fold(1, |product, count| product.saturating_mul(count.into()))
     }
 }
 
-/// A picture in all directions from a node, which is taken to lie on the sides of a box.
+/// A cube map that is captured at a node, and parallax-corrected to a box.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct ReflectionProbe {
-    /// It holds the node's origin.
+    /// The box, which contains the node's origin.
     pub room: Room,
-    /// The metres outside the box over which it fades.
+    /// The distance outside the box over which the probe fades out, in metres.
     pub blend: f32,
 }
 
-/// An image that is projected through a box, along its node's -Z. `I` names it, as for a [`super::Overlay`].
+/// An image that is projected through a box, along its node's -Z. `I` identifies the image, as for
+/// a [`super::Overlay`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Decal<I = u32> {
-    /// The image spans its X and Y.
+    /// The box, whose X and Y the image spans.
     pub room: Room,
-    /// Colour and opacity.
+    /// The image, with colour and opacity.
     pub map: I,
     /// Linear colour and opacity, which multiply the map.
     pub color: Vec4,
-    /// If absent, what is under it shows.
+    /// If absent, the surface keeps its roughness.
     pub roughness: Option<f32>,
-    /// Likewise.
+    /// If absent, the surface keeps its metalness.
     pub metallic: Option<f32>,
-    /// The nits that it gives off where its colour is white.
+    /// The luminance that the decal emits where its colour is white, in nits.
     pub glow: f32,
-    /// It has faded out on surfaces that are turned this many radians from it.
+    /// The angle between a surface and the decal, in radians, at which the decal has faded out.
     pub angle: f32,
 }
 
-/// All such boxes of a scene.
+/// A scene's probe volumes, reflection probes and decals.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Boxes<I = u32> {
-    /// Where they overlap, the first counts.
+    /// The probe volumes. Where they overlap, the first takes precedence.
     pub volumes: Vec<ProbeVolume>,
-    /// Where they overlap, the smallest counts.
+    /// The reflection probes. Where they overlap, the smallest takes precedence.
     pub reflections: Vec<ReflectionProbe>,
-    /// The last lies on top.
+    /// Later decals lie over earlier ones.
     pub decals: Vec<Decal<I>>,
 }
 
@@ -94,91 +94,88 @@ impl<I> Default for Boxes<I> {
 }
 
 impl Boxes {
-    /// The most volumes in a scene.
-    pub const MOST_VOLUMES: usize = 16;
-    /// The most probes in all of them.
-    pub const MOST_PROBES: u64 = 32_768;
-    /// The most reflection probes.
-    pub const MOST_REFLECTIONS: usize = 8;
+    /// The maximum number of probe volumes in a scene.
+    pub const MAX_VOLUMES: usize = 16;
+    /// The maximum number of probes in all of a scene's volumes.
+    pub const MAX_PROBES: u64 = 32_768;
+    /// The maximum number of reflection probes.
+    pub const MAX_REFLECTION_PROBES: usize = 8;
 
-    pub(crate) fn is_whole(&self, nodes: usize, images: usize) -> bool {
-        let rooms = self
-            .volumes
+    pub(crate) fn is_valid(&self, node_count: usize, image_count: usize) -> bool {
+        let box_is_valid = |room: Room| {
+            let [min, max] = room.bounds;
+            (room.node as usize) < node_count && min.cmplt(max).all()
+        };
+        self.volumes
             .iter()
-            .map(|own| own.room)
-            .chain(self.reflections.iter().map(|own| own.room));
-        let is_box = |Room {
-                          node,
-                          bounds: [min, max],
-                      }| (node as usize) < nodes && min.cmplt(max).all();
-        rooms
-            .chain(self.decals.iter().map(|own| own.room))
-            .all(is_box)
-            && self.volumes.iter().all(|own| own.counts.min_element() >= 2)
-            && self.decals.iter().all(|own| (own.map as usize) < images)
+            .all(|volume| box_is_valid(volume.room) && volume.counts.min_element() >= 2)
+            && self
+                .reflections
+                .iter()
+                .all(|probe| box_is_valid(probe.room))
+            && self
+                .decals
+                .iter()
+                .all(|decal| box_is_valid(decal.room) && (decal.map as usize) < image_count)
             && self.check().is_ok()
     }
 }
 
 impl<I> Boxes<I> {
-    /// Says which limit they are past.
+    /// Fails if there are more volumes or probes than a scene may have.
     pub fn check(&self) -> Result<(), &'static str> {
-        if self.volumes.len() > Boxes::MOST_VOLUMES {
-            Err("a scene has 16 probe volumes at most")
-        } else if self
+        ensure(
+            self.volumes.len() <= Boxes::MAX_VOLUMES,
+            "a scene has 16 probe volumes at most",
+        )?;
+        let probe_count = self
             .volumes
             .iter()
-            .map(ProbeVolume::probes)
-            .fold(0, u64::saturating_add)
-            > Boxes::MOST_PROBES
-        {
-            Err("a scene's probe volumes have 32,768 probes at most; raise `spacing`")
-        } else if self.reflections.len() > Boxes::MOST_REFLECTIONS {
-            Err("a scene has 8 reflection probes at most")
-        } else {
-            Ok(())
-        }
+            .map(ProbeVolume::probe_count)
+            .fold(0, u64::saturating_add);
+        ensure(
+            probe_count <= Boxes::MAX_PROBES,
+            "a scene's probe volumes have 32,768 probes at most; raise `spacing`",
+        )?;
+        ensure(
+            self.reflections.len() <= Boxes::MAX_REFLECTION_PROBES,
+            "a scene has 8 reflection probes at most",
+        )
     }
 
-    /// Adds those of a list of nodes that starts at `first`, with each image under the name that `name` gives it.
-    pub fn join<J>(&mut self, other: &Boxes<J>, first: u32, mut name: impl FnMut(&J) -> I) {
-        let moved = |room: Room| Room {
-            node: first + room.node,
+    /// Appends the boxes of `other`, whose nodes start at `first_node`. `map_image` converts the
+    /// decals' images.
+    pub fn append<J>(
+        &mut self,
+        other: &Boxes<J>,
+        first_node: u32,
+        mut map_image: impl FnMut(&J) -> I,
+    ) {
+        let renumber = |room: Room| Room {
+            node: first_node + room.node,
             ..room
         };
-        self.volumes
-            .extend(other.volumes.iter().map(|own| ProbeVolume {
-                room: moved(own.room),
-                ..*own
-            }));
-        self.reflections
-            .extend(other.reflections.iter().map(|own| ReflectionProbe {
-                room: moved(own.room),
-                ..*own
-            }));
-        for Decal {
-            room,
-            map,
-            color,
-            roughness,
-            metallic,
-            glow,
-            angle,
-        } in &other.decals
-        {
-            let color = *color;
-            let roughness = *roughness;
-            let metallic = *metallic;
-            let glow = *glow;
-            let angle = *angle;
+        for volume in &other.volumes {
+            self.volumes.push(ProbeVolume {
+                room: renumber(volume.room),
+                ..*volume
+            });
+        }
+        for probe in &other.reflections {
+            self.reflections.push(ReflectionProbe {
+                room: renumber(probe.room),
+                ..*probe
+            });
+        }
+        for decal in &other.decals {
             self.decals.push(Decal {
-                room: moved(*room),
-                map: name(map),
-                color,
-                roughness,
-                metallic,
-                glow,
-                angle,
+                room: renumber(decal.room),
+                map: map_image(&decal.map),
+                color: decal.color,
+                roughness: decal.roughness,
+                metallic: decal.metallic,
+                glow: decal.glow,
+                angle: decal.angle,
             });
         }
     }

@@ -1,4 +1,5 @@
-//! What an author says about where light falls, and how it is shown.
+//! Authored lighting data: interiors, shadow options, IES profiles, colour grades and the
+//! environment.
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -6,47 +7,48 @@ use serde::{Deserialize, Serialize};
 /// A box of space that the environment does not reach.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Interior {
-    /// The least and the greatest corner, in the node's space.
+    /// The minimum and the maximum corner, in the node's space.
     pub bounds: [Vec3; 2],
     /// The radiance from every direction, in nits.
     pub ambient: Vec3,
-    /// Multiplies all light within it.
+    /// Multiplies all light inside the box.
     pub color: Vec3,
-    /// Boxes that name the same building share its lamps, and the first one's ambient and colour.
+    /// Boxes with the same building name share their lights, and use the first box's `ambient` and
+    /// `color`.
     pub building: Option<String>,
 }
 
 /// Which space a light reaches.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
-pub enum Scope {
-    /// All.
+pub enum LightScope {
+    /// The light reaches everywhere.
     #[default]
     Both,
-    /// The building that it stands in; every building if it stands in none.
+    /// The light reaches the building that it stands in, or every building if it stands in none.
     Interior,
-    /// All but the buildings.
+    /// The light reaches everything except the interiors of buildings.
     Exterior,
 }
 
 /// How a mesh takes part in shadows, outlines and wind.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Marks {
-    /// It is drawn into shadow maps.
+    /// Whether the mesh is drawn into shadow maps.
     pub casts_shadows: bool,
-    /// Shadows fall on it.
+    /// Whether shadows fall on the mesh.
     pub receives_shadows: bool,
     /// Multiplies how far off its surface shadows are looked up, from 0 to [`Self::MAX_BIAS`].
     pub shadow_bias: f32,
-    /// It is drawn with an outline.
+    /// Whether the mesh is drawn with an outline.
     pub outlined: bool,
-    /// The share of its height by which the strongest wind moves its top, from 0 to 1.
-    #[serde(skip_serializing_if = "super::is_default")]
+    /// How far the strongest wind moves the top of the mesh, as a fraction of its height from 0 to
+    /// 1.
+    #[serde(skip_serializing_if = "crate::container::is_default")]
     pub sway: f32,
 }
 
@@ -67,38 +69,58 @@ impl Default for Marks {
     }
 }
 
-/// A lamp's intensity in each direction, as shares of its peak.
+/// A light's intensity in each direction, as fractions of its peak.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Profile {
+pub struct IesProfile {
     /// Half planes at equal steps around the lamp's axis, from its +X towards its +Y. Each has
     /// [`Self::ANGLES`] values, from along the axis to against it.
     pub shares: Vec<f32>,
 }
 
-impl Profile {
-    /// One for each half degree.
+impl IesProfile {
+    /// The number of values in a half plane, which has one for each half degree.
     pub const ANGLES: usize = 361;
 
-    pub(crate) fn is_whole(&self) -> bool {
+    pub(crate) fn is_valid(&self) -> bool {
         !self.shares.is_empty() && self.shares.len().is_multiple_of(Self::ANGLES)
     }
 }
 
-/// A table from the picture's sRGB colours to others.
+/// A colour grading lookup table, which is indexed by the picture's sRGB colours.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Grade {
-    /// The points along each axis, from 2.
+pub struct ColorLut {
+    /// The number of points along each axis, which is at least 2.
     pub side: u32,
     /// The colours at the table's first and last corner.
     pub domain: [Vec3; 2],
-    /// Red varies fastest, and blue slowest.
+    /// The output colours. Red varies fastest, and blue slowest.
     pub colors: Vec<Vec3>,
 }
 
-impl Grade {
-    pub(crate) fn is_whole(&self) -> bool {
+impl ColorLut {
+    pub(crate) fn is_valid(&self) -> bool {
         self.side >= 2
             && self.side.checked_pow(3) == u32::try_from(self.colors.len()).ok()
             && !self.colors.is_empty()
     }
+}
+
+/// Light that arrives from infinitely far away.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Environment {
+    /// There is no environment light.
+    #[default]
+    None,
+    /// The player's built-in studio.
+    Studio,
+    /// The same radiance from every direction, in nits.
+    Uniform([f32; 3]),
+    /// A prefiltered cube map.
+    Map {
+        /// Index into the pack's textures.
+        texture: u32,
+        /// Multiplies the map, whose unit is the nit.
+        scale: [f32; 3],
+    },
 }

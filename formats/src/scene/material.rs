@@ -5,14 +5,15 @@ use std::collections::BTreeMap;
 use glam::{Affine2, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
-use super::{Anisotropy, Clearcoat, Finish, Iridescence, Overlay, Sheen, Volume, is_default};
+use super::{Anisotropy, Clearcoat, Finish, Iridescence, Overlay, Sheen, Volume};
+use crate::container::is_default;
 
 /// A surface. Each texture multiplies its factor; colours are linear.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Material {
-    /// Need not be unique, and may be empty.
+    /// The name, which need not be unique and may be empty.
     pub name: String,
     /// Albedo of a dielectric or reflectance of a metal, and opacity.
     pub base_color: [f32; 4],
@@ -20,7 +21,7 @@ pub struct Material {
     pub metallic: f32,
     /// Perceptual roughness from 0 to 1; GGX's alpha is its square.
     pub roughness: f32,
-    /// The roughness where the roughness map is 0; `roughness` holds where it is 1.
+    /// The roughness where the roughness map is 0. `roughness` applies where it is 1.
     pub min_roughness: f32,
     /// Scales a dielectric's specular reflection: 0 is matte, 1 is physical.
     pub specular: f32,
@@ -28,42 +29,45 @@ pub struct Material {
     pub specular_color: [f32; 3],
     /// The index of refraction. 0 stands for infinity, which makes `specular_color` the reflectance itself.
     pub ior: f32,
-    /// The share of the unreflected light that passes through, from 0 to 1.
+    /// The fraction of the unreflected light that passes through, from 0 to 1.
     pub transmission: f32,
-    /// What that light passes through.
+    /// The medium that transmitted light passes through.
     #[serde(skip_serializing_if = "is_default")]
     pub volume: Volume,
-    /// A varnish.
+    /// The clear coat layer.
     #[serde(skip_serializing_if = "is_default")]
     pub clearcoat: Clearcoat,
-    /// Fibres.
+    /// The sheen of fibres, as on cloth.
     #[serde(skip_serializing_if = "is_default")]
     pub sheen: Sheen,
-    /// Stretched highlights.
+    /// The anisotropy, which stretches highlights.
     #[serde(skip_serializing_if = "is_default")]
     pub anisotropy: Anisotropy,
-    /// A thin film.
+    /// The thin-film iridescence layer.
     #[serde(skip_serializing_if = "is_default")]
     pub iridescence: Iridescence,
-    /// The share of the diffuse light that leaves by the far side, as from a leaf; from 0 to 1.
+    /// The fraction of the diffuse light that leaves by the far side, as through a leaf, from 0 to
+    /// 1.
     #[serde(skip_serializing_if = "is_default")]
     pub scattering: f32,
-    /// The colour of that light. Without one it takes the surface's own.
+    /// The colour of the light that leaves by the far side. If absent, it is the base colour.
     #[serde(skip_serializing_if = "is_default")]
     pub scattering_color: Option<[f32; 3]>,
-    /// Painted over it, in order. There are at most [`Overlay::MOST`].
+    /// The overlays that are painted over the material, in order. There are at most
+    /// [`Overlay::MAX_PER_MATERIAL`].
     #[serde(skip_serializing_if = "is_default")]
     pub overlays: Vec<Overlay>,
     /// Skin, hair and relief.
     #[serde(skip_serializing_if = "is_default")]
     pub finish: Finish,
-    /// Lights in the scene stand for its emission, which therefore lights nothing by other ways.
+    /// Whether the scene has lights that represent this material's emission. If so, the emission
+    /// itself does not light other surfaces.
     #[serde(skip_serializing_if = "is_default")]
     pub has_lights: bool,
-    /// What its textures come to from afar, if probe volumes need to know.
+    /// The mean values of its textures, if probe volumes need them.
     #[serde(skip_serializing_if = "is_default")]
     pub means: Option<MeanTexels>,
-    /// The base colour is shown as it is, whatever the light.
+    /// Whether the base colour is shown without any lighting.
     pub unlit: bool,
     /// Emitted radiance in nits.
     pub emissive: [f32; 3],
@@ -71,7 +75,7 @@ pub struct Material {
     pub normal_scale: f32,
     /// How much of the occlusion map applies, from 0 to 1.
     pub occlusion_strength: f32,
-    /// What opacity does.
+    /// How the material's opacity is used.
     pub alpha: AlphaMode,
     /// Whether back faces are drawn.
     pub double_sided: bool,
@@ -81,12 +85,12 @@ pub struct Material {
     /// The mesh's vertex colours neither tint nor fade it.
     #[serde(skip_serializing_if = "is_default")]
     pub ignores_vertex_colors: bool,
-    /// The textures, by what they drive.
+    /// The textures, by slot.
     pub textures: BTreeMap<Slot, TextureUse>,
 }
 
 impl Default for Material {
-    /// A plain light grey, for the surfaces of an FBX or OBJ file that name no material.
+    /// A plain light grey, for the surfaces of an FBX or OBJ file that have no material.
     fn default() -> Self {
         Self {
             name: String::new(),
@@ -123,7 +127,7 @@ impl Default for Material {
 }
 
 impl Material {
-    /// The base colour of a material that has lost its definition or its colours.
+    /// The magenta placeholder colour of a material whose definition or colour map is missing.
     pub const MISSING: [f32; 3] = [1.0, 0.0, 1.0];
 
     /// The set of texture coordinates that a mesh's tangents must follow, if the material needs any.
@@ -136,8 +140,11 @@ impl Material {
         let mapped = slots
             .iter()
             .find_map(|slot| self.textures.get(slot))
-            .map(|used| used.uv_set);
-        mapped.or((self.anisotropy.strength > 0.0).then_some(0))
+            .map(|texture| texture.uv_set);
+        if mapped.is_none() && self.anisotropy.strength > 0.0 {
+            return Some(0);
+        }
+        mapped
     }
 }
 
@@ -146,14 +153,14 @@ impl Material {
 pub struct MeanTexels {
     /// Linear colour and opacity.
     pub base_color: Vec4,
-    /// Linear.
+    /// The emitted colour, which is linear.
     pub emissive: Vec3,
 }
 
-/// What a material's opacity does.
+/// How a material's opacity is used.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum AlphaMode {
-    /// Nothing.
+    /// Opacity is ignored.
     Opaque,
     /// The surface is cut away where opacity is below this value.
     Mask(f32),
@@ -161,7 +168,7 @@ pub enum AlphaMode {
     Blend,
 }
 
-/// What a texture drives.
+/// The material input that a texture drives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Slot {
@@ -169,41 +176,41 @@ pub enum Slot {
     BaseColor,
     /// Tangent-space normals, with green pointing up the image.
     Normal,
-    /// One channel.
+    /// The roughness, in one channel.
     Roughness,
-    /// One channel.
+    /// The metallic factor, in one channel.
     Metallic,
     /// One channel; it dims light from the environment.
     Occlusion,
-    /// sRGB colour.
+    /// The emitted colour, in sRGB.
     Emissive,
     /// One channel, for sources that keep opacity apart from colour.
     Opacity,
-    /// One channel.
+    /// The specular strength, in one channel.
     Specular,
-    /// sRGB colour.
+    /// The specular colour, in sRGB.
     SpecularColor,
-    /// One channel.
+    /// The transmission, in one channel.
     Transmission,
     /// One channel, for [`Volume::thickness`].
     Thickness,
-    /// One channel.
+    /// The clear coat's strength, in one channel.
     Clearcoat,
-    /// One channel.
+    /// The clear coat's roughness, in one channel.
     ClearcoatRoughness,
-    /// Tangent-space normals.
+    /// The clear coat's normals, in tangent space.
     ClearcoatNormal,
-    /// sRGB colour.
+    /// The sheen's colour, in sRGB.
     SheenColor,
-    /// One channel.
+    /// The sheen's roughness, in one channel.
     SheenRoughness,
     /// One channel, for [`Anisotropy::strength`].
     Anisotropy,
     /// A direction along the tangent and the bitangent, in red and green.
     AnisotropyDirection,
-    /// One channel.
+    /// The strength of iridescence, in one channel.
     Iridescence,
-    /// One channel, which runs through [`Iridescence::thickness`].
+    /// One channel, which interpolates between the two values of [`Iridescence::thickness`].
     IridescenceThickness,
     /// One channel, for [`Material::scattering`].
     Scattering,
@@ -217,34 +224,35 @@ pub enum Slot {
 )]
 #[non_exhaustive]
 pub enum Channel {
-    /// Red, or grey.
+    /// The red channel, or the only channel of a grey image.
     #[default]
     Red,
-    /// Green.
+    /// The green channel.
     Green,
-    /// Blue.
+    /// The blue channel.
     Blue,
-    /// Alpha.
+    /// The alpha channel.
     Alpha,
-    /// Alpha if any pixel is translucent, else red: opacity maps come both ways.
+    /// Alpha if any pixel is translucent, and red otherwise, as opacity maps use both conventions.
     Coverage,
-    /// One minus red: glossiness read as roughness.
+    /// One minus the red channel, which turns glossiness into roughness.
     InverseRed,
-    /// One minus alpha: likewise.
+    /// One minus the alpha channel, which turns glossiness into roughness.
     InverseAlpha,
     /// Red, green and blue: a base colour whose alpha is not opacity.
     Rgb,
-    /// In a slot of normals: the image's own if it holds any, and else those of its brightness as heights.
+    /// A bump map in a normal slot. It is used unchanged if it contains normals, and otherwise its
+    /// brightness is read as heights.
     Bump,
 }
 
-/// What lies outside the 0 to 1 range of a texture coordinate.
+/// How texture coordinates outside the range 0 to 1 are treated.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Wrap {
     /// The image tiles.
     #[default]
     Repeat,
-    /// The edge pixel.
+    /// The edge pixel repeats.
     Clamp,
     /// The image tiles, flipped each time.
     Mirror,
@@ -254,9 +262,9 @@ pub enum Wrap {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Sampler {
-    /// Along U and V.
+    /// The wrap modes along U and V.
     pub wrap: [Wrap; 2],
-    /// Magnified pixels stay square.
+    /// Whether magnification uses nearest-neighbour filtering.
     pub nearest: bool,
 }
 
@@ -273,7 +281,7 @@ pub struct TextureUse {
     pub uv_set: u8,
     /// Applied to the coordinates before the lookup.
     pub transform: Affine2,
-    /// Wrapping and filtering.
+    /// How the texture is wrapped and filtered.
     pub sampler: Sampler,
 }
 

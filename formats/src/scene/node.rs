@@ -1,26 +1,27 @@
-//! Nodes and what they carry.
+//! Nodes and their components.
 
 use std::collections::BTreeMap;
 
-use glam::{BVec3, DAffine3, DQuat, DVec3, Vec3};
+use glam::{BVec3, DAffine3, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Body, Cloth, Emitter, Flight, FogVolume, Interior, LodRange, Marks, Occluder, Scope, is_default,
+    Body, Cloth, Emitter, FlightPath, FogVolume, Interior, LightScope, LodRange, Marks, Occluder,
+    Transform,
 };
+use crate::container::is_default;
 
 /// A place in the scene, relative to its parent.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Node {
-    /// Need not be unique, and may be empty.
+    /// The name, which need not be unique and may be empty.
     #[serde(skip_serializing_if = "is_default")]
     pub name: String,
     /// Index of an earlier node.
     #[serde(skip_serializing_if = "is_default")]
     pub parent: Option<u32>,
-    /// From this node's space to its parent's.
+    /// The transform from this node's space to its parent's.
     #[serde(skip_serializing_if = "is_default")]
     pub transform: Transform,
     /// The mesh drawn here.
@@ -32,7 +33,7 @@ pub struct Node {
     /// A light that shines along the node's -Z.
     #[serde(skip_serializing_if = "is_default")]
     pub light: Option<Light>,
-    /// A rigid body, whose shape stands for this node and those below it.
+    /// A rigid body, whose collision shape covers this node and its descendants.
     #[serde(skip_serializing_if = "is_default")]
     pub body: Option<Body>,
     /// A shape that hides what is behind it.
@@ -43,7 +44,7 @@ pub struct Node {
     pub interior: Option<Box<Interior>>,
     /// A curve that replaces the transform as time passes.
     #[serde(skip_serializing_if = "is_default")]
-    pub flight: Option<Box<Flight>>,
+    pub flight: Option<Box<FlightPath>>,
     /// A body of fog.
     #[serde(skip_serializing_if = "is_default")]
     pub fog: Option<Box<FogVolume>>,
@@ -53,7 +54,7 @@ pub struct Node {
 }
 
 impl Node {
-    /// A node that carries nothing.
+    /// Makes a node without components.
     pub fn new(name: impl Into<String>, parent: Option<u32>, transform: Transform) -> Self {
         Self {
             name: name.into(),
@@ -77,75 +78,14 @@ pub fn world_transforms(nodes: &[Node]) -> Vec<DAffine3> {
     world
 }
 
-/// The eight corners of a box, from its least and its greatest.
-pub fn corners([least, most]: [Vec3; 2]) -> [DVec3; 8] {
+/// The eight corners of a box, from its minimum and maximum corners.
+pub fn box_corners([min, max]: [Vec3; 2]) -> [DVec3; 8] {
     std::array::from_fn(|i| {
-        Vec3::select(BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), most, least).as_dvec3()
+        Vec3::select(BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), max, min).as_dvec3()
     })
 }
 
-/// A local transform. Doubles keep millimetres far from the origin.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Transform {
-    /// Scales, then rotates, then translates.
-    Trs {
-        /// Metres.
-        translation: DVec3,
-        /// A unit quaternion.
-        rotation: DQuat,
-        /// Negative values mirror.
-        scale: DVec3,
-    },
-    /// Any affine map, shear included.
-    Matrix(DAffine3),
-}
-
-impl Default for Transform {
-    fn default() -> Self {
-        Self::at(DVec3::ZERO)
-    }
-}
-
-impl Transform {
-    /// A translation alone.
-    pub fn at(translation: DVec3) -> Self {
-        Self::Trs {
-            translation,
-            rotation: DQuat::IDENTITY,
-            scale: DVec3::ONE,
-        }
-    }
-
-    /// A node at `eye` whose -Z points along `direction`, with its +Y as near to up as it can be.
-    pub fn looking(eye: DVec3, direction: DVec3) -> Self {
-        let forward = direction.normalize_or(DVec3::NEG_Z);
-        let up = if forward.y.abs() > 1.0 - 1e-9 {
-            DVec3::Z * forward.y
-        } else {
-            DVec3::Y
-        };
-        let rotation = DQuat::look_to_rh(forward, up).inverse();
-        Self::Trs {
-            translation: eye,
-            rotation,
-            scale: DVec3::ONE,
-        }
-    }
-
-    /// The transform as a matrix.
-    pub fn affine(&self) -> DAffine3 {
-        match *self {
-            Self::Trs {
-                translation,
-                rotation,
-                scale,
-            } => DAffine3::from_scale_rotation_translation(scale, rotation, translation),
-            Self::Matrix(matrix) => matrix,
-        }
-    }
-}
-
-/// A mesh and the materials that it wears at one node.
+/// A mesh and the materials that it uses at one node.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct MeshUse {
@@ -155,19 +95,19 @@ pub struct MeshUse {
     pub materials: Vec<u32>,
     /// Multiplies the base colour; linear.
     pub tint: [f32; 3],
-    /// The other sets of materials that it can wear, by name.
+    /// The other sets of materials that it can use, by name.
     #[serde(default, skip_serializing_if = "is_default")]
     pub variants: BTreeMap<String, Vec<u32>>,
-    /// What takes the mesh's place in any other pose.
+    /// The deformable mesh that is drawn instead of `mesh` in any pose other than the default.
     #[serde(default, skip_serializing_if = "is_default")]
     pub deform: Option<Deform>,
-    /// If it is one of several authored levels of detail: when it is drawn.
+    /// If the mesh is one of several authored LODs, the range of distances in which it is drawn.
     #[serde(default, skip_serializing_if = "is_default")]
     pub lod: Option<LodRange>,
-    /// How it takes part in shadows and outlines.
+    /// The mesh's shadow, outline and wind options.
     #[serde(default, skip_serializing_if = "is_default")]
     pub marks: Marks,
-    /// How the wind ripples it, in place of [`Marks::sway`].
+    /// The cloth options, which replace [`Marks::sway`].
     #[serde(default, skip_serializing_if = "is_default")]
     pub cloth: Option<Cloth>,
 }
@@ -180,12 +120,12 @@ pub struct Deform {
     pub mesh: u32,
     /// Index into the skins. The joints alone then place the mesh, and not its node.
     pub skin: Option<u32>,
-    /// One for each morph.
+    /// The weight of each morph.
     pub weights: Vec<f32>,
 }
 
 impl MeshUse {
-    /// An untinted use.
+    /// Makes an untinted instance of a mesh.
     pub fn new(mesh: u32, materials: Vec<u32>) -> Self {
         Self {
             mesh,
@@ -199,12 +139,12 @@ impl MeshUse {
         }
     }
 
-    /// Whether it is part of its model at full detail, and not a coarser authored level.
+    /// Whether the mesh is part of its model at full detail, and not a coarser authored LOD.
     pub fn is_finest(&self) -> bool {
         self.lod.is_none_or(|range| range.contains(0.0))
     }
 
-    /// The materials that it wears, then those of each variant.
+    /// The materials that it uses, then those of each variant.
     pub fn material_lists(&self) -> impl Iterator<Item = &Vec<u32>> {
         std::iter::once(&self.materials).chain(self.variants.values())
     }
@@ -218,7 +158,7 @@ pub enum Projection {
         /// Vertical field of view in radians, between 0 and π.
         fov_y: f32,
     },
-    /// Parallel rays.
+    /// An orthographic projection, whose rays are parallel.
     Orthographic {
         /// Metres from the bottom of the picture to the top.
         height: f32,
@@ -227,7 +167,6 @@ pub enum Projection {
 
 /// A camera. Its distances are metres in the world, whatever its node's scale.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Camera {
     /// The lens.
     pub projection: Projection,
@@ -237,7 +176,7 @@ pub struct Camera {
     pub far: Option<f32>,
     /// The player starts with this camera.
     pub main: bool,
-    /// The user looks around from it and moves along its flight, and cannot leave it.
+    /// Whether the user is limited to looking around and moving along the camera's flight path.
     #[serde(default, skip_serializing_if = "is_default")]
     pub guided: bool,
 }
@@ -254,7 +193,7 @@ impl Camera {
         }
     }
 
-    /// Says what is wrong with a camera that cannot form a picture.
+    /// Checks the projection and the clipping planes.
     pub fn check(&self) -> Result<(), &'static str> {
         match self.projection {
             Projection::Perspective { fov_y } if !(fov_y > 0.0 && fov_y < std::f32::consts::PI) => {
@@ -295,14 +234,13 @@ pub enum LightKind {
     },
     /// A rectangle in the node's XY plane, which shines to one side. The intensity is in nits.
     Rect {
-        /// Along X and Y, in the node's space.
+        /// The rectangle's size along X and Y, in the node's space.
         size: [f32; 2],
     },
 }
 
 /// A light, in the units of `KHR_lights_punctual`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Light {
     /// The shape.
     pub kind: LightKind,
@@ -312,9 +250,9 @@ pub struct Light {
     pub intensity: f32,
     /// The light fades as 1 - (distance / range)⁴; unbounded if absent.
     pub range: Option<f32>,
-    /// Which side of the interiors' walls it lights.
+    /// Whether the light reaches interiors, the exterior or both.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub scope: Scope,
+    pub scope: LightScope,
     /// Whether it casts shadows. If absent, a directional light does and the others do not.
     #[serde(default, skip_serializing_if = "is_default")]
     pub shadows: Option<bool>,
@@ -334,7 +272,7 @@ impl Light {
             color: [1.0; 3],
             intensity,
             range: None,
-            scope: Scope::Both,
+            scope: LightScope::Both,
             shadows: None,
             radius: None,
             profile: None,

@@ -3,38 +3,39 @@
 use glam::{Vec2, Vec4};
 use serde::{Deserialize, Serialize};
 
-/// A layer or a decal. `I` names an image: in a pack, by its place in [`super::Scene::images`].
+/// A layer or a decal. `I` identifies an image. In a pack, it is an index into
+/// [`crate::pack::Scene::images`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Overlay<I = u32> {
-    /// Colour and opacity.
+    /// The image, with colour and opacity.
     pub map: Option<I>,
     /// Opacity, over the model's untransformed coordinates.
     pub mask: Option<I>,
     /// Linear colour and opacity, which multiply the map.
     pub color: Vec4,
-    /// If absent, what is under it shows.
+    /// If absent, the surface keeps its roughness.
     pub roughness: Option<f32>,
-    /// Likewise.
+    /// If absent, the surface keeps its metalness.
     pub metallic: Option<f32>,
     /// The texture coordinates of the map's top left corner.
     pub corner: Vec2,
     /// The texture coordinates that the map spans.
     pub size: Vec2,
-    /// Whether the map tiles, or is there once.
+    /// Whether the map tiles instead of appearing once.
     pub repeat: bool,
     /// The set of texture coordinates, 0 or 1.
     pub uv_set: u8,
 }
 
 impl Overlay {
-    /// The most on one material.
-    pub const MOST: usize = 8;
+    /// The maximum number of overlays on one material.
+    pub const MAX_PER_MATERIAL: usize = 8;
 }
 
 impl<I> Overlay<I> {
-    /// With each image under the name that `name` gives it. That is also told whether the image is a mask.
-    pub fn renamed<J>(&self, mut name: impl FnMut(&I, bool) -> J) -> Overlay<J> {
+    /// Returns a copy whose images are converted by `map_image`, which also learns whether the
+    /// image is a mask.
+    pub fn map_images<J>(&self, mut map_image: impl FnMut(&I, bool) -> J) -> Overlay<J> {
         let Self {
             color,
             roughness,
@@ -45,8 +46,8 @@ impl<I> Overlay<I> {
             uv_set,
             ..
         } = *self;
-        let map = self.map.as_ref().map(|own| name(own, false));
-        let mask = self.mask.as_ref().map(|own| name(own, true));
+        let map = self.map.as_ref().map(|image| map_image(image, false));
+        let mask = self.mask.as_ref().map(|image| map_image(image, true));
         Overlay {
             map,
             mask,

@@ -1,36 +1,40 @@
-//! What an author says about when things are seen: levels of detail, and occluders.
+//! Authored visibility data: LOD ranges and occluders.
 
 use glam::{DAffine3, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
-/// The most triangles in an occluder's mesh. The CPU rasterises them every frame.
+/// The maximum number of triangles in an occluder's mesh. The CPU rasterises them every frame.
 pub const MAX_OCCLUDER_TRIANGLES: u64 = 10_000;
 
 /// The distances at which one authored level of detail is drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LodRange {
-    /// The point whose distance from the eye counts, in the mesh's space. All levels of a thing share it.
+    /// The point from which the distance to the eye is measured, in the mesh's space. All LODs of
+    /// an object share it.
     pub center: Vec3,
-    /// Metres in the world from which it is drawn; 0 for the finest level.
+    /// The world-space distance at which the LOD starts, in metres. It is 0 for the finest LOD.
     pub near: f32,
-    /// Metres from which it is no longer drawn; infinite for the coarsest.
+    /// The world-space distance at which the LOD ends, in metres. It is infinite for the coarsest
+    /// LOD.
     pub far: f32,
 }
 
 impl LodRange {
-    /// The range of a mesh at `to_space`, measured from the point `center` of that space.
-    pub fn around(center: DVec3, to_space: &DAffine3, [near, far]: [f32; 2]) -> Self {
+    /// Returns the range of a mesh that lies at `to_space`, measured from the point `center` of that
+    /// space. `distances` are the near and the far one.
+    pub fn around(center: DVec3, to_space: &DAffine3, distances: [f32; 2]) -> Self {
+        let [near, far] = distances;
+        let center = to_space.inverse().transform_point3(center).as_vec3();
         // A mesh that is scaled to nothing has no such point, and shows nothing either way.
-        let center = Some(to_space.inverse().transform_point3(center).as_vec3())
-            .filter(|center| center.is_finite());
-        Self {
-            center: center.unwrap_or_default(),
-            near,
-            far,
-        }
+        let center = if center.is_finite() {
+            center
+        } else {
+            Vec3::ZERO
+        };
+        Self { center, near, far }
     }
 
-    /// The distances that both this and an `inner` range allow, from this one's centre.
+    /// Returns the intersection of this range and `inner`, measured from this range's centre.
     pub fn narrowed(self, inner: Option<Self>) -> Self {
         inner.map_or(self, |inner| Self {
             near: self.near.max(inner.near),
@@ -45,7 +49,7 @@ impl LodRange {
     }
 }
 
-/// A shape that is not drawn, and that the author promises nothing can be seen through.
+/// An invisible shape that culls the instances behind it. The author guarantees that it is opaque.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Occluder {

@@ -2,33 +2,41 @@
 
 use serde::{Deserialize, Serialize};
 
-/// How water and gravity wear a terrain. `docs/erosion.md` gives the method.
+use crate::check::{ensure, ensure_within};
+
+/// The parameters of hydraulic and thermal erosion. `docs/guides/erosion.md` gives the method.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Erosion {
-    /// Steps of the simulation, 0 to 10,000. Water moves at most a cell in each. 0 changes nothing.
+    /// The number of simulation steps, from 0 to 10,000. Water moves at most one cell in each, and
+    /// 0 changes nothing.
     pub iterations: u32,
-    /// A multiple of the usual rainfall, 0 to 4. With more, gullies start nearer the ridges. 0 leaves only
-    /// sliding and creep.
+    /// Multiplies the rainfall, from 0 to 4. With more rain, gullies start nearer the ridges. 0
+    /// leaves only sliding and creep.
     pub rain: f32,
-    /// The share of the water that dries up in an iteration, 0 to 0.5. With more, streams are shorter.
+    /// The fraction of the water that evaporates in each iteration, from 0 to 0.5. With more,
+    /// streams are shorter.
     pub evaporation: f32,
-    /// A multiple of the usual rate at which streams cut, 0 to 4.
+    /// Multiplies the rate at which streams cut into the ground, from 0 to 4.
     pub cutting: f32,
-    /// A multiple of the sediment that a stream usually carries, 0 to 4. With less, fans are steeper and start higher.
+    /// Multiplies the sediment that a stream can carry, from 0 to 4. With less, fans are steeper
+    /// and start higher.
     pub capacity: f32,
-    /// The share of the sediment above capacity that settles in an iteration, 0.05 to 0.5.
+    /// The fraction of the sediment above capacity that is deposited in each iteration, from 0.05
+    /// to 0.5.
     pub settling: f32,
-    /// The steepest slope that stays put, in degrees from 5 to 85.
+    /// The steepest slope that does not slide, in degrees from 5 to 85.
     pub talus_degrees: f32,
     /// How fast steeper ground slides, from 0 (never) to 1 (about as fast as is stable).
     pub sliding: f32,
-    /// A multiple of the usual creep of soil on every slope, 0 to 10. More rounds ridges and erases rills.
+    /// Multiplies the creep of soil on every slope, from 0 to 10. More creep rounds ridges and
+    /// erases rills.
     pub creep: f32,
     /// How much the ground's hardness varies from place to place, 0 to 1. At 0, a smooth slope stays smooth.
     pub variation: f32,
-    /// Chooses the pattern of hardness. Any value.
+    /// Seeds the pattern of hardness.
     pub seed: u32,
 }
 
@@ -51,52 +59,52 @@ impl Default for Erosion {
 }
 
 impl Erosion {
-    /// Names the first value that is out of its range.
+    /// Returns an error for the first value that is out of range.
     pub fn check(&self) -> Result<(), &'static str> {
-        let rules = [
-            (
-                self.iterations <= 10_000,
-                "erosion's `iterations` must be from 0 to 10000",
-            ),
-            (
-                (0.0..=4.0).contains(&self.rain),
-                "erosion's `rain` must be from 0 to 4",
-            ),
-            (
-                (0.0..=0.5).contains(&self.evaporation),
-                "erosion's `evaporation` must be from 0 to 0.5",
-            ),
-            (
-                (0.0..=4.0).contains(&self.cutting),
-                "erosion's `cutting` must be from 0 to 4",
-            ),
-            (
-                (0.0..=4.0).contains(&self.capacity),
-                "erosion's `capacity` must be from 0 to 4",
-            ),
-            (
-                (0.05..=0.5).contains(&self.settling),
-                "erosion's `settling` must be from 0.05 to 0.5",
-            ),
-            (
-                (5.0..=85.0).contains(&self.talus_degrees),
-                "erosion's `talus_degrees` must be from 5 to 85",
-            ),
-            (
-                (0.0..=1.0).contains(&self.sliding),
-                "erosion's `sliding` must be from 0 to 1",
-            ),
-            (
-                (0.0..=10.0).contains(&self.creep),
-                "erosion's `creep` must be from 0 to 10",
-            ),
-            (
-                (0.0..=1.0).contains(&self.variation),
-                "erosion's `variation` must be from 0 to 1",
-            ),
-        ];
-        rules
-            .into_iter()
-            .try_for_each(|(holds, rule)| if holds { Ok(()) } else { Err(rule) })
+        ensure(
+            self.iterations <= 10_000,
+            "erosion's `iterations` must be from 0 to 10000",
+        )?;
+        ensure_within(self.rain, 0.0..=4.0, "erosion's `rain` must be from 0 to 4")?;
+        ensure_within(
+            self.evaporation,
+            0.0..=0.5,
+            "erosion's `evaporation` must be from 0 to 0.5",
+        )?;
+        ensure_within(
+            self.cutting,
+            0.0..=4.0,
+            "erosion's `cutting` must be from 0 to 4",
+        )?;
+        ensure_within(
+            self.capacity,
+            0.0..=4.0,
+            "erosion's `capacity` must be from 0 to 4",
+        )?;
+        ensure_within(
+            self.settling,
+            0.05..=0.5,
+            "erosion's `settling` must be from 0.05 to 0.5",
+        )?;
+        ensure_within(
+            self.talus_degrees,
+            5.0..=85.0,
+            "erosion's `talus_degrees` must be from 5 to 85",
+        )?;
+        ensure_within(
+            self.sliding,
+            0.0..=1.0,
+            "erosion's `sliding` must be from 0 to 1",
+        )?;
+        ensure_within(
+            self.creep,
+            0.0..=10.0,
+            "erosion's `creep` must be from 0 to 10",
+        )?;
+        ensure_within(
+            self.variation,
+            0.0..=1.0,
+            "erosion's `variation` must be from 0 to 1",
+        )
     }
 }

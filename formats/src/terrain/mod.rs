@@ -1,8 +1,8 @@
-//! Terrain: what a scene says of it, its tiles, and the one surface that drawing, collision and scatter read.
+//! Terrain: its description in a scene, its tiles, and the surface that drawing, collision and
+//! scattering share.
 
 mod erosion;
 mod grid;
-mod noise;
 mod paint;
 mod relief;
 mod roads;
@@ -12,49 +12,50 @@ mod table;
 mod tile;
 
 pub use erosion::Erosion;
-pub use grid::{Grid, LEVELS, PATCH_CELLS, TILE_CELLS, TileId, each_of};
-pub use paint::{Layer, Rule, Site, Strata, paint};
-pub use relief::{Landform, Relief};
+pub use grid::{Grid, LEVELS, PATCH_CELLS, TILE_CELLS, TileId, points_in_rect};
+pub use paint::{Layer, Rule, Site, Strata, layer_weights};
+pub use relief::{HeightGenerator, Landform};
 pub use roads::{Road, Roads};
 pub use scatter::{Prop, Scatter};
-pub use surface::{CollisionTile, Sample, Surface};
-pub use table::Table;
-pub use tile::{Land, Patch, Tile};
+pub use surface::{CollisionTile, Sample, TerrainSurface};
+pub use table::TerrainChunkTable;
+pub use tile::{Patch, Tile, TileSource};
 
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
-/// The most layers. Each costs a byte for every sample.
+use crate::check::ensure_within;
+
+/// The maximum number of layers. Each costs a byte for every sample.
 pub const MAX_LAYERS: usize = 127;
 
 /// Where the heights come from.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Heights {
-    /// A [`Table`] of [`Tile`]s, by its index in the manifest's `terrain`.
+    /// A [`TerrainChunkTable`] of [`Tile`]s, by its index in the manifest's `terrain`.
     Stored(u32),
     /// A generator, evaluated while playing.
-    Generated(Grid, Relief),
+    Generated(Grid, HeightGenerator),
 }
 
 /// A scene's terrain. It lies in the world's own space, centred on the origin.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Terrain {
-    /// The node that stands for it, as in a ray's hit.
+    /// The node that represents the terrain, for example in a ray's hit.
     pub node: u32,
-    /// The surface.
+    /// The source of the terrain's heights.
     pub heights: Heights,
-    /// Whether bodies and rays meet it.
+    /// Whether bodies and rays collide with the terrain.
     pub collides: bool,
-    /// A table of Jolt's heightfields. Without it they are made while playing.
+    /// The index of a table of Jolt heightfields. If absent, they are built at run time.
     pub heightfields: Option<u32>,
-    /// A table of what erosion left: height, flow, deposit and wear.
+    /// The index of a table of erosion's results: height, flow, deposit and wear.
     pub fields: Option<u32>,
-    /// There is at least one.
+    /// The ground's materials, of which there is at least one.
     pub layers: Vec<Layer>,
-    /// Later ones lie over earlier ones.
+    /// The roads. Later ones lie over earlier ones.
     pub roads: Vec<Road>,
-    /// What stands on it.
+    /// The props that are scattered over the terrain.
     pub scatters: Vec<Scatter>,
 }
 
@@ -63,42 +64,43 @@ impl Terrain {
     pub fn props(&self) -> impl Iterator<Item = &crate::scene::MeshUse> {
         self.scatters
             .iter()
-            .flat_map(|scatter| scatter.models.iter().flatten().map(|(used, _)| used))
+            .flat_map(|scatter| scatter.models.iter().flatten().map(|(mesh, _)| mesh))
     }
 
-    /// Fails if too many props would be resident on `grid`. `meshes` gives the mean number in a scatter's models.
+    /// Fails if too many props would be resident on `grid`. `meshes` returns the mean number of
+    /// meshes per model for a scatter's index.
     pub fn check_props(
         &self,
         grid: &Grid,
         meshes: impl Fn(usize) -> f64,
     ) -> Result<(), &'static str> {
-        let slots = |(index, own): (usize, &Scatter)| {
-            f64::from(own.window(grid)).powi(2)
-                * f64::from(Scatter::PLACES)
-                * meshes(index).max(1.0)
-        };
-        let why = "the scatters keep more than 1,000,000 meshes in place at once; lower a `distance`, raise a `spacing`, or join a model's meshes";
-        within(
-            self.scatters.iter().enumerate().map(slots).sum(),
+        let mut resident = 0.0;
+        for (index, scatter) in self.scatters.iter().enumerate() {
+            let regions = f64::from(scatter.resident_regions(grid)).powi(2);
+            resident += regions * f64::from(Scatter::PLACES) * meshes(index).max(1.0);
+        }
+        ensure_within(
+            resident,
             0.0..=1e6,
-            why,
+            "the scatters keep more than 1,000,000 meshes in place at once; lower a `distance`, raise a `spacing`, or join a model's meshes",
         )
     }
 
-    /// Says what is wrong with its numbers.
+    /// Validates the generator, the layers, the roads and the scatters.
     pub fn check(&self) -> Result<(), &'static str> {
         if !(1..=MAX_LAYERS).contains(&self.layers.len()) {
             return Err("a terrain has from 1 to 127 layers");
         }
         if let Heights::Generated(grid, relief) = self.heights {
-            grid.check().and(relief.check())?;
+            grid.check()?;
+            relief.check()?;
         }
-        let named = self
+        let layer_indices = self
             .scatters
             .iter()
             .flat_map(|scatter| &scatter.layers)
             .chain(self.roads.iter().map(|road| &road.layer));
-        if named
+        if layer_indices
             .max()
             .is_some_and(|&last| last as usize >= self.layers.len())
         {
@@ -118,18 +120,4 @@ impl Terrain {
         self.roads.iter().try_for_each(Road::check)?;
         self.scatters.iter().try_for_each(Scatter::check)
     }
-}
-
-/// Fails with `why` unless `value` lies in `range`, as no NaN does.
-fn within<T: PartialOrd>(
-    value: T,
-    range: std::ops::RangeInclusive<T>,
-    why: &'static str,
-) -> Result<(), &'static str> {
-    range.contains(&value).then_some(()).ok_or(why)
-}
-
-fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
-    let t = ((value - from) / (to - from)).clamp(0.0, 1.0);
-    t * t * (3.0 - 2.0 * t)
 }

@@ -1,166 +1,189 @@
 //! Layers, and the rules that say where they lie.
 
+use cookhouse_math::curve::smoothstep;
+use cookhouse_math::noise::BandLimitedNoise;
 use glam::{DVec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::noise::Noise;
-use super::{smoothstep, within};
+use crate::check::{ensure, ensure_all_within, ensure_within};
 use crate::lists::{pair, triple};
 
-/// What a rule may ask of a place.
+// Half of the width over which each kind of range fades out, where a rule's `fade` is 1.
+const HEIGHT_FADE: f32 = 2.0;
+const SLOPE_FADE: f32 = 5.0;
+const RANK_FADE: f32 = 0.05;
+const PATCH_FADE: f32 = 0.08;
+
+/// The properties of a point on the terrain that a rule can test.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Site {
-    /// X and Z.
+    /// The point's X and Z.
     pub position: DVec2,
-    /// The metres to the next place that is asked about.
+    /// The distance to the next point that is sampled, in metres.
     pub spacing: f64,
-    /// In metres.
+    /// The height, in metres.
     pub height: f32,
-    /// Rise over run.
+    /// The slope, as rise over run.
     pub steepness: f32,
-    /// Erosion's flow, deposit and wear, each as the share of the map that has less.
+    /// Erosion's flow, deposit and wear, each as the fraction of the map that has a lower value.
     pub ranks: [f32; 3],
 }
 
-/// Where something lies: within every range that is given.
+/// The conditions that a point on the terrain must meet. It must lie within every range that is
+/// given.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Rule {
-    /// In degrees.
+    /// The range of slopes, in degrees.
     #[serde(deserialize_with = "pair")]
     pub slope: Option<[f32; 2]>,
-    /// In metres.
+    /// The range of heights, in metres.
     #[serde(deserialize_with = "pair")]
     pub height: Option<[f32; 2]>,
-    /// See [`Site::ranks`].
+    /// The range of erosion's water flow, as ranks from 0 to 1. `[0.95, 1]` is the wettest
+    /// twentieth of the map.
     #[serde(deserialize_with = "pair")]
     pub flow: Option<[f32; 2]>,
-    /// Likewise.
+    /// The range of deposited sediment, as ranks from 0 (the least on the map) to 1 (the most).
     #[serde(deserialize_with = "pair")]
     pub deposit: Option<[f32; 2]>,
-    /// Likewise.
+    /// The range of erosion's wear, as ranks from 0 (the least on the map) to 1 (the most).
     #[serde(deserialize_with = "pair")]
     pub wear: Option<[f32; 2]>,
-    /// Patches of this size in metres, which cover about this share of the ground.
+    /// Breaks the area into patches, as `[size, fraction]`. They are about that many metres wide
+    /// and cover about that fraction of the ground.
     #[serde(deserialize_with = "pair")]
     pub patches: Option<[f32; 2]>,
-    /// Picks their pattern.
+    /// Seeds the pattern of the patches. If absent, each rule gets a different one.
     pub seed: Option<u32>,
-    /// Multiplies how gradually it ends. 1 is over 10 degrees, 4 metres or 0.1 of a rank.
+    /// Multiplies the width of the rule's soft edges. At 1 they span 10 degrees, 4 metres or 0.1 of
+    /// a rank.
     pub fade: Option<f32>,
 }
 
 impl Rule {
-    /// Whether it asks about erosion.
+    /// Whether the rule tests any result of erosion.
     pub fn needs_erosion(&self) -> bool {
         self.flow.or(self.deposit).or(self.wear).is_some()
     }
 
     pub(super) fn check(&self) -> Result<(), &'static str> {
-        let ranges = [
-            (self.slope, 0.0, 90.0),
-            (self.height, -1e9, 1e9),
-            (self.flow, 0.0, 1.0),
-            (self.deposit, 0.0, 1.0),
-            (self.wear, 0.0, 1.0),
-        ];
-        if !ranges.into_iter().all(|(range, least, most)| {
-            range.is_none_or(|[low, high]| [least, low, high, most].is_sorted())
-        }) {
-            return Err(
-                "a range in `where` is a least and a greatest value; slopes are from 0 to 90, and ranks from 0 to 1",
-            );
+        let is_within = |range: Option<[f32; 2]>, min: f32, max: f32| {
+            range.is_none_or(|[low, high]| [min, low, high, max].is_sorted())
+        };
+        ensure(
+            is_within(self.slope, 0.0, 90.0)
+                && is_within(self.height, -1e9, 1e9)
+                && self
+                    .rank_ranges()
+                    .into_iter()
+                    .all(|range| is_within(range, 0.0, 1.0)),
+            "a range in `where` is a least and a greatest value; slopes are from 0 to 90, and ranks from 0 to 1",
+        )?;
+        if let Some([size, coverage]) = self.patches {
+            ensure(
+                (0.1..=1e7).contains(&size) && (0.0..=1.0).contains(&coverage),
+                "`patches` must be a size of 0.1 metres or more, and a share from 0 to 1",
+            )?;
         }
-        let [size, share] = self.patches.unwrap_or([1.0; 2]);
-        let why = "`patches` is a size of 0.1 metres or more, and a share from 0 to 1";
-        within(size, 0.1..=1e7, why).and(within(share, 0.0..=1.0, why))?;
-        within(
+        ensure_within(
             self.fade.unwrap_or(1.0),
             0.001..=1000.0,
-            "`fade` is from 0.001 to 1,000",
+            "`fade` must be from 0.001 to 1,000",
         )
     }
 
-    /// How far a place meets it, from 0 to 1.
-    pub fn share(&self, site: &Site) -> f32 {
-        let fade = self.fade.unwrap_or(1.0);
-        // An end at the limit of what can occur does not fade.
-        let inside = |[low, high]: [f32; 2], value: f32, reach: f32, [least, most]: [f32; 2]| {
-            let rise = |end: f32| smoothstep(end - reach * fade, end + reach * fade, value);
-            (if low > least { rise(low) } else { 1.0 }) - if high < most { rise(high) } else { 0.0 }
-        };
-        let mut share = self.height.map_or(1.0, |range| {
-            inside(range, site.height, 2.0, [f32::MIN, f32::MAX])
-        });
-        share *= self.slope.map_or(1.0, |range| {
-            inside(
-                range,
-                libm::atanf(site.steepness).to_degrees(),
-                5.0,
-                [0.0, 90.0],
-            )
-        });
-        for (range, rank) in [self.flow, self.deposit, self.wear]
-            .into_iter()
-            .zip(site.ranks)
+    /// Returns the ranges that go with [`Site::ranks`].
+    fn rank_ranges(&self) -> [Option<[f32; 2]>; 3] {
+        [self.flow, self.deposit, self.wear]
+    }
+
+    /// Returns how well a site meets the rule, from 0 to 1.
+    pub fn weight_at(&self, site: &Site) -> f32 {
+        let mut weight = 1.0;
+        if let Some(range) = self.height {
+            weight *= self.band(range, site.height, HEIGHT_FADE, [f32::MIN, f32::MAX]);
+        }
+        if let Some(range) = self.slope {
+            let degrees = libm::atanf(site.steepness).to_degrees();
+            weight *= self.band(range, degrees, SLOPE_FADE, [0.0, 90.0]);
+        }
+        for (range, rank) in self.rank_ranges().into_iter().zip(site.ranks) {
+            if let Some(range) = range {
+                weight *= self.band(range, rank, RANK_FADE, [0.0, 1.0]);
+            }
+        }
+        if weight > 0.0
+            && let Some([size, coverage]) = self.patches
         {
-            share *= range.map_or(1.0, |range| inside(range, rank, 0.05, [0.0, 1.0]));
+            weight *= self.patch_weight(site, size, coverage);
         }
-        if let Some([size, cover]) = self.patches.filter(|_| share > 0.0) {
-            let noise = Noise {
-                seed: u64::from(size.to_bits()) ^ u64::from(self.seed.unwrap_or(0)) << 32,
-                spacing: site.spacing,
-            };
-            let value = noise.fractal(0, site.position, f64::from(size).recip(), 5);
-            // Patches that are too small to see leave their mean.
-            let seen = smoothstep(0.5, 0.2, site.spacing as f32 / size);
-            share *= cover
-                + (inside(
-                    [0.0, cover],
-                    smoothstep(-0.95, 0.95, value),
-                    0.08,
-                    [0.0, 1.0],
-                ) - cover)
-                    * seen;
-        }
-        share
+        weight
+    }
+
+    /// Returns 1 within `range` and 0 outside it, with soft edges. `domain` is the range of
+    /// possible values, and an edge at its limit does not fade.
+    fn band(&self, range: [f32; 2], value: f32, half_width: f32, domain: [f32; 2]) -> f32 {
+        let [low, high] = range;
+        let [min, max] = domain;
+        let half_width = half_width * self.fade.unwrap_or(1.0);
+        let step_at = |edge: f32| smoothstep(edge - half_width, edge + half_width, value);
+        let entered = if low > min { step_at(low) } else { 1.0 };
+        let left = if high < max { step_at(high) } else { 0.0 };
+        entered - left
+    }
+
+    fn patch_weight(&self, site: &Site, size: f32, coverage: f32) -> f32 {
+        let noise = BandLimitedNoise {
+            seed: u64::from(size.to_bits()) ^ u64::from(self.seed.unwrap_or(0)) << 32,
+            spacing: site.spacing,
+        };
+        let value = noise.fbm(0, site.position, f64::from(size).recip(), 5);
+        let rank = smoothstep(-0.95, 0.95, value);
+        let in_patch = self.band([0.0, coverage], rank, PATCH_FADE, [0.0, 1.0]);
+        // Patches that are too small for the sample spacing fade to their mean coverage.
+        let resolved = smoothstep(0.5, 0.2, site.spacing as f32 / size);
+        coverage + (in_patch - coverage) * resolved
     }
 }
 
 /// Bands of another colour, by height.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Strata {
-    /// Of the thickest bands, in metres.
+    /// The thickness of the thickest bands, in metres.
     pub thickness: f32,
-    /// Takes the place of the layer's colour in them.
+    /// The colour of the bands, which replaces the layer's colour.
     #[serde(deserialize_with = "triple")]
+    #[cfg_attr(feature = "schema", schemars(with = "[f32; 3]"))]
     pub color: Vec3,
 }
 
 /// One of the ground's materials.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Layer {
-    /// What roads and scatters call it.
+    /// The name by which roads and scatters refer to the layer.
     pub name: String,
-    /// Linear; it multiplies the map.
+    /// A linear colour that multiplies the map.
     pub color: Vec3,
-    /// From 0 to 1.
+    /// The roughness, from 0 to 1.
     pub roughness: f32,
-    /// Among the pack's textures: colour and height, made Gaussian. Its companion has the way back.
+    /// The index of a texture with colour and height, whose histogram is made Gaussian for
+    /// stochastic tiling. Its companion holds the inverse table.
     pub map: Option<u32>,
-    /// Among the pack's textures.
+    /// The index of its normal map among the pack's textures.
     pub normal: Option<u32>,
-    /// The metres that they cover.
+    /// The distance that one repeat of the maps covers, in metres.
     pub size: f32,
     /// How much its colour drifts over tens of metres, from 0 to 1.
     pub variation: f32,
-    /// Its bands.
+    /// The layer's bands of another colour.
     pub strata: Option<Strata>,
-    /// Where it covers the layers before it.
+    /// The rule that says where the layer covers the ones before it.
     pub rule: Rule,
 }
 
@@ -181,44 +204,43 @@ impl Default for Layer {
 }
 
 impl Layer {
-    /// Says what is wrong with it.
+    /// Returns an error for the first invalid value.
     pub fn check(&self) -> Result<(), &'static str> {
-        let Strata { thickness, color } = self.strata.unwrap_or(Strata {
+        let strata = self.strata.unwrap_or(Strata {
             thickness: 1.0,
             color: Vec3::ZERO,
         });
-        for value in [color, self.color].iter().flat_map(Vec3::to_array) {
-            within(value, 0.0..=100.0, "a colour is from 0 to 100")?;
+        for color in [strata.color, self.color] {
+            ensure_all_within(
+                &color.to_array(),
+                0.0..=100.0,
+                "a colour must be from 0 to 100",
+            )?;
         }
-        [thickness, self.size].into_iter().try_for_each(|value| {
-            within(
-                value,
-                0.05..=1e5,
-                "`size` and `thickness` are from 0.05 to 100,000 metres",
-            )
-        })?;
-        [self.roughness, self.variation]
-            .into_iter()
-            .try_for_each(|value| {
-                within(
-                    value,
-                    0.0..=1.0,
-                    "`roughness` and `variation` are from 0 to 1",
-                )
-            })?;
+        ensure_all_within(
+            &[strata.thickness, self.size],
+            0.05..=1e5,
+            "`size` and `thickness` must be from 0.05 to 100,000 metres",
+        )?;
+        ensure_all_within(
+            &[self.roughness, self.variation],
+            0.0..=1.0,
+            "`roughness` and `variation` must be from 0 to 1",
+        )?;
         self.rule.check()
     }
 }
 
-/// Each layer's weight, which add up to 1. `share` says how far a layer covers those before it.
-pub fn paint(weights: &mut [f32], share: impl Fn(usize) -> f32) {
-    let mut left = 1.0;
+/// Fills in the layers' weights, which add up to 1. `coverage` says how far a layer hides those
+/// before it.
+pub fn layer_weights(weights: &mut [f32], coverage: impl Fn(usize) -> f32) {
+    let mut uncovered = 1.0;
     for (index, weight) in weights.iter_mut().enumerate().rev() {
-        *weight = if index == 0 || left == 0.0 {
-            left
+        *weight = if index == 0 || uncovered == 0.0 {
+            uncovered
         } else {
-            left * share(index)
+            uncovered * coverage(index)
         };
-        left -= *weight;
+        uncovered -= *weight;
     }
 }

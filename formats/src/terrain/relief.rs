@@ -1,13 +1,15 @@
 //! Generators of heights.
 
+use cookhouse_math::curve::smoothstep;
+use cookhouse_math::noise::BandLimitedNoise;
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
-use super::noise::Noise;
-use super::{smoothstep, within};
+use crate::check::ensure_within;
 
 /// A kind of landscape.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Landform {
@@ -20,28 +22,30 @@ pub enum Landform {
     Canyon,
 }
 
-/// A generator.
+/// The parameters of a procedural landscape.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
-pub struct Relief {
-    /// The landscape.
+pub struct HeightGenerator {
+    /// The kind of landscape.
     pub kind: Landform,
-    /// Picks one of them.
+    /// Seeds the landscape. Each value gives a different one of the same kind.
     pub seed: u64,
     /// The height of the lowest ground, roughly, in metres.
     pub base: f32,
-    /// The metres from there to the peaks, or to the canyon's rim.
+    /// The height from `base` to the peaks or to the canyon's rim, in metres.
     pub amplitude: f32,
     /// The size of the largest features, in metres.
     pub wavelength: f32,
-    /// The scales of detail, from 1 to 16, each half the size of the last.
+    /// The number of octaves of detail, from 1 to 16. Each is half the size of the one before.
     pub octaves: u32,
-    /// The land sinks to `base` by about this many metres from the origin.
+    /// Makes an island, whose land sinks to `base` at about this distance from the origin, in
+    /// metres.
     pub island: Option<f32>,
 }
 
-impl Default for Relief {
+impl Default for HeightGenerator {
     fn default() -> Self {
         Self {
             kind: Landform::Fbm,
@@ -55,8 +59,9 @@ impl Default for Relief {
     }
 }
 
-/// A canyon's wall, as shares of its width and its height: talus and cliffs in turn.
-const WALL: [[f32; 2]; 9] = [
+/// The profile of a canyon's wall, as fractions of its width and its height. Talus and cliffs
+/// alternate.
+const WALL_PROFILE: [[f32; 2]; 9] = [
     [0.0, 0.0],
     [0.1, 0.015],
     [0.26, 0.13],
@@ -68,113 +73,125 @@ const WALL: [[f32; 2]; 9] = [
     [1.0, 1.0],
 ];
 
-fn wall(across: f32) -> f32 {
-    let Some(&[low, high]) = WALL.array_windows().find(|[_, high]| across < high[0]) else {
+fn wall_height(across: f32) -> f32 {
+    let Some(&[low, high]) = WALL_PROFILE
+        .array_windows()
+        .find(|[_, high]| across < high[0])
+    else {
         return 1.0;
     };
     low[1] + (high[1] - low[1]) * (across - low[0]).max(0.0) / (high[0] - low[0])
 }
 
-impl Relief {
-    /// Says what is wrong with it.
+impl HeightGenerator {
+    /// Returns an error for the first invalid value.
     pub fn check(&self) -> Result<(), &'static str> {
-        within(
+        ensure_within(
             self.base,
             -1e5..=1e5,
-            "`base` is within 100,000 metres of 0",
+            "`base` must be within 100,000 metres of 0",
         )?;
-        within(
+        ensure_within(
             self.amplitude,
             0.0..=1e5,
-            "`amplitude` is from 0 to 100,000 metres",
+            "`amplitude` must be from 0 to 100,000 metres",
         )?;
-        within(
+        ensure_within(
             self.wavelength,
             0.1..=1e7,
-            "`wavelength` is from 0.1 to 10,000,000 metres",
+            "`wavelength` must be from 0.1 to 10,000,000 metres",
         )?;
-        within(
+        ensure_within(
             self.island.unwrap_or(1.0),
             0.1..=1e7,
-            "`island` is from 0.1 to 10,000,000 metres",
+            "`island` must be from 0.1 to 10,000,000 metres",
         )?;
-        within(self.octaves, 1..=16, "`octaves` is from 1 to 16")
+        ensure_within(self.octaves, 1..=16, "`octaves` must be from 1 to 16")
     }
 
-    /// No height lies outside these.
+    /// Returns bounds that no height lies outside.
     pub fn range(&self) -> [f32; 2] {
-        [-0.5, 1.5].map(|share| self.base + share * self.amplitude)
+        [-0.5, 1.5].map(|level| self.base + level * self.amplitude)
     }
 
-    /// The height at an X and a Z, without what samples `spacing` metres apart would alias.
+    /// Returns the height at an X and a Z, leaving out detail that would alias at a sample spacing
+    /// of `spacing` metres.
     pub fn height(&self, position: DVec2, spacing: f64) -> f32 {
         let point = position / f64::from(self.wavelength);
-        let noise = Noise {
+        let noise = BandLimitedNoise {
             seed: self.seed,
             spacing: spacing / f64::from(self.wavelength),
         };
-        let mut share = match self.kind {
-            Landform::Fbm => 0.5 + 0.42 * noise.fractal(0, point, 1.0, self.octaves),
+        let mut level = match self.kind {
+            Landform::Fbm => 0.5 + 0.42 * noise.fbm(0, point, 1.0, self.octaves),
             Landform::Ridged => self.ridged(noise, point),
             Landform::Canyon => self.canyon(noise, point),
         };
         if let Some(radius) = self.island.map(f64::from) {
-            let coast = Noise {
+            let coast = BandLimitedNoise {
                 spacing: spacing / radius,
                 ..noise
             }
-            .fractal(1, position / radius, 1.7, 4);
+            .fbm(1, position / radius, 1.7, 4);
             let inland = smoothstep(
                 1.0,
                 0.0,
                 (position.length() / radius) as f32 * (1.0 + 0.3 * coast),
             );
-            share = inland * (0.15 + 0.85 * share * (0.35 + 0.65 * inland));
+            level = inland * (0.15 + 0.85 * level * (0.35 + 0.65 * inland));
         }
-        self.base + self.amplitude * share.clamp(-0.5, 1.5)
+        self.base + self.amplitude * level.clamp(-0.5, 1.5)
     }
 
-    fn ridged(&self, noise: Noise, point: DVec2) -> f32 {
-        let warped = point
-            + DVec2::from([2, 3].map(|salt| f64::from(noise.fractal(salt, point, 2.0, 2)) * 0.12));
-        let add = |(sum, gain, weight): (f32, f32, f32), (value, share): (f32, f32)| {
-            let crest = (1.0 - value.abs()) * (1.0 - value.abs());
-            // An octave that fades leaves its mean. Detail gathers on the crests.
-            (
-                sum + (crest - 0.55) * share * gain * weight,
-                gain * 0.48,
-                weight * (crest * 1.6).clamp(0.2, 1.0),
-            )
-        };
-        0.5 + 0.62
-            * noise
-                .octaves(0, warped, 1.0, self.octaves)
-                .fold((0.0, 1.0, 1.0), add)
-                .0
+    /// Musgrave's ridged multifractal, over a domain that is warped a little.
+    fn ridged(&self, noise: BandLimitedNoise, point: DVec2) -> f32 {
+        const MEAN_CREST: f32 = 0.55;
+        let warp = |salt| f64::from(noise.fbm(salt, point, 2.0, 2)) * 0.12;
+        let warped = point + DVec2::new(warp(2), warp(3));
+        let mut sum = 0.0;
+        let mut gain = 1.0;
+        let mut detail = 1.0;
+        for octave in noise.octaves(0, warped, 1.0, self.octaves) {
+            let ridge = 1.0 - octave.value.abs();
+            let crest = ridge * ridge;
+            // An octave that fades out leaves its mean.
+            sum += (crest - MEAN_CREST) * octave.weight * gain * detail;
+            gain *= 0.48;
+            // Finer octaves gather on the crests of coarser ones.
+            detail *= (crest * 1.6).clamp(0.2, 1.0);
+        }
+        0.5 + 0.62 * sum
     }
 
-    fn canyon(&self, noise: Noise, point: DVec2) -> f32 {
-        let along = |salt, frequency, z: f64| {
-            Noise {
+    /// `gorge`, `side_canyon` and `mesa` each say how far across its wall the point lies, from 0 at
+    /// the foot to 1 at the rim. The first argument of each noise is a salt.
+    fn canyon(&self, noise: BandLimitedNoise, point: DVec2) -> f32 {
+        let noise_along_z = |salt, frequency, z: f64| {
+            BandLimitedNoise {
                 spacing: 0.0,
                 ..noise
             }
-            .fractal(salt, DVec2::new(0.0, z), frequency, 2)
+            .fbm(salt, DVec2::new(0.0, z), frequency, 2)
         };
-        let [middle, ahead] = [0.0, 0.01].map(|step| 0.3 * along(4, 0.9, point.y + step));
+        let river_x = |step| 0.3 * noise_along_z(4, 0.9, point.y + step);
+        let middle = river_x(0.0);
+        let ahead = river_x(0.01);
         let bend = (ahead - middle) * 100.0;
-        let away = (point.x - f64::from(middle)).abs() as f32 / (1.0 + bend * bend).sqrt();
-        let floor = 0.008 + 0.05 * smoothstep(-0.35, 0.45, along(5, 0.8, point.y));
-        let width = 0.06 + 2.6 * floor;
-        let rough = noise.fractal(6, point, 7.0, self.octaves.saturating_sub(3));
-        let gorge = (away - floor) / width;
-        let gorge = gorge + rough * 0.3 * smoothstep(-0.3, 0.5, gorge);
-        let side = noise.fractal(7, point, 1.3, 3).abs() * 3.2 + rough * 0.22 + away * 0.5 - 0.05;
-        let mesa = noise.fractal(8, point, 0.9, 3) * 3.5 - 0.8 + rough * 0.3;
-        let swell = 0.07 * noise.fractal(10, point, 2.5, 3) * smoothstep(0.5, 3.0, gorge);
-        let dunes = noise.fractal(9, point, 24.0, self.octaves.saturating_sub(5));
-        wall(gorge.min(side))
-            + 0.4 * wall(mesa.min(gorge - 1.5).min(side - 1.2))
+        let distance_from_river =
+            (point.x - f64::from(middle)).abs() as f32 / (1.0 + bend * bend).sqrt();
+        let floor_width = 0.008 + 0.05 * smoothstep(-0.35, 0.45, noise_along_z(5, 0.8, point.y));
+        let wall_width = 0.06 + 2.6 * floor_width;
+        let roughness = noise.fbm(6, point, 7.0, self.octaves.saturating_sub(3));
+        let gorge = (distance_from_river - floor_width) / wall_width;
+        let gorge = gorge + roughness * 0.3 * smoothstep(-0.3, 0.5, gorge);
+        let side_canyon =
+            noise.fbm(7, point, 1.3, 3).abs() * 3.2 + roughness * 0.22 + distance_from_river * 0.5
+                - 0.05;
+        let mesa = noise.fbm(8, point, 0.9, 3) * 3.5 - 0.8 + roughness * 0.3;
+        let swell = 0.07 * noise.fbm(10, point, 2.5, 3) * smoothstep(0.5, 3.0, gorge);
+        let dunes = noise.fbm(9, point, 24.0, self.octaves.saturating_sub(5));
+        wall_height(gorge.min(side_canyon))
+            + 0.4 * wall_height(mesa.min(gorge - 1.5).min(side_canyon - 1.2))
             + 0.009 * dunes
             + swell
     }

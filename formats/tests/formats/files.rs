@@ -1,4 +1,4 @@
-//! Whole files: they round-trip, and no damage goes unnoticed.
+//! Whole files round-trip, and all corruption is detected.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -47,7 +47,7 @@ fn read_bytes(bytes: &[u8]) -> Result<(Manifest, Vec<Vec<u8>>), FileError> {
 }
 
 #[test]
-fn a_pack_round_trips_and_holds_equal_artefacts_once() {
+fn a_pack_round_trips_and_deduplicates_artefacts() {
     assert_eq!(
         read_bytes(&pack_bytes(&manifest())).unwrap(),
         (manifest(), mips())
@@ -55,7 +55,7 @@ fn a_pack_round_trips_and_holds_equal_artefacts_once() {
 }
 
 #[test]
-fn a_cooked_file_finds_its_artefacts_in_the_cache_and_names_one_that_is_lost_or_swapped() {
+fn a_cooked_file_reads_the_cache_and_reports_missing_or_wrong_objects() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.cooked");
     let cache = folder.path().join("cache");
@@ -81,7 +81,7 @@ fn a_cooked_file_finds_its_artefacts_in_the_cache_and_names_one_that_is_lost_or_
 }
 
 #[test]
-fn a_pack_cut_off_anywhere_says_so() {
+fn a_pack_truncated_at_any_length_is_reported() {
     let bytes = pack_bytes(&manifest());
     for length in 0..bytes.len() {
         let error = read_bytes(&bytes[..length]).unwrap_err().to_string();
@@ -104,7 +104,7 @@ fn a_bit_flipped_in_any_byte_of_a_pack_is_an_error() {
 }
 
 #[test]
-fn another_format_and_a_newer_version_are_told_apart_from_damage() {
+fn a_wrong_format_or_newer_version_is_not_reported_as_corruption() {
     assert!(matches!(
         Mesh::open(&samples::texture().as_slice()),
         Err(FormatError::WrongKind("mesh"))
@@ -120,14 +120,21 @@ fn another_format_and_a_newer_version_are_told_apart_from_damage() {
 #[test]
 fn a_manifest_with_a_dangling_index_is_refused() {
     let faults: [fn(&mut Manifest); 7] = [
-        |all| all.scene.nodes[1].parent = Some(1),
-        |all| all.scene.nodes[0].transform = Transform::at(DVec3::NAN),
-        |all| all.scene.nodes[1].mesh.as_mut().unwrap().mesh = 1,
-        |all| all.scene.nodes[1].mesh.as_mut().unwrap().materials.push(0),
-        |all| all.scene.materials.clear(),
-        |all| all.textures.truncate(1),
-        |all| {
-            all.scene.environment = Environment::Map {
+        |manifest| manifest.scene.nodes[1].parent = Some(1),
+        |manifest| manifest.scene.nodes[0].transform = Transform::at(DVec3::NAN),
+        |manifest| manifest.scene.nodes[1].mesh.as_mut().unwrap().mesh = 1,
+        |manifest| {
+            manifest.scene.nodes[1]
+                .mesh
+                .as_mut()
+                .unwrap()
+                .materials
+                .push(0)
+        },
+        |manifest| manifest.scene.materials.clear(),
+        |manifest| manifest.textures.truncate(1),
+        |manifest| {
+            manifest.scene.environment = Environment::Map {
                 texture: 2,
                 scale: [1.0; 3],
             }
@@ -145,7 +152,7 @@ fn a_manifest_with_a_dangling_index_is_refused() {
 
 #[test]
 fn a_texture_whose_mips_do_not_fit_its_shape_is_refused() {
-    for shape in [
+    for (width, height, faces) in [
         (16, 4, 1),
         (10, 4, 1),
         (0, 4, 1),
@@ -153,9 +160,9 @@ fn a_texture_whose_mips_do_not_fit_its_shape_is_refused() {
         (12, 4, 6),
     ] {
         let shape = TextureShape {
-            width: shape.0,
-            height: shape.1,
-            faces: shape.2,
+            width,
+            height,
+            faces,
             ..SHAPE
         };
         assert!(

@@ -1,51 +1,74 @@
-//! glTF 2, as JSON or GLB.
+//! Imports glTF 2, as JSON or as GLB.
 //!
 //! The JSON is parsed without validation. Each index and byte range is checked where it is used, so a
-//! fault in something that the default scene does not use costs nothing.
+//! fault in something that the default scene does not use does not fail the import.
 
 mod accessor;
 mod animation;
 mod buffers;
+mod camera_light;
+mod component;
 mod compression;
 mod container;
 mod deformation;
 mod extensions;
+mod hierarchy;
 mod layers;
 mod material;
 mod mesh;
-mod optics;
 mod scene;
 mod schema;
+mod transform;
 
-use crate::Files;
-use crate::builder::Builder;
+use crate::builder::ModelBuilder;
 use crate::error::{ImportError, Result};
+use crate::importer::Importer;
+use crate::model::Files;
 
-pub(crate) fn import(bytes: &[u8], files: &mut dyn Files, builder: &mut Builder) -> Result<()> {
-    let (document, binary) = container::parse(bytes)?;
-    extensions::check(&document, builder)?;
-    scene::import(
-        &document,
-        &buffers::Buffers::new(&document, binary, files),
-        builder,
-    )
+/// Imports glTF 2, as JSON or as GLB.
+pub struct GltfImporter;
+
+impl Importer for GltfImporter {
+    fn name(&self) -> &'static str {
+        "glTF"
+    }
+
+    fn extensions(&self) -> &'static [&'static str] {
+        &["gltf", "glb"]
+    }
+
+    fn has_explicit_materials(&self) -> bool {
+        true
+    }
+
+    fn import(
+        &self,
+        bytes: &[u8],
+        files: &mut dyn Files,
+        builder: &mut ModelBuilder,
+    ) -> Result<()> {
+        let (document, binary_chunk) = container::parse(bytes)?;
+        extensions::check(&document, builder)?;
+        let buffers = buffers::Buffers::new(&document, binary_chunk, files);
+        scene::import(&document, &buffers, builder)
+    }
 }
 
-/// Follows an index from the file into one of its lists.
-fn item<'a, T>(list: &'a [T], index: usize, what: &str) -> Result<&'a T> {
+/// Looks up an index from the file in one of its lists. `kind` names the list's items in the error.
+fn item<'a, T>(list: &'a [T], index: usize, kind: &str) -> Result<&'a T> {
     list.get(index).ok_or_else(|| {
         ImportError::new(format_args!(
-            "{what} {index} is out of range: the file has {}",
+            "{kind} {index} is out of range: the file has {}",
             list.len()
         ))
     })
 }
 
 /// Names an item in a message.
-fn label(what: &str, index: usize, name: &str) -> String {
+fn label(kind: &str, index: usize, name: &str) -> String {
     if name.is_empty() {
-        format!("{what} {index}")
+        format!("{kind} {index}")
     } else {
-        format!("{what} {index} ({name:?})")
+        format!("{kind} {index} ({name:?})")
     }
 }

@@ -1,22 +1,22 @@
 //! glTF files that must be refused.
 
-use cookhouse_importers::Format;
 use serde_json::{Value, json};
 
 use crate::gltf_file::{F32, Gltf, U32};
-use crate::support::{assert_refused, import};
+use crate::support::{GLTF, assert_refused, import};
 
+/// Sets the value at a JSON pointer in a valid file, and asserts that the import then fails.
 #[track_caller]
-fn assert_edit_refused(pointer: &str, value: Value, words: &str) {
+fn assert_edit_refused(pointer: &str, value: Value, expected_text: &str) {
     let mut file = Gltf::rich();
     let (parent, key) = pointer.rsplit_once('/').unwrap();
     file.json.pointer_mut(parent).unwrap()[key] = value;
-    assert_refused(file.import(), words);
+    assert_refused(file.import(), expected_text);
 }
 
 #[test]
 fn every_index_into_the_document_is_checked() {
-    for (pointer, what) in [
+    for (pointer, kind) in [
         ("/scene", "scene"),
         ("/nodes/1/mesh", "mesh"),
         ("/nodes/2/camera", "camera"),
@@ -32,7 +32,7 @@ fn every_index_into_the_document_is_checked() {
         ("/textures/0/source", "image"),
         ("/textures/0/sampler", "sampler"),
     ] {
-        assert_edit_refused(pointer, json!(99), &format!("{what} 99 is out of range"));
+        assert_edit_refused(pointer, json!(99), &format!("{kind} 99 is out of range"));
     }
     assert_edit_refused("/nodes/0/children", json!([99]), "node 99 is out of range");
 }
@@ -57,7 +57,7 @@ fn node_cycles_are_refused() {
 }
 
 #[test]
-fn nesting_is_deep_but_limited() {
+fn node_nesting_is_limited_to_10000_levels() {
     let chain = |depth: usize| {
         let mut file = Gltf::square();
         file.json["nodes"] = (1..depth)
@@ -84,7 +84,7 @@ fn non_finite_positions_and_transforms_are_refused() {
 }
 
 #[test]
-fn claims_beyond_the_data_or_the_limits_are_refused() {
+fn sizes_beyond_the_data_or_the_limits_are_refused() {
     assert_edit_refused("/accessors/1/count", json!(u64::MAX), "do not fit");
     assert_edit_refused("/accessors/1/byteOffset", json!(u64::MAX), "do not fit");
     assert_edit_refused("/bufferViews/0/byteLength", json!(u64::MAX), "reaches past");
@@ -107,12 +107,12 @@ fn claims_beyond_the_data_or_the_limits_are_refused() {
 }
 
 #[test]
-fn a_missing_or_short_buffer_is_named() {
+fn a_missing_or_truncated_buffer_is_reported_by_name() {
     let file = Gltf::square();
     let text = file.text("square.bin");
-    assert_refused(import(Format::Gltf, &text, &[]), "square.bin is missing");
+    assert_refused(import(GLTF, &text, &[]), "square.bin is missing");
     assert_refused(
-        import(Format::Gltf, &text, &[("square.bin", &file.binary[..9])]),
+        import(GLTF, &text, &[("square.bin", &file.binary[..9])]),
         "square.bin is cut off",
     );
 }
@@ -126,11 +126,7 @@ fn an_unknown_required_extension_or_version_is_refused() {
     );
     assert_edit_refused("/asset/version", json!("1.0"), "version \"1.0\"");
     assert_refused(
-        import(
-            Format::Gltf,
-            b"version https://git-lfs.github.com/spec/v1\n",
-            &[],
-        ),
+        import(GLTF, b"version https://git-lfs.github.com/spec/v1\n", &[]),
         "Git LFS",
     );
 }

@@ -1,8 +1,9 @@
 //! IES profiles and `.cube` grades.
 
-use cookhouse_formats::scene::Profile;
+use cookhouse_formats::scene::IesProfile;
 use cookhouse_importers::{import_grade, import_profile};
 
+/// An IES file with a tilt table, two vertical angles, the given horizontal angles and a ballast factor of 0.5.
 fn ies(planes: &str, candela: &str) -> String {
     let count = planes.split(' ').count();
     format!(
@@ -12,25 +13,27 @@ fn ies(planes: &str, candela: &str) -> String {
 
 #[test]
 fn each_symmetry_of_an_ies_file_unfolds_to_the_whole_circle() {
-    for (planes, candela, wanted) in [
+    for (planes, candela, expected) in [
         ("0", "8 8", [4.0; 4]),
         ("0 90", "8 8 4 4", [4.0, 2.0, 4.0, 2.0]),
         ("0 180", "8 8 4 4", [4.0, 3.0, 2.0, 3.0]),
         ("90 270", "8 8 4 4", [3.0, 4.0, 3.0, 2.0]),
         ("0 90 180 270", "8 8 6 6 4 4 2 2", [4.0, 3.0, 2.0, 1.0]),
     ] {
-        let (Profile { shares }, peak) = import_profile(ies(planes, candela).as_bytes()).unwrap();
-        let count = shares.len() / Profile::ANGLES;
+        let (IesProfile { shares }, peak) =
+            import_profile(ies(planes, candela).as_bytes()).unwrap();
+        let count = shares.len() / IesProfile::ANGLES;
         assert_eq!(
-            [0, 1, 2, 3].map(|quarter| shares[quarter * count / 4 * Profile::ANGLES + 180] * peak),
-            wanted,
+            [0, 1, 2, 3]
+                .map(|quarter| shares[quarter * count / 4 * IesProfile::ANGLES + 180] * peak),
+            expected,
             "{planes}"
         );
     }
 }
 
 #[test]
-fn tables_that_would_be_misread_are_refused_with_the_cause() {
+fn invalid_ies_and_cube_files_are_refused_with_the_cause() {
     for (text, cause) in [
         (ies("0 90", "8 8 4"), "cut off"),
         (ies("90 0", "8 8 4 4"), "must rise"),

@@ -3,6 +3,7 @@
 mod fbx;
 mod fbx_animation;
 mod fbx_file;
+mod format_detection;
 mod gltf;
 mod gltf_animation;
 mod gltf_compression;
@@ -13,7 +14,8 @@ mod light_tables;
 mod lods;
 mod mutation;
 mod obj;
-mod paths;
+mod off;
+mod off_importer;
 mod recipe;
 mod support;
 mod udim;

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use cookhouse_formats::scene::Slot;
-use cookhouse_importers::{Format, Model};
+use cookhouse_importers::Model;
 use glam::{Vec2, Vec3};
 use serde_json::json;
 
-use crate::fbx_file::{Fbx, layer, reals};
+use crate::fbx_file::{Fbx, doubles, layer};
 use crate::gltf_file::{F32, Gltf, U8};
-use crate::support::{assert_carried, import};
+use crate::support::{OBJ, assert_posed_position, import};
 
 /// An OBJ rectangle from the origin to `corner`, whose texture coordinates are its positions.
 fn rectangle(corner: [f32; 2], map: &str, files: &[&str]) -> Model {
@@ -21,23 +21,23 @@ fn rectangle(corner: [f32; 2], map: &str, files: &[&str]) -> Model {
         points.concat()
     );
     let library = format!("newmtl skin\nmap_Kd {map}\nnorm plain.png\n");
-    let mut beside = vec![("a.mtl", library.as_bytes())];
-    beside.extend(files.iter().map(|&name| (name, &b"pixels"[..])));
-    import(Format::Obj, text.as_bytes(), &beside).unwrap()
+    let mut neighbours = vec![("a.mtl", library.as_bytes())];
+    neighbours.extend(files.iter().map(|&name| (name, &b"pixels"[..])));
+    import(OBJ, text.as_bytes(), &neighbours).unwrap()
 }
 
-/// For each colour map, the area that wears it, and the place in the mesh of its image's bottom left corner.
-/// The mesh's texture coordinates must be its positions.
+/// Returns each colour map's name, the area that it covers, and the position of its bottom left
+/// corner in the mesh. The mesh's texture coordinates must equal its positions.
 fn tiles(model: &Model) -> Vec<(&str, f32, [i32; 2])> {
-    let used = model
+    let mesh_use = model
         .nodes
         .iter()
         .find_map(|node| node.mesh.as_ref())
         .unwrap();
-    let mesh = &model.meshes[used.mesh as usize];
+    let mesh = &model.meshes[mesh_use.mesh as usize];
     let mut triangles = mesh.indices.as_chunks::<3>().0.iter();
     let mut found = BTreeMap::new();
-    for (&count, &material) in mesh.parts.iter().zip(&used.materials) {
+    for (&count, &material) in mesh.parts.iter().zip(&mesh_use.materials) {
         let texture = model.materials[material as usize].textures[&Slot::BaseColor];
         for corners in triangles.by_ref().take(count as usize) {
             let [a, b, c] = corners.map(|vertex| Vec3::from(mesh.positions[vertex as usize]));
@@ -59,7 +59,7 @@ fn tiles(model: &Model) -> Vec<(&str, f32, [i32; 2])> {
 }
 
 #[test]
-fn faces_are_cut_at_the_borders_and_each_piece_wears_its_tile() {
+fn faces_are_split_at_tile_borders_and_use_their_tile_image() {
     let model = rectangle([1.5, 2.0], "skin.<UDIM>.png", &[]);
     let expected = [
         ("skin.1001.png", 1.0, [0, 0]),
@@ -77,7 +77,7 @@ fn faces_are_cut_at_the_borders_and_each_piece_wears_its_tile() {
 }
 
 #[test]
-fn each_tool_s_token_names_the_second_tile() {
+fn every_udim_token_style_expands_to_the_right_tile() {
     for (token, second) in [
         ("<udim>", "1002"),
         ("%(UDIM)d", "1002"),
@@ -112,16 +112,16 @@ fn maps_of_squares(origins: &[[i32; 2]], map: &str, files: &[&str]) -> String {
         text += "f -4/-4 -3/-3 -2/-2 -1/-1\n";
     }
     let library = format!("newmtl skin\nmap_Kd {map}\n");
-    let mut beside = vec![("a.mtl", library.as_bytes())];
-    beside.extend(files.iter().map(|&name| (name, &b"pixels"[..])));
-    let model = import(Format::Obj, text.as_bytes(), &beside).unwrap();
+    let mut neighbours = vec![("a.mtl", library.as_bytes())];
+    neighbours.extend(files.iter().map(|&name| (name, &b"pixels"[..])));
+    let model = import(OBJ, text.as_bytes(), &neighbours).unwrap();
     let names = Vec::from_iter(tiles(&model).iter().map(|tile| tile.0));
     assert_eq!(model.guesses.len(), usize::from(names.len() > 1));
     names.join(" ")
 }
 
 #[test]
-fn a_numbered_image_is_a_set_where_whole_faces_lie_in_its_siblings() {
+fn numbered_images_form_a_udim_set_when_faces_fit_their_tiles() {
     for [first, second] in [
         ["a.1001.png", "a.1002.png"],
         ["a_u1_v1.png", "a_u2_v1.png"],
@@ -136,7 +136,7 @@ fn a_numbered_image_is_a_set_where_whole_faces_lie_in_its_siblings() {
 }
 
 #[test]
-fn a_numbered_image_that_is_used_once_or_repeats_stays_itself() {
+fn a_single_or_repeating_numbered_image_is_not_a_udim_set() {
     assert_eq!(
         maps_of_squares(&[[0, 0]], "Metal_1002.png", &["Metal_1001.png"]),
         "Metal_1002.png"
@@ -154,7 +154,7 @@ fn a_numbered_image_that_is_used_once_or_repeats_stays_itself() {
 }
 
 #[test]
-fn the_named_image_stands_in_for_a_tile_that_a_guessed_set_lacks() {
+fn a_missing_tile_of_a_guessed_set_uses_the_referenced_image() {
     assert_eq!(
         maps_of_squares(&[[0, 0], [1, 0], [2, 0]], "a.1001.png", &["a.1002.png"]),
         "a.1001.png a.1002.png"
@@ -162,13 +162,13 @@ fn the_named_image_stands_in_for_a_tile_that_a_guessed_set_lacks() {
 }
 
 #[test]
-fn fbx_has_sets_too() {
+fn udim_sets_are_imported_from_fbx() {
     let mut file = Fbx::default();
     let uvs = [1.0, 0.0, 2.0, 0.0, 2.0, 1.0, 1.0, 0.0, 2.0, 1.0, 1.0, 1.0];
     let mesh = file.square(&[layer(
         "LayerElementUV",
         "ByPolygonVertex",
-        reals("UV", &uvs),
+        doubles("UV", &uvs),
     )]);
     let skin = file.phong("skin", &[]);
     file.texture(skin, "DiffuseColor", "maps\\skin.<UDIM>.png", &[]);
@@ -180,7 +180,7 @@ fn fbx_has_sets_too() {
 }
 
 #[test]
-fn a_vertex_that_is_added_on_a_border_follows_both_ends_of_its_edge() {
+fn split_vertices_interpolate_skin_weights_and_morphs() {
     let mut file = Gltf::square();
     let uvs = file.accessor(
         &[[0.0f32, 1.0], [2.0, 1.0], [2.0, 0.0], [0.0, 0.0]],
@@ -218,5 +218,5 @@ fn a_vertex_that_is_added_on_a_border_follows_both_ends_of_its_edge() {
             .collect::<Vec<_>>(),
         ["skin.1001.png", "skin.1002.png"]
     );
-    assert_carried(&model, 0.0, [1.0, 0.0, 0.0], [1.0, -0.5, 2.0]);
+    assert_posed_position(&model, 0.0, [1.0, 0.0, 0.0], [1.0, -0.5, 2.0]);
 }

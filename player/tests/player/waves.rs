@@ -1,205 +1,217 @@
-//! The open sea's waves as they are drawn: against their spectrum, their dispersion and the CPU's query.
+//! The open sea's waves as they are drawn, compared with their spectrum, the dispersion relation,
+//! and the CPU's height query.
 
 use std::f64::consts::TAU;
 
 use cookhouse_fixtures::Folder;
 use cookhouse_fixtures::measure::assert_near;
+use cookhouse_player::CameraChoice;
 use cookhouse_player::world::{Viewpoint, Waves};
-use cookhouse_player::{CameraChoice, Player};
 use glam::{DQuat, DVec2, DVec3, Vec3Swizzles};
 
-use crate::stage::{SIZE, next_frame, play, set};
-use crate::terrain::look_down;
+use crate::sea_scene::{GRAVITY, SURFACES, calm_sea, drawn_points};
+use crate::stage::{SIZE, apply_settings, next_frame};
+use crate::statistics::{mean, root_mean_square, standard_deviation};
 
-pub(crate) const SURFACES: [&str; 2] = ["ocean.surface=spectral", "ocean.surface=gerstner"];
-
-/// No wind, no swell and no foam.
-pub(crate) const CALM: &str = "wind_sea.speed=0 swell.strength=0 ocean.foam=0";
-
-/// A calm sea at a height of 0, with whatever these lines add.
-#[track_caller]
-pub(crate) fn sea(folder: &Folder, lines: &[&str]) -> Player {
-    let mut player = play(folder, &[&["ocean = {}"], lines].concat());
-    set(&mut player, CALM);
-    player
+fn height_deviation(points: &[DVec3]) -> f64 {
+    let heights: Vec<f64> = points.iter().map(|point| point.y).collect();
+    standard_deviation(&heights)
 }
 
-/// The points that a square picture from straight above shows.
-pub(crate) fn drawn(player: &mut Player, middle: DVec2, side: f32, pixels: u32) -> Vec<DVec3> {
-    look_down(player, DVec3::new(middle.x, 30.0, middle.y), side);
-    player.screenshot([pixels; 2]).unwrap();
-    player
-        .read_surfaces()
-        .unwrap()
+/// Returns the Fourier coefficient of the points' heights at one wave vector, as a complex number.
+fn fourier_coefficient(points: &[DVec3], wave_vector: DVec2) -> DVec2 {
+    points
         .iter()
-        .map(|own| own.expect("the sea has no hole").position)
-        .collect()
+        .map(|point| DVec2::from_angle(wave_vector.dot(point.xz())) * point.y)
+        .sum()
 }
 
-pub(crate) fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
-    let count = values.len() as f64;
-    values.sum::<f64>() / count
+/// Returns the angular frequency of a gravity wave, by the dispersion relation.
+fn angular_frequency(wavenumber: f64, depth: f64) -> f64 {
+    (GRAVITY * wavenumber * (wavenumber * depth).tanh()).sqrt()
 }
 
-pub(crate) fn deviation(values: impl ExactSizeIterator<Item = f64> + Clone) -> f64 {
-    let middle = mean(values.clone());
-    mean(values.map(|value| (value - middle).powi(2))).sqrt()
-}
-
-/// The integral of JONSWAP over frequency, with Thompson and Vincent's fit of the factor for depth.
-fn variance(wind: f64, kilometres: f64, depth: f64) -> f64 {
-    let g = 9.81;
-    let fetch = kilometres * 1000.0;
+/// Returns the variance of the sea's height, which is the integral of the JONSWAP spectrum over
+/// frequency. Finite depth enters by Thompson and Vincent's approximation.
+fn jonswap_variance(wind: f64, fetch_km: f64, depth: f64) -> f64 {
+    let g = GRAVITY;
+    let fetch = fetch_km * 1000.0;
     let alpha = 0.076 * (wind * wind / (fetch * g)).powf(0.22);
     let peak = 22.0 * (g * g / (wind * fetch)).cbrt();
-    let density = |omega: f64| {
+    let spectrum = |omega: f64| {
+        let pierson_moskowitz =
+            alpha * g * g / omega.powi(5) * (-1.25 * (peak / omega).powi(4)).exp();
         let width = if omega <= peak { 0.07 } else { 0.09 };
-        let shallow = (omega * (depth / g).sqrt()).min(2.0);
-        alpha * g * g / omega.powi(5)
-            * (-1.25 * (peak / omega).powi(4)).exp()
-            * 3.3f64.powf((-(omega - peak).powi(2) / (2.0 * (width * peak).powi(2))).exp())
-            * if shallow <= 1.0 {
-                shallow * shallow / 2.0
-            } else {
-                1.0 - (2.0 - shallow).powi(2) / 2.0
-            }
+        let peak_enhancement =
+            3.3f64.powf((-(omega - peak).powi(2) / (2.0 * (width * peak).powi(2))).exp());
+        let scaled = (omega * (depth / g).sqrt()).min(2.0);
+        let depth_factor = if scaled <= 1.0 {
+            scaled * scaled / 2.0
+        } else {
+            1.0 - (2.0 - scaled).powi(2) / 2.0
+        };
+        pierson_moskowitz * peak_enhancement * depth_factor
     };
     (1..20_000)
-        .map(|step| density(f64::from(step) * 1e-3) * 1e-3)
+        .map(|step| spectrum(f64::from(step) * 1e-3) * 1e-3)
         .sum()
 }
 
 #[test]
-fn the_significant_height_is_within_5_percent_of_the_spectrums_integral() {
-    let mut player = sea(&Folder::default(), &[]);
-    let swell = "swell.strength=0.4 swell.speed=18 swell.fetch=400";
-    for (settings, wanted, side) in [
-        ("wind_sea.speed=20 wind_sea.fetch=300".into(), variance(20.0, 300.0, 200.0), 1170.0),
-        ("wind_sea.speed=6 wind_sea.fetch=5".into(), variance(6.0, 5.0, 200.0), 155.0),
-        ("wind_sea.speed=14 wind_sea.fetch=150 ocean.depth=12".into(), variance(14.0, 150.0, 12.0), 1170.0),
-        (
-            format!("wind_sea.speed=12 wind_sea.fetch=150 ocean.depth=200 {swell}"),
-            variance(12.0, 150.0, 200.0) + 0.16 * variance(18.0, 400.0, 200.0),
-            1170.0,
-        ),
-        // A peak that is narrower than the lattice.
-        (
-            "wind_sea.speed=0 swell.speed=25 swell.fetch=1000 swell.spread=5 swell.direction=15 ocean.depth=2000"
-                .into(),
-            0.16 * variance(25.0, 1000.0, 2000.0),
-            1170.0,
-        ),
-    ] {
+fn significant_wave_height_is_within_5_percent_of_jonswap() {
+    let mut player = calm_sea(&Folder::default(), &[]);
+    // The significant wave height is four standard deviations of the surface's height.
+    let mut assert_height = |settings: &str, variance: f64, view_side: f32| {
+        let expected = 4.0 * variance.sqrt();
         for surface in SURFACES {
-            set(&mut player, &format!("{surface} {settings} ocean.grid_px=1"));
-            let height = 4.0 * deviation(drawn(&mut player, DVec2::ZERO, side, 512).iter().map(|point| point.y));
+            apply_settings(
+                &mut player,
+                &format!("{surface} {settings} ocean.grid_px=1"),
+            );
+            let points = drawn_points(&mut player, DVec2::ZERO, view_side, 512);
+            let height = 4.0 * height_deviation(&points);
             assert!(
-                (height / (4.0 * wanted.sqrt()) - 1.0).abs() < 0.05,
-                "{surface} {settings}: {height} for {}",
-                4.0 * wanted.sqrt()
+                (height / expected - 1.0).abs() < 0.05,
+                "{surface} {settings}: {height} for {expected}"
             );
         }
-    }
+    };
+    assert_height(
+        "wind_sea.speed=20 wind_sea.fetch=300",
+        jonswap_variance(20.0, 300.0, 200.0),
+        1170.0,
+    );
+    assert_height(
+        "wind_sea.speed=6 wind_sea.fetch=5",
+        jonswap_variance(6.0, 5.0, 200.0),
+        155.0,
+    );
+    assert_height(
+        "wind_sea.speed=14 wind_sea.fetch=150 ocean.depth=12",
+        jonswap_variance(14.0, 150.0, 12.0),
+        1170.0,
+    );
+    // Variances add, and the swell's variance is scaled by the square of its strength.
+    let swell = "swell.strength=0.4 swell.speed=18 swell.fetch=400";
+    assert_height(
+        &format!("wind_sea.speed=12 wind_sea.fetch=150 ocean.depth=200 {swell}"),
+        jonswap_variance(12.0, 150.0, 200.0) + 0.16 * jonswap_variance(18.0, 400.0, 200.0),
+        1170.0,
+    );
+    // This swell's spectral peak is narrower than the spacing of the simulated frequencies.
+    let narrow_swell = "wind_sea.speed=0 swell.speed=25 swell.fetch=1000 swell.spread=5 swell.direction=15 ocean.depth=2000";
+    assert_height(
+        narrow_swell,
+        0.16 * jonswap_variance(25.0, 1000.0, 2000.0),
+        1170.0,
+    );
 }
 
 #[test]
-fn each_train_travels_its_own_way_by_the_dispersion_relation_in_deep_and_shallow_water() {
-    let mut player = sea(&Folder::default(), &[]);
-    set(
+fn wind_sea_and_swell_follow_the_dispersion_relation_at_any_depth() {
+    let mut player = calm_sea(&Folder::default(), &[]);
+    apply_settings(
         &mut player,
         "ocean.choppiness=0 ocean.grid_px=1 wind_sea.speed=9 wind_sea.spread=10 wind_sea.direction=180",
     );
-    set(&mut player, "swell.strength=0.3 swell.direction=90");
-    let tile = Waves::TEXELS[0] * 256.0;
-    for (depth, [short, long]) in [(200.0, [24.0, 10.0]), (3.0, [40.0, 22.0])] {
+    apply_settings(&mut player, "swell.strength=0.3 swell.direction=90");
+    let tile = Waves::TEXEL_SIZES[0] * 256.0;
+    // Each depth comes with a frequency of the wind sea and one of the swell, in cycles per tile.
+    for (depth, [wind_sea, swell]) in [(200.0, [24.0, 10.0]), (3.0, [40.0, 22.0])] {
         player.settings.ocean.depth = depth as f32;
-        let before = drawn(&mut player, DVec2::ZERO, tile, 512);
+        let before = drawn_points(&mut player, DVec2::ZERO, tile, 512);
         player.advance(1.0).unwrap();
-        let after = drawn(&mut player, DVec2::ZERO, tile, 512);
-        // Off the axes, along which the next cascade leaks into a window that is not its tile.
-        for turns in [
-            [-short, 4.0],
-            [-short - 2.0, -3.0],
-            [2.0, long],
-            [-3.0, long + 3.0],
-        ]
-        .map(DVec2::from)
-        {
-            let vector = turns * TAU / f64::from(tile);
-            let [first, second] = [&before, &after].map(|points| {
-                points
-                    .iter()
-                    .map(|point| DVec2::from_angle(vector.dot(point.xz())) * point.y)
-                    .sum::<DVec2>()
-            });
-            assert_near(
-                first.angle_to(second),
-                (9.81 * vector.length() * (vector.length() * depth).tanh()).sqrt(),
-                0.02,
-            );
+        let after = drawn_points(&mut player, DVec2::ZERO, tile, 512);
+        // One Fourier component's phase advances by its angular frequency in that second. The
+        // components lie off the axes, where the next cascade leaks into the measurement.
+        let components = [
+            DVec2::new(-wind_sea, 4.0),
+            DVec2::new(-wind_sea - 2.0, -3.0),
+            DVec2::new(2.0, swell),
+            DVec2::new(-3.0, swell + 3.0),
+        ];
+        for cycles_per_tile in components {
+            let wave_vector = cycles_per_tile * TAU / f64::from(tile);
+            let first = fourier_coefficient(&before, wave_vector);
+            let second = fourier_coefficient(&after, wave_vector);
+            let expected = angular_frequency(wave_vector.length(), depth);
+            assert_near(first.angle_to(second), expected, 0.02);
         }
     }
 }
 
 #[test]
-fn the_query_finds_the_drawn_height_even_100_km_out_and_a_day_later() {
-    let mut player = sea(&Folder::default(), &[]);
-    set(
+fn the_height_query_matches_the_drawn_sea_far_out_and_a_day_later() {
+    let mut player = calm_sea(&Folder::default(), &[]);
+    apply_settings(
         &mut player,
         "wind_sea.speed=11 swell.strength=0.3 ocean.grid_px=1",
     );
-    for (middle, seconds) in [
+    for (center, seconds) in [
         (DVec2::new(3.0, -7.0), 2.0),
         (DVec2::new(100_000.3, -70_000.7), 86_400.0),
     ] {
         player.advance(seconds).unwrap();
-        // Of the spectral surface it knows only the strongest waves.
-        for (surface, share) in SURFACES.into_iter().zip([0.05, 0.002]) {
-            set(&mut player, surface);
-            let points = drawn(&mut player, middle, 24.0, 240);
+        // The query sums only the strongest waves of the spectral surface, so that surface has a
+        // wider tolerance.
+        for (surface, tolerance) in SURFACES.into_iter().zip([0.05, 0.002]) {
+            apply_settings(&mut player, surface);
+            let points = drawn_points(&mut player, center, 24.0, 240);
             let sea = player.sea().unwrap();
-            let miss = mean(
-                points
-                    .iter()
-                    .step_by(97)
-                    .map(|point| (sea.height(point.xz()) - point.y).powi(2)),
-            )
-            .sqrt();
+            let errors: Vec<f64> = points
+                .iter()
+                .step_by(97)
+                .map(|point| sea.height(point.xz()) - point.y)
+                .collect();
+            let error = root_mean_square(&errors);
             assert!(
-                miss < share * f64::from(sea.waves.significant_height()),
-                "{surface}: {miss} m of {}",
+                error < tolerance * f64::from(sea.waves.significant_height()),
+                "{surface}: {error} m of {}",
                 sea.waves.significant_height()
             );
-            assert!(deviation(points.iter().map(|point| point.y)) > 0.2);
+            assert!(height_deviation(&points) > 0.2);
         }
     }
 }
 
 #[test]
 fn the_sea_reaches_the_horizon_without_a_gap_from_anywhere() {
-    let mut player = sea(&Folder::default(), &[]);
-    set(&mut player, "wind_sea.speed=16");
-    let views = [
-        (9.0, 0.0, 0.0),
-        (5.0, -0.5, 0.0),
-        (6.0, -1.57, 0.0),
-        (12.0, -0.1, 1.0),
-        (4000.0, -0.2, 3.0),
-        (-6.0, 0.3, 0.4),
-    ];
-    for (height, pitch, roll) in views {
+    let mut player = calm_sea(&Folder::default(), &[]);
+    apply_settings(&mut player, "wind_sea.speed=16");
+    let view = |height: f64, pitch: f64, roll: f64| {
         let mut viewpoint = Viewpoint::looking_at(DVec3::Z, DVec3::ZERO, 1.1);
         viewpoint.position = DVec3::new(5e4, height, 80.0);
         viewpoint.rotation = DQuat::from_euler(glam::EulerRot::YXZ, 0.7, pitch, roll);
+        viewpoint
+    };
+    let level = view(9.0, 0.0, 0.0);
+    let tilted_down = view(5.0, -0.5, 0.0);
+    let straight_down = view(6.0, -1.57, 0.0);
+    let rolled = view(12.0, -0.1, 1.0);
+    let high_and_inverted = view(4000.0, -0.2, 3.0);
+    let under_water = view(-6.0, 0.3, 0.4);
+    let image_center = DVec2::new(96.0, 64.0);
+    // The vertical field of view is 1.1 radians.
+    let focal_length = image_center.y / 0.55f64.tan();
+    for viewpoint in [
+        level,
+        tilted_down,
+        straight_down,
+        rolled,
+        high_and_inverted,
+        under_water,
+    ] {
+        let height = viewpoint.position.y;
         player.camera = CameraChoice::Fixed(viewpoint);
         player.screenshot(SIZE).unwrap();
         for (index, surface) in (0..).zip(player.read_surfaces().unwrap()) {
-            let pixel = DVec2::new((index % SIZE[0]).into(), (index / SIZE[0]).into()) + 0.5
-                - DVec2::new(96.0, 64.0);
-            let ray = viewpoint.rotation
-                * DVec3::new(pixel.x, -pixel.y, -64.0 / 0.55f64.tan()).normalize();
+            let pixel =
+                DVec2::new((index % SIZE[0]).into(), (index / SIZE[0]).into()) + 0.5 - image_center;
+            let ray = viewpoint.rotation * DVec3::new(pixel.x, -pixel.y, -focal_length).normalize();
+            let grazes_horizon = ray.y.abs() < 0.002;
+            let points_at_sea = ray.y * height < 0.0;
             assert!(
-                (ray.y.abs() < 0.002) || surface.is_some() == (ray.y * height < 0.0),
+                grazes_horizon || surface.is_some() == points_at_sea,
                 "{height} m, at {pixel}"
             );
         }
@@ -208,54 +220,49 @@ fn the_sea_reaches_the_horizon_without_a_gap_from_anywhere() {
 
 #[test]
 fn motion_vectors_follow_the_water_and_the_camera() {
-    let mut player = sea(&Folder::default(), &[]);
-    // The query knows every wave of such a swell.
-    set(
+    let mut player = calm_sea(&Folder::default(), &[]);
+    // The CPU's query includes every wave of a pure swell.
+    apply_settings(
         &mut player,
         "swell.strength=1 render.antialiasing=taa ocean.grid_px=1",
     );
     for surface in SURFACES {
-        set(&mut player, surface);
-        let [then, now] = [0.0, 0.03].map(|x| {
+        apply_settings(&mut player, surface);
+        let [previous, current] = [0.0, 0.03].map(|x| {
             Viewpoint::looking_at(DVec3::new(x, 9.0, 0.0), DVec3::new(0.0, 0.0, -8.0), 0.9)
         });
-        for viewpoint in [then, now] {
+        for viewpoint in [previous, current] {
             player.advance(0.1).unwrap();
             player.camera = CameraChoice::Fixed(viewpoint);
             next_frame(&mut player);
         }
+
         let sea = player.sea().unwrap();
         let bounds = player.world().bounds();
-        let pixel = |from: Viewpoint, point: DVec3| {
-            from.clip_from_relative(1.5, bounds)
-                .project_point3(point - from.position)
-                .xy()
-                * DVec2::new(96.0, -64.0)
+        let to_pixels = |view: Viewpoint, point: DVec3| {
+            let clip = view
+                .clip_from_relative(1.5, bounds)
+                .project_point3(point - view.position);
+            clip.xy() * DVec2::new(96.0, -64.0)
         };
-        let mut misses = Vec::new();
-        let mut ways = Vec::new();
-        for own in player
-            .read_surfaces()
-            .unwrap()
-            .iter()
-            .step_by(101)
-            .flatten()
-        {
-            let way = sea
-                .sample(own.position.xz(), sea.time - 0.05, 0.0)
-                .velocity
-                .as_dvec3()
-                * 0.1;
-            misses.push(
-                (pixel(then, own.position - way) - pixel(now, own.position))
-                    .distance(own.motion.as_dvec2()),
-            );
-            ways.push(pixel(then, own.position - way).distance(pixel(then, own.position)));
+        let mut errors = Vec::new();
+        let mut water_motions = Vec::new();
+        let surfaces = player.read_surfaces().unwrap();
+        for pixel in surfaces.iter().step_by(101).flatten() {
+            // The velocity halfway through the step tells where this water was a frame ago.
+            let velocity = sea
+                .sample(pixel.position.xz(), sea.time - 0.05, 0.0)
+                .velocity;
+            let previous_pixel = to_pixels(previous, pixel.position - velocity.as_dvec3() * 0.1);
+            let expected = previous_pixel - to_pixels(current, pixel.position);
+            errors.push(expected.distance(pixel.motion.as_dvec2()));
+            water_motions.push(previous_pixel.distance(to_pixels(previous, pixel.position)));
         }
-        let [miss, way] = [misses, ways].map(|all| mean(all.into_iter()));
+        let error = mean(&errors);
+        let motion = mean(&water_motions);
         assert!(
-            way > 0.3 && miss < 0.1 * way,
-            "{surface}: off by {miss} pixels of {way}"
+            motion > 0.3 && error < 0.1 * motion,
+            "{surface}: off by {error} pixels of {motion}"
         );
     }
 }

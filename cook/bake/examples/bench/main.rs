@@ -1,4 +1,5 @@
-//! Times each baker beside its peer, on generated sources and on the files given. `scripts/bench` runs it.
+//! Times each baker against a reference implementation, on generated sources and on the files given
+//! as arguments. `scripts/bench` runs it.
 
 mod dag;
 mod erosion;
@@ -13,25 +14,46 @@ use cookhouse_importers::{Files, Format, Mesh};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
+/// Each function is timed this many times, and the median is reported.
 const ROUNDS: usize = 5;
 
-/// Runs two things in turns. Returns the median seconds of each, and the median of the second over the first.
-fn race(
-    mut first: impl FnMut() -> Result<()>,
-    mut second: impl FnMut() -> Result<()>,
-) -> Result<[f64; 3]> {
-    let seconds = |run: &mut dyn FnMut() -> Result<()>| {
+/// The median results of timing two functions.
+struct Timing {
+    baseline_seconds: f64,
+    compared_seconds: f64,
+    /// `compared_seconds / baseline_seconds`, taken within each round.
+    ratio: f64,
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+/// Runs two functions in turns, so that a change in the machine's load affects both alike.
+fn time_both(
+    mut run_baseline: impl FnMut() -> Result<()>,
+    mut run_compared: impl FnMut() -> Result<()>,
+) -> Result<Timing> {
+    let time_one = |run: &mut dyn FnMut() -> Result<()>| {
         let start = Instant::now();
         run().map(|()| start.elapsed().as_secs_f64())
     };
-    let rounds = (0..ROUNDS).map(|_| Ok([seconds(&mut first)?, seconds(&mut second)?]));
-    let mut rounds: Vec<_> = rounds
-        .map(|round: Result<_>| round.map(|[a, b]| [a, b, b / a]))
-        .collect::<Result<_>>()?;
-    Ok([0, 1, 2].map(|column| {
-        rounds.sort_by(|a, b| a[column].total_cmp(&b[column]));
-        rounds[ROUNDS / 2][column]
-    }))
+    let mut baseline_times = Vec::new();
+    let mut compared_times = Vec::new();
+    let mut ratios = Vec::new();
+    for _ in 0..ROUNDS {
+        let baseline_seconds = time_one(&mut run_baseline)?;
+        let compared_seconds = time_one(&mut run_compared)?;
+        baseline_times.push(baseline_seconds);
+        compared_times.push(compared_seconds);
+        ratios.push(compared_seconds / baseline_seconds);
+    }
+    Ok(Timing {
+        baseline_seconds: median(baseline_times),
+        compared_seconds: median(compared_times),
+        ratio: median(ratios),
+    })
 }
 
 fn heading(title: &str, columns: &[&str]) {
@@ -42,30 +64,33 @@ fn heading(title: &str, columns: &[&str]) {
     );
 }
 
-struct Beside<'a>(&'a Path);
+struct SiblingFiles<'a>(&'a Path);
 
-impl Files for Beside<'_> {
+impl Files for SiblingFiles<'_> {
     fn read(&mut self, reference: &str) -> std::io::Result<Option<Vec<u8>>> {
         Ok(std::fs::read(self.0.with_file_name(reference)).ok())
     }
 }
 
-/// A model's largest mesh. One without normals gets smooth ones, so both DAG builders weigh the same.
+/// Imports a model and returns its largest mesh. Missing normals are generated here, so that both
+/// DAG builders get the same vertex attributes.
 fn largest_mesh(path: &Path, format: Format) -> Result<Mesh> {
-    let model = cookhouse_importers::import(format, &std::fs::read(path)?, &mut Beside(path))?;
+    let model =
+        cookhouse_importers::import(format, &std::fs::read(path)?, &mut SiblingFiles(path))?;
     let mesh = model
         .meshes
         .into_iter()
         .max_by_key(|mesh| mesh.indices.len())
         .ok_or("the model has no mesh")?;
     Ok(if mesh.normals.is_empty() {
-        shapes::joined([mesh])
+        shapes::merge_meshes([mesh])
     } else {
         mesh
     })
 }
 
 fn main() -> Result<()> {
+    // Each has about a million triangles: 12 × 300² for the boulder, and 4 × 500² for the ring.
     let mut meshes = vec![
         ("generated boulder".to_owned(), shapes::boulder(300)),
         ("generated ring".to_owned(), shapes::torus(500)),
@@ -77,7 +102,7 @@ fn main() -> Result<()> {
             .unwrap_or_default()
             .to_string_lossy()
             .into_owned();
-        match Format::of(&path) {
+        match Format::from_path(&path) {
             Some(format) => meshes.push((name, largest_mesh(&path, format)?)),
             None => images.push((name, std::fs::read(path)?)),
         }

@@ -1,20 +1,20 @@
-//! A whole colour texture's cook, from the file's bytes, beside one thread of `intel_tex_2` that is handed the
-//! finished mips. The peer runs its quickest preset that is as close to them as ours.
+//! Compares cooking a colour texture from the file's bytes with one thread of `intel_tex_2` that
+//! only compresses the finished mips. `intel_tex_2` runs its fastest preset that matches our PSNR.
 
 use cookhouse_bake::texture::{TextureParams, Usage, bake};
 use cookhouse_fixtures::images::{clouds, png};
 use cookhouse_fixtures::measure::psnr;
 use cookhouse_fixtures::noise::Random;
-use cookhouse_formats::settings::Compression;
 use cookhouse_formats::texture::Texture;
+use cookhouse_settings::Compression;
 use intel_tex_2::{RgbaSurface, bc7};
 
-use crate::{Result, heading, race};
+use crate::{Result, Timing, heading, time_both};
 
 const OPAQUE: Usage = Usage::Color { alpha: false };
 
-/// Decibels that count as the same.
-const SAME: f64 = 0.05;
+/// Two PSNRs that differ by less than this many decibels count as equal.
+const DECIBEL_TOLERANCE: f64 = 0.05;
 
 pub(crate) fn grain() -> Vec<u8> {
     let mut random = Random(1);
@@ -23,7 +23,7 @@ pub(crate) fn grain() -> Vec<u8> {
     })
 }
 
-/// The width and the bytes of each mip that is in whole blocks.
+/// Returns the width and the bytes of each mip whose size is a multiple of the 4×4 block.
 fn mips(artefact: &[u8]) -> Result<Vec<(u32, Vec<u8>)>> {
     let texture = Texture::open(&artefact)?;
     let sizes = (0..texture.mips.len() as u32).map(|level| (level, texture.shape.mip_size(level)));
@@ -33,26 +33,28 @@ fn mips(artefact: &[u8]) -> Result<Vec<(u32, Vec<u8>)>> {
         .collect()
 }
 
-fn decibels(plain: &[(u32, Vec<u8>)], coded: &[(u32, Vec<u8>)]) -> f64 {
-    psnr(
-        plain
-            .iter()
-            .zip(coded)
-            .flat_map(|((width, pixels), (_, blocks))| {
-                let width = *width as usize;
-                blocks
-                    .chunks_exact(16)
-                    .enumerate()
-                    .flat_map(move |(index, block)| {
-                        let mut got = [0; 64];
-                        let first = index / (width / 4) * 4 * width + index % (width / 4) * 4;
-                        bcdec_rs::bc7(block, &mut got, 16);
-                        (0..64).filter(|at| at % 4 < 3).map(move |at| {
-                            (got[at], pixels[(first + at / 16 * width) * 4 + at % 16])
-                        })
-                    })
-            }),
-    )
+/// Returns the PSNR of the colour in BC7 mips, against the uncompressed ones.
+fn bc7_psnr(plain: &[(u32, Vec<u8>)], compressed: &[(u32, Vec<u8>)]) -> f64 {
+    let mut pairs = Vec::new();
+    for ((width, pixels), (_, blocks)) in plain.iter().zip(compressed) {
+        let width = *width as usize;
+        let blocks_across = width / 4;
+        for (index, block) in blocks.chunks_exact(16).enumerate() {
+            let mut decoded = [0; 64];
+            bcdec_rs::bc7(block, &mut decoded, 16);
+            for texel in 0..16 {
+                let x = index % blocks_across * 4 + texel % 4;
+                let y = index / blocks_across * 4 + texel / 4;
+                for channel in 0..3 {
+                    pairs.push((
+                        decoded[texel * 4 + channel],
+                        pixels[(y * width + x) * 4 + channel],
+                    ));
+                }
+            }
+        }
+    }
+    psnr(pairs)
 }
 
 pub(crate) fn table(images: &[(String, Vec<u8>)]) -> Result<()> {
@@ -76,7 +78,7 @@ pub(crate) fn table(images: &[(String, Vec<u8>)]) -> Result<()> {
             return Err(format!("{name}: the peer needs a size in whole blocks").into());
         }
         let encode = |settings: &bc7::EncodeSettings| -> Vec<_> {
-            let one = |&(width, ref data): &(u32, Vec<u8>)| {
+            let encode_mip = |&(width, ref data): &(u32, Vec<u8>)| {
                 let surface = RgbaSurface {
                     data,
                     width,
@@ -85,9 +87,9 @@ pub(crate) fn table(images: &[(String, Vec<u8>)]) -> Result<()> {
                 };
                 (width, bc7::compress_blocks(settings, &surface))
             };
-            plain.iter().map(one).collect()
+            plain.iter().map(encode_mip).collect()
         };
-        let our_decibels = decibels(&plain, &mips(&bake(file, OPAQUE)?)?);
+        let our_decibels = bc7_psnr(&plain, &mips(&bake(file, OPAQUE)?)?);
         let presets = [
             ("ultra fast", bc7::opaque_ultra_fast_settings()),
             ("very fast", bc7::opaque_very_fast_settings()),
@@ -96,17 +98,21 @@ pub(crate) fn table(images: &[(String, Vec<u8>)]) -> Result<()> {
         ];
         let mut tried = presets
             .iter()
-            .map(|(preset, settings)| (preset, settings, decibels(&plain, &encode(settings))));
-        let (preset, settings, its_decibels) = tried
-            .find(|tried| tried.2 >= our_decibels - SAME)
+            .map(|(preset, settings)| (preset, settings, bc7_psnr(&plain, &encode(settings))));
+        let (preset, settings, peer_decibels) = tried
+            .find(|tried| tried.2 >= our_decibels - DECIBEL_TOLERANCE)
             .ok_or("no preset is as close")?;
-        let peer = || {
+        let run_reference = || {
             std::hint::black_box(encode(settings));
             Ok(())
         };
-        let [ours, peer, ratio] = race(|| Ok(bake(file, OPAQUE).map(drop)?), peer)?;
+        let Timing {
+            baseline_seconds: ours,
+            compared_seconds: peer,
+            ratio,
+        } = time_both(|| Ok(bake(file, OPAQUE).map(drop)?), run_reference)?;
         println!(
-            "| {name} | {ours:.3} s | {our_decibels:.2} dB | {peer:.3} s | {its_decibels:.2} dB | {preset} | {ratio:.2} |"
+            "| {name} | {ours:.3} s | {our_decibels:.2} dB | {peer:.3} s | {peer_decibels:.2} dB | {preset} | {ratio:.2} |"
         );
     }
     Ok(())

@@ -1,31 +1,33 @@
-//! Colour from an ICC profile of three curves and a matrix, such as Adobe RGB or Display P3, into sRGB.
+//! Converts colour to sRGB from an ICC profile of three curves and a matrix, such as Adobe RGB or
+//! Display P3.
 //!
-//! `moxcms` reads the profile and evaluates its curves. Its own transforms round differently on each instruction set,
-//! so the matrix is applied here. Colours outside sRGB are clipped.
+//! `moxcms` reads the profile and evaluates its curves. Its own transforms round differently on
+//! each instruction set, so the matrix is applied here. Colours outside sRGB are clipped.
 
 use glam::{DMat3, DVec3};
 use image::{DynamicImage, RgbaImage};
 use moxcms::{ColorProfile, DataColorSpace};
 use rayon::prelude::*;
 
-use super::is_deep;
-use crate::texture::srgb_code;
+use super::has_over_8_bits;
+use crate::srgb::srgb_code;
 
-/// The many sRGB profiles differ by their rounding: this much in the matrix, and this many codes in the curves.
+/// sRGB profiles differ slightly by rounding. A profile counts as sRGB if its matrix and its curves
+/// (in 8-bit steps) are within these tolerances.
 const MATRIX_TOLERANCE: f64 = 0.01;
 const CURVE_TOLERANCE: u8 = 2;
 
-/// From a code between 0 and 1 to linear light.
+/// A transfer function from an encoded value between 0 and 1 to a linear value.
 type Curve = Box<dyn Fn(f32) -> f32>;
 
 pub(super) struct Conversion {
     curves: [Curve; 3],
-    /// From the profile's linear light to that of sRGB.
+    /// Converts linear colour from the profile's primaries to those of sRGB.
     matrix: DMat3,
 }
 
 impl Conversion {
-    /// `None` if the profile is as good as sRGB, damaged, or of another kind.
+    /// Returns `None` if the profile is equivalent to sRGB, corrupt, or of another kind.
     pub(super) fn to_srgb(profile: &[u8]) -> Option<Self> {
         let profile = ColorProfile::new_from_slice(profile).ok()?;
         if !profile.is_matrix_shaper() || profile.pcs != DataColorSpace::Xyz {
@@ -57,10 +59,10 @@ impl Conversion {
             && self.curves.iter().all(is_srgb_curve)
     }
 
-    /// The image in 8 bits of sRGB, with its alpha as it was.
+    /// Converts the image to 8-bit sRGB, and leaves its alpha unchanged.
     pub(super) fn apply(&self, image: DynamicImage) -> DynamicImage {
         let mut converted = image.to_rgba8();
-        if is_deep(&image) {
+        if has_over_8_bits(&image) {
             self.convert(&image.into_rgb16(), u16::MAX, &mut converted);
         } else {
             self.convert(&image.into_rgb8(), u8::MAX, &mut converted);
@@ -68,7 +70,7 @@ impl Conversion {
         converted.into()
     }
 
-    /// `source` has three codes for each pixel, from 0 to `highest`.
+    /// `source` has three values for each pixel, from 0 to `highest`.
     fn convert<T: Copy + Into<usize> + Sync>(
         &self,
         source: &[T],
@@ -84,9 +86,9 @@ impl Conversion {
         pixels
             .zip(source.par_chunks_exact(3))
             .for_each(|(pixel, codes)| {
-                let light =
+                let linear =
                     DVec3::from([0, 1, 2].map(|channel| tables[channel][codes[channel].into()]));
-                let color = (matrix * light).as_vec3().to_array().map(srgb_code);
+                let color = (matrix * linear).as_vec3().to_array().map(srgb_code);
                 pixel[..3].copy_from_slice(&color);
             });
     }

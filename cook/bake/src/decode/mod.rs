@@ -1,4 +1,4 @@
-//! Image files into pixels. Content decides the format, as files are often misnamed.
+//! Decodes image files into pixels. The content decides the format, as files are often misnamed.
 
 mod color_profile;
 mod gpu;
@@ -16,13 +16,14 @@ use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
 use crate::BakeError;
 
-/// The extensions of the image files that decode.
+/// The file extensions of the supported image formats.
 pub const IMAGE_EXTENSIONS: &[&str] = &[
     "png", "jpg", "jpeg", "tga", "bmp", "tif", "tiff", "webp", "psd", "psb", "dds", "ktx2", "hdr",
     "exr",
 ];
 
-/// The decoders whose versions could change a pixel. Lossless formats have only one reading.
+/// The decoders whose versions could change a pixel. Lossless formats decode identically in every
+/// version.
 macro_rules! decoders {
     () => {
         "basisu 0.1.0, dds 0.2.0, exr 1.74.3, image 0.25.10, image-webp 0.2.5, moxcms 0.8.2, zune-jpeg 0.5.19"
@@ -39,35 +40,38 @@ pub(crate) const BYTES_PER_PIXEL: u64 = 20;
 /// JPEG spends at least a bit on each block of 64 pixels.
 const JPEG_PIXELS_PER_BYTE: u64 = 512;
 
-fn unreadable(cause: impl Display) -> BakeError {
+const JPEG_START_OF_SCAN: u8 = 0xda;
+const JPEG_END_OF_IMAGE: u8 = 0xd9;
+
+fn image_error(cause: impl Display) -> BakeError {
     BakeError::Image(cause.to_string())
 }
 
-fn cut_off() -> BakeError {
-    unreadable("the file is cut off")
+fn truncated() -> BakeError {
+    image_error("the file is cut off")
 }
 
-/// The first `most` bytes of a stream.
-fn read_up_to(stream: impl Read, most: u64) -> Result<Vec<u8>, BakeError> {
+/// Reads at most `max_bytes` from a stream.
+fn read_up_to(stream: impl Read, max_bytes: u64) -> Result<Vec<u8>, BakeError> {
     let mut data = Vec::new();
     stream
-        .take(most)
+        .take(max_bytes)
         .read_to_end(&mut data)
-        .map_err(unreadable)?;
+        .map_err(image_error)?;
     Ok(data)
 }
 
-fn unzstd(data: &[u8], most: u64) -> Result<Vec<u8>, BakeError> {
+fn unzstd(data: &[u8], max_bytes: u64) -> Result<Vec<u8>, BakeError> {
     read_up_to(
-        ruzstd::StreamingDecoder::new(data).map_err(unreadable)?,
-        most,
+        ruzstd::StreamingDecoder::new(data).map_err(image_error)?,
+        max_bytes,
     )
 }
 
-/// Checks a size that a header claims.
-fn within_limits(width: u64, height: u64) -> Result<(u32, u32), BakeError> {
+/// Checks the image size that a header declares against the limits.
+fn check_size(width: u64, height: u64) -> Result<(u32, u32), BakeError> {
     if width.min(height) == 0 {
-        Err(unreadable("it has no pixels"))
+        Err(image_error("it has no pixels"))
     } else if width.max(height) > MAX_SIDE || width * height > MAX_PIXELS {
         let limits = format!("the limits are {MAX_SIDE} pixels a side and {MAX_PIXELS} in all");
         Err(BakeError::TooLarge(format!(
@@ -78,8 +82,9 @@ fn within_limits(width: u64, height: u64) -> Result<(u32, u32), BakeError> {
     }
 }
 
-/// Decoders abort when an allocation fails, so the memory is asked for first.
-fn probe_memory((width, height): (u32, u32), bytes_per_pixel: u64) -> Result<(), BakeError> {
+/// Decoders abort when an allocation fails, so this first tests that the memory can be allocated.
+fn probe_memory(size: (u32, u32), bytes_per_pixel: u64) -> Result<(), BakeError> {
+    let (width, height) = size;
     let mut probe = Vec::<u8>::new();
     let reserved =
         probe.try_reserve_exact((u64::from(width) * u64::from(height) * bytes_per_pixel) as usize);
@@ -91,7 +96,7 @@ fn probe_memory((width, height): (u32, u32), bytes_per_pixel: u64) -> Result<(),
     })
 }
 
-enum Kind {
+enum FileKind {
     Dds,
     Ktx2,
     Exr,
@@ -100,7 +105,7 @@ enum Kind {
     Common(ImageFormat),
 }
 
-impl Kind {
+impl FileKind {
     fn of(bytes: &[u8]) -> Self {
         match image::guess_format(bytes) {
             Ok(ImageFormat::Dds) => Self::Dds,
@@ -127,48 +132,49 @@ fn reader(bytes: &[u8], format: ImageFormat) -> ImageReader<Cursor<Cow<'_, [u8]>
     reader
 }
 
-/// An image's width and height, from its header. Fails if either is 0 or past the limit. A cube map's faces count as
-/// one below the other.
+/// An image's width and height, from its header. Fails if either is 0 or past the limit. A cube
+/// map's faces are counted as stacked vertically.
 pub fn decoded_size(bytes: &[u8]) -> Result<(u32, u32), BakeError> {
     if bytes.starts_with(b"version https://git-lfs") {
-        return Err(unreadable(
+        return Err(image_error(
             "the file is a Git LFS pointer; `git lfs pull` fetches the image",
         ));
     }
-    let (width, height) = match Kind::of(bytes) {
-        Kind::Dds => gpu::dds_file::size(bytes)?,
-        Kind::Ktx2 => gpu::ktx2_file::size(bytes)?,
-        Kind::Psd => psd::size(bytes)?,
-        Kind::Tiff => tiff_file::size(bytes)?,
-        Kind::Exr => openexr::size(bytes)?,
-        Kind::Common(format) => {
+    let (width, height) = match FileKind::of(bytes) {
+        FileKind::Dds => gpu::dds_file::size(bytes)?,
+        FileKind::Ktx2 => gpu::ktx2_file::size(bytes)?,
+        FileKind::Psd => psd::size(bytes)?,
+        FileKind::Tiff => tiff_file::size(bytes)?,
+        FileKind::Exr => openexr::size(bytes)?,
+        FileKind::Common(format) => {
             reader(bytes, format)
                 .into_dimensions()
                 .map_err(|cause| match format {
-                    ImageFormat::Tga => unreadable(format!(
+                    ImageFormat::Tga => image_error(format!(
                         "it is damaged, or none of {}",
                         IMAGE_EXTENSIONS.join(", ")
                     )),
-                    _ => unreadable(cause),
+                    _ => image_error(cause),
                 })?
         }
     };
-    within_limits(width.into(), height.into())
+    check_size(width.into(), height.into())
 }
 
-/// The pixels: floats if the file holds linear light, else integer codes.
+/// Decodes an image to floats if the file stores linear values, and to integers otherwise.
 pub(crate) fn decode(bytes: &[u8]) -> Result<DynamicImage, BakeError> {
     match <[_; 1]>::try_from(decode_faces(bytes)?) {
         Ok([image]) => Ok(image),
-        Err(_) => Err(unreadable(
+        Err(_) => Err(image_error(
             "it is a cube map, which can only be an environment or an input itself",
         )),
     }
 }
 
-/// Converts `image`, which was decoded from `bytes` and holds colour, from the file's ICC profile to sRGB.
+/// Converts `image`, which was decoded from `bytes` and holds colour, from the file's ICC profile
+/// to sRGB.
 pub(crate) fn apply_color_profile(bytes: &[u8], image: DynamicImage) -> DynamicImage {
-    // Floats hold linear light, whatever curve their profile has.
+    // Floats are already linear, whatever curve their profile has.
     if holds_floats(&image) {
         return image;
     }
@@ -179,31 +185,33 @@ pub(crate) fn apply_color_profile(bytes: &[u8], image: DynamicImage) -> DynamicI
 }
 
 fn icc_profile(bytes: &[u8]) -> Option<Vec<u8>> {
-    match Kind::of(bytes) {
-        Kind::Psd => psd::icc_profile(bytes),
-        Kind::Tiff => tiff_file::icc_profile(bytes),
-        Kind::Common(format) => reader(bytes, format)
+    match FileKind::of(bytes) {
+        FileKind::Psd => psd::icc_profile(bytes),
+        FileKind::Tiff => tiff_file::icc_profile(bytes),
+        FileKind::Common(format) => reader(bytes, format)
             .into_decoder()
             .ok()?
             .icc_profile()
             .ok()?,
-        Kind::Dds | Kind::Ktx2 | Kind::Exr => None,
+        FileKind::Dds | FileKind::Ktx2 | FileKind::Exr => None,
     }
 }
 
-/// One image, or a cube map's faces in the order +X, -X, +Y, -Y, +Z, -Z.
+/// Decodes one image, or a cube map's faces in the order +X, -X, +Y, -Y, +Z, -Z.
 pub(crate) fn decode_faces(bytes: &[u8]) -> Result<Vec<DynamicImage>, BakeError> {
     let size = decoded_size(bytes)?;
     probe_memory(size, BYTES_PER_PIXEL)?;
-    let image = match Kind::of(bytes) {
-        Kind::Dds => return gpu::dds_file::decode(bytes),
-        Kind::Ktx2 => return gpu::ktx2_file::decode(bytes),
-        Kind::Exr => openexr::decode(bytes, size)?,
-        Kind::Psd => psd::decode(bytes)?,
-        Kind::Tiff => tiff_file::decode(bytes)?,
-        Kind::Common(ImageFormat::Jpeg) if !jpeg_is_whole(bytes, size) => return Err(cut_off()),
-        Kind::Common(format) => {
-            let mut image = reader(bytes, format).decode().map_err(unreadable)?;
+    let image = match FileKind::of(bytes) {
+        FileKind::Dds => return gpu::dds_file::decode(bytes),
+        FileKind::Ktx2 => return gpu::ktx2_file::decode(bytes),
+        FileKind::Exr => openexr::decode(bytes, size)?,
+        FileKind::Psd => psd::decode(bytes)?,
+        FileKind::Tiff => tiff_file::decode(bytes)?,
+        FileKind::Common(ImageFormat::Jpeg) if !jpeg_is_whole(bytes, size) => {
+            return Err(truncated());
+        }
+        FileKind::Common(format) => {
+            let mut image = reader(bytes, format).decode().map_err(image_error)?;
             if format == ImageFormat::Tga {
                 tga::apply_declared_alpha(bytes, &mut image);
             }
@@ -213,19 +221,19 @@ pub(crate) fn decode_faces(bytes: &[u8]) -> Result<Vec<DynamicImage>, BakeError>
     Ok(vec![image])
 }
 
-/// One channel of an image, as the numbers that it stores.
+/// A height map, held as the raw sample values of one image channel.
 pub(crate) struct Elevations {
     pub(crate) size: (u32, u32),
-    /// Row after row. NaN where the file says that it has no data.
+    /// The values, row after row. They are NaN where the file says that it has no data.
     pub(crate) codes: Vec<f32>,
-    /// The lowest and the highest code, or 0 and 1 for floats.
+    /// The lowest and the highest value, or 0 and 1 for floats.
     pub(crate) code_range: [f64; 2],
-    /// What those two stand for.
+    /// The heights in metres that those two values stand for.
     pub(crate) metres: [f64; 2],
 }
 
 impl Elevations {
-    /// Where a code is a metre.
+    /// Creates elevations whose sample values are heights in metres.
     pub(crate) fn new(size: (u32, u32), codes: Vec<f32>, code_range: [f64; 2]) -> Self {
         Self {
             size,
@@ -236,10 +244,10 @@ impl Elevations {
     }
 }
 
-/// The first channel.
+/// Decodes an image's first channel without converting its values.
 pub(crate) fn decode_elevations(bytes: &[u8]) -> Result<Elevations, BakeError> {
     let size = decoded_size(bytes)?;
-    if matches!(Kind::of(bytes), Kind::Tiff)
+    if matches!(FileKind::of(bytes), FileKind::Tiff)
         && let Some(elevations) = tiff_file::elevations(bytes)?
     {
         return Ok(elevations);
@@ -252,7 +260,7 @@ pub(crate) fn decode_elevations(bytes: &[u8]) -> Result<Elevations, BakeError> {
             image.into_rgb32f().pixels().map(|pixel| pixel[0]).collect(),
             1.0,
         ),
-        image if is_deep(&image) => (
+        image if has_over_8_bits(&image) => (
             image
                 .into_rgb16()
                 .pixels()
@@ -272,8 +280,8 @@ pub(crate) fn decode_elevations(bytes: &[u8]) -> Result<Elevations, BakeError> {
     Ok(Elevations::new(size, codes, [0.0, highest]))
 }
 
-/// Whether its channels have more than 8 bits.
-pub(crate) fn is_deep(image: &DynamicImage) -> bool {
+/// Returns whether the image has more than 8 bits per channel.
+pub(crate) fn has_over_8_bits(image: &DynamicImage) -> bool {
     image.color().bytes_per_pixel() > image.color().channel_count()
 }
 
@@ -284,13 +292,15 @@ pub(crate) fn holds_floats(image: &DynamicImage) -> bool {
     )
 }
 
-/// The JPEG decoder paints whatever is missing grey. A whole file has an end marker after its first
-/// scan starts; segments are skipped by their lengths, as a thumbnail has markers of its own.
-fn jpeg_is_whole(bytes: &[u8], (width, height): (u32, u32)) -> bool {
+/// Detects truncation, which the JPEG decoder would silently fill with grey. A complete file has an
+/// end marker after its first scan starts; segments are skipped by their lengths, as a thumbnail
+/// has markers of its own.
+fn jpeg_is_whole(bytes: &[u8], size: (u32, u32)) -> bool {
+    let (width, height) = size;
     let mut rest = &bytes[2..];
     loop {
         rest = match *rest {
-            [0xff, 0xda, ..] => break,
+            [0xff, JPEG_START_OF_SCAN, ..] => break,
             [0xff, 0xc0..=0xfe, high, low, ..] => rest
                 .get(2 + usize::from(u16::from_be_bytes([high, low]))..)
                 .unwrap_or(&[]),
@@ -298,6 +308,10 @@ fn jpeg_is_whole(bytes: &[u8], (width, height): (u32, u32)) -> bool {
             [] => return false,
         };
     }
-    let enough = rest.len() as u64 * JPEG_PIXELS_PER_BYTE >= u64::from(width) * u64::from(height);
-    enough && rest.array_windows().any(|pair| *pair == [0xff, 0xd9])
+    let is_long_enough =
+        rest.len() as u64 * JPEG_PIXELS_PER_BYTE >= u64::from(width) * u64::from(height);
+    is_long_enough
+        && rest
+            .array_windows()
+            .any(|pair| *pair == [0xff, JPEG_END_OF_IMAGE])
 }

@@ -1,18 +1,21 @@
 //! The studio that lights a bare model: a grey room with a key, a fill, a rim and a top softbox.
 
+use cookhouse_math::curve::smoothstep;
 use glam::{Vec2, Vec3};
 
 use super::cube::Cube;
 use super::prefilter::prefilter;
 
 struct Softbox {
+    /// The direction from the model to the light, which need not be normalised.
     toward: Vec3,
-    /// Half its width and height, at a distance of 1.
+    /// Half the light's width and height, on a plane at a distance of 1.
     half_size: Vec2,
     radiance: Vec3,
 }
 
-/// Placed for the default camera, which looks from the front (+Z), a little to the right and above.
+/// The key, fill, rim and top lights. They are placed for the default camera, which looks from the
+/// front (+Z), a little to the right and above.
 const SOFTBOXES: [Softbox; 4] = [
     Softbox {
         toward: Vec3::new(-0.62, 0.62, 0.62),
@@ -36,11 +39,6 @@ const SOFTBOXES: [Softbox; 4] = [
     },
 ];
 
-fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
-    let t = ((value - from) / (to - from)).clamp(0.0, 1.0);
-    t * t * (3.0 - 2.0 * t)
-}
-
 impl Softbox {
     fn radiance(&self, direction: Vec3) -> Vec3 {
         let axis = self.toward.normalize();
@@ -52,7 +50,7 @@ impl Softbox {
     }
 }
 
-/// The prefiltered cube map, in nits.
+/// Bakes the prefiltered cube map of the studio environment, in nits.
 pub fn studio() -> Vec<u8> {
     prefilter(Cube::sampled(128, 2, |direction| {
         let room = Vec3::new(0.11, 0.105, 0.1).lerp(

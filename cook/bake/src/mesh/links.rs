@@ -1,12 +1,14 @@
-//! Finds the strands that are made of short, separate components, such as chains and fences of links.
+//! Finds the strands that are made of short, separate components, such as chains and fences of
+//! links.
 //!
-//! Links that lie within a few radii of each other form a *run*. A run is a strand if it is long or hangs on a strand,
-//! and can be seen through. Bricks in a wall and stones in a heap touch too, but hide each other.
+//! Links that lie within a few radii of each other form a *run*. A run is a strand if it is long or
+//! hangs on a strand, and can be seen through. Bricks in a wall and stones in a heap touch too, but
+//! hide each other.
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
-use cookhouse_formats::proxy::Branch;
+use cookhouse_formats::proxy::BvhNode;
 use glam::Vec3;
 
 use super::bounds::join_boxes;
@@ -19,7 +21,8 @@ const REACH: f32 = 2.0;
 /// A run is a strand by itself from this many radii in length.
 const MIN_RUN: f32 = 32.0;
 
-/// A link belongs to a strand that it touches from this many radii in length. A ball or a bolt's head is shorter.
+/// A link belongs to a strand that it touches from this many radii in length. A ball or a bolt's
+/// head is shorter.
 const MIN_ATTACHED: f32 = 6.0;
 
 /// The area around a link is summed in a cube that goes this many radii beyond its ends.
@@ -57,7 +60,7 @@ impl Link {
 pub(super) struct Links {
     links: Vec<Link>,
     /// A tree over the links' boxes, each widened by its reach.
-    tree: Vec<Branch>,
+    tree: Vec<BvhNode>,
     /// For each link, the size of the largest strand that it touches, or zero.
     attached: Vec<f32>,
 }
@@ -67,7 +70,7 @@ impl Links {
         links.sort_by_key(|link| link.region);
         let reaches: Vec<_> = links.iter().map(Link::reach).collect();
         Self {
-            tree: Branch::tree(&reaches),
+            tree: BvhNode::build(&reaches),
             attached: vec![0.0; links.len()],
             links,
         }
@@ -108,7 +111,7 @@ impl Links {
         runs.into_values()
     }
 
-    /// The square root of the area of the strand that `run` is, if it is one.
+    /// Returns the strand's size (the square root of its area), or `None` if `run` is not a strand.
     fn strand_size(&self, run: &[usize]) -> Option<f32> {
         let links = run.iter().map(|&index| &self.links[index]);
         let area: f32 = links.clone().map(|link| link.area).sum();
@@ -153,7 +156,7 @@ impl Links {
 }
 
 /// Calls `visit` with the first links whose reach touches a box.
-fn for_each_near(tree: &[Branch], bounds: [Vec3; 2], mut visit: impl FnMut(usize)) {
+fn for_each_near(tree: &[BvhNode], bounds: [Vec3; 2], mut visit: impl FnMut(usize)) {
     let mut tries = 0;
     search(tree, bounds, |index| {
         visit(index);

@@ -1,17 +1,18 @@
 //! The bump slots of FBX and MTL, which hold normals as often as heights.
 
-use cookhouse_formats::settings::BumpMap;
 use cookhouse_formats::texture::TextureGuess;
+use cookhouse_settings::BumpMap;
 use glam::{DVec3, Vec3};
 use image::{DynamicImage, GenericImageView, ImageBuffer, Rgb};
 
-/// How far white lies above black, as a share of the image's longer side. Neither format gives a unit.
+/// The height difference between white and black, as a fraction of the image's longer side. Neither
+/// FBX nor MTL gives a unit.
 const DEPTH: f32 = 1.0 / 256.0;
 
 /// The channels of a grey texel differ by no more than this, even in a lossy file.
 const GREY_SPREAD: f64 = 8.0 / 255.0;
 
-/// What an image in a bump slot holds.
+/// Decides whether an image in a bump slot holds normals or heights.
 pub(super) fn decide(
     image: &DynamicImage,
     setting: BumpMap,
@@ -57,15 +58,17 @@ pub(super) fn decide(
     (kind, Some(TextureGuess::new("texture.bump", value, reason)))
 }
 
-/// The normals of an image's brightness, by central differences, with green pointing up. The image repeats.
+/// The normals of an image's brightness, by central differences, with green pointing up. The image
+/// repeats.
 pub(super) fn normals_of_heights(image: DynamicImage) -> DynamicImage {
     let heights = image.into_luma16();
     let (width, height) = heights.dimensions();
-    let at = |x: u32, y: u32| f32::from(heights.get_pixel(x % width, y % height)[0]) / 65_535.0;
+    let height_at =
+        |x: u32, y: u32| f32::from(heights.get_pixel(x % width, y % height)[0]) / 65_535.0;
     let half_depth = DEPTH * width.max(height) as f32 / 2.0;
     let normals = ImageBuffer::from_fn(width, height, |x, y| {
-        let rise_rightwards = (at(x + 1, y) - at(x + width - 1, y)) * half_depth;
-        let rise_upwards = (at(x, y + height - 1) - at(x, y + 1)) * half_depth;
+        let rise_rightwards = (height_at(x + 1, y) - height_at(x + width - 1, y)) * half_depth;
+        let rise_upwards = (height_at(x, y + height - 1) - height_at(x, y + 1)) * half_depth;
         let normal = Vec3::new(-rise_rightwards, -rise_upwards, 1.0).normalize();
         Rgb((normal * 32_767.5 + 32_768.0)
             .to_array()
@@ -74,7 +77,7 @@ pub(super) fn normals_of_heights(image: DynamicImage) -> DynamicImage {
     DynamicImage::ImageRgb16(normals)
 }
 
-/// A normal map that bends nothing.
+/// Returns a normal map whose normals all point straight out of the surface.
 pub(super) fn flat() -> DynamicImage {
     DynamicImage::ImageRgb8(ImageBuffer::from_pixel(4, 4, Rgb([128, 128, 255])))
 }

@@ -1,9 +1,9 @@
-//! The sea's bed, and its shoreline.
+//! The sea bed, and its shoreline.
 
 use cookhouse_bake::terrain::{BedParams, MapParams, Step};
 use cookhouse_fixtures::measure::assert_near;
-use cookhouse_formats::ocean::Bed;
-use cookhouse_formats::terrain::{Table, each_of};
+use cookhouse_formats::ocean::Seabed;
+use cookhouse_formats::terrain::{TerrainChunkTable, points_in_rect};
 use glam::{DVec2, IVec2};
 
 const WHOLE: BedParams = BedParams {
@@ -13,9 +13,9 @@ const WHOLE: BedParams = BedParams {
     cells: 1024,
 };
 
-/// Over 257 by 257 samples, two metres apart.
-fn bed(params: BedParams, height: impl Fn(DVec2) -> f64) -> Bed {
-    let file = each_of([-128, 128].map(IVec2::splat))
+/// Bakes the sea bed of a terrain of 257 by 257 samples, two metres apart.
+fn bed(params: BedParams, height: impl Fn(DVec2) -> f64) -> Seabed {
+    let file = points_in_rect([-128, 128].map(IVec2::splat))
         .flat_map(|at| (height(at.as_dvec2() * 2.0) as f32).to_le_bytes());
     let map = MapParams {
         cell: 2.0,
@@ -29,16 +29,29 @@ fn bed(params: BedParams, height: impl Fn(DVec2) -> f64) -> Bed {
         .bake(vec![fields])
         .unwrap();
     let bytes = Step::Bed(1, params).bake(vec![tiles]).unwrap();
-    Bed::read(&Table::open(&bytes).unwrap(), &bytes, params.center).unwrap()
+    Seabed::read(
+        &TerrainChunkTable::open(&bytes).unwrap(),
+        &bytes,
+        params.center,
+    )
+    .unwrap()
 }
 
-/// It meets the sea 60.7 m from its middle.
-fn cone(at: DVec2) -> f64 {
-    5.0 + (60.7 - at.length()) / 20.0
+/// Returns the height of a conical island that meets the sea 60.7 m from its centre.
+fn cone(position: DVec2) -> f64 {
+    5.0 + (60.7 - position.length()) / 20.0
+}
+
+/// Returns how long a wave takes to reach the [`cone`]'s shoreline from `metres` out. This is the
+/// integral of one over its speed, which is constant in the first 0.64 m of depth (12.8 m out).
+fn travel_seconds(metres: f64) -> f64 {
+    let at_constant_speed = metres.min(12.8) / (9.81f64 * 0.64).sqrt();
+    let antiderivative = |metres: f64| 2.0 * (metres * 20.0 / 9.81).sqrt();
+    at_constant_speed + (antiderivative(metres.max(12.8)) - antiderivative(12.8))
 }
 
 #[test]
-fn waves_head_for_a_cones_shoreline_and_take_the_time_of_shallow_water() {
+fn waves_travel_to_the_shore_at_shallow_water_speed() {
     for params in [
         WHOLE,
         BedParams {
@@ -55,17 +68,10 @@ fn waves_head_for_a_cones_shoreline_and_take_the_time_of_shallow_water() {
                 "the line is traced finer than the cells"
             );
             for metres in [-30.0f64, 8.0, 60.0, 140.0] {
-                let own = bed.at(outwards * (60.7 + metres));
-                // The integral of one over the speed, which is even in the first 0.64 m of depth.
-                let even = metres.min(12.8);
-                let root = |metres: f64| (metres * 20.0 / 9.81).sqrt();
-                assert_near(
-                    own.seconds,
-                    even / (9.81f64 * 0.64).sqrt() + 2.0 * (root(metres.max(12.8)) - root(12.8)),
-                    0.05,
-                );
-                assert_near(own.depth, metres / 20.0, 0.01);
-                assert!(own.shoreward.dot(-outwards.as_vec2()) > 0.99);
+                let sounding = bed.at(outwards * (60.7 + metres));
+                assert_near(sounding.seconds, travel_seconds(metres), 0.05);
+                assert_near(sounding.depth, metres / 20.0, 0.01);
+                assert!(sounding.shoreward.dot(-outwards.as_vec2()) > 0.99);
             }
         }
     }
@@ -88,5 +94,5 @@ fn a_pond_has_no_shoreline_unless_it_is_the_only_water() {
         [0.0, 400.0].map(|x| sunk.at(DVec2::new(x, 0.0)).depth),
         [5.0, 1000.0]
     );
-    assert_eq!(sunk.at(DVec2::ZERO).seconds, Bed::LONGEST_TRAVEL);
+    assert_eq!(sunk.at(DVec2::ZERO).seconds, Seabed::MAX_TRAVEL_SECONDS);
 }

@@ -1,4 +1,4 @@
-//! Gates for terrain erosion.
+//! Tests of terrain erosion.
 
 use std::f32::consts::{PI, TAU};
 
@@ -25,21 +25,23 @@ const RANGES: [(&str, Field, [f32; 2]); 9] = [
     ("variation", |s| &mut s.variation, [0.0, 1.0]),
 ];
 
+/// Returns the default settings with one change.
 fn settings(change: impl FnOnce(&mut Erosion)) -> Erosion {
     let mut settings = Erosion::default();
     change(&mut settings);
     settings
 }
 
-/// Samples a function of the place, in cells from the middle.
-fn map([columns, rows]: [usize; 2], height: impl Fn(Vec2) -> f32) -> Vec<f32> {
+/// Samples a function of the position, in cells from the middle.
+fn map(size: [usize; 2], height: impl Fn(Vec2) -> f32) -> Vec<f32> {
+    let [columns, rows] = size;
     let middle = vec2((columns / 2) as f32, (rows / 2) as f32);
     (0..columns * rows)
         .map(|cell| height(vec2((cell % columns) as f32, (cell / columns) as f32) - middle))
         .collect()
 }
 
-/// Slopes of about 30°.
+/// Returns fractal hills with slopes of about 30°.
 fn hills(size: [usize; 2], cell_size: f32) -> Vec<f32> {
     map(size, |at| {
         fractal((at / 40.0).extend(0.4), 4) * 14.0 * cell_size
@@ -55,7 +57,7 @@ fn bytes(eroded: &Eroded) -> Vec<u8> {
         .collect()
 }
 
-/// The net change of soil, as a share of what moved.
+/// The net change of soil, as a fraction of what moved.
 fn imbalance(before: &[f32], after: &[f32]) -> f64 {
     let moved = before
         .iter()
@@ -85,7 +87,7 @@ fn worst_spike(heights: &[f32], columns: usize) -> f32 {
 }
 
 #[test]
-fn any_number_of_workers_give_the_bits_of_the_reference() {
+fn erosion_matches_the_scalar_reference_at_any_worker_count() {
     let pools = [1, 2, 7].map(|workers| {
         rayon::ThreadPoolBuilder::new()
             .num_threads(workers)
@@ -93,7 +95,11 @@ fn any_number_of_workers_give_the_bits_of_the_reference() {
             .unwrap()
     });
     let stormy = settings(|s| {
-        (s.iterations, s.rain, s.cutting, s.talus_degrees, s.seed) = (40, 4.0, 3.0, 20.0, 9)
+        s.iterations = 40;
+        s.rain = 4.0;
+        s.cutting = 3.0;
+        s.talus_degrees = 20.0;
+        s.seed = 9;
     });
     for size in [[2, 2], [3, 33], [8, 34], [41, 2], [17, 35], [37, 101]] {
         for (cell_size, settings) in [(0.7, stormy), (30.0, settings(|s| s.iterations = 25))] {
@@ -121,7 +127,7 @@ fn erosion_makes_the_pinned_bytes() {
 }
 
 #[test]
-fn no_iterations_change_nothing() {
+fn zero_iterations_leave_the_heights_unchanged() {
     let heights = vec![-0.0, 1e-40, 8848.86, -3.3];
     let unchanged = Eroded {
         height: heights.clone(),
@@ -161,7 +167,7 @@ fn soil_is_conserved_and_the_masks_account_for_it() {
 }
 
 #[test]
-fn altitude_makes_no_difference() {
+fn erosion_is_independent_of_altitude() {
     let high: Vec<_> = hills([30, 30], 0.25)
         .iter()
         .map(|height| height + 9000.0)
@@ -175,7 +181,11 @@ fn altitude_makes_no_difference() {
 #[test]
 fn a_tower_slumps_to_the_talus_angle_in_every_direction() {
     for degrees in [30.0, 45.0] {
-        let mut dry = settings(|s| (s.rain, s.creep, s.sliding) = (0.0, 0.0, 1.0));
+        let mut dry = settings(|s| {
+            s.rain = 0.0;
+            s.creep = 0.0;
+            s.sliding = 1.0;
+        });
         dry.iterations = 1500;
         dry.talus_degrees = degrees;
         let tower = map([51, 51], |at| {
@@ -207,7 +217,10 @@ fn a_slope_under_the_talus_angle_stays_put_without_rain() {
             ramp.clone(),
             [20, 20],
             1.0,
-            &settings(|s| (s.rain, s.creep) = (0.0, 0.0))
+            &settings(|s| {
+                s.rain = 0.0;
+                s.creep = 0.0;
+            })
         )
         .height,
         ramp
@@ -251,7 +264,7 @@ fn the_defaults_leave_no_spikes_or_checkerboards() {
 }
 
 #[test]
-fn a_cone_is_gullied_alike_along_and_between_the_grids_axes() {
+fn erosion_of_a_cone_is_isotropic() {
     let size = [141, 141];
     let wear = erode(
         map(size, |at| (60.0 - at.length()).max(0.0) * 0.6),
@@ -267,18 +280,18 @@ fn a_cone_is_gullied_alike_along_and_between_the_grids_axes() {
     for cell in (0..wear.len()).filter(|&cell| (20.0..45.0).contains(&radii[cell])) {
         sectors[[0, 1, 2, 1][(angles[cell] / (PI / 8.0)).round() as usize % 4]].push(wear[cell]);
     }
-    let figures = sectors.map(|wear| {
+    let statistics = sectors.map(|wear| {
         let mean = wear.iter().sum::<f32>() / wear.len() as f32;
         vec2(
             mean,
             (wear.iter().map(|wear| (wear - mean).powi(2)).sum::<f32>() / wear.len() as f32).sqrt(),
         )
     });
-    let [least, most] =
-        [Vec2::min, Vec2::max].map(|pick| figures.into_iter().reduce(pick).unwrap());
+    let min = statistics.into_iter().reduce(Vec2::min).unwrap();
+    let max = statistics.into_iter().reduce(Vec2::max).unwrap();
     assert!(
-        least.y > 0.3 && (most / least).max_element() < 1.25,
-        "means and deviations: {figures:?}"
+        min.y > 0.3 && (max / min).max_element() < 1.25,
+        "means and deviations: {statistics:?}"
     );
 }
 
@@ -292,7 +305,9 @@ fn each_setting_changes_the_result() {
         assert!(run(changed) != run(usual), "{name}");
     }
     assert!(run(settings(|s| s.iterations = 31)) != run(usual));
-    assert!(run(settings(|s| (s.iterations, s.seed) = (30, 1))) != run(usual));
+    let mut reseeded = usual;
+    reseeded.seed = 1;
+    assert!(run(reseeded) != run(usual));
 }
 
 #[test]
@@ -322,7 +337,7 @@ fn settings_at_the_ends_of_their_ranges_stay_stable() {
 }
 
 #[test]
-fn sheer_cliffs_stay_within_their_heights() {
+fn eroded_cliffs_stay_within_the_source_height_range() {
     let mut random = Random(3);
     let cliffs: Vec<_> = (0..400).map(|_| random.below(2) as f32 * 9000.0).collect();
     for cell_size in [1e-30, 0.01, 1e6] {
@@ -343,7 +358,7 @@ fn sheer_cliffs_stay_within_their_heights() {
 }
 
 #[test]
-fn a_setting_out_of_range_is_named() {
+fn an_out_of_range_setting_is_named_in_the_error() {
     assert_eq!(Erosion::default().check(), Ok(()));
     assert!(
         settings(|s| s.iterations = 10_001)

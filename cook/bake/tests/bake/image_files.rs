@@ -1,4 +1,4 @@
-//! Every kind of image file, whole and damaged.
+//! Every kind of image file, intact and corrupt.
 
 use std::io::Cursor;
 
@@ -11,18 +11,30 @@ use ddsfile::{D3DFormat, Dds, NewD3dParams};
 use exr::prelude::{Image, SpecificChannels, Vec2, WritableImage};
 use image::{DynamicImage, ImageFormat, Rgba, RgbaImage};
 
-use crate::decoded::{OPAQUE, TRANSLUCENT, codes, cook_light, params};
+use crate::decoded::{OPAQUE, TRANSLUCENT, codes, cook_hdr, params};
 
 const WIDTH: u32 = 24;
 const HEIGHT: u32 = 12;
 
+// These are values of `VkFormat`.
+const VK_FORMAT_UNDEFINED: u32 = 0;
+const VK_FORMAT_R8G8B8A8_SRGB: u32 = 43;
+
+// These are colour models of KTX2's data format descriptor.
+const MODEL_RGBSDA: u32 = 1;
+const MODEL_UASTC: u32 = 166;
+
+// These are TGA image types.
+const TGA_TRUE_COLOR: u8 = 2;
+const TGA_GREY: u8 = 3;
+
 pub(crate) fn exr(
     width: usize,
     height: usize,
-    light: impl Fn(usize, usize) -> [f32; 3] + Sync,
+    linear_color: impl Fn(usize, usize) -> [f32; 3] + Sync,
 ) -> Vec<u8> {
     let mut file = Cursor::new(Vec::new());
-    let channels = SpecificChannels::rgb(|Vec2(x, y)| <(f32, f32, f32)>::from(light(x, y)));
+    let channels = SpecificChannels::rgb(|Vec2(x, y)| <(f32, f32, f32)>::from(linear_color(x, y)));
     Image::from_channels((width, height), channels)
         .write()
         .non_parallel()
@@ -57,6 +69,7 @@ fn dds(format: D3DFormat, data: Vec<u8>) -> Vec<u8> {
 /// A KTX2 file of one mip. Basis files have no Vulkan format; their colour model tells them apart.
 fn ktx2(vulkan_format: u32, color_model: u32, data: &[u8]) -> Vec<u8> {
     let header = [vulkan_format, 1, WIDTH, HEIGHT, 0, 0, 1, 1, 0];
+    // The descriptor lies at byte 104 and has 44 bytes. The mip's data follows at byte 160.
     let index = [104, 44, 0, 0, 0, 0, 0, 0];
     let level = [160, 0, data.len() as u32, 0, data.len() as u32, 0];
     let descriptor = [
@@ -85,8 +98,8 @@ fn ktx2(vulkan_format: u32, color_model: u32, data: &[u8]) -> Vec<u8> {
 fn uastc(color: impl Fn(u32) -> [u8; 4]) -> Vec<u8> {
     let block = |index| (0x17 | u128::from(u32::from_le_bytes(color(index))) << 5).to_le_bytes();
     ktx2(
-        0,
-        166,
+        VK_FORMAT_UNDEFINED,
+        MODEL_UASTC,
         &(0..WIDTH * HEIGHT / 16).flat_map(block).collect::<Vec<_>>(),
     )
 }
@@ -108,13 +121,11 @@ fn lossless_files() -> Vec<Vec<u8>> {
         encoded(source().into_rgba16(), ImageFormat::Png),
         encoded(source().into_rgba16(), ImageFormat::Tiff),
         dds(D3DFormat::A8R8G8B8, bgra),
-        ktx2(43, 1, source().as_bytes()),
+        ktx2(VK_FORMAT_R8G8B8A8_SRGB, MODEL_RGBSDA, source().as_bytes()),
     ];
-    formats
-        .map(|format| encoded(source(), format))
-        .into_iter()
-        .chain(more)
-        .collect()
+    let mut files = formats.map(|format| encoded(source(), format)).to_vec();
+    files.extend(more);
+    files
 }
 
 fn jpeg() -> Vec<u8> {
@@ -139,37 +150,46 @@ fn every_kind() -> Vec<Vec<u8>> {
 }
 
 #[test]
-fn lossless_files_give_their_very_pixels_and_a_jpeg_nearly() {
+fn lossless_files_decode_exactly_and_jpeg_approximately() {
     for (index, file) in lossless_files().iter().enumerate() {
         assert!(
             codes(file).as_flattened() == source().as_bytes(),
             "file {index}"
         );
     }
-    let got = codes(&jpeg())
+    let actual = codes(&jpeg())
         .into_iter()
         .flat_map(|[r, g, b, _]| [r, g, b]);
-    assert!(psnr(got.zip(source().into_rgb8().into_raw())) > 32.0);
+    assert!(psnr(actual.zip(source().into_rgb8().into_raw())) > 32.0);
+}
+
+/// Writes an uncompressed TGA file of one pixel, whose bytes are `data`.
+fn tga(image_type: u8, alpha_bits: u8, data: &[u8]) -> Vec<u8> {
+    let mut header = [0; 18];
+    header[2] = image_type;
+    // The width and the height are 16-bit numbers.
+    header[12..16].copy_from_slice(&[1, 0, 1, 0]);
+    header[16] = 8 * data.len() as u8;
+    header[17] = alpha_bits;
+    [&header, data].concat()
 }
 
 #[test]
-fn a_tgas_fourth_channel_is_what_the_file_declares() {
+fn tga_alpha_follows_the_declared_attributes_type() {
     let pixel = |alpha_bits: u8, attributes_type: Option<u8>| {
-        let mut file = vec![
-            0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 0, 32, alpha_bits, 0, 20, 40, 51,
-        ];
-        if let Some(kind) = attributes_type {
-            file.extend(
-                [
-                    &[0; 494][..],
-                    &[kind, 22, 0, 0, 0, 0, 0, 0, 0],
-                    b"TRUEVISION-XFILE.\0",
-                ]
-                .concat(),
-            );
+        let mut file = tga(TGA_TRUE_COLOR, alpha_bits, &[0, 20, 40, 51]);
+        if let Some(attributes_type) = attributes_type {
+            // The extension area ends with the attributes type, and the footer points at the area.
+            let extension_offset = file.len() as u32;
+            file.extend([0; 494]);
+            file.push(attributes_type);
+            file.extend(extension_offset.to_le_bytes());
+            file.extend([0; 4]);
+            file.extend(b"TRUEVISION-XFILE.\0");
         }
         codes(&file)[0]
     };
+    // Attributes type 0 means no alpha, 3 straight alpha, and 4 premultiplied alpha.
     assert_eq!([pixel(0, None), pixel(8, Some(0))], [[40, 20, 0, 255]; 2]);
     assert_eq!([pixel(8, None), pixel(0, Some(3))], [[40, 20, 0, 51]; 2]);
     assert_eq!(pixel(8, Some(4)), [200, 100, 0, 51]);
@@ -177,51 +197,46 @@ fn a_tgas_fourth_channel_is_what_the_file_declares() {
 
 #[test]
 fn a_tga_whose_alpha_bits_do_not_fit_its_pixels_is_opaque() {
-    let pixel = |kind: u8, alpha_bits: u8, data: &[u8]| {
-        let depth = 8 * data.len() as u8;
-        let header = [
-            0, 0, kind, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 0, depth, alpha_bits,
-        ];
-        codes(&[&header, data].concat())[0]
-    };
-    assert_eq!(pixel(3, 0, &[90, 0]), [90, 90, 90, 255]);
-    assert_eq!(pixel(3, 8, &[90, 51]), [90, 90, 90, 51]);
-    assert_eq!(pixel(2, 8, &[0, 20, 40]), [40, 20, 0, 255]);
+    let pixel = |image_type, alpha_bits, data: &[u8]| codes(&tga(image_type, alpha_bits, data))[0];
+    assert_eq!(pixel(TGA_GREY, 0, &[90, 0]), [90, 90, 90, 255]);
+    assert_eq!(pixel(TGA_GREY, 8, &[90, 51]), [90, 90, 90, 51]);
+    assert_eq!(pixel(TGA_TRUE_COLOR, 8, &[0, 20, 40]), [40, 20, 0, 255]);
 }
 
 #[test]
 fn block_compressed_sources_are_decoded() {
     let color = |block: u32| [block as u8 * 10, 200, 30, 255 - block as u8];
-    let wanted: Vec<_> = (0..WIDTH * HEIGHT)
+    let expected: Vec<_> = (0..WIDTH * HEIGHT)
         .map(|at| color(at / WIDTH / 4 * (WIDTH / 4) + at % WIDTH / 4))
         .collect();
-    assert_eq!(codes(&uastc(color)), wanted);
+    assert_eq!(codes(&uastc(color)), expected);
     // Pure red and pure blue in RGB565, with every texel on the second.
-    let blue = [0x00, 0xf8, 0x1f, 0x00, 0x55, 0x55, 0x55, 0x55].repeat(wanted.len() / 16);
+    let blue = [0x00, 0xf8, 0x1f, 0x00, 0x55, 0x55, 0x55, 0x55].repeat(expected.len() / 16);
     assert_eq!(
         codes(&dds(D3DFormat::DXT1, blue)),
-        vec![[0, 0, 255, 255]; wanted.len()]
+        vec![[0, 0, 255, 255]; expected.len()]
     );
 }
 
 #[test]
-fn float_files_hold_light_and_integer_files_hold_srgb() {
-    let light = |file: &[u8]| cook_light(file, params(Usage::Hdr, "format=uncompressed")).1[0][0];
+fn float_files_are_linear_and_integer_files_are_srgb() {
+    let linear_color =
+        |file: &[u8]| cook_hdr(file, params(Usage::Hdr, "format=uncompressed")).1[0][0];
     let radiance = encoded(
         image::Rgb32FImage::from_pixel(4, 4, [64.0, 0.5, 0.0].into()),
         ImageFormat::Hdr,
     );
     for file in [radiance, exr(4, 4, |_, _| [64.0, 0.5, 0.0])] {
         assert_eq!(
-            (light(&file), codes(&file)[0]),
+            (linear_color(&file), codes(&file)[0]),
             ([64.0, 0.5, 0.0], [255, 188, 0, 255])
         );
     }
-    assert!((light(&png(4, 4, |_, _| [188; 4]))[0] - 0.503).abs() < 0.001);
+    assert!((linear_color(&png(4, 4, |_, _| [188; 4]))[0] - 0.503).abs() < 0.001);
 }
 
 #[test]
-fn a_cut_off_file_is_refused_unless_no_pixel_was_lost() {
+fn truncated_files_are_rejected_unless_no_pixel_was_lost() {
     for (index, file) in every_kind().iter().enumerate() {
         let whole = bake(file, params(TRANSLUCENT, "format=uncompressed")).unwrap();
         for length in (0..file.len()).step_by(5) {
@@ -236,13 +251,13 @@ fn a_cut_off_file_is_refused_unless_no_pixel_was_lost() {
 }
 
 #[test]
-fn damaged_files_never_panic() {
+fn corrupt_image_files_never_panic() {
     let mut random = Random(1);
     for file in every_kind() {
         for _ in 0..300 {
             // The header is where the risk lies.
             let (head, rest) = file.split_at(file.len().min(40 << random.below(5)));
-            let damaged = [&random.damage(head), rest].concat();
+            let damaged = [&random.corrupt(head), rest].concat();
             if decoded_size(&damaged).is_ok_and(|(width, height)| width * height < 1 << 14) {
                 _ = bake(&damaged, params(OPAQUE, "format=uncompressed"));
             }
@@ -251,9 +266,14 @@ fn damaged_files_never_panic() {
 }
 
 #[test]
-fn what_cannot_be_read_is_refused_with_its_cause() {
-    let mut array = ktx2(43, 1, &source().as_bytes().repeat(6));
-    array[32] = 6;
+fn unreadable_images_are_rejected_with_the_cause() {
+    let mut array = ktx2(
+        VK_FORMAT_R8G8B8A8_SRGB,
+        MODEL_RGBSDA,
+        &source().as_bytes().repeat(6),
+    );
+    const LAYER_COUNT_OFFSET: usize = 32;
+    array[LAYER_COUNT_OFFSET] = 6;
     for (file, cause) in [
         (
             png(32_769, 1, |_, _| [0; 4]),

@@ -1,9 +1,10 @@
-//! Gates for the bake functions.
+//! Tests of the bake functions.
 
 mod bed;
 mod chain;
 mod clips;
 mod color_profiles;
+mod cut_error;
 mod dag;
 mod decoded;
 mod erosion;

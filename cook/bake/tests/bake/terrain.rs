@@ -1,12 +1,15 @@
 //! The pyramid of tiles, its weights and its roads.
 
+use cookhouse_authoring::scene_file::{HeightSource, SceneFile};
 use cookhouse_bake::terrain::{MapParams, Step};
 use cookhouse_fixtures::images::png;
 use cookhouse_fixtures::measure::assert_near;
-use cookhouse_formats::scene_file::{HeightSource, SceneFile};
-use cookhouse_formats::terrain::{Heights, Surface, Table, Terrain, Tile, TileId, each_of};
+use cookhouse_formats::terrain::{
+    Heights, Terrain, TerrainChunkTable, TerrainSurface, Tile, TileId, points_in_rect,
+};
 use glam::{DVec2, IVec2};
 
+/// Parses the keys of a scene file's `[terrain]` table.
 pub(crate) fn terrain(keys: &str) -> (Terrain, Option<HeightSource>) {
     let entry = SceneFile::parse(&format!("[terrain]\n{keys}"))
         .unwrap()
@@ -15,10 +18,11 @@ pub(crate) fn terrain(keys: &str) -> (Terrain, Option<HeightSource>) {
     (entry.terrain, entry.source)
 }
 
-/// Of 257 by 257 samples, a metre apart. The last layer is painted if there is a mask.
-fn surface(keys: &str, mask: Option<Vec<u8>>, height: impl Fn(DVec2) -> f64) -> Surface {
+/// Bakes a terrain of 257 by 257 samples, a metre apart. The last layer is painted if there is a
+/// mask.
+fn surface(keys: &str, mask: Option<Vec<u8>>, height: impl Fn(DVec2) -> f64) -> TerrainSurface {
     let Terrain { layers, roads, .. } = terrain(&format!("heightmap = 'a'\n{keys}")).0;
-    let file = each_of([IVec2::splat(-128), IVec2::splat(128)])
+    let file = points_in_rect([IVec2::splat(-128), IVec2::splat(128)])
         .flat_map(|at| (height(at.as_dvec2()) as f32).to_le_bytes());
     let fields = Step::Map(
         MapParams {
@@ -38,8 +42,8 @@ fn surface(keys: &str, mask: Option<Vec<u8>>, height: impl Fn(DVec2) -> f64) -> 
     let tiles = Step::Tiles(rules, roads.clone())
         .bake([fields.unwrap()].into_iter().chain(mask).collect())
         .unwrap();
-    Surface::stored(
-        Table::open(&tiles).unwrap(),
+    TerrainSurface::stored(
+        TerrainChunkTable::open(&tiles).unwrap(),
         tiles,
         "".into(),
         layers.len(),
@@ -47,12 +51,12 @@ fn surface(keys: &str, mask: Option<Vec<u8>>, height: impl Fn(DVec2) -> f64) -> 
     )
 }
 
-fn weights(surface: &Surface, x: f64, z: f64) -> Vec<f32> {
+fn weights(surface: &TerrainSurface, x: f64, z: f64) -> Vec<f32> {
     surface.sample(DVec2::new(x, z)).unwrap().unwrap().weights
 }
 
 #[test]
-fn mips_keep_a_slope_and_filter_out_what_they_cannot_hold() {
+fn terrain_mips_keep_slopes_and_filter_out_high_frequencies() {
     let surface = surface("", None, |at| at.x / 2.0 + at.y.rem_euclid(2.0) * 2.0 - 1.0);
     for level in 1..4 {
         let tile = surface
@@ -62,14 +66,14 @@ fn mips_keep_a_slope_and_filter_out_what_they_cannot_hold() {
             })
             .unwrap();
         assert!(
-            each_of([IVec2::new(0, 2), IVec2::splat(30)])
+            points_in_rect([IVec2::new(0, 2), IVec2::splat(30)])
                 .all(|at| tile.height(at) == ((at.x << level) - 128) as f32 / 2.0)
         );
     }
 }
 
 #[test]
-fn each_patchs_bounds_hold_its_samples_and_its_error_holds_the_finest_surface() {
+fn patch_bounds_and_errors_cover_the_finest_surface() {
     let height = |at: DVec2| {
         f64::from(cookhouse_fixtures::noise::fractal(
             at.as_vec2().extend(0.3) / 50.0,
@@ -83,25 +87,29 @@ fn each_patchs_bounds_hold_its_samples_and_its_error_holds_the_finest_surface() 
         for (patch, corner) in tile
             .patches
             .iter()
-            .zip(each_of([IVec2::ZERO, IVec2::splat(3)]).map(|at| at * 16))
+            .zip(points_in_rect([IVec2::ZERO, IVec2::splat(3)]).map(|at| at * 16))
         {
-            let finest = each_of([corner * step, (corner + 16) * step - 1])
+            let finest = points_in_rect([corner * step, (corner + 16) * step - 1])
                 .filter(|at| (at + id.at * 64 * step).max_element() < 256);
-            let off = |at: IVec2| {
+            let error_at = |at: IVec2| {
                 let low = at / step;
-                let part = (at % step).as_vec2() / step as f32;
+                let fraction = (at % step).as_vec2() / step as f32;
                 let [a, b, c] = [
                     low,
-                    low + if part.x >= part.y { IVec2::X } else { IVec2::Y },
+                    low + if fraction.x >= fraction.y {
+                        IVec2::X
+                    } else {
+                        IVec2::Y
+                    },
                     low + 1,
                 ]
-                .map(|own| tile.height(own));
+                .map(|sample| tile.height(sample));
                 assert!((patch.heights[0]..=patch.heights[1]).contains(&a));
-                (a + (b - a) * part.max_element() + (c - b) * part.min_element()
+                (a + (b - a) * fraction.max_element() + (c - b) * fraction.min_element()
                     - height((at + id.at * 64 * step - 128).as_dvec2()) as f32)
                     .abs()
             };
-            let Some(worst) = finest.map(off).reduce(f32::max) else {
+            let Some(worst) = finest.map(error_at).reduce(f32::max) else {
                 continue;
             };
             assert!(
@@ -114,7 +122,7 @@ fn each_patchs_bounds_hold_its_samples_and_its_error_holds_the_finest_surface() 
 }
 
 #[test]
-fn the_floor_of_a_valley_sees_the_share_of_the_sky_that_its_sides_leave() {
+fn valley_occlusion_matches_the_analytic_sky_visibility() {
     // Under sides of slope s, the mean of cos² of the horizon is 1 / √(1 + s²).
     let tile = surface("", None, |at| at.x.abs())
         .tile(TileId {
@@ -147,13 +155,13 @@ fn weights_follow_slope_height_and_paint_and_add_up_to_one() {
 }
 
 #[test]
-fn patches_cover_about_their_share_whatever_others_of_their_size_do() {
+fn noise_patches_of_equal_size_cover_independent_fractions() {
     let surface = surface(
         "layer = [{}, { where.patches = [9, 0.3] }, { where.patches = [9, 0.3] }]",
         None,
         |_| 0.0,
     );
-    let all = each_of([IVec2::splat(-60), IVec2::splat(59)])
+    let all = points_in_rect([IVec2::splat(-60), IVec2::splat(59)])
         .map(|at| weights(&surface, f64::from(at.x) * 2.0, f64::from(at.y) * 2.0)[1]);
     assert_near(all.sum::<f32>() / 14_400.0, 0.3 * 0.7, 0.2);
 }
@@ -172,7 +180,7 @@ fn a_road_overrides_the_weights_and_is_level_across() {
 }
 
 #[test]
-fn a_generator_gives_the_same_surface_stored_or_not_and_a_canyon_is_cut_to_its_base() {
+fn stored_and_runtime_terrain_match_and_canyons_reach_their_base() {
     for kind in ["fbm", "ridged", "canyon"] {
         let keys = format!(
             "size = [600, 90]\ncell_size = 3\ngenerator = {{ kind = '{kind}', base = 50, wavelength = 500 }}"
@@ -193,30 +201,34 @@ fn a_generator_gives_the_same_surface_stored_or_not_and_a_canyon_is_cut_to_its_b
                 Step::Generate(grid, relief, None).bake(Vec::new()).unwrap(),
             ])
             .unwrap();
-        let both = [
-            Surface::stored(Table::open(&tiles).unwrap(), tiles, "".into(), 1, &[]),
-            Surface::generated(grid, relief, &layers, &[]),
+        let surfaces = [
+            TerrainSurface::stored(
+                TerrainChunkTable::open(&tiles).unwrap(),
+                tiles,
+                "".into(),
+                1,
+                &[],
+            ),
+            TerrainSurface::generated(grid, relief, &layers, &[]),
         ];
-        let [stored, live] = both.map(|own| {
+        let [stored, generated] = surfaces.map(|surface| {
             (-299..299)
                 .map(|x| {
-                    own.sample(DVec2::new(f64::from(x) + 0.4, 7.7))
+                    surface
+                        .sample(DVec2::new(f64::from(x) + 0.4, 7.7))
                         .unwrap()
                         .unwrap()
                         .height
                 })
                 .collect::<Vec<_>>()
         });
-        let [least, most] = stored
-            .iter()
-            .fold([f32::MAX, f32::MIN], |[least, most], &own| {
-                [least.min(own), most.max(own)]
-            });
+        let min = stored.iter().copied().fold(f32::MAX, f32::min);
+        let max = stored.iter().copied().fold(f32::MIN, f32::max);
         assert!(
-            stored == live
-                && most - least > 50.0
-                && (kind != "canyon" || ((least - 50.0).abs() < 5.0 && most > 230.0)),
-            "{kind}: {least} to {most}"
+            stored == generated
+                && max - min > 50.0
+                && (kind != "canyon" || ((min - 50.0).abs() < 5.0 && max > 230.0)),
+            "{kind}: {min} to {max}"
         );
     }
 }

@@ -7,45 +7,64 @@ use glam::{Vec2, Vec3};
 use super::bark;
 use crate::mesh::{Mesh, Vertex};
 
-/// A place on a limb's axis, and its radius there.
+/// A point on a limb's axis, with the radius there.
 #[derive(Clone, Copy)]
-pub(super) struct Joint {
-    pub(super) at: Vec3,
+pub(super) struct LimbPoint {
+    pub(super) position: Vec3,
     pub(super) radius: f32,
 }
 
-/// Adds an open tube through two joints or more. A thicker one has more sides.
-pub(super) fn limb(wood: &mut Mesh, joints: &[Joint]) {
-    let sides = (2.6 + joints[0].radius * 22.0).clamp(3.0, 10.0) as usize;
-    let repeats = (joints[0].radius * TAU * 0.8 / bark::METRES)
-        .round()
-        .max(1.0);
-    let mut across = (joints[1].at - joints[0].at)
-        .normalize()
-        .any_orthonormal_vector();
+/// The tint at the foot of a trunk. It fades out over the first metre.
+const MOSS_TINT: Vec3 = Vec3::new(0.7, 0.85, 0.55);
+
+/// Returns the number of sides of a tube. A thicker tube has more.
+fn side_count(radius: f32) -> usize {
+    (2.6 + radius * 22.0).clamp(3.0, 10.0) as usize
+}
+
+/// Returns how often the bark wraps round a tube. It is a whole number, so that there is no seam.
+fn bark_repeats(base_radius: f32) -> f32 {
+    // The tube tapers, so its typical girth is less than that of its base.
+    let typical_girth = base_radius * TAU * 0.8;
+    (typical_girth / bark::SIZE_METRES).round().max(1.0)
+}
+
+/// Returns the vertex colour. Thin wood is in the crown's shade, and a trunk's foot is mossy.
+fn tint(point: &LimbPoint) -> Vec3 {
+    let moss = MOSS_TINT.lerp(Vec3::ONE, point.position.y.clamp(0.0, 1.0));
+    let brightness = (0.6 + point.radius * 3.0).min(1.0);
+    moss * brightness
+}
+
+/// Adds an open tube through two points or more.
+pub(super) fn add_limb(wood: &mut Mesh, points: &[LimbPoint]) {
+    let sides = side_count(points[0].radius);
+    let texture_repeats = bark_repeats(points[0].radius);
+    let first_axis = (points[1].position - points[0].position).normalize();
+    let mut across = first_axis.any_orthonormal_vector();
     let mut vertices = Vec::new();
     let mut length = 0.0;
-    for (i, joint) in joints.iter().enumerate() {
-        let last = joints[i.saturating_sub(1)].at;
-        let next = joints[(i + 1).min(joints.len() - 1)].at;
-        let axis = (next - last).normalize();
-        // Carrying the frame along keeps the tube from twisting.
+    for (i, point) in points.iter().enumerate() {
+        let previous = points[i.saturating_sub(1)].position;
+        let next = points[(i + 1).min(points.len() - 1)].position;
+        let axis = (next - previous).normalize();
+        // Parallel transport of the frame keeps the tube from twisting.
         across = across.reject_from_normalized(axis).normalize();
-        length += joint.at.distance(last);
-        // Thin wood is in the crown's shade, and a trunk's foot is mossy.
-        let moss = Vec3::new(0.7, 0.85, 0.55).lerp(Vec3::ONE, joint.at.y.clamp(0.0, 1.0));
-        let color = moss * (0.6 + joint.radius * 3.0).min(1.0);
-        vertices.extend((0..=sides).map(|side| {
-            let turn = Vec2::from_angle((side % sides) as f32 / sides as f32 * TAU);
-            let normal = across * turn.x + axis.cross(across) * turn.y;
-            let uv = Vec2::new(side as f32 / sides as f32 * repeats, -length / bark::METRES);
-            Vertex {
-                position: joint.at + normal * joint.radius,
+        length += point.position.distance(previous);
+        let color = tint(point);
+        // The last vertex of a ring lies on the first, but has another texture coordinate.
+        for side in 0..=sides {
+            let on_circle = Vec2::from_angle((side % sides) as f32 / sides as f32 * TAU);
+            let normal = across * on_circle.x + axis.cross(across) * on_circle.y;
+            let u = side as f32 / sides as f32 * texture_repeats;
+            let v = -length / bark::SIZE_METRES;
+            vertices.push(Vertex {
+                position: point.position + normal * point.radius,
                 normal,
-                uv,
+                uv: Vec2::new(u, v),
                 color,
-            }
-        }));
+            });
+        }
     }
-    wood.sheet(sides + 1, vertices);
+    wood.add_grid(sides + 1, vertices);
 }

@@ -1,19 +1,19 @@
-//! Gates for cooked shapes and their simulation, from a scene file.
+//! Gates for physics and games, each from a scene file that it cooks.
 
-mod arena;
-mod checking;
-mod damage;
-mod doorways;
-mod feel;
+mod cook_checks;
+mod corrupt_saves;
 mod floating;
+mod game_harness;
+mod input_settings;
 mod interface;
 mod joints;
 mod motion;
+mod part_collision;
+mod physics_harness;
 mod replays;
 mod rigs;
-mod runaways;
+mod script_limits;
 mod scripts;
 mod shapes;
 mod sound;
 mod walking;
-mod yard;

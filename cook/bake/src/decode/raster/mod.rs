@@ -1,7 +1,8 @@
 //! Bands of samples in compressed chunks, as TIFF and PSD files hold them.
 //!
-//! The `tiff` crate decompresses each chunk. It is shown one at a time, as a plain grey image, because it refuses
-//! palettes and subsampled chroma, and misreads planar tiles and predicted extra samples.
+//! The `tiff` crate decompresses each chunk. The crate is given one chunk at a time, as a plain
+//! grey image, because it refuses palettes and subsampled chroma, and misreads planar tiles and
+//! predicted extra samples.
 
 mod chunk;
 mod color;
@@ -11,12 +12,12 @@ pub(super) use color::{Alpha, ColorModel, YCbCr};
 use tiff::decoder::DecodingResult;
 use tiff::tags::SampleFormat;
 
-/// How the bands share the chunks.
+/// The arrangement of an image's bands (channels) in its strips or tiles.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Layout {
     /// Each pixel's samples lie together.
     Interleaved,
-    /// Each band has chunks of its own.
+    /// Each band is stored in separate chunks.
     Planar,
     /// Each unit of pixels has its lumas, and then one pair of chromas.
     Subsampled { across: usize, down: usize },
@@ -28,14 +29,15 @@ pub(super) struct Raster {
     pub(super) bits: u32,
     pub(super) format: SampleFormat,
     pub(super) layout: Layout,
-    /// In pixels.
+    /// The size of a chunk in pixels.
     pub(super) chunk_size: (u32, u32),
-    /// Row after row, and in a planar layout band after band. A sparse file leaves some out.
+    /// The chunks, row after row and, in a planar layout, band after band. A sparse file leaves
+    /// some out.
     pub(super) chunks: Vec<Option<DecodingResult>>,
 }
 
 impl Raster {
-    /// The lowest and the highest code, or 0 and 1 for floats.
+    /// Returns the lowest and the highest sample value, or 0 and 1 for floats.
     pub(super) fn code_range(&self) -> [f64; 2] {
         let codes = f64::from(self.bits).exp2();
         match self.format {
@@ -45,7 +47,7 @@ impl Raster {
         }
     }
 
-    /// One row of one band, as the numbers that are stored. Absent chunks read as `absent`.
+    /// Reads the raw sample values of one row of one band. Absent chunks read as `absent`.
     pub(super) fn read_row(&self, band: usize, y: usize, absent: f32, row: &mut [f32]) {
         let chunk_width = self.chunk_size.0 as usize;
         let chunk_height = self.chunk_size.1 as usize;
@@ -68,7 +70,7 @@ impl Raster {
         }
     }
 
-    /// Where a sample is in its chunk.
+    /// Returns the index of a sample within its chunk.
     fn index(&self, band: usize, x: usize, y: usize) -> usize {
         let width = self.chunk_size.0 as usize;
         // Rows of packed samples start on a byte.
@@ -80,12 +82,12 @@ impl Raster {
             Layout::Planar => y * width.next_multiple_of(per_byte) + x,
             Layout::Subsampled { across, down } => {
                 let unit = y / down * width.div_ceil(across) + x / across;
-                let within = if band == 0 {
+                let index_in_unit = if band == 0 {
                     y % down * across + x % across
                 } else {
                     across * down + band - 1
                 };
-                unit * (across * down + 2) + within
+                unit * (across * down + 2) + index_in_unit
             }
         }
     }

@@ -2,13 +2,14 @@
 
 use std::ops::ControlFlow;
 
-use cookhouse_formats::proxy::Branch;
+use cookhouse_formats::proxy::BvhNode;
 
 use super::scene::Scene;
 use super::{Contacts, MAX_SEARCH_HITS};
 use crate::mesh::overlap::{box_around, search};
 
-/// A component is small beside a mesh that is this many times as long. What it stands on must then be as precise as it.
+/// A component is small beside a mesh that is this many times as long. The surface under it must
+/// then be stored as precisely as the component.
 const SMALL_COMPONENT_RATIO: f32 = 512.0;
 
 /// Adds to the supports of each mesh.
@@ -34,7 +35,7 @@ pub(super) fn find(scene: &Scene, contacts: &mut [Contacts]) {
         let [min, max] = scene.bodies[body].bounds;
         [min - length(body), max + length(body)]
     };
-    let tree = Branch::tree(&small.iter().map(surroundings).collect::<Vec<_>>());
+    let tree = BvhNode::build(&small.iter().map(surroundings).collect::<Vec<_>>());
     scene.for_each_face(|face| {
         let node = scene.bodies[face.body].node;
         // A small component has its own precision.

@@ -1,0 +1,71 @@
+//! Matches the `path` pattern of an `[[asset]]` entry in a project file.
+
+use std::path::{Path, PathBuf};
+
+use globset::{Glob, GlobBuilder};
+use walkdir::WalkDir;
+
+use super::folder_cache::fold_name;
+use super::inputs::is_visible;
+
+/// Gives a pattern forward slashes, and removes any `./` at its start and slashes at its end.
+pub(crate) fn normalize(written: &str) -> String {
+    written
+        .replace('\\', "/")
+        .trim_start_matches("./")
+        .trim_end_matches('/')
+        .to_owned()
+}
+
+pub(crate) fn is_glob(pattern: &str) -> bool {
+    pattern.contains(['*', '?', '[', '{'])
+}
+
+/// Returns the pattern as a glob and as a literal, because a name may contain brackets. Both match
+/// the form that [`subject`] returns.
+pub(crate) fn globs(pattern: &str) -> Result<[Glob; 2], globset::Error> {
+    let pattern = fold_name(pattern);
+    let build = |text: &str| GlobBuilder::new(text).literal_separator(true).build();
+    Ok([build(&pattern)?, build(&globset::escape(&pattern))?])
+}
+
+/// A path below the project file, in the form that is matched.
+pub(crate) fn subject(relative: &Path) -> String {
+    fold_name(&relative.to_string_lossy())
+}
+
+/// The first file or folder below `folder` that a pattern matches, as a path from there.
+pub(crate) fn first_match(folder: &Path, pattern: &str) -> Option<PathBuf> {
+    let matchers = globs(pattern).ok()?.map(|glob| glob.compile_matcher());
+    let literal_prefix: Vec<String> = pattern
+        .split('/')
+        .take_while(|name| !is_glob(name))
+        .map(fold_name)
+        .collect();
+    let depth = if pattern.contains("**") {
+        usize::MAX
+    } else {
+        pattern.split('/').count()
+    };
+    let may_lead_to_match = |entry: &walkdir::DirEntry| match entry.depth().checked_sub(1) {
+        Some(index) if index < literal_prefix.len() => {
+            literal_prefix[index] == subject(entry.file_name().as_ref())
+        }
+        _ => is_visible(entry),
+    };
+    let walk = WalkDir::new(folder)
+        .follow_links(true)
+        .max_depth(depth)
+        .sort_by_file_name();
+    walk.into_iter()
+        .filter_entry(may_lead_to_match)
+        .flatten()
+        .skip(1)
+        .find_map(|entry| {
+            let relative = entry.path().strip_prefix(folder).ok()?;
+            matchers
+                .iter()
+                .any(|matcher| matcher.is_match(subject(relative)))
+                .then(|| relative.to_owned())
+        })
+}

@@ -1,0 +1,53 @@
+//! The contents of a scene file after validation.
+
+use cookhouse_formats::scene::{Boxes, Node};
+
+use super::animators::AnimatorEntry;
+use super::game::GameEntry;
+use super::ocean::OceanEntry;
+use super::placement::{IesReference, Placement};
+use super::terrain::TerrainEntry;
+use crate::graph::Graph;
+use crate::reference::Reference;
+
+/// A checked scene file.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct SceneFile {
+    /// A node for each entry, parents first.
+    pub nodes: Vec<Node>,
+    /// The models to place under `nodes`.
+    pub models: Vec<Placement>,
+    /// The animators that the models' characters index.
+    pub animators: Vec<AnimatorEntry>,
+    /// The distant light, if the file declares any.
+    pub environment: Option<EnvironmentEntry>,
+    /// The lights' IES files.
+    pub profiles: Vec<IesReference>,
+    /// Probe volumes, reflection probes and decals.
+    pub boxes: Boxes<Reference>,
+    /// The material graphs that the models' material overrides index.
+    pub graphs: Vec<Graph<Reference>>,
+    /// The terrain, if the file declares one.
+    pub terrain: Option<TerrainEntry>,
+    /// The ocean, if the file declares one.
+    pub ocean: Option<OceanEntry>,
+    /// The scene's game data, if it has any.
+    pub game: Option<GameEntry>,
+    /// The colour grading lookup table, which is a `.cube` file.
+    pub grade: Option<Reference>,
+    /// Valid keys and values for [`cookhouse_settings::CookSettings`].
+    pub cook_settings: Vec<(String, String)>,
+    /// Valid keys and values for [`cookhouse_settings::PlayerSettings`].
+    pub player_settings: Vec<(String, String)>,
+}
+
+/// The `[environment]` table.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct EnvironmentEntry {
+    /// An equirectangular image. If absent, the radiance is uniform.
+    pub map: Option<Reference>,
+    /// Multiplies the map, or is the uniform radiance in nits.
+    pub scale: [f32; 3],
+}
