@@ -23,7 +23,7 @@ macro_rules! switches {
 switches! {
     /// The material reads texture coordinates.
     Textured,
-    /// The material has layers painted over it.
+    /// The material has overlays, which are images blended over its base colour.
     Overlays,
     /// The material has a height map for parallax occlusion mapping.
     Parallax,
@@ -67,7 +67,7 @@ switches! {
     Msaa,
     /// Transparency is order-independent.
     Oit,
-    /// The pass draws the colour that transparent materials take out of a light.
+    /// The pass draws the colour that transparent materials absorb, into a shadow map's tint.
     ColoredShadowPass,
     /// The scene has lights besides its environment.
     Lights,
@@ -134,7 +134,7 @@ switches! {
     Clouds,
     /// The sky has a layer of low clouds.
     LowClouds,
-    /// The clouds are painted on a dome that moves with the eye.
+    /// The clouds are drawn on a dome that moves with the eye.
     Dome,
     /// The sky is drawn behind covered pixels too.
     NoDepthTest,
@@ -152,7 +152,8 @@ switches! {
     Hbao,
     /// The screen-space rays gather bounced light instead of reflections.
     Diffuse,
-    /// This is the first step of a chain of passes.
+    /// The pass is the first of its chain, and reads the full-size source: lens flare's bright
+    /// pass, bloom's first downsample, or the depth pyramid's copy of the depth buffer.
     First,
     /// This step goes up the bloom pyramid.
     Up,

@@ -53,6 +53,7 @@ pub(crate) fn add_billboard_pass<'a>(
                 };
                 let variant = batch.shader.variant(shading.switches);
                 context.set_pipeline(&mut pass, variant, &state, &resources);
+                // Each quad is two triangles, or six vertices.
                 pass.draw(0..6 * batch.count, 0..1);
                 context.count_draw();
             }

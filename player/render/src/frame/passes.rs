@@ -3,7 +3,7 @@
 
 use cookhouse_settings::{PlayerSettings, RenderPath};
 
-use super::request::Frame;
+use super::input::Frame;
 use crate::device::gpu::{Gpu, RADIANCE_FORMAT};
 use crate::device::graph::{FrameGraph, TextureHandle};
 use crate::environment::outdoors::EnvironmentEffects;

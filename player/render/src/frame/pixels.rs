@@ -32,6 +32,7 @@ pub(super) fn read_pixel_surfaces(
         return Ok(Vec::new());
     };
     let depths: Vec<f32> = gpu.read_texture(depths)?;
+    // The first two half floats of the "tags" target are the motion vector.
     let tags: Vec<[f16; 4]> = gpu.read_texture(tags)?;
     let from_clip = render_view.clip_from_relative.inverse();
     let size = UVec2::from(render_view.size);
@@ -39,6 +40,7 @@ pub(super) fn read_pixel_surfaces(
     for (index, (depth, tag)) in (0..).zip(depths.into_iter().zip(tags)) {
         let pixel = UVec2::new(index % size.x, index / size.x).as_dvec2() + 0.5;
         let clip = (pixel / size.as_dvec2() * 2.0 - 1.0) * DVec2::new(1.0, -1.0);
+        // Depth is reversed, so 0 is the background.
         surfaces.push((depth > 0.0).then(|| PixelSurface {
             position: render_view.viewpoint.position
                 + from_clip.project_point3(clip.extend(depth.into())),

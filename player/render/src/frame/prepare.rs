@@ -8,8 +8,8 @@ use cookhouse_stream::UploadBudget;
 use cookhouse_world::Daylight;
 use glam::{DVec3, UVec2, Vec2};
 
+use super::input::Frame;
 use super::renderer::{FrameJob, Renderer};
-use super::request::Frame;
 use crate::device::gpu::mebibytes;
 use crate::error::RenderError;
 use crate::lighting::clustered::{FroxelEntries, exposure_for_lux, night_exposure_factor};
@@ -27,6 +27,7 @@ const DEFAULT_PURKINJE_UNDER_SKY: f32 = 0.6;
 /// Returns the haze's density at the eye, and the rate at which it falls with height.
 fn haze_uniform(eye: DVec3, settings: &PlayerSettings) -> Vec2 {
     let haze = &settings.haze;
+    // The exponent is capped so that the density stays finite far below height 0.
     let relative_density = (-eye.y as f32 / haze.height).min(20.0).exp();
     let density = if haze.distance > 0.0 {
         relative_density / haze.distance

@@ -11,7 +11,7 @@ use cookhouse_world::World;
 use half::f16;
 
 use super::pixels::{PixelSurface, read_pixel_surfaces};
-use super::request::FrameStats;
+use super::stats::FrameStats;
 use crate::device::gpu::Gpu;
 use crate::device::graph::TransientPool;
 use crate::device::profile::{Profile, Profiler};

@@ -2,9 +2,9 @@
 
 use std::time::Instant;
 
+use super::input::Frame;
 use super::passes::PassBuilder;
 use super::renderer::{FrameJob, Renderer};
-use super::request::Frame;
 use crate::device::gpu::TargetShape;
 use crate::device::graph::{FrameGraph, TransientPool};
 use crate::device::profile::Profiler;

@@ -1,8 +1,8 @@
 //! Draws a still picture, by rendering frames until streaming, exposure and temporal effects have
 //! converged.
 
+use super::input::Frame;
 use super::renderer::{FrameJob, Renderer};
-use super::request::Frame;
 use crate::error::RenderError;
 use crate::lighting::effect::Refresh;
 use crate::lighting::screen_space::{MIN_STILL_SAMPLES, STILL_BOUNCE_FRAMES};
@@ -35,6 +35,7 @@ impl Renderer {
         for _ in 0..warm_up_frames {
             self.render_still_sample(frame, 0, Refresh::Skip)?;
         }
+        // Sample 0 has been drawn above.
         for sample in 1..sample_count {
             self.render_still_sample(frame, sample, Refresh::Skip)?;
         }

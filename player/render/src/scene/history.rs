@@ -110,6 +110,7 @@ impl TemporalHistory {
         match self.still_sample {
             None => during_play,
             Some(0) => 0.0,
+            // This is far more than the number of samples, so it sets no limit.
             Some(_) => 1e4,
         }
     }

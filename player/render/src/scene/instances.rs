@@ -1,4 +1,7 @@
 //! The instances, as the shaders see them and as boxes for the CPU to cull.
+//!
+//! A "prop" is a scattered instance, whose slot in the table may be empty. A "row" is one element
+//! of a GPU buffer.
 
 use cookhouse_formats::limits;
 use cookhouse_formats::mesh::{Mesh, max_scale};
@@ -76,13 +79,14 @@ fn cloth_margin(cloth: Cloth, to_world: &DAffine3) -> Option<Vec3> {
     margin.is_finite().then_some(margin)
 }
 
-fn instance_flags(used: &MeshUse, to_world: &DAffine3, shrinks: bool) -> u32 {
-    let shadow_bias = (used.marks.shadow_bias * 16.0).round() as u8;
+fn instance_flags(mesh_use: &MeshUse, to_world: &DAffine3, shrinks: bool) -> u32 {
+    // The bias is stored in eight bits, in sixteenths.
+    let shadow_bias = (mesh_use.marks.shadow_bias * 16.0).round() as u8;
     let mut flags = u32::from(shadow_bias) << SHADOW_BIAS_SHIFT;
-    if used.marks.receives_shadows {
+    if mesh_use.marks.receives_shadows {
         flags |= RECEIVES_SHADOWS;
     }
-    if used.marks.outlined {
+    if mesh_use.marks.outlined {
         flags |= OUTLINED;
     }
     if to_world.matrix3.determinant() < 0.0 {
@@ -91,7 +95,7 @@ fn instance_flags(used: &MeshUse, to_world: &DAffine3, shrinks: bool) -> u32 {
     if shrinks {
         flags |= SHRINKS;
     }
-    if let Some(cloth) = used.cloth {
+    if let Some(cloth) = mesh_use.cloth {
         flags |= IS_CLOTH;
         if matches!(cloth.weights, ClothWeights::Channel(_)) {
             flags |= CLOTH_BY_COLOR;
@@ -113,24 +117,24 @@ impl PackedInstance {
         mesh_bounds: &[[Vec3; 2]],
         skinned: Option<(SkinnedLocation, [Vec3; 2])>,
     ) -> (Self, Bounds) {
-        let (used, node_to_world) = world.instance(index);
+        let (mesh_use, node_to_world) = world.instance(index);
         let prop = world.prop(index);
         let is_empty_prop = prop.is_some() && *node_to_world == DAffine3::ZERO;
         if is_empty_prop || world.is_instance_hidden(index) {
             let row = Self {
-                mesh: used.mesh,
+                mesh: mesh_use.mesh,
                 first_skinned_vertex: ABSENT,
                 ..Self::default()
             };
             return (row, Bounds::EMPTY);
         }
         let (location, bind_pose_bounds) = skinned.unzip();
-        let (tint, shrinks) = prop.unwrap_or((used.tint.into(), false));
+        let (tint, shrinks) = prop.unwrap_or((mesh_use.tint.into(), false));
 
         let mut to_world = node_to_world;
-        let mut local_bounds = mesh_bounds[used.mesh as usize];
+        let mut local_bounds = mesh_bounds[mesh_use.mesh as usize];
         let mut posed_half_extent = Vec3::ZERO;
-        let mut lod_center = used.lod.map_or(Vec3::ZERO, |range| range.center);
+        let mut lod_center = mesh_use.lod.map_or(Vec3::ZERO, |range| range.center);
         let scale;
         if location.is_some()
             && let Some(posed) = world.mesh_pose(index)
@@ -152,16 +156,16 @@ impl PackedInstance {
         let [min, max] = local_bounds;
         let up = to_world.matrix3.row(1).as_vec3().normalize_or_zero();
         let height = (min * up).max(max * up).element_sum().max(1e-6) + posed_half_extent.y;
-        let wind = match used.cloth {
+        let wind = match mesh_use.cloth {
             Some(cloth) => WindResponse {
                 reach: cloth.reach,
                 weights: cloth_weights(cloth, bind_pose_bounds.unwrap_or(local_bounds)),
                 margin: cloth_margin(cloth, to_world).unwrap_or(Vec3::ZERO),
             },
             None => WindResponse {
-                reach: used.marks.sway * height,
+                reach: mesh_use.marks.sway * height,
                 weights: (up / height).extend(0.0),
-                margin: Vec3::splat(used.marks.sway * height),
+                margin: Vec3::splat(mesh_use.marks.sway * height),
             },
         };
         let padding = posed_half_extent + wind.margin;
@@ -172,13 +176,15 @@ impl PackedInstance {
             x_axis: axes.x_axis,
             scale: (scale as f32).max(f32::MIN_POSITIVE),
             y_axis: axes.y_axis,
-            mesh: location.map_or(used.mesh, |location| location.mesh),
+            mesh: location.map_or(mesh_use.mesh, |location| location.mesh),
             z_axis: axes.z_axis,
-            flags: instance_flags(used, to_world, shrinks),
+            flags: instance_flags(mesh_use, to_world, shrinks),
             position_high,
-            lod_near: used.lod.map_or(0.0, |range| range.near),
+            lod_near: mesh_use.lod.map_or(0.0, |range| range.near),
             position_low,
-            lod_far: used.lod.map_or(f32::MAX, |range| range.far.min(f32::MAX)),
+            lod_far: mesh_use
+                .lod
+                .map_or(f32::MAX, |range| range.far.min(f32::MAX)),
             lod_center,
             wind_amplitude: wind.reach,
             wind_weights: wind.weights,

@@ -35,7 +35,7 @@ impl<'a> ShadingInputs<'a> {
 
     /// Turns on the switch of an effect whose texture competes with a material's textures for
     /// slots. On the forward path, an adapter that is short of slots then drops the textures of
-    /// materials' layers. A reduced adapter (see `Gpu::is_reduced`) drops the effect itself.
+    /// materials' layers. A downlevel adapter (see `Gpu::is_downlevel`) drops the effect itself.
     pub(crate) fn enable_with_extra_texture(&mut self, switch: Switch) {
         self.switches.insert(switch);
         self.extra_texture_switches.insert(switch);

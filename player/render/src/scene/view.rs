@@ -214,6 +214,7 @@ impl View {
             exposure,
             size: UVec2::from(render_view.size).as_vec2(),
             orthographic: is_orthographic(&render_view.viewpoint).into(),
+            // The shaders know the debug views by these numbers.
             debug_view: match debug {
                 DebugView::Clusters => 1,
                 DebugView::Levels => 2,

@@ -6,9 +6,10 @@ pub(super) const REQUIRED_FEATURES: wgpu::Features =
     wgpu::Features::TEXTURE_COMPRESSION_BC.union(wgpu::Features::INDIRECT_FIRST_INSTANCE);
 pub(super) const TIMESTAMP_FEATURES: wgpu::Features =
     wgpu::Features::TIMESTAMP_QUERY.union(wgpu::Features::TIMESTAMP_QUERY_INSIDE_ENCODERS);
+/// The number of storage buffers that a shader stage must be able to bind.
 const STORAGE_BUFFERS_PER_STAGE: u32 = 16;
 
-/// An adapter with fewer texture slots than this is "reduced". See `Tier::is_reduced`.
+/// An adapter with fewer texture slots than this is "downlevel". See `Tier::is_downlevel`.
 const TEXTURES_PER_STAGE: u32 = 32;
 
 /// The number of textures that a material with every layer binds when every effect is on.
@@ -85,10 +86,10 @@ pub(super) struct Tier {
 }
 
 impl Tier {
-    /// Whether this is a "reduced" adapter: one that uses OpenGL, or has fewer than
+    /// Whether this is a "downlevel" adapter: one that uses OpenGL, or has fewer than
     /// `TEXTURES_PER_STAGE` texture slots. Such an adapter omits the features that `leaves_out`
     /// lists.
-    pub(super) fn is_reduced(self) -> bool {
+    pub(super) fn is_downlevel(self) -> bool {
         self.texture_slots < TEXTURES_PER_STAGE || self.is_gl
     }
 
@@ -99,7 +100,7 @@ impl Tier {
 
     /// Describes the features that this tier does not draw.
     pub(super) fn leaves_out(self) -> &'static [&'static str] {
-        if self.is_reduced() {
+        if self.is_downlevel() {
             &[
                 "the textures of a material's layers",
                 "PCSS and moment shadows (it draws PCF)",

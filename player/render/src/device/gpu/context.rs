@@ -137,10 +137,10 @@ impl Gpu {
         })
     }
 
-    /// Whether this is a "reduced" adapter: one that uses OpenGL, or has too few texture slots to
+    /// Whether this is a "downlevel" adapter: one that uses OpenGL, or has too few texture slots to
     /// draw every feature. Such an adapter omits the features that [`Self::leaves_out`] lists.
-    pub(crate) fn is_reduced(&self) -> bool {
-        self.tier.is_reduced()
+    pub(crate) fn is_downlevel(&self) -> bool {
+        self.tier.is_downlevel()
     }
 
     /// Whether the effects' textures may leave too few slots for a material's layers.

@@ -53,6 +53,7 @@ pub(crate) fn subresource_view(
     })
 }
 
+/// The format and dimensions of a texture that passes write.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct TargetShape {
     pub(crate) format: wgpu::TextureFormat,

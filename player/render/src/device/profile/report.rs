@@ -68,6 +68,7 @@ impl Profile {
         last
     }
 
+    /// Returns the span of median duration among the last `frames` frames.
     fn median_span(
         &self,
         frames: usize,

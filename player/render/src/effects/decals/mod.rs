@@ -81,6 +81,7 @@ impl Effect for Decals {
             });
             spheres.push(sphere);
         }
+        // The header is the range of 32-bit words in each froxel's bit mask that belong to decals.
         let words = entries.add_effect(spheres);
         context.gpu.write(&self.table, 0, &[words.start, words.end]);
         context

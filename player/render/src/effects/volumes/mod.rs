@@ -25,6 +25,9 @@ use crate::scene::view::{affine_rows, camera_relative_rows};
 use ray_scene::RayScene;
 use schedule::{MAX_RAYS_PER_DISPATCH, ProbeUpdate, Schedule};
 
+/// The number of threads in a workgroup of the kernels that trace and relocate.
+const WORKGROUP_SIZE: u32 = 64;
+
 /// The size of `Probe` and of `ProbeRay` in `volumes/probes.wgsl`.
 type Probe = [Vec4; 135];
 type ProbeRay = [Vec4; 2];
@@ -91,6 +94,8 @@ impl ActiveVolume {
     }
 
     fn to_gpu(&self, eye: DVec3) -> ProbeVolume {
+        // The volume is the cube from -1 to 1. In cell space, the probes lie at whole coordinates,
+        // at the cells' centres.
         let half_cell = self.source.counts.as_dvec3().recip();
         let cells_to_world = self.to_world
             * DAffine3::from_translation(half_cell - 1.0)
@@ -134,6 +139,7 @@ fn lights_reaching(
                 .iter()
                 .map(|volume| volume.to_world.translation.distance(light.position));
             let nearest = distances.fold(f64::MAX, f64::min);
+            // Non-negative floats sort in the same order as their bits.
             (!light.is_directional(), nearest.to_bits())
         });
         lights.truncate(MAX_LIGHTS);
@@ -181,8 +187,9 @@ impl ProbeVolumes {
             let parameters = context.parameters(bytemuck::bytes_of(batch));
             let mut resources = shared.clone();
             resources.push(bind_buffer(volume_trace::Buffer::Parameters, &parameters));
-            let thread_per_ray = Workgroups::Grid((batch.probes * batch.rays).div_ceil(64), 1);
-            let thread_per_probe = Workgroups::Grid(batch.probes.div_ceil(64), 1);
+            let thread_per_ray =
+                Workgroups::Grid((batch.probes * batch.rays).div_ceil(WORKGROUP_SIZE), 1);
+            let thread_per_probe = Workgroups::Grid(batch.probes.div_ceil(WORKGROUP_SIZE), 1);
             let group_per_probe = Workgroups::Grid(batch.probes, 1);
             context.dispatch(pass, trace_rays, &resources, thread_per_ray);
             context.dispatch(

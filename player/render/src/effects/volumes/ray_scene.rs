@@ -1,5 +1,8 @@
 //! The scene that probe rays are traced against: the proxy meshes of the instances near the
 //! volumes. See `volumes/rays.wgsl`.
+//!
+//! A proxy is a simplified copy of a mesh with a BVH. Its "facets" are triangles, and a "part" is a
+//! submesh.
 
 use std::collections::BTreeMap;
 
@@ -54,6 +57,7 @@ impl ProxyMaterial {
             AlphaMode::Mask(cutoff) if material.means.is_none() => f32::from(color.w >= cutoff),
             _ => color.w,
         };
+        // Emission that lights already stand for must not be counted twice.
         let glows = f32::from(!material.has_lights && !material.unlit);
         Self {
             albedo: (color.truncate() * tint).min(Vec3::ONE) * f32::from(!material.unlit),
@@ -103,12 +107,14 @@ impl RayScene {
     ) -> Result<Self, RenderError> {
         let anchor = regions.first().map_or(DVec3::ZERO, Bounds::center);
         let mut sources = pack.proxies()?;
-        let last_parts: Vec<Option<usize>> = sources
+        let max_submesh_indices: Vec<Option<usize>> = sources
             .iter()
             .map(|proxy| proxy.facets.iter().map(|facet| facet.part as usize).max())
             .collect();
-        for (used, _) in world.instances() {
-            if last_parts[used.mesh as usize].is_some_and(|part| part >= used.materials.len()) {
+        for (mesh_use, _) in world.instances() {
+            if max_submesh_indices[mesh_use.mesh as usize]
+                .is_some_and(|part| part >= mesh_use.materials.len())
+            {
                 let cause = FormatError::Damaged("a proxy has a part that its mesh lacks".into());
                 return Err(cause.in_file(pack.path()).into());
             }
@@ -150,14 +156,14 @@ impl RayScene {
     /// Returns an instance's box if rays can hit it. Rays ignore a posed mesh, because it no longer
     /// has the shape of its proxy.
     fn bounds(&self, world: &World, index: u32) -> Option<Bounds> {
-        let (used, to_world) = world.instance(index);
-        let bounds = Bounds::from_local(self.proxies[used.mesh as usize].1?, to_world);
+        let (mesh_use, to_world) = world.instance(index);
+        let bounds = Bounds::from_local(self.proxies[mesh_use.mesh as usize].1?, to_world);
         let is_near = self
             .regions
             .iter()
             .any(|region| (bounds.min.cmple(region.max) & bounds.max.cmpge(region.min)).all());
         let is_traceable = || {
-            used.is_finest()
+            mesh_use.is_finest()
                 && !world.is_instance_hidden(index)
                 && world.mesh_pose(index).is_none()
                 && to_world.inverse().is_finite()
@@ -210,20 +216,22 @@ impl RayScene {
             ..ProxyMaterial::default()
         }];
         for (&index, bounds) in nearby.into_iter().take(MAX_TRACED_INSTANCES) {
-            let (used, to_world) = world.instance(index);
+            let (mesh_use, to_world) = world.instance(index);
             proxy_instances.push(ProxyInstance {
                 to_mesh: camera_relative_rows(to_world.inverse(), self.anchor),
                 first_material: proxy_materials.len() as u32,
-                casts_shadows: used.marks.casts_shadows.into(),
-                ..self.proxies[used.mesh as usize].0
+                casts_shadows: mesh_use.marks.casts_shadows.into(),
+                ..self.proxies[mesh_use.mesh as usize].0
             });
             let margin = 1e-4 * bounds.radius();
             boxes.push(
                 [bounds.min - margin, bounds.max + margin]
                     .map(|corner| (corner - self.anchor).as_vec3()),
             );
-            let tint = world.prop(index).map_or(used.tint.into(), |(tint, _)| tint);
-            for &material in &used.materials {
+            let tint = world
+                .prop(index)
+                .map_or(mesh_use.tint.into(), |(tint, _)| tint);
+            for &material in &mesh_use.materials {
                 proxy_materials.push(ProxyMaterial::of(
                     &world.scene().materials[material as usize],
                     tint,

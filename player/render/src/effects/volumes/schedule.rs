@@ -38,7 +38,8 @@ fn ray_rotation(round: u32) -> Vec4 {
     (xy, zw).into()
 }
 
-/// Whether a light has changed enough that the probes should adapt faster.
+/// Whether a light has changed enough that the probes should adapt faster: by 5% in power, about a
+/// degree in direction, or 5 cm in position.
 fn has_changed(light: &WorldLight, before: &WorldLight) -> bool {
     let power = Vec3::from(light.light.color) * light.light.intensity;
     let power_before = Vec3::from(before.light.color) * before.light.intensity;
@@ -89,6 +90,8 @@ impl Schedule {
         refresh: Refresh,
         settings: &ProbeSettings,
     ) {
+        // To "settle" is to clear the probes and run many rounds in one frame. The first frame of
+        // play runs a quarter as many as a still picture.
         let settling_rounds = if refresh == Refresh::Full {
             Some(settings.settle)
         } else if self.round == 0 && self.is_at_start_of_round() {

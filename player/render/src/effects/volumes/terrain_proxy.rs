@@ -41,7 +41,7 @@ pub(super) fn terrain_proxy(
         }
     }
 
-    let mut facets = Vec::new();
+    let mut triangles = Vec::new();
     for (column, row) in cells {
         let mut corners = Vec::new();
         for (x, z) in [(0, 0), (0, 1), (1, 1), (1, 0)] {
@@ -51,6 +51,7 @@ pub(super) fn terrain_proxy(
                 corners.push((position.as_vec3(), sample.weights));
             }
         }
+        // A cell is skipped unless the terrain has all four of its corners.
         if let [(a, weights), (b, _), (c, _), (d, _)] = &corners[..] {
             let colors = terrain.layers.iter().zip(weights).map(|(layer, weight)| {
                 layer.color * weight * layer.map.map_or(1.0, |_| MEAN_MAP_BRIGHTNESS)
@@ -58,13 +59,13 @@ pub(super) fn terrain_proxy(
             let color = (colors.sum::<Vec3>() * 255.0)
                 .extend(255.0)
                 .to_array()
-                .map(|code| code as u8);
-            facets.extend([[*a, *b, *c], [*a, *c, *d]].map(|corners| ProxyTriangle {
+                .map(|channel| channel as u8);
+            triangles.extend([[*a, *b, *c], [*a, *c, *d]].map(|corners| ProxyTriangle {
                 corners,
                 part: 0,
                 color,
             }));
         }
     }
-    Ok(Proxy::of(facets))
+    Ok(Proxy::of(triangles))
 }

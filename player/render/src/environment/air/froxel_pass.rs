@@ -1,10 +1,16 @@
 //! The pass that integrates a medium along the view into a table of froxels.
+//!
+//! A froxel is a cell of a grid that is aligned with the view frustum. The "table" is an array
+//! texture with a layer for each depth slice. `air/table.wgsl` describes `Slicing`.
 
 use cookhouse_shaders::{EntryPoint, Switch, fog, shared};
 
 use crate::device::gpu::{Bindable, RADIANCE_FORMAT, TargetShape, array_layers, bind_buffer};
 use crate::device::graph::{FrameGraph, TextureHandle, Workgroups, named_texture};
 use crate::scene::shading::ShadingInputs;
+
+/// The width and height of a workgroup, in threads.
+const WORKGROUP_SIDE: u32 = 8;
 
 shared_struct! {
     pub(crate) struct Slicing in fog as slicing_matches_its_shader {
@@ -63,7 +69,10 @@ impl<'a> FroxelPass<'a> {
                 // kernel.
                 resources.push(context.bind_texture(fog::Texture::OutputTable, table));
                 let kernel = kernel.with_supported(inputs.switches);
-                let workgroups = Workgroups::Grid(size[0].div_ceil(8), size[1].div_ceil(8));
+                let workgroups = Workgroups::Grid(
+                    size[0].div_ceil(WORKGROUP_SIDE),
+                    size[1].div_ceil(WORKGROUP_SIDE),
+                );
                 let mut pass = encoder.begin_compute_pass(&Default::default());
                 context.dispatch(&mut pass, kernel, &resources, workgroups);
             });

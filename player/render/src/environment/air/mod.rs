@@ -17,6 +17,7 @@ use crate::scene::conditions::FrameConditions;
 use crate::scene::shading::ShadingInputs;
 use crate::scene::view::RenderView;
 
+/// The number of columns, and of rows, of the froxels for aerial perspective.
 const AERIAL_SIDE: u32 = 32;
 const AERIAL_SLICING: Slicing = Slicing {
     near: 150.0,
@@ -121,6 +122,7 @@ impl Air {
     pub(crate) fn new(gpu: &Gpu, world: &World) -> Result<Self, RenderError> {
         Ok(Self {
             aerial_slicing: gpu.uniform("slicing", &AERIAL_SLICING),
+            // This value is a placeholder, which `update` replaces.
             fog_slicing: gpu.uniform("slicing", &AERIAL_SLICING),
             volumes: gpu.array::<Volume>("fog volumes", world.fog_volumes().count())?,
             fog: None,

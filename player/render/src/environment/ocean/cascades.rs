@@ -1,5 +1,8 @@
 //! The cascades' maps, which follow the waves through time and keep their foam. See
 //! `ocean/maps.wgsl`.
+//!
+//! A cascade is a tiling patch of waves in one band of wavelengths. A trochoid is a Gerstner wave.
+//! A "step" is a time step of the foam.
 
 use std::sync::Arc;
 
@@ -66,14 +69,15 @@ pub(super) fn whitecaps(waves: &Waves, settings: &OceanSettings) -> f32 {
 }
 
 /// Returns the compression at which each cascade's waves break. Rice's formula gives the threshold
-/// that is exceeded often enough to produce the foam coverage `cover`. Swell and other waves that
+/// that is exceeded often enough to produce `foam_coverage`. Swell and other waves that
 /// are gentler than a wind sea do not reach it.
-fn thresholds(waves: &Waves, cover: f32) -> Vec3 {
-    let at = |cascade: usize, cover_if_all_broke: f32| {
-        let deviations = (-2.0 * (cover / 2.0 / cover_if_all_broke).min(0.5).ln()).sqrt();
+fn thresholds(waves: &Waves, foam_coverage: f32) -> Vec3 {
+    let threshold_of = |cascade: usize, cover_if_all_broke: f32| {
+        let deviations = (-2.0 * (foam_coverage / 2.0 / cover_if_all_broke).min(0.5).ln()).sqrt();
         (deviations * waves.slopes[cascade].max(0.085) * 0.85).min(1e3)
     };
-    Vec3::new(at(0, 0.45), at(1, 0.9), 1e3)
+    // A threshold of 1e3 is never reached, so the third cascade does not break.
+    Vec3::new(threshold_of(0, 0.45), threshold_of(1, 0.9), 1e3)
 }
 
 /// Everything that the content of the maps depends on.
@@ -117,6 +121,8 @@ impl Cascades {
     ) -> Result<Self, RenderError> {
         let texels = (waves.resolution * waves.resolution) as usize;
         let is_spectral = surface == OceanSurface::Spectral;
+        // Each of the three cascades has 16 bytes a texel. Gerstner waves need no transform, and
+        // get a placeholder.
         let transform_bytes = if is_spectral { 3 * texels * 16 } else { 16 };
         Ok(Self {
             is_spectral,
@@ -189,12 +195,12 @@ impl Cascades {
         is_still: bool,
         has_caustics: bool,
     ) {
-        let cover = whitecaps(&sea.waves, settings);
+        let foam_coverage = whitecaps(&sea.waves, settings);
         let half_life = settings.foam_half_life;
         let state = MapState {
             time: sea.time,
             waves: sea.waves.clone(),
-            foam_thresholds: thresholds(&sea.waves, cover),
+            foam_thresholds: thresholds(&sea.waves, foam_coverage),
             foam_half_life: half_life,
             has_caustics,
         };
@@ -216,7 +222,7 @@ impl Cascades {
         };
         let elapsed = last.map(|last| sea.time - last.time).filter(can_continue);
         let span = elapsed.unwrap_or(WARM_UP_HALF_LIVES * f64::from(half_life));
-        let needs_small_steps = cover > 0.0 && (is_still || elapsed.is_none());
+        let needs_small_steps = foam_coverage > 0.0 && (is_still || elapsed.is_none());
         let count = if needs_small_steps {
             (span / STEP_SECONDS).ceil().clamp(1.0, MAX_STEPS)
         } else {
@@ -280,6 +286,8 @@ impl Cascades {
                     let texture = self.maps[0].texture();
                     let side = texture.width();
                     for level in 0..texture.mip_level_count() {
+                        // The staging buffer stacks the mips of a layer vertically in `2 * side`
+                        // rows, at 8 bytes a texel.
                         let layout = wgpu::TexelCopyBufferLayout {
                             offset: u64::from((2 * side - ((2 * side) >> level)) * side * 8),
                             bytes_per_row: Some(side * 8),

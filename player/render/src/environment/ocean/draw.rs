@@ -205,6 +205,8 @@ fn add_merge_pass<'a>(
     gbuffer: GBuffer,
     is_thin: bool,
 ) {
+    // The first four targets are the normals, the tags with the motion, the emission and the
+    // albedo.
     let colors = gbuffer.colors()[..if is_thin { 2 } else { 4 }].to_vec();
 
     if is_thin {

@@ -19,6 +19,7 @@ pub(super) fn fourier_transform(
         sea_fft::Kernel::ColumnsSecondPass,
     ];
     for (index, kernel) in kernels.into_iter().enumerate() {
+        // The buffers swap roles in each pass, so four passes end in the first buffer.
         let (source, result) = if index % 2 == 0 {
             (field, scratch)
         } else {
@@ -42,6 +43,7 @@ fn fft_matches_the_direct_fourier_transform() {
 
     let gpu = Gpu::headless().unwrap();
     let mut random = cookhouse_fixtures::noise::Random(9);
+    // The input is three cascades of 256x256 texels, each of which holds two complex numbers.
     let input: Vec<Vec4> = (0..3 << 16)
         .map(|_| random.point().extend(random.between(-1.0, 1.0)))
         .collect();
@@ -58,27 +60,28 @@ fn fft_matches_the_direct_fourier_transform() {
     let encoder = graph.record(&gpu, &mut Profiler::new(&gpu), &mut Default::default(), &[]);
     gpu.queue().submit([encoder.unwrap().finish()]);
     let output: Vec<Vec4> = gpu.read_buffer(&buffers[0]).unwrap();
-    let turns: Vec<_> = (0..256)
+    let twiddles: Vec<_> = (0..256)
         .map(|step| DVec2::from_angle(std::f64::consts::TAU * f64::from(step) / 256.0))
         .collect();
-    for at in (0..output.len()).step_by(761) {
+    for texel in (0..output.len()).step_by(761) {
         let term = |(from, value): (usize, &Vec4)| {
-            let turn = turns[(from % 256 * (at % 256) + from / 256 * (at / 256)) % 256];
+            let twiddle = twiddles[(from % 256 * (texel % 256) + from / 256 * (texel / 256)) % 256];
             let [a, b, c, d] = value.as_dvec4().into();
             let [first, second] =
-                [DVec2::new(a, b), DVec2::new(c, d)].map(|value| turn.rotate(value));
+                [DVec2::new(a, b), DVec2::new(c, d)].map(|value| twiddle.rotate(value));
             first.extend(second.x).extend(second.y)
         };
-        let wanted: glam::DVec4 = input[at >> 16 << 16..][..1 << 16]
+        // The shifts round the index down to the start of its cascade.
+        let wanted: glam::DVec4 = input[texel >> 16 << 16..][..1 << 16]
             .iter()
             .enumerate()
             .map(term)
             .sum();
         // The sums have a magnitude of about 150.
         assert!(
-            output[at].as_dvec4().abs_diff_eq(wanted, 0.2),
+            output[texel].as_dvec4().abs_diff_eq(wanted, 0.2),
             "{} for {wanted} at {at}",
-            output[at]
+            output[texel]
         );
     }
 }

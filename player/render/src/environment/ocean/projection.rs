@@ -36,6 +36,8 @@ pub(super) struct Grid {
 fn visible_corners(render_view: &RenderView, slab: Slab) -> Vec<DVec3> {
     let from_clip = render_view.clip_from_relative.inverse();
     let horizon = (slab.level.abs() * 2e4).max(2e5);
+    // Each corner of the picture, widened by 1%, gives a near and a far point. Depth is reversed: 1
+    // is near.
     let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]].map(|corner| {
         let [near, further] = [1.0, 0.5]
             .map(|depth| from_clip.project_point3((DVec2::from(corner) * 1.01).extend(depth)));
@@ -90,14 +92,15 @@ fn spacing_at(along: f64, render_view: &RenderView, ahead: DVec2, slab: Slab, pi
     let cell_width = pixels * (pixel.per_metre * distance + pixel.at_eye);
 
     // This spacing would keep the rows evenly spaced on screen.
-    let even = pixels
+    let even_spacing = pixels
         * (pixel.per_metre * depth * depth / height + pixel.at_eye / forward.y.abs().max(0.25));
     // This limit keeps cells short enough to show the waves' heights.
-    let in_relief =
+    let max_spacing_for_heights =
         MAX_CELL_ASPECT * cell_width * (4.0 * cell_width / (pixels * slab.reach)).max(1.0);
     let is_among_waves = height > slab.level.abs();
     let min_spacing = if is_among_waves { cell_width } else { 0.0 };
-    even.min(in_relief)
+    even_spacing
+        .min(max_spacing_for_heights)
         .min(0.5 * distance + cell_width)
         .max(min_spacing)
 }
@@ -135,6 +138,7 @@ impl Grid {
             .take(MAX_ROWS + 1)
             .collect();
         if row_positions.len() > MAX_ROWS || row_positions.len() * columns as usize > MAX_VERTICES {
+            // The grid is too large, so it is laid out again with wider cells.
             return Self::new(render_view, slab, pixels * 1.3);
         }
         let row = |along: f64| {

@@ -49,7 +49,7 @@ pub(crate) struct Ocean {
     pub(super) slicing_uniform: wgpu::Buffer,
     /// Whether any lit surface may be within the water's reach.
     reaches_surfaces: bool,
-    is_reduced: bool,
+    is_downlevel: bool,
 }
 
 /// Replaces `buffer` with a larger one if it cannot hold `count` vectors.
@@ -72,6 +72,7 @@ impl Ocean {
             bed: bed.unwrap_or_else(|| gpu.white(1)),
             foam: gpu.upload_built_in(FOAM),
             sampler: gpu.sampler(Sampler::default(), false),
+            // These two buffers are placeholders, which `update` grows.
             grid_rows: gpu.buffer("sea grid", 32, BufferUsages::STORAGE),
             grid_vertices: gpu.buffer("sea grid", 32, BufferUsages::STORAGE),
             projection: Projection {
@@ -83,7 +84,7 @@ impl Ocean {
             slicing: Slicing::default(),
             slicing_uniform: gpu.uniform("slicing", &Slicing::default()),
             reaches_surfaces: false,
-            is_reduced: gpu.is_reduced(),
+            is_downlevel: gpu.is_downlevel(),
         })
     }
 
@@ -148,6 +149,7 @@ impl Ocean {
             waves: ocean.cascades.trochoid_count,
         };
         // At this distance, the clearest colour channel passes a thousandth of its light.
+        // That is because exp(-7) is about 0.001.
         let far = 7.0 / absorption(settings).min_element();
         ocean.slicing = Slicing {
             near: 4.0,
@@ -176,7 +178,7 @@ impl Ocean {
         ]);
         shading.switches |= SwitchSet::enabled([
             (Switch::Sea, self.reaches_surfaces),
-            (Switch::SeaMaps, self.reaches_surfaces && !self.is_reduced),
+            (Switch::SeaMaps, self.reaches_surfaces && !self.is_downlevel),
         ]);
     }
 }

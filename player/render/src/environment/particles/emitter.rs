@@ -190,6 +190,7 @@ impl Emitter {
             let rows: Vec<_> = source.particles.iter().map(Particle::new).collect();
             gpu.write(&self.particles, 0, &rows);
         }
+        // The slots are a ring buffer, so the oldest particle follows the newest.
         let oldest = source
             .steps
             .back()

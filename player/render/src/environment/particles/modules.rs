@@ -1,4 +1,7 @@
 //! Packs an emitter's modules in the layout that `particles/simulate.wgsl` reads.
+//!
+//! A module is one initialiser, force or collider. Its `kind` decides what its operands `first` and
+//! `second` mean. A collider's `response` holds its bounce, its friction, and whether it kills.
 
 use cookhouse_formats::scene::{Emitter, Initialise, Update};
 use glam::{DVec3, UVec3, Vec2, Vec3};

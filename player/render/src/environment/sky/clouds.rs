@@ -65,6 +65,7 @@ impl Clouds {
         let outdoors = &conditions.outdoors;
         let weather = conditions.outdoors.weather;
         let clouds = &settings.clouds;
+        // The R2 low-discrepancy sequence spreads the seeds over the 24 km of the cloud map.
         let seed_offset = (DVec2::new(0.754_877_7, 0.569_840_3) * f64::from(settings.weather.seed))
             .fract()
             * 24_000.0;
@@ -80,13 +81,14 @@ impl Clouds {
         );
         let on_dome = to_cloud_space(DVec2::ZERO, -f64::from(weather.cloud_height.max(100.0)));
         let celestial = outdoors.celestial;
+        // The clamp keeps the logit below finite.
         let coverage = weather.coverage.clamp(2e-4, 0.9995);
         let (to_body, lux) = if celestial.to_sun.y > LAST_GLOW {
             (celestial.to_sun, CelestialBodies::SUN_LUX)
         } else {
             (celestial.to_moon, celestial.moon_lux)
         };
-        let closure = ((weather.coverage - 0.55) / 0.45).clamp(0.0, 1.0);
+        let overcast_fraction = ((weather.coverage - 0.55) / 0.45).clamp(0.0, 1.0);
         let (offset, flash_seed) = outdoors
             .flash
             .map_or((Vec2::X, 0), |(strike, _)| (strike.offset, strike.seed));
@@ -109,7 +111,7 @@ impl Clouds {
             fluffiness: weather.fluffiness,
             lightning: offset.extend(conditions.flash_lux() / unit),
             flash_seed,
-            overcast: cubic_ease(closure),
+            overcast: cubic_ease(overcast_fraction),
             cirrus: weather.cirrus,
             contrails: clouds.contrails,
             seconds: conditions.seconds(),

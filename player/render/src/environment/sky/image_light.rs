@@ -39,7 +39,7 @@ const SHEEN_CUBE: usize = 1;
 /// A bake's steps draw the sky table, each band of the panorama, the panorama's mips, each GGX mip,
 /// and finally the sheen cube map.
 const PANORAMA_BANDS: u32 = 16;
-const STEPS: u32 = PANORAMA_BANDS + 8;
+const STEPS: u32 = 1 + PANORAMA_BANDS + 1 + GGX_MIPS + 1;
 
 shared_struct! {
     struct Lobe in sky_prefilter as lobe_matches_its_shader {
@@ -195,8 +195,8 @@ impl ImageLight {
         {
             resources.extend(self.frozen_uniforms.bindings());
             resources.push(bind_view(shared::Texture::SkyTable, &self.table));
-            let [_older, newer, under_way] = &self.atlases;
-            let targets = [&self.table, &self.panorama, newer, under_way]
+            let [_older, newer, in_progress] = &self.atlases;
+            let targets = [&self.table, &self.panorama, newer, in_progress]
                 .map(|view| graph.import_texture(view));
             graph
                 .pass("sky bake")
@@ -209,7 +209,7 @@ impl ImageLight {
                 });
         }
         if self.is_fading {
-            let [older, newer, _under_way] = &self.atlases;
+            let [older, newer, _in_progress] = &self.atlases;
             let bakes = [graph.import_texture(older), graph.import_texture(newer)];
             let blend = graph.import_texture(&self.blend);
             let cubes = self.cubes.each_ref().map(|cube| graph.import_texture(cube));
@@ -218,7 +218,7 @@ impl ImageLight {
                 .reads(bakes)
                 .writes(blend)
                 .writes(cubes)
-                .record(|context, encoder| self.publish(context, encoder));
+                .record(|context, encoder| self.blend_into_cubes(context, encoder));
         }
     }
 
@@ -259,6 +259,7 @@ impl ImageLight {
         let diffuse_mip = GGX_MIPS - 1;
         let roughness = match level.cube {
             GGX_CUBE if level.mip == diffuse_mip => 0.0,
+            // This inverts the mapping from roughness to mip that shading uses.
             GGX_CUBE => 1.0 - (1.0 - level.mip as f32 / diffuse_mip as f32).sqrt(),
             _ => (level.mip + 1) as f32 / 3.0,
         };
@@ -267,16 +268,18 @@ impl ImageLight {
             side: level.side() as f32,
             roughness,
         };
-        let is_summed = level.cube == SHEEN_CUBE || level.mip == diffuse_mip;
-        FullscreenPass::new(sky_prefilter::key().with(sky_prefilter::Switch::Exhaustive, is_summed))
-            .texture_view(sky_prefilter::Texture::Panorama, &self.panorama)
-            .sampler(sky_prefilter::Sampler::PanoramaSampler, &self.sampler)
-            .parameters(lobe)
-            .scissor(0..6 * level.side(), level.rows.clone())
+        let sums_every_texel = level.cube == SHEEN_CUBE || level.mip == diffuse_mip;
+        FullscreenPass::new(
+            sky_prefilter::key().with(sky_prefilter::Switch::Exhaustive, sums_every_texel),
+        )
+        .texture_view(sky_prefilter::Texture::Panorama, &self.panorama)
+        .sampler(sky_prefilter::Sampler::PanoramaSampler, &self.sampler)
+        .parameters(lobe)
+        .scissor(0..6 * level.side(), level.rows.clone())
     }
 
     /// Blends the two finished bakes into the cube maps.
-    fn publish(&self, context: &PassContext, encoder: &mut wgpu::CommandEncoder) {
+    fn blend_into_cubes(&self, context: &PassContext, encoder: &mut wgpu::CommandEncoder) {
         let fade = FullscreenPass::new(sky_fade::key())
             .parameters(self.fade)
             .texture_view(sky_fade::Texture::Older, &self.atlases[0])

@@ -151,7 +151,7 @@ impl Space {
         let dusk = (celestial.to_sun.y / -6f32.to_radians().sin()).clamp(0.0, 1.0);
         let night = cubic_ease(dusk);
         let radii = Vec2::new(settings.sky.sun_size, moon.size) * CelestialBodies::DISC_RADIUS;
-        let faces = Vec2::new(
+        let disc_nits = Vec2::new(
             CelestialBodies::SUN_LUX,
             celestial.moon_lux / celestial.moon_phase_brightness.max(1e-9),
         ) / (PI * radii * radii);
@@ -181,7 +181,7 @@ impl Space {
             poleward: celestial.poleward,
             seconds: conditions.seconds(),
             radii,
-            disc_radiances: faces.min(limits.into()) / unit,
+            disc_radiances: disc_nits.min(limits.into()) / unit,
             milky_way: MILKY_WAY * stars.milky_way * night / unit,
             star_brightness: stars.brightness * night,
             star_color: stars.color,
@@ -189,6 +189,7 @@ impl Space {
             star_size: stars.size,
             star_glow: stars.glow,
             star_twinkle: stars.twinkle,
+            // The setting is per minute, and the shader wants a rate per second.
             shooting_stars: stars.shooting / 60.0,
             nebula_seed: nebula.seed,
             nebula_octaves: nebula.quality.pick([3, 5, 7]),

@@ -119,6 +119,8 @@ impl Drops {
             delta_seconds: (time - last.time).clamp(0.0, MAX_STEP_SECONDS) as f32,
             rest_seconds: rest,
             seconds: conditions.seconds(),
+            // Drops from this index on are spawned afresh. That is all of them if the eye has
+            // jumped out of the box.
             first_new: if shift.length() > size.length().into() {
                 0
             } else {

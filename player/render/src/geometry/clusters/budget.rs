@@ -51,6 +51,7 @@ impl Budget {
             self.floor = 0.0;
         } else if load < RELAXED_LOAD && self.floor > 0.0 && self.stuck_at.is_none() {
             self.stepped_from = Some((self.floor, load));
+            // The square root and the limit of 30% make the step down cautious.
             let lowered = self.floor * (load / TARGET_LOAD).sqrt().max(0.7);
             self.floor = if RAISED_ERROR.contains(&lowered) {
                 lowered

@@ -1,5 +1,5 @@
-//! Groups the scene for culling on the CPU. An "item" is the part of one instance that has one
-//! material. Items that share a material and lie together form a chunk. See
+//! Groups the scene for culling on the CPU. An "item" is one submesh ("part") of one
+//! instance. Items that share a material and lie together form a chunk. See
 //! `geometry/traverse.wgsl`.
 
 use std::collections::BTreeSet;
@@ -53,16 +53,16 @@ const CONE_CULLED: u32 = 1;
 pub(super) const FAR_FIRST: u32 = 2;
 const CASTS_SHADOWS: u32 = 4;
 
-fn item_flags(material: &Material, used: &MeshUse) -> u32 {
+fn item_flags(material: &Material, mesh_use: &MeshUse) -> u32 {
     let mut flags = 0;
     // Wind turns triangles out of their cluster's cone of normals.
-    if !material.double_sided && used.marks.sway == 0.0 && used.cloth.is_none() {
+    if !material.double_sided && mesh_use.marks.sway == 0.0 && mesh_use.cloth.is_none() {
         flags |= CONE_CULLED;
     }
     if is_transparent(material) {
         flags |= FAR_FIRST;
     }
-    if used.marks.casts_shadows {
+    if mesh_use.marks.casts_shadows {
         flags |= CASTS_SHADOWS;
     }
     flags
@@ -110,7 +110,7 @@ impl MeshSize {
     }
 }
 
-/// Returns an item for each part of each instance, sorted by material, and the worst-case list
+/// Returns an item for each submesh of each instance, sorted by material, and the worst-case list
 /// sizes.
 fn collect_items(
     world: &World,
@@ -118,16 +118,16 @@ fn collect_items(
 ) -> (Vec<DrawItem>, ListSizes) {
     let mut items = Vec::new();
     let mut worst_case = ListSizes::default();
-    for (instance, (used, _)) in (0..).zip(world.instances()) {
-        let size = size_of_use(used);
+    for (instance, (mesh_use, _)) in (0..).zip(world.instances()) {
+        let size = size_of_use(mesh_use);
         if size.clusters == 0 {
             continue;
         }
-        worst_case.entries += size.nodes * used.materials.len() as u64;
+        worst_case.entries += size.nodes * mesh_use.materials.len() as u64;
         worst_case.clusters += size.clusters;
         worst_case.triangles += size.triangles;
-        for (part, &material) in (0..).zip(&used.materials) {
-            let flags = item_flags(&world.scene().materials[material as usize], used);
+        for (part, &material) in (0..).zip(&mesh_use.materials) {
+            let flags = item_flags(&world.scene().materials[material as usize], mesh_use);
             items.push(DrawItem {
                 instance,
                 part,
@@ -171,9 +171,9 @@ impl Chunks {
         bounds: &[Bounds],
     ) -> Self {
         let mesh_sizes: Vec<_> = meshes.iter().map(|(mesh, _)| MeshSize::of(mesh)).collect();
-        let size_of_use = |used: &MeshUse| {
-            let size = mesh_sizes[used.mesh as usize];
-            match used
+        let size_of_use = |mesh_use: &MeshUse| {
+            let size = mesh_sizes[mesh_use.mesh as usize];
+            match mesh_use
                 .deform
                 .as_ref()
                 .and_then(|deform| deformable_meshes.get(deform.mesh as usize))
@@ -198,8 +198,9 @@ impl Chunks {
                 let mut root_triangles = 0;
                 for item in members {
                     by_instance.push((item.instance, chunks.len() as u32));
-                    let (used, _) = world.instance(item.instance);
-                    root_triangles = root_triangles.max(size_of_use(used).root_triangles as u32);
+                    let (mesh_use, _) = world.instance(item.instance);
+                    root_triangles =
+                        root_triangles.max(size_of_use(mesh_use).root_triangles as u32);
                 }
                 chunks.push(Chunk {
                     items: first_item..by_instance.len(),

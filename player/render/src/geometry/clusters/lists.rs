@@ -69,7 +69,7 @@ shared_struct! {
 }
 
 impl DrawnCluster {
-    /// Returns the cluster's page, without the `STAND_IN` flag.
+    /// Returns the cluster's page. It masks off the top bit, which is the shader's `STAND_IN` flag.
     pub(super) fn page(&self) -> u32 {
         self.group & (u32::MAX >> 1)
     }
@@ -287,7 +287,7 @@ impl SelectionBuffers {
 }
 
 shared_struct! {
-    /// The part of one instance that has one material.
+    /// One submesh (`part`) of one instance, with its material.
     pub(super) struct DrawItem in traverse as draw_item_matches_its_shader {
         pub(super) instance: u32,
         pub(super) part: u32,

@@ -1,5 +1,9 @@
 //! Cluster geometry on the GPU: the page pool, the scene's tables, and the passes that select and
 //! draw each view's cut of the cluster DAGs.
+//!
+//! A "cut" is the set of clusters that draws each mesh at the wanted LOD error, and "selection" is
+//! the culling that finds it. A "part" is a submesh, the triangles of a mesh that share a material.
+//! A "root" is a mesh's coarsest LOD, which is always resident.
 
 mod budget;
 mod chunks;

@@ -1,6 +1,9 @@
 //! The buffers with which one view starts its selection.
 //!
 //! See `geometry/traverse.wgsl`.
+//!
+//! Selection culls clusters and picks their LODs. Slots, batches and positions are defined in
+//! `submission.rs`.
 
 use super::lists::{CullPhase, WORKGROUP};
 use super::submission::{Batch, ItemChunk, Submission};

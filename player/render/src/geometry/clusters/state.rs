@@ -116,7 +116,7 @@ impl Geometry {
         let chunks = Chunks::new(world, &meshes, &skinning.meshes, &instances.bounds);
         let anything_sways = world
             .instances()
-            .any(|(used, _)| used.marks.sway > 0.0 || used.cloth.is_some());
+            .any(|(mesh_use, _)| mesh_use.marks.sway > 0.0 || mesh_use.cloth.is_some());
         Ok(Self {
             tables: MeshTables::new(gpu, &meshes, &skinning.meshes)?,
             items: gpu.table("instance parts", &chunks.items)?,
@@ -126,7 +126,9 @@ impl Geometry {
             frozen_view: None,
             camera_selection: Selection::new(gpu, chunks.len(), size_of::<CullingPhase>() as u64)?,
             depends_on_camera: world.surface().is_some()
-                || world.instances().any(|(used, _)| used.lod.is_some()),
+                || world
+                    .instances()
+                    .any(|(mesh_use, _)| mesh_use.lod.is_some()),
             stamp: 0,
             terrain: Terrain::new(gpu, pack, world, settings)?,
             winds: anything_sways.then(|| [wind_uniform(world, settings); 2]),
@@ -253,6 +255,7 @@ impl Geometry {
         Ok(())
     }
 
+    /// Increments the stamp. It wraps to 1, as cleared rows hold 0.
     fn advance_stamp(&mut self) {
         self.stamp = self.stamp % u32::MAX + 1;
     }

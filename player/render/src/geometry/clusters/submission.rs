@@ -1,4 +1,7 @@
 //! Culls chunks on the CPU, and puts the rest into drawing order for the GPU's selection.
+//!
+//! An item is one submesh of one instance (see `chunks.rs`). Its "position" is its index among the
+//! visible items in drawing order, and not a place in space.
 
 use cookhouse_settings::PlayerSettings;
 use cookhouse_world::{Bounds, Viewpoint};
@@ -79,6 +82,7 @@ fn cull_chunks<'a>(
             continue;
         }
         let is_transparent = items[0].flags & FAR_FIRST != 0;
+        // Transparent chunks are drawn from far to near, so their distance is negated.
         let sort_distance = if is_transparent {
             -chunk
                 .bounds

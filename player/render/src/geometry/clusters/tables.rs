@@ -86,7 +86,12 @@ impl HierarchyNode {
 }
 
 impl Mesh {
-    fn new(format: &format::VertexFormat, top: u32, first_group: u32, first_part: u32) -> Self {
+    fn new(
+        format: &format::VertexFormat,
+        root_index: u32,
+        first_group: u32,
+        first_part: u32,
+    ) -> Self {
         let VertexLayout {
             words: vertex_words,
             offsets: attribute_offsets,
@@ -94,7 +99,7 @@ impl Mesh {
         Self {
             origin: format.origin,
             quantization_step: format.step,
-            root_node: top,
+            root_node: root_index,
             first_group,
             first_part,
             vertex_words,
@@ -133,41 +138,42 @@ fn append_level_hierarchy(
         .parts
         .chunks(LEAF_CLUSTERS as usize)
         .zip((0..).step_by(LEAF_CLUSTERS as usize));
+    // Submesh indices wrap around in the 32-bit mask, so the mask is conservative.
     let mask = |parts: &[u32]| parts.iter().fold(0, |mask, part| mask | 1 << (part % 32));
-    let mut rank: Vec<_> = leaves
+    let mut tier_nodes: Vec<_> = leaves
         .map(|(parts, first)| unbounded_node(group, parts.len(), first, mask(parts)))
         .collect();
-    rank.resize(rank.len().max(1), unbounded_node(group, 0, 0, 0));
+    tier_nodes.resize(tier_nodes.len().max(1), unbounded_node(group, 0, 0, 0));
     // Tree levels are added until the root has exactly one child, as in a cooked mesh's hierarchy.
     let mut depth = 0;
     let mut children = usize::MAX;
     while children > 1 {
         let firsts = (nodes.len() as u32..).step_by(MAX_CHILDREN);
-        nodes.extend(&rank);
+        nodes.extend(&tier_nodes);
         depth += 1;
-        children = rank.len();
+        children = tier_nodes.len();
         let mask = |siblings: &[HierarchyNode]| {
             siblings
                 .iter()
                 .fold(0, |mask, child| mask | child.part_mask)
         };
-        rank = rank
+        tier_nodes = tier_nodes
             .chunks(MAX_CHILDREN)
             .zip(firsts)
             .map(|(siblings, first)| unbounded_node(first, siblings.len(), ABSENT, mask(siblings)))
             .collect();
     }
-    nodes.extend(rank);
+    nodes.extend(tier_nodes);
     depth
 }
 
 /// Appends a cooked mesh's hierarchy, under a new root node whose only child is the cooked root.
 fn append_cooked_hierarchy(mesh: &format::Mesh, first_group: u32, nodes: &mut Vec<HierarchyNode>) {
-    let Some(cooked_top) = mesh.hierarchy.first() else {
+    let Some(cooked_root) = mesh.hierarchy.first() else {
         return;
     };
     let first_node = nodes.len() as u32 + 1;
-    nodes.push(HierarchyNode::new(cooked_top, first_node, 1, ABSENT));
+    nodes.push(HierarchyNode::new(cooked_root, first_node, 1, ABSENT));
     for node in &mesh.hierarchy {
         if node.children == 0 {
             let group = &mesh.groups[node.first as usize];
@@ -210,9 +216,9 @@ impl MeshTables {
         let mut nodes = Vec::new();
         let mut parts = 0;
         for (mesh, _) in cooked {
-            let top = nodes.len() as u32;
+            let root_index = nodes.len() as u32;
             let first_group = groups.len() as u32;
-            meshes.push(Mesh::new(&mesh.format, top, first_group, parts));
+            meshes.push(Mesh::new(&mesh.format, root_index, first_group, parts));
             parts += mesh.parts;
             for group in &mesh.groups {
                 groups.push(ClusterGroup {
@@ -234,8 +240,8 @@ impl MeshTables {
             for (level_index, level) in (0..).zip(&mesh.levels) {
                 let group = groups.len() as u32;
                 depth = depth.max(append_level_hierarchy(level, group, &mut nodes));
-                let top = nodes.len() as u32 - 1;
-                meshes.push(Mesh::new(&mesh.format, top, group, parts));
+                let root_index = nodes.len() as u32 - 1;
+                meshes.push(Mesh::new(&mesh.format, root_index, group, parts));
                 groups.push(ClusterGroup {
                     error: f32::MAX,
                     level: level_index,

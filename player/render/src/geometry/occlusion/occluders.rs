@@ -135,6 +135,8 @@ impl Occluders {
             let to_clip = render_view.clip_from_relative * DMat4::from(to_world);
             let mirrors = to_world.matrix3.determinant() < 0.0;
             for &[a, b, c] in triangles {
+                // A mirroring transform flips the winding, so two corners are swapped to restore
+                // it.
                 let corners = if mirrors { [a, c, b] } else { [a, b, c] };
                 self.depth
                     .draw(corners.map(|corner| to_clip * corner.extend(1.0)));

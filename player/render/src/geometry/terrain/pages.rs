@@ -232,7 +232,7 @@ impl Pages {
     }
 
     /// Returns as many pages around the viewer, at every level, as the atlas holds.
-    fn composite(&self, eye: DVec2) -> Vec<PageId> {
+    fn pages_around_eye(&self, eye: DVec2) -> Vec<PageId> {
         let pages_per_side = (self.atlas_side * self.atlas_side / self.levels())
             .isqrt()
             .min(self.window as u32) as i32;
@@ -256,7 +256,7 @@ impl Pages {
         let mut wanted = if self.is_paged() {
             self.requested.iter().copied().collect()
         } else {
-            self.composite(eye)
+            self.pages_around_eye(eye)
         };
         if let Some(view) = predicted_view {
             let prefetched: BTreeSet<_> = self

@@ -53,9 +53,11 @@ fn grid_indices() -> Vec<u16> {
 
 impl Patches {
     pub(super) fn new(gpu: &Gpu, window: u32) -> Result<Self, RenderError> {
+        // There is a thread for each of the 16 patches of each tile in each level's window.
         let workgroups = (LEVELS * window * window * 16).div_ceil(WORKGROUP);
         let indices = gpu.buffer(
             "patch indices",
+            // A triangle has three indices of two bytes.
             u64::from(TRIANGLES_PER_PATCH) * 6,
             BufferUsages::INDEX,
         );

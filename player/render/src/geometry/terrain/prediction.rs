@@ -15,6 +15,7 @@ const CUT_ANGLE: f64 = 0.3;
 pub(super) fn predict_view(now: &RenderView, last: &Viewpoint) -> RenderView {
     let mut viewpoint = now.viewpoint;
     let turn = now.viewpoint.rotation * last.rotation.inverse();
+    // A quaternion and its negation are the same rotation. A positive W gives the shorter arc.
     let turn = (if turn.w < 0.0 { -turn } else { turn }).to_scaled_axis();
     let turn = if turn.length() < CUT_ANGLE {
         DQuat::from_scaled_axis((turn * FRAMES_AHEAD).clamp_length_max(1.0))

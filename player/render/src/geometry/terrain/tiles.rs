@@ -1,4 +1,7 @@
 //! Each level's window of tiles on the GPU. See `terrain/tiles.wgsl`.
+//!
+//! A window is the square of resident tiles around the viewer. It is addressed toroidally, so tiles
+//! stay in their slots as it moves.
 
 use std::sync::Arc;
 
@@ -11,6 +14,9 @@ use wgpu::TextureFormat;
 
 use crate::device::gpu::{Bindable, Gpu, bind_buffer, bind_sampler, bind_view};
 use crate::error::RenderError;
+
+/// Slopes are clamped to this, so that they stay finite as half floats.
+const MAX_SLOPE: f32 = 6e4;
 
 /// A tile that has arrived comes fully into effect over this many frames.
 const FADE_FRAMES: f32 = 8.0;
@@ -60,7 +66,7 @@ impl TileTexels {
                 .map(|at| {
                     tile.slope(&surface.grid, id, at)
                         .to_array()
-                        .map(|rise| f16::from_f32(rise.clamp(-6e4, 6e4)))
+                        .map(|rise| f16::from_f32(rise.clamp(-MAX_SLOPE, MAX_SLOPE)))
                 })
                 .collect(),
             weights: tile.planes.chunks(4 * area).map(group).collect(),

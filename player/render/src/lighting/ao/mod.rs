@@ -17,7 +17,9 @@ const MAX_AUTO_RADIUS: f64 = 1.5;
 /// The G-buffer at half size.
 #[derive(Clone, Copy)]
 pub(crate) struct HalfResolution {
+    /// The packed depth and normal.
     geometry: TextureHandle,
+    /// The emitted light, which bloom reads.
     pub(crate) glow: TextureHandle,
 }
 

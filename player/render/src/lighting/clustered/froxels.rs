@@ -13,10 +13,12 @@ use crate::error::RenderError;
 use crate::scene::bounds::Sphere;
 use crate::scene::view::RenderView;
 
+/// The number of depth slices.
 const SLICES: usize = 24;
 
 /// The finite radius that replaces an infinite one on the GPU.
 const MAX_RADIUS: f64 = 1e29;
+/// The number of froxels: 16 columns by 8 rows in each depth slice.
 const CELLS: usize = 16 * 8 * SLICES;
 const _: () = assert!(limits::FROXEL_ENTRIES.fits::<[u8; CELLS / 8]>());
 
@@ -135,6 +137,7 @@ impl Froxels {
                 .reads(&resources)
                 .writes(bits)
                 .record(move |context, encoder| {
+                    // There is a thread for each word of each froxel, in workgroups of 64.
                     let workgroups = Workgroups::Grid(CELLS as u32 / 64, self.words);
                     context.dispatch(
                         &mut encoder.begin_compute_pass(&Default::default()),

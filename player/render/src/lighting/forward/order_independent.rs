@@ -41,6 +41,7 @@ pub(super) fn add_order_independent_passes<'a>(
     let oit_parameters = OitParameters {
         // This scale and offset map the logarithm of the depth to the range from -1 to 1.
         depth_warp: Vec2::new(2.0, -log_near - log_far) / (log_far - log_near).max(1e-3),
+        // Half-float moments need a larger bias to hide their rounding errors.
         bias: if can_blend_f32 { 2e-6 } else { 2e-3 },
         _end: 0,
     };

@@ -12,11 +12,11 @@ use crate::geometry::clusters::DrawContext;
 use crate::scene::material::{MaterialPass, PassKind};
 use crate::scene::shading::ShadingInputs;
 
-/// The effects that forward passes turn off on a reduced adapter, which is one with OpenGL or few
-/// texture slots (see `Gpu::is_reduced`). A material's textures leave no slot there for the cloud
+/// The effects that forward passes turn off on a downlevel adapter, which is one with OpenGL or few
+/// texture slots (see `Gpu::is_downlevel`). A material's textures leave no slot there for the cloud
 /// shadow map, or for the shelter map, the overhead depth map that keeps rain and snow off covered
 /// surfaces.
-const SWITCHES_DROPPED_WHEN_REDUCED: SwitchSet =
+const SWITCHES_DROPPED_WHEN_DOWNLEVEL: SwitchSet =
     SwitchSet::of(&[Switch::CloudShadows, Switch::Shelter]);
 
 /// The geometry, lighting inputs and render targets of the forward passes.
@@ -210,9 +210,9 @@ impl<'a> ForwardRenderer<'a> {
             _ => self.raster_state(DepthMode::write_if(is_depth_cleared), None),
         };
         let mut switches = self.shading.switches;
-        if self.shading.gpu.is_reduced() {
+        if self.shading.gpu.is_downlevel() {
             // Turn off every effect that needs a texture slot which this adapter lacks.
-            switches -= SWITCHES_DROPPED_WHEN_REDUCED | self.shading.extra_texture_switches;
+            switches -= SWITCHES_DROPPED_WHEN_DOWNLEVEL | self.shading.extra_texture_switches;
         }
         if self.multisampled_color.is_some() {
             switches.insert(Switch::Msaa);

@@ -14,7 +14,7 @@ pub(super) fn add_subsurface_passes<'a>(
     graph: &mut FrameGraph<'a>,
     renderer: &mut ForwardRenderer<'a>,
 ) {
-    if renderer.shading.gpu.is_reduced()
+    if renderer.shading.gpu.is_downlevel()
         || !renderer
             .draws
             .has_materials_for(PassKind::SubsurfaceDiffuse)

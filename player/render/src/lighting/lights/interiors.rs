@@ -1,4 +1,6 @@
 //! The boxes of indoor space, and their buildings. See `lighting/interiors.wgsl`.
+//!
+//! A `Room` is one such box on the GPU. Rooms with the same building share their ambient light.
 
 use std::collections::HashMap;
 
@@ -72,6 +74,7 @@ impl Interiors {
                     ..Default::default()
                 });
             }
+            // `update` fills in the transform.
             boxes.push((DAffine3::IDENTITY, building_index));
         }
         let rooms = gpu.array::<Room>("interiors", boxes.len())?;

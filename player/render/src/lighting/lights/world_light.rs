@@ -167,6 +167,7 @@ impl WorldLight {
         profiles: &[[u32; 2]],
     ) -> Light {
         let light = self.light;
+        // The shader attenuates by `saturate(cosine * cone_scale + cone_offset)`, as glTF does.
         let (cone_scale, cone_offset) = match light.kind {
             LightKind::Spot { inner, outer } => {
                 let scale = 1.0 / (inner.cos() - outer.cos()).max(1e-3);

@@ -55,6 +55,7 @@ impl ProbeFace {
         let eye = world
             .node_at(room.node)
             .map_or(DVec3::ZERO, |node| world.to_world(node).translation);
+        // The faces are in the order +X, -X, +Y, -Y, +Z, -Z.
         let direction =
             DVec3::AXES[self.0 % 6 / 2] * if self.0.is_multiple_of(2) { 1.0 } else { -1.0 };
         let mut viewpoint = Viewpoint::looking_at(eye, eye + direction, FACE_FOV);
@@ -114,6 +115,7 @@ impl ReflectionProbes {
         if last.as_ref().is_some_and(|last| last.side == side) {
             return Ok(last);
         }
+        // A map is octahedral, and twice as wide as a face.
         let one_map = TargetShape::new(RADIANCE_FORMAT, [2 * side; 2]);
         let all_maps = TargetShape {
             layers: array_layers(count as u32),
@@ -250,6 +252,7 @@ impl ReflectionProbes {
         generate_mips(context, encoder, &self.capture);
         for mip in 0..MIPS {
             let mip_side = ((2 * self.side) >> mip) as f32;
+            // This inverts the mapping from roughness to mip that shading uses.
             let roughness = 1.0 - (1.0 - mip as f32 / (MIPS - 1) as f32).sqrt();
             FullscreenPass::new(probe_prefilter::key())
                 .texture_view(probe_prefilter::Texture::Source, &self.capture)

@@ -13,6 +13,9 @@ use crate::scene::gbuffer_layout::GBuffer;
 use crate::scene::history::{TemporalHistory, traces_screen_space};
 use crate::scene::shading::ShadingInputs;
 
+/// The number of mips of the last frame's lit picture, which rays sample where they hit.
+const LAST_LIGHT_MIPS: u32 = 4;
+
 /// One more than `TOP_LEVEL` in `traced/march.wgsl`.
 const PYRAMID_LEVELS: u32 = 6;
 
@@ -49,7 +52,7 @@ shared_struct! {
 struct RayKind {
     is_diffuse: bool,
     /// The resolution divisor: one texel of the ray textures spans this many pixels.
-    step: u32,
+    size_divisor: u32,
     /// The maximum weight of the history during play, in frames.
     max_history_weight: f32,
     /// For each round of the denoiser, the number of texels between its taps.
@@ -66,7 +69,7 @@ struct RayKind {
 
 const REFLECTIONS: RayKind = RayKind {
     is_diffuse: false,
-    step: 1,
+    size_divisor: 1,
     max_history_weight: 10.0,
     tap_spacings: &[1.0, 2.0, 4.0],
     trace_pass: "ssr",
@@ -80,7 +83,7 @@ const REFLECTIONS: RayKind = RayKind {
 
 const BOUNCE: RayKind = RayKind {
     is_diffuse: true,
-    step: 2,
+    size_divisor: 2,
     max_history_weight: 20.0,
     tap_spacings: &[1.0, 2.0, 1.0],
     trace_pass: "ssgi",
@@ -96,7 +99,7 @@ impl RayKind {
     fn shape(&self, graph: &FrameGraph) -> TargetShape {
         TargetShape::new(
             RADIANCE_FORMAT,
-            graph.size.map(|side| side.div_ceil(self.step)),
+            graph.size.map(|side| side.div_ceil(self.size_divisor)),
         )
     }
 }
@@ -132,7 +135,7 @@ impl<'a> ScreenSpaceTracer<'a> {
 
         let last_light = graph.history_texture(
             "last light",
-            TargetShape::new(RADIANCE_FORMAT, graph.size).with_mips(4),
+            TargetShape::new(RADIANCE_FORMAT, graph.size).with_mips(LAST_LIGHT_MIPS),
         );
         let scene_radius = world.initial_bounds().radius();
         let bounce_radius = settings
@@ -227,7 +230,7 @@ impl<'a> ScreenSpaceTracer<'a> {
             .map(|names| names.map(|name| graph.history_texture(name, shape)));
         let ([history, history_metadata], written) = self.history.read_and_written(histories);
         let parameters = Accumulate {
-            pixels_per_texel: kind.step as f32,
+            pixels_per_texel: kind.size_divisor as f32,
             max_history: self.history.max_weight(kind.max_history_weight),
             exposure_ratio: self.history.exposure_ratio,
             is_static: self.history.still_sample.is_some().into(),
@@ -270,11 +273,11 @@ impl<'a> ScreenSpaceTracer<'a> {
                 for (round, &spacing) in kind.tap_spacings.iter().enumerate() {
                     let is_last = round + 1 == kind.tap_spacings.len();
                     let target = if is_last { result } else { blurs[round % 2] };
-                    let target_step = if is_last { 1 } else { kind.step };
+                    let target_divisor = if is_last { 1 } else { kind.size_divisor };
                     FullscreenPass::new(
                         denoise::key().with(denoise::Switch::Diffuse, kind.is_diffuse),
                     )
-                    .parameters([target_step as f32, spacing])
+                    .parameters([target_divisor as f32, spacing])
                     .view(view)
                     .textures(surfaces.clone())
                     .texture(denoise::Texture::Source, source)

@@ -1,4 +1,6 @@
 //! Assigns shadow maps to lights, and gives shading its table of them.
+//!
+//! A "sun" is any directional light, and a "lamp" is any local light.
 
 use std::ops::Range;
 
@@ -55,6 +57,7 @@ impl ShadowMap {
         let texel = view.render_view.pixel_size();
         Self {
             clip_from_relative: view.render_view.clip_from_relative_to(eye),
+            // One term is 0: a cascade has a fixed texel size, and a lamp has a size per metre.
             texel_size: (texel.at_eye + texel.per_metre) as f32,
             cascade_end: view.reach as f32,
             depth_scale: match lens.far {

@@ -46,7 +46,7 @@ impl Moments {
         encoder: &mut wgpu::CommandEncoder,
         map: &wgpu::TextureView,
         layer: u32,
-        window: Vec2,
+        depth_scale_and_offset: Vec2,
         is_sun: bool,
     ) {
         let blur = |is_vertical, source| {
@@ -56,7 +56,7 @@ impl Moments {
             .texture_view(shadow_moments::Texture::Source, source)
         };
         let warp = Warp {
-            depth_warp: window,
+            depth_warp: depth_scale_and_offset,
             is_sun: is_sun.into(),
             _end: 0,
         };

@@ -39,7 +39,7 @@ pub(super) struct LightView {
     pub(super) window: Vec2,
 }
 
-fn looking(direction: DVec3) -> DQuat {
+fn rotation_towards(direction: DVec3) -> DQuat {
     DQuat::from_mat3(
         &Transform::looking_to(DVec3::ZERO, direction)
             .affine()
@@ -58,7 +58,7 @@ fn light_render_view(
 ) -> RenderView {
     let mut viewpoint = camera.viewpoint;
     viewpoint.position = position;
-    viewpoint.rotation = looking(direction);
+    viewpoint.rotation = rotation_towards(direction);
     viewpoint.camera = lens;
     RenderView::new(world, viewpoint, [side; 2])
 }
@@ -129,7 +129,7 @@ fn cascade_view(
     let radius = corner_offset(end).hypot(end - center_depth);
     let texel = 2.0 * radius / (side - 2.0 * MARGIN_TEXELS);
 
-    let light_to_world = looking(sun.direction);
+    let light_to_world = rotation_towards(sun.direction);
     let world_to_light = light_to_world.inverse();
     let center =
         world_to_light * (camera.viewpoint.position + camera.viewpoint.forward() * center_depth);
@@ -204,9 +204,10 @@ pub(super) fn lamp_views(
     lamp: &WorldLight,
     side: u32,
 ) -> Vec<LightView> {
-    let (slope, directions) = lamp_faces(lamp);
-    let fov_y =
-        2.0 * (slope * f64::from(side) / (f64::from(side) - 2.0 * MARGIN_TEXELS)).atan() as f32;
+    let (half_angle_tangent, directions) = lamp_faces(lamp);
+    let fov_y = 2.0
+        * (half_angle_tangent * f64::from(side) / (f64::from(side) - 2.0 * MARGIN_TEXELS)).atan()
+            as f32;
     let lens = Camera::new(
         Projection::Perspective { fov_y },
         LAMP_NEAR,

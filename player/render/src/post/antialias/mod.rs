@@ -55,6 +55,7 @@ pub(crate) fn resolve<'a>(
         };
     }
 
+    // Two pairs of a colour and a metadata ("notes") texture take turns at being read and written.
     let histories = [["history 0", "notes 0"], ["history 1", "notes 1"]]
         .map(|names| names.map(|name| graph.history_texture(name, shape)));
     let ([last_color, last_metadata], [color, metadata]) = history.read_and_written(histories);

@@ -36,14 +36,14 @@ pub(crate) fn add_pass<'a>(
     }
     let size = size.map(|side| side.div_ceil(2));
     let threshold = settings.threshold;
-    let gain = settings.glow;
+    let glow_gain = settings.glow;
     let mips = (size[1] / LAST_HEIGHT).max(1).ilog2() + 1;
     let shape = TargetShape {
         mips,
         ..TargetShape::new(RADIANCE_FORMAT, size)
     };
     let pyramid = graph.texture_with_shape("bloom", shape);
-    let glow = (gain > 0.0).then_some(glow);
+    let glow = (glow_gain > 0.0).then_some(glow);
 
     graph
         .pass("bloom")
@@ -54,15 +54,16 @@ pub(crate) fn add_pass<'a>(
             let levels: Vec<_> = (0..mips)
                 .map(|level| context.subresource_view(context.view(pyramid), level, 0))
                 .collect();
-            let step = |key, source, target_level: usize| {
+            let filter_pass = |key, source, target_level: usize| {
                 let pass = FullscreenPass::new(key).texture_view(bloom::Texture::Source, source);
                 pass.parameters(Bloom {
                     size: shape.mip_size(target_level as u32),
                     threshold,
-                    glow: gain,
+                    glow: glow_gain,
                 })
             };
-            let mut first = step(
+            // The first downsample reads the picture itself, and adds the emission.
+            let mut first = filter_pass(
                 bloom::key()
                     .with(bloom::Switch::First, true)
                     .with(bloom::Switch::Glow, glow.is_some()),
@@ -74,14 +75,15 @@ pub(crate) fn add_pass<'a>(
             }
             first.draw(context, encoder, &[&levels[0]]);
             for target_level in 1..levels.len() {
-                step(bloom::key(), &levels[target_level - 1], target_level).draw(
+                filter_pass(bloom::key(), &levels[target_level - 1], target_level).draw(
                     context,
                     encoder,
                     &[&levels[target_level]],
                 );
             }
+            // Each level is upsampled and added onto the next finer one.
             for target_level in (0..levels.len() - 1).rev() {
-                step(
+                filter_pass(
                     bloom::key().with(bloom::Switch::Up, true),
                     &levels[target_level + 1],
                     target_level,
@@ -92,6 +94,7 @@ pub(crate) fn add_pass<'a>(
         });
     Some(AddedLight {
         texture: pyramid,
+        // The finest level now holds the sum of all levels, so this averages them.
         intensity: settings.intensity / mips as f32,
     })
 }

@@ -1,4 +1,6 @@
 //! The world's quads, over the finished picture. See `interface/quads.wgsl`.
+//!
+//! A quad is a glyph or a rounded box of the user interface, placed on the screen or in the world.
 
 use cookhouse_formats::pack::Pack;
 use cookhouse_shaders::{quads, shared};
@@ -110,6 +112,7 @@ impl Interface {
                 row.right += 2.0 * right_margin;
                 row.down += 2.0 * down_margin;
                 row.radius = radius / pixel;
+                // This offset tells the shader that the quad is a rounded box, and has no glyph.
                 row.first = u32::MAX;
                 row.size = Vec2::new(row.right.length(), row.down.length()) / pixel;
             }

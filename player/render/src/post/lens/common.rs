@@ -50,7 +50,9 @@ impl TileMaxPass {
             .reads(source)
             .writes([tile_max, neighbour_max])
             .record(move |context, encoder| {
-                // The parameters are the side of a tile, and a margin around it.
+                // The parameters are the side of a tile and a margin around it, in source texels.
+                // The first draw reduces each tile to a texel. The second takes the maximum over
+                // each 3x3 block of those texels.
                 FullscreenPass::new(self.key)
                     .parameters([self.tile_side, 0])
                     .texture(lens_tiles::Texture::Source, source)

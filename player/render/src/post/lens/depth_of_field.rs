@@ -25,7 +25,8 @@ shared_struct! {
     }
 }
 
-/// Returns a pass with the inputs that every shader of the depth of field shares.
+/// Returns a pass with the inputs that every depth of field shader shares. In `Lens`, "coc" is the
+/// radius of the circle of confusion in pixels, and "blades" are those of the aperture.
 fn lens_pass<S: 'static>(key: Key<S>, inputs: LensInputs<'_>, lens: Lens) -> FullscreenPass<'_, S> {
     FullscreenPass::new(key)
         .view(inputs.view)
@@ -46,13 +47,13 @@ pub(crate) fn add_depth_of_field_passes<'a>(
         Projection::Perspective { fov_y } if settings.aperture > 0.0 => fov_y,
         _ => return radiance,
     };
-    let sensor = settings.sensor / 1000.0;
+    let sensor_metres = settings.sensor / 1000.0;
     let height = size[1] as f32;
-    let focal_length = sensor / 2.0 / (fov_y / 2.0).tan();
+    let focal_length = sensor_metres / 2.0 / (fov_y / 2.0).tan();
     let max_coc = (settings.max_blur * height / 2.0).min(MAX_BLUR_RADIUS);
     let lens = Lens {
         size: UVec2::from(size).as_vec2(),
-        coc_scale: focal_length / settings.aperture / 2.0 * focal_length / sensor * height,
+        coc_scale: focal_length / settings.aperture / 2.0 * focal_length / sensor_metres * height,
         focal_length,
         focus: settings.focus.unwrap_or(0.0),
         max_coc,

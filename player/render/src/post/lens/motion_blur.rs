@@ -12,7 +12,7 @@ use crate::device::graph::{FrameGraph, TextureHandle};
 const MAX_STREAK_FRACTION: f32 = 0.1;
 const MAX_STREAK_PIXELS: u32 = 128;
 
-/// Identifies the picture that a set of velocities belongs to.
+/// The time, camera and shutter of one picture. Equal shots can share their motion vectors.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Shot {
     pub(crate) time: f64,

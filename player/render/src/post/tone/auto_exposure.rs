@@ -39,6 +39,7 @@ impl AutoExposure {
     pub(crate) fn new(gpu: &Gpu) -> Result<Self, RenderError> {
         Ok(Self {
             reading: gpu.table("reading", &[0f32; 2])?,
+            // A reading is two floats: the mean luminance in stops, and the total weight.
             readbacks: ReadbackQueue::new(gpu, 8),
             meter: None,
             target_stops: None,
@@ -71,7 +72,9 @@ impl AutoExposure {
         settings: &ExposureSettings,
     ) -> Option<f32> {
         self.receive_readings();
-        let reach = match settings.metering {
+        // Pixels within about this radius of the centre count most. A huge radius weights them all
+        // equally.
+        let metering_radius = match settings.metering {
             Metering::Uniform => Some(1e6),
             Metering::Center => Some(0.6),
             Metering::Spot => Some(0.08),
@@ -79,9 +82,9 @@ impl AutoExposure {
         };
         let low = settings.dark_tail / 100.0;
         let high = 1.0 - settings.bright_tail / 100.0;
-        self.meter = match reach {
-            Some(reach) if settings.ev100.is_none() => Some(Meter {
-                radius: reach,
+        self.meter = match metering_radius {
+            Some(metering_radius) if settings.ev100.is_none() => Some(Meter {
+                radius: metering_radius,
                 low_percentile: low,
                 high_percentile: high,
             }),
@@ -90,6 +93,8 @@ impl AutoExposure {
         if self.meter.is_none() {
             self.target_stops = None;
         }
+        // During play, the gap to the target halves in each half-life. A still picture's later
+        // samples keep the exposure.
         self.adapted = self
             .target_stops
             .map(|target_stops| match (self.adapted, still_sample) {

@@ -70,6 +70,7 @@ impl ToneMapper {
     /// Sets the Purkinje shift for an eye that is adapted to this many nits. Above 3 nits there is
     /// no shift.
     pub(crate) fn adapt(&mut self, strength: f32, nits: f32, exposure: f32) {
+        // Dimness rises from 0 at 3 nits to 1 at 0.03 nits, and is then eased by a smoothstep.
         let dimness = ((3.0 / nits).log10() / 2.0).clamp(0.0, 1.0);
         self.purkinje_strength = strength * dimness * dimness * (3.0 - 2.0 * dimness);
         self.white_nits = exposure.recip();

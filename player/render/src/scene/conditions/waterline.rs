@@ -27,13 +27,14 @@ impl Waterline {
         if world.is_indoors(eye, None) {
             return Self::Below;
         }
+        // The "lens" is the near plane, which lies at depth 1 as depth is reversed.
         let near_corner = render_view
             .clip_from_relative
             .inverse()
             .project_point3(DVec3::ONE);
         let lens_radius = near_corner.length();
-        let wave_reach = f64::from(sea.max_displacement());
-        let is_among_waves = (eye.y - sea.level).abs() < wave_reach + lens_radius;
+        let max_wave_displacement = f64::from(sea.max_displacement());
+        let is_among_waves = (eye.y - sea.level).abs() < max_wave_displacement + lens_radius;
         let surface_height = if is_among_waves {
             sea.height(eye.xz())
         } else {
@@ -41,7 +42,7 @@ impl Waterline {
         };
         let eye_depth = surface_height - eye.y;
         // The GPU's grid and the CPU's query may differ by a fifth of the waves' reach.
-        let uncertainty = lens_radius + 0.2 * wave_reach;
+        let uncertainty = lens_radius + 0.2 * max_wave_displacement;
         if eye_depth > uncertainty {
             Self::Above
         } else if eye_depth < -uncertainty {

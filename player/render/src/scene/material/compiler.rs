@@ -62,6 +62,7 @@ impl Compiler {
             }
             ShaderVariants::Wait => {
                 for variant in variants.iter() {
+                    // Asking for a pipeline compiles it into the cache.
                     variant.pipeline(gpu);
                 }
             }
@@ -77,6 +78,8 @@ impl Compiler {
         let stopped = self.stopped.clone();
         *thread = Some(std::thread::spawn(move || {
             if let Some(previous_thread) = previous_thread {
+                // Only the wait matters. If that thread panicked, these variants can still be
+                // compiled.
                 let _ = previous_thread.join();
             }
             for variant in variants.iter() {
@@ -114,6 +117,7 @@ impl Drop for Compiler {
             .get_mut()
             .unwrap_or_else(PoisonError::into_inner);
         if let Some(thread) = thread.take() {
+            // A panic of that thread is not passed on, as `drop` must not panic.
             let _ = thread.join();
         }
     }

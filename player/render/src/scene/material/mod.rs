@@ -106,15 +106,15 @@ impl Materials {
         let mut samplers =
             HashMap::from([(Sampler::default(), gpu.sampler(Sampler::default(), true))]);
         for mut source in pack.manifest().scene.materials.iter().cloned() {
-            for used in source.textures.values_mut() {
+            for texture_use in source.textures.values_mut() {
                 samplers
-                    .entry(used.sampler)
-                    .or_insert_with(|| gpu.sampler(used.sampler, true));
-                if let Entry::Vacant(entry) = source_indices.entry(used.texture) {
+                    .entry(texture_use.sampler)
+                    .or_insert_with(|| gpu.sampler(texture_use.sampler, true));
+                if let Entry::Vacant(entry) = source_indices.entry(texture_use.texture) {
                     entry.insert(texture_sources.len() as u32);
-                    texture_sources.push(open_2d_texture(pack, used.texture)?);
+                    texture_sources.push(open_2d_texture(pack, texture_use.texture)?);
                 }
-                used.texture = source_indices[&used.texture];
+                texture_use.texture = source_indices[&texture_use.texture];
             }
             materials.push(GpuMaterial {
                 uniform: gpu.uniform("material", &Material::of(&source)),
@@ -156,6 +156,7 @@ impl Materials {
             self.textures = Textures::new(gpu, self.textures.sources.clone(), budget_mb)?;
         }
         let mut mode = settings.render.variants;
+        // OpenGL's single context cannot compile on another thread while this one draws.
         if gpu.is_gl() && mode == ShaderVariants::Background {
             mode = ShaderVariants::Wait;
         }
@@ -179,11 +180,11 @@ impl Materials {
     pub(crate) fn request_mips(&mut self, pixels_per_unit: &[[f32; 2]]) {
         let mut wanted_texels = vec![0.0f32; self.textures.sources.len()];
         for (material, pixels) in self.materials.iter().zip(pixels_per_unit) {
-            for used in material.source.textures.values() {
-                let (tiling, _) = singular_values(used.transform.matrix2);
-                let uv_set = usize::from(used.uv_set == 1);
+            for texture_use in material.source.textures.values() {
+                let (tiling, _) = singular_values(texture_use.transform.matrix2);
+                let uv_set = usize::from(texture_use.uv_set == 1);
                 let texels = pixels[uv_set] * self.sharpness / tiling.max(1e-6);
-                let wanted = &mut wanted_texels[used.texture as usize];
+                let wanted = &mut wanted_texels[texture_use.texture as usize];
                 *wanted = wanted.max(texels);
             }
         }
@@ -193,8 +194,11 @@ impl Materials {
     /// Uploads the stream's changes, and returns whether there were any.
     pub(crate) fn upload_changes(&mut self, gpu: &Gpu) -> Result<bool, RenderError> {
         let replaced = self.textures.upload_changes(gpu)?;
-        let is_replaced =
-            |used: &scene::TextureUse| replaced.binary_search(&(used.texture as usize)).is_ok();
+        let is_replaced = |texture_use: &scene::TextureUse| {
+            replaced
+                .binary_search(&(texture_use.texture as usize))
+                .is_ok()
+        };
         for material in &mut self.materials {
             if material.source.textures.values().any(is_replaced) {
                 material.bindings = Default::default();
@@ -281,7 +285,7 @@ impl Materials {
         let texture_in = |slot| {
             let view = textures
                 .get(&slot)
-                .and_then(|used| self.textures.view(used.texture as usize));
+                .and_then(|texture_use| self.textures.view(texture_use.texture as usize));
             view.unwrap_or(&self.white)
         };
         let sampler_for = |sampler: Sampler| &self.samplers[&sampler];
@@ -297,7 +301,7 @@ impl Materials {
         for (slot, texture_name, sampler_name) in SLOTS {
             let sampler = textures
                 .get(&slot)
-                .map(|used| used.sampler)
+                .map(|texture_use| texture_use.sampler)
                 .unwrap_or_default();
             resources.push(bind_view(texture_name, texture_in(slot)));
             resources.push(bind_sampler(sampler_name, sampler_for(sampler)));

@@ -44,7 +44,7 @@ fn image_index(image: Option<u32>) -> i32 {
 
 impl TextureSlot {
     fn of(used: &scene::TextureUse) -> Self {
-        let wrap_code = |wrap| match wrap {
+        let wrap_bits = |wrap| match wrap {
             Wrap::Repeat => 0,
             Wrap::Clamp => 1,
             Wrap::Mirror => 2,
@@ -55,7 +55,7 @@ impl TextureSlot {
             offset: used.transform.translation,
             uv_set: used.uv_set.into(),
             // Bit 0 marks the slot as present, and two bits follow for each axis's wrap mode.
-            flags: 1 | wrap_code(wrap_u) << 1 | wrap_code(wrap_v) << 3,
+            flags: 1 | wrap_bits(wrap_u) << 1 | wrap_bits(wrap_v) << 3,
         }
     }
 }

@@ -1,4 +1,7 @@
 //! Which passes draw a material, and with which variant of which shader.
+//!
+//! A material's "layers" are its optional lobes, such as clear coat and sheen. A "switch" is a
+//! shader `#ifdef`.
 
 use std::sync::Arc;
 
@@ -8,6 +11,9 @@ use wgpu::Face;
 
 use super::slots::LAYER_SLOTS;
 use crate::device::gpu::{Gpu, GraphText, RasterState, RenderPipeline};
+
+/// glTF's default index of refraction, which deferred lighting assumes.
+const DEFAULT_IOR: f32 = 1.5;
 
 /// An adapter that is short of texture slots cannot bind these effects' textures along with the
 /// textures of every material layer.
@@ -33,7 +39,10 @@ pub(super) fn layer_switches(material: &Material) -> SwitchSet {
         material.specular_color != [1.0; 3] || has(Slot::Specular) || has(Slot::SpecularColor);
     let has_far_side = material.scattering_color.is_some() || has(Slot::Scattering);
     let mut switches = SwitchSet::enabled([
-        (Switch::Specular, has_specular_tint || material.ior != 1.5),
+        (
+            Switch::Specular,
+            has_specular_tint || material.ior != DEFAULT_IOR,
+        ),
         (Switch::Clearcoat, material.clearcoat.strength > 0.0),
         (Switch::Sheen, material.sheen.color != [0.0; 3]),
         (Switch::Anisotropy, material.anisotropy.strength > 0.0),
@@ -175,8 +184,8 @@ impl MaterialPass {
             && shader == forward::SHADER
             && !(wanted & texture_hungry).is_empty();
         let ruled_out = SwitchSet::enabled([
-            (Switch::LayerMaps, gpu.is_reduced() || lacks_texture_slots),
-            (Switch::Subsurface, gpu.is_reduced()),
+            (Switch::LayerMaps, gpu.is_downlevel() || lacks_texture_slots),
+            (Switch::Subsurface, gpu.is_downlevel()),
             (Switch::SubsurfaceResolve, !has_subsurface(material)),
         ]);
         let mut state = self.state.clone();

@@ -1,4 +1,4 @@
-//! The input of a frame, `Frame`, and its statistics, `FrameStats`.
+//! The input that a caller gives the renderer for one frame.
 
 use cookhouse_settings::{
     Antialiasing, PlayerSettings, RenderPath, ShaderVariants, ShadowFilter, Transparency,
@@ -6,7 +6,6 @@ use cookhouse_settings::{
 use cookhouse_world::{Viewpoint, World};
 
 use crate::device::gpu::Gpu;
-use crate::geometry::terrain::TerrainStats;
 use crate::scene::view::replaces_lit_picture;
 
 /// The world, camera, settings and target of one frame.
@@ -22,7 +21,8 @@ pub struct Frame<'a> {
     /// The output texture. It receives sRGB-encoded values, so its format must not encode them
     /// again.
     pub target: &'a wgpu::TextureView,
-    /// Lights the scene for [`crate::Renderer::read_radiance`], even if a debug view hides it.
+    /// Guarantees that [`crate::Renderer::read_radiance`] can read this frame's HDR radiance.
+    /// Without it, the lighting passes are skipped when a debug view replaces the lit picture.
     pub keep_radiance: bool,
     /// Waits for each material's specialised shader, even if the settings would compile it in the
     /// background.
@@ -30,7 +30,7 @@ pub struct Frame<'a> {
 }
 
 impl<'a> Frame<'a> {
-    /// A frame that produces the picture alone.
+    /// Creates an ordinary frame, with `keep_radiance` and `waits_for_shaders` off.
     pub fn new(
         world: &'a World,
         viewpoint: Viewpoint,
@@ -66,6 +66,8 @@ impl<'a> Frame<'a> {
             render.scale = 1.0;
             render.antialiasing = Antialiasing::None;
         }
+        // Debug views read the full G-buffer of the deferred path. MSAA works only on the forward
+        // path.
         if shows_debug_view {
             render.path = RenderPath::Deferred;
         } else if render.antialiasing == Antialiasing::Msaa {
@@ -74,7 +76,8 @@ impl<'a> Frame<'a> {
         if self.waits_for_shaders && render.variants == ShaderVariants::Background {
             render.variants = ShaderVariants::Wait;
         }
-        if gpu.is_reduced() {
+        // An adapter with OpenGL or few texture slots does without these features.
+        if gpu.is_downlevel() {
             settings.shadow.filter = ShadowFilter::Pcf;
             settings.render.transparency = Transparency::Sorted;
             settings.shadow.translucent = false;
@@ -88,46 +91,4 @@ impl<'a> Frame<'a> {
         }
         settings
     }
-}
-
-/// Statistics on recent frames. The counts come from the GPU, so during play they lag a frame or
-/// two.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct FrameStats {
-    /// The number of triangles that were left after culling.
-    pub triangles_drawn: u32,
-    /// The number of clusters that were left after culling.
-    pub clusters_drawn: u32,
-    /// The parts of instances that the CPU handed to the GPU, in the last frame.
-    pub parts_submitted: u32,
-    /// The meshes that the last frame skinned or morphed, each once, and their vertices at the LODs
-    /// that it drew.
-    pub meshes_skinned: u32,
-    /// See [`Self::meshes_skinned`].
-    pub vertices_skinned: u32,
-    /// The LOD error in pixels that the frame was drawn with. It exceeds the setting if the view
-    /// did not fit the triangle budget.
-    pub error_px: f32,
-    /// Whether some instances did not fit the selection lists, and were drawn at their coarsest
-    /// LOD.
-    pub overflowed: bool,
-    /// The bytes of geometry that are resident now.
-    pub geometry_bytes: u64,
-    /// The peak of `geometry_bytes`.
-    pub geometry_bytes_peak: u64,
-    /// The bytes of the materials' mips that are resident now.
-    pub texture_bytes: u64,
-    /// The peak of `texture_bytes`.
-    pub texture_bytes_peak: u64,
-    /// The bytes of pages and mips that the last frame uploaded.
-    pub uploaded_bytes: u64,
-    /// Whether any pages or mips are still loading.
-    pub streaming: bool,
-    /// How often the last frame drew a material with an uber-shader instead of its specialised one.
-    pub uber_draws: u32,
-    /// The terrain's statistics, if the scene has a terrain.
-    pub terrain: Option<TerrainStats>,
-    /// The passes that ran, in order.
-    pub passes: Vec<&'static str>,
 }
