@@ -43,7 +43,7 @@ const WIRE_RADIUS: i32 = 2;
 const OUTLINE_WIDTH: i32 = 4;
 
 /// The number of neighbouring values within which a pane of glass stays.
-const PANE_CODES: usize = 9;
+const PANE_VALUE_SPREAD: usize = 9;
 
 const DIRECTIONS: [IVec2; 4] = [IVec2::NEG_X, IVec2::X, IVec2::NEG_Y, IVec2::Y];
 
@@ -121,12 +121,12 @@ fn lacks_alpha(file: &[u8]) -> bool {
 struct Histogram([u64; 256]);
 
 impl Histogram {
-    fn add(&mut self, code: u8) {
-        self.0[usize::from(code)] += 1;
+    fn add(&mut self, value: u8) {
+        self.0[usize::from(value)] += 1;
     }
 
-    fn count(&self, codes: RangeInclusive<u8>) -> u64 {
-        codes.map(|code| self.0[usize::from(code)]).sum()
+    fn count(&self, values: RangeInclusive<u8>) -> u64 {
+        values.map(|value| self.0[usize::from(value)]).sum()
     }
 }
 
@@ -153,7 +153,7 @@ impl TexelStatistics {
             solid_outline: 0,
         };
         for (x, y, pixel) in image.enumerate_pixels() {
-            let code = pixel[component];
+            let value = pixel[component];
             // The values from here in one direction, up to the image's border.
             let ray = |direction: IVec2, length: i32| {
                 (1..=length).map_while(move |step| {
@@ -168,8 +168,8 @@ impl TexelStatistics {
                     .into_iter()
                     .flat_map(move |direction| ray(direction, radius))
             };
-            statistics.all.add(code);
-            if code <= CLEAR {
+            statistics.all.add(value);
+            if value <= CLEAR {
                 for direction in DIRECTIONS {
                     if ray(direction, 1).any(|other| other > CLEAR) {
                         statistics.outline += 1;
@@ -177,9 +177,9 @@ impl TexelStatistics {
                         statistics.solid_outline += u64::from(is_solid);
                     }
                 }
-            } else if code < SOLID {
-                if around(1).all(|other| other.abs_diff(code) < EDGE_STEP) {
-                    statistics.plateaus.add(code);
+            } else if value < SOLID {
+                if around(1).all(|other| other.abs_diff(value) < EDGE_STEP) {
+                    statistics.plateaus.add(value);
                 }
                 if around(WIRE_RADIUS).any(|other| other <= CLEAR) {
                     statistics.near_gaps += 1;
@@ -248,7 +248,7 @@ impl TexelStatistics {
     fn survives_cutoff(&self) -> bool {
         let area: u64 = (0..)
             .zip(self.all.0)
-            .map(|(code, count)| code * count)
+            .map(|(value, count)| value * count)
             .sum();
         self.all.count(ALPHA_CUTOFF..=u8::MAX) * 255 * 2 >= area
     }
@@ -256,7 +256,7 @@ impl TexelStatistics {
     /// Tests for cut-outs beside a pane of glass. A gloss map has plateaus too, but at several
     /// values, and its zero areas border on those plateaus as often as on solid texels.
     fn is_cutout_with_pane(&self) -> bool {
-        let windows = self.plateaus.0.windows(PANE_CODES);
+        let windows = self.plateaus.0.windows(PANE_VALUE_SPREAD);
         let pane: u64 = windows.map(|counts| counts.iter().sum()).max().unwrap_or(0);
         let has_one_pane = pane * 10 >= self.plateaus.count(0..=u8::MAX) * 9;
         let has_solid_outlines = self.solid_outline * 2 > self.outline;

@@ -82,6 +82,6 @@ fn to_facet(triangle: &CoarseTriangle) -> ProxyTriangle {
     ProxyTriangle {
         corners: [a.position, b.position, c.position],
         part: triangle.part,
-        color: color.to_array().map(|code| code as u8),
+        color: color.to_array().map(|value| value as u8),
     }
 }

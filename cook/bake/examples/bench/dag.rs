@@ -148,7 +148,7 @@ pub(crate) fn table(meshes: &[(String, Mesh)]) -> Result<()> {
         };
         let Timing {
             baseline_seconds: ours,
-            compared_seconds: peer,
+            compared_seconds: reference,
             ratio,
         } = time_both(ours, run_reference)?;
         let source = measure::triangles(mesh);
@@ -161,7 +161,7 @@ pub(crate) fn table(meshes: &[(String, Mesh)]) -> Result<()> {
         let deviation = deviation(&source, &cuts[0]) / deviation(&source, &cuts[1]);
         let size = folder.read("a.pack").len() as f64 / triangles as f64;
         println!(
-            "| {name} | {triangles} | {uvs} | {ours:.2} s | {peer:.2} s | {ratio:.2} | {deviation:.2} | {size:.1} |"
+            "| {name} | {triangles} | {uvs} | {ours:.2} s | {reference:.2} s | {ratio:.2} | {deviation:.2} | {size:.1} |"
         );
     }
     Ok(())

@@ -99,7 +99,7 @@ pub(crate) fn table(images: &[(String, Vec<u8>)]) -> Result<()> {
         let mut tried = presets
             .iter()
             .map(|(preset, settings)| (preset, settings, bc7_psnr(&plain, &encode(settings))));
-        let (preset, settings, peer_decibels) = tried
+        let (preset, settings, reference_decibels) = tried
             .find(|tried| tried.2 >= our_decibels - DECIBEL_TOLERANCE)
             .ok_or("no preset is as close")?;
         let run_reference = || {
@@ -108,11 +108,11 @@ pub(crate) fn table(images: &[(String, Vec<u8>)]) -> Result<()> {
         };
         let Timing {
             baseline_seconds: ours,
-            compared_seconds: peer,
+            compared_seconds: reference,
             ratio,
         } = time_both(|| Ok(bake(file, OPAQUE).map(drop)?), run_reference)?;
         println!(
-            "| {name} | {ours:.3} s | {our_decibels:.2} dB | {peer:.3} s | {peer_decibels:.2} dB | {preset} | {ratio:.2} |"
+            "| {name} | {ours:.3} s | {our_decibels:.2} dB | {reference:.3} s | {reference_decibels:.2} dB | {preset} | {ratio:.2} |"
         );
     }
     Ok(())

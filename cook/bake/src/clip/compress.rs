@@ -21,7 +21,7 @@ const MAX_MEASURED_POSES: usize = 20_000_000;
 
 /// The fraction of the bound that the measured error may use. The remainder is a margin for
 /// unmeasured times.
-const MEASURED_SHARE: f64 = 0.9;
+const MEASURED_FRACTION: f64 = 0.9;
 
 /// Compresses `source`. It stays lossless if `max_error` is 0 or cannot be met.
 pub(super) fn compress(source: &Clip, skeleton: &Skeleton, max_error: f64) -> Clip {
@@ -60,11 +60,11 @@ pub(super) fn compress(source: &Clip, skeleton: &Skeleton, max_error: f64) -> Cl
         .chain(midpoints)
         .map(f64::from)
         .collect();
-    let limit = MEASURED_SHARE * max_error;
+    let limit = MEASURED_FRACTION * max_error;
     for factor in TOLERANCE_FACTORS {
         let mut clip = reduce_clip(max_error * factor);
         if let Some(error) = measure_error(source, &clip, skeleton, &times, limit) {
-            clip.error = (error / MEASURED_SHARE) as f32;
+            clip.error = (error / MEASURED_FRACTION) as f32;
             return clip;
         }
     }
@@ -187,6 +187,7 @@ fn sensitivities(tracks: &[&Track], skeleton: &Skeleton) -> Vec<f64> {
         };
         let metres = match track.property {
             Property::Translation => bounds.parent_scale,
+            // A small change in a unit quaternion turns the bone by twice that many radians.
             Property::Rotation => 2.0 * lever_arm,
             Property::Scale => lever_arm / bounds.max_scale.max(1e-30),
             _ => bone

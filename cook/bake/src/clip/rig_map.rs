@@ -284,7 +284,8 @@ impl<'a> RigMap<'a> {
         let source_leg = &legs.source[side];
         let target_leg = &legs.target[side];
         let foot_rotation = self.rotation(source_pose, source_leg.ankle);
-        // This is 1 while the character stands, and 0 once it leans by 60 degrees.
+        // This is 1 until the character leans by about 37 degrees (a cosine of 0.8), and 0 from 60
+        // degrees (0.5).
         let uprightness = (((pelvis_rotation * DVec3::Y).y - 0.5) / 0.3).clamp(0.0, 1.0);
 
         // A wider pelvis widens the stance. While standing, the extra width turns with the foot,

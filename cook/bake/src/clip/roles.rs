@@ -121,6 +121,7 @@ fn assign_limbs(side: Side, candidates: &Candidates, roles: &mut Roles) {
     assign(&[Shoulder], shoulders);
     assign(&[UpperLeg, LowerLeg, Foot, Toe], named(BodyPart::Leg));
     assign(&[UpperLeg], named(BodyPart::Hip));
+    // A second bone that is named as a foot is taken to be the toe.
     assign(&[Toe], named(BodyPart::Limb(Foot)));
 }
 

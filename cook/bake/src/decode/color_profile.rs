@@ -40,7 +40,7 @@ impl Conversion {
         let [red, green, blue] =
             [profile.red_trc, profile.green_trc, profile.blue_trc].map(|curve| {
                 let evaluator = curve?.make_linear_evaluator().ok()?;
-                Some(Box::new(move |code| evaluator.evaluate_value(code)) as Curve)
+                Some(Box::new(move |encoded| evaluator.evaluate_value(encoded)) as Curve)
             });
         let conversion = Self {
             curves: [red?, green?, blue?],
@@ -51,8 +51,8 @@ impl Conversion {
 
     fn is_identity(&self) -> bool {
         let is_srgb_curve = |curve: &Curve| {
-            (0..=u8::MAX).all(|code| {
-                srgb_code(curve(f32::from(code) / 255.0)).abs_diff(code) <= CURVE_TOLERANCE
+            (0..=u8::MAX).all(|encoded| {
+                srgb_code(curve(f32::from(encoded) / 255.0)).abs_diff(encoded) <= CURVE_TOLERANCE
             })
         };
         self.matrix.abs_diff_eq(DMat3::IDENTITY, MATRIX_TOLERANCE)
@@ -79,15 +79,18 @@ impl Conversion {
     ) {
         let highest: usize = highest.into();
         let tables = self.curves.each_ref().map(|curve| {
-            Vec::from_iter((0..=highest).map(|code| f64::from(curve(code as f32 / highest as f32))))
+            Vec::from_iter(
+                (0..=highest).map(|encoded| f64::from(curve(encoded as f32 / highest as f32))),
+            )
         });
         let matrix = self.matrix;
         let pixels = converted.par_chunks_exact_mut(4);
         pixels
             .zip(source.par_chunks_exact(3))
-            .for_each(|(pixel, codes)| {
-                let linear =
-                    DVec3::from([0, 1, 2].map(|channel| tables[channel][codes[channel].into()]));
+            .for_each(|(pixel, encoded_rgb)| {
+                let linear = DVec3::from(
+                    [0, 1, 2].map(|channel| tables[channel][encoded_rgb[channel].into()]),
+                );
                 let color = (matrix * linear).as_vec3().to_array().map(srgb_code);
                 pixel[..3].copy_from_slice(&color);
             });

@@ -78,6 +78,7 @@ impl Header {
             2 => 8,
             version => return Err(image_error(format!("version {version} of PSD is unknown"))),
         };
+        // Six bytes are reserved.
         file.read_bytes(6)?;
         let channels = file.read_uint(2)?;
         let height = file.read_uint(4)? as u32;
@@ -172,6 +173,7 @@ fn could_be_white_matte(raster: &Raster) -> bool {
 
 fn find_resource(mut resources: Reader<'_>, wanted: usize) -> Option<Reader<'_>> {
     loop {
+        // Each resource starts with the signature `8BIM`, which is skipped.
         resources.read_bytes(4).ok()?;
         let id = resources.read_uint(2).ok()?;
         let name = resources.read_section(1).ok()?;
@@ -215,6 +217,7 @@ fn has_transparency(mut layers: Reader, length_bytes: usize) -> Option<bool> {
     }
     let _global_mask = layers.read_section(4).ok()?;
     loop {
+        // Each tagged block starts with a signature, which is skipped.
         layers.read_bytes(4).ok()?;
         let key = layers.read_bytes(4).ok()?;
         match key {

@@ -34,6 +34,7 @@ pub(super) fn with_fitting_alpha_bits(bytes: &[u8]) -> Cow<'_, [u8]> {
     let Some(&[_, _, kind, .., depth, descriptor]) = bytes.first_chunk::<18>() else {
         return bytes.into();
     };
+    // Image types 2 and 3 are colour and grey. Adding 8 means run-length encoding.
     let alpha_bits = match (kind, depth, descriptor & 0x0f) {
         // The image is grey with a second channel.
         (3 | 11, 16, 0) => 8,
@@ -65,7 +66,7 @@ pub(super) fn apply_declared_alpha(bytes: &[u8], image: &mut DynamicImage) {
         if !has_alpha {
             *alpha = 255;
         } else if is_premultiplied && *alpha > 0 {
-            *color = color.map(|code| (f32::from(code) * 255.0 / f32::from(*alpha) + 0.5) as u8);
+            *color = color.map(|value| (f32::from(value) * 255.0 / f32::from(*alpha) + 0.5) as u8);
         }
     }
 }

@@ -191,6 +191,7 @@ impl<'a> Tiff<'a> {
             .rationals(REFERENCE_BLACK_WHITE)?
             .unwrap_or([0.0, max, half, max, half, max]);
         Ok(YCbCr {
+            // The default weights are those of BT.601.
             weights: self
                 .rationals(YCBCR_COEFFICIENTS)?
                 .unwrap_or([0.299, 0.587, 0.114]),

@@ -162,6 +162,7 @@ pub fn bake(file: &[u8], characters: &str) -> Result<Vec<u8>, BakeError> {
     if font.fields.is_empty() {
         return Err(BakeError::Font("it has no outlines".into()));
     }
+    // The first glyph stands for missing characters, and is not kerned.
     font.kerning.extend(kerning_pairs(&face, &glyphs[1..]));
     let ascent = in_ems(face.ascender());
     let line_gap = in_ems(face.line_gap());

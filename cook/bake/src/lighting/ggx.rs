@@ -14,6 +14,7 @@ pub(super) fn distribution(cos_half: f32, alpha: f32) -> f32 {
 pub(super) fn half_vectors(count: u32, alpha: f32) -> impl Iterator<Item = Vec3> {
     (0..count).map(move |i| {
         let u = (i as f32 + 0.5) / count as f32;
+        // Reversing the bits and dividing by 2^32 gives the radical inverse in base 2.
         let azimuth_turns = i.reverse_bits() as f32 / 4_294_967_296.0;
         let cos_squared = (1.0 - u) / (1.0 + (alpha * alpha - 1.0) * u);
         let sin = (1.0 - cos_squared).max(0.0).sqrt();

@@ -13,18 +13,31 @@ use super::ggx;
 const SIDE: u32 = 32;
 const SAMPLES: u32 = 512;
 
-/// The search for a fit ends after this many steps, or once its relative step is this small.
-const MAX_SEARCH_STEPS: u32 = 60;
-const MIN_SEARCH_STEP: f32 = 0.005;
+/// The search for a fit ends after `MAX_ITERATIONS`, or once its relative step size is below
+/// `MIN_STEP_SIZE`.
+const MAX_ITERATIONS: u32 = 60;
+const MIN_STEP_SIZE: f32 = 0.005;
 
 /// This must match `MIN_ROUGHNESS` in `shaders/wgsl/shading/brdf.wgsl`.
 const MIN_ROUGHNESS: f32 = 0.045;
 
 /// A texture over √(1 - the view's cosine) (across) and the roughness (down), sampled at texel
-/// centres. With the normal along Z and the eye towards +X, the lobe is a clamped cosine after (x,
-/// y, z) becomes (r x + g z, y, b x + a z).
+/// centres.
+///
+/// Each texel holds the inverse LTC matrix, which maps the GGX lobe back to a clamped cosine. The
+/// normal is along Z and the eye is towards +X. The lobe is symmetric in Y, so four elements are
+/// zero. The matrix is scaled to make its middle element 1, which changes no direction. The red,
+/// green, blue and alpha channels hold the other four:
+///
+/// ```text
+/// | r 0 g |
+/// | 0 1 0 |
+/// | b 0 a |
+/// ```
 pub fn ltc_table() -> Vec<u8> {
     let center = |index: u32| (index as f32 + 0.5) / SIDE as f32;
+    // At an alpha of 1 the GGX distribution is constant, so its half vectors are distributed as a
+    // cosine.
     let cosine_samples: Vec<Vec3> = ggx::half_vectors(SAMPLES, 1.0).collect();
     let row = |row: u32| {
         let alpha = center(row).max(MIN_ROUGHNESS) * center(row).max(MIN_ROUGHNESS);
@@ -62,9 +75,11 @@ pub fn ltc_table() -> Vec<u8> {
 /// Minimises `cost` by a compass search over two widths (X and Y) and a skew (Z).
 fn minimize(mut best: Vec3, cost: impl Fn(Vec3) -> f64) -> Vec3 {
     let mut best_cost = cost(best);
-    let mut step = 0.2;
-    for _ in 0..MAX_SEARCH_STEPS {
-        let sizes = Vec3::new(best.x, best.y, best.x) * step;
+    let mut step_size = 0.2;
+    for _ in 0..MAX_ITERATIONS {
+        // Each step is relative to the lobe's width. The skew may be zero or negative, and acts
+        // along the same tangent as the X width, so it takes that width as its scale.
+        let sizes = Vec3::new(best.x, best.y, best.x) * step_size;
         let candidates = Vec3::AXES
             .into_iter()
             .flat_map(|axis| [best + axis * sizes, best - axis * sizes]);
@@ -74,8 +89,8 @@ fn minimize(mut best: Vec3, cost: impl Fn(Vec3) -> f64) -> Vec3 {
                 best_cost = candidate_cost;
                 best = candidate;
             }
-            _ if step < MIN_SEARCH_STEP => break,
-            _ => step /= 2.0,
+            _ if step_size < MIN_STEP_SIZE => break,
+            _ => step_size /= 2.0,
         }
     }
     best
@@ -116,10 +131,11 @@ impl Lobe {
     /// Returns the lobe's value towards `light`, and the density of [`Self::directions`] there.
     fn evaluate(&self, light: Vec3) -> (f32, f32) {
         let half = (self.view + light).normalize_or(Vec3::Z);
-        let squared = self.alpha * self.alpha;
-        let denominator = half.truncate().length_squared() + half.z * half.z * squared;
-        let distribution = squared / (PI * denominator * denominator);
-        let smith_term = |cosine: f32| (cosine * cosine * (1.0 - squared) + squared).sqrt();
+        let alpha_squared = self.alpha * self.alpha;
+        let denominator = half.truncate().length_squared() + half.z * half.z * alpha_squared;
+        let distribution = alpha_squared / (PI * denominator * denominator);
+        let smith_term =
+            |cosine: f32| (cosine * cosine * (1.0 - alpha_squared) + alpha_squared).sqrt();
         let cos_light = light.z.max(0.0);
         let visibility =
             0.5 / (cos_light * smith_term(self.view.z) + self.view.z * smith_term(cos_light));
@@ -146,9 +162,14 @@ impl Lobe {
         let term = |light: Vec3| {
             let untransformed = inverse * light;
             let (value, density) = self.evaluate(light);
-            let squared = untransformed.length_squared();
-            let fitted = untransformed.z.max(0.0) / (PI * fit.x * fit.y * squared * squared);
+            let length_squared = untransformed.length_squared();
+            // The fit's density is the cosine's, z / (π length), times the Jacobian of the
+            // transform, det(inverse) / length³. The determinant of `matrix` is `fit.x * fit.y`.
+            let fitted =
+                untransformed.z.max(0.0) / (PI * fit.x * fit.y * length_squared * length_squared);
             let difference = f64::from(value / self.albedo - fitted);
+            // Dividing by the sum of both sampling densities is the balance heuristic of multiple
+            // importance sampling.
             difference * difference / f64::from(density + fitted)
         };
         cosine_samples

@@ -73,6 +73,7 @@ fn from_panorama(image: DynamicImage) -> Cube {
         Vec3::from_slice(&pixels[(y.min(height - 1) * width + x % width) * 3..])
     };
     resample_to_cube(width, |direction| {
+        // Adding 1.5 turns puts +X at the centre and keeps `x` positive. `pixel` wraps it around.
         let x = (libm::atan2f(direction.z, direction.x) / TAU + 1.5) * width as f32 - 0.5;
         let y = (libm::acosf(direction.y.clamp(-1.0, 1.0)) / PI * height as f32 - 0.5).max(0.0);
         cube::bilinear(x, y, pixel)

@@ -214,6 +214,7 @@ fn fit_panel(triangles: &[EmissiveTriangle]) -> Option<Panel> {
         .sum();
     let nits = intensity / size.element_product();
     nits.is_finite().then_some(Panel {
+        // The small offset keeps the panel in front of the foremost corner.
         center: axes * center.extend(front + 1e-4 * size.min_element()),
         axes,
         size,

@@ -52,7 +52,8 @@ pub(super) fn prefilter(radiance: Cube) -> Vec<u8> {
     };
     let sheen = |level: usize| {
         let power = (3.0 / (level + 1) as f32).powi(2);
-        // With the view along the normal, the half vector's sine squared is at most 1/2.
+        // With the view along the normal, the half vector's sine squared is at most 1/2. It is
+        // doubled so that high powers do not underflow; the factor cancels in the weighted mean.
         pack(&convolve_exhaustively(
             &coarse_source.halved(),
             SHEEN_SIDE >> level,
@@ -116,6 +117,7 @@ fn convolve_by_sampling(pyramid: &[Cube], side: usize, alpha: f32) -> Cube {
         let sample_angle = 4.0 / (SAMPLES as f32 * ggx::distribution(half.z, alpha));
         // Sampling a level finer than the output mip would alias.
         let finest = (pyramid[0].side / side).ilog2() as f32;
+        // The upper limit is just under the last level, as the level after it is read too.
         let level = (0.5 * libm::log2f(sample_angle / texel_angle) + 0.5)
             .clamp(finest, pyramid.len() as f32 - 1.001);
         (half * (2.0 * half.z) - Vec3::Z, level)

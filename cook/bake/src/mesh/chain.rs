@@ -1,5 +1,7 @@
 //! Builds discrete levels of detail (LODs) for a deformable mesh. Each LOD has about half the
 //! triangles of the one before.
+//!
+//! `mesh/mod.rs` defines *part*, *guard* and *position ID*.
 
 use std::collections::HashMap;
 
@@ -149,15 +151,17 @@ fn seam_flags(vertices: &[Vertex], parts: &[u32], motion: &[Vec3]) -> Vec<u8> {
             && motion[a] == motion[b]
     };
     // For each position, this has the first vertex there and the flags of all of them.
-    let mut sites: HashMap<[u32; 3], (usize, u8)> = HashMap::new();
+    let mut by_position: HashMap<[u32; 3], (usize, u8)> = HashMap::new();
     for vertex in 0..vertices.len() {
-        let (first, flags) = sites.entry(position_key(vertex)).or_insert((vertex, 0));
+        let (first, flags) = by_position
+            .entry(position_key(vertex))
+            .or_insert((vertex, 0));
         if !are_alike(*first, vertex) {
             *flags |= PROTECT;
         }
     }
     (0..vertices.len())
-        .map(|vertex| sites[&position_key(vertex)].1)
+        .map(|vertex| by_position[&position_key(vertex)].1)
         .collect()
 }
 

@@ -1,5 +1,7 @@
 //! Texture charts: where they meet, and how a triangle that has come to span two is put back in
 //! one.
+//!
+//! `mesh/mod.rs` defines *patch*, *part* and *wedge*.
 
 use std::collections::HashMap;
 
@@ -16,9 +18,9 @@ struct ChartKey<'a> {
     handedness: Option<i32>,
 }
 
-/// Returns the attributes that must be equal for two vertices at one site to lie in the same chart:
-/// the material, the texture coordinates and the tangent's handedness. Normals are left to the
-/// error metric, or a flat-shaded mesh could never simplify.
+/// Returns the attributes that must be equal for two vertices at one welded position to lie in the
+/// same chart: the material, the texture coordinates and the tangent's handedness. Normals are left
+/// to the error metric, or a flat-shaded mesh could never simplify.
 fn chart_key<'a>(patch: &'a Patch, vertex: u32) -> ChartKey<'a> {
     let format = &patch.mesh.format;
     let row = patch.row(vertex);
@@ -30,7 +32,7 @@ fn chart_key<'a>(patch: &'a Patch, vertex: u32) -> ChartKey<'a> {
     }
 }
 
-/// The vertices at sites where charts meet.
+/// The vertices at welded positions where charts meet.
 pub(super) fn seams(patch: &Patch) -> Vec<u32> {
     let mut on_seams = Vec::new();
     if patch.mesh.part_count == 1 && patch.mesh.format.uv_sets == 0 {
@@ -48,7 +50,7 @@ pub(super) fn seams(patch: &Patch) -> Vec<u32> {
     on_seams
 }
 
-/// Labels each vertex with its chart, as the number of its first vertex.
+/// Returns a label for each vertex: the lowest vertex index in its chart.
 pub(super) fn charts(patch: &Patch, indices: &[u32]) -> Vec<u32> {
     components::label(patch, indices, |vertex| {
         (patch.site(vertex), chart_key(patch, vertex))

@@ -1,4 +1,6 @@
 //! Splits triangles into clusters.
+//!
+//! `mesh/mod.rs` defines *patch* and *part*.
 
 use cookhouse_formats::mesh::{MAX_CLUSTER_TRIANGLES, MAX_CLUSTER_VERTICES};
 use meshopt::ffi;

@@ -1,4 +1,6 @@
 //! Finds the connected components of a patch, and leaves out those that matter least.
+//!
+//! `mesh/mod.rs` defines *patch*.
 
 use std::collections::{BTreeMap, HashMap};
 use std::hash::Hash;
@@ -7,8 +9,8 @@ use super::patch::Patch;
 use super::reduce::Reduced;
 use super::sets::DisjointSets;
 
-/// Labels each vertex with its component, as the number of its first vertex. Triangles join
-/// vertices, and so do equal keys.
+/// Returns a label for each vertex: the lowest vertex index in its connected component. Two
+/// vertices are connected if a triangle uses both, or if `key` gives the same value for both.
 pub(super) fn label<K: Eq + Hash>(
     patch: &Patch,
     indices: &[u32],
@@ -16,9 +18,9 @@ pub(super) fn label<K: Eq + Hash>(
 ) -> Vec<u32> {
     let count = patch.vertices.len() as u32;
     let mut sets = DisjointSets::new(patch.vertices.len());
-    let mut firsts = HashMap::new();
+    let mut first_with_key = HashMap::new();
     for vertex in 0..count {
-        sets.join(vertex, *firsts.entry(key(vertex)).or_insert(vertex));
+        sets.join(vertex, *first_with_key.entry(key(vertex)).or_insert(vertex));
     }
     for &[a, b, c] in indices.as_chunks().0 {
         sets.join(a, b);
@@ -29,7 +31,8 @@ pub(super) fn label<K: Eq + Hash>(
 
 /// The number of edges that have no matching edge in the opposite direction.
 pub(super) fn open_edges(patch: &Patch, indices: &[u32]) -> u32 {
-    // Each edge is its sorted ends, and 1 or -1 for its direction.
+    // Each entry is an edge's two position IDs in order, and 1 or -1 for its direction, so that
+    // opposite edges cancel when they are summed.
     let mut edges = Vec::with_capacity(indices.len());
     for triangle in indices.as_chunks::<3>().0 {
         let [a, b, c] = triangle.map(|vertex| patch.site(vertex));
@@ -58,8 +61,10 @@ impl ComponentSize {
     }
 }
 
-/// Leaves out whole components, those with the least area for their triangles first, until half the
-/// triangles are left. Closed components stay closed. The caller must measure the error.
+/// Leaves out whole components, those with the lowest area per triangle first, until at most half
+/// the triangles are left. A component with a locked vertex is kept, and so is the last one. Closed
+/// components stay closed. The caller must measure the error.
+#[deprecated(note = "drop_smallest -> drop_finest_components")]
 pub(super) fn drop_smallest(patch: &Patch, indices: &[u32], locks: &[u8]) -> Reduced {
     let components = label(patch, indices, |vertex| patch.site(vertex));
     let triangles = indices.as_chunks::<3>().0;
@@ -80,6 +85,7 @@ pub(super) fn drop_smallest(patch: &Patch, indices: &[u32], locks: &[u8]) -> Red
     let mut is_dropped = vec![false; components.len()];
     let mut remaining = triangles.len();
     for (component, size) in unlocked {
+        // The second condition keeps the last component, so the result is never empty.
         if remaining > triangles.len() / 2 && size.triangles < remaining {
             is_dropped[component as usize] = true;
             remaining -= size.triangles;

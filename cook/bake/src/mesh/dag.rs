@@ -1,4 +1,6 @@
 //! The rounds of grouping and simplifying.
+//!
+//! `mesh/mod.rs` defines *guard*.
 
 use cookhouse_formats::mesh::{MAX_CLUSTER_TRIANGLES, MAX_GROUP_CLUSTERS, ROOT_ERROR};
 use glam::{Vec3, Vec4};
@@ -29,7 +31,7 @@ const MAX_AREA_LOSS: f32 = 0.2;
 /// A round that leaves more than this fraction of the triangles has stalled. Larger groups lock
 /// less, so the next round uses larger groups or releases some guards. Building ends when neither
 /// is possible.
-const STALLED_SHARE: f64 = 0.97;
+const STALLED_FRACTION: f64 = 0.97;
 
 /// A finished group.
 pub(super) struct Group {
@@ -131,7 +133,7 @@ pub(super) fn build(
         if triangle_count(&pending) < before {
             level += 1;
         }
-        if triangle_count(&pending) as f64 > before as f64 * STALLED_SHARE {
+        if triangle_count(&pending) as f64 > before as f64 * STALLED_FRACTION {
             let can_grow = before > group_triangles && group_triangles < LARGEST_GROUP_TRIANGLES;
             let sizes = guard_sizes(mesh, &finished, &pending, released);
             let vertices: usize = pending.iter().map(|cluster| cluster.vertices.len()).sum();

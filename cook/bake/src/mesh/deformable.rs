@@ -1,5 +1,7 @@
 //! Bakes a skinned or morphed mesh in its bind pose. Generates its missing normals and tangents,
 //! and its chain of coarser levels.
+//!
+//! `mesh/mod.rs` defines *part*, *wedge* and *guard*.
 
 use std::collections::HashMap;
 

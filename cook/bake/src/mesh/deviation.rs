@@ -1,5 +1,7 @@
 //! Measures how far a simplification strays. Quadrics do not see a wall that vanishes within its
 //! own plane, nor a border between materials that wanders across a flat floor.
+//!
+//! `mesh/mod.rs` defines *patch*.
 
 use std::collections::HashMap;
 

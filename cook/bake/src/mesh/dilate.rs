@@ -1,5 +1,7 @@
 //! Keeps foliage from thinning out. Simplifying drops whole leaves, so the open borders of the
 //! remaining leaves move outwards until the area is restored.
+//!
+//! `mesh/mod.rs` defines *patch* and *position ID*.
 
 use std::collections::BTreeMap;
 
@@ -13,7 +15,7 @@ const NOTABLE_LOSS: f32 = 0.03;
 
 /// In foliage at least this fraction of the triangles' edges is open. A sheet or a scan with holes
 /// has fewer.
-const MIN_OPEN_SHARE: f32 = 0.1;
+const MIN_OPEN_FRACTION: f32 = 0.1;
 
 /// A sharp tip moves at most this many times as far as its edges do.
 const MITRE_LIMIT: f32 = 2.0;
@@ -33,7 +35,7 @@ fn area(indices: &[u32], position: impl Fn(u32) -> Vec3) -> f32 {
 }
 
 /// The edges that only one triangle has, each with that triangle's third vertex. An edge between
-/// two locked sites may go on in another group, so it does not count.
+/// two locked welded positions may go on in another group, so it does not count.
 fn open_edges(patch: &Patch, locks: &Locks, indices: &[u32]) -> Vec<[u32; 3]> {
     let mut edges = Vec::with_capacity(indices.len());
     for &[a, b, c] in indices.as_chunks().0 {
@@ -55,24 +57,25 @@ fn open_edges(patch: &Patch, locks: &Locks, indices: &[u32]) -> Vec<[u32; 3]> {
     open
 }
 
-/// For each unlocked site on the `open` edges, the move that pushes its edges outwards by one unit.
+/// For each unlocked welded position on the `open` edges, the move that pushes its edges outwards
+/// by one unit.
 fn mitres(patch: &Patch, locks: &Locks, open: &[[u32; 3]]) -> BTreeMap<u32, Vec3> {
     let mut sums: BTreeMap<u32, (Vec3, f32)> = BTreeMap::new();
     for &edge in open {
         let [from, to, inner] = patch.corners(edge);
         let outward = (from - inner).reject_from(to - from).normalize_or_zero();
-        for site in [patch.site(edge[0]), patch.site(edge[1])] {
-            if !locks.is_locked(site) {
-                let (sum, count) = sums.entry(site).or_default();
+        for position_id in [patch.site(edge[0]), patch.site(edge[1])] {
+            if !locks.is_locked(position_id) {
+                let (sum, count) = sums.entry(position_id).or_default();
                 *sum += outward;
                 *count += 1.0;
             }
         }
     }
     let mut mitres = BTreeMap::new();
-    for (site, (sum, count)) in sums {
+    for (position_id, (sum, count)) in sums {
         let length = (count / sum.length()).min(MITRE_LIMIT);
-        mitres.insert(site, sum.normalize_or_zero() * length);
+        mitres.insert(position_id, sum.normalize_or_zero() * length);
     }
     mitres
 }
@@ -91,12 +94,17 @@ pub(super) fn restore_area(
         return 0.0;
     }
     let open = open_edges(patch, locks, after);
-    if (open.len() as f32) < after.len() as f32 * MIN_OPEN_SHARE {
+    if (open.len() as f32) < after.len() as f32 * MIN_OPEN_FRACTION {
         return 0.0;
     }
 
-    let site_mitres = mitres(patch, locks, &open);
-    let mitre_at = |site: u32| site_mitres.get(&site).copied().unwrap_or(Vec3::ZERO);
+    let position_mitres = mitres(patch, locks, &open);
+    let mitre_at = |position_id: u32| {
+        position_mitres
+            .get(&position_id)
+            .copied()
+            .unwrap_or(Vec3::ZERO)
+    };
     let vertex_mitres: Vec<Vec3> = (0..patch.vertices.len() as u32)
         .map(|vertex| mitre_at(patch.site(vertex)))
         .collect();
@@ -111,5 +119,5 @@ pub(super) fn restore_area(
             too_far = middle;
         }
     }
-    patch.displace(after, |site| mitre_at(site) * distance)
+    patch.displace(after, |position_id| mitre_at(position_id) * distance)
 }

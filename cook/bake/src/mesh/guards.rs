@@ -2,6 +2,8 @@
 //!
 //! Each guard has a size. Groups whose error exceeds that size ignore the guard, as they are drawn
 //! only where the whole guarded feature is smaller than the allowed error.
+//!
+//! `mesh/mod.rs` defines *strand* and *overlay*.
 
 use super::borders;
 use super::contacts::Contacts;
@@ -15,7 +17,7 @@ const SLACK: f32 = 1.0 / 16.0;
 const SANDWICH_LOCK_RATIO: f32 = 64.0;
 
 /// A guard that has this fraction of its mesh's size guards the whole mesh.
-const WHOLE_SHARE: f32 = 0.7;
+const WHOLE_FRACTION: f32 = 0.7;
 
 /// A root of up to this many triangles keeps the guards of its whole mesh.
 const MAX_GUARDED_TRIANGLES: usize = 512;
@@ -82,7 +84,7 @@ impl Guard {
     }
 }
 
-/// A sparse table of guards, indexed by point, site or vertex.
+/// A sparse table of guards, indexed by point, position ID or vertex.
 #[derive(Default)]
 pub(super) struct Guards {
     /// For each number, one more than its guard's index in `guards`, or 0 for none. Later numbers
@@ -102,7 +104,7 @@ impl Guards {
             .map(|component| component.size * component.size)
             .sum();
         let mut guards = Self {
-            whole_size: topology.extent().min(area.sqrt()) * WHOLE_SHARE,
+            whole_size: topology.extent().min(area.sqrt()) * WHOLE_FRACTION,
             ..Self::default()
         };
         guards.add_layers(contacts);

@@ -10,6 +10,7 @@ pub(super) fn renumber(references: &mut [u32]) -> Vec<u32> {
     let mut slots = vec![0u32; 1 << bits];
     let mut values = Vec::new();
     for reference in references {
+        // This is Fibonacci hashing: the multiplier is a prime near 2^32 over the golden ratio.
         let mut at = (reference.wrapping_mul(0x9e37_79b1) >> (32 - bits)) as usize;
         while slots[at] != 0 && values[slots[at] as usize - 1] != *reference {
             at = (at + 1) & (slots.len() - 1);

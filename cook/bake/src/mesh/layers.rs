@@ -5,6 +5,8 @@
 //! above the one before it. A simplified surface that breaks this rule is moved along its normals
 //! until it obeys it. After Sander and others, "Silhouette Clipping" (2000), whose progressive
 //! hulls nest in the same way.
+//!
+//! `mesh/mod.rs` defines *patch*.
 
 use std::collections::HashMap;
 use std::ops::ControlFlow;
@@ -70,8 +72,8 @@ pub(super) fn separate(
 ) -> Separated {
     let (crossings, covered) = compare(patch, locks, before, after, error);
     let (offsets, must_stay) = plan_moves(patch, locks, after, &crossings);
-    let moved = patch.displace(after, |site| {
-        offsets.get(&site).copied().unwrap_or_default()
+    let moved = patch.displace(after, |position_id| {
+        offsets.get(&position_id).copied().unwrap_or_default()
     });
     let mut layerings = Vec::new();
     for (triangle, layering) in after.as_chunks::<3>().0.iter().zip(covered) {
@@ -86,28 +88,28 @@ pub(super) fn separate(
     }
 }
 
-/// Returns the offset of each site that has to move, and the input vertices at the crossings that
-/// moving cannot undo.
+/// Returns the offset of each welded position that has to move, and the input vertices at the
+/// crossings that moving cannot undo.
 fn plan_moves(
     patch: &Patch,
     locks: &Locks,
     after: &[u32],
     crossings: &[Crossing],
 ) -> (HashMap<u32, Vec3>, Vec<u32>) {
-    // Vertices at one site move together, so these tables are indexed by the first vertex at each
-    // site.
-    let leaders = patch.site_leaders();
-    let mut normals = vec![Vec3::ZERO; leaders.len()];
+    // Vertices at one welded position move together, so these tables are indexed by the first
+    // vertex at each welded position.
+    let canonical_vertices = patch.site_leaders();
+    let mut normals = vec![Vec3::ZERO; canonical_vertices.len()];
     for &triangle in after.as_chunks::<3>().0 {
         let normal = area_vector(patch.corners(triangle));
         for vertex in triangle {
-            normals[leaders[vertex as usize] as usize] += normal;
+            normals[canonical_vertices[vertex as usize] as usize] += normal;
         }
     }
     for normal in &mut normals {
         *normal = normal.normalize_or_zero();
     }
-    let is_locked: Vec<bool> = (0..leaders.len() as u32)
+    let is_locked: Vec<bool> = (0..canonical_vertices.len() as u32)
         .map(|vertex| locks.is_locked(patch.site(vertex)))
         .collect();
 
@@ -116,17 +118,17 @@ fn plan_moves(
         .map(|crossing| crossing.depth)
         .fold(0.0, f32::max)
         * MAX_LEVERAGE;
-    let mut moves = vec![Vec3::ZERO; leaders.len()];
+    let mut moves = vec![Vec3::ZERO; canonical_vertices.len()];
     let mut must_stay = Vec::new();
     for crossing in crossings {
         let sign = if crossing.is_above { 1.0 } else { -1.0 };
         let mut directions = [Vec3::ZERO; 3];
         let mut gain = 0.0;
         for corner in 0..3 {
-            let leader = leaders[crossing.after[corner] as usize] as usize;
-            let direction = normals[leader] * sign;
+            let canonical = canonical_vertices[crossing.after[corner] as usize] as usize;
+            let direction = normals[canonical] * sign;
             let alignment = direction.dot(crossing.back);
-            if !is_locked[leader] && alignment > 0.0 {
+            if !is_locked[canonical] && alignment > 0.0 {
                 directions[corner] = direction;
                 gain += crossing.weights[corner] * alignment;
             }
@@ -137,7 +139,7 @@ fn plan_moves(
         }
         for corner in 0..3 {
             let wanted = directions[corner] * (crossing.depth / gain * EXCESS);
-            let offset = &mut moves[leaders[crossing.after[corner] as usize] as usize];
+            let offset = &mut moves[canonical_vertices[crossing.after[corner] as usize] as usize];
             if wanted.length_squared() > offset.length_squared() {
                 *offset = wanted;
             }
@@ -146,9 +148,9 @@ fn plan_moves(
     must_stay.sort_unstable();
     must_stay.dedup();
     let mut offsets = HashMap::new();
-    for (leader, offset) in (0..).zip(moves) {
+    for (canonical, offset) in (0..).zip(moves) {
         if offset != Vec3::ZERO {
-            offsets.insert(patch.site(leader), offset);
+            offsets.insert(patch.site(canonical), offset);
         }
     }
 

@@ -4,6 +4,8 @@
 //! Links that lie within a few radii of each other form a *run*. A run is a strand if it is long or
 //! hangs on a strand, and can be seen through. Bricks in a wall and stones in a heap touch too, but
 //! hide each other.
+//!
+//! `mesh/mod.rs` defines *strand*.
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;

@@ -1,4 +1,6 @@
-//! The sites that one group's simplification must leave where they are.
+//! The welded positions that one group's simplification must leave where they are.
+//!
+//! `mesh/mod.rs` defines *guard* and *position ID*.
 
 use std::collections::HashSet;
 
@@ -10,7 +12,7 @@ pub(super) struct Locks<'a> {
     guards: &'a Guards,
     /// Guards up to this size have ended.
     released: f32,
-    /// The sites at which an earlier attempt crossed another surface.
+    /// The welded positions at which an earlier attempt crossed another surface.
     pub(super) pinned: HashSet<u32>,
 }
 
@@ -24,29 +26,29 @@ impl<'a> Locks<'a> {
         }
     }
 
-    /// Whether a guard locks the site.
-    pub(super) fn is_guarded(&self, site: u32) -> bool {
+    /// Whether a guard locks the welded position.
+    pub(super) fn is_guarded(&self, position_id: u32) -> bool {
         self.guards
-            .get(site)
+            .get(position_id)
             .is_some_and(|guard| guard.lock_size > self.released)
     }
 
-    /// Whether the site is locked, for any reason.
-    pub(super) fn is_locked(&self, site: u32) -> bool {
-        self.owners.is_shared(site)
-            || self.is_guarded(site)
-            || (!self.pinned.is_empty() && self.pinned.contains(&site))
+    /// Whether the welded position is locked, for any reason.
+    pub(super) fn is_locked(&self, position_id: u32) -> bool {
+        self.owners.is_shared(position_id)
+            || self.is_guarded(position_id)
+            || (!self.pinned.is_empty() && self.pinned.contains(&position_id))
     }
 
-    /// The order that a site keeps with another surface.
-    pub(super) fn layering_at(&self, site: u32) -> Option<Layering> {
+    /// The order that a welded position keeps with another surface.
+    pub(super) fn layering_at(&self, position_id: u32) -> Option<Layering> {
         self.guards
-            .get(site)?
+            .get(position_id)?
             .layering
             .filter(|layering| layering.size > self.released)
     }
 
-    /// The order that a triangle keeps, which is the one that all its sites keep.
+    /// The order that a triangle keeps, which is the one that all its welded positions keep.
     pub(super) fn layering(&self, [a, b, c]: [u32; 3]) -> Option<Layering> {
         let a = self.layering_at(a)?;
         let b = self.layering_at(b)?;
@@ -60,12 +62,12 @@ impl<'a> Locks<'a> {
         })
     }
 
-    /// The size of the largest guard of a site that has ended. A group that ignores it must state
-    /// that error.
-    pub(super) fn largest_released(&self, site: u32) -> f32 {
+    /// The size of the largest guard of a welded position that has ended. A group that ignores it
+    /// must state that error.
+    pub(super) fn largest_released(&self, position_id: u32) -> f32 {
         let sizes = self
             .guards
-            .get(site)
+            .get(position_id)
             .map_or([0.0; 2], |guard| guard.sizes());
         sizes
             .into_iter()

@@ -6,9 +6,11 @@
 //!
 //! These terms are used throughout:
 //!
-//! - A *point* is a distinct position in the source, and a *site* is a distinct position after quantising.
+//! - A *point* is a distinct position in the source, and a *welded position* is a distinct position
+//!   after quantising. All vertices there have the same *position ID*.
 //! - A *wedge* is one of the vertices at a position. Wedges differ in their attributes or their part.
-//! - A *part* is the set of triangles that have one material.
+//! - A *part* is a submesh: the set of triangles that have one material.
+//! - A *patch* is a subset of the mesh with local vertex indices.
 //! - A *component* is a set of triangles that are connected through their positions.
 //! - A *lane* is one quantised value of a vertex, and a *row* is all of a vertex's lanes.
 //! - A *base step* is the spacing of the grid that most positions are rounded to.
@@ -69,7 +71,8 @@ pub const RECIPE: Recipe = Recipe {
 
 /// The memory that baking `source` takes at its peak, roughly, in bytes.
 pub fn working_memory(source: &Mesh) -> u64 {
-    source.indices.len() as u64 / 3 * 200
+    const BYTES_PER_TRIANGLE: u64 = 200;
+    source.indices.len() as u64 / 3 * BYTES_PER_TRIANGLE
 }
 
 /// Builds the artefact. The source is consumed, as its memory is freed once it is welded.

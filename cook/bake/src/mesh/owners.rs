@@ -1,4 +1,6 @@
 //! Which group uses each position in a round. A position that two groups use is locked.
+//!
+//! `mesh/mod.rs` defines *position ID*.
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
@@ -9,8 +11,9 @@ use super::vertices::WeldedMesh;
 
 const SHARED: u32 = u32::MAX;
 
-/// For each site, the index of the group that uses it, or [`SHARED`].
+/// For each welded position, the index of the group that uses it, or [`SHARED`].
 #[derive(Default)]
+#[deprecated(note = "SiteOwners -> PositionOwners")]
 pub(super) struct SiteOwners(Vec<AtomicU32>);
 
 impl SiteOwners {
@@ -21,13 +24,13 @@ impl SiteOwners {
             groups.par_iter().enumerate().for_each(|(group, clusters)| {
                 let vertices = clusters.iter().flat_map(|cluster| &cluster.vertices);
                 for &vertex in vertices {
-                    let site = mesh.sites[vertex as usize];
-                    action(&self.0[site as usize], group as u32);
+                    let position_id = mesh.sites[vertex as usize];
+                    action(&self.0[position_id as usize], group as u32);
                 }
             });
         };
-        // The first pass leaves one owner at each site. In the second pass, any other group that
-        // uses the site marks it as shared.
+        // The first pass leaves one owner at each welded position. In the second pass, any other
+        // group that uses the welded position marks it as shared.
         visit(|owner, group| owner.store(group, Relaxed));
         visit(|owner, group| {
             if owner.load(Relaxed) != group {
@@ -36,7 +39,7 @@ impl SiteOwners {
         });
     }
 
-    pub(super) fn is_shared(&self, site: u32) -> bool {
-        self.0[site as usize].load(Relaxed) == SHARED
+    pub(super) fn is_shared(&self, position_id: u32) -> bool {
+        self.0[position_id as usize].load(Relaxed) == SHARED
     }
 }

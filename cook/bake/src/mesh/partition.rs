@@ -78,18 +78,18 @@ fn partition_region(
         .map(|cluster| cluster.vertices.len() as u32)
         .collect();
     let vertices = || clusters.iter().flat_map(|cluster| &cluster.vertices);
-    let mut sites: Vec<u32> = vertices()
+    let mut position_ids: Vec<u32> = vertices()
         .map(|&vertex| mesh.sites[vertex as usize])
         .collect();
-    let mut positions = vec![[0.0; 3]; renumber(&mut sites).len()];
-    for (&vertex, &site) in vertices().zip(&sites) {
-        positions[site as usize] = mesh.grid_position(vertex);
+    let mut positions = vec![[0.0; 3]; renumber(&mut position_ids).len()];
+    for (&vertex, &position_id) in vertices().zip(&position_ids) {
+        positions[position_id as usize] = mesh.grid_position(vertex);
     }
 
     let mut assignment = vec![0; clusters.len()];
     let count = meshopt::partition_clusters_with_positions(
         &mut assignment,
-        &sites,
+        &position_ids,
         &counts,
         &adapter(&positions),
         target,

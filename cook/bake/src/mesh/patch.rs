@@ -1,5 +1,7 @@
 //! A subset of a mesh with compact, local vertex numbers, which keep meshopt's work in the CPU's
 //! cache and its cost independent of the whole mesh's size.
+//!
+//! `mesh/mod.rs` defines *part*.
 
 use std::collections::HashMap;
 
@@ -58,6 +60,7 @@ impl<'a> Patch<'a> {
         }
     }
 
+    #[deprecated(note = "site -> position_id")]
     pub(super) fn site(&self, local: u32) -> u32 {
         match self.new_vertex(local) {
             Some(vertex) => vertex.site,
@@ -109,8 +112,8 @@ impl<'a> Patch<'a> {
         self.vertices.len() as u32 - 1
     }
 
-    /// Points `indices` at copies of their vertices that have moved by their sites' offsets.
-    /// Returns the longest move.
+    /// Points `indices` at copies of their vertices that have moved by their welded positions'
+    /// offsets. Returns the longest move.
     pub(super) fn displace(&mut self, indices: &mut [u32], offset_of: impl Fn(u32) -> Vec3) -> f32 {
         let mut copies = HashMap::new();
         let mut longest = 0.0f32;
@@ -152,21 +155,23 @@ impl<'a> Patch<'a> {
         copy
     }
 
-    /// For each local vertex, the first local vertex at its site.
+    /// Returns the canonical vertex of each local vertex: the first one at the same position.
+    #[deprecated(note = "site_leaders -> canonical_vertices")]
     pub(super) fn site_leaders(&self) -> Vec<u32> {
-        let mut leaders: Vec<u32> = (0..self.vertices.len() as u32)
+        let mut canonical_vertices: Vec<u32> = (0..self.vertices.len() as u32)
             .map(|local| self.site(local))
             .collect();
-        let mut firsts = vec![u32::MAX; renumber(&mut leaders).len()];
-        for (local, leader) in (0..).zip(&mut leaders) {
-            let first = &mut firsts[*leader as usize];
+        let mut firsts = vec![u32::MAX; renumber(&mut canonical_vertices).len()];
+        for (local, canonical) in (0..).zip(&mut canonical_vertices) {
+            let first = &mut firsts[*canonical as usize];
             *first = local.min(*first);
-            *leader = *first;
+            *canonical = *first;
         }
-        leaders
+        canonical_vertices
     }
 
-    /// The pairs of a site and a local vertex there, sorted.
+    /// The pairs of a welded position and a local vertex there, sorted.
+    #[deprecated(note = "by_site -> by_position_id")]
     pub(super) fn by_site(&self) -> Vec<(u32, u32)> {
         let mut order: Vec<_> = (0..self.vertices.len() as u32)
             .map(|local| (self.site(local), local))

@@ -3,6 +3,8 @@
 //! All grids pass through zero and have a power of two for their step, so each contains the coarser
 //! ones. The *base* grid follows the mesh's size and serves most points. The other points use the
 //! coarsest grid that preserves their detail.
+//!
+//! `mesh/mod.rs` defines *lane* and *guard*.
 
 use glam::{DVec3, IVec3, UVec3, Vec3};
 
@@ -38,7 +40,7 @@ const STEPS_ACROSS_SLIVER: f32 = 4.0;
 
 /// A triangle that spans this fraction of its mesh is a floor or a wall, on which other things may
 /// be placed.
-const WIDE_SHARE: f32 = 1.0 / 32.0;
+const WIDE_FRACTION: f32 = 1.0 / 32.0;
 
 /// The largest power of two below `value`.
 pub(super) fn power_of_two_below(value: f32) -> f32 {
@@ -213,7 +215,7 @@ impl Precision {
                 slivers.push((triangle, thickness));
             }
             if base > invisible {
-                let is_wide = longest.sqrt() * base > topology.extent() * WIDE_SHARE;
+                let is_wide = longest.sqrt() * base > topology.extent() * WIDE_FRACTION;
                 let step = if is_wide {
                     invisible
                 } else {

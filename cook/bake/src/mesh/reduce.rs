@@ -85,6 +85,7 @@ impl<'a> SimplifyJob<'a> {
 
     /// The fraction of the triangles that a result keeps. An empty result is useless, so it counts
     /// as 1.
+    #[deprecated(note = "kept_share -> kept_fraction")]
     pub(super) fn kept_share(&self, Reduced { indices, .. }: &Reduced) -> f32 {
         if indices.is_empty() {
             1.0
@@ -93,6 +94,7 @@ impl<'a> SimplifyJob<'a> {
         }
     }
 
+    /// Returns the index count of half the triangles, rounded down to a whole triangle.
     fn target_index_count(&self) -> usize {
         self.indices.len() / 6 * 3
     }

@@ -1,4 +1,6 @@
 //! Halves one group with its border locked.
+//!
+//! `mesh/mod.rs` defines *patch*, *guard* and *position ID*.
 
 use std::collections::HashMap;
 
@@ -12,9 +14,10 @@ use super::vertices::{FIRST_NEW_VERTEX, NewVertex, WeldedMesh};
 use super::{charts, components, deviation, dilate, layers};
 
 /// A result that keeps more than this fraction of the triangles is compared with rougher methods.
-const GOOD_KEPT_SHARE: f32 = 0.7;
+const GOOD_KEPT_FRACTION: f32 = 0.7;
 
-/// A result that keeps more than this share is not worth a level.
+/// A result that keeps more than this fraction is not worth a level.
+#[deprecated(note = "MAX_KEPT_SHARE -> MAX_KEPT_FRACTION")]
 pub(super) const MAX_KEPT_SHARE: f32 = 0.85;
 
 /// A result that keeps less than this fraction of the area may have lost whole surfaces.
@@ -24,7 +27,7 @@ const SUSPECT_AREA: f32 = 0.93;
 /// crossings pinned. That is worth its cost where they are at most this fraction of the group's
 /// vertices, as under a marking. Where there are more, the surfaces are tangled like leaves, and
 /// pinning them would only stall the build.
-const MAX_PINNED_SHARE: f32 = 1.0 / 16.0;
+const MAX_PINNED_FRACTION: f32 = 1.0 / 16.0;
 
 /// Smaller groups are not retried. They are near the root, which pinned vertices would keep large.
 const MIN_RETRIED_TRIANGLES: usize = 512;
@@ -49,23 +52,23 @@ impl Simplified {
     /// vertex numbers.
     pub(super) fn append_to(mut self, mesh: &mut WeldedMesh) -> Vec<Cluster> {
         let first_new_vertex = mesh.sites.len() as u32;
-        // The vertices that have moved away from one site share a new site, which inherits its
-        // guard.
-        let mut moved_sites = HashMap::new();
+        // The vertices that have moved away from one welded position share a new welded position,
+        // which inherits its guard.
+        let mut moved_ids = HashMap::new();
         for vertex in self.new_vertices {
-            let mut site = vertex.site;
+            let mut position_id = vertex.site;
             if vertex.moved {
-                let next_site = mesh.site_count + moved_sites.len() as u32;
-                site = *moved_sites.entry(vertex.site).or_insert(next_site);
+                let next_id = mesh.site_count + moved_ids.len() as u32;
+                position_id = *moved_ids.entry(vertex.site).or_insert(next_id);
                 if let Some(guard) = mesh.guards.get(vertex.site) {
-                    mesh.guards.add(site, guard);
+                    mesh.guards.add(position_id, guard);
                 }
             }
-            mesh.sites.push(site);
+            mesh.sites.push(position_id);
             mesh.lanes.extend(vertex.row);
             mesh.parts.push(vertex.part);
         }
-        mesh.site_count += moved_sites.len() as u32;
+        mesh.site_count += moved_ids.len() as u32;
 
         let final_number = |vertex: u32| match vertex.checked_sub(FIRST_NEW_VERTEX) {
             Some(index) => first_new_vertex + index,
@@ -77,9 +80,9 @@ impl Simplified {
             }
         }
         for (vertex, layering) in self.layerings {
-            let site = mesh.sites[final_number(vertex) as usize];
+            let position_id = mesh.sites[final_number(vertex) as usize];
             mesh.guards.add(
-                site,
+                position_id,
                 Guard {
                     layering: Some(layering),
                     ..Guard::default()
@@ -113,16 +116,18 @@ pub(super) fn simplify(
         format.colors,
         &[],
     );
-    let sites: Vec<u32> = patch
+    let position_ids: Vec<u32> = patch
         .vertices
         .iter()
         .map(|&vertex| mesh.sites[vertex as usize])
         .collect();
-    let has_strands = sites.iter().any(|&site| mesh.is_on_strand(site));
+    let has_strands = position_ids
+        .iter()
+        .any(|&position_id| mesh.is_on_strand(position_id));
     let input = Input {
         patch: &patch,
         job: &job,
-        sites: &sites,
+        position_ids: &position_ids,
         area: patch.area(&job.indices),
         coverage: has_strands.then(|| Coverage::of(&patch, &job.indices)),
         preserve_area,
@@ -134,7 +139,7 @@ pub(super) fn simplify(
             result
                 .must_stay
                 .iter()
-                .map(|&vertex| sites[vertex as usize]),
+                .map(|&vertex| position_ids[vertex as usize]),
         );
         if let Some(retried) = input.attempt(&locks) {
             result = retried;
@@ -150,9 +155,9 @@ pub(super) fn simplify(
         new_vertices: result.patch.new_vertices,
         layerings: result.layerings,
         error: result.error,
-        ended_guard: sites
+        ended_guard: position_ids
             .iter()
-            .map(|&site| locks.largest_released(site))
+            .map(|&position_id| locks.largest_released(position_id))
             .fold(0.0, f32::max),
     })
 }
@@ -180,8 +185,8 @@ fn gather<'a>(mesh: &'a WeldedMesh, group: &[Cluster]) -> (Patch<'a>, Vec<u32>) 
 struct Input<'a> {
     patch: &'a Patch<'a>,
     job: &'a SimplifyJob<'a>,
-    /// The site of each of the patch's vertices.
-    sites: &'a [u32],
+    /// The welded position of each of the patch's vertices.
+    position_ids: &'a [u32],
     area: f32,
     /// The projected area of the group's strands, if it has any.
     coverage: Option<Coverage>,
@@ -203,15 +208,24 @@ impl<'a> Input<'a> {
     /// disturbed.
     fn attempt(&self, locks: &Locks) -> Option<Attempt<'a>> {
         let flags: Vec<u8> = self
-            .sites
+            .position_ids
             .iter()
-            .map(|&site| if locks.is_locked(site) { LOCK } else { 0 })
+            .map(|&position_id| {
+                if locks.is_locked(position_id) {
+                    LOCK
+                } else {
+                    0
+                }
+            })
             .collect();
         let triangles = self.job.indices.len() / 3;
         // Removing a vertex removes two triangles.
         let removable = flags.iter().filter(|&&flag| flag == 0).count() * 2;
-        let has_extra_locks =
-            !locks.pinned.is_empty() || self.sites.iter().any(|&site| locks.is_guarded(site));
+        let has_extra_locks = !locks.pinned.is_empty()
+            || self
+                .position_ids
+                .iter()
+                .any(|&position_id| locks.is_guarded(position_id));
         if has_extra_locks && (removable as f32) < triangles as f32 * (1.0 - MAX_KEPT_SHARE) {
             return None;
         }
@@ -239,9 +253,9 @@ impl<'a> Input<'a> {
         let mut layerings = Vec::new();
         let mut must_stay = Vec::new();
         if self
-            .sites
+            .position_ids
             .iter()
-            .any(|&site| locks.layering_at(site).is_some())
+            .any(|&position_id| locks.layering_at(position_id).is_some())
         {
             let separated =
                 layers::separate(&mut patch, locks, &self.job.indices, &mut indices, error);
@@ -261,7 +275,7 @@ impl<'a> Input<'a> {
     fn is_worth_retrying(&self, attempt: &Attempt) -> bool {
         let pinned = attempt.must_stay.len();
         pinned > 0
-            && pinned as f32 <= self.sites.len() as f32 * MAX_PINNED_SHARE
+            && pinned as f32 <= self.position_ids.len() as f32 * MAX_PINNED_FRACTION
             && self.job.indices.len() / 3 > MIN_RETRIED_TRIANGLES
     }
 }
@@ -283,7 +297,7 @@ fn reduce(
     let loses_strands = coverage.is_some_and(|before| {
         before.area_share_of(&Coverage::of(patch, &exact.indices)) < SUSPECT_AREA
     });
-    if job.kept_share(&exact) <= GOOD_KEPT_SHARE
+    if job.kept_share(&exact) <= GOOD_KEPT_FRACTION
         && patch.area(&exact.indices) >= area * SUSPECT_AREA
         && !loses_strands
     {
@@ -339,10 +353,11 @@ fn choose_best(
             Some(before) => before.expected_error(&Coverage::of(patch, &indices)),
             None => 0.0,
         };
-        let area_share = (patch.area(&indices) / area).min(1.0);
+        let area_fraction = (patch.area(&indices) / area).min(1.0);
         scored.push(Scored {
             tears: components::open_edges(patch, &indices) > open_edges,
-            cost: error.max(coverage_error) * kept * kept / (area_share * area_share).max(1e-6),
+            cost: error.max(coverage_error) * kept * kept
+                / (area_fraction * area_fraction).max(1e-6),
             result: Reduced { indices, error },
         });
     }

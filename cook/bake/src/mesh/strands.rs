@@ -16,7 +16,7 @@ use super::sets::DisjointSets;
 use super::topology::Topology;
 
 /// A strand's radius is under this fraction of its mesh's longest side.
-const MAX_RADIUS_SHARE: f32 = 1.0 / 64.0;
+const MAX_RADIUS_FRACTION: f32 = 1.0 / 64.0;
 
 /// A strand's area is at least this many times its radius squared. For a sphere, that ratio is
 /// about 50.
@@ -24,7 +24,7 @@ const MIN_SLENDERNESS: f32 = 80.0;
 
 /// At least this fraction of the area around a strand's vertices is thin at all corners. A ridge
 /// has flanks.
-const MIN_THIN_SHARE: f32 = 0.75;
+const MIN_THIN_FRACTION: f32 = 0.75;
 
 /// A tube's triangles face all ways, so their normals sum to less than this fraction of their area.
 /// A bevel's normals sum to more.
@@ -99,7 +99,7 @@ impl Region {
 
     fn is_tube(&self) -> bool {
         self.normal.length() < self.thin_area * MAX_FACING
-            && self.thin_area > self.touched_area * MIN_THIN_SHARE
+            && self.thin_area > self.touched_area * MIN_THIN_FRACTION
     }
 
     fn is_strand(&self) -> bool {
@@ -158,7 +158,7 @@ impl ThinRegions {
             Curvature::add(&mut curvatures, triangle, topology.corners(triangle));
         }
         let radii: Vec<f32> = curvatures.iter().map(Curvature::radius).collect();
-        let max_radius = topology.extent() * MAX_RADIUS_SHARE;
+        let max_radius = topology.extent() * MAX_RADIUS_FRACTION;
         let is_thin = |point: u32| radii[point as usize] < max_radius;
 
         let mut sets = DisjointSets::new(radii.len());

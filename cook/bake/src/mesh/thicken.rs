@@ -4,6 +4,8 @@
 //! A convex body covers a quarter of its area on average (Cauchy), but a tube that has become a
 //! ribbon covers nothing edge-on. Projected area that is still lost in some direction therefore
 //! counts as an error, which grows with the square root of that area.
+//!
+//! `mesh/mod.rs` defines *patch* and *strand*.
 
 use std::collections::HashMap;
 
@@ -78,6 +80,7 @@ impl Coverage {
     }
 
     /// The fraction of the area that `after` keeps.
+    #[deprecated(note = "area_share_of -> area_fraction_kept_by")]
     pub(super) fn area_share_of(&self, after: &Self) -> f32 {
         after.area / self.area
     }
@@ -109,8 +112,8 @@ impl Coverage {
     /// Finds the growth that restores the area by bisection, and applies it. Returns the longest
     /// move.
     fn thicken(&self, patch: &mut Patch, locks: &Locks, after: &mut [u32]) -> f32 {
-        let (leaders, offsets) = unit_offsets(patch, locks, after);
-        let offset_of = |vertex: u32| offsets[leaders[vertex as usize] as usize];
+        let (canonical_vertices, offsets) = unit_offsets(patch, locks, after);
+        let offset_of = |vertex: u32| offsets[canonical_vertices[vertex as usize] as usize];
         let mut growth = 0.0;
         let mut too_much = MAX_GROWTH;
         for _ in 0..BISECTION_STEPS {
@@ -122,23 +125,23 @@ impl Coverage {
                 too_much = middle;
             }
         }
-        let by_site: HashMap<u32, Vec3> = after
+        let by_position_id: HashMap<u32, Vec3> = after
             .iter()
             .map(|&vertex| (patch.site(vertex), offset_of(vertex)))
             .collect();
-        patch.displace(after, |site| by_site[&site] * growth)
+        patch.displace(after, |position_id| by_position_id[&position_id] * growth)
     }
 }
 
-/// Each vertex's leader, which is the first at its site, and for each leader the move that doubles
-/// its radius.
+/// Returns each vertex's canonical vertex (the first at its position), and for each canonical
+/// vertex the move that doubles its radius.
 fn unit_offsets(patch: &Patch, locks: &Locks, indices: &[u32]) -> (Vec<u32>, Vec<Vec3>) {
-    let leaders = patch.site_leaders();
-    let mut curvatures = vec![Curvature::default(); leaders.len()];
+    let canonical_vertices = patch.site_leaders();
+    let mut curvatures = vec![Curvature::default(); canonical_vertices.len()];
     for &triangle in indices.as_chunks::<3>().0 {
         Curvature::add(
             &mut curvatures,
-            triangle.map(|vertex| leaders[vertex as usize]),
+            triangle.map(|vertex| canonical_vertices[vertex as usize]),
             patch.corners(triangle),
         );
     }
@@ -149,7 +152,7 @@ fn unit_offsets(patch: &Patch, locks: &Locks, indices: &[u32]) -> (Vec<u32>, Vec
     };
     let mut area = 0.0;
     let mut gradient = 0.0;
-    for vertex in (0..leaders.len() as u32).filter(|&vertex| can_grow(vertex)) {
+    for vertex in (0..canonical_vertices.len() as u32).filter(|&vertex| can_grow(vertex)) {
         area += curvatures[vertex as usize].area;
         gradient += curvatures[vertex as usize].gradient.length();
     }
@@ -162,6 +165,6 @@ fn unit_offsets(patch: &Patch, locks: &Locks, indices: &[u32]) -> (Vec<u32>, Vec
             Vec3::ZERO
         }
     };
-    let offsets = (0..leaders.len() as u32).map(offset).collect();
-    (leaders, offsets)
+    let offsets = (0..canonical_vertices.len() as u32).map(offset).collect();
+    (canonical_vertices, offsets)
 }

@@ -10,10 +10,10 @@ use super::sets::DisjointSets;
 
 /// A component with at least this fraction of its mesh's area is a surface in its own right, and
 /// not a leaf or a scrap.
-const MAJOR_SHARE: f32 = 1.0 / 64.0;
+const MAJOR_FRACTION: f32 = 1.0 / 64.0;
 
-/// A mesh's connectivity. A *point* is a position, and has the number of the first source vertex
-/// there.
+/// A mesh's connectivity. A *point* is a position, and is identified by the index of the first
+/// source vertex there.
 pub(super) struct Topology<'a> {
     pub(super) source: &'a Mesh,
     /// Each vertex's point.
@@ -165,7 +165,7 @@ impl<'a> Topology<'a> {
         let total: f64 = areas.iter().sum();
         for (component, area) in components.iter_mut().zip(areas) {
             component.size = area.sqrt() as f32;
-            component.is_major = area >= total * f64::from(MAJOR_SHARE);
+            component.is_major = area >= total * f64::from(MAJOR_FRACTION);
         }
         let component_of_point = (0..self.points.len() as u32)
             .map(|point| numbers[sets.find(point) as usize])

@@ -1,4 +1,6 @@
 //! The quantised vertices that every level picks from.
+//!
+//! `mesh/mod.rs` defines *part*, *lane*, *guard* and *position ID*.
 
 use cookhouse_formats::mesh::{MAX_POSITION_BITS, VertexFormat};
 use glam::{IVec3, Vec3};
@@ -21,10 +23,13 @@ pub(super) struct WeldedMesh {
     pub(super) lanes: Vec<i32>,
     /// Each vertex's part: a vertex that two parts share is stored twice.
     pub(super) parts: Vec<u32>,
-    /// Each vertex's position, as a number that the vertices there (its wedges) share.
+    /// Each vertex's position ID, which all the vertices at one position (its wedges) have in
+    /// common.
+    #[deprecated(note = "sites -> position_ids")]
     pub(super) sites: Vec<u32>,
+    #[deprecated(note = "site_count -> position_count")]
     pub(super) site_count: u32,
-    /// The guards, indexed by site.
+    /// The guards, indexed by position ID.
     pub(super) guards: Guards,
     pub(super) stats: BakeStats,
 }
@@ -35,7 +40,8 @@ pub(super) struct WeldedMesh {
 pub(super) struct NewVertex {
     pub(super) row: Vec<i32>,
     pub(super) part: u32,
-    /// The site that it stands on, or has moved from.
+    /// The welded position that it stands on, or has moved from.
+    #[deprecated(note = "site -> position_id")]
     pub(super) site: u32,
     pub(super) moved: bool,
 }
@@ -58,9 +64,9 @@ impl WeldedMesh {
         self.position_in(self.row(vertex)).into()
     }
 
-    pub(super) fn is_on_strand(&self, site: u32) -> bool {
+    pub(super) fn is_on_strand(&self, position_id: u32) -> bool {
         self.guards
-            .get(site)
+            .get(position_id)
             .is_some_and(|guard| guard.strand > 0.0)
     }
 

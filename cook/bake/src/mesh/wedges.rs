@@ -1,4 +1,6 @@
 //! Splits a source vertex where its corners differ in their part or in their generated attributes.
+//!
+//! `mesh/mod.rs` defines *part*.
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 

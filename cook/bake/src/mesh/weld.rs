@@ -1,4 +1,6 @@
 //! Quantises a mesh and merges the vertices that become equal.
+//!
+//! `mesh/mod.rs` defines *part*, *wedge*, *lane*, *guard*, *strand* and *position ID*.
 
 use std::cmp::Ordering;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
@@ -36,7 +38,7 @@ pub(super) fn weld(
     let sorted = SortedWedges::new(&quantised);
     let first_wedges = sorted.vertex_starts();
     let merged = sorted.merge(&first_wedges);
-    let sites = sorted.sites(&first_wedges);
+    let position_ids = sorted.position_ids(&first_wedges);
     let vertex_of = |wedge: usize| merged.vertex_of_wedge[wedge].load(Relaxed);
     indices
         .par_iter_mut()
@@ -51,9 +53,9 @@ pub(super) fn weld(
         ..
     } = quantised;
     for (wedge, guard) in wedge_guards {
-        guards.add(sites[vertex_of(wedge) as usize], guard);
+        guards.add(position_ids[vertex_of(wedge) as usize], guard);
     }
-    let triangles = without_degenerate_triangles(indices, &sites);
+    let triangles = without_degenerate_triangles(indices, &position_ids);
     let vertices = WeldedMesh {
         format,
         grid,
@@ -62,8 +64,8 @@ pub(super) fn weld(
         width: format.lanes(),
         lanes: merged.lanes,
         parts: merged.parts,
-        site_count: sites.len() as u32,
-        sites,
+        site_count: position_ids.len() as u32,
+        sites: position_ids,
         guards,
         stats: Default::default(),
     };
@@ -82,7 +84,7 @@ struct Quantised {
     rows: Vec<i32>,
     /// The wedges that have a guard, each with that guard.
     wedge_guards: Vec<(usize, Guard)>,
-    /// An empty table, which receives `wedge_guards` once the sites are known.
+    /// An empty table, which receives `wedge_guards` once the welded positions are known.
     guards: Guards,
 }
 
@@ -99,8 +101,8 @@ impl Quantised {
         self.wedges[wedge as usize].part
     }
 
-    /// Orders wedges by position first, so that those at one site are adjacent. Equal wedges become
-    /// one vertex.
+    /// Orders wedges by position first, so that those at one welded position are adjacent. Equal
+    /// wedges become one vertex.
     fn compare(&self, a: u32, b: u32) -> Ordering {
         self.position(a)
             .cmp(self.position(b))
@@ -197,7 +199,7 @@ impl<'a> SortedWedges<'a> {
         Self { mesh, order }
     }
 
-    fn starts_site(&self, rank: usize) -> bool {
+    fn starts_position(&self, rank: usize) -> bool {
         if rank == 0 {
             return true;
         }
@@ -207,7 +209,7 @@ impl<'a> SortedWedges<'a> {
     }
 
     fn starts_vertex(&self, rank: usize) -> bool {
-        self.starts_site(rank)
+        self.starts_position(rank)
             || self
                 .mesh
                 .compare(self.order[rank - 1].1, self.order[rank].1)
@@ -254,32 +256,32 @@ impl<'a> SortedWedges<'a> {
         }
     }
 
-    /// Each vertex's site, which has the number of the first vertex at that position.
-    fn sites(&self, starts: &[u32]) -> Vec<u32> {
-        let starts_site = |vertex: usize| self.starts_site(starts[vertex] as usize);
-        let mut sites = vec![0; starts.len()];
-        sites
+    /// Returns each vertex's position ID, which is the index of the first vertex at that position.
+    fn position_ids(&self, starts: &[u32]) -> Vec<u32> {
+        let starts_position = |vertex: usize| self.starts_position(starts[vertex] as usize);
+        let mut position_ids = vec![0; starts.len()];
+        position_ids
             .par_chunks_mut(VERTICES_PER_TASK)
             .enumerate()
-            .for_each(|(task, sites)| {
+            .for_each(|(task, position_ids)| {
                 let first_vertex = task * VERTICES_PER_TASK;
-                let mut current_site = (0..=first_vertex)
-                    .rfind(|&vertex| starts_site(vertex))
+                let mut current_id = (0..=first_vertex)
+                    .rfind(|&vertex| starts_position(vertex))
                     .unwrap_or(0);
-                for (site, vertex) in sites.iter_mut().zip(first_vertex..) {
-                    if starts_site(vertex) {
-                        current_site = vertex;
+                for (position_id, vertex) in position_ids.iter_mut().zip(first_vertex..) {
+                    if starts_position(vertex) {
+                        current_id = vertex;
                     }
-                    *site = current_site as u32;
+                    *position_id = current_id as u32;
                 }
             });
-        sites
+        position_ids
     }
 }
 
-fn without_degenerate_triangles(indices: Vec<u32>, sites: &[u32]) -> Vec<[u32; 3]> {
+fn without_degenerate_triangles(indices: Vec<u32>, position_ids: &[u32]) -> Vec<[u32; 3]> {
     let has_area = |triangle: &[u32; 3]| {
-        let [a, b, c] = triangle.map(|vertex| sites[vertex as usize]);
+        let [a, b, c] = triangle.map(|vertex| position_ids[vertex as usize]);
         a != b && b != c && c != a
     };
     // The cast reuses the allocation, unless its capacity is not a multiple of three.

@@ -1,4 +1,5 @@
-//! Asks Jolt whether a constraint can hold a body at a point. That depends on the shape's inertia.
+//! Asks Jolt whether it accepts a constraint on a body at a given point. That depends on the
+//! shape's inertia.
 
 use cookhouse_formats::shape::Shape;
 use glam::DVec3;

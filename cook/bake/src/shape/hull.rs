@@ -52,7 +52,7 @@ impl Hull {
             .map(|corners| Face::new(points, corners))
             .into();
         assign_outside_points(&mut faces, points, 0..points.len());
-        // A closed surface of triangles with V corners has 2V - 4 of them.
+        // A closed surface of triangles with V corners has 2V - 4 faces.
         while faces.len() / 2 + 2 < max_corners {
             let distance = |face: &Face| face.highest.0 as f64 / face.normal.as_dvec3().length();
             let expandable = faces.iter().filter(|face| !face.outside.is_empty());
@@ -128,6 +128,7 @@ fn tetrahedron(points: &[I64Vec3]) -> Option<[usize; 4]> {
     let base = Face::new(points, [a, b, c]);
     let d = best(&|point| base.height(point).abs())?;
     let height = base.height(points[d]);
+    // Swapping two corners flips the face, which puts `d` below it.
     (height != 0).then_some(if height < 0 {
         [a, b, c, d]
     } else {

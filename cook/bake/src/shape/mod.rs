@@ -140,6 +140,7 @@ fn authored_shape(part: &Part, points: &[DVec3]) -> Result<ConvexShape, BakeErro
             // A box that was turned before its transform was frozen is not along its node's axes.
             let rotation = cookhouse_formats::scene::Body::split_rotation(&part.to_body).0;
             let cuboid = ConvexShape::cuboid(points, rotation)?;
+            // The box is used only if its volume is within 1% of the hull's.
             Ok(if cuboid.volume < hull.volume * 1.01 {
                 cuboid
             } else {

@@ -160,5 +160,6 @@ pub fn moon() -> Vec<u8> {
     for texel in &mut texels {
         texel.x = texel.x * 0.5 * total_weight / total_albedo;
     }
-    write_rg8(SIDE, texels, 8)
+    let mip_count = 8;
+    write_rg8(SIDE, texels, mip_count)
 }

@@ -15,8 +15,8 @@ const DEFAULT_SIZE: f64 = 4096.0;
 
 /// Crests are smoothed over this many metres each way, once they are some seconds from the
 /// shoreline.
-const SMOOTHING: f64 = 10.0;
-const SMOOTH_AFTER: f32 = 6.0;
+const SMOOTHING_METRES: f64 = 10.0;
+const SMOOTH_AFTER_SECONDS: f32 = 6.0;
 
 /// The sea's level, and the area and resolution of the sea bed.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -93,12 +93,13 @@ pub(super) fn bake(surface: &TerrainSurface, params: &BedParams) -> Result<Vec<u
     let grid = params.grid(&surface.grid);
     let depths = depths(surface, &grid, params)?;
     let seconds = shoreline::travel_times(&depths, grid.cell as f32);
-    let radius = (SMOOTHING / grid.cell).ceil() as i32;
+    let radius = (SMOOTHING_METRES / grid.cell).ceil() as i32;
     let heading = |axis: usize| {
         Plane::from_fn(depths.size, |sample| {
             -seconds.slope(sample).normalize_or_zero()[axis]
         })
     };
+    // Two box blurs make a tent filter.
     let blur = |plane: &Plane<f32>| plane.blurred(radius).blurred(radius);
     let smooth = blur(&seconds);
     let heading_x = blur(&heading(0));
@@ -108,7 +109,8 @@ pub(super) fn bake(surface: &TerrainSurface, params: &BedParams) -> Result<Vec<u
         let shoreward = Vec2::new(heading_x.at(sample), heading_z.at(sample));
         SeabedSample {
             depth: depths.at(sample),
-            seconds: sharp + (smooth.at(sample) - sharp) * (sharp / SMOOTH_AFTER).clamp(0.0, 1.0),
+            seconds: sharp
+                + (smooth.at(sample) - sharp) * (sharp / SMOOTH_AFTER_SECONDS).clamp(0.0, 1.0),
             shoreward: (shoreward * 1.25).clamp_length_max(1.0),
         }
     };

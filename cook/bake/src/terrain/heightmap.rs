@@ -80,6 +80,7 @@ pub(super) fn read(file: &[u8], params: &MapParams) -> Result<Plane<f32>, BakeEr
         metres,
     } = decode(file, params)?;
     let [low, high] = params.range.unwrap_or(metres);
+    // Only float samples have a nominal range that ends at 1.
     let holds_floats = highest == 1.0;
     let mut plane = Plane {
         size: size.into(),

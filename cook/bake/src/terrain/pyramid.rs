@@ -56,6 +56,7 @@ impl TileSource for Pyramid {
 
 /// Replaces each value by the fraction of the field that is below it.
 fn ranked(mut field: Plane<f32>) -> Plane<f32> {
+    // Knuth's multiplicative hash spreads the samples over the field.
     let scattered_sample = |index: usize| {
         field.values[(index as u64 * 2_654_435_761 % field.values.len() as u64) as usize]
     };
@@ -70,14 +71,14 @@ fn ranked(mut field: Plane<f32>) -> Plane<f32> {
 /// A layer's painted image, which is stretched over the whole terrain.
 struct PaintMask {
     codes: Plane<f32>,
-    max_code: f64,
+    max_value: f64,
 }
 
 impl PaintMask {
     /// Returns the paint from 0 to 1, where `uv` runs from 0 to 1 across the terrain.
     fn sample(&self, uv: DVec2) -> f32 {
         let code = self.codes.bilinear(uv * (self.codes.size - 1).as_dvec2());
-        (code / self.max_code as f32).clamp(0.0, 1.0)
+        (code / self.max_value as f32).clamp(0.0, 1.0)
     }
 }
 
@@ -89,10 +90,10 @@ fn read_masks(
     let mut masks = Vec::new();
     for (index, &(_, is_painted)) in layers.iter().enumerate() {
         if is_painted && let Some(file) = images.next() {
-            let (codes, max_code) = heightmap::read_mask(&file).map_err(|cause| {
+            let (codes, max_value) = heightmap::read_mask(&file).map_err(|cause| {
                 terrain_error(format!("the `paint` of layer {}: {cause}", index + 1))
             })?;
-            masks.push(Some(PaintMask { codes, max_code }));
+            masks.push(Some(PaintMask { codes, max_value }));
         } else {
             masks.push(None);
         }

@@ -70,6 +70,7 @@ pub(super) fn normals_of_heights(image: DynamicImage) -> DynamicImage {
         let rise_rightwards = (height_at(x + 1, y) - height_at(x + width - 1, y)) * half_depth;
         let rise_upwards = (height_at(x, y + height - 1) - height_at(x, y + 1)) * half_depth;
         let normal = Vec3::new(-rise_rightwards, -rise_upwards, 1.0).normalize();
+        // This maps -1 to 1 onto 0 to 65,535, plus a half so that the cast rounds.
         Rgb((normal * 32_767.5 + 32_768.0)
             .to_array()
             .map(|code| code as u16))

@@ -43,8 +43,8 @@ impl Cutout {
         })
     }
 
-    /// Rewrites the opacity in `codes`, which were made from `linear`.
-    pub(super) fn preserve_coverage(&self, linear: &FloatImage, codes: &mut QuantizedImage) {
+    /// Rewrites the opacity in `quantized`, which was made from `linear`.
+    pub(super) fn preserve_coverage(&self, linear: &FloatImage, quantized: &mut QuantizedImage) {
         // Adding 0 turns a negative zero, whose bits would sort last, into a positive one.
         let opacity = |index: usize| linear.pixels[index][self.channel].clamp(0.0, 1.0) + 0.0;
         // Positive floats sort as their bits do. The low bits hold a permutation of the index,
@@ -66,21 +66,21 @@ impl Cutout {
         } else {
             255.0
         };
-        codes
+        quantized
             .pixels
             .par_iter_mut()
             .enumerate()
             .for_each(|(index, pixel)| {
                 // Wholly opaque texels stay so when the scale is below 1.
-                let code = if opacity(index) > 0.998 {
+                let encoded = if opacity(index) > 0.998 {
                     255
                 } else {
                     (opacity(index) * scale + 0.5) as u8
                 };
                 pixel[self.channel] = if rank(index) >= min_drawn_rank {
-                    code.max(self.cutoff.saturating_add(MARGIN))
+                    encoded.max(self.cutoff.saturating_add(MARGIN))
                 } else {
-                    code.min(self.cutoff.saturating_sub(MARGIN + 1))
+                    encoded.min(self.cutoff.saturating_sub(MARGIN + 1))
                 };
             });
     }

@@ -16,6 +16,7 @@ use super::texels::QuantizedImage;
 const BAND_ROWS: u32 = 16;
 
 /// Encodes each level as blocks, row after row.
+#[deprecated(note = "codes -> integer_levels")]
 pub(super) fn codes(
     levels: &[QuantizedImage],
     format: TextureFormat,
@@ -54,7 +55,8 @@ pub(super) fn codes(
     levels.par_iter().with_max_len(1).map(encode).collect()
 }
 
-/// Encodes levels of half floats as [`codes`] does for integer levels.
+/// Encodes levels of half floats as [`integer_levels`] does for integer levels.
+#[deprecated(note = "halves -> half_float_levels")]
 pub(super) fn halves(
     levels: &[(Size, Vec<[f16; 4]>)],
     format: TextureFormat,

@@ -62,10 +62,11 @@ fn color_and_height(image: DynamicImage) -> FloatImage {
             .map(|pixel| pixel.0.map(clean).into())
             .collect()
     } else {
+        // Dividing by 257 maps 16-bit values to the range from 0 to 255.
         let table: Vec<f32> = (0..=u16::MAX)
-            .map(|code| srgb_to_linear(f64::from(code) / 257.0))
+            .map(|encoded| srgb_to_linear(f64::from(encoded) / 257.0))
             .collect();
-        let to_linear = |code: u16| table[usize::from(code)];
+        let to_linear = |encoded: u16| table[usize::from(encoded)];
         let texel = |&Rgba([r, g, b, a]): &Rgba<u16>| {
             Vec4::new(
                 to_linear(r),
@@ -157,8 +158,8 @@ pub(super) fn bake(image: DynamicImage, side: u32, preset: Preset) -> Vec<u8> {
     let mut mips = Vec::new();
     let mut table = Vec::new();
     for mip in 0..shape.max_mip_count() {
-        let lost_share = (1.0 - variance(&level) / (full_variance + 1e-12)).max(Vec4::ZERO);
-        let lost_variance = lost_share * DEVIATION * DEVIATION;
+        let lost_fraction = (1.0 - variance(&level) / (full_variance + 1e-12)).max(Vec4::ZERO);
+        let lost_variance = lost_fraction * DEVIATION * DEVIATION;
         for column in 0..COLUMNS {
             for (channel, sorted) in sorted_channels.iter().enumerate() {
                 let entry = inverse_entry(column, lost_variance[channel], sorted, &quantiles);
@@ -174,6 +175,7 @@ pub(super) fn bake(image: DynamicImage, side: u32, preset: Preset) -> Vec<u8> {
         height: shape.max_mip_count(),
         faces: 1,
     };
+    // This format only selects the BC7 encoder. The texture is stored as linear BC7.
     let blocks = encode::codes(&mips, TextureFormat::Bc7Srgb, preset);
     Texture::write_with(
         shape,

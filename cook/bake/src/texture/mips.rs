@@ -19,11 +19,11 @@ pub(super) fn bake(
     // Coverage is kept by rewriting 8-bit values.
     let keeps_16_bits = source.pixels_16.is_some() && cutout.is_none();
     let quantise = |linear: &FloatImage| {
-        let mut codes = QuantizedImage::from_linear(linear, usage, keeps_16_bits);
+        let mut quantized = QuantizedImage::from_linear(linear, usage, keeps_16_bits);
         if let Some(cutout) = &cutout {
-            cutout.preserve_coverage(linear, &mut codes);
+            cutout.preserve_coverage(linear, &mut quantized);
         }
-        codes
+        quantized
     };
     // Each mip comes from the floats of the one before, so rounding does not build up.
     let resized = (source.size != shape.mip_size(0))

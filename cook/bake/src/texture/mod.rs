@@ -125,8 +125,8 @@ fn bake_image(image: DynamicImage, params: TextureParams) -> Baked {
         Usage::Normal if params.bump.is_some() => bake_bump(image, params),
         Usage::Hdr => bake_hdr(image, params),
         Usage::ColorOrHdr { .. } if holds_floats(&image) => bake_hdr(image, params),
-        Usage::ColorOrHdr { alpha } => bake_codes(image, Usage::Color { alpha }, params),
-        usage => bake_codes(image, usage, params),
+        Usage::ColorOrHdr { alpha } => bake_integer_image(image, Usage::Color { alpha }, params),
+        usage => bake_integer_image(image, usage, params),
     }
 }
 
@@ -138,9 +138,11 @@ fn bake_bump(image: DynamicImage, params: TextureParams) -> Baked {
         ..params
     };
     let mut baked = match kind {
-        BumpMap::Normals => bake_codes(image, Usage::Normal, params),
-        BumpMap::Heights => bake_codes(bump::normals_of_heights(image), Usage::Normal, generated),
-        _ => bake_codes(
+        BumpMap::Normals => bake_integer_image(image, Usage::Normal, params),
+        BumpMap::Heights => {
+            bake_integer_image(bump::normals_of_heights(image), Usage::Normal, generated)
+        }
+        _ => bake_integer_image(
             bump::flat(),
             Usage::Normal,
             TextureParams {
@@ -170,7 +172,7 @@ fn bake_hdr(image: DynamicImage, params: TextureParams) -> Baked {
 }
 
 /// Bakes colour, normals or a mask, which are all stored as integer values.
-fn bake_codes(image: DynamicImage, usage: Usage, params: TextureParams) -> Baked {
+fn bake_integer_image(image: DynamicImage, usage: Usage, params: TextureParams) -> Baked {
     let (source, guess) = quantize_source(image, usage, params.convention);
     let mut guesses = Vec::from_iter(guess);
     let exactness = if params.guesses_exactness(source.size) {

@@ -18,7 +18,7 @@ const CLEAR_WEIGHT: f32 = 1e-6;
 /// The highest 16-bit value.
 const MAX_16_BIT: f32 = 65_535.0;
 
-fn unorm_code(value: f32) -> u8 {
+fn encode_unorm8(value: f32) -> u8 {
     (value * 255.0 + 0.5) as u8
 }
 
@@ -57,13 +57,14 @@ fn select_channels<T: Primitive + Send + Sync>(pixels: &mut [[T; 4]], usage: Usa
 }
 
 /// Float files hold normals either signed, from -1 to 1, or biased, from 0 to 1.
-fn normals_as_codes(image: DynamicImage) -> DynamicImage {
+fn biased_normals(image: DynamicImage) -> DynamicImage {
     let mut normals = image.into_rgb32f();
     let mean_x_and_y = normals
         .pixels()
         .map(|normal| f64::from(normal[0] + normal[1]))
         .sum::<f64>()
         / (2.0 * f64::from(normals.width()) * f64::from(normals.height()));
+    // X and Y average about 0 in a signed map, and about 0.5 in a biased one.
     if mean_x_and_y < 0.25 && normals.iter().any(|&value| value < 0.0) {
         for value in normals.iter_mut() {
             *value = *value * 0.5 + 0.5;
@@ -76,14 +77,14 @@ impl QuantizedImage {
     pub(super) fn from_image(mut image: DynamicImage, usage: Usage) -> Self {
         let size = (image.width(), image.height());
         if usage == Usage::Normal && holds_floats(&image) {
-            image = normals_as_codes(image);
+            image = biased_normals(image);
         }
         if has_over_8_bits(&image) && !matches!(usage, Usage::Color { .. }) {
             let mut pixels_16: Vec<[u16; 4]> = image.into_rgba16().as_chunks().0.to_vec();
             let usage = select_channels(&mut pixels_16, usage);
             let pixels = pixels_16
                 .par_iter()
-                .map(|pixel| pixel.map(|code| unorm_code(f32::from(code) / MAX_16_BIT)))
+                .map(|pixel| pixel.map(|code| encode_unorm8(f32::from(code) / MAX_16_BIT)))
                 .collect();
             return Self {
                 size,
@@ -95,7 +96,7 @@ impl QuantizedImage {
         // Float files store linear values; integer files are already sRGB.
         let mut pixels: Vec<[u8; 4]> = if holds_floats(&image) {
             let code = |&[r, g, b, a]: &[f32; 4]| {
-                [srgb_code(r), srgb_code(g), srgb_code(b), unorm_code(a)]
+                [srgb_code(r), srgb_code(g), srgb_code(b), encode_unorm8(a)]
             };
             image
                 .into_rgba32f()
@@ -128,17 +129,17 @@ impl QuantizedImage {
                 let [r, g, b] = (value.truncate() / (value.w.max(0.0) + CLEAR_WEIGHT))
                     .to_array()
                     .map(srgb_code);
-                [r, g, b, unorm_code(value.w)]
+                [r, g, b, encode_unorm8(value.w)]
             }
-            _ => unorm(value).map(unorm_code),
+            _ => unorm(value).map(encode_unorm8),
         };
-        let code_16 =
+        let encode_16 =
             |&value: &Vec4| unorm(value).map(|channel| (channel * MAX_16_BIT + 0.5) as u16);
         Self {
             size: linear.size,
             usage,
             pixels: linear.pixels.par_iter().map(code).collect(),
-            pixels_16: with_16_bits.then(|| linear.pixels.par_iter().map(code_16).collect()),
+            pixels_16: with_16_bits.then(|| linear.pixels.par_iter().map(encode_16).collect()),
         }
     }
 

@@ -106,13 +106,14 @@ fn gait_analysis_recovers_speed_and_foot_contacts() {
         );
         assert_eq!((gait.strides, gait.path.is_empty()), (1, name != "March"));
         for foot in [0, 1] {
-            for (share, is_down) in [(0.1, true), (0.7, true), (1.3, false)] {
+            for (stance_fraction, is_down) in [(0.1, true), (0.7, true), (1.3, false)] {
                 let phase =
-                    (stride.landing_phase + 0.5 * foot as f32 + share * stride.stance).fract();
+                    (stride.landing_phase + 0.5 * foot as f32 + stance_fraction * stride.stance)
+                        .fract();
                 assert_eq!(
                     gait.is_planted(foot, phase.into()),
                     is_down,
-                    "{name} {foot} {share}"
+                    "{name} {foot} {stance_fraction}"
                 );
             }
         }

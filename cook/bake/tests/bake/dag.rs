@@ -127,7 +127,8 @@ fn no_uniform_cut_opens_an_edge() {
             0,
             "{name} is not closed to begin with"
         );
-        // Every distinct uniform cut lies at one of the groups' errors.
+        // Every distinct uniform cut lies at one of the groups' errors. A negative error gives the
+        // full mesh.
         for error in cooked
             .mesh
             .groups

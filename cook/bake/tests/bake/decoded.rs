@@ -78,6 +78,7 @@ pub(crate) fn cook(
 }
 
 /// Returns the 8-bit RGBA pixels that a file decodes to.
+#[deprecated(note = "codes -> decoded_pixels")]
 pub(crate) fn codes(file: &[u8]) -> Vec<[u8; 4]> {
     cook(file, params(TRANSLUCENT, "format=uncompressed"))
         .1
@@ -85,6 +86,7 @@ pub(crate) fn codes(file: &[u8]) -> Vec<[u8; 4]> {
 }
 
 #[track_caller]
+#[deprecated(note = "assert_codes_near -> assert_pixels_near")]
 pub(crate) fn assert_codes_near(actual: &[[u8; 4]], expected: &[[u8; 4]], tolerance: u8) {
     let mut pairs = actual.as_flattened().iter().zip(expected.as_flattened());
     assert!(

@@ -28,6 +28,8 @@ fn pipes(x: usize, y: usize, size: [usize; 2]) -> impl Iterator<Item = (usize, u
     })
 }
 
+/// The numbers here are named and explained in `kernels.rs` and `rates.rs` of
+/// `src/terrain/erosion`.
 pub(crate) fn erode(
     heights: &[f32],
     size: [usize; 2],

@@ -40,7 +40,7 @@ fn foliage_keeps_its_area_only_with_preserve_area() {
         })
     });
     assert!(
-        kept.iter().all(|share| (0.85..1.1).contains(share)) && plain[1] < 0.3,
+        kept.iter().all(|ratio| (0.85..1.1).contains(ratio)) && plain[1] < 0.3,
         "{kept:?} and {plain:?}"
     );
 }

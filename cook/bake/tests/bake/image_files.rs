@@ -259,6 +259,7 @@ fn corrupt_image_files_never_panic() {
             let (head, rest) = file.split_at(file.len().min(40 << random.below(5)));
             let damaged = [&random.corrupt(head), rest].concat();
             if decoded_size(&damaged).is_ok_and(|(width, height)| width * height < 1 << 14) {
+                // Either result is acceptable, as only a panic fails the test.
                 _ = bake(&damaged, params(OPAQUE, "format=uncompressed"));
             }
         }

@@ -12,6 +12,7 @@ use crate::levels::{
     share_above,
 };
 
+/// The errors of the cuts that are tested, in metres. A negative error gives the full mesh.
 const ERRORS: [f64; 5] = [-1.0, 0.01, 0.05, 0.2, 0.6];
 
 fn road() -> Mesh {
@@ -47,12 +48,12 @@ fn markings_in_the_road_mesh_stay_above_the_road() {
     let (lines, samples) = lines();
     let cooked = Cooked::new(as_parts(&[road(), lines]), &MeshParams::default());
     for error in ERRORS {
-        let share = share_above(
+        let fraction = share_above(
             &part_within(&cooked, 1, error),
             &part_within(&cooked, 0, error),
             &samples,
         );
-        assert!(share > 0.99, "{share} at {error}");
+        assert!(fraction > 0.99, "{fraction} at {error}");
     }
     assert!(part_within(&cooked, 0, 0.6).len() < 8192 / 3 && cooked.mesh.root_triangles() <= 512);
 }
@@ -63,10 +64,10 @@ fn markings_in_another_mesh_stay_above_every_level_of_their_road() {
     let cooked = cook_together(&[road(), lines]);
     for road in ERRORS.map(|error| cooked[0].cut(Tolerance::uniform(error))) {
         for lines in ERRORS.map(|error| cooked[1].cut(Tolerance::uniform(error))) {
-            let share = share_above(&lines, &road, &samples);
+            let fraction = share_above(&lines, &road, &samples);
             assert!(
-                share > 0.99,
-                "{share} of {} triangles over {}",
+                fraction > 0.99,
+                "{fraction} of {} triangles over {}",
                 lines.len(),
                 road.len()
             );
@@ -83,12 +84,12 @@ fn a_full_overlay_stays_above_its_base_and_both_simplify() {
     let mut random = Random(2);
     let samples: Vec<Vec2> = (0..400).map(|_| random.point().truncate() * 19.9).collect();
     for error in ERRORS {
-        let share = share_above(
+        let fraction = share_above(
             &part_within(&cooked, 1, error),
             &part_within(&cooked, 0, error),
             &samples,
         );
-        assert!(share > 0.99, "{share} at {error}");
+        assert!(fraction > 0.99, "{fraction} at {error}");
     }
     let triangles = cooked.cut(Tolerance::uniform(0.6)).len();
     assert!(triangles < 16_384 / 2, "{triangles}");
@@ -99,6 +100,7 @@ fn markings_on_a_mesh_that_deforms_stay_above_it() {
     let (lines, samples) = lines();
     let source = as_parts(&[road(), lines]);
     let mesh = cook_on_one_joint(&source);
+    // The road has 8,192 triangles at full detail.
     let (range, parts) = mesh.level_within(0.3);
     let triangles = mesh.surface.triangles[range].iter();
     let triangles: Vec<_> = triangles
@@ -156,18 +158,24 @@ fn assert_stays_above(name: &str, base: Mesh, overlay: Mesh, samples: &[Vec2]) {
     let joined = Cooked::new(as_parts(&meshes), &MeshParams::default());
     let apart = cook_together(&meshes);
     for error in [0.003, 0.01, 0.03, 0.06] {
-        let share = share_above(
+        let fraction = share_above(
             &part_within(&joined, 1, error),
             &part_within(&joined, 0, error),
             samples,
         );
-        assert!(share > 0.99, "{name}, in one mesh: {share} at {error}");
-        let share = share_above(
+        assert!(
+            fraction > 0.99,
+            "{name}, in one mesh: {fraction} at {error}"
+        );
+        let fraction = share_above(
             &part_within(&apart[1], 0, error),
             &part_within(&apart[0], 0, error),
             samples,
         );
-        assert!(share > 0.99, "{name}, in two meshes: {share} at {error}");
+        assert!(
+            fraction > 0.99,
+            "{name}, in two meshes: {fraction} at {error}"
+        );
     }
     assert!(part_within(&joined, 0, 0.06).len() < 6000 / 2, "{name}");
 }
@@ -223,8 +231,8 @@ fn overlay_detection_distance_is_in_metres_at_any_mesh_scale() {
             .map(|corners| corners.map(|corner| corner / 256.0))
             .collect::<Vec<_>>()
     };
-    let share = share_above(&in_metres(1), &in_metres(0), &samples);
-    assert!(share > 0.99, "{share}");
+    let fraction = share_above(&in_metres(1), &in_metres(0), &samples);
+    assert!(fraction > 0.99, "{fraction}");
 }
 
 #[test]

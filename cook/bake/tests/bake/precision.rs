@@ -16,7 +16,7 @@ fn cook(mesh: Mesh) -> Cooked {
     Cooked::new(mesh, &MeshParams::default())
 }
 
-/// A cube of 2 cm that stands on `place`.
+/// A cube with sides of 2 cm that stands on `place`.
 fn small_cube(place: Vec3) -> Mesh {
     shapes::warped_cube(1, |corner| place + (corner + Vec3::Y) * 0.01)
 }
@@ -38,6 +38,7 @@ fn a_floor_of_4_km_keeps_a_hundred_cubes_of_2_cm() {
             .map(|_| small_cube(random.point() * Vec3::new(1900.0, 0.0, 1900.0) + Vec3::Y * 0.3)),
     );
     let cooked = cook(as_parts(&[ground(-HALF, HALF, [1; 2], |_| 0.3), cubes]));
+    // Each cube has 12 triangles, and the floor has 2.
     assert_eq!(cooked.mesh.triangles(), 1202);
     for error in [-1.0, 0.002] {
         assert_near(

@@ -227,10 +227,10 @@ fn cut_out_mips_preserve_alpha_coverage_and_edge_colour() {
             [255, 0, 0, 0]
         }
     });
-    let share = |mip: &[[u8; 4]], cutoff: u8| {
+    let fraction = |mip: &[[u8; 4]], cutoff: u8| {
         mip.iter().filter(|pixel| pixel[3] >= cutoff).count() as f64 / mip.len() as f64
     };
-    let plain = share(&cook(&file, TRANSLUCENT).1[3], 128);
+    let plain = fraction(&cook(&file, TRANSLUCENT).1[3], 128);
     assert!(
         plain < 0.05,
         "plain mips should lose the blades, and keep {plain}"
@@ -242,9 +242,9 @@ fn cut_out_mips_preserve_alpha_coverage_and_edge_colour() {
     ] {
         for mip in &cook(&file, params(TRANSLUCENT, settings)).1[..5] {
             assert!(
-                (share(mip, cutoff) - 3.0 / 11.0).abs() < 0.025,
+                (fraction(mip, cutoff) - 3.0 / 11.0).abs() < 0.025,
                 "{settings}: {}",
-                share(mip, cutoff)
+                fraction(mip, cutoff)
             );
             assert!(mip.iter().all(|pixel| pixel[0] < 12 && pixel[1] > 188));
         }
@@ -260,15 +260,15 @@ fn hdr_mips_keep_values_far_above_one() {
             [9.0, 3.0, 1.0]
         }
     });
-    for (settings, format, share) in [
+    for (settings, format, tolerance) in [
         ("texels=compressed", TextureFormat::Bc6h, 0.02),
         ("format=uncompressed", TextureFormat::Rgba16Float, 0.001),
     ] {
         let (shape, mips) = cook_hdr(&file, params(Usage::ColorOrHdr { alpha: true }, settings));
         assert_eq!((shape.format, mips.len()), (format, 6));
-        assert_near(mips[0][0][0], 900.0, 3.0 * share);
+        assert_near(mips[0][0][0], 900.0, 3.0 * tolerance);
         for pixel in mips[1..].concat().iter() {
-            assert_near(pixel[1], 151.5, share);
+            assert_near(pixel[1], 151.5, tolerance);
         }
     }
 }

@@ -118,10 +118,10 @@ fn thin_geometry_keeps_its_projected_area_at_every_lod() {
         for error in [0.02, 0.05, 0.15, 0.4] {
             let cut = cooked.cut(Tolerance::uniform(error));
             for direction in [Vec3::Z, Vec3::new(0.6, 0.0, 0.8), Vec3::new(0.0, 0.6, 0.8)] {
-                let share = coverage(&cut, direction) / coverage(&full, direction);
+                let ratio = coverage(&cut, direction) / coverage(&full, direction);
                 assert!(
-                    ALLOWED_COVERAGE_RATIO.contains(&share),
-                    "{name}: {share} at {error}, with {} triangles",
+                    ALLOWED_COVERAGE_RATIO.contains(&ratio),
+                    "{name}: {ratio} at {error}, with {} triangles",
                     cut.len()
                 );
             }
@@ -175,10 +175,10 @@ fn separate_links_keep_their_projected_area_at_every_lod() {
         let full = cooked.cut(Tolerance::FULL);
         for error in [0.003, 0.01, 0.03, 0.1] {
             let cut = cooked.cut(Tolerance::uniform(error));
-            let share = coverage(&cut, Vec3::Z) / coverage(&full, Vec3::Z);
+            let ratio = coverage(&cut, Vec3::Z) / coverage(&full, Vec3::Z);
             assert!(
-                ALLOWED_COVERAGE_RATIO.contains(&share),
-                "{name}: {share} at {error}, with {} triangles",
+                ALLOWED_COVERAGE_RATIO.contains(&ratio),
+                "{name}: {ratio} at {error}, with {} triangles",
                 cut.len()
             );
         }

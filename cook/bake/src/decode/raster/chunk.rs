@@ -75,6 +75,8 @@ impl Codec {
     ) -> Result<Vec<u8>, BakeError> {
         const ENTRIES: usize = 10;
         const DIRECTORY_START: u32 = 8;
+        // A directory is a 2-byte count, 12 bytes for each entry, and the 4-byte offset of the next
+        // directory.
         const DATA_START: u32 = DIRECTORY_START + 2 + 12 * ENTRIES as u32 + 4;
         let length = u32::try_from(data.len())
             .map_err(|_| image_error("a strip of over 4 GiB is not read"))?;

@@ -43,10 +43,10 @@ pub(in crate::decode) enum Alpha {
 }
 
 impl YCbCr {
-    fn to_rgb(&self, codes: &[f32]) -> Vec3 {
+    fn to_rgb(&self, raw_values: &[f32]) -> Vec3 {
         let scaled = |band: usize| {
             let [zero, max] = self.references[band];
-            (codes[band] - zero) / (max - zero)
+            (raw_values[band] - zero) / (max - zero)
         };
         let [red_weight, green_weight, blue_weight] = self.weights;
         let chroma_range = 127.0 / 255.0;
@@ -71,17 +71,17 @@ impl ColorModel {
     }
 
     /// Converts one pixel's values to RGBA. `normalize` maps a value to the range from 0 to 1.
-    fn to_rgba(&self, codes: &[f32], normalize: impl Fn(f32) -> f32) -> Vec4 {
-        let first_three = || Vec3::from_slice(codes).map(&normalize);
+    fn to_rgba(&self, raw_values: &[f32], normalize: impl Fn(f32) -> f32) -> Vec4 {
+        let first_three = || Vec3::from_slice(raw_values).map(&normalize);
         let color = match self {
-            Self::Grey => Vec3::splat(normalize(codes[0])),
-            Self::InverseGrey => Vec3::splat(1.0 - normalize(codes[0])),
+            Self::Grey => Vec3::splat(normalize(raw_values[0])),
+            Self::InverseGrey => Vec3::splat(1.0 - normalize(raw_values[0])),
             Self::Rgb => first_three(),
-            Self::Cmyk => (1.0 - first_three()) * (1.0 - normalize(codes[3])),
-            Self::InverseCmyk => first_three() * normalize(codes[3]),
-            Self::YCbCr(space) => space.to_rgb(codes),
+            Self::Cmyk => (1.0 - first_three()) * (1.0 - normalize(raw_values[3])),
+            Self::InverseCmyk => first_three() * normalize(raw_values[3]),
+            Self::YCbCr(space) => space.to_rgb(raw_values),
             Self::Palette(colors) => {
-                return Vec4::from(colors[codes[0] as usize].map(f32::from)) / 255.0;
+                return Vec4::from(colors[raw_values[0] as usize].map(f32::from)) / 255.0;
             }
         };
         color.extend(1.0)
@@ -139,8 +139,8 @@ impl Raster {
     ) -> Vec<T> {
         let width = self.size.0 as usize;
         let bands = model.bands() + usize::from(alpha != Alpha::None);
-        let [lowest, highest] = self.code_range().map(|code| code as f32);
-        let normalize = |code: f32| (code - lowest) / (highest - lowest);
+        let [lowest, highest] = self.code_range().map(|raw_value| raw_value as f32);
+        let normalize = |raw_value: f32| (raw_value - lowest) / (highest - lowest);
         let mut pixels = vec![[T::default(); 4]; width * self.size.1 as usize];
         pixels
             .par_chunks_mut(width)
@@ -150,14 +150,14 @@ impl Raster {
                 for (band, plane) in planes.chunks_mut(width).enumerate() {
                     self.read_row(band, y, 0.0, plane);
                 }
-                let mut codes = vec![0.0; bands];
+                let mut raw_values = vec![0.0; bands];
                 for (x, pixel) in row.iter_mut().enumerate() {
-                    for (band, code) in codes.iter_mut().enumerate() {
-                        *code = planes[band * width + x];
+                    for (band, raw_value) in raw_values.iter_mut().enumerate() {
+                        *raw_value = planes[band * width + x];
                     }
-                    let mut color = model.to_rgba(&codes, normalize);
+                    let mut color = model.to_rgba(&raw_values, normalize);
                     if alpha != Alpha::None {
-                        let opacity = normalize(codes[bands - 1]);
+                        let opacity = normalize(raw_values[bands - 1]);
                         color = alpha.unblend(color.truncate(), opacity).extend(opacity);
                     }
                     *pixel = color.to_array().map(&store);

@@ -38,12 +38,13 @@ pub(super) struct Raster {
 
 impl Raster {
     /// Returns the lowest and the highest sample value, or 0 and 1 for floats.
+    #[deprecated(note = "code_range -> value_range")]
     pub(super) fn code_range(&self) -> [f64; 2] {
-        let codes = f64::from(self.bits).exp2();
+        let value_count = f64::from(self.bits).exp2();
         match self.format {
             SampleFormat::IEEEFP => [0.0, 1.0],
-            SampleFormat::Int => [-codes / 2.0, codes / 2.0 - 1.0],
-            _ => [0.0, codes - 1.0],
+            SampleFormat::Int => [-value_count / 2.0, value_count / 2.0 - 1.0],
+            _ => [0.0, value_count - 1.0],
         }
     }
 

@@ -22,8 +22,8 @@ use scene::{Pairs, Scene};
 /// A search from one triangle ends after this many boxes. That bounds the cost for long slivers.
 const MAX_SEARCH_HITS: u32 = 256;
 
-/// Where a mesh touches other surfaces. Points have the numbers of source vertices, and lengths are
-/// in its units.
+/// Where a mesh touches other surfaces. Points are given as indices of source vertices, and lengths
+/// are in the mesh's units.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Contacts {
     /// The points of overlays, and of the triangles under them.

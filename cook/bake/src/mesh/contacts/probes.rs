@@ -19,7 +19,7 @@ const CLOSE_REACH: f32 = 1.0 / 20.0;
 /// A loose one may also lie within this many metres, if that is under its size and under this
 /// fraction of its base's size.
 const LOOSE_REACH: f32 = 0.05;
-const LOOSE_BASE_SHARE: f32 = 1.0 / 64.0;
+const LOOSE_BASE_FRACTION: f32 = 1.0 / 64.0;
 
 /// A loose overlay's base has at least this many times its size.
 const LOOSE_BASE_RATIO: f32 = 4.0;
@@ -123,7 +123,7 @@ pub(super) fn close_reach(scene: &Scene, overlay: usize) -> f32 {
 pub(super) fn loose_reach(scene: &Scene, overlay: usize, base_size: f32) -> f32 {
     let floor = (LOOSE_REACH * scene.metre)
         .min(scene.bodies[overlay].size)
-        .min(base_size * LOOSE_BASE_SHARE);
+        .min(base_size * LOOSE_BASE_FRACTION);
     close_reach(scene, overlay).max(floor)
 }
 

@@ -200,6 +200,7 @@ impl Kernel for Transport<'_> {
                 let drop = (height - neighbor_height) * splat(rates.cells_per_metre);
                 let slope = (drop + (rise - neighbor_rise)) * splat(inverse_distance);
                 let flux_out = V::load(outflow[1][outflow::FLUX + pipe], x);
+                // `pipe ^ 4` is the opposite pipe, which leads from the neighbour to this cell.
                 let flux_in = V::load(neighbor[outflow::FLUX + (pipe ^ 4)], neighbor_x);
                 total_outflow = total_outflow + flux_out;
                 inflow = inflow + flux_in;

@@ -43,6 +43,7 @@ pub(super) fn iterate(
         .par_chunks_mut(BAND_ROWS)
         .enumerate()
         .for_each(|(band, outflows)| {
+            // The stride visits only the first and the last row of the band.
             for row in (0..outflows.len()).step_by((outflows.len() - 1).max(1)) {
                 let y = 1 + band * BAND_ROWS + row;
                 run_widest(ComputeOutflow {
