@@ -1,7 +1,8 @@
 //! Garbage collection, which is safe while builds run.
 //!
 //! A build adds an object to its lease before it looks for that object or stores it. A collector
-//! reads the leases and removes files in one pause, during which no lease can grow. So the build
+//! reads the leases and removes files under one exclusive lock, so no lease can grow meanwhile. The
+//! build therefore
 //! either gets a cache miss, or keeps the object until the build ends. A lease is a locked file,
 //! and ends with its process.
 //!
@@ -53,6 +54,7 @@ struct LeaseFiles {
 
 impl Lease {
     /// Adds an object. Call it before looking for the object or storing it.
+    #[deprecated(note = "hold -> add")]
     pub fn hold(&self, object: Digest) {
         let Some(files) = &self.0 else { return };
         let mut files = files.lock().unwrap_or_else(PoisonError::into_inner);
@@ -69,6 +71,7 @@ impl Lease {
 pub struct CollectorLock {
     _collector_lock: File,
     /// The objects that running builds have leased.
+    #[deprecated(note = "held -> leased")]
     pub held: HashSet<Digest>,
     running_builds: usize,
 }
@@ -162,6 +165,7 @@ impl Store {
 
     /// Waits for exclusive access, reads the leases, and removes the leases of builds that were
     /// killed.
+    #[deprecated(note = "pause -> lock_for_collection")]
     pub fn pause(&self) -> io::Result<CollectorLock> {
         let collector_lock = self.open_collector_lock()?;
         collector_lock.lock()?;
@@ -174,6 +178,8 @@ impl Store {
             let path = file.path();
             // A build may end and delete its list at any moment, so a failure to read it is no
             // error.
+            // A running build keeps its list locked, so a list that can be locked is a dead
+            // build's.
             let is_stale = File::open(&path).is_ok_and(|list| list.try_lock().is_ok());
             if is_stale {
                 remove_if_exists(&path)?;
@@ -242,14 +248,14 @@ impl Store {
     }
 
     /// Removes the half-written files of builds that were killed, and returns their size.
-    pub fn remove_partial_files(&self, pause: &CollectorLock) -> io::Result<u64> {
+    pub fn remove_partial_files(&self, lock: &CollectorLock) -> io::Result<u64> {
         let mut bytes = 0;
         for kind in [Kind::Result, Kind::Object, Kind::Journal, Kind::Root] {
             for file in self.shard_files(kind)? {
                 if !file.name.starts_with(PARTIAL_PREFIX) {
                     continue;
                 }
-                if pause.running_builds == 0 || file.is_abandoned()? {
+                if lock.running_builds == 0 || file.is_abandoned()? {
                     remove_if_exists(&file.path)?;
                     bytes += file.metadata.len();
                 }
@@ -261,6 +267,8 @@ impl Store {
     /// Records that a result or a journal was used at `time`. It does nothing if the file has a
     /// later time or the cache is read-only.
     pub fn touch(&self, kind: Kind, name: Digest, time: SystemTime) {
+        // The result is discarded, because a stale time only makes the entry look less recently
+        // used.
         let touch = |file: File| file.set_modified(file.metadata()?.modified()?.max(time));
         File::options()
             .write(true)

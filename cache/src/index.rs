@@ -84,11 +84,13 @@ pub(crate) fn load(store: &Store, key: Key) -> Option<Vec<u8>> {
     if !store.layout_path(FOLDER).exists() {
         return None;
     }
+    // The outer `None` means that the database is unusable, and the inner that the key is absent.
     let value = with_database(store, |database| database.get(key.0.0))??;
     let (stored_checksum, record) = value.split_first_chunk()?;
     (*stored_checksum == checksum(key, record)).then(|| record.to_vec())
 }
 
+/// Stores a record under `key`, with a checksum in front of it. A failure is ignored.
 pub(crate) fn save(store: &Store, key: Key, record: &[u8]) {
     with_database(store, |database| {
         database.insert(key.0.0, [&checksum(key, record), record].concat())?;

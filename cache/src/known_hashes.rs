@@ -1,4 +1,7 @@
 //! Hashes of files, remembered for as long as the files provably stay the same.
+//!
+//! A hash is stored under the file's *stamp*, which is a hash of its metadata and changes with
+//! every edit.
 
 use std::collections::HashMap;
 use std::fs::{self, File, Metadata};
@@ -13,7 +16,7 @@ use crate::store::Store;
 
 /// Some file systems keep times only to two seconds. A file changed that recently could change
 /// again under the same times, so its hash is not remembered.
-const SETTLING_TIME: Duration = Duration::from_secs(2);
+const TIMESTAMP_RESOLUTION: Duration = Duration::from_secs(2);
 
 /// The hash of a file's device, inode, size, change time and modification time. No edit leaves all
 /// five unchanged, as programs cannot set the change time.
@@ -34,6 +37,7 @@ impl FileHashCache {
     /// index, so it should name a set of files that are used together.
     pub fn load(store: &Store, scope: Key) -> Self {
         let record = index::load(store, scope).unwrap_or_default();
+        // A record is a list of pairs of 32-byte hashes: a stamp, and then the hash of the content.
         let (hashes, _) = record.as_chunks::<32>();
         let (pairs, _) = hashes.as_chunks::<2>();
         let stored = pairs
@@ -134,6 +138,7 @@ fn open_with_stamp(path: &Path) -> io::Result<(File, Option<Stamp>)> {
 /// Returns a value that changes whenever the file does, or `None` if the file changed too recently
 /// for its timestamps to be trusted.
 #[cfg(unix)]
+#[deprecated(note = "settled_stamp -> trusted_stamp")]
 pub fn settled_stamp(file: &Metadata) -> Option<Digest> {
     use std::os::unix::fs::MetadataExt;
     let changed =
@@ -141,7 +146,7 @@ pub fn settled_stamp(file: &Metadata) -> Option<Digest> {
     let age = SystemTime::now()
         .duration_since(changed.max(file.modified().ok()?))
         .ok()?;
-    if age < SETTLING_TIME {
+    if age < TIMESTAMP_RESOLUTION {
         return None;
     }
     let fields = [
@@ -158,6 +163,7 @@ pub fn settled_stamp(file: &Metadata) -> Option<Digest> {
 
 /// The standard library has no change time here, so no stamp can be trusted and files are hashed.
 #[cfg(not(unix))]
+#[deprecated(note = "settled_stamp -> trusted_stamp")]
 pub fn settled_stamp(_: &Metadata) -> Option<Digest> {
     None
 }

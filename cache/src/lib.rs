@@ -7,6 +7,9 @@
 //! - `index`: a disposable record of file hashes, which saves hashing files that have not changed.
 //! - `collect`: listing and removing entries, and leases that keep a running build's objects.
 //! - `remote`: a cache that machines share, and a client of the Remote Execution API.
+//!
+//! An *object* is a blob of cooked bytes. A *step* is one unit of a build's work, and its *key* is
+//! the hash of everything that determines its result.
 
 #[cfg(feature = "collect")]
 mod collect;

@@ -104,11 +104,11 @@ fn a_failed_write_leaves_the_old_file_and_nothing_else() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("out");
     fs::write(&path, "old").unwrap();
-    let half_done = |file: &mut File| {
+    let fail_midway = |file: &mut File| {
         file.write_all(b"new")
             .and(Err(io::ErrorKind::StorageFull.into()))
     };
-    assert!(write_atomically(&path, half_done).is_err());
+    assert!(write_atomically(&path, fail_midway).is_err());
     assert_eq!(fs::read(&path).unwrap(), b"old");
     assert_eq!(files_under(folder.path()), [path]);
 }
@@ -172,11 +172,12 @@ fn a_flipped_bit_anywhere_in_the_index_never_gives_a_wrong_hash() {
         let all = files_under(&folder.path().join("v1/cookhouse-index"));
         let file = &all[round % all.len()];
         let mut bytes = fs::read(file).unwrap();
-        let used = bytes
+        let used_bytes = bytes
             .iter()
             .rposition(|&byte| byte != 0)
             .map_or(0, |last| last + 1);
-        if let Some(byte) = bytes.get_mut(round * 7919 % used.max(1)) {
+        // 7919 is a prime, which scatters the offsets over the part of the file that is in use.
+        if let Some(byte) = bytes.get_mut(round * 7919 % used_bytes.max(1)) {
             *byte ^= 1 << (round % 8);
         }
         fs::write(file, bytes).unwrap();

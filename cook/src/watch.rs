@@ -2,6 +2,8 @@
 //!
 //! It polls the files and folders that the build looked at, comparing time stamps in place of content. Unlike
 //! change notifications, polling works on network folders and for files that do not exist yet.
+//!
+//! A file's *stamp* is a hash of its metadata, which changes when the file does.
 
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -55,7 +57,7 @@ pub fn watch(
     let mut flow = on_build(&previous);
     let mut errored_at = None;
     while flow.is_continue() {
-        // A save takes several writes, so the sources must look the same twice.
+        // Saving a file takes several writes, so a build starts only when two polls agree.
         let (stamps, output_is_missing) = loop {
             let start = Instant::now();
             let stamps = poll(&previous.observations);

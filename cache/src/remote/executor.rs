@@ -267,8 +267,8 @@ impl Executor {
                 Err(error) => error,
             };
             let message = error.to_string();
-            let names_extension = sets.iter().skip(1).any(|set| message.contains(set));
-            if names_extension {
+            let error_mentions_extension = sets.iter().skip(1).any(|set| message.contains(set));
+            if error_mentions_extension {
                 self.rejects_extensions.store(true, Ordering::Relaxed);
             } else if let Some(delay) = delays.next()
                 && is_transient(&error)

@@ -16,6 +16,7 @@ pub(super) const CACHE_AUTHORIZATION: &str = "COOKHOUSE_REMOTE_AUTHORIZATION";
 /// The environment variable that contains the `authorization` header for an executor.
 pub(super) const EXECUTOR_AUTHORIZATION: &str = "COOKHOUSE_EXECUTOR_AUTHORIZATION";
 
+/// The description of an error is cut to this length.
 const MAX_MESSAGE_CHARS: usize = 400;
 
 /// The environment variables whose values must never be shown.
@@ -63,6 +64,7 @@ pub(super) fn parse_address(text: &str, service: &str, credentials_hint: &str) -
 }
 
 /// Runs a transfer of `bytes`, with a time limit of `idle_timeout + bytes / MIN_BYTES_PER_SECOND`.
+/// Callers pass 0 bytes for a request that carries no bulk data.
 pub(super) async fn with_timeout<T, E: Into<NetworkError>>(
     idle_timeout: Duration,
     bytes: u64,

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-/// The name of the program among its files.
+/// The file name that the executable has on a worker.
 const NAME: &str = "program";
 
 pub(super) struct Program {

@@ -27,7 +27,7 @@ use crate::store::{Kind, Store, encode_record};
 /// Each upload holds its object in memory, so only this many run at once.
 const MAX_CONCURRENT_UPLOADS: usize = 8;
 
-/// The largest result that is downloaded, which is needed because a result's size is not known in
+/// The limit on a downloaded result, 2 GiB. Unlike an object's size, a result's is not known in
 /// advance.
 const MAX_RESULT_BYTES: u64 = 2 << 30;
 
@@ -193,6 +193,7 @@ impl Client {
         let mut chunks = response.into_stream();
         let mut file = Vec::new();
         let receive = async {
+            // Reading stops once there is too much data, which then fails verification.
             while file.len() as u64 <= max_bytes
                 && let Some(chunk) = with_timeout(idle_timeout, 0, chunks.try_next()).await?
             {

@@ -34,6 +34,7 @@ fn random_uuid() -> Result<String, NetworkError> {
     ring::rand::SystemRandom::new()
         .fill(&mut random)
         .map_err(|_| "the system has no random numbers")?;
+    // A UUID is written as groups of 8, 4, 4, 4 and 12 hexadecimal digits.
     let groups = [0..4, 4..6, 6..8, 8..10, 10..16].map(|group| hex(&random[group]));
     Ok(groups.join("-"))
 }
@@ -138,6 +139,7 @@ impl Connection {
                 .max_decoding_message_size(MAX_RECEIVED_MESSAGE_BYTES);
             let response = with_timeout(self.idle_timeout, 0, client.read(request)).await?;
             let mut chunks = response.into_inner();
+            // Reading stops once there is too much data, which then fails the hash check.
             while bytes.len() as i64 <= expected.size_bytes
                 && let Some(chunk) =
                     with_timeout(self.idle_timeout, CHUNK_BYTES as u64, chunks.message()).await?

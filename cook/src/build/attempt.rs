@@ -58,6 +58,7 @@ impl Attempt {
                 .failed
                 .push("there are warnings, and the build is strict".into());
         }
+        // These are added after the strict check, because they must not fail a strict build.
         report.warnings.append(&mut rules.unmatched_patterns);
         if report.failed.is_empty()
             && let Some(manifest) = &manifest

@@ -130,10 +130,11 @@ impl Build<'_> {
         }
         let remote_warning = remote.as_ref().and_then(RemoteCache::finish);
         if let (Some(manifest), Some(output_hash)) = (&attempt.manifest, output_hash) {
-            let summary =
-                self.summary_for_journal(manifest, output_hash, &report, attempt.steps.len());
+            let shortcut =
+                self.shortcut_for_journal(manifest, output_hash, &report, attempt.steps.len());
+            // A journal that cannot be written only costs the next build its shortcut.
             self.journal
-                .replace(options, &attempt.steps, summary, remote_warning.is_none())
+                .replace(options, &attempt.steps, shortcut, remote_warning.is_none())
                 .ok();
         }
         report.warnings.extend(remote_warning);
@@ -220,7 +221,7 @@ impl Build<'_> {
     }
 
     /// Collects the data that lets the next build detect that it has nothing to do.
-    fn summary_for_journal(
+    fn shortcut_for_journal(
         &self,
         manifest: &Manifest,
         output: ContentHash,
@@ -261,6 +262,7 @@ impl Build<'_> {
         }
         self.store
             .touch(Kind::Journal, self.journal.scope.0, SystemTime::now());
+        // This restores a root that was lost. It may fail, as the cache may be read-only.
         if report.up_to_date && self.kind == OutputKind::Cooked {
             Root::register(self.store, &options.output).ok();
         }

@@ -8,6 +8,11 @@
 //!    [`storage`] first, and runs one of the [`tasks`] on a miss.
 //! 3. [`assembly`] joins the results into a manifest, which has to pass the [`checks`].
 //! 4. [`output`] writes the pack, and the journal that lets the next build end early.
+//!
+//! A *step* is one node of the dependency graph, such as an import or a bake. An *artefact* is the
+//! cooked bytes of one asset, which the cache stores as an *object*. A *recipe* names the code that
+//! bakes it, with a version. A *derivation* lists a step's recipe, parameters and inputs, and its
+//! hash is the cache key. A *placement* is one copy of a model in a scene file.
 
 mod assembly;
 mod asset_kinds;

@@ -9,6 +9,8 @@ use cookhouse_outputs::Guard;
 
 use crate::sources::{InputKind, Observation, files_read};
 
+const DEFAULT_MEMORY_BUDGET_BYTES: u64 = 4 << 30;
+
 /// The two kinds of file that a build can write.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum OutputKind {
@@ -77,7 +79,7 @@ impl BuildOptions {
             jobs: None,
             settings: Vec::new(),
             strict: false,
-            memory_budget: 4 << 30,
+            memory_budget: DEFAULT_MEMORY_BUDGET_BYTES,
             remote: None,
             executor: None,
             dry_run: false,

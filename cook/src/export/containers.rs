@@ -107,6 +107,7 @@ pub(super) fn encode_ktx2(shape: TextureShape, mips: &[Vec<u8>]) -> Result<Vec<u
     let descriptor_bytes = 4 + block.len() as u32;
     let writer = format!("KTXwriter\0{OUTPUT_MARK}\0");
     let mut key_values = [&(writer.len() as u32).to_le_bytes(), writer.as_bytes()].concat();
+    // KTX2 pads each key and value to a multiple of four bytes.
     key_values.resize(key_values.len().next_multiple_of(4), 0);
     let index = ktx2::Index {
         dfd_byte_offset: descriptor_offset as u32,

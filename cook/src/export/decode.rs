@@ -26,6 +26,8 @@ pub(crate) fn encode_png(shape: TextureShape, mips: &[Vec<u8>]) -> Result<Vec<u8
     };
     if matches!(shape.format, TextureFormat::Bc5 | TextureFormat::Rg8) {
         for [x, y, z, _] in &mut pixels_rgba8 {
+            // Bytes from 0 to 255 encode -1 to 1. Adding 128 rather than 127.5 rounds Z to the
+            // nearest byte.
             let normal_xy = glam::Vec2::new((*x).into(), (*y).into()) / 127.5 - 1.0;
             *z = ((1.0 - normal_xy.length_squared()).max(0.0).sqrt() * 127.5 + 128.0) as u8;
         }
@@ -46,7 +48,7 @@ pub(crate) fn linear_texels(format: TextureFormat, size: UVec2, data: &[u8]) -> 
     let linear = |&texel: &[f32; 4]| match format {
         Bc1Srgb | Bc3Srgb | Bc7Srgb | Rgba8Srgb => Vec4::from(texel)
             .truncate()
-            .map(|code| srgb_to_linear(f64::from(code) * 255.0))
+            .map(|encoded| srgb_to_linear(f64::from(encoded) * 255.0))
             .extend(texel[3]),
         _ => texel.into(),
     };

@@ -1,4 +1,7 @@
 //! Exports one of the terrain's fields as an EXR, a 16-bit PNG or raw samples.
+//!
+//! A *field* is a grid with one value for each terrain sample: the height, or something that
+//! erosion computed.
 
 use std::io::Cursor;
 use std::path::Path;
@@ -17,6 +20,7 @@ use crate::files::write_file;
 /// The fields' names, in the order in which they are stored.
 pub const FIELDS: [&str; 4] = ["height", "flow", "deposit", "wear"];
 
+/// The largest field that is exported, which takes 2 GiB as floats.
 const MAX_SAMPLES: u64 = 1 << 29;
 
 /// The size and the value range of an exported field.
@@ -110,8 +114,8 @@ fn encode_exr(size: UVec2, values: &[f32]) -> Result<Vec<u8>> {
     Ok(file.into_inner())
 }
 
-fn encode_png16(size: UVec2, codes: Vec<u16>) -> Result<Vec<u8>> {
-    let image = image::ImageBuffer::<image::Luma<u16>, _>::from_raw(size.x, size.y, codes)
+fn encode_png16(size: UVec2, samples: Vec<u16>) -> Result<Vec<u8>> {
+    let image = image::ImageBuffer::<image::Luma<u16>, _>::from_raw(size.x, size.y, samples)
         .context("the size is wrong")?;
     let mut file = Cursor::new(Vec::new());
     image.write_to(&mut file, image::ImageFormat::Png)?;

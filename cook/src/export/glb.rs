@@ -96,6 +96,7 @@ pub(super) fn write(surfaces: &[Surface], out: &mut dyn Write) -> io::Result<()>
         asset,
         rest: document,
     })?;
+    // GLB pads the JSON chunk with spaces to a multiple of four bytes.
     text.resize(text.len().next_multiple_of(4), b' ');
     write_container(&text, &binary, out)
 }

@@ -1,4 +1,7 @@
 //! Selects each mesh instance's level of detail, and gathers its triangles in world space by material.
+//!
+//! A *cut* is one consistent selection of clusters from a mesh's level-of-detail hierarchy. A
+//! *part* is a submesh, which has one material.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -228,6 +231,7 @@ impl<'a> Instances<'a> {
                     geometry.shape.positions.len() as u32 - 1
                 })
             };
+            // `lanes` stores the cluster's quantised vertices, as one row of integers for each.
             let indices: Vec<u32> = cluster
                 .lanes
                 .chunks_exact(mesh.format.lanes())

@@ -56,7 +56,7 @@ pub fn export_posed_mesh(
     pack: &Pack,
     output: &Path,
     detail: Detail,
-    moment: &PoseTime,
+    pose_time: &PoseTime,
 ) -> Result<ExportReport> {
     let write_mesh = match crate::files::extension(output).as_str() {
         "glb" => glb::write,
@@ -67,7 +67,7 @@ pub fn export_posed_mesh(
         ),
     };
     Guard::of_pack(pack).claim(output)?;
-    let posed_nodes = pose::posed_nodes(pack, moment)?;
+    let posed_nodes = pose::posed_nodes(pack, pose_time)?;
     let instances = Instances::new(pack, posed_nodes.as_deref())?;
     let tolerance = match detail {
         Detail::Within(tolerance) => tolerance,

@@ -25,6 +25,7 @@ pub(super) fn write(surfaces: &[Surface], out: &mut dyn Write) -> io::Result<()>
             writeln!(out, "vn {} {} {}", normal.x, normal.y, normal.z)?;
         }
         for uv in &surface.uvs {
+            // OBJ's V axis points up the image, and a pack's points down.
             writeln!(out, "vt {} {}", uv.x, 1.0 - uv.y)?;
         }
         for triangle in &surface.triangles {

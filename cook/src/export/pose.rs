@@ -20,19 +20,19 @@ pub struct PoseTime {
 }
 
 /// The scene's nodes with the clip applied, or `None` if the default pose is asked for.
-pub(super) fn posed_nodes(pack: &Pack, moment: &PoseTime) -> Result<Option<Vec<Node>>> {
+pub(super) fn posed_nodes(pack: &Pack, pose_time: &PoseTime) -> Result<Option<Vec<Node>>> {
     let manifest = pack.manifest();
     let names: Vec<&str> = manifest
         .clips
         .iter()
         .map(|clip| clip.name.as_str())
         .collect();
-    if let Some(name) = &moment.clip
+    if let Some(name) = &pose_time.clip
         && find_clip(&names, name).is_none()
     {
         return Err(not_found(pack, "clip", name, names));
     }
-    if *moment == PoseTime::default() {
+    if *pose_time == PoseTime::default() {
         return Ok(None);
     }
     let mut nodes = manifest.scene.nodes.clone();
@@ -44,7 +44,7 @@ pub(super) fn posed_nodes(pack: &Pack, moment: &PoseTime) -> Result<Option<Vec<N
             .take(rig.clips.end as usize)
             .skip(rig.clips.start as usize)
             .collect();
-        let wanted = match &moment.clip {
+        let wanted = match &pose_time.clip {
             Some(name) => find_clip(&rig_clip_names, name),
             None => Some(0),
         };
@@ -56,7 +56,7 @@ pub(super) fn posed_nodes(pack: &Pack, moment: &PoseTime) -> Result<Option<Vec<N
             Entry::Vacant(entry) => entry.insert(pack.clip(index)?),
         };
         nodes[rig.nodes.start as usize..rig.nodes.end as usize]
-            .pose(clip, moment.time.unwrap_or(clip.start.into()));
+            .pose(clip, pose_time.time.unwrap_or(clip.start.into()));
     }
     Ok(Some(nodes))
 }

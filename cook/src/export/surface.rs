@@ -10,7 +10,7 @@ pub(super) struct InstanceGeometry {
     pub(super) shape: animation::Surface,
     pub(super) uvs: Vec<Vec2>,
     pub(super) colors: Vec<Vec4>,
-    /// For each triangle, the part of the mesh that it belongs to, which selects its material.
+    /// For each triangle, the submesh that it belongs to, which selects its material.
     pub(super) parts: Vec<u32>,
 }
 

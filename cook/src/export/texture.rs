@@ -47,6 +47,7 @@ pub fn export_texture(pack: &Pack, output: &Path, name: Option<&str>) -> Result<
     let mut mips = mips
         .collect::<Result<Vec<_>, _>>()
         .map_err(|cause| cause.in_file(bytes.path()))?;
+    // A cube map in this format is an environment.
     if texture.shape.format == TextureFormat::Rgb9e5 && texture.shape.faces == 6 {
         for (level, mip) in (0..).zip(&mut mips) {
             reverse_z(
@@ -62,8 +63,10 @@ pub fn export_texture(pack: &Pack, output: &Path, name: Option<&str>) -> Result<
 
 /// Converts an environment from the world's right-handed space to the left-handed one of a file's cube map.
 fn reverse_z(texels: &mut [[u8; 4]], side: usize) {
+    // The faces are in the order +X, -X, +Y, -Y, +Z, -Z.
     for (index, face) in texels.chunks_mut(side * side).enumerate() {
         // Z runs down the rows of the top and bottom faces, and along the rows of the other faces.
+        // Reversing a whole face and then each of its rows flips it vertically.
         if matches!(index, 2 | 3) {
             face.reverse();
         }

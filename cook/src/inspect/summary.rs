@@ -135,7 +135,8 @@ pub struct ShapeSummary {
     pub kind: &'static str,
     /// The model's file, without its extension.
     pub name: String,
-    /// The number of convex hulls, which is 0 for a mesh shape.
+    /// The number of convex hulls that make up the shape, which the manual calls its pieces. It is
+    /// 0 for a mesh shape.
     pub pieces: u32,
     /// The number of triangles in a mesh shape, which is 0 for other kinds.
     pub triangles: u32,

@@ -3,6 +3,9 @@
 //! With it, the next build can detect that nothing has changed, explain why a step runs again, and
 //! mark every step as used by touching one file. Like a [`Root`], it also gives the garbage
 //! collector the output's path.
+//!
+//! The *shortcut* is the part of a journal that lets an unchanged build end without running any
+//! step.
 
 use std::path::{Path, PathBuf};
 

@@ -22,7 +22,7 @@ pub(crate) fn is_glob(pattern: &str) -> bool {
 }
 
 /// Returns the pattern as a glob and as a literal, because a name may contain brackets. Both match
-/// the form that [`subject`] returns.
+/// the form that [`path_for_matching`] returns.
 pub(crate) fn globs(pattern: &str) -> Result<[Glob; 2], globset::Error> {
     let pattern = fold_name(pattern);
     let build = |text: &str| GlobBuilder::new(text).literal_separator(true).build();
@@ -30,6 +30,7 @@ pub(crate) fn globs(pattern: &str) -> Result<[Glob; 2], globset::Error> {
 }
 
 /// A path below the project file, in the form that is matched.
+#[deprecated(note = "subject -> path_for_matching")]
 pub(crate) fn subject(relative: &Path) -> String {
     fold_name(&relative.to_string_lossy())
 }
@@ -57,6 +58,7 @@ pub(crate) fn first_match(folder: &Path, pattern: &str) -> Option<PathBuf> {
         .follow_links(true)
         .max_depth(depth)
         .sort_by_file_name();
+    // The first entry is `folder` itself, so it is skipped.
     walk.into_iter()
         .filter_entry(may_lead_to_match)
         .flatten()

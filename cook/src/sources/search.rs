@@ -1,4 +1,6 @@
 //! Finds the files that a written path may mean. `docs/guides/importing.md` gives the order in which places are tried.
+//!
+//! A *folded* name has its letter case and Unicode form normalised, by [`fold_name`].
 
 use std::path::{Path, PathBuf};
 
@@ -142,19 +144,21 @@ impl<'a> Search<'a> {
             return Vec::new();
         }
         let folder = folder_of(model);
-        let tail = relocatable_names(reference);
+        let components = relocatable_names(reference);
         match mode {
             // On Windows, even asking about `//host/share` would contact the host in the model's
             // path.
             SearchMode::Written if is_network_path(reference) => Vec::new(),
             SearchMode::Written => self.exact(folder, reference, Path::is_file),
-            SearchMode::Tail => self.find_by_longest_suffix(folder, &tail, Self::files_with_name),
+            SearchMode::Tail => {
+                self.find_by_longest_suffix(folder, &components, Self::files_with_name)
+            }
             SearchMode::Nearby => {
                 let folders_to_search = self.image_folders(model);
                 folders_to_search
                     .iter()
                     .flat_map(|folder| {
-                        self.find_by_longest_suffix(folder, &tail, Self::files_with_name)
+                        self.find_by_longest_suffix(folder, &components, Self::files_with_name)
                     })
                     .collect()
             }
@@ -167,7 +171,7 @@ impl<'a> Search<'a> {
                     1 => self.image_folders(model),
                     _ => self.image_folders_in(&folder_above(model, levels)),
                 };
-                self.find_in_trees(&folders_to_search, &tail, other_extension)
+                self.find_in_trees(&folders_to_search, &components, other_extension)
             }
         }
     }
@@ -183,12 +187,12 @@ impl<'a> Search<'a> {
                 return found;
             }
         }
-        let tail = relocatable_names(reference);
+        let components = relocatable_names(reference);
         let mut folders = self.image_folders(model);
         folders.push(model_folder.to_owned());
         let mut found = Vec::new();
         for folder in &folders {
-            found.extend(self.find_by_longest_suffix(folder, &tail, Self::files_with_stem));
+            found.extend(self.find_by_longest_suffix(folder, &components, Self::files_with_stem));
         }
         found
     }
@@ -264,8 +268,11 @@ impl<'a> Search<'a> {
         names: &[&str],
         last: Matcher<'a>,
     ) -> Vec<PathBuf> {
-        let mut tails = (0..names.len()).map(|first| self.files_at(folder, &names[first..], last));
-        tails.find(|found| !found.is_empty()).unwrap_or_default()
+        let mut matches_by_suffix =
+            (0..names.len()).map(|first| self.files_at(folder, &names[first..], last));
+        matches_by_suffix
+            .find(|found| !found.is_empty())
+            .unwrap_or_default()
     }
 
     /// Follows `names` down from `base`, and has `last` find the files for the last of them.

@@ -20,7 +20,7 @@ const MAX_SOUND_BYTES: u64 = 3 << 30;
 /// The largest collections of CJK fonts have about an eighth of this.
 const MAX_FONT_BYTES: u64 = 1 << 30;
 
-/// An image's size is looked for in this many bytes at its start. A smaller file is soon read whole.
+/// An image's size is looked for in this many bytes at its start.
 const HEADER_BYTES: u64 = 16 << 20;
 
 /// A file's hash, unless it is past a limit.
@@ -50,6 +50,7 @@ pub(crate) fn check_size(path: &Path) -> io::Result<()> {
             format!("the file has {bytes} bytes, and {limit}"),
         ));
     }
+    // Reading the header separately pays off only for a file that is several times larger.
     if is_image && bytes > 4 * HEADER_BYTES {
         let mut header = Vec::new();
         File::open(path)?

@@ -208,6 +208,7 @@ impl SourceTracker {
     /// The folder that is at a path, except for letter case and Unicode form, with every link
     /// resolved.
     pub(crate) fn folder_at(&self, folder: &Path, path: &str) -> Option<PathBuf> {
+        // This is called only to record the query.
         self.exists(folder, path);
         Search::new(&self.folders)
             .exact(folder, path, Path::is_dir)

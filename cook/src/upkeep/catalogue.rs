@@ -156,18 +156,18 @@ impl Catalogue {
             result.stored.is_some() || used.contains(&result.entry.name) || has_magic(&result.entry)
         });
 
-        let mut named: HashSet<Digest> = self
+        let mut referenced: HashSet<Digest> = self
             .results
             .iter()
             .filter_map(ResultRecord::object)
             .collect();
-        named.extend(
+        referenced.extend(
             self.builds
                 .iter()
                 .flat_map(|build| build.live_objects.iter().flatten()),
         );
         self.objects
-            .retain(|entry| named.contains(&entry.name) || has_magic(entry));
+            .retain(|entry| referenced.contains(&entry.name) || has_magic(entry));
     }
 
     pub(super) fn entries(&self) -> impl Iterator<Item = &Entry> {
@@ -206,6 +206,7 @@ impl Catalogue {
     /// with such a file, one root is kept too, so that the next collection searches there again.
     fn protect_copies(&self, live: &mut HashSet<EntryId>) {
         let mut builds: Vec<&BuildRecord> = self.builds.iter().collect();
+        // Builds whose outputs still exist go first, as their roots are kept anyway.
         builds.sort_by_key(|build| build.live_objects.is_none());
         let mut searched = HashSet::new();
         for build in builds {

@@ -39,7 +39,8 @@ pub struct Collected {
     pub bytes: u64,
     /// The part of `bytes` that existing `.cooked` files and running builds need, regardless of the
     /// limits.
-    pub spared_bytes: u64,
+    #[serde(rename = "spared_bytes")]
+    pub in_use_bytes: u64,
 }
 
 /// Makes room in a cache. Builds and players may use it meanwhile.
@@ -55,40 +56,40 @@ pub fn collect(cache: &Path, options: &CollectOptions) -> Result<Collected> {
 fn collect_store(store: &Store, options: &CollectOptions) -> std::io::Result<Collected> {
     let steps = Catalogue::read_steps(store)?;
     // A build writes its journal before its lease ends, so reading leases and then journals misses neither.
-    let pause = match store.pause() {
-        Ok(pause) => Some(pause),
+    let lock = match store.pause() {
+        Ok(lock) => Some(lock),
         // A dry run also works where it cannot take the lock, as on a read-only cache.
         Err(_) if options.dry_run => None,
         Err(cause) => return Err(cause),
     };
     let mut leased = HashSet::new();
-    if let Some(pause) = &pause {
-        leased.extend(pause.held.iter().copied());
+    if let Some(lock) = &lock {
+        leased.extend(lock.held.iter().copied());
     }
     // From here on, files are removed only if the lock is held.
-    let pause = if options.dry_run { None } else { pause };
+    let lock = if options.dry_run { None } else { lock };
     let catalogue = steps.read_builds(store, &leased)?;
 
     let (evicted, mut report) = choose_evictions(&catalogue, &leased, options);
     let mut removed_journals = Vec::new();
     for entry in evicted {
-        if let Some(pause) = &pause {
-            store.remove(pause, entry.kind, entry.name)?;
+        if let Some(lock) = &lock {
+            store.remove(lock, entry.kind, entry.name)?;
         }
         if entry.kind == Kind::Journal {
             removed_journals.push(Key(entry.name));
         }
     }
     for (manifest, bytes) in play::leftovers(store, &leased) {
-        if pause.is_some() {
+        if lock.is_some() {
             std::fs::remove_file(manifest)?;
         }
         report.removed += 1;
         report.removed_bytes += bytes;
     }
-    if let Some(pause) = pause {
-        report.removed_bytes += store.remove_partial_files(&pause)?;
-        drop(pause);
+    if let Some(lock) = lock {
+        report.removed_bytes += store.remove_partial_files(&lock)?;
+        drop(lock);
         FileHashCache::forget(store, &removed_journals);
     }
     Ok(report)
@@ -156,7 +157,7 @@ fn choose_evictions<'a>(
     let mut orphans = HashSet::new();
     for entry in eviction_order(catalogue, &last_uses, &object_of_result) {
         if in_use.contains(&entry_id(entry)) {
-            report.spared_bytes += entry.bytes;
+            report.in_use_bytes += entry.bytes;
             continue;
         }
         let last_use = last_uses[&entry_id(entry)];
@@ -180,11 +181,11 @@ fn choose_evictions<'a>(
 
 impl fmt::Display for Collected {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let [removed, left, spared] =
-            [self.removed_bytes, self.bytes, self.spared_bytes].map(HumanBytes);
+        let [removed, left, in_use] =
+            [self.removed_bytes, self.bytes, self.in_use_bytes].map(HumanBytes);
         writeln!(
             f,
-            "{} files of {removed} go; {left} stay, of which {spared} are in use",
+            "{} files of {removed} go; {left} stay, of which {in_use} are in use",
             self.removed
         )
     }

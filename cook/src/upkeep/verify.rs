@@ -15,6 +15,7 @@ use super::catalogue::Catalogue;
 /// A corrupt cache file, or a `.cooked` file with a missing object.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
+#[deprecated(note = "Damage -> DamagedFile")]
 pub struct Damage {
     /// The file's path.
     pub path: String,
@@ -49,11 +50,11 @@ fn verify_store(store: &Store, repair: bool) -> std::io::Result<Verified> {
         store.get(entry.kind, entry.name).is_none() && store.path(entry.kind, entry.name).exists()
     };
     let faults: Vec<&Entry> = entries.par_iter().copied().filter(is_damaged).collect();
-    let pause = repair.then(|| store.pause()).transpose()?;
+    let lock = repair.then(|| store.pause()).transpose()?;
     let mut damaged = Vec::new();
     for entry in faults {
-        if let Some(pause) = &pause {
-            store.remove(pause, entry.kind, entry.name)?;
+        if let Some(lock) = &lock {
+            store.remove(lock, entry.kind, entry.name)?;
         }
         damaged.push(Damage {
             path: store.path(entry.kind, entry.name).display().to_string(),

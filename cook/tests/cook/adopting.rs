@@ -44,6 +44,7 @@ fn play_passes_options_to_the_player_and_returns_its_exit_code() {
     let given = String::from_utf8(folder.read("given")).unwrap();
     let (pack, options) = given.split_once('\n').unwrap();
     assert_eq!(options, "--size\n8x8\n");
+    // The first rock is a cube of 6 faces, each with 24 by 24 quads of 2 triangles.
     assert_eq!(
         cook_json(&folder, &format!("inspect {pack}"))["meshes"][0]["triangles"],
         12 * 24 * 24

@@ -14,7 +14,8 @@ fn glb_with_value(pointer: &str, value: Value) -> Vec<u8> {
     file.bytes()
 }
 
-/// The header of a square TGA image, without any pixels.
+/// The header of a square TGA image, without any pixels. Type 2 is uncompressed colour, and the
+/// last two bytes give 32 bits a pixel, 8 of them alpha.
 fn tga_header(side: u16) -> Vec<u8> {
     [
         &[0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0],
@@ -73,6 +74,7 @@ fn bad_files_are_reported_and_the_rest_of_the_folder_is_cooked() {
     for (name, bytes, _) in files.iter() {
         folder.write(&format!("art/{name}"), bytes);
     }
+    // `ulimit -v` counts KiB, so the cap is about 2 GB.
     let mut capped = folder.command("sh", "-c");
     capped.args([
         "ulimit -v 2000000 && exec \"$0\" build art -o out.pack --jobs 2",

@@ -86,6 +86,7 @@ fn a_corrupt_cache_file_only_causes_recooking() {
         files(&folder, ".cookhouse/v1/results"),
     ]
     .concat();
+    // Each step has a result and an object, except for the import, which has no object.
     assert_eq!(files.len() as u64, 2 * RING_STEPS - 1);
     for file in files {
         flip_a_bit(&file);

@@ -29,6 +29,7 @@ fn marked_road(lift: f32) -> Vec<u8> {
 #[test]
 fn a_road_marking_stays_above_the_road_in_a_coarse_export() {
     let folder = Folder::default();
+    // The first build caches a road that the line does not touch. The second must not reuse it.
     for lift in [9.0, 0.005] {
         folder.write("road.glb", marked_road(lift));
         cook(&folder, "build road.glb -o a.pack").success();
@@ -39,6 +40,7 @@ fn a_road_marking_stays_above_the_road_in_a_coarse_export() {
             .iter()
             .all(|corner| (24.0..=25.0).contains(&corner.x))
     };
+    // The line has 48 quads, or 96 triangles, and comes last. The full road has 4,608 triangles.
     let (road, line) = triangles.split_at(triangles.len() - 96);
     assert!(road.len() < 4608 / 2, "{} triangles", road.len());
     assert!(line.iter().all(is_line), "{} triangles", road.len());
@@ -64,6 +66,7 @@ fn a_tiling_texture_transform_increases_uv_precision() {
         .meshes()
         .unwrap()
         .remove(0);
+    // A scale of 300 rounds down to 256, and makes the UV quantisation that much finer.
     assert_eq!(mesh.format.uv_step, 1.0 / 32_768.0 / 256.0);
 }
 

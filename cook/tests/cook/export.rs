@@ -28,6 +28,7 @@ fn a_mirrored_export_is_in_world_space_with_correct_winding() {
     for file in ["out.glb", "out.obj"] {
         let triangles = export(&folder, file, "");
         assert_eq!((triangles.len(), open_edges(&triangles)), (source.len(), 0));
+        // The scale multiplies the volume by 2 * 1 * 3. A wrong winding would make it negative.
         assert_near(volume(&triangles), volume(&source) * 6.0, 1e-4);
         assert!(triangles.as_flattened().iter().all(|corner| corner.x > 7.0));
     }

@@ -74,6 +74,7 @@ fn an_image_with_too_many_pixels_is_refused_by_its_header() {
         0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0x40, 0x9c, 0x40, 0x9c, 32, 8,
     ];
     let folder = Folder::default();
+    // The header has 18 bytes, and each pixel has 4.
     write_sparse(&folder, "huge.tga", &header, 18 + 4 * 40_000 * 40_000);
     cook(&folder, "build huge.tga -o a.pack").assert_exit(1, &["huge.tga", "40000x40000"]);
 }

@@ -1,4 +1,4 @@
-//! The manual's recipes, run as they are written.
+//! The manual's examples for build tools, run as they are written.
 
 use std::path::Path;
 use std::process::Command;
@@ -214,6 +214,7 @@ fn make_stops_rebuilding_two_packs_that_share_a_folder() {
             .contains(" cached")
     };
     assert!(runs_cook());
+    // The first run created files in a folder that the packs depend on, so this one may cook again.
     runs_cook();
     assert!(!runs_cook());
 }

@@ -16,6 +16,8 @@ const UNSIGNED_BYTE: u32 = 5121;
 /// by 90 degrees about +Z, and the clip `swell` morphs every corner by 2 along +Z.
 fn flag() -> Vec<u8> {
     let mut file = Glb::of(&shapes::square(), &[matte([1.0; 3])], &[]);
+    // Each vertex has four joint indices. The first two vertices use joint 1, and the others joint
+    // 0.
     let joints = file.add(
         &[1, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0],
         "VEC4",

@@ -127,7 +127,7 @@ fn the_html_report_is_self_contained_with_previews_and_escaping() {
             .pixels()
             .all(|pixel| pixel[0].abs_diff(200) < 3 && pixel[1] < 3)
     );
-    // The ball's disc spans 94% of the picture.
+    // The ball's disc spans 94% of the thumbnail, whose half-width is 48 pixels.
     assert_near(
         ball.pixels()
             .map(|pixel| f64::from(pixel[3]) / 255.0)

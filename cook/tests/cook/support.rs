@@ -67,7 +67,8 @@ pub(crate) fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
     panic!("gave up waiting until {what}");
 }
 
-/// `rocks/`, with models that are each heavy enough for an executor. Each takes two steps.
+/// `rocks/`, with models that are each large enough to be sent to an executor. Each takes two
+/// steps: an import and a mesh bake.
 pub(crate) fn rocks(count: u32) -> Folder {
     let folder = Folder::default();
     for index in 0..count {

@@ -35,12 +35,13 @@ fn heightmaps_round_trip_through_every_export_format() {
         "terrain = { heightmap = 'map.png', cell_size = 30, height_range = [-100, 555.35] }",
     );
     build_scene(&folder, "a.scene.toml");
+    // The range spans 655.35 m, so each unit of a 16-bit sample is 1 cm above -100 m.
     let first = export_field(&folder, "height");
     assert!(
         first
             .iter()
             .zip(encoded_heights())
-            .all(|(height, code)| (height - (f32::from(code) / 100.0 - 100.0)).abs() < 1e-4)
+            .all(|(height, sample)| (height - (f32::from(sample) / 100.0 - 100.0)).abs() < 1e-4)
     );
     // Columns run along X and rows along Z, around the origin.
     let surface = open_pack(&folder.path("out.pack"))
@@ -139,6 +140,8 @@ fn a_terrain_edit_recooks_only_the_affected_steps() {
             "{new}"
         );
     }
+    // The last edit turned erosion off. That height, minus wear and plus deposit, is the eroded
+    // height.
     let balance = export_field(&folder, "height")
         .into_iter()
         .enumerate()
@@ -298,6 +301,7 @@ fn disabling_keep_fields_drops_the_erosion_fields_from_the_pack() {
         build_scene(&folder, "a.scene.toml");
         folder.read("out.pack").len()
     });
+    // There are four fields of 129 by 129 floats, or 16 bytes a sample.
     assert!(
         (kept - lean).abs_diff(16 * 129 * 129) < 1000,
         "{kept} and {lean}"

@@ -121,6 +121,7 @@ fn nearest_filtered_images_are_stored_losslessly() {
     let mut material = matte([1.0; 3]);
     material["pbrMetallicRoughness"]["baseColorTexture"] = json!({ "index": 0 });
     let mut model = Glb::of(&shapes::square(), &[material], &["art.png"]);
+    // 9728 is glTF's code for nearest filtering.
     model.document["samplers"] = json!([{ "magFilter": 9728 }]);
     model.document["textures"][0]["sampler"] = json!(0);
     let drawn = image::RgbaImage::from_fn(131, 67, |x, y| {

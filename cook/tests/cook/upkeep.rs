@@ -139,13 +139,13 @@ fn cached_steps(folder: &Folder) -> [u64; 3] {
 #[test]
 fn gc_evicts_the_least_recently_used_entries_first() {
     let folder = cache_built_over_three_days();
-    let whole = cache_bytes(&folder);
-    assert!(cook_json(&folder, "cache gc --max-size 0 --dry-run")["removed_bytes"] == whole);
-    assert!(cache_bytes(&folder) == whole);
+    let total_bytes = cache_bytes(&folder);
+    assert!(cook_json(&folder, "cache gc --max-size 0 --dry-run")["removed_bytes"] == total_bytes);
+    assert!(cache_bytes(&folder) == total_bytes);
     for (max, wanted) in [
-        (whole, [1, 1, 1]),
-        (whole - 1, [1, 0, 1]),
-        (whole / 2, [1, 0, 0]),
+        (total_bytes, [1, 1, 1]),
+        (total_bytes - 1, [1, 0, 1]),
+        (total_bytes / 2, [1, 0, 0]),
         (0, [0, 0, 0]),
     ] {
         let left = cook_json(&folder, &format!("cache gc --max-size {max}"))["bytes"].clone();
@@ -349,6 +349,7 @@ fn gc_keeps_the_objects_of_a_copied_or_renamed_cooked_file() {
     folder.write("a.png", picture(2));
     cook(&folder, "build a.png -o a.cooked").success();
     std::fs::rename(folder.path("a.cooked"), folder.path("renamed.cooked")).unwrap();
+    // The second collection checks that the first has kept the root that leads to this folder.
     for _ in 0..2 {
         cook(&folder, "cache gc --max-size 0").success();
     }

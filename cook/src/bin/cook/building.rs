@@ -96,9 +96,9 @@ pub(crate) fn play(arguments: Play) -> Result<ExitCode> {
     let manifest = PlayManifest::reserve(&arguments.cache, &arguments.inputs, &arguments.settings)?;
     let mut options = BuildOptions::new(arguments.inputs, manifest.path.clone(), arguments.cache);
     options.settings = arguments.settings;
-    let build_code = run_build(options, Mode::Build, false)?;
-    if build_code != ExitCode::SUCCESS {
-        return Ok(build_code);
+    let build_exit_code = run_build(options, Mode::Build, false)?;
+    if build_exit_code != ExitCode::SUCCESS {
+        return Ok(build_exit_code);
     }
     let program = player_program()?;
     let status = Command::new(&program)

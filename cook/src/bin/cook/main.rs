@@ -116,8 +116,8 @@ fn cache(arguments: Cache) -> Result<ExitCode> {
         CacheCommand::Verify { repair } => {
             let report = upkeep::verify(&cache, repair)?;
             print_result(&report, json)?;
-            let is_sound = report.damaged.iter().all(|damage| damage.repaired);
-            return Ok(exit_code(is_sound));
+            let is_intact = report.damaged.iter().all(|file| file.repaired);
+            return Ok(exit_code(is_intact));
         }
         CacheCommand::Gc {
             max_size,
@@ -177,12 +177,12 @@ fn export_mesh(arguments: &Export) -> Result<ExitCode> {
         (None, None, _) => Detail::Within(Tolerance::FULL),
     };
     let pack = open_pack(&arguments.pack)?;
-    let moment = PoseTime {
+    let pose_time = PoseTime {
         clip: arguments.clip.clone(),
         time: arguments.time,
     };
     let triangles =
-        cookhouse_cook::export_posed_mesh(&pack, &arguments.output, detail, &moment)?.triangles;
+        cookhouse_cook::export_posed_mesh(&pack, &arguments.output, detail, &pose_time)?.triangles;
     let warn = |message: &str| {
         print_diagnostic(
             "warning",
@@ -192,7 +192,7 @@ fn export_mesh(arguments: &Export) -> Result<ExitCode> {
     if pack.manifest().scene.terrain.is_some() {
         warn("a mesh export leaves out the terrain and its props; --field writes its heights");
     }
-    if moment.time.is_some() && pack.manifest().clips.is_empty() {
+    if pose_time.time.is_some() && pack.manifest().clips.is_empty() {
         warn("there is no clip, so --time changes nothing");
     }
     if arguments.triangles.is_some_and(|max| triangles > max) {

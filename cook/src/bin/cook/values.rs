@@ -15,7 +15,7 @@ fn split_unit(text: &str) -> Option<(f64, String)> {
     (number >= 0.0).then_some((number, unit))
 }
 
-/// Parses a number of bytes. `M`, `MB` and `MiB` all mean 1,024 squared.
+/// Parses a number of bytes. `M`, `MB` and `MiB` all mean 1,048,576 bytes.
 pub(crate) fn parse_size(text: &str) -> Result<u64, &'static str> {
     const EXPECTED: &str = "expected bytes, or a size such as 500M or 20G";
     let (number, unit) = split_unit(text).ok_or(EXPECTED)?;

@@ -1,4 +1,7 @@
-//! The state that the parts of assembly share.
+//! The state that the modules of assembly share.
+//!
+//! A *moving part* is a node of a static model that can move, such as a door, and so has a rigid
+//! body of its own.
 
 use std::collections::HashMap;
 use std::ops::Range;

@@ -1,4 +1,7 @@
 //! Gives placed models their rigid bodies and collision shapes.
+//!
+//! A *moving part* is a node of a static model that can move, such as a door. Each gets a body of
+//! its own, and the rest of the model shares the *main body*.
 
 use std::collections::HashSet;
 

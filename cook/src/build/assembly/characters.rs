@@ -1,4 +1,6 @@
 //! Attaches characters to rigs, with the clips that were retargeted for them.
+//!
+//! A *rig* is one placed copy of a model's skeleton, with the clips that it can play.
 
 use std::ops::Range;
 

@@ -1,4 +1,6 @@
 //! Fits rectangular lights to emissive meshes.
+//!
+//! A *panel* is one fitted rectangle, with its luminance in nits.
 
 use std::collections::hash_map::{Entry, HashMap};
 
@@ -33,7 +35,7 @@ fn is_emissive(material: &Material) -> bool {
     material.emissive != [0.0; 3] && !material.unlit
 }
 
-/// Adds lights as children of these nodes, and returns warnings.
+/// Adds lights as children of these emissive nodes, and returns warnings.
 pub(super) fn add_lights(
     manifest: &mut Manifest,
     nodes: &[(u32, &EmissionSettings)],
@@ -68,6 +70,8 @@ pub(super) fn add_lights(
                 entry.insert(fit_panels(&faces, MAX_LIGHTS_PER_MESH))
             }
         };
+        // Only the finest level of detail gets lights, or each of a model's levels would add them
+        // again.
         if mesh_use.is_finest() {
             manifest
                 .scene
@@ -151,6 +155,7 @@ fn push_face(
     faces.push(EmissiveTriangle { corners, nits });
     if material.double_sided {
         let [a, b, c] = corners;
+        // Swapping two corners reverses the winding, so this copy emits from the back.
         faces.push(EmissiveTriangle {
             corners: [a, c, b],
             nits,
@@ -164,15 +169,16 @@ fn subdivide_for_texture(triangle: [Vertex; 3], map: &TextureUse) -> Vec<[Vertex
     let span = a.distance(b).max(b.distance(c)).max(c.distance(a));
     let mut triangles = vec![triangle];
     let mut level = 0;
+    // Each subdivision halves the span.
     while level < MAX_SUBDIVISIONS && span > MAX_UV_SPAN * (1 << level) as f32 {
-        triangles = triangles.into_iter().flat_map(quarters).collect();
+        triangles = triangles.into_iter().flat_map(split_into_four).collect();
         level += 1;
     }
     triangles
 }
 
 /// Splits a triangle into four at the midpoints of its sides.
-fn quarters([a, b, c]: [Vertex; 3]) -> [[Vertex; 3]; 4] {
+fn split_into_four([a, b, c]: [Vertex; 3]) -> [[Vertex; 3]; 4] {
     let [ab, bc, ca] = [(a, b), (b, c), (c, a)].map(|(from, to)| Vertex {
         position: from.position.midpoint(to.position),
         uvs: [0, 1].map(|set| from.uvs[set].midpoint(to.uvs[set])),

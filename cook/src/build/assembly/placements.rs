@@ -1,4 +1,7 @@
 //! Places prefabs, and applies each placement's options to its copy of the prefab.
+//!
+//! A *placement* is one copy of a model in a scene file. A [`Prefab`] is the cooked model that it
+//! copies.
 
 use std::collections::HashSet;
 
@@ -104,7 +107,8 @@ impl<'a> ScenePlacer<'a> {
             };
             character.node = node;
             character.animator += self.first_animator;
-            // Add the placement's phase offset, and wrap the phase around if it exceeds 1.
+            // With `sum = phase + offset`, the new phase is `sum - (ceil(sum) - 1)`. That wraps
+            // a sum above 1 into (0, 1], and `max` leaves a sum of 1 or less unchanged.
             character.phase += placement.phase_offset
                 - (character.phase + placement.phase_offset).ceil().max(1.0)
                 + 1.0;
@@ -183,8 +187,9 @@ fn apply_hiding_and_cloth(nodes: &mut [Node], prefab: &Prefab, placement: &Place
     }
 }
 
-/// Converts the cloth's pinned side from model space, in which a scene file gives it, to node
-/// space.
+/// Converts the direction of the cloth's pinned side from model space, in which a scene file gives
+/// it, to node space. The direction is a plane's normal, so it is transformed by the transpose of
+/// `to_model`.
 fn cloth_in_node_space(mut cloth: Cloth, to_model: &DAffine3) -> Cloth {
     if let ClothWeights::Pinned(side) = &mut cloth.weights {
         *side = (to_model.matrix3.transpose() * side.as_dvec3())

@@ -1,4 +1,7 @@
 //! Adds the terrain, its artefacts and its props to the pack.
+//!
+//! A *scatter* is a rule that spreads models over the terrain, and a *prop* is one of those models.
+//! [`TerrainPart`] lists the terrain's artefacts.
 
 use cookhouse_authoring::scene_file::Placement;
 use cookhouse_formats::scene::Body;

@@ -1,5 +1,7 @@
 //! Refuses a pack that exceeds the player's capacity. [`cookhouse_formats::limits`] declares the
 //! limits.
+//!
+//! A mesh's *parts* are its submeshes, one for each material.
 
 use std::collections::HashMap;
 
@@ -144,6 +146,7 @@ fn count_placed(scene: &Scene, grid: Option<&Grid>) -> PlacedCounts {
         .iter()
         .filter(|scatter| !scatter.models.is_empty())
     {
+        // The resident regions form a square, and `resident_regions` is the length of its side.
         let regions = u64::from(scatter.resident_regions(grid)).pow(2);
         for slot in 0..Scatter::PLACES {
             let model = &scatter.models[scatter.model_at(slot, scatter.models.len())];
@@ -153,6 +156,8 @@ fn count_placed(scene: &Scene, grid: Option<&Grid>) -> PlacedCounts {
     placed
 }
 
+/// Counts the lights, decals, reflection probes and interiors that the player sorts into froxels,
+/// which are the cells of the view frustum.
 fn count_froxel_entries(scene: &Scene) -> u64 {
     let mut count = limits::SPARE_FROXEL_ENTRIES
         + (scene.boxes.decals.len() + scene.boxes.reflections.len()) as u64;
@@ -182,30 +187,40 @@ struct GeometryCounts {
 
 impl GeometryCounts {
     const BYTES_PER_WORD: u64 = 4;
+    /// The player builds a tree over the clusters of each level of a deformable mesh. Its size is
+    /// estimated as one node for every this many clusters, plus [`Self::EXTRA_NODES_PER_LEVEL`].
+    const CLUSTERS_PER_NODE: u64 = 8;
+    /// Allows for the root, and for nodes that are only partly full.
+    const EXTRA_NODES_PER_LEVEL: u64 = 3;
 
     fn add_mesh(&mut self, mesh: &Mesh) {
         let layout = VertexLayout::of(&mesh.format);
         for root in mesh.groups.iter().filter(|group| group.is_root()) {
             self.resident_bytes += Self::BYTES_PER_WORD * u64::from(layout.page_words(root));
         }
+        // The player's table of triangles also has a row for each submesh.
         self.resident_triangles += mesh.root_triangles() + u64::from(mesh.parts);
+        // The player adds one node above the cooked hierarchy's root.
         self.hierarchy_nodes += mesh.hierarchy.len() as u64 + 1;
     }
 
     fn add_deformable(&mut self, deformable: &Deformable) {
-        let whole = DeformablePages::new(deformable);
-        for level in &whole.levels {
+        let pages = DeformablePages::new(deformable);
+        for level in &pages.levels {
             self.resident_bytes += Self::BYTES_PER_WORD * level.words.len() as u64;
-            self.resident_triangles += u64::from(level.triangles + whole.parts);
-            self.hierarchy_nodes += level.parts.len() as u64 / 8 + 3;
+            self.resident_triangles += u64::from(level.triangles + pages.parts);
+            // `level.parts` has one entry for each cluster.
+            let clusters = level.parts.len() as u64;
+            self.hierarchy_nodes +=
+                clusters / Self::CLUSTERS_PER_NODE + Self::EXTRA_NODES_PER_LEVEL;
         }
         let deformation = &deformable.deformation;
-        self.bound_vertices += whole.order.len() as u64;
-        self.skin_weights += deformation.influences.len().max(whole.order.len()) as u64;
+        self.bound_vertices += pages.order.len() as u64;
+        self.skin_weights += deformation.influences.len().max(pages.order.len()) as u64;
         for shape in deformation.morphs.iter().flat_map(|morph| &morph.shapes) {
             self.morph_offsets += shape.offsets.len() as u64;
         }
-        let coarsest = whole.levels.last().map_or(0, |level| level.vertices);
+        let coarsest = pages.levels.last().map_or(0, |level| level.vertices);
         self.coarsest_vertices.push(coarsest.into());
     }
 }

@@ -31,7 +31,11 @@ pub(super) fn check(plan: &Plan, manifest: &Manifest, cache: &TieredCache) -> Re
         .map(|(index, node)| (node.name.as_str(), index))
         .collect();
     for scene in &plan.scenes {
-        for constraint in scene.game.iter().flat_map(|job| &job.game.constraints) {
+        for constraint in scene
+            .game
+            .iter()
+            .flat_map(|planned| &planned.game.constraints)
+        {
             let Some(&body_node) = node_by_name.get(constraint.body.as_str()) else {
                 continue;
             };

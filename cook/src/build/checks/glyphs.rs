@@ -23,6 +23,7 @@ pub(super) fn check(plan: &Plan, manifest: &Manifest, cache: &TieredCache) -> Re
         return Ok(Vec::new());
     };
     let mut fonts = BTreeMap::new();
+    // The order is reversed so that, of several fonts with one name, the first is kept.
     for asset in manifest.fonts.iter().rev() {
         fonts.insert(
             asset.name.as_str(),
@@ -126,7 +127,8 @@ fn script_warnings(
     warnings
 }
 
-/// Control characters are never drawn.
+/// Whether the font would draw its fallback glyph for a character. Control characters are never
+/// drawn, so they are never missing.
 fn lacks(font: &Font, character: char) -> bool {
     !character.is_control() && font.glyph(character).character != character
 }

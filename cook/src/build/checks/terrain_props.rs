@@ -1,4 +1,6 @@
 //! Refuses a terrain with more props than the player has capacity for.
+//!
+//! A *prop* is a model, such as a tree, that a scatter rule spreads over the terrain.
 
 use anyhow::{Result, anyhow};
 use cookhouse_formats::terrain::{Grid, Heights, TerrainChunkTable};

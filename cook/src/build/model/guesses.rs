@@ -131,7 +131,7 @@ impl MaterialResolver<'_> {
     }
 
     fn guess_opacity(&mut self) {
-        let is_restored = self.restore_invisible();
+        let had_zero_opacity = self.fix_zero_opacity();
         let slot_pattern = self.resolve_opacity_slot();
         let color_pattern = self.evidence.analyses[0].map(|analysis| analysis.opacity.pattern);
         // The opacity slot has been removed if it referenced the colour map.
@@ -140,7 +140,7 @@ impl MaterialResolver<'_> {
         if self.settings.alpha == AlphaUse::Auto {
             uses_color_alpha |=
                 slot_pattern == Some(Pattern::Graded) && !self.has_texture(Slot::Opacity);
-            self.guess_alpha_mode(slot_pattern, color_pattern, is_restored);
+            self.guess_alpha_mode(slot_pattern, color_pattern, had_zero_opacity);
         } else {
             uses_color_alpha |= !self.has_texture(Slot::Opacity);
             self.force_alpha();
@@ -166,17 +166,17 @@ impl MaterialResolver<'_> {
 
     /// Makes a material with an opacity of 0 opaque, and returns whether it did. Scanning tools write `Tr 1`
     /// for opaque. Only an untextured material in a model that also has opaque ones is meant to be invisible.
-    fn restore_invisible(&mut self) -> bool {
+    fn fix_zero_opacity(&mut self) -> bool {
         let is_mistake =
             self.has_texture(Slot::BaseColor) || !self.evidence.model_has_opaque_material;
-        let should_restore = self.material.base_color[3] == 0.0
+        let should_fix = self.material.base_color[3] == 0.0
             && is_mistake
             && self.settings.alpha != AlphaUse::Blend;
-        if should_restore {
+        if should_fix {
             self.material.base_color[3] = 1.0;
             self.material.alpha = AlphaMode::Opaque;
         }
-        should_restore
+        should_fix
     }
 
     /// Picks the opacity map's channel, and returns that channel's pattern. A map that is just the colour map's
@@ -237,7 +237,7 @@ impl MaterialResolver<'_> {
         &mut self,
         slot: Option<Pattern>,
         color: Option<Pattern>,
-        is_restored: bool,
+        had_zero_opacity: bool,
     ) {
         if matches!(slot, Some(Pattern::Solid | Pattern::Clear)) {
             self.material.textures.remove(&Slot::Opacity);
@@ -255,7 +255,7 @@ impl MaterialResolver<'_> {
                 "the alpha of its colour map has gaps and translucent shapes",
             ),
             (Some(_), _) => (AlphaMode::Opaque, "its opacity map is blank"),
-            _ if is_restored => (AlphaMode::Opaque, "an opacity of 0 would hide it"),
+            _ if had_zero_opacity => (AlphaMode::Opaque, "an opacity of 0 would hide it"),
             (_, Some(Pattern::Clear | Pattern::Graded)) => (
                 AlphaMode::Opaque,
                 "the alpha of its colour map is not a cut-out",

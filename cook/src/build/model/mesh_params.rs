@@ -66,6 +66,7 @@ fn scale_bits(scale: f64) -> i8 {
     const EXPONENT_BIAS: i32 = 1023;
     if scale > 0.0 {
         let exponent = (scale.to_bits() >> MANTISSA_BITS) as i32 - EXPONENT_BIAS;
+        // Adding 2 rounds to the nearest multiple of 4. The result lies from -32 to 32.
         (exponent + 2).div_euclid(4).clamp(-8, 8) as i8 * 4
     } else {
         0

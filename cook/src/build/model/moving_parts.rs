@@ -86,6 +86,7 @@ fn words(name: &str) -> Vec<String> {
 /// True of `FrontDoor` and `Door_L.001`, and not of `DoorFrame`.
 fn is_named_as_moving(name: &str) -> bool {
     let words = words(without_lod_suffix(name));
+    // The noun is the last word that is neither a side nor as short as the `L` of `Door_L`.
     let noun = words
         .iter()
         .rfind(|word| word.len() > 2 && !SIDES.contains(&word.as_str()));
@@ -137,7 +138,7 @@ pub(crate) fn moving_ancestors(
         // Among several candidates, prefer the collider's parent, then its sibling, then the finest level of
         // detail.
         let parent = record.nodes[collider].parent;
-        let remoteness = |&index: &usize| {
+        let preference_key = |&index: &usize| {
             let node = &record.nodes[index];
             let is_coarse = node.mesh.as_ref().is_some_and(|used| !used.is_finest());
             (
@@ -146,7 +147,7 @@ pub(crate) fn moving_ancestors(
                 is_coarse,
             )
         };
-        let target = targets.into_iter().min_by_key(remoteness);
+        let target = targets.into_iter().min_by_key(preference_key);
         if !movable.contains(&collider)
             && let Some(ancestor) = target.and_then(|node| moving_ancestors[node])
         {

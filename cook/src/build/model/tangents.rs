@@ -30,6 +30,7 @@ fn has_reversed_tangents(mesh: &Mesh, uv_set: usize) -> bool {
     if mesh.tangents.is_empty() || uvs.is_empty() {
         return false;
     }
+    // Each reversed triangle votes +1 and each correct one -1, so the sum may be negative.
     let mut reversed_majority = 0_i64;
     for triangle in mesh.indices.as_chunks::<3>().0 {
         let [a, b, c] = triangle.map(|index| index as usize);
@@ -45,6 +46,7 @@ fn has_reversed_tangents(mesh: &Mesh, uv_set: usize) -> bool {
             .get(a)
             .map_or_else(|| edge1.cross(edge2), |&normal| normal.into());
         let bitangent = normal.cross(tangent.truncate()) * tangent.w;
+        // V runs down the image, so a correct bitangent points against `v_direction`.
         if uv_area != 0.0 && bitangent != Vec3::ZERO {
             reversed_majority +=
                 if tangent.truncate().dot(u_direction) < 0.0 || bitangent.dot(v_direction) > 0.0 {

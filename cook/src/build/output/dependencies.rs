@@ -51,6 +51,7 @@ pub(crate) fn collect(
                 }
             }
             SourceQuery::Path(folder, path) if answer.is_some() => {
+                // The search is repeated only to learn which folders it looked in.
                 search.exact(folder, path, Path::is_file);
                 dependencies.add_folders_with_misses(search, folder);
             }

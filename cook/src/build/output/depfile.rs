@@ -86,7 +86,7 @@ fn find_glob_lookalike<'a>(
     None
 }
 
-fn text(target: &str, names: &[String]) -> String {
+fn depfile_text(target: &str, names: &[String]) -> String {
     let mut text = format!("{target}:");
     for name in names {
         text += &format!(" \\\n  {name}");
@@ -146,7 +146,7 @@ pub(crate) fn write_depfile(
     if unnameable.is_some() {
         names.push(run_again.clone());
     }
-    write_if_changed(path, &text(&target, &names))?;
+    write_if_changed(path, &depfile_text(&target, &names))?;
     make_newest(output, &dependencies)
         .with_context(|| format!("cannot write {}", output.display()))?;
 
@@ -160,7 +160,7 @@ pub(crate) fn write_depfile(
             .any(|(query, answer)| query.ask(&fresh_folders, content) != *answer)
     {
         names.push(run_again);
-        write_if_changed(path, &text(&target, &names))?;
+        write_if_changed(path, &depfile_text(&target, &names))?;
     }
     Ok(unnameable.map(|name| {
         format!("a depfile cannot name {name:?}, so the build tool will run the cook every time")

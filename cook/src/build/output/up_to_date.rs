@@ -64,8 +64,8 @@ impl JournalSlot<'_> {
         folders: &FolderCache,
     ) -> Option<BuildReport> {
         let last = self.last?;
-        let summary = last.shortcut()?;
-        if fingerprint(options, hashes)? != summary.fingerprint {
+        let shortcut = last.shortcut()?;
+        if fingerprint(options, hashes)? != shortcut.fingerprint {
             return None;
         }
         if options
@@ -79,28 +79,28 @@ impl JournalSlot<'_> {
             |path: &Path, hash: &ContentHash| hashes.digest(path).ok() == Some(Digest(hash.0));
         let (sources_are_unchanged, objects_are_intact) = rayon::join(
             || {
-                summary
+                shortcut
                     .observations
                     .par_iter()
                     .all(|(query, answer)| query.ask(folders, source_digest) == *answer)
             },
             || {
-                summary.objects.par_iter().all(|object| {
+                shortcut.objects.par_iter().all(|object| {
                     has_content(&self.store.path(Kind::Object, Digest(object.0)), object)
                 })
             },
         );
         if !(sources_are_unchanged
             && objects_are_intact
-            && has_content(&options.output, &summary.output))
+            && has_content(&options.output, &shortcut.output))
         {
             return None;
         }
         Some(BuildReport {
-            cached: summary.steps,
+            cached: shortcut.steps,
             up_to_date: true,
-            warnings: summary.warnings,
-            observations: summary.observations,
+            warnings: shortcut.warnings,
+            observations: shortcut.observations,
             ..Default::default()
         })
     }
@@ -110,7 +110,7 @@ impl JournalSlot<'_> {
         &self,
         options: &BuildOptions,
         steps: &[FinishedStep],
-        summary: Option<Shortcut>,
+        shortcut: Option<Shortcut>,
         uploads_succeeded: bool,
     ) -> std::io::Result<()> {
         let mut used = Vec::new();
@@ -121,7 +121,7 @@ impl JournalSlot<'_> {
             }
         }
         self.touch_dropped_results(&used);
-        let mut journal = Journal::new(self.store, &options.output, &used, summary.as_ref())?;
+        let mut journal = Journal::new(self.store, &options.output, &used, shortcut.as_ref())?;
         if uploads_succeeded {
             journal.uploaded_to = options.upload_target().cloned();
         }

@@ -1,4 +1,8 @@
 //! Plans a terrain: which parts it has, what each is made from, and the parameters of each bake.
+//!
+//! A *part* is one of the terrain's artefacts. A *field* is a grid with one value for each sample,
+//! such as height or water flow. A *scatter* is a rule that spreads models, called *props*, over
+//! the terrain.
 
 use std::path::PathBuf;
 
@@ -118,7 +122,7 @@ impl PlannedTerrain {
             TerrainPart::Heightfields => Step::Heightfields(terrain.layers.len()),
             TerrainPart::Scatter(index) => {
                 // How props look and how far they are seen do not affect where they stand, so those
-                // fields are left out of the cache key.
+                // settings are left out of the cache key.
                 let mut scatter = terrain.scatters[index].clone();
                 scatter.distance = Default::default();
                 scatter.shrinks = Default::default();
@@ -149,6 +153,8 @@ impl PlannedTerrain {
                 ..
             } => {
                 let extension = self.heightmap.as_deref().map(crate::files::extension);
+                // The bytes in each sample of a raw heightmap. Other formats have a header that
+                // says so.
                 let raw_bytes = match extension.as_deref() {
                     Some("r16" | "raw") => Some(2),
                     Some("r32") => Some(4),

@@ -1,4 +1,6 @@
 //! Small PNGs of cooked textures and meshes, made without a GPU.
+//!
+//! A *cut* is one consistent selection of clusters from a mesh's level-of-detail hierarchy.
 
 use anyhow::Result;
 use cookhouse_formats::mesh::{Group, Mesh};
@@ -18,7 +20,7 @@ const SUPERSAMPLING: u32 = 2;
 const SAMPLES_PER_SIDE: u32 = SIDE * SUPERSAMPLING;
 
 /// The fraction of the picture's side that a mesh spans.
-const FILL: f32 = 0.94;
+const FILL_FRACTION: f32 = 0.94;
 
 const VIEW_PITCH_RADIANS: f32 = 0.35;
 const VIEW_YAW_RADIANS: f32 = -0.5;
@@ -96,7 +98,7 @@ fn rasterize(triangles: &[[Vec3; 3]]) -> Vec<Sample> {
     let min = corners().fold(Vec2::MAX, Vec2::min);
     let max = corners().fold(Vec2::MIN, Vec2::max);
     let side = SAMPLES_PER_SIDE as f32;
-    let scale = side * FILL / (max - min).max_element();
+    let scale = side * FILL_FRACTION / (max - min).max_element();
     let to_screen =
         |corner: Vec3| (corner.xy() - min.midpoint(max)) * Vec2::new(scale, -scale) + side / 2.0;
     let last_sample = UVec2::splat(SAMPLES_PER_SIDE - 1);

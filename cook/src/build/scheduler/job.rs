@@ -72,6 +72,7 @@ impl<'a, T: 'a> Job<'a, T> {
     /// source in memory.
     pub(super) fn local_memory(&self) -> u64 {
         match self.stage {
+            // Those copies are estimated as a quarter of the bake's peak memory.
             Stage::Execute => self.memory / 4,
             _ => self.memory,
         }

@@ -23,12 +23,12 @@ struct Priority {
 }
 
 /// The jobs that wait for one thread pool.
-struct Lane<'a> {
+struct PoolQueue<'a> {
     waiting: BTreeMap<Priority, (StepId, Job<'a, AnyOutput>)>,
     free_slots: usize,
 }
 
-impl<'a> Lane<'a> {
+impl<'a> PoolQueue<'a> {
     fn new(free_slots: usize) -> Self {
         Self {
             waiting: BTreeMap::new(),
@@ -49,8 +49,8 @@ pub(super) struct RunningJob {
 }
 
 pub(super) struct JobQueue<'a> {
-    workers: Lane<'a>,
-    network: Lane<'a>,
+    workers: PoolQueue<'a>,
+    network: PoolQueue<'a>,
     running: BTreeMap<JobId, RunningJob>,
     memory_budget: u64,
     jobs_queued: usize,
@@ -60,15 +60,15 @@ impl<'a> JobQueue<'a> {
     pub(super) fn new(worker_threads: usize, network_threads: usize, memory_budget: u64) -> Self {
         Self {
             // Admitting more jobs than there are workers keeps them busy while the scheduler's thread wakes.
-            workers: Lane::new(2 * worker_threads),
-            network: Lane::new(network_threads),
+            workers: PoolQueue::new(2 * worker_threads),
+            network: PoolQueue::new(network_threads),
             running: BTreeMap::new(),
             memory_budget,
             jobs_queued: 0,
         }
     }
 
-    fn lane(&mut self, stage: Stage) -> &mut Lane<'a> {
+    fn pool(&mut self, stage: Stage) -> &mut PoolQueue<'a> {
         if stage.uses_network() {
             &mut self.network
         } else {
@@ -83,11 +83,11 @@ impl<'a> JobQueue<'a> {
             memory: job.memory,
             age: Reverse(JobId(self.jobs_queued)),
         };
-        self.lane(job.stage).waiting.insert(priority, (step, job));
+        self.pool(job.stage).waiting.insert(priority, (step, job));
     }
 
-    fn can_start_first(&self, lane: &Lane) -> bool {
-        let Some(job) = lane.first() else {
+    fn can_start_first(&self, pool: &PoolQueue) -> bool {
+        let Some(job) = pool.first() else {
             return false;
         };
         // While bakes queue for the executor, more imports would only pile up their data.
@@ -95,7 +95,7 @@ impl<'a> JobQueue<'a> {
             .network
             .first()
             .is_some_and(|job| job.stage == Stage::Execute);
-        if lane.free_slots == 0 || (executor_is_full && job.stage == Stage::Import) {
+        if pool.free_slots == 0 || (executor_is_full && job.stage == Stage::Import) {
             return false;
         }
         let memory_in_use: u64 = self.running.values().map(|job| job.local_memory).sum();
@@ -104,15 +104,15 @@ impl<'a> JobQueue<'a> {
 
     /// Takes the next job that may start now, and counts it as running.
     pub(super) fn admit(&mut self) -> Option<(JobId, Job<'a, AnyOutput>)> {
-        let lane = if self.can_start_first(&self.network) {
+        let pool = if self.can_start_first(&self.network) {
             &mut self.network
         } else if self.can_start_first(&self.workers) {
             &mut self.workers
         } else {
             return None;
         };
-        let (priority, (step, job)) = lane.waiting.pop_last()?;
-        lane.free_slots -= 1;
+        let (priority, (step, job)) = pool.waiting.pop_last()?;
+        pool.free_slots -= 1;
         let Reverse(id) = priority.age;
         let running = RunningJob {
             step,
@@ -127,7 +127,7 @@ impl<'a> JobQueue<'a> {
     /// Frees the slot and the memory of a job that has ended.
     pub(super) fn release(&mut self, id: JobId) -> RunningJob {
         let job = self.running.remove(&id).expect("each job ends once");
-        self.lane(job.stage).free_slots += 1;
+        self.pool(job.stage).free_slots += 1;
         job
     }
 

@@ -47,6 +47,7 @@ impl<'p> Scheduler<'p> {
         memory_budget: u64,
         progress: &'p mut dyn FnMut(Progress),
     ) -> Result<Self, ThreadPoolBuildError> {
+        // Rayon takes 0 threads to mean one for each core.
         let workers = ThreadPoolBuilder::new()
             .num_threads(worker_count.map_or(0, NonZeroUsize::get))
             .build()?;

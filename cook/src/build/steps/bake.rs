@@ -99,7 +99,7 @@ pub(super) fn lookup_job<'a, B: Bake + 'a>(
     Job::new(label.clone(), context.lookup_stage(), 0, move || {
         let derivation = bake.derivation(context)?;
         if let Some(result) = context.cache.find(&derivation) {
-            return inspect(context, result, B::warning);
+            return output_with_warning(context, result, B::warning);
         }
         if context.dry_run {
             let cause = PendingCause::NotCached(derivation);
@@ -134,7 +134,7 @@ pub(super) fn bake_job<'a>(
 /// See [`Bake::warning`].
 type WarningCheck = fn(&ArtefactRef, &Context) -> Result<Option<String>>;
 
-fn inspect<'a>(
+fn output_with_warning<'a>(
     context: &Context,
     result: StepResult,
     check: WarningCheck,
@@ -167,6 +167,8 @@ impl<'a> Baker<'a> {
             let loaded = load()?;
             let instruction_sets = loaded.task.instruction_sets();
             if let Some(bytes) = executor.run("work", loaded.task.encode(), &instruction_sets) {
+                // This only checks that the bytes parse as an artefact, so the hash is a
+                // placeholder.
                 let is_artefact = ArtefactRef::new(ContentHash([0; 32]), &bytes).is_ok();
                 if is_artefact {
                     return self.store(
@@ -205,6 +207,6 @@ impl<'a> Baker<'a> {
             self.context
                 .cache
                 .store(derivation, StepOutput::Artefact(bytes), seconds, origin)?;
-        inspect(self.context, result, self.warning)
+        output_with_warning(self.context, result, self.warning)
     }
 }

@@ -194,6 +194,7 @@ impl Candidates {
                     .with("skeleton", Some(skeleton.digest));
             let skeleton = skeleton.clone();
             let extract: Extract = Box::new(move |model| {
+                // A clip's bake needs little memory, so its estimate is 0.
                 let (_, clip) = &model.clips[index];
                 (
                     Box::new(ClipTask {

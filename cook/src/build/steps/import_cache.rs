@@ -133,6 +133,7 @@ pub(super) fn import_and_store(
     let result = store_entry(context, full_derivation, entry, stopwatch.stop())?;
     let mut read_list = None;
     if !reads.is_empty() {
+        // The import's time is recorded with its record, so the list gets 0 seconds.
         read_list = Some(store_entry(context, file_derivation, CacheEntry::Reads(reads), 0.0)?.key);
     }
     Ok((
@@ -191,6 +192,7 @@ fn tile_presence(
         .find_image(reference, &mut Vec::new())
     {
         Ok(None) => None,
+        // Any fixed digest will do to mean "present".
         _ => Some(Digest([0; 32])),
     }
 }

@@ -1,4 +1,6 @@
 //! Bakes a proxy of each mesh, for probe volumes to trace rays against.
+//!
+//! A *proxy* is a coarse copy of a mesh.
 
 use anyhow::Result;
 use cookhouse_bake::proxy;

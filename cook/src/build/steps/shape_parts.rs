@@ -1,4 +1,7 @@
 //! Splits a model's meshes into collision shapes: one for each part that can move, and one for the rest.
+//!
+//! A *moving part* is a node that can move, such as a door. The bake's [`Part`] is something else:
+//! one placed mesh within a shape.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
@@ -79,7 +82,7 @@ impl ShapeSource {
 pub(super) type ShapeSources = BTreeMap<Option<usize>, ShapeSource>;
 
 /// A mesh that goes into a shape.
-struct SolidMesh {
+struct CollisionMesh {
     node: usize,
     mesh: usize,
     /// The collider's kind if the mesh is an authored collider, or `None` if it is a render mesh.
@@ -122,12 +125,12 @@ impl ShapeSplitter<'_> {
         let moving_ancestors = moving_ancestors(record, &movable);
 
         let mut sources = ShapeSources::new();
-        for solid in self.solid_meshes(params.kind, &variant.hidden) {
-            let Some(artefact) = self.artefacts.get(self.model.keys.meshes[solid.mesh]) else {
+        for candidate in self.collision_meshes(params.kind, &variant.hidden) {
+            let Some(artefact) = self.artefacts.get(self.model.keys.meshes[candidate.mesh]) else {
                 return Ok(None);
             };
-            let moving_node = moving_ancestors[solid.node];
-            let mut to_body = to_placement[solid.node];
+            let moving_node = moving_ancestors[candidate.node];
+            let mut to_body = to_placement[candidate.node];
             if let Some(node) = moving_node {
                 to_body = without_scale(&to_placement[node]).inverse() * to_body;
             }
@@ -138,7 +141,7 @@ impl ShapeSplitter<'_> {
             source.parts.push(Part {
                 mesh,
                 to_body,
-                authored: solid.authored,
+                authored: candidate.authored,
             });
         }
         if params.kind == ShapeKind::Mesh && sources.len() > 1 {
@@ -162,6 +165,7 @@ impl ShapeSplitter<'_> {
         ShapeParams {
             kind,
             tolerance: settings.tolerance,
+            // The largest factor by which the player may scale the shape.
             enlargement: if variant.is_scaled_at_runtime {
                 2.0
             } else {
@@ -177,24 +181,24 @@ impl ShapeSplitter<'_> {
 
     /// The finest render meshes, or else the authored colliders, except for any that the placement
     /// hides.
-    fn solid_meshes(&self, kind: ShapeKind, hidden_names: &[String]) -> Vec<SolidMesh> {
+    fn collision_meshes(&self, kind: ShapeKind, hidden_names: &[String]) -> Vec<CollisionMesh> {
         let record = &self.model.record;
-        let mut solids = Vec::new();
+        let mut candidates = Vec::new();
         for (index, node) in record.nodes.iter().enumerate() {
             if let Some(mesh_use) = &node.mesh
                 && mesh_use.is_finest()
             {
-                solids.push(SolidMesh {
+                candidates.push(CollisionMesh {
                     node: index,
                     mesh: mesh_use.mesh as usize,
                     authored: None,
                 });
             }
         }
-        if solids.is_empty() || self.uses_authored_colliders(kind) {
-            solids.clear();
+        if candidates.is_empty() || self.uses_authored_colliders(kind) {
+            candidates.clear();
             for collider in &record.colliders {
-                solids.push(SolidMesh {
+                candidates.push(CollisionMesh {
                     node: collider.node as usize,
                     mesh: collider.mesh as usize,
                     authored: Some(collider.kind),
@@ -202,8 +206,8 @@ impl ShapeSplitter<'_> {
             }
         }
         let is_hidden = hidden_nodes(record, hidden_names);
-        solids.retain(|solid| !is_hidden[solid.node]);
-        solids
+        candidates.retain(|candidate| !is_hidden[candidate.node]);
+        candidates
     }
 
     /// The nodes that the model's clips move, or `None` if a clip has not been cooked.

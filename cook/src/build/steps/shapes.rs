@@ -1,4 +1,4 @@
-//! Bakes the collision shapes of rigid bodies. A model's shapes are cut from its cooked meshes.
+//! Bakes the collision shapes of rigid bodies. A model's shapes are built from its cooked meshes.
 
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
@@ -262,7 +262,8 @@ fn split_scale(matrix: DMat3) -> (DMat3, f32) {
     let round_to_f32 = |value: f64| f64::from(value as f32);
     let scale = round_to_f32(matrix.x_axis.x);
     if matrix.abs_diff_eq(DMat3::IDENTITY * scale, scale * UNIFORM_TOLERANCE) {
-        // Infinity's bits mask the exponent.
+        // Infinity has exactly the exponent's bits set. Masking with them clears the mantissa,
+        // which rounds the scale down to a power of two.
         let power_of_two = f64::from_bits(scale.to_bits() & f64::INFINITY.to_bits());
         return (
             DMat3::IDENTITY * power_of_two,

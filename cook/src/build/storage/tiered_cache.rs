@@ -44,11 +44,11 @@ pub(crate) struct TieredCache<'a> {
 }
 
 impl<'a> TieredCache<'a> {
-    pub(crate) fn new(local: &'a Store, hashes: &'a FileHashCache, writes: bool) -> Self {
+    pub(crate) fn new(local: &'a Store, hashes: &'a FileHashCache, is_writable: bool) -> Self {
         Self {
             local,
             hashes,
-            lease: writes.then(|| local.lease()),
+            lease: is_writable.then(|| local.lease()),
             remote: None,
             uploaded: HashSet::new(),
             missing_from_remote: Mutex::default(),
@@ -83,6 +83,8 @@ impl<'a> TieredCache<'a> {
         ))
     }
 
+    /// How often an object was found in a cache and later could not be read. Each such *loss* makes
+    /// the build run again.
     pub(crate) fn losses(&self) -> usize {
         self.losses.load(Relaxed)
     }
