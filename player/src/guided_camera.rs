@@ -1,4 +1,6 @@
 //! A guided camera stays on its path and above the ground, while the user turns the view.
+//!
+//! It is a scene's camera that has the flag `guided`, and usually follows a spline.
 
 use cookhouse_world::{Viewpoint, World};
 use glam::{DQuat, DVec2};

@@ -1,4 +1,7 @@
 //! Streams the scattered props of the regions around the viewer into the world.
+//!
+//! A scatter is a rule that places props, such as trees, over the terrain in square regions. Its
+//! window is the square of regions that is resident around the viewer.
 
 use anyhow::Result;
 use cookhouse_formats::FileError;

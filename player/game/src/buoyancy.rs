@@ -64,9 +64,10 @@ impl Water<'_> {
             return Ok(());
         }
         let surface = self.sea.sample(position.xz(), self.time, size);
-        // The water's orbital motion decays exponentially with depth, at the rate of the dominant
-        // waves.
+        // The depth is measured to the top of the body.
         let depth = ((surface.height - position.y) as f32 - size).max(0.0);
+        // The water's orbital motion decays as exp(-k × depth). In deep water, the wavenumber k is
+        // 4π² / (g × period²), which is about 4 / period².
         let depth_falloff = (-4.0 * depth / self.sea.waves.period.powi(2)).exp();
         let flow = (surface.velocity * depth_falloff).clamp_length_max(MAX_FLOW_SPEED);
         let velocity = from_jolt(body.linear_velocity());

@@ -1,4 +1,7 @@
 //! Camera rigs, and the view that is blended and shaken from them.
+//!
+//! A rig is a camera on a spring arm. The arm starts at the rig's anchor, which is a node that it
+//! follows, or else at a point on its rail, which is a spline that it travels along.
 
 use std::collections::BTreeMap;
 
@@ -80,6 +83,7 @@ impl Rig {
     }
 
     /// Applies the actions `look_x`, `look_y` and `zoom`.
+    #[deprecated(note = "steer -> apply_look_input")]
     pub(crate) fn steer(&mut self, right: f64, up: f64, zoom: f64, seconds: f64) {
         let state = &mut self.state;
         let turn = self.config.turn * seconds;
@@ -189,7 +193,7 @@ pub(crate) struct Cameras {
     pub(crate) active: Option<NodeId>,
     pub(crate) director: DirectorState,
     /// The poses before and after the last step, between which frames are interpolated.
-    shown: Option<[Pose; 2]>,
+    step_poses: Option<[Pose; 2]>,
 }
 
 impl Cameras {
@@ -216,7 +220,7 @@ impl Cameras {
             rigs,
             active,
             director: DirectorState::default(),
-            shown: None,
+            step_poses: None,
         }
     }
 
@@ -245,12 +249,13 @@ impl Cameras {
 
     /// Makes the next pose show at once, without interpolation from the last.
     pub(crate) fn cut(&mut self) {
-        self.shown = None;
+        self.step_poses = None;
     }
 
     /// Freezes the view at the last step's pose.
+    #[deprecated(note = "hold -> freeze_interpolation")]
     pub(crate) fn hold(&mut self) {
-        self.shown = self.shown.map(|[_, now]| [now; 2]);
+        self.step_poses = self.step_poses.map(|[_, now]| [now; 2]);
     }
 
     pub(crate) fn step(&mut self, world: &mut World, physics: &Physics, seconds: f64) {
@@ -278,6 +283,7 @@ impl Cameras {
                 director.blend = Some((from, [elapsed, duration]));
             }
         }
+        // The shake decays exponentially, and stops altogether once it is too weak to see.
         director.shake *=
             libm::exp(-seconds / SHAKE_DECAY_SECONDS) * f64::from(director.shake > 1e-3);
         self.show(world.time());
@@ -305,10 +311,13 @@ impl Cameras {
     }
 
     /// Adds the shake to the current pose, and makes that the pose at the end of this step.
+    #[deprecated(note = "show -> push_shaken_pose")]
     pub(crate) fn show(&mut self, time: f64) {
         let Some(pose) = self.director.pose else {
             return;
         };
+        // Each axis shakes by a sum of two sines. Their rates, in radians a second, are unrelated,
+        // so that the shake looks irregular.
         let wave = |rate: f64| {
             self.director.shake
                 * SHAKE_AMPLITUDE
@@ -319,7 +328,7 @@ impl Cameras {
                 * DQuat::from_euler(EulerRot::YXZ, wave(37.0), wave(43.0), wave(29.0)),
             ..pose
         };
-        self.shown = Some([self.shown.map_or(now, |[_, before]| before), now]);
+        self.step_poses = Some([self.step_poses.map_or(now, |[_, before]| before), now]);
     }
 
     /// The view at a `fraction` of the way through the last step.
@@ -327,12 +336,14 @@ impl Cameras {
         if !self.controls_view() {
             return None;
         }
-        let [before, now] = self.shown?;
+        let [before, now] = self.step_poses?;
         let Pose {
             position,
             rotation,
             fov,
         } = before.lerp(now, fraction);
+        // This only provides a default lens, whose near plane suits a target 50 m away. The
+        // position and the rotation are replaced below.
         let mut view = Viewpoint::looking_at(DVec3::ZERO, DVec3::NEG_Z * 50.0, fov);
         view.camera = self
             .active

@@ -81,6 +81,7 @@ impl CharacterController {
     }
 
     /// Forgets Jolt's ids after a restart of the simulation.
+    #[deprecated(note = "forget -> forget_jolt_ids")]
     pub(crate) fn forget(&mut self) {
         self.id = None;
         self.inner_body = None;
@@ -108,6 +109,8 @@ impl CharacterController {
         };
         let vertical_speed = match swim_depth {
             Some(depth) => {
+                // A swimmer eases towards a speed that grows with its depth, up to 2 m/s, and so
+                // floats up to the surface.
                 let rising_speed = (4.0 * depth).min(2.0);
                 state.velocity.y + (rising_speed - state.velocity.y) * (8.0 * seconds).min(1.0)
             }
@@ -164,9 +167,12 @@ impl CharacterController {
 impl ControllerState {
     /// Corrects the vertical velocity from the movement that Jolt has allowed.
     pub(crate) fn apply_collision_response(&mut self, actual_velocity: DVec3, is_on_ground: bool) {
+        // Jolt may still report ground as a jump begins. A character that has risen at half its
+        // intended speed or more counts as airborne.
         let is_taking_off = self.velocity.y > 0.0 && actual_velocity.y >= self.velocity.y / 2.0;
         self.is_grounded = is_on_ground && !is_taking_off;
-        // A ceiling ends a jump, and a ledge that supports the character ends a fall.
+        // A ceiling ends a jump, and a ledge that supports the character ends a fall. The velocity
+        // may exceed the actual one by 0.01 m/s upwards, or 2 m/s downwards.
         self.velocity.y = if self.velocity.y > 0.0 {
             self.velocity.y.min(actual_velocity.y.max(0.0) + 0.01)
         } else {

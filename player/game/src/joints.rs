@@ -1,4 +1,7 @@
 //! Constraints between bodies, and their motors.
+//!
+//! A link index is an index into `Physics::links`, which has a [`BodyLink`] for each node with a
+//! body.
 
 use cookhouse_formats::game::{Constraint, ConstraintKind, Motor};
 use cookhouse_world::World;
@@ -139,6 +142,7 @@ impl Joint {
     }
 
     /// Forgets Jolt's ids after a restart of the simulation.
+    #[deprecated(note = "forget -> forget_jolt_ids")]
     pub(crate) fn forget(&mut self) {
         self.live = None;
     }
@@ -221,6 +225,7 @@ impl Joint {
     }
 
     /// Passes the motor's settings and its target on to Jolt.
+    #[deprecated(note = "drive -> apply_motor")]
     pub(crate) fn drive(&self, jolt: &mut PhysicsWorld) -> Result<(), PhysicsError> {
         let (Some(live), Some(motor)) = (self.live, self.config.motor) else {
             return Ok(());

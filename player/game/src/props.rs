@@ -1,4 +1,8 @@
 //! The bodies of scattered props, resident by region around moving bodies and characters.
+//!
+//! A prop is a model such as a tree or a rock, and a scatter is a rule that places many of them
+//! over the terrain. Its regions are the squares of a grid. The type [`Region`] is something else:
+//! the area around a moving body that needs collision.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;

@@ -98,6 +98,7 @@ impl Physics {
     }
 
     /// Sweeps a sphere that passes through characters, as a camera's does.
+    #[deprecated(note = "probe -> sweep_ignoring_characters")]
     pub(crate) fn probe(
         &self,
         from: DVec3,
@@ -120,23 +121,23 @@ impl Physics {
     ) -> Result<Option<RayHit>, PhysicsError> {
         let mut filter = self.filter(layers, ignored);
         let mut start = from;
-        let mut passed = 0.0;
+        let mut travelled = 0.0;
         let mut nudge = FIRST_NUDGE;
         while let Some((body, mut hit)) = self.first_hit(start, to, radius, &filter)? {
             if Some(hit.node) != ignored || self.link(body).is_none() {
-                hit.distance += passed;
+                hit.distance += travelled;
                 return Ok(Some(hit));
             }
-            passed += hit.distance.max(nudge);
+            travelled += hit.distance.max(nudge);
             nudge = if hit.distance < nudge {
                 nudge * NUDGE_GROWTH
             } else {
                 FIRST_NUDGE
             };
-            if passed + FIRST_NUDGE >= from.distance(to) {
+            if travelled + FIRST_NUDGE >= from.distance(to) {
                 break;
             }
-            start = from.move_towards(to, passed);
+            start = from.move_towards(to, travelled);
             filter = QueryFilter::new().object_layers(layers).exclude_body(body);
         }
         Ok(None)

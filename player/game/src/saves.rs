@@ -1,5 +1,8 @@
 //! Saved games: JSON in named sections, each with a version. `docs/reference/formats/saves.md` has
 //! the layout.
+//!
+//! Besides its sections, a file may have a trail: an earlier checkpoint and the input since then.
+//! `game/save_load.rs` explains why loading replays it.
 
 use std::collections::BTreeMap;
 
@@ -108,6 +111,8 @@ impl SaveFile {
             UNCHECKED_VERSION => header.checksum.is_none(),
             VERSION => {
                 let line = text.trim_end_matches(['\r', '\n']);
+                // The checksum has a fixed length, so every header is as long as that of an empty
+                // text.
                 line.split_at_checked(header_text("").len())
                     .is_some_and(|(start, rest)| start == header_text(rest))
             }
@@ -195,6 +200,7 @@ impl SaveSection for BTreeMap<String, ElementState> {
 /// A game's state at one moment.
 #[derive(Clone)]
 pub(crate) struct Snapshot {
+    #[deprecated(note = "progress -> session")]
     pub(crate) progress: Progress,
     world: WorldSection,
     entities: BTreeMap<String, EntityRecord>,
@@ -288,8 +294,11 @@ impl GameState {
         world: &mut World,
         settings: &mut PlayerSettings,
     ) -> Result<Vec<String>, PhysicsError> {
+        // This ends any interpolation, so that the nodes have their real transforms.
         world.begin_step();
         for (key, before) in std::mem::take(&mut self.original_settings).iter() {
+            // Errors are ignored in both loops. These values were read from the settings
+            // themselves, and `Snapshot::take` has checked the saved ones.
             _ = settings.set(key, before);
         }
         for (key, value) in snapshot.world.settings.iter() {
@@ -331,6 +340,8 @@ impl GameState {
         self.music_changes += u32::from(self.progress.music != snapshot.progress.music);
         self.progress = snapshot.progress.clone();
         self.hide_first_person_model(world);
+        // Beginning a step again keeps the nodes from being interpolated from where they were
+        // before the restore.
         world.begin_step();
         Ok(missing_entities)
     }

@@ -61,7 +61,9 @@ impl Player {
         };
         game.advance(seconds, &mut self.scene.world, &mut self.settings)
             .with_context(|| self.scene.path_text())?;
-        // The time spent streaming collision is reported as a separate profiler scope.
+        // The time spent streaming collision is reported as a separate profiler scope. A scope
+        // lasts from the given start until now, so the starts are shifted to divide the time
+        // between the two.
         let streaming_time = game.report().streaming;
         self.scene
             .renderer

@@ -182,7 +182,7 @@ impl Player {
             .physics()
             .map(|physics| physics as &dyn GroundQuery);
         #[cfg(not(feature = "game"))]
-        let ground: Option<&dyn Footing> = None;
+        let ground: Option<&dyn GroundQuery> = None;
         self.scene.world.animate(seconds, &self.settings, ground);
     }
 

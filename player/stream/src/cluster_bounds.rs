@@ -37,8 +37,8 @@ pub(crate) fn normal_cone(vertices: &[Vertex], triangles: &[[u8; 3]]) -> u32 {
         .fold(1.0, f32::min)
         .max(0.0);
     let sine = (1.0 - min_cosine * min_cosine).sqrt();
-    // The extra step covers triangles that are so nearly edge-on that the rasteriser's grid flips
-    // them.
+    // Adding one quantisation step covers triangles that are so nearly edge-on that snapping to the
+    // rasteriser's grid flips them.
     let quantized_sine = ((sine * 127.0).ceil() + 1.0).min(127.0);
     let components = quantized_axis.extend(quantized_sine).to_array();
     u32::from_le_bytes(components.map(|component| (component as i8).cast_unsigned()))

@@ -4,6 +4,8 @@
 //! The [layout](crate::layout) is the usual one, with two differences. A vertex has no tangent, and
 //! in place of its normal it has its index in the output of skinning. A cluster has neither a box
 //! nor a cone, because no bounds are valid for every pose.
+//!
+//! A part is a submesh: the triangles that share a material.
 
 use cookhouse_formats::animation::Deformable;
 use cookhouse_formats::mesh::{MAX_POSITION_BITS, Vertex, VertexFormat};

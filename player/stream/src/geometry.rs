@@ -1,4 +1,7 @@
 //! Streams the pages of meshes into the geometry pool.
+//!
+//! A page contains one group of a mesh's clusters. Its parents are the coarser pages that were
+//! simplified from it, and a root page has none. The pool is one large GPU buffer.
 
 use std::sync::Arc;
 

@@ -18,6 +18,9 @@
 //! attributes follow: up to two sets of texture coordinates (2 each), a tangent (1) and a colour
 //! (1). If the mesh's grid is wide, the position is three floats instead: X and Y before the
 //! normal, and Z after.
+//!
+//! A part is a submesh: the triangles that share a material. A group is a set of clusters that are
+//! simplified and loaded together, and each group is one page.
 
 use cookhouse_formats::mesh::{
     Cluster, Density, Group, MAX_POSITION_BITS, Mesh, Vertex, VertexFormat, octahedral,
@@ -81,7 +84,7 @@ impl VertexLayout {
 /// One triangle of a page.
 #[derive(Clone, Copy, Debug)]
 pub struct PageTriangle {
-    /// The part of the mesh that it belongs to.
+    /// The index of the submesh that it belongs to.
     pub part: u32,
     /// The offset of its cluster's header in the page, in words.
     pub header: u32,
@@ -187,6 +190,7 @@ pub(crate) fn encode_page(clusters: &[Cluster], mesh: &Mesh) -> Vec<u32> {
     let format = &mesh.format;
     let mut page = vec![0; clusters.len() * HEADER_WORDS as usize];
     for (index, cluster) in clusters.iter().enumerate() {
+        // A cluster's `lanes` are its vertices' quantised components, one vertex after another.
         let quantized_vertices = cluster.lanes.chunks_exact(format.lanes());
         let vertices: Vec<Vertex> = quantized_vertices
             .clone()
@@ -210,7 +214,8 @@ fn cluster_header(cluster: &Cluster, vertices: &[Vertex], mesh: &Mesh) -> Cluste
     }
     let (center, half_extents) = center_and_half_extents([min, max]);
 
-    // Simplifying can stretch texture coordinates, so such a cluster is limited by its source part.
+    // Simplifying can stretch texture coordinates, so a simplified cluster's value is capped at the
+    // value that was measured on its submesh in the source.
     let uv_limits = match mesh.metres_per_unit.get(cluster.part as usize) {
         Some(&of_part) if cluster.source.is_some() => of_part,
         _ => [f32::MAX; 2],

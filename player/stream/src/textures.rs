@@ -106,8 +106,8 @@ impl TextureStream {
                 let bytes = shape.mip_bytes(level);
                 let parent = ranges.len() - 1;
                 graph.push(bytes, [parent]);
-                // Trilinear filtering reads a mip once the next one's texels are larger than a
-                // pixel.
+                // Trilinear filtering reads a mip once the next smaller mip's texels are larger
+                // than a pixel. That mip's side is the texture's divided by 2^(level + 1).
                 let next_side = shape.width.min(shape.height) as f32 / (2 << level) as f32;
                 ranges.push(MipRange {
                     texture: index,

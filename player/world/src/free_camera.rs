@@ -95,8 +95,8 @@ impl FreeCamera {
 
     /// Flies to the view's right (`x`), the world's up (`y`) and the view's front (`z`). A unit is
     /// the distance to the pivot, so the speed suits both tiny objects and landscapes.
-    pub fn fly(&mut self, step: DVec3) {
-        let horizontal = self.viewpoint.rotation * DVec3::new(step.x, 0.0, -step.z);
-        self.viewpoint.position += (horizontal + DVec3::Y * step.y) * self.distance;
+    pub fn fly(&mut self, movement: DVec3) {
+        let horizontal = self.viewpoint.rotation * DVec3::new(movement.x, 0.0, -movement.z);
+        self.viewpoint.position += (horizontal + DVec3::Y * movement.y) * self.distance;
     }
 }

@@ -1,5 +1,8 @@
 //! Decodes the pack's sounds into signals. Short sounds are kept in memory, and long ones are
 //! streamed.
+//!
+//! A signal is a function that returns a sound's frames one by one, and a frame is a left and a
+//! right sample.
 
 use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel, sync_channel};
 use std::sync::{Arc, Mutex};

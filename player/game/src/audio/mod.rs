@@ -1,5 +1,8 @@
 //! Sound: kira's mixer, on a device or offline, with a track for each bus and each source that has
 //! a position.
+//!
+//! A voice is one playing sound, and a bus is a group of sounds with a common volume. A persistent
+//! sound belongs to an entity or is the music, while a cue starts a sound that plays once.
 
 mod backend;
 mod library;

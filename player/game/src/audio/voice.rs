@@ -69,6 +69,8 @@ impl Voice {
             signal,
             rate,
             window: [Frame::ZERO; 4],
+            // Starting at 3 reads three frames before the first output, which puts the signal's
+            // first frame second in the window, where playback is.
             fraction: 3.0,
             past_end: 0,
             gain: if is_paused { 0.0 } else { gain },
@@ -111,6 +113,7 @@ impl Sound for Voice {
             *frame = interpolate_frame(a, b, c, d, self.fraction as f32) * self.gain;
             self.fraction += self.rate * dt;
         }
+        // The signal's last frame has left the window once four frames of silence have followed it.
         let is_drained = self.past_end > 3;
         let has_faded_out = is_stopping && self.gain == 0.0;
         self.controls

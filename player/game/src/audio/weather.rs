@@ -15,6 +15,8 @@ struct Noise(u32);
 
 impl Noise {
     fn new(seed: u32) -> Self {
+        // The multiplication spreads nearby seeds apart. The lowest bit is set because xorshift
+        // never leaves a state of 0.
         Self(seed.wrapping_mul(0x9e37_79b1) | 1)
     }
 
@@ -40,9 +42,9 @@ struct Filter {
 
 impl Filter {
     fn run(&mut self, input: f32, frequency: f32, resonance: f32) -> Self {
-        let step = 2.0 * (PI * frequency / RATE).sin();
-        self.low += step * self.band;
-        self.band += step * (input - self.low - self.band / resonance);
+        let coefficient = 2.0 * (PI * frequency / RATE).sin();
+        self.low += coefficient * self.band;
+        self.band += coefficient * (input - self.low - self.band / resonance);
         *self
     }
 }

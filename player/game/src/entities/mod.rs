@@ -40,6 +40,6 @@ pub(crate) struct Entity {
     /// Whether the entity has been destroyed, or is a pooled copy that has not been spawned.
     pub(crate) is_absent: bool,
     pub(crate) is_hidden: bool,
-    /// The entity's initial state, as the scene declares it. `GameState::track` fills this in.
+    /// The entity's initial state, as the scene declares it. `GameState::ensure_entity` fills this in.
     pub(crate) initial: Option<Box<EntityRecord>>,
 }

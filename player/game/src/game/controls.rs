@@ -23,10 +23,10 @@ impl Game {
     /// Sets the value of a key, a button or an axis, from -1 to 1, or adds the movement of a
     /// relative control, with up and right positive.
     pub fn set_control(&mut self, control: Control, value: f32, settings: &mut PlayerSettings) {
-        let before = self.menu_levels();
+        let before = self.menu_action_values();
         self.devices
             .set(control, if value.is_finite() { value } else { 0.0 });
-        let after = self.menu_levels();
+        let after = self.menu_action_values();
         let is_replayed = self.steps_to_replay().is_some();
         // The menu acts only when an action crosses the threshold, and not while it is held.
         let [right, up, accept] = [0, 1, 2].map(|index| {
@@ -52,7 +52,7 @@ impl Game {
     }
 
     /// The actions that work a menu, each rounded to -1, 0 or 1.
-    fn menu_levels(&self) -> [f32; 3] {
+    fn menu_action_values(&self) -> [f32; 3] {
         ["focus_x", "focus_y", "accept"].map(|action| {
             (self.devices.current_value(action) / HELD_THRESHOLD)
                 .trunc()
@@ -113,6 +113,8 @@ impl Game {
     /// the interface.
     pub(super) fn next_input(&mut self, settings: &PlayerSettings) -> StepInput {
         let seconds = 1.0 / f64::from(settings.physics.steps_per_second);
+        // The mouse's movement is divided among the steps that are still due in this frame. The
+        // small term keeps a rounding error from counting as a step.
         let steps_due = (self.accumulator / seconds - 1e-6).ceil().max(1.0);
         let actions =
             self.devices

@@ -66,9 +66,10 @@ pub struct Game {
     internal_commands: Vec<Command>,
     replay: Option<Replay>,
     recorder: Option<Recorder>,
-    /// The seconds by which the clock is ahead of the last step. Between calls it is 0, or negative
-    /// by less than a step.
+    /// The clock's time minus the time at the end of the last step, in seconds. A step is taken as
+    /// soon as it begins, so between calls this is 0, or negative by less than a step.
     accumulator: f64,
+    /// The duration of the last step. Its value before the first step is only a placeholder.
     step_seconds: f64,
     checkpoint: Option<Checkpoint>,
     /// Sections of the loaded save that this game does not recognise. They are written back
@@ -102,6 +103,8 @@ impl Game {
             world,
             actions.keys().cloned().collect(),
         )?);
+        // A step of no time places the cameras for the first frame. Clearing the pivots then makes
+        // the first real step start without lag.
         state.cameras.step(world, &state.physics, 0.0);
         for rig in state.cameras.rigs.values_mut() {
             rig.state.pivot = None;

@@ -34,6 +34,7 @@ pub(super) struct Checkpoint {
 impl Game {
     /// Runs before a step. Takes a checkpoint and restarts the simulation when that is due, and
     /// notes the step's input.
+    #[deprecated(note = "update_trail -> record_checkpoint_and_input")]
     pub(super) fn update_trail(
         &mut self,
         input: &StepInput,
@@ -60,6 +61,7 @@ impl Game {
         if let Some(checkpoint) = &mut self.checkpoint
             && *input != StepInput::default()
         {
+            // These are the inputs that loading replays.
             checkpoint.inputs.push((steps, input.clone()));
         }
         Ok(())
@@ -217,6 +219,8 @@ impl Game {
             Some(trail) => self.replay_trail(trail, end, world, settings).is_ok(),
             None => false,
         };
+        // If the replay has not reproduced the saved state, the saved sections are restored
+        // directly.
         if !has_replayed || self.current_sections(world, settings).ok() != Some(sections) {
             let missing_entities = self.restore_checkpoint(saved, world, settings)?;
             if !missing_entities.is_empty() {
@@ -237,6 +241,7 @@ impl Game {
             .find(MENU)
             .is_ok_and(|menu| state.interface.is_visible(menu))
         {
+            // A game that was saved from the menu has the menu open, so the next step closes it.
             self.internal_commands.push(Command::Press("resume".into()));
         }
         Ok(())

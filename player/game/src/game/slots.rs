@@ -1,5 +1,8 @@
 //! Rate limits on scripts' saves and loads. They count the steps really taken, which loading does
 //! not rewind.
+//!
+//! A slot is the name under which a game is saved. Loads are limited by a leaky bucket: each load
+//! adds to a debt, and each step pays some of it off.
 
 use std::collections::BTreeMap;
 
@@ -30,6 +33,7 @@ pub(super) enum Admission {
 }
 
 impl SlotBudget {
+    #[deprecated(note = "pass_step -> count_step")]
     pub(super) fn pass_step(&mut self) {
         self.load_debt = self.load_debt.saturating_sub(1);
         self.is_refusing &= self.load_debt > 0;

@@ -1,4 +1,8 @@
 //! The fixed-step loop, and the order of the work within a step.
+//!
+//! The simulation runs ahead of the clock: a step is taken as soon as the clock passes its start,
+//! and frames are interpolated within it. So `Game::accumulator`, the clock's time minus the
+//! simulation's, is zero or negative between calls.
 
 use std::time::Instant;
 
@@ -13,6 +17,9 @@ use crate::physics::MAX_ADVANCE_SECONDS;
 use crate::scripts::ScriptHost;
 use crate::{Event, GameError};
 
+/// Keeps rounding errors in a sum of frame times from causing an extra step.
+const STEP_TOLERANCE_SECONDS: f64 = 1e-9;
+
 impl Game {
     /// Advances the clock by `seconds`, runs each fixed step that begins in that time, and
     /// interpolates the world between the last two steps. One call catches up on at most a quarter
@@ -25,8 +32,7 @@ impl Game {
     ) -> Result<(), GameError> {
         self.report = Report::default();
         self.accumulator += seconds.clamp(0.0, MAX_ADVANCE_SECONDS);
-        // The tolerance keeps rounding errors in a sum of frame times from causing an extra step.
-        while self.accumulator > 1e-9 && !self.has_quit {
+        while self.accumulator > STEP_TOLERANCE_SECONDS && !self.has_quit {
             let is_replayed = self.steps_to_replay().is_some();
             let input = self.next_input(settings);
             if let Some(recorder) = &mut self.recorder {
@@ -45,11 +51,14 @@ impl Game {
         Ok(())
     }
 
-    /// How far the clock is through the last step, from 0 to 1.
+    /// How far the clock is through the last step, from 0 to 1. The accumulator is minus one step
+    /// at that step's start, and 0 at its end.
     pub(super) fn interpolation_alpha(&self) -> f64 {
         (1.0 + self.accumulator / self.step_seconds).clamp(0.0, 1.0)
     }
 
+    /// Runs one fixed step. During a pause, only the interface's commands and the scripts' event
+    /// handlers run.
     pub(super) fn step(
         &mut self,
         input: StepInput,
@@ -57,6 +66,8 @@ impl Game {
         settings: &mut PlayerSettings,
     ) -> Result<(), GameError> {
         world.begin_step();
+        // The program may have moved nodes since the last step. Their bodies must follow before a
+        // checkpoint stores them.
         self.state_mut().physics.sync_static_bodies(world)?;
         self.update_trail(&input, world, settings)?;
         let was_paused = self.is_paused();
@@ -87,6 +98,8 @@ impl Game {
         }
         for command in commands {
             match command {
+                // The error is ignored, as the interface and the parser of recordings have already
+                // checked the value.
                 Command::Set(key, value) => _ = settings.set(&key, &value),
                 Command::Press(name) => {
                     match name.as_str() {
@@ -115,37 +128,48 @@ impl Game {
         settings: &mut PlayerSettings,
     ) -> Result<(), GameError> {
         let state = self.state.as_deref_mut().expect(STATE_IS_PRESENT);
-        let reported = state.progress.events.len();
+        // The events that are pending now have been reported already. Only those that the weather
+        // adds are new.
+        let first_unreported_event = state.progress.events.len();
         state.advance_clock(seconds, world, settings);
+        // Advancing the clock has moved the nodes that follow paths, so their bodies must follow
+        // too.
         state.physics.sync_static_bodies(world)?;
         self.report
             .events
-            .extend_from_slice(&state.progress.events[reported..]);
+            .extend_from_slice(&state.progress.events[first_unreported_event..]);
         self.report.weather.extend(world.climate.events());
         state.steer(world, seconds);
         // Collision is streamed before the scripts run, for their ray casts, and again afterwards,
         // for any entities that they have moved.
-        self.stream(world, settings)?;
-        if self.run_scripts(Some(seconds), world, settings) {
-            self.stream(world, settings)?;
+        self.stream_collision(world, settings)?;
+        let has_scripts = self.run_scripts(Some(seconds), world, settings);
+        if has_scripts {
+            self.stream_collision(world, settings)?;
         }
         let state = self.state.as_deref_mut().expect(STATE_IS_PRESENT);
         state.simulate(seconds, world, settings)?;
+        // `run_scripts` has emptied the queue, so all of these events are new.
         self.report.events.extend_from_slice(&state.progress.events);
         state.cameras.step(world, &state.physics, seconds);
         state.hide_first_person_model(world);
         Ok(())
     }
 
-    fn stream(&mut self, world: &World, settings: &PlayerSettings) -> Result<(), GameError> {
+    /// Streams in the collision around the player, and adds the time that it takes to the report.
+    fn stream_collision(
+        &mut self,
+        world: &World,
+        settings: &PlayerSettings,
+    ) -> Result<(), GameError> {
         let began = Instant::now();
         self.state_mut().stream(world, settings)?;
         self.report.streaming += began.elapsed();
         Ok(())
     }
 
-    /// Gives the scripts the pending events, and `seconds` unless the game is paused. Returns
-    /// whether there are any scripts.
+    /// Gives the scripts the pending events, and `seconds` unless the game is paused. Returns false
+    /// if the game has no scripts, in which case the events are dropped.
     fn run_scripts(
         &mut self,
         seconds: Option<f64>,

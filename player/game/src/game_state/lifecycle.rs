@@ -1,4 +1,7 @@
 //! How entities are created, spawned, moved and removed.
+//!
+//! An entity is absent while it is destroyed or not yet spawned, and its node stays in the scene. A
+//! prefab is a model with a pool of absent copies, its spares, from which scripts spawn.
 
 use std::collections::BTreeSet;
 
@@ -58,6 +61,7 @@ impl GameState {
     }
 
     /// Returns a node's entity. A node that had none gets one, and is saved from now on.
+    #[deprecated(note = "track -> ensure_entity")]
     pub(crate) fn track(
         &mut self,
         node: NodeId,
@@ -72,9 +76,9 @@ impl GameState {
 
     /// Whether a node, or any of its ancestors, is absent.
     pub(crate) fn is_out_of_game(&self, node: NodeId, world: &World) -> bool {
-        world.self_and_ancestors(node).any(|above| {
+        world.self_and_ancestors(node).any(|ancestor| {
             self.entities
-                .get(&above)
+                .get(&ancestor)
                 .is_some_and(|entity| entity.is_absent)
         })
     }
@@ -89,10 +93,10 @@ impl GameState {
         let entity = self.entities.entry(node).or_default();
         entity.is_absent = is_absent;
         world.set_hidden(node, is_absent || entity.is_hidden);
-        for part in world.subtree(node) {
-            if let Some(index) = self.physics.link_index(part) {
+        for descendant in world.subtree(node) {
+            if let Some(index) = self.physics.link_index(descendant) {
                 self.physics
-                    .set_absent(index, self.is_out_of_game(part, world))?;
+                    .set_absent(index, self.is_out_of_game(descendant, world))?;
             }
         }
         if is_absent && self.physics.controllers.contains_key(&node) {
@@ -131,14 +135,14 @@ impl GameState {
             }
         }
         self.physics.sync_static_bodies(world)?;
-        for part in world.subtree(node) {
-            self.physics.remove_controller(part)?;
-            let Some(index) = self.physics.link_index(part) else {
+        for descendant in world.subtree(node) {
+            self.physics.remove_controller(descendant)?;
+            let Some(index) = self.physics.link_index(descendant) else {
                 continue;
             };
             if self.physics.links[index].motion == Motion::Dynamic {
-                let mut state = self.physics.links[index].resting_at(&world.to_world(part));
-                if part != node {
+                let mut state = self.physics.links[index].resting_at(&world.to_world(descendant));
+                if descendant != node {
                     let before = self.physics.body_state(index)?;
                     state.velocity = before.velocity;
                     state.spin = before.spin;

@@ -39,9 +39,12 @@ pub(crate) enum Request {
     Print(String),
 }
 
-/// The state that persists between steps and belongs to no entity.
+/// The state that persists between steps and belongs to no entity: the step count, the input
+/// actions, the pending events, the random generator and the music. Saved games store it as the
+/// section `progress`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[deprecated(note = "Progress -> SessionState")]
 pub(crate) struct Progress {
     /// The number of steps so far, including paused ones.
     pub(crate) steps: u64,
@@ -80,6 +83,7 @@ pub(crate) struct GameState {
     pub(crate) declared: BTreeSet<NodeId>,
     pub(crate) cameras: Cameras,
     pub(crate) interface: Interface,
+    #[deprecated(note = "progress -> session")]
     pub(crate) progress: Progress,
     pub(crate) action_names: Vec<String>,
     pub(crate) sound_names: Vec<String>,
@@ -108,7 +112,7 @@ impl GameState {
             .map(|asset| asset.name.clone())
             .zip(pack.fonts()?)
             .collect();
-        let is_played = !cameras.rigs.is_empty()
+        let takes_input = !cameras.rigs.is_empty()
             || physics
                 .controllers
                 .values()
@@ -117,7 +121,7 @@ impl GameState {
             interface: Interface::new(
                 &manifest.scene.game.as_deref().cloned().unwrap_or_default(),
                 fonts,
-                is_played,
+                takes_input,
             ),
             names: EntityNames::new(world),
             sound_names: manifest

@@ -10,6 +10,7 @@ use crate::PhysicsError;
 use crate::entities::{EntityRecord, MAX_VOLUME};
 
 impl GameState {
+    #[deprecated(note = "record -> entity_record")]
     pub(super) fn record(&self, node: NodeId, world: &World) -> Result<EntityRecord, PhysicsError> {
         let entity = &self.entities[&node];
         let body = match self.physics.link_index(node) {
@@ -48,6 +49,7 @@ impl GameState {
 
     /// Sets an entity from a record. Its body must be out of the simulation. A component that the
     /// record lacks stays as it is.
+    #[deprecated(note = "apply -> apply_record")]
     pub(super) fn apply(&mut self, node: NodeId, record: &EntityRecord, world: &mut World) {
         let entity = self.entities.entry(node).or_default();
         entity.is_absent = record.absent;

@@ -38,6 +38,7 @@ impl GameState {
     }
 
     /// Turns the camera by the input, and moves the player's controllers relative to its heading.
+    #[deprecated(note = "steer -> apply_player_input")]
     pub(crate) fn steer(&mut self, world: &World, seconds: f64) {
         let look_right = self.action("look_x").into();
         let look_up = self.action("look_y").into();
@@ -75,6 +76,7 @@ impl GameState {
 
     /// Streams in the collision around the player, or else around the camera, before anything
     /// moves.
+    #[deprecated(note = "stream -> stream_collision")]
     pub(crate) fn stream(
         &mut self,
         world: &World,

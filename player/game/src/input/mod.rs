@@ -1,4 +1,7 @@
 //! Turns the state of the keys, the mouse and the pads into named actions, once for each step.
+//!
+//! A control is one key, button or axis. An action, such as `jump`, is the weighted sum of the
+//! controls that are bound to it.
 
 mod pads;
 mod recording;
@@ -139,6 +142,8 @@ impl Devices {
         }
         self.tapped.clear();
         for moved in self.moved.values_mut() {
+            // This step has used one of `steps` equal shares of the movement. The rest is kept for
+            // the others.
             *moved *= 1.0 - 1.0 / steps;
         }
         values

@@ -122,6 +122,8 @@ impl Replay {
             _ => self.inputs.push_back((step, StepInput::default())),
         }
         let (_, input) = self.inputs.back_mut().expect("there is one by now");
+        // The recording includes this line's step, unless the line is `!end`, which gives the first
+        // step after it.
         self.end = step + u64::from(words[1..] != ["!end"]);
         match words[1..] {
             ["!end"] => {}

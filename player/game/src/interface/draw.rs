@@ -34,7 +34,7 @@ impl Interface {
         let area = self.area(index);
         let is_focused = self.focus == Some(index);
         let radius = node.theme.radius.unwrap_or(DEFAULT_RADIUS) * self.scale;
-        let mut paint = |color: [f32; 4], size: Vec2| {
+        let mut add_rectangle = |color: [f32; 4], size: Vec2| {
             if size.min_element() > 0.0 {
                 quads.push(Quad {
                     in_world: false,
@@ -49,7 +49,7 @@ impl Interface {
         let accent = node.theme.accent.unwrap_or(DEFAULT_ACCENT);
         let [r, g, b, a] = accent;
         if let Some(color) = node.element.background {
-            paint(color, area.size);
+            add_rectangle(color, area.size);
         }
         if let Some(fraction) = node.slider_fraction {
             let track_color = if is_focused { [r, g, b, 0.4 * a] } else { fill };
@@ -58,10 +58,10 @@ impl Interface {
             } else {
                 [r, g, b, 0.35 * a]
             };
-            paint(track_color, area.size);
-            paint(bar_color, area.size * Vec2::new(fraction, 1.0));
+            add_rectangle(track_color, area.size);
+            add_rectangle(bar_color, area.size * Vec2::new(fraction, 1.0));
         } else if self.is_control(index) {
-            paint(if is_focused { accent } else { fill }, area.size);
+            add_rectangle(if is_focused { accent } else { fill }, area.size);
         }
     }
 

@@ -1,4 +1,7 @@
 //! Handles the interface's input from keys, pads and the pointer.
+//!
+//! A control is a button, or a widget that changes a setting. A modal element is one that pauses
+//! the game while it is visible, such as the menu.
 
 use cookhouse_settings::{PlayerSettings, Settings, Value};
 use glam::Vec2;

@@ -1,4 +1,7 @@
 //! A game's interface: a retained tree of elements, and the quads that show it.
+//!
+//! A control is an element that takes input: a button, or a widget that changes a setting. Lengths
+//! are in units, of which the picture is [`HEIGHT`] high.
 
 mod draw;
 mod focus;
@@ -85,9 +88,9 @@ pub(crate) struct Interface {
 
 impl Interface {
     /// A game that takes input gets the default menu, unless it declares a menu.
-    pub(crate) fn new(game: &Game, fonts: Vec<(String, Font)>, is_played: bool) -> Self {
+    pub(crate) fn new(game: &Game, fonts: Vec<(String, Font)>, takes_input: bool) -> Self {
         let mut elements = game.elements.clone();
-        if is_played && elements.iter().all(|element| element.name != MENU) {
+        if takes_input && elements.iter().all(|element| element.name != MENU) {
             for mut element in Element::menu() {
                 if element.name == "menu.title" && !game.name.is_empty() {
                     element.text = Some(game.name.clone());

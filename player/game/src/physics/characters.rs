@@ -40,14 +40,14 @@ impl Physics {
             self.is_in_range(position - RAGDOLL_MARGIN)
                 && self.is_in_range(position + RAGDOLL_MARGIN)
         };
-        let falls: Vec<_> = world
+        let requests: Vec<_> = world
             .ragdoll_requests()
-            .filter(|fall| is_near(fall.node))
+            .filter(|request| is_near(request.node))
             .collect();
         let is_current = |node: NodeId, ragdoll: &Ragdoll| {
-            falls
-                .binary_search_by_key(&node, |fall| fall.node)
-                .is_ok_and(|index| falls[index].serial == ragdoll.serial)
+            requests
+                .binary_search_by_key(&node, |request| request.node)
+                .is_ok_and(|index| requests[index].serial == ragdoll.serial)
         };
         for (_, ragdoll) in self
             .ragdolls
@@ -57,20 +57,20 @@ impl Physics {
                 .remove_ragdoll(ragdoll.id)
                 .map_err(physics_error)?;
         }
-        for fall in &falls {
-            if self.ragdolls.contains_key(&fall.node) {
+        for request in &requests {
+            if self.ragdolls.contains_key(&request.node) {
                 continue;
             }
-            let name = &world.node(fall.node).name;
+            let name = &world.node(request.node).name;
             let ragdoll = Ragdoll::new(
                 &mut self.jolt,
                 self.layers.characters,
                 self.jolt_origin,
-                fall,
+                request,
             )
             .map_err(|error| physics_error(format!("the ragdoll of `{name}`: {error}")))?;
             if let Some(ragdoll) = ragdoll {
-                self.ragdolls.insert(fall.node, ragdoll);
+                self.ragdolls.insert(request.node, ragdoll);
             }
         }
         Ok(())

@@ -79,7 +79,7 @@ impl Physics {
     fn insert_controller(
         &mut self,
         node: NodeId,
-        place: DVec3,
+        feet: DVec3,
     ) -> Result<CharacterId, PhysicsError> {
         let Controller {
             height,
@@ -103,7 +103,7 @@ impl Physics {
             }));
         let id = self
             .jolt
-            .create_character(&settings, to_jolt(place - self.jolt_origin), Quat::IDENTITY)
+            .create_character(&settings, to_jolt(feet - self.jolt_origin), Quat::IDENTITY)
             .map_err(physics_error)?;
         self.jolt
             .refresh_character_contacts(
@@ -154,6 +154,7 @@ impl Physics {
             .update_velocity(node, start, world, gravity, seconds);
 
         let state = &self.controllers[&node].state;
+        // A character moves with the body that it stands on, but only while it is grounded.
         let ground_velocity = from_jolt(
             self.jolt
                 .character(id)
@@ -213,6 +214,8 @@ impl Physics {
         let slope_rise = velocity.length()
             * seconds
             * libm::tan(f64::from(controller.config.slope).to_radians());
+        // The highest ground that the move may end on: a stair, a centimetre of tolerance, and the
+        // rise of the steepest slope that can be walked.
         let max_floor = floor_before + step_height + 0.01 + slope_rise;
         // A capsule's round foot can get onto a ledge that is well above its step height. In that
         // case the move is undone, and made again without climbing stairs.

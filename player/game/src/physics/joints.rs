@@ -1,4 +1,7 @@
 //! Adds each joint to the simulation when its bodies enter it, and removes it when they leave.
+//!
+//! A joint's `body` and `target` are indices into `Physics::links`. A joint without a target is
+//! fixed to the world, which a static anchor body stands in for.
 
 use glam::{DAffine3, DVec3};
 use oxijolt::{BodyId, BodySettings, Shape};

@@ -1,4 +1,7 @@
 //! The Jolt simulation: which bodies are in it, and where its floating origin lies.
+//!
+//! A link ([`BodyLink`]) ties a node to its rigid body, whether or not that body is in the
+//! simulation now. A body's `index` is its position in `Physics::links`.
 
 mod characters;
 mod controllers;
@@ -35,6 +38,8 @@ pub(crate) const MAX_ADVANCE_SECONDS: f64 = 0.25;
 const CONTACTS_PER_BODY: u32 = 16;
 const MIN_CONTACT_CAPACITY: u32 = 10_240;
 
+/// The capacity for the broad phase's pairs of bodies, as a multiple of the contact capacity.
+const BODY_PAIRS_PER_CONTACT: u32 = 4;
 /// The number of capsules in one ragdoll.
 const BODIES_PER_RAGDOLL: u32 = 12;
 
@@ -92,7 +97,7 @@ fn with_contact_capacity(settings: &WorldSettings, contact_capacity: u32) -> Wor
     let settings = settings
         .clone()
         .max_contact_constraints(contact_capacity)
-        .max_body_pairs(4 * contact_capacity);
+        .max_body_pairs(BODY_PAIRS_PER_CONTACT * contact_capacity);
     settings.temp_allocator_size(contact_capacity * SCRATCH_PER_CONTACT)
 }
 

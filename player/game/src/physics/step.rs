@@ -1,4 +1,6 @@
 //! Advances the simulation in fixed steps, and moves the nodes of dynamic bodies.
+//!
+//! Bodies are identified by their indices in `Physics::links`.
 
 use std::collections::BTreeSet;
 
@@ -32,13 +34,13 @@ impl Physics {
         self.set_gravity(settings.gravity)?;
         self.sync_ragdolls(world)?;
         self.sync_joints()?;
-        let step = 1.0 / f64::from(settings.steps_per_second);
+        let step_seconds = 1.0 / f64::from(settings.steps_per_second);
         self.accumulator += seconds.clamp(0.0, MAX_ADVANCE_SECONDS);
         let mut moved = BTreeSet::new();
         // The tolerance keeps rounding errors in a sum of frame times from delaying a step.
-        while self.accumulator >= step * (1.0 - 1e-9) {
-            self.apply_buoyancy(step as f32, world)?;
-            self.accumulator -= step;
+        while self.accumulator >= step_seconds * (1.0 - 1e-9) {
+            self.apply_buoyancy(step_seconds as f32, world)?;
+            self.accumulator -= step_seconds;
             // A body that the step puts to sleep is active only before it, and one that it wakes
             // only after it.
             moved.extend(
@@ -47,7 +49,7 @@ impl Physics {
                     .iter()
                     .filter_map(|pose| self.link_by_body.get(&pose.id)),
             );
-            self.step(step as f32, world)?;
+            self.step(step_seconds as f32, world)?;
             self.visit_active_bodies(&mut moved)?;
         }
         for index in moved {
@@ -66,6 +68,7 @@ impl Physics {
         let water = Water {
             sea,
             world,
+            // The sea's clock is already at the end of the frame, and this step starts earlier.
             time: sea.time - self.accumulator,
             step,
             jolt_origin: self.jolt_origin,

@@ -1,4 +1,7 @@
 //! The twelve capsules of a humanoid and the joints between them, as its bind pose gives them.
+//!
+//! A part is one capsule, and the figure is the list of all the parts. The skin of a bone is the
+//! set of vertices that it has the most weight on.
 
 use cookhouse_formats::animation::{Leg, Limb, Role, Side, Skeleton};
 use glam::DVec3;
@@ -134,6 +137,8 @@ impl FigureBuilder<'_> {
         let head = skeleton.bone(Role::Head)?;
         let position = |bone: usize| skeleton.bind_position(bone);
         let between = skeleton.path(hips, chest);
+        // The waist follows the middle one of the spine's bones, if there is any between the hips
+        // and the chest.
         let spine = between
             .get(between.len().saturating_sub(2) / 2)
             .copied()

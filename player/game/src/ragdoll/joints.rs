@@ -1,6 +1,8 @@
 //! Jolt's joints between a ragdoll's parts. They are made in the current pose, so that they start
 //! satisfied. Their limits are measured from the bind pose, and are widened to include the current
 //! pose.
+//!
+//! A part is one of the ragdoll's capsules; see `figure.rs`.
 
 use std::f64::consts::PI;
 
@@ -84,6 +86,7 @@ fn swing_twist(
     );
     let child_frame = child.constraint_frame(child_axis, plane_axis);
     let relative = DQuat::from_mat3(&(parent_frame.transpose() * child_frame));
+    // This is the angle about X in the swing-twist decomposition of the relative rotation.
     let current_twist = 2.0 * (relative.x * relative.w.signum()).atan2(relative.w.abs());
     let current_swing = parent_frame.x_axis.angle_between(child_frame.x_axis);
     let swing_limit = max_swing.max(current_swing + LIMIT_MARGIN).min(PI - 1e-4) as f32;
@@ -126,6 +129,8 @@ fn hinge(
         posed_axis
     };
     let current_angle = bend_normal.dot(axis).atan2(upper.dot(lower));
+    // The hinge's angle is 0 in the current pose, so its limits are relative to that. They stay
+    // just within half a turn.
     let min = (-current_angle).clamp(-3.1, 0.0) as f32;
     let max = (max_angle - current_angle).clamp(0.0, 3.1) as f32;
     HingeConstraintSettings::new(

@@ -1,5 +1,7 @@
 //! Ragdolls: a character's capsules in Jolt, from the pose and the speed that it has as it goes
 //! limp.
+//!
+//! A part is one of those capsules, which `figure.rs` lays out.
 
 mod figure;
 mod joints;
@@ -31,7 +33,7 @@ const FRICTION_LEVER: f64 = 0.25;
 
 pub(crate) struct Ragdoll {
     pub(crate) id: RagdollId,
-    /// The serial number of the fall that it was made for.
+    /// The serial number of the [`RagdollRequest`] that it was made for.
     pub(crate) serial: u32,
     pub(crate) bodies: Vec<BodyId>,
     bones: Vec<DrivenBone>,
@@ -75,6 +77,8 @@ impl Capsule {
         let displacement =
             self.center - previous.transform_point3(part.ends[0].midpoint(part.ends[1]));
         let rotation = BoneTransform::from_affine(&(current * previous.inverse())).rotation;
+        // A quaternion and its negation are the same rotation. The one with a positive W turns the
+        // short way.
         let shortest_rotation = (rotation * rotation.w.signum()).to_scaled_axis();
         BodySettings::new_dynamic()
             .motion_quality(MotionQuality::LinearCast)
@@ -111,9 +115,10 @@ impl Ragdoll {
         jolt: &mut PhysicsWorld,
         layer: ObjectLayer,
         jolt_origin: DVec3,
-        fall: &RagdollRequest,
+        request: &RagdollRequest,
     ) -> Result<Option<Self>, PhysicsError> {
-        let Some((parts, [leg, _])) = figure(fall.skeleton).zip(Leg::both(fall.skeleton)) else {
+        let Some((parts, [leg, _])) = figure(request.skeleton).zip(Leg::both(request.skeleton))
+        else {
             return Ok(None);
         };
         let world_to_jolt = DAffine3::from_translation(-jolt_origin);
@@ -122,12 +127,14 @@ impl Ragdoll {
             parts
                 .iter()
                 .map(|part| {
-                    world_to_jolt * bones[part.bone] * fall.skeleton.bones[part.bone].bind.inverse()
+                    world_to_jolt
+                        * bones[part.bone]
+                        * request.skeleton.bones[part.bone].bind.inverse()
                 })
                 .collect()
         };
-        let current = part_transforms(fall.bones);
-        let previous = part_transforms(fall.previous_bones);
+        let current = part_transforms(request.bones);
+        let previous = part_transforms(request.previous_bones);
         let scale = current[0].matrix3.determinant().abs().cbrt();
         let leg_length = leg.length * scale;
         if !(1e-2..1e2).contains(&leg_length)
@@ -153,7 +160,7 @@ impl Ragdoll {
             );
             let mass = total_mass * part.mass_fraction;
             let body = capsule
-                .moving_body(part, previous[index], current[index], fall.seconds)
+                .moving_body(part, previous[index], current[index], request.seconds)
                 .object_layer(layer)
                 .mass(mass as f32);
             let friction =
@@ -169,7 +176,7 @@ impl Ragdoll {
                 bones.push(DrivenBone {
                     bone,
                     part: index,
-                    bone_to_part: world_to_part * fall.bones[bone],
+                    bone_to_part: world_to_part * request.bones[bone],
                 });
             }
         }
@@ -187,7 +194,7 @@ impl Ragdoll {
         let bodies = jolt.ragdoll(id).map_err(physics_error)?.body_ids().to_vec();
         Ok(Some(Self {
             id,
-            serial: fall.serial,
+            serial: request.serial,
             bodies,
             bones,
         }))

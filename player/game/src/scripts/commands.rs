@@ -138,6 +138,7 @@ impl GameState {
     }
 
     /// Sets the speed and the target of a hinge's or a slider's motor.
+    #[deprecated(note = "drive -> set_motor")]
     pub(super) fn drive(
         &mut self,
         name: &str,

@@ -49,7 +49,7 @@ struct Script {
     text_hash: String,
     /// This is `None` if the script does not compile.
     program: Option<Program>,
-    progress: ScriptState,
+    runtime: ScriptState,
 }
 
 impl Script {
@@ -57,20 +57,22 @@ impl Script {
         format!("script {}", self.name)
     }
 
+    /// The memory that the script keeps between steps. All scripts together may keep
+    /// [`MAX_KEPT_BYTES`].
     fn kept_bytes(&self) -> u64 {
         self.program
             .as_ref()
-            .map_or(0, |program| program.kept_bytes(&self.progress.state))
+            .map_or(0, |program| program.kept_bytes(&self.runtime.state))
     }
 
-    fn save(&self, progress: &ScriptState) -> Result<Section, String> {
-        let state = &progress.state;
+    fn save(&self, runtime: &ScriptState) -> Result<Section, String> {
+        let state = &runtime.state;
         if state.status == Status::Discarded {
             return Err("`this` cannot be saved: it passed a limit, and was discarded".into());
         }
         let kept = SavedScript {
             state: state::to_json(state.this())?,
-            has_started: progress.has_started,
+            has_started: runtime.has_started,
             stopped_as: (state.status == Status::Stopped).then(|| self.text_hash.clone()),
             debt: (state.debt > 0).then_some(state.debt),
         };
@@ -160,7 +162,7 @@ impl Scripts {
                 version: source.version,
                 text_hash: ContentHash::of(source.text.as_bytes()).to_string(),
                 program: compiled.ok(),
-                progress: ScriptState::default(),
+                runtime: ScriptState::default(),
             };
             bytes_left = bytes_left.saturating_sub(script.kept_bytes());
             scripts.scripts.push(script);
@@ -212,14 +214,15 @@ impl Scripts {
         let mut faults = Vec::new();
         for script in &mut self.scripts {
             let others = kept - script.kept_bytes();
-            let has_started = std::mem::replace(&mut script.progress.has_started, true);
+            let has_started = std::mem::replace(&mut script.runtime.has_started, true);
             let Some(program) = &mut script.program else {
                 continue;
             };
+            // The first call is `start`, which each script gets only once.
             let calls = if has_started { &calls[1..] } else { &calls[..] };
             for fault in sandbox.run(
                 program,
-                &mut script.progress.state,
+                &mut script.runtime.state,
                 calls,
                 MAX_KEPT_BYTES.saturating_sub(others),
             ) {
@@ -234,27 +237,28 @@ impl Scripts {
         *host.downcast().expect("it was just set")
     }
 
+    #[deprecated(note = "progress -> states")]
     pub(crate) fn progress(&self) -> Vec<ScriptState> {
         self.scripts
             .iter()
-            .map(|script| script.progress.clone())
+            .map(|script| script.runtime.clone())
             .collect()
     }
 
-    pub(crate) fn restore(&mut self, progress: Vec<ScriptState>) {
-        for (script, progress) in self.scripts.iter_mut().zip(progress) {
-            script.progress = progress;
+    pub(crate) fn restore(&mut self, states: Vec<ScriptState>) {
+        for (script, runtime) in self.scripts.iter_mut().zip(states) {
+            script.runtime = runtime;
         }
     }
 
     /// Returns each script's section. A script that does not compile writes none, so that its
     /// previously saved state is kept.
-    pub(crate) fn sections(&self, progress: &[ScriptState]) -> Result<Sections, String> {
+    pub(crate) fn sections(&self, states: &[ScriptState]) -> Result<Sections, String> {
         let mut sections = Sections::new();
-        for (script, progress) in self.scripts.iter().zip(progress) {
+        for (script, runtime) in self.scripts.iter().zip(states) {
             if script.program.is_some() {
                 let section = script
-                    .save(progress)
+                    .save(runtime)
                     .map_err(|error| format!("{}: {error}", script.name))?;
                 sections.insert(script.section(), section);
             }
@@ -279,11 +283,11 @@ impl Scripts {
             } else {
                 None
             };
-            let progress = match section {
+            let runtime = match section {
                 Some(section) => script.load(sandbox, section),
                 None => Ok(ScriptState::default()),
             };
-            states.push(progress.map_err(|error| format!("section `{name}`: {error}"))?);
+            states.push(runtime.map_err(|error| format!("section `{name}`: {error}"))?);
         }
         Ok(states)
     }

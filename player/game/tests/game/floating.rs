@@ -34,6 +34,8 @@ fn simulate_raft(
 
 #[test]
 fn a_box_displaces_its_own_weight_and_sinks_if_it_cannot() {
+    // The draught is the depth of the raft's bottom under water. It is 0 when the raft's centre is
+    // at a height of 3.5, and the raft's area is 16 m².
     let draught = |keys: &str, density: f64| {
         let settings = format!("wind_sea.speed=0 swell.strength=0 ocean.density={density}");
         3.5 - simulate_raft(keys, &settings, 15.0, 300, |_| {})

@@ -8,6 +8,8 @@ use crate::game_harness::{TestGame, asset_folder};
 fn the_dead_zone_the_sensitivity_and_the_inversion_shape_an_action() {
     let folder = asset_folder();
     folder.write("a.rhai", "fn step(seconds) { print(action(`look_y`)); }");
+    // Each case has a setting, a control, its value and the action's expected value. 11 pixels in
+    // 1/60 s are 0.6 of the mouse speed that equals a fully deflected stick.
     let cases = [
         ("dead_zone = 0.2", "pad.right_y", 0.19, 0.0),
         ("dead_zone = 0.2", "pad.right_y", 0.6, 0.5),

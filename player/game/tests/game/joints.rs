@@ -6,7 +6,7 @@ use glam::{DQuat, DVec3};
 
 use crate::game_harness::{TestGame, asset_folder, cook, models};
 
-/// A ball of 20 cm and 2 kg.
+/// A ball with a radius of 0.2 m and a mass of 2 kg.
 fn pendulum_bob(position: DVec3) -> String {
     format!(
         "{{ name = 'bob', source = 'ball.glb', position = {position}, scale = 0.2, \
@@ -42,24 +42,30 @@ fn a_pendulum_has_its_period_on_a_hinge_a_rod_and_a_ball_joint() {
     ] {
         let mut game = game_with_constraint(start, &format!("{kind}, point = [0, 0, 0]"));
         let mut crossings = Vec::new();
-        // 900 steps include the simulation's periodic restart at step 600.
+        // The game rebuilds its physics from a checkpoint every 600 steps. Running for 900 shows
+        // that the swing survives that.
         for frame in 0..900 {
             let before = game.position("bob").x;
             game.run(1.0 / 60.0);
             let now = game.position("bob").x;
             if before > 0.0 && now <= 0.0 {
+                // The time at which the bob passes the vertical is interpolated within the frame.
                 crossings.push((f64::from(frame) + before / (before - now)) / 60.0);
             }
             assert!((game.position("bob").length() - 2.0).abs() < 2e-3);
         }
         let period = (crossings[4] - crossings[0]) / 4.0;
-        // Unless it hangs from its middle, the ball turns as it swings.
-        let inertia_length = if kind.contains("distance") {
+        // A distance constraint holds the ball at its centre, so the ball does not rotate. On the
+        // other joints it rotates as it swings, which makes the equivalent simple pendulum longer
+        // by I / (m L). A solid ball has I / m = 0.4 r².
+        let radius = 0.2;
+        let arm_length = 2.0;
+        let extra_length = if kind.contains("distance") {
             0.0
         } else {
-            0.4 * 0.2 * 0.2 / 2.0
+            0.4 * radius * radius / arm_length
         };
-        let length: f64 = 2.0 + inertia_length;
+        let length: f64 = arm_length + extra_length;
         assert!(
             (period / (TAU * (length / 9.81).sqrt()) - 1.0).abs() < 0.0015,
             "{kind}: {period}"
@@ -148,8 +154,10 @@ fn joined_bodies_move_together_and_set_motor_wakes_a_body() {
             "constraint = [{ name = 'joint', kind = 'hinge', body = 'bob', motor = {} }]",
         ],
     );
+    // The ball falls asleep during this time.
     game.run(3.0);
     game.tap("key.e");
+    // The tap has taken one frame of 1/60 s, so this completes one second.
     game.run(59.0 / 60.0);
     assert!(
         (rotation(&game).to_scaled_axis().x.to_degrees() - 20.0).abs() < 0.5,
@@ -191,7 +199,8 @@ fn invalid_constraints_report_their_line() {
 
 #[test]
 fn the_cook_refuses_a_hinge_that_is_too_far_from_its_body_for_the_player() {
-    // Jolt holds a ball up to 14.1 radii from its middle.
+    // The Jolt bindings refuse a pivot that is more than about 14.1 radii from a ball's centre. For
+    // this ball, whose radius is 0.15 m, that limit lies between 2.1 and 2.15 m.
     let pendulum_bob = models(&[
         "{ name = 'bob', source = 'ball.glb', scale = 0.15, position = [3, 0, 0], rotation = [0, \
          40, 70], body = 'dynamic', cook.collision.shape = 'sphere' }",

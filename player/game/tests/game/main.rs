@@ -1,4 +1,4 @@
-//! Gates for physics and games, each from a scene file that it cooks.
+//! Tests of physics and games, each from a scene file that it cooks.
 
 mod cook_checks;
 mod corrupt_saves;

@@ -59,6 +59,7 @@ fn sliding_distance_matches_coulomb_friction() {
     ]);
     assert_near(
         simulation.run(3.0, 180).position("crate").x,
+        // The distance is v² / (2 μ g). The two frictions combine as their geometric mean, 0.4.
         25.0 / (2.0 * 0.4 * 9.81),
         0.03,
     );

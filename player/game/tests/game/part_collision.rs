@@ -1,4 +1,7 @@
 //! Collision follows the parts of a model as they are hidden, moved or destroyed.
+//!
+//! A part is a node within a model file. Nodes named `UCX_…` and `UBX_…` are authored convex hulls
+//! and boxes, in Unreal's convention.
 
 use cookhouse_fixtures::glb::{Glb, matte};
 use cookhouse_fixtures::{Folder, shapes};

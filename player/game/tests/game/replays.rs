@@ -77,6 +77,8 @@ fn record(folder: &Folder) -> String {
 /// Replays up to a step.
 fn replay(game: &mut TestGame, folder: &Folder, rate: f64, end: u64) {
     game.replay(&folder.path("a.input")).unwrap();
+    // The game takes a step as soon as it begins, so the last frames are shortened, to keep it from
+    // running past `end`.
     while game.steps() < end {
         game.advance(
             rate.recip()
@@ -135,15 +137,15 @@ fn saving_and_loading_matches_an_uninterrupted_run() {
     for stop in [300, 600, 601] {
         let mut first = TestGame::open(&folder);
         replay(&mut first, &folder, 60.0, stop);
-        let half = first.save_to_string();
+        let midway_save = first.save_to_string();
         let mut fresh = TestGame::open(&folder);
         let mut games = vec![&mut fresh];
         if stop == 300 {
             games.push(&mut used);
         }
         for game in games {
-            game.load_from_string(&half).unwrap();
-            assert!(game.save_to_string() == half, "loaded at {stop}");
+            game.load_from_string(&midway_save).unwrap();
+            assert!(game.save_to_string() == midway_save, "loaded at {stop}");
             replay(game, &folder, 60.0, end);
             assert!(game.save_to_string() == expected, "from {stop}");
         }

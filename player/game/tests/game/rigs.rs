@@ -88,6 +88,8 @@ fn the_spring_arm_shortens_at_a_wall_and_eases_back() {
     game.run(0.1);
     assert!((game.viewpoint().position.z - 1.75).abs() < 0.01);
     game.tap("key.e");
+    // With the tap's frame, this makes 0.5 s, which is one time constant. The arm is then short of
+    // its 6 m by 1/e of the 4.25 m that the wall took off.
     game.run(0.5 - 1.0 / 60.0);
     assert!(
         (game.viewpoint().position.z - (6.0 - 4.25 / std::f64::consts::E)).abs() < 0.02,
@@ -107,6 +109,7 @@ fn a_rail_camera_passes_its_control_points_and_blends_in() {
     );
     game.run(0.1);
     game.tap("key.e");
+    // The tap has taken one frame of 1/60 s, so this completes one second.
     game.run(59.0 / 60.0);
     assert_within(game.viewpoint().position, DVec3::new(2.0, 3.0, 4.5), 1e-6);
     assert!((game.viewpoint().height_at(1.0) - 2.0 * 22.5f64.to_radians().tan()).abs() < 1e-5);
@@ -138,6 +141,7 @@ fn a_shake_dies_away() {
         }
         peak
     };
+    // 42 frames are 0.7 s, or two time constants of the shake's decay.
     let first = peak_angle(42);
     let later = peak_angle(42);
     peak_angle(100);

@@ -271,6 +271,8 @@ fn the_operation_budget_survives_saving_and_loading() {
     assert!((5..10).contains(&steps), "{steps}");
 
     let mut half: Value = serde_json::from_str(&play_script(script, 4).save_to_string()).unwrap();
+    // Without its recorded input (the trail), the save is restored from its sections instead of
+    // being replayed.
     half["trail"] = Value::Null;
     let mut loaded = play_script(script, 0);
     loaded

@@ -185,5 +185,6 @@ fn authored_collision_hulls_replace_the_render_mesh() {
             .ray(DVec3::new(x, 10.0, 0.0), DVec3::NEG_Y)
             .map(|depth| (1e3 * (10.0 - depth)).round())
     });
+    // The heights are in millimetres. The last is the radius of the sphere around the cube, √3.
     assert_eq!(tops, [None, Some(1000.0), Some(1000.0), Some(1732.0)]);
 }

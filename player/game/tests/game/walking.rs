@@ -334,6 +334,7 @@ fn the_controller_floats_in_the_sea() {
     );
     game.run(5.0);
     assert!(
+        // A swimmer has 0.72 of its height under water, and this one is 1.8 m tall.
         (game.position("hero").y + 0.72 * 1.8).abs() < 0.1,
         "{}",
         game.position("hero")

@@ -407,6 +407,8 @@ impl BlendSpace {
                 None => 1.0,
             };
             let phase = self.phase(clip_set, entry, clock);
+            // The contact depth is positive while the foot is down and negative while it is up, so
+            // the blend's sign changes between the clips' times.
             let depth = self.clip(clip_set, entry).gait.contact_depth(foot, phase);
             blended_depth += weight * depth * cycles;
         }

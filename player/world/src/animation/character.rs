@@ -1,4 +1,7 @@
 //! One character: its inputs, its movement over the ground, and the stages that build its pose.
+//!
+//! A cue is a change of parameters, or a trigger, that the scene schedules for a given time. A
+//! route is a loop of waypoints that the character walks along.
 
 use std::sync::Arc;
 
@@ -25,7 +28,7 @@ const MAX_SUBSTEPS: f64 = 2000.0;
 /// How far below itself a character looks for ground to fall to, in metres.
 const MAX_FALL_DEPTH: f64 = 1000.0;
 
-/// The time constant, in seconds, with which a character eases over a step in the ground.
+/// The time constant, in seconds, with which a character eases over a stair or a kerb.
 const STAIR_SMOOTHING_SECONDS: f64 = 0.08;
 
 /// The events that are sent when the left and the right foot come down.

@@ -1,6 +1,9 @@
 //! Inverse kinematics that plants feet on the ground and locks them there.
 //!
 //! The constants' distances are in leg lengths, so that they suit a character of any size.
+//!
+//! A foot's `side` is 0 for the left and 1 for the right. The floor is the flat plane that the
+//! clips were authored on, and the ground is the real surface under the character.
 
 use cookhouse_formats::animation::{BoneTransform, Leg, Role, Skeleton, SkeletonPose};
 use glam::{DAffine3, DQuat, DVec3, Vec3Swizzles};

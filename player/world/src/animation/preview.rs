@@ -15,6 +15,8 @@ pub(crate) fn preview_pose(
     seconds: f64,
 ) -> Option<SkeletonPose> {
     let main_clip = clip_set.find(&settings.clip)?;
+    // The two clips lie at 0 and 1 in a blend space, whose parameter is the setting `blend`. The
+    // scale of 1 below has no effect, as both positions are given.
     let mut clips = vec![(main_clip, Some(0.0))];
     if !settings.blend_clip.is_empty()
         && let Some(blend_clip) = clip_set.find(&settings.blend_clip)

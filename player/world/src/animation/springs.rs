@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{EPSILON, MIN_DIVISOR};
 
 /// The simulation's time step, in seconds.
-const STEP: f64 = 1.0 / 120.0;
+const STEP_SECONDS: f64 = 1.0 / 120.0;
 
 /// One frame simulates at most this many seconds.
 const MAX_FRAME_SECONDS: f64 = 0.25;
@@ -155,13 +155,13 @@ impl TipParticle {
         let friction = 2.0 * spring.damping * TAU * spring.frequency;
         let acceleration = stiffness * (self.goal - position)
             - DVec3::Y * spring.gravity * forces.gravity
-            + friction * (goal - self.goal) / STEP
+            + friction * (goal - self.goal) / STEP_SECONDS
             + spring.drag * forces.wind_at(base, time);
         // Friction and drag are integrated implicitly, so that no setting makes the spring
         // unstable.
-        let damping_divisor = 1.0 + (friction + spring.drag) * STEP;
-        let unconstrained =
-            position + (position - previous + acceleration * STEP * STEP) / damping_divisor;
+        let damping_divisor = 1.0 + (friction + spring.drag) * STEP_SECONDS;
+        let unconstrained = position
+            + (position - previous + acceleration * STEP_SECONDS * STEP_SECONDS) / damping_divisor;
 
         // The bone keeps its length, and swings no further than the spring's limit.
         let swing = if let Some(animated) = (goal - base).try_normalize()
@@ -220,7 +220,7 @@ impl SpringSolver {
                 bone_to_world.transform_point3(bone.tip),
             ]);
         }
-        let max_distance = TELEPORT_SPEED * seconds.max(STEP);
+        let max_distance = TELEPORT_SPEED * seconds.max(STEP_SECONDS);
         let has_teleported = self
             .animated
             .iter()
@@ -235,8 +235,8 @@ impl SpringSolver {
         }
 
         self.accumulator += seconds.min(MAX_FRAME_SECONDS);
-        while self.accumulator >= STEP * (1.0 - EPSILON) {
-            self.accumulator -= STEP;
+        while self.accumulator >= STEP_SECONDS * (1.0 - EPSILON) {
+            self.accumulator -= STEP_SECONDS;
             let frame_fraction = 1.0 - self.accumulator / seconds.max(MIN_DIVISOR);
             self.step(bones, &animated, frame_fraction, forces);
         }
@@ -244,7 +244,7 @@ impl SpringSolver {
 
         for (bone, particle) in bones.iter().zip(&self.particles) {
             let [current, previous] = particle.rotations;
-            let rotation = previous.slerp(current, self.accumulator / STEP);
+            let rotation = previous.slerp(current, self.accumulator / STEP_SECONDS);
             let parent_to_world =
                 to_world.matrix3 * pose.parent_to_model(skeleton, bone.bone).matrix3;
             pose.locals[bone.bone].rotate(&parent_to_world, rotation);
@@ -260,7 +260,7 @@ impl SpringSolver {
         forces: SpringForces,
     ) {
         self.steps += 1;
-        let time = self.steps as f64 * STEP;
+        let time = self.steps as f64 * STEP_SECONDS;
         // For each bone, the world-space transform that combines its swing with the swings of its
         // ancestors.
         let mut swings: Vec<DAffine3> = Vec::with_capacity(bones.len());

@@ -80,6 +80,8 @@ impl ActiveState {
         if state.ragdoll {
             return RootMotion::default();
         }
+        // Unless a controller moves the character, a `speed` parameter says how fast it should go.
+        // Otherwise the clips match the speed that it really has.
         let is_speed_driven = inputs.parameters.contains_key(SPEED) && !inputs.has_controller;
         let world_speed = if is_speed_driven {
             inputs.smoothed_value(SPEED)
@@ -193,7 +195,7 @@ impl StateMachine {
         let blend_value = inputs.smoothed_value(&graph.animator.states[state].by);
         let weights = graph.blend_spaces[state].weights(&graph.clip_set, blend_value, inputs.scale);
         let clock = self
-            .clock_in_step(graph, state, weights)
+            .stride_matched_clock(graph, state, weights)
             .unwrap_or_default();
         if self.playing.len() == MAX_ACTIVE_STATES {
             self.playing.remove(0);
@@ -210,8 +212,9 @@ impl StateMachine {
         self.entered = self.entered.wrapping_add(1);
     }
 
-    /// The clock that puts `state` in step with the current state, if both are looping walks.
-    fn clock_in_step(
+    /// The clock at which `state` has its feet in phase with the current state's, if both are
+    /// looping walks.
+    fn stride_matched_clock(
         &self,
         graph: &AnimationGraph,
         state: usize,

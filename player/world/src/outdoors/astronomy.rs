@@ -63,6 +63,8 @@ impl CelestialBodies {
         let sidereal_angle = sun.y.atan2(sun.x) + TAU * (days.fract() - 0.5);
         let (sin_latitude, cos_latitude) = f64::from(clock.latitude).to_radians().sin_cos();
         let compass = DMat3::from_rotation_y(-f64::from(clock.north).to_radians());
+        // The columns are the world directions of the equator's highest point, of east, and of the
+        // north celestial pole, with north along -Z.
         let horizon = DMat3::from_cols(
             DVec3::new(0.0, cos_latitude, sin_latitude),
             DVec3::X,

@@ -171,7 +171,8 @@ impl Daylight {
         let (sun_on_clouds, moon_on_clouds) = direct_illuminance(outdoors, settings, cloud_top);
         let direct_on_clouds =
             sun_on_clouds * bodies.to_sun.y.max(0.0) + moon_on_clouds * bodies.to_moon.y.max(0.0);
-        // This is the two-stream solution for droplets with a mean scattering cosine of 0.85.
+        // This is the two-stream solution for droplets with a mean scattering cosine g of 0.85. The
+        // factor 0.1125 is ¾ (1 - g).
         let through_clouds = (clear_diffuse + direct_on_clouds) * cloud_opacity
             / (1.0 + 0.1125 * cloud_depth)
             * Vec3::from(settings.clouds.tint)
@@ -206,7 +207,8 @@ impl Daylight {
     /// The illuminance to expose for, in lux. It is the geometric mean of the readings with and
     /// without clouds, so that a gloomy day still looks gloomy.
     pub fn metered(&self) -> f32 {
-        // While the sun is near the horizon, the sky is far brighter than the ground.
+        // While the sun is near the horizon, the sky is far brighter than the ground. 0.17 is the
+        // sine of about 10°.
         let low_sun_boost = 1.0 + 1.5 * (-(self.sin_sun_elevation / 0.17).powi(2)).exp();
         // Many visible surfaces face away from the key light, so only part of the direct light
         // counts.

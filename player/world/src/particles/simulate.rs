@@ -1,4 +1,7 @@
 //! Runs an emitter's modules on the CPU. `particles/simulate.wgsl` does the same on the GPU.
+//!
+//! A module is one entry of an emitter's lists of initialisers and updates, such as a force or a
+//! collider.
 
 use std::f32::consts::TAU;
 
@@ -71,6 +74,8 @@ impl StepSimulator<'_> {
         for module in &self.emitter.initialise {
             match *module {
                 Initialise::Sphere(radius) => {
+                    // A minimum cosine of -1 allows every direction. The cube root then spreads the
+                    // points evenly through the ball's volume.
                     let direction = random_in_cone(&mut rng, Vec3::Y, -1.0);
                     particle.position += direction * radius * rng.next().cbrt();
                 }
@@ -175,6 +180,7 @@ impl StepSimulator<'_> {
         let h11 = self.terrain[corner + TERRAIN_SIDE + 1];
 
         let fraction = coordinates.fract();
+        // This is the coefficient of x × y in the bilinear interpolation.
         let twist = h00 - h10 - h01 + h11;
         let slope = Vec2::new(h10 - h00, h01 - h00) + twist * fraction.yx();
         let height = h00 + slope.x * fraction.x + (h01 - h00) * fraction.y;

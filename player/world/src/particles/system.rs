@@ -185,6 +185,7 @@ impl ParticleSystem {
         self.emitter
             .spawn
             .iter()
+            // The small term keeps a whole count from being rounded down.
             .map(|module| (module.count_by(seconds) + 1e-6) as u64)
             .sum()
     }

@@ -38,6 +38,7 @@ impl SeaConditions {
                 .speed
                 .unwrap_or(weather_wind_speed)
                 .min(MAX_WIND_SPEED),
+            // The settings give each fetch in kilometres.
             fetch: wind_sea.fetch * 1000.0,
             heading: Vec2::from_angle(wind_sea_direction.to_radians()),
             spread: wind_sea.spread.to_radians(),

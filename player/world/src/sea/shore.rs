@@ -2,6 +2,8 @@
 //!
 //! Long waves hand their energy to the surf, whose crests follow the sea bed's map of travel times
 //! to the shore. The heights of all waves are limited by the depth.
+//!
+//! A cascade is one band of the waves' lengths; see `waves.rs`.
 
 use std::f32::consts::TAU;
 
@@ -41,6 +43,7 @@ pub(super) struct ShoreEffect {
 
 /// The factor by which a wave grows as it slows down, using Eckart's estimate of its wavenumber.
 fn shoaling_coefficient(depth: f32, deep_wavelength: f32) -> f32 {
+    // `kh` is the wavenumber times the depth.
     let deep_kh = TAU * depth.max(0.01) / deep_wavelength;
     let kh = (deep_kh / deep_kh.tanh().sqrt()).min(10.0);
     let relative_group_velocity = (1.0 + 2.0 * kh / (2.0 * kh).sinh()) * kh.tanh();
@@ -102,6 +105,7 @@ fn wave_profile(phase: f32, steepness: f32) -> f32 {
 /// Divides the wave height that the depth still allows among the cascades, shortest waves first.
 /// `exposure` scales every cascade except the shortest, and is 0 in sheltered water.
 fn cascade_gains(waves: &Waves, mut height_left: f32, surf_weight: f32, exposure: f32) -> [f32; 3] {
+    // Variances add, so this gain removes the energy that the cascade has given to the surf.
     let mut gains = [0.0; 3];
     for cascade in (0..3).rev() {
         let height = waves.heights[cascade];
@@ -151,7 +155,8 @@ pub(super) fn shore_effect(
     let steepness = smoothstep(0.25, 0.95, shoaled_height / breaking_height.max(1e-3));
 
     let profile = wave_profile(phase, steepness);
-    // The profile's mean is subtracted, so that the surf does not raise the sea level.
+    // The profile's mean, about 0.5 - 0.129 × steepness, is subtracted, so that the surf does not
+    // raise the sea level.
     let rise = height * (profile - 0.5 + 0.129 * steepness);
     let lean = shoreward * (0.7 * height * steepness * profile * profile);
 

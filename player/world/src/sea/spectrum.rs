@@ -62,6 +62,7 @@ impl WaveTrain {
         let peak = self.peak_frequency();
         let ratio = frequency / peak;
 
+        // These constants, like the 22 in the peak frequency, are JONSWAP's published fits.
         let alpha = 0.076 * self.dimensionless_fetch().powf(-0.22);
         let sigma = if frequency < peak { 0.07 } else { 0.09 };
         let pierson_moskowitz =

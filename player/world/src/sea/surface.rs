@@ -16,13 +16,13 @@ const MAX_SEARCH_ITERATIONS: u32 = 5;
 const DIFFERENCE_METRES: f32 = 0.05;
 const DIFFERENCE_SECONDS: f32 = 0.05;
 
-/// The top bits of a 32-bit phase index [`UNIT_CIRCLE`].
+/// The table [`UNIT_CIRCLE`] is indexed by this many of the top bits of a 32-bit phase.
 const CIRCLE_BITS: u32 = 12;
-const CIRCLE_STEPS: usize = 1 << CIRCLE_BITS;
+const CIRCLE_ENTRIES: usize = 1 << CIRCLE_BITS;
 
 /// A table of cosines and sines.
-static UNIT_CIRCLE: LazyLock<[Vec2; CIRCLE_STEPS]> = LazyLock::new(|| {
-    std::array::from_fn(|step| Vec2::from_angle(TAU * (step as f32 + 0.5) / CIRCLE_STEPS as f32))
+static UNIT_CIRCLE: LazyLock<[Vec2; CIRCLE_ENTRIES]> = LazyLock::new(|| {
+    std::array::from_fn(|step| Vec2::from_angle(TAU * (step as f32 + 0.5) / CIRCLE_ENTRIES as f32))
 });
 
 /// The sea at one moment.
@@ -134,6 +134,8 @@ impl Sea {
         let circle = &*UNIT_CIRCLE;
         for wave in waves.gerstner_waves() {
             let cascade = wave.cascade as usize;
+            // A wave counts fully if it is at least five times as long as `size`, and not at all if
+            // it is shorter than `size`.
             let size_fade = (1.25 - 1.25 * wave.cycles_per_metre * size).clamp(0.0, 1.0);
             let amplitude = wave.amplitude * cascade_gains[cascade] * size_fade;
 

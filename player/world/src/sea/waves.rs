@@ -2,6 +2,9 @@
 //!
 //! The spectrum is split by wavelength into three cascades. Each is a square tile that repeats, so
 //! a wave has a whole number of cycles along each side of its tile. That pair is its lattice index.
+//!
+//! A train is the waves from one source. There are two: the wind sea, which the local wind raises,
+//! and the swell, which comes from far away.
 
 use std::f32::consts::TAU;
 use std::sync::OnceLock;
@@ -177,6 +180,8 @@ impl Waves {
         // The two limits, as fractional rows of the table.
         let start = (MAX_WAVELENGTH / longest).ln() / log_step;
         let end = (MAX_WAVELENGTH / shortest).ln() / log_step;
+        // Dividing by the normalisation integrates over direction. One factor of k is the polar
+        // area element, and the other converts the logarithmic step to a step in k.
         let row_variance = |row: usize| {
             let k = row_wavenumber(row);
             let density = self.spectrum_table[row][2 * train];
@@ -352,7 +357,8 @@ impl Waves {
         let longest = BANDS[cascade].min(MAX_GERSTNER_WAVELENGTH);
         let wavelength_at =
             |bin: f32| longest * (BANDS[cascade + 1] / longest).powf(bin / bin_count as f32);
-        // The directions fill a uniform fan with the spread's deviation, in golden-ratio order.
+        // The directions fill a uniform fan, in golden-ratio order. A uniform distribution is √12
+        // standard deviations wide, and the shorter cascades are spread wider.
         let fan_angle = (12f32.sqrt() * spread * (1.0 + 0.5 * cascade as f32)).min(TAU);
         for bin in 0..bin_count {
             let bin = bin as f32;

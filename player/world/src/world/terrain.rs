@@ -1,4 +1,7 @@
 //! The world's terrain, and the props on it.
+//!
+//! A scatter is a rule that places props over the terrain. `props.rs` explains its regions, its
+//! window and its slots.
 
 use std::sync::Arc;
 

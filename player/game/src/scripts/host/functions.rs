@@ -253,12 +253,14 @@ impl Host for ScriptHost {
 
     fn set_velocity(&mut self, name: &str, velocity: Dynamic) -> HostResult<()> {
         let velocity = vector(&velocity)?;
+        // This look-up is made only to charge the script if the name is unknown.
         self.node(name)?;
         self.state.change_velocity(name, |_, _| velocity)
     }
 
     fn impulse(&mut self, name: &str, impulse: Dynamic) -> HostResult<()> {
         let impulse = vector(&impulse)?;
+        // This look-up is made only to charge the script if the name is unknown.
         self.node(name)?;
         self.state
             .change_velocity(name, |velocity, mass| velocity + impulse / mass)
@@ -396,6 +398,7 @@ impl Host for ScriptHost {
 
     fn set_camera(&mut self, changes: Map) -> HostResult<()> {
         if let Some(name) = changes.get("name") {
+            // This look-up is made only to charge the script if the name is unknown.
             self.node(&name.to_string())?;
         }
         self.state.direct_camera(&changes, &self.world)
