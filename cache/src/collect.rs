@@ -2,9 +2,8 @@
 //!
 //! A build adds an object to its lease before it looks for that object or stores it. A collector
 //! reads the leases and removes files under one exclusive lock, so no lease can grow meanwhile. The
-//! build therefore
-//! either gets a cache miss, or keeps the object until the build ends. A lease is a locked file,
-//! and ends with its process.
+//! build therefore either gets a cache miss, or keeps the object until the build ends. A lease is a
+//! locked file, and ends with its process.
 //!
 //! The cache's folder may hold other people's files too. Only files that are named like the cache's
 //! are removed.

@@ -1,6 +1,6 @@
 //! Copies materials to apply a placement's overlays, finishes and material graphs to them.
 //!
-//! An *overlay* is an extra surface layer, such as snow or dirt, over a material. A *finish* is a
+//! An *overlay* is an extra coating, such as snow or a decal, over a material. A *finish* is a
 //! scene file's additions to a material, such as relief, hair or a material graph. A *layer* in
 //! this file is a layer of the texture array.
 
