@@ -47,7 +47,7 @@ pub(crate) struct Leaf {
     pub(crate) base: Vec2,
     pub(crate) tip: Vec2,
     /// The width as a fraction of the length.
-    pub(crate) width: f32,
+    pub(crate) width_ratio: f32,
     /// The number of lobes on each side, or 0 for a smooth edge.
     pub(crate) lobes: f32,
     pub(crate) color: Vec3,
@@ -81,6 +81,7 @@ impl Canvas {
             texels: vec![
                 Texel {
                     color,
+                    // This is below every shape, so that any shape is drawn over it.
                     height: -1.0,
                     opacity: 0.0
                 };
@@ -98,6 +99,7 @@ impl Canvas {
         self.texels[self.index(x, y)]
     }
 
+    /// The height of the texel that contains `point`.
     pub(crate) fn height_at(&self, point: Vec2) -> f32 {
         let [x, y] = (point * self.side as f32).as_ivec2().to_array();
         self.texel(x, y).height
@@ -176,28 +178,34 @@ impl Canvas {
 
     pub(crate) fn draw_leaf(&mut self, leaf: &Leaf) {
         let (axis, length) = (leaf.tip - leaf.base).normalize_and_length();
-        self.draw_shape(leaf.base, leaf.tip, length * leaf.width * 0.6, |point| {
-            // These coordinates are in leaf lengths, along and across the midrib.
-            let t = (point - leaf.base).dot(axis) / length;
-            let across = (point - leaf.base).perp_dot(axis) / length;
-            // The lobes follow a triangle wave, which is out of phase on the two sides.
-            let phase = t * leaf.lobes + 0.25 * across.signum();
-            let notch = (phase.abs().fract() * 2.0 - 1.0).abs();
-            let lobe_scale = if leaf.lobes > 0.0 {
-                1.1 - 0.45 * notch * notch
-            } else {
-                1.0
-            };
-            let half_width = 2.0 * leaf.width * t * (1.0 - t) * lobe_scale;
-            // One half is brighter, as if the leaf were folded, and the midrib is paler.
-            let midrib = (1.0 - across.abs() * 45.0).max(0.0);
-            let brightness = 0.88 + 0.2 * t + 0.07 * across.signum() + 0.3 * midrib;
-            ShapeSample {
-                distance_inside: (half_width - across.abs()) * length,
-                color: leaf.color * brightness,
-                height: leaf.height,
-            }
-        });
+        self.draw_shape(
+            leaf.base,
+            leaf.tip,
+            length * leaf.width_ratio * 0.6,
+            |point| {
+                // These coordinates are in leaf lengths, along and across the midrib.
+                let t = (point - leaf.base).dot(axis) / length;
+                let across = (point - leaf.base).perp_dot(axis) / length;
+                // The lobes follow a triangle wave, which is out of phase on the two sides.
+                let phase = t * leaf.lobes + 0.25 * across.signum();
+                let notch = (phase.abs().fract() * 2.0 - 1.0).abs();
+                let lobe_scale = if leaf.lobes > 0.0 {
+                    1.1 - 0.45 * notch * notch
+                } else {
+                    1.0
+                };
+                // The outline is a parabola, which is widest halfway along the midrib.
+                let half_width = 2.0 * leaf.width_ratio * t * (1.0 - t) * lobe_scale;
+                // One half is brighter, as if the leaf were folded, and the midrib is paler.
+                let midrib = (1.0 - across.abs() * 45.0).max(0.0);
+                let brightness = 0.88 + 0.2 * t + 0.07 * across.signum() + 0.3 * midrib;
+                ShapeSample {
+                    distance_inside: (half_width - across.abs()) * length,
+                    color: leaf.color * brightness,
+                    height: leaf.height,
+                }
+            },
+        );
     }
 
     /// Divides the side by `factor` with a box filter.

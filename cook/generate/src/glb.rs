@@ -14,6 +14,7 @@ const ELEMENT_ARRAY_BUFFER: u32 = 34963;
 const CLAMP_TO_EDGE: u32 = 33071;
 
 const HEADER_BYTES: usize = 12;
+const GLB_VERSION: usize = 2;
 const TRANSMISSION: &str = "KHR_materials_diffuse_transmission";
 
 /// Encodes a file with one node, whose mesh has these primitives.
@@ -183,7 +184,7 @@ impl GlbWriter {
         .concat();
         [
             b"glTF",
-            &word(2),
+            &word(GLB_VERSION),
             &word(HEADER_BYTES + chunks.len()),
             &chunks[..],
         ]

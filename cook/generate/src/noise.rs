@@ -32,8 +32,8 @@ struct Site {
 
 /// Splits a hash into four numbers from -1 to 1.
 fn unpack_snorm16(bits: u64) -> [f32; 4] {
-    let part = |shift: u32| f32::from((bits >> shift) as i16) / 32_768.0;
-    [part(0), part(16), part(32), part(48)]
+    let lane = |shift: u32| f32::from((bits >> shift) as i16) / 32_768.0;
+    [lane(0), lane(16), lane(32), lane(48)]
 }
 
 /// Returns the lattice index and the fraction. It avoids `f32::floor`, which is a library call on
@@ -97,6 +97,7 @@ impl Noise {
 
     /// An offset for domain warping, with one fractal for each axis.
     pub(crate) fn warp(self, point: Vec2, cells: [i32; 2], octaves: u32) -> Vec2 {
+        // The two layer numbers are arbitrary, but above those that octaves use.
         Vec2::from([100, 101].map(|axis| self.layer(axis).fractal(point, cells, octaves, 0.5)))
     }
 
@@ -111,6 +112,8 @@ impl Noise {
             hash: 0,
         };
         let mut second = nearest;
+        // Each cell has one site, which is its feature point. Search the 3 by 3 cells round the
+        // point.
         for index in 0..9 {
             let step = IVec2::new(index % 3 - 1, index / 3 - 1);
             let hash = self.hash(

@@ -87,6 +87,7 @@ impl Coefficients {
     /// Cornette-Shanks phase function with g = 0.8.
     fn scattering_weight(&self, cosine: f64) -> f64 {
         let rayleigh = self.rayleigh_scattering * 0.75;
+        // The constants are 1 - g² = 0.36, 2 + g² = 2.64, 1 + g² = 1.64 and 2 g = 1.6.
         let mie = self.mie_scattering * 1.5 * 0.36 / 2.64 / (1.64 - 1.6 * cosine).powf(1.5);
         (1.0 + cosine.powi(2)) * (rayleigh + mie) / self.extinction
     }
@@ -101,6 +102,7 @@ impl Air {
         let ozone = self.ozone * (1.0 - (height - 25.0).abs() / 15.0).max(0.0);
         Coefficients {
             rayleigh_scattering: rayleigh,
+            // Aerosols have a single-scattering albedo of 0.9.
             mie_scattering: 0.9 * mie,
             extinction: rayleigh + mie + ozone,
         }
@@ -174,6 +176,8 @@ impl Air {
             } else if ends_on_ground && distance < max_distance {
                 point += direction * (distance - 1e-6);
                 let normal = point.normalize();
+                // This is the Lambertian albedo / π times the cosine, times 4π like the weight
+                // above.
                 outgoing.map(|towards| 4.0 * self.ground_albedo * normal.dot(towards).max(0.0))
             } else {
                 break;

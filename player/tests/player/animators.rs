@@ -64,6 +64,7 @@ fn planted_feet_do_not_slip_at_any_speed_or_character_scale() {
 
         // In any blend, the toe is planted during the fifth of the frames in which it is lowest.
         heights_and_speeds.sort_by(|(a, _), (b, _)| a.total_cmp(b));
+        // A fifth of the 240 frames is 48, and their median is at index 24.
         let mut slips: Vec<f64> = heights_and_speeds[..48]
             .iter()
             .map(|&(_, toe_speed)| toe_speed)

@@ -77,6 +77,7 @@ fn each_antialiasing_method_approaches_the_supersampled_frame() {
 fn taa_leaves_no_ghosting_and_antialiases_moving_edges() {
     let mut player = slanted_edges();
     set_antialiasing(&mut player, "taa", "1");
+    // This screenshot lets the history converge before the square moves.
     player.screenshot(SIZE).unwrap();
     let mut moving = Vec::new();
     for frame in 1..=12 {

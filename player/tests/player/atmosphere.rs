@@ -1,4 +1,6 @@
 //! The daytime sky, compared with a path tracer of the same air, and its light on the scene.
+//!
+//! `clock.time` is a fraction of the day: 0 is midnight and 0.5 is noon.
 
 use cookhouse_fixtures::Folder;
 use cookhouse_fixtures::glb::matte;
@@ -145,6 +147,7 @@ fn a_sky_bake_appears_only_when_complete_and_fades_in_linearly() {
     for frames in [1, 8] {
         let settings = format!("sky.bake_frames={frames} sky.ground=0.1,0.1,0.1 exposure.ev100=14");
         apply_settings(&mut player, &settings);
+        // A screenshot waits for the bake to finish. Its picture is not needed.
         player.screenshot([8; 2]).unwrap();
         let before = next_brightness(&mut player);
         apply_settings(&mut player, "sky.ground=0.5,0.5,0.5");
@@ -159,8 +162,8 @@ fn a_sky_bake_appears_only_when_complete_and_fades_in_linearly() {
         // The bake takes `frames` frames, and the fade takes as many again.
         for (frame, brightness) in (1..).zip(&during) {
             let expected = ((frame + 1 - frames) as f32 / frames as f32).clamp(0.0, 1.0);
-            let progress = (brightness - before) / (after - before);
-            assert!((progress - expected).abs() < 0.02, "{during:?}");
+            let faded_fraction = (brightness - before) / (after - before);
+            assert!((faded_fraction - expected).abs() < 0.02, "{during:?}");
         }
     }
 }

@@ -53,6 +53,7 @@ fn the_clock_obeys_day_length_at_any_frame_rate_and_can_be_set() {
     for _ in 0..4320 {
         player.advance(0.002).unwrap();
     }
+    // The steps total 8.64 s, which is 0.0001 of a day.
     assert_near(player.settings.clock.time, 0.9001, 1e-6);
     apply_settings(&mut player, "clock.time=0.75 clock.day_length=100");
     player.advance(150.0).unwrap();
@@ -117,6 +118,7 @@ fn weather_sequence(settings: &str, steps_per_period: u32) -> Vec<WeatherKind> {
     let mut kinds = Vec::new();
     for _ in 0..200 {
         for _ in 0..steps_per_period {
+            // A period is 6 s of steady weather and 2 s of transition.
             player.advance(8.0 / f64::from(steps_per_period)).unwrap();
         }
         kinds.push(player.settings.weather.kind);
@@ -128,6 +130,7 @@ fn weather_sequence(settings: &str, steps_per_period: u32) -> Vec<WeatherKind> {
 fn the_weather_cycle_is_seeded_on_time_and_reaches_every_kind() {
     let sequence = weather_sequence("", 1);
     assert!(sequence.array_windows().all(|[a, b]| a != b));
+    // There are seven kinds of weather.
     for index in 0..7 {
         assert!(sequence.iter().any(|&kind| kind as u32 == index));
     }

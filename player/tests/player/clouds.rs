@@ -98,8 +98,8 @@ fn the_ground_and_the_fog_are_shaded_where_a_cloud_hides_the_sun() {
     let to_sun = Daylight::new(&player.outdoors(), &player.settings, 0.0).to_light;
     let mut in_sun = Vec::new();
     let mut in_shade = Vec::new();
-    for step in 0..14 {
-        let eye = EYE.with_x(f64::from(step) * 700.0);
+    for spot in 0..14 {
+        let eye = EYE.with_x(f64::from(spot) * 700.0);
         let before_sun = cloud_opacities(&mut player, eye, to_sun, 4.0);
         // This looks at the ground under `eye` from 500 m away.
         let to_ground = Vec3::new(0.0, -2.0, -500.0);

@@ -7,12 +7,12 @@ use serde_json::Value;
 
 use crate::assets::square_model;
 use crate::program::{PLAYER, read_json, run_player};
-use crate::stage::{MODEL, play};
+use crate::stage::{MODEL, cook_scene};
 
 /// Returns a folder whose `a.pack` is a red square under a uniform sky of 500 nits.
 fn cooked_red_wall() -> Folder {
     let folder = square_model(matte([1.0, 0.0, 0.0]));
-    play(
+    cook_scene(
         &folder,
         &[
             MODEL,

@@ -1,4 +1,6 @@
 //! Contact shadows, moment shadow maps, and the shadows of translucent surfaces.
+//!
+//! The wall is the plane Z = 0, and a caster's height is its distance in front of the wall.
 
 use std::ops::Range;
 

@@ -154,6 +154,7 @@ fn a_double_sided_material_keeps_the_clusters_that_face_away() {
 #[test]
 fn occluders_cull_before_submission_and_disocclusion_is_immediate() {
     let mut player = yard(&[]);
+    // A part is a submesh of one instance. From here only the wall's is submitted.
     screenshot_from(&mut player, BEHIND_THE_WALL);
     assert_eq!(player.stats().parts_submitted, 1);
 

@@ -80,7 +80,7 @@ impl Desktop {
             if shown
                 .iter()
                 .zip(color)
-                .all(|(code, expected)| code.abs_diff(expected) < COLOR_TOLERANCE)
+                .all(|(channel_value, expected)| channel_value.abs_diff(expected) < COLOR_TOLERANCE)
             {
                 return;
             }

@@ -103,6 +103,7 @@ fn watch_toes(character: &mut CharacterScene, degrees: f64) -> ToeStats {
     }
     ToeStats {
         max_slide,
+        // There are 240 frames with two feet each.
         locked_fraction: f64::from(locked_samples) / 480.0,
         min_height,
     }

@@ -1,4 +1,6 @@
 //! The vignette, chromatic aberration, sharpening, film grain and colour grading.
+//!
+//! Pictures are 65 pixels square, so row 32 and column 32 are in the middle.
 
 use cookhouse_fixtures::measure::assert_near;
 use glam::Vec3;
@@ -84,6 +86,7 @@ fn film_grain_has_the_set_deviation_and_preserves_the_mean() {
 /// blue.
 fn planck(kelvin: f32) -> Vec3 {
     let nanometres = Vec3::new(612.0, 549.0, 464.0);
+    // The unit is nanometre kelvins.
     let second_radiation_constant = 14_388e3;
     1.0 / ((second_radiation_constant / (nanometres * kelvin)).exp() - 1.0)
 }

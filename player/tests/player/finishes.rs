@@ -1,4 +1,7 @@
 //! Subsurface scattering, hair shading and parallax occlusion mapping.
+//!
+//! A finish is the set of such keys that a scene file adds to a model's material. A furnace is a
+//! uniform sky, in which a white surface that conserves energy cannot be seen.
 
 use std::f32::consts::PI;
 
@@ -38,6 +41,7 @@ fn mean_exit_radius(entry: Vec3, mean_distance: f32) -> f32 {
     let mut mean = 0.0;
     for sample in 0..400u32 {
         let lobe_scale = if sample.is_multiple_of(4) { 1.0 } else { 3.0 };
+        // The lobes' mean scale is 0.25 × 1 + 0.75 × 3 = 2.5. The logarithm samples an exponential.
         let distance = -mean_distance / 2.5 * ((sample as f32 + 0.5) / 400.0).ln() * lobe_scale;
         // Successive samples are a golden angle apart.
         let exit = entry.truncate() + Vec2::from_angle(sample as f32 * 2.4) * distance;
@@ -121,6 +125,7 @@ fn hair_r_and_trt_highlights_shift_opposite_ways_with_the_tilt() {
     // Black hair has only the white highlight (Marschner's R lobe). It peaks when the light is
     // towards the root by twice the tilt, at a quarter of the Fresnel reflectance times the peak of
     // a Gaussian.
+    // Hair has an index of 1.55, which reflects 0.0465. The width 0.09 is the roughness squared.
     let peak = 0.25 * 0.0465 / (0.09 * (2.0 * PI).sqrt());
     let elevation = 10f32.to_radians().asin().to_degrees();
     assert_near(nits(&black, tilted, elevation, 0.0).x, peak, 0.03);
@@ -177,8 +182,8 @@ fn parallax_mapping_shifts_texels_by_depth_and_view_angle() {
     // Linear red rises from 0 to 1 along X, so a pixel's red tells which point it sees.
     let red_ramp = png(256, 4, |x, _| {
         let linear = (x as f32 + 0.5) / 256.0;
-        let code = (linear.powf(1.0 / 2.4) * 1.055 - 0.055) * 255.0;
-        [code.round() as u8, 0, 0, 255]
+        let encoded = (linear.powf(1.0 / 2.4) * 1.055 - 0.055) * 255.0;
+        [encoded.round() as u8, 0, 0, 255]
     });
     let folder = folder_with_model(&shapes::square(), &[textured_matte()], &[red_ramp]);
     // The right half is sunk, and the camera is 45 degrees to the left.

@@ -6,7 +6,7 @@ use cookhouse_fixtures::{Folder, shapes};
 use serde_json::Value;
 
 use crate::program::read_json;
-use crate::stage::play;
+use crate::stage::cook_scene;
 
 /// Returns a folder that holds the model `block.glb`.
 pub(crate) fn folder_with_block() -> Folder {
@@ -30,7 +30,7 @@ pub(crate) fn small_game(script: &str) -> Folder {
         "game.name = 'Small'",
         "player = { render.antialiasing = 'none', ao.method = 'none', bloom.intensity = 0, shadow.enabled = false }",
     ];
-    play(&folder, &scene);
+    cook_scene(&folder, &scene);
     folder
 }
 

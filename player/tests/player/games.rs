@@ -55,6 +55,7 @@ fn ui_colours_ignore_exposure_and_text_is_sharp_at_any_size() {
     // At this size an interface unit is a quarter of a pixel, so the corners have a radius of 20
     // pixels.
     assert_eq!(covered_bounds(&shot, GREEN), [10, 109, 10, 59]);
+    // Rounding the four corners removes (4 - π) r². The green channel's value is 0.8.
     let expected_area = 100.0 * 50.0 - (4.0 - PI) * 400.0;
     assert!((covered_area(&shot, GREEN) / 0.8 / expected_area - 1.0).abs() < 0.01);
 

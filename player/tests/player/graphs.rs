@@ -90,6 +90,7 @@ const EVERY_NODE: &str = "
 fn evaluate_every_node(p: Vec3) -> Vec3 {
     let linear_step =
         |from: f32, to: f32, value: f32| ((value - from) / (to - from)).clamp(0.0, 1.0);
+    // The factor is 3 times the time.
     let scaled = p * 2.1;
     let octave_rotation = Mat3::from_cols_array(&[2.0, -1.0, 2.0, 2.0, 2.0, -1.0, -1.0, 2.0, 2.0]);
     let second_octave = value_noise(octave_rotation * scaled * 0.7 + 17.3);

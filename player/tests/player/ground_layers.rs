@@ -161,6 +161,7 @@ fn the_virtual_texture_and_the_composite_match_the_direct_blend() {
 fn a_turning_camera_prefetches_pages_within_the_frame_budget() {
     let mut player = meadow(&Folder::default(), "");
     player.settings.terrain.pages_per_frame = 2;
+    // This screenshot waits until the pages of the first view are resident.
     player.screenshot(SIZE).unwrap();
     next_frame(&mut player);
     let still = player.stats().terrain.unwrap();

@@ -25,6 +25,7 @@ fn integrate_rectangle(point: Vec3, center: Vec3, brdf: impl Fn(Vec3) -> f32) ->
             sum += brdf(direction) * wall_cosine * light_cosine / (distance * distance);
         }
     }
+    // The rectangle's area is 2.
     sum * 2.0 / (STEPS * STEPS) as f32
 }
 

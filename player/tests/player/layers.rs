@@ -1,5 +1,7 @@
 //! The glTF material extensions that only the forward path draws, such as clear coat, sheen and
 //! transmission.
+//!
+//! A layer here is one such extension, with `KHR_materials_` left off its name.
 
 use std::f32::consts::PI;
 
@@ -15,6 +17,7 @@ use crate::picture::{assert_color, center_radiance, samples};
 use crate::radiometry::ggx_energy_loss;
 use crate::stage::{FRONT_CAMERA, MODEL, render_scene};
 
+/// A uniform sky of 1 nit. Under it, a surface's radiance equals its reflectance.
 const FURNACE: &str = "environment.intensity = 1";
 
 /// Returns a square whose `material` has these extensions. Its texture has a red of one half.
@@ -244,10 +247,12 @@ fn diffuse_transmission_uses_its_colour_factor_and_textures() {
     ] {
         let mut layers = json!({ "diffuse_transmission": transmission });
         layers["diffuse_transmission"]["diffuseTransmissionFactor"] = json!(0.5);
+        // The red decodes from sRGB to 0.216, and the alpha is 0.2.
         let map = png(8, 8, |_, _| [128, 255, 255, 51]);
         let leaf = folder_with_model(&shapes::square(), &[with_extensions(red(), layers)], &[map]);
         assert_color(
             center_radiance(&render_scene(&leaf, &[FRONT_CAMERA, MODEL, behind])),
+            // Half of the 1 lux is transmitted.
             Vec3::from(color) * 0.5 / PI,
             0.02,
         );

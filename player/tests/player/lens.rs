@@ -19,6 +19,7 @@ fn spark(metres: f32, nits: f32, settings: &[&str]) -> Player {
         -metres,
         metres * 0.0012
     );
+    // This is the field of view of a 100 mm lens on a sensor 24 mm high.
     let camera = "camera = [{ name = 'eye', position = [0, 0, 0], fov = 13.6855 }]";
     let mut lines = vec![&model, camera, "player.exposure.ev100 = 0"];
     lines.extend(settings);
@@ -63,9 +64,11 @@ fn depth_of_field_follows_the_thin_lens_formula_and_conserves_energy() {
             .sum();
         let diameter = (8.0 * (second_moment / total - 3.5)).sqrt();
         assert_near(diameter, expected, (1.2 / expected).into());
+        // The spark is four pixels of 1000 nits.
         assert_near(total, 4000.0, 0.08);
 
         // A pentagon reaches further at its tip than at its base, and a disc does not.
+        // This index is row 100 and column 100.
         let center_nits = shot.radiance[20_100][1];
         let extent = |direction: Vec2| {
             pixels(&shot)

@@ -152,8 +152,8 @@ fn an_unlit_material_shows_its_colour_under_any_light() {
             &[FRONT_CAMERA, MODEL, light, "player.tone.curve = 'linear'"],
         );
         let pixel = center_pixel(&shot);
-        for (code, expected) in pixel.iter().zip(color_in_srgb) {
-            assert!(code.abs_diff(expected) <= 2, "{pixel:?}");
+        for (encoded, expected) in pixel.iter().zip(color_in_srgb) {
+            assert!(encoded.abs_diff(expected) <= 2, "{pixel:?}");
         }
     }
 }
@@ -240,6 +240,7 @@ fn a_gltf_without_normals_is_flat_shaded() {
             .flat_map(|&y| [[-1.0, y, 0.0], [0.0, y, 0.25], [1.0, y, 0.0]])
             .collect(),
         indices: vec![0, 1, 4, 0, 4, 3, 1, 2, 5, 1, 5, 4],
+        // The mesh is one submesh of four triangles.
         parts: vec![4],
         ..Default::default()
     };

@@ -30,6 +30,7 @@ fn light_by_column(method: &str, keys: &str) -> Vec<Vec3> {
     // The walls are nearly black, so that no light bounces between them.
     const ALBEDO: f32 = 0.031;
     let models = "model = [{ source = 'model.glb', scale = 9, rotation = [0, 45, 0] }, { source = 'model.glb', scale = 9, rotation = [0, -45, 0] }]";
+    // The sun's intensity is π √2, which gives 1 nit on a white wall at 45 degrees.
     let light = "environment.color = [1, 0, 0]\nlight = [{ kind = 'directional', color = [0, 1, 0], intensity = 4.4429 }]";
     let settings = format!("ao = {{ method = '{method}', {keys} }}");
     let lines = [
@@ -46,6 +47,7 @@ fn light_by_column(method: &str, keys: &str) -> Vec<Vec3> {
     let side = PICTURE_SIDE as usize;
     let mut columns = Vec::new();
     for column in 0..side {
+        // Each column is averaged over the 64 middle rows.
         let sum: Vec3 = (96..160)
             .map(|row| Vec3::from_slice(&shot.radiance[row * side + column]))
             .sum();

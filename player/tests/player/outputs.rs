@@ -1,17 +1,22 @@
 //! The player refuses to overwrite the files that it reads, or the pack's sources, with its
 //! outputs.
+//!
+//! `--save` and `--load` write and read a saved game, which is the state of the simulation.
+//! `--snapshot` and `--restore` write and read only the camera and the settings. `--record` and
+//! `--replay` write and read the input.
 
 use cookhouse_fixtures::glb::glb;
 use cookhouse_fixtures::{Folder, Run, images, shapes};
 
 use crate::assets::textured_matte;
 use crate::program::run_player;
-use crate::stage::play_file;
+use crate::stage::cook_file;
 
 /// Returns a folder whose `a.pack` is a game with a script and a cube that is textured with
 /// `wall.png`.
 fn game() -> Folder {
     let folder = Folder::default();
+    // The plain cube has no texture coordinates, which the texture needs.
     let cube = shapes::in_tiny_charts(&shapes::cube());
     folder.write("crate.glb", glb(&cube, &[textured_matte()], &["wall.png"]));
     folder.write("wall.png", images::png(16, 16, images::clouds));
@@ -20,7 +25,7 @@ fn game() -> Folder {
         "level.scene.toml",
         "model = [{ source = 'crate.glb' }]\nscript = [{ source = 'rules.rhai' }]",
     );
-    play_file(&folder, "level.scene.toml");
+    cook_file(&folder, "level.scene.toml");
     folder
 }
 
@@ -72,5 +77,6 @@ fn old_outputs_are_overwritten_and_saves_update_in_place() {
         &format!("{outputs} --load a.save --restore a.json"),
     )
     .success();
+    // The second run went on from the loaded game, so it saved a later state.
     assert!(folder.read("a.save") != first);
 }

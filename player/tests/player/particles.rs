@@ -201,6 +201,7 @@ fn render_moving_fountain(backend: &str, frames: u32) -> Vec<f32> {
             .world_mut()
             .set_transform(node, Transform::Matrix(transform));
         player.advance(1.0 / f64::from(frames)).unwrap();
+        // This draws a frame at each step. The picture itself is not needed.
         player.screenshot([8; 2]).unwrap();
     }
     samples(&square_screenshot(&mut player))

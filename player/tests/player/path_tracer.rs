@@ -87,6 +87,7 @@ fn cosine_sample(normal: Vec3, random: &mut Random) -> Vec3 {
     let height = random.between(-1.0, 1.0);
     let azimuth = random.between(0.0, TAU);
     let on_sphere = (Vec2::from_angle(azimuth) * (1.0 - height * height).sqrt()).extend(height);
+    // The normal plus a uniform point on the unit sphere has a cosine distribution.
     (normal + on_sphere).normalize_or(normal)
 }
 
@@ -113,6 +114,8 @@ pub(crate) fn indirect_radiance(quads: &[Quad], eye: Vec3, view: Vec3, paths: u3
                 let offset = u * random.between(-1.0, 1.0) + v * random.between(-1.0, 1.0);
                 let (to_lamp, lamp_distance) =
                     (lamp.center + offset - point).normalize_and_length();
+                // Four times the cross product of the half sides is the lamp's normal times its
+                // area.
                 let solid_angle = -to_lamp.dot(4.0 * u.cross(v)) / (lamp_distance * lamp_distance);
                 let is_visible = closest_hit(quads, point, to_lamp)
                     .is_none_or(|(hit_distance, _)| hit_distance > lamp_distance - 1e-3);

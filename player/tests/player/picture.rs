@@ -46,8 +46,8 @@ pub(crate) fn coverage(shot: &Screenshot) -> f32 {
 }
 
 /// Decodes an 8-bit sRGB value to a linear value, from 0 to 1.
-pub(crate) fn srgb_to_linear(code: u8) -> f32 {
-    let encoded = f32::from(code) / 255.0;
+pub(crate) fn srgb_to_linear(value: u8) -> f32 {
+    let encoded = f32::from(value) / 255.0;
     if encoded < 0.04045 {
         encoded / 12.92
     } else {

@@ -37,6 +37,7 @@ fn an_odd_sized_unfiltered_image_shows_each_texel_exactly() {
         let [red, green, blue] = corner(x, y).map(|on| u8::from(on) * 255);
         [red, green, blue, 255]
     }));
+    // Texel 7 has all three bits set, so it is white.
     let white = picture[7].x;
     for (index, radiance) in (0..).zip(picture) {
         let expected = Vec3::from(corner(index % SIDE, index / SIDE).map(f32::from));

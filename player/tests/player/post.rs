@@ -44,6 +44,7 @@ fn histogram_metering_exposes_the_weighted_mean_as_middle_grey() {
             .settings
             .set("exposure.bright_tail", bright_tail)
             .unwrap();
+        // Row 32 and column 32 of a picture 64 wide are at index 32 × 65.
         let center = player.screenshot([64; 2]).unwrap().picture[32 * 65];
         assert_near(srgb_to_linear(center[1]), 0.18 / f32::exp2(stops), 0.07);
     }
@@ -51,6 +52,7 @@ fn histogram_metering_exposes_the_weighted_mean_as_middle_grey() {
     // After one half-life, the exposure has adapted by half of the difference in stops.
     player.settings.set("exposure.metering", "spot").unwrap();
     next_frame(&mut player);
+    // The half-life is 0.3 s.
     player.advance(0.3).unwrap();
     let center = next_frame(&mut player)[(SIZE[0] * (SIZE[1] + 1) / 2) as usize];
     assert_near(srgb_to_linear(center[1]), 0.18 / f32::exp2(0.6), 0.07);
@@ -166,8 +168,9 @@ fn graded(folder: &Folder, corner: fn(u32) -> [u32; 3], color: [u8; 3], strength
         format!("\u{feff}# Made here\r\nTITLE \"a # b\"\r\nLUT_3D_SIZE 2\r\n\r\n{rows}"),
     );
     let sky = format!(
+        // At an EV100 of 0, white is 1.2 nits.
         "environment.color = {:?}",
-        color.map(|code| srgb_to_linear(code) * 1.2)
+        color.map(|encoded| srgb_to_linear(encoded) * 1.2)
     );
     let settings = format!(
         "player = {{ exposure.ev100 = 0, tone = {{ curve = 'linear', grade = {strength} }} }}"
@@ -177,9 +180,9 @@ fn graded(folder: &Folder, corner: fn(u32) -> [u32; 3], color: [u8; 3], strength
 
 #[track_caller]
 fn assert_within_one_step(pixel: Pixel, expected: [u8; 3]) {
-    for (code, expected_code) in pixel.iter().zip(expected) {
+    for (encoded, expected_value) in pixel.iter().zip(expected) {
         assert!(
-            code.abs_diff(expected_code) <= 1,
+            encoded.abs_diff(expected_value) <= 1,
             "{pixel:?} for {expected:?}"
         );
     }

@@ -34,7 +34,7 @@ fn quarters(player: &mut Player) -> [f32; 4] {
 
 /// Plays a black wall in still air, against which only drops show. `others` are further model
 /// entries.
-fn black_cubes(others: &str, scene: &str) -> Player {
+fn black_backdrop(others: &str, scene: &str) -> Player {
     let folder = cube_model(matte([0.0; 3]));
     play(
         &folder,
@@ -54,7 +54,7 @@ fn rain_and_snow_stop_at_roofs_and_stay_out_of_interiors() {
     let room = "interior = [{ min = [0, -9, -20], max = [20, 0, 20], ambient = [1, 1, 1] }]";
     for kind in ["rain", "snow"] {
         for (others, scene, dry_quarter) in [(roof, "", 2), ("", room, 3)] {
-            let mut player = black_cubes(others, scene);
+            let mut player = black_backdrop(others, scene);
             apply_settings(&mut player, &format!("weather.{kind}=1"));
             for _ in 0..3 {
                 let seen = quarters(&mut player);
@@ -70,7 +70,7 @@ fn rain_and_snow_stop_at_roofs_and_stay_out_of_interiors() {
 
 #[test]
 fn snow_falls_again_as_soon_as_a_roof_is_moved_away() {
-    let mut player = black_cubes(
+    let mut player = black_backdrop(
         "{ name = 'roof', source = 'model.glb', position = [0, 9, 0], scale = [30, 0.1, 30] }",
         "",
     );
@@ -85,7 +85,7 @@ fn snow_falls_again_as_soon_as_a_roof_is_moved_away() {
 
 #[test]
 fn drop_count_scales_with_intensity_and_limit_at_any_viewpoint() {
-    let mut player = black_cubes("", "");
+    let mut player = black_backdrop("", "");
     let mut total_light_with = |settings: &str| {
         apply_settings(&mut player, settings);
         quarters(&mut player).iter().sum::<f32>()
@@ -113,7 +113,7 @@ fn drop_count_scales_with_intensity_and_limit_at_any_viewpoint() {
 
 #[test]
 fn rain_falls_at_its_terminal_speed_and_goes_with_the_wind() {
-    let mut player = black_cubes("", "");
+    let mut player = black_backdrop("", "");
     apply_settings(
         &mut player,
         "weather.rain=1 weather.max_drops=1500 wind.speed=8",

@@ -43,6 +43,7 @@ fn low_and_gentle_area(player: &Player) -> f64 {
                 .sample(DVec2::new(x.into(), z.into()) - 39.7)
                 .unwrap()
                 .unwrap();
+            // The tangent of 30 degrees is 0.577.
             if ground.height < 6.0 && ground.slope.length() < 0.577 {
                 area += 1.0;
             }

@@ -13,6 +13,7 @@ pub(crate) fn ggx_energy_loss(roughness: f32) -> f32 {
         // Sample a microfacet by inverting the distribution, and apply Smith's masking to the
         // reflected ray.
         let quantile = (step as f32 + 0.5) / STEPS as f32;
+        // The reflected ray's cosine is 2 cos²θ - 1, where θ is the microfacet's tilt.
         let cosine =
             (2.0 * (1.0 - quantile) / (1.0 + (alpha_squared - 1.0) * quantile) - 1.0).max(0.0);
         reflected += 2.0 * cosine

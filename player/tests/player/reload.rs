@@ -6,7 +6,7 @@ use cookhouse_settings::DebugView;
 
 use crate::assets::rock;
 use crate::picture::count_differing;
-use crate::stage::{SIZE, next_frame, play};
+use crate::stage::{SIZE, cook_scene, next_frame, play};
 
 const CAMERAS: &str =
     "camera = [{ position = [0, 0, 9] }, { name = 'close', position = [0, 0, 3] }]";
@@ -73,7 +73,7 @@ fn a_corrupt_pack_keeps_the_old_scene_until_a_valid_one_is_written() {
 
     // The next pack has no camera called `close`, so the player falls back to the scene's main
     // camera.
-    play(&folder, &["camera = [{}]"]);
+    cook_scene(&folder, &["camera = [{}]"]);
     wait_for_reload(&mut player).unwrap();
     assert_eq!(player.camera, CameraChoice::Scene);
     assert_eq!(player.world().instances().count(), 0);

@@ -1,5 +1,7 @@
 //! Cluster selection on the GPU: the cut through the level-of-detail hierarchy, and its debug
 //! views.
+//!
+//! A cut is a set of clusters that covers the mesh exactly once.
 
 use std::collections::{BTreeSet, HashSet};
 

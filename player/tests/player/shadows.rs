@@ -12,7 +12,8 @@ use crate::assets::white_wall;
 use crate::picture::{center_radiance, samples};
 use crate::stage::{FRONT_CAMERA, SIDE, play, ran_pass, render_scene, square_screenshot};
 
-/// This sun falls on the wall at 45 degrees, and gives it a radiance of 1 nit.
+/// This sun falls on the wall at 45 degrees. Its intensity is π √2, which gives a radiance of 1
+/// nit.
 const SUN: &str =
     "light = [{ kind = 'directional', direction = [1, 0, -1], intensity = 4.4429, radius = 2 }]";
 const SMALL_MAPS: &str =
@@ -86,6 +87,7 @@ fn point_and_spot_shadows_grow_with_distance_from_the_caster() {
         for (point, radiance) in samples(&shot) {
             let outside = distance_outside(point, 0.8);
             if outside.abs() >= 0.09 {
+                // The 600 is 100 candela times the lamp's 6 m from the wall's plane.
                 let unshadowed = 600.0 / PI / point.distance(Vec3::new(-6.0, 0.0, 6.0)).powi(3);
                 let visibility = radiance.x / unshadowed;
                 let expected = f32::from(outside > 0.0);
@@ -104,6 +106,7 @@ fn pcss_penumbras_match_the_visible_fraction_of_the_light() {
     // The spot is as far from the square as the wall is, so the penumbra has the spot's radius.
     let spot = "light = [{ kind = 'spot', position = [-6, 0, 6], direction = [1, 0, -1], inner_angle = 20, outer_angle = 25,
     intensity = 320, radius = 0.15, shadows = true }]";
+    // The square is √18 m from the wall along the light, and the sun's radius is 2 degrees.
     let sun_penumbra = 18f32.sqrt() * 2f32.to_radians().tan();
     for (light, edge, penumbra) in [(SUN, 0.4, sun_penumbra), (spot, 0.8, 0.15)] {
         let shot = square_screenshot(&mut wall_and_caster("", "", &[FRONT_CAMERA, light, soft]));

@@ -113,6 +113,7 @@ pub(crate) fn skinned_square_fbx(skinning: &str) -> String {
             + &array("TransformLink", &translation_matrix(y));
         format!("Deformer: {id}, \"SubDeformer::\", \"Cluster\" {{\n{weights}{binding}}}\n")
     };
+    // Lengths are in centimetres. FBX stores a polygon's last index as its bitwise complement.
     let square = array("Vertices", "0,0,0,100,0,0,100,100,0,0,100,0")
         + &array("PolygonVertexIndex", "0,1,2,-4");
     // Each connection is the id of a child and the id of its parent.

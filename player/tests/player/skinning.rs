@@ -85,6 +85,8 @@ fn compare_with_export(folder: &Folder, model: &str, clip: &str, time: f64) -> C
     let grey = "overlays = [{ map = 'grey.png', metallic = 0, roughness = 1 }]";
     folder.write("grey.png", images::png(4, 4, |_, _| [180, 180, 180, 255]));
     let play_model = |inline_keys: &str| {
+        // This turns the keys of an inline table into lines. It splits only before `scale` and
+        // `position`, because arrays contain commas too.
         let key_lines = inline_keys.replace(", s", "\ns").replace(", p", "\np");
         let mut lines = LIT_WALL_SCENE.to_vec();
         lines.extend(["[[model]]", &key_lines, grey]);
@@ -103,6 +105,7 @@ fn compare_with_export(folder: &Folder, model: &str, clip: &str, time: f64) -> C
     let position_pairs = exported_positions.iter().zip(skinned_positions);
     let radiance_pairs = skinned.radiance.iter().zip(&exported.radiance);
     Comparison {
+        // The wall's face is at Z = -1.2.
         on_model: exported_positions
             .iter()
             .filter(|position| position.z > -1.19)
@@ -348,6 +351,7 @@ fn every_triangle_of_a_skinned_mesh_of_any_size_is_drawn() {
             ],
         );
         square_screenshot(&mut player);
+        // `parts` holds the number of triangles in each submesh.
         let triangles: u32 = player.world().deformables()[0].parts.iter().sum();
         assert_eq!(player.stats().triangles_drawn, triangles, "{sides}");
         // The largest figure needs more than 512 clusters.

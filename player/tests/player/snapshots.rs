@@ -4,12 +4,12 @@ use cookhouse_settings::{PlayerSettings, Settings};
 
 use crate::assets::rock;
 use crate::program::{read_json, run_player};
-use crate::stage::{MODEL, play};
+use crate::stage::{MODEL, cook_scene, play};
 
 #[test]
 fn a_snapshot_reproduces_the_frame_and_unknown_settings_are_errors() {
     let folder = rock();
-    play(&folder, &[MODEL, "environment.intensity = 1"]);
+    cook_scene(&folder, &[MODEL, "environment.intensity = 1"]);
     let run = |options: &str| {
         run_player(
             &folder,

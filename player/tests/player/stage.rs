@@ -1,4 +1,7 @@
 //! The harness: it cooks a small scene, opens the pack in a player, and takes screenshots.
+//!
+//! To play a scene is to cook it and open it. A scene line is a line of TOML for the scene file. A
+//! screenshot holds both the tone-mapped 8-bit `picture` and the linear `radiance`.
 
 use std::sync::LazyLock;
 
@@ -44,16 +47,22 @@ const TEST_DEFAULTS: [(&str, &str); 5] = [
 /// All tests share one device, so that each shader compiles once.
 static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::headless().unwrap());
 
-/// Cooks `input` into `a.pack` in `folder`, and opens that pack.
+/// Cooks `input` into `a.pack` in `folder`, and asserts that no asset failed.
 #[track_caller]
-pub(crate) fn play_file(folder: &Folder, input: &str) -> Player {
+pub(crate) fn cook_file(folder: &Folder, input: &str) {
     let options = BuildOptions::new(
         vec![folder.path(input)],
         folder.path("a.pack"),
         folder.path("cache"),
     );
     assert_eq!(build(&options, |_| {}).unwrap().failed, [""; 0]);
-    let mut player = Player::open(&GPU, &options.output, &[]).unwrap();
+}
+
+/// Cooks `input` into `a.pack` in `folder`, and opens that pack with [`TEST_DEFAULTS`].
+#[track_caller]
+pub(crate) fn play_file(folder: &Folder, input: &str) -> Player {
+    cook_file(folder, input);
+    let mut player = Player::open(&GPU, &folder.path("a.pack"), &[]).unwrap();
     let scene_settings = player.pack().manifest().scene.settings.clone();
     for (key, value) in TEST_DEFAULTS {
         let is_set_by_scene = scene_settings
@@ -64,6 +73,13 @@ pub(crate) fn play_file(folder: &Folder, input: &str) -> Player {
         }
     }
     player
+}
+
+/// Writes a scene file of these lines and cooks it into `a.pack`, without opening the pack.
+#[track_caller]
+pub(crate) fn cook_scene(folder: &Folder, lines: &[&str]) {
+    folder.write("a.scene.toml", lines.join("\n"));
+    cook_file(folder, "a.scene.toml");
 }
 
 /// Writes a scene file of these lines, cooks it into `a.pack`, and opens that pack.

@@ -98,7 +98,7 @@ fn a_tight_budget_prioritises_the_largest_screen_space_error() {
     for cluster in &selected {
         let (mesh_use, _) = player.world().instance(cluster.instance);
         let (mesh, _) = &meshes[mesh_use.mesh as usize];
-        // Only the rock has two parts.
+        // Only the rock has two submeshes.
         if mesh.parts == 2 {
             rock_clusters += 1;
         }
@@ -163,6 +163,7 @@ fn root_clusters_are_all_drawn_even_beyond_the_triangle_limit() {
     let (tight_shot, tight_stats) = render_with_limit(1024);
     assert!(!roomy_stats.overflowed);
     assert!(tight_stats.overflowed);
+    // There are 3,000 cubes of 12 triangles.
     assert_eq!(tight_stats.triangles_drawn, 36_000);
     assert!(tight_shot == roomy_shot);
     assert!(coverage(&tight_shot) > 0.1);
@@ -289,6 +290,7 @@ fn the_texture_budget_is_respected_and_favours_visible_textures() {
     let (tight_pictures, tight_peak) = pictures_and_peak(0.4);
     let (roomy_pictures, roomy_peak) = pictures_and_peak(9.0);
     assert!(tight_pictures == roomy_pictures);
+    // The limit is 0.4 MiB.
     assert!(tight_peak <= 419_430, "{tight_peak}");
     assert_eq!(roomy_peak, 2 * mip_chain_bytes(512));
 }

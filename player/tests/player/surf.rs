@@ -1,4 +1,7 @@
 //! Waves on a plane beach, and foam.
+//!
+//! A wave shoals, or grows, as the water gets shallower. Swash is the water that runs up the beach
+//! after a wave breaks.
 
 use std::f64::consts::PI;
 
@@ -198,6 +201,7 @@ fn swash_wets_the_sand_and_surf_leaves_foam_behind() {
     assert!(brief > 0.01, "{brief}");
     assert!(lasting > 3.0 * brief, "{brief} {lasting}");
 
+    // This call is made only to calm the sea.
     foam_brightness(&mut player, "swell.strength=0", 0.0);
     let when_calm = foam_brightness(&mut player, "ocean.foam=4", -10.0);
     assert_eq!(when_calm, 0.0, "a calm sea has no surf");
@@ -216,6 +220,7 @@ fn foam_brightness(player: &mut Player, settings: &str, x: f64) -> f64 {
 /// Returns the fraction of a black sea that foam covers. Bare water shows only its Fresnel
 /// reflection of the uniform sky, and foam has an albedo of 0.7.
 fn foam_coverage(player: &mut Player) -> f64 {
+    // This is ((n - 1) / (n + 1))² for water, whose index n is 1.333.
     let fresnel = (0.333f64 / 2.333).powi(2);
     let radiance = mean(&red_from_above(player, DVec2::ZERO, 1170.0));
     (radiance - fresnel) / (0.7 - fresnel)
@@ -270,6 +275,7 @@ fn foam_coverage_follows_monahans_law_and_decays_by_its_half_life() {
         player.advance(0.01).unwrap();
         let mut last = foam_coverage(&mut player);
         for half_lives in [1.0, 0.5, 2.0] {
+            // The foam's default half-life is 2.5 s.
             player.advance(2.5 * half_lives).unwrap();
             let now = foam_coverage(&mut player);
             assert_near(now / last, 0.5f64.powf(half_lives), 0.05);

@@ -78,9 +78,10 @@ fn the_uber_shader_draws_the_same_picture_until_the_variants_are_ready() {
 #[test]
 fn vulkan_and_gl_draw_the_same_picture() {
     use crate::program::{pictures_on_vulkan_and_gl, run_player};
+    use crate::stage::cook_scene;
 
     let folder = banded_ball();
-    play(
+    cook_scene(
         &folder,
         &[
             MODEL,

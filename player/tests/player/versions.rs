@@ -16,7 +16,7 @@ use crate::assets::textured_matte;
 use crate::game_scene::{hero_position, save_sections};
 use crate::picture::center_radiance;
 use crate::program::{read_json, read_text, run_player};
-use crate::stage::{look_at, play_file};
+use crate::stage::{cook_file, look_at};
 
 /// The files of a set that people write.
 const AUTHORED_FILES: [&str; 5] = [
@@ -60,6 +60,7 @@ fn regenerate(set: &str) -> Folder {
     for name in AUTHORED_FILES {
         folder.write(name, std::fs::read(in_repository(set).join(name)).unwrap());
     }
+    // The plain cube has no texture coordinates, which the texture needs.
     let block = shapes::in_tiny_charts(&shapes::cube());
     folder.write(
         "crate.glb",
@@ -70,7 +71,7 @@ fn regenerate(set: &str) -> Folder {
     folder.write("level.r32", [0; 4 * 17 * 17]);
     folder.write("hum.wav", sounds::tone(500, 8000, 0.1));
     folder.write("squares.ttf", fonts::squares());
-    play_file(&folder, "sample.scene.toml");
+    cook_file(&folder, "sample.scene.toml");
     folder.write("sample.pack", folder.read("a.pack"));
     replay(
         &folder,
@@ -121,6 +122,7 @@ fn assert_pack_is_complete(pack: &Pack) {
     let (texture, bytes) = pack.texture(0).unwrap();
     assert_eq!(texture.read_mip(&bytes, 0).unwrap().len(), 64);
     let (sound, bytes) = pack.sounds().unwrap().remove(0);
+    // The sound lasts 0.1 s at 8 kHz.
     assert_eq!(sound.read(&bytes, 0).unwrap().len(), 800);
     assert!(!pack.proxies().unwrap().is_empty());
     assert_eq!(pack.fonts().unwrap().len(), 1);

@@ -233,6 +233,7 @@ fn caustics_focus_light_on_the_sea_bed_and_conserve_energy() {
     };
     // The light goes 4 m down and 1 m back up.
     let (calm_mean, calm_deviation) = sea_bed_statistics("");
+    // Internal reflection in water darkens an albedo a to 0.5 a / (1 - 0.45 a).
     let wet_albedo = 0.5 * 0.5 / (1.0 - 0.45 * 0.5);
     let expected = wet_albedo * 10.0 / PI * (1.0 - fresnel(1.0)) * (-0.1f32 * 5.0).exp();
     assert_near(calm_mean, expected, 0.02);

@@ -44,11 +44,11 @@ fn jonswap_variance(wind: f64, fetch_km: f64, depth: f64) -> f64 {
         let width = if omega <= peak { 0.07 } else { 0.09 };
         let peak_enhancement =
             3.3f64.powf((-(omega - peak).powi(2) / (2.0 * (width * peak).powi(2))).exp());
-        let scaled = (omega * (depth / g).sqrt()).min(2.0);
-        let depth_factor = if scaled <= 1.0 {
-            scaled * scaled / 2.0
+        let dimensionless_frequency = (omega * (depth / g).sqrt()).min(2.0);
+        let depth_factor = if dimensionless_frequency <= 1.0 {
+            dimensionless_frequency * dimensionless_frequency / 2.0
         } else {
-            1.0 - (2.0 - scaled).powi(2) / 2.0
+            1.0 - (2.0 - dimensionless_frequency).powi(2) / 2.0
         };
         pierson_moskowitz * peak_enhancement * depth_factor
     };
@@ -92,6 +92,7 @@ fn significant_wave_height_is_within_5_percent_of_jonswap() {
         1170.0,
     );
     // Variances add, and the swell's variance is scaled by the square of its strength.
+    // A strength of 0.4 gives the factor 0.16.
     let swell = "swell.strength=0.4 swell.speed=18 swell.fetch=400";
     assert_height(
         &format!("wind_sea.speed=12 wind_sea.fetch=150 ocean.depth=200 {swell}"),
@@ -239,6 +240,7 @@ fn motion_vectors_follow_the_water_and_the_camera() {
 
         let sea = player.sea().unwrap();
         let bounds = player.world().bounds();
+        // The picture is 192 by 128 pixels, so its aspect ratio is 1.5.
         let to_pixels = |view: Viewpoint, point: DVec3| {
             let clip = view
                 .clip_from_relative(1.5, bounds)

@@ -6,7 +6,7 @@ use cookhouse_fixtures::{Folder, Run};
 use crate::assets::cube_model;
 use crate::desktop::Desktop;
 use crate::program::PLAYER;
-use crate::stage::{MODEL, play};
+use crate::stage::{MODEL, cook_scene};
 use crate::terrain_scene::SMALL_TERRAIN;
 use crate::window_manager::RootListener;
 
@@ -24,7 +24,7 @@ const UPWARD_NORMAL: [u8; 3] = [128, 255, 128];
 #[test]
 fn the_window_handles_debug_keys_camera_input_and_hot_reload() {
     let folder = cube_model(matte([1.0, 0.0, 0.0]));
-    play(
+    cook_scene(
         &folder,
         &[
             MODEL,
@@ -56,7 +56,7 @@ fn the_window_handles_debug_keys_camera_input_and_hot_reload() {
     desktop.send_and_expect("key 4", CENTER, RED);
     // Cooking the pack again reloads it in the running player.
     let dimmed = "model = [{ source = 'model.glb', tint = [0.216, 1, 1] }]";
-    play(
+    cook_scene(
         &desktop.folder,
         &[
             dimmed,
@@ -86,7 +86,7 @@ fn the_f_key_toggles_the_terrain_wireframe() {
     let terrain =
         "terrain = { generator.amplitude = 0, size = [64, 64], layer = [{ color = [1, 0, 0] }] }";
     let camera = "camera = [{ position = [0, 9, 0], target = [0, 0, 0], height = 6 }]";
-    play(
+    cook_scene(
         &folder,
         &[
             terrain,
@@ -167,7 +167,7 @@ fn a_windowed_game_handles_movement_saving_resizing_and_quitting() {
 #[test]
 fn fullscreen_modes_request_fullscreen_and_remember_the_monitor() {
     let folder = cube_model(matte([1.0, 0.0, 0.0]));
-    play(&folder, &[MODEL, "player.window.mode = 'borderless'"]);
+    cook_scene(&folder, &[MODEL, "player.window.mode = 'borderless'"]);
     let desktop = Desktop::start(folder);
     let mut listener = RootListener::connect(&desktop.display);
     // Xvfb's monitor is called `screen`. It has one video mode, so an exclusive window asks for the

@@ -64,6 +64,7 @@ impl RootListener {
         let state = self.atom("_NET_WM_STATE");
         let fullscreen = self.atom("_NET_WM_STATE_FULLSCREEN");
         self.events.drain(..).any(|event| {
+            // The message's type is at byte 8, its action at 12, and the state to change at 16.
             event[0] == CLIENT_MESSAGE
                 && u32_at(&event, 8) == state
                 && u32_at(&event, 12) == NET_WM_STATE_ADD

@@ -1,4 +1,7 @@
 //! Turf from above: tufts of blades over thatch.
+//!
+//! The arguments of `Noise::fractal` after the point are the lattice's columns and rows, the number
+//! of octaves, and the gain of each octave.
 
 use cookhouse_math::curve::smoothstep;
 use glam::{Vec2, Vec3, vec3};
@@ -8,6 +11,7 @@ use crate::math::rotated;
 use crate::noise::Noise;
 use crate::random::Random;
 
+/// The width of the surface that the texture covers.
 pub(super) const SIZE_METRES: f32 = 3.0;
 
 const THATCH: Vec3 = vec3(0.055, 0.06, 0.028);
@@ -20,7 +24,7 @@ const TUFTS: usize = 6500;
 const BLADES_PER_TUFT: usize = 10;
 const CLOVERS: usize = 260;
 
-pub(super) fn paint(random: &mut Random, side: usize) -> Canvas {
+pub(super) fn draw_texture(random: &mut Random, side: usize) -> Canvas {
     let noise = Noise::new(random);
     let mut canvas = Canvas::from_fn(side, |point| {
         let color = THATCH * (1.0 + 0.5 * noise.layer(1).gradient(point, [90, 90]));
@@ -86,7 +90,7 @@ fn draw_clover(canvas: &mut Canvas, noise: Noise, random: &mut Random) {
         canvas.draw_leaf(&Leaf {
             base,
             tip,
-            width: 0.8,
+            width_ratio: 0.8,
             lobes: 0.0,
             color,
             height,

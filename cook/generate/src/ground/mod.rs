@@ -63,10 +63,13 @@ pub fn ground(kind: Ground, seed: u64, side: u32) -> GroundImages {
     let random = &mut Random::new(kind.name(), seed);
     let painted_side = side * factor;
     let (canvas, size_metres) = match kind {
-        Ground::Sand => (sand::paint(random, painted_side), sand::SIZE_METRES),
-        Ground::Rock => (rock::paint(random, painted_side), rock::SIZE_METRES),
-        Ground::Soil => (soil::paint(random, painted_side), soil::SIZE_METRES),
-        Ground::Grass => (grass::paint(random, painted_side), grass::SIZE_METRES),
+        Ground::Sand => (sand::draw_texture(random, painted_side), sand::SIZE_METRES),
+        Ground::Rock => (rock::draw_texture(random, painted_side), rock::SIZE_METRES),
+        Ground::Soil => (soil::draw_texture(random, painted_side), soil::SIZE_METRES),
+        Ground::Grass => (
+            grass::draw_texture(random, painted_side),
+            grass::SIZE_METRES,
+        ),
     };
     let canvas = canvas.downsampled(factor);
     let [low, high] = height_range(&canvas);

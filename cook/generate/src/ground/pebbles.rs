@@ -46,8 +46,8 @@ impl Pebbles {
         let ground_height = canvas.height_at(center);
         let start_angle = random.angle();
         let canvas_radius = radius / size_metres;
-        // The outline is a circle cut by seven lines. Each is stored as its normal over its
-        // distance.
+        // The outline is a circle cut by seven lines. Each is stored as its normal divided by its
+        // distance from the centre, so that a dot product gives 1 on the line.
         let edges: [Vec2; 7] = std::array::from_fn(|edge| {
             let angle = start_angle + edge as f32 * 0.9 + random.symmetric(0.3);
             Vec2::from_angle(angle) / random.range(0.55, 1.0)

@@ -1,4 +1,7 @@
 //! A rock face: tilted facets at four scales, with cracks between some of them.
+//!
+//! The arguments of `Noise::fractal` after the point are the lattice's columns and rows, the number
+//! of octaves, and the gain of each octave.
 
 use cookhouse_math::curve::smoothstep;
 use glam::{Vec2, Vec3, vec3};
@@ -7,6 +10,7 @@ use crate::canvas::{Canvas, Texel};
 use crate::noise::Noise;
 use crate::random::Random;
 
+/// The width of the surface that the texture covers.
 pub(crate) const SIZE_METRES: f32 = 8.0;
 
 const GREY: Vec3 = vec3(0.25, 0.24, 0.225);
@@ -45,7 +49,7 @@ const SCALES: [FractureScale; 4] = [
     },
 ];
 
-pub(crate) fn paint(random: &mut Random, side: usize) -> Canvas {
+pub(crate) fn draw_texture(random: &mut Random, side: usize) -> Canvas {
     let noise = Noise::new(random);
     Canvas::from_fn(side, |point| texel(noise, point))
 }
@@ -56,10 +60,12 @@ fn texel(noise: Noise, point: Vec2) -> Texel {
     let mut brightness = 1.0;
     let mut brownness = 0.5;
     let weathering = noise.layer(0).fractal(point, [9, 9], 2, 0.6);
+    // Each scale has a separate noise layer, numbered clear of the others in this function.
     for (scale, layer) in SCALES.iter().zip(10..) {
         let cell = noise.layer(layer).voronoi(warped, scale.cells);
         let [elevation, tilt_x, tilt_y, shade] = cell.random;
         let facet = elevation * 0.45 + cell.offset.dot(Vec2::new(tilt_x, tilt_y + 0.35)) * 1.2;
+        // The tiny addend keeps the two edges apart where the crack width is 0.
         let near_border = smoothstep(scale.crack_width + 1e-6, 0.0, cell.border_distance);
         let crack = near_border * smoothstep(0.1, 0.8, cell.border_random + weathering * 0.7);
         let bevel = smoothstep(-0.04, 0.09, cell.border_distance);

@@ -1,4 +1,7 @@
 //! Sand with wind ripples.
+//!
+//! The arguments of `Noise::fractal` after the point are the lattice's columns and rows, the number
+//! of octaves, and the gain of each octave.
 
 use std::f32::consts::TAU;
 
@@ -10,6 +13,7 @@ use crate::canvas::{Canvas, Texel};
 use crate::noise::Noise;
 use crate::random::Random;
 
+/// The width of the surface that the texture covers.
 pub(super) const SIZE_METRES: f32 = 3.0;
 
 const PALE: Vec3 = vec3(0.49, 0.395, 0.275);
@@ -35,7 +39,7 @@ const SWELL_HEIGHT: f32 = 0.007;
 const RIPPLE_HEIGHT: f32 = 0.0045;
 const GRAIN_HEIGHT: f32 = 0.000_35;
 
-pub(super) fn paint(random: &mut Random, side: usize) -> Canvas {
+pub(super) fn draw_texture(random: &mut Random, side: usize) -> Canvas {
     let noise = Noise::new(random);
     let mut canvas = Canvas::from_fn(side, |point| bare_sand(noise, point));
     PEBBLES.scatter(&mut canvas, SIZE_METRES, random);
@@ -61,6 +65,7 @@ fn ripple(noise: Noise, point: Vec2) -> f32 {
     let mut phasor = Vec2::ZERO;
     for (wave, layer) in WAVES.iter().zip(10..) {
         let weight = 0.45 + noise.layer(layer).gradient(point, [4, 5]);
+        // The layer's number also serves as an arbitrary phase offset.
         let phase = wave.dot(warped) * TAU + layer as f32;
         phasor += Vec2::from_angle(phase) * weight * weight * weight.abs();
     }

@@ -1,4 +1,7 @@
 //! Crumbly earth with pebbles, twigs and dead leaves.
+//!
+//! The arguments of `Noise::fractal` after the point are the lattice's columns and rows, the number
+//! of octaves, and the gain of each octave.
 
 use glam::{Vec2, Vec3, vec3};
 
@@ -8,6 +11,7 @@ use crate::math::rotated;
 use crate::noise::Noise;
 use crate::random::Random;
 
+/// The width of the surface that the texture covers.
 pub(super) const SIZE_METRES: f32 = 3.0;
 
 const DAMP: Vec3 = vec3(0.1, 0.073, 0.05);
@@ -36,7 +40,7 @@ const LUMP_HEIGHT: f32 = 0.014;
 const CRUMB_HEIGHT: f32 = 0.012;
 const GRAIN_HEIGHT: f32 = 0.0016;
 
-pub(super) fn paint(random: &mut Random, side: usize) -> Canvas {
+pub(super) fn draw_texture(random: &mut Random, side: usize) -> Canvas {
     let noise = Noise::new(random);
     let mut canvas = Canvas::from_fn(side, |point| bare_soil(noise, point));
     GRIT.scatter(&mut canvas, SIZE_METRES, random);
@@ -76,7 +80,7 @@ fn draw_litter(canvas: &mut Canvas, index: usize, random: &mut Random) {
         canvas.draw_leaf(&Leaf {
             base: position,
             tip,
-            width: 0.5,
+            width_ratio: 0.5,
             lobes: 3.0,
             color,
             height,

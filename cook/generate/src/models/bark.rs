@@ -1,4 +1,7 @@
 //! The material of trunks and branches.
+//!
+//! The arguments of `Noise::fractal` after the point are the lattice's columns and rows, the number
+//! of octaves, and the gain of each octave.
 
 use cookhouse_math::curve::smoothstep;
 use glam::Vec3;

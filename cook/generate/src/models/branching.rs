@@ -17,7 +17,8 @@ pub(super) struct Branching {
 }
 
 impl Branching {
-    /// The radius of a limb that carries this many tips.
+    /// The radius of a limb that carries this many tips. An exponent of 0.5 would conserve the
+    /// cross-section exactly (Leonardo's rule). A slightly larger one thickens the trunk.
     pub(super) fn radius(&self, tips: usize) -> f32 {
         self.twig_radius * libm::powf(tips as f32, 0.58)
     }

@@ -1,4 +1,7 @@
 //! A shrub: several stems from one base, with leaves down to the ground.
+//!
+//! Each branch tip carries leaf cards, which are textured quads (see [`LeafCard`]). Lengths are in
+//! metres.
 
 use glam::{Vec3, vec3};
 
@@ -15,14 +18,18 @@ const STEMS: usize = 12;
 const TIPS_PER_STEM: usize = 3;
 const CARDS_PER_TIP: usize = 13;
 
+const BARK_COLOR: Vec3 = vec3(0.17, 0.125, 0.085);
+/// The number of bark plates across and down the texture.
+const BARK_PLATES: [i32; 2] = [6, 6];
 const BRANCHING: Branching = Branching {
     twig_radius: 0.006,
     crookedness: 0.2,
     max_straight_length: 0.5,
 };
+/// The leaves in the cards' texture. Their length is a fraction of the texture's side.
 const LEAVES: Broadleaf = Broadleaf {
     length: 0.15,
-    width: 0.5,
+    width_ratio: 0.5,
     lobes: 0.0,
     colors: [vec3(0.095, 0.16, 0.055), vec3(0.165, 0.21, 0.07)],
 };
@@ -37,8 +44,11 @@ pub(super) fn generate(random: &mut Random) -> Vec<Primitive> {
     for stem in 0..STEMS {
         // The stems spiral down a dome from its top.
         let heading = horizontal(start_angle + stem as f32 * GOLDEN_ANGLE + random.symmetric(0.4));
+        // The sine of the elevation falls in equal steps, which spreads them evenly by area.
         let elevation = libm::asinf(0.99 - 0.72 * stem as f32 / STEMS as f32);
         let outward = pitched(heading, elevation);
+        // Stem 0 is the topmost. It is not scaled at random, so that `height` decides how tall the
+        // bush is.
         let scale = if stem == 0 {
             1.0
         } else {
@@ -60,7 +70,7 @@ pub(super) fn generate(random: &mut Random) -> Vec<Primitive> {
         BRANCHING.grow(&mut wood, vec![root], &mut tips, random);
     }
     vec![
-        bark::primitive(wood, vec3(0.17, 0.125, 0.085), [6, 6]),
+        bark::primitive(wood, BARK_COLOR, BARK_PLATES),
         crown::primitive(&cards, LEAVES.texture()),
     ]
 }
@@ -75,7 +85,7 @@ fn leaf_card(tip: Vec3, outward: Vec3, tint: Vec3, random: &mut Random) -> LeafC
         base,
         stem: direction * random.range(0.24, 0.38),
         facing,
-        width: 0.9,
+        width_ratio: 0.9,
         tint,
     }
 }

@@ -14,7 +14,7 @@ pub(super) struct LeafCard {
     /// The approximate normal of the upper side.
     pub(super) facing: Vec3,
     /// The width as a fraction of the length.
-    pub(super) width: f32,
+    pub(super) width_ratio: f32,
     pub(super) tint: Vec3,
 }
 
@@ -79,7 +79,7 @@ impl LeafCard {
         // The player flips a back face's normal, so the front has to be the side that is seen from
         // outside.
         let facing = facing * facing.dot(outward).signum();
-        let half_width = axis.cross(facing) * length * self.width * 0.5;
+        let half_width = axis.cross(facing) * length * self.width_ratio * 0.5;
         let fold = center - facing * length * FOLD;
         let vertex = |position: Vec3, uv: Vec2| {
             let bulge = (position - center) / length * 0.4;

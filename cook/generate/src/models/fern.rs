@@ -48,6 +48,7 @@ impl Frond {
             let right = rolled.reject_from_normalized(tangent).normalize();
             let facing = right.cross(tangent);
             let half_width = (outline(t) * 1.15 + 0.14).min(1.0);
+            // Each row has three vertices: the left edge, the stalk and the right edge.
             for x in [-half_width, 0.0, half_width] {
                 let folded = right * x - facing * x.abs() * 0.22;
                 vertices.push(Vertex {
@@ -119,11 +120,11 @@ fn texture() -> Vec<u8> {
         );
         let length = 0.48 * outline(t) * random.range(0.9, 1.0);
         let color = GREENS[0].lerp(GREENS[1], t * 0.7 + random.unit() * 0.3);
-        let width = (0.043 - 0.018 * t) / length;
+        let width_ratio = (0.043 - 0.018 * t) / length;
         canvas.draw_leaf(&Leaf {
             base: base - direction * length * 0.2,
             tip: base + direction * length,
-            width: width * 0.85,
+            width_ratio: width_ratio * 0.85,
             lobes: 13.0,
             color,
             height: random.unit(),
@@ -133,6 +134,7 @@ fn texture() -> Vec<u8> {
         position: Vec2::new(0.5, 0.985),
         radius: 0.012,
         color: vec3(0.09, 0.075, 0.025),
+        // The leaflets' heights are below 1, so the stalk is drawn over them all.
         height: 2.0,
     };
     canvas.draw_stroke(

@@ -98,8 +98,9 @@ fn rasterize(canvas: &mut Canvas, primitive: &Primitive, card: &Card) {
         .expect("this crate wrote it")
         .into_rgba8();
     let is_opaque = matches!(primitive.material, Material::Solid { .. });
+    // This leaves out the linear segment of the sRGB curve, which affects only the darkest values.
     let srgb_to_linear: [f32; 256] =
-        std::array::from_fn(|code| libm::powf((code as f32 / 255.0 + 0.055) / 1.055, 2.4));
+        std::array::from_fn(|encoded| libm::powf((encoded as f32 / 255.0 + 0.055) / 1.055, 2.4));
     for triangle in &primitive.mesh.triangles {
         let corners = triangle.map(|index| primitive.mesh.vertices[index as usize]);
         let [a, b, c] = corners.map(|corner| card.project(corner.position));
@@ -115,9 +116,11 @@ fn rasterize(canvas: &mut Canvas, primitive: &Primitive, card: &Card) {
                 .sum();
             let texel = uv.rem_euclid(Vec2::ONE) * (texture.width() - 1) as f32;
             let [red, green, blue, alpha] = texture[(texel.x as u32, texel.y as u32)].0;
-            let albedo = [red, green, blue].map(|code| srgb_to_linear[usize::from(code)]);
+            let albedo = [red, green, blue].map(|encoded| srgb_to_linear[usize::from(encoded)]);
             let is_covered = barycentrics.cmpge(Vec3::ZERO).all() && (is_opaque || alpha >= 128);
             ShapeSample {
+                // A whole canvas side inside or outside turns antialiasing off. Supersampling does
+                // that job.
                 distance_inside: if is_covered { 1.0 } else { -1.0 },
                 color: Vec3::from(albedo) * tint,
                 height: barycentrics.dot(Vec3::new(a.z, b.z, c.z)),
@@ -161,6 +164,7 @@ pub(super) fn bake(primitives: &[Primitive]) -> Primitive {
             card.add_quad(&mut mesh, center, -1.0);
         }
     }
+    // Opacity is boosted, so that partly covered texels pass the alpha test.
     let color = png::encode_color(&resolve(canvas), |texel| texel.opacity * 1.3);
     Primitive {
         name: "impostor",

@@ -1,4 +1,7 @@
 //! A broad-leaved tree: a short trunk that forks into a crown of rounded boughs.
+//!
+//! A bough is one clump of foliage with several branch tips. Each tip carries leaf cards, which are
+//! textured quads (see [`LeafCard`]). Lengths are in metres.
 
 use glam::{Vec3, vec3};
 
@@ -15,14 +18,18 @@ const BOUGHS: usize = 25;
 const TIPS_PER_BOUGH: usize = 5;
 const CARDS_PER_TIP: usize = 15;
 
+const BARK_COLOR: Vec3 = vec3(0.19, 0.15, 0.11);
+/// The number of bark plates across and down the texture.
+const BARK_PLATES: [i32; 2] = [16, 3];
 const BRANCHING: Branching = Branching {
     twig_radius: 0.02,
     crookedness: 0.22,
     max_straight_length: 1.1,
 };
+/// The leaves in the cards' texture. Their length is a fraction of the texture's side.
 const LEAVES: Broadleaf = Broadleaf {
     length: 0.14,
-    width: 0.6,
+    width_ratio: 0.6,
     lobes: 4.0,
     colors: [vec3(0.1, 0.165, 0.05), vec3(0.16, 0.215, 0.062)],
 };
@@ -40,9 +47,12 @@ pub(super) fn generate(random: &mut Random) -> Vec<Primitive> {
     let mut cards = Vec::new();
     for bough in 0..BOUGHS {
         // The boughs spiral down a dome from its top.
+        // The sine of the elevation falls in equal steps, which spreads them evenly by area.
         let elevation = libm::asinf(0.99 - 1.3 * bough as f32 / BOUGHS as f32);
         let azimuth = start_angle + bough as f32 * GOLDEN_ANGLE + random.symmetric(0.35);
         let outward = pitched(horizontal(azimuth), elevation);
+        // Bough 0 is the topmost. It is not scaled at random, so that `height` decides how tall the
+        // tree is.
         let scale = if bough == 0 {
             1.0
         } else {
@@ -63,7 +73,7 @@ pub(super) fn generate(random: &mut Random) -> Vec<Primitive> {
     let mut wood = Mesh::default();
     BRANCHING.grow(&mut wood, trunk, &mut tips, random);
     vec![
-        bark::primitive(wood, vec3(0.19, 0.15, 0.11), [16, 3]),
+        bark::primitive(wood, BARK_COLOR, BARK_PLATES),
         crown::primitive(&cards, LEAVES.texture()),
     ]
 }
@@ -77,13 +87,14 @@ fn leaf_card(tip: Vec3, outward: Vec3, tint: Vec3, random: &mut Random) -> LeafC
         base,
         stem: direction * random.range(0.8, 1.2),
         facing,
-        width: 0.95,
+        width_ratio: 0.95,
         tint,
     }
 }
 
 /// The trunk from below the ground up to the first fork. It flares at the base.
 fn trunk(fork_height: f32, radius: f32, lean: Vec3, random: &mut Random) -> Vec<LimbPoint> {
+    // Each row is a height in metres and a factor on the radius there.
     let profile = [
         (-0.4, 1.75),
         (0.1, 1.4),

@@ -1,4 +1,7 @@
 //! A conifer: one trunk with whorls of boughs, which sag more the lower they are.
+//!
+//! A whorl is a ring of boughs at one height. The needles are drawn on cards, which are textured
+//! quads (see [`LeafCard`]).
 
 use std::f32::consts::TAU;
 
@@ -13,6 +16,9 @@ use crate::random::Random;
 
 const WHORLS: usize = 23;
 const DEAD_BRANCHES: usize = 8;
+const BARK_COLOR: Vec3 = vec3(0.19, 0.135, 0.1);
+/// The number of bark plates across and down the texture.
+const BARK_PLATES: [i32; 2] = [13, 5];
 const NEEDLES: [Vec3; 2] = [vec3(0.078, 0.122, 0.05), vec3(0.14, 0.185, 0.064)];
 
 /// The distance between the cards on a bough, in metres.
@@ -55,7 +61,7 @@ pub(super) fn generate(random: &mut Random) -> Vec<Primitive> {
     }
     pine.add_top(&mut cards);
     vec![
-        bark::primitive(wood, vec3(0.19, 0.135, 0.1), [13, 5]),
+        bark::primitive(wood, BARK_COLOR, BARK_PLATES),
         crown::primitive(&cards, twig_textures::needles(NEEDLES)),
     ]
 }
@@ -67,6 +73,7 @@ impl Pine {
     }
 
     fn add_trunk(&self, wood: &mut Mesh) {
+        // These are fractions of the height. The first lies below the ground.
         let points = [-0.028, 0.008, 0.04, 0.15, 0.3, 0.5, 0.72, 0.96].map(|t: f32| {
             let root_flare = (0.04 - t).max(0.0) * 2.2;
             LimbPoint {
@@ -125,12 +132,13 @@ impl Pine {
     /// Adds three crossed cards as the topmost shoot.
     fn add_top(&self, cards: &mut Vec<LeafCard>) {
         let base = self.axis(0.92);
+        // The cards are 60 degrees apart.
         for angle in [0.0, 1.05, 2.1] {
             cards.push(LeafCard {
                 base,
                 stem: self.axis(1.0) - base,
                 facing: horizontal(angle),
-                width: 0.25,
+                width_ratio: 0.25,
                 tint: self.tint,
             });
         }
@@ -174,7 +182,7 @@ impl Bough {
                 base,
                 stem,
                 facing,
-                width: 0.72,
+                width_ratio: 0.72,
                 tint,
             });
         };
@@ -195,6 +203,7 @@ impl Bough {
                 add_card(base, direction, Vec3::Y + side * 0.5, 1.0 - 0.25 * t);
             }
             // Twigs that hang below fill the crown as it is seen from the side.
+            // They face left and right in turn.
             let facing = self.heading + sideways * [1.0, -1.0][step % 2];
             add_card(base, along * 0.6 - Vec3::Y * 0.75, facing, 0.8);
         }

@@ -20,6 +20,7 @@ pub(super) struct Polytope {
 impl Polytope {
     /// A box centred on the origin.
     pub(super) fn cuboid(half_extents: Vec3) -> Self {
+        // Faces 0 to 2 look along +X, +Y and +Z, and faces 3 to 5 the opposite ways.
         let face = |i: usize| {
             let normal = Vec3::AXES[i % 3] * [1.0, -1.0][i / 3];
             let right = Vec3::AXES[(i + 1) % 3];

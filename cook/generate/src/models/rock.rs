@@ -25,6 +25,10 @@ const CREASE_COSINE: f32 = 0.92;
 
 /// The width of the stone that the textures cover.
 const TEXTURE_METRES: f32 = 2.6;
+/// The number of planes that cut the first box to a rough ellipsoid.
+const OUTLINE_PLANES: i32 = 11;
+/// The number of shallow cuts that take the corners off each block.
+const CHIPS_PER_BLOCK: i32 = 22;
 
 struct Triangle {
     corners: [Vec3; 3],
@@ -59,7 +63,7 @@ pub(super) fn generate(random: &mut Random) -> Vec<Primitive> {
     }
     scale_and_bury(&mut mesh);
     stain(&mut mesh, noise);
-    let stone = ground::rock::paint(&mut Random::new("boulder", 0), 512);
+    let stone = ground::rock::draw_texture(&mut Random::new("boulder", 0), 512);
     let color = png::encode_color(&stone, |_| 1.0);
     let normal = Some(png::encode_normals(&stone, ground::rock::SIZE_METRES * 1.5));
     vec![Primitive {
@@ -82,7 +86,7 @@ fn fractured_blocks(random: &mut Random) -> Vec<Polytope> {
     }
     blocks.push(core);
     for block in &mut blocks {
-        for _ in 0..22 {
+        for _ in 0..CHIPS_PER_BLOCK {
             let normal = (random.unit_vector() + Vec3::Y * 0.3).normalize();
             block.clip(normal, block.support(normal) - random.range(0.015, 0.06));
         }
@@ -94,7 +98,8 @@ fn fractured_blocks(random: &mut Random) -> Vec<Polytope> {
 fn rough_boulder(random: &mut Random) -> Polytope {
     let radii = vec3(0.8, random.range(0.4, 0.75), random.range(0.48, 0.72));
     let mut boulder = Polytope::cuboid(radii * 1.15);
-    for i in 0..11 {
+    for i in 0..OUTLINE_PLANES {
+        // The normals spiral down the sphere from its top.
         let heading = horizontal(i as f32 * GOLDEN_ANGLE + random.symmetric(0.5));
         let normal = pitched(heading, libm::asinf(0.97 - i as f32 * 0.135));
         boulder.clip(normal, (normal * radii).length() * random.range(0.72, 1.1));

@@ -123,7 +123,7 @@ pub(super) struct Broadleaf {
     /// A leaf's length as a fraction of the texture's side.
     pub(super) length: f32,
     /// A leaf's width as a fraction of its length.
-    pub(super) width: f32,
+    pub(super) width_ratio: f32,
     /// The number of lobes on each side of a leaf.
     pub(super) lobes: f32,
     pub(super) colors: [Vec3; 2],
@@ -164,11 +164,11 @@ impl Broadleaf {
         // Higher leaves are brighter, and neighbouring rosettes differ a little.
         let brightness = 0.62 + 0.4 * height + 0.1 * (rosette_index % 3) as f32;
         let color = random.color_between(self.colors) * brightness;
-        let width = self.width * random.range(0.7, 1.1);
+        let width_ratio = self.width_ratio * random.range(0.7, 1.1);
         Leaf {
             base,
             tip,
-            width,
+            width_ratio,
             lobes: self.lobes,
             color,
             height,

@@ -14,6 +14,7 @@ impl Glb {
         let word = |offset: usize| {
             u32::from_le_bytes(file[offset..offset + 4].try_into().unwrap()) as usize
         };
+        // The file's header has 12 bytes. Each chunk starts with 8 more: its length and its type.
         let json_end = 20 + word(12);
         assert_eq!(&file[..4], b"glTF");
         assert_eq!(word(8), file.len(), "the length in the header");

@@ -16,8 +16,8 @@ const NORMAL_X: usize = 0;
 const NORMAL_Y: usize = 1;
 const NORMAL_Z: usize = 2;
 
-fn srgb_to_linear(code: f64) -> f64 {
-    ((code / 255.0 + 0.055) / 1.055).powf(2.4)
+fn srgb_to_linear(encoded: f64) -> f64 {
+    ((encoded / 255.0 + 0.055) / 1.055).powf(2.4)
 }
 
 fn images(kind: Ground, seed: u64, side: u32) -> [RgbaImage; 2] {
@@ -87,6 +87,7 @@ fn ground_textures_tile_seamlessly() {
 #[test]
 fn normals_lean_away_from_higher_ground_with_green_up_the_image() {
     for (kind, [color, normal]) in &*GROUNDS {
+        // Coordinates wrap round, so a step of `SIDE - 1` down is one texel up.
         for (channel, [right, down]) in [(NORMAL_X, [1, 0]), (NORMAL_Y, [0, SIDE - 1])] {
             let fall = per_texel(|x, y| {
                 sample(color, x + SIDE - right, y + SIDE - down, HEIGHT)
@@ -105,6 +106,7 @@ fn normals_lean_away_from_higher_ground_with_green_up_the_image() {
 
 #[test]
 fn heights_span_alpha_and_albedos_are_plausible() {
+    // These are mean linear albedos in green, for sand, rock, soil and grass.
     let plausible_greens = [0.33..0.45, 0.2..0.3, 0.1..0.15, 0.08..0.15];
     for ((kind, [color, _]), plausible) in GROUNDS.iter().zip(plausible_greens) {
         let mut heights = per_texel(|x, y| sample(color, x, y, HEIGHT));

@@ -190,6 +190,7 @@ fn a_pine_impostor_matches_the_bounds_and_shows_a_green_cone() {
 
     let image = decode_image(impostor.bytes("images", &0.into()));
     let is_green = |pixel: &Rgba<u8>| is_opaque(pixel) && pixel[1] > pixel[0];
+    // The front view fills the top left quadrant of the atlas, which is 128 texels wide.
     let green_in_row = |y: u32| (0..128).filter(|&x| is_green(&image[(x, y)])).count();
     let near_top = green_in_row(24);
     let near_bottom = green_in_row(90);
