@@ -96,7 +96,7 @@ pub struct Chunk {
 }
 
 impl Chunk {
-    /// Describes `parts` laid end to end.
+    /// Returns the chunk table for these byte strings, which are stored end to end.
     pub(crate) fn table(parts: &[Vec<u8>]) -> Vec<Self> {
         let mut end = 0;
         let next_chunk = |part: &Vec<u8>| {

@@ -1,6 +1,9 @@
 //! The bytes of packs and cooked artefacts, and their readers. Another engine links only this crate.
 //!
 //! `docs/reference/formats.md` gives the byte layouts.
+//!
+//! An artefact is one cooked asset, such as a mesh or a texture. A pack is a scene together with
+//! all the artefacts that it uses.
 
 pub mod animation;
 mod bits;

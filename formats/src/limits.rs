@@ -1,5 +1,7 @@
 //! The size limits within which the player can load a pack. The cook rejects larger packs, and the
 //! renderer checks its row types against these declarations at compile time.
+//!
+//! A table is a GPU buffer of equally sized rows. A part is a submesh with one material.
 
 /// The largest storage buffer that every GPU supports, in MiB. It is the default of
 /// `limits.buffer_mb`.

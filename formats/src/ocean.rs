@@ -80,6 +80,7 @@ impl Seabed {
         samples: impl Iterator<Item = SeabedSample>,
     ) -> Vec<u8> {
         let encode = |sample: SeabedSample| {
+            // This keeps the depth finite as a half float, whose maximum is 65,504.
             let depth = sample.depth.clamp(-6e4, 6e4);
             [
                 depth,

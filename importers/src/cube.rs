@@ -10,7 +10,7 @@ const MAX_SIDE: u32 = 65;
 
 /// A table with a component this large contains integer values, such as 0 to 255, instead of
 /// colours from 0 to 1.
-const INTEGER_CODE_THRESHOLD: f32 = 200.0;
+const INTEGER_VALUE_THRESHOLD: f32 = 200.0;
 
 /// No valid line has more than four words, so one more is enough to detect a line that is too long.
 const MAX_WORDS: usize = 5;
@@ -41,7 +41,7 @@ pub fn import_grade(bytes: &[u8]) -> Result<ColorLut> {
         grade
             .colors
             .iter()
-            .all(|color| color.max_element() < INTEGER_CODE_THRESHOLD),
+            .all(|color| color.max_element() < INTEGER_VALUE_THRESHOLD),
         "its colours look like integer codes; white must be 1"
     );
     let [min, max] = grade.domain;

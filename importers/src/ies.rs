@@ -49,6 +49,7 @@ pub fn import_profile(bytes: &[u8]) -> Result<(IesProfile, f32)> {
 }
 
 fn parse(text: &str) -> Result<Photometry> {
+    // U+001A is the end-of-file character of DOS.
     let is_separator = |c: char| c.is_whitespace() || [',', '=', '\u{1a}'].contains(&c);
     let mut words = text_after_tilt_keyword(text)?
         .split(is_separator)
@@ -60,6 +61,7 @@ fn parse(text: &str) -> Result<Photometry> {
     );
     if tilt == "INCLUDE" {
         // The tilt table gives the light loss when the lamp is mounted at an angle. It is skipped.
+        // It starts with the lamp's geometry and a count, followed by that many angles and factors.
         let pair_count = read_numbers(&mut words, 2.0)?[1];
         read_numbers(&mut words, 2.0 * pair_count)?;
     }

@@ -29,7 +29,7 @@ pub(crate) const NODES: Limit = Limit {
     max: 4_000_000,
     unit: "nodes",
 };
-/// Each node that draws a mesh lists a material for each of the mesh's parts.
+/// Each node that draws a mesh lists a material for each of its parts (submeshes).
 pub(crate) const PLACED_PARTS: Limit = Limit {
     max: 64_000_000,
     unit: "mesh parts placed at nodes",

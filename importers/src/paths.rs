@@ -11,6 +11,7 @@ pub(crate) fn split(reference: &str) -> (&str, &str) {
 
 /// Puts a folder from [`split`] in front of `reference`, unless that is absolute on some system.
 pub(crate) fn join(folder: &str, reference: &str) -> String {
+    // An absolute path starts with a separator, or with a drive letter such as `C:`.
     let absolute = matches!(reference.as_bytes(), [b'/' | b'\\', ..] | [_, b':', ..]);
     if absolute {
         reference.to_owned()

@@ -1,5 +1,7 @@
 //! Validated material graphs. A graph is an ordered list of steps, each of which computes up to
 //! four numbers.
+//!
+//! A step is one instruction, and a lane is one of the four components of its result.
 
 use std::collections::BTreeMap;
 

@@ -25,6 +25,8 @@ pub fn pack_rgb9e5(color: Vec3) -> u32 {
             0.0
         }
     });
+    // This is floor(log2(largest channel)) + 1 + 15, where 15 is RGB9E5's exponent bias and 127 is
+    // that of an `f32`.
     let min_exponent = (color.max_element().to_bits() >> 23).saturating_sub(127 - 16);
     let mantissas = |exponent| (color / rgb9e5_unit(exponent) + 0.5).as_uvec3();
     // Rounding can carry the largest mantissa into a tenth bit.

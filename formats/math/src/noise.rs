@@ -47,6 +47,7 @@ pub fn perlin_noise(seed: u64, point: DVec2) -> f32 {
 pub fn value_noise(seed: u32, x: f32, y: f32) -> f32 {
     let left = x.floor();
     let top = y.floor();
+    // The hash's top 24 bits are scaled to the range from -1 to 1.
     let value =
         |column, row| (lattice_hash32(seed, column, row) >> 8) as f32 / (1 << 23) as f32 - 1.0;
     let lerp = |from: f32, to: f32, t: f32| from + (to - from) * t;
@@ -94,6 +95,8 @@ impl BandLimitedNoise {
             if spacing < NYQUIST_SPACING {
                 let octave = Octave {
                     value: perlin_noise(self.seed ^ (salt << 48) ^ (index << 56), point),
+                    // The weight falls from 1 at a spacing of 0.25 cells to 0 at the Nyquist limit
+                    // of 0.5.
                     weight: (2.0 - 4.0 * spacing as f32).min(1.0),
                 };
                 point = OCTAVE_ROTATION.rotate(point) + OCTAVE_OFFSET;

@@ -70,11 +70,11 @@ fn octaves_that_the_samples_would_alias_are_left_out() {
 
 #[test]
 fn every_8_bit_srgb_value_round_trips() {
-    for code in 0..=255u8 {
-        let linear = srgb_to_linear(f64::from(code) / 255.0);
+    for encoded in 0..=255u8 {
+        let linear = srgb_to_linear(f64::from(encoded) / 255.0);
         assert_eq!(
             (linear_to_srgb(linear as f32) * 255.0).round(),
-            f32::from(code)
+            f32::from(encoded)
         );
     }
 }

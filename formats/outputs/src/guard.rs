@@ -221,6 +221,8 @@ fn normalize(path: &Path) -> io::Result<PathBuf> {
         if let Ok(real) = normalized.canonicalize() {
             normalized = real;
         } else if component == Component::ParentDir {
+            // The folder does not exist yet, so `..` is resolved by hand. One pop removes the `..`
+            // that was just pushed, and the other removes the folder before it.
             normalized.pop();
             normalized.pop();
         }

@@ -1,5 +1,8 @@
 //! The functions that an instrumented script calls to report to the meter. Their names start with
 //! `$`, so scripts cannot call them directly.
+//!
+//! The meter charges a script for its time and memory (see `meter.rs`). A probe is one of the `$`
+//! variables below, whose read runs a check.
 
 use std::any::TypeId;
 use std::collections::HashMap;
@@ -105,7 +108,7 @@ impl Hook {
                     } else {
                         REBUILT_BYTES_PER_OPERATION
                     };
-                    meter.index(bytes_per_operation)?;
+                    meter.charge_indexing(bytes_per_operation)?;
                 }
                 Ok(value.clone())
             }

@@ -12,7 +12,7 @@ use crate::meter::SharedMeter;
 /// The operations that any call of the game costs.
 const CALL_OPERATIONS: u64 = 10;
 
-/// The operations that a failed call costs. It is dearer because the error message searches for the
+/// The operations that a failed call costs. It costs more because the error message searches for the
 /// nearest name.
 const FAILURE_OPERATIONS: u64 = 1000;
 
@@ -56,14 +56,14 @@ impl HostSlot {
         let host = slot
             .as_deref_mut()
             .ok_or("the game can be reached only from `start`, `step` and `event`")?;
-        let answer = function(host);
-        let base = if answer.is_ok() {
+        let result = function(host);
+        let base = if result.is_ok() {
             CALL_OPERATIONS
         } else {
             FAILURE_OPERATIONS
         };
         meter.lock().spend(base + host.take_operations())?;
-        answer.map_err(|failure| failure.0.into())
+        result.map_err(|failure| failure.0.into())
     }
 }
 

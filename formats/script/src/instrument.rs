@@ -3,6 +3,9 @@
 //!
 //! The rewritten script computes what the original does. No variable is added to a scope that its
 //! code sees, so the parser's offsets still hold.
+//!
+//! A hook is a function call that is wrapped around an expression. A probe is a statement that
+//! reads a hidden variable, which lets the meter see the current scope.
 
 use std::mem::take;
 use std::num::NonZeroUsize;
@@ -16,7 +19,7 @@ use crate::hooks::{CATCH, ENTER, ERROR, Hook, ITERATION, LOOP};
 use crate::library::{Signatures, skips_receiver};
 
 /// A string literal of up to this many bytes costs no more than the operation that evaluates it.
-const SHORT_TEXT: usize = 64;
+const MAX_FREE_LITERAL_BYTES: usize = 64;
 
 /// Returns the rewritten tree. `built_ins` are the functions that may change their first argument.
 pub(crate) fn instrument(engine: &Engine, tree: &AST, built_ins: &Signatures) -> AST {
@@ -120,7 +123,7 @@ impl Rewriter<'_> {
         match expression {
             Expr::Variable(..) | Expr::ThisPtr(..) => wrap(Hook::Read, expression),
             Expr::DynamicConstant(..) => self.closure_constant(expression),
-            Expr::StringConstant(text, _) if text.len() > SHORT_TEXT => {
+            Expr::StringConstant(text, _) if text.len() > MAX_FREE_LITERAL_BYTES => {
                 wrap(Hook::Created, expression)
             }
             Expr::InterpolatedString(items, _) | Expr::Array(items, _) => {
@@ -248,6 +251,7 @@ impl Rewriter<'_> {
                 }
             }
             (_, None) => {}
+            // Reading at a small constant index is cheap even in a string, so it needs no hook.
             (Expr::IntegerConstant(0..64, _), Some(Hook::ReadIndex)) => {}
             (Expr::Variable(..), Some(hook)) => wrap(hook, link),
             (_, Some(hook)) => {

@@ -75,7 +75,7 @@ pub(crate) fn skips_receiver(name: &str) -> bool {
 /// Puts a wrapper in front of each built-in function that takes or makes a value of unbounded size.
 /// Returns the signatures of all built-in functions.
 pub(crate) fn wrap_built_ins(engine: &mut Engine, meter: &SharedMeter) -> Signatures {
-    let sized = [
+    let unbounded_types = [
         TypeId::of::<Array>(),
         TypeId::of::<Map>(),
         TypeId::of::<Blob>(),
@@ -90,12 +90,12 @@ pub(crate) fn wrap_built_ins(engine: &mut Engine, meter: &SharedMeter) -> Signat
     for function in functions {
         let name = function.name.as_str();
         signatures.add(name, function.num_params);
-        let makes_sized = name == "blob" || name == "get_fn_metadata_list";
-        let takes_sized = function
+        let returns_unbounded = name == "blob" || name == "get_fn_metadata_list";
+        let takes_unbounded = function
             .param_types
             .iter()
-            .any(|parameter| sized.contains(parameter));
-        if makes_sized || takes_sized {
+            .any(|parameter| unbounded_types.contains(parameter));
+        if returns_unbounded || takes_unbounded {
             let original = find_original(engine, name, &function.param_types);
             let wrapper = wrapper(name, original, meter.clone());
             FuncRegistration::new(name).set_into_module_raw(
@@ -141,6 +141,7 @@ fn find_original(engine: &Engine, name: &str, parameters: &[TypeId]) -> RhaiFunc
         let mut global = engine.new_global_runtime_state();
         let mut scope = Scope::new();
         let mut context = EvalContext::new(engine, &mut global, &mut caches, &mut scope, None);
+        // The call is made only to fill the cache, so it does not matter whether it fails.
         _ = context.call_native_fn_raw(name, false, &mut Vec::from_iter(&mut arguments));
     }
     let cached = caches
@@ -301,7 +302,7 @@ fn charge(meter: &mut Meter, name: &str, arguments: &[&mut Dynamic]) -> RhaiResu
             if added > MAX_VALUE_BYTES {
                 return Err(meter.stop(Limit::Value));
             }
-            meter.hold(added)?;
+            meter.charge_memory(added)?;
             meter.spend(added / BYTES_PER_OPERATION)
         }
         // These copy their argument for each item.
@@ -357,10 +358,11 @@ fn charge_new_text(meter: &mut Meter, bytes: u64) -> RhaiResult<()> {
     if bytes > MAX_TEXT_BYTES {
         return Err(meter.stop(Limit::Text));
     }
-    meter.hold(bytes)?;
+    meter.charge_memory(bytes)?;
     meter.spend(bytes / NEW_TEXT_BYTES_PER_OPERATION)
 }
 
+/// Reads an argument as a length. One that is negative or not an integer counts as 0.
 fn length(argument: &Dynamic) -> u64 {
     argument.as_int().map_or(0, |length| length.max(0) as u64)
 }

@@ -1,4 +1,7 @@
 //! The limits on a script's work and memory.
+//!
+//! A step is one fixed update of the game. Held bytes are those allocated during a step, and kept
+//! bytes are those that persist between steps.
 
 /// The operations that a script may use in each step on average, and the maximum that it may use in
 /// a burst.

@@ -1,4 +1,7 @@
 //! The running totals of one script's work and memory in one step.
+//!
+//! A step is one fixed update of the game. Debt is the work that earlier steps did beyond their
+//! budget. A cell is the shared storage of a variable that a closure has captured.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -22,7 +25,7 @@ pub(crate) struct LoopId {
 }
 
 /// The bytes in use when a loop began, and when it last recounted them.
-struct LoopMarks {
+struct LoopMemory {
     start: u64,
     counted: u64,
 }
@@ -42,7 +45,7 @@ pub(crate) struct Meter {
     curried_bytes: u64,
     /// The size of the script's `this` before the step.
     pub(crate) state_bytes: u64,
-    loops: HashMap<LoopId, LoopMarks>,
+    loops: HashMap<LoopId, LoopMemory>,
     /// Every variable that a closure has captured. This list keeps them alive, so freeing one never
     /// frees a long chain recursively.
     pub(crate) cells: Vec<Dynamic>,
@@ -106,11 +109,12 @@ impl Meter {
     /// Charges for reading through a new value, and for the memory that it takes.
     pub(crate) fn copy(&mut self, value: &Dynamic) -> RhaiResult<Size> {
         let size = self.scan(value)?;
-        self.hold(size.bytes)?;
+        self.charge_memory(size.bytes)?;
         Ok(size)
     }
 
-    pub(crate) fn hold(&mut self, bytes: u64) -> RhaiResult<()> {
+    /// Adds newly allocated bytes to the total, or fails if they would exceed the memory limit.
+    pub(crate) fn charge_memory(&mut self, bytes: u64) -> RhaiResult<()> {
         self.check_capacity(bytes)?;
         self.held += bytes;
         Ok(())
@@ -141,7 +145,7 @@ impl Meter {
 
     /// Charges for an indexing operation as if it scanned the longest string, at
     /// `bytes_per_operation`.
-    pub(crate) fn index(&mut self, bytes_per_operation: u64) -> RhaiResult<()> {
+    pub(crate) fn charge_indexing(&mut self, bytes_per_operation: u64) -> RhaiResult<()> {
         self.spend(self.longest_text / bytes_per_operation)
     }
 
@@ -156,7 +160,7 @@ impl Meter {
         id: LoopId,
         variables: impl Iterator<Item = &'a Dynamic>,
     ) -> RhaiResult<()> {
-        let marks = self.loops.entry(id).or_insert(LoopMarks {
+        let marks = self.loops.entry(id).or_insert(LoopMemory {
             start: self.held,
             counted: self.held,
         });
@@ -177,7 +181,7 @@ impl Meter {
         self.held = self.held.min(in_use);
         self.loops.insert(
             id,
-            LoopMarks {
+            LoopMemory {
                 start,
                 counted: self.held,
             },

@@ -1,4 +1,7 @@
 //! Compiles scripts, and runs them a step at a time under the meter.
+//!
+//! A step is one fixed update of the game. A cell is the shared storage of a variable that a
+//! closure has captured.
 
 use std::collections::{HashMap, HashSet};
 use std::mem::take;
@@ -45,7 +48,7 @@ impl Default for Sandbox {
         engine.set_optimization_level(OptimizationLevel::None);
         let meter = SharedMeter::default();
         let host = HostSlot::default();
-        // Wrapping calls each function, and Rhai's own `print` and `debug` write to the terminal.
+        // `wrap_built_ins` calls every built-in function, and Rhai's own `print` and `debug` write to the terminal.
         engine.on_print(|_| {});
         engine.on_debug(|_, _, _| {});
         let built_ins = library::wrap_built_ins(&mut engine, &meter);
@@ -193,6 +196,8 @@ impl Sandbox {
             .as_ref()
             .is_err_and(|error| matches!(error.unwrap_inner(), EvalAltResult::ErrorDataRace(..)))
         {
+            // The result can be dropped, because an exceeded limit is recorded in `meter.exceeded`,
+            // which is read below.
             _ = meter.spend(LOCKED_CELL_OPERATIONS);
         }
         let outcome = outcome.map_err(|error| Fault::of(*error, line));
@@ -269,7 +274,8 @@ fn finish_step(
         sweep(meter.cells, HashSet::new());
         return result;
     }
-    // A debt that this makes too large stops the script at its next operation.
+    // The error is dropped: if this scan exceeds the budget, the resulting debt stops the script at
+    // its next operation.
     _ = meter.scan_size(counter.size);
     state.size = counter.size;
     state.debt = if state.status == Status::Running {

@@ -87,6 +87,8 @@ impl BoneTransform {
 
     /// Rotates the bone about its origin. `rotation` is in the space that `parent_matrix` maps to.
     pub fn rotate(&mut self, parent_matrix: &DMat3, rotation: DQuat) {
+        // A mirroring parent reverses the sense of a rotation, so the axis is flipped to
+        // compensate.
         let handedness = parent_matrix.determinant().signum();
         let axis = (parent_matrix.inverse() * rotation.xyz()).normalize_or_zero() * handedness;
         let in_parent_space = DQuat::from_vec4((axis * rotation.xyz().length()).extend(rotation.w));

@@ -1,5 +1,7 @@
 //! Skinned and morphed meshes. They are plain indexed triangles with a chain of LODs, because a
 //! cluster DAG's bounds and errors are valid for only one pose.
+//!
+//! A part is a submesh: the triangles that share one material.
 
 use std::ops::Range;
 
@@ -74,6 +76,7 @@ impl Surface {
         }
         for triangle in &mut self.triangles {
             if mirrored[triangle[0] as usize] {
+                // Swapping two corners reverses the winding, which the mirroring had reversed.
                 triangle.swap(1, 2);
             }
         }

@@ -284,6 +284,8 @@ fn blend_dual_quaternions(weighted_joints: impl Iterator<Item = (DAffine3, f64)>
     let mut first = None;
     for (matrix, weight) in weighted_joints {
         let (joint_scale, rotation, translation) = matrix.to_scale_rotation_translation();
+        // `q` and `-q` are the same rotation. Each is taken in the first joint's hemisphere, so
+        // that the blend follows the shorter arc.
         let rotation = rotation * weight.copysign(first.get_or_insert(rotation).dot(rotation));
         real += rotation;
         dual += DQuat::from_vec4((translation / 2.0).extend(0.0)) * rotation;

@@ -39,10 +39,14 @@ impl Gait {
         let within_cycle = |phase: f64| {
             let sample = phase.clamp(0.0, 1.0) * last as f64;
             let before = (sample as usize).min(last - 1);
-            let step = self.path[before]
+            let displacement = self.path[before]
                 .as_dvec3()
                 .lerp(self.path[before + 1].as_dvec3(), sample - before as f64);
-            DAffine3::from_rotation_translation(DQuat::from_rotation_y(step.y), step.with_y(0.0))
+            // The Y component holds the yaw, and not a height.
+            DAffine3::from_rotation_translation(
+                DQuat::from_rotation_y(displacement.y),
+                displacement.with_y(0.0),
+            )
         };
         let whole_cycles = (phase.ceil() - 1.0).max(0.0);
         (0..whole_cycles as u32).fold(within_cycle(phase - whole_cycles), |motion, _| {
@@ -72,6 +76,7 @@ impl Gait {
     /// Returns the phase's distance from the nearest end of one of a foot's contacts. It is positive
     /// within a contact and negative outside.
     pub fn contact_depth(&self, foot: usize, phase: f64) -> f64 {
+        // No phase is more than half a cycle from the end of a contact, so depths lie within ±0.5.
         let mut deepest = -0.5_f64;
         for contact in &self.contacts[foot] {
             let [start, end] = contact.map(f64::from);
@@ -97,7 +102,9 @@ impl Gait {
     }
 
     pub(super) fn is_valid(&self) -> bool {
-        self.path.iter().all(|step| step.is_finite())
+        self.path
+            .iter()
+            .all(|displacement| displacement.is_finite())
             && self
                 .contacts
                 .iter()

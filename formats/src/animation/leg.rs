@@ -14,6 +14,13 @@ const STRAIGHT_KNEE_TOLERANCE: f64 = 0.02;
 /// front of the foot's vertices.
 const BALL_OF_FOOT: f64 = 0.7;
 
+/// A knee shows which way it bends only if more than this fraction of its offset points forwards or
+/// backwards, which is within about 45 degrees.
+const MIN_KNEE_ALIGNMENT: f64 = 0.7;
+
+/// How far a foot without vertices is taken to reach in front of its ankle, in leg lengths.
+const DEFAULT_FOOT_LENGTH: f64 = 0.25;
+
 /// The bones of one leg, and its measurements in the model's units.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -60,21 +67,21 @@ impl Leg {
         let knee_forward = knee_offset.dot(forward);
         let shows_bend = (knee_forward > STRAIGHT_KNEE_TOLERANCE * length
             || knee_forward < -4.0 * STRAIGHT_KNEE_TOLERANCE * length)
-            && knee_forward.abs() > 0.7 * knee_offset.length();
+            && knee_forward.abs() > MIN_KNEE_ALIGNMENT * knee_offset.length();
         let hinge = (if shows_bend { knee_offset } else { forward })
             .cross(down)
             .try_normalize()?;
 
         let foot = &skeleton.bones[ankle];
-        let skin = foot
+        let foot_corners = foot
             .dominant_bounds
             .into_iter()
             .flat_map(box_corners)
             .map(|corner| foot.bind.transform_vector3(corner));
-        let front = skin
+        let front = foot_corners
             .map(|corner| corner.dot(forward))
             .reduce(f64::max)
-            .unwrap_or(0.25 * length);
+            .unwrap_or(DEFAULT_FOOT_LENGTH * length);
         let toe = bone(Limb::Toe).map_or(
             ankle_position.with_y(skeleton.floor) + forward * BALL_OF_FOOT * front,
             |toe| skeleton.bind_position(toe),
@@ -109,6 +116,8 @@ impl Leg {
         let Some(goal_direction) = (goal - hip).try_normalize() else {
             return;
         };
+        // The pole vector points from the line between hip and ankle towards the knee. It blends
+        // from the bind pose's pole to the current one as the knee's bend becomes clear.
         let bind_pole = down
             .cross(pose.rotation_from_bind(skeleton, self.hip) * self.hinge)
             .normalize_or_zero();

@@ -1,11 +1,14 @@
 //! A clip's tracks as a stream of bits, without loss. The coarser the grid that a track's values lie on, the fewer
 //! bits they take. `docs/reference/formats.md` gives the layout.
+//!
+//! A lane is one component of a track's keys, such as the X of a translation. A track's grid is a
+//! power of two that divides all its values, so that they can be stored as integers.
 
 use super::{Interpolation, Property, Track};
 use crate::bits::{BitReader, BitWriter, RICE_PARAMETER_BITS, unzigzag, zigzag};
 
 /// The grid exponent that marks a track whose values are stored as raw floats.
-const FLOATS: u32 = 0;
+const RAW_FLOATS: u32 = 0;
 
 /// The Rice parameter of nodes, morphs and counts.
 const INDEX_RICE_K: u32 = 5;
@@ -53,17 +56,20 @@ fn put_track(bits: &mut BitWriter, track: &Track, times: &[f32]) {
     let time_index = |time| times.partition_point(|known| known < time) as i32;
     put_deltas(bits, track.times.iter().map(time_index));
 
-    let grid = grid_of(&track.values);
+    let grid = grid_exponent(&track.values);
     bits.put(grid, 8);
     let lanes = track.values.len() / track.times.len();
     for lane in 0..lanes {
         let values = track.values.iter().skip(lane).step_by(lanes);
-        if grid == FLOATS {
+        if grid == RAW_FLOATS {
             for value in values {
                 bits.put(value.to_bits(), 32);
             }
         } else {
-            put_deltas(bits, values.map(|value| (value / step_of(grid)) as i32));
+            put_deltas(
+                bits,
+                values.map(|value| (value / grid_spacing(grid)) as i32),
+            );
         }
     }
 }
@@ -107,13 +113,13 @@ fn get_track(bits: &mut BitReader, times: &[f32], numbers_left: &mut usize) -> O
     let mut values = vec![0.0; keys * lanes];
     for lane in 0..lanes {
         let lane_values = values.iter_mut().skip(lane).step_by(lanes);
-        if grid == FLOATS {
+        if grid == RAW_FLOATS {
             for value in lane_values {
                 *value = f32::from_bits(bits.get(32));
             }
         } else {
             for (value, steps) in lane_values.zip(get_deltas(bits, keys)) {
-                *value = steps as f32 * step_of(grid);
+                *value = steps as f32 * grid_spacing(grid);
             }
         }
     }
@@ -121,12 +127,14 @@ fn get_track(bits: &mut BitReader, times: &[f32], numbers_left: &mut usize) -> O
 }
 
 /// Returns the power of two that has the biased exponent `grid`.
-fn step_of(grid: u32) -> f32 {
+fn grid_spacing(grid: u32) -> f32 {
     f32::from_bits(grid << 23)
 }
 
 /// The biased exponent of the greatest power of two that divides every value, if their quotients fit 30 bits.
-fn grid_of(values: &[f32]) -> u32 {
+fn grid_exponent(values: &[f32]) -> u32 {
+    // This is the biased exponent of a float's lowest set bit. The float has 23 mantissa bits below
+    // an implicit leading 1.
     let lowest_bit =
         |bits: u32| (bits >> 23 & 255) as i32 - 23 + (bits | 1 << 23).trailing_zeros() as i32;
     let grid = values
@@ -134,15 +142,16 @@ fn grid_of(values: &[f32]) -> u32 {
         .filter(|&&value| value != 0.0)
         .map(|value| lowest_bit(value.to_bits()))
         .min();
+    // If all values are zero, any grid will do. The biased exponent 127 gives a spacing of 1.
     let grid = grid.unwrap_or(127).max(0) as u32;
     if grid > 0
         && values
             .iter()
-            .all(|value| (value / step_of(grid)).abs() < 1e9)
+            .all(|value| (value / grid_spacing(grid)).abs() < 1e9)
     {
         grid
     } else {
-        FLOATS
+        RAW_FLOATS
     }
 }
 

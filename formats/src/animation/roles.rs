@@ -87,6 +87,8 @@ impl Role {
 impl fmt::Display for Role {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let words = match self {
+            // The replacements split `UpperArm`, `LowerArm`, `UpperLeg` and `LowerLeg` into two
+            // words.
             Self::Limb(side, limb) => format!("{side:?}_{limb:?}")
                 .replace("rArm", "r_arm")
                 .replace("rLeg", "r_leg"),

@@ -86,6 +86,7 @@ impl Skeleton {
     /// Returns the chain from a child of `top` down to `bottom`. It is empty unless `bottom` descends
     /// from `top`.
     pub fn path(&self, top: usize, bottom: usize) -> Vec<usize> {
+        // Parents precede their children, so no bone with a lower index can descend from `top`.
         let mut path: Vec<usize> = self
             .self_and_ancestors(bottom)
             .take_while(|&bone| bone > top)

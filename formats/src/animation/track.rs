@@ -156,6 +156,8 @@ impl Track {
             }
             (Interpolation::Linear, _) => blend(&[(from, 1.0 - t), (to, t)]),
             (Interpolation::Cubic, _) => {
+                // These are the Hermite basis functions. Key `k` has its incoming tangent in row
+                // `3k`, its value in row `3k + 1` and its outgoing tangent in row `3k + 2`.
                 let ease = cubic_ease_f64(t);
                 let out_tangent_weight = duration * t * (1.0 - t) * (1.0 - t);
                 let in_tangent_weight = duration * t * t * (t - 1.0);

@@ -1,4 +1,6 @@
 //! Fonts as signed distance fields.
+//!
+//! Throughout this file, a field is the distance field of one glyph.
 
 use serde::{Deserialize, Serialize};
 

@@ -125,9 +125,9 @@ impl CameraRig {
         } else {
             laps.clamp(0.0, 1.0)
         };
-        let progress = last as f64 * fraction;
+        let spline_parameter = last as f64 * fraction;
         let control_points = [-1, 0, 1, 2].map(|offset| {
-            let index = progress as isize + offset;
+            let index = spline_parameter as isize + offset;
             let index = if is_closed {
                 index.rem_euclid(last)
             } else {
@@ -135,6 +135,6 @@ impl CameraRig {
             };
             self.rail[index as usize]
         });
-        Some(catmull_rom(control_points, progress.fract()).position)
+        Some(catmull_rom(control_points, spline_parameter.fract()).position)
     }
 }

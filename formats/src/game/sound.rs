@@ -42,12 +42,12 @@ fn encode_chunk(samples: &[i16], channels: usize) -> Vec<u8> {
     let mut bits = BitWriter::default();
     for channel in 0..channels {
         let mut history = [0; 2];
-        let mut codes = Vec::new();
+        let mut residuals = Vec::new();
         for &sample in samples.iter().skip(channel).step_by(channels) {
-            codes.push(zigzag(i32::from(sample) - predict(history)));
+            residuals.push(zigzag(i32::from(sample) - predict(history)));
             history = [sample.into(), history[0]];
         }
-        for block in codes.chunks(BLOCK_SAMPLES) {
+        for block in residuals.chunks(BLOCK_SAMPLES) {
             bits.put_rice_block(block);
         }
     }
@@ -113,8 +113,8 @@ impl Sound {
             for block in frames.chunks_mut(BLOCK_SAMPLES) {
                 let parameter = bits.get(RICE_PARAMETER_BITS);
                 for frame in block {
-                    let code = bits.get_rice(parameter);
-                    let sample = predict(history).wrapping_add(unzigzag(code)) as i16;
+                    let residual = bits.get_rice(parameter);
+                    let sample = predict(history).wrapping_add(unzigzag(residual)) as i16;
                     history = [sample.into(), history[0]];
                     // The first channel fills both sides, so that a mono sound plays on both.
                     frame[channel..].fill(sample);

@@ -1,4 +1,6 @@
 //! Clusters, the units in which a mesh is culled and drawn.
+//!
+//! A part is a submesh with one material. A lane is one integer component of a quantised vertex.
 
 use super::GroupId;
 

@@ -34,7 +34,7 @@ fn index_bits(known_vertices: usize) -> u32 {
 
 struct Encoder<'a> {
     out: &'a mut BitWriter,
-    /// Maps the caller's vertex numbers to the coded ones.
+    /// Maps the caller's vertex indices to the coded ones.
     coded: [u16; MAX_CLUSTER_VERTICES],
     order: Vec<u8>,
     predictors: Predictors,
@@ -56,7 +56,7 @@ impl Encoder<'_> {
     }
 }
 
-/// Writes `triangles`. Returns the caller's vertex numbers in coded order, and their predictors.
+/// Writes `triangles`. Returns the caller's vertex indices in coded order, and their predictors.
 pub(super) fn encode(triangles: &[[u8; 3]], out: &mut BitWriter) -> (Vec<u8>, Predictors) {
     // The corners at each vertex, as linked lists.
     let corners = triangles.as_flattened();
@@ -77,6 +77,7 @@ pub(super) fn encode(triangles: &[[u8; 3]], out: &mut BitWriter) -> (Vec<u8>, Pr
     let mut remaining = triangles.len();
     let mut seed = 0;
     while remaining > 0 {
+        // When no gate is left, a new region starts at the first triangle that is not yet coded.
         let Some(gate @ Gate { from: a, to: b, .. }) = gates.pop() else {
             while std::mem::replace(&mut is_coded[seed], true) {
                 seed += 1;

@@ -1,4 +1,6 @@
 //! Cuts through the DAG on the CPU. `shaders/wgsl/geometry/lod_selection.wgsl` makes the same decision.
+//!
+//! A cut is the set of clusters that is drawn for one view. It covers the surface exactly once.
 
 use glam::{DAffine3, DMat3, DVec3};
 
@@ -19,6 +21,7 @@ pub struct Tolerance {
 
 impl Tolerance {
     /// The source's own triangles, even where simplifying them would cost nothing.
+    /// No error is below a negative tolerance, so every group is refined.
     pub const FULL: Self = Self::uniform(-1.0);
 
     /// The same error everywhere.

@@ -15,6 +15,8 @@ const NEGLIGIBLE_AREA: f32 = 0.05;
 /// Returns the smaller and the larger singular value of `matrix`.
 pub fn singular_values(matrix: Mat2) -> (f32, f32) {
     let [a, b, c, d] = matrix.to_cols_array();
+    // A 2×2 matrix is the sum of a scaled rotation and a scaled reflection. Its singular values are
+    // the difference and the sum of those two scales.
     let rotation = Vec2::new(a + d, b - c).length() / 2.0;
     let reflection = Vec2::new(a - d, b + c).length() / 2.0;
     ((rotation - reflection).abs(), rotation + reflection)
@@ -57,18 +59,18 @@ impl Density {
         }
     }
 
-    /// Combines the densities of `parts`: the largest that covers more than a negligible area, with
+    /// Combines the densities of `regions`: the largest that covers more than a negligible area, with
     /// their total area.
-    pub fn of_all(mut parts: Vec<Self>) -> Self {
-        parts.sort_by(|a, b| b.metres_per_unit.total_cmp(&a.metres_per_unit));
-        let area = parts.iter().map(|part| part.area).sum::<f32>();
+    pub fn of_all(mut regions: Vec<Self>) -> Self {
+        regions.sort_by(|a, b| b.metres_per_unit.total_cmp(&a.metres_per_unit));
+        let area = regions.iter().map(|region| region.area).sum::<f32>();
         let mut area_so_far = 0.0;
-        let largest = parts.iter().find(|part| {
-            area_so_far += part.area;
+        let largest = regions.iter().find(|region| {
+            area_so_far += region.area;
             area_so_far > area * NEGLIGIBLE_AREA
         });
         Self {
-            metres_per_unit: largest.map_or(0.0, |part| part.metres_per_unit),
+            metres_per_unit: largest.map_or(0.0, |region| region.metres_per_unit),
             area,
         }
     }

@@ -1,4 +1,6 @@
 //! A cooked mesh's header, and reading its pages.
+//!
+//! The parent module defines groups, pages, parts and lanes.
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};

@@ -41,15 +41,15 @@ pub struct HierarchyNode {
 
 /// The maximum number of nodes on the way from the top of the hierarchy to a leaf.
 pub(super) fn depth(nodes: &[HierarchyNode]) -> u32 {
-    // Nodes are stored breadth first, so the children of one rank form the whole next rank.
-    let mut rank = 0..nodes.len().min(1);
+    // Nodes are stored breadth first, so the children of one level form the whole next level.
+    let mut tree_level = 0..nodes.len().min(1);
     let mut depth = 0;
-    while !rank.is_empty() {
-        let children: usize = nodes[rank.clone()]
+    while !tree_level.is_empty() {
+        let children: usize = nodes[tree_level.clone()]
             .iter()
             .map(|node| node.children as usize)
             .sum();
-        rank = rank.end..rank.end + children;
+        tree_level = tree_level.end..tree_level.end + children;
         depth += 1;
     }
     depth

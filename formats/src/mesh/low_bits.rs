@@ -2,6 +2,8 @@
 //!
 //! A mesh's grid is as fine as its finest detail needs, but most vertices lie on a coarser one, and their low bits
 //! are zero. A lane is therefore shifted before it is predicted, and only the vertices that lose bits store them.
+//!
+//! A position lane is one quantised coordinate (X, Y or Z) of all of a cluster's vertices.
 
 use crate::bits::{BitReader, BitWriter};
 use crate::{FormatError, error::require};
@@ -9,6 +11,10 @@ use crate::{FormatError, error::require};
 /// The largest shift.
 const MAX_SHIFT: u32 = 30;
 
+/// The width of the stored shift.
+const SHIFT_BITS: u32 = 5;
+/// The Rice parameter of the stored number of low bits.
+const WIDTH_K: u32 = 1;
 /// The Rice parameter of the number of vertices between two that store low bits.
 const GAP_K: u32 = 3;
 
@@ -54,8 +60,8 @@ fn choose_shift(values: &[i32]) -> (u32, u32) {
 /// Writes the low bits of `values`, and shifts them out.
 pub(super) fn encode(values: &mut [i32], out: &mut BitWriter) {
     let (shift, width) = choose_shift(values);
-    out.put(shift, 5);
-    out.put_rice(width, 1);
+    out.put(shift, SHIFT_BITS);
+    out.put_rice(width, WIDTH_K);
     if width > 0 {
         let low_bits = |value: i32| (value >> (shift - width)) as u32 & ((1 << width) - 1);
         let mut next = 0;
@@ -68,6 +74,7 @@ pub(super) fn encode(values: &mut [i32], out: &mut BitWriter) {
             out.put(low_bits(value), width);
             next = vertex + 1;
         }
+        // A last gap that reaches the end of the lane terminates the list.
         out.put_rice((values.len() - next) as u32, GAP_K);
     }
     for value in values.iter_mut() {
@@ -78,8 +85,8 @@ pub(super) fn encode(values: &mut [i32], out: &mut BitWriter) {
 /// Returns the lane's shift, and fills `low_bits` with the bits to add to each vertex after
 /// shifting. `low_bits` must be zero on entry.
 pub(super) fn decode(input: &mut BitReader, low_bits: &mut [i32]) -> Result<u32, FormatError> {
-    let shift = input.get(5);
-    let width = input.get_rice(1);
+    let shift = input.get(SHIFT_BITS);
+    let width = input.get_rice(WIDTH_K);
     require(
         shift <= MAX_SHIFT && width <= shift,
         "a lane's shift is impossible",

@@ -4,6 +4,9 @@
 //! parents) hold. A cut draws a cluster when its own group is refined and the group that it was
 //! simplified from is not. After Karis, Stubbe and Wihlidal, "A Deep Dive into Nanite Virtualized
 //! Geometry" (2021).
+//!
+//! A cut is the set of clusters that is drawn for one view. A part is a submesh: the triangles that
+//! share one material. A lane is one integer component of a quantised vertex.
 
 mod cluster;
 mod connectivity;

@@ -3,6 +3,9 @@
 //! Each lane is predicted across a gate, by the parallelogram rule (Touma and Gotsman, "Triangle
 //! Mesh Compression", 1998) or by the gate's midpoint, whichever suits the cluster. The residuals
 //! are Rice-coded.
+//!
+//! A lane is one integer component of a vertex, and a gate is the edge across which a vertex was
+//! first reached (see `connectivity.rs`).
 
 use super::connectivity::{self, Gate, Predictors};
 use super::{
@@ -15,6 +18,12 @@ use crate::{FormatError, error::require};
 /// The Rice parameter value that marks a lane whose residuals are all zero.
 const EXACT: u32 = 31;
 
+/// The width of a cluster's triangle count, which is stored minus one.
+const TRIANGLE_COUNT_BITS: u32 = 7;
+/// The width of the bit length of a lane's first value, which is from 0 to 32.
+const BIT_LENGTH_BITS: u32 = 6;
+/// The width of a lane's Rice parameter.
+const RICE_K_BITS: u32 = 5;
 /// A vertex's first lanes are its position.
 const POSITION_LANES: usize = 3;
 
@@ -32,8 +41,9 @@ pub fn encode_page(clusters: &[Cluster], format: &VertexFormat) -> Vec<u8> {
             "a cluster's size is out of range"
         );
         out.put_rice(cluster.part, 0);
+        // Group indices are stored plus one, so that 0 can mean that there is no source group.
         out.put(cluster.source.map_or(0, |group| group.0 + 1), 32);
-        out.put(cluster.triangles.len() as u32 - 1, 7);
+        out.put(cluster.triangles.len() as u32 - 1, TRIANGLE_COUNT_BITS);
         let (order, predictors) = connectivity::encode(&cluster.triangles, &mut out);
         for lane in 0..lane_count {
             values.clear();
@@ -63,7 +73,8 @@ pub(super) fn decode(
     for _ in 0..count {
         let part = input.get_rice(0);
         let source = input.get(32).checked_sub(1).map(GroupId);
-        let (triangles, predictors) = connectivity::decode(input.get(7) as usize + 1, &mut input)?;
+        let (triangles, predictors) =
+            connectivity::decode(input.get(TRIANGLE_COUNT_BITS) as usize + 1, &mut input)?;
         let mut lanes = vec![0; predictors.len() * lane_count];
         for lane in 0..lane_count {
             if lane < POSITION_LANES {
@@ -137,7 +148,7 @@ fn bit_length(value: u32) -> u32 {
 fn encode_lane(values: &[i32], predictors: &Predictors, out: &mut BitWriter) {
     // The first vertex has nothing before it, so it is stored whole.
     let first = zigzag(values[0]);
-    out.put(bit_length(first), 6);
+    out.put(bit_length(first), BIT_LENGTH_BITS);
     out.put(first, bit_length(first));
 
     let residual = |i: usize, use_parallelogram| {
@@ -159,7 +170,7 @@ fn encode_lane(values: &[i32], predictors: &Predictors, out: &mut BitWriter) {
         (bits / (values.len() as u32 - 1)).min(EXACT - 1)
     };
     out.put(u32::from(use_parallelogram), 1);
-    out.put(k, 5);
+    out.put(k, RICE_K_BITS);
     if k != EXACT {
         for i in 1..values.len() {
             out.put_rice(residual(i, use_parallelogram), k);
@@ -169,10 +180,10 @@ fn encode_lane(values: &[i32], predictors: &Predictors, out: &mut BitWriter) {
 
 fn decode_lane(predictors: &Predictors, input: &mut BitReader, values: &mut Vec<i32>) {
     values.clear();
-    let first_bits = input.get(6).min(32);
+    let first_bits = input.get(BIT_LENGTH_BITS).min(32);
     values.push(unzigzag(input.get(first_bits)));
     let use_parallelogram = input.get(1) == 1;
-    let k = input.get(5);
+    let k = input.get(RICE_K_BITS);
     for &gate in &predictors[1..] {
         let residual = if k == EXACT {
             0

@@ -135,8 +135,8 @@ impl VertexFormat {
             vertex.tangent = direction.extend(1.0 - 2.0 * next());
         }
         if self.colors {
-            let codes = Vec4::new(next(), next(), next(), next()) / 255.0;
-            vertex.color = (codes.truncate() * codes.truncate()).extend(codes.w);
+            let encoded = Vec4::new(next(), next(), next(), next()) / 255.0;
+            vertex.color = (encoded.truncate() * encoded.truncate()).extend(encoded.w);
         }
         vertex
     }

@@ -1,4 +1,6 @@
 //! Reading packs from disk, a range at a time.
+//!
+//! An artefact is one cooked asset, such as a mesh. A part is a submesh with one material.
 
 use std::collections::HashMap;
 use std::fs::File;

@@ -91,6 +91,7 @@ impl Emitter {
 
     /// The longest that a particle lives, in seconds.
     pub fn lifetime(&self) -> f32 {
+        // The last `lifetime` module applies. Without one, a particle lives for 1 second.
         for module in self.initialise.iter().rev() {
             if let Initialise::Lifetime(seconds) = module {
                 return seconds.ends()[1];
@@ -101,6 +102,7 @@ impl Emitter {
 
     /// Returns the maximum number of particles that the modules can have alive at once.
     pub fn max_alive(&self) -> f64 {
+        // This counts what is spawned within one lifetime, with a margin of 0.02 seconds.
         let window = f64::from(self.lifetime()) + 0.02;
         let peak_count = |spawn: &Spawn| {
             let start = match *spawn {

@@ -34,10 +34,11 @@ impl FlightPath {
     /// If the flight has no points.
     pub fn at(&self, time: f64) -> Transform {
         let count = self.points.len();
-        let progress = (time / self.seconds).rem_euclid(1.0) * count as f64;
-        let control_points =
-            [count - 1, 0, 1, 2].map(|offset| self.points[(progress as usize + offset) % count]);
-        let point = catmull_rom(control_points, progress.fract());
+        let spline_parameter = (time / self.seconds).rem_euclid(1.0) * count as f64;
+        // Modulo `count`, an offset of `count - 1` is the point before the current one.
+        let control_points = [count - 1, 0, 1, 2]
+            .map(|offset| self.points[(spline_parameter as usize + offset) % count]);
+        let point = catmull_rom(control_points, spline_parameter.fract());
         Transform::looking_to(point.position, point.tangent)
     }
 }

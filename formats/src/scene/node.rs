@@ -1,4 +1,6 @@
 //! Nodes and their components.
+//!
+//! A part is a submesh: the triangles of a mesh that share one material.
 
 use std::collections::BTreeMap;
 

@@ -38,6 +38,7 @@ impl Transform {
     /// A node at `eye` whose -Z points along `direction`, with its +Y as near to up as it can be.
     pub fn looking_to(eye: DVec3, direction: DVec3) -> Self {
         let forward = direction.normalize_or(DVec3::NEG_Z);
+        // Y cannot serve as the up vector when looking straight up or down, so Z does.
         let up = if forward.y.abs() > 1.0 - 1e-9 {
             DVec3::Z * forward.y
         } else {

@@ -15,7 +15,7 @@ pub const PATCH_CELLS: i32 = 16;
 /// An endless grid's samples run this far each way, which keeps every index well within 32 bits.
 const ENDLESS_REACH: i32 = 1 << 29;
 
-/// A tile. Its first sample is number `at × TILE_CELLS` of its level.
+/// A tile. Its first sample has the index `at × TILE_CELLS` of its level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TileId {
     /// The tile's LOD, where 0 is the finest.
@@ -77,7 +77,7 @@ impl Grid {
     }
 
     /// Returns a tile's index in [`Self::tiles`].
-    pub(super) fn place_of(&self, id: TileId) -> usize {
+    pub(super) fn tile_index(&self, id: TileId) -> usize {
         let count = |level| (self.block_range(level, TILE_CELLS)[1] + 1).as_usizevec2();
         (0..id.level)
             .map(|level| count(level).element_product())

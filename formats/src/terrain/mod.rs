@@ -2,9 +2,9 @@
 //! scattering share.
 
 mod erosion;
+mod generator;
 mod grid;
-mod paint;
-mod relief;
+mod layers;
 mod roads;
 mod scatter;
 mod surface;
@@ -12,9 +12,9 @@ mod table;
 mod tile;
 
 pub use erosion::Erosion;
+pub use generator::{HeightGenerator, Landform};
 pub use grid::{Grid, LEVELS, PATCH_CELLS, TILE_CELLS, TileId, points_in_rect};
-pub use paint::{Layer, Rule, Site, Strata, layer_weights};
-pub use relief::{HeightGenerator, Landform};
+pub use layers::{Layer, Rule, Site, Strata, layer_weights};
 pub use roads::{Road, Roads};
 pub use scatter::{Prop, Scatter};
 pub use surface::{CollisionTile, Sample, TerrainSurface};
@@ -91,9 +91,9 @@ impl Terrain {
         if !(1..=MAX_LAYERS).contains(&self.layers.len()) {
             return Err("a terrain has from 1 to 127 layers");
         }
-        if let Heights::Generated(grid, relief) = self.heights {
+        if let Heights::Generated(grid, generator) = self.heights {
             grid.check()?;
-            relief.check()?;
+            generator.check()?;
         }
         let layer_indices = self
             .scatters
@@ -106,14 +106,15 @@ impl Terrain {
         {
             return Err("a road or a scatter names a layer that does not exist");
         }
-        let length = |road: &Road| {
+        // Each segment is half as long as its road is wide.
+        let segment_count = |road: &Road| {
             road.points
                 .array_windows()
                 .map(|&[a, b]| DVec2::distance(a, b))
                 .sum::<f64>()
-                / road.step()
+                / road.sample_spacing()
         };
-        if self.roads.iter().map(length).sum::<f64>() > 1e6 {
+        if self.roads.iter().map(segment_count).sum::<f64>() > 1e6 {
             return Err("the roads are more than 500,000 of their widths long");
         }
         self.layers.iter().try_for_each(Layer::check)?;

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::check::ensure_within;
 
-/// The steps before and after a point over which a road's height is averaged.
+/// A road's height is averaged over this many sample points on each side.
 const SMOOTHING_RADIUS: usize = 6;
 
 /// A road's bank is this many of its widths wide.
@@ -46,11 +46,11 @@ impl Road {
     }
 
     /// Returns the distance between the road's sample points, in metres.
-    pub(super) fn step(&self) -> f64 {
+    pub(super) fn sample_spacing(&self) -> f64 {
         f64::from(self.width) / 2.0
     }
 
-    /// Returns points along the spline, about [`Self::step`] apart.
+    /// Returns points along the spline, about [`Self::sample_spacing`] apart.
     fn curve(&self) -> Vec<DVec2> {
         let last = self.points.len() - 1;
         let mut curve = Vec::new();
@@ -63,7 +63,7 @@ impl Road {
             ]
             .map(|index| self.points[index]);
             let length = self.points[index].distance(self.points[index + 1]);
-            let steps = (length / self.step()).ceil().max(1.0);
+            let steps = (length / self.sample_spacing()).ceil().max(1.0);
             for step in 0..steps as u32 {
                 curve.push(catmull_rom(control_points, f64::from(step) / steps).position);
             }
@@ -75,7 +75,7 @@ impl Road {
 
 /// A point on a road's centre line.
 #[derive(Clone, Copy)]
-struct Station {
+struct CenterPoint {
     position: DVec2,
     height: f32,
 }
@@ -94,7 +94,7 @@ struct IndexedRoad {
     /// The side of a cell in metres, which is how far the road's bank reaches from its centre line.
     cell_size: f64,
     /// The segments that reach into each cell.
-    cells: HashMap<I64Vec2, Vec<[Station; 2]>>,
+    cells: HashMap<I64Vec2, Vec<[CenterPoint; 2]>>,
 }
 
 impl IndexedRoad {
@@ -104,10 +104,12 @@ impl IndexedRoad {
             .iter()
             .map(|&point| if road.level { ground(point) } else { 0.0 })
             .collect();
-        let station = |index: usize| {
+        let center_point = |index: usize| {
+            // The window shrinks towards the ends, so that it stays symmetric and the road meets
+            // the ground there.
             let radius = SMOOTHING_RADIUS.min(index).min(curve.len() - 1 - index);
             let window = &heights[index - radius..=index + radius];
-            Station {
+            CenterPoint {
                 position: curve[index],
                 height: window.iter().sum::<f32>() / window.len() as f32,
             }
@@ -115,8 +117,8 @@ impl IndexedRoad {
         let cell_size = f64::from(road.width * (0.5 + BANK_WIDTHS));
         let mut cells: HashMap<_, Vec<_>> = HashMap::new();
         for index in 1..curve.len() {
-            let start = station(index - 1);
-            let end = station(index);
+            let start = center_point(index - 1);
+            let end = center_point(index);
             let first = cell_at(start.position.min(end.position) - cell_size, cell_size);
             let last = cell_at(start.position.max(end.position) + cell_size, cell_size);
             for y in first.y..=last.y {
@@ -137,7 +139,7 @@ impl IndexedRoad {
 
     /// Returns `None` if the road is too far from `position` to matter.
     fn nearest(&self, position: DVec2) -> Option<Nearest<'_>> {
-        let project = |&[start, end]: &[Station; 2]| {
+        let project = |&[start, end]: &[CenterPoint; 2]| {
             let direction = end.position - start.position;
             let length_squared = direction.length_squared().max(1e-12);
             let t = ((position - start.position).dot(direction) / length_squared).clamp(0.0, 1.0);

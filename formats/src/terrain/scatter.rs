@@ -1,5 +1,7 @@
 //! Props that are scattered by rule. Each cell of a lattice has one candidate position, called a
 //! place. A region therefore always gets the same props, and never more props than it has places.
+//!
+//! A region is a square of 16 by 16 places, and is the unit in which props are loaded.
 
 use bytemuck::{Pod, Zeroable};
 use cookhouse_math::hash::lattice_hash64;
@@ -153,6 +155,7 @@ impl Scatter {
                 (place % REGION_PLACES).into(),
                 (place / REGION_PLACES).into(),
             );
+        // One 64-bit hash gives four 16-bit numbers.
         let numbers = |salt: u64| {
             [0, 16, 32, 48].map(|shift| {
                 f64::from((lattice_hash64(self.seed ^ salt << 56, cell.x, cell.y) >> shift) as u16)
@@ -175,13 +178,15 @@ impl Scatter {
         let mut props = Vec::new();
         for place in 0..Self::PLACES {
             let (position, [chance, ..]) = self.random_at(region, place);
+            // The rule and the layers can only lower the probability, so this rejects a place
+            // before the ground is sampled.
             if chance >= self.density.into() || surface.roads.contains(position, ROAD_MARGIN) {
                 continue;
             }
             let Some(ground) = surface.sample(position)? else {
                 continue;
             };
-            let site = Site {
+            let point = Site {
                 position,
                 height: ground.height,
                 steepness: ground.slope.length(),
@@ -193,7 +198,7 @@ impl Scatter {
                 .map(|&layer| ground.weights[layer as usize])
                 .reduce(|a, b| a + b)
                 .unwrap_or(1.0);
-            if chance < (self.density * on_layers * self.rule.weight_at(&site)).into() {
+            if chance < (self.density * on_layers * self.rule.weight_at(&point)).into() {
                 let normal = -ground.slope * 127.0 / (1.0 + ground.slope.length_squared()).sqrt();
                 props.push(Prop {
                     height: ground.height,

@@ -50,14 +50,14 @@ impl TileSource for Generator {
 
     fn weights(&self, level: u32, sample: IVec2, height: f32, slope: Vec2, weights: &mut [f32]) {
         let (position, spacing) = self.position_and_spacing(level, sample);
-        let site = Site {
+        let point = Site {
             position,
             spacing,
             height,
             steepness: slope.length(),
             ranks: [0.0; 3],
         };
-        layer_weights(weights, |layer| self.layers[layer].rule.weight_at(&site));
+        layer_weights(weights, |layer| self.layers[layer].rule.weight_at(&point));
         self.roads.cover(position, spacing, weights);
     }
 }
@@ -126,6 +126,8 @@ impl TerrainSurface {
     ) -> Self {
         let grid = table.grid;
         let heights = table.heights;
+        // The stored heights already include the roads, so only the roads' outlines are needed
+        // here, and the ground's height does not matter.
         let roads = Arc::new(Roads::lay(roads, |_| 0.0));
         Self {
             grid,
@@ -175,7 +177,7 @@ impl TerrainSurface {
             }
             HeightSource::Stored { table, bytes, path } => {
                 let tile = table
-                    .read(&**bytes, self.grid.place_of(id))
+                    .read(&**bytes, self.grid.tile_index(id))
                     .and_then(|bytes| Tile::read(&bytes, self.layers));
                 tile.map_err(|cause| cause.in_file(path))
             }
@@ -217,6 +219,8 @@ impl TerrainSurface {
         let cell = at.floor().as_ivec2().clamp(first, last - 1);
         let corners = self.finest_heights([cell, cell + 1])?;
         let fraction = (at - cell.as_dvec2()).as_vec2();
+        // The corners are listed row after row. The diagonal from corner 0 to corner 3 splits the
+        // cell into two triangles.
         let rise = if fraction.x >= fraction.y {
             Vec2::new(corners[1] - corners[0], corners[3] - corners[1])
         } else {
@@ -254,6 +258,7 @@ impl TerrainSurface {
         } else {
             let tile = self.finest_tile(cell / TILE_CELLS)?;
             let local = (nearest - cell / TILE_CELLS * TILE_CELLS).as_usizevec2();
+            // The first plane is the sky's visibility, and the others are the layers' weights.
             let planes = tile.planes.chunks(Tile::SIDE * Tile::SIDE).skip(1);
             weights = planes
                 .map(|plane| f32::from(plane[local.y * Tile::SIDE + local.x]) / 255.0)

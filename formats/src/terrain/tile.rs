@@ -1,4 +1,6 @@
 //! One tile of one level.
+//!
+//! A level is a level of detail, and a patch is a square of 16 by 16 cells (see `grid.rs`).
 
 use bytemuck::{Pod, Zeroable, cast_slice, pod_collect_to_vec};
 use glam::{IVec2, Vec2};
@@ -11,7 +13,7 @@ use crate::error::require;
 const APRON_SIDE: usize = Tile::SIDE + 2;
 
 /// The horizon is sampled at a distance of `2^n` of the finest cells, for each `n` in this list.
-const HORIZON_STEPS: [u32; 4] = [2, 4, 6, 8];
+const HORIZON_DISTANCES_LOG2: [u32; 4] = [2, 4, 6, 8];
 
 /// The error estimate compares one sample in this many with the finest level, along each axis.
 const PROBE_STRIDE: i32 = 4;
@@ -63,29 +65,29 @@ impl Tile {
 
     const PLANE_BYTES: usize = Self::SIDE * Self::SIDE;
 
-    /// Samples a tile from `land`, with weights for `layers` layers.
-    pub fn build<L: TileSource>(grid: &Grid, land: &L, id: TileId, layers: usize) -> Self {
+    /// Samples a tile from `source`, with weights for `layers` layers.
+    pub fn build<L: TileSource>(grid: &Grid, source: &L, id: TileId, layers: usize) -> Self {
         let first = id.at * TILE_CELLS;
         let [min, max] = grid.sample_range(id.level);
         let heights = points_in_rect([first - 1, first + TILE_CELLS + 1])
-            .map(|sample| land.height(id.level, sample.clamp(min, max)))
+            .map(|sample| source.height(id.level, sample.clamp(min, max)))
             .collect();
         let mut tile = Self {
             patches: Default::default(),
             heights,
             planes: vec![0; Self::PLANE_BYTES * (layers + 1)],
         };
-        tile.fill_sky_visibility(grid, land, id);
-        tile.fill_weights(grid, land, id, layers);
+        tile.fill_sky_visibility(grid, source, id);
+        tile.fill_weights(grid, source, id, layers);
         tile.patches = std::array::from_fn(|index| {
             let corner = IVec2::new(index as i32 % 4, index as i32 / 4) * PATCH_CELLS;
-            tile.measure_patch(grid, land, id, corner)
+            tile.measure_patch(grid, source, id, corner)
         });
         tile
     }
 
     /// Fills the first plane, by interpolating the sky's visibility from a coarser lattice.
-    fn fill_sky_visibility<L: TileSource>(&mut self, grid: &Grid, land: &L, id: TileId) {
+    fn fill_sky_visibility<L: TileSource>(&mut self, grid: &Grid, source: &L, id: TileId) {
         let first = id.at * TILE_CELLS;
         let [_, max] = grid.sample_range(id.level);
         let stride = L::OCCLUSION_STRIDE;
@@ -96,7 +98,7 @@ impl Tile {
             let sample = (first + local).min(max);
             lattice.push(sky_visibility(
                 grid,
-                land,
+                source,
                 id.level,
                 sample,
                 self.height(local),
@@ -116,14 +118,14 @@ impl Tile {
     }
 
     /// Fills the planes after the first with the layers' weights.
-    fn fill_weights(&mut self, grid: &Grid, land: &impl TileSource, id: TileId, layers: usize) {
+    fn fill_weights(&mut self, grid: &Grid, source: &impl TileSource, id: TileId, layers: usize) {
         let first = id.at * TILE_CELLS;
         let [_, max] = grid.sample_range(id.level);
         let mut weights = vec![0.0; layers];
         for (index, local) in Self::samples().enumerate() {
             let sample = (first + local).min(max);
             let slope = self.slope(grid, id, local);
-            land.weights(id.level, sample, self.height(local), slope, &mut weights);
+            source.weights(id.level, sample, self.height(local), slope, &mut weights);
             for (layer, &weight) in weights.iter().enumerate() {
                 self.planes[(layer + 1) * Self::PLANE_BYTES + index] = to_unorm8(weight);
             }
@@ -135,7 +137,7 @@ impl Tile {
     fn measure_patch(
         &self,
         grid: &Grid,
-        land: &impl TileSource,
+        source: &impl TileSource,
         id: TileId,
         corner: IVec2,
     ) -> Patch {
@@ -152,11 +154,13 @@ impl Tile {
                 continue;
             }
             let sample = id.at * TILE_CELLS + local;
+            // The coarser level has only the even samples. Its height here is the mean of the even
+            // samples before and after this one.
             let coarser = (self.height(local & !1) + self.height((local + 1) & !1)) / 2.0;
             let is_probed =
                 local % PROBE_STRIDE == IVec2::splat(PROBE_STRIDE / 2) && sample.cmple(max).all();
             let finest = if is_probed {
-                land.height(0, (sample << id.level).min(finest_max))
+                source.height(0, (sample << id.level).min(finest_max))
             } else {
                 height
             };
@@ -227,7 +231,7 @@ impl Tile {
 /// directions.
 fn sky_visibility(
     grid: &Grid,
-    land: &impl TileSource,
+    source: &impl TileSource,
     level: u32,
     sample: IVec2,
     height: f32,
@@ -236,16 +240,23 @@ fn sky_visibility(
         points_in_rect([IVec2::NEG_ONE, IVec2::ONE]).filter(|&step| step != IVec2::ZERO);
     let visibility = |direction: IVec2| {
         let rise = |power: u32| {
+            // Distant heights are read from a coarser level, on which the distance is 8 cells if
+            // the levels allow.
             let coarse_level = power.saturating_sub(3).clamp(level, LEVELS - 1);
             let distance = 1 << power.max(level);
             let [min, max] = grid.sample_range(coarse_level);
             let target = (((sample << level) + direction * distance + (1 << coarse_level) / 2)
                 >> coarse_level)
                 .clamp(min, max);
-            (land.height(coarse_level, target) - height)
+            (source.height(coarse_level, target) - height)
                 / (direction.as_vec2().length() * distance as f32 * grid.cell as f32)
         };
-        let horizon = HORIZON_STEPS.into_iter().map(rise).fold(0.0, f32::max);
+        let horizon = HORIZON_DISTANCES_LOG2
+            .into_iter()
+            .map(rise)
+            .fold(0.0, f32::max);
+        // `horizon` is the tangent of the horizon's elevation, so this is its squared cosine: the
+        // cosine-weighted fraction of the sky above it.
         1.0 / (1.0 + horizon * horizon)
     };
     directions.map(visibility).sum::<f32>() / 8.0

@@ -110,6 +110,7 @@ fn a_wrong_format_or_newer_version_is_not_reported_as_corruption() {
         Err(FormatError::WrongKind("mesh"))
     ));
     let mut bytes = pack_bytes(&manifest());
+    // The version follows the four bytes of the magic number.
     bytes[4] = 99;
     assert!(matches!(
         read_bytes(&bytes).unwrap_err().cause,

@@ -1,4 +1,6 @@
 //! Checks that the manual references only tests, settings and files that exist.
+//!
+//! A gate is the test that the feature list names as proof of a feature.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -119,10 +121,10 @@ fn the_manual_references_only_existing_tests_settings_and_files() {
         .into_iter()
         .chain(["README.md", "CHANGELOG.md"].map(in_repository))
     {
-        let lost = targets(&read(&page))
+        let broken_links = targets(&read(&page))
             .into_iter()
             .filter(|file| !page.parent().unwrap().join(file).exists());
-        missing.extend(lost.map(|file| format!("{}: {file}", page.display())));
+        missing.extend(broken_links.map(|file| format!("{}: {file}", page.display())));
     }
     assert!(
         missing.is_empty(),

@@ -30,7 +30,7 @@ fn content(cluster: &Cluster) -> (u32, Vec<[&[i32]; 3]>) {
     (cluster.part, triangles)
 }
 
-fn any_page(random: &mut Random) -> Vec<Cluster> {
+fn random_page(random: &mut Random) -> Vec<Cluster> {
     let sizes = |_| {
         (
             [1, 5, 70, 256][random.below(4)],
@@ -52,7 +52,7 @@ fn any_page(random: &mut Random) -> Vec<Cluster> {
 fn random_clusters_round_trip_through_the_page_codec() {
     let mut random = Random(7);
     for _ in 0..300 {
-        let clusters = any_page(&mut random);
+        let clusters = random_page(&mut random);
         let decoded = read(&one_page(root(&clusters), encode_page(&clusters, &FORMAT))).unwrap();
         assert!(decoded.iter().map(content).eq(clusters.iter().map(content)));
     }
@@ -60,6 +60,8 @@ fn random_clusters_round_trip_through_the_page_codec() {
 
 #[test]
 fn an_even_grid_costs_under_two_bytes_a_triangle() {
+    // The grid has 9 by 9 vertices and 8 by 8 cells of two triangles. Every lane is linear in the
+    // column and the row, so the parallelogram rule predicts it exactly.
     let row = |i: i32| (0..FORMAT.lanes() as i32).map(move |lane| i % 9 * 3 * lane + i / 9 * 7);
     let cell = |i: u8| {
         [[0, 1, 10], [0, 10, 9]].map(|triangle| triangle.map(|corner| corner + i / 8 * 9 + i % 8))
@@ -84,7 +86,7 @@ fn a_corrupt_page_under_a_valid_checksum_is_an_error_or_is_safe_to_draw() {
     let mut random = Random(11);
     let mut refused = 0;
     for _ in 0..1000 {
-        let clusters = any_page(&mut random);
+        let clusters = random_page(&mut random);
         let mut page = encode_page(&clusters, &FORMAT);
         let at = random.below(page.len().min(200));
         page[at] ^= 1 << random.below(8);

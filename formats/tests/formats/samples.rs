@@ -142,6 +142,8 @@ pub(crate) const SHAPE: TextureShape = TextureShape {
 };
 
 pub(crate) fn mips() -> Vec<Vec<u8>> {
+    // These are the sizes in bytes of the mips of `SHAPE`, which have 3, 2, 1 and 1 blocks of 16
+    // bytes. Each mip is filled with a run of consecutive values.
     [48, 32, 16, 16]
         .into_iter()
         .map(|bytes| (bytes..2 * bytes).collect())

@@ -1,4 +1,6 @@
 //! Assembles a [`Model`] for any importer, and enforces the invariants that the model documents.
+//!
+//! A part is a submesh: the triangles of a mesh that share one material.
 
 mod default_pose;
 mod lods;
@@ -156,6 +158,7 @@ impl ModelBuilder {
             return Ok(MeshUse::new(push(&mut self.model.meshes, mesh), Vec::new()));
         }
         validate::check_morphs(&deformation, mesh.positions.len())?;
+        // The mesh index 0 is a placeholder, which `add_default_pose_meshes` replaces.
         let mut mesh_use = MeshUse::new(0, Vec::new());
         let mut deform = Deform::default();
         deform.weights = vec![0.0; deformation.morphs.len()];

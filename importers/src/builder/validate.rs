@@ -1,4 +1,6 @@
 //! Clamps a file's values to the ranges that the model promises, or reports why that is impossible.
+//!
+//! A part is a submesh: the triangles of a mesh that share one material.
 
 use cookhouse_formats::animation::Deformation;
 use cookhouse_formats::scene::{AlphaMode, Light, LightKind, Material};
@@ -98,7 +100,7 @@ pub(super) fn sanitize_material(material: &mut Material) {
     make_non_negative(&mut material.emissive);
     make_non_negative(&mut material.specular_color);
     material.normal_scale = finite_or(material.normal_scale, 1.0);
-    // An index of 0 is kept, as it marks a specular-glossiness material.
+    // An index of refraction of 0 is kept, as it marks a specular-glossiness material.
     material.ior = if material.ior == 0.0 {
         0.0
     } else {

@@ -1,4 +1,7 @@
 //! Typed reads of accessors: packed, interleaved, quantised, sparse and from Draco.
+//!
+//! As in glTF, an element is one scalar, vector or matrix of an accessor, and a component is one of
+//! its numbers. An element's width is its number of components.
 
 use std::ops::RangeInclusive;
 
@@ -251,6 +254,7 @@ impl<'a> Accessor<'a> {
                 .component
                 .read_float(&bytes[index * self.component.size()..]);
             match self.normalization_scale {
+                // The most negative integer, such as -128, would fall below -1, so glTF clamps it.
                 Some(scale) => (value / scale).max(-1.0),
                 None => value,
             }

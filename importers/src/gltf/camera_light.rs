@@ -20,6 +20,7 @@ pub(super) fn camera(document: &Document, index: usize) -> Result<Camera> {
         ),
         "orthographic" => (
             Projection::Orthographic {
+                // `ymag` is half of the view's height.
                 height: 2.0 * source.orthographic.ymag.abs(),
             },
             &source.orthographic,

@@ -13,6 +13,8 @@ pub(super) enum ComponentType {
 }
 
 impl ComponentType {
+    /// Decodes an accessor's `componentType`, which uses OpenGL's constants, such as `GL_BYTE`
+    /// (5120).
     pub(super) fn from_code(code: u32) -> Result<Self> {
         Ok(match code {
             5120 => Self::I8,
@@ -59,12 +61,12 @@ impl ComponentType {
     }
 
     pub(super) fn read_float(self, bytes: &[u8]) -> f32 {
-        let read_bits = self.read_bits(bytes);
+        let bits = self.read_bits(bytes);
         match self {
-            Self::F32 => f32::from_bits(read_bits),
-            Self::I8 => f32::from(read_bits as i8),
-            Self::I16 => f32::from(read_bits as i16),
-            Self::U8 | Self::U16 | Self::U32 => read_bits as f32,
+            Self::F32 => f32::from_bits(bits),
+            Self::I8 => f32::from(bits as i8),
+            Self::I16 => f32::from(bits as i16),
+            Self::U8 | Self::U16 | Self::U32 => bits as f32,
         }
     }
 }

@@ -37,6 +37,7 @@ pub(super) fn parse(bytes: &[u8]) -> Result<(Document, Option<&[u8]>)> {
 
 /// Returns a GLB's first JSON chunk and its first binary chunk.
 fn split_glb_chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
+    // The header is three 32-bit words: the magic number, the version and the file's length.
     let (Some(version), Some(length)) = (read_u32(bytes, 4), read_u32(bytes, 8)) else {
         bail!("the file is cut off in its header");
     };

@@ -1,6 +1,9 @@
 //! Reads the `KHR_materials_*` extensions that add to a metallic-roughness material.
 //!
 //! Each function sets the material's factors, and lists the textures for the caller to import.
+//!
+//! A slot that reads a whole colour or a normal ignores its channel, and is given `Channel::Red`,
+//! the default.
 
 use cookhouse_formats::scene::{Channel, Material, Slot};
 

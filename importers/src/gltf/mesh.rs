@@ -1,6 +1,8 @@
 //! Joins a glTF mesh's primitives into one [`Mesh`].
 //!
 //! Every accessor is checked and counted first, so each array is allocated once at its final size.
+//!
+//! Each primitive with triangles becomes a part, which is a submesh with one material.
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -312,6 +314,8 @@ impl Part<'_> {
         for (position, &[a, b, c]) in corners.array_windows().enumerate() {
             let [a, b, c] = match self.topology {
                 Topology::Fan => [b, c, corners[0]],
+                // Every second triangle of a strip is wound the other way, so two corners are
+                // swapped.
                 _ if position % 2 == 1 => [a, c, b],
                 _ => [a, b, c],
             };

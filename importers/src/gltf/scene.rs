@@ -186,6 +186,8 @@ impl SceneImporter<'_, '_> {
             };
             let next_skin = self.skins.len() as u32;
             deform.skin = Some(*self.skins.entry(key).or_insert(next_skin));
+            // glTF ignores the transform of a skinned mesh's node, as the joints alone place the
+            // mesh.
             let identity = Transform::default();
             mesh_nodes.push(self.builder.add_mesh_node(name, None, identity, mesh_use)?);
         } else if let Some(instances) = instances {

@@ -51,7 +51,7 @@ pub(super) fn protect(text: &mut Cow<[u8]>) {
             .iter()
             .position(is_line_feed)
             .map_or(text.len(), |index| sign + index);
-        for index in signs_in_name(&text[start..end]) {
+        for index in hash_signs_in_name(&text[start..end]) {
             text.to_mut()[start + index] = PLACEHOLDER as u8;
         }
         search_start = end;
@@ -59,7 +59,7 @@ pub(super) fn protect(text: &mut Cow<[u8]>) {
 }
 
 /// The offsets in `line` of each `#` that belongs to a material's name or to a path.
-fn signs_in_name(line: &[u8]) -> Vec<usize> {
+fn hash_signs_in_name(line: &[u8]) -> Vec<usize> {
     let mut words = line.trim_ascii_start().split(u8::is_ascii_whitespace);
     let keyword = words.next().unwrap_or_default().to_ascii_lowercase();
     let follows_space =

@@ -39,6 +39,7 @@ pub(super) fn read(
             vec![argument.clone()]
         };
         for name in names {
+            // A name that is the whole argument has already been tried above.
             if name == *argument || !loader.add(&name, builder)? {
                 builder.warn(format!("the material library {name} is missing"));
             }

@@ -67,9 +67,9 @@ pub(super) fn replace_commas(
     Ok(())
 }
 
-/// Where `part`, which is a slice of `text`, starts in it.
-pub(super) fn offset(text: &[u8], part: &[u8]) -> usize {
-    part.as_ptr().addr() - text.as_ptr().addr()
+/// Where `slice`, which borrows from `text`, starts in it.
+pub(super) fn offset(text: &[u8], slice: &[u8]) -> usize {
+    slice.as_ptr().addr() - text.as_ptr().addr()
 }
 
 /// Whether the comma could also be a thousands separator, as in `1,234`.

@@ -109,6 +109,7 @@ impl Scanner {
             b"s" => {
                 let group = match statement.words().next() {
                     None | Some(b"off") => 0,
+                    // A word that is not a number, as in `s on`, selects group 1.
                     Some(word) => parse_integer(word).map_or(1, i64::unsigned_abs),
                 };
                 self.prescan.smoothing.push((self.prescan.polygons, group));

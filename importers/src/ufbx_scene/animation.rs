@@ -146,6 +146,7 @@ impl TrackCollector<'_> {
         for &(node, first) in morphs {
             let keys = percent.keys.iter().map(|key| Keyframe {
                 time: key.time,
+                // The weight is a percentage. Only the first component is used.
                 value: [key.value.x / 100.0; 4],
             });
             self.add_track(node, Property::Weights { first, count: 1 }, keys)?;

@@ -1,4 +1,6 @@
 //! FBX skins and blend shapes.
+//!
+//! In FBX a cluster is one bone's weights on a mesh, and a blend channel is one morph target.
 
 use cookhouse_formats::animation::{Deformation, Influence, Morph, MorphDelta, MorphShape};
 use glam::DAffine3;

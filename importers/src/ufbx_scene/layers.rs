@@ -53,6 +53,7 @@ pub(super) fn set_layers(
         textures,
     )?;
     if material.anisotropy.strength > 0.0 {
+        // These shaders give the rotation as a fraction of a full turn.
         material.anisotropy.rotation =
             scalar(&pbr.specular_rotation).unwrap_or(0.0) * std::f32::consts::TAU;
     }

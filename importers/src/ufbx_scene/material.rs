@@ -163,6 +163,7 @@ fn set_classic_roughness(
             1.0 - (exponent / 1000.0).sqrt()
         } else {
             // Walter et al. 2007 match a Phong lobe with alpha = sqrt(2 / (exponent + 2)).
+            // The second square root converts that alpha to perceptual roughness.
             (2.0 / (exponent + 2.0)).sqrt().sqrt()
         };
     }
@@ -274,7 +275,7 @@ fn set_normals(
         attach_texture(material, Slot::Normal, map, channel, textures)?;
         let mut strength = MapOptions::of(file).map_or(1.0, |options| options.bump_scale);
         if channel == Channel::Bump {
-            // `-imfchan` may have named a channel, but the image is judged as a whole.
+            // `-imfchan` may have named a channel, but a bump map is classified from all of its channels.
             material
                 .textures
                 .entry(Slot::Normal)

@@ -1,4 +1,6 @@
 //! Converts a ufbx mesh to indexed triangles.
+//!
+//! A part is a submesh: the triangles that share one material.
 
 use cookhouse_formats::scene::MeshUse;
 use cookhouse_math::color::srgb_to_linear;
@@ -39,6 +41,7 @@ pub(super) fn convert(
         return Ok(None);
     }
     builder.count_geometry(source.num_triangles, 0)?;
+    // A polygon has two more corners than triangles.
     limits::POLYGON_CORNERS.check(source.max_face_triangles as u64 + 2)?;
     check_positions(source)?;
     if source.uv_sets.len() > 2 {

@@ -47,6 +47,7 @@ fn triangulate_large(mesh: &ufbx::Mesh, face: ufbx::Face) -> Option<Vec<[usize; 
 
     // Projecting by dropping a coordinate adds no rounding error, so collinear corners stay collinear.
     let axis = normal.abs().max_position();
+    // The sign of the normal flips the second axis, so that the outline runs anticlockwise.
     let project = |offset: &DVec3| {
         DVec2::new(
             offset[(axis + 1) % 3],

@@ -71,6 +71,7 @@ fn add_lod_groups(scene: &ufbx::Scene, targets: &AnimationTargets, builder: &mut
     for group in &scene.lod_groups {
         let threshold = |level: usize| match group.lod_levels.get(level) {
             Some(level) if group.relative_distances => {
+                // A relative threshold is a percentage.
                 LodThreshold::ScreenCoverage(level.distance / 100.0)
             }
             Some(level) => LodThreshold::Distance(level.distance * scene.metadata.geometry_scale),

@@ -52,7 +52,7 @@ struct Corner {
 }
 
 impl Corner {
-    /// The sweep goes up, and from left to right along a level line.
+    /// The sweep goes up, and from left to right along a horizontal line.
     fn sweep_order(&self, other: &Self) -> Ordering {
         let by_height = self.point.y.total_cmp(&other.point.y);
         by_height

@@ -126,6 +126,7 @@ fn corners_are_welded_with_v_flipped_and_colours_linear() {
         (mesh.uvs[0][top_right], mesh.normals[top_right]),
         ([1.0, 0.25], [0.0, 0.0, 1.0])
     );
+    // 0.214 is the linear value of 0.5 in sRGB.
     assert_near(mesh.colors[top_right], [1.0, 0.214, 0.0, 0.25]);
 }
 
@@ -180,6 +181,7 @@ fn phong_colour_texture_and_transparency_convert_to_pbr() {
         (AlphaMode::Blend, [0.25, 0.5, 0.25, 0.25])
     );
     assert_eq!(
+        // A Phong exponent of 30 gives a roughness of (2 / 32)^(1/4) = 0.5.
         (glass.metallic, glass.roughness, glass.specular),
         (0.0, 0.5, 1.0)
     );
@@ -347,11 +349,13 @@ fn a_node_cycle_is_refused() {
 #[test]
 fn an_array_that_claims_more_than_the_file_holds_is_refused() {
     let mut bytes = Fbx::rich().binary();
-    let count = bytes
+    // The array's length follows the record's name and the type letter `d`, which are 9 bytes
+    // together.
+    let length_offset = bytes
         .windows(9)
         .position(|window| window == b"Verticesd")
         .unwrap()
         + 9;
-    bytes[count..count + 4].copy_from_slice(&0x7000_0000u32.to_le_bytes());
+    bytes[length_offset..length_offset + 4].copy_from_slice(&0x7000_0000u32.to_le_bytes());
     assert_refused(import(FBX, &bytes, &[]), "claims more data");
 }

@@ -1,4 +1,6 @@
 //! Writes one tree of FBX records as binary or as ASCII.
+//!
+//! A take is FBX's name for an animation clip.
 
 use std::io::Cursor;
 
@@ -107,6 +109,7 @@ impl Fbx {
         kind: &str,
         children: &[Record],
     ) -> i64 {
+        // The offset keeps the ids clear of the root's 0.
         let id = self.objects.len() as i64 + 100;
         self.objects.push(record(
             class,

@@ -19,9 +19,12 @@ fn the_format_is_detected_from_the_extension_ignoring_case() {
 #[test]
 fn registered_formats_have_distinct_names_and_lower_case_extensions() {
     for &format in Format::all() {
+        // Two `Format`s are equal if their names are, so the only match must be the format itself.
         let with_same_name = Format::all().iter().filter(|&&other| other == format);
         assert_eq!(with_same_name.count(), 1, "{format:?}");
         for extension in format.extensions() {
+            // `from_path` converts the extension to lower case before it looks it up, so it would
+            // never find one that is registered with a capital letter.
             let path = format!("model.{extension}");
             assert_eq!(Format::from_path(Path::new(&path)), Some(format), "{path}");
         }

@@ -41,6 +41,7 @@ fn a_linear_rotation_turns_at_an_even_rate() {
 #[test]
 fn step_linear_and_cubic_keys_interpolate_correctly() {
     // x = t³ is 1 with a slope of 3 at 1 s, and 27 with a slope of 27 at 3 s.
+    // Each key is an incoming tangent, a value and an outgoing tangent. The two 99s are never used.
     let cubic = [99.0, 1.0, 3.0, 27.0, 27.0, 99.0];
     for (interpolation, keys, expected) in [
         ("STEP", [1f32, 27.0].as_slice(), [1.0, 1.0, 27.0]),

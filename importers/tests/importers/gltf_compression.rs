@@ -13,6 +13,7 @@ use crate::support::{area, assert_bounds, assert_near, assert_refused};
 pub(crate) fn meshopt_square(extension: &str) -> Gltf {
     let mut file = Gltf::square();
     let normals = meshopt::encode_filter_oct::<i8>(&[[0.6, 0.0, -0.8, 0.0]; 4], 8);
+    // Each row has the encoded bytes, the mode, the filter, the element count and the stride.
     let streams = [
         (
             meshopt::encode_vertex_buffer(&SQUARE),

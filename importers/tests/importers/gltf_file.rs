@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use crate::support::{self, GLTF};
 
+// These are the values of an accessor's `componentType`.
 pub(crate) const I8: u32 = 5120;
 pub(crate) const U8: u32 = 5121;
 pub(crate) const I16: u32 = 5122;
@@ -87,6 +88,7 @@ impl Gltf {
             },
         }, {"name": "unused", "normalTexture": {"index": 2}}]);
         file.json["textures"] = json!([{"source": 1, "sampler": 0}, {"source": 2}, {"source": 0}]);
+        // These are OpenGL's `NEAREST`, `CLAMP_TO_EDGE` and `MIRRORED_REPEAT`.
         file.json["samplers"] = json!([{"magFilter": 9728, "wrapS": 33071, "wrapT": 33648}]);
         let pixels = file.view(b"pixels");
         file.json["images"] =

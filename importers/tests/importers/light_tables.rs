@@ -22,6 +22,8 @@ fn each_symmetry_of_an_ies_file_unfolds_to_the_whole_circle() {
     ] {
         let (IesProfile { shares }, peak) =
             import_profile(ies(planes, candela).as_bytes()).unwrap();
+        // The assertion samples four half planes, a quarter turn apart. Value 180 of each is at 90
+        // degrees from the axis.
         let count = shares.len() / IesProfile::ANGLES;
         assert_eq!(
             [0, 1, 2, 3]

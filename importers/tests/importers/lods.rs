@@ -47,6 +47,8 @@ fn lod_name_suffixes_group_siblings_with_default_distances() {
         &[],
     )
     .unwrap();
+    // The triangle's box has a radius of 5, so the levels switch at 8 radii and then at twice that.
+    // The tree has no other level, and so is not a LOD.
     let distances: Vec<_> = ranges(&model).into_iter().map(|(_, range)| range).collect();
     assert_eq!(
         distances,

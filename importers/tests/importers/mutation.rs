@@ -56,6 +56,7 @@ fn corrupt_material_libraries_never_panic() {
     let mut random = Random(2);
     for _ in 0..ROUNDS {
         let damaged = obj::LIBRARIES.map(|(name, text)| (name, random.corrupt(text)));
+        // Any result is acceptable, as long as the import does not panic.
         _ = import(
             OBJ,
             obj::RICH.as_bytes(),
@@ -92,6 +93,7 @@ fn extreme_numbers_anywhere_in_gltf_never_panic() {
         draco_square(),
         meshopt_square("KHR_meshopt_compression"),
     ];
+    // 5121 and 5126 are glTF's component types for bytes and floats.
     let integers = [0, 1, 2, 3, 7, 5121, 5126, u32::MAX.into(), u64::MAX];
     let mut extremes = Vec::from(integers.map(Value::from));
     extremes.extend([json!(-1), json!(1e300)]);

@@ -109,6 +109,7 @@ fn v_is_flipped_and_vertex_colours_are_linear() {
         (&mesh.parts[..], mesh.uvs[0][2]),
         (&[1, 1][..], [0.0, 0.25])
     );
+    // 0.214 is the linear value of 0.5 in sRGB, and 0.216 that of 128 / 255.
     assert_near(mesh.colors[0], [1.0, 0.214, 0.0, 1.0]);
     let bytes = obj("v 0 0 0 255 128 0\nv 1 0 0 0 0 0\nv 0 1 0 0 0 0\nf 1 2 3\n").unwrap();
     assert_near(bytes.meshes[0].colors[0], [1.0, 0.216, 0.0, 1.0]);
@@ -324,6 +325,8 @@ fn a_large_concave_polygon_keeps_its_area_whichever_way_it_faces() {
             face += &format!(" {}", corner + 1);
         }
         let star = import(OBJ, (text + &face).as_bytes(), &[]).unwrap();
+        // The star is a fan of triangles whose sides of 1 and 2 enclose the angle `step`, so each
+        // has an area of sin(`step`).
         assert!((area(&star) - f64::from(CORNERS as f32 * step.sin())).abs() < 1e-3);
     }
 }

@@ -32,6 +32,7 @@ impl CommonKeys {
                 Err("`rotation` cannot be given together with `direction` or `target`")
             }
             (None, Some(facing)) => {
+                // Only the check matters here, as `looking_to` normalises the direction itself.
                 facing
                     .try_normalize()
                     .ok_or("the direction has no length")?;

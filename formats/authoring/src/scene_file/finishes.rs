@@ -1,4 +1,7 @@
 //! A model's `materials`: skin, hair, relief and graphs.
+//!
+//! A finish is the set of overrides that a scene applies to one of a model's materials. Relief is
+//! parallax occlusion mapping.
 
 use cookhouse_formats::scene::{Finish, Hair, ParallaxMap};
 use cookhouse_settings::toml_file::Lines;

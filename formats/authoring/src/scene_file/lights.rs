@@ -69,6 +69,7 @@ pub(super) fn light(mut table: LightTable, lines: &Lines) -> Result<Entry, &'sta
 pub(super) fn interior(mut table: InteriorTable) -> Result<Entry, &'static str> {
     let bounds = box_bounds(table.min, table.max)?;
     let mut entry = Entry::new(table.take_common_keys(), None)?;
+    // An absent `ambient` is black, and not white as other colours are.
     let ambient = color_or_white(table.ambient.or(Some(Triple([0.0; 3]))))?.into();
     let color = color_or_white(table.color)?.into();
     entry.node.interior = Some(Box::new(Interior {

@@ -1,5 +1,8 @@
 //! The entries that reference model files: `[[model]]`, with its body, LODs and copies, and
 //! `[[occluder]]`.
+//!
+//! A placement is one model file at one node. `Marks` are a mesh's shadow, outline and wind
+//! options, and a finish is a set of material overrides.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;

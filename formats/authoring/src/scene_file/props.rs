@@ -96,6 +96,8 @@ impl PropsTable {
             density: self.density.unwrap_or(1.0),
             rule: self.rule,
             layers,
+            // Mixing in the index gives tables with the same `seed` different positions. The LODs
+            // of one table keep the same ones.
             seed: self.seed ^ (index as u64) << 40,
             scale: self
                 .scale

@@ -195,14 +195,15 @@ impl TerrainTable {
             _ if self.runtime && self.erosion.is_some() => {
                 return Err("a `runtime` terrain cannot be eroded");
             }
-            (_, Some(relief)) if self.runtime => {
-                return Ok((Heights::Generated(grid, *relief.get_ref()), None));
+            (_, Some(generator)) if self.runtime => {
+                return Ok((Heights::Generated(grid, *generator.get_ref()), None));
             }
             _ if grid.samples.is_none() => {
                 return Err("a generator needs a `size`, or `runtime = true` to have no end");
             }
-            (_, Some(relief)) => HeightSource::Generator(grid, *relief.get_ref()),
+            (_, Some(generator)) => HeightSource::Generator(grid, *generator.get_ref()),
         };
+        // The index 0 is a placeholder, which the cook replaces.
         Ok((Heights::Stored(0), Some(source)))
     }
 

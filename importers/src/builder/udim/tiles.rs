@@ -32,6 +32,8 @@ pub(super) struct Tile {
 impl Tile {
     /// The transform from the texture coordinates of the whole set to those of this tile's image.
     pub(super) fn to_image(self) -> Affine2 {
+        // V points down the image while rows count up, so the row is added and the column
+        // subtracted.
         Affine2::from_translation(Vec2::new(-(self.column as f32), self.row as f32))
     }
 

@@ -1,4 +1,7 @@
 //! Checks a `[[graph]]`'s names, types and order, and turns it into steps.
+//!
+//! A step is one instruction of the flattened graph, and a lane is one of the four components of
+//! its result. A value's width is the number of lanes that it uses.
 
 mod tables;
 
@@ -352,6 +355,8 @@ impl<'a> Checker<'a> {
             let start = self.number(start.0)?;
             let end = self.number(end.0)?;
             let stop_value = self.input(input)?;
+            // The shader function `share` is an inverse lerp: how far `position` is from `start` to
+            // `end`.
             let weight = self.call("share", &[start, end, position])?;
             value = self.call("mix", &[value, stop_value, weight])?;
         }
@@ -359,8 +364,8 @@ impl<'a> Checker<'a> {
     }
 
     fn length(&mut self, vector: Value) -> Result<Value, Fault> {
-        let squared = self.dot(vector, vector)?;
-        self.call("sqrt", &[squared])
+        let length_squared = self.dot(vector, vector)?;
+        self.call("sqrt", &[length_squared])
     }
 
     fn noise(

@@ -1,4 +1,7 @@
 //! Layers, and the rules that say where they lie.
+//!
+//! A layer is one of the ground's materials. A rank is a percentile from 0 to 1: the fraction of
+//! the map that has a lower value.
 
 use cookhouse_math::curve::smoothstep;
 use cookhouse_math::noise::BandLimitedNoise;
@@ -14,8 +17,12 @@ const SLOPE_FADE: f32 = 5.0;
 const RANK_FADE: f32 = 0.05;
 const PATCH_FADE: f32 = 0.08;
 
+/// The number of octaves in the noise that shapes patches.
+const PATCH_OCTAVES: u32 = 5;
+
 /// The properties of a point on the terrain that a rule can test.
 #[derive(Clone, Copy, Debug, Default)]
+#[deprecated(note = "Site -> TerrainPoint")]
 pub struct Site {
     /// The point's X and Z.
     pub position: DVec2,
@@ -95,22 +102,22 @@ impl Rule {
         )
     }
 
-    /// Returns the ranges that go with [`Site::ranks`].
+    /// Returns the ranges that go with [`TerrainPoint::ranks`].
     fn rank_ranges(&self) -> [Option<[f32; 2]>; 3] {
         [self.flow, self.deposit, self.wear]
     }
 
-    /// Returns how well a site meets the rule, from 0 to 1.
-    pub fn weight_at(&self, site: &Site) -> f32 {
+    /// Returns how well a point meets the rule, from 0 to 1.
+    pub fn weight_at(&self, point: &Site) -> f32 {
         let mut weight = 1.0;
         if let Some(range) = self.height {
-            weight *= self.band(range, site.height, HEIGHT_FADE, [f32::MIN, f32::MAX]);
+            weight *= self.band(range, point.height, HEIGHT_FADE, [f32::MIN, f32::MAX]);
         }
         if let Some(range) = self.slope {
-            let degrees = libm::atanf(site.steepness).to_degrees();
+            let degrees = libm::atanf(point.steepness).to_degrees();
             weight *= self.band(range, degrees, SLOPE_FADE, [0.0, 90.0]);
         }
-        for (range, rank) in self.rank_ranges().into_iter().zip(site.ranks) {
+        for (range, rank) in self.rank_ranges().into_iter().zip(point.ranks) {
             if let Some(range) = range {
                 weight *= self.band(range, rank, RANK_FADE, [0.0, 1.0]);
             }
@@ -118,7 +125,7 @@ impl Rule {
         if weight > 0.0
             && let Some([size, coverage]) = self.patches
         {
-            weight *= self.patch_weight(site, size, coverage);
+            weight *= self.patch_weight(point, size, coverage);
         }
         weight
     }
@@ -130,21 +137,23 @@ impl Rule {
         let [min, max] = domain;
         let half_width = half_width * self.fade.unwrap_or(1.0);
         let step_at = |edge: f32| smoothstep(edge - half_width, edge + half_width, value);
-        let entered = if low > min { step_at(low) } else { 1.0 };
-        let left = if high < max { step_at(high) } else { 0.0 };
-        entered - left
+        let above_low = if low > min { step_at(low) } else { 1.0 };
+        let above_high = if high < max { step_at(high) } else { 0.0 };
+        above_low - above_high
     }
 
-    fn patch_weight(&self, site: &Site, size: f32, coverage: f32) -> f32 {
+    fn patch_weight(&self, point: &Site, size: f32, coverage: f32) -> f32 {
         let noise = BandLimitedNoise {
             seed: u64::from(size.to_bits()) ^ u64::from(self.seed.unwrap_or(0)) << 32,
-            spacing: site.spacing,
+            spacing: point.spacing,
         };
-        let value = noise.fbm(0, site.position, f64::from(size).recip(), 5);
+        let value = noise.fbm(0, point.position, f64::from(size).recip(), PATCH_OCTAVES);
+        // This spreads the noise, which clusters around 0, roughly evenly from 0 to 1. About
+        // `coverage` of the ground then has a rank below `coverage`.
         let rank = smoothstep(-0.95, 0.95, value);
         let in_patch = self.band([0.0, coverage], rank, PATCH_FADE, [0.0, 1.0]);
         // Patches that are too small for the sample spacing fade to their mean coverage.
-        let resolved = smoothstep(0.5, 0.2, site.spacing as f32 / size);
+        let resolved = smoothstep(0.5, 0.2, point.spacing as f32 / size);
         coverage + (in_patch - coverage) * resolved
     }
 }

@@ -111,7 +111,7 @@ impl HeightGenerator {
 
     /// Returns bounds that no height lies outside.
     pub fn range(&self) -> [f32; 2] {
-        [-0.5, 1.5].map(|level| self.base + level * self.amplitude)
+        [-0.5, 1.5].map(|relative_height| self.base + relative_height * self.amplitude)
     }
 
     /// Returns the height at an X and a Z, leaving out detail that would alias at a sample spacing
@@ -122,7 +122,8 @@ impl HeightGenerator {
             seed: self.seed,
             spacing: spacing / f64::from(self.wavelength),
         };
-        let mut level = match self.kind {
+        // This is 0 at `base` and 1 at `base + amplitude`.
+        let mut relative_height = match self.kind {
             Landform::Fbm => 0.5 + 0.42 * noise.fbm(0, point, 1.0, self.octaves),
             Landform::Ridged => self.ridged(noise, point),
             Landform::Canyon => self.canyon(noise, point),
@@ -138,9 +139,9 @@ impl HeightGenerator {
                 0.0,
                 (position.length() / radius) as f32 * (1.0 + 0.3 * coast),
             );
-            level = inland * (0.15 + 0.85 * level * (0.35 + 0.65 * inland));
+            relative_height = inland * (0.15 + 0.85 * relative_height * (0.35 + 0.65 * inland));
         }
-        self.base + self.amplitude * level.clamp(-0.5, 1.5)
+        self.base + self.amplitude * relative_height.clamp(-0.5, 1.5)
     }
 
     /// Musgrave's ridged multifractal, over a domain that is warped a little.
@@ -173,12 +174,14 @@ impl HeightGenerator {
             }
             .fbm(salt, DVec2::new(0.0, z), frequency, 2)
         };
-        let river_x = |step| 0.3 * noise_along_z(4, 0.9, point.y + step);
+        let river_x = |offset| 0.3 * noise_along_z(4, 0.9, point.y + offset);
         let middle = river_x(0.0);
+        // A finite difference over 0.01 gives the river's dx/dz, which converts the distance along
+        // X to a perpendicular one.
         let ahead = river_x(0.01);
-        let bend = (ahead - middle) * 100.0;
+        let river_slope = (ahead - middle) * 100.0;
         let distance_from_river =
-            (point.x - f64::from(middle)).abs() as f32 / (1.0 + bend * bend).sqrt();
+            (point.x - f64::from(middle)).abs() as f32 / (1.0 + river_slope * river_slope).sqrt();
         let floor_width = 0.008 + 0.05 * smoothstep(-0.35, 0.45, noise_along_z(5, 0.8, point.y));
         let wall_width = 0.06 + 2.6 * floor_width;
         let roughness = noise.fbm(6, point, 7.0, self.octaves.saturating_sub(3));
