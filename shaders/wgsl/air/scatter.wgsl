@@ -13,8 +13,8 @@
     cascade_at, cube_face, sample_shadow_compare, shadow_coordinates, shadow_maps,
 }
 
-// Returns the light that is scattered from the environment, in nits. Fog hides the dark ground from
-// itself, so the sky counts for more.
+// Returns the light that is scattered from the environment, in nits. Within fog, the fog below
+// hides the dark ground, so the sky gets the larger weight.
 fn outdoor_ambient(ray: vec3f, anisotropy: f32) -> vec3f {
     let above = sample_environment(UP, environment.last_mip);
     let below = sample_environment(-UP, environment.last_mip);
@@ -40,8 +40,8 @@ fn hard_shadow(light: Light, point: ShadingPoint, to_light: vec3f) -> f32 {
     return sample_shadow_compare(is_sun, shadow_map.layer, coords);
 }
 
-// Returns the radiance in nits of a medium with an albedo of 1. The point stands for `step_length`
-// metres of its ray, over which the peak near a light is spread.
+// Returns the radiance in nits of a medium with an albedo of 1. The sample represents `step_length`
+// metres of its ray, and the sharp peak of brightness near a light is averaged over that length.
 fn in_scattered_light(
     point: ShadingPoint,
     ambient: vec3f,

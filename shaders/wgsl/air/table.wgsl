@@ -21,7 +21,8 @@ struct Slicing {
 
 const AIR_END: f32 = 200000.0;
 
-// No light passes this optical depth, and half floats still resolve it.
+// The largest optical depth that is stored. It is in effect opaque, yet small enough to stay
+// precise as a half float.
 const MAX_OPTICAL_DEPTH: f32 = 30.0;
 
 @group(0) @binding(82) var<uniform> air_slicing: Slicing;

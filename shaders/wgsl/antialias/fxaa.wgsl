@@ -80,7 +80,8 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
     let end_change = select(ahead.luma_change, back.luma_change, is_back_nearer);
     let step_length = back.distance + ahead.distance - 1.0;
     let edge_blend = (0.5 - (end_distance - 0.5) / step_length) * f32(end_change * gradient > 0.0);
-    // A lone pixel has no step to follow, and is blended by how much it stands out.
+    // An isolated pixel has no edge to follow, so it is blended by its contrast with its neighbours
+    // (subpixel antialiasing).
     let neighbour_mean = (dot(rows * tent, tent) - 4.0 * center) / 12.0;
     let subpixel = smoothstep(0.0, 1.0, abs(neighbour_mean - center) / contrast);
     return vec4f(color_at(pixel + across * max(edge_blend, subpixel * subpixel * 0.5)), 1.0);

@@ -59,8 +59,8 @@ fn sample_history(pixel: vec2f, size: vec2f) -> vec4f {
     return (arms * weights + center) / (dot(weights, vec4f(1.0)) + weight_inner.x * weight_inner.y);
 }
 
-// In motion, bright samples get less weight so that they do not flash. A still image keeps its
-// energy.
+// In motion, bright samples get less weight, which suppresses fireflies. That darkens highlights,
+// so a still image weights all samples equally.
 fn luminance_weight(light: vec4f) -> f32 {
     return select(1.0 / (1.0 + 0.25 * luminance(light.rgb)), 1.0, parameters.is_static != 0u);
 }
@@ -147,7 +147,8 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> Targets {
     let zoom = vec2f(textureDimensions(history)) / view.size;
     let current = gather_neighbourhood(pixel / zoom + view.jitter, zoom);
 
-    // An edge moves with its nearer side, and the background moves with the camera.
+    // At an edge, the nearer surface's motion vector is used. The background's motion comes from
+    // the camera alone.
     var motion = unpack_motion(load_tags(min(current.nearest_pixel, view.size - 0.5)));
     if current.nearest_depth == 0.0 {
         motion = background_motion(current.nearest_pixel);

@@ -81,7 +81,8 @@ fn gtao(pixel: vec2f, depth: f32, position: vec3f, normal: vec3f, noise: vec2f) 
                 let back_cosine = dot(normalize(back), to_eye);
                 let cosines = clamp(vec2f(front_cosine, back_cosine), vec2f(-1.0), vec2f(1.0));
                 let angles = clamp(side * acos(cosines), horizons.xx, horizons.yy);
-                // Each of the 32 sectors lets in the same light.
+                // The bitmask divides the slice into 32 sectors of equal cosine-weighted
+                // visibility, one for each bit.
                 let fractions = saturate(
                     (arc_integral(angles, normal_angle) - full_arc.x) / full_range,
                 );

@@ -1,4 +1,4 @@
-// One step down, or with UP one step up, the bloom pyramid of Jimenez, "Next Generation Post
+// One downsample, or with UP one upsample, of the bloom pyramid of Jimenez, "Next Generation Post
 // Processing in Call of Duty: Advanced Warfare" (2014). Every step conserves the total light. FIRST
 // applies the threshold, and GLOW adds the emission.
 

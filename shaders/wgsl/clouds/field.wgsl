@@ -26,7 +26,7 @@ struct Clouds {
     // clouds.
     lightning: vec3f,
     flash_seed: u32,
-    // This runs from separate clouds at 0 to a closed deck at 1.
+    // This runs from separate clouds at 0 to a "deck", an unbroken overcast layer, at 1.
     overcast: f32,
     cirrus: f32,
     contrails: u32,
@@ -50,12 +50,12 @@ const SHAPE_PERIOD: f32 = 3000.0;
 const DETAIL_PERIOD: f32 = 800.0;
 const FINE_DETAIL_PERIOD: f32 = 240.0;
 
-// Returns two values, in standard deviations from the mean.
+// Returns two channels of noise, each in standard deviations from its mean.
 fn sample_weather_map(uv: vec2f) -> vec2f {
     return textureSampleLevel(weather_map, tiling_sampler, uv, 0.0).rg * 6.0 - 3.0;
 }
 
-// Returns two values, in standard deviations from the mean.
+// Returns two channels of noise, each in standard deviations from its mean.
 fn sample_cloud_noise(uvw: vec3f) -> vec2f {
     return textureSampleLevel(cloud_noise, tiling_sampler, uvw, 0.0).rg * 6.0 - 3.0;
 }
@@ -107,7 +107,7 @@ fn sample_clouds(position: vec3f) -> CloudSample {
     let cover = cloud_cover(map.x);
     let height_fraction = position.y / cloud_layer.thickness;
     let top = cover - height_fraction * (0.7 + 2.8 * height_fraction);
-    // Single clouds have flat bases, and a deck sags in pouches.
+    // Single clouds have flat bases, and the base of an overcast layer hangs down in bulges.
     let sag = mix(35.0, 0.085 * cloud_layer.thickness, cloud_layer.overcast);
     let base_offset = cloud_layer.overcast * (0.35 * map.x + 0.3 * map.y - 0.6);
     let base = position.y / sag - 1.2 + base_offset;

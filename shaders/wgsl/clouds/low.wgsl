@@ -22,7 +22,7 @@ struct CloudRay {
     distance: f32,
 }
 
-// Water absorbs a little red from light that diffuses through a deck.
+// Water absorbs a little red from light that diffuses through an overcast layer.
 const WATER_TINT: vec3f = vec3f(0.92, 1.0, 1.12);
 
 // A ray ends when its transmittance falls to this.

@@ -21,6 +21,7 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
         let position = to_cloud_space(eye, origin + ray * distance);
         extinction_sum += cloud_extinction(sample_clouds(position));
     }
-    // Light that droplets deflect by only a few degrees still arrives, so the depth is halved.
+    // Light that droplets deflect by only a few degrees still arrives, so the optical depth is
+    // halved.
     return vec4f(exp(-0.5 * extinction_sum * stride));
 }

@@ -7,10 +7,11 @@
 const FORWARD_SHADED: u32 = 4u;
 // The five bits from this one store 1 plus the level of the terrain page that the pixel needs.
 const PAGE_SHIFT: u32 = 3u;
-// The upper half of the word is the building's number.
+// The upper half of the word is the building's index.
 const BUILDING_SHIFT: u32 = 16u;
 
-// This value marks this building and all later ones, so lighting must look the building up again.
+// Building indices are clamped to this value. Where lighting reads it, it must look the building up
+// again.
 const LAST_BUILDING: u32 = 0xffffu;
 
 fn unpack_motion(tags: vec4u) -> vec2f {

@@ -1,14 +1,16 @@
 #define_import_path geometry::lists
 
-// The work list of cluster selection. An item's "position" is its index in this frame's draw order,
-// which keeps each material together. Every step is a stream compaction: it counts each entry's
-// outputs, takes the prefix sum, and writes at those offsets. So the list stays sorted by position.
+// The work list of cluster selection. An "item" is one submesh of one instance. Its "position" is
+// its index in this frame's draw order, which keeps each material together. Every step is a stream
+// compaction: it counts each entry's outputs, takes the prefix sum, and writes at those offsets. So
+// the list stays sorted by position.
 
 #import geometry::phase::phase
 #import geometry::scan::{SCAN_SIZE, exclusive_scan, saturating_add}
 #import geometry::tables::{DrawItem, HierarchyNode}
 
-// A node of one item's hierarchy. Both masks have a bit for each of the node's members.
+// A node of one item's hierarchy. Both masks have a bit for each of the node's "members": its
+// children, or a leaf's clusters. A member is "open" while it is still to be visited.
 struct Entry {
     position: u32,
     node: u32,
@@ -36,7 +38,8 @@ struct Totals {
     triangles_drawn: u32,
     early_clusters: u32,
     early_triangles: u32,
-    // This many positions at the end of the draw order did not fit. Their roots are drawn instead.
+    // This many positions at the end of the draw order did not fit. Their root clusters, the
+    // coarsest LOD, are drawn instead.
     dropped: u32,
     root_triangles: atomic<u32>,
 }

@@ -20,7 +20,8 @@ struct CullingPhase {
     // These count the items that the CPU submitted, and their distinct materials.
     item_count: u32,
     batch_count: u32,
-    // A stamp that differs from frame to frame.
+    // A nonzero value that differs for each selection, so that shaders can mark rows with it
+    // without clearing them first.
     frame_stamp: u32,
     page_count: u32,
     // These are the capacities of the work list, the cluster list and the index buffer.

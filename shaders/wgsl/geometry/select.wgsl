@@ -1,5 +1,6 @@
 // Turns the open leaves of the work list into clusters, indices and one indirect draw for each
 // material. It also records which pages and texture mips the view needs, for streaming.
+// `lists.wgsl` defines "item", "position" and "open".
 
 #import common::view::view
 #import geometry::cull::{eye_in_mesh_space, in_frustum, is_backfacing, is_occluded, transform_box}
@@ -246,8 +247,8 @@ fn mark_overflows(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-// Keeps in `ordered_items` only the instances that overflowed, with all their parts. The root of
-// one part would leave cracks against finer clusters of the next.
+// Keeps in `ordered_items` only the instances that overflowed, with all their submeshes. Drawing
+// only one submesh at its coarsest LOD would leave cracks against finer clusters of the next.
 @compute @workgroup_size(64)
 fn keep_overflows(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= phase.item_count || ordered_items[id.x].instance == ABSENT {

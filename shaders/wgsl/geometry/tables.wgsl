@@ -12,7 +12,7 @@ struct Mesh {
     // This is a node whose only child is the root of the mesh's hierarchy.
     root_node: u32,
     first_group: u32,
-    // Like groups, parts are numbered across all meshes.
+    // A "part" is a submesh. Like groups, parts are numbered across all meshes.
     first_part: u32,
     vertex_words: u32,
     // Each byte is the offset of one optional attribute within a vertex, or 0 if it is absent.
@@ -21,7 +21,7 @@ struct Mesh {
     has_float_positions: u32,
 }
 
-// A group of clusters that is simplified as one. It fills one page, which has the same number.
+// A group of clusters that is simplified as one. It fills one page, which has the same index.
 struct ClusterGroup {
     center: vec3f,
     radius: f32,
@@ -119,7 +119,7 @@ struct SkinnedVertex {
     tangent: u32,
 }
 
-// One part of one instance.
+// One submesh ("part") of one instance.
 struct DrawItem {
     instance: u32,
     part: u32,

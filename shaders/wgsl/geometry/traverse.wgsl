@@ -1,5 +1,6 @@
 // Walks down the hierarchies of the submitted items, one level in each round, until only leaves are
-// open. Each round runs `test_nodes`, `sum_nodes` and `write_nodes`.
+// open. Each round runs `test_nodes`, `sum_nodes` and `write_nodes`. `lists.wgsl` defines "item",
+// "member" and "open".
 
 #import geometry::cull::{in_frustum, is_occluded, transform_box}
 #import geometry::lists::{
@@ -26,7 +27,8 @@ struct ItemChunk {
 @group(0) @binding(15) var<storage, read_write> next_entries: WorkList;
 @group(0) @binding(16) var<storage, read_write> next_dispatch: vec4u;
 
-// A node is opened a little early, so that rounding cannot close one above a group that refines.
+// The error test for nodes is slightly looser than that for groups, so that rounding cannot cull
+// the ancestor of a group that must be drawn.
 const ERROR_SLACK: f32 = 1.001;
 
 // The dispatch has this many slots in a row. If it has several rows, empty slots pad the last.
@@ -108,7 +110,7 @@ fn is_leaf(entry: Entry) -> bool {
 }
 
 // An entry outputs its open children, and itself while it has occluded ones. A leaf outputs itself,
-// and so waits for the deeper branches.
+// so that it stays in the list until the deeper branches have reached their leaves.
 @compute @workgroup_size(64)
 fn test_nodes(@builtin(global_invocation_id) id: vec3u) {
     var count = 0u;

@@ -14,8 +14,8 @@
 
 @group(0) @binding(5) var<storage> drawn_clusters: array<DrawnCluster>;
 @group(0) @binding(6) var<storage> ordered_items: array<DrawItem>;
-// For each part, this holds the start and the count of its root triangles. Each triangle is a row
-// with its cluster's header address and its three packed corners.
+// For each submesh, this holds the start and the count of its root triangles. Each triangle is a
+// row with its cluster's header address and its three packed corners.
 @group(0) @binding(7) var<storage> root_triangle_table: array<vec2u>;
 
 struct ClusterVertex {

@@ -15,8 +15,8 @@ struct Flare {
 
 const GHOST_COUNT: u32 = 5u;
 
-// Each ghost has the colour that its coatings reflect, and its scale in W. The colours add up to
-// 0.9, and the halo has the rest.
+// RGB is the tint that the lens coatings give each ghost, and W is its scale. A negative scale
+// mirrors it through the middle of the image. The colours add up to 0.9, and the halo has the rest.
 const GHOSTS: array<vec4f, 5> = array(
     vec4f(0.24, 0.3, 0.36, -1.0),
     vec4f(0.06, 0.14, 0.09, -0.55),

@@ -23,7 +23,7 @@ struct Building {
 // on its face.
 const SURFACE_OFFSET: f32 = 0.02;
 
-// Returns the number of the building that a surface faces into, or 0 for outdoors.
+// Returns the index of the building that a surface faces into, or 0 for outdoors.
 fn building_at(pixel: vec2f, position: vec3f, normal: vec3f) -> u32 {
     let point = vec4f(position + normal * SURFACE_OFFSET, 1.0);
     let first_word = froxel_address(pixel, position) + grid.light_words;

@@ -49,7 +49,7 @@ struct WaterSurface {
     bubbles: f32,
     // These are fine and broad noise around 0, which shade the foam.
     lumps: vec2f,
-    // This falls below 1 where the edge of the swash frays.
+    // This falls below 1 where the swash, the thin water that runs up a beach, has its ragged edge.
     presence: f32,
     // This is the depth of the water in metres.
     depth: f32,
@@ -97,7 +97,7 @@ fn surf_foam(shallows: Shallows, ragged: f32) -> f32 {
     let half_lives = sea.period / sea.half_life;
     let whiteness = shallows.breaking * smooth_ramp(0.03, 0.2, shallows.largest);
     let on_face = saturate((shallows.age - 1.0 + shallows.face) / shallows.face);
-    // A wave starts to spill at its crest, and is white to its foot once it has broken.
+    // A wave starts to spill at its crest, and foam covers its whole front once it has broken.
     let start = 1.0 - whiteness * (1.0 - 0.55 * ragged);
     let spilling = smooth_ramp(start, start + 0.2, on_face);
     let decay = exp2(-shallows.age * half_lives * vec3f(7.0, 1.0, 0.25));
@@ -109,8 +109,8 @@ fn sample_foam_map(position: vec2f, tile_size: f32, footprint: f32) -> vec2f {
     return textureSampleLevel(foam_map, sea_sampler, position / tile_size, mip).xy;
 }
 
-// Breaks an amount of foam into lace whose mean is that amount. Old foam is thin as well as sparse.
-// Each of the two patterns fades to its mean before it is finer than a pixel.
+// Breaks an amount of foam into a lace pattern whose mean coverage is that amount. Old foam is thin
+// as well as sparse. Each of the two patterns fades to its mean before it is finer than a pixel.
 fn foam_coverage(amount: f32, patterns: vec2f, footprint: f32) -> f32 {
     let coverages = pow(vec2f(amount), vec2f(0.55, 0.17));
     let widths = min(coverages, 1.0 - coverages) * 0.95 + 1e-3;

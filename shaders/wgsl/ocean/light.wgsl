@@ -72,7 +72,7 @@ fn caustic_intensity(position: vec3f, to_light: vec3f, water_depth: f32, footpri
     let fine_uv = uv * 2.0 + vec2f(0.3, 0.6);
     let fine = sample_sea_map(CAUSTICS_LAYER, fine_uv, cascade_mip(2u, 2.0 * blur)).x;
     let coarse = sample_sea_map(CAUSTICS_LAYER, uv, cascade_mip(2u, blur)).x;
-    // A crest compresses the surface, and is a lens.
+    // The surface is compressed at a crest, which acts as a converging lens.
     let lens = 1.0 + clamp(longer_waves.z * 0.2 * min(water_depth, 12.0), -0.6, 0.6);
     let fine_caustics = mix(1.0, fine, 0.8 * strengths.x);
     let coarse_caustics = mix(1.0, coarse, 0.85 * strengths.y);

@@ -130,7 +130,7 @@ fn shallows_at(rest: vec2f, turns: f32, footprint: f32) -> Shallows {
     let shelter = vec3f(sheltered, sheltered, 1.0);
     let max_gains = sqrt(max(1.0 - moved_to_surf * moved_to_surf, vec3f(0.0))) * shelter;
     let needed = MAX_HEIGHT_RATIO * sea.heights * max_gains;
-    // The depth limits the total height, and the shortest waves take their part first.
+    // The depth limits the total height, and the allowed height goes to the shortest waves first.
     let shorter_waves = vec3f(needed.y + needed.z, needed.z, 0.0);
     let room = BREAKING_INDEX * out.depth - out.height - shorter_waves;
     out.gains = clamp(room / (MAX_HEIGHT_RATIO * sea.heights + 1e-9), vec3f(0.0), max_gains);

@@ -1,6 +1,8 @@
-// Fills each cascade's field. It holds either the spectrum at a time, for the FFT (Tessendorf,
-// "Simulating Ocean Water", 2001), or directly the sum of the trochoids. Either way a texel ends up
-// with the offsets along X, Z and Y, and the height without its ripples, for the caustics.
+// Fills each cascade's field. A cascade is a tiling patch of waves in one band of wavelengths, and
+// a trochoid is a Gerstner wave. The field holds either the spectrum at a time, for the FFT
+// (Tessendorf, "Simulating Ocean Water", 2001), or directly the sum of the trochoids. Either way a
+// texel ends up with the offsets along X, Z and Y, and the height without its ripples, for the
+// caustics.
 
 #import common::math::{TAU, perpendicular, unit_circle}
 #import common::random::pcg_hash

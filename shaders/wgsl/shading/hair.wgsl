@@ -55,8 +55,8 @@ fn evaluate_hair_bsdf(surface: Surface, to_eye: vec3f, to_light: vec3f) -> vec3f
     let trt_absorption = pow(color, vec3f(0.8 / cos_theta_d));
     let trt_lobe = gaussian_lobe(sine_sum - 3.0 * tilt, 2.0 * width) * exp(17.0 * cos_phi - 16.78);
     let trt = trt_absorption * (trt_lobe * (1.0 - trt_fresnel) * (1.0 - trt_fresnel) * trt_fresnel);
-    // Light that has passed many fibres wraps round the card, and the hair under the card shades it
-    // from behind.
+    // Light that has passed many fibres wraps round the hair card, a textured strip of strands. The
+    // hair under the card blocks light from behind.
     let n_dot_l = dot(surface.normal, to_light);
     let self_shadow = smoothstep(-1.2, 0.2, n_dot_l);
     let multiple_scattering = surface.albedo * (n_dot_l + 1.0) * (n_dot_l + 1.0) / 16.755;

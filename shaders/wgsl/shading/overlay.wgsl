@@ -1,6 +1,6 @@
 #define_import_path shading::overlay
 
-// Overlays: layers and UV-space decals that are painted over a material, from the scene's image
+// Overlays: layers and UV-space decals that are blended over a material, from the scene's image
 // array.
 
 #import common::view::view

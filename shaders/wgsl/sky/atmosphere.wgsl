@@ -2,7 +2,8 @@
 
 // The atmosphere of Hillaire, "A Scalable and Production Ready Sky and Atmosphere Rendering
 // Technique" (2020), with the Earth of that paper. Lengths are in kilometres, and the eye stands
-// straight above the planet's centre. A `sine` is that of a ray's elevation.
+// straight above the planet's centre. A variable named `sine` holds the sine of a ray's elevation
+// above the horizontal.
 
 #import air::phases::{cornette_shanks, rayleigh_phase}
 #import common::math::PI

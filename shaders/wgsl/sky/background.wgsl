@@ -53,7 +53,8 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
     var cloud_opacity = 0.0;
 #ifdef CLOUDS
     let clouds = clouds_at(frag_coord.xy);
-    // Rounding leaves the opacity a thousandth short, and the sun would show through that.
+    // Rounding leaves full opacity about 0.001 below 1, and the sun is bright enough to show
+    // through that gap.
     cloud_opacity = saturate(1.002 * clouds.a);
     light = light * (1.0 - cloud_opacity) + clouds.rgb;
 #endif

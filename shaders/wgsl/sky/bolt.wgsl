@@ -1,7 +1,7 @@
 #define_import_path sky::bolt
 
-// A lightning bolt: a jagged channel from the clouds to the ground, with branches, on a card that
-// faces the eye.
+// A lightning bolt: a jagged channel from the clouds to the ground, with branches, on a billboard
+// that faces the eye.
 
 #import clouds::field::cloud_layer
 #import common::math::perpendicular

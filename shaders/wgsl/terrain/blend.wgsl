@@ -28,7 +28,7 @@ struct Layer {
 @group(0) @binding(60) var ground_normals: texture_2d_array<f32>;
 @group(0) @binding(61) var ground_sampler: sampler;
 
-// A weight below this cannot win against any height.
+// A layer with a weight below this cannot show in the height blend, whatever its height.
 const MIN_WEIGHT: f32 = 0.02;
 
 struct GroundMaterial {

@@ -88,7 +88,7 @@ fn test_patch(level: u32, coords: vec2i) -> DrawnPatch {
         let to_patch = local_position(eye_distance, nearest_height);
         let tolerance = terrain.tolerance.x + terrain.tolerance.y * length(to_patch);
         let error_ratio = bounds.error / max(tolerance, 1e-20);
-        // No patch is refined while it still morphs.
+        // A patch is not refined until it has finished morphing from its parent's shape.
         var next_pressure = min(error_ratio, pressure / (1.0 + MORPH_RANGE));
         let residency_limit = max_pressure(max(current, 1u), current_coords, eye_distance);
         next_pressure = select(min(next_pressure, residency_limit), 0.0, current == 0u);

@@ -97,7 +97,7 @@ fn agx(light: vec3f) -> vec3f {
     let stops = clamp(log2(max(inset, vec3f(1e-10)) / 0.18), vec3f(-10.0), vec3f(6.5));
     let is_high = stops > vec3f(0.0);
     let power = select(vec3f(3.0), vec3f(3.25), is_high);
-    // The toe and the shoulder each reach a half at their end.
+    // The sigmoid's toe and shoulder each cover half of the output range.
     let linear_end = select(vec3f(10.0), vec3f(6.5), is_high) * (2.0 / 16.5);
     let scale = pow(pow(vec3f(0.5), -power) - pow(linear_end, -power), -1.0 / power);
     let linear = stops * (2.0 / 16.5);

@@ -28,8 +28,8 @@ struct Rays {
 @group(0) @binding(1) var<uniform> parameters: Rays;
 @group(0) @binding(2) var last_light: texture_2d<f32>;
 
-// A wide lobe takes at most this much exposed light from a hit. The image holds highlights that
-// only the eye's direction receives.
+// For a wide lobe, the exposed light from a hit is clamped to this. The image holds specular
+// highlights that only the eye sees, which would otherwise bounce as fireflies.
 const MAX_BOUNCE_LIGHT: f32 = 16.0;
 
 // Returns the exposed light that a ray from `position` finds at the pixel that it hit.

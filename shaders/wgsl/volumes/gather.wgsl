@@ -96,8 +96,8 @@ fn gather_probes(
             let facing = 0.5 + 0.5 * dot(to_probe, geometric_normal);
             let visibility = probe_visibility(probe, biased - probe_position);
             let trilinear = max(1.0 - abs(clamped - vec3f(cell)), vec3f(1e-3));
-            // Small weights are crushed, because a little light from a bright room is a lot in a
-            // dark one.
+            // Small weights are pushed further towards 0, because even a slight leak from a bright
+            // room shows in a dark one.
             var weight = (facing * facing + 0.2) * max(visibility, 1e-4);
             weight *= min(weight * weight * 25.0, 1.0) * trilinear.x * trilinear.y * trilinear.z;
             sum.diffuse += sample_irradiance(probe, diffuse_tap) * weight;

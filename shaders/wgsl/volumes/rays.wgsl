@@ -26,7 +26,7 @@ struct ProxyInstance {
     casts_shadows: u32,
 }
 
-// The average of one part's material, as seen from afar.
+// The average of one submesh's material, as seen from afar.
 struct ProxyMaterial {
     albedo: vec3f,
     opacity: f32,

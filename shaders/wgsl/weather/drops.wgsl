@@ -46,7 +46,8 @@ struct DropMotion {
 fn drop_motion(index: u32) -> DropMotion {
     var rng = random_seed(5u, index);
     let size = 0.6 + 0.8 * random_float(&rng);
-    // Each frequency makes whole turns in an hour, so that time can wrap.
+    // Each frequency completes a whole number of cycles in an hour, so nothing jumps when the time
+    // wraps every hour.
     let frequencies = floor(400.0 + 900.0 * vec2f(random_float(&rng), random_float(&rng))) / 3600.0;
     let phases = vec2f(random_float(&rng), random_float(&rng));
     let sway =

@@ -63,25 +63,25 @@ fn fft_matches_the_direct_fourier_transform() {
     let twiddles: Vec<_> = (0..256)
         .map(|step| DVec2::from_angle(std::f64::consts::TAU * f64::from(step) / 256.0))
         .collect();
-    for texel in (0..output.len()).step_by(761) {
+    for at in (0..output.len()).step_by(761) {
         let term = |(from, value): (usize, &Vec4)| {
-            let twiddle = twiddles[(from % 256 * (texel % 256) + from / 256 * (texel / 256)) % 256];
+            let twiddle = twiddles[(from % 256 * (at % 256) + from / 256 * (at / 256)) % 256];
             let [a, b, c, d] = value.as_dvec4().into();
             let [first, second] =
                 [DVec2::new(a, b), DVec2::new(c, d)].map(|value| twiddle.rotate(value));
             first.extend(second.x).extend(second.y)
         };
         // The shifts round the index down to the start of its cascade.
-        let wanted: glam::DVec4 = input[texel >> 16 << 16..][..1 << 16]
+        let wanted: glam::DVec4 = input[at >> 16 << 16..][..1 << 16]
             .iter()
             .enumerate()
             .map(term)
             .sum();
         // The sums have a magnitude of about 150.
         assert!(
-            output[texel].as_dvec4().abs_diff_eq(wanted, 0.2),
+            output[at].as_dvec4().abs_diff_eq(wanted, 0.2),
             "{} for {wanted} at {at}",
-            output[texel]
+            output[at]
         );
     }
 }
