@@ -53,8 +53,7 @@ struct LeaseFiles {
 
 impl Lease {
     /// Adds an object. Call it before looking for the object or storing it.
-    #[deprecated(note = "hold -> add")]
-    pub fn hold(&self, object: Digest) {
+    pub fn add(&self, object: Digest) {
         let Some(files) = &self.0 else { return };
         let mut files = files.lock().unwrap_or_else(PoisonError::into_inner);
         // Errors are ignored, because an object that is collected too early is only cooked again.
@@ -70,8 +69,7 @@ impl Lease {
 pub struct CollectorLock {
     _collector_lock: File,
     /// The objects that running builds have leased.
-    #[deprecated(note = "held -> leased")]
-    pub held: HashSet<Digest>,
+    pub leased: HashSet<Digest>,
     running_builds: usize,
 }
 
@@ -164,8 +162,7 @@ impl Store {
 
     /// Waits for exclusive access, reads the leases, and removes the leases of builds that were
     /// killed.
-    #[deprecated(note = "pause -> lock_for_collection")]
-    pub fn pause(&self) -> io::Result<CollectorLock> {
+    pub fn lock_for_collection(&self) -> io::Result<CollectorLock> {
         let collector_lock = self.open_collector_lock()?;
         collector_lock.lock()?;
         let mut held = HashSet::new();
@@ -190,7 +187,7 @@ impl Store {
         }
         Ok(CollectorLock {
             _collector_lock: collector_lock,
-            held,
+            leased: held,
             running_builds,
         })
     }

@@ -54,7 +54,7 @@ impl FileHashCache {
 
     /// The file's hash, if it is known without reading the file.
     pub fn cached_digest(&self, path: &Path) -> Option<Digest> {
-        let stamp = settled_stamp(&fs::metadata(path).ok()?)?;
+        let stamp = trusted_stamp(&fs::metadata(path).ok()?)?;
         let digest = *self.stored.get(&stamp)?;
         self.mark_used(stamp, digest);
         Some(digest)
@@ -131,15 +131,14 @@ impl FileHashCache {
 /// stamp, so a hash of mixed content is recorded under a stamp that is never seen again.
 fn open_with_stamp(path: &Path) -> io::Result<(File, Option<Stamp>)> {
     let file = File::open(path)?;
-    let stamp = settled_stamp(&file.metadata()?);
+    let stamp = trusted_stamp(&file.metadata()?);
     Ok((file, stamp))
 }
 
 /// Returns a value that changes whenever the file does, or `None` if the file changed too recently
 /// for its timestamps to be trusted.
 #[cfg(unix)]
-#[deprecated(note = "settled_stamp -> trusted_stamp")]
-pub fn settled_stamp(file: &Metadata) -> Option<Digest> {
+pub fn trusted_stamp(file: &Metadata) -> Option<Digest> {
     use std::os::unix::fs::MetadataExt;
     let changed =
         UNIX_EPOCH + Duration::new(file.ctime().try_into().ok()?, file.ctime_nsec() as u32);
@@ -163,7 +162,6 @@ pub fn settled_stamp(file: &Metadata) -> Option<Digest> {
 
 /// The standard library has no change time here, so no stamp can be trusted and files are hashed.
 #[cfg(not(unix))]
-#[deprecated(note = "settled_stamp -> trusted_stamp")]
-pub fn settled_stamp(_: &Metadata) -> Option<Digest> {
+pub fn trusted_stamp(_: &Metadata) -> Option<Digest> {
     None
 }

@@ -26,7 +26,7 @@ mod store;
 pub use collect::{CollectorLock, Entry, Lease};
 pub use key::{Digest, Key, KeyBuilder};
 #[cfg(feature = "index")]
-pub use known_hashes::{FileHashCache, settled_stamp};
+pub use known_hashes::{FileHashCache, trusted_stamp};
 #[cfg(feature = "remote")]
 pub use remote::{Executor, ExecutorOptions, RemoteCache, RemoteOptions, WorkerExitCode};
 pub use store::{Kind, Store, object_path, write_atomically};

@@ -190,8 +190,8 @@ fn a_collector_sees_leased_objects_until_the_lease_ends() {
     let store = Store::new(folder.path());
     let object = Digest::of(b"object");
     let lease = store.lease();
-    lease.hold(object);
-    assert_eq!(store.pause().unwrap().held, [object].into());
+    lease.add(object);
+    assert_eq!(store.lock_for_collection().unwrap().leased, [object].into());
     drop(lease);
-    assert!(store.pause().unwrap().held.is_empty());
+    assert!(store.lock_for_collection().unwrap().leased.is_empty());
 }

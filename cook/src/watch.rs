@@ -10,7 +10,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use cookhouse_cache::{Digest, settled_stamp};
+use cookhouse_cache::{Digest, trusted_stamp};
 use cookhouse_formats::ContentHash;
 
 use crate::sources::{FolderCache, Observation};
@@ -28,7 +28,7 @@ const PAUSE_PER_POLL_TIME: u32 = 5;
 /// therefore changes again once the file is old enough to trust, which triggers one more build.
 fn file_stamp(path: &Path) -> Option<Digest> {
     let file = path.metadata().ok()?;
-    settled_stamp(&file).or_else(|| {
+    trusted_stamp(&file).or_else(|| {
         Some(Digest::of(
             format!("{:?}", (file.len(), file.modified().ok())).as_bytes(),
         ))

@@ -60,8 +60,7 @@ impl Derivation {
     }
 
     /// Adds an input. `content` is `None` for a file that was looked for and not found.
-    #[deprecated(note = "with -> with_input")]
-    pub(crate) fn with(mut self, name: &str, content: Option<Digest>) -> Self {
+    pub(crate) fn with_input(mut self, name: &str, content: Option<Digest>) -> Self {
         self.inputs.push(Input {
             name: name.into(),
             content: content.map(|content| content.to_string()),

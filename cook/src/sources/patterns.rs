@@ -30,8 +30,7 @@ pub(crate) fn globs(pattern: &str) -> Result<[Glob; 2], globset::Error> {
 }
 
 /// A path below the project file, in the form that is matched.
-#[deprecated(note = "subject -> path_for_matching")]
-pub(crate) fn subject(relative: &Path) -> String {
+pub(crate) fn path_for_matching(relative: &Path) -> String {
     fold_name(&relative.to_string_lossy())
 }
 
@@ -50,7 +49,7 @@ pub(crate) fn first_match(folder: &Path, pattern: &str) -> Option<PathBuf> {
     };
     let may_lead_to_match = |entry: &walkdir::DirEntry| match entry.depth().checked_sub(1) {
         Some(index) if index < literal_prefix.len() => {
-            literal_prefix[index] == subject(entry.file_name().as_ref())
+            literal_prefix[index] == path_for_matching(entry.file_name().as_ref())
         }
         _ => is_visible(entry),
     };
@@ -67,7 +66,7 @@ pub(crate) fn first_match(folder: &Path, pattern: &str) -> Option<PathBuf> {
             let relative = entry.path().strip_prefix(folder).ok()?;
             matchers
                 .iter()
-                .any(|matcher| matcher.is_match(subject(relative)))
+                .any(|matcher| matcher.is_match(path_for_matching(relative)))
                 .then(|| relative.to_owned())
         })
 }

@@ -56,7 +56,7 @@ pub fn collect(cache: &Path, options: &CollectOptions) -> Result<Collected> {
 fn collect_store(store: &Store, options: &CollectOptions) -> std::io::Result<Collected> {
     let steps = Catalogue::read_steps(store)?;
     // A build writes its journal before its lease ends, so reading leases and then journals misses neither.
-    let lock = match store.pause() {
+    let lock = match store.lock_for_collection() {
         Ok(lock) => Some(lock),
         // A dry run also works where it cannot take the lock, as on a read-only cache.
         Err(_) if options.dry_run => None,
@@ -64,7 +64,7 @@ fn collect_store(store: &Store, options: &CollectOptions) -> std::io::Result<Col
     };
     let mut leased = HashSet::new();
     if let Some(lock) = &lock {
-        leased.extend(lock.held.iter().copied());
+        leased.extend(lock.leased.iter().copied());
     }
     // From here on, files are removed only if the lock is held.
     let lock = if options.dry_run { None } else { lock };

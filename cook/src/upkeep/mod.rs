@@ -10,7 +10,7 @@ mod verify;
 pub use collect::{CollectOptions, Collected, collect};
 pub use play::PlayManifest;
 pub use query::{CacheStats, StepDetails, StepSummary, StepUser, Totals, list, show, stats};
-pub use verify::{Damage, Verified, verify};
+pub use verify::{DamagedFile, Verified, verify};
 
 use std::path::Path;
 

@@ -36,7 +36,7 @@ impl PlayManifest {
         let hash = blake3::hash(format!("{inputs:?} {settings:?}").as_bytes()).to_hex();
         let name = format!("{}.cooked", &hash[..NAME_DIGITS]);
         let lease = Store::new(cache).lease();
-        lease.hold(lease_token(name.as_ref()));
+        lease.add(lease_token(name.as_ref()));
         Ok(Self {
             path: cache.join(PLAY_FOLDER).join(name),
             _lease: lease,

@@ -15,8 +15,7 @@ use super::catalogue::Catalogue;
 /// A corrupt cache file, or a `.cooked` file with a missing object.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-#[deprecated(note = "Damage -> DamagedFile")]
-pub struct Damage {
+pub struct DamagedFile {
     /// The file's path.
     pub path: String,
     /// A description of the fault.
@@ -34,7 +33,7 @@ pub struct Verified {
     /// The total size of those files.
     pub bytes: u64,
     /// Each fault.
-    pub damaged: Vec<Damage>,
+    pub damaged: Vec<DamagedFile>,
 }
 
 /// Reads every file of a cache. With `repair`, corrupt files are removed.
@@ -50,13 +49,13 @@ fn verify_store(store: &Store, repair: bool) -> std::io::Result<Verified> {
         store.get(entry.kind, entry.name).is_none() && store.path(entry.kind, entry.name).exists()
     };
     let faults: Vec<&Entry> = entries.par_iter().copied().filter(is_damaged).collect();
-    let lock = repair.then(|| store.pause()).transpose()?;
+    let lock = repair.then(|| store.lock_for_collection()).transpose()?;
     let mut damaged = Vec::new();
     for entry in faults {
         if let Some(lock) = &lock {
             store.remove(lock, entry.kind, entry.name)?;
         }
-        damaged.push(Damage {
+        damaged.push(DamagedFile {
             path: store.path(entry.kind, entry.name).display().to_string(),
             cause: "it does not match its hash",
             repaired: repair,
@@ -67,7 +66,7 @@ fn verify_store(store: &Store, repair: bool) -> std::io::Result<Verified> {
     for build in &catalogue.builds {
         let is_gone = |&object: &Digest| !store.path(Kind::Object, object).exists();
         if build.live_objects.iter().flatten().any(is_gone) && reported.insert(&build.output) {
-            damaged.push(Damage {
+            damaged.push(DamagedFile {
                 path: build.output.clone(),
                 cause: "an object that it names is gone; build it again",
                 repaired: false,
@@ -83,7 +82,7 @@ fn verify_store(store: &Store, repair: bool) -> std::io::Result<Verified> {
 
 impl fmt::Display for Verified {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        for Damage {
+        for DamagedFile {
             path,
             cause,
             repaired,

@@ -22,8 +22,7 @@ const PATCH_OCTAVES: u32 = 5;
 
 /// The properties of a point on the terrain that a rule can test.
 #[derive(Clone, Copy, Debug, Default)]
-#[deprecated(note = "Site -> TerrainPoint")]
-pub struct Site {
+pub struct TerrainPoint {
     /// The point's X and Z.
     pub position: DVec2,
     /// The distance to the next point that is sampled, in metres.
@@ -108,7 +107,7 @@ impl Rule {
     }
 
     /// Returns how well a point meets the rule, from 0 to 1.
-    pub fn weight_at(&self, point: &Site) -> f32 {
+    pub fn weight_at(&self, point: &TerrainPoint) -> f32 {
         let mut weight = 1.0;
         if let Some(range) = self.height {
             weight *= self.band(range, point.height, HEIGHT_FADE, [f32::MIN, f32::MAX]);
@@ -142,7 +141,7 @@ impl Rule {
         above_low - above_high
     }
 
-    fn patch_weight(&self, point: &Site, size: f32, coverage: f32) -> f32 {
+    fn patch_weight(&self, point: &TerrainPoint, size: f32, coverage: f32) -> f32 {
         let noise = BandLimitedNoise {
             seed: u64::from(size.to_bits()) ^ u64::from(self.seed.unwrap_or(0)) << 32,
             spacing: point.spacing,

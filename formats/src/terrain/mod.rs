@@ -14,7 +14,7 @@ mod tile;
 pub use erosion::Erosion;
 pub use generator::{HeightGenerator, Landform};
 pub use grid::{Grid, LEVELS, PATCH_CELLS, TILE_CELLS, TileId, points_in_rect};
-pub use layers::{Layer, Rule, Site, Strata, layer_weights};
+pub use layers::{Layer, Rule, Strata, TerrainPoint, layer_weights};
 pub use roads::{Road, Roads};
 pub use scatter::{Prop, Scatter};
 pub use surface::{CollisionTile, Sample, TerrainSurface};

@@ -8,7 +8,7 @@ use cookhouse_math::hash::lattice_hash64;
 use glam::{DAffine3, DQuat, DVec2, DVec3, IVec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::{Grid, Rule, Site, TerrainSurface};
+use super::{Grid, Rule, TerrainPoint, TerrainSurface};
 use crate::FileError;
 use crate::check::{ensure_all_within, ensure_within};
 use crate::scene::MeshUse;
@@ -186,11 +186,11 @@ impl Scatter {
             let Some(ground) = surface.sample(position)? else {
                 continue;
             };
-            let point = Site {
+            let point = TerrainPoint {
                 position,
                 height: ground.height,
                 steepness: ground.slope.length(),
-                ..Site::default()
+                ..TerrainPoint::default()
             };
             let on_layers = self
                 .layers

@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use glam::{DVec2, DVec3, IVec2, Vec2};
 
 use super::{
-    Grid, HeightGenerator, Layer, Road, Roads, Site, TILE_CELLS, TerrainChunkTable, Tile, TileId,
-    TileSource, layer_weights, points_in_rect,
+    Grid, HeightGenerator, Layer, Road, Roads, TILE_CELLS, TerrainChunkTable, TerrainPoint, Tile,
+    TileId, TileSource, layer_weights, points_in_rect,
 };
 use crate::FileError;
 use crate::container::Source;
@@ -50,7 +50,7 @@ impl TileSource for Generator {
 
     fn weights(&self, level: u32, sample: IVec2, height: f32, slope: Vec2, weights: &mut [f32]) {
         let (position, spacing) = self.position_and_spacing(level, sample);
-        let point = Site {
+        let point = TerrainPoint {
             position,
             spacing,
             height,

@@ -83,8 +83,7 @@ impl Rig {
     }
 
     /// Applies the actions `look_x`, `look_y` and `zoom`.
-    #[deprecated(note = "steer -> apply_look_input")]
-    pub(crate) fn steer(&mut self, right: f64, up: f64, zoom: f64, seconds: f64) {
+    pub(crate) fn apply_look_input(&mut self, right: f64, up: f64, zoom: f64, seconds: f64) {
         let state = &mut self.state;
         let turn = self.config.turn * seconds;
         state.yaw = (state.yaw - right * turn) % 360.0;
@@ -134,8 +133,12 @@ impl Rig {
         let mut unobstructed = 1.0;
         if config.probe > 0.0
             && arm != DVec3::ZERO
-            && let Ok(Some(hit)) =
-                physics.probe(arm_start, arm_start + arm, config.probe, self.anchor)
+            && let Ok(Some(hit)) = physics.sweep_ignoring_characters(
+                arm_start,
+                arm_start + arm,
+                config.probe,
+                self.anchor,
+            )
         {
             unobstructed = (hit.distance / arm.length()).min(1.0);
         }
@@ -253,8 +256,7 @@ impl Cameras {
     }
 
     /// Freezes the view at the last step's pose.
-    #[deprecated(note = "hold -> freeze_interpolation")]
-    pub(crate) fn hold(&mut self) {
+    pub(crate) fn freeze_interpolation(&mut self) {
         self.step_poses = self.step_poses.map(|[_, now]| [now; 2]);
     }
 
@@ -286,7 +288,7 @@ impl Cameras {
         // The shake decays exponentially, and stops altogether once it is too weak to see.
         director.shake *=
             libm::exp(-seconds / SHAKE_DECAY_SECONDS) * f64::from(director.shake > 1e-3);
-        self.show(world.time());
+        self.push_shaken_pose(world.time());
     }
 
     /// The active camera's pose with the scripts' overrides, before any blend or shake.
@@ -311,8 +313,7 @@ impl Cameras {
     }
 
     /// Adds the shake to the current pose, and makes that the pose at the end of this step.
-    #[deprecated(note = "show -> push_shaken_pose")]
-    pub(crate) fn show(&mut self, time: f64) {
+    pub(crate) fn push_shaken_pose(&mut self, time: f64) {
         let Some(pose) = self.director.pose else {
             return;
         };

@@ -81,8 +81,7 @@ impl CharacterController {
     }
 
     /// Forgets Jolt's ids after a restart of the simulation.
-    #[deprecated(note = "forget -> forget_jolt_ids")]
-    pub(crate) fn forget(&mut self) {
+    pub(crate) fn forget_jolt_ids(&mut self) {
         self.id = None;
         self.inner_body = None;
     }

@@ -142,8 +142,7 @@ impl Joint {
     }
 
     /// Forgets Jolt's ids after a restart of the simulation.
-    #[deprecated(note = "forget -> forget_jolt_ids")]
-    pub(crate) fn forget(&mut self) {
+    pub(crate) fn forget_jolt_ids(&mut self) {
         self.live = None;
     }
 
@@ -225,8 +224,7 @@ impl Joint {
     }
 
     /// Passes the motor's settings and its target on to Jolt.
-    #[deprecated(note = "drive -> apply_motor")]
-    pub(crate) fn drive(&self, jolt: &mut PhysicsWorld) -> Result<(), PhysicsError> {
+    pub(crate) fn apply_motor(&self, jolt: &mut PhysicsWorld) -> Result<(), PhysicsError> {
         let (Some(live), Some(motor)) = (self.live, self.config.motor) else {
             return Ok(());
         };

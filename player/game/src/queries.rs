@@ -98,8 +98,7 @@ impl Physics {
     }
 
     /// Sweeps a sphere that passes through characters, as a camera's does.
-    #[deprecated(note = "probe -> sweep_ignoring_characters")]
-    pub(crate) fn probe(
+    pub(crate) fn sweep_ignoring_characters(
         &self,
         from: DVec3,
         to: DVec3,

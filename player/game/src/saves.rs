@@ -18,7 +18,7 @@ use serde_json::Value;
 use crate::PhysicsError;
 use crate::cameras::{DirectorState, RigState};
 use crate::entities::EntityRecord;
-use crate::game_state::{GameState, Progress};
+use crate::game_state::{GameState, SessionState};
 use crate::input::StepInput;
 use crate::interface::ElementState;
 
@@ -177,7 +177,7 @@ struct CameraSection {
     director: DirectorState,
 }
 
-impl SaveSection for Progress {
+impl SaveSection for SessionState {
     const NAME: &str = "progress";
 }
 
@@ -200,8 +200,7 @@ impl SaveSection for BTreeMap<String, ElementState> {
 /// A game's state at one moment.
 #[derive(Clone)]
 pub(crate) struct Snapshot {
-    #[deprecated(note = "progress -> session")]
-    pub(crate) progress: Progress,
+    pub(crate) session: SessionState,
     world: WorldSection,
     entities: BTreeMap<String, EntityRecord>,
     cameras: CameraSection,
@@ -211,7 +210,7 @@ pub(crate) struct Snapshot {
 impl Snapshot {
     pub(crate) fn sections(&self) -> Sections {
         [
-            self.progress.to_section(),
+            self.session.to_section(),
             self.world.to_section(),
             self.entities.to_section(),
             self.cameras.to_section(),
@@ -232,7 +231,7 @@ impl Snapshot {
                 .map_err(|error| error.to_string())?;
         }
         Ok(Self {
-            progress,
+            session: progress,
             world,
             entities,
             cameras: SaveSection::take(sections)?,
@@ -269,7 +268,7 @@ impl GameState {
             .map(|(&node, rig)| (self.names.of(node).to_owned(), rig.state.clone()))
             .collect();
         Ok(Snapshot {
-            progress: self.progress.clone(),
+            session: self.session.clone(),
             world: WorldSection {
                 clock: world.save_environment(),
                 settings,
@@ -335,10 +334,10 @@ impl GameState {
             }
         }
         self.cameras.cut();
-        self.cameras.show(world.time());
+        self.cameras.push_shaken_pose(world.time());
         self.interface.restore(&snapshot.interface);
-        self.music_changes += u32::from(self.progress.music != snapshot.progress.music);
-        self.progress = snapshot.progress.clone();
+        self.music_changes += u32::from(self.session.music != snapshot.session.music);
+        self.session = snapshot.session.clone();
         self.hide_first_person_model(world);
         // Beginning a step again keeps the nodes from being interpolated from where they were
         // before the restore.

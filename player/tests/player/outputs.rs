@@ -17,7 +17,7 @@ use crate::stage::cook_file;
 fn game() -> Folder {
     let folder = Folder::default();
     // The plain cube has no texture coordinates, which the texture needs.
-    let cube = shapes::in_tiny_charts(&shapes::cube());
+    let cube = shapes::with_chart_per_quad(&shapes::cube());
     folder.write("crate.glb", glb(&cube, &[textured_matte()], &["wall.png"]));
     folder.write("wall.png", images::png(16, 16, images::clouds));
     folder.write("rules.rhai", "fn step(seconds) {}");

@@ -308,7 +308,7 @@ fn a_distant_model_with_tiny_uv_charts_requests_only_small_mips() {
     let mut material = matte([1.0; 3]);
     material["pbrMetallicRoughness"]["baseColorTexture"] = json!({ "index": 0 });
     let folder = folder_with_model(
-        &shapes::in_tiny_charts(&shapes::boulder(24)),
+        &shapes::with_chart_per_quad(&shapes::boulder(24)),
         &[material],
         &[png(512, 512, images::clouds)],
     );

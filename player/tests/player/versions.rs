@@ -61,7 +61,7 @@ fn regenerate(set: &str) -> Folder {
         folder.write(name, std::fs::read(in_repository(set).join(name)).unwrap());
     }
     // The plain cube has no texture coordinates, which the texture needs.
-    let block = shapes::in_tiny_charts(&shapes::cube());
+    let block = shapes::with_chart_per_quad(&shapes::cube());
     folder.write(
         "crate.glb",
         glb(&block, &[textured_matte()], &["black.png"]),

@@ -156,7 +156,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<DynamicImage, BakeError> {
 
 /// Whether no sample is darker than the white that would show through its pixel.
 fn could_be_white_matte(raster: &Raster) -> bool {
-    let white = raster.code_range()[1] as f32;
+    let white = raster.value_range()[1] as f32;
     let mut opacities = vec![0.0; raster.size.0 as usize];
     let mut samples = opacities.clone();
     (0..raster.size.1 as usize).all(|y| {

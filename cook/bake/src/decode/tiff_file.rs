@@ -73,7 +73,7 @@ pub(super) fn elevations(bytes: &[u8]) -> Result<Option<Elevations>, BakeError> 
                 *code = f32::NAN;
             }
         });
-    let code_range = raster.code_range();
+    let code_range = raster.value_range();
     Ok(Some(Elevations {
         size: raster.size,
         codes,

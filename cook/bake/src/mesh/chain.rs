@@ -13,7 +13,7 @@ use super::bounds::join_boxes;
 use super::dag::accumulate_error;
 use super::guards::{Guard, Guards};
 use super::reduce::{LOCK, PROTECT, SimplifyJob, extent};
-use super::simplify::MAX_KEPT_SHARE;
+use super::simplify::MAX_KEPT_FRACTION;
 
 /// The chain ends at this many triangles.
 const MIN_TRIANGLES: usize = 32;
@@ -118,7 +118,7 @@ pub(super) fn add_levels(
             }
         }
         let result = job.collapse_edges(&flags);
-        if job.kept_share(&result) > MAX_KEPT_SHARE {
+        if job.kept_fraction(&result) > MAX_KEPT_FRACTION {
             let sizes = job
                 .indices
                 .iter()

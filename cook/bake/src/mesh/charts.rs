@@ -38,7 +38,7 @@ pub(super) fn seams(patch: &Patch) -> Vec<u32> {
     if patch.mesh.part_count == 1 && patch.mesh.format.uv_sets == 0 {
         return on_seams;
     }
-    for wedges in patch.by_site().chunk_by(|a, b| a.0 == b.0) {
+    for wedges in patch.by_position_id().chunk_by(|a, b| a.0 == b.0) {
         let (_, first) = wedges[0];
         if wedges[1..]
             .iter()
@@ -53,7 +53,7 @@ pub(super) fn seams(patch: &Patch) -> Vec<u32> {
 /// Returns a label for each vertex: the lowest vertex index in its chart.
 pub(super) fn charts(patch: &Patch, indices: &[u32]) -> Vec<u32> {
     components::label(patch, indices, |vertex| {
-        (patch.site(vertex), chart_key(patch, vertex))
+        (patch.position_id(vertex), chart_key(patch, vertex))
     })
 }
 
@@ -85,7 +85,7 @@ pub(super) fn repair_spanning_triangles(
                 continue;
             }
             *corner = *replacements
-                .entry((patch.site(stray), chart))
+                .entry((patch.position_id(stray), chart))
                 .or_insert_with(|| {
                     let distance =
                         |vertex: u32| patch.position(vertex).distance(patch.position(stray));
@@ -105,11 +105,11 @@ pub(super) fn repair_spanning_triangles(
 /// Returns a vertex with the position and the normal of `stray`, and the other attributes of
 /// `donor`.
 fn with_attributes_of(patch: &mut Patch, stray: u32, donor: u32) -> u32 {
-    if patch.site(donor) == patch.site(stray) {
+    if patch.position_id(donor) == patch.position_id(stray) {
         return donor;
     }
     let mut vertex = patch.copy(donor);
-    vertex.site = patch.site(stray);
+    vertex.position_id = patch.position_id(stray);
     vertex.row[..POSITION_AND_NORMAL_LANES]
         .copy_from_slice(&patch.row(stray)[..POSITION_AND_NORMAL_LANES]);
     patch.add(vertex)

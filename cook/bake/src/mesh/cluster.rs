@@ -47,7 +47,7 @@ pub(super) fn cluster_mesh(mesh: &WeldedMesh, mut triangles: Vec<[u32; 3]>) -> V
         let patch = Patch::over(mesh, in_block.as_flattened_mut());
         cluster_patch(&patch, in_block)
     };
-    let block_count = (mesh.sites.len() as u32 >> BLOCK_BITS) + 1;
+    let block_count = (mesh.position_ids.len() as u32 >> BLOCK_BITS) + 1;
     (0..block_count)
         .into_par_iter()
         .with_max_len(1)

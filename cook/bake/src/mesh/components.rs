@@ -35,7 +35,7 @@ pub(super) fn open_edges(patch: &Patch, indices: &[u32]) -> u32 {
     // opposite edges cancel when they are summed.
     let mut edges = Vec::with_capacity(indices.len());
     for triangle in indices.as_chunks::<3>().0 {
-        let [a, b, c] = triangle.map(|vertex| patch.site(vertex));
+        let [a, b, c] = triangle.map(|vertex| patch.position_id(vertex));
         for (from, to) in [(a, b), (b, c), (c, a)] {
             edges.push(((from.min(to), from.max(to)), from.cmp(&to) as i32));
         }
@@ -64,9 +64,8 @@ impl ComponentSize {
 /// Leaves out whole components, those with the lowest area per triangle first, until at most half
 /// the triangles are left. A component with a locked vertex is kept, and so is the last one. Closed
 /// components stay closed. The caller must measure the error.
-#[deprecated(note = "drop_smallest -> drop_finest_components")]
-pub(super) fn drop_smallest(patch: &Patch, indices: &[u32], locks: &[u8]) -> Reduced {
-    let components = label(patch, indices, |vertex| patch.site(vertex));
+pub(super) fn drop_finest_components(patch: &Patch, indices: &[u32], locks: &[u8]) -> Reduced {
+    let components = label(patch, indices, |vertex| patch.position_id(vertex));
     let triangles = indices.as_chunks::<3>().0;
     let mut sizes: BTreeMap<u32, ComponentSize> = BTreeMap::new();
     for triangle in triangles {

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::bounds::{PARENT_MARGIN, enclose, join_boxes};
 use super::cluster::{Cluster, triangle_count};
 use super::locks::Locks;
-use super::owners::SiteOwners;
+use super::owners::PositionOwners;
 use super::partition::partition;
 use super::simplify::{Simplified, simplify};
 use super::vertices::WeldedMesh;
@@ -51,7 +51,7 @@ struct Round<'a> {
     mesh: &'a WeldedMesh,
     /// The groups of earlier rounds.
     finished: &'a [Group],
-    owners: &'a SiteOwners,
+    owners: &'a PositionOwners,
     /// Guards up to this size are ignored in every group.
     released: f32,
     level: u32,
@@ -93,7 +93,7 @@ pub(super) fn build(
     preserve_area: bool,
 ) -> Vec<Group> {
     let mut finished = Vec::new();
-    let mut owners = SiteOwners::default();
+    let mut owners = PositionOwners::default();
     let mut level = 0;
     let mut group_triangles = GROUP_TRIANGLES;
     // Guards up to this size are ignored in every group, which then states their size as its error.
@@ -174,7 +174,7 @@ fn guard_sizes(
     for cluster in clusters {
         let ended = released.max(inherited_error(finished, std::slice::from_ref(cluster)));
         for &vertex in &cluster.vertices {
-            let Some(guard) = mesh.guards.get(mesh.sites[vertex as usize]) else {
+            let Some(guard) = mesh.guards.get(mesh.position_ids[vertex as usize]) else {
                 continue;
             };
             let in_force = guard.sizes().into_iter().filter(|&size| size > ended);

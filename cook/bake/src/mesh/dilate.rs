@@ -40,8 +40,8 @@ fn open_edges(patch: &Patch, locks: &Locks, indices: &[u32]) -> Vec<[u32; 3]> {
     let mut edges = Vec::with_capacity(indices.len());
     for &[a, b, c] in indices.as_chunks().0 {
         for edge in [[a, b, c], [b, c, a], [c, a, b]] {
-            let from = patch.site(edge[0]);
-            let to = patch.site(edge[1]);
+            let from = patch.position_id(edge[0]);
+            let to = patch.position_id(edge[1]);
             edges.push(((from.min(to), from.max(to)), edge));
         }
     }
@@ -64,7 +64,7 @@ fn mitres(patch: &Patch, locks: &Locks, open: &[[u32; 3]]) -> BTreeMap<u32, Vec3
     for &edge in open {
         let [from, to, inner] = patch.corners(edge);
         let outward = (from - inner).reject_from(to - from).normalize_or_zero();
-        for position_id in [patch.site(edge[0]), patch.site(edge[1])] {
+        for position_id in [patch.position_id(edge[0]), patch.position_id(edge[1])] {
             if !locks.is_locked(position_id) {
                 let (sum, count) = sums.entry(position_id).or_default();
                 *sum += outward;
@@ -106,7 +106,7 @@ pub(super) fn restore_area(
             .unwrap_or(Vec3::ZERO)
     };
     let vertex_mitres: Vec<Vec3> = (0..patch.vertices.len() as u32)
-        .map(|vertex| mitre_at(patch.site(vertex)))
+        .map(|vertex| mitre_at(patch.position_id(vertex)))
         .collect();
     let mut distance = 0.0;
     let mut too_far = error * REACH;

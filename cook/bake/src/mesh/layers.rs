@@ -98,7 +98,7 @@ fn plan_moves(
 ) -> (HashMap<u32, Vec3>, Vec<u32>) {
     // Vertices at one welded position move together, so these tables are indexed by the first
     // vertex at each welded position.
-    let canonical_vertices = patch.site_leaders();
+    let canonical_vertices = patch.canonical_vertices();
     let mut normals = vec![Vec3::ZERO; canonical_vertices.len()];
     for &triangle in after.as_chunks::<3>().0 {
         let normal = area_vector(patch.corners(triangle));
@@ -110,7 +110,7 @@ fn plan_moves(
         *normal = normal.normalize_or_zero();
     }
     let is_locked: Vec<bool> = (0..canonical_vertices.len() as u32)
-        .map(|vertex| locks.is_locked(patch.site(vertex)))
+        .map(|vertex| locks.is_locked(patch.position_id(vertex)))
         .collect();
 
     let max_move = crossings
@@ -150,7 +150,7 @@ fn plan_moves(
     let mut offsets = HashMap::new();
     for (canonical, offset) in (0..).zip(moves) {
         if offset != Vec3::ZERO {
-            offsets.insert(patch.site(canonical), offset);
+            offsets.insert(patch.position_id(canonical), offset);
         }
     }
 
@@ -178,7 +178,11 @@ fn compare(
     let mut covered = vec![None; simplified.len()];
     let mut guarded = Vec::new();
     for &[a, b, c] in before.as_chunks::<3>().0 {
-        if let Some(layering) = locks.layering([patch.site(a), patch.site(b), patch.site(c)]) {
+        if let Some(layering) = locks.layering([
+            patch.position_id(a),
+            patch.position_id(b),
+            patch.position_id(c),
+        ]) {
             guarded.push(([a, b, c], layering));
         }
     }
@@ -207,7 +211,7 @@ fn compare(
     }
     unchanged.sort_unstable();
 
-    let components = components::label(patch, before, |vertex| patch.site(vertex));
+    let components = components::label(patch, before, |vertex| patch.position_id(vertex));
     let tree = tree_in_order(&boxes);
     let mut crossings = Vec::new();
     for (triangle, layering) in guarded {

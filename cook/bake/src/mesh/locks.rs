@@ -5,10 +5,10 @@
 use std::collections::HashSet;
 
 use super::guards::{Guards, Layering};
-use super::owners::SiteOwners;
+use super::owners::PositionOwners;
 
 pub(super) struct Locks<'a> {
-    owners: &'a SiteOwners,
+    owners: &'a PositionOwners,
     guards: &'a Guards,
     /// Guards up to this size have ended.
     released: f32,
@@ -17,7 +17,7 @@ pub(super) struct Locks<'a> {
 }
 
 impl<'a> Locks<'a> {
-    pub(super) fn new(owners: &'a SiteOwners, guards: &'a Guards, released: f32) -> Self {
+    pub(super) fn new(owners: &'a PositionOwners, guards: &'a Guards, released: f32) -> Self {
         Self {
             owners,
             guards,

@@ -13,18 +13,17 @@ const SHARED: u32 = u32::MAX;
 
 /// For each welded position, the index of the group that uses it, or [`SHARED`].
 #[derive(Default)]
-#[deprecated(note = "SiteOwners -> PositionOwners")]
-pub(super) struct SiteOwners(Vec<AtomicU32>);
+pub(super) struct PositionOwners(Vec<AtomicU32>);
 
-impl SiteOwners {
+impl PositionOwners {
     pub(super) fn assign(&mut self, mesh: &WeldedMesh, groups: &[Vec<Cluster>]) {
         self.0
-            .resize_with(mesh.site_count as usize, AtomicU32::default);
+            .resize_with(mesh.position_count as usize, AtomicU32::default);
         let visit = |action: fn(&AtomicU32, u32)| {
             groups.par_iter().enumerate().for_each(|(group, clusters)| {
                 let vertices = clusters.iter().flat_map(|cluster| &cluster.vertices);
                 for &vertex in vertices {
-                    let position_id = mesh.sites[vertex as usize];
+                    let position_id = mesh.position_ids[vertex as usize];
                     action(&self.0[position_id as usize], group as u32);
                 }
             });

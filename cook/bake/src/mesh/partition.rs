@@ -79,7 +79,7 @@ fn partition_region(
         .collect();
     let vertices = || clusters.iter().flat_map(|cluster| &cluster.vertices);
     let mut position_ids: Vec<u32> = vertices()
-        .map(|&vertex| mesh.sites[vertex as usize])
+        .map(|&vertex| mesh.position_ids[vertex as usize])
         .collect();
     let mut positions = vec![[0.0; 3]; renumber(&mut position_ids).len()];
     for (&vertex, &position_id) in vertices().zip(&position_ids) {

@@ -60,16 +60,15 @@ impl<'a> Patch<'a> {
         }
     }
 
-    #[deprecated(note = "site -> position_id")]
-    pub(super) fn site(&self, local: u32) -> u32 {
+    pub(super) fn position_id(&self, local: u32) -> u32 {
         match self.new_vertex(local) {
-            Some(vertex) => vertex.site,
-            None => self.mesh.sites[self.vertices[local as usize] as usize],
+            Some(vertex) => vertex.position_id,
+            None => self.mesh.position_ids[self.vertices[local as usize] as usize],
         }
     }
 
     pub(super) fn is_on_strand(&self, local: u32) -> bool {
-        self.mesh.is_on_strand(self.site(local))
+        self.mesh.is_on_strand(self.position_id(local))
     }
 
     pub(super) fn position(&self, local: u32) -> Vec3 {
@@ -97,7 +96,7 @@ impl<'a> Patch<'a> {
         NewVertex {
             row: self.row(local).to_vec(),
             part: self.part(local),
-            site: self.site(local),
+            position_id: self.position_id(local),
             moved: self.new_vertex(local).is_some_and(|vertex| vertex.moved),
         }
     }
@@ -118,7 +117,7 @@ impl<'a> Patch<'a> {
         let mut copies = HashMap::new();
         let mut longest = 0.0f32;
         for index in indices {
-            let offset = offset_of(self.site(*index));
+            let offset = offset_of(self.position_id(*index));
             if offset == Vec3::ZERO {
                 continue;
             }
@@ -156,10 +155,9 @@ impl<'a> Patch<'a> {
     }
 
     /// Returns the canonical vertex of each local vertex: the first one at the same position.
-    #[deprecated(note = "site_leaders -> canonical_vertices")]
-    pub(super) fn site_leaders(&self) -> Vec<u32> {
+    pub(super) fn canonical_vertices(&self) -> Vec<u32> {
         let mut canonical_vertices: Vec<u32> = (0..self.vertices.len() as u32)
-            .map(|local| self.site(local))
+            .map(|local| self.position_id(local))
             .collect();
         let mut firsts = vec![u32::MAX; renumber(&mut canonical_vertices).len()];
         for (local, canonical) in (0..).zip(&mut canonical_vertices) {
@@ -171,10 +169,9 @@ impl<'a> Patch<'a> {
     }
 
     /// The pairs of a welded position and a local vertex there, sorted.
-    #[deprecated(note = "by_site -> by_position_id")]
-    pub(super) fn by_site(&self) -> Vec<(u32, u32)> {
+    pub(super) fn by_position_id(&self) -> Vec<(u32, u32)> {
         let mut order: Vec<_> = (0..self.vertices.len() as u32)
-            .map(|local| (self.site(local), local))
+            .map(|local| (self.position_id(local), local))
             .collect();
         order.sort_unstable();
         order

@@ -85,8 +85,7 @@ impl<'a> SimplifyJob<'a> {
 
     /// The fraction of the triangles that a result keeps. An empty result is useless, so it counts
     /// as 1.
-    #[deprecated(note = "kept_share -> kept_fraction")]
-    pub(super) fn kept_share(&self, Reduced { indices, .. }: &Reduced) -> f32 {
+    pub(super) fn kept_fraction(&self, Reduced { indices, .. }: &Reduced) -> f32 {
         if indices.is_empty() {
             1.0
         } else {

@@ -17,8 +17,7 @@ use super::{charts, components, deviation, dilate, layers};
 const GOOD_KEPT_FRACTION: f32 = 0.7;
 
 /// A result that keeps more than this fraction is not worth a level.
-#[deprecated(note = "MAX_KEPT_SHARE -> MAX_KEPT_FRACTION")]
-pub(super) const MAX_KEPT_SHARE: f32 = 0.85;
+pub(super) const MAX_KEPT_FRACTION: f32 = 0.85;
 
 /// A result that keeps less than this fraction of the area may have lost whole surfaces.
 const SUSPECT_AREA: f32 = 0.93;
@@ -51,24 +50,24 @@ impl Simplified {
     /// Appends the new vertices and guards to `mesh`, and returns the clusters with their final
     /// vertex numbers.
     pub(super) fn append_to(mut self, mesh: &mut WeldedMesh) -> Vec<Cluster> {
-        let first_new_vertex = mesh.sites.len() as u32;
+        let first_new_vertex = mesh.position_ids.len() as u32;
         // The vertices that have moved away from one welded position share a new welded position,
         // which inherits its guard.
         let mut moved_ids = HashMap::new();
         for vertex in self.new_vertices {
-            let mut position_id = vertex.site;
+            let mut position_id = vertex.position_id;
             if vertex.moved {
-                let next_id = mesh.site_count + moved_ids.len() as u32;
-                position_id = *moved_ids.entry(vertex.site).or_insert(next_id);
-                if let Some(guard) = mesh.guards.get(vertex.site) {
+                let next_id = mesh.position_count + moved_ids.len() as u32;
+                position_id = *moved_ids.entry(vertex.position_id).or_insert(next_id);
+                if let Some(guard) = mesh.guards.get(vertex.position_id) {
                     mesh.guards.add(position_id, guard);
                 }
             }
-            mesh.sites.push(position_id);
+            mesh.position_ids.push(position_id);
             mesh.lanes.extend(vertex.row);
             mesh.parts.push(vertex.part);
         }
-        mesh.site_count += moved_ids.len() as u32;
+        mesh.position_count += moved_ids.len() as u32;
 
         let final_number = |vertex: u32| match vertex.checked_sub(FIRST_NEW_VERTEX) {
             Some(index) => first_new_vertex + index,
@@ -80,7 +79,7 @@ impl Simplified {
             }
         }
         for (vertex, layering) in self.layerings {
-            let position_id = mesh.sites[final_number(vertex) as usize];
+            let position_id = mesh.position_ids[final_number(vertex) as usize];
             mesh.guards.add(
                 position_id,
                 Guard {
@@ -119,7 +118,7 @@ pub(super) fn simplify(
     let position_ids: Vec<u32> = patch
         .vertices
         .iter()
-        .map(|&vertex| mesh.sites[vertex as usize])
+        .map(|&vertex| mesh.position_ids[vertex as usize])
         .collect();
     let has_strands = position_ids
         .iter()
@@ -226,7 +225,7 @@ impl<'a> Input<'a> {
                 .position_ids
                 .iter()
                 .any(|&position_id| locks.is_guarded(position_id));
-        if has_extra_locks && (removable as f32) < triangles as f32 * (1.0 - MAX_KEPT_SHARE) {
+        if has_extra_locks && (removable as f32) < triangles as f32 * (1.0 - MAX_KEPT_FRACTION) {
             return None;
         }
 
@@ -295,9 +294,9 @@ fn reduce(
     }
     let exact = job.collapse_edges(&protected);
     let loses_strands = coverage.is_some_and(|before| {
-        before.area_share_of(&Coverage::of(patch, &exact.indices)) < SUSPECT_AREA
+        before.area_fraction_kept_by(&Coverage::of(patch, &exact.indices)) < SUSPECT_AREA
     });
-    if job.kept_share(&exact) <= GOOD_KEPT_FRACTION
+    if job.kept_fraction(&exact) <= GOOD_KEPT_FRACTION
         && patch.area(&exact.indices) >= area * SUSPECT_AREA
         && !loses_strands
     {
@@ -311,7 +310,11 @@ fn reduce(
         results.push(job.collapse_edges(locks));
     }
     results.push(job.cluster_vertices(locks));
-    results.push(components::drop_smallest(patch, &job.indices, locks));
+    results.push(components::drop_finest_components(
+        patch,
+        &job.indices,
+        locks,
+    ));
     let charts = charts::charts(patch, &job.indices);
     let Reduced {
         indices: mut after,
@@ -341,8 +344,8 @@ fn choose_best(
     let open_edges = components::open_edges(patch, &job.indices);
     let mut scored = Vec::new();
     for result in results {
-        let kept = job.kept_share(&result);
-        if kept > MAX_KEPT_SHARE {
+        let kept = job.kept_fraction(&result);
+        if kept > MAX_KEPT_FRACTION {
             continue;
         }
         let indices = result.indices;

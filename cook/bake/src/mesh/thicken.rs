@@ -80,8 +80,7 @@ impl Coverage {
     }
 
     /// The fraction of the area that `after` keeps.
-    #[deprecated(note = "area_share_of -> area_fraction_kept_by")]
-    pub(super) fn area_share_of(&self, after: &Self) -> f32 {
+    pub(super) fn area_fraction_kept_by(&self, after: &Self) -> f32 {
         after.area / self.area
     }
 
@@ -103,7 +102,7 @@ impl Coverage {
     /// error of the result.
     pub(super) fn restore(&self, patch: &mut Patch, locks: &Locks, after: &mut [u32]) -> f32 {
         let mut longest_move = 0.0;
-        if self.area_share_of(&Self::of(patch, after)) < 1.0 - NOTABLE_LOSS {
+        if self.area_fraction_kept_by(&Self::of(patch, after)) < 1.0 - NOTABLE_LOSS {
             longest_move = self.thicken(patch, locks, after);
         }
         longest_move.max(self.error(&Self::of(patch, after), 1.0))
@@ -127,7 +126,7 @@ impl Coverage {
         }
         let by_position_id: HashMap<u32, Vec3> = after
             .iter()
-            .map(|&vertex| (patch.site(vertex), offset_of(vertex)))
+            .map(|&vertex| (patch.position_id(vertex), offset_of(vertex)))
             .collect();
         patch.displace(after, |position_id| by_position_id[&position_id] * growth)
     }
@@ -136,7 +135,7 @@ impl Coverage {
 /// Returns each vertex's canonical vertex (the first at its position), and for each canonical
 /// vertex the move that doubles its radius.
 fn unit_offsets(patch: &Patch, locks: &Locks, indices: &[u32]) -> (Vec<u32>, Vec<Vec3>) {
-    let canonical_vertices = patch.site_leaders();
+    let canonical_vertices = patch.canonical_vertices();
     let mut curvatures = vec![Curvature::default(); canonical_vertices.len()];
     for &triangle in indices.as_chunks::<3>().0 {
         Curvature::add(
@@ -147,7 +146,7 @@ fn unit_offsets(patch: &Patch, locks: &Locks, indices: &[u32]) -> (Vec<u32>, Vec
     }
     let can_grow = |vertex: u32| {
         patch.is_on_strand(vertex)
-            && !locks.is_locked(patch.site(vertex))
+            && !locks.is_locked(patch.position_id(vertex))
             && curvatures[vertex as usize].radius().is_finite()
     };
     let mut area = 0.0;

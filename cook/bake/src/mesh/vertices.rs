@@ -25,10 +25,8 @@ pub(super) struct WeldedMesh {
     pub(super) parts: Vec<u32>,
     /// Each vertex's position ID, which all the vertices at one position (its wedges) have in
     /// common.
-    #[deprecated(note = "sites -> position_ids")]
-    pub(super) sites: Vec<u32>,
-    #[deprecated(note = "site_count -> position_count")]
-    pub(super) site_count: u32,
+    pub(super) position_ids: Vec<u32>,
+    pub(super) position_count: u32,
     /// The guards, indexed by position ID.
     pub(super) guards: Guards,
     pub(super) stats: BakeStats,
@@ -41,8 +39,7 @@ pub(super) struct NewVertex {
     pub(super) row: Vec<i32>,
     pub(super) part: u32,
     /// The welded position that it stands on, or has moved from.
-    #[deprecated(note = "site -> position_id")]
-    pub(super) site: u32,
+    pub(super) position_id: u32,
     pub(super) moved: bool,
 }
 

@@ -64,8 +64,8 @@ pub(super) fn weld(
         width: format.lanes(),
         lanes: merged.lanes,
         parts: merged.parts,
-        site_count: position_ids.len() as u32,
-        sites: position_ids,
+        position_count: position_ids.len() as u32,
+        position_ids,
         guards,
         stats: Default::default(),
     };

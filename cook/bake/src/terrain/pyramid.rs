@@ -2,8 +2,8 @@
 //! coarser levels and finds each patch's error.
 
 use cookhouse_formats::terrain::{
-    Grid, LEVELS, PATCH_CELLS, Patch, Road, Roads, Rule, Site, TerrainChunkTable, Tile, TileId,
-    TileSource, layer_weights, points_in_rect,
+    Grid, LEVELS, PATCH_CELLS, Patch, Road, Roads, Rule, TerrainChunkTable, TerrainPoint, Tile,
+    TileId, TileSource, layer_weights, points_in_rect,
 };
 use glam::{DVec2, IVec2, Vec2};
 use rayon::prelude::*;
@@ -114,7 +114,7 @@ fn weight_planes(
     let last = size.as_ivec2() - 1;
     let paint_sample = |sample: IVec2, weights: &mut [f32]| {
         let position = grid.position(sample.as_dvec2());
-        let site = Site {
+        let site = TerrainPoint {
             position,
             spacing: grid.cell,
             height: heights.at(sample),

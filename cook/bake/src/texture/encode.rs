@@ -16,8 +16,7 @@ use super::texels::QuantizedImage;
 const BAND_ROWS: u32 = 16;
 
 /// Encodes each level as blocks, row after row.
-#[deprecated(note = "codes -> integer_levels")]
-pub(super) fn codes(
+pub(super) fn integer_levels(
     levels: &[QuantizedImage],
     format: TextureFormat,
     preset: Preset,
@@ -56,8 +55,7 @@ pub(super) fn codes(
 }
 
 /// Encodes levels of half floats as [`integer_levels`] does for integer levels.
-#[deprecated(note = "halves -> half_float_levels")]
-pub(super) fn halves(
+pub(super) fn half_float_levels(
     levels: &[(Size, Vec<[f16; 4]>)],
     format: TextureFormat,
     preset: Preset,

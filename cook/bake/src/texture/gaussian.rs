@@ -176,7 +176,7 @@ pub(super) fn bake(image: DynamicImage, side: u32, preset: Preset) -> Vec<u8> {
         faces: 1,
     };
     // This format only selects the BC7 encoder. The texture is stored as linear BC7.
-    let blocks = encode::codes(&mips, TextureFormat::Bc7Srgb, preset);
+    let blocks = encode::integer_levels(&mips, TextureFormat::Bc7Srgb, preset);
     Texture::write_with(
         shape,
         blocks,

@@ -66,5 +66,8 @@ pub(super) fn bake(image: DynamicImage, params: &TextureParams) -> (TextureShape
         levels.push((linear.size, linear.pixels.par_iter().map(halves).collect()));
         linear = resample(&linear, shape.mip_size(level + 1), UpscaleFilter::Tent);
     }
-    (shape, encode::halves(&levels, shape.format, params.preset))
+    (
+        shape,
+        encode::half_float_levels(&levels, shape.format, params.preset),
+    )
 }

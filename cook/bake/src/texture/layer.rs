@@ -71,12 +71,12 @@ pub fn bake_layer(file: &[u8], params: LayerParams) -> Result<Vec<u8>, BakeError
         faces: 1,
     };
     let encode = |levels: &[QuantizedImage]| match kind {
-        LayerKind::Mask => encode::codes(
+        LayerKind::Mask => encode::integer_levels(
             &levels.iter().map(white_with_alpha).collect::<Vec<_>>(),
             format,
             preset,
         ),
-        _ => encode::codes(levels, format, preset),
+        _ => encode::integer_levels(levels, format, preset),
     };
     let mips = mips::bake(source, shape, &TextureParams::from(usage), encode);
     Ok(Texture::write_with_guesses(

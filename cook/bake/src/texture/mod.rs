@@ -206,6 +206,7 @@ fn bake_integer_image(image: DynamicImage, usage: Usage, params: TextureParams) 
 
 fn encode_mips(source: QuantizedImage, params: TextureParams) -> (TextureShape, Vec<Vec<u8>>) {
     let shape = params.shape(source.usage, source.size);
-    let encode = |levels: &[QuantizedImage]| encode::codes(levels, shape.format, params.preset);
+    let encode =
+        |levels: &[QuantizedImage]| encode::integer_levels(levels, shape.format, params.preset);
     (shape, mips::bake(source, shape, &params, encode))
 }

@@ -7,7 +7,7 @@ use image::codecs::tiff::TiffEncoder;
 use image::{ExtendedColorType, ImageEncoder};
 use moxcms::ColorProfile;
 
-use crate::decoded::{TRANSLUCENT, assert_codes_near, codes, cook, params};
+use crate::decoded::{TRANSLUCENT, assert_pixels_near, cook, decoded_pixels, params};
 
 /// The pixels of every test image. The last two have the same values after conversion to sRGB.
 const PIXELS: [[u8; 4]; 3] = [[180, 100, 60, 255], [0, 255, 0, 70], [255; 4]];
@@ -40,8 +40,8 @@ fn adobe_rgb_and_display_p3_colour_becomes_srgb() {
     ] {
         let profile = profile.encode().unwrap();
         for file in [png_with_profile(&profile), tiff_with_profile(&profile)] {
-            assert_codes_near(
-                &codes(&file),
+            assert_pixels_near(
+                &decoded_pixels(&file),
                 &[first_pixel_in_srgb, PIXELS[1], PIXELS[2]],
                 1,
             );
@@ -52,14 +52,14 @@ fn adobe_rgb_and_display_p3_colour_becomes_srgb() {
 #[test]
 fn srgb_corrupt_and_ignored_profiles_leave_pixels_unchanged() {
     assert_eq!(
-        codes(&png_with_profile(
+        decoded_pixels(&png_with_profile(
             &ColorProfile::new_srgb().encode().unwrap()
         )),
         PIXELS
     );
     let adobe = ColorProfile::new_adobe_rgb().encode().unwrap();
     let truncated = &adobe[..140];
-    assert_eq!(codes(&png_with_profile(truncated)), PIXELS);
+    assert_eq!(decoded_pixels(&png_with_profile(truncated)), PIXELS);
 
     let mask = params(Usage::Mask(Channel::Red), "format=uncompressed");
     let (_, mips) = cook(&png_with_profile(&adobe), mask);

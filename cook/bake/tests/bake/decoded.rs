@@ -78,16 +78,14 @@ pub(crate) fn cook(
 }
 
 /// Returns the 8-bit RGBA pixels that a file decodes to.
-#[deprecated(note = "codes -> decoded_pixels")]
-pub(crate) fn codes(file: &[u8]) -> Vec<[u8; 4]> {
+pub(crate) fn decoded_pixels(file: &[u8]) -> Vec<[u8; 4]> {
     cook(file, params(TRANSLUCENT, "format=uncompressed"))
         .1
         .swap_remove(0)
 }
 
 #[track_caller]
-#[deprecated(note = "assert_codes_near -> assert_pixels_near")]
-pub(crate) fn assert_codes_near(actual: &[[u8; 4]], expected: &[[u8; 4]], tolerance: u8) {
+pub(crate) fn assert_pixels_near(actual: &[[u8; 4]], expected: &[[u8; 4]], tolerance: u8) {
     let mut pairs = actual.as_flattened().iter().zip(expected.as_flattened());
     assert!(
         actual.len() == expected.len() && pairs.all(|(a, b)| a.abs_diff(*b) <= tolerance),

@@ -6,7 +6,7 @@ use cookhouse_formats::texture::Texture;
 use cookhouse_math::color::unpack_rgb9e5;
 use glam::Vec3;
 
-use crate::decoded::{OPAQUE, codes, params};
+use crate::decoded::{OPAQUE, decoded_pixels, params};
 
 // These are flags of a DDS pixel format.
 const ALPHA: u32 = 0x1;
@@ -56,12 +56,12 @@ fn dds_pixel(flags: u32, masks: [u32; 4], data: &[u8]) -> Vec<[u8; 4]> {
         bits_per_pixel: 8 * data.len() as u32,
         masks,
     };
-    codes(&dds(1, 1, 1, format, data))
+    decoded_pixels(&dds(1, 1, 1, format, data))
 }
 
 /// Decodes a KTX2 file of one pixel.
 fn ktx2_pixel(vulkan_format: u32, metadata: &str, data: &[u8]) -> Vec<[u8; 4]> {
-    codes(&ktx2(1, 1, vulkan_format, metadata, data))
+    decoded_pixels(&ktx2(1, 1, vulkan_format, metadata, data))
 }
 
 /// Writes a KTX2 file of one mip, with at most one `KEY\0VALUE\0` of metadata.
@@ -151,7 +151,7 @@ fn grey_and_packed_formats_give_their_colours() {
         [[0x11, 0x22, 0x33, 0x44]]
     );
 
-    let upside_down = codes(&ktx2(2, 1, R8, "KTXorientation\0ru\0", &[1, 2, 3, 4]));
+    let upside_down = decoded_pixels(&ktx2(2, 1, R8, "KTXorientation\0ru\0", &[1, 2, 3, 4]));
     assert!(upside_down.iter().map(|pixel| pixel[0]).eq([3, 4, 1, 2]));
 }
 
@@ -159,10 +159,13 @@ fn grey_and_packed_formats_give_their_colours() {
 fn bc1_punch_through_alpha_applies_only_to_rgba_formats() {
     let block = [0, 0, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff];
     assert_eq!(
-        codes(&ktx2(4, 1, BC1_RGB_SRGB, "", &block)),
+        decoded_pixels(&ktx2(4, 1, BC1_RGB_SRGB, "", &block)),
         [[0, 0, 0, 255]; 16]
     );
-    assert_eq!(codes(&ktx2(4, 1, BC1_RGBA_SRGB, "", &block)), [[0; 4]; 16]);
+    assert_eq!(
+        decoded_pixels(&ktx2(4, 1, BC1_RGBA_SRGB, "", &block)),
+        [[0; 4]; 16]
+    );
 }
 
 const SIDE: u32 = 16;

@@ -48,7 +48,7 @@ fn foliage_keeps_its_area_only_with_preserve_area() {
 #[test]
 fn tiny_uv_charts_simplify_without_triangles_spanning_charts() {
     let cooked = Cooked::new(
-        shapes::in_tiny_charts(&shapes::boulder(24)),
+        shapes::with_chart_per_quad(&shapes::boulder(24)),
         &MeshParams::default(),
     );
     for budget in [3000, 1000, 128] {

@@ -11,7 +11,7 @@ use ddsfile::{D3DFormat, Dds, NewD3dParams};
 use exr::prelude::{Image, SpecificChannels, Vec2, WritableImage};
 use image::{DynamicImage, ImageFormat, Rgba, RgbaImage};
 
-use crate::decoded::{OPAQUE, TRANSLUCENT, codes, cook_hdr, params};
+use crate::decoded::{OPAQUE, TRANSLUCENT, cook_hdr, decoded_pixels, params};
 
 const WIDTH: u32 = 24;
 const HEIGHT: u32 = 12;
@@ -153,11 +153,11 @@ fn every_kind() -> Vec<Vec<u8>> {
 fn lossless_files_decode_exactly_and_jpeg_approximately() {
     for (index, file) in lossless_files().iter().enumerate() {
         assert!(
-            codes(file).as_flattened() == source().as_bytes(),
+            decoded_pixels(file).as_flattened() == source().as_bytes(),
             "file {index}"
         );
     }
-    let actual = codes(&jpeg())
+    let actual = decoded_pixels(&jpeg())
         .into_iter()
         .flat_map(|[r, g, b, _]| [r, g, b]);
     assert!(psnr(actual.zip(source().into_rgb8().into_raw())) > 32.0);
@@ -187,7 +187,7 @@ fn tga_alpha_follows_the_declared_attributes_type() {
             file.extend([0; 4]);
             file.extend(b"TRUEVISION-XFILE.\0");
         }
-        codes(&file)[0]
+        decoded_pixels(&file)[0]
     };
     // Attributes type 0 means no alpha, 3 straight alpha, and 4 premultiplied alpha.
     assert_eq!([pixel(0, None), pixel(8, Some(0))], [[40, 20, 0, 255]; 2]);
@@ -197,7 +197,8 @@ fn tga_alpha_follows_the_declared_attributes_type() {
 
 #[test]
 fn a_tga_whose_alpha_bits_do_not_fit_its_pixels_is_opaque() {
-    let pixel = |image_type, alpha_bits, data: &[u8]| codes(&tga(image_type, alpha_bits, data))[0];
+    let pixel =
+        |image_type, alpha_bits, data: &[u8]| decoded_pixels(&tga(image_type, alpha_bits, data))[0];
     assert_eq!(pixel(TGA_GREY, 0, &[90, 0]), [90, 90, 90, 255]);
     assert_eq!(pixel(TGA_GREY, 8, &[90, 51]), [90, 90, 90, 51]);
     assert_eq!(pixel(TGA_TRUE_COLOR, 8, &[0, 20, 40]), [40, 20, 0, 255]);
@@ -209,11 +210,11 @@ fn block_compressed_sources_are_decoded() {
     let expected: Vec<_> = (0..WIDTH * HEIGHT)
         .map(|at| color(at / WIDTH / 4 * (WIDTH / 4) + at % WIDTH / 4))
         .collect();
-    assert_eq!(codes(&uastc(color)), expected);
+    assert_eq!(decoded_pixels(&uastc(color)), expected);
     // Pure red and pure blue in RGB565, with every texel on the second.
     let blue = [0x00, 0xf8, 0x1f, 0x00, 0x55, 0x55, 0x55, 0x55].repeat(expected.len() / 16);
     assert_eq!(
-        codes(&dds(D3DFormat::DXT1, blue)),
+        decoded_pixels(&dds(D3DFormat::DXT1, blue)),
         vec![[0, 0, 255, 255]; expected.len()]
     );
 }
@@ -228,7 +229,7 @@ fn float_files_are_linear_and_integer_files_are_srgb() {
     );
     for file in [radiance, exr(4, 4, |_, _| [64.0, 0.5, 0.0])] {
         assert_eq!(
-            (linear_color(&file), codes(&file)[0]),
+            (linear_color(&file), decoded_pixels(&file)[0]),
             ([64.0, 0.5, 0.0], [255, 188, 0, 255])
         );
     }

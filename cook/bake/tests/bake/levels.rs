@@ -96,8 +96,7 @@ pub(crate) fn part_within(cooked: &Cooked, part: u32, error: f64) -> Vec<Triangl
 }
 
 /// The fraction of `samples` on `overlay` at which `overlay` is above `base`.
-#[deprecated(note = "share_above -> fraction_above")]
-pub(crate) fn share_above(overlay: &[Triangle], base: &[Triangle], samples: &[Vec2]) -> f64 {
+pub(crate) fn fraction_above(overlay: &[Triangle], base: &[Triangle], samples: &[Vec2]) -> f64 {
     let depth = |place: Vec2, triangles: &[Triangle]| {
         let is_near = |[a, b, c]: &&Triangle| {
             let [min, max] = [a.min(*b).min(*c), a.max(*b).max(*c)];

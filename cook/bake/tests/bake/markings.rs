@@ -8,8 +8,8 @@ use glam::{Vec2, Vec3};
 
 use crate::dag::Cooked;
 use crate::levels::{
-    as_parts, contacts_between, cook_on_one_joint, cook_together, ground, hills, part_within,
-    share_above,
+    as_parts, contacts_between, cook_on_one_joint, cook_together, fraction_above, ground, hills,
+    part_within,
 };
 
 /// The errors of the cuts that are tested, in metres. A negative error gives the full mesh.
@@ -48,7 +48,7 @@ fn markings_in_the_road_mesh_stay_above_the_road() {
     let (lines, samples) = lines();
     let cooked = Cooked::new(as_parts(&[road(), lines]), &MeshParams::default());
     for error in ERRORS {
-        let fraction = share_above(
+        let fraction = fraction_above(
             &part_within(&cooked, 1, error),
             &part_within(&cooked, 0, error),
             &samples,
@@ -64,7 +64,7 @@ fn markings_in_another_mesh_stay_above_every_level_of_their_road() {
     let cooked = cook_together(&[road(), lines]);
     for road in ERRORS.map(|error| cooked[0].cut(Tolerance::uniform(error))) {
         for lines in ERRORS.map(|error| cooked[1].cut(Tolerance::uniform(error))) {
-            let fraction = share_above(&lines, &road, &samples);
+            let fraction = fraction_above(&lines, &road, &samples);
             assert!(
                 fraction > 0.99,
                 "{fraction} of {} triangles over {}",
@@ -84,7 +84,7 @@ fn a_full_overlay_stays_above_its_base_and_both_simplify() {
     let mut random = Random(2);
     let samples: Vec<Vec2> = (0..400).map(|_| random.point().truncate() * 19.9).collect();
     for error in ERRORS {
-        let fraction = share_above(
+        let fraction = fraction_above(
             &part_within(&cooked, 1, error),
             &part_within(&cooked, 0, error),
             &samples,
@@ -108,7 +108,7 @@ fn markings_on_a_mesh_that_deforms_stay_above_it() {
         .collect();
     let (road, lines) = triangles.split_at(parts[0] as usize);
     assert!(
-        road.len() < 8192 / 2 && share_above(lines, road, &samples) > 0.99,
+        road.len() < 8192 / 2 && fraction_above(lines, road, &samples) > 0.99,
         "{}",
         road.len()
     );
@@ -158,7 +158,7 @@ fn assert_stays_above(name: &str, base: Mesh, overlay: Mesh, samples: &[Vec2]) {
     let joined = Cooked::new(as_parts(&meshes), &MeshParams::default());
     let apart = cook_together(&meshes);
     for error in [0.003, 0.01, 0.03, 0.06] {
-        let fraction = share_above(
+        let fraction = fraction_above(
             &part_within(&joined, 1, error),
             &part_within(&joined, 0, error),
             samples,
@@ -167,7 +167,7 @@ fn assert_stays_above(name: &str, base: Mesh, overlay: Mesh, samples: &[Vec2]) {
             fraction > 0.99,
             "{name}, in one mesh: {fraction} at {error}"
         );
-        let fraction = share_above(
+        let fraction = fraction_above(
             &part_within(&apart[1], 0, error),
             &part_within(&apart[0], 0, error),
             samples,
@@ -231,7 +231,7 @@ fn overlay_detection_distance_is_in_metres_at_any_mesh_scale() {
             .map(|corners| corners.map(|corner| corner / 256.0))
             .collect::<Vec<_>>()
     };
-    let fraction = share_above(&in_metres(1), &in_metres(0), &samples);
+    let fraction = fraction_above(&in_metres(1), &in_metres(0), &samples);
     assert!(fraction > 0.99, "{fraction}");
 }
 

@@ -8,7 +8,7 @@ use cookhouse_formats::mesh::Tolerance;
 use glam::{Vec2, Vec3};
 
 use crate::dag::Cooked;
-use crate::levels::{as_parts, cook_together, ground, part_within, share_above};
+use crate::levels::{as_parts, cook_together, fraction_above, ground, part_within};
 
 const HALF: Vec2 = Vec2::splat(2000.0);
 
@@ -67,7 +67,7 @@ fn a_marking_2_mm_up_stays_above_large_terrain() {
 
     let one = cook(as_parts(&[land(), marking.clone()]));
     assert_eq!(
-        share_above(
+        fraction_above(
             &part_within(&one, 1, -1.0),
             &part_within(&one, 0, -1.0),
             &samples
@@ -76,7 +76,7 @@ fn a_marking_2_mm_up_stays_above_large_terrain() {
     );
     let two = cook_together(&[land(), marking]);
     assert_eq!(
-        share_above(
+        fraction_above(
             &two[1].cut(Tolerance::FULL),
             &two[0].cut(Tolerance::FULL),
             &samples
@@ -115,7 +115,7 @@ fn cooked_size_is_independent_of_mesh_scale() {
     let radius = |point: Vec3| 1.0 + 0.05 * libm::sinf(point.dot(Vec3::new(3.1, 4.7, 2.3)));
     let rock = |scale: f32| {
         cook(shapes::warped_cube(70, |point| {
-            shapes::direction(point) * radius(point) * scale
+            shapes::cube_to_sphere(point) * radius(point) * scale
         }))
     };
     let [small, large] = [rock(1.0), rock(1024.0)];

@@ -2,7 +2,7 @@
 
 use cookhouse_bake::texture::{Usage, bake};
 
-use crate::decoded::{OPAQUE, codes, cook_hdr, params};
+use crate::decoded::{OPAQUE, cook_hdr, decoded_pixels, params};
 
 // These are Photoshop's colour modes.
 const GREY: u16 = 1;
@@ -157,18 +157,18 @@ fn psd_and_psb_decode_alike_at_any_depth_and_compression() {
             [40, 40, 3, 255],
             [220, 40, 4, 255],
         ];
-        assert_eq!(codes(&file.bytes()), expected, "variant {variant}");
+        assert_eq!(decoded_pixels(&file.bytes()), expected, "variant {variant}");
     }
 }
 
 #[test]
 fn grey_indexed_cmyk_and_float_documents_give_their_colours() {
     assert_eq!(
-        codes(&Psd::new(GREY, &[&[9; 4], &[70; 4]]).bytes()),
+        decoded_pixels(&Psd::new(GREY, &[&[9; 4], &[70; 4]]).bytes()),
         [[9, 9, 9, 70]; 4]
     );
     assert_eq!(
-        codes(&Psd::new(CMYK, &[&[255; 4], &[0; 4], &[200; 4], &[204; 4]]).bytes()),
+        decoded_pixels(&Psd::new(CMYK, &[&[255; 4], &[0; 4], &[200; 4], &[204; 4]]).bytes()),
         [[204, 0, 160, 255]; 4]
     );
     let palette = [(0..=255).collect(), vec![7; 256], vec![8; 256]].concat();
@@ -178,7 +178,7 @@ fn grey_indexed_cmyk_and_float_documents_give_their_colours() {
     }
     .with_resource(VERSION_INFO, &[0, 0, 0, 1, 1]);
     assert_eq!(
-        codes(&indexed.with_resource(TRANSPARENT_INDEX, &[0, 6]).bytes())[..2],
+        decoded_pixels(&indexed.with_resource(TRANSPARENT_INDEX, &[0, 6]).bytes())[..2],
         [[5, 7, 8, 255], [6, 7, 8, 0]]
     );
     let floats = Psd::new(GREY, &[&6.5_f32.to_be_bytes().repeat(4)]);
@@ -201,9 +201,9 @@ fn white_matte_is_removed_from_transparency_but_not_painted_alpha() {
             run_length: true,
             ..Psd::default()
         };
-        assert_eq!(codes(&painted.bytes())[0], [244, 224, 204, 51]);
+        assert_eq!(decoded_pixels(&painted.bytes())[0], [244, 224, 204, 51]);
         assert_eq!(
-            codes(
+            decoded_pixels(
                 &Psd {
                     is_transparent: true,
                     ..painted
@@ -221,10 +221,10 @@ fn flat_psd_matte_is_inferred_from_colours_and_channel_names() {
         is_flat: true,
         ..Psd::new(GREY, &[&[grey; 4], &[51; 4]])
     };
-    assert_eq!(codes(&flat(224).bytes())[0], [100, 100, 100, 51]);
-    assert_eq!(codes(&flat(100).bytes())[0], [100, 100, 100, 51]);
+    assert_eq!(decoded_pixels(&flat(224).bytes())[0], [100, 100, 100, 51]);
+    assert_eq!(decoded_pixels(&flat(100).bytes())[0], [100, 100, 100, 51]);
     assert_eq!(
-        codes(
+        decoded_pixels(
             &flat(224)
                 .with_resource(CHANNEL_NAMES, b"\x07Alpha 1")
                 .bytes()

@@ -9,7 +9,7 @@ use cookhouse_formats::terrain::{TerrainChunkTable, TerrainSurface};
 use glam::DVec2;
 use half::f16;
 
-use crate::decoded::{OPAQUE, assert_codes_near, codes, cook_hdr, params};
+use crate::decoded::{OPAQUE, assert_pixels_near, cook_hdr, decoded_pixels, params};
 
 // These are the numbers of TIFF tags.
 const WIDTH: u16 = 256;
@@ -209,20 +209,20 @@ pub(crate) fn samples() -> Vec<Vec<u8>> {
 #[test]
 fn palettes_subsampled_chroma_and_planar_tiles_give_their_colours() {
     assert_eq!(
-        codes(&palette_file()),
+        decoded_pixels(&palette_file()),
         [0, 1, 15, 2, 3, 4].map(|index| [index * 17, index * 3, 0, 255])
     );
     let grey = |code| [code, code, code, 255];
     let red = [254, 0, 0, 255];
-    assert_codes_near(
-        &codes(&subsampled_file()),
+    assert_pixels_near(
+        &decoded_pixels(&subsampled_file()),
         &[grey(10), grey(20), red, red, grey(30), grey(40), red, red],
         1,
     );
     let expected: Vec<_> = (0..20 * 18)
         .map(|at| planar_color(at % 20, at / 20))
         .collect();
-    assert_eq!(codes(&planar_tiles_file()), expected);
+    assert_eq!(decoded_pixels(&planar_tiles_file()), expected);
 }
 
 #[test]
@@ -238,7 +238,7 @@ fn each_colour_model_and_kind_of_alpha_gives_straight_rgba() {
         if !extra.is_empty() {
             tags.push((EXTRA_SAMPLES, extra));
         }
-        codes(&tiff([1, 1], &tags, &[], &[data.to_vec()]))[0]
+        decoded_pixels(&tiff([1, 1], &tags, &[], &[data.to_vec()]))[0]
     };
     assert_eq!(pixel(WHITE_IS_ZERO, &[], &[55]), [200, 200, 200, 255]);
     assert_eq!(
@@ -273,7 +273,7 @@ fn the_tiff_predictor_skips_unused_channels() {
         &[],
         &[deflated(&[10, 20, 30, 40, 50, 1, 2, 3, 4, 5])],
     );
-    assert_eq!(codes(&file), [[10, 20, 30, 40], [11, 22, 33, 44]]);
+    assert_eq!(decoded_pixels(&file), [[10, 20, 30, 40], [11, 22, 33, 44]]);
 }
 
 #[test]

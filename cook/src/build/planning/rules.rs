@@ -191,7 +191,7 @@ impl ProjectRules {
         let mut matching_entries = Vec::new();
         for path in asset.strip_prefix(&project.folder)?.ancestors() {
             if !path.as_os_str().is_empty() {
-                let globs = project.patterns.matches(patterns::subject(path));
+                let globs = project.patterns.matches(patterns::path_for_matching(path));
                 matching_entries.extend(globs.into_iter().map(|glob| glob / GLOBS_PER_ENTRY));
             }
         }

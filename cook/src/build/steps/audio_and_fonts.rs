@@ -72,7 +72,7 @@ struct SoundBake<'a> {
 }
 
 fn sound_derivation(content: Digest) -> Derivation {
-    Derivation::new(sound::RECIPE, &format_args!("Sound")).with("file", Some(content))
+    Derivation::new(sound::RECIPE, &format_args!("Sound")).with_input("file", Some(content))
 }
 
 impl Bake for SoundBake<'_> {
@@ -102,7 +102,7 @@ struct FontBake<'a> {
 impl FontBake<'_> {
     fn derivation_for(&self, content: Digest) -> Derivation {
         Derivation::new(font::RECIPE, &format_args!("Font({:?})", self.characters))
-            .with("file", Some(content))
+            .with_input("file", Some(content))
     }
 }
 

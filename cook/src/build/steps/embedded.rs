@@ -191,7 +191,7 @@ impl Candidates {
         for (index, (name, content)) in record.clips.iter().enumerate() {
             let derivation =
                 derivation(clip::RECIPE, &format_args!("error: {max_error:?}"), content)
-                    .with("skeleton", Some(skeleton.digest));
+                    .with_input("skeleton", Some(skeleton.digest));
             let skeleton = skeleton.clone();
             let extract: Extract = Box::new(move |model| {
                 // A clip's bake needs little memory, so its estimate is 0.
@@ -246,7 +246,7 @@ impl Candidates {
 }
 
 fn derivation(recipe: Recipe, params: &impl Debug, content: &ContentHash) -> Derivation {
-    Derivation::new(recipe, params).with("data in the model", Some(Digest(content.0)))
+    Derivation::new(recipe, params).with_input("data in the model", Some(Digest(content.0)))
 }
 
 fn label(kind: &str, index: usize, name: &str) -> String {

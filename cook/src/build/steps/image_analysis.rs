@@ -85,7 +85,8 @@ impl<'a> Step<'a, BuildState<'a>> for AnalysisStep {
 
 fn derivation(channel: Channel, content: Digest) -> Derivation {
     let parameters = format!("{channel:?}, {}", image_decoder_version());
-    Derivation::new(opacity::RECIPE, &format_args!("{parameters}")).with("image", Some(content))
+    Derivation::new(opacity::RECIPE, &format_args!("{parameters}"))
+        .with_input("image", Some(content))
 }
 
 fn lookup_job<'a>(

@@ -69,7 +69,7 @@ pub(super) fn find(
     if let CacheEntry::Reads(reads) = &entry {
         for read in reads {
             let answer = current_answer(context.tracker, planned, read).ok()?;
-            derivation = derivation.with(read.reference(), answer);
+            derivation = derivation.with_input(read.reference(), answer);
         }
         read_list = Some(result.key);
         (entry, result) = find_entry(context, &derivation)?;
@@ -126,7 +126,7 @@ pub(super) fn import_and_store(
     let mut full_derivation = file_derivation.clone();
     let mut reads = Vec::new();
     for (read, answer) in files.reads {
-        full_derivation = full_derivation.with(read.reference(), answer);
+        full_derivation = full_derivation.with_input(read.reference(), answer);
         reads.push(read);
     }
     let entry = CacheEntry::Record(Box::new(record.clone()));
@@ -177,7 +177,7 @@ fn model_file_derivation(planned: &PlannedModel, content: Digest) -> Derivation 
             image_decoder_version()
         );
     }
-    Derivation::new(RECIPE, &format_args!("{parameters}")).with("model", Some(content))
+    Derivation::new(RECIPE, &format_args!("{parameters}")).with_input("model", Some(content))
 }
 
 /// The answer to [`FileRead::Tile`]. Only a tile's presence affects the import. A tile that cannot be used

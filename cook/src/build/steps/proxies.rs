@@ -81,7 +81,7 @@ impl<'a> Step<'a, BuildState<'a>> for ProxyStep {
     fn start(&mut self, state: &mut BuildState<'a>, graph: &mut BuildGraph<'a>) -> Action<'a, ()> {
         let mesh = state.cooked.artefacts.cooked(self.mesh);
         let derivation =
-            Derivation::new(proxy::RECIPE, &()).with("mesh", Some(Digest(mesh.hash.0)));
+            Derivation::new(proxy::RECIPE, &()).with_input("mesh", Some(Digest(mesh.hash.0)));
         let key = derivation.key();
         state.cooked.proxies.insert(mesh.hash, key);
         bake::request(

@@ -217,10 +217,10 @@ impl<'a> Step<'a, BuildState<'a>> for RetargetStep {
             clip::RECIPE,
             &format_args!("retargeted, error: {:?}", params.max_error),
         )
-        .with("clip", Some(Digest(clip.hash.0)))
-        .with("its skeleton", Some(params.source.digest))
-        .with("its rig", params.rig.as_ref().map(|rig| rig.digest))
-        .with("skeleton", Some(params.target.digest));
+        .with_input("clip", Some(Digest(clip.hash.0)))
+        .with_input("its skeleton", Some(params.source.digest))
+        .with_input("its rig", params.rig.as_ref().map(|rig| rig.digest))
+        .with_input("skeleton", Some(params.target.digest));
         let key = derivation.key();
         let clips = state
             .cooked

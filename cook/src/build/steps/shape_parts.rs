@@ -71,7 +71,7 @@ impl ShapeSource {
     pub(super) fn to_derivation(&self) -> Derivation {
         let mut derivation = Derivation::new(shape::RECIPE, &(self.params, &self.parts));
         for mesh in &self.meshes {
-            derivation = derivation.with("mesh", Some(Digest(mesh.hash.0)));
+            derivation = derivation.with_input("mesh", Some(Digest(mesh.hash.0)));
         }
         derivation
     }

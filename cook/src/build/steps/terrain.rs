@@ -166,7 +166,7 @@ impl TerrainBake<'_> {
     fn derivation_without_files(&self) -> Derivation {
         let derivation = Derivation::new(self.params.recipe(), &self.params);
         match self.input {
-            Some(input) => derivation.with("terrain", Some(Digest(input.hash.0))),
+            Some(input) => derivation.with_input("terrain", Some(Digest(input.hash.0))),
             None => derivation,
         }
     }
@@ -176,7 +176,7 @@ impl Bake for TerrainBake<'_> {
     fn derivation(&self, context: &Context) -> Result<Derivation> {
         let mut derivation = self.derivation_without_files();
         for path in &self.files {
-            derivation = derivation.with("image", Some(context.tracker.digest(path)?));
+            derivation = derivation.with_input("image", Some(context.tracker.digest(path)?));
         }
         Ok(derivation)
     }
@@ -197,7 +197,7 @@ impl Bake for TerrainBake<'_> {
         }
         for path in self.files {
             let (content, bytes) = context.tracker.read(path)?;
-            derivation = derivation.with("image", Some(content));
+            derivation = derivation.with_input("image", Some(content));
             inputs.push(bytes.into());
         }
         Ok(LoadedTask {

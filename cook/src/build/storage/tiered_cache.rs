@@ -100,7 +100,7 @@ impl<'a> TieredCache<'a> {
     /// Keeps garbage collection from removing an object during the build.
     fn lease_object(&self, object: Digest) {
         if let Some(lease) = &self.lease {
-            lease.hold(object);
+            lease.add(object);
         }
     }
 

@@ -27,7 +27,7 @@ impl ImageParams {
     }
 
     pub(crate) fn derivation(self, content: Digest) -> Derivation {
-        Derivation::new(self.recipe(), &self).with("image", Some(content))
+        Derivation::new(self.recipe(), &self).with_input("image", Some(content))
     }
 }
 

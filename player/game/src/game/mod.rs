@@ -208,7 +208,7 @@ impl Game {
 
     /// The number of steps that the game has taken.
     pub fn steps(&self) -> u64 {
-        self.state().progress.steps
+        self.state().session.steps
     }
 
     /// Whether the interface shows an element that pauses the game.

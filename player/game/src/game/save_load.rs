@@ -34,8 +34,7 @@ pub(super) struct Checkpoint {
 impl Game {
     /// Runs before a step. Takes a checkpoint and restarts the simulation when that is due, and
     /// notes the step's input.
-    #[deprecated(note = "update_trail -> record_checkpoint_and_input")]
-    pub(super) fn update_trail(
+    pub(super) fn record_checkpoint_and_input(
         &mut self,
         input: &StepInput,
         world: &World,
@@ -44,14 +43,14 @@ impl Game {
         let steps = self.steps();
         let is_due = match &self.checkpoint {
             Some(checkpoint) => {
-                steps.is_multiple_of(CHECKPOINT_STEPS) && checkpoint.state.progress.steps != steps
+                steps.is_multiple_of(CHECKPOINT_STEPS) && checkpoint.state.session.steps != steps
             }
             None => true,
         };
         if is_due {
             self.checkpoint = Some(Checkpoint {
                 state: self.state().snapshot(world, settings)?,
-                scripts: self.scripts.progress(),
+                scripts: self.scripts.states(),
                 inputs: Vec::new(),
             });
             let physics = &mut self.state_mut().physics;
@@ -86,7 +85,7 @@ impl Game {
     ) -> Result<Sections, GameError> {
         self.sections(
             &self.state().snapshot(world, settings)?,
-            &self.scripts.progress(),
+            &self.scripts.states(),
         )
     }
 
@@ -183,7 +182,7 @@ impl Game {
         let report = self.report.clone();
         let audio_settings = settings.audio.clone();
         let window_settings = settings.window.clone();
-        let first = start.state.progress.steps;
+        let first = start.state.session.steps;
         self.restore_checkpoint(start, world, settings)?;
         let mut inputs = trail.inputs.into_iter().peekable();
         let end = end.min(first.saturating_add(CHECKPOINT_STEPS));
@@ -211,8 +210,8 @@ impl Game {
     ) -> Result<(), GameError> {
         let SaveFile { sections, trail } = SaveFile::parse(text).map_err(GameError::Save)?;
         let (saved, unknown_sections) = self.read_checkpoint(sections.clone())?;
-        let end = saved.state.progress.steps;
-        let previous_music = self.state().progress.music.clone();
+        let end = saved.state.session.steps;
+        let previous_music = self.state().session.music.clone();
         let previous_music_changes = self.state().music_changes;
         self.unknown_sections = unknown_sections;
         let has_replayed = match trail {
@@ -232,9 +231,9 @@ impl Game {
         }
         let state = self.state_mut();
         // Music that is the same after loading goes on without starting again.
-        let has_music_changed = state.progress.music != previous_music;
+        let has_music_changed = state.session.music != previous_music;
         state.music_changes = previous_music_changes.wrapping_add(has_music_changed.into());
-        state.cameras.hold();
+        state.cameras.freeze_interpolation();
         world.begin_step();
         if state
             .interface
@@ -255,7 +254,7 @@ impl Game {
         world: &mut World,
         settings: &mut PlayerSettings,
     ) {
-        self.slot_budget.pass_step();
+        self.slot_budget.count_step();
         for request in std::mem::take(&mut self.state_mut().requests) {
             let outcome = match request {
                 Request::Print(line) => {

@@ -33,8 +33,7 @@ pub(super) enum Admission {
 }
 
 impl SlotBudget {
-    #[deprecated(note = "pass_step -> count_step")]
-    pub(super) fn pass_step(&mut self) {
+    pub(super) fn count_step(&mut self) {
         self.load_debt = self.load_debt.saturating_sub(1);
         self.is_refusing &= self.load_debt > 0;
     }

@@ -69,16 +69,16 @@ impl Game {
         // The program may have moved nodes since the last step. Their bodies must follow before a
         // checkpoint stores them.
         self.state_mut().physics.sync_static_bodies(world)?;
-        self.update_trail(&input, world, settings)?;
+        self.record_checkpoint_and_input(&input, world, settings)?;
         let was_paused = self.is_paused();
-        self.state_mut().progress.begin_step(input.actions);
+        self.state_mut().session.begin_step(input.actions);
         self.run_commands(input.commands, settings);
         self.step_seconds = 1.0 / f64::from(settings.physics.steps_per_second);
 
         // The step that ends a pause still counts as paused, so the key that ends it does nothing
         // else.
         if was_paused || self.is_paused() {
-            self.state_mut().cameras.hold();
+            self.state_mut().cameras.freeze_interpolation();
             self.run_scripts(None, world, settings);
             return Ok(());
         }
@@ -114,7 +114,7 @@ impl Game {
                         _ => {}
                     }
                     self.report.events.push(Event::Press { name: name.clone() });
-                    state.progress.events.push(Event::Press { name });
+                    state.session.events.push(Event::Press { name });
                 }
             }
         }
@@ -130,16 +130,16 @@ impl Game {
         let state = self.state.as_deref_mut().expect(STATE_IS_PRESENT);
         // The events that are pending now have been reported already. Only those that the weather
         // adds are new.
-        let first_unreported_event = state.progress.events.len();
+        let first_unreported_event = state.session.events.len();
         state.advance_clock(seconds, world, settings);
         // Advancing the clock has moved the nodes that follow paths, so their bodies must follow
         // too.
         state.physics.sync_static_bodies(world)?;
         self.report
             .events
-            .extend_from_slice(&state.progress.events[first_unreported_event..]);
+            .extend_from_slice(&state.session.events[first_unreported_event..]);
         self.report.weather.extend(world.climate.events());
-        state.steer(world, seconds);
+        state.apply_player_input(world, seconds);
         // Collision is streamed before the scripts run, for their ray casts, and again afterwards,
         // for any entities that they have moved.
         self.stream_collision(world, settings)?;
@@ -150,7 +150,7 @@ impl Game {
         let state = self.state.as_deref_mut().expect(STATE_IS_PRESENT);
         state.simulate(seconds, world, settings)?;
         // `run_scripts` has emptied the queue, so all of these events are new.
-        self.report.events.extend_from_slice(&state.progress.events);
+        self.report.events.extend_from_slice(&state.session.events);
         state.cameras.step(world, &state.physics, seconds);
         state.hide_first_person_model(world);
         Ok(())
@@ -163,7 +163,7 @@ impl Game {
         settings: &PlayerSettings,
     ) -> Result<(), GameError> {
         let began = Instant::now();
-        self.state_mut().stream(world, settings)?;
+        self.state_mut().stream_collision(world, settings)?;
         self.report.streaming += began.elapsed();
         Ok(())
     }
@@ -176,7 +176,7 @@ impl Game {
         world: &mut World,
         settings: &mut PlayerSettings,
     ) -> bool {
-        let events = std::mem::take(&mut self.state_mut().progress.events);
+        let events = std::mem::take(&mut self.state_mut().session.events);
         if self.scripts.is_empty() {
             return false;
         }

@@ -55,20 +55,19 @@ impl GameState {
             if is_pooled {
                 self.set_absent(node, true, world)?;
             }
-            self.track(node, world)?;
+            self.ensure_entity(node, world)?;
         }
         Ok(())
     }
 
     /// Returns a node's entity. A node that had none gets one, and is saved from now on.
-    #[deprecated(note = "track -> ensure_entity")]
-    pub(crate) fn track(
+    pub(crate) fn ensure_entity(
         &mut self,
         node: NodeId,
         world: &World,
     ) -> Result<&mut Entity, PhysicsError> {
         if self.entities.entry(node).or_default().initial.is_none() {
-            let record = self.record(node, world)?;
+            let record = self.entity_record(node, world)?;
             self.entities.entry(node).or_default().initial = Some(record.into());
         }
         Ok(self.entities.entry(node).or_default())
@@ -117,7 +116,7 @@ impl GameState {
         if !local.is_finite() || !to_world.translation.as_vec3().is_finite() {
             return Err(physics_error("the place is not finite"));
         }
-        self.track(node, world)?;
+        self.ensure_entity(node, world)?;
         let distance = world
             .to_world(node)
             .translation
@@ -183,7 +182,7 @@ impl GameState {
             return Ok(None);
         };
         let initial = entity.initial.clone().expect("each spare has one");
-        self.apply(node, &initial, world);
+        self.apply_record(node, &initial, world);
         let to_world = DAffine3 {
             translation: position,
             ..world.to_world(node)

@@ -44,8 +44,7 @@ pub(crate) enum Request {
 /// section `progress`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[deprecated(note = "Progress -> SessionState")]
-pub(crate) struct Progress {
+pub(crate) struct SessionState {
     /// The number of steps so far, including paused ones.
     pub(crate) steps: u64,
     /// The actions whose values are not 0, in this step and in the one before.
@@ -62,7 +61,7 @@ pub(crate) struct Progress {
     pub(crate) has_begun: bool,
 }
 
-impl Progress {
+impl SessionState {
     /// Counts a step, and takes in the actions whose values have changed.
     pub(crate) fn begin_step(&mut self, changed_actions: BTreeMap<String, f32>) {
         let [current, previous] = &mut self.actions;
@@ -83,8 +82,7 @@ pub(crate) struct GameState {
     pub(crate) declared: BTreeSet<NodeId>,
     pub(crate) cameras: Cameras,
     pub(crate) interface: Interface,
-    #[deprecated(note = "progress -> session")]
-    pub(crate) progress: Progress,
+    pub(crate) session: SessionState,
     pub(crate) action_names: Vec<String>,
     pub(crate) sound_names: Vec<String>,
     /// The settings that the game has changed, with their values from before.
@@ -134,7 +132,7 @@ impl GameState {
             action_names,
             entities: BTreeMap::new(),
             declared: BTreeSet::new(),
-            progress: Progress::default(),
+            session: SessionState::default(),
             original_settings: BTreeMap::new(),
             music_changes: 0,
             cues: Vec::new(),
@@ -147,13 +145,13 @@ impl GameState {
     }
 
     pub(crate) fn action(&self, name: &str) -> f32 {
-        self.progress.actions[0].get(name).copied().unwrap_or(0.0)
+        self.session.actions[0].get(name).copied().unwrap_or(0.0)
     }
 
     /// Whether an action has come to be held in this step.
     pub(crate) fn pressed(&self, name: &str) -> bool {
         self.action(name).abs() >= HELD_THRESHOLD
-            && self.progress.actions[1]
+            && self.session.actions[1]
                 .get(name)
                 .is_none_or(|before| before.abs() < HELD_THRESHOLD)
     }
@@ -227,7 +225,7 @@ impl GameState {
                 persistent.insert(VoiceOwner::Node(node, emitter.start_count), placed);
             }
         }
-        if let Some(name) = &self.progress.music {
+        if let Some(name) = &self.session.music {
             let mut source = Source::default();
             source.sound = name.clone();
             source.bus = Bus::Music;
@@ -241,7 +239,7 @@ impl GameState {
             );
         }
         let volume = world.scene().game.as_ref().map_or(0.0, |game| game.wind);
-        let wind = (self.progress.has_begun && volume > 0.0).then(|| {
+        let wind = (self.session.has_begun && volume > 0.0).then(|| {
             let is_indoors = world.is_indoors(listener_view.position, None);
             Wind {
                 volume: if is_indoors {
@@ -254,7 +252,7 @@ impl GameState {
         });
         Soundscape {
             persistent,
-            music_fade: self.progress.fade,
+            music_fade: self.session.fade,
             cues: std::mem::take(&mut self.cues),
             wind,
             is_paused: self.interface.modal().is_some(),

@@ -10,8 +10,11 @@ use crate::PhysicsError;
 use crate::entities::{EntityRecord, MAX_VOLUME};
 
 impl GameState {
-    #[deprecated(note = "record -> entity_record")]
-    pub(super) fn record(&self, node: NodeId, world: &World) -> Result<EntityRecord, PhysicsError> {
+    pub(super) fn entity_record(
+        &self,
+        node: NodeId,
+        world: &World,
+    ) -> Result<EntityRecord, PhysicsError> {
         let entity = &self.entities[&node];
         let body = match self.physics.link_index(node) {
             Some(index) => Some(self.physics.body_state(index)?),
@@ -49,8 +52,7 @@ impl GameState {
 
     /// Sets an entity from a record. Its body must be out of the simulation. A component that the
     /// record lacks stays as it is.
-    #[deprecated(note = "apply -> apply_record")]
-    pub(super) fn apply(&mut self, node: NodeId, record: &EntityRecord, world: &mut World) {
+    pub(super) fn apply_record(&mut self, node: NodeId, record: &EntityRecord, world: &mut World) {
         let entity = self.entities.entry(node).or_default();
         entity.is_absent = record.absent;
         entity.is_hidden = record.hidden;
@@ -98,7 +100,10 @@ impl GameState {
         for (&node, entity) in &self.entities {
             let is_unspawned = entity.is_absent && entity.prefab.is_some();
             if !is_unspawned {
-                records.insert(self.names.of(node).to_owned(), self.record(node, world)?);
+                records.insert(
+                    self.names.of(node).to_owned(),
+                    self.entity_record(node, world)?,
+                );
             }
         }
         Ok(records)
@@ -145,14 +150,14 @@ impl GameState {
     ) -> Result<Vec<String>, PhysicsError> {
         let (matched, missing_entities) = self.match_records(records);
         for &node in matched.keys() {
-            self.track(node, world)?;
+            self.ensure_entity(node, world)?;
         }
         for node in self.entities.keys().copied().collect::<Vec<_>>() {
             let initial = self.entities[&node]
                 .initial
                 .clone()
                 .expect("each is tracked");
-            self.apply(node, matched.get(&node).copied().unwrap_or(&initial), world);
+            self.apply_record(node, matched.get(&node).copied().unwrap_or(&initial), world);
         }
         self.entities
             .retain(|node, _| matched.contains_key(node) || self.declared.contains(node));

@@ -23,11 +23,11 @@ impl GameState {
         world.update_environment(settings);
         for event in world.climate.events() {
             match *event {
-                WeatherEvent::Lightning(strike) => self.progress.events.push(Event::Lightning {
+                WeatherEvent::Lightning(strike) => self.session.events.push(Event::Lightning {
                     distance: strike.offset.length().into(),
                 }),
                 WeatherEvent::Thunder(strike) => {
-                    self.progress.events.push(Event::Thunder {
+                    self.session.events.push(Event::Thunder {
                         distance: strike.offset.length().into(),
                     });
                     self.cues.push(Cue::Thunder(strike));
@@ -38,8 +38,7 @@ impl GameState {
     }
 
     /// Turns the camera by the input, and moves the player's controllers relative to its heading.
-    #[deprecated(note = "steer -> apply_player_input")]
-    pub(crate) fn steer(&mut self, world: &World, seconds: f64) {
+    pub(crate) fn apply_player_input(&mut self, world: &World, seconds: f64) {
         let look_right = self.action("look_x").into();
         let look_up = self.action("look_y").into();
         let zoom = self.action("zoom").into();
@@ -48,7 +47,7 @@ impl GameState {
         });
         let mut rig_heading = None;
         if let Some(rig) = self.cameras.rig() {
-            rig.steer(look_right, look_up, zoom, seconds);
+            rig.apply_look_input(look_right, look_up, zoom, seconds);
             rig_heading = rig.heading();
         }
         let forward =
@@ -76,8 +75,7 @@ impl GameState {
 
     /// Streams in the collision around the player, or else around the camera, before anything
     /// moves.
-    #[deprecated(note = "stream -> stream_collision")]
-    pub(crate) fn stream(
+    pub(crate) fn stream_collision(
         &mut self,
         world: &World,
         settings: &PlayerSettings,
@@ -110,7 +108,7 @@ impl GameState {
         world.animate(seconds, settings, Some(&self.physics));
         self.update_triggers(world)?;
         for event in world.animation_events() {
-            self.progress.events.push(Event::Animation {
+            self.session.events.push(Event::Animation {
                 entity: self.names.of(event.node).to_owned(),
                 name: event.name.clone(),
             });
@@ -119,7 +117,7 @@ impl GameState {
     }
 
     fn push_contact(&mut self, node: NodeId, other: NodeId, speed: f64) {
-        self.progress.events.push(Event::Contact {
+        self.session.events.push(Event::Contact {
             entity: self.names.of(node).to_owned(),
             other: self.names.of(other).to_owned(),
             speed,
@@ -183,13 +181,13 @@ impl GameState {
             };
             occupants.remove(&node);
             for &other in trigger.occupants.difference(&occupants) {
-                self.progress.events.push(Event::Exit {
+                self.session.events.push(Event::Exit {
                     trigger: name(node),
                     entity: name(other),
                 });
             }
             for &other in occupants.difference(&trigger.occupants) {
-                self.progress.events.push(Event::Enter {
+                self.session.events.push(Event::Enter {
                     trigger: name(node),
                     entity: name(other),
                 });

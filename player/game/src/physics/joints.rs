@@ -74,7 +74,7 @@ impl Physics {
                 ))
             })?;
         joint.live = Some(LiveJoint { constraint, anchor });
-        joint.drive(&mut self.jolt)
+        joint.apply_motor(&mut self.jolt)
     }
 
     /// Creates a static body that represents the world, at a position in Jolt's space.

@@ -316,10 +316,10 @@ impl Physics {
         }
         self.props.forget_bodies();
         for joint in &mut self.joints {
-            joint.forget();
+            joint.forget_jolt_ids();
         }
         for controller in self.controllers.values_mut() {
-            controller.forget();
+            controller.forget_jolt_ids();
         }
         self.add_all_bodies()
     }

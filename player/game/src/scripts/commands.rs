@@ -138,8 +138,7 @@ impl GameState {
     }
 
     /// Sets the speed and the target of a hinge's or a slider's motor.
-    #[deprecated(note = "drive -> set_motor")]
-    pub(super) fn drive(
+    pub(super) fn set_motor(
         &mut self,
         name: &str,
         speed: f64,
@@ -167,7 +166,7 @@ impl GameState {
         };
         motor.speed = speed.clamp(-max_speed, max_speed) as f32;
         motor.target = target.map(|target| target.clamp(-max_target, max_target) as f32);
-        Ok(joint.drive(&mut self.physics.jolt)?)
+        Ok(joint.apply_motor(&mut self.physics.jolt)?)
     }
 
     /// Applies the map that a script gives to `set_camera`.

@@ -237,8 +237,7 @@ impl Scripts {
         *host.downcast().expect("it was just set")
     }
 
-    #[deprecated(note = "progress -> states")]
-    pub(crate) fn progress(&self) -> Vec<ScriptState> {
+    pub(crate) fn states(&self) -> Vec<ScriptState> {
         self.scripts
             .iter()
             .map(|script| script.runtime.clone())

@@ -113,7 +113,7 @@ impl Raster {
             )));
         }
         if let ColorModel::Palette(colors) = model
-            && (self.format != SampleFormat::Uint || colors.len() as f64 <= self.code_range()[1])
+            && (self.format != SampleFormat::Uint || colors.len() as f64 <= self.value_range()[1])
         {
             return Err(image_error("its palette does not fit its indices"));
         }
@@ -139,7 +139,7 @@ impl Raster {
     ) -> Vec<T> {
         let width = self.size.0 as usize;
         let bands = model.bands() + usize::from(alpha != Alpha::None);
-        let [lowest, highest] = self.code_range().map(|raw_value| raw_value as f32);
+        let [lowest, highest] = self.value_range().map(|raw_value| raw_value as f32);
         let normalize = |raw_value: f32| (raw_value - lowest) / (highest - lowest);
         let mut pixels = vec![[T::default(); 4]; width * self.size.1 as usize];
         pixels

@@ -38,8 +38,7 @@ pub(super) struct Raster {
 
 impl Raster {
     /// Returns the lowest and the highest sample value, or 0 and 1 for floats.
-    #[deprecated(note = "code_range -> value_range")]
-    pub(super) fn code_range(&self) -> [f64; 2] {
+    pub(super) fn value_range(&self) -> [f64; 2] {
         let value_count = f64::from(self.bits).exp2();
         match self.format {
             SampleFormat::IEEEFP => [0.0, 1.0],

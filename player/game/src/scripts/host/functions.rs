@@ -73,7 +73,7 @@ impl Host for ScriptHost {
     }
 
     fn random(&mut self) -> HostResult<f64> {
-        Ok(split_mix(&mut self.state.progress.random))
+        Ok(split_mix(&mut self.state.session.random))
     }
 
     fn setting(&mut self, key: &str) -> HostResult<Dynamic> {
@@ -268,7 +268,7 @@ impl Host for ScriptHost {
 
     fn set_visible(&mut self, name: &str, shows: bool) -> HostResult<()> {
         let node = self.charged_subtree(name)?;
-        let entity = self.state.track(node, &self.world)?;
+        let entity = self.state.ensure_entity(node, &self.world)?;
         entity.is_hidden = !shows;
         self.world
             .set_hidden(node, entity.is_hidden || entity.is_absent);
@@ -294,7 +294,7 @@ impl Host for ScriptHost {
 
     fn destroy(&mut self, name: &str) -> HostResult<()> {
         let node = self.charged_subtree(name)?;
-        self.state.track(node, &self.world)?;
+        self.state.ensure_entity(node, &self.world)?;
         Ok(self.state.set_absent(node, true, &mut self.world)?)
     }
 
@@ -347,12 +347,12 @@ impl Host for ScriptHost {
 
     fn set_motor(&mut self, name: &str, speed: Dynamic) -> HostResult<()> {
         self.operations += self.state.physics.joints.len() as u64 / ITEMS_SEARCHED_PER_OPERATION;
-        self.state.drive(name, number(&speed)?, None)
+        self.state.set_motor(name, number(&speed)?, None)
     }
 
     fn set_motor_target(&mut self, name: &str, target: Dynamic) -> HostResult<()> {
         self.operations += self.state.physics.joints.len() as u64 / ITEMS_SEARCHED_PER_OPERATION;
-        self.state.drive(name, 0.0, Some(number(&target)?))
+        self.state.set_motor(name, 0.0, Some(number(&target)?))
     }
 
     fn set_label(&mut self, name: &str, text: Dynamic) -> HostResult<()> {
@@ -425,10 +425,10 @@ impl Host for ScriptHost {
         } else {
             Some(self.state.known_sound(sound)?)
         };
-        self.state.progress.fade = number(&fade)?.clamp(0.0, MAX_FADE_SECONDS) as f32;
-        if self.state.progress.music != track {
+        self.state.session.fade = number(&fade)?.clamp(0.0, MAX_FADE_SECONDS) as f32;
+        if self.state.session.music != track {
             self.state.music_changes = self.state.music_changes.wrapping_add(1);
-            self.state.progress.music = track;
+            self.state.session.music = track;
         }
         Ok(())
     }
