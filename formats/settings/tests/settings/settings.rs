@@ -71,7 +71,7 @@ fn the_reference_page_is_current() {
     let page = format!(
         "# Settings\n\n\
          This page lists every setting of the cooker and of the player. You can write settings in the `[cook]` or\n\
-         `[player]` table of a [scene file](scenes.md), or pass `--set KEY=VALUE` on the command line, which overrides\n\
+         `[player]` table of a [scene file](../guides/scenes.md), or pass `--set KEY=VALUE` on the command line, which overrides\n\
          the file. The player's panel also lets you change player settings while it runs.\n\n\
          The page is generated from the doc comments in `formats/settings/src`.\n\n\
          ## cook\n\n{}\n## player\n\n{}",
