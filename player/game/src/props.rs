@@ -114,6 +114,7 @@ impl SolidScatter {
         let settings = BodySettings::new_static()
             .position(to_jolt(position))
             .rotation(rotation.as_quat().normalize().to_array().into());
+        // The margin keeps props under the outermost bodies while the origin trails the viewer.
         (position.abs().max_element() < SIMULATION_RANGE + 2.0 * REBASE_DISTANCE)
             .then(|| jolt.create_body(&shape, &settings).map_err(physics_error))
     }

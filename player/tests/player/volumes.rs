@@ -40,6 +40,7 @@ fn probes_in_an_emissive_box_converge_to_the_sum_of_all_bounces() {
         ("render.path=forward", all_bounces),
         ("render.path=deferred", all_bounces),
         ("probes.bounce=0", one_bounce),
+        // Each update of the probes adds a bounce, and `settle` counts those before the screenshot.
         ("probes.bounce=1 probes.settle=1", one_bounce),
         ("probes.enabled=false", 3.0 + 100.0 * albedo),
     ] {

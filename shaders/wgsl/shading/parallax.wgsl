@@ -33,6 +33,8 @@ fn relief_depth_at(uv: vec2f, mip: f32) -> f32 {
 
 // Finds where a view ray meets the relief under a surface. Without a normal map, the relief's
 // slopes bend the normal.
+// `gradients` comes from `surface_gradient_basis`. It turns the screen-space derivatives of a value
+// into that value's gradient along the surface, in world space.
 fn trace_parallax(uvs: vec4f, normal: vec3f, ray: vec3f, gradients: mat2x3f) -> ParallaxHit {
     let cosine = abs(dot(ray, normal));
     let path_length = material.relief_depth / max(cosine, 0.15);

@@ -9,11 +9,14 @@
 #import shading::overlay::sample_scene_image
 #import shading::surface::Surface
 
+// `gradients` comes from `surface_gradient_basis`. It turns the screen-space derivatives of a value
+// into that value's gradient along the surface, in world space.
 fn apply_hair_strands(card: Surface, uv: vec2f, gradients: mat2x3f) -> Surface {
     let along = unit_circle(material.hair_direction);
     let across = dot(uv, perpendicular(along));
     let strand_uv = vec2f(dot(uv, along), across * material.hair_strands);
     let derivatives = transpose(mat2x2f(dpdx(strand_uv), dpdy(strand_uv)));
+    // A strand runs at right angles to the gradient of the coordinate across the strands.
     let strand = normalize_or(cross(card.normal, gradients * derivatives[1]), vec3f(0.0));
     // Strands that are finer than pixels blend into their mean.
     let strand_hash = pcg_hash(bitcast<u32>(i32(floor(strand_uv.y))));
