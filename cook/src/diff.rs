@@ -105,7 +105,6 @@ fn add_assets(items: &mut Items, pack: &Pack) -> Result<AssetNames, FileError> {
     add("clip", &manifest.clips, &summary["clips"]);
     add("sound", &manifest.sounds, &summary["sounds"]);
     add("font", &manifest.fonts, &summary["fonts"]);
-    add("proxy", &manifest.proxies, &Value::Null);
     add("terrain", &manifest.terrain, &summary["terrain"]);
     Ok(names)
 }
@@ -223,10 +222,10 @@ fn find_changed_fields(
 /// The total size of the artefacts that `pack` has and `other` lacks.
 fn bytes_only_in(pack: &Pack, other: &Pack) -> u64 {
     let mut sizes = BTreeMap::new();
-    for artefact in pack.manifest().artefacts() {
+    for artefact in pack.library().main().assets().map(|asset| asset.artefact) {
         sizes.insert(artefact.hash, artefact.bytes);
     }
-    for artefact in other.manifest().artefacts() {
+    for artefact in other.library().main().assets().map(|asset| asset.artefact) {
         sizes.remove(&artefact.hash);
     }
     sizes.values().sum()

@@ -2,13 +2,31 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use cookhouse_formats::{FileError, pack::Pack};
+use cookhouse_formats::FileError;
+use cookhouse_formats::pack::{Library, Pack, PackFile};
 
-/// Opens a `.pack` or `.cooked` file.
+/// Opens a `.pack` or `.cooked` file with its bases, and links all of its inputs.
 pub fn open_pack(path: &Path) -> Result<Pack, FileError> {
-    Pack::open(path, cookhouse_cache::object_path)
+    open_mounted(path, &[])
+}
+
+/// Like [`open_pack`], with further packs mounted.
+pub fn open_mounted(path: &Path, mounts: &[PathBuf]) -> Result<Pack, FileError> {
+    let library = open_library(path, mounts)?;
+    Pack::link(&library, library.main().inputs())
+}
+
+/// Opens a pack with its bases and further packs, and links nothing.
+pub fn open_library(path: &Path, mounts: &[PathBuf]) -> Result<Library, FileError> {
+    Library::open(path, mounts, Arc::new(cookhouse_cache::object_path))
+}
+
+/// Opens one file's table, whether or not its bases are there.
+pub fn open_pack_file(path: &Path) -> Result<PackFile, FileError> {
+    PackFile::open(path, Arc::new(cookhouse_cache::object_path))
 }
 
 /// The path of `to` relative to the folder `from`. Both must be absolute and free of `..`. The result is

@@ -19,7 +19,7 @@ pub use export::{
     Detail, ExportReport, FIELDS, FieldReport, PoseTime, export_field, export_mesh,
     export_posed_mesh, export_texture,
 };
-pub use files::open_pack;
+pub use files::{open_library, open_mounted, open_pack, open_pack_file};
 pub use generate::generate;
 pub use inspect::{
     ClipSummary, FontSummary, MeshSummary, PackSummary, ShapeSummary, SoundSummary, TerrainSummary,

@@ -153,16 +153,25 @@ impl Kind {
         bytes
     }
 
+    fn preamble(&self, source: &dyn Source) -> Result<Preamble, FormatError> {
+        let start = source.read(0, source.size().min(4))?;
+        if !self.magic.starts_with(&start) {
+            return Err(FormatError::WrongKind(self.name));
+        }
+        preamble(source)
+    }
+
+    /// The version that the bytes state, which may be unknown.
+    pub(crate) fn version_of(&self, source: &dyn Source) -> Result<u32, FormatError> {
+        Ok(self.preamble(source)?.version)
+    }
+
     /// Reads and verifies the header.
     pub(crate) fn open<H: DeserializeOwned>(
         &self,
         source: &dyn Source,
     ) -> Result<(H, Body), FormatError> {
-        let start = source.read(0, source.size().min(4))?;
-        if !self.magic.starts_with(&start) {
-            return Err(FormatError::WrongKind(self.name));
-        }
-        let preamble = preamble(source)?;
+        let preamble = self.preamble(source)?;
         if !(1..=self.version).contains(&preamble.version) {
             return Err(FormatError::Version {
                 kind: self.name,

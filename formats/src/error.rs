@@ -25,6 +25,9 @@ pub enum FormatError {
     /// The data is corrupt: it fails a checksum or a consistency check.
     #[error("damaged data: {0}")]
     Damaged(String),
+    /// The packs are intact, but their assets do not make a scene: one is missing, or does not fit.
+    #[error("{0}")]
+    Unlinkable(String),
     /// The operating system refused the read or the write.
     #[error(transparent)]
     Io(#[from] std::io::Error),

@@ -6,7 +6,10 @@ use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
 /// BLAKE3 of a whole artefact or source: its identity.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable, Serialize, Deserialize,
+)]
+#[repr(transparent)]
 pub struct ContentHash(#[serde(with = "serde_bytes")] pub [u8; 32]);
 
 impl ContentHash {

@@ -2,8 +2,8 @@
 //!
 //! `docs/reference/formats.md` gives the byte layouts.
 //!
-//! An artefact is one cooked asset, such as a mesh or a texture. A pack is a scene together with
-//! all the artefacts that it uses.
+//! An artefact is the cooked bytes of one asset, such as a mesh or a texture. A pack is a table of
+//! named assets, with their artefacts.
 
 pub mod animation;
 mod bits;
@@ -12,6 +12,7 @@ mod check;
 pub mod container;
 mod error;
 pub mod game;
+pub mod graph;
 mod hash;
 pub mod limits;
 pub mod lists;

@@ -7,6 +7,9 @@
 /// `limits.buffer_mb`.
 pub const BASELINE_BUFFER_MB: u32 = 128;
 
+/// The maximum number of nodes in a linked scene.
+pub const MAX_NODES: u64 = 1 << 24;
+
 /// One of the renderer's tables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Table {

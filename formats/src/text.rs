@@ -15,6 +15,35 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .min_by(|a, b| likeness(b).total_cmp(&likeness(a)))
 }
 
+/// Like [`nearest`], for paths. A path that is typed is often only the start or the end of the one
+/// that is meant, so each run of a candidate's components is compared too. Of equally near
+/// candidates, the shortest wins.
+pub fn nearest_path<'a>(
+    path: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    let path: String = path
+        .chars()
+        .take(300)
+        .flat_map(char::to_lowercase)
+        .collect();
+    let likeness = |candidate: &str| {
+        let candidate = candidate.to_lowercase();
+        let mut best = strsim::sorensen_dice(&path, &candidate);
+        for (slash, _) in candidate.match_indices('/') {
+            for run in [&candidate[..slash], &candidate[slash + 1..]] {
+                best = best.max(strsim::sorensen_dice(&path, run));
+            }
+        }
+        best
+    };
+    let scored = candidates.into_iter().map(|name| (likeness(name), name));
+    let (_, nearest) = scored.min_by(|(a_score, a), (b_score, b)| {
+        b_score.total_cmp(a_score).then(a.len().cmp(&b.len()))
+    })?;
+    Some(nearest)
+}
+
 /// Exactly `N` finite numbers with commas between them, as command lines give vectors.
 pub fn numbers<const N: usize>(text: &str) -> Option<[f64; N]> {
     let finite = |word: &str| {

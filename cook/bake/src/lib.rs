@@ -6,7 +6,6 @@
 pub mod clip;
 mod decode;
 pub mod font;
-pub mod graph;
 pub mod lighting;
 pub mod mesh;
 pub mod opacity;

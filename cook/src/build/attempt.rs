@@ -1,11 +1,11 @@
-//! One pass over the inputs: it plans what they ask for, runs the steps, and assembles a manifest.
+//! One pass over the inputs: it plans what they ask for, runs the steps, and assembles a pack.
 
 use std::collections::HashMap;
 use std::num::NonZeroUsize;
 
 use anyhow::Result;
 use cookhouse_cache::Store;
-use cookhouse_formats::pack::Manifest;
+use cookhouse_formats::pack::PackContents;
 
 use super::options::BuildOptions;
 use super::planning::{ProjectRules, plan_build};
@@ -19,7 +19,7 @@ pub(super) struct Attempt {
     /// Only the report's failures and warnings are filled in at this point.
     pub(super) report: BuildReport,
     /// This is `None` in a dry run, or if anything failed.
-    pub(super) manifest: Option<Manifest>,
+    pub(super) contents: Option<PackContents>,
     pub(super) steps: Vec<FinishedStep>,
     pub(super) pending: Vec<Pending>,
     pub(super) spans: Vec<Span>,
@@ -44,14 +44,22 @@ impl Attempt {
         checks::before_assembly(&plan, &cooked, context.cache, &mut report);
         report.warnings.append(&mut rules.warnings);
 
-        let mut manifest = None;
-        if report.failed.is_empty()
-            && !context.dry_run
-            && let Some((assembled, warnings)) =
-                report.ok_or_fail(assembly::assemble(&plan, &cooked, context.cache))
-        {
-            manifest = Some(assembled);
-            report.warnings.extend(warnings);
+        let mut contents = None;
+        if report.failed.is_empty() && !context.dry_run {
+            let assemble_and_check = || {
+                let (contents, mut warnings) = assembly::assemble(&plan, &cooked, context.cache)?;
+                warnings.extend(checks::after_assembly(
+                    &plan,
+                    &cooked,
+                    &contents,
+                    context.cache,
+                )?);
+                Ok((contents, warnings))
+            };
+            if let Some((assembled, warnings)) = report.ok_or_fail(assemble_and_check()) {
+                contents = Some(assembled);
+                report.warnings.extend(warnings);
+            }
         }
         if options.strict && !report.warnings.is_empty() {
             report
@@ -60,20 +68,12 @@ impl Attempt {
         }
         // These are added after the strict check, because they must not fail a strict build.
         report.warnings.append(&mut rules.unmatched_patterns);
-        if report.failed.is_empty()
-            && let Some(manifest) = &manifest
-            && let Err(why) = check_scenes_fit_together(manifest)
-        {
-            report
-                .failed
-                .push(format!("the scene files do not fit together: {why}"));
-        }
         if !report.failed.is_empty() {
-            manifest = None;
+            contents = None;
         }
         Ok(Self {
             report,
-            manifest,
+            contents,
             steps: cooked.finished,
             pending: cooked.pending,
             spans,
@@ -123,21 +123,15 @@ impl Attempt {
                 ));
             }
         }
-        if failed.is_empty() && self.manifest != fresh.manifest {
+        if failed.is_empty() && self.contents != fresh.contents {
             failed.push(format!(
                 "{}: two cooks differ; was a source edited meanwhile?",
                 options.output.display()
             ));
         }
         if !failed.is_empty() {
-            self.manifest = None;
+            self.contents = None;
         }
         Ok(())
     }
-}
-
-/// Each scene file has been checked by itself, but two may clash.
-fn check_scenes_fit_together(manifest: &Manifest) -> Result<(), String> {
-    manifest.check_game()?;
-    Ok(manifest.scene.boxes.check()?)
 }

@@ -7,12 +7,12 @@ use std::time::{Instant, SystemTime};
 use anyhow::Result;
 use cookhouse_cache::{Executor, FileHashCache, Key, Kind, RemoteCache, Store};
 use cookhouse_formats::ContentHash;
-use cookhouse_formats::pack::Manifest;
+use cookhouse_formats::pack::PackContents;
 
 use super::attempt::Attempt;
 use super::explain::explain;
 use super::options::{BuildOptions, OutputKind};
-use super::output::{self, JournalSlot};
+use super::output::{self, Bases, JournalSlot};
 use super::report::BuildReport;
 use super::reports;
 use super::scheduler::Progress;
@@ -90,6 +90,7 @@ impl Build<'_> {
     fn cook(&self, progress: &mut dyn FnMut(Progress)) -> Result<BuildReport> {
         let options = self.options;
         let start = Instant::now();
+        let bases = self.open_bases()?;
         let remote = options.remote.as_ref().map(RemoteCache::open).transpose()?;
         let executor = options.executor.as_ref().map(Executor::open).transpose()?;
         let mut network = None;
@@ -110,7 +111,8 @@ impl Build<'_> {
             dry_run: options.dry_run,
         };
 
-        let (attempt, output_hash) = self.attempt_until_intact(&context, progress)?;
+        let (attempt, output_hash) =
+            self.attempt_until_intact(&context, bases.as_ref(), progress)?;
         let mut report = attempt.report;
         count_steps(&mut report, &attempt.steps);
         if options.dry_run {
@@ -129,9 +131,9 @@ impl Build<'_> {
             Root::register(self.store, &options.output).ok();
         }
         let remote_warning = remote.as_ref().and_then(RemoteCache::finish);
-        if let (Some(manifest), Some(output_hash)) = (&attempt.manifest, output_hash) {
+        if let (Some(contents), Some(output_hash)) = (&attempt.contents, output_hash) {
             let shortcut =
-                self.shortcut_for_journal(manifest, output_hash, &report, attempt.steps.len());
+                self.shortcut_for_journal(contents, output_hash, &report, attempt.steps.len());
             // A journal that cannot be written only costs the next build its shortcut.
             self.journal
                 .replace(options, &attempt.steps, shortcut, remote_warning.is_none())
@@ -147,10 +149,28 @@ impl Build<'_> {
             reports::write_trace(path, &attempt.spans, start)?;
         }
         if let Some(path) = &options.report {
-            let pack = output_hash.map(|_| options.output.as_path());
-            reports::write_page(path, pack, &attempt.steps, &report, start.elapsed())?;
+            let open = || crate::files::open_mounted(&options.output, &options.bases);
+            let pack = output_hash.map(|_| open()).transpose()?;
+            reports::write_page(
+                path,
+                pack.as_ref(),
+                &attempt.steps,
+                &report,
+                start.elapsed(),
+            )?;
         }
         Ok(report)
+    }
+
+    /// Opens the bases, and records them as sources, so that a change to one is noticed.
+    fn open_bases(&self) -> Result<Option<Bases>> {
+        let Some(bases) = Bases::open(&self.options.bases)? else {
+            return Ok(None);
+        };
+        for pack in bases.library.packs() {
+            self.tracker.digest(pack.path())?;
+        }
+        Ok(Some(bases))
     }
 
     /// The steps that the last build uploaded to this build's remote cache.
@@ -168,6 +188,7 @@ impl Build<'_> {
     fn attempt_until_intact(
         &self,
         context: &Context,
+        bases: Option<&Bases>,
         progress: &mut dyn FnMut(Progress),
     ) -> Result<(Attempt, Option<ContentHash>)> {
         let options = self.options;
@@ -177,24 +198,27 @@ impl Build<'_> {
         loop {
             let losses_before = context.cache.losses();
             let mut attempt = Attempt::run(options, context, progress)?;
-            if options.verify_determinism && attempt.manifest.is_some() {
+            if options.verify_determinism && attempt.contents.is_some() {
                 attempt.verify_determinism(options, context, progress)?;
             }
             if !options.dry_run {
                 let observations = self.tracker.observations();
                 options.guard_outputs(&observations)?;
-                if let Some(manifest) = &mut attempt.manifest {
-                    manifest.sources = Some(output::source_list(&observations));
+                if let Some(contents) = &mut attempt.contents {
+                    contents.sources = Some(output::source_list(&observations));
+                    if let Some(bases) = bases {
+                        bases.leave_out(contents);
+                    }
                 }
             }
             let output_hash = attempt
-                .manifest
+                .contents
                 .as_ref()
-                .map(|manifest| {
+                .map(|contents| {
                     output::write_pack(
                         self.kind,
                         &options.output,
-                        manifest,
+                        contents,
                         self.store,
                         context.cache,
                     )
@@ -223,18 +247,14 @@ impl Build<'_> {
     /// Collects the data that lets the next build detect that it has nothing to do.
     fn shortcut_for_journal(
         &self,
-        manifest: &Manifest,
+        contents: &PackContents,
         output: ContentHash,
         report: &BuildReport,
         steps: usize,
     ) -> Option<Shortcut> {
         // Only a `.cooked` file depends on the cache's objects.
         let objects = match self.kind {
-            OutputKind::Cooked => manifest
-                .artefacts()
-                .iter()
-                .map(|artefact| artefact.hash)
-                .collect(),
+            OutputKind::Cooked => contents.cached_objects(),
             OutputKind::Pack => Vec::new(),
         };
         Some(Shortcut {

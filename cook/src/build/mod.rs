@@ -6,16 +6,15 @@
 //! 1. [`planning`] reads the inputs and lists what they ask for. It finds files through [`crate::sources`].
 //! 2. [`steps`] turns the plan into a dependency graph, which the [`scheduler`] runs. A step looks in
 //!    [`storage`] first, and runs one of the [`tasks`] on a miss.
-//! 3. [`assembly`] joins the results into a manifest, which has to pass the [`checks`].
+//! 3. [`assembly`] names the results and joins them into a pack, which has to pass the [`checks`].
 //! 4. [`output`] writes the pack, and the journal that lets the next build end early.
 //!
 //! A *step* is one node of the dependency graph, such as an import or a bake. An *artefact* is the
 //! cooked bytes of one asset, which the cache stores as an *object*. A *recipe* names the code that
 //! bakes it, with a version. A *derivation* lists a step's recipe, parameters and inputs, and its
-//! hash is the cache key. A *placement* is one copy of a model in a scene file.
+//! hash is the cache key. A *placement* is a model or a scene at a node of a scene file.
 
 mod assembly;
-mod asset_kinds;
 mod attempt;
 mod checks;
 mod driver;

@@ -21,7 +21,7 @@ pub(crate) enum OutputKind {
 }
 
 impl OutputKind {
-    pub(super) fn of(path: &Path) -> Result<Self> {
+    pub(crate) fn of(path: &Path) -> Result<Self> {
         match crate::files::extension(path).as_str() {
             "pack" => Ok(Self::Pack),
             "cooked" => Ok(Self::Cooked),
@@ -41,6 +41,8 @@ pub struct BuildOptions {
     pub inputs: Vec<PathBuf>,
     /// A `.pack` or a `.cooked` file.
     pub output: PathBuf,
+    /// The packs that the output builds on. What they hold is left out of it.
+    pub bases: Vec<PathBuf>,
     /// The cache folder.
     pub cache: PathBuf,
     /// Worker threads; one for each core if absent. The output does not depend on it.
@@ -75,6 +77,7 @@ impl BuildOptions {
         Self {
             inputs,
             output,
+            bases: Vec::new(),
             cache,
             jobs: None,
             settings: Vec::new(),

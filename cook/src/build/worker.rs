@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use cookhouse_cache::WorkerExitCode;
 
-use super::asset_kinds::decode_task;
+use super::tasks::decode_task;
 use super::tasks::{AnyTask, TaskMessage};
 
 /// Does a remote worker's part of one step, and returns the exit status. A program that sends steps to an

@@ -8,7 +8,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use cookhouse_cache::{Digest, KeyBuilder, Kind, Store};
-use cookhouse_formats::pack::Pack;
+use cookhouse_formats::pack::PackFile;
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
@@ -60,7 +60,7 @@ impl Root {
     pub(crate) fn live_objects(&self, store: &Store) -> Option<Vec<Digest>> {
         let packs = self
             .candidate_paths(store)
-            .filter_map(|path| crate::files::open_pack(&path).ok());
+            .filter_map(|path| crate::files::open_pack_file(&path).ok());
         let packs: Vec<_> = packs.filter(|pack| pack.points_into_cache()).collect();
         if packs.is_empty() {
             return None;
@@ -83,7 +83,7 @@ impl Root {
             let path = entry.path();
             if path.is_file()
                 && could_be_cooked_file(&path)
-                && let Ok(pack) = crate::files::open_pack(&path)
+                && let Ok(pack) = crate::files::open_pack_file(&path)
                 && pack.points_into_cache()
             {
                 objects.extend(objects_of(&pack));
@@ -99,10 +99,6 @@ fn could_be_cooked_file(path: &Path) -> bool {
     name.to_lowercase().contains(".cooked")
 }
 
-fn objects_of(pack: &Pack) -> Vec<Digest> {
-    let artefacts = pack.manifest().artefacts();
-    artefacts
-        .iter()
-        .map(|artefact| Digest(artefact.hash.0))
-        .collect()
+fn objects_of(pack: &PackFile) -> Vec<Digest> {
+    pack.cached_objects().map(|hash| Digest(hash.0)).collect()
 }

@@ -37,6 +37,7 @@ pub(crate) fn check_size(path: &Path) -> io::Result<()> {
     let is_image = IMAGE_EXTENSIONS.contains(&extension.as_str());
     let max_bytes = match extension.as_str() {
         _ if is_image => MAX_IMAGE_BYTES,
+        "pack" | "cooked" => u64::MAX,
         "r16" | "r32" | "raw" => MAX_RAW_HEIGHTS_BYTES,
         "wav" | "ogg" | "flac" => MAX_SOUND_BYTES,
         "ttf" | "otf" | "ttc" => MAX_FONT_BYTES,

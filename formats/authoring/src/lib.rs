@@ -1,6 +1,5 @@
 //! The files that people write for the cook: scene files, project files and their JSON Schemas.
 
-pub mod graph;
 pub mod project_file;
 mod reference;
 pub mod scene_file;

@@ -1,12 +1,13 @@
 //! Decides whether a command may write an output to a path.
 
+use std::collections::HashSet;
 use std::collections::VecDeque;
 use std::fs::File;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
 use cookhouse_formats::ContentHash;
-use cookhouse_formats::pack::{Pack, Sources};
+use cookhouse_formats::pack::{Library, Pack, PackFile, Sources};
 
 use crate::mark::{OUTPUT_MARK_PREFIX, has_asset_extension, has_extension, has_intact_mark};
 use crate::write::{Destination, folder_of};
@@ -37,24 +38,37 @@ pub struct Guard {
 enum Origin {
     #[default]
     NoPack,
-    Listed(Sources),
+    Listed(Vec<Sources>),
     /// The pack does not list its sources, so any asset may be one.
     Unlisted,
 }
 
 impl Guard {
-    /// Makes a guard for a command that reads a pack. It protects the pack, the pack's objects in
-    /// the cache, and its source files.
+    /// Makes a guard for a command that reads a linked pack. See [`Self::of_packs`].
     pub fn of_pack(pack: &Pack) -> Self {
-        Self {
-            read: pack.files().map(Path::to_owned).collect(),
-            origin: pack
-                .manifest()
-                .sources
-                .clone()
-                .map_or(Origin::Unlisted, Origin::Listed),
-            claimed: Vec::new(),
+        Self::of_library(pack.library())
+    }
+
+    /// Makes a guard for a command that reads a library. See [`Self::of_packs`].
+    pub fn of_library(library: &Library) -> Self {
+        Self::of_packs(std::iter::once(library.main()).chain(library.packs()))
+    }
+
+    /// Makes a guard for a command that reads packs. It protects the packs, their objects in the
+    /// cache, and their source files.
+    pub fn of_packs<'a>(packs: impl IntoIterator<Item = &'a PackFile>) -> Self {
+        let mut guard = Self::default();
+        let mut sources = Vec::new();
+        let mut seen = HashSet::new();
+        for pack in packs {
+            if seen.insert(pack.path()) {
+                guard.read.extend(pack.files());
+                sources.push(pack.sources().cloned());
+            }
         }
+        let all_sources: Option<Vec<Sources>> = sources.into_iter().collect();
+        guard.origin = all_sources.map_or(Origin::Unlisted, Origin::Listed);
+        guard
     }
 
     /// Makes a guard for a command that reads these files.
@@ -141,7 +155,7 @@ impl Guard {
             ));
         }
         let conflict = match &self.origin {
-            Origin::Listed(sources) if is_source(sources, output, &file, &self.read[0])? => {
+            Origin::Listed(lists) if self.is_listed(lists, output, &file)? => {
                 "a source that the pack was cooked from"
             }
             Origin::Unlisted if existing.len() > 0 && is_source_asset(&file) => {
@@ -150,6 +164,15 @@ impl Guard {
             _ => return Ok(None),
         };
         Ok(Some(format!("the output would replace {conflict}")))
+    }
+
+    fn is_listed(&self, lists: &[Sources], output: &Path, file: &Path) -> io::Result<bool> {
+        for sources in lists {
+            if is_source(sources, output, file, &self.read[0])? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 }
 

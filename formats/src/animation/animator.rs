@@ -250,6 +250,12 @@ pub struct Animator {
 }
 
 impl Animator {
+    /// Whether any state moves the node that the character stands at.
+    pub fn moves_node(&self) -> bool {
+        let moves = |state: &State| state.ragdoll || state.motion != RootMotionMode::None;
+        self.states.iter().any(moves)
+    }
+
     /// Returns an animator that repeats one clip unchanged.
     pub fn looping(clip: &str) -> Self {
         let state = State {

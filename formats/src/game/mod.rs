@@ -30,11 +30,20 @@ use crate::check::{ensure, ensure_within};
 #[serde(default)]
 #[non_exhaustive]
 pub struct Script {
-    /// The script's path as the scene file writes it. Errors and saved games use this name.
+    /// The script's scope, and then its path as the scene file writes it. Errors and saved games use
+    /// this name.
     pub name: String,
+    /// The names that the script had before its file was renamed, which older saved games use.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub former_names: Vec<String>,
+    /// The prefix of the names in the placed scene that the script belongs to, such as `hall/`. It
+    /// is empty in a scene that is played itself. Linking fills it in.
+    #[serde(skip)]
+    pub scope: String,
     /// The version of the state that the script saves.
     pub version: u32,
-    /// The Rhai source.
+    /// The Rhai source. It is an asset of its own, which linking fills in.
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub text: String,
 }
 
@@ -69,22 +78,18 @@ impl Game {
         !self.elements.is_empty() || self.entities.iter().any(needs_text)
     }
 
-    /// Merges in the game of another scene file, whose nodes start at `first_node`.
-    pub fn merge(&mut self, other: Self, first_node: u32) {
-        if !other.name.is_empty() {
-            self.name = other.name;
-        }
-        self.wind = self.wind.max(other.wind);
-        self.theme = other.theme.inheriting(&self.theme);
-        self.entities
-            .extend(other.entities.into_iter().map(|entity| Entity {
-                node: first_node + entity.node,
-                ..entity
-            }));
-        self.constraints.extend(other.constraints);
-        self.actions.extend(other.actions);
-        self.elements.extend(other.elements);
-        self.scripts.extend(other.scripts);
+    /// The components of a node, if it has any.
+    pub fn entity(&self, node: u32) -> Option<&Entity> {
+        let index = self
+            .entities
+            .binary_search_by_key(&node, |entity| entity.node);
+        Some(&self.entities[index.ok()?])
+    }
+
+    /// Whether the copies of a stored node are a pool of spares.
+    pub fn is_pool(&self, node: u32) -> bool {
+        self.entity(node)
+            .is_some_and(|entity| entity.prefab.is_some())
     }
 
     /// Validates the name, the wind volume and the theme.

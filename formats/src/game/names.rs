@@ -1,6 +1,6 @@
 //! The names that a game's tables may refer to.
 
-use crate::scene::{Motion, Node};
+use crate::scene::{Motion, Node, find_node};
 use crate::text::unknown_name;
 
 /// The names that a game's tables may use.
@@ -26,12 +26,10 @@ impl Names<'_> {
         check_listed("font", name, self.fonts)
     }
 
-    /// Returns the index of the first node with this name.
+    /// Returns the index of the first node with this name or this path.
     pub(super) fn node(&self, name: &str) -> Result<usize, String> {
-        let names = || self.nodes.iter().map(|node| node.name.as_str());
-        names()
-            .position(|candidate| candidate == name && !name.is_empty())
-            .ok_or_else(|| unknown_name("entry", name, names()))
+        let names = self.nodes.iter().map(|node| node.name.as_str());
+        find_node(self.nodes, name).ok_or_else(|| unknown_name("entry", name, names))
     }
 }
 

@@ -1,42 +1,137 @@
-//! An artefact's bytes on disk, which are read a range at a time.
+//! An artefact's identity, and its bytes, which are read a range at a time.
 
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::FormatError;
-use crate::container::Source;
+use bytemuck::{Pod, Zeroable};
+use serde::{Deserialize, Serialize};
 
-/// One artefact's bytes on disk. Clones are cheap, and any thread may read.
+use crate::container::{Source, header_checksum};
+use crate::error::require;
+use crate::{Checksum, ContentHash, FileError, FormatError};
+
+/// Identifies one artefact, and lets a reader verify any part of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable, Serialize, Deserialize)]
+#[repr(C)]
+pub struct ArtefactRef {
+    /// The hash of all its bytes, which is its name in the cache.
+    pub hash: ContentHash,
+    /// The artefact's size in bytes.
+    pub bytes: u64,
+    /// The checksum of its header, which holds the checksums of its chunks.
+    pub header: Checksum,
+}
+
+impl ArtefactRef {
+    /// Describes `artefact`, whose hash the caller knows.
+    pub fn new(hash: ContentHash, artefact: &[u8]) -> Result<Self, FormatError> {
+        Ok(Self {
+            hash,
+            bytes: artefact.len() as u64,
+            header: header_checksum(&artefact)?,
+        })
+    }
+}
+
+#[derive(Clone)]
+enum Backing {
+    /// A pack stays open, so one that is replaced meanwhile is still read whole.
+    OpenFile(Arc<Mutex<File>>),
+    /// Objects in a cache never change, and may be too many to keep open.
+    ClosedFile,
+    /// Memory, or the caller's own I/O.
+    Source(Arc<dyn Source + Send + Sync>),
+}
+
+/// One artefact's bytes. Clones are cheap, and any thread may read.
 #[derive(Clone)]
 pub struct Artefact {
-    pub(super) path: Arc<Path>,
-    /// A pack stays open, so one that is replaced meanwhile is still read whole. Objects in a cache
-    /// never change and may be too many to keep open.
-    pub(super) file: Option<Arc<Mutex<File>>>,
-    pub(super) offset: u64,
-    pub(super) size: u64,
-    pub(super) bytes_read: Arc<AtomicU64>,
+    path: Arc<Path>,
+    backing: Backing,
+    offset: u64,
+    size: u64,
+    bytes_read: Arc<AtomicU64>,
 }
 
 impl Artefact {
-    /// Describes an artefact that fills a whole file, as in a cache.
-    pub fn in_file(path: &Path, size: u64) -> Self {
+    fn new(path: &Path, backing: Backing, size: u64) -> Self {
         Self {
             path: path.into(),
-            file: None,
+            backing,
             offset: 0,
             size,
             bytes_read: Arc::default(),
         }
     }
 
+    /// Describes an artefact that fills a whole file, as in a cache.
+    pub fn in_file(path: &Path, size: u64) -> Self {
+        Self::new(path, Backing::ClosedFile, size)
+    }
+
+    /// Wraps bytes that are not read from a file. Errors name them by `path`.
+    pub(super) fn in_source(path: &Path, source: Arc<dyn Source + Send + Sync>) -> Self {
+        let size = source.size();
+        Self::new(path, Backing::Source(source), size)
+    }
+
+    /// Opens a whole file, and keeps it open.
+    pub(super) fn open_file(path: &Path) -> io::Result<Self> {
+        let file = File::open(path)?;
+        let size = file.metadata()?.len();
+        let backing = Backing::OpenFile(Arc::new(Mutex::new(file)));
+        Ok(Self::new(path, backing, size))
+    }
+
+    /// A range of these bytes.
+    pub(super) fn slice(&self, offset: u64, size: u64) -> Self {
+        Self {
+            offset: self.offset + offset,
+            size,
+            ..self.clone()
+        }
+    }
+
+    /// Makes reads of these bytes count as reads of `pack`.
+    pub(super) fn counted_with(self, pack: &Self) -> Self {
+        Self {
+            bytes_read: pack.bytes_read.clone(),
+            ..self
+        }
+    }
+
+    pub(super) fn bytes_read(&self) -> u64 {
+        self.bytes_read.load(Ordering::Relaxed)
+    }
+
     /// The file that holds the bytes.
     pub fn path(&self) -> &Path {
         &self.path
     }
+
+    /// Checks that these are the bytes that `reference` names, and then opens them with `open`.
+    pub(super) fn open_verified<H>(
+        &self,
+        reference: &ArtefactRef,
+        open: fn(&dyn Source) -> Result<H, FormatError>,
+    ) -> Result<H, FileError> {
+        let read = || {
+            require(
+                header_checksum(self)? == reference.header,
+                "this is not the artefact that the pack names",
+            )?;
+            open(self)
+        };
+        read().map_err(|cause| cause.in_file(self.path()))
+    }
+}
+
+fn read_at(mut file: &File, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+    file.seek(SeekFrom::Start(offset))?;
+    file.read_exact(buffer)
 }
 
 impl Source for Artefact {
@@ -47,17 +142,20 @@ impl Source for Artefact {
     fn fill(&self, offset: u64, buffer: &mut [u8]) -> Result<(), FormatError> {
         self.bytes_read
             .fetch_add(buffer.len() as u64, Ordering::Relaxed);
-        let mut read = |mut file: &File| {
-            file.seek(SeekFrom::Start(self.offset + offset))?;
-            file.read_exact(buffer)
-        };
-        let result = match &self.file {
-            Some(file) => read(&file.lock().unwrap_or_else(PoisonError::into_inner)),
-            None => File::open(&self.path).and_then(|file| read(&file)),
+        let offset = self.offset + offset;
+        let result = match &self.backing {
+            Backing::OpenFile(file) => {
+                let file = file.lock().unwrap_or_else(PoisonError::into_inner);
+                read_at(&file, offset, buffer)
+            }
+            Backing::ClosedFile => {
+                File::open(&self.path).and_then(|file| read_at(&file, offset, buffer))
+            }
+            Backing::Source(source) => return source.fill(offset, buffer),
         };
         result.map_err(|cause| match cause.kind() {
-            std::io::ErrorKind::UnexpectedEof => FormatError::CutOff,
-            std::io::ErrorKind::NotFound => {
+            io::ErrorKind::UnexpectedEof => FormatError::CutOff,
+            io::ErrorKind::NotFound => {
                 FormatError::Damaged("the cache has lost this object; cook again".into())
             }
             _ => cause.into(),

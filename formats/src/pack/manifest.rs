@@ -1,59 +1,32 @@
-//! The manifest, which is a pack's table of contents.
+//! The manifest: a linked scene, and the lists of the assets that it indexes.
 
-use std::collections::HashSet;
-
-use serde::{Deserialize, Serialize};
-
-use super::{Guess, Scene, Sources};
-use crate::container::header_checksum;
+use super::artefact::ArtefactRef;
+use super::asset::AssetKind;
+use super::guess::Guess;
+use super::scene::Scene;
 use crate::game::Names;
-use crate::{Checksum, ContentHash, FormatError};
 
-/// Identifies one artefact, and lets a reader verify any part of it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct ArtefactRef {
-    /// The hash of all its bytes, which is its name in the cache.
-    pub hash: ContentHash,
-    /// The artefact's size in bytes.
-    pub bytes: u64,
-    /// The checksum of its header, which holds the checksums of its chunks.
-    pub header: Checksum,
-}
-
-impl ArtefactRef {
-    /// Describes `artefact`, whose hash the caller knows.
-    pub fn new(hash: ContentHash, artefact: &[u8]) -> Result<Self, FormatError> {
-        Ok(Self {
-            hash,
-            bytes: artefact.len() as u64,
-            header: header_checksum(&artefact)?,
-        })
-    }
-}
-
-/// An artefact and its display name. Names are kept out of artefacts, so that equal content is
-/// shared.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// One entry of a manifest's lists.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Asset {
-    /// The name from the source file, which need not be unique.
+    /// What the source calls it, or for a sound or a font what the scene does. It need not be unique.
     pub name: String,
+    /// The asset's name in the library. Of several assets with equal content, this is the first.
+    pub library_name: String,
     /// The reference to the asset's data.
     pub artefact: ArtefactRef,
 }
 
-/// A pack's table of contents.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+/// A linked scene, and the assets that it uses.
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Manifest {
-    /// The default scene.
+    /// The scene.
     pub scene: Scene,
-    /// Hashes of the source files that the pack was cooked from, if it records them.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub sources: Option<Sources>,
-    /// The pack's meshes, each a [`crate::mesh::Mesh`].
+    /// The meshes, each a [`crate::mesh::Mesh`].
     pub meshes: Vec<Asset>,
-    /// The pack's textures, each a [`crate::texture::Texture`].
+    /// The textures, each a [`crate::texture::Texture`].
     pub textures: Vec<Asset>,
     /// The meshes that poses deform, each a [`crate::animation::Deformable`].
     pub deformables: Vec<Asset>,
@@ -62,25 +35,36 @@ pub struct Manifest {
     /// The collision shapes, each a [`crate::shape::Shape`].
     pub shapes: Vec<Asset>,
     /// The terrain's tables, each a [`crate::terrain::TerrainChunkTable`].
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub terrain: Vec<Asset>,
-    /// See [`crate::proxy::Proxy`]. There is one for each mesh if the scene has probe volumes.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub proxies: Vec<Asset>,
-    /// The pack's sounds, each a [`crate::game::Sound`].
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    /// The sounds, each a [`crate::game::Sound`].
     pub sounds: Vec<Asset>,
     /// See [`crate::game::Font`]. The first is the default.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub fonts: Vec<Asset>,
+    /// If the scene has probe volumes, each mesh's [`crate::proxy::Proxy`]. A mesh from a pack that
+    /// was cooked without any probe volume has none.
+    pub proxies: Vec<Option<ArtefactRef>>,
     /// The cook's guesses about materials, in order. They do not affect rendering.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub guesses: Vec<Guess>,
 }
 
 impl Manifest {
-    /// Each distinct artefact once, in the order in which a `.pack` stores them.
-    pub fn artefacts(&self) -> Vec<ArtefactRef> {
+    /// The list of the assets of one kind, if the manifest has one.
+    pub(super) fn list_mut(&mut self, kind: AssetKind) -> Option<&mut Vec<Asset>> {
+        match kind {
+            AssetKind::Mesh => Some(&mut self.meshes),
+            AssetKind::Texture => Some(&mut self.textures),
+            AssetKind::Deformable => Some(&mut self.deformables),
+            AssetKind::Clip => Some(&mut self.clips),
+            AssetKind::Shape => Some(&mut self.shapes),
+            AssetKind::Terrain => Some(&mut self.terrain),
+            AssetKind::Sound => Some(&mut self.sounds),
+            AssetKind::Font => Some(&mut self.fonts),
+            _ => None,
+        }
+    }
+
+    /// The entries of every list but `proxies`.
+    pub fn assets(&self) -> impl Iterator<Item = &Asset> {
         let lists = [
             &self.meshes,
             &self.textures,
@@ -90,15 +74,8 @@ impl Manifest {
             &self.terrain,
             &self.sounds,
             &self.fonts,
-            &self.proxies,
         ];
-        let mut seen = HashSet::new();
-        lists
-            .into_iter()
-            .flatten()
-            .map(|asset| asset.artefact)
-            .filter(|artefact| seen.insert(artefact.hash))
-            .collect()
+        lists.into_iter().flatten()
     }
 
     /// Validates the scene's game data.

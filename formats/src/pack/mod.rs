@@ -1,21 +1,33 @@
-//! Packs: a manifest and the artefacts that it references.
+//! Packs: named assets, the library that mounted packs form, and the scenes that are linked from it.
 //!
-//! A `.pack` holds the artefacts after the manifest. A `.cooked` file holds the manifest alone, and
-//! the artefacts stay in the cache.
+//! A [`PackFile`] is a table of assets and their bytes. A `.pack` holds all the bytes, and a
+//! `.cooked` file leaves the large ones in the cache. Mounted files form a [`Library`], in which a
+//! later asset replaces an earlier one of the same name.
+//!
+//! A scene or a model is stored as a [`Prefab`], which only refers to what it places. *Linking*
+//! expands prefabs into one flat [`Scene`] with its lists of meshes, textures and so on. A [`Pack`]
+//! is the result, and is what a renderer reads.
 
 mod artefact;
+mod asset;
 mod guess;
-mod header;
+mod link;
 mod manifest;
 mod read;
 mod scene;
 mod sources;
+mod store;
 mod validate;
 
-pub use artefact::Artefact;
+pub use artefact::{Artefact, ArtefactRef};
+pub use asset::{
+    AssetEntry, AssetId, AssetKind, Collision, Copies, ModelCopy, Override, PartShape, Placement,
+    Prefab, RawFile, ShapeSet, is_part_of, proxy_name, read_material, write_material,
+};
 pub use guess::Guess;
-pub use header::{cooked_file, pack_head};
-pub use manifest::{ArtefactRef, Asset, Manifest};
-pub use read::Pack;
+pub use link::Survey;
+pub use manifest::{Asset, Manifest};
+pub use read::{OpenOptions, Pack};
 pub use scene::Scene;
 pub use sources::Sources;
+pub use store::{AssetRecord, Base, Library, ObjectPath, PackContents, PackFile};

@@ -1,17 +1,17 @@
-//! Reading packs from disk, a range at a time.
+//! A linked scene, with the readers of the assets that it indexes.
 //!
 //! An artefact is one cooked asset, such as a mesh. A part is a submesh with one material.
 
-use std::collections::HashMap;
-use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::Ordering;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use super::header::{Header, KIND};
-use super::{Artefact, ArtefactRef, Manifest};
+use super::artefact::{Artefact, ArtefactRef};
+use super::asset::{AssetId, AssetKind};
+use super::link::link;
+use super::manifest::Manifest;
+use super::store::{Library, PackFile};
 use crate::animation::{Clip, Deformable};
-use crate::container::{Source, header_checksum};
+use crate::container::Source;
 use crate::error::require;
 use crate::game::{Font, Sound};
 use crate::mesh::Mesh;
@@ -20,115 +20,90 @@ use crate::proxy::Proxy;
 use crate::shape::Shape;
 use crate::terrain::{Heights, TerrainChunkTable, TerrainSurface};
 use crate::texture::Texture;
-use crate::{ContentHash, FileError, FormatError};
+use crate::{FileError, FormatError};
 
-/// An open `.pack` or `.cooked` file.
+/// What to open besides a pack, and what to play of it.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct OpenOptions {
+    /// Further packs, in order. See [`Library::open`].
+    pub mounts: Vec<PathBuf>,
+    /// The name of the scene or the model to play. If absent, the pack's inputs play together.
+    pub scene: Option<String>,
+}
+
+/// An open `.pack` or `.cooked` file, with one scene linked from it and the packs around it.
 pub struct Pack {
+    library: Library,
     manifest: Manifest,
-    pack_file: Artefact,
-    artefacts: HashMap<ContentHash, Artefact>,
-    points_into_cache: bool,
 }
 
 impl Pack {
-    /// Opens a pack and checks its manifest. For a `.cooked` file, `object_path` says where a cache
-    /// folder keeps an object.
+    /// Opens a pack with its bases, and links all of its inputs together. For a `.cooked` file,
+    /// `object_path` says where a cache folder keeps an object.
     pub fn open(
         path: &Path,
-        object_path: impl Fn(&Path, &[u8; 32]) -> PathBuf,
+        object_path: impl Fn(&Path, &[u8; 32]) -> PathBuf + Send + Sync + 'static,
     ) -> Result<Self, FileError> {
-        Self::read(path, &object_path).map_err(|cause| cause.in_file(path))
+        Self::open_with(path, &OpenOptions::default(), object_path)
     }
 
-    /// Implements [`Self::open`]. It is not generic, so that callers' crates do not each compile
-    /// the manifest's large decoder.
-    fn read(
+    /// Like [`Self::open`], with further packs or with one scene.
+    pub fn open_with(
         path: &Path,
-        object_path: &dyn Fn(&Path, &[u8; 32]) -> PathBuf,
-    ) -> Result<Self, FormatError> {
-        let file = File::open(path)?;
-        let size = file.metadata()?.len();
-        let file = Some(Arc::new(Mutex::new(file)));
-        let pack_file = Artefact {
-            path: path.into(),
-            file,
-            offset: 0,
-            size,
-            bytes_read: Arc::default(),
-        };
-        let (header, body): (Header, _) = KIND.open(&pack_file)?;
-        let manifest = header.manifest.into_owned();
-        manifest.check()?;
-
-        // The cache's path is relative to the real file's folder, not to the folder of a symbolic
-        // link to the file.
-        let resolved = if header.cache.is_some() && path.is_symlink() {
-            path.canonicalize()?
-        } else {
-            path.to_owned()
-        };
-        let cache = header
-            .cache
-            .map(|cache| resolved.parent().unwrap_or(&resolved).join(cache));
-        let mut end = body.0;
-        let mut artefacts = HashMap::new();
-        for ArtefactRef { hash, bytes, .. } in manifest.artefacts() {
-            let artefact = Artefact {
-                size: bytes,
-                ..pack_file.clone()
-            };
-            let artefact = match &cache {
-                Some(cache) => Artefact {
-                    path: object_path(cache, &hash.0).into(),
-                    file: None,
-                    ..artefact
-                },
-                None => {
-                    let offset = end;
-                    end = end.saturating_add(bytes);
-                    Artefact { offset, ..artefact }
-                }
-            };
-            artefacts.insert(hash, artefact);
+        options: &OpenOptions,
+        object_path: impl Fn(&Path, &[u8; 32]) -> PathBuf + Send + Sync + 'static,
+    ) -> Result<Self, FileError> {
+        let library = Library::open(path, &options.mounts, Arc::new(object_path))?;
+        match &options.scene {
+            Some(name) => Self::link_named(&library, name),
+            None => Self::link(&library, library.main().inputs()),
         }
-        require(end == size, "the artefacts do not fill the pack")?;
+    }
+
+    /// Links the scene or the model with this name. See [`Library::resolve`].
+    pub fn link_named(library: &Library, name: &str) -> Result<Self, FileError> {
+        let asset = library.resolve(name)?;
+        if !matches!(asset.kind, AssetKind::Scene | AssetKind::Model) {
+            let why = format!("`{name}` is a {}, and not a scene or a model", asset.kind);
+            return Err(library.unlinkable(why));
+        }
+        Self::link(library, &[asset.id])
+    }
+
+    /// Links scenes and models together, each at the origin. Any other asset is only listed.
+    pub fn link(library: &Library, assets: &[AssetId]) -> Result<Self, FileError> {
+        let manifest = link(library, assets)?;
+        // A shared artefact that is gone is reported now, by its asset's name.
+        for listed in manifest.assets() {
+            if let Some(asset) = library.find(&listed.library_name) {
+                library.bytes(&asset)?;
+            }
+        }
         Ok(Self {
+            library: library.clone(),
             manifest,
-            pack_file,
-            artefacts,
-            points_into_cache: cache.is_some(),
         })
+    }
+
+    /// The packs that the scene was linked from.
+    pub fn library(&self) -> &Library {
+        &self.library
     }
 
     /// The path that the pack was opened by.
     pub fn path(&self) -> &Path {
-        self.pack_file.path()
+        self.library.main().path()
     }
 
-    /// Whether this is a `.cooked` file.
-    pub fn points_into_cache(&self) -> bool {
-        self.points_into_cache
-    }
-
-    /// Returns the pack's own file, and each cache object that it references.
-    pub fn files(&self) -> impl Iterator<Item = &Path> {
-        let objects = self
-            .artefacts
-            .values()
-            .filter(|artefact| artefact.file.is_none());
-        std::iter::once(&self.pack_file)
-            .chain(objects)
-            .map(Artefact::path)
-    }
-
-    /// The table of contents. Every index in it is in range.
+    /// The scene and its lists. Every index in them is in range.
     pub fn manifest(&self) -> &Manifest {
         &self.manifest
     }
 
-    /// The bytes read so far, through the pack and all of its artefacts.
+    /// The bytes read so far, through all the packs and their artefacts.
     pub fn bytes_read(&self) -> u64 {
-        self.pack_file.bytes_read.load(Ordering::Relaxed)
+        self.library.packs().map(PackFile::bytes_read).sum()
     }
 
     /// Every mesh's header, with the bytes to read its pages from.
@@ -214,13 +189,13 @@ impl Pack {
         self.open_artefact(&self.manifest.shapes[index as usize].artefact, Shape::open)
     }
 
-    /// Every mesh's proxy, if the scene has probe volumes.
+    /// Every mesh's proxy, if the scene has probe volumes. A mesh that has none gets an empty one.
     pub fn proxies(&self) -> Result<Vec<Proxy>, FileError> {
-        self.manifest
-            .proxies
-            .iter()
-            .map(|asset| Ok(self.open_artefact(&asset.artefact, Proxy::open)?.0))
-            .collect()
+        let read = |proxy: &Option<ArtefactRef>| match proxy {
+            Some(artefact) => Ok(self.open_artefact(artefact, Proxy::open)?.0),
+            None => Ok(Proxy::of(Vec::new())),
+        };
+        self.manifest.proxies.iter().map(read).collect()
     }
 
     /// Every sound's header, with the bytes to read its chunks from.
@@ -304,16 +279,10 @@ impl Pack {
         reference: &ArtefactRef,
         open: fn(&dyn Source) -> Result<H, FormatError>,
     ) -> Result<(H, Artefact), FileError> {
-        let artefact = &self.artefacts[&reference.hash];
-        let read = || {
-            require(
-                header_checksum(artefact)? == reference.header,
-                "this is not the artefact that the manifest names",
-            )?;
-            open(artefact)
+        let Some(artefact) = self.library.artefact(reference.hash) else {
+            let why = format!("no mounted pack holds the artefact {}", reference.hash);
+            return Err(self.library.unlinkable(why));
         };
-        read()
-            .map(|header| (header, artefact.clone()))
-            .map_err(|cause| cause.in_file(artefact.path()))
+        Ok((artefact.open_verified(reference, open)?, artefact))
     }
 }

@@ -9,7 +9,7 @@ use crate::ocean::Ocean;
 use crate::scene::{Boxes, ColorLut, Environment, IesProfile, Material, Node};
 use crate::terrain::Terrain;
 
-/// A scene, ready to play.
+/// A scene. Once linked it is ready to play, and its indices refer to its manifest's lists.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
@@ -17,10 +17,13 @@ pub struct Scene {
     /// Every node. A parent comes before its children.
     pub nodes: Vec<Node>,
     /// The materials that `MeshUse::materials` index.
+    #[serde(skip_serializing_if = "is_default")]
     pub materials: Vec<Material>,
     /// The skins that `Deform::skin` indexes.
+    #[serde(skip_serializing_if = "is_default")]
     pub skins: Vec<Skin>,
     /// The placed models that have skins or clips.
+    #[serde(skip_serializing_if = "is_default")]
     pub rigs: Vec<Rig>,
     /// The skeletons that [`Rig::skeleton`] indexes.
     #[serde(skip_serializing_if = "is_default")]
@@ -29,6 +32,7 @@ pub struct Scene {
     #[serde(skip_serializing_if = "is_default")]
     pub animators: Vec<Animator>,
     /// The distant light.
+    #[serde(skip_serializing_if = "is_default")]
     pub environment: Environment,
     /// The profiles that `Light::profile` indexes.
     #[serde(skip_serializing_if = "is_default")]
@@ -55,5 +59,6 @@ pub struct Scene {
     #[serde(skip_serializing_if = "is_default")]
     pub grade: Option<ColorLut>,
     /// Player settings from the scene file, as `--set` keys and values.
+    #[serde(skip_serializing_if = "is_default")]
     pub settings: Vec<(String, String)>,
 }

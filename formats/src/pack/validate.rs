@@ -1,6 +1,6 @@
 //! Checks every index in a manifest, so that readers may follow them freely.
 
-use super::Manifest;
+use super::manifest::Manifest;
 use crate::FormatError;
 use crate::animation::{Character, Rig, Skeleton};
 use crate::error::require;
@@ -38,9 +38,8 @@ impl Manifest {
         }
         self.check_lighting()?;
         self.check_materials()?;
-        let has_proxies = scene.boxes.volumes.is_empty() || self.proxies.len() == self.meshes.len();
         require(
-            has_proxies && scene.boxes.is_valid(scene.nodes.len(), scene.images.len()),
+            scene.boxes.is_valid(scene.nodes.len(), scene.images.len()),
             "a probe or a decal is impossible, or names something that does not exist",
         )?;
         self.check_textures()

@@ -35,6 +35,10 @@ pub struct Body {
     pub restitution: f32,
     /// The initial velocity in world space, in metres per second.
     pub velocity: [f32; 3],
+    /// For a moving part of a static model, how many levels its node lies below the placement's.
+    /// Linking fills it in.
+    #[serde(skip)]
+    pub part_depth: u32,
 }
 
 impl Default for Body {
@@ -47,6 +51,7 @@ impl Default for Body {
             friction: 0.5,
             restitution: 0.0,
             velocity: [0.0; 3],
+            part_depth: 0,
         }
     }
 }

@@ -122,54 +122,73 @@ impl Boxes {
 }
 
 impl<I> Boxes<I> {
+    /// The node of each box.
+    pub(crate) fn nodes(&self) -> Vec<u32> {
+        let mut rooms = Vec::new();
+        rooms.extend(self.volumes.iter().map(|volume| volume.room));
+        rooms.extend(self.reflections.iter().map(|probe| probe.room));
+        rooms.extend(self.decals.iter().map(|decal| decal.room));
+        rooms.into_iter().map(|room| room.node).collect()
+    }
+
     /// Fails if there are more volumes or probes than a scene may have.
     pub fn check(&self) -> Result<(), &'static str> {
+        self.check_repeated(|_| 1)
+    }
+
+    /// Like [`Self::check`], if each box is repeated as often as `repeats` says for its node.
+    pub fn check_repeated(&self, repeats: impl Fn(u32) -> u64) -> Result<(), &'static str> {
+        let mut volume_count = 0;
+        let mut probe_count: u64 = 0;
+        for volume in &self.volumes {
+            let copies = repeats(volume.room.node);
+            volume_count += copies;
+            probe_count = probe_count.saturating_add(volume.probe_count().saturating_mul(copies));
+        }
         ensure(
-            self.volumes.len() <= Boxes::MAX_VOLUMES,
+            volume_count <= Boxes::MAX_VOLUMES as u64,
             "a scene has 16 probe volumes at most",
         )?;
-        let probe_count = self
-            .volumes
-            .iter()
-            .map(ProbeVolume::probe_count)
-            .fold(0, u64::saturating_add);
         ensure(
             probe_count <= Boxes::MAX_PROBES,
             "a scene's probe volumes have 32,768 probes at most; raise `spacing`",
         )?;
+        let reflections = self.reflections.iter();
+        let reflection_count: u64 = reflections.map(|probe| repeats(probe.room.node)).sum();
         ensure(
-            self.reflections.len() <= Boxes::MAX_REFLECTION_PROBES,
+            reflection_count <= Boxes::MAX_REFLECTION_PROBES as u64,
             "a scene has 8 reflection probes at most",
         )
     }
 
-    /// Appends the boxes of `other`, whose nodes start at `first_node`. `map_image` converts the
-    /// decals' images.
+    /// Appends the boxes of `other`. `map_node` renumbers their nodes, or returns `None` to leave a
+    /// box out. `map_image` converts the decals' images.
     pub fn append<J>(
         &mut self,
         other: &Boxes<J>,
-        first_node: u32,
+        map_node: impl Fn(u32) -> Option<u32>,
         mut map_image: impl FnMut(&J) -> I,
     ) {
-        let renumber = |room: Room| Room {
-            node: first_node + room.node,
-            ..room
+        let renumber = |room: Room| {
+            let node = map_node(room.node)?;
+            Some(Room { node, ..room })
         };
         for volume in &other.volumes {
-            self.volumes.push(ProbeVolume {
-                room: renumber(volume.room),
-                ..*volume
-            });
+            if let Some(room) = renumber(volume.room) {
+                self.volumes.push(ProbeVolume { room, ..*volume });
+            }
         }
         for probe in &other.reflections {
-            self.reflections.push(ReflectionProbe {
-                room: renumber(probe.room),
-                ..*probe
-            });
+            if let Some(room) = renumber(probe.room) {
+                self.reflections.push(ReflectionProbe { room, ..*probe });
+            }
         }
         for decal in &other.decals {
+            let Some(room) = renumber(decal.room) else {
+                continue;
+            };
             self.decals.push(Decal {
-                room: renumber(decal.room),
+                room,
                 map: map_image(&decal.map),
                 color: decal.color,
                 roughness: decal.roughness,

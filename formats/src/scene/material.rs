@@ -130,6 +130,22 @@ impl Material {
     /// The magenta placeholder colour of a material whose definition or colour map is missing.
     pub const MISSING: [f32; 3] = [1.0, 0.0, 1.0];
 
+    /// Every image of the overlays and the finish.
+    pub(crate) fn images_mut(&mut self) -> Vec<&mut u32> {
+        let mut images = Vec::new();
+        for overlay in &mut self.overlays {
+            images.extend(&mut overlay.map);
+            images.extend(&mut overlay.mask);
+        }
+        if let Some(hair) = &mut self.finish.hair {
+            images.extend(&mut hair.identity);
+        }
+        if let Some(relief) = &mut self.finish.relief {
+            images.push(&mut relief.map);
+        }
+        images
+    }
+
     /// The set of texture coordinates that a mesh's tangents must follow, if the material needs any.
     pub fn tangent_uv_set(&self) -> Option<u8> {
         let slots = [

@@ -1,7 +1,7 @@
 //! The contents of a cooked scene: nodes, cameras, lights, materials and bodies.
 //!
-//! The importers describe a source model with the same types. Indices then count within the model,
-//! and the cook renumbers them as it joins models into one scene.
+//! The importers describe a source model with the same types. Indices then count within the model.
+//! In a stored prefab they are use indices, and linking renumbers them as it joins prefabs.
 
 mod body;
 mod boxes;
@@ -16,6 +16,7 @@ mod material;
 mod node;
 mod overlay;
 mod particle_modules;
+mod paths;
 mod transform;
 mod visibility;
 
@@ -34,5 +35,6 @@ pub use node::{
 };
 pub use overlay::Overlay;
 pub use particle_modules::{Bounce, Initialise, Spawn, Spread, Update};
+pub use paths::{find_below, find_node, name_matches_node, without_lod_suffix};
 pub use transform::Transform;
 pub use visibility::{LodRange, MAX_OCCLUDER_TRIANGLES, Occluder};

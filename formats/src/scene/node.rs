@@ -150,6 +150,12 @@ impl MeshUse {
     pub fn material_lists(&self) -> impl Iterator<Item = &Vec<u32>> {
         std::iter::once(&self.materials).chain(self.variants.values())
     }
+
+    /// Every material index in [`Self::material_lists`].
+    pub fn materials_mut(&mut self) -> impl Iterator<Item = &mut u32> {
+        let in_variants = self.variants.values_mut().flatten();
+        self.materials.iter_mut().chain(in_variants)
+    }
 }
 
 /// How a camera maps the view to the picture. The width follows from the picture's shape.

@@ -67,6 +67,28 @@ impl Terrain {
             .flat_map(|scatter| scatter.models.iter().flatten().map(|(mesh, _)| mesh))
     }
 
+    /// Every index of a table.
+    pub(crate) fn tables_mut(&mut self) -> Vec<&mut u32> {
+        let mut tables = Vec::new();
+        tables.extend(&mut self.fields);
+        if let Heights::Stored(tiles) = &mut self.heights {
+            tables.push(tiles);
+        }
+        tables.extend(&mut self.heightfields);
+        for scatter in &mut self.scatters {
+            tables.extend(&mut scatter.regions);
+        }
+        tables
+    }
+
+    /// Every index of a texture.
+    pub(crate) fn textures_mut(&mut self) -> impl Iterator<Item = &mut u32> {
+        let layers = self.layers.iter_mut();
+        layers
+            .flat_map(|layer| [&mut layer.map, &mut layer.normal])
+            .flatten()
+    }
+
     /// Fails if too many props would be resident on `grid`. `meshes` returns the mean number of
     /// meshes per model for a scatter's index.
     pub fn check_props(

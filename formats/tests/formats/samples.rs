@@ -6,7 +6,9 @@ use cookhouse_formats::mesh::{
     Cluster, Group, GroupId, HierarchyNode, Mesh, MeshContents, ROOT_ERROR, VertexFormat,
     encode_page,
 };
-use cookhouse_formats::pack::{ArtefactRef, Asset, Manifest};
+use cookhouse_formats::pack::{
+    ArtefactRef, AssetId, AssetKind, AssetRecord, PackContents, Prefab, write_material,
+};
 use cookhouse_formats::scene::{
     Camera, Channel, Environment, Light, LightKind, Material, MeshUse, Node, Projection, Slot,
     TextureUse, Transform,
@@ -154,22 +156,18 @@ pub(crate) fn texture() -> Vec<u8> {
     Texture::write(SHAPE, mips())
 }
 
-/// A scene with one of everything, over [`mesh`] and [`texture`].
-pub(crate) fn manifest() -> Manifest {
-    let asset = |name: &str, bytes: Vec<u8>| Asset {
-        name: name.into(),
-        artefact: ArtefactRef::new(ContentHash::of(&bytes), &bytes).unwrap(),
-    };
-    let mut material = Material::default();
-    material
-        .textures
-        .insert(Slot::Normal, TextureUse::new(1, Channel::Red));
+/// The use indices of [`scene`] in [`contents`].
+const MESH_USE: u32 = 0;
+const MATERIAL_USE: u32 = 1;
+
+/// A scene with one of everything.
+pub(crate) fn scene() -> Prefab {
     let mut node = Node::new(
         "Käse",
         Some(0),
         Transform::looking_to(DVec3::new(1e9, 0.1, 3.0), DVec3::X),
     );
-    node.mesh = Some(MeshUse::new(0, vec![0]));
+    node.mesh = Some(MeshUse::new(MESH_USE, vec![MATERIAL_USE]));
     node.camera = Some(Camera::new(
         Projection::Orthographic { height: 2.0 },
         -1.0,
@@ -183,15 +181,84 @@ pub(crate) fn manifest() -> Manifest {
         50.0,
     ));
 
-    let mut manifest = Manifest::default();
-    manifest.meshes = vec![asset("rock", mesh())];
-    manifest.textures = vec![
-        asset("bumps", texture()),
-        asset("the same bumps", texture()),
-    ];
-    manifest.scene.nodes = vec![Node::default(), node];
-    manifest.scene.materials = vec![material];
-    manifest.scene.environment = Environment::Uniform([1.0, 2.0, 3.0]);
-    manifest.scene.settings = vec![("lod.error_px".into(), "2".into())];
-    manifest
+    let mut prefab = Prefab::default();
+    prefab.scene.nodes = vec![Node::default(), node];
+    prefab.scene.environment = Environment::Uniform([1.0, 2.0, 3.0]);
+    prefab.scene.settings = vec![("lod.error_px".into(), "2".into())];
+    prefab
+}
+
+pub(crate) fn reference(artefact: &[u8]) -> ArtefactRef {
+    ArtefactRef::new(ContentHash::of(artefact), artefact).unwrap()
+}
+
+/// Adds an asset, which uses the assets with these names.
+pub(crate) fn add(
+    contents: &mut PackContents,
+    name: &str,
+    kind: AssetKind,
+    uses: &[&str],
+    artefact: ArtefactRef,
+) {
+    let record = AssetRecord {
+        kind,
+        label: String::new(),
+        uses: uses.iter().map(|name| AssetId::of(name)).collect(),
+        artefact,
+    };
+    contents.assets.insert(name.into(), record);
+}
+
+/// A pack that plays `scene` over [`mesh`] and [`texture`]. It has the texture under two names.
+pub(crate) fn contents(scene: &Prefab) -> PackContents {
+    let mut material = Material::default();
+    material
+        .textures
+        .insert(Slot::Normal, TextureUse::new(0, Channel::Red));
+    let mut contents = PackContents::default();
+    let material = contents.embed(write_material(&material));
+    let scene = contents.embed(scene.write());
+    add(
+        &mut contents,
+        "rock",
+        AssetKind::Mesh,
+        &[],
+        reference(&mesh()),
+    );
+    for name in ["bumps", "the same bumps"] {
+        add(
+            &mut contents,
+            name,
+            AssetKind::Texture,
+            &[],
+            reference(&texture()),
+        );
+    }
+    add(
+        &mut contents,
+        "stone",
+        AssetKind::Material,
+        &["bumps"],
+        material,
+    );
+    add(
+        &mut contents,
+        "scene",
+        AssetKind::Scene,
+        &["rock", "stone"],
+        scene,
+    );
+    contents.inputs = ["scene", "the same bumps"].map(AssetId::of).into();
+    contents
+}
+
+/// The bytes of a `.pack`, or of a `.cooked` file if `cache` is given.
+pub(crate) fn file(contents: &PackContents, cache: Option<&str>) -> Vec<u8> {
+    let mut read = |wanted: &ArtefactRef| {
+        let mut artefacts = [mesh(), texture()].into_iter();
+        Ok(artefacts.find(|bytes| reference(bytes) == *wanted).unwrap())
+    };
+    let mut bytes = Vec::new();
+    contents.write(cache, &mut read, &mut bytes).unwrap();
+    bytes
 }

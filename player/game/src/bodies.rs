@@ -201,12 +201,7 @@ pub(crate) fn links(pack: &Pack, world: &World) -> Result<Vec<BodyLink>, Physics
         let to_world = world.to_world(node);
         let scale_shear = Body::split_rotation(&to_world).1;
         let origin = info.origin * f64::from(body.shape_scale);
-        // A part's shape is named by the path from the placement to its node, as in
-        // `house/Wing/Door`.
-        let depth = pack.manifest().shapes[body.shape as usize]
-            .name
-            .matches('/')
-            .count();
+        let depth = body.part_depth as usize;
         links.push(BodyLink {
             node,
             owner: world.self_and_ancestors(node).nth(depth).unwrap_or(node),

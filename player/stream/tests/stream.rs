@@ -8,7 +8,9 @@ use cookhouse_bake::mesh::{MeshParams, bake};
 use cookhouse_fixtures::{measure, noise::Random, shapes};
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::mesh::{Group, GroupId, Mesh};
-use cookhouse_formats::pack::{Artefact, ArtefactRef, Asset, Manifest, pack_head};
+use cookhouse_formats::pack::{
+    Artefact, ArtefactRef, AssetId, AssetKind, AssetRecord, PackContents,
+};
 use cookhouse_stream::{GeometryStream, PageChange, StreamError, UploadBudget, open_pack};
 
 static ROCK: LazyLock<Vec<u8>> =
@@ -16,13 +18,17 @@ static ROCK: LazyLock<Vec<u8>> =
 
 /// Puts the rock in a pack and opens it. One bit of `corrupt_page` is flipped.
 fn meshes(corrupt_page: Option<usize>) -> Arc<[(Mesh, Artefact)]> {
-    let mut manifest = Manifest::default();
     let mut bytes = ROCK.clone();
     let artefact = ArtefactRef::new(ContentHash::of(&bytes), &bytes).unwrap();
-    manifest.meshes.push(Asset {
-        name: "rock".into(),
+    let rock = AssetRecord {
+        kind: AssetKind::Mesh,
+        label: String::new(),
+        uses: Vec::new(),
         artefact,
-    });
+    };
+    let mut contents = PackContents::default();
+    contents.assets.insert("rock".into(), rock);
+    contents.inputs.push(AssetId::of("rock"));
     if let Some(page) = corrupt_page {
         let bytes_from_page_on: u64 = Mesh::open(&bytes.as_slice()).unwrap().pages[page..]
             .iter()
@@ -30,8 +36,10 @@ fn meshes(corrupt_page: Option<usize>) -> Arc<[(Mesh, Artefact)]> {
             .sum();
         bytes[ROCK.len() - bytes_from_page_on as usize] ^= 1;
     }
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(file.path(), [pack_head(&manifest), bytes].concat()).unwrap();
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    contents
+        .write(None, &mut |_| Ok(bytes.clone()), &mut file)
+        .unwrap();
     open_pack(file.path()).unwrap().meshes().unwrap().into()
 }
 

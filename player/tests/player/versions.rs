@@ -8,6 +8,7 @@ use cookhouse_fixtures::expected::{in_repository, read_frozen_file};
 use cookhouse_fixtures::figure::Figure;
 use cookhouse_fixtures::glb::glb;
 use cookhouse_fixtures::{Folder, fonts, images, shapes, sounds};
+use cookhouse_player::formats::container::Source;
 use cookhouse_player::formats::pack::Pack;
 use cookhouse_player::{Gpu, Player};
 use cookhouse_settings::Preferences;
@@ -87,15 +88,13 @@ fn open(folder: &Folder) -> Pack {
 /// Returns the format version of the pack, each kind of artefact, the save, each of its sections,
 /// and the snapshot.
 fn format_versions(folder: &Folder) -> BTreeSet<String> {
-    // The pack and each artefact start with a magic number and a version. The artefacts fill the
-    // end of the pack.
-    let bytes = folder.read("sample.pack");
-    let header_at = |offset: usize| bytes[offset..offset + 8].escape_ascii().to_string();
-    let mut versions = BTreeSet::from([header_at(0)]);
-    let mut offset = bytes.len();
-    for artefact in open(folder).manifest().artefacts().iter().rev() {
-        offset -= artefact.bytes as usize;
-        versions.insert(header_at(offset));
+    // The pack and each artefact start with a magic number and a version.
+    let header_of = |bytes: &[u8]| bytes[..8].escape_ascii().to_string();
+    let mut versions = BTreeSet::from([header_of(&folder.read("sample.pack"))]);
+    let pack = open(folder);
+    for asset in pack.library().assets() {
+        let bytes = pack.library().bytes(&asset).unwrap();
+        versions.insert(header_of(&bytes.read(0, 8).unwrap()));
     }
     for name in ["sample.save", "snapshot.json"] {
         versions.insert(format!("{name} {}", read_json(folder, name)["version"]));
@@ -217,7 +216,7 @@ fn files_of_every_version_load_and_the_newest_set_is_current() {
             let binary_formats = current_versions
                 .iter()
                 .filter(|version| version.starts_with("CK"));
-            assert_eq!(binary_formats.count(), 10, "{current_versions:?}");
+            assert_eq!(binary_formats.count(), 14, "{current_versions:?}");
             assert_text_versions_are_current(&folder);
         }
     }

@@ -90,9 +90,12 @@ pub(crate) struct Play {
 pub(crate) struct Build {
     #[arg(required = true, value_name = "INPUT", help = inputs_help("images, *.scene.toml files"))]
     inputs: Vec<PathBuf>,
-    /// OUT.pack is self-contained; OUT.cooked is a manifest that points into the cache
+    /// OUT.pack is self-contained; OUT.cooked is a table that points into the cache
     #[arg(short, long, value_name = "OUT", value_parser = path_ending_in(&["pack", "cooked"]))]
     output: PathBuf,
+    /// A pack to build on; what it holds is left out
+    #[arg(long = "base", value_name = "PACK", value_parser = path_ending_in(&["pack", "cooked"]))]
+    bases: Vec<PathBuf>,
     /// The cache folder
     #[arg(long, value_name = "DIR", default_value = ".cookhouse")]
     cache: PathBuf,
@@ -146,6 +149,7 @@ pub(crate) struct Build {
 impl Build {
     pub(crate) fn options(self) -> BuildOptions {
         let mut options = BuildOptions::new(self.inputs, self.output, self.cache);
+        options.bases = self.bases;
         options.jobs = self.jobs;
         options.settings = self.settings;
         options.strict = self.strict;

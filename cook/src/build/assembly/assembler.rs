@@ -1,85 +1,144 @@
 //! The state that the modules of assembly share.
-//!
-//! A *moving part* is a node of a static model that can move, such as a door, and so has a rigid
-//! body of its own.
 
 use std::collections::HashMap;
 use std::ops::Range;
 
 use cookhouse_cache::Key;
-use cookhouse_formats::ContentHash;
-use cookhouse_formats::pack::Manifest;
-use cookhouse_formats::scene::Node;
-use cookhouse_settings::EmissionSettings;
+use cookhouse_formats::pack::{AssetId, AssetKind, AssetRecord, PackContents};
 
-use super::asset_table::AssetTable;
-use crate::build::asset_kinds::AssetKind;
-use crate::build::planning::Plan;
-use crate::build::steps::{CharacterId, Cooked};
-
-/// A material under the overlays and finishes of one `[[model]]` entry of one scene.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct OverlaidMaterial {
-    pub(super) scene: usize,
-    pub(super) entry: u32,
-    pub(super) material: u32,
-}
+use super::small_mips::SmallMips;
+use crate::build::planning::{AssetName, Plan};
+use crate::build::steps::Cooked;
+use crate::build::storage::TieredCache;
 
 pub(super) struct Assembler<'a> {
     pub(super) plan: &'a Plan,
     pub(super) cooked: &'a Cooked,
-    /// The manifest's asset lists stay empty until `assets` is moved into them.
-    pub(super) manifest: Manifest,
-    pub(super) assets: AssetTable,
-    /// The indices of the shapes of moving parts. A shape's name encodes its node's path, so only
-    /// parts with the same name and content share a shape.
-    pub(super) part_shapes: HashMap<(String, ContentHash), u32>,
-    /// The nodes of the placements that have no body, because all their collision geometry is in
-    /// moving parts.
-    pub(super) bodiless_placements: Vec<u32>,
-    /// The index of each overlaid copy of a material.
-    pub(super) overlaid_materials: HashMap<OverlaidMaterial, u32>,
-    /// The nodes whose emission becomes lights.
-    pub(super) emissive_nodes: Vec<(u32, &'a EmissionSettings)>,
-    /// For each character with retargeted clips, its range in the pack's list of clips.
-    pub(super) character_clips: HashMap<CharacterId, Range<u32>>,
+    pub(super) cache: &'a TieredCache<'a>,
+    pub(super) contents: PackContents,
+    pub(super) warnings: Vec<String>,
+    pub(super) mips: SmallMips<'a>,
+    /// The models and the scenes that have been added, by their indices in the plan.
+    pub(super) model_ids: HashMap<usize, AssetId>,
+    pub(super) scene_ids: HashMap<usize, AssetId>,
 }
 
 impl<'a> Assembler<'a> {
-    pub(super) fn new(plan: &'a Plan, cooked: &'a Cooked) -> Self {
+    pub(super) fn new(plan: &'a Plan, cooked: &'a Cooked, cache: &'a TieredCache<'a>) -> Self {
         Self {
             plan,
             cooked,
-            manifest: Manifest::default(),
-            assets: AssetTable::default(),
-            part_shapes: HashMap::new(),
-            bodiless_placements: Vec::new(),
-            overlaid_materials: HashMap::new(),
-            emissive_nodes: Vec::new(),
-            character_clips: HashMap::new(),
+            cache,
+            contents: PackContents::default(),
+            warnings: Vec::new(),
+            mips: SmallMips::new(cache),
+            model_ids: HashMap::new(),
+            scene_ids: HashMap::new(),
         }
     }
 
-    /// See [`AssetTable::add_shared`].
-    pub(super) fn add_shared(&mut self, kind: AssetKind, name: String, key: Key) -> u32 {
-        self.assets
-            .add_shared(kind, name, self.cooked.artefacts.cooked(key))
-    }
-
-    /// See [`AssetTable::push`].
-    pub(super) fn push(&mut self, kind: AssetKind, name: String, key: Key) -> u32 {
-        self.assets
-            .push(kind, name, self.cooked.artefacts.cooked(key))
-    }
-
-    /// Appends a copy of `nodes` with its roots under `parent`, and returns the copy's indices.
-    pub(super) fn append_nodes(&mut self, nodes: &[Node], parent: Option<u32>) -> Range<u32> {
-        let scene_nodes = &mut self.manifest.scene.nodes;
-        let first = scene_nodes.len() as u32;
-        for mut node in nodes.iter().cloned() {
-            node.parent = node.parent.map(|index| first + index).or(parent);
-            scene_nodes.push(node);
+    /// Adds an asset unless it is there already, and returns its name.
+    ///
+    /// Qualifiers tell the usual ways of cooking a source apart. If two that they do not cover give
+    /// different bytes, as one image in a glTF and in an FBX can, the later gets `~2` after its name.
+    pub(super) fn add(&mut self, wanted: String, record: AssetRecord) -> String {
+        let mut name = wanted.clone();
+        for number in 2.. {
+            let known = self.contents.assets.entry(name.clone());
+            let known = known.or_insert_with(|| record.clone());
+            if known.artefact == record.artefact && known.uses == record.uses {
+                break;
+            }
+            name = format!("{wanted}~{number}");
         }
-        first..scene_nodes.len() as u32
+        name
+    }
+
+    /// The record of an asset that a step has baked.
+    pub(super) fn cooked_record(&self, kind: AssetKind, label: &str, key: Key) -> AssetRecord {
+        AssetRecord {
+            kind,
+            label: label.into(),
+            uses: Vec::new(),
+            artefact: self.cooked.artefacts.cooked(key),
+        }
+    }
+
+    /// Adds an asset that a step has baked.
+    pub(super) fn add_cooked(
+        &mut self,
+        name: &AssetName,
+        kind: AssetKind,
+        label: &str,
+        key: Key,
+    ) -> AssetId {
+        let record = self.cooked_record(kind, label, key);
+        AssetId::of(&self.add(name.to_string(), record))
+    }
+
+    /// Adds an asset that assembly itself has encoded.
+    pub(super) fn add_encoded(
+        &mut self,
+        name: &AssetName,
+        kind: AssetKind,
+        label: &str,
+        uses: Uses,
+        artefact: Vec<u8>,
+    ) -> AssetId {
+        let record = AssetRecord {
+            kind,
+            label: label.into(),
+            uses: uses.ids,
+            artefact: self.contents.embed(artefact),
+        };
+        AssetId::of(&self.add(name.to_string(), record))
+    }
+}
+
+/// The list of what one asset uses, which its artefact indexes.
+#[derive(Default)]
+pub(super) struct Uses {
+    ids: Vec<AssetId>,
+    indices: HashMap<AssetId, u32>,
+}
+
+impl Uses {
+    /// Returns an asset's use index, and lists the asset if it is new.
+    pub(super) fn index_of(&mut self, id: AssetId) -> u32 {
+        *self.indices.entry(id).or_insert_with(|| {
+            self.ids.push(id);
+            self.ids.len() as u32 - 1
+        })
+    }
+
+    /// Lists assets one after another, and returns their use indices.
+    pub(super) fn append(&mut self, ids: Vec<AssetId>) -> Range<u32> {
+        let first = self.ids.len() as u32;
+        self.ids.extend(ids);
+        first..self.ids.len() as u32
+    }
+}
+
+/// Makes the names of one file's parts unique, by adding `~2`, `~3` and so on to those that repeat.
+#[derive(Default)]
+pub(super) struct PartNames {
+    counts: HashMap<String, u32>,
+}
+
+impl PartNames {
+    /// The name is `folder/label`, or whichever of the two is not empty.
+    pub(super) fn next(&mut self, folder: &str, label: &str) -> String {
+        let wanted = match (folder, label) {
+            ("", only) | (only, "") => only.to_owned(),
+            _ => format!("{folder}/{label}"),
+        };
+        let mut name = wanted.clone();
+        while self.counts.contains_key(&name) {
+            let count = self.counts.entry(wanted.clone()).or_default();
+            *count += 1;
+            name = format!("{wanted}~{count}");
+        }
+        self.counts.insert(name.clone(), 1);
+        name
     }
 }

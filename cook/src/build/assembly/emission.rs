@@ -8,15 +8,15 @@ use anyhow::Result;
 use cookhouse_bake::lighting::{EmissiveTriangle, Panel, fit_panels};
 use cookhouse_bake::proxy::{CoarseTriangle, coarse_triangles};
 use cookhouse_formats::mesh::Vertex;
-use cookhouse_formats::pack::Manifest;
 use cookhouse_formats::scene::{
     Light, LightKind, Material, MeshUse, Node, Slot, TextureUse, Transform,
 };
 use cookhouse_settings::EmissionSettings;
 use glam::{DQuat, DVec3, Quat, Vec3};
 
+use super::assembler::Assembler;
+use super::materials::TexturedMaterial;
 use super::small_mips::SmallMips;
-use crate::build::storage::TieredCache;
 
 const MAX_LIGHTS_PER_MESH: usize = 32;
 
@@ -35,55 +35,55 @@ fn is_emissive(material: &Material) -> bool {
     material.emissive != [0.0; 3] && !material.unlit
 }
 
-/// Adds lights as children of these emissive nodes, and returns warnings.
-pub(super) fn add_lights(
-    manifest: &mut Manifest,
-    nodes: &[(u32, &EmissionSettings)],
-    mips: &mut SmallMips,
-    cache: &TieredCache,
-) -> Result<Vec<String>> {
+/// Returns the lights of the plan's model at `index`, as children of its emissive nodes, and marks
+/// the materials whose emission they stand for. The nodes index the model's own lists.
+pub(super) fn fit_lights(
+    assembler: &mut Assembler,
+    index: usize,
+    nodes: &[Node],
+    materials: &mut [TexturedMaterial],
+) -> Result<Vec<Node>> {
+    let settings = &assembler.plan.models[index].settings.emission;
+    let model = &assembler.cooked.models[&index];
     let mut panels_by_mesh = HashMap::new();
-    let mut warnings = Vec::new();
-    for &(node, settings) in nodes {
-        let Some(mesh_use) = manifest.scene.nodes[node as usize].mesh.clone() else {
-            continue;
-        };
-        let materials = &manifest.scene.materials;
-        if !mesh_use
-            .materials
-            .iter()
-            .any(|&index| is_emissive(&materials[index as usize]))
-        {
+    let mut lights = Vec::new();
+    for (parent, node) in (0..).zip(nodes) {
+        let Some(mesh_use) = &node.mesh else { continue };
+        let glows = |&material: &u32| is_emissive(&materials[material as usize].material);
+        if !mesh_use.materials.iter().any(glows) {
             continue;
         }
+        let mesh = mesh_use.mesh as usize;
         if mesh_use.deform.is_some() {
-            let name = &manifest.meshes[mesh_use.mesh as usize].name;
-            warnings.push(format!(
-                "the mesh `{name}` deforms, so `emission.lights` gives it none"
-            ));
+            let (name, _) = &model.record.meshes[mesh];
+            let warning = format!("the mesh `{name}` deforms, so `emission.lights` gives it none");
+            assembler.warnings.push(warning);
             continue;
         }
-        let panels = match panels_by_mesh.entry((mesh_use.mesh, mesh_use.materials.clone())) {
+        let panels = match panels_by_mesh.entry((mesh, &mesh_use.materials)) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
-                let faces = emissive_faces(manifest, &mesh_use, mips, cache)?;
+                let artefact = assembler.cooked.artefacts.cooked(model.keys.meshes[mesh]);
+                let bytes = assembler.cache.bytes(&artefact)?;
+                let faces = emissive_faces(&bytes, mesh_use, materials, &mut assembler.mips)?;
                 entry.insert(fit_panels(&faces, MAX_LIGHTS_PER_MESH))
             }
         };
         // Only the finest level of detail gets lights, or each of a model's levels would add them
         // again.
         if mesh_use.is_finest() {
-            manifest
-                .scene
-                .nodes
-                .extend(panels.iter().map(|panel| light_node(panel, node, settings)));
+            lights.extend(
+                panels
+                    .iter()
+                    .map(|panel| light_node(panel, parent, settings)),
+            );
         }
-        for &index in &mesh_use.materials {
-            let material = &mut manifest.scene.materials[index as usize];
+        for &material in &mesh_use.materials {
+            let material = &mut materials[material as usize].material;
             material.has_lights = is_emissive(material);
         }
     }
-    Ok(warnings)
+    Ok(lights)
 }
 
 fn light_node(panel: &Panel, parent: u32, settings: &EmissionSettings) -> Node {
@@ -111,19 +111,19 @@ fn light_node(panel: &Panel, parent: u32, settings: &EmissionSettings) -> Node {
 }
 
 fn emissive_faces(
-    manifest: &Manifest,
+    mesh: &[u8],
     mesh_use: &MeshUse,
+    materials: &[TexturedMaterial],
     mips: &mut SmallMips,
-    cache: &TieredCache,
 ) -> Result<Vec<EmissiveTriangle>> {
-    let mesh = cache.bytes(&manifest.meshes[mesh_use.mesh as usize].artefact)?;
     let mut faces = Vec::new();
     for CoarseTriangle {
         part,
         corners: triangle,
-    } in coarse_triangles(&mesh, MAX_ERROR, MAX_TRIANGLES)?
+    } in coarse_triangles(mesh, MAX_ERROR, MAX_TRIANGLES)?
     {
-        let material = &manifest.scene.materials[mesh_use.materials[part as usize] as usize];
+        let textured = &materials[mesh_use.materials[part as usize] as usize];
+        let material = &textured.material;
         if !is_emissive(material) {
             continue;
         }
@@ -131,7 +131,7 @@ fn emissive_faces(
             push_face(&mut faces, material, triangle, Vec3::ONE);
             continue;
         };
-        let mip = mips.get(map, &manifest.textures)?;
+        let mip = mips.get(&textured.textures[map.texture as usize])?;
         for small_triangle in subdivide_for_texture(triangle, map) {
             let [a, b, c] = small_triangle;
             let center_uvs = [0, 1].map(|set| (a.uvs[set] + b.uvs[set] + c.uvs[set]) / 3.0);

@@ -1,84 +1,55 @@
-//! Assembly: joins the cooked models and the scene files into one manifest.
+//! Assembly: turns the cooked artefacts and the scene files into a pack's named assets.
 //!
-//! The manifest's order follows the plan, and never the order in which steps finished.
+//! The result follows the plan, and never the order in which steps finished.
 
 mod assembler;
-mod asset_table;
-mod bodies;
-mod characters;
+mod collision;
 mod emission;
+mod materials;
 mod models;
-mod overlays;
 mod placements;
 mod scenes;
 mod small_mips;
 mod terrain;
 
 use anyhow::Result;
-use cookhouse_formats::pack::Manifest;
-use cookhouse_formats::scene::Environment;
+use cookhouse_formats::pack::{AssetKind, PackContents};
 
-use super::asset_kinds::AssetKind;
-use super::checks;
 use super::planning::Plan;
 use super::steps::Cooked;
 use super::storage::TieredCache;
 use assembler::Assembler;
-use small_mips::SmallMips;
 
-/// Returns the manifest, and warnings. Every step must have succeeded.
+/// Returns the pack's contents, and warnings. Every step must have succeeded.
 pub(crate) fn assemble(
     plan: &Plan,
     cooked: &Cooked,
     cache: &TieredCache,
-) -> Result<(Manifest, Vec<String>)> {
-    let mut assembler = Assembler::new(plan, cooked);
-    assembler.manifest.scene.ocean = plan.ocean().map(|entry| entry.ocean);
-    let prefabs: Vec<_> = (0..plan.models.len())
-        .map(|model| models::add_model(&mut assembler, model))
-        .collect();
-    for scene in 0..plan.scenes.len() {
-        scenes::add_scene(&mut assembler, scene, &prefabs);
+) -> Result<(PackContents, Vec<String>)> {
+    let mut assembler = Assembler::new(plan, cooked, cache);
+    // An image that is an input comes first, so that it gets its file's plain name.
+    let mut images = Vec::new();
+    for &(index, key) in &cooked.standalone_images {
+        let image = &plan.images[index];
+        let name = plan.namer.name(&image.path);
+        images.push(assembler.add_cooked(&name, AssetKind::Texture, &image.label, key));
+    }
+    // The plan lists a scene after those that it places.
+    for (scene, is_needed) in plan.needed_scenes().into_iter().enumerate() {
+        if is_needed {
+            let id = scenes::add_scene(&mut assembler, scene)?;
+            assembler.scene_ids.insert(scene, id);
+        }
+    }
+
+    let mut inputs = Vec::new();
+    for scene in &plan.input_scenes {
+        inputs.push(assembler.scene_ids[scene]);
     }
     for &model in &plan.standalone_models {
-        placements::add_standalone_model(&mut assembler, &prefabs[model]);
+        inputs.push(placements::add_standalone_model(&mut assembler, model)?);
     }
-    bodies::anchor_constraints(&mut assembler);
-    // A named asset keeps an entry of its own even if another has the same content, so that it can be found.
-    for asset in &cooked.named_assets {
-        assembler.assets.push(
-            asset.kind,
-            asset.name.clone(),
-            cooked.artefacts.cooked(asset.key),
-        );
-    }
-    let has_probe_volumes = !assembler.manifest.scene.boxes.volumes.is_empty();
-    if has_probe_volumes {
-        add_proxies(&mut assembler);
-    }
-
-    let mut manifest = assembler.manifest;
-    assembler.assets.move_into(&mut manifest);
-    manifest.guesses.sort();
-    manifest.guesses.dedup();
-    if plan.scenes.is_empty() && manifest.scene.nodes.iter().all(|node| node.light.is_none()) {
-        manifest.scene.environment = Environment::Studio;
-    }
-    let mut mips = SmallMips::new(cache);
-    let mut warnings =
-        emission::add_lights(&mut manifest, &assembler.emissive_nodes, &mut mips, cache)?;
-    if has_probe_volumes {
-        mips.add_material_means(&mut manifest)?;
-    }
-    warnings.extend(checks::after_assembly(plan, cooked, &manifest, cache)?);
-    Ok((manifest, warnings))
-}
-
-/// Adds a proxy for each mesh, in the same order.
-fn add_proxies(assembler: &mut Assembler) {
-    let cooked = assembler.cooked;
-    for mesh in assembler.assets.list(AssetKind::Mesh).to_vec() {
-        let proxy = cooked.artefacts.cooked(cooked.proxies[&mesh.artefact.hash]);
-        assembler.assets.push(AssetKind::Proxy, mesh.name, proxy);
-    }
+    inputs.extend(images);
+    assembler.contents.inputs = inputs;
+    Ok((assembler.contents, assembler.warnings))
 }

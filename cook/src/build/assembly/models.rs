@@ -1,172 +1,162 @@
-//! Adds each model's meshes, clips, skins and materials to the pack, once however often it is placed.
+//! Adds a model with its meshes, clips and materials, once however often it is placed.
 
-use std::ops::Range;
-
+use anyhow::Result;
 use cookhouse_formats::animation::Rig;
-use cookhouse_formats::pack::Guess;
-use cookhouse_formats::scene::{Channel, Material, MeshUse, Node, Slot, world_transforms};
-use glam::DAffine3;
+use cookhouse_formats::pack::{AssetId, AssetKind, Prefab, proxy_name};
 
-use super::assembler::Assembler;
-use crate::build::asset_kinds::AssetKind;
-use crate::build::steps::CookedModel;
+use super::assembler::{Assembler, PartNames, Uses};
+use super::{emission, materials};
 
-/// A model that is ready to be placed. Its nodes refer to the pack's assets.
-#[derive(Default)]
-pub(super) struct Prefab {
-    /// The model's index in the plan.
-    pub(super) model: usize,
-    /// The name of the model's file, without its extension.
-    pub(super) name: String,
-    pub(super) nodes: Vec<Node>,
-    /// Each node's transform to the model's space.
-    pub(super) to_model: Vec<DAffine3>,
-    /// The model's range in the pack's list of clips.
-    clips: Range<u32>,
-    /// The index of its skeleton in the pack, if it has a skin or a clip.
-    skeleton: Option<u32>,
-}
+/// The settings that can change a mesh's bytes.
+pub(super) const MESH_SETTINGS: &[&str] = &["mesh.", "material.udim"];
 
-/// Adds the meshes, materials, skins and clips that the model's nodes use. The meshes of its
+/// The settings that can change a model, or anything that it uses.
+const MODEL_SETTINGS: &[&str] = &["mesh.", "material.", "emission.", "texture.", "animation."];
+
+/// Returns the id of one of the plan's models, and adds the model if it is new. The meshes of its
 /// authored colliders stay out of the pack.
-pub(super) fn add_model(assembler: &mut Assembler, index: usize) -> Prefab {
-    let planned = &assembler.plan.models[index];
-    if planned.clips_only {
-        return Prefab::default();
+pub(super) fn add_model(assembler: &mut Assembler, index: usize) -> Result<AssetId> {
+    if let Some(&id) = assembler.model_ids.get(&index) {
+        return Ok(id);
     }
+    let planned = &assembler.plan.models[index];
     let model = &assembler.cooked.models[&index];
-    let record = &model.record;
-
-    // The model's materials and skins are appended after its nodes have been pointed at them.
-    let mut nodes = record.nodes.clone();
-    for mesh_use in nodes.iter_mut().filter_map(|node| node.mesh.as_mut()) {
+    let mut prefab = Prefab::default();
+    prefab.scene.nodes.clone_from(&model.record.nodes);
+    prefab.scene.skins.clone_from(&model.record.skins);
+    prefab.guesses.clone_from(&model.record.guesses);
+    // Materials are resolved in the order in which their images happen to be analysed.
+    prefab.guesses.sort();
+    for mesh_use in prefab
+        .scene
+        .nodes
+        .iter_mut()
+        .filter_map(|node| node.mesh.as_mut())
+    {
         if let Some(variant) = mesh_use.variants.get(&planned.settings.material.variant) {
             mesh_use.materials.clone_from(variant);
         }
-        add_mesh(assembler, model, mesh_use);
-    }
-    assembler
-        .manifest
-        .scene
-        .skins
-        .extend(record.skins.iter().cloned());
-    for material in 0..record.materials.len() {
-        let material = add_textures(assembler, model, material);
-        assembler.manifest.scene.materials.push(material);
     }
 
-    let first_clip = assembler.assets.next_index(AssetKind::Clip);
-    for (name, &key) in record.clip_names().zip(&model.keys.clips) {
-        assembler.push(AssetKind::Clip, name.into(), key);
+    // Meshes choose their names first, as only theirs have no folder.
+    let mut parts = PartNames::default();
+    let mut meshes = MeshNames::new(assembler, index, &mut parts);
+    let mut materials = materials::add_textures(assembler, index, &mut parts);
+    if planned.settings.emission.lights {
+        prefab.fitted_lights =
+            emission::fit_lights(assembler, index, &prefab.scene.nodes, &mut materials)?;
     }
-    let mut skeleton_index = None;
+    let mut uses = Uses::default();
+    let mut material_uses = Vec::new();
+    for material in materials {
+        material_uses.push(uses.index_of(materials::add_material(assembler, material)?));
+    }
+    for mesh_use in prefab
+        .scene
+        .nodes
+        .iter_mut()
+        .filter_map(|node| node.mesh.as_mut())
+    {
+        mesh_use.mesh = uses.index_of(meshes.add_mesh(assembler, mesh_use.mesh as usize));
+        for material in mesh_use.materials_mut() {
+            *material = material_uses[*material as usize];
+        }
+        if let Some(deform) = &mut mesh_use.deform {
+            deform.mesh = uses.index_of(meshes.add_deformable(assembler, deform.mesh as usize));
+        }
+    }
+    let clips = uses.append(add_clips(assembler, index, &mut parts));
     if let Some(skeleton) = &model.skeleton {
-        let skeletons = &mut assembler.manifest.scene.skeletons;
-        skeleton_index = Some(skeletons.len() as u32);
-        skeletons.push(skeleton.clone().into());
+        let mut rig = Rig::new(0..prefab.scene.nodes.len() as u32, clips);
+        rig.skeleton = Some(0);
+        prefab.scene.rigs.push(rig);
+        prefab.scene.skeletons.push(skeleton.clone().into());
     }
-    let file_name = planned
+
+    let name = planned
+        .name
+        .clone()
+        .with(planned.variation.within(MODEL_SETTINGS));
+    let label = planned
         .path
         .file_name()
         .unwrap_or_default()
         .to_string_lossy();
-    for guess in &record.guesses {
-        let subject = format!("{file_name}: {}", guess.subject);
-        assembler.manifest.guesses.push(Guess {
-            subject,
-            ..guess.clone()
-        });
-    }
-    Prefab {
-        model: index,
-        name: planned
-            .path
-            .file_stem()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned(),
-        to_model: world_transforms(&nodes),
-        nodes,
-        clips: first_clip..assembler.assets.next_index(AssetKind::Clip),
-        skeleton: skeleton_index,
-    }
+    let id = assembler.add_encoded(&name, AssetKind::Model, &label, uses, prefab.write());
+    assembler.model_ids.insert(index, id);
+    Ok(id)
 }
 
-/// Every material index of a mesh: first its variants' materials, and then its default materials.
-pub(super) fn material_indices(mesh_use: &mut MeshUse) -> impl Iterator<Item = &mut u32> {
-    mesh_use
-        .variants
-        .values_mut()
-        .flatten()
-        .chain(&mut mesh_use.materials)
+fn add_clips(assembler: &mut Assembler, index: usize, parts: &mut PartNames) -> Vec<AssetId> {
+    let planned = &assembler.plan.models[index];
+    let model = &assembler.cooked.models[&index];
+    let mut ids = Vec::new();
+    for (label, &key) in model.record.clip_names().zip(&model.keys.clips) {
+        let name = planned.name.part(parts.next("clip", label));
+        let name = name.with(planned.variation.within(&["animation."]));
+        ids.push(assembler.add_cooked(&name, AssetKind::Clip, label, key));
+    }
+    ids
 }
 
-/// Adds a node's mesh, and remaps the indices in `mesh_use` from the model's lists to the pack's
-/// lists.
-fn add_mesh(assembler: &mut Assembler, model: &CookedModel, mesh_use: &mut MeshUse) {
-    let first_material = assembler.manifest.scene.materials.len() as u32;
-    let first_skin = assembler.manifest.scene.skins.len() as u32;
-    let mesh = mesh_use.mesh as usize;
-    let (name, _) = &model.record.meshes[mesh];
-    mesh_use.mesh = assembler.add_shared(AssetKind::Mesh, name.clone(), model.keys.meshes[mesh]);
-    for material in material_indices(mesh_use) {
-        *material += first_material;
-    }
-    if let Some(deform) = &mut mesh_use.deform {
-        let deformable = deform.mesh as usize;
-        let (name, _) = &model.record.deformables[deformable];
-        deform.mesh = assembler.add_shared(
-            AssetKind::Deformable,
-            name.clone(),
-            model.keys.deformables[deformable],
-        );
-        deform.skin = deform.skin.map(|skin| first_skin + skin);
-    }
+/// The part names of one model's meshes. A mesh is added when a node first uses it.
+struct MeshNames {
+    model: usize,
+    meshes: Vec<String>,
+    deformables: Vec<String>,
+    mesh_ids: Vec<Option<AssetId>>,
 }
 
-/// Adds a material's textures, and returns the material as the pack stores it.
-fn add_textures(assembler: &mut Assembler, model: &CookedModel, index: usize) -> Material {
-    let mut material = model.record.materials[index].clone();
-    material.textures.retain(|&slot, texture| {
-        let Some(&key) = model.textures.get(&(index, slot)) else {
-            // The image is missing.
-            match slot {
-                Slot::BaseColor => material.base_color[..3].copy_from_slice(&Material::MISSING),
-                // The factor alone would light up the whole surface.
-                Slot::Emissive => material.emissive = [0.0; 3],
-                _ => {}
-            }
-            return false;
-        };
-        let (mut name, _) = model.record.images[texture.texture as usize].clone();
-        // The bake has extracted the channel, so the material no longer selects one.
-        let channel = std::mem::take(&mut texture.channel);
-        if !matches!(channel, Channel::Red | Channel::Rgb | Channel::Bump) {
-            name += &format!(".{slot:?}").to_lowercase();
+impl MeshNames {
+    fn new(assembler: &Assembler, model: usize, parts: &mut PartNames) -> Self {
+        let record = &assembler.cooked.models[&model].record;
+        let mut meshes = Vec::new();
+        for (label, _) in &record.meshes {
+            let folder = if label.is_empty() { "mesh" } else { "" };
+            meshes.push(parts.next(folder, label));
         }
-        texture.texture = assembler.add_shared(AssetKind::Texture, name, key);
-        true
-    });
-    material
-}
+        let deformables = record.deformables.iter();
+        Self {
+            model,
+            mesh_ids: vec![None; meshes.len()],
+            meshes,
+            deformables: deformables
+                .map(|(label, _)| parts.next("deformable", label))
+                .collect(),
+        }
+    }
 
-/// Appends a copy of a prefab's nodes and its rig, and returns the index of the first node.
-pub(super) fn instantiate(
-    assembler: &mut Assembler,
-    prefab: &Prefab,
-    parent: Option<u32>,
-) -> usize {
-    let nodes = assembler.append_nodes(&prefab.nodes, parent);
-    let emission = &assembler.plan.models[prefab.model].settings.emission;
-    if emission.lights {
-        assembler
-            .emissive_nodes
-            .extend(nodes.clone().map(|node| (node, emission)));
+    /// Adds a mesh, and its proxy if one was baked.
+    fn add_mesh(&mut self, assembler: &mut Assembler, mesh: usize) -> AssetId {
+        if let Some(id) = self.mesh_ids[mesh] {
+            return id;
+        }
+        let planned = &assembler.plan.models[self.model];
+        let model = &assembler.cooked.models[&self.model];
+        let (label, _) = &model.record.meshes[mesh];
+        let record = assembler.cooked_record(AssetKind::Mesh, label, model.keys.meshes[mesh]);
+        let proxy = assembler.cooked.proxies.get(&record.artefact.hash);
+        let name = planned.name.part(&self.meshes[mesh]);
+        let name = name.with(planned.variation.within(MESH_SETTINGS));
+        let name = assembler.add(name.to_string(), record);
+        if let Some(&key) = proxy {
+            let record = assembler.cooked_record(AssetKind::Proxy, label, key);
+            assembler.add(proxy_name(&name), record);
+        }
+        *self.mesh_ids[mesh].insert(AssetId::of(&name))
     }
-    if prefab.skeleton.is_some() {
-        let mut rig = Rig::new(nodes.clone(), prefab.clips.clone());
-        rig.skeleton = prefab.skeleton;
-        assembler.manifest.scene.rigs.push(rig);
+
+    fn add_deformable(&self, assembler: &mut Assembler, mesh: usize) -> AssetId {
+        let planned = &assembler.plan.models[self.model];
+        let model = &assembler.cooked.models[&self.model];
+        let (label, _) = &model.record.deformables[mesh];
+        let name = planned.name.part(&self.deformables[mesh]);
+        let name = name.with(planned.variation.within(MESH_SETTINGS));
+        assembler.add_cooked(
+            &name,
+            AssetKind::Deformable,
+            label,
+            model.keys.deformables[mesh],
+        )
     }
-    nodes.start as usize
 }

@@ -1,200 +1,179 @@
-//! Places prefabs, and applies each placement's options to its copy of the prefab.
-//!
-//! A *placement* is one copy of a model in a scene file. A [`Prefab`] is the cooked model that it
-//! copies.
+//! Converts a scene file's placements to their stored form, and adds what they use.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
+use std::convert::Infallible;
 
-use cookhouse_authoring::scene_file::Placement;
-use cookhouse_formats::mesh::max_scale;
-use cookhouse_formats::scene::{
-    Cloth, ClothWeights, LodRange, Node, Occluder, Transform, world_transforms,
-};
-use glam::{DAffine3, DVec3};
+use anyhow::Result;
+use cookhouse_authoring::scene_file::Reference;
+use cookhouse_formats::pack::{AssetId, AssetKind, Placement, Prefab};
+use cookhouse_formats::scene::{Node, Transform};
 
-use super::assembler::Assembler;
-use super::models::{Prefab, instantiate};
-use super::{bodies, characters, overlays, terrain};
-use crate::build::model::name_matches_node;
-use crate::build::planning::PlannedScene;
+use super::assembler::{Assembler, Uses};
+use super::collision::add_collision;
+use super::models::add_model;
+use crate::build::planning::{LayerSource, Placed};
 use crate::build::steps::{BodyOwner, CharacterId};
 
-/// Places a model that is outside any scene file at the origin.
-pub(super) fn add_standalone_model(assembler: &mut Assembler, prefab: &Prefab) {
-    let owner = BodyOwner::Standalone(prefab.model);
-    let mut parent = None;
-    if bodies::has_shape(assembler, owner) {
-        let mut node = Node::new(prefab.name.clone(), None, Transform::default());
-        node.body = bodies::main_body(assembler, owner, prefab);
-        parent = Some(assembler.append_nodes(&[node], None).start);
+/// Adds a model that is outside any scene file, and returns the asset that plays it. If it has a
+/// body, that is a small prefab which places the model under the body's node.
+pub(super) fn add_standalone_model(assembler: &mut Assembler, model: usize) -> Result<AssetId> {
+    let id = add_model(assembler, model)?;
+    let mut uses = Uses::default();
+    let asset = uses.index_of(id);
+    let collision = add_collision(assembler, BodyOwner::Standalone(model), model, &mut uses);
+    if collision.is_none() {
+        return Ok(id);
     }
-    let first = instantiate(assembler, prefab, parent);
-    bodies::add_part_bodies(assembler, owner, prefab, first);
+    let planned = &assembler.plan.models[model];
+    let stem = planned
+        .path
+        .file_stem()
+        .unwrap_or_default()
+        .to_string_lossy();
+    let mut prefab = Prefab::default();
+    prefab
+        .scene
+        .nodes
+        .push(Node::new(stem.clone(), None, Transform::default()));
+    prefab.placements.push(Placement {
+        asset,
+        collision,
+        ..Placement::default()
+    });
+    let name = planned.name.clone().with(["body"]);
+    Ok(assembler.add_encoded(&name, AssetKind::Model, &stem, uses, prefab.write()))
 }
 
-/// Adds the placements of one scene file.
-pub(super) struct ScenePlacer<'a> {
-    scene: &'a PlannedScene,
-    scene_index: usize,
-    /// Where the scene's nodes and animators start in the pack's lists.
-    first_node: u32,
-    first_animator: u32,
-    /// The transform of each of the scene's nodes.
-    to_world: Vec<DAffine3>,
-    /// Levels of detail share a node. The first LOD that has a shape provides the node's body.
-    nodes_with_shape: HashSet<u32>,
+/// Gathers what one scene uses.
+pub(super) struct SceneUses {
+    scene: usize,
+    pub(super) uses: Uses,
+    /// The use index of each of the file's graphs that has been added.
+    graphs: HashMap<u32, u32>,
 }
 
-impl<'a> ScenePlacer<'a> {
-    pub(super) fn new(
-        scene: &'a PlannedScene,
-        scene_index: usize,
-        first_node: u32,
-        first_animator: u32,
-    ) -> Self {
+impl SceneUses {
+    pub(super) fn new(scene: usize) -> Self {
         Self {
             scene,
-            scene_index,
-            first_node,
-            first_animator,
-            to_world: world_transforms(&scene.file.nodes),
-            nodes_with_shape: HashSet::new(),
+            uses: Uses::default(),
+            graphs: HashMap::new(),
         }
     }
 
-    pub(super) fn add_placement(
+    /// Converts the scene's placement at `index`.
+    pub(super) fn placement(
         &mut self,
         assembler: &mut Assembler,
         index: usize,
-        prefab: &Prefab,
-    ) {
-        let placement = &self.scene.file.models[index];
-        let node = self.first_node + placement.node;
+    ) -> Result<Placement> {
+        let scene = &assembler.plan.scenes[self.scene];
+        let written = &scene.file.models[index];
+        let id = match scene.placed[index] {
+            Placed::Scene(placed) => assembler.scene_ids[&placed],
+            Placed::Model(model) => add_model(assembler, model)?,
+        };
+        let mut placement = Placement {
+            node: written.node,
+            asset: self.uses.index_of(id),
+            tint: Some(written.tint).filter(|&tint| tint != [1.0; 3]),
+            overrides: written.overrides.to_vec(),
+            marks: written.marks,
+            lod_distances: written.lod_distances,
+            occludes: written.occludes,
+            prop_of: written.scatter.map(|scatter| scatter as u32),
+            hidden: written.hidden.to_vec(),
+            cloth: written.cloth.to_vec(),
+            ..Placement::default()
+        };
+        let Placed::Model(model) = scene.placed[index] else {
+            return Ok(placement);
+        };
+
+        for overlay in written.overlays.iter() {
+            let overlay =
+                overlay.map_images(|image, is_mask| self.layer(assembler, image, is_mask));
+            placement.overlays.push(overlay);
+        }
+        for (material, finish) in written.finishes.iter() {
+            let mut finish = finish.map_images(|mask| self.layer(assembler, mask, true));
+            finish.graph = finish.graph.map(|graph| self.graph(assembler, graph));
+            placement.finishes.push((material.clone(), finish));
+        }
+        if let Some(character) = written.character.as_deref() {
+            let id = CharacterId {
+                scene: self.scene,
+                animator: character.animator as usize,
+                model,
+            };
+            placement.character = Some(character.clone().into());
+            placement.clips = self.retargeted_clips(assembler, id);
+        }
         let owner = BodyOwner::Placement {
-            scene: self.scene_index,
+            scene: self.scene,
             placement: index,
         };
-        let body = bodies::main_body(assembler, owner, prefab);
-        if let Some(scatter) = placement.scatter
-            && let Some(terrain) = &mut assembler.manifest.scene.terrain
-        {
-            terrain::add_prop(&mut terrain.scatters[scatter], prefab, placement, body);
-            return;
-        }
+        placement.collision = add_collision(assembler, owner, model, &mut self.uses);
+        Ok(placement)
+    }
 
-        let first = instantiate(assembler, prefab, Some(node));
-        let nodes = &mut assembler.manifest.scene.nodes[first..];
-        let scale = max_scale(&self.to_world[placement.node as usize].matrix3) as f32;
-        for (node, to_model) in nodes.iter_mut().zip(&prefab.to_model) {
-            apply_appearance(node, to_model, placement, scale);
-        }
-        if !placement.hidden.is_empty() || !placement.cloth.is_empty() {
-            apply_hiding_and_cloth(nodes, prefab, placement);
-        }
+    /// Adds an image as a layer of the texture array, and returns its use index.
+    pub(super) fn layer(
+        &mut self,
+        assembler: &mut Assembler,
+        image: &Reference,
+        is_mask: bool,
+    ) -> u32 {
+        self.uses
+            .index_of(add_layer(assembler, self.scene, image, is_mask))
+    }
 
-        if bodies::has_shape(assembler, owner) && self.nodes_with_shape.insert(node) {
-            assembler.manifest.scene.nodes[node as usize].body = body;
-            bodies::add_part_bodies(assembler, owner, prefab, first);
-            if body.is_none() {
-                assembler.bodiless_placements.push(node);
-            }
+    fn graph(&mut self, assembler: &mut Assembler, index: u32) -> u32 {
+        if let Some(&use_index) = self.graphs.get(&index) {
+            return use_index;
         }
-        if let Some(mut character) = placement.character.as_deref().cloned() {
-            let id = CharacterId {
-                scene: self.scene_index,
-                animator: character.animator as usize,
-                model: prefab.model,
-            };
-            character.node = node;
-            character.animator += self.first_animator;
-            // With `sum = phase + offset`, the new phase is `sum - (ceil(sum) - 1)`. That wraps
-            // a sum above 1 into (0, 1], and `max` leaves a sum of 1 or less unchanged.
-            character.phase += placement.phase_offset
-                - (character.phase + placement.phase_offset).ceil().max(1.0)
-                + 1.0;
-            characters::attach_to_last_rig(assembler, character, id);
+        let scene = &assembler.plan.scenes[self.scene];
+        let (label, graph) = &scene.file.graphs[index as usize];
+        let mut uses = Uses::default();
+        let Ok(graph) = graph.try_map_images(|image, is_mask| {
+            Ok::<_, Infallible>(uses.index_of(add_layer(assembler, self.scene, image, is_mask)))
+        });
+        let name = scene.name.part(format!("graph/{label}"));
+        let id = assembler.add_encoded(&name, AssetKind::Graph, label, uses, graph.write());
+        let use_index = self.uses.index_of(id);
+        self.graphs.insert(index, use_index);
+        use_index
+    }
+
+    fn retargeted_clips(&mut self, assembler: &mut Assembler, id: CharacterId) -> Vec<u32> {
+        let Some(clips) = assembler.cooked.retargeted_clips.get(&id) else {
+            return Vec::new();
+        };
+        let models = &assembler.plan.models;
+        let target = &models[id.model];
+        let mut use_indices = Vec::new();
+        for clip in clips.values() {
+            let name = target
+                .name
+                .part(format!("clip/{}", clip.label))
+                .with([format!("from={}", models[clip.source_model].name.file())])
+                .with(target.variation.within(&["animation."]));
+            let id = assembler.add_cooked(&name, AssetKind::Clip, &clip.label, clip.key);
+            use_indices.push(self.uses.index_of(id));
         }
-        overlays::apply(assembler, self.scene_index, index, first);
+        use_indices
     }
 }
 
-/// Applies a placement's occluder flag, distances, tint and marks to one node of its model.
-/// The model's own level-of-detail distances grow with `scale`.
-fn apply_appearance(node: &mut Node, to_model: &DAffine3, placement: &Placement, scale: f32) {
-    if placement.occludes {
-        let finest = node.mesh.take().filter(|mesh_use| mesh_use.is_finest());
-        node.occluder = finest.map(|mesh_use| Occluder::Mesh(mesh_use.mesh));
-        node.light = None;
-        node.camera = None;
-    }
-    let Some(mesh_use) = &mut node.mesh else {
-        return;
+fn add_layer(assembler: &mut Assembler, scene: usize, image: &Reference, is_mask: bool) -> AssetId {
+    let source = LayerSource {
+        path: image.path.clone(),
+        is_mask,
     };
-    let scale = scale.max(f32::MIN_POSITIVE);
-    let model_range = mesh_use.lod.map(|range| LodRange {
-        near: range.near * scale,
-        far: range.far * scale,
-        ..range
-    });
-    mesh_use.lod = match placement.lod_distances {
-        Some(distances) => {
-            Some(LodRange::around(DVec3::ZERO, to_model, distances).narrowed(model_range))
-        }
-        None => model_range,
-    };
-    mesh_use.tint = placement.tint;
-    mesh_use.marks = placement.marks;
-}
-
-/// The state that a node's descendants inherit.
-#[derive(Clone, Copy)]
-struct Inherited {
-    is_hidden: bool,
-    cloth: Option<Cloth>,
-}
-
-/// Hides meshes, and turns others into cloth. A name applies to the nodes that match it and to
-/// their descendants.
-fn apply_hiding_and_cloth(nodes: &mut [Node], prefab: &Prefab, placement: &Placement) {
-    let unnamed_cloth = placement.cloth.iter().find(|(name, _)| name.is_none());
-    let at_roots = Inherited {
-        is_hidden: false,
-        cloth: unnamed_cloth.map(|&(_, cloth)| cloth),
-    };
-    let mut inherited: Vec<Inherited> = Vec::with_capacity(nodes.len());
-    for (index, node) in nodes.iter_mut().enumerate() {
-        let parent = prefab.nodes[index].parent;
-        let mut state = parent.map_or(at_roots, |parent| inherited[parent as usize]);
-        let is_this_node = |name: &String| name_matches_node(name, &node.name);
-        state.is_hidden |= placement.hidden.iter().any(is_this_node);
-        if let Some(&(_, cloth)) = placement
-            .cloth
-            .iter()
-            .find(|(name, _)| name.as_ref().is_some_and(is_this_node))
-        {
-            state.cloth = Some(cloth);
-        }
-        inherited.push(state);
-
-        if state.is_hidden {
-            node.mesh = None;
-        }
-        if let Some(mesh_use) = &mut node.mesh {
-            mesh_use.cloth = state
-                .cloth
-                .map(|cloth| cloth_in_node_space(cloth, &prefab.to_model[index]));
-        }
-    }
-}
-
-/// Converts the direction of the cloth's pinned side from model space, in which a scene file gives
-/// it, to node space. The direction is a plane's normal, so it is transformed by the transpose of
-/// `to_model`.
-fn cloth_in_node_space(mut cloth: Cloth, to_model: &DAffine3) -> Cloth {
-    if let ClothWeights::Pinned(side) = &mut cloth.weights {
-        *side = (to_model.matrix3.transpose() * side.as_dvec3())
-            .normalize_or(DVec3::Y)
-            .as_vec3();
-    }
-    cloth
+    let plan = assembler.plan;
+    let role = if is_mask { "mask" } else { "color" };
+    let name = plan.layer_name(&plan.scenes[scene].layers[&source], role);
+    let file_name = image.path.rsplit(['/', '\\']).next().unwrap_or_default();
+    let key = assembler.cooked.scenes[scene].layers[&source];
+    assembler.add_cooked(&name, AssetKind::Texture, file_name, key)
 }

@@ -1,90 +1,116 @@
-//! Adds one scene file to the pack.
+//! Adds one scene file as an asset.
 
+use anyhow::Result;
+use cookhouse_formats::pack::{AssetId, AssetKind, Copies, Prefab, RawFile, Scene};
 use cookhouse_formats::scene::Environment;
 
-use super::assembler::Assembler;
-use super::models::Prefab;
-use super::overlays::TextureArray;
-use super::placements::ScenePlacer;
+use super::assembler::{Assembler, Uses};
+use super::placements::SceneUses;
 use super::terrain;
-use crate::build::asset_kinds::AssetKind;
 use crate::build::planning::PlannedScene;
 
-pub(super) fn add_scene(assembler: &mut Assembler, index: usize, prefabs: &[Prefab]) {
-    let scene = &assembler.plan.scenes[index];
-    let first_node = assembler.append_nodes(&scene.file.nodes, None).start;
-    if let Some(planned) = &assembler.plan.terrain
-        && planned.scene == index
-    {
-        terrain::add_terrain(assembler, planned, first_node);
-    }
+const EXTENSION: &str = ".scene.toml";
 
-    let animators = &mut assembler.manifest.scene.animators;
-    let first_animator = animators.len() as u32;
-    animators.extend(
-        scene
-            .file
-            .animators
-            .iter()
-            .map(|entry| entry.animator.clone()),
-    );
-    let mut placer = ScenePlacer::new(scene, index, first_node, first_animator);
-    for (placement, &model) in scene.models.iter().enumerate() {
-        placer.add_placement(assembler, placement, &prefabs[model]);
+/// The scenes that it places must have been added.
+pub(super) fn add_scene(assembler: &mut Assembler, index: usize) -> Result<AssetId> {
+    let planned = &assembler.plan.scenes[index];
+    let file = &planned.file;
+    let mut prefab = Prefab::default();
+    let mut used = SceneUses::new(index);
+    for placement in 0..file.models.len() {
+        prefab
+            .placements
+            .push(used.placement(assembler, placement)?);
     }
+    for (&node, table) in &file.copies {
+        let table = table.clone();
+        prefab.copies.push(Copies { node, table });
+    }
+    prefab.attachments.clone_from(&file.attachments);
 
-    let pack_scene = &mut assembler.manifest.scene;
-    let mut array = TextureArray {
-        cooked: assembler.cooked,
-        scene: index,
-        assets: &mut assembler.assets,
-        layers: &mut pack_scene.images,
-    };
-    pack_scene
+    let scene = &mut prefab.scene;
+    scene.nodes.clone_from(&file.nodes);
+    scene.settings.clone_from(&file.player_settings);
+    scene.grade.clone_from(&planned.grade);
+    scene.ocean = file.ocean.map(|entry| entry.ocean);
+    for entry in &file.animators {
+        scene.animators.push(entry.animator.clone());
+    }
+    scene
         .boxes
-        .append(&scene.file.boxes, first_node, |map| {
-            array.layer_of(map, false)
-        });
-    if let Some(planned) = &scene.game {
-        pack_scene
-            .game
-            .get_or_insert_default()
-            .merge(planned.game.clone(), first_node);
-    }
-    pack_scene
-        .settings
-        .extend(scene.file.player_settings.iter().cloned());
-    if scene.grade.is_some() {
-        pack_scene.grade = scene.grade.clone();
-    }
-    add_light_profiles(assembler, scene, first_node);
+        .append(&file.boxes, Some, |map| used.layer(assembler, map, false));
+    add_light_profiles(planned, scene);
 
-    if let Some(entry) = &scene.file.environment {
-        assembler.manifest.scene.environment = match assembler.cooked.scenes[index].environment_map
-        {
-            Some(key) => Environment::Map {
-                texture: assembler.add_shared(AssetKind::Texture, "environment".into(), key),
-                scale: entry.scale,
-            },
-            None => Environment::Uniform(entry.scale),
-        };
-    }
+    let mut uses = used.uses;
+    scene.environment = add_environment(assembler, index, &mut uses);
+    terrain::add_terrain(assembler, index, scene, &mut uses);
+    add_game(assembler, index, &mut prefab, &mut uses);
+
+    let file_name = planned
+        .path
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy();
+    let stem = &file_name[..file_name.len() - EXTENSION.len()];
+    Ok(assembler.add_encoded(&planned.name, AssetKind::Scene, stem, uses, prefab.write()))
 }
 
-fn add_light_profiles(assembler: &mut Assembler, scene: &PlannedScene, first_node: u32) {
-    let pack_scene = &mut assembler.manifest.scene;
-    let profiles = &scene.light_profiles;
-    let first_profile = pack_scene.profiles.len();
-    for (profile_use, &index) in scene.file.profiles.iter().zip(&profiles.indices) {
-        if let Some(light) = &mut pack_scene.nodes[(first_node + profile_use.node) as usize].light {
-            light.profile = Some((first_profile + index) as u32);
+fn add_light_profiles(planned: &PlannedScene, scene: &mut Scene) {
+    let profiles = &planned.light_profiles;
+    for (profile_use, &index) in planned.file.profiles.iter().zip(&profiles.indices) {
+        if let Some(light) = &mut scene.nodes[profile_use.node as usize].light {
+            light.profile = Some(index as u32);
             if profile_use.uses_file_intensity {
                 let (_, peak_intensity) = profiles.distinct[index];
                 light.intensity = peak_intensity;
             }
         }
     }
-    pack_scene
-        .profiles
-        .extend(profiles.distinct.iter().map(|(profile, _)| profile.clone()));
+    for (profile, _) in &profiles.distinct {
+        scene.profiles.push(profile.clone());
+    }
+}
+
+fn add_environment(assembler: &mut Assembler, index: usize, uses: &mut Uses) -> Environment {
+    let planned = &assembler.plan.scenes[index];
+    let Some(entry) = &planned.file.environment else {
+        return Environment::None;
+    };
+    let key = assembler.cooked.scenes[index].environment_map;
+    let Some((path, key)) = planned.environment_map.as_ref().zip(key) else {
+        return Environment::Uniform(entry.scale);
+    };
+    let name = assembler.plan.namer.name(path).with(["environment"]);
+    let id = assembler.add_cooked(&name, AssetKind::Texture, "environment", key);
+    Environment::Map {
+        texture: uses.index_of(id),
+        scale: entry.scale,
+    }
+}
+
+fn add_game(assembler: &mut Assembler, index: usize, prefab: &mut Prefab, uses: &mut Uses) {
+    let scene = &assembler.plan.scenes[index];
+    let Some(planned) = &scene.game else {
+        return;
+    };
+    let namer = &assembler.plan.namer;
+    let cooked = &assembler.cooked.scenes[index];
+    let mut game = planned.game.clone();
+    for (script, source) in game.scripts.iter_mut().zip(&planned.scripts) {
+        let text = RawFile::write(std::mem::take(&mut script.text).as_bytes());
+        let name = namer.name(&source.path);
+        let id = assembler.add_encoded(&name, AssetKind::Script, "", Uses::default(), text);
+        prefab.scripts.push(uses.index_of(id));
+    }
+    for (sound, &key) in planned.sounds.iter().zip(&cooked.sounds) {
+        let id = assembler.add_cooked(&namer.name(&sound.path), AssetKind::Sound, &sound.name, key);
+        prefab.sounds.push((sound.name.clone(), uses.index_of(id)));
+    }
+    // A font holds the characters that its scene shows, so it is a part of the scene.
+    for (font, &key) in planned.fonts.iter().zip(&cooked.fonts) {
+        let name = scene.name.part(format!("font/{}", font.name));
+        let id = assembler.add_cooked(&name, AssetKind::Font, &font.name, key);
+        prefab.fonts.push((font.name.clone(), uses.index_of(id)));
+    }
+    prefab.scene.game = Some(game.into());
 }

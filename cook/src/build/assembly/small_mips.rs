@@ -3,8 +3,9 @@
 use std::collections::hash_map::{Entry, HashMap};
 
 use anyhow::Result;
-use cookhouse_formats::pack::{Asset, Manifest};
-use cookhouse_formats::scene::{MeanTexels, Slot, TextureUse, Wrap};
+use cookhouse_formats::ContentHash;
+use cookhouse_formats::pack::ArtefactRef;
+use cookhouse_formats::scene::{TextureUse, Wrap};
 use cookhouse_formats::texture::Texture;
 use glam::{UVec2, Vec2, Vec4};
 
@@ -21,7 +22,7 @@ pub(super) struct SmallMip {
 }
 
 impl SmallMip {
-    fn mean(&self) -> Vec4 {
+    pub(super) fn mean(&self) -> Vec4 {
         self.texels.iter().sum::<Vec4>() / self.texels.len() as f32
     }
 
@@ -45,7 +46,7 @@ impl SmallMip {
 /// Decodes each texture's small mip once.
 pub(super) struct SmallMips<'a> {
     cache: &'a TieredCache<'a>,
-    by_texture: HashMap<u32, SmallMip>,
+    by_texture: HashMap<ContentHash, SmallMip>,
 }
 
 impl<'a> SmallMips<'a> {
@@ -56,43 +57,11 @@ impl<'a> SmallMips<'a> {
         }
     }
 
-    /// `textures` is the pack's list, which `texture_use` indexes.
-    pub(super) fn get(
-        &mut self,
-        texture_use: &TextureUse,
-        textures: &[Asset],
-    ) -> Result<&SmallMip> {
-        match self.by_texture.entry(texture_use.texture) {
+    pub(super) fn get(&mut self, texture: &ArtefactRef) -> Result<&SmallMip> {
+        match self.by_texture.entry(texture.hash) {
             Entry::Occupied(entry) => Ok(entry.into_mut()),
-            Entry::Vacant(entry) => {
-                let bytes = self
-                    .cache
-                    .bytes(&textures[texture_use.texture as usize].artefact)?;
-                Ok(entry.insert(decode_small_mip(bytes)?))
-            }
+            Entry::Vacant(entry) => Ok(entry.insert(decode_small_mip(self.cache.bytes(texture)?)?)),
         }
-    }
-
-    /// Gives each textured material the means of its colour, its opacity and its emission.
-    pub(super) fn add_material_means(&mut self, manifest: &mut Manifest) -> Result<()> {
-        for material in &mut manifest.scene.materials {
-            if material.textures.is_empty() {
-                continue;
-            }
-            let mut mean = |slot| match material.textures.get(&slot) {
-                Some(texture_use) => self
-                    .get(texture_use, &manifest.textures)
-                    .map(SmallMip::mean),
-                None => Ok(Vec4::ONE),
-            };
-            let base_color = mean(Slot::BaseColor)? * Vec4::ONE.with_w(mean(Slot::Opacity)?.x);
-            let emissive = mean(Slot::Emissive)?.truncate();
-            material.means = Some(MeanTexels {
-                base_color,
-                emissive,
-            });
-        }
-        Ok(())
     }
 }
 

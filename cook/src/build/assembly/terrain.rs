@@ -1,82 +1,85 @@
-//! Adds the terrain, its artefacts and its props to the pack.
-//!
-//! A *scatter* is a rule that spreads models over the terrain, and a *prop* is one of those models.
-//! [`TerrainPart`] lists the terrain's artefacts.
+//! Adds the terrain's artefacts. [`TerrainPart`] lists them. Its props are placements of its scene.
 
-use cookhouse_authoring::scene_file::Placement;
-use cookhouse_formats::scene::Body;
-use cookhouse_formats::terrain::{Heights, Scatter};
+use std::path::PathBuf;
 
-use super::assembler::Assembler;
-use super::models::Prefab;
-use crate::build::asset_kinds::AssetKind;
-use crate::build::planning::{PlannedTerrain, TerrainPart};
+use cookhouse_formats::pack::{AssetKind, Scene};
+use cookhouse_formats::terrain::Heights;
 
-/// Adds the terrain without its props. Its scene's nodes start at `first_node`.
-pub(super) fn add_terrain(assembler: &mut Assembler, planned: &PlannedTerrain, first_node: u32) {
+use super::assembler::{Assembler, Uses};
+use crate::build::planning::TerrainPart;
+
+/// Gives the plan's scene at `index` the terrain if it declares it, and the sea bed if it has the
+/// ocean. One scene's terrain may be the bed of another's ocean.
+pub(super) fn add_terrain(
+    assembler: &mut Assembler,
+    index: usize,
+    scene: &mut Scene,
+    uses: &mut Uses,
+) {
+    let plan = assembler.plan;
+    let Some(planned) = &plan.terrain else {
+        return;
+    };
     let cooked = assembler.cooked;
-    let mut terrain = planned.entry.terrain.clone();
-    terrain.node += first_node;
-    for (layer, textures) in terrain.layers.iter_mut().zip(&cooked.terrain_layers) {
-        let mut add_texture = |key, role| {
-            assembler.add_shared(
-                AssetKind::Texture,
-                format!("terrain.{}.{role}", layer.name),
-                key,
-            )
-        };
-        layer.map = textures.color.map(|key| add_texture(key, "map"));
-        layer.normal = textures.normal.map(|key| add_texture(key, "normal"));
+    let add_part = |assembler: &mut Assembler, uses: &mut Uses, part: TerrainPart| {
+        let label = part.name();
+        let name = plan.scenes[index].name.part(format!("terrain/{label}"));
+        uses.index_of(assembler.add_cooked(
+            &name,
+            AssetKind::Terrain,
+            &label,
+            cooked.terrain_parts[&part],
+        ))
+    };
+    if plan.ocean_scene() == Some(index)
+        && let Some(ocean) = &mut scene.ocean
+    {
+        ocean.bed = Some(add_part(assembler, uses, TerrainPart::SeaBed));
+    }
+    if planned.scene != index {
+        return;
     }
 
+    let mut terrain = planned.entry.terrain.clone();
+    for (number, layer) in terrain.layers.iter_mut().enumerate() {
+        let files = &planned.layers[number];
+        let textures = &cooked.terrain_layers[number];
+        let mut add_texture = |path: &Option<PathBuf>, key: Option<_>, role: &str, suffix: &str| {
+            let path = path.as_ref()?;
+            let label = format!("terrain.{}.{suffix}", layer.name);
+            let id = assembler.add_cooked(
+                &plan.layer_name(path, role),
+                AssetKind::Texture,
+                &label,
+                key?,
+            );
+            Some(uses.index_of(id))
+        };
+        layer.map = add_texture(&files.color, textures.color, "ground", "map");
+        layer.normal = add_texture(&files.normal, textures.normal, "normal", "normal");
+    }
     let keeps_fields = planned.entry.keeps_fields && planned.entry.erosion.is_some();
     for part in planned.parts() {
-        if part == TerrainPart::Fields && !keeps_fields {
-            continue;
-        }
-        let index = assembler.push(AssetKind::Terrain, part.name(), cooked.terrain_parts[&part]);
         match part {
-            TerrainPart::Fields => terrain.fields = Some(index),
-            TerrainPart::Tiles => terrain.heights = Heights::Stored(index),
-            TerrainPart::Heightfields => terrain.heightfields = Some(index),
+            TerrainPart::Fields if keeps_fields => {
+                terrain.fields = Some(add_part(assembler, uses, part))
+            }
+            TerrainPart::Tiles => {
+                terrain.heights = Heights::Stored(add_part(assembler, uses, part))
+            }
+            TerrainPart::Heightfields => {
+                terrain.heightfields = Some(add_part(assembler, uses, part))
+            }
             // A scatter's coarser LODs come after it in the list and share its regions. Later
             // scatters are set here too, and are overwritten when their parts are added.
             TerrainPart::Scatter(first) => {
+                let regions = add_part(assembler, uses, part);
                 for scatter in &mut terrain.scatters[first..] {
-                    scatter.regions = Some(index);
+                    scatter.regions = Some(regions);
                 }
             }
-            TerrainPart::SeaBed => {
-                if let Some(ocean) = &mut assembler.manifest.scene.ocean {
-                    ocean.bed = Some(index);
-                }
-            }
+            TerrainPart::Fields | TerrainPart::SeaBed => {}
         }
     }
-    assembler.manifest.scene.terrain = Some(terrain.into());
-}
-
-/// Adds a prefab's finest meshes to a scatter as one of its props.
-pub(super) fn add_prop(
-    scatter: &mut Scatter,
-    prefab: &Prefab,
-    placement: &Placement,
-    body: Option<Body>,
-) {
-    let mut meshes = Vec::new();
-    for (node, &to_model) in prefab.nodes.iter().zip(&prefab.to_model) {
-        if let Some(mesh_use) = &node.mesh
-            && mesh_use.is_finest()
-        {
-            let mut mesh_use = mesh_use.clone();
-            mesh_use.marks = placement.marks;
-            mesh_use.lod = None;
-            mesh_use.deform = None;
-            meshes.push((mesh_use, to_model));
-        }
-    }
-    scatter.models.push(meshes);
-    if placement.body.is_some() {
-        scatter.shapes.push(body.map(|body| body.shape));
-    }
+    scene.terrain = Some(terrain.into());
 }

@@ -5,23 +5,20 @@ use std::collections::HashMap;
 
 use anyhow::{Result, ensure};
 use cookhouse_bake::shape::accepts_constraint_at;
-use cookhouse_formats::game::ConstraintKind;
+use cookhouse_formats::game::{Constraint, ConstraintKind};
 use cookhouse_formats::pack::Manifest;
-use cookhouse_formats::scene::{Body, Motion, world_transforms};
+use cookhouse_formats::scene::{Body, Motion, find_node, world_transforms};
+use glam::{DAffine3, DVec3};
 
 use crate::build::planning::Plan;
 use crate::build::storage::TieredCache;
 
 pub(super) fn check(plan: &Plan, manifest: &Manifest, cache: &TieredCache) -> Result<()> {
     let nodes = &manifest.scene.nodes;
-    if manifest
-        .scene
-        .game
-        .as_ref()
-        .is_none_or(|game| game.constraints.is_empty())
-    {
+    let game = manifest.scene.game.as_ref();
+    let Some(game) = game.filter(|game| !game.constraints.is_empty()) else {
         return Ok(());
-    }
+    };
     let to_world = world_transforms(nodes);
     // Of several nodes with one name, the first counts.
     let node_by_name: HashMap<&str, usize> = nodes
@@ -30,47 +27,67 @@ pub(super) fn check(plan: &Plan, manifest: &Manifest, cache: &TieredCache) -> Re
         .rev()
         .map(|(index, node)| (node.name.as_str(), index))
         .collect();
-    for scene in &plan.scenes {
-        for constraint in scene
-            .game
-            .iter()
-            .flat_map(|planned| &planned.game.constraints)
-        {
-            let Some(&body_node) = node_by_name.get(constraint.body.as_str()) else {
+    let find = |name: &str| {
+        node_by_name
+            .get(name)
+            .copied()
+            .or_else(|| find_node(nodes, name))
+    };
+    for constraint in &game.constraints {
+        for (node, point) in anchors(constraint, &to_world, find) {
+            let Some(body) = nodes[node]
+                .body
+                .filter(|body| body.motion == Motion::Dynamic)
+            else {
                 continue;
             };
-            let position = to_world[body_node].translation;
-            let point = constraint.point.unwrap_or(position);
-            let end = if constraint.kind == ConstraintKind::Distance {
-                constraint.end.unwrap_or(position)
-            } else {
-                point
-            };
-            let mut anchors = Vec::new();
-            if let Some(name) = &constraint.to
-                && let Some(&other) = node_by_name.get(name.as_str())
-            {
-                anchors.push((other, point));
-            }
-            anchors.push((body_node, end));
-            for (node, point) in anchors {
-                let Some(body) = nodes[node]
-                    .body
-                    .filter(|body| body.motion == Motion::Dynamic)
-                else {
-                    continue;
-                };
-                let (rotation, _) = Body::split_rotation(&to_world[node]);
-                let point = rotation.inverse() * (point - to_world[node].translation);
-                let shape = cache.bytes(&manifest.shapes[body.shape as usize].artefact)?;
-                ensure!(
-                    accepts_constraint_at(&shape, body.shape_scale, point)?,
-                    "{}: a constraint holds `{}` further from its middle than about 7 times its size; use `distance`, or a longer body",
-                    scene.path.display(),
-                    nodes[node].name
-                );
-            }
+            let (rotation, _) = Body::split_rotation(&to_world[node]);
+            let point = rotation.inverse() * (point - to_world[node].translation);
+            let shape = cache.bytes(&manifest.shapes[body.shape as usize].artefact)?;
+            ensure!(
+                accepts_constraint_at(&shape, body.shape_scale, point)?,
+                "{}: a constraint holds `{}` further from its middle than about 7 times its size; use `distance`, or a longer body",
+                file_of(plan, constraint),
+                nodes[node].name
+            );
         }
     }
     Ok(())
+}
+
+/// Each node that a constraint holds, with the point in the world at which it does.
+fn anchors(
+    constraint: &Constraint,
+    to_world: &[DAffine3],
+    find: impl Fn(&str) -> Option<usize>,
+) -> Vec<(usize, DVec3)> {
+    let Some(body_node) = find(&constraint.body) else {
+        return Vec::new();
+    };
+    let position = to_world[body_node].translation;
+    let point = constraint.point.unwrap_or(position);
+    let end = match constraint.kind {
+        ConstraintKind::Distance => constraint.end.unwrap_or(position),
+        _ => point,
+    };
+    let mut anchors = Vec::new();
+    if let Some(other) = constraint.to.as_deref().and_then(find) {
+        anchors.push((other, point));
+    }
+    anchors.push((body_node, end));
+    anchors
+}
+
+/// The path of the scene file that declares a linked constraint, whose names may have gained a scope.
+fn file_of(plan: &Plan, linked: &Constraint) -> String {
+    let is_same =
+        |written: &Constraint| written.kind == linked.kind && linked.body.ends_with(&written.body);
+    for scene in &plan.scenes {
+        if let Some(planned) = &scene.game
+            && planned.game.constraints.iter().any(is_same)
+        {
+            return scene.path.display().to_string();
+        }
+    }
+    String::new()
 }

@@ -8,15 +8,17 @@ mod placement_names;
 mod terrain_props;
 mod texture_coordinates;
 
-use anyhow::Result;
-use cookhouse_formats::pack::Manifest;
+use std::path::Path;
+
+use anyhow::{Result, anyhow};
+use cookhouse_formats::pack::{Library, PackContents, PackFile, Survey};
 
 use super::planning::Plan;
 use super::report::BuildReport;
 use super::steps::Cooked;
 use super::storage::TieredCache;
 
-/// Checks the steps' results, before assembly copies any node. A model that has failed is skipped.
+/// Checks the steps' results, before any scene is linked. A model that has failed is skipped.
 pub(crate) fn before_assembly(
     plan: &Plan,
     cooked: &Cooked,
@@ -29,16 +31,35 @@ pub(crate) fn before_assembly(
     placement_names::check(plan, cooked, report);
 }
 
-/// Checks the finished manifest, and returns warnings.
+/// Links the pack as far as checking it needs, and returns warnings.
 pub(crate) fn after_assembly(
     plan: &Plan,
     cooked: &Cooked,
-    manifest: &Manifest,
+    contents: &PackContents,
     cache: &TieredCache,
 ) -> Result<Vec<String>> {
+    let library = Library::new(PackFile::in_memory(Path::new(""), contents));
+    // The pack has no path yet, and the cause starts with the name of the scene at fault.
+    let survey = Survey::of(&library, &contents.inputs).map_err(|error| error.cause)?;
+    let manifest = &survey.manifest;
+    check_scenes_fit_together(plan, &survey)?;
     let mut warnings = texture_coordinates::check(manifest, cache)?;
     warnings.extend(glyphs::check(plan, manifest, cache)?);
     constraints::check(plan, manifest, cache)?;
-    capacity::check_pack(plan, cooked, manifest, cache)?;
+    capacity::check_pack(plan, cooked, &survey, cache)?;
     Ok(warnings)
+}
+
+/// Each scene file has been checked by itself, but two may clash, and one may name what another lacks.
+fn check_scenes_fit_together(plan: &Plan, survey: &Survey) -> Result<()> {
+    let manifest = &survey.manifest;
+    let weight = |node: u32| survey.weights[node as usize];
+    let check = || -> Result<(), String> {
+        manifest.check_game()?;
+        Ok(manifest.scene.boxes.check_repeated(weight)?)
+    };
+    check().map_err(|why| match plan.input_scenes[..] {
+        [only] => anyhow!("{}: {why}", plan.scenes[only].path.display()),
+        _ => anyhow!("the scene files do not fit together: {why}"),
+    })
 }

@@ -1,23 +1,19 @@
 //! Refuses a placement that references a material or a node that its model does not have.
 
-use std::collections::HashSet;
-
 use anyhow::{Context, Result, ensure};
 use cookhouse_authoring::scene_file::Placement;
+use cookhouse_formats::scene::name_matches_node;
 use cookhouse_formats::text::unknown_name;
 
-use crate::build::model::{ModelRecord, name_matches_node};
+use crate::build::model::ModelRecord;
 use crate::build::planning::Plan;
 use crate::build::report::BuildReport;
 use crate::build::steps::Cooked;
 
 pub(super) fn check(plan: &Plan, cooked: &Cooked, report: &mut BuildReport) {
     for scene in &plan.scenes {
-        let mut checked = HashSet::new();
         for (placement, model) in scene.placements() {
-            if checked.insert((placement.entry, model))
-                && let Some(model) = cooked.models.get(&model)
-            {
+            if let Some(model) = cooked.models.get(&model) {
                 let result = check_placement(placement, &model.record);
                 report.ok_or_fail(result.with_context(|| scene.location_of(placement)));
             }

@@ -11,6 +11,6 @@ mod texture_params;
 pub(crate) use guesses::{ImageAnalysis, OPACITY_SLOTS, channel_to_analyse, image_decoder_version};
 pub(crate) use mesh_params::mesh_params;
 pub(crate) use moving_parts::{ScriptStrings, movable_by_name, moving_ancestors};
-pub(crate) use node_names::{hidden_nodes, name_matches_node};
+pub(crate) use node_names::hidden_nodes;
 pub(crate) use record::{ImageOrigin, ModelRecord};
 pub(crate) use texture_params::texture_params;

@@ -5,7 +5,9 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::node_names::{collider_targets, without_lod_suffix};
+use cookhouse_formats::scene::without_lod_suffix;
+
+use super::node_names::collider_targets;
 use super::record::ModelRecord;
 
 /// Names of things that a game's native code is likely to move. The cook can read a script's
@@ -35,21 +37,36 @@ const SIDES: [&str; 11] = [
 /// name is a number.
 const MIN_FRAGMENT_BYTES: usize = 3;
 
-/// The string literals of all the pack's scripts.
-pub(crate) struct ScriptStrings<'a>(HashSet<&'a str>);
+/// The string literals of all the pack's scripts, and the nodes that overrides move or hide.
+pub(crate) struct ScriptStrings<'a> {
+    strings: HashSet<&'a str>,
+    overridden: HashSet<&'a str>,
+}
+
+/// The last name of a path such as `house/Door`.
+fn last_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
 
 impl<'a> ScriptStrings<'a> {
-    pub(crate) fn new(strings: impl Iterator<Item = &'a String>) -> Self {
-        let mut names = HashSet::new();
-        for string in strings {
-            names.insert(string.as_str());
+    pub(crate) fn new(
+        literals: impl Iterator<Item = &'a String>,
+        override_paths: impl Iterator<Item = &'a String>,
+    ) -> Self {
+        let mut strings = HashSet::new();
+        for literal in literals {
+            strings.extend([literal, last_name(literal)]);
             // A script refers to the second node named `Door` as `Door#2`.
-            if let Some((name, _)) = string.rsplit_once('#') {
-                names.insert(name);
+            if let Some((name, _)) = literal.rsplit_once('#') {
+                strings.insert(name);
             }
         }
-        names.remove("");
-        Self(names)
+        strings.remove("");
+        let overridden = override_paths.flat_map(|path| [path, last_name(path)]);
+        Self {
+            strings,
+            overridden: overridden.collect(),
+        }
     }
 
     /// Whether a script contains this name, or could build it, as `"Door" + i` and `side + "Door"`
@@ -57,7 +74,7 @@ impl<'a> ScriptStrings<'a> {
     fn could_name(&self, name: &str) -> bool {
         let is_built_from = |fragment: &str, rest: &str| {
             let is_number = rest.bytes().all(|digit| digit.is_ascii_digit());
-            (fragment.len() >= MIN_FRAGMENT_BYTES || is_number) && self.0.contains(fragment)
+            (fragment.len() >= MIN_FRAGMENT_BYTES || is_number) && self.strings.contains(fragment)
         };
         name.char_indices().any(|(index, _)| {
             let (start, end) = name.split_at(index);
@@ -106,7 +123,9 @@ pub(crate) fn movable_by_name(
 ) -> BTreeSet<usize> {
     let mut named = BTreeSet::new();
     for (index, node) in record.nodes.iter().enumerate() {
-        if scripts.could_name(&node.name) || (may_guess && is_named_as_moving(&node.name)) {
+        let is_named =
+            scripts.could_name(&node.name) || scripts.overridden.contains(node.name.as_str());
+        if is_named || (may_guess && is_named_as_moving(&node.name)) {
             named.insert(index);
         }
     }

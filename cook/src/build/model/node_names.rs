@@ -3,13 +3,9 @@
 
 use std::collections::HashMap;
 
-use super::record::ModelRecord;
+use cookhouse_formats::scene::{name_matches_node, without_lod_suffix};
 
-/// Whether a name in a scene file matches a node. `Door` also matches `Door_LOD0` and the other
-/// LODs.
-pub(crate) fn name_matches_node(name: &str, node_name: &str) -> bool {
-    name == node_name || name == without_lod_suffix(node_name)
-}
+use super::record::ModelRecord;
 
 /// For each node, whether it or one of its ancestors matches `names`. An authored collider is also
 /// hidden once all the nodes that it is named after are.
@@ -53,15 +49,6 @@ pub(crate) fn collider_targets(record: &ModelRecord) -> Vec<(usize, Vec<usize>)>
         }
     }
     colliders
-}
-
-/// Drops an ending such as `_LOD1`, if there is one.
-pub(crate) fn without_lod_suffix(name: &str) -> &str {
-    let stem = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
-    match stem.rsplit_once('_') {
-        Some((base, suffix)) if stem != name && suffix.eq_ignore_ascii_case("lod") => base,
-        _ => name,
-    }
 }
 
 fn without_namespace(name: &str) -> &str {

@@ -1,11 +1,13 @@
 //! Everything that a build writes: the pack, the depfile, and the journal for the next build.
 
+mod bases;
 mod dependencies;
 mod depfile;
 mod pack_file;
 mod unused_files;
 mod up_to_date;
 
+pub(crate) use bases::Bases;
 pub(crate) use depfile::write_depfile;
 pub(crate) use pack_file::{source_list, write_pack};
 pub(crate) use unused_files::unused_file_warnings;

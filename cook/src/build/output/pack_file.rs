@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use cookhouse_cache::Store;
 use cookhouse_formats::ContentHash;
-use cookhouse_formats::pack::{Manifest, Sources, cooked_file, pack_head};
+use cookhouse_formats::pack::{PackContents, Sources};
 
 use crate::build::options::OutputKind;
 use crate::build::storage::TieredCache;
@@ -14,8 +14,10 @@ use crate::sources::{Observation, files_read, folder_of};
 
 /// The files that the build read. One that was reached through a link is listed under its target's name too.
 pub(crate) fn source_list(observations: &[Observation]) -> Sources {
+    // A base is no source, or each change to it would change the packs that build on it.
+    let sources = || files_read(observations).filter(|(path, _)| OutputKind::of(path).is_err());
     let mut link_targets = Vec::new();
-    for (path, content) in files_read(observations) {
+    for (path, content) in sources() {
         if path.is_symlink()
             && let Ok(target) = path.canonicalize()
         {
@@ -25,40 +27,57 @@ pub(crate) fn source_list(observations: &[Observation]) -> Sources {
     let link_targets = link_targets
         .iter()
         .map(|(target, content)| (target.as_path(), *content));
-    Sources::new(files_read(observations).chain(link_targets))
+    Sources::new(sources().chain(link_targets))
 }
 
 /// Writes the output file, and returns its hash.
 pub(crate) fn write_pack(
     kind: OutputKind,
     path: &Path,
-    manifest: &Manifest,
+    contents: &PackContents,
     store: &Store,
     cache: &TieredCache,
 ) -> Result<ContentHash> {
     let mut hash = blake3::Hasher::new();
     crate::files::write_file(path, |out| {
-        let mut write_and_hash =
-            |bytes: &[u8]| hash.write_all(bytes).and_then(|()| out.write_all(bytes));
-        match (kind, cache.write_warning()) {
-            (OutputKind::Pack, _) => {
-                write_and_hash(&pack_head(manifest))?;
-                for artefact in manifest.artefacts().iter() {
-                    write_and_hash(&cache.bytes(artefact)?)?;
-                }
-            }
-            (OutputKind::Cooked, None) => {
-                write_and_hash(&cooked_file(manifest, &cache_as_seen_from(path, store)?))?
-            }
+        let cache_path = match (kind, cache.write_warning()) {
+            (OutputKind::Pack, _) => None,
+            (OutputKind::Cooked, None) => Some(cache_as_seen_from(path, store)?),
             (OutputKind::Cooked, Some(why)) => {
                 return Err(io::Error::other(format!(
                     "{why}; a .pack would not need it"
                 )));
             }
-        }
-        Ok(())
+        };
+        let mut out = HashingWriter {
+            out,
+            hash: &mut hash,
+        };
+        contents.write(
+            cache_path.as_deref(),
+            &mut |artefact| cache.bytes(artefact),
+            &mut out,
+        )
     })?;
     Ok(ContentHash(hash.finalize().into()))
+}
+
+/// Hashes the bytes that pass through it.
+struct HashingWriter<'a> {
+    out: &'a mut dyn Write,
+    hash: &'a mut blake3::Hasher,
+}
+
+impl Write for HashingWriter<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let written = self.out.write(bytes)?;
+        self.hash.update(&bytes[..written]);
+        Ok(written)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
 }
 
 /// The path by which a `.cooked` file refers to the cache. It is relative if both were given as relative paths

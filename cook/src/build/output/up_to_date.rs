@@ -20,6 +20,7 @@ pub(crate) fn fingerprint(options: &BuildOptions, hashes: &FileHashCache) -> Opt
     let BuildOptions {
         inputs,
         output,
+        bases,
         settings,
         strict,
         ..
@@ -37,6 +38,7 @@ pub(crate) fn fingerprint(options: &BuildOptions, hashes: &FileHashCache) -> Opt
             cache_folder,
             inputs,
             output,
+            bases,
             settings,
             strict
         )

@@ -167,8 +167,9 @@ fn check_scripts(
 }
 
 /// Gives every font the characters of every scene, as one scene's text may be shown in another's font.
-pub(super) fn share_font_characters(games: Vec<&mut PlannedGame>) {
-    let mut shared = BTreeSet::new();
+/// `override_texts` are the texts that overrides give to labels.
+pub(super) fn share_font_characters(games: Vec<&mut PlannedGame>, override_texts: &str) {
+    let mut shared: BTreeSet<char> = override_texts.chars().collect();
     for game in &games {
         game.collect_characters(&mut shared);
     }

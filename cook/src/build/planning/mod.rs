@@ -1,13 +1,18 @@
 //! Planning: reads the inputs, their scene files and their project files, and lists what has to be cooked.
 
 mod game;
+mod names;
 mod plan;
 mod planner;
+mod reach;
 mod rules;
+mod scale;
 mod scene;
 mod terrain;
 
-pub(crate) use plan::{LayerSource, Plan, PlannedImage, PlannedModel, PlannedScene};
+pub(crate) use names::{AssetName, Variation};
+pub(crate) use plan::{LayerSource, Placed, Plan, PlannedImage, PlannedModel, PlannedScene};
 pub(crate) use planner::plan_build;
 pub(crate) use rules::ProjectRules;
+pub(crate) use scale::{scale_qualifier, split_scale};
 pub(crate) use terrain::{PlannedTerrain, TerrainPart};

@@ -1,25 +1,32 @@
 //! The plan: everything that the inputs ask for, with its files found and its settings resolved.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use cookhouse_authoring::scene_file::{OceanEntry, Placement, SceneFile};
 use cookhouse_formats::scene::{ColorLut, IesProfile};
 use cookhouse_importers::Format;
-use cookhouse_settings::{CookSettings, TextureSettings};
+use cookhouse_settings::{CollisionShape, CookSettings, TextureSettings};
+use glam::{DAffine3, DVec3};
 
 use super::game::PlannedGame;
+use super::names::{AssetName, Namer, Variation};
 use super::rules::{ProjectRules, SettingList};
 use super::terrain::PlannedTerrain;
 use crate::sources::{Boundary, ModelReferences, SourceTracker};
 
-#[derive(Default)]
 pub(crate) struct Plan {
+    pub(crate) namer: Namer,
     pub(crate) models: Vec<PlannedModel>,
     /// The indices of the models that stand at the origin, outside any scene file.
     pub(crate) standalone_models: Vec<usize>,
+    /// Each scene comes after the scenes that it places.
     pub(crate) scenes: Vec<PlannedScene>,
+    /// The indices of the scenes that the pack plays.
+    pub(crate) input_scenes: Vec<usize>,
+    /// The indices of the scenes that were found in an input folder, and that another scene places.
+    pub(super) library_scenes: Vec<usize>,
     pub(crate) images: Vec<PlannedImage>,
     pub(crate) terrain: Option<PlannedTerrain>,
     /// The settings of the texture arrays, if a scene has overlays or terrain.
@@ -27,9 +34,73 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    /// The ocean of the last scene that has one.
-    pub(crate) fn ocean(&self) -> Option<OceanEntry> {
-        self.scenes.iter().rev().find_map(|scene| scene.file.ocean)
+    pub(super) fn new(namer: Namer) -> Self {
+        Self {
+            namer,
+            models: Vec::new(),
+            standalone_models: Vec::new(),
+            scenes: Vec::new(),
+            input_scenes: Vec::new(),
+            library_scenes: Vec::new(),
+            images: Vec::new(),
+            terrain: None,
+            array_settings: None,
+        }
+    }
+
+    /// The index of the last played scene that has an ocean.
+    pub(crate) fn ocean_scene(&self) -> Option<usize> {
+        let mut scenes = self.input_scenes.iter().copied();
+        scenes.rfind(|&scene| self.scenes[scene].file.ocean.is_some())
+    }
+
+    pub(super) fn ocean(&self) -> Option<OceanEntry> {
+        self.scenes[self.ocean_scene()?].file.ocean
+    }
+
+    pub(crate) fn has_probe_volumes(&self) -> bool {
+        let mut scenes = self.scenes.iter();
+        scenes.any(|scene| !scene.file.boxes.volumes.is_empty())
+    }
+
+    /// For each scene, how often it appears when the inputs play together.
+    pub(crate) fn scene_counts(&self) -> Vec<u64> {
+        self.count_scenes(&self.input_scenes)
+    }
+
+    /// For each scene, whether it goes into the pack. One may have been read only to learn that its
+    /// bodies are needed at another scale.
+    pub(crate) fn needed_scenes(&self) -> Vec<bool> {
+        let counts = self.count_scenes(&[&self.input_scenes[..], &self.library_scenes].concat());
+        counts.into_iter().map(|count| count > 0).collect()
+    }
+
+    fn count_scenes(&self, roots: &[usize]) -> Vec<u64> {
+        let mut counts = vec![0u64; self.scenes.len()];
+        for &root in roots {
+            counts[root] += 1;
+        }
+        for (index, scene) in self.scenes.iter().enumerate().rev() {
+            for (placement, &placed) in scene.file.models.iter().zip(&scene.placed) {
+                if let Placed::Scene(inner) = placed {
+                    let copies = counts[index].saturating_mul(scene.copy_count(placement));
+                    counts[inner] = counts[inner].saturating_add(copies);
+                }
+            }
+        }
+        counts
+    }
+
+    /// The name of an image as a layer of a texture array.
+    pub(crate) fn layer_name(&self, path: &Path, role: &str) -> AssetName {
+        let name = self.namer.name(path).with([format!("layer={role}")]);
+        let usual_size = TextureSettings::default().array_size;
+        match &self.array_settings {
+            Some(settings) if settings.array_size != usual_size => {
+                name.with([format!("size={}", settings.array_size)])
+            }
+            _ => name,
+        }
     }
 
     pub(crate) fn games(&self) -> impl Iterator<Item = &PlannedGame> {
@@ -40,6 +111,10 @@ impl Plan {
 /// A model file to cook under one set of settings.
 pub(crate) struct PlannedModel {
     pub(crate) path: PathBuf,
+    /// The file's name, without any qualifiers.
+    pub(crate) name: AssetName,
+    /// How a scene or a placement has changed the settings that the project gives the file.
+    pub(crate) variation: Variation,
     pub(crate) format: Format,
     /// The assignments that give `settings`, without those from the command line. The rules for the
     /// model's images are applied after them.
@@ -51,32 +126,36 @@ pub(crate) struct PlannedModel {
 }
 
 impl PlannedModel {
-    /// Of the settings that apply to a model, the more specific override the more general.
+    /// `usual_list` has the assignments that the project alone gives the file. Only the model's clips
+    /// are wanted until something places it.
     pub(super) fn new(
         path: PathBuf,
+        name: AssetName,
         format: Format,
-        scene_settings: &[(String, String)],
-        placement_settings: &[(String, String)],
+        setting_list: SettingList,
+        usual_list: &SettingList,
         rules: &mut ProjectRules,
     ) -> Result<Self> {
-        let from_rules = rules.for_asset(&path)?;
-        let setting_list = [
-            &from_rules.project,
-            scene_settings,
-            &from_rules.asset,
-            placement_settings,
-        ]
-        .concat();
         let settings = rules.settings(&setting_list)?;
-        let boundary = rules.boundary(&path)?;
+        let mut variation = Variation::default();
+        if setting_list != *usual_list {
+            variation = Variation::between(&rules.settings(usual_list)?, &settings);
+        }
         Ok(Self {
+            boundary: rules.boundary(&path)?,
             path,
+            name,
+            variation,
             format,
             setting_list,
             settings,
-            clips_only: false,
-            boundary,
+            clips_only: true,
         })
+    }
+
+    /// Whether a body on this model gets any shape.
+    pub(crate) fn collides(&self) -> bool {
+        self.settings.collision.shape != CollisionShape::None
     }
 
     /// Finds the files that the model references.
@@ -93,16 +172,28 @@ impl PlannedModel {
 pub(crate) struct PlannedImage {
     pub(crate) path: PathBuf,
     /// The path below its input folder, or else the file's name.
-    pub(crate) name: String,
+    pub(crate) label: String,
     /// An image that was only found in a folder is skipped if a material or a scene uses it.
     pub(crate) found_in_folder: bool,
 }
 
+/// What a placement places, as an index into one of the plan's lists.
+#[derive(Clone, Copy)]
+pub(crate) enum Placed {
+    Model(usize),
+    Scene(usize),
+}
+
 pub(crate) struct PlannedScene {
     pub(crate) path: PathBuf,
+    pub(crate) name: AssetName,
     pub(crate) file: SceneFile,
-    /// For each placement, an index into [`Plan::models`].
-    pub(crate) models: Vec<usize>,
+    /// For each of the file's placements, what it places.
+    pub(crate) placed: Vec<Placed>,
+    /// The transform of each node, followed by the scale that this form of the scene is cooked for.
+    pub(super) to_world: Vec<DAffine3>,
+    /// The box around the positions of its bodies, with those of the scenes that it places.
+    pub(super) body_bounds: Option<[DVec3; 2]>,
     /// For each animator, the files of each of its `clips`.
     pub(crate) clip_sources: Vec<Vec<ClipSource>>,
     pub(crate) environment_map: Option<PathBuf>,
@@ -114,15 +205,60 @@ pub(crate) struct PlannedScene {
 }
 
 impl PlannedScene {
-    /// Each placement, with its model's index in the plan.
+    /// Each placement of a model, with the model's index in the plan.
     pub(crate) fn placements(&self) -> impl Iterator<Item = (&Placement, usize)> {
-        self.file.models.iter().zip(self.models.iter().copied())
+        let all = self.file.models.iter().zip(&self.placed);
+        all.filter_map(|(placement, &placed)| match placed {
+            Placed::Model(model) => Some((placement, model)),
+            Placed::Scene(_) => None,
+        })
+    }
+
+    /// How often one instance of the scene repeats a placement. It counts the spares that the
+    /// placement lies under.
+    pub(crate) fn copy_count(&self, placement: &Placement) -> u64 {
+        let file = &self.file;
+        let copies_of = |node: u32| {
+            file.copies
+                .get(&node)
+                .map_or(1, |copies| copies.len() as u64)
+        };
+        let mut count = copies_of(placement.node);
+        let Some(entry) = &file.game else {
+            return count;
+        };
+        let parent = |&node: &u32| file.nodes[node as usize].parent;
+        for ancestor in std::iter::successors(parent(&placement.node), parent) {
+            if entry.game.is_pool(ancestor) {
+                count = count.saturating_mul(copies_of(ancestor));
+            }
+        }
+        count
+    }
+
+    /// The transform of each copy of a placement, or of the placement itself.
+    pub(crate) fn transforms_of(&self, placement: &Placement) -> impl Iterator<Item = DAffine3> {
+        copy_transforms(&self.file, &self.to_world, placement)
     }
 
     /// The file and the line of a placement, for messages.
     pub(crate) fn location_of(&self, placement: &Placement) -> String {
         format!("{}: line {}", self.path.display(), placement.source.line)
     }
+}
+
+/// See [`PlannedScene::transforms_of`]. `to_world` has the transform of each of the file's nodes.
+pub(super) fn copy_transforms(
+    file: &SceneFile,
+    to_world: &[DAffine3],
+    placement: &Placement,
+) -> impl Iterator<Item = DAffine3> {
+    let to_world = to_world[placement.node as usize];
+    let copies = file.copies.get(&placement.node);
+    (0..copies.map_or(1, Vec::len)).map(move |index| match copies {
+        Some(copies) => to_world * copies[index].transform().affine(),
+        None => to_world,
+    })
 }
 
 /// A file from which an animator takes clips. Both fields are indices into [`Plan::models`].

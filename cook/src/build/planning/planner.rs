@@ -1,16 +1,33 @@
 //! Makes a [`Plan`] from the inputs on the command line.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::Result;
+use cookhouse_importers::Format;
+use glam::DMat3;
 
 use super::game::share_font_characters;
 use super::plan::{Plan, PlannedImage, PlannedModel};
-use super::rules::ProjectRules;
-use super::scene::add_scene;
+use super::reach::check_reach;
+use super::rules::{ProjectRules, SettingList};
 use crate::build::report::BuildReport;
 use crate::sources::{InputFile, InputKind};
+
+/// Builds a plan, in which each model and each scene is listed once however often it is placed.
+pub(super) struct Planner<'a> {
+    pub(super) plan: Plan,
+    pub(super) rules: &'a mut ProjectRules,
+    pub(super) report: &'a mut BuildReport,
+    /// The index of each model, by its file's name and its settings.
+    model_indices: HashMap<(String, SettingList), usize>,
+    /// The index of each scene by its asset's name, or `None` if it has failed.
+    pub(super) scene_indices: HashMap<String, Option<usize>>,
+    /// The scenes that are being planned, from the outermost. Each has its canonical path and its name.
+    pub(super) open_scenes: Vec<(PathBuf, String)>,
+    /// The canonical paths of the scene files that some scene places.
+    pub(super) placed_scenes: HashSet<PathBuf>,
+}
 
 /// An input that cannot be read becomes a failure in `report`, and the rest are still planned.
 pub(crate) fn plan_build(
@@ -28,75 +45,136 @@ pub(crate) fn plan_build(
             }
         }
     }
+    let mut planner = Planner {
+        plan: Plan::new(rules.namer_for(inputs)),
+        rules,
+        report,
+        model_indices: HashMap::new(),
+        scene_indices: HashMap::new(),
+        open_scenes: Vec::new(),
+        placed_scenes: HashSet::new(),
+    };
+    planner.add_input_scenes(&files);
+    planner.add_standalone_files(files);
 
-    let mut plan = Plan::default();
-    for file in &files {
-        if matches!(file.kind, InputKind::Scene) {
-            let result = add_scene(&mut plan, &file.path, rules, report);
-            report.ok_or_fail(result.with_context(|| file.path.display().to_string()));
-        }
+    let mut plan = planner.plan;
+    let mut override_texts = String::new();
+    for placement in plan.scenes.iter().flat_map(|scene| &scene.file.models) {
+        override_texts.extend(
+            placement
+                .overrides
+                .iter()
+                .filter_map(|change| change.text.as_deref()),
+        );
     }
-    share_font_characters(
-        plan.scenes
-            .iter_mut()
-            .filter_map(|scene| scene.game.as_mut())
-            .collect(),
-    );
+    let games = plan
+        .scenes
+        .iter_mut()
+        .filter_map(|scene| scene.game.as_mut());
+    share_font_characters(games.collect(), &override_texts);
     let ocean = plan.ocean();
     if let Some(terrain) = &mut plan.terrain {
         terrain.ocean = ocean;
     }
-    add_standalone_files(&mut plan, files, rules, report);
+    for &scene in &plan.input_scenes {
+        report.ok_or_fail(check_reach(&plan, &plan.scenes[scene]));
+    }
     plan
 }
 
-/// Adds the models and the images. A model that was only found in a folder is skipped if a scene places it.
-fn add_standalone_files(
-    plan: &mut Plan,
-    files: Vec<InputFile>,
-    rules: &mut ProjectRules,
-    report: &mut BuildReport,
-) {
-    let placed: HashSet<PathBuf> = plan
-        .models
-        .iter()
-        .map(|model| rules.tracker.canonical(&model.path))
-        .collect();
-    for InputFile {
-        path,
-        kind,
-        path_in_folder,
-    } in files
-    {
-        let found_in_folder = path_in_folder.is_some();
-        match kind {
-            InputKind::Model(format) => {
-                if found_in_folder
-                    && !placed.is_empty()
-                    && placed.contains(&rules.tracker.canonical(&path))
-                {
-                    continue;
-                }
-                if let Some(model) =
-                    report.ok_or_fail(PlannedModel::new(path, format, &[], &[], rules))
-                {
-                    plan.standalone_models.push(plan.models.len());
-                    plan.models.push(model);
-                }
+impl Planner<'_> {
+    /// A scene that was only found in a folder is not played by itself if another scene places it.
+    fn add_input_scenes(&mut self, files: &[InputFile]) {
+        let mut scenes = Vec::new();
+        for file in files {
+            if matches!(file.kind, InputKind::Scene)
+                && let Some(scene) = self.scene(&file.path, DMat3::IDENTITY)
+            {
+                scenes.push((file, scene));
             }
-            InputKind::Image => {
-                let name = path_in_folder
-                    .as_deref()
-                    .or(path.file_name().map(Path::new))
-                    .unwrap_or(&path);
-                let name = name.to_string_lossy().replace('\\', "/");
-                plan.images.push(PlannedImage {
-                    path,
-                    name,
-                    found_in_folder,
-                });
+        }
+        for (file, scene) in scenes {
+            let is_prefab = file.path_in_folder.is_some()
+                && self
+                    .placed_scenes
+                    .contains(&self.rules.tracker.canonical(&file.path));
+            if is_prefab {
+                self.plan.library_scenes.push(scene);
+            } else {
+                self.plan.input_scenes.push(scene);
             }
-            InputKind::Scene => {}
+        }
+    }
+
+    /// Returns a model's index in the plan, and adds the model if it is new. Of the settings that
+    /// apply to it, the more specific override the more general.
+    pub(super) fn model(
+        &mut self,
+        path: PathBuf,
+        format: Format,
+        scene_settings: &[(String, String)],
+        placement_settings: &[(String, String)],
+    ) -> Result<usize> {
+        let from_rules = self.rules.for_asset(&path)?;
+        let setting_list = [
+            &from_rules.project,
+            scene_settings,
+            &from_rules.asset,
+            placement_settings,
+        ]
+        .concat();
+        let name = self.plan.namer.name(&path);
+        let key = (name.file().to_owned(), setting_list);
+        if let Some(&index) = self.model_indices.get(&key) {
+            return Ok(index);
+        }
+        let usual_list = [from_rules.project, from_rules.asset].concat();
+        let model = PlannedModel::new(path, name, format, key.1.clone(), &usual_list, self.rules)?;
+        self.plan.models.push(model);
+        self.model_indices.insert(key, self.plan.models.len() - 1);
+        Ok(self.plan.models.len() - 1)
+    }
+
+    /// Adds the models and the images. A model that was only found in a folder is skipped if a scene places it.
+    fn add_standalone_files(&mut self, files: Vec<InputFile>) {
+        let tracker = self.rules.tracker.clone();
+        let models = self.plan.models.iter();
+        let placed: HashSet<PathBuf> = models.map(|model| tracker.canonical(&model.path)).collect();
+        for InputFile {
+            path,
+            kind,
+            path_in_folder,
+        } in files
+        {
+            let found_in_folder = path_in_folder.is_some();
+            match kind {
+                InputKind::Model(format) => {
+                    if found_in_folder
+                        && !placed.is_empty()
+                        && placed.contains(&tracker.canonical(&path))
+                    {
+                        continue;
+                    }
+                    let model = self.model(path, format, &[], &[]);
+                    if let Some(model) = self.report.ok_or_fail(model) {
+                        self.plan.models[model].clips_only = false;
+                        self.plan.standalone_models.push(model);
+                    }
+                }
+                InputKind::Image => {
+                    let label = path_in_folder
+                        .as_deref()
+                        .or(path.file_name().map(Path::new))
+                        .unwrap_or(&path);
+                    let label = label.to_string_lossy().replace('\\', "/");
+                    self.plan.images.push(PlannedImage {
+                        path,
+                        label,
+                        found_in_folder,
+                    });
+                }
+                InputKind::Scene => {}
+            }
         }
     }
 }

@@ -13,6 +13,7 @@ use cookhouse_settings::toml_file::MAX_TEXT_BYTES;
 use cookhouse_settings::{CookSettings, Settings};
 use globset::{GlobSet, GlobSetBuilder};
 
+use super::names::{Namer, absolute_path};
 use crate::sources::{AllowedFolders, Boundary, SourceTracker, patterns};
 
 /// Assignments to settings, as keys and values. A later one overrides an earlier one.
@@ -118,6 +119,27 @@ impl ProjectRules {
         }
         self.allowed_folders = allowed.into();
         result
+    }
+
+    /// Returns the namer for a build of these inputs. Its root is the folder of the nearest project
+    /// file in or above the inputs' common folder, or else that folder.
+    pub(super) fn namer_for(&mut self, inputs: &[PathBuf]) -> Namer {
+        let mut common: Option<PathBuf> = None;
+        for input in inputs {
+            let mut folder = absolute_path(&self.tracker, input);
+            if !folder.is_dir() {
+                folder.pop();
+            }
+            let common = common.get_or_insert_with(|| folder.clone());
+            while !folder.starts_with(&common) && common.pop() {}
+        }
+        let common = common.unwrap_or_default();
+        // A project file that cannot be read is reported with the assets below it.
+        let root = match self.nearest_project(Some(&common)) {
+            Ok(Some(project)) => project.folder.clone(),
+            _ => common,
+        };
+        Namer::new(self.tracker.clone(), root)
     }
 
     /// Returns the folders from which a model may reference files.

@@ -1,43 +1,83 @@
-//! Plans one scene file: finds the files that it references, and lists each of its models once.
+//! Plans one scene file: finds the files that it references, and plans the scenes that it places.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use cookhouse_authoring::graph::Graph;
+use anyhow::{Context, Result, bail, ensure};
 use cookhouse_authoring::scene_file::{
-    HeightSource, ImportedClips, Reference, SceneFile, TerrainEntry,
+    HeightSource, ImportedClips, Placement, Reference, SceneFile, TerrainEntry, is_scene_file,
 };
+use cookhouse_formats::scene::world_transforms;
 use cookhouse_importers::{Format, import_grade, import_profile};
+use glam::{DAffine3, DMat3};
 
 use super::game::PlannedGame;
-use super::plan::{ClipSource, LayerSource, LightProfiles, Plan, PlannedModel, PlannedScene};
-use super::rules::{ProjectRules, SettingList};
+use super::names::AssetName;
+use super::plan::{ClipSource, LayerSource, LightProfiles, Placed, PlannedScene, copy_transforms};
+use super::planner::Planner;
+use super::reach::body_bounds;
+use super::rules::SettingList;
+use super::scale::{scale_of_placed_scene, scale_qualifier};
 use super::terrain::{PlannedTerrain, TerrainLayerFiles};
-use crate::build::report::BuildReport;
 use crate::sources::find_scene_reference;
 
-/// Adds the scene to the plan. If one of its models is missing, the scene is left out, but its other models
-/// stay in the plan so that they are still cooked into the cache.
-pub(super) fn add_scene(
-    plan: &mut Plan,
+/// Scenes nest to any depth, so the stack grows by this much whenever less than a quarter of it is left.
+const STACK_BYTES: usize = 4 << 20;
+
+impl Planner<'_> {
+    /// Returns a scene's index in the plan, and adds the scene if it is new. Its bodies are cooked
+    /// for being placed at `scale`.
+    ///
+    /// If one of its files is missing, the scene is left out and the report says why. Its other
+    /// models stay in the plan, so that they are still cooked into the cache.
+    pub(super) fn scene(&mut self, path: &Path, scale: DMat3) -> Option<usize> {
+        let name = self.plan.namer.name(path).with(scale_qualifier(scale));
+        let key = name.to_string();
+        if let Some(&index) = self.scene_indices.get(&key) {
+            return index;
+        }
+        let canonical = self.rules.tracker.canonical(path);
+        self.open_scenes.push((canonical, name.file().into()));
+        let result = stacker::maybe_grow(STACK_BYTES / 4, STACK_BYTES, || {
+            add_scene(self, path, name, scale)
+        });
+        self.open_scenes.pop();
+        let result = result.with_context(|| path.display().to_string());
+        let index = self.report.ok_or_fail(result).flatten();
+        self.scene_indices.insert(key, index);
+        index
+    }
+}
+
+fn add_scene(
+    build: &mut Planner,
     path: &Path,
-    rules: &mut ProjectRules,
-    report: &mut BuildReport,
-) -> Result<()> {
-    let file = SceneFile::parse(&rules.read_text(path)?)?;
+    name: AssetName,
+    scale: DMat3,
+) -> Result<Option<usize>> {
+    let file = SceneFile::parse(&build.rules.read_text(path)?)?;
+    let mut to_world = world_transforms(&file.nodes);
+    if scale != DMat3::IDENTITY {
+        for transform in &mut to_world {
+            *transform = DAffine3::from_mat3(scale) * *transform;
+        }
+    }
     let mut planner = ScenePlanner {
-        plan,
-        rules,
-        report,
+        build,
         path,
         file: &file,
+        to_world: &to_world,
+        known_files: HashMap::new(),
         known_models: HashMap::new(),
     };
 
-    let mut models = Vec::new();
+    let layers = planner.layers();
+    if !layers.is_empty() || file.terrain.is_some() {
+        planner.set_array_settings()?;
+    }
+    let mut placed = Vec::new();
     for placement in &file.models {
-        models.push(planner.model(&placement.source, &placement.cook_settings, false));
+        placed.push(planner.placed(placement));
     }
     let mut clip_sources: Vec<Option<Vec<ClipSource>>> = Vec::new();
     for animator in &file.animators {
@@ -54,10 +94,6 @@ pub(super) fn add_scene(
         .as_ref()
         .and_then(|entry| entry.map.as_ref());
     let environment_map = environment_map.and_then(|map| planner.find_or_fail(map));
-    let layers = planner.layers();
-    if !layers.is_empty() || file.terrain.is_some() {
-        planner.set_array_settings()?;
-    }
     let light_profiles = planner.light_profiles()?;
     let grade = match &file.grade {
         Some(source) => {
@@ -69,38 +105,42 @@ pub(super) fn add_scene(
         Some(entry) => Some(PlannedGame::new(
             path,
             entry,
-            planner.rules,
-            planner.report,
+            planner.build.rules,
+            planner.build.report,
         )?),
         None => None,
     };
 
-    let (Some(models), Some(clip_sources)) = (
-        models.into_iter().collect(),
-        clip_sources.into_iter().collect(),
-    ) else {
-        return Ok(());
+    let placed: Option<Vec<Placed>> = placed.into_iter().collect();
+    let (Some(placed), Some(clip_sources)) = (placed, clip_sources.into_iter().collect()) else {
+        return Ok(None);
     };
     if let Some(entry) = &file.terrain {
         ensure!(
-            planner.plan.terrain.is_none(),
+            planner.build.plan.terrain.is_none(),
             "line {}: a pack has one terrain, and another scene file has given it",
             entry.line
         );
-        planner.plan.terrain = planner.terrain(entry).ok();
+        planner.build.plan.terrain = planner.terrain(entry).ok();
     }
-    plan.scenes.push(PlannedScene {
+    let mut scene = PlannedScene {
         path: path.to_owned(),
+        name,
         file,
-        models,
+        placed,
+        to_world,
+        body_bounds: None,
         clip_sources,
         environment_map,
         light_profiles,
         grade,
         game,
         layers,
-    });
-    Ok(())
+    };
+    let scenes = &mut build.plan.scenes;
+    scene.body_bounds = body_bounds(scenes, &scene);
+    scenes.push(scene);
+    Ok(Some(scenes.len() - 1))
 }
 
 fn line_and_path(source: &Reference) -> String {
@@ -110,30 +150,31 @@ fn line_and_path(source: &Reference) -> String {
 /// A file was not found, and the report says so already.
 struct Reported;
 
-struct ScenePlanner<'a> {
-    plan: &'a mut Plan,
-    rules: &'a mut ProjectRules,
-    report: &'a mut BuildReport,
+struct ScenePlanner<'a, 'b> {
+    build: &'a mut Planner<'b>,
     path: &'a Path,
     file: &'a SceneFile,
+    to_world: &'a [DAffine3],
+    /// The scene file at each path that this one has placed, or `None` if there is none to place.
+    known_files: HashMap<String, Option<PathBuf>>,
     /// The index in the plan for each path and settings that the scene has referenced, or `None` if
     /// that failed.
     known_models: HashMap<(String, SettingList), Option<usize>>,
 }
 
-impl ScenePlanner<'_> {
+impl ScenePlanner<'_, '_> {
     fn location_of(&self, source: &Reference) -> String {
         format!("{}: line {}", self.path.display(), source.line)
     }
 
     fn find(&self, source: &Reference) -> Result<PathBuf> {
-        find_scene_reference(&self.rules.tracker, self.path, &source.path)
+        find_scene_reference(&self.build.rules.tracker, self.path, &source.path)
             .with_context(|| self.location_of(source))
     }
 
     fn find_or_fail(&mut self, source: &Reference) -> Option<PathBuf> {
         let path = self.find(source);
-        self.report.ok_or_fail(path)
+        self.build.report.ok_or_fail(path)
     }
 
     fn find_optional(&mut self, source: Option<&Reference>) -> Result<Option<PathBuf>, Reported> {
@@ -143,34 +184,83 @@ impl ScenePlanner<'_> {
     }
 
     fn read(&self, source: &Reference) -> Result<Vec<u8>> {
-        let path = find_scene_reference(&self.rules.tracker, self.path, &source.path)
+        let path = find_scene_reference(&self.build.rules.tracker, self.path, &source.path)
             .with_context(|| format!("line {}", source.line))?;
-        self.rules.read_bytes(&path)
+        self.build.rules.read_bytes(&path)
     }
 
-    /// Returns a model's index in the plan, and adds the model if it is new.
-    fn model(
-        &mut self,
-        source: &Reference,
-        settings: &SettingList,
-        clips_only: bool,
-    ) -> Option<usize> {
+    fn placed(&mut self, placement: &Placement) -> Option<Placed> {
+        let source = &placement.source;
+        if is_scene_file(&source.path) && !placement.occludes && placement.scatter.is_none() {
+            return self.placed_scene(placement).map(Placed::Scene);
+        }
+        let model = self.model(source, &placement.cook_settings)?;
+        self.build.plan.models[model].clips_only = false;
+        Some(Placed::Model(model))
+    }
+
+    fn placed_scene(&mut self, placement: &Placement) -> Option<usize> {
+        let source = &placement.source;
+        if !self.known_files.contains_key(&source.path) {
+            let path = self.find_scene(source);
+            let path = self.build.report.ok_or_fail(path);
+            self.known_files.insert(source.path.clone(), path);
+        }
+        let path = self.known_files[&source.path].clone()?;
+        let usual = self.build.scene(&path, DMat3::IDENTITY)?;
+        let scale = self.scale_for(placement, &self.build.plan.scenes[usual]);
+        let scale = scale.with_context(|| self.location_of(source));
+        let scale = self.build.report.ok_or_fail(scale)?;
+        self.build.scene(&path, scale)
+    }
+
+    /// Finds a scene file to place, and refuses one that would end up within itself.
+    fn find_scene(&mut self, source: &Reference) -> Result<PathBuf> {
+        let path = self.find(source)?;
+        let canonical = self.build.rules.tracker.canonical(&path);
+        let open = &self.build.open_scenes;
+        if let Some(start) = open.iter().position(|(outer, _)| *outer == canonical) {
+            let mut chain: Vec<&str> = open[start..]
+                .iter()
+                .map(|(_, name)| name.as_str())
+                .collect();
+            chain.push(chain[0]);
+            bail!(
+                "{}: a scene places itself: {}",
+                self.location_of(source),
+                chain.join(" -> ")
+            );
+        }
+        self.build.placed_scenes.insert(canonical);
+        Ok(path)
+    }
+
+    /// Returns the scale to cook a placed scene's bodies for.
+    fn scale_for(&self, placement: &Placement, placed: &PlannedScene) -> Result<DMat3> {
+        ensure!(
+            placed.file.terrain.is_none() && placed.file.ocean.is_none(),
+            "`{}` has a terrain or an ocean, so it cannot be placed; place this scene in it instead",
+            placement.source.path
+        );
+        if placed.body_bounds.is_none() {
+            return Ok(DMat3::IDENTITY);
+        }
+        scale_of_placed_scene(copy_transforms(self.file, self.to_world, placement))
+    }
+
+    /// Returns a model's index in the plan.
+    fn model(&mut self, source: &Reference, settings: &SettingList) -> Option<usize> {
         let key = (source.path.clone(), settings.clone());
         if let Some(&index) = self.known_models.get(&key) {
             return index;
         }
-        let index = self.add_model(source, settings, clips_only);
-        let index = self.report.ok_or_fail(index);
+        let index = self.add_model(source, settings);
+        let index = self.build.report.ok_or_fail(index);
         self.known_models.insert(key, index);
         index
     }
 
-    fn add_model(
-        &mut self,
-        source: &Reference,
-        settings: &SettingList,
-        clips_only: bool,
-    ) -> Result<usize> {
+    fn add_model(&mut self, source: &Reference, settings: &SettingList) -> Result<usize> {
         let path = self.find(source)?;
         let format = Format::from_path(&path).with_context(|| {
             format!(
@@ -180,17 +270,14 @@ impl ScenePlanner<'_> {
                 Format::list_names()
             )
         })?;
-        let mut model =
-            PlannedModel::new(path, format, &self.file.cook_settings, settings, self.rules)?;
-        model.clips_only = clips_only;
-        self.plan.models.push(model);
-        Ok(self.plan.models.len() - 1)
+        self.build
+            .model(path, format, &self.file.cook_settings, settings)
     }
 
     fn clip_source(&mut self, clips: &ImportedClips) -> Option<ClipSource> {
-        let model = self.model(&clips.source, &clips.cook_settings, true);
+        let model = self.model(&clips.source, &clips.cook_settings);
         let rig = match &clips.rig {
-            Some(rig) => Some(self.model(rig, &clips.cook_settings, true)?),
+            Some(rig) => Some(self.model(rig, &clips.cook_settings)?),
             None => None,
         };
         Some(ClipSource { model: model?, rig })
@@ -229,7 +316,7 @@ impl ScenePlanner<'_> {
         for mask in overlay_masks.chain(finish_masks) {
             add(mask, true);
         }
-        for (image, is_mask) in file.graphs.iter().flat_map(Graph::images) {
+        for (image, is_mask) in file.graphs.iter().flat_map(|(_, graph)| graph.images()) {
             add(image, is_mask);
         }
         paths
@@ -240,12 +327,13 @@ impl ScenePlanner<'_> {
 
     /// The first scene that needs the texture arrays decides their settings.
     fn set_array_settings(&mut self) -> Result<()> {
-        if self.plan.array_settings.is_none() {
-            let project = self.rules.for_asset(self.path)?.project;
+        if self.build.plan.array_settings.is_none() {
+            let project = self.build.rules.for_asset(self.path)?.project;
             let settings = self
+                .build
                 .rules
                 .settings(&[&project[..], &self.file.cook_settings].concat())?;
-            self.plan.array_settings = Some(settings.texture);
+            self.build.plan.array_settings = Some(settings.texture);
         }
         Ok(())
     }
@@ -280,7 +368,7 @@ impl ScenePlanner<'_> {
             });
         }
         Ok(PlannedTerrain {
-            scene: self.plan.scenes.len(),
+            scene: self.build.plan.scenes.len(),
             scene_path: self.path.to_owned(),
             entry: entry.clone(),
             heightmap: heightmap?,

@@ -182,7 +182,7 @@ fn recipe_rows(steps: &[FinishedStep]) -> Vec<Row> {
 /// Writes the page to `path`. `pack` is the build's output, if it wrote one.
 pub(crate) fn write_page(
     path: &Path,
-    pack: Option<&Path>,
+    pack: Option<&Pack>,
     steps: &[FinishedStep],
     report: &BuildReport,
     elapsed: Duration,
@@ -199,11 +199,11 @@ pub(crate) fn write_page(
 
     let wanted: Vec<_> = largest.iter().map(|step| step.output).collect();
     let previews = match pack {
-        Some(pack) => previews(&crate::files::open_pack(pack)?, &wanted)?,
+        Some(pack) => previews(pack, &wanted)?,
         None => HashMap::new(),
     };
     let title = match pack {
-        Some(pack) => escaped(&pack.display().to_string()),
+        Some(pack) => escaped(&pack.path().display().to_string()),
         None => "No output was written".into(),
     };
     let style = include_str!("page.css");

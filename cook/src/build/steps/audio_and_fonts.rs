@@ -10,9 +10,7 @@ use cookhouse_formats::ContentHash;
 use super::artefacts::{PlanOrder, Requester, request_key};
 use super::bake::{self, Bake, LoadedTask};
 use super::context::Context;
-use super::cooked::NamedAsset;
 use super::state::{BuildGraph, BuildState};
-use crate::build::asset_kinds::AssetKind;
 use crate::build::tasks::{FontTask, SoundTask};
 use crate::records::Derivation;
 
@@ -20,7 +18,8 @@ use crate::records::Derivation;
 const MEMORY_PER_BYTE: u64 = 30;
 
 pub(super) fn add_steps<'a>(state: &mut BuildState<'a>, graph: &mut BuildGraph<'a>) {
-    for game in state.plan.games() {
+    for (index, scene) in state.plan.scenes.iter().enumerate() {
+        let Some(game) = &scene.game else { continue };
         for sound in &game.sounds {
             let key = request_key("sound", &sound.path);
             let requester = Requester::file(&sound.path, PlanOrder::default());
@@ -31,11 +30,7 @@ pub(super) fn add_steps<'a>(state: &mut BuildState<'a>, graph: &mut BuildGraph<'
                 requester,
                 SoundBake { path: &sound.path },
             );
-            state.cooked.named_assets.push(NamedAsset {
-                kind: AssetKind::Sound,
-                name: sound.name.clone(),
-                key,
-            });
+            state.cooked.scenes[index].sounds.push(key);
         }
         for font in &game.fonts {
             let key = request_key("font", &(&font.path, &font.characters));
@@ -54,11 +49,7 @@ pub(super) fn add_steps<'a>(state: &mut BuildState<'a>, graph: &mut BuildGraph<'
                     characters: &font.characters,
                 },
             );
-            state.cooked.named_assets.push(NamedAsset {
-                kind: AssetKind::Font,
-                name: font.name.clone(),
-                key,
-            });
+            state.cooked.scenes[index].fonts.push(key);
         }
     }
 }

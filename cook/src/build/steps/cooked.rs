@@ -2,14 +2,15 @@
 //! [`Cooked::artefacts`].
 
 use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use cookhouse_cache::Key;
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::scene::{Body, Slot};
+use glam::DMat3;
 
 use super::artefacts::ArtefactTable;
-use crate::build::asset_kinds::AssetKind;
 use crate::build::model::ModelRecord;
 use crate::build::planning::{LayerSource, TerrainPart};
 use crate::build::storage::{FinishedStep, Pending};
@@ -23,15 +24,15 @@ pub(crate) struct Cooked {
     pub(crate) models: HashMap<usize, CookedModel>,
     /// One entry for each scene of the plan.
     pub(crate) scenes: Vec<CookedScene>,
-    /// The assets that are found by name and that nothing else in the pack refers to.
-    pub(crate) named_assets: Vec<NamedAsset>,
+    /// The images that are inputs themselves, by their indices in the plan.
+    pub(crate) standalone_images: Vec<(usize, Key)>,
     pub(crate) terrain_parts: HashMap<TerrainPart, Key>,
     pub(crate) terrain_layers: Vec<TerrainLayerTextures>,
     pub(crate) bodies: HashMap<BodyOwner, CookedBody>,
     /// The proxy of each mesh, by the mesh's hash. It is empty unless a scene has probe volumes.
     pub(crate) proxies: HashMap<ContentHash, Key>,
-    /// The clips that each character takes from other files, with their names, by their order in its list.
-    pub(crate) retargeted_clips: HashMap<CharacterId, BTreeMap<usize, (String, Key)>>,
+    /// The clips that each character takes from other files, by their order in its list.
+    pub(crate) retargeted_clips: HashMap<CharacterId, BTreeMap<usize, RetargetedClip>>,
     pub(crate) finished: Vec<FinishedStep>,
     pub(crate) pending: Vec<Pending>,
 }
@@ -50,7 +51,23 @@ pub(crate) struct CookedModel {
     /// The skeleton that the model's clips are cooked for.
     pub(crate) skeleton: Option<HashedSkeleton>,
     /// The textures, by material and slot. An image that is missing has no entry.
-    pub(crate) textures: HashMap<(usize, Slot), Key>,
+    pub(crate) textures: HashMap<(usize, Slot), CookedTexture>,
+}
+
+pub(crate) struct CookedTexture {
+    pub(crate) key: Key,
+    /// The image's file, unless the model embeds the image.
+    pub(crate) file: Option<PathBuf>,
+    /// The qualifiers of the texture's name.
+    pub(crate) qualifiers: Vec<String>,
+}
+
+pub(crate) struct RetargetedClip {
+    /// The name by which the animator plays it.
+    pub(crate) label: String,
+    /// The index in the plan of the model that it comes from.
+    pub(crate) source_model: usize,
+    pub(crate) key: Key,
 }
 
 /// The key of each entry in a [`ModelRecord`]'s lists.
@@ -66,12 +83,9 @@ pub(crate) struct CookedScene {
     pub(crate) environment_map: Option<Key>,
     /// The images of its overlays, finishes, decals and material graphs.
     pub(crate) layers: HashMap<LayerSource, Key>,
-}
-
-pub(crate) struct NamedAsset {
-    pub(crate) kind: AssetKind,
-    pub(crate) name: String,
-    pub(crate) key: Key,
+    /// One entry for each sound and each font of its game.
+    pub(crate) sounds: Vec<Key>,
+    pub(crate) fonts: Vec<Key>,
 }
 
 #[derive(Default)]
@@ -89,9 +103,19 @@ pub(crate) enum BodyOwner {
     Standalone(usize),
 }
 
+/// See [`cookhouse_formats::pack::Collision`].
 pub(crate) struct CookedBody {
     pub(crate) body: Body,
-    pub(crate) shapes: Arc<[BodyShape]>,
+    pub(crate) sets: Vec<Arc<CookedShapes>>,
+    pub(crate) set_of_copy: Vec<u32>,
+}
+
+/// The shapes of one model at one scale.
+pub(crate) struct CookedShapes {
+    pub(crate) baked_scale: DMat3,
+    /// The qualifiers of the shapes' names.
+    pub(crate) qualifiers: Vec<String>,
+    pub(crate) shapes: Vec<BodyShape>,
 }
 
 #[derive(Clone, Copy)]

@@ -11,9 +11,8 @@ use cookhouse_settings::TextureRole;
 use super::artefacts::{PlanOrder, Requester, request_key};
 use super::bake::{self, Bake, LoadedTask};
 use super::context::Context;
-use super::cooked::{CookedScene, NamedAsset};
+use super::cooked::CookedScene;
 use super::state::{BuildGraph, BuildState};
-use crate::build::asset_kinds::AssetKind;
 use crate::build::planning::PlannedImage;
 use crate::build::scheduler::{Action, Input, Step, StepId};
 use crate::build::tasks::{ImageParams, ImageTask, image_memory};
@@ -157,11 +156,7 @@ impl<'a> Step<'a, BuildState<'a>> for StandaloneImagesStep {
                 ImageParams::Texture(params),
                 after_models,
             );
-            state.cooked.named_assets.push(NamedAsset {
-                kind: AssetKind::Texture,
-                name: image.name.clone(),
-                key,
-            });
+            state.cooked.standalone_images.push((index, key));
         }
         Action::Done
     }
@@ -180,5 +175,5 @@ fn standalone_params(state: &mut BuildState, image: &PlannedImage) -> Result<Tex
         TextureRole::Hdr => Usage::Hdr,
         _ => Usage::ColorOrHdr { alpha: true },
     };
-    Ok(TextureParams::of_input(usage, &image.name, &settings))
+    Ok(TextureParams::of_input(usage, &image.label, &settings))
 }

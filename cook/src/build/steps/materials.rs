@@ -8,17 +8,20 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use anyhow::Result;
+use cookhouse_bake::texture::{TextureParams, Usage};
 use cookhouse_cache::Digest;
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::scene::{Channel, Slot};
 use cookhouse_settings::{CookSettings, MaterialSettings};
 
 use super::artefacts::PlanOrder;
+use super::cooked::CookedTexture;
 use super::state::{AnalysisKey, BuildGraph, BuildState};
 use super::{image_analysis, images};
 use crate::build::model::{
     ImageOrigin, ModelRecord, OPACITY_SLOTS, channel_to_analyse, texture_params,
 };
+use crate::build::planning::Variation;
 use crate::build::scheduler::{Action, Input, Step};
 use crate::build::tasks::ImageParams;
 
@@ -28,6 +31,8 @@ struct ImageFile {
     canonical_path: PathBuf,
     /// The model's settings, overridden by the project's rules for this image.
     settings: CookSettings,
+    /// How `settings` differ from those that the project gives the image itself.
+    variation: Variation,
 }
 
 /// One material of one of the plan's models.
@@ -93,24 +98,34 @@ fn find_image_file(
         warnings.push(format!("the texture `{reference}` is missing"));
         return Ok(None);
     };
-    let image_rules = state.rules.for_asset(&path)?.asset;
-    let settings = state
-        .rules
-        .settings(&[&model.setting_list[..], &image_rules].concat())?;
+    let from_rules = state.rules.for_asset(&path)?;
+    let settings_after = |first: &[_]| state.rules.settings(&[first, &from_rules.asset].concat());
+    let settings = settings_after(&model.setting_list)?;
+    let mut variation = Variation::default();
+    if model.setting_list != from_rules.project {
+        variation = Variation::between(&settings_after(&from_rules.project)?, &settings);
+    }
     Ok(Some(ImageFile {
         canonical_path: tracker.canonical(&path),
         path,
         settings,
+        variation,
     }))
 }
 
 /// The import has already requested the textures of embedded images, so only the key is needed.
 fn use_embedded_image(state: &mut BuildState, id: MaterialId, slot: Slot, content: ContentHash) {
-    let settings = &state.plan.models[id.model].settings.texture;
+    let planned = &state.plan.models[id.model];
     let model = state.cooked.model_mut(id.model);
-    let params = ImageParams::Texture(texture_params(&model.record, id.material, slot, settings));
-    let key = params.derivation(Digest(content.0)).key();
-    model.textures.insert((id.material, slot), key);
+    let params = texture_params(&model.record, id.material, slot, &planned.settings.texture);
+    let texture = CookedTexture {
+        key: ImageParams::Texture(params)
+            .derivation(Digest(content.0))
+            .key(),
+        file: None,
+        qualifiers: qualifiers(&params, &planned.variation),
+    };
+    model.textures.insert((id.material, slot), texture);
 }
 
 fn use_image_file<'a>(
@@ -121,24 +136,46 @@ fn use_image_file<'a>(
     file: &ImageFile,
 ) {
     let record = &state.cooked.models[&id.model].record;
-    let params = ImageParams::Texture(texture_params(
-        record,
-        id.material,
-        slot,
-        &file.settings.texture,
-    ));
-    let key = images::request(
-        state,
-        graph,
-        &file.path,
-        params,
-        PlanOrder(id.model, id.material),
+    let params = texture_params(record, id.material, slot, &file.settings.texture);
+    let order = PlanOrder(id.model, id.material);
+    let texture = CookedTexture {
+        key: images::request(
+            state,
+            graph,
+            &file.path,
+            ImageParams::Texture(params),
+            order,
+        ),
+        file: Some(file.path.clone()),
+        qualifiers: qualifiers(&params, &file.variation),
+    };
+    let model = state.cooked.model_mut(id.model);
+    model.textures.insert((id.material, slot), texture);
+}
+
+/// Says how a material uses an image. Opaque colour is the usual way, and needs no qualifier.
+fn qualifiers(params: &TextureParams, variation: &Variation) -> Vec<String> {
+    let mut qualifiers = Vec::new();
+    match params.usage {
+        Usage::Color { alpha: true } => qualifiers.push("alpha".into()),
+        Usage::Normal if params.bump.is_some() => qualifiers.push("bump".into()),
+        Usage::Normal => qualifiers.push("normal".into()),
+        Usage::Mask(channel) => qualifiers.push(format!("{channel:?}").to_lowercase()),
+        _ => {}
+    }
+    if let Some(cutoff) = params.cutoff {
+        qualifiers.push(format!("cutoff={cutoff}"));
+    }
+    if params.nearest {
+        qualifiers.push("nearest".into());
+    }
+    qualifiers.extend(
+        variation
+            .within(&["texture."])
+            .filter(|setting| !setting.starts_with("texture.array_size"))
+            .cloned(),
     );
-    state
-        .cooked
-        .model_mut(id.model)
-        .textures
-        .insert((id.material, slot), key);
+    qualifiers
 }
 
 /// Decides a material's opacity from its image files, and then requests their textures.

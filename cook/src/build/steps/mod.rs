@@ -23,7 +23,7 @@ mod stopwatch;
 mod terrain;
 
 pub(crate) use context::Context;
-pub(crate) use cooked::{BodyOwner, CharacterId, Cooked, CookedModel};
+pub(crate) use cooked::{BodyOwner, CharacterId, Cooked, CookedModel, CookedShapes};
 
 use super::planning::{Plan, ProjectRules};
 use super::report::BuildReport;

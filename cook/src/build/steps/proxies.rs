@@ -18,11 +18,7 @@ use crate::build::tasks::ProxyTask;
 use crate::records::Derivation;
 
 pub(super) fn add_steps(plan: &Plan, imports: &[StepId], graph: &mut BuildGraph) {
-    let has_probe_volumes = plan
-        .scenes
-        .iter()
-        .any(|scene| !scene.file.boxes.volumes.is_empty());
-    if has_probe_volumes {
+    if plan.has_probe_volumes() {
         for (model, &import) in imports.iter().enumerate() {
             graph.add(ModelProxiesStep { model, import });
         }

@@ -13,7 +13,7 @@ use cookhouse_formats::text::unknown_name;
 use super::artefacts::{PlanOrder, Requester};
 use super::bake::{self, Bake, LoadedTask};
 use super::context::Context;
-use super::cooked::CharacterId;
+use super::cooked::{CharacterId, RetargetedClip};
 use super::state::{BuildGraph, BuildState};
 use crate::build::model::ModelRecord;
 use crate::build::planning::Plan;
@@ -118,6 +118,7 @@ impl CharacterStep {
                     character: self.id,
                     position: clip_names.len(),
                     name: name.clone(),
+                    source_model: source.model,
                     clip,
                     clip_step: state.cooked.artefacts.step(clip),
                     requester: Requester::part(
@@ -197,6 +198,7 @@ struct RetargetStep {
     /// The clip's position in the character's list, and its name there.
     position: usize,
     name: String,
+    source_model: usize,
     clip: Key,
     clip_step: StepId,
     requester: Requester,
@@ -227,7 +229,12 @@ impl<'a> Step<'a, BuildState<'a>> for RetargetStep {
             .retargeted_clips
             .entry(self.character)
             .or_default();
-        clips.insert(self.position, (self.name.clone(), key));
+        let retargeted = RetargetedClip {
+            label: self.name.clone(),
+            source_model: self.source_model,
+            key,
+        };
+        clips.insert(self.position, retargeted);
         bake::request(
             state,
             graph,

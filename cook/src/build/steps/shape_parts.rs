@@ -21,7 +21,7 @@ use glam::{DAffine3, DMat3};
 use super::artefacts::ArtefactTable;
 use super::cooked::CookedModel;
 use crate::build::model::{ScriptStrings, hidden_nodes, movable_by_name, moving_ancestors};
-use crate::build::planning::PlannedModel;
+use crate::build::planning::{PlannedModel, scale_qualifier};
 use crate::build::storage::TieredCache;
 use crate::records::Derivation;
 
@@ -29,7 +29,7 @@ use crate::records::Derivation;
 const MIN_PART_SIZE: f64 = 0.01;
 
 /// Everything about a body that affects its model's shapes. Bodies of the same variant share them.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct ShapeVariant {
     pub(super) is_dynamic: bool,
     /// Whether parts that can move get shapes of their own.
@@ -40,6 +40,28 @@ pub(super) struct ShapeVariant {
     pub(super) is_scaled_at_runtime: bool,
     /// The names in the placement's `hide`.
     pub(super) hidden: Arc<[String]>,
+}
+
+impl ShapeVariant {
+    pub(super) fn baked_scale(&self) -> DMat3 {
+        DMat3::from_cols_array(&self.baked_scale_bits.map(f64::from_bits))
+    }
+
+    /// Says how the variant differs from a static body at its model's own size.
+    pub(super) fn qualifiers(&self) -> Vec<String> {
+        let mut qualifiers = Vec::new();
+        if self.is_dynamic {
+            qualifiers.push("dynamic".into());
+        }
+        qualifiers.extend(scale_qualifier(self.baked_scale()));
+        if self.is_scaled_at_runtime {
+            qualifiers.push("enlarged".into());
+        }
+        if !self.hidden.is_empty() {
+            qualifiers.push(format!("hide={}", self.hidden.join(",")));
+        }
+        qualifiers
+    }
 }
 
 /// The placed meshes that make up one shape.
@@ -102,7 +124,7 @@ impl ShapeSplitter<'_> {
     pub(super) fn split(&self, variant: &ShapeVariant) -> Result<Option<ShapeSources>> {
         let record = &self.model.record;
         let params = self.params(variant);
-        let scale = DMat3::from_cols_array(&variant.baked_scale_bits.map(f64::from_bits));
+        let scale = variant.baked_scale();
         let to_placement: Vec<DAffine3> = world_transforms(&record.nodes)
             .into_iter()
             .map(|to_model| DAffine3::from_mat3(scale) * to_model)

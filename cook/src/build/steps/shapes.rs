@@ -6,26 +6,23 @@ use std::sync::Arc;
 
 use anyhow::{Context as _, Result, ensure};
 use cookhouse_formats::pack::ArtefactRef;
-use cookhouse_formats::scene::{Body, Motion, world_transforms};
+use cookhouse_formats::scene::{Body, Motion};
 use cookhouse_formats::shape::Shape;
 use cookhouse_settings::CollisionShape;
-use glam::{DAffine3, DMat3};
+use glam::DAffine3;
 
 use super::artefacts::{PlanOrder, Requester};
 use super::bake::{self, Bake, LoadedTask};
 use super::context::Context;
-use super::cooked::{BodyOwner, BodyShape, CookedBody};
+use super::cooked::{BodyOwner, BodyShape, CookedBody, CookedShapes};
 use super::shape_parts::{ShapeSource, ShapeSplitter, ShapeVariant};
 use super::state::{BuildGraph, BuildState};
 use crate::build::model::ScriptStrings;
-use crate::build::planning::Plan;
+use crate::build::planning::{Placed, Plan, split_scale};
 use crate::build::scheduler::{Action, Input, Step, StepId};
 use crate::build::storage::PendingCause;
 use crate::build::tasks::ShapeTask;
 use crate::records::Derivation;
-
-/// How far from the origin Jolt keeps bodies, in metres along each axis.
-const MAX_BODY_DISTANCE: f64 = 5000.0;
 
 /// A shape's peak memory for each byte of its meshes, roughly.
 const MEMORY_PER_BYTE: u64 = 20;
@@ -37,7 +34,6 @@ const MAX_DROPPED_AREA: f32 = 0.01;
 struct BodyRequest {
     owner: BodyOwner,
     body: Body,
-    to_world: DAffine3,
     /// The body's position among all the bodies of the plan.
     order: usize,
 }
@@ -46,42 +42,43 @@ struct BodyRequest {
 pub(super) fn add_steps<'a>(plan: &'a Plan, imports: &[StepId], graph: &mut BuildGraph<'a>) {
     let mut bodies_by_model: BTreeMap<usize, Vec<BodyRequest>> = BTreeMap::new();
     let mut order = 0;
-    let mut add_body = |model, owner, body, to_world| {
-        bodies_by_model.entry(model).or_default().push(BodyRequest {
-            owner,
-            body,
-            to_world,
-            order,
-        });
+    let mut add_body = |model, owner, body| {
+        let request = BodyRequest { owner, body, order };
+        bodies_by_model.entry(model).or_default().push(request);
         order += 1;
     };
+    let needed_scenes = plan.needed_scenes();
     for (scene_index, scene) in plan.scenes.iter().enumerate() {
-        let to_world = world_transforms(&scene.file.nodes);
-        for (index, (placement, model)) in scene.placements().enumerate() {
-            if let Some(body) = placement.body {
+        for (index, placement) in scene.file.models.iter().enumerate() {
+            if let Some(body) = placement.body
+                && let Placed::Model(model) = scene.placed[index]
+                && needed_scenes[scene_index]
+            {
                 let owner = BodyOwner::Placement {
                     scene: scene_index,
                     placement: index,
                 };
-                add_body(model, owner, body, to_world[placement.node as usize]);
+                add_body(model, owner, body);
             }
         }
     }
     // A standalone model cannot ask for a body, so naming a shape in its settings gives it a static one.
     for &model in &plan.standalone_models {
         if plan.models[model].settings.collision.shape != CollisionShape::Auto {
-            add_body(
-                model,
-                BodyOwner::Standalone(model),
-                Body::default(),
-                DAffine3::IDENTITY,
-            );
+            add_body(model, BodyOwner::Standalone(model), Body::default());
         }
     }
 
+    // A node that an override moves or hides needs a shape of its own, as one that a script names does.
     let scripts = plan.games().flat_map(|game| &game.scripts);
+    let placements = plan.scenes.iter().flat_map(|scene| &scene.file.models);
+    let overrides = placements.flat_map(|placement| placement.overrides.iter());
+    let moved = overrides.filter(|change| {
+        change.position.is_some() || change.rotation.is_some() || change.hide.is_some()
+    });
     let script_strings = Rc::new(ScriptStrings::new(
         scripts.flat_map(|script| &script.strings),
+        moved.map(|change| &change.path),
     ));
     for (model, bodies) in bodies_by_model {
         graph.add(ModelShapesStep {
@@ -104,7 +101,7 @@ struct ModelShapesStep<'a> {
     bodies: Vec<BodyRequest>,
     script_strings: Rc<ScriptStrings<'a>>,
     has_waited_for_geometry: bool,
-    shapes_by_variant: HashMap<ShapeVariant, Arc<[BodyShape]>>,
+    shapes_by_variant: HashMap<ShapeVariant, Arc<CookedShapes>>,
     /// Whether some shape could not be requested because a mesh or a clip was not cooked.
     is_blocked: bool,
 }
@@ -160,45 +157,82 @@ impl<'a> ModelShapesStep<'a> {
         request: &BodyRequest,
     ) -> Result<()> {
         let plan = state.plan;
-        let shape = plan.models[self.model].settings.collision.shape;
-        if shape == CollisionShape::None {
+        let model = &plan.models[self.model];
+        if !model.collides() {
             return Ok(());
         }
-        check_body(plan, request, shape)?;
-
-        let placement = match request.owner {
-            BodyOwner::Placement { scene, placement } => {
-                Some(&plan.scenes[scene].file.models[placement])
-            }
-            BodyOwner::Standalone(_) => None,
-        };
         let is_dynamic = request.body.motion == Motion::Dynamic;
-        // A terrain's props have no nodes for parts to move with.
-        let is_prop = placement.is_some_and(|placement| placement.scatter.is_some());
-        let (_, scale) = Body::split_rotation(&request.to_world);
-        let (baked_scale, runtime_scale) = split_scale(scale);
-        let variant = ShapeVariant {
+        ensure!(
+            !is_dynamic || model.settings.collision.shape != CollisionShape::Mesh,
+            "a dynamic body cannot have a `mesh` shape; try `compound`"
+        );
+        let mut variant = ShapeVariant {
             is_dynamic,
-            has_moving_parts: !is_dynamic && !is_prop,
-            baked_scale_bits: baked_scale.to_cols_array().map(f64::to_bits),
-            is_scaled_at_runtime: runtime_scale != 1.0,
-            hidden: placement
-                .map(|placement| placement.hidden.clone())
-                .unwrap_or_default(),
+            has_moving_parts: !is_dynamic,
+            ..ShapeVariant::default()
         };
-        if !self.shapes_by_variant.contains_key(&variant) {
-            let shapes = self.request_shapes(state, graph, &variant, request.order)?;
+        let transforms: Box<dyn Iterator<Item = DAffine3>> = match request.owner {
+            BodyOwner::Placement { scene, placement } => {
+                let scene = &plan.scenes[scene];
+                let placement = &scene.file.models[placement];
+                // A terrain's props have no nodes for parts to move with.
+                variant.has_moving_parts &= placement.scatter.is_none();
+                variant.hidden = placement.hidden.clone();
+                Box::new(scene.transforms_of(placement))
+            }
+            BodyOwner::Standalone(_) => Box::new([DAffine3::IDENTITY].into_iter()),
+        };
+
+        let mut body = CookedBody {
+            body: request.body,
+            sets: Vec::new(),
+            set_of_copy: Vec::new(),
+        };
+        let mut set_indices = HashMap::new();
+        for to_world in transforms {
+            ensure!(
+                to_world.matrix3.determinant().is_normal(),
+                "a body cannot have a scale of 0"
+            );
+            let (baked_scale, runtime_scale) = split_scale(&to_world);
+            variant.baked_scale_bits = baked_scale.to_cols_array().map(f64::to_bits);
+            variant.is_scaled_at_runtime = runtime_scale != 1.0;
+            if !set_indices.contains_key(&variant) {
+                set_indices.insert(variant.clone(), body.sets.len() as u32);
+                body.sets
+                    .push(self.shapes(state, graph, &variant, request.order)?);
+            }
+            body.set_of_copy.push(set_indices[&variant]);
+        }
+        if body.sets.len() == 1 {
+            body.set_of_copy = Vec::new();
+        }
+        // A prop keeps its place in its scatter's list of shapes even if it has none.
+        let is_prop = !is_dynamic && !variant.has_moving_parts;
+        if is_prop || body.sets.iter().any(|set| !set.shapes.is_empty()) {
+            state.cooked.bodies.insert(request.owner, body);
+        }
+        Ok(())
+    }
+
+    /// Returns the shapes of a variant, and requests them if they are new.
+    fn shapes(
+        &mut self,
+        state: &mut BuildState<'a>,
+        graph: &mut BuildGraph<'a>,
+        variant: &ShapeVariant,
+        order: usize,
+    ) -> Result<Arc<CookedShapes>> {
+        if !self.shapes_by_variant.contains_key(variant) {
+            let shapes = CookedShapes {
+                baked_scale: variant.baked_scale(),
+                qualifiers: variant.qualifiers(),
+                shapes: self.request_shapes(state, graph, variant, order)?,
+            };
             self.shapes_by_variant
                 .insert(variant.clone(), shapes.into());
         }
-        let mut body = request.body;
-        body.shape_scale = runtime_scale;
-        let shapes = self.shapes_by_variant[&variant].clone();
-        state
-            .cooked
-            .bodies
-            .insert(request.owner, CookedBody { body, shapes });
-        Ok(())
+        Ok(self.shapes_by_variant[variant].clone())
     }
 
     /// Returns no shapes if the model is entirely hidden, has no triangles or failed to import. The
@@ -232,52 +266,6 @@ impl<'a> ModelShapesStep<'a> {
         }
         Ok(shapes)
     }
-}
-
-fn check_body(plan: &Plan, request: &BodyRequest, shape: CollisionShape) -> Result<()> {
-    ensure!(
-        request.body.motion != Motion::Dynamic || shape != CollisionShape::Mesh,
-        "a dynamic body cannot have a `mesh` shape; try `compound`"
-    );
-    // With a terrain, the simulation's origin follows the viewer.
-    let distance = request.to_world.translation.abs().max_element();
-    ensure!(
-        distance <= MAX_BODY_DISTANCE || plan.terrain.is_some(),
-        "a body must lie within {MAX_BODY_DISTANCE} m of the origin"
-    );
-    ensure!(
-        request.to_world.matrix3.determinant().is_normal(),
-        "a body cannot have a scale of 0"
-    );
-    Ok(())
-}
-
-/// Splits a scale matrix into the part that is baked and a factor from 1 to 2 that the player applies.
-///
-/// A uniform scale is baked as a power of two, and any other is rounded, so that placements that differ
-/// only in rotation share a shape.
-fn split_scale(matrix: DMat3) -> (DMat3, f32) {
-    const UNIFORM_TOLERANCE: f64 = 1e-6;
-    const ZERO_TOLERANCE: f64 = 1e-9;
-    let round_to_f32 = |value: f64| f64::from(value as f32);
-    let scale = round_to_f32(matrix.x_axis.x);
-    if matrix.abs_diff_eq(DMat3::IDENTITY * scale, scale * UNIFORM_TOLERANCE) {
-        // Infinity has exactly the exponent's bits set. Masking with them clears the mantissa,
-        // which rounds the scale down to a power of two.
-        let power_of_two = f64::from_bits(scale.to_bits() & f64::INFINITY.to_bits());
-        return (
-            DMat3::IDENTITY * power_of_two,
-            (scale / power_of_two) as f32,
-        );
-    }
-    let rounded = matrix.to_cols_array().map(|value| {
-        if value.abs() < scale * ZERO_TOLERANCE {
-            0.0
-        } else {
-            round_to_f32(value)
-        }
-    });
-    (DMat3::from_cols_array(&rounded), 1.0)
 }
 
 impl Bake for ShapeSource {

@@ -6,10 +6,12 @@ mod audio_and_fonts;
 mod geometry;
 mod image;
 mod mesh_serde;
+mod registry;
 mod task;
 
 pub(crate) use animation::{ClipTask, HashedSkeleton, RetargetTask};
 pub(crate) use audio_and_fonts::{FontTask, SoundTask};
 pub(crate) use geometry::{DeformableTask, MeshTask, ProxyTask, ShapeTask, TerrainTask};
 pub(crate) use image::{ImageParams, ImageTask, image_memory};
-pub(crate) use task::{AnyTask, Task, TaskMessage};
+pub(crate) use registry::decode_task;
+pub(crate) use task::{AnyTask, TaskMessage};

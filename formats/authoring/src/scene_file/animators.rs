@@ -135,10 +135,7 @@ impl Animators {
 
     /// Whether the animator at `index` moves the node of the model that it animates.
     pub(super) fn moves_node(&self, index: u32) -> bool {
-        let states = &self.entries[index as usize].animator.states;
-        states
-            .iter()
-            .any(|state| state.ragdoll || state.motion != RootMotionMode::None)
+        self.entries[index as usize].animator.moves_node()
     }
 
     /// Returns the index of a model's animator. Models that loop the same `clip` share one.

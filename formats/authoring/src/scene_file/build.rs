@@ -17,9 +17,9 @@ use super::link::link;
 use super::tables::{EnvironmentTable, ModelTable};
 use super::values::{color_or_white, non_negative, number_or};
 use super::{boxes, effects, game, graphs, lights, models, nodes, terrain};
-use crate::graph::Graph;
 use crate::reference::Reference;
 use crate::spanned::Spanned;
+use cookhouse_formats::graph::Graph;
 
 impl SceneFile {
     /// Parses and checks a scene file's text.
@@ -39,6 +39,8 @@ fn build(mut file: File, lines: &Lines) -> Result<SceneFile, TextError> {
     let mut scene = SceneFile {
         nodes: linked.nodes,
         models: linked.models,
+        copies: linked.copies,
+        attachments: linked.attachments,
         profiles: linked.profiles,
         boxes: linked.boxes,
         animators: builder.animators.entries,
@@ -87,7 +89,7 @@ struct Builder<'a> {
     lines: &'a Lines,
     entries: Vec<Entry>,
     animators: Animators,
-    graphs: Vec<Graph<Reference>>,
+    graphs: Vec<(String, Graph<Reference>)>,
     graph_indices: BTreeMap<String, u32>,
     /// How many models the `scatter` tables have placed so far.
     scattered_count: u64,
@@ -149,12 +151,12 @@ impl<'a> Builder<'a> {
         let graph = graphs::graph(table, self.lines)?;
         let name = table.get_ref().name.clone();
         let index = self.graphs.len() as u32;
-        if self.graph_indices.insert(name, index).is_some() {
+        if self.graph_indices.insert(name.clone(), index).is_some() {
             return Err(self
                 .lines
                 .error(&table.span(), "an earlier graph has this name"));
         }
-        self.graphs.push(graph);
+        self.graphs.push((name, graph));
         Ok(())
     }
 
@@ -175,6 +177,7 @@ impl<'a> Builder<'a> {
                 material.graph_index = Some(name.check(lines, |name| self.graph_index(name))?);
             }
         }
+        models::check_scene_keys(&table).map_err(|why| lines.error(&span, why))?;
         let cook_table = table.cook.take().unwrap_or_default();
         let cook_settings = toml_file::settings::<CookSettings>(cook_table, lines)?;
         let character = self

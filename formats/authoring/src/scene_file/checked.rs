@@ -1,5 +1,8 @@
 //! The contents of a scene file after validation.
 
+use std::collections::BTreeMap;
+
+use cookhouse_formats::pack::ModelCopy;
 use cookhouse_formats::scene::{Boxes, Node};
 
 use super::animators::AnimatorEntry;
@@ -7,8 +10,8 @@ use super::game::GameEntry;
 use super::ocean::OceanEntry;
 use super::placement::{IesReference, Placement};
 use super::terrain::TerrainEntry;
-use crate::graph::Graph;
 use crate::reference::Reference;
+use cookhouse_formats::graph::Graph;
 
 /// A checked scene file.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -16,8 +19,13 @@ use crate::reference::Reference;
 pub struct SceneFile {
     /// A node for each entry, parents first.
     pub nodes: Vec<Node>,
-    /// The models to place under `nodes`.
+    /// The models and scenes to place under `nodes`, in the order of their nodes.
     pub models: Vec<Placement>,
+    /// The copies of the nodes that have a `scatter` or `spares`, by node.
+    pub copies: BTreeMap<u32, Vec<ModelCopy>>,
+    /// The nodes whose `parent` is a path into what their stored parent places, each with the rest
+    /// of that path.
+    pub attachments: Vec<(u32, String)>,
     /// The animators that the models' characters index.
     pub animators: Vec<AnimatorEntry>,
     /// The distant light, if the file declares any.
@@ -26,8 +34,8 @@ pub struct SceneFile {
     pub profiles: Vec<IesReference>,
     /// Probe volumes, reflection probes and decals.
     pub boxes: Boxes<Reference>,
-    /// The material graphs that the models' material overrides index.
-    pub graphs: Vec<Graph<Reference>>,
+    /// The material graphs that the models' material overrides index, each with its name.
+    pub graphs: Vec<(String, Graph<Reference>)>,
     /// The terrain, if the file declares one.
     pub terrain: Option<TerrainEntry>,
     /// The ocean, if the file declares one.

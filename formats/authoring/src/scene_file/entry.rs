@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use cookhouse_formats::game::Entity;
+use cookhouse_formats::pack::ModelCopy;
 use cookhouse_formats::scene::{Boxes, Node, Transform};
-use glam::{DQuat, DVec3, DVec4, EulerRot};
+use glam::{DQuat, DVec3};
 
 use super::placement::{IesReference, Placement};
-use super::values::{Number, Scale, Triple};
+use super::values::{Number, Scale, Triple, rotation};
 use crate::reference::Reference;
 use crate::spanned::Spanned;
 
@@ -39,30 +40,9 @@ impl CommonKeys {
                 let transform = Transform::looking_to(self.translation(), facing);
                 Ok(DQuat::from_mat3(&transform.affine().matrix3))
             }
-            (Some(&[pitch, yaw, roll]), None) => Ok(DQuat::from_euler(
-                EulerRot::YXZ,
-                yaw.0.to_radians(),
-                pitch.0.to_radians(),
-                roll.0.to_radians(),
-            )),
-            (Some(&[x, y, z, w]), None) => {
-                let unit = DVec4::new(x.0, y.0, z.0, w.0).try_normalize();
-                Ok(DQuat::from_vec4(
-                    unit.ok_or("the quaternion has no length")?,
-                ))
-            }
-            (Some(_), None) => {
-                Err("`rotation` must be 3 angles in degrees, or a quaternion of 4 numbers")
-            }
+            (Some(numbers), None) => rotation(numbers),
         }
     }
-}
-
-/// One copy of a model, from a `scatter` table or in a prefab's pool.
-#[derive(Clone, Copy)]
-pub(super) struct ModelCopy {
-    pub(super) transform: Transform,
-    pub(super) tint: [f32; 3],
 }
 
 /// A node and its components, before its parent's name is resolved to an index.

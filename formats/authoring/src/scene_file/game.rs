@@ -1,11 +1,12 @@
 //! The tables of the game layer.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::Path;
 
 use cookhouse_formats::game::{Bindings, Constraint, Element, Entity, Game, Names, Theme};
-use cookhouse_formats::scene::Node;
+use cookhouse_formats::scene::{Motion, Node, Transform};
 use cookhouse_settings::toml_file::{Lines, TextError};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -120,8 +121,9 @@ pub(super) fn game(
     let mut entry = referenced_files(&tables, lines)?;
     let sound_names: Vec<&str> = entry.sounds.iter().map(|(name, _)| name.as_str()).collect();
     let font_names: Vec<&str> = entry.fonts.iter().map(|font| font.name.as_str()).collect();
+    let known_nodes = nodes_with_stand_ins(&tables, nodes, models);
     let names = Names {
-        nodes,
+        nodes: &known_nodes,
         sounds: &sound_names,
         fonts: &font_names,
         check_setting: cookhouse_settings::check_controllable,
@@ -145,7 +147,12 @@ pub(super) fn game(
         .iter()
         .filter_map(|model| Some((model.node as usize, model.body?.motion)))
         .collect();
-    let motion_at = |node| motions.get(&node).copied();
+    let motion_at = |node| {
+        if node >= nodes.len() {
+            return Some(Motion::Dynamic);
+        }
+        motions.get(&node).copied()
+    };
     for table in tables.constraints {
         table.check(lines, |constraint| constraint.check(names, &motion_at))?;
         game.constraints.push(table.into_inner());
@@ -159,6 +166,37 @@ pub(super) fn game(
         game.actions.insert(name.into_inner(), bindings);
     }
     Ok(Some(entry))
+}
+
+/// Returns the file's nodes, and then a stand-in for each spare and each node of a placed file that
+/// a joint or a camera rig names. Whether those exist is known only once the scene is linked.
+fn nodes_with_stand_ins<'a>(
+    tables: &GameTables,
+    entries: &'a [Node],
+    models: &[Placement],
+) -> Cow<'a, [Node]> {
+    let mut wanted: Vec<&String> = Vec::new();
+    for constraint in &tables.constraints {
+        wanted.push(&constraint.get_ref().body);
+        wanted.extend(&constraint.get_ref().to);
+    }
+    for rig in tables.entities.iter().flat_map(|(entity, _)| &entity.rig) {
+        wanted.extend(&rig.anchor);
+        wanted.extend(&rig.aim);
+    }
+    let mut nodes = Cow::Borrowed(entries);
+    for name in wanted {
+        let is_within = |placement: &Placement| {
+            let entry = &entries[placement.node as usize].name;
+            let rest = name.strip_prefix(entry.as_str()).unwrap_or_default();
+            !entry.is_empty() && rest.starts_with(['/', '.'])
+        };
+        if name.contains(['/', '.']) && models.iter().any(is_within) {
+            let stand_in = Node::new(name.clone(), None, Transform::default());
+            nodes.to_mut().push(stand_in);
+        }
+    }
+    nodes
 }
 
 fn check_action_name(name: &str) -> Result<(), &'static str> {

@@ -1,9 +1,10 @@
 //! Resolves the entries' parents, and lists their nodes and models in order.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
 use cookhouse_formats::game::Entity;
+use cookhouse_formats::pack::ModelCopy;
 use cookhouse_formats::scene::{Boxes, Motion, Node};
 use cookhouse_formats::text::nearest;
 use cookhouse_settings::toml_file::{Lines, TextError};
@@ -13,22 +14,28 @@ use super::placement::{IesReference, Placement};
 use crate::reference::Reference;
 use crate::spanned::Spanned;
 
-/// Steps of the golden ratio spread the phases of any number of copies evenly.
-const PHASE_STEP: f64 = 0.618_033_988_749_895;
-
 /// The nodes of a scene file, parents first, with their models and other components.
 #[derive(Default)]
 pub(super) struct Linked {
     pub(super) nodes: Vec<Node>,
     pub(super) models: Vec<Placement>,
+    pub(super) copies: BTreeMap<u32, Vec<ModelCopy>>,
+    pub(super) attachments: Vec<(u32, String)>,
     pub(super) profiles: Vec<IesReference>,
     pub(super) boxes: Boxes<Reference>,
     /// The nodes' game components, each with the byte range of its table.
     pub(super) entities: Vec<(Entity, Range<usize>)>,
 }
 
-/// Returns each entry's parent, as an index into `entries`.
-fn parents(entries: &[Entry], lines: &Lines) -> Result<Vec<Option<usize>>, TextError> {
+/// What a `parent` key refers to.
+struct Parent {
+    /// An index into the entries.
+    entry: usize,
+    /// The path from there into what that entry places, if the key has one.
+    path: Option<String>,
+}
+
+fn parents(entries: &[Entry], lines: &Lines) -> Result<Vec<Option<Parent>>, TextError> {
     // `None` marks a name that several entries share.
     let mut indices_by_name: HashMap<&str, Option<usize>> = HashMap::new();
     let names = || entries.iter().map(|entry| entry.node.name.as_str());
@@ -39,9 +46,20 @@ fn parents(entries: &[Entry], lines: &Lines) -> Result<Vec<Option<usize>>, TextE
             .or_insert(Some(index));
     }
     let resolve = |parent: &Spanned<String>| {
-        let name = parent.get_ref();
-        let why = match indices_by_name.get(name.as_str()) {
-            Some(&Some(index)) => return Ok(index),
+        let written = parent.get_ref().as_str();
+        // An entry's own name may contain a slash.
+        let (name, path) = match written.split_once('/') {
+            Some((name, path)) if !indices_by_name.contains_key(written) => (name, Some(path)),
+            _ => (written, None),
+        };
+        let why = match indices_by_name.get(name) {
+            Some(&Some(entry)) if path.is_some() && entries[entry].models.is_empty() => {
+                format!("`{name}` places nothing, so there is no `{written}`")
+            }
+            Some(&Some(entry)) => {
+                let path = path.map(String::from);
+                return Ok(Parent { entry, path });
+            }
             Some(None) => format!("several entries are named `{name}`, so it cannot be a parent"),
             None => match nearest(name, names().filter(|name| !name.is_empty())) {
                 Some(nearest) => format!("nothing is named `{name}`; the nearest is `{nearest}`"),
@@ -58,7 +76,11 @@ fn parents(entries: &[Entry], lines: &Lines) -> Result<Vec<Option<usize>>, TextE
 
 /// Orders the entries as in the file, except that a parent moves before its first child.
 pub(super) fn link(mut entries: Vec<Entry>, lines: &Lines) -> Result<Linked, TextError> {
-    let parents = parents(&entries, lines)?;
+    let mut parent_keys = parents(&entries, lines)?;
+    let parents: Vec<Option<usize>> = parent_keys
+        .iter()
+        .map(|parent| Some(parent.as_ref()?.entry))
+        .collect();
     let count = entries.len();
     let mut node_indices: Vec<Option<u32>> = vec![None; count];
     let mut is_moving = vec![false; count];
@@ -81,7 +103,11 @@ pub(super) fn link(mut entries: Vec<Entry>, lines: &Lines) -> Result<Linked, Tex
             is_moving[index] = check_motion(entry, has_moving_parent)
                 .map_err(|why| lines.error(&entry.span, why))?;
             entry.node.parent = parents[index].and_then(|parent| node_indices[parent]);
-            node_indices[index] = Some(linked.add(entry));
+            let node = linked.add(entry);
+            node_indices[index] = Some(node);
+            if let Some(path) = parent_keys[index].take().and_then(|parent| parent.path) {
+                linked.attachments.push((node, path));
+            }
             linked
                 .boxes
                 .check()
@@ -117,45 +143,14 @@ impl Linked {
         if let Some(profile) = entry.profile.take() {
             self.profiles.push(IesReference { node, ..profile });
         }
-        self.boxes.append(&entry.boxes, node, Reference::clone);
-        if entry.copies.is_empty() {
-            self.add_entity(entry, node);
-            for model in entry.models.drain(..) {
-                self.models.push(Placement {
-                    node,
-                    entry: node,
-                    ..model
-                });
-            }
-        } else {
-            self.add_copies(entry, node);
+        self.boxes
+            .append(&entry.boxes, |_| Some(node), Reference::clone);
+        for model in entry.models.drain(..) {
+            self.models.push(Placement { node, ..model });
         }
-        node
-    }
-
-    fn add_copies(&mut self, entry: &Entry, parent: u32) {
-        for (index, copy) in entry.copies.iter().enumerate() {
-            let node = self.nodes.len() as u32;
-            let name = match &entry.entity.prefab {
-                Some(prefab) => format!("{prefab}.{}", index + 1),
-                None => String::new(),
-            };
-            self.nodes
-                .push(Node::new(name, Some(parent), copy.transform));
-            self.add_entity(entry, node);
-            for model in &entry.models {
-                self.models.push(Placement {
-                    node,
-                    entry: parent,
-                    tint: copy.tint,
-                    phase_offset: (index as f64 * PHASE_STEP).fract(),
-                    ..model.clone()
-                });
-            }
+        if !entry.copies.is_empty() {
+            self.copies.insert(node, std::mem::take(&mut entry.copies));
         }
-    }
-
-    fn add_entity(&mut self, entry: &Entry, node: u32) {
         if entry.entity != Entity::default() {
             let entity = Entity {
                 node,
@@ -163,5 +158,6 @@ impl Linked {
             };
             self.entities.push((entity, entry.span.clone()));
         }
+        node
     }
 }

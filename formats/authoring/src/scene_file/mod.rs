@@ -20,6 +20,7 @@ mod link;
 mod models;
 mod nodes;
 mod ocean;
+mod overrides;
 mod placement;
 mod props;
 mod tables;
@@ -32,7 +33,7 @@ pub(crate) use file::File;
 pub use file::VERSION;
 pub use game::{FontEntry, GameEntry};
 pub use ocean::OceanEntry;
-pub use placement::{IesReference, Placement};
+pub use placement::{IesReference, Placement, is_scene_file};
 pub use terrain::{HeightSource, LayerImages, TerrainEntry};
 
 pub use crate::reference::Reference;

@@ -7,14 +7,16 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use cookhouse_formats::scene::{Body, Marks, Motion, Occluder, Overlay, Transform};
+use cookhouse_formats::pack::ModelCopy;
+use cookhouse_formats::scene::{Body, Marks, Motion, Occluder, Overlay};
 use cookhouse_settings::toml_file::Lines;
-use glam::{DQuat, DVec2, DVec3, Vec3};
+use glam::{DVec2, DVec3, Vec3};
 
 use super::cloth::cloth;
-use super::entry::{Entry, ModelCopy};
+use super::entry::Entry;
 use super::finishes::finish;
-use super::placement::Placement;
+use super::overrides::overrides;
+use super::placement::{Placement, is_scene_file};
 use super::tables::{ModelTable, OccluderTable, OverlayTable, ScatterTable};
 use super::values::{Number, Triple, color_or_white, in_range, material_factor, number_or, sway};
 use crate::reference::Reference;
@@ -84,6 +86,35 @@ pub(super) fn model(
     Ok(entry)
 }
 
+/// Fails if the table places a scene file, and has a key that only a model file can take.
+pub(super) fn check_scene_keys(table: &ModelTable) -> Result<(), String> {
+    if !is_scene_file(table.source.get_ref()) {
+        return Ok(());
+    }
+    let model_keys = [
+        ("body", table.body.is_some()),
+        ("cook", table.cook.is_some()),
+        ("lods", table.lods.is_some()),
+        ("cast_shadows", table.cast_shadows.is_some()),
+        ("receive_shadows", table.receive_shadows.is_some()),
+        ("shadow_bias", table.shadow_bias.is_some()),
+        ("outline", table.outline.is_some()),
+        ("sway", table.sway.is_some()),
+        ("overlays", table.overlays.is_some()),
+        ("materials", table.materials.is_some()),
+        ("cloth", table.cloth.is_some()),
+        ("clip", table.clip.is_some()),
+        ("animator", table.animator.is_some()),
+    ];
+    match model_keys.iter().find(|(_, is_given)| *is_given) {
+        Some((key, _)) => Err(format!(
+            "a placed scene cannot have `{key}`; give that to the models in `{}`",
+            table.source.get_ref()
+        )),
+        None => Ok(()),
+    }
+}
+
 /// Returns the distances that bound the levels of detail, from 0 to infinity.
 fn lod_distances(table: &ModelTable) -> Result<Vec<f32>, &'static str> {
     let mut distances = vec![0.0];
@@ -119,11 +150,18 @@ fn appearance(table: &ModelTable, lines: &Lines) -> Result<Placement, &'static s
     if material_names.len() < finishes.len() {
         return Err("two of `materials` have the same `name`, or both have none");
     }
+    // A scene's entries are hidden by path, and a model's nodes by name.
+    let mut hidden_names = table.hide.as_deref().unwrap_or_default();
+    let mut hidden_paths: &[String] = &[];
+    if is_scene_file(table.source.get_ref()) {
+        hidden_paths = std::mem::take(&mut hidden_names);
+    }
     Ok(Placement {
         marks,
         overlays,
         finishes,
-        hidden: table.hide.clone().unwrap_or_default().into(),
+        hidden: hidden_names.into(),
+        overrides: overrides(&table.overrides, hidden_paths)?.into(),
         cloth,
         ..Placement::new(Reference::new(&table.source, lines))
     })
@@ -143,10 +181,7 @@ fn make_prefab(entry: &mut Entry, count: u32) -> Result<(), &'static str> {
     {
         return Err("`spares` is from 1 to 10,000, for a model that has a `name` and no `scatter`");
     }
-    let spare = ModelCopy {
-        transform: Transform::default(),
-        tint: entry.models[0].tint,
-    };
+    let spare = ModelCopy::in_place(entry.models[0].tint);
     entry.entity.prefab = Some(entry.node.name.clone());
     entry.copies = vec![spare; count as usize];
     Ok(())
@@ -227,13 +262,11 @@ fn scatter_copies(scatter: &ScatterTable, tint: [f32; 3]) -> Result<Vec<ModelCop
         stream.fill(bytemuck::cast_slice_mut(&mut random));
         let [x, y, z, yaw, size, tint_blend] =
             random.map(|bits| f64::from(bits) / f64::from(u32::MAX));
-        let transform = Transform::Trs {
-            translation: (DVec3::new(x, y, z) - 0.5) * DVec3::from(scatter.size.0),
-            rotation: DQuat::from_rotation_y(yaw * std::f64::consts::TAU),
-            scale: DVec3::splat(min_scale + (max_scale - min_scale) * size),
-        };
         ModelCopy {
-            transform,
+            translation: (DVec3::new(x, y, z) - 0.5) * DVec3::from(scatter.size.0),
+            yaw: yaw * std::f64::consts::TAU,
+            scale: min_scale + (max_scale - min_scale) * size,
+            padding: 0,
             tint: Vec3::from(tint)
                 .lerp(other_tint.into(), tint_blend as f32)
                 .into(),

@@ -3,21 +3,23 @@
 use std::sync::Arc;
 
 use cookhouse_formats::animation::Character;
+use cookhouse_formats::pack::Override;
 use cookhouse_formats::scene::{Body, Cloth, Finish, Marks, Overlay};
 
 use crate::reference::Reference;
 
-/// A model file at a node: a `[[model]]`, one of its copies or coarser LODs, or an `[[occluder]]`.
+/// Whether a path is that of a scene file.
+pub fn is_scene_file(path: &str) -> bool {
+    path.to_ascii_lowercase().ends_with(".scene.toml")
+}
+
+/// A file at a node: a `[[model]]`, one of its coarser LODs, or an `[[occluder]]`.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Placement {
     /// The index of the scene file's node that becomes the parent of the model's root nodes.
     pub node: u32,
-    /// The index of the node of the entry that declared this placement. All scattered copies and
-    /// LODs of an entry have the same value, and the same overlays, material overrides, cloth and
-    /// hidden nodes.
-    pub entry: u32,
-    /// The model file.
+    /// The model file or the scene file.
     pub source: Reference,
     /// Multiplies the base colour of everything in the model.
     pub tint: [f32; 3],
@@ -45,10 +47,10 @@ pub struct Placement {
     /// Cloth options. Each applies to the node of its name, or to the whole model if it has none. A
     /// pin's direction is in the model's space.
     pub cloth: Arc<[(Option<String>, Cloth)]>,
-    /// The character that animates it. The cook fills in the node and adds the phase offset.
+    /// The character that animates it. Linking fills in the node.
     pub character: Option<Arc<Character>>,
-    /// An offset from 0 to 1 for the animation's phase, which differs among scattered copies.
-    pub phase_offset: f64,
+    /// Changes to the nodes of what is placed.
+    pub overrides: Arc<[Override]>,
 }
 
 impl Placement {
@@ -56,7 +58,6 @@ impl Placement {
     pub(super) fn new(source: Reference) -> Self {
         Self {
             node: 0,
-            entry: 0,
             source,
             tint: [1.0; 3],
             body: None,
@@ -70,7 +71,7 @@ impl Placement {
             hidden: Arc::default(),
             cloth: Arc::default(),
             character: None,
-            phase_offset: 0.0,
+            overrides: Arc::default(),
         }
     }
 }

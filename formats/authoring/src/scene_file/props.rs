@@ -162,7 +162,6 @@ pub(super) fn scatters(
             for source in sources {
                 models.push(Placement {
                     node,
-                    entry: node,
                     marks,
                     scatter: Some(scatters.len()),
                     body: (keys.solid && level == 0).then(Body::default),

@@ -14,6 +14,7 @@ use serde::Deserialize;
 use super::cloth::ClothTable;
 use super::entry::CommonKeys;
 use super::finishes::FinishTable;
+use super::overrides::OverrideTable;
 use super::values::{Number, Pair, Scale, Triple};
 use crate::settings_schema::CookSettingsSchema;
 use crate::spanned::Spanned;
@@ -28,7 +29,7 @@ macro_rules! entry_table {
             /// The name by which other entries, scripts and `player --camera` refer to this entry.
             name: Option<String>,
             /// The name of the entry that this one is attached to. No other entry may have that
-            /// name.
+            /// name. A path such as `house/Door` leads on into what that entry places.
             parent: Option<Spanned<String>>,
             /// The position in the parent's space, in metres.
             position: Option<Triple>,
@@ -77,8 +78,11 @@ entry_table!(OccluderTable {
 });
 
 entry_table!(ModelTable {
-    /// The glTF, GLB, FBX or OBJ file to place. It is stored once, however often it is placed.
+    /// The glTF, GLB, FBX, OBJ or scene file to place. It is stored once, however often it is
+    /// placed.
     source: Spanned<String>,
+    /// Changes to the entries of a placed scene or the nodes of a model, each under its path.
+    overrides: Option<BTreeMap<String, OverrideTable>>,
     /// A linear colour that multiplies the base colour.
     tint: Option<Triple>,
     /// Gives the model a static or a dynamic rigid body.
@@ -114,7 +118,8 @@ entry_table!(ModelTable {
     overlays: Option<Vec<OverlayTable>>,
     /// Adds skin, hair, relief or a graph to the model's materials.
     materials: Option<Vec<FinishTable>>,
-    /// The names of nodes in the model whose meshes and collision are left out.
+    /// The names of nodes in the model whose meshes and collision are left out, or the paths of the
+    /// entries of a placed scene that are left out.
     hide: Option<Vec<String>>,
     /// The parts of the model that move in the wind as cloth.
     cloth: Option<Vec<ClothTable>>,

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use glam::{DVec3, Vec3};
+use glam::{DQuat, DVec3, DVec4, EulerRot, Vec3};
 use schemars::JsonSchema;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
@@ -58,6 +58,25 @@ impl Scale {
             Self::Uniform(factor) => DVec3::splat(factor.0),
             Self::Axes(factors) => factors.vector(),
         }
+    }
+}
+
+/// Converts a `rotation`, which is three angles in degrees or a quaternion.
+pub(super) fn rotation(numbers: &[Number]) -> Result<DQuat, &'static str> {
+    match *numbers {
+        [pitch, yaw, roll] => Ok(DQuat::from_euler(
+            EulerRot::YXZ,
+            yaw.0.to_radians(),
+            pitch.0.to_radians(),
+            roll.0.to_radians(),
+        )),
+        [x, y, z, w] => {
+            let unit = DVec4::new(x.0, y.0, z.0, w.0).try_normalize();
+            Ok(DQuat::from_vec4(
+                unit.ok_or("the quaternion has no length")?,
+            ))
+        }
+        _ => Err("`rotation` must be 3 angles in degrees, or a quaternion of 4 numbers"),
     }
 }
 

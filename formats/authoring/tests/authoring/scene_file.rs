@@ -96,18 +96,18 @@ fn scattered_copies_are_uniform_in_their_box_and_seeded() {
             "model = [{{ source = 'a', position = [0, 5, 0], scatter = {scatter} }}]"
         ))
         .unwrap();
-        let placed = world_transforms(&scene.nodes);
-        let row = |model: &cookhouse_authoring::scene_file::Placement| {
-            let to_world = placed[model.node as usize];
+        let entry_to_world = world_transforms(&scene.nodes)[0];
+        let row = |copy: &cookhouse_formats::pack::ModelCopy| {
+            let to_world = entry_to_world * copy.transform().affine();
             [
                 to_world.translation.x,
                 to_world.translation.y,
                 to_world.translation.z,
                 to_world.y_axis.length(),
-                model.tint[0].into(),
+                copy.tint[0].into(),
             ]
         };
-        scene.models.iter().map(row).collect::<Vec<_>>()
+        scene.copies[&0].iter().map(row).collect::<Vec<_>>()
     };
     let copies = places(1);
     assert!(

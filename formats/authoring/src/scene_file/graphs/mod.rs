@@ -15,9 +15,9 @@ use cookhouse_settings::toml_file::{Lines, TextError};
 
 use self::tables::{Input, Node};
 use super::values::Number;
-use crate::graph::{BUILTIN_INPUTS, Graph, Step};
 use crate::reference::Reference;
 use crate::spanned::Spanned;
+use cookhouse_formats::graph::{BUILTIN_INPUTS, Graph, Step};
 
 const MAX_NODES: usize = 256;
 const MAX_STEPS: usize = 2048;
@@ -98,11 +98,7 @@ fn flatten(table: &GraphTable, lines: &Lines) -> Result<Graph<Reference>, Fault>
         checker.named(name.get_ref())?;
     }
     checker.steps.truncate(needed_steps);
-    Ok(Graph {
-        steps: checker.steps,
-        outputs,
-        cutoff,
-    })
+    Ok(Graph::new(checker.steps, outputs, cutoff))
 }
 
 impl Fault {
@@ -210,7 +206,7 @@ impl<'a> Checker<'a> {
             let node_names = self.nodes.keys().map(|key| key.get_ref().as_str());
             let known = node_names.chain(BUILTIN_INPUTS.map(|(name, _)| name));
             let (name, width) = builtin.ok_or_else(|| unknown_name("node", name, known))?;
-            return self.add(Step::Builtin(name), width);
+            return self.add(Step::Builtin(name.into()), width);
         };
         if let Some(&value) = self.checked.get(name) {
             return Ok(value);
@@ -247,7 +243,7 @@ impl<'a> Checker<'a> {
             );
         }
         let arguments = values.iter().map(|value| value.step).collect();
-        self.add(Step::Call(function, arguments), width)
+        self.add(Step::Call(function.into(), arguments), width)
     }
 
     fn exactly(&mut self, count: usize, inputs: &'a [Input]) -> Result<Vec<Value>, Fault> {
@@ -271,7 +267,7 @@ impl<'a> Checker<'a> {
         let is_used = std::array::from_fn(|lane| f32::from(lane < value.width));
         let mask = self.add(Step::Constant(is_used), 4)?;
         Ok(self
-            .add(Step::Call("keep", vec![value.step, mask.step]), 4)?
+            .add(Step::Call("keep".into(), vec![value.step, mask.step]), 4)?
             .step)
     }
 
@@ -279,7 +275,7 @@ impl<'a> Checker<'a> {
         let product = self
             .call("multiply", &[a, b])
             .and_then(|product| self.padded(product))?;
-        self.add(Step::Call("sum", vec![product]), 1)
+        self.add(Step::Call("sum".into(), vec![product]), 1)
     }
 
     fn texture(
@@ -391,6 +387,6 @@ impl<'a> Checker<'a> {
             self.number(octaves.into())?.step,
             self.number(gain)?.step,
         ];
-        self.add(Step::Call("noise", arguments), 1)
+        self.add(Step::Call("noise".into(), arguments), 1)
     }
 }

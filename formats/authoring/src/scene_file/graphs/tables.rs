@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::graph::Output;
 use crate::scene_file::values::Number;
 use crate::spanned::Spanned;
+use cookhouse_formats::graph::Output;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -3,15 +3,19 @@
 //!
 //! A step is one instruction, and a lane is one of the four components of its result.
 
+mod compile;
+mod stored;
+
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 /// The material inputs that a graph can set. `normal` is in tangent space, and `bump` is a height in
 /// metres whose slopes bend the normal.
 // With a doc comment on a variant, schemars would let `surface` take any key.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each is the material's input of its name")]
@@ -36,6 +40,12 @@ pub enum Output {
 }
 
 impl Output {
+    /// The output with this name in a scene file.
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        let name = serde::de::value::StrDeserializer::<serde::de::value::Error>::new(name);
+        Self::deserialize(name).ok()
+    }
+
     /// Returns the output's name, and how many numbers it takes.
     pub fn name_and_width(self) -> (&'static str, usize) {
         match self {
@@ -77,23 +87,23 @@ pub const BUILTIN_INPUTS: [(&str, usize); 11] = [
 
 /// One operation of a graph, which refers to earlier steps by index. A scalar fills all four lanes,
 /// and the lanes beyond a vector's width are unused. `I` identifies an image.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Step<I> {
     /// A constant.
     Constant([f32; 4]),
     /// One of [`BUILTIN_INPUTS`].
-    Builtin(&'static str),
+    Builtin(Cow<'static, str>),
     /// A swizzle. Each output lane is given as a step's index and one of that step's lanes.
     Lanes([(usize, u8); 4]),
     /// A call of the named function in `shaders/wgsl/graph/nodes.wgsl`, with these steps as
     /// arguments.
-    Call(&'static str, Vec<usize>),
+    Call(Cow<'static, str>, Vec<usize>),
     /// A texture sample: the image, whether it is a mask, and the step that gives the coordinates.
     Texture(I, bool, usize),
 }
 
 /// A flattened graph, in which every step is used and no step occurs twice.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Graph<I> {
     /// The steps, in the order in which the outputs need them.
@@ -105,6 +115,36 @@ pub struct Graph<I> {
 }
 
 impl<I> Graph<I> {
+    /// Makes a graph of its fields.
+    pub fn new(steps: Vec<Step<I>>, outputs: BTreeMap<Output, usize>, cutoff: Option<f32>) -> Self {
+        Self {
+            steps,
+            outputs,
+            cutoff,
+        }
+    }
+
+    /// Returns a copy whose images are converted by `map_image`, which also learns whether the
+    /// image is a mask.
+    pub fn try_map_images<J, E>(
+        &self,
+        mut map_image: impl FnMut(&I, bool) -> Result<J, E>,
+    ) -> Result<Graph<J>, E> {
+        let mut steps = Vec::new();
+        for step in &self.steps {
+            steps.push(match step {
+                Step::Constant(value) => Step::Constant(*value),
+                Step::Builtin(name) => Step::Builtin(name.clone()),
+                Step::Lanes(lanes) => Step::Lanes(*lanes),
+                Step::Call(name, arguments) => Step::Call(name.clone(), arguments.clone()),
+                Step::Texture(image, is_mask, uv) => {
+                    Step::Texture(map_image(image, *is_mask)?, *is_mask, *uv)
+                }
+            });
+        }
+        Ok(Graph::new(steps, self.outputs.clone(), self.cutoff))
+    }
+
     /// Returns each image that the graph samples, and whether it is a mask.
     pub fn images(&self) -> impl Iterator<Item = (&I, bool)> {
         self.steps.iter().filter_map(|step| {

@@ -1,0 +1,22 @@
+//! One row of a pack's table, as readers see it.
+
+use super::{AssetId, AssetKind};
+use crate::pack::artefact::ArtefactRef;
+
+/// An asset of an open pack.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct AssetEntry<'a> {
+    /// The id, which derives from the name alone.
+    pub id: AssetId,
+    /// The kind of asset.
+    pub kind: AssetKind,
+    /// The name, such as `art/props/crate.glb#Lid`.
+    pub name: &'a str,
+    /// What the source calls the asset, such as `Lid`. Animators find clips by it.
+    pub label: &'a str,
+    /// The assets that it refers to. Its artefact indexes this list.
+    pub uses: &'a [AssetId],
+    /// Its bytes' hash and size. An alias has all zeros.
+    pub artefact: ArtefactRef,
+}

@@ -1,0 +1,359 @@
+//! Links one group of a scene's entries: their nodes, their copies, and what they place.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::rc::Rc;
+
+use glam::Vec3;
+
+use super::groups::{Anchor, Group};
+use super::linker::{Instance, Job, Linker};
+use super::overrides::{self, EntryOverrides};
+use super::size::PLACEABLE;
+use super::template::Template;
+use crate::FileError;
+use crate::pack::asset::{AssetId, AssetKind, Override, Placement};
+use crate::scene::{Node, find_below};
+use crate::text::unknown_name;
+
+/// The nodes that one entry has become.
+#[derive(Clone)]
+pub(super) struct LinkedEntry {
+    pub(super) node: u32,
+    /// The nodes that take the entry's placements and game components: its copies, or else itself.
+    pub(super) targets: Range<u32>,
+}
+
+/// The linked form of each entry of a job's group.
+pub(super) struct LinkedGroup<'t> {
+    template: &'t Template<'t>,
+    group: usize,
+    entries: Vec<LinkedEntry>,
+}
+
+impl LinkedGroup<'_> {
+    /// Returns `None` if the entry is in another group.
+    pub(super) fn get(&self, entry: u32) -> Option<&LinkedEntry> {
+        let membership = self.template.groups.of_node[entry as usize];
+        if membership.group != self.group {
+            return None;
+        }
+        self.entries.get(membership.position)
+    }
+
+    pub(super) fn entry(&self, entry: u32) -> &LinkedEntry {
+        self.get(entry).expect("the entry is in this group")
+    }
+}
+
+/// One placement at one node.
+pub(super) struct Site<'s> {
+    pub(super) scene: &'s Template<'s>,
+    /// The placement's index in the scene.
+    pub(super) index: usize,
+    pub(super) placement: &'s Placement,
+    pub(super) node: u32,
+    /// The node that places the scene, unless the scene is an input.
+    pub(super) instance_node: Option<u32>,
+    /// Which of the entry's copies the node is, if it has any.
+    pub(super) copy: Option<usize>,
+    pub(super) tint: Vec3,
+    pub(super) overrides: &'s [Override],
+}
+
+/// Makes the scopes of a group's placed scenes unique, as `room/`, `room#2/` and so on.
+#[derive(Default)]
+struct Scopes(HashMap<String, u32>);
+
+impl Scopes {
+    fn next(&mut self, name: String) -> String {
+        let count = self.0.entry(name.clone()).or_default();
+        *count += 1;
+        match count {
+            1 => format!("{name}/"),
+            _ => format!("{name}#{count}/"),
+        }
+    }
+}
+
+impl<'a> Linker<'a> {
+    pub(super) fn link_group(&mut self, job: &Job<'a>) -> Result<(), FileError> {
+        let template = &*job.instance.template;
+        let group = &template.groups.list[job.group];
+        let parent = self.parent_of_group(job, group)?;
+        let mut linked = LinkedGroup {
+            template,
+            group: job.group,
+            entries: Vec::with_capacity(group.nodes.len()),
+        };
+        for &entry in &group.nodes {
+            let stored_parent = template.prefab.scene.nodes[entry as usize].parent;
+            let linked_parent = stored_parent.and_then(|parent| linked.get(parent));
+            let linked_entry = match linked_parent {
+                Some(parent) => self.add_entry(job, entry, Some(parent.node), 1)?,
+                None => self.add_entry(job, entry, parent, job.repeats)?,
+            };
+            linked.entries.push(linked_entry);
+        }
+        self.add_boxes_and_rigs(template, &linked);
+        if job.group == 0 && job.instance.parent.is_none() {
+            self.add_surroundings(template, &linked)?;
+        }
+        self.add_game(job, &linked)?;
+
+        // Jobs run last in, first out. A group that hangs from a placed scene has to wait for it.
+        self.queue_child_groups(job, &linked);
+        let mut placed_scenes = self.add_placements(job, &linked)?;
+        placed_scenes.reverse();
+        self.jobs.append(&mut placed_scenes);
+        Ok(())
+    }
+
+    fn parent_of_group(&mut self, job: &Job, group: &Group) -> Result<Option<u32>, FileError> {
+        let Some(anchor) = job.anchor else {
+            return Ok(None);
+        };
+        let Anchor::Within(_, path) = &group.anchor else {
+            if job.group == 0 {
+                self.begin_placed_nodes(anchor);
+            }
+            return Ok(Some(anchor));
+        };
+        if self.states[anchor as usize].is_hidden {
+            return Ok(Some(anchor));
+        }
+        let first = self.first_placed.get(&anchor).copied();
+        let first = first.unwrap_or(anchor as usize + 1);
+        if let Some(found) = find_below(self.nodes(), Some(anchor), first, path) {
+            return Ok(Some(found as u32));
+        }
+        let names = self.nodes()[first..].iter().map(|node| node.name.as_str());
+        let why = format!(
+            "a `parent` lies within `{}`, but {}",
+            self.nodes()[anchor as usize].name,
+            unknown_name("node", path, names)
+        );
+        Err(job.instance.template.error(&self.imports, why))
+    }
+
+    /// Adds an entry's node and its copies. Its weight is `repeats` times its parent's.
+    fn add_entry(
+        &mut self,
+        job: &Job,
+        entry: u32,
+        parent: Option<u32>,
+        repeats: u64,
+    ) -> Result<LinkedEntry, FileError> {
+        let instance = &job.instance;
+        let template = &instance.template;
+        let mut node = template.prefab.scene.nodes[entry as usize].clone();
+        node.parent = parent;
+        if !node.name.is_empty() {
+            node.name.insert_str(0, &job.prefix);
+        }
+        if let Some(interior) = &mut node.interior
+            && let Some(building) = &mut interior.building
+        {
+            building.insert_str(0, &instance.scope);
+        }
+        let changes = instance.overrides.direct(entry);
+        for change in changes {
+            overrides::apply(change, &mut node)
+                .map_err(|why| template.error(&self.imports, why))?;
+        }
+        let mut state = self.inherited_state(&node);
+        state.weight *= repeats;
+        state.is_moving |= template.moving_nodes.contains(&entry);
+        state.is_hidden |= overrides::last(changes, |change| change.hide) == Some(true);
+        let node = self.push_node(node, state)?;
+        let targets = self.add_copies(job, entry, node)?;
+        Ok(LinkedEntry { node, targets })
+    }
+
+    fn add_copies(&mut self, job: &Job, entry: u32, parent: u32) -> Result<Range<u32>, FileError> {
+        let template = &job.instance.template;
+        let Some(copies) = template.prefab.copies_of(entry) else {
+            return Ok(parent..parent + 1);
+        };
+        let game = template.prefab.scene.game.as_ref();
+        let is_pool = game.is_some_and(|game| game.is_pool(entry));
+        // Spares have names that the game may refer to, so even a survey has them all.
+        let mut table = copies.table.as_slice();
+        let mut repeats = 1;
+        if self.is_survey && !is_pool {
+            repeats = table.len() as u64;
+            table = &table[..1];
+        }
+        for (number, copy) in (1..).zip(table) {
+            let mut node = Node::new("", Some(parent), copy.transform());
+            if is_pool {
+                node.name = format!("{}.{number}", self.nodes()[parent as usize].name);
+            }
+            let mut state = self.inherited_state(&node);
+            state.weight *= repeats;
+            self.push_node(node, state)?;
+        }
+        Ok(parent + 1..self.states.len() as u32)
+    }
+
+    fn add_boxes_and_rigs(&mut self, template: &Template, linked: &LinkedGroup) {
+        let scene = &template.prefab.scene;
+        let states = &self.states;
+        let shown_node = |entry: u32| {
+            let node = linked.get(entry)?.node;
+            (!states[node as usize].is_hidden).then_some(node)
+        };
+        let linked_scene = &mut self.imports.manifest.scene;
+        linked_scene
+            .boxes
+            .append(&scene.boxes, shown_node, |&layer| layer);
+        for rig in &scene.rigs {
+            let Some(first) = shown_node(rig.nodes.start) else {
+                continue;
+            };
+            let mut rig = rig.clone();
+            rig.nodes = first..first + rig.nodes.len() as u32;
+            if let Some(character) = &mut rig.character {
+                character.node = shown_node(character.node).unwrap_or(first);
+            }
+            linked_scene.rigs.push(rig);
+        }
+    }
+
+    fn queue_child_groups(&mut self, job: &Job<'a>, linked: &LinkedGroup) {
+        let groups = &job.instance.template.groups.list;
+        for &group in groups[job.group].children.iter().rev() {
+            let (Anchor::Within(entry, _) | Anchor::Spares(entry)) = groups[group].anchor else {
+                continue;
+            };
+            let entry = linked.entry(entry);
+            for anchor in entry.targets.clone().rev() {
+                let name = &self.nodes()[anchor as usize].name;
+                let prefix = if anchor == entry.node || name.is_empty() {
+                    job.prefix.clone()
+                } else {
+                    format!("{name}/")
+                };
+                self.jobs.push(Job {
+                    instance: job.instance.clone(),
+                    group,
+                    anchor: Some(anchor),
+                    prefix,
+                    repeats: 1,
+                });
+            }
+        }
+    }
+
+    /// Adds the group's models, and returns a job for each scene that it places.
+    fn add_placements(
+        &mut self,
+        job: &Job<'a>,
+        linked: &LinkedGroup,
+    ) -> Result<Vec<Job<'a>>, FileError> {
+        let instance = &job.instance;
+        let scene = &*instance.template;
+        let placements = &scene.prefab.placements;
+        let mut placed = PlacedScenes::default();
+        let indices = &scene.groups.list[job.group].placements;
+        for at_entry in indices.chunk_by(|&a, &b| placements[a].node == placements[b].node) {
+            let entry = placements[at_entry[0]].node;
+            let LinkedEntry { node, targets } = linked.entry(entry).clone();
+            if self.states[node as usize].is_hidden {
+                continue;
+            }
+            let copies = scene.prefab.copies_of(entry);
+            let tint_override =
+                overrides::last(instance.overrides.direct(entry), |change| change.tint);
+            let mut templates = Vec::new();
+            for &index in at_entry {
+                let library = self.imports.library;
+                let asset = library.used_by(&scene.asset, placements[index].asset, PLACEABLE)?;
+                let changes = [
+                    &placements[index].overrides,
+                    instance.overrides.forwarded(entry),
+                ]
+                .concat();
+                templates.push((self.template(asset)?, changes));
+            }
+            for (number, node) in targets.enumerate() {
+                for (&index, (template, changes)) in at_entry.iter().zip(&templates) {
+                    let placement = &placements[index];
+                    let copy_tint = copies.map(|copies| copies.table[number].tint);
+                    let tint = tint_override.or(copy_tint).or(placement.tint);
+                    let site = Site {
+                        scene,
+                        index,
+                        placement,
+                        node,
+                        instance_node: instance.parent,
+                        copy: copies.map(|_| number),
+                        tint: instance.tint * tint.map_or(Vec3::ONE, Vec3::from),
+                        overrides: changes,
+                    };
+                    if template.asset.kind == AssetKind::Scene {
+                        self.place_scene(job, &site, template, &mut placed)?;
+                    } else {
+                        self.place_model(&site, template)?;
+                    }
+                }
+            }
+        }
+        Ok(placed.jobs)
+    }
+
+    fn place_scene(
+        &mut self,
+        job: &Job,
+        site: &Site,
+        template: &Rc<Template<'a>>,
+        placed: &mut PlacedScenes<'a>,
+    ) -> Result<(), FileError> {
+        let entry = &site.scene.prefab.scene.nodes[site.placement.node as usize];
+        // Nothing can refer to an unnamed placement, or tell two apart, so a survey needs only one.
+        let is_anonymous = entry.name.is_empty()
+            && entry.parent.is_none()
+            && site.copy.is_none()
+            && site.overrides.is_empty();
+        if self.is_survey && is_anonymous {
+            if let Some(&first) = placed.anonymous.get(&template.asset.id) {
+                placed.jobs[first].repeats += 1;
+                return Ok(());
+            }
+            placed
+                .anonymous
+                .insert(template.asset.id, placed.jobs.len());
+        }
+
+        let name = match entry.name.as_str() {
+            "" => template.asset.label,
+            name => name,
+        };
+        let name = match site.copy {
+            Some(copy) => format!("{}{name}.{}", job.prefix, copy + 1),
+            None => format!("{}{name}", job.prefix),
+        };
+        let overrides = EntryOverrides::new(template, site.overrides).map_err(|why| {
+            site.scene
+                .error(&self.imports, format!("in an override, {why}"))
+        })?;
+        let instance = Instance {
+            template: template.clone(),
+            parent: Some(site.node),
+            scope: placed.scopes.next(name),
+            tint: site.tint,
+            overrides,
+        };
+        placed.jobs.push(Job::start(instance, 1));
+        Ok(())
+    }
+}
+
+/// The scenes that one group places.
+#[derive(Default)]
+struct PlacedScenes<'a> {
+    jobs: Vec<Job<'a>>,
+    scopes: Scopes,
+    /// In a survey, the job of the first unnamed placement of each scene.
+    anonymous: HashMap<AssetId, usize>,
+}

@@ -1,0 +1,252 @@
+//! Links the game data of an instance: its entities, joints, scripts, sounds, fonts and interface.
+
+use std::collections::HashSet;
+
+use glam::DAffine3;
+
+use super::entries::LinkedGroup;
+use super::linker::{Instance, Job, Linker};
+use super::overrides;
+use crate::game::{Constraint, ConstraintKind, Entity, Game};
+use crate::pack::asset::{AssetKind, RawFile};
+use crate::pack::manifest::Asset;
+use crate::{FileError, FormatError};
+
+impl Linker<'_> {
+    fn game_mut(&mut self) -> &mut Game {
+        self.imports.manifest.scene.game.get_or_insert_default()
+    }
+
+    pub(super) fn add_game(&mut self, job: &Job, linked: &LinkedGroup) -> Result<(), FileError> {
+        let instance = &job.instance;
+        let template = &instance.template;
+        let group = &template.groups.list[job.group];
+        let game = template.prefab.scene.game.as_deref();
+        for &entry in &group.nodes {
+            let has_label = || {
+                game.and_then(|game| game.entity(entry)?.label.as_ref())
+                    .is_some()
+            };
+            for change in instance.overrides.direct(entry) {
+                if change.text.is_some() && !has_label() {
+                    let why = format!("in an override, `{}` has no label", change.path);
+                    return Err(template.error(&self.imports, why));
+                }
+            }
+        }
+        let Some(game) = game else {
+            return Ok(());
+        };
+        if job.group == 0 {
+            self.add_named_assets(instance, &template.prefab.sounds, AssetKind::Sound)?;
+            self.add_named_assets(instance, &template.prefab.fonts, AssetKind::Font)?;
+            self.merge_globals(instance, game);
+            self.add_scripts(instance, game)?;
+            let to_world = self.state(instance.parent).to_world;
+            for constraint in &game.constraints {
+                let constraint = scoped_constraint(constraint, instance, &to_world);
+                self.game_mut().constraints.push(constraint);
+            }
+        }
+        for &index in &group.entities {
+            self.add_entity(job, &game.entities[index], linked)?;
+        }
+        Ok(())
+    }
+
+    /// Sounds and fonts are found by name. A placed scene's takes the scene's scope only if its
+    /// plain name already means something else.
+    fn add_named_assets(
+        &mut self,
+        instance: &Instance,
+        named: &[(String, u32)],
+        kind: AssetKind,
+    ) -> Result<(), FileError> {
+        let library = self.imports.library;
+        for (name, use_index) in named {
+            let asset = library.used_by(&instance.template.asset, *use_index, &[kind])?;
+            let manifest = &self.imports.manifest;
+            let listed = match kind {
+                AssetKind::Sound => &manifest.sounds,
+                _ => &manifest.fonts,
+            };
+            match listed.iter().find(|listed| listed.name == *name) {
+                Some(listed) if listed.artefact == asset.artefact => {}
+                Some(_) => {
+                    _ = self
+                        .imports
+                        .push(&asset, &format!("{}{name}", instance.scope))
+                }
+                None => _ = self.imports.push(&asset, name),
+            }
+        }
+        Ok(())
+    }
+
+    /// A placed scene adds its interface and its controls once, and overrides nothing.
+    fn merge_globals(&mut self, instance: &Instance, game: &Game) {
+        let is_new = self.merged_games.insert(instance.template.asset.id);
+        let is_placed = instance.parent.is_some();
+        if is_placed && !is_new {
+            return;
+        }
+        let merged = self.game_mut();
+        merged.wind = merged.wind.max(game.wind);
+        merged.elements.extend(game.elements.iter().cloned());
+        if is_placed {
+            merged.theme = merged.theme.inheriting(&game.theme);
+            for (name, bindings) in &game.actions {
+                merged
+                    .actions
+                    .entry(name.clone())
+                    .or_insert_with(|| bindings.clone());
+            }
+        } else {
+            merged.theme = game.theme.inheriting(&merged.theme);
+            merged.actions.extend(game.actions.clone());
+            if !game.name.is_empty() {
+                merged.name.clone_from(&game.name);
+            }
+        }
+    }
+
+    /// Each instance runs its own copy of a script, with its own state.
+    fn add_scripts(&mut self, instance: &Instance, game: &Game) -> Result<(), FileError> {
+        let library = self.imports.library;
+        let template = &instance.template;
+        for (script, &use_index) in game.scripts.iter().zip(&template.prefab.scripts) {
+            let asset = library.used_by(&template.asset, use_index, &[AssetKind::Script])?;
+            let (bytes, _) = library.read(&asset, RawFile::read)?;
+            let mut script = script.clone();
+            script.text = String::from_utf8(bytes).map_err(|_| {
+                let why = format!("the script `{}` is not UTF-8", asset.name);
+                library.error_in(&asset, FormatError::Damaged(why))
+            })?;
+            script.scope.clone_from(&instance.scope);
+            script.name.insert_str(0, &instance.scope);
+            for former_name in &mut script.former_names {
+                former_name.insert_str(0, &instance.scope);
+            }
+            self.game_mut().scripts.push(script);
+        }
+        Ok(())
+    }
+
+    fn add_entity(
+        &mut self,
+        job: &Job,
+        stored: &Entity,
+        linked: &LinkedGroup,
+    ) -> Result<(), FileError> {
+        let instance = &job.instance;
+        let entry = linked.entry(stored.node);
+        if self.states[entry.node as usize].is_hidden {
+            return Ok(());
+        }
+        let node = &self.nodes()[entry.node as usize];
+        if stored.controller.is_some() && self.state(node.parent).is_moving {
+            let why = format!(
+                "the controller `{}` cannot have a dynamic body, a character or a `path` among its parents",
+                node.name
+            );
+            return Err(instance.template.error(&self.imports, why));
+        }
+
+        let mut entity = stored.clone();
+        let scope = &instance.scope;
+        let manifest = &self.imports.manifest;
+        if let Some(pool) = &mut entity.prefab {
+            pool.insert_str(0, &job.prefix);
+        }
+        if let Some(audio) = &mut entity.audio {
+            prefer_scoped(&mut audio.sound, scope, &manifest.sounds);
+        }
+        if let Some(label) = &mut entity.label {
+            let changes = instance.overrides.direct(stored.node);
+            if let Some(text) = overrides::last(changes, |change| change.text.clone()) {
+                label.text = text;
+            }
+            if let Some(font) = &mut label.font {
+                prefer_scoped(font, scope, &manifest.fonts);
+            }
+        }
+        if let Some(rig) = &mut entity.rig
+            && let Some(parent) = instance.parent
+        {
+            for name in [&mut rig.anchor, &mut rig.aim].into_iter().flatten() {
+                name.insert_str(0, scope);
+            }
+            for point in &mut rig.rail {
+                *point = self.states[parent as usize]
+                    .to_world
+                    .transform_point3(*point);
+            }
+        }
+        for node in entry.targets.clone() {
+            self.game_mut().entities.push(Entity {
+                node,
+                ..entity.clone()
+            });
+        }
+        Ok(())
+    }
+
+    /// Sorts the entities, and mends the joints whose bodies are gone.
+    pub(super) fn finish_game(&mut self) {
+        let scene = &mut self.imports.manifest.scene;
+        let Some(game) = &mut scene.game else { return };
+        game.entities.sort_by_key(|entity| entity.node);
+        let mut hidden = HashSet::new();
+        for (node, state) in scene.nodes.iter().zip(&self.states) {
+            if state.is_hidden {
+                hidden.insert(&node.name);
+            }
+        }
+        game.constraints.retain(|constraint| {
+            !hidden.contains(&constraint.body)
+                && !constraint.to.as_ref().is_some_and(|to| hidden.contains(to))
+        });
+        // A joint to a static placement that has no body of its own holds on to the world.
+        let bodiless = self.bodiless_nodes.iter();
+        let bodiless: HashSet<&String> = bodiless
+            .map(|&node| &scene.nodes[node as usize].name)
+            .collect();
+        for constraint in &mut game.constraints {
+            constraint.to.take_if(|name| bodiless.contains(name));
+        }
+    }
+}
+
+fn prefer_scoped(name: &mut String, scope: &str, listed: &[Asset]) {
+    let scoped = format!("{scope}{name}");
+    if listed.iter().any(|asset| asset.name == scoped) {
+        *name = scoped;
+    }
+}
+
+/// A joint's names are its scene's, and its points and its axis are in its scene's space.
+fn scoped_constraint(stored: &Constraint, instance: &Instance, to_world: &DAffine3) -> Constraint {
+    let mut constraint = stored.clone();
+    if instance.parent.is_none() {
+        return constraint;
+    }
+    if !constraint.name.is_empty() {
+        constraint.name.insert_str(0, &instance.scope);
+    }
+    constraint.body.insert_str(0, &instance.scope);
+    if let Some(to) = &mut constraint.to {
+        to.insert_str(0, &instance.scope);
+    }
+    for point in [&mut constraint.point, &mut constraint.end]
+        .into_iter()
+        .flatten()
+    {
+        *point = to_world.transform_point3(*point);
+    }
+    constraint.axis = to_world.transform_vector3(constraint.axis);
+    // A mirror reverses the sense of a turn, so a hinge's axis is reversed to keep its limits.
+    if constraint.kind == ConstraintKind::Hinge && to_world.matrix3.determinant() < 0.0 {
+        constraint.axis = -constraint.axis;
+    }
+    constraint
+}

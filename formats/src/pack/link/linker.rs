@@ -1,0 +1,273 @@
+//! The linker's state, and the loop that expands its inputs.
+
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use glam::{DAffine3, Vec3};
+
+use super::imports::Imports;
+use super::overrides::EntryOverrides;
+use super::size::Prefabs;
+use super::template::Template;
+use crate::FileError;
+use crate::limits::MAX_NODES;
+use crate::pack::artefact::ArtefactRef;
+use crate::pack::asset::{AssetEntry, AssetId, AssetKind, proxy_name};
+use crate::pack::manifest::Manifest;
+use crate::pack::store::Library;
+use crate::scene::{Environment, Node};
+
+/// A scene that is linked only as far as checking it needs, so that a million copies cost no more
+/// than one. It holds only the first of the scattered copies of an entry, and the first of the
+/// unnamed placements of a scene.
+pub struct Survey {
+    /// The scene and its lists. They have not been validated.
+    pub manifest: Manifest,
+    /// For each node, the number of nodes that it stands for in the whole scene.
+    pub weights: Vec<u64>,
+}
+
+impl Survey {
+    /// Links these assets together.
+    pub fn of(library: &Library, inputs: &[AssetId]) -> Result<Self, FileError> {
+        let linker = Linker::run(library, inputs, true)?;
+        Ok(Self {
+            weights: linker.states.iter().map(|state| state.weight).collect(),
+            manifest: linker.imports.manifest,
+        })
+    }
+}
+
+/// Links these assets together, and validates the result.
+pub(in crate::pack) fn link(library: &Library, inputs: &[AssetId]) -> Result<Manifest, FileError> {
+    let manifest = Linker::run(library, inputs, false)?.imports.manifest;
+    match manifest.check() {
+        Ok(()) => Ok(manifest),
+        Err(cause) => Err(cause.in_file(library.main().path())),
+    }
+}
+
+/// What the linker knows of a node, and its descendants inherit.
+#[derive(Clone, Copy)]
+pub(super) struct NodeState {
+    pub(super) to_world: DAffine3,
+    /// See [`Survey::weights`].
+    pub(super) weight: u64,
+    /// Whether physics, a path or an animator moves the node or one of its ancestors.
+    pub(super) is_moving: bool,
+    /// Whether an override hides the node or one of its ancestors. It then has no components.
+    pub(super) is_hidden: bool,
+}
+
+impl NodeState {
+    const ABOVE_ROOTS: Self = Self {
+        to_world: DAffine3::IDENTITY,
+        weight: 1,
+        is_moving: false,
+        is_hidden: false,
+    };
+}
+
+/// One expansion of a scene.
+pub(super) struct Instance<'a> {
+    pub(super) template: Rc<Template<'a>>,
+    /// The node that places it, or `None` if it is an input.
+    pub(super) parent: Option<u32>,
+    pub(super) scope: String,
+    pub(super) tint: Vec3,
+    pub(super) overrides: EntryOverrides,
+}
+
+/// One group of an instance's entries, which waits to be linked.
+pub(super) struct Job<'a> {
+    pub(super) instance: Rc<Instance<'a>>,
+    pub(super) group: usize,
+    /// The node that the group's anchor refers to.
+    pub(super) anchor: Option<u32>,
+    /// The prefix of the entries' names. It is the instance's scope, unless they are under a spare.
+    pub(super) prefix: String,
+    /// How many such jobs this one stands for in a survey.
+    pub(super) repeats: u64,
+}
+
+pub(super) struct Linker<'a> {
+    pub(super) imports: Imports<'a>,
+    pub(super) is_survey: bool,
+    pub(super) states: Vec<NodeState>,
+    pub(super) jobs: Vec<Job<'a>>,
+    prefabs: Prefabs,
+    templates: HashMap<AssetId, Rc<Template<'a>>>,
+    /// For each named node that places something, the first node of what it places.
+    pub(super) first_placed: HashMap<u32, usize>,
+    /// The copy of each material under each placement: by the scene, the placement's index and
+    /// the original.
+    pub(super) overlaid_materials: HashMap<(AssetId, usize, u32), u32>,
+    /// The scenes whose interface and controls have been merged into the game.
+    pub(super) merged_games: HashSet<AssetId>,
+    /// The static placements that have no body, because all their collision is in moving parts.
+    pub(super) bodiless_nodes: Vec<u32>,
+    pub(super) fitted_light_count: usize,
+}
+
+impl<'a> Linker<'a> {
+    fn run(library: &'a Library, inputs: &[AssetId], is_survey: bool) -> Result<Self, FileError> {
+        let mut assets = Vec::new();
+        for &id in inputs {
+            let missing =
+                || library.unlinkable(format!("it needs {}", library.describe_missing(id)));
+            assets.push(library.get(id).ok_or_else(missing)?);
+        }
+        let mut linker = Self {
+            imports: Imports::new(library),
+            is_survey,
+            states: Vec::new(),
+            jobs: Vec::new(),
+            prefabs: Prefabs::default(),
+            templates: HashMap::new(),
+            first_placed: HashMap::new(),
+            overlaid_materials: HashMap::new(),
+            merged_games: HashSet::new(),
+            bodiless_nodes: Vec::new(),
+            fitted_light_count: 0,
+        };
+        let node_count = linker.prefabs.read(library, &assets)? as usize;
+        if !is_survey {
+            linker.states.reserve_exact(node_count);
+            linker.nodes_mut().reserve_exact(node_count);
+        }
+        for asset in &assets {
+            linker.link_input(asset)?;
+        }
+        let has_scene = assets.iter().any(|asset| asset.kind == AssetKind::Scene);
+        linker.finish(has_scene);
+        Ok(linker)
+    }
+
+    fn link_input(&mut self, asset: &AssetEntry<'a>) -> Result<(), FileError> {
+        if !matches!(asset.kind, AssetKind::Model | AssetKind::Scene) {
+            self.imports.input(asset);
+            return Ok(());
+        }
+        let template = self.template(*asset)?;
+        if asset.kind == AssetKind::Model && template.prefab.placements.is_empty() {
+            let first = self.add_model_nodes(&template, None, &[])?;
+            return self.add_fitted_lights(&template, first);
+        }
+        let instance = Instance {
+            template,
+            parent: None,
+            scope: String::new(),
+            tint: Vec3::ONE,
+            overrides: EntryOverrides::default(),
+        };
+        self.jobs.push(Job::start(instance, 1));
+        while let Some(job) = self.jobs.pop() {
+            self.link_group(&job)?;
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, has_scene: bool) {
+        self.finish_game();
+        let library = self.imports.library;
+        let manifest = &mut self.imports.manifest;
+        manifest.guesses.sort();
+        manifest.guesses.dedup();
+        let lights = manifest.scene.nodes.iter().flat_map(|node| &node.light);
+        if !has_scene && lights.count() == self.fitted_light_count {
+            manifest.scene.environment = Environment::Studio;
+        }
+        if !manifest.scene.boxes.volumes.is_empty() {
+            for mesh in &manifest.meshes {
+                manifest
+                    .proxies
+                    .push(find_proxy(library, &mesh.library_name));
+            }
+        }
+    }
+
+    pub(super) fn template(
+        &mut self,
+        asset: AssetEntry<'a>,
+    ) -> Result<Rc<Template<'a>>, FileError> {
+        if let Some(prefab) = self.prefabs.unused.remove(&asset.id) {
+            let template = Template::new(asset, prefab, &mut self.imports)?;
+            self.templates.insert(asset.id, template.into());
+        }
+        Ok(self.templates[&asset.id].clone())
+    }
+
+    pub(super) fn nodes(&self) -> &[Node] {
+        &self.imports.manifest.scene.nodes
+    }
+
+    pub(super) fn nodes_mut(&mut self) -> &mut Vec<Node> {
+        &mut self.imports.manifest.scene.nodes
+    }
+
+    pub(super) fn state(&self, node: Option<u32>) -> NodeState {
+        node.map_or(NodeState::ABOVE_ROOTS, |node| self.states[node as usize])
+    }
+
+    /// The state that a new node inherits from its parent.
+    pub(super) fn inherited_state(&self, node: &Node) -> NodeState {
+        let parent = self.state(node.parent);
+        let local = node.transform.affine();
+        NodeState {
+            to_world: node.parent.map_or(local, |_| parent.to_world * local),
+            ..parent
+        }
+    }
+
+    /// Appends a node, and returns its index. A hidden node loses its components.
+    pub(super) fn push_node(&mut self, node: Node, state: NodeState) -> Result<u32, FileError> {
+        let index = self.states.len() as u32;
+        if u64::from(index) == MAX_NODES {
+            let why = format!("the scene has more than {MAX_NODES} nodes");
+            return Err(self.imports.library.unlinkable(why));
+        }
+        let node = if state.is_hidden {
+            Node::new(node.name, node.parent, node.transform)
+        } else {
+            node
+        };
+        self.nodes_mut().push(node);
+        self.states.push(state);
+        Ok(index)
+    }
+
+    /// Notes that the next nodes are the first that `parent` places, so that a path can be followed
+    /// from there.
+    pub(super) fn begin_placed_nodes(&mut self, parent: u32) {
+        if !self.nodes()[parent as usize].name.is_empty() {
+            self.first_placed.entry(parent).or_insert(self.states.len());
+        }
+    }
+}
+
+/// A proxy from a pack before the mesh's own would be that of a mesh that has been replaced.
+fn find_proxy(library: &Library, mesh: &str) -> Option<ArtefactRef> {
+    let name = proxy_name(mesh);
+    for pack in library.packs().rev() {
+        if let Some(proxy) = pack.find(&name) {
+            return (proxy.kind == AssetKind::Proxy).then_some(proxy.artefact);
+        }
+        if pack.find(mesh).is_some() {
+            break;
+        }
+    }
+    None
+}
+
+impl<'a> Job<'a> {
+    /// The job that links an instance's first group.
+    pub(super) fn start(instance: Instance<'a>, repeats: u64) -> Self {
+        Self {
+            group: 0,
+            anchor: instance.parent,
+            prefix: instance.scope.clone(),
+            instance: instance.into(),
+            repeats,
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! Reads every prefab that a scene needs, and counts its nodes before any is made.
+//!
+//! A few nested scenes can ask for billions of nodes, and mounted packs can make scenes place each
+//! other. Both are refused here.
+
+use std::collections::HashMap;
+
+use crate::FileError;
+use crate::limits::MAX_NODES;
+use crate::pack::asset::{AssetEntry, AssetId, AssetKind, Prefab};
+use crate::pack::store::Library;
+
+/// The kinds of asset that a placement can refer to.
+pub(super) const PLACEABLE: &[AssetKind] = &[AssetKind::Model, AssetKind::Scene];
+
+/// A prefab whose placements are being followed.
+struct Visit<'a> {
+    asset: AssetEntry<'a>,
+    prefab: Prefab,
+    next_placement: usize,
+    node_count: u64,
+}
+
+#[derive(Default)]
+pub(super) struct Prefabs {
+    /// The prefabs that have been read, and are yet to become templates.
+    pub(super) unused: HashMap<AssetId, Prefab>,
+    node_counts: HashMap<AssetId, u64>,
+}
+
+impl Prefabs {
+    /// Reads `roots` and all that they place, and returns the number of nodes that they expand to.
+    /// The children of spares are counted once.
+    pub(super) fn read(
+        &mut self,
+        library: &Library,
+        roots: &[AssetEntry],
+    ) -> Result<u64, FileError> {
+        let mut total: u64 = 0;
+        for root in roots.iter().filter(|root| PLACEABLE.contains(&root.kind)) {
+            if !self.node_counts.contains_key(&root.id) {
+                self.read_tree(library, *root)?;
+            }
+            total = total.saturating_add(self.node_counts[&root.id]);
+            if total > MAX_NODES {
+                return Err(library.unlinkable(format!(
+                    "{}: the scene would have {total} nodes, and the limit is {MAX_NODES}",
+                    root.name
+                )));
+            }
+        }
+        Ok(total)
+    }
+
+    fn read_tree<'a>(
+        &mut self,
+        library: &'a Library,
+        root: AssetEntry<'a>,
+    ) -> Result<(), FileError> {
+        let mut path = vec![Visit::new(library, root)?];
+        while let Some(visit) = path.last_mut() {
+            let Some(placement) = visit.prefab.placements.get(visit.next_placement) else {
+                let visit = path.pop().expect("it is the last");
+                self.node_counts.insert(visit.asset.id, visit.node_count);
+                self.unused.insert(visit.asset.id, visit.prefab);
+                continue;
+            };
+            let placed = library.used_by(&visit.asset, placement.asset, PLACEABLE)?;
+            if let Some(&count) = self.node_counts.get(&placed.id) {
+                let copies = visit.prefab.copies_of(placement.node);
+                let copies = copies.map_or(1, |copies| copies.table.len() as u64);
+                visit.node_count = visit
+                    .node_count
+                    .saturating_add(count.saturating_mul(copies));
+                visit.next_placement += 1;
+            } else if let Some(start) = path.iter().position(|outer| outer.asset.id == placed.id) {
+                let mut chain: Vec<&str> =
+                    path[start..].iter().map(|outer| outer.asset.name).collect();
+                chain.push(placed.name);
+                let why = format!("a scene places itself: {}", chain.join(" -> "));
+                return Err(library.unlinkable(why));
+            } else {
+                path.push(Visit::new(library, placed)?);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<'a> Visit<'a> {
+    fn new(library: &Library, asset: AssetEntry<'a>) -> Result<Self, FileError> {
+        let (prefab, _) = library.read(&asset, Prefab::open)?;
+        let copies: usize = prefab.copies.iter().map(|copies| copies.table.len()).sum();
+        let own_nodes = prefab.scene.nodes.len() + prefab.fitted_lights.len() + copies;
+        Ok(Self {
+            asset,
+            prefab,
+            next_placement: 0,
+            node_count: own_nodes as u64,
+        })
+    }
+}

@@ -1,0 +1,81 @@
+//! Finds nodes by their names, and by paths such as `hall/table/Top`.
+//!
+//! The entries of a placed scene have their whole path as their name. A model's nodes keep the
+//! names that the artist gave them, so a path is followed down to them name by name.
+
+use super::Node;
+
+/// Drops an ending such as `_LOD1`, if there is one.
+pub fn without_lod_suffix(name: &str) -> &str {
+    let stem = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
+    match stem.rsplit_once('_') {
+        Some((base, suffix)) if stem != name && suffix.eq_ignore_ascii_case("lod") => base,
+        _ => name,
+    }
+}
+
+/// Whether a name in a scene file matches a node. `Door` also matches `Door_LOD0` and the other
+/// LODs.
+pub fn name_matches_node(name: &str, node_name: &str) -> bool {
+    name == node_name || name == without_lod_suffix(node_name)
+}
+
+/// The first node with this name, or else the node that it leads to as a path.
+pub fn find_node(nodes: &[Node], path: &str) -> Option<usize> {
+    if path.is_empty() {
+        return None;
+    }
+    let named = |name: &str| nodes.iter().position(|node| node.name == name);
+    if let Some(index) = named(path) {
+        return Some(index);
+    }
+    path.rmatch_indices('/').find_map(|(slash, _)| {
+        let ancestor = named(&path[..slash])?;
+        find_below(
+            nodes,
+            Some(ancestor as u32),
+            ancestor + 1,
+            &path[slash + 1..],
+        )
+    })
+}
+
+/// Follows a path down from `ancestor`, or from the roots. Each of its names may skip generations.
+/// Only the nodes from the index `first` on are looked at.
+pub fn find_below(
+    nodes: &[Node],
+    ancestor: Option<u32>,
+    first: usize,
+    path: &str,
+) -> Option<usize> {
+    let descendant_named = |ancestor: Option<u32>, first: usize, name: &str| {
+        (first..nodes.len()).find(|&index| {
+            let scope = nodes[index].name.strip_suffix(name);
+            let has_name = scope.is_some_and(|scope| scope.is_empty() || scope.ends_with('/'));
+            has_name && ancestor.is_none_or(|ancestor| is_below(nodes, index, ancestor))
+        })
+    };
+    let mut found = None;
+    for name in path.split('/') {
+        let index = match found {
+            _ if name.is_empty() => None,
+            Some(parent) => descendant_named(Some(parent as u32), parent + 1, name),
+            None => descendant_named(ancestor, first, name),
+        };
+        // An artist's name for a node may itself contain a slash.
+        let Some(index) = index else {
+            return path
+                .contains('/')
+                .then(|| descendant_named(ancestor, first, path))?;
+        };
+        found = Some(index);
+    }
+    found
+}
+
+fn is_below(nodes: &[Node], node: usize, ancestor: u32) -> bool {
+    // A parent comes before its children, so the search ends once it has passed `ancestor`.
+    std::iter::successors(nodes[node].parent, |&parent| nodes[parent as usize].parent)
+        .find(|&parent| parent <= ancestor)
+        == Some(ancestor)
+}
