@@ -23,4 +23,12 @@ pub enum RenderError {
     /// The driver failed, or ran out of memory.
     #[error("the GPU failed: {0}")]
     Device(String),
+    /// A shader uses a binding that its pass does not offer. This is a bug in the renderer.
+    #[error("the pass `{pass}` does not offer the binding `{binding}`, which its shader uses")]
+    MissingBinding {
+        /// The pass's name in the frame graph.
+        pass: &'static str,
+        /// The binding's name in WGSL.
+        binding: String,
+    },
 }

@@ -19,7 +19,7 @@ pub use raster::begin_render;
 
 pub(crate) use buffers::mebibytes;
 pub(crate) use pipeline_cache::{GraphText, GroupLayout, RenderPipeline};
-pub(crate) use pipelines::{Bindable, bind_buffer, bind_sampler, bind_view};
+pub(crate) use pipelines::{Bindable, MissingBinding, bind_buffer, bind_sampler, bind_view};
 pub(crate) use raster::{
     ADDITIVE_BLEND, Attachments, DEPTH_FORMAT, DepthMode, MSAA_SAMPLES, OVER_KEEPING_ALPHA,
     RADIANCE_FORMAT, RasterState, formats_of, multisample_state,

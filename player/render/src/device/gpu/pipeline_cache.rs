@@ -59,7 +59,7 @@ pub(super) struct CompiledModule {
 /// Layouts are derived from the shader, so a bind group fits no other pipeline.
 pub(crate) struct GroupLayout {
     pub(crate) layout: wgpu::BindGroupLayout,
-    pub(super) bindings: Vec<Binding>,
+    pub(crate) bindings: Vec<Binding>,
 }
 
 /// A pipeline, with the layouts of its bind groups.

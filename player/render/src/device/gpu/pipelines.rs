@@ -18,6 +18,10 @@ use super::raster::RasterState;
 /// pipeline picks those that it uses. If two have the same name, the first is used.
 pub(crate) type Bindable<'a> = (BindingName, BindingResource<'a>);
 
+/// The name in WGSL of a binding that a pipeline uses, and that was not offered to it.
+#[derive(Clone)]
+pub(crate) struct MissingBinding(pub(crate) String);
+
 /// Offers a whole buffer under a name.
 pub(crate) fn bind_buffer(name: impl BufferName, buffer: &wgpu::Buffer) -> Bindable<'_> {
     (name.into(), buffer.as_entire_binding())
@@ -171,20 +175,23 @@ impl Gpu {
 }
 
 impl GroupLayout {
-    /// Picks a resource for each binding. It panics if `resources` lacks one.
-    pub(crate) fn entries<'a>(&self, resources: &[Bindable<'a>]) -> Vec<wgpu::BindGroupEntry<'a>> {
+    /// Picks a resource for each binding.
+    pub(crate) fn entries<'a>(
+        &self,
+        resources: &[Bindable<'a>],
+    ) -> Result<Vec<wgpu::BindGroupEntry<'a>>, MissingBinding> {
         let mut entries = Vec::new();
         for binding in &self.bindings {
             let Some((_, resource)) = resources.iter().find(|(name, _)| binding.is_named(*name))
             else {
-                panic!("the pass does not offer `{}`", binding.name);
+                return Err(MissingBinding(binding.name.to_string()));
             };
             entries.push(wgpu::BindGroupEntry {
                 binding: binding.binding,
                 resource: resource.clone(),
             });
         }
-        entries
+        Ok(entries)
     }
 
     pub(crate) fn create_bind_group(

@@ -1,13 +1,16 @@
 //! The context through which a pass accesses its resources while it records its commands.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 use cookhouse_shaders::{EntryPoint, ShaderVariant, TextureName};
 use wgpu::BindingResource;
 
+use super::declarations::Declarations;
 use super::pool::{BindGroupKey, BoundResource, RecordingCaches, SubresourceKey};
 use super::resources::{BufferHandle, Import, NamedTexture, TextureHandle};
-use crate::device::gpu::{Bindable, Gpu, GroupLayout, RasterState, bind_view, subresource_view};
+use crate::device::gpu::{
+    Bindable, Gpu, GroupLayout, MissingBinding, RasterState, bind_view, subresource_view,
+};
 
 /// The size of a `parameters` uniform buffer. Every shader's parameters must fit in it.
 const PARAMETER_BYTES: u64 = 64;
@@ -23,8 +26,9 @@ pub(crate) enum Workgroups<'a> {
 /// Gives a pass the resources behind its handles, and sets its pipelines.
 pub(crate) struct PassContext<'a> {
     pub(crate) gpu: &'a Gpu,
-    /// The wgpu object behind each of the frame's resources, or `None` for an unused texture.
-    pub(super) objects: &'a [Option<Import>],
+    pub(super) declarations: Declarations<'a>,
+    /// The first binding that a shader needed and the pass did not offer.
+    pub(super) missing_binding: OnceCell<MissingBinding>,
     pub(super) caches: &'a RefCell<RecordingCaches>,
     pub(super) draws: Cell<u32>,
     pub(super) dispatches: Cell<u32>,
@@ -47,6 +51,11 @@ impl PassContext<'_> {
         self.draws.update(|draws| draws + 1);
     }
 
+    /// Fails the frame once this pass has been recorded. None of its commands are submitted.
+    pub(crate) fn report_missing(&self, binding: MissingBinding) {
+        self.missing_binding.get_or_init(|| binding);
+    }
+
     /// Returns a uniform buffer that holds `bytes` for this frame.
     pub(crate) fn parameters(&self, bytes: &[u8]) -> wgpu::Buffer {
         let mut caches = self.caches.borrow_mut();
@@ -64,13 +73,24 @@ impl PassContext<'_> {
     }
 
     /// Returns a bind group with the resources that `layout` needs. A new group is created only if
-    /// no recent frame has bound the same resources.
+    /// no recent frame has bound the same resources. If `resources` lacks one, this reports it and
+    /// returns `None`.
     pub(crate) fn bind_group(
         &self,
         layout: &GroupLayout,
         resources: &[Bindable],
-    ) -> wgpu::BindGroup {
-        let entries = layout.entries(resources);
+    ) -> Option<wgpu::BindGroup> {
+        let entries = match layout.entries(resources) {
+            Ok(entries) => entries,
+            Err(missing) => {
+                self.report_missing(missing);
+                return None;
+            }
+        };
+        for (binding, entry) in layout.bindings.iter().zip(&entries) {
+            self.declarations
+                .check_binding(&binding.name, &entry.resource);
+        }
         let key = BindGroupKey {
             layout: layout.layout.clone(),
             resources: entries
@@ -79,7 +99,7 @@ impl PassContext<'_> {
                 .collect(),
         };
         let bind_groups = &mut self.caches.borrow_mut().bind_groups;
-        bind_groups.get_or_create(key, || layout.create_bind_group(self.gpu, &entries))
+        Some(bind_groups.get_or_create(key, || layout.create_bind_group(self.gpu, &entries)))
     }
 
     /// Returns a view of one mip of one layer. Later frames get the same view.
@@ -108,7 +128,8 @@ impl PassContext<'_> {
     ) {
         let pipeline = self.gpu.render_pipeline(variant.into(), state);
         pass.set_pipeline(&pipeline.pipeline);
-        pass.set_bind_group(0, &self.bind_group(&pipeline.pass_group, resources), &[]);
+        let bind_group = self.bind_group(&pipeline.pass_group, resources);
+        pass.set_bind_group(0, bind_group.as_ref(), &[]);
     }
 
     pub(crate) fn draw_fullscreen_triangle(&self, pass: &mut wgpu::RenderPass) {
@@ -127,7 +148,8 @@ impl PassContext<'_> {
         self.dispatches.update(|dispatches| dispatches + 1);
         let pipeline = self.gpu.compute_pipeline(kernel.into());
         pass.set_pipeline(&pipeline.pipeline);
-        pass.set_bind_group(0, &self.bind_group(&pipeline.pass_group, resources), &[]);
+        let bind_group = self.bind_group(&pipeline.pass_group, resources);
+        pass.set_bind_group(0, bind_group.as_ref(), &[]);
         match workgroups {
             Workgroups::Grid(columns, rows) => pass.dispatch_workgroups(columns, rows, 1),
             Workgroups::Indirect(buffer, offset) => {
@@ -138,9 +160,9 @@ impl PassContext<'_> {
 
     /// Returns the view of a texture that the pass declared.
     pub(crate) fn view(&self, texture: TextureHandle) -> &wgpu::TextureView {
-        match &self.objects[texture.0] {
-            Some(Import::Texture(view)) => view,
-            _ => panic!("the pass has not declared {texture:?}"),
+        match self.declarations.resolve(texture.0) {
+            Import::Texture(view) => view,
+            Import::Buffer(_) => panic!("{texture:?} belongs to another frame"),
         }
     }
 
@@ -150,9 +172,9 @@ impl PassContext<'_> {
 
     /// Returns a buffer that the pass declared.
     pub(crate) fn buffer(&self, buffer: BufferHandle) -> &wgpu::Buffer {
-        match &self.objects[buffer.0] {
-            Some(Import::Buffer(buffer)) => buffer,
-            _ => panic!("{buffer:?} belongs to another frame"),
+        match self.declarations.resolve(buffer.0) {
+            Import::Buffer(buffer) => buffer,
+            Import::Texture(_) => panic!("{buffer:?} belongs to another frame"),
         }
     }
 

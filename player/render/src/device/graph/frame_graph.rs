@@ -1,14 +1,15 @@
 //! Collects one frame's resources and passes, and records the passes that must run.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 use super::context::PassContext;
+use super::declarations::Declarations;
 use super::pool::{Allocation, TextureRequest, TransientPool};
 use super::resources::{
     BufferHandle, Import, PassResources, Resource, ResourceList, ResourceTable, TextureHandle,
 };
 use super::schedule::{Accesses, assign_allocations, lifetimes, live_passes};
-use crate::device::gpu::{Gpu, TargetShape};
+use crate::device::gpu::{Gpu, MissingBinding, TargetShape};
 use crate::device::profile::Profiler;
 use crate::error::RenderError;
 
@@ -269,19 +270,32 @@ impl<'a> FrameGraph<'a> {
         let caches = RefCell::new(std::mem::take(&mut transients.caches));
         let mut encoder = gpu.device().create_command_encoder(&Default::default());
         for pass in self.passes {
-            profiler.time_pass(pass.name, &mut encoder, |encoder| {
-                let context = PassContext {
-                    gpu,
+            let context = PassContext {
+                gpu,
+                declarations: Declarations {
+                    pass_name: pass.name,
+                    accesses: &pass.accesses,
+                    resources: &self.table.resources,
                     objects: &objects,
-                    caches: &caches,
-                    draws: Cell::new(0),
-                    dispatches: Cell::new(0),
-                };
+                },
+                missing_binding: OnceCell::new(),
+                caches: &caches,
+                draws: Cell::new(0),
+                dispatches: Cell::new(0),
+            };
+            profiler.time_pass(pass.name, &mut encoder, |encoder| {
                 encoder.push_debug_group(pass.name);
                 (pass.record)(&context, encoder);
                 encoder.pop_debug_group();
                 (context.draws.get(), context.dispatches.get())
             });
+            if let Some(MissingBinding(binding)) = context.missing_binding.into_inner() {
+                profiler.discard_passes();
+                return Err(RenderError::MissingBinding {
+                    pass: pass.name,
+                    binding,
+                });
+            }
         }
         transients.caches = caches.into_inner();
         transients.caches.end_frame();
@@ -291,7 +305,11 @@ impl<'a> FrameGraph<'a> {
 
 #[cfg(test)]
 mod tests {
+    use cookhouse_shaders::resample;
+    use glam::Vec2;
+
     use super::*;
+    use crate::device::mips::resample_pass;
 
     const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
 
@@ -306,6 +324,68 @@ mod tests {
             .reads(reads)
             .writes(written)
             .record(|_, _| {});
+    }
+
+    fn record(gpu: &Gpu, graph: FrameGraph, output: TextureHandle) -> Result<(), RenderError> {
+        let mut transients = TransientPool::default();
+        graph.record(gpu, &mut Profiler::new(gpu), &mut transients, &[output])?;
+        Ok(())
+    }
+
+    #[test]
+    fn a_missing_binding_is_an_error_that_names_it_and_its_pass() {
+        let gpu = Gpu::headless().unwrap();
+        let mut graph = FrameGraph::new([8, 8]);
+        let picture = graph.texture("picture", FORMAT);
+        resample_pass(Vec2::splat(8.0)).add(&mut graph, "copy", &[picture]);
+        assert_eq!(
+            record(&gpu, graph, picture).unwrap_err().to_string(),
+            "the pass `copy` does not offer the binding `source`, which its shader uses"
+        );
+        // The incomplete draw never reaches the device.
+        gpu.wait().unwrap();
+    }
+
+    #[test]
+    #[cfg(debug_assertions)]
+    #[should_panic = "the pass `copy` uses the texture `light`, which it has not declared"]
+    fn a_pass_cannot_resolve_a_handle_that_only_other_passes_declared() {
+        let mut graph = FrameGraph::new([8, 8]);
+        let [light, glow, picture] =
+            ["light", "glow", "picture"].map(|name| graph.texture(name, FORMAT));
+        add_pass(&mut graph, "light", &[], light);
+        add_pass(&mut graph, "glow", &[light], glow);
+        graph
+            .pass("copy")
+            .reads(glow)
+            .writes(picture)
+            .record(move |context, _| {
+                context.view(light);
+            });
+        record(&Gpu::headless().unwrap(), graph, picture).unwrap();
+    }
+
+    #[test]
+    #[cfg(debug_assertions)]
+    #[should_panic = "the pass `copy` binds `source`, which it has not declared"]
+    fn a_pass_cannot_bind_a_mip_of_an_imported_texture_that_it_has_not_declared() {
+        let gpu = Gpu::headless().unwrap();
+        let shape = TargetShape::new(FORMAT, [8, 8]).with_mips(2);
+        let map = gpu.create_target_view("map", shape).unwrap();
+        let mut graph = FrameGraph::new([8, 8]);
+        let imported = graph.import_texture(&map);
+        let picture = graph.texture("picture", FORMAT);
+        add_pass(&mut graph, "map", &[], imported);
+        graph
+            .pass("copy")
+            .writes(picture)
+            .record(|context, encoder| {
+                let mip = context.subresource_view(&map, 1, 0);
+                resample_pass(Vec2::splat(8.0))
+                    .texture_view(resample::Texture::Source, &mip)
+                    .draw(context, encoder, &[context.view(picture)]);
+            });
+        record(&gpu, graph, picture).unwrap();
     }
 
     #[test]

@@ -3,6 +3,7 @@
 
 mod cache;
 mod context;
+mod declarations;
 mod frame_graph;
 mod pool;
 mod resources;

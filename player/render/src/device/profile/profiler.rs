@@ -104,6 +104,11 @@ impl Profiler {
         });
     }
 
+    /// Forgets the passes of a frame that will not be submitted.
+    pub(crate) fn discard_passes(&mut self) {
+        self.current.passes.clear();
+    }
+
     /// Submits the frame, and starts the next.
     pub(crate) fn submit(&mut self, gpu: &Gpu, mut encoder: wgpu::CommandEncoder) {
         let began = Instant::now();

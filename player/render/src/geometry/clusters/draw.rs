@@ -87,8 +87,11 @@ impl<'a> DrawContext<'a> {
                     .entry(Arc::as_ptr(&binding.pipeline))
                     .or_insert_with(|| context.bind_group(&binding.pipeline.pass_group, resources));
                 pass.set_pipeline(&binding.pipeline.pipeline);
-                pass.set_bind_group(0, &*pass_bind_group, &[]);
-                pass.set_bind_group(1, binding.bind_group.as_ref(), &[]);
+                pass.set_bind_group(0, pass_bind_group.as_ref(), &[]);
+                match binding.bind_group {
+                    Ok(bind_group) => pass.set_bind_group(1, bind_group.as_ref(), &[]),
+                    Err(missing) => context.report_missing(missing),
+                }
                 for &phase in phases {
                     lists.draw_batch(context, pass, phase, batch, batches.len());
                 }

@@ -225,8 +225,10 @@ impl ReflectionProbes {
             graph.import_texture(&self.capture),
             graph.import_texture(&self.maps),
         ];
+        let view_uniform = graph.import_buffer(view);
         graph
             .pass("reflection probe")
+            .reads(view_uniform)
             .reads(radiance)
             .modifies(maps)
             .record(move |context, encoder| {

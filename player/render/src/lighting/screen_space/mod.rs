@@ -261,9 +261,11 @@ impl<'a> ScreenSpaceTracer<'a> {
             .blur_textures
             .map(|name| graph.texture_with_shape(name, shape));
         let result = graph.texture(kind.result_texture, RADIANCE_FORMAT);
+        let view_uniform = graph.import_buffer(view);
 
         graph
             .pass(kind.denoise_pass)
+            .reads(view_uniform)
             .reads(&surfaces)
             .reads(accumulated)
             .writes(blurs)

@@ -23,7 +23,7 @@ use cookhouse_settings::{PlayerSettings, ShaderVariants};
 use cookhouse_shaders::{Switch, SwitchSet, gbuffer, shared};
 
 use crate::device::gpu::{
-    Bindable, Gpu, GraphText, RenderPipeline, bind_buffer, bind_sampler, bind_view,
+    Bindable, Gpu, GraphText, MissingBinding, RenderPipeline, bind_buffer, bind_sampler, bind_view,
 };
 use crate::error::RenderError;
 use crate::scene::history::texture_sharpness;
@@ -39,7 +39,7 @@ use variant::Variant;
 pub(crate) struct MaterialBinding {
     pub(crate) pipeline: Arc<RenderPipeline>,
     /// The material's bind group, if the pipeline reads it.
-    pub(crate) bind_group: Option<wgpu::BindGroup>,
+    pub(crate) bind_group: Result<Option<wgpu::BindGroup>, MissingBinding>,
 }
 
 struct CachedBinding {
@@ -269,7 +269,11 @@ impl Materials {
         let bind_group = pipeline
             .material_group
             .as_ref()
-            .map(|group| group.create_bind_group(gpu, &group.entries(&self.resources(material))));
+            .map(|group| {
+                let entries = group.entries(&self.resources(material))?;
+                Ok(group.create_bind_group(gpu, &entries))
+            })
+            .transpose();
         CachedBinding {
             binding: MaterialBinding {
                 pipeline,
