@@ -1,7 +1,7 @@
 //! The cook refuses scenes that exceed the player's capacity.
 
-use cookhouse_fixtures::glb::{Glb, matte};
-use cookhouse_fixtures::{Folder, shapes};
+use cookhouse_fixtures::glb::{Glb, glb, matte};
+use cookhouse_fixtures::{Folder, Mesh, Run, shapes};
 use serde_json::json;
 
 use crate::support::cook;
@@ -77,4 +77,89 @@ fn capacity_limits_are_exact_and_scale_with_the_buffer_size() {
         ],
         [0, 1].map(Some)
     );
+}
+
+/// Cooks `a.scene.toml` for a GPU whose buffers hold 1 MiB, so that small scenes reach the limits.
+fn cook_for_small_buffers(folder: &Folder, models: &str) -> Run {
+    folder.write("a.scene.toml", format!("model = [{models}]"));
+    cook(
+        folder,
+        "build a.scene.toml -o a.pack --set limits.buffer_mb=1",
+    )
+}
+
+/// An entry of a scene's `model` list that places `count` copies of `source`.
+fn copies(source: &str, count: u32) -> String {
+    format!("{{ source = '{source}', scatter = {{ count = {count}, size = [9, 0, 9] }} }},")
+}
+
+/// A flat grid with this many vertices along its sides. It has no texture coordinates, so that its
+/// pages are small.
+fn grid(columns: u32, rows: u32) -> Mesh {
+    Mesh {
+        uvs: Default::default(),
+        ..shapes::sheet(columns - 1, rows - 1, |uv| uv.extend(0.0))
+    }
+}
+
+/// A GLB of `mesh` with `morphs` morph targets, each of which moves every vertex.
+fn morphing(mesh: &Mesh, morphs: usize) -> Vec<u8> {
+    let mut file = Glb::of(mesh, &[matte([1.0; 3])], &[]);
+    let vertices = mesh.positions.len();
+    let offsets = file.floats(&[0.0, 0.0, 0.1].repeat(vertices), "VEC3", vertices);
+    file.document["meshes"][0]["primitives"][0]["targets"] =
+        vec![json!({ "POSITION": offsets }); morphs].into();
+    file.bytes()
+}
+
+#[test]
+fn each_material_of_each_copy_counts_as_a_part() {
+    let stripes = shapes::split_into_parts(grid(17, 2), |point| (point.x * 16.0) as u32);
+    let materials: Vec<_> = (0..16)
+        .map(|stripe| matte([stripe as f32 / 16.0; 3]))
+        .collect();
+    let folder = Folder::default();
+    folder.write("stripes.glb", glb(&stripes, &materials, &[]));
+    folder.write("cube.glb", glb(&shapes::cube(), &materials[..1], &[]));
+
+    // A MiB holds 65,536 parts.
+    let full = copies("stripes.glb", 4096);
+    cook_for_small_buffers(&folder, &full).success();
+    cook_for_small_buffers(&folder, &(full + &copies("cube.glb", 1)))
+        .assert_exit(1, &["a.scene.toml", "65,537 materials on placed meshes"]);
+}
+
+#[test]
+fn the_vertices_and_morphs_of_a_mesh_count_once_however_often_it_is_placed() {
+    let folder = Folder::default();
+    let cook_two_copies = |mesh: Mesh, morphs| {
+        folder.write("mesh.glb", morphing(&mesh, morphs));
+        cook_for_small_buffers(&folder, &copies("mesh.glb", 2))
+    };
+    // A MiB holds 16,384 vertices, or 32,768 offsets. The first mesh reaches both limits.
+    // The large grids are narrow, so that their triangles stay within the other limits.
+    cook_two_copies(grid(4096, 4), 2).success();
+    cook_two_copies(grid(3277, 5), 1).assert_exit(
+        1,
+        &["a.scene.toml", "16,385 vertices in meshes that deform"],
+    );
+    cook_two_copies(grid(11, 9), 331)
+        .assert_exit(1, &["a.scene.toml", "32,769 vertices in morphs"]);
+}
+
+#[test]
+fn each_copy_of_a_mesh_that_deforms_counts_its_joints_and_coarsest_vertices() {
+    let folder = Folder::default();
+    folder.write("square.glb", morphing(&grid(2, 2), 1));
+    // A MiB holds 6,553 joints, and a mesh without a skin takes one.
+    cook_for_small_buffers(&folder, &copies("square.glb", 6553)).success();
+    cook_for_small_buffers(&folder, &copies("square.glb", 6554))
+        .assert_exit(1, &["a.scene.toml", "6,554 joints to pose at once"]);
+
+    // A MiB holds 32,768 posed vertices. The cube has 36, and is too small to be simplified.
+    folder.write("cube.glb", morphing(&shapes::cube(), 1));
+    let cubes = copies("cube.glb", 910);
+    cook_for_small_buffers(&folder, &(cubes.clone() + &copies("square.glb", 2))).success();
+    cook_for_small_buffers(&folder, &(cubes + &copies("square.glb", 3)))
+        .assert_exit(1, &["a.scene.toml", "32,772 vertices to pose at once"]);
 }

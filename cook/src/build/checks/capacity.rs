@@ -4,6 +4,7 @@
 //! A mesh's *parts* are its submeshes, one for each material.
 
 use std::collections::HashMap;
+use std::path::Path;
 
 use anyhow::{Result, anyhow};
 use cookhouse_formats::animation::Deformable;
@@ -25,42 +26,41 @@ use crate::build::storage::TieredCache;
 
 /// Checks counts against the capacities of the player's GPU tables.
 struct Limits<'a> {
-    plan: &'a Plan,
+    /// The scene files and the standalone models, of which an error names the first.
+    inputs: Vec<&'a Path>,
     buffer_mb: u32,
 }
 
 impl<'a> Limits<'a> {
     fn of(plan: &'a Plan) -> Self {
+        let mut inputs = Vec::new();
+        for scene in &plan.scenes {
+            inputs.push(scene.path.as_path());
+        }
+        for &index in &plan.standalone_models {
+            inputs.push(&plan.models[index].path);
+        }
         let buffer_mb = plan
             .models
             .iter()
             .map(|model| model.settings.limits.buffer_mb)
             .max();
         Self {
-            plan,
+            inputs,
             buffer_mb: buffer_mb.unwrap_or(BASELINE_BUFFER_MB),
         }
     }
 
     fn check(&self, table: Table, count: u64) -> Result<()> {
-        table.check(count, self.buffer_mb).map_err(|why| {
-            let scenes = self.plan.scenes.iter().map(|scene| &scene.path);
-            let inputs: Vec<_> = scenes
-                .chain(
-                    self.plan
-                        .standalone_models
-                        .iter()
-                        .map(|&index| &self.plan.models[index].path),
-                )
-                .collect();
-            match &inputs[..] {
+        table
+            .check(count, self.buffer_mb)
+            .map_err(|why| match &self.inputs[..] {
                 [] => anyhow!(why),
                 [only] => anyhow!("{}: {why}", only.display()),
                 [first, others @ ..] => {
                     anyhow!("{} and {} more: {why}", first.display(), others.len())
                 }
-            }
-        })
+            })
     }
 }
 
@@ -82,6 +82,30 @@ impl PlacedCounts {
     fn check(self, limits: &Limits) -> Result<()> {
         limits.check(limits::INSTANCES, self.instances)?;
         limits.check(limits::PARTS, self.parts)
+    }
+}
+
+/// The number of rows that a pack needs in each of the player's tables.
+#[derive(Default)]
+struct PackCounts {
+    placed: PlacedCounts,
+    materials: u64,
+    froxel_entries: u64,
+    array_images: u64,
+    font_bytes: u64,
+    geometry: GeometryCounts,
+    proxy_triangles: u64,
+}
+
+impl PackCounts {
+    fn check(&self, limits: &Limits) -> Result<()> {
+        self.placed.check(limits)?;
+        limits.check(limits::MATERIALS, self.materials)?;
+        limits.check(limits::FROXEL_ENTRIES, self.froxel_entries)?;
+        limits.check(limits::ARRAY_IMAGES, self.array_images)?;
+        limits.check(limits::FONT_BYTES, self.font_bytes)?;
+        self.geometry.check(limits)?;
+        limits.check(limits::PROXY_TRIANGLES, self.proxy_triangles)
     }
 }
 
@@ -123,16 +147,18 @@ pub(super) fn check_pack(
     manifest: &Manifest,
     cache: &TieredCache,
 ) -> Result<()> {
-    let limits = Limits::of(plan);
     let scene = &manifest.scene;
     let grid = prop_grid(plan, cooked, cache)?;
-    count_placed(scene, grid.as_ref()).check(&limits)?;
-    limits.check(limits::MATERIALS, scene.materials.len() as u64)?;
-    limits.check(limits::FROXEL_ENTRIES, count_froxel_entries(scene))?;
-    limits.check(limits::ARRAY_IMAGES, scene.images.len() as u64)?;
-    limits.check(limits::FONT_BYTES, total_bytes(&manifest.fonts))?;
-    check_meshes(&limits, manifest, cache)?;
-    check_proxies(&limits, manifest, cache)
+    let counts = PackCounts {
+        placed: count_placed(scene, grid.as_ref()),
+        materials: scene.materials.len() as u64,
+        froxel_entries: count_froxel_entries(scene),
+        array_images: scene.images.len() as u64,
+        font_bytes: total_bytes(&manifest.fonts),
+        geometry: count_geometry(manifest, cache)?,
+        proxy_triangles: count_proxy_triangles(manifest, cache)?,
+    };
+    counts.check(&Limits::of(plan))
 }
 
 fn count_placed(scene: &Scene, grid: Option<&Grid>) -> PlacedCounts {
@@ -181,6 +207,8 @@ struct GeometryCounts {
     bound_vertices: u64,
     skin_weights: u64,
     morph_offsets: u64,
+    posed_vertices: u64,
+    posed_joints: u64,
     /// For each deformable mesh, the number of vertices in its coarsest level.
     coarsest_vertices: Vec<u64>,
 }
@@ -223,9 +251,20 @@ impl GeometryCounts {
         let coarsest = pages.levels.last().map_or(0, |level| level.vertices);
         self.coarsest_vertices.push(coarsest.into());
     }
+
+    fn check(&self, limits: &Limits) -> Result<()> {
+        limits.check(limits::RESIDENT_GEOMETRY, self.resident_bytes)?;
+        limits.check(limits::RESIDENT_TRIANGLES, self.resident_triangles)?;
+        limits.check(limits::HIERARCHY_NODES, self.hierarchy_nodes)?;
+        limits.check(limits::BOUND_VERTICES, self.bound_vertices)?;
+        limits.check(limits::SKIN_WEIGHTS, self.skin_weights)?;
+        limits.check(limits::MORPH_OFFSETS, self.morph_offsets)?;
+        limits.check(limits::POSED_VERTICES, self.posed_vertices)?;
+        limits.check(limits::POSED_JOINTS, self.posed_joints)
+    }
 }
 
-fn check_meshes(limits: &Limits, manifest: &Manifest, cache: &TieredCache) -> Result<()> {
+fn count_geometry(manifest: &Manifest, cache: &TieredCache) -> Result<GeometryCounts> {
     let mut counts = GeometryCounts::default();
     for asset in &manifest.meshes {
         counts.add_mesh(&cache.mesh_header(&asset.artefact)?);
@@ -235,29 +274,20 @@ fn check_meshes(limits: &Limits, manifest: &Manifest, cache: &TieredCache) -> Re
     }
 
     let scene = &manifest.scene;
-    let mut posed_vertices = 0;
-    let mut posed_joints = 0;
     for deform in scene
         .nodes
         .iter()
         .filter_map(|node| node.mesh.as_ref()?.deform.as_ref())
     {
-        posed_vertices += counts.coarsest_vertices[deform.mesh as usize];
-        posed_joints += deform
+        counts.posed_vertices += counts.coarsest_vertices[deform.mesh as usize];
+        counts.posed_joints += deform
             .skin
             .map_or(1, |skin| scene.skins[skin as usize].joints.len() as u64);
     }
-    limits.check(limits::RESIDENT_GEOMETRY, counts.resident_bytes)?;
-    limits.check(limits::RESIDENT_TRIANGLES, counts.resident_triangles)?;
-    limits.check(limits::HIERARCHY_NODES, counts.hierarchy_nodes)?;
-    limits.check(limits::BOUND_VERTICES, counts.bound_vertices)?;
-    limits.check(limits::SKIN_WEIGHTS, counts.skin_weights)?;
-    limits.check(limits::MORPH_OFFSETS, counts.morph_offsets)?;
-    limits.check(limits::POSED_VERTICES, posed_vertices)?;
-    limits.check(limits::POSED_JOINTS, posed_joints)
+    Ok(counts)
 }
 
-fn check_proxies(limits: &Limits, manifest: &Manifest, cache: &TieredCache) -> Result<()> {
+fn count_proxy_triangles(manifest: &Manifest, cache: &TieredCache) -> Result<u64> {
     let mut triangles = 0;
     for asset in &manifest.proxies {
         triangles += Proxy::open(&cache.bytes(&asset.artefact)?)?.facets.len() as u64;
@@ -265,9 +295,83 @@ fn check_proxies(limits: &Limits, manifest: &Manifest, cache: &TieredCache) -> R
     if manifest.scene.terrain.is_some() {
         triangles += manifest.scene.boxes.volumes.len() as u64 * limits::TERRAIN_PROXY_TRIANGLES;
     }
-    limits.check(limits::PROXY_TRIANGLES, triangles)
+    Ok(triangles)
 }
 
 fn total_bytes(assets: &[Asset]) -> u64 {
     assets.iter().map(|asset| asset.artefact.bytes).sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Asserts that `limit` is the most that one count may be under the default settings, and that
+    /// the error for one more names the file and the `rows`.
+    #[track_caller]
+    fn assert_limit(limit: u64, rows: &str, field: fn(&mut PackCounts) -> &mut u64) {
+        let limits = Limits {
+            inputs: vec![Path::new("a.scene.toml")],
+            buffer_mb: BASELINE_BUFFER_MB,
+        };
+        let mut counts = PackCounts::default();
+        *field(&mut counts) = limit;
+        counts.check(&limits).unwrap();
+
+        *field(&mut counts) += 1;
+        let error = counts.check(&limits).unwrap_err().to_string();
+        assert!(error.starts_with("a.scene.toml: "), "{error}");
+        assert!(error.contains(&format!(" {rows}, and ")), "{error}");
+    }
+
+    #[test]
+    fn each_count_passes_at_its_limit_and_is_refused_one_past_it() {
+        assert_limit(1_048_576, "placed meshes", |counts| {
+            &mut counts.placed.instances
+        });
+        assert_limit(4_194_240, "materials on placed meshes", |counts| {
+            &mut counts.placed.parts
+        });
+        assert_limit(3_355_443, "materials", |counts| &mut counts.materials);
+        assert_limit(349_525, "lights, interiors and decals", |counts| {
+            &mut counts.froxel_entries
+        });
+        assert_limit(2_048, "images in overlays, decals and graphs", |counts| {
+            &mut counts.array_images
+        });
+        assert_limit(134_217_728, "bytes of fonts", |counts| {
+            &mut counts.font_bytes
+        });
+        assert_limit(
+            134_217_728,
+            "bytes of geometry that cannot stream",
+            |counts| &mut counts.geometry.resident_bytes,
+        );
+        assert_limit(16_777_216, "triangles that cannot stream", |counts| {
+            &mut counts.geometry.resident_triangles
+        });
+        assert_limit(2_097_152, "nodes in its meshes' hierarchies", |counts| {
+            &mut counts.geometry.hierarchy_nodes
+        });
+        assert_limit(2_097_152, "vertices in meshes that deform", |counts| {
+            &mut counts.geometry.bound_vertices
+        });
+        assert_limit(16_777_216, "skin weights", |counts| {
+            &mut counts.geometry.skin_weights
+        });
+        assert_limit(4_194_304, "vertices in morphs", |counts| {
+            &mut counts.geometry.morph_offsets
+        });
+        assert_limit(4_194_304, "vertices to pose at once", |counts| {
+            &mut counts.geometry.posed_vertices
+        });
+        assert_limit(838_860, "joints to pose at once", |counts| {
+            &mut counts.geometry.posed_joints
+        });
+        assert_limit(
+            2_097_152,
+            "triangles for probe volumes to trace",
+            |counts| &mut counts.proxy_triangles,
+        );
+    }
 }
