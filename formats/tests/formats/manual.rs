@@ -132,3 +132,36 @@ fn the_manual_references_only_existing_tests_settings_and_files() {
         missing.join("\n")
     );
 }
+
+/// Each block of Rust comes from the last source file that the prose before it names, and the
+/// workspace compiles that file. A line of `// ...` stands for lines that the block leaves out.
+#[test]
+fn the_embedding_guide_quotes_its_rust_from_compiled_files() {
+    fn code_lines(text: &str) -> Vec<&str> {
+        let lines = text.lines().map(str::trim);
+        lines.filter(|line| !line.is_empty()).collect()
+    }
+
+    let page = read(&in_repository("docs/guides/embedding.md"));
+    let prose_and_code: Vec<&str> = page.split("```").collect();
+    let mut blocks = 0;
+    for [prose, block] in prose_and_code.as_chunks().0 {
+        let Some(code) = block.strip_prefix("rust") else {
+            continue;
+        };
+        blocks += 1;
+        let path = code_in(prose).filter(|name| name.ends_with(".rs")).last();
+        let path = path.unwrap_or_else(|| panic!("no file is named before:{code}"));
+        let source = read(&in_repository(path));
+        let source_lines = code_lines(&source);
+        let mut rest = source_lines.as_slice();
+        for excerpt in code.split("// ...").map(code_lines) {
+            let start = rest
+                .windows(excerpt.len())
+                .position(|lines| lines == excerpt)
+                .unwrap_or_else(|| panic!("{path} lacks:\n{}", excerpt.join("\n")));
+            rest = &rest[start + excerpt.len()..];
+        }
+    }
+    assert!(blocks > 0, "the guide quotes no Rust");
+}

@@ -1,13 +1,15 @@
 //! First steps for a new user: the starter project, embedding the player, and the program's help.
 
+use std::path::Path;
+
 use cookhouse_fixtures::glb::matte;
 use cookhouse_fixtures::{Folder, shapes};
-use cookhouse_player::{Gpu, Player, wgpu};
+use cookhouse_player::{Gpu, Player, run_headless, wgpu};
 
 use crate::assets::folder_with_model;
 use crate::picture::{Pixel, count_differing, coverage};
 use crate::program::run_player;
-use crate::stage::{FRONT_CAMERA, MODEL, SIZE, next_frame, play, play_file};
+use crate::stage::{FRONT_CAMERA, MODEL, SIZE, cook_scene, next_frame, play, play_file};
 
 #[test]
 fn the_starter_project_shows_lit_ground_and_models_under_a_sky() {
@@ -24,6 +26,23 @@ fn the_starter_project_shows_lit_ground_and_models_under_a_sky() {
     assert!(ground[1] > ground[2].max(30), "{ground:?}");
     assert!(player.take_warnings().is_empty());
     assert!(player.stats().triangles_drawn > 1000);
+}
+
+/// The embedding guide quotes this function's body.
+fn save_screenshot(pack: &Path, picture: &Path) -> anyhow::Result<()> {
+    let mut player = Player::open(&Gpu::headless()?, pack, &[])?;
+    let (screenshot, _stats) = run_headless(&mut player, [64, 36], 2)?;
+    screenshot.save(picture)?;
+    Ok(())
+}
+
+#[test]
+fn the_guides_headless_code_saves_a_picture() {
+    let folder = folder_with_model(&shapes::square(), &[matte([1.0; 3])], &[]);
+    cook_scene(&folder, &[FRONT_CAMERA, MODEL]);
+    save_screenshot(&folder.path("a.pack"), &folder.path("a.png")).unwrap();
+    let size = image::image_dimensions(folder.path("a.png")).unwrap();
+    assert_eq!(size, (64, 36));
 }
 
 /// Creates a render target as a host program would, in the BGRA order that swap chains often have.
