@@ -14,6 +14,11 @@ use super::topology::Topology;
 const GROUND_SPAN: f32 = 0.5;
 const GROUND_AREA: f32 = 1.0 / 8.0;
 
+/// Ground is told from a panel of a hull by two things. Its border encloses at least `LEVEL_GROUND`
+/// of its area, and it spans at least `LEVEL_GROUND_SPAN` of the bounds.
+const LEVEL_GROUND: f32 = 0.8;
+const LEVEL_GROUND_SPAN: f32 = 0.75;
+
 /// A point lies on its mesh's box if it is within this fraction of the longest side.
 const ON_BOX: f32 = 1.0 / 16_384.0;
 
@@ -49,18 +54,32 @@ impl Border {
         // do not cross it.
         let has_inner_vertices = component.triangles > component.open_edges;
         if has_inner_vertices {
-            self.spans_mesh(topology) || self.box_sides_reached(topology) >= 1
+            self.spans_mesh(topology, GROUND_SPAN) || self.box_sides_reached(topology) >= 1
         } else {
             self.box_sides_reached(topology) >= 2
         }
     }
 
-    /// Whether the border surrounds much of the mesh as seen along some axis, regardless of any
-    /// geometry above it.
-    fn spans_mesh(&self, topology: &Topology) -> bool {
+    /// Whether the border is cut off at the mesh's box, or surrounds level ground that spans the mesh.
+    pub(super) fn is_of_tile(&self, topology: &Topology) -> bool {
+        let from_corner = |point: u32| topology.position(point) - self.bounds[0];
+        let fan = self
+            .edges
+            .iter()
+            .map(|&[from, to]| from_corner(from).cross(from_corner(to)));
+        let enclosed_area = fan.sum::<Vec3>().length() / 2.0;
+        let size = topology.components[self.component].size;
+        let is_level = enclosed_area >= size * size * LEVEL_GROUND;
+        (is_level && self.spans_mesh(topology, LEVEL_GROUND_SPAN))
+            || self.box_sides_reached(topology) >= 1
+    }
+
+    /// Whether the border spans this `fraction` of the mesh as seen along some axis, regardless of
+    /// any geometry above it.
+    fn spans_mesh(&self, topology: &Topology, fraction: f32) -> bool {
         let mesh_sides = topology.bounds[1] - topology.bounds[0];
         let size = topology.components[self.component].size;
-        let spans = |axis: usize| self.sides()[axis] > mesh_sides[axis] * GROUND_SPAN;
+        let spans = |axis: usize| self.sides()[axis] > mesh_sides[axis] * fraction;
         [[0, 1], [1, 2], [2, 0]].into_iter().any(|[u, v]| {
             spans(u) && spans(v) && size * size >= mesh_sides[u] * mesh_sides[v] * GROUND_AREA
         })

@@ -18,9 +18,14 @@ use super::simplify::MAX_KEPT_FRACTION;
 /// The chain ends at this many triangles.
 const MIN_TRIANGLES: usize = 32;
 
-/// Overlapping layers are locked only if they have at most this fraction of the vertices, or a
-/// clothed figure would have no LODs.
+/// Overlays and their bases are locked only if they have at most this fraction of the vertices, or
+/// a coated surface would have no LODs.
 const MAX_LAYERED: f32 = 0.5;
+
+/// Overlays that are not flat, such as sleeves and boots, are locked only while they and their
+/// bases have at most this fraction of a level's corners. They are much of a figure, and would keep
+/// it at full detail until it is a few pixels tall.
+const MAX_CLOTHED: f32 = 1.0 / 8.0;
 
 /// The assumed distance by which two joints move a vertex apart, as a fraction of the mesh's size.
 const JOINT_TRAVEL: f32 = 0.1;
@@ -80,13 +85,20 @@ fn lock_sizes(guards: &Guards, vertices: usize) -> Vec<f32> {
     guards.iter().map(lock_size).collect()
 }
 
-/// Appends the coarser levels. `vertices`, `parts` and the numbers in `guards` are indexed by the
-/// mesh's vertices.
+/// A deformable mesh's guards, indexed by its vertices.
+pub(super) struct ChainGuards {
+    /// The guards of borders, strands and flat overlays. Each holds until the error passes its size.
+    pub(super) required: Guards,
+    /// The guards of all overlays. They hold only while they cost few triangles.
+    pub(super) optional: Guards,
+}
+
+/// Appends the coarser levels. `vertices` and `parts` are indexed by the mesh's vertices.
 pub(super) fn add_levels(
     mesh: &mut Deformable,
     vertices: &[Vertex],
     parts: &[u32],
-    guards: &Guards,
+    guards: &ChainGuards,
 ) {
     let positions: Vec<[f32; 3]> = bytemuck::pod_collect_to_vec(&mesh.surface.positions);
     let motion = motion(mesh, extent(&positions));
@@ -106,25 +118,40 @@ pub(super) fn add_levels(
         !mesh.colors.is_empty(),
         &motion,
     );
-    let lock_sizes = lock_sizes(guards, vertices.len());
+    let required_sizes = lock_sizes(&guards.required, vertices.len());
+    let mut optional_sizes = lock_sizes(&guards.optional, vertices.len());
     let mut error = 0.0f32;
     let mut released = 0.0f32;
     while job.indices.len() > MIN_TRIANGLES * 3 {
         let ended = error.max(released);
+        let is_optional =
+            |vertex: usize| optional_sizes[vertex] > ended && required_sizes[vertex] <= ended;
+        let corners = job.indices.iter().map(|&vertex| vertex as usize);
+        let optional_corners = corners.filter(|&vertex| is_optional(vertex)).count();
+        if optional_corners as f32 > job.indices.len() as f32 * MAX_CLOTHED {
+            optional_sizes.fill(0.0);
+        }
         let mut flags = seam_flags.clone();
-        for (flag, &lock_size) in flags.iter_mut().zip(&lock_sizes) {
-            if lock_size > ended {
+        for (vertex, flag) in flags.iter_mut().enumerate() {
+            if required_sizes[vertex].max(optional_sizes[vertex]) > ended {
                 *flag |= LOCK;
             }
         }
         let result = job.collapse_edges(&flags);
         if job.kept_fraction(&result) > MAX_KEPT_FRACTION {
+            if optional_sizes.iter().any(|&size| size > 0.0) {
+                optional_sizes.fill(0.0);
+                continue;
+            }
             let sizes = job
                 .indices
                 .iter()
-                .map(|&vertex| lock_sizes[vertex as usize])
+                .map(|&vertex| required_sizes[vertex as usize])
                 .filter(|&lock_size| lock_size > ended);
-            let Some(size) = guards.next_release(sizes.collect(), job.indices.len() / 3) else {
+            let Some(size) = guards
+                .required
+                .next_release(sizes.collect(), job.indices.len() / 3)
+            else {
                 break;
             };
             released = size;

@@ -69,7 +69,7 @@ impl Round<'_> {
     fn simplify_group(&self, clusters: Vec<Cluster>) -> Outcome {
         let released = self.released.max(inherited_error(self.finished, &clusters));
         let locks = Locks::new(self.owners, &self.mesh.guards, released);
-        let Some(simplified) = simplify(self.mesh, &clusters, locks, self.preserve_area) else {
+        let Some(simplified) = simplify(self.mesh, &clusters, &locks, self.preserve_area) else {
             return Outcome::Unchanged(clusters);
         };
         if self.is_near_root && simplified.area < 1.0 - MAX_AREA_LOSS {

@@ -9,6 +9,7 @@ use cookhouse_formats::animation::{Deformable, Deformation, Surface};
 use cookhouse_formats::mesh::Vertex;
 use cookhouse_importers::Mesh;
 
+use super::chain::ChainGuards;
 use super::contacts::Contacts;
 use super::corners::Corners;
 use super::guards::Guards;
@@ -21,7 +22,7 @@ use crate::Recipe;
 /// The recipe of [`bake_deformable`].
 pub const DEFORMABLE_RECIPE: Recipe = Recipe {
     name: "deformable mesh",
-    version: 5,
+    version: 6,
     tools: super::RECIPE.tools,
 };
 
@@ -62,14 +63,7 @@ pub fn bake_deformable(source: &Mesh, deformation: &Deformation, params: &MeshPa
     }
     mesh.parts.clone_from(&source.parts);
     mesh.deformation = deformation.for_vertices(&sources);
-    let contacts = Contacts::default().with_internal_contacts(&topology, params.scale_bits);
-    let point_guards = Guards::find(&topology, &contacts, &strands::find(&topology, params));
-    let mut guards = point_guards.renumbered();
-    for (vertex, &source) in (0..).zip(&sources) {
-        if let Some(guard) = point_guards.get(topology.points[source as usize]) {
-            guards.add(vertex, guard);
-        }
-    }
+    let guards = find_guards(&topology, &sources, params);
     chain::add_levels(
         &mut mesh,
         &vertices,
@@ -77,6 +71,32 @@ pub fn bake_deformable(source: &Mesh, deformation: &Deformation, params: &MeshPa
         &guards,
     );
     mesh.write()
+}
+
+/// Finds the guards of the vertices that were made from these vertices of the source.
+fn find_guards(topology: &Topology, sources: &[u32], params: &MeshParams) -> ChainGuards {
+    let strands = strands::find(topology, params);
+    let guards_for = |contacts: &Contacts| {
+        let point_guards = Guards::find(topology, contacts, &strands);
+        let mut guards = point_guards.renumbered();
+        for (vertex, &source) in (0..).zip(sources) {
+            if let Some(guard) = point_guards.get(topology.points[source as usize]) {
+                guards.add(vertex, guard);
+            }
+        }
+        guards
+    };
+    let contacts = Contacts::default().with_internal_contacts(topology, params.scale_bits);
+    if contacts.layers.is_empty() {
+        return ChainGuards {
+            required: guards_for(&contacts),
+            optional: Guards::default(),
+        };
+    }
+    ChainGuards {
+        required: guards_for(&Contacts::of_flat_overlays(topology, params.scale_bits)),
+        optional: guards_for(&contacts),
+    }
 }
 
 /// Keeps one of the wedges that are the same source vertex, in the same part, with the same

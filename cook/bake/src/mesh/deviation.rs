@@ -16,7 +16,7 @@ fn distance_to_segment(point: Vec3, from: Vec3, to: Vec3) -> f32 {
     point.distance(from.lerp(to, along.clamp(0.0, 1.0)))
 }
 
-fn distance_to_triangle(point: Vec3, [a, b, c]: [Vec3; 3]) -> f32 {
+pub(super) fn distance_to_triangle(point: Vec3, [a, b, c]: [Vec3; 3]) -> f32 {
     let normal = (b - a).cross(c - a);
     let is_inside = |from: Vec3, to: Vec3| (to - from).cross(point - from).dot(normal) > 0.0;
     if is_inside(a, b) && is_inside(b, c) && is_inside(c, a) {

@@ -5,9 +5,9 @@
 //!
 //! `mesh/mod.rs` defines *strand* and *overlay*.
 
-use super::borders;
 use super::contacts::Contacts;
 use super::topology::Topology;
+use super::{borders, panels};
 
 /// In each round, a layer may come this fraction of the gap closer to the other.
 const SLACK: f32 = 1.0 / 16.0;
@@ -98,13 +98,8 @@ pub(super) struct Guards {
 impl Guards {
     /// The guards of a source mesh's points.
     pub(super) fn find(topology: &Topology, contacts: &Contacts, strands: &[(u32, f32)]) -> Self {
-        let area: f32 = topology
-            .components
-            .iter()
-            .map(|component| component.size * component.size)
-            .sum();
         let mut guards = Self {
-            whole_size: topology.extent().min(area.sqrt()) * WHOLE_FRACTION,
+            whole_size: topology.extent().min(topology.area().sqrt()) * WHOLE_FRACTION,
             ..Self::default()
         };
         guards.add_layers(contacts);
@@ -154,8 +149,9 @@ impl Guards {
         for layer in &contacts.layers {
             is_overlay[topology.component_of(layer.point)] |= layer.is_overlay;
         }
-        for border in borders::find(topology) {
-            let is_seam = border.may_be_shared(topology);
+        let borders: Vec<_> = borders::find(topology).collect();
+        for (border, is_panel) in borders.iter().zip(panels::find(topology, &borders)) {
+            let is_seam = !is_panel && border.may_be_shared(topology);
             if is_seam || is_overlay[border.component] {
                 let lock_size = border
                     .sides()

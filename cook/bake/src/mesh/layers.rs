@@ -41,7 +41,6 @@ const MAX_CANDIDATES: usize = 128;
 
 /// A place where a simplified triangle has crossed the level before it.
 struct Crossing {
-    before: [u32; 3],
     after: [u32; 3],
     /// The barycentric coordinates in `after`.
     weights: Vec3,
@@ -56,13 +55,10 @@ pub(super) struct Separated {
     pub(super) moved: f32,
     /// The guards of the simplified triangles, with the local numbers of their vertices.
     pub(super) layerings: Vec<(u32, Layering)>,
-    /// The vertices of the triangles that are still crossed, because locked vertices hold the
-    /// result there.
-    pub(super) must_stay: Vec<u32>,
 }
 
 /// Moves the unlocked vertices of `after`, whose `error` is known, to the correct side of `before`.
-/// Crossings that they cannot undo are left, and reported in [`Separated::must_stay`].
+/// Crossings that they cannot undo are left.
 pub(super) fn separate(
     patch: &mut Patch,
     locks: &Locks,
@@ -71,7 +67,7 @@ pub(super) fn separate(
     error: f32,
 ) -> Separated {
     let (crossings, covered) = compare(patch, locks, before, after, error);
-    let (offsets, must_stay) = plan_moves(patch, locks, after, &crossings);
+    let offsets = plan_moves(patch, locks, after, &crossings);
     let moved = patch.displace(after, |position_id| {
         offsets.get(&position_id).copied().unwrap_or_default()
     });
@@ -81,21 +77,16 @@ pub(super) fn separate(
             layerings.extend(triangle.map(|vertex| (vertex, layering)));
         }
     }
-    Separated {
-        moved,
-        layerings,
-        must_stay,
-    }
+    Separated { moved, layerings }
 }
 
-/// Returns the offset of each welded position that has to move, and the input vertices at the
-/// crossings that moving cannot undo.
+/// Returns the offset of each welded position that has to move.
 fn plan_moves(
     patch: &Patch,
     locks: &Locks,
     after: &[u32],
     crossings: &[Crossing],
-) -> (HashMap<u32, Vec3>, Vec<u32>) {
+) -> HashMap<u32, Vec3> {
     // Vertices at one welded position move together, so these tables are indexed by the first
     // vertex at each welded position.
     let canonical_vertices = patch.canonical_vertices();
@@ -119,7 +110,6 @@ fn plan_moves(
         .fold(0.0, f32::max)
         * MAX_LEVERAGE;
     let mut moves = vec![Vec3::ZERO; canonical_vertices.len()];
-    let mut must_stay = Vec::new();
     for crossing in crossings {
         let sign = if crossing.is_above { 1.0 } else { -1.0 };
         let mut directions = [Vec3::ZERO; 3];
@@ -134,7 +124,6 @@ fn plan_moves(
             }
         }
         if crossing.depth > gain * max_move {
-            must_stay.extend(crossing.before);
             continue;
         }
         for corner in 0..3 {
@@ -145,16 +134,13 @@ fn plan_moves(
             }
         }
     }
-    must_stay.sort_unstable();
-    must_stay.dedup();
     let mut offsets = HashMap::new();
     for (canonical, offset) in (0..).zip(moves) {
         if offset != Vec3::ZERO {
             offsets.insert(patch.position_id(canonical), offset);
         }
     }
-
-    (offsets, must_stay)
+    offsets
 }
 
 /// A triangle that simplifying has made or changed.
@@ -265,7 +251,6 @@ fn compare(
                     let depth = if layering.is_above { -height } else { height };
                     if depth > slack {
                         crossings.push(Crossing {
-                            before: triangle,
                             after: [a, b, c],
                             weights,
                             back,

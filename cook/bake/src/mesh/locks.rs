@@ -2,8 +2,6 @@
 //!
 //! `mesh/mod.rs` defines *guard* and *position ID*.
 
-use std::collections::HashSet;
-
 use super::guards::{Guards, Layering};
 use super::owners::PositionOwners;
 
@@ -12,8 +10,6 @@ pub(super) struct Locks<'a> {
     guards: &'a Guards,
     /// Guards up to this size have ended.
     released: f32,
-    /// The welded positions at which an earlier attempt crossed another surface.
-    pub(super) pinned: HashSet<u32>,
 }
 
 impl<'a> Locks<'a> {
@@ -22,7 +18,6 @@ impl<'a> Locks<'a> {
             owners,
             guards,
             released,
-            pinned: HashSet::new(),
         }
     }
 
@@ -35,9 +30,7 @@ impl<'a> Locks<'a> {
 
     /// Whether the welded position is locked, for any reason.
     pub(super) fn is_locked(&self, position_id: u32) -> bool {
-        self.owners.is_shared(position_id)
-            || self.is_guarded(position_id)
-            || (!self.pinned.is_empty() && self.pinned.contains(&position_id))
+        self.owners.is_shared(position_id) || self.is_guarded(position_id)
     }
 
     /// The order that a welded position keeps with another surface.

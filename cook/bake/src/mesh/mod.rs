@@ -38,6 +38,7 @@ mod links;
 mod locks;
 mod overlap;
 mod owners;
+mod panels;
 mod params;
 mod partition;
 mod patch;
@@ -65,7 +66,7 @@ pub use stats::{BakeStats, Counter};
 /// The recipe of [`bake`].
 pub const RECIPE: Recipe = Recipe {
     name: "mesh",
-    version: 6,
+    version: 7,
     tools: "meshopt 0.7.0",
 };
 

@@ -22,15 +22,6 @@ pub(super) const MAX_KEPT_FRACTION: f32 = 0.85;
 /// A result that keeps less than this fraction of the area may have lost whole surfaces.
 const SUSPECT_AREA: f32 = 0.93;
 
-/// A result that still crosses another surface is simplified again, with the vertices at the
-/// crossings pinned. That is worth its cost where they are at most this fraction of the group's
-/// vertices, as under a marking. Where there are more, the surfaces are tangled like leaves, and
-/// pinning them would only stall the build.
-const MAX_PINNED_FRACTION: f32 = 1.0 / 16.0;
-
-/// Smaller groups are not retried. They are near the root, which pinned vertices would keep large.
-const MIN_RETRIED_TRIANGLES: usize = 512;
-
 /// A group after simplification.
 pub(super) struct Simplified {
     pub(super) clusters: Vec<Cluster>,
@@ -97,7 +88,7 @@ impl Simplified {
 pub(super) fn simplify(
     mesh: &WeldedMesh,
     group: &[Cluster],
-    mut locks: Locks,
+    locks: &Locks,
     preserve_area: bool,
 ) -> Option<Simplified> {
     let (patch, indices) = gather(mesh, group);
@@ -132,19 +123,7 @@ pub(super) fn simplify(
         preserve_area,
     };
 
-    let mut result = input.attempt(&locks)?;
-    if input.is_worth_retrying(&result) {
-        locks.pinned.extend(
-            result
-                .must_stay
-                .iter()
-                .map(|&vertex| position_ids[vertex as usize]),
-        );
-        if let Some(retried) = input.attempt(&locks) {
-            result = retried;
-        }
-    }
-
+    let mut result = input.halve(locks)?;
     for (vertex, _) in &mut result.layerings {
         *vertex = result.patch.vertices[*vertex as usize];
     }
@@ -192,20 +171,18 @@ struct Input<'a> {
     preserve_area: bool,
 }
 
-/// One simplification of a group, in the local vertex numbers of its patch.
-struct Attempt<'a> {
+/// A halved group, in the local vertex numbers of its patch.
+struct Halved<'a> {
     patch: Patch<'a>,
     indices: Vec<u32>,
     error: f32,
     layerings: Vec<(u32, Layering)>,
-    /// The vertices of the input triangles that the result crosses.
-    must_stay: Vec<u32>,
 }
 
 impl<'a> Input<'a> {
     /// Halves the triangles, and then restores the area and the order of layers that this has
     /// disturbed.
-    fn attempt(&self, locks: &Locks) -> Option<Attempt<'a>> {
+    fn halve(&self, locks: &Locks) -> Option<Halved<'a>> {
         let flags: Vec<u8> = self
             .position_ids
             .iter()
@@ -220,12 +197,11 @@ impl<'a> Input<'a> {
         let triangles = self.job.indices.len() / 3;
         // Removing a vertex removes two triangles.
         let removable = flags.iter().filter(|&&flag| flag == 0).count() * 2;
-        let has_extra_locks = !locks.pinned.is_empty()
-            || self
-                .position_ids
-                .iter()
-                .any(|&position_id| locks.is_guarded(position_id));
-        if has_extra_locks && (removable as f32) < triangles as f32 * (1.0 - MAX_KEPT_FRACTION) {
+        let has_guards = self
+            .position_ids
+            .iter()
+            .any(|&position_id| locks.is_guarded(position_id));
+        if has_guards && (removable as f32) < triangles as f32 * (1.0 - MAX_KEPT_FRACTION) {
             return None;
         }
 
@@ -250,7 +226,6 @@ impl<'a> Input<'a> {
             error = error.max(longest_move);
         }
         let mut layerings = Vec::new();
-        let mut must_stay = Vec::new();
         if self
             .position_ids
             .iter()
@@ -260,22 +235,13 @@ impl<'a> Input<'a> {
                 layers::separate(&mut patch, locks, &self.job.indices, &mut indices, error);
             error = libm::hypotf(error, separated.moved);
             layerings = separated.layerings;
-            must_stay = separated.must_stay;
         }
-        Some(Attempt {
+        Some(Halved {
             patch,
             indices,
             error,
             layerings,
-            must_stay,
         })
-    }
-
-    fn is_worth_retrying(&self, attempt: &Attempt) -> bool {
-        let pinned = attempt.must_stay.len();
-        pinned > 0
-            && pinned as f32 <= self.position_ids.len() as f32 * MAX_PINNED_FRACTION
-            && self.job.indices.len() / 3 > MIN_RETRIED_TRIANGLES
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 /// The work that went into a mesh's levels.
 #[derive(Debug, Default)]
 pub struct BakeStats {
-    /// The triangles that were given to the simplifier, counted at every attempt.
+    /// The triangles that were given to the simplifier, in all rounds.
     pub simplified_triangles: Counter,
     /// The pairs of triangles that were tested to keep overlays above their bases.
     pub tested_pairs: Counter,

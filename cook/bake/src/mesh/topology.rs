@@ -96,6 +96,12 @@ impl<'a> Topology<'a> {
         (self.bounds[1] - self.bounds[0]).max_element()
     }
 
+    /// The area of all triangles.
+    pub(super) fn area(&self) -> f32 {
+        let sizes = self.components.iter().map(|component| component.size);
+        sizes.map(|size| size * size).sum()
+    }
+
     fn find_open_edges(&self) -> Vec<[u32; 3]> {
         // Around an inner point each neighbour comes once before it and once after it, so their
         // hashes cancel. That leaves few edges to sort.

@@ -1,10 +1,14 @@
 //! The levels of detail (LODs) of a deformable mesh.
 
 use cookhouse_bake::mesh::{MeshParams, bake_deformable};
+use cookhouse_fixtures::figure::Figure;
 use cookhouse_fixtures::measure::{self, Triangle, open_edges};
 use cookhouse_fixtures::{Mesh, shapes};
 use cookhouse_formats::animation::{Deformable, Deformation, Influence, Surface};
 use glam::{DAffine3, Vec3};
+
+use crate::clips::rigged;
+use crate::levels::{as_parts, cook_on_one_joint, tube};
 
 /// Cooks `mesh` skinned to two joints, which meet in a narrow band at X = 0.
 fn hinged(mesh: &Mesh) -> Deformable {
@@ -88,4 +92,30 @@ fn a_flat_strip_keeps_the_vertices_that_its_joint_bends() {
         "{} triangles stray {deviation}",
         coarse.len()
     );
+}
+
+#[test]
+fn a_figure_with_boots_and_a_cape_is_coarse_when_it_is_thirty_pixels_tall() {
+    let (model, _) = rigged(Figure {
+        sides: 24,
+        cape: Some([0.5; 3]),
+        ..Figure::default()
+    });
+    let mut full = 0;
+    let mut coarse = 0;
+    for (source, deformation) in &model.deformables {
+        let bytes = bake_deformable(source, deformation, &MeshParams::default());
+        let mesh = Deformable::open(&bytes.as_slice()).unwrap();
+        full += source.indices.len() / 3;
+        coarse += mesh.level_within(1.8 / 30.0).0.len();
+    }
+    assert!(coarse < full / 10, "{coarse} of {full}");
+}
+
+#[test]
+fn a_sleeve_does_not_keep_its_arm_at_full_detail() {
+    let source = as_parts(&[tube(0.05, 0.0..0.6, 96), tube(0.054, 0.2..0.32, 20)]);
+    let full = source.indices.len() / 3;
+    let coarse = cook_on_one_joint(&source).level_within(0.02).0.len();
+    assert!(coarse < full / 10, "{coarse} of {full}");
 }

@@ -1,5 +1,8 @@
 //! Helpers for the tests of levels of detail.
 
+use std::f32::consts::TAU;
+use std::ops::Range;
+
 use cookhouse_bake::mesh::{Contacts, MeshParams, bake_deformable};
 use cookhouse_fixtures::measure::Triangle;
 use cookhouse_fixtures::{Mesh, shapes};
@@ -16,6 +19,19 @@ pub(crate) fn ground(min: Vec2, max: Vec2, cells: [u32; 2], height: impl Fn(Vec2
     let sheet = shapes::sheet(cells[0], cells[1], |uv| {
         let place = (min.as_dvec2() + (max - min).as_dvec2() * uv.as_dvec2()).as_vec2();
         Vec3::new(place.x, height(place), place.y)
+    });
+    Mesh {
+        uvs: Default::default(),
+        ..sheet
+    }
+}
+
+/// An open tube around the Y axis that faces outwards. It has 32 sides.
+pub(crate) fn tube(radius: f32, heights: Range<f32>, rows: u32) -> Mesh {
+    let sheet = shapes::sheet(32, rows, |uv| {
+        let (sine, cosine) = libm::sincosf(TAU * uv.x.fract());
+        let height = heights.start + (heights.end - heights.start) * uv.y;
+        Vec3::new(radius * cosine, height, radius * sine)
     });
     Mesh {
         uvs: Default::default(),

@@ -4,12 +4,12 @@ use cookhouse_bake::mesh::{Contacts, MeshParams, bake_with_stats};
 use cookhouse_fixtures::noise::Random;
 use cookhouse_fixtures::{Mesh, shapes};
 use cookhouse_formats::mesh::Tolerance;
-use glam::{Vec2, Vec3};
+use glam::{Affine3A, Vec2, Vec3};
 
 use crate::dag::Cooked;
 use crate::levels::{
     as_parts, contacts_between, cook_on_one_joint, cook_together, fraction_above, ground, hills,
-    part_within,
+    part_within, tube,
 };
 
 /// The errors of the cuts that are tested, in metres. A negative error gives the full mesh.
@@ -256,6 +256,42 @@ fn grass_and_stacks_of_cards_near_the_ground_are_not_overlays() {
             vec![Contacts::default(); 2]
         );
     }
+}
+
+#[test]
+fn a_label_round_a_pipe_is_an_overlay_with_or_without_a_thickness() {
+    let front = || tube(0.051, 0.2..0.3, 4);
+    let thick = shapes::merge_meshes([front(), reversed(tube(0.0505, 0.2..0.3, 4))]);
+    for label in [front(), thick] {
+        let contacts = contacts_between(&[tube(0.05, 0.0..0.6, 24), label]);
+        assert!(!contacts.contains(&Contacts::default()));
+    }
+}
+
+#[test]
+fn a_curved_piece_that_only_partly_lies_near_another_is_not_an_overlay() {
+    // The last two fifths of the wider pipe are round the end of the other.
+    let wider = shapes::transformed(
+        tube(0.06, 0.0..0.6, 24),
+        Affine3A::from_translation(Vec3::Y * 0.36),
+    );
+    assert_eq!(
+        contacts_between(&[tube(0.05, 0.0..0.6, 24), wider]),
+        vec![Contacts::default(); 2]
+    );
+}
+
+#[test]
+fn a_road_with_markings_is_simplified_once_at_each_level() {
+    let source = as_parts(&[road(), lines().0]);
+    let triangles = source.indices.len() as u64 / 3;
+    let (_, stats) = bake_with_stats(source, &MeshParams::default()).unwrap();
+    // Levels that halve add up to twice the source. Locked outlines slow the last few down.
+    let simplified = stats.simplified_triangles.get();
+    assert!(
+        simplified < triangles * 5 / 2,
+        "{simplified} for {triangles}"
+    );
 }
 
 /// Wavy leaves of 2,048 triangles each, which lie on and pass through each other.

@@ -4,7 +4,7 @@ use cookhouse_bake::mesh::MeshParams;
 use cookhouse_fixtures::measure::{self, Triangle, open_edges};
 use cookhouse_fixtures::{Mesh, shapes};
 use cookhouse_formats::mesh::Tolerance;
-use glam::{Vec2, Vec3};
+use glam::{Affine3A, Quat, Vec2, Vec3};
 
 use crate::dag::Cooked;
 use crate::levels::{as_parts, cook_on_one_joint, cook_together, ground, hills, part_within};
@@ -117,4 +117,42 @@ fn tiles_have_no_cracks_when_ground_is_a_minor_component() {
             }
         }
     }
+}
+
+#[test]
+fn the_panels_of_a_hull_simplify_along_their_borders() {
+    // Each panel is a face of a cube, blown up into a ball, with a gap around it.
+    let panel = |turn: Quat| {
+        let sheet = shapes::sheet(32, 32, |uv| {
+            let place = (uv - 0.5) * 1.96;
+            turn * Vec3::new(place.x, 1.0, place.y).normalize()
+        });
+        Mesh {
+            uvs: Default::default(),
+            ..sheet
+        }
+    };
+    let sides = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
+    let panels = sides.map(|side| panel(Quat::from_rotation_arc(Vec3::Y, side)));
+    let cooked = Cooked::new(shapes::merge_meshes(panels), &MeshParams::default());
+    let open = open_edges(&cooked.cut(Tolerance::uniform(0.2)));
+    assert!(open < 6 * 128 / 4, "{open}");
+}
+
+#[test]
+fn a_turned_tile_keeps_its_border_beside_large_buildings() {
+    let surface = ground(Vec2::ZERO, Vec2::splat(8.0), [32; 2], hills);
+    let building = |index: u32| {
+        let along = (index / 4) as f32 * 2.0 - 3.2;
+        let turn = Quat::from_rotation_y((index % 4) as f32 * std::f32::consts::FRAC_PI_2);
+        let center = turn * Vec3::new(along, 0.0, 3.2) + Vec3::new(4.0, 0.0, 4.0);
+        let scale = Vec3::new(0.7, 3.0, 0.7);
+        let place = Affine3A::from_scale_rotation_translation(scale, Quat::IDENTITY, center);
+        shapes::transformed(shapes::boulder(2), place)
+    };
+    let town = as_parts(&[surface, shapes::merge_meshes((0..16).map(building))]);
+    let parts = town.parts.clone();
+    let turned = shapes::transformed(town, Affine3A::from_rotation_y(0.4));
+    let cooked = Cooked::new(Mesh { parts, ..turned }, &MeshParams::default());
+    assert_eq!(open_edges(&part_within(&cooked, 0, 1.0)), 128);
 }

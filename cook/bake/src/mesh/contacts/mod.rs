@@ -16,6 +16,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::topology::Topology;
+use overlays::Shapes;
 use placement::{Placed, choose_placements};
 use scene::{Pairs, Scene};
 
@@ -106,7 +107,7 @@ impl Contacts {
             .filter(|placed| placed.scale > 0.0)
             .collect();
         let scene = Scene::new(&placed, Pairs::OfDifferentNodes, 1.0);
-        overlays::find(&scene, &mut contacts);
+        overlays::find(&scene, Shapes::Any, &mut contacts);
         supports::find(&scene, &mut contacts);
         shared_edges::find(&placed, &mut contacts);
         contacts.iter_mut().for_each(Self::sort_and_dedup);
@@ -119,12 +120,21 @@ impl Contacts {
         let mut contacts = self.clone();
         if topology.components.len() > 1 {
             let placed = [Placed::new(0, topology, DAffine3::IDENTITY)];
-            let metre = libm::ldexpf(1.0, -i32::from(scale_bits));
-            let scene = Scene::new(&placed, Pairs::OfDifferentComponents, metre);
-            overlays::find(&scene, std::slice::from_mut(&mut contacts));
+            let scene = Scene::new(&placed, Pairs::OfDifferentComponents, metre(scale_bits));
+            overlays::find(&scene, Shapes::Any, std::slice::from_mut(&mut contacts));
             supports::find(&scene, std::slice::from_mut(&mut contacts));
             contacts.sort_and_dedup();
         }
+        contacts
+    }
+
+    /// The layers of those overlays within a mesh that are roughly flat, as markings and badges are.
+    pub(super) fn of_flat_overlays(topology: &Topology, scale_bits: i8) -> Self {
+        let placed = [Placed::new(0, topology, DAffine3::IDENTITY)];
+        let scene = Scene::new(&placed, Pairs::OfDifferentComponents, metre(scale_bits));
+        let mut contacts = Self::default();
+        overlays::find(&scene, Shapes::Flat, std::slice::from_mut(&mut contacts));
+        contacts.sort_and_dedup();
         contacts
     }
 
@@ -147,4 +157,9 @@ impl Contacts {
         self.shared.sort_unstable();
         self.shared.dedup();
     }
+}
+
+/// The length of a metre, in units of `2^scale_bits` metres.
+fn metre(scale_bits: i8) -> f32 {
+    libm::ldexpf(1.0, -i32::from(scale_bits))
 }

@@ -3,12 +3,16 @@
 use std::ops::ControlFlow;
 
 use cookhouse_formats::proxy::BvhNode;
-use glam::Vec3;
+use glam::{DMat3, Vec3};
 
 use super::probes::{Overlay, Pairing, Side, can_carry, close_reach, find_overlays, loose_reach};
 use super::scene::{Face, Scene};
 use super::{Contacts, Layer, MAX_SEARCH_HITS};
 use crate::mesh::overlap::{Prism, area_vector, box_around, search};
+
+/// The least flatness of a flat body. A plane or a thin slab has 1, a quarter of a tube 0.84, a
+/// whole tube 0.71 and a ball 0.58.
+const MIN_FLATNESS: f64 = 0.8;
 
 /// A triangle of an overlay.
 struct OverlayFace {
@@ -74,11 +78,47 @@ impl OverlayFace {
     }
 }
 
+/// Whether each body is roughly flat. Flatness is the Frobenius norm of the mean outer product of
+/// the normals, in which the two faces of a slab agree.
+fn flat_bodies(scene: &Scene) -> Vec<bool> {
+    let mut moments = vec![DMat3::ZERO; scene.bodies.len()];
+    scene.for_each_face(|face| {
+        let vector = area_vector(face.corners).as_dvec3();
+        let normal = vector.normalize_or_zero();
+        moments[face.body] +=
+            DMat3::from_cols(vector * normal.x, vector * normal.y, vector * normal.z);
+    });
+    let is_flat = |moment: &DMat3| {
+        let squares: f64 = moment
+            .to_cols_array()
+            .iter()
+            .map(|entry| entry * entry)
+            .sum();
+        let trace = moment.x_axis.x + moment.y_axis.y + moment.z_axis.z;
+        squares.sqrt() >= trace * MIN_FLATNESS
+    };
+    moments.iter().map(is_flat).collect()
+}
+
+/// Which overlays are looked for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Shapes {
+    /// Markings, badges and plates.
+    Flat,
+    /// Also coatings, sleeves and labels that go round their base.
+    Any,
+}
+
 /// Adds to the layers of each mesh.
-pub(super) fn find(scene: &Scene, contacts: &mut [Contacts]) {
-    let overlays = find_overlays(scene);
+pub(super) fn find(scene: &Scene, shapes: Shapes, contacts: &mut [Contacts]) {
+    let mut overlays = find_overlays(scene);
     if overlays.as_flattened().iter().all(Option::is_none) {
         return;
+    }
+    for (sides, is_flat) in overlays.iter_mut().zip(flat_bodies(scene)) {
+        let is_wanted =
+            |overlay: &Overlay| is_flat || (shapes == Shapes::Any && overlay.follows_base);
+        *sides = sides.map(|side| side.filter(is_wanted));
     }
     let mut covers = Vec::new();
     scene.for_each_face(|face| {

@@ -35,6 +35,10 @@ const LOOSE_FACING: f32 = 0.9;
 /// overlay, and half for a loose overlay.
 const PROBES: u32 = 8;
 
+/// A close overlay follows its base if most of its probes hit. A label with a thickness has half of
+/// its probes on its back, so a quarter is enough if they hit within this fraction of its size.
+const TIGHT_GAP: f32 = 1.0 / 100.0;
+
 /// A ray that passes through more components of similar size than this is in foliage or hair.
 const MAX_SIMILAR_HITS: u32 = 1;
 
@@ -70,6 +74,8 @@ pub(super) struct Overlay {
     /// The smallest gap that any probe found.
     pub(super) gap: f32,
     pub(super) is_loose: bool,
+    /// Whether it lies along its base. Two solids that merely intersect are close in a few places.
+    pub(super) follows_base: bool,
 }
 
 /// A triangle that an overlay may lie on.
@@ -268,13 +274,19 @@ fn classify(scene: &Scene, probes: &[Probe], side: Side) -> Option<Overlay> {
             side,
             gap,
             is_loose: true,
+            follows_base: true,
         })
     } else if is_close {
+        let tight_gap = scene.bodies[probes[0].body].size * TIGHT_GAP;
+        let tight_hits = close.clone().filter(|&gap| gap <= tight_gap).count();
+        let follows_base =
+            close.clone().count() * 2 > probes.len() || tight_hits * 4 >= probes.len();
         let gap = close.reduce(f32::min)?;
         Some(Overlay {
             side,
             gap,
             is_loose: false,
+            follows_base,
         })
     } else {
         None
