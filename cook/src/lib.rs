@@ -11,6 +11,7 @@ mod sources;
 mod starter;
 pub mod upkeep;
 mod watch;
+mod why;
 
 pub use build::{BuildOptions, BuildReport, PendingStep, Progress, build, work};
 pub use cookhouse_cache::{ExecutorOptions, RemoteOptions};
@@ -22,9 +23,10 @@ pub use export::{
 pub use files::{open_library, open_mounted, open_pack, open_pack_file};
 pub use generate::generate;
 pub use inspect::{
-    ClipSummary, FontSummary, MeshSummary, PackSummary, ShapeSummary, SoundSummary, TerrainSummary,
-    TextureSummary, inspect,
+    AssetSummary, BaseSummary, ClipSummary, FontSummary, MeshSummary, PackSummary, ShapeSummary,
+    SoundSummary, TerrainSummary, TextureSummary, inspect, inspect_file,
 };
 pub use records::{Derivation, Input};
 pub use starter::new_project;
 pub use watch::watch;
+pub use why::{ExplainedAsset, Reason, ReasonKind, WhyReport, why};

@@ -1,178 +1,121 @@
-//! `cook inspect`: summarises a pack's contents from its headers.
+//! `cook inspect`: summarises a pack's contents from its table and its headers.
 
+mod headers;
 mod summary;
+mod table;
 mod text;
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
-use cookhouse_formats::FileError;
 use cookhouse_formats::animation::Skeleton;
-use cookhouse_formats::pack::{Guess, Pack};
+use cookhouse_formats::pack::{AssetKind, Library, Manifest, OpenOptions, Pack, Survey};
+use cookhouse_formats::{FileError, FormatError};
 
+use crate::files::{open_library, open_pack_file};
+
+pub(crate) use headers::header_fields;
 pub use summary::{
-    ClipSummary, FontSummary, MeshSummary, PackSummary, ShapeSummary, SoundSummary, TerrainSummary,
-    TextureSummary,
+    AssetSummary, BaseSummary, ClipSummary, FontSummary, MeshSummary, PackSummary, ShapeSummary,
+    SoundSummary, TerrainSummary, TextureSummary,
 };
+pub(crate) use table::NameTable;
 
-/// Reads every header in `pack`.
+/// Summarises a pack that is already linked.
 pub fn inspect(pack: &Pack) -> Result<PackSummary, FileError> {
-    let scene = &pack.manifest().scene;
-    let nodes = || scene.nodes.iter();
-    let instances = || nodes().filter_map(|node| node.mesh.as_ref());
-    Ok(PackSummary {
-        meshes: meshes(pack)?,
-        guesses: guesses(pack)?,
-        sounds: sounds(pack)?,
-        fonts: fonts(pack)?,
-        terrain: terrain_tables(pack)?,
-        textures: textures(pack)?,
-        shapes: shapes(pack)?,
-        clips: clips(pack)?,
-        nodes: scene.nodes.len(),
-        instances: instances().count(),
-        materials: scene.materials.len(),
-        lights: nodes().filter(|node| node.light.is_some()).count(),
-        cameras: nodes()
-            .filter(|node| node.camera.is_some())
-            .map(|node| node.name.clone())
-            .collect(),
-        bodies: nodes().filter(|node| node.body.is_some()).count(),
-        skins: scene.skins.iter().map(|skin| skin.joints.len()).collect(),
-        roles: scene.skeletons.iter().map(bone_names_by_role).collect(),
-        variants: instances()
-            .flat_map(|instance| instance.variants.keys().cloned())
-            .collect(),
-    })
+    summarise(pack.library(), pack.manifest(), |_| 1)
+}
+
+/// Summarises a `.pack` or `.cooked` file. Repeated placements are counted, and not expanded.
+///
+/// If a base is absent, the summary has only the pack's own assets, and a warning.
+pub fn inspect_file(path: &Path, options: &OpenOptions) -> Result<PackSummary, FileError> {
+    let library = match open_library(path, &options.mounts) {
+        Ok(library) => library,
+        Err(error)
+            if matches!(error.cause, FormatError::Unlinkable(_)) && options.scene.is_none() =>
+        {
+            return summarise_without_bases(path, &error);
+        }
+        Err(error) => return Err(error),
+    };
+    let inputs = match &options.scene {
+        Some(name) => {
+            let asset = library.resolve(name)?;
+            if !matches!(asset.kind, AssetKind::Scene | AssetKind::Model) {
+                // Linking words the refusal, as it does for the player.
+                return inspect(&Pack::link_named(&library, name)?);
+            }
+            vec![asset.id]
+        }
+        None => library.main().inputs().to_vec(),
+    };
+    let Survey { manifest, weights } = Survey::of(&library, &inputs)?;
+    // Each repeat of a camera has a name of its own, which only linking gives it.
+    let mut nodes = manifest.scene.nodes.iter().zip(&weights);
+    if nodes.any(|(node, &weight)| node.camera.is_some() && weight > 1) {
+        return inspect(&Pack::link(&library, &inputs)?);
+    }
+    summarise(&library, &manifest, |node| weights[node] as usize)
+}
+
+/// `weight_of` gives the number of nodes that a node of the manifest stands for.
+fn summarise(
+    library: &Library,
+    manifest: &Manifest,
+    weight_of: impl Fn(usize) -> usize,
+) -> Result<PackSummary, FileError> {
+    let scene = &manifest.scene;
+    let mut summary = table::summarise(library);
+    summary.linked = true;
+    summary.materials = scene.materials.len();
+    summary.skins = scene.skins.iter().map(|skin| skin.joints.len()).collect();
+    summary.roles = scene.skeletons.iter().map(bone_names_by_role).collect();
+    summary.guesses.clone_from(&manifest.guesses);
+    for (index, node) in scene.nodes.iter().enumerate() {
+        let weight = weight_of(index);
+        summary.nodes += weight;
+        if let Some(mesh_use) = &node.mesh {
+            summary.instances += weight;
+            summary.variants.extend(mesh_use.variants.keys().cloned());
+        }
+        if node.light.is_some() {
+            summary.lights += weight;
+        }
+        if node.body.is_some() {
+            summary.bodies += weight;
+        }
+        if node.camera.is_some() {
+            summary.cameras.push(node.name.clone());
+        }
+    }
+    for listed in manifest.assets() {
+        let asset = library.resolve(&listed.library_name)?;
+        summary.add_header(library, &asset, &listed.name)?;
+    }
+    Ok(summary)
+}
+
+fn summarise_without_bases(path: &Path, cause: &FileError) -> Result<PackSummary, FileError> {
+    let library = Library::new(open_pack_file(path)?);
+    let mut summary = table::summarise(&library);
+    for asset in library.main().assets() {
+        // An asset may share its bytes with one of the absent base.
+        if asset.kind != AssetKind::Alias && library.artefact(asset.artefact.hash).is_some() {
+            summary.add_header(&library, &asset, asset.label)?;
+        }
+    }
+    let warning = format!("{cause}; only the assets of {} are listed", path.display());
+    summary.warnings.push(warning);
+    Ok(summary)
 }
 
 fn bone_names_by_role(skeleton: &Skeleton) -> BTreeMap<String, String> {
     let mut names = BTreeMap::new();
     for (role, &bone) in &skeleton.roles {
-        names.insert(role.to_string(), skeleton.bones[bone as usize].name.clone());
-    }
-    names
-}
-
-/// The guesses in the manifest, followed by the guesses that each texture records.
-fn guesses(pack: &Pack) -> Result<Vec<Guess>, FileError> {
-    let mut guesses = pack.manifest().guesses.clone();
-    for (index, asset) in (0..).zip(&pack.manifest().textures) {
-        let (texture, _) = pack.texture(index)?;
-        for guess in texture.guesses {
-            guesses.push(Guess {
-                subject: asset.name.clone(),
-                setting: guess.setting,
-                value: guess.value,
-                reason: guess.reason,
-            });
+        if let Some(bone) = skeleton.bones.get(bone as usize) {
+            names.insert(role.to_string(), bone.name.clone());
         }
     }
-    Ok(guesses)
-}
-
-fn meshes(pack: &Pack) -> Result<Vec<MeshSummary>, FileError> {
-    let mut summaries = Vec::new();
-    for (asset, (mesh, _)) in pack.manifest().meshes.iter().zip(pack.meshes()?) {
-        summaries.push(MeshSummary {
-            name: asset.name.clone(),
-            triangles: mesh.triangles(),
-            clusters: mesh.clusters(),
-            pages: mesh.pages.len(),
-            levels: mesh.levels(),
-            root_triangles: mesh.root_triangles(),
-            bytes: asset.artefact.bytes,
-        });
-    }
-    Ok(summaries)
-}
-
-fn textures(pack: &Pack) -> Result<Vec<TextureSummary>, FileError> {
-    let mut summaries = Vec::new();
-    for (index, asset) in (0..).zip(&pack.manifest().textures) {
-        let (texture, _) = pack.texture(index)?;
-        summaries.push(TextureSummary {
-            name: asset.name.clone(),
-            format: texture.shape.format.name(),
-            width: texture.shape.width,
-            height: texture.shape.height,
-            mips: texture.mips.len(),
-            bytes: asset.artefact.bytes,
-        });
-    }
-    Ok(summaries)
-}
-
-fn shapes(pack: &Pack) -> Result<Vec<ShapeSummary>, FileError> {
-    let mut summaries = Vec::new();
-    for (index, asset) in (0..).zip(&pack.manifest().shapes) {
-        let (shape, _) = pack.shape(index)?;
-        summaries.push(ShapeSummary {
-            name: asset.name.clone(),
-            kind: shape.info.kind.name(),
-            pieces: shape.info.pieces,
-            triangles: shape.info.triangles,
-            bytes: asset.artefact.bytes,
-        });
-    }
-    Ok(summaries)
-}
-
-fn clips(pack: &Pack) -> Result<Vec<ClipSummary>, FileError> {
-    let mut summaries = Vec::new();
-    for (index, asset) in (0..).zip(&pack.manifest().clips) {
-        let clip = pack.clip(index)?;
-        summaries.push(ClipSummary {
-            name: asset.name.clone(),
-            start: clip.start,
-            end: clip.end,
-            tracks: clip.tracks.len(),
-            error: clip.error,
-            speed: clip.gait.speed,
-            travel: clip.gait.root_motion(1.0).translation.length() as f32,
-            contacts: clip.gait.contacts,
-            bytes: asset.artefact.bytes,
-        });
-    }
-    Ok(summaries)
-}
-
-fn terrain_tables(pack: &Pack) -> Result<Vec<TerrainSummary>, FileError> {
-    let mut summaries = Vec::new();
-    for (index, asset) in (0..).zip(&pack.manifest().terrain) {
-        let (table, _) = pack.terrain_table(index)?;
-        summaries.push(TerrainSummary {
-            name: asset.name.clone(),
-            samples: table.grid.samples.unwrap_or_default().into(),
-            heights: table.heights,
-            chunks: table.chunks.len(),
-            bytes: asset.artefact.bytes,
-        });
-    }
-    Ok(summaries)
-}
-
-fn sounds(pack: &Pack) -> Result<Vec<SoundSummary>, FileError> {
-    let mut summaries = Vec::new();
-    for (asset, (sound, _)) in pack.manifest().sounds.iter().zip(pack.sounds()?) {
-        summaries.push(SoundSummary {
-            name: asset.name.clone(),
-            seconds: sound.seconds(),
-            rate: sound.rate,
-            channels: sound.channels,
-            bytes: asset.artefact.bytes,
-        });
-    }
-    Ok(summaries)
-}
-
-fn fonts(pack: &Pack) -> Result<Vec<FontSummary>, FileError> {
-    let mut summaries = Vec::new();
-    for (asset, font) in pack.manifest().fonts.iter().zip(pack.fonts()?) {
-        summaries.push(FontSummary {
-            name: asset.name.clone(),
-            glyphs: font.glyphs.len(),
-            bytes: asset.artefact.bytes,
-        });
-    }
-    Ok(summaries)
+    names
 }

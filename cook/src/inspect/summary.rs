@@ -6,9 +6,11 @@ use cookhouse_formats::pack::Guess;
 use serde::Serialize;
 
 /// A summary of a pack's contents.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct PackSummary {
+    /// Whether the scene could be linked. If a base is absent it cannot, and its counts are all 0.
+    pub linked: bool,
     /// Nodes in the scene.
     pub nodes: usize,
     /// Nodes that draw a mesh.
@@ -43,6 +45,40 @@ pub struct PackSummary {
     pub fonts: Vec<FontSummary>,
     /// The settings that the cook guessed where a source was ambiguous.
     pub guesses: Vec<Guess>,
+    /// The pack's own table, in the order of the names. It has nothing of a base or a mounted pack.
+    pub assets: Vec<AssetSummary>,
+    /// The packs that must be mounted before this one.
+    pub bases: Vec<BaseSummary>,
+    /// The names of the assets that were asked for when the pack was cooked.
+    pub inputs: Vec<String>,
+    /// Why the summary is incomplete, if it is.
+    pub warnings: Vec<String>,
+}
+
+/// One row of a pack's table.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct AssetSummary {
+    /// The name, such as `art/crate.glb#Lid`.
+    pub name: String,
+    /// The id, as 16 hexadecimal digits.
+    pub id: String,
+    /// The kind of asset, such as `mesh`.
+    pub kind: &'static str,
+    /// The artefact's size. Assets with equal content each give it, but it is stored once.
+    pub bytes: u64,
+    /// The names of the assets that it refers to directly, each once.
+    pub uses: Vec<String>,
+}
+
+/// A pack that another builds on.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct BaseSummary {
+    /// The base's file name.
+    pub name: String,
+    /// The names of the base's assets that the other pack refers to.
+    pub assets: Vec<String>,
 }
 
 /// One sound.
@@ -51,6 +87,8 @@ pub struct PackSummary {
 pub struct SoundSummary {
     /// The name that the scene file gives it.
     pub name: String,
+    /// The name of its asset. Of several assets with equal content, this is the first.
+    pub asset: String,
     /// The duration.
     pub seconds: f64,
     /// The sample rate in hertz.
@@ -67,6 +105,8 @@ pub struct SoundSummary {
 pub struct FontSummary {
     /// The name that the scene file gives it.
     pub name: String,
+    /// The name of its asset. Of several assets with equal content, this is the first.
+    pub asset: String,
     /// The number of glyphs, including the one drawn for missing characters.
     pub glyphs: usize,
     /// The artefact's size.
@@ -79,6 +119,8 @@ pub struct FontSummary {
 pub struct TerrainSummary {
     /// The table's name, such as `tiles`.
     pub name: String,
+    /// The name of its asset. Of several assets with equal content, this is the first.
+    pub asset: String,
     /// The terrain's columns and rows.
     pub samples: [u32; 2],
     /// The minimum and maximum height.
@@ -95,6 +137,8 @@ pub struct TerrainSummary {
 pub struct MeshSummary {
     /// The name that it has in its source file.
     pub name: String,
+    /// The name of its asset. Of several assets with equal content, this is the first.
+    pub asset: String,
     /// The number of triangles at full detail.
     pub triangles: u64,
     /// The number of clusters in all levels of detail.
@@ -115,6 +159,8 @@ pub struct MeshSummary {
 pub struct TextureSummary {
     /// The name that it has in its source file.
     pub name: String,
+    /// The name of its asset. Of several assets with equal content, this is the first.
+    pub asset: String,
     /// The texture format, such as `bc7_srgb`.
     pub format: &'static str,
     /// The width of the largest mip.
@@ -135,6 +181,8 @@ pub struct ShapeSummary {
     pub kind: &'static str,
     /// The model's file, without its extension.
     pub name: String,
+    /// The name of its asset. Of several assets with equal content, this is the first.
+    pub asset: String,
     /// The number of convex hulls that make up the shape, which the manual calls its pieces. It is
     /// 0 for a mesh shape.
     pub pieces: u32,
@@ -150,6 +198,8 @@ pub struct ShapeSummary {
 pub struct ClipSummary {
     /// The name that it has in its source file.
     pub name: String,
+    /// The name of its asset. Of several assets with equal content, this is the first.
+    pub asset: String,
     /// When the clip starts, in seconds on the source's timeline.
     pub start: f32,
     /// When the clip ends, on the same timeline.

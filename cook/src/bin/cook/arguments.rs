@@ -35,6 +35,8 @@ pub(crate) enum Command {
     Watch(Build),
     /// List what a pack holds
     Inspect(Inspect),
+    /// Say what uses an asset, and why it is in a pack
+    Why(Why),
     /// Write a pack's scene as a mesh, at any detail and in any pose, or one of its textures
     Export(Export),
     /// Write a generated rock, plant or ground texture
@@ -237,9 +239,29 @@ pub(crate) enum CacheCommand {
 }
 
 #[derive(Args)]
+pub(crate) struct Why {
+    /// A .pack or .cooked file
+    pub(crate) pack: PathBuf,
+    /// An asset's name; a file's name stands for all of its parts
+    pub(crate) name: String,
+    /// A pack to mount after it
+    #[arg(long = "mount", value_name = "PACK")]
+    pub(crate) mounts: Vec<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    pub(crate) json: bool,
+}
+
+#[derive(Args)]
 pub(crate) struct Inspect {
     /// A .pack or .cooked file
     pub(crate) pack: PathBuf,
+    /// A pack to mount after it
+    #[arg(long = "mount", value_name = "PACK")]
+    pub(crate) mounts: Vec<PathBuf>,
+    /// The scene or the model to summarise [default: all of the pack's inputs]
+    #[arg(long, value_name = "NAME")]
+    pub(crate) scene: Option<String>,
     /// Print JSON
     #[arg(long)]
     pub(crate) json: bool,

@@ -15,9 +15,10 @@ use clap::{CommandFactory, Parser};
 use cookhouse_authoring::schema;
 use cookhouse_cook::{Detail, FieldReport, PoseTime, open_pack, upkeep};
 use cookhouse_formats::mesh::Tolerance;
+use cookhouse_formats::pack::OpenOptions;
 use cookhouse_formats::text::printable;
 
-use arguments::{Cache, CacheCommand, Command, Diff, Export, Generate, Inspect};
+use arguments::{Cache, CacheCommand, Command, Diff, Export, Generate, Inspect, Why};
 use building::Mode;
 use console::{exit_code, print_diagnostic, print_json, print_list, print_result};
 
@@ -34,6 +35,7 @@ fn main() -> ExitCode {
         Command::Explain(arguments) => building::run(arguments, Mode::Explain),
         Command::Watch(arguments) => building::run(arguments, Mode::Watch),
         Command::Inspect(arguments) => inspect(&arguments),
+        Command::Why(arguments) => why(&arguments),
         Command::Export(Export {
             pack,
             output,
@@ -88,15 +90,26 @@ fn completions(shell: clap_complete::Shell) -> Result<ExitCode> {
 }
 
 fn inspect(arguments: &Inspect) -> Result<ExitCode> {
-    let summary = cookhouse_cook::inspect(&open_pack(&arguments.pack)?)?;
+    let mut options = OpenOptions::default();
+    options.mounts.clone_from(&arguments.mounts);
+    options.scene.clone_from(&arguments.scene);
+    let summary = cookhouse_cook::inspect_file(&arguments.pack, &options)?;
+    for warning in &summary.warnings {
+        print_diagnostic("warning", warning);
+    }
     print_result(&summary, arguments.json)?;
     Ok(ExitCode::SUCCESS)
 }
 
+fn why(arguments: &Why) -> Result<ExitCode> {
+    let library = cookhouse_cook::open_library(&arguments.pack, &arguments.mounts)?;
+    let report = cookhouse_cook::why(&library, &arguments.name)?;
+    print_result(&report, arguments.json)?;
+    Ok(ExitCode::SUCCESS)
+}
+
 fn diff(arguments: &Diff) -> Result<ExitCode> {
-    let old = open_pack(&arguments.old)?;
-    let new = open_pack(&arguments.new)?;
-    let diff = cookhouse_cook::diff(&old, &new)?;
+    let diff = cookhouse_cook::diff(&arguments.old, &arguments.new)?;
     print_result(&diff, arguments.json)?;
     Ok(exit_code(
         !arguments.exit_code || diff.differences.is_empty(),
