@@ -119,7 +119,7 @@ impl Attempt {
             {
                 failed.push(format!(
                     "{}: the step with key {} gave {}, and afresh gives {fresh_output}",
-                    step.label, step.key.0, step.output
+                    step.label.source, step.key.0, step.output
                 ));
             }
         }

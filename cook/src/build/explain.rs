@@ -8,10 +8,10 @@ use super::report::PendingStep;
 use super::storage::{Pending, PendingCause};
 use crate::records::{Derivation, Journal, StoredResult};
 
-/// A step is compared with at most this many earlier steps of the same label.
+/// A step is compared with at most this many earlier steps of the same source.
 const MAX_COMPARED: usize = 64;
 
-/// Compares each pending step with the steps that had its label in the last build.
+/// Compares each pending step with the steps that had its source in the last build.
 pub(super) fn explain(
     pending: Vec<Pending>,
     last_build: Option<&Journal>,
@@ -26,7 +26,7 @@ pub(super) fn explain(
     }
     let mut steps = Vec::new();
     for Pending { label, cause } in pending {
-        let reasons = match (cause, earlier_keys.get(&label)) {
+        let reasons = match (cause, earlier_keys.get(&label.source)) {
             (PendingCause::SourceDataNeeded, _) => {
                 vec!["it is unchanged, but other steps need the data in its file".into()]
             }
@@ -46,7 +46,7 @@ pub(super) fn explain(
             (PendingCause::NotCached(derivation), Some(keys)) => changes(&derivation, keys, store),
         };
         steps.push(PendingStep {
-            step: label,
+            step: label.asset,
             reasons,
         });
     }
@@ -58,7 +58,7 @@ fn changes(derivation: &Derivation, earlier_keys: &[Key], store: &Store) -> Vec<
     if earlier_keys.contains(&derivation.key()) {
         return vec!["it is unchanged, but its result was collected or damaged".into()];
     }
-    // Labels can repeat within a model. The most similar earlier step is most likely this one's predecessor.
+    // A source can have several steps. The most similar earlier step is most likely this one's predecessor.
     let fewest_changes = earlier_keys
         .iter()
         .take(MAX_COMPARED)

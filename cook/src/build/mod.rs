@@ -15,6 +15,7 @@
 //! hash is the cache key. A *placement* is a model or a scene at a node of a scene file.
 
 mod assembly;
+mod asset_names;
 mod attempt;
 mod checks;
 mod driver;

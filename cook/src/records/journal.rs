@@ -22,16 +22,26 @@ const VERSION: u32 = 1;
 /// A result that a build used.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct UsedStep {
+    /// The path of the step's source, and then `: ` and the part if the file has several.
     pub(crate) label: String,
     key: ContentHash,
+    /// The name of the asset that the step makes. An earlier release's journal has none.
+    #[serde(default)]
+    asset: Option<String>,
 }
 
 impl UsedStep {
-    pub(crate) fn new(label: String, key: Key) -> Self {
+    pub(crate) fn new(label: String, asset: String, key: Key) -> Self {
         Self {
             label,
             key: ContentHash(key.0.0),
+            asset: Some(asset),
         }
+    }
+
+    /// The name under which reports show the step.
+    pub(crate) fn name(&self) -> &str {
+        self.asset.as_ref().unwrap_or(&self.label)
     }
 
     pub(crate) fn key(&self) -> Key {

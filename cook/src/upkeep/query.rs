@@ -7,6 +7,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result, ensure};
 use cookhouse_cache::{Digest, Entry, Kind};
+use cookhouse_formats::pack::is_part_of;
 use cookhouse_formats::text::printable;
 use indicatif::{HumanBytes, HumanDuration};
 use serde::Serialize;
@@ -74,7 +75,7 @@ pub struct StepSummary {
     pub seconds: f32,
     /// When a build last used the step, in seconds since 1970.
     pub last_used: u64,
-    /// The step's label in the latest build that used it.
+    /// The name of the step's asset in the latest build that used it.
     pub step: Option<String>,
 }
 
@@ -84,7 +85,7 @@ pub struct StepSummary {
 pub struct StepUser {
     /// The path of the build's output.
     pub output: String,
-    /// The step's label in this build.
+    /// The name of the step's asset in this build.
     pub step: String,
     /// Whether the output is a `.cooked` file that is still there.
     pub live: bool,
@@ -122,10 +123,10 @@ fn listing(catalogue: &Catalogue) -> Vec<StepSummary> {
     let times = catalogue.last_uses();
     let mut builds = catalogue.builds.iter().collect::<Vec<_>>();
     builds.sort_by_key(|build| build.entry.modified);
-    let labels: HashMap<Digest, &String> = builds
+    let labels: HashMap<Digest, &str> = builds
         .iter()
         .flat_map(|build| &build.used)
-        .map(|used| (used.key().0, &used.label))
+        .map(|used| (used.key().0, used.name()))
         .collect();
     let listed = |(entry, stored): (&Entry, &StoredResult)| StepSummary {
         key: entry.name.to_string(),
@@ -138,7 +139,7 @@ fn listing(catalogue: &Catalogue) -> Vec<StepSummary> {
         last_used: times[&(Kind::Result, entry.name)]
             .duration_since(UNIX_EPOCH)
             .map_or(0, |since| since.as_secs()),
-        step: labels.get(&entry.name).map(|&label| label.clone()),
+        step: labels.get(&entry.name).map(|&label| label.into()),
     };
     steps(catalogue).map(listed).collect()
 }
@@ -187,24 +188,26 @@ pub fn list(cache: &Path) -> Result<Vec<StepSummary>> {
     Ok(all)
 }
 
-/// The steps whose key or artefact's hash starts with `name`, or whose source file is at the path
-/// `name`.
+/// The steps whose key or artefact's hash starts with `name`, whose asset is `name` or a part of it,
+/// or whose source file is at the path `name`.
 pub fn show(cache: &Path, name: &str) -> Result<Vec<StepDetails>> {
     let catalogue = catalogue(cache)?;
     let hash_prefix = name.to_ascii_lowercase();
     let mut wanted_file = WantedFile::new(name)?;
     let mut users_by_step = HashMap::<Digest, Vec<StepUser>>::new();
-    let mut steps_of_file = HashSet::new();
+    let mut named_steps = HashSet::new();
     for build in &catalogue.builds {
         for used in &build.used {
             let user = StepUser {
                 output: build.output.clone(),
-                step: used.label.clone(),
+                step: used.name().into(),
                 live: build.live_objects.is_some(),
             };
             users_by_step.entry(used.key().0).or_default().push(user);
-            if wanted_file.is_named_by(&used.label, build.folder.as_deref()) {
-                steps_of_file.insert(used.key().0);
+            if is_part_of(used.name(), name)
+                || wanted_file.is_named_by(&used.label, build.folder.as_deref())
+            {
+                named_steps.insert(used.key().0);
             }
         }
     }
@@ -217,7 +220,7 @@ pub fn show(cache: &Path, name: &str) -> Result<Vec<StepDetails>> {
         let object = listed.object.as_deref();
         let is_wanted = matches_hash(&listed.key)
             || object.is_some_and(matches_hash)
-            || steps_of_file.contains(&entry.name);
+            || named_steps.contains(&entry.name);
         if !is_wanted {
             continue;
         }
@@ -231,7 +234,7 @@ pub fn show(cache: &Path, name: &str) -> Result<Vec<StepDetails>> {
     }
     ensure!(
         !all.is_empty(),
-        "{}: no step has the key, hash or file `{name}`; `cook cache ls` lists them",
+        "{}: no step has the key, hash, asset or file `{name}`; `cook cache ls` lists them",
         cache.display()
     );
     Ok(all)

@@ -215,7 +215,7 @@ pub(crate) enum CacheCommand {
     Ls,
     /// Show a step's recipe, inputs and users
     Show {
-        /// The start of a key or of an artefact's hash, or a source file
+        /// The start of a key or of an artefact's hash, an asset's name, or a source file
         name: String,
     },
     /// Read every file, and exit with 1 if any is damaged

@@ -118,27 +118,3 @@ impl Uses {
         first..self.ids.len() as u32
     }
 }
-
-/// Makes the names of one file's parts unique, by adding `~2`, `~3` and so on to those that repeat.
-#[derive(Default)]
-pub(super) struct PartNames {
-    counts: HashMap<String, u32>,
-}
-
-impl PartNames {
-    /// The name is `folder/label`, or whichever of the two is not empty.
-    pub(super) fn next(&mut self, folder: &str, label: &str) -> String {
-        let wanted = match (folder, label) {
-            ("", only) | (only, "") => only.to_owned(),
-            _ => format!("{folder}/{label}"),
-        };
-        let mut name = wanted.clone();
-        while self.counts.contains_key(&name) {
-            let count = self.counts.entry(wanted.clone()).or_default();
-            *count += 1;
-            name = format!("{wanted}~{count}");
-        }
-        self.counts.insert(name.clone(), 1);
-        name
-    }
-}

@@ -5,8 +5,8 @@
 
 use cookhouse_formats::pack::{AssetKind, Collision, PartShape, ShapeSet};
 
-use super::assembler::{Assembler, PartNames, Uses};
-use super::models::MESH_SETTINGS;
+use super::assembler::{Assembler, Uses};
+use crate::build::asset_names::shape_names;
 use crate::build::steps::{BodyOwner, CookedShapes};
 
 /// Returns `None` if the owner has no body, or its model has no collision.
@@ -47,22 +47,16 @@ fn add_shapes(
         baked_scale: cooked.baked_scale,
         ..ShapeSet::default()
     };
-    let moving_nodes = cooked.shapes.iter().filter_map(|shape| shape.moving_node);
-    let moving_names: Vec<&str> = moving_nodes.map(|node| nodes[node].name.as_str()).collect();
-    let mut parts = PartNames::default();
+    let mut moving_nodes = Vec::new();
     for shape in &cooked.shapes {
+        moving_nodes.push(shape.moving_node.map(|node| nodes[node].name.as_str()));
+    }
+    let names = shape_names(planned, &cooked.qualifiers, &moving_nodes);
+    for (shape, name) in cooked.shapes.iter().zip(names) {
         let node_name = shape.moving_node.map_or("", |node| &nodes[node].name);
-        let mut name = planned
-            .name
-            .part(parts.next("shape", node_name))
-            .with(planned.variation.within(MESH_SETTINGS))
-            .with(planned.variation.within(&["collision."]))
-            .with(&cooked.qualifiers);
         let mut label = stem.to_string();
         if shape.moving_node.is_some() {
             label = format!("{stem}/{node_name}");
-        } else if !moving_names.is_empty() {
-            name = name.with([format!("without={}", moving_names.join(","))]);
         }
         let use_index =
             uses.index_of(assembler.add_cooked(&name, AssetKind::Shape, &label, shape.key));

@@ -5,21 +5,10 @@ use cookhouse_formats::pack::{ArtefactRef, AssetId, AssetKind, write_material};
 use cookhouse_formats::scene::{Channel, Material, MeanTexels, Slot};
 use glam::Vec4;
 
-use super::assembler::{Assembler, PartNames, Uses};
+use super::assembler::{Assembler, Uses};
 use super::small_mips::SmallMip;
+use crate::build::asset_names::ModelNames;
 use crate::build::planning::AssetName;
-
-/// The settings that can change a material, or which textures it has.
-const MATERIAL_SETTINGS: &[&str] = &[
-    "material.alpha",
-    "material.opacity_channel",
-    "material.sides",
-    "material.vertex_colors",
-    "material.shading",
-    "material.udim",
-    "emission.lights",
-    "texture.",
-];
 
 /// A material whose textures have been added. It can still be changed before it is added itself.
 pub(super) struct TexturedMaterial {
@@ -34,24 +23,18 @@ pub(super) struct TexturedMaterial {
 pub(super) fn add_textures(
     assembler: &mut Assembler,
     index: usize,
-    parts: &mut PartNames,
+    names: &ModelNames,
 ) -> Vec<TexturedMaterial> {
-    let planned = &assembler.plan.models[index];
     let model = &assembler.cooked.models[&index];
     let images = &model.record.images;
-    let image_parts: Vec<String> = images
-        .iter()
-        .map(|(label, _)| parts.next("texture", label))
-        .collect();
 
     let mut materials = Vec::new();
     for (material_index, source) in model.record.materials.iter().enumerate() {
-        let part = planned.name.part(parts.next("material", &source.name));
         let mut textured = TexturedMaterial {
             material: source.clone(),
             textures: Vec::new(),
             uses: Uses::default(),
-            name: part.with(planned.variation.within(MATERIAL_SETTINGS)),
+            name: names.materials[material_index].clone(),
         };
         textured.material.textures.clear();
         for (&slot, texture_use) in &source.textures {
@@ -70,7 +53,7 @@ pub(super) fn add_textures(
             }
             let name = match &texture.file {
                 Some(path) => assembler.plan.namer.name(path),
-                None => planned.name.part(&image_parts[image]),
+                None => names.images[image].clone(),
             };
             let name = name.with(&texture.qualifiers);
             let id = assembler.add_cooked(&name, AssetKind::Texture, &label, texture.key);

@@ -4,11 +4,9 @@ use anyhow::Result;
 use cookhouse_formats::animation::Rig;
 use cookhouse_formats::pack::{AssetId, AssetKind, Prefab, proxy_name};
 
-use super::assembler::{Assembler, PartNames, Uses};
+use super::assembler::{Assembler, Uses};
 use super::{emission, materials};
-
-/// The settings that can change a mesh's bytes.
-pub(super) const MESH_SETTINGS: &[&str] = &["mesh.", "material.udim"];
+use crate::build::asset_names::ModelNames;
 
 /// The settings that can change a model, or anything that it uses.
 const MODEL_SETTINGS: &[&str] = &["mesh.", "material.", "emission.", "texture.", "animation."];
@@ -38,10 +36,9 @@ pub(super) fn add_model(assembler: &mut Assembler, index: usize) -> Result<Asset
         }
     }
 
-    // Meshes choose their names first, as only theirs have no folder.
-    let mut parts = PartNames::default();
-    let mut meshes = MeshNames::new(assembler, index, &mut parts);
-    let mut materials = materials::add_textures(assembler, index, &mut parts);
+    let names = ModelNames::new(planned, &model.record);
+    let mut meshes = ModelMeshes::new(index, &names);
+    let mut materials = materials::add_textures(assembler, index, &names);
     if planned.settings.emission.lights {
         prefab.fitted_lights =
             emission::fit_lights(assembler, index, &prefab.scene.nodes, &mut materials)?;
@@ -65,7 +62,7 @@ pub(super) fn add_model(assembler: &mut Assembler, index: usize) -> Result<Asset
             deform.mesh = uses.index_of(meshes.add_deformable(assembler, deform.mesh as usize));
         }
     }
-    let clips = uses.append(add_clips(assembler, index, &mut parts));
+    let clips = uses.append(add_clips(assembler, index, &names));
     if let Some(skeleton) = &model.skeleton {
         let mut rig = Rig::new(0..prefab.scene.nodes.len() as u32, clips);
         rig.skeleton = Some(0);
@@ -87,42 +84,29 @@ pub(super) fn add_model(assembler: &mut Assembler, index: usize) -> Result<Asset
     Ok(id)
 }
 
-fn add_clips(assembler: &mut Assembler, index: usize, parts: &mut PartNames) -> Vec<AssetId> {
-    let planned = &assembler.plan.models[index];
+fn add_clips(assembler: &mut Assembler, index: usize, names: &ModelNames) -> Vec<AssetId> {
     let model = &assembler.cooked.models[&index];
     let mut ids = Vec::new();
-    for (label, &key) in model.record.clip_names().zip(&model.keys.clips) {
-        let name = planned.name.part(parts.next("clip", label));
-        let name = name.with(planned.variation.within(&["animation."]));
-        ids.push(assembler.add_cooked(&name, AssetKind::Clip, label, key));
+    for (clip, label) in model.record.clip_names().enumerate() {
+        let key = model.keys.clips[clip];
+        ids.push(assembler.add_cooked(&names.clips[clip], AssetKind::Clip, label, key));
     }
     ids
 }
 
-/// The part names of one model's meshes. A mesh is added when a node first uses it.
-struct MeshNames {
+/// One model's meshes. A mesh is added when a node first uses it.
+struct ModelMeshes<'a> {
     model: usize,
-    meshes: Vec<String>,
-    deformables: Vec<String>,
+    names: &'a ModelNames,
     mesh_ids: Vec<Option<AssetId>>,
 }
 
-impl MeshNames {
-    fn new(assembler: &Assembler, model: usize, parts: &mut PartNames) -> Self {
-        let record = &assembler.cooked.models[&model].record;
-        let mut meshes = Vec::new();
-        for (label, _) in &record.meshes {
-            let folder = if label.is_empty() { "mesh" } else { "" };
-            meshes.push(parts.next(folder, label));
-        }
-        let deformables = record.deformables.iter();
+impl<'a> ModelMeshes<'a> {
+    fn new(model: usize, names: &'a ModelNames) -> Self {
         Self {
             model,
-            mesh_ids: vec![None; meshes.len()],
-            meshes,
-            deformables: deformables
-                .map(|(label, _)| parts.next("deformable", label))
-                .collect(),
+            names,
+            mesh_ids: vec![None; names.meshes.len()],
         }
     }
 
@@ -131,14 +115,11 @@ impl MeshNames {
         if let Some(id) = self.mesh_ids[mesh] {
             return id;
         }
-        let planned = &assembler.plan.models[self.model];
         let model = &assembler.cooked.models[&self.model];
         let (label, _) = &model.record.meshes[mesh];
         let record = assembler.cooked_record(AssetKind::Mesh, label, model.keys.meshes[mesh]);
         let proxy = assembler.cooked.proxies.get(&record.artefact.hash);
-        let name = planned.name.part(&self.meshes[mesh]);
-        let name = name.with(planned.variation.within(MESH_SETTINGS));
-        let name = assembler.add(name.to_string(), record);
+        let name = assembler.add(self.names.meshes[mesh].to_string(), record);
         if let Some(&key) = proxy {
             let record = assembler.cooked_record(AssetKind::Proxy, label, key);
             assembler.add(proxy_name(&name), record);
@@ -147,13 +128,10 @@ impl MeshNames {
     }
 
     fn add_deformable(&self, assembler: &mut Assembler, mesh: usize) -> AssetId {
-        let planned = &assembler.plan.models[self.model];
         let model = &assembler.cooked.models[&self.model];
         let (label, _) = &model.record.deformables[mesh];
-        let name = planned.name.part(&self.deformables[mesh]);
-        let name = name.with(planned.variation.within(MESH_SETTINGS));
         assembler.add_cooked(
-            &name,
+            &self.names.deformables[mesh],
             AssetKind::Deformable,
             label,
             model.keys.deformables[mesh],

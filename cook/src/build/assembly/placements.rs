@@ -11,6 +11,7 @@ use cookhouse_formats::scene::{Node, Transform};
 use super::assembler::{Assembler, Uses};
 use super::collision::add_collision;
 use super::models::add_model;
+use crate::build::asset_names::retargeted_clip_name;
 use crate::build::planning::{LayerSource, Placed};
 use crate::build::steps::{BodyOwner, CharacterId};
 
@@ -153,11 +154,7 @@ impl SceneUses {
         let target = &models[id.model];
         let mut use_indices = Vec::new();
         for clip in clips.values() {
-            let name = target
-                .name
-                .part(format!("clip/{}", clip.label))
-                .with([format!("from={}", models[clip.source_model].name.file())])
-                .with(target.variation.within(&["animation."]));
+            let name = retargeted_clip_name(target, &models[clip.source_model], &clip.label);
             let id = assembler.add_cooked(&name, AssetKind::Clip, &clip.label, clip.key);
             use_indices.push(self.uses.index_of(id));
         }
@@ -171,8 +168,7 @@ fn add_layer(assembler: &mut Assembler, scene: usize, image: &Reference, is_mask
         is_mask,
     };
     let plan = assembler.plan;
-    let role = if is_mask { "mask" } else { "color" };
-    let name = plan.layer_name(&plan.scenes[scene].layers[&source], role);
+    let name = plan.layer_name(&plan.scenes[scene].layers[&source], source.kind());
     let file_name = image.path.rsplit(['/', '\\']).next().unwrap_or_default();
     let key = assembler.cooked.scenes[scene].layers[&source];
     assembler.add_cooked(&name, AssetKind::Texture, file_name, key)

@@ -7,6 +7,7 @@ use cookhouse_formats::scene::Environment;
 use super::assembler::{Assembler, Uses};
 use super::placements::SceneUses;
 use super::terrain;
+use crate::build::asset_names::font_name;
 use crate::build::planning::PlannedScene;
 
 const EXTENSION: &str = ".scene.toml";
@@ -80,7 +81,7 @@ fn add_environment(assembler: &mut Assembler, index: usize, uses: &mut Uses) -> 
     let Some((path, key)) = planned.environment_map.as_ref().zip(key) else {
         return Environment::Uniform(entry.scale);
     };
-    let name = assembler.plan.namer.name(path).with(["environment"]);
+    let name = assembler.plan.environment_name(path);
     let id = assembler.add_cooked(&name, AssetKind::Texture, "environment", key);
     Environment::Map {
         texture: uses.index_of(id),
@@ -106,9 +107,8 @@ fn add_game(assembler: &mut Assembler, index: usize, prefab: &mut Prefab, uses: 
         let id = assembler.add_cooked(&namer.name(&sound.path), AssetKind::Sound, &sound.name, key);
         prefab.sounds.push((sound.name.clone(), uses.index_of(id)));
     }
-    // A font holds the characters that its scene shows, so it is a part of the scene.
     for (font, &key) in planned.fonts.iter().zip(&cooked.fonts) {
-        let name = scene.name.part(format!("font/{}", font.name));
+        let name = font_name(scene, &font.name);
         let id = assembler.add_cooked(&name, AssetKind::Font, &font.name, key);
         prefab.fonts.push((font.name.clone(), uses.index_of(id)));
     }

@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
+use cookhouse_bake::texture::{Convention, LayerKind};
 use cookhouse_formats::pack::{AssetKind, Scene};
 use cookhouse_formats::terrain::Heights;
 
 use super::assembler::{Assembler, Uses};
+use crate::build::asset_names::terrain_name;
 use crate::build::planning::TerrainPart;
 
 /// Gives the plan's scene at `index` the terrain if it declares it, and the sea bed if it has the
@@ -23,7 +25,7 @@ pub(super) fn add_terrain(
     let cooked = assembler.cooked;
     let add_part = |assembler: &mut Assembler, uses: &mut Uses, part: TerrainPart| {
         let label = part.name();
-        let name = plan.scenes[index].name.part(format!("terrain/{label}"));
+        let name = terrain_name(&plan.scenes[index], part);
         uses.index_of(assembler.add_cooked(
             &name,
             AssetKind::Terrain,
@@ -44,19 +46,22 @@ pub(super) fn add_terrain(
     for (number, layer) in terrain.layers.iter_mut().enumerate() {
         let files = &planned.layers[number];
         let textures = &cooked.terrain_layers[number];
-        let mut add_texture = |path: &Option<PathBuf>, key: Option<_>, role: &str, suffix: &str| {
-            let path = path.as_ref()?;
-            let label = format!("terrain.{}.{suffix}", layer.name);
-            let id = assembler.add_cooked(
-                &plan.layer_name(path, role),
-                AssetKind::Texture,
-                &label,
-                key?,
-            );
-            Some(uses.index_of(id))
-        };
-        layer.map = add_texture(&files.color, textures.color, "ground", "map");
-        layer.normal = add_texture(&files.normal, textures.normal, "normal", "normal");
+        let mut add_texture =
+            |path: &Option<PathBuf>, key: Option<_>, kind: LayerKind, suffix: &str| {
+                let path = path.as_ref()?;
+                let label = format!("terrain.{}.{suffix}", layer.name);
+                let id = assembler.add_cooked(
+                    &plan.layer_name(path, kind),
+                    AssetKind::Texture,
+                    &label,
+                    key?,
+                );
+                Some(uses.index_of(id))
+            };
+        layer.map = add_texture(&files.color, textures.color, LayerKind::Ground, "map");
+        // A name does not depend on the convention.
+        let normal = LayerKind::Normal(Convention::Unknown);
+        layer.normal = add_texture(&files.normal, textures.normal, normal, "normal");
     }
     let keeps_fields = planned.entry.keeps_fields && planned.entry.erosion.is_some();
     for part in planned.parts() {

@@ -117,9 +117,9 @@ impl JournalSlot<'_> {
     ) -> std::io::Result<()> {
         let mut used = Vec::new();
         for step in steps {
-            used.push(UsedStep::new(step.label.clone(), step.key));
-            if let Some(read_list) = step.read_list {
-                used.push(UsedStep::new(step.label.clone(), read_list));
+            for key in std::iter::once(step.key).chain(step.read_list) {
+                let label = step.label.clone();
+                used.push(UsedStep::new(label.source, label.asset, key));
             }
         }
         self.touch_dropped_results(&used);

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use cookhouse_authoring::scene_file::{OceanEntry, Placement, SceneFile};
+use cookhouse_bake::texture::LayerKind;
 use cookhouse_formats::scene::{ColorLut, IesProfile};
 use cookhouse_importers::Format;
 use cookhouse_settings::{CollisionShape, CookSettings, TextureSettings};
@@ -92,7 +93,13 @@ impl Plan {
     }
 
     /// The name of an image as a layer of a texture array.
-    pub(crate) fn layer_name(&self, path: &Path, role: &str) -> AssetName {
+    pub(crate) fn layer_name(&self, path: &Path, kind: LayerKind) -> AssetName {
+        let role = match kind {
+            LayerKind::Mask => "mask",
+            LayerKind::Ground => "ground",
+            LayerKind::Normal(_) => "normal",
+            _ => "color",
+        };
         let name = self.namer.name(path).with([format!("layer={role}")]);
         let usual_size = TextureSettings::default().array_size;
         match &self.array_settings {
@@ -101,6 +108,11 @@ impl Plan {
             }
             _ => name,
         }
+    }
+
+    /// The name of an image as an environment map.
+    pub(crate) fn environment_name(&self, path: &Path) -> AssetName {
+        self.namer.name(path).with(["environment"])
     }
 
     pub(crate) fn games(&self) -> impl Iterator<Item = &PlannedGame> {
@@ -282,4 +294,14 @@ pub(crate) struct LayerSource {
     /// The path as the scene file writes it.
     pub(crate) path: String,
     pub(crate) is_mask: bool,
+}
+
+impl LayerSource {
+    pub(crate) fn kind(&self) -> LayerKind {
+        if self.is_mask {
+            LayerKind::Mask
+        } else {
+            LayerKind::Color
+        }
+    }
 }

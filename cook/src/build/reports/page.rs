@@ -150,7 +150,7 @@ fn step_rows(
         }
         rows.push(Row {
             picture,
-            name: escaped(&step.label),
+            name: escaped(&step.label.asset),
             detail: format!("{}, {origin}", escaped(description)),
             bytes: artefact_bytes(step),
             seconds: step.seconds,

@@ -4,7 +4,7 @@
 //! otherwise a [`request_key`].
 
 use std::collections::HashMap;
-use std::fmt::Debug;
+use std::fmt::{Debug, Display};
 use std::path::Path;
 
 use anyhow::Result;
@@ -13,7 +13,7 @@ use cookhouse_formats::pack::ArtefactRef;
 
 use crate::build::report::BuildReport;
 use crate::build::scheduler::{Status, StepId};
-use crate::build::storage::{FinishedStep, Pending, PendingCause, StepResult};
+use crate::build::storage::{FinishedStep, Pending, PendingCause, StepLabel, StepResult};
 
 /// Identifies a request whose cache key is not known until its sources have been hashed.
 pub(super) fn request_key(kind: &str, description: &impl Debug) -> Key {
@@ -37,29 +37,36 @@ pub(super) struct Requester {
     pub(super) file: String,
     /// The part of the file, such as one mesh, if the file yields more than one artefact.
     pub(super) part: Option<String>,
+    /// The name that this requester gives the artefact's asset.
+    pub(super) asset: String,
     pub(super) order: PlanOrder,
 }
 
 impl Requester {
-    pub(super) fn file(path: &Path, order: PlanOrder) -> Self {
+    pub(super) fn file(path: &Path, asset: impl Display, order: PlanOrder) -> Self {
         Self {
             file: path.display().to_string(),
             part: None,
+            asset: asset.to_string(),
             order,
         }
     }
 
-    pub(super) fn part(path: &Path, part: String, order: PlanOrder) -> Self {
+    pub(super) fn part(path: &Path, part: String, asset: impl Display, order: PlanOrder) -> Self {
         Self {
             part: Some(part),
-            ..Self::file(path, order)
+            ..Self::file(path, asset, order)
         }
     }
 
-    pub(super) fn label(&self) -> String {
-        match &self.part {
+    pub(super) fn label(&self) -> StepLabel {
+        let source = match &self.part {
             Some(part) => format!("{}: {part}", self.file),
             None => self.file.clone(),
+        };
+        StepLabel {
+            asset: self.asset.clone(),
+            source,
         }
     }
 }
@@ -173,7 +180,7 @@ impl ArtefactTable {
                     }
                 }
                 Ok(BakeOutput::Pending(cause)) => pending.push(Pending { label, cause }),
-                Err(error) => report.failed.push(format!("{label}: {error:#}")),
+                Err(error) => report.failed.push(format!("{}: {error:#}", label.source)),
             }
         }
     }

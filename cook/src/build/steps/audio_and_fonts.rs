@@ -11,6 +11,7 @@ use super::artefacts::{PlanOrder, Requester, request_key};
 use super::bake::{self, Bake, LoadedTask};
 use super::context::Context;
 use super::state::{BuildGraph, BuildState};
+use crate::build::asset_names::font_name;
 use crate::build::tasks::{FontTask, SoundTask};
 use crate::records::Derivation;
 
@@ -22,7 +23,8 @@ pub(super) fn add_steps<'a>(state: &mut BuildState<'a>, graph: &mut BuildGraph<'
         let Some(game) = &scene.game else { continue };
         for sound in &game.sounds {
             let key = request_key("sound", &sound.path);
-            let requester = Requester::file(&sound.path, PlanOrder::default());
+            let name = state.plan.namer.name(&sound.path);
+            let requester = Requester::file(&sound.path, name, PlanOrder::default());
             bake::request(
                 state,
                 graph,
@@ -38,7 +40,8 @@ pub(super) fn add_steps<'a>(state: &mut BuildState<'a>, graph: &mut BuildGraph<'
                 .path
                 .as_deref()
                 .unwrap_or(Path::new("the default font"));
-            let requester = Requester::file(path, PlanOrder::default());
+            let name = font_name(scene, &font.name);
+            let requester = Requester::file(path, name, PlanOrder::default());
             bake::request(
                 state,
                 graph,

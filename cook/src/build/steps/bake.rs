@@ -51,7 +51,7 @@ pub(super) fn request<'a>(
     requester: Requester,
     bake: impl Bake + 'a,
 ) {
-    let job = lookup_job(state.context, requester.label(), bake);
+    let job = lookup_job(state.context, requester.asset.clone(), bake);
     state
         .cooked
         .artefacts

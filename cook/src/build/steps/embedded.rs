@@ -13,8 +13,10 @@ use rayon::prelude::*;
 use super::bake::LoadedTask;
 use super::context::Context;
 use super::cooked::ModelKeys;
+use super::materials::qualifiers;
+use crate::build::asset_names::ModelNames;
 use crate::build::model::{ImageOrigin, ModelRecord, mesh_params, texture_params};
-use crate::build::planning::PlannedModel;
+use crate::build::planning::{AssetName, PlannedModel};
 use crate::build::storage::StepResult;
 use crate::build::tasks::{
     AnyTask, ClipTask, DeformableTask, HashedSkeleton, ImageParams, ImageTask, MeshTask,
@@ -35,6 +37,7 @@ pub(super) struct EmbeddedAsset {
     pub(super) key: Key,
     /// The asset's label within its model.
     pub(super) label: String,
+    pub(super) name: AssetName,
     pub(super) work: EmbeddedWork,
 }
 
@@ -52,7 +55,10 @@ impl EmbeddedAssets {
         record: &ModelRecord,
         mut model: Option<Model>,
     ) -> Option<Self> {
-        let mut candidates = Candidates::default();
+        let mut candidates = Candidates {
+            names: ModelNames::new(planned, record),
+            ..Candidates::default()
+        };
         let (skeleton, skeleton_warnings) =
             record.skeleton(&planned.settings.animation.bones).unzip();
         let skeleton = skeleton.map(HashedSkeleton::from);
@@ -85,6 +91,7 @@ impl EmbeddedAssets {
             list.push(EmbeddedAsset {
                 key: candidate.key,
                 label: candidate.label,
+                name: candidate.name,
                 work,
             });
         }
@@ -124,6 +131,7 @@ struct Candidate {
     key: Key,
     derivation: Derivation,
     label: String,
+    name: AssetName,
     extract: Extract,
 }
 
@@ -132,16 +140,24 @@ struct Candidates {
     list: Vec<Candidate>,
     seen: HashSet<Key>,
     keys: ModelKeys,
+    names: ModelNames,
 }
 
 impl Candidates {
-    fn add(&mut self, derivation: Derivation, label: String, extract: Extract) -> Key {
+    fn add(
+        &mut self,
+        derivation: Derivation,
+        label: String,
+        name: AssetName,
+        extract: Extract,
+    ) -> Key {
         let key = derivation.key();
         if self.seen.insert(key) {
             self.list.push(Candidate {
                 key,
                 derivation,
                 label,
+                name,
                 extract,
             });
         }
@@ -158,7 +174,8 @@ impl Candidates {
                 let memory = mesh::working_memory(&mesh);
                 (Box::new(MeshTask { mesh, params }), memory)
             });
-            let key = self.add(derivation, label("mesh", index, name), extract);
+            let asset = self.names.meshes[index].clone();
+            let key = self.add(derivation, label("mesh", index, name), asset, extract);
             self.keys.meshes.push(key);
         }
         for (index, params) in params.deformables.into_iter().enumerate() {
@@ -176,7 +193,13 @@ impl Candidates {
                     memory,
                 )
             });
-            let key = self.add(derivation, label("deformable mesh", index, name), extract);
+            let asset = self.names.deformables[index].clone();
+            let key = self.add(
+                derivation,
+                label("deformable mesh", index, name),
+                asset,
+                extract,
+            );
             self.keys.deformables.push(key);
         }
     }
@@ -205,7 +228,8 @@ impl Candidates {
                     0,
                 )
             });
-            let key = self.add(derivation, label("clip", index, name), extract);
+            let asset = self.names.clips[index].clone();
+            let key = self.add(derivation, label("clip", index, name), asset, extract);
             self.keys.clips.push(key);
         }
     }
@@ -217,12 +241,10 @@ impl Candidates {
                 let (name, ImageOrigin::Embedded(content)) = &record.images[image] else {
                     continue;
                 };
-                let params = ImageParams::Texture(texture_params(
-                    record,
-                    index,
-                    slot,
-                    &planned.settings.texture,
-                ));
+                let params = texture_params(record, index, slot, &planned.settings.texture);
+                let asset = self.names.images[image].clone();
+                let asset = asset.with(qualifiers(&params, &planned.variation));
+                let params = ImageParams::Texture(params);
                 let extract: Extract = Box::new(move |model| {
                     let ImageSource::Embedded(bytes) = &model.images[image].source else {
                         unreachable!("the record was made from this model");
@@ -238,6 +260,7 @@ impl Candidates {
                 self.add(
                     params.derivation(Digest(content.0)),
                     format!("image `{name}`"),
+                    asset,
                     extract,
                 );
             }

@@ -13,7 +13,9 @@ use super::state::{AnalysisKey, BuildGraph, BuildState};
 use super::stopwatch::Stopwatch;
 use crate::build::model::{ImageAnalysis, image_decoder_version};
 use crate::build::scheduler::{Action, Job, JobResult, Stage, Status, Step, StepId};
-use crate::build::storage::{FinishedStep, Origin, PendingCause, StepOutput, StepResult};
+use crate::build::storage::{
+    FinishedStep, Origin, PendingCause, StepLabel, StepOutput, StepResult,
+};
 use crate::build::tasks::image_memory;
 use crate::records::Derivation;
 
@@ -53,7 +55,8 @@ impl<'a> Step<'a, BuildState<'a>> for AnalysisStep {
         _: &mut BuildGraph<'a>,
     ) -> Action<'a, AnalysisOutput> {
         let (_, channel) = self.key;
-        Action::Run(lookup_job(state.context, self.path.clone(), channel))
+        let label = asset_label(state, &self.path);
+        Action::Run(lookup_job(state.context, label, self.path.clone(), channel))
     }
 
     fn finish(
@@ -62,7 +65,10 @@ impl<'a> Step<'a, BuildState<'a>> for AnalysisStep {
         state: &mut BuildState<'a>,
         _: &mut BuildGraph<'a>,
     ) -> Status {
-        let label = format!("{}: opacity", self.path.display());
+        let label = StepLabel {
+            asset: asset_label(state, &self.path),
+            source: format!("{}: opacity", self.path.display()),
+        };
         // An error names the file alone, as an error from baking its texture would.
         let output = output.with_context(|| self.path.display().to_string());
         match state.report.ok_or_fail(output) {
@@ -83,6 +89,11 @@ impl<'a> Step<'a, BuildState<'a>> for AnalysisStep {
     }
 }
 
+/// An analysis is not stored in a pack, so it is reported as a part of its image.
+fn asset_label(state: &BuildState, path: &Path) -> String {
+    state.plan.namer.name(path).part("opacity").to_string()
+}
+
 fn derivation(channel: Channel, content: Digest) -> Derivation {
     let parameters = format!("{channel:?}, {}", image_decoder_version());
     Derivation::new(opacity::RECIPE, &format_args!("{parameters}"))
@@ -91,10 +102,10 @@ fn derivation(channel: Channel, content: Digest) -> Derivation {
 
 fn lookup_job<'a>(
     context: &'a Context<'a>,
+    label: String,
     path: PathBuf,
     channel: Channel,
 ) -> Job<'a, AnalysisOutput> {
-    let label = path.display().to_string();
     Job::new(label.clone(), context.lookup_stage(), 0, move || {
         let derivation = derivation(channel, context.tracker.digest(&path)?);
         if let Some(result) = context.cache.find(&derivation) {

@@ -13,7 +13,7 @@ use super::bake::{self, Bake, LoadedTask};
 use super::context::Context;
 use super::cooked::CookedScene;
 use super::state::{BuildGraph, BuildState};
-use crate::build::planning::PlannedImage;
+use crate::build::planning::{AssetName, PlannedImage};
 use crate::build::scheduler::{Action, Input, Step, StepId};
 use crate::build::tasks::{ImageParams, ImageTask, image_memory};
 use crate::records::Derivation;
@@ -50,6 +50,7 @@ pub(super) fn request<'a>(
     state: &mut BuildState<'a>,
     graph: &mut BuildGraph<'a>,
     path: &Path,
+    name: AssetName,
     params: ImageParams,
     order: PlanOrder,
 ) -> Key {
@@ -60,7 +61,7 @@ pub(super) fn request<'a>(
         path: path.to_owned(),
         params,
     };
-    bake::request(state, graph, key, Requester::file(path, order), bake);
+    bake::request(state, graph, key, Requester::file(path, name, order), bake);
     key
 }
 
@@ -81,6 +82,7 @@ pub(super) fn request_layer<'a>(
         state,
         graph,
         path,
+        state.plan.layer_name(path, kind),
         ImageParams::Layer(params),
         PlanOrder::default(),
     )
@@ -91,20 +93,17 @@ pub(super) fn add_scene_steps<'a>(state: &mut BuildState<'a>, graph: &mut BuildG
     for scene in &state.plan.scenes {
         let mut cooked = CookedScene::default();
         for (source, path) in &scene.layers {
-            let kind = if source.is_mask {
-                LayerKind::Mask
-            } else {
-                LayerKind::Color
-            };
-            cooked
-                .layers
-                .insert(source.clone(), request_layer(state, graph, path, kind));
+            cooked.layers.insert(
+                source.clone(),
+                request_layer(state, graph, path, source.kind()),
+            );
         }
         if let Some(path) = &scene.environment_map {
             let key = request(
                 state,
                 graph,
                 path,
+                state.plan.environment_name(path),
                 ImageParams::Environment,
                 PlanOrder::default(),
             );
@@ -153,6 +152,7 @@ impl<'a> Step<'a, BuildState<'a>> for StandaloneImagesStep {
                 state,
                 graph,
                 &image.path,
+                state.plan.namer.name(&image.path),
                 ImageParams::Texture(params),
                 after_models,
             );

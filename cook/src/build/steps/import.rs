@@ -15,7 +15,7 @@ use super::state::{BuildGraph, BuildState};
 use crate::build::model::ModelRecord;
 use crate::build::planning::PlannedModel;
 use crate::build::scheduler::{Action, Job, JobResult, Stage, Status, Step, StepId};
-use crate::build::storage::{FinishedStep, Origin, PendingCause};
+use crate::build::storage::{FinishedStep, Origin, PendingCause, StepLabel};
 
 /// An import's peak memory for each byte of its main file, roughly.
 const MEMORY_PER_BYTE: u64 = 8;
@@ -63,7 +63,11 @@ impl<'a> Step<'a, BuildState<'a>> for ImportStep {
         else {
             return Status::NoResult;
         };
-        report_import(state, &label, &output);
+        let step_label = StepLabel {
+            asset: planned.name.to_string(),
+            source: label.clone(),
+        };
+        report_import(state, step_label, &output);
         let record = output.import.record;
         let assets = output.assets;
         for (index, asset) in assets.list.into_iter().enumerate() {
@@ -91,7 +95,7 @@ impl<'a> Step<'a, BuildState<'a>> for ImportStep {
 
 /// Looks up the model and every asset in it, and continues with an import if any of them is missing.
 fn lookup_job<'a>(context: &'a Context<'a>, planned: &'a PlannedModel) -> Job<'a, ImportOutput> {
-    let label = planned.path.display().to_string();
+    let label = planned.name.to_string();
     Job::new(label.clone(), context.lookup_stage(), 0, move || {
         let cached = import_cache::find(context, planned, context.tracker.digest(&planned.path)?);
         let record_was_cached = cached.is_some();
@@ -130,7 +134,7 @@ fn lookup_job<'a>(context: &'a Context<'a>, planned: &'a PlannedModel) -> Job<'a
 }
 
 /// A dry run has to import a model to learn its steps, but lists that import as pending.
-fn report_import(state: &mut BuildState, label: &str, output: &ImportOutput) {
+fn report_import(state: &mut BuildState, label: StepLabel, output: &ImportOutput) {
     let result = &output.import.result;
     if state.context.dry_run && result.origin == Origin::Cooked {
         let cause = if output.record_was_cached {
@@ -138,9 +142,9 @@ fn report_import(state: &mut BuildState, label: &str, output: &ImportOutput) {
         } else {
             PendingCause::NotCached(result.stored.derivation.clone())
         };
-        state.add_pending(label.into(), cause);
+        state.add_pending(label, cause);
     } else {
-        let mut finished = FinishedStep::new(label.into(), result);
+        let mut finished = FinishedStep::new(label, result);
         finished.read_list = output.import.read_list;
         state.cooked.finished.push(finished);
     }
@@ -154,7 +158,7 @@ fn request_embedded<'a>(
     asset: EmbeddedAsset,
     order: PlanOrder,
 ) {
-    let requester = Requester::part(&planned.path, asset.label, order);
+    let requester = Requester::part(&planned.path, asset.label, asset.name, order);
     let artefacts = &mut state.cooked.artefacts;
     let output = match asset.work {
         EmbeddedWork::Cached(result) => BakeOutput::Cooked {
@@ -165,7 +169,7 @@ fn request_embedded<'a>(
             BakeOutput::Pending(PendingCause::NotCached(loaded.derivation))
         }
         EmbeddedWork::Bake { loaded, memory } => {
-            let job = bake_job(state.context, requester.label(), memory, loaded);
+            let job = bake_job(state.context, requester.asset.clone(), memory, loaded);
             artefacts.request(asset.key, requester, || {
                 graph.add(BakeStep::new(asset.key, job))
             });

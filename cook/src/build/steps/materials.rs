@@ -14,7 +14,7 @@ use cookhouse_formats::ContentHash;
 use cookhouse_formats::scene::{Channel, Slot};
 use cookhouse_settings::{CookSettings, MaterialSettings};
 
-use super::artefacts::PlanOrder;
+use super::artefacts::{PlanOrder, Requester};
 use super::cooked::CookedTexture;
 use super::state::{AnalysisKey, BuildGraph, BuildState};
 use super::{image_analysis, images};
@@ -138,23 +138,20 @@ fn use_image_file<'a>(
     let record = &state.cooked.models[&id.model].record;
     let params = texture_params(record, id.material, slot, &file.settings.texture);
     let order = PlanOrder(id.model, id.material);
+    let qualifiers = qualifiers(&params, &file.variation);
+    let name = state.plan.namer.name(&file.path).with(&qualifiers);
+    let params = ImageParams::Texture(params);
     let texture = CookedTexture {
-        key: images::request(
-            state,
-            graph,
-            &file.path,
-            ImageParams::Texture(params),
-            order,
-        ),
+        key: images::request(state, graph, &file.path, name, params, order),
         file: Some(file.path.clone()),
-        qualifiers: qualifiers(&params, &file.variation),
+        qualifiers,
     };
     let model = state.cooked.model_mut(id.model);
     model.textures.insert((id.material, slot), texture);
 }
 
 /// Says how a material uses an image. Opaque colour is the usual way, and needs no qualifier.
-fn qualifiers(params: &TextureParams, variation: &Variation) -> Vec<String> {
+pub(super) fn qualifiers(params: &TextureParams, variation: &Variation) -> Vec<String> {
     let mut qualifiers = Vec::new();
     match params.usage {
         Usage::Color { alpha: true } => qualifiers.push("alpha".into()),
@@ -250,7 +247,10 @@ impl<'a> Step<'a, BuildState<'a>> for ResolveMaterialStep {
     fn skip(&mut self, state: &mut BuildState<'a>) {
         for file in self.files.iter().flatten() {
             state.used_images.insert(file.canonical_path.clone());
-            state.blocked_labels.insert(file.path.display().to_string());
+            // The texture's qualifiers depend on the analysis that has not been made.
+            let name = state.plan.namer.name(&file.path);
+            let requester = Requester::file(&file.path, name, PlanOrder::default());
+            state.blocked_labels.insert(requester.label());
         }
     }
 }

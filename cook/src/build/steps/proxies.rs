@@ -5,12 +5,13 @@
 use anyhow::Result;
 use cookhouse_bake::proxy;
 use cookhouse_cache::{Digest, Key};
-use cookhouse_formats::pack::ArtefactRef;
+use cookhouse_formats::pack::{ArtefactRef, proxy_name};
 
 use super::artefacts::{PlanOrder, Requester};
 use super::bake::{self, Bake, LoadedTask};
 use super::context::Context;
 use super::state::{BuildGraph, BuildState};
+use crate::build::asset_names::ModelNames;
 use crate::build::planning::Plan;
 use crate::build::scheduler::{Action, Input, Step, StepId};
 use crate::build::storage::PendingCause;
@@ -39,19 +40,17 @@ impl<'a> Step<'a, BuildState<'a>> for ModelProxiesStep {
     }
 
     fn start(&mut self, state: &mut BuildState<'a>, graph: &mut BuildGraph<'a>) -> Action<'a, ()> {
-        let path = &state.plan.models[self.model].path;
-        for (index, &mesh) in state.cooked.models[&self.model]
-            .keys
-            .meshes
-            .iter()
-            .enumerate()
-        {
+        let planned = &state.plan.models[self.model];
+        let model = &state.cooked.models[&self.model];
+        let names = ModelNames::new(planned, &model.record);
+        for (index, &mesh) in model.keys.meshes.iter().enumerate() {
             graph.add(ProxyStep {
                 mesh,
                 mesh_step: state.cooked.artefacts.step(mesh),
                 requester: Requester::part(
-                    path,
+                    &planned.path,
                     format!("proxy {index}"),
+                    proxy_name(&names.meshes[index].to_string()),
                     PlanOrder(self.model, index),
                 ),
             });

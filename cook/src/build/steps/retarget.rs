@@ -15,6 +15,7 @@ use super::bake::{self, Bake, LoadedTask};
 use super::context::Context;
 use super::cooked::{CharacterId, RetargetedClip};
 use super::state::{BuildGraph, BuildState};
+use crate::build::asset_names::retargeted_clip_name;
 use crate::build::model::ModelRecord;
 use crate::build::planning::Plan;
 use crate::build::scheduler::{Action, Input, Step, StepId};
@@ -114,6 +115,7 @@ impl CharacterStep {
                 let clip = source_model.keys.clips[index];
                 let (source_name, _) = &source_model.record.clips[index];
                 let part = format!("clip `{source_name}` of {source_path}");
+                let asset = retargeted_clip_name(planned, &state.plan.models[source.model], &name);
                 graph.add(RetargetStep {
                     character: self.id,
                     position: clip_names.len(),
@@ -124,6 +126,7 @@ impl CharacterStep {
                     requester: Requester::part(
                         &planned.path,
                         part,
+                        asset,
                         PlanOrder(self.order, clip_names.len()),
                     ),
                     params: RetargetParams {

@@ -17,8 +17,9 @@ use super::context::Context;
 use super::cooked::{BodyOwner, BodyShape, CookedBody, CookedShapes};
 use super::shape_parts::{ShapeSource, ShapeSplitter, ShapeVariant};
 use super::state::{BuildGraph, BuildState};
+use crate::build::asset_names::shape_names;
 use crate::build::model::ScriptStrings;
-use crate::build::planning::{Placed, Plan, split_scale};
+use crate::build::planning::{AssetName, Placed, Plan, split_scale};
 use crate::build::scheduler::{Action, Input, Step, StepId};
 use crate::build::storage::PendingCause;
 use crate::build::tasks::ShapeTask;
@@ -134,7 +135,9 @@ impl<'a> Step<'a, BuildState<'a>> for ModelShapesStep<'a> {
             state.report.ok_or_fail(result);
         }
         if self.is_blocked {
-            let label = self.requester(state.plan, 0).label();
+            // Which shapes there are is not known yet, so they are reported together.
+            let name = state.plan.models[self.model].name.part("shape");
+            let label = self.requester(state.plan, name, 0).label();
             state.add_pending(label, PendingCause::InputNotCooked);
         }
         Action::Done
@@ -142,10 +145,11 @@ impl<'a> Step<'a, BuildState<'a>> for ModelShapesStep<'a> {
 }
 
 impl<'a> ModelShapesStep<'a> {
-    fn requester(&self, plan: &Plan, order: usize) -> Requester {
+    fn requester(&self, plan: &Plan, name: AssetName, order: usize) -> Requester {
         Requester::part(
             &plan.models[self.model].path,
             "shape".into(),
+            name,
             PlanOrder(order, 0),
         )
     }
@@ -258,10 +262,17 @@ impl<'a> ModelShapesStep<'a> {
             self.is_blocked = true;
             return Ok(Vec::new());
         };
+        let mut moving_nodes = Vec::new();
+        for node in sources.keys() {
+            moving_nodes.push(node.map(|node| model.record.nodes[node].name.as_str()));
+        }
+        let planned = &state.plan.models[self.model];
+        let names = shape_names(planned, &variant.qualifiers(), &moving_nodes);
         let mut shapes = Vec::new();
-        for (moving_node, source) in sources {
+        for ((moving_node, source), name) in sources.into_iter().zip(names) {
             let key = source.to_derivation().key();
-            bake::request(state, graph, key, self.requester(state.plan, order), source);
+            let requester = self.requester(state.plan, name, order);
+            bake::request(state, graph, key, requester, source);
             shapes.push(BodyShape { moving_node, key });
         }
         Ok(shapes)

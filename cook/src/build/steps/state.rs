@@ -11,7 +11,7 @@ use crate::build::model::ImageAnalysis;
 use crate::build::planning::{Plan, ProjectRules};
 use crate::build::report::BuildReport;
 use crate::build::scheduler::{Graph, StepId};
-use crate::build::storage::{Pending, PendingCause};
+use crate::build::storage::{Pending, PendingCause, StepLabel};
 
 pub(super) type BuildGraph<'a> = Graph<'a, BuildState<'a>>;
 
@@ -32,7 +32,7 @@ pub(super) struct BuildState<'a> {
     pub(super) analyses: HashMap<AnalysisKey, ImageAnalysis>,
     /// The labels of the bakes that could not be requested, because an input of their keys was not
     /// cooked.
-    pub(super) blocked_labels: BTreeSet<String>,
+    pub(super) blocked_labels: BTreeSet<StepLabel>,
 }
 
 impl<'a> BuildState<'a> {
@@ -56,7 +56,7 @@ impl<'a> BuildState<'a> {
         }
     }
 
-    pub(super) fn add_pending(&mut self, label: String, cause: PendingCause) {
+    pub(super) fn add_pending(&mut self, label: StepLabel, cause: PendingCause) {
         self.cooked.pending.push(Pending { label, cause });
     }
 

@@ -16,6 +16,7 @@ use super::context::Context;
 use super::cooked::TerrainLayerTextures;
 use super::images;
 use super::state::{BuildGraph, BuildState};
+use crate::build::asset_names::terrain_name;
 use crate::build::planning::{PlannedTerrain, TerrainPart};
 use crate::build::scheduler::{Action, Input, Status, Step, StepId};
 use crate::build::storage::PendingCause;
@@ -84,11 +85,19 @@ fn add_part<'a>(
 ) {
     let cooked = &mut state.cooked;
     let key = request_key("terrain", &part);
+    let scene = match state.plan.ocean_scene() {
+        Some(scene) if part == TerrainPart::SeaBed => scene,
+        _ => terrain.scene,
+    };
+    let name = terrain_name(&state.plan.scenes[scene], part);
     let requester = match &terrain.heightmap {
-        Some(path) if part == TerrainPart::Fields => Requester::file(path, PlanOrder::default()),
+        Some(path) if part == TerrainPart::Fields => {
+            Requester::file(path, name, PlanOrder::default())
+        }
         _ => Requester::part(
             &terrain.scene_path,
             format!("terrain {}", part.name()),
+            name,
             PlanOrder::default(),
         ),
     };
@@ -100,7 +109,7 @@ fn add_part<'a>(
         terrain,
         part,
         key,
-        label: requester.label(),
+        label: requester.asset.clone(),
         input,
     };
     cooked.artefacts.request(key, requester, || graph.add(step));

@@ -3,5 +3,5 @@
 mod results;
 mod tiered_cache;
 
-pub(crate) use results::{FinishedStep, Origin, Pending, PendingCause, StepResult};
+pub(crate) use results::{FinishedStep, Origin, Pending, PendingCause, StepLabel, StepResult};
 pub(crate) use tiered_cache::{StepOutput, TieredCache};

@@ -6,6 +6,16 @@ use cookhouse_formats::pack::ArtefactRef;
 
 use crate::records::{Derivation, StoredResult};
 
+/// The two ways in which a step is named.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct StepLabel {
+    /// The name of the asset that the step makes, which reports show.
+    pub(crate) asset: String,
+    /// The source's path as the user can open it, and then `: ` and the part if the file has several.
+    /// Errors show it. Unlike the asset's name, it stays the same when a setting changes.
+    pub(crate) source: String,
+}
+
 /// Where a result came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Origin {
@@ -28,7 +38,7 @@ pub(crate) struct StepResult {
 
 /// A step that has a result, as the reports and the journal see it.
 pub(crate) struct FinishedStep {
-    pub(crate) label: String,
+    pub(crate) label: StepLabel,
     pub(crate) recipe: String,
     pub(crate) key: Key,
     /// For an import that reads other files, the key under which the list of those files is stored.
@@ -41,7 +51,7 @@ pub(crate) struct FinishedStep {
 }
 
 impl FinishedStep {
-    pub(crate) fn new(label: String, result: &StepResult) -> Self {
+    pub(crate) fn new(label: StepLabel, result: &StepResult) -> Self {
         Self {
             label,
             recipe: result.stored.derivation.recipe.clone(),
@@ -57,7 +67,7 @@ impl FinishedStep {
 
 /// A step that a dry run has left out.
 pub(crate) struct Pending {
-    pub(crate) label: String,
+    pub(crate) label: StepLabel,
     pub(crate) cause: PendingCause,
 }
 
