@@ -4,6 +4,13 @@ use cookhouse_fixtures::Folder;
 
 use crate::support::{RING_STEPS, art, cook, cook_json, files, picture};
 
+/// The project file makes each asset's name start with `art/`.
+fn project() -> Folder {
+    let folder = art();
+    folder.write("cookhouse.toml", "");
+    folder
+}
+
 /// Returns each pending step with its first reason, and asserts that a build then runs exactly that many.
 #[track_caller]
 fn explain_and_build(folder: &Folder, arguments: &str) -> Vec<String> {
@@ -29,32 +36,34 @@ fn explain_and_build(folder: &Folder, arguments: &str) -> Vec<String> {
 
 #[test]
 fn a_dry_run_lists_every_step_and_writes_nothing() {
-    let folder = art();
+    let folder = project();
     let listed = cook(&folder, "build art -o a.pack --dry-run").success();
     assert!(listed.lines().count() as u64 == RING_STEPS + 1, "{listed}");
-    assert!(listed.contains("art/bumps.png\n"), "{listed}");
+    assert!(listed.contains("art/bumps.png?normal\n"), "{listed}");
     assert!(!folder.path("a.pack").exists());
     assert!(!folder.path(".cookhouse").exists());
 }
 
 #[test]
 fn explain_compares_each_use_of_an_image_with_the_same_use() {
-    let folder = art();
+    let folder = project();
     explain_and_build(&folder, "art");
     let lines = explain_and_build(&folder, "art --set texture.max_size=4");
-    let wanted = "art/finish.png: its settings changed from `max_size: 16384` to `max_size: 4`";
+    let reason = "its settings changed from `max_size: 16384` to `max_size: 4`";
     assert_eq!(
         lines
             .iter()
             .filter(|line| line.contains("finish"))
             .collect::<Vec<_>>(),
-        [wanted; 2]
+        ["blue", "green"]
+            .map(|channel| format!("art/finish.png?{channel}: {reason}"))
+            .each_ref()
     );
 }
 
 #[test]
 fn each_step_that_would_run_says_why() {
-    let folder = art();
+    let folder = project();
     assert!(
         explain_and_build(&folder, "art")
             .iter()
@@ -74,7 +83,7 @@ fn each_step_that_would_run_says_why() {
     let settings = "art --set mesh.position_bits=10";
     let wanted = [
         "art/ring.glb: it is unchanged, but other steps need the data in its file",
-        "art/ring.glb: mesh 0: its settings changed from `position_bits: 16` to `position_bits: 10`",
+        "art/ring.glb#mesh: its settings changed from `position_bits: 16` to `position_bits: 10`",
     ];
     assert_eq!(explain_and_build(&folder, settings), wanted);
 
@@ -110,7 +119,7 @@ fn explain_lists_new_side_files_and_shapes_of_changed_meshes() {
     let lines = explain_and_build(folder.write("a.obj", model(2)), arguments);
     assert!(lines[0] == "a.obj: its input `model` changed", "{lines:?}");
     assert!(
-        lines[2].starts_with("a.obj: shape: what it is made from"),
+        lines[2].starts_with("a.obj#shape: what it is made from"),
         "{lines:?}"
     );
 }

@@ -1,6 +1,7 @@
 //! End-to-end tests of the `cook` program, through its command line.
 
 mod adopting;
+mod asset_tools;
 mod bad_input;
 mod build;
 mod caching;

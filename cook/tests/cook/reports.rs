@@ -36,19 +36,24 @@ fn a_diff_lists_just_what_differs_even_when_indices_shift() {
         .map(|row| json!([row["change"], row["kind"], row["name"]]))
         .collect();
     let wanted = [
-        ["added", "node", "first"],
-        ["removed", "node", "old"],
-        ["changed", "node", "ring"],
-        ["changed", "texture", "color.png"],
+        ["changed", "scene", "a.scene.toml"],
+        ["changed", "texture", "art/color.png"],
     ];
     assert_eq!(json!(rows), json!(wanted));
+    let fields = diff["differences"][0]["fields"].as_object().unwrap();
+    let moved = "nodes.ring.transform.Trs.translation";
     assert_eq!(
-        diff["differences"][2]["fields"],
-        json!({ "transform.Trs.translation": [[1.0, 0.0, 0.0], [2.0, 0.0, 0.0]] })
+        Vec::from_iter(fields.keys()),
+        ["nodes.first", "nodes.old", moved]
     );
+    assert!(fields["nodes.first"][0].is_null() && fields["nodes.old"][1].is_null());
+    assert_eq!(fields[moved], json!([[1.0, 0.0, 0.0], [2.0, 0.0, 0.0]]));
+    let summary = cook_json(&folder, "inspect b.pack");
+    let first_bytes = |list: &str| column(&summary[list], "bytes")[0].as_u64().unwrap();
+    // The scene's name is the first in the table.
     assert_eq!(
         diff["new_bytes"],
-        column(&cook_json(&folder, "inspect b.pack")["textures"], "bytes")[0]
+        first_bytes("textures") + first_bytes("assets")
     );
     assert_eq!(
         cook(&folder, "diff a.pack b.pack --exit-code").status,
