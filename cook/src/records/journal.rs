@@ -25,23 +25,23 @@ pub(crate) struct UsedStep {
     /// The path of the step's source, and then `: ` and the part if the file has several.
     pub(crate) label: String,
     key: ContentHash,
-    /// The name of the asset that the step makes. An earlier release's journal has none.
+    /// The names of the assets that share the step. An earlier release's journal has none.
     #[serde(default)]
-    asset: Option<String>,
+    pub(crate) assets: Vec<String>,
 }
 
 impl UsedStep {
-    pub(crate) fn new(label: String, asset: String, key: Key) -> Self {
+    pub(crate) fn new(label: String, assets: Vec<String>, key: Key) -> Self {
         Self {
             label,
             key: ContentHash(key.0.0),
-            asset: Some(asset),
+            assets,
         }
     }
 
     /// The name under which reports show the step.
     pub(crate) fn name(&self) -> &str {
-        self.asset.as_ref().unwrap_or(&self.label)
+        self.assets.first().unwrap_or(&self.label)
     }
 
     pub(crate) fn key(&self) -> Key {

@@ -204,7 +204,7 @@ pub fn show(cache: &Path, name: &str) -> Result<Vec<StepDetails>> {
                 live: build.live_objects.is_some(),
             };
             users_by_step.entry(used.key().0).or_default().push(user);
-            if is_part_of(used.name(), name)
+            if used.assets.iter().any(|asset| is_part_of(asset, name))
                 || wanted_file.is_named_by(&used.label, build.folder.as_deref())
             {
                 named_steps.insert(used.key().0);

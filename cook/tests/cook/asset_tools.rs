@@ -363,6 +363,11 @@ fn steps_are_labelled_with_the_names_of_their_assets() {
         ["mesh".into(), "proxy".into()].into()
     );
 
+    folder.write("art/twin.glb", ring(1.0));
+    build(&folder, "art -o a.pack");
+    let shared = cook_json(&folder, "cache show art/twin.glb#mesh");
+    assert_eq!(column(&shared, "step"), json!(["art/ring.glb#mesh"]));
+
     folder.write("art/bumps.png", "not an image");
     cook(&folder, "build ./art/../art/ring.glb -o b.pack").assert_exit(1, &["art/bumps.png: "]);
 }

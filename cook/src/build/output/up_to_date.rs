@@ -119,7 +119,9 @@ impl JournalSlot<'_> {
         for step in steps {
             for key in std::iter::once(step.key).chain(step.read_list) {
                 let label = step.label.clone();
-                used.push(UsedStep::new(label.source, label.asset, key));
+                let mut assets = vec![label.asset];
+                assets.extend_from_slice(&step.other_assets);
+                used.push(UsedStep::new(label.source, assets, key));
             }
         }
         self.touch_dropped_results(&used);

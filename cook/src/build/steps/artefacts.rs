@@ -3,7 +3,7 @@
 //! A request is identified by a [`Key`]. That is the step's cache key if the requester knows it, and
 //! otherwise a [`request_key`].
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt::{Debug, Display};
 use std::path::Path;
 
@@ -91,6 +91,8 @@ impl BakeOutput {
 
 struct Entry {
     requester: Requester,
+    /// The asset names of the other requesters.
+    other_assets: BTreeSet<String>,
     step: StepId,
     artefact: Option<ArtefactRef>,
     /// Present from when the step ends until it is reported.
@@ -109,19 +111,21 @@ impl ArtefactTable {
     pub(super) fn request(
         &mut self,
         key: Key,
-        requester: Requester,
+        mut requester: Requester,
         add_step: impl FnOnce() -> StepId,
     ) -> bool {
         if let Some(entry) = self.entries.get_mut(&key) {
             if requester.order < entry.requester.order {
-                entry.requester = requester;
+                std::mem::swap(&mut entry.requester, &mut requester);
             }
+            entry.other_assets.insert(requester.asset);
             return false;
         }
         self.entries.insert(
             key,
             Entry {
                 requester,
+                other_assets: BTreeSet::new(),
                 step: add_step(),
                 artefact: None,
                 output: None,
@@ -172,7 +176,11 @@ impl ArtefactTable {
             let label = entry.requester.label();
             match entry.output.take().expect("every step has ended") {
                 Ok(BakeOutput::Cooked { result, warning }) => {
-                    finished.push(FinishedStep::new(label, &result));
+                    entry.other_assets.remove(&label.asset);
+                    let mut step = FinishedStep::new(label, &result);
+                    step.other_assets
+                        .extend(std::mem::take(&mut entry.other_assets));
+                    finished.push(step);
                     if let Some(warning) = warning {
                         report
                             .warnings

@@ -39,6 +39,8 @@ pub(crate) struct StepResult {
 /// A step that has a result, as the reports and the journal see it.
 pub(crate) struct FinishedStep {
     pub(crate) label: StepLabel,
+    /// The names of the other assets that share the step.
+    pub(crate) other_assets: Vec<String>,
     pub(crate) recipe: String,
     pub(crate) key: Key,
     /// For an import that reads other files, the key under which the list of those files is stored.
@@ -54,6 +56,7 @@ impl FinishedStep {
     pub(crate) fn new(label: StepLabel, result: &StepResult) -> Self {
         Self {
             label,
+            other_assets: Vec::new(),
             recipe: result.stored.derivation.recipe.clone(),
             key: result.key,
             read_list: None,
