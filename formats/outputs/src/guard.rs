@@ -31,6 +31,8 @@ pub struct Guard {
     origin: Origin,
     /// The normalised paths of the outputs that have been claimed so far.
     claimed: Vec<PathBuf>,
+    /// See [`Self::allowing_copies`].
+    allows_copies: bool,
 }
 
 /// The available information on the source files of the command's pack.
@@ -76,6 +78,15 @@ impl Guard {
         Self {
             read,
             ..Self::default()
+        }
+    }
+
+    /// Lets an output replace a copy of a source, if the copy has another name and the source is
+    /// found. This is for outputs that are such copies themselves, and so cannot carry a mark.
+    pub fn allowing_copies(self) -> Self {
+        Self {
+            allows_copies: true,
+            ..self
         }
     }
 
@@ -168,7 +179,7 @@ impl Guard {
 
     fn is_listed(&self, lists: &[Sources], output: &Path, file: &Path) -> io::Result<bool> {
         for sources in lists {
-            if is_source(sources, output, file, &self.read[0])? {
+            if is_source(sources, output, file, &self.read[0], self.allows_copies)? {
                 return Ok(true);
             }
         }
@@ -190,7 +201,13 @@ fn content_hash(file: &Path) -> io::Result<ContentHash> {
 /// Whether `file` is one of the pack's sources. A pack stores no paths, so a source is recognised
 /// by its name (it may have been edited) or by its content (it may have been renamed). An unedited
 /// earlier output often has a source's name, so it is judged by content.
-fn is_source(sources: &Sources, output: &Path, file: &Path, pack: &Path) -> io::Result<bool> {
+fn is_source(
+    sources: &Sources,
+    output: &Path,
+    file: &Path,
+    pack: &Path,
+    allows_copies: bool,
+) -> io::Result<bool> {
     let has_name = sources.has_name(output) || sources.has_name(file);
     // Raw heights have no room for a mark, and their export may equal the source byte for byte.
     if has_extension(file, &["r16", "r32", "raw"]) {
@@ -198,7 +215,8 @@ fn is_source(sources: &Sources, output: &Path, file: &Path, pack: &Path) -> io::
     }
     let content = content_hash(file)?;
     let has_content = file.metadata()?.len() > 0 && sources.has_content(content);
-    if !has_intact_mark(file, OUTPUT_MARK_PREFIX) {
+    let may_be_copy = allows_copies && !has_name;
+    if !may_be_copy && !has_intact_mark(file, OUTPUT_MARK_PREFIX) {
         return Ok(has_name || has_content);
     }
     Ok(has_content && (has_name || !has_original(sources, file, content, pack)))

@@ -58,13 +58,30 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
 /// link is followed, and the file keeps its permissions. An export's or a screenshot's mark gets
 /// its checksum.
 pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    replace(path, fill, |_| Ok(()))
+    replace(path, fill, |file| seal(path, file))
+}
+
+/// Like [`write`], for bytes that must stay as they are even if they look like a mark.
+pub fn write_verbatim(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    replace(path, |out| out.write_all(bytes), |_| Ok(()))
 }
 
 /// Like [`write`], for data that cannot be made again: the new file is on the disk before it
 /// replaces the old one.
 pub fn write_durably(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    replace(path, |out| out.write_all(bytes), File::sync_all)
+    let before_rename = |file: &File| {
+        seal(path, file)?;
+        file.sync_all()
+    };
+    replace(path, |out| out.write_all(bytes), before_rename)
+}
+
+/// Fills in the checksum of the file that is to go to `path`, if it has a mark.
+fn seal(path: &Path, file: &File) -> io::Result<()> {
+    if has_asset_extension(path) {
+        fill_checksum(file)?;
+    }
+    Ok(())
 }
 
 /// Fills a temporary file beside the destination, and renames it into place. A stream is appended
@@ -72,14 +89,13 @@ pub fn write_durably(path: &Path, bytes: &[u8]) -> io::Result<()> {
 fn replace(
     path: &Path,
     fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-    before_rename: fn(&File) -> io::Result<()>,
+    before_rename: impl FnOnce(&File) -> io::Result<()>,
 ) -> io::Result<()> {
     let fill_buffered = |file: &File| {
         let mut out = BufWriter::new(file);
         fill(&mut out)?;
         out.flush()
     };
-    let may_have_mark = has_asset_extension(path);
     let Destination::File(path) = Destination::of(path)? else {
         return fill_buffered(&File::options().append(true).open(path)?);
     };
@@ -96,9 +112,6 @@ fn replace(
         temporary.as_file().set_permissions(old.permissions())?;
     }
     fill_buffered(temporary.as_file())?;
-    if may_have_mark {
-        fill_checksum(temporary.as_file())?;
-    }
     before_rename(temporary.as_file())?;
     temporary.persist(&path)?;
     Ok(())
