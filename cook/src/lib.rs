@@ -16,8 +16,8 @@ pub use build::{BuildOptions, BuildReport, PendingStep, Progress, build, work};
 pub use cookhouse_cache::{ExecutorOptions, RemoteOptions};
 pub use diff::{Difference, PackDiff, diff};
 pub use export::{
-    Detail, ExportReport, FIELDS, FieldReport, PoseTime, export_field, export_mesh,
-    export_posed_mesh, export_texture,
+    AssetExport, AssetReport, Detail, ExportReport, FIELDS, FieldReport, PoseTime, export_asset,
+    export_field, export_mesh, export_posed_mesh, export_texture,
 };
 pub use files::{open_library, open_mounted, open_pack, open_pack_file};
 pub use generate::generate;

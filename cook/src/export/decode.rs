@@ -5,26 +5,55 @@ use cookhouse_bake::texture::{srgb_code, srgb_to_linear};
 use cookhouse_formats::texture::{TextureFormat, TextureShape};
 use dds::{ColorFormat, ImageViewMut};
 use glam::{UVec2, Vec4};
-use image::ImageEncoder;
 use image::codecs::png::PngEncoder;
+use image::{ImageEncoder, RgbaImage};
 
 use super::containers::format_names;
 
-/// Encodes the largest mip, with a cube's faces one below the other. HDR values clip at 1, and a
-/// two-channel normal map gets its Z reconstructed.
+/// Encodes the largest mip as [`decode_image`] gives it. HDR values clip at 1.
 pub(crate) fn encode_png(shape: TextureShape, mips: &[Vec<u8>]) -> Result<Vec<u8>> {
-    let size = UVec2::new(shape.width, shape.height * shape.faces);
-    let mut pixels_rgba8: Vec<[u8; 4]> = match format_names(shape.format)?.decoder.precision() {
-        dds::Precision::F32 => {
-            let to_srgb = |[r, g, b, _]: [f32; 4]| [srgb_code(r), srgb_code(g), srgb_code(b), 255];
-            decode_faces(shape, &mips[0], ColorFormat::RGBA_F32)?
-                .into_iter()
-                .map(to_srgb)
-                .collect()
+    png_file(&decode_image(shape, &mips[0], 1.0)?)
+}
+
+pub(super) fn png_file(image: &RgbaImage) -> Result<Vec<u8>> {
+    let mut file = Vec::new();
+    let color = image::ExtendedColorType::Rgba8;
+    PngEncoder::new(&mut file).write_image(image, image.width(), image.height(), color)?;
+    Ok(file)
+}
+
+fn is_hdr(format: TextureFormat) -> Result<bool> {
+    Ok(format_names(format)?.decoder.precision() == dds::Precision::F32)
+}
+
+pub(super) fn is_normal_map(format: TextureFormat) -> bool {
+    matches!(format, TextureFormat::Bc5 | TextureFormat::Rg8)
+}
+
+/// The greatest value in the largest mip, or 1 if that is greater.
+pub(super) fn peak_value(shape: TextureShape, mip: &[u8]) -> Result<f32> {
+    let mut peak = 1.0_f32;
+    if is_hdr(shape.format)? {
+        for [r, g, b, _] in decode_faces::<f32>(shape, mip, ColorFormat::RGBA_F32)? {
+            peak = peak.max(r).max(g).max(b);
         }
-        _ => decode_faces(shape, &mips[0], ColorFormat::RGBA_U8)?,
+    }
+    Ok(peak)
+}
+
+/// Decodes the largest mip, with a cube's faces one below the other. HDR values clip at `white`, and
+/// a two-channel normal map gets its Z reconstructed.
+pub(super) fn decode_image(shape: TextureShape, mip: &[u8], white: f32) -> Result<RgbaImage> {
+    let mut pixels_rgba8: Vec<[u8; 4]> = if is_hdr(shape.format)? {
+        let code = |value: f32| srgb_code(value / white);
+        decode_faces(shape, mip, ColorFormat::RGBA_F32)?
+            .into_iter()
+            .map(|[r, g, b, _]| [code(r), code(g), code(b), 255])
+            .collect()
+    } else {
+        decode_faces(shape, mip, ColorFormat::RGBA_U8)?
     };
-    if matches!(shape.format, TextureFormat::Bc5 | TextureFormat::Rg8) {
+    if is_normal_map(shape.format) {
         for [x, y, z, _] in &mut pixels_rgba8 {
             // Bytes from 0 to 255 encode -1 to 1. Adding 128 rather than 127.5 rounds Z to the
             // nearest byte.
@@ -32,14 +61,9 @@ pub(crate) fn encode_png(shape: TextureShape, mips: &[Vec<u8>]) -> Result<Vec<u8
             *z = ((1.0 - normal_xy.length_squared()).max(0.0).sqrt() * 127.5 + 128.0) as u8;
         }
     }
-    let mut file = Vec::new();
-    PngEncoder::new(&mut file).write_image(
-        pixels_rgba8.as_flattened(),
-        size.x,
-        size.y,
-        image::ExtendedColorType::Rgba8,
-    )?;
-    Ok(file)
+    let height = shape.height * shape.faces;
+    let image = RgbaImage::from_raw(shape.width, height, pixels_rgba8.into_flattened());
+    Ok(image.expect("the sizes agree"))
 }
 
 /// Decodes one mip of a material's texture to linear values.

@@ -13,23 +13,27 @@ use cookhouse_formats::pack::{Artefact, Pack};
 use cookhouse_formats::scene::{MeshUse, Node, world_transforms};
 use glam::DAffine3;
 
+use super::cut::{Cut, read_cut};
 use super::surface::{InstanceGeometry, Surface};
 
 /// The mesh instances of a pack's scene, in one pose.
 pub(super) struct Instances<'a> {
-    scene: &'a Scene,
-    meshes: Vec<(Mesh, Artefact)>,
+    pub(super) scene: &'a Scene,
+    pub(super) meshes: Vec<(Mesh, Artefact)>,
     /// The skinned and morphed meshes. It is empty in the default pose, which `meshes` already have.
-    deformables: Vec<Deformable>,
-    to_world: Vec<DAffine3>,
+    pub(super) deformables: Vec<Deformable>,
+    pub(super) to_world: Vec<DAffine3>,
     /// Each mesh instance, with the index of its node.
     instances: Vec<(usize, &'a MeshUse)>,
 }
 
 impl<'a> Instances<'a> {
-    /// `posed` replaces the scene's nodes.
-    pub(super) fn new(pack: &'a Pack, posed: Option<&'a [Node]>) -> Result<Self, FileError> {
-        let scene = &pack.manifest().scene;
+    /// `scene` indexes the lists of `pack`, and `posed` replaces its nodes.
+    pub(super) fn new(
+        pack: &Pack,
+        scene: &'a Scene,
+        posed: Option<&'a [Node]>,
+    ) -> Result<Self, FileError> {
         let nodes = posed.unwrap_or(&scene.nodes);
         let instances = nodes
             .iter()
@@ -57,7 +61,10 @@ impl<'a> Instances<'a> {
 
     /// Of a model's authored levels of detail, keeps the one that the eye would see, or the finest if there is
     /// no eye.
-    fn visible(&self, tolerance: Tolerance) -> impl Iterator<Item = (usize, &'a MeshUse)> {
+    pub(super) fn visible(
+        &self,
+        tolerance: Tolerance,
+    ) -> impl Iterator<Item = (usize, &'a MeshUse)> {
         self.instances
             .iter()
             .copied()
@@ -72,7 +79,7 @@ impl<'a> Instances<'a> {
     }
 
     /// The skinning matrices of an instance, or none if it has no skin.
-    fn joint_matrices(&self, node: usize, instance: &MeshUse) -> Vec<DAffine3> {
+    pub(super) fn joint_matrices(&self, node: usize, instance: &MeshUse) -> Vec<DAffine3> {
         let skin = instance.deform.as_ref().and_then(|deform| deform.skin);
         let rig = Rig::containing(&self.scene.rigs, node as u32);
         let (Some(skin), Some(rig)) = (skin, rig) else {
@@ -132,25 +139,6 @@ impl<'a> Instances<'a> {
         count
     }
 
-    /// The smallest uniform tolerance whose cut has at most `max_triangles`.
-    pub(super) fn finest_within(&self, max_triangles: u64) -> Tolerance {
-        if self.count_triangles(Tolerance::FULL) <= max_triangles {
-            return Tolerance::FULL;
-        }
-        // Positive floats sort as their bits do, so this bisection is exact.
-        let mut low = 0;
-        let mut high = f64::MAX.to_bits();
-        while low < high {
-            let middle = low.midpoint(high);
-            if self.count_triangles(Tolerance::uniform(f64::from_bits(middle))) <= max_triangles {
-                high = middle;
-            } else {
-                low = middle + 1;
-            }
-        }
-        Tolerance::uniform(f64::from_bits(high))
-    }
-
     pub(super) fn surfaces(&self, tolerance: Tolerance) -> Result<Vec<Surface<'a>>, FileError> {
         let mut surfaces: BTreeMap<u32, Surface> = BTreeMap::new();
         for (node, instance) in self.visible(tolerance) {
@@ -189,16 +177,13 @@ impl<'a> Instances<'a> {
     ) -> Option<InstanceGeometry> {
         let mesh = self.deformable(instance)?;
         let (mut shape, allowed_error) = self.pose(node, instance, mesh, tolerance);
-        let (range, parts) = mesh.level_within(allowed_error);
-        shape.triangles = shape.triangles[range].to_vec();
-        let parts = (0..)
-            .zip(parts)
-            .flat_map(|(part, &count)| std::iter::repeat_n(part, count as usize));
+        let level = Cut::of_deformable(mesh, allowed_error);
+        shape.triangles = level.triangles;
         Some(InstanceGeometry {
             shape,
             uvs: mesh.uvs.clone(),
             colors: mesh.colors.clone(),
-            parts: parts.collect(),
+            parts: level.parts,
         })
     }
 
@@ -210,43 +195,19 @@ impl<'a> Instances<'a> {
     ) -> Result<InstanceGeometry, FileError> {
         let (mesh, bytes) = &self.meshes[instance.mesh as usize];
         let to_world = self.to_world[node];
-        let clusters = mesh
-            .cut(bytes, tolerance.refines(to_world))
-            .map_err(|cause| cause.in_file(bytes.path()))?;
-        // Clusters repeat the vertices on their borders; the export joins them again.
         let mut geometry = InstanceGeometry::default();
-        let mut joined = HashMap::new();
-        for cluster in &clusters {
-            let join = |row| {
-                *joined.entry(row).or_insert_with(|| {
-                    let vertex = mesh.format.vertex(row);
-                    geometry.shape.positions.push(vertex.position);
-                    geometry.shape.normals.push(vertex.normal);
-                    if mesh.format.uv_sets > 0 {
-                        geometry.uvs.push(vertex.uvs[0]);
-                    }
-                    if mesh.format.colors {
-                        geometry.colors.push(vertex.color);
-                    }
-                    geometry.shape.positions.len() as u32 - 1
-                })
-            };
-            // `lanes` stores the cluster's quantised vertices, as one row of integers for each.
-            let indices: Vec<u32> = cluster
-                .lanes
-                .chunks_exact(mesh.format.lanes())
-                .map(join)
-                .collect();
-            geometry.shape.triangles.extend(
-                cluster
-                    .triangles
-                    .iter()
-                    .map(|triangle| triangle.map(|corner| indices[usize::from(corner)])),
-            );
-            geometry
-                .parts
-                .resize(geometry.shape.triangles.len(), cluster.part);
-        }
+        let cut = read_cut(mesh, bytes, tolerance.refines(to_world), |vertex| {
+            geometry.shape.positions.push(vertex.position);
+            geometry.shape.normals.push(vertex.normal);
+            if mesh.format.uv_sets > 0 {
+                geometry.uvs.push(vertex.uvs[0]);
+            }
+            if mesh.format.colors {
+                geometry.colors.push(vertex.color);
+            }
+        })?;
+        geometry.shape.triangles = cut.triangles;
+        geometry.parts = cut.parts;
         geometry.shape.transform_vertices(|_| to_world);
         Ok(geometry)
     }

@@ -3,37 +3,25 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use cookhouse_formats::pack::Pack;
-use cookhouse_formats::texture::TextureFormat;
+use cookhouse_formats::pack::{Artefact, AssetEntry, AssetKind, Library, Pack};
+use cookhouse_formats::texture::{Texture, TextureFormat, TextureShape};
 use cookhouse_outputs::{Guard, OUTPUT_MARK, marked_png};
 
 use super::containers::{encode_dds, encode_ktx2};
 use super::decode::encode_png;
 use super::not_found::not_found;
 
-/// Writes the texture called `name`, or else the pack's only one, and returns its name.
+/// Writes the texture called `name`, or else the pack's only one, and returns its name. `name` is
+/// what the source calls a texture of the linked scene, or else an asset's name.
 pub fn export_texture(pack: &Pack, output: &Path, name: Option<&str>) -> Result<String> {
-    Guard::of_pack(pack).claim(output)?;
-    let encode = match crate::files::extension(output).as_str() {
-        "dds" => encode_dds,
-        "ktx2" => encode_ktx2,
-        "png" => |shape, mips: &[Vec<u8>]| Ok(marked_png(&encode_png(shape, mips)?, OUTPUT_MARK)),
-        _ => bail!(
-            "{}: a texture export must end in .dds, .ktx2 or .png",
-            output.display()
-        ),
-    };
-    let names: Vec<&str> = pack
-        .manifest()
-        .textures
-        .iter()
-        .map(|asset| asset.name.as_str())
-        .collect();
+    let library = pack.library();
+    let textures = &pack.manifest().textures;
+    let names: Vec<&str> = textures.iter().map(|asset| asset.name.as_str()).collect();
     let index = match (name, names.len()) {
-        (Some(name), _) => names
-            .iter()
-            .position(|known| *known == name)
-            .ok_or_else(|| not_found(pack, "texture", name, names.clone()))?,
+        (Some(name), _) => match names.iter().position(|known| *known == name) {
+            Some(index) => index,
+            None => return export_by_asset_name(pack, output, name),
+        },
         (None, 1) => 0,
         (None, count) => {
             bail!(
@@ -43,7 +31,56 @@ pub fn export_texture(pack: &Pack, output: &Path, name: Option<&str>) -> Result<
         }
     };
     let (texture, bytes) = pack.texture(index as u32)?;
-    let mips = (0..texture.mips.len() as u32).map(|level| texture.read_mip(&bytes, level));
+    write_texture(library, &texture, &bytes, output)?;
+    Ok(names[index].to_owned())
+}
+
+fn export_by_asset_name(pack: &Pack, output: &Path, name: &str) -> Result<String> {
+    let library = pack.library();
+    if let Ok(asset) = library.resolve(name)
+        && asset.kind == AssetKind::Texture
+    {
+        export_texture_asset(library, &asset, output)?;
+        return Ok(asset.name.into());
+    }
+    let textures = pack.manifest().textures.iter();
+    let mut names: Vec<&str> = textures.map(|asset| asset.name.as_str()).collect();
+    for asset in library.assets() {
+        if asset.kind == AssetKind::Texture {
+            names.push(asset.name);
+        }
+    }
+    Err(not_found(pack, "texture", name, names))
+}
+
+/// Writes one texture of a library, and returns its shape.
+pub(super) fn export_texture_asset(
+    library: &Library,
+    asset: &AssetEntry,
+    output: &Path,
+) -> Result<TextureShape> {
+    let (texture, bytes) = library.read(asset, Texture::open)?;
+    write_texture(library, &texture, &bytes, output)?;
+    Ok(texture.shape)
+}
+
+fn write_texture(
+    library: &Library,
+    texture: &Texture,
+    bytes: &Artefact,
+    output: &Path,
+) -> Result<()> {
+    Guard::of_library(library).claim(output)?;
+    let encode = match crate::files::extension(output).as_str() {
+        "dds" => encode_dds,
+        "ktx2" => encode_ktx2,
+        "png" => |shape, mips: &[Vec<u8>]| Ok(marked_png(&encode_png(shape, mips)?, OUTPUT_MARK)),
+        _ => bail!(
+            "{}: a texture export must end in .dds, .ktx2 or .png",
+            output.display()
+        ),
+    };
+    let mips = (0..texture.mips.len() as u32).map(|level| texture.read_mip(bytes, level));
     let mut mips = mips
         .collect::<Result<Vec<_>, _>>()
         .map_err(|cause| cause.in_file(bytes.path()))?;
@@ -57,8 +94,7 @@ pub fn export_texture(pack: &Pack, output: &Path, name: Option<&str>) -> Result<
         }
     }
     let file = encode(texture.shape, &mips).with_context(|| output.display().to_string())?;
-    crate::files::write_file(output, |out| out.write_all(&file))?;
-    Ok(names[index].to_owned())
+    crate::files::write_file(output, |out| out.write_all(&file))
 }
 
 /// Converts an environment from the world's right-handed space to the left-handed one of a file's cube map.

@@ -11,6 +11,7 @@ mod contacts;
 mod executor;
 mod explaining;
 mod export;
+mod export_assets;
 #[cfg(target_os = "linux")]
 mod limits;
 mod materials;

@@ -14,7 +14,7 @@ const UNSIGNED_BYTE: u32 = 5121;
 
 /// A square whose upper corners are skinned to a joint. Over one second, the clip `turn` rotates the joint
 /// by 90 degrees about +Z, and the clip `swell` morphs every corner by 2 along +Z.
-fn flag() -> Vec<u8> {
+pub(crate) fn flag() -> Vec<u8> {
     let mut file = Glb::of(&shapes::square(), &[matte([1.0; 3])], &[]);
     // Each vertex has four joint indices. The first two vertices use joint 1, and the others joint
     // 0.

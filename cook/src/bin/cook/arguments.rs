@@ -5,7 +5,6 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::error::ErrorKind;
 use clap::{Args, Parser, Subcommand};
 use cookhouse_cook::{BuildOptions, ExecutorOptions, RemoteOptions};
 use cookhouse_formats::text::path_ending_in;
@@ -35,7 +34,7 @@ pub(crate) enum Command {
     Watch(Build),
     /// List what a pack holds
     Inspect(Inspect),
-    /// Write a pack's scene as a mesh, at any detail and in any pose, or one of its textures
+    /// Write one of a pack's assets, or its scene as a mesh at any detail and in any pose
     Export(Export),
     /// Write a generated rock, plant or ground texture
     Generate(Generate),
@@ -249,8 +248,14 @@ pub(crate) struct Inspect {
 pub(crate) struct Export {
     /// A .pack or .cooked file
     pub(crate) pack: PathBuf,
-    /// MESH.glb or .obj; IMAGE.dds, .ktx2 or .png; or FIELD.exr, .png, .r16, .raw or .r32
-    #[arg(short, long, value_name = "FILE", value_parser = path_ending_in(&["glb", "obj", "dds", "ktx2", "png", "exr", "r16", "raw", "r32"]))]
+    /// A further pack, whose assets replace those of the same name
+    #[arg(long = "mount", value_name = "PACK")]
+    pub(crate) mounts: Vec<PathBuf>,
+    /// The model, scene, mesh, texture, script or raw file to write, as `cook inspect` names it
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["texture", "field"])]
+    pub(crate) asset: Option<String>,
+    /// MESH.glb or .obj; IMAGE.dds, .ktx2 or .png; FIELD.exr, .png, .r16, .raw or .r32; or any name for a script or a raw file
+    #[arg(short, long, value_name = "FILE")]
     pub(crate) output: PathBuf,
     /// The error allowed: metres or, with --eye, metres for each metre of distance
     #[arg(long, value_name = "E", value_parser = parse_error)]
@@ -289,34 +294,4 @@ pub(crate) struct Generate {
     /// A ground texture's side
     #[arg(long, value_name = "PIXELS", default_value_t = 1024, value_parser = clap::value_parser!(u32).range(16..=4096))]
     pub(crate) size: u32,
-}
-
-impl Export {
-    /// Whether the output is a mesh rather than a texture. Exits with a usage error if the options do not fit it.
-    pub(crate) fn is_mesh(&self) -> bool {
-        let output = self.output.to_string_lossy();
-        let is_field = path_ending_in(&["exr", "r16", "raw", "r32"])(&output).is_ok();
-        if is_field {
-            clap::Error::raw(
-                ErrorKind::MissingRequiredArgument,
-                "this kind of file needs --field\n",
-            )
-            .exit();
-        }
-        let is_mesh = path_ending_in(&["glb", "obj"])(&output).is_ok();
-        let has_mesh_options = self.error.is_some()
-            || self.triangles.is_some()
-            || self.clip.is_some()
-            || self.time.is_some();
-        let has_wrong_options = if is_mesh {
-            self.texture.is_some()
-        } else {
-            has_mesh_options
-        };
-        if has_wrong_options {
-            let message = "--texture is for an image, and --error, --triangles, --clip and --time are for a mesh\n";
-            clap::Error::raw(ErrorKind::ArgumentConflict, message).exit();
-        }
-        is_mesh
-    }
 }

@@ -3,6 +3,7 @@
 mod arguments;
 mod building;
 mod console;
+mod exporting;
 mod man;
 mod values;
 
@@ -13,11 +14,10 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser};
 use cookhouse_authoring::schema;
-use cookhouse_cook::{Detail, FieldReport, PoseTime, open_pack, upkeep};
-use cookhouse_formats::mesh::Tolerance;
+use cookhouse_cook::{open_pack, upkeep};
 use cookhouse_formats::text::printable;
 
-use arguments::{Cache, CacheCommand, Command, Diff, Export, Generate, Inspect};
+use arguments::{Cache, CacheCommand, Command, Diff, Generate, Inspect};
 use building::Mode;
 use console::{exit_code, print_diagnostic, print_json, print_list, print_result};
 
@@ -34,14 +34,7 @@ fn main() -> ExitCode {
         Command::Explain(arguments) => building::run(arguments, Mode::Explain),
         Command::Watch(arguments) => building::run(arguments, Mode::Watch),
         Command::Inspect(arguments) => inspect(&arguments),
-        Command::Export(Export {
-            pack,
-            output,
-            field: Some(field),
-            ..
-        }) => export_field(&pack, &output, &field),
-        Command::Export(arguments) if arguments.is_mesh() => export_mesh(&arguments),
-        Command::Export(arguments) => export_texture(&arguments),
+        Command::Export(arguments) => exporting::run(&arguments),
         Command::Generate(arguments) => generate(&arguments),
         Command::Diff(arguments) => diff(&arguments),
         Command::Cache(arguments) => cache(arguments),
@@ -144,64 +137,5 @@ fn generate(arguments: &Generate) -> Result<ExitCode> {
     for path in written {
         writeln!(stdout(), "{}", path.display())?;
     }
-    Ok(ExitCode::SUCCESS)
-}
-
-fn export_field(pack: &Path, output: &Path, field: &str) -> Result<ExitCode> {
-    let FieldReport {
-        size: [columns, rows],
-        range: [min, max],
-        ..
-    } = cookhouse_cook::export_field(&open_pack(pack)?, output, field)?;
-    writeln!(
-        stdout(),
-        "{}: {columns}x{rows}, from {min} to {max}",
-        output.display()
-    )?;
-    Ok(ExitCode::SUCCESS)
-}
-
-fn export_texture(arguments: &Export) -> Result<ExitCode> {
-    let pack = open_pack(&arguments.pack)?;
-    let name =
-        cookhouse_cook::export_texture(&pack, &arguments.output, arguments.texture.as_deref())?;
-    writeln!(stdout(), "{}: {name:?}", arguments.output.display())?;
-    Ok(ExitCode::SUCCESS)
-}
-
-fn export_mesh(arguments: &Export) -> Result<ExitCode> {
-    let detail = match (arguments.triangles, arguments.error, arguments.eye) {
-        (Some(max), ..) => Detail::Triangles(max),
-        (None, Some(error), Some(eye)) => Detail::Within(Tolerance::from_eye(eye.into(), error)),
-        (None, Some(error), None) => Detail::Within(Tolerance::uniform(error)),
-        (None, None, _) => Detail::Within(Tolerance::FULL),
-    };
-    let pack = open_pack(&arguments.pack)?;
-    let pose_time = PoseTime {
-        clip: arguments.clip.clone(),
-        time: arguments.time,
-    };
-    let triangles =
-        cookhouse_cook::export_posed_mesh(&pack, &arguments.output, detail, &pose_time)?.triangles;
-    let warn = |message: &str| {
-        print_diagnostic(
-            "warning",
-            &format!("{}: {message}", arguments.pack.display()),
-        )
-    };
-    if pack.manifest().scene.terrain.is_some() {
-        warn("a mesh export leaves out the terrain and its props; --field writes its heights");
-    }
-    if pose_time.time.is_some() && pack.manifest().clips.is_empty() {
-        warn("there is no clip, so --time changes nothing");
-    }
-    if arguments.triangles.is_some_and(|max| triangles > max) {
-        warn(&format!("the coarsest cut has {triangles} triangles"));
-    }
-    writeln!(
-        stdout(),
-        "{}: {triangles} triangles",
-        arguments.output.display()
-    )?;
     Ok(ExitCode::SUCCESS)
 }
