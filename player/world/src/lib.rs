@@ -7,6 +7,7 @@ mod animation;
 mod bounds;
 mod free_camera;
 mod interpolation;
+mod name_index;
 mod node;
 mod outdoors;
 mod overlay;

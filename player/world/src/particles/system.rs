@@ -31,8 +31,10 @@ pub struct ParticleSystem {
     pub particles: Vec<Particle>,
     /// The most recent steps, as far back as any living particle can have been spawned.
     pub steps: VecDeque<ParticleStep>,
-    /// The number of steps so far.
+    /// The number of steps since the emitter started.
     pub steps_taken: u64,
+    /// How often the emitter has lost its particles and started again.
+    pub restarts: u64,
     /// The time since the last step.
     pub seconds_since_step: f32,
     /// The terrain collider's heights above the origin, row by row, on a square grid with
@@ -40,7 +42,7 @@ pub struct ParticleSystem {
     pub terrain: Vec<f32>,
     /// Element `i` of `particles` is slot `i * slot_stride`.
     slot_stride: u32,
-    /// How far the emitter's clock, which never goes back, is ahead of the world's, in seconds.
+    /// How far the emitter's clock is ahead of the world's, in seconds.
     clock_offset: f64,
 }
 
@@ -81,6 +83,7 @@ impl ParticleSystem {
             particles: vec![Particle::default(); cpu_slots as usize],
             steps: VecDeque::new(),
             steps_taken: 0,
+            restarts: 0,
             seconds_since_step: 0.0,
             terrain: Vec::new(),
             slot_stride: emitter.capacity / cpu_slots.max(1),
@@ -201,6 +204,16 @@ impl ParticleSystem {
             simulator.advance(particle, index * self.slot_stride);
         }
         self.steps.push_back(step);
+    }
+
+    /// Removes the particles, and makes the world's `time` the start of the emitter's clock.
+    pub(crate) fn restart_at(&mut self, time: f64) {
+        self.particles.fill(Particle::default());
+        self.steps.clear();
+        self.steps_taken = 0;
+        self.seconds_since_step = 0.0;
+        self.clock_offset = -time;
+        self.restarts += 1;
     }
 
     /// Lets the emitter carry on from where it is after the world's clock has jumped to `time`.

@@ -94,24 +94,33 @@ impl World {
         self.nodes().filter_map(|(id, node)| Some((id, node.body?)))
     }
 
-    /// Every authored occluder, with its transform to world space.
-    pub fn occluders(&self) -> impl Iterator<Item = (Occluder, DAffine3)> {
-        self.occluder_nodes
-            .iter()
-            .filter_map(|&id| Some((self.node(id).occluder?, self.to_world(id))))
+    fn visible(&self, nodes: &[NodeId]) -> impl Iterator<Item = NodeId> {
+        nodes.iter().copied().filter(|&id| !self.is_hidden(id))
     }
 
-    /// Every box of indoor space, with its transform to world space.
+    /// Every visible authored occluder, with its transform to world space.
+    pub fn occluders(&self) -> impl Iterator<Item = (Occluder, DAffine3)> {
+        self.visible(&self.occluder_nodes)
+            .filter_map(|id| Some((self.node(id).occluder?, self.to_world(id))))
+    }
+
+    /// Every box of indoor space, with its transform to world space. A hidden one keeps its place
+    /// in the list, and has a matrix of zeros.
     pub fn interiors(&self) -> impl Iterator<Item = (&Interior, DAffine3)> {
-        self.interior_nodes
-            .iter()
-            .filter_map(|&id| Some((self.node(id).interior.as_deref()?, self.to_world(id))))
+        self.interior_nodes.iter().filter_map(|&id| {
+            let to_world = if self.is_hidden(id) {
+                DAffine3::ZERO
+            } else {
+                self.to_world(id)
+            };
+            Some((self.node(id).interior.as_deref()?, to_world))
+        })
     }
 
     /// Whether a point lies in an interior. Interiors at and below the node `ignored` do not count.
     pub fn is_indoors(&self, point: DVec3, ignored: Option<NodeId>) -> bool {
         for (&node, (interior, to_world)) in self.interior_nodes.iter().zip(self.interiors()) {
-            if ignored.is_some_and(|root| self.is_in_subtree(node, root)) {
+            if self.is_hidden(node) || ignored.is_some_and(|root| self.is_in_subtree(node, root)) {
                 continue;
             }
             let [min, max] = interior.bounds;
@@ -123,26 +132,29 @@ impl World {
         false
     }
 
-    /// Every local fog volume, with its transform to world space.
+    /// Every visible local fog volume, with its transform to world space.
     pub fn fog_volumes(&self) -> impl Iterator<Item = (&FogVolume, DAffine3)> {
-        self.fog_nodes
-            .iter()
-            .filter_map(|&id| Some((self.node(id).fog.as_deref()?, self.to_world(id))))
+        self.visible(&self.fog_nodes)
+            .filter_map(|id| Some((self.node(id).fog.as_deref()?, self.to_world(id))))
     }
 
     /// The light of every visible node that has one, with its transform to world space.
     pub fn lights(&self) -> impl Iterator<Item = (Light, DAffine3)> {
-        let visible = self.light_nodes.iter().filter(|&&id| !self.is_hidden(id));
-        visible.filter_map(|&id| Some((self.node(id).light?, self.to_world(id))))
+        self.visible(&self.light_nodes)
+            .filter_map(|id| Some((self.node(id).light?, self.to_world(id))))
     }
 
     /// Every camera, with its node's name.
     pub fn cameras(&self) -> impl Iterator<Item = (&str, Viewpoint)> {
-        self.camera_nodes.iter().filter_map(|&id| {
-            let node = self.node(id);
-            let viewpoint = Viewpoint::from_transform(node.camera?, &self.to_world(id));
-            Some((node.name.as_str(), viewpoint))
-        })
+        self.camera_nodes
+            .iter()
+            .filter_map(|&id| Some((self.node(id).name.as_str(), self.camera_at(id)?)))
+    }
+
+    /// The camera of a node, if it has one.
+    pub fn camera_at(&self, node: NodeId) -> Option<Viewpoint> {
+        let camera = self.node(node).camera?;
+        Some(Viewpoint::from_transform(camera, &self.to_world(node)))
     }
 
     /// The camera that is flagged as the main one, or else the first.

@@ -8,6 +8,7 @@ use cookhouse_formats::scene::{Motion, Node, Transform};
 use glam::DAffine3;
 
 use super::World;
+use crate::name_index::NameIndex;
 use crate::node::NodeId;
 
 impl World {
@@ -21,10 +22,25 @@ impl World {
         ((index as usize) < self.scene.nodes.len()).then_some(NodeId(index))
     }
 
-    /// The first node with this name.
-    pub fn find(&self, name: &str) -> Option<NodeId> {
-        let (id, _) = self.nodes().find(|(_, node)| node.name == name)?;
-        Some(id)
+    /// The first node with this name, or else the node that it leads to as a path, such as
+    /// `hall/table/Top`.
+    pub fn find(&self, path: &str) -> Option<NodeId> {
+        let named = |name: &str| self.name_index().named(&self.scene.nodes, name).map(NodeId);
+        named(path).or_else(|| {
+            path.rmatch_indices('/')
+                .find_map(|(slash, _)| self.find_below(named(&path[..slash])?, &path[slash + 1..]))
+        })
+    }
+
+    /// Follows a path down from a node. Each of the path's names may skip generations.
+    pub fn find_below(&self, ancestor: NodeId, path: &str) -> Option<NodeId> {
+        let found = self.name_index().below(&self.scene.nodes, ancestor.0, path);
+        found.map(NodeId)
+    }
+
+    fn name_index(&self) -> &NameIndex {
+        self.name_index
+            .get_or_init(|| NameIndex::new(&self.scene.nodes))
     }
 
     /// A node's name, transform and components.
@@ -49,7 +65,8 @@ impl World {
         }
     }
 
-    fn children_of(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+    /// A node's children, in the order of the scene's list.
+    pub fn children_of(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
         let first = self
             .children
             .partition_point(|&(parent, _)| parent < node.0);
@@ -93,7 +110,8 @@ impl World {
         self.propagate(vec![node], rig_nodes);
     }
 
-    /// Hides the meshes and lights at and below a node, or shows them again.
+    /// Hides everything that is drawn at and below a node, or shows it again. An emitter that is
+    /// shown again starts afresh.
     pub fn set_hidden(&mut self, node: NodeId, hidden: bool) {
         let has_changed = if hidden {
             self.hidden_roots.insert(node)
@@ -170,7 +188,15 @@ impl World {
             .node(node)
             .parent
             .is_some_and(|parent| self.is_hidden(NodeId(parent)));
-        self.hidden[index] = parent_is_hidden || self.hidden_roots.contains(&node);
+        let is_hidden = parent_is_hidden || self.hidden_roots.contains(&node);
+        let was_hidden = std::mem::replace(&mut self.hidden[index], is_hidden);
+        if was_hidden != is_hidden
+            && let Ok(system) = self
+                .particles
+                .binary_search_by_key(&node, |system| system.node)
+        {
+            self.particles[system].restart_at(self.time);
+        }
     }
 
     /// The first instance whose node has at least this index.

@@ -22,6 +22,7 @@ use glam::{DAffine3, DVec2, Vec3};
 use crate::animation::rigs::Animation;
 use crate::bounds::Bounds;
 use crate::interpolation::StepInterpolation;
+use crate::name_index::NameIndex;
 use crate::node::NodeId;
 use crate::outdoors::Climate;
 use crate::overlay::{Line, Quad};
@@ -45,6 +46,8 @@ pub struct World {
     to_world: Vec<DAffine3>,
     /// Every (parent, child) pair of node indices, sorted.
     children: Vec<(u32, u32)>,
+    /// This is built by the first search for a name.
+    name_index: OnceLock<NameIndex>,
     /// The nodes that [`Self::set_hidden`] has hidden.
     hidden_roots: BTreeSet<NodeId>,
     /// For each node, whether it is at or below one of `hidden_roots`.
@@ -120,6 +123,7 @@ impl World {
             climate: Climate::default(),
             to_world: world_transforms(&scene.nodes),
             children: parent_child_pairs(&scene),
+            name_index: OnceLock::new(),
             hidden_roots: BTreeSet::new(),
             hidden: vec![false; scene.nodes.len()],
             light_nodes: nodes_where(&scene, |node| node.light.is_some()),
@@ -205,12 +209,15 @@ impl World {
         self.sea = self.current_sea(settings);
         let wind = self.climate.outdoors(settings).wind;
         for system in &mut self.particles {
+            if self.hidden[system.node.0 as usize] {
+                continue;
+            }
             let to_world = self.to_world[system.node.0 as usize];
             system.advance_to(self.time, to_world, wind, self.terrain_surface.as_deref());
         }
     }
 
-    /// Every emitter, with its particles.
+    /// Every emitter, with its particles. A hidden emitter has none.
     pub fn particles(&self) -> &[ParticleSystem] {
         &self.particles
     }

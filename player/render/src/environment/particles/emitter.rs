@@ -115,6 +115,8 @@ pub(crate) struct Emitter {
     /// replayed in this frame.
     steps_taken: u64,
     pending_steps: u32,
+    /// The last value of [`ParticleSystem::restarts`] that has been seen.
+    restarts: u64,
     /// The distance from the eye to the emitter's node, in metres.
     pub(crate) distance: f64,
 }
@@ -165,6 +167,7 @@ impl Emitter {
             },
             steps_taken: 0,
             pending_steps: 0,
+            restarts: source.restarts,
             distance: 0.0,
         })
     }
@@ -177,6 +180,11 @@ impl Emitter {
         source: &ParticleSystem,
         conditions: &FrameConditions,
     ) {
+        if std::mem::replace(&mut self.restarts, source.restarts) != source.restarts {
+            self.steps_taken = 0;
+            let dead = vec![0u32; self.particles.size() as usize / size_of::<u32>()];
+            gpu.write(&self.particles, 0, &dead);
+        }
         let new_step_count = source.steps_taken - self.steps_taken;
         self.steps_taken = source.steps_taken;
         let new_steps = source

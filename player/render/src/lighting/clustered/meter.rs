@@ -52,8 +52,11 @@ pub(super) fn incident_lux(world: &World, environment_nits: f32, is_outside: boo
     let bounds = world.initial_bounds();
     let mut ambient_nits = environment_nits;
     if !is_outside {
-        for (interior, _) in world.interiors() {
-            ambient_nits = ambient_nits.max(luminance(interior.ambient));
+        for (interior, to_world) in world.interiors() {
+            let is_hidden = to_world == glam::DAffine3::ZERO;
+            if !is_hidden {
+                ambient_nits = ambient_nits.max(luminance(interior.ambient));
+            }
         }
     }
     let mut distant_lux = PI * ambient_nits;
@@ -81,6 +84,7 @@ pub(super) fn incident_lux(world: &World, environment_nits: f32, is_outside: boo
     for particles in world.particles() {
         if let Some(light) = particles.emitter.light
             && light.count > 0
+            && !world.is_hidden(particles.node)
         {
             brightest_lamp = brightest_lamp.max(light.intensity / (light.range / 4.0).powi(2));
         }
