@@ -13,7 +13,7 @@ pub enum CameraChoice {
     /// The scene's main camera, or else its first, or else one that frames the scene.
     #[default]
     Scene,
-    /// The scene's camera on the node with this name.
+    /// The scene's camera on the node with this name or this path.
     Named(String),
     /// A perspective camera with no roll.
     LookAt {
@@ -33,6 +33,9 @@ fn named_camera(world: &World, name: &str) -> Result<Viewpoint> {
         if camera_name == name {
             return Ok(viewpoint);
         }
+    }
+    if let Some(viewpoint) = world.find(name).and_then(|node| world.camera_at(node)) {
+        return Ok(viewpoint);
     }
     match nearest(name, world.cameras().map(|(name, _)| name)) {
         Some(nearest) => bail!("no camera is named `{name}`; the nearest is `{nearest}`"),

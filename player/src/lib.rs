@@ -33,6 +33,7 @@ mod window;
 
 pub use camera::CameraChoice;
 pub use cookhouse_formats as formats;
+pub use cookhouse_formats::pack::OpenOptions;
 #[cfg(feature = "game")]
 pub use cookhouse_game as game;
 pub use cookhouse_render::{

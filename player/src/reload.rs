@@ -1,11 +1,13 @@
 //! Hot reload. A changed pack is loaded beside the old one, and the detail that the view needs is
 //! streamed in off screen, so that the swap changes only what has changed in the pack.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
 use std::time::SystemTime;
 
 use anyhow::{Result, anyhow};
+use cookhouse_formats::pack::{OpenOptions, Pack};
 use cookhouse_render::{Frame, Gpu};
 use cookhouse_settings::{PlayerSettings, Settings};
 
@@ -51,11 +53,20 @@ impl FileStamp {
     }
 }
 
-/// Watches a pack's file, and loads each new version on a background thread.
-pub(crate) struct PackWatcher {
+/// What the player was opened with. Each reload opens the same.
+#[derive(Clone)]
+struct PackRequest {
     path: PathBuf,
+    options: OpenOptions,
     overrides: Vec<String>,
-    stamp: Option<FileStamp>,
+}
+
+/// Watches the files of a pack, its mounts and their bases, and loads each new version on a
+/// background thread.
+pub(crate) struct PackWatcher {
+    request: PackRequest,
+    /// Each watched file's stamp when the last load began, or `None` if the file was missing.
+    stamps: BTreeMap<PathBuf, Option<FileStamp>>,
     loading: Option<JoinHandle<Result<ReloadedPack>>>,
 }
 
@@ -80,35 +91,72 @@ pub(crate) fn merge_settings(
 }
 
 impl PackWatcher {
-    /// Call this before opening the pack, so that no change is missed.
-    pub(crate) fn new(path: &Path, overrides: &[String]) -> Self {
-        Self {
-            path: path.to_owned(),
-            overrides: overrides.to_vec(),
-            stamp: FileStamp::read(path),
+    /// Opens a pack, and starts to watch it.
+    pub(crate) fn open(
+        path: &Path,
+        options: &OpenOptions,
+        overrides: &[String],
+    ) -> Result<(Self, Pack)> {
+        let mut watcher = Self {
+            request: PackRequest {
+                path: path.to_owned(),
+                options: options.clone(),
+                overrides: overrides.to_vec(),
+            },
+            stamps: BTreeMap::new(),
             loading: None,
+        };
+        // These are stamped before they are read, so that no change is missed.
+        watcher.watch(path);
+        for mount in &options.mounts {
+            watcher.watch(mount);
+        }
+        let pack = cookhouse_stream::open_pack_with(path, options)?;
+        watcher.watch_bases(&pack);
+        Ok((watcher, pack))
+    }
+
+    fn watch(&mut self, path: &Path) {
+        self.stamps
+            .entry(path.to_owned())
+            .or_insert_with(|| FileStamp::read(path));
+    }
+
+    /// Which bases there are is known only once the packs are open.
+    fn watch_bases(&mut self, pack: &Pack) {
+        for file in pack.library().packs() {
+            self.watch(file.path());
         }
     }
 
-    /// Starts loading if the file has changed, and returns the new pack once it is ready.
+    /// Reads the stamps again, and returns whether any file has been replaced.
+    fn refresh_stamps(&mut self) -> bool {
+        let mut has_changed = false;
+        for (path, known) in &mut self.stamps {
+            let stamp = FileStamp::read(path);
+            has_changed |= stamp.is_some() && stamp != *known;
+            *known = stamp;
+        }
+        has_changed
+    }
+
+    /// Starts loading if a file has changed, and returns the new pack once it is ready.
     pub(crate) fn poll(
         &mut self,
         current_view: impl FnOnce() -> CurrentView,
     ) -> Result<Option<ReloadedPack>> {
         if let Some(thread) = self.loading.take_if(|thread| thread.is_finished()) {
-            let result = thread
+            let reloaded = thread
                 .join()
-                .map_err(|_| anyhow!("{}: loading it failed", self.path.display()))?;
-            return Ok(Some(result?));
+                .map_err(|_| anyhow!("{}: loading it failed", self.request.path.display()))??;
+            self.watch_bases(&reloaded.scene.pack);
+            return Ok(Some(reloaded));
         }
-        let stamp = FileStamp::read(&self.path);
-        if self.loading.is_none() && stamp.is_some() && stamp != self.stamp {
-            self.stamp = stamp;
-            let path = self.path.clone();
-            let overrides = self.overrides.clone();
+        if self.loading.is_none() && self.refresh_stamps() {
+            let request = self.request.clone();
             let view = current_view();
-            let thread = std::thread::Builder::new()
-                .spawn(move || load_and_warm_up(&path, &overrides, view))?;
+            let thread =
+                std::thread::Builder::new().spawn(move || load_and_warm_up(&request, view))?;
             self.loading = Some(thread);
         }
         Ok(None)
@@ -125,9 +173,9 @@ impl Drop for PackWatcher {
     }
 }
 
-fn load_and_warm_up(path: &Path, overrides: &[String], view: CurrentView) -> Result<ReloadedPack> {
-    let pack = cookhouse_stream::open_pack(path)?;
-    let pack_settings = pack_settings(&pack, overrides)?;
+fn load_and_warm_up(request: &PackRequest, view: CurrentView) -> Result<ReloadedPack> {
+    let pack = cookhouse_stream::open_pack_with(&request.path, &request.options)?;
+    let pack_settings = pack_settings(&pack, &request.overrides)?;
     let settings = merge_settings(&view.settings, &view.pack_settings, &pack_settings)?;
     let mut scene = LoadedScene::new(&view.gpu, pack, &settings)?;
     scene.world.advance(view.time);

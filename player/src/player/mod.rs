@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use cookhouse_formats::FileError;
-use cookhouse_formats::pack::Pack;
+use cookhouse_formats::pack::{OpenOptions, Pack};
 use cookhouse_formats::text::printable;
 use cookhouse_render::{Frame, FrameStats, Gpu, PixelSurface, Profile, SelectedCluster};
 use cookhouse_settings::PlayerSettings;
@@ -47,9 +47,18 @@ impl Player {
     /// Opens a `.pack` or `.cooked` file. Each of `overrides` is a `KEY=VALUE` that replaces one of
     /// the scene's settings.
     pub fn open(gpu: &Gpu, path: &Path, overrides: &[String]) -> Result<Self> {
+        Self::open_with(gpu, path, &OpenOptions::default(), overrides)
+    }
+
+    /// Like [`Self::open`], with further packs mounted or with one scene to play.
+    pub fn open_with(
+        gpu: &Gpu,
+        path: &Path,
+        options: &OpenOptions,
+        overrides: &[String],
+    ) -> Result<Self> {
         let opened_at = Instant::now();
-        let watcher = PackWatcher::new(path, overrides);
-        let pack = cookhouse_stream::open_pack(path)?;
+        let (watcher, pack) = PackWatcher::open(path, options, overrides)?;
         let pack_settings = pack_settings(&pack, overrides)?;
         #[cfg_attr(not(feature = "game"), expect(unused_mut))]
         let mut scene = LoadedScene::new(gpu, pack, &pack_settings)?;
@@ -70,8 +79,9 @@ impl Player {
         Ok(player)
     }
 
-    /// Reloads the pack when its file changes, as it does under `cook watch`. Call it once a frame,
-    /// with the picture's size. It never waits, and returns whether a new pack was just swapped in.
+    /// Reloads when the pack, a mounted pack or a base changes, as under `cook watch`. Call it once
+    /// a frame, with the picture's size. It never waits, and returns whether a new pack was just
+    /// swapped in.
     ///
     /// The camera, the time, the weather and the user's settings carry over, while bodies and
     /// characters start again. After an error the old pack plays on until the file changes again.

@@ -17,7 +17,7 @@ mod tile_windows;
 use std::path::Path;
 
 use cookhouse_formats::FileError;
-use cookhouse_formats::pack::Pack;
+use cookhouse_formats::pack::{OpenOptions, Pack};
 
 pub use cluster_bounds::center_and_half_extents;
 pub use deformable::{DeformableLevel, DeformablePages};
@@ -30,4 +30,9 @@ pub use tile_windows::{SlotUpdate, TileStream, TileWindow};
 /// Opens a `.pack` or `.cooked` file.
 pub fn open_pack(path: &Path) -> Result<Pack, FileError> {
     Pack::open(path, cookhouse_cache::object_path)
+}
+
+/// Like [`open_pack`], with further packs or with one scene.
+pub fn open_pack_with(path: &Path, options: &OpenOptions) -> Result<Pack, FileError> {
+    Pack::open_with(path, options, cookhouse_cache::object_path)
 }

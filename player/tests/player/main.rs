@@ -47,6 +47,7 @@ mod games;
 mod golden;
 mod graphs;
 mod ground_layers;
+mod hidden_effects;
 mod lamps;
 mod layers;
 mod lens;
@@ -54,6 +55,7 @@ mod levels;
 mod lighting;
 mod limits;
 mod materials;
+mod mounting;
 mod night;
 mod occlusion;
 #[cfg(feature = "game")]

@@ -45,7 +45,7 @@ const TEST_DEFAULTS: [(&str, &str); 5] = [
 ];
 
 /// All tests share one device, so that each shader compiles once.
-static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::headless().unwrap());
+pub(crate) static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::headless().unwrap());
 
 /// Cooks `input` into `a.pack` in `folder`, and asserts that no asset failed.
 #[track_caller]

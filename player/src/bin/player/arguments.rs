@@ -18,6 +18,12 @@ pub(crate) struct Arguments {
     /// A .pack or .cooked file
     #[arg(required_unless_present_any = ["adapters", "completions", "man"])]
     pub(crate) pack: Option<PathBuf>,
+    /// Mount a further pack, whose assets replace earlier ones of the same name
+    #[arg(long = "mount", value_name = "PACK")]
+    pub(crate) mounts: Vec<PathBuf>,
+    /// Play only the scene or the model with this asset name
+    #[arg(long, value_name = "NAME")]
+    pub(crate) scene: Option<String>,
     /// List the graphics adapters, and what each lacks
     #[arg(long, exclusive = true)]
     pub(crate) adapters: bool,

@@ -17,7 +17,7 @@ use cookhouse_formats::animation::find_clip;
 use cookhouse_formats::text::printable;
 use cookhouse_formats::text::unknown_name;
 use cookhouse_player::{
-    Gpu, Pace, Player, RunStats, Screenshot, WindowOptions, chrome_trace, run_paced,
+    Gpu, OpenOptions, Pace, Player, RunStats, Screenshot, WindowOptions, chrome_trace, run_paced,
     run_window_then,
 };
 use cookhouse_settings::Settings;
@@ -118,7 +118,10 @@ fn open_player(arguments: &Arguments, pack: &Path, gpu: &Gpu) -> Result<Player> 
             unsupported.join(", and ")
         );
     }
-    let mut player = Player::open(gpu, pack, &arguments.settings)?;
+    let mut options = OpenOptions::default();
+    options.mounts.clone_from(&arguments.mounts);
+    options.scene.clone_from(&arguments.scene);
+    let mut player = Player::open_with(gpu, pack, &options, &arguments.settings)?;
     check_outputs(arguments, &player)?;
     #[cfg(feature = "game")]
     arguments.game.open(&mut player, arguments.headless)?;
