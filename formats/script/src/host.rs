@@ -163,6 +163,7 @@ host_functions! {
     "load" => fn load(slot: &str) -> ();
     "quit" => fn quit() -> ();
 
+    "scope" => fn scope() -> String;
     "exists" => fn exists(name: &str) -> bool;
     "position" => fn position(name: &str) -> Dynamic;
     "facing" => fn facing(name: &str) -> Dynamic;

@@ -5,6 +5,7 @@ use rhai::{AST, Dynamic, Map};
 
 use crate::Fault;
 use crate::hooks::Constants;
+use crate::limits::STEP_OPERATIONS;
 use crate::size::{Size, SizeCounter};
 
 /// A function of a script that the game calls.
@@ -93,6 +94,11 @@ impl Program {
         self.constant_bytes + state.size.bytes
     }
 
+    /// The size of the script's constants, which clones of the program share.
+    pub fn constant_bytes(&self) -> u64 {
+        self.constant_bytes
+    }
+
     pub(crate) fn line_of(&self, entry_point: EntryPoint) -> Option<usize> {
         self.entry_points
             .iter()
@@ -117,7 +123,7 @@ pub enum Status {
 pub struct State {
     pub(crate) this: Dynamic,
     pub(crate) size: Size,
-    /// The operations that the script has used beyond its budget for the steps so far.
+    /// The operations that the script has used beyond its budget for the steps that have ended.
     pub debt: u64,
     /// Whether the script is still called.
     pub status: Status,
@@ -142,6 +148,11 @@ impl State {
             debt: 0,
             status: Status::Running,
         })
+    }
+
+    /// Pays off one step's budget of operations from the debt.
+    pub fn end_step(&mut self) {
+        self.debt = self.debt.saturating_sub(STEP_OPERATIONS);
     }
 
     /// The script's `this`.

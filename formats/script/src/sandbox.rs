@@ -13,7 +13,7 @@ use crate::hooks::{self, Constants};
 use crate::host::{self, Host, HostSlot};
 use crate::instrument::instrument;
 use crate::library::{self, Signatures};
-use crate::limits::{LOCKED_CELL_OPERATIONS, Limit, STEP_OPERATIONS};
+use crate::limits::{LOCKED_CELL_OPERATIONS, Limit};
 use crate::meter::{Meter, SharedMeter};
 use crate::program::{Call, EntryPoint, Program, State, Status, misdeclared_entry_points};
 use crate::size::{CellId, SizeCounter};
@@ -28,6 +28,9 @@ const MAX_EXPRESSION_DEPTH: usize = 64;
 /// Scripts get a stack of their own that has room for the deepest expression at every level of
 /// calls, whatever thread the game runs on. Only the pages that they reach take memory.
 const STACK_BYTES: usize = 64 << 20;
+
+/// A new stack has this much more room, for the callers of scripts.
+const CALLER_STACK_BYTES: usize = 1 << 20;
 
 /// An engine for scripts, which reach nothing outside it but a [`Host`].
 pub struct Sandbox {
@@ -129,11 +132,24 @@ impl Sandbox {
         calls: &[Call],
         byte_budget: u64,
     ) -> Vec<Fault> {
+        let faults = self.run_within_step(program, state, calls, byte_budget);
+        state.end_step();
+        faults
+    }
+
+    /// Like [`Self::run`], but all the operations stay in the state's debt until
+    /// [`State::end_step`]. Several runs can then share one step's budget.
+    pub fn run_within_step(
+        &mut self,
+        program: &mut Program,
+        state: &mut State,
+        calls: &[Call],
+        byte_budget: u64,
+    ) -> Vec<Fault> {
         if state.status != Status::Running {
             return Vec::new();
         }
         if !calls.iter().any(|call| program.has(call.entry_point)) {
-            state.debt = state.debt.saturating_sub(STEP_OPERATIONS);
             return Vec::new();
         }
         on_script_stack(|| {
@@ -211,8 +227,9 @@ impl Sandbox {
     }
 }
 
-pub(crate) fn on_script_stack<T>(run: impl FnOnce() -> T) -> T {
-    stacker::grow(STACK_BYTES, run)
+/// Runs a function on a stack that has room for any script, unless it is on such a stack already.
+pub fn on_script_stack<T>(run: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(STACK_BYTES, STACK_BYTES + CALLER_STACK_BYTES, run)
 }
 
 /// Stores the constants that the script's top level has left in `scope`. Returns the cells that
@@ -279,7 +296,7 @@ fn finish_step(
     _ = meter.scan_size(counter.size);
     state.size = counter.size;
     state.debt = if state.status == Status::Running {
-        meter.operations.saturating_sub(STEP_OPERATIONS)
+        meter.operations
     } else {
         0
     };

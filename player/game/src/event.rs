@@ -27,3 +27,17 @@ pub enum Event {
     /// The sound of a strike at that distance has arrived.
     Thunder { distance: f64 },
 }
+
+impl Event {
+    /// The fields that name entities.
+    pub(crate) fn entity_names_mut(&mut self) -> Vec<&mut String> {
+        match self {
+            Self::Enter { trigger, entity } | Self::Exit { trigger, entity } => {
+                vec![trigger, entity]
+            }
+            Self::Contact { entity, other, .. } => vec![entity, other],
+            Self::Animation { entity, .. } => vec![entity],
+            Self::Press { .. } | Self::Lightning { .. } | Self::Thunder { .. } => Vec::new(),
+        }
+    }
+}

@@ -4,7 +4,7 @@
 //! body.
 
 use cookhouse_formats::game::{Constraint, ConstraintKind, Motor};
-use cookhouse_world::World;
+use cookhouse_world::{NodeId, World};
 use glam::{DAffine3, DQuat, DVec3, Vec3};
 use oxijolt::{
     AnyConstraintId, BodyId, DistanceConstraintSettings, DistanceRange, FixedConstraintSettings,
@@ -50,6 +50,22 @@ pub(crate) struct Joint {
     /// The distance between its two points when the scene starts.
     pub(crate) length: f32,
     pub(crate) live: Option<LiveJoint>,
+    pub(crate) carrier: Option<Carrier>,
+}
+
+/// The spare that a joint's body lies below. The joint is spawned and moved with it.
+#[derive(Clone, Copy)]
+pub(crate) struct Carrier {
+    pub(crate) spare: NodeId,
+    /// The frame at which the joint holds on to the world, in the spare's space.
+    pub(crate) anchor: DAffine3,
+    pub(crate) initial_motor: Option<Motor>,
+}
+
+fn spare_above(node: NodeId, world: &World) -> Option<NodeId> {
+    let game = world.scene().game.as_ref()?;
+    let mut ancestors = world.self_and_ancestors(node).skip(1);
+    ancestors.find(|ancestor| game.is_pool(ancestor.index()))
 }
 
 /// The Jolt objects of a joint that is in the simulation.
@@ -124,6 +140,11 @@ impl Joint {
             });
             from_world * DAffine3::from_rotation_translation(rotation, point)
         };
+        let carrier = spare_above(links[body].node, world).map(|spare| Carrier {
+            spare,
+            anchor: world.to_world(spare).inverse() * local_frame(None, target_point),
+            initial_motor: config.motor,
+        });
         Some(Self {
             config: config.clone(),
             body,
@@ -134,6 +155,7 @@ impl Joint {
             ],
             length: target_point.distance(body_point) as f32,
             live: None,
+            carrier,
         })
     }
 

@@ -2,6 +2,7 @@
 
 mod names;
 mod records;
+mod scope;
 
 use std::collections::BTreeSet;
 
@@ -11,6 +12,7 @@ use glam::DVec3;
 
 pub(crate) use self::names::EntityNames;
 pub(crate) use self::records::EntityRecord;
+pub(crate) use self::scope::{Scope, Scopes};
 
 /// The largest volume that a script or a saved game can give a sound.
 pub(crate) const MAX_VOLUME: f32 = 10.0;

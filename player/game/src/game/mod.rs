@@ -22,6 +22,7 @@ use glam::DAffine3;
 use self::save_load::Checkpoint;
 use self::slots::SlotBudget;
 use crate::audio::Mixer;
+use crate::entities::Scopes;
 use crate::game_state::GameState;
 use crate::input::{Command, Devices, Recorder, Replay};
 use crate::interface::Area;
@@ -110,10 +111,11 @@ impl Game {
             rig.state.pivot = None;
         }
         state.hide_first_person_model(world);
+        let scripts = Scripts::new(&rules.scripts, Scopes::new(world, state.names.clone()));
         Ok(Self {
             state: Some(state),
             placeholder_world: Some(World::new(Scene::default(), Vec::new()).into()),
-            scripts: Scripts::new(&rules.scripts),
+            scripts,
             sounds: pack.sounds()?,
             mixer: None,
             devices: Devices::new(actions),
@@ -197,13 +199,10 @@ impl Game {
     }
 
     /// The node of the entity that scripts know by this name, while it is in the game.
+    /// [`World::find`] also follows paths.
     pub fn entity(&self, name: &str) -> Option<NodeId> {
-        self.state().names.get(name).filter(|node| {
-            self.state()
-                .entities
-                .get(node)
-                .is_none_or(|entity| !entity.is_absent)
-        })
+        let node = self.state().names.get(name)?;
+        (!self.state().is_out_of_game(node)).then_some(node)
     }
 
     /// The number of steps that the game has taken.

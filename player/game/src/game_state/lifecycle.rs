@@ -1,7 +1,7 @@
 //! How entities are created, spawned, moved and removed.
 //!
 //! An entity is absent while it is destroyed or not yet spawned, and its node stays in the scene. A
-//! prefab is a model with a pool of absent copies, its spares, from which scripts spawn.
+//! prefab is a model or a scene with a pool of absent copies, its spares, from which scripts spawn.
 
 use std::collections::BTreeSet;
 
@@ -39,6 +39,9 @@ impl GameState {
                 ..Entity::default()
             };
             self.entities.insert(node, entity);
+            if let Some(prefab) = &declared.prefab {
+                self.pools.entry(prefab.clone()).or_default().push(node);
+            }
         }
         let mut nodes: BTreeSet<NodeId> = self.entities.keys().copied().collect();
         nodes.extend(world.characters());
@@ -74,15 +77,22 @@ impl GameState {
     }
 
     /// Whether a node, or any of its ancestors, is absent.
-    pub(crate) fn is_out_of_game(&self, node: NodeId, world: &World) -> bool {
-        world.self_and_ancestors(node).any(|ancestor| {
-            self.entities
-                .get(&ancestor)
-                .is_some_and(|entity| entity.is_absent)
-        })
+    pub(crate) fn is_out_of_game(&self, node: NodeId) -> bool {
+        self.out_of_game[node.index() as usize]
     }
 
-    /// Takes a node out of the game with its components and the bodies below it, or brings it back.
+    /// Brings [`Self::is_out_of_game`] up to date for a node whose parent is up to date.
+    pub(super) fn inherit_absence(&mut self, node: NodeId, world: &World) {
+        let is_absent = self
+            .entities
+            .get(&node)
+            .is_some_and(|entity| entity.is_absent);
+        let parent = world.node(node).parent;
+        self.out_of_game[node.index() as usize] =
+            is_absent || parent.is_some_and(|parent| self.out_of_game[parent as usize]);
+    }
+
+    /// Takes a node out of the game with everything below it, or brings it back.
     pub(crate) fn set_absent(
         &mut self,
         node: NodeId,
@@ -93,13 +103,14 @@ impl GameState {
         entity.is_absent = is_absent;
         world.set_hidden(node, is_absent || entity.is_hidden);
         for descendant in world.subtree(node) {
+            self.inherit_absence(descendant, world);
             if let Some(index) = self.physics.link_index(descendant) {
                 self.physics
-                    .set_absent(index, self.is_out_of_game(descendant, world))?;
+                    .set_absent(index, self.is_out_of_game(descendant))?;
             }
-        }
-        if is_absent && self.physics.controllers.contains_key(&node) {
-            world.restore_animation_state(node, None);
+            if is_absent && self.physics.controllers.contains_key(&descendant) {
+                world.restore_animation_state(descendant, None);
+            }
         }
         Ok(())
     }
@@ -134,6 +145,7 @@ impl GameState {
             }
         }
         self.physics.sync_static_bodies(world)?;
+        self.physics.move_joint_anchors(world)?;
         for descendant in world.subtree(node) {
             self.physics.remove_controller(descendant)?;
             let Some(index) = self.physics.link_index(descendant) else {
@@ -162,27 +174,18 @@ impl GameState {
         position: DVec3,
         world: &mut World,
     ) -> Result<Option<NodeId>, PhysicsError> {
-        let prefabs = || {
-            self.entities
-                .values()
-                .filter_map(|entity| entity.prefab.as_deref())
-        };
-        if !prefabs().any(|known| known == prefab) {
+        let Some(pool) = self.pools.get(prefab) else {
+            let prefabs = self.pools.keys().map(String::as_str);
             return Err(physics_error(unknown_name(
                 "model with `spares`",
                 prefab,
-                prefabs(),
+                prefabs,
             )));
-        }
-        let spare = self
-            .entities
-            .iter()
-            .find(|(_, entity)| entity.is_absent && entity.prefab.as_deref() == Some(prefab));
-        let Some((&node, entity)) = spare else {
+        };
+        let Some(&node) = pool.iter().find(|spare| self.entities[spare].is_absent) else {
             return Ok(None);
         };
-        let initial = entity.initial.clone().expect("each spare has one");
-        self.apply_record(node, &initial, world);
+        self.reset_spare(node, world);
         let to_world = DAffine3 {
             translation: position,
             ..world.to_world(node)
@@ -190,6 +193,26 @@ impl GameState {
         self.teleport(node, to_world, world)?;
         world.skip_interpolation(node);
         self.set_absent(node, false, world)?;
+        self.spawned.push(node);
         Ok(Some(node))
+    }
+
+    /// Gives an absent spare and everything below it their initial state. They stay absent.
+    fn reset_spare(&mut self, spare: NodeId, world: &mut World) {
+        for node in world.subtree(spare) {
+            let Some(entity) = self.entities.get_mut(&node) else {
+                continue;
+            };
+            if let Some(emitter) = &mut entity.audio {
+                emitter.start_count = emitter.start_count.wrapping_add(1);
+            }
+            let initial = entity.initial.clone().expect("each is tracked");
+            self.apply_record(node, &initial, world);
+            world.skip_interpolation(node);
+            if let Some(index) = self.physics.link_index(node) {
+                self.physics.links[index].is_absent = true;
+            }
+        }
+        self.physics.reset_motors_below(spare, world);
     }
 }

@@ -5,6 +5,7 @@ mod records;
 mod simulate;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use cookhouse_formats::game::{Bus, Source};
 use cookhouse_formats::pack::Pack;
@@ -76,10 +77,14 @@ impl SessionState {
 /// Everything that a step reads and changes, besides the world, the settings and the scripts.
 pub(crate) struct GameState {
     pub(crate) physics: Physics,
-    pub(crate) names: EntityNames,
+    pub(crate) names: Arc<EntityNames>,
     pub(crate) entities: BTreeMap<NodeId, Entity>,
     /// The nodes that are entities from the start, rather than because a script has changed them.
     pub(crate) declared: BTreeSet<NodeId>,
+    /// The spares of each prefab.
+    pub(crate) pools: BTreeMap<String, Vec<NodeId>>,
+    /// The spares that the running script has spawned. The scripts within them must start again.
+    pub(crate) spawned: Vec<NodeId>,
     pub(crate) cameras: Cameras,
     pub(crate) interface: Interface,
     pub(crate) session: SessionState,
@@ -91,6 +96,8 @@ pub(crate) struct GameState {
     pub(crate) music_changes: u32,
     pub(crate) cues: Vec<Cue>,
     pub(crate) requests: Vec<Request>,
+    /// For each node, whether it or one of its ancestors is absent.
+    out_of_game: Vec<bool>,
     /// The node that is hidden because the camera is inside it.
     first_person_node: Option<NodeId>,
 }
@@ -121,7 +128,7 @@ impl GameState {
                 fonts,
                 takes_input,
             ),
-            names: EntityNames::new(world),
+            names: EntityNames::new(world).into(),
             sound_names: manifest
                 .sounds
                 .iter()
@@ -132,11 +139,14 @@ impl GameState {
             action_names,
             entities: BTreeMap::new(),
             declared: BTreeSet::new(),
+            pools: BTreeMap::new(),
+            spawned: Vec::new(),
             session: SessionState::default(),
             original_settings: BTreeMap::new(),
             music_changes: 0,
             cues: Vec::new(),
             requests: Vec::new(),
+            out_of_game: vec![false; world.scene().nodes.len()],
             first_person_node: None,
         };
         state.create_entities(world)?;
@@ -178,7 +188,7 @@ impl GameState {
         self.physics
             .controllers
             .iter()
-            .find(|(node, controller)| controller.config.player && !self.entities[node].is_absent)
+            .find(|&(&node, controller)| controller.config.player && !self.is_out_of_game(node))
             .map(|(&node, _)| node)
     }
 
@@ -216,7 +226,7 @@ impl GameState {
         for (&node, entity) in &self.entities {
             if let Some(emitter) = &entity.audio
                 && emitter.source.playing
-                && !entity.is_absent
+                && !self.is_out_of_game(node)
             {
                 let placed = PlacedSource {
                     source: emitter.source.clone(),

@@ -91,15 +91,19 @@ impl GameState {
         }
     }
 
-    /// The record of every entity by name, except for pooled copies that have not been spawned.
+    /// The record of every entity by name, except for pooled copies that have not been spawned and
+    /// for what lies below them.
     pub(crate) fn records(
         &self,
         world: &World,
     ) -> Result<BTreeMap<String, EntityRecord>, PhysicsError> {
         let mut records = BTreeMap::new();
-        for (&node, entity) in &self.entities {
-            let is_unspawned = entity.is_absent && entity.prefab.is_some();
-            if !is_unspawned {
+        let is_unspawned = |node: NodeId| {
+            let entity = self.entities.get(&node);
+            entity.is_some_and(|entity| entity.is_absent && entity.prefab.is_some())
+        };
+        for &node in self.entities.keys() {
+            if !world.self_and_ancestors(node).any(is_unspawned) {
                 records.insert(
                     self.names.of(node).to_owned(),
                     self.entity_record(node, world)?,
@@ -161,14 +165,18 @@ impl GameState {
         }
         self.entities
             .retain(|node, _| matched.contains_key(node) || self.declared.contains(node));
+        for (node, _) in world.nodes() {
+            self.inherit_absence(node, world);
+        }
         for index in 0..self.physics.links.len() {
-            let is_absent = self.is_out_of_game(self.physics.links[index].node, world);
+            let is_absent = self.is_out_of_game(self.physics.links[index].node);
             let link = &mut self.physics.links[index];
             link.is_absent = is_absent;
             if link.motion == Motion::Static {
                 link.state = link.resting_at(&world.to_world(link.node));
             }
         }
+        self.physics.move_joint_anchors(world)?;
         Ok(missing_entities)
     }
 }

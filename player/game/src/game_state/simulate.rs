@@ -81,7 +81,7 @@ impl GameState {
         settings: &PlayerSettings,
     ) -> Result<(), PhysicsError> {
         for node in Vec::from_iter(self.physics.controllers.keys().copied()) {
-            let walks = !self.is_out_of_game(node, world) && !world.is_ragdoll(node);
+            let walks = !self.is_out_of_game(node) && !world.is_ragdoll(node);
             if let Some(controller) = self.physics.controllers.get_mut(&node) {
                 controller.position = walks.then(|| world.to_world(node).translation);
             }
@@ -173,7 +173,7 @@ impl GameState {
             let Some(trigger) = &mut entity.trigger else {
                 continue;
             };
-            let mut occupants = if entity.is_absent {
+            let mut occupants = if self.out_of_game[node.index() as usize] {
                 BTreeSet::new()
             } else {
                 self.physics

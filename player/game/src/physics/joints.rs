@@ -3,6 +3,7 @@
 //! A joint's `body` and `target` are indices into `Physics::links`. A joint without a target is
 //! fixed to the world, which a static anchor body stands in for.
 
+use cookhouse_world::{NodeId, World};
 use glam::{DAffine3, DVec3};
 use oxijolt::{BodyId, BodySettings, Shape};
 
@@ -28,6 +29,34 @@ impl Physics {
             }
         }
         Ok(())
+    }
+
+    /// Moves the points at which joints within spares hold on to the world, after spares have moved.
+    pub(crate) fn move_joint_anchors(&mut self, world: &World) -> Result<(), PhysicsError> {
+        for joint in &mut self.joints {
+            if joint.target.is_none()
+                && let Some(carrier) = joint.carrier
+            {
+                let frame = world.to_world(carrier.spare) * carrier.anchor;
+                if std::mem::replace(&mut joint.frames[0], frame) != frame {
+                    joint.remove_from(&mut self.jolt)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Undoes what scripts have done to the motors within an absent spare.
+    pub(crate) fn reset_motors_below(&mut self, spare: NodeId, world: &World) {
+        for joint in &mut self.joints {
+            if let Some(carrier) = joint.carrier
+                && world
+                    .self_and_ancestors(carrier.spare)
+                    .any(|node| node == spare)
+            {
+                joint.config.motor = carrier.initial_motor;
+            }
+        }
     }
 
     /// Does nothing while one of the joint's ends is out of the simulation.

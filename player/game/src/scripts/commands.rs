@@ -1,4 +1,4 @@
-//! The script functions that take more than a few lines: sounds, velocities, casts, motors and the
+//! The script functions that take more than a few lines: sounds, velocities, motors and the
 //! camera.
 
 use cookhouse_formats::game::{Bus, ConstraintKind, Source};
@@ -7,9 +7,9 @@ use cookhouse_formats::text::unknown_name;
 use cookhouse_script::HostError;
 use cookhouse_world::{NodeId, World};
 use glam::DVec3;
-use rhai::{Dynamic, Map};
+use rhai::Map;
 
-use super::values::{list, map, number, vector};
+use super::values::{number, vector};
 use crate::audio::{Cue, PlacedSource};
 use crate::entities::MAX_VOLUME;
 use crate::game_state::GameState;
@@ -88,10 +88,10 @@ impl GameState {
     /// velocity and the mass.
     pub(super) fn change_velocity(
         &mut self,
+        node: NodeId,
         name: &str,
         new_velocity: impl FnOnce(DVec3, f64) -> DVec3,
     ) -> Result<(), HostError> {
-        let node = self.names.find(name)?;
         if let Some(controller) = self.physics.controllers.get_mut(&node) {
             controller.state.velocity = new_velocity(controller.state.velocity, CONTROLLER_MASS)
                 .clamp_length_max(MAX_CONTROLLER_SPEED);
@@ -113,28 +113,6 @@ impl GameState {
         body.activate();
         let velocity = new_velocity(velocity, mass.into()).clamp_length_max(MAX_BODY_SPEED);
         Ok(body.set_linear_velocity(to_jolt(velocity))?)
-    }
-
-    /// Casts a ray or a sphere, and returns the hit as a script's map, or `()`.
-    pub(super) fn cast(
-        &self,
-        from: &Dynamic,
-        to: &Dynamic,
-        radius: f64,
-        ignored: Option<NodeId>,
-    ) -> Result<Dynamic, HostError> {
-        let from = vector(from)?;
-        let to = vector(to)?;
-        let Some(hit) = self.physics.sweep(from, to, radius, ignored)? else {
-            return Ok(Dynamic::UNIT);
-        };
-        let point = from + (to - from).normalize_or_zero() * hit.distance;
-        Ok(map([
-            ("entity", self.names.of(hit.node).into()),
-            ("distance", hit.distance.into()),
-            ("normal", list(hit.normal)),
-            ("point", list(point)),
-        ]))
     }
 
     /// Sets the speed and the target of a hinge's or a slider's motor.
@@ -169,8 +147,14 @@ impl GameState {
         Ok(joint.apply_motor(&mut self.physics.jolt)?)
     }
 
-    /// Applies the map that a script gives to `set_camera`.
-    pub(super) fn direct_camera(&mut self, changes: &Map, world: &World) -> Result<(), HostError> {
+    /// Applies the map that a script gives to `set_camera`. `named` is the node that its `name`
+    /// refers to.
+    pub(super) fn direct_camera(
+        &mut self,
+        changes: &Map,
+        named: Option<NodeId>,
+        world: &World,
+    ) -> Result<(), HostError> {
         if let Some(key) = changes
             .keys()
             .find(|key| !CAMERA_KEYS.contains(&key.as_str()))
@@ -181,8 +165,8 @@ impl GameState {
             self.cameras
                 .begin_blend(optional_number(changes, "blend")?.unwrap_or(0.0));
         }
-        if let Some(name) = changes.get("name") {
-            self.activate_camera(&name.to_string(), world)?;
+        if let Some(node) = named {
+            self.activate_camera(node, world)?;
         }
         let director = &mut self.cameras.director;
         match (changes.get("position"), changes.get("target")) {
@@ -214,10 +198,9 @@ impl GameState {
         Ok(())
     }
 
-    fn activate_camera(&mut self, name: &str, world: &World) -> Result<(), HostError> {
-        let node = self.names.find(name)?;
+    fn activate_camera(&mut self, node: NodeId, world: &World) -> Result<(), HostError> {
         if world.node(node).camera.is_none() {
-            return Err(format!("`{name}` is no camera").into());
+            return Err(format!("`{}` is no camera", self.names.of(node)).into());
         }
         self.cameras.active = Some(node);
         self.cameras.director.fixed = None;

@@ -1,183 +1,116 @@
 //! A game's scripts: when they are called, and how their state is saved. `cookhouse-script` runs
 //! them.
+//!
+//! Each placement of a scene runs a *copy* of that scene's scripts, with its own scope and state.
 
 mod commands;
 mod host;
+mod script;
 mod state;
 mod values;
 
 use std::any::Any;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use cookhouse_formats::{ContentHash, game};
-use cookhouse_script::{Call, EntryPoint, MAX_KEPT_BYTES, Program, Sandbox, State, Status};
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use cookhouse_script::{Call, Fault, MAX_KEPT_BYTES, Program, Sandbox, Status, on_script_stack};
+use cookhouse_world::NodeId;
 
 pub(crate) use self::host::ScriptHost;
+pub(crate) use self::script::ScriptState;
+use self::script::{Script, section_name};
 use crate::Event;
-use crate::saves::{Section, Sections};
+use crate::entities::Scopes;
+use crate::saves::Sections;
 
 /// The most faults that are reported in one run.
 const MAX_FAULTS: usize = 200;
-
-/// A script's section of a saved game.
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-struct SavedScript {
-    /// The script's `this`.
-    state: Value,
-    has_started: bool,
-    /// The hash of the script's text, if it has been stopped by a limit. It stays stopped until it
-    /// is edited.
-    stopped_as: Option<String>,
-    /// See [`State::debt`].
-    #[serde(skip_serializing_if = "Option::is_none")]
-    debt: Option<u64>,
-}
-
-/// The state of a running script that persists between steps.
-#[derive(Clone, Default)]
-pub(crate) struct ScriptState {
-    state: State,
-    has_started: bool,
-}
-
-struct Script {
-    name: String,
-    version: u32,
-    text_hash: String,
-    /// This is `None` if the script does not compile.
-    program: Option<Program>,
-    runtime: ScriptState,
-}
-
-impl Script {
-    fn section(&self) -> String {
-        format!("script {}", self.name)
-    }
-
-    /// The memory that the script keeps between steps. All scripts together may keep
-    /// [`MAX_KEPT_BYTES`].
-    fn kept_bytes(&self) -> u64 {
-        self.program
-            .as_ref()
-            .map_or(0, |program| program.kept_bytes(&self.runtime.state))
-    }
-
-    fn save(&self, runtime: &ScriptState) -> Result<Section, String> {
-        let state = &runtime.state;
-        if state.status == Status::Discarded {
-            return Err("`this` cannot be saved: it passed a limit, and was discarded".into());
-        }
-        let kept = SavedScript {
-            state: state::to_json(state.this())?,
-            has_started: runtime.has_started,
-            stopped_as: (state.status == Status::Stopped).then(|| self.text_hash.clone()),
-            debt: (state.debt > 0).then_some(state.debt),
-        };
-        Ok(Section {
-            version: self.version,
-            data: serde_json::to_value(kept).expect("it is plain data"),
-        })
-    }
-
-    fn load(&self, sandbox: &mut Sandbox, section: Section) -> Result<ScriptState, String> {
-        let data = section.migrated(self.version, |version, data| {
-            self.migrate(sandbox, version, data)
-        })?;
-        let kept: SavedScript = serde_json::from_value(data).map_err(|error| error.to_string())?;
-        let mut state = state::from_json(&kept.state)?;
-        state.debt = kept.debt.unwrap_or(0);
-        if kept.stopped_as.as_ref() == Some(&self.text_hash) {
-            state.status = Status::Stopped;
-        }
-        Ok(ScriptState {
-            state,
-            has_started: kept.has_started,
-        })
-    }
-
-    /// Migrates a section's data from `version` to the next.
-    fn migrate(
-        &self,
-        sandbox: &mut Sandbox,
-        version: u32,
-        mut data: Value,
-    ) -> Result<Value, String> {
-        let Some(mut program) = self
-            .program
-            .clone()
-            .filter(|program| program.has(EntryPoint::Migrate))
-        else {
-            return Err(format!(
-                "it is version {version}, and the script has no `fn migrate(version)`"
-            ));
-        };
-        let this = data.get_mut("state").ok_or("it has no state")?;
-        let mut state = state::from_json(this)?;
-        let call = Call {
-            entry_point: EntryPoint::Migrate,
-            argument: Some(i64::from(version).into()),
-        };
-        if let Some(fault) = sandbox
-            .run(&mut program, &mut state, &[call], MAX_KEPT_BYTES)
-            .first()
-        {
-            return Err(format!("{}: {fault}", self.name));
-        }
-        *this = state::to_json(state.this())?;
-        Ok(data)
-    }
-}
 
 #[derive(Default)]
 pub(crate) struct Scripts {
     /// This is `None` if the game has no scripts.
     sandbox: Option<Sandbox>,
     scripts: Vec<Script>,
-    /// The faults that have been reported, so that none is reported twice.
-    seen: BTreeSet<String>,
+    /// The indices of the scripts of each placed scene, by the node that places it.
+    by_root: HashMap<NodeId, Vec<usize>>,
+    /// The faults that have been reported, each with its script's first copy, so that none is
+    /// reported twice.
+    seen: BTreeSet<(usize, String)>,
     pub(crate) faults: Vec<String>,
 }
 
 impl Scripts {
     /// The cook refuses a script that does not compile, but an older pack may contain one.
-    pub(crate) fn new(sources: &[game::Script]) -> Self {
+    pub(crate) fn new(sources: &[game::Script], mut scopes: Scopes) -> Self {
         let mut scripts = Self::default();
         let mut bytes_left = MAX_KEPT_BYTES;
-        for source in sources {
-            let compiled = scripts
-                .sandbox
-                .get_or_insert_default()
-                .compile(&source.text, bytes_left);
-            let faults = compiled
-                .as_ref()
-                .map_or_else(std::slice::from_ref, Program::warnings);
-            for fault in faults {
-                scripts.report(format!("{}: {fault}", source.name));
+        let mut first_copies = HashMap::new();
+        for (index, source) in sources.iter().enumerate() {
+            let file_name = source.name.strip_prefix(&source.scope);
+            let first_copy = *first_copies
+                .entry((file_name, &source.text))
+                .or_insert(index);
+            let scope = scopes.get(&source.scope);
+            if let Some(root) = scope.nearest_root() {
+                scripts.by_root.entry(root).or_default().push(index);
             }
-            let script = Script {
+            scripts.scripts.push(Script {
                 name: source.name.clone(),
+                former_names: source.former_names.clone(),
+                scope,
+                first_copy,
                 version: source.version,
                 text_hash: ContentHash::of(source.text.as_bytes()).to_string(),
-                program: compiled.ok(),
+                program: scripts
+                    .scripts
+                    .get(first_copy)
+                    .and_then(|first| first.program.clone()),
                 runtime: ScriptState::default(),
-            };
-            bytes_left = bytes_left.saturating_sub(script.kept_bytes());
-            scripts.scripts.push(script);
+            });
+            if first_copy == index {
+                scripts.compile(index, &source.text, bytes_left);
+                bytes_left = bytes_left.saturating_sub(scripts.scripts[index].kept_bytes());
+            }
         }
         scripts
     }
 
-    fn report(&mut self, fault: String) {
-        if self.seen.len() < MAX_FAULTS && self.seen.insert(fault.clone()) {
-            self.faults.push(fault);
+    fn compile(&mut self, index: usize, text: &str, byte_budget: u64) {
+        let compiled = self
+            .sandbox
+            .get_or_insert_default()
+            .compile(text, byte_budget);
+        for fault in compiled
+            .as_ref()
+            .map_or_else(std::slice::from_ref, Program::warnings)
+        {
+            self.report(index, fault);
+        }
+        self.scripts[index].program = compiled.ok();
+    }
+
+    fn report(&mut self, index: usize, fault: &Fault) {
+        let script = &self.scripts[index];
+        if self.seen.len() < MAX_FAULTS && self.seen.insert((script.first_copy, fault.to_string()))
+        {
+            self.faults.push(format!("{}: {fault}", script.name));
         }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
         self.scripts.is_empty()
+    }
+
+    /// The memory that all the scripts keep between steps.
+    fn kept_bytes(&self) -> u64 {
+        let mut bytes = 0;
+        for (index, script) in self.scripts.iter().enumerate() {
+            bytes += script.kept_bytes();
+            if script.first_copy != index {
+                bytes -= script.constant_bytes();
+            }
+        }
+        bytes
     }
 
     /// Gives each script the `events`, and then the step's seconds unless the game is paused.
@@ -188,53 +121,82 @@ impl Scripts {
         events: &[Event],
         seconds: Option<f64>,
     ) -> ScriptHost {
-        let Some(sandbox) = &mut self.sandbox else {
+        let mut kept = self.kept_bytes();
+        // Switching stacks once is much faster than letting each script do it.
+        let host = on_script_stack(|| {
+            let mut host = Box::new(host);
+            for index in 0..self.scripts.len() {
+                let others = kept - self.scripts[index].kept_bytes();
+                let calls = self.scripts[index].calls(&host, events, seconds);
+                host = self.run_one(index, host, &calls, MAX_KEPT_BYTES.saturating_sub(others));
+                kept = others + self.scripts[index].kept_bytes();
+                self.restart_spawned(&mut host, &mut kept);
+            }
+            host
+        });
+        for script in &mut self.scripts {
+            script.runtime.state.end_step();
+        }
+        *host
+    }
+
+    /// The copies of a script have one budget of operations, whose debt the first copy holds. So
+    /// the time that a script can take does not grow with the number of its copies.
+    fn run_one(
+        &mut self,
+        index: usize,
+        mut host: Box<ScriptHost>,
+        calls: &[Call],
+        byte_budget: u64,
+    ) -> Box<ScriptHost> {
+        let first_copy = self.scripts[index].first_copy;
+        let debt = std::mem::take(&mut self.scripts[first_copy].runtime.state.debt);
+        let script = &mut self.scripts[index];
+        let (Some(sandbox), Some(program)) = (&mut self.sandbox, &mut script.program) else {
             return host;
         };
-        let mut calls = vec![Call {
-            entry_point: EntryPoint::Start,
-            argument: None,
-        }];
-        for event in events {
-            let event = rhai::serde::to_dynamic(event).expect("it is plain data");
-            calls.push(Call {
-                entry_point: EntryPoint::Event,
-                argument: Some(event),
-            });
-        }
-        if let Some(seconds) = seconds {
-            calls.push(Call {
-                entry_point: EntryPoint::Step,
-                argument: Some(seconds.into()),
-            });
-        }
-
-        sandbox.replace_host(Some(Box::new(host)));
-        let mut kept: u64 = self.scripts.iter().map(Script::kept_bytes).sum();
-        let mut faults = Vec::new();
-        for script in &mut self.scripts {
-            let others = kept - script.kept_bytes();
-            let has_started = std::mem::replace(&mut script.runtime.has_started, true);
-            let Some(program) = &mut script.program else {
-                continue;
-            };
-            // The first call is `start`, which each script gets only once.
-            let calls = if has_started { &calls[1..] } else { &calls[..] };
-            for fault in sandbox.run(
-                program,
-                &mut script.runtime.state,
-                calls,
-                MAX_KEPT_BYTES.saturating_sub(others),
-            ) {
-                faults.push(format!("{}: {fault}", script.name));
-            }
-            kept = others + script.kept_bytes();
-        }
+        let state = &mut script.runtime.state;
+        let was_running = state.status == Status::Running;
+        state.debt = debt;
+        host.scope = script.scope.clone();
+        sandbox.replace_host(Some(host));
+        let faults = sandbox.run_within_step(program, state, calls, byte_budget);
         let host: Box<dyn Any> = sandbox.replace_host(None).expect("it was just set");
-        for fault in faults {
-            self.report(fault);
+
+        let has_stopped = was_running && state.status != Status::Running;
+        let debt = std::mem::take(&mut state.debt);
+        self.scripts[first_copy].runtime.state.debt = debt;
+        if has_stopped {
+            self.stop_copies(first_copy);
         }
-        *host.downcast().expect("it was just set")
+        for fault in &faults {
+            self.report(index, fault);
+        }
+        host.downcast().expect("it was just set")
+    }
+
+    fn stop_copies(&mut self, first_copy: usize) {
+        for script in &mut self.scripts {
+            let status = &mut script.runtime.state.status;
+            if script.first_copy == first_copy && *status == Status::Running {
+                *status = Status::Stopped;
+            }
+        }
+    }
+
+    /// Makes the scripts in the spares that have just been spawned start again, as a spare may have
+    /// been destroyed earlier in the same step. `kept` is the memory that all the scripts keep.
+    fn restart_spawned(&mut self, host: &mut ScriptHost, kept: &mut u64) {
+        for spare in std::mem::take(&mut host.state.spawned) {
+            for node in host.world.subtree(spare) {
+                for &index in self.by_root.get(&node).into_iter().flatten() {
+                    let script = &mut self.scripts[index];
+                    *kept -= script.kept_bytes();
+                    script.forget_state();
+                    *kept += script.kept_bytes();
+                }
+            }
+        }
     }
 
     pub(crate) fn states(&self) -> Vec<ScriptState> {
@@ -255,18 +217,19 @@ impl Scripts {
     pub(crate) fn sections(&self, states: &[ScriptState]) -> Result<Sections, String> {
         let mut sections = Sections::new();
         for (script, runtime) in self.scripts.iter().zip(states) {
-            if script.program.is_some() {
+            if script.is_saved(runtime) {
                 let section = script
                     .save(runtime)
                     .map_err(|error| format!("{}: {error}", script.name))?;
-                sections.insert(script.section(), section);
+                sections.insert(section_name(&script.name), section);
             }
         }
         Ok(sections)
     }
 
     /// Removes the scripts' sections from `sections` and loads them, calling `migrate` for each
-    /// version by which a section is out of date.
+    /// version by which a section is out of date. A script that has no section takes that of a former
+    /// name, unless another script has that name now.
     pub(crate) fn take_states(
         &mut self,
         sections: &mut Sections,
@@ -274,14 +237,18 @@ impl Scripts {
         let Some(sandbox) = &mut self.sandbox else {
             return Ok(Vec::new());
         };
+        let names: BTreeSet<&String> = self.scripts.iter().map(|script| &script.name).collect();
         let mut states = Vec::new();
         for script in &self.scripts {
-            let name = script.section();
-            let section = if script.program.is_some() {
-                sections.remove(&name)
-            } else {
-                None
-            };
+            let name = section_name(&script.name);
+            let mut section = None;
+            if script.program.is_some() {
+                let former_names = script.former_names.iter();
+                let mut unclaimed = former_names.filter(|former| !names.contains(former));
+                section = sections.remove(&name).or_else(|| {
+                    unclaimed.find_map(|former| sections.remove(&section_name(former)))
+                });
+            }
             let runtime = match section {
                 Some(section) => script.load(sandbox, section),
                 None => Ok(ScriptState::default()),

@@ -92,7 +92,10 @@ impl TestGame {
 
     /// Starts a game from the pack that was last cooked in the folder.
     pub(crate) fn open(folder: &Folder) -> Self {
-        let pack = Pack::open(&folder.path("a.pack"), |_, _| unreachable!()).unwrap();
+        Self::of_pack(Pack::open(&folder.path("a.pack"), |_, _| unreachable!()).unwrap())
+    }
+
+    pub(crate) fn of_pack(pack: Pack) -> Self {
         let bounds = pack
             .meshes()
             .unwrap()

@@ -12,12 +12,26 @@ pub(super) const JOINTS_CHECKED_PER_OPERATION: u64 = 16;
 pub(super) const ITEMS_SEARCHED_PER_OPERATION: u64 = 8;
 pub(super) const ELEMENTS_SHOWN_PER_OPERATION: u64 = 4;
 
+/// An error for an unknown entity looks for the nearest among this many names.
+pub(super) const MAX_SUGGESTIONS: usize = 2000;
+
+/// Each step along a path costs this much, and more in a scene so large that it may have to choose
+/// among many nodes of one name.
+const PATH_STEP_OPERATIONS: u64 = 5;
+const NODES_PER_PATH_OPERATION: u64 = 4096;
+
 /// The search for the nearest name reads this many bytes of an unknown one.
 const MAX_COMPARED_BYTES: usize = 100;
 
 /// The operations that it takes to compare an unknown name with each of `candidates`.
 pub(super) fn suggestion_operations(name: &str, candidates: u64) -> u64 {
     candidates * name.len().min(MAX_COMPARED_BYTES) as u64
+}
+
+/// The cost of following a path in a scene of `node_count` nodes. A plain name costs nothing.
+pub(super) fn path_operations(path: &str, node_count: usize) -> u64 {
+    let steps = path.matches('/').count() as u64;
+    steps * (PATH_STEP_OPERATIONS + node_count as u64 / NODES_PER_PATH_OPERATION)
 }
 
 /// The cost of a sweep. A larger sphere is tested against more triangles.

@@ -6,7 +6,6 @@ use cookhouse_formats::text::unknown_name;
 use cookhouse_math::random::SplitMix64;
 use cookhouse_script::{Host, HostResult};
 use cookhouse_settings::{Settings, Value};
-use cookhouse_world::NodeId;
 use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3, EulerRot, Vec3};
 use rhai::{Dynamic, Map};
 
@@ -131,19 +130,19 @@ impl Host for ScriptHost {
 
     fn ray(&mut self, from: Dynamic, to: Dynamic) -> HostResult<Dynamic> {
         self.operations += RAY_OPERATIONS;
-        self.state.cast(&from, &to, 0.0, None)
+        self.cast(&from, &to, 0.0, None)
     }
 
     fn ray_past(&mut self, from: Dynamic, to: Dynamic, entity: &str) -> HostResult<Dynamic> {
         self.operations += RAY_OPERATIONS;
         let entity = self.node(entity)?;
-        self.state.cast(&from, &to, 0.0, Some(entity))
+        self.cast(&from, &to, 0.0, Some(entity))
     }
 
     fn sweep(&mut self, from: Dynamic, to: Dynamic, radius: Dynamic) -> HostResult<Dynamic> {
         let radius = number(&radius)?;
         self.operations += sweep_operations(radius);
-        self.state.cast(&from, &to, radius, None)
+        self.cast(&from, &to, radius, None)
     }
 
     fn sweep_past(
@@ -156,7 +155,7 @@ impl Host for ScriptHost {
         let radius = number(&radius)?;
         self.operations += sweep_operations(radius);
         let entity = self.node(entity)?;
-        self.state.cast(&from, &to, radius, Some(entity))
+        self.cast(&from, &to, radius, Some(entity))
     }
 
     fn action(&mut self, name: &str) -> HostResult<f64> {
@@ -188,14 +187,13 @@ impl Host for ScriptHost {
         Ok(())
     }
 
+    fn scope(&mut self) -> HostResult<String> {
+        Ok(self.scope.prefix.clone())
+    }
+
     fn exists(&mut self, name: &str) -> HostResult<bool> {
-        let is_present = |node: NodeId| {
-            self.state
-                .entities
-                .get(&node)
-                .is_none_or(|entity| !entity.is_absent)
-        };
-        Ok(self.state.names.get(name).is_some_and(is_present))
+        let node = self.find(name);
+        Ok(node.is_some_and(|node| !self.state.is_out_of_game(node)))
     }
 
     fn position(&mut self, name: &str) -> HostResult<Dynamic> {
@@ -253,17 +251,15 @@ impl Host for ScriptHost {
 
     fn set_velocity(&mut self, name: &str, velocity: Dynamic) -> HostResult<()> {
         let velocity = vector(&velocity)?;
-        // This look-up is made only to charge the script if the name is unknown.
-        self.node(name)?;
-        self.state.change_velocity(name, |_, _| velocity)
+        let node = self.node(name)?;
+        self.state.change_velocity(node, name, |_, _| velocity)
     }
 
     fn impulse(&mut self, name: &str, impulse: Dynamic) -> HostResult<()> {
         let impulse = vector(&impulse)?;
-        // This look-up is made only to charge the script if the name is unknown.
-        self.node(name)?;
+        let node = self.node(name)?;
         self.state
-            .change_velocity(name, |velocity, mass| velocity + impulse / mass)
+            .change_velocity(node, name, |velocity, mass| velocity + impulse / mass)
     }
 
     fn set_visible(&mut self, name: &str, shows: bool) -> HostResult<()> {
@@ -276,20 +272,20 @@ impl Host for ScriptHost {
     }
 
     fn create(&mut self, prefab: &str, position: Dynamic) -> HostResult<Dynamic> {
-        let entities = self.state.entities.len() as u64;
+        let pools = &self.state.pools;
+        let prefab = self.scope.qualify(prefab, |name| pools.contains_key(name));
+        self.operations += match pools.get(&prefab) {
+            Some(spares) => spares.len() as u64 / ITEMS_SEARCHED_PER_OPERATION,
+            None => suggestion_operations(&prefab, pools.len() as u64),
+        };
         let spawned = self
             .state
-            .spawn(prefab, vector(&position)?, &mut self.world);
-        self.operations += if spawned.is_ok() {
-            entities / ITEMS_SEARCHED_PER_OPERATION
-        } else {
-            suggestion_operations(prefab, entities)
-        };
+            .spawn(&prefab, vector(&position)?, &mut self.world);
         let Some(node) = spawned? else {
             return Ok(Dynamic::UNIT);
         };
         self.charge_subtree(node);
-        Ok(self.state.names.of(node).into())
+        Ok(self.name_of(node))
     }
 
     fn destroy(&mut self, name: &str) -> HostResult<()> {
@@ -346,13 +342,13 @@ impl Host for ScriptHost {
     }
 
     fn set_motor(&mut self, name: &str, speed: Dynamic) -> HostResult<()> {
-        self.operations += self.state.physics.joints.len() as u64 / ITEMS_SEARCHED_PER_OPERATION;
-        self.state.set_motor(name, number(&speed)?, None)
+        let name = self.full_constraint_name(name);
+        self.state.set_motor(&name, number(&speed)?, None)
     }
 
     fn set_motor_target(&mut self, name: &str, target: Dynamic) -> HostResult<()> {
-        self.operations += self.state.physics.joints.len() as u64 / ITEMS_SEARCHED_PER_OPERATION;
-        self.state.set_motor(name, 0.0, Some(number(&target)?))
+        let name = self.full_constraint_name(name);
+        self.state.set_motor(&name, 0.0, Some(number(&target)?))
     }
 
     fn set_label(&mut self, name: &str, text: Dynamic) -> HostResult<()> {
@@ -381,7 +377,7 @@ impl Host for ScriptHost {
     fn camera(&mut self) -> HostResult<Dynamic> {
         let mut rows: Vec<(&str, Dynamic)> = Vec::new();
         if let Some(node) = self.state.cameras.active {
-            rows.push(("name", self.state.names.of(node).into()));
+            rows.push(("name", self.name_of(node)));
         }
         if let Some(pose) = self.state.cameras.director.pose {
             rows.push(("position", list(pose.position)));
@@ -397,11 +393,11 @@ impl Host for ScriptHost {
     }
 
     fn set_camera(&mut self, changes: Map) -> HostResult<()> {
-        if let Some(name) = changes.get("name") {
-            // This look-up is made only to charge the script if the name is unknown.
-            self.node(&name.to_string())?;
-        }
-        self.state.direct_camera(&changes, &self.world)
+        let named = match changes.get("name") {
+            Some(name) => Some(self.node(&name.to_string())?),
+            None => None,
+        };
+        self.state.direct_camera(&changes, named, &self.world)
     }
 
     fn shake(&mut self, strength: Dynamic) -> HostResult<()> {
@@ -412,18 +408,18 @@ impl Host for ScriptHost {
     }
 
     fn play(&mut self, sound: &str) -> HostResult<()> {
-        self.state.play(sound, &Map::new())
+        self.state.play(&self.full_sound_name(sound), &Map::new())
     }
 
     fn play_with(&mut self, sound: &str, options: Map) -> HostResult<()> {
-        self.state.play(sound, &options)
+        self.state.play(&self.full_sound_name(sound), &options)
     }
 
     fn music(&mut self, sound: &str, fade: Dynamic) -> HostResult<()> {
         let track = if sound.is_empty() {
             None
         } else {
-            Some(self.state.known_sound(sound)?)
+            Some(self.state.known_sound(&self.full_sound_name(sound))?)
         };
         self.state.session.fade = number(&fade)?.clamp(0.0, MAX_FADE_SECONDS) as f32;
         if self.state.session.music != track {

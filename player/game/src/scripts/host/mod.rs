@@ -3,18 +3,22 @@
 mod costs;
 mod functions;
 
+use std::sync::Arc;
+
 use cookhouse_formats::game::Label;
+use cookhouse_formats::text::unknown_name;
 use cookhouse_script::HostResult;
 use cookhouse_settings::PlayerSettings;
 use cookhouse_world::{NodeId, World};
 use rhai::Dynamic;
 
 use self::costs::{
-    ITEMS_SEARCHED_PER_OPERATION, JOINTS_CHECKED_PER_OPERATION, MOVED_NODE_OPERATIONS,
-    SAVE_OPERATIONS, suggestion_operations,
+    ITEMS_SEARCHED_PER_OPERATION, JOINTS_CHECKED_PER_OPERATION, MAX_SUGGESTIONS,
+    MOVED_NODE_OPERATIONS, SAVE_OPERATIONS, path_operations, suggestion_operations,
 };
+use super::values::{list, map, vector};
 use crate::controllers::ControllerState;
-use crate::entities::AudioEmitter;
+use crate::entities::{AudioEmitter, Scope};
 use crate::game_state::{GameState, Request};
 
 /// The bytes of all labels and elements together, beyond which a script can set only short texts.
@@ -26,6 +30,8 @@ pub(crate) struct ScriptHost {
     pub(crate) state: Box<GameState>,
     pub(crate) world: Box<World>,
     pub(crate) settings: PlayerSettings,
+    /// The scope of the script that is running.
+    pub(super) scope: Arc<Scope>,
     /// The operations that the current function has cost so far.
     operations: u64,
     /// The number of lines that have been printed in this step.
@@ -35,6 +41,7 @@ pub(crate) struct ScriptHost {
 impl ScriptHost {
     pub(crate) fn new(state: Box<GameState>, world: Box<World>, settings: PlayerSettings) -> Self {
         Self {
+            scope: Scope::whole_game(state.names.clone()),
             state,
             world,
             settings,
@@ -43,13 +50,59 @@ impl ScriptHost {
         }
     }
 
+    fn find(&mut self, name: &str) -> Option<NodeId> {
+        self.operations += path_operations(name, self.world.scene().nodes.len());
+        self.scope.find(name, &self.world)
+    }
+
     fn node(&mut self, name: &str) -> HostResult<NodeId> {
-        let found = self.state.names.find(name);
-        if found.is_err() {
-            self.operations +=
-                suggestion_operations(name, self.state.names.suggestions().len() as u64);
-        }
-        Ok(found?)
+        self.find(name).ok_or_else(|| {
+            let suggestions: Vec<&str> = self.scope.names().take(MAX_SUGGESTIONS).collect();
+            self.operations += suggestion_operations(name, suggestions.len() as u64);
+            unknown_name("entity", name, suggestions).into()
+        })
+    }
+
+    /// The name by which the running script knows a node.
+    fn name_of(&self, node: NodeId) -> Dynamic {
+        self.scope.name_of(node, &self.world).into()
+    }
+
+    fn full_sound_name(&self, name: &str) -> String {
+        let sounds = &self.state.sound_names;
+        self.scope.qualify(name, |full_name| {
+            sounds.iter().any(|known| known == full_name)
+        })
+    }
+
+    fn full_constraint_name(&mut self, name: &str) -> String {
+        let joints = &self.state.physics.joints;
+        self.operations += joints.len() as u64 / ITEMS_SEARCHED_PER_OPERATION;
+        self.scope.qualify(name, |full_name| {
+            joints.iter().any(|joint| joint.config.name == full_name)
+        })
+    }
+
+    /// Casts a ray or a sphere, and returns the hit as a script's map, or `()`.
+    fn cast(
+        &self,
+        from: &Dynamic,
+        to: &Dynamic,
+        radius: f64,
+        ignored: Option<NodeId>,
+    ) -> HostResult<Dynamic> {
+        let from = vector(from)?;
+        let to = vector(to)?;
+        let Some(hit) = self.state.physics.sweep(from, to, radius, ignored)? else {
+            return Ok(Dynamic::UNIT);
+        };
+        let point = from + (to - from).normalize_or_zero() * hit.distance;
+        Ok(map([
+            ("entity", self.name_of(hit.node)),
+            ("distance", hit.distance.into()),
+            ("normal", list(hit.normal)),
+            ("point", list(point)),
+        ]))
     }
 
     /// Finds a node that is about to be moved, hidden or removed, and charges for it and its

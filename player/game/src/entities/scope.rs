@@ -1,0 +1,164 @@
+//! The names that a script in a placed scene uses.
+//!
+//! Each placed scene has a table in which its nodes have the names that they would have if the
+//! scene were played alone. A name is looked up there, then in each enclosing scene, and last in
+//! the whole game.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use cookhouse_world::{NodeId, World};
+
+use super::EntityNames;
+
+/// A name that starts with this is looked up only in the whole game.
+const ABSOLUTE: char = '/';
+
+/// One placed scene, or the whole game.
+pub(crate) struct Scope {
+    /// The start of its entries' names, such as `hall/`. It is empty for the whole game.
+    pub(crate) prefix: String,
+    /// The node that places the scene. It is unknown if neither it nor any entry has a name.
+    root: Option<NodeId>,
+    names: Arc<EntityNames>,
+    enclosing: Option<Arc<Scope>>,
+}
+
+impl Scope {
+    pub(crate) fn whole_game(names: Arc<EntityNames>) -> Arc<Self> {
+        Arc::new(Self {
+            prefix: String::new(),
+            root: None,
+            names,
+            enclosing: None,
+        })
+    }
+
+    /// This scope and those around it. The last is the whole game.
+    fn outwards(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |scope| scope.enclosing.as_deref())
+    }
+
+    /// The node with which the scene leaves and enters the game.
+    pub(crate) fn nearest_root(&self) -> Option<NodeId> {
+        self.outwards().find_map(|scope| scope.root)
+    }
+
+    fn game_names(&self) -> &EntityNames {
+        &self.outwards().last().unwrap_or(self).names
+    }
+
+    /// The node that a name or a path refers to. The scope's prefix refers to its root.
+    pub(crate) fn find(&self, name: &str, world: &World) -> Option<NodeId> {
+        if name == self.prefix {
+            return self.root;
+        }
+        self.outwards()
+            .find_map(|scope| scope.names.follow(name, world))
+            .or_else(|| {
+                self.game_names()
+                    .follow(name.strip_prefix(ABSOLUTE)?, world)
+            })
+    }
+
+    /// The name that a node has in the innermost scope that contains it. If that name means another
+    /// node here, the result is the node's absolute name.
+    pub(crate) fn name_of(&self, node: NodeId, world: &World) -> String {
+        match self.outwards().find_map(|scope| scope.names.try_of(node)) {
+            Some(name) if self.find(name, world) == Some(node) => name.into(),
+            _ => format!("{ABSOLUTE}{}", self.game_names().of(node)),
+        }
+    }
+
+    /// Converts an entity's name in the whole game to its name here.
+    pub(crate) fn localise(&self, name: &mut String, world: &World) {
+        if let Some(node) = self.game_names().get(name) {
+            *name = self.name_of(node, world);
+        }
+    }
+
+    /// The full name of a pool, a constraint or a sound. A name that is unknown stays as it is.
+    pub(crate) fn qualify(&self, name: &str, is_known: impl Fn(&str) -> bool) -> String {
+        for scope in self.outwards() {
+            let full_name = format!("{}{name}", scope.prefix);
+            if is_known(&full_name) {
+                return full_name;
+            }
+        }
+        name.strip_prefix(ABSOLUTE).unwrap_or(name).into()
+    }
+
+    /// The entities' names, from the innermost scope outwards.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.outwards().flat_map(|scope| scope.names.all())
+    }
+}
+
+/// Makes each scope once, when it is first asked for.
+pub(crate) struct Scopes<'w> {
+    world: &'w World,
+    /// For each prefix, the parent of the first entry that has it. An entry's parent is named and
+    /// comes before it, so that first entry hangs from the node that places the scene.
+    roots: HashMap<&'w str, Option<NodeId>>,
+    made: HashMap<String, Arc<Scope>>,
+}
+
+/// A name up to and including its last slash.
+fn prefix_of(name: &str) -> &str {
+    name.rfind('/').map_or("", |slash| &name[..=slash])
+}
+
+impl<'w> Scopes<'w> {
+    pub(crate) fn new(world: &'w World, names: Arc<EntityNames>) -> Self {
+        let mut roots = HashMap::new();
+        for (id, node) in world.nodes() {
+            let prefix = prefix_of(&node.name);
+            if !prefix.is_empty() {
+                let parent = world.self_and_ancestors(id).nth(1);
+                roots.entry(prefix).or_insert(parent);
+            }
+        }
+        Self {
+            world,
+            roots,
+            made: HashMap::from([(String::new(), Scope::whole_game(names))]),
+        }
+    }
+
+    pub(crate) fn get(&mut self, prefix: &str) -> Arc<Scope> {
+        if let Some(scope) = self.made.get(prefix) {
+            return scope.clone();
+        }
+        let placement_name = prefix.strip_suffix('/').unwrap_or_default();
+        let enclosing = self.get(prefix_of(placement_name));
+        let root = match self.roots.get(prefix) {
+            Some(&root) => root,
+            None => enclosing.game_names().get(placement_name),
+        };
+        let scope = Arc::new(Scope {
+            prefix: prefix.into(),
+            root,
+            names: self.names_below(root, prefix).into(),
+            enclosing: Some(enclosing),
+        });
+        self.made.insert(prefix.into(), scope.clone());
+        scope
+    }
+
+    fn names_below(&self, root: Option<NodeId>, prefix: &str) -> EntityNames {
+        let world = self.world;
+        let mut nodes = Vec::new();
+        for child in root.into_iter().flat_map(|root| world.children_of(root)) {
+            // The enclosing scene may give the root children too.
+            let name = &world.node(child).name;
+            if name.is_empty() || name.starts_with(prefix) {
+                nodes.extend(world.subtree(child));
+            }
+        }
+        nodes.sort_unstable();
+        EntityNames::of_nodes(nodes.into_iter().map(|node| {
+            let name = world.node(node).name.as_str();
+            (node, name.strip_prefix(prefix).unwrap_or(name))
+        }))
+    }
+}
