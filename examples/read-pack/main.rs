@@ -1,4 +1,8 @@
-//! Reads a `.pack` as another engine would, with only `cookhouse-formats`: `read-pack FILE.pack`.
+//! Reads a `.pack` as another engine would, with only `cookhouse-formats`: `read-pack FILE.pack [NAME]`.
+//!
+//! It lists the pack's meshes and textures, or describes the model or the scene called `NAME`.
+
+mod model;
 
 use std::error::Error;
 use std::path::Path;
@@ -12,7 +16,11 @@ const MAX_ERROR: f64 = 0.01;
 fn main() -> Result<(), Box<dyn Error>> {
     let path = std::env::args_os()
         .nth(1)
-        .ok_or("usage: read-pack FILE.pack")?;
+        .ok_or("usage: read-pack FILE.pack [NAME]")?;
+    if let Some(name) = std::env::args_os().nth(2) {
+        let name = name.to_str().ok_or("the name is not UTF-8")?;
+        return model::describe(Path::new(&path), name);
+    }
     // The callback locates a cache's objects. Only a `.cooked` file needs it, and a `.pack` does not.
     let pack = Pack::open(Path::new(&path), |cache, _| cache.into())?;
     print_meshes(&pack)?;

@@ -10,14 +10,29 @@ use cookhouse_fixtures::expected::{assert_file, in_repository};
 use cookhouse_fixtures::glb::{glb, matte};
 use cookhouse_fixtures::{Folder, images, shapes};
 
+const INTRODUCTION: &str = "\
+/*
+ * Reads Cookhouse packs. Generated from the crate in formats/c.
+ *
+ * A function that returns a `const` pointer to a struct returns a result. A result owns everything
+ * that it points to, never changes, outlives the library that it came from, and may be used by any
+ * number of threads at once. Pass it to `cookhouse_free` when you are done with it.
+ *
+ * After a failure, `cookhouse_error` says why. Strings are UTF-8, and an empty array is null.
+ */";
+
 #[test]
 fn the_header_is_what_the_source_gives() {
     let config = cbindgen::Config {
-        header: Some("/* Reads Cookhouse packs. Generated from ../src/lib.rs. */".into()),
+        header: Some(INTRODUCTION.into()),
         language: cbindgen::Language::C,
         cpp_compat: true,
         pragma_once: true,
         usize_is_size_t: true,
+        enumeration: cbindgen::EnumConfig {
+            rename_variants: cbindgen::RenameRule::QualifiedScreamingSnakeCase,
+            ..Default::default()
+        },
         ..Default::default()
     };
     let builder = cbindgen::Builder::new().with_config(config);
