@@ -11,6 +11,7 @@ mod contacts;
 mod executor;
 mod explaining;
 mod export;
+mod library;
 #[cfg(target_os = "linux")]
 mod limits;
 mod materials;
@@ -19,6 +20,7 @@ mod outputs;
 #[cfg(target_os = "linux")]
 mod pipelines;
 mod posing;
+mod prefabs;
 mod project;
 #[cfg(unix)]
 mod references;

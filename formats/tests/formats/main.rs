@@ -2,6 +2,7 @@
 
 mod encodings;
 mod files;
+mod graphs;
 mod manual;
 mod pages;
 mod samples;
