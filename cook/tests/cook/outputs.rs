@@ -222,11 +222,11 @@ fn an_output_may_be_a_stream() {
 #[test]
 fn a_comment_in_a_scene_file_does_not_change_the_pack() {
     let folder = cooked_crate();
-    folder.write(
-        "b.scene.toml",
-        "# The store room\nmodel = [{ source = 'crate.obj' }]",
-    );
-    cook(&folder, "build b.scene.toml -o b.pack").success();
+    let scene = "model = [{ source = 'crate.obj' }]";
+    folder.write("store.scene.toml", scene);
+    cook(&folder, "build store.scene.toml -o a.pack").success();
+    folder.write("store.scene.toml", format!("# The store room\n{scene}"));
+    cook(&folder, "build store.scene.toml -o b.pack").success();
     assert!(folder.read("a.pack") == folder.read("b.pack"));
 }
 
