@@ -13,6 +13,7 @@ pub mod upkeep;
 mod watch;
 
 pub use build::{BuildOptions, BuildReport, PendingStep, Progress, build, work};
+pub use build::{PacksOptions, PacksReport, WrittenPack, build_packs};
 pub use cookhouse_cache::{ExecutorOptions, RemoteOptions};
 pub use diff::{Difference, PackDiff, diff};
 pub use export::{

@@ -33,6 +33,7 @@ impl Attempt {
     ) -> Result<Self> {
         let mut report = BuildReport::default();
         let mut rules = ProjectRules::new(&options.settings, context.tracker.clone())?;
+        rules.fixed_root.clone_from(&options.project_root);
         let plan = plan_build(&options.inputs, &mut rules, &mut report);
         let mut scheduler = Scheduler::new(
             options.jobs,

@@ -22,6 +22,7 @@ mod explain;
 mod model;
 mod options;
 mod output;
+mod packs;
 mod planning;
 mod report;
 mod reports;
@@ -33,6 +34,7 @@ mod worker;
 
 pub use driver::build;
 pub use options::BuildOptions;
+pub use packs::{PacksOptions, PacksReport, WrittenPack, build_packs};
 pub use report::{BuildReport, PendingStep};
 pub use scheduler::Progress;
 pub use worker::work;

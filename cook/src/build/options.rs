@@ -43,6 +43,8 @@ pub struct BuildOptions {
     pub output: PathBuf,
     /// The packs that the output builds on. What they hold is left out of it.
     pub bases: Vec<PathBuf>,
+    /// The folder of the project file that names the assets, if the inputs are not to decide it.
+    pub(crate) project_root: Option<PathBuf>,
     /// The cache folder.
     pub cache: PathBuf,
     /// Worker threads; one for each core if absent. The output does not depend on it.
@@ -78,6 +80,7 @@ impl BuildOptions {
             inputs,
             output,
             bases: Vec::new(),
+            project_root: None,
             cache,
             jobs: None,
             settings: Vec::new(),

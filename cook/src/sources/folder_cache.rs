@@ -3,12 +3,14 @@
 
 use std::collections::HashMap;
 use std::ffi::OsString;
+use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use unicode_normalization::UnicodeNormalization;
 use walkdir::WalkDir;
 
+use super::filter::FilteredInput;
 use super::inputs::{Listing, is_visible};
 
 /// A [`FolderTree`] contains no path with more components than this.
@@ -25,22 +27,26 @@ pub(crate) fn fold_name(name: &str) -> String {
     }
 }
 
-/// A value for each path, computed by the first thread that asks for it.
-struct Memo<T>(Mutex<HashMap<PathBuf, Arc<OnceLock<Arc<T>>>>>);
+/// A value for each key, computed by the first thread that asks for it.
+struct Memo<T, K = PathBuf>(Mutex<HashMap<K, Arc<OnceLock<Arc<T>>>>>);
 
-impl<T> Default for Memo<T> {
+impl<T, K> Default for Memo<T, K> {
     fn default() -> Self {
         Self(Mutex::default())
     }
 }
 
-impl<T> Memo<T> {
-    fn get(&self, path: &Path, make: impl FnOnce() -> Arc<T>) -> Arc<T> {
+impl<T, K: Eq + Hash> Memo<T, K> {
+    fn get(
+        &self,
+        key: &(impl ToOwned<Owned = K> + ?Sized),
+        make: impl FnOnce() -> Arc<T>,
+    ) -> Arc<T> {
         let cell = self
             .0
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
-            .entry(path.to_owned())
+            .entry(key.to_owned())
             .or_default()
             .clone();
         cell.get_or_init(make).clone()
@@ -125,7 +131,7 @@ pub(crate) struct FolderCache {
     entries_by_spelling: Memo<FolderEntries>,
     /// Many spellings can lead to one folder, such as `../Textures` from each model's folder.
     entries_by_canonical_path: Memo<FolderEntries>,
-    listings: Memo<Listing>,
+    listings: Memo<Listing, FilteredInput>,
     trees_by_canonical_path: Memo<FolderTree>,
 }
 
@@ -152,7 +158,7 @@ impl FolderCache {
     }
 
     /// The files that an input expands to.
-    pub(crate) fn listing(&self, input: &Path) -> Arc<Listing> {
+    pub(crate) fn listing(&self, input: &FilteredInput) -> Arc<Listing> {
         self.listings.get(input, || Listing::of(input).into())
     }
 }

@@ -7,11 +7,15 @@ use cookhouse_cache::{Digest, KeyBuilder};
 use cookhouse_importers::Format;
 use walkdir::WalkDir;
 
+use super::filter::{Filter, FilteredInput};
+
 #[derive(Clone, Copy)]
 pub(crate) enum InputKind {
     Scene,
     Model(Format),
     Image,
+    /// A file that the project file marks as raw, whatever its extension.
+    Raw,
 }
 
 impl InputKind {
@@ -44,7 +48,7 @@ pub(crate) struct Listing {
     pub(crate) files: Vec<Result<InputFile, String>>,
     /// The folders that were searched.
     pub(crate) folders: Vec<PathBuf>,
-    /// The files in those folders that are not models, images or scene files.
+    /// The files in those folders that are neither excluded nor of any [`InputKind`].
     pub(crate) other_files: Vec<PathBuf>,
 }
 
@@ -58,10 +62,14 @@ fn input_error(path: &Path, cause: impl std::fmt::Display) -> Result<InputFile, 
 }
 
 impl Listing {
-    pub(crate) fn of(path: &Path) -> Self {
+    pub(crate) fn of(input: &FilteredInput) -> Self {
+        let path = input.path.as_path();
         let file = match (path.metadata(), InputKind::of(path)) {
             (Err(cause), _) => input_error(path, cause),
-            (Ok(found), _) if found.is_dir() => return Self::of_folder(path),
+            (Ok(found), _) if found.is_dir() => match Filter::new(input) {
+                Ok(filter) => return Self::of_folder(path, &filter),
+                Err(cause) => input_error(path, cause),
+            },
             (_, Some(kind)) => Ok(InputFile {
                 path: path.to_owned(),
                 kind,
@@ -72,7 +80,7 @@ impl Listing {
                 input_error(
                     path,
                     format!(
-                        "not a model (gltf, glb, fbx, obj), an image ({images}) or a .scene.toml"
+                        "not a model (gltf, glb, fbx, obj), an image ({images}) or a .scene.toml, and the project file does not list it as `raw`"
                     ),
                 )
             }
@@ -83,17 +91,24 @@ impl Listing {
         }
     }
 
-    fn of_folder(folder: &Path) -> Self {
+    fn of_folder(folder: &Path, filter: &Filter) -> Self {
+        let kind_of = |path: &Path| {
+            if filter.is_raw(path) {
+                Some(InputKind::Raw)
+            } else {
+                InputKind::of(path)
+            }
+        };
         let mut listing = Self::default();
         for entry in WalkDir::new(folder)
             .follow_links(true)
             .sort_by_file_name()
             .into_iter()
-            .filter_entry(is_visible)
+            .filter_entry(|entry| is_visible(entry) && !filter.is_excluded(entry.path()))
         {
             match entry {
                 Ok(entry) if entry.file_type().is_dir() => listing.folders.push(entry.into_path()),
-                Ok(entry) => match InputKind::of(entry.path()) {
+                Ok(entry) => match kind_of(entry.path()) {
                     Some(kind) if entry.file_type().is_file() => {
                         let path_in_folder =
                             entry.path().strip_prefix(folder).ok().map(Path::to_owned);
@@ -109,8 +124,8 @@ impl Listing {
                 Err(error) => {
                     let path = error.path().unwrap_or(folder);
                     if let Some(cause) = error.io_error()
-                        && (InputKind::of(path).is_some()
-                            || cause.kind() != std::io::ErrorKind::NotFound)
+                        && !filter.is_excluded(path)
+                        && (kind_of(path).is_some() || cause.kind() != std::io::ErrorKind::NotFound)
                     {
                         listing.files.push(input_error(path, cause));
                     }
@@ -120,7 +135,7 @@ impl Listing {
         if listing.files.is_empty() {
             listing.files.push(input_error(
                 folder,
-                "the folder holds no model, image or scene file",
+                "the folder holds no model, image or scene file, and no raw file",
             ));
         }
         listing

@@ -1,6 +1,7 @@
 //! Source discovery: finds and reads a build's files, and records every query so that it can be repeated.
 
 mod boundary;
+mod filter;
 mod folder_cache;
 mod inputs;
 mod paths;
@@ -11,7 +12,8 @@ mod size_limits;
 mod tracker;
 
 pub(crate) use boundary::{AllowedFolders, Boundary};
-pub(crate) use folder_cache::FolderCache;
+pub(crate) use filter::FilteredInput;
+pub(crate) use folder_cache::{FolderCache, fold_name};
 pub(crate) use inputs::{InputFile, InputKind};
 pub(crate) use paths::folder_of;
 pub(crate) use references::{ModelReferences, find_scene_reference};

@@ -1,8 +1,8 @@
-//! Matches the `path` pattern of an `[[asset]]` entry in a project file.
+//! Matches the patterns of a project file: the `path` of an `[[asset]]`, `raw` and `exclude`.
 
 use std::path::{Path, PathBuf};
 
-use globset::{Glob, GlobBuilder};
+use globset::{Glob, GlobBuilder, GlobSet, GlobSetBuilder};
 use walkdir::WalkDir;
 
 use super::folder_cache::fold_name;
@@ -32,6 +32,53 @@ pub(crate) fn globs(pattern: &str) -> Result<[Glob; 2], globset::Error> {
 /// A path below the project file, in the form that is matched.
 pub(crate) fn path_for_matching(relative: &Path) -> String {
     fold_name(&relative.to_string_lossy())
+}
+
+/// Each pattern is matched as a glob and as a literal. See [`globs`].
+const GLOBS_PER_PATTERN: usize = 2;
+
+/// A list of patterns, which match paths from the project file's folder.
+#[derive(Default)]
+pub(crate) struct PatternSet(GlobSet);
+
+impl PatternSet {
+    /// The patterns must be normalised.
+    pub(crate) fn new(patterns: &[String]) -> Result<Self, globset::Error> {
+        let mut set = GlobSetBuilder::new();
+        for pattern in patterns {
+            for glob in globs(pattern)? {
+                set.add(glob);
+            }
+        }
+        set.build().map(Self)
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Whether a pattern matches this very path.
+    pub(crate) fn matches(&self, path: &Path) -> bool {
+        self.0.is_match(path_for_matching(path))
+    }
+
+    /// Whether a pattern matches this path, or a folder above it.
+    pub(crate) fn covers(&self, path: &Path) -> bool {
+        !self.covering(path).is_empty()
+    }
+
+    /// The index of each pattern that matches this path or a folder above it, in ascending order.
+    pub(crate) fn covering(&self, path: &Path) -> Vec<usize> {
+        let mut indices = Vec::new();
+        for path in path.ancestors() {
+            if !path.as_os_str().is_empty() {
+                let globs = self.0.matches(path_for_matching(path));
+                indices.extend(globs.into_iter().map(|glob| glob / GLOBS_PER_PATTERN));
+            }
+        }
+        indices.sort_unstable();
+        indices
+    }
 }
 
 /// The first file or folder below `folder` that a pattern matches, as a path from there.

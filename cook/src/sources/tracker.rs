@@ -9,6 +9,7 @@ use cookhouse_cache::{Digest, FileHashCache, KeyBuilder};
 use cookhouse_formats::ContentHash;
 use serde::{Deserialize, Serialize};
 
+use super::filter::FilteredInput;
 use super::folder_cache::FolderCache;
 use super::inputs::Listing;
 use super::patterns;
@@ -20,7 +21,7 @@ pub(crate) enum SourceQuery {
     /// What is in this file?
     Content(PathBuf),
     /// Which files does this input expand to?
-    Listing(PathBuf),
+    Listing(FilteredInput),
     /// Which files are at this path from this folder?
     Path(PathBuf, String),
     /// Which files does this model's reference resolve to, in this search mode?
@@ -87,7 +88,7 @@ impl SourceQuery {
         let mut search = Search::new(folders);
         let answer = match self {
             Self::Content(path) => content(path),
-            Self::Listing(path) => Some(folders.listing(path).digest()),
+            Self::Listing(input) => Some(folders.listing(input).digest()),
             Self::Path(folder, path) => paths_digest(&search.exact(folder, path, Path::is_file)),
             Self::Reference(model, reference, mode) => {
                 paths_digest(&search.reference(model, reference, *mode))
@@ -161,9 +162,9 @@ impl SourceTracker {
         self.record(SourceQuery::Content(path.into()), None);
     }
 
-    pub(crate) fn list(&self, input: &Path) -> Arc<Listing> {
-        let listing = self.folders.listing(input);
-        self.record(SourceQuery::Listing(input.into()), Some(listing.digest()));
+    pub(crate) fn list(&self, input: FilteredInput) -> Arc<Listing> {
+        let listing = self.folders.listing(&input);
+        self.record(SourceQuery::Listing(input), Some(listing.digest()));
         listing
     }
 

@@ -1,5 +1,6 @@
 //! The files that people write for the cook: scene files, project files and their JSON Schemas.
 
+mod pack_list;
 pub mod project_file;
 mod reference;
 pub mod scene_file;

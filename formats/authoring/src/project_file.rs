@@ -1,6 +1,8 @@
-//! Project files: cook settings for a folder of art, and for the assets in it that match a pattern.
+//! Project files: the cook settings, raw files, exclusions, aliases and packs of a folder of art.
 //!
 //! `docs/guides/cooking.md` is the reference.
+
+use std::collections::BTreeMap;
 
 use cookhouse_settings::CookSettings;
 use cookhouse_settings::toml_file::{self, Lines, SettingsTable, TextError};
@@ -8,6 +10,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+pub use crate::pack_list::DeclaredPack;
+use crate::pack_list::{self, PackTable};
 use crate::reference::Reference;
 use crate::settings_schema::CookSettingsSchema;
 use crate::spanned::Spanned;
@@ -29,6 +33,28 @@ pub struct ProjectFile {
     pub assets: Vec<(Reference, Vec<(String, String)>)>,
     /// Folders outside the project from which its models may also read files.
     pub extra_folders: Vec<Reference>,
+    /// Paths or globs of the files that go into a pack as they are.
+    pub raw: Vec<Reference>,
+    /// Paths or globs that the search of a folder skips.
+    pub exclude: Vec<Reference>,
+    /// The renamed files and folders, in the order of their lines.
+    pub aliases: Vec<Alias>,
+    /// The packs that `cook packs` writes.
+    pub packs: Vec<DeclaredPack>,
+    /// The pack for what those packs share, if the file names one.
+    pub common_pack: Option<Reference>,
+}
+
+/// One entry of `[aliases]`. Both paths start at the project file's folder.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Alias {
+    /// The path that a file or a folder had.
+    pub old: String,
+    /// The path that it was given.
+    pub new: String,
+    /// The line on which the entry is written, counted from 1.
+    pub line: usize,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -45,6 +71,10 @@ pub(crate) struct File {
     cook: SettingsTable,
     /// Cook settings for particular assets.
     asset: Vec<AssetTable>,
+    /// Renamed files and folders: each old path, and its new path.
+    aliases: BTreeMap<Spanned<String>, String>,
+    /// The packs that `cook packs` writes.
+    pack: Vec<PackTable>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -52,6 +82,12 @@ pub(crate) struct File {
 struct ProjectTable {
     /// Folders outside the project from which its models may also read files.
     extra_folders: Vec<Spanned<String>>,
+    /// Paths or globs of the files that go into a pack as they are.
+    raw: Vec<Spanned<String>>,
+    /// Paths or globs that the search of a folder skips.
+    exclude: Vec<Spanned<String>>,
+    /// The pack for what several packs share. The default is `common.pack` beside the first pack.
+    common_pack: Option<Spanned<String>>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -71,16 +107,31 @@ impl ProjectFile {
         let lines = Lines::of(text);
         let file: File = toml_file::parse(text, &lines, "project", VERSION)?;
         let settings = |table| toml_file::settings::<CookSettings>(table, &lines);
+        let references = |paths: &[Spanned<String>]| {
+            Vec::from_iter(paths.iter().map(|path| Reference::new(path, &lines)))
+        };
         let mut project = Self {
             settings: settings(file.cook)?,
+            extra_folders: references(&file.project.extra_folders),
+            raw: references(&file.project.raw),
+            exclude: references(&file.project.exclude),
+            packs: pack_list::check(&file.pack, &lines)?,
             ..Self::default()
         };
         for asset in file.asset {
             let pattern = Reference::new(&asset.path, &lines);
             project.assets.push((pattern, settings(asset.cook)?));
         }
-        for folder in &file.project.extra_folders {
-            project.extra_folders.push(Reference::new(folder, &lines));
+        for (old, new) in file.aliases {
+            project.aliases.push(Alias {
+                line: lines.line(&old.span()),
+                old: old.into_inner(),
+                new,
+            });
+        }
+        project.aliases.sort_by_key(|alias| alias.line);
+        if let Some(path) = &file.project.common_pack {
+            project.common_pack = Some(pack_list::pack_path(path, &lines)?);
         }
         Ok(project)
     }

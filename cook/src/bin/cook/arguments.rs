@@ -11,6 +11,7 @@ use cookhouse_cook::{BuildOptions, ExecutorOptions, RemoteOptions};
 use cookhouse_formats::text::path_ending_in;
 use cookhouse_settings::{CookSettings, Settings};
 
+use crate::packs::Packs;
 use crate::values::{
     parse_duration, parse_error, parse_point, parse_property, parse_seconds, parse_size,
 };
@@ -29,6 +30,8 @@ pub(crate) enum Command {
     Play(Play),
     /// Cook models, images and scene files into a pack
     Build(Build),
+    /// Cook every pack that a project file declares, with what they share in a common pack
+    Packs(Packs),
     /// Say which steps a build with these arguments would run, and why
     Explain(Build),
     /// Build, and build again whenever a source changes
@@ -126,6 +129,31 @@ pub(crate) struct Build {
     /// Write a page of where the bytes and the seconds go
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
+    #[command(flatten)]
+    servers: Servers,
+}
+
+impl Build {
+    pub(crate) fn options(self) -> BuildOptions {
+        let mut options = BuildOptions::new(self.inputs, self.output, self.cache);
+        options.bases = self.bases;
+        options.jobs = self.jobs;
+        options.settings = self.settings;
+        options.strict = self.strict;
+        options.dry_run = self.dry_run;
+        options.verify_determinism = self.verify_determinism;
+        options.depfile = self.depfile;
+        options.trace = self.trace;
+        options.report = self.report;
+        options.remote = self.servers.remote();
+        options.executor = self.servers.executor();
+        options
+    }
+}
+
+// The options for a shared cache and a remote executor. A doc comment here would replace each command's help.
+#[derive(Args)]
+pub(crate) struct Servers {
     /// A shared cache: s3://BUCKET/PREFIX, https://... or a folder
     #[arg(long, value_name = "URL")]
     remote: Option<String>,
@@ -146,36 +174,24 @@ pub(crate) struct Build {
     executor_timeout: Option<Duration>,
 }
 
-impl Build {
-    pub(crate) fn options(self) -> BuildOptions {
-        let mut options = BuildOptions::new(self.inputs, self.output, self.cache);
-        options.bases = self.bases;
-        options.jobs = self.jobs;
-        options.settings = self.settings;
-        options.strict = self.strict;
-        options.dry_run = self.dry_run;
-        options.verify_determinism = self.verify_determinism;
-        options.depfile = self.depfile;
-        options.trace = self.trace;
-        options.report = self.report;
-        // An empty address means that there is no server, so that a script can pass a variable that may be unset.
-        options.remote = self
-            .remote
-            .filter(|address| !address.is_empty())
-            .map(RemoteOptions::new);
-        if let Some(remote) = &mut options.remote {
-            remote.read_only = self.remote_read_only;
-            remote.timeout = self.remote_timeout.unwrap_or(remote.timeout);
-        }
-        options.executor = self
-            .executor
-            .filter(|address| !address.is_empty())
-            .map(ExecutorOptions::new);
-        if let Some(executor) = &mut options.executor {
-            executor.properties = self.executor_property;
-            executor.timeout = self.executor_timeout.unwrap_or(executor.timeout);
-        }
-        options
+/// An empty address means that there is no server, so that a script can pass a variable that may be unset.
+fn server_address(option: &Option<String>) -> Option<String> {
+    option.clone().filter(|address| !address.is_empty())
+}
+
+impl Servers {
+    pub(crate) fn remote(&self) -> Option<RemoteOptions> {
+        let mut remote = RemoteOptions::new(server_address(&self.remote)?);
+        remote.read_only = self.remote_read_only;
+        remote.timeout = self.remote_timeout.unwrap_or(remote.timeout);
+        Some(remote)
+    }
+
+    pub(crate) fn executor(&self) -> Option<ExecutorOptions> {
+        let mut executor = ExecutorOptions::new(server_address(&self.executor)?);
+        executor.properties.clone_from(&self.executor_property);
+        executor.timeout = self.executor_timeout.unwrap_or(executor.timeout);
+        Some(executor)
     }
 }
 

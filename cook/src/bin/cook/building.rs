@@ -23,10 +23,28 @@ pub(crate) enum Mode {
 }
 
 /// The bar draws only when stderr is a terminal.
-fn progress_bar() -> Result<ProgressBar> {
+pub(crate) fn progress_bar() -> Result<ProgressBar> {
     let style = ProgressStyle::with_template("{elapsed:>4} [{bar:30}] {pos}/{len} {wide_msg}")?
         .progress_chars("=> ");
     Ok(ProgressBar::new(0).with_style(style))
+}
+
+pub(crate) fn update_bar(bar: &ProgressBar, progress: Progress) {
+    if bar.is_finished() {
+        bar.reset();
+    }
+    bar.set_length(progress.total as u64);
+    bar.set_position(progress.done as u64);
+    bar.set_message(printable(progress.step));
+}
+
+pub(crate) fn print_diagnostics(report: &BuildReport) {
+    for warning in &report.warnings {
+        print_diagnostic("warning", warning);
+    }
+    for failure in &report.failed {
+        print_diagnostic("error", failure);
+    }
 }
 
 fn print_report(
@@ -35,12 +53,7 @@ fn print_report(
     mode: Mode,
     json: bool,
 ) -> Result<()> {
-    for warning in &report.warnings {
-        print_diagnostic("warning", warning);
-    }
-    for failure in &report.failed {
-        print_diagnostic("error", failure);
-    }
+    print_diagnostics(report);
     let mut out = stdout().lock();
     let output = printable(&options.output.display().to_string());
     if json {
@@ -129,7 +142,7 @@ fn player_program() -> Result<PathBuf> {
 }
 
 /// A panic on a worker is reported as its step's failure, with the file's name, so the default message is hidden.
-fn silence_worker_panics() {
+pub(crate) fn silence_worker_panics() {
     let default_hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         if rayon::current_thread_index().is_none() {
@@ -150,14 +163,7 @@ fn run_build(mut options: BuildOptions, mode: Mode, json: bool) -> Result<ExitCo
     if !bar.is_hidden() && mode != Mode::Watch {
         bar.enable_steady_tick(Duration::from_millis(200));
     }
-    let show_progress = |progress: Progress| {
-        if bar.is_finished() {
-            bar.reset();
-        }
-        bar.set_length(progress.total as u64);
-        bar.set_position(progress.done as u64);
-        bar.set_message(printable(progress.step));
-    };
+    let show_progress = |progress: Progress| update_bar(&bar, progress);
     if mode == Mode::Watch {
         let mut printed = Ok(());
         cookhouse_cook::watch(&options, show_progress, |report| {

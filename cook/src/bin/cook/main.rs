@@ -4,6 +4,7 @@ mod arguments;
 mod building;
 mod console;
 mod man;
+mod packs;
 mod values;
 
 use std::io::{ErrorKind, Write, stdout};
@@ -31,6 +32,7 @@ fn main() -> ExitCode {
             man::write(Command::command(), &folder).map(|()| ExitCode::SUCCESS)
         }
         Command::Build(arguments) => building::run(arguments, Mode::Build),
+        Command::Packs(arguments) => packs::run(arguments),
         Command::Explain(arguments) => building::run(arguments, Mode::Explain),
         Command::Watch(arguments) => building::run(arguments, Mode::Watch),
         Command::Inspect(arguments) => inspect(&arguments),

@@ -2,6 +2,7 @@
 //!
 //! The result follows the plan, and never the order in which steps finished.
 
+mod aliases;
 mod assembler;
 mod collision;
 mod emission;
@@ -13,7 +14,7 @@ mod small_mips;
 mod terrain;
 
 use anyhow::Result;
-use cookhouse_formats::pack::{AssetKind, PackContents};
+use cookhouse_formats::pack::{AssetId, AssetKind, PackContents};
 
 use super::planning::Plan;
 use super::steps::Cooked;
@@ -50,6 +51,12 @@ pub(crate) fn assemble(
         inputs.push(placements::add_standalone_model(&mut assembler, model)?);
     }
     inputs.extend(images);
+    for (path, &key) in plan.raw_files.iter().zip(&cooked.raw_files) {
+        let name = plan.namer.name(path).file().to_owned();
+        let record = assembler.cooked_record(AssetKind::Raw, "", key);
+        inputs.push(AssetId::of(&assembler.add(name, record)));
+    }
     assembler.contents.inputs = inputs;
+    aliases::add_aliases(plan, &mut assembler.contents)?;
     Ok((assembler.contents, assembler.warnings))
 }

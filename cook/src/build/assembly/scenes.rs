@@ -4,6 +4,7 @@ use anyhow::Result;
 use cookhouse_formats::pack::{AssetId, AssetKind, Copies, Prefab, RawFile, Scene};
 use cookhouse_formats::scene::Environment;
 
+use super::aliases::add_former_script_names;
 use super::assembler::{Assembler, Uses};
 use super::placements::SceneUses;
 use super::terrain;
@@ -44,7 +45,7 @@ pub(super) fn add_scene(assembler: &mut Assembler, index: usize) -> Result<Asset
     let mut uses = used.uses;
     scene.environment = add_environment(assembler, index, &mut uses);
     terrain::add_terrain(assembler, index, scene, &mut uses);
-    add_game(assembler, index, &mut prefab, &mut uses);
+    add_game(assembler, index, &mut prefab, &mut uses)?;
 
     let file_name = planned
         .path
@@ -88,14 +89,20 @@ fn add_environment(assembler: &mut Assembler, index: usize, uses: &mut Uses) -> 
     }
 }
 
-fn add_game(assembler: &mut Assembler, index: usize, prefab: &mut Prefab, uses: &mut Uses) {
+fn add_game(
+    assembler: &mut Assembler,
+    index: usize,
+    prefab: &mut Prefab,
+    uses: &mut Uses,
+) -> Result<()> {
     let scene = &assembler.plan.scenes[index];
     let Some(planned) = &scene.game else {
-        return;
+        return Ok(());
     };
     let namer = &assembler.plan.namer;
     let cooked = &assembler.cooked.scenes[index];
     let mut game = planned.game.clone();
+    add_former_script_names(assembler.plan, scene, &mut game.scripts)?;
     for (script, source) in game.scripts.iter_mut().zip(&planned.scripts) {
         let text = RawFile::write(std::mem::take(&mut script.text).as_bytes());
         let name = namer.name(&source.path);
@@ -113,4 +120,5 @@ fn add_game(assembler: &mut Assembler, index: usize, prefab: &mut Prefab, uses: 
         prefab.fonts.push((font.name.clone(), uses.index_of(id)));
     }
     prefab.scene.game = Some(game.into());
+    Ok(())
 }

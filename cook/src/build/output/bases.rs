@@ -1,14 +1,15 @@
 //! `--base`: leaves out of a pack what other packs already hold.
 
-use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use cookhouse_formats::pack::{AssetId, Base, Library, PackContents};
+use cookhouse_formats::ContentHash;
+use cookhouse_formats::pack::{AssetId, AssetRecord, Base, Library, PackContents, PackFile};
 
 /// A smaller artefact is stored again even if a base has the same bytes under another name. Sharing
 /// it would save little, and would tie the pack to that version of the base.
-const MIN_SHARED_BYTES: u64 = 16 << 10;
+pub(crate) const MIN_SHARED_BYTES: u64 = 16 << 10;
 
 /// The packs that an output builds on.
 pub(crate) struct Bases {
@@ -28,43 +29,70 @@ impl Bases {
         }))
     }
 
-    /// Removes each asset that the bases have under the same name and in the same form. One that
-    /// differs stays, and replaces theirs when it is mounted.
+    /// Removes from `contents` what the bases hold, and lists them as its bases.
     pub(crate) fn leave_out(&self, contents: &mut PackContents) {
         let library = &self.library;
-        contents.assets.retain(|name, asset| {
-            let held = library.pack_of(name).and_then(|pack| pack.find(name));
-            held.is_none_or(|held| held.artefact != asset.artefact || held.uses != asset.uses)
-        });
-        let mut referenced: BTreeSet<AssetId> = contents.inputs.iter().copied().collect();
-        for asset in contents.assets.values() {
-            referenced.extend(&asset.uses);
-            let artefact = asset.artefact;
-            if artefact.bytes >= MIN_SHARED_BYTES && library.artefact(artefact.hash).is_some() {
-                contents.in_bases.insert(artefact.hash);
-            }
-        }
-        for name in contents.assets.keys() {
-            referenced.remove(&AssetId::of(name));
-        }
-
+        let mounted = Vec::from_iter(library.packs());
+        leave_out_held(contents, &mounted, |hash| library.artefact(hash).is_some());
         for path in &self.paths {
-            let mut base = Base {
-                file_name: path
-                    .file_name()
-                    .unwrap_or_default()
-                    .to_string_lossy()
-                    .into(),
-                assets: Vec::new(),
-            };
-            if let Some(pack) = library.packs().find(|pack| pack.path() == path) {
-                let held = referenced.iter().filter_map(|&id| pack.get(id));
-                base.assets = held.map(|asset| asset.name.into()).collect();
-                base.assets.sort_unstable();
-            }
-            if !contents.bases.contains(&base) {
-                contents.bases.push(base);
-            }
+            let pack = library.packs().find(|pack| pack.path() == path);
+            add_base(contents, path, pack);
         }
+    }
+}
+
+/// Whether one asset can stand in for another of the same name.
+pub(crate) fn is_same_form(a: &AssetRecord, b: &AssetRecord) -> bool {
+    a.artefact == b.artefact && a.uses == b.uses
+}
+
+/// Removes each asset that the `mounted` packs have under the same name and in the same form. One
+/// that differs stays, and replaces theirs when it is mounted. `holds` tells whether they have the
+/// bytes with a hash.
+pub(crate) fn leave_out_held(
+    contents: &mut PackContents,
+    mounted: &[&PackFile],
+    holds: impl Fn(ContentHash) -> bool,
+) {
+    // For each asset to leave out, the position of the pack that supplies it.
+    let mut suppliers: HashMap<AssetId, usize> = HashMap::new();
+    for (name, asset) in &contents.assets {
+        let mut latest_first = mounted.iter().enumerate().rev();
+        let held = latest_first.find_map(|(position, pack)| Some((position, pack.find(name)?)));
+        if let Some((position, held)) = held
+            && is_same_form(&held.into(), asset)
+        {
+            suppliers.insert(held.id, position);
+        }
+    }
+    contents
+        .assets
+        .retain(|name, _| !suppliers.contains_key(&AssetId::of(name)));
+    for asset in contents.assets.values() {
+        let artefact = asset.artefact;
+        if artefact.bytes >= MIN_SHARED_BYTES && holds(artefact.hash) {
+            contents.in_bases.insert(artefact.hash);
+        }
+    }
+}
+
+/// Lists the pack at `path` as a base, with those of its assets that `contents` refers to.
+pub(crate) fn add_base(contents: &mut PackContents, path: &Path, pack: Option<&PackFile>) {
+    let mut names = BTreeSet::new();
+    let uses = contents.assets.values().flat_map(|asset| &asset.uses);
+    for &id in contents.inputs.iter().chain(uses) {
+        if let Some(held) = pack.and_then(|pack| pack.get(id))
+            && !contents.assets.contains_key(held.name)
+        {
+            names.insert(held.name);
+        }
+    }
+    let file_name = path.file_name().unwrap_or_default().to_string_lossy();
+    let base = Base {
+        file_name: file_name.into(),
+        assets: names.into_iter().map(String::from).collect(),
+    };
+    if !contents.bases.contains(&base) {
+        contents.bases.push(base);
     }
 }

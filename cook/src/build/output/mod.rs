@@ -7,7 +7,7 @@ mod pack_file;
 mod unused_files;
 mod up_to_date;
 
-pub(crate) use bases::Bases;
+pub(crate) use bases::{Bases, MIN_SHARED_BYTES, add_base, is_same_form, leave_out_held};
 pub(crate) use depfile::write_depfile;
 pub(crate) use pack_file::{source_list, write_pack};
 pub(crate) use unused_files::unused_file_warnings;

@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use crate::build::options::{BuildOptions, OutputKind};
-use crate::sources::{FolderCache, Observation, files_read};
+use crate::sources::{FolderCache, Observation, SourceQuery, files_read};
 
 /// A warning names this many files, and counts the rest.
 const MAX_NAMED: usize = 20;
@@ -17,7 +17,14 @@ pub(crate) fn unused_file_warnings(
     folders: &FolderCache,
     observations: &[Observation],
 ) -> Vec<String> {
-    let listings = Vec::from_iter(options.inputs.iter().map(|input| folders.listing(input)));
+    let mut inputs = Vec::new();
+    let mut listings = Vec::new();
+    for (query, _) in observations {
+        if let SourceQuery::Listing(input) = query {
+            inputs.push(&input.path);
+            listings.push(folders.listing(input));
+        }
+    }
     if listings
         .iter()
         .all(|listing| listing.other_files.is_empty())
@@ -53,7 +60,7 @@ pub(crate) fn unused_file_warnings(
     };
 
     let mut warnings = Vec::new();
-    for (input, mut files) in options.inputs.iter().zip(unused) {
+    for (input, mut files) in inputs.into_iter().zip(unused) {
         files.retain(|file| {
             file.canonicalize()
                 .is_ok_and(|canonical| !is_accounted_for(canonical))

@@ -21,6 +21,7 @@ pub(crate) fn fingerprint(options: &BuildOptions, hashes: &FileHashCache) -> Opt
         inputs,
         output,
         bases,
+        project_root,
         settings,
         strict,
         ..
@@ -39,6 +40,7 @@ pub(crate) fn fingerprint(options: &BuildOptions, hashes: &FileHashCache) -> Opt
             inputs,
             output,
             bases,
+            project_root,
             settings,
             strict
         )

@@ -1,10 +1,12 @@
 //! Planning: reads the inputs, their scene files and their project files, and lists what has to be cooked.
 
+mod aliases;
 mod game;
 mod names;
 mod plan;
 mod planner;
 mod reach;
+mod root;
 mod rules;
 mod scale;
 mod scene;

@@ -11,6 +11,7 @@ use cookhouse_settings::{CookSettings, Settings};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::sources::SourceTracker;
+use crate::sources::patterns::PatternSet;
 
 /// The hexadecimal digits that stand for the folder of a file that is far outside the project.
 const FOLDER_DIGITS: usize = 8;
@@ -21,6 +22,8 @@ pub(crate) struct AssetName {
     file: String,
     part: Option<String>,
     qualifiers: Vec<String>,
+    /// A raw file keeps its plain name, so whatever is cooked from it needs a part or a qualifier.
+    file_is_raw: bool,
 }
 
 impl AssetName {
@@ -30,6 +33,7 @@ impl AssetName {
             file: self.file.clone(),
             part: Some(part.into()),
             qualifiers: Vec::new(),
+            file_is_raw: self.file_is_raw,
         }
     }
 
@@ -54,6 +58,8 @@ impl fmt::Display for AssetName {
         }
         if !self.qualifiers.is_empty() {
             write!(f, "?{}", self.qualifiers.join("&"))?;
+        } else if self.file_is_raw && self.part.is_none() {
+            f.write_str("?cooked")?;
         }
         Ok(())
     }
@@ -95,11 +101,31 @@ pub(crate) struct Namer {
     tracker: Arc<SourceTracker>,
     /// The project's root, as [`absolute_path`] spells it.
     root: PathBuf,
+    /// The patterns of the project's raw files.
+    raw: Arc<PatternSet>,
 }
 
 impl Namer {
-    pub(super) fn new(tracker: Arc<SourceTracker>, root: PathBuf) -> Self {
-        Self { tracker, root }
+    pub(super) fn new(tracker: Arc<SourceTracker>, root: PathBuf, raw: PatternSet) -> Self {
+        Self {
+            tracker,
+            root,
+            raw: raw.into(),
+        }
+    }
+
+    /// Whether the project file marks a file as raw.
+    pub(super) fn is_raw(&self, path: &Path) -> bool {
+        !self.raw.is_empty()
+            && absolute_path(&self.tracker, path)
+                .strip_prefix(&self.root)
+                .is_ok_and(|from_root| self.raw.covers(from_root))
+    }
+
+    /// Whether a file exists that has this name.
+    pub(super) fn is_name_of_file(&self, name: &str) -> bool {
+        let files = self.tracker.files_at(&self.root, name);
+        files.iter().any(|file| self.name(file).file() == name)
     }
 
     /// A file outside the root is named by way of `..`. If the two share no folder, that would
@@ -122,13 +148,14 @@ impl Namer {
         };
         AssetName {
             file,
+            file_is_raw: self.is_raw(&path),
             ..AssetName::default()
         }
     }
 }
 
 /// Spells a path the same on every system: with `/`, and with composed Unicode.
-fn with_slashes(path: &Path) -> String {
+pub(super) fn with_slashes(path: &Path) -> String {
     let names: Vec<_> = path.iter().map(|name| name.to_string_lossy()).collect();
     names.join("/").nfc().collect()
 }

@@ -10,6 +10,7 @@ use cookhouse_importers::Format;
 use cookhouse_settings::{CollisionShape, CookSettings, TextureSettings};
 use glam::{DAffine3, DVec3};
 
+use super::aliases::Aliases;
 use super::game::PlannedGame;
 use super::names::{AssetName, Namer, Variation};
 use super::rules::{ProjectRules, SettingList};
@@ -18,6 +19,7 @@ use crate::sources::{Boundary, ModelReferences, SourceTracker};
 
 pub(crate) struct Plan {
     pub(crate) namer: Namer,
+    pub(crate) aliases: Aliases,
     pub(crate) models: Vec<PlannedModel>,
     /// The indices of the models that stand at the origin, outside any scene file.
     pub(crate) standalone_models: Vec<usize>,
@@ -28,21 +30,25 @@ pub(crate) struct Plan {
     /// The indices of the scenes that were found in an input folder, and that another scene places.
     pub(super) library_scenes: Vec<usize>,
     pub(crate) images: Vec<PlannedImage>,
+    /// The inputs that are stored as they are. Each is listed once.
+    pub(crate) raw_files: Vec<PathBuf>,
     pub(crate) terrain: Option<PlannedTerrain>,
     /// The settings of the texture arrays, if a scene has overlays or terrain.
     pub(crate) array_settings: Option<TextureSettings>,
 }
 
 impl Plan {
-    pub(super) fn new(namer: Namer) -> Self {
+    pub(super) fn new(namer: Namer, aliases: Aliases) -> Self {
         Self {
             namer,
+            aliases,
             models: Vec::new(),
             standalone_models: Vec::new(),
             scenes: Vec::new(),
             input_scenes: Vec::new(),
             library_scenes: Vec::new(),
             images: Vec::new(),
+            raw_files: Vec::new(),
             terrain: None,
             array_settings: None,
         }

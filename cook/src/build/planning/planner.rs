@@ -36,17 +36,18 @@ pub(crate) fn plan_build(
     report: &mut BuildReport,
 ) -> Plan {
     report.ok_or_fail(rules.allow_inputs(inputs));
+    let root = rules.root_rules(inputs, report);
     let mut files = Vec::new();
     for input in inputs {
-        for file in &rules.tracker.list(input).files {
+        for file in root.files_of(input) {
             match file {
-                Ok(file) => files.push(file.clone()),
-                Err(message) => report.failed.push(message.clone()),
+                Ok(file) => files.push(file),
+                Err(message) => report.failed.push(message),
             }
         }
     }
     let mut planner = Planner {
-        plan: Plan::new(rules.namer_for(inputs)),
+        plan: Plan::new(root.namer, root.aliases),
         rules,
         report,
         model_indices: HashMap::new(),
@@ -135,11 +136,13 @@ impl Planner<'_> {
         Ok(self.plan.models.len() - 1)
     }
 
-    /// Adds the models and the images. A model that was only found in a folder is skipped if a scene places it.
+    /// Adds the models, the images and the raw files. A model that was only found in a folder is skipped if a
+    /// scene places it.
     fn add_standalone_files(&mut self, files: Vec<InputFile>) {
         let tracker = self.rules.tracker.clone();
         let models = self.plan.models.iter();
         let placed: HashSet<PathBuf> = models.map(|model| tracker.canonical(&model.path)).collect();
+        let mut raw_names = HashSet::new();
         for InputFile {
             path,
             kind,
@@ -172,6 +175,12 @@ impl Planner<'_> {
                         label,
                         found_in_folder,
                     });
+                }
+                InputKind::Raw => {
+                    let name = self.plan.namer.name(&path);
+                    if raw_names.insert(name.file().to_owned()) {
+                        self.plan.raw_files.push(path);
+                    }
                 }
                 InputKind::Scene => {}
             }

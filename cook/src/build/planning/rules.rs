@@ -11,10 +11,12 @@ use cookhouse_authoring::project_file::ProjectFile;
 use cookhouse_authoring::scene_file::Reference;
 use cookhouse_settings::toml_file::MAX_TEXT_BYTES;
 use cookhouse_settings::{CookSettings, Settings};
-use globset::{GlobSet, GlobSetBuilder};
 
-use super::names::{Namer, absolute_path};
-use crate::sources::{AllowedFolders, Boundary, SourceTracker, patterns};
+use super::names::absolute_path;
+use super::root::RootRules;
+use crate::build::report::BuildReport;
+use crate::sources::patterns::{self, PatternSet};
+use crate::sources::{AllowedFolders, Boundary, SourceTracker};
 
 /// Assignments to settings, as keys and values. A later one overrides an earlier one.
 pub(crate) type SettingList = Vec<(String, String)>;
@@ -28,16 +30,12 @@ pub(crate) struct AssetRules {
     pub(crate) asset: SettingList,
 }
 
-/// Each `[[asset]]` entry has its pattern, and its path taken literally, as a name may contain
-/// brackets.
-const GLOBS_PER_ENTRY: usize = 2;
-
 /// A project file that has been read.
 struct Project {
     folder: PathBuf,
     file: ProjectFile,
-    /// This set has [`GLOBS_PER_ENTRY`] globs for each `[[asset]]` entry.
-    patterns: GlobSet,
+    /// The pattern of each `[[asset]]` entry.
+    patterns: PatternSet,
     /// The canonical paths of the file's `extra_folders`.
     extra_folders: Vec<PathBuf>,
 }
@@ -48,6 +46,8 @@ type ProjectLookup = Result<Option<Rc<Project>>, String>;
 /// Finds and reads project files, and resolves settings.
 pub(crate) struct ProjectRules {
     pub(crate) tracker: Arc<SourceTracker>,
+    /// The build's root, if the inputs do not decide it.
+    pub(crate) fixed_root: Option<PathBuf>,
     command_line: Vec<String>,
     by_folder: HashMap<PathBuf, ProjectLookup>,
     /// The folders that every model may use. It is empty until [`Self::allow_inputs`] is called.
@@ -77,6 +77,7 @@ impl ProjectRules {
     pub(crate) fn new(command_line: &[String], tracker: Arc<SourceTracker>) -> Result<Self> {
         let rules = Self {
             tracker,
+            fixed_root: None,
             command_line: command_line.to_vec(),
             by_folder: HashMap::new(),
             allowed_folders: Arc::default(),
@@ -121,9 +122,25 @@ impl ProjectRules {
         result
     }
 
-    /// Returns the namer for a build of these inputs. Its root is the folder of the nearest project
-    /// file in or above the inputs' common folder, or else that folder.
-    pub(super) fn namer_for(&mut self, inputs: &[PathBuf]) -> Namer {
+    /// Returns the rules of the project file at the root of a build of these inputs. The root is the folder
+    /// of the nearest project file in or above the inputs' common folder, or else that folder.
+    pub(super) fn root_rules(&mut self, inputs: &[PathBuf], report: &mut BuildReport) -> RootRules {
+        let start = match &self.fixed_root {
+            Some(root) => absolute_path(&self.tracker, root),
+            None => self.common_folder(inputs),
+        };
+        let tracker = self.tracker.clone();
+        // A project file that cannot be read is reported with the assets below it.
+        let Ok(Some(project)) = self.nearest_project(Some(&start)) else {
+            return RootRules::new(tracker, start, &ProjectFile::default(), report);
+        };
+        for written in &project.file.raw {
+            self.warn_if_unmatched(&project.folder, written);
+        }
+        RootRules::new(tracker, project.folder.clone(), &project.file, report)
+    }
+
+    fn common_folder(&self, inputs: &[PathBuf]) -> PathBuf {
         let mut common: Option<PathBuf> = None;
         for input in inputs {
             let mut folder = absolute_path(&self.tracker, input);
@@ -133,13 +150,7 @@ impl ProjectRules {
             let common = common.get_or_insert_with(|| folder.clone());
             while !folder.starts_with(&common) && common.pop() {}
         }
-        let common = common.unwrap_or_default();
-        // A project file that cannot be read is reported with the assets below it.
-        let root = match self.nearest_project(Some(&common)) {
-            Ok(Some(project)) => project.folder.clone(),
-            _ => common,
-        };
-        Namer::new(self.tracker.clone(), root)
+        common.unwrap_or_default()
     }
 
     /// Returns the folders from which a model may reference files.
@@ -209,15 +220,9 @@ impl ProjectRules {
         else {
             return Ok(AssetRules::default());
         };
-        // A pattern that matches a folder matches everything in it.
-        let mut matching_entries = Vec::new();
-        for path in asset.strip_prefix(&project.folder)?.ancestors() {
-            if !path.as_os_str().is_empty() {
-                let globs = project.patterns.matches(patterns::path_for_matching(path));
-                matching_entries.extend(globs.into_iter().map(|glob| glob / GLOBS_PER_ENTRY));
-            }
-        }
-        matching_entries.sort_unstable();
+        let matching_entries = project
+            .patterns
+            .covering(asset.strip_prefix(&project.folder)?);
         let mut rules = AssetRules {
             project: project.file.settings.clone(),
             asset: Vec::new(),
@@ -254,49 +259,65 @@ impl ProjectRules {
 
     fn read_project(&mut self, folder: &Path, path: &Path) -> Result<Project> {
         let file = ProjectFile::parse(&self.read_text(path)?)?;
-        let missing_warning = |written: &Reference| {
-            format!(
-                "{}: line {}: there is no `{}`",
-                path.display(),
-                written.line,
-                written.path
-            )
-        };
-        let mut globs = GlobSetBuilder::new();
+        let mut asset_patterns = Vec::new();
         for (written, _) in &file.assets {
-            let pattern = patterns::normalize(&written.path);
-            for glob in
-                patterns::globs(&pattern).with_context(|| format!("line {}", written.line))?
-            {
-                globs.add(glob);
-            }
-            ensure!(
-                !pattern.starts_with('/') && pattern.split('/').all(|name| name != ".."),
-                "line {}: `path` must lie below the project file's folder",
-                written.line
-            );
-            if !patterns::is_glob(&pattern) {
-                if !self.tracker.exists(folder, &pattern) {
-                    self.warnings.push(missing_warning(written));
-                }
-            } else if !self.tracker.matches_anything(folder, &pattern) {
-                let location = format!("{}: line {}", path.display(), written.line);
-                self.unmatched_patterns
-                    .push(format!("{location}: `{}` matches nothing", written.path));
-            }
+            asset_patterns.push(checked_pattern(written, "path")?);
+            self.warn_if_unmatched(folder, written);
+        }
+        for written in &file.raw {
+            checked_pattern(written, "raw")?;
+        }
+        for written in &file.exclude {
+            checked_pattern(written, "exclude")?;
         }
         let mut extra_folders = Vec::new();
         for written in &file.extra_folders {
             match self.tracker.folder_at(folder, &written.path) {
                 Some(found) => extra_folders.push(found),
-                None => self.warnings.push(missing_warning(written)),
+                None => self.warnings.push(missing_warning(folder, written)),
             }
         }
         Ok(Project {
             folder: folder.to_owned(),
             file,
-            patterns: globs.build()?,
+            patterns: PatternSet::new(&asset_patterns)?,
             extra_folders,
         })
     }
+
+    /// `written` is a pattern of the project file in `folder`.
+    fn warn_if_unmatched(&mut self, folder: &Path, written: &Reference) {
+        let pattern = patterns::normalize(&written.path);
+        if !patterns::is_glob(&pattern) {
+            if !self.tracker.exists(folder, &pattern) {
+                self.warnings.push(missing_warning(folder, written));
+            }
+        } else if !self.tracker.matches_anything(folder, &pattern) {
+            let location = location_of(folder, written);
+            self.unmatched_patterns
+                .push(format!("{location}: `{}` matches nothing", written.path));
+        }
+    }
+}
+
+fn location_of(folder: &Path, written: &Reference) -> String {
+    let path = folder.join(project_file::NAME);
+    format!("{}: line {}", path.display(), written.line)
+}
+
+fn missing_warning(folder: &Path, written: &Reference) -> String {
+    let location = location_of(folder, written);
+    format!("{location}: there is no `{}`", written.path)
+}
+
+/// Checks the pattern that is written under `key`, and returns its normalised form.
+fn checked_pattern(written: &Reference, key: &str) -> Result<String> {
+    let pattern = patterns::normalize(&written.path);
+    patterns::globs(&pattern).with_context(|| format!("line {}", written.line))?;
+    ensure!(
+        !pattern.starts_with('/') && pattern.split('/').all(|name| name != ".."),
+        "line {}: `{key}` must lie below the project file's folder",
+        written.line
+    );
+    Ok(pattern)
 }

@@ -27,6 +27,9 @@ pub(super) struct LoadedTask {
 
 /// Describes how to find one artefact in the caches, and how to make it. The methods run on a thread pool.
 pub(super) trait Bake: Send {
+    /// Whether a large bake does enough work to repay sending its data to the executor.
+    const IS_WORTH_SENDING: bool = true;
+
     /// Returns the derivation to look up in the caches. This method should hash files rather than
     /// load them.
     fn derivation(&self, context: &Context) -> Result<Derivation>;
@@ -111,7 +114,12 @@ pub(super) fn lookup_job<'a, B: Bake + 'a>(
             memory: bake.memory()?,
             warning: B::warning,
         };
-        Ok(JobResult::Continue(baker.job(move || bake.load(context))))
+        let load = move || bake.load(context);
+        Ok(JobResult::Continue(if B::IS_WORTH_SENDING {
+            baker.job(load)
+        } else {
+            baker.local_job(load)
+        }))
     })
 }
 

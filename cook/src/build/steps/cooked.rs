@@ -26,6 +26,8 @@ pub(crate) struct Cooked {
     pub(crate) scenes: Vec<CookedScene>,
     /// The images that are inputs themselves, by their indices in the plan.
     pub(crate) standalone_images: Vec<(usize, Key)>,
+    /// One entry for each raw file of the plan.
+    pub(crate) raw_files: Vec<Key>,
     pub(crate) terrain_parts: HashMap<TerrainPart, Key>,
     pub(crate) terrain_layers: Vec<TerrainLayerTextures>,
     pub(crate) bodies: HashMap<BodyOwner, CookedBody>,

@@ -15,6 +15,7 @@ mod import;
 mod import_cache;
 mod materials;
 mod proxies;
+mod raw_files;
 mod retarget;
 mod shape_parts;
 mod shapes;
@@ -43,6 +44,7 @@ pub(crate) fn run<'a>(
     let imports = import::add_steps(&state, &mut graph);
     images::add_scene_steps(&mut state, &mut graph);
     audio_and_fonts::add_steps(&mut state, &mut graph);
+    raw_files::add_steps(&mut state, &mut graph);
     terrain::add_steps(&mut state, &mut graph);
     images::add_standalone_step(&imports, &mut graph);
     shapes::add_steps(plan, &imports, &mut graph);

@@ -1,0 +1,76 @@
+//! The rules that only the project file at a build's root can give: raw files, exclusions and aliases.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Result;
+use cookhouse_authoring::project_file::{self, ProjectFile};
+use cookhouse_authoring::scene_file::Reference;
+
+use super::aliases::Aliases;
+use super::names::{Namer, absolute_path};
+use crate::build::report::BuildReport;
+use crate::sources::patterns::{self, PatternSet};
+use crate::sources::{FilteredInput, InputFile, InputKind, SourceTracker};
+
+pub(super) struct RootRules {
+    pub(super) namer: Namer,
+    pub(super) aliases: Aliases,
+    tracker: Arc<SourceTracker>,
+    folder: PathBuf,
+    raw: Vec<String>,
+    exclude: Vec<String>,
+}
+
+fn normalized(written: &[Reference]) -> Vec<String> {
+    let paths = written.iter().map(|pattern| pattern.path.as_str());
+    paths.map(patterns::normalize).collect()
+}
+
+impl RootRules {
+    /// `file` is the project file in `folder`, or an empty one. Its faults go into `report`.
+    pub(super) fn new(
+        tracker: Arc<SourceTracker>,
+        folder: PathBuf,
+        file: &ProjectFile,
+        report: &mut BuildReport,
+    ) -> Self {
+        let raw = normalized(&file.raw);
+        let raw_set: Result<_> = PatternSet::new(&raw).map_err(Into::into);
+        let raw_set = report.ok_or_fail(raw_set).unwrap_or_default();
+        let aliases = Aliases::new(folder.join(project_file::NAME), &file.aliases);
+        let aliases = report.ok_or_fail(aliases).unwrap_or_default();
+        let warnings = aliases.missing_target_warnings(&folder, &tracker);
+        report.warnings.extend(warnings);
+        Self {
+            namer: Namer::new(tracker.clone(), folder.clone(), raw_set),
+            aliases,
+            tracker,
+            folder,
+            raw,
+            exclude: normalized(&file.exclude),
+        }
+    }
+
+    /// The files that an input expands to, and a message for each that cannot be read.
+    pub(super) fn files_of(&self, input: &Path) -> Vec<Result<InputFile, String>> {
+        if self.namer.is_raw(input) && input.is_file() {
+            return vec![Ok(InputFile {
+                path: input.to_owned(),
+                kind: InputKind::Raw,
+                path_in_folder: None,
+            })];
+        }
+        let mut filtered = FilteredInput::unfiltered(input);
+        let has_patterns = !self.raw.is_empty() || !self.exclude.is_empty();
+        if has_patterns
+            && input.is_dir()
+            && let Ok(path) = absolute_path(&self.tracker, input).strip_prefix(&self.folder)
+        {
+            filtered.path_from_root = path.to_owned();
+            filtered.raw.clone_from(&self.raw);
+            filtered.exclude.clone_from(&self.exclude);
+        }
+        self.tracker.list(filtered).files.clone()
+    }
+}
