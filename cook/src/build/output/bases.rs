@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use cookhouse_formats::ContentHash;
-use cookhouse_formats::pack::{AssetId, AssetRecord, Base, Library, PackContents, PackFile};
+use cookhouse_formats::pack::{
+    AssetId, AssetKind, AssetRecord, Base, Library, PackContents, PackFile, proxy_name,
+};
 
 /// A smaller artefact is stored again even if a base has the same bytes under another name. Sharing
 /// it would save little, and would tie the pack to that version of the base.
@@ -65,6 +67,7 @@ pub(crate) fn leave_out_held(
             suppliers.insert(held.id, position);
         }
     }
+    keep_proxies_with_their_meshes(contents, &mut suppliers);
     contents
         .assets
         .retain(|name, _| !suppliers.contains_key(&AssetId::of(name)));
@@ -72,6 +75,25 @@ pub(crate) fn leave_out_held(
         let artefact = asset.artefact;
         if artefact.bytes >= MIN_SHARED_BYTES && holds(artefact.hash) {
             contents.in_bases.insert(artefact.hash);
+        }
+    }
+}
+
+/// The linker ignores a proxy that is mounted before its mesh, so such a proxy cannot be left out.
+fn keep_proxies_with_their_meshes(
+    contents: &PackContents,
+    suppliers: &mut HashMap<AssetId, usize>,
+) {
+    for (name, asset) in &contents.assets {
+        if asset.kind != AssetKind::Mesh {
+            continue;
+        }
+        let proxy = AssetId::of(&proxy_name(name));
+        let mesh_position = suppliers.get(&AssetId::of(name));
+        if let Some(proxy_position) = suppliers.get(&proxy)
+            && mesh_position.is_none_or(|position| position > proxy_position)
+        {
+            suppliers.remove(&proxy);
         }
     }
 }
