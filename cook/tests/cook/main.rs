@@ -1,12 +1,14 @@
 //! End-to-end tests of the `cook` program, through its command line.
 
 mod adopting;
+mod aliases;
 mod bad_input;
 mod build;
 mod caching;
 mod capacity;
 mod characters;
 mod contacts;
+mod exclusions;
 #[cfg(target_os = "linux")]
 mod executor;
 mod explaining;
@@ -20,6 +22,8 @@ mod outputs;
 mod pipelines;
 mod posing;
 mod project;
+mod project_packs;
+mod raw_files;
 #[cfg(unix)]
 mod references;
 #[cfg(target_os = "linux")]

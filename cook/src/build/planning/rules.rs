@@ -130,8 +130,9 @@ impl ProjectRules {
             None => self.common_folder(inputs),
         };
         let tracker = self.tracker.clone();
-        // A project file that cannot be read is reported with the assets below it.
-        let Ok(Some(project)) = self.nearest_project(Some(&start)) else {
+        let project = self.nearest_project(Some(&start));
+        let project = report.ok_or_fail(project.map_err(|message| anyhow!(message)));
+        let Some(project) = project.flatten() else {
             return RootRules::new(tracker, start, &ProjectFile::default(), report);
         };
         for written in &project.file.raw {
