@@ -83,8 +83,8 @@ fn files_can_move_to_a_parent_or_a_subfolder_and_the_most_specific_alias_wins() 
 fn a_renamed_script_keeps_the_paths_that_its_scene_had_for_it() {
     let folder = Folder::default();
     folder
-        .write("scripts/gate.rhai", "let open = false;")
-        .write("levels/lamp.rhai", "let lit = false;")
+        .write("scripts/gate.rhai", "fn open() {}")
+        .write("levels/lamp.rhai", "fn light() {}")
         .write(
             "levels/a.scene.toml",
             "script = [{ source = '../scripts/gate.rhai' }, { source = './lamp.rhai' }]",

@@ -65,7 +65,7 @@ fn small_levels() -> Folder {
     let folder = Folder::default();
     folder
         .write("art/shared.obj", TRIANGLE)
-        .write("art/other.obj", TRIANGLE);
+        .write("art/other.obj", TRIANGLE.replace("v 1", "v 3"));
     write_scene(&folder, "a", &["art/shared.obj"], "");
     write_scene(&folder, "b", &["art/shared.obj"], "");
     write_scene(&folder, "c", &["art/other.obj"], "");

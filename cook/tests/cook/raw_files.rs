@@ -107,5 +107,5 @@ fn the_raw_recipe_makes_the_pinned_bytes() {
     let hash = pack.get(AssetId::of("a.csv")).unwrap().artefact.hash;
     let steps = cook_json(&folder, "cache show a.csv");
     assert_eq!(steps[0]["derivation"]["version"], 1, "{steps}");
-    assert_eq!(&hash.to_string()[..16], "PINNED");
+    assert_eq!(&hash.to_string()[..16], "607f7ac988b235c2");
 }
