@@ -1,12 +1,14 @@
 //! End-to-end tests of the `cook` program, through its command line.
 
 mod adopting;
+mod aliases;
 mod bad_input;
 mod build;
 mod caching;
 mod capacity;
 mod characters;
 mod contacts;
+mod exclusions;
 #[cfg(target_os = "linux")]
 mod executor;
 mod explaining;
@@ -22,6 +24,8 @@ mod pipelines;
 mod posing;
 mod prefabs;
 mod project;
+mod project_packs;
+mod raw_files;
 #[cfg(unix)]
 mod references;
 #[cfg(target_os = "linux")]
