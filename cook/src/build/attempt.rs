@@ -1,6 +1,6 @@
 //! One pass over the inputs: it plans what they ask for, runs the steps, and assembles a pack.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::num::NonZeroUsize;
 
 use anyhow::Result;
@@ -8,7 +8,7 @@ use cookhouse_cache::Store;
 use cookhouse_formats::pack::PackContents;
 
 use super::options::BuildOptions;
-use super::planning::{ProjectRules, plan_build};
+use super::planning::{BrokenSources, ProjectRules, plan_build};
 use super::report::BuildReport;
 use super::scheduler::{Progress, Scheduler, Span};
 use super::steps::{self, Context};
@@ -16,13 +16,15 @@ use super::storage::{FinishedStep, Pending, TieredCache};
 use super::{assembly, checks};
 
 pub(super) struct Attempt {
-    /// Only the report's failures and warnings are filled in at this point.
+    /// Only the report's failures, warnings and placeholders are filled in at this point.
     pub(super) report: BuildReport,
-    /// This is `None` in a dry run, or if anything failed.
+    /// This is `None` in a dry run, or if anything failed that has no placeholder.
     pub(super) contents: Option<PackContents>,
     pub(super) steps: Vec<FinishedStep>,
     pub(super) pending: Vec<Pending>,
     pub(super) spans: Vec<Span>,
+    /// This is present if the attempt failed, and the build is to keep going.
+    broken: Option<BrokenSources>,
 }
 
 impl Attempt {
@@ -31,9 +33,43 @@ impl Attempt {
         context: &Context,
         progress: &mut dyn FnMut(Progress),
     ) -> Result<Self> {
+        Self::run_without(None, options, context, progress)
+    }
+
+    /// Runs a failed attempt again with placeholders for its broken sources, until it succeeds or
+    /// reveals no more of them. The failures of every run are kept.
+    pub(super) fn keep_going(
+        &mut self,
+        options: &BuildOptions,
+        context: &Context,
+        progress: &mut dyn FnMut(Progress),
+    ) -> Result<()> {
+        let mut last_tried = None;
+        while self.broken.is_some() && self.broken != last_tried {
+            last_tried = self.broken.take();
+            let mut next = Self::run_without(last_tried.clone(), options, context, progress)?;
+            self.report.failed.append(&mut next.report.failed);
+            self.report.warnings.append(&mut next.report.warnings);
+            self.report.placeholders = next.report.placeholders;
+            let known: HashSet<_> = self.steps.iter().map(|step| step.key).collect();
+            next.steps.retain(|step| !known.contains(&step.key));
+            self.steps.append(&mut next.steps);
+            self.spans.append(&mut next.spans);
+            self.contents = next.contents;
+            self.broken = next.broken;
+        }
+        Ok(())
+    }
+
+    fn run_without(
+        broken: Option<BrokenSources>,
+        options: &BuildOptions,
+        context: &Context,
+        progress: &mut dyn FnMut(Progress),
+    ) -> Result<Self> {
         let mut report = BuildReport::default();
         let mut rules = ProjectRules::new(&options.settings, context.tracker.clone())?;
-        let plan = plan_build(&options.inputs, &mut rules, &mut report);
+        let plan = plan_build(&options.inputs, broken, &mut rules, &mut report);
         let mut scheduler = Scheduler::new(
             options.jobs,
             context.network,
@@ -68,8 +104,16 @@ impl Attempt {
         }
         // These are added after the strict check, because they must not fail a strict build.
         report.warnings.append(&mut rules.unmatched_patterns);
-        if !report.failed.is_empty() {
+        let mut broken = None;
+        if report.failed.is_empty() {
+            let mut names = plan.placeholder_names();
+            names.extend(cooked.skipped_images.iter().cloned());
+            report.placeholders.extend(names);
+        } else {
             contents = None;
+            if options.keep_going && !context.dry_run {
+                broken = Some(steps::broken_sources(&plan, &cooked, context.tracker));
+            }
         }
         Ok(Self {
             report,
@@ -77,6 +121,7 @@ impl Attempt {
             steps: cooked.finished,
             pending: cooked.pending,
             spans,
+            broken,
         })
     }
 

@@ -114,6 +114,7 @@ impl Build<'_> {
         let (attempt, output_hash) =
             self.attempt_until_intact(&context, bases.as_ref(), progress)?;
         let mut report = attempt.report;
+        report.written = output_hash.is_some();
         count_steps(&mut report, &attempt.steps);
         if options.dry_run {
             report.pending = explain(attempt.pending, self.journal.last, self.store);
@@ -131,7 +132,10 @@ impl Build<'_> {
             Root::register(self.store, &options.output).ok();
         }
         let remote_warning = remote.as_ref().and_then(RemoteCache::finish);
-        if let (Some(contents), Some(output_hash)) = (&attempt.contents, output_hash) {
+        // An output with placeholders gets no journal, so it is never taken to be up to date.
+        if report.failed.is_empty()
+            && let (Some(contents), Some(output_hash)) = (&attempt.contents, output_hash)
+        {
             let shortcut =
                 self.shortcut_for_journal(contents, output_hash, &report, attempt.steps.len());
             // A journal that cannot be written only costs the next build its shortcut.
@@ -201,6 +205,10 @@ impl Build<'_> {
             if options.verify_determinism && attempt.contents.is_some() {
                 attempt.verify_determinism(options, context, progress)?;
             }
+            // A step that failed because the cache lost an object gets another try instead.
+            if context.cache.losses() == losses_before {
+                attempt.keep_going(options, context, progress)?;
+            }
             if !options.dry_run {
                 let observations = self.tracker.observations();
                 options.guard_outputs(&observations)?;
@@ -268,10 +276,10 @@ impl Build<'_> {
     }
 
     /// Adds the warnings about unused files, touches the journal and writes the depfile. This
-    /// follows every successful build, even one that was up to date.
+    /// follows every build that wrote the output or found it up to date, and every successful dry run.
     fn finish(&self, mut report: BuildReport) -> Result<BuildReport> {
         let options = self.options;
-        if !report.failed.is_empty() {
+        if !report.failed.is_empty() && !report.written {
             return Ok(report);
         }
         let unused =
@@ -290,8 +298,7 @@ impl Build<'_> {
             if report.up_to_date {
                 options.guard_outputs(&report.observations)?;
             }
-            let warning =
-                output::write_depfile(path, &options.output, &report.observations, self.tracker)?;
+            let warning = output::write_depfile(path, &options.output, &report, self.tracker)?;
             report.warnings.extend(warning);
         }
         Ok(report)

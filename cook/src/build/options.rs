@@ -51,6 +51,12 @@ pub struct BuildOptions {
     pub settings: Vec<String>,
     /// A warning about the sources fails the build.
     pub strict: bool,
+    /// The output is written even if some assets are broken, with placeholders for them. The build still
+    /// counts as failed.
+    pub keep_going: bool,
+    /// [`crate::watch`] looks at the sources again and again, instead of waiting for the system's change
+    /// events. Network folders send none.
+    pub poll: bool,
     /// The limit, in bytes, on the estimated memory of all running steps. One step may always run,
     /// even if it exceeds the limit.
     pub memory_budget: u64,
@@ -82,6 +88,8 @@ impl BuildOptions {
             jobs: None,
             settings: Vec::new(),
             strict: false,
+            keep_going: false,
+            poll: false,
             memory_budget: DEFAULT_MEMORY_BUDGET_BYTES,
             remote: None,
             executor: None,

@@ -5,7 +5,8 @@ use serde::Serialize;
 
 use crate::sources::Observation;
 
-/// The outcome of a build. The output was written only if nothing failed.
+/// The outcome of a build. If anything failed, the output was written only under
+/// [`crate::BuildOptions::keep_going`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct BuildReport {
@@ -19,6 +20,10 @@ pub struct BuildReport {
     pub downloaded: usize,
     /// Whether the output was already up to date, and was left unchanged.
     pub up_to_date: bool,
+    /// Whether the output was written.
+    pub written: bool,
+    /// The names of the broken assets that the output has placeholders for, or leaves out.
+    pub placeholders: Vec<String>,
     /// In a dry run, the steps that would run.
     pub pending: Vec<PendingStep>,
     /// For each failure, the file and the cause.

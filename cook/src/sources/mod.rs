@@ -14,7 +14,7 @@ pub(crate) use boundary::{AllowedFolders, Boundary};
 pub(crate) use folder_cache::FolderCache;
 pub(crate) use inputs::{InputFile, InputKind};
 pub(crate) use paths::folder_of;
-pub(crate) use references::{ModelReferences, find_scene_reference};
+pub(crate) use references::{ModelReferences, find_scene_reference, intended_path};
 pub(crate) use search::{Search, existing_file};
 pub(crate) use size_limits::digest_within_limits;
 pub(crate) use tracker::{Observation, SourceQuery, SourceTracker, files_read};

@@ -30,6 +30,11 @@ pub(crate) fn find_scene_reference(
     }
 }
 
+/// Where the file that a scene references would be, if it is missing.
+pub(crate) fn intended_path(scene: &Path, written: &str) -> PathBuf {
+    folder_of(scene).join(written.replace('\\', "/"))
+}
+
 fn alternatives(files: &[PathBuf]) -> String {
     let names: Vec<String> = files
         .iter()

@@ -32,7 +32,7 @@ pub(crate) enum Command {
     /// Say which steps a build with these arguments would run, and why
     Explain(Build),
     /// Build, and build again whenever a source changes
-    Watch(Build),
+    Watch(Watch),
     /// List what a pack holds
     Inspect(Inspect),
     /// Write a pack's scene as a mesh, at any detail and in any pose, or one of its textures
@@ -108,6 +108,11 @@ pub(crate) struct Build {
     /// Fail if there is any warning
     #[arg(long)]
     strict: bool,
+    /// Write the output even if assets are broken, with placeholders for them, and still exit with 1
+    #[arg(long)]
+    keep_going: bool,
+    #[arg(skip)]
+    poll: bool,
     /// Print the report as JSON
     #[arg(long)]
     pub(crate) json: bool,
@@ -153,6 +158,8 @@ impl Build {
         options.jobs = self.jobs;
         options.settings = self.settings;
         options.strict = self.strict;
+        options.keep_going = self.keep_going;
+        options.poll = self.poll;
         options.dry_run = self.dry_run;
         options.verify_determinism = self.verify_determinism;
         options.depfile = self.depfile;
@@ -176,6 +183,28 @@ impl Build {
             executor.timeout = self.executor_timeout.unwrap_or(executor.timeout);
         }
         options
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct Watch {
+    #[command(flatten)]
+    build: Build,
+    /// Leave the output as it is while an asset is broken
+    #[arg(long, conflicts_with = "keep_going")]
+    no_keep_going: bool,
+    /// Look for changes by polling, as network folders need
+    #[arg(long)]
+    poll: bool,
+}
+
+impl From<Watch> for Build {
+    fn from(watch: Watch) -> Self {
+        Self {
+            keep_going: !watch.no_keep_going,
+            poll: watch.poll,
+            ..watch.build
+        }
     }
 }
 

@@ -81,6 +81,11 @@ fn print_report(
             "{output}: {} cooked{executed}, {} cached{downloaded}",
             report.cooked, report.cached
         )?;
+    } else if report.written {
+        writeln!(out, "{output}: written despite the errors")?;
+        for name in &report.placeholders {
+            writeln!(out, "  placeholder: {}", printable(name))?;
+        }
     }
     Ok(())
 }

@@ -32,7 +32,7 @@ fn main() -> ExitCode {
         }
         Command::Build(arguments) => building::run(arguments, Mode::Build),
         Command::Explain(arguments) => building::run(arguments, Mode::Explain),
-        Command::Watch(arguments) => building::run(arguments, Mode::Watch),
+        Command::Watch(arguments) => building::run(arguments.into(), Mode::Watch),
         Command::Inspect(arguments) => inspect(&arguments),
         Command::Export(Export {
             pack,

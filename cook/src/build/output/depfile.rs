@@ -10,7 +10,8 @@ use globset::{Glob, GlobSetBuilder};
 use rayon::prelude::*;
 
 use super::dependencies;
-use crate::sources::{FolderCache, Observation, SourceTracker, folder_of};
+use crate::build::report::BuildReport;
+use crate::sources::{FolderCache, SourceTracker, folder_of};
 
 /// The ASCII punctuation that both tools read as part of a name, once it is escaped.
 const ALLOWED_PUNCTUATION: &str = "+,/_:.~(){}@[]!- $#";
@@ -130,9 +131,10 @@ fn make_newest(output: &Path, dependencies: &BTreeSet<PathBuf>) -> std::io::Resu
 pub(crate) fn write_depfile(
     path: &Path,
     output: &Path,
-    observations: &[Observation],
+    report: &BuildReport,
     tracker: &SourceTracker,
 ) -> Result<Option<String>> {
+    let observations = &report.observations;
     let dependencies = dependencies::collect(observations, &tracker.folders)?;
     let target = escaped(output).with_context(|| format!("a depfile cannot name {output:?}"))?;
     let unreadable = dependencies
@@ -143,7 +145,8 @@ pub(crate) fn write_depfile(
     let mut names = Vec::from_iter(dependencies.iter().filter_map(|path| escaped(path)));
     // A file that never exists makes the tools run the cook.
     let run_again = format!("{target}.cook-again");
-    if unnameable.is_some() {
+    let must_run_again = unnameable.is_some() || !report.failed.is_empty();
+    if must_run_again {
         names.push(run_again.clone());
     }
     write_if_changed(path, &depfile_text(&target, &names))?;
@@ -154,7 +157,7 @@ pub(crate) fn write_depfile(
     // not, so the cook has to be made to run again.
     let fresh_folders = FolderCache::default();
     let content = |path: &Path| tracker.hashes.digest(path).ok();
-    if unnameable.is_none()
+    if !must_run_again
         && observations
             .par_iter()
             .any(|(query, answer)| query.ask(&fresh_folders, content) != *answer)

@@ -9,9 +9,10 @@ use cookhouse_authoring::scene_file::{GameEntry, Reference};
 use cookhouse_formats::game::{Game, Script};
 use cookhouse_script::Sandbox;
 
+use super::plan::Plan;
 use super::rules::ProjectRules;
 use crate::build::report::BuildReport;
-use crate::sources::find_scene_reference;
+use crate::sources::{find_scene_reference, intended_path};
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
@@ -26,6 +27,8 @@ pub(crate) struct PlannedGame {
 pub(crate) struct PlannedSound {
     pub(crate) name: String,
     pub(crate) path: PathBuf,
+    /// Whether silence stands in for the file, which is then not read.
+    pub(crate) is_placeholder: bool,
 }
 
 pub(crate) struct PlannedFont {
@@ -50,6 +53,7 @@ impl PlannedGame {
     pub(super) fn new(
         scene: &Path,
         entry: &GameEntry,
+        plan: &Plan,
         rules: &ProjectRules,
         report: &mut BuildReport,
     ) -> Result<Self> {
@@ -75,9 +79,17 @@ impl PlannedGame {
 
         let mut sounds = Vec::new();
         for (name, source) in &entry.sounds {
+            let found = find(source);
+            let is_missing = found.is_err() && plan.broken.is_some();
+            let path = if is_missing {
+                intended_path(scene, &source.path)
+            } else {
+                found?
+            };
             sounds.push(PlannedSound {
                 name: name.clone(),
-                path: find(source)?,
+                is_placeholder: is_missing || plan.is_broken(&rules.tracker, &path),
+                path,
             });
         }
         let mut fonts = Vec::new();

@@ -2,6 +2,7 @@
 
 mod game;
 mod names;
+mod placeholders;
 mod plan;
 mod planner;
 mod reach;
@@ -11,6 +12,7 @@ mod scene;
 mod terrain;
 
 pub(crate) use names::{AssetName, Variation};
+pub(crate) use placeholders::{BrokenSources, silent_wav};
 pub(crate) use plan::{LayerSource, Placed, Plan, PlannedImage, PlannedModel, PlannedScene};
 pub(crate) use planner::plan_build;
 pub(crate) use rules::ProjectRules;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use cookhouse_authoring::scene_file::{OceanEntry, Placement, SceneFile};
+use cookhouse_cache::Key;
 use cookhouse_formats::scene::{ColorLut, IesProfile};
 use cookhouse_importers::Format;
 use cookhouse_settings::{CollisionShape, CookSettings, TextureSettings};
@@ -12,6 +13,7 @@ use glam::{DAffine3, DVec3};
 
 use super::game::PlannedGame;
 use super::names::{AssetName, Namer, Variation};
+use super::placeholders::{BrokenSources, CUBE};
 use super::rules::{ProjectRules, SettingList};
 use super::terrain::PlannedTerrain;
 use crate::sources::{Boundary, ModelReferences, SourceTracker};
@@ -31,10 +33,12 @@ pub(crate) struct Plan {
     pub(crate) terrain: Option<PlannedTerrain>,
     /// The settings of the texture arrays, if a scene has overlays or terrain.
     pub(crate) array_settings: Option<TextureSettings>,
+    /// This is present if broken sources are to get placeholders, instead of failing again.
+    pub(crate) broken: Option<BrokenSources>,
 }
 
 impl Plan {
-    pub(super) fn new(namer: Namer) -> Self {
+    pub(super) fn new(namer: Namer, broken: Option<BrokenSources>) -> Self {
         Self {
             namer,
             models: Vec::new(),
@@ -45,7 +49,19 @@ impl Plan {
             images: Vec::new(),
             terrain: None,
             array_settings: None,
+            broken,
         }
+    }
+
+    /// Whether an earlier attempt has found this file to be broken.
+    pub(crate) fn is_broken(&self, tracker: &SourceTracker, path: &Path) -> bool {
+        let broken = self.broken.as_ref();
+        broken.is_some_and(|broken| broken.files.contains(&tracker.canonical(path)))
+    }
+
+    pub(crate) fn is_broken_texture(&self, key: Key) -> bool {
+        let broken = self.broken.as_ref();
+        broken.is_some_and(|broken| broken.embedded_textures.contains(&key))
     }
 
     /// The index of the last played scene that has an ocean.
@@ -151,6 +167,11 @@ impl PlannedModel {
             settings,
             clips_only: true,
         })
+    }
+
+    /// Whether a cube stands in for the file, which is then not read.
+    pub(crate) fn is_placeholder(&self) -> bool {
+        self.format == CUBE
     }
 
     /// Whether a body on this model gets any shape.

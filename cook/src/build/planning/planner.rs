@@ -8,6 +8,7 @@ use cookhouse_importers::Format;
 use glam::DMat3;
 
 use super::game::share_font_characters;
+use super::placeholders::{BrokenSources, CUBE};
 use super::plan::{Plan, PlannedImage, PlannedModel};
 use super::reach::check_reach;
 use super::rules::{ProjectRules, SettingList};
@@ -27,11 +28,16 @@ pub(super) struct Planner<'a> {
     pub(super) open_scenes: Vec<(PathBuf, String)>,
     /// The canonical paths of the scene files that some scene places.
     pub(super) placed_scenes: HashSet<PathBuf>,
+    /// The errors of the scenes that may get placeholders, by canonical path. One counts only if its
+    /// scene turns out to be played by itself.
+    pub(super) deferred_errors: HashMap<PathBuf, anyhow::Error>,
 }
 
-/// An input that cannot be read becomes a failure in `report`, and the rest are still planned.
+/// An input that cannot be read becomes a failure in `report`, and the rest are still planned. With
+/// `broken`, a source that is in it or is missing gets a placeholder, and is not reported again.
 pub(crate) fn plan_build(
     inputs: &[PathBuf],
+    broken: Option<BrokenSources>,
     rules: &mut ProjectRules,
     report: &mut BuildReport,
 ) -> Plan {
@@ -39,25 +45,39 @@ pub(crate) fn plan_build(
     let mut files = Vec::new();
     for input in inputs {
         for file in &rules.tracker.list(input).files {
-            match file {
-                Ok(file) => files.push(file.clone()),
-                Err(message) => report.failed.push(message.clone()),
+            match (file, InputKind::of(input)) {
+                (Ok(file), _) => files.push(file.clone()),
+                // Its step fails, which marks a missing model or image as broken.
+                (Err(_), Some(kind @ (InputKind::Model(_) | InputKind::Image)))
+                    if broken.is_some() =>
+                {
+                    files.push(InputFile {
+                        path: input.clone(),
+                        kind,
+                        path_in_folder: None,
+                    });
+                }
+                (Err(message), _) => report.failed.push(message.clone()),
             }
         }
     }
     let mut planner = Planner {
-        plan: Plan::new(rules.namer_for(inputs)),
+        plan: Plan::new(rules.namer_for(inputs), broken),
         rules,
         report,
         model_indices: HashMap::new(),
         scene_indices: HashMap::new(),
         open_scenes: Vec::new(),
         placed_scenes: HashSet::new(),
+        deferred_errors: HashMap::new(),
     };
     planner.add_input_scenes(&files);
     planner.add_standalone_files(files);
 
     let mut plan = planner.plan;
+    if plan.broken.is_some() {
+        plan.drop_references_into_placeholders();
+    }
     let mut override_texts = String::new();
     for placement in plan.scenes.iter().flat_map(|scene| &scene.file.models) {
         override_texts.extend(
@@ -87,21 +107,21 @@ impl Planner<'_> {
     fn add_input_scenes(&mut self, files: &[InputFile]) {
         let mut scenes = Vec::new();
         for file in files {
-            if matches!(file.kind, InputKind::Scene)
-                && let Some(scene) = self.scene(&file.path, DMat3::IDENTITY)
-            {
-                scenes.push((file, scene));
+            if matches!(file.kind, InputKind::Scene) {
+                scenes.push((file, self.scene(&file.path, DMat3::IDENTITY)));
             }
         }
         for (file, scene) in scenes {
-            let is_prefab = file.path_in_folder.is_some()
-                && self
-                    .placed_scenes
-                    .contains(&self.rules.tracker.canonical(&file.path));
+            let canonical = self.rules.tracker.canonical(&file.path);
+            let is_prefab =
+                file.path_in_folder.is_some() && self.placed_scenes.contains(&canonical);
             if is_prefab {
-                self.plan.library_scenes.push(scene);
+                self.plan.library_scenes.extend(scene);
             } else {
-                self.plan.input_scenes.push(scene);
+                self.plan.input_scenes.extend(scene);
+                if let Some(error) = self.deferred_errors.remove(&canonical) {
+                    self.report.failed.push(format!("{error:#}"));
+                }
             }
         }
     }
@@ -115,6 +135,8 @@ impl Planner<'_> {
         scene_settings: &[(String, String)],
         placement_settings: &[(String, String)],
     ) -> Result<usize> {
+        let is_broken = self.plan.is_broken(&self.rules.tracker, &path);
+        let format = if is_broken { CUBE } else { format };
         let from_rules = self.rules.for_asset(&path)?;
         let setting_list = [
             &from_rules.project,

@@ -165,7 +165,8 @@ impl ProjectRules {
             .metadata()
             .is_ok_and(|file| file.len() > MAX_TEXT_BYTES as u64)
         {
-            self.tracker.record_unread(path);
+            // The file is recorded with its hash, so that it does not seem to have changed when it is next asked about.
+            self.tracker.digest(path).ok();
             bail!("the file is over the limit of {} MiB", MAX_TEXT_BYTES >> 20);
         }
         let (_, bytes) = self.tracker.read(path)?;

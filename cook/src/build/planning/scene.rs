@@ -13,13 +13,14 @@ use glam::{DAffine3, DMat3};
 
 use super::game::PlannedGame;
 use super::names::AssetName;
+use super::placeholders::CUBE;
 use super::plan::{ClipSource, LayerSource, LightProfiles, Placed, PlannedScene, copy_transforms};
 use super::planner::Planner;
 use super::reach::body_bounds;
 use super::rules::SettingList;
 use super::scale::{scale_of_placed_scene, scale_qualifier};
 use super::terrain::{PlannedTerrain, TerrainLayerFiles};
-use crate::sources::find_scene_reference;
+use crate::sources::{find_scene_reference, intended_path};
 
 /// Scenes nest to any depth, so the stack grows by this much whenever less than a quarter of it is left.
 const STACK_BYTES: usize = 4 << 20;
@@ -37,13 +38,20 @@ impl Planner<'_> {
             return index;
         }
         let canonical = self.rules.tracker.canonical(path);
-        self.open_scenes.push((canonical, name.file().into()));
+        self.open_scenes
+            .push((canonical.clone(), name.file().into()));
         let result = stacker::maybe_grow(STACK_BYTES / 4, STACK_BYTES, || {
             add_scene(self, path, name, scale)
         });
         self.open_scenes.pop();
         let result = result.with_context(|| path.display().to_string());
-        let index = self.report.ok_or_fail(result).flatten();
+        let index = match result {
+            Err(error) if self.plan.broken.is_some() => {
+                self.deferred_errors.insert(canonical, error);
+                None
+            }
+            result => self.report.ok_or_fail(result).flatten(),
+        };
         self.scene_indices.insert(key, index);
         index
     }
@@ -105,6 +113,7 @@ fn add_scene(
         Some(entry) => Some(PlannedGame::new(
             path,
             entry,
+            &planner.build.plan,
             planner.build.rules,
             planner.build.report,
         )?),
@@ -191,12 +200,28 @@ impl ScenePlanner<'_, '_> {
 
     fn placed(&mut self, placement: &Placement) -> Option<Placed> {
         let source = &placement.source;
-        if is_scene_file(&source.path) && !placement.occludes && placement.scatter.is_none() {
+        if is_scene_file(&source.path)
+            && !placement.occludes
+            && placement.scatter.is_none()
+            && !self.is_broken_scene(source)
+        {
             return self.placed_scene(placement).map(Placed::Scene);
         }
         let model = self.model(source, &placement.cook_settings)?;
         self.build.plan.models[model].clips_only = false;
         Some(Placed::Model(model))
+    }
+
+    /// Whether a scene to place is missing or fails, and is to get a placeholder.
+    fn is_broken_scene(&mut self, source: &Reference) -> bool {
+        if self.build.plan.broken.is_none() {
+            return false;
+        }
+        match self.find_scene(source) {
+            Ok(path) => self.build.scene(&path, DMat3::IDENTITY).is_none(),
+            // A cycle is an error in the scenes around it too, so it gets no placeholder.
+            Err(_) => self.find(source).is_err(),
+        }
     }
 
     fn placed_scene(&mut self, placement: &Placement) -> Option<usize> {
@@ -261,7 +286,14 @@ impl ScenePlanner<'_, '_> {
     }
 
     fn add_model(&mut self, source: &Reference, settings: &SettingList) -> Result<usize> {
-        let path = self.find(source)?;
+        let found = self.find(source);
+        if self.build.plan.broken.is_some() && (found.is_err() || is_scene_file(&source.path)) {
+            let path = found.unwrap_or_else(|_| intended_path(self.path, &source.path));
+            return self
+                .build
+                .model(path, CUBE, &self.file.cook_settings, settings);
+        }
+        let path = found?;
         let format = Format::from_path(&path).with_context(|| {
             format!(
                 "{}: `{}` is not a {} file",

@@ -217,6 +217,7 @@ pub(crate) fn write_page(
     );
     page += "A cached step shows the time that it once took. Steps that run together share the cores.\n";
     page += &message_list("Failures", &report.failed);
+    page += &message_list("Placeholders", &report.placeholders);
     page += &message_list("Warnings", &report.warnings);
     page += &table("By recipe", &recipe_rows(steps));
     page += &table(

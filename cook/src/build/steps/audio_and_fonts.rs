@@ -11,6 +11,7 @@ use super::artefacts::{PlanOrder, Requester, request_key};
 use super::bake::{self, Bake, LoadedTask};
 use super::context::Context;
 use super::state::{BuildGraph, BuildState};
+use crate::build::planning::silent_wav;
 use crate::build::tasks::{FontTask, SoundTask};
 use crate::records::Derivation;
 
@@ -23,13 +24,8 @@ pub(super) fn add_steps<'a>(state: &mut BuildState<'a>, graph: &mut BuildGraph<'
         for sound in &game.sounds {
             let key = request_key("sound", &sound.path);
             let requester = Requester::file(&sound.path, PlanOrder::default());
-            bake::request(
-                state,
-                graph,
-                key,
-                requester,
-                SoundBake { path: &sound.path },
-            );
+            let path = (!sound.is_placeholder).then_some(sound.path.as_path());
+            bake::request(state, graph, key, requester, SoundBake { path });
             state.cooked.scenes[index].sounds.push(key);
         }
         for font in &game.fonts {
@@ -59,7 +55,8 @@ fn memory_for(path: &Path) -> u64 {
 }
 
 struct SoundBake<'a> {
-    path: &'a Path,
+    /// This is `None` for a placeholder.
+    path: Option<&'a Path>,
 }
 
 fn sound_derivation(content: Digest) -> Derivation {
@@ -68,15 +65,21 @@ fn sound_derivation(content: Digest) -> Derivation {
 
 impl Bake for SoundBake<'_> {
     fn derivation(&self, context: &Context) -> Result<Derivation> {
-        Ok(sound_derivation(context.tracker.digest(self.path)?))
+        Ok(sound_derivation(match self.path {
+            Some(path) => context.tracker.digest(path)?,
+            None => Digest::of(&silent_wav()),
+        }))
     }
 
     fn memory(&self) -> Result<u64> {
-        Ok(memory_for(self.path))
+        Ok(self.path.map_or(0, memory_for))
     }
 
     fn load(self, context: &Context) -> Result<LoadedTask> {
-        let (content, bytes) = context.tracker.read(self.path)?;
+        let (content, bytes) = match self.path {
+            Some(path) => context.tracker.read(path)?,
+            None => (Digest::of(&silent_wav()), silent_wav()),
+        };
         Ok(LoadedTask {
             derivation: sound_derivation(content),
             task: Box::new(SoundTask { file: bytes.into() }),

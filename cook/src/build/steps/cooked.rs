@@ -33,6 +33,10 @@ pub(crate) struct Cooked {
     pub(crate) proxies: HashMap<ContentHash, Key>,
     /// The clips that each character takes from other files, by their order in its list.
     pub(crate) retargeted_clips: HashMap<CharacterId, BTreeMap<usize, RetargetedClip>>,
+    /// The image files whose analysis has failed.
+    pub(super) unreadable_images: Vec<PathBuf>,
+    /// The names of the broken images that were skipped.
+    pub(crate) skipped_images: Vec<String>,
     pub(crate) finished: Vec<FinishedStep>,
     pub(crate) pending: Vec<Pending>,
 }

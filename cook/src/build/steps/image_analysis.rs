@@ -78,7 +78,10 @@ impl<'a> Step<'a, BuildState<'a>> for AnalysisStep {
                 state.add_pending(label, PendingCause::NotCached(derivation));
                 Status::NoResult
             }
-            None => Status::NoResult,
+            None => {
+                state.cooked.unreadable_images.push(self.path.clone());
+                Status::NoResult
+            }
         }
     }
 }

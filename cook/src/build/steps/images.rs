@@ -144,6 +144,9 @@ impl<'a> Step<'a, BuildState<'a>> for StandaloneImagesStep {
             {
                 continue;
             }
+            if state.skip_if_broken(&image.path) {
+                continue;
+            }
             let params = standalone_params(state, image);
             let Some(params) = state.report.ok_or_fail(params) else {
                 continue;

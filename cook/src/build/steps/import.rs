@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use anyhow::{Context as _, Result};
+use cookhouse_cache::Digest;
 
 use super::artefacts::{BakeOutput, PlanOrder, Requester};
 use super::bake::{BakeStep, bake_job};
@@ -67,7 +68,9 @@ impl<'a> Step<'a, BuildState<'a>> for ImportStep {
         let record = output.import.record;
         let assets = output.assets;
         for (index, asset) in assets.list.into_iter().enumerate() {
-            request_embedded(state, graph, planned, asset, PlanOrder(self.model, index));
+            if !state.plan.is_broken_texture(asset.key) {
+                request_embedded(state, graph, planned, asset, PlanOrder(self.model, index));
+            }
         }
 
         let mut warnings = model_warnings(planned, &record);
@@ -93,7 +96,12 @@ impl<'a> Step<'a, BuildState<'a>> for ImportStep {
 fn lookup_job<'a>(context: &'a Context<'a>, planned: &'a PlannedModel) -> Job<'a, ImportOutput> {
     let label = planned.path.display().to_string();
     Job::new(label.clone(), context.lookup_stage(), 0, move || {
-        let cached = import_cache::find(context, planned, context.tracker.digest(&planned.path)?);
+        let content = if planned.is_placeholder() {
+            Digest::of(&[])
+        } else {
+            context.tracker.digest(&planned.path)?
+        };
+        let cached = import_cache::find(context, planned, content);
         let record_was_cached = cached.is_some();
         if let Some(mut import) = cached {
             import

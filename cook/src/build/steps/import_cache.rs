@@ -112,7 +112,11 @@ pub(super) fn import_and_store(
     planned: &PlannedModel,
 ) -> Result<(StoredImport, Model)> {
     let stopwatch = Stopwatch::start();
-    let (content, bytes) = context.tracker.read(&planned.path)?;
+    let (content, bytes) = if planned.is_placeholder() {
+        (Digest::of(&[]), Vec::new())
+    } else {
+        context.tracker.read(&planned.path)?
+    };
     let mut files = RecordingFiles {
         tracker: context.tracker,
         planned,

@@ -94,10 +94,19 @@ fn find_image_file(
 ) -> Result<Option<ImageFile>> {
     let model = &state.plan.models[model];
     let tracker = state.context.tracker;
-    let Some(path) = model.references(tracker).find_image(reference, warnings)? else {
+    let found = model.references(tracker).find_image(reference, warnings);
+    if found.is_err() && state.plan.broken.is_some() {
+        let name = model.name.part(format!("texture/{reference}"));
+        state.cooked.skipped_images.push(name.to_string());
+        return Ok(None);
+    }
+    let Some(path) = found? else {
         warnings.push(format!("the texture `{reference}` is missing"));
         return Ok(None);
     };
+    if state.skip_if_broken(&path) {
+        return Ok(None);
+    }
     let from_rules = state.rules.for_asset(&path)?;
     let settings_after = |first: &[_]| state.rules.settings(&[first, &from_rules.asset].concat());
     let settings = settings_after(&model.setting_list)?;
@@ -125,6 +134,13 @@ fn use_embedded_image(state: &mut BuildState, id: MaterialId, slot: Slot, conten
         file: None,
         qualifiers: qualifiers(&params, &planned.variation),
     };
+    if state.plan.is_broken_texture(texture.key) {
+        let image = model.record.materials[id.material].textures[&slot].texture;
+        let (label, _) = &model.record.images[image as usize];
+        let name = planned.name.part(format!("texture/{label}"));
+        state.cooked.skipped_images.push(name.to_string());
+        return;
+    }
     model.textures.insert((id.material, slot), texture);
 }
 

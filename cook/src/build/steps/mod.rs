@@ -6,6 +6,7 @@
 mod artefacts;
 mod audio_and_fonts;
 mod bake;
+mod broken;
 mod context;
 mod cooked;
 mod embedded;
@@ -22,6 +23,7 @@ mod state;
 mod stopwatch;
 mod terrain;
 
+pub(crate) use broken::broken_sources;
 pub(crate) use context::Context;
 pub(crate) use cooked::{BodyOwner, CharacterId, Cooked, CookedModel, CookedShapes};
 

@@ -1,7 +1,7 @@
 //! The state that all steps share. Only the scheduler's thread touches it, so it needs no locks.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use cookhouse_formats::scene::Channel;
 
@@ -58,6 +58,16 @@ impl<'a> BuildState<'a> {
 
     pub(super) fn add_pending(&mut self, label: String, cause: PendingCause) {
         self.cooked.pending.push(Pending { label, cause });
+    }
+
+    /// Returns whether an image file is known to be broken, and if so records that it is left out.
+    pub(super) fn skip_if_broken(&mut self, image: &Path) -> bool {
+        let is_broken = self.plan.is_broken(self.context.tracker, image);
+        if is_broken {
+            let name = self.plan.namer.name(image);
+            self.cooked.skipped_images.push(name.to_string());
+        }
+        is_broken
     }
 
     /// Completes the report, once the graph has run.
