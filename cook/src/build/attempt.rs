@@ -13,7 +13,7 @@ use super::report::BuildReport;
 use super::scheduler::{Progress, Scheduler, Span};
 use super::steps::{self, Context};
 use super::storage::{FinishedStep, Pending, TieredCache};
-use super::{assembly, checks};
+use super::{assembly, checks, warnings};
 
 pub(super) struct Attempt {
     /// Only the report's failures, warnings and placeholders are filled in at this point.
@@ -78,7 +78,7 @@ impl Attempt {
         )?;
         let (cooked, spans) = steps::run(&plan, context, &mut rules, &mut scheduler, &mut report);
         checks::before_assembly(&plan, &cooked, context.cache, &mut report);
-        report.warnings.append(&mut rules.warnings);
+        report.raised.append(&mut rules.warnings);
 
         let mut contents = None;
         if report.failed.is_empty() && !context.dry_run {
@@ -94,16 +94,23 @@ impl Attempt {
             };
             if let Some((assembled, warnings)) = report.ok_or_fail(assemble_and_check()) {
                 contents = Some(assembled);
-                report.warnings.extend(warnings);
+                report.raised.extend(warnings);
             }
         }
+        let raised = std::mem::take(&mut report.raised);
+        report
+            .warnings
+            .extend(warnings::unwaived(&mut rules, raised));
         if options.strict && !report.warnings.is_empty() {
             report
                 .failed
                 .push("there are warnings, and the build is strict".into());
         }
         // These are added after the strict check, because they must not fail a strict build.
-        report.warnings.append(&mut rules.unmatched_patterns);
+        let unmatched = std::mem::take(&mut rules.unmatched_patterns);
+        report
+            .warnings
+            .extend(warnings::unwaived(&mut rules, unmatched));
         let mut broken = None;
         if report.failed.is_empty() {
             let mut names = plan.placeholder_names();

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::{Instant, SystemTime};
 
 use anyhow::Result;
+use cookhouse_authoring::WarningKind;
 use cookhouse_cache::{Executor, FileHashCache, Key, Kind, RemoteCache, Store};
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::pack::PackContents;
@@ -13,11 +14,13 @@ use super::attempt::Attempt;
 use super::explain::explain;
 use super::options::{BuildOptions, OutputKind};
 use super::output::{self, Bases, JournalSlot};
+use super::planning::ProjectRules;
 use super::report::BuildReport;
 use super::reports;
 use super::scheduler::Progress;
 use super::steps::Context;
 use super::storage::{FinishedStep, Origin, TieredCache};
+use super::warnings::{self, Warning};
 use crate::records::{Journal, Root, Shortcut};
 use crate::sources::{FolderCache, SourceTracker};
 
@@ -143,11 +146,10 @@ impl Build<'_> {
                 .replace(options, &attempt.steps, shortcut, remote_warning.is_none())
                 .ok();
         }
-        report.warnings.extend(remote_warning);
-        report
-            .warnings
-            .extend(executor.as_ref().and_then(Executor::warning));
-        report.warnings.extend(cache.write_warning());
+        let executor_warning = executor.as_ref().and_then(Executor::warning);
+        self.warn(&mut report, WarningKind::RemoteCache, remote_warning)?;
+        self.warn(&mut report, WarningKind::Executor, executor_warning)?;
+        self.warn(&mut report, WarningKind::CacheWrite, cache.write_warning())?;
 
         if let Some(path) = &options.trace {
             reports::write_trace(path, &attempt.spans, start)?;
@@ -164,6 +166,26 @@ impl Build<'_> {
             )?;
         }
         Ok(report)
+    }
+
+    /// Adds a warning about the build as a whole, if there is one and it is not waived.
+    fn warn(
+        &self,
+        report: &mut BuildReport,
+        kind: WarningKind,
+        message: Option<String>,
+    ) -> Result<()> {
+        if let Some(message) = message {
+            let warning = Warning::about_build(&self.options.inputs, kind, message);
+            let texts = warnings::unwaived(&mut self.project_rules()?, vec![warning]);
+            report.warnings.extend(texts);
+        }
+        Ok(())
+    }
+
+    /// Project files are read only once the rules are asked about a file.
+    fn project_rules(&self) -> Result<ProjectRules> {
+        ProjectRules::new(&self.options.settings, self.tracker.clone())
     }
 
     /// Opens the bases, and records them as sources, so that a change to one is noticed.
@@ -283,7 +305,7 @@ impl Build<'_> {
             return Ok(report);
         }
         let unused =
-            output::unused_file_warnings(options, &self.tracker.folders, &report.observations);
+            output::unused_file_warnings(options, &mut self.project_rules()?, &report.observations);
         report.warnings.extend(unused);
         if options.dry_run {
             return Ok(report);
@@ -299,7 +321,7 @@ impl Build<'_> {
                 options.guard_outputs(&report.observations)?;
             }
             let warning = output::write_depfile(path, &options.output, &report, self.tracker)?;
-            report.warnings.extend(warning);
+            self.warn(&mut report, WarningKind::Depfile, warning)?;
         }
         Ok(report)
     }

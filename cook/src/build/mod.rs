@@ -29,6 +29,7 @@ mod scheduler;
 mod steps;
 mod storage;
 mod tasks;
+mod warnings;
 mod worker;
 
 pub use driver::build;

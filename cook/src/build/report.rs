@@ -3,6 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 
+use super::warnings::Warning;
 use crate::sources::Observation;
 
 /// The outcome of a build. If anything failed, the output was written only under
@@ -29,7 +30,11 @@ pub struct BuildReport {
     /// For each failure, the file and the cause.
     pub failed: Vec<String>,
     /// For each thing left out or guessed, the file and the cause; and any trouble with a cache or the executor.
+    /// Each ends with its name in brackets.
     pub warnings: Vec<String>,
+    /// The warnings that have been raised, until the waivers are applied and the rest join `warnings`.
+    #[serde(skip)]
+    pub(crate) raised: Vec<Warning>,
     #[serde(skip)]
     pub(crate) observations: Vec<Observation>,
 }

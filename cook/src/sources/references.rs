@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use cookhouse_authoring::project_file;
+use cookhouse_authoring::{WarningKind, project_file};
 
 use super::boundary::Boundary;
 use super::paths::{folder_above, folder_of};
@@ -72,7 +72,7 @@ impl ModelReferences<'_> {
     pub(crate) fn find_image(
         &self,
         reference: &str,
-        warnings: &mut Vec<String>,
+        warn: &mut dyn FnMut(WarningKind, String),
     ) -> Result<Option<PathBuf>> {
         let near = [
             SearchMode::Written,
@@ -98,17 +98,19 @@ impl ModelReferences<'_> {
             ),
         };
         if files.len() > 1 {
-            warnings.push(format!(
+            let message = format!(
                 "the texture `{reference}` could be {}, so none is taken",
                 alternatives(&files)
-            ));
+            );
+            warn(WarningKind::AmbiguousTexture, message);
             return Ok(None);
         }
         if !files.is_empty() && mode > SearchMode::Tail {
-            warnings.push(format!(
+            let message = format!(
                 "the texture `{reference}` is not there, so {} is taken",
                 alternatives(&files)
-            ));
+            );
+            warn(WarningKind::GuessedTexture, message);
         }
         Ok(files.pop())
     }

@@ -18,6 +18,7 @@ mod materials;
 mod outputs;
 #[cfg(target_os = "linux")]
 mod pipelines;
+mod placeholders;
 mod posing;
 mod project;
 #[cfg(unix)]
@@ -34,4 +35,7 @@ mod support;
 mod terrain;
 mod textures;
 mod upkeep;
+mod waivers;
+#[cfg(target_os = "linux")]
+mod watch_events;
 mod watching;

@@ -365,7 +365,7 @@ fn unused_files_in_an_input_folder_give_a_warning() {
         warnings[0]
             .as_str()
             .unwrap()
-            .ends_with(": `props/chair.blend`, `props/spare.mtl`"),
+            .ends_with(": `props/chair.blend`, `props/spare.mtl` [unused-file]"),
         "{warnings}"
     );
 }

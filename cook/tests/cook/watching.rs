@@ -5,31 +5,47 @@ use std::process::Stdio;
 use std::sync::mpsc;
 use std::time::Duration;
 
-use cookhouse_fixtures::ChildGuard;
+use cookhouse_fixtures::{ChildGuard, Folder};
 use serde_json::Value;
 
 use crate::support::{COOK, RING_STEPS, art, cold_pack, picture, ring};
+
+/// A running `cook watch`.
+pub(crate) struct Watch {
+    _process: ChildGuard,
+    pub(crate) reports: mpsc::Receiver<Value>,
+}
+
+impl Watch {
+    pub(crate) fn start(folder: &Folder, arguments: &str) -> Self {
+        let mut command = folder.command(COOK, &format!("watch {arguments} --json"));
+        command.stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut process = ChildGuard(command.spawn().unwrap());
+        let lines = BufReader::new(process.0.stdout.take().unwrap()).lines();
+        let (sender, reports) = mpsc::channel();
+        std::thread::spawn(move || {
+            lines
+                .map_while(Result::ok)
+                .try_for_each(|line| sender.send(serde_json::from_str(&line).unwrap()).ok())
+        });
+        Self {
+            _process: process,
+            reports,
+        }
+    }
+
+    #[track_caller]
+    pub(crate) fn next_report(&self) -> Value {
+        self.reports.recv_timeout(Duration::from_secs(120)).unwrap()
+    }
+}
 
 #[test]
 fn watch_cooks_each_save_and_keeps_the_output_after_an_error() {
     let folder = art();
     folder.write("a.scene.toml", "model = [{ source = 'art/ring.glb' }]");
-    let mut command = folder.command(COOK, "watch a.scene.toml -o a.pack --json");
-    let mut watcher = ChildGuard(
-        command
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()
-            .unwrap(),
-    );
-    let lines = BufReader::new(watcher.0.stdout.take().unwrap()).lines();
-    let (sender, reports) = mpsc::channel();
-    std::thread::spawn(move || {
-        lines
-            .map_while(Result::ok)
-            .try_for_each(|line| sender.send(serde_json::from_str::<Value>(&line).unwrap()))
-    });
-    let next_report = || reports.recv_timeout(Duration::from_secs(120)).unwrap();
+    let watch = Watch::start(&folder, "a.scene.toml -o a.pack --no-keep-going");
+    let next_report = || watch.next_report();
     let save = |name: &str, bytes: &[u8]| {
         std::fs::rename(
             folder.write("saving", bytes).path("saving"),

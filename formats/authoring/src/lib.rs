@@ -6,3 +6,6 @@ pub mod scene_file;
 pub mod schema;
 mod settings_schema;
 mod spanned;
+mod warnings;
+
+pub use warnings::WarningKind;

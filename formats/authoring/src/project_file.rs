@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use crate::WarningKind;
 use crate::reference::Reference;
 use crate::settings_schema::CookSettingsSchema;
 use crate::spanned::Spanned;
@@ -29,6 +30,10 @@ pub struct ProjectFile {
     pub assets: Vec<(Reference, Vec<(String, String)>)>,
     /// Folders outside the project from which its models may also read files.
     pub extra_folders: Vec<Reference>,
+    /// The warnings that are waived for every asset.
+    pub waived: Vec<WarningKind>,
+    /// For each of `assets`, the warnings that are waived for what it matches.
+    pub waived_by_asset: Vec<Vec<WarningKind>>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -52,6 +57,9 @@ pub(crate) struct File {
 struct ProjectTable {
     /// Folders outside the project from which its models may also read files.
     extra_folders: Vec<Spanned<String>>,
+    /// Warnings that are not printed, and do not fail a strict build.
+    #[schemars(with = "Vec<WarningKind>")]
+    waive: Vec<Spanned<String>>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -59,10 +67,21 @@ struct ProjectTable {
 struct AssetTable {
     /// A path or a glob below the project file's folder.
     path: Spanned<String>,
+    /// Warnings about these assets that are not printed, and do not fail a strict build.
+    #[serde(default)]
+    #[schemars(with = "Vec<WarningKind>")]
+    waive: Vec<Spanned<String>>,
     /// Cook settings for the assets that `path` matches.
     #[serde(default)]
     #[schemars(with = "CookSettingsSchema")]
     cook: SettingsTable,
+}
+
+fn warning_kinds(names: &[Spanned<String>], lines: &Lines) -> Result<Vec<WarningKind>, TextError> {
+    let kind = |name: &Spanned<String>| {
+        WarningKind::from_name(name.get_ref()).map_err(|why| lines.error(&name.span(), why))
+    };
+    names.iter().map(kind).collect()
 }
 
 impl ProjectFile {
@@ -73,9 +92,12 @@ impl ProjectFile {
         let settings = |table| toml_file::settings::<CookSettings>(table, &lines);
         let mut project = Self {
             settings: settings(file.cook)?,
+            waived: warning_kinds(&file.project.waive, &lines)?,
             ..Self::default()
         };
         for asset in file.asset {
+            let waived = warning_kinds(&asset.waive, &lines)?;
+            project.waived_by_asset.push(waived);
             let pattern = Reference::new(&asset.path, &lines);
             project.assets.push((pattern, settings(asset.cook)?));
         }

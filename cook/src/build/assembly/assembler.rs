@@ -10,13 +10,14 @@ use super::small_mips::SmallMips;
 use crate::build::planning::{AssetName, Plan};
 use crate::build::steps::Cooked;
 use crate::build::storage::TieredCache;
+use crate::build::warnings::Warning;
 
 pub(super) struct Assembler<'a> {
     pub(super) plan: &'a Plan,
     pub(super) cooked: &'a Cooked,
     pub(super) cache: &'a TieredCache<'a>,
     pub(super) contents: PackContents,
-    pub(super) warnings: Vec<String>,
+    pub(super) warnings: Vec<Warning>,
     pub(super) mips: SmallMips<'a>,
     /// The models and the scenes that have been added, by their indices in the plan.
     pub(super) model_ids: HashMap<usize, AssetId>,

@@ -5,6 +5,7 @@
 use std::collections::hash_map::{Entry, HashMap};
 
 use anyhow::Result;
+use cookhouse_authoring::WarningKind;
 use cookhouse_bake::lighting::{EmissiveTriangle, Panel, fit_panels};
 use cookhouse_bake::proxy::{CoarseTriangle, coarse_triangles};
 use cookhouse_formats::mesh::Vertex;
@@ -17,6 +18,7 @@ use glam::{DQuat, DVec3, Quat, Vec3};
 use super::assembler::Assembler;
 use super::materials::TexturedMaterial;
 use super::small_mips::SmallMips;
+use crate::build::warnings::Warning;
 
 const MAX_LIGHTS_PER_MESH: usize = 32;
 
@@ -56,8 +58,11 @@ pub(super) fn fit_lights(
         let mesh = mesh_use.mesh as usize;
         if mesh_use.deform.is_some() {
             let (name, _) = &model.record.meshes[mesh];
-            let warning = format!("the mesh `{name}` deforms, so `emission.lights` gives it none");
-            assembler.warnings.push(warning);
+            let message = format!("the mesh `{name}` deforms, so `emission.lights` gives it none");
+            let path = &assembler.plan.models[index].path;
+            assembler
+                .warnings
+                .push(Warning::about(path, WarningKind::DeformingEmitter, message));
             continue;
         }
         let panels = match panels_by_mesh.entry((mesh, &mesh_use.materials)) {

@@ -18,6 +18,7 @@ use cookhouse_formats::pack::{AssetKind, PackContents};
 use super::planning::Plan;
 use super::steps::Cooked;
 use super::storage::TieredCache;
+use super::warnings::Warning;
 use assembler::Assembler;
 
 /// Returns the pack's contents, and warnings. Every step must have succeeded.
@@ -25,7 +26,7 @@ pub(crate) fn assemble(
     plan: &Plan,
     cooked: &Cooked,
     cache: &TieredCache,
-) -> Result<(PackContents, Vec<String>)> {
+) -> Result<(PackContents, Vec<Warning>)> {
     let mut assembler = Assembler::new(plan, cooked, cache);
     // An image that is an input comes first, so that it gets its file's plain name.
     let mut images = Vec::new();

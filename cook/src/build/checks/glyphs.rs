@@ -3,17 +3,19 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anyhow::Result;
+use cookhouse_authoring::WarningKind;
 use cookhouse_formats::game::{Font, Theme};
 use cookhouse_formats::pack::Manifest;
 
 use crate::build::planning::Plan;
 use crate::build::storage::TieredCache;
+use crate::build::warnings::Warning;
 
 /// The most characters that one warning lists.
 const MAX_LISTED: usize = 10;
 
 /// Returns the warnings.
-pub(super) fn check(plan: &Plan, manifest: &Manifest, cache: &TieredCache) -> Result<Vec<String>> {
+pub(super) fn check(plan: &Plan, manifest: &Manifest, cache: &TieredCache) -> Result<Vec<Warning>> {
     let Some(pack_game) = manifest
         .scene
         .game
@@ -73,10 +75,11 @@ pub(super) fn check(plan: &Plan, manifest: &Manifest, cache: &TieredCache) -> Re
         }
         for (font, characters) in missing {
             if !characters.is_empty() {
-                warnings.push(format!(
-                    "{}: the font `{font}` lacks {}",
-                    scene.path.display(),
-                    list_characters(&characters)
+                let message = format!("the font `{font}` lacks {}", list_characters(&characters));
+                warnings.push(Warning::about(
+                    &scene.path,
+                    WarningKind::MissingGlyphs,
+                    message,
                 ));
             }
             used_fonts.insert(font);
@@ -93,7 +96,7 @@ fn script_warnings(
     plan: &Plan,
     fonts: &BTreeMap<&str, Font>,
     used_fonts: &BTreeSet<String>,
-) -> Vec<String> {
+) -> Vec<Warning> {
     let mut warnings = Vec::new();
     let names = Vec::from_iter(used_fonts.iter().map(|name| format!("`{name}`"))).join(" and ");
     let subject = if used_fonts.len() == 1 {
@@ -117,10 +120,11 @@ fn script_warnings(
             }
         }
         for (line, characters) in by_line {
-            warnings.push(format!(
-                "{}: line {line}: {subject} {}",
-                script.path.display(),
-                list_characters(&characters)
+            let message = format!("line {line}: {subject} {}", list_characters(&characters));
+            warnings.push(Warning::about(
+                &script.path,
+                WarningKind::MissingGlyphs,
+                message,
             ));
         }
     }

@@ -17,6 +17,7 @@ use super::planning::Plan;
 use super::report::BuildReport;
 use super::steps::Cooked;
 use super::storage::TieredCache;
+use super::warnings::Warning;
 
 /// Checks the steps' results, before any scene is linked. A model that has failed is skipped.
 pub(crate) fn before_assembly(
@@ -37,13 +38,13 @@ pub(crate) fn after_assembly(
     cooked: &Cooked,
     contents: &PackContents,
     cache: &TieredCache,
-) -> Result<Vec<String>> {
+) -> Result<Vec<Warning>> {
     let library = Library::new(PackFile::in_memory(Path::new(""), contents));
     // The pack has no path yet, and the cause starts with the name of the scene at fault.
     let survey = Survey::of(&library, &contents.inputs).map_err(|error| error.cause)?;
     let manifest = &survey.manifest;
     check_scenes_fit_together(plan, &survey)?;
-    let mut warnings = texture_coordinates::check(manifest, cache)?;
+    let mut warnings = texture_coordinates::check(plan, manifest, cache)?;
     warnings.extend(glyphs::check(plan, manifest, cache)?);
     constraints::check(plan, manifest, cache)?;
     capacity::check_pack(plan, cooked, &survey, cache)?;

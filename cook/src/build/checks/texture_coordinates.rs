@@ -1,15 +1,19 @@
 //! Warns of finishes that need texture coordinates, on meshes that have none.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use anyhow::Result;
+use cookhouse_authoring::WarningKind;
 use cookhouse_formats::mesh::Mesh;
 use cookhouse_formats::pack::Manifest;
 
+use crate::build::planning::Plan;
 use crate::build::storage::TieredCache;
+use crate::build::warnings::Warning;
 
 /// Returns the warnings.
-pub(super) fn check(manifest: &Manifest, cache: &TieredCache) -> Result<Vec<String>> {
+pub(super) fn check(plan: &Plan, manifest: &Manifest, cache: &TieredCache) -> Result<Vec<Warning>> {
     let needs_uvs = |&material: &u32| {
         let finish = &manifest.scene.materials[material as usize].finish;
         finish.relief.is_some() || finish.hair.is_some()
@@ -26,10 +30,20 @@ pub(super) fn check(manifest: &Manifest, cache: &TieredCache) -> Result<Vec<Stri
     for index in meshes {
         let mesh = &manifest.meshes[index as usize];
         if Mesh::open(&cache.bytes(&mesh.artefact)?)?.format.uv_sets == 0 {
-            warnings.push(format!(
+            let message = format!(
                 "the mesh `{}` has no texture coordinates for its hair or its relief to follow",
                 mesh.name
-            ));
+            );
+            let is_source = |file: &str| {
+                let part = mesh.library_name.strip_prefix(file);
+                part.is_some_and(|part| part.starts_with('#'))
+            };
+            let model = plan
+                .models
+                .iter()
+                .find(|model| is_source(model.name.file()));
+            let path = model.map_or(Path::new(&mesh.library_name), |model| &model.path);
+            warnings.push(Warning::about(path, WarningKind::MissingUvs, message));
         }
     }
     Ok(warnings)

@@ -4,8 +4,12 @@ use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use cookhouse_authoring::WarningKind;
+
 use crate::build::options::{BuildOptions, OutputKind};
-use crate::sources::{FolderCache, Observation, files_read};
+use crate::build::planning::ProjectRules;
+use crate::build::warnings::{is_waived, with_name};
+use crate::sources::{Observation, files_read};
 
 /// A warning names this many files, and counts the rest.
 const MAX_NAMED: usize = 20;
@@ -14,9 +18,10 @@ const MAX_NAMED: usize = 20;
 /// cache do not count.
 pub(crate) fn unused_file_warnings(
     options: &BuildOptions,
-    folders: &FolderCache,
+    rules: &mut ProjectRules,
     observations: &[Observation],
 ) -> Vec<String> {
+    let folders = &rules.tracker.folders;
     let listings = Vec::from_iter(options.inputs.iter().map(|input| folders.listing(input)));
     if listings
         .iter()
@@ -58,8 +63,9 @@ pub(crate) fn unused_file_warnings(
             file.canonicalize()
                 .is_ok_and(|canonical| !is_accounted_for(canonical))
         });
+        files.retain(|file| !is_waived(rules, file, WarningKind::UnusedFile));
         if !files.is_empty() {
-            warnings.push(warning(input, &files));
+            warnings.push(with_name(&warning(input, &files), WarningKind::UnusedFile));
         }
     }
     warnings

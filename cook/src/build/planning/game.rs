@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use cookhouse_authoring::WarningKind;
 use cookhouse_authoring::scene_file::FontEntry;
 use cookhouse_authoring::scene_file::{GameEntry, Reference};
 use cookhouse_formats::game::{Game, Script};
@@ -12,6 +13,7 @@ use cookhouse_script::Sandbox;
 use super::plan::Plan;
 use super::rules::ProjectRules;
 use crate::build::report::BuildReport;
+use crate::build::warnings::Warning;
 use crate::sources::{find_scene_reference, intended_path};
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
@@ -165,9 +167,11 @@ fn check_scripts(
             report.failed.push(format!("{}: {error}", path.display()));
         }
         for warning in &findings.warnings {
-            report
-                .warnings
-                .push(format!("{}: {warning}", path.display()));
+            report.raised.push(Warning::about(
+                &path,
+                WarningKind::Script,
+                warning.to_string(),
+            ));
         }
         literals.push(ScriptLiterals {
             path,

@@ -61,8 +61,10 @@ impl Importer for CubeImporter {
 }
 
 fn cube_mesh() -> Mesh {
-    let mut mesh = Mesh::default();
-    mesh.name = "placeholder".into();
+    let mut mesh = Mesh {
+        name: "placeholder".into(),
+        ..Mesh::default()
+    };
     for normal in Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
         let right = Vec3::new(normal.y, normal.z, normal.x);
         let up = normal.cross(right);

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use cookhouse_authoring::WarningKind;
 use cookhouse_authoring::project_file;
 use cookhouse_authoring::project_file::ProjectFile;
 use cookhouse_authoring::scene_file::Reference;
@@ -14,6 +15,7 @@ use cookhouse_settings::{CookSettings, Settings};
 use globset::{GlobSet, GlobSetBuilder};
 
 use super::names::{Namer, absolute_path};
+use crate::build::warnings::Warning;
 use crate::sources::{AllowedFolders, Boundary, SourceTracker, patterns};
 
 /// Assignments to settings, as keys and values. A later one overrides an earlier one.
@@ -26,6 +28,8 @@ pub(crate) struct AssetRules {
     pub(crate) project: SettingList,
     /// The settings of the `[[asset]]` entries that match this one.
     pub(crate) asset: SettingList,
+    /// The warnings that the project and those entries waive.
+    pub(crate) waived: Vec<WarningKind>,
 }
 
 /// Each `[[asset]]` entry has its pattern, and its path taken literally, as a name may contain
@@ -52,9 +56,9 @@ pub(crate) struct ProjectRules {
     by_folder: HashMap<PathBuf, ProjectLookup>,
     /// The folders that every model may use. It is empty until [`Self::allow_inputs`] is called.
     allowed_folders: Arc<AllowedFolders>,
-    pub(crate) warnings: Vec<String>,
+    pub(crate) warnings: Vec<Warning>,
     /// The patterns that match nothing. One project file may serve many builds, so these fail no strict build.
-    pub(crate) unmatched_patterns: Vec<String>,
+    pub(crate) unmatched_patterns: Vec<Warning>,
 }
 
 /// Whether anyone may put a file into this folder, as into `/tmp`.
@@ -222,10 +226,12 @@ impl ProjectRules {
         let mut rules = AssetRules {
             project: project.file.settings.clone(),
             asset: Vec::new(),
+            waived: project.file.waived.clone(),
         };
         for entry in matching_entries {
             let (_, settings) = &project.file.assets[entry];
             rules.asset.extend(settings.iter().cloned());
+            rules.waived.extend(&project.file.waived_by_asset[entry]);
         }
         Ok(rules)
     }
@@ -256,12 +262,8 @@ impl ProjectRules {
     fn read_project(&mut self, folder: &Path, path: &Path) -> Result<Project> {
         let file = ProjectFile::parse(&self.read_text(path)?)?;
         let missing_warning = |written: &Reference| {
-            format!(
-                "{}: line {}: there is no `{}`",
-                path.display(),
-                written.line,
-                written.path
-            )
+            let message = format!("line {}: there is no `{}`", written.line, written.path);
+            Warning::about(path, WarningKind::MissingPath, message)
         };
         let mut globs = GlobSetBuilder::new();
         for (written, _) in &file.assets {
@@ -281,9 +283,12 @@ impl ProjectRules {
                     self.warnings.push(missing_warning(written));
                 }
             } else if !self.tracker.matches_anything(folder, &pattern) {
-                let location = format!("{}: line {}", path.display(), written.line);
-                self.unmatched_patterns
-                    .push(format!("{location}: `{}` matches nothing", written.path));
+                let message = format!("line {}: `{}` matches nothing", written.line, written.path);
+                self.unmatched_patterns.push(Warning::about(
+                    path,
+                    WarningKind::UnmatchedGlob,
+                    message,
+                ));
             }
         }
         let mut extra_folders = Vec::new();

@@ -8,12 +8,14 @@ use std::fmt::Debug;
 use std::path::Path;
 
 use anyhow::Result;
+use cookhouse_authoring::WarningKind;
 use cookhouse_cache::{Key, KeyBuilder};
 use cookhouse_formats::pack::ArtefactRef;
 
 use crate::build::report::BuildReport;
 use crate::build::scheduler::{Status, StepId};
 use crate::build::storage::{FinishedStep, Pending, PendingCause, StepResult};
+use crate::build::warnings::Warning;
 
 /// Identifies a request whose cache key is not known until its sources have been hashed.
 pub(super) fn request_key(kind: &str, description: &impl Debug) -> Key {
@@ -68,7 +70,7 @@ impl Requester {
 pub(super) enum BakeOutput {
     Cooked {
         result: StepResult,
-        warning: Option<String>,
+        warning: Option<(WarningKind, String)>,
     },
     Pending(PendingCause),
 }
@@ -166,10 +168,9 @@ impl ArtefactTable {
             match entry.output.take().expect("every step has ended") {
                 Ok(BakeOutput::Cooked { result, warning }) => {
                     finished.push(FinishedStep::new(label, &result));
-                    if let Some(warning) = warning {
-                        report
-                            .warnings
-                            .push(format!("{}: {warning}", entry.requester.file));
+                    if let Some((kind, message)) = warning {
+                        let file = Path::new(&entry.requester.file);
+                        report.raised.push(Warning::about(file, kind, message));
                     }
                 }
                 Ok(BakeOutput::Pending(cause)) => pending.push(Pending { label, cause }),

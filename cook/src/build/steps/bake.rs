@@ -1,6 +1,7 @@
 //! The step that yields one artefact: it looks in the caches, and on a miss bakes it here or on the executor.
 
 use anyhow::Result;
+use cookhouse_authoring::WarningKind;
 use cookhouse_cache::Key;
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::pack::ArtefactRef;
@@ -38,7 +39,10 @@ pub(super) trait Bake: Send {
     fn load(self, context: &Context) -> Result<LoadedTask>;
 
     /// Inspects the artefact, whether it was found or baked, for anything to warn about.
-    fn warning(_artefact: &ArtefactRef, _context: &Context) -> Result<Option<String>> {
+    fn warning(
+        _artefact: &ArtefactRef,
+        _context: &Context,
+    ) -> Result<Option<(WarningKind, String)>> {
         Ok(None)
     }
 }
@@ -132,7 +136,7 @@ pub(super) fn bake_job<'a>(
 }
 
 /// See [`Bake::warning`].
-type WarningCheck = fn(&ArtefactRef, &Context) -> Result<Option<String>>;
+type WarningCheck = fn(&ArtefactRef, &Context) -> Result<Option<(WarningKind, String)>>;
 
 fn output_with_warning<'a>(
     context: &Context,

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use anyhow::{Context as _, Result};
+use cookhouse_authoring::WarningKind;
 use cookhouse_cache::Digest;
 
 use super::artefacts::{BakeOutput, PlanOrder, Requester};
@@ -17,6 +18,7 @@ use crate::build::model::ModelRecord;
 use crate::build::planning::PlannedModel;
 use crate::build::scheduler::{Action, Job, JobResult, Stage, Status, Step, StepId};
 use crate::build::storage::{FinishedStep, Origin, PendingCause};
+use crate::build::warnings::Warning;
 
 /// An import's peak memory for each byte of its main file, roughly.
 const MEMORY_PER_BYTE: u64 = 8;
@@ -73,8 +75,8 @@ impl<'a> Step<'a, BuildState<'a>> for ImportStep {
             }
         }
 
-        let mut warnings = model_warnings(planned, &record);
-        warnings.extend(assets.skeleton_warnings);
+        let warnings = model_warnings(planned, &record, &assets.skeleton_warnings);
+        state.report.raised.extend(warnings);
         let model = CookedModel {
             record,
             keys: assets.keys,
@@ -83,10 +85,7 @@ impl<'a> Step<'a, BuildState<'a>> for ImportStep {
         };
         state.cooked.models.insert(self.model, model);
         if !planned.clips_only {
-            warnings.extend(materials::request_textures(state, graph, self.model));
-        }
-        for warning in warnings {
-            state.report.warnings.push(format!("{label}: {warning}"));
+            materials::request_textures(state, graph, self.model);
         }
         Status::Succeeded
     }
@@ -186,10 +185,22 @@ fn request_embedded<'a>(
     }
 }
 
-fn model_warnings(planned: &PlannedModel, record: &ModelRecord) -> Vec<String> {
-    let mut warnings = record.warnings.clone();
+fn model_warnings(
+    planned: &PlannedModel,
+    record: &ModelRecord,
+    skeleton_warnings: &[String],
+) -> Vec<Warning> {
+    let mut warnings = Vec::new();
+    let mut warn =
+        |kind, message: &str| warnings.push(Warning::about(&planned.path, kind, message));
+    for message in &record.warnings {
+        warn(WarningKind::Import, message);
+    }
+    for message in skeleton_warnings {
+        warn(WarningKind::BoneRoles, message);
+    }
     if record.meshes.is_empty() && !planned.clips_only {
-        warnings.push("the model has no triangles".into());
+        warn(WarningKind::EmptyModel, "the model has no triangles");
     }
     let variants: BTreeSet<&String> = record
         .mesh_uses()
@@ -197,9 +208,8 @@ fn model_warnings(planned: &PlannedModel, record: &ModelRecord) -> Vec<String> {
         .collect();
     let variant = &planned.settings.material.variant;
     if !variant.is_empty() && !variants.is_empty() && !variants.contains(variant) {
-        warnings.push(format!(
-            "no material variant is named `{variant}`; there are {variants:?}"
-        ));
+        let message = format!("no material variant is named `{variant}`; there are {variants:?}");
+        warn(WarningKind::UnknownVariant, &message);
     }
     warnings
 }

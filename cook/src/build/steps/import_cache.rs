@@ -193,7 +193,7 @@ fn tile_presence(
 ) -> Option<Digest> {
     match planned
         .references(tracker)
-        .find_image(reference, &mut Vec::new())
+        .find_image(reference, &mut |_, _| {})
     {
         Ok(None) => None,
         // Any fixed digest will do to mean "present".

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use anyhow::Result;
+use cookhouse_authoring::WarningKind;
 use cookhouse_bake::texture::{TextureParams, Usage};
 use cookhouse_cache::Digest;
 use cookhouse_formats::ContentHash;
@@ -24,6 +25,7 @@ use crate::build::model::{
 use crate::build::planning::Variation;
 use crate::build::scheduler::{Action, Input, Step};
 use crate::build::tasks::ImageParams;
+use crate::build::warnings::Warning;
 
 /// An image file that a model references.
 struct ImageFile {
@@ -42,13 +44,12 @@ struct MaterialId {
     material: usize,
 }
 
-/// Requests the textures of a model that has just been imported, and returns warnings.
+/// Requests the textures of a model that has just been imported.
 pub(super) fn request_textures<'a>(
     state: &mut BuildState<'a>,
     graph: &mut BuildGraph<'a>,
     model: usize,
-) -> Vec<String> {
-    let mut warnings = Vec::new();
+) {
     let mut files_by_image: HashMap<u32, Option<Rc<ImageFile>>> = HashMap::new();
     for material in 0..state.cooked.models[&model].record.materials.len() {
         let id = MaterialId { model, material };
@@ -65,7 +66,7 @@ pub(super) fn request_textures<'a>(
                 }
             };
             let file = files_by_image.entry(texture.texture).or_insert_with(|| {
-                let file = find_image_file(state, model, &reference, &mut warnings);
+                let file = find_image_file(state, model, &reference);
                 state.report.ok_or_fail(file).flatten().map(Rc::new)
             });
             let opacity_slot = OPACITY_SLOTS.iter().position(|&other| other == slot);
@@ -83,25 +84,28 @@ pub(super) fn request_textures<'a>(
             state.material_steps.push(step);
         }
     }
-    warnings
 }
 
 fn find_image_file(
     state: &mut BuildState,
     model: usize,
     reference: &str,
-    warnings: &mut Vec<String>,
 ) -> Result<Option<ImageFile>> {
     let model = &state.plan.models[model];
     let tracker = state.context.tracker;
-    let found = model.references(tracker).find_image(reference, warnings);
+    let mut warn = |kind, message| {
+        let warning = Warning::about(&model.path, kind, message);
+        state.report.raised.push(warning);
+    };
+    let found = model.references(tracker).find_image(reference, &mut warn);
     if found.is_err() && state.plan.broken.is_some() {
         let name = model.name.part(format!("texture/{reference}"));
         state.cooked.skipped_images.push(name.to_string());
         return Ok(None);
     }
     let Some(path) = found? else {
-        warnings.push(format!("the texture `{reference}` is missing"));
+        let message = format!("the texture `{reference}` is missing");
+        warn(WarningKind::MissingTexture, message);
         return Ok(None);
     };
     if state.skip_if_broken(&path) {

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use anyhow::{Context as _, Result, bail};
+use cookhouse_authoring::WarningKind;
 use cookhouse_authoring::scene_file::ImportedClips;
 use cookhouse_bake::clip;
 use cookhouse_cache::{Digest, Key};
@@ -19,6 +20,7 @@ use crate::build::model::ModelRecord;
 use crate::build::planning::Plan;
 use crate::build::scheduler::{Action, Input, Step, StepId};
 use crate::build::tasks::{HashedSkeleton, RetargetTask};
+use crate::build::warnings::Warning;
 use crate::records::Derivation;
 
 /// Adds a step for each distinct character.
@@ -47,7 +49,7 @@ pub(super) fn add_steps(plan: &Plan, imports: &[StepId], graph: &mut BuildGraph)
             graph.add(CharacterStep {
                 id,
                 inputs,
-                location: scene.location_of(placement),
+                line: placement.source.line,
                 order: seen.len(),
             });
         }
@@ -58,8 +60,8 @@ pub(super) fn add_steps(plan: &Plan, imports: &[StepId], graph: &mut BuildGraph)
 struct CharacterStep {
     id: CharacterId,
     inputs: Vec<Input>,
-    /// The file and the line of the character's first placement.
-    location: String,
+    /// The line of the character's first placement.
+    line: usize,
     order: usize,
 }
 
@@ -71,14 +73,16 @@ impl<'a> Step<'a, BuildState<'a>> for CharacterStep {
     }
 
     fn start(&mut self, state: &mut BuildState<'a>, graph: &mut BuildGraph<'a>) -> Action<'a, ()> {
+        let scene = &state.plan.scenes[self.id.scene].path;
         let warnings = self
             .add_clips(state, graph)
-            .with_context(|| self.location.clone());
+            .with_context(|| format!("{}: line {}", scene.display(), self.line));
         for warning in state.report.ok_or_fail(warnings).unwrap_or_default() {
+            let message = format!("line {}: {warning}", self.line);
             state
                 .report
-                .warnings
-                .push(format!("{}: {warning}", self.location));
+                .raised
+                .push(Warning::about(scene, WarningKind::Animator, message));
         }
         Action::Done
     }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result, ensure};
+use cookhouse_authoring::WarningKind;
 use cookhouse_formats::pack::ArtefactRef;
 use cookhouse_formats::scene::{Body, Motion};
 use cookhouse_formats::shape::Shape;
@@ -293,11 +294,11 @@ impl Bake for ShapeSource {
         })
     }
 
-    fn warning(artefact: &ArtefactRef, context: &Context) -> Result<Option<String>> {
+    fn warning(artefact: &ArtefactRef, context: &Context) -> Result<Option<(WarningKind, String)>> {
         let bytes = context.cache.bytes(artefact)?;
         let dropped_area = Shape::open(&bytes.as_slice())?.info.dropped_area;
         let advice = "of the collider is in triangles too small for Jolt; raise `collision.tolerance` or use `compound`";
-        Ok((dropped_area > MAX_DROPPED_AREA)
-            .then(|| format!("{:.0}% {advice}", dropped_area * 100.0)))
+        let message = format!("{:.0}% {advice}", dropped_area * 100.0);
+        Ok((dropped_area > MAX_DROPPED_AREA).then_some((WarningKind::ColliderDetail, message)))
     }
 }
