@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::{Instant, SystemTime};
 
 use anyhow::Result;
+use cookhouse_authoring::WarningKind;
 use cookhouse_cache::{Executor, FileHashCache, Key, Kind, RemoteCache, Store};
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::pack::PackContents;
@@ -13,11 +14,13 @@ use super::attempt::Attempt;
 use super::explain::explain;
 use super::options::{BuildOptions, OutputKind};
 use super::output::{self, Bases, JournalSlot};
+use super::planning::ProjectRules;
 use super::report::BuildReport;
 use super::reports;
 use super::scheduler::Progress;
 use super::steps::Context;
 use super::storage::{FinishedStep, Origin, TieredCache};
+use super::warnings::{self, Warning};
 use crate::records::{Journal, Root, Shortcut};
 use crate::sources::{FolderCache, SourceTracker};
 
@@ -114,6 +117,7 @@ impl Build<'_> {
         let (attempt, output_hash) =
             self.attempt_until_intact(&context, bases.as_ref(), progress)?;
         let mut report = attempt.report;
+        report.written = output_hash.is_some();
         count_steps(&mut report, &attempt.steps);
         if options.dry_run {
             report.pending = explain(attempt.pending, self.journal.last, self.store);
@@ -131,7 +135,10 @@ impl Build<'_> {
             Root::register(self.store, &options.output).ok();
         }
         let remote_warning = remote.as_ref().and_then(RemoteCache::finish);
-        if let (Some(contents), Some(output_hash)) = (&attempt.contents, output_hash) {
+        // An output with placeholders gets no journal, so it is never taken to be up to date.
+        if report.failed.is_empty()
+            && let (Some(contents), Some(output_hash)) = (&attempt.contents, output_hash)
+        {
             let shortcut =
                 self.shortcut_for_journal(contents, output_hash, &report, attempt.steps.len());
             // A journal that cannot be written only costs the next build its shortcut.
@@ -139,11 +146,10 @@ impl Build<'_> {
                 .replace(options, &attempt.steps, shortcut, remote_warning.is_none())
                 .ok();
         }
-        report.warnings.extend(remote_warning);
-        report
-            .warnings
-            .extend(executor.as_ref().and_then(Executor::warning));
-        report.warnings.extend(cache.write_warning());
+        let executor_warning = executor.as_ref().and_then(Executor::warning);
+        self.warn(&mut report, WarningKind::RemoteCache, remote_warning)?;
+        self.warn(&mut report, WarningKind::Executor, executor_warning)?;
+        self.warn(&mut report, WarningKind::CacheWrite, cache.write_warning())?;
 
         if let Some(path) = &options.trace {
             reports::write_trace(path, &attempt.spans, start)?;
@@ -160,6 +166,26 @@ impl Build<'_> {
             )?;
         }
         Ok(report)
+    }
+
+    /// Adds a warning about the build as a whole, if there is one and it is not waived.
+    fn warn(
+        &self,
+        report: &mut BuildReport,
+        kind: WarningKind,
+        message: Option<String>,
+    ) -> Result<()> {
+        if let Some(message) = message {
+            let warning = Warning::about_build(&self.options.inputs, kind, message);
+            let texts = warnings::unwaived(&mut self.project_rules()?, vec![warning]);
+            report.warnings.extend(texts);
+        }
+        Ok(())
+    }
+
+    /// Project files are read only once the rules are asked about a file.
+    fn project_rules(&self) -> Result<ProjectRules> {
+        ProjectRules::new(&self.options.settings, self.tracker.clone())
     }
 
     /// Opens the bases, and records them as sources, so that a change to one is noticed.
@@ -200,6 +226,10 @@ impl Build<'_> {
             let mut attempt = Attempt::run(options, context, progress)?;
             if options.verify_determinism && attempt.contents.is_some() {
                 attempt.verify_determinism(options, context, progress)?;
+            }
+            // A step that failed because the cache lost an object gets another try instead.
+            if context.cache.losses() == losses_before {
+                attempt.keep_going(options, context, progress)?;
             }
             if !options.dry_run {
                 let observations = self.tracker.observations();
@@ -268,14 +298,14 @@ impl Build<'_> {
     }
 
     /// Adds the warnings about unused files, touches the journal and writes the depfile. This
-    /// follows every successful build, even one that was up to date.
+    /// follows every build that wrote the output or found it up to date, and every successful dry run.
     fn finish(&self, mut report: BuildReport) -> Result<BuildReport> {
         let options = self.options;
-        if !report.failed.is_empty() {
+        if !report.failed.is_empty() && !report.written {
             return Ok(report);
         }
         let unused =
-            output::unused_file_warnings(options, &self.tracker.folders, &report.observations);
+            output::unused_file_warnings(options, &mut self.project_rules()?, &report.observations);
         report.warnings.extend(unused);
         if options.dry_run {
             return Ok(report);
@@ -290,9 +320,8 @@ impl Build<'_> {
             if report.up_to_date {
                 options.guard_outputs(&report.observations)?;
             }
-            let warning =
-                output::write_depfile(path, &options.output, &report.observations, self.tracker)?;
-            report.warnings.extend(warning);
+            let warning = output::write_depfile(path, &options.output, &report, self.tracker)?;
+            self.warn(&mut report, WarningKind::Depfile, warning)?;
         }
         Ok(report)
     }

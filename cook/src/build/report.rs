@@ -3,9 +3,11 @@
 use anyhow::Result;
 use serde::Serialize;
 
+use super::warnings::Warning;
 use crate::sources::Observation;
 
-/// The outcome of a build. The output was written only if nothing failed.
+/// The outcome of a build. If anything failed, the output was written only under
+/// [`crate::BuildOptions::keep_going`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct BuildReport {
@@ -19,12 +21,20 @@ pub struct BuildReport {
     pub downloaded: usize,
     /// Whether the output was already up to date, and was left unchanged.
     pub up_to_date: bool,
+    /// Whether the output was written.
+    pub written: bool,
+    /// The names of the broken assets that the output has placeholders for, or leaves out.
+    pub placeholders: Vec<String>,
     /// In a dry run, the steps that would run.
     pub pending: Vec<PendingStep>,
     /// For each failure, the file and the cause.
     pub failed: Vec<String>,
     /// For each thing left out or guessed, the file and the cause; and any trouble with a cache or the executor.
+    /// Each ends with its name in brackets.
     pub warnings: Vec<String>,
+    /// The warnings that have been raised, until the waivers are applied and the rest join `warnings`.
+    #[serde(skip)]
+    pub(crate) raised: Vec<Warning>,
     #[serde(skip)]
     pub(crate) observations: Vec<Observation>,
 }

@@ -16,7 +16,7 @@ pub(crate) use filter::FilteredInput;
 pub(crate) use folder_cache::{FolderCache, fold_name};
 pub(crate) use inputs::{InputFile, InputKind};
 pub(crate) use paths::folder_of;
-pub(crate) use references::{ModelReferences, find_scene_reference};
+pub(crate) use references::{ModelReferences, find_scene_reference, intended_path};
 pub(crate) use search::{Search, existing_file};
 pub(crate) use size_limits::digest_within_limits;
 pub(crate) use tracker::{Observation, SourceQuery, SourceTracker, files_read};

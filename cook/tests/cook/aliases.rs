@@ -144,7 +144,11 @@ fn loops_hidden_assets_and_missing_targets_are_reported_with_their_lines() {
             1,
             "line 3: `x` has another alias",
         ),
-        ("x = 'gone.obj'", 0, "line 2: there is no `gone.obj`"),
+        (
+            "x = 'gone.obj'",
+            0,
+            "line 2: there is no `gone.obj` [missing-path]",
+        ),
     ] {
         build(aliases, "").assert_exit(status, &[&format!("cookhouse.toml: {words}")]);
     }

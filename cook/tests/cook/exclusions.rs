@@ -87,7 +87,11 @@ fn only_the_roots_patterns_count_and_bad_ones_give_their_lines() {
             "line 2: `exclude` must lie below",
         ),
         ("raw = ['art/[a']", 1, "line 2"),
-        ("raw = ['*.csv']", 0, "line 2: `*.csv` matches nothing"),
+        (
+            "raw = ['*.csv']",
+            0,
+            "line 2: `*.csv` matches nothing [unmatched-glob]",
+        ),
     ] {
         folder.write("cookhouse.toml", format!("[project]\n{keys}"));
         cook(&folder, "build art/crate.obj -o out/a.pack")

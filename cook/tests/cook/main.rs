@@ -21,6 +21,7 @@ mod materials;
 mod outputs;
 #[cfg(target_os = "linux")]
 mod pipelines;
+mod placeholders;
 mod posing;
 mod prefabs;
 mod project;
@@ -40,4 +41,7 @@ mod support;
 mod terrain;
 mod textures;
 mod upkeep;
+mod waivers;
+#[cfg(target_os = "linux")]
+mod watch_events;
 mod watching;

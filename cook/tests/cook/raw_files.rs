@@ -37,7 +37,7 @@ fn raw_files_are_cached_steps_and_come_out_unchanged() {
         warnings[0]
             .as_str()
             .unwrap()
-            .ends_with("reads: `notes.txt`")
+            .ends_with("reads: `notes.txt` [unused-file]")
     );
     assert!(folder.read("a.cooked").len() < 2000);
     assert_eq!(

@@ -10,6 +10,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use crate::WarningKind;
 pub use crate::pack_list::DeclaredPack;
 use crate::pack_list::{self, PackTable};
 use crate::reference::Reference;
@@ -33,6 +34,10 @@ pub struct ProjectFile {
     pub assets: Vec<(Reference, Vec<(String, String)>)>,
     /// Folders outside the project from which its models may also read files.
     pub extra_folders: Vec<Reference>,
+    /// The warnings that are waived for every asset.
+    pub waived: Vec<WarningKind>,
+    /// For each of `assets`, the warnings that are waived for what it matches.
+    pub waived_by_asset: Vec<Vec<WarningKind>>,
     /// Paths or globs of the files that go into a pack as they are.
     pub raw: Vec<Reference>,
     /// Paths or globs that the search of a folder skips.
@@ -88,6 +93,9 @@ struct ProjectTable {
     exclude: Vec<Spanned<String>>,
     /// The pack for what several packs share. The default is `common.pack` beside the first pack.
     common_pack: Option<Spanned<String>>,
+    /// Warnings that are not printed, and do not fail a strict build.
+    #[schemars(with = "Vec<WarningKind>")]
+    waive: Vec<Spanned<String>>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -95,10 +103,21 @@ struct ProjectTable {
 struct AssetTable {
     /// A path or a glob below the project file's folder.
     path: Spanned<String>,
+    /// Warnings about these assets that are not printed, and do not fail a strict build.
+    #[serde(default)]
+    #[schemars(with = "Vec<WarningKind>")]
+    waive: Vec<Spanned<String>>,
     /// Cook settings for the assets that `path` matches.
     #[serde(default)]
     #[schemars(with = "CookSettingsSchema")]
     cook: SettingsTable,
+}
+
+fn warning_kinds(names: &[Spanned<String>], lines: &Lines) -> Result<Vec<WarningKind>, TextError> {
+    let kind = |name: &Spanned<String>| {
+        WarningKind::from_name(name.get_ref()).map_err(|why| lines.error(&name.span(), why))
+    };
+    names.iter().map(kind).collect()
 }
 
 impl ProjectFile {
@@ -116,9 +135,12 @@ impl ProjectFile {
             raw: references(&file.project.raw),
             exclude: references(&file.project.exclude),
             packs: pack_list::check(&file.pack, &lines)?,
+            waived: warning_kinds(&file.project.waive, &lines)?,
             ..Self::default()
         };
         for asset in file.asset {
+            let waived = warning_kinds(&asset.waive, &lines)?;
+            project.waived_by_asset.push(waived);
             let pattern = Reference::new(&asset.path, &lines);
             project.assets.push((pattern, settings(asset.cook)?));
         }

@@ -34,7 +34,7 @@ fn main() -> ExitCode {
         Command::Build(arguments) => building::run(arguments, Mode::Build),
         Command::Packs(arguments) => packs::run(arguments),
         Command::Explain(arguments) => building::run(arguments, Mode::Explain),
-        Command::Watch(arguments) => building::run(arguments, Mode::Watch),
+        Command::Watch(arguments) => building::run(arguments.into(), Mode::Watch),
         Command::Inspect(arguments) => inspect(&arguments),
         Command::Export(Export {
             pack,

@@ -50,6 +50,7 @@ pub fn build_packs(
         report.packs.push(write::write_if_changed(pack, &store)?);
     }
     report.build.up_to_date = report.packs.iter().all(|pack| pack.up_to_date);
+    report.build.written = !report.build.up_to_date;
     Ok(report)
 }
 

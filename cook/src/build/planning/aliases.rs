@@ -4,10 +4,12 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
+use cookhouse_authoring::WarningKind;
 use cookhouse_authoring::project_file::Alias;
 use unicode_normalization::UnicodeNormalization;
 
 use super::names::{Namer, with_slashes};
+use crate::build::warnings::Warning;
 use crate::sources::{SourceTracker, fold_name, patterns};
 
 /// Aliases between nested folders can combine in very many ways, so the search stops here.
@@ -210,7 +212,7 @@ impl Aliases {
         &self,
         root: &Path,
         tracker: &SourceTracker,
-    ) -> Vec<String> {
+    ) -> Vec<Warning> {
         let renamed = |path: &String| {
             let (index, rest) = self.alias_for(path)?;
             Some(format!("{}{rest}", self.list[index].new))
@@ -220,8 +222,12 @@ impl Aliases {
             let chain = std::iter::successors(Some(alias.new.clone()), renamed);
             let mut chain = chain.take(self.list.len());
             if !chain.any(|path| tracker.exists(root, &path)) {
-                let location = self.location(alias.line);
-                warnings.push(format!("{location}: there is no `{}`", alias.new));
+                let message = format!("line {}: there is no `{}`", alias.line, alias.new);
+                warnings.push(Warning::about(
+                    &self.project_file,
+                    WarningKind::MissingPath,
+                    message,
+                ));
             }
         }
         warnings

@@ -4,14 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use cookhouse_authoring::WarningKind;
 use cookhouse_authoring::scene_file::FontEntry;
 use cookhouse_authoring::scene_file::{GameEntry, Reference};
 use cookhouse_formats::game::{Game, Script};
 use cookhouse_script::Sandbox;
 
+use super::plan::Plan;
 use super::rules::ProjectRules;
 use crate::build::report::BuildReport;
-use crate::sources::find_scene_reference;
+use crate::build::warnings::Warning;
+use crate::sources::{find_scene_reference, intended_path};
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
@@ -26,6 +29,8 @@ pub(crate) struct PlannedGame {
 pub(crate) struct PlannedSound {
     pub(crate) name: String,
     pub(crate) path: PathBuf,
+    /// Whether silence stands in for the file, which is then not read.
+    pub(crate) is_placeholder: bool,
 }
 
 pub(crate) struct PlannedFont {
@@ -50,6 +55,7 @@ impl PlannedGame {
     pub(super) fn new(
         scene: &Path,
         entry: &GameEntry,
+        plan: &Plan,
         rules: &ProjectRules,
         report: &mut BuildReport,
     ) -> Result<Self> {
@@ -75,9 +81,17 @@ impl PlannedGame {
 
         let mut sounds = Vec::new();
         for (name, source) in &entry.sounds {
+            let found = find(source);
+            let is_missing = found.is_err() && plan.broken.is_some();
+            let path = if is_missing {
+                intended_path(scene, &source.path)
+            } else {
+                found?
+            };
             sounds.push(PlannedSound {
                 name: name.clone(),
-                path: find(source)?,
+                is_placeholder: is_missing || plan.is_broken(&rules.tracker, &path),
+                path,
             });
         }
         let mut fonts = Vec::new();
@@ -153,9 +167,11 @@ fn check_scripts(
             report.failed.push(format!("{}: {error}", path.display()));
         }
         for warning in &findings.warnings {
-            report
-                .warnings
-                .push(format!("{}: {warning}", path.display()));
+            report.raised.push(Warning::about(
+                &path,
+                WarningKind::Script,
+                warning.to_string(),
+            ));
         }
         literals.push(ScriptLiterals {
             path,

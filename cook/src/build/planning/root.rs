@@ -41,7 +41,7 @@ impl RootRules {
         let aliases = Aliases::new(folder.join(project_file::NAME), &file.aliases);
         let aliases = report.ok_or_fail(aliases).unwrap_or_default();
         let warnings = aliases.missing_target_warnings(&folder, &tracker);
-        report.warnings.extend(warnings);
+        report.raised.extend(warnings);
         Self {
             namer: Namer::new(tracker.clone(), folder.clone(), raw_set),
             aliases,

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use cookhouse_authoring::WarningKind;
 use cookhouse_authoring::project_file;
 use cookhouse_authoring::project_file::ProjectFile;
 use cookhouse_authoring::scene_file::Reference;
@@ -15,6 +16,7 @@ use cookhouse_settings::{CookSettings, Settings};
 use super::names::absolute_path;
 use super::root::RootRules;
 use crate::build::report::BuildReport;
+use crate::build::warnings::Warning;
 use crate::sources::patterns::{self, PatternSet};
 use crate::sources::{AllowedFolders, Boundary, SourceTracker};
 
@@ -28,6 +30,8 @@ pub(crate) struct AssetRules {
     pub(crate) project: SettingList,
     /// The settings of the `[[asset]]` entries that match this one.
     pub(crate) asset: SettingList,
+    /// The warnings that the project and those entries waive.
+    pub(crate) waived: Vec<WarningKind>,
 }
 
 /// A project file that has been read.
@@ -52,9 +56,9 @@ pub(crate) struct ProjectRules {
     by_folder: HashMap<PathBuf, ProjectLookup>,
     /// The folders that every model may use. It is empty until [`Self::allow_inputs`] is called.
     allowed_folders: Arc<AllowedFolders>,
-    pub(crate) warnings: Vec<String>,
+    pub(crate) warnings: Vec<Warning>,
     /// The patterns that match nothing. One project file may serve many builds, so these fail no strict build.
-    pub(crate) unmatched_patterns: Vec<String>,
+    pub(crate) unmatched_patterns: Vec<Warning>,
 }
 
 /// Whether anyone may put a file into this folder, as into `/tmp`.
@@ -177,7 +181,8 @@ impl ProjectRules {
             .metadata()
             .is_ok_and(|file| file.len() > MAX_TEXT_BYTES as u64)
         {
-            self.tracker.record_unread(path);
+            // The file is recorded with its hash, so that it does not seem to have changed when it is next asked about.
+            self.tracker.digest(path).ok();
             bail!("the file is over the limit of {} MiB", MAX_TEXT_BYTES >> 20);
         }
         let (_, bytes) = self.tracker.read(path)?;
@@ -227,10 +232,12 @@ impl ProjectRules {
         let mut rules = AssetRules {
             project: project.file.settings.clone(),
             asset: Vec::new(),
+            waived: project.file.waived.clone(),
         };
         for entry in matching_entries {
             let (_, settings) = &project.file.assets[entry];
             rules.asset.extend(settings.iter().cloned());
+            rules.waived.extend(&project.file.waived_by_asset[entry]);
         }
         Ok(rules)
     }
@@ -294,21 +301,21 @@ impl ProjectRules {
                 self.warnings.push(missing_warning(folder, written));
             }
         } else if !self.tracker.matches_anything(folder, &pattern) {
-            let location = location_of(folder, written);
-            self.unmatched_patterns
-                .push(format!("{location}: `{}` matches nothing", written.path));
+            let path = folder.join(project_file::NAME);
+            let message = format!("line {}: `{}` matches nothing", written.line, written.path);
+            self.unmatched_patterns.push(Warning::about(
+                &path,
+                WarningKind::UnmatchedGlob,
+                message,
+            ));
         }
     }
 }
 
-fn location_of(folder: &Path, written: &Reference) -> String {
+fn missing_warning(folder: &Path, written: &Reference) -> Warning {
     let path = folder.join(project_file::NAME);
-    format!("{}: line {}", path.display(), written.line)
-}
-
-fn missing_warning(folder: &Path, written: &Reference) -> String {
-    let location = location_of(folder, written);
-    format!("{location}: there is no `{}`", written.path)
+    let message = format!("line {}: there is no `{}`", written.line, written.path);
+    Warning::about(&path, WarningKind::MissingPath, message)
 }
 
 /// Checks the pattern that is written under `key`, and returns its normalised form.

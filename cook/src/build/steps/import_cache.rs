@@ -112,7 +112,11 @@ pub(super) fn import_and_store(
     planned: &PlannedModel,
 ) -> Result<(StoredImport, Model)> {
     let stopwatch = Stopwatch::start();
-    let (content, bytes) = context.tracker.read(&planned.path)?;
+    let (content, bytes) = if planned.is_placeholder() {
+        (Digest::of(&[]), Vec::new())
+    } else {
+        context.tracker.read(&planned.path)?
+    };
     let mut files = RecordingFiles {
         tracker: context.tracker,
         planned,
@@ -189,7 +193,7 @@ fn tile_presence(
 ) -> Option<Digest> {
     match planned
         .references(tracker)
-        .find_image(reference, &mut Vec::new())
+        .find_image(reference, &mut |_, _| {})
     {
         Ok(None) => None,
         // Any fixed digest will do to mean "present".
