@@ -14,6 +14,7 @@ mod watch;
 mod why;
 
 pub use build::{BuildOptions, BuildReport, PendingStep, Progress, build, work};
+pub use build::{PacksOptions, PacksReport, WrittenPack, build_packs};
 pub use cookhouse_cache::{ExecutorOptions, RemoteOptions};
 pub use diff::{Difference, PackDiff, diff};
 pub use export::{

@@ -43,6 +43,8 @@ pub struct BuildOptions {
     pub output: PathBuf,
     /// The packs that the output builds on. What they hold is left out of it.
     pub bases: Vec<PathBuf>,
+    /// The folder of the project file that names the assets, if the inputs are not to decide it.
+    pub(crate) project_root: Option<PathBuf>,
     /// The cache folder.
     pub cache: PathBuf,
     /// Worker threads; one for each core if absent. The output does not depend on it.
@@ -51,6 +53,12 @@ pub struct BuildOptions {
     pub settings: Vec<String>,
     /// A warning about the sources fails the build.
     pub strict: bool,
+    /// The output is written even if some assets are broken, with placeholders for them. The build still
+    /// counts as failed.
+    pub keep_going: bool,
+    /// [`crate::watch`] looks at the sources again and again, instead of waiting for the system's change
+    /// events. Network folders send none.
+    pub poll: bool,
     /// The limit, in bytes, on the estimated memory of all running steps. One step may always run,
     /// even if it exceeds the limit.
     pub memory_budget: u64,
@@ -78,10 +86,13 @@ impl BuildOptions {
             inputs,
             output,
             bases: Vec::new(),
+            project_root: None,
             cache,
             jobs: None,
             settings: Vec::new(),
             strict: false,
+            keep_going: false,
+            poll: false,
             memory_budget: DEFAULT_MEMORY_BUDGET_BYTES,
             remote: None,
             executor: None,

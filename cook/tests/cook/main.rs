@@ -2,17 +2,20 @@
 
 mod adopting;
 mod asset_tools;
+mod aliases;
 mod bad_input;
 mod build;
 mod caching;
 mod capacity;
 mod characters;
 mod contacts;
+mod exclusions;
 #[cfg(target_os = "linux")]
 mod executor;
 mod explaining;
 mod export;
 mod export_assets;
+mod library;
 #[cfg(target_os = "linux")]
 mod limits;
 mod materials;
@@ -20,8 +23,12 @@ mod materials;
 mod outputs;
 #[cfg(target_os = "linux")]
 mod pipelines;
+mod placeholders;
 mod posing;
+mod prefabs;
 mod project;
+mod project_packs;
+mod raw_files;
 #[cfg(unix)]
 mod references;
 #[cfg(target_os = "linux")]
@@ -36,4 +43,7 @@ mod support;
 mod terrain;
 mod textures;
 mod upkeep;
+mod waivers;
+#[cfg(target_os = "linux")]
+mod watch_events;
 mod watching;

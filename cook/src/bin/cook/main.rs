@@ -5,6 +5,7 @@ mod building;
 mod console;
 mod exporting;
 mod man;
+mod packs;
 mod values;
 
 use std::io::{ErrorKind, Write, stdout};
@@ -32,8 +33,9 @@ fn main() -> ExitCode {
             man::write(Command::command(), &folder).map(|()| ExitCode::SUCCESS)
         }
         Command::Build(arguments) => building::run(arguments, Mode::Build),
+        Command::Packs(arguments) => packs::run(arguments),
         Command::Explain(arguments) => building::run(arguments, Mode::Explain),
-        Command::Watch(arguments) => building::run(arguments, Mode::Watch),
+        Command::Watch(arguments) => building::run(arguments.into(), Mode::Watch),
         Command::Inspect(arguments) => inspect(&arguments),
         Command::Why(arguments) => why(&arguments),
         Command::Export(arguments) => exporting::run(&arguments),

@@ -4,8 +4,12 @@ use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use cookhouse_authoring::WarningKind;
+
 use crate::build::options::{BuildOptions, OutputKind};
-use crate::sources::{FolderCache, Observation, files_read};
+use crate::build::planning::ProjectRules;
+use crate::build::warnings::{is_waived, with_name};
+use crate::sources::{Observation, SourceQuery, files_read};
 
 /// A warning names this many files, and counts the rest.
 const MAX_NAMED: usize = 20;
@@ -14,10 +18,18 @@ const MAX_NAMED: usize = 20;
 /// cache do not count.
 pub(crate) fn unused_file_warnings(
     options: &BuildOptions,
-    folders: &FolderCache,
+    rules: &mut ProjectRules,
     observations: &[Observation],
 ) -> Vec<String> {
-    let listings = Vec::from_iter(options.inputs.iter().map(|input| folders.listing(input)));
+    let folders = &rules.tracker.folders;
+    let mut inputs = Vec::new();
+    let mut listings = Vec::new();
+    for (query, _) in observations {
+        if let SourceQuery::Listing(input) = query {
+            inputs.push(&input.path);
+            listings.push(folders.listing(input));
+        }
+    }
     if listings
         .iter()
         .all(|listing| listing.other_files.is_empty())
@@ -53,13 +65,14 @@ pub(crate) fn unused_file_warnings(
     };
 
     let mut warnings = Vec::new();
-    for (input, mut files) in options.inputs.iter().zip(unused) {
+    for (input, mut files) in inputs.into_iter().zip(unused) {
         files.retain(|file| {
             file.canonicalize()
                 .is_ok_and(|canonical| !is_accounted_for(canonical))
         });
+        files.retain(|file| !is_waived(rules, file, WarningKind::UnusedFile));
         if !files.is_empty() {
-            warnings.push(warning(input, &files));
+            warnings.push(with_name(&warning(input, &files), WarningKind::UnusedFile));
         }
     }
     warnings

@@ -1,16 +1,20 @@
 //! Planning: reads the inputs, their scene files and their project files, and lists what has to be cooked.
 
+mod aliases;
 mod game;
 mod names;
+mod placeholders;
 mod plan;
 mod planner;
 mod reach;
+mod root;
 mod rules;
 mod scale;
 mod scene;
 mod terrain;
 
 pub(crate) use names::{AssetName, Variation};
+pub(crate) use placeholders::{BrokenSources, silent_wav};
 pub(crate) use plan::{LayerSource, Placed, Plan, PlannedImage, PlannedModel, PlannedScene};
 pub(crate) use planner::plan_build;
 pub(crate) use rules::ProjectRules;

@@ -6,19 +6,23 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use cookhouse_authoring::scene_file::{OceanEntry, Placement, SceneFile};
 use cookhouse_bake::texture::LayerKind;
+use cookhouse_cache::Key;
 use cookhouse_formats::scene::{ColorLut, IesProfile};
 use cookhouse_importers::Format;
 use cookhouse_settings::{CollisionShape, CookSettings, TextureSettings};
 use glam::{DAffine3, DVec3};
 
+use super::aliases::Aliases;
 use super::game::PlannedGame;
 use super::names::{AssetName, Namer, Variation};
+use super::placeholders::{BrokenSources, CUBE};
 use super::rules::{ProjectRules, SettingList};
 use super::terrain::PlannedTerrain;
 use crate::sources::{Boundary, ModelReferences, SourceTracker};
 
 pub(crate) struct Plan {
     pub(crate) namer: Namer,
+    pub(crate) aliases: Aliases,
     pub(crate) models: Vec<PlannedModel>,
     /// The indices of the models that stand at the origin, outside any scene file.
     pub(crate) standalone_models: Vec<usize>,
@@ -29,24 +33,42 @@ pub(crate) struct Plan {
     /// The indices of the scenes that were found in an input folder, and that another scene places.
     pub(super) library_scenes: Vec<usize>,
     pub(crate) images: Vec<PlannedImage>,
+    /// The inputs that are stored as they are. Each is listed once.
+    pub(crate) raw_files: Vec<PathBuf>,
     pub(crate) terrain: Option<PlannedTerrain>,
     /// The settings of the texture arrays, if a scene has overlays or terrain.
     pub(crate) array_settings: Option<TextureSettings>,
+    /// This is present if broken sources are to get placeholders, instead of failing again.
+    pub(crate) broken: Option<BrokenSources>,
 }
 
 impl Plan {
-    pub(super) fn new(namer: Namer) -> Self {
+    pub(super) fn new(namer: Namer, aliases: Aliases, broken: Option<BrokenSources>) -> Self {
         Self {
             namer,
+            aliases,
             models: Vec::new(),
             standalone_models: Vec::new(),
             scenes: Vec::new(),
             input_scenes: Vec::new(),
             library_scenes: Vec::new(),
             images: Vec::new(),
+            raw_files: Vec::new(),
             terrain: None,
             array_settings: None,
+            broken,
         }
+    }
+
+    /// Whether an earlier attempt has found this file to be broken.
+    pub(crate) fn is_broken(&self, tracker: &SourceTracker, path: &Path) -> bool {
+        let broken = self.broken.as_ref();
+        broken.is_some_and(|broken| broken.files.contains(&tracker.canonical(path)))
+    }
+
+    pub(crate) fn is_broken_texture(&self, key: Key) -> bool {
+        let broken = self.broken.as_ref();
+        broken.is_some_and(|broken| broken.embedded_textures.contains(&key))
     }
 
     /// The index of the last played scene that has an ocean.
@@ -163,6 +185,11 @@ impl PlannedModel {
             settings,
             clips_only: true,
         })
+    }
+
+    /// Whether a cube stands in for the file, which is then not read.
+    pub(crate) fn is_placeholder(&self) -> bool {
+        self.format == CUBE
     }
 
     /// Whether a body on this model gets any shape.

@@ -6,15 +6,19 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use cookhouse_authoring::WarningKind;
 use cookhouse_authoring::project_file;
 use cookhouse_authoring::project_file::ProjectFile;
 use cookhouse_authoring::scene_file::Reference;
 use cookhouse_settings::toml_file::MAX_TEXT_BYTES;
 use cookhouse_settings::{CookSettings, Settings};
-use globset::{GlobSet, GlobSetBuilder};
 
-use super::names::{Namer, absolute_path};
-use crate::sources::{AllowedFolders, Boundary, SourceTracker, patterns};
+use super::names::absolute_path;
+use super::root::RootRules;
+use crate::build::report::BuildReport;
+use crate::build::warnings::Warning;
+use crate::sources::patterns::{self, PatternSet};
+use crate::sources::{AllowedFolders, Boundary, SourceTracker};
 
 /// Assignments to settings, as keys and values. A later one overrides an earlier one.
 pub(crate) type SettingList = Vec<(String, String)>;
@@ -26,18 +30,16 @@ pub(crate) struct AssetRules {
     pub(crate) project: SettingList,
     /// The settings of the `[[asset]]` entries that match this one.
     pub(crate) asset: SettingList,
+    /// The warnings that the project and those entries waive.
+    pub(crate) waived: Vec<WarningKind>,
 }
-
-/// Each `[[asset]]` entry has its pattern, and its path taken literally, as a name may contain
-/// brackets.
-const GLOBS_PER_ENTRY: usize = 2;
 
 /// A project file that has been read.
 struct Project {
     folder: PathBuf,
     file: ProjectFile,
-    /// This set has [`GLOBS_PER_ENTRY`] globs for each `[[asset]]` entry.
-    patterns: GlobSet,
+    /// The pattern of each `[[asset]]` entry.
+    patterns: PatternSet,
     /// The canonical paths of the file's `extra_folders`.
     extra_folders: Vec<PathBuf>,
 }
@@ -48,13 +50,15 @@ type ProjectLookup = Result<Option<Rc<Project>>, String>;
 /// Finds and reads project files, and resolves settings.
 pub(crate) struct ProjectRules {
     pub(crate) tracker: Arc<SourceTracker>,
+    /// The build's root, if the inputs do not decide it.
+    pub(crate) fixed_root: Option<PathBuf>,
     command_line: Vec<String>,
     by_folder: HashMap<PathBuf, ProjectLookup>,
     /// The folders that every model may use. It is empty until [`Self::allow_inputs`] is called.
     allowed_folders: Arc<AllowedFolders>,
-    pub(crate) warnings: Vec<String>,
+    pub(crate) warnings: Vec<Warning>,
     /// The patterns that match nothing. One project file may serve many builds, so these fail no strict build.
-    pub(crate) unmatched_patterns: Vec<String>,
+    pub(crate) unmatched_patterns: Vec<Warning>,
 }
 
 /// Whether anyone may put a file into this folder, as into `/tmp`.
@@ -77,6 +81,7 @@ impl ProjectRules {
     pub(crate) fn new(command_line: &[String], tracker: Arc<SourceTracker>) -> Result<Self> {
         let rules = Self {
             tracker,
+            fixed_root: None,
             command_line: command_line.to_vec(),
             by_folder: HashMap::new(),
             allowed_folders: Arc::default(),
@@ -121,9 +126,26 @@ impl ProjectRules {
         result
     }
 
-    /// Returns the namer for a build of these inputs. Its root is the folder of the nearest project
-    /// file in or above the inputs' common folder, or else that folder.
-    pub(super) fn namer_for(&mut self, inputs: &[PathBuf]) -> Namer {
+    /// Returns the rules of the project file at the root of a build of these inputs. The root is the folder
+    /// of the nearest project file in or above the inputs' common folder, or else that folder.
+    pub(super) fn root_rules(&mut self, inputs: &[PathBuf], report: &mut BuildReport) -> RootRules {
+        let start = match &self.fixed_root {
+            Some(root) => absolute_path(&self.tracker, root),
+            None => self.common_folder(inputs),
+        };
+        let tracker = self.tracker.clone();
+        let project = self.nearest_project(Some(&start));
+        let project = report.ok_or_fail(project.map_err(|message| anyhow!(message)));
+        let Some(project) = project.flatten() else {
+            return RootRules::new(tracker, start, &ProjectFile::default(), report);
+        };
+        for written in &project.file.raw {
+            self.warn_if_unmatched(&project.folder, written);
+        }
+        RootRules::new(tracker, project.folder.clone(), &project.file, report)
+    }
+
+    fn common_folder(&self, inputs: &[PathBuf]) -> PathBuf {
         let mut common: Option<PathBuf> = None;
         for input in inputs {
             let mut folder = absolute_path(&self.tracker, input);
@@ -133,13 +155,7 @@ impl ProjectRules {
             let common = common.get_or_insert_with(|| folder.clone());
             while !folder.starts_with(&common) && common.pop() {}
         }
-        let common = common.unwrap_or_default();
-        // A project file that cannot be read is reported with the assets below it.
-        let root = match self.nearest_project(Some(&common)) {
-            Ok(Some(project)) => project.folder.clone(),
-            _ => common,
-        };
-        Namer::new(self.tracker.clone(), root)
+        common.unwrap_or_default()
     }
 
     /// Returns the folders from which a model may reference files.
@@ -165,7 +181,8 @@ impl ProjectRules {
             .metadata()
             .is_ok_and(|file| file.len() > MAX_TEXT_BYTES as u64)
         {
-            self.tracker.record_unread(path);
+            // The file is recorded with its hash, so that it does not seem to have changed when it is next asked about.
+            self.tracker.digest(path).ok();
             bail!("the file is over the limit of {} MiB", MAX_TEXT_BYTES >> 20);
         }
         let (_, bytes) = self.tracker.read(path)?;
@@ -209,22 +226,18 @@ impl ProjectRules {
         else {
             return Ok(AssetRules::default());
         };
-        // A pattern that matches a folder matches everything in it.
-        let mut matching_entries = Vec::new();
-        for path in asset.strip_prefix(&project.folder)?.ancestors() {
-            if !path.as_os_str().is_empty() {
-                let globs = project.patterns.matches(patterns::path_for_matching(path));
-                matching_entries.extend(globs.into_iter().map(|glob| glob / GLOBS_PER_ENTRY));
-            }
-        }
-        matching_entries.sort_unstable();
+        let matching_entries = project
+            .patterns
+            .covering(asset.strip_prefix(&project.folder)?);
         let mut rules = AssetRules {
             project: project.file.settings.clone(),
             asset: Vec::new(),
+            waived: project.file.waived.clone(),
         };
         for entry in matching_entries {
             let (_, settings) = &project.file.assets[entry];
             rules.asset.extend(settings.iter().cloned());
+            rules.waived.extend(&project.file.waived_by_asset[entry]);
         }
         Ok(rules)
     }
@@ -254,49 +267,65 @@ impl ProjectRules {
 
     fn read_project(&mut self, folder: &Path, path: &Path) -> Result<Project> {
         let file = ProjectFile::parse(&self.read_text(path)?)?;
-        let missing_warning = |written: &Reference| {
-            format!(
-                "{}: line {}: there is no `{}`",
-                path.display(),
-                written.line,
-                written.path
-            )
-        };
-        let mut globs = GlobSetBuilder::new();
+        let mut asset_patterns = Vec::new();
         for (written, _) in &file.assets {
-            let pattern = patterns::normalize(&written.path);
-            for glob in
-                patterns::globs(&pattern).with_context(|| format!("line {}", written.line))?
-            {
-                globs.add(glob);
-            }
-            ensure!(
-                !pattern.starts_with('/') && pattern.split('/').all(|name| name != ".."),
-                "line {}: `path` must lie below the project file's folder",
-                written.line
-            );
-            if !patterns::is_glob(&pattern) {
-                if !self.tracker.exists(folder, &pattern) {
-                    self.warnings.push(missing_warning(written));
-                }
-            } else if !self.tracker.matches_anything(folder, &pattern) {
-                let location = format!("{}: line {}", path.display(), written.line);
-                self.unmatched_patterns
-                    .push(format!("{location}: `{}` matches nothing", written.path));
-            }
+            asset_patterns.push(checked_pattern(written, "path")?);
+            self.warn_if_unmatched(folder, written);
+        }
+        for written in &file.raw {
+            checked_pattern(written, "raw")?;
+        }
+        for written in &file.exclude {
+            checked_pattern(written, "exclude")?;
         }
         let mut extra_folders = Vec::new();
         for written in &file.extra_folders {
             match self.tracker.folder_at(folder, &written.path) {
                 Some(found) => extra_folders.push(found),
-                None => self.warnings.push(missing_warning(written)),
+                None => self.warnings.push(missing_warning(folder, written)),
             }
         }
         Ok(Project {
             folder: folder.to_owned(),
             file,
-            patterns: globs.build()?,
+            patterns: PatternSet::new(&asset_patterns)?,
             extra_folders,
         })
     }
+
+    /// `written` is a pattern of the project file in `folder`.
+    fn warn_if_unmatched(&mut self, folder: &Path, written: &Reference) {
+        let pattern = patterns::normalize(&written.path);
+        if !patterns::is_glob(&pattern) {
+            if !self.tracker.exists(folder, &pattern) {
+                self.warnings.push(missing_warning(folder, written));
+            }
+        } else if !self.tracker.matches_anything(folder, &pattern) {
+            let path = folder.join(project_file::NAME);
+            let message = format!("line {}: `{}` matches nothing", written.line, written.path);
+            self.unmatched_patterns.push(Warning::about(
+                &path,
+                WarningKind::UnmatchedGlob,
+                message,
+            ));
+        }
+    }
+}
+
+fn missing_warning(folder: &Path, written: &Reference) -> Warning {
+    let path = folder.join(project_file::NAME);
+    let message = format!("line {}: there is no `{}`", written.line, written.path);
+    Warning::about(&path, WarningKind::MissingPath, message)
+}
+
+/// Checks the pattern that is written under `key`, and returns its normalised form.
+fn checked_pattern(written: &Reference, key: &str) -> Result<String> {
+    let pattern = patterns::normalize(&written.path);
+    patterns::globs(&pattern).with_context(|| format!("line {}", written.line))?;
+    ensure!(
+        !pattern.starts_with('/') && pattern.split('/').all(|name| name != ".."),
+        "line {}: `{key}` must lie below the project file's folder",
+        written.line
+    );
+    Ok(pattern)
 }

@@ -8,12 +8,14 @@ use std::fmt::{Debug, Display};
 use std::path::Path;
 
 use anyhow::Result;
+use cookhouse_authoring::WarningKind;
 use cookhouse_cache::{Key, KeyBuilder};
 use cookhouse_formats::pack::ArtefactRef;
 
 use crate::build::report::BuildReport;
 use crate::build::scheduler::{Status, StepId};
 use crate::build::storage::{FinishedStep, Pending, PendingCause, StepLabel, StepResult};
+use crate::build::warnings::Warning;
 
 /// Identifies a request whose cache key is not known until its sources have been hashed.
 pub(super) fn request_key(kind: &str, description: &impl Debug) -> Key {
@@ -75,7 +77,7 @@ impl Requester {
 pub(super) enum BakeOutput {
     Cooked {
         result: StepResult,
-        warning: Option<String>,
+        warning: Option<(WarningKind, String)>,
     },
     Pending(PendingCause),
 }
@@ -181,10 +183,9 @@ impl ArtefactTable {
                     step.other_assets
                         .extend(std::mem::take(&mut entry.other_assets));
                     finished.push(step);
-                    if let Some(warning) = warning {
-                        report
-                            .warnings
-                            .push(format!("{}: {warning}", entry.requester.file));
+                    if let Some((kind, message)) = warning {
+                        let file = Path::new(&entry.requester.file);
+                        report.raised.push(Warning::about(file, kind, message));
                     }
                 }
                 Ok(BakeOutput::Pending(cause)) => pending.push(Pending { label, cause }),

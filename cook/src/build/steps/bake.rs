@@ -1,6 +1,7 @@
 //! The step that yields one artefact: it looks in the caches, and on a miss bakes it here or on the executor.
 
 use anyhow::Result;
+use cookhouse_authoring::WarningKind;
 use cookhouse_cache::Key;
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::pack::ArtefactRef;
@@ -27,6 +28,9 @@ pub(super) struct LoadedTask {
 
 /// Describes how to find one artefact in the caches, and how to make it. The methods run on a thread pool.
 pub(super) trait Bake: Send {
+    /// Whether a large bake does enough work to repay sending its data to the executor.
+    const IS_WORTH_SENDING: bool = true;
+
     /// Returns the derivation to look up in the caches. This method should hash files rather than
     /// load them.
     fn derivation(&self, context: &Context) -> Result<Derivation>;
@@ -38,7 +42,10 @@ pub(super) trait Bake: Send {
     fn load(self, context: &Context) -> Result<LoadedTask>;
 
     /// Inspects the artefact, whether it was found or baked, for anything to warn about.
-    fn warning(_artefact: &ArtefactRef, _context: &Context) -> Result<Option<String>> {
+    fn warning(
+        _artefact: &ArtefactRef,
+        _context: &Context,
+    ) -> Result<Option<(WarningKind, String)>> {
         Ok(None)
     }
 }
@@ -111,7 +118,12 @@ pub(super) fn lookup_job<'a, B: Bake + 'a>(
             memory: bake.memory()?,
             warning: B::warning,
         };
-        Ok(JobResult::Continue(baker.job(move || bake.load(context))))
+        let load = move || bake.load(context);
+        Ok(JobResult::Continue(if B::IS_WORTH_SENDING {
+            baker.job(load)
+        } else {
+            baker.local_job(load)
+        }))
     })
 }
 
@@ -132,7 +144,7 @@ pub(super) fn bake_job<'a>(
 }
 
 /// See [`Bake::warning`].
-type WarningCheck = fn(&ArtefactRef, &Context) -> Result<Option<String>>;
+type WarningCheck = fn(&ArtefactRef, &Context) -> Result<Option<(WarningKind, String)>>;
 
 fn output_with_warning<'a>(
     context: &Context,

@@ -26,6 +26,8 @@ pub(crate) struct Cooked {
     pub(crate) scenes: Vec<CookedScene>,
     /// The images that are inputs themselves, by their indices in the plan.
     pub(crate) standalone_images: Vec<(usize, Key)>,
+    /// One entry for each raw file of the plan.
+    pub(crate) raw_files: Vec<Key>,
     pub(crate) terrain_parts: HashMap<TerrainPart, Key>,
     pub(crate) terrain_layers: Vec<TerrainLayerTextures>,
     pub(crate) bodies: HashMap<BodyOwner, CookedBody>,
@@ -33,6 +35,10 @@ pub(crate) struct Cooked {
     pub(crate) proxies: HashMap<ContentHash, Key>,
     /// The clips that each character takes from other files, by their order in its list.
     pub(crate) retargeted_clips: HashMap<CharacterId, BTreeMap<usize, RetargetedClip>>,
+    /// The image files whose analysis has failed.
+    pub(super) unreadable_images: Vec<PathBuf>,
+    /// The names of the broken images that were skipped.
+    pub(crate) skipped_images: Vec<String>,
     pub(crate) finished: Vec<FinishedStep>,
     pub(crate) pending: Vec<Pending>,
 }

@@ -6,6 +6,7 @@
 mod artefacts;
 mod audio_and_fonts;
 mod bake;
+mod broken;
 mod context;
 mod cooked;
 mod embedded;
@@ -15,6 +16,7 @@ mod import;
 mod import_cache;
 mod materials;
 mod proxies;
+mod raw_files;
 mod retarget;
 mod shape_parts;
 mod shapes;
@@ -22,6 +24,7 @@ mod state;
 mod stopwatch;
 mod terrain;
 
+pub(crate) use broken::broken_sources;
 pub(crate) use context::Context;
 pub(crate) use cooked::{BodyOwner, CharacterId, Cooked, CookedModel, CookedShapes};
 
@@ -43,6 +46,7 @@ pub(crate) fn run<'a>(
     let imports = import::add_steps(&state, &mut graph);
     images::add_scene_steps(&mut state, &mut graph);
     audio_and_fonts::add_steps(&mut state, &mut graph);
+    raw_files::add_steps(&mut state, &mut graph);
     terrain::add_steps(&mut state, &mut graph);
     images::add_standalone_step(&imports, &mut graph);
     shapes::add_steps(plan, &imports, &mut graph);
