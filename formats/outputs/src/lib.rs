@@ -10,4 +10,4 @@ mod write;
 
 pub use guard::{Guard, Refusal};
 pub use mark::{BLANK_CHECKSUM, OUTPUT_MARK, marked_png};
-pub use write::{destination, write, write_durably};
+pub use write::{destination, stream_durably, write, write_durably};

@@ -64,7 +64,15 @@ pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -
 /// Like [`write`], for data that cannot be made again: the new file is on the disk before it
 /// replaces the old one.
 pub fn write_durably(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    replace(path, |out| out.write_all(bytes), File::sync_all)
+    stream_durably(path, |out| out.write_all(bytes))
+}
+
+/// Like [`write_durably`], for data that is too large to hold in memory.
+pub fn stream_durably(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    replace(path, fill, File::sync_all)
 }
 
 /// Fills a temporary file beside the destination, and renames it into place. A stream is appended
