@@ -6,6 +6,7 @@ mod export;
 mod files;
 mod generate;
 mod inspect;
+mod patch;
 mod records;
 mod sources;
 mod starter;
@@ -25,6 +26,7 @@ pub use inspect::{
     ClipSummary, FontSummary, MeshSummary, PackSummary, ShapeSummary, SoundSummary, TerrainSummary,
     TextureSummary, inspect,
 };
+pub use patch::{ApplyReport, PatchReport, apply_patch, create_patch};
 pub use records::{Derivation, Input};
 pub use starter::new_project;
 pub use watch::watch;

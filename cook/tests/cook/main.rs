@@ -16,6 +16,7 @@ mod limits;
 mod materials;
 #[cfg(unix)]
 mod outputs;
+mod patches;
 #[cfg(target_os = "linux")]
 mod pipelines;
 mod posing;

@@ -11,6 +11,7 @@ use cookhouse_cook::{BuildOptions, ExecutorOptions, RemoteOptions};
 use cookhouse_formats::text::path_ending_in;
 use cookhouse_settings::{CookSettings, Settings};
 
+use crate::patching::{Apply, Patch};
 use crate::values::{
     parse_duration, parse_error, parse_point, parse_property, parse_seconds, parse_size,
 };
@@ -41,6 +42,10 @@ pub(crate) enum Command {
     Generate(Generate),
     /// List how two packs differ
     Diff(Diff),
+    /// Write a patch that turns one pack into another
+    Patch(Patch),
+    /// Apply a patch to a pack, and verify the result
+    Apply(Apply),
     /// Look into a cache, check it, or make room in it
     Cache(Cache),
     /// Print the JSON Schema of scene or project files

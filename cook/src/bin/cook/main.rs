@@ -4,6 +4,7 @@ mod arguments;
 mod building;
 mod console;
 mod man;
+mod patching;
 mod values;
 
 use std::io::{ErrorKind, Write, stdout};
@@ -44,6 +45,8 @@ fn main() -> ExitCode {
         Command::Export(arguments) => export_texture(&arguments),
         Command::Generate(arguments) => generate(&arguments),
         Command::Diff(arguments) => diff(&arguments),
+        Command::Patch(arguments) => patching::patch(&arguments),
+        Command::Apply(arguments) => patching::apply(&arguments),
         Command::Cache(arguments) => cache(arguments),
         Command::Work { input, output } => {
             cookhouse_cook::work(&input, &output).map(ExitCode::from)
