@@ -2,6 +2,7 @@
 
 mod encodings;
 mod files;
+mod layout;
 mod manual;
 mod pages;
 mod samples;

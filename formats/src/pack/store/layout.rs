@@ -1,31 +1,50 @@
 //! Spaces a pack's artefacts so that editing one moves few others.
 //!
 //! Stores and backups compare files in fixed blocks, and an artefact that grows by a byte would
-//! shift every later block. Two kinds of padding prevent that, and both depend only on the pack's
-//! own contents:
-//!
-//! - Each artefact has a little slack, which absorbs most small changes in size.
-//! - Artefacts are grouped into segments that start on a block. A change that outgrows its slack
-//!   moves only the rest of its segment.
+//! shift every later block. Some artefacts are therefore aligned, and the padding before each of
+//! them absorbs a shift. Small alignments are frequent, so they stop most shifts early. A shift that
+//! outgrows one of them meets a larger one later. The layout depends only on the pack's contents.
 
 use super::table::{Row, Storage};
 
 const BLOCK_BYTES: u64 = 64 << 10;
 
-/// The mean size of a segment of small artefacts. Each segment wastes half a block on average, so
-/// the padding costs at most about 3%.
-const SEGMENT_BYTES: u64 = 1 << 20;
+/// An alignment, and the mean distance between the small artefacts that have it.
+struct Level {
+    alignment: u64,
+    interval: u64,
+}
 
-/// An artefact's slack is between 1 and 2 times this fraction of its size at most.
-const SLACK_DIVISOR: u64 = 64;
+/// The levels, from the largest down. Each wastes half of its alignment in each interval on
+/// average, so together they cost less than 4%.
+const LEVELS: [Level; 3] = [
+    Level {
+        alignment: BLOCK_BYTES,
+        interval: 2 << 20,
+    },
+    Level {
+        alignment: 8 << 10,
+        interval: 256 << 10,
+    },
+    Level {
+        alignment: 1 << 10,
+        interval: 64 << 10,
+    },
+];
 
 /// A smaller pack is not padded. It has so few blocks that padding would cost more than it saves.
 const MIN_PADDED_BYTES: u64 = 16 << 20;
 
-/// Whether a segment ends after this artefact. The chance is proportional to the artefact's size,
-/// and its id serves as the random number, so the choice does not depend on its neighbours.
-fn ends_segment(row: &Row) -> bool {
-    row.id.0 % SEGMENT_BYTES < row.artefact.bytes
+/// An artefact's chance of having a level's alignment is its size divided by the level's interval,
+/// so a large one always starts on a block. Its id serves as the random number, so the choice does
+/// not depend on its neighbours.
+fn alignment(row: &Row) -> u64 {
+    let is_chosen = |level: &&Level| {
+        let scaled_id = row.id.0 / (u64::MAX / level.interval);
+        scaled_id < row.artefact.bytes
+    };
+    let level = LEVELS.iter().find(is_chosen);
+    level.map_or(1, |level| level.alignment)
 }
 
 /// Sets each row's `gap`, and returns the body's size. The body starts at `head_bytes`.
@@ -40,18 +59,13 @@ pub(super) fn space_out(rows: &mut [Row], head_bytes: u64) -> u64 {
         return stored_bytes;
     }
 
+    // The first artefact starts on a block, which gives the table room to grow.
+    let first_start = head_bytes.next_multiple_of(BLOCK_BYTES);
     let mut end = head_bytes;
-    let mut next_start = head_bytes.next_multiple_of(BLOCK_BYTES);
     for row in rows.iter_mut().filter(|row| is_stored(row)) {
-        let start = next_start;
+        let start = end.max(first_start).next_multiple_of(alignment(row));
         row.gap = (start - end) as u32;
         end = start + row.artefact.bytes;
-        next_start = if ends_segment(row) {
-            end.next_multiple_of(BLOCK_BYTES)
-        } else {
-            let granule = (row.artefact.bytes / SLACK_DIVISOR).next_power_of_two();
-            start + row.artefact.bytes.next_multiple_of(granule)
-        };
     }
     end - head_bytes
 }
