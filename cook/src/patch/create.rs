@@ -18,7 +18,7 @@ use serde::Serialize;
 use super::delta;
 use super::format::{Header, Instruction, MAX_PIECE_BYTES, MAX_REFERENCE_BYTES};
 use super::input::{InputFile, split_range};
-use super::matching::{Matcher, StoredArtefact, stored_artefacts};
+use super::matching::{StoredArtefact, find_matches, stored_artefacts};
 use super::writer::PatchWriter;
 use crate::files::write_file;
 
@@ -115,16 +115,17 @@ struct Encoder<'a, W: Write> {
 
 impl<W: Write> Encoder<'_, W> {
     fn encode_pack(&mut self, old_table: &PackFile, new_table: &PackFile) -> Result<()> {
-        let old_head = head_range(self.old, &stored_artefacts(old_table));
+        let old_artefacts = stored_artefacts(old_table);
+        let old_head = head_range(self.old, &old_artefacts);
         let artefacts = stored_artefacts(new_table);
         let new_head = head_range(self.new, &artefacts);
         self.encode_range(&new_head, &old_head)?;
 
-        let matcher = Matcher::new(old_table, new_table);
+        let matches = find_matches(old_table, &old_artefacts, &artefacts);
         let mut end = new_head.end;
-        for artefact in &artefacts {
+        for (artefact, earlier) in artefacts.iter().zip(matches) {
             self.encode_gap(end..artefact.range.start)?;
-            let earlier = matcher.find(artefact).unwrap_or_default();
+            let earlier = earlier.unwrap_or_default();
             let asset = &artefact.assets[0];
             if self.encode_range(&artefact.range, &earlier)? != asset.artefact.hash {
                 let cause = format!("`{}` does not match its hash", asset.name);

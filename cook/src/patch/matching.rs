@@ -1,9 +1,10 @@
 //! Finds, for each artefact of the new pack, the bytes of the old pack that are most like it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::hash::Hash;
 use std::ops::Range;
 
-use cookhouse_formats::pack::{AssetEntry, AssetKind, PackFile};
+use cookhouse_formats::pack::{AssetEntry, PackFile};
 
 /// An artefact whose bytes lie in a pack's own file.
 pub(super) struct StoredArtefact<'a> {
@@ -29,70 +30,96 @@ pub(super) fn stored_artefacts(pack: &PackFile) -> Vec<StoredArtefact<'_>> {
     by_start.into_values().collect()
 }
 
-/// Ranges of the old file, by their sizes.
-type RangesBySize = BTreeMap<u64, Range<u64>>;
-
-/// An index of the old pack's artefacts.
-pub(super) struct Matcher<'a> {
-    old: &'a PackFile,
-    /// The artefacts that the new pack no longer stores. Each may be the earlier version of an
-    /// asset that has another name now.
-    removed_by_label: HashMap<(AssetKind, &'a str), RangesBySize>,
-    removed_by_kind: HashMap<AssetKind, RangesBySize>,
+/// Returns the range of the old file that each of the `new` artefacts is to be compared with. A
+/// poor match only makes the patch larger.
+pub(super) fn find_matches<'a>(
+    old_table: &PackFile,
+    old: &[StoredArtefact<'a>],
+    new: &[StoredArtefact<'a>],
+) -> Vec<Option<Range<u64>>> {
+    let by_name =
+        |asset: &AssetEntry| old_table.range_of(old_table.find(asset.name)?.artefact.hash);
+    let by_hash_or_name = |artefact: &StoredArtefact| {
+        let by_hash = old_table.range_of(artefact.assets[0].artefact.hash);
+        by_hash.or_else(|| artefact.assets.iter().find_map(by_name))
+    };
+    let mut matches: Vec<_> = new.iter().map(by_hash_or_name).collect();
+    // An asset may have been both edited and renamed, as are those of a pack of version 1.
+    match_leftovers(old, new, &mut matches, |asset| (asset.kind, asset.label));
+    match_leftovers(old, new, &mut matches, |asset| asset.kind);
+    matches
 }
 
-impl<'a> Matcher<'a> {
-    pub(super) fn new(old: &'a PackFile, new: &PackFile) -> Self {
-        let mut matcher = Self {
-            old,
-            removed_by_label: HashMap::new(),
-            removed_by_kind: HashMap::new(),
+/// An artefact that has no match yet. Candidates are ordered by their sizes.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Candidate {
+    bytes: u64,
+    /// The position among its pack's stored artefacts.
+    index: usize,
+}
+
+/// Pairs the old and new artefacts that have no match yet, and whose assets have the same `key`.
+fn match_leftovers<'a, K: Eq + Hash>(
+    old: &[StoredArtefact<'a>],
+    new: &[StoredArtefact<'a>],
+    matches: &mut [Option<Range<u64>>],
+    key: impl Fn(&AssetEntry<'a>) -> K,
+) {
+    let taken: HashSet<_> = matches.iter().flatten().cloned().collect();
+    let mut old_groups = group(old, &key, |index| !taken.contains(&old[index].range));
+    let new_groups = group(new, &key, |index| matches[index].is_none());
+    for (key, new_group) in new_groups {
+        let Some(old_group) = old_groups.remove(&key) else {
+            continue;
         };
-        for asset in old.assets() {
-            let artefact = asset.artefact;
-            if new.range_of(artefact.hash).is_none()
-                && let Some(range) = old.range_of(artefact.hash)
-            {
-                let same_label = matcher.removed_by_label.entry((asset.kind, asset.label));
-                same_label
-                    .or_default()
-                    .insert(artefact.bytes, range.clone());
-                let same_kind = matcher.removed_by_kind.entry(asset.kind);
-                same_kind.or_default().insert(artefact.bytes, range);
-            }
+        for (old_index, new_index) in pair_by_size(old_group, new_group) {
+            matches[new_index] = Some(old[old_index].range.clone());
         }
-        matcher
-    }
-
-    /// The old artefact with the same hash, or else with the same name, or else a removed one of
-    /// the same kind. A poor match only makes the patch larger.
-    pub(super) fn find(&self, artefact: &StoredArtefact) -> Option<Range<u64>> {
-        let assets = &artefact.assets;
-        self.old
-            .range_of(assets[0].artefact.hash)
-            .or_else(|| assets.iter().find_map(|asset| self.by_name(asset)))
-            .or_else(|| assets.iter().find_map(|asset| self.by_label(asset)))
-            .or_else(|| self.by_kind(&assets[0]))
-    }
-
-    fn by_name(&self, asset: &AssetEntry) -> Option<Range<u64>> {
-        self.old.range_of(self.old.find(asset.name)?.artefact.hash)
-    }
-
-    fn by_label(&self, asset: &AssetEntry) -> Option<Range<u64>> {
-        let candidates = self.removed_by_label.get(&(asset.kind, asset.label))?;
-        nearest_in_size(candidates, asset.artefact.bytes)
-    }
-
-    fn by_kind(&self, asset: &AssetEntry) -> Option<Range<u64>> {
-        nearest_in_size(self.removed_by_kind.get(&asset.kind)?, asset.artefact.bytes)
     }
 }
 
-fn nearest_in_size(candidates: &RangesBySize, bytes: u64) -> Option<Range<u64>> {
-    let smaller = candidates.range(..bytes).next_back();
-    let larger = candidates.range(bytes..).next();
+fn group<'a, K: Eq + Hash>(
+    artefacts: &[StoredArtefact<'a>],
+    key: impl Fn(&AssetEntry<'a>) -> K,
+    is_candidate: impl Fn(usize) -> bool,
+) -> HashMap<K, BTreeSet<Candidate>> {
+    let mut groups: HashMap<K, BTreeSet<Candidate>> = HashMap::new();
+    for (index, artefact) in artefacts.iter().enumerate() {
+        if is_candidate(index) {
+            let asset = &artefact.assets[0];
+            let bytes = asset.artefact.bytes;
+            let group = groups.entry(key(asset)).or_default();
+            group.insert(Candidate { bytes, index });
+        }
+    }
+    groups
+}
+
+/// Returns pairs of an old and a new index. The members of the smaller group choose, so that one
+/// renamed asset finds its match among many that were added or removed.
+fn pair_by_size(mut old: BTreeSet<Candidate>, mut new: BTreeSet<Candidate>) -> Vec<(usize, usize)> {
+    let mut pairs = Vec::new();
+    if old.len() <= new.len() {
+        for chooser in old {
+            pairs.push((chooser.index, take_nearest(&mut new, chooser.bytes)));
+        }
+    } else {
+        for chooser in new {
+            pairs.push((take_nearest(&mut old, chooser.bytes), chooser.index));
+        }
+    }
+    pairs
+}
+
+/// Removes the candidate whose size is nearest to `bytes`, and returns its index.
+fn take_nearest(candidates: &mut BTreeSet<Candidate>, bytes: u64) -> usize {
+    let wanted = Candidate { bytes, index: 0 };
+    let smaller = candidates.range(..wanted).next_back();
+    let larger = candidates.range(wanted..).next();
     let neighbours = smaller.into_iter().chain(larger);
-    let (_, range) = neighbours.min_by_key(|(size, _)| size.abs_diff(bytes))?;
-    Some(range.clone())
+    let nearest = *neighbours
+        .min_by_key(|candidate| candidate.bytes.abs_diff(bytes))
+        .expect("there are no fewer candidates than choosers");
+    candidates.remove(&nearest);
+    nearest.index
 }

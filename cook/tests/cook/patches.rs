@@ -124,20 +124,32 @@ fn an_edit_among_thousands_of_assets_costs_little_more_than_its_new_bytes() {
     assert!(size < FILE_BYTES + OVERHEAD_BYTES, "{size}");
 
     // One asset is renamed, and another is edited.
-    let mut edited = original.clone();
+    let mut edited = original;
     let renamed = edited.assets.remove("data/10").unwrap();
     edited.assets.insert("moved/10".into(), renamed);
-    let with_prefix = |name: &str| [b"edit".to_vec(), noise(name, FILE_BYTES)].concat();
-    insert_file(&mut edited, "data/3000", &with_prefix("data/3000"));
+    let longer = [b"edit".to_vec(), noise("data/3000", FILE_BYTES)].concat();
+    insert_file(&mut edited, "data/3000", &longer);
     let size = patch_size(&edited);
     assert!(size < 2 * OVERHEAD_BYTES, "{size}");
+}
 
-    // One asset is both renamed and edited.
-    let mut both = original;
-    both.assets.remove("data/20");
-    insert_file(&mut both, "moved/20", &with_prefix("data/20"));
-    let size = patch_size(&both);
-    assert!(size < OVERHEAD_BYTES, "{size}");
+#[test]
+fn a_renamed_and_edited_asset_is_found_among_added_and_removed_ones() {
+    let folder = Folder::default();
+    let mut bytes = noise("kept", 20_000);
+    let mut many = noise_files(10, 100);
+    insert_file(&mut many, "first name", &bytes);
+    write_pack(&folder, "many.pack", &many);
+    bytes.push(1);
+    let mut one = PackContents::default();
+    insert_file(&mut one, "second name", &bytes);
+    write_pack(&folder, "one.pack", &one);
+
+    assert!(round_trip(&folder, "many.pack", "one.pack") < 1000);
+    assert!(round_trip(&folder, "one.pack", "many.pack") < 5000);
+    let report = cook_json(&folder, "patch one.pack many.pack -o a.patch");
+    assert_eq!(report["changed"], 1);
+    assert_eq!(report["added"], 10);
 }
 
 #[test]
