@@ -6,6 +6,7 @@ mod export;
 mod files;
 mod generate;
 mod inspect;
+mod patch;
 mod records;
 mod sources;
 mod starter;
@@ -27,6 +28,7 @@ pub use inspect::{
     AssetSummary, BaseSummary, ClipSummary, FontSummary, MeshSummary, PackSummary, ShapeSummary,
     SoundSummary, TerrainSummary, TextureSummary, inspect, inspect_file,
 };
+pub use patch::{ApplyReport, PatchReport, apply_patch, create_patch};
 pub use records::{Derivation, Input};
 pub use starter::new_project;
 pub use watch::watch;

@@ -21,6 +21,7 @@ mod limits;
 mod materials;
 #[cfg(unix)]
 mod outputs;
+mod patches;
 #[cfg(target_os = "linux")]
 mod pipelines;
 mod placeholders;

@@ -69,11 +69,19 @@ pub fn write_verbatim(path: &Path, bytes: &[u8]) -> io::Result<()> {
 /// Like [`write`], for data that cannot be made again: the new file is on the disk before it
 /// replaces the old one.
 pub fn write_durably(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    stream_durably(path, |out| out.write_all(bytes))
+}
+
+/// Like [`write_durably`], for data that is too large to hold in memory.
+pub fn stream_durably(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
     let before_rename = |file: &File| {
         seal(path, file)?;
         file.sync_all()
     };
-    replace(path, |out| out.write_all(bytes), before_rename)
+    replace(path, fill, before_rename)
 }
 
 /// Fills in the checksum of the file that is to go to `path`, if it has a mark.

@@ -3,6 +3,7 @@
 mod encodings;
 mod files;
 mod graphs;
+mod layout;
 mod manual;
 mod pages;
 mod samples;

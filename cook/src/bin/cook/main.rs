@@ -6,6 +6,7 @@ mod console;
 mod exporting;
 mod man;
 mod packs;
+mod patching;
 mod values;
 
 use std::io::{ErrorKind, Write, stdout};
@@ -41,6 +42,8 @@ fn main() -> ExitCode {
         Command::Export(arguments) => exporting::run(&arguments),
         Command::Generate(arguments) => generate(&arguments),
         Command::Diff(arguments) => diff(&arguments),
+        Command::Patch(arguments) => patching::patch(&arguments),
+        Command::Apply(arguments) => patching::apply(&arguments),
         Command::Cache(arguments) => cache(arguments),
         Command::Work { input, output } => {
             cookhouse_cook::work(&input, &output).map(ExitCode::from)

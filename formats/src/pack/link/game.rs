@@ -70,14 +70,15 @@ impl Linker<'_> {
                 AssetKind::Sound => &manifest.sounds,
                 _ => &manifest.fonts,
             };
-            match listed.iter().find(|listed| listed.name == *name) {
-                Some(listed) if listed.artefact == asset.artefact => {}
-                Some(_) => {
-                    _ = self
-                        .imports
-                        .push(&asset, &format!("{}{name}", instance.scope))
-                }
-                None => _ = self.imports.push(&asset, name),
+            // An enclosing scene's scoped name would hide the plain one from this scene's scripts.
+            let scoped_ending = format!("/{name}");
+            let mut namesakes = listed
+                .iter()
+                .filter(|listed| listed.name == *name || listed.name.ends_with(&scoped_ending));
+            if namesakes.clone().next().is_none() {
+                self.imports.push(&asset, name);
+            } else if namesakes.any(|listed| listed.artefact != asset.artefact) {
+                self.imports.push(&asset, &format!("{}{name}", instance.scope));
             }
         }
         Ok(())
