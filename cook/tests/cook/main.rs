@@ -1,8 +1,8 @@
 //! End-to-end tests of the `cook` program, through its command line.
 
 mod adopting;
-mod asset_tools;
 mod aliases;
+mod asset_tools;
 mod bad_input;
 mod build;
 mod caching;

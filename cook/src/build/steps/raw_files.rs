@@ -18,8 +18,8 @@ const MEMORY_PER_BYTE: u64 = 3;
 pub(super) fn add_steps<'a>(state: &mut BuildState<'a>, graph: &mut BuildGraph<'a>) {
     for path in &state.plan.raw_files {
         let key = request_key("raw", path);
-        let name = state.plan.namer.raw_name(path);
-        let requester = Requester::file(path, name, PlanOrder::default());
+        let name = state.plan.namer.name(path);
+        let requester = Requester::file(path, name.file(), PlanOrder::default());
         bake::request(state, graph, key, requester, RawFileBake { path });
         state.cooked.raw_files.push(key);
     }

@@ -78,7 +78,8 @@ impl Linker<'_> {
             if namesakes.clone().next().is_none() {
                 self.imports.push(&asset, name);
             } else if namesakes.any(|listed| listed.artefact != asset.artefact) {
-                self.imports.push(&asset, &format!("{}{name}", instance.scope));
+                self.imports
+                    .push(&asset, &format!("{}{name}", instance.scope));
             }
         }
         Ok(())
