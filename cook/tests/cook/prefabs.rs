@@ -410,3 +410,125 @@ fn a_scene_in_an_input_folder_plays_only_where_it_is_placed() {
     );
     assert_eq!(mesh_count(&build_scene(&folder, "levels")), 2);
 }
+
+/// [`art`], with two sounds and `door.scene.toml`, which has a joint and an interface.
+fn art_with_door() -> Folder {
+    let folder = art();
+    folder.write("creak.wav", sounds::tone(500, 8000, 0.1));
+    folder.write("other.wav", sounds::tone(700, 8000, 0.1));
+    folder.write(
+        "door.scene.toml",
+        "model = [{ name = 'leaf', source = 'cube.glb', body = 'dynamic' }]
+         constraint = [{ kind = 'slider', body = 'leaf', limits = [0, 2] }]
+         ui = [{ name = 'hint', text = 'Open' }]",
+    );
+    folder
+}
+
+fn jointed_bodies(scene: &Scene) -> Vec<&str> {
+    let constraints = scene.game.as_ref().unwrap().constraints.iter();
+    constraints.map(|joint| joint.body.as_str()).collect()
+}
+
+#[test]
+fn a_scene_that_is_placed_at_two_scales_adds_its_interface_once_and_scales_its_joints() {
+    let scene = build(
+        &art_with_door(),
+        "model = [{ source = 'door.scene.toml' }, { source = 'door.scene.toml', scale = [3, 1, -1] }]",
+    );
+    let game = scene.game.unwrap();
+    assert_eq!(game.elements.len(), 1);
+    assert_eq!(game.constraints[0].limits, Some([0.0, 2.0]));
+    assert_eq!(game.constraints[1].limits, Some([0.0, 6.0]));
+}
+
+#[test]
+fn no_two_placements_share_a_scope_and_a_named_one_keeps_its_name() {
+    let scene = build(
+        &art_with_door(),
+        "model = [{ source = 'door.scene.toml', position = [1, 0, 0] },
+                  { name = 'door', source = 'door.scene.toml', position = [2, 0, 0] },
+                  { name = 'a/house', source = 'house.glb' },
+                  { source = 'door.scene.toml', parent = 'a/house/Roof' }]",
+    );
+    assert_eq!(
+        jointed_bodies(&scene),
+        ["door#2/leaf", "door/leaf", "door#3/leaf"]
+    );
+    assert_at(&scene, "door/leaf", [2.0, 0.0, 0.0]);
+    assert_at(&scene, "door#3/leaf", [0.0, 3.0, 0.0]);
+}
+
+#[test]
+fn hiding_removes_the_joints_of_what_is_hidden_and_no_others() {
+    let folder = art_with_door();
+    folder.write(
+        "wing.scene.toml",
+        "model = [{ name = 'front/door', source = 'door.scene.toml' }, { name = 'back/door', source = 'door.scene.toml' }]
+         constraint = [{ kind = 'fixed', body = 'front/door/leaf' }]",
+    );
+    let scene = build(
+        &folder,
+        "model = [{ name = 'wing', source = 'wing.scene.toml', hide = ['front/door', 'back/door/leaf'] },
+                  { name = 'Roof', source = 'cube.glb', body = 'dynamic' },
+                  { source = 'house.glb', overrides.Roof.hide = true }]
+         constraint = [{ kind = 'hinge', body = 'Roof' }]",
+    );
+    assert_eq!(jointed_bodies(&scene), ["Roof"]);
+}
+
+#[test]
+fn the_cook_accepts_and_refuses_later_copies_as_the_player_does() {
+    let folder = art_with_door();
+    let scene = build(
+        &folder,
+        "model = [{ name = 'doors', source = 'door.scene.toml', scatter = { count = 3, size = [9, 0, 9] } }]
+         constraint = [{ kind = 'fixed', body = 'doors.2/leaf' }]",
+    );
+    assert_eq!(jointed_bodies(&scene)[0], "doors.2/leaf");
+    assert_refused(
+        &folder,
+        "model = [{ source = 'door.scene.toml' }, { source = 'door.scene.toml', controller = {} }]",
+        &["cannot have a dynamic body"],
+    );
+}
+
+#[test]
+fn a_sound_is_listed_although_another_name_ends_with_its_own() {
+    let folder = art_with_door();
+    build(
+        &folder,
+        "sound = [{ name = 'ui/creak', source = 'creak.wav' }, { source = 'creak.wav' },
+                  { name = 'ui/other', source = 'creak.wav' }, { source = 'other.wav' }]",
+    );
+    let pack = open_pack(&folder.path("out.pack")).unwrap();
+    let sounds = pack.manifest().sounds.iter();
+    let names: Vec<&str> = sounds.map(|sound| sound.name.as_str()).collect();
+    assert_eq!(names, ["ui/creak", "creak", "ui/other", "other"]);
+}
+
+#[test]
+fn the_colliders_of_an_emitter_move_with_its_scene() {
+    let folder = art();
+    folder.write(
+        "fountain.scene.toml",
+        "[[emitter]]
+         name = 'jet'
+         spawn = [{ rate = 1 }]
+         update = [{ plane = { point = [0, 0, 0], normal = [0, 1, 0] } },
+                   { sphere = { center = [1, 0, 0], radius = 1 } },
+                   { box = { min = [0, 0, 0], max = [1, 2, 3] } }]",
+    );
+    let scene = build(
+        &folder,
+        "model = [{ source = 'fountain.scene.toml', position = [0, 10, 0], scale = [2, -2, 2] }]",
+    );
+    let emitter = node(&scene, "fountain/jet").emitter.as_ref().unwrap();
+    let modules = serde_json::to_value(&emitter.update).unwrap();
+    assert_eq!(modules[0]["plane"]["point"], json!([0.0, 10.0, 0.0]));
+    assert_eq!(modules[0]["plane"]["normal"], json!([0.0, -1.0, 0.0]));
+    assert_eq!(modules[1]["sphere"]["center"], json!([2.0, 10.0, 0.0]));
+    assert_eq!(modules[1]["sphere"]["radius"], json!(2.0));
+    assert_eq!(modules[2]["box"]["min"], json!([0.0, 6.0, 0.0]));
+    assert_eq!(modules[2]["box"]["max"], json!([2.0, 10.0, 6.0]));
+}

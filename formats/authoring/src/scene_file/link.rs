@@ -48,10 +48,14 @@ fn parents(entries: &[Entry], lines: &Lines) -> Result<Vec<Option<Parent>>, Text
     let resolve = |parent: &Spanned<String>| {
         let written = parent.get_ref().as_str();
         // An entry's own name may contain a slash.
-        let (name, path) = match written.split_once('/') {
-            Some((name, path)) if !indices_by_name.contains_key(written) => (name, Some(path)),
-            _ => (written, None),
-        };
+        let ends = written.rmatch_indices('/').map(|(slash, _)| slash);
+        let end = std::iter::once(written.len())
+            .chain(ends)
+            .find(|&end| indices_by_name.contains_key(&written[..end]))
+            .or(written.find('/'))
+            .unwrap_or(written.len());
+        let name = &written[..end];
+        let path = written.get(end + 1..);
         let why = match indices_by_name.get(name) {
             Some(&Some(entry)) if path.is_some() && entries[entry].models.is_empty() => {
                 format!("`{name}` places nothing, so there is no `{written}`")

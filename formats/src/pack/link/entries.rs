@@ -9,6 +9,7 @@ use glam::Vec3;
 use super::groups::{Anchor, Group};
 use super::linker::{Instance, Job, Linker};
 use super::overrides::{self, EntryOverrides};
+use super::particles::move_colliders;
 use super::size::PLACEABLE;
 use super::template::Template;
 use crate::FileError;
@@ -61,21 +62,6 @@ pub(super) struct Site<'s> {
     pub(super) overrides: &'s [Override],
 }
 
-/// Makes the scopes of a group's placed scenes unique, as `room/`, `room#2/` and so on.
-#[derive(Default)]
-struct Scopes(HashMap<String, u32>);
-
-impl Scopes {
-    fn next(&mut self, name: String) -> String {
-        let count = self.0.entry(name.clone()).or_default();
-        *count += 1;
-        match count {
-            1 => format!("{name}/"),
-            _ => format!("{name}#{count}/"),
-        }
-    }
-}
-
 impl<'a> Linker<'a> {
     pub(super) fn link_group(&mut self, job: &Job<'a>) -> Result<(), FileError> {
         let template = &*job.instance.template;
@@ -122,8 +108,8 @@ impl<'a> Linker<'a> {
         if self.states[anchor as usize].is_hidden {
             return Ok(Some(anchor));
         }
-        let first = self.first_placed.get(&anchor).copied();
-        let first = first.unwrap_or(anchor as usize + 1);
+        let first = self.states[anchor as usize].first_placed;
+        let first = first.unwrap_or(anchor + 1) as usize;
         if let Some(found) = find_below(self.nodes(), Some(anchor), first, path) {
             return Ok(Some(found as u32));
         }
@@ -156,6 +142,11 @@ impl<'a> Linker<'a> {
         {
             building.insert_str(0, &instance.scope);
         }
+        if let Some(emitter) = &mut node.emitter
+            && instance.parent.is_some()
+        {
+            move_colliders(emitter, &self.state(instance.parent).to_world);
+        }
         let changes = instance.overrides.direct(entry);
         for change in changes {
             overrides::apply(change, &mut node)
@@ -180,7 +171,8 @@ impl<'a> Linker<'a> {
         // Spares have names that the game may refer to, so even a survey has them all.
         let mut table = copies.table.as_slice();
         let mut repeats = 1;
-        if self.is_survey && !is_pool {
+        let name = &template.prefab.scene.nodes[entry as usize].name;
+        if self.is_survey && !is_pool && !self.addressed_entries.contains(name) {
             repeats = table.len() as u64;
             table = &table[..1];
         }
@@ -310,29 +302,24 @@ impl<'a> Linker<'a> {
         placed: &mut PlacedScenes<'a>,
     ) -> Result<(), FileError> {
         let entry = &site.scene.prefab.scene.nodes[site.placement.node as usize];
-        // Nothing can refer to an unnamed placement, or tell two apart, so a survey needs only one.
+        // Nothing can refer to an unnamed placement, so a survey needs only one of those that are
+        // alike. One that moves is not like the others, because its scene cannot have bodies.
         let is_anonymous = entry.name.is_empty()
             && entry.parent.is_none()
             && site.copy.is_none()
             && site.overrides.is_empty();
         if self.is_survey && is_anonymous {
-            if let Some(&first) = placed.anonymous.get(&template.asset.id) {
+            let likeness = Likeness {
+                scene: template.asset.id,
+                is_moving: self.states[site.node as usize].is_moving,
+            };
+            if let Some(&first) = placed.anonymous.get(&likeness) {
                 placed.jobs[first].repeats += 1;
                 return Ok(());
             }
-            placed
-                .anonymous
-                .insert(template.asset.id, placed.jobs.len());
+            placed.anonymous.insert(likeness, placed.jobs.len());
         }
 
-        let name = match entry.name.as_str() {
-            "" => template.asset.label,
-            name => name,
-        };
-        let name = match site.copy {
-            Some(copy) => format!("{}{name}.{}", job.prefix, copy + 1),
-            None => format!("{}{name}", job.prefix),
-        };
         let overrides = EntryOverrides::new(template, site.overrides).map_err(|why| {
             site.scene
                 .error(&self.imports, format!("in an override, {why}"))
@@ -340,20 +327,41 @@ impl<'a> Linker<'a> {
         let instance = Instance {
             template: template.clone(),
             parent: Some(site.node),
-            scope: placed.scopes.next(name),
+            scope: self.new_scope(job, site, template.asset.label),
             tint: site.tint,
             overrides,
         };
         placed.jobs.push(Job::start(instance, 1));
         Ok(())
     }
+
+    /// An unnamed placement is called `label`, but leaves the plain scope to an entry of that name.
+    fn new_scope(&mut self, job: &Job, site: &Site, label: &str) -> String {
+        let written = &site.scene.prefab.scene.nodes[site.placement.node as usize].name;
+        let name = if written.is_empty() { label } else { written };
+        let path = match site.copy {
+            Some(copy) => format!("{}{name}.{}", job.prefix, copy + 1),
+            None => format!("{}{name}", job.prefix),
+        };
+        if written.is_empty() && !site.scene.entries_named(label).is_empty() {
+            self.scopes.next_numbered(&path)
+        } else {
+            self.scopes.next(&path)
+        }
+    }
+}
+
+/// What the unnamed placements that a survey links only once have in common.
+#[derive(PartialEq, Eq, Hash)]
+struct Likeness {
+    scene: AssetId,
+    is_moving: bool,
 }
 
 /// The scenes that one group places.
 #[derive(Default)]
 struct PlacedScenes<'a> {
     jobs: Vec<Job<'a>>,
-    scopes: Scopes,
-    /// In a survey, the job of the first unnamed placement of each scene.
-    anonymous: HashMap<AssetId, usize>,
+    /// In a survey, the job of the first unnamed placement of each likeness.
+    anonymous: HashMap<Likeness, usize>,
 }

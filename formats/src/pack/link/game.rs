@@ -1,15 +1,11 @@
 //! Links the game data of an instance: its entities, joints, scripts, sounds, fonts and interface.
 
-use std::collections::HashSet;
-
-use glam::DAffine3;
-
 use super::entries::LinkedGroup;
+use super::joints::scoped_constraint;
 use super::linker::{Instance, Job, Linker};
-use super::overrides;
-use crate::game::{Constraint, ConstraintKind, Entity, Game};
-use crate::pack::asset::{AssetKind, RawFile};
-use crate::pack::manifest::Asset;
+use super::{overrides, scopes};
+use crate::game::{Entity, Game};
+use crate::pack::asset::{AssetEntry, AssetId, AssetKind, RawFile};
 use crate::{FileError, FormatError};
 
 impl Linker<'_> {
@@ -65,36 +61,40 @@ impl Linker<'_> {
         let library = self.imports.library;
         for (name, use_index) in named {
             let asset = library.used_by(&instance.template.asset, *use_index, &[kind])?;
-            let manifest = &self.imports.manifest;
-            let listed = match kind {
-                AssetKind::Sound => &manifest.sounds,
-                _ => &manifest.fonts,
+            if !self.named_assets.contains_key(&(kind, name.clone())) {
+                self.list_as(&asset, name.clone());
+            }
+            // An enclosing scene's scoped name hides the plain one from this scene's scripts.
+            let is_other_asset = |scope: &str| {
+                let listed = self.named_assets.get(&(kind, format!("{scope}{name}")));
+                listed.is_some_and(|&content| content != asset.artefact.hash)
             };
-            // An enclosing scene's scoped name would hide the plain one from this scene's scripts.
-            let scoped_ending = format!("/{name}");
-            let mut namesakes = listed
-                .iter()
-                .filter(|listed| listed.name == *name || listed.name.ends_with(&scoped_ending));
-            if namesakes.clone().next().is_none() {
-                self.imports.push(&asset, name);
-            } else if namesakes.any(|listed| listed.artefact != asset.artefact) {
-                self.imports
-                    .push(&asset, &format!("{}{name}", instance.scope));
+            if scopes::enclosing(&instance.scope).any(is_other_asset) {
+                self.list_as(&asset, format!("{}{name}", instance.scope));
             }
         }
         Ok(())
     }
 
+    fn list_as(&mut self, asset: &AssetEntry, name: String) {
+        self.imports.push(asset, &name);
+        let listed = self.named_assets.entry((asset.kind, name));
+        listed.or_insert(asset.artefact.hash);
+    }
+
     /// A placed scene adds its interface and its controls once, and overrides nothing.
     fn merge_globals(&mut self, instance: &Instance, game: &Game) {
-        let is_new = self.merged_games.insert(instance.template.asset.id);
+        let file = unscaled_name(instance.template.asset.name);
+        let is_new = self.merged_games.insert(AssetId::of(file));
         let is_placed = instance.parent.is_some();
         if is_placed && !is_new {
             return;
         }
         let merged = self.game_mut();
         merged.wind = merged.wind.max(game.wind);
-        merged.elements.extend(game.elements.iter().cloned());
+        if is_new {
+            merged.elements.extend(game.elements.iter().cloned());
+        }
         if is_placed {
             merged.theme = merged.theme.inheriting(&game.theme);
             for (name, bindings) in &game.actions {
@@ -156,12 +156,11 @@ impl Linker<'_> {
 
         let mut entity = stored.clone();
         let scope = &instance.scope;
-        let manifest = &self.imports.manifest;
         if let Some(pool) = &mut entity.prefab {
             pool.insert_str(0, &job.prefix);
         }
         if let Some(audio) = &mut entity.audio {
-            prefer_scoped(&mut audio.sound, scope, &manifest.sounds);
+            self.prefer_scoped(&mut audio.sound, scope, AssetKind::Sound);
         }
         if let Some(label) = &mut entity.label {
             let changes = instance.overrides.direct(stored.node);
@@ -169,7 +168,7 @@ impl Linker<'_> {
                 label.text = text;
             }
             if let Some(font) = &mut label.font {
-                prefer_scoped(font, scope, &manifest.fonts);
+                self.prefer_scoped(font, scope, AssetKind::Font);
             }
         }
         if let Some(rig) = &mut entity.rig
@@ -193,62 +192,22 @@ impl Linker<'_> {
         Ok(())
     }
 
-    /// Sorts the entities, and mends the joints whose bodies are gone.
     pub(super) fn finish_game(&mut self) {
-        let scene = &mut self.imports.manifest.scene;
-        let Some(game) = &mut scene.game else { return };
-        game.entities.sort_by_key(|entity| entity.node);
-        let mut hidden = HashSet::new();
-        for (node, state) in scene.nodes.iter().zip(&self.states) {
-            if state.is_hidden {
-                hidden.insert(&node.name);
-            }
+        if let Some(game) = &mut self.imports.manifest.scene.game {
+            game.entities.sort_by_key(|entity| entity.node);
         }
-        game.constraints.retain(|constraint| {
-            !hidden.contains(&constraint.body)
-                && !constraint.to.as_ref().is_some_and(|to| hidden.contains(to))
-        });
-        // A joint to a static placement that has no body of its own holds on to the world.
-        let bodiless = self.bodiless_nodes.iter();
-        let bodiless: HashSet<&String> = bodiless
-            .map(|&node| &scene.nodes[node as usize].name)
-            .collect();
-        for constraint in &mut game.constraints {
-            constraint.to.take_if(|name| bodiless.contains(name));
+        self.mend_joints();
+    }
+
+    fn prefer_scoped(&self, name: &mut String, scope: &str, kind: AssetKind) {
+        let key = (kind, format!("{scope}{name}"));
+        if self.named_assets.contains_key(&key) {
+            *name = key.1;
         }
     }
 }
 
-fn prefer_scoped(name: &mut String, scope: &str, listed: &[Asset]) {
-    let scoped = format!("{scope}{name}");
-    if listed.iter().any(|asset| asset.name == scoped) {
-        *name = scoped;
-    }
-}
-
-/// A joint's names are its scene's, and its points and its axis are in its scene's space.
-fn scoped_constraint(stored: &Constraint, instance: &Instance, to_world: &DAffine3) -> Constraint {
-    let mut constraint = stored.clone();
-    if instance.parent.is_none() {
-        return constraint;
-    }
-    if !constraint.name.is_empty() {
-        constraint.name.insert_str(0, &instance.scope);
-    }
-    constraint.body.insert_str(0, &instance.scope);
-    if let Some(to) = &mut constraint.to {
-        to.insert_str(0, &instance.scope);
-    }
-    for point in [&mut constraint.point, &mut constraint.end]
-        .into_iter()
-        .flatten()
-    {
-        *point = to_world.transform_point3(*point);
-    }
-    constraint.axis = to_world.transform_vector3(constraint.axis);
-    // A mirror reverses the sense of a turn, so a hinge's axis is reversed to keep its limits.
-    if constraint.kind == ConstraintKind::Hinge && to_world.matrix3.determinant() < 0.0 {
-        constraint.axis = -constraint.axis;
-    }
-    constraint
+/// The name of a scene, without the scale that its bodies are cooked for.
+fn unscaled_name(scene: &str) -> &str {
+    scene.rsplit_once("?scale=").map_or(scene, |(file, _)| file)
 }

@@ -7,19 +7,20 @@ use glam::{DAffine3, Vec3};
 
 use super::imports::Imports;
 use super::overrides::EntryOverrides;
+use super::scopes::Scopes;
 use super::size::Prefabs;
 use super::template::Template;
-use crate::FileError;
 use crate::limits::MAX_NODES;
 use crate::pack::artefact::ArtefactRef;
 use crate::pack::asset::{AssetEntry, AssetId, AssetKind, proxy_name};
 use crate::pack::manifest::Manifest;
 use crate::pack::store::Library;
 use crate::scene::{Environment, Node};
+use crate::{ContentHash, FileError};
 
 /// A scene that is linked only as far as checking it needs, so that a million copies cost no more
 /// than one. It holds only the first of the scattered copies of an entry, and the first of the
-/// unnamed placements of a scene.
+/// unnamed placements of a scene, unless something refers to the others or they move.
 pub struct Survey {
     /// The scene and its lists. They have not been validated.
     pub manifest: Manifest,
@@ -57,6 +58,8 @@ pub(super) struct NodeState {
     pub(super) is_moving: bool,
     /// Whether an override hides the node or one of its ancestors. It then has no components.
     pub(super) is_hidden: bool,
+    /// The first node of what the node places. Descendants do not inherit it.
+    pub(super) first_placed: Option<u32>,
 }
 
 impl NodeState {
@@ -65,6 +68,7 @@ impl NodeState {
         weight: 1,
         is_moving: false,
         is_hidden: false,
+        first_placed: None,
     };
 }
 
@@ -97,8 +101,11 @@ pub(super) struct Linker<'a> {
     pub(super) jobs: Vec<Job<'a>>,
     prefabs: Prefabs,
     templates: HashMap<AssetId, Rc<Template<'a>>>,
-    /// For each named node that places something, the first node of what it places.
-    pub(super) first_placed: HashMap<u32, usize>,
+    pub(super) scopes: Scopes,
+    /// The content that each name of a sound or a font stands for.
+    pub(super) named_assets: HashMap<(AssetKind, String), ContentHash>,
+    /// In a survey, the names of the entries whose single copies something refers to.
+    pub(super) addressed_entries: HashSet<String>,
     /// The copy of each material under each placement: by the scene, the placement's index and
     /// the original.
     pub(super) overlaid_materials: HashMap<(AssetId, usize, u32), u32>,
@@ -124,14 +131,18 @@ impl<'a> Linker<'a> {
             jobs: Vec::new(),
             prefabs: Prefabs::default(),
             templates: HashMap::new(),
-            first_placed: HashMap::new(),
+            scopes: Scopes::default(),
+            named_assets: HashMap::new(),
+            addressed_entries: HashSet::new(),
             overlaid_materials: HashMap::new(),
             merged_games: HashSet::new(),
             bodiless_nodes: Vec::new(),
             fitted_light_count: 0,
         };
         let node_count = linker.prefabs.read(library, &assets)? as usize;
-        if !is_survey {
+        if is_survey {
+            linker.addressed_entries = linker.prefabs.addressed_entries();
+        } else {
             linker.states.reserve_exact(node_count);
             linker.nodes_mut().reserve_exact(node_count);
         }
@@ -215,6 +226,7 @@ impl<'a> Linker<'a> {
         let local = node.transform.affine();
         NodeState {
             to_world: node.parent.map_or(local, |_| parent.to_world * local),
+            first_placed: None,
             ..parent
         }
     }
@@ -239,9 +251,10 @@ impl<'a> Linker<'a> {
     /// Notes that the next nodes are the first that `parent` places, so that a path can be followed
     /// from there.
     pub(super) fn begin_placed_nodes(&mut self, parent: u32) {
-        if !self.nodes()[parent as usize].name.is_empty() {
-            self.first_placed.entry(parent).or_insert(self.states.len());
-        }
+        let next = self.states.len() as u32;
+        self.states[parent as usize]
+            .first_placed
+            .get_or_insert(next);
     }
 }
 

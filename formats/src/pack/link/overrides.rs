@@ -19,27 +19,30 @@ pub(super) struct EntryOverrides {
 impl EntryOverrides {
     pub(super) fn new(template: &Template, overrides: &[Override]) -> Result<Self, String> {
         let prefab = &template.prefab;
-        let names = || prefab.scene.nodes.iter().map(|node| node.name.as_str());
-        let entries_named = |wanted: &str| -> Vec<u32> {
-            let numbered = (0..).zip(names());
-            let matching = numbered.filter(|&(_, name)| name == wanted && !name.is_empty());
-            matching.map(|(index, _)| index).collect()
-        };
         let mut sorted = Self::default();
         for change in overrides {
-            let exact = entries_named(&change.path);
-            for &entry in &exact {
+            let path = change.path.as_str();
+            let exact = template.entries_named(path);
+            for &entry in exact {
                 sorted.direct.entry(entry).or_default().push(change.clone());
             }
             if !exact.is_empty() {
                 continue;
             }
-            let (head, rest) = change.path.split_once('/').unwrap_or((&change.path, ""));
-            let Some(&entry) = entries_named(head).first() else {
-                let unknown = unknown_name("entry", head, names());
+            // An entry's own name may contain a slash.
+            let found = path.rmatch_indices('/').find_map(|(slash, _)| {
+                let entry = *template.entries_named(&path[..slash]).first()?;
+                Some((entry, &path[..slash], &path[slash + 1..]))
+            });
+            let Some((entry, head, rest)) = found else {
+                let head = path.split('/').next().unwrap_or(path);
+                let names = prefab.scene.nodes.iter().map(|node| node.name.as_str());
+                let unknown = unknown_name("entry", head, names);
                 return Err(format!("in `{}`, {unknown}", template.asset.name));
             };
-            if !prefab.placements.iter().any(|placed| placed.node == entry) {
+            let placements = &prefab.placements;
+            let placement = placements.binary_search_by_key(&entry, |placed| placed.node);
+            if placement.is_err() {
                 return Err(format!("`{head}` places nothing, so it has no `{rest}`"));
             }
             sorted.forwarded.entry(entry).or_default().push(Override {

@@ -3,7 +3,7 @@
 //! A few nested scenes can ask for billions of nodes, and mounted packs can make scenes place each
 //! other. Both are refused here.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::FileError;
 use crate::limits::MAX_NODES;
@@ -50,6 +50,34 @@ impl Prefabs {
             }
         }
         Ok(total)
+    }
+
+    /// The names of the entries whose copies a joint, a camera rig or a `parent` names, as
+    /// `doors.2/leaf` does.
+    pub(super) fn addressed_entries(&self) -> HashSet<String> {
+        let mut paths: Vec<&String> = Vec::new();
+        for prefab in self.unused.values() {
+            paths.extend(prefab.attachments.iter().map(|(_, path)| path));
+            let Some(game) = &prefab.scene.game else {
+                continue;
+            };
+            for constraint in &game.constraints {
+                paths.push(&constraint.body);
+                paths.extend(&constraint.to);
+            }
+            for rig in game.entities.iter().flat_map(|entity| &entity.rig) {
+                paths.extend(rig.anchor.iter().chain(&rig.aim));
+            }
+        }
+        let mut entries = HashSet::new();
+        for name in paths.iter().flat_map(|path| path.split('/')) {
+            if let Some((entry, number)) = name.rsplit_once('.')
+                && number.parse::<u32>().is_ok()
+            {
+                entries.insert(entry.into());
+            }
+        }
+        entries
     }
 
     fn read_tree<'a>(

@@ -1,6 +1,7 @@
 //! Reads a prefab, and prepares it to be expanded any number of times.
 
-use std::collections::HashSet;
+use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet};
 use std::mem::take;
 
 use glam::DAffine3;
@@ -23,6 +24,7 @@ pub(super) struct Template<'a> {
     pub(super) clips: Vec<AssetEntry<'a>>,
     /// The entries that physics, a path or an animator moves.
     pub(super) moving_nodes: HashSet<u32>,
+    entries_by_name: OnceCell<HashMap<String, Vec<u32>>>,
 }
 
 /// Moves `items` to the end of `list`, and returns the index of the first.
@@ -62,7 +64,22 @@ impl<'a> Template<'a> {
             to_model,
             clips,
             moving_nodes,
+            entries_by_name: OnceCell::new(),
         })
+    }
+
+    /// The entries that have this name.
+    pub(super) fn entries_named(&self, name: &str) -> &[u32] {
+        let by_name = self.entries_by_name.get_or_init(|| {
+            let mut by_name: HashMap<String, Vec<u32>> = HashMap::new();
+            for (entry, node) in (0..).zip(&self.prefab.scene.nodes) {
+                if !node.name.is_empty() {
+                    by_name.entry(node.name.clone()).or_default().push(entry);
+                }
+            }
+            by_name
+        });
+        by_name.get(name).map_or(&[], Vec::as_slice)
     }
 
     /// An error that a scene's author can mend, prefixed with the scene's name.

@@ -1,0 +1,117 @@
+//! Links the joints of placed scenes, and mends those whose bodies are gone.
+
+use std::collections::{HashMap, HashSet};
+
+use glam::DAffine3;
+
+use super::linker::{Instance, Linker, NodeState};
+use crate::game::{Constraint, ConstraintKind};
+use crate::mesh::max_scale;
+use crate::scene::{Node, find_node};
+
+/// The longest limit that a valid joint has, in metres.
+const MAX_LENGTH: f32 = 1000.0;
+
+/// A joint's names are its scene's, and its points, its axis and its lengths are in its scene's
+/// space.
+pub(super) fn scoped_constraint(
+    stored: &Constraint,
+    instance: &Instance,
+    to_world: &DAffine3,
+) -> Constraint {
+    let mut constraint = stored.clone();
+    if instance.parent.is_none() {
+        return constraint;
+    }
+    if !constraint.name.is_empty() {
+        constraint.name.insert_str(0, &instance.scope);
+    }
+    constraint.body.insert_str(0, &instance.scope);
+    if let Some(to) = &mut constraint.to {
+        to.insert_str(0, &instance.scope);
+    }
+    for point in [&mut constraint.point, &mut constraint.end]
+        .into_iter()
+        .flatten()
+    {
+        *point = to_world.transform_point3(*point);
+    }
+    constraint.axis = to_world.transform_vector3(constraint.axis);
+    // A mirror reverses the sense of a turn, so a hinge's axis is reversed to keep its limits.
+    if constraint.kind == ConstraintKind::Hinge && to_world.matrix3.determinant() < 0.0 {
+        constraint.axis = -constraint.axis;
+    }
+
+    let scale = match constraint.kind {
+        ConstraintKind::Hinge => return constraint,
+        ConstraintKind::Slider => constraint.axis.length() / stored.axis.length(),
+        _ => max_scale(&to_world.matrix3),
+    };
+    let scaled = |length: f32| (length * scale as f32).clamp(-MAX_LENGTH, MAX_LENGTH);
+    let ranges = constraint.limits.iter_mut().chain(&mut constraint.travel);
+    for length in ranges.flatten() {
+        *length = scaled(*length);
+    }
+    if constraint.kind == ConstraintKind::Slider
+        && let Some(motor) = &mut constraint.motor
+        && let Some(target) = &mut motor.target
+    {
+        *target = scaled(*target);
+    }
+    constraint
+}
+
+impl Linker<'_> {
+    pub(super) fn mend_joints(&mut self) {
+        let scene = &mut self.imports.manifest.scene;
+        let Some(game) = &mut scene.game else { return };
+        if !game.constraints.is_empty() && self.states.iter().any(|state| state.is_hidden) {
+            let hidden = HiddenNodes::new(&scene.nodes, &self.states);
+            game.constraints.retain(|constraint| {
+                !hidden.contains(&constraint.body)
+                    && !constraint.to.as_ref().is_some_and(|to| hidden.contains(to))
+            });
+        }
+        // A joint to a static placement that has no body of its own holds on to the world.
+        let bodiless = self.bodiless_nodes.iter();
+        let bodiless: HashSet<&String> = bodiless
+            .map(|&node| &scene.nodes[node as usize].name)
+            .collect();
+        for constraint in &mut game.constraints {
+            constraint.to.take_if(|name| bodiless.contains(name));
+        }
+    }
+}
+
+/// Tells whether a name or a path leads to something that an override hides.
+struct HiddenNodes<'a> {
+    nodes: &'a [Node],
+    states: &'a [NodeState],
+    /// The first node of each name.
+    by_name: HashMap<&'a str, usize>,
+}
+
+impl<'a> HiddenNodes<'a> {
+    fn new(nodes: &'a [Node], states: &'a [NodeState]) -> Self {
+        let mut by_name = HashMap::new();
+        for (index, node) in nodes.iter().enumerate() {
+            by_name.entry(node.name.as_str()).or_insert(index);
+        }
+        Self {
+            nodes,
+            states,
+            by_name,
+        }
+    }
+
+    fn contains(&self, path: &str) -> bool {
+        let is_hidden = |node: usize| self.states[node].is_hidden;
+        if let Some(&node) = self.by_name.get(path) {
+            return is_hidden(node);
+        }
+        // What a hidden entry would place has no nodes, so the path ends early.
+        let mut ends = path.rmatch_indices(['/', '.']);
+        let entry = ends.find_map(|(end, _)| self.by_name.get(&path[..end]).copied());
+        entry.is_some_and(is_hidden) || find_node(self.nodes, path).is_some_and(is_hidden)
+    }
+}

@@ -1,0 +1,38 @@
+//! Gives each placed scene a scope of its own.
+
+use std::collections::HashMap;
+
+/// Hands out the scopes `room/`, `room#2/` and so on.
+#[derive(Default)]
+pub(super) struct Scopes(HashMap<String, Namesakes>);
+
+/// The scopes that have been made from one name.
+#[derive(Default)]
+struct Namesakes {
+    has_plain: bool,
+    numbered_count: u32,
+}
+
+impl Scopes {
+    /// The plain scope if it is free, or else a numbered one.
+    pub(super) fn next(&mut self, name: &str) -> String {
+        let namesakes = self.0.entry(name.into()).or_default();
+        if namesakes.has_plain {
+            return self.next_numbered(name);
+        }
+        namesakes.has_plain = true;
+        format!("{name}/")
+    }
+
+    pub(super) fn next_numbered(&mut self, name: &str) -> String {
+        let namesakes = self.0.entry(name.into()).or_default();
+        namesakes.numbered_count += 1;
+        format!("{name}#{}/", namesakes.numbered_count + 1)
+    }
+}
+
+/// The scopes around `scope`, from the innermost. The last is empty.
+pub(super) fn enclosing(scope: &str) -> impl Iterator<Item = &str> {
+    let ends = scope.trim_end_matches('/').rmatch_indices('/');
+    ends.map(|(slash, _)| &scope[..=slash]).chain([""])
+}
