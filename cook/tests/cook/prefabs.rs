@@ -532,3 +532,24 @@ fn the_colliders_of_an_emitter_move_with_its_scene() {
     assert_eq!(modules[2]["box"]["min"], json!([0.0, 6.0, 0.0]));
     assert_eq!(modules[2]["box"]["max"], json!([2.0, 10.0, 6.0]));
 }
+
+#[test]
+fn all_three_axes_of_a_six_degree_joint_follow_its_scene() {
+    let folder = art();
+    folder.write(
+        "lift.scene.toml",
+        "model = [{ name = 'car', source = 'cube.glb', body = 'dynamic' }]
+         constraint = [{ kind = 'six_degree', body = 'car', travel = [[0, 0], [0, 0], [0, 2]] }]",
+    );
+    let scene = build(
+        &folder,
+        "model = [{ source = 'lift.scene.toml', rotation = [90, 0, 0] },
+                  { source = 'lift.scene.toml', scale = [1, 1, -1] }]",
+    );
+    let joints = scene.game.unwrap().constraints;
+    // A quarter turn about X takes +Z to -Y.
+    assert!((joints[0].frame() * DVec3::Z).abs_diff_eq(DVec3::NEG_Y, 1e-6));
+    assert_eq!(joints[0].travel[2], [0.0, 2.0]);
+    assert!((joints[1].frame() * DVec3::Z).abs_diff_eq(DVec3::Z, 1e-6));
+    assert_eq!(joints[1].travel[2], [-2.0, 0.0]);
+}

@@ -1,6 +1,6 @@
 //! Joints between bodies.
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
 use super::{Motions, Names};
@@ -92,6 +92,10 @@ pub struct Constraint {
     pub friction: f32,
     /// The motor that drives the joint.
     pub motor: Option<Motor>,
+    /// The angle in radians by which a placed scene turns the joint's other axes about `axis`.
+    /// Linking fills it in.
+    #[serde(skip)]
+    pub roll: f64,
 }
 
 fn along_x() -> DVec3 {
@@ -99,6 +103,12 @@ fn along_x() -> DVec3 {
 }
 
 impl Constraint {
+    /// The rotation from the joint's frame, whose X is `axis`, to the world.
+    pub fn frame(&self) -> DQuat {
+        DQuat::from_rotation_arc(DVec3::X, self.axis.normalize())
+            * DQuat::from_rotation_x(self.roll)
+    }
+
     /// Validates the constraint and the bodies that it references.
     pub fn check(&self, names: Names, motion: Motions) -> Result<(), String> {
         use ConstraintKind::*;

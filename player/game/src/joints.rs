@@ -5,7 +5,7 @@
 
 use cookhouse_formats::game::{Constraint, ConstraintKind, Motor};
 use cookhouse_world::{NodeId, World};
-use glam::{DAffine3, DQuat, DVec3, Vec3};
+use glam::{DAffine3, DVec3, Vec3};
 use oxijolt::{
     AnyConstraintId, BodyId, DistanceConstraintSettings, DistanceRange, FixedConstraintSettings,
     HingeConstraint, HingeConstraintSettings, MotorSettings, MotorState, PhysicsWorld, SixDofAxis,
@@ -133,7 +133,7 @@ impl Joint {
         } else {
             target_point
         };
-        let rotation = DQuat::from_rotation_arc(DVec3::X, config.axis.normalize());
+        let rotation = config.frame();
         let local_frame = |link: Option<usize>, point: DVec3| {
             let from_world = link.map_or(DAffine3::IDENTITY, |link| {
                 links[link].state.to_world().inverse()

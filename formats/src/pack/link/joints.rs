@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use glam::DAffine3;
+use glam::{DAffine3, DVec2, DVec3};
 
 use super::linker::{Instance, Linker, NodeState};
 use crate::game::{Constraint, ConstraintKind};
@@ -37,28 +37,53 @@ pub(super) fn scoped_constraint(
         *point = to_world.transform_point3(*point);
     }
     constraint.axis = to_world.transform_vector3(constraint.axis);
-    // A mirror reverses the sense of a turn, so a hinge's axis is reversed to keep its limits.
-    if constraint.kind == ConstraintKind::Hinge && to_world.matrix3.determinant() < 0.0 {
-        constraint.axis = -constraint.axis;
+    let is_mirrored = to_world.matrix3.determinant() < 0.0;
+    match constraint.kind {
+        // A mirror reverses the sense of a turn, so a hinge's axis is reversed to keep its limits.
+        ConstraintKind::Hinge if is_mirrored => constraint.axis = -constraint.axis,
+        ConstraintKind::Hinge | ConstraintKind::Fixed => {}
+        ConstraintKind::Slider => {
+            let scale = constraint.axis.length() / stored.axis.length();
+            scale_lengths(&mut constraint, scale);
+        }
+        ConstraintKind::Distance => scale_lengths(&mut constraint, max_scale(&to_world.matrix3)),
+        ConstraintKind::SixDegree => {
+            scale_lengths(&mut constraint, max_scale(&to_world.matrix3));
+            let second_axis = to_world.transform_vector3(stored.frame() * DVec3::Y);
+            let in_frame = constraint.frame().inverse() * second_axis;
+            constraint.roll = DVec2::new(in_frame.y, in_frame.z).to_angle();
+            if is_mirrored {
+                mirror_freedoms(&mut constraint);
+            }
+        }
     }
+    constraint
+}
 
-    let scale = match constraint.kind {
-        ConstraintKind::Hinge => return constraint,
-        ConstraintKind::Slider => constraint.axis.length() / stored.axis.length(),
-        _ => max_scale(&to_world.matrix3),
-    };
+fn scale_lengths(constraint: &mut Constraint, scale: f64) {
     let scaled = |length: f32| (length * scale as f32).clamp(-MAX_LENGTH, MAX_LENGTH);
     let ranges = constraint.limits.iter_mut().chain(&mut constraint.travel);
     for length in ranges.flatten() {
         *length = scaled(*length);
     }
-    if constraint.kind == ConstraintKind::Slider
-        && let Some(motor) = &mut constraint.motor
-        && let Some(target) = &mut motor.target
-    {
-        *target = scaled(*target);
+    if let Some(motor) = &mut constraint.motor {
+        motor.target = motor.target.map(scaled);
     }
-    constraint
+}
+
+/// A joint's frame stays right-handed in a mirror, so its third axis points the other way. That
+/// reverses travel along that axis, and turns about the other two.
+fn mirror_freedoms(constraint: &mut Constraint) {
+    let travel = constraint.travel.iter_mut().skip(2);
+    for range in travel.chain(constraint.turn.iter_mut().take(2)) {
+        let [min, max] = *range;
+        *range = [-max, -min];
+    }
+    if let Some(motor) = &mut constraint.motor {
+        motor.linear[2] = -motor.linear[2];
+        motor.angular[0] = -motor.angular[0];
+        motor.angular[1] = -motor.angular[1];
+    }
 }
 
 impl Linker<'_> {
