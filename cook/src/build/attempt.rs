@@ -13,7 +13,7 @@ use super::report::BuildReport;
 use super::scheduler::{Progress, Scheduler, Span};
 use super::steps::{self, Context};
 use super::storage::{FinishedStep, Pending, TieredCache};
-use super::{assembly, checks, warnings};
+use super::{assembly, checks};
 
 pub(super) struct Attempt {
     /// Only the report's failures, warnings and placeholders are filled in at this point.
@@ -101,7 +101,7 @@ impl Attempt {
         let raised = std::mem::take(&mut report.raised);
         report
             .warnings
-            .extend(warnings::unwaived(&mut rules, raised));
+            .extend(rules.unwaived(raised));
         if options.strict && !report.warnings.is_empty() {
             report
                 .failed
@@ -111,7 +111,7 @@ impl Attempt {
         let unmatched = std::mem::take(&mut rules.unmatched_patterns);
         report
             .warnings
-            .extend(warnings::unwaived(&mut rules, unmatched));
+            .extend(rules.unwaived(unmatched));
         let mut broken = None;
         if report.failed.is_empty() {
             let mut names = plan.placeholder_names();

@@ -20,7 +20,7 @@ use super::reports;
 use super::scheduler::Progress;
 use super::steps::Context;
 use super::storage::{FinishedStep, Origin, TieredCache};
-use super::warnings::{self, Warning};
+use super::warnings::Warning;
 use crate::records::{Journal, Root, Shortcut};
 use crate::sources::{FolderCache, SourceTracker};
 
@@ -177,7 +177,7 @@ impl Build<'_> {
     ) -> Result<()> {
         if let Some(message) = message {
             let warning = Warning::about_build(&self.options.inputs, kind, message);
-            let texts = warnings::unwaived(&mut self.project_rules()?, vec![warning]);
+            let texts = self.project_rules()?.unwaived(vec![warning]);
             report.warnings.extend(texts);
         }
         Ok(())

@@ -121,7 +121,7 @@ fn compare_contents(old: &Side, new: &Side, pair: &Pair) -> Result<Changes, File
     if old.holds(&pair.old) && new.holds(&pair.new) {
         match pair.new.kind {
             AssetKind::Scene | AssetKind::Model => {
-                changes = prefabs::compare_prefabs(old, new, pair)?;
+                changes = nodes::compare_prefabs(old, new, pair)?;
             }
             AssetKind::Material => compare_with(side::describe_material)?,
             _ => compare_with(side::describe_header)?,

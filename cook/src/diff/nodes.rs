@@ -1,4 +1,4 @@
-//! Matches the nodes of two versions of a prefab, and lists those that differ.
+//! Compares two versions of a prefab, and lists the nodes that differ.
 //!
 //! Nodes are grouped by their titles. Within a group, equal nodes cancel out wherever they stand, and
 //! the rest are paired in order. Inserting a node therefore makes one difference, even among
@@ -6,10 +6,13 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use cookhouse_formats::FileError;
 use serde_json::Value;
 
 use super::fields::{Changes, compare, digest};
+use super::pairing::Pair;
 use super::prefabs::NamedPrefab;
+use super::side::Side;
 
 /// The indices of the nodes that share a title.
 #[derive(Default)]
@@ -18,7 +21,16 @@ struct Group {
     new: Vec<u32>,
 }
 
-pub(super) fn compare_nodes(old: &NamedPrefab, new: &NamedPrefab, changes: &mut Changes) {
+pub(super) fn compare_prefabs(old: &Side, new: &Side, pair: &Pair) -> Result<Changes, FileError> {
+    let old = NamedPrefab::read(old, &pair.old)?;
+    let new = NamedPrefab::read(new, &pair.new)?;
+    let mut changes = Changes::new();
+    compare("", &old.describe_rest(), &new.describe_rest(), &mut changes);
+    compare_nodes(&old, &new, &mut changes);
+    Ok(changes)
+}
+
+fn compare_nodes(old: &NamedPrefab, new: &NamedPrefab, changes: &mut Changes) {
     let mut groups: BTreeMap<String, Group> = BTreeMap::new();
     for node in 0..old.nodes().len() as u32 {
         groups.entry(old.title(node)).or_default().old.push(node);

@@ -8,10 +8,8 @@ use cookhouse_formats::{ContentHash, FileError};
 use serde_json::{Value, json};
 
 use super::fields::{
-    Changes, compare, digest, name_indices, name_surface_uses, remove_at, short_hash, visit_at,
+    digest, name_indices, name_surface_uses, remove_at, short_hash, visit_at,
 };
-use super::nodes::compare_nodes;
-use super::pairing::Pair;
 use super::side::Side;
 
 /// The places in a mesh's use that hold use indices.
@@ -28,15 +26,6 @@ const TERRAIN_USES: [&str; 7] = [
     "scatters/*/shapes/*",
 ];
 
-pub(super) fn compare_prefabs(old: &Side, new: &Side, pair: &Pair) -> Result<Changes, FileError> {
-    let old = NamedPrefab::read(old, &pair.old)?;
-    let new = NamedPrefab::read(new, &pair.new)?;
-    let mut changes = Changes::new();
-    compare("", &old.describe_rest(), &new.describe_rest(), &mut changes);
-    compare_nodes(&old, &new, &mut changes);
-    Ok(changes)
-}
-
 /// A prefab, with what stands for each kind of index in it.
 pub(super) struct NamedPrefab {
     prefab: Prefab,
@@ -49,7 +38,7 @@ pub(super) struct NamedPrefab {
 }
 
 impl NamedPrefab {
-    fn read(side: &Side, asset: &AssetEntry) -> Result<Self, FileError> {
+    pub(super) fn read(side: &Side, asset: &AssetEntry) -> Result<Self, FileError> {
         let (prefab, _) = side.library.read(asset, Prefab::open)?;
         let scene = &prefab.scene;
         let animators = scene.animators.iter();
@@ -185,7 +174,7 @@ impl NamedPrefab {
     }
 
     /// Everything that belongs to no single node.
-    fn describe_rest(&self) -> Value {
+    pub(super) fn describe_rest(&self) -> Value {
         let prefab = &self.prefab;
         let scene = &prefab.scene;
         let clips = scene.rigs.iter().flat_map(|rig| {

@@ -6,8 +6,6 @@ use std::error::Error;
 use std::ffi::{CStr, CString, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::result::c_string;
-
 pub(crate) type Fallible<T> = Result<T, Box<dyn Error>>;
 
 thread_local! {
@@ -31,6 +29,11 @@ pub(crate) fn guard<T>(work: impl FnOnce() -> Fallible<T>) -> Option<T> {
     // A call from the destructor of a thread-local variable may find this one gone.
     _ = LAST_ERROR.try_with(|last| last.replace(c_string(&why)));
     None
+}
+
+/// Converts text for C, in which a zero would end it.
+pub(crate) fn c_string(text: &str) -> CString {
+    CString::new(text.replace('\0', " ")).unwrap_or_default()
 }
 
 fn panic_message(panic: &(dyn Any + Send)) -> &str {

@@ -2,12 +2,11 @@
 
 use std::ffi::c_char;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use cookhouse_formats::pack::{Base, Library, ObjectPath, PackFile};
+use cookhouse_formats::pack::{Base, Library, PackFile};
 
 use crate::error::{Fallible, guard, required, required_text};
-use crate::source::{CookhouseSource, open_source};
+use crate::source::{CookhouseSource, object_path, open_source};
 
 /// Mounted packs, seen as one set of assets. A later pack's asset replaces an earlier one's of the
 /// same name.
@@ -15,10 +14,6 @@ use crate::source::{CookhouseSource, open_source};
 /// Any number of threads may read through a `const` pointer at once. Mounting, unmounting and closing
 /// need the handle to themselves, and do not affect the results that came from it.
 pub struct CookhouseLibrary(pub(crate) Library);
-
-pub(crate) fn object_path() -> ObjectPath {
-    Arc::new(cookhouse_cache::object_path)
-}
 
 /// Opens a `.pack` or a `.cooked` file, and mounts `mounts` after it in order. Each base is mounted
 /// before the packs that need it, and is looked for beside them. Returns null on failure.

@@ -1,10 +1,10 @@
 //! The memory of results, which one function frees whatever their type.
 
 use std::any::Any;
-use std::ffi::{CString, c_char, c_void};
+use std::ffi::{c_char, c_void};
 use std::ptr::null;
 
-use crate::error::{Fallible, guard};
+use crate::error::{Fallible, c_string, guard};
 
 /// Owns the arrays and strings that one result points to. They stay in place when this moves.
 #[derive(Default)]
@@ -34,10 +34,6 @@ impl Arena {
         }
         self.array(c_string(text).into_bytes_with_nul()).cast()
     }
-}
-
-pub(crate) fn c_string(text: &str) -> CString {
-    CString::new(text.replace('\0', " ")).unwrap_or_default()
 }
 
 /// Lies directly before each result, so that `cookhouse_free` finds it without knowing the type.

@@ -7,10 +7,14 @@ use std::sync::Arc;
 
 use cookhouse_formats::FormatError;
 use cookhouse_formats::container::Source;
-use cookhouse_formats::pack::PackFile;
+use cookhouse_formats::pack::{ObjectPath, PackFile};
 
 use crate::error::{Fallible, required, required_text};
-use crate::library::object_path;
+
+/// Finds the objects of a `.cooked` file in its cache.
+pub(crate) fn object_path() -> ObjectPath {
+    Arc::new(cookhouse_cache::object_path)
+}
 
 /// A pack's bytes, behind the caller's own I/O. The callbacks must not throw.
 #[repr(C)]

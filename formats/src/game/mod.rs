@@ -17,7 +17,7 @@ pub use element::{Align, Anchor, Element, Theme};
 pub use entity::{Bus, Controller, Entity, Label, Source};
 pub use font::{Font, Glyph};
 pub use input::{Actions, Binding, Bindings, Control, default_actions};
-pub use names::{Motions, Names};
+pub use names::{Motions, Names, NodeNames};
 pub use rig::CameraRig;
 pub use sound::Sound;
 
@@ -112,13 +112,13 @@ impl Game {
                 && self
                     .entities
                     .iter()
-                    .all(|entity| (entity.node as usize) < names.nodes.len()),
+                    .all(|entity| (entity.node as usize) < names.nodes.list.len()),
             "an entity has no node",
         )?;
         for entity in &self.entities {
             entity.check(names)?;
         }
-        let motion = |node: usize| names.nodes[node].body.map(|body| body.motion);
+        let motion = |node: usize| names.nodes.list[node].body.map(|body| body.motion);
         for constraint in &self.constraints {
             constraint.check(names, &motion)?;
         }

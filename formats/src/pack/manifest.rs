@@ -4,7 +4,7 @@ use super::artefact::ArtefactRef;
 use super::asset::AssetKind;
 use super::guess::Guess;
 use super::scene::Scene;
-use crate::game::Names;
+use crate::game::{Names, NodeNames};
 
 /// One entry of a manifest's lists.
 #[derive(Clone, Debug, PartialEq)]
@@ -90,7 +90,7 @@ impl Manifest {
             .collect();
         let fonts: Vec<&str> = self.fonts.iter().map(|asset| asset.name.as_str()).collect();
         let names = Names {
-            nodes: &self.scene.nodes,
+            nodes: &NodeNames::new(&self.scene.nodes),
             sounds: &sounds,
             fonts: &fonts,
             // This crate does not know the settings, so only the cook checks setting names.

@@ -1,13 +1,11 @@
 //! Refuses a constraint whose anchor is too far from its body's centre, as the player's physics
 //! would.
 
-use std::collections::HashMap;
-
 use anyhow::{Result, ensure};
 use cookhouse_bake::shape::accepts_constraint_at;
-use cookhouse_formats::game::{Constraint, ConstraintKind};
+use cookhouse_formats::game::{Constraint, ConstraintKind, NodeNames};
 use cookhouse_formats::pack::Manifest;
-use cookhouse_formats::scene::{Body, Motion, find_node, world_transforms};
+use cookhouse_formats::scene::{Body, Motion, world_transforms};
 use glam::{DAffine3, DVec3};
 
 use crate::build::planning::Plan;
@@ -20,21 +18,9 @@ pub(super) fn check(plan: &Plan, manifest: &Manifest, cache: &TieredCache) -> Re
         return Ok(());
     };
     let to_world = world_transforms(nodes);
-    // Of several nodes with one name, the first counts.
-    let node_by_name: HashMap<&str, usize> = nodes
-        .iter()
-        .enumerate()
-        .rev()
-        .map(|(index, node)| (node.name.as_str(), index))
-        .collect();
-    let find = |name: &str| {
-        node_by_name
-            .get(name)
-            .copied()
-            .or_else(|| find_node(nodes, name))
-    };
+    let names = NodeNames::new(nodes);
     for constraint in &game.constraints {
-        for (node, point) in anchors(constraint, &to_world, find) {
+        for (node, point) in anchors(constraint, &to_world, &names) {
             let Some(body) = nodes[node]
                 .body
                 .filter(|body| body.motion == Motion::Dynamic)
@@ -59,9 +45,9 @@ pub(super) fn check(plan: &Plan, manifest: &Manifest, cache: &TieredCache) -> Re
 fn anchors(
     constraint: &Constraint,
     to_world: &[DAffine3],
-    find: impl Fn(&str) -> Option<usize>,
+    names: &NodeNames,
 ) -> Vec<(usize, DVec3)> {
-    let Some(body_node) = find(&constraint.body) else {
+    let Some(body_node) = names.find(&constraint.body) else {
         return Vec::new();
     };
     let position = to_world[body_node].translation;
@@ -71,7 +57,7 @@ fn anchors(
         _ => point,
     };
     let mut anchors = Vec::new();
-    if let Some(other) = constraint.to.as_deref().and_then(find) {
+    if let Some(other) = constraint.to.as_deref().and_then(|name| names.find(name)) {
         anchors.push((other, point));
     }
     anchors.push((body_node, end));

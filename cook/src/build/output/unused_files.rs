@@ -8,7 +8,7 @@ use cookhouse_authoring::WarningKind;
 
 use crate::build::options::{BuildOptions, OutputKind};
 use crate::build::planning::ProjectRules;
-use crate::build::warnings::{is_waived, with_name};
+use crate::build::warnings::with_name;
 use crate::sources::{Observation, SourceQuery, files_read};
 
 /// A warning names this many files, and counts the rest.
@@ -70,7 +70,7 @@ pub(crate) fn unused_file_warnings(
             file.canonicalize()
                 .is_ok_and(|canonical| !is_accounted_for(canonical))
         });
-        files.retain(|file| !is_waived(rules, file, WarningKind::UnusedFile));
+        files.retain(|file| !rules.is_waived(file, WarningKind::UnusedFile));
         if !files.is_empty() {
             warnings.push(with_name(&warning(input, &files), WarningKind::UnusedFile));
         }

@@ -10,7 +10,7 @@ use cookhouse_authoring::scene_file::{GameEntry, Reference};
 use cookhouse_formats::game::{Game, Script};
 use cookhouse_script::Sandbox;
 
-use super::plan::Plan;
+use super::placeholders::BrokenSources;
 use super::rules::ProjectRules;
 use crate::build::report::BuildReport;
 use crate::build::warnings::Warning;
@@ -52,10 +52,11 @@ pub(crate) struct ScriptLiterals {
 
 impl PlannedGame {
     /// `scene` is the file that has `entry`. Errors and warnings within the scripts go into `report`.
+    /// `broken` is given if the build keeps going.
     pub(super) fn new(
         scene: &Path,
         entry: &GameEntry,
-        plan: &Plan,
+        broken: Option<&BrokenSources>,
         rules: &ProjectRules,
         report: &mut BuildReport,
     ) -> Result<Self> {
@@ -82,7 +83,7 @@ impl PlannedGame {
         let mut sounds = Vec::new();
         for (name, source) in &entry.sounds {
             let found = find(source);
-            let is_missing = found.is_err() && plan.broken.is_some();
+            let is_missing = found.is_err() && broken.is_some();
             let path = if is_missing {
                 intended_path(scene, &source.path)
             } else {
@@ -90,7 +91,7 @@ impl PlannedGame {
             };
             sounds.push(PlannedSound {
                 name: name.clone(),
-                is_placeholder: is_missing || plan.is_broken(&rules.tracker, &path),
+                is_placeholder: is_missing || broken.is_some_and(|broken| broken.has_file(&rules.tracker, &path)),
                 path,
             });
         }

@@ -3,6 +3,7 @@
 mod aliases;
 mod game;
 mod names;
+mod placeholder_references;
 mod placeholders;
 mod plan;
 mod planner;
@@ -12,6 +13,7 @@ mod rules;
 mod scale;
 mod scene;
 mod terrain;
+mod waivers;
 
 pub(crate) use names::{AssetName, Variation};
 pub(crate) use placeholders::{BrokenSources, silent_wav};

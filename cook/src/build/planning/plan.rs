@@ -63,7 +63,7 @@ impl Plan {
     /// Whether an earlier attempt has found this file to be broken.
     pub(crate) fn is_broken(&self, tracker: &SourceTracker, path: &Path) -> bool {
         let broken = self.broken.as_ref();
-        broken.is_some_and(|broken| broken.files.contains(&tracker.canonical(path)))
+        broken.is_some_and(|broken| broken.has_file(tracker, path))
     }
 
     pub(crate) fn is_broken_texture(&self, key: Key) -> bool {

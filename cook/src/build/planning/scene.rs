@@ -113,7 +113,7 @@ fn add_scene(
         Some(entry) => Some(PlannedGame::new(
             path,
             entry,
-            &planner.build.plan,
+            planner.build.plan.broken.as_ref(),
             planner.build.rules,
             planner.build.report,
         )?),

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::Path;
 
-use cookhouse_formats::game::{Bindings, Constraint, Element, Entity, Game, Names, Theme};
+use cookhouse_formats::game::{Bindings, Constraint, Element, Entity, Game, Names, NodeNames, Theme};
 use cookhouse_formats::scene::{Motion, Node, Transform};
 use cookhouse_settings::toml_file::{Lines, TextError};
 use schemars::JsonSchema;
@@ -123,7 +123,7 @@ pub(super) fn game(
     let font_names: Vec<&str> = entry.fonts.iter().map(|font| font.name.as_str()).collect();
     let known_nodes = nodes_with_stand_ins(&tables, nodes, models);
     let names = Names {
-        nodes: &known_nodes,
+        nodes: &NodeNames::new(&known_nodes),
         sounds: &sound_names,
         fonts: &font_names,
         check_setting: cookhouse_settings::check_controllable,
