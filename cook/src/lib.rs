@@ -5,6 +5,7 @@ mod diff;
 mod export;
 mod files;
 mod generate;
+mod hashing_writer;
 mod inspect;
 mod patch;
 mod records;

@@ -101,7 +101,9 @@ pub(super) fn compare(path: &str, old: &Value, new: &Value, changes: &mut Change
         {
             compare_lists(path, old_items, new_items, changes);
         }
-        _ => _ = changes.insert(path.into(), [old.clone(), new.clone()]),
+        _ => {
+            changes.insert(path.into(), [old.clone(), new.clone()]);
+        }
     }
 }
 

@@ -13,7 +13,8 @@ use serde::Serialize;
 
 use super::delta;
 use super::format::{HEADER_BYTES, Header, Instruction, TRAILER_BYTES, WINDOW_LOG};
-use super::input::{HashingWriter, InputFile, split_range};
+use super::input::{InputFile, split_range};
+use crate::hashing_writer::HashingWriter;
 
 /// A copy is read and written this many bytes at a time.
 const COPY_BUFFER_BYTES: u64 = 1 << 20;

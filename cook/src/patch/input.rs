@@ -1,7 +1,7 @@
 //! Reads and hashes the files that a patch is made from or applied to.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -97,41 +97,4 @@ pub(super) fn split_range(range: Range<u64>, max_bytes: u64) -> impl Iterator<It
     range
         .step_by(max_bytes as usize)
         .map(move |start| start..end.min(start + max_bytes))
-}
-
-/// Counts and hashes the bytes that pass through it.
-pub(super) struct HashingWriter<W> {
-    out: W,
-    hasher: blake3::Hasher,
-}
-
-impl<W: Write> HashingWriter<W> {
-    pub(super) fn new(out: W) -> Self {
-        Self {
-            out,
-            hasher: blake3::Hasher::new(),
-        }
-    }
-
-    /// The number of bytes written so far.
-    pub(super) fn bytes(&self) -> u64 {
-        self.hasher.count()
-    }
-
-    /// The hash of the bytes written so far.
-    pub(super) fn hash(&self) -> ContentHash {
-        ContentHash(self.hasher.finalize().into())
-    }
-}
-
-impl<W: Write> Write for HashingWriter<W> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let written = self.out.write(bytes)?;
-        self.hasher.update(&bytes[..written]);
-        Ok(written)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.out.flush()
-    }
 }

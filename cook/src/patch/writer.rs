@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::delta::COMPRESSION_LEVEL;
 use super::format::{Header, Instruction, WINDOW_LOG};
-use super::input::HashingWriter;
+use crate::hashing_writer::HashingWriter;
 
 pub(super) struct PatchWriter<W: Write> {
     instructions: zstd::Encoder<'static, HashingWriter<W>>,

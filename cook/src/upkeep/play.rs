@@ -1,5 +1,5 @@
-//! The `.cooked` files that `cook play` writes into the cache. Each is live only while its player
-//! runs.
+//! The `.cooked` files that `cook play` and `cook packs` write into the cache. Each is live only
+//! while its command runs.
 
 use std::collections::HashSet;
 use std::ffi::OsStr;
@@ -70,7 +70,7 @@ pub(super) fn leftovers(store: &Store, leased: &HashSet<Digest>) -> Vec<(PathBuf
         if has_ended(&path, leased)
             && let Ok(file) = entry.metadata()
             && file.is_file()
-            && crate::files::open_pack(&path).is_ok()
+            && crate::files::open_pack_file(&path).is_ok()
         {
             leftovers.push((path, file.len()));
         }

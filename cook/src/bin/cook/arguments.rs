@@ -105,18 +105,8 @@ pub(crate) struct Build {
     /// A pack to build on; what it holds is left out
     #[arg(long = "base", value_name = "PACK", value_parser = path_ending_in(&["pack", "cooked"]))]
     bases: Vec<PathBuf>,
-    /// The cache folder
-    #[arg(long, value_name = "DIR", default_value = ".cookhouse")]
-    cache: PathBuf,
-    /// Worker threads [default: one for each core]
-    #[arg(short, long, value_name = "N")]
-    jobs: Option<NonZeroUsize>,
-    /// A cook setting; docs/reference/settings.md lists them
-    #[arg(long = "set", value_name = "KEY=VALUE", value_parser = CookSettings::checked)]
-    settings: Vec<String>,
-    /// Fail if there is any warning
-    #[arg(long)]
-    strict: bool,
+    #[command(flatten)]
+    cooking: Cooking,
     /// Write the output even if assets are broken, with placeholders for them, and still exit with 1
     #[arg(long)]
     keep_going: bool,
@@ -146,11 +136,11 @@ pub(crate) struct Build {
 
 impl Build {
     pub(crate) fn options(self) -> BuildOptions {
-        let mut options = BuildOptions::new(self.inputs, self.output, self.cache);
+        let mut options = BuildOptions::new(self.inputs, self.output, self.cooking.cache);
         options.bases = self.bases;
-        options.jobs = self.jobs;
-        options.settings = self.settings;
-        options.strict = self.strict;
+        options.jobs = self.cooking.jobs;
+        options.settings = self.cooking.settings;
+        options.strict = self.cooking.strict;
         options.keep_going = self.keep_going;
         options.poll = self.poll;
         options.dry_run = self.dry_run;
@@ -162,6 +152,23 @@ impl Build {
         options.executor = self.servers.executor();
         options
     }
+}
+
+// The options that `build` and `packs` share. A doc comment here would replace each command's help.
+#[derive(Args)]
+pub(crate) struct Cooking {
+    /// The cache folder
+    #[arg(long, value_name = "DIR", default_value = ".cookhouse")]
+    pub(crate) cache: PathBuf,
+    /// Worker threads [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    pub(crate) jobs: Option<NonZeroUsize>,
+    /// A cook setting; docs/reference/settings.md lists them
+    #[arg(long = "set", value_name = "KEY=VALUE", value_parser = CookSettings::checked)]
+    pub(crate) settings: Vec<String>,
+    /// Fail if there is any warning
+    #[arg(long)]
+    pub(crate) strict: bool,
 }
 
 // The options for a shared cache and a remote executor. A doc comment here would replace each command's help.

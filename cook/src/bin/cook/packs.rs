@@ -1,7 +1,6 @@
 //! `cook packs`: its command line and its printed report.
 
 use std::io::{Write, stdout};
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -9,9 +8,8 @@ use anyhow::Result;
 use clap::Args;
 use cookhouse_cook::{PacksOptions, PacksReport, build_packs};
 use cookhouse_formats::text::printable;
-use cookhouse_settings::{CookSettings, Settings};
 
-use crate::arguments::Servers;
+use crate::arguments::{Cooking, Servers};
 use crate::building::{print_diagnostics, progress_bar, silence_worker_panics, update_bar};
 use crate::console::{exit_code, print_json};
 
@@ -20,18 +18,8 @@ pub(crate) struct Packs {
     /// A cookhouse.toml, or the folder that holds it
     #[arg(default_value = ".")]
     project: PathBuf,
-    /// The cache folder
-    #[arg(long, value_name = "DIR", default_value = ".cookhouse")]
-    cache: PathBuf,
-    /// Worker threads [default: one for each core]
-    #[arg(short, long, value_name = "N")]
-    jobs: Option<NonZeroUsize>,
-    /// A cook setting; docs/reference/settings.md lists them
-    #[arg(long = "set", value_name = "KEY=VALUE", value_parser = CookSettings::checked)]
-    settings: Vec<String>,
-    /// Fail if there is any warning
-    #[arg(long)]
-    strict: bool,
+    #[command(flatten)]
+    cooking: Cooking,
     /// Print the report as JSON
     #[arg(long)]
     json: bool,
@@ -40,10 +28,10 @@ pub(crate) struct Packs {
 }
 
 pub(crate) fn run(arguments: Packs) -> Result<ExitCode> {
-    let mut options = PacksOptions::new(arguments.project, arguments.cache);
-    options.jobs = arguments.jobs;
-    options.settings = arguments.settings;
-    options.strict = arguments.strict;
+    let mut options = PacksOptions::new(arguments.project, arguments.cooking.cache);
+    options.jobs = arguments.cooking.jobs;
+    options.settings = arguments.cooking.settings;
+    options.strict = arguments.cooking.strict;
     options.remote = arguments.servers.remote();
     options.executor = arguments.servers.executor();
 

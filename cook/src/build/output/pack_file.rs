@@ -1,6 +1,6 @@
 //! Writes the `.pack` or `.cooked` file.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 
 use anyhow::Result;
@@ -10,6 +10,7 @@ use cookhouse_formats::pack::{PackContents, Sources};
 
 use crate::build::options::OutputKind;
 use crate::build::storage::TieredCache;
+use crate::hashing_writer::HashingWriter;
 use crate::sources::{Observation, files_read, folder_of};
 
 /// The files that the build read. One that was reached through a link is listed under its target's name too.
@@ -38,7 +39,7 @@ pub(crate) fn write_pack(
     store: &Store,
     cache: &TieredCache,
 ) -> Result<ContentHash> {
-    let mut hash = blake3::Hasher::new();
+    let mut hash = None;
     crate::files::write_file(path, |out| {
         let cache_path = match (kind, cache.write_warning()) {
             (OutputKind::Pack, _) => None,
@@ -49,35 +50,16 @@ pub(crate) fn write_pack(
                 )));
             }
         };
-        let mut out = HashingWriter {
-            out,
-            hash: &mut hash,
-        };
+        let mut out = HashingWriter::new(out);
         contents.write(
             cache_path.as_deref(),
             &mut |artefact| cache.bytes(artefact),
             &mut out,
-        )
+        )?;
+        hash = Some(out.hash());
+        Ok(())
     })?;
-    Ok(ContentHash(hash.finalize().into()))
-}
-
-/// Hashes the bytes that pass through it.
-struct HashingWriter<'a> {
-    out: &'a mut dyn Write,
-    hash: &'a mut blake3::Hasher,
-}
-
-impl Write for HashingWriter<'_> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let written = self.out.write(bytes)?;
-        self.hash.update(&bytes[..written]);
-        Ok(written)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.out.flush()
-    }
+    Ok(hash.expect("the file has been written"))
 }
 
 /// The path by which a `.cooked` file refers to the cache. It is relative if both were given as relative paths

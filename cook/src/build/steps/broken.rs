@@ -34,7 +34,9 @@ pub(crate) fn broken_sources(
             if has_failed(&texture.key) {
                 match &texture.file {
                     Some(path) => files.push(path),
-                    None => _ = broken.embedded_textures.insert(texture.key),
+                    None => {
+                        broken.embedded_textures.insert(texture.key);
+                    }
                 }
             }
         }

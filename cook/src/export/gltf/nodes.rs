@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::camera_light::{camera_json, light_json};
 use super::document::{Document, LIGHTS};
-use super::transform::{Trs, split_shear};
+use super::transform::{as_posed, split_shear, to_json};
 
 /// Adds every node. `animated` holds the nodes whose transforms a clip drives.
 pub(super) fn add(document: &mut Document, scene: &Scene, animated: &HashSet<usize>) {
@@ -15,11 +15,11 @@ pub(super) fn add(document: &mut Document, scene: &Scene, animated: &HashSet<usi
     for (index, node) in scene.nodes.iter().enumerate() {
         // A clip replaces a node's whole transform, so an animated node cannot be split in two.
         let (outer, inner) = if animated.contains(&index) {
-            (None, Trs::as_posed(node.transform))
+            (None, as_posed(node.transform))
         } else {
             split_shear(node.transform)
         };
-        let mut json = inner.to_json();
+        let mut json = to_json(inner);
         if !node.name.is_empty() {
             json["name"] = node.name.as_str().into();
         }
@@ -38,7 +38,7 @@ pub(super) fn add(document: &mut Document, scene: &Scene, animated: &HashSet<usi
 
         let mut top = index;
         if let Some(outer) = outer {
-            top = document.push_node(outer.to_json());
+            top = document.push_node(to_json(outer));
             document.add_child(top, index);
         }
         match node.parent {

@@ -4,6 +4,7 @@
 //! another rotation. That takes two nodes. It is found by one-sided Jacobi rotations: Hestenes,
 //! "Inversion of Matrices by Biorthogonalization and Related Results" (1958).
 
+use cookhouse_formats::animation::BoneTransform;
 use cookhouse_formats::scene::Transform;
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 use serde_json::{Value, json};
@@ -16,86 +17,60 @@ const SWEEPS: usize = 8;
 
 const AXIS_PAIRS: [(usize, usize); 3] = [(0, 1), (0, 2), (1, 2)];
 
-/// A scale, then a rotation, then a translation.
-#[derive(Clone, Copy)]
-pub(super) struct Trs {
-    translation: DVec3,
-    rotation: DQuat,
-    scale: DVec3,
+/// The transform as a clip sees it, which is without any shear.
+pub(super) fn as_posed(transform: Transform) -> BoneTransform {
+    match transform {
+        Transform::Matrix(matrix) if matrix.matrix3.determinant() == 0.0 => {
+            of_perpendicular_axes(matrix)
+        }
+        _ => transform.into(),
+    }
 }
 
-impl Trs {
-    /// The transform as a clip sees it, which is without any shear.
-    pub(super) fn as_posed(transform: Transform) -> Self {
-        match transform {
-            Transform::Trs {
-                translation,
-                rotation,
-                scale,
-            } => Self {
-                translation,
-                rotation,
-                scale,
-            },
-            Transform::Matrix(matrix) if matrix.matrix3.determinant() == 0.0 => {
-                Self::of_perpendicular_axes(matrix)
-            }
-            Transform::Matrix(matrix) => {
-                let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
-                Self {
-                    translation,
-                    rotation,
-                    scale,
-                }
-            }
-        }
+/// Any of the axes may be zero. A mirroring goes into the scale of the shortest.
+fn of_perpendicular_axes(matrix: DAffine3) -> BoneTransform {
+    let columns = [0, 1, 2].map(|axis| matrix.matrix3.col(axis));
+    let mut order = [0, 1, 2];
+    order.sort_by(|&a, &b| columns[b].length().total_cmp(&columns[a].length()));
+    let [longest, middle, shortest] = order;
+    let mut axes = DVec3::AXES;
+    axes[longest] = columns[longest].normalize_or(axes[longest]);
+    axes[middle] = columns[middle]
+        .reject_from_normalized(axes[longest])
+        .normalize_or(axes[longest].any_orthonormal_vector());
+    axes[shortest] = axes[(shortest + 1) % 3].cross(axes[(shortest + 2) % 3]);
+    BoneTransform {
+        translation: matrix.translation,
+        rotation: DQuat::from_mat3(&DMat3::from_cols(axes[0], axes[1], axes[2])),
+        scale: [0, 1, 2].map(|axis| columns[axis].dot(axes[axis])).into(),
     }
+}
 
-    /// Any of the axes may be zero. A mirroring goes into the scale of the shortest.
-    fn of_perpendicular_axes(matrix: DAffine3) -> Self {
-        let columns = [0, 1, 2].map(|axis| matrix.matrix3.col(axis));
-        let mut order = [0, 1, 2];
-        order.sort_by(|&a, &b| columns[b].length().total_cmp(&columns[a].length()));
-        let [longest, middle, shortest] = order;
-        let mut axes = DVec3::AXES;
-        axes[longest] = columns[longest].normalize_or(axes[longest]);
-        axes[middle] = columns[middle]
-            .reject_from_normalized(axes[longest])
-            .normalize_or(axes[longest].any_orthonormal_vector());
-        axes[shortest] = axes[(shortest + 1) % 3].cross(axes[(shortest + 2) % 3]);
-        Self {
-            translation: matrix.translation,
-            rotation: DQuat::from_mat3(&DMat3::from_cols(axes[0], axes[1], axes[2])),
-            scale: [0, 1, 2].map(|axis| columns[axis].dot(axes[axis])).into(),
-        }
+/// A node that has this transform and nothing else.
+pub(super) fn to_json(transform: BoneTransform) -> Value {
+    let mut node = json!({});
+    if transform.translation != DVec3::ZERO {
+        node["translation"] = json!(transform.translation);
     }
-
-    /// A node that has this transform and nothing else.
-    pub(super) fn to_json(self) -> Value {
-        let mut node = json!({});
-        if self.translation != DVec3::ZERO {
-            node["translation"] = json!(self.translation);
-        }
-        if self.rotation != DQuat::IDENTITY {
-            node["rotation"] = json!(self.rotation.normalize());
-        }
-        if self.scale != DVec3::ONE {
-            node["scale"] = json!(self.scale);
-        }
-        node
+    if transform.rotation != DQuat::IDENTITY {
+        node["rotation"] = json!(transform.rotation.normalize());
     }
+    if transform.scale != DVec3::ONE {
+        node["scale"] = json!(transform.scale);
+    }
+    node
 }
 
 /// Returns the transform of an extra parent if one is needed, and that of the node itself.
-pub(super) fn split_shear(transform: Transform) -> (Option<Trs>, Trs) {
+pub(super) fn split_shear(transform: Transform) -> (Option<BoneTransform>, BoneTransform) {
     let Transform::Matrix(mut matrix) = transform else {
-        return (None, Trs::as_posed(transform));
+        return (None, as_posed(transform));
     };
     let direction = |axis| matrix.matrix3.col(axis).normalize_or_zero();
     let is_perpendicular =
         |&(a, b): &(usize, usize)| direction(a).dot(direction(b)).abs() < MAX_ROUNDING_COSINE;
     if AXIS_PAIRS.iter().all(is_perpendicular) {
-        return (None, Trs::of_perpendicular_axes(matrix));
+        return (None, of_perpendicular_axes(matrix));
     }
     let mut rotation = DMat3::IDENTITY;
     for _ in 0..SWEEPS {
@@ -105,12 +80,12 @@ pub(super) fn split_shear(transform: Transform) -> (Option<Trs>, Trs) {
             rotation *= step;
         }
     }
-    let inner = Trs::of_perpendicular_axes(DAffine3::from_mat3(rotation.transpose()));
-    let inner = Trs {
+    let inner = of_perpendicular_axes(DAffine3::from_mat3(rotation.transpose()));
+    let inner = BoneTransform {
         scale: DVec3::ONE,
         ..inner
     };
-    (Some(Trs::of_perpendicular_axes(matrix)), inner)
+    (Some(of_perpendicular_axes(matrix)), inner)
 }
 
 /// The rotation that makes two columns of `matrix` perpendicular when it multiplies on the right.
