@@ -55,6 +55,21 @@ impl<'a> Filter<'a> {
             && !matches!(crate::files::extension(found).as_str(), "pack" | "cooked")
     }
 
+    /// Whether a link leads out of both the input folder and the project's root.
+    pub(super) fn leads_outside(&self, link: &Path) -> bool {
+        let (Ok(target), Ok(mut boundary)) = (link.canonicalize(), self.input.path.canonicalize())
+        else {
+            return true;
+        };
+        // An input that is itself a link may lie elsewhere, and then only its own folder counts.
+        if boundary.ends_with(&self.input.path_from_root) {
+            for _ in &self.input.path_from_root {
+                boundary.pop();
+            }
+        }
+        !target.starts_with(boundary)
+    }
+
     /// The input itself was asked for by name, so it is never excluded.
     pub(super) fn is_excluded(&self, found: &Path) -> bool {
         !self.exclude.is_empty()

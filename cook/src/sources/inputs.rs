@@ -9,6 +9,8 @@ use walkdir::WalkDir;
 
 use super::filter::{Filter, FilteredInput};
 
+const RAW_FILE_OUTSIDE: &str = "this link takes a raw file from outside the project; exclude it, and name it as an input if you want it";
+
 #[derive(Clone, Copy)]
 pub(crate) enum InputKind {
     Scene,
@@ -61,6 +63,23 @@ fn input_error(path: &Path, cause: impl std::fmt::Display) -> Result<InputFile, 
     Err(format!("{}: {cause}", path.display()))
 }
 
+/// The link by which a depth-first search has left the project, while it is at or below that link. A raw file
+/// is shipped whatever it holds, so a link in a download must not supply one.
+#[derive(Default)]
+struct OutsideLink {
+    path: Option<PathBuf>,
+}
+
+impl OutsideLink {
+    fn visit(&mut self, entry: &walkdir::DirEntry, filter: &Filter) {
+        let path = entry.path();
+        self.path.take_if(|link| !path.starts_with(link));
+        if self.path.is_none() && entry.path_is_symlink() && filter.leads_outside(path) {
+            self.path = Some(path.to_owned());
+        }
+    }
+}
+
 impl Listing {
     pub(crate) fn of(input: &FilteredInput) -> Self {
         let path = input.path.as_path();
@@ -100,16 +119,23 @@ impl Listing {
             }
         };
         let mut listing = Self::default();
+        let mut outside_link = OutsideLink::default();
         for entry in WalkDir::new(folder)
             .follow_links(true)
             .sort_by_file_name()
             .into_iter()
             .filter_entry(|entry| is_visible(entry) && !filter.is_excluded(entry.path()))
         {
+            if let Ok(entry) = &entry {
+                outside_link.visit(entry, filter);
+            }
             match entry {
                 Ok(entry) if entry.file_type().is_dir() => listing.folders.push(entry.into_path()),
-                Ok(entry) => match kind_of(entry.path()) {
-                    Some(kind) if entry.file_type().is_file() => {
+                Ok(entry) => match (kind_of(entry.path()), &outside_link.path) {
+                    (Some(InputKind::Raw), Some(link)) => {
+                        listing.files.push(input_error(link, RAW_FILE_OUTSIDE));
+                    }
+                    (Some(kind), _) if entry.file_type().is_file() => {
                         let path_in_folder =
                             entry.path().strip_prefix(folder).ok().map(Path::to_owned);
                         listing.files.push(Ok(InputFile {

@@ -16,6 +16,8 @@ mod explaining;
 mod export;
 mod export_assets;
 mod library;
+#[cfg(unix)]
+mod library_safety;
 #[cfg(target_os = "linux")]
 mod limits;
 mod materials;
