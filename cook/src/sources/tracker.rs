@@ -67,8 +67,11 @@ fn paths_digest(paths: &[PathBuf]) -> Option<Digest> {
     Some(key.finish().0)
 }
 
+/// A missing file has one spelling too, because its placeholder takes its name.
 fn canonical(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+    path.canonicalize()
+        .or_else(|_| cookhouse_outputs::normalize(path))
+        .unwrap_or_else(|_| path.to_owned())
 }
 
 fn presence(folders: &FolderCache, folder: &Path, path: &str) -> Option<Digest> {

@@ -66,6 +66,23 @@ fn a_broken_model_is_a_magenta_cube_until_it_is_mended() {
 }
 
 #[test]
+fn a_missing_files_placeholder_has_one_name_however_its_path_is_spelled() {
+    let folder = Folder::default();
+    folder
+        .write("cookhouse.toml", "")
+        .write(
+            "levels/a.scene.toml",
+            "model = [{ source = '../art/crate.glb' }, { source = '../room.scene.toml' }]",
+        )
+        .write("b.scene.toml", "model = [{ source = 'art/crate.glb' }]");
+    let report = keep_going(&folder, "levels b.scene.toml -o a.pack");
+    assert_eq!(
+        report["placeholders"],
+        json!(["art/crate.glb", "room.scene.toml"])
+    );
+}
+
+#[test]
 fn what_refers_into_a_placeholder_is_dropped_and_joints_still_hold() {
     let folder = Folder::default();
     folder.write("art/good.obj", TRIANGLE);

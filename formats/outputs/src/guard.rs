@@ -253,9 +253,9 @@ fn has_original(sources: &Sources, file: &Path, content: ContentHash, pack: &Pat
     false
 }
 
-/// The canonical form of a path, even through folders that writing it would create, as in
-/// `new/../crate.obj`.
-fn normalize(path: &Path) -> io::Result<PathBuf> {
+/// The canonical form of a path, even if the file is missing or it leads through folders that writing
+/// it would create, as in `new/../crate.obj`.
+pub fn normalize(path: &Path) -> io::Result<PathBuf> {
     let mut normalized = PathBuf::new();
     for component in std::path::absolute(path)?.components() {
         normalized.push(component);

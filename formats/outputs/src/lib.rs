@@ -8,6 +8,6 @@ mod guard;
 mod mark;
 mod write;
 
-pub use guard::{Guard, Refusal};
+pub use guard::{Guard, Refusal, normalize};
 pub use mark::{BLANK_CHECKSUM, OUTPUT_MARK, marked_png};
 pub use write::{destination, stream_durably, write, write_durably, write_verbatim};
