@@ -69,3 +69,26 @@ fn a_search_takes_no_raw_file_from_outside_the_project() {
         std::fs::remove_file(&link).unwrap();
     }
 }
+
+#[test]
+fn a_project_does_not_replace_the_common_pack_of_another() {
+    let folder = Folder::default();
+    for name in ["first", "second"] {
+        let mut project = format!("{RAW_DATA}\n");
+        for level in 1..=2 {
+            project +=
+                &format!("[[pack]]\noutput = '../out/{name}{level}.pack'\ninputs = ['data']\n");
+        }
+        folder
+            .write(&format!("{name}/cookhouse.toml"), project)
+            .write(&format!("{name}/data/{name}.csv"), name);
+    }
+    cook(&folder, "packs first").success();
+    let common = folder.read("out/common.pack");
+    cook(&folder, "packs second").assert_exit(1, &["common.pack", "does not declare"]);
+    assert!(folder.read("out/common.pack") == common);
+
+    folder.write("first/data/first.csv", "edited");
+    cook(&folder, "packs first").success();
+    assert!(folder.read("out/common.pack") != common);
+}

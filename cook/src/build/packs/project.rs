@@ -9,6 +9,9 @@ use anyhow::{Context, Result, ensure};
 use cookhouse_authoring::project_file::{self, DeclaredPack, ProjectFile};
 use cookhouse_settings::toml_file::MAX_TEXT_BYTES;
 
+use crate::files::{extension, open_pack_file};
+use crate::sources::folder_of;
+
 const DEFAULT_COMMON_PACK: &str = "common.pack";
 
 pub(super) struct Project {
@@ -26,6 +29,18 @@ fn parse(path: &Path) -> Result<ProjectFile> {
     let file = ProjectFile::parse(&text)?;
     ensure!(!file.packs.is_empty(), "it declares no `[[pack]]`");
     Ok(file)
+}
+
+fn needs_default_common_pack(path: &Path) -> bool {
+    if extension(path) != "pack" || !path.is_file() {
+        return false;
+    }
+    let Ok(pack) = open_pack_file(path) else {
+        return false;
+    };
+    pack.bases()
+        .iter()
+        .any(|base| base.file_name == DEFAULT_COMMON_PACK)
 }
 
 impl Project {
@@ -74,12 +89,30 @@ impl Project {
         if self.common_pack.is_none() && output.symlink_metadata().is_ok() {
             // Only a common pack has no inputs.
             ensure!(
-                crate::files::open_pack_file(&output).is_ok_and(|old| old.inputs().is_empty()),
+                open_pack_file(&output).is_ok_and(|old| old.inputs().is_empty()),
                 "{}: the common pack would replace this file, which is not one; move it away, or set `common_pack`",
+                output.display()
+            );
+            ensure!(
+                !self.belongs_to_other_packs(&output),
+                "{}: this is the common pack of packs that the project does not declare; move them away, or set `common_pack`",
                 output.display()
             );
         }
         Ok(output)
+    }
+
+    /// Whether a pack beside the default common pack builds on it, and none of this project's packs does.
+    fn belongs_to_other_packs(&self, common: &Path) -> bool {
+        let mut outputs = self
+            .packs
+            .iter()
+            .map(|pack| self.resolve(&pack.output.path));
+        if outputs.any(|output| needs_default_common_pack(&output)) {
+            return false;
+        }
+        let mut neighbours = folder_of(common).read_dir().into_iter().flatten().flatten();
+        neighbours.any(|entry| needs_default_common_pack(&entry.path()))
     }
 
     /// A pack knows its bases only by their file names, so no other pack may have a base's name.
