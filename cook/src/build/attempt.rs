@@ -99,9 +99,7 @@ impl Attempt {
             }
         }
         let raised = std::mem::take(&mut report.raised);
-        report
-            .warnings
-            .extend(rules.unwaived(raised));
+        report.warnings.extend(rules.unwaived(raised));
         if options.strict && !report.warnings.is_empty() {
             report
                 .failed
@@ -109,9 +107,7 @@ impl Attempt {
         }
         // These are added after the strict check, because they must not fail a strict build.
         let unmatched = std::mem::take(&mut rules.unmatched_patterns);
-        report
-            .warnings
-            .extend(rules.unwaived(unmatched));
+        report.warnings.extend(rules.unwaived(unmatched));
         let mut broken = None;
         if report.failed.is_empty() {
             let mut names = plan.placeholder_names();

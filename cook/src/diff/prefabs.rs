@@ -7,9 +7,7 @@ use cookhouse_formats::scene::Node;
 use cookhouse_formats::{ContentHash, FileError};
 use serde_json::{Value, json};
 
-use super::fields::{
-    digest, name_indices, name_surface_uses, remove_at, short_hash, visit_at,
-};
+use super::fields::{digest, name_indices, name_surface_uses, remove_at, short_hash, visit_at};
 use super::side::Side;
 
 /// The places in a mesh's use that hold use indices.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use cookhouse_formats::FileError;
-use cookhouse_formats::animation::Deformable;
+use cookhouse_formats::animation::{Deformable, Surface};
 use cookhouse_formats::mesh::{Group, Mesh, Vertex};
 use cookhouse_formats::pack::Artefact;
 
@@ -15,14 +15,15 @@ pub(super) struct Cut {
 }
 
 impl Cut {
-    /// The coarsest level within `allowed_error`. It indexes the mesh's own vertices.
-    pub(super) fn of_deformable(mesh: &Deformable, allowed_error: f64) -> Self {
+    /// The coarsest level within `allowed_error`. It indexes the mesh's own vertices. `surface` is
+    /// the mesh's surface, in any pose.
+    pub(super) fn of_deformable(mesh: &Deformable, surface: &Surface, allowed_error: f64) -> Self {
         let (range, counts) = mesh.level_within(allowed_error);
         let parts = (0..)
             .zip(counts)
             .flat_map(|(part, &count)| std::iter::repeat_n(part, count as usize));
         Self {
-            triangles: mesh.surface.triangles[range].to_vec(),
+            triangles: surface.triangles[range].to_vec(),
             parts: parts.collect(),
         }
     }

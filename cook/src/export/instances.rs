@@ -177,7 +177,8 @@ impl<'a> Instances<'a> {
     ) -> Option<InstanceGeometry> {
         let mesh = self.deformable(instance)?;
         let (mut shape, allowed_error) = self.pose(node, instance, mesh, tolerance);
-        let level = Cut::of_deformable(mesh, allowed_error);
+        // Posing has reversed the triangles if it mirrors them, so they are taken from `shape`.
+        let level = Cut::of_deformable(mesh, &shape, allowed_error);
         shape.triangles = level.triangles;
         Some(InstanceGeometry {
             shape,

@@ -37,9 +37,14 @@ impl<'a> NodeNames<'a> {
         let first_named = self.first_named.get_or_init(|| {
             let nodes = self.list.iter().enumerate().rev();
             let named = nodes.filter(|(_, node)| !node.name.is_empty());
-            named.map(|(index, node)| (node.name.clone(), index)).collect()
+            named
+                .map(|(index, node)| (node.name.clone(), index))
+                .collect()
         });
-        first_named.get(name).copied().or_else(|| find_node(self.list, name))
+        first_named
+            .get(name)
+            .copied()
+            .or_else(|| find_node(self.list, name))
     }
 }
 
@@ -58,7 +63,9 @@ impl Names<'_> {
     /// Returns the index of the first node with this name or this path.
     pub(super) fn node(&self, name: &str) -> Result<usize, String> {
         let names = self.nodes.list.iter().map(|node| node.name.as_str());
-        self.nodes.find(name).ok_or_else(|| unknown_name("entry", name, names))
+        self.nodes
+            .find(name)
+            .ok_or_else(|| unknown_name("entry", name, names))
     }
 }
 

@@ -188,9 +188,10 @@ fn graphs_that_differ_only_in_names_order_and_unused_nodes_share_one_shader() {
 
     let scene = player.world().scene();
     let graph_indices: Vec<_> = scene
-        .materials
+        .nodes
         .iter()
-        .filter_map(|material| material.finish.graph)
+        .filter_map(|node| node.mesh.as_ref())
+        .filter_map(|mesh| scene.materials[mesh.materials[0] as usize].finish.graph)
         .collect();
     assert_eq!(graph_indices, [0, 0, 1]);
     assert_eq!(scene.graphs.len(), 2);

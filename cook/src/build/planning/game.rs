@@ -91,7 +91,8 @@ impl PlannedGame {
             };
             sounds.push(PlannedSound {
                 name: name.clone(),
-                is_placeholder: is_missing || broken.is_some_and(|broken| broken.has_file(&rules.tracker, &path)),
+                is_placeholder: is_missing
+                    || broken.is_some_and(|broken| broken.has_file(&rules.tracker, &path)),
                 path,
             });
         }

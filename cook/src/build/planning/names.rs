@@ -169,9 +169,10 @@ pub(super) fn absolute_path(tracker: &SourceTracker, path: &Path) -> PathBuf {
     }
     let mut simplified = PathBuf::new();
     for name in path.components() {
-        match name {
-            Component::ParentDir => _ = simplified.pop(),
-            _ => simplified.push(name),
+        if name == Component::ParentDir {
+            simplified.pop();
+        } else {
+            simplified.push(name);
         }
     }
     let canonical = tracker.canonical(&path);

@@ -105,4 +105,3 @@ pub(crate) fn silent_wav() -> Vec<u8> {
     let data = chunk(b"data", &[0; DATA_BYTES as usize]);
     chunk(b"RIFF", &[&b"WAVE"[..], &format, &data].concat())
 }
-

@@ -105,7 +105,7 @@ impl<'a> Geometry<'a> {
             has_colors: !mesh.colors.is_empty(),
             deformation: Some(&mesh.deformation),
             vertices: (0..surface.positions.len()).map(vertex).collect(),
-            cut: Cut::of_deformable(mesh, allowed_error),
+            cut: Cut::of_deformable(mesh, &mesh.surface, allowed_error),
         }
     }
 

@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::Path;
 
-use cookhouse_formats::game::{Bindings, Constraint, Element, Entity, Game, Names, NodeNames, Theme};
+use cookhouse_formats::game::{
+    Bindings, Constraint, Element, Entity, Game, Names, NodeNames, Theme,
+};
 use cookhouse_formats::scene::{Motion, Node, Transform};
 use cookhouse_settings::toml_file::{Lines, TextError};
 use schemars::JsonSchema;

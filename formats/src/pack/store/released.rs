@@ -347,9 +347,10 @@ fn parse_graph(code: &str) -> Option<Graph<u32>> {
     let mut outputs = BTreeMap::new();
     for line in code.lines() {
         let (target, value) = line.strip_suffix(';')?.split_once(" = ")?;
-        match target.strip_prefix("out.") {
-            Some(name) => _ = outputs.insert(Output::named(name)?, parse_step_index(value)?),
-            None => steps.push(parse_step(value)?),
+        if let Some(name) = target.strip_prefix("out.") {
+            outputs.insert(Output::named(name)?, parse_step_index(value)?);
+        } else {
+            steps.push(parse_step(value)?);
         }
     }
     Some(Graph::new(steps, outputs, None))

@@ -175,11 +175,13 @@ fn a_character_that_its_font_lacks_is_a_warning() {
     let warnings = cook(&folder, &[scene]).warnings;
     assert_eq!(warnings.len(), 2, "{warnings:?}");
     assert!(
-        warnings[0].ends_with("0.scene.toml: the font `squares` lacks `é` (U+00E9)"),
+        warnings[0]
+            .ends_with("0.scene.toml: the font `squares` lacks `é` (U+00E9) [missing-glyphs]"),
         "{warnings:?}"
     );
     assert!(
-        warnings[1].ends_with("a.rhai: line 3: the font `squares` lacks `中` (U+4E2D)"),
+        warnings[1]
+            .ends_with("a.rhai: line 3: the font `squares` lacks `中` (U+4E2D) [missing-glyphs]"),
         "{warnings:?}"
     );
 }
