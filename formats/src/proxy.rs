@@ -61,7 +61,7 @@ impl Proxy {
 
     /// Reads and validates a proxy. Validation ensures that every traversal of its tree terminates.
     pub fn open(source: &dyn Source) -> Result<Self, FormatError> {
-        let (proxy, _): (Self, _) = KIND.open(source)?;
+        let (proxy, _) = KIND.open::<Self>(source)?;
         let is_valid = |index: usize, node: &BvhNode| {
             (index + 1..=proxy.tree.len()).contains(&(node.skip as usize))
                 && (node.item == BvhNode::INNER || (node.item as usize) < proxy.facets.len())

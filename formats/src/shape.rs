@@ -103,7 +103,7 @@ impl Shape {
 
     /// Reads and checks the header.
     pub fn open(source: &dyn Source) -> Result<Self, FormatError> {
-        let (shape, body): (Self, _) = KIND.open(source)?;
+        let (shape, body) = KIND.open::<Self>(source)?;
         require(
             shape.info.origin.is_finite(),
             "the shape's origin is not finite",

@@ -211,7 +211,7 @@ impl Texture {
 
     /// Reads and checks the header.
     pub fn open(source: &dyn Source) -> Result<Self, FormatError> {
-        let (texture, body): (Self, _) = KIND.open(source)?;
+        let (texture, body) = KIND.open::<Self>(source)?;
         let shape = texture.shape;
         let side_fits = |side: u32| {
             (1..=MAX_SIDE).contains(&side) && side.is_multiple_of(shape.format.block().0)

@@ -85,7 +85,7 @@ impl Clip {
 
     /// Reads and checks a clip.
     pub fn open(source: &dyn Source) -> Result<Self, FormatError> {
-        let (header, _): (Header, _) = KIND.open(source)?;
+        let (header, _) = KIND.open::<Header>(source)?;
         let tracks = packing::unpack(&header.times, &header.stream)
             .ok_or_else(|| FormatError::Damaged("a clip's tracks do not decode".into()))?;
         let has_valid_times = header.start <= header.end && (header.end - header.start).is_finite();

@@ -140,7 +140,7 @@ impl Deformable {
 
     /// Reads and checks a mesh.
     pub fn open(source: &dyn Source) -> Result<Self, FormatError> {
-        let (mesh, _): (Self, _) = KIND.open(source)?;
+        let (mesh, _) = KIND.open::<Self>(source)?;
         let Surface {
             positions,
             normals,

@@ -61,7 +61,7 @@ impl Font {
 
     /// Reads and checks a font.
     pub fn open(source: &dyn Source) -> Result<Self, FormatError> {
-        let (font, _): (Self, _) = KIND.open(source)?;
+        let (font, _) = KIND.open::<Self>(source)?;
         let fits = |glyph: &Glyph| {
             glyph.first as usize + usize::from(glyph.size[0]) * usize::from(glyph.size[1])
                 <= font.fields.len()

@@ -79,7 +79,7 @@ impl Sound {
 
     /// Reads and checks the header.
     pub fn open(source: &dyn Source) -> Result<Self, FormatError> {
-        let (sound, body): (Self, _) = KIND.open(source)?;
+        let (sound, body) = KIND.open::<Self>(source)?;
         let is_valid = sound.frames > 0
             && sound.frames.div_ceil(Self::CHUNK_FRAMES as u64) == sound.chunks.len() as u64;
         require(

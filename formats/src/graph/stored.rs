@@ -47,7 +47,7 @@ impl Graph<u32> {
 
     /// Reads and validates a graph. Only known names pass, so it compiles to valid WGSL.
     pub fn open(source: &dyn Source) -> Result<Self, FormatError> {
-        let (graph, _): (Self, _) = KIND.open(source)?;
+        let (graph, _) = KIND.open::<Self>(source)?;
         let mut steps = graph.steps.iter().enumerate();
         require(
             steps.all(|(index, step)| step.is_valid(index))

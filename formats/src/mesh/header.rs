@@ -85,7 +85,7 @@ impl Mesh {
 
     /// Reads and checks the header.
     pub fn open(source: &dyn Source) -> Result<Self, FormatError> {
-        let (mesh, body): (Self, _) = KIND.open(source)?;
+        let (mesh, body) = KIND.open::<Self>(source)?;
         mesh.format.check()?;
         require(
             mesh.bounds.iter().all(|corner| corner.is_finite()),

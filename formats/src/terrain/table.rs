@@ -44,7 +44,7 @@ impl TerrainChunkTable {
 
     /// Reads and checks the header.
     pub fn open(source: &dyn Source) -> Result<Self, FormatError> {
-        let (table, body): (Self, _) = KIND.open(source)?;
+        let (table, body) = KIND.open::<Self>(source)?;
         let is_valid = table.grid.samples.is_some()
             && table.grid.check().is_ok()
             && [f32::MIN, table.heights[0], table.heights[1], f32::MAX].is_sorted();

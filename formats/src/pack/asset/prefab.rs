@@ -61,7 +61,7 @@ impl Prefab {
 
     /// Reads and verifies a prefab. Every index of one of its own nodes is in range.
     pub fn open(source: &dyn Source) -> Result<Self, FormatError> {
-        let (prefab, _): (Self, _) = KIND.open(source)?;
+        let (prefab, _) = KIND.open::<Self>(source)?;
         prefab.check()?;
         Ok(prefab)
     }

@@ -37,7 +37,7 @@ impl RawFile {
 
     /// Reads and verifies the header.
     pub fn open(source: &dyn Source) -> Result<Self, FormatError> {
-        let (file, body): (Self, _) = KIND.open(source)?;
+        let (file, body) = KIND.open::<Self>(source)?;
         Ok(Self { body, ..file })
     }
 

@@ -89,7 +89,7 @@ impl PackFile {
         let mut pack = match released::convert(&file)? {
             Some(old) => Self::listed(file, &old.contents, old.cache.as_deref(), old.ranges),
             None => {
-                let (header, body): (Header, _) = KIND.open(&file)?;
+                let (header, body) = KIND.open::<Header>(&file)?;
                 let table = Table::new(header)?;
                 require(
                     body.0.saturating_add(table.body_bytes) == file.size(),
