@@ -21,6 +21,7 @@ modules! {
     "geometry/page.wgsl",
     "geometry/vertex_transform.wgsl",
     "geometry/lod_selection.wgsl",
+    "geometry/marking_bias.wgsl",
     "geometry/scan.wgsl",
     "geometry/phase.wgsl",
     "geometry/lists.wgsl",

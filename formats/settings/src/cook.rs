@@ -134,6 +134,19 @@ choice! {
 }
 
 choice! {
+    /// Whether a material is drawn in front of the ground that it lies on.
+    Marking {
+        /// It is a marking if its whole model is sheets that follow uneven ground, and those are
+        /// narrow or see-through.
+        Auto = "auto",
+        /// It is drawn with a depth bias.
+        Yes = "yes",
+        /// It is drawn at its true depth.
+        No = "no",
+    }
+}
+
+choice! {
     /// Whether a material has flat or smooth shading.
     Shading {
         /// Flat if a glTF primitive has no normals, and smooth otherwise.
@@ -212,6 +225,10 @@ settings! {
             /// generates any that are missing. `auto` is `flat` for a glTF primitive without
             /// normals, and `smooth` otherwise.
             shading: Shading = Shading::Auto => Choice;
+            /// Keeps a model's surfaces in front of the ground that they lie on, whichever levels
+            /// of detail are drawn. `auto` is `yes` for a model that is nothing but sheets over
+            /// uneven ground, if they are narrow, blended or cut out.
+            marking: Marking = Marking::Auto => Choice;
             /// Treats an image with a name like `skin.1001.png` as part of a UDIM set, if the
             /// texture coordinates reach another tile that has a file. A name that contains
             /// `<UDIM>` is always treated as a set.

@@ -85,6 +85,10 @@ pub struct Material {
     /// The mesh's vertex colours neither tint nor fade it.
     #[serde(skip_serializing_if = "is_default")]
     pub ignores_vertex_colors: bool,
+    /// The surface lies just above the ground, as a road marking does. It is drawn with a depth bias
+    /// that covers the error of the ground's level of detail.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_marking: bool,
     /// The textures, by slot.
     pub textures: BTreeMap<Slot, TextureUse>,
 }
@@ -121,6 +125,7 @@ impl Default for Material {
             double_sided: false,
             flat_shaded: false,
             ignores_vertex_colors: false,
+            is_marking: false,
             textures: BTreeMap::new(),
         }
     }

@@ -54,6 +54,7 @@ mod lens;
 mod levels;
 mod lighting;
 mod limits;
+mod markings;
 mod materials;
 mod mounting;
 mod night;

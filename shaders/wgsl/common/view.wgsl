@@ -39,6 +39,9 @@ struct View {
     contact_shadow_length: f32,
     // This is the time within the current hour.
     seconds: f32,
+    // Markings are drawn as if they lay this many pixels higher. It is 0 in a light's view, where
+    // they would shadow themselves.
+    marking_lift_px: f32,
 }
 
 const DEBUG_CLUSTERS: u32 = 1u;

@@ -15,8 +15,8 @@
 }
 #import geometry::phase::phase
 #import geometry::tables::{
-    ABSENT, CLUSTER_INDEX_STRIDE, DrawnCluster, HierarchyNode, Instance, ONE_SIDED, STAND_IN,
-    groups, instances, load_instance, meshes,
+    ABSENT, CLUSTER_INDEX_STRIDE, DrawnCluster, HierarchyNode, Instance, OCCLUSION_CULLED,
+    ONE_SIDED, STAND_IN, groups, instances, load_instance, meshes,
 }
 
 // The submitted items of one material.
@@ -131,7 +131,7 @@ fn test_leaf(index: u32) -> vec2u {
             {
                 continue;
             }
-            if is_occluded(box) {
+            if (item.flags & OCCLUSION_CULLED) != 0u && is_occluded(box) {
                 entry.hidden |= 1u << member;
                 continue;
             }

@@ -131,6 +131,7 @@ struct DrawItem {
 const ONE_SIDED: u32 = 1u;
 const SORT_BACK_TO_FRONT: u32 = 2u;
 const CASTS_SHADOWS: u32 = 4u;
+const OCCLUSION_CULLED: u32 = 8u;
 
 // An index in the frame's index buffer is a cluster's slot times this, plus a vertex within it.
 const CLUSTER_INDEX_STRIDE: u32 = 256u;

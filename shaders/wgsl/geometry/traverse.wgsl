@@ -10,8 +10,8 @@
 #import geometry::lod_selection::{allowed_error, error_exceeds}
 #import geometry::phase::phase
 #import geometry::tables::{
-    ABSENT, CASTS_SHADOWS, DrawItem, SORT_BACK_TO_FRONT, load_instance, meshes, transform_point,
-    transform_sphere,
+    ABSENT, CASTS_SHADOWS, DrawItem, OCCLUSION_CULLED, SORT_BACK_TO_FRONT, load_instance, meshes,
+    transform_point, transform_sphere,
 }
 
 // Up to 64 neighbouring items of one material, as the CPU submits them.
@@ -95,7 +95,7 @@ fn test_children(tested: Entry) -> Entry {
         let child_sphere = transform_sphere(instance, child.center, child.radius);
         let is_needed = has_part && error_exceeds(child.error, scale, allowed_error(child_sphere));
         if is_needed && in_frustum(box) {
-            if !is_occluded(box) {
+            if (item.flags & OCCLUSION_CULLED) == 0u || !is_occluded(box) {
                 entry.open |= 1u << member;
             } else if phase.is_late == 0u {
                 entry.hidden |= 1u << member;

@@ -6,6 +6,7 @@
 #import common::octahedral::normalize_or
 #import common::view::{relative_position, view, view_ray}
 #import debug::colors::{debug_color, has_debug_color}
+#import geometry::marking_bias::lifted_clip_z
 #import geometry::page::vertex_address
 #import geometry::tables::{
     ABSENT, PackedInstance, linear_part, load_instance, meshes, unpack_instance,
@@ -58,6 +59,9 @@ fn pull_vertex(index: u32, instance_index: u32) -> Varyings {
     let transformed = transform_vertex(instance, posed);
     let position = transformed.position;
     out.clip = view.clip_from_relative * vec4f(position, 1.0);
+    if material.is_marking != 0u {
+        out.clip.z = lifted_clip_z(position, transformed.normal);
+    }
 #ifdef MSAA
     out.position = position;
 #endif

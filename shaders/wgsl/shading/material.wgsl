@@ -97,6 +97,7 @@ struct Material {
     diffuse_transmission_color: vec4f,
     flat_shaded: u32,
     ignores_vertex_colors: u32,
+    is_marking: u32,
 }
 
 @group(1) @binding(0) var<uniform> material: Material;

@@ -29,16 +29,12 @@ const MIN_CUT: f32 = 1.0 / 16.0;
 /// A connected run of open edges.
 pub(super) struct Border {
     pub(super) component: usize,
-    edges: Vec<[u32; 2]>,
+    /// Each edge's two points, and then the third point of its triangle.
+    pub(super) edges: Vec<[u32; 3]>,
     bounds: [Vec3; 2],
 }
 
 impl Border {
-    /// The end points of its edges. Most occur twice.
-    pub(super) fn points(&self) -> impl Iterator<Item = u32> {
-        self.edges.as_flattened().iter().copied()
-    }
-
     /// Returns the size of the border's bounding box.
     pub(super) fn sides(&self) -> Vec3 {
         self.bounds[1] - self.bounds[0]
@@ -66,7 +62,7 @@ impl Border {
         let fan = self
             .edges
             .iter()
-            .map(|&[from, to]| from_corner(from).cross(from_corner(to)));
+            .map(|&[from, to, _]| from_corner(from).cross(from_corner(to)));
         let enclosed_area = fan.sum::<Vec3>().length() / 2.0;
         let size = topology.components[self.component].size;
         let is_level = enclosed_area >= size * size * LEVEL_GROUND;
@@ -103,7 +99,11 @@ impl Border {
                 let is_on_side = |&point: &u32| {
                     (topology.position(point)[axis] - corner[axis]).abs() <= tolerance
                 };
-                reached += usize::from(self.edges.iter().any(|edge| edge.iter().all(is_on_side)));
+                reached += usize::from(
+                    self.edges
+                        .iter()
+                        .any(|edge| edge[..2].iter().all(is_on_side)),
+                );
             }
         }
         reached
@@ -120,12 +120,12 @@ pub(super) fn find(topology: &Topology) -> impl Iterator<Item = Border> {
             sets.join(edge, *first_edges.entry(point).or_insert(edge));
         }
     }
-    let mut runs: BTreeMap<u32, Vec<[u32; 2]>> = BTreeMap::new();
-    for (edge, &[from, to, _]) in (0..).zip(&topology.open_edges) {
-        runs.entry(sets.find(edge)).or_default().push([from, to]);
+    let mut runs: BTreeMap<u32, Vec<[u32; 3]>> = BTreeMap::new();
+    for (index, &edge) in (0..).zip(&topology.open_edges) {
+        runs.entry(sets.find(index)).or_default().push(edge);
     }
     runs.into_values().map(|edges| {
-        let points = edges.as_flattened().iter();
+        let points = edges.iter().flat_map(|edge| &edge[..2]);
         Border {
             component: topology.component_of(edges[0][0]),
             bounds: join_boxes(points.map(|&point| [topology.position(point); 2])),

@@ -14,6 +14,7 @@ use super::contacts::Contacts;
 use super::corners::Corners;
 use super::guards::Guards;
 use super::params::MeshParams;
+use super::recipe::RECIPE;
 use super::topology::Topology;
 use super::wedges::{Wedge, split_wedges};
 use super::{chain, strands};
@@ -22,8 +23,8 @@ use crate::Recipe;
 /// The recipe of [`bake_deformable`].
 pub const DEFORMABLE_RECIPE: Recipe = Recipe {
     name: "deformable mesh",
-    version: 6,
-    tools: super::RECIPE.tools,
+    version: 7,
+    tools: RECIPE.tools,
 };
 
 /// Builds the artefact. Vertices at one place are not merged, as they may separate when the mesh
@@ -86,7 +87,7 @@ fn find_guards(topology: &Topology, sources: &[u32], params: &MeshParams) -> Cha
         }
         guards
     };
-    let contacts = Contacts::default().with_internal_contacts(topology, params.scale_bits);
+    let contacts = Contacts::default().with_internal_contacts(topology, params.metre());
     if contacts.layers.is_empty() {
         return ChainGuards {
             required: guards_for(&contacts),
@@ -94,7 +95,7 @@ fn find_guards(topology: &Topology, sources: &[u32], params: &MeshParams) -> Cha
         };
     }
     ChainGuards {
-        required: guards_for(&Contacts::of_flat_overlays(topology, params.scale_bits)),
+        required: guards_for(&Contacts::of_flat_overlays(topology, params.metre())),
         optional: guards_for(&contacts),
     }
 }

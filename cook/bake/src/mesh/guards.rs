@@ -150,22 +150,25 @@ impl Guards {
             is_overlay[topology.component_of(layer.point)] |= layer.is_overlay;
         }
         let borders: Vec<_> = borders::find(topology).collect();
-        for (border, is_panel) in borders.iter().zip(panels::find(topology, &borders)) {
-            let is_seam = !is_panel && border.may_be_shared(topology);
-            if is_seam || is_overlay[border.component] {
-                let lock_size = border
-                    .sides()
-                    .max_element()
-                    .min(topology.components[border.component].size);
-                for point in border.points() {
-                    self.add(
-                        point,
-                        Guard {
-                            lock_size,
-                            is_seam,
-                            ..Guard::default()
-                        },
-                    );
+        for (border, covered) in borders
+            .iter()
+            .zip(panels::covered_edges(topology, &borders))
+        {
+            let may_be_shared = border.may_be_shared(topology);
+            let lock_size = border
+                .sides()
+                .max_element()
+                .min(topology.components[border.component].size);
+            for (&[from, to, _], is_covered) in border.edges.iter().zip(covered) {
+                let is_seam = may_be_shared && !is_covered;
+                if is_seam || is_overlay[border.component] {
+                    let guard = Guard {
+                        lock_size,
+                        is_seam,
+                        ..Guard::default()
+                    };
+                    self.add(from, guard);
+                    self.add(to, guard);
                 }
             }
         }

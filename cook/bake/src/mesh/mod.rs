@@ -29,6 +29,7 @@ mod dag;
 mod deformable;
 mod deviation;
 mod dilate;
+mod flatness;
 mod guards;
 mod hierarchy;
 mod hubs;
@@ -36,13 +37,16 @@ mod indexing;
 mod layers;
 mod links;
 mod locks;
+mod markings;
 mod overlap;
 mod owners;
 mod panels;
 mod params;
 mod partition;
 mod patch;
+mod placement;
 mod precision;
+mod recipe;
 mod reduce;
 mod sets;
 mod simplify;
@@ -57,18 +61,13 @@ mod write;
 
 use cookhouse_importers::Mesh;
 
-use crate::{BakeError, Recipe};
+use crate::BakeError;
 pub use contacts::Contacts;
 pub use deformable::{DEFORMABLE_RECIPE, bake_deformable};
+pub use markings::DrapedShape;
 pub use params::MeshParams;
+pub use recipe::RECIPE;
 pub use stats::{BakeStats, Counter};
-
-/// The recipe of [`bake`].
-pub const RECIPE: Recipe = Recipe {
-    name: "mesh",
-    version: 7,
-    tools: "meshopt 0.7.0",
-};
 
 /// The memory that baking `source` takes at its peak, roughly, in bytes.
 pub fn working_memory(source: &Mesh) -> u64 {

@@ -19,3 +19,10 @@ pub struct MeshParams {
     /// Where the mesh touches the other meshes of its model.
     pub contacts: Contacts,
 }
+
+impl MeshParams {
+    /// The length of a metre, in the mesh's units.
+    pub(super) fn metre(&self) -> f32 {
+        libm::ldexpf(1.0, -i32::from(self.scale_bits))
+    }
+}

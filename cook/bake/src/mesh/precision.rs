@@ -42,6 +42,13 @@ const STEPS_ACROSS_SLIVER: f32 = 4.0;
 /// be placed.
 const WIDE_FRACTION: f32 = 1.0 / 32.0;
 
+/// An open component is a road if it has at least `MIN_ROAD_SIZE` and is at most `MAX_ROAD_WIDTH`
+/// wide. It may carry markings of another file, and `ROAD_STEP` keeps a gap of 2 mm under them. All
+/// three are in metres.
+const MIN_ROAD_SIZE: f32 = 8.0;
+const MAX_ROAD_WIDTH: f32 = 32.0;
+const ROAD_STEP: f32 = 0.001;
+
 /// The largest power of two below `value`.
 pub(super) fn power_of_two_below(value: f32) -> f32 {
     // The mask keeps the exponent alone.
@@ -140,6 +147,7 @@ impl Precision {
             shifts: vec![[grid.base_shift as u8; 3]; topology.points.len()],
         };
         precision.keep_triangles(topology, invisible_step(params));
+        precision.keep_roads(topology, params.metre());
         precision
     }
 
@@ -234,6 +242,23 @@ impl Precision {
             self.refine(point, thickness / STEPS_ACROSS_DETAIL);
         }
         self.keep_slivers(topology, slivers);
+    }
+
+    /// Refines the roads, so that rounding does not lift them through their markings.
+    fn keep_roads(&mut self, topology: &Topology, metre: f32) {
+        if ROAD_STEP * metre >= self.grid.base_step() {
+            return;
+        }
+        for triangle in topology.triangles() {
+            let component = &topology.components[topology.component_of(triangle[0])];
+            if component.size >= MIN_ROAD_SIZE * metre
+                && component.width() <= MAX_ROAD_WIDTH * metre
+            {
+                for point in triangle {
+                    self.refine(point, ROAD_STEP * metre);
+                }
+            }
+        }
     }
 
     /// Refines the slivers that rounding would flatten or flip. Each is a triangle and its

@@ -32,11 +32,29 @@ pub(super) struct Topology<'a> {
 pub(super) struct Component {
     pub(super) triangles: u32,
     pub(super) open_edges: u32,
+    /// The length of all its open edges.
+    perimeter: f32,
     pub(super) bounds: [Vec3; 2],
     /// The square root of its area.
     pub(super) size: f32,
     /// Whether it is a large fraction of the mesh.
     pub(super) is_major: bool,
+}
+
+impl Component {
+    pub(super) fn area(&self) -> f32 {
+        self.size * self.size
+    }
+
+    /// The length that it would have as a long strip, which is half its perimeter.
+    pub(super) fn length(&self) -> f32 {
+        self.perimeter / 2.0
+    }
+
+    /// The width that it would have as a long strip. It is infinite for a closed component.
+    pub(super) fn width(&self) -> f32 {
+        self.area() / self.length()
+    }
 }
 
 impl<'a> Topology<'a> {
@@ -52,8 +70,10 @@ impl<'a> Topology<'a> {
         let (open_edges, found) =
             rayon::join(|| topology.find_open_edges(), || topology.find_components());
         let (mut components, component_of_point) = found;
-        for &[from, ..] in &open_edges {
-            components[component_of_point[from as usize] as usize].open_edges += 1;
+        for &[from, to, _] in &open_edges {
+            let component = &mut components[component_of_point[from as usize] as usize];
+            component.open_edges += 1;
+            component.perimeter += topology.position(from).distance(topology.position(to));
         }
         if !components.is_empty() {
             topology.bounds = join_boxes(components.iter().map(|component| component.bounds));
@@ -98,8 +118,7 @@ impl<'a> Topology<'a> {
 
     /// The area of all triangles.
     pub(super) fn area(&self) -> f32 {
-        let sizes = self.components.iter().map(|component| component.size);
-        sizes.map(|size| size * size).sum()
+        self.components.iter().map(Component::area).sum()
     }
 
     fn find_open_edges(&self) -> Vec<[u32; 3]> {
@@ -154,6 +173,7 @@ impl<'a> Topology<'a> {
                 components.push(Component {
                     triangles: 0,
                     open_edges: 0,
+                    perimeter: 0.0,
                     bounds: [a; 2],
                     size: 0.0,
                     is_major: false,

@@ -121,7 +121,7 @@ fn quantise(source: &Mesh, params: &MeshParams) -> Result<(Quantised, Vec<u32>),
             || {
                 params
                     .contacts
-                    .with_internal_contacts(&topology, params.scale_bits)
+                    .with_internal_contacts(&topology, params.metre())
             },
             || strands::find(&topology, params),
         );

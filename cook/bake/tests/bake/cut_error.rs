@@ -3,7 +3,7 @@
 
 use cookhouse_bake::mesh::{MeshParams, bake};
 use cookhouse_fixtures::measure::{self, Triangle};
-use cookhouse_fixtures::shapes;
+use cookhouse_fixtures::{Mesh as Source, shapes};
 use cookhouse_formats::mesh::{Group, Mesh};
 use glam::Vec3;
 
@@ -45,38 +45,65 @@ fn is_near(point: Vec3, surface: &[Triangle], max_distance: f32) -> bool {
     })
 }
 
-#[test]
-fn cut_and_source_are_within_the_stated_error_of_each_other() {
+fn sources() -> [(&'static str, Source); 3] {
     let two_materials =
         shapes::split_into_parts(shapes::boulder(40), |point| u32::from(point.x > 0.2));
-    for (name, source) in [
+    [
         ("smooth", shapes::boulder(40)),
         ("two materials", two_materials),
         ("texture seams", shapes::torus(70)),
-    ] {
-        let source_triangles = measure::triangles(&source);
+    ]
+}
+
+/// Checks that `cut` and `source` lie within `max_distance` of each other.
+fn assert_within(name: &str, cut: &Cut, source: &Source, max_distance: f32) {
+    for &vertex in &source.positions {
+        assert!(
+            is_near(vertex.into(), &cut.triangles, max_distance),
+            "{name}: the source's {vertex:?} is over {max_distance} from the cut"
+        );
+    }
+    // A cut's vertices are the source's, so it is measured in the middle of its triangles.
+    let source_triangles = measure::triangles(source);
+    for &[a, b, c] in &cut.triangles {
+        let centroid = (a + b + c) / 3.0;
+        assert!(
+            is_near(centroid, &source_triangles, max_distance),
+            "{name}: the cut's {centroid} is over {max_distance} from the source"
+        );
+    }
+}
+
+/// Quadrics estimate the root mean square of a distance. Between an edge and a smooth surface, that
+/// distance is the parabola `4 t (1 - t)`, whose peak is 1 and whose mean square is 8/15. Over a
+/// whole triangle the ratio of the peak to the root mean square is lower.
+#[test]
+fn the_finest_cuts_stray_no_further_than_the_peak_of_their_stated_mean_error() {
+    let peak_over_rms = (15.0f32 / 8.0).sqrt();
+    for (name, source) in sources() {
         let bytes = bake(source.clone(), &MeshParams::default()).unwrap();
-        // Finer cuts than these are known to stray up to 15% beyond their stated error, because
-        // quadrics estimate a mean distance and not the largest.
+        let mut simplified_cuts = 0;
+        for tolerance in [0.005, 0.01, 0.02] {
+            let cut = uniform_cut(&bytes, tolerance);
+            if cut.stated_error > 0.0 {
+                assert_within(name, &cut, &source, cut.stated_error * peak_over_rms);
+                simplified_cuts += 1;
+            }
+        }
+        assert!(simplified_cuts > 0, "{name}");
+    }
+}
+
+/// A coarse cut states the errors of all its levels and of its shading, which cover the peak too.
+#[test]
+fn coarse_cuts_and_their_source_are_within_the_stated_error_of_each_other() {
+    for (name, source) in sources() {
+        let bytes = bake(source.clone(), &MeshParams::default()).unwrap();
         for tolerance in [0.04, 0.08, 0.16] {
             let cut = uniform_cut(&bytes, tolerance);
-            let error = cut.stated_error;
-            assert!(error <= tolerance, "{name}: {error}");
-            assert!(cut.triangles.len() < source_triangles.len() / 2, "{name}");
-            for &vertex in &source.positions {
-                assert!(
-                    is_near(vertex.into(), &cut.triangles, error),
-                    "{name}: the source's {vertex:?} is over {error} from the cut"
-                );
-            }
-            // A cut's vertices are the source's, so it is measured in the middle of its triangles.
-            for &[a, b, c] in &cut.triangles {
-                let centroid = (a + b + c) / 3.0;
-                assert!(
-                    is_near(centroid, &source_triangles, error),
-                    "{name}: the cut's {centroid} is over {error} from the source"
-                );
-            }
+            assert!(cut.stated_error <= tolerance, "{name}");
+            assert!(cut.triangles.len() < source.indices.len() / 3 / 2, "{name}");
+            assert_within(name, &cut, &source, cut.stated_error);
         }
     }
 }

@@ -56,8 +56,8 @@ pub(crate) fn as_parts(meshes: &[Mesh]) -> Mesh {
     }
 }
 
-/// The contacts of the meshes of one model, each of which has a node at the origin.
-pub(crate) fn contacts_between(meshes: &[Mesh]) -> Vec<Contacts> {
+/// A model in which each of `meshes` has a node at the origin.
+pub(crate) fn as_model(meshes: &[Mesh]) -> Model {
     let mut model = Model::default();
     for (index, mesh) in (0..).zip(meshes) {
         let mut node = Node::new("", None, Transform::at(DVec3::ZERO));
@@ -65,7 +65,12 @@ pub(crate) fn contacts_between(meshes: &[Mesh]) -> Vec<Contacts> {
         model.nodes.push(node);
         model.meshes.push(mesh.clone());
     }
-    Contacts::between_meshes(&model)
+    model
+}
+
+/// The contacts of the meshes of one model, each of which has a node at the origin.
+pub(crate) fn contacts_between(meshes: &[Mesh]) -> Vec<Contacts> {
+    Contacts::between_meshes(&as_model(meshes))
 }
 
 /// Cooks meshes as one model, in which each has a node at the origin.

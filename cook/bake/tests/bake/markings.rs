@@ -1,6 +1,6 @@
 //! Overlays stay above what they lie on, at every pair of levels.
 
-use cookhouse_bake::mesh::{Contacts, MeshParams, bake_with_stats};
+use cookhouse_bake::mesh::{Contacts, DrapedShape, MeshParams, bake_with_stats};
 use cookhouse_fixtures::noise::Random;
 use cookhouse_fixtures::{Mesh, shapes};
 use cookhouse_formats::mesh::Tolerance;
@@ -8,8 +8,8 @@ use glam::{Affine3A, Vec2, Vec3};
 
 use crate::dag::Cooked;
 use crate::levels::{
-    as_parts, contacts_between, cook_on_one_joint, cook_together, fraction_above, ground, hills,
-    part_within, tube,
+    as_model, as_parts, contacts_between, cook_on_one_joint, cook_together, fraction_above, ground,
+    hills, part_within, tube,
 };
 
 /// The errors of the cuts that are tested, in metres. A negative error gives the full mesh.
@@ -255,6 +255,22 @@ fn grass_and_stacks_of_cards_near_the_ground_are_not_overlays() {
             contacts_between(&[floor(), cards]),
             vec![Contacts::default(); 2]
         );
+    }
+}
+
+#[test]
+fn only_sheets_that_follow_uneven_ground_are_draped() {
+    let shape = |meshes: &[Mesh]| DrapedShape::of(&as_model(meshes));
+    let [dashes, studs] = [1.0, 0.1].map(|length| dashes(length, 0.003).0);
+    let small_tile = ground(Vec2::ZERO, Vec2::ONE, [4; 2], hills);
+    let plank = ground(Vec2::ZERO, Vec2::new(2.0, 0.2), [1; 2], |_| 0.0);
+    let upright = Affine3A::from_rotation_x(std::f32::consts::FRAC_PI_2);
+    let fence = shapes::transformed(dashes.clone(), upright);
+    assert_eq!(shape(&[dashes.clone(), studs]), Some(DrapedShape::Strips));
+    assert_eq!(shape(&[dashes, street()]), Some(DrapedShape::Patches));
+    assert_eq!(shape(&[small_tile]), Some(DrapedShape::Patches));
+    for other in [plank, fence, shapes::boulder(4), shapes::leaf_cloud(50)] {
+        assert_eq!(shape(&[other]), None);
     }
 }
 

@@ -42,7 +42,7 @@ fn the_mesh_recipe_makes_the_pinned_bytes() {
             mesh::RECIPE,
             &sources.map(|source| mesh::bake(source, &params).unwrap())
         ),
-        (7, "6989aaf36f89d751".into())
+        (8, "6989aaf36f89d751".into())
     );
 }
 
@@ -73,7 +73,7 @@ fn the_deformable_recipe_makes_the_pinned_bytes() {
     );
     assert_eq!(
         pin(mesh::DEFORMABLE_RECIPE, &[artefact]),
-        (6, "eaf367814183ea09".into())
+        (7, "eaf367814183ea09".into())
     );
 }
 

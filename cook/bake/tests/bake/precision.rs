@@ -165,3 +165,20 @@ fn texture_coordinates_are_finer_where_a_material_repeats_its_image() {
     let [plain, repeated] = [worst(0), worst(8)].map(|error| error * 4096.0 * 256.0);
     assert!(plain > 8.0 && repeated < 0.125, "{plain} {repeated}");
 }
+
+#[test]
+fn a_road_of_4_km_stays_under_a_marking_of_another_file() {
+    // Both have cells of 4 m, and the marking lies 2 mm up.
+    let strip = |width: f32, length: f32, lift: f32| {
+        let cells = [(width / 4.0) as u32, (length / 4.0) as u32];
+        ground(Vec2::ZERO, Vec2::new(width, length), cells, |place| {
+            land_height(place + 100.0) + lift
+        })
+    };
+    let road = cook(strip(12.0, 4000.0, 0.0)).cut(Tolerance::FULL);
+    let marking = cook(strip(8.0, 40.0, 0.002)).cut(Tolerance::FULL);
+    let samples: Vec<Vec2> = (1..100)
+        .map(|step| Vec2::new(4.1, step as f32 * 0.4))
+        .collect();
+    assert_eq!(fraction_above(&marking, &road, &samples), 1.0);
+}

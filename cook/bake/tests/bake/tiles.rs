@@ -156,3 +156,27 @@ fn a_turned_tile_keeps_its_border_beside_large_buildings() {
     let cooked = Cooked::new(Mesh { parts, ..turned }, &MeshParams::default());
     assert_eq!(open_edges(&part_within(&cooked, 0, 1.0)), 128);
 }
+
+#[test]
+fn a_verge_stays_closed_against_the_field_of_another_file() {
+    // The verge runs beside the road, with a slit between them. All is turned, so that no border
+    // lies on the bounding box.
+    const COLUMNS: u32 = 200;
+    let strip = |from: f32, to: f32| {
+        let min = Vec2::new(0.0, from);
+        let strip = ground(min, Vec2::new(100.0, to), [COLUMNS, 2], hills);
+        shapes::transformed(strip, Affine3A::from_rotation_y(0.4))
+    };
+    let verge_and_road = as_parts(&[strip(5.0, 6.0), strip(0.0, 4.99)]);
+    let verge_and_road = Cooked::new(verge_and_road, &MeshParams::default());
+    let field = Cooked::new(strip(6.0, 9.0), &MeshParams::default());
+    for error in [-1.0, 0.02, 0.1, 0.5] {
+        let verge = part_within(&verge_and_road, 0, error);
+        let field = part_within(&field, 0, error);
+        let open_apart = open_edges(&verge) + open_edges(&field);
+        let open_together = open_edges(&[verge, field].concat());
+        // Each edge that they share is open in both, and closed when they are put together.
+        let shared = (open_apart - open_together) / 2;
+        assert_eq!(shared as u32, COLUMNS, "at {error}");
+    }
+}

@@ -1,12 +1,13 @@
 //! Guesses the material properties that FBX and MTL leave unspecified, and applies the `material.*`
 //! settings to any format.
 
+use cookhouse_bake::mesh::DrapedShape;
 use cookhouse_bake::opacity::{Opacity, Pattern};
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::pack::Guess;
 use cookhouse_formats::scene::{AlphaMode, Channel, Material, Slot};
 use cookhouse_settings::{
-    AlphaUse, MaterialSettings, OpacityChannel, Shading, Sides, VertexColors,
+    AlphaUse, Marking, MaterialSettings, OpacityChannel, Shading, Sides, VertexColors,
 };
 use serde::{Deserialize, Serialize};
 
@@ -38,6 +39,8 @@ pub(crate) struct Evidence {
     pub(crate) has_vertex_colors: bool,
     /// Whether the model gives some material an opacity of 1.
     pub(crate) model_has_opaque_material: bool,
+    /// The model's shape, if it is nothing but sheets that follow uneven ground.
+    pub(crate) draped_shape: Option<DrapedShape>,
     /// The analysis of the image in each of [`OPACITY_SLOTS`], if there is one.
     pub(crate) analyses: [Option<ImageAnalysis>; 2],
 }
@@ -73,6 +76,7 @@ pub(crate) fn resolve_material(
         resolver.guess_opacity();
         resolver.guess_vertex_colors();
     }
+    resolver.guess_marking();
     let MaterialResolver {
         material, guesses, ..
     } = resolver;
@@ -128,6 +132,23 @@ impl MaterialResolver<'_> {
             }
             _ => {}
         }
+    }
+
+    /// This must come after the opacity is known.
+    fn guess_marking(&mut self) {
+        if self.settings.marking != Marking::Auto {
+            self.material.is_marking = self.settings.marking == Marking::Yes;
+            return;
+        }
+        let reason = match self.evidence.draped_shape {
+            Some(DrapedShape::Strips) => "its model is only narrow strips over uneven ground",
+            Some(DrapedShape::Patches) if self.material.alpha != AlphaMode::Opaque => {
+                "it is see-through, and its model is only sheets over uneven ground"
+            }
+            _ => return,
+        };
+        self.material.is_marking = true;
+        self.record_guess("material.marking", "yes", reason);
     }
 
     fn guess_opacity(&mut self) {

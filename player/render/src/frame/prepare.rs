@@ -24,6 +24,10 @@ use crate::scene::view::{RenderView, View};
 /// The strength of the Purkinje shift when there is a sky and the settings do not give one.
 const DEFAULT_PURKINJE_UNDER_SKY: f32 = 0.6;
 
+/// Markings are lifted by this many times the allowed error. That error is a root mean square, whose
+/// peak is 1.37 times as large, and the ground may rise as far as the marking sinks.
+const MARKING_LIFT: f32 = 2.0 * 1.37;
+
 /// Returns the haze's density at the eye, and the rate at which it falls with height.
 fn haze_uniform(eye: DVec3, settings: &PlayerSettings) -> Vec2 {
     let haze = &settings.haze;
@@ -138,6 +142,7 @@ impl Renderer {
         view.haze = haze_uniform(conditions.eye, settings);
         view.winds = self.geometry.winds.unwrap_or_default();
         view.contact_shadow_length = settings.shadow.contact;
+        view.marking_lift_px = MARKING_LIFT * settings.lod.error_px.max(self.geometry.error_px);
         view.seconds = conditions.seconds();
         view.mip_bias = -texture_sharpness(&settings.render).log2();
         self.gpu.write(&self.view, 0, &[view]);

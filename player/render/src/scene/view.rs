@@ -31,7 +31,8 @@ shared_struct! {
         pub(crate) winds: [Vec4; 2],
         pub(crate) contact_shadow_length: f32,
         pub(crate) seconds: f32,
-        _end: [u32; 2],
+        pub(crate) marking_lift_px: f32,
+        _end: u32,
     }
 }
 

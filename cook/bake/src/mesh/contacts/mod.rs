@@ -3,89 +3,21 @@
 //! mesh, and among the meshes of one model.
 
 mod overlays;
-mod placement;
 mod probes;
 mod scene;
 mod shared_edges;
 mod supports;
+mod table;
 
-use cookhouse_formats::ContentHash;
 use cookhouse_importers::Model;
 use glam::DAffine3;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
+use super::placement::{Placed, choose_placements};
 use super::topology::Topology;
 use overlays::Shapes;
-use placement::{Placed, choose_placements};
 use scene::{Pairs, Scene};
-
-/// A search from one triangle ends after this many boxes. That bounds the cost for long slivers.
-const MAX_SEARCH_HITS: u32 = 256;
-
-/// Where a mesh touches other surfaces. Points are given as indices of source vertices, and lengths
-/// are in the mesh's units.
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Contacts {
-    /// The points of overlays, and of the triangles under them.
-    pub(super) layers: Vec<Layer>,
-    /// The points of triangles that touch a small component, each with that component's length.
-    pub(super) supports: Vec<(u32, f32)>,
-    /// The points of open edges that another mesh has too.
-    pub(super) shared: Vec<u32>,
-}
-
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(super) struct Layer {
-    pub(super) point: u32,
-    /// Whether the other surface lies behind this one, judged by this one's winding.
-    pub(super) is_above: bool,
-    /// Whether this is the overlay, rather than its base.
-    pub(super) is_overlay: bool,
-    /// The distance between the two surfaces.
-    pub(super) gap: f32,
-    /// The square root of the overlay's area.
-    pub(super) size: f32,
-}
-
-/// Cache keys are made from the `Debug` text, so it is a hash of all fields.
-impl std::fmt::Debug for Contacts {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let Self {
-            layers,
-            supports,
-            shared,
-        } = self;
-        let mut words = vec![layers.len() as u32, supports.len() as u32];
-        for &Layer {
-            point,
-            is_above,
-            is_overlay,
-            gap,
-            size,
-        } in layers
-        {
-            words.extend([
-                point,
-                is_above.into(),
-                is_overlay.into(),
-                gap.to_bits(),
-                size.to_bits(),
-            ]);
-        }
-        words.extend(
-            supports
-                .iter()
-                .flat_map(|&(point, length)| [point, length.to_bits()]),
-        );
-        words.extend(shared);
-        write!(
-            formatter,
-            "{}",
-            ContentHash::of(bytemuck::cast_slice(&words))
-        )
-    }
-}
+pub use table::Contacts;
 
 impl Contacts {
     /// For each of a model's meshes, where it touches the others at the nodes that draw them.
@@ -114,13 +46,13 @@ impl Contacts {
         contacts
     }
 
-    /// Returns a copy of `self`, extended with the contacts between the mesh's own components. A
-    /// unit of the mesh is `2^scale_bits` metres.
-    pub(super) fn with_internal_contacts(&self, topology: &Topology, scale_bits: i8) -> Self {
+    /// Returns a copy of `self`, extended with the contacts between the mesh's own components.
+    /// `metre` is the length of a metre in the mesh's units.
+    pub(super) fn with_internal_contacts(&self, topology: &Topology, metre: f32) -> Self {
         let mut contacts = self.clone();
         if topology.components.len() > 1 {
             let placed = [Placed::new(0, topology, DAffine3::IDENTITY)];
-            let scene = Scene::new(&placed, Pairs::OfDifferentComponents, metre(scale_bits));
+            let scene = Scene::new(&placed, Pairs::OfDifferentComponents, metre);
             overlays::find(&scene, Shapes::Any, std::slice::from_mut(&mut contacts));
             supports::find(&scene, std::slice::from_mut(&mut contacts));
             contacts.sort_and_dedup();
@@ -129,37 +61,12 @@ impl Contacts {
     }
 
     /// The layers of those overlays within a mesh that are roughly flat, as markings and badges are.
-    pub(super) fn of_flat_overlays(topology: &Topology, scale_bits: i8) -> Self {
+    pub(super) fn of_flat_overlays(topology: &Topology, metre: f32) -> Self {
         let placed = [Placed::new(0, topology, DAffine3::IDENTITY)];
-        let scene = Scene::new(&placed, Pairs::OfDifferentComponents, metre(scale_bits));
+        let scene = Scene::new(&placed, Pairs::OfDifferentComponents, metre);
         let mut contacts = Self::default();
         overlays::find(&scene, Shapes::Flat, std::slice::from_mut(&mut contacts));
         contacts.sort_and_dedup();
         contacts
     }
-
-    /// Sorts the lists, and keeps the strictest of the entries for one point.
-    fn sort_and_dedup(&mut self) {
-        self.layers
-            .sort_by_key(|layer| (layer.point, layer.is_above));
-        self.layers.dedup_by(|next, kept| {
-            let is_repeat = (next.point, next.is_above) == (kept.point, kept.is_above);
-            if is_repeat {
-                kept.is_overlay |= next.is_overlay;
-                kept.gap = kept.gap.min(next.gap);
-                kept.size = kept.size.max(next.size);
-            }
-            is_repeat
-        });
-        self.supports
-            .sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
-        self.supports.dedup_by_key(|support| support.0);
-        self.shared.sort_unstable();
-        self.shared.dedup();
-    }
-}
-
-/// The length of a metre, in units of `2^scale_bits` metres.
-fn metre(scale_bits: i8) -> f32 {
-    libm::ldexpf(1.0, -i32::from(scale_bits))
 }

@@ -3,16 +3,13 @@
 use std::ops::ControlFlow;
 
 use cookhouse_formats::proxy::BvhNode;
-use glam::{DMat3, Vec3};
+use glam::Vec3;
 
 use super::probes::{Overlay, Pairing, Side, can_carry, close_reach, find_overlays, loose_reach};
-use super::scene::{Face, Scene};
-use super::{Contacts, Layer, MAX_SEARCH_HITS};
+use super::scene::{Face, MAX_SEARCH_HITS, Scene};
+use super::table::{Contacts, Layer};
+use crate::mesh::flatness::{NormalTensor, ROUGHLY_FLAT};
 use crate::mesh::overlap::{Prism, area_vector, box_around, search};
-
-/// The least flatness of a flat body. A plane or a thin slab has 1, a quarter of a tube 0.84, a
-/// whole tube 0.71 and a ball 0.58.
-const MIN_FLATNESS: f64 = 0.8;
 
 /// A triangle of an overlay.
 struct OverlayFace {
@@ -78,26 +75,14 @@ impl OverlayFace {
     }
 }
 
-/// Whether each body is roughly flat. Flatness is the Frobenius norm of the mean outer product of
-/// the normals, in which the two faces of a slab agree.
+/// Whether each body is roughly flat.
 fn flat_bodies(scene: &Scene) -> Vec<bool> {
-    let mut moments = vec![DMat3::ZERO; scene.bodies.len()];
-    scene.for_each_face(|face| {
-        let vector = area_vector(face.corners).as_dvec3();
-        let normal = vector.normalize_or_zero();
-        moments[face.body] +=
-            DMat3::from_cols(vector * normal.x, vector * normal.y, vector * normal.z);
-    });
-    let is_flat = |moment: &DMat3| {
-        let squares: f64 = moment
-            .to_cols_array()
-            .iter()
-            .map(|entry| entry * entry)
-            .sum();
-        let trace = moment.x_axis.x + moment.y_axis.y + moment.z_axis.z;
-        squares.sqrt() >= trace * MIN_FLATNESS
-    };
-    moments.iter().map(is_flat).collect()
+    let mut tensors = vec![NormalTensor::EMPTY; scene.bodies.len()];
+    scene.for_each_face(|face| tensors[face.body].add_triangle(face.corners));
+    tensors
+        .iter()
+        .map(|tensor| tensor.has_flatness(ROUGHLY_FLAT))
+        .collect()
 }
 
 /// Which overlays are looked for.

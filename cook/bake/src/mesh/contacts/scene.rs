@@ -2,7 +2,10 @@
 
 use glam::Vec3;
 
-use super::placement::Placed;
+use crate::mesh::placement::Placed;
+
+/// A search from one triangle ends after this many boxes. That bounds the cost for long slivers.
+pub(super) const MAX_SEARCH_HITS: u32 = 256;
 
 /// Which bodies are compared with each other.
 #[derive(Clone, Copy, PartialEq)]

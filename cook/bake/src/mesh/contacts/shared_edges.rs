@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::Contacts;
-use super::placement::Placed;
+use super::table::Contacts;
+use crate::mesh::placement::Placed;
 
 /// The ends of edges that lie within one cell of this size, in metres, are the same.
 const SHARED_CELL: f32 = 1.0 / 4096.0;

@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 
 use cookhouse_formats::proxy::BvhNode;
 
-use super::scene::Scene;
-use super::{Contacts, MAX_SEARCH_HITS};
+use super::scene::{MAX_SEARCH_HITS, Scene};
+use super::table::Contacts;
 use crate::mesh::overlap::{box_around, search};
 
 /// A component is small beside a mesh that is this many times as long. The surface under it must

@@ -52,6 +52,7 @@ const CONE_CULLED: u32 = 1;
 
 pub(super) const FAR_FIRST: u32 = 2;
 const CASTS_SHADOWS: u32 = 4;
+const OCCLUSION_CULLED: u32 = 8;
 
 fn item_flags(material: &Material, mesh_use: &MeshUse) -> u32 {
     let mut flags = 0;
@@ -64,6 +65,10 @@ fn item_flags(material: &Material, mesh_use: &MeshUse) -> u32 {
     }
     if mesh_use.marks.casts_shadows {
         flags |= CASTS_SHADOWS;
+    }
+    // A marking is drawn in front of its bounds, which the ground may hide.
+    if !material.is_marking {
+        flags |= OCCLUSION_CULLED;
     }
     flags
 }

@@ -132,7 +132,8 @@ shared_struct! {
         diffuse_transmission_color: Vec4,
         flat_shaded: u32,
         ignores_vertex_colors: u32,
-        _end: [u32; 2],
+        is_marking: u32,
+        _end: u32,
     }
 }
 
@@ -212,7 +213,8 @@ impl Material {
                 .map_or(Vec4::ZERO, |color| Vec3::from(color).extend(1.0)),
             flat_shaded: source.flat_shaded.into(),
             ignores_vertex_colors: source.ignores_vertex_colors.into(),
-            _end: [0; 2],
+            is_marking: source.is_marking.into(),
+            _end: 0,
             overlay_count: source.overlays.len() as u32,
             overlays: std::array::from_fn(|index| {
                 source

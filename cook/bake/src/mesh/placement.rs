@@ -5,7 +5,7 @@ use cookhouse_formats::scene::world_transforms;
 use cookhouse_importers::Model;
 use glam::{DAffine3, Vec3};
 
-use crate::mesh::topology::Topology;
+use super::topology::Topology;
 
 /// Each mesh is compared at its first node, and at further nodes while those add up to no more
 /// triangles than this.

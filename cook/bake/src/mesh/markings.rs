@@ -1,0 +1,86 @@
+//! Recognises a model that is nothing but markings, for ground that lies in another file.
+//!
+//! A model is cooked without regard to the scenes that place it, so that ground cannot be guarded
+//! when it is simplified. The player draws such markings with a depth bias instead.
+//!
+//! `mesh/mod.rs` defines *component*.
+
+use cookhouse_formats::mesh::max_scale;
+use cookhouse_importers::{Mesh, Model};
+use glam::{DAffine3, Vec3};
+use serde::{Deserialize, Serialize};
+
+use super::flatness::NormalTensor;
+use super::placement::choose_placements;
+use super::topology::{Component, Topology};
+
+/// The stripes of a pedestrian crossing are up to 0.6 m wide, and a footpath is over 1 m wide.
+const MAX_STRIP_WIDTH: f32 = 0.9;
+
+/// A strip is at least this many times as long as it is wide, by the measures of [`Component`].
+/// A square tile has a ratio of 4.
+const MIN_STRIP_RATIO: f32 = 6.0;
+
+/// A component that is narrower than this many metres, such as a stud, may have any outline.
+const MAX_STUD_WIDTH: f32 = 0.15;
+
+/// The least mean square of the vertical part of the normals. That is a slope of 25°.
+const MIN_LEVELNESS: f64 = 0.82;
+
+/// Triangles with this flatness lie in parallel planes, to within the rounding of their positions.
+const PLANAR: f64 = 1.0 - 1e-7;
+
+/// The shape of a model whose components are all open sheets that follow uneven ground.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum DrapedShape {
+    /// All the sheets are narrow, as lines, arrows and studs are.
+    Strips,
+    /// Some are wide. They are stains or puddles if they are see-through, and otherwise ground.
+    Patches,
+}
+
+impl DrapedShape {
+    /// Returns `None` for any other model. That includes a planar one, such as a floor tile or a
+    /// pond: flat ground does not move when it is simplified.
+    pub fn of(model: &Model) -> Option<Self> {
+        let placements = choose_placements(model);
+        // This test is the quickest, and nearly every model fails it.
+        let mut normals = NormalTensor::EMPTY;
+        for (mesh, to_model) in &placements {
+            add_normals(&mut normals, &model.meshes[*mesh], to_model);
+        }
+        if !normals.is_level(MIN_LEVELNESS) || normals.has_flatness(PLANAR) {
+            return None;
+        }
+
+        let mut shape = Self::Strips;
+        for (mesh, to_model) in placements {
+            let topology = Topology::of(&model.meshes[mesh]);
+            let scale = max_scale(&to_model.matrix3) as f32;
+            for component in &topology.components {
+                if component.open_edges == 0 {
+                    return None;
+                }
+                if !is_strip(component, scale) {
+                    shape = Self::Patches;
+                }
+            }
+        }
+        Some(shape)
+    }
+}
+
+fn add_normals(normals: &mut NormalTensor, mesh: &Mesh, to_model: &DAffine3) {
+    let matrix = to_model.matrix3.as_mat3();
+    for triangle in mesh.indices.as_chunks::<3>().0 {
+        let corners = triangle.map(|vertex| Vec3::from(mesh.positions[vertex as usize]));
+        normals.add_triangle(corners.map(|corner| matrix * (corner - corners[0])));
+    }
+}
+
+/// Whether an open component is narrow. One of its units is `scale` metres.
+fn is_strip(component: &Component, scale: f32) -> bool {
+    let width = component.width() * scale;
+    let is_long = component.length() >= component.width() * MIN_STRIP_RATIO;
+    width < MAX_STUD_WIDTH || (width < MAX_STRIP_WIDTH && is_long)
+}
