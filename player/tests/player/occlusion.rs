@@ -1,6 +1,7 @@
 //! Ambient occlusion, compared with the fraction of the sky that a point can see.
 
 use std::f32::consts::{PI, SQRT_2};
+use std::ops::Range;
 
 use cookhouse_fixtures::glb::matte;
 use glam::Vec3;
@@ -15,9 +16,9 @@ const PIXELS_PER_METRE: f32 = 32.0;
 /// The radius within which the other wall occludes, in metres.
 const RADIUS: f32 = 2.0;
 
-/// These columns of pixels run from the crease to the edge of that radius.
-const OCCLUDED_COLUMNS: [usize; 6] = [131, 136, 144, 152, 160, 172];
-const CREASE_COLUMN: usize = OCCLUDED_COLUMNS[0];
+/// These columns of pixels run to the edge of that radius on both sides of the crease.
+const OCCLUDED_COLUMNS: [Range<usize>; 2] = [82..125, 131..174];
+const CREASE_COLUMN: usize = OCCLUDED_COLUMNS[1].start;
 const OPEN_COLUMN: usize = 220;
 
 /// Occlusion is computed at half resolution, and visibility changes by up to 0.03 across one such
@@ -65,12 +66,15 @@ fn occluded_fraction(distance: f32) -> f32 {
 
 /// Returns the exact value of the integral that `method` estimates, for a column of pixels.
 fn exact_visibility(method: &str, column: usize) -> f32 {
-    let pixels_from_crease = column as f32 + 0.5 - PICTURE_SIDE as f32 / 2.0;
+    let pixels_from_crease = (column as f32 + 0.5 - PICTURE_SIDE as f32 / 2.0).abs();
     // The distance is measured along the slanted wall, in units of the radius.
     let distance = pixels_from_crease / PIXELS_PER_METRE * SQRT_2 / RADIUS;
     let occlusion = match method {
         "gtao" => occluded_fraction(distance),
-        // HBAO weighs all directions alike, and an occluder at a distance r by 1 - r².
+        // HBAO weighs all directions alike, and an occluder at a distance r by 1 - r². A ray whose
+        // cosine to the other wall's normal is μ meets it at r = distance / μ. Solid angle is
+        // uniform in μ, and half of those rays are above the surface. So this is half of the
+        // integral of 1 - (distance / μ)², from μ = distance to 1.
         "hbao" => (1.0 - distance).max(0.0).powi(2) / 2.0,
         // SSAO's rays have lengths that are spread evenly from 0.1 to 1.
         "ssao" => {
@@ -97,21 +101,17 @@ fn ambient_occlusion_in_a_crease_dims_sky_light_but_not_sunlight() {
         let crease = light[CREASE_COLUMN];
         assert!(crease.x < max_in_crease, "{method}: {crease}");
 
-        let mut mean_error = 0.0;
-        for column in OCCLUDED_COLUMNS {
+        for column in OCCLUDED_COLUMNS.into_iter().flatten() {
             let sunlight = light[column].y;
             assert!(
                 (sunlight - 1.0).abs() < 0.03,
                 "{method}: {sunlight} in column {column}"
             );
-            // Sparse samples can miss an occluder, but they cannot invent one.
             let error = light[column].x / open.x - exact_visibility(method, column);
-            assert!(error > -TOLERANCE, "{method}: {error} in column {column}");
-            mean_error += error.abs() / OCCLUDED_COLUMNS.len() as f32;
-        }
-        // HBAO is known to miss this bound: it is too bright by 0.07 on average.
-        if method != "hbao" {
-            assert!(mean_error < TOLERANCE, "{method}: {mean_error}");
+            assert!(
+                error.abs() < TOLERANCE,
+                "{method}: {error} in column {column}"
+            );
         }
     }
 
