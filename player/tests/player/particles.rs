@@ -158,6 +158,32 @@ fn every_collider_shape_applies_bounce_friction_and_kill() {
 }
 
 #[test]
+fn thin_colliders_stop_fast_particles_on_both_back_ends() {
+    let render = |keys: &str, speed: &str| {
+        let emitter = format!(
+            "emitter = [{{ {keys}, glow = 1, prewarm = 0.5, spawn = [{{ burst = {{ count = 20 }} }}],
+                initialise = [{{ size = 1 }}, {{ velocity = {{ direction = [0, -1, 0], speed = {speed} }} }}] }}]"
+        );
+        let lines = [FRONT_CAMERA, &emitter, "environment.intensity = 0"];
+        center_radiance(&render_scene(&Folder::default(), &lines))
+    };
+    // Without a bounce, every particle must come to rest on top of the collider.
+    let at_rest = render("position = [0, 0.01, 0]", "0");
+    assert!(at_rest.x > 10.0, "{at_rest}");
+    // The particles move 0.5 to 1 m in a step, and each collider is 2 cm thick.
+    for collider in [
+        "box = { min = [-9, -0.01, -9], max = [9, 0.01, 9] }",
+        "sphere = { center = [0, 0, 0], radius = 0.01 }",
+    ] {
+        for backend in ["cpu", "compute"] {
+            let keys =
+                format!("backend = '{backend}', position = [0, 2, 0], update = [{{ {collider} }}]");
+            assert_color(render(&keys, "[30, 60]"), at_rest, 0.01);
+        }
+    }
+}
+
+#[test]
 fn particles_come_to_rest_on_the_terrain() {
     let emitter = "emitter = [{ backend = 'cpu', position = [0, 30, 0], spawn = [{ burst = { count = 50 } }], \
         initialise = [{ box = [20, 0, 20] }, { lifetime = 9 }], \

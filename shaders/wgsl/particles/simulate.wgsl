@@ -1,7 +1,7 @@
 // Replays an emitter's simulation steps, with one thread for each particle slot. The world crate's
 // `particles/simulate.rs` does the same on the CPU, and says what each module does.
 
-#import common::math::UP
+#import common::math::{UP, max_component, min_component}
 #import common::octahedral::normalize_or
 #import common::random::{hash_cell, random_float, random_in_cone, random_in_range, random_seed}
 #import particles::particle::Particle
@@ -46,6 +46,10 @@ struct Module {
 
 const STEP_SECONDS: f32 = 1.0 / 60.0;
 const TERRAIN_SIDE: u32 = 129u;
+
+// Rounding can leave a particle slightly inside a collider that it rests on. Within this many
+// metres, it still counts as outside.
+const SURFACE_TOLERANCE: f32 = 1e-3;
 
 // These are the kinds of module.
 const IN_SPHERE: u32 = 0u;
@@ -194,11 +198,47 @@ fn collider_contact(point: vec3f, collider: Module) -> Contact {
     }
 }
 
-fn apply_colliders(before: Particle) -> Particle {
+// Returns the fractions of a path at which it enters and leaves a sphere around the origin.
+fn sphere_span(start: vec3f, path: vec3f, radius: f32) -> vec2f {
+    let length_squared = max(dot(path, path), 1e-20);
+    let closest = -dot(start, path) / length_squared;
+    let closest_point = start + path * closest;
+    let half_chord_squared = max(radius * radius - dot(closest_point, closest_point), 0.0);
+    return closest + vec2f(-1.0, 1.0) * sqrt(half_chord_squared / length_squared);
+}
+
+// Returns where a path from outside first meets a sphere or a box, as a contact with the tangent
+// plane there. So a particle cannot cross the collider, or be pushed out of its far side. Any other
+// path is tested at its end.
+fn swept_contact(start: vec3f, end: vec3f, collider: Module) -> Contact {
+    let offset = start - collider.first;
+    let path = end - start;
+    var span = vec2f(0.0);
+    var normal = UP;
+    if collider.kind == SPHERE {
+        span = sphere_span(offset, path, collider.second.x);
+        normal = normalize_or(offset + path * span.x, UP);
+    } else if collider.kind == BOX {
+        let speeds = select(path, vec3f(1e-20), abs(path) < vec3f(1e-20));
+        let enters = (-sign(speeds) * collider.second - offset) / speeds;
+        let leaves = (sign(speeds) * collider.second - offset) / speeds;
+        span = vec2f(max_component(enters), min_component(leaves));
+        let axis = select(select(2, 1, enters.y == span.x), 0, enters.x == span.x);
+        normal = vec3f(vec3i(axis) == vec3i(0, 1, 2)) * -sign(speeds);
+    }
+    let starts_outside = span.x * length(path) > -SURFACE_TOLERANCE;
+    if starts_outside && span.x < min(span.y, 1.0) && span.y > 0.0 {
+        return Contact(normal, -dot(path, normal) * (1.0 - span.x));
+    }
+    return collider_contact(end, collider);
+}
+
+// Collides a particle that has moved from `start` in this step.
+fn apply_colliders(before: Particle, start: vec3f) -> Particle {
     var particle = before;
     for (var index = parameters.ends.y; index < parameters.ends.z; index++) {
         let response = modules[index].response;
-        let hit = collider_contact(particle.position, modules[index]);
+        let hit = swept_contact(start, particle.position, modules[index]);
         let normal_speed = dot(particle.velocity, hit.normal);
         if hit.depth > 0.0 {
             particle.position += hit.normal * hit.depth;
@@ -232,7 +272,8 @@ fn replay(@builtin(global_invocation_id) id: vec3u) {
             particle.position -= step.moved * step_fraction;
         }
         if particle.age < particle.lifetime {
-            particle = apply_colliders(apply_forces(particle, step, step_fraction * STEP_SECONDS));
+            let moved = apply_forces(particle, step, step_fraction * STEP_SECONDS);
+            particle = apply_colliders(moved, particle.position);
         }
     }
     particles[id.x] = particle;

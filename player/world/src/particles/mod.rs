@@ -6,6 +6,7 @@
 mod curl;
 mod particle;
 mod simulate;
+mod sweep;
 mod system;
 
 pub use particle::{Particle, ParticleStep};

@@ -10,6 +10,7 @@ use glam::{DVec3, Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
 
 use super::curl::curl_noise;
 use super::particle::{Particle, ParticleStep, STEP_SECONDS, TERRAIN_SIDE};
+use super::sweep::{Contact, sweep_box, sweep_sphere};
 use crate::random::Rng;
 
 /// How fast the curl noise scrolls, in eddies per second.
@@ -21,14 +22,6 @@ pub(super) struct StepSimulator<'a> {
     pub(super) origin: DVec3,
     pub(super) terrain: &'a [f32],
     pub(super) step: ParticleStep,
-}
-
-/// How a point lies relative to a collider.
-struct Contact {
-    /// The direction out of the collider.
-    normal: Vec3,
-    /// The penetration depth, which is negative outside the collider.
-    depth: f32,
 }
 
 /// Picks uniformly among the unit vectors whose cosine to `axis` is at least `min_cosine`.
@@ -56,9 +49,10 @@ impl StepSimulator<'_> {
             particle.position -= step.moved * step_fraction;
         }
         if particle.is_alive() {
+            let start = particle.position;
             self.integrate(particle, step_fraction * STEP_SECONDS);
             for module in &self.emitter.update {
-                self.collide(particle, module);
+                self.collide(particle, start, module);
             }
         }
     }
@@ -128,9 +122,9 @@ impl StepSimulator<'_> {
         particle.age += seconds;
     }
 
-    /// Tests a point against a module. Returns `None` if the module is not a collider or is out of
-    /// range.
-    fn contact(&self, point: Vec3, module: &Update) -> Option<Contact> {
+    /// Tests a move from `start` to `point` against a module. Returns `None` if the module is not a
+    /// collider or is out of range.
+    fn contact(&self, start: Vec3, point: Vec3, module: &Update) -> Option<Contact> {
         let from_world = |position: [f64; 3]| (DVec3::from(position) - self.origin).as_vec3();
         match *module {
             Update::Plane {
@@ -143,23 +137,14 @@ impl StepSimulator<'_> {
                 Some(Contact { normal, depth })
             }
             Update::Sphere { center, radius, .. } => {
-                let offset = point - from_world(center);
-                Some(Contact {
-                    normal: offset.normalize_or(Vec3::Y),
-                    depth: radius - offset.length(),
-                })
+                let center = from_world(center);
+                Some(sweep_sphere(start - center, point - center, radius))
             }
             Update::Box { min, max, .. } => {
                 let min = from_world(min);
                 let max = from_world(max);
-                let offset = point - min.midpoint(max);
-                let depths = (max - min) / 2.0 - offset.abs();
-                let axis = depths.min_position();
-                let sign = if offset[axis] < 0.0 { -1.0 } else { 1.0 };
-                Some(Contact {
-                    normal: Vec3::AXES[axis] * sign,
-                    depth: depths[axis],
-                })
+                let center = min.midpoint(max);
+                Some(sweep_box(start - center, point - center, (max - min) / 2.0))
             }
             Update::Terrain { reach, .. } if point.xz().abs().max_element() < reach => {
                 Some(self.terrain_contact(point, reach))
@@ -191,8 +176,8 @@ impl StepSimulator<'_> {
         }
     }
 
-    fn collide(&self, particle: &mut Particle, module: &Update) {
-        if let Some(Contact { normal, depth }) = self.contact(particle.position, module)
+    fn collide(&self, particle: &mut Particle, start: Vec3, module: &Update) {
+        if let Some(Contact { normal, depth }) = self.contact(start, particle.position, module)
             && depth > 0.0
             && let Some(response) = module.bounce()
         {
