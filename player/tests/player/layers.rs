@@ -208,6 +208,24 @@ fn extension_textures_obey_their_samplers_wrap_mode() {
 }
 
 #[test]
+fn extension_textures_obey_a_nearest_neighbour_sampler() {
+    const NEAREST: u32 = 9728;
+    let coat = json!({ "clearcoat": { "clearcoatFactor": 1, "clearcoatTexture": { "index": 0 } } });
+    let material = with_extensions(matte([0.0; 3]), coat);
+    let mut file = Glb::of(&shapes::square(), &[material], &["0.png"]);
+    file.document["samplers"] = json!([{ "magFilter": NEAREST }]);
+    file.document["textures"][0]["sampler"] = json!(0);
+    let folder = Folder::default();
+    folder.write("model.glb", file.bytes());
+    // The map has five stripes, of which the second and the fourth are coated.
+    folder.write("0.png", png(5, 5, |x, _| [255 * u8::from(x % 2 == 1); 4]));
+    for (point, radiance) in samples(&render_scene(&folder, &[FRONT_CAMERA, MODEL, FURNACE])) {
+        let is_coated = (0.2..0.6).contains(&point.x.abs());
+        assert_color(radiance, [0.04 * f32::from(is_coated); 3], 0.05);
+    }
+}
+
+#[test]
 fn sheen_weights_environment_light_towards_grazing_angles() {
     // The sky's radiance is cos θ. Its mean under the sheen lobe sin(θ/2) cos θ is 4/7, where a
     // cosine lobe would give 2/3.

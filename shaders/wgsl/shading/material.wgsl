@@ -36,6 +36,7 @@ const SLOT_SCATTERING_COLOR: u32 = 21u;
 
 const WRAP_REPEAT: u32 = 0u;
 const WRAP_MIRROR: u32 = 2u;
+const FILTER_NEAREST: u32 = 32u;
 
 struct TextureSlot {
     // These are the two columns of the UV transform.
@@ -43,7 +44,7 @@ struct TextureSlot {
     offset: vec2f,
     uv_set: u32,
     // Bit 0 is set if the slot has a texture. Bits 1 to 2 hold the wrap mode of U, and bits 3 to 4
-    // that of V: 0 repeats, 1 clamps and 2 mirrors.
+    // that of V: 0 repeats, 1 clamps and 2 mirrors. Bit 5 is `FILTER_NEAREST`.
     flags: u32,
 }
 
@@ -147,8 +148,8 @@ fn sample_slot(index: u32, map: texture_2d<f32>, map_sampler: sampler, uvs: vec4
 @group(1) @binding(30) var diffuse_transmission_map: texture_2d<f32>;
 @group(1) @binding(31) var diffuse_transmission_color_map: texture_2d<f32>;
 
-// Many GPUs bind only 16 samplers, so the layers share one repeating sampler, and the other wrap
-// modes are emulated here.
+// Many GPUs bind only 16 samplers, so the layers share one repeating, linear sampler. The other
+// wrap modes and nearest-neighbour magnification are emulated here.
 fn sample_layer(index: u32, map: texture_2d<f32>, uvs: vec4f) -> vec4f {
     let slot = material.slots[index];
     if slot.flags == 0u {
@@ -156,11 +157,17 @@ fn sample_layer(index: u32, map: texture_2d<f32>, uvs: vec4f) -> vec4f {
     }
     let uv = slot_uv(slot, uvs);
     let wrap_modes = (vec2u(slot.flags) >> vec2u(1u, 3u)) & vec2u(3u);
-    let edge = 0.5 / vec2f(textureDimensions(map));
+    let size = vec2f(textureDimensions(map));
+    let edge = 0.5 / size;
     let mirrored = 1.0 - abs(fract(uv * 0.5) * 2.0 - 1.0);
     let folded = clamp(select(uv, mirrored, wrap_modes == vec2u(WRAP_MIRROR)), edge, 1.0 - edge);
     let wrapped = select(folded, uv, wrap_modes == vec2u(WRAP_REPEAT));
-    return textureSampleBias(map, layer_sampler, wrapped, view.mip_bias);
+    let filtered = textureSampleBias(map, layer_sampler, wrapped, view.mip_bias);
+    let texels_per_pixel = max(length(dpdx(uv) * size), length(dpdy(uv) * size));
+    if (slot.flags & FILTER_NEAREST) != 0u && texels_per_pixel * exp2(view.mip_bias) <= 1.0 {
+        return textureLoad(map, vec2u(min(fract(wrapped) * size, size - 1.0)), 0);
+    }
+    return filtered;
 }
 #endif
 #endif

@@ -55,7 +55,11 @@ impl TextureSlot {
             offset: used.transform.translation,
             uv_set: used.uv_set.into(),
             // Bit 0 marks the slot as present, and two bits follow for each axis's wrap mode.
-            flags: 1 | wrap_bits(wrap_u) << 1 | wrap_bits(wrap_v) << 3,
+            // Bit 5 asks for the nearest texel.
+            flags: 1
+                | wrap_bits(wrap_u) << 1
+                | wrap_bits(wrap_v) << 3
+                | u32::from(used.sampler.nearest) << 5,
         }
     }
 }
