@@ -41,7 +41,7 @@ shaders! {
     gbuffer = "gbuffer/write.wgsl" {
         switches: [
             Textured, Overlays, Parallax, Graph, AlphaTest, DepthOnly, ThinGbuffer, Motion,
-            Interiors, Decals, Ssr,
+            Interiors, Decals, Ssr, ShelterPass,
         ],
     }
 
@@ -73,6 +73,12 @@ shaders! {
 
     /// Composites the order-independent transparent surfaces over the image.
     composite = "transparency/composite.wgsl" {
+        textures: [Source],
+    }
+
+    /// Builds the pyramid of the diffuse light on skin.
+    subsurface_pyramid = "shading/subsurface_pyramid.wgsl" {
+        switches: [First],
         textures: [Source],
     }
 
@@ -319,8 +325,10 @@ shaders! {
 
     /// Derives the slopes, foam, caustics and mips of the sea's cascades.
     sea_maps = "ocean/maps.wgsl" {
-        buffers: [Parameters, Mip, Field, Foam, Staging, Photons],
-        kernels: [DeriveSlopes, ScatterPhotons, ResolveCaustics, Downsample],
+        buffers: [Parameters, Mip, Field, Foam, Staging, Photons, Breaking],
+        kernels: [
+            DeriveSlopes, ChooseThreshold, BreakCrests, ScatterPhotons, ResolveCaustics, Downsample,
+        ],
     }
 
     /// Displaces the vertices of the sea's projected grid.
@@ -339,7 +347,7 @@ shaders! {
 
     /// Fills the water's froxels.
     sea_medium = "ocean/medium.wgsl" {
-        switches: [Lights, IesProfiles, Shadows, Sky, CloudShadows],
+        switches: [Lights, IesProfiles, Shadows, Interiors, Sky, CloudShadows],
         buffers: [Parameters],
         textures: [OutputTable],
         kernels: [Fill],

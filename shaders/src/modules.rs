@@ -43,6 +43,7 @@ modules! {
     "lighting/interiors.wgsl",
     "shadow/filter.wgsl",
     "shading/lobe.wgsl",
+    "shading/subsurface_texel.wgsl",
     "shading/subsurface.wgsl",
     "traced/march.wgsl",
     "shadow/contact.wgsl",

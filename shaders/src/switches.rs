@@ -69,6 +69,8 @@ switches! {
     Oit,
     /// The pass draws the colour that transparent materials absorb, into a shadow map's tint.
     ColoredShadowPass,
+    /// The pass draws what stops rain and snow, into the shelter map.
+    ShelterPass,
     /// The scene has lights besides its environment.
     Lights,
     /// Some lights are rectangles.
@@ -153,7 +155,7 @@ switches! {
     /// The screen-space rays gather bounced light instead of reflections.
     Diffuse,
     /// The pass is the first of its chain, and reads the full-size source: lens flare's bright
-    /// pass, bloom's first downsample, or the depth pyramid's copy of the depth buffer.
+    /// pass, bloom's first downsample, or the first level of a pyramid.
     First,
     /// This step goes up the bloom pyramid.
     Up,

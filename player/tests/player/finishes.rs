@@ -75,6 +75,24 @@ fn subsurface_scattering_matches_burley_and_conserves_energy() {
 }
 
 #[test]
+fn light_does_not_spread_between_pieces_of_skin_that_overlap_on_screen() {
+    // A piece of skin covers the right of the picture, 2 m in front of another. That is 20 mean
+    // free paths, over which the profile falls to less than a millionth.
+    let skin = "source = 'model.glb', materials = [{ subsurface = [0.1, 0.1, 0.1] }]";
+    let models =
+        format!("model = [{{ {skin} }}, {{ {skin}, position = [1.1, 0, 2], scale = [1, 2, 1] }}]");
+    // The sun shines only on the front piece, because the back one is in an unlit room.
+    let room = "interior = [{ min = [-2, -2, -1], max = [2, 2, 1], ambient = [0, 0, 0] }]";
+    let sun = "light = [{ kind = 'directional', direction = [0, 0, -1], intensity = 1, scope = 'exterior' }]";
+    let shot = render_scene(&white_wall(), &[FRONT_CAMERA, &models, room, sun]);
+    let lit = Vec3::from_slice(&shot.radiance[SIDE as usize - 1]).x;
+    assert_near(lit, 1.0 / PI, 0.05);
+    for (point, radiance) in samples(&shot) {
+        assert_color(radiance, [lit * f32::from(point.x > 0.1); 3], 0.005);
+    }
+}
+
+#[test]
 fn skin_passes_the_furnace_test_and_red_light_wraps_furthest() {
     let folder = folder_with_model(&shapes::sphere(16), &[matte([1.0; 3])], &[]);
     let skin = model_with_finish("subsurface = [0.4, 0.1, 0]");

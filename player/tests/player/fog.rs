@@ -186,3 +186,35 @@ fn a_thin_fog_volume_has_the_same_optical_depth_at_any_distance() {
         assert_color(radiance, nits * (-1.0f32).exp(), 0.02);
     }
 }
+
+#[test]
+fn a_distant_fog_volume_dims_a_surface_only_by_the_fog_in_front_of_it() {
+    let (folder, nits) = wall_and_radiance(unit_emitter());
+    // The bank is 10 m thick, and the slices at this distance are about 45 m thick.
+    for (bank_front, metres_of_fog) in [(-2.0, 0.0f32), (4.0, 4.0), (12.0, 10.0)] {
+        let fog = format!(
+            "fog = [{{ position = [0, 0, {}], size = [900, 900, 10], density = 0.1, color = [0, 0, 0] }}]",
+            bank_front - 5.0
+        );
+        let mut player = play(&folder, &[MODEL, &fog, BLACK_FOG]);
+        apply_settings(&mut player, "fog.distance=11600 fog.density=0.001");
+        for distance in [300.0, 312.0, 324.0, 336.0] {
+            let radiance = radiance_along(&mut player, DVec3::Z * distance, Vec3::NEG_Z, 1.0);
+            let optical_depth = 0.1 * metres_of_fog + 0.001 * distance as f32;
+            assert_color(radiance, nits * (-optical_depth).exp(), 0.02);
+        }
+    }
+}
+
+#[test]
+fn weather_fog_behind_a_rooms_wall_does_not_show_on_it() {
+    let (folder, nits) = wall_and_radiance(unit_emitter());
+    // The room ends 10 cm behind the wall, and the slices there are over a metre thick.
+    let room = "interior = [{ min = [-2, -2, -0.1], max = [2, 2, 9] }]";
+    let mut player = play(&folder, &[MODEL, room, BLACK_FOG]);
+    apply_settings(&mut player, "fog.distance=11600 fog.density=1");
+    for distance in [5.0, 5.4, 5.8, 6.2] {
+        let radiance = radiance_along(&mut player, DVec3::Z * distance, Vec3::NEG_Z, 1.0);
+        assert_color(radiance, nits, 0.02);
+    }
+}

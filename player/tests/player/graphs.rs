@@ -196,3 +196,25 @@ fn graphs_that_differ_only_in_names_order_and_unused_nodes_share_one_shader() {
     assert_eq!(graph_indices, [0, 0, 1]);
     assert_eq!(scene.graphs.len(), 2);
 }
+
+#[test]
+fn an_animated_cut_out_casts_the_shadow_of_its_current_shape() {
+    // The screen is behind the camera. It is solid where X is less than the time in seconds.
+    let lines = [
+        "camera = [{ position = [0, 0, 1], height = 2 }]",
+        "model = [{ source = 'model.glb' }, { source = 'model.glb', position = [0, 0, 2], scale = 2, materials = [{ graph = 'a' }] }]",
+        "light = [{ kind = 'directional', direction = [0, 0, -1], intensity = 1 }]",
+        "player.shadow = { enabled = true, resolution = 256 }",
+        "[[graph]]\nname = 'a'\ncutoff = 0.5\nsurface = { opacity = 'solid' }",
+        "[graph.nodes]\nsolid.step = ['position.x', 'time']",
+    ];
+    let mut player = play(&white_wall(), &lines);
+    for edge in [0.0, 0.5] {
+        for (point, radiance) in samples(&square_screenshot(&mut player)) {
+            if (point.x - edge).abs() > 0.15 {
+                assert_color(radiance, [f32::from(point.x > edge) / PI; 3], 0.01);
+            }
+        }
+        player.advance(0.5).unwrap();
+    }
+}

@@ -1,13 +1,14 @@
 //! Rain, snow and lightning in the picture.
 
-use cookhouse_fixtures::Folder;
-use cookhouse_fixtures::glb::matte;
+use cookhouse_fixtures::glb::{glb, matte, with_extensions};
 use cookhouse_fixtures::measure::assert_near;
+use cookhouse_fixtures::{Folder, shapes};
 use cookhouse_player::Player;
 use cookhouse_player::formats::scene::Transform;
 use glam::{DVec3, Vec3};
+use serde_json::json;
 
-use crate::assets::{cube_model, white_wall};
+use crate::assets::{alpha_blended, cube_model, white_wall};
 use crate::picture::{assert_color, samples};
 use crate::sky_scene::{EYE, FLOOR, lux_on_floor};
 use crate::stage::{SIDE, apply_settings, play, radiance_along, rays_along, square_screenshot};
@@ -65,6 +66,41 @@ fn rain_and_snow_stop_at_roofs_and_stay_out_of_interiors() {
                 player.advance(0.25).unwrap();
             }
         }
+    }
+}
+
+#[test]
+fn glass_and_shadowless_roofs_stop_rain_but_a_sky_dome_does_not() {
+    let black = || matte([0.0; 3]);
+    let pane = with_extensions(
+        black(),
+        json!({ "transmission": { "transmissionFactor": 1 } }),
+    );
+    // The roof is a square, which a rotation of -90 degrees turns to face upwards.
+    for (material, keys, shelters) in [
+        (pane, "rotation = [-90, 0, 0]", true),
+        (alpha_blended(black(), 0.2), "rotation = [-90, 0, 0]", true),
+        (
+            black(),
+            "rotation = [-90, 0, 0], cast_shadows = false",
+            true,
+        ),
+        (black(), "rotation = [90, 0, 0]", true),
+        (
+            black(),
+            "rotation = [90, 0, 0], cast_shadows = false",
+            false,
+        ),
+    ] {
+        let folder = cube_model(black());
+        folder.write("roof.glb", glb(&shapes::square(), &[material], &[]));
+        let models = format!(
+            "model = [{WALL}, {{ source = 'roof.glb', position = [0, 20, 0], scale = 40, {keys} }}]"
+        );
+        let mut player = play(&folder, &[CAMERA, LIGHT, &models]);
+        apply_settings(&mut player, "weather.rain=1 wind.speed=0");
+        let is_dry = quarters(&mut player).map(|nits| nits == 0.0);
+        assert_eq!(is_dry, [shelters; 4], "{keys}");
     }
 }
 

@@ -226,26 +226,13 @@ fn foam_coverage(player: &mut Player) -> f64 {
     (radiance - fresnel) / (0.7 - fresnel)
 }
 
-/// The surfaces and wind speeds at which the foam is known to miss the bound of
-/// [`assert_follows_monahan`]. The cover grows faster with the wind than the law says, so these
-/// cases have 0.56 and 1.41 times the predicted coverage. They are only checked to within a factor
-/// of two.
-const KNOWN_FOAM_MISSES: [(&str, f64); 2] = [
-    ("ocean.surface=gerstner", 12.0),
-    ("ocean.surface=spectral", 20.0),
-];
-
 /// Asserts that `coverage` is what Monahan's law gives for a wind within 10% of `wind`. That is
 /// about half a step of the Beaufort scale, which estimates the wind from the sea's appearance.
 #[track_caller]
 fn assert_follows_monahan(coverage: f64, surface: &str, wind: f64) {
     let whitecap_fraction = |wind: f64| 3.84e-6 * wind.powf(3.41);
     let expected = whitecap_fraction(wind);
-    let allowed = if KNOWN_FOAM_MISSES.contains(&(surface, wind)) {
-        0.5 * expected..2.0 * expected
-    } else {
-        whitecap_fraction(0.9 * wind)..whitecap_fraction(1.1 * wind)
-    };
+    let allowed = whitecap_fraction(0.9 * wind)..whitecap_fraction(1.1 * wind);
     assert!(
         allowed.contains(&coverage),
         "{surface}: {coverage} for {expected} at {wind} m/s"
@@ -263,7 +250,7 @@ fn foam_coverage_follows_monahans_law_and_decays_by_its_half_life() {
             ),
         );
         assert!(foam_coverage(&mut player).abs() < 1e-3);
-        for wind in [12.0f64, 20.0] {
+        for wind in [8.0f64, 12.0, 20.0] {
             apply_settings(
                 &mut player,
                 &format!("wind_sea.speed={wind} swell.strength=0"),
@@ -281,5 +268,14 @@ fn foam_coverage_follows_monahans_law_and_decays_by_its_half_life() {
             assert_near(now / last, 0.5f64.powf(half_lives), 0.05);
             last = now;
         }
+
+        // Short steps must make as much foam as long ones. These last for three half-lives.
+        apply_settings(&mut player, "wind_sea.speed=12 ocean.foam_half_life=0.2");
+        foam_coverage(&mut player);
+        for _ in 0..18 {
+            player.advance(1.0 / 30.0).unwrap();
+            player.screenshot([8; 2]).unwrap();
+        }
+        assert_follows_monahan(foam_coverage(&mut player), surface, 12.0);
     }
 }

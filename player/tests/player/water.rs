@@ -307,6 +307,36 @@ fn the_waterline_splits_the_view_and_interiors_exclude_water() {
 }
 
 #[test]
+fn the_sea_outside_an_interior_absorbs_and_scatters_from_the_window_on() {
+    // The two rooms end 4 m below the surface, which is 5 m above the sea bed.
+    let rooms = "interior = [{ min = [-9, -2, -9], max = [9, 1, 9] }, { min = [-9, -4, -9], max = [9, -2, 9] }]";
+    let mut player = calm_sea(&emissive_square(), &[&sea_bed(9.0, "500"), rooms]);
+    let downwards = |player: &mut Player, depth: f64| {
+        radiance_along(player, DVec3::NEG_Y * depth, Vec3::NEG_Y, 20.0)
+    };
+    assert_color(
+        downwards(&mut player, 1.0),
+        (-ABSORPTION * 5.0).exp(),
+        0.005,
+    );
+
+    // Sunlit deep water looks the same from indoors as from just outside the window.
+    let mut player = calm_sea(&Folder::default(), &[rooms, SUN]);
+    let from_outside = downwards(&mut player, 4.01);
+    assert!(from_outside.z > 0.01, "{from_outside}");
+    assert_color(downwards(&mut player, 1.0), from_outside, 0.02);
+}
+
+#[test]
+fn fog_volumes_act_in_an_interior_below_sea_level() {
+    let room = "interior = [{ min = [-9, -9.1, -9], max = [9, -1, 9] }]";
+    let smoke = "fog = [{ position = [0, -6, 0], size = 2, density = 0.5, color = [0, 0, 0] }]";
+    let mut player = calm_sea(&emissive_square(), &[&sea_bed(9.0, "8"), room, smoke]);
+    let radiance = radiance_along(&mut player, DVec3::NEG_Y * 2.0, Vec3::NEG_Y, 20.0);
+    assert_color(radiance, [(-1.0f32).exp(); 3], 0.015);
+}
+
+#[test]
 fn neither_fog_nor_haze_acts_under_water() {
     let mut player = calm_sea(&emissive_square(), &[&sea_bed(9.0, "500")]);
     apply_settings(&mut player, "fog.density=0.6 haze.distance=5");

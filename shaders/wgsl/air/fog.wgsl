@@ -9,7 +9,7 @@
 #import common::color::HALF_MAX
 #import common::math::{max_component, min_component}
 #import common::view::{view, view_ray}
-#import lighting::interiors::building_at
+#import lighting::interiors::{building_at, distance_indoors}
 #import shading::surface::ShadingPoint
 
 struct Fog {
@@ -81,18 +81,42 @@ fn volume_density(volume: Volume, position: vec3f) -> f32 {
     return volume.density * softening;
 }
 
-// Returns the optical depths of a volume along the part of a ray between two distances. RGB is that
-// of scattering, and alpha is that of extinction. They are added to `base`.
-fn add_volume_depths(base: vec4f, volume: Volume, start: vec3f, ray: vec3f, span: vec2f) -> vec4f {
-    var optical_depths = base;
+// Returns what a uniform segment adds to a slice's profile, as local fog. `span` holds the
+// distances at which the segment starts and ends, and `slice_span` holds those of the slice.
+fn segment_profile(optical_depth: f32, span: vec2f, slice_span: vec2f) -> vec4f {
+    let ends = (span - slice_span.x) / (slice_span.y - slice_span.x) - 0.5;
+    let mean = (ends.x + ends.y) / 2.0;
+    let mean_square = (ends.x * ends.x + ends.x * ends.y + ends.y * ends.y) / 3.0;
+    return vec4f(1.0, mean, mean_square, 0.0) * optical_depth;
+}
+
+// The fog along a part of a ray.
+struct Medium {
+    // RGB is the optical depth of scattering, and alpha is that of extinction.
+    optical_depths: vec4f,
+    // See `air/table.wgsl`.
+    profile: vec4f,
+}
+
+// Integrates a volume along the part of a ray between two distances.
+fn integrate_volume(
+    volume: Volume,
+    start: vec3f,
+    ray: vec3f,
+    span: vec2f,
+    slice_span: vec2f,
+) -> Medium {
+    var medium = Medium(vec4f(0.0), vec4f(0.0));
     let samples = select(1u, SOFT_SAMPLES, volume.softness > 0.0) * u32(span.y > span.x);
     for (var sample = 0u; sample < samples; sample++) {
         let stride = (span.y - span.x) / f32(samples);
-        let sample_distance = span.x + (f32(sample) + 0.5) * stride;
-        let density = volume_density(volume, start + ray * sample_distance);
-        optical_depths += vec4f(volume.color, 1.0) * (density * stride);
+        let segment = span.x + (f32(sample) + vec2f(0.0, 1.0)) * stride;
+        let middle = start + ray * (segment.x + segment.y) / 2.0;
+        let optical_depth = volume_density(volume, middle) * stride;
+        medium.optical_depths += vec4f(volume.color, 1.0) * optical_depth;
+        medium.profile += segment_profile(optical_depth, segment, slice_span);
     }
-    return optical_depths;
+    return medium;
 }
 
 // Returns the mean transmittance from the start of a uniform segment to the points within it.
@@ -123,24 +147,41 @@ fn fill(@builtin(global_invocation_id) id: vec3u) {
     // RGB is the scattered light, and alpha is the optical depth.
     var sum = vec4f(0.0);
     var before_clouds = vec4f(0.0);
+    // The height fog starts at this distance.
+    var sheltered = 0.0;
+#ifdef INTERIORS
+    sheltered = distance_indoors(pixel, start, ray) * f32(parameters.indoors == 0u);
+#endif
+    var slice_span = vec2f(0.0, slice_to_distance(parameters.slicing, 1.0));
+    var profile = vec4f(0.0);
+    var last_air_depth = 0.0;
     var far = 0.0;
     for (var step = 1u; step <= slices * parameters.samples; step++) {
         let near = far;
         far = slice_to_distance(parameters.slicing, f32(step) / f32(parameters.samples));
-        var point = ShadingPoint(pixel, start + ray * (near + far) / 2.0, -ray, vec3f(0.0), 0u, 0u);
+        let step_length = far - near;
+        let span = vec2f(select(near, sheltered, near < sheltered && sheltered < far), far);
+        let middle = start + ray * (span.x + span.y) / 2.0;
+        var point = ShadingPoint(pixel, middle, -ray, vec3f(0.0), 0u, 0u);
 #ifdef INTERIORS
         point.building = building_at(pixel, point.position, point.normal);
 #endif
         let has_height_fog = point.building == 0u || parameters.indoors != 0u;
-        let heights = start.y + ray.y * vec2f(near, far);
-        let height_density = layer_density(heights) * f32(has_height_fog);
-        let step_length = far - near;
+        let height_density = layer_density(start.y + ray.y * span) * f32(has_height_fog);
+        let height_depth = height_density * (span.y - span.x);
+        if slice_span.x < sheltered {
+            profile += segment_profile(height_depth, span, slice_span);
+        } else {
+            profile.w += height_depth;
+        }
         // RGB is the optical depth of scattering, and alpha is that of extinction.
-        var optical_depths = vec4f(parameters.color, 1.0) * (height_density * step_length);
+        var optical_depths = vec4f(parameters.color, 1.0) * height_depth;
         for (var index = 0u; index < count; index++) {
             let overlap = clamp(crossed[index].xy, vec2f(near), vec2f(far));
             let volume = volumes[u32(crossed[index].z)];
-            optical_depths = add_volume_depths(optical_depths, volume, start, ray, overlap);
+            let medium = integrate_volume(volume, start, ray, overlap, slice_span);
+            optical_depths += medium.optical_depths;
+            profile += medium.profile;
         }
         if optical_depths.a > 0.0 && sum.a < MAX_OPTICAL_DEPTH {
             let visibility = exp(-sum.a) * mean_transmittance(optical_depths.a);
@@ -151,9 +192,18 @@ fn fill(@builtin(global_invocation_id) id: vec3u) {
         before_clouds = mix(before_clouds, sum, saturate((to_clouds - near) / step_length));
         if step % parameters.samples == 0u {
             let air = air_up_to(pixel, far);
-            let combined = vec4f(sum.rgb + air.rgb * exp(-sum.a), sum.a - log(max(air.a, 1e-13)));
+            let air_depth = -log(max(air.a, 1e-13));
+            let combined = vec4f(sum.rgb + air.rgb * exp(-sum.a), sum.a + air_depth);
             let slice = step / parameters.samples - 1u;
             textureStore(output_table, id.xy, slice, min(combined, vec4f(HALF_MAX)));
+
+            profile.w += max(air_depth - last_air_depth, 0.0);
+            // Only the profile's proportions matter, so it can be scaled to fit half floats.
+            let scale = 1.0 / max((profile.x + profile.w) / HALF_MAX, 1.0);
+            textureStore(output_table, id.xy, slices + 2u + slice, profile * scale);
+            profile = vec4f(0.0);
+            last_air_depth = air_depth;
+            slice_span = vec2f(far, slice_to_distance(parameters.slicing, f32(slice + 2u)));
         }
     }
     textureStore(output_table, id.xy, slices, min(sum, vec4f(HALF_MAX)));

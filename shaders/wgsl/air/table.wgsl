@@ -3,9 +3,15 @@
 // Reads the froxel table of fog and aerial perspective. Each layer holds the exposed light that the
 // air adds up to its distance, and the optical depth. Two more layers serve the background and hold
 // the fog alone: all of it, and the part before the low clouds.
+//
+// The fog's table then has one more layer for each slice, its "profile", which says where in the
+// slice the fog lies. X is the optical depth of the fog that fills only a part of the slice. Y and
+// Z are that depth's first and second moments, over positions from -0.5 to 0.5. W is the optical
+// depth of the air that fills all of it. Unlike a start and an end, these can be interpolated.
 
 #import common::color::HALF_MAX
 #import common::view::{relative_position, view}
+#import lighting::interiors::building_at
 #import ocean::state::sea
 #import shading::brdf::clamped_sampler
 #import shading::haze::apply_haze
@@ -57,15 +63,32 @@ fn sample_air_layer(pixel: vec2f, layer: f32) -> vec4f {
     return texel * f32(layer >= 0.0);
 }
 
-// Returns the light that the air adds up to a distance, with the transmittance in alpha. Within a
-// slice the air is assumed to be uniform.
+// Returns the fraction of a slice's optical depth that lies in the first `fraction` of its length.
+// Local fog is treated as the uniform slab that has the same moments.
+fn fraction_of_optical_depth(pixel: vec2f, slice: f32, fraction: f32) -> f32 {
+    let first_profile = air_slicing.slices + air_slicing.tail + 2.0;
+    let has_profiles = f32(textureNumLayers(air_table)) >= 2.0 * first_profile - 2.0;
+    if !has_profiles {
+        return fraction;
+    }
+    let profile = sample_air_layer(pixel, first_profile + slice);
+    let moments = profile.yz / max(profile.x, 1e-9);
+    // A uniform slab is √12 standard deviations thick.
+    let half_thickness = sqrt(3.0 * max(moments.y - moments.x * moments.x, 0.0));
+    let slab = saturate(0.5 + moments.x + vec2f(-half_thickness, half_thickness));
+    let in_slab = saturate((fraction - slab.x) / max(slab.y - slab.x, 1e-4));
+    return mix(fraction, in_slab, profile.x / max(profile.x + profile.w, 1e-9));
+}
+
+// Returns the light that the air adds up to a distance, with the transmittance in alpha.
 fn air_up_to(pixel: vec2f, distance: f32) -> vec4f {
 #ifdef AIR
     let last_slice = air_slicing.slices + air_slicing.tail - 1.0;
     let slice = min(floor(distance_to_slice(air_slicing, distance)), last_slice);
     let start = slice_to_distance(air_slicing, slice);
     let end = slice_to_distance(air_slicing, slice + 1.0);
-    let fraction = saturate((distance - start) / (end - start));
+    let into_slice = saturate((distance - start) / (end - start));
+    let fraction = fraction_of_optical_depth(pixel, slice, into_slice);
     let near = sample_air_layer(pixel, slice - 1.0);
     let far = sample_air_layer(pixel, slice);
     let optical_depth = far.a - near.a;
@@ -78,7 +101,7 @@ fn air_up_to(pixel: vec2f, distance: f32) -> vec4f {
 }
 
 // Returns where the path through the air to a position ends. That is the sea's level if the
-// position lies below it.
+// position lies below it, outdoors.
 fn air_path_end(pixel: vec2f, position: vec3f) -> vec3f {
     var end = position;
 #ifdef SEA
@@ -88,6 +111,11 @@ fn air_path_end(pixel: vec2f, position: vec3f) -> vec3f {
     // Under water the table describes the water. That table has no tail slices and covers the whole
     // path.
     is_underwater = is_underwater && air_slicing.tail > 0.0;
+#endif
+#ifdef INTERIORS
+    if is_underwater {
+        is_underwater = building_at(pixel, position, normalize(start - position)) == 0u;
+    }
 #endif
     let to_surface = max(start.y - sea.level, 1e-6) / max(start.y - end.y, 1e-3);
     end = select(end, mix(start, end, to_surface), is_underwater);

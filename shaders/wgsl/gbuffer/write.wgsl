@@ -1,6 +1,6 @@
 // Draws the selected clusters of one material into the G-buffer. With THIN_GBUFFER it leaves out
 // what only deferred lighting reads. With DEPTH_ONLY it only writes depth, and 1 wherever it would
-// have shaded.
+// have shaded. SHELTER_PASS makes that depth the one at which rain stops.
 
 #import common::view::relative_position
 #import debug::colors::has_debug_color
@@ -21,10 +21,23 @@ fn vertex(
 }
 
 #ifdef DEPTH_ONLY
+// A blended pane stops rain however clear it is, unless its opacity is below this.
+const MIN_SHELTER_OPACITY: f32 = 0.01;
+
 @fragment
-fn fragment(in: Varyings) -> @location(0) vec4f {
+fn fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
 #ifdef ALPHA_TEST
-    if evaluate_fragment(in, true).opacity < material.alpha_cutoff {
+    var cutoff = material.alpha_cutoff;
+#ifdef SHELTER_PASS
+    cutoff = select(cutoff, MIN_SHELTER_OPACITY, material.is_blended != 0u);
+#endif
+    if evaluate_fragment(in, true).opacity < cutoff {
+        discard;
+    }
+#endif
+#ifdef SHELTER_PASS
+    // An inside-out mesh that casts no shadow is a backdrop, such as a sky dome, and not a roof.
+    if !is_front && in.casts_shadows == 0u {
         discard;
     }
 #endif

@@ -32,6 +32,8 @@ struct CullingPhase {
     camera: vec3f,
     // This is 1 if the view is a light's.
     is_shadow_view: u32,
+    // This is 1 if the view leaves out the models that cast no shadows.
+    casters_only: u32,
 }
 
 @group(0) @binding(5) var<uniform> phase: CullingPhase;

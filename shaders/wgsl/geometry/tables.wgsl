@@ -81,6 +81,7 @@ struct Instance {
     // Cloth moves by at most this many metres. It is 0 for anything else.
     cloth_reach: f32,
     cloth: u32,
+    casts_shadows: u32,
 }
 
 // An `Instance` in packed form, so that a million fit the smallest buffer that a GPU may offer.
@@ -109,6 +110,7 @@ const IS_MIRRORED: u32 = 0x10000u;
 const SHRINKS_WITH_DISTANCE: u32 = 0x20000u;
 const IS_CLOTH: u32 = 0x40000u;
 const WEIGHTS_BY_COLOR: u32 = 0x80000u;
+const IS_SHADOW_CASTER: u32 = 0x100000u;
 
 // A vertex of a posed mesh. Directions are packed, and 0 if absent. A tangent's lowest bit is the
 // bitangent's sign.
@@ -174,6 +176,7 @@ fn unpack_instance(row: PackedInstance) -> Instance {
     instance.up = row.wind_weights.xyz;
     instance.shrinks = u32((row.flags & SHRINKS_WITH_DISTANCE) != 0u);
     instance.bounds_padding = bitcast<vec3f>((row.tint_and_padding & vec3u(0x1fffu)) << vec3u(18u));
+    instance.casts_shadows = u32((row.flags & IS_SHADOW_CASTER) != 0u);
     instance.posed = row.first_skinned_vertex;
     instance.cloth_weights = select(vec4f(0.0), row.wind_weights, is_cloth);
     instance.cloth_reach = select(0.0, row.wind_amplitude, is_cloth);

@@ -55,7 +55,7 @@ fn cull_instances(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_in
         let back_to_front = (item.flags & SORT_BACK_TO_FRONT) != 0u;
         key = select(distance_key * phase.front_to_back, MAX_KEY - distance_key, back_to_front);
         let lod_distance = length(transform_point(instance, instance.lod_center) - phase.camera);
-        let is_not_a_caster = phase.is_shadow_view != 0u && (item.flags & CASTS_SHADOWS) == 0u;
+        let is_not_a_caster = phase.casters_only != 0u && (item.flags & CASTS_SHADOWS) == 0u;
         let is_too_near = lod_distance < instance.lod_near;
         let is_too_far = lod_distance >= instance.lod_far;
         if is_not_a_caster || is_too_near || is_too_far || !in_frustum(box) {

@@ -7,6 +7,7 @@
 
 #import air::table::{apply_air, remove_air}
 #import common::color::HALF_MAX
+#import common::math::max_component
 #import common::view::relative_position
 #import shading::brdf::prepare_brdf
 #import shading::fragment::{
@@ -62,7 +63,9 @@ fn fragment(interpolated: Varyings, @builtin(front_facing) is_front: bool) -> @l
     matte.layers.curvature = surface.layers.curvature;
     matte.layers.clearcoat_normal = surface.normal;
     let on_white = shade(matte, prepare_brdf(matte, point.to_eye), point) / matte.albedo;
-    return vec4f(min(on_white, vec3f(HALF_MAX)), 1.0);
+    // Alpha is the longest mean free path. The lower limit keeps it from rounding to 0.
+    let mean_free_path = max(max_component(surface.layers.subsurface), 1e-4);
+    return vec4f(min(on_white, vec3f(HALF_MAX)), mean_free_path);
 #else
     var terms = prepare_brdf(surface, point.to_eye);
     var light = vec3f(0.0);

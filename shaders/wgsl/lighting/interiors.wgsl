@@ -2,6 +2,7 @@
 
 // Finds whether a point is outdoors, or inside which building.
 
+#import common::math::min_component
 #import lighting::grid::{froxel_address, froxels, grid}
 
 struct Room {
@@ -23,17 +24,48 @@ struct Building {
 // on its face.
 const SURFACE_OFFSET: f32 = 0.02;
 
-// Returns the index of the building that a surface faces into, or 0 for outdoors.
-fn building_at(pixel: vec2f, position: vec3f, normal: vec3f) -> u32 {
+const NO_ROOM: u32 = 0xffffffffu;
+
+// A ray is followed through at most this many rooms.
+const MAX_ROOMS_CROSSED: u32 = 8u;
+
+// Returns the index of the first room that a surface faces into, or `NO_ROOM`.
+fn room_at(pixel: vec2f, position: vec3f, normal: vec3f) -> u32 {
     let point = vec4f(position + normal * SURFACE_OFFSET, 1.0);
     let first_word = froxel_address(pixel, position) + grid.light_words;
     for (var word = 0u; word < grid.room_words - grid.light_words; word++) {
         for (var pending = froxels[first_word + word]; pending != 0u; pending &= pending - 1u) {
-            let room = rooms[word * 32u + firstTrailingBit(pending)];
-            if all(abs(point * room.to_box) <= vec3f(1.0)) {
-                return room.building;
+            let room = word * 32u + firstTrailingBit(pending);
+            if all(abs(point * rooms[room].to_box) <= vec3f(1.0)) {
+                return room;
             }
         }
     }
-    return 0u;
+    return NO_ROOM;
+}
+
+// Returns the index of the building that a surface faces into, or 0 for outdoors.
+fn building_at(pixel: vec2f, position: vec3f, normal: vec3f) -> u32 {
+    let room = room_at(pixel, position, normal);
+    if room == NO_ROOM {
+        return 0u;
+    }
+    return rooms[room].building;
+}
+
+// Returns how far the view ray through a pixel travels before it is first outdoors. That is 0 if it
+// starts there.
+fn distance_indoors(pixel: vec2f, start: vec3f, ray: vec3f) -> f32 {
+    var distance = 0.0;
+    for (var crossed = 0u; crossed < MAX_ROOMS_CROSSED; crossed++) {
+        let room = room_at(pixel, start + ray * distance, ray);
+        if room == NO_ROOM {
+            break;
+        }
+        let origin = vec4f(start, 1.0) * rooms[room].to_box;
+        let direction = vec4f(ray, 0.0) * rooms[room].to_box;
+        let to_far_faces = 1.0 - origin * sign(direction);
+        distance = min_component(to_far_faces / max(abs(direction), vec3f(1e-20)));
+    }
+    return distance;
 }

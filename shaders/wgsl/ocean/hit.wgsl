@@ -120,6 +120,12 @@ fn foam_coverage(amount: f32, patterns: vec2f, footprint: f32) -> f32 {
     return faded.x * faded.y * pow(amount, 0.28);
 }
 
+// Varies an amount of foam by noise from -1 to 1. The result stays between 0 and 1 without being
+// clamped, so noise with a mean of 0 leaves the mean amount as it is.
+fn vary_foam(amount: f32, noise: f32) -> f32 {
+    return amount + amount * (1.0 - amount) * clamp(noise, -1.0, 1.0);
+}
+
 // These are the sizes of the foam map's two tilings, in metres. Both divide the waves' period.
 const BROAD_FOAM_TILE: f32 = 4096.0 / 179.0;
 
@@ -161,10 +167,10 @@ fn evaluate_water(hit: WaterHit, ray: vec3f, water_thickness: f32) -> WaterSurfa
     out.variance *= gains.z * gains.z * mix(1.0, gust, smooth_ramp(60.0, 20.0, footprint));
 
     // Foam gathers where shorter waves compress the surface.
-    let gathering = clamp(1.0 + 6.0 * middle_waves.z, 0.1, 1.9);
-    let crests = long_waves.w * shallows.gains.x * gathering + middle_waves.w * shallows.gains.y;
+    let long_foam = vary_foam(long_waves.w * shallows.gains.x, 6.0 * middle_waves.z);
+    let crests = mix(long_foam, 1.0, middle_waves.w * shallows.gains.y);
     // A gale draws old foam out into streaks.
-    let streaks = 0.25 * sea.whitecaps * shallows.gains.x;
+    let streaks = sea.streaks * shallows.gains.x;
     if crests + streaks + sea.foam * shallows.breaking > 0.002 {
         // The surf carries its foam to and fro.
         let surge = shallows.shoreward * (2.0 * shallows.height * shallows.crest);
@@ -177,7 +183,8 @@ fn evaluate_water(hit: WaterHit, ray: vec3f, water_thickness: f32) -> WaterSurfa
         let rim_width = 0.04 * shallows.height + 1e-4;
         let near_edge = smooth_ramp(rim_width, 0.0, water_thickness - edge_depth);
         let rim = near_edge * smooth_ramp(0.03, 0.2, shallows.largest) * 0.75;
-        var amount = crests * (0.5 + broad.y) * saturate(1.0 + 2.0 * (sum.z - long_waves.z));
+        let short_compression = sum.z - long_waves.z * gains.x - middle_waves.z * gains.y;
+        var amount = vary_foam(crests, broad.y - 0.5 + 2.0 * short_compression);
         let surf = surf_foam(shallows, mix(broad.y, fine.y, 0.4)) * (0.7 + 0.5 * broad.y);
         amount += sea.foam * max(surf, rim);
         if streaks > 0.002 {

@@ -2,15 +2,39 @@
 // foam, caustics, and the mips of all. They are written to `staging`, a buffer of half floats with
 // each layer's mips one below the other, which is then copied into the texture.
 
-#import ocean::state::{CAUSTICS_LAYER, OFFSET_LAYER, SLOPE_LAYER, WATER_IOR, sea, smooth_ramp}
+#import ocean::state::{CAUSTICS_LAYER, OFFSET_LAYER, SLOPE_LAYER, WATER_IOR, sea}
 
 struct Step {
-    // Each cascade foams where its compression is above this.
-    thresholds: vec3f,
+    // The two longer cascades' compression is measured in these units, as a "steepness".
+    typical_compressions: vec2f,
     // This fraction of the foam survives the step.
     foam_decay: f32,
     // A breaking crest covers this fraction of the remaining area with foam.
     foam_growth: f32,
+    // The step covers this fraction of the sea with new foam, if enough crests are steep.
+    new_foam: f32,
+}
+
+// Only the two longer cascades break.
+const BREAKING_CASCADES: u32 = 2u;
+
+// The histogram of steepness starts at `MIN_STEEPNESS`, below which no crest breaks. A "level" is a
+// position in that histogram, in bins.
+const MIN_STEEPNESS: f32 = 1.0;
+const BINS: u32 = 64u;
+const BINS_PER_STEEPNESS: f32 = 16.0;
+
+// A crest breaks fully this many bins above the threshold, which gives the foam soft edges.
+const RAMP_BINS: f32 = 8.0;
+
+// Areas are summed in fixed point, and this value represents one texel.
+const AREA_SCALE: f32 = 1024.0;
+
+struct Breaking {
+    // Each bin holds the area at its steepness that foam does not cover yet.
+    bare_areas: array<atomic<u32>, BINS>,
+    // Crests break above this level.
+    threshold: f32,
 }
 
 @group(0) @binding(1) var<uniform> parameters: Step;
@@ -20,6 +44,7 @@ struct Step {
 @group(0) @binding(4) var<storage, read_write> foam: array<f32>;
 @group(0) @binding(5) var<storage, read_write> staging: array<vec2u>;
 @group(0) @binding(6) var<storage, read_write> photons: array<atomic<u32>>;
+@group(0) @binding(7) var<storage, read_write> breaking: Breaking;
 
 // The caustics are computed for this depth, in metres.
 const FOCAL_DEPTH: f32 = 8.0;
@@ -50,7 +75,13 @@ fn load_offset(first: u32, texel: vec2i) -> vec3f {
     return field[first + wrapped_index(texel)].xzy;
 }
 
-// Computes slopes and foam by central differences. The cascades' rows lie one below the other.
+fn steepness_level(cascade: u32, compression: f32) -> f32 {
+    let steepness = compression / parameters.typical_compressions[cascade];
+    return min((steepness - MIN_STEEPNESS) * BINS_PER_STEEPNESS, f32(BINS) - 0.5);
+}
+
+// Computes slopes by central differences, fades the foam, and fills the histogram of steepness. The
+// cascades' rows lie one below the other.
 @compute @workgroup_size(8, 8)
 fn derive_slopes(@builtin(global_invocation_id) id: vec3u) {
     let side = u32(sea.side);
@@ -67,16 +98,67 @@ fn derive_slopes(@builtin(global_invocation_id) id: vec3u) {
     let jacobian = (1.0 + along_x.x) * (1.0 + along_z.z) - along_x.z * along_z.x;
     let index = id.y * side + id.x;
     let surviving = foam[index] * parameters.foam_decay;
-    let threshold = parameters.thresholds[cascade];
     let compression = 1.0 - jacobian;
-    let breaking = smooth_ramp(threshold, threshold + 0.06, compression);
-    let new_foam = mix(surviving, 1.0, parameters.foam_growth * breaking);
-    foam[index] = new_foam;
+    foam[index] = surviving;
+    if cascade < BREAKING_CASCADES && parameters.new_foam > 0.0 {
+        let level = steepness_level(cascade, compression);
+        if level > 0.0 {
+            atomicAdd(&breaking.bare_areas[u32(level)], u32((1.0 - surviving) * AREA_SCALE + 0.5));
+        }
+    }
     let in_cascade = id.xy % side;
     let offsets = vec4f(field[index].xzy, 0.0);
     store_texel(sheet_address(OFFSET_LAYER + cascade, 0u, in_cascade), offsets);
-    let slopes = vec4f(along_x.y, along_z.y, compression, new_foam);
+    let slopes = vec4f(along_x.y, along_z.y, compression, surviving);
     store_texel(sheet_address(SLOPE_LAYER + cascade, 0u, in_cascade), slopes);
+}
+
+// Returns the fraction of the bare water at a level that this step turns white.
+fn whitening(level: f32, threshold: f32) -> f32 {
+    return parameters.foam_growth * saturate((level - threshold) / RAMP_BINS);
+}
+
+// This is the histogram, in fractions of the sea.
+var<workgroup> bare_fractions: array<f32, BINS>;
+
+// Returns the fraction of the sea that a threshold would cover with new foam.
+fn foam_made_by(threshold: f32) -> f32 {
+    var sum = 0.0;
+    for (var bin = 0u; bin < BINS; bin++) {
+        sum += bare_fractions[bin] * whitening(f32(bin) + 0.5, threshold);
+    }
+    return sum;
+}
+
+// Finds the threshold that makes `new_foam`, and clears the histogram for the next step. Each
+// thread tests whether the threshold lies in its bin.
+@compute @workgroup_size(BINS)
+fn choose_threshold(@builtin(local_invocation_index) bin: u32) {
+    let area = f32(atomicExchange(&breaking.bare_areas[bin], 0u)) / AREA_SCALE;
+    bare_fractions[bin] = area / (sea.side * sea.side);
+    workgroupBarrier();
+    let at_start = foam_made_by(f32(bin));
+    let at_end = foam_made_by(f32(bin + 1u));
+    if at_start > parameters.new_foam && at_end <= parameters.new_foam {
+        breaking.threshold = f32(bin) + (at_start - parameters.new_foam) / (at_start - at_end);
+    } else if bin == 0u && at_start <= parameters.new_foam {
+        breaking.threshold = 0.0;
+    }
+}
+
+// Adds foam to the crests above the threshold. It runs on the cascades that break.
+@compute @workgroup_size(8, 8)
+fn break_crests(@builtin(global_invocation_id) id: vec3u) {
+    let side = u32(sea.side);
+    let cascade = id.y / side;
+    let address = sheet_address(SLOPE_LAYER + cascade, 0u, id.xy % side);
+    let slopes = load_texel(address);
+    let whitened = whitening(steepness_level(cascade, slopes.z), breaking.threshold);
+    if whitened > 0.0 {
+        let index = id.y * side + id.x;
+        foam[index] = mix(foam[index], 1.0, whitened);
+        store_texel(address, vec4f(slopes.xyz, foam[index]));
+    }
 }
 
 // Adds light to the four texels around a point.

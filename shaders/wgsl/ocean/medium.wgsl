@@ -10,6 +10,7 @@
 #import common::noise::interleaved_gradient_noise
 #import common::view::{pixel_footprint, view, view_ray}
 #import lighting::grid::{froxel_address, froxels, grid}
+#import lighting::interiors::distance_indoors
 #import ocean::light::{
     AMBIENT_SLANT, ambient_transmittance, direct_transmittance, local_light_transmittance,
     refract_into_water,
@@ -95,12 +96,18 @@ fn fill(@builtin(global_invocation_id) id: vec3u) {
         select(0.5, interleaved_gradient_noise(vec2f(id.xy)).x, view.accumulated_frames > 0.0);
     let slices = u32(parameters.slices);
     var sum = vec3f(0.0);
+    // The water starts at this distance.
+    var dry = 0.0;
+#ifdef INTERIORS
+    dry = distance_indoors(pixel, start, ray);
+#endif
+    // Both ends of a slice are measured from there.
     var far = 0.0;
     for (var slice = 0u; slice < slices + 2u; slice++) {
         if slice < slices {
             let near = far;
-            far = slice_to_distance(parameters, f32(slice + 1u));
-            let position = start + ray * mix(near, far, jitter);
+            far = max(slice_to_distance(parameters, f32(slice + 1u)) - dry, 0.0);
+            let position = start + ray * (dry + mix(near, far, jitter));
             let point = ShadingPoint(pixel, position, -ray, vec3f(0.0), 0u, 0u);
             let absorbed = exp(-sea.absorption * near) - exp(-sea.absorption * far);
             sum += source * illuminance_at(point, sky_irradiance, far - near) * absorbed;

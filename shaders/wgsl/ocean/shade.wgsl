@@ -6,6 +6,7 @@
 #import common::math::PI
 #import common::view::{clip_to_pixel, relative_position, view, view_ray}
 #import gbuffer::read::load_depth
+#import lighting::interiors::{building_at, distance_indoors}
 #import ocean::daylight::{blurred_sky, light_at_surface}
 #import ocean::glitter::mean_visible_normal
 #import ocean::hit::{WaterHit, evaluate_water, load_water_hit}
@@ -133,15 +134,16 @@ fn shade_from_below(pixel: vec2f, ray: vec3f, hit: WaterHit) -> vec3f {
     return mix(mix(above, deep_water, fresnel) + light.specular, foam_light, water.foam);
 }
 
-// Returns the exposed light that reaches the eye from a distance within the water.
-fn apply_water(light: vec3f, pixel: vec2f, distance: f32) -> vec3f {
+// Returns the exposed light that reaches the eye from a distance within the water. The first `dry`
+// metres of the path are indoors.
+fn apply_water(light: vec3f, pixel: vec2f, distance: f32, dry: f32) -> vec3f {
     let slice = min(distance_to_slice(water_slicing, distance), water_slicing.slices);
     let uv = pixel / view.size;
     let near_layer = max(i32(slice) - 1, 0);
     let near_light = textureSampleLevel(water_table, clamped_sampler, uv, near_layer, 0.0).rgb;
     let before = near_light * f32(slice >= 1.0);
     let after = textureSampleLevel(water_table, clamped_sampler, uv, i32(slice), 0.0).rgb;
-    return light * exp(-sea.absorption * distance) + mix(before, after, fract(slice));
+    return light * exp(-sea.absorption * max(distance - dry, 0.0)) + mix(before, after, fract(slice));
 }
 
 struct Targets {
@@ -169,8 +171,17 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> Targets {
     let near_plane_depth = depth_below_surface(relative_position(pixel, 1.0));
     let starts_under = select(near_plane_depth > 0.0, ray.y < 0.0, is_infinite);
     is_underwater = parameters != 0u || select(starts_under, hit.is_from_below, hit.depth > 0.0);
+    let opaque_position = relative_position(pixel, max(depth, 1e-20));
+    var dry = 0.0;
+#ifdef INTERIORS
+    dry = distance_indoors(pixel, start, ray);
+    if dry > 0.0 {
+        let leaves_under = depth_below_surface(start + ray * dry) > 0.0;
+        let ends_indoors = depth > hit.depth && building_at(pixel, opaque_position, -ray) != 0u;
+        is_underwater = !ends_indoors && select(leaves_under, hit.is_from_below, hit.depth > 0.0);
+    }
+#endif
     if is_underwater {
-        let opaque_position = relative_position(pixel, max(depth, 1e-20));
         let end = select(opaque_position, hit.position, is_surface_visible);
         var far_light = vec3f(0.0);
         if is_surface_visible {
@@ -179,7 +190,7 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> Targets {
             far_light = opaque_at(pixel, end);
         }
         let path_length = select(1e4, distance(end, start), is_surface_visible || depth > 0.0);
-        light = vec4f(apply_water(far_light, pixel, path_length), 1.0);
+        light = vec4f(apply_water(far_light, pixel, path_length, dry), 1.0);
     }
 #endif
 #ifdef MSAA

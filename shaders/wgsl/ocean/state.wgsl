@@ -40,8 +40,8 @@ struct Sea {
     period: f32,
     surf_phase: f32,
     half_life: f32,
-    // Whitecaps cover this fraction of the sea.
-    whitecaps: f32,
+    // Streaks of old foam cover this fraction of the sea.
+    streaks: f32,
     // Entry n is the slope variance of the waves shorter than 2^n times `SHORTEST_WAVELENGTH`,
     // along and across the wind.
     variances: array<vec4f, 16>,

@@ -40,6 +40,9 @@ struct Varyings {
 #ifdef GRAPH
     @location(7) local: vec3f,
 #endif
+#ifdef SHELTER_PASS
+    @location(8) @interpolate(flat) casts_shadows: u32,
+#endif
 }
 
 fn pull_vertex(index: u32, instance_index: u32) -> Varyings {
@@ -63,6 +66,9 @@ fn pull_vertex(index: u32, instance_index: u32) -> Varyings {
 #endif
 #ifdef GRAPH
     out.local = posed.bind_position;
+#endif
+#ifdef SHELTER_PASS
+    out.casts_shadows = instance.casts_shadows;
 #endif
     out.normal = transformed.normal;
     let vertex_color = select(local.color, vec4f(1.0), material.ignores_vertex_colors != 0u);

@@ -66,6 +66,7 @@ impl Renderer {
         };
         self.scene_changed |= self.geometry.update(gpu, world, &unjittered, settings)?;
         let conditions = self.meter(frame, &unjittered, job.still_sample, settings);
+        self.scene_changed |= self.geometry.set_shadow_time(conditions.seconds());
         let render_view = self.update_view(&unjittered, &conditions, job.still_sample, settings);
         self.interface
             .update(gpu, &world.quads, viewpoint.position, size)?;

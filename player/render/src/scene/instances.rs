@@ -46,6 +46,7 @@ const MIRRORS: u32 = 1 << 16;
 const SHRINKS: u32 = 1 << 17;
 const IS_CLOTH: u32 = 1 << 18;
 const CLOTH_BY_COLOR: u32 = 1 << 19;
+const IS_SHADOW_CASTER: u32 = 1 << 20;
 
 /// Packs two non-negative floats. The tint is rounded to 11 bits of mantissa and takes the high 19
 /// bits. The padding, by which an instance's bounds grow, is rounded up to 5 bits of mantissa.
@@ -85,6 +86,9 @@ fn instance_flags(mesh_use: &MeshUse, to_world: &DAffine3, shrinks: bool) -> u32
     let mut flags = u32::from(shadow_bias) << SHADOW_BIAS_SHIFT;
     if mesh_use.marks.receives_shadows {
         flags |= RECEIVES_SHADOWS;
+    }
+    if mesh_use.marks.casts_shadows {
+        flags |= IS_SHADOW_CASTER;
     }
     if mesh_use.marks.outlined {
         flags |= OUTLINED;

@@ -27,6 +27,8 @@ pub(crate) struct FroxelPass<'a> {
     pub(crate) kernel: EntryPoint,
     pub(crate) size: [u32; 2],
     pub(crate) slicing: Slicing,
+    /// Whether the kernel also writes a layer for each slice that says where in it the medium lies.
+    pub(crate) has_profiles: bool,
     /// Holds `slicing`, for the shaders that read the table.
     pub(crate) slicing_uniform: &'a wgpu::Buffer,
     pub(crate) bindings: Vec<Bindable<'a>>,
@@ -46,11 +48,14 @@ impl<'a> FroxelPass<'a> {
             kernel,
             size,
             slicing,
+            has_profiles,
             slicing_uniform,
             bindings,
         } = self;
+        let slices = (slicing.slices + slicing.tail) as u32;
+        let profiles = if has_profiles { slices } else { 0 };
         let shape = TargetShape {
-            layers: array_layers((slicing.slices + slicing.tail) as u32 + 2),
+            layers: array_layers(slices + 2 + profiles),
             storage: true,
             ..TargetShape::new(RADIANCE_FORMAT, size)
         };

@@ -185,6 +185,7 @@ impl Air {
                 kernel: aerial::Kernel::Fill.into(),
                 size: [AERIAL_SIDE; 2],
                 slicing: AERIAL_SLICING,
+                has_profiles: false,
                 slicing_uniform: &self.aerial_slicing,
                 bindings,
             };
@@ -196,6 +197,7 @@ impl Air {
                 kernel: fog::Kernel::Fill.into(),
                 size: graph.froxel_grid_size(max_rows),
                 slicing: fog.slicing,
+                has_profiles: true,
                 slicing_uniform: &self.fog_slicing,
                 bindings: vec![bind_buffer(shared::Buffer::Volumes, &self.volumes)],
             };

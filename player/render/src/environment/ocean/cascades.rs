@@ -9,9 +9,10 @@ use std::sync::Arc;
 use cookhouse_settings::{OceanSettings, OceanSurface};
 use cookhouse_shaders::{EntryPoint, sea_maps, sea_spectrum, sea_vertices, shared};
 use cookhouse_world::{Sea, Waves};
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Vec2, Vec4};
 
 use super::fft::fourier_transform;
+use super::foam::{FoamCover, Step};
 use crate::device::gpu::{Bindable, Gpu, bind_buffer, bind_view, mip_copy_info};
 use crate::device::graph::{FrameGraph, PassContext, Workgroups};
 use crate::error::RenderError;
@@ -27,8 +28,8 @@ const WARM_UP_HALF_LIVES: f64 = 3.0;
 const STEP_SECONDS: f64 = 0.3;
 const MAX_STEPS: f64 = 24.0;
 
-/// The seconds in which a breaking crest turns the water white.
-const WHITENING_SECONDS: f32 = 0.15;
+/// The words of `Breaking` in `ocean/maps.wgsl`: a histogram of 64 bins, and a threshold.
+const BREAKING_WORDS: usize = 65;
 
 shared_struct! {
     struct Spectrum in sea_spectrum as spectrum_matches_its_shader {
@@ -51,41 +52,12 @@ shared_struct! {
     }
 }
 
-shared_struct! {
-    struct Step in sea_maps as step_matches_its_shader {
-        thresholds: Vec3,
-        foam_decay: f32,
-        foam_growth: f32,
-        _end: [u32; 3],
-    }
-}
-
-/// Returns the fraction of the sea that foam covers, after Monahan and Ó Muircheartaigh (1980). No
-/// foam forms in a light breeze.
-pub(super) fn whitecaps(waves: &Waves, settings: &OceanSettings) -> f32 {
-    let wind = waves.wind();
-    let onset = ((wind - 4.0) / 2.0).clamp(0.0, 1.0);
-    (3.84e-6 * wind.powf(3.41) * onset * settings.foam).min(0.6)
-}
-
-/// Returns the compression at which each cascade's waves break. Rice's formula gives the threshold
-/// that is exceeded often enough to produce `foam_coverage`. Swell and other waves that
-/// are gentler than a wind sea do not reach it.
-fn thresholds(waves: &Waves, foam_coverage: f32) -> Vec3 {
-    let threshold_of = |cascade: usize, cover_if_all_broke: f32| {
-        let deviations = (-2.0 * (foam_coverage / 2.0 / cover_if_all_broke).min(0.5).ln()).sqrt();
-        (deviations * waves.slopes[cascade].max(0.085) * 0.85).min(1e3)
-    };
-    // A threshold of 1e3 is never reached, so the third cascade does not break.
-    Vec3::new(threshold_of(0, 0.45), threshold_of(1, 0.9), 1e3)
-}
-
 /// Everything that the content of the maps depends on.
 #[derive(Clone, PartialEq)]
 struct MapState {
     time: f64,
     waves: Arc<Waves>,
-    foam_thresholds: Vec3,
+    foam_cover: f32,
     foam_half_life: f32,
     has_caustics: bool,
 }
@@ -100,6 +72,7 @@ pub(super) struct Cascades {
     trochoids: wgpu::Buffer,
     amplitudes: wgpu::Buffer,
     foam: wgpu::Buffer,
+    breaking: wgpu::Buffer,
     /// The kernels write every layer and mip here, and it is then copied into the maps.
     staging: wgpu::Buffer,
     photons: wgpu::Buffer,
@@ -139,6 +112,7 @@ impl Cascades {
             trochoids: gpu.array::<Trochoid>("trochoids", MAX_TROCHOIDS)?,
             amplitudes: gpu.array::<u8>("amplitudes", transform_bytes)?,
             foam: gpu.array::<u8>("foam", 3 * texels * 4)?,
+            breaking: gpu.array::<u32>("breaking", BREAKING_WORDS)?,
             staging: gpu.array::<u8>("sheet", 2 * LAYERS as usize * texels * 8)?,
             photons: gpu.array::<u8>("photons", texels * 4)?,
             fields: [
@@ -195,12 +169,12 @@ impl Cascades {
         is_still: bool,
         has_caustics: bool,
     ) {
-        let foam_coverage = whitecaps(&sea.waves, settings);
+        let mut foam_cover = FoamCover::new(&sea.waves, settings).crests;
         let half_life = settings.foam_half_life;
         let state = MapState {
             time: sea.time,
             waves: sea.waves.clone(),
-            foam_thresholds: thresholds(&sea.waves, foam_coverage),
+            foam_cover,
             foam_half_life: half_life,
             has_caustics,
         };
@@ -222,25 +196,22 @@ impl Cascades {
         };
         let elapsed = last.map(|last| sea.time - last.time).filter(can_continue);
         let span = elapsed.unwrap_or(WARM_UP_HALF_LIVES * f64::from(half_life));
-        let needs_small_steps = foam_coverage > 0.0 && (is_still || elapsed.is_none());
+        let needs_small_steps = foam_cover > 0.0 && (is_still || elapsed.is_none());
         let count = if needs_small_steps {
             (span / STEP_SECONDS).ceil().clamp(1.0, MAX_STEPS)
         } else {
             1.0
         };
         let seconds = (span / count) as f32;
+        if elapsed.is_none() {
+            // The warm-up also makes the foam that would have survived from before it.
+            foam_cover /= 1.0 - (-WARM_UP_HALF_LIVES).exp2() as f32;
+        }
         for index in 0..count as u32 {
-            let clears_foam = index == 0 && elapsed.is_none();
-            let step = Step {
-                thresholds: state.foam_thresholds,
-                foam_decay: if clears_foam {
-                    0.0
-                } else {
-                    (-seconds / half_life).exp2()
-                },
-                foam_growth: 1.0 - (-seconds / WHITENING_SECONDS).exp(),
-                _end: [0; 3],
-            };
+            let mut step = Step::new(&sea.waves, foam_cover, seconds, half_life);
+            if index == 0 && elapsed.is_none() {
+                step.clear_old_foam();
+            }
             let time = sea.time - span * (1.0 - f64::from(index + 1) / count);
             self.steps.push((Waves::loop_phase(time), step));
         }
@@ -265,6 +236,7 @@ impl Cascades {
             let buffers = [
                 &self.amplitudes,
                 &self.foam,
+                &self.breaking,
                 &self.staging,
                 &self.photons,
                 field,
@@ -322,6 +294,7 @@ impl Cascades {
             bind_buffer(shared::Buffer::Trochoids, &self.trochoids),
             bind_buffer(sea_spectrum::Buffer::Amplitudes, &self.amplitudes),
             bind_buffer(sea_maps::Buffer::Foam, &self.foam),
+            bind_buffer(sea_maps::Buffer::Breaking, &self.breaking),
             bind_buffer(sea_maps::Buffer::Staging, &self.staging),
             bind_buffer(sea_maps::Buffer::Photons, &self.photons),
             bind_buffer(shared::Buffer::Sea, sea_uniform),
@@ -373,6 +346,21 @@ impl Cascades {
                 bytemuck::bytes_of(step),
                 all_cascades,
             );
+            if step.new_foam > 0.0 {
+                run(
+                    pass,
+                    sea_maps::Kernel::ChooseThreshold.into(),
+                    bytemuck::bytes_of(step),
+                    Workgroups::Grid(1, 1),
+                );
+                // Only the two longer cascades break.
+                run(
+                    pass,
+                    sea_maps::Kernel::BreakCrests.into(),
+                    bytemuck::bytes_of(step),
+                    squares(side, 2),
+                );
+            }
         }
         if self.has_caustics {
             run(

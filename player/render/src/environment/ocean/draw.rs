@@ -54,6 +54,7 @@ impl Ocean {
                 kernel: sea_medium::Kernel::Fill.into(),
                 size: graph.froxel_grid_size(FROXEL_ROWS),
                 slicing: self.slicing,
+                has_profiles: false,
                 slicing_uniform: &self.slicing_uniform,
                 bindings: Vec::new(),
             };

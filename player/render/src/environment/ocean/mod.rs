@@ -4,6 +4,7 @@
 mod cascades;
 mod draw;
 mod fft;
+mod foam;
 mod projection;
 mod state;
 mod uniform;

@@ -4,7 +4,7 @@ use cookhouse_settings::OceanSettings;
 use cookhouse_world::Waves;
 use glam::{DVec3, Vec2, Vec3, Vec3Swizzles, Vec4};
 
-use super::cascades::whitecaps;
+use super::foam::FoamCover;
 
 /// The wavelength in metres at which the table of slope variances starts. The table has a row for
 /// each octave.
@@ -38,7 +38,7 @@ shared_struct! {
         period: f32,
         surf_phase: f32,
         half_life: f32,
-        whitecaps: f32,
+        streaks: f32,
         _gap: [u32; 3],
         variances: [Vec4; 16],
     }
@@ -88,7 +88,7 @@ impl Sea {
             period: waves.period,
             surf_phase: sea.surf_phase as f32,
             half_life: settings.foam_half_life,
-            whitecaps: whitecaps(waves, settings),
+            streaks: FoamCover::new(waves, settings).streaks,
             _gap: [0; 3],
             variances: std::array::from_fn(variance),
         }

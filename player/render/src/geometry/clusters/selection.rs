@@ -37,6 +37,8 @@ pub(crate) struct Selection {
     /// The phases that select and draw this view: early and late with two-phase occlusion culling,
     /// and otherwise a single one.
     pub(crate) phases: &'static [CullPhase],
+    /// Whether the view leaves out the models that cast no shadows.
+    pub(super) casters_only: bool,
 }
 
 impl Selection {
@@ -50,6 +52,7 @@ impl Selection {
             first_dispatch: gpu.array::<[u32; 4]>("dispatches", 1)?,
             submission: Submission::default(),
             phases: &[CullPhase::Single],
+            casters_only: false,
         })
     }
 

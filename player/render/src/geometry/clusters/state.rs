@@ -22,6 +22,7 @@ use crate::error::RenderError;
 use crate::geometry::occlusion::{DepthPyramid, Occluders};
 use crate::geometry::terrain::Terrain;
 use crate::scene::instances::Instances;
+use crate::scene::material::has_animated_shadows;
 use crate::scene::skinning::Skinning;
 use crate::scene::view::{RenderView, View};
 use crate::scene::wind::wind_uniform;
@@ -57,6 +58,8 @@ pub(crate) struct Geometry {
     instances: Instances,
     pub(crate) skinning: Skinning,
     chunks: Chunks,
+    /// The time in shadow maps, if any shadow depends on it.
+    shadow_seconds: Option<f32>,
     items: wgpu::Buffer,
     occluders: Occluders,
     pub(super) pyramid: DepthPyramid,
@@ -135,6 +138,7 @@ impl Geometry {
             lists: create_lists(gpu, &chunks, &instances, settings)?,
             feedback: Feedback::new(gpu, residency.page_count(), world.scene().materials.len())?,
             error_px: 0.0,
+            shadow_seconds: has_animated_shadows(world).then_some(0.0),
             meshes,
             instances,
             skinning,
@@ -177,6 +181,15 @@ impl Geometry {
             wind_changed = current != last;
         }
         Ok(!moved.is_empty() || wind_changed)
+    }
+
+    /// Sets the time that material graphs see in shadow maps. Returns whether that may have changed
+    /// a shadow.
+    pub(crate) fn set_shadow_time(&mut self, seconds: f32) -> bool {
+        match &mut self.shadow_seconds {
+            Some(current) => std::mem::replace(current, seconds) != seconds,
+            None => false,
+        }
     }
 
     /// Culls for the camera on the CPU, and uploads what the GPU's selection starts from.
@@ -300,14 +313,24 @@ impl Geometry {
                 triangle_capacity: capacity.triangles as u32,
                 camera: (camera_position - eye).as_vec3(),
                 is_shadow_view: is_shadow.into(),
+                casters_only: selection.casters_only.into(),
+                _end: [0; 3],
             };
             gpu.write(&selection.phase_uniforms[late as usize], 0, &[phase]);
         }
     }
 
-    /// Creates an empty selection for another view.
-    pub(crate) fn new_selection(&self, gpu: &Gpu) -> Result<Selection, RenderError> {
-        Selection::new(gpu, self.chunks.len(), size_of::<CullingPhase>() as u64)
+    /// Creates an empty selection for another view. With `casters_only`, it leaves out the models
+    /// that cast no shadows.
+    pub(crate) fn new_selection(
+        &self,
+        gpu: &Gpu,
+        casters_only: bool,
+    ) -> Result<Selection, RenderError> {
+        let mut selection =
+            Selection::new(gpu, self.chunks.len(), size_of::<CullingPhase>() as u64)?;
+        selection.casters_only = casters_only;
+        Ok(selection)
     }
 
     /// Prepares `selection` to pick the shadow casters that a light sees, to within `error_texels`.
@@ -339,6 +362,7 @@ impl Geometry {
             DebugView::Lit,
         );
         view.winds = self.winds.unwrap_or_default();
+        view.seconds = self.shadow_seconds.unwrap_or_default();
         gpu.write(&selection.view, 0, &[view]);
         self.write_phase_uniforms(
             gpu,
@@ -437,5 +461,7 @@ shared_struct! {
         triangle_capacity: u32,
         camera: Vec3,
         is_shadow_view: u32,
+        casters_only: u32,
+        _end: [u32; 3],
     }
 }

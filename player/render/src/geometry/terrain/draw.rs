@@ -60,9 +60,11 @@ impl Terrain {
         let variant: ShaderVariant = match material_pass.kind {
             // A depth prepass already has the terrain, from `add_depth_pass`.
             PassKind::Coverage if material_pass.state.targets.is_empty() => return,
-            PassKind::Coverage | PassKind::Shadow { .. } => terrain_depth::key()
-                .with(terrain_depth::Switch::DepthOnly, true)
-                .into(),
+            PassKind::Coverage | PassKind::Shadow { .. } | PassKind::Shelter => {
+                terrain_depth::key()
+                    .with(terrain_depth::Switch::DepthOnly, true)
+                    .into()
+            }
             PassKind::Opaque => terrain_forward::key()
                 .with_supported(self.with_cache_switch(material_pass.switches))
                 .into(),
@@ -70,7 +72,7 @@ impl Terrain {
         };
         let mut state = material_pass.state.clone();
         state.primitive.cull_mode = match material_pass.kind {
-            PassKind::Shadow { .. } => None,
+            PassKind::Shadow { .. } | PassKind::Shelter => None,
             _ => Some(wgpu::Face::Back),
         };
         context.set_pipeline(pass, variant, &state, resources);

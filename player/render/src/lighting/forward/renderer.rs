@@ -29,7 +29,7 @@ pub(crate) struct ForwardRenderer<'a> {
     /// With MSAA, passes draw into this and resolve it into `radiance`.
     pub(crate) multisampled_color: Option<TextureHandle>,
     /// The G-buffer's depth. It has one sample, even when `depth` has more.
-    single_sample_depth: TextureHandle,
+    pub(super) single_sample_depth: TextureHandle,
 }
 
 /// A pass that draws materials into separate targets, tested against the opaque depth.

@@ -60,6 +60,7 @@ impl Layer {
         geometry: &mut Geometry,
         eye: DVec3,
         scene_changed: bool,
+        is_shelter: bool,
         settings: &PlayerSettings,
     ) -> Result<(), RenderError> {
         let has_moments = settings.shadow.filter == ShadowFilter::Moments;
@@ -79,7 +80,7 @@ impl Layer {
         {
             let mut selection = match self.selection.take() {
                 Some(selection) => selection,
-                None => geometry.new_selection(gpu)?,
+                None => geometry.new_selection(gpu, !is_shelter)?,
             };
             geometry.prepare_shadow_view(
                 gpu,
@@ -103,6 +104,8 @@ pub(super) struct ArrayLayout {
     pub(super) count: u32,
     pub(super) has_moments: bool,
     pub(super) has_tints: bool,
+    /// Whether the array holds what stops rain and snow, instead of what stops light.
+    pub(super) is_shelter: bool,
 }
 
 pub(super) struct ShadowArray {
@@ -213,8 +216,12 @@ impl ShadowArray {
         };
 
         let depth = context.subresource_view(&self.depths, 0, index);
-        let kind = PassKind::Shadow {
-            tinted: self.tints.is_some(),
+        let kind = if self.layout.is_shelter {
+            PassKind::Shelter
+        } else {
+            PassKind::Shadow {
+                tinted: self.tints.is_some(),
+            }
         };
         let state = RasterState {
             depth: DepthMode::Write,

@@ -152,6 +152,7 @@ impl Shadows {
             count: settings.lamp_maps.min(lamp_face_count),
             has_moments: settings.filter == ShadowFilter::Moments,
             has_tints: settings.translucent && self.has_transparent_materials,
+            is_shelter: false,
         };
         let sun_layout = ArrayLayout {
             side: settings.resolution,
@@ -233,6 +234,7 @@ impl Shadows {
             let layout = ArrayLayout {
                 side: SHELTER_SIDE,
                 count,
+                is_shelter: true,
                 ..Default::default()
             };
             self.shelter = ShadowArray::new(gpu, layout)?;
@@ -259,7 +261,14 @@ impl Shadows {
     ) -> Result<(), RenderError> {
         for array in [&mut self.lamps, &mut self.suns, &mut self.shelter] {
             for layer in &mut array.layers {
-                layer.prepare(gpu, geometry, eye, scene_changed, settings)?;
+                layer.prepare(
+                    gpu,
+                    geometry,
+                    eye,
+                    scene_changed,
+                    array.layout.is_shelter,
+                    settings,
+                )?;
             }
         }
         Ok(())

@@ -16,6 +16,8 @@ pub(crate) enum Waterline {
     Across { is_eye_submerged: bool },
     /// The surface is above the lens, which is under water.
     Above,
+    /// The lens is dry in an interior, but the water may stand against the windows.
+    Outside,
 }
 
 impl Waterline {
@@ -25,7 +27,12 @@ impl Waterline {
             return Self::Below;
         };
         if world.is_indoors(eye, None) {
-            return Self::Below;
+            let is_above_crests = eye.y > sea.level + f64::from(sea.max_displacement());
+            return if is_above_crests {
+                Self::Below
+            } else {
+                Self::Outside
+            };
         }
         // The "lens" is the near plane, which lies at depth 1 as depth is reversed.
         let near_corner = render_view

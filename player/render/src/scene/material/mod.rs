@@ -1,5 +1,6 @@
 //! Each material's pipelines, parameters and textures. See `shading/material.wgsl`.
 
+mod animated;
 mod compiler;
 mod images;
 mod parameters;
@@ -7,6 +8,7 @@ mod slots;
 mod textures;
 mod variant;
 
+pub(crate) use animated::has_animated_shadows;
 pub(crate) use variant::{MaterialPass, PassKind, is_transparent};
 
 use std::collections::HashMap;

@@ -78,6 +78,8 @@ pub(crate) enum PassKind {
         /// Whether solid glass is skipped, because [`Self::Tint`] draws it.
         tinted: bool,
     },
+    /// Writes the depth at which rain and snow stop. Glass stops them too.
+    Shelter,
     /// Writes the colour that transparent materials take out of a light.
     Tint,
     /// Writes how much blended materials absorb, for order-independent transparency.
@@ -98,14 +100,14 @@ impl PassKind {
     fn shader(self) -> &'static Shader {
         match self {
             Self::Tint | Self::Absorbance => absorb::SHADER,
-            Self::Surface | Self::Coverage | Self::Shadow { .. } => gbuffer::SHADER,
+            Self::Surface | Self::Coverage | Self::Shadow { .. } | Self::Shelter => gbuffer::SHADER,
             _ => forward::SHADER,
         }
     }
 
     fn culled_face(self, material: &Material) -> Option<Face> {
         match self {
-            Self::Shadow { .. } | Self::Tint => None,
+            Self::Shadow { .. } | Self::Shelter | Self::Tint => None,
             Self::Blend(Face::Back) => Some(Face::Front),
             Self::Blend(Face::Front) => Some(Face::Back),
             _ if material.double_sided => None,
@@ -124,6 +126,7 @@ impl PassKind {
             Self::Shadow { tinted } => {
                 material.transmission == 0.0 || (material.volume.thickness > 0.0 && !tinted)
             }
+            Self::Shelter => true,
             Self::Tint => is_transparent(material),
             Self::Absorbance => material.alpha == AlphaMode::Blend,
             Self::SubsurfaceDiffuse => material.transmission == 0.0 && has_subsurface(material),
@@ -204,8 +207,14 @@ impl MaterialPass {
 
     /// Returns the switches that follow from the material's base features and the kind of pass.
     fn material_switches(&self, material: &Material, has_graph: bool) -> SwitchSet {
-        let is_coverage_only = matches!(self.kind, PassKind::Coverage | PassKind::Shadow { .. });
-        let is_seen_from_light = matches!(self.kind, PassKind::Shadow { .. } | PassKind::Tint);
+        let is_coverage_only = matches!(
+            self.kind,
+            PassKind::Coverage | PassKind::Shadow { .. } | PassKind::Shelter
+        );
+        let is_seen_from_light = matches!(
+            self.kind,
+            PassKind::Shadow { .. } | PassKind::Shelter | PassKind::Tint
+        );
         let is_blended = matches!(self.kind, PassKind::Blend(_));
         let is_cutout = material.alpha != AlphaMode::Opaque && !is_blended;
         let has_overlays = !material.overlays.is_empty() && !is_coverage_only;
@@ -231,6 +240,7 @@ impl MaterialPass {
             (Switch::DepthOnly, is_coverage_only),
             (Switch::Blend, is_blended),
             (Switch::ColoredShadowPass, self.kind == PassKind::Tint),
+            (Switch::ShelterPass, self.kind == PassKind::Shelter),
         ])
     }
 }
