@@ -234,7 +234,7 @@ impl Build<'_> {
             if !options.dry_run {
                 let observations = self.tracker.observations();
                 options.guard_outputs(&observations)?;
-                options.guard_unread_sources(!attempt.report.failed.is_empty())?;
+                output::guard_unread_sources(options, !attempt.report.failed.is_empty())?;
                 if let Some(contents) = &mut attempt.contents {
                     contents.sources = Some(output::source_list(&observations));
                     if let Some(bases) = bases {
@@ -320,7 +320,7 @@ impl Build<'_> {
         if let Some(path) = &options.depfile {
             if report.up_to_date {
                 options.guard_outputs(&report.observations)?;
-                options.guard_unread_sources(false)?;
+                output::guard_unread_sources(options, false)?;
             }
             let warning = output::write_depfile(path, &options.output, &report, self.tracker)?;
             self.warn(&mut report, WarningKind::Depfile, warning)?;

@@ -7,7 +7,6 @@ use anyhow::{Result, bail, ensure};
 use cookhouse_cache::{ExecutorOptions, RemoteOptions};
 use cookhouse_outputs::Guard;
 
-use super::output::Bases;
 use crate::sources::{InputKind, Observation, files_read};
 
 const DEFAULT_MEMORY_BUDGET_BYTES: u64 = 4 << 30;
@@ -116,7 +115,7 @@ impl BuildOptions {
         std::iter::once(self.output.as_path()).chain(self.reports())
     }
 
-    fn reports(&self) -> impl Iterator<Item = &Path> {
+    pub(super) fn reports(&self) -> impl Iterator<Item = &Path> {
         let reports = [&self.depfile, &self.trace, &self.report];
         reports.into_iter().filter_map(Option::as_deref)
     }
@@ -126,25 +125,6 @@ impl BuildOptions {
         let read = files_read(observations).map(|(path, _)| path.to_owned());
         let mut guard = Guard::of_files(read.chain(self.inputs.iter().cloned()).collect());
         Ok(self.outputs().try_for_each(|output| guard.claim(output))?)
-    }
-
-    /// Refuses a report that would replace a source which this build has not read. A base has such sources.
-    /// So has the last output if the build has failed, as it may have stopped short of them.
-    pub(super) fn guard_unread_sources(&self, has_failed: bool) -> Result<()> {
-        if !self.reports().any(Path::exists) {
-            return Ok(());
-        }
-        let bases = Bases::open(&self.bases)?;
-        let mut last_output = None;
-        if has_failed && self.output.is_file() {
-            last_output = crate::files::open_pack_file(&self.output).ok();
-        }
-        let base_packs = bases.iter().flat_map(|bases| bases.library.packs());
-        let mut guard = Guard::of_packs(base_packs.chain(&last_output));
-        for report in self.reports() {
-            guard.claim(report)?;
-        }
-        Ok(())
     }
 
     /// Refuses report names that look wrong. An option whose value was forgotten takes the next input as its

@@ -7,8 +7,11 @@ use cookhouse_formats::mesh::{Mesh, Tolerance};
 use cookhouse_formats::pack::{AssetEntry, AssetKind, Library, Pack, Scene};
 use cookhouse_formats::scene::{Material, MeshUse, Node, Transform};
 
+use super::detail::Detail;
+use super::flattened::export_flattened;
+use super::report::AssetReport;
 use super::texture::export_texture_asset;
-use super::{Detail, PoseTime, export_flattened, gltf, raw};
+use super::{PoseTime, gltf, raw};
 
 /// How to export a scene, a model or a mesh. Other kinds of asset take only the default.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,17 +30,6 @@ impl Default for AssetExport {
             pose_time: PoseTime::default(),
         }
     }
-}
-
-/// The result of exporting an asset.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct AssetReport {
-    /// What the file holds, in a few words. A script or a raw file has no summary, because its
-    /// bytes may themselves be going to stdout.
-    pub summary: Option<String>,
-    /// How the file falls short of the asset or of the options.
-    pub warnings: Vec<String>,
 }
 
 /// Writes the asset called `name`, and links nothing but that asset.

@@ -50,7 +50,7 @@ pub fn collect(cache: &Path, options: &CollectOptions) -> Result<Collected> {
     if !cache.is_file() && !store.exists() {
         return Ok(Collected::default());
     }
-    collect_store(&super::open(cache)?, options).with_context(|| cache.display().to_string())
+    collect_store(&super::store::open(cache)?, options).with_context(|| cache.display().to_string())
 }
 
 fn collect_store(store: &Store, options: &CollectOptions) -> std::io::Result<Collected> {

@@ -107,7 +107,7 @@ pub struct StepDetails {
 }
 
 fn catalogue(cache: &Path) -> Result<Catalogue> {
-    Catalogue::read(&super::open(cache)?).with_context(|| cache.display().to_string())
+    Catalogue::read(&super::store::open(cache)?).with_context(|| cache.display().to_string())
 }
 
 /// The results that can be read.

@@ -38,7 +38,7 @@ pub struct Verified {
 
 /// Reads every file of a cache. With `repair`, corrupt files are removed.
 pub fn verify(cache: &Path, repair: bool) -> Result<Verified> {
-    verify_store(&super::open(cache)?, repair).with_context(|| cache.display().to_string())
+    verify_store(&super::store::open(cache)?, repair).with_context(|| cache.display().to_string())
 }
 
 fn verify_store(store: &Store, repair: bool) -> std::io::Result<Verified> {

@@ -4,7 +4,7 @@ use std::ffi::c_char;
 
 use cookhouse_formats::pack::{AssetEntry, AssetId, AssetKind, Library};
 
-use crate::COOKHOUSE_NO_ASSET;
+use crate::absent::COOKHOUSE_NO_ASSET;
 use crate::error::{Fallible, guard, required, required_text};
 use crate::library::CookhouseLibrary;
 use crate::result::{Arena, new_result};

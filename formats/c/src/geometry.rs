@@ -2,7 +2,7 @@
 
 use cookhouse_formats::mesh::{Cluster, Vertex, VertexFormat};
 
-use crate::COOKHOUSE_NO_INDEX;
+use crate::absent::COOKHOUSE_NO_INDEX;
 use crate::error::Fallible;
 use crate::result::Arena;
 

@@ -4,6 +4,7 @@
 //! never changes, and is freed by `cookhouse_free`. Every exported function that can fail runs inside
 //! [`error::guard`], so no panic reaches the caller.
 
+mod absent;
 mod asset;
 mod clip;
 mod components;
@@ -24,6 +25,7 @@ mod slot;
 mod source;
 mod texture;
 
+pub use absent::*;
 pub use asset::*;
 pub use clip::*;
 pub use components::*;
@@ -43,9 +45,3 @@ pub use shape::*;
 pub use slot::*;
 pub use source::*;
 pub use texture::*;
-
-/// Stands for an index that is absent, such as a root's parent.
-pub const COOKHOUSE_NO_INDEX: u32 = u32::MAX;
-
-/// Stands for an asset's id that is absent.
-pub const COOKHOUSE_NO_ASSET: u64 = 0;

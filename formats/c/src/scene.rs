@@ -8,6 +8,7 @@ use cookhouse_formats::animation::Rig;
 use cookhouse_formats::pack::{Asset, AssetId, Manifest, Pack};
 use cookhouse_formats::scene::{MeshUse, Node, Transform, find_node, world_transforms};
 
+use crate::absent::{COOKHOUSE_NO_ASSET, COOKHOUSE_NO_INDEX};
 use crate::components::{CookhouseBody, CookhouseCamera, CookhouseLight};
 use crate::error::{Fallible, guard, required, required_text};
 use crate::library::CookhouseLibrary;
@@ -16,7 +17,6 @@ use crate::node::{
     CookhouseJoint, CookhouseMatrix, CookhouseMeshUse, CookhouseNode, CookhouseRig, CookhouseSkin,
 };
 use crate::result::{Arena, new_result};
-use crate::{COOKHOUSE_NO_ASSET, COOKHOUSE_NO_INDEX};
 
 /// What the library needs to pose a scene, and to find its nodes.
 pub struct CookhouseSceneState {

@@ -4,6 +4,9 @@ use std::fmt;
 
 use rhai::EvalAltResult;
 
+/// What Rhai's callbacks return.
+pub(crate) type RhaiResult<T> = Result<T, Box<EvalAltResult>>;
+
 /// A script can throw a value of any size, and a message quotes this much of it.
 const MAX_CAUSE_BYTES: usize = 1000;
 

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use rhai::{Dynamic, Engine, EvalContext, FnPtr};
 
-use crate::RhaiResult;
+use crate::fault::RhaiResult;
 use crate::limits::{BYTES_PER_OPERATION, LOCKED_CELL_OPERATIONS};
 use crate::meter::{LoopId, Meter, SharedMeter};
 use crate::size::Size;

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rhai::{Dynamic, Engine, Map};
 
-use crate::RhaiResult;
+use crate::fault::RhaiResult;
 use crate::library::Signatures;
 use crate::meter::SharedMeter;
 

@@ -29,6 +29,3 @@ pub use host::{Host, HostError, HostResult};
 pub use limits::MAX_KEPT_BYTES;
 pub use program::{Call, EntryPoint, Program, State, Status};
 pub use sandbox::{Sandbox, on_script_stack};
-
-/// What Rhai's callbacks return.
-type RhaiResult<T> = Result<T, Box<rhai::EvalAltResult>>;

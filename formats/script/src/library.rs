@@ -10,7 +10,7 @@ use rhai::{
     Map, Module, NativeCallContext, RhaiFunc, Scope,
 };
 
-use crate::RhaiResult;
+use crate::fault::RhaiResult;
 use crate::limits::{BYTES_PER_OPERATION, Limit, MAX_TEXT_BYTES, MAX_VALUE_BYTES};
 use crate::meter::{Meter, SharedMeter};
 use crate::size::{ITEM_BYTES, Size};

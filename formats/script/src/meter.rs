@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rhai::{Dynamic, EvalAltResult, Position};
 
-use crate::RhaiResult;
+use crate::fault::RhaiResult;
 use crate::limits::{
     BURST_OPERATIONS, BYTES_PER_OPERATION, LOCKED_CELL_OPERATIONS, Limit, MAX_HELD_BYTES,
 };

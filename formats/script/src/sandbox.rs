@@ -9,6 +9,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use rhai::{AST, CallFnOptions, Dynamic, Engine, EvalAltResult, OptimizationLevel, Scope};
 
+use crate::Fault;
+use crate::fault::RhaiResult;
 use crate::hooks::{self, Constants};
 use crate::host::{self, Host, HostSlot};
 use crate::instrument::instrument;
@@ -17,7 +19,6 @@ use crate::limits::{LOCKED_CELL_OPERATIONS, Limit};
 use crate::meter::{Meter, SharedMeter};
 use crate::program::{Call, EntryPoint, Program, State, Status, misdeclared_entry_points};
 use crate::size::{CellId, SizeCounter};
-use crate::{Fault, RhaiResult};
 
 /// Scripts are limited in length because parts of Rhai's parser take quadratic time.
 const MAX_SOURCE_BYTES: usize = 1 << 20;

@@ -6,26 +6,13 @@ use cookhouse_formats::scene::LodRange;
 use glam::{DVec3, Vec3};
 
 use super::ModelBuilder;
+use super::lod_group::{LodGroup, LodThreshold};
 
 /// The tangent of half of a 45° field of view, which converts screen coverage to distance.
 const TAN_HALF_FOV: f64 = 0.414;
 
 /// Without a stated distance, the second level starts this many radii away, and each next one twice as far.
 const FIRST_SWITCH_RADII: f64 = 8.0;
-
-/// The point at which a LOD replaces the previous one.
-#[derive(Clone, Copy)]
-pub enum LodThreshold {
-    /// The distance from the camera, in metres.
-    Distance(f64),
-    /// The fraction of the screen's height that the object covers.
-    ScreenCoverage(f64),
-    /// The file gives no threshold, so one is derived from the object's size.
-    Unspecified,
-}
-
-/// The LODs of one object, finest first, each with its node.
-pub(crate) type LodGroup = Vec<(u32, LodThreshold)>;
 
 /// Splits `NAME_LOD3` into `NAME` and 3. The suffix may be in any letter case.
 fn parse_lod_name(name: &str) -> Option<(&str, u32)> {

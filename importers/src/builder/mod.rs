@@ -3,6 +3,7 @@
 //! A part is a submesh: the triangles of a mesh that share one material.
 
 mod default_pose;
+mod lod_group;
 mod lods;
 mod udim;
 mod validate;
@@ -15,8 +16,8 @@ use glam::DAffine3;
 
 use crate::error::{Result, ensure};
 use crate::{Collider, ColliderKind, Files, Image, ImageSource, Mesh, Model, limits, paths};
-use lods::LodGroup;
-pub use lods::LodThreshold;
+use lod_group::LodGroup;
+pub use lod_group::LodThreshold;
 use validate::check_light;
 pub(crate) use validate::spot_light;
 

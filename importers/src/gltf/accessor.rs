@@ -10,7 +10,8 @@ use bytemuck::Pod;
 use super::buffers::Buffers;
 use super::component::ComponentType;
 use super::compression::DracoAttribute;
-use super::{item, schema};
+use super::lookup::item;
+use super::schema;
 use crate::error::{Result, bail, ensure};
 use crate::limits;
 

@@ -5,7 +5,8 @@ use glam::{DAffine3, Mat4};
 
 use super::accessor::Accessor;
 use super::buffers::Buffers;
-use super::{item, label, schema};
+use super::lookup::{item, label};
+use super::schema;
 use crate::builder::ModelBuilder;
 use crate::error::{ImportError, Result, bail, ensure};
 

@@ -8,7 +8,7 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use percent_encoding::percent_decode_str;
 
 use super::compression::{self, DracoMesh};
-use super::item;
+use super::lookup::item;
 use super::schema::Document;
 use crate::error::{ImportError, Result, bail, ensure};
 use crate::{Files, limits};

@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_PI_4;
 
 use cookhouse_formats::scene::{Camera, Light, LightKind, Projection};
 
-use super::item;
+use super::lookup::item;
 use super::schema::Document;
 use crate::builder::spot_light;
 use crate::error::{Result, bail};

@@ -1,6 +1,7 @@
 //! Checks that a file's nodes form trees.
 
-use super::{item, schema};
+use super::lookup::item;
+use super::schema;
 use crate::error::{Result, bail, ensure};
 
 /// Returns each node's parent. Fails if a node has more than one.

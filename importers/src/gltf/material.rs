@@ -9,7 +9,8 @@ use glam::{Affine2, Vec2};
 
 use super::buffers::{Buffers, Uri};
 use super::layers::{self, TextureBindings};
-use super::{item, label, schema};
+use super::lookup::{item, label};
+use super::schema;
 use crate::builder::ModelBuilder;
 use crate::error::{Result, bail};
 use crate::limits;

@@ -14,6 +14,7 @@ mod deformation;
 mod extensions;
 mod hierarchy;
 mod layers;
+mod lookup;
 mod material;
 mod mesh;
 mod scene;
@@ -21,7 +22,7 @@ mod schema;
 mod transform;
 
 use crate::builder::ModelBuilder;
-use crate::error::{ImportError, Result};
+use crate::error::Result;
 use crate::importer::Importer;
 use crate::model::Files;
 
@@ -51,24 +52,5 @@ impl Importer for GltfImporter {
         extensions::check(&document, builder)?;
         let buffers = buffers::Buffers::new(&document, binary_chunk, files);
         scene::import(&document, &buffers, builder)
-    }
-}
-
-/// Looks up an index from the file in one of its lists. `kind` names the list's items in the error.
-fn item<'a, T>(list: &'a [T], index: usize, kind: &str) -> Result<&'a T> {
-    list.get(index).ok_or_else(|| {
-        ImportError::new(format_args!(
-            "{kind} {index} is out of range: the file has {}",
-            list.len()
-        ))
-    })
-}
-
-/// Names an item in a message.
-fn label(kind: &str, index: usize, name: &str) -> String {
-    if name.is_empty() {
-        format!("{kind} {index}")
-    } else {
-        format!("{kind} {index} ({name:?})")
     }
 }

@@ -7,10 +7,11 @@ use glam::DAffine3;
 
 use super::animation::{self, ImportedNode};
 use super::buffers::Buffers;
+use super::lookup::{item, label};
 use super::material::MaterialCache;
 use super::schema::{self, Document};
 use super::transform::{instance_transforms, node_transform};
-use super::{camera_light, deformation, hierarchy, item, label, mesh};
+use super::{camera_light, deformation, hierarchy, mesh};
 use crate::builder::ModelBuilder;
 use crate::error::{Result, ensure};
 use crate::{ColliderKind, limits};

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use cookhouse_formats::animation::{Clip, Interpolation, Property, Track};
 
-use super::{allocator, to_dvec3};
+use super::loading::allocator;
+use super::vector::to_dvec3;
 use crate::builder::ModelBuilder;
 use crate::error::{ImportError, Result};
 

@@ -3,7 +3,7 @@
 use cookhouse_formats::scene::{Camera, Light, LightKind, Projection};
 use ufbx::{LightType, ProjectionMode};
 
-use super::to_dvec3;
+use super::vector::to_dvec3;
 use crate::builder::{ModelBuilder, spot_light};
 
 const DEFAULT_CONE_DEGREES: f64 = 45.0;

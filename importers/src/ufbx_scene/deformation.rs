@@ -5,7 +5,7 @@
 use cookhouse_formats::animation::{Deformation, Influence, Morph, MorphDelta, MorphShape};
 use glam::DAffine3;
 
-use super::to_dvec3;
+use super::vector::to_dvec3;
 use crate::builder::ModelBuilder;
 use crate::error::{Result, ensure};
 

@@ -8,11 +8,12 @@ use std::collections::BTreeMap;
 use cookhouse_formats::scene::{AlphaMode, Channel, Material, Slot};
 use ufbx::ShaderType;
 
+use super::extra_info::{ExtraInfo, Library};
+use super::layers;
 use super::map_options::MapOptions;
 use super::material_map::{attach_texture, color, mean, scalar};
 use super::placeholder::restore_hash_signs;
 use super::texture::{TextureImporter, file_texture, is_named_like_normal_map, texture_path};
-use super::{ExtraInfo, Library, layers};
 use crate::builder::ModelBuilder;
 use crate::error::Result;
 

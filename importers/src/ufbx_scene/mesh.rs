@@ -6,8 +6,9 @@ use cookhouse_formats::scene::MeshUse;
 use cookhouse_math::color::srgb_to_linear;
 use glam::DVec3;
 
+use super::vector::to_dvec3;
 use super::weld::Welder;
-use super::{deformation, polygon, to_dvec3};
+use super::{deformation, polygon};
 use crate::builder::ModelBuilder;
 use crate::error::{Result, ensure};
 use crate::limits;

@@ -2,7 +2,8 @@
 
 use glam::{DVec2, DVec3};
 
-use super::{sweep, to_dvec3};
+use super::sweep;
+use super::vector::to_dvec3;
 
 /// From this many corners up, a fan and a sweep are tried first. Clipping ears takes quadratic time.
 const LARGE_POLYGON_CORNERS: u32 = 256;

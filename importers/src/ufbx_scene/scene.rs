@@ -6,9 +6,11 @@ use cookhouse_formats::scene::{MeshUse, Node, Transform};
 use glam::{DQuat, DVec3};
 
 use super::animation::{self, AnimationTargets};
+use super::extra_info::ExtraInfo;
 use super::material::MaterialCache;
 use super::mesh::{self, ConvertedMesh};
-use super::{ExtraInfo, camera_light, deformation, to_dvec3};
+use super::vector::to_dvec3;
+use super::{camera_light, deformation};
 use crate::ColliderKind;
 use crate::builder::{LodThreshold, ModelBuilder};
 use crate::error::Result;

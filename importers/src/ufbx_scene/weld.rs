@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::to_dvec3;
+use super::vector::to_dvec3;
 use crate::Mesh;
 
 const NO_VERTEX: u32 = u32::MAX;

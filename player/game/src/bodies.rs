@@ -15,8 +15,8 @@ use oxijolt::limits::{MAX_MASS, MIN_MASS};
 use oxijolt::{Activation, BodyId, BodySettings, MotionQuality, PhysicsWorld, Shape};
 use serde::{Deserialize, Serialize};
 
+use crate::error::{PhysicsError, physics_error};
 use crate::jolt_space::{from_jolt, to_jolt};
-use crate::{PhysicsError, physics_error};
 
 /// A body without a `mass` has the density of water, in kilograms a cubic metre.
 const DENSITY: f32 = 1000.0;

@@ -6,8 +6,8 @@ use oxijolt::limits::MAX_POSITION;
 use oxijolt::{BodyId, BuoyancySettings, PhysicsWorld};
 
 use crate::bodies::BodyLink;
+use crate::error::{PhysicsError, physics_error};
 use crate::jolt_space::{from_jolt, to_jolt};
-use crate::{PhysicsError, physics_error};
 
 /// The largest change of speed that buoyancy causes in a step, in metres a second. It keeps very
 /// light bodies stable.

@@ -15,8 +15,8 @@ use oxijolt::limits::MAX_POSITION;
 use oxijolt::{BodyId, BodySettings, HeightFieldSettings, PhysicsWorld, Shape};
 
 use crate::bodies::restore;
+use crate::error::{PhysicsError, physics_error};
 use crate::jolt_space::{Region, to_jolt};
-use crate::{PhysicsError, physics_error};
 
 /// The most tiles that are resident in each direction from the viewer's tile, and from a moving
 /// body's.

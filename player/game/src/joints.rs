@@ -14,8 +14,8 @@ use oxijolt::{
 };
 
 use crate::bodies::BodyLink;
+use crate::error::{PhysicsError, physics_error};
 use crate::jolt_space::to_jolt;
-use crate::{PhysicsError, physics_error};
 
 /// The spring that holds a position motor at its target.
 const SERVO: SpringSettings = SpringSettings::FrequencyAndDamping {

@@ -17,8 +17,9 @@ use cookhouse_world::World;
 use glam::{DVec3, IVec2, Vec3Swizzles};
 use oxijolt::{BodyId, BodySettings, PhysicsWorld, Shape};
 
+use crate::bodies;
+use crate::error::{PhysicsError, physics_error};
 use crate::jolt_space::{REBASE_DISTANCE, Region, SIMULATION_RANGE, to_jolt};
-use crate::{PhysicsError, bodies, physics_error};
 
 /// The most regions of one scatter that have bodies, and the most in each direction from one moving
 /// thing.

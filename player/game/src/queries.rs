@@ -11,9 +11,10 @@ use oxijolt::{
     Shape, ShapeCast,
 };
 
+use crate::Physics;
+use crate::error::{PhysicsError, physics_error};
 use crate::jolt_space::{from_jolt, to_jolt};
 use crate::layers::SOLID;
-use crate::{Physics, PhysicsError, physics_error};
 
 /// The most edges in a view of the colliders.
 const MAX_LINES: usize = 2_000_000;

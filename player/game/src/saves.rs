@@ -15,9 +15,9 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::PhysicsError;
 use crate::cameras::{DirectorState, RigState};
 use crate::entities::EntityRecord;
+use crate::error::PhysicsError;
 use crate::game_state::{GameState, SessionState};
 use crate::input::StepInput;
 use crate::interface::ElementState;

@@ -6,8 +6,6 @@
 use cookhouse_player::Screenshot;
 use glam::Vec3;
 
-use crate::stage::SIDE;
-
 /// The red, green, blue and alpha sRGB values of one pixel.
 pub(crate) type Pixel = [u8; 4];
 
@@ -22,9 +20,10 @@ pub(crate) fn count_differing(a: &[Pixel], b: &[Pixel], tolerance: u8) -> usize 
 /// Yields a point and a radiance for each pixel of a square screenshot. The point runs from -1 to 1
 /// in X and Y, so under the front camera it is what the pixel sees of the plane Z = 0.
 pub(crate) fn samples(shot: &Screenshot) -> impl Iterator<Item = (Vec3, Vec3)> {
-    let coordinate = |pixel: u32| (pixel as f32 + 0.5) / SIDE as f32 * 2.0 - 1.0;
+    let side = shot.radiance.len().isqrt() as u32;
+    let coordinate = move |pixel: u32| (pixel as f32 + 0.5) / side as f32 * 2.0 - 1.0;
     (0..).zip(&shot.radiance).map(move |(index, texel)| {
-        let point = Vec3::new(coordinate(index % SIDE), -coordinate(index / SIDE), 0.0);
+        let point = Vec3::new(coordinate(index % side), -coordinate(index / side), 0.0);
         (point, Vec3::from_slice(texel))
     })
 }

@@ -13,7 +13,7 @@ use glam::{DAffine3, Vec3};
 use meshopt::{ClodMesh, VertexDataAdapter, clod_build, clod_default_config};
 use rayon::prelude::*;
 
-use crate::{Result, Timing, heading, time_both};
+use crate::timing::{Result, Timing, heading, time_both};
 
 /// Deviations are compared on cuts with `1 / REDUCTION` of the source's triangles, at about
 /// `SAMPLES` points.

@@ -11,7 +11,7 @@ use cookhouse_fixtures::noise::fractal;
 use cookhouse_formats::terrain::Erosion;
 use rayon::prelude::*;
 
-use crate::{Result, Timing, heading, time_both};
+use crate::timing::{Result, Timing, heading, time_both};
 
 /// This is below the default, so setup takes a larger part of the time than in a real cook.
 const ITERATIONS: u32 = 50;

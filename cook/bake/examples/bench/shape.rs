@@ -5,7 +5,7 @@ use cookhouse_bake::shape::{Part, ShapeParams, bake};
 use cookhouse_formats::shape::{Shape, ShapeKind};
 use cookhouse_importers::Mesh;
 
-use crate::{Result, heading, time_both};
+use crate::timing::{Result, heading, time_both};
 
 pub(crate) fn table(meshes: &[(String, Mesh)]) -> Result<()> {
     heading(

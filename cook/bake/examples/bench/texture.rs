@@ -9,7 +9,7 @@ use cookhouse_formats::texture::Texture;
 use cookhouse_settings::Compression;
 use intel_tex_2::{RgbaSurface, bc7};
 
-use crate::{Result, Timing, heading, time_both};
+use crate::timing::{Result, Timing, heading, time_both};
 
 const OPAQUE: Usage = Usage::Color { alpha: false };
 

@@ -7,6 +7,8 @@ use std::f64::consts::{PI, TAU};
 use cookhouse_formats::animation::{Clip, Gait, Leg, Property, Role, Skeleton, SkeletonPose};
 use glam::{DQuat, DVec3};
 
+use super::sampling::phases;
+
 /// The limits on the samples of a clip, and on samples times bones.
 const MAX_SAMPLES: usize = 2048;
 const MAX_BONE_SAMPLES: usize = 4_000_000;
@@ -36,7 +38,7 @@ pub(super) fn analyze(clip: &Clip, skeleton: &Skeleton) -> Gait {
     }
     let legs = Leg::both(skeleton);
     let max_steps = MAX_SAMPLES.min(MAX_BONE_SAMPLES / skeleton.bones.len().max(1));
-    let phases = super::phases(clip, max_steps);
+    let phases = phases(clip, max_steps);
     let sample = |&phase: &f64| {
         let mut pose = skeleton.rest_pose();
         pose.sample(&clip.tracks, clip.time_at(phase));

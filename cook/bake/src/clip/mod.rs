@@ -9,6 +9,7 @@ mod names;
 mod retarget;
 mod rig_map;
 mod roles;
+mod sampling;
 
 use cookhouse_formats::animation::{Clip, Skeleton};
 
@@ -25,9 +26,6 @@ pub const RECIPE: Recipe = Recipe {
 
 /// The error that is allowed unless another is given, as a fraction of the model's size.
 const DEFAULT_RELATIVE_ERROR: f64 = 1e-4;
-
-/// The samples per second at which a clip is resampled or analysed.
-const SAMPLE_RATE: f64 = 60.0;
 
 /// Builds the artefact. Compression moves no skinned vertex by more than `error` metres.
 pub fn bake(source: &Clip, skeleton: &Skeleton, error: Option<f32>) -> Vec<u8> {
@@ -60,12 +58,4 @@ pub fn bake_retargeted(
         }
     };
     Ok(bake(&retargeted, target, error))
-}
-
-/// Returns evenly spaced phases from 0 to 1, at [`SAMPLE_RATE`] but in at most `max_steps` steps.
-fn phases(clip: &Clip, max_steps: usize) -> Vec<f64> {
-    let steps = ((clip.seconds() * SAMPLE_RATE).round() as usize)
-        .min(max_steps)
-        .max(4);
-    (0..=steps).map(|step| step as f64 / steps as f64).collect()
 }

@@ -5,7 +5,7 @@ use cookhouse_formats::animation::{BoneTransform, Clip, Interpolation, Property,
 
 use super::names::{bones_by_name, strip_namespace};
 use super::rig_map::RigMap;
-use super::{SAMPLE_RATE, phases};
+use super::sampling::{SAMPLE_RATE, phases};
 use crate::BakeError;
 
 /// The limit on bones times samples. A longer clip is refused.

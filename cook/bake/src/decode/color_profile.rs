@@ -9,7 +9,7 @@ use image::{DynamicImage, RgbaImage};
 use moxcms::{ColorProfile, DataColorSpace};
 use rayon::prelude::*;
 
-use super::has_over_8_bits;
+use super::precision::has_over_8_bits;
 use crate::srgb::srgb_code;
 
 /// sRGB profiles differ slightly by rounding. A profile counts as sRGB if its matrix and its curves

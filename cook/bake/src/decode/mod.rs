@@ -1,20 +1,28 @@
 //! Decodes image files into pixels. The content decides the format, as files are often misnamed.
 
 mod color_profile;
+mod elevations;
+mod error;
 mod gpu;
+mod limits;
 mod openexr;
+mod precision;
 mod psd;
 mod raster;
+mod streams;
 mod tga;
 mod tiff_file;
 
 use std::borrow::Cow;
-use std::fmt::Display;
-use std::io::{Cursor, Read};
+use std::io::Cursor;
 
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
 use crate::BakeError;
+pub(crate) use elevations::Elevations;
+use error::{image_error, truncated};
+use limits::{check_size, probe_memory};
+pub(crate) use precision::{has_over_8_bits, holds_floats};
 
 /// The file extensions of the supported image formats.
 pub const IMAGE_EXTENSIONS: &[&str] = &[
@@ -31,9 +39,6 @@ macro_rules! decoders {
 }
 pub(crate) use decoders;
 
-const MAX_SIDE: u64 = 32_768;
-const MAX_PIXELS: u64 = 1 << 29;
-
 /// The bytes that decoding and baking take for each pixel at their peak, roughly.
 pub(crate) const BYTES_PER_PIXEL: u64 = 20;
 
@@ -42,59 +47,6 @@ const JPEG_PIXELS_PER_BYTE: u64 = 512;
 
 const JPEG_START_OF_SCAN: u8 = 0xda;
 const JPEG_END_OF_IMAGE: u8 = 0xd9;
-
-fn image_error(cause: impl Display) -> BakeError {
-    BakeError::Image(cause.to_string())
-}
-
-fn truncated() -> BakeError {
-    image_error("the file is cut off")
-}
-
-/// Reads at most `max_bytes` from a stream.
-fn read_up_to(stream: impl Read, max_bytes: u64) -> Result<Vec<u8>, BakeError> {
-    let mut data = Vec::new();
-    stream
-        .take(max_bytes)
-        .read_to_end(&mut data)
-        .map_err(image_error)?;
-    Ok(data)
-}
-
-fn unzstd(data: &[u8], max_bytes: u64) -> Result<Vec<u8>, BakeError> {
-    read_up_to(
-        ruzstd::StreamingDecoder::new(data).map_err(image_error)?,
-        max_bytes,
-    )
-}
-
-/// Checks the image size that a header declares against the limits.
-fn check_size(width: u64, height: u64) -> Result<(u32, u32), BakeError> {
-    if width.min(height) == 0 {
-        Err(image_error("it has no pixels"))
-    } else if width.max(height) > MAX_SIDE || width * height > MAX_PIXELS {
-        let limits = format!("the limits are {MAX_SIDE} pixels a side and {MAX_PIXELS} in all");
-        Err(BakeError::TooLarge(format!(
-            "the image is {width}x{height}; {limits}"
-        )))
-    } else {
-        Ok((width as u32, height as u32))
-    }
-}
-
-/// Decoders abort when an allocation fails, so this first tests that the memory can be allocated.
-fn probe_memory(size: (u32, u32), bytes_per_pixel: u64) -> Result<(), BakeError> {
-    let (width, height) = size;
-    let mut probe = Vec::<u8>::new();
-    let reserved =
-        probe.try_reserve_exact((u64::from(width) * u64::from(height) * bytes_per_pixel) as usize);
-    std::hint::black_box(&probe);
-    reserved.map_err(|_| {
-        BakeError::TooLarge(format!(
-            "there is not enough memory for an image of {width}x{height}"
-        ))
-    })
-}
 
 enum FileKind {
     Dds,
@@ -221,29 +173,6 @@ pub(crate) fn decode_faces(bytes: &[u8]) -> Result<Vec<DynamicImage>, BakeError>
     Ok(vec![image])
 }
 
-/// A height map, held as the raw sample values of one image channel.
-pub(crate) struct Elevations {
-    pub(crate) size: (u32, u32),
-    /// The values, row after row. They are NaN where the file says that it has no data.
-    pub(crate) codes: Vec<f32>,
-    /// The lowest and the highest value, or 0 and 1 for floats.
-    pub(crate) code_range: [f64; 2],
-    /// The heights in metres that those two values stand for.
-    pub(crate) metres: [f64; 2],
-}
-
-impl Elevations {
-    /// Creates elevations whose sample values are heights in metres.
-    pub(crate) fn new(size: (u32, u32), codes: Vec<f32>, code_range: [f64; 2]) -> Self {
-        Self {
-            size,
-            codes,
-            code_range,
-            metres: code_range,
-        }
-    }
-}
-
 /// Decodes an image's first channel without converting its values.
 pub(crate) fn decode_elevations(bytes: &[u8]) -> Result<Elevations, BakeError> {
     let size = decoded_size(bytes)?;
@@ -278,18 +207,6 @@ pub(crate) fn decode_elevations(bytes: &[u8]) -> Result<Elevations, BakeError> {
         ),
     };
     Ok(Elevations::new(size, codes, [0.0, highest]))
-}
-
-/// Returns whether the image has more than 8 bits per channel.
-pub(crate) fn has_over_8_bits(image: &DynamicImage) -> bool {
-    image.color().bytes_per_pixel() > image.color().channel_count()
-}
-
-pub(crate) fn holds_floats(image: &DynamicImage) -> bool {
-    matches!(
-        image,
-        DynamicImage::ImageRgb32F(_) | DynamicImage::ImageRgba32F(_)
-    )
 }
 
 /// Detects truncation, which the JPEG decoder would silently fill with grey. A complete file has an

@@ -7,7 +7,8 @@ use exr::meta::MetaData;
 use exr::prelude::traits::{ReadChannels, ReadLayers, read};
 use image::{DynamicImage, Rgba32FImage};
 
-use super::{check_size, image_error, probe_memory};
+use super::error::image_error;
+use super::limits::{check_size, probe_memory};
 use crate::BakeError;
 
 pub(super) fn size(bytes: &[u8]) -> Result<(u32, u32), BakeError> {

@@ -7,8 +7,8 @@ use image::DynamicImage;
 use rayon::prelude::*;
 use tiff::tags::{CompressionMethod, Predictor, SampleFormat};
 
+use super::error::{image_error, truncated};
 use super::raster::{Alpha, Codec, ColorModel, Layout, Raster};
-use super::{image_error, truncated};
 use crate::BakeError;
 
 pub(super) const SIGNATURE: &[u8] = b"8BPS";

@@ -9,8 +9,10 @@ use tiff::decoder::ifd::Value;
 use tiff::decoder::{ChunkType, Decoder, DecodingResult};
 use tiff::tags::{CompressionMethod, PhotometricInterpretation, Predictor, SampleFormat, Tag};
 
+use super::elevations::Elevations;
+use super::error::{image_error, truncated};
+use super::limits::{check_size, probe_memory};
 use super::raster::{Alpha, Codec, ColorModel, Layout, Raster, YCbCr};
-use super::{Elevations, check_size, image_error, probe_memory, truncated};
 use crate::BakeError;
 
 const YCBCR_COEFFICIENTS: Tag = Tag::Unknown(529);

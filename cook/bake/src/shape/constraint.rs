@@ -5,7 +5,7 @@ use cookhouse_formats::shape::Shape;
 use glam::DVec3;
 use oxijolt::{BodySettings, FixedConstraintSettings, PhysicsWorld, WorldSettings};
 
-use super::shape_error;
+use super::jolt::shape_error;
 use crate::BakeError;
 
 /// Returns whether Jolt accepts a fixed constraint at `point`, which is in the body's space.

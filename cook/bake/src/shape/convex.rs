@@ -6,8 +6,8 @@ use glam::{DQuat, DVec3};
 use oxijolt::{CompoundChild, Shape};
 
 use super::hull::{GRID, Hull};
+use super::jolt::{jolt_vector, shape_error};
 use super::soup::{bounds, corner};
-use super::{jolt_vector, shape_error};
 use crate::BakeError;
 
 /// Jolt needs a volume, so a flat shape gets at least this many metres on each side.

@@ -4,18 +4,21 @@ mod constraint;
 mod convex;
 mod decompose;
 mod hull;
+mod jolt;
+mod params;
 mod soup;
 mod voxels;
 
 use cookhouse_formats::shape::{Shape, ShapeInfo, ShapeKind};
 use cookhouse_importers::ColliderKind;
-use glam::{DAffine3, DVec3};
-use oxijolt::limits::MAX_SHAPE_EXTENT;
+use glam::DVec3;
 use rayon::prelude::*;
 
 use crate::{BakeError, Recipe};
 pub use constraint::accepts_constraint_at;
 use convex::ConvexShape;
+use jolt::{jolt_vector, shape_error};
+pub use params::{Part, ShapeParams};
 use soup::{SoupBuilder, TriangleSoup, bounds};
 
 /// The recipe of [`bake`]. Jolt restores only what the same version saved with the same features.
@@ -28,41 +31,6 @@ pub const RECIPE: Recipe = Recipe {
 /// The limits on the corners of a whole or authored hull, and of one hull of a decomposition.
 const MAX_HULL_CORNERS: usize = 128;
 const MAX_DECOMPOSED_CORNERS: usize = 48;
-
-/// The parameters that, together with the meshes, determine a cooked collision shape.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct ShapeParams {
-    /// A compound is made of the authored colliders if there are any, and otherwise by convex
-    /// decomposition.
-    pub kind: ShapeKind,
-    /// How far the triangles that the shape is made from may deviate from the source, in metres. If
-    /// absent, 1/500 of the longest side, from 1 mm to 2 cm.
-    pub tolerance: Option<f32>,
-    /// The largest scale factor that the player will apply to the shape. The tolerance holds even
-    /// then.
-    pub enlargement: f32,
-    /// The maximum number of hulls in a convex decomposition.
-    pub max_pieces: u32,
-}
-
-/// One placed mesh of a model.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct Part {
-    /// The index of the mesh among the input artefacts.
-    pub mesh: usize,
-    /// The transform from the mesh's space to the body's space.
-    pub to_body: DAffine3,
-    /// The kind of collider that the mesh represents, if it was authored as one.
-    pub authored: Option<ColliderKind>,
-}
-
-fn shape_error(cause: impl std::fmt::Display) -> BakeError {
-    BakeError::Shape(cause.to_string())
-}
-
-fn jolt_vector(vector: DVec3) -> oxijolt::Vec3 {
-    vector.as_vec3().to_array().into()
-}
 
 /// Builds the artefact from the artefacts of `meshes`, placed as `parts`.
 pub fn bake(
@@ -160,18 +128,5 @@ fn authored_shape(part: &Part, points: &[DVec3]) -> Result<ConvexShape, BakeErro
             ConvexShape::capsule(points, (end - other_end).normalize_or(DVec3::Y))
         }
         _ => Ok(hull),
-    }
-}
-
-/// Checks the size against Jolt's limit on a shape's distance from its origin along each axis.
-fn check_size(size: DVec3) -> Result<(), BakeError> {
-    let longest = size.max_element();
-    let limit = 2.0 * f64::from(MAX_SHAPE_EXTENT);
-    if longest < limit {
-        Ok(())
-    } else {
-        Err(shape_error(format!(
-            "it is {longest:.0} m long, and the limit is {limit} m"
-        )))
     }
 }

@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use cookhouse_formats::mesh::{Mesh, Tolerance};
 use glam::{BVec3, DVec3};
 
-use super::{Part, ShapeParams, check_size, shape_error};
+use super::jolt::{check_size, shape_error};
+use super::params::{Part, ShapeParams};
 use crate::BakeError;
 
 /// Jolt's triangle IDs have too few bits for a mesh much larger than this.

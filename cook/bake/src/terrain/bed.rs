@@ -6,8 +6,9 @@ use glam::{DVec2, IVec2, Vec2};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::checks::terrain_error;
 use super::plane::Plane;
-use super::{shoreline, terrain_error};
+use super::shoreline;
 use crate::BakeError;
 
 /// The side length, in metres, of an endless terrain's sea bed if the scene gives none.

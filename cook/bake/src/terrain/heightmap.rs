@@ -1,11 +1,29 @@
 //! Reads height maps from images of any bit depth and from raw little-endian samples.
 
 use glam::UVec2;
+use serde::{Deserialize, Serialize};
 
+use super::checks::{check_size, terrain_error};
+use super::holes;
 use super::plane::Plane;
-use super::{MapParams, check_size, holes, terrain_error};
 use crate::BakeError;
 use crate::decode::{Elevations, decode_elevations, decoded_size};
+
+/// The parameters for reading a height map file.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MapParams {
+    /// The distance between samples, in metres.
+    pub cell: f64,
+    /// The heights in metres of the lowest and the highest sample value (0 and 1 for floats). If
+    /// absent, the values are metres.
+    pub range: Option<[f64; 2]>,
+    /// The bytes of a sample in a raw file, which is 2 for integers and 4 for floats.
+    pub raw_bytes: Option<usize>,
+    /// A raw file's columns and rows. If absent, it is square.
+    pub raw_size: Option<UVec2>,
+    /// Whether a raw file's 16-bit samples are signed.
+    pub signed: bool,
+}
 
 /// The largest plausible distance from height 0, in metres. Maps mark missing data by values beyond
 /// it, or by one of `NO_DATA_VALUES`.

@@ -2,6 +2,7 @@
 //! that derive from the tiles.
 
 mod bed;
+mod checks;
 pub mod erosion;
 mod heightmap;
 mod holes;
@@ -10,38 +11,21 @@ mod pyramid;
 mod shoreline;
 
 pub use bed::BedParams;
+pub use heightmap::MapParams;
 
 use bytemuck::cast_slice;
 use cookhouse_formats::terrain::{
     CollisionTile, Erosion, Grid, HeightGenerator, Road, Rule, Scatter, TerrainChunkTable,
     TerrainSurface, points_in_rect,
 };
-use glam::{IVec2, UVec2};
+use glam::IVec2;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::decode::decoders;
 use crate::{BakeError, Recipe};
+use checks::{MAX_SAMPLES, check_size, terrain_error};
 use plane::Plane;
-
-/// The limit on the samples in a stored terrain, and on a scatter's candidate positions.
-const MAX_SAMPLES: u64 = 16_385 * 16_385;
-
-/// The parameters for reading a height map file.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct MapParams {
-    /// The distance between samples, in metres.
-    pub cell: f64,
-    /// The heights in metres of the lowest and the highest sample value (0 and 1 for floats). If
-    /// absent, the values are metres.
-    pub range: Option<[f64; 2]>,
-    /// The bytes of a sample in a raw file, which is 2 for integers and 4 for floats.
-    pub raw_bytes: Option<usize>,
-    /// A raw file's columns and rows. If absent, it is square.
-    pub raw_size: Option<UVec2>,
-    /// Whether a raw file's 16-bit samples are signed.
-    pub signed: bool,
-}
 
 /// One step of the terrain bake, with its parameters. Each step writes a [`TerrainChunkTable`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -62,28 +46,6 @@ pub enum Step {
     Bed(usize, BedParams),
     /// Builds the sea bed of a terrain that is generated while playing.
     GeneratedBed(Grid, HeightGenerator, Vec<Road>, BedParams),
-}
-
-fn terrain_error(cause: impl std::fmt::Display) -> BakeError {
-    BakeError::Terrain(cause.to_string())
-}
-
-/// Checks a terrain's size in samples against the limits.
-fn check_size(size: UVec2) -> Result<(), BakeError> {
-    let UVec2 { x, y } = size;
-    if size.min_element() < 2 {
-        return Err(terrain_error(format!(
-            "it has {x} by {y} samples, and needs 2 each way"
-        )));
-    }
-    // Tiles are stored whole.
-    let stored_cells = |samples: u32| u64::from(samples - 1).next_multiple_of(64);
-    if stored_cells(x).saturating_mul(stored_cells(y)) > MAX_SAMPLES {
-        return Err(BakeError::TooLarge(format!(
-            "the terrain has {x} by {y} samples; a stored one has 256 squared tiles of 64 squared cells at most"
-        )));
-    }
-    Ok(())
 }
 
 impl Step {

@@ -8,8 +8,9 @@ use cookhouse_formats::terrain::{
 use glam::{DVec2, IVec2, Vec2};
 use rayon::prelude::*;
 
+use super::checks::terrain_error;
+use super::heightmap;
 use super::plane::Plane;
-use super::{heightmap, terrain_error};
 use crate::BakeError;
 
 /// The number of samples from which a field's distribution is estimated.

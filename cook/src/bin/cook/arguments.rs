@@ -10,7 +10,6 @@ use cookhouse_cook::{BuildOptions, ExecutorOptions, RemoteOptions};
 use cookhouse_formats::text::path_ending_in;
 use cookhouse_settings::{CookSettings, Settings};
 
-use crate::packs::Packs;
 use crate::patching::{Apply, Patch};
 use crate::values::{
     parse_duration, parse_error, parse_point, parse_property, parse_seconds, parse_size,
@@ -152,6 +151,20 @@ impl Build {
         options.executor = self.servers.executor();
         options
     }
+}
+
+#[derive(Args)]
+pub(crate) struct Packs {
+    /// A cookhouse.toml, or the folder that holds it
+    #[arg(default_value = ".")]
+    pub(crate) project: PathBuf,
+    #[command(flatten)]
+    pub(crate) cooking: Cooking,
+    /// Print the report as JSON
+    #[arg(long)]
+    pub(crate) json: bool,
+    #[command(flatten)]
+    pub(crate) servers: Servers,
 }
 
 // The options that `build` and `packs` share. A doc comment here would replace each command's help.

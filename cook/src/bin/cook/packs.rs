@@ -1,31 +1,15 @@
-//! `cook packs`: its command line and its printed report.
+//! `cook packs`: builds a project's packs and prints the report.
 
 use std::io::{Write, stdout};
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::Args;
 use cookhouse_cook::{PacksOptions, PacksReport, build_packs};
 use cookhouse_formats::text::printable;
 
-use crate::arguments::{Cooking, Servers};
+use crate::arguments::Packs;
 use crate::building::{print_diagnostics, progress_bar, silence_worker_panics, update_bar};
 use crate::console::{exit_code, print_json};
-
-#[derive(Args)]
-pub(crate) struct Packs {
-    /// A cookhouse.toml, or the folder that holds it
-    #[arg(default_value = ".")]
-    project: PathBuf,
-    #[command(flatten)]
-    cooking: Cooking,
-    /// Print the report as JSON
-    #[arg(long)]
-    json: bool,
-    #[command(flatten)]
-    servers: Servers,
-}
 
 pub(crate) fn run(arguments: Packs) -> Result<ExitCode> {
     let mut options = PacksOptions::new(arguments.project, arguments.cooking.cache);

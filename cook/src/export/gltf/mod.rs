@@ -21,8 +21,9 @@ use anyhow::Result;
 use cookhouse_formats::pack::{Pack, Scene};
 use cookhouse_outputs::Guard;
 
+use super::detail::{Detail, check_triangle_limit};
 use super::instances::Instances;
-use super::{AssetReport, Detail, check_triangle_limit};
+use super::report::AssetReport;
 use animations::Clips;
 use detail::SharedMeshes;
 use document::Document;

@@ -1,5 +1,6 @@
 //! A running game: its state, and its public interface.
 
+mod checkpoint;
 mod controls;
 mod preferences;
 mod presentation;
@@ -19,7 +20,7 @@ use cookhouse_settings::Preferences;
 use cookhouse_world::{NodeId, WeatherEvent, World};
 use glam::DAffine3;
 
-use self::save_load::Checkpoint;
+use self::checkpoint::Checkpoint;
 use self::slots::SlotBudget;
 use crate::audio::Mixer;
 use crate::entities::Scopes;

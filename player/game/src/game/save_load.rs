@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use cookhouse_settings::PlayerSettings;
 use cookhouse_world::World;
 
+use super::checkpoint::Checkpoint;
 use super::slots::Admission;
 use super::{Game, QUICK_SLOT};
 use crate::files::{MAX_FILE_BYTES, read_text, write_atomically};
@@ -22,14 +23,6 @@ use crate::{GameError, scripts};
 
 /// The steps from one checkpoint to the next.
 const CHECKPOINT_STEPS: u64 = 600;
-
-/// The game at the last restart of its simulation, and the input since.
-pub(super) struct Checkpoint {
-    state: Snapshot,
-    scripts: Vec<scripts::ScriptState>,
-    /// Each step's number and input, leaving out the steps without any.
-    inputs: Vec<(u64, StepInput)>,
-}
 
 impl Game {
     /// Runs before a step. Takes a checkpoint and restarts the simulation when that is due, and

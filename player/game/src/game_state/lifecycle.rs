@@ -12,7 +12,7 @@ use glam::{DAffine3, DVec3};
 
 use super::GameState;
 use crate::entities::{AudioEmitter, Entity, Trigger};
-use crate::{PhysicsError, physics_error};
+use crate::error::{PhysicsError, physics_error};
 
 /// A node that is teleported further than this many metres is not interpolated on its way there.
 const SNAP_DISTANCE: f64 = 1.0;

@@ -6,8 +6,8 @@ use cookhouse_formats::scene::Motion;
 use cookhouse_world::{NodeId, World};
 
 use super::GameState;
-use crate::PhysicsError;
 use crate::entities::{EntityRecord, MAX_VOLUME};
+use crate::error::PhysicsError;
 
 impl GameState {
     pub(super) fn entity_record(

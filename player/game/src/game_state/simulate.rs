@@ -8,8 +8,9 @@ use cookhouse_world::{NodeId, WeatherEvent, World};
 use glam::{DQuat, DVec2, DVec3};
 
 use super::GameState;
+use crate::Event;
 use crate::audio::Cue;
-use crate::{Event, PhysicsError};
+use crate::error::PhysicsError;
 
 impl GameState {
     /// Advances the clock and the weather, and collects the weather's events.

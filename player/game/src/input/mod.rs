@@ -5,6 +5,7 @@
 
 mod pads;
 mod recording;
+mod step_input;
 
 use std::collections::BTreeMap;
 
@@ -12,7 +13,7 @@ use cookhouse_formats::game::{Actions, Binding, Control};
 use cookhouse_settings::InputSettings;
 pub use pads::Pads;
 pub(crate) use recording::{Recorder, Replay};
-use serde::{Deserialize, Serialize};
+pub(crate) use step_input::{Command, StepInput};
 
 /// The speeds that count as a fully deflected stick: pixels a second for the mouse, and notches for
 /// its wheel.
@@ -24,26 +25,6 @@ const MAX_ACTION_VALUE: f32 = 1e6;
 
 /// An action counts as held when its magnitude is at least this.
 pub(crate) const HELD_THRESHOLD: f32 = 0.5;
-
-/// A command that the interface sends to the game.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Command {
-    Press(String),
-    /// A setting's key and value.
-    Set(String, String),
-}
-
-/// Everything that one step receives from outside the game.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub(crate) struct StepInput {
-    /// The actions whose values have changed.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub(crate) actions: BTreeMap<String, f32>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) commands: Vec<Command>,
-}
 
 /// The state of every key, button and axis, and their bindings to actions.
 pub(crate) struct Devices {

@@ -8,7 +8,7 @@ use cookhouse_formats::game::Actions;
 use cookhouse_formats::text::unknown_name;
 use cookhouse_settings::{PlayerSettings, Settings};
 
-use super::{Command, StepInput};
+use super::step_input::{Command, StepInput};
 
 const HEADER: &str = "cookhouse input";
 const VERSION: u32 = 1;

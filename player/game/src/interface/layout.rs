@@ -5,33 +5,12 @@ use glam::Vec2;
 use taffy::style_helpers::{auto, length};
 use taffy::{AlignItems, AvailableSpace, Display, FlexDirection, Rect, Size, Style, TaffyTree};
 
+use super::area::{Area, HEIGHT};
 use super::text::IndexedFont;
 use super::{Interface, text};
 
-/// The height of the picture, in the interface's units.
-pub(super) const HEIGHT: f32 = 720.0;
-
 /// The padding around the text of a button or a slider, unless the element sets `padding`.
 const CONTROL_PADDING: Vec2 = Vec2::new(16.0, 9.0);
-
-/// The rectangle that an element covers.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Area {
-    /// The top left corner.
-    pub corner: Vec2,
-    /// The width and the height.
-    pub size: Vec2,
-}
-
-impl Area {
-    pub(super) fn center(&self) -> Vec2 {
-        self.corner + self.size / 2.0
-    }
-
-    pub(super) fn contains(&self, point: Vec2) -> bool {
-        (point.cmpge(self.corner) & point.cmplt(self.corner + self.size)).all()
-    }
-}
 
 impl Interface {
     pub(super) fn padding(&self, index: usize) -> Vec2 {

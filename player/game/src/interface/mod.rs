@@ -3,6 +3,7 @@
 //! A control is an element that takes input: a button, or a widget that changes a setting. Lengths
 //! are in units, of which the picture is [`HEIGHT`] high.
 
+mod area;
 mod draw;
 mod focus;
 mod layout;
@@ -14,10 +15,10 @@ use std::collections::BTreeMap;
 use cookhouse_formats::game::{Element, Font, Game, Theme};
 use cookhouse_formats::text::unknown_name;
 use cookhouse_settings::{PlayerSettings, Settings, Value};
-pub use layout::Area;
 use serde::{Deserialize, Serialize};
 
-use self::layout::HEIGHT;
+pub use self::area::Area;
+use self::area::HEIGHT;
 use self::text::IndexedFont;
 
 /// The element that the action `menu` shows and hides, and the one that says how a save or a load

@@ -5,10 +5,10 @@ use glam::DVec3;
 use oxijolt::{BodyId, QueryFilter, RayCast};
 
 use super::Physics;
+use crate::error::{PhysicsError, physics_error};
 use crate::jolt_space::{from_jolt, to_jolt};
 use crate::layers::SOLID;
 use crate::ragdoll::Ragdoll;
-use crate::{PhysicsError, physics_error};
 
 /// A ragdoll is simulated only while this many metres around its character are within the
 /// simulation's range.

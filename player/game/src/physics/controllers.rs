@@ -13,8 +13,8 @@ use oxijolt::{
 
 use super::Physics;
 use crate::controllers::CharacterController;
+use crate::error::{PhysicsError, physics_error};
 use crate::jolt_space::{from_jolt, to_jolt};
-use crate::{PhysicsError, physics_error};
 
 /// The highest speed that Jolt is given, in metres a second.
 const MAX_SPEED: f64 = 400.0;

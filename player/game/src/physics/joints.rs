@@ -8,9 +8,9 @@ use glam::{DAffine3, DVec3};
 use oxijolt::{BodyId, BodySettings, Shape};
 
 use super::Physics;
+use crate::error::{PhysicsError, physics_error};
 use crate::joints::{Joint, LiveJoint};
 use crate::jolt_space::to_jolt;
-use crate::{PhysicsError, physics_error};
 
 impl Physics {
     /// Adds each joint whose bodies are in the simulation, and keeps bodies with a running motor

@@ -21,13 +21,13 @@ use oxijolt::{BodyId, EventSettings, PhysicsWorld, WorldSettings};
 
 use crate::bodies::{self, BodyLink, BodyState};
 use crate::controllers::CharacterController;
+use crate::error::{PhysicsError, physics_error};
 use crate::ground::TerrainCollision;
 use crate::joints::Joint;
 use crate::jolt_space::{REBASE_DISTANCE, Region, SIMULATION_RANGE};
 use crate::layers::Layers;
 use crate::props::PropCollision;
 use crate::ragdoll::Ragdoll;
-use crate::{PhysicsError, physics_error};
 
 /// The most seconds that one call catches up on. A machine that cannot keep up runs in slow motion,
 /// rather than falling further behind with each frame.

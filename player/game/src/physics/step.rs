@@ -11,8 +11,8 @@ use oxijolt::limits::MAX_POSITION;
 
 use super::{MAX_ADVANCE_SECONDS, Physics};
 use crate::buoyancy::Water;
+use crate::error::{PhysicsError, physics_error};
 use crate::jolt_space::from_jolt;
-use crate::{PhysicsError, physics_error};
 
 /// The contact capacity grows up to this number when a step runs out. Each contact takes about 2
 /// KiB.

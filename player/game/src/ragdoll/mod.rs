@@ -16,8 +16,8 @@ use oxijolt::{
 
 use self::figure::{Part, figure};
 use self::joints::{PosedPart, joint_settings};
+use crate::error::{PhysicsError, physics_error};
 use crate::jolt_space::{from_jolt, to_jolt};
-use crate::{PhysicsError, physics_error};
 
 /// A figure whose legs are this many metres long weighs this many kilograms. Mass goes with the
 /// cube of size.

@@ -8,7 +8,7 @@ use image::DynamicImage;
 
 use super::{ARRAY_OR_VOLUME_ERROR, AS_STORED, Encoding, GREY_AND_ALPHA, OPAQUE, stacked_size};
 use crate::BakeError;
-use crate::decode::{image_error, truncated};
+use crate::decode::error::{image_error, truncated};
 
 /// Parses the header, and returns it with the surface data that follows it.
 fn open(bytes: &[u8]) -> Result<(Header, &[u8]), BakeError> {

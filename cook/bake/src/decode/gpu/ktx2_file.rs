@@ -12,7 +12,8 @@ use super::{
     ARRAY_OR_VOLUME_ERROR, AS_STORED, Encoding, GREY_AND_ALPHA, OPAQUE, Swizzle, stacked_size,
 };
 use crate::BakeError;
-use crate::decode::{image_error, read_up_to, truncated, unzstd};
+use crate::decode::error::{image_error, truncated};
+use crate::decode::streams::{read_up_to, unzstd};
 
 type Reader<'a> = ktx2::Reader<&'a [u8]>;
 

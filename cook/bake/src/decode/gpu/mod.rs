@@ -8,7 +8,7 @@ use bytemuck::Pod;
 use dds::{ColorFormat, DecodeOptions, DecodingError, Format, ImageViewMut, Precision, Size};
 use image::{DynamicImage, ImageBuffer, Primitive};
 
-use super::{image_error, truncated};
+use super::error::{image_error, truncated};
 use crate::BakeError;
 
 const ARRAY_OR_VOLUME_ERROR: &str = "arrays and volumes are not read";

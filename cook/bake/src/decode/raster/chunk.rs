@@ -9,7 +9,8 @@ use tiff::tags::{
 };
 
 use crate::BakeError;
-use crate::decode::{image_error, truncated, unzstd};
+use crate::decode::error::{image_error, truncated};
+use crate::decode::streams::unzstd;
 
 /// The compression and sample layout of a file's chunks, which are its strips or tiles.
 pub(in crate::decode) struct Codec {

@@ -5,9 +5,9 @@ use image::{DynamicImage, ImageBuffer};
 use rayon::prelude::*;
 use tiff::tags::SampleFormat;
 
-use super::Raster;
+use super::bands::Raster;
 use crate::BakeError;
-use crate::decode::image_error;
+use crate::decode::error::image_error;
 
 /// The colour space of an image's leading bands (channels).
 pub(in crate::decode) enum ColorModel {

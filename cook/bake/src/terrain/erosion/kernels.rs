@@ -255,7 +255,7 @@ impl Kernel for Transport<'_> {
 mod tests {
     use cookhouse_formats::terrain::Erosion;
 
-    use super::super::{fixed_rows, lanes::run_widest};
+    use super::super::{fixed_rows, widest::run_widest};
     use super::*;
 
     /// The integration tests see only the widest vectors of the machine that runs them.

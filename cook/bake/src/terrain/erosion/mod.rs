@@ -11,6 +11,7 @@ mod rates;
 mod rows;
 mod softness;
 mod sweep;
+mod widest;
 
 use cookhouse_formats::terrain::Erosion;
 use rayon::prelude::*;

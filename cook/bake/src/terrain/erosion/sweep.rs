@@ -8,9 +8,9 @@
 use rayon::prelude::*;
 
 use super::kernels::{ComputeOutflow, Transport};
-use super::lanes::run_widest;
 use super::rates::Rates;
 use super::rows::{Fixed, Outflow, State};
+use super::widest::run_widest;
 
 /// A band is tall enough that few rows are fetched twice, and short enough to spread a small map
 /// over the workers.

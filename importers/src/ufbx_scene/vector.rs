@@ -1,0 +1,7 @@
+//! Converts ufbx's vectors.
+
+use glam::DVec3;
+
+pub(crate) fn to_dvec3(value: ufbx::Vec3) -> DVec3 {
+    DVec3::new(value.x, value.y, value.z)
+}
