@@ -1,6 +1,6 @@
 //! Imports glTF, FBX and OBJ files as one source model. Also reads IES light profiles and `.cube` colour grades.
 //!
-//! Each format implements [`Importer`] in a folder and has one line in `registry.rs`. [`import`] runs an
+//! Each format implements [`Importer`] in a folder, and registers itself there. [`import`] runs an
 //! importer, which fills a [`ModelBuilder`].
 //!
 //! `docs/guides/importing.md` lists what is supported, the limits and how paths resolve.
@@ -15,6 +15,7 @@ mod importer;
 mod limits;
 mod model;
 mod obj;
+mod off;
 mod paths;
 mod registry;
 mod ufbx_scene;

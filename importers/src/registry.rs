@@ -1,20 +1,39 @@
-//! The list of the formats that the cook imports, and the look-ups in it.
+//! Collects the formats that have registered themselves, and looks them up.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
-use crate::importer::Format;
+use crate::importer::{Format, Importer};
 
-/// Every format that the cook imports, in the order in which messages list them.
-const REGISTRY: &[Format] = &[
-    Format::new(&crate::gltf::GltfImporter),
-    Format::new(&crate::fbx::FbxImporter),
-    Format::new(&crate::obj::ObjImporter),
-];
+/// What an importer passes to `inventory::submit!`, so that the cook finds it.
+pub(crate) struct Registration {
+    format: Format,
+    order: u32,
+}
+
+inventory::collect!(Registration);
+
+impl Registration {
+    /// Messages list the formats in rising `order`, and then by name.
+    pub(crate) const fn new(importer: &'static dyn Importer, order: u32) -> Self {
+        Self {
+            format: Format::new(importer),
+            order,
+        }
+    }
+}
+
+static REGISTRY: LazyLock<Vec<Format>> = LazyLock::new(|| {
+    let mut registrations: Vec<_> = inventory::iter::<Registration>().collect();
+    registrations.sort_by_key(|registration| (registration.order, registration.format.name()));
+    let formats = registrations.iter().map(|registration| registration.format);
+    formats.collect()
+});
 
 impl Format {
     /// Every registered format.
     pub fn all() -> &'static [Self] {
-        REGISTRY
+        &REGISTRY
     }
 
     /// Returns the registered format for a path's extension, in any letter case.

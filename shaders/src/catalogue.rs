@@ -1,11 +1,12 @@
-//! Every shader, with its switches and with the bindings and kernels that its file declares.
+//! The shaders in `wgsl/`, each with its switches and with the bindings and kernels that its file
+//! declares. An effect's shaders are declared in its folder of the renderer.
 //!
 //! A name here is the WGSL name in camel case, so `GradeTable` is `grade_table`. The test
 //! `the_declared_interfaces_equal_those_in_the_wgsl` keeps the two sides equal.
 
-use crate::shader::shaders;
+crate::shaders! {
+    in "../wgsl/";
 
-shaders! {
     /// Culls instances and walks down their hierarchies.
     traverse = "geometry/traverse.wgsl" {
         buffers: [Slots, Items, NextEntries, NextDispatch],
@@ -83,19 +84,6 @@ shaders! {
         textures: [Source],
     }
 
-    /// Traces and lights the rays of probe volumes.
-    volume_trace = "volumes/trace.wgsl" {
-        switches: [IesProfiles, Sky, CloudShadows],
-        buffers: [Parameters, Rays],
-        kernels: [TraceRays],
-    }
-
-    /// Relocates the probes of probe volumes, and blends the traced rays into them.
-    volume_blend = "volumes/blend.wgsl" {
-        buffers: [Parameters, Rays, Probes],
-        kernels: [RelocateProbes, BlendRays],
-    }
-
     /// Copies one rendered face into a reflection probe's octahedral map.
     probe_face = "reflections/face.wgsl" {
         buffers: [Parameters],
@@ -146,41 +134,6 @@ shaders! {
         switches: [Coc],
         buffers: [Parameters],
         textures: [Source],
-    }
-
-    /// Halves the image for depth of field, and finds its circles of confusion.
-    lens_halve = "lens/halve.wgsl" {
-        textures: [Radiance],
-    }
-
-    /// Spreads each texel over its circle of confusion.
-    bokeh = "lens/bokeh.wgsl" {
-        textures: [Source, Tiles],
-    }
-
-    /// Composites the depth of field's blurred layers with the sharp image.
-    focus = "lens/focus.wgsl" {
-        textures: [Radiance, NearLayer, FarLayer],
-        samplers: [ClampedSampler],
-    }
-
-    /// Finds how far each pixel moves while the shutter is open.
-    velocity = "lens/velocity.wgsl" {
-        buffers: [Parameters],
-    }
-
-    /// Applies motion blur.
-    motion_blur = "lens/motion_blur.wgsl" {
-        buffers: [Parameters],
-        textures: [Radiance, Velocities, Tiles],
-    }
-
-    /// Makes the ghosts and the halo of lens flare.
-    flare = "lens/flare.wgsl" {
-        switches: [First],
-        buffers: [Parameters],
-        textures: [Source],
-        samplers: [ClampedSampler],
     }
 
     /// Picks the terrain's patches, and writes their draw.
@@ -422,14 +375,6 @@ shaders! {
         textures: [Source],
     }
 
-    /// Takes one step down or up the bloom pyramid.
-    bloom = "bloom/bloom.wgsl" {
-        switches: [First, Glow, Up],
-        buffers: [Parameters],
-        textures: [Source, HalfEmission],
-        samplers: [ClampedSampler],
-    }
-
     /// Meters the image for automatic exposure.
     histogram = "tone/histogram.wgsl" {
         buffers: [Parameters, Reading],
@@ -444,11 +389,18 @@ shaders! {
         textures: [HistoryMetadata],
     }
 
+    /// Scales one effect's glare, to add it to the others'.
+    glare_sum = "tone/glare_sum.wgsl" {
+        buffers: [Parameters],
+        textures: [Source],
+        samplers: [ClampedSampler],
+    }
+
     /// Maps exposed light to display colour.
     tone = "tone/tone.wgsl" {
-        switches: [Neutral, Aces, Agx, Bloom, Grade, Purkinje, Flare, CameraEffects],
+        switches: [Neutral, Aces, Agx, Grade, Purkinje, FirstGlare, SecondGlare, CameraEffects],
         buffers: [Parameters, GradeTable],
-        textures: [Radiance, Bloom, Flare],
+        textures: [Radiance, FirstGlare, SecondGlare],
         samplers: [ClampedSampler],
     }
 

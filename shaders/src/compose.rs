@@ -75,7 +75,7 @@ fn required_modules(shader: &Shader) -> Vec<(&'static str, &'static str)> {
     let mut wanted: BTreeSet<_> = imports(shader.source).collect();
     let mut required = Vec::new();
     // Modules come after their imports, so one backward pass finds the indirect imports too.
-    for &(path, source) in MODULES.iter().rev() {
+    for &(path, source) in MODULES.iter().chain(shader.local_modules).rev() {
         if import_name(source).is_some_and(|name| wanted.contains(name)) {
             wanted.extend(imports(source));
             required.push((path, source));
@@ -104,10 +104,11 @@ fn composer_for(shader: &Shader, graph: &str) -> Result<Composer, String> {
 }
 
 impl Shader {
-    /// Returns the source of every module that the shader imports, directly or not.
+    /// Returns the source of every shared module that the shader imports, directly or not.
     pub fn imported_sources(&self) -> Vec<&'static str> {
         required_modules(self)
             .into_iter()
+            .filter(|module| !self.local_modules.contains(module))
             .map(|(_, source)| source)
             .collect()
     }
@@ -128,9 +129,11 @@ impl Shader {
         }
 
         let mut composer = composer_for(self, graph).map_err(fail)?;
-        let shader_defs = switches
-            .iter()
-            .map(|switch| (switch.wgsl_name(), ShaderDefValue::Bool(true)))
+        let shader_defs = self
+            .named_switches()
+            .into_iter()
+            .filter(|&(switch, _)| switches.contains_all(switch))
+            .map(|(_, name)| (name, ShaderDefValue::Bool(true)))
             .collect();
         let descriptor = NagaModuleDescriptor {
             source: self.source,

@@ -1,10 +1,12 @@
 //! WGSL modules, one topic to a file, and their composition into variants.
 //!
 //! Each shader has a Rust module, such as [`tone`], whose enums name its switches, its bindings
-//! and its kernels. The bindings of imported WGSL modules are in [`shared`].
+//! and its kernels. The bindings of imported WGSL modules are in [`shared`]. An effect keeps its
+//! shaders in its own folder of the renderer, and declares them there with [`shaders!`].
 
 mod catalogue;
 mod compose;
+mod declare;
 mod modules;
 mod names;
 mod shader;
@@ -13,6 +15,8 @@ mod switches;
 
 pub use catalogue::*;
 pub use compose::{Binding, Composed, ShaderError};
+#[doc(hidden)]
+pub use inventory;
 pub use naga;
 pub use names::{BindingName, BindingNames, BufferName, DeclaredBy, SamplerName, TextureName};
 pub use shader::{EntryPoint, Key, Shader, ShaderVariant};

@@ -23,12 +23,17 @@ pub(crate) fn camel_case(snake_case: &str) -> String {
     name
 }
 
-/// The name of a binding, whatever its kind and its shader. Only the catalogue's enums make one.
+/// The name of a binding, whatever its kind and its shader. Only a shader's enums make one.
 /// Two shaders that use the same name can be given the same resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BindingName(pub(crate) &'static str);
 
 impl BindingName {
+    #[doc(hidden)]
+    pub const fn new(camel_case: &'static str) -> Self {
+        Self(camel_case)
+    }
+
     /// Returns the name as WGSL writes it.
     pub fn wgsl_name(self) -> String {
         snake_case(self.0)
@@ -60,21 +65,23 @@ pub struct BindingNames {
 }
 
 /// Declares the enums `Buffer`, `Texture` and `Sampler`, and `BINDINGS`, which lists them.
+#[doc(hidden)]
+#[macro_export]
 macro_rules! binding_enums {
     (
         buffers: [$($buffer:ident),* $(,)?],
         textures: [$($texture:ident),* $(,)?],
         samplers: [$($sampler:ident),* $(,)?],
     ) => {
-        binding_enums!(Buffer: BufferName [$($buffer)*]);
-        binding_enums!(Texture: TextureName [$($texture)*]);
-        binding_enums!(Sampler: SamplerName [$($sampler)*]);
+        $crate::binding_enums!(Buffer: BufferName [$($buffer)*]);
+        $crate::binding_enums!(Texture: TextureName [$($texture)*]);
+        $crate::binding_enums!(Sampler: SamplerName [$($sampler)*]);
 
         /// Every binding that is declared here.
-        pub const BINDINGS: BindingNames = BindingNames {
-            buffers: &[$($crate::names::BindingName(stringify!($buffer))),*],
-            textures: &[$($crate::names::BindingName(stringify!($texture))),*],
-            samplers: &[$($crate::names::BindingName(stringify!($sampler))),*],
+        pub const BINDINGS: $crate::BindingNames = $crate::BindingNames {
+            buffers: &[$($crate::BindingName::new(stringify!($buffer))),*],
+            textures: &[$($crate::BindingName::new(stringify!($texture))),*],
+            samplers: &[$($crate::BindingName::new(stringify!($sampler))),*],
         };
     };
     ($kind:ident: $name_trait:ident [$($name:ident)*]) => {
@@ -87,16 +94,14 @@ macro_rules! binding_enums {
             )*
         }
 
-        impl From<$kind> for $crate::names::BindingName {
+        impl From<$kind> for $crate::BindingName {
             fn from(binding: $kind) -> Self {
                 match binding {
-                    $($kind::$name => Self(stringify!($name)),)*
+                    $($kind::$name => Self::new(stringify!($name)),)*
                 }
             }
         }
 
-        impl $crate::names::$name_trait for $kind {}
+        impl $crate::$name_trait for $kind {}
     };
 }
-
-pub(crate) use binding_enums;

@@ -1,27 +1,38 @@
-//! Shaders, the typed keys that choose their variants, and the macro that declares them.
+//! Shaders, and the typed keys that choose their variants.
 
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 
 use crate::names::{BindingNames, DeclaredBy, snake_case};
-use crate::switches::{Switch, SwitchSet};
+use crate::switches::SwitchSet;
 
-/// A WGSL file with entry points.
+/// A WGSL file with entry points. [`shaders!`](crate::shaders) declares one.
 #[derive(Debug)]
 pub struct Shader {
-    /// The file's path below `wgsl/`.
+    /// The path of its Rust module, which no other shader has.
+    pub id: &'static str,
+    /// The file's path, as its declaration gives it.
     pub path: &'static str,
     /// The switches that may be turned on. Every subset of them is a valid variant.
     pub switches: SwitchSet,
-    /// The bindings that the file declares. Those of its imports are in [`crate::shared`].
+    /// The names, in camel case, of the switches that only this shader has.
+    pub local_switches: &'static [&'static str],
+    /// The bindings that the file and its local modules declare. Those of its other imports are in
+    /// [`crate::shared`].
     pub bindings: BindingNames,
-    pub(crate) kernels: &'static [&'static str],
-    pub(crate) source: &'static str,
+    /// The names of the compute entry points, in camel case.
+    pub kernels: &'static [&'static str],
+    /// The file's text.
+    pub source: &'static str,
+    /// The path and text of each module that it imports from an effect's folder.
+    pub local_modules: &'static [(&'static str, &'static str)],
 }
+
+inventory::collect!(&'static Shader);
 
 impl PartialEq for Shader {
     fn eq(&self, other: &Self) -> bool {
-        self.path == other.path
+        self.id == other.id
     }
 }
 
@@ -29,11 +40,33 @@ impl Eq for Shader {}
 
 impl Hash for Shader {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.path.hash(state);
+        self.id.hash(state);
     }
 }
 
 impl Shader {
+    /// Returns every shader that the program links, in the order of their ids.
+    pub fn all() -> Vec<&'static Self> {
+        let mut shaders: Vec<_> = inventory::iter::<&'static Self>().copied().collect();
+        shaders.sort_by_key(|shader| shader.id);
+        shaders
+    }
+
+    /// Returns each of the shader's switches as a set of one, with the name that WGSL tests.
+    pub fn named_switches(&self) -> Vec<(SwitchSet, String)> {
+        let mut named = Vec::new();
+        for switch in self.switches.iter() {
+            named.push((SwitchSet::of(&[switch]), switch.wgsl_name()));
+        }
+        for (index, name) in self.local_switches.iter().enumerate() {
+            named.push((
+                SwitchSet::local(index),
+                snake_case(name).to_ascii_uppercase(),
+            ));
+        }
+        named
+    }
+
     /// Returns the variant with the subset of `switches` that this shader supports.
     pub fn variant(&'static self, switches: SwitchSet) -> ShaderVariant {
         ShaderVariant {
@@ -91,7 +124,8 @@ pub struct Key<S> {
 }
 
 impl<S> Key<S> {
-    pub(crate) fn new(shader: &'static Shader) -> Self {
+    #[doc(hidden)]
+    pub fn new(shader: &'static Shader) -> Self {
         Self {
             variant: shader.variant(SwitchSet::EMPTY),
             shader: PhantomData,
@@ -99,8 +133,12 @@ impl<S> Key<S> {
     }
 
     /// Turns on one of the shader's switches if `is_on`.
-    pub fn with(self, switch: impl DeclaredBy<S> + Into<Switch>, is_on: bool) -> Self {
-        self.with_supported(SwitchSet::enabled([(switch.into(), is_on)]))
+    pub fn with(self, switch: impl DeclaredBy<S> + Into<SwitchSet>, is_on: bool) -> Self {
+        if is_on {
+            self.with_supported(switch.into())
+        } else {
+            self
+        }
     }
 
     /// Turns on the `switches` that the shader supports. This is for a set that many shaders share,
@@ -127,11 +165,19 @@ impl<S> From<Key<S>> for ShaderVariant {
 /// A compute entry point of one variant. A shader's `Kernel` converts to one without switches.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct EntryPoint {
-    pub(crate) variant: ShaderVariant,
-    pub(crate) name: &'static str,
+    variant: ShaderVariant,
+    name: &'static str,
 }
 
 impl EntryPoint {
+    #[doc(hidden)]
+    pub fn new(shader: &'static Shader, name: &'static str) -> Self {
+        Self {
+            variant: shader.variant(SwitchSet::EMPTY),
+            name,
+        }
+    }
+
     /// The variant.
     pub fn variant(self) -> ShaderVariant {
         self.variant
@@ -150,100 +196,3 @@ impl EntryPoint {
         }
     }
 }
-
-/// Declares a module for each shader, with the enums `Switch`, `Buffer`, `Texture`, `Sampler` and
-/// `Kernel`, the function `key`, and the constant `SHADER`.
-macro_rules! shaders {
-    ($(
-        $(#[$doc:meta])+
-        $module:ident = $path:literal {
-            $(switches: [$($switch:ident),+ $(,)?],)?
-            $(buffers: [$($buffer:ident),+ $(,)?],)?
-            $(textures: [$($texture:ident),+ $(,)?],)?
-            $(samplers: [$($sampler:ident),+ $(,)?],)?
-            $(kernels: [$($kernel:ident),+ $(,)?],)?
-        }
-    )+) => {
-        /// Every shader, for the tests that check them all.
-        pub const ALL: &[&$crate::shader::Shader] = &[$($module::SHADER),+];
-
-        $(
-            $(#[$doc])+
-            pub mod $module {
-                use $crate::names::{BindingNames, DeclaredBy, binding_enums};
-                use $crate::shader::{EntryPoint, Key, Shader};
-                use $crate::switches::{self, SwitchSet};
-
-                /// Represents this shader as a type parameter.
-                pub enum Id {}
-
-                /// The shader as a value, for code that chooses among shaders at run time.
-                pub const SHADER: &Shader = &DEFINITION;
-
-                static DEFINITION: Shader = Shader {
-                    path: $path,
-                    switches: SwitchSet::of(&[$($(switches::Switch::$switch),+)?]),
-                    bindings: BINDINGS,
-                    kernels: &[$($(stringify!($kernel)),+)?],
-                    source: include_str!(concat!("../wgsl/", $path)),
-                };
-
-                /// Returns the key of the variant without switches.
-                pub fn key() -> Key<Id> {
-                    Key::new(SHADER)
-                }
-
-                /// The shader's switches.
-                #[derive(Clone, Copy, Debug)]
-                pub enum Switch {
-                    $($(
-                        /// See the variant of this name in [`crate::Switch`].
-                        $switch,
-                    )+)?
-                }
-
-                impl From<Switch> for switches::Switch {
-                    fn from(switch: Switch) -> Self {
-                        match switch {
-                            $($(Switch::$switch => Self::$switch,)+)?
-                        }
-                    }
-                }
-
-                /// The shader's compute entry points.
-                #[derive(Clone, Copy, Debug)]
-                pub enum Kernel {
-                    $($(
-                        /// The WGSL function of this name in snake case.
-                        $kernel,
-                    )+)?
-                }
-
-                impl From<Kernel> for EntryPoint {
-                    fn from(kernel: Kernel) -> Self {
-                        match kernel {
-                            $($(Kernel::$kernel => Self {
-                                variant: key().into(),
-                                name: stringify!($kernel),
-                            },)+)?
-                        }
-                    }
-                }
-
-                binding_enums! {
-                    buffers: [$($($buffer),+)?],
-                    textures: [$($($texture),+)?],
-                    samplers: [$($($sampler),+)?],
-                }
-
-                impl DeclaredBy<Id> for Switch {}
-                impl DeclaredBy<Id> for Kernel {}
-                impl DeclaredBy<Id> for Buffer {}
-                impl DeclaredBy<Id> for Texture {}
-                impl DeclaredBy<Id> for Sampler {}
-            }
-        )+
-    };
-}
-
-pub(crate) use shaders;

@@ -1,16 +1,15 @@
 //! The bindings that importable modules declare. Any shader may use them.
 
-use crate::names::{BindingNames, DeclaredBy, binding_enums};
+use crate::names::DeclaredBy;
 
-binding_enums! {
+crate::binding_enums! {
     buffers: [
         AirSlicing, BlockSums, Buildings, ChosenPatches, CloudLayer, CloudShade, Decals,
         DrawnClusters, Entries, Environment, Film, Froxels, Grid, Ground, GroundLayers, Groups,
         Instances, LastInstances, Lights, Material, Meshes, Nodes, Oit, OrderedItems, PagePool,
-        PageTable, Parameters, Phase, Precipitation, PrefixSums, Probes, Profiles, ProxyInstances,
-        ProxyMaterials, ProxyNodes, ProxyTriangles, Pyramid, ReflectionProbes, Rooms,
-        RootTriangleTable, Sea, ShadowMaps, Skinned, Sky, Space, Terrain, TileSlots, TopNodes,
-        Totals, Trochoids, View, Volumes, Weathering,
+        PageTable, Parameters, Phase, Precipitation, PrefixSums, Probes, Profiles, Pyramid,
+        ReflectionProbes, Rooms, RootTriangleTable, Sea, ShadowMaps, Skinned, Sky, Space, Terrain,
+        TileSlots, Totals, Trochoids, View, Volumes, Weathering,
     ],
     textures: [
         Absorbances, AbsorbedMoments, AirTable, AmbientVisibility, AnisotropyDirectionMap,

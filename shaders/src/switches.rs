@@ -7,7 +7,7 @@ use crate::names::snake_case;
 
 macro_rules! switches {
     ($($(#[$doc:meta])+ $name:ident,)+) => {
-        /// A switch of any shader. `CloudShadows` is `CLOUD_SHADOWS` in WGSL.
+        /// A switch that shaders can share. `CloudShadows` is `CLOUD_SHADOWS` in WGSL.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum Switch {
             $($(#[$doc])+ $name,)+
@@ -152,15 +152,10 @@ switches! {
     Hbao,
     /// The screen-space rays gather bounced light instead of reflections.
     Diffuse,
-    /// The pass is the first of its chain, and reads the full-size source: lens flare's bright
-    /// pass, bloom's first downsample, or the depth pyramid's copy of the depth buffer.
+    /// The pass is the first of its chain, and reads the full-size source.
     First,
-    /// This step goes up the bloom pyramid.
-    Up,
     /// This step of a separable blur is the vertical one.
     Vertical,
-    /// Emission adds to the bloom.
-    Glow,
     /// The tiles hold circles of confusion instead of motion.
     Coc,
     /// Temporal antialiasing has run.
@@ -171,10 +166,10 @@ switches! {
     Aces,
     /// The tone curve is AgX.
     Agx,
-    /// Bloom is added to the picture.
-    Bloom,
-    /// Lens flare is added to the picture.
-    Flare,
+    /// An effect's glare is added to the picture.
+    FirstGlare,
+    /// The glare of a second effect is added too.
+    SecondGlare,
     /// A colour grade is applied.
     Grade,
     /// Night vision shifts the colours.
@@ -183,7 +178,11 @@ switches! {
     CameraEffects,
 }
 
-const _: () = assert!(Switch::ALL.len() <= u128::BITS as usize);
+/// A set's highest bits stand for the local switches of one shader, which no other shader has.
+const MAX_LOCAL_SWITCHES: usize = 16;
+const FIRST_LOCAL_BIT: usize = u128::BITS as usize - MAX_LOCAL_SWITCHES;
+
+const _: () = assert!(Switch::ALL.len() <= FIRST_LOCAL_BIT);
 
 impl Switch {
     /// Returns the name that WGSL tests.
@@ -214,6 +213,19 @@ impl SwitchSet {
         Self(bits)
     }
 
+    /// Returns the set that holds only a shader's local switch of this index.
+    #[doc(hidden)]
+    pub const fn local(index: usize) -> Self {
+        Self(1 << (FIRST_LOCAL_BIT + index))
+    }
+
+    /// Also turns on a shader's first `count` local switches.
+    #[doc(hidden)]
+    pub const fn with_locals(self, count: usize) -> Self {
+        assert!(count <= MAX_LOCAL_SWITCHES, "too many local switches");
+        Self(self.0 | (((1 << count) - 1) << FIRST_LOCAL_BIT))
+    }
+
     /// Returns the set of those switches whose condition holds.
     pub fn enabled<const N: usize>(conditions: [(Switch, bool); N]) -> Self {
         let mut set = Self::EMPTY;
@@ -240,12 +252,17 @@ impl SwitchSet {
         self.0 & switch.bit() != 0
     }
 
+    /// Whether every switch of `other` is on.
+    pub fn contains_all(self, other: Self) -> bool {
+        self & other == other
+    }
+
     /// Whether no switch is on.
     pub fn is_empty(self) -> bool {
         self == Self::EMPTY
     }
 
-    /// Returns the switches that are on.
+    /// Returns the switches that are on, apart from local ones.
     pub fn iter(self) -> impl Iterator<Item = Switch> {
         Switch::ALL
             .iter()
@@ -292,6 +309,7 @@ impl SubAssign for SwitchSet {
 
 impl fmt::Debug for SwitchSet {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_set().entries(self.iter()).finish()
+        let locals = (0..MAX_LOCAL_SWITCHES).filter(|&index| self.contains_all(Self::local(index)));
+        f.debug_set().entries(self.iter()).entries(locals).finish()
     }
 }

@@ -95,11 +95,17 @@ impl Listing {
                 path_in_folder: None,
             }),
             (_, None) => {
+                let formats = Format::all().iter();
+                let extensions: Vec<_> = formats
+                    .flat_map(|format| format.extensions())
+                    .copied()
+                    .collect();
+                let models = extensions.join(", ");
                 let images = IMAGE_EXTENSIONS.join(", ");
                 input_error(
                     path,
                     format!(
-                        "not a model (gltf, glb, fbx, obj), an image ({images}) or a .scene.toml, and the project file does not list it as `raw`"
+                        "not a model ({models}), an image ({images}) or a .scene.toml, and the project file does not list it as `raw`"
                     ),
                 )
             }

@@ -6,6 +6,7 @@ use crate::builder::ModelBuilder;
 use crate::error::{Result, ensure};
 use crate::importer::Importer;
 use crate::model::Files;
+use crate::registry::Registration;
 use crate::ufbx_scene::{self, ExtraInfo};
 
 const MAGIC: &[u8] = b"Kaydara FBX Binary";
@@ -20,6 +21,8 @@ const FIRST_64_BIT_VERSION: usize = 7500;
 
 /// Imports FBX, ASCII or binary.
 pub struct FbxImporter;
+
+inventory::submit! { Registration::new(&FbxImporter, 20) }
 
 impl Importer for FbxImporter {
     fn name(&self) -> &'static str {

@@ -25,9 +25,12 @@ use crate::builder::ModelBuilder;
 use crate::error::Result;
 use crate::importer::Importer;
 use crate::model::Files;
+use crate::registry::Registration;
 
 /// Imports glTF 2, as JSON or as GLB.
 pub struct GltfImporter;
+
+inventory::submit! { Registration::new(&GltfImporter, 10) }
 
 impl Importer for GltfImporter {
     fn name(&self) -> &'static str {

@@ -17,11 +17,14 @@ use crate::builder::ModelBuilder;
 use crate::error::Result;
 use crate::importer::Importer;
 use crate::model::Files;
+use crate::registry::Registration;
 use crate::ufbx_scene::{self, ExtraInfo};
 use prepare::prepare;
 
 /// Imports Wavefront OBJ with its MTL libraries.
 pub struct ObjImporter;
+
+inventory::submit! { Registration::new(&ObjImporter, 30) }
 
 impl Importer for ObjImporter {
     fn name(&self) -> &'static str {

@@ -37,3 +37,8 @@ fn list_names_includes_every_registered_format() {
     let names: Vec<_> = Format::all().iter().map(|format| format.name()).collect();
     assert_eq!(listed_names, names.join(", "));
 }
+
+#[test]
+fn formats_keep_their_order_whatever_the_linker_does() {
+    assert!(Format::all().starts_with(&[GLTF, FBX, OBJ]));
+}

@@ -3,7 +3,7 @@
 /// Declares a plain struct, and a test that it agrees with the WGSL struct of the same name in a
 /// shader. Fields that start with `_` are padding, which WGSL leaves implicit.
 macro_rules! shared_struct {
-    ($(#[$meta:meta])* $vis:vis struct $name:ident in $shader:ident as $test:ident { $($field_vis:vis $field:ident: $type:ty,)+ }) => {
+    ($(#[$meta:meta])* $vis:vis struct $name:ident in $($shader:ident)::+ as $test:ident { $($field_vis:vis $field:ident: $type:ty,)+ }) => {
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
         #[repr(C)]
@@ -13,7 +13,11 @@ macro_rules! shared_struct {
 
         #[test]
         fn $test() {
-            let shader = cookhouse_shaders::$shader::SHADER;
+            // The shader is in the catalogue, or else it is an effect's and the import goes unused.
+            #[allow(unused_imports)]
+            use cookhouse_shaders::*;
+
+            let shader = $($shader)::+::SHADER;
             let composed = shader.compose(shader.switches).unwrap();
             let mut fields = vec![$((stringify!($field), std::mem::offset_of!($name, $field)),)+];
             fields.retain(|(name, _)| !name.starts_with('_'));

@@ -7,7 +7,8 @@
 struct ToneMapping {
     // A colour times this scale, plus `grade_offset`, is its position in the grading LUT.
     grade_scale: vec3f,
-    bloom: f32,
+    // This and `second_glare` are the factors on the textures of the same names.
+    first_glare: f32,
     grade_offset: vec3f,
     grade: f32,
     grade_side: u32,
@@ -15,15 +16,15 @@ struct ToneMapping {
     purkinje_strength: f32,
     // An exposed value of 1 equals this many nits.
     nits: f32,
-    flare: f32,
+    second_glare: f32,
 }
 
 @group(0) @binding(0) var radiance: texture_2d<f32>;
-@group(0) @binding(2) var bloom: texture_2d<f32>;
+@group(0) @binding(2) var first_glare: texture_2d<f32>;
 @group(0) @binding(3) var clamped_sampler: sampler;
 @group(0) @binding(4) var<uniform> parameters: ToneMapping;
 @group(0) @binding(5) var<storage> grade_table: array<vec4f>;
-@group(0) @binding(7) var flare: texture_2d<f32>;
+@group(0) @binding(7) var second_glare: texture_2d<f32>;
 
 const ROD_TINT: vec3f = vec3f(0.66, 1.0, 1.95);
 
@@ -152,14 +153,16 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
     var color = textureLoad(radiance, vec2u(frag_coord.xy), 0).rgb;
 #endif
 #ifdef PURKINJE
-    // This comes before bloom, so that a lamp's glare keeps the lamp's colour.
+    // This comes before the glare is added, so that a lamp's glare keeps the lamp's colour.
     color = purkinje_shift(color);
 #endif
-#ifdef BLOOM
-    color += textureSampleLevel(bloom, clamped_sampler, uv, 0.0).rgb * parameters.bloom;
+#ifdef FIRST_GLARE
+    let first = textureSampleLevel(first_glare, clamped_sampler, uv, 0.0).rgb;
+    color += first * parameters.first_glare;
 #endif
-#ifdef FLARE
-    color += textureSampleLevel(flare, clamped_sampler, uv, 0.0).rgb * parameters.flare;
+#ifdef SECOND_GLARE
+    let second = textureSampleLevel(second_glare, clamped_sampler, uv, 0.0).rgb;
+    color += second * parameters.second_glare;
 #endif
 #ifdef CAMERA_EFFECTS
     color = apply_film_response(color, frag_coord.xy, size);

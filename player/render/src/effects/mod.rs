@@ -1,47 +1,28 @@
-//! The optional effects, each in a folder. They import `lighting` and the layers below it, and no
-//! other code references them.
+//! The optional effects. Each is a folder that registers itself, and its `mod` line here is the only
+//! code outside the folder that names it. They import `lighting` and the layers below it.
+//!
+//! `docs/architecture.md` walks through adding one.
 
+mod bloom;
 mod decals;
+mod depth_of_field;
+mod flare;
+mod motion_blur;
 mod volumes;
 
-use cookhouse_formats::pack::Pack;
-use cookhouse_world::World;
+// These files are what the effects share.
+mod effect;
+mod glare;
+pub(crate) mod image_chain;
+mod image_inputs;
+mod registry;
+#[cfg(test)]
+mod test_image;
+mod tile_max;
 
-use crate::device::gpu::Gpu;
-use crate::error::RenderError;
-use crate::lighting::effect::Effect;
-
-type Constructor = fn(&Gpu, &Pack, &World) -> Result<Option<Box<dyn Effect>>, RenderError>;
-
-/// The effects add their passes in this order.
-const EFFECTS: &[Constructor] = &[
-    // Each effect has one line here.
-    create::<volumes::ProbeVolumes>,
-    create::<decals::Decals>,
-];
-
-fn create<E: Effect + 'static>(
-    gpu: &Gpu,
-    pack: &Pack,
-    world: &World,
-) -> Result<Option<Box<dyn Effect>>, RenderError> {
-    match E::new(gpu, pack, world)? {
-        Some(effect) => Ok(Some(Box::new(effect))),
-        None => Ok(None),
-    }
-}
-
-/// Creates the effects that the scene uses.
-pub(crate) fn create_effects(
-    gpu: &Gpu,
-    pack: &Pack,
-    world: &World,
-) -> Result<Vec<Box<dyn Effect>>, RenderError> {
-    let mut effects = Vec::new();
-    for constructor in EFFECTS {
-        if let Some(effect) = constructor(gpu, pack, world)? {
-            effects.push(effect);
-        }
-    }
-    Ok(effects)
-}
+pub(crate) use effect::{Effect, EffectContext, Refresh};
+pub(crate) use glare::Glare;
+pub(crate) use image_inputs::ImageInputs;
+use image_inputs::scaled_texture;
+use registry::Registration;
+pub(crate) use registry::create_effects;

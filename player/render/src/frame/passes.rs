@@ -6,12 +6,12 @@ use cookhouse_settings::{PlayerSettings, RenderPath};
 use super::input::Frame;
 use crate::device::gpu::{Gpu, RADIANCE_FORMAT};
 use crate::device::graph::{FrameGraph, TextureHandle};
+use crate::effects::{Effect, ImageInputs, image_chain};
 use crate::environment::outdoors::EnvironmentEffects;
 use crate::error::RenderError;
 use crate::geometry::clusters::{DrawContext, Geometry};
 use crate::geometry::gbuffer;
 use crate::lighting::clustered::{Lighting, add_deferred_pass};
-use crate::lighting::effect::Effect;
 use crate::lighting::forward::ForwardRenderer;
 use crate::lighting::reflections::ReflectionProbes;
 use crate::lighting::screen_space::ScreenSpaceTracer;
@@ -19,9 +19,8 @@ use crate::lighting::{ao, forward};
 use crate::post::antialias::Resolved;
 use crate::post::debug::{LineBuffer, add_line_pass};
 use crate::post::interface::Interface;
-use crate::post::lens::{LensInputs, MotionBlur, add_depth_of_field_passes, add_flare_passes};
 use crate::post::tone::{AutoExposure, ToneMapper, add_outline_pass};
-use crate::post::{antialias, bloom, debug};
+use crate::post::{antialias, debug};
 use crate::scene::gbuffer_layout::GBuffer;
 use crate::scene::history::TemporalHistory;
 use crate::scene::material::Materials;
@@ -40,7 +39,6 @@ pub(super) struct PassBuilder<'a> {
     pub(super) effects: &'a [Box<dyn Effect>],
     pub(super) reflections: Option<&'a ReflectionProbes>,
     pub(super) history: TemporalHistory,
-    pub(super) motion_blur: &'a MotionBlur,
     pub(super) auto_exposure: &'a AutoExposure,
     pub(super) tone_mapper: &'a ToneMapper,
     pub(super) interface: &'a Interface,
@@ -167,22 +165,21 @@ impl<'a> PassBuilder<'a> {
             history_size,
         );
 
-        let inputs = LensInputs {
+        let inputs = ImageInputs {
+            settings,
             view,
+            projection: self.frame.viewpoint.camera.projection,
             gbuffer,
+            half_emission: scene.half_size_glow,
             size,
         };
-        let projection = self.frame.viewpoint.camera.projection;
-        radiance = add_depth_of_field_passes(graph, inputs, radiance, projection, &settings.lens);
-        radiance = self.motion_blur.add_passes(graph, inputs, radiance);
-
+        radiance = image_chain::add_filters(graph, self.effects, inputs, radiance);
         self.auto_exposure
             .add_histogram_pass(graph, radiance, gbuffer);
-        let bloom = bloom::add_pass(graph, radiance, size, scene.half_size_glow, &settings.bloom);
-        let flare = add_flare_passes(graph, radiance, size, settings.lens.flare);
+        let glare = image_chain::add_glare(graph, self.effects, inputs, radiance);
         antialias::with_fxaa(graph, picture, size, &settings.render, |graph, target| {
             self.tone_mapper
-                .add_pass(graph, radiance, bloom, flare, target, &settings.tone);
+                .add_pass(graph, radiance, glare, target, &settings.tone);
             if self.geometry.has_outlines() {
                 add_outline_pass(graph, gbuffer, taa_metadata, target, size);
             }

@@ -11,11 +11,10 @@ use glam::{DVec3, UVec2, Vec2};
 use super::input::Frame;
 use super::renderer::{FrameJob, Renderer};
 use crate::device::gpu::mebibytes;
+use crate::effects::EffectContext;
 use crate::error::RenderError;
 use crate::lighting::clustered::{FroxelEntries, exposure_for_lux, night_exposure_factor};
-use crate::lighting::effect::EffectContext;
 use crate::lighting::reflections::{ProbeFace, ReflectionProbes};
-use crate::post::lens::Shot;
 use crate::post::tone::Film;
 use crate::scene::conditions::{FrameConditions, Waterline, underwater_dimming};
 use crate::scene::history::texture_sharpness;
@@ -75,6 +74,7 @@ impl Renderer {
             render_view: &render_view,
             settings,
             refresh: job.refresh,
+            picture_size: job.probe_face.is_none().then_some(size),
         };
         self.update_lighting(&context, job.probe_face)?;
         let began = self.profiler.scope("update", began);
@@ -82,13 +82,6 @@ impl Renderer {
         // A reflection probe's face streams nothing, and uses the detail that is resident for the
         // camera.
         if job.probe_face.is_none() {
-            let shot = Shot {
-                time: world.time(),
-                viewpoint,
-                size,
-                shutter_seconds: settings.lens.shutter,
-            };
-            self.motion_blur.begin_frame(shot, conditions.is_still);
             self.tone_mapper
                 .set_film(gpu, Film::of(settings, world.time()));
             self.stream(UploadBudget::new(mebibytes(settings.stream.upload_mb)))?;

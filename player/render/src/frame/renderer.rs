@@ -15,16 +15,14 @@ use super::stats::FrameStats;
 use crate::device::gpu::Gpu;
 use crate::device::graph::TransientPool;
 use crate::device::profile::{Profile, Profiler};
-use crate::effects::create_effects;
+use crate::effects::{Effect, Refresh, create_effects};
 use crate::environment::outdoors::EnvironmentEffects;
 use crate::error::RenderError;
 use crate::geometry::clusters::{Geometry, SelectedCluster};
 use crate::geometry::terrain::Terrain;
 use crate::lighting::clustered::Lighting;
-use crate::lighting::effect::{Effect, Refresh};
 use crate::lighting::reflections::{ProbeFace, ReflectionProbes};
 use crate::post::interface::Interface;
-use crate::post::lens::MotionBlur;
 use crate::post::tone::{AutoExposure, ToneMapper};
 use crate::scene::history::TemporalHistory;
 use crate::scene::material::Materials;
@@ -53,7 +51,6 @@ pub struct Renderer {
     pub(super) effects: Vec<Box<dyn Effect>>,
     pub(super) reflections: Option<ReflectionProbes>,
     pub(super) history: TemporalHistory,
-    pub(super) motion_blur: MotionBlur,
     pub(super) auto_exposure: AutoExposure,
     pub(super) tone_mapper: ToneMapper,
     pub(super) interface: Interface,
@@ -100,7 +97,6 @@ impl Renderer {
             reflections: None,
 
             history: TemporalHistory::default(),
-            motion_blur: MotionBlur::default(),
             probe_graph_state: None,
             auto_exposure: AutoExposure::new(gpu)?,
             tone_mapper: ToneMapper::new(gpu, world.scene().grade.as_ref())?,

@@ -8,8 +8,8 @@ use super::renderer::{FrameJob, Renderer};
 use crate::device::gpu::TargetShape;
 use crate::device::graph::{FrameGraph, TransientPool};
 use crate::device::profile::Profiler;
+use crate::effects::Refresh;
 use crate::error::RenderError;
-use crate::lighting::effect::Refresh;
 use crate::lighting::reflections::ProbeFace;
 
 impl Renderer {
@@ -43,7 +43,6 @@ impl Renderer {
             effects: &self.effects,
             reflections: self.reflections.as_ref(),
             history: self.history,
-            motion_blur: &self.motion_blur,
             auto_exposure: &self.auto_exposure,
             tone_mapper: &self.tone_mapper,
             interface: &self.interface,

@@ -3,8 +3,8 @@
 
 use super::input::Frame;
 use super::renderer::{FrameJob, Renderer};
+use crate::effects::Refresh;
 use crate::error::RenderError;
-use crate::lighting::effect::Refresh;
 use crate::lighting::screen_space::{MIN_STILL_SAMPLES, STILL_BOUNCE_FRAMES};
 use crate::scene::history::{jitter_period, traces_screen_space};
 

@@ -3,7 +3,6 @@
 
 pub(crate) mod ao;
 pub(crate) mod clustered;
-pub(crate) mod effect;
 pub(crate) mod forward;
 pub(crate) mod lights;
 pub(crate) mod reflections;

@@ -8,9 +8,9 @@ use glam::{Vec2, Vec3, Vec4};
 
 use crate::device::gpu::Gpu;
 use crate::device::graph::FrameGraph;
+use crate::effects::{Effect, EffectContext, Registration};
 use crate::error::RenderError;
 use crate::lighting::clustered::FroxelEntries;
-use crate::lighting::effect::{Effect, EffectContext};
 use crate::scene::bounds::{Sphere, box_to_world};
 use crate::scene::material::Materials;
 use crate::scene::shading::ShadingInputs;
@@ -31,12 +31,14 @@ shared_struct! {
     }
 }
 
-pub(crate) struct Decals {
+struct Decals {
     /// Holds a `DecalTable`, which is a header and then a row for each decal in view.
     table: wgpu::Buffer,
     /// The number of decals in the scene.
     count: usize,
 }
+
+inventory::submit! { Registration::new::<Decals>(20) }
 
 impl Effect for Decals {
     fn new(gpu: &Gpu, _pack: &Pack, world: &World) -> Result<Option<Self>, RenderError> {

@@ -1,21 +1,21 @@
-//! Volumes of irradiance probes, which trace rays against simplified meshes (as in DDGI). See the
-//! shaders in `volumes/`.
+//! Volumes of irradiance probes, which trace rays against simplified meshes (as in DDGI).
 
 mod ray_scene;
 mod schedule;
+mod shaders;
 mod terrain_proxy;
 
 use cookhouse_formats::pack::Pack;
 use cookhouse_formats::scene::{self, Boxes};
-use cookhouse_shaders::{Switch, shared, volume_blend, volume_trace};
+use cookhouse_shaders::{Switch, shared};
 use cookhouse_world::{Bounds, World};
 use glam::{DAffine3, DVec3, UVec3, Vec3, Vec4};
 
 use crate::device::gpu::{Gpu, bind_buffer};
 use crate::device::graph::{FrameGraph, PassContext, Workgroups};
+use crate::effects::{Effect, EffectContext, Refresh, Registration};
 use crate::error::RenderError;
 use crate::lighting::clustered::Lighting;
-use crate::lighting::effect::{Effect, EffectContext, Refresh};
 use crate::lighting::lights::{Light, Room, WorldLight};
 use crate::scene::bounds::{Sphere, axis_lengths, box_to_world};
 use crate::scene::conditions::FrameConditions;
@@ -24,6 +24,7 @@ use crate::scene::shading::ShadingInputs;
 use crate::scene::view::{affine_rows, camera_relative_rows};
 use ray_scene::RayScene;
 use schedule::{MAX_RAYS_PER_DISPATCH, ProbeUpdate, Schedule};
+use shaders::{volume_blend, volume_trace};
 
 /// The number of threads in a workgroup of the kernels that trace and relocate.
 const WORKGROUP_SIZE: u32 = 64;
@@ -147,7 +148,7 @@ fn lights_reaching(
     lights
 }
 
-pub(crate) struct ProbeVolumes {
+struct ProbeVolumes {
     is_enabled: bool,
     ray_scene: RayScene,
     schedule: Schedule,
@@ -207,6 +208,8 @@ impl ProbeVolumes {
         }
     }
 }
+
+inventory::submit! { Registration::new::<ProbeVolumes>(10) }
 
 impl Effect for ProbeVolumes {
     fn new(gpu: &Gpu, pack: &Pack, world: &World) -> Result<Option<Self>, RenderError> {

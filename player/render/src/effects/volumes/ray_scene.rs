@@ -1,5 +1,5 @@
 //! The scene that probe rays are traced against: the proxy meshes of the instances near the
-//! volumes. See `volumes/rays.wgsl`.
+//! volumes. See `rays.wgsl`.
 //!
 //! A proxy is a simplified copy of a mesh with a BVH. Its "facets" are triangles, and a "part" is a
 //! submesh.
@@ -10,10 +10,10 @@ use cookhouse_formats::FormatError;
 use cookhouse_formats::pack::Pack;
 use cookhouse_formats::proxy::BvhNode;
 use cookhouse_formats::scene::{AlphaMode, Material};
-use cookhouse_shaders::shared;
 use cookhouse_world::{Bounds, World};
 use glam::{DAffine3, DVec3, Vec3, Vec4};
 
+use super::shaders::volume_trace;
 use super::terrain_proxy::terrain_proxy;
 use crate::device::gpu::{Bindable, Gpu, bind_buffer};
 use crate::error::RenderError;
@@ -250,14 +250,20 @@ impl RayScene {
 
     pub(super) fn bindings(&self) -> Vec<Bindable<'_>> {
         let mut bindings = vec![
-            bind_buffer(shared::Buffer::ProxyNodes, &self.proxy_trees),
-            bind_buffer(shared::Buffer::ProxyTriangles, &self.proxy_triangles),
+            bind_buffer(volume_trace::Buffer::ProxyNodes, &self.proxy_trees),
+            bind_buffer(volume_trace::Buffer::ProxyTriangles, &self.proxy_triangles),
         ];
         if let Some(tables) = &self.instance_tables {
             bindings.extend(vec![
-                bind_buffer(shared::Buffer::TopNodes, &tables.tree),
-                bind_buffer(shared::Buffer::ProxyInstances, &tables.proxy_instances),
-                bind_buffer(shared::Buffer::ProxyMaterials, &tables.proxy_materials),
+                bind_buffer(volume_trace::Buffer::TopNodes, &tables.tree),
+                bind_buffer(
+                    volume_trace::Buffer::ProxyInstances,
+                    &tables.proxy_instances,
+                ),
+                bind_buffer(
+                    volume_trace::Buffer::ProxyMaterials,
+                    &tables.proxy_materials,
+                ),
             ]);
         }
         bindings

@@ -5,14 +5,14 @@ use std::f32::consts::TAU;
 use cookhouse_settings::ProbeSettings;
 use glam::{DVec3, Vec2, Vec3, Vec4};
 
-use crate::lighting::effect::Refresh;
+use crate::effects::Refresh;
 use crate::lighting::lights::WorldLight;
 
 pub(super) const MAX_RAYS_PER_DISPATCH: u32 = 1 << 16;
 
 shared_struct! {
     /// One batch of consecutive probes of one volume.
-    pub(super) struct ProbeUpdate in volume_trace as probe_update_matches_its_shader {
+    pub(super) struct ProbeUpdate in super::shaders::volume_trace as probe_update_matches_its_shader {
         pub(super) rotation: Vec4,
         pub(super) volume: u32,
         pub(super) first: u32,

@@ -14,20 +14,20 @@ use glam::Vec3;
 use crate::device::fullscreen::FullscreenPass;
 use crate::device::gpu::Gpu;
 use crate::device::graph::{FrameGraph, TextureHandle};
+use crate::effects::Glare;
 use crate::error::RenderError;
-use crate::post::added_light::AddedLight;
 use crate::scene::gbuffer_layout::GBuffer;
 
 shared_struct! {
     struct ToneMapping in tone as tone_mapping_matches_its_shader {
         grade_scale: Vec3,
-        bloom: f32,
+        first_glare: f32,
         grade_offset: Vec3,
         grade: f32,
         grade_side: u32,
         purkinje_strength: f32,
         nits: f32,
-        flare: f32,
+        second_glare: f32,
     }
 }
 
@@ -87,28 +87,28 @@ impl ToneMapper {
         });
     }
 
-    /// Adds the pass that tone-maps `radiance`, with the bloom and the flare, into `target`.
+    /// Adds the pass that tone-maps `radiance`, with the effects' glare added, into `target`.
     pub(crate) fn add_pass<'a>(
         &'a self,
         graph: &mut FrameGraph<'a>,
         radiance: TextureHandle,
-        bloom: Option<AddedLight>,
-        flare: Option<AddedLight>,
+        glare: [Option<Glare>; 2],
         target: TextureHandle,
         settings: &ToneSettings,
     ) {
+        let [first_glare, second_glare] = glare;
         let key = tone::key()
             .with(tone::Switch::Neutral, settings.curve == ToneCurve::Neutral)
             .with(tone::Switch::Aces, settings.curve == ToneCurve::Aces)
             .with(tone::Switch::Agx, settings.curve == ToneCurve::Agx)
-            .with(tone::Switch::Bloom, bloom.is_some())
-            .with(tone::Switch::Flare, flare.is_some())
+            .with(tone::Switch::FirstGlare, first_glare.is_some())
+            .with(tone::Switch::SecondGlare, second_glare.is_some())
             .with(tone::Switch::CameraEffects, self.film.is_some())
             .with(tone::Switch::Grade, self.grade.is_some())
             .with(tone::Switch::Purkinje, self.purkinje_strength > 0.0);
         let parameters = ToneMapping {
-            bloom: bloom.map_or(0.0, |light| light.intensity),
-            flare: flare.map_or(0.0, |light| light.intensity),
+            first_glare: first_glare.map_or(0.0, |glare| glare.intensity),
+            second_glare: second_glare.map_or(0.0, |glare| glare.intensity),
             grade: settings.grade,
             purkinje_strength: self.purkinje_strength,
             nits: self.white_nits,
@@ -121,11 +121,11 @@ impl ToneMapper {
         if let Some(film) = &self.film {
             pass = pass.buffer(shared::Buffer::Film, film);
         }
-        if let Some(flare) = flare {
-            pass = pass.texture(tone::Texture::Flare, flare.texture);
+        if let Some(glare) = second_glare {
+            pass = pass.texture(tone::Texture::SecondGlare, glare.texture);
         }
-        if let Some(bloom) = bloom {
-            pass = pass.texture(tone::Texture::Bloom, bloom.texture);
+        if let Some(glare) = first_glare {
+            pass = pass.texture(tone::Texture::FirstGlare, glare.texture);
         }
         pass.add(graph, "tone", &[target]);
     }

@@ -1,6 +1,6 @@
 // Lens flare: ghost images of the highlights, scaled about the middle of the image, and a halo.
 // Together they conserve the light that they are made of, where they fall within the image. With
-// FIRST it extracts the highlights, which are the values above white, at quarter size.
+// BRIGHT_PASS it extracts the highlights, which are the values above white, at quarter size.
 
 #import common::math::{block_2x2_cell, max_component}
 #import common::noise::vogel_disc
@@ -41,7 +41,7 @@ fn sample_highlights(offset: vec2f, radius: f32) -> vec3f {
 @fragment
 fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
     var sum = vec3f(0.0);
-#ifdef FIRST
+#ifdef BRIGHT_PASS
     for (var index = 0u; index < 4u; index++) {
         let position = floor(frag_coord.xy) + block_2x2_cell(index) * 0.5 + 0.25;
         let uv = position / parameters.size;

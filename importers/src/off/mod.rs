@@ -1,12 +1,22 @@
 //! Imports the Object File Format: `OFF`, three counts, the vertices, and then the convex faces.
 
+// This example is built only for tests. Leave this line out of a real importer.
+#![cfg(test)]
+
+#[cfg(test)]
+mod tests;
+
 use std::str::{FromStr, SplitWhitespace};
 
 use cookhouse_formats::animation::Deformation;
 use cookhouse_formats::scene::Transform;
-use cookhouse_importers::{Files, ImportError, Importer, Mesh, ModelBuilder};
 
-pub(crate) struct OffImporter;
+use crate::registry::Registration;
+use crate::{Files, ImportError, Importer, Mesh, ModelBuilder};
+
+struct OffImporter;
+
+inventory::submit! { Registration::new(&OffImporter, 40) }
 
 impl Importer for OffImporter {
     fn name(&self) -> &'static str {

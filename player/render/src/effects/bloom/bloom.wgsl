@@ -5,14 +5,14 @@
 #import common::color::HALF_MAX
 #import common::math::{block_3x3_cell, max_component}
 
-struct Bloom {
+struct FilterStep {
     // This is the target's size.
     size: vec2f,
     threshold: f32,
     glow: f32,
 }
 
-@group(0) @binding(0) var<uniform> parameters: Bloom;
+@group(0) @binding(0) var<uniform> parameters: FilterStep;
 @group(0) @binding(1) var source: texture_2d<f32>;
 @group(0) @binding(2) var half_emission: texture_2d<f32>;
 @group(0) @binding(3) var clamped_sampler: sampler;

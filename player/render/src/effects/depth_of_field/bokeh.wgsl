@@ -4,7 +4,7 @@
 
 #import common::math::{PI, TAU}
 #import common::noise::vogel_disc
-#import lens::circle::parameters
+#import depth_of_field::circle::parameters
 
 @group(0) @binding(2) var source: texture_2d<f32>;
 @group(0) @binding(3) var tiles: texture_2d<f32>;

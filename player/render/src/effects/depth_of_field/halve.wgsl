@@ -3,7 +3,7 @@
 // may have taken colour.
 
 #import common::math::block_2x2_cell
-#import lens::circle::{circle_of_confusion, parameters}
+#import depth_of_field::circle::{circle_of_confusion, parameters}
 
 @group(0) @binding(2) var radiance: texture_2d<f32>;
 

@@ -1,36 +1,67 @@
-//! The bloom pyramid. See `bloom/bloom.wgsl`.
+//! Bloom, which spreads the light of bright pixels through a pyramid of blurs. See `bloom.wgsl`.
 
+use cookhouse_formats::pack::Pack;
 use cookhouse_settings::BloomSettings;
-use cookhouse_shaders::bloom;
+use cookhouse_world::World;
 use glam::Vec2;
 
 use crate::device::fullscreen::FullscreenPass;
-use crate::device::gpu::{ADDITIVE_BLEND, RADIANCE_FORMAT, TargetShape};
+use crate::device::gpu::{ADDITIVE_BLEND, Gpu, RADIANCE_FORMAT, TargetShape};
 use crate::device::graph::{FrameGraph, TextureHandle};
-use crate::post::added_light::AddedLight;
+use crate::effects::{Effect, Glare, ImageInputs, Registration};
+use crate::error::RenderError;
 
 /// The last level is about this many texels high, so that bloom covers the same fraction of any
 /// picture.
 const LAST_HEIGHT: u32 = 8;
 
+cookhouse_shaders::shaders! {
+    /// Takes one step down or up the bloom pyramid.
+    shader = "bloom.wgsl" {
+        local_switches: [First, Glow, Up],
+        buffers: [Parameters],
+        textures: [Source, HalfEmission],
+        samplers: [ClampedSampler],
+    }
+}
+
 shared_struct! {
-    struct Bloom in bloom as bloom_matches_its_shader {
+    struct FilterStep in shader as filter_step_matches_its_shader {
         size: Vec2,
         threshold: f32,
         glow: f32,
     }
 }
 
+struct Bloom;
+
+inventory::submit! { Registration::new::<Bloom>(50) }
+
+impl Effect for Bloom {
+    fn new(_gpu: &Gpu, _pack: &Pack, _world: &World) -> Result<Option<Self>, RenderError> {
+        Ok(Some(Self))
+    }
+
+    fn add_glare<'a>(
+        &'a self,
+        graph: &mut FrameGraph<'a>,
+        inputs: ImageInputs<'a>,
+        radiance: TextureHandle,
+    ) -> Option<Glare> {
+        let settings = &inputs.settings.bloom;
+        add_pass(graph, radiance, inputs.size, inputs.half_emission, settings)
+    }
+}
+
 /// Adds the pass that downsamples `radiance` into a pyramid, and then sums its levels on the way
 /// back up. `glow` is the emitted light at half size.
-pub(crate) fn add_pass<'a>(
+fn add_pass<'a>(
     graph: &mut FrameGraph<'a>,
     radiance: TextureHandle,
     size: [u32; 2],
     glow: TextureHandle,
-
     settings: &BloomSettings,
-) -> Option<AddedLight> {
+) -> Option<Glare> {
     if settings.intensity == 0.0 {
         return None;
     }
@@ -55,8 +86,8 @@ pub(crate) fn add_pass<'a>(
                 .map(|level| context.subresource_view(context.view(pyramid), level, 0))
                 .collect();
             let filter_pass = |key, source, target_level: usize| {
-                let pass = FullscreenPass::new(key).texture_view(bloom::Texture::Source, source);
-                pass.parameters(Bloom {
+                let pass = FullscreenPass::new(key).texture_view(shader::Texture::Source, source);
+                pass.parameters(FilterStep {
                     size: shape.mip_size(target_level as u32),
                     threshold,
                     glow: glow_gain,
@@ -64,18 +95,18 @@ pub(crate) fn add_pass<'a>(
             };
             // The first downsample reads the picture itself, and adds the emission.
             let mut first = filter_pass(
-                bloom::key()
-                    .with(bloom::Switch::First, true)
-                    .with(bloom::Switch::Glow, glow.is_some()),
+                shader::key()
+                    .with(shader::Switch::First, true)
+                    .with(shader::Switch::Glow, glow.is_some()),
                 context.view(radiance),
                 0,
             );
             if let Some(glow) = glow {
-                first = first.texture(bloom::Texture::HalfEmission, glow);
+                first = first.texture(shader::Texture::HalfEmission, glow);
             }
             first.draw(context, encoder, &[&levels[0]]);
             for target_level in 1..levels.len() {
-                filter_pass(bloom::key(), &levels[target_level - 1], target_level).draw(
+                filter_pass(shader::key(), &levels[target_level - 1], target_level).draw(
                     context,
                     encoder,
                     &[&levels[target_level]],
@@ -84,7 +115,7 @@ pub(crate) fn add_pass<'a>(
             // Each level is upsampled and added onto the next finer one.
             for target_level in (0..levels.len() - 1).rev() {
                 filter_pass(
-                    bloom::key().with(bloom::Switch::Up, true),
+                    shader::key().with(shader::Switch::Up, true),
                     &levels[target_level + 1],
                     target_level,
                 )
@@ -92,9 +123,21 @@ pub(crate) fn add_pass<'a>(
                 .draw(context, encoder, &[&levels[target_level]]);
             }
         });
-    Some(AddedLight {
+    Some(Glare {
         texture: pyramid,
         // The finest level now holds the sum of all levels, so this averages them.
         intensity: settings.intensity / mips as f32,
     })
+}
+
+#[test]
+fn bloom_adds_its_share_of_the_light_above_the_threshold() {
+    use crate::effects::test_image::{SPOT_SIDE, light_added_to_spot};
+
+    let mut settings = cookhouse_settings::PlayerSettings::default();
+    settings.bloom.intensity = 0.5;
+    settings.bloom.threshold = 2.0;
+    let expected = 0.5 * (9.0 - 2.0) * SPOT_SIDE.pow(2) as f32;
+    let added = light_added_to_spot(Bloom, &settings, 9.0);
+    assert!((added / expected - 1.0).abs() < 0.02, "{added}");
 }

@@ -1,13 +1,17 @@
 //! Checks without a GPU that the shaders' variants are valid, and translate for each graphics API.
+//! They are the catalogue's shaders and those in the effects' folders.
+
+mod sources;
 
 use std::collections::BTreeSet;
-use std::path::Path;
 use std::thread;
 
-use cookhouse_shaders::{
-    ALL, BindingNames, Composed, Shader, Switch, SwitchSet, gbuffer, shared, tone,
-};
+// Linking the renderer registers its effects' shaders.
+use cookhouse_render as _;
+use cookhouse_shaders::{BindingNames, Composed, Shader, Switch, SwitchSet, gbuffer, shared, tone};
 use naga::back::{hlsl, msl, spv};
+
+use sources::{files_in, read};
 
 fn translate(Composed { module, info }: &Composed) -> Result<(), Box<dyn std::error::Error>> {
     let words = spv::write_vec(module, info, &spv::Options::default(), None)?;
@@ -97,8 +101,7 @@ fn covering_array(count: usize) -> Vec<u64> {
 /// one. With up to three switches, those are all the variants that there are.
 fn extreme_variants(shader: &Shader) -> BTreeSet<SwitchSet> {
     let mut variants = BTreeSet::from([SwitchSet::EMPTY, shader.switches]);
-    for switch in shader.switches.iter() {
-        let alone = SwitchSet::of(&[switch]);
+    for (alone, _) in shader.named_switches() {
         variants.insert(alone);
         variants.insert(shader.switches - alone);
     }
@@ -109,11 +112,12 @@ fn extreme_variants(shader: &Shader) -> BTreeSet<SwitchSet> {
 /// ruled out, and whatever the renderer asks for is among the combinations that these cover.
 fn variants_to_validate(shader: &Shader) -> BTreeSet<SwitchSet> {
     let mut variants = extreme_variants(shader);
-    for bits in covering_array(shader.switches.iter().count()) {
+    let switches = shader.named_switches();
+    for bits in covering_array(switches.len()) {
         let mut enabled = SwitchSet::EMPTY;
-        for (index, switch) in shader.switches.iter().enumerate() {
+        for (index, (switch, _)) in switches.iter().enumerate() {
             if bits >> index & 1 == 1 {
-                enabled.insert(switch);
+                enabled |= *switch;
             }
         }
         variants.insert(enabled);
@@ -136,7 +140,7 @@ fn validate_and_translate(shader: &Shader, switches: SwitchSet) {
 #[test]
 fn every_variant_validates_and_translates_to_spirv_msl_and_hlsl() {
     let mut jobs = Vec::new();
-    for shader in ALL {
+    for shader in Shader::all() {
         for switches in variants_to_validate(shader) {
             jobs.push((shader, switches));
         }
@@ -158,9 +162,10 @@ fn every_variant_validates_and_translates_to_spirv_msl_and_hlsl() {
 
 #[test]
 fn validated_variants_cover_every_combination_of_three_switches() {
-    for shader in ALL {
+    for shader in Shader::all() {
         let variants = variants_to_validate(shader);
-        let switches: Vec<_> = shader.switches.iter().collect();
+        let named = shader.named_switches();
+        let switches: Vec<_> = named.iter().map(|&(switch, _)| switch).collect();
         for (index, first) in switches.iter().enumerate() {
             for second in &switches[..index] {
                 // Where the third is one of the pair, this checks the pair alone.
@@ -168,7 +173,7 @@ fn validated_variants_cover_every_combination_of_three_switches() {
                     let triple = BTreeSet::from([first, second, third]);
                     let mut states = BTreeSet::new();
                     for variant in &variants {
-                        states.insert([first, second, third].map(|&name| variant.contains(name)));
+                        states.insert([first, second, third].map(|&one| variant.contains_all(one)));
                     }
                     assert_eq!(
                         states.len(),
@@ -182,34 +187,27 @@ fn validated_variants_cover_every_combination_of_three_switches() {
     }
 }
 
-#[test]
-fn the_catalogue_lists_every_shader_file_and_every_switch() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("wgsl");
-    let mut entry_files = BTreeSet::new();
-    let mut tested_switches = BTreeSet::new();
-    for folder in root.read_dir().unwrap() {
-        for file in folder.unwrap().path().read_dir().unwrap() {
-            let path = file.unwrap().path();
-            let text = std::fs::read_to_string(&path).unwrap();
-            for line in text.lines() {
-                if let Some(("#ifdef" | "#ifndef", switch)) = line.split_once(' ') {
-                    tested_switches.insert(switch.to_owned());
-                }
-            }
-            if !text.contains("#define_import_path") {
-                entry_files.insert(path);
-            }
-        }
-    }
+fn declared_switches(shader: &Shader) -> BTreeSet<String> {
+    let named = shader.named_switches();
+    named.into_iter().map(|(_, name)| name).collect()
+}
 
-    let listed_files = ALL.iter().map(|shader| root.join(shader.path)).collect();
-    assert_eq!(entry_files, listed_files);
-    let listed_switches = ALL
-        .iter()
-        .flat_map(|shader| shader.switches.iter())
-        .map(Switch::wgsl_name)
-        .collect();
-    assert_eq!(tested_switches, listed_switches);
+#[test]
+fn every_shader_file_and_every_switch_is_declared() {
+    let shaders = Shader::all();
+    let mut tested_switches = BTreeSet::new();
+    for file in [files_in("shaders/wgsl"), files_in("player/render/src")].concat() {
+        if !file.ends_with(".wgsl") {
+            continue;
+        }
+        let text = read(&file);
+        tested_switches.extend(switches_in(&text));
+        let is_importable = text.contains("#define_import_path");
+        let is_declared = shaders.iter().any(|shader| shader.source == text);
+        assert!(is_importable || is_declared, "no shader declares {file}");
+    }
+    let declared = shaders.into_iter().flat_map(declared_switches).collect();
+    assert_eq!(tested_switches, declared);
 }
 
 #[test]
@@ -289,12 +287,15 @@ fn declared_bindings(names: BindingNames) -> BTreeSet<(&'static str, String)> {
 
 #[test]
 fn the_declared_interfaces_equal_those_in_the_wgsl() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("wgsl");
-    let mut all_switches = BTreeSet::new();
-    let mut imported_bindings = BTreeSet::new();
-    for shader in ALL {
+    let mut shared_switches = BTreeSet::new();
+    // No shared module declares `parameters`, but every full-screen pass offers it.
+    let mut imported_bindings = BTreeSet::from([("buffer", "parameters".to_owned())]);
+    for shader in Shader::all() {
         let path = shader.path;
-        let source = std::fs::read_to_string(root.join(path)).unwrap();
+        let mut source = shader.source.to_owned();
+        for (_, module) in shader.local_modules {
+            source += module;
+        }
         assert_eq!(
             declared_bindings(shader.bindings),
             bindings_in(&source),
@@ -308,7 +309,7 @@ fn the_declared_interfaces_equal_those_in_the_wgsl() {
 
         // A shader declares every switch that its file tests. It may leave switches of its imports
         // permanently off, as the fog does with soft shadows.
-        let declared: BTreeSet<_> = shader.switches.iter().map(Switch::wgsl_name).collect();
+        let declared = declared_switches(shader);
         let mut tested = switches_in(&source);
         let undeclared = &tested - &declared;
         assert!(
@@ -321,12 +322,8 @@ fn the_declared_interfaces_equal_those_in_the_wgsl() {
         }
         let untested = &declared - &tested;
         assert!(untested.is_empty(), "{path} never tests {untested:?}");
-        all_switches.extend(tested);
+        shared_switches.extend(shader.switches.iter());
     }
     assert_eq!(declared_bindings(shared::BINDINGS), imported_bindings);
-    let declared: BTreeSet<_> = Switch::ALL
-        .iter()
-        .map(|switch| switch.wgsl_name())
-        .collect();
-    assert_eq!(declared, all_switches);
+    assert_eq!(Vec::from_iter(shared_switches), Switch::ALL);
 }

@@ -1,7 +1,7 @@
 // Composites depth of field from the sharp image and the two blurred half-size layers.
 
 #import common::math::{block_2x2_cell, cross_offset}
-#import lens::circle::circle_of_confusion
+#import depth_of_field::circle::circle_of_confusion
 
 @group(0) @binding(2) var radiance: texture_2d<f32>;
 @group(0) @binding(3) var near_layer: texture_2d<f32>;

@@ -1,4 +1,4 @@
-#define_import_path lens::circle
+#define_import_path depth_of_field::circle
 
 // The circle of confusion of a thin lens.
 

@@ -1,14 +1,13 @@
-//! The interface of an optional feature that keeps state and contributes to shading.
-//!
-//! To add one, implement [`Effect`] in a new folder of `effects`, and add a line to
-//! `effects/mod.rs`.
+//! The interface of an optional feature that contributes to shading or acts on the HDR image.
 
 use cookhouse_formats::pack::Pack;
 use cookhouse_settings::PlayerSettings;
 use cookhouse_world::World;
 
+use super::glare::Glare;
+use super::image_inputs::ImageInputs;
 use crate::device::gpu::Gpu;
-use crate::device::graph::FrameGraph;
+use crate::device::graph::{FrameGraph, TextureHandle};
 use crate::error::RenderError;
 use crate::lighting::clustered::{FroxelEntries, Lighting};
 use crate::scene::conditions::FrameConditions;
@@ -33,10 +32,12 @@ pub(crate) struct EffectContext<'a> {
     pub(crate) render_view: &'a RenderView,
     pub(crate) settings: &'a PlayerSettings,
     pub(crate) refresh: Refresh,
+    /// This is `None` for a reflection probe's face, which has no passes on the HDR image.
+    pub(crate) picture_size: Option<[u32; 2]>,
 }
 
-/// An optional feature that contributes to shading. The first two methods are called once. Each
-/// frame calls the others in the order in which they are declared.
+/// An optional feature. The first two methods are called once. Each frame calls the others in the
+/// order in which they are declared, and they do nothing by default.
 pub(crate) trait Effect: Send + Sync {
     /// Returns `None` if the scene does not use the effect.
     fn new(gpu: &Gpu, pack: &Pack, world: &World) -> Result<Option<Self>, RenderError>
@@ -50,6 +51,7 @@ pub(crate) trait Effect: Send + Sync {
 
     /// Uploads the effect's objects that are in view, and lists their bounds for the froxel grid.
     fn cull(&mut self, _context: &EffectContext, _entries: &mut FroxelEntries) {}
+
     /// Does the rest of the CPU's work, once this frame's lights are known.
     fn update(
         &mut self,
@@ -62,8 +64,30 @@ pub(crate) trait Effect: Send + Sync {
     /// Adds the passes that run before any surface is drawn, and hands their results to `shading`.
     fn add_passes<'a>(
         &'a self,
-        graph: &mut FrameGraph<'a>,
-        shading: &mut ShadingInputs<'a>,
-        materials: &'a Materials,
-    );
+        _graph: &mut FrameGraph<'a>,
+        _shading: &mut ShadingInputs<'a>,
+        _materials: &'a Materials,
+    ) {
+    }
+
+    /// Adds the passes that change the HDR image, and returns the texture that replaces it. Its
+    /// alpha must still be the coverage. Automatic exposure meters the result.
+    fn filter_image<'a>(
+        &'a self,
+        _graph: &mut FrameGraph<'a>,
+        _inputs: ImageInputs<'a>,
+        radiance: TextureHandle,
+    ) -> TextureHandle {
+        radiance
+    }
+
+    /// Adds the passes that draw light for tone mapping to add to the filtered image.
+    fn add_glare<'a>(
+        &'a self,
+        _graph: &mut FrameGraph<'a>,
+        _inputs: ImageInputs<'a>,
+        _radiance: TextureHandle,
+    ) -> Option<Glare> {
+        None
+    }
 }

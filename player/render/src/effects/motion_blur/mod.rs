@@ -1,30 +1,47 @@
 //! Motion blur.
 
-use cookhouse_shaders::{lens_tiles, motion_blur, velocity};
-use cookhouse_world::Viewpoint;
+use cookhouse_formats::pack::Pack;
+use cookhouse_shaders::lens_tiles;
+use cookhouse_world::{Viewpoint, World};
 
-use super::common::{LensInputs, TileMaxPass, scaled_texture};
 use crate::device::fullscreen::FullscreenPass;
-use crate::device::gpu::{RADIANCE_FORMAT, TargetShape};
+use crate::device::gpu::{Gpu, RADIANCE_FORMAT, TargetShape};
 use crate::device::graph::{FrameGraph, TextureHandle};
+use crate::effects::tile_max::TileMaxPass;
+use crate::effects::{Effect, EffectContext, ImageInputs, Registration, scaled_texture};
+use crate::error::RenderError;
+use crate::lighting::clustered::Lighting;
 
 /// A streak reaches at most this fraction of the picture's height to either side.
 const MAX_STREAK_FRACTION: f32 = 0.1;
 const MAX_STREAK_PIXELS: u32 = 128;
 
+cookhouse_shaders::shaders! {
+    /// Finds how far each pixel moves while the shutter is open.
+    velocity = "velocity.wgsl" {
+        buffers: [Parameters],
+    }
+
+    /// Applies motion blur.
+    streaks = "motion_blur.wgsl" {
+        buffers: [Parameters],
+        textures: [Radiance, Velocities, Tiles],
+    }
+}
+
 /// The time, camera and shutter of one picture. Equal shots can share their motion vectors.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Shot {
-    pub(crate) time: f64,
-    pub(crate) viewpoint: Viewpoint,
-    pub(crate) size: [u32; 2],
-    pub(crate) shutter_seconds: f32,
+struct Shot {
+    time: f64,
+    viewpoint: Viewpoint,
+    size: [u32; 2],
+    shutter_seconds: f32,
 }
 
 /// Nothing moves between the samples of a still picture, so a still picture reuses the velocities
 /// of the last frame of play that showed the same shot.
 #[derive(Default)]
-pub(crate) struct MotionBlur {
+struct MotionBlur {
     last_time: Option<f64>,
     /// The shot that the velocity texture holds, if any.
     shot: Option<Shot>,
@@ -33,7 +50,7 @@ pub(crate) struct MotionBlur {
 }
 
 impl MotionBlur {
-    pub(crate) fn begin_frame(&mut self, shot: Shot, is_still: bool) {
+    fn begin_frame(&mut self, shot: Shot, is_still: bool) {
         let last_time = self.last_time.replace(shot.time);
         let elapsed = last_time.map_or(0.0, |last_time| (shot.time - last_time) as f32);
         self.shutter_frames = None;
@@ -46,21 +63,43 @@ impl MotionBlur {
             self.shot = None;
         }
     }
+}
+
+inventory::submit! { Registration::new::<MotionBlur>(40) }
+
+impl Effect for MotionBlur {
+    fn new(_gpu: &Gpu, _pack: &Pack, _world: &World) -> Result<Option<Self>, RenderError> {
+        Ok(Some(Self::default()))
+    }
+
+    fn update(&mut self, context: &EffectContext, _lighting: &Lighting) -> Result<(), RenderError> {
+        if let Some(size) = context.picture_size {
+            let shot = Shot {
+                time: context.conditions.world.time(),
+                viewpoint: context.render_view.viewpoint,
+                size,
+                shutter_seconds: context.settings.lens.shutter,
+            };
+            self.begin_frame(shot, context.conditions.is_still);
+        }
+        Ok(())
+    }
 
     /// Returns `radiance` blurred along each pixel's motion.
-    pub(crate) fn add_passes<'a>(
-        &self,
+    fn filter_image<'a>(
+        &'a self,
         graph: &mut FrameGraph<'a>,
-        inputs: LensInputs<'a>,
+        inputs: ImageInputs<'a>,
         radiance: TextureHandle,
     ) -> TextureHandle {
         if self.shot.is_none() {
             return radiance;
         }
-        let LensInputs {
+        let ImageInputs {
             view,
             gbuffer,
             size,
+            ..
         } = inputs;
         let max_streak =
             ((MAX_STREAK_FRACTION * size[1] as f32) as u32).clamp(1, MAX_STREAK_PIXELS);
@@ -81,12 +120,12 @@ impl MotionBlur {
             tile_side: max_streak,
         };
         let tiles = tile_pass.add(graph, velocities, size);
-        FullscreenPass::new(motion_blur::key())
+        FullscreenPass::new(streaks::key())
             .view(view)
             .parameters(max_streak)
-            .texture(motion_blur::Texture::Radiance, radiance)
-            .texture(motion_blur::Texture::Velocities, velocities)
-            .texture(motion_blur::Texture::Tiles, tiles)
+            .texture(streaks::Texture::Radiance, radiance)
+            .texture(streaks::Texture::Velocities, velocities)
+            .texture(streaks::Texture::Tiles, tiles)
             .add(graph, "motion blur", &[blurred]);
         blurred
     }

@@ -1,31 +1,10 @@
-//! The inputs and helpers that the lens effects share.
+//! Finds how far a blur can reach from each tile of the image.
 
 use cookhouse_shaders::{Key, lens_tiles};
 
+use super::image_inputs::scaled_texture;
 use crate::device::fullscreen::FullscreenPass;
-use crate::device::gpu::{RADIANCE_FORMAT, TargetShape};
 use crate::device::graph::{FrameGraph, TextureHandle};
-use crate::scene::gbuffer_layout::GBuffer;
-
-/// The inputs of a lens effect, apart from the radiance.
-#[derive(Clone, Copy)]
-pub(crate) struct LensInputs<'a> {
-    pub(crate) view: &'a wgpu::Buffer,
-    pub(crate) gbuffer: GBuffer,
-    /// The size of the output picture.
-    pub(crate) size: [u32; 2],
-}
-
-/// Declares a texture whose sides are those of `size` divided by `divisor`.
-pub(super) fn scaled_texture(
-    graph: &mut FrameGraph,
-    name: &'static str,
-    size: [u32; 2],
-    divisor: u32,
-) -> TextureHandle {
-    let size = size.map(|side| side.div_ceil(divisor));
-    graph.texture_with_shape(name, TargetShape::new(RADIANCE_FORMAT, size))
-}
 
 /// A pass that finds the longest vector in each tile of a texture and in the tile's neighbours.
 pub(super) struct TileMaxPass {
