@@ -1,5 +1,5 @@
-//! The optional effects. Each is a folder that registers itself, and its `mod` line here is the only
-//! code outside the folder that names it. They import `lighting` and the layers below it.
+//! The optional effects. Each is a folder that registers itself, and its `mod` line here is the
+//! only code outside the folder that names it. They import `lighting` and the layers below it.
 //!
 //! `docs/architecture.md` walks through adding one.
 
