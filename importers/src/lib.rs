@@ -18,6 +18,7 @@ mod obj;
 mod paths;
 mod registry;
 mod ufbx_scene;
+mod uv_sets;
 
 pub use builder::{LodThreshold, ModelBuilder};
 pub use cube::import_grade;
@@ -31,7 +32,7 @@ pub use obj::ObjImporter;
 pub use ufbx_scene::is_named_like_normal_map;
 
 /// Raise this whenever the same input gives a different [`Model`]. Cache keys include it.
-pub const RECIPE_VERSION: u32 = 14;
+pub const RECIPE_VERSION: u32 = 15;
 
 /// The exact versions of the libraries that affect a [`Model`]. Cache keys include this string.
 pub const LIBRARIES: &str =

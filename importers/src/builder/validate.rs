@@ -192,6 +192,11 @@ pub(super) fn check_light(light: &Light) -> std::result::Result<(), &'static str
     {
         return Err("its cone must be wider than 0 degrees");
     }
+    if let LightKind::Rect { size } = light.kind
+        && !size.iter().all(|side| side.is_normal())
+    {
+        return Err("its rectangle must have an area");
+    }
     Ok(())
 }
 

@@ -10,67 +10,111 @@ use glam::{Affine2, Vec2};
 use super::buffers::{Buffers, Uri};
 use super::layers::{self, TextureBindings};
 use super::lookup::{item, label};
+use super::mesh::PartSource;
 use super::schema;
 use crate::builder::ModelBuilder;
 use crate::error::{Result, bail};
 use crate::limits;
+use crate::uv_sets::UvSets;
 
 // glTF uses OpenGL's codes for filters and wrap modes.
 const NEAREST: u32 = 9728;
 const CLAMP_TO_EDGE: u32 = 33071;
 const MIRRORED_REPEAT: u32 = 33648;
 
+/// Identifies one of the model's materials. One of the file's can give several.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct MaterialKey {
+    /// The material's index in the file, if the primitive has one.
+    index: Option<usize>,
+    flat_shaded: bool,
+    uv_sets: UvSets,
+}
+
 /// The model's index for each material and image of the file that is in use so far.
 #[derive(Default)]
 pub(super) struct MaterialCache {
-    /// The key is the file's material index, if the primitive has one, and whether the primitive is
-    /// flat shaded.
-    materials: BTreeMap<(Option<usize>, bool), u32>,
+    materials: BTreeMap<MaterialKey, u32>,
     images: BTreeMap<usize, u32>,
 }
 
 impl MaterialCache {
-    /// Returns the model's material for the file's material `index` on `primitive`. It is added on first use.
-    fn get_or_import(
+    /// Chooses the texture coordinate sets that a primitive keeps, for its material and its variants.
+    pub(super) fn uv_sets_of(
         &mut self,
-        index: Option<usize>,
         primitive: &schema::Primitive,
         buffers: &Buffers,
         builder: &mut ModelBuilder,
+    ) -> Result<UvSets> {
+        let mut names = primitive.attributes.keys();
+        let has_later_set = names.any(|name| {
+            let number = name.strip_prefix("TEXCOORD_");
+            number.is_some_and(|number| number != "0" && number != "1")
+        });
+        if !has_later_set {
+            return Ok(UvSets::FIRST);
+        }
+        let mut materials = vec![self.read_at(primitive.material, buffers, builder)?];
+        for mapping in &primitive.extensions.variants.mappings {
+            materials.push(self.read_at(Some(mapping.material), buffers, builder)?);
+        }
+        Ok(UvSets::used_by(&materials))
+    }
+
+    /// Returns the model's material for the file's material `index` on `part`. It is added on first use.
+    fn get_or_import(
+        &mut self,
+        index: Option<usize>,
+        part: &PartSource,
+        buffers: &Buffers,
+        builder: &mut ModelBuilder,
     ) -> Result<u32> {
-        let flat_shaded = !primitive.attributes.contains_key("NORMAL");
-        if let Some(&imported) = self.materials.get(&(index, flat_shaded)) {
+        let key = MaterialKey {
+            index,
+            flat_shaded: !part.primitive.attributes.contains_key("NORMAL"),
+            uv_sets: part.uv_sets,
+        };
+        if let Some(&imported) = self.materials.get(&key) {
             return Ok(imported);
         }
-        let mut material = match index {
-            Some(index) => {
-                let source = item(&buffers.document.materials, index, "material")?;
-                let material = self.read(source, buffers, builder);
-                material.map_err(|error| error.context(label("material", index, &source.name)))?
-            }
-            // glTF's default material has the default value for every property.
-            None => self.read(&schema::Material::default(), buffers, builder)?,
-        };
-        material.flat_shaded = flat_shaded;
+        let mut material = self.read_at(index, buffers, builder)?;
+        material.flat_shaded = key.flat_shaded;
+        key.uv_sets.renumber(&mut material, builder);
         let imported = builder.add_material(material);
-        self.materials.insert((index, flat_shaded), imported);
+        self.materials.insert(key, imported);
         Ok(imported)
+    }
+
+    /// Reads the file's material `index`. Its textures have the file's set numbers.
+    fn read_at(
+        &mut self,
+        index: Option<usize>,
+        buffers: &Buffers,
+        builder: &mut ModelBuilder,
+    ) -> Result<Material> {
+        let Some(index) = index else {
+            // glTF's default material has the default value for every property.
+            return self.read(&schema::Material::default(), buffers, builder);
+        };
+        let source = item(&buffers.document.materials, index, "material")?;
+        self.read(source, buffers, builder)
+            .map_err(|error| error.context(label("material", index, &source.name)))
     }
 
     /// Gives `mesh_use` a material for each of `parts`, and another set for each variant that changes one.
     pub(super) fn assign_materials(
         &mut self,
         mesh_use: &mut MeshUse,
-        parts: &[&schema::Primitive],
+        parts: &[PartSource],
         buffers: &Buffers,
         builder: &mut ModelBuilder,
     ) -> Result<()> {
         mesh_use.materials = parts
             .iter()
-            .map(|part| self.get_or_import(part.material, part, buffers, builder))
+            .map(|part| self.get_or_import(part.primitive.material, part, buffers, builder))
             .collect::<Result<_>>()?;
         for (index, part) in parts.iter().enumerate() {
-            for mapping in &part.extensions.variants.mappings {
+            for mapping in &part.primitive.extensions.variants.mappings {
                 let material =
                     self.get_or_import(Some(mapping.material), part, buffers, builder)?;
                 for &variant in &mapping.variants {
@@ -151,14 +195,11 @@ impl MaterialCache {
         let uv_set = transform
             .and_then(|transform| transform.tex_coord)
             .unwrap_or(info.tex_coord);
-        if uv_set > 1 {
-            builder.warn(format!(
-                "texture {index} is left out where it uses coordinate set {uv_set}: only 0 and 1 are read"
-            ));
-            return Ok(None);
-        }
+        let Ok(uv_set) = u8::try_from(uv_set) else {
+            bail!("texture coordinate set {uv_set} is out of range: the last is 255")
+        };
         let mut texture_use = TextureUse::new(self.import_image(image, buffers, builder)?, channel);
-        texture_use.uv_set = uv_set as u8;
+        texture_use.uv_set = uv_set;
         if let Some(transform) = transform {
             // The extension's angle is anticlockwise on the image, where V points down.
             let scale = transform.scale.map_or(Vec2::ONE, Vec2::from);

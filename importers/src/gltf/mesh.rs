@@ -12,24 +12,28 @@ use super::buffers::Buffers;
 use super::schema::{self, Attributes};
 use crate::builder::ModelBuilder;
 use crate::error::{Result, bail, ensure};
+use crate::uv_sets::UvSets;
 use crate::{Mesh, limits};
 
 /// The attributes that are read, and how many components each may have.
-const ATTRIBUTES: [(&str, RangeInclusive<usize>); 6] = [
-    ("POSITION", 3..=3),
-    ("NORMAL", 3..=3),
-    ("TANGENT", 4..=4),
-    ("TEXCOORD_0", 2..=2),
-    ("TEXCOORD_1", 2..=2),
-    ("COLOR_0", 3..=4),
-];
+fn attributes_to_read(uv_sets: UvSets) -> [(String, RangeInclusive<usize>); 6] {
+    let UvSets([first, second]) = uv_sets;
+    [
+        ("POSITION".into(), 3..=3),
+        ("NORMAL".into(), 3..=3),
+        ("TANGENT".into(), 4..=4),
+        (format!("TEXCOORD_{first}"), 2..=2),
+        (format!("TEXCOORD_{second}"), 2..=2),
+        ("COLOR_0".into(), 3..=4),
+    ]
+}
 
-// These are indices into `ATTRIBUTES`.
+// These are indices into the result of `attributes_to_read`.
 const POSITION: usize = 0;
 const NORMAL: usize = 1;
 const TANGENT: usize = 2;
-const TEXCOORD_0: usize = 3;
-const TEXCOORD_1: usize = 4;
+const FIRST_UVS: usize = 3;
+const SECOND_UVS: usize = 4;
 const COLOR_0: usize = 5;
 
 // These are glTF's primitive modes. All lower modes are points and lines.
@@ -50,7 +54,7 @@ pub(super) struct VertexRange<'a> {
     pub(super) count: usize,
     /// The first primitive that uses the range.
     pub(super) primitive: &'a schema::Primitive,
-    /// In the order of [`ATTRIBUTES`].
+    /// In the order of [`attributes_to_read`].
     attributes: [Option<Accessor<'a>>; 6],
 }
 
@@ -60,14 +64,24 @@ struct RangeKey<'a> {
     attributes: &'a Attributes,
     morph_targets: &'a [Attributes],
     draco_view: Option<usize>,
+    uv_sets: UvSets,
 }
+
+/// The primitive that a part came from, and which of its texture coordinate sets were read.
+#[derive(Clone, Copy)]
+pub(super) struct PartSource<'a> {
+    pub(super) primitive: &'a schema::Primitive,
+    pub(super) uv_sets: UvSets,
+}
+
+/// Chooses the texture coordinate sets to read from a primitive.
+type ChooseUvSets<'a> = dyn FnMut(&schema::Primitive, &mut ModelBuilder) -> Result<UvSets> + 'a;
 
 /// A mesh, with what is needed to read its materials and its deformation.
 pub(super) struct JoinedMesh<'a> {
     /// It has no parts if no primitive has triangles.
     pub(super) mesh: Mesh,
-    /// The primitive that each part came from.
-    pub(super) primitives: Vec<&'a schema::Primitive>,
+    pub(super) parts: Vec<PartSource<'a>>,
     pub(super) ranges: Vec<VertexRange<'a>>,
 }
 
@@ -76,7 +90,7 @@ struct Part<'a> {
     range: usize,
     topology: Topology,
     indices: Option<Accessor<'a>>,
-    primitive: &'a schema::Primitive,
+    source: PartSource<'a>,
 }
 
 /// The ranges and parts of a mesh, gathered before any data is copied.
@@ -93,12 +107,13 @@ struct MeshLayout<'a> {
 pub(super) fn read<'a>(
     source: &'a schema::Mesh,
     buffers: &'a Buffers,
+    choose_uv_sets: &mut ChooseUvSets,
     builder: &mut ModelBuilder,
 ) -> Result<JoinedMesh<'a>> {
     let mut layout = MeshLayout::default();
     for (index, primitive) in source.primitives.iter().enumerate() {
         layout
-            .add(primitive, buffers, builder)
+            .add(primitive, buffers, choose_uv_sets, builder)
             .map_err(|error| error.context(format_args!("primitive {index}")))?;
     }
     let mut mesh = Mesh {
@@ -107,26 +122,26 @@ pub(super) fn read<'a>(
         normals: layout.attribute(NORMAL, 0.0)?,
         tangents: layout.attribute(TANGENT, 0.0)?,
         uvs: [
-            layout.attribute(TEXCOORD_0, 0.0)?,
-            layout.attribute(TEXCOORD_1, 0.0)?,
+            layout.attribute(FIRST_UVS, 0.0)?,
+            layout.attribute(SECOND_UVS, 0.0)?,
         ],
         colors: layout.attribute(COLOR_0, 1.0)?,
         ..Mesh::default()
     };
     // A list may end in up to two stray indices, which are read and then dropped.
     limits::reserve(&mut mesh.indices, layout.triangles * 3 + 2)?;
-    let mut primitives = Vec::new();
+    let mut parts = Vec::new();
     for part in &layout.parts {
         let start = mesh.indices.len();
         part.append_triangles(&layout.ranges[part.range], &mut mesh.indices)?;
         if mesh.indices.len() > start {
             mesh.parts.push(((mesh.indices.len() - start) / 3) as u32);
-            primitives.push(part.primitive);
+            parts.push(part.source);
         }
     }
     Ok(JoinedMesh {
         mesh,
-        primitives,
+        parts,
         ranges: layout.ranges,
     })
 }
@@ -181,6 +196,7 @@ impl<'a> MeshLayout<'a> {
         &mut self,
         primitive: &'a schema::Primitive,
         buffers: &'a Buffers,
+        choose_uv_sets: &mut ChooseUvSets,
         builder: &mut ModelBuilder,
     ) -> Result<()> {
         let mut topology = match primitive.mode.unwrap_or(MODE_TRIANGLES) {
@@ -199,14 +215,16 @@ impl<'a> MeshLayout<'a> {
         }
 
         let draco_view = draco_extension(primitive, buffers).map(|draco| draco.buffer_view);
+        let uv_sets = choose_uv_sets(primitive, builder)?;
         let key = RangeKey {
             attributes: &primitive.attributes,
             morph_targets: &primitive.targets,
             draco_view,
+            uv_sets,
         };
         let range = match self.range_by_accessors.get(&key) {
             Some(&range) => range,
-            None => self.add_range(primitive, buffers, builder)?,
+            None => self.add_range(primitive, uv_sets, buffers, builder)?,
         };
         self.range_by_accessors.insert(key, range);
 
@@ -234,7 +252,7 @@ impl<'a> MeshLayout<'a> {
             range,
             topology,
             indices,
-            primitive,
+            source: PartSource { primitive, uv_sets },
         });
         Ok(())
     }
@@ -242,6 +260,7 @@ impl<'a> MeshLayout<'a> {
     fn add_range(
         &mut self,
         primitive: &'a schema::Primitive,
+        uv_sets: UvSets,
         buffers: &'a Buffers,
         builder: &mut ModelBuilder,
     ) -> Result<usize> {
@@ -251,8 +270,8 @@ impl<'a> MeshLayout<'a> {
             primitive,
             attributes: Default::default(),
         };
-        for (slot, (name, widths)) in ATTRIBUTES.into_iter().enumerate() {
-            range.attributes[slot] = range.open_attribute(buffers, name, widths)?;
+        for (slot, (name, widths)) in attributes_to_read(uv_sets).into_iter().enumerate() {
+            range.attributes[slot] = range.open_attribute(buffers, &name, widths)?;
             range.count = range.attributes[POSITION]
                 .as_ref()
                 .map_or(0, |positions| positions.count);

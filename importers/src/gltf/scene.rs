@@ -237,8 +237,11 @@ impl SceneImporter<'_, '_> {
         joint_count: Option<usize>,
     ) -> Result<Option<ImportedMesh>> {
         let buffers = self.buffers;
-        let joined = mesh::read(source, buffers, self.builder)?;
-        if joined.primitives.is_empty() {
+        let mut choose_uv_sets = |primitive: &schema::Primitive, builder: &mut ModelBuilder| {
+            self.materials.uv_sets_of(primitive, buffers, builder)
+        };
+        let joined = mesh::read(source, buffers, &mut choose_uv_sets, self.builder)?;
+        if joined.parts.is_empty() {
             return Ok(None);
         }
         let deformation =
@@ -246,12 +249,8 @@ impl SceneImporter<'_, '_> {
         let required_joints = deformation.joint_count();
         let mut mesh_use = self.builder.add_mesh(joined.mesh, deformation)?;
         set_morph_weights(&mut mesh_use, &source.weights);
-        self.materials.assign_materials(
-            &mut mesh_use,
-            &joined.primitives,
-            buffers,
-            self.builder,
-        )?;
+        self.materials
+            .assign_materials(&mut mesh_use, &joined.parts, buffers, self.builder)?;
         Ok(Some(ImportedMesh {
             mesh_use,
             required_joints,

@@ -4,16 +4,21 @@ use std::collections::BTreeMap;
 
 use cookhouse_formats::animation::{Clip, Interpolation, Property, Track};
 
+use super::extrapolation::{extrapolated_elements, moves_with};
 use super::loading::allocator;
 use super::vector::to_dvec3;
 use crate::builder::ModelBuilder;
-use crate::error::{ImportError, Result};
+use crate::error::{ImportError, Result, ensure};
 
 /// Curves are sampled twice in each of the file's frames, and at least this many times a second.
 const MIN_SAMPLE_RATE: f64 = 48.0;
 
 /// The maximum number of samples between two of the file's keys.
 const MAX_SAMPLES_BETWEEN_KEYS: usize = 512;
+
+/// The maximum number of samples of a repeating curve, which is over four hours at 30 frames a
+/// second. A file of a few bytes could otherwise ask for any number.
+const MAX_EXTRAPOLATED_SAMPLES: usize = 1_000_000;
 
 /// The frame rate to use if the file's frame rate is implausible.
 const DEFAULT_FRAME_RATE: f64 = 30.0;
@@ -32,14 +37,6 @@ pub(super) fn import(
     file_bytes: usize,
     builder: &mut ModelBuilder,
 ) -> Result<()> {
-    let mut extrapolation_modes = scene
-        .anim_curves
-        .iter()
-        .flat_map(|curve| [curve.pre_extrapolation.mode, curve.post_extrapolation.mode]);
-    if extrapolation_modes.any(|mode| mode != ufbx::ExtrapolationMode::Constant) {
-        builder
-            .warn("curves that repeat or extend beyond their keys hold their end values instead");
-    }
     for take in &scene.anim_stacks {
         let name: &str = &take.element.name;
         let clip = bake(scene, take, targets, file_bytes, builder);
@@ -59,6 +56,7 @@ fn bake(
     builder: &mut ModelBuilder,
 ) -> Result<Clip> {
     let options = bake_options(scene.settings.frames_per_second, file_bytes);
+    let sample_rate = options.resample_rate;
     let baked = ufbx::bake_anim(scene, &take.anim, options)
         .map_err(|error| ImportError::new(&error.description))?;
 
@@ -66,13 +64,33 @@ fn bake(
         tracks: Vec::new(),
         builder,
     };
+    let mut extrapolated = extrapolated_elements(take);
+    let mut times = Vec::new();
+    if take.time_begin >= take.time_end {
+        // A take without a range ends with its keys.
+        extrapolated.clear();
+    } else if !extrapolated.is_empty() {
+        times = sample_times(take, sample_rate)?;
+    }
     for source in &baked.nodes {
-        if let Some(node) = targets.nodes[source.typed_id as usize] {
+        let Some(node) = targets.nodes[source.typed_id as usize] else {
+            continue;
+        };
+        let file_node = &scene.nodes[source.typed_id as usize];
+        if moves_with(file_node, &extrapolated) {
+            collector.sample_transform(node, file_node, take, &times)?;
+        } else {
             collector.add_transform_tracks(node, source)?;
         }
     }
     for element in &baked.elements {
-        if let Some(morphs) = targets.morphs.get(&element.element_id) {
+        let Some(morphs) = targets.morphs.get(&element.element_id) else {
+            continue;
+        };
+        if extrapolated.contains(&element.element_id) {
+            let id = scene.elements[element.element_id as usize].typed_id;
+            collector.sample_weight(morphs, &scene.blend_channels[id as usize], take, &times)?;
+        } else {
             collector.add_morph_tracks(morphs, element)?;
         }
     }
@@ -85,6 +103,18 @@ fn bake(
         clip.end = end;
     }
     Ok(clip)
+}
+
+/// Evenly spaced times from a take's start to its end, at about `rate` in a second.
+fn sample_times(take: &ufbx::AnimStack, rate: f64) -> Result<Vec<f64>> {
+    let seconds = take.time_end - take.time_begin;
+    let steps = (seconds * rate).round().max(1.0) as usize;
+    ensure!(
+        steps <= MAX_EXTRAPOLATED_SAMPLES,
+        "its curves repeat for {seconds:.0} s, which needs more than {MAX_EXTRAPOLATED_SAMPLES} samples"
+    );
+    let time_at = |step: usize| take.time_begin + seconds * step as f64 / steps as f64;
+    Ok((0..=steps).map(time_at).collect())
 }
 
 fn bake_options(file_frame_rate: f64, file_bytes: usize) -> ufbx::BakeOpts {
@@ -110,6 +140,18 @@ struct Keyframe {
     value: [f64; 4],
 }
 
+impl Keyframe {
+    fn of_vector(time: f64, vector: ufbx::Vec3) -> Self {
+        let value = to_dvec3(vector).extend(0.0).to_array();
+        Self { time, value }
+    }
+
+    fn of_rotation(time: f64, rotation: ufbx::Quat) -> Self {
+        let value = [rotation.x, rotation.y, rotation.z, rotation.w];
+        Self { time, value }
+    }
+}
+
 /// Collects one clip's tracks, and counts their keys against the limit.
 struct TrackCollector<'a> {
     tracks: Vec<Track>,
@@ -118,20 +160,56 @@ struct TrackCollector<'a> {
 
 impl TrackCollector<'_> {
     fn add_transform_tracks(&mut self, node: u32, source: &ufbx::BakedNode) -> Result<()> {
-        let vector_key = |key: &ufbx::BakedVec3| Keyframe {
-            time: key.time,
-            value: to_dvec3(key.value).extend(0.0).to_array(),
-        };
-        let rotation_key = |key: &ufbx::BakedQuat| Keyframe {
-            time: key.time,
-            value: [key.value.x, key.value.y, key.value.z, key.value.w],
-        };
+        let vector_key = |key: &ufbx::BakedVec3| Keyframe::of_vector(key.time, key.value);
+        let rotation_key = |key: &ufbx::BakedQuat| Keyframe::of_rotation(key.time, key.value);
         let translations = source.translation_keys.iter().map(vector_key);
         self.add_track(node, Property::Translation, translations)?;
         let rotations = source.rotation_keys.iter().map(rotation_key);
         self.add_track(node, Property::Rotation, rotations)?;
         let scales = source.scale_keys.iter().map(vector_key);
         self.add_track(node, Property::Scale, scales)
+    }
+
+    /// Adds a node's tracks by evaluating its curves at each of `times`.
+    fn sample_transform(
+        &mut self,
+        node: u32,
+        source: &ufbx::Node,
+        take: &ufbx::AnimStack,
+        times: &[f64],
+    ) -> Result<()> {
+        let mut translations = Vec::new();
+        let mut rotations = Vec::new();
+        let mut scales = Vec::new();
+        let mut rotation = source.local_transform.rotation;
+        for &time in times {
+            let transform = ufbx::evaluate_transform(&take.anim, source, time);
+            rotation = ufbx::quat_fix_antipodal(transform.rotation, rotation);
+            translations.push(Keyframe::of_vector(time, transform.translation));
+            rotations.push(Keyframe::of_rotation(time, rotation));
+            scales.push(Keyframe::of_vector(time, transform.scale));
+        }
+        self.add_track(node, Property::Translation, translations.into_iter())?;
+        self.add_track(node, Property::Rotation, rotations.into_iter())?;
+        self.add_track(node, Property::Scale, scales.into_iter())
+    }
+
+    /// Adds a blend channel's tracks by evaluating its curve at each of `times`.
+    fn sample_weight(
+        &mut self,
+        morphs: &[(u32, u32)],
+        channel: &ufbx::BlendChannel,
+        take: &ufbx::AnimStack,
+        times: &[f64],
+    ) -> Result<()> {
+        for &(node, first) in morphs {
+            let keys = times.iter().map(|&time| Keyframe {
+                time,
+                value: [ufbx::evaluate_blend_weight(&take.anim, channel, time); 4],
+            });
+            self.add_track(node, Property::Weights { first, count: 1 }, keys)?;
+        }
+        Ok(())
     }
 
     /// Adds a weight track for each node and morph that a blend channel drives.

@@ -13,36 +13,80 @@ use super::layers;
 use super::map_options::MapOptions;
 use super::material_map::{attach_texture, color, mean, scalar};
 use super::placeholder::restore_hash_signs;
-use super::texture::{TextureImporter, file_texture, is_named_like_normal_map, texture_path};
+use super::texture::{
+    TextureImporter, file_texture, is_named_like_normal_map, texture_path, uv_set_number,
+};
 use crate::builder::ModelBuilder;
 use crate::error::Result;
+use crate::uv_sets::UvSets;
 
 /// Tools use different units for a bump map's strength, some of them up to 100, so it is clamped.
 const MAX_BUMP_SCALE: f64 = 2.0;
 
+/// Identifies one of the model's materials. Textures pick a coordinate set by name, so one of the
+/// file's materials can differ from mesh to mesh.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct MaterialKey {
+    /// ufbx's id of the material.
+    id: u32,
+    /// For each of its images, where the mesh stores the coordinates, if it does.
+    uv_places: Vec<Option<usize>>,
+}
+
+impl MaterialKey {
+    fn new(source: &ufbx::Material, mesh: &ufbx::Mesh, uv_sets: UvSets) -> Self {
+        let mut uv_places = Vec::new();
+        for input in &source.textures {
+            for file in &input.texture.file_textures {
+                let number = uv_set_number(file, mesh);
+                uv_places.push(uv_sets.0.iter().position(|&set| set == number));
+            }
+        }
+        Self {
+            id: source.element.typed_id,
+            uv_places,
+        }
+    }
+}
+
 /// The materials that are in the model so far.
 #[derive(Default)]
 pub(super) struct MaterialCache {
-    /// Textures pick a coordinate set by name, so one material can differ from mesh to mesh.
-    indices: BTreeMap<(u32, Option<String>), u32>,
+    indices: BTreeMap<MaterialKey, u32>,
     /// The model's index for each embedded image, by the address at which ufbx keeps it.
     embedded_images: BTreeMap<*const u8, u32>,
 }
 
 impl MaterialCache {
-    /// Returns the model's material for `source` as `mesh` uses it. It is added on first use.
+    /// Returns the model's material for `source`, on a part of `mesh` that stores `uv_sets`. It is
+    /// added on first use.
     pub(super) fn get_or_import(
+        &mut self,
+        source: &ufbx::Material,
+        mesh: &ufbx::Mesh,
+        uv_sets: UvSets,
+        extra_info: &ExtraInfo,
+        builder: &mut ModelBuilder,
+    ) -> Result<u32> {
+        let key = MaterialKey::new(source, mesh, uv_sets);
+        if let Some(&index) = self.indices.get(&key) {
+            return Ok(index);
+        }
+        let mut material = self.read(source, mesh, extra_info, builder)?;
+        uv_sets.renumber(&mut material, builder);
+        let index = builder.add_material(material);
+        self.indices.insert(key, index);
+        Ok(index)
+    }
+
+    /// Converts a material. Its textures have the numbers of the coordinate sets of `mesh`.
+    pub(super) fn read(
         &mut self,
         source: &ufbx::Material,
         mesh: &ufbx::Mesh,
         extra_info: &ExtraInfo,
         builder: &mut ModelBuilder,
-    ) -> Result<u32> {
-        let second_uv_set = second_uv_set_name(source, mesh);
-        let key = (source.element.typed_id, second_uv_set.map(str::to_owned));
-        if let Some(&index) = self.indices.get(&key) {
-            return Ok(index);
-        }
+    ) -> Result<Material> {
         let name: &str = &source.element.name;
         let mut material = Material::default();
         material.name = restore_hash_signs(name);
@@ -55,39 +99,26 @@ impl MaterialCache {
                 material.name
             ));
             material.base_color[..3].copy_from_slice(&Material::MISSING);
-        } else {
-            let library = extra_info.libraries.get(name).cloned().unwrap_or_default();
-            let mut textures = TextureImporter {
-                embedded_images: &mut self.embedded_images,
-                folder: &library.folder,
-                second_uv_set,
-                builder,
-            };
-            set_colors(&mut material, source, &mut textures)?;
-            if is_classic(source) {
-                set_classic_roughness(&mut material, source, &library, &mut textures)?;
-            } else {
-                set_pbr_inputs(&mut material, source, &mut textures)?;
-            }
-            set_normals(&mut material, source, &library, &mut textures)?;
-            set_opacity(&mut material, source, &mut textures)?;
-            material.double_sided = source.features.double_sided.enabled;
+            return Ok(material);
         }
-        let index = builder.add_material(material);
-        self.indices.insert(key, index);
-        Ok(index)
+        let library = extra_info.libraries.get(name).cloned().unwrap_or_default();
+        let mut textures = TextureImporter {
+            embedded_images: &mut self.embedded_images,
+            folder: &library.folder,
+            mesh,
+            builder,
+        };
+        set_colors(&mut material, source, &mut textures)?;
+        if is_classic(source) {
+            set_classic_roughness(&mut material, source, &library, &mut textures)?;
+        } else {
+            set_pbr_inputs(&mut material, source, &mut textures)?;
+        }
+        set_normals(&mut material, source, &library, &mut textures)?;
+        set_opacity(&mut material, source, &mut textures)?;
+        material.double_sided = source.features.double_sided.enabled;
+        Ok(material)
     }
-}
-
-/// The name of the mesh's second UV set, if one of the material's textures uses that set.
-fn second_uv_set_name<'a>(source: &ufbx::Material, mesh: &'a ufbx::Mesh) -> Option<&'a str> {
-    let name: &str = &mesh.uv_sets.get(1)?.name;
-    let mut files = source
-        .textures
-        .iter()
-        .flat_map(|input| &input.texture.file_textures);
-    let is_used = mesh.uv_sets[0].name != name && files.any(|file| file.uv_set == name);
-    is_used.then_some(name)
 }
 
 /// Sets the base colour, the emission and the occlusion map.

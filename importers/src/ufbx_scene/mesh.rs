@@ -7,31 +7,40 @@ use cookhouse_math::color::srgb_to_linear;
 use glam::DVec3;
 
 use super::vector::to_dvec3;
-use super::weld::Welder;
+use super::weld::{PartSets, Welder};
 use super::{deformation, polygon};
 use crate::builder::ModelBuilder;
 use crate::error::{Result, ensure};
 use crate::limits;
+use crate::uv_sets::UvSets;
 
 /// A mesh that lies this many times its size from its origin is recentred, as single precision would
 /// blur it there. Georeferenced scans are the usual case.
 const FAR_FROM_ORIGIN: f64 = 64.0;
 
+/// What is needed to give a part its material.
+pub(super) struct ConvertedPart {
+    /// The part's index in a node's list of materials.
+    pub(super) material_slot: usize,
+    pub(super) uv_sets: UvSets,
+}
+
 /// A mesh that has been added to the model.
 pub(super) struct ConvertedMesh {
     /// Its materials are not set, as each node has different ones.
     pub(super) mesh_use: MeshUse,
-    /// For each part, its index in a node's list of materials.
-    pub(super) material_slots: Vec<usize>,
+    pub(super) parts: Vec<ConvertedPart>,
     /// The offset that was subtracted from the positions.
     pub(super) origin: DVec3,
 }
 
 /// Adds `source` to the model if it has triangles. `smoothed_normals` supplies the corners that lack a normal.
+/// `part_sets` has an entry for each of the mesh's `material_parts`.
 pub(super) fn convert(
     source: &ufbx::Mesh,
     name: &str,
     smoothed_normals: Option<&[[f32; 3]]>,
+    part_sets: &[PartSets],
     builder: &mut ModelBuilder,
 ) -> Result<Option<ConvertedMesh>> {
     let has_only_vertices = source.num_faces == 0 && source.num_vertices > 0;
@@ -45,14 +54,11 @@ pub(super) fn convert(
     // A polygon has two more corners than triangles.
     limits::POLYGON_CORNERS.check(source.max_face_triangles as u64 + 2)?;
     check_positions(source)?;
-    if source.uv_sets.len() > 2 {
-        builder.warn("texture coordinate sets after the second are left out");
-    }
 
     let origin = choose_origin(source);
     let mut welder = Welder::new(source, smoothed_normals, origin);
-    let material_slots = add_triangles(source, &mut welder)?;
-    if material_slots.is_empty() {
+    let parts = add_triangles(source, part_sets, &mut welder)?;
+    if parts.is_empty() {
         return Ok(None);
     }
     if welder.has_missing_uvs {
@@ -69,7 +75,7 @@ pub(super) fn convert(
     let mesh_use = builder.add_mesh(mesh, deformation)?;
     Ok(Some(ConvertedMesh {
         mesh_use,
-        material_slots,
+        parts,
         origin,
     }))
 }
@@ -108,14 +114,18 @@ fn choose_origin(source: &ufbx::Mesh) -> DVec3 {
     }
 }
 
-/// Triangulates and welds the polygons, one material at a time. Returns the material slot of each part.
-fn add_triangles(source: &ufbx::Mesh, welder: &mut Welder) -> Result<Vec<usize>> {
+/// Triangulates and welds the polygons, one material at a time.
+fn add_triangles(
+    source: &ufbx::Mesh,
+    part_sets: &[PartSets],
+    welder: &mut Welder,
+) -> Result<Vec<ConvertedPart>> {
     limits::reserve(&mut welder.mesh.indices, source.num_triangles * 3)?;
     // These two buffers are reused for every polygon.
     let mut triangle_corners = vec![0; source.max_face_triangles * 3];
     let mut face_vertices = Vec::new();
-    let mut material_slots = Vec::new();
-    for part in &source.material_parts {
+    let mut parts = Vec::new();
+    for (part, &sets) in source.material_parts.iter().zip(part_sets) {
         let mut part_triangles = 0;
         for &face_index in part.face_indices.iter() {
             let face = source.faces[face_index as usize];
@@ -124,7 +134,7 @@ fn add_triangles(source: &ufbx::Mesh, welder: &mut Welder) -> Result<Vec<usize>>
             }
             face_vertices.clear();
             for offset in 0..face.num_indices {
-                face_vertices.push(welder.weld((face.index_begin + offset) as usize));
+                face_vertices.push(welder.weld((face.index_begin + offset) as usize, sets));
             }
             let triangle_count = polygon::triangulate(source, face, &mut triangle_corners);
             for corner in &triangle_corners[..triangle_count as usize * 3] {
@@ -135,10 +145,13 @@ fn add_triangles(source: &ufbx::Mesh, welder: &mut Welder) -> Result<Vec<usize>>
         }
         if part_triangles > 0 {
             welder.mesh.parts.push(part_triangles);
-            material_slots.push(part.index as usize);
+            parts.push(ConvertedPart {
+                material_slot: part.index as usize,
+                uv_sets: sets.uvs,
+            });
         }
     }
-    Ok(material_slots)
+    Ok(parts)
 }
 
 /// Sculpting and scanning tools write sRGB vertex colours, and some of them use the range 0 to 255.

@@ -4,6 +4,7 @@ mod animation;
 mod camera_light;
 mod deformation;
 mod extra_info;
+mod extrapolation;
 mod layers;
 mod loading;
 mod map_options;

@@ -10,6 +10,7 @@ use super::extra_info::ExtraInfo;
 use super::material::MaterialCache;
 use super::mesh::{self, ConvertedMesh};
 use super::vector::to_dvec3;
+use super::weld::PartSets;
 use super::{camera_light, deformation};
 use crate::ColliderKind;
 use crate::builder::{LodThreshold, ModelBuilder};
@@ -118,6 +119,21 @@ fn authored_node(mut node: &ufbx::Node) -> &ufbx::Node {
     node
 }
 
+/// The material in one slot of a node's mesh. A node's materials override those of its mesh.
+fn material_in_slot<'a>(
+    node: &'a ufbx::Node,
+    mesh: &'a ufbx::Mesh,
+    slot: usize,
+) -> Option<&'a ufbx::Material> {
+    let lists = [
+        &node.materials,
+        &authored_node(node).materials,
+        &mesh.materials,
+    ];
+    let material = lists.into_iter().find_map(|list| list.get(slot))?;
+    Some(material)
+}
+
 fn transform(node: &ufbx::Node) -> Transform {
     let ufbx::Transform {
         translation,
@@ -153,7 +169,7 @@ impl<'a> SceneImporter<'a> {
             node.camera = camera_light::camera(camera, name, self.scene);
         }
         if let Some(light) = source.light.as_deref() {
-            node.light = camera_light::light(light, name, self.builder);
+            node.light = camera_light::light(light, source, name, self.scene, self.builder);
         }
         let Some(mesh) = source.mesh.as_deref() else {
             return self.builder.add_node(node);
@@ -219,8 +235,9 @@ impl<'a> SceneImporter<'a> {
                 &source.element.name
             };
             let normals = self.extra_info.normals.get(&id).map(Vec::as_slice);
-            self.meshes
-                .insert(id, mesh::convert(source, name, normals, self.builder)?);
+            let part_sets = self.choose_part_sets(source)?;
+            let converted = mesh::convert(source, name, normals, &part_sets, self.builder)?;
+            self.meshes.insert(id, converted);
         }
         let Some(converted) = &self.meshes[&id] else {
             return Ok(None);
@@ -235,18 +252,44 @@ impl<'a> SceneImporter<'a> {
                 *weight = channel.weight as f32;
             }
         }
-        // A node's materials override those of its mesh.
-        let material_lists = [&node.materials, &authored.materials, &source.materials];
-        for &slot in &converted.material_slots {
-            let material = match material_lists.iter().find_map(|list| list.get(slot)) {
-                Some(material) => {
-                    self.materials
-                        .get_or_import(material, source, self.extra_info, self.builder)?
-                }
+        for part in &converted.parts {
+            let material = match material_in_slot(node, source, part.material_slot) {
+                Some(material) => self.materials.get_or_import(
+                    material,
+                    source,
+                    part.uv_sets,
+                    self.extra_info,
+                    self.builder,
+                )?,
                 None => self.builder.default_material(),
             };
             mesh_use.materials.push(material);
         }
         Ok(Some((mesh_use, converted.origin)))
+    }
+
+    /// Chooses the coordinate sets for each of a mesh's material slots. Instances share the mesh, so
+    /// the materials of all of them count.
+    fn choose_part_sets(&mut self, mesh: &ufbx::Mesh) -> Result<Vec<PartSets>> {
+        let mut part_sets = Vec::new();
+        for part in &mesh.material_parts {
+            let mut sources = BTreeMap::new();
+            if mesh.uv_sets.len() > 1 && part.num_triangles > 0 {
+                for node in &mesh.element.instances {
+                    if let Some(source) = material_in_slot(node, mesh, part.index as usize) {
+                        sources.insert(source.element.typed_id, source);
+                    }
+                }
+            }
+            let mut materials = Vec::new();
+            for source in sources.into_values() {
+                materials.push(
+                    self.materials
+                        .read(source, mesh, self.extra_info, self.builder)?,
+                );
+            }
+            part_sets.push(PartSets::used_by(&materials));
+        }
+        Ok(part_sets)
     }
 }

@@ -31,8 +31,8 @@ pub(super) struct TextureImporter<'a> {
     pub(super) embedded_images: &'a mut BTreeMap<*const u8, u32>,
     /// The folder that the material's relative paths start from.
     pub(super) folder: &'a str,
-    /// The name of the mesh's second coordinate set.
-    pub(super) second_uv_set: Option<&'a str>,
+    /// The mesh whose coordinate sets the textures name.
+    pub(super) mesh: &'a ufbx::Mesh,
     pub(super) builder: &'a mut ModelBuilder,
 }
 
@@ -57,6 +57,14 @@ pub(super) fn texture_path(texture: &ufbx::Texture) -> &str {
         None if texture.relative_filename.is_empty() => &texture.absolute_filename,
         None => &texture.relative_filename,
     }
+}
+
+/// The number of the mesh's coordinate set that a texture names, or 0 if none has that name.
+pub(super) fn uv_set_number(texture: &ufbx::Texture, mesh: &ufbx::Mesh) -> u8 {
+    let wanted: &str = &texture.uv_set;
+    let mut sets = (0..=u8::MAX).zip(mesh.uv_sets.iter());
+    sets.find(|(_, set)| set.name == wanted)
+        .map_or(0, |(number, _)| number)
 }
 
 impl TextureImporter<'_> {
@@ -89,7 +97,7 @@ impl TextureImporter<'_> {
             .and_then(|options| options.channel)
             .unwrap_or(channel);
         let mut texture_use = TextureUse::new(self.import_image(texture)?, channel);
-        texture_use.uv_set = u8::from(self.second_uv_set == Some(&texture.uv_set));
+        texture_use.uv_set = uv_set_number(texture, self.mesh);
         let flipped = FLIP_V * transform(texture, options.as_ref()) * FLIP_V;
         texture_use.transform =
             Affine2::from_cols_array(&flipped.to_cols_array().map(|value| value as f32));

@@ -1,15 +1,36 @@
 //! Welds the polygon corners of a ufbx mesh into indexed vertices.
 
+use cookhouse_formats::scene::Material;
 use glam::DVec3;
 
 use super::vector::to_dvec3;
 use crate::Mesh;
+use crate::uv_sets::UvSets;
 
 const NO_VERTEX: u32 = u32::MAX;
 
 /// A corner is compared with this many of the latest vertices at its position. The bound keeps
 /// the hub of a huge fan from taking quadratic time.
 const MAX_CANDIDATES: usize = 16;
+
+/// The coordinate sets that are read for the faces of one material slot.
+#[derive(Clone, Copy)]
+pub(super) struct PartSets {
+    pub(super) uvs: UvSets,
+    /// FBX has tangents for each set. These are the ones that go with the normal map.
+    tangents: u8,
+}
+
+impl PartSets {
+    /// `materials` are those that the slot has in the mesh's instances, with the file's set numbers.
+    pub(super) fn used_by(materials: &[Material]) -> Self {
+        let tangents = materials.iter().find_map(Material::tangent_uv_set);
+        Self {
+            uvs: UvSets::used_by(materials),
+            tangents: tangents.unwrap_or(0),
+        }
+    }
+}
 
 /// A corner's attributes. Each is `None` if the whole mesh lacks it.
 struct Corner {
@@ -30,6 +51,7 @@ pub(super) struct Welder<'a> {
     source: &'a ufbx::Mesh,
     smoothed_normals: Option<&'a [[f32; 3]]>,
     has_normals: bool,
+    has_tangents: bool,
     origin: DVec3,
     /// For each of the file's positions, the latest vertex there. It heads a linked list.
     latest_vertex: Vec<u32>,
@@ -48,13 +70,17 @@ impl<'a> Welder<'a> {
         let normals_are_guessed = source.generated_normals
             && source.face_smoothing.is_empty()
             && source.edge_smoothing.is_empty();
+        let has_normals = source.vertex_normal.exists && !normals_are_guessed;
+        let mut sets = source.uv_sets.iter();
+        let has_tangents = sets.any(|set| set.vertex_tangent.exists && set.vertex_bitangent.exists);
         Self {
             mesh: Mesh::default(),
             source_vertices: Vec::new(),
             has_missing_uvs: false,
             source,
             smoothed_normals,
-            has_normals: source.vertex_normal.exists && !normals_are_guessed,
+            has_normals,
+            has_tangents: has_normals && has_tangents,
             origin,
             latest_vertex: vec![NO_VERTEX; source.vertex_position.values.len()],
             previous_vertex: Vec::new(),
@@ -62,9 +88,9 @@ impl<'a> Welder<'a> {
     }
 
     /// Returns the vertex for one of the file's corners, and adds it if no equal vertex is found.
-    pub(super) fn weld(&mut self, corner_index: usize) -> u32 {
+    pub(super) fn weld(&mut self, corner_index: usize, sets: PartSets) -> u32 {
         let position_index = self.source.vertex_position.indices[corner_index] as usize;
-        let corner = self.read_corner(corner_index);
+        let corner = self.read_corner(corner_index, sets);
         let mut candidate = self.latest_vertex[position_index];
         for _ in 0..MAX_CANDIDATES {
             if candidate == NO_VERTEX {
@@ -104,7 +130,7 @@ impl<'a> Welder<'a> {
             && mesh.colors.get(vertex) == corner.color.as_ref()
     }
 
-    fn read_corner(&mut self, corner: usize) -> Corner {
+    fn read_corner(&mut self, corner: usize, sets: PartSets) -> Corner {
         let source = self.source;
         let file_normal = if self.has_normals {
             read_direction(&source.vertex_normal, corner)
@@ -118,26 +144,28 @@ impl<'a> Welder<'a> {
             (None, None) if self.has_normals => Some([0.0; 3]),
             (None, None) => None,
         };
-        let first_uv = self.read_uv(&source.vertex_uv, corner);
-        let second_uv = match source.uv_sets.get(1) {
-            Some(set) => self.read_uv(&set.vertex_uv, corner),
-            None => None,
-        };
+        let UvSets(numbers) = sets.uvs;
+        let uvs = numbers.map(|number| self.read_uv(number, corner));
         Corner {
             normal,
-            tangent: self.read_tangent(corner, file_normal.unwrap_or_default()),
-            uvs: [first_uv, second_uv],
+            tangent: self.read_tangent(sets.tangents, corner, file_normal.unwrap_or_default()),
+            uvs,
             color: read_color(&source.vertex_color, corner),
         }
     }
 
-    fn read_tangent(&self, corner: usize, normal: DVec3) -> Option<[f32; 4]> {
-        let source = self.source;
-        if !(self.has_normals && source.vertex_tangent.exists && source.vertex_bitangent.exists) {
+    fn read_tangent(&self, set: u8, corner: usize, normal: DVec3) -> Option<[f32; 4]> {
+        if !self.has_tangents {
             return None;
         }
-        let tangent = read_direction(&source.vertex_tangent, corner).unwrap_or_default();
-        let bitangent = read_direction(&source.vertex_bitangent, corner).unwrap_or_default();
+        let set = &self.source.uv_sets[usize::from(set)];
+        // A zero tangent tells the cook to generate one.
+        let (Some(tangent), Some(bitangent)) = (
+            read_direction(&set.vertex_tangent, corner),
+            read_direction(&set.vertex_bitangent, corner),
+        ) else {
+            return Some([0.0, 0.0, 0.0, 1.0]);
+        };
         // The bitangent points up the image in FBX and in glTF, so flipping V leaves the sign alone.
         let is_mirrored = normal.cross(tangent).dot(bitangent) < 0.0;
         let sign = if is_mirrored { -1.0 } else { 1.0 };
@@ -145,10 +173,8 @@ impl<'a> Welder<'a> {
     }
 
     /// Reads a texture coordinate, and flips V so that it starts at the top of the image.
-    fn read_uv(&mut self, set: &ufbx::VertexVec2, corner: usize) -> Option<[f32; 2]> {
-        if !set.exists {
-            return None;
-        }
+    fn read_uv(&mut self, set: u8, corner: usize) -> Option<[f32; 2]> {
+        let set = &self.source.uv_sets.get(usize::from(set))?.vertex_uv;
         let Some(uv) = lookup(&set.values, &set.indices, corner) else {
             self.has_missing_uvs = true;
             return Some([0.0; 2]);

@@ -4,7 +4,7 @@ use cookhouse_formats::scene::{AlphaMode, LightKind, Projection, Slot, Wrap, wor
 use cookhouse_importers::{ColliderKind, ImageSource};
 use glam::{DVec3, Vec2};
 
-use crate::fbx_file::{Fbx, doubles, ints, layer};
+use crate::fbx_file::{Fbx, doubles, ints, layer, properties};
 use crate::support::{
     FBX, area, assert_bounds, assert_near, assert_refused, assert_warns, import, material,
     triangles,
@@ -358,4 +358,40 @@ fn an_array_that_claims_more_than_the_file_holds_is_refused() {
         + 9;
     bytes[length_offset..length_offset + 4].copy_from_slice(&0x7000_0000u32.to_le_bytes());
     assert_refused(import(FBX, &bytes, &[]), "claims more data");
+}
+
+#[test]
+fn an_area_light_is_a_rectangle_with_the_power_of_a_point_light() {
+    const AREA: f64 = 3.0;
+    // Both lights measure 2 m by 0.5 m. Blender's is 1 unit wide before scaling, and Maya's 2.
+    let blender: &[(&str, &[f64])] = &[("Lcl Scaling", &[200.0, 700.0, 50.0])];
+    let maya: &[(&str, &[f64])] = &[
+        ("RotationActive", &[1.0]),
+        ("PostRotation", &[-90.0, 0.0, 0.0]),
+        ("Lcl Scaling", &[100.0, 25.0, 700.0]),
+    ];
+    for (creator, transform, direction) in [
+        ("Blender (stable FBX IO) - 4.5.0", blender, DVec3::NEG_Y),
+        ("FBX SDK/FBX Plugins version 2020.3", maya, DVec3::NEG_Z),
+    ] {
+        let mut file = Fbx::default();
+        file.creator = creator;
+        let attributes = properties(&[("LightType", &[AREA]), ("Intensity", &[300.0])]);
+        let light = file.object("NodeAttribute", "", "Light", &[attributes]);
+        file.node("panel", 0, transform, &[light]);
+        let model = file.import().unwrap();
+        assert_eq!(model.warnings, [""; 0]);
+
+        let light = model.nodes.last().unwrap().light.unwrap();
+        let LightKind::Rect { size } = light.kind else {
+            panic!("{light:?}")
+        };
+        let axes = world_transforms(&model.nodes).last().unwrap().matrix3;
+        let width = size[0] * axes.x_axis.length() as f32;
+        let height = size[1] * axes.y_axis.length() as f32;
+        assert_near([width, height], [2.0, 0.5]);
+        assert!((-axes.z_axis.normalize()).abs_diff_eq(direction, 1e-6));
+        // A point of 3 cd gives 12π lm, and a square metre of L nits gives πL lm.
+        assert_near([light.intensity], [12.0]);
+    }
 }

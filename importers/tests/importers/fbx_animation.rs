@@ -157,3 +157,33 @@ fn a_full_turn_respects_the_pivot_and_pre_and_post_rotations() {
         assert_posed_position(&model, time, [0.0; 3], expected);
     }
 }
+
+#[test]
+fn curves_go_on_beyond_their_keys_until_the_take_ends() {
+    // With "cycle with offset", a quarter turn in 2 s goes on at that speed.
+    let mut file = Fbx::default();
+    let mesh = file.square(&[]);
+    let fan = file.node("fan", 0, &[], &[mesh]);
+    let layer = file.take("spin");
+    file.animate(layer, fan, "Lcl Rotation", "d|Z", [0.0, 90.0]);
+    file.extrapolate(9, b'A');
+    let model = file.import().unwrap();
+    assert_eq!(model.warnings, [""; 0]);
+    for (time, expected) in [
+        (0.5, [1.0, 0.0, 0.0]),
+        (5.0, [-1.0, 0.0, 0.0]),
+        (7.0, [0.0, -1.0, 0.0]),
+    ] {
+        assert_posed_position(&model, time, [1.0, 0.0, 0.0], expected);
+    }
+
+    // With "oscillate", the blend shape is back at its in-between 1 s after its last key.
+    let mut file = face();
+    file.extrapolate(9, b'M');
+    assert_posed_position(
+        &file.import().unwrap(),
+        4.0,
+        [1.0, 1.0, 0.0],
+        [1.0, 1.0, 3.0],
+    );
+}

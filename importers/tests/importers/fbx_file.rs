@@ -12,6 +12,8 @@ use fbxcel::writer::v7400::binary::{FbxFooter, Writer};
 
 use crate::support::{self, FBX};
 
+const TICKS_IN_SECOND: i64 = 46_186_158_000;
+
 #[derive(Clone)]
 enum Value {
     Int(i32),
@@ -92,10 +94,32 @@ pub(crate) fn layer(name: &'static str, mapping: &str, data: Record) -> Record {
     record(name, [Value::Int(0)], children)
 }
 
+/// Gives a mesh attribute its number among those of its kind, and a name.
+pub(crate) fn numbered(mut layer: Record, number: i32, name: &str) -> Record {
+    layer.values = vec![Value::Int(number)];
+    layer.children.push(string("Name", name));
+    layer
+}
+
+/// Says which attributes go together: those of these kinds that have this number.
+pub(crate) fn layer_group(number: i32, kinds: &[&str]) -> Record {
+    let member = |kind: &&str| {
+        let index = record("TypedIndex", [Value::Int(number)], []);
+        record("LayerElement", [], [string("Type", kind), index])
+    };
+    record(
+        "Layer",
+        [Value::Int(number)],
+        Vec::from_iter(kinds.iter().map(member)),
+    )
+}
+
 /// A file in centimetres with +Y up, unless `settings` say otherwise.
 #[derive(Default)]
 pub(crate) struct Fbx {
     pub(crate) settings: Vec<(&'static str, &'static [f64])>,
+    /// The program that wrote the file.
+    pub(crate) creator: &'static str,
     objects: Vec<Record>,
     connections: Vec<Record>,
 }
@@ -231,6 +255,17 @@ impl Fbx {
         id
     }
 
+    /// Adds a texture that uses the coordinate set with this name.
+    pub(crate) fn texture_on_set(&mut self, material: i64, property: &str, uv_set: &str) {
+        let set = record("P", ["UVSet", "KString", "", "", uv_set].map(text), []);
+        let records = [
+            string("RelativeFilename", &format!("{uv_set}.png")),
+            record("Properties70", [], [set]),
+        ];
+        let id = self.object("Texture", "map", "", &records);
+        self.connect_to_property(id, material, property);
+    }
+
     fn connect_to_property(&mut self, child: i64, parent: i64, property: &str) {
         self.connections.push(record(
             "C",
@@ -273,7 +308,6 @@ impl Fbx {
         component: &str,
         values: [f32; 2],
     ) {
-        const TICKS_IN_SECOND: i64 = 46_186_158_000;
         const LINEAR: i32 = 4;
         let node = self.child_object(
             layer,
@@ -296,6 +330,27 @@ impl Fbx {
         ];
         let curve = self.object("AnimationCurve", "", "", &keys);
         self.connect_to_property(curve, node, component);
+    }
+
+    /// Gives every take the range from 0 to `seconds`, and makes every curve so far go on after
+    /// its last key. `mode` is FBX's letter for how it does.
+    pub(crate) fn extrapolate(&mut self, seconds: i64, mode: u8) {
+        let time = |name: &str, seconds: i64| {
+            let mut values = [name, "KTime", "Time", ""].map(text).to_vec();
+            values.push(Value::Id(seconds * TICKS_IN_SECOND));
+            record("P", values, [])
+        };
+        for object in &mut self.objects {
+            if object.name == "AnimationStack" {
+                let range = [time("LocalStart", 0), time("LocalStop", seconds)];
+                object.children = vec![record("Properties70", [], range)];
+            } else if object.name == "AnimationCurve" {
+                let mode = record("Type", [Value::Int(mode.into())], []);
+                object
+                    .children
+                    .push(record("Post-Extrapolation", [], [mode]));
+            }
+        }
     }
 
     /// A file with most of what the importer reads.
@@ -410,7 +465,10 @@ impl Fbx {
             record(
                 "FBXHeaderExtension",
                 [],
-                [record("FBXVersion", [Value::Int(7400)], [])],
+                [
+                    record("FBXVersion", [Value::Int(7400)], []),
+                    string("Creator", self.creator),
+                ],
             ),
             record("GlobalSettings", [], [properties(&self.settings)]),
             record("Objects", [], self.objects.clone()),

@@ -19,3 +19,4 @@ mod off_importer;
 mod recipe;
 mod support;
 mod udim;
+mod uv_sets;

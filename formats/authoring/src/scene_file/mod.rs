@@ -25,6 +25,7 @@ mod placement;
 mod props;
 mod tables;
 mod terrain;
+mod unicode;
 mod values;
 
 pub use animators::{AnimatorEntry, ImportedClips};
