@@ -122,6 +122,7 @@ fn a_worker_refuses_a_task_with_a_different_recipe() {
         kind: ShapeKind::Box,
         tolerance: None,
         enlargement: 1.0,
+        smallest_scale: 1.0,
         max_pieces: 1,
     };
     let empty_shape_task = (Vec::<u8>::new(), Vec::<u8>::new(), params);

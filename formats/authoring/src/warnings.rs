@@ -46,8 +46,6 @@ warning_kinds! {
     BoneRoles = "bone-roles",
     /// A part of an animator does not fit its model, and is left out.
     Animator = "animator",
-    /// A collider has lost triangles that are too small for the physics.
-    ColliderDetail = "collider-detail",
     /// An emissive mesh deforms, so it gets no fitted lights.
     DeformingEmitter = "deforming-emitter",
     /// A mesh lacks the texture coordinates that its hair or its relief needs.

@@ -36,6 +36,7 @@ pub(crate) fn table(meshes: &[(String, Mesh)]) -> Result<()> {
                         kind,
                         tolerance: None,
                         enlargement: 1.0,
+                        smallest_scale: 1.0,
                         max_pieces: 32,
                     },
                 )

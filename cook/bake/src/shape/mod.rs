@@ -7,6 +7,7 @@ mod hull;
 mod jolt;
 mod params;
 mod soup;
+mod triangle_mesh;
 mod voxels;
 
 use cookhouse_formats::shape::{Shape, ShapeInfo, ShapeKind};
@@ -17,14 +18,14 @@ use rayon::prelude::*;
 use crate::{BakeError, Recipe};
 pub use constraint::accepts_constraint_at;
 use convex::ConvexShape;
-use jolt::{jolt_vector, shape_error};
+use jolt::shape_error;
 pub use params::{Part, ShapeParams};
-use soup::{SoupBuilder, TriangleSoup, bounds};
+use soup::{SoupBuilder, bounds};
 
 /// The recipe of [`bake`]. Jolt restores only what the same version saved with the same features.
 pub const RECIPE: Recipe = Recipe {
     name: "shape",
-    version: 1,
+    version: 2,
     tools: "oxijolt 1.5.0+jolt-5.6.0, cross-platform-deterministic, debug-renderer",
 };
 
@@ -43,7 +44,11 @@ pub fn bake(
     let whole_model = || builder.cut(parts);
     let mut info = ShapeInfo::new(params.kind, origin, 0);
     let solids = match params.kind {
-        ShapeKind::Mesh => return save(&triangle_mesh(&whole_model()?, &mut info)?, info),
+        ShapeKind::Mesh => {
+            let smallest_scale = f64::from(params.smallest_scale);
+            let shape = triangle_mesh::build(whole_model()?, smallest_scale, &mut info)?;
+            return save(&shape, info);
+        }
         ShapeKind::Box => vec![ConvexShape::cuboid(
             &whole_model()?.points,
             Default::default(),
@@ -85,19 +90,6 @@ fn save(shape: &oxijolt::Shape, info: ShapeInfo) -> Result<Vec<u8>, BakeError> {
         info,
         shape.save_binary_state().map_err(shape_error)?,
     ))
-}
-
-fn triangle_mesh(soup: &TriangleSoup, info: &mut ShapeInfo) -> Result<oxijolt::Shape, BakeError> {
-    let points: Vec<_> = soup.points.iter().copied().map(jolt_vector).collect();
-    let (shape, dropped) =
-        oxijolt::Shape::new_mesh(&points, &soup.triangles).map_err(shape_error)?;
-    let area: f64 = soup
-        .corners()
-        .map(|[a, b, c]| (b - a).cross(c - a).length() / 2.0)
-        .sum();
-    info.triangles = (soup.triangles.len() - dropped.count()) as u32;
-    info.dropped_area = (f64::from(dropped.area()) / area) as f32;
-    Ok(shape)
 }
 
 /// Fits the kind of shape that an artist asked for to the points of their collider.

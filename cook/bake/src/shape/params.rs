@@ -16,6 +16,9 @@ pub struct ShapeParams {
     /// The largest scale factor that the player will apply to the shape. The tolerance holds even
     /// then.
     pub enlargement: f32,
+    /// The smallest scale factor that the player will apply to the shape, which is at most 1. A
+    /// mesh keeps all of its triangles even then.
+    pub smallest_scale: f32,
     /// The maximum number of hulls in a convex decomposition.
     pub max_pieces: u32,
 }

@@ -8,14 +8,12 @@ use std::fmt::{Debug, Display};
 use std::path::Path;
 
 use anyhow::Result;
-use cookhouse_authoring::WarningKind;
 use cookhouse_cache::{Key, KeyBuilder};
 use cookhouse_formats::pack::ArtefactRef;
 
 use crate::build::report::BuildReport;
 use crate::build::scheduler::{Status, StepId};
 use crate::build::storage::{FinishedStep, Pending, PendingCause, StepLabel, StepResult};
-use crate::build::warnings::Warning;
 
 /// Identifies a request whose cache key is not known until its sources have been hashed.
 pub(super) fn request_key(kind: &str, description: &impl Debug) -> Key {
@@ -75,10 +73,7 @@ impl Requester {
 
 /// The outcome of a lookup or a bake that did not fail.
 pub(super) enum BakeOutput {
-    Cooked {
-        result: StepResult,
-        warning: Option<(WarningKind, String)>,
-    },
+    Cooked(StepResult),
     Pending(PendingCause),
 }
 
@@ -148,7 +143,7 @@ impl ArtefactTable {
             .entries
             .get_mut(&key)
             .expect("an artefact is requested before it is cooked");
-        if let Ok(BakeOutput::Cooked { result, .. }) = &output {
+        if let Ok(BakeOutput::Cooked(result)) = &output {
             entry.artefact = result.stored.artefact;
         }
         let status = output.as_ref().map_or(Status::NoResult, BakeOutput::status);
@@ -177,16 +172,12 @@ impl ArtefactTable {
             let entry = self.entries.get_mut(key).expect("each key has an entry");
             let label = entry.requester.label();
             match entry.output.take().expect("every step has ended") {
-                Ok(BakeOutput::Cooked { result, warning }) => {
+                Ok(BakeOutput::Cooked(result)) => {
                     entry.other_assets.remove(&label.asset);
                     let mut step = FinishedStep::new(label, &result);
                     step.other_assets
                         .extend(std::mem::take(&mut entry.other_assets));
                     finished.push(step);
-                    if let Some((kind, message)) = warning {
-                        let file = Path::new(&entry.requester.file);
-                        report.raised.push(Warning::about(file, kind, message));
-                    }
                 }
                 Ok(BakeOutput::Pending(cause)) => pending.push(Pending { label, cause }),
                 Err(error) => report.failed.push(format!("{}: {error:#}", label.source)),

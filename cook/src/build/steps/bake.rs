@@ -1,7 +1,6 @@
 //! The step that yields one artefact: it looks in the caches, and on a miss bakes it here or on the executor.
 
 use anyhow::Result;
-use cookhouse_authoring::WarningKind;
 use cookhouse_cache::Key;
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::pack::ArtefactRef;
@@ -11,7 +10,7 @@ use super::context::Context;
 use super::state::{BuildGraph, BuildState};
 use super::stopwatch::Stopwatch;
 use crate::build::scheduler::{Action, Job, JobResult, Stage, Status, Step};
-use crate::build::storage::{Origin, PendingCause, StepOutput, StepResult};
+use crate::build::storage::{Origin, PendingCause, StepOutput};
 use crate::build::tasks::AnyTask;
 use crate::records::Derivation;
 
@@ -40,14 +39,6 @@ pub(super) trait Bake: Send {
 
     /// Reads the task's data. It is called once the memory is available.
     fn load(self, context: &Context) -> Result<LoadedTask>;
-
-    /// Inspects the artefact, whether it was found or baked, for anything to warn about.
-    fn warning(
-        _artefact: &ArtefactRef,
-        _context: &Context,
-    ) -> Result<Option<(WarningKind, String)>> {
-        Ok(None)
-    }
 }
 
 /// Requests the artefact that `bake` describes, under `key`.
@@ -106,7 +97,7 @@ pub(super) fn lookup_job<'a, B: Bake + 'a>(
     Job::new(label.clone(), context.lookup_stage(), 0, move || {
         let derivation = bake.derivation(context)?;
         if let Some(result) = context.cache.find(&derivation) {
-            return output_with_warning(context, result, B::warning);
+            return Ok(JobResult::Output(BakeOutput::Cooked(result)));
         }
         if context.dry_run {
             let cause = PendingCause::NotCached(derivation);
@@ -116,7 +107,6 @@ pub(super) fn lookup_job<'a, B: Bake + 'a>(
             context,
             label,
             memory: bake.memory()?,
-            warning: B::warning,
         };
         let load = move || bake.load(context);
         Ok(JobResult::Continue(if B::IS_WORTH_SENDING {
@@ -138,24 +128,8 @@ pub(super) fn bake_job<'a>(
         context,
         label,
         memory,
-        warning: |_, _| Ok(None),
     };
     baker.job(move || Ok(loaded))
-}
-
-/// See [`Bake::warning`].
-type WarningCheck = fn(&ArtefactRef, &Context) -> Result<Option<(WarningKind, String)>>;
-
-fn output_with_warning<'a>(
-    context: &Context,
-    result: StepResult,
-    check: WarningCheck,
-) -> Result<JobResult<'a, BakeOutput>> {
-    let warning = match &result.stored.artefact {
-        Some(artefact) => check(artefact, context)?,
-        None => None,
-    };
-    Ok(JobResult::Output(BakeOutput::Cooked { result, warning }))
 }
 
 /// Makes the jobs that bake one artefact.
@@ -163,7 +137,6 @@ struct Baker<'a> {
     context: &'a Context<'a>,
     label: String,
     memory: u64,
-    warning: WarningCheck,
 }
 
 impl<'a> Baker<'a> {
@@ -219,6 +192,6 @@ impl<'a> Baker<'a> {
             self.context
                 .cache
                 .store(derivation, StepOutput::Artefact(bytes), seconds, origin)?;
-        output_with_warning(self.context, result, self.warning)
+        Ok(JobResult::Output(BakeOutput::Cooked(result)))
     }
 }

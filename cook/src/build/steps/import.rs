@@ -168,10 +168,7 @@ fn request_embedded<'a>(
     let requester = Requester::part(&planned.path, asset.label, asset.name, order);
     let artefacts = &mut state.cooked.artefacts;
     let output = match asset.work {
-        EmbeddedWork::Cached(result) => BakeOutput::Cooked {
-            result,
-            warning: None,
-        },
+        EmbeddedWork::Cached(result) => BakeOutput::Cooked(result),
         EmbeddedWork::Bake { loaded, .. } if state.context.dry_run => {
             BakeOutput::Pending(PendingCause::NotCached(loaded.derivation))
         }

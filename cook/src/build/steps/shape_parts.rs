@@ -25,9 +25,6 @@ use crate::build::planning::{PlannedModel, scale_qualifier};
 use crate::build::storage::TieredCache;
 use crate::records::Derivation;
 
-/// A part smaller than this many metres gets no `mesh` shape, as Jolt may drop all of its triangles.
-const MIN_PART_SIZE: f64 = 0.01;
-
 /// Everything about a body that affects its model's shapes. Bodies of the same variant share them.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct ShapeVariant {
@@ -38,6 +35,9 @@ pub(super) struct ShapeVariant {
     pub(super) baked_scale_bits: [u64; 9],
     /// Whether the player enlarges the shape further, by a factor of up to 2.
     pub(super) is_scaled_at_runtime: bool,
+    /// The bits of the smallest factor by which the player shrinks the shape, if it does. Only a
+    /// terrain's props are shrunk.
+    pub(super) smallest_scale_bits: Option<u32>,
     /// The names in the placement's `hide`.
     pub(super) hidden: Arc<[String]>,
 }
@@ -56,6 +56,9 @@ impl ShapeVariant {
         qualifiers.extend(scale_qualifier(self.baked_scale()));
         if self.is_scaled_at_runtime {
             qualifiers.push("enlarged".into());
+        }
+        if let Some(bits) = self.smallest_scale_bits {
+            qualifiers.push(format!("shrunk={}", f32::from_bits(bits)));
         }
         if !self.hidden.is_empty() {
             qualifiers.push(format!("hide={}", self.hidden.join(",")));
@@ -166,9 +169,6 @@ impl ShapeSplitter<'_> {
                 authored: candidate.authored,
             });
         }
-        if params.kind == ShapeKind::Mesh && sources.len() > 1 {
-            sources = self.without_tiny_shapes(sources)?;
-        }
         Ok(Some(sources))
     }
 
@@ -192,6 +192,10 @@ impl ShapeSplitter<'_> {
                 2.0
             } else {
                 1.0
+            },
+            smallest_scale: match variant.smallest_scale_bits {
+                Some(bits) if kind == ShapeKind::Mesh => f32::from_bits(bits),
+                _ => 1.0,
             },
             max_pieces: settings.max_pieces,
         }
@@ -246,27 +250,6 @@ impl ShapeSplitter<'_> {
             }
         }
         Ok(Some(nodes))
-    }
-
-    fn without_tiny_shapes(&self, sources: ShapeSources) -> Result<ShapeSources> {
-        let mut kept = ShapeSources::new();
-        for (node, source) in sources {
-            if !self.is_tiny(&source)? {
-                kept.insert(node, source);
-            }
-        }
-        Ok(kept)
-    }
-
-    fn is_tiny(&self, source: &ShapeSource) -> Result<bool> {
-        for part in &source.parts {
-            let [min, max] = self.cache.mesh_header(&source.meshes[part.mesh])?.bounds;
-            let size = part.to_body.matrix3.abs() * (max - min).as_dvec3();
-            if size.max_element() >= MIN_PART_SIZE {
-                return Ok(false);
-            }
-        }
-        Ok(true)
     }
 }
 

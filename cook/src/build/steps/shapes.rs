@@ -5,10 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result, ensure};
-use cookhouse_authoring::WarningKind;
-use cookhouse_formats::pack::ArtefactRef;
 use cookhouse_formats::scene::{Body, Motion};
-use cookhouse_formats::shape::Shape;
 use cookhouse_settings::CollisionShape;
 use glam::DAffine3;
 
@@ -28,9 +25,6 @@ use crate::records::Derivation;
 
 /// A shape's peak memory for each byte of its meshes, roughly.
 const MEMORY_PER_BYTE: u64 = 20;
-
-/// A mesh collider that loses more than this fraction of its area gets a warning.
-const MAX_DROPPED_AREA: f32 = 0.01;
 
 /// A rigid body that needs a shape.
 struct BodyRequest {
@@ -182,6 +176,12 @@ impl<'a> ModelShapesStep<'a> {
                 let placement = &scene.file.models[placement];
                 // A terrain's props have no nodes for parts to move with.
                 variant.has_moving_parts &= placement.scatter.is_none();
+                if let Some(scatter) = placement.scatter
+                    && let Some(terrain) = &plan.terrain
+                {
+                    let [smallest, _] = terrain.entry.terrain.scatters[scatter].scale;
+                    variant.smallest_scale_bits = (smallest < 1.0).then_some(smallest.to_bits());
+                }
                 variant.hidden = placement.hidden.clone();
                 Box::new(scene.transforms_of(placement))
             }
@@ -303,13 +303,5 @@ impl Bake for ShapeSource {
                 params: self.params,
             }),
         })
-    }
-
-    fn warning(artefact: &ArtefactRef, context: &Context) -> Result<Option<(WarningKind, String)>> {
-        let bytes = context.cache.bytes(artefact)?;
-        let dropped_area = Shape::open(&bytes.as_slice())?.info.dropped_area;
-        let advice = "of the collider is in triangles too small for Jolt; raise `collision.tolerance` or use `compound`";
-        let message = format!("{:.0}% {advice}", dropped_area * 100.0);
-        Ok((dropped_area > MAX_DROPPED_AREA).then_some((WarningKind::ColliderDetail, message)))
     }
 }

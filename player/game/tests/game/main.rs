@@ -18,4 +18,5 @@ mod scripts;
 mod shapes;
 mod sound;
 mod spares;
+mod thin_triangles;
 mod walking;
