@@ -223,3 +223,26 @@ fn strata_form_horizontal_bands_and_variation_breaks_up_flat_colour() {
     assert_eq!(count_differing(&even, &even[20..], 1), 0);
     assert!(count_differing(&varied, &varied[20..], 4) > 500);
 }
+
+#[test]
+fn pixel_art_on_the_ground_shows_its_exact_texels_beside_a_stochastic_layer() {
+    let texel =
+        |x: u32, y: u32| [x * 80 + 7, y * 70 + 20, (x + y) % 2 * 200, 255].map(|value| value as u8);
+    let folder = Folder::default();
+    folder.write("art.png", png(4, 4, texel));
+    folder.write("clouds.png", png(64, 64, clouds));
+    let layers =
+        "layer = [{ map = 'art.png', size = 2 }, { map = 'clouds.png', where.patches = [1, 0] }]";
+    let mut player = play(&folder, &[SMALL_TERRAIN, ALBEDO_VIEW, FLAT_TERRAIN, layers]);
+    // The picture shows two repeats each way, so a texel is 16 pixels wide.
+    let is_inside_texel = |at: u32| (2..14).contains(&(at % 16));
+    for (index, pixel) in (0..).zip(from_above(&mut player, 4.0)) {
+        let x = index % 128;
+        let y = index / 128;
+        if is_inside_texel(x) && is_inside_texel(y) {
+            let expected = texel(x / 16 % 4, y / 16 % 4);
+            let is_near = (0..3).all(|channel| pixel[channel].abs_diff(expected[channel]) <= 1);
+            assert!(is_near, "{pixel:?} at {x}, {y} is not {expected:?}");
+        }
+    }
+}

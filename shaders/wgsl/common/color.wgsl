@@ -12,6 +12,12 @@ fn srgb_from_linear(color: vec3f) -> vec3f {
     return select(curve, clamped * 12.92, clamped <= vec3f(0.0031308));
 }
 
+// Inverts `srgb_from_linear`.
+fn linear_from_srgb(color: vec3f) -> vec3f {
+    let curve = pow((saturate(color) + 0.055) / 1.055, vec3f(2.4));
+    return select(curve, color / 12.92, color <= vec3f(0.04045));
+}
+
 // Returns a fully saturated colour. Hue 0 is red, 1/3 is green and 2/3 is blue.
 fn hue_to_rgb(hue: f32) -> vec3f {
     return saturate(abs(fract(hue + vec3f(1.0, 2.0 / 3.0, 1.0 / 3.0)) * 6.0 - 3.0) - 1.0);

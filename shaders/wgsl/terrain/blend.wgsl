@@ -4,6 +4,7 @@
 // are tiled stochastically, with the histogram-preserving blending of Heitz and Neyret (2018).
 // `cook/bake/src/texture/gaussian.rs` prepares the maps for that.
 
+#import common::color::linear_from_srgb
 #import terrain::tiles::{TileLookup, layer_weights, terrain, tile_sampler}
 
 struct Layer {
@@ -20,6 +21,8 @@ struct Layer {
     band_frequency: f32,
     normal: i32,
     variation: f32,
+    // The map's inverse histogram. This is negative for pixel art, whose map holds sRGB values.
+    table: i32,
 }
 
 @group(0) @binding(57) var<storage> ground_layers: array<Layer>;
@@ -75,7 +78,7 @@ fn detail_fade(footprint: f32) -> f32 {
 
 // Maps a Gaussian value back to the layer's histogram, for all four channels at one coordinate.
 fn inverse_histogram(layer: Layer, gaussian: f32, row: f32) -> vec4f {
-    return textureSampleLevel(ground_tables, tile_sampler, vec2f(gaussian, row), layer.map, 0.0);
+    return textureSampleLevel(ground_tables, tile_sampler, vec2f(gaussian, row), layer.table, 0.0);
 }
 
 // Samples a layer's maps in one plane. The bump is along the image's right and down directions.
@@ -89,14 +92,17 @@ fn sample_plane(layer: Layer, uv: vec2f, repeats: vec2i, mip: f32) -> LayerSampl
         min(in_cell.x, in_cell.y),
     );
     let sharpened = normalize(weights * weights * weights);
-    weights = select(vec3f(1.0, 0.0, 0.0), sharpened, terrain.stochastic != 0u);
+    // Shifted copies of pixel art would blend into colours that it does not have.
+    let is_pixel_art = layer.table < 0;
+    let is_stochastic = terrain.stochastic != 0u && !is_pixel_art;
+    weights = select(vec3f(1.0, 0.0, 0.0), sharpened, is_stochastic);
     var gaussian = vec4f(0.5);
     var slope = vec2f(0.0);
     for (var corner = 0u; corner < 3u; corner++) {
         if weights[corner] > 0.01 {
             let middle_corner = select(vec2i(0, 1), vec2i(1, 0), in_cell.x > in_cell.y);
             let corner_offset = select(vec2i(i32(corner / 2u)), middle_corner, corner == 1u);
-            let shifted_uv = uv + random_pair(cell + corner_offset) * f32(terrain.stochastic);
+            let shifted_uv = uv + random_pair(cell + corner_offset) * f32(is_stochastic);
             // The weights' squares add up to 1, which keeps the variance.
             let texel = textureSampleLevel(ground_maps, ground_sampler, shifted_uv, layer.map, mip);
             gaussian += (texel - 0.5) * weights[corner];
@@ -112,6 +118,10 @@ fn sample_plane(layer: Layer, uv: vec2f, repeats: vec2i, mip: f32) -> LayerSampl
             }
         }
     }
+    let bump = vec3f(slope.x, -slope.y, 0.0);
+    if is_pixel_art {
+        return LayerSample(vec4f(linear_from_srgb(gaussian.rgb), gaussian.a), bump);
+    }
     let row = (mip + 0.5) / f32(textureDimensions(ground_tables).y);
     let value = vec4f(
         inverse_histogram(layer, gaussian.r, row).r,
@@ -119,7 +129,7 @@ fn sample_plane(layer: Layer, uv: vec2f, repeats: vec2i, mip: f32) -> LayerSampl
         inverse_histogram(layer, gaussian.b, row).b,
         inverse_histogram(layer, gaussian.a, row).a,
     );
-    return LayerSample(value, vec3f(slope.x, -slope.y, 0.0));
+    return LayerSample(value, bump);
 }
 
 // Samples a layer on the planes across X, Y and Z. On walls the image is upright.

@@ -1,12 +1,12 @@
 //! Converts colour to sRGB from an ICC profile of three curves and a matrix, such as Adobe RGB or
-//! Display P3.
+//! Display P3, or from a grey profile, which is one curve.
 //!
 //! `moxcms` reads the profile and evaluates its curves. Its own transforms round differently on
 //! each instruction set, so the matrix is applied here. Colours outside sRGB are clipped.
 
 use glam::{DMat3, DVec3};
 use image::{DynamicImage, RgbaImage};
-use moxcms::{ColorProfile, DataColorSpace};
+use moxcms::{ColorProfile, DataColorSpace, ToneReprCurve};
 use rayon::prelude::*;
 
 use super::precision::has_over_8_bits;
@@ -26,22 +26,35 @@ pub(super) struct Conversion {
     matrix: DMat3,
 }
 
+/// Whether an RGB profile has curves and a matrix. If it has not, it has only lookup tables.
+pub(super) fn has_matrix(profile: &ColorProfile) -> bool {
+    profile.is_matrix_shaper() && profile.pcs == DataColorSpace::Xyz
+}
+
 impl Conversion {
     /// Returns `None` if the profile is equivalent to sRGB, corrupt, or of another kind.
-    pub(super) fn to_srgb(profile: &[u8]) -> Option<Self> {
-        let profile = ColorProfile::new_from_slice(profile).ok()?;
-        if !profile.is_matrix_shaper() || profile.pcs != DataColorSpace::Xyz {
+    pub(super) fn to_srgb(profile: &ColorProfile) -> Option<Self> {
+        if profile.color_space == DataColorSpace::Gray && profile.pcs == DataColorSpace::Xyz {
+            return Self::new([&profile.gray_trc; 3], DMat3::IDENTITY);
+        }
+        if !has_matrix(profile) {
             return None;
         }
         let to_xyz = |profile: &ColorProfile| {
             DMat3::from_cols_array_2d(&profile.colorant_matrix().v).transpose()
         };
-        let matrix = to_xyz(&ColorProfile::new_srgb()).inverse() * to_xyz(&profile);
-        let [red, green, blue] =
-            [profile.red_trc, profile.green_trc, profile.blue_trc].map(|curve| {
-                let evaluator = curve?.make_linear_evaluator().ok()?;
-                Some(Box::new(move |encoded| evaluator.evaluate_value(encoded)) as Curve)
-            });
+        let matrix = to_xyz(&ColorProfile::new_srgb()).inverse() * to_xyz(profile);
+        Self::new(
+            [&profile.red_trc, &profile.green_trc, &profile.blue_trc],
+            matrix,
+        )
+    }
+
+    fn new(curves: [&Option<ToneReprCurve>; 3], matrix: DMat3) -> Option<Self> {
+        let [red, green, blue] = curves.map(|curve| {
+            let evaluator = curve.as_ref()?.make_linear_evaluator().ok()?;
+            Some(Box::new(move |encoded| evaluator.evaluate_value(encoded)) as Curve)
+        });
         let conversion = Self {
             curves: [red?, green?, blue?],
             matrix,

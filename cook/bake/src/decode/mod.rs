@@ -1,9 +1,12 @@
 //! Decodes image files into pixels. The content decides the format, as files are often misnamed.
 
 mod color_profile;
+mod color_tables;
 mod elevations;
 mod error;
+mod geotiff;
 mod gpu;
+mod inks;
 mod limits;
 mod openexr;
 mod precision;
@@ -17,10 +20,13 @@ use std::borrow::Cow;
 use std::io::Cursor;
 
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+use moxcms::{ColorProfile, DataColorSpace};
 
 use crate::BakeError;
 pub(crate) use elevations::Elevations;
 use error::{image_error, truncated};
+pub(crate) use geotiff::GroundScale;
+use inks::Inks;
 use limits::{check_size, probe_memory};
 pub(crate) use precision::{has_over_8_bits, holds_floats};
 
@@ -130,9 +136,32 @@ pub(crate) fn apply_color_profile(bytes: &[u8], image: DynamicImage) -> DynamicI
     if holds_floats(&image) {
         return image;
     }
-    match icc_profile(bytes).and_then(|profile| color_profile::Conversion::to_srgb(&profile)) {
+    let profile =
+        icc_profile(bytes).and_then(|profile| ColorProfile::new_from_slice(&profile).ok());
+    let Some(profile) = profile else {
+        return image;
+    };
+    if profile.color_space == DataColorSpace::Cmyk {
+        let inks = cmyk_inks(bytes);
+        let converted = inks.and_then(|inks| color_tables::cmyk_to_srgb(&profile, &inks, &image));
+        return converted.unwrap_or(image);
+    }
+    if profile.color_space == DataColorSpace::Rgb && !color_profile::has_matrix(&profile) {
+        return color_tables::rgb_to_srgb(&profile, &image).unwrap_or(image);
+    }
+    match color_profile::Conversion::to_srgb(&profile) {
         Some(conversion) => conversion.apply(image),
         None => image,
+    }
+}
+
+/// Returns `None` if the image is not in CMYK.
+fn cmyk_inks(bytes: &[u8]) -> Option<Vec<Inks>> {
+    match FileKind::of(bytes) {
+        FileKind::Psd => psd::decode(bytes).ok()?.to_inks(),
+        FileKind::Tiff => tiff_file::decode(bytes).ok()?.to_inks(),
+        FileKind::Common(ImageFormat::Jpeg) => inks::of_jpeg(bytes),
+        _ => None,
     }
 }
 
@@ -157,8 +186,8 @@ pub(crate) fn decode_faces(bytes: &[u8]) -> Result<Vec<DynamicImage>, BakeError>
         FileKind::Dds => return gpu::dds_file::decode(bytes),
         FileKind::Ktx2 => return gpu::ktx2_file::decode(bytes),
         FileKind::Exr => openexr::decode(bytes, size)?,
-        FileKind::Psd => psd::decode(bytes)?,
-        FileKind::Tiff => tiff_file::decode(bytes)?,
+        FileKind::Psd => psd::decode(bytes)?.to_image(),
+        FileKind::Tiff => tiff_file::decode(bytes)?.to_image(),
         FileKind::Common(ImageFormat::Jpeg) if !jpeg_is_whole(bytes, size) => {
             return Err(truncated());
         }
@@ -207,6 +236,14 @@ pub(crate) fn decode_elevations(bytes: &[u8]) -> Result<Elevations, BakeError> {
         ),
     };
     Ok(Elevations::new(size, codes, [0.0, highest]))
+}
+
+/// The spacing and the height unit that a GeoTIFF states. Other files have none.
+pub(crate) fn ground_scale(bytes: &[u8]) -> Result<Option<GroundScale>, BakeError> {
+    match FileKind::of(bytes) {
+        FileKind::Tiff => geotiff::ground_scale(bytes),
+        _ => Ok(None),
+    }
 }
 
 /// Detects truncation, which the JPEG decoder would silently fill with grey. A complete file has an

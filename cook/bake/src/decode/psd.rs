@@ -3,12 +3,11 @@
 //! The image's planes have the same layout as the strips of a big-endian TIFF, so the same decoder
 //! reads them, at any depth.
 
-use image::DynamicImage;
 use rayon::prelude::*;
 use tiff::tags::{CompressionMethod, Predictor, SampleFormat};
 
 use super::error::{image_error, truncated};
-use super::raster::{Alpha, Codec, ColorModel, Layout, Raster};
+use super::raster::{Alpha, Codec, ColorModel, ColorRaster, Layout, Raster};
 use crate::BakeError;
 
 pub(super) const SIGNATURE: &[u8] = b"8BPS";
@@ -105,7 +104,7 @@ pub(super) fn icc_profile(bytes: &[u8]) -> Option<Vec<u8>> {
     Some(find_resource(resources, ICC_PROFILE_RESOURCE)?.0.to_vec())
 }
 
-pub(super) fn decode(bytes: &[u8]) -> Result<DynamicImage, BakeError> {
+pub(super) fn decode(bytes: &[u8]) -> Result<ColorRaster, BakeError> {
     let mut file = Reader(bytes);
     let header = Header::read(&mut file)?;
     let mode_data = file.read_section(4)?;
@@ -133,7 +132,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<DynamicImage, BakeError> {
     };
     let raster = read_planes(file, &header, header.channels.min(model.bands() + 1))?;
     if header.channels <= model.bands() {
-        return raster.to_image(&model, Alpha::None);
+        return ColorRaster::new(raster, model, Alpha::None);
     }
     let is_matted = match has_transparency(layers, header.length_bytes) {
         Some(declared) => declared,
@@ -144,14 +143,12 @@ pub(super) fn decode(bytes: &[u8]) -> Result<DynamicImage, BakeError> {
                 && could_be_white_matte(&raster)
         }
     };
-    raster.to_image(
-        &model,
-        if is_matted {
-            Alpha::WhiteMatte
-        } else {
-            Alpha::Straight
-        },
-    )
+    let alpha = if is_matted {
+        Alpha::WhiteMatte
+    } else {
+        Alpha::Straight
+    };
+    ColorRaster::new(raster, model, alpha)
 }
 
 /// Whether no sample is darker than the white that would show through its pixel.

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::io::Cursor;
 
-use image::DynamicImage;
 use rayon::prelude::*;
 use tiff::decoder::ifd::Value;
 use tiff::decoder::{ChunkType, Decoder, DecodingResult};
@@ -12,7 +11,7 @@ use tiff::tags::{CompressionMethod, PhotometricInterpretation, Predictor, Sample
 use super::elevations::Elevations;
 use super::error::{image_error, truncated};
 use super::limits::{check_size, probe_memory};
-use super::raster::{Alpha, Codec, ColorModel, Layout, Raster, YCbCr};
+use super::raster::{Alpha, Codec, ColorModel, ColorRaster, Layout, Raster, YCbCr};
 use crate::BakeError;
 
 const YCBCR_COEFFICIENTS: Tag = Tag::Unknown(529);
@@ -35,11 +34,11 @@ pub(super) fn size(bytes: &[u8]) -> Result<(u32, u32), BakeError> {
     Tiff::open(bytes)?.decoder.dimensions().map_err(image_error)
 }
 
-pub(super) fn decode(bytes: &[u8]) -> Result<DynamicImage, BakeError> {
+pub(super) fn decode(bytes: &[u8]) -> Result<ColorRaster, BakeError> {
     let mut file = Tiff::open(bytes)?;
     let model = file.color_model()?;
     let alpha = file.alpha(&model)?;
-    file.raster()?.to_image(&model, alpha)
+    ColorRaster::new(file.raster()?, model, alpha)
 }
 
 pub(super) fn icc_profile(bytes: &[u8]) -> Option<Vec<u8>> {

@@ -6,14 +6,16 @@ use serde::{Deserialize, Serialize};
 use super::checks::{check_size, terrain_error};
 use super::holes;
 use super::plane::Plane;
+use super::spacing::with_square_cells;
 use crate::BakeError;
-use crate::decode::{Elevations, decode_elevations, decoded_size};
+use crate::decode::{Elevations, decode_elevations, decoded_size, ground_scale};
 
 /// The parameters for reading a height map file.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MapParams {
-    /// The distance between samples, in metres.
-    pub cell: f64,
+    /// The distance between samples, in metres. If absent, a GeoTIFF has its own scale, and any other
+    /// map has a sample every metre.
+    pub cell: Option<f64>,
     /// The heights in metres of the lowest and the highest sample value (0 and 1 for floats). If
     /// absent, the values are metres.
     pub range: Option<[f64; 2]>,
@@ -89,15 +91,29 @@ pub(super) fn read_mask(file: &[u8]) -> Result<(Plane<f32>, f64), BakeError> {
     ))
 }
 
-/// Reads a height map in metres, and fills its holes.
-pub(super) fn read(file: &[u8], params: &MapParams) -> Result<Plane<f32>, BakeError> {
+/// Reads a height map. Returns its heights and the distance between them, in metres.
+pub(super) fn read(file: &[u8], params: &MapParams) -> Result<(Plane<f32>, f64), BakeError> {
+    if params.cell.is_none()
+        && params.raw_bytes.is_none()
+        && let Some(scale) = ground_scale(file)?
+    {
+        return with_square_cells(
+            read_heights(file, params, scale.height_unit)?,
+            scale.spacing,
+        );
+    }
+    Ok((read_heights(file, params, 1.0)?, params.cell.unwrap_or(1.0)))
+}
+
+/// Reads the heights in metres, and fills their holes. `unit` is the metres in the file's unit.
+fn read_heights(file: &[u8], params: &MapParams, unit: f64) -> Result<Plane<f32>, BakeError> {
     let Elevations {
         size,
         codes,
         code_range: [lowest, highest],
         metres,
     } = decode(file, params)?;
-    let [low, high] = params.range.unwrap_or(metres);
+    let [low, high] = params.range.unwrap_or(metres.map(|height| height * unit));
     // Only float samples have a nominal range that ends at 1.
     let holds_floats = highest == 1.0;
     let mut plane = Plane {

@@ -9,6 +9,7 @@ mod holes;
 mod plane;
 mod pyramid;
 mod shoreline;
+mod spacing;
 
 pub use bed::BedParams;
 pub use heightmap::MapParams;
@@ -54,7 +55,7 @@ impl Step {
         match self {
             Self::Map(..) | Self::Generate(..) => Recipe {
                 name: "terrain fields",
-                version: 2,
+                version: 3,
                 tools: decoders!(),
             },
             Self::Tiles(..) => Recipe {
@@ -102,8 +103,8 @@ impl Step {
         let first = inputs.next().unwrap_or_default();
         match self {
             Self::Map(params, erosion) => {
-                let heights = heightmap::read(&first, params)?;
-                Ok(write_fields(params.cell, heights, erosion))
+                let (heights, cell) = heightmap::read(&first, params)?;
+                Ok(write_fields(cell, heights, erosion))
             }
             Self::Generate(grid, relief, erosion) => {
                 let size = grid.samples.unwrap_or_default();

@@ -16,6 +16,9 @@ const TINY_TEXELS: u64 = 64 * 64;
 const SMALL_TEXELS: u64 = 256 * 256;
 const PALETTE_COLORS: usize = 256;
 
+/// So few colours cannot make a smooth gradient.
+const FEW_COLORS: usize = 16;
+
 /// An image with more texels than this is never assumed to be pixel art.
 const LARGE_TEXELS: u64 = 1024 * 1024;
 
@@ -56,10 +59,21 @@ impl Exactness {
             // A large image of one colour is a swatch or a stencil.
             1 => false,
             // An anti-aliased shape or a grey photograph fills a palette too.
-            colors => colors <= PALETTE_COLORS / 2 || has_hard_edges(source),
+            colors => colors <= PALETTE_COLORS / 2 || Runs::count(source).are_mostly_hard(3),
         };
         is_art.then_some(Self {
             reason: "it has as few colours as pixel art or a palette",
+        })
+    }
+
+    /// Guesses whether an image is pixel art, whose edges must stay hard when it is enlarged. A small
+    /// image can also be a soft shadow or a gradient, which must stay smooth.
+    pub(super) fn from_hard_edges(source: &QuantizedImage) -> Option<Self> {
+        let colors = count_colors(&source.pixels);
+        let is_art = colors <= FEW_COLORS
+            || colors <= PALETTE_COLORS && Runs::count(source).are_mostly_hard(1);
+        is_art.then_some(Self {
+            reason: "it has the few colours and the hard edges of pixel art",
         })
     }
 
@@ -85,27 +99,40 @@ fn count_colors(pixels: &[[u8; 4]]) -> usize {
     seen.len()
 }
 
-/// Whether three in four runs of one colour are neither a step of a gradient nor a texel that
-/// blends its neighbours.
-fn has_hard_edges(source: &QuantizedImage) -> bool {
-    let mut hard_runs = 0;
-    let mut soft_runs = 0;
-    for row in source.pixels.chunks(source.size.0 as usize) {
-        let runs = Vec::from_iter(row.chunk_by(|a, b| a == b));
-        for [before, run, after] in runs.array_windows() {
-            let channels =
-                || (0..4).map(|channel| [before[0][channel], run[0][channel], after[0][channel]]);
-            let is_gradient = channels().all(|[a, b, _]| a.abs_diff(b) < HARD_STEP);
-            let is_blend =
-                run.len() == 1 && channels().all(|[a, b, c]| (a.min(c)..=a.max(c)).contains(&b));
-            if is_gradient || is_blend {
-                soft_runs += 1;
-            } else {
-                hard_runs += 1;
+/// The numbers of runs of one colour along an image's rows. A run is soft if it is a step of a
+/// gradient or a texel that blends its neighbours.
+#[derive(Default)]
+struct Runs {
+    hard: usize,
+    soft: usize,
+}
+
+impl Runs {
+    /// Whether there are more than `ratio` hard runs for each soft one.
+    fn are_mostly_hard(&self, ratio: usize) -> bool {
+        self.hard > ratio * self.soft
+    }
+
+    fn count(source: &QuantizedImage) -> Self {
+        let mut counts = Self::default();
+        for row in source.pixels.chunks(source.size.0 as usize) {
+            let runs = Vec::from_iter(row.chunk_by(|a, b| a == b));
+            for [before, run, after] in runs.array_windows() {
+                let channels = || {
+                    (0..4).map(|channel| [before[0][channel], run[0][channel], after[0][channel]])
+                };
+                let is_gradient = channels().all(|[a, b, _]| a.abs_diff(b) < HARD_STEP);
+                let is_blend = run.len() == 1
+                    && channels().all(|[a, b, c]| (a.min(c)..=a.max(c)).contains(&b));
+                if is_gradient || is_blend {
+                    counts.soft += 1;
+                } else {
+                    counts.hard += 1;
+                }
             }
         }
+        counts
     }
-    hard_runs > 3 * soft_runs
 }
 
 /// Whether `blocks` of BC7 decode exactly to the texels of `source`.

@@ -6,18 +6,14 @@
 //! variance that the mip has lost (Deliot and Heitz, 2019).
 
 use cookhouse_formats::texture::{Texture, TextureFormat, TextureShape};
-use cookhouse_math::color::luminance;
 use cookhouse_settings::Preset;
 use glam::Vec4;
 use half::f16;
-use image::{DynamicImage, Rgba};
 
 use super::encode;
 use super::params::Usage;
 use super::resample::{FloatImage, UpscaleFilter, resample};
 use super::texels::QuantizedImage;
-use crate::decode::holds_floats;
-use crate::srgb::srgb_to_linear;
 
 /// The Gaussian's standard deviation, around 1/2. `terrain/blend.wgsl` assumes only the mean.
 const DEVIATION: f32 = 1.0 / 6.0;
@@ -47,42 +43,6 @@ fn quantile(probability: f32) -> f32 {
         step /= 2.0;
     }
     x
-}
-
-/// Converts an image to linear colour, with height in alpha. An image without alpha uses its
-/// brightness as the height.
-fn color_and_height(image: DynamicImage) -> FloatImage {
-    let size = (image.width(), image.height());
-    let mut pixels: Vec<Vec4> = if holds_floats(&image) {
-        // NaN fails the comparison, so it becomes 0.
-        let clean = |value: f32| if value > 0.0 { value.min(1.0) } else { 0.0 };
-        image
-            .into_rgba32f()
-            .pixels()
-            .map(|pixel| pixel.0.map(clean).into())
-            .collect()
-    } else {
-        // Dividing by 257 maps 16-bit values to the range from 0 to 255.
-        let table: Vec<f32> = (0..=u16::MAX)
-            .map(|encoded| srgb_to_linear(f64::from(encoded) / 257.0))
-            .collect();
-        let to_linear = |encoded: u16| table[usize::from(encoded)];
-        let texel = |&Rgba([r, g, b, a]): &Rgba<u16>| {
-            Vec4::new(
-                to_linear(r),
-                to_linear(g),
-                to_linear(b),
-                f32::from(a) / 65_535.0,
-            )
-        };
-        image.into_rgba16().pixels().map(texel).collect()
-    };
-    if pixels.iter().all(|pixel| pixel.w == 1.0) {
-        for pixel in pixels.iter_mut() {
-            pixel.w = luminance(pixel.truncate()).sqrt();
-        }
-    }
-    FloatImage { size, pixels }
 }
 
 /// Remaps one channel so that its histogram is a Gaussian. Returns its old values in order.
@@ -138,9 +98,8 @@ fn quantize(image: &FloatImage) -> QuantizedImage {
     }
 }
 
-/// Builds the Gaussian texture, with the inverse table as its companion.
-pub(super) fn bake(image: DynamicImage, side: u32, preset: Preset) -> Vec<u8> {
-    let mut level = color_and_height(image);
+/// Builds the Gaussian texture from linear colour and height, with the inverse table as its companion.
+pub(super) fn bake(mut level: FloatImage, side: u32, preset: Preset) -> Vec<u8> {
     if level.size != (side, side) {
         level = resample(&level, (side, side), UpscaleFilter::Lanczos);
     }

@@ -5,11 +5,13 @@ mod cutout;
 mod encode;
 mod exact;
 mod gaussian;
+mod ground;
 mod hdr;
 mod layer;
 mod mips;
 mod normals;
 mod params;
+mod pixel_art;
 mod resample;
 mod texels;
 
@@ -50,7 +52,7 @@ pub fn recipe() -> Recipe {
     let tools = tools!("neon");
     Recipe {
         name: "texture",
-        version: 4,
+        version: 5,
         tools,
     }
 }

@@ -18,7 +18,7 @@ fn bed(params: BedParams, height: impl Fn(DVec2) -> f64) -> Seabed {
     let file = points_in_rect([-128, 128].map(IVec2::splat))
         .flat_map(|at| (height(at.as_dvec2() * 2.0) as f32).to_le_bytes());
     let map = MapParams {
-        cell: 2.0,
+        cell: Some(2.0),
         range: None,
         raw_bytes: Some(4),
         raw_size: None,

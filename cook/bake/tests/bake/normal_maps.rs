@@ -146,6 +146,7 @@ fn terrain_normal_maps_cook_identically_in_both_conventions() {
     let params = LayerParams {
         side: 64,
         kind: LayerKind::Normal(Convention::Unknown),
+        texels: cookhouse_settings::Texels::Auto,
         preset: Preset::Fast,
     };
     let top = |file: Vec<u8>| {
@@ -215,6 +216,7 @@ fn ground_heights_keep_their_order_below_8_bit_precision() {
         LayerParams {
             side: 64,
             kind: LayerKind::Ground,
+            texels: cookhouse_settings::Texels::Auto,
             preset: Preset::Fast,
         },
     )

@@ -126,7 +126,7 @@ fn the_texture_recipe_makes_the_pinned_bytes() {
     ];
     assert_eq!(
         pin(texture::recipe(), &portable.map(bake)),
-        (4, "6ab03c9d86b4daf0".into())
+        (5, "6ab03c9d86b4daf0".into())
     );
     // The others depend on the instruction set, which the key names. Those of AVX2 are pinned.
     if texture::recipe().tools.ends_with("avx2") {
@@ -135,7 +135,7 @@ fn the_texture_recipe_makes_the_pinned_bytes() {
             .map(|usage| settings.map(|settings| bake((usage, settings))));
         assert_eq!(
             pin(texture::recipe(), all.as_flattened()),
-            (4, "3c04319b199cbe39".into())
+            (5, "3c04319b199cbe39".into())
         );
     } else {
         eprintln!(
@@ -161,6 +161,7 @@ fn the_shape_recipe_makes_the_pinned_bytes_at_any_worker_count() {
                 kind,
                 tolerance: None,
                 enlargement: 1.0,
+                smallest_scale: 1.0,
                 max_pieces: 4,
             },
         )
@@ -181,7 +182,7 @@ fn the_shape_recipe_makes_the_pinned_bytes_at_any_worker_count() {
             .unwrap();
         assert_eq!(
             pin(shape::RECIPE, &pool.install(|| kinds.map(bake))),
-            (1, "1c5cf9a1d7d341fc".into())
+            (2, "1c5cf9a1d7d341fc".into())
         );
     }
 }
@@ -292,7 +293,7 @@ fn the_terrain_recipes_make_the_pinned_bytes() {
     assert_eq!(
         pins,
         [
-            (2, "8955bed7238a4961"),
+            (3, "8955bed7238a4961"),
             (2, "9b380396f29a986b"),
             (1, "060e5a693baae708"),
             (1, "b8cecacec367bccf"),
@@ -308,6 +309,7 @@ fn the_texture_recipe_makes_the_pinned_table_for_a_ground() {
     let params = texture::LayerParams {
         side: 32,
         kind: texture::LayerKind::Ground,
+        texels: cookhouse_settings::Texels::Auto,
         preset: cookhouse_settings::Preset::Fast,
     };
     let artefact = texture::bake_layer(&images::png(40, 24, images::clouds), params).unwrap();
@@ -318,7 +320,7 @@ fn the_texture_recipe_makes_the_pinned_table_for_a_ground() {
         .unwrap();
     assert_eq!(
         pin(texture::recipe(), &[table]),
-        (4, "53d67e59019a5180".into())
+        (5, "53d67e59019a5180".into())
     );
 }
 

@@ -12,6 +12,7 @@ const CMYK: u16 = 4;
 
 // These are the IDs of image resources.
 const CHANNEL_NAMES: u16 = 1006;
+const ICC_PROFILE: u16 = 1039;
 const TRANSPARENT_INDEX: u16 = 1047;
 const VERSION_INFO: u16 = 1057;
 
@@ -117,6 +118,23 @@ fn pack_bits(row: &[u8]) -> Vec<u8> {
     row.chunk_by(|a, b| a == b)
         .flat_map(|run| [1_u8.wrapping_sub(run.len() as u8), run[0]])
         .collect()
+}
+
+/// A document with the same inks everywhere, which are blended over white by `opacity`.
+pub(crate) fn cmyk_document(inks: [u8; 4], opacity: Option<u8>, profile: &[u8]) -> Vec<u8> {
+    let coverage = f32::from(opacity.unwrap_or(255)) / 255.0;
+    let samples = inks.map(|ink| 255 - (f32::from(ink) * coverage).round() as u8);
+    let planes = samples
+        .into_iter()
+        .chain(opacity)
+        .map(|sample| vec![sample; 4]);
+    let document = Psd {
+        mode: CMYK,
+        planes: planes.collect(),
+        is_transparent: opacity.is_some(),
+        ..Psd::default()
+    };
+    document.with_resource(ICC_PROFILE, profile).bytes()
 }
 
 fn rgb_document() -> Psd {

@@ -26,7 +26,7 @@ fn surface(keys: &str, mask: Option<Vec<u8>>, height: impl Fn(DVec2) -> f64) -> 
         .flat_map(|at| (height(at.as_dvec2()) as f32).to_le_bytes());
     let fields = Step::Map(
         MapParams {
-            cell: 1.0,
+            cell: Some(1.0),
             range: None,
             raw_bytes: Some(4),
             raw_size: None,

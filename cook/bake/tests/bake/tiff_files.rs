@@ -378,7 +378,7 @@ fn geotiff_heights_are_metres_and_their_holes_are_filled() {
     let rule = crate::terrain::terrain("heightmap = 'a'").0.layers[0].rule;
     for (index, file) in files.into_iter().enumerate() {
         let params = MapParams {
-            cell: 1.0,
+            cell: Some(1.0),
             range: None,
             raw_bytes: None,
             raw_size: None,

@@ -6,7 +6,7 @@ use anyhow::Result;
 use cookhouse_bake::texture::{LayerKind, LayerParams, TextureParams, Usage};
 use cookhouse_cache::Key;
 use cookhouse_formats::scene::Channel;
-use cookhouse_settings::TextureRole;
+use cookhouse_settings::{Texels, TextureRole};
 
 use super::artefacts::{PlanOrder, Requester, request_key};
 use super::bake::{self, Bake, LoadedTask};
@@ -73,10 +73,16 @@ pub(super) fn request_layer<'a>(
     kind: LayerKind,
 ) -> Key {
     let settings = state.plan.array_settings.clone().unwrap_or_default();
+    let texels = texels_of_image(state, path);
+    let texels = match state.report.ok_or_fail(texels) {
+        Some(Texels::Auto) | None => settings.texels,
+        Some(texels) => texels,
+    };
     let params = LayerParams {
         side: settings.array_size.next_power_of_two(),
         kind,
         preset: settings.preset,
+        texels,
     };
     request(
         state,
@@ -86,6 +92,12 @@ pub(super) fn request_layer<'a>(
         ImageParams::Layer(params),
         PlanOrder::default(),
     )
+}
+
+/// The setting `texture.texels`, as the project's rules for one image give it.
+fn texels_of_image(state: &mut BuildState, path: &Path) -> Result<Texels> {
+    let image_rules = state.rules.for_asset(path)?.asset;
+    Ok(state.rules.settings(&image_rules)?.texture.texels)
 }
 
 /// Requests the images that the scene files reference.

@@ -24,8 +24,8 @@ pub enum HeightSource {
     Map {
         /// The height map's file.
         source: Reference,
-        /// The distance between samples, in metres.
-        cell: f64,
+        /// The distance between samples, in metres, if the scene gives it.
+        cell: Option<f64>,
         /// The heights in metres of the lowest and highest integer value, or of the floats 0 and 1.
         /// If absent, one step is a metre.
         range: Option<[f64; 2]>,
@@ -89,7 +89,8 @@ pub(super) struct TerrainTable {
     /// terrain is endless. It cannot be eroded or painted.
     #[serde(default)]
     runtime: bool,
-    /// The distance between height samples, from 0.01 to 900 metres. The default is 1.
+    /// The distance between height samples, from 0.01 to 900 metres. The default is a GeoTIFF's
+    /// own spacing, and otherwise 1.
     cell_size: Option<Number>,
     /// Set this to `false` to leave out the terrain's collision.
     collision: Option<bool>,
@@ -180,7 +181,7 @@ impl TerrainTable {
                 let raw_size = self.raw_size.map(|size| samples(size.0.into()));
                 HeightSource::Map {
                     source: Reference::new(path, lines),
-                    cell,
+                    cell: self.cell_size.map(|cell| cell.0),
                     range,
                     raw_size,
                     signed: self.raw_signed.unwrap_or(false),

@@ -8,6 +8,7 @@ use tiff::tags::SampleFormat;
 use super::bands::Raster;
 use crate::BakeError;
 use crate::decode::error::image_error;
+use crate::decode::inks::Inks;
 
 /// The colour space of an image's leading bands (channels).
 pub(in crate::decode) enum ColorModel {
@@ -99,70 +100,134 @@ impl Alpha {
     }
 }
 
-impl Raster {
-    /// Converts the raster to an image of 8 bits, 16 bits or floats: whichever keeps its precision.
-    pub(in crate::decode) fn to_image(
-        &self,
-        model: &ColorModel,
+/// A raster, with the meaning of its bands.
+pub(in crate::decode) struct ColorRaster {
+    raster: Raster,
+    model: ColorModel,
+    alpha: Alpha,
+    /// The lowest and the highest sample value.
+    value_range: [f32; 2],
+}
+
+impl ColorRaster {
+    /// Fails if the raster's bands do not fit the meaning.
+    pub(in crate::decode) fn new(
+        raster: Raster,
+        model: ColorModel,
         alpha: Alpha,
-    ) -> Result<DynamicImage, BakeError> {
-        if self.bands < model.bands() + usize::from(alpha != Alpha::None) {
+    ) -> Result<Self, BakeError> {
+        if raster.bands < model.bands() + usize::from(alpha != Alpha::None) {
             return Err(image_error(format!(
                 "its colours need more than its {} channels",
-                self.bands
+                raster.bands
             )));
         }
-        if let ColorModel::Palette(colors) = model
-            && (self.format != SampleFormat::Uint || colors.len() as f64 <= self.value_range()[1])
+        if let ColorModel::Palette(colors) = &model
+            && (raster.format != SampleFormat::Uint
+                || colors.len() as f64 <= raster.value_range()[1])
         {
             return Err(image_error("its palette does not fit its indices"));
         }
-        let (width, height) = self.size;
-        let image = if self.format == SampleFormat::IEEEFP {
-            let samples = self.convert(model, alpha, |value| value);
-            ImageBuffer::from_raw(width, height, samples).map(DynamicImage::ImageRgba32F)
-        } else if self.bits > 8 {
-            let samples = self.convert(model, alpha, |value| (value * 65_535.0 + 0.5) as u16);
-            ImageBuffer::from_raw(width, height, samples).map(DynamicImage::ImageRgba16)
-        } else {
-            let samples = self.convert(model, alpha, |value| (value * 255.0 + 0.5) as u8);
-            ImageBuffer::from_raw(width, height, samples).map(DynamicImage::ImageRgba8)
-        };
-        Ok(image.expect("there are four samples for each pixel"))
+        Ok(Self {
+            value_range: raster.value_range().map(|value| value as f32),
+            raster,
+            model,
+            alpha,
+        })
     }
 
+    /// Converts the raster to an image of 8 bits, 16 bits or floats: whichever keeps its precision.
+    pub(in crate::decode) fn to_image(&self) -> DynamicImage {
+        let (width, height) = self.raster.size;
+        let color = |raw_values: &[f32]| self.color(raw_values).to_array();
+        let image = if self.raster.format == SampleFormat::IEEEFP {
+            let samples = self.convert(color).into_flattened();
+            ImageBuffer::from_raw(width, height, samples).map(DynamicImage::ImageRgba32F)
+        } else if self.raster.bits > 8 {
+            let pixels = self.convert(|raw_values| color(raw_values).map(to_16_bits));
+            ImageBuffer::from_raw(width, height, pixels.into_flattened())
+                .map(DynamicImage::ImageRgba16)
+        } else {
+            let pixels = self.convert(|raw_values| color(raw_values).map(to_8_bits));
+            ImageBuffer::from_raw(width, height, pixels.into_flattened())
+                .map(DynamicImage::ImageRgba8)
+        };
+        image.expect("there are four samples for each pixel")
+    }
+
+    /// Returns `None` if the raster is not in CMYK.
+    pub(in crate::decode) fn to_inks(&self) -> Option<Vec<Inks>> {
+        let is_inverted = match self.model {
+            ColorModel::Cmyk => false,
+            ColorModel::InverseCmyk => true,
+            _ => return None,
+        };
+        Some(self.convert(|raw_values| {
+            let mut inks = Vec4::from_slice(raw_values).map(|value| self.normalize(value));
+            if is_inverted {
+                inks = 1.0 - inks;
+            }
+            // Blending over white paper scales the inks, just as premultiplying does.
+            if matches!(self.alpha, Alpha::Premultiplied | Alpha::WhiteMatte) {
+                inks /= self.normalize(raw_values[4]).max(f32::MIN_POSITIVE);
+            }
+            inks.to_array().map(to_8_bits)
+        }))
+    }
+
+    /// Maps a sample to the range from 0 to 1.
+    fn normalize(&self, raw_value: f32) -> f32 {
+        let [lowest, highest] = self.value_range;
+        (raw_value - lowest) / (highest - lowest)
+    }
+
+    /// One pixel's colour and straight alpha.
+    fn color(&self, raw_values: &[f32]) -> Vec4 {
+        let color = self
+            .model
+            .to_rgba(raw_values, |value| self.normalize(value));
+        if self.alpha == Alpha::None {
+            return color;
+        }
+        let opacity = self.normalize(raw_values[self.model.bands()]);
+        self.alpha
+            .unblend(color.truncate(), opacity)
+            .extend(opacity)
+    }
+
+    /// Calls `convert_pixel` with each pixel's colour bands and alpha.
     fn convert<T: Copy + Default + Send>(
         &self,
-        model: &ColorModel,
-        alpha: Alpha,
-        store: impl Fn(f32) -> T + Sync,
-    ) -> Vec<T> {
-        let width = self.size.0 as usize;
-        let bands = model.bands() + usize::from(alpha != Alpha::None);
-        let [lowest, highest] = self.value_range().map(|raw_value| raw_value as f32);
-        let normalize = |raw_value: f32| (raw_value - lowest) / (highest - lowest);
-        let mut pixels = vec![[T::default(); 4]; width * self.size.1 as usize];
+        convert_pixel: impl Fn(&[f32]) -> [T; 4] + Sync,
+    ) -> Vec<[T; 4]> {
+        let raster = &self.raster;
+        let width = raster.size.0 as usize;
+        let bands = self.model.bands() + usize::from(self.alpha != Alpha::None);
+        let mut pixels = vec![[T::default(); 4]; width * raster.size.1 as usize];
         pixels
             .par_chunks_mut(width)
             .enumerate()
             .for_each(|(y, row)| {
                 let mut planes = vec![0.0; width * bands];
                 for (band, plane) in planes.chunks_mut(width).enumerate() {
-                    self.read_row(band, y, 0.0, plane);
+                    raster.read_row(band, y, 0.0, plane);
                 }
                 let mut raw_values = vec![0.0; bands];
                 for (x, pixel) in row.iter_mut().enumerate() {
                     for (band, raw_value) in raw_values.iter_mut().enumerate() {
                         *raw_value = planes[band * width + x];
                     }
-                    let mut color = model.to_rgba(&raw_values, normalize);
-                    if alpha != Alpha::None {
-                        let opacity = normalize(raw_values[bands - 1]);
-                        color = alpha.unblend(color.truncate(), opacity).extend(opacity);
-                    }
-                    *pixel = color.to_array().map(&store);
+                    *pixel = convert_pixel(&raw_values);
                 }
             });
-        pixels.into_flattened()
+        pixels
     }
+}
+
+fn to_8_bits(value: f32) -> u8 {
+    (value * 255.0 + 0.5) as u8
+}
+
+fn to_16_bits(value: f32) -> u16 {
+    (value * 65_535.0 + 0.5) as u16
 }

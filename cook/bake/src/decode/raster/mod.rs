@@ -10,4 +10,4 @@ mod color;
 
 pub(super) use bands::{Layout, Raster};
 pub(super) use chunk::Codec;
-pub(super) use color::{Alpha, ColorModel, YCbCr};
+pub(super) use color::{Alpha, ColorModel, ColorRaster, YCbCr};

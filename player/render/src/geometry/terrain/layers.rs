@@ -23,7 +23,8 @@ shared_struct! {
         band_frequency: f32,
         normal: i32,
         variation: f32,
-        _end: [u32; 2],
+        table: i32,
+        _end: u32,
     }
 }
 
@@ -50,10 +51,12 @@ fn upload_or_placeholder(
 }
 
 /// The layers' textures. Colour maps are stored with a Gaussian histogram for stochastic tiling,
-/// and each has a table that restores its colours.
+/// and each has a table that restores its colours. Pixel art is stored plainly, without a table.
 struct LayerArrays {
-    gaussian_maps: wgpu::TextureView,
+    maps: wgpu::TextureView,
     inverse_tables: wgpu::TextureView,
+    /// For each map, its index in `inverse_tables`, or -1 if it has no table.
+    table_indices: Vec<i32>,
     normals: wgpu::TextureView,
 }
 
@@ -64,14 +67,18 @@ impl LayerArrays {
         normals: &[(Texture, Artefact)],
     ) -> Result<Self, FormatError> {
         let mut tables = Vec::new();
+        let mut table_indices = Vec::new();
         for (map, bytes) in maps {
             let Some(table) = map.read_companion(bytes)? else {
-                return Err(FormatError::Damaged("a layer's map lacks its table".into()));
+                table_indices.push(-1);
+                continue;
             };
+            table_indices.push(tables.len() as i32);
             tables.push((Texture::open(&table)?, table));
         }
         Ok(Self {
-            gaussian_maps: upload_or_placeholder(gpu, maps)?,
+            table_indices,
+            maps: upload_or_placeholder(gpu, maps)?,
             inverse_tables: upload_or_placeholder(gpu, &tables)?,
             normals: upload_or_placeholder(gpu, normals)?,
         })
@@ -120,12 +127,18 @@ impl Layers {
         };
         let maps = open(maps)?;
         let normals = open(normals)?;
+        let arrays = LayerArrays::upload(gpu, &maps, &normals)
+            .map_err(|cause| cause.in_file(pack.path()))?;
+        for (row, _) in &mut rows {
+            if let Ok(map) = usize::try_from(row.map) {
+                row.table = arrays.table_indices[map];
+            }
+        }
 
         Ok(Self {
             table: gpu.array::<Layer>("layers", rows.len())?,
             rows,
-            arrays: LayerArrays::upload(gpu, &maps, &normals)
-                .map_err(|cause| cause.in_file(pack.path()))?,
+            arrays,
             sampler: gpu.sampler(Sampler::default(), false),
         })
     }
@@ -151,7 +164,7 @@ impl Layers {
     pub(super) fn bindings(&self) -> [Bindable<'_>; 5] {
         [
             bind_buffer(shared::Buffer::GroundLayers, &self.table),
-            bind_view(shared::Texture::GroundMaps, &self.arrays.gaussian_maps),
+            bind_view(shared::Texture::GroundMaps, &self.arrays.maps),
             bind_view(shared::Texture::GroundTables, &self.arrays.inverse_tables),
             bind_view(shared::Texture::GroundNormals, &self.arrays.normals),
             bind_sampler(shared::Sampler::GroundSampler, &self.sampler),

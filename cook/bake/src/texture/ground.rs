@@ -1,0 +1,95 @@
+//! The colour and height of a terrain layer, and their plain form for pixel art.
+
+use cookhouse_formats::texture::{Texture, TextureFormat, TextureGuess, TextureShape};
+use cookhouse_math::color::luminance;
+use cookhouse_settings::Preset;
+use glam::Vec4;
+use image::{DynamicImage, Rgba};
+
+use super::params::Usage;
+use super::resample::{FloatImage, UpscaleFilter, resample};
+use super::texels::QuantizedImage;
+use super::{encode, pixel_art};
+use crate::decode::holds_floats;
+use crate::srgb::{srgb_code, srgb_to_linear};
+
+/// Converts an image to linear colour, with height in alpha. An image without alpha uses its
+/// brightness as the height.
+pub(super) fn color_and_height(image: DynamicImage) -> FloatImage {
+    let size = (image.width(), image.height());
+    let mut pixels: Vec<Vec4> = if holds_floats(&image) {
+        // NaN fails the comparison, so it becomes 0.
+        let clean = |value: f32| if value > 0.0 { value.min(1.0) } else { 0.0 };
+        image
+            .into_rgba32f()
+            .pixels()
+            .map(|pixel| pixel.0.map(clean).into())
+            .collect()
+    } else {
+        // Dividing by 257 maps 16-bit values to the range from 0 to 255.
+        let table: Vec<f32> = (0..=u16::MAX)
+            .map(|encoded| srgb_to_linear(f64::from(encoded) / 257.0))
+            .collect();
+        let to_linear = |encoded: u16| table[usize::from(encoded)];
+        let texel = |&Rgba([r, g, b, a]): &Rgba<u16>| {
+            Vec4::new(
+                to_linear(r),
+                to_linear(g),
+                to_linear(b),
+                f32::from(a) / 65_535.0,
+            )
+        };
+        image.into_rgba16().pixels().map(texel).collect()
+    };
+    if pixels.iter().all(|pixel| pixel.w == 1.0) {
+        for pixel in pixels.iter_mut() {
+            pixel.w = luminance(pixel.truncate()).sqrt();
+        }
+    }
+    FloatImage { size, pixels }
+}
+
+/// Converts linear colour and height to sRGB values and an 8-bit height.
+pub(super) fn quantize(image: &FloatImage) -> QuantizedImage {
+    let codes = |pixel: &Vec4| {
+        let [red, green, blue] = pixel.truncate().to_array().map(srgb_code);
+        [red, green, blue, (pixel.w * 255.0 + 0.5) as u8]
+    };
+    QuantizedImage {
+        size: image.size,
+        usage: Usage::Color { alpha: true },
+        pixels: image.pixels.iter().map(codes).collect(),
+        pixels_16: None,
+    }
+}
+
+/// Builds a ground that keeps its texels. It has no companion table, which tells the player that it
+/// holds sRGB values and is tiled plainly.
+pub(super) fn bake_pixel_art(
+    image: &FloatImage,
+    side: u32,
+    preset: Preset,
+    guesses: Vec<TextureGuess>,
+) -> Vec<u8> {
+    // The format is linear because the Gaussian grounds in the same array are.
+    let shape = TextureShape {
+        format: TextureFormat::Bc7,
+        width: side,
+        height: side,
+        faces: 1,
+    };
+    let mut linear = FloatImage {
+        size: (side, side),
+        pixels: pixel_art::repeat_texels(&image.pixels, image.size, side),
+    };
+    let mut levels = Vec::new();
+    for mip in 0..shape.max_mip_count() {
+        levels.push(quantize(&linear));
+        linear = resample(&linear, shape.mip_size(mip + 1), UpscaleFilter::Lanczos);
+    }
+    let mut mips = encode::integer_levels(&levels, TextureFormat::Bc7Srgb, preset);
+    for (level, blocks) in levels.iter().zip(&mut mips) {
+        pixel_art::make_flat_blocks_exact(level, blocks);
+    }
+    Texture::write_with_guesses(shape, mips, guesses)
+}
