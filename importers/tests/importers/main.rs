@@ -18,3 +18,4 @@ mod recipe;
 mod support;
 mod udim;
 mod unregistered;
+mod uv_sets;
