@@ -62,7 +62,7 @@ shaders! {
             Interiors, Ao, Sky, CloudShadows, Air, Wet, Shelter, Sea, SeaMaps, MomentShadows,
             ColoredShadows, ContactShadows, ProbeVolumes, ReflectionProbes, Ssr, Ssgi, Decals,
             Parallax, Graph, Hair, Subsurface, SubsurfaceDiffuse, SubsurfaceResolve, Oit,
-            DiffuseTransmission,
+            DiffuseTransmission, Tail, Underwater,
         ],
     }
 
@@ -74,6 +74,24 @@ shaders! {
     /// Composites the order-independent transparent surfaces over the image.
     composite = "transparency/composite.wgsl" {
         textures: [Source],
+    }
+
+    /// Counts the layers of transparent surfaces in each pixel, or peels off one of them.
+    peel = "transparency/peel.wgsl" {
+        switches: [Textured, Parallax, Graph, AlphaTest, Peel, BehindLayer],
+        textures: [NearerDepth],
+    }
+
+    /// Finds the greatest number of transparent layers in any pixel.
+    layer_peak = "transparency/peak.wgsl" {
+        buffers: [Peak],
+        textures: [LayerCounts],
+        kernels: [FindPeak],
+    }
+
+    /// Writes the motion and the flags of transparent surfaces into the G-buffer.
+    transparent_tags = "transparency/tags.wgsl" {
+        switches: [Textured, Parallax, Graph, LayerMaps, Transmission, Motion],
     }
 
     /// Blurs a shadow map's moments.
@@ -355,6 +373,17 @@ shaders! {
         textures: [Opaque, WaterTable],
     }
 
+    /// Writes the depth of the sea's surface.
+    sea_surface_depth = "ocean/surface_depth.wgsl" {
+        switches: [Interiors],
+    }
+
+    /// Applies the water that lies behind a layer of submerged transparent surfaces.
+    sea_between_layers = "ocean/between_layers.wgsl" {
+        switches: [Lights, IesProfiles, Shadows, Interiors, Sky, CloudShadows, Air, Sea],
+        textures: [Picture, PictureDepth, LayerDepth],
+    }
+
     /// Adds the sea to the G-buffer.
     sea_merge = "ocean/merge.wgsl" {
         switches: [ThinGbuffer, Interiors],
@@ -381,8 +410,11 @@ shaders! {
 
     /// Draws an emitter's particles.
     particle_draw = "particles/draw.wgsl" {
-        switches: [Lights, IesProfiles, Shadows, Interiors, Sky, CloudShadows, Air],
+        switches: [
+            Lights, IesProfiles, Shadows, Interiors, Sky, CloudShadows, Air, Sea, Underwater,
+        ],
         buffers: [Parameters, Particles, Life],
+        textures: [SolidDepth],
     }
 
     /// Draws a triangle over the whole target, for every shader without a vertex stage.

@@ -99,4 +99,5 @@ modules! {
     "ocean/hit.wgsl",
     "ocean/glitter.wgsl",
     "ocean/daylight.wgsl",
+    "ocean/from_above.wgsl",
 }

@@ -67,6 +67,12 @@ switches! {
     Msaa,
     /// Transparency is order-independent.
     Oit,
+    /// The pass peels off a layer of transparent surfaces, and tests the opaque depth itself.
+    Peel,
+    /// Only the fragments behind a nearer layer are kept.
+    BehindLayer,
+    /// The pass draws the transparent surfaces behind the last peeled layer.
+    Tail,
     /// The pass draws the colour that transparent materials absorb, into a shadow map's tint.
     ColoredShadowPass,
     /// The scene has lights besides its environment.

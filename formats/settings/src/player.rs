@@ -62,8 +62,10 @@ choice! {
 }
 
 choice! {
-    /// How blended surfaces are laid over each other.
+    /// How glass and blended surfaces are laid over each other.
     Transparency {
+        /// Each pixel's nearest surfaces are put in order by depth peeling.
+        Peeled = "peeled",
         /// Surfaces are drawn from far to near, by material and by instance.
         Sorted = "sorted",
         /// Surfaces are drawn in any order, with moment-based order-independent transparency.
@@ -204,10 +206,14 @@ settings! {
             /// also smooths the noise of `pcss` shadows. `msaa` takes four samples in each pixel,
             /// and `fxaa` blends along the edges of the finished picture.
             antialiasing: Antialiasing = Antialiasing::Taa => Choice;
-            /// Chooses how blended surfaces are combined. `sorted` draws them from far to near.
-            /// `moments` also handles surfaces that cross or interleave, at the cost of drawing
+            /// Chooses how glass and blended surfaces are combined. `peeled` orders them in each
+            /// pixel, and draws them twice for each layer in view. `sorted` orders whole meshes,
+            /// and draws them once. `moments` estimates the order of blended surfaces, and draws
             /// them twice.
-            transparency: Transparency = Transparency::Sorted => Choice;
+            transparency: Transparency = Transparency::Peeled => Choice;
+            /// Limits how many transparent surfaces `peeled` puts in order in one pixel. Any behind
+            /// those are drawn as with `sorted`, and glass among them neither refracts nor tints.
+            peeled_layers: u32 = 4 => Count(1..=16);
             /// Draws near materials and instances first, so that fewer hidden pixels are shaded.
             front_to_back: bool = true => Flag;
             /// Draws depth in a separate pass first, so that each pixel is shaded only once but

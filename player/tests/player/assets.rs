@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use cookhouse_fixtures::glb::{glb, matte, with_extensions};
+use cookhouse_fixtures::glb::{glb, matte, plain, with_extensions};
 use cookhouse_fixtures::images::png;
 use cookhouse_fixtures::{Folder, Mesh, shapes};
 use serde_json::{Value, json};
@@ -72,6 +72,42 @@ pub(crate) fn alpha_blended(mut material: Value, opacity: impl Into<Value>) -> V
     material["alphaMode"] = "BLEND".into();
     material["pbrMetallicRoughness"]["baseColorFactor"][3] = opacity.into();
     material
+}
+
+/// Returns a blended material that emits `color` in nits and reflects nothing.
+pub(crate) fn blended_emitter(color: [f32; 3], opacity: f32) -> Value {
+    let mut material = alpha_blended(matte([0.0; 3]), opacity);
+    material["emissiveFactor"] = json!(color);
+    material
+}
+
+/// Returns smooth, thin glass that reflects nothing and lets the fraction `tint` through.
+pub(crate) fn tinted_glass(tint: [f32; 3]) -> Value {
+    let layers =
+        json!({ "transmission": { "transmissionFactor": 1 }, "specular": { "specularFactor": 0 } });
+    with_extensions(plain(tint, 0.0, 0.0), layers)
+}
+
+/// Writes a model of `mesh` for each material, and returns the scene line that places them all.
+/// Each material comes with the other keys of its model's entry.
+pub(crate) fn place_models(folder: &Folder, mesh: &Mesh, models: &[(Value, String)]) -> String {
+    let mut entries = Vec::new();
+    for (index, (material, keys)) in models.iter().enumerate() {
+        let name = format!("placed{index}.glb");
+        folder.write(&name, glb(mesh, std::slice::from_ref(material), &[]));
+        entries.push(format!("{{ source = '{name}', {keys} }}"));
+    }
+    format!("model = [{}]", entries.join(", "))
+}
+
+/// Like [`place_models`], for squares that face +Z. The first is at the origin, and each of the
+/// others is 1 m behind the one before.
+pub(crate) fn stack_of_panes(folder: &Folder, materials: &[Value]) -> String {
+    let mut models = Vec::new();
+    for (index, material) in materials.iter().enumerate() {
+        models.push((material.clone(), format!("position = [0, 0, -{index}]")));
+    }
+    place_models(folder, &shapes::square(), &models)
 }
 
 /// Makes `material` visible from both sides.

@@ -12,7 +12,7 @@ use cookhouse_fixtures::{Folder, shapes};
 use glam::Vec3;
 use serde_json::{Value, json};
 
-use crate::assets::{alpha_blended, folder_with_model, square_model};
+use crate::assets::{blended_emitter, folder_with_model, square_model};
 use crate::picture::{assert_color, center_radiance, samples};
 use crate::radiometry::ggx_energy_loss;
 use crate::stage::{FRONT_CAMERA, MODEL, render_scene};
@@ -106,12 +106,6 @@ fn sheen_and_anisotropic_highlights_follow_their_distributions() {
     }
 }
 
-fn blended_emitter(color: [f32; 3], opacity: f32) -> Value {
-    let mut material = alpha_blended(matte([0.0; 3]), opacity);
-    material["emissiveFactor"] = json!(color);
-    material
-}
-
 #[test]
 fn glass_absorbs_by_beers_law_and_refracts_by_snells_law() {
     let volume = json!({ "thicknessFactor": 1, "attenuationDistance": 0.5, "attenuationColor": [1, 0.5, 1] });
@@ -145,8 +139,10 @@ fn translucent_meshes_blend_back_to_front_in_any_file_order() {
         let models = format!(
             "model = [{{ source = 'model.glb' }}, {{ source = 'green.glb', position = [0, 0, {z}] }}]"
         );
-        for method in ["none", "msaa"] {
-            let setting = format!("player.render.antialiasing = '{method}'");
+        for (order, method) in [("sorted", "none"), ("sorted", "msaa"), ("peeled", "msaa")] {
+            let setting = format!(
+                "player.render = {{ transparency = '{order}', antialiasing = '{method}' }}"
+            );
             let shot = render_scene(&folder, &[FRONT_CAMERA, &models, blue_sky, &setting]);
             assert_color(center_radiance(&shot), expected, 0.02);
         }

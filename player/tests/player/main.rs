@@ -44,6 +44,7 @@ mod finishes;
 mod fog;
 #[cfg(feature = "game")]
 mod games;
+mod glass;
 mod golden;
 mod graphs;
 mod ground_layers;
@@ -82,9 +83,11 @@ mod sky_settings;
 mod snapshots;
 mod springs;
 mod streaming;
+mod submerged;
 mod surf;
 mod terrain;
 mod transparency;
+mod transparent_motion;
 mod variants;
 #[cfg(feature = "game")]
 mod versions;

@@ -1,19 +1,33 @@
-//! A calm sea, and a way to read back its drawn surface.
+//! A calm sea, its optical constants, and a way to read back its drawn surface.
 
 use cookhouse_fixtures::Folder;
 use cookhouse_player::Player;
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec3};
 
 use crate::stage::{apply_settings, look_down, play};
 
 /// The acceleration of gravity, in m/s².
 pub(crate) const GRAVITY: f64 = 9.81;
 
+pub(crate) const WATER_IOR: f32 = 1.333;
+
+/// The default absorption of sea water, per metre.
+pub(crate) const ABSORPTION: Vec3 = Vec3::new(0.42, 0.1, 0.075);
+
 /// The settings that select each of the two wave models.
 pub(crate) const SURFACES: [&str; 2] = ["ocean.surface=spectral", "ocean.surface=gerstner"];
 
 /// Settings that turn off the wind sea, the swell and foam.
 const CALM: &str = "wind_sea.speed=0 swell.strength=0 ocean.foam=0";
+
+/// Returns the reflectance of water for unpolarised light that arrives from the air at this cosine.
+pub(crate) fn fresnel(cosine: f32) -> f32 {
+    let incident = cosine.min(0.9999).acos();
+    let refracted = (incident.sin() / WATER_IOR).asin();
+    let s_polarised = ((incident - refracted).sin() / (incident + refracted).sin()).powi(2);
+    let p_polarised = ((incident - refracted).tan() / (incident + refracted).tan()).powi(2);
+    (s_polarised + p_polarised) / 2.0
+}
 
 /// Plays a calm sea at a height of 0, with these additional scene lines.
 #[track_caller]

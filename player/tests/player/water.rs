@@ -13,29 +13,17 @@ use serde_json::json;
 
 use crate::assets::{cube_model, square_model, unit_emitter};
 use crate::picture::assert_color;
-use crate::sea_scene::calm_sea;
+use crate::sea_scene::{ABSORPTION, WATER_IOR, calm_sea, fresnel};
 use crate::stage::{
     apply_settings, look_down, radiance_along, ran_pass, rays_along, screenshot_along,
 };
 use crate::statistics::{mean, standard_deviation};
 
-const WATER_IOR: f32 = 1.333;
-/// The default absorption of sea water, per metre.
-const ABSORPTION: Vec3 = Vec3::new(0.42, 0.1, 0.075);
 /// The default colour of deep water, which is the fraction of the light that it scatters back.
 const WATER_COLOR: Vec3 = Vec3::new(0.003, 0.02, 0.038);
 /// A scene line for a sun of 10 lux straight overhead.
 const SUN: &str = "light = [{ kind = 'directional', direction = [0, -1, 0], intensity = 10 }]";
 const EYE: DVec3 = DVec3::new(0.0, 2.0, 0.0);
-
-/// Returns the reflectance of water for unpolarised light that arrives from the air at this cosine.
-fn fresnel(cosine: f32) -> f32 {
-    let incident = cosine.min(0.9999).acos();
-    let refracted = (incident.sin() / WATER_IOR).asin();
-    let s_polarised = ((incident - refracted).sin() / (incident + refracted).sin()).powi(2);
-    let p_polarised = ((incident - refracted).tan() / (incident + refracted).tan()).powi(2);
-    (s_polarised + p_polarised) / 2.0
-}
 
 /// Returns a scene line that lays the square `model.glb` flat, `depth` metres under the surface.
 fn sea_bed(depth: f32, scale: &str) -> String {

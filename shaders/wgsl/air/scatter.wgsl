@@ -6,8 +6,9 @@
 #import common::math::UP
 #import lighting::grid::{froxel_address, froxels, grid}
 #import lighting::interiors::buildings
+#import ocean::light::{ambient_transmittance, depth_below_surface}
 #import shading::environment::{environment, sample_environment}
-#import shading::lights::{Light, incident_light, lights}
+#import shading::lights::{Light, incident_light, lights, underwater_attenuation}
 #import shading::surface::ShadingPoint
 #import shadow::filtering::{
     cascade_at, cube_face, sample_shadow_compare, shadow_coordinates, shadow_maps,
@@ -52,6 +53,10 @@ fn in_scattered_light(
 #ifdef INTERIORS
     radiance = select(buildings[point.building].ambient, ambient, point.building == 0u);
 #endif
+#ifdef SEA
+    let water_depth = depth_below_surface(point.position) * f32(point.building == 0u);
+    radiance *= ambient_transmittance(water_depth);
+#endif
 #ifdef LIGHTS
     let first_word = froxel_address(point.pixel, point.position);
     for (var word = 0u; word < grid.light_words; word++) {
@@ -76,7 +81,13 @@ fn in_scattered_light(
             }
 #endif
             let phase = henyey_greenstein(-dot(point.to_eye, incident.to_light), anisotropy);
-            radiance += light.intensity * (attenuation * phase);
+            var scattered = light.intensity * (attenuation * phase);
+#ifdef SEA
+            if water_depth > 0.0 {
+                scattered *= underwater_attenuation(light, point, water_depth);
+            }
+#endif
+            radiance += scattered;
         }
     }
 #endif

@@ -95,12 +95,35 @@ fn air_path_end(pixel: vec2f, position: vec3f) -> vec3f {
     return end;
 }
 
+// Whether the table describes the water around a submerged eye instead of the air.
+fn is_water_table() -> bool {
+    var is_water = false;
+#ifdef UNDERWATER
+#ifdef AIR
+    is_water = air_slicing.tail == 0.0;
+#endif
+#endif
+    return is_water;
+}
+
+// Returns the transmittance of each colour over a distance, given what `air_up_to` has returned for
+// it. The table holds only one optical depth, but water absorbs red much sooner than blue.
+fn color_transmittance(air: vec4f, distance: f32) -> vec3f {
+#ifdef UNDERWATER
+    return select(vec3f(air.a), exp(-sea.absorption * distance), is_water_table());
+#else
+    return vec3f(air.a);
+#endif
+}
+
 // Applies haze, fog and aerial perspective to the exposed light from a relative position.
 fn apply_air(light: vec3f, pixel: vec2f, position: vec3f) -> vec3f {
     let end = air_path_end(pixel, position);
 #ifdef AIR
-    let air = air_up_to(pixel, distance(end, ray_start(pixel)));
-    return min(apply_haze(light, end) * air.a + air.rgb, vec3f(HALF_MAX));
+    let path_length = distance(end, ray_start(pixel));
+    let air = air_up_to(pixel, path_length);
+    let hazy = select(apply_haze(light, end), light, is_water_table());
+    return min(hazy * color_transmittance(air, path_length) + air.rgb, vec3f(HALF_MAX));
 #else
     return apply_haze(light, end);
 #endif
@@ -108,8 +131,10 @@ fn apply_air(light: vec3f, pixel: vec2f, position: vec3f) -> vec3f {
 
 // Takes the air in front of a position out of light that has already passed through it.
 fn remove_air(light: vec3f, pixel: vec2f, position: vec3f) -> vec3f {
-    let air = air_up_to(pixel, distance(air_path_end(pixel, position), ray_start(pixel)));
-    return max(light - air.rgb, vec3f(0.0)) / max(air.a, 1e-3);
+    let path_length = distance(air_path_end(pixel, position), ray_start(pixel));
+    let air = air_up_to(pixel, path_length);
+    let transmittance = color_transmittance(air, path_length);
+    return max(light - air.rgb, vec3f(0.0)) / max(transmittance, vec3f(1e-3));
 }
 
 // Applies fog to the exposed light of the background.

@@ -6,7 +6,7 @@
 #import common::math::block_3x3_cell
 #import common::view::{background_motion, view}
 #import gbuffer::read::{load_depth, load_tags}
-#import gbuffer::tags::unpack_motion
+#import gbuffer::tags::{has_motion, unpack_motion}
 #import shading::surface::OUTLINED
 
 struct Temporal {
@@ -149,8 +149,9 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> Targets {
 
     // At an edge, the nearer surface's motion vector is used. The background's motion comes from
     // the camera alone.
-    var motion = unpack_motion(load_tags(min(current.nearest_pixel, view.size - 0.5)));
-    if current.nearest_depth == 0.0 {
+    let tags = load_tags(min(current.nearest_pixel, view.size - 0.5));
+    var motion = unpack_motion(tags);
+    if !has_motion(tags) {
         motion = background_motion(current.nearest_pixel);
     }
     let metadata = textureLoad(history_metadata, vec2u(pixel), 0);

@@ -14,6 +14,12 @@ const BUILDING_SHIFT: u32 = 16u;
 // again.
 const LAST_BUILDING: u32 = 0xffffu;
 
+// Whether a surface has written these tags. The depth does not tell, because clear glass writes
+// only its depth, and a blended surface writes only its tags.
+fn has_motion(tags: vec4u) -> bool {
+    return any(tags.xy != vec2u(0u));
+}
+
 fn unpack_motion(tags: vec4u) -> vec2f {
     return unpack2x16float(tags.x);
 }

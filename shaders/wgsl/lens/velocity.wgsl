@@ -3,7 +3,7 @@
 
 #import common::view::{background_motion, linear_depth, view}
 #import gbuffer::read::{load_depth, load_tags}
-#import gbuffer::tags::unpack_motion
+#import gbuffer::tags::{has_motion, unpack_motion}
 
 struct Shutter {
     size: vec2f,
@@ -19,7 +19,8 @@ struct Shutter {
 fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
     let pixel = floor(frag_coord.xy / parameters.size * view.size) + 0.5;
     let depth = load_depth(pixel);
-    let motion = select(unpack_motion(load_tags(pixel)), background_motion(pixel), depth == 0.0);
+    let tags = load_tags(pixel);
+    let motion = select(background_motion(pixel), unpack_motion(tags), has_motion(tags));
     let half_motion = motion * parameters.size / view.size * (0.5 * parameters.frames);
     let limit = min(parameters.longest / max(length(half_motion), 1e-9), 1.0);
     let log_depth = log2(max(linear_depth(depth), 1e-9));

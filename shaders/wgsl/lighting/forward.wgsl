@@ -4,10 +4,14 @@
 // A blended material is drawn twice: with ALPHA_TEST where it is opaque, and with BLEND elsewhere.
 // Subsurface scattering takes two passes as well. With SUBSURFACE_DIFFUSE the result is only the
 // diffuse light on a white surface, and with SUBSURFACE_RESOLVE that light is read back, blurred.
+//
+// With TAIL, the depth buffer holds the last peeled layer, so the opaque depth is tested here.
+// Glass in the tail may have more glass behind it, so it is blended instead of refracting.
 
 #import air::table::{apply_air, remove_air}
-#import common::color::HALF_MAX
+#import common::color::{HALF_MAX, luminance}
 #import common::view::relative_position
+#import gbuffer::read::load_depth
 #import shading::brdf::prepare_brdf
 #import shading::fragment::{
     Varyings, apply_flat_shading, evaluate_fragment, facing_normal, pull_vertex,
@@ -17,7 +21,7 @@
 #import shading::steps::{apply_effects_and_weather, shading_point}
 #import shading::subsurface::subsurface_light
 #import shading::surface::matte_surface
-#import shading::transmission::transmitted_light
+#import shading::transmission::{transmitted_light, volume_transmittance}
 #import transparency::moments::transmittance_to
 
 @vertex
@@ -41,6 +45,11 @@ fn fragment(interpolated: Varyings, @builtin(front_facing) is_front: bool) -> @l
 #ifdef BLEND
     coverage = saturate(evaluated.opacity);
     if coverage == 0.0 || coverage >= material.alpha_cutoff {
+        discard;
+    }
+#endif
+#ifdef TAIL
+    if in.clip.z < load_depth(in.clip.xy) {
         discard;
     }
 #endif
@@ -74,13 +83,22 @@ fn fragment(interpolated: Varyings, @builtin(front_facing) is_front: bool) -> @l
     }
 #endif
     light += shade(surface, terms, point);
+    var opacity = 1.0;
+    var air_already_seen = vec3f(0.0);
 #ifdef TRANSMISSION
     let instance_scale = bitcast<f32>(in.flags_and_scale.y);
+#ifdef TAIL
+    let in_volume = volume_transmittance(surface, instance_scale);
+    let transmittance = luminance(terms.transmitted * terms.base_attenuation * in_volume);
+    opacity = 1.0 - transmittance;
+    air_already_seen = apply_air(vec3f(0.0), pixel, position) * transmittance;
+#else
     let refracted = transmitted_light(surface, point, instance_scale);
     let transmitted = remove_air(refracted, pixel, position);
     light += terms.transmitted * terms.base_attenuation * transmitted;
 #endif
-    let with_air = apply_air(light, pixel, position);
-    return vec4f(clamp(with_air, vec3f(0.0), vec3f(HALF_MAX)), 1.0) * coverage;
+#endif
+    let with_air = apply_air(light, pixel, position) - air_already_seen;
+    return vec4f(clamp(with_air, vec3f(0.0), vec3f(HALF_MAX)), opacity) * coverage;
 #endif
 }

@@ -4,7 +4,7 @@
 // and fast, so they have no jitter and test the depth themselves.
 
 #import air::scatter::{in_scattered_light, outdoor_ambient}
-#import air::table::{air_up_to, ray_start}
+#import air::table::{air_up_to, color_transmittance, ray_start}
 #import common::color::HALF_MAX
 #import common::math::{max_component, quad_corner}
 #import common::noise::tangent_basis
@@ -24,11 +24,13 @@ struct Billboard {
     @location(2) depth: f32,
     // A value that is passed through for the fragment shader's use.
     @location(3) @interpolate(flat) user_value: f32,
+    // This replaces `color` where the billboard is seen through the sea's surface.
+    @location(4) @interpolate(flat) submerged_color: vec4f,
 }
 
 // Returns a vertex outside the clip volume, so that nothing is drawn.
 fn culled_billboard() -> Billboard {
-    return Billboard(vec4f(2.0, 2.0, 2.0, 1.0), vec4f(0.0), vec2f(0.0), 0.0, 0.0);
+    return Billboard(vec4f(2.0, 2.0, 2.0, 1.0), vec4f(0.0), vec2f(0.0), 0.0, 0.0, vec4f(0.0));
 }
 
 fn billboard_point(position: vec3f) -> ShadingPoint {
@@ -68,21 +70,31 @@ fn billboard_vertex(
     let position = on_trail + outwards * (drawn_width / 2.0);
     var clip = view.clip_from_relative * vec4f(position, 1.0);
     clip -= vec4f(view.jitter / view.size * vec2f(2.0, -2.0) * clip.w, 0.0, 0.0);
-    let air = air_up_to(point.pixel, distance(point.position, ray_start(point.pixel)));
+    let path_length = distance(point.position, ray_start(point.pixel));
+    let air = air_up_to(point.pixel, path_length);
     let true_area = width * (width + length(projected_trail));
     let drawn_area = drawn_width * (drawn_width + length(projected_trail));
     let coverage = true_area / drawn_area;
-    let light = (color.rgb * air.a + air.rgb * color.a) * coverage;
+    let light = (color.rgb * color_transmittance(air, path_length) + air.rgb * color.a) * coverage;
     // Light that is too bright to store keeps its hue, with room for a few billboards to overlap.
     let scale = 1.0 / max(max_component(light) / (HALF_MAX / 8.0), 1.0);
     let stored_color = vec4f(light * scale, color.a * coverage);
-    return Billboard(clip, stored_color, corner, dot(position, view.forward), 0.0);
+    return Billboard(clip, stored_color, corner, dot(position, view.forward), 0.0, vec4f(0.0));
+}
+
+// Returns the scene's pixel under a billboard's fragment.
+fn scene_pixel(billboard: Billboard, zoom: vec2f) -> vec2f {
+    return min(billboard.clip.xy * zoom, view.size - 0.5);
+}
+
+// Returns the metres from a billboard back to the depth that a pixel has.
+fn distance_to_depth(billboard: Billboard, pixel: vec2f, depth: f32) -> f32 {
+    let scene_depth = dot(relative_position(pixel, depth), view.forward);
+    return select(1e9, scene_depth - billboard.depth, depth > 0.0);
 }
 
 // Returns the metres from a billboard back to the surface behind it.
 fn distance_to_scene(billboard: Billboard, zoom: vec2f) -> f32 {
-    let pixel = min(billboard.clip.xy * zoom, view.size - 0.5);
-    let depth = load_depth(pixel);
-    let scene_depth = dot(relative_position(pixel, depth), view.forward);
-    return select(1e9, scene_depth - billboard.depth, depth > 0.0);
+    let pixel = scene_pixel(billboard, zoom);
+    return distance_to_depth(billboard, pixel, load_depth(pixel));
 }

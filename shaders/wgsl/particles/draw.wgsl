@@ -1,10 +1,12 @@
-// Draws an emitter's particles, oldest first.
+// Draws an emitter's particles, oldest first. With SEA, a dry eye also sees those under water.
 
 #import common::random::{fractal_noise, pcg_hash}
 #import common::view::view
+#import ocean::from_above::seen_through_surface
+#import ocean::light::depth_below_surface
 #import particles::billboard::{
     Billboard, billboard_light, billboard_point, billboard_vertex, culled_billboard,
-    distance_to_scene,
+    distance_to_depth, distance_to_scene, scene_pixel,
 }
 #import particles::particle::Particle
 
@@ -37,6 +39,8 @@ struct LifeKey {
 @group(0) @binding(2) var<storage> particles: array<Particle>;
 // The keys are evenly spaced from birth to death.
 @group(0) @binding(3) var<storage> life: array<LifeKey>;
+// This is the scene's depth without the sea.
+@group(0) @binding(4) var solid_depth: texture_2d<f32>;
 
 const LIFE_KEYS: u32 = 121u;
 
@@ -61,12 +65,26 @@ fn vertex(@builtin(vertex_index) index: u32) -> Billboard {
     }
     light *= vec4f(color.rgb, 1.0) * color.a;
     let trail = particle.velocity * parameters.stretch;
-    var billboard =
-        billboard_vertex(index % 6u, point, width, trail, light, parameters.render_scale.y);
+    let zoom = parameters.render_scale.y;
+    var billboard = billboard_vertex(index % 6u, point, width, trail, light, zoom);
+#ifdef SEA
+#ifndef UNDERWATER
+    let water_depth = depth_below_surface(position) * f32(point.building == 0u);
+    if water_depth > 0.0 && point.to_eye.y > 0.0 {
+        let seen = seen_through_surface(light, point, water_depth);
+        billboard.submerged_color = billboard_vertex(0u, point, width, trail, seen, zoom).color;
+    }
+#endif
+#endif
     // This is the third coordinate of the shape's noise, which differs by particle and drifts with
     // age.
     billboard.user_value = f32(pcg_hash(slot) & 127u) + particle.age / particle.lifetime;
     return billboard;
+}
+
+// Returns how much of a particle shows, `gap` metres in front of a surface.
+fn soft_fade(gap: f32) -> f32 {
+    return saturate(gap / max(parameters.soft_distance, 1e-6));
 }
 
 @fragment
@@ -75,7 +93,13 @@ fn fragment(billboard: Billboard) -> @location(0) vec4f {
     let octaves = select(1u, 3u, parameters.wisps > 0.0);
     let noise = fractal_noise(vec3f(billboard.corner * 1.9, billboard.user_value), octaves, 0.6);
     let shape = mix(falloff * falloff, smoothstep(0.08, 0.6, falloff * noise), parameters.wisps);
-    let gap = distance_to_scene(billboard, parameters.render_scale);
-    let soft_fade = saturate(gap / max(parameters.soft_distance, 1e-6));
-    return billboard.color * (shape * soft_fade);
+    let in_front = soft_fade(distance_to_scene(billboard, parameters.render_scale));
+    var color = billboard.color * in_front;
+#ifdef SEA
+    let pixel = scene_pixel(billboard, parameters.render_scale);
+    let solid = textureLoad(solid_depth, vec2u(pixel), 0).r;
+    let before_solid = soft_fade(distance_to_depth(billboard, pixel, solid));
+    color += billboard.submerged_color * saturate(before_solid - in_front);
+#endif
+    return color * shape;
 }

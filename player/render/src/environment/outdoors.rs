@@ -2,7 +2,7 @@
 //! the frame.
 
 use cookhouse_settings::{Antialiasing, CloudMode, PlayerSettings, SkyModel};
-use cookhouse_shaders::{Switch, resample, shared};
+use cookhouse_shaders::{Switch, particle_draw, resample, shared};
 use cookhouse_world::World;
 use glam::UVec2;
 
@@ -16,8 +16,11 @@ use crate::environment::particles::Emitter;
 use crate::environment::sky::{CloudShadow, SkyRenderer};
 use crate::environment::weather::WeatherRenderer;
 use crate::error::RenderError;
+use crate::lighting::forward::ForwardRenderer;
 use crate::lighting::shadow::Shadows;
+use crate::lighting::transparency::LayerCounter;
 use crate::scene::conditions::FrameConditions;
+use crate::scene::gbuffer_layout::GBuffer;
 use crate::scene::shading::ShadingInputs;
 use crate::scene::view::RenderView;
 
@@ -29,7 +32,7 @@ pub(crate) struct EnvironmentEffects {
     has_clouds_in_front: bool,
     air: Air,
     /// The ocean is `None` unless the scene and the settings ask for a sea.
-    pub(crate) ocean: Option<Ocean>,
+    ocean: Option<Ocean>,
     precipitation: WeatherRenderer,
     emitters: Vec<Emitter>,
 }
@@ -151,6 +154,30 @@ impl EnvironmentEffects {
             .push(named_texture(shared::Texture::SkyPicture, picture));
     }
 
+    /// Adds the passes that draw the sea over what `forward` has drawn, if there is a sea.
+    pub(crate) fn add_sea_passes<'a>(
+        &'a self,
+        graph: &mut FrameGraph<'a>,
+        forward: &mut ForwardRenderer<'a>,
+        layer_counter: Option<&'a LayerCounter>,
+        gbuffer: GBuffer,
+        settings: &PlayerSettings,
+    ) {
+        let Some(ocean) = &self.ocean else {
+            return;
+        };
+        if !self.emitters.is_empty() {
+            // Particles show through the sea, which is about to overwrite the depth behind it.
+            let solid_depth = graph.texture("solid depth", wgpu::TextureFormat::R32Float);
+            resample_pass(UVec2::from(graph.size).as_vec2())
+                .texture(resample::Texture::Source, gbuffer.depth)
+                .add(graph, "solid depth", &[solid_depth]);
+            let texture = named_texture(particle_draw::Texture::SolidDepth, solid_depth);
+            forward.shading.textures.push(texture);
+        }
+        ocean.add_surface_passes(graph, forward, layer_counter, gbuffer, settings);
+    }
+
     /// Adds the pass that draws the clouds in front of the surfaces in `radiance`, if there can be
     /// any.
     pub(crate) fn add_front_cloud_pass<'a>(
@@ -192,6 +219,11 @@ impl EnvironmentEffects {
             resample_pass(UVec2::from(size).as_vec2())
                 .texture(resample::Texture::Source, radiance)
                 .add(graph, "particle copy", &[target]);
+        }
+        let shading = &mut shading.clone();
+        if self.ocean.is_some() {
+            // Particles may be under water even if no surface is.
+            shading.switches.insert(Switch::Sea);
         }
         add_billboard_pass(graph, "particles", particles, shading, depth, target);
         add_billboard_pass(graph, "drops", drops, shading, depth, target);

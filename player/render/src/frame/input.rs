@@ -79,7 +79,9 @@ impl<'a> Frame<'a> {
         // An adapter with OpenGL or few texture slots does without these features.
         if gpu.is_downlevel() {
             settings.shadow.filter = ShadowFilter::Pcf;
-            settings.render.transparency = Transparency::Sorted;
+            if settings.render.transparency == Transparency::Moments {
+                settings.render.transparency = Transparency::Peeled;
+            }
             settings.shadow.translucent = false;
             settings.shadow.contact = 0.0;
             settings.reflections.probes = false;

@@ -15,7 +15,8 @@ use crate::lighting::effect::Effect;
 use crate::lighting::forward::ForwardRenderer;
 use crate::lighting::reflections::ReflectionProbes;
 use crate::lighting::screen_space::ScreenSpaceTracer;
-use crate::lighting::{ao, forward};
+use crate::lighting::transparency::LayerCounter;
+use crate::lighting::{ao, forward, transparency};
 use crate::post::antialias::Resolved;
 use crate::post::debug::{LineBuffer, add_line_pass};
 use crate::post::interface::Interface;
@@ -39,6 +40,8 @@ pub(super) struct PassBuilder<'a> {
     pub(super) environment: &'a EnvironmentEffects,
     pub(super) effects: &'a [Box<dyn Effect>],
     pub(super) reflections: Option<&'a ReflectionProbes>,
+    /// This is `None` for a reflection probe's face.
+    pub(super) layer_counter: Option<&'a LayerCounter>,
     pub(super) history: TemporalHistory,
     pub(super) motion_blur: &'a MotionBlur,
     pub(super) auto_exposure: &'a AutoExposure,
@@ -116,13 +119,11 @@ impl<'a> PassBuilder<'a> {
         if let Some(last_light) = last_light {
             tracer.save_light(graph, opaque, last_light);
         }
-        if let Some(ocean) = &environment.ocean {
-            ocean.add_surface_passes(graph, &mut renderer, gbuffer, settings);
-        }
+        environment.add_sea_passes(graph, &mut renderer, self.layer_counter, gbuffer, settings);
 
         let shading = renderer.shading.clone();
         let radiance = renderer.radiance;
-        forward::add_transparent_passes(graph, renderer, &settings.render);
+        transparency::add_passes(graph, renderer, self.layer_counter, gbuffer, settings);
         environment.add_front_cloud_pass(graph, &shading, gbuffer.depth, radiance);
         LitScene {
             radiance,

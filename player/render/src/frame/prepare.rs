@@ -54,6 +54,7 @@ impl Renderer {
             .poll(wgpu::PollType::Poll)
             .map_err(|cause| RenderError::Device(cause.to_string()))?;
         self.profiler.collect();
+        self.layer_counter.receive();
         self.materials.begin_frame(gpu, settings)?;
 
         // The render scale changes the number of pixels, but not the projection.

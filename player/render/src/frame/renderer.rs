@@ -23,6 +23,7 @@ use crate::geometry::terrain::Terrain;
 use crate::lighting::clustered::Lighting;
 use crate::lighting::effect::{Effect, Refresh};
 use crate::lighting::reflections::{ProbeFace, ReflectionProbes};
+use crate::lighting::transparency::LayerCounter;
 use crate::post::interface::Interface;
 use crate::post::lens::MotionBlur;
 use crate::post::tone::{AutoExposure, ToneMapper};
@@ -52,6 +53,7 @@ pub struct Renderer {
     pub(super) environment: EnvironmentEffects,
     pub(super) effects: Vec<Box<dyn Effect>>,
     pub(super) reflections: Option<ReflectionProbes>,
+    pub(super) layer_counter: LayerCounter,
     pub(super) history: TemporalHistory,
     pub(super) motion_blur: MotionBlur,
     pub(super) auto_exposure: AutoExposure,
@@ -98,7 +100,7 @@ impl Renderer {
             environment: EnvironmentEffects::new(gpu, world)?,
             effects,
             reflections: None,
-
+            layer_counter: LayerCounter::new(gpu)?,
             history: TemporalHistory::default(),
             motion_blur: MotionBlur::default(),
             probe_graph_state: None,

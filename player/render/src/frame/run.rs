@@ -42,6 +42,7 @@ impl Renderer {
             environment: &self.environment,
             effects: &self.effects,
             reflections: self.reflections.as_ref(),
+            layer_counter: job.probe_face.is_none().then_some(&self.layer_counter),
             history: self.history,
             motion_blur: &self.motion_blur,
             auto_exposure: &self.auto_exposure,
@@ -82,7 +83,7 @@ impl Renderer {
         self.gpu.check()
     }
 
-    /// Records the copies that tell later frames what to stream and how to expose.
+    /// Records the copies that tell later frames what to stream, what to peel and how to expose.
     fn record_readbacks(&mut self, encoder: &mut wgpu::CommandEncoder) {
         let geometry = &mut self.geometry;
         geometry
@@ -91,6 +92,8 @@ impl Renderer {
         if let Some(terrain) = &mut geometry.terrain {
             terrain.send_feedback(encoder);
         }
+        self.layer_counter
+            .send(encoder, &geometry.camera_selection.submission);
         self.auto_exposure.send_reading(encoder, self.exposure);
     }
 

@@ -42,8 +42,8 @@ impl Renderer {
         Ok(())
     }
 
-    /// Repeats the first sample until the pages, the mips, the LOD error and the exposure stop
-    /// changing.
+    /// Repeats the first sample until the pages, the mips, the LOD error, the number of
+    /// transparent layers and the exposure stop changing.
     fn settle_streaming(&mut self, frame: &Frame) -> Result<(), RenderError> {
         // Frames that are still in flight could leave no free buffer for this one's feedback.
         self.wait_for_readbacks()?;
@@ -59,6 +59,7 @@ impl Renderer {
             self.render_still_sample(frame, 0, refresh)?;
             let mut changed = self.forward_streaming_requests();
             changed |= self.auto_exposure.receive_readings();
+            changed |= self.layer_counter.settle();
             if let Some(terrain) = &mut self.geometry.terrain {
                 changed |= terrain.receive_feedback();
             }
@@ -95,6 +96,7 @@ impl Renderer {
             terrain.wait(&self.gpu)?;
         }
         self.geometry.feedback.readbacks.wait(&self.gpu)?;
+        self.layer_counter.readbacks.wait(&self.gpu)?;
         self.auto_exposure.readbacks.wait(&self.gpu)
     }
 }

@@ -9,3 +9,4 @@ pub(crate) mod lights;
 pub(crate) mod reflections;
 pub(crate) mod screen_space;
 pub(crate) mod shadow;
+pub(crate) mod transparency;

@@ -17,6 +17,10 @@ pub(crate) enum DepthMode {
     Test,
     /// Nearer depths pass and are written.
     Write,
+    /// Only equal depths pass.
+    Equal,
+    /// Only farther depths pass, and none is written.
+    Behind,
 }
 
 impl DepthMode {
@@ -29,6 +33,8 @@ impl DepthMode {
             Self::Off => return None,
             Self::Test => CompareFunction::GreaterEqual,
             Self::Write => CompareFunction::Greater,
+            Self::Equal => CompareFunction::Equal,
+            Self::Behind => CompareFunction::Less,
         };
         Some(wgpu::DepthStencilState {
             format: DEPTH_FORMAT,

@@ -93,7 +93,7 @@ impl<'a> FrameGraph<'a> {
     }
 
     /// Declares a texture of the scene's size, whose content lasts until the last pass that uses
-    /// it. Its name must be unique in the frame.
+    /// it. If it is retained, its name must be unique in the frame.
     pub(crate) fn texture(
         &mut self,
         name: &'static str,

@@ -7,8 +7,9 @@ use super::report::{FrameProfile, PassProfile, Profile, Span};
 use crate::device::gpu::{Gpu, ReadbackQueue};
 use crate::error::RenderError;
 
-/// A frame has a timestamp before its first pass and one after each.
-const MAX_TIMESTAMPS: u32 = 128;
+/// A frame has a timestamp before its first pass and one after each. Depth peeling can add over a
+/// hundred passes to the others.
+const MAX_TIMESTAMPS: u32 = 256;
 
 struct Timestamps {
     queries: wgpu::QuerySet,

@@ -60,10 +60,14 @@ impl Profile {
             let median = self.median_span(frames, |frame| frame.scope(name));
             *span = median.unwrap_or(*span);
         }
+        let mut earlier_names = Vec::new();
         for pass in &mut last.passes {
-            let cpu = self.median_span(frames, |frame| Some(frame.pass(pass.name)?.cpu));
+            let name = pass.name;
+            let repeat = earlier_names.iter().filter(|&&other| other == name).count();
+            earlier_names.push(name);
+            let cpu = self.median_span(frames, |frame| Some(frame.pass(name, repeat)?.cpu));
             pass.cpu = cpu.unwrap_or(pass.cpu);
-            pass.gpu = self.median_span(frames, |frame| frame.pass(pass.name)?.gpu);
+            pass.gpu = self.median_span(frames, |frame| frame.pass(name, repeat)?.gpu);
         }
         last
     }
@@ -87,8 +91,10 @@ impl FrameProfile {
         Some(*span)
     }
 
-    fn pass(&self, name: &str) -> Option<&PassProfile> {
-        self.passes.iter().find(|pass| pass.name == name)
+    /// Returns the pass of this name that follows `repeat` others of the same name.
+    fn pass(&self, name: &str, repeat: usize) -> Option<&PassProfile> {
+        let mut named = self.passes.iter().filter(|pass| pass.name == name);
+        named.nth(repeat)
     }
 
     /// The cells of a table: a heading and a row for each pass, then a heading and a row for each

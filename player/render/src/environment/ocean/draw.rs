@@ -5,6 +5,7 @@ use cookhouse_settings::PlayerSettings;
 use cookhouse_shaders::{Switch, sea_grid, sea_medium, sea_merge, sea_shade, sea_vertices, shared};
 
 use super::state::{Ocean, Projection};
+use super::transparent::add_passes_beyond_surface;
 use crate::device::gpu::{
     Attachments, Bindable, DEPTH_FORMAT, DepthMode, RADIANCE_FORMAT, RasterState, begin_render,
     bind_buffer, formats_of, multisample_state,
@@ -12,6 +13,7 @@ use crate::device::gpu::{
 use crate::device::graph::{BufferHandle, FrameGraph, TextureHandle, Workgroups, named_texture};
 use crate::environment::air::FroxelPass;
 use crate::lighting::forward::ForwardRenderer;
+use crate::lighting::transparency::LayerCounter;
 use crate::scene::conditions::Waterline;
 use crate::scene::gbuffer_layout::GBuffer;
 use crate::scene::history::needs_motion;
@@ -29,6 +31,7 @@ impl Ocean {
         &'a self,
         graph: &mut FrameGraph<'a>,
         forward: &mut ForwardRenderer<'a>,
+        layer_counter: Option<&'a LayerCounter>,
         gbuffer: GBuffer,
         settings: &PlayerSettings,
     ) {
@@ -38,6 +41,10 @@ impl Ocean {
         shading.bind_buffer(sea_vertices::Buffer::DisplacedVertices, &self.grid_vertices);
         let vertices = self.add_vertex_pass(graph, &shading, has_motion);
         let hits = self.add_grid_pass(graph, shading.bindings, vertices, has_motion);
+        let mut depth_behind = gbuffer.depth;
+        if self.may_cover_transparent_surfaces(forward) {
+            depth_behind = add_passes_beyond_surface(graph, forward, layer_counter, hits, settings);
+        }
 
         let mut shading = forward.shading.clone();
         shading
@@ -62,12 +69,13 @@ impl Ocean {
             shading.bind_buffer(sea_shade::Buffer::WaterSlicing, &self.slicing_uniform);
             shading.switches.insert(Switch::SeaMaps);
             if self.waterline.is_eye_submerged() {
+                underwater.switches.insert(Switch::Underwater);
                 forward.shading = underwater;
             }
         }
         shading.textures.extend([
             named_texture(sea_shade::Texture::Opaque, forward.radiance),
-            named_texture(shared::Texture::GbufferDepth, gbuffer.depth),
+            named_texture(shared::Texture::GbufferDepth, depth_behind),
         ]);
         forward.radiance = graph.texture("with sea", RADIANCE_FORMAT);
         self.add_shading_pass(graph, shading, forward);
@@ -77,6 +85,18 @@ impl Ocean {
             gbuffer,
             !replaces_lit_picture(settings.debug.view),
         );
+    }
+
+    /// Whether a transparent surface in view may lie on the other side of the sea's surface.
+    fn may_cover_transparent_surfaces(&self, forward: &ForwardRenderer) -> bool {
+        let Some(bounds) = forward.draws.selection.submission.transparent_bounds else {
+            return false;
+        };
+        match self.waterline {
+            Waterline::Below => bounds.min.y < self.level + self.reach,
+            Waterline::Above => bounds.max.y > self.level - self.reach,
+            Waterline::Across { .. } => true,
+        }
     }
 
     /// Adds the pass that displaces the grid's vertices, and returns their buffer.

@@ -6,6 +6,7 @@ mod draw;
 mod fft;
 mod projection;
 mod state;
+mod transparent;
 mod uniform;
 
 pub(crate) use state::Ocean;

@@ -44,6 +44,9 @@ pub(crate) struct Ocean {
     /// The phase of the surf in the last frame, in turns.
     last_surf_phase: f32,
     pub(super) waterline: Waterline,
+    /// The height of still water, and the distance that waves reach above and below it.
+    pub(super) level: f64,
+    pub(super) reach: f64,
     /// The depth slices of the froxels under water.
     pub(super) slicing: Slicing,
     pub(super) slicing_uniform: wgpu::Buffer,
@@ -81,6 +84,8 @@ impl Ocean {
             },
             last_surf_phase: sea.surf_phase as f32,
             waterline: Waterline::Below,
+            level: 0.0,
+            reach: 0.0,
             slicing: Slicing::default(),
             slicing_uniform: gpu.uniform("slicing", &Slicing::default()),
             reaches_surfaces: false,
@@ -109,6 +114,8 @@ impl Ocean {
         let reach = f64::from(sea.max_displacement());
         let is_empty = world.instances().next().is_none() && world.surface().is_none();
         ocean.waterline = conditions.waterline;
+        ocean.level = sea.level;
+        ocean.reach = reach;
         ocean.reaches_surfaces = !is_empty && world.bounds().min.y < sea.level + reach;
         let has_caustics = settings.caustics > 0.0
             && (ocean.reaches_surfaces || conditions.waterline != Waterline::Below);

@@ -23,3 +23,4 @@ pub(crate) use draw::DrawContext;
 pub(crate) use lists::CullPhase;
 pub(crate) use selection::Selection;
 pub(crate) use state::Geometry;
+pub(crate) use submission::Submission;

@@ -37,6 +37,8 @@ pub(crate) struct Submission {
     pub(crate) positions: u32,
     /// The nearest and the farthest depth of transparent items.
     pub(crate) transparent_depth_range: [f64; 2],
+    /// The box around the transparent items, if there are any.
+    pub(crate) transparent_bounds: Option<Bounds>,
 }
 
 struct VisibleChunk<'a> {
@@ -133,6 +135,11 @@ impl Submission {
         let mut visible = cull_chunks(chunks, render_view, bounds, is_occluded, settings);
         let mut submission = Self {
             transparent_depth_range: transparent_depth_range(&visible, &render_view.viewpoint),
+            transparent_bounds: visible
+                .iter()
+                .filter(|entry| entry.is_transparent)
+                .map(|entry| entry.chunk.bounds)
+                .reduce(Bounds::union),
             ..Self::default()
         };
         let mut batches: Vec<_> = visible

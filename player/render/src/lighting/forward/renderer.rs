@@ -29,19 +29,19 @@ pub(crate) struct ForwardRenderer<'a> {
     /// With MSAA, passes draw into this and resolve it into `radiance`.
     pub(crate) multisampled_color: Option<TextureHandle>,
     /// The G-buffer's depth. It has one sample, even when `depth` has more.
-    single_sample_depth: TextureHandle,
+    pub(crate) single_sample_depth: TextureHandle,
 }
 
 /// A pass that draws materials into separate targets, tested against the opaque depth.
-pub(super) struct OffscreenPass {
-    pub(super) name: &'static str,
-    pub(super) kinds: Vec<PassKind>,
-    pub(super) targets: Vec<TextureHandle>,
-    pub(super) blend: Option<BlendState>,
+pub(crate) struct OffscreenPass {
+    pub(crate) name: &'static str,
+    pub(crate) kinds: Vec<PassKind>,
+    pub(crate) targets: Vec<TextureHandle>,
+    pub(crate) blend: Option<BlendState>,
     /// A shader switch that only this pass turns on.
-    pub(super) extra_switch: Option<Switch>,
+    pub(crate) extra_switch: Option<Switch>,
     /// An optional uniform buffer that only this pass binds, as its binding name and its contents.
-    pub(super) uniform: Option<(shared::Buffer, Vec<u8>)>,
+    pub(crate) uniform: Option<(shared::Buffer, Vec<u8>)>,
 }
 
 impl<'a> ForwardRenderer<'a> {
@@ -71,11 +71,11 @@ impl<'a> ForwardRenderer<'a> {
         self.depth = graph.texture_with_shape("sample depths", shape(DEPTH_FORMAT));
     }
 
-    fn resources<'p>(&'p self, context: &'p PassContext) -> Vec<Bindable<'p>> {
+    pub(crate) fn resources<'p>(&'p self, context: &'p PassContext) -> Vec<Bindable<'p>> {
         [self.draws.bindings.clone(), self.shading.resources(context)].concat()
     }
 
-    pub(super) fn add_offscreen_pass(self, graph: &mut FrameGraph<'a>, offscreen: OffscreenPass) {
+    pub(crate) fn add_offscreen_pass(self, graph: &mut FrameGraph<'a>, offscreen: OffscreenPass) {
         graph
             .pass(offscreen.name)
             .reads(&self.shading)
@@ -132,7 +132,7 @@ impl<'a> ForwardRenderer<'a> {
 
     /// Adds a pass that draws into the radiance. The pass for [`PassKind::Opaque`] is the first to
     /// do so, and therefore also clears it and draws the background.
-    pub(super) fn add_pass(
+    pub(crate) fn add_pass(
         self,
         graph: &mut FrameGraph<'a>,
         name: &'static str,
@@ -200,6 +200,16 @@ impl<'a> ForwardRenderer<'a> {
         }
     }
 
+    /// Returns the switches of the effects that this adapter can apply to a material.
+    pub(crate) fn lit_switches(&self) -> SwitchSet {
+        let mut switches = self.shading.switches;
+        if self.shading.gpu.is_downlevel() {
+            // Turn off every effect that needs a texture slot which this adapter lacks.
+            switches -= SWITCHES_DROPPED_WHEN_DOWNLEVEL | self.shading.extra_texture_switches;
+        }
+        switches
+    }
+
     fn material_pass(&self, kind: PassKind, is_depth_cleared: bool) -> MaterialPass {
         let state = match kind {
             PassKind::Blend(_) => self.raster_state(
@@ -209,11 +219,7 @@ impl<'a> ForwardRenderer<'a> {
             PassKind::Transmission => self.raster_state(DepthMode::Write, None),
             _ => self.raster_state(DepthMode::write_if(is_depth_cleared), None),
         };
-        let mut switches = self.shading.switches;
-        if self.shading.gpu.is_downlevel() {
-            // Turn off every effect that needs a texture slot which this adapter lacks.
-            switches -= SWITCHES_DROPPED_WHEN_DOWNLEVEL | self.shading.extra_texture_switches;
-        }
+        let mut switches = self.lit_switches();
         if self.multisampled_color.is_some() {
             switches.insert(Switch::Msaa);
         }

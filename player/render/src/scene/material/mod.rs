@@ -211,12 +211,6 @@ impl Materials {
         kind.draws(&self.materials[material as usize].source)
     }
 
-    pub(crate) fn any_transmits(&self) -> bool {
-        self.materials
-            .iter()
-            .any(|material| PassKind::Transmission.draws(&material.source))
-    }
-
     /// Returns the distinct variants of all materials in a pass, and starts compiling them.
     pub(crate) fn variants(&self, gpu: &Gpu, pass: &MaterialPass) -> Arc<[Variant]> {
         let sources = self

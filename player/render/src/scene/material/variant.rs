@@ -6,7 +6,9 @@
 use std::sync::Arc;
 
 use cookhouse_formats::scene::{AlphaMode, Material, Slot};
-use cookhouse_shaders::{Shader, ShaderVariant, Switch, SwitchSet, absorb, forward, gbuffer};
+use cookhouse_shaders::{
+    Shader, ShaderVariant, Switch, SwitchSet, absorb, forward, gbuffer, peel, transparent_tags,
+};
 use wgpu::Face;
 
 use super::slots::LAYER_SLOTS;
@@ -66,6 +68,25 @@ pub(crate) fn is_transparent(material: &Material) -> bool {
     material.transmission > 0.0 || material.alpha == AlphaMode::Blend
 }
 
+/// Whether any part of a transparent material can hide most of the detail behind it.
+/// `transparency/tags.wgsl` decides that for each fragment, with the same two limits.
+fn can_hide_background(material: &Material) -> bool {
+    const MIN_HIDDEN_FRACTION: f32 = 0.5;
+    const FROSTED_ROUGHNESS: f32 = 0.15;
+    let is_frosted = material.roughness.max(material.min_roughness) >= FROSTED_ROUGHNESS;
+    let least_transmission = if is_frosted || material.textures.contains_key(&Slot::Transmission) {
+        0.0
+    } else {
+        material.transmission * (1.0 - material.metallic)
+    };
+    let greatest_coverage = match material.alpha {
+        AlphaMode::Blend => material.base_color[3],
+        _ => 1.0,
+    };
+    material.finish.graph.is_some()
+        || greatest_coverage * (1.0 - least_transmission) >= MIN_HIDDEN_FRACTION
+}
+
 /// The purpose for which a pass draws materials.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum PassKind {
@@ -92,20 +113,43 @@ pub(crate) enum PassKind {
     Transmission,
     /// Blends the front or the back faces.
     Blend(Face),
+    /// Blends both faces in one draw.
+    BlendBothFaces,
+    /// Counts or peels the layers of transparent materials.
+    Peel {
+        /// Whether this is the nearest layer, where solid glass may show its back faces.
+        is_first: bool,
+    },
+    /// Blends the glass behind the last peeled layer.
+    TailGlass,
+    /// Writes the depth of glass.
+    GlassDepth,
+    /// Writes the motion and the flags of transparent materials.
+    TransparentTags {
+        /// Whether any mesh is outlined. Even a clear one then needs its flags.
+        has_outlines: bool,
+    },
 }
 
 impl PassKind {
     fn shader(self) -> &'static Shader {
         match self {
             Self::Tint | Self::Absorbance => absorb::SHADER,
-            Self::Surface | Self::Coverage | Self::Shadow { .. } => gbuffer::SHADER,
+            Self::Surface | Self::Coverage | Self::Shadow { .. } | Self::GlassDepth => {
+                gbuffer::SHADER
+            }
+            Self::Peel { .. } => peel::SHADER,
+            Self::TransparentTags { .. } => transparent_tags::SHADER,
             _ => forward::SHADER,
         }
     }
 
     fn culled_face(self, material: &Material) -> Option<Face> {
+        let is_solid_glass = material.transmission > 0.0 && material.volume.thickness > 0.0;
         match self {
             Self::Shadow { .. } | Self::Tint => None,
+            // The face where a ray enters a solid accounts for its whole way through.
+            Self::Peel { is_first: false } | Self::TailGlass if is_solid_glass => Some(Face::Back),
             Self::Blend(Face::Back) => Some(Face::Front),
             Self::Blend(Face::Front) => Some(Face::Back),
             _ if material.double_sided => None,
@@ -116,7 +160,7 @@ impl PassKind {
     /// Whether a pass of this kind draws `material`.
     pub(crate) fn draws(self, material: &Material) -> bool {
         match self {
-            Self::Transmission => material.transmission > 0.0,
+            Self::Transmission | Self::TailGlass | Self::GlassDepth => material.transmission > 0.0,
             Self::Blend(face) => {
                 material.alpha == AlphaMode::Blend && (face == Face::Front || material.double_sided)
             }
@@ -124,8 +168,11 @@ impl PassKind {
             Self::Shadow { tinted } => {
                 material.transmission == 0.0 || (material.volume.thickness > 0.0 && !tinted)
             }
-            Self::Tint => is_transparent(material),
-            Self::Absorbance => material.alpha == AlphaMode::Blend,
+            Self::Tint | Self::Peel { .. } => is_transparent(material),
+            Self::TransparentTags { has_outlines } => {
+                is_transparent(material) && (has_outlines || can_hide_background(material))
+            }
+            Self::Absorbance | Self::BlendBothFaces => material.alpha == AlphaMode::Blend,
             Self::SubsurfaceDiffuse => material.transmission == 0.0 && has_subsurface(material),
             Self::Layered => material.transmission == 0.0 && !layer_switches(material).is_empty(),
             _ => material.transmission == 0.0,
@@ -204,9 +251,15 @@ impl MaterialPass {
 
     /// Returns the switches that follow from the material's base features and the kind of pass.
     fn material_switches(&self, material: &Material, has_graph: bool) -> SwitchSet {
-        let is_coverage_only = matches!(self.kind, PassKind::Coverage | PassKind::Shadow { .. });
+        let is_coverage_only = matches!(
+            self.kind,
+            PassKind::Coverage
+                | PassKind::Shadow { .. }
+                | PassKind::Peel { .. }
+                | PassKind::GlassDepth
+        );
         let is_seen_from_light = matches!(self.kind, PassKind::Shadow { .. } | PassKind::Tint);
-        let is_blended = matches!(self.kind, PassKind::Blend(_));
+        let is_blended = matches!(self.kind, PassKind::Blend(_) | PassKind::BlendBothFaces);
         let is_cutout = material.alpha != AlphaMode::Opaque && !is_blended;
         let has_overlays = !material.overlays.is_empty() && !is_coverage_only;
         let has_relief = material.finish.relief.is_some();

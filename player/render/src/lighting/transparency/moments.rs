@@ -4,10 +4,10 @@ use cookhouse_shaders::{Switch, composite, shared};
 use glam::Vec2;
 use wgpu::{BlendState, Features, TextureFormat};
 
-use super::renderer::{ForwardRenderer, OffscreenPass};
 use crate::device::fullscreen::FullscreenPass;
 use crate::device::gpu::{ADDITIVE_BLEND, RADIANCE_FORMAT};
 use crate::device::graph::{FrameGraph, named_texture};
+use crate::lighting::forward::{ForwardRenderer, OffscreenPass};
 use crate::scene::material::PassKind;
 
 shared_struct! {

@@ -1,0 +1,8 @@
+// Writes the depth of the sea's surface, or 0 where there is no water.
+
+#import ocean::hit::load_water_hit
+
+@fragment
+fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
+    return vec4f(load_water_hit(frag_coord.xy).depth);
+}

@@ -1,0 +1,40 @@
+// Draws where a transparent material covers a pixel. Added up, the results count each pixel's
+// layers. With PEEL the depth buffer keeps the nearest of them instead. With BEHIND_LAYER, only
+// fragments behind a given depth are drawn.
+
+#import gbuffer::read::load_depth
+#import shading::fragment::{Varyings, evaluate_fragment, pull_vertex}
+#import shading::material::material
+
+// This is 0 where there is no nearer layer, and so nothing can lie behind it.
+@group(0) @binding(10) var nearer_depth: texture_2d<f32>;
+
+@vertex
+fn vertex(
+    @builtin(vertex_index) index: u32,
+    @builtin(instance_index) instance_index: u32,
+) -> Varyings {
+    return pull_vertex(index, instance_index);
+}
+
+@fragment
+fn fragment(in: Varyings) -> @location(0) vec4f {
+    var is_drawn = true;
+#ifdef ALPHA_TEST
+    // Above its cutoff, a material other than glass was drawn with the opaque scene.
+    let opacity = evaluate_fragment(in, true).opacity;
+    let is_blended = material.is_blended != 0u && opacity > 0.0;
+    is_drawn = select(is_blended, material.transmission > 0.0, opacity >= material.alpha_cutoff);
+#endif
+#ifdef PEEL
+    is_drawn = is_drawn && in.clip.z >= load_depth(in.clip.xy);
+#endif
+#ifdef BEHIND_LAYER
+    is_drawn = is_drawn && in.clip.z < textureLoad(nearer_depth, vec2u(in.clip.xy), 0).r;
+#endif
+    if !is_drawn {
+        discard;
+    }
+    // This is one step of an 8-bit target.
+    return vec4f(1.0 / 255.0);
+}
