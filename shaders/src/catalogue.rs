@@ -45,6 +45,9 @@ shaders! {
         ],
     }
 
+    /// Copies the G-buffer's depth.
+    copy_depth = "gbuffer/copy_depth.wgsl" {}
+
     /// Lights the G-buffer and fills the background.
     lighting = "lighting/deferred.wgsl" {
         switches: [

@@ -58,6 +58,18 @@ fn nothing_vanishes_behind_more_glass_than_is_peeled() {
 }
 
 #[test]
+fn the_haze_in_front_of_glass_is_applied_once() {
+    let folder = Folder::default();
+    let clear = tinted_glass([1.0; 3]);
+    let panes = stack_of_panes(&folder, &[clear.clone(), clear, matte([0.0; 3])]);
+    let camera = "camera = [{ position = [0, 0, 5], fov = 10 }]";
+    let haze = "player.haze.distance = 10";
+    let shot = render_scene(&folder, &[camera, &panes, WHITE_SKY, haze]);
+    // The black wall is 7 m from the eye.
+    assert_color(center_radiance(&shot), [1.0 - (-0.7f32).exp(); 3], 0.005);
+}
+
+#[test]
 fn each_double_sided_solid_absorbs_once() {
     let transmittance = Vec3::new(0.9, 0.5, 0.7);
     let glass = double_sided(solid_glass(transmittance.into()));
@@ -151,6 +163,7 @@ fn gl_draws_the_same_layers_in_the_air_and_under_water() {
         "camera = [{ position = [0, 4, 1], target = [0, 0, 0] }]",
         WHITE_SKY,
         "ocean = {}",
+        "emitter = [{ spawn = [{ burst = { count = 1 } }], prewarm = 0.5, position = [0, -0.5, 1] }]",
         "[player]",
         "ocean = { surface = 'gerstner', foam = 0, caustics = 0 }",
         "wind_sea.speed = 0",

@@ -129,12 +129,19 @@ fn apply_air(light: vec3f, pixel: vec2f, position: vec3f) -> vec3f {
 #endif
 }
 
-// Takes the air in front of a position out of light that has already passed through it.
+// Inverts `apply_air`, for light that has already passed through the air in front of a position.
 fn remove_air(light: vec3f, pixel: vec2f, position: vec3f) -> vec3f {
-    let path_length = distance(air_path_end(pixel, position), ray_start(pixel));
+    let end = air_path_end(pixel, position);
+    let path_length = distance(end, ray_start(pixel));
     let air = air_up_to(pixel, path_length);
     let transmittance = color_transmittance(air, path_length);
-    return max(light - air.rgb, vec3f(0.0)) / max(transmittance, vec3f(1e-3));
+    let hazy = max(light - air.rgb, vec3f(0.0)) / max(transmittance, vec3f(1e-3));
+    if view.haze.x == 0.0 || is_water_table() {
+        return hazy;
+    }
+    let haze_light = apply_haze(vec3f(0.0), end);
+    let haze_transmittance = apply_haze(vec3f(1.0), end) - haze_light;
+    return max(hazy - haze_light, vec3f(0.0)) / max(haze_transmittance, vec3f(1e-3));
 }
 
 // Applies fog to the exposed light of the background.

@@ -20,7 +20,7 @@ struct Targets {
     @location(0) radiance: vec4f,
     // Glass also reads pixels beside the layer, so here those have all of their water applied.
     @location(1) refracted: vec4f,
-    @location(2) depth: vec4f,
+    @builtin(frag_depth) depth: f32,
 }
 
 @fragment
@@ -50,6 +50,6 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> Targets {
         let light = (behind.rgb - air_alone) * transmittance + apply_air(scattered, pixel, near);
         with_water = vec4f(clamp(light, vec3f(0.0), vec3f(HALF_MAX)), 1.0);
     }
-    let depth = vec4f(max(near_depth, far_depth));
+    let depth = max(near_depth, far_depth);
     return Targets(select(behind, with_water, has_layer), with_water, depth);
 }

@@ -105,7 +105,8 @@ fn apply_sea_wetness(dry: Surface, point: ShadingPoint) -> Surface {
         // `weather/surface.wgsl`.
         let wet = smooth_ramp(1.2 * highest, 0.8 * highest, height);
         let darkening = 0.5 / (1.0 - 0.45 * surface.albedo);
-        surface.albedo *= mix(vec3f(1.0), darkening, wet * (1.0 - surface.metallic));
+        let diffuse = (1.0 - surface.metallic) * (1.0 - surface.layers.transmission);
+        surface.albedo *= mix(vec3f(1.0), darkening, wet * diffuse);
         let wet_roughness = mix(mix(surface.roughness, 0.5, wet), 0.1, sheen);
         surface.roughness = min(surface.roughness, wet_roughness);
         surface.normal = normalize(mix(surface.normal, point.normal, 0.9 * sheen));

@@ -1,7 +1,7 @@
 // Shades the sea over the opaque image. With UNDERWATER the eye may be in the water. With MSAA the
 // result is drawn to a multisampled target and its depth.
 
-#import air::table::{Slicing, air_path_end, apply_air, distance_to_slice, ray_start, remove_air}
+#import air::table::{Slicing, apply_air, distance_to_slice, ray_start, remove_air}
 #import common::color::{HALF_MAX, luminance}
 #import common::math::PI
 #import common::view::{clip_to_pixel, relative_position, view, view_ray}
@@ -14,7 +14,6 @@
 }
 #import ocean::state::{WATER_IOR, sea, smooth_ramp, water_fresnel}
 #import shading::brdf::clamped_sampler
-#import shading::haze::apply_haze
 
 // This is 1 if every ray starts under water, and 0 if each pixel must be tested.
 @group(0) @binding(1) var<uniform> parameters: u32;
@@ -27,11 +26,7 @@ const FOAM_ALBEDO: f32 = 0.7;
 // Returns the exposed light of the opaque image at a position, with the air in front of it removed.
 fn opaque_at(pixel: vec2f, position: vec3f) -> vec3f {
     let light = textureSampleLevel(opaque, clamped_sampler, pixel / view.size, 0.0).rgb;
-    let with_haze = remove_air(light, pixel, position);
-    let end = air_path_end(pixel, position);
-    let haze_light = apply_haze(vec3f(0.0), end);
-    let haze_transmittance = apply_haze(vec3f(1.0), end) - haze_light;
-    return max(with_haze - haze_light, vec3f(0.0)) / max(haze_transmittance, vec3f(1e-3));
+    return remove_air(light, pixel, position);
 }
 
 // Returns the light that a refracted ray finds, and in W how far that lies below the surface. The

@@ -3,6 +3,6 @@
 #import ocean::hit::load_water_hit
 
 @fragment
-fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
-    return vec4f(load_water_hit(frag_coord.xy).depth);
+fn fragment(@builtin(position) frag_coord: vec4f) -> @builtin(frag_depth) f32 {
+    return load_water_hit(frag_coord.xy).depth;
 }

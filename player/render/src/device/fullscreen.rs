@@ -9,7 +9,8 @@ use cookhouse_shaders::{
 };
 
 use crate::device::gpu::{
-    Bindable, RasterState, begin_render, bind_buffer, bind_sampler, bind_view, formats_of,
+    Bindable, DEPTH_FORMAT, DepthMode, RasterState, begin_render, bind_buffer, bind_sampler,
+    bind_view, formats_of,
 };
 use crate::device::graph::{
     FrameGraph, NamedTexture, PassContext, PassResources, ResourceList, TextureHandle,
@@ -145,7 +146,8 @@ impl<'a, S: 'static> FullscreenPass<'a, S> {
             });
     }
 
-    /// Records the draw at once, as one step of a larger pass.
+    /// Records the draw at once, as one step of a larger pass. The last target may be a depth
+    /// buffer, for a shader that writes `frag_depth`.
     pub(crate) fn draw(
         self,
         context: &PassContext,
@@ -163,12 +165,19 @@ impl<'a, S: 'static> FullscreenPass<'a, S> {
             &context.gpu.clamped_sampler,
         ));
 
+        let (colors, depth) = match targets.split_last() {
+            Some((&last, others)) if last.texture().format() == DEPTH_FORMAT => {
+                (others, Some(last))
+            }
+            _ => (targets, None),
+        };
         let state = RasterState {
-            targets: formats_of(targets),
+            targets: formats_of(colors),
+            depth: depth.map_or(DepthMode::Off, |_| DepthMode::Write),
             blend: self.blend,
             ..Default::default()
         };
-        let mut pass = begin_render(encoder, targets, None, !self.keeps_targets);
+        let mut pass = begin_render(encoder, colors, depth, !self.keeps_targets);
         context.set_pipeline(&mut pass, self.variant, &state, &resources);
         if let Some([columns, rows]) = self.scissor {
             pass.set_scissor_rect(

@@ -2,11 +2,12 @@
 //! the frame.
 
 use cookhouse_settings::{Antialiasing, CloudMode, PlayerSettings, SkyModel};
-use cookhouse_shaders::{Switch, particle_draw, resample, shared};
+use cookhouse_shaders::{Switch, copy_depth, particle_draw, resample, shared};
 use cookhouse_world::World;
 use glam::UVec2;
 
-use crate::device::gpu::{Gpu, RADIANCE_FORMAT, TargetShape};
+use crate::device::fullscreen::FullscreenPass;
+use crate::device::gpu::{DEPTH_FORMAT, Gpu, RADIANCE_FORMAT, TargetShape};
 use crate::device::graph::{FrameGraph, TextureHandle, named_texture};
 use crate::device::mips::resample_pass;
 use crate::environment::air::Air;
@@ -168,9 +169,9 @@ impl EnvironmentEffects {
         };
         if !self.emitters.is_empty() {
             // Particles show through the sea, which is about to overwrite the depth behind it.
-            let solid_depth = graph.texture("solid depth", wgpu::TextureFormat::R32Float);
-            resample_pass(UVec2::from(graph.size).as_vec2())
-                .texture(resample::Texture::Source, gbuffer.depth)
+            let solid_depth = graph.texture("solid depth", DEPTH_FORMAT);
+            FullscreenPass::new(copy_depth::key())
+                .texture(shared::Texture::GbufferDepth, gbuffer.depth)
                 .add(graph, "solid depth", &[solid_depth]);
             let texture = named_texture(particle_draw::Texture::SolidDepth, solid_depth);
             forward.shading.textures.push(texture);

@@ -3,10 +3,9 @@
 
 use cookhouse_settings::PlayerSettings;
 use cookhouse_shaders::{sea_between_layers, sea_surface_depth, shared};
-use wgpu::TextureFormat;
 
 use crate::device::fullscreen::FullscreenPass;
-use crate::device::gpu::RADIANCE_FORMAT;
+use crate::device::gpu::{DEPTH_FORMAT, RADIANCE_FORMAT};
 use crate::device::graph::{FrameGraph, TextureHandle};
 use crate::lighting::forward::ForwardRenderer;
 use crate::lighting::transparency::{
@@ -33,7 +32,7 @@ impl<'a> Picture<'a> {
     ) -> TextureHandle {
         let radiance = graph.texture("behind layer", RADIANCE_FORMAT);
         let refracted = graph.texture("behind glass", RADIANCE_FORMAT);
-        let depth = graph.texture("depth beyond sea", TextureFormat::R32Float);
+        let depth = graph.texture("depth beyond sea", DEPTH_FORMAT);
         let shading = &self.renderer.shading;
         FullscreenPass::new(sea_between_layers::key().with_supported(shading.switches))
             .bindings(shading.bindings.clone())
@@ -59,7 +58,7 @@ pub(super) fn add_passes_beyond_surface<'a>(
     hits: TextureHandle,
     settings: &PlayerSettings,
 ) -> TextureHandle {
-    let surface = graph.texture("sea surface depth", TextureFormat::R32Float);
+    let surface = graph.texture("sea surface depth", DEPTH_FORMAT);
     FullscreenPass::new(sea_surface_depth::key().with_supported(forward.shading.switches))
         .bindings(forward.shading.bindings.clone())
         .texture(shared::Texture::SeaHits, hits)
