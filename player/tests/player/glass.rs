@@ -9,9 +9,14 @@ use cookhouse_player::formats::scene::Transform;
 use glam::{DVec3, Vec3};
 use serde_json::{Value, json};
 
-use crate::assets::{blended_emitter, double_sided, place_models, stack_of_panes, tinted_glass};
+use crate::assets::{
+    blended_emitter, double_sided, folder_with_model, place_models, stack_of_panes, tinted_glass,
+};
 use crate::picture::{assert_color, center_radiance, samples};
-use crate::stage::{FRONT_CAMERA, move_node, next_frame, play, render_scene, square_screenshot};
+use crate::stage::{
+    FRONT_CAMERA, MODEL, move_node, next_frame, play, render_scene, screenshot_from,
+    square_screenshot,
+};
 
 const WHITE_SKY: &str = "environment.intensity = 1";
 
@@ -136,6 +141,16 @@ fn a_frame_peels_only_as_many_layers_as_overlap() {
             next_frame(&mut player);
         }
         assert_eq!(peeled_layers(&player), layers);
+    }
+}
+
+#[test]
+fn the_folds_in_a_simplified_ball_are_not_peeled() {
+    let folder = folder_with_model(&shapes::sphere(20), &[solid_glass([0.5; 3])], &[]);
+    let mut player = play(&folder, &[MODEL]);
+    for distance in [2.5, 3.0, 4.0, 5.0] {
+        screenshot_from(&mut player, DVec3::new(0.6, 0.0, 0.8) * distance);
+        assert_eq!(peeled_layers(&player), 0, "{distance}");
     }
 }
 

@@ -2,8 +2,9 @@
 // layers. With PEEL the depth buffer keeps the nearest of them instead. With BEHIND_LAYER, only
 // fragments behind a given depth are drawn.
 
+#import common::view::view_ray
 #import gbuffer::read::load_depth
-#import shading::fragment::{Varyings, evaluate_fragment, pull_vertex}
+#import shading::fragment::{Varyings, evaluate_fragment, facing_normal, pull_vertex}
 #import shading::material::material
 
 // This is 0 where there is no nearer layer, and so nothing can lie behind it.
@@ -17,6 +18,15 @@ fn vertex(
     return pull_vertex(index, instance_index);
 }
 
+// Whether a fragment lies within a pixel or two of a curved surface's silhouette. A level of detail
+// errs by about a pixel, so it folds over there even if the surface is convex.
+fn is_on_silhouette(in: Varyings) -> bool {
+    let cosine = dot(facing_normal(in, true), view_ray(in.clip.xy));
+    // On a sphere, the cosine over its slope is twice the number of pixels to the silhouette. The
+    // upper limit spares the middle of something thin.
+    return abs(cosine) < min(4.0 * fwidth(cosine), 0.4);
+}
+
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4f {
     var is_drawn = true;
@@ -28,6 +38,9 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
 #endif
 #ifdef PEEL
     is_drawn = is_drawn && in.clip.z >= load_depth(in.clip.xy);
+#else
+    // Such folds are not worth another layer.
+    is_drawn = !is_on_silhouette(in) && is_drawn;
 #endif
 #ifdef BEHIND_LAYER
     is_drawn = is_drawn && in.clip.z < textureLoad(nearer_depth, vec2u(in.clip.xy), 0).r;
