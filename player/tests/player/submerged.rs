@@ -46,11 +46,14 @@ fn each_submerged_layer_is_dimmed_by_the_water_in_front_of_it() {
         (behind_glass * tint).lerp(Vec3::new(1.0, 1.0, 0.0) * from_depth(1.5), 0.4)
     };
     let mut player = sea_with_sheets(&sheets, "");
-    for ray in rays_along(&mut player, ABOVE, SLANTED, 50.0) {
-        let refracted_sine = ray.direction.xz().length() / WATER_IOR;
-        let slant = (1.0 - refracted_sine * refracted_sine).sqrt().recip();
-        let entering = 1.0 - fresnel(-ray.direction.y);
-        assert_color(ray.radiance, expected(0.0, slant) * entering, 0.015);
+    for settings in ["render.antialiasing=msaa", "render.antialiasing=none"] {
+        apply_settings(&mut player, settings);
+        for ray in rays_along(&mut player, ABOVE, SLANTED, 50.0) {
+            let refracted_sine = ray.direction.xz().length() / WATER_IOR;
+            let slant = (1.0 - refracted_sine * refracted_sine).sqrt().recip();
+            let entering = 1.0 - fresnel(-ray.direction.y);
+            assert_color(ray.radiance, expected(0.0, slant) * entering, 0.015);
+        }
     }
     for ray in rays_along(&mut player, DVec3::NEG_Y, SLANTED, 50.0) {
         assert_color(ray.radiance, expected(1.0, -ray.direction.y.recip()), 0.015);
@@ -66,6 +69,8 @@ fn clear_glass_under_water_changes_nothing_with_or_without_a_sea_bed() {
         let [with_glass, without] = [&glass[..], &[(clear.clone(), 50.0)]].map(|sheets| {
             let mut player = sea_with_sheets(&[sheets, &bed].concat(), WHITE_SKY);
             apply_settings(&mut player, "ocean.color=0.2,0.3,0.4 haze.distance=20");
+            // One sheet is peeled, and the other is in the tail.
+            player.settings.render.peeled_layers = 1;
             let rays = rays_along(&mut player, ABOVE, SLANTED, 50.0);
             assert_eq!(ran_pass(&player, "water between"), sheets.len() == 2);
             rays
