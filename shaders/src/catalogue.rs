@@ -46,6 +46,9 @@ crate::shaders! {
         ],
     }
 
+    /// Copies the G-buffer's depth.
+    copy_depth = "gbuffer/copy_depth.wgsl" {}
+
     /// Lights the G-buffer and fills the background.
     lighting = "lighting/deferred.wgsl" {
         switches: [
@@ -63,7 +66,7 @@ crate::shaders! {
             Interiors, Ao, Sky, CloudShadows, Air, Wet, Shelter, Sea, SeaMaps, MomentShadows,
             ColoredShadows, ContactShadows, ProbeVolumes, ReflectionProbes, Ssr, Ssgi, Decals,
             Parallax, Graph, Hair, Subsurface, SubsurfaceDiffuse, SubsurfaceResolve, Oit,
-            DiffuseTransmission,
+            DiffuseTransmission, Tail, Underwater,
         ],
     }
 
@@ -81,6 +84,24 @@ crate::shaders! {
     subsurface_pyramid = "shading/subsurface_pyramid.wgsl" {
         switches: [First],
         textures: [Source],
+    }
+
+    /// Counts the layers of transparent surfaces in each pixel, or peels off one of them.
+    peel = "transparency/peel.wgsl" {
+        switches: [Textured, Parallax, Graph, AlphaTest, Peel, BehindLayer],
+        textures: [NearerDepth],
+    }
+
+    /// Finds the greatest number of transparent layers in any pixel.
+    layer_peak = "transparency/peak.wgsl" {
+        buffers: [Peak],
+        textures: [LayerCounts],
+        kernels: [FindPeak],
+    }
+
+    /// Writes the motion and the flags of transparent surfaces into the G-buffer.
+    transparent_tags = "transparency/tags.wgsl" {
+        switches: [Textured, Parallax, Graph, LayerMaps, Transmission, Motion],
     }
 
     /// Blurs a shadow map's moments.
@@ -316,6 +337,17 @@ crate::shaders! {
         textures: [Opaque, WaterTable],
     }
 
+    /// Writes the depth of the sea's surface.
+    sea_surface_depth = "ocean/surface_depth.wgsl" {
+        switches: [Interiors],
+    }
+
+    /// Applies the water that lies behind a layer of submerged transparent surfaces.
+    sea_between_layers = "ocean/between_layers.wgsl" {
+        switches: [Lights, IesProfiles, Shadows, Interiors, Sky, CloudShadows, Air, Sea],
+        textures: [Picture, PictureDepth, LayerDepth],
+    }
+
     /// Adds the sea to the G-buffer.
     sea_merge = "ocean/merge.wgsl" {
         switches: [ThinGbuffer, Interiors],
@@ -342,8 +374,11 @@ crate::shaders! {
 
     /// Draws an emitter's particles.
     particle_draw = "particles/draw.wgsl" {
-        switches: [Lights, IesProfiles, Shadows, Interiors, Sky, CloudShadows, Air],
+        switches: [
+            Lights, IesProfiles, Shadows, Interiors, Sky, CloudShadows, Air, Sea, Underwater,
+        ],
         buffers: [Parameters, Particles, Life],
+        textures: [SolidDepth],
     }
 
     /// Draws a triangle over the whole target, for every shader without a vertex stage.

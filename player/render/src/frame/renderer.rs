@@ -22,6 +22,7 @@ use crate::geometry::clusters::{Geometry, SelectedCluster};
 use crate::geometry::terrain::Terrain;
 use crate::lighting::clustered::Lighting;
 use crate::lighting::reflections::{ProbeFace, ReflectionProbes};
+use crate::lighting::transparency::LayerCounter;
 use crate::post::interface::Interface;
 use crate::post::tone::{AutoExposure, ToneMapper};
 use crate::scene::history::TemporalHistory;
@@ -50,6 +51,7 @@ pub struct Renderer {
     pub(super) environment: EnvironmentEffects,
     pub(super) effects: Vec<Box<dyn Effect>>,
     pub(super) reflections: Option<ReflectionProbes>,
+    pub(super) layer_counter: LayerCounter,
     pub(super) history: TemporalHistory,
     pub(super) auto_exposure: AutoExposure,
     pub(super) tone_mapper: ToneMapper,
@@ -95,7 +97,7 @@ impl Renderer {
             environment: EnvironmentEffects::new(gpu, world)?,
             effects,
             reflections: None,
-
+            layer_counter: LayerCounter::new(gpu)?,
             history: TemporalHistory::default(),
             probe_graph_state: None,
             auto_exposure: AutoExposure::new(gpu)?,

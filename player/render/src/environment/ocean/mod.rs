@@ -7,6 +7,7 @@ mod fft;
 mod foam;
 mod projection;
 mod state;
+mod transparent;
 mod uniform;
 
 pub(crate) use state::Ocean;
