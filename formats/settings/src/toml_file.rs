@@ -7,7 +7,6 @@ use std::ops::Range;
 use cookhouse_formats::text::nearest;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
-use toml::de::DeTable;
 
 use crate::Settings;
 
@@ -55,23 +54,16 @@ pub fn parse<T: DeserializeOwned>(
     kind: &str,
     newest: u32,
 ) -> Result<T, TextError> {
-    deserialize(parse_document(text, lines, kind, newest)?, lines)
-}
-
-/// The first half of [`parse`], for a caller that edits the document before it is deserialised.
-pub fn parse_document<'a>(
-    text: &'a str,
-    lines: &Lines,
-    kind: &str,
-    newest: u32,
-) -> Result<Spanned<DeTable<'a>>, TextError> {
     if text.len() > MAX_TEXT_BYTES {
         return Err(lines.error(
             &(0..0),
             format!("a {kind} file holds {} MiB at most", MAX_TEXT_BYTES >> 20),
         ));
     }
-    let document = DeTable::parse(text).map_err(|error| explain(&error, lines))?;
+    let explain = |error: toml::de::Error| {
+        lines.error(&error.span().unwrap_or(0..0), suggest(error.message()))
+    };
+    let document = toml::de::DeTable::parse(text).map_err(explain)?;
     // A newer file may have keys that this release lacks, so the version is checked before the
     // keys.
     if let Some(version) = document.get_ref().get("version") {
@@ -86,19 +78,7 @@ pub fn parse_document<'a>(
             ));
         }
     }
-    Ok(document)
-}
-
-/// The second half of [`parse`].
-pub fn deserialize<T: DeserializeOwned>(
-    document: Spanned<DeTable>,
-    lines: &Lines,
-) -> Result<T, TextError> {
-    T::deserialize(toml::Deserializer::from(document)).map_err(|error| explain(&error, lines))
-}
-
-fn explain(error: &toml::de::Error, lines: &Lines) -> TextError {
-    lines.error(&error.span().unwrap_or(0..0), suggest(error.message()))
+    T::deserialize(toml::Deserializer::from(document)).map_err(explain)
 }
 
 /// Rewrites the messages of serde and the TOML reader, so that they name the nearest valid word.

@@ -5,7 +5,6 @@
 mod default_pose;
 mod lod_group;
 mod lods;
-mod names;
 mod udim;
 mod validate;
 
@@ -239,9 +238,8 @@ impl ModelBuilder {
         ))
     }
 
-    /// Runs the steps that all formats share: names, UDIM sets, default poses, colliders and levels of detail.
+    /// Runs the steps that all formats share: UDIM sets, default poses, colliders and levels of detail.
     pub(crate) fn finish(mut self, files: &mut dyn Files) -> Result<Model> {
-        names::compose_names(&mut self.model);
         self.expand_udim_sets(files)?;
         self.add_default_pose_meshes()?;
         for (index, node) in (0..).zip(&mut self.model.nodes) {

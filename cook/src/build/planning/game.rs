@@ -9,7 +9,6 @@ use cookhouse_authoring::scene_file::FontEntry;
 use cookhouse_authoring::scene_file::{GameEntry, Reference};
 use cookhouse_formats::game::{Game, Script};
 use cookhouse_script::Sandbox;
-use unicode_normalization::UnicodeNormalization;
 
 use super::placeholders::BrokenSources;
 use super::rules::ProjectRules;
@@ -75,8 +74,7 @@ impl PlannedGame {
             let mut script = Script::default();
             script.name = source.path.clone();
             script.version = *version;
-            // Models and scene files give their names in Unicode's composed form.
-            script.text = text.trim_start_matches(BYTE_ORDER_MARK).nfc().collect();
+            script.text = text.trim_start_matches(BYTE_ORDER_MARK).into();
             game.scripts.push(script);
             script_paths.push(path);
         }

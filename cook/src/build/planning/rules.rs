@@ -12,7 +12,6 @@ use cookhouse_authoring::project_file::ProjectFile;
 use cookhouse_authoring::scene_file::Reference;
 use cookhouse_settings::toml_file::MAX_TEXT_BYTES;
 use cookhouse_settings::{CookSettings, Settings};
-use unicode_normalization::UnicodeNormalization;
 
 use super::names::absolute_path;
 use super::root::RootRules;
@@ -214,13 +213,6 @@ impl ProjectRules {
         }
         for assignment in self.command_line.iter() {
             settings.assign(assignment)?;
-        }
-        // These name things in a model, whose names are in Unicode's composed form.
-        for names in [
-            &mut settings.material.variant,
-            &mut settings.animation.bones,
-        ] {
-            *names = names.nfc().collect();
         }
         Ok(settings)
     }

@@ -15,7 +15,6 @@ use super::game::GameTables;
 use super::graphs::GraphTable;
 use super::link::link;
 use super::tables::{EnvironmentTable, ModelTable};
-use super::unicode::compose_table;
 use super::values::{color_or_white, non_negative, number_or};
 use super::{boxes, effects, game, graphs, lights, models, nodes, terrain};
 use crate::reference::Reference;
@@ -26,9 +25,8 @@ impl SceneFile {
     /// Parses and checks a scene file's text.
     pub fn parse(text: &str) -> Result<Self, TextError> {
         let lines = Lines::of(text);
-        let mut document = toml_file::parse_document(text, &lines, "scene", VERSION)?;
-        compose_table(document.get_mut());
-        build(toml_file::deserialize(document, &lines)?, &lines)
+        let file = toml_file::parse(text, &lines, "scene", VERSION)?;
+        build(file, &lines)
     }
 }
 

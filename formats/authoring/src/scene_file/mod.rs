@@ -25,7 +25,6 @@ mod placement;
 mod props;
 mod tables;
 mod terrain;
-mod unicode;
 mod values;
 
 pub use animators::{AnimatorEntry, ImportedClips};

@@ -1,7 +1,5 @@
 //! What scripts can do, and what they cannot.
 
-use cookhouse_fixtures::glb::{Glb, matte};
-use cookhouse_fixtures::shapes;
 use cookhouse_settings::{PlayerSettings, Settings};
 use glam::DVec3;
 
@@ -158,34 +156,4 @@ fn a_stopped_script_runs_again_in_a_saved_game_once_it_is_edited() {
     mended.lines.clear();
     mended.run(1.0 / 60.0);
     assert_eq!(mended.lines, ["1"]);
-}
-
-#[test]
-fn a_name_is_found_in_either_unicode_form() {
-    const COMPOSED: &str = "T\u{fc}r";
-    const DECOMPOSED: &str = "Tu\u{308}r";
-    let mut scenes = Vec::new();
-    for [in_model, in_scene, in_script] in [
-        [COMPOSED; 3],
-        [DECOMPOSED; 3],
-        [DECOMPOSED, COMPOSED, COMPOSED],
-        [COMPOSED, "Tu\\u0308r", DECOMPOSED],
-    ] {
-        let folder = asset_folder();
-        let mut door = Glb::of(&shapes::cube(), &[matte([1.0; 3])], &[]);
-        door.document["nodes"][0]["name"] = in_model.into();
-        door.document["nodes"][0]["translation"] = [7, 0, 0].into();
-        folder.write("door.glb", door.bytes());
-        let script = format!(
-            r#"fn start() {{ print(position("{in_script}")[0]); print(position("knob")[0]); }}"#
-        );
-        folder.write("a.rhai", script);
-        let knob = format!(r#"node = [{{ name = 'knob', parent = "house/{in_scene}" }}]"#);
-        let house = models(&["{ name = 'house', source = 'door.glb' }"]);
-        let mut game = TestGame::new(&folder, &[&house, &knob]);
-        game.run(0.05);
-        assert_eq!(game.lines, ["7.0", "7.0"]);
-        scenes.push(game.world.scene().clone());
-    }
-    assert!(scenes.iter().all(|scene| *scene == scenes[0]));
 }
