@@ -13,6 +13,10 @@ use crate::container::{Source, header_checksum};
 use crate::error::require;
 use crate::{Checksum, ContentHash, FileError, FormatError};
 
+/// Opening an artefact takes several short reads. One of up to this many bytes, such as a small
+/// model or a material, is instead fetched whole, in a single read.
+const MAX_READ_AT_ONCE: u64 = 2048;
+
 /// Identifies one artefact, and lets a reader verify any part of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(C)]
@@ -118,14 +122,20 @@ impl Artefact {
         reference: &ArtefactRef,
         open: fn(&dyn Source) -> Result<H, FormatError>,
     ) -> Result<H, FileError> {
-        let read = || {
+        let verify_and_open = |source: &dyn Source| {
             require(
-                header_checksum(self)? == reference.header,
+                header_checksum(source)? == reference.header,
                 "this is not the artefact that the pack names",
             )?;
-            open(self)
+            open(source)
         };
-        read().map_err(|cause| cause.in_file(self.path()))
+        let result = if self.size <= MAX_READ_AT_ONCE {
+            self.read(0, self.size)
+                .and_then(|bytes| verify_and_open(&bytes))
+        } else {
+            verify_and_open(self)
+        };
+        result.map_err(|cause| cause.in_file(self.path()))
     }
 }
 
