@@ -212,7 +212,7 @@ settings! {
             /// them twice.
             transparency: Transparency = Transparency::Peeled => Choice;
             /// Limits how many transparent surfaces `peeled` puts in order in one pixel. Any behind
-            /// those are drawn as with `sorted`, and glass among them neither refracts nor tints.
+            /// those are blended mesh by mesh, and glass among them neither refracts nor tints.
             peeled_layers: u32 = 4 => Count(1..=16);
             /// Draws near materials and instances first, so that fewer hidden pixels are shaded.
             front_to_back: bool = true => Flag;

@@ -85,9 +85,35 @@ fn clear_glass_under_water_changes_nothing_with_or_without_a_sea_bed() {
 fn a_blended_surface_in_the_air_shows_from_under_water() {
     let sheet = double_sided(blended_emitter([1.0; 3], 0.5));
     let mut player = sea_with_sheets(&[(sheet, 3.0)], "");
+    for settings in ["render.antialiasing=msaa", "render.antialiasing=none"] {
+        apply_settings(&mut player, settings);
+        assert_color(
+            radiance_along(&mut player, DVec3::NEG_Y * 2.0, Vec3::Y, 10.0),
+            transmittance(2.0) * 0.5 * (1.0 - fresnel(1.0)),
+            0.015,
+        );
+    }
+}
+
+#[test]
+fn the_sky_stays_in_a_picture_that_has_submerged_glass() {
+    let mut player = sea_with_sheets(&[(tinted_glass([0.5; 3]), -2.0)], WHITE_SKY);
+    let rays = rays_along(&mut player, ABOVE, Vec3::NEG_Z, 50.0);
+    assert!(ran_pass(&player, "water between"));
+    let sky: Vec<_> = rays.iter().filter(|ray| ray.direction.y > 0.1).collect();
+    assert!(!sky.is_empty());
+    for ray in sky {
+        assert_color(ray.radiance, [1.0; 3], 0.015);
+    }
+}
+
+#[test]
+fn a_blended_surface_outside_a_submerged_room_is_dimmed_from_the_window_on() {
+    let room = "interior = [{ min = [-9, -4, -9], max = [9, -0.5, 9] }]";
+    let mut player = sea_with_sheets(&[(blended_emitter([1.0; 3], 0.5), -7.0)], room);
     assert_color(
-        radiance_along(&mut player, DVec3::NEG_Y * 2.0, Vec3::Y, 10.0),
-        transmittance(2.0) * 0.5 * (1.0 - fresnel(1.0)),
+        radiance_along(&mut player, DVec3::NEG_Y * 2.0, Vec3::NEG_Y, 10.0),
+        transmittance(3.0) * 0.5,
         0.015,
     );
 }

@@ -9,9 +9,9 @@
 // Z are that depth's first and second moments, over positions from -0.5 to 0.5. W is the optical
 // depth of the air that fills all of it. Unlike a start and an end, these can be interpolated.
 
-#import common::color::HALF_MAX
+#import common::color::{HALF_MAX, luminance}
 #import common::view::{relative_position, view}
-#import lighting::interiors::building_at
+#import lighting::interiors::{building_at, distance_indoors}
 #import ocean::state::sea
 #import shading::brdf::clamped_sampler
 #import shading::haze::apply_haze
@@ -142,6 +142,26 @@ fn color_transmittance(air: vec4f, distance: f32) -> vec3f {
 #else
     return vec3f(air.a);
 #endif
+}
+
+// Returns the factor for a premultiplied colour that lies in the sea, outside the window of a dry
+// interior. The picture behind it already has the water's colour, so it fades into that picture.
+fn fade_beyond_window(pixel: vec2f, position: vec3f) -> vec4f {
+    var transmittance = vec3f(1.0);
+#ifdef SEA
+#ifdef INTERIORS
+    if position.y < sea.level && !is_water_table() {
+        let start = ray_start(pixel);
+        let ray = normalize(position - start);
+        let dry = distance_indoors(pixel, start, ray);
+        let leaves_under_water = dry > 0.0 && start.y + ray.y * dry < sea.level;
+        if leaves_under_water && building_at(pixel, position, -ray) == 0u {
+            transmittance = exp(-sea.absorption * max(distance(start, position) - dry, 0.0));
+        }
+    }
+#endif
+#endif
+    return vec4f(transmittance, luminance(transmittance));
 }
 
 // Applies haze, fog and aerial perspective to the exposed light from a relative position.

@@ -8,7 +8,7 @@
 // With TAIL, the depth buffer holds the last peeled layer, so the opaque depth is tested here.
 // Glass in the tail may have more glass behind it, so it is blended instead of refracting.
 
-#import air::table::{apply_air, remove_air}
+#import air::table::{apply_air, fade_beyond_window, remove_air}
 #import common::color::{HALF_MAX, luminance}
 #import common::math::max_component
 #import common::view::relative_position
@@ -102,6 +102,10 @@ fn fragment(interpolated: Varyings, @builtin(front_facing) is_front: bool) -> @l
 #endif
 #endif
     let with_air = apply_air(light, pixel, position) - air_already_seen;
-    return vec4f(clamp(with_air, vec3f(0.0), vec3f(HALF_MAX)), opacity) * coverage;
+    var color = vec4f(clamp(with_air, vec3f(0.0), vec3f(HALF_MAX)), opacity) * coverage;
+#ifdef BLEND
+    color *= fade_beyond_window(pixel, position);
+#endif
+    return color;
 #endif
 }

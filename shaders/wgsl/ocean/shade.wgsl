@@ -1,5 +1,6 @@
-// Shades the sea over the opaque image. With UNDERWATER the eye may be in the water. With MSAA the
-// result is drawn to a multisampled target and its depth.
+// Shades the sea over the "opaque" image, which also has the transparent surfaces that lie beyond
+// the sea's surface. With UNDERWATER the eye may be in the water. With MSAA the result is
+// drawn to a multisampled target and its depth.
 
 #import air::table::{Slicing, apply_air, distance_to_slice, ray_start, remove_air}
 #import common::color::{HALF_MAX, luminance}

@@ -4,7 +4,7 @@
 // and fast, so they have no jitter and test the depth themselves.
 
 #import air::scatter::{in_scattered_light, outdoor_ambient}
-#import air::table::{air_up_to, color_transmittance, ray_start}
+#import air::table::{air_up_to, color_transmittance, fade_beyond_window, ray_start}
 #import common::color::HALF_MAX
 #import common::math::{max_component, quad_corner}
 #import common::noise::tangent_basis
@@ -78,7 +78,8 @@ fn billboard_vertex(
     let light = (color.rgb * color_transmittance(air, path_length) + air.rgb * color.a) * coverage;
     // Light that is too bright to store keeps its hue, with room for a few billboards to overlap.
     let scale = 1.0 / max(max_component(light) / (HALF_MAX / 8.0), 1.0);
-    let stored_color = vec4f(light * scale, color.a * coverage);
+    let stored_color =
+        vec4f(light * scale, color.a * coverage) * fade_beyond_window(point.pixel, point.position);
     return Billboard(clip, stored_color, corner, dot(position, view.forward), 0.0, vec4f(0.0));
 }
 

@@ -26,8 +26,8 @@ pub enum LayerKind {
     Mask,
     /// Tangent-space normals.
     Normal(Convention),
-    /// Colour and height for tiling without a pattern. They are made Gaussian, and a companion
-    /// texture holds the inverse transform.
+    /// Colour and height for tiling without a pattern. Unless they are pixel art, they are made
+    /// Gaussian, and a companion texture holds the inverse transform.
     Ground,
 }
 

@@ -25,6 +25,10 @@ use crate::build::planning::{PlannedModel, scale_qualifier};
 use crate::build::storage::TieredCache;
 use crate::records::Derivation;
 
+/// A part under this many metres gets no `mesh` shape. Artists hide a part, such as a muzzle flash,
+/// by scaling it to nothing or nearly nothing.
+const MIN_PART_SIZE: f64 = 1e-5;
+
 /// Everything about a body that affects its model's shapes. Bodies of the same variant share them.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct ShapeVariant {
@@ -169,6 +173,9 @@ impl ShapeSplitter<'_> {
                 authored: candidate.authored,
             });
         }
+        if params.kind == ShapeKind::Mesh && sources.len() > 1 {
+            sources = self.without_empty_shapes(sources)?;
+        }
         Ok(Some(sources))
     }
 
@@ -250,6 +257,27 @@ impl ShapeSplitter<'_> {
             }
         }
         Ok(Some(nodes))
+    }
+
+    fn without_empty_shapes(&self, sources: ShapeSources) -> Result<ShapeSources> {
+        let mut kept = ShapeSources::new();
+        for (node, source) in sources {
+            if !self.has_no_size(&source)? {
+                kept.insert(node, source);
+            }
+        }
+        Ok(kept)
+    }
+
+    fn has_no_size(&self, source: &ShapeSource) -> Result<bool> {
+        for part in &source.parts {
+            let [min, max] = self.cache.mesh_header(&source.meshes[part.mesh])?.bounds;
+            let size = part.to_body.matrix3.abs() * (max - min).as_dvec3();
+            if size.max_element() >= MIN_PART_SIZE {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 }
 

@@ -360,6 +360,16 @@ fn a_part_that_a_clip_moves_takes_its_collision_along() {
 }
 
 #[test]
+fn a_movable_part_that_is_scaled_to_nothing_has_no_collision() {
+    let flash = json!({ "name": "Flash", "mesh": 0, "scale": [0, 0, 0] });
+    let door = json!({ "name": "Door", "translation": [4, 0, 0], "children": [2] });
+    let nodes = json!([cube("Wall", 0.0), door, flash]);
+    let placement = "source = 'house.glb', body = 'static'";
+    let solid = solid_at(nodes, json!([0, 1]), &[placement], [0.0, 4.0]);
+    assert_eq!(solid, [true, false]);
+}
+
+#[test]
 fn a_doorway_in_a_long_building_stays_open() {
     // Two walls of 200 m, with 0.8 m between them.
     let wall = |x: f32| json!({ "name": "Wall", "mesh": 0, "translation": [x, 0, 0], "scale": [100, 1, 1] });

@@ -173,7 +173,7 @@ impl<'a, S: 'static> FullscreenPass<'a, S> {
         };
         let state = RasterState {
             targets: formats_of(colors),
-            depth: depth.map_or(DepthMode::Off, |_| DepthMode::Write),
+            depth: depth.map_or(DepthMode::Off, |_| DepthMode::Overwrite),
             blend: self.blend,
             ..Default::default()
         };

@@ -17,6 +17,8 @@ pub(crate) enum DepthMode {
     Test,
     /// Nearer depths pass and are written.
     Write,
+    /// Every depth passes and is written.
+    Overwrite,
     /// Only equal depths pass.
     Equal,
     /// Only farther depths pass, and none is written.
@@ -33,12 +35,13 @@ impl DepthMode {
             Self::Off => return None,
             Self::Test => CompareFunction::GreaterEqual,
             Self::Write => CompareFunction::Greater,
+            Self::Overwrite => CompareFunction::Always,
             Self::Equal => CompareFunction::Equal,
             Self::Behind => CompareFunction::Less,
         };
         Some(wgpu::DepthStencilState {
             format: DEPTH_FORMAT,
-            depth_write_enabled: Some(self == Self::Write),
+            depth_write_enabled: Some(matches!(self, Self::Write | Self::Overwrite)),
             depth_compare: Some(compare),
             stencil: Default::default(),
             bias: Default::default(),

@@ -80,6 +80,11 @@ impl Ocean {
         ]);
         forward.radiance = graph.texture("with sea", RADIANCE_FORMAT);
         self.add_shading_pass(graph, shading, forward);
+        if self.waterline != Waterline::Below {
+            // The sea is not in the multisampled depth, so later passes would draw over it.
+            forward.multisampled_color = None;
+            forward.depth = forward.single_sample_depth;
+        }
         add_merge_pass(
             graph,
             merge_inputs,
@@ -96,7 +101,7 @@ impl Ocean {
         match self.waterline {
             Waterline::Below => bounds.min.y < self.level + self.reach,
             Waterline::Above => bounds.max.y > self.level - self.reach,
-            Waterline::Across { .. } => true,
+            Waterline::Across { .. } | Waterline::Outside => true,
         }
     }
 
