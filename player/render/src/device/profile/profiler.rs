@@ -93,7 +93,10 @@ impl Profiler {
             encoder.write_timestamp(queries, 0);
         }
         let (draws, dispatches) = record(encoder);
-        if let Some(queries) = queries {
+        // Passes beyond the last timestamp get no GPU time.
+        if let Some(queries) = queries
+            && index + 1 < MAX_TIMESTAMPS
+        {
             encoder.write_timestamp(queries, index + 1);
         }
         self.current.passes.push(PassProfile {
@@ -120,12 +123,8 @@ impl Profiler {
             ..
         }) = &mut self.timestamps
         {
-            encoder.resolve_query_set(
-                queries,
-                0..self.current.passes.len() as u32 + 1,
-                resolved,
-                0,
-            );
+            let count = MAX_TIMESTAMPS.min(self.current.passes.len() as u32 + 1);
+            encoder.resolve_query_set(queries, 0..count, resolved, 0);
             readbacks.send(&mut encoder, &[resolved], self.frame_number);
         }
         gpu.queue().submit([encoder.finish()]);

@@ -40,6 +40,7 @@ pub(crate) fn add_line_pass<'a>(
             context.set_pipeline(&mut pass, lines::key(), &line_state(target), &resources);
             // The shader tells bones from other lines by the instance's index.
             pass.draw(0..lines.first_bone_end, 0..1);
+            context.count_draw();
             pass.draw(lines.first_bone_end..lines.end_count, 1..2);
             context.count_draw();
         });
