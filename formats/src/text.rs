@@ -16,8 +16,8 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
 }
 
 /// Like [`nearest`], for paths. A path that is typed is often only the start or the end of the one
-/// that is meant, so each run of a candidate's components is compared too. Of equally near
-/// candidates, the shortest wins.
+/// that is meant, so `path` is also compared with the text before and the text after each of a
+/// candidate's slashes. Of equally near candidates, the shortest wins.
 pub fn nearest_path<'a>(
     path: &str,
     candidates: impl IntoIterator<Item = &'a str>,

@@ -145,7 +145,8 @@ pub struct Texture {
     pub shape: TextureShape,
     /// The mips, largest first.
     pub mips: Vec<Chunk>,
-    /// An embedded companion texture, such as an environment's prefiltered map for sheen.
+    /// A second texture that is embedded in this one and used along with it, such as an
+    /// environment's prefiltered map for sheen.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     companion: Option<Chunk>,
     /// The guesses that the cook made about the image.

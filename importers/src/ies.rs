@@ -87,7 +87,8 @@ fn parse(text: &str) -> Result<Photometry> {
     );
 
     if horizontal_angles[0] == 0.0 && horizontal_angles[horizontal_angles.len() - 1] > 180.0 {
-        // Many files leave out the plane that closes the circle.
+        // Many files leave out the plane at 360 degrees, which closes the circle. It is the same as
+        // the plane at 0, so that one is repeated.
         horizontal_angles.push(360.0);
         candela.extend_from_within(..vertical_angles.len());
     }

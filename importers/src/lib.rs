@@ -32,7 +32,8 @@ pub use model::{Collider, ColliderKind, Files, Image, ImageSource, Mesh, Model};
 pub use obj::ObjImporter;
 pub use ufbx_scene::is_named_like_normal_map;
 
-/// Raise this whenever the same input gives a different [`Model`]. Cache keys include it.
+/// The version of the import step's code. Raise it whenever the same input gives a different
+/// [`Model`]. Cache keys include it.
 pub const RECIPE_VERSION: u32 = 15;
 
 /// The exact versions of the libraries that affect a [`Model`]. Cache keys include this string.

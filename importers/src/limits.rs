@@ -54,7 +54,7 @@ pub(crate) const ANIMATION_VALUES: Limit = Limit {
     max: 1_000_000_000,
     unit: "keyed numbers, weights and offsets",
 };
-/// Further warnings are counted but not listed.
+/// The most warnings that a model lists. Further ones are only counted.
 pub(crate) const WARNINGS: usize = 100;
 
 impl Limit {
@@ -81,8 +81,9 @@ impl Limit {
     }
 }
 
-/// The memory that a parser or decompressor may allocate for its input. Deflate expands data about a
-/// thousand times at most, and so do the mesh codecs on anything but a contrived mesh.
+/// The bytes that a parser or decompressor may allocate for an input of `file_bytes`: 1,024 times
+/// its size, plus 256 MiB. Deflate expands data about a thousand times at most, and so do the mesh
+/// codecs on anything but a contrived mesh.
 pub(crate) fn parser_memory(file_bytes: usize) -> usize {
     file_bytes.saturating_mul(1024).saturating_add(256 << 20)
 }

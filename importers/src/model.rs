@@ -11,11 +11,14 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Model {
-    /// The default scene's nodes, parents first. Their indices count within this model.
+    /// The default scene's nodes, parents first. The indices that they hold refer to this model's
+    /// lists.
     pub nodes: Vec<Node>,
     /// The meshes that the nodes and the colliders use. Each has at least one triangle.
     pub meshes: Vec<Mesh>,
-    /// The skinned and morphed meshes in their bind pose. `meshes` has a copy of each in its default pose.
+    /// The skinned and morphed meshes in their bind pose. `meshes` has a copy of each in its
+    /// default pose, which is deformed by the joints' transforms and the morph weights that the
+    /// file gives when no clip plays.
     pub deformables: Vec<(Mesh, Deformation)>,
     /// The skins that the nodes use. A skinned mesh is at a root without a transform.
     pub skins: Vec<Skin>,
@@ -43,9 +46,11 @@ pub struct Mesh {
     pub name: String,
     /// Positions in the space of the nodes that use the mesh.
     pub positions: Vec<[f32; 3]>,
-    /// Normals of any length. A zero normal is missing, and the cook generates it.
+    /// Normals of any length. A zero normal means that the normal is missing, and the cook
+    /// generates it.
     pub normals: Vec<[f32; 3]>,
-    /// Tangents with glTF's bitangent sign in `w`. A zero direction is missing.
+    /// Tangents with glTF's bitangent sign in `w`. A zero direction means that the tangent is
+    /// missing.
     pub tangents: Vec<[f32; 4]>,
     /// Two sets of texture coordinates, with the origin at the image's top left.
     pub uvs: [Vec<[f32; 2]>; 2],

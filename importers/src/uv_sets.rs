@@ -15,7 +15,8 @@ impl UvSets {
     pub(crate) const FIRST: Self = Self([0, 1]);
 
     /// Chooses the sets for a part that is drawn with any of `materials`, whose textures have the
-    /// file's set numbers. If they use more than two, the earlier slots win, such as base colour.
+    /// file's set numbers. If they use more than two sets, those of the textures that come first in
+    /// [`Slot`] are kept, starting with the base colour.
     pub(crate) fn used_by(materials: &[Material]) -> Self {
         let mut uses = Vec::new();
         for material in materials {
@@ -51,7 +52,7 @@ impl UvSets {
                 "the {slot:?} map of material {:?} is left out: its mesh lacks texture coordinate set {}, or already uses two others",
                 material.name, texture.uv_set
             ));
-            // The factor alone would make the whole surface glow.
+            // Without its map, the emissive factor would make the whole surface glow.
             if slot == Slot::Emissive {
                 material.emissive = [0.0; 3];
             }

@@ -10,8 +10,8 @@ pub enum ClothWeights {
     /// The weights are one channel of the vertex colours, from 0 for red to 3 for alpha. The vertex
     /// colours then neither tint nor fade the mesh.
     Channel(u8),
-    /// The weights rise evenly across the mesh, from the side that this direction in the mesh's
-    /// space points to.
+    /// The cloth is fastened at the side that this direction, in the mesh's space, points to. The
+    /// weights rise evenly from 0 there to 1 at the opposite side.
     Pinned(Vec3),
 }
 

@@ -33,7 +33,8 @@ pub struct ParticleLight {
     pub range: f32,
 }
 
-/// A source of particles.
+/// A source of particles. Its behaviour is made of modules, each of which is one rule, such as a
+/// spawn rate or gravity.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Emitter {
@@ -45,7 +46,8 @@ pub struct Emitter {
     pub update: Vec<Update>,
     /// Where particles are simulated.
     pub backend: ParticleBackend,
-    /// The maximum number of live particles. Beyond it, each new one replaces the oldest.
+    /// The maximum number of live particles. Once it is reached, each new particle replaces the
+    /// oldest.
     pub capacity: u32,
     /// Seeds the particles' random numbers.
     pub seed: u32,

@@ -1,5 +1,6 @@
-//! Material features that a scene file adds because no source format has them: skin, hair, relief
-//! and graphs.
+//! Material features that a scene file adds because no source format has them: subsurface
+//! scattering, hair, parallax relief and material graphs. Together they are called the material's
+//! *finish*.
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -40,7 +41,8 @@ pub struct Finish<I = u32> {
     pub hair: Option<Hair<I>>,
     /// Shifts the texture coordinates by parallax occlusion mapping.
     pub relief: Option<ParallaxMap<I>>,
-    /// Index into the graphs of the scene, or of its file.
+    /// The node graph that computes the material's inputs, as an index into the graphs of the
+    /// cooked scene or of the scene file.
     pub graph: Option<u32>,
 }
 
@@ -56,7 +58,7 @@ impl<I> Default for Finish<I> {
 }
 
 impl<I> Finish<I> {
-    /// Returns the masks of the hair and the relief.
+    /// Returns the hair's `identity` mask and the relief's height map, where they are present.
     pub fn images(&self) -> impl Iterator<Item = &I> {
         let strand_mask = self.hair.as_ref().and_then(|hair| hair.identity.as_ref());
         let height_map = self.relief.as_ref().map(|relief| &relief.map);

@@ -6,10 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use super::Transform;
 
-/// A closed Catmull-Rom spline that a node follows, with its -Z along the way and no roll.
+/// A closed Catmull-Rom spline that a node follows, with its -Z in the direction of travel and no
+/// roll.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct FlightPath {
-    /// The points that the node passes at equal intervals, in its parent's space.
+    /// The points that the node passes at equal intervals of time, in its parent's space.
     pub points: Vec<DVec3>,
     /// The time of one lap, in seconds.
     pub seconds: f64,

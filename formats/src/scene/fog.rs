@@ -16,7 +16,7 @@ pub enum FogShape {
     Sphere,
 }
 
-/// Fog around a node's origin, which adds to any other.
+/// Fog around a node's origin, which adds to any other fog in the same place.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct FogVolume {

@@ -1,6 +1,6 @@
 //! The optional layers on top of a material's metallic-roughness base, as glTF's `KHR_materials_*`
-//! extensions define them. Each default has no effect, and the texture in a [`super::Slot`]
-//! multiplies its factor.
+//! extensions define them. A layer with its default values has no effect. Where a field has a
+//! texture in a [`super::Slot`], that texture multiplies the field's value.
 
 use serde::{Deserialize, Serialize};
 

@@ -4,13 +4,13 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-/// A box of space that the environment does not reach.
+/// An indoor box of space, which the light of the [`Environment`] does not reach.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Interior {
     /// The minimum and the maximum corner, in the node's space.
     pub bounds: [Vec3; 2],
-    /// The radiance from every direction, in nits.
+    /// The radiance from every direction inside the box, in nits.
     pub ambient: Vec3,
     /// Multiplies all light inside the box.
     pub color: Vec3,
@@ -72,8 +72,9 @@ impl Default for Marks {
 /// A light's intensity in each direction, as fractions of its peak.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct IesProfile {
-    /// Half planes at equal steps around the lamp's axis, from its +X towards its +Y. Each has
-    /// [`Self::ANGLES`] values, from along the axis to against it.
+    /// The intensities, one half plane after another. The half planes lie at equal steps around the
+    /// lamp's axis, from its +X towards its +Y. Each has [`Self::ANGLES`] values, from 0 degrees
+    /// (along the axis) to 180 degrees (against it).
     pub shares: Vec<f32>,
 }
 
@@ -91,7 +92,7 @@ impl IesProfile {
 pub struct ColorLut {
     /// The number of points along each axis, which is at least 2.
     pub side: u32,
-    /// The colours at the table's first and last corner.
+    /// The input colours that map to the table's first and last corner.
     pub domain: [Vec3; 2],
     /// The output colours. Red varies fastest, and blue slowest.
     pub colors: Vec<Vec3>,

@@ -57,7 +57,8 @@ pub struct Material {
     /// [`Overlay::MAX_PER_MATERIAL`].
     #[serde(skip_serializing_if = "is_default")]
     pub overlays: Vec<Overlay>,
-    /// Skin, hair and relief.
+    /// The features that only a scene file can add: subsurface scattering, hair, parallax relief
+    /// and a material graph.
     #[serde(skip_serializing_if = "is_default")]
     pub finish: Finish,
     /// Whether the scene has lights that represent this material's emission. If so, the emission
@@ -239,7 +240,8 @@ pub enum Slot {
     ScatteringColor,
 }
 
-/// The channel of a source image that a one-channel slot reads. A cooked mask has red alone.
+/// The channel of a source image that a one-channel slot reads. Once cooked, such a texture has
+/// only a red channel.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
@@ -260,7 +262,8 @@ pub enum Channel {
     InverseRed,
     /// One minus the alpha channel, which turns glossiness into roughness.
     InverseAlpha,
-    /// Red, green and blue: a base colour whose alpha is not opacity.
+    /// Red, green and blue, without alpha. This is for a base colour map whose alpha does not mean
+    /// opacity.
     Rgb,
     /// A bump map in a normal slot. It is used unchanged if it contains normals, and otherwise its
     /// brightness is read as heights.

@@ -1,7 +1,9 @@
 //! The contents of a cooked scene: nodes, cameras, lights, materials and bodies.
 //!
 //! The importers describe a source model with the same types. Indices then count within the model.
-//! In a stored prefab they are use indices, and linking renumbers them as it joins prefabs.
+//! In a prefab, which is the stored form of a model or a scene, an index of another asset is a *use
+//! index*: a position in the list of the assets that the prefab uses (see `pack/asset/mod.rs`).
+//! Linking joins the prefabs into one scene, and renumbers these indices as it does so.
 
 mod body;
 mod boxes;

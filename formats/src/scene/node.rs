@@ -20,7 +20,7 @@ pub struct Node {
     /// The name, which need not be unique and may be empty.
     #[serde(skip_serializing_if = "is_default")]
     pub name: String,
-    /// Index of an earlier node.
+    /// The index of the parent node, which comes before this one in the list.
     #[serde(skip_serializing_if = "is_default")]
     pub parent: Option<u32>,
     /// The transform from this node's space to its parent's.
@@ -267,7 +267,7 @@ pub struct Light {
     /// The source's radius, which widens soft shadows: radians if directional, else metres.
     #[serde(default, skip_serializing_if = "is_default")]
     pub radius: Option<f32>,
-    /// Index into the scene's profiles. The intensity is then that of the profile's peak.
+    /// Index into the scene's IES profiles. The intensity is then that of the profile's peak.
     #[serde(default, skip_serializing_if = "is_default")]
     pub profile: Option<u32>,
 }

@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 pub struct Overlay<I = u32> {
     /// The image, with colour and opacity.
     pub map: Option<I>,
-    /// Opacity, over the model's untransformed coordinates.
+    /// An image that multiplies the opacity. It is read at the mesh's own texture coordinates, so
+    /// `corner` and `size` do not apply to it.
     pub mask: Option<I>,
     /// Linear colour and opacity, which multiply the map.
     pub color: Vec4,

@@ -1,4 +1,5 @@
-//! The modules that an emitter is built from. Scene files spell them as packs do.
+//! The modules that an emitter is built from. Scene files and packs use these same types, so the
+//! keys have the same names in both.
 
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};

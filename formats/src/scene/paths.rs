@@ -1,7 +1,8 @@
 //! Finds nodes by their names, and by paths such as `hall/table/Top`.
 //!
-//! The entries of a placed scene have their whole path as their name. A model's nodes keep the
-//! names that the artist gave them, so a path is followed down to them name by name.
+//! When one scene places another, each entry of the placed scene's file, such as a `[[model]]`,
+//! becomes a node that has its whole path as its name. A model's nodes keep the names that the
+//! artist gave them, so a path is followed down to them name by name.
 
 use super::Node;
 
@@ -20,7 +21,8 @@ pub fn name_matches_node(name: &str, node_name: &str) -> bool {
     name == node_name || name == without_lod_suffix(node_name)
 }
 
-/// The first node with this name, or else the node that it leads to as a path.
+/// Returns the first node whose name is all of `path`. If there is none, this finds a node named
+/// like the start of `path`, trying the longest start first, and follows the rest down from it.
 pub fn find_node(nodes: &[Node], path: &str) -> Option<usize> {
     if path.is_empty() {
         return None;
@@ -40,8 +42,9 @@ pub fn find_node(nodes: &[Node], path: &str) -> Option<usize> {
     })
 }
 
-/// Follows a path down from `ancestor`, or from the roots. Each of its names may skip generations.
-/// Only the nodes from the index `first` on are looked at.
+/// Follows a path down from `ancestor`, or from the roots. Each name in the path may match any
+/// descendant of the node before it, not only a child. Only the nodes from the index `first` on are
+/// looked at.
 pub fn find_below(
     nodes: &[Node],
     ancestor: Option<u32>,

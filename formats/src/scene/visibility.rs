@@ -20,12 +20,13 @@ pub struct LodRange {
 }
 
 impl LodRange {
-    /// Returns the range of a mesh that lies at `to_space`, measured from the point `center` of that
-    /// space. `distances` are the near and the far one.
+    /// Returns a range that is measured from `center`. That point may be in any space, and
+    /// `to_space` is the transform from the mesh's space to that space. `distances` are the near
+    /// and the far one.
     pub fn around(center: DVec3, to_space: &DAffine3, distances: [f32; 2]) -> Self {
         let [near, far] = distances;
         let center = to_space.inverse().transform_point3(center).as_vec3();
-        // A mesh that is scaled to nothing has no such point, and shows nothing either way.
+        // A mesh that is scaled to nothing has no inverse transform, and shows nothing either way.
         let center = if center.is_finite() {
             center
         } else {
@@ -55,6 +56,6 @@ impl LodRange {
 pub enum Occluder {
     /// A cube of side 1 around the node's origin.
     Cube,
-    /// The front faces of one of the meshes.
+    /// The front faces of the mesh with this index.
     Mesh(u32),
 }

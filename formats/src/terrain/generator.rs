@@ -73,6 +73,8 @@ const WALL_PROFILE: [[f32; 2]; 9] = [
     [1.0, 1.0],
 ];
 
+/// Interpolates [`WALL_PROFILE`]. `across` is 0 at the wall's foot and 1 at its rim, and so is the
+/// height that is returned.
 fn wall_height(across: f32) -> f32 {
     let Some(&[low, high]) = WALL_PROFILE
         .array_windows()
@@ -129,6 +131,8 @@ impl HeightGenerator {
             Landform::Canyon => self.canyon(noise, point),
         };
         if let Some(radius) = self.island.map(f64::from) {
+            // Noise varies the island's radius, which roughens the coast. `inland` is 1 at the
+            // origin and falls to 0 at that radius.
             let coast = BandLimitedNoise {
                 spacing: spacing / radius,
                 ..noise
@@ -155,7 +159,8 @@ impl HeightGenerator {
         for octave in noise.octaves(0, warped, 1.0, self.octaves) {
             let ridge = 1.0 - octave.value.abs();
             let crest = ridge * ridge;
-            // An octave that fades out leaves its mean.
+            // The mean is subtracted, so that an octave which fades out at a coarse sample spacing
+            // does not change the average height.
             sum += (crest - MEAN_CREST) * octave.weight * gain * detail;
             gain *= 0.48;
             // Finer octaves gather on the crests of coarser ones.
@@ -165,7 +170,8 @@ impl HeightGenerator {
     }
 
     /// `gorge`, `side_canyon` and `mesa` each say how far across its wall the point lies, from 0 at
-    /// the foot to 1 at the rim. The first argument of each noise is a salt.
+    /// the foot to 1 at the rim. Lengths are in units of `wavelength`. The first argument of each
+    /// call for noise is a salt, which selects an independent pattern.
     fn canyon(&self, noise: BandLimitedNoise, point: DVec2) -> f32 {
         let noise_along_z = |salt, frequency, z: f64| {
             BandLimitedNoise {

@@ -1,11 +1,14 @@
 //! Where samples and tiles lie.
+//!
+//! A sample is a point of the grid that has a height, and a cell is the square between four
+//! neighbouring samples.
 
 use glam::{DVec2, IVec2, UVec2};
 use serde::{Deserialize, Serialize};
 
 use crate::check::{ensure_all_within, ensure_within};
 
-/// The levels of every terrain's pyramid. Each has cells twice as wide as the one before.
+/// The number of levels of detail in every terrain. Each has cells twice as wide as the one before.
 pub const LEVELS: u32 = 7;
 /// The number of cells along each side of a tile, which is the unit of loading.
 pub const TILE_CELLS: i32 = 64;
@@ -86,7 +89,8 @@ impl Grid {
             + id.at.x as usize
     }
 
-    /// The X and Z of a point that is given in the finest samples.
+    /// Converts sample coordinates on the finest level, which may be fractional, to an X and a Z in
+    /// the world.
     pub fn position(&self, samples: DVec2) -> DVec2 {
         (samples - self.middle()) * self.cell
     }

@@ -1,7 +1,8 @@
 //! Layers, and the rules that say where they lie.
 //!
 //! A layer is one of the ground's materials. A rank is a percentile from 0 to 1: the fraction of
-//! the map that has a lower value.
+//! the map that has a lower value. A patch here is a blotch of noise that breaks up a layer, not
+//! the unit of drawing in `grid.rs`.
 
 use cookhouse_math::curve::smoothstep;
 use cookhouse_math::noise::BandLimitedNoise;
@@ -11,7 +12,8 @@ use serde::{Deserialize, Serialize};
 use crate::check::{ensure, ensure_all_within, ensure_within};
 use crate::lists::{pair, triple};
 
-// Half of the width over which each kind of range fades out, where a rule's `fade` is 1.
+// Half of the width over which each kind of range fades out, where a rule's `fade` is 1. Heights
+// are in metres, slopes in degrees, and the other two in ranks.
 const HEIGHT_FADE: f32 = 2.0;
 const SLOPE_FADE: f32 = 5.0;
 const RANK_FADE: f32 = 0.05;
@@ -176,12 +178,13 @@ pub struct Strata {
 pub struct Layer {
     /// The name by which roads and scatters refer to the layer.
     pub name: String,
-    /// A linear colour that multiplies the map.
+    /// A linear colour that multiplies the texture `map`.
     pub color: Vec3,
     /// The roughness, from 0 to 1.
     pub roughness: f32,
     /// The index of a texture with colour and height, whose histogram is made Gaussian for
-    /// stochastic tiling. Its companion holds the inverse table.
+    /// stochastic tiling. Its companion, a second texture embedded in it, is the lookup table that
+    /// restores the original histogram.
     pub map: Option<u32>,
     /// The index of its normal map among the pack's textures.
     pub normal: Option<u32>,
@@ -239,8 +242,9 @@ impl Layer {
     }
 }
 
-/// Fills in the layers' weights, which add up to 1. `coverage` says how far a layer hides those
-/// before it.
+/// Fills in the layers' weights, which add up to 1. `coverage` returns how far the layer with an
+/// index hides those before it, from 0 to 1. The first layer gets whatever the others leave
+/// uncovered.
 pub fn layer_weights(weights: &mut [f32], coverage: impl Fn(usize) -> f32) {
     let mut uncovered = 1.0;
     for (index, weight) in weights.iter_mut().enumerate().rev() {

@@ -1,5 +1,9 @@
 //! Terrain: its description in a scene, its tiles, and the surface that drawing, collision and
 //! scattering share.
+//!
+//! A layer is one of the ground's materials. A scatter is a rule that places many props, such as
+//! trees or rocks. A table is a [`TerrainChunkTable`], and its index counts within the manifest's
+//! `terrain`.
 
 mod erosion;
 mod generator;
@@ -67,7 +71,7 @@ impl Terrain {
             .flat_map(|scatter| scatter.models.iter().flatten().map(|(mesh, _)| mesh))
     }
 
-    /// Every index of a table.
+    /// Returns every field that holds the index of a table, so that the caller can renumber them.
     pub(crate) fn tables_mut(&mut self) -> Vec<&mut u32> {
         let mut tables = Vec::new();
         tables.extend(&mut self.fields);
@@ -81,7 +85,7 @@ impl Terrain {
         tables
     }
 
-    /// Every index of a texture.
+    /// Returns every field that holds the index of a texture, so that the caller can renumber them.
     pub(crate) fn textures_mut(&mut self) -> impl Iterator<Item = &mut u32> {
         let layers = self.layers.iter_mut();
         layers

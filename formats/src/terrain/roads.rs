@@ -11,7 +11,8 @@ use crate::check::ensure_within;
 /// A road's height is averaged over this many sample points on each side.
 const SMOOTHING_RADIUS: usize = 6;
 
-/// A road's bank is this many of its widths wide.
+/// The width of a road's bank, in road widths. The bank is the strip on each side over which the
+/// road's height blends into the ground's.
 const BANK_WIDTHS: f32 = 1.2;
 
 /// A Catmull-Rom curve over the ground.
@@ -23,7 +24,7 @@ pub struct Road {
     pub width: f32,
     /// The index of the layer that the road is made of.
     pub layer: u32,
-    /// Whether it cuts and fills the ground.
+    /// Whether the ground is lowered and raised to make the road level from side to side.
     pub level: bool,
 }
 
@@ -196,7 +197,8 @@ impl Roads {
     }
 
     /// Blends each road's layer into `weights`, by the fraction of the sample's footprint that the
-    /// road covers.
+    /// road covers. The footprint is `spacing` metres wide, but at least 0.3 road widths, which
+    /// keeps the road's edge soft.
     pub fn cover(&self, position: DVec2, spacing: f64, weights: &mut [f32]) {
         for Nearest { road, distance, .. } in self.near(position) {
             let footprint = (spacing as f32).max(road.width * 0.3);

@@ -31,7 +31,7 @@ pub struct Prop {
     pub place: u16,
 }
 
-/// One kind of prop, and where it stands.
+/// A rule that places one kind of prop, such as a tree or a rock, all over the terrain.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Scatter {
@@ -111,7 +111,8 @@ impl Scatter {
         f64::from(self.spacing) * f64::from(REGION_PLACES)
     }
 
-    /// Returns the number of regions along each side of the resident square.
+    /// Returns the number of regions along each side of the square that is kept loaded around the
+    /// viewer.
     pub fn resident_regions(&self, grid: &Grid) -> u32 {
         let [first, last] = self.region_range(grid);
         ((2.0 * f64::from(self.distance) / self.region_side()).ceil() as u32)
@@ -148,7 +149,8 @@ impl Scatter {
         (lattice_hash64(self.seed, place.into(), 0) % count as u64) as usize
     }
 
-    /// Returns a place's jittered X and Z, and four random numbers from 0 to 1.
+    /// Returns a place's jittered X and Z, and four random numbers from 0 to 1. In order, they
+    /// decide whether it has a prop, and that prop's yaw, size and tint.
     fn random_at(&self, region: IVec2, place: u32) -> (DVec2, [f64; 4]) {
         let cell = region.as_i64vec2() * i64::from(REGION_PLACES)
             + glam::I64Vec2::new(

@@ -16,7 +16,8 @@ use crate::container::Source;
 /// The number of tiles that are cached for point queries.
 const RECENT_TILES: usize = 32;
 
-/// Jolt's shapes reach less than 2,000 metres each way, and it pads a heightfield by a cell.
+/// The greatest width of a collision tile, in metres. Jolt's shapes reach less than 2,000 metres
+/// each way from their origin, and it pads a heightfield by a cell.
 const WIDEST_COLLISION_TILE: f64 = 3990.0;
 
 struct Generator {
@@ -94,7 +95,7 @@ pub struct Sample {
     pub weights: Vec<f32>,
 }
 
-/// A square of the finest heights for Jolt, around its own middle.
+/// A square of the finest level's heights, from which a Jolt heightfield is made.
 pub struct CollisionTile {
     /// The centre, in world space.
     pub origin: DVec3,
@@ -271,7 +272,9 @@ impl TerrainSurface {
         }))
     }
 
-    /// Returns the number of cells along each side of a collision tile.
+    /// Returns the number of cells along each side of a collision tile. It is a power of two, and
+    /// is less than [`TILE_CELLS`] only where cells are so large that a whole tile would be too
+    /// wide for Jolt.
     pub fn collision_cells(&self) -> i32 {
         TILE_CELLS.min(1 << ((WIDEST_COLLISION_TILE / self.grid.cell) as u32 - 2).ilog2())
     }
@@ -283,7 +286,7 @@ impl TerrainSurface {
         [[cell, 1.0, cell], [corner, 0.0, corner]]
     }
 
-    /// One of the grid's squares of [`Self::collision_cells`].
+    /// Returns the collision tile in the column and row `at`. It is [`Self::collision_cells`] wide.
     pub fn collision_tile(&self, at: IVec2) -> Result<CollisionTile, FileError> {
         let cells = self.collision_cells();
         let last = self.grid.sample_range(0)[1];

@@ -9,7 +9,8 @@ use super::{Grid, LEVELS, PATCH_CELLS, TILE_CELLS, TileId, points_in_rect};
 use crate::FormatError;
 use crate::error::require;
 
-/// The heights along a side, with one more beyond each end for the slopes.
+/// The number of heights that are stored along a tile's side. It includes an apron of one sample
+/// beyond each end, which the slopes at the edge need.
 const APRON_SIDE: usize = Tile::SIDE + 2;
 
 /// The horizon is sampled at a distance of `2^n` of the finest cells, for each `n` in this list.
@@ -42,7 +43,8 @@ pub struct Patch {
 }
 
 impl Patch {
-    /// The errors of a sample that is off by `rise` on ground of this slope.
+    /// Returns the perpendicular and the vertical error of a sample whose height is wrong by `rise`
+    /// metres, on ground of this slope.
     pub fn errors_of(rise: f32, slope: Vec2) -> Vec2 {
         Vec2::new((1.0 + slope.length_squared()).sqrt().recip(), 1.0) * rise.abs()
     }
@@ -164,6 +166,8 @@ impl Tile {
             } else {
                 height
             };
+            // The estimate is the larger of two scaled differences in height: to the next coarser
+            // level, and to the finest level. The second is 0 at a sample that is not probed.
             let rise = (0.6 * (height - coarser).abs()).max(2.0 * (height - finest).abs());
             errors = errors.max(Patch::errors_of(rise, self.slope(grid, id, local)));
         }

@@ -11,7 +11,8 @@ use super::lod_group::{LodGroup, LodThreshold};
 /// The tangent of half of a 45° field of view, which converts screen coverage to distance.
 const TAN_HALF_FOV: f64 = 0.414;
 
-/// Without a stated distance, the second level starts this many radii away, and each next one twice as far.
+/// Without a stated distance, the second level starts at this many times the object's bounding
+/// radius, and each further level twice as far away.
 const FIRST_SWITCH_RADII: f64 = 8.0;
 
 /// Splits `NAME_LOD3` into `NAME` and 3. The suffix may be in any letter case.
@@ -63,7 +64,8 @@ impl ModelBuilder {
         self.lod_groups.push(levels);
     }
 
-    /// A node's parent in the source file. A skinned mesh is moved to a root node that directly follows its source node.
+    /// A node's parent in the source file. The importers move a skinned mesh to an extra root node,
+    /// which they add directly after the file's node. That earlier node counts as its parent here.
     fn logical_parent(&self, index: usize) -> Option<usize> {
         let node = &self.model.nodes[index];
         let is_skinned = node

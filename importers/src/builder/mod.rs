@@ -21,7 +21,7 @@ pub use lod_group::LodThreshold;
 use validate::check_light;
 pub(crate) use validate::spot_light;
 
-/// A node's position in the hierarchy.
+/// A node's depth in the hierarchy, and its transform to the model's space.
 #[derive(Clone, Copy, Default)]
 struct Placement {
     /// A root has a depth of 1.

@@ -163,7 +163,7 @@ fn finite_or(value: f32, fallback: f32) -> f32 {
     if value.is_finite() { value } else { fallback }
 }
 
-/// This has no early exit, so that the compiler can vectorise it.
+/// Whether every value is finite. This has no early exit, so that the compiler can vectorise it.
 fn all_finite(values: &[f32]) -> bool {
     values
         .iter()

@@ -78,7 +78,9 @@ fn load_options(bytes: &[u8]) -> LoadOpts<'static> {
         // Vertices and camera distances become metres, instead of the roots getting a scale.
         space_conversion: ufbx::SpaceConversion::ModifyGeometry,
         handedness_conversion_axis: ufbx::MirrorAxis::Z,
-        // Extra nodes express what a plain hierarchy cannot, and instances keep sharing their mesh.
+        // A plain hierarchy cannot express FBX's geometric transforms or its modes of inheriting
+        // scale, so ufbx adds helper nodes for them. The vertices stay as they are, so instances
+        // keep sharing their mesh.
         geometry_transform_handling: ufbx::GeometryTransformHandling::HelperNodes,
         inherit_mode_handling: ufbx::InheritModeHandling::HelperNodes,
         use_blender_pbr_material: true,

@@ -129,8 +129,8 @@ impl<'a> Accessor<'a> {
         Ok(accessor)
     }
 
-    /// Opens an accessor for [`Self::nonzero_entries`]. Elements without data are never allocated there, so they
-    /// do not count against the limit.
+    /// Opens an accessor for [`Self::nonzero_entries`]. Elements without data are never allocated
+    /// there, so they do not count against [`limits::UNBACKED_ELEMENTS`].
     pub(super) fn open_sparse(
         buffers: &'a Buffers,
         index: usize,
@@ -214,7 +214,7 @@ impl<'a> Accessor<'a> {
             "VEC3" => 3,
             "VEC4" => 4,
             "MAT4" => 16,
-            // No use allows a width of 0, so any other type fails the check below.
+            // No caller allows a width of 0, so any other type fails the check below.
             _ => 0,
         };
         ensure!(
@@ -276,7 +276,7 @@ impl<'a> Accessor<'a> {
         Ok(values)
     }
 
-    /// The number of elements that the file holds.
+    /// The number of elements that the file stores data for, dense and sparse together.
     pub(super) fn stored_count(&self) -> usize {
         let dense_count = if self.dense.is_some() { self.count } else { 0 };
         let sparse_count = self
@@ -310,7 +310,8 @@ impl<'a> Accessor<'a> {
         });
     }
 
-    /// `same_type` says that an element is already a `T`; packed ones are then copied as one block.
+    /// Appends every element to `out`. `same_type` says that the stored bytes of an element already
+    /// form a `T`. Tightly packed elements are then copied as one block, without `decode`.
     fn append<T: Pod>(&self, out: &mut Vec<T>, same_type: bool, decode: impl Fn(&[u8]) -> T) {
         let start = out.len();
         match self.dense {

@@ -50,7 +50,8 @@ pub(super) fn inverse_bind_matrices(
         .collect())
 }
 
-/// `imported` has an entry for each of the file's nodes.
+/// Adds each of the file's animations to the model as a clip. `imported` has an entry for each of
+/// the file's nodes, which is `None` for a node that is not in the model.
 pub(super) fn import(
     imported: &[Option<ImportedNode>],
     buffers: &Buffers,

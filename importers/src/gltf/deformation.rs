@@ -78,7 +78,8 @@ fn add_weights(
             .flat_map(|[joints, weights]| joints[vertex].into_iter().zip(weights[vertex]));
         for (joint, weight) in pairs.clone() {
             ensure!(weight.is_finite(), "a joint's weight is not finite");
-            // Exporters leave any number in a joint that has no weight.
+            // Where a weight is 0, exporters may write any joint index, so that index is not
+            // checked.
             let is_valid = weight <= 0.0 || (0.0..count as f32).contains(&joint);
             ensure!(
                 is_valid,

@@ -33,7 +33,8 @@ const SUPPORTED: &[&str] = &[
     "KHR_xmp_json_ld",
 ];
 
-/// Refuses a file that cannot be read without an unknown extension, and warns of what is ignored.
+/// Fails if the file's `extensionsRequired` lists an extension that is not in [`SUPPORTED`]. Any
+/// other unsupported extension that the file uses is ignored, with a warning.
 pub(super) fn check(document: &Document, builder: &mut ModelBuilder) -> Result<()> {
     let is_unknown = |name: &&String| !SUPPORTED.contains(&name.as_str());
     if let Some(name) = document.extensions_required.iter().find(is_unknown) {

@@ -22,7 +22,8 @@ const NEAREST: u32 = 9728;
 const CLAMP_TO_EDGE: u32 = 33071;
 const MIRRORED_REPEAT: u32 = 33648;
 
-/// Identifies one of the model's materials. One of the file's can give several.
+/// Identifies one of the model's materials. One material in the file becomes several in the model
+/// if its primitives differ in flat shading or in their texture coordinate sets.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct MaterialKey {
     /// The material's index in the file, if the primitive has one.
@@ -85,7 +86,8 @@ impl MaterialCache {
         Ok(imported)
     }
 
-    /// Reads the file's material `index`. Its textures have the file's set numbers.
+    /// Reads the file's material `index`. Its textures still number their coordinate sets as the
+    /// file does, until [`UvSets::renumber`] changes that.
     fn read_at(
         &mut self,
         index: Option<usize>,
@@ -101,7 +103,8 @@ impl MaterialCache {
             .map_err(|error| error.context(label("material", index, &source.name)))
     }
 
-    /// Gives `mesh_use` a material for each of `parts`, and another set for each variant that changes one.
+    /// Gives `mesh_use` a material for each of `parts`, and a further list of materials for each
+    /// `KHR_materials_variants` variant that changes any of them.
     pub(super) fn assign_materials(
         &mut self,
         mesh_use: &mut MeshUse,
@@ -157,7 +160,8 @@ impl MaterialCache {
         let TextureBindings(mut bindings) = textures;
         material.unlit = source.extensions.unlit.is_some();
         if material.unlit {
-            // The other textures are only a fallback for viewers that lack the extension.
+            // An unlit material needs only its base colour. Its other textures are a fallback for
+            // viewers that lack `KHR_materials_unlit`.
             bindings.retain(|binding| binding.slot == Slot::BaseColor);
         }
         bindings.sort_by_key(|binding| binding.slot);
@@ -182,7 +186,8 @@ impl MaterialCache {
             bail!("a texture reference has no index")
         };
         let texture = item(&buffers.document.textures, index, "texture")?;
-        // The plain source is the least compressed of the alternatives.
+        // The texture's own `source` is preferred, as it is less compressed than the WebP or Basis
+        // Universal image that an extension offers.
         let Some(image) = texture
             .source
             .or(texture.extensions.webp.source)

@@ -128,7 +128,7 @@ pub(super) fn read<'a>(
         colors: layout.attribute(COLOR_0, 1.0)?,
         ..Mesh::default()
     };
-    // A list may end in up to two stray indices, which are read and then dropped.
+    // A triangle list may end in up to two stray indices, which are read and then dropped.
     limits::reserve(&mut mesh.indices, layout.triangles * 3 + 2)?;
     let mut parts = Vec::new();
     for part in &layout.parts {

@@ -114,7 +114,8 @@ impl SceneImporter<'_, '_> {
         Ok(())
     }
 
-    /// A node that is not visible loses its light and its mesh, but stays a camera, a joint or a collider.
+    /// Adds one node to the model. A node that is not visible loses its light and its mesh, but it
+    /// keeps its camera and can still be a joint. A collider keeps its mesh, which is never drawn.
     fn import_node(
         &mut self,
         source: &schema::Node,

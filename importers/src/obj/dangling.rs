@@ -12,7 +12,8 @@ use crate::builder::ModelBuilder;
 /// Overwrites each dangling index with 0, which means none. `totals` has the number of values of each attribute.
 pub(super) fn drop_indices(text: &mut Cow<[u8]>, totals: [u64; 3], builder: &mut ModelBuilder) {
     let mut repaired = text.to_vec();
-    // A negative index counts back from the statement that has it.
+    // A negative index counts back from the last value before its face, so it is checked against
+    // the count so far rather than the total.
     let mut counts_so_far = [0; 3];
     let mut first_lines = [None; 3];
     for statement in statements(text) {

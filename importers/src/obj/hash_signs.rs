@@ -8,7 +8,8 @@ use super::numbers::offset;
 use super::text::statements;
 use crate::ufbx_scene::placeholder::PLACEHOLDER;
 
-/// A path ends at the first of these extensions. Any other word after a dot may be part of a folder's name.
+/// A path in a statement ends at the first of these extensions that it has. Any other word after a
+/// dot may be part of a folder's name.
 const EXTENSIONS: [&str; 17] = [
     "mtl", "png", "jpg", "jpeg", "tga", "bmp", "tif", "tiff", "webp", "psd", "psb", "dds", "ktx2",
     "hdr", "exr", "gif", "tx",
@@ -19,9 +20,10 @@ pub(super) fn is_protected(name: &[u8]) -> bool {
     name.contains(&(PLACEHOLDER as u8))
 }
 
-/// In `usemtl Paint #red`, the last word is part of the name only if the OBJ and the MTL file both have it.
-/// This turns such a word back into a comment in each `keyword` statement whose name fails `is_shared`.
-/// Numbers and hexadecimal colours always stay part of the name.
+/// In `usemtl Paint #red`, the last word is part of the name only if the OBJ and the MTL file both
+/// have it. `is_shared` says whether the other file has a name too. In each `keyword` statement
+/// whose name it does not have, this turns such a word back into a comment. Numbers and hexadecimal
+/// colours always stay part of the name.
 pub(super) fn restore_comments(text: &mut [u8], keyword: &[u8], is_shared: impl Fn(&str) -> bool) {
     let starts_comment = |word: &&[u8]| match word.strip_prefix(&[PLACEHOLDER as u8]) {
         Some([b'0'..=b'9', ..]) | None => false,

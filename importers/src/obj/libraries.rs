@@ -11,7 +11,8 @@ use crate::error::{Result, bail};
 use crate::ufbx_scene::Library;
 use crate::{Files, limits, paths};
 
-/// The joined text, and the library of each material by name.
+/// Reads every library that the OBJ file names. Returns their joined text, and the library of each
+/// material by name.
 pub(super) fn read(
     prescan: &Prescan,
     files: &mut dyn Files,
@@ -61,6 +62,7 @@ fn split_names(argument: &str) -> Vec<String> {
 /// Reads each library once and concatenates their text.
 struct LibraryLoader<'a> {
     files: &'a mut dyn Files,
+    /// The material names with a `#` that the OBJ file uses. See [`hash_signs`].
     names_with_signs: &'a BTreeSet<String>,
     text: Vec<u8>,
     library_by_material: BTreeMap<String, Library>,

@@ -65,7 +65,8 @@ impl Importer for ObjImporter {
         let options = ufbx::LoadOpts {
             file_format: ufbx::FileFormat::Obj,
             obj_mtl_data: mtl_text.as_slice().into(),
-            // Groups are selections on one surface. As separate meshes they would crack apart when simplified.
+            // OBJ's `g` groups are selections of faces on one surface. As separate meshes they
+            // would crack apart when simplified.
             obj_merge_groups: true,
             ..ufbx_scene::options(text.len() + mtl_text.len())
         };

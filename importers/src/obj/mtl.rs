@@ -48,6 +48,7 @@ pub(super) fn prepare(mut text: Cow<[u8]>) -> Result<(Vec<u8>, Vec<String>)> {
             .into_iter()
             .find_map(|list| find_keyword(&statement, list));
         let Some(keyword) = known else { continue };
+        // The keyword was matched in any letter case, and is rewritten in its standard spelling.
         repaired[byte_range(statement.keyword)].copy_from_slice(keyword.as_bytes());
         if keyword == "refl" {
             refl_offsets.push(byte_range(statement.keyword).start);

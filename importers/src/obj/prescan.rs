@@ -23,7 +23,8 @@ pub(super) struct Prescan {
     pub(super) libraries: Vec<String>,
     /// The arguments of `usemtl` that hold a protected `#`.
     pub(super) names_with_signs: BTreeSet<String>,
-    /// For each `s`, the number of polygons before it and its group; 0 is flat.
+    /// For each `s` statement, the number of polygons before it and the smoothing group that it
+    /// selects. Group 0, or `s off`, means flat shading.
     pub(super) smoothing: Vec<(usize, u64)>,
     /// The number of faces with three corners or more.
     pub(super) polygons: usize,
@@ -161,7 +162,8 @@ impl Scanner {
     }
 }
 
-/// ufbx reads a lone sign, point or exponent as 0. It refuses other words itself.
+/// Whether a word has only a number's characters but is not a number, such as a lone sign, point or
+/// exponent. ufbx reads these as 0, and refuses other words itself.
 fn is_broken_number(word: &[u8]) -> bool {
     let starts_with_digit = matches!(word, [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..]);
     if starts_with_digit && word.last().is_some_and(u8::is_ascii_digit) {

@@ -6,17 +6,22 @@ use glam::DVec3;
 
 use crate::ufbx_scene::to_dvec3;
 
-/// A normal for each corner of each mesh that needs them, by the mesh's index.
+/// Returns a normal for each polygon corner, by the mesh's index. A mesh is left out if the file
+/// gives all of its normals, or if none of its polygons follows an `s` statement.
 ///
-/// `changes` is [`super::prescan::Prescan::smoothing`]. ufbx keeps meshes and faces in the file's order,
-/// so counting polygons finds their groups. Polygons before the first `s` get zero normals.
+/// `changes` has an entry for each `s` statement, in order: the number of polygons before it, and
+/// the smoothing group that it selects. Group 0 (`s off`) means flat shading. ufbx keeps meshes and
+/// faces in the file's order, so counting polygons finds their groups.
+///
+/// Polygons before the first `s` have no group. They get zero normals on purpose, as a zero normal
+/// tells the cook to generate one.
 pub(super) fn normals(
     scene: &ufbx::Scene,
     changes: &[(usize, u64)],
 ) -> BTreeMap<u32, Vec<[f32; 3]>> {
     let mut normals = BTreeMap::new();
-    // Exporters write `s off` by default, even for scans, so on its own it does not request flat
-    // shading.
+    // Exporters write `s off` by default, even for smooth scans. So a file that selects no other
+    // group is treated as if it had no `s` statements, and the cook generates any missing normals.
     if changes.iter().all(|&(_, group)| group == 0) {
         return normals;
     }

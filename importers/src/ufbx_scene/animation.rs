@@ -1,4 +1,5 @@
-//! Imports FBX animation stacks ("takes") as clips. ufbx bakes layers, pivots and Euler curves into linear keys.
+//! Imports FBX animation stacks ("takes") as clips. ufbx bakes animation layers, pivots and Euler
+//! curves, which means that it resamples them into linearly interpolated keyframes.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +11,8 @@ use super::vector::to_dvec3;
 use crate::builder::ModelBuilder;
 use crate::error::{ImportError, Result, ensure};
 
-/// Curves are sampled twice in each of the file's frames, and at least this many times a second.
+/// Curves are sampled at least twice in each of the file's frames, and at least this many times a
+/// second.
 const MIN_SAMPLE_RATE: f64 = 48.0;
 
 /// The maximum number of samples between two of the file's keys.
@@ -67,7 +69,8 @@ fn bake(
     let mut extrapolated = extrapolated_elements(take);
     let mut times = Vec::new();
     if take.time_begin >= take.time_end {
-        // A take without a range ends with its keys.
+        // A take without a time range ends at its last keyframe, so nothing needs to be
+        // extrapolated.
         extrapolated.clear();
     } else if !extrapolated.is_empty() {
         times = sample_times(take, sample_rate)?;
@@ -184,6 +187,8 @@ impl TrackCollector<'_> {
         let mut rotation = source.local_transform.rotation;
         for &time in times {
             let transform = ufbx::evaluate_transform(&take.anim, source, time);
+            // A quaternion and its negation are the same rotation. This picks the one nearer to the
+            // previous sample, so that interpolation takes the short way.
             rotation = ufbx::quat_fix_antipodal(transform.rotation, rotation);
             translations.push(Keyframe::of_vector(time, transform.translation));
             rotations.push(Keyframe::of_rotation(time, rotation));

@@ -10,7 +10,7 @@ use crate::builder::{ModelBuilder, spot_light};
 const DEFAULT_CONE_DEGREES: f64 = 45.0;
 
 /// A flat, diffuse emitter is this many times as intense along its axis as a point light of the
-/// same power: that power is π times the first intensity, and 4π times the second.
+/// same power: that power is π times the flat emitter's intensity, and 4π times the point light's.
 const AXIAL_GAIN: f64 = 4.0;
 
 /// Returns `None` for the editor's viewport cameras, which old exporters write into every file.
@@ -57,12 +57,13 @@ pub(super) fn light(
         LightType::Directional => LightKind::Directional,
         LightType::Point => LightKind::Point,
         LightType::Spot => spot_light(to_half_angle(source.inner_angle), to_half_angle(outer)),
-        // Outside it, a glowing sphere gives the same light as a point.
+        // Seen from outside, a glowing sphere gives the same light as a point.
         LightType::Area if source.area_shape == LightAreaShape::Sphere => LightKind::Point,
         LightType::Area => {
             let size = rectangle_size(node, scene);
             let [x_axis, y_axis] = world_axes(node);
             let area = x_axis.cross(y_axis).length() * size.element_product();
+            // A rectangle's intensity is in nits, which are candela per square metre.
             intensity *= AXIAL_GAIN / area;
             LightKind::Rect {
                 size: size.as_vec2().into(),

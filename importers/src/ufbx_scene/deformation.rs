@@ -73,7 +73,7 @@ pub(super) fn read(
             .iter()
             .map(|key| read_shape(key, builder))
             .collect::<Result<_>>()?;
-        // Maya puts the deformer's name and a dot in front.
+        // Maya puts the deformer's name and a dot in front of the channel's name.
         let short_name = channel.element.name.rsplit('.').next();
         let name = short_name.unwrap_or_default().to_owned();
         deformation.morphs.push(Morph { name, shapes });

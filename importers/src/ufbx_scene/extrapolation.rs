@@ -24,8 +24,9 @@ fn is_extrapolated(curve: &ufbx::AnimCurve) -> bool {
         || curve.post_extrapolation.mode != ExtrapolationMode::Constant
 }
 
-/// Whether the node's transform follows one of `elements`. A scale helper carries its parent's
-/// scale, and the translations of that parent's children depend on the same scale.
+/// Whether the node's transform follows one of `elements`. A scale helper is a child node that ufbx
+/// adds for FBX's modes of inheriting scale. It carries its parent's scale, and the translations of
+/// that parent's children depend on the same scale.
 pub(super) fn moves_with(node: &ufbx::Node, elements: &BTreeSet<u32>) -> bool {
     let scaled_parent = node
         .parent

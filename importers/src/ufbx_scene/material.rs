@@ -29,7 +29,8 @@ const MAX_BUMP_SCALE: f64 = 2.0;
 struct MaterialKey {
     /// ufbx's id of the material.
     id: u32,
-    /// For each of its images, where the mesh stores the coordinates, if it does.
+    /// For each of the material's images, which of the mesh's two stored coordinate sets it reads,
+    /// or `None` if its set is not stored.
     uv_places: Vec<Option<usize>>,
 }
 
@@ -241,15 +242,16 @@ fn set_pbr_inputs(
         scalar(metalness).unwrap_or(0.0)
     };
 
-    // Blender uses a different scale for the specular factor: its physical default is 0.5 or 0.25,
-    // depending on the version.
+    // Blender's specular factor is ignored, as it uses a different scale: its physical default is
+    // 0.5 or 0.25, depending on the version.
     if source.shader_type != ShaderType::BlenderPhong {
         material.specular = scalar(specular_factor).unwrap_or(1.0);
     }
     layers::set_layers(material, source, textures)
 }
 
-/// Blender writes roughness as `map_Ns` and metal as `map_refl`. Other tools mean an exponent and an environment.
+/// Blender writes roughness as `map_Ns` and metal as `map_refl`. Other tools use them for a
+/// specular exponent and an environment map, which are left out with a warning.
 fn set_mtl_roughness_and_metallic_maps(
     material: &mut Material,
     source: &ufbx::Material,

@@ -154,7 +154,8 @@ fn add_triangles(
     Ok(parts)
 }
 
-/// Sculpting and scanning tools write sRGB vertex colours, and some of them use the range 0 to 255.
+/// Converts vertex colours from sRGB to linear. Sculpting and scanning tools write sRGB vertex
+/// colours, and some of them use the range 0 to 255.
 fn linearize_colors(colors: &mut [[f32; 4]]) {
     let components = || colors.iter().flat_map(|color| &color[..3]);
     let are_bytes = components().any(|&value| value > 1.0)

@@ -42,7 +42,8 @@ pub(super) fn triangulate(points: &[DVec2]) -> Option<Vec<[usize; 3]>> {
     })
 }
 
-/// A triangle this much thinner than it is long is flat, whichever way rounding turns it.
+/// A triangle whose height is less than this fraction of its longest side counts as flat, and is
+/// accepted even if rounding has made it clockwise.
 const FLATNESS_TOLERANCE: f64 = 1e-12;
 
 #[derive(Clone, Copy)]

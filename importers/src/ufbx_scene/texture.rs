@@ -36,7 +36,7 @@ pub(super) struct TextureImporter<'a> {
     pub(super) builder: &'a mut ModelBuilder,
 }
 
-/// The file texture behind a map. A layered or shader texture is reduced to its first.
+/// The file texture behind a map. A layered or shader texture is reduced to its first image.
 pub(super) fn file_texture(map: &ufbx::MaterialMap) -> Option<&ufbx::Texture> {
     let mut files = (&enabled_texture(map)?.file_textures).into_iter();
     files.find(|file| !file.content.is_empty() || !texture_path(file).is_empty())

@@ -17,7 +17,8 @@ const MAX_CANDIDATES: usize = 16;
 #[derive(Clone, Copy)]
 pub(super) struct PartSets {
     pub(super) uvs: UvSets,
-    /// FBX has tangents for each set. These are the ones that go with the normal map.
+    /// The number of the coordinate set whose tangents are read. FBX has tangents for each set, and
+    /// this is the set that the normal map uses.
     tangents: u8,
 }
 
@@ -66,7 +67,8 @@ impl<'a> Welder<'a> {
         smoothed_normals: Option<&'a [[f32; 3]]>,
         origin: DVec3,
     ) -> Self {
-        // Without smoothing data, ufbx's generated normals are only a guess, which is left to the cook.
+        // Without smoothing data, the normals that ufbx generates are only a guess. They are
+        // dropped, so that the cook generates its own.
         let normals_are_guessed = source.generated_normals
             && source.face_smoothing.is_empty()
             && source.edge_smoothing.is_empty();

@@ -153,9 +153,9 @@ fn resting(to_world: &DAffine3, origin: DVec3) -> BodyState {
 
 /// Restores a shape from Jolt's binary state. `state` is a verified chunk of the file at `path`.
 pub(crate) fn restore(state: &[u8], path: &Path) -> Result<Shape, FileError> {
-    // SAFETY: the checksums from the manifest down show these to be the bytes that the cooker
-    // saved, and the library checks that its own build saved them. A forged pack is beyond this:
-    // packs are trusted.
+    // SAFETY: the chain of checksums from the pack's manifest to this chunk shows these to be the
+    // bytes that the cooker saved, and the library checks that its own build saved them. This does
+    // not protect against a forged pack, as packs are trusted.
     let shape = unsafe { Shape::restore_binary_state(state) };
     shape.map_err(|cause| {
         FormatError::Damaged(format!("a shape cannot be restored ({cause}); cook again"))

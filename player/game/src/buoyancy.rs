@@ -52,6 +52,7 @@ impl Water<'_> {
         let body = jolt.body(id).map_err(physics_error)?;
         let size = volume.cbrt();
         let position = self.jolt_origin + from_jolt(body.position());
+        // This is the water's density over the body's, so a body floats if it is above 1.
         let density_ratio = self.sea.density * volume / body.mass().unwrap_or(1.0);
         let is_above_water = position.y - MAX_EXTENT_RATIO * f64::from(size)
             > self.sea.level + f64::from(self.sea.max_displacement());

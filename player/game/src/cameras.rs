@@ -38,7 +38,8 @@ pub(crate) struct RigState {
     pub(crate) arm: f64,
     /// The arm's actual length, after easing and collision with obstacles.
     pub(crate) length: f64,
-    /// The point that lags behind the anchor. It is `None` after a cut.
+    /// The point that lags behind the anchor. It is `None` at the start and after the anchor has
+    /// been teleported, and then snaps to the anchor.
     pub(crate) pivot: Option<DVec3>,
     /// The seconds for which the rig has been on its rail.
     pub(crate) seconds: f64,

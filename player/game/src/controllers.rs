@@ -1,5 +1,5 @@
-//! Character controllers: Jolt's `CharacterVirtual`, which moves a node and tells its animator how
-//! fast.
+//! Character controllers: Jolt's `CharacterVirtual`, which moves a node and reports the node's
+//! speed to its animator.
 
 use std::collections::{BTreeMap, BTreeSet};
 

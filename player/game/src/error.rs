@@ -24,17 +24,20 @@ pub(crate) fn physics_error(cause: impl std::fmt::Display) -> PhysicsError {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum GameError {
-    /// Its simulation cannot go on.
+    /// The physics simulation cannot go on.
     #[error(transparent)]
     Physics(#[from] PhysicsError),
-    /// A sound or a font is corrupt.
+    /// A sound or a font in the pack is corrupt.
     #[error(transparent)]
     Pack(#[from] FileError),
-    /// A saved game, a recording or a file of settings cannot be read or written. The message
-    /// includes the file's path.
+    /// Something is wrong with a file outside the pack: a saved game, a recording, the user's
+    /// settings or pad mappings. It cannot be read or written, or its contents are invalid. The
+    /// message includes the file's path.
     #[error("{0}")]
     File(String),
-    /// A game's state cannot be saved or loaded.
+    /// A game's state cannot be converted to or from the text of a saved game, or exceeds a limit
+    /// on saves. No file is involved: [`Game::load`](crate::Game::load), which reads one, reports
+    /// invalid text as [`Self::File`] instead.
     #[error("{0}")]
     Save(String),
     /// There is no sound device, or pads cannot be read.

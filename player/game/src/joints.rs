@@ -53,12 +53,14 @@ pub(crate) struct Joint {
     pub(crate) carrier: Option<Carrier>,
 }
 
-/// The spare that a joint's body lies below. The joint is spawned and moved with it.
+/// The spare that is an ancestor of a joint's body. A spare is a pooled copy of a model or a scene,
+/// which scripts can spawn. The joint is spawned and moved with it.
 #[derive(Clone, Copy)]
 pub(crate) struct Carrier {
     pub(crate) spare: NodeId,
     /// The frame at which the joint holds on to the world, in the spare's space.
     pub(crate) anchor: DAffine3,
+    /// The motor as the scene declares it, which is restored each time that the spare is spawned.
     pub(crate) initial_motor: Option<Motor>,
 }
 

@@ -10,7 +10,8 @@ pub(crate) const SIMULATION_RANGE: f64 = 3000.0;
 /// The origin moves once the viewer is this far from it along an axis.
 pub(crate) const REBASE_DISTANCE: f64 = 500.0;
 
-/// A part of the world that needs collision. Its radius counts along X and along Z, in metres.
+/// A part of the world that needs collision. It is a square that reaches `radius` metres from its
+/// centre along X and along Z.
 #[derive(Clone, Copy)]
 pub(crate) struct Region {
     pub(crate) center: DVec3,

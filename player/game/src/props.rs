@@ -68,7 +68,8 @@ impl SolidScatter {
         })
     }
 
-    /// The scatter's regions that overlap `areas`. Past the limit, the first areas win.
+    /// The scatter's regions that overlap `areas`. There are at most [`MAX_REGIONS`], and those of
+    /// the earlier `areas` are taken first.
     fn wanted_regions(&self, surface: &TerrainSurface, areas: &[Region]) -> BTreeSet<[i32; 2]> {
         let [first, last] = self.scatter.region_range(&surface.grid);
         let side = self.scatter.region_side();
@@ -115,7 +116,8 @@ impl SolidScatter {
         let settings = BodySettings::new_static()
             .position(to_jolt(position))
             .rotation(rotation.as_quat().normalize().to_array().into());
-        // The margin keeps props under the outermost bodies while the origin trails the viewer.
+        // Dynamic bodies stay in the simulation until they are `REBASE_DISTANCE` beyond its range.
+        // Props reach that much further again, so that even those bodies can hit them.
         (position.abs().max_element() < SIMULATION_RANGE + 2.0 * REBASE_DISTANCE)
             .then(|| jolt.create_body(&shape, &settings).map_err(physics_error))
     }

@@ -29,7 +29,8 @@ const ASLEEP_COLOR: [u8; 4] = [40, 220, 90, 255];
 const MIN_IMPACT_SPEED: f64 = 0.3;
 
 /// A cast that starts inside two ignored bodies at once makes no progress, so it is moved on by
-/// this many metres. The distance grows by the factor each time that this happens in a row.
+/// this many metres. The distance is multiplied by `NUDGE_GROWTH` each time that this happens in a
+/// row.
 const FIRST_NUDGE: f64 = 0.001;
 const NUDGE_GROWTH: f64 = 1.25;
 
@@ -109,7 +110,7 @@ impl Physics {
         self.cast(from, to, radius, &SOLID, ignored)
     }
 
-    /// A filter can exclude only one body, and a placement with moving parts has several. So the
+    /// A filter can exclude only one body, and a placed model with moving parts has several. So the
     /// cast starts again from each body of `ignored` that it meets.
     fn cast(
         &self,

@@ -77,7 +77,7 @@ pub(crate) struct SaveFile {
     pub(crate) trail: Option<Trail>,
 }
 
-/// The keys that come before those of a [`SaveFile`].
+/// The JSON keys that come before those of a [`SaveFile`], in the same object.
 #[derive(Deserialize)]
 struct Header {
     format: String,

@@ -1,4 +1,5 @@
-//! Sorts triangles into tiles, and clips those that cross a border (Sutherland and Hodgman, 1974).
+//! Sorts triangles into UDIM tiles, and clips those that cross a border (Sutherland and Hodgman,
+//! 1974).
 
 use std::collections::BTreeMap;
 
@@ -198,6 +199,7 @@ impl Crossing {
                 *weights.entry(influence.joint).or_default() += influence.weight * fraction;
             }
         }
+        // The fallback joint 0 applies only if neither end of the edge has any weight.
         deformation.push_vertex(
             weights
                 .into_iter()

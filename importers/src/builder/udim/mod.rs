@@ -21,7 +21,7 @@ use tiles::{Mapping, Template, Tile};
 type UdimSets = BTreeMap<u32, UdimSet>;
 
 enum UdimSet {
-    /// The image's name has a token.
+    /// The image's name has a token that stands for the tile, such as `<UDIM>`.
     Explicit(Template),
     /// The image is named like one tile. It is also the fallback for tiles that have no file.
     Guessed {
@@ -94,7 +94,8 @@ impl MeshId {
 struct TilePart {
     /// The index of the original part.
     source: usize,
-    /// The tile that it lies in, under each mapping that a set on that part has.
+    /// The tile that it lies in. The original part may read several UDIM sets, each through a
+    /// different [`Mapping`], so there is one tile for each mapping.
     tiles: Vec<(Mapping, Tile)>,
 }
 

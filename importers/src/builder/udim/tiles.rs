@@ -69,7 +69,8 @@ impl Template {
             .then(|| Self(reference.to_owned()))
     }
 
-    /// The templates that `reference` could be a tile of. Numbers later in the file name are tried first.
+    /// Returns the templates that `reference` could be a tile of, such as `wall.<UDIM>.png` for
+    /// `wall.1001.png`. Numbers later in the file name are tried first.
     pub(super) fn implied(reference: &str) -> Vec<Self> {
         let (folder, name) = paths::split(reference);
         let with_token = |start: usize, length: usize, token: &str| {

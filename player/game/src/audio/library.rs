@@ -26,7 +26,8 @@ pub(super) struct SoundLibrary {
     sounds: Vec<(Sound, Artefact)>,
     /// The frames of each short sound that has been played.
     preloaded: Vec<Option<Arc<Frames>>>,
-    /// Whether a stream waits for the disk. Offline it can; on a device it plays silence instead.
+    /// Whether a stream waits when its next chunk is not decoded yet. It does in offline mixing. On
+    /// a device it plays silence until the chunk arrives.
     waits: bool,
     /// Streams report corrupt chunks from their threads.
     fault_sender: Sender<FileError>,

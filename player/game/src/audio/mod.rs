@@ -1,5 +1,5 @@
-//! Sound: kira's mixer, on a device or offline, with a track for each bus and each source that has
-//! a position.
+//! Sound: kira's mixer, on a device or offline (into a buffer of samples), with a track for each
+//! bus and each source that has a position.
 //!
 //! A voice is one playing sound, and a bus is a group of sounds with a common volume. A persistent
 //! sound belongs to an entity or is the music, while a cue starts a sound that plays once.
@@ -147,6 +147,7 @@ impl Mixer {
             });
         };
         let builder = SpatialTrackBuilder::new()
+            // `PlacedSource::gain` already attenuates by distance, so kira only pans the sound.
             .attenuation_function(None)
             .spatialization_strength(0.9)
             .sound_capacity(1)

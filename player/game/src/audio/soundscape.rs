@@ -33,8 +33,8 @@ pub(crate) enum Cue {
     Thunder(Strike),
 }
 
-/// Identifies a persistent sound from one frame to the next. A new count starts it from the
-/// beginning.
+/// Identifies a persistent sound from one frame to the next. Each variant includes a count. When
+/// that changes, the mixer sees a new sound, and plays it from the beginning.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum VoiceOwner {
     /// An entity's sound, and how often it has been started.
@@ -55,7 +55,7 @@ pub(crate) struct Soundscape {
     /// The seconds over which music fades in and out.
     pub(crate) music_fade: f32,
     pub(crate) cues: Vec<Cue>,
-    /// This is `None` until the wind has begun.
+    /// This is `None` until the game's first input, and in a scene whose wind has no volume.
     pub(crate) wind: Option<Wind>,
     pub(crate) is_paused: bool,
 }

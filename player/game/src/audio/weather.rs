@@ -56,13 +56,15 @@ const HALF_FORCE_SPEED: f32 = 8.0;
 /// Gusts are a sum of sines. Each has an amplitude, and a rate in radians a second.
 const GUST_SINES: [(f64, f64); 3] = [(0.3, 0.53), (0.2, 1.31), (0.08, 3.7)];
 
-/// The rush is noise through a low-pass filter, whose cutoff rises with the gust.
+/// The rush, which is the wind's steady sound, is noise through a low-pass filter, whose cutoff
+/// rises with the gust.
 const RUSH_CALM_HERTZ: f32 = 140.0;
 const RUSH_HERTZ_PER_GUST: f32 = 700.0;
 const RUSH_RESONANCE: f32 = 0.9;
 const RUSH_GAIN: f32 = 1.3;
 
-/// A whistle is noise through a narrow band-pass filter, whose pitch falls by a fraction.
+/// A whistle is noise through a narrow band-pass filter, whose pitch falls by this fraction from
+/// the whistle's start to its end.
 const WHISTLE_PITCH_FALL: f32 = 0.45;
 const WHISTLE_RESONANCE: f32 = 90.0;
 const WHISTLE_GAIN: f32 = 0.06;
@@ -110,6 +112,7 @@ pub(super) fn wind(speed: Arc<AtomicF32>) -> Signal {
 
         // The force eases towards a value from 0 to 1 that saturates with the speed.
         let target_force = speed.get() / (speed.get() + HALF_FORCE_SPEED);
+        // Dividing by the sample rate gives the easing a time constant of one second.
         force += (target_force - force) / RATE;
         let mut variation = 0.0;
         for (amplitude, rate) in GUST_SINES {

@@ -16,9 +16,11 @@ const ABSOLUTE: char = '/';
 
 /// One placed scene, or the whole game.
 pub(crate) struct Scope {
-    /// The start of its entries' names, such as `hall/`. It is empty for the whole game.
+    /// The prefix that placing the scene has given to the names of its nodes, such as `hall/`. It
+    /// is empty for the whole game.
     pub(crate) prefix: String,
-    /// The node that places the scene. It is unknown if neither it nor any entry has a name.
+    /// The node that places the scene. It is `None` for the whole game, and if neither that node
+    /// nor any entry of the scene's file has a name.
     root: Option<NodeId>,
     names: Arc<EntityNames>,
     enclosing: Option<Arc<Scope>>,
@@ -39,7 +41,8 @@ impl Scope {
         std::iter::successors(Some(self), |scope| scope.enclosing.as_deref())
     }
 
-    /// The node with which the scene leaves and enters the game.
+    /// The `root` of this scope, or else of the innermost enclosing scope that has one. The scene
+    /// is in the game only while that node is.
     pub(crate) fn nearest_root(&self) -> Option<NodeId> {
         self.outwards().find_map(|scope| scope.root)
     }
@@ -77,7 +80,9 @@ impl Scope {
         }
     }
 
-    /// The full name of a pool, a constraint or a sound. A name that is unknown stays as it is.
+    /// Returns the full name of a pool of spares, a constraint or a sound. It puts each scope's
+    /// prefix before `name`, from the innermost scope outwards, until `is_known` accepts the
+    /// result. Otherwise it returns `name` without any leading slash.
     pub(crate) fn qualify(&self, name: &str, is_known: impl Fn(&str) -> bool) -> String {
         for scope in self.outwards() {
             let full_name = format!("{}{name}", scope.prefix);
@@ -97,8 +102,9 @@ impl Scope {
 /// Makes each scope once, when it is first asked for.
 pub(crate) struct Scopes<'w> {
     world: &'w World,
-    /// For each prefix, the parent of the first entry that has it. An entry's parent is named and
-    /// comes before it, so that first entry hangs from the node that places the scene.
+    /// For each prefix, the node that places that scene. It is found as the parent of the first
+    /// node whose name has the prefix. A parent within the scene would have the prefix too, and
+    /// would come earlier, so that first node's parent must be the placing node.
     roots: HashMap<&'w str, Option<NodeId>>,
     made: HashMap<String, Arc<Scope>>,
 }
@@ -149,7 +155,8 @@ impl<'w> Scopes<'w> {
         let world = self.world;
         let mut nodes = Vec::new();
         for child in root.into_iter().flat_map(|root| world.children_of(root)) {
-            // The enclosing scene may give the root children too.
+            // The enclosing scene may attach its own nodes to the root too. Their names lack the
+            // prefix, and they are left out.
             let name = &world.node(child).name;
             if name.is_empty() || name.starts_with(prefix) {
                 nodes.extend(world.subtree(child));

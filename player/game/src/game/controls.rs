@@ -21,14 +21,14 @@ impl Game {
     }
 
     /// Sets the value of a key, a button or an axis, from -1 to 1, or adds the movement of a
-    /// relative control, with up and right positive.
+    /// relative control such as the mouse or its wheel, with up and right positive.
     pub fn set_control(&mut self, control: Control, value: f32, settings: &mut PlayerSettings) {
         let before = self.menu_action_values();
         self.devices
             .set(control, if value.is_finite() { value } else { 0.0 });
         let after = self.menu_action_values();
         let is_replayed = self.steps_to_replay().is_some();
-        // The menu acts only when an action crosses the threshold, and not while it is held.
+        // The menu acts only when an action crosses `HELD_THRESHOLD`, and not while it is held.
         let [right, up, accept] = [0, 1, 2].map(|index| {
             if after[index] == before[index] || is_replayed {
                 0.0

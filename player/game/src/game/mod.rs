@@ -31,7 +31,7 @@ use crate::saves::Sections;
 use crate::scripts::Scripts;
 use crate::{Event, GameError, Physics, UserFolders};
 
-/// The slot that the buttons `save` and `load` use.
+/// The name of the save slot that the buttons `save` and `load` use.
 const QUICK_SLOT: &str = "quick";
 
 /// Why `Game::state` can be unwrapped anywhere but in `run_scripts`.
@@ -80,7 +80,8 @@ pub struct Game {
     folders: Option<UserFolders>,
     /// This is `None` if the user's file cannot be read, so that it is not written over.
     preferences: Option<Preferences>,
-    /// The slots that have been saved without a folder, or in a replay.
+    /// The text of each saved game that is kept in memory, by its slot's name. Saves go here if
+    /// there is no folder for them, and during a replay.
     slots: BTreeMap<String, String>,
     slot_budget: SlotBudget,
     report: Report,
@@ -105,8 +106,8 @@ impl Game {
             world,
             actions.keys().cloned().collect(),
         )?);
-        // A step of no time places the cameras for the first frame. Clearing the pivots then makes
-        // the first real step start without lag.
+        // A step of no time places the cameras for the first frame. Clearing each rig's pivot, the
+        // point that lags behind what it follows, then makes the first real step start without lag.
         state.cameras.step(world, &state.physics, 0.0);
         for rig in state.cameras.rigs.values_mut() {
             rig.state.pivot = None;

@@ -1,10 +1,11 @@
 //! Saves and loads a game.
 //!
 //! Jolt cannot export its cached contacts, which affect every later step. So the simulation
-//! restarts from the bodies' states every ten seconds, and a saved game also stores that checkpoint
-//! and the input since then, together called its trail. Loading replays the trail. If the replay
-//! reproduces the saved state, the game continues bit for bit. If it does not, as when the scene
-//! has changed, the game continues from the saved sections.
+//! restarts from the bodies' states every 600 steps, and the game's state at that moment is kept as
+//! a checkpoint. Besides the current state, which is stored in named sections, a saved game stores
+//! the last checkpoint and the input since then, together called its trail. Loading replays the
+//! trail. If the replay reproduces the saved state, the game continues bit for bit. If it does not,
+//! as when the scene has changed, the game continues from the saved sections.
 
 use std::path::{Path, PathBuf};
 

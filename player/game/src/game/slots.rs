@@ -1,5 +1,5 @@
-//! Rate limits on scripts' saves and loads. They count the steps really taken, which loading does
-//! not rewind.
+//! Rate limits on scripts' saves and loads. They keep their own count of steps, since loading a
+//! game rewinds the game's count.
 //!
 //! A slot is the name under which a game is saved. Loads are limited by a leaky bucket: each load
 //! adds to a debt, and each step pays some of it off.

@@ -81,7 +81,8 @@ impl GameState {
         self.out_of_game[node.index() as usize]
     }
 
-    /// Brings [`Self::is_out_of_game`] up to date for a node whose parent is up to date.
+    /// Recomputes [`Self::is_out_of_game`] for one node. The parent's value must already be
+    /// correct.
     pub(super) fn inherit_absence(&mut self, node: NodeId, world: &World) {
         let is_absent = self
             .entities

@@ -15,8 +15,8 @@ pub use pads::Pads;
 pub(crate) use recording::{Recorder, Replay};
 pub(crate) use step_input::{Command, StepInput};
 
-/// The speeds that count as a fully deflected stick: pixels a second for the mouse, and notches for
-/// its wheel.
+/// The speeds that count as a fully deflected stick: pixels a second for the mouse, and notches a
+/// second for its wheel.
 const MOUSE_SPEED: f32 = 1100.0;
 const WHEEL_SPEED: f32 = 8.0;
 
@@ -33,7 +33,8 @@ pub(crate) struct Devices {
     /// The controls that have been pressed since the last step, so that a tap between two steps is
     /// not lost.
     tapped: BTreeMap<Control, f32>,
-    /// The movement of the relative controls that no step has used yet.
+    /// The movement of the relative controls, such as the mouse and its wheel, that no step has
+    /// used yet.
     moved: BTreeMap<Control, f32>,
 }
 

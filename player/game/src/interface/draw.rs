@@ -14,7 +14,8 @@ const DEFAULT_COLOR: [f32; 4] = [1.0; 4];
 const DEFAULT_FILL: [f32; 4] = [1.0, 1.0, 1.0, 0.1];
 const DEFAULT_ACCENT: [f32; 4] = [0.13, 0.45, 0.62, 1.0];
 
-/// A label fades out over the last quarter of its range.
+/// The reciprocal of the fraction of a label's range over which it fades out. At 4, that is the
+/// last quarter.
 const LABEL_FADE_RATE: f32 = 4.0;
 
 impl Interface {
@@ -71,6 +72,7 @@ impl Interface {
         };
         let node = &self.nodes[index];
         let is_control = self.is_control(index);
+        // This is the fraction of the free width that lies to the left of the text.
         let alignment = match node.element.align {
             Align::Center => 0.5,
             Align::End => 1.0,

@@ -27,8 +27,8 @@ enum Adjustment {
     By(i8),
 }
 
-/// How well a control suits a move of the focus. Controls ahead come first, and then those of lower
-/// cost.
+/// How well a control suits a move of the focus. Controls that lie in the direction of the move
+/// rank before those behind. Within each of those groups, a lower cost ranks first.
 struct FocusRank {
     is_behind: bool,
     cost: f32,
@@ -119,6 +119,8 @@ impl Interface {
         if let Some(name) = &node.element.press {
             return Some(Command::Press(name.clone()));
         }
+        // On a slider this sets the value that it already has, to the nearest percent, so that
+        // accepting does not move it.
         if let Some(fraction) = node.slider_fraction
             && let Some(command) = self.adjust(index, Adjustment::To(fraction), settings)
         {

@@ -1,7 +1,8 @@
 //! A game's interface: a retained tree of elements, and the quads that show it.
 //!
 //! A control is an element that takes input: a button, or a widget that changes a setting. Lengths
-//! are in units, of which the picture is [`HEIGHT`] high.
+//! are in the interface's own units rather than pixels. The picture is always [`HEIGHT`] units
+//! high.
 
 mod area;
 mod draw;
@@ -35,8 +36,8 @@ struct Node {
     /// The element's theme, with everything that it inherits filled in.
     theme: Theme,
     area: Area,
-    /// The current value of a setting's control: the name of a choice, or a slider's position from
-    /// 0 to 1.
+    /// The current value of a setting's control. `choice` is the value as text, unless the setting
+    /// is a number. In that case `slider_fraction` is the slider's position from 0 to 1.
     choice: Option<String>,
     slider_fraction: Option<f32>,
     /// A message that replaces the element's text. It is not saved.
@@ -161,7 +162,7 @@ impl Interface {
         self.nodes[index].element.press.is_some() || self.nodes[index].element.setting.is_some()
     }
 
-    /// The last visible element that pauses the game.
+    /// Of the visible elements that pause the game, the one that is declared last.
     pub(crate) fn modal(&self) -> Option<usize> {
         (0..self.nodes.len())
             .rfind(|&index| self.nodes[index].element.pauses && self.is_visible(index))

@@ -10,8 +10,8 @@ use crate::jolt_space::{from_jolt, to_jolt};
 use crate::layers::SOLID;
 use crate::ragdoll::Ragdoll;
 
-/// A ragdoll is simulated only while this many metres around its character are within the
-/// simulation's range.
+/// A ragdoll is simulated only while its character is at least this many metres inside the edge of
+/// the simulation's range.
 const RAGDOLL_MARGIN: f64 = 100.0;
 
 impl Physics {

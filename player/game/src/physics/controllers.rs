@@ -23,8 +23,8 @@ const MAX_SPEED: f64 = 400.0;
 /// in.
 const TURN_SECONDS: f64 = 0.08;
 
-/// A controller is simulated only while this many metres below and behind it are within the
-/// simulation's range.
+/// A controller is simulated only while it is within the simulation's range, and at least this many
+/// metres inside the range's edge towards -X, -Y and -Z.
 const RANGE_MARGIN: f64 = 100.0;
 
 /// A controller that is more than this many metres under the terrain is put back on it.
@@ -202,6 +202,7 @@ impl Physics {
             .character_mut(id)
             .and_then(|mut character| character.set_linear_velocity(to_jolt(velocity)))
             .map_err(physics_error)?;
+        // A character that is rising is not pulled down to the floor, as that would cancel a jump.
         let step_down = if controller.state.velocity.y > 0.0 {
             0.0
         } else {

@@ -1,7 +1,8 @@
 //! Adds each joint to the simulation when its bodies enter it, and removes it when they leave.
 //!
 //! A joint's `body` and `target` are indices into `Physics::links`. A joint without a target is
-//! fixed to the world, which a static anchor body stands in for.
+//! fixed to the world, which a static anchor body stands in for. A spare is a pooled copy of a
+//! model or a scene, which is absent from the game until a script spawns it.
 
 use cookhouse_world::{NodeId, World};
 use glam::{DAffine3, DVec3};
@@ -31,7 +32,9 @@ impl Physics {
         Ok(())
     }
 
-    /// Moves the points at which joints within spares hold on to the world, after spares have moved.
+    /// Moves the points at which joints within spares hold on to the world, after spares have
+    /// moved. A joint whose point has moved is removed, and [`Self::sync_joints`] adds it again at
+    /// the new point.
     pub(crate) fn move_joint_anchors(&mut self, world: &World) -> Result<(), PhysicsError> {
         for joint in &mut self.joints {
             if joint.target.is_none()

@@ -236,7 +236,8 @@ impl Physics {
         self.links[index].state = state;
         if self.links[index].motion == Motion::Static {
             // Jolt wakes a body's neighbours when it is removed, and offers no other way to wake
-            // them.
+            // them. So the body is added at its new position and removed once, to wake the bodies
+            // there.
             self.readd_body(index)?;
             self.remove_body(index)?;
         }

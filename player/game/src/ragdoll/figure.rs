@@ -109,7 +109,8 @@ struct FigureBuilder<'a> {
     parts: Vec<Part>,
 }
 
-/// The parts of a humanoid. Returns `None` unless the skeleton has every role that they need.
+/// The parts of a humanoid. Returns `None` unless the skeleton has a bone for every [`Role`] that
+/// they need, such as the hips and the head.
 pub(super) fn figure(skeleton: &Skeleton) -> Option<Vec<Part>> {
     let legs = Leg::both(skeleton)?;
     let facing = skeleton.facing();

@@ -122,7 +122,8 @@ fn hinge(
         parent.posed_direction(bind_axis) * parent.from_bind.matrix3.determinant().signum();
     let bend_normal = upper.cross(lower);
     // Animation clips twist limbs, so the plane of a clearly bent limb gives a better hinge axis
-    // than the bind pose does.
+    // than the bind pose does. The length of `bend_normal` is the sine of the bend, so 0.3 is about
+    // 17 degrees. The second test rejects a limb that is bent backwards.
     let axis = if bend_normal.length() > 0.3 && bend_normal.dot(posed_axis) > -0.1 {
         bend_normal.normalize()
     } else {

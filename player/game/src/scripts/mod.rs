@@ -1,7 +1,9 @@
 //! A game's scripts: when they are called, and how their state is saved. `cookhouse-script` runs
 //! them.
 //!
-//! Each placement of a scene runs a *copy* of that scene's scripts, with its own scope and state.
+//! A scene can be placed in another several times. Each of those placements runs a *copy* of the
+//! scene's scripts, with its own state and its own scope, which decides what entity names refer to.
+//! A spare is a pooled placement that scripts can spawn.
 
 mod commands;
 mod host;
@@ -40,7 +42,8 @@ pub(crate) struct Scripts {
 }
 
 impl Scripts {
-    /// The cook refuses a script that does not compile, but an older pack may contain one.
+    /// Compiles the scripts. One that does not compile is reported as a fault, and never runs. The
+    /// cook refuses such a script, but an older pack may contain one.
     pub(crate) fn new(sources: &[game::Script], mut scopes: Scopes) -> Self {
         let mut scripts = Self::default();
         let mut bytes_left = MAX_KEPT_BYTES;
@@ -140,7 +143,8 @@ impl Scripts {
         *host
     }
 
-    /// The copies of a script have one budget of operations, whose debt the first copy holds. So
+    /// Makes one script's `calls`. The copies of a script share one budget of operations. The first
+    /// copy holds their debt, which is the operations that they have used beyond that budget. So
     /// the time that a script can take does not grow with the number of its copies.
     fn run_one(
         &mut self,

@@ -16,7 +16,7 @@ use crate::saves::Section;
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 struct SavedScript {
-    /// The script's `this`.
+    /// The script's `this`, which is the value that it keeps its own data in between steps.
     state: Value,
     has_started: bool,
     /// The hash of the script's text, if it has been stopped by a limit. It stays stopped until it
@@ -108,7 +108,8 @@ impl Script {
         }
     }
 
-    /// Whether a state needs a section. A copy in a spare that waits in its pool has nothing to save.
+    /// Whether a state needs a section. A copy in a placed scene that has not started, such as one
+    /// that is waiting to be spawned, has nothing to save.
     pub(super) fn is_saved(&self, runtime: &ScriptState) -> bool {
         let is_fresh = !runtime.has_started
             && runtime.state.debt == 0

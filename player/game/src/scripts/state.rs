@@ -1,4 +1,5 @@
-//! Converts a script's `this` to and from the JSON of a saved game.
+//! Converts a script's `this`, the value that it keeps its own data in, to and from the JSON of a
+//! saved game.
 
 use cookhouse_script::State;
 use rhai::{Array, Dynamic, Map};

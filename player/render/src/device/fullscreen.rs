@@ -82,7 +82,7 @@ impl<'a, S: 'static> FullscreenPass<'a, S> {
         self.bindings([bind_sampler(name, sampler)])
     }
 
-    /// Binds the uniform of the camera or the light.
+    /// Binds the `view` uniform, which describes the camera or the light that the pass draws from.
     pub(crate) fn view(self, view: &'a wgpu::Buffer) -> Self {
         self.buffer(shared::Buffer::View, view)
     }

@@ -12,11 +12,13 @@ pub(super) const JOINTS_CHECKED_PER_OPERATION: u64 = 16;
 pub(super) const ITEMS_SEARCHED_PER_OPERATION: u64 = 8;
 pub(super) const ELEMENTS_SHOWN_PER_OPERATION: u64 = 4;
 
-/// An error for an unknown entity looks for the nearest among this many names.
+/// The error for an unknown entity suggests the name that is spelt most like it, from among this
+/// many names at most.
 pub(super) const MAX_SUGGESTIONS: usize = 2000;
 
-/// Each step along a path costs this much, and more in a scene so large that it may have to choose
-/// among many nodes of one name.
+/// Each slash in an entity's path costs `PATH_STEP_OPERATIONS`, plus one operation for every
+/// `NODES_PER_PATH_OPERATION` nodes in the scene, as a large scene may have many nodes of one name
+/// to choose among.
 const PATH_STEP_OPERATIONS: u64 = 5;
 const NODES_PER_PATH_OPERATION: u64 = 4096;
 

@@ -105,6 +105,8 @@ impl Host for ScriptHost {
             .state
             .change_setting(key, &value.to_string(), &mut self.settings);
         if result.is_err() {
+            // The error may have searched the settings for a similar key. Here `SETTING_OPERATIONS`
+            // stands in for the number of keys that were compared.
             self.operations += suggestion_operations(key, SETTING_OPERATIONS);
         }
         Ok(result?)

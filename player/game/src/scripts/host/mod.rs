@@ -21,7 +21,9 @@ use crate::controllers::ControllerState;
 use crate::entities::{AudioEmitter, Scope};
 use crate::game_state::{GameState, Request};
 
-/// The bytes of all labels and elements together, beyond which a script can set only short texts.
+/// The limit on the text of all labels and interface elements together, in bytes. Beyond it, a
+/// script can set only a text of up to `SHORT_TEXT_BYTES`, or one no longer than the text it
+/// replaces.
 const MAX_SHOWN_BYTES: usize = 1 << 20;
 const SHORT_TEXT_BYTES: usize = 256;
 

@@ -6,7 +6,8 @@ use wgpu::BufferUsages;
 use super::context::Gpu;
 use crate::error::RenderError;
 
-/// Each write has a fixed cost, so rows that are this close together are written as one run.
+/// Each write has a fixed cost, so rows that are at most this many bytes apart are written as one
+/// run.
 const MAX_WRITE_GAP_BYTES: usize = 4096;
 
 /// Converts a setting in MiB to bytes.
