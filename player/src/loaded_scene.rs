@@ -45,6 +45,7 @@ impl LoadedScene {
             world = world.with_sea_bed(bed);
         }
         world = world.with_animation(&pack)?;
+        // This call writes a running clock and weather into the settings, so it gets a copy.
         world.update_environment(&mut settings.clone());
         Ok(Self {
             props: PropStream::new(&pack, &world)?,

@@ -67,6 +67,7 @@ impl PropStream {
     pub(crate) fn update(&mut self, world: &mut World, viewer: DVec3, blocking: bool) {
         self.regions
             .recenter(|scatter| viewer.xz() / self.region_sizes[scatter]);
+        // `poll` waits for the windows from this index on, so 0 waits for all of them.
         let first_blocking_window = if blocking { 0 } else { usize::MAX };
         self.regions.poll(first_blocking_window);
         for SlotUpdate { window, slot, tile } in self.regions.take_updates() {

@@ -1,5 +1,8 @@
 //! Hot reload. A changed pack is loaded beside the old one, and the detail that the view needs is
-//! streamed in off screen, so that the swap changes only what has changed in the pack.
+//! streamed in off screen, so that the picture loses no detail at the swap.
+//!
+//! A "mount" is a further pack whose assets replace those of the same name. A "base" is a pack
+//! whose assets another pack needs, and which is opened along with it.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

@@ -56,6 +56,7 @@ impl Screenshot {
             height,
             image::ExtendedColorType::Rgb8,
         )?;
+        // The mark, in the file's software field, identifies the file as an output of Cookhouse.
         Ok(marked_png(&file, OUTPUT_MARK))
     }
 

@@ -1,7 +1,13 @@
 //! Structs that Rust writes and WGSL reads.
 
 /// Declares a plain struct, and a test that it agrees with the WGSL struct of the same name in a
-/// shader. Fields that start with `_` are padding, which WGSL leaves implicit.
+/// shader.
+///
+/// In `struct Step in sea_maps as step_matches_its_shader { .. }`, `sea_maps` is the module that
+/// `cookhouse_shaders::shaders!` makes for the shader, and `step_matches_its_shader` is the name
+/// that the test gets. Look for the fields' descriptions in the WGSL struct.
+///
+/// Fields that start with `_` are padding, which WGSL leaves implicit.
 macro_rules! shared_struct {
     ($(#[$meta:meta])* $vis:vis struct $name:ident in $($shader:ident)::+ as $test:ident { $($field_vis:vis $field:ident: $type:ty,)+ }) => {
         $(#[$meta])*

@@ -79,9 +79,9 @@ impl Player {
         Ok(player)
     }
 
-    /// Reloads when the pack, a mounted pack or a base changes, as under `cook watch`. Call it once
-    /// a frame, with the picture's size. It never waits, and returns whether a new pack was just
-    /// swapped in.
+    /// Reloads when the pack, a mounted pack or a pack that they depend on changes, as under `cook
+    /// watch`. Call it once a frame, with the picture's size. It never waits, and returns whether a
+    /// new pack was just swapped in.
     ///
     /// The camera, the time, the weather and the user's settings carry over, while bodies and
     /// characters start again. After an error the old pack plays on until the file changes again.

@@ -105,6 +105,7 @@ impl Player {
             _ => {
                 // The saved lens already includes any field of view that was set.
                 fov_y = None;
+                // These cameras do not depend on the picture's size, so any size will do.
                 let viewpoint = self.viewpoint([1, 1])?;
                 SavedCamera::Fixed {
                     position: viewpoint.position,
@@ -113,6 +114,8 @@ impl Player {
                 }
             }
         };
+        // A running clock and a cycling weather write to the settings. The snapshot keeps the
+        // values that the user gave instead.
         let user_settings = self.world().climate.user_settings(self.settings.clone());
         let snapshot = Snapshot {
             version: VERSION,

@@ -71,7 +71,8 @@ pub(crate) trait Effect: Send + Sync {
     }
 
     /// Adds the passes that change the HDR image, and returns the texture that replaces it. Its
-    /// alpha must still be the coverage. Automatic exposure meters the result.
+    /// alpha must still be the fraction of each pixel that surfaces cover. Automatic exposure
+    /// meters the result.
     fn filter_image<'a>(
         &'a self,
         _graph: &mut FrameGraph<'a>,
@@ -81,7 +82,8 @@ pub(crate) trait Effect: Send + Sync {
         radiance
     }
 
-    /// Adds the passes that draw light for tone mapping to add to the filtered image.
+    /// Adds the passes that draw glare, such as bloom, from the filtered image. Tone mapping adds
+    /// the glare to that image.
     fn add_glare<'a>(
         &'a self,
         _graph: &mut FrameGraph<'a>,

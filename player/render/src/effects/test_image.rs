@@ -1,4 +1,4 @@
-//! Runs effects on a made-up HDR image, so that an effect's gate needs no scene.
+//! Runs effects on a made-up HDR image, so that an effect's test needs no scene.
 
 use cookhouse_formats::scene::Projection;
 use cookhouse_settings::PlayerSettings;

@@ -20,11 +20,14 @@ use crate::scene::conditions::{FrameConditions, Waterline, underwater_dimming};
 use crate::scene::history::texture_sharpness;
 use crate::scene::view::{RenderView, View};
 
-/// The strength of the Purkinje shift when there is a sky and the settings do not give one.
+/// The strength of the Purkinje shift, the eye's change to bluish night vision, when there is a sky
+/// and the settings do not give one.
 const DEFAULT_PURKINJE_UNDER_SKY: f32 = 0.6;
 
-/// Markings are lifted by this many times the allowed error. That error is a root mean square, whose
-/// peak is 1.37 times as large, and the ground may rise as far as the marking sinks.
+/// A marking is a surface that lies just above the ground, as a road marking does. It is lifted by
+/// this many times the allowed LOD error, so that the ground does not hide it. That error is a root
+/// mean square, whose peak is 1.37 times as large, and the factor of 2 allows for the ground rising
+/// as far as the marking sinks.
 const MARKING_LIFT: f32 = 2.0 * 1.37;
 
 /// Returns the haze's density at the eye, and the rate at which it falls with height.
@@ -97,6 +100,7 @@ impl Renderer {
         }
         let began = self.profiler.scope("stream", began);
 
+        // Shadow maps are redrawn for as long as geometry is still streaming in.
         let shadows_are_stale =
             std::mem::take(&mut self.scene_changed) || self.geometry.residency.stream.usage().busy;
         self.lighting.shadows.prepare_views(

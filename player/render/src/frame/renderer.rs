@@ -74,8 +74,8 @@ pub struct Renderer {
 }
 
 impl Renderer {
-    /// Loads the meshes' roots and the textures' smallest mips. `meshes` and `world` come from
-    /// `pack`.
+    /// Loads the meshes' coarsest LODs and the textures' smallest mips. `meshes` and `world` come
+    /// from `pack`.
     pub fn new(
         gpu: &Gpu,
         pack: &Pack,

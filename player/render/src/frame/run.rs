@@ -82,7 +82,8 @@ impl Renderer {
         self.gpu.check()
     }
 
-    /// Records the copies that tell later frames what to stream, what to peel and how to expose.
+    /// Records the copies that tell later frames what to stream, how many transparent layers to
+    /// peel, and how to expose.
     fn record_readbacks(&mut self, encoder: &mut wgpu::CommandEncoder) {
         let geometry = &mut self.geometry;
         geometry

@@ -31,8 +31,9 @@ impl Sphere {
     }
 }
 
-/// Returns the transform from the cube from -1 to 1 to a box of the scene, unless the box is hidden
-/// or has no volume.
+/// Returns the transform that maps the cube between -1 and 1 onto `room` in world space, unless the
+/// box is hidden or has no volume. Here a room is any box in a node's space, such as a decal's or a
+/// probe's.
 pub(crate) fn box_to_world(
     world: &World,
     room: cookhouse_formats::scene::Room,

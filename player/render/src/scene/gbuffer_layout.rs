@@ -33,7 +33,8 @@ const TARGETS: [(shared::Texture, &str, wgpu::TextureFormat); 5] = [
         wgpu::TextureFormat::Rgba8Unorm,
     ),
 ];
-/// A thin G-buffer has only the first targets, which the effects after forward shading read.
+/// The forward path can use a "thin" G-buffer. It has only this many of the first `TARGETS`, which
+/// are those that the effects after forward shading read.
 const THIN_TARGETS: usize = 3;
 
 #[derive(Clone, Copy)]

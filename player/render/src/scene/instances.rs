@@ -1,7 +1,8 @@
 //! The instances, as the shaders see them and as boxes for the CPU to cull.
 //!
-//! A "prop" is a scattered instance, whose slot in the table may be empty. A "row" is one element
-//! of a GPU buffer.
+//! A "prop" is an instance, such as a tree, that is scattered over the terrain. Props stream in and
+//! out around the viewer, so a prop's slot in the table may be empty. A "row" is one element of a
+//! GPU buffer.
 
 use cookhouse_formats::limits;
 use cookhouse_formats::mesh::{Mesh, max_scale};
@@ -48,8 +49,9 @@ const IS_CLOTH: u32 = 1 << 18;
 const CLOTH_BY_COLOR: u32 = 1 << 19;
 const IS_SHADOW_CASTER: u32 = 1 << 20;
 
-/// Packs two non-negative floats. The tint is rounded to 11 bits of mantissa and takes the high 19
-/// bits. The padding, by which an instance's bounds grow, is rounded up to 5 bits of mantissa.
+/// Packs one channel of an instance's tint and one axis of its padding, which are both
+/// non-negative. The tint is rounded to 11 bits of mantissa and takes the high 19 bits. The
+/// padding, by which an instance's bounds grow, is rounded up to 5 bits of mantissa.
 fn pack_tint_and_padding(tint: f32, padding: f32) -> u32 {
     let bits = |value: f32| value.abs().min(1e30).to_bits();
     let rounded_tint = (bits(tint) + (1 << 11)) >> 12;

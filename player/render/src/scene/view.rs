@@ -156,9 +156,9 @@ impl RenderView {
 
     /// Returns the geometric error in the world that projects to `error_px` pixels.
     ///
-    /// A group that surrounds the eye is at distance 0, so no error in pixels would coarsen it. The
-    /// `raised_px` that the triangle budget has added are therefore also applied at the near
-    /// plane's distance.
+    /// A group of clusters that surrounds the eye is at distance 0, so no error in pixels would
+    /// coarsen it. The `raised_px` that the triangle budget has added are therefore also applied at
+    /// the near plane's distance.
     pub(crate) fn tolerance(&self, error_px: f32, raised_px: f32) -> Tolerance {
         if error_px == 0.0 {
             return Tolerance::FULL;

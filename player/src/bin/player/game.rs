@@ -54,7 +54,8 @@ impl GameOptions {
         UserFolders::of(&pack_name.to_string_lossy())
     }
 
-    /// Every saved game that the run may load: the one on the command line, and the user's slots.
+    /// Every saved game that the run may load: the one on the command line, and those in the user's
+    /// folder of saves.
     fn loadable_saves(&self, player: &Player, is_headless: bool) -> Vec<PathBuf> {
         let mut saves = Vec::new();
         if let Some(path) = &self.load {

@@ -41,8 +41,8 @@ impl Gpu {
     fn shader_module(&self, variant: ShaderVariant, graph: &GraphText) -> Arc<CompiledModule> {
         let key = ModuleKey::new(variant, graph);
         self.pipelines.modules.get_or_create(key, || {
-            // The shaders crate's tests compose every variant, and a graph is tried as it is
-            // loaded.
+            // The shaders crate's tests compose every variant, and `load_graphs` in
+            // `scene/material` checks each material's node graph when the pack is loaded.
             let composed = variant
                 .shader()
                 .compose_with(variant.switches(), graph.as_deref().unwrap_or_default())

@@ -126,7 +126,8 @@ impl Gpu {
         self.create_target(label, TargetShape::new(format, size))
     }
 
-    /// Creates a texture that passes write. It is an error if the GPU does not support its size.
+    /// Creates a texture for passes to write into. It is an error if the GPU does not support its
+    /// size.
     pub(crate) fn create_target(
         &self,
         label: &str,

@@ -147,7 +147,7 @@ impl Gpu {
         let target = self.texture_for_mips(&array, 0)?;
         for level in 0..target.mip_level_count() {
             let mut bytes = Vec::new();
-            // The padding layers repeat the first ones.
+            // `array_layers` may have added layers, which are filled by repeating the first ones.
             for (layer, source) in layers.iter().cycle().take(array.shape.faces as usize) {
                 bytes.extend(layer.read_mip(source, level)?);
             }

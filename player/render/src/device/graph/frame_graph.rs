@@ -79,8 +79,8 @@ impl<'a> FrameGraph<'a> {
         }
     }
 
-    /// Returns the columns and rows of a froxel grid with at most `max_rows` rows. A froxel is at
-    /// least two pixels wide.
+    /// Returns the columns and rows of a froxel grid with at most `max_rows` rows. A froxel is a
+    /// cell of a grid that is aligned with the view frustum, and is at least two pixels wide.
     pub(crate) fn froxel_grid_size(&self, max_rows: u32) -> [u32; 2] {
         let [width, height] = self.size;
         // A very wide picture gets fewer rows, which bounds the number of columns.
@@ -107,7 +107,8 @@ impl<'a> FrameGraph<'a> {
         name: &'static str,
         shape: TargetShape,
     ) -> TextureHandle {
-        // A kernel need not write every texel, and a storage texture cannot be cleared first.
+        // A storage texture never shares its memory. It cannot be cleared first, so any texel that
+        // a kernel does not write would show another texture's content.
         let is_retained = shape.storage;
         TextureHandle(self.table.add(Resource::Transient {
             name,
@@ -128,7 +129,8 @@ impl<'a> FrameGraph<'a> {
         texture
     }
 
-    /// Keeps a texture's content after the frame, for [`TransientPool::get`]. It makes no pass run.
+    /// Keeps a texture's content after the frame, for [`TransientPool::get`]. This does not stop
+    /// the passes that write the texture from being culled.
     pub(crate) fn retain(&mut self, texture: TextureHandle) {
         if let Resource::Transient { is_retained, .. } = &mut self.table.resources[texture.0] {
             *is_retained = true;

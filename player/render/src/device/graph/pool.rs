@@ -127,7 +127,7 @@ impl TransientPool {
     }
 }
 
-/// A transient texture that a running pass uses.
+/// A transient texture that is used by a pass that survived culling.
 pub(super) struct TextureRequest {
     /// Its index among the frame's resources.
     pub(super) resource: usize,

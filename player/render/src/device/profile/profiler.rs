@@ -154,6 +154,7 @@ impl Profiler {
             let Some(frame) = self.profile.frames.iter_mut().nth_back(age) else {
                 continue;
             };
+            // A frame's last scope is "submit". The GPU's times are counted from its end.
             let submitted = frame
                 .scopes
                 .last()

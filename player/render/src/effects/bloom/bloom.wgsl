@@ -6,9 +6,10 @@
 #import common::math::{block_3x3_cell, max_component}
 
 struct FilterStep {
-    // This is the target's size.
+    // This is the target's size, in texels.
     size: vec2f,
     threshold: f32,
+    // The light that surfaces emit is added to the bloom, multiplied by this.
     glow: f32,
 }
 

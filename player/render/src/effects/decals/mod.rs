@@ -16,7 +16,7 @@ use crate::scene::material::Materials;
 use crate::scene::shading::ShadingInputs;
 use crate::scene::view::camera_relative_rows;
 
-/// The offset of the rows in `DecalTable`.
+/// The offset in bytes of the rows in the WGSL struct `DecalTable`.
 const HEADER_BYTES: u64 = 16;
 
 shared_struct! {

@@ -37,6 +37,7 @@ const TEXEL_VARIANCE: f32 = 0.0833;
 fn fragment(@builtin(position) frag_coord: vec4f) -> Targets {
     let center = textureLoad(source, vec2u(frag_coord.xy), 0);
     let max_coc = textureLoad(tiles, vec2u(frag_coord.xy) / parameters.tile_size, 0).x;
+    // No blur worth drawing reaches this tile. The radius is in texels.
     if max_coc < 0.25 {
         return Targets(vec4f(0.0), center);
     }
@@ -63,6 +64,8 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> Targets {
         let intensity = min(tap_area / (PI * (radius * radius + TEXEL_VARIANCE)), 1.0);
         let coverage = saturate(radius - tap_distance + 0.5);
         let contribution = vec4f(sample.rgb, 1.0) * (coverage * intensity);
+        // The signed CoC grows with depth, so it tells whether the tap lies in front of this texel
+        // (negative), behind it (positive), or at about the same depth.
         let depth_order = (sample.a - center.a) / (1.0 + 0.15 * abs(center.a));
         let layer_weights = saturate(vec2f(-depth_order, depth_order) - 0.5);
         near += contribution * layer_weights.x;

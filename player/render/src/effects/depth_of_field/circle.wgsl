@@ -15,6 +15,7 @@ struct Lens {
     focus: f32,
     // The circle's radius is limited to this many output pixels.
     max_coc: f32,
+    // The aperture is a polygon with this many sides. With fewer than 3 it is round.
     blades: f32,
     // A tile has this many half-size texels a side.
     tile_size: u32,

@@ -1,6 +1,6 @@
-// Halves the image for depth of field. Alpha is the circle of confusion in texels. It comes from
-// the nearest of the four pixels and of their diagonal neighbours, from which an antialiased edge
-// may have taken colour.
+// Halves the image for depth of field. Alpha is the circle of confusion in texels. It is that of
+// the pixel nearest to the camera, among the texel's four pixels and their diagonal neighbours. The
+// neighbours count because an antialiased edge may have taken colour from them.
 
 #import common::math::block_2x2_cell
 #import depth_of_field::circle::{circle_of_confusion, parameters}

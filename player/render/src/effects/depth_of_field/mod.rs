@@ -13,8 +13,8 @@ use crate::effects::tile_max::TileMaxPass;
 use crate::effects::{Effect, ImageInputs, Registration, scaled_texture};
 use crate::error::RenderError;
 
-/// The greatest radius of a circle of confusion, in pixels. One thread reads a whole tile of that
-/// width.
+/// The greatest radius of a circle of confusion, in pixels. The tiles of `TileMaxPass` grow with
+/// the radius, and one thread reads a whole tile.
 const MAX_BLUR_RADIUS: f32 = 200.0;
 
 cookhouse_shaders::shaders! {
@@ -88,6 +88,7 @@ impl Effect for DepthOfField {
             Projection::Perspective { fov_y } if settings.aperture > 0.0 => fov_y,
             _ => return radiance,
         };
+        // The setting is in millimetres.
         let sensor_metres = settings.sensor / 1000.0;
         let height = size[1] as f32;
         let focal_length = sensor_metres / 2.0 / (fov_y / 2.0).tan();
@@ -100,7 +101,9 @@ impl Effect for DepthOfField {
             focus: settings.focus.unwrap_or(0.0),
             max_coc,
             blades: settings.blades as f32,
-            // A polygon's corners lie beyond its circle.
+            // A tile must span the largest blur radius, in half-size texels. That is half of
+            // `max_coc` for a round aperture, and more for a polygon, whose corners lie beyond its
+            // circle.
             tile_size: (max_coc * if settings.blades < 3 { 0.5 } else { 0.8 }) as u32 + 2,
         };
 

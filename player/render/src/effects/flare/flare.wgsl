@@ -1,5 +1,5 @@
 // Lens flare: ghost images of the highlights, scaled about the middle of the image, and a halo.
-// Together they conserve the light that they are made of, where they fall within the image. With
+// Together they hold as much light as the highlights do, less what falls outside the image. With
 // BRIGHT_PASS it extracts the highlights, which are the values above white, at quarter size.
 
 #import common::math::{block_2x2_cell, max_component}

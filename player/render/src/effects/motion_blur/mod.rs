@@ -38,8 +38,8 @@ struct Shot {
     shutter_seconds: f32,
 }
 
-/// Nothing moves between the samples of a still picture, so a still picture reuses the velocities
-/// of the last frame of play that showed the same shot.
+/// Nothing moves between the samples of a still picture, such as a screenshot. A still picture
+/// therefore reuses the velocities of the last real-time frame, if that showed the same shot.
 #[derive(Default)]
 struct MotionBlur {
     last_time: Option<f64>,
@@ -106,6 +106,7 @@ impl Effect for MotionBlur {
         let velocities =
             graph.history_texture("velocities", TargetShape::new(RADIANCE_FORMAT, size));
         let blurred = scaled_texture(graph, "streaked", size, 1);
+        // The four parameters are the fields of `Shutter` in `velocity.wgsl`.
         if let Some(frames) = self.shutter_frames {
             FullscreenPass::new(velocity::key())
                 .parameters([size[0] as f32, size[1] as f32, frames, max_streak as f32])

@@ -24,6 +24,7 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
     if length(tile_velocity) <= 0.5 {
         return center;
     }
+    // XY is half of the pixel's motion, in pixels, and Z is the base-2 logarithm of its depth.
     let center_velocity = textureLoad(velocities, vec2u(frag_coord.xy), 0);
     let taps = clamp(2.0 * ceil(length(tile_velocity)), 8.0, 40.0);
     let jitter = interleaved_gradient_noise(frag_coord.xy).x;

@@ -32,6 +32,7 @@ fn relocate_probes(@builtin(global_invocation_id) id: vec3u) {
     for (var index = 0u; index < parameters.rays; index++) {
         let ray = rays[id.x * parameters.rays + index];
         let hit = vec4f(ray.direction, abs(ray.distance));
+        // `trace.wgsl` marks a hit on a back face by negating its distance.
         let is_backface = ray.distance < 0.0;
         backface_count += f32(is_backface);
         nearest_back = select(nearest_back, hit, is_backface && hit.w < nearest_back.w);
@@ -77,6 +78,8 @@ fn blend_rays(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
     if probes[probe].state < PROBE_FRESH {
         return;
     }
+    // The hysteresis is the weight that the old value keeps. A probe that has just got its first
+    // light keeps none.
     let hysteresis = parameters.hysteresis * f32(probes[probe].state == PROBE_SETTLED);
     // Each thread has one irradiance texel and three distance texels, so it reads every ray once.
     let normal = texel_direction(thread, IRRADIANCE_SIDE);

@@ -29,7 +29,8 @@ use shaders::{volume_blend, volume_trace};
 /// The number of threads in a workgroup of the kernels that trace and relocate.
 const WORKGROUP_SIZE: u32 = 64;
 
-/// The size of `Probe` and of `ProbeRay` in `volumes/probes.wgsl`.
+/// These types have the sizes of `Probe` and `ProbeRay` in `volumes/probes.wgsl`. They serve only
+/// to allocate the buffers.
 type Probe = [Vec4; 135];
 type ProbeRay = [Vec4; 2];
 
@@ -79,6 +80,7 @@ impl ActiveVolume {
                     to_world,
                 });
             }
+            // A hidden volume keeps its place in the buffer of probes.
             first_probe += source.probe_count() as u32;
         }
         active
@@ -124,7 +126,7 @@ fn reaches_any(sphere: Sphere, regions: &[Bounds]) -> bool {
 }
 
 /// Returns the lights that reach `regions`. If there are too many, it keeps the directional lights
-/// and then the nearest local lights.
+/// and then the local lights that are nearest to the centre of a volume.
 fn lights_reaching(
     conditions: &FrameConditions,
     volumes: &[ActiveVolume],

@@ -57,7 +57,8 @@ impl ProxyMaterial {
             AlphaMode::Mask(cutoff) if material.means.is_none() => f32::from(color.w >= cutoff),
             _ => color.w,
         };
-        // Emission that lights already stand for must not be counted twice.
+        // With `has_lights`, the scene has lights that represent the emission, so rays must not
+        // count it again.
         let glows = f32::from(!material.has_lights && !material.unlit);
         Self {
             albedo: (color.truncate() * tint).min(Vec3::ONE) * f32::from(!material.unlit),
@@ -86,7 +87,8 @@ pub(super) struct RayScene {
     proxy_triangles: wgpu::Buffer,
     /// These tables are `None` until the first update.
     instance_tables: Option<InstanceTables>,
-    /// The instances that reach into `regions`, as of `revision` of the world.
+    /// The instances that reach into `regions`, the boxes within which the volumes' rays can hit
+    /// something, as of `revision` of the world.
     nearby: BTreeMap<u32, Bounds>,
     regions: Vec<Bounds>,
     revision: u64,
@@ -153,8 +155,8 @@ impl RayScene {
         })
     }
 
-    /// Returns an instance's box if rays can hit it. Rays ignore a posed mesh, because it no longer
-    /// has the shape of its proxy.
+    /// Returns an instance's box if rays can hit it. Rays ignore a mesh that animation has
+    /// deformed, because it no longer has the shape of its proxy.
     fn bounds(&self, world: &World, index: u32) -> Option<Bounds> {
         let (mesh_use, to_world) = world.instance(index);
         let bounds = Bounds::from_local(self.proxies[mesh_use.mesh as usize].1?, to_world);

@@ -52,7 +52,9 @@ struct RayHit {
     // This points out of the front face and may have any length. It is zero for a miss.
     normal: vec3f,
     distance: f32,
+    // This is the index of the material in `proxy_materials`.
     paint: u32,
+    // This is the triangle's colour, with 8 bits for each channel.
     color: u32,
 }
 
@@ -110,6 +112,7 @@ fn trace_ray(
         let mesh_origin = vec4f(origin, 1.0) * body.to_mesh;
         let mesh_direction = vec4f(direction, 0.0) * body.to_mesh;
         let mesh_inverse = safe_inverse(mesh_direction);
+        // A shadow ray skips an instance that casts no shadows, by starting past its last node.
         let first_node = select(0u, body.node_count, is_shadow && body.casts_shadows == 0u);
         for (var inner = first_node; inner < body.node_count;) {
             let node = proxy_nodes[body.first_node + inner];

@@ -90,8 +90,8 @@ impl Schedule {
         refresh: Refresh,
         settings: &ProbeSettings,
     ) {
-        // To "settle" is to clear the probes and run many rounds in one frame. The first frame of
-        // play runs a quarter as many as a still picture.
+        // To "settle" is to clear the probes and run many rounds in one frame. A still picture runs
+        // `settings.settle` rounds, and the first real-time frame runs a quarter as many.
         let settling_rounds = if refresh == Refresh::Full {
             Some(settings.settle)
         } else if self.round == 0 && self.is_at_start_of_round() {

@@ -10,7 +10,7 @@ use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 /// The number of cells along the longest side of the largest region.
 const CELLS: f64 = 96.0;
 
-/// A layer's map is assumed to darken its colour by this factor.
+/// A terrain layer's texture is assumed to darken the layer's colour by this factor.
 const MEAN_MAP_BRIGHTNESS: f32 = 0.5;
 
 /// Triangulates the ground within `regions`, relative to `anchor`, in the colours of its layers.
@@ -26,7 +26,8 @@ pub(super) fn terrain_proxy(
         .iter()
         .map(|region| (region.max - region.min).xz().max_element())
         .fold(0.0, f64::max);
-    // A cell is a whole number of the terrain's cells, so that its corners are samples.
+    // A cell of the proxy spans a whole number of the terrain's cells, so that its corners lie on
+    // the terrain's height samples.
     let cell = (widest / CELLS / surface.grid.cell).ceil().max(1.0) * surface.grid.cell;
     let origin = surface
         .grid

@@ -56,6 +56,7 @@ fn direct_light(point: ShadingPoint, rng: ptr<function, u32>) -> vec3f {
             offset += half_sides * (vec2f(random_float(rng), random_float(rng)) * 2.0 - 1.0);
         }
         let radiance = light.intensity * (incident.attenuation * geometry_term);
+        // Here `shadow_map_count` is 1 for a light that casts shadows, and 0 for any other.
         let weight = luminance(radiance) * f32(light.shadow_map_count);
         total += radiance * f32(1u - light.shadow_map_count);
         weight_sum += weight;
@@ -104,6 +105,7 @@ fn trace_rays(@builtin(global_invocation_id) id: vec3u) {
     let material = proxy_materials[hit.paint];
     let is_backface = dot(hit.normal, direction) > 0.0;
     if is_backface && material.two_sided == 0u {
+        // The negative distance tells `blend.wgsl` that the ray hit a back face.
         rays[id.x] = ProbeRay(vec3f(0.0), -hit.distance, direction, 0.0);
         return;
     }

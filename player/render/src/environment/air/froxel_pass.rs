@@ -13,6 +13,8 @@ use crate::scene::shading::ShadingInputs;
 const WORKGROUP_SIDE: u32 = 8;
 
 shared_struct! {
+    /// The depth slices of a table. The first `slices` of them grow exponentially from a scale of
+    /// `near` metres, and end at `far`. Another `tail` slices go on from there.
     pub(crate) struct Slicing in fog as slicing_matches_its_shader {
         pub(crate) near: f32,
         pub(crate) far: f32,
@@ -55,6 +57,7 @@ impl<'a> FroxelPass<'a> {
         let slices = (slicing.slices + slicing.tail) as u32;
         let profiles = if has_profiles { slices } else { 0 };
         let shape = TargetShape {
+            // Two more layers hold the fog in front of the background. See `air/table.wgsl`.
             layers: array_layers(slices + 2 + profiles),
             storage: true,
             ..TargetShape::new(RADIANCE_FORMAT, size)

@@ -93,7 +93,7 @@ fn automatic_fog_distance(conditions: &FrameConditions) -> f64 {
     rounded.clamp(4.0, MAX_FOG_DISTANCE)
 }
 
-/// Returns the local fog volumes that are in view, nearest first.
+/// Returns the local fog volumes that are in view, the nearest to the eye first.
 fn volumes_in(world: &World, render_view: &RenderView) -> Vec<Volume> {
     let mut visible = Vec::new();
     for (fog, to_world) in world.fog_volumes() {
@@ -152,6 +152,7 @@ impl Air {
         let slicing = Slicing {
             near: (far / 8.0).min(5.0),
             far,
+            // `pick` takes the values for low, medium and high quality.
             slices: fog_settings.quality.pick([34.0, 56.0, 86.0]),
             tail: fog_settings.quality.pick([6.0, 8.0, 10.0]),
         };

@@ -75,6 +75,7 @@ pub(super) struct Cascades {
     breaking: wgpu::Buffer,
     /// The kernels write every layer and mip here, and it is then copied into the maps.
     staging: wgpu::Buffer,
+    /// The light that the waves focus onto each texel, from which the caustics are made.
     photons: wgpu::Buffer,
     /// The wave field, and scratch space for its Fourier transform.
     fields: [wgpu::Buffer; 2],
@@ -189,8 +190,8 @@ impl Cascades {
             self.write_spectrum(gpu, &sea.waves, settings.seed);
         }
 
-        // The foam continues from the last state, unless time has jumped or a still picture is
-        // redrawn.
+        // The foam continues from the last state, unless time has gone back, has jumped ahead by
+        // more than 8 half-lives, or has stood still while a still picture is redrawn.
         let can_continue = |seconds: &f64| {
             (0.0..=8.0 * f64::from(half_life)).contains(seconds) && !(is_still && *seconds == 0.0)
         };
@@ -204,7 +205,8 @@ impl Cascades {
         };
         let seconds = (span / count) as f32;
         if elapsed.is_none() {
-            // The warm-up also makes the foam that would have survived from before it.
+            // A warm-up starts without foam, so it would reach only part of the cover. Aiming
+            // higher makes up for the foam that would have survived from before the warm-up.
             foam_cover /= 1.0 - (-WARM_UP_HALF_LIVES).exp2() as f32;
         }
         for index in 0..count as u32 {
@@ -219,6 +221,8 @@ impl Cascades {
     }
 
     pub(super) fn bindings(&self) -> [Bindable<'_>; 3] {
+        // Without a time step the waves have not moved, so the last frame's maps are the current
+        // ones.
         let last = &self.maps[usize::from(!self.steps.is_empty())];
         [
             bind_view(shared::Texture::SeaMaps, &self.maps[0]),
@@ -353,7 +357,7 @@ impl Cascades {
                     bytemuck::bytes_of(step),
                     Workgroups::Grid(1, 1),
                 );
-                // Only the two longer cascades break.
+                // Only the two cascades with the longest waves break.
                 run(
                     pass,
                     sea_maps::Kernel::BreakCrests.into(),

@@ -20,7 +20,7 @@ use crate::scene::history::needs_motion;
 use crate::scene::shading::ShadingInputs;
 use crate::scene::view::replaces_lit_picture;
 
-/// The rows of the water's froxels.
+/// The greatest number of rows in the water's grid of froxels.
 const FROXEL_ROWS: u32 = 90;
 
 impl Ocean {
@@ -54,6 +54,8 @@ impl Ocean {
             textures: vec![named_texture(shared::Texture::SeaHits, hits)],
             ..shading.clone()
         };
+        // Unless the sea's surface lies wholly below the camera, some pixels may look through
+        // water.
         if self.waterline != Waterline::Below {
             let mut underwater = forward.shading.clone();
             let pass = FroxelPass {
@@ -133,8 +135,8 @@ impl Ocean {
         vertices
     }
 
-    /// Adds the pass that rasterises the grid, and returns the texture of the water that each pixel
-    /// sees.
+    /// Adds the pass that rasterises the grid, and returns the "hits": a texture with the point of
+    /// the sea's surface that each pixel sees.
     fn add_grid_pass<'a>(
         &'a self,
         graph: &mut FrameGraph<'a>,

@@ -29,6 +29,7 @@ pub(super) fn fourier_transform(
             bind_buffer(sea_fft::Buffer::Source, source),
             bind_buffer(sea_fft::Buffer::Result, result),
         ];
+        // Each of the 3 cascades takes 4,096 threads, in 64 workgroups of 64.
         context.dispatch(pass, kernel, &resources, Workgroups::Grid(64, 3));
     }
 }

@@ -1,6 +1,7 @@
 //! The projected grid (Johanson, "Real-time Water Rendering", 2004), laid out row by row. Each row
-//! is a line of the picture on the level sea, and spans what the view sees of the slab in which
-//! waves move. The grid therefore works for any eye position.
+//! is a straight line on the undisturbed sea that runs across the picture. It is long enough to
+//! span the visible part of the slab, the horizontal layer in which the waves move. The grid
+//! therefore works for any eye position.
 
 use glam::{DVec2, DVec3, Vec3Swizzles, Vec4};
 
@@ -35,6 +36,7 @@ pub(super) struct Grid {
 /// The corners of the part of the view that lies in the slab, relative to the eye.
 fn visible_corners(render_view: &RenderView, slab: Slab) -> Vec<DVec3> {
     let from_clip = render_view.clip_from_relative.inverse();
+    // A perspective view without a far plane is cut off at this distance, in metres.
     let horizon = (slab.level.abs() * 2e4).max(2e5);
     // Each corner of the picture, widened by 1%, gives a near and a far point. Depth is reversed: 1
     // is near.
@@ -59,6 +61,7 @@ fn visible_corners(render_view: &RenderView, slab: Slab) -> Vec<DVec3> {
         [[near, far], [near, next_near], [far, next_far]]
     });
     let clip_to_slab = |[from, to]: [DVec3; 2]| {
+        // The tiny value avoids a division by zero for a level edge.
         let rise = if to.y == from.y { 1e-30 } else { to.y - from.y };
         let [low, high] = [-slab.reach, slab.reach].map(|side| (slab.level + side - from.y) / rise);
         let first = low.min(high).max(0.0);

@@ -35,6 +35,7 @@ shared_struct! {
 pub(crate) struct Ocean {
     state: wgpu::Buffer,
     pub(super) cascades: Cascades,
+    /// The map of the sea bed, or a placeholder if the scene has none.
     bed: wgpu::TextureView,
     foam: wgpu::TextureView,
     sampler: wgpu::Sampler,
@@ -50,7 +51,7 @@ pub(crate) struct Ocean {
     /// The depth slices of the froxels under water.
     pub(super) slicing: Slicing,
     pub(super) slicing_uniform: wgpu::Buffer,
-    /// Whether any lit surface may be within the water's reach.
+    /// Whether any mesh or terrain may lie below the highest crests.
     reaches_surfaces: bool,
     is_downlevel: bool,
 }
@@ -148,6 +149,7 @@ impl Ocean {
             ahead: ahead.as_vec2(),
             columns,
             rows: rows.len() as u32,
+            // The waves' clock in this frame and in the last, for motion vectors.
             clocks: [Waves::loop_phase(sea.time), ocean.projection.clocks[0]],
             previous_surf_phase: std::mem::replace(
                 &mut ocean.last_surf_phase,

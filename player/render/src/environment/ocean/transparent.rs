@@ -1,5 +1,6 @@
 //! Draws the transparent surfaces beyond the sea's surface into the picture that the sea refracts.
-//! See `ocean/between_layers.wgsl`.
+//! See `ocean/between_layers.wgsl`. `lighting/transparency/peeling.rs` defines a "layer" and the
+//! "tail".
 
 use cookhouse_settings::PlayerSettings;
 use cookhouse_shaders::{sea_between_layers, sea_surface_depth, shared};
@@ -13,7 +14,8 @@ use crate::lighting::transparency::{
     add_tail_pass, count_layers,
 };
 
-/// The picture beyond the sea's surface, as it is built up from far to near.
+/// The picture beyond the sea's surface, as it is built up from far to near. `hits` has the point
+/// of the sea's surface that each pixel sees.
 struct Picture<'a> {
     /// Its radiance is the picture.
     renderer: ForwardRenderer<'a>,

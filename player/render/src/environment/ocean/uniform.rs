@@ -63,6 +63,7 @@ impl Sea {
                 .extend(0.0)
         };
         Self {
+            // The waves repeat, so the eye's position is wrapped to keep it precise as a float.
             origin: (eye.xz() - (eye.xz() / Waves::REPEAT_METRES).round() * Waves::REPEAT_METRES)
                 .as_vec2(),
             level: (sea.level - eye.y) as f32,
@@ -78,6 +79,7 @@ impl Sea {
             wind: waves.headings()[0],
             heading: waves.heading,
             bed_eye: bed.map_or(Vec2::ZERO, |bed| (eye.xz() - bed.center).as_vec2()),
+            // Without a bed, the negative half size puts every point outside the bed's map.
             bed_half: bed.map_or(Vec2::splat(-1e6), |bed| bed.grid.corners()[1].as_vec2()),
             bed_scale: bed.map_or(Vec2::ZERO, |bed| {
                 (bed.size().as_vec2() * bed.grid.cell as f32).recip()

@@ -1,4 +1,5 @@
-//! One emitter's particles on the GPU: copied from the world, or moved by replaying its steps.
+//! One emitter's particles on the GPU: copied from the world, or moved on the GPU by replaying the
+//! fixed time steps that the world has recorded for the emitter.
 
 use cookhouse_formats::scene::ParticleBackend;
 use cookhouse_shaders::{particle_draw, particle_simulate};
@@ -180,6 +181,7 @@ impl Emitter {
         source: &ParticleSystem,
         conditions: &FrameConditions,
     ) {
+        // When the emitter has restarted, its particles are zeroed, which makes them dead.
         if std::mem::replace(&mut self.restarts, source.restarts) != source.restarts {
             self.steps_taken = 0;
             let dead = vec![0u32; self.particles.size() as usize / size_of::<u32>()];

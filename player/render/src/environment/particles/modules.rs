@@ -19,19 +19,34 @@ shared_struct! {
 
 /// The variants are in the order of the shader's constants.
 enum ModuleKind {
+    /// `first` has the radius in each component.
     InSphere,
+    /// `first` is the box's size.
     InBox,
+    /// `first` is the direction. `second` holds the two ends of the range of speeds, and the cosine
+    /// of the spread.
     Velocity,
+    /// X and Y of `first` are the ends of the range, in seconds.
     Lifetime,
+    /// X and Y of `first` are the ends of the range, in metres.
     Size,
+    /// `first` and `second` are the ends of the range of colours.
     Color,
+    /// `first` is the acceleration.
     Gravity,
+    /// `first` has the rate in each component.
     Drag,
+    /// `first` has the rate in each component.
     Wind,
+    /// X of `first` is the noise's speed, and Y is its size.
     Curl,
+    /// `first` is a point on the plane, and `second` is its normal.
     Plane,
+    /// `first` is the centre, and `second` has the radius in each component.
     Sphere,
+    /// `first` is the centre, and `second` is the half size.
     Box,
+    /// `second` has the collider's `reach` in each component.
     Terrain,
 }
 
@@ -105,8 +120,8 @@ fn collider(update: &Update, origin: DVec3) -> Option<Module> {
     })
 }
 
-/// Returns the initialisers, the forces and the colliders in one list, and where each of the three
-/// ends.
+/// Returns the initialisers, the forces and the colliders in one list, and the index at which each
+/// of the three groups ends. The colliders' positions are made relative to `origin`.
 pub(super) fn pack_modules(emitter: &Emitter, origin: DVec3) -> (Vec<Module>, UVec3) {
     let mut modules: Vec<_> = emitter.initialise.iter().filter_map(initialiser).collect();
     let initialisers_end = modules.len() as u32;

@@ -80,8 +80,8 @@ impl SkyRenderer {
         Ok(renderer)
     }
 
-    /// Returns the textures that both the current sky and the image light's frozen copy of the sky
-    /// use.
+    /// Returns the textures that the current sky shares with the copy of its state from which
+    /// [`ImageLight`] bakes.
     fn textures(&self) -> impl Iterator<Item = Bindable<'_>> {
         let views = [
             bind_view(shared::Texture::OpticalDepthTable, &self.optical_depths),

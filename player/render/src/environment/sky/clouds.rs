@@ -15,7 +15,7 @@ const MAP: &[u8] = include_bytes!("../../../tables/cloud_map.texture");
 const NOISE: &[u8] = include_bytes!("../../../tables/cloud_noise.texture");
 
 /// Positions wrap after this many metres. The low clouds repeat every 24 km, so the wrap is
-/// invisible in them. The cirrus is rotated and never repeats, so it jumps.
+/// invisible in them. The cirrus is rotated and never repeats, so it jumps at the wrap.
 const PERIOD: f64 = 100.0 * 24_000.0;
 
 /// The sun lights the highest clouds until the sine of its elevation is this.
@@ -88,6 +88,7 @@ impl Clouds {
         } else {
             (celestial.to_moon, celestial.moon_lux)
         };
+        // Separate clouds merge into an unbroken layer as the coverage goes from 0.55 to 1.
         let overcast_fraction = ((weather.coverage - 0.55) / 0.45).clamp(0.0, 1.0);
         let (offset, flash_seed) = outdoors
             .flash
@@ -127,7 +128,7 @@ impl Clouds {
     }
 
     /// Returns the clouds for baking the image light, which are at the lowest quality and have no
-    /// lightning.
+    /// lightning. The time is kept only if contrails need it, as any change starts a new bake.
     pub(crate) fn for_lighting(&self) -> Self {
         let seconds = if self.contrails > 0 {
             self.seconds
@@ -135,6 +136,7 @@ impl Clouds {
             0.0
         };
         Self {
+            // This is the value that `new` gives when there is no flash: Z, the radiance, is 0.
             lightning: Vec3::X,
             flash_seed: 0,
             seconds,

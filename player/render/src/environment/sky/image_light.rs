@@ -1,8 +1,9 @@
 //! Bakes the sky into image-based light. A bake freezes the sky's state, and spreads its steps over
 //! several frames. It draws into an atlas that nothing reads until the bake is complete. The cube
 //! maps then cross-fade from the previous bake to the new one, while the next bake is made. Each
-//! bake is stored relative to its state's luminance unit and is scaled by the current unit, so
-//! brightness never lags.
+//! bake is stored relative to the sky's overall luminance when the bake began (`Sky::unit`).
+//! Shading multiplies it by the current luminance, so only the light's colour and direction lag,
+//! and never its brightness.
 
 use std::ops::Range;
 

@@ -21,7 +21,8 @@ const MILKY_WAY: f32 = 9e-4;
 const NEBULA: f32 = 2e-3;
 const AURORA: f32 = 0.22;
 
-/// The cosine-weighted fraction of the horizon's colour in the skybox.
+/// The skybox is a gradient from a horizon colour to a zenith colour. This is the horizon colour's
+/// share of the cosine-weighted mean.
 const HORIZON_WEIGHT: f32 = 0.1136;
 
 /// The albedo of land under snow, with its woods and cliffs.

@@ -146,7 +146,8 @@ impl Drops {
         ]
     }
 
-    /// Adds the pass that moves the drops. `shelter` includes the bindings of the shelter map.
+    /// Adds the pass that moves the drops. `shelter` includes the bindings of the shelter map, the
+    /// overhead depth map that tells where drops land.
     pub(super) fn add_fall_pass<'a>(
         &'a self,
         graph: &mut FrameGraph<'a>,

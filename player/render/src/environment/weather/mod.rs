@@ -61,7 +61,8 @@ impl WeatherRenderer {
         let weather = conditions.outdoors.weather;
 
         self.covers_surfaces = weather.wetness > 0.0 || weather.snow_cover > 0.0;
-        // Nothing falls above the lower half of the clouds.
+        // Rain and snow thin out from the clouds' base to their middle, and nothing falls above
+        // that.
         let height_in_clouds =
             (conditions.eye.y as f32 - weather.cloud_height) / (0.5 * weather.cloud_thickness);
         let falling_fraction = if conditions.waterline.is_eye_submerged() {

@@ -1,5 +1,6 @@
-//! Finds the smallest error at which a view fits the selection's lists. The "load" is how full the
-//! fullest list is, where 1 is full, and it is reported a few frames late.
+//! Finds the smallest LOD error, in pixels, at which a view fits the lists of nodes, clusters and
+//! triangles that selection fills (see `lists.rs`). The "load" is how full the fullest list is,
+//! where 1 is full, and it is reported a few frames late.
 
 /// After an overflow, the error rises until the lists should be this full.
 const TARGET_LOAD: f32 = 0.8;
@@ -10,7 +11,8 @@ const RELAXED_LOAD: f32 = 0.6;
 /// A load that moves by this factor means that the view has changed.
 const VIEW_CHANGE_FACTOR: f32 = 1.15;
 
-/// The range in which a raised error moves, in pixels. At the top only roots are left.
+/// The range in which a raised error moves, in pixels. At its upper end, every mesh is at its
+/// coarsest LOD.
 const RAISED_ERROR: std::ops::RangeInclusive<f32> = 0.01..=1e8;
 
 #[derive(Default)]

@@ -23,7 +23,8 @@ pub(super) struct Chunk {
     pub(super) bounds: Bounds,
     /// The most triangles that any of the items has at its coarsest LOD.
     pub(super) root_triangles: u32,
-    /// Has a bit for each item whose instance is not hidden or an empty slot for a prop.
+    /// Has a bit for each item that can be drawn. The bit is clear if the item's instance is
+    /// hidden, or is a slot for a scattered prop that is now empty.
     pub(super) present: u64,
 }
 
@@ -66,7 +67,8 @@ fn item_flags(material: &Material, mesh_use: &MeshUse) -> u32 {
     if mesh_use.marks.casts_shadows {
         flags |= CASTS_SHADOWS;
     }
-    // A marking is drawn in front of its bounds, which the ground may hide.
+    // A marking, such as a road marking, is drawn with a depth bias. It can therefore show even
+    // where the ground hides its bounds.
     if !material.is_marking {
         flags |= OCCLUSION_CULLED;
     }
@@ -109,6 +111,7 @@ impl MeshSize {
             self.clusters = self.clusters.max(clusters);
             self.triangles = self.triangles.max(triangles);
             self.root_triangles = self.root_triangles.max(triangles);
+            // This allows for the tree that `append_level_hierarchy` in `tables.rs` builds.
             self.nodes = self.nodes.max(clusters / 16 + 2);
         }
         self
@@ -194,7 +197,8 @@ impl Chunks {
         let is_prop = |item: &DrawItem| world.prop(item.instance).is_some();
         for batch in items.chunk_by_mut(|a, b| a.material == b.material && is_prop(a) == is_prop(b))
         {
-            // Props are already in the order of their regions.
+            // Props, which are scattered over the terrain, are already grouped by the square
+            // regions that they stream in.
             if !is_prop(&batch[0]) {
                 sort_into_kd_leaves(batch, bounds);
             }

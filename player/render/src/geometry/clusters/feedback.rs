@@ -17,6 +17,7 @@ pub(crate) struct StreamingRequests {
 }
 
 pub(crate) struct Feedback {
+    /// Holds a word for each page, and then two for each material. See [`StreamingRequests`].
     pub(super) requests: wgpu::Buffer,
     page_count: usize,
     /// Each copy is tagged with the error that its frame was drawn at, and the budget's floor then.

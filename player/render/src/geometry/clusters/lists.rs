@@ -75,7 +75,8 @@ impl DrawnCluster {
     }
 }
 
-/// A length for each of the three lists: hierarchy entries, clusters and triangles.
+/// A length for each of the three lists: entries, which are the hierarchy nodes that are still to
+/// be visited, clusters and triangles.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct ListSizes {
     pub(super) entries: u64,
@@ -159,6 +160,8 @@ impl SelectionBuffers {
             )?,
             draws: gpu.array_with_usage::<DrawIndexedIndirectArgs>(
                 "draws",
+                // Each batch has one draw for the early or single phase, and one for the late
+                // phase.
                 batches * 2,
                 indirect,
             )?,
@@ -279,7 +282,8 @@ impl SelectionBuffers {
         }
     }
 
-    /// Draws six vertices for each selected triangle, without indices.
+    /// Draws the wireframe: three lines, or six vertices, for each selected triangle, without
+    /// indices.
     pub(crate) fn draw_edges(&self, context: &PassContext, pass: &mut wgpu::RenderPass) {
         pass.draw_indirect(&self.dispatches, EDGE_DRAW_OFFSET);
         context.count_draw();

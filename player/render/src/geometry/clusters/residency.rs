@@ -1,4 +1,5 @@
-//! The pool and the page table on the GPU, kept in step with the stream.
+//! The GPU's copy of the resident geometry pages, kept in step with the stream. The "pool" is the
+//! buffer that holds the pages, and the page table has each page's address in it.
 
 use std::sync::Arc;
 

@@ -47,6 +47,7 @@ impl Geometry {
     ) {
         let is_late = phase == CullPhase::Late;
         if !is_late {
+            // `first_dispatch` holds three workgroup counts, and then the list's length in 4 bytes.
             let work_list = &self.lists.work_lists[0];
             let start = &selection.first_dispatch;
             encoder.copy_buffer_to_buffer(start, 0, &work_list.dispatch, 0, DISPATCH_BYTES);

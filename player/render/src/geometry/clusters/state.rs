@@ -58,7 +58,8 @@ pub(crate) struct Geometry {
     instances: Instances,
     pub(crate) skinning: Skinning,
     chunks: Chunks,
-    /// The time in shadow maps, if any shadow depends on it.
+    /// The time, in seconds, that material graphs see in shadow maps. It is `None` if no shadow
+    /// depends on the time.
     shadow_seconds: Option<f32>,
     items: wgpu::Buffer,
     occluders: Occluders,
@@ -80,7 +81,7 @@ pub(crate) struct Geometry {
     pub(crate) residency: Residency,
     pub(crate) lists: SelectionBuffers,
     pub(crate) feedback: Feedback,
-    /// The error that the current frame is drawn at.
+    /// The LOD error, in pixels, that the current frame is drawn at.
     pub(crate) error_px: f32,
 }
 

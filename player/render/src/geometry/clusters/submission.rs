@@ -106,6 +106,8 @@ fn cull_chunks<'a>(
     visible
 }
 
+/// Returns the least and the greatest view depth of the transparent chunks, in metres. The near end
+/// is at least a thousandth of the far end, and both are positive, as their logarithms are taken.
 fn transparent_depth_range(visible: &[VisibleChunk], viewpoint: &Viewpoint) -> [f64; 2] {
     let mut near = f64::MAX;
     let mut far = 0.0f64;

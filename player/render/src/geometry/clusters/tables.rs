@@ -113,9 +113,9 @@ impl Mesh {
 /// The most children that a node has in the hierarchy of a deformable mesh's LOD.
 const MAX_CHILDREN: usize = 16;
 
-/// Appends a tree over one LOD of a deformable mesh, with the root node last. The LOD is the root
-/// group `group`. The nodes have no bounds, and serve only to spread the clusters over threads.
-/// Returns the number of tree levels below the root.
+/// Appends a tree over one LOD of a deformable mesh, with the root node last. All of the LOD's
+/// clusters form the one group `group`, which counts as a root. The nodes have no bounds, and serve
+/// only to spread the clusters over threads. Returns the number of tree levels below the root.
 fn append_level_hierarchy(
     level: &DeformableLevel,
     group: u32,

@@ -69,6 +69,8 @@ impl<'a> GeometryPass<'a> {
                 let colors = context.views(&self.colors);
                 let state = RasterState {
                     targets: formats_of(&colors),
+                    // A coverage pass has a colour target only when it counts overdraw, which adds
+                    // up.
                     blend: (self.kind == PassKind::Coverage).then_some(ADDITIVE_BLEND),
                     depth: DepthMode::write_if(self.writes_depth),
                     ..Default::default()
@@ -125,7 +127,8 @@ pub(crate) fn add_passes<'a>(
 ) -> GBuffer {
     let is_forward = settings.render.path == RenderPath::Forward;
     let has_depth_prepass = settings.render.depth_prepass && !is_forward;
-    // Screen-space reflections need the whole G-buffer, even on the forward path.
+    // A "thin" G-buffer leaves out the albedo and material targets. Screen-space reflections need
+    // the whole G-buffer, even on the forward path.
     let is_thin = is_forward && !settings.reflections.screen;
     let gbuffer = GBuffer::declare(graph, is_thin);
     let depth = gbuffer.depth;

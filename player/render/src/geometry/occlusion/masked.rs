@@ -18,7 +18,8 @@ const DEPTH_MARGIN: f64 = 1e-4;
 
 #[derive(Clone, Copy, Default)]
 struct Tile {
-    /// The pixels of the working layer, and its farthest depth.
+    /// The pixels of the working layer, and its farthest depth. The working layer collects
+    /// triangles that cover only part of the tile, and becomes the reference once it is full.
     mask: u64,
     working: f32,
     /// Every pixel is covered at this depth or nearer.
@@ -145,6 +146,7 @@ impl MaskedDepth {
 
     fn rasterize(&mut self, [a, b, c]: [DVec3; 3]) {
         let normal = (b - a).cross(c - a);
+        // The triangle faces away, or is degenerate.
         if !(normal.z > 0.0 && normal.is_finite()) {
             return;
         }
@@ -171,6 +173,7 @@ impl MaskedDepth {
 
     /// Whether the box with these corners in clip space is wholly behind what has been drawn.
     pub(super) fn hides(&self, corners: [DVec4; 8]) -> bool {
+        // A box that reaches the near plane counts as visible.
         if !corners.iter().all(|corner| corner.z < corner.w) {
             return false;
         }

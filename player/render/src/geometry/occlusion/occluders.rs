@@ -109,8 +109,8 @@ impl Occluders {
         })
     }
 
-    /// Rasterises the occluders in view, nearest first. If there are any, it returns a function
-    /// that tells whether they hide a box.
+    /// Rasterises the occluders in view, the nearest to the eye first. If there are any, it returns
+    /// a function that tells whether they hide a box.
     pub(crate) fn draw(
         &mut self,
         world: &World,

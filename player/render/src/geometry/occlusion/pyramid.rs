@@ -34,6 +34,8 @@ impl DepthPyramid {
         let size = |shift: u32| pixels.map(|side| side.div_ceil(1 << shift));
         // The level that `geometry/cull.wgsl` picks for a box that fills the picture.
         let top = (pixels[0].max(pixels[1]) / 3).max(1).ilog2() + 1;
+        // The buffer begins with the offset of each level, and the levels' texels follow. A
+        // dispatch writes two levels, so their number is rounded up to an even one.
         let mut starts = [0; MAX_LEVELS];
         let mut texels = 0;
         for shift in 1..=top.next_multiple_of(2) {

@@ -144,7 +144,7 @@ impl Layers {
     }
 
     /// Uploads each layer's row, with the anchor's position measured in repeats of the layer's
-    /// maps.
+    /// maps. The anchor is the height sample next to the viewer that all positions are relative to.
     pub(super) fn set_anchor(&self, gpu: &Gpu, anchor: DVec3) {
         let anchored = |&(row, size): &(Layer, f64)| {
             let whole_repeats = (anchor / size).floor();

@@ -1,5 +1,5 @@
-//! The cache of the layers' blend: square pages, seen from above, in an atlas. See
-//! `terrain/pages.wgsl`.
+//! Caches the result of blending the terrain's material layers, as square pages, seen from above,
+//! in an atlas. See `terrain/pages.wgsl`.
 //!
 //! Each level's pages are twice as wide as those of the previous level. Coarse pages match the
 //! tiles one to one, and fine pages subdivide the finest tiles. A page thus depends on a single
@@ -209,8 +209,8 @@ impl Pages {
         changed
     }
 
-    /// Whether a page is in the frustum and a little coarser than the view could use. Occlusion is
-    /// not known here, so the finest pages are left to the feedback.
+    /// Whether a page is in the frustum, and its texels span from 1.5 to 8 pixels. Occlusion is not
+    /// known here, so finer pages are made only once visible pixels request them.
     fn is_worth_prefetching(&self, page: PageId, tiles: &Tiles, render_view: &RenderView) -> bool {
         let Some(tile) = tiles.find(self.tile_of(page)) else {
             return false;

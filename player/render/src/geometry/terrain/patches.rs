@@ -10,7 +10,8 @@ use crate::device::gpu::{Bindable, Gpu, bind_buffer};
 use crate::device::graph::{BufferHandle, FrameGraph};
 use crate::error::RenderError;
 
-/// The number of triangles in a patch and its four skirts.
+/// The number of triangles in a patch and its four skirts. A skirt is a strip that hangs down from
+/// an edge, to hide any crack between two patches.
 pub(super) const TRIANGLES_PER_PATCH: u32 = 640;
 
 /// The size of the selection's workgroups, which is `SCAN_SIZE` in `geometry/scan.wgsl`.

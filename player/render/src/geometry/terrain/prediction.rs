@@ -18,6 +18,7 @@ pub(super) fn predict_view(now: &RenderView, last: &Viewpoint) -> RenderView {
     // A quaternion and its negation are the same rotation. A positive W gives the shorter arc.
     let turn = (if turn.w < 0.0 { -turn } else { turn }).to_scaled_axis();
     let turn = if turn.length() < CUT_ANGLE {
+        // The predicted turn is at most one radian.
         DQuat::from_scaled_axis((turn * FRAMES_AHEAD).clamp_length_max(1.0))
     } else {
         DQuat::IDENTITY

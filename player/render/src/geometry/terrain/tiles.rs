@@ -41,10 +41,12 @@ pub(super) struct TileTexels {
     patches: [Patch; 16],
     heights: Vec<f32>,
     slopes: Vec<[f16; 2]>,
-    /// The layers' weights, four to a texel, with one list of texels for each four layers.
+    /// The sky's visibility and then the layers' weights, four values to a texel, with one list of
+    /// texels for each four values.
     weights: Vec<Vec<[u8; 4]>>,
 }
 
+/// The one value besides the layers' weights is the sky's visibility.
 fn weight_texture_count(surface: &TerrainSurface) -> u32 {
     (surface.layers as u32 + 1).div_ceil(4)
 }
@@ -178,6 +180,7 @@ impl Tiles {
         let has_coarsest = self.slots[coarsest * self.slots_per_level()..]
             .iter()
             .any(TileState::is_resident);
+        // `poll` waits for this level and all coarser ones, so `coarsest + 1` waits for none.
         let first_awaited_level = if waits {
             0
         } else if has_coarsest {

@@ -1,4 +1,4 @@
-//! Ambient occlusion, and the downsample that it shares with the glow. See `ao/`.
+//! Ambient occlusion, and the pass that halves the G-buffer both for it and for bloom. See `ao/`.
 
 use cookhouse_settings::{OcclusionMethod, PlayerSettings};
 use cookhouse_shaders::{Switch, ao_search, ao_upsample, halve, shared};
@@ -11,7 +11,7 @@ use crate::device::graph::{FrameGraph, TextureHandle};
 use crate::scene::gbuffer_layout::GBuffer;
 use crate::scene::shading::ShadingInputs;
 
-/// The greatest radius, in metres, that is derived from the scene's size.
+/// If the settings give no radius, it is derived from the scene's size, up to this many metres.
 const MAX_AUTO_RADIUS: f64 = 1.5;
 
 /// The G-buffer at half size.

@@ -15,8 +15,8 @@ use crate::device::gpu::{Bindable, Gpu, bind_buffer, bind_sampler, bind_view};
 const BRDF_TABLE: &[u8] = include_bytes!("../../../tables/brdf.texture");
 const STUDIO: &[u8] = include_bytes!("../../../tables/studio.texture");
 
-/// The studio's background is its dimmed diffuse light, so that no softbox distracts from the
-/// model.
+/// The built-in studio environment shows its diffuse light, dimmed by this factor, as its
+/// background, so that no softbox distracts from the model.
 const STUDIO_BACKGROUND_SCALE: f32 = 0.16;
 
 shared_struct! {
@@ -66,6 +66,7 @@ fn load_map(gpu: &Gpu, source: &dyn Source) -> Result<PrefilteredMaps, FormatErr
             "the environment is not a prefiltered cube map".into(),
         ));
     }
+    // The last mip holds the diffuse light, and the companion texture is the sheen map.
     let diffuse = texture.read_mip(source, texture.mips.len() as u32 - 1)?;
     let texels = diffuse.as_chunks().0;
     let sum: Vec3 = texels

@@ -23,6 +23,8 @@ const CELLS: usize = 16 * 8 * SLICES;
 const _: () = assert!(limits::FROXEL_ENTRIES.fits::<[u8; CELLS / 8]>());
 
 shared_struct! {
+    /// Each of the fields that end in `words` is where one kind's words end, among a froxel's
+    /// words. It is not their number.
     struct FroxelGrid in froxels as froxel_grid_matches_its_shader {
         near: f32,
         step: f32,
@@ -108,6 +110,7 @@ impl Froxels {
 
         let near = near.min(far).max(render_view.viewpoint.camera.near.into());
         let span = (far - near).max(1e-3);
+        // The slice at a depth is `log2((depth - near) / step + 1) * slices_per_octave`.
         let step = near.max(span / 64.0);
         let slices_per_octave = (SLICES as f64 / (span / step + 1.0).log2()).min(1e6);
         let grid = FroxelGrid {

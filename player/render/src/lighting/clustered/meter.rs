@@ -37,6 +37,7 @@ pub(crate) fn exposure_for_lux(lux: f32, settings: &ExposureSettings) -> f32 {
 /// adapts to the dark.
 pub(crate) fn night_exposure_factor(lux: f32, settings: &ExposureSettings) -> f32 {
     let [day, night] = DAY_AND_NIGHT_LUX;
+    // The darkness is 0 by day and 1 under a full moon. A darker night takes it up to 1.4.
     let darkness = ((day / lux).log2() / (day / night).log2()).clamp(0.0, 1.4);
     if settings.ev100.is_some() {
         1.0

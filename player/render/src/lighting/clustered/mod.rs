@@ -161,8 +161,8 @@ impl Lighting {
         Ok(())
     }
 
-    /// Returns the rows of some lights for ray tracing. Rays need no shadow maps, so a light that
-    /// casts shadows is marked by having one.
+    /// Returns the rows of some lights for ray tracing. Rays need no shadow maps, so the number of
+    /// maps serves as a flag: it is 1 for a light that casts shadows, and 0 for any other.
     pub(crate) fn rows_for_tracing(
         &self,
         lights: &[WorldLight],

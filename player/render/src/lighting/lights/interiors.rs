@@ -1,6 +1,6 @@
 //! The boxes of indoor space, and their buildings. See `lighting/interiors.wgsl`.
 //!
-//! A `Room` is one such box on the GPU. Rooms with the same building share their ambient light.
+//! A `Room` is one such box on the GPU. Rooms of the same building share their ambient light.
 
 use std::collections::HashMap;
 
@@ -106,6 +106,7 @@ impl Interiors {
                 center: bounds.center(),
                 radius: bounds.radius() + SURFACE_OFFSET_MARGIN,
             };
+            // A hidden interior has a transform of zeros, whose inverse is not finite.
             if sphere.is_in(render_view) && to_box.is_finite() {
                 rooms.push(Room::new(
                     *to_box,

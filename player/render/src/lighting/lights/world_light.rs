@@ -96,7 +96,8 @@ impl WorldLight {
                 .outdoors
                 .flash
                 .map_or(Vec2::ZERO, |(strike, _)| strike.offset);
-            // The clouds around the bolt give most of its light.
+            // The clouds around the bolt give most of its light, so the light comes from above the
+            // point that is struck.
             let to_light = Vec3::new(offset.x, 0.6 * offset.length() + 1.0, offset.y);
             let mut light = scene::Light::new(LightKind::Directional, 1.0);
             light.color = (LIGHTNING_COLOR * conditions.flash_lux()).into();
@@ -173,7 +174,7 @@ impl WorldLight {
                 let scale = 1.0 / (inner.cos() - outer.cos()).max(1e-3);
                 (scale, -outer.cos() * scale)
             }
-            // A rectangle shines to one side only.
+            // A rectangle shines to one side only. The huge scale makes a step at a cosine of 0.
             LightKind::Rect { .. } => (1e6, 0.0),
             _ => (0.0, 1.0),
         };

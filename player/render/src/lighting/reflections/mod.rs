@@ -187,7 +187,7 @@ impl ReflectionProbes {
             };
             visible.push((half_extent.element_product(), row, sphere));
         }
-        // The smallest box comes first, as it takes priority.
+        // The smallest box comes first, as it takes priority where boxes overlap.
         visible.sort_by(|(a, ..), (b, ..)| a.total_cmp(b));
         let rows: Vec<_> = visible.iter().map(|&(_, row, _)| row).collect();
         gpu.write(&self.table, 0, &rows);

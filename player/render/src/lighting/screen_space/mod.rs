@@ -19,7 +19,8 @@ const LAST_LIGHT_MIPS: u32 = 4;
 /// One more than `TOP_LEVEL` in `traced/march.wgsl`.
 const PYRAMID_LEVELS: u32 = 6;
 
-/// The greatest reach of bounced light, in metres, that is derived from the scene's size.
+/// If the settings give no reach for bounced light, it is derived from the scene's size, up to this
+/// many metres.
 const MAX_AUTO_RADIUS: f64 = 4.0;
 
 /// A still picture first draws this many frames, in which light bounces.

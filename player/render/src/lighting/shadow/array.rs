@@ -15,7 +15,8 @@ use crate::error::RenderError;
 use crate::geometry::clusters::{CullPhase, DrawContext, Geometry, Selection};
 use crate::scene::material::{MaterialPass, Materials, PassKind};
 
-/// A changed map is drawn this many times, so that its requests for pages reach the stream.
+/// A changed map is drawn in this many frames in a row, so that its requests for geometry pages
+/// reach the stream.
 const REDRAWS: u32 = 4;
 const TINT_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
@@ -245,6 +246,7 @@ impl ShadowArray {
             draw_casters(attachments.begin(encoder), PassKind::Tint, state);
         }
         if let Some(moments) = &self.moments {
+            // Only a sun's cascades have a reach.
             let is_cascade = view.reach > 0.0;
             moments.derive(context, encoder, &depth, index, view.window, is_cascade);
         }

@@ -19,10 +19,11 @@ use crate::lighting::lights::WorldLight;
 use crate::scene::material::{Materials, is_transparent};
 use crate::scene::view::RenderView;
 
-/// Further directional lights cast no shadows.
+/// At most this many directional lights cast shadows.
 const MAX_SUNS: u32 = 2;
 
-/// The maximum number of cascades and lamp maps that the settings allow.
+/// The maximum number of maps that the settings allow: 4 cascades for each sun, and 252 maps for
+/// lamps.
 const MAX_MAPS: usize = 4 * MAX_SUNS as usize + 252;
 
 /// The side of the shelter map, in texels.
@@ -60,6 +61,7 @@ impl ShadowMap {
             // One term is 0: a cascade has a fixed texel size, and a lamp has a size per metre.
             texel_size: (texel.at_eye + texel.per_metre) as f32,
             cascade_end: view.reach as f32,
+            // `ShadowMap` in `shadow/filter.wgsl` says what this means for a sun and for a lamp.
             depth_scale: match lens.far {
                 None => 0.0,
                 Some(far) if is_sun => far,
@@ -168,7 +170,8 @@ impl Shadows {
         Ok(())
     }
 
-    /// Gives maps to `lights`, the nearest lamps first. Returns each light's rows in the table.
+    /// Gives maps to `lights`. The lamps that are nearest to the camera have priority. Returns each
+    /// light's rows in the table.
     pub(crate) fn assign_maps(
         &mut self,
         gpu: &Gpu,

@@ -1,5 +1,5 @@
-//! Shadow maps. Each selects a cut of the geometry from its light, and is drawn again only when its
-//! content could differ.
+//! Shadow maps. Each culls the geometry and selects its LODs as seen from its light, and is drawn
+//! again only when its content could differ.
 
 mod array;
 mod maps;

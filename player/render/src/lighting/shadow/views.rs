@@ -1,4 +1,5 @@
-//! Computes the views of shadow maps: a sun's cascades, a lamp's faces, and the shelter map.
+//! Computes the views of shadow maps: a sun's cascades, a lamp's faces, and the shelter map, the
+//! overhead depth map that keeps rain and snow off covered surfaces.
 
 use std::ops::Range;
 
@@ -30,7 +31,7 @@ const SHELTER_TEXEL: f64 = 0.1875;
 #[derive(Clone, Copy)]
 pub(super) struct LightView {
     pub(super) render_view: RenderView,
-    /// The depth from the eye at which a cascade ends.
+    /// The depth from the eye at which a cascade ends. It is 0 for any other map.
     pub(super) reach: f64,
     /// The minimum number of the map's texels that one camera pixel covers, clamped to at least 1.
     pub(super) coarseness: f32,
@@ -63,7 +64,7 @@ fn light_render_view(
     RenderView::new(world, viewpoint, [side; 2])
 }
 
-/// Returns a sun's cascades, the nearest first.
+/// Returns a sun's cascades, the nearest to the camera first.
 pub(super) fn cascade_views(
     world: &World,
     camera: &RenderView,

@@ -99,7 +99,7 @@ impl LayerCounter {
 }
 
 /// Adds the passes that count a group's layers, and returns what recent frames have counted. A view
-/// without a counter may have any number.
+/// without a counter, which is a reflection probe's face, may have any number, and gets `u32::MAX`.
 pub(crate) fn count_layers<'a>(
     graph: &mut FrameGraph<'a>,
     renderer: &ForwardRenderer<'a>,

@@ -66,7 +66,8 @@ fn add_peeled_passes<'a>(
     layers: u32,
     max_peeled: u32,
 ) {
-    // The tail is exact for one blended layer, but it does not refract.
+    // The tail, which is everything behind the last peeled layer, is drawn exactly if it has only
+    // one blended layer. That saves a peel, unless there is glass, as the tail does not refract.
     let has_glass = renderer.draws.has_materials_for(PassKind::Transmission);
     let needed = if has_glass { layers } else { layers - 1 };
     let depths = add_peeling_passes(graph, renderer, needed.min(max_peeled), None);

@@ -1,4 +1,4 @@
-//! The world's lines, over the picture. See `debug/lines.wgsl`.
+//! Draws debug lines, such as colliders and bones, over the picture. See `debug/lines.wgsl`.
 
 use cookhouse_shaders::{lines, shared};
 use cookhouse_world::Line;

@@ -13,6 +13,7 @@ use crate::error::RenderError;
 use crate::scene::gbuffer_layout::GBuffer;
 
 shared_struct! {
+    /// For a glyph, `first` is the offset of its distance field among the bytes of all fonts.
     struct Quad in quads as quad_matches_its_shader {
         corner: Vec3,
         radius: f32,

@@ -31,7 +31,7 @@ shared_struct! {
     }
 }
 
-/// The tone curve, and the scene's grade after it.
+/// The tone curve, and after it the scene's grade, which is a colour lookup table.
 pub(crate) struct ToneMapper {
     grade_table: wgpu::Buffer,
     grade: Option<ToneMapping>,
@@ -67,8 +67,8 @@ impl ToneMapper {
         })
     }
 
-    /// Sets the Purkinje shift for an eye that is adapted to this many nits. Above 3 nits there is
-    /// no shift.
+    /// Sets the Purkinje shift, the change from colour vision to night vision, for an eye that is
+    /// adapted to this many nits. Above 3 nits there is no shift.
     pub(crate) fn adapt(&mut self, strength: f32, nits: f32, exposure: f32) {
         // Dimness rises from 0 at 3 nits to 1 at 0.03 nits, and is then eased by a smoothstep.
         let dimness = ((3.0 / nits).log10() / 2.0).clamp(0.0, 1.0);
@@ -131,8 +131,8 @@ impl ToneMapper {
     }
 }
 
-/// Adds the pass that draws the outlines of marked instances. TAA's metadata has their mask without
-/// jitter.
+/// Adds the pass that draws the outlines of marked instances. With TAA, their mask is read from
+/// TAA's metadata, where it does not jitter.
 pub(crate) fn add_outline_pass(
     graph: &mut FrameGraph,
     gbuffer: GBuffer,

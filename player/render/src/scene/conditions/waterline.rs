@@ -7,7 +7,7 @@ use glam::{DVec3, Vec3, Vec3Swizzles};
 
 use crate::scene::view::RenderView;
 
-/// Where the sea's surface lies in the picture.
+/// Where the sea's surface lies relative to the camera's lens, which is its near plane.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Waterline {
     /// The surface is below the lens, which is dry.
@@ -76,7 +76,8 @@ impl Waterline {
 pub(crate) fn underwater_dimming(sea: &Sea, eye: DVec3, settings: &OceanSettings) -> f32 {
     let depth = ((sea.level - eye.y) as f32).max(0.0);
     let transmittance = luminance((-Vec3::from(settings.absorption) * depth).exp());
-    // The loss at the surface sets in over the first metre, so that the exposure does not jump.
+    // The surface takes 30% of the light. That loss sets in over the first metre, so that the
+    // exposure does not jump.
     let through_surface = 1.0 - 0.3 * depth.min(1.0);
     (transmittance * through_surface).max(1e-3)
 }

@@ -6,7 +6,7 @@ use cookhouse_world::World;
 /// A compiled graph reads the time by this expression. See `graph/run.wgsl`.
 const TIME_INPUT: &str = "given.time";
 
-/// Whether any material lets light through, and has a graph that reads the time.
+/// Whether any material lets light through, and has a node graph that reads the time.
 pub(crate) fn has_animated_shadows(world: &World) -> bool {
     let scene = world.scene();
     let is_animated = |material: &Material| {

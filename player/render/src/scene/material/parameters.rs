@@ -9,7 +9,7 @@ use super::variant::layer_switches;
 /// From this opacity on, a blended material is drawn as opaque, so that it hides its own far parts.
 const BLEND_CUTOFF: f32 = 0.99;
 
-/// The value that replaces an infinite index of refraction.
+/// The value that replaces an infinite index of refraction, which a material stores as 0.
 const MIRROR_IOR: f32 = 1e4;
 
 shared_struct! {

@@ -39,6 +39,7 @@ pub(super) fn layer_switches(material: &Material) -> SwitchSet {
     let has = |slot| material.textures.contains_key(&slot);
     let has_specular_tint =
         material.specular_color != [1.0; 3] || has(Slot::Specular) || has(Slot::SpecularColor);
+    // `scattering` is diffuse transmission: light that leaves by the far side, as through a leaf.
     let has_far_side = material.scattering_color.is_some() || has(Slot::Scattering);
     let mut switches = SwitchSet::enabled([
         (
@@ -128,7 +129,7 @@ pub(crate) enum PassKind {
     GlassDepth,
     /// Writes the motion and the flags of transparent materials.
     TransparentTags {
-        /// Whether any mesh is outlined. Even a clear one then needs its flags.
+        /// Whether any mesh is outlined. Even a fully clear material must then write its flags.
         has_outlines: bool,
     },
 }
@@ -168,7 +169,8 @@ impl PassKind {
             Self::Blend(face) => {
                 material.alpha == AlphaMode::Blend && (face == Face::Front || material.double_sided)
             }
-            // A pane lets light straight through, and a solid bends it away.
+            // A pane of glass lets light straight through, so it casts no shadow. Solid glass bends
+            // light away, so it does.
             Self::Shadow { tinted } => {
                 material.transmission == 0.0 || (material.volume.thickness > 0.0 && !tinted)
             }

@@ -1,5 +1,7 @@
 //! Skins every posed mesh once a frame, in one dispatch, for all the passes that draw it. See
 //! `geometry/skin.wgsl`.
+//!
+//! A "posed" mesh is a skinned or morphed mesh that animation has moved out of its saved pose.
 
 mod rows;
 
@@ -196,7 +198,8 @@ impl Skinning {
     }
 
     /// Chooses each posed instance's LOD, and uploads the frame's poses unless nothing has changed.
-    /// Instances whose skinned vertices have changed place are added to `moved`.
+    /// Instances whose LOD or offset in the buffer of skinned vertices has changed are added to
+    /// `moved`.
     pub(crate) fn update(
         &mut self,
         gpu: &Gpu,
@@ -221,6 +224,7 @@ impl Skinning {
 
         self.inputs = None;
         self.stats = SkinningStats::default();
+        // One more dispatch follows the last movement, to bring the motion vectors back to zero.
         let showed_motion = std::mem::replace(&mut self.shows_motion, has_moved);
         if !showed_motion && !has_moved && !has_relocated {
             return Ok(());
