@@ -1,6 +1,7 @@
 //! Bit streams, least significant bit first, with Golomb-Rice codes.
 
-/// A quotient this large is stored as a plain 32-bit number, which bounds an outlier's cost.
+/// A value whose Rice quotient is at least this large is stored as this many zeros and then a plain
+/// 32-bit number, which bounds an outlier's cost.
 const ESCAPE: u32 = 20;
 
 #[derive(Default)]
@@ -56,7 +57,8 @@ impl BitWriter {
     }
 }
 
-/// Reads zeros past the end, so that the hot loops have no error path: see [`BitReader::is_at_end`].
+/// Reads zeros past the end, so that the hot loops have no error path. The caller checks
+/// [`BitReader::is_at_end`] once it has finished.
 pub(crate) struct BitReader<'a> {
     bytes: &'a [u8],
     position: usize,

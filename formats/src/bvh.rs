@@ -3,10 +3,11 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-/// A split is chosen among this many planes on each axis.
+/// Items are sorted into this many bins on each axis, and a split lies between two bins.
 const BINS: usize = 12;
 
-/// Beyond this depth, nodes are split in half, so that no input can overflow the call stack.
+/// Beyond this depth, a node's items are split into equal halves, so that no input can overflow the
+/// call stack.
 const MAX_SAH_DEPTH: u32 = 40;
 
 /// A node of the hierarchy. Its descendants follow it.
@@ -31,7 +32,8 @@ impl BvhNode {
     /// The value of `item` for an inner node.
     pub const INNER: u32 = u32::MAX;
 
-    /// A tree with a leaf for each of these boxes, by the binned surface area heuristic (Wald, 2007).
+    /// A tree with a leaf for each of these boxes, by the binned surface area heuristic (Wald,
+    /// 2007).
     pub fn build(boxes: &[[Vec3; 2]]) -> Vec<Self> {
         let mut items = Vec::from_iter(0..boxes.len() as u32);
         let mut tree = Vec::new();
@@ -117,7 +119,8 @@ struct Split {
     left_count: usize,
 }
 
-/// Orders items into the two groups that cost least, and returns the first one's length.
+/// Orders items into the two groups that cost least, and returns the first group's length. Returns
+/// `None` if no plane separates them.
 fn partition(items: &mut [u32], boxes: &[Bounds]) -> Option<usize> {
     // The sum of the corners is twice the centre, and sorts in the same order.
     let center = |item: u32| boxes[item as usize][0] + boxes[item as usize][1];

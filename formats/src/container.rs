@@ -155,6 +155,8 @@ impl Kind {
 
     fn preamble(&self, source: &dyn Source) -> Result<Preamble, FormatError> {
         let start = source.read(0, source.size().min(4))?;
+        // A file that ends within the right magic number passes here, and is then reported as cut
+        // off.
         if !self.magic.starts_with(&start) {
             return Err(FormatError::WrongKind(self.name));
         }

@@ -1,4 +1,5 @@
-//! The bytes of packs and cooked artefacts, and their readers. Another engine links only this crate.
+//! The bytes of packs and cooked artefacts, and their readers. Another engine links only this
+//! crate.
 //!
 //! `docs/reference/formats.md` gives the byte layouts.
 //!

@@ -69,8 +69,8 @@ pub const PARTS: Table = Table {
 /// A row for each material, which has two indirect draws.
 pub const MATERIALS: Table = Table::new("materials", 40);
 
-/// Lights, interiors and decals, each of which has a bit in each of 3,072 froxels. One dispatch of
-/// 65,535 rows of 32 covers them.
+/// Lights, interiors and decals, each of which has a bit in each of 3,072 froxels (cells of the
+/// view frustum), which makes 384 bytes. One dispatch of 65,535 rows of 32 covers them.
 pub const FROXEL_ENTRIES: Table = Table {
     max_rows: 65_535 * 32,
     ..Table::new("lights, interiors and decals", 384)
@@ -86,13 +86,15 @@ pub const ARRAY_IMAGES: Table = Table {
     ..Table::new("images in overlays, decals and graphs", 1)
 };
 
-/// The root groups of all meshes and every LOD of the deformable meshes, which are always resident.
+/// The coarsest cluster groups (the roots) of all meshes and every LOD of the deformable meshes,
+/// which are always resident.
 pub const RESIDENT_GEOMETRY: Table = Table::new("bytes of geometry that cannot stream", 1);
 
 /// The triangles of the resident geometry, and a row for each of its parts.
 pub const RESIDENT_TRIANGLES: Table = Table::new("triangles that cannot stream", 8);
 
-/// The nodes of all meshes' hierarchies. Each group and each mesh has at least one, and a smaller row.
+/// The nodes of all meshes' hierarchies. Each cluster group and each mesh has at least one node,
+/// and its own row is no larger than a node's, so this limit covers their tables too.
 pub const HIERARCHY_NODES: Table = Table::new("nodes in its meshes' hierarchies", 64);
 
 /// The vertices of the meshes that deform, with each mesh counted once.
@@ -107,13 +109,17 @@ pub const MORPH_OFFSETS: Table = Table::new("vertices in morphs", 32);
 /// The vertices of each placed mesh that deforms, at its coarsest level.
 pub const POSED_VERTICES: Table = Table::new("vertices to pose at once", 32);
 
-/// The joints of each placed mesh that deforms, in this frame and in the last.
+/// The joints of each placed mesh that deforms, at 80 bytes each for this frame and for the
+/// previous one.
 pub const POSED_JOINTS: Table = Table::new("joints to pose at once", 2 * 80);
 
-/// The proxies that probe volumes trace. Each triangle has two boxes of 32 bytes in a tree.
+/// The triangles of the proxies, which are the coarse meshes that probe volumes trace rays against.
+/// Each triangle has two boxes of 32 bytes in a tree.
 pub const PROXY_TRIANGLES: Table = Table::new("triangles for probe volumes to trace", 64);
 
-/// The number of proxy triangles that the player generates from the terrain for each probe volume.
+/// The most proxy triangles that the player generates from the terrain for each probe volume.
+/// `terrain_proxy.rs` makes two for each cell of a grid that is 96 cells wide, and this allows one
+/// more cell on each side.
 pub const TERRAIN_PROXY_TRIANGLES: u64 = 2 * 98 * 98;
 
 /// The distance fields of all fonts.

@@ -40,8 +40,8 @@ impl Ocean {
 pub struct SeabedSample {
     /// The depth of still water, in metres. It is negative on land.
     pub depth: f32,
-    /// The time that a long wave takes from here to the shoreline. It is negative inland of the
-    /// shoreline.
+    /// The time in seconds that a shallow-water wave takes from here to the shoreline. It is
+    /// negative inland of the shoreline.
     pub seconds: f32,
     /// The direction of that wave, along X and Z. It is shorter than 1 where waves diverge or
     /// converge.
@@ -67,13 +67,14 @@ impl Seabed {
     /// Waves are traced this many seconds from the shoreline, both ways.
     pub const MAX_TRAVEL_SECONDS: f32 = 100.0;
 
-    /// Returns a long wave's speed in metres a second. The depth is clamped, so that waves keep
-    /// moving in the swash and do not speed up in the open sea.
+    /// Returns a shallow-water wave's speed in metres a second. The depth is clamped, so that waves
+    /// keep moving in the swash and do not speed up in the open sea.
     pub fn wave_speed(depth: f32) -> f32 {
         (GRAVITY * depth.clamp(0.64, 15.0)).sqrt()
     }
 
-    /// Encodes a grid of sea bed samples as an artefact.
+    /// Encodes a grid of sea bed samples as an artefact. `heights` are the terrain's minimum and
+    /// maximum height.
     pub fn write(
         grid: Grid,
         heights: [f32; 2],

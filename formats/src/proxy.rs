@@ -23,9 +23,9 @@ const KIND: Kind = Kind {
 pub struct ProxyTriangle {
     /// The corners, wound anticlockwise.
     pub corners: [Vec3; 3],
-    /// The mesh's part, which picks the material.
+    /// The index of the mesh's part (its submesh), which picks the material.
     pub part: u32,
-    /// The mean of its vertices' linear colours.
+    /// The mean of its vertices' linear colours, from 0 to 255.
     pub color: [u8; 4],
 }
 

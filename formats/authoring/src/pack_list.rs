@@ -1,4 +1,7 @@
 //! The `[[pack]]` entries of a project file.
+//!
+//! A pack's *bases* are the packs that it builds on. They are mounted before it, and what they hold
+//! is left out of it.
 
 use std::collections::HashMap;
 
@@ -35,7 +38,7 @@ pub(crate) struct PackTable {
     bases: Vec<Spanned<String>>,
 }
 
-/// Checks the path of a pack, and gives it one spelling.
+/// Checks the path of a pack, and normalises it: `\` becomes `/`, and a leading `./` is dropped.
 pub(crate) fn pack_path(written: &Spanned<String>, lines: &Lines) -> Result<Reference, TextError> {
     let mut reference = Reference::new(written, lines);
     let path = reference.path.replace('\\', "/");
@@ -87,7 +90,8 @@ pub(crate) fn check(tables: &[PackTable], lines: &Lines) -> Result<Vec<DeclaredP
     Ok(packs)
 }
 
-/// Lists the bases below one pack depth first, with each after its own bases.
+/// Lists the direct and indirect bases of the pack at `start`, each after its own bases. Fails if
+/// that pack is among them.
 fn mount_order(packs: &[DeclaredPack], start: usize) -> Result<Vec<usize>, TextError> {
     let mut order = Vec::new();
     let mut is_visited = vec![false; packs.len()];

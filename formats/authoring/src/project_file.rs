@@ -46,7 +46,7 @@ pub struct ProjectFile {
     pub aliases: Vec<Alias>,
     /// The packs that `cook packs` writes.
     pub packs: Vec<DeclaredPack>,
-    /// The pack for what those packs share, if the file names one.
+    /// The pack for the assets that several of `packs` share, if the file names one.
     pub common_pack: Option<Reference>,
 }
 

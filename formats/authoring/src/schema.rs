@@ -30,7 +30,8 @@ fn root_schema<T: JsonSchema>(title: &str) -> Schema {
 
 /// Removes the parts of a generated schema that apply to Rust or JSON but not to a TOML file.
 fn adapt_to_toml(schema: &mut Schema) {
-    // Formats name Rust's number types, and defaults may hold nulls or rounded floats.
+    // A `format` only names one of Rust's number types, and a `default` may hold nulls or rounded
+    // floats.
     schema.remove("format");
     schema.remove("default");
 

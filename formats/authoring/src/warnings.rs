@@ -71,7 +71,7 @@ warning_kinds! {
 }
 
 impl WarningKind {
-    /// The error names the nearest warning.
+    /// Finds the kind with this name. If there is none, the error suggests the most similar name.
     pub(crate) fn from_name(name: &str) -> Result<Self, String> {
         let kinds = || Self::ALL.iter().copied();
         let found = kinds().find(|kind| kind.name() == name);

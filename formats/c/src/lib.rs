@@ -1,8 +1,8 @@
 //! The pack reader's C interface. `include/cookhouse.h` is generated from this crate.
 //!
 //! A *result* is a struct that a function returns by pointer. It owns everything that it points to,
-//! never changes, and is freed by `cookhouse_free`. Every exported function that can fail runs inside
-//! [`error::guard`], so no panic reaches the caller.
+//! never changes, and is freed by `cookhouse_free`. Every exported function that can fail runs
+//! inside [`error::guard`], so no panic reaches the caller.
 
 mod absent;
 mod asset;

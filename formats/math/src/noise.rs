@@ -8,7 +8,8 @@ use crate::hash::{lattice_hash32, lattice_hash64};
 /// Brings noise whose gradients are 16-bit integers to a range of about -1 to 1.
 const GRADIENT_SCALE: f32 = 18_000.0;
 
-/// Shifts each octave, so that the octaves' zeros do not meet at the origin.
+/// Perlin noise is zero at its lattice points. Each octave is shifted by this many cells, so that
+/// the octaves are not all zero at the origin.
 const OCTAVE_OFFSET: f64 = 0.37;
 
 /// Multiplying by this complex number doubles the frequency and rotates the lattice, so that no two

@@ -1,4 +1,7 @@
 //! Decides whether a command may write an output to a path.
+//!
+//! A *source* is a file that a pack was cooked from. A *mark* is the text in a file's header that
+//! identifies it as an earlier output (see `mark.rs`).
 
 use std::collections::HashSet;
 use std::collections::VecDeque;
@@ -81,8 +84,9 @@ impl Guard {
         }
     }
 
-    /// Lets an output replace a copy of a source, if the copy has another name and the source is
-    /// found. This is for outputs that are such copies themselves, and so cannot carry a mark.
+    /// Lets an output replace a copy of a source, if the copy has another name and the source
+    /// itself is still on the disk. This is for exports of raw files, which equal their source byte
+    /// for byte and so cannot carry a mark.
     pub fn allowing_copies(self) -> Self {
         Self {
             allows_copies: true,
@@ -90,7 +94,8 @@ impl Guard {
         }
     }
 
-    /// Claims a path that the user has named as an output.
+    /// Reserves a path that the user has named as an output. Fails if writing there would replace a
+    /// protected file or another output of this command.
     pub fn claim(&mut self, output: &Path) -> Result<(), Refusal> {
         self.claim_besides(output, [])
     }
@@ -200,7 +205,8 @@ fn content_hash(file: &Path) -> io::Result<ContentHash> {
 
 /// Whether `file` is one of the pack's sources. A pack stores no paths, so a source is recognised
 /// by its name (it may have been edited) or by its content (it may have been renamed). An unedited
-/// earlier output often has a source's name, so it is judged by content.
+/// earlier output often has a source's name, so a file with an intact mark is never taken for a
+/// source by its name alone.
 fn is_source(
     sources: &Sources,
     output: &Path,
@@ -209,7 +215,8 @@ fn is_source(
     allows_copies: bool,
 ) -> io::Result<bool> {
     let has_name = sources.has_name(output) || sources.has_name(file);
-    // Raw heights have no room for a mark, and their export may equal the source byte for byte.
+    // A raw height map has no header for a mark, and its export may equal the source byte for byte,
+    // so only the name can identify a source.
     if has_extension(file, &["r16", "r32", "raw"]) {
         return Ok(has_name);
     }
@@ -253,8 +260,8 @@ fn has_original(sources: &Sources, file: &Path, content: ContentHash, pack: &Pat
     false
 }
 
-/// The canonical form of a path, even if the file is missing or it leads through folders that writing
-/// it would create, as in `new/../crate.obj`.
+/// The canonical form of a path, even if the file is missing or it leads through folders that
+/// writing it would create, as in `new/../crate.obj`.
 pub fn normalize(path: &Path) -> io::Result<PathBuf> {
     let mut normalized = PathBuf::new();
     for component in std::path::absolute(path)?.components() {

@@ -1,4 +1,4 @@
-//! Replaces a file in one step.
+//! Replaces a file atomically. `mark.rs` describes the mark that identifies a file as an output.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};

@@ -96,7 +96,8 @@ impl Sandbox {
         if name == "sleep" && !is_declared {
             return Some(Fault::new(call.line, CANNOT_SLEEP));
         }
-        // A method's object is `this` in a script's function, and the first argument of any other.
+        // A method's object is `this` in a script's function, so it is no parameter there. A native
+        // function takes it as its first parameter, which the call does not count.
         let native = self
             .host_functions
             .parameters(name)
@@ -165,6 +166,7 @@ fn misspelt_entry_points(tree: &AST, references: &References) -> Vec<Fault> {
             continue;
         }
         let lower = name.to_lowercase();
+        // `onStep` and `on_step` are both compared as `step`.
         let plain = lower.strip_prefix("on").unwrap_or(&lower).trim_matches('_');
         let distance = |entry_point: &EntryPoint| strsim::osa_distance(plain, entry_point.name());
         let nearest = EntryPoint::ALL

@@ -7,7 +7,7 @@ use rhai::EvalAltResult;
 /// What Rhai's callbacks return.
 pub(crate) type RhaiResult<T> = Result<T, Box<EvalAltResult>>;
 
-/// A script can throw a value of any size, and a message quotes this much of it.
+/// A script can throw a value of any size, and a message quotes at most this many bytes of it.
 const MAX_CAUSE_BYTES: usize = 1000;
 
 /// An error or a warning about a script.

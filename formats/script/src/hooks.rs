@@ -2,7 +2,8 @@
 //! `$`, so scripts cannot call them directly.
 //!
 //! The meter charges a script for its time and memory (see `meter.rs`). A probe is one of the `$`
-//! variables below, whose read runs a check.
+//! variables below, whose read runs a check. A cell is the shared storage of a variable that a
+//! closure has captured.
 
 use std::any::TypeId;
 use std::collections::HashMap;
@@ -134,7 +135,7 @@ const CATCH_OPERATIONS: u64 = 50;
 const VARIABLES_PER_OPERATION: u64 = 16;
 
 /// A script's constants. Rhai functions cannot see the global scope, so each call receives the
-/// constants as its tag.
+/// constants as its tag, which is a value that Rhai carries through a run for the host.
 pub(crate) type Constants = Arc<HashMap<String, (Dynamic, Size)>>;
 
 pub(crate) fn register(engine: &mut Engine, shared: &SharedMeter) {
@@ -164,9 +165,9 @@ pub(crate) fn register(engine: &mut Engine, shared: &SharedMeter) {
     });
 }
 
-/// Rhai's variable resolver, which runs the probes and looks up constants. For a probe, `index` is
-/// the loop's number. For any other variable it is 0 unless the parser has found the variable in
-/// its function.
+/// Rhai's variable resolver, which runs the probes and looks up constants. For a loop's probes,
+/// `index` is the loop's number. For an ordinary name, an `index` of 0 means that the parser has
+/// found no such local variable, so it may be a constant.
 fn resolve(
     meter: &SharedMeter,
     name: &str,
@@ -213,7 +214,8 @@ fn resolve(
     Ok(Some(Dynamic::UNIT))
 }
 
-/// Whether a caught error reports a locked cell, which Rhai raises only after it has slept.
+/// Whether a caught error says that a cell was in use. Rhai sleeps before it raises that error, so
+/// it is expensive: see [`LOCKED_CELL_OPERATIONS`].
 fn is_data_race(error: &Dynamic) -> bool {
     let Ok(fields) = error.as_map_ref() else {
         return false;
@@ -224,7 +226,7 @@ fn is_data_race(error: &Dynamic) -> bool {
     message.is_some_and(|message| message.contains("Data race detected"))
 }
 
-/// The value of the script's constant of this name, unless a variable shadows it.
+/// Returns the value of the script's constant of this name, unless a variable shadows it.
 fn constant(meter: &mut Meter, name: &str, context: &EvalContext) -> RhaiResult<Option<Dynamic>> {
     meter.spend(context.scope().len() as u64 / VARIABLES_PER_OPERATION)?;
     let Some(constants) = context.tag().read_lock::<Constants>() else {

@@ -9,11 +9,11 @@ use crate::fault::RhaiResult;
 use crate::library::Signatures;
 use crate::meter::SharedMeter;
 
-/// The operations that any call of the game costs.
+/// The operations that a successful call of one of these functions costs at least.
 const CALL_OPERATIONS: u64 = 10;
 
-/// The operations that a failed call costs. It costs more because the error message searches for the
-/// nearest name.
+/// The operations that a failed call costs. It costs more because building the error message may
+/// search for the name that is spelt most like an unknown one.
 const FAILURE_OPERATIONS: u64 = 1000;
 
 /// Reading this many bytes of an argument counts as one operation.
@@ -117,8 +117,8 @@ macro_rules! host_functions {
 /// Takes a line of a script's output.
             fn print(&mut self, line: &str);
 
-/// Returns the operations that the game's functions have cost since the last call, beyond the base
-/// cost of each.
+/// Returns the operations that the game's functions have cost since this method was last called,
+/// beyond the base cost of each.
             fn take_operations(&mut self) -> u64;
 
             $(

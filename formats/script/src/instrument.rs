@@ -2,7 +2,7 @@
 //! through `hooks`.
 //!
 //! The rewritten script computes what the original does. No variable is added to a scope that its
-//! code sees, so the parser's offsets still hold.
+//! code sees, so the positions in the scope that the parser has computed for variables stay valid.
 //!
 //! A hook is a function call that is wrapped around an expression. A probe is a statement that
 //! reads a hidden variable, which lets the meter see the current scope.
@@ -163,9 +163,9 @@ impl Rewriter<'_> {
         }
     }
 
-    /// Gives a closure constant an empty list of libraries. Otherwise Rhai copies the list of every
-    /// running closure into each new one, so it doubles with each generation although there is only
-    /// one library.
+    /// Gives a closure constant an empty list of the function libraries that Rhai searches.
+    /// Otherwise Rhai copies the list of every running closure into each new one, so it doubles
+    /// with each generation although there is only one library.
     fn closure_constant(&self, expression: &mut Expr) {
         let literal = expression.get_literal_value(Some(&self.engine.new_global_runtime_state()));
         if let Expr::DynamicConstant(value, _) = expression

@@ -1,5 +1,7 @@
 //! Rhai's built-in functions, each behind a wrapper that charges the meter for its work before it
 //! is done.
+//!
+//! A function's *receiver* is its first argument, which is the object in a method call.
 
 use std::any::TypeId;
 use std::collections::{BTreeMap, BTreeSet};
@@ -305,7 +307,7 @@ fn charge(meter: &mut Meter, name: &str, arguments: &[&mut Dynamic]) -> RhaiResu
             meter.charge_memory(added)?;
             meter.spend(added / BYTES_PER_OPERATION)
         }
-        // These copy their argument for each item.
+        // These copy their second argument once for each item of the receiver.
         "contains" | "index_of" | "dedup" if !others.is_empty() => {
             let argument = meter.scan(others[0])?;
             meter.spend(items * argument.bytes / BYTES_PER_OPERATION)

@@ -41,7 +41,7 @@ pub(crate) struct Meter {
     /// and a hook cannot see which value is indexed.
     longest_text: u64,
     /// See [`Size::curried_bytes`]. Calls of curried functions have no hook, so every operation is
-    /// charged as if it were one.
+    /// charged for copying this many bytes, as such a call would.
     curried_bytes: u64,
     /// The size of the script's `this` before the step.
     pub(crate) state_bytes: u64,
@@ -153,8 +153,8 @@ impl Meter {
         self.loops.remove(&id);
     }
 
-    /// Subtracts the copies that a loop's earlier iterations have freed. Between iterations, every
-    /// value that is still alive is in `variables` or in a cell.
+    /// Lowers `held` by the copies that a loop's earlier iterations have freed. Between iterations,
+    /// every value that is still alive is in `variables` or in a cell.
     pub(crate) fn begin_iteration<'a>(
         &mut self,
         id: LoopId,

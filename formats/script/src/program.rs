@@ -155,7 +155,7 @@ impl State {
         self.debt = self.debt.saturating_sub(STEP_OPERATIONS);
     }
 
-    /// The script's `this`.
+    /// The script's `this`: the value that its entry points share, which is saved with the game.
     pub fn this(&self) -> &Dynamic {
         &self.this
     }

@@ -76,7 +76,7 @@ impl References {
             ASTNode::Stmt(Stmt::FnCall(call, position))
             | ASTNode::Expr(Expr::FnCall(call, position)) => self.add_call(call, false, *position),
             ASTNode::Expr(Expr::MethodCall(call, position)) => self.add_call(call, true, *position),
-            // Rhai's walk leaves this value out.
+            // Rhai's walk does not visit the value of a `break`.
             ASTNode::Stmt(Stmt::BreakLoop(Some(value), ..)) => {
                 value.walk(&mut Vec::new(), &mut |path| self.visit(path));
             }

@@ -52,7 +52,8 @@ impl Default for Sandbox {
         engine.set_optimization_level(OptimizationLevel::None);
         let meter = SharedMeter::default();
         let host = HostSlot::default();
-        // `wrap_built_ins` calls every built-in function, and Rhai's own `print` and `debug` write to the terminal.
+        // `wrap_built_ins` calls every built-in function, and Rhai's own `print` and `debug` write
+        // to the terminal.
         engine.on_print(|_| {});
         engine.on_debug(|_, _, _| {});
         let built_ins = library::wrap_built_ins(&mut engine, &meter);
@@ -124,8 +125,8 @@ impl Sandbox {
         Ok(program)
     }
 
-    /// Makes one step's calls, and returns their errors. Afterwards the script may keep
-    /// `byte_budget` bytes.
+    /// Makes one step's calls, and returns their errors. If the script's constants and `this` then
+    /// take more than `byte_budget` bytes, it is stopped and its `this` is discarded.
     pub fn run(
         &mut self,
         program: &mut Program,

@@ -11,7 +11,7 @@ use crate::limits::{
 };
 
 /// Estimates of what Rhai allocates for an item of a list, for any boxed value, for a map's first
-/// node, and for each entry.
+/// node, and for each of a map's entries.
 pub(crate) const ITEM_BYTES: u64 = 16;
 const BOX_BYTES: u64 = 48;
 const MAP_BYTES: u64 = 448;
@@ -38,7 +38,8 @@ pub(crate) struct Size {
 pub(crate) struct CellId(usize);
 
 impl CellId {
-    /// `content` is borrowed from the cell, which never moves it.
+    /// The id is the address of `content`, which must be borrowed from the cell. A cell never moves
+    /// its content.
     pub(crate) fn of(content: &Dynamic) -> Self {
         Self(std::ptr::from_ref(content).addr())
     }

@@ -32,8 +32,9 @@ macro_rules! choice {
     };
 }
 
-/// Declares a struct for each section of settings. A setting is `name: type = default => Kind(range);`, where `Kind`
-/// is a variant of [`super::Value`], and its key is `section.name`.
+/// Declares a struct for each section of settings. A setting is
+/// `name: type = default => Kind(range);`, where `Kind` is a variant of [`super::Value`], and its
+/// key is `section.name`.
 macro_rules! sections {
     ($(
         $(#[$meta:meta])*

@@ -1,5 +1,5 @@
-//! Settings, each declared once. `--set`, scene files, the player's panel and `docs/reference/settings.md` all
-//! work from [`Settings::fields`].
+//! Settings, each declared once. `--set`, scene files, the player's panel and
+//! `docs/reference/settings.md` all work from [`Settings::fields`].
 
 #[macro_use]
 mod declare;

@@ -10,7 +10,7 @@ use toml::Spanned;
 
 use crate::Settings;
 
-/// The largest scene or project file, in bytes: about two million placements.
+/// The largest scene or project file, in bytes: about two million placed models.
 pub const MAX_TEXT_BYTES: usize = 256 << 20;
 
 /// An error in a scene file or a project file. The caller adds the file's name.
@@ -81,7 +81,8 @@ pub fn parse<T: DeserializeOwned>(
     T::deserialize(toml::Deserializer::from(document)).map_err(explain)
 }
 
-/// Rewrites the messages of serde and the TOML reader, so that they name the nearest valid word.
+/// Rewrites the messages of serde and the TOML reader, so that they suggest the valid word that is
+/// spelt most like an unknown one.
 fn suggest(message: &str) -> String {
     if message.starts_with("wanted exactly 1 element") {
         return "expected a table with one key".into();

@@ -1,5 +1,8 @@
 //! Binds an animator to one rig, by removing every row that references a clip or a bone that the
 //! rig lacks.
+//!
+//! A row is one state, blend entry, transition, layer, event or spring. A rig is one placed model,
+//! with its skeleton and its clips.
 
 use super::{Animator, Layer, Leg, Skeleton, State};
 use crate::text::unknown_name;
@@ -87,6 +90,7 @@ impl Binder<'_> {
         });
         let check = match &state.clip {
             Some(name) => self.check_clip(name),
+            // A state with neither a clip nor a blend space is a ragdoll.
             None if !is_blend_space => self.check_ragdoll(),
             None if state.blend.is_empty() => Err("it has no clip left".into()),
             None => Ok(()),

@@ -65,7 +65,9 @@ impl JointBoxes {
                 max = max.max(corner);
             }
         }
-        // Dual quaternions move a vertex along an arc of at most half a turn between those positions.
+        // Dual quaternions move a vertex along an arc of at most half a turn between the positions
+        // that its joints would each give it. Such an arc stays within half of the box's diagonal
+        // of the box.
         let arc_margin = if self.has_dual_quaternions {
             min.distance(max) / 2.0
         } else {

@@ -55,7 +55,7 @@ pub struct Character {
     pub node: u32,
     /// Index into the scene's animators.
     pub animator: u32,
-    /// The phase at which the first state starts, from 0 to 1.
+    /// How far through its clip the first state starts, from 0 to 1.
     pub phase: f64,
     /// Initial values that override the animator's.
     pub parameters: BTreeMap<String, f64>,

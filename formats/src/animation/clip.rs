@@ -31,6 +31,8 @@ pub struct Clip {
     pub gait: Gait,
 }
 
+/// The stored form of a [`Clip`]. `times` and `stream` are its tracks, as `packing.rs` encodes
+/// them.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 struct Header {

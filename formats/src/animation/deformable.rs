@@ -38,7 +38,8 @@ pub struct Surface {
 }
 
 impl Surface {
-    /// Applies morph `weights`, then the skin's `joints`, each of which maps the mesh to where it goes.
+    /// Applies morph `weights`, then the skin's `joints`, each of which maps the mesh to where it
+    /// goes.
     ///
     /// # Panics
     /// If `deformation` does not fit the surface, or needs more joints.
@@ -60,7 +61,8 @@ impl Surface {
             mirrored.push(sign < 0.0);
             *position = matrix.transform_point3(position.as_dvec3()).as_vec3();
             if let Some(normal) = self.normals.get_mut(vertex) {
-                // The cofactors are the inverse transpose times the determinant, and exist at a scale of zero.
+                // The cofactors are the inverse transpose times the determinant, and unlike the
+                // inverse they exist even at a scale of zero.
                 let x = linear.x_axis;
                 let y = linear.y_axis;
                 let z = linear.z_axis;

@@ -222,7 +222,7 @@ impl Deformation {
             .collect()
     }
 
-    /// Adds the morphs. `normals` may be empty, and a zero normal stays so.
+    /// Adds the morphs. `normals` may be empty, and a normal that is zero is left unchanged.
     pub(super) fn morph(&self, weights: &[f32], positions: &mut [Vec3], normals: &mut [Vec3]) {
         let shapes = self
             .morphs
@@ -274,8 +274,8 @@ fn blend_matrices(weighted_joints: impl Iterator<Item = (DAffine3, f64)>) -> DAf
     })
 }
 
-/// Kavan and others, "Geometric Skinning with Approximate Dual Quaternion Blending" (2008). Scale is
-/// blended on its own, and applies first.
+/// Kavan and others, "Geometric Skinning with Approximate Dual Quaternion Blending" (2008). Scale
+/// is blended on its own, and applies first.
 fn blend_dual_quaternions(weighted_joints: impl Iterator<Item = (DAffine3, f64)>) -> DAffine3 {
     let zero = DQuat::from_array([0.0; 4]);
     let mut real = zero;

@@ -15,15 +15,16 @@ pub struct Gait {
     /// for a clip that stays in place.
     #[serde(with = "pod_table")]
     pub path: Vec<Vec3>,
-    /// The topmost bones that the path carries along.
+    /// The bones that move with `path` and have no ancestor that does. Root motion is removed from
+    /// these.
     #[serde(rename = "carried")]
     pub root_bones: Vec<u32>,
     /// The median speed of a planted toe relative to the root, in the model's units per second.
     pub speed: f32,
     /// The direction of the walk, in radians about Y from +Z.
     pub heading: f32,
-    /// For each foot, the phase intervals in which it is planted. The last may end past 1, in the
-    /// next cycle.
+    /// For the left and the right foot, the phase intervals in which it is planted. The last may
+    /// end past 1, in the next cycle.
     pub contacts: [Vec<[f32; 2]>; 2],
     /// The number of strides in the clip, where a stride is one step with each foot. It is 0 if the
     /// clip is not a walk.
@@ -73,8 +74,8 @@ impl Gait {
         self.contact_depth(foot, phase) >= 0.0
     }
 
-    /// Returns the phase's distance from the nearest end of one of a foot's contacts. It is positive
-    /// within a contact and negative outside.
+    /// Returns the phase's distance from the nearest end of one of a foot's contacts. It is
+    /// positive within a contact and negative outside.
     pub fn contact_depth(&self, foot: usize, phase: f64) -> f64 {
         // No phase is more than half a cycle from the end of a contact, so depths lie within ±0.5.
         let mut deepest = -0.5_f64;

@@ -103,8 +103,8 @@ impl Leg {
     }
 
     /// Solves two-bone IK: brings the ankle as near to `goal` as it reaches, and rotates the foot
-    /// by `foot` from its bind pose. A bent knee stays on its side, and a straight one bends as it
-    /// was bound.
+    /// by `foot` from its bind pose. A bent knee keeps pointing the same way, and a straight one
+    /// bends about [`Self::hinge`].
     pub fn solve_ik(&self, skeleton: &Skeleton, pose: &mut SkeletonPose, goal: DVec3, foot: DQuat) {
         let [hip, knee, ankle] =
             [self.hip, self.knee, self.ankle].map(|bone| pose.position(skeleton, bone));
@@ -134,7 +134,8 @@ impl Leg {
             return;
         };
 
-        // The law of cosines.
+        // The law of cosines gives the angle at the hip between the thigh and the direction of the
+        // goal.
         let thigh_length = thigh.length();
         let shin_length = shin.length();
         let swing = DQuat::from_rotation_arc(down, goal_direction);

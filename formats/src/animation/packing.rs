@@ -1,5 +1,5 @@
-//! A clip's tracks as a stream of bits, without loss. The coarser the grid that a track's values lie on, the fewer
-//! bits they take. `docs/reference/formats.md` gives the layout.
+//! A clip's tracks as a stream of bits, without loss. The coarser the grid that a track's values
+//! lie on, the fewer bits they take. `docs/reference/formats.md` gives the layout.
 //!
 //! A lane is one component of a track's keys, such as the X of a translation. A track's grid is a
 //! power of two that divides all its values, so that they can be stored as integers.
@@ -10,7 +10,8 @@ use crate::bits::{BitReader, BitWriter, RICE_PARAMETER_BITS, unzigzag, zigzag};
 /// The grid exponent that marks a track whose values are stored as raw floats.
 const RAW_FLOATS: u32 = 0;
 
-/// The Rice parameter of nodes, morphs and counts.
+/// The Rice parameter for a track's node index, its first morph, and its numbers of keys and
+/// morphs.
 const INDEX_RICE_K: u32 = 5;
 
 /// The interpolations, in the order of their codes.
@@ -78,7 +79,8 @@ fn put_track(bits: &mut BitWriter, track: &Track, times: &[f32]) {
 pub(super) fn unpack(times: &[f32], stream: &[u8]) -> Option<Vec<Track>> {
     let mut bits = BitReader::new(stream);
     let mut tracks = Vec::new();
-    // Every number takes a bit, so no stream can ask for more memory than its size allows.
+    // Every number takes at least one bit. This budget stops a damaged stream from asking for more
+    // memory than its size justifies.
     let mut numbers_left = stream.len() * 8;
     for _ in 0..bits.get(32) {
         tracks.push(get_track(&mut bits, times, &mut numbers_left)?);
@@ -131,7 +133,8 @@ fn grid_spacing(grid: u32) -> f32 {
     f32::from_bits(grid << 23)
 }
 
-/// The biased exponent of the greatest power of two that divides every value, if their quotients fit 30 bits.
+/// The biased exponent of the greatest power of two that divides every value, if their quotients
+/// fit 30 bits. Otherwise it is [`RAW_FLOATS`].
 fn grid_exponent(values: &[f32]) -> u32 {
     // This is the biased exponent of a float's lowest set bit. The float has 23 mantissa bits below
     // an implicit leading 1.
@@ -155,7 +158,8 @@ fn grid_exponent(values: &[f32]) -> u32 {
     }
 }
 
-/// Writes the first number as one Rice block, and the differences between the rest as another.
+/// Writes the first number as one Rice block, and each later number's difference from the one
+/// before as a second block. A block is a run of codes that share a Rice parameter.
 fn put_deltas(bits: &mut BitWriter, numbers: impl Iterator<Item = i32>) {
     let mut previous = 0;
     let mut codes = Vec::new();

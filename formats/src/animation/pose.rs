@@ -17,7 +17,8 @@ pub struct Rig {
     pub nodes: Range<u32>,
     /// The rig's clips, as indices into the pack's clips.
     pub clips: Range<u32>,
-    /// Index into the scene's skeletons. A rig without a skeleton keeps its saved pose.
+    /// Index into the scene's skeletons. A rig without a skeleton keeps the pose that its file was
+    /// saved in.
     #[serde(default)]
     pub skeleton: Option<u32>,
     /// The character that animates the rig, if there is one.
@@ -63,8 +64,8 @@ impl Skin {
 
 /// Moves nodes to a moment of a clip.
 pub trait Pose {
-    /// Sets the transforms and morph weights that `clip` drives, in a rig's nodes. Tracks for nodes or
-    /// morphs that the rig lacks do nothing.
+    /// Sets the transforms and morph weights that `clip` drives, in a rig's nodes. Tracks for nodes
+    /// or morphs that the rig lacks do nothing.
     fn pose(&mut self, clip: &Clip, time: f64);
 }
 

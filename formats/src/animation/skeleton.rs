@@ -83,8 +83,8 @@ impl Skeleton {
         std::iter::successors(Some(bone), |&bone| self.parent(bone))
     }
 
-    /// Returns the chain from a child of `top` down to `bottom`. It is empty unless `bottom` descends
-    /// from `top`.
+    /// Returns the chain from a child of `top` down to `bottom`. It is empty unless `bottom`
+    /// descends from `top`.
     pub fn path(&self, top: usize, bottom: usize) -> Vec<usize> {
         // Parents precede their children, so no bone with a lower index can descend from `top`.
         let mut path: Vec<usize> = self

@@ -16,8 +16,8 @@ pub struct SkeletonPose {
 }
 
 impl SkeletonPose {
-    /// Sets the transforms and weights that a clip's `tracks` drive. Tracks for bones or morphs that the
-    /// skeleton lacks are ignored.
+    /// Sets the transforms and weights that a clip's `tracks` drive. Tracks for bones or morphs
+    /// that the skeleton lacks are ignored.
     pub fn sample(&mut self, tracks: &[Track], time: f64) {
         let mut value = Vec::new();
         for track in tracks {

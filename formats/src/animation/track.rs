@@ -124,7 +124,8 @@ impl Track {
     }
 
     pub(super) fn sample_into(&self, time: f64, value: &mut Vec<f64>) {
-        // Compared in the keys' precision, so that a step at 0.1 s has happened at 0.1 s.
+        // The time is rounded to `f32`, as the keys are. Otherwise a key at 0.1 s, which rounds up,
+        // would not yet have been reached at 0.1 s.
         let keys_passed = self.times.partition_point(|&key| key <= time as f32);
         let from = keys_passed.saturating_sub(1);
         let to = keys_passed.min(self.times.len() - 1);
@@ -172,7 +173,7 @@ impl Track {
     }
 }
 
-/// The unit quaternion nearest to four values.
+/// The unit quaternion nearest to four values, or the identity if they have no length.
 pub(super) fn unit_quaternion(values: &[f64]) -> DQuat {
     DQuat::from_vec4(DVec4::from_slice(values).normalize_or(DVec4::W))
 }

@@ -1,4 +1,5 @@
-//! The elements of a game's interface. Lengths are in 1/720 of the picture's height, and colours are sRGB.
+//! The elements of a game's interface. Lengths are in 1/720 of the picture's height, and colours
+//! are sRGB.
 
 use serde::{Deserialize, Serialize};
 

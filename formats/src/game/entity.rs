@@ -1,4 +1,5 @@
-//! The components that a node can have, beside a body and an animator.
+//! The components that a node can have, besides a body and an animator. An [`Entity`] is the set of
+//! them on one node.
 
 use glam::DVec3;
 use serde::{Deserialize, Serialize};

@@ -42,7 +42,8 @@ pub struct Font {
     pub glyphs: Vec<Glyph>,
     /// Sorted pairs of characters, each with the adjustment to their spacing in ems.
     pub kerning: Vec<([char; 2], f32)>,
-    /// The fields, row after row. 127.5 is the outline, and 255 lies [`Self::SPREAD`] texels within it.
+    /// The fields, row after row. 127.5 is the outline, and 255 lies [`Self::SPREAD`] texels within
+    /// it.
     #[serde(with = "serde_bytes")]
     pub fields: Vec<u8>,
 }

@@ -30,8 +30,8 @@ use crate::check::{ensure, ensure_within};
 #[serde(default)]
 #[non_exhaustive]
 pub struct Script {
-    /// The script's scope, and then its path as the scene file writes it. Errors and saved games use
-    /// this name.
+    /// The script's [`scope`](Self::scope), followed by its path as the scene file writes it.
+    /// Errors and saved games use this name.
     pub name: String,
     /// The names that the script had before its file was renamed, which older saved games use.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -72,6 +72,8 @@ pub struct Game {
 impl Game {
     /// Whether the game can show any text, and so needs a font.
     pub fn shows_text(&self) -> bool {
+        // A controller or a camera rig can take input, and a game that takes input has a pause
+        // menu.
         let needs_text = |entity: &Entity| {
             entity.label.is_some() || entity.controller.is_some() || entity.rig.is_some()
         };
@@ -86,7 +88,8 @@ impl Game {
         Some(&self.entities[index.ok()?])
     }
 
-    /// Whether the copies of a stored node are a pool of spares.
+    /// Whether the copies of this node of a prefab are a pool of spares, which are inactive until a
+    /// script spawns them.
     pub fn is_pool(&self, node: u32) -> bool {
         self.entity(node)
             .is_some_and(|entity| entity.prefab.is_some())

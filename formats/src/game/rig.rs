@@ -1,4 +1,5 @@
-//! Camera rigs: an anchor, an arm and an aim.
+//! Camera rigs: an anchor that the camera follows, an arm that holds it at a distance, and an aim
+//! that it looks at.
 
 use cookhouse_math::curve::catmull_rom;
 use glam::DVec3;

@@ -13,7 +13,7 @@ const KIND: Kind = Kind {
     version: 1,
 };
 
-/// The samples that share a Rice parameter.
+/// The number of consecutive samples that share a Rice parameter.
 const BLOCK_SAMPLES: usize = 256;
 
 /// A sound's header.
@@ -37,7 +37,8 @@ fn predict([last, before]: [i32; 2]) -> i32 {
     2 * last - before
 }
 
-/// Encodes a chunk of interleaved samples, one channel after the other.
+/// Encodes a chunk of interleaved samples. The output has all of one channel, and then all of the
+/// next.
 fn encode_chunk(samples: &[i16], channels: usize) -> Vec<u8> {
     let mut bits = BitWriter::default();
     for channel in 0..channels {

@@ -4,8 +4,8 @@ use super::{Graph, Output, Step};
 use crate::scene::{AlphaMode, Material};
 
 impl Graph<u32> {
-    /// Returns one statement for each step and each output. The images must be layers of the
-    /// scene's array. No text from a scene file gets into the result.
+    /// Returns one statement for each step and each output. Each image must already be the index of
+    /// a layer of the scene's array texture. No text from a scene file gets into the result.
     pub fn compile(&self) -> String {
         let mut source = String::new();
         for (index, step) in self.steps.iter().enumerate() {
@@ -19,8 +19,8 @@ impl Graph<u32> {
         source
     }
 
-    /// Gives a material the layers and the kind of opacity that the graph sets, so that it is drawn
-    /// with them.
+    /// Turns on the features of a material that the graph has outputs for, such as clear coat,
+    /// sheen or blending, so that it is drawn with them.
     pub(crate) fn enable_features(&self, material: &mut Material) {
         for output in self.outputs.keys() {
             match output {

@@ -1,4 +1,5 @@
-//! A material graph as an asset. Its images are use indices.
+//! A material graph as an asset. Its images are use indices: positions in the asset's
+//! [`uses`](crate::pack::AssetEntry::uses).
 
 use super::{BUILTIN_INPUTS, Graph, Step};
 use crate::FormatError;

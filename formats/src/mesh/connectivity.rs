@@ -23,7 +23,8 @@ impl Gate {
     }
 }
 
-/// For each vertex in coded order, the gate across which it was met, if any.
+/// For each vertex in coded order, the gate across which it was first reached. A vertex that first
+/// appears in the starting triangle of a region has none.
 pub(super) type Predictors = Vec<Option<Gate>>;
 
 const NONE: u16 = u16::MAX;
@@ -36,6 +37,7 @@ struct Encoder<'a> {
     out: &'a mut BitWriter,
     /// Maps the caller's vertex indices to the coded ones.
     coded: [u16; MAX_CLUSTER_VERTICES],
+    /// Maps the coded vertex indices back to the caller's.
     order: Vec<u8>,
     predictors: Predictors,
 }

@@ -1,6 +1,8 @@
-//! Cuts through the DAG on the CPU. `shaders/wgsl/geometry/lod_selection.wgsl` makes the same decision.
+//! Cuts through the DAG on the CPU. `shaders/wgsl/geometry/lod_selection.wgsl` makes the same
+//! decision.
 //!
-//! A cut is the set of clusters that is drawn for one view. It covers the surface exactly once.
+//! A cut is the set of clusters that is drawn for one view. It covers the surface exactly once. A
+//! group is refined if its simplification is too coarse for the view.
 
 use glam::{DAffine3, DMat3, DVec3};
 
@@ -20,8 +22,8 @@ pub struct Tolerance {
 }
 
 impl Tolerance {
-    /// The source's own triangles, even where simplifying them would cost nothing.
-    /// No error is below a negative tolerance, so every group is refined.
+    /// The source's own triangles, even where simplifying them would cost nothing. Every error is
+    /// above a negative tolerance, so every group is refined.
     pub const FULL: Self = Self::uniform(-1.0);
 
     /// The same error everywhere.
@@ -76,6 +78,7 @@ impl Mesh {
 
     /// The triangles in the cut that `refines` picks, counted without reading a page.
     pub fn triangles_in_cut(&self, refines: impl Fn(&Group) -> bool) -> u64 {
+        // Refining a group replaces its simplification with its own triangles.
         let added_triangles =
             |group: &Group| u64::from(group.triangles - group.simplified_triangles);
         self.groups

@@ -49,7 +49,8 @@ impl Density {
         }
         let uv_edges = Mat2::from_cols(b.uvs[set] - a.uvs[set], c.uvs[set] - a.uvs[set]);
         let (minor, major) = singular_values(uv_edges * edges.inverse());
-        // Constant coordinates, as on a palette, read the largest mip.
+        // The lower limit keeps the footprint above zero where the coordinates are constant, as on
+        // a palette. Such a triangle reads the largest mip.
         let footprint = minor
             .max(major / f32::from(ANISOTROPY))
             .max(1.0 / MAX_SIDE as f32);
@@ -59,8 +60,8 @@ impl Density {
         }
     }
 
-    /// Combines the densities of `regions`: the largest that covers more than a negligible area, with
-    /// their total area.
+    /// Combines the densities of `regions`: the result has their total area, and the largest
+    /// `metres_per_unit` that is left after ignoring the top 5% of that area.
     pub fn of_all(mut regions: Vec<Self>) -> Self {
         regions.sort_by(|a, b| b.metres_per_unit.total_cmp(&a.metres_per_unit));
         let area = regions.iter().map(|region| region.area).sum::<f32>();

@@ -17,7 +17,8 @@ pub const LEAF_CLUSTERS: u32 = 32;
 /// The maximum number of nodes on the way from the top to a leaf.
 const MAX_DEPTH: u32 = 16;
 
-/// A node of [`super::Mesh::hierarchy`]. Its sphere, error, box and parts cover those of every group below it.
+/// A node of [`super::Mesh::hierarchy`]. Its sphere, error, box and parts cover those of every
+/// group below it.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct HierarchyNode {
@@ -25,13 +26,13 @@ pub struct HierarchyNode {
     pub center: Vec3,
     /// The radius of the bounding sphere.
     pub radius: f32,
-    /// The largest error.
+    /// The largest error of any group below the node.
     pub error: f32,
     /// The minimum and maximum corner of a box around the triangles and their simplification.
     pub bounds: [Vec3; 2],
     /// Bit `part % 32` is set for each part that has a cluster here.
     pub part_mask: u32,
-    /// The first child, or a leaf's group.
+    /// The index of the first child, or for a leaf the index of its group.
     pub first: u32,
     /// The number of children, which are sorted by decreasing error. It is 0 for a leaf.
     pub children: u32,

@@ -1,7 +1,8 @@
 //! Encodes the low bits of a position lane separately from the rest.
 //!
-//! A mesh's grid is as fine as its finest detail needs, but most vertices lie on a coarser one, and their low bits
-//! are zero. A lane is therefore shifted before it is predicted, and only the vertices that lose bits store them.
+//! A mesh's grid is as fine as its finest detail needs, but most vertices lie on a coarser one, and
+//! their low bits are zero. A lane is therefore shifted before it is predicted, and only the
+//! vertices that lose bits store them.
 //!
 //! A position lane is one quantised coordinate (X, Y or Z) of all of a cluster's vertices.
 
@@ -21,7 +22,8 @@ const GAP_K: u32 = 3;
 /// The approximate cost of one such gap, in bits.
 const GAP_BITS: u32 = 5;
 
-/// The shift that saves most bits, and the number of bits below it that any value uses.
+/// Returns the shift that saves most bits, and the width of the low bits that have to be stored.
+/// That is the shift minus the trailing zeros that all values share.
 fn choose_shift(values: &[i32]) -> (u32, u32) {
     let mut counts_by_trailing_zeros = [0; MAX_SHIFT as usize + 1];
     for value in values {

@@ -1,9 +1,9 @@
 //! Cooked meshes: a DAG of cluster groups, each group a compressed page that loads on its own.
 //!
 //! A group's clusters were simplified together into coarser clusters, which other groups (its
-//! parents) hold. A cut draws a cluster when its own group is refined and the group that it was
-//! simplified from is not. After Karis, Stubbe and Wihlidal, "A Deep Dive into Nanite Virtualized
-//! Geometry" (2021).
+//! parents) hold. A group is *refined* if its simplification is too coarse for the view. A cut
+//! draws a cluster when its own group is refined and the group that it was simplified from is not.
+//! After Karis, Stubbe and Wihlidal, "A Deep Dive into Nanite Virtualized Geometry" (2021).
 //!
 //! A cut is the set of clusters that is drawn for one view. A part is a submesh: the triangles that
 //! share one material. A lane is one integer component of a quantised vertex.

@@ -163,7 +163,8 @@ fn encode_lane(values: &[i32], predictors: &Predictors, out: &mut BitWriter) {
     let parallelogram_bits = cost(true);
     let use_parallelogram = parallelogram_bits < midpoint_bits;
     let bits = parallelogram_bits.min(midpoint_bits);
-    // The mean bit length, unlike the mean residual, is not skewed by a few jumps across a seam.
+    // The mean bit length, unlike the mean residual, is not skewed by a few jumps across a seam, so
+    // it is used as the Rice parameter.
     let k = if bits == 0 {
         EXACT
     } else {

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{FormatError, error::require};
 
-/// Unless its format is [wide](VertexFormat::wide), a position lane is below `1 << MAX_POSITION_BITS`, so that three
-/// fit two words on the GPU.
+/// Unless its format is [wide](VertexFormat::wide), a position lane is below
+/// `1 << MAX_POSITION_BITS`, so that three fit two words on the GPU.
 pub const MAX_POSITION_BITS: u32 = 21;
 
 /// A vertex in floats. Attributes that its mesh lacks have their defaults.
@@ -161,7 +161,8 @@ pub fn unit_from_octahedral(point: Vec2) -> Vec3 {
         .normalize_or(Vec3::Z)
 }
 
-/// Reflects across the diamond's edge. Zero counts as positive, whatever its sign bit.
+/// Reflects a point across the edge of the diamond `|x| + |y| = 1`, which separates the
+/// octahedron's two halves. Zero counts as positive, whatever its sign bit.
 fn fold(point: Vec2) -> Vec2 {
     let reflected = Vec2::ONE - Vec2::new(point.y, point.x).abs();
     Vec2::select(point.cmpge(Vec2::ZERO), reflected, -reflected)

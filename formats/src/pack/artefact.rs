@@ -13,8 +13,8 @@ use crate::container::{Source, header_checksum};
 use crate::error::require;
 use crate::{Checksum, ContentHash, FileError, FormatError};
 
-/// Opening an artefact takes several short reads. One of up to this many bytes, such as a small
-/// model or a material, is instead fetched whole, in a single read.
+/// Opening an artefact takes several short reads. An artefact of up to this many bytes, such as a
+/// small model or a material, is instead fetched whole, in a single read.
 const MAX_READ_AT_ONCE: u64 = 2048;
 
 /// Identifies one artefact, and lets a reader verify any part of it.
@@ -42,7 +42,7 @@ impl ArtefactRef {
 
 #[derive(Clone)]
 enum Backing {
-    /// A pack stays open, so one that is replaced meanwhile is still read whole.
+    /// A pack's file stays open, so reads still see the old contents if a cook replaces the file.
     OpenFile(Arc<Mutex<File>>),
     /// Objects in a cache never change, and may be too many to keep open.
     ClosedFile,
@@ -99,7 +99,7 @@ impl Artefact {
         }
     }
 
-    /// Makes reads of these bytes count as reads of `pack`.
+    /// Makes reads of these bytes add to the `bytes_read` counter of `pack`.
     pub(super) fn counted_with(self, pack: &Self) -> Self {
         Self {
             bytes_read: pack.bytes_read.clone(),

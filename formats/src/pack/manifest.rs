@@ -10,7 +10,8 @@ use crate::game::{Names, NodeNames};
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Asset {
-    /// What the source calls it, or for a sound or a font what the scene does. It need not be unique.
+    /// The asset's name in its source file. A sound or a font has the name that the scene gives it.
+    /// It need not be unique.
     pub name: String,
     /// The asset's name in the library. Of several assets with equal content, this is the first.
     pub library_name: String,
@@ -43,7 +44,7 @@ pub struct Manifest {
     /// If the scene has probe volumes, each mesh's [`crate::proxy::Proxy`]. A mesh from a pack that
     /// was cooked without any probe volume has none.
     pub proxies: Vec<Option<ArtefactRef>>,
-    /// The cook's guesses about materials, in order. They do not affect rendering.
+    /// The cook's guesses about materials, sorted by subject. They do not affect rendering.
     pub guesses: Vec<Guess>,
 }
 

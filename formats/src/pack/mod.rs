@@ -1,8 +1,10 @@
-//! Packs: named assets, the library that mounted packs form, and the scenes that are linked from it.
+//! Packs: named assets, the library that mounted packs form, and the scenes that are linked from
+//! it.
 //!
 //! A [`PackFile`] is a table of assets and their bytes. A `.pack` holds all the bytes, and a
 //! `.cooked` file leaves the large ones in the cache. Mounted files form a [`Library`], in which a
-//! later asset replaces an earlier one of the same name.
+//! later asset replaces an earlier one of the same name. A pack's *inputs* are the assets that the
+//! cook was asked for, and its *bases* are the packs that it needs mounted before it.
 //!
 //! A scene or a model is stored as a [`Prefab`], which only refers to what it places. *Linking*
 //! expands prefabs into one flat [`Scene`] with its lists of meshes, textures and so on. A [`Pack`]

@@ -26,7 +26,8 @@ use crate::{FileError, FormatError};
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct OpenOptions {
-    /// Further packs, in order. See [`Library::open`].
+    /// Packs to mount after the main one. A later pack replaces the assets of an earlier one. See
+    /// [`Library::open`].
     pub mounts: Vec<PathBuf>,
     /// The name of the scene or the model to play. If absent, the pack's inputs play together.
     pub scene: Option<String>,
@@ -71,10 +72,12 @@ impl Pack {
         Self::link(library, &[asset.id])
     }
 
-    /// Links scenes and models together, each at the origin. Any other asset is only listed.
+    /// Links scenes and models together, each at the origin. An asset of another kind is added to
+    /// the manifest's list for that kind, if there is one.
     pub fn link(library: &Library, assets: &[AssetId]) -> Result<Self, FileError> {
         let manifest = link(library, assets)?;
-        // A shared artefact that is gone is reported now, by its asset's name.
+        // An asset's bytes may be in a base pack that no longer has them. Checking now lets the
+        // error name the asset, where a later read would know only the hash.
         for listed in manifest.assets() {
             if let Some(asset) = library.find(&listed.library_name) {
                 library.bytes(&asset)?;
@@ -181,7 +184,7 @@ impl Pack {
             .0)
     }
 
-    /// A shape's header, with the bytes to read its state from.
+    /// A shape's header, with the bytes to read Jolt's saved shape from.
     ///
     /// # Panics
     /// If the manifest has no such shape.

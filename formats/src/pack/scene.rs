@@ -37,7 +37,8 @@ pub struct Scene {
     /// The profiles that `Light::profile` indexes.
     #[serde(skip_serializing_if = "is_default")]
     pub profiles: Vec<IesProfile>,
-    /// The image array that `Overlay`s, `Decal`s and `Finish`es index: indices into the pack's textures, which all have one shape.
+    /// The image array that `Overlay`s, `Decal`s and `Finish`es index: indices into the pack's
+    /// textures, which all have the same size and format.
     #[serde(skip_serializing_if = "is_default")]
     pub images: Vec<u32>,
     /// Probe volumes, reflection probes and decals.

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::ContentHash;
 
-/// Short hashes of the sources' file names and contents. They hold no path, so a pack is the same wherever it is
-/// cooked.
+/// Short hashes of the sources' file names and contents. They hold no path, so a pack is the same
+/// wherever it is cooked.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Sources {
     names: Vec<u64>,

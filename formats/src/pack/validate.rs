@@ -200,7 +200,7 @@ impl Manifest {
 
     fn check_materials(&self) -> Result<(), FormatError> {
         let scene = &self.scene;
-        // Even an overlay without an image needs the array to be there.
+        // Even an overlay without an image needs the scene's image array to exist.
         let overlay_is_valid = |overlay: &Overlay| {
             !scene.images.is_empty()
                 && absent_or_exists(overlay.map, &scene.images)

@@ -35,8 +35,8 @@ pub struct Body {
     pub restitution: f32,
     /// The initial velocity in world space, in metres per second.
     pub velocity: [f32; 3],
-    /// For a moving part of a static model, how many levels its node lies below the placement's.
-    /// Linking fills it in.
+    /// For a moving part of a static model, such as a door, how many levels its node lies below the
+    /// node that places the model. Linking fills it in.
     #[serde(skip)]
     pub part_depth: u32,
 }

@@ -23,7 +23,8 @@ impl Room {
     }
 }
 
-/// A grid of probes that gather the light which bounces within a box. Each stands in the middle of its cell.
+/// A grid of probes that gather the light which bounces within a box. Each stands in the middle of
+/// its cell.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ProbeVolume {
     /// The box that it lights.

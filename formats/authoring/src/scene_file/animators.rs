@@ -89,6 +89,7 @@ pub struct AnimatorEntry {
 pub(super) struct Animators {
     pub(super) entries: Vec<AnimatorEntry>,
     by_name: BTreeMap<String, u32>,
+    /// The index of the implicit animator that loops each clip, by the clip's name.
     by_clip: BTreeMap<String, u32>,
 }
 
@@ -173,7 +174,8 @@ impl Animators {
         }
     }
 
-    /// Takes a model's character out of its table, if it is animated. The cook fills in the node.
+    /// Takes the animation keys out of a model's table, and returns them as a [`Character`] if the
+    /// model is animated. Its `node` stays 0 until a pack's scene is linked.
     pub(super) fn character(
         &mut self,
         table: &mut ModelTable,

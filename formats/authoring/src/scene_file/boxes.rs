@@ -1,4 +1,6 @@
 //! The tables that declare boxes: `[[probe_volume]]`, `[[reflection_probe]]` and `[[decal]]`.
+//!
+//! Each box is made at node 0, which `link.rs` replaces with the index of the entry's node.
 
 use cookhouse_formats::scene::{Decal, ProbeVolume, ReflectionProbe, Room};
 use cookhouse_settings::toml_file::Lines;

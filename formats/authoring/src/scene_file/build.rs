@@ -91,7 +91,8 @@ struct Builder<'a> {
     animators: Animators,
     graphs: Vec<(String, Graph<Reference>)>,
     graph_indices: BTreeMap<String, u32>,
-    /// How many models the `scatter` tables have placed so far.
+    /// How many copies the models' `scatter` tables have placed so far, counting each level of
+    /// detail.
     scattered_count: u64,
 }
 

@@ -21,10 +21,11 @@ pub struct SceneFile {
     pub nodes: Vec<Node>,
     /// The models and scenes to place under `nodes`, in the order of their nodes.
     pub models: Vec<Placement>,
-    /// The copies of the nodes that have a `scatter` or `spares`, by node.
+    /// The copies of each model that has a `scatter` (random copies) or `spares` (a pool for
+    /// scripts to spawn from), by the index of its node.
     pub copies: BTreeMap<u32, Vec<ModelCopy>>,
-    /// The nodes whose `parent` is a path into what their stored parent places, each with the rest
-    /// of that path.
+    /// The nodes that are attached inside a placed model or scene. With `parent = "house/Door"`,
+    /// the node's parent in `nodes` is `house`, and this lists the node with the path `Door`.
     pub attachments: Vec<(u32, String)>,
     /// The animators that the models' characters index.
     pub animators: Vec<AnimatorEntry>,

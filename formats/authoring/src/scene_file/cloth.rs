@@ -28,8 +28,8 @@ pub(super) struct ClothTable {
     pin: Option<Triple>,
 }
 
-/// Returns the name of the node that the cloth applies to, and the cloth. A pin's direction is
-/// still in the model's space.
+/// Returns the name of the node that the cloth applies to, and the cloth. The direction in `pin`
+/// stays in the model's space until a pack's scene is linked.
 pub(super) fn cloth(table: &ClothTable) -> Result<(Option<String>, Cloth), &'static str> {
     let weights = match (table.weights, table.pin) {
         (Some(channel), None) => ClothWeights::Channel(channel as u8),

@@ -60,7 +60,8 @@ pub(super) struct Entry {
     pub(super) is_moved_by_animator: bool,
     /// The game components of the node, or of each copy.
     pub(super) entity: Entity,
-    /// The probe volume, reflection probe or decal that the entry declares, at node 0.
+    /// The probe volume, reflection probe or decal that the entry declares. Its node index is 0
+    /// until `link.rs` fills it in.
     pub(super) boxes: Boxes<Reference>,
 }
 

@@ -150,6 +150,8 @@ pub(super) fn game(
         .filter_map(|model| Some((model.node as usize, model.body?.motion)))
         .collect();
     let motion_at = |node| {
+        // An index past the file's nodes is a stand-in, whose body is not known yet. Any joint
+        // accepts a dynamic one.
         if node >= nodes.len() {
             return Some(Motion::Dynamic);
         }
@@ -170,8 +172,10 @@ pub(super) fn game(
     Ok(Some(entry))
 }
 
-/// Returns the file's nodes, and then a stand-in for each spare and each node of a placed file that
-/// a joint or a camera rig names. Whether those exist is known only once the scene is linked.
+/// Returns the file's nodes, followed by stand-ins for the nodes that it cannot see. A joint or a
+/// camera rig may name a copy of a model (`crate.2`) or a node in a placed file (`house/Door`).
+/// Whether that node exists is known only once a pack's scene is linked, so each such name gets a
+/// stand-in that passes the checks here.
 fn nodes_with_stand_ins<'a>(
     tables: &GameTables,
     entries: &'a [Node],

@@ -1,4 +1,7 @@
-//! Resolves the entries' parents, and lists their nodes and models in order.
+//! Resolves the entries' parents, and lists their nodes and models with parents first.
+//!
+//! This works within one scene file. The linker in `cookhouse_formats::pack` is a later stage,
+//! which expands the files that a scene places.
 
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
@@ -31,7 +34,8 @@ pub(super) struct Linked {
 struct Parent {
     /// An index into the entries.
     entry: usize,
-    /// The path from there into what that entry places, if the key has one.
+    /// The rest of the key, if it leads into the file that the entry places: `Door` in
+    /// `house/Door`.
     path: Option<String>,
 }
 
@@ -47,7 +51,8 @@ fn parents(entries: &[Entry], lines: &Lines) -> Result<Vec<Option<Parent>>, Text
     }
     let resolve = |parent: &Spanned<String>| {
         let written = parent.get_ref().as_str();
-        // An entry's own name may contain a slash.
+        // An entry's own name may contain a slash, so the longest prefix that names an entry is
+        // taken.
         let ends = written.rmatch_indices('/').map(|(slash, _)| slash);
         let end = std::iter::once(written.len())
             .chain(ends)

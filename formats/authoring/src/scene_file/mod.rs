@@ -3,6 +3,9 @@
 //! A type named `…Table` holds keys as they are written, and one named `…Entry` holds the checked
 //! result. [`SceneFile::parse`] reads the tables, converts each to an entry, and links the entries
 //! to their parents. `docs/guides/scenes.md` is the reference.
+//!
+//! An *entry* of a scene is a table that makes a node, such as a `[[model]]` or a `[[light]]`. It
+//! *places* a model or another scene if it names that file as its `source`.
 
 mod animators;
 mod boxes;

@@ -21,7 +21,8 @@ use super::tables::{ModelTable, OccluderTable, OverlayTable, ScatterTable};
 use super::values::{Number, Triple, color_or_white, in_range, material_factor, number_or, sway};
 use crate::reference::Reference;
 
-/// The maximum number of models that the `scatter` tables of one file place, counting each level of detail.
+/// The maximum number of models that the `scatter` tables of one file place, counting each level of
+/// detail.
 const MAX_SCATTERED: u64 = 1_000_000;
 
 /// The maximum number of copies of a prefab that are kept ready to be spawned.
@@ -174,8 +175,8 @@ fn convert_all<T, R>(
     tables.iter().flatten().map(convert).collect()
 }
 
-/// Turns an entry into a prefab, which is not placed itself but has a pool of `count` copies to
-/// spawn.
+/// Turns an entry into a prefab, which is not placed itself but has a pool of `count` inactive
+/// copies, its spares, for scripts to spawn.
 fn make_prefab(entry: &mut Entry, count: u32) -> Result<(), &'static str> {
     if entry.node.name.is_empty() || !entry.copies.is_empty() || !(1..=MAX_SPARES).contains(&count)
     {
@@ -253,7 +254,8 @@ fn scatter_copies(scatter: &ScatterTable, tint: [f32; 3]) -> Result<Vec<ModelCop
         Some(_) => color_or_white(scatter.tint)?,
         None => tint,
     };
-    // A hash's output stream is the same on every machine, and a higher count keeps the earlier copies.
+    // The random numbers are BLAKE3's output stream, which is the same on every machine. Each copy
+    // takes the next six, so raising `count` does not move the earlier copies.
     let mut stream = blake3::Hasher::new()
         .update(&scatter.seed.to_le_bytes())
         .finalize_xof();
@@ -275,7 +277,8 @@ fn scatter_copies(scatter: &ScatterTable, tint: [f32; 3]) -> Result<Vec<ModelCop
     Ok((0..scatter.count).map(copy).collect())
 }
 
-/// Converts the keys of a rigid body. Their ranges are those that Jolt simulates.
+/// Converts the keys of a rigid body. Their ranges are those that Jolt, the physics engine, can
+/// simulate.
 fn body(table: &ModelTable) -> Result<Option<Body>, &'static str> {
     if table.body != Some(Motion::Dynamic) && (table.mass.is_some() || table.velocity.is_some()) {
         return Err("only a dynamic body has `mass` and `velocity`");

@@ -34,8 +34,8 @@ pub struct Placement {
     pub occludes: bool,
     /// The shadow, outline and wind options of each of its meshes.
     pub marks: Marks,
-    /// If the model is a terrain prop, the index of the scatter that places it. `node` then does
-    /// not position it.
+    /// If the model is a terrain prop, the index in the terrain's `scatters` of the rule that
+    /// places it. `node` then does not position it.
     pub scatter: Option<usize>,
     /// The overlays that are painted over each of the model's materials.
     pub overlays: Arc<[Overlay<Reference>]>,
@@ -47,7 +47,8 @@ pub struct Placement {
     /// Cloth options. Each applies to the node of its name, or to the whole model if it has none. A
     /// pin's direction is in the model's space.
     pub cloth: Arc<[(Option<String>, Cloth)]>,
-    /// The character that animates it. Linking fills in the node.
+    /// The model's animator, route and cues. The character's `node` stays 0 until a pack's scene is
+    /// linked.
     pub character: Option<Arc<Character>>,
     /// Changes to the nodes of what is placed.
     pub overrides: Arc<[Override]>,

@@ -1,4 +1,7 @@
 //! The `[[terrain.scatter]]` tables, which place props on the terrain by rule.
+//!
+//! A prop is a small model, such as a tree or a rock. A [`Scatter`] holds the rule for one level of
+//! detail of one table.
 
 use cookhouse_formats::scene::{Body, Marks};
 use cookhouse_formats::terrain::{Layer, Rule, Scatter};
@@ -97,7 +100,7 @@ impl PropsTable {
             rule: self.rule,
             layers,
             // Mixing in the index gives tables with the same `seed` different positions. The LODs
-            // of one table keep the same ones.
+            // of one table share a seed, and so share their positions.
             seed: self.seed ^ (index as u64) << 40,
             scale: self
                 .scale

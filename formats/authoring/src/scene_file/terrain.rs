@@ -232,6 +232,7 @@ impl TerrainTable {
         let rule = table.rule;
         let strata = table.strata;
         let defaults = Layer::default();
+        // The colour multiplies the map, so with a map it defaults to white.
         let color = if table.map.is_none() && table.color.is_none() {
             defaults.color
         } else {
@@ -319,7 +320,8 @@ pub(super) fn terrain(
     })
 }
 
-/// Gives different seeds to rules with the same patch size, whose patches would otherwise coincide.
+/// A rule's `patches` limit it to blotches of noise. This gives different seeds to rules with the
+/// same patch size, whose blotches would otherwise coincide. A seed that the file gives is kept.
 fn assign_patch_seeds(table: &mut TerrainTable) {
     let layer_rules = table
         .layer

@@ -15,7 +15,8 @@ pub struct AssetEntry<'a> {
     pub name: &'a str,
     /// What the source calls the asset, such as `Lid`. Animators find clips by it.
     pub label: &'a str,
-    /// The assets that it refers to. Its artefact indexes this list.
+    /// The assets that it refers to. Its artefact names them by their positions in this list, which
+    /// are called use indices.
     pub uses: &'a [AssetId],
     /// Its bytes' hash and size. An alias has all zeros.
     pub artefact: ArtefactRef,

@@ -1,8 +1,8 @@
 //! Asset names, and the ids that derive from them.
 //!
 //! A name is `FILE`, `FILE#PART`, or either of them followed by `?QUALIFIERS`. `FILE` is the
-//! source's path from the project's root. The qualifiers tell apart the ways in which one source is
-//! cooked, as in `art/wall.png?normal`.
+//! source's path from the project's root, and `PART` is one asset within that file, such as a mesh.
+//! The qualifiers tell apart the ways in which one source is cooked, as in `art/wall.png?normal`.
 
 use std::fmt;
 
@@ -41,7 +41,8 @@ pub fn is_part_of(name: &str, whole: &str) -> bool {
         .is_some_and(|rest| rest.is_empty() || rest.starts_with(['#', '?']))
 }
 
-/// The name of the proxy that probe volumes trace in place of the mesh named `mesh`.
+/// The name of the proxy of the mesh named `mesh`. A proxy is a coarse copy that probe volumes
+/// trace rays against.
 pub fn proxy_name(mesh: &str) -> String {
     let separator = if mesh.contains('?') { '&' } else { '?' };
     format!("{mesh}{separator}proxy")

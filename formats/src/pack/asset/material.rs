@@ -1,4 +1,5 @@
-//! A material as an asset. Its textures, images and graph are use indices.
+//! A material as an asset. Its textures, images and graph are use indices: positions in the asset's
+//! [`uses`](super::AssetEntry::uses).
 
 use crate::FormatError;
 use crate::container::{Kind, Source};

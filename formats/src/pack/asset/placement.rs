@@ -1,4 +1,7 @@
 //! How a prefab places a model or another prefab at one of its nodes.
+//!
+//! A use index is a position in the prefab's [`uses`](super::AssetEntry::uses). Linking is the
+//! expansion of prefabs into one flat scene.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DMat3, DQuat, DVec3};
@@ -31,21 +34,22 @@ pub struct Placement {
     /// Whether the meshes are occluders, which are not drawn and only hide what is behind them.
     #[serde(skip_serializing_if = "is_default")]
     pub occludes: bool,
-    /// If the model is a terrain prop, the index of the scatter that places it.
+    /// If the model is a terrain prop, the index in the terrain's `scatters` of the rule that
+    /// places it.
     #[serde(skip_serializing_if = "is_default")]
     pub prop_of: Option<u32>,
     /// The overlays that are painted over each material. Their images are use indices.
     #[serde(skip_serializing_if = "is_default")]
     pub overlays: Vec<Overlay>,
-    /// Each finish applies to the materials of its name, or to all others if it has none. Its
-    /// images and its graph are use indices.
+    /// A finish is a set of material overrides. Each applies to the materials of its name, or to
+    /// all others if it has none. Its images and its graph are use indices.
     #[serde(skip_serializing_if = "is_default")]
     pub finishes: Vec<(Option<String>, Finish)>,
     /// The names of the model's nodes whose meshes are not drawn.
     #[serde(skip_serializing_if = "is_default")]
     pub hidden: Vec<String>,
-    /// Each entry applies to the node of its name, or to the whole model if it has none. A pin's
-    /// direction is in the model's space.
+    /// Cloth options. Each applies to the node of its name, or to the whole model if it has none. A
+    /// pin's direction is in the model's space.
     #[serde(skip_serializing_if = "is_default")]
     pub cloth: Vec<(Option<String>, Cloth)>,
     /// The character that animates the model. Linking fills in its node.
@@ -79,7 +83,7 @@ pub struct ShapeSet {
     /// The scale, mirroring and shear that are baked in. Linking adds a uniform factor.
     #[serde(skip_serializing_if = "is_default")]
     pub baked_scale: DMat3,
-    /// The use index of the shape of everything that is in no moving part.
+    /// The use index of the shape of the model without `parts`.
     pub main: Option<u32>,
     /// The parts that can move, such as doors. Each gets a body of its own.
     #[serde(skip_serializing_if = "is_default")]

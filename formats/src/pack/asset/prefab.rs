@@ -1,4 +1,6 @@
 //! The stored form of a scene or a model.
+//!
+//! A use index is a position in the prefab's [`uses`](super::AssetEntry::uses).
 
 use serde::{Deserialize, Serialize};
 
@@ -32,11 +34,12 @@ pub struct Prefab {
     /// The nodes whose placements are repeated, in the order of their nodes.
     #[serde(skip_serializing_if = "is_default")]
     pub copies: Vec<Copies>,
-    /// The nodes whose parent lies within what their stored parent places, each with the path from
-    /// there.
+    /// The nodes that are attached inside a placed model or scene. For the parent `house/Door`, the
+    /// node's stored parent is `house`, and this lists the node with the path `Door`.
     #[serde(skip_serializing_if = "is_default")]
     pub attachments: Vec<(u32, String)>,
-    /// The lights that stand for a model's emission. Each is left out if its parent has no mesh.
+    /// The lights that the cook has fitted to a model's emissive surfaces. Each is left out if its
+    /// parent has no mesh.
     #[serde(skip_serializing_if = "is_default")]
     pub fitted_lights: Vec<Node>,
     /// The name and the use index of each sound.

@@ -16,7 +16,7 @@ use crate::scene::{Body, Node};
 const SCALE_TOLERANCE: f64 = 1e-4;
 
 impl Linker<'_> {
-    /// The model's nodes start at `first`.
+    /// Adds the bodies of one placed model, whose nodes start at index `first` of the linked scene.
     pub(super) fn add_bodies(
         &mut self,
         site: &Site,
@@ -37,6 +37,8 @@ impl Linker<'_> {
             let why = format!("the body of `{}` {why}", model.asset.name);
             Err(site.scene.error(&self.imports, why))
         };
+        // A copy is a child of its entry's node. That node may move because of this very body, so
+        // only the nodes above it are checked.
         let entry = match site.copy {
             Some(_) => self.nodes()[site.node as usize].parent.unwrap_or(site.node),
             None => site.node,

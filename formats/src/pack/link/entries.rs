@@ -1,4 +1,6 @@
 //! Links one group of a scene's entries: their nodes, their copies, and what they place.
+//!
+//! `mod.rs` defines the linker's terms. `groups.rs` says what a group is.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -82,12 +84,14 @@ impl<'a> Linker<'a> {
             linked.entries.push(linked_entry);
         }
         self.add_boxes_and_rigs(template, &linked);
+        // Group 0 has the scene's roots, and an instance without a parent is an input.
         if job.group == 0 && job.instance.parent.is_none() {
             self.add_surroundings(template, &linked)?;
         }
         self.add_game(job, &linked)?;
 
-        // Jobs run last in, first out. A group that hangs from a placed scene has to wait for it.
+        // A child group may be attached to a node of a placed scene, which must be linked first.
+        // Jobs run last in, first out, so the child groups are pushed before the scenes.
         self.queue_child_groups(job, &linked);
         let mut placed_scenes = self.add_placements(job, &linked)?;
         placed_scenes.reverse();
@@ -122,7 +126,8 @@ impl<'a> Linker<'a> {
         Err(job.instance.template.error(&self.imports, why))
     }
 
-    /// Adds an entry's node and its copies. Its weight is `repeats` times its parent's.
+    /// Adds an entry's node and its copies. In a survey the node stands for `repeats` times as many
+    /// nodes as its parent does.
     fn add_entry(
         &mut self,
         job: &Job,
@@ -168,7 +173,8 @@ impl<'a> Linker<'a> {
         };
         let game = template.prefab.scene.game.as_ref();
         let is_pool = game.is_some_and(|game| game.is_pool(entry));
-        // Spares have names that the game may refer to, so even a survey has them all.
+        // Spares have names that the game may refer to, so even a survey has them all. Other copies
+        // are reduced to the first, unless something names one of them.
         let mut table = copies.table.as_slice();
         let mut repeats = 1;
         let name = &template.prefab.scene.nodes[entry as usize].name;
@@ -335,7 +341,9 @@ impl<'a> Linker<'a> {
         Ok(())
     }
 
-    /// An unnamed placement is called `label`, but leaves the plain scope to an entry of that name.
+    /// Returns the scope of a placed scene, which is made from the entry's name. An unnamed entry
+    /// uses `label`, the placed asset's label. If another entry has that name, the unnamed one gets
+    /// a numbered scope such as `room#2/`, so that `room/` stays free.
     fn new_scope(&mut self, job: &Job, site: &Site, label: &str) -> String {
         let written = &site.scene.prefab.scene.nodes[site.placement.node as usize].name;
         let name = if written.is_empty() { label } else { written };
@@ -362,6 +370,6 @@ struct Likeness {
 #[derive(Default)]
 struct PlacedScenes<'a> {
     jobs: Vec<Job<'a>>,
-    /// In a survey, the job of the first unnamed placement of each likeness.
+    /// In a survey, the job of the first unnamed placement of each [`Likeness`].
     anonymous: HashMap<Likeness, usize>,
 }

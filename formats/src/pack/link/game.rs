@@ -1,4 +1,6 @@
 //! Links the game data of an instance: its entities, joints, scripts, sounds, fonts and interface.
+//!
+//! `mod.rs` defines the linker's terms.
 
 use super::entries::LinkedGroup;
 use super::joints::scoped_constraint;
@@ -50,8 +52,9 @@ impl Linker<'_> {
         Ok(())
     }
 
-    /// Sounds and fonts are found by name. A placed scene's takes the scene's scope only if its
-    /// plain name already means something else.
+    /// Lists a scene's sounds or fonts, which the game finds by name. One from a placed scene is
+    /// also listed with that scene's scope as a prefix if its plain name already means different
+    /// content.
     fn add_named_assets(
         &mut self,
         instance: &Instance,
@@ -64,7 +67,8 @@ impl Linker<'_> {
             if !self.named_assets.contains_key(&(kind, name.clone())) {
                 self.list_as(&asset, name.clone());
             }
-            // An enclosing scene's scoped name hides the plain one from this scene's scripts.
+            // A script looks for a name in each enclosing scope before it tries the plain name, so
+            // different content in any of those scopes would hide this asset.
             let is_other_asset = |scope: &str| {
                 let listed = self.named_assets.get(&(kind, format!("{scope}{name}")));
                 listed.is_some_and(|&content| content != asset.artefact.hash)
@@ -82,7 +86,9 @@ impl Linker<'_> {
         listed.or_insert(asset.artefact.hash);
     }
 
-    /// A placed scene adds its interface and its controls once, and overrides nothing.
+    /// Merges a scene's name, wind, theme, interface and input bindings into the game. A placed
+    /// scene adds them only once however often it is placed, and its theme and bindings never
+    /// replace those that are already set.
     fn merge_globals(&mut self, instance: &Instance, game: &Game) {
         let file = unscaled_name(instance.template.asset.name);
         let is_new = self.merged_games.insert(AssetId::of(file));
@@ -207,7 +213,8 @@ impl Linker<'_> {
     }
 }
 
-/// The name of a scene, without the scale that its bodies are cooked for.
+/// The name of a scene, without the `?scale=` qualifier that says which scale its bodies are cooked
+/// for.
 fn unscaled_name(scene: &str) -> &str {
     scene.rsplit_once("?scale=").map_or(scene, |(file, _)| file)
 }

@@ -1,8 +1,10 @@
 //! Divides a prefab's entries into the groups that are linked together.
 //!
-//! Most prefabs are one group. Two kinds of entry have to wait, and head a group of their own:
-//! one whose parent lies within a placed asset, and the children of a pool of spares, which are
+//! Most prefabs are one group. Two kinds of entry have to wait, and head a group of their own: one
+//! whose parent lies within a placed asset, and the children of a pool of spares, which are
 //! repeated for each spare.
+//!
+//! `mod.rs` defines the linker's terms.
 
 use std::collections::{HashMap, HashSet};
 
@@ -20,7 +22,8 @@ pub(super) enum Anchor {
     Spares(u32),
 }
 
-/// Each list holds indices into the prefab's list of that name.
+/// Entries that are linked together. `nodes`, `placements` and `entities` hold indices into the
+/// prefab's lists of those names.
 #[derive(Default)]
 pub(super) struct Group {
     pub(super) anchor: Anchor,
@@ -39,7 +42,7 @@ pub(super) struct Membership {
 }
 
 pub(super) struct Groups {
-    /// The first has the prefab's roots.
+    /// The groups. Group 0 has the prefab's root nodes.
     pub(super) list: Vec<Group>,
     pub(super) of_node: Vec<Membership>,
 }

@@ -1,4 +1,6 @@
 //! Adds the assets that a scene uses to its manifest's lists, each once.
+//!
+//! `mod.rs` defines the linker's terms.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -13,7 +15,7 @@ pub(super) struct Imports<'a> {
     pub(super) manifest: Manifest,
     /// The index of each artefact in the list of its kind.
     by_content: HashMap<(AssetKind, ContentHash), u32>,
-    /// The index of each input and each material.
+    /// The index of each listed asset and each material in the list of its kind, by its id.
     pub(super) by_id: HashMap<AssetId, u32>,
     /// The index of each distinct material, by the hash of its linked form.
     pub(super) materials_by_value: HashMap<ContentHash, u32>,
@@ -112,7 +114,8 @@ impl<'a> Imports<'a> {
             .collect()
     }
 
-    /// A rig's clips are one range of the list, so a clip is listed again for each distinct set.
+    /// Returns the range of the manifest's clips that holds `clips`. A rig's clips must be
+    /// contiguous, so a clip is listed again for each distinct set that it is in.
     pub(super) fn clip_range(&mut self, clips: &[AssetEntry]) -> Range<u32> {
         let ids: Vec<AssetId> = clips.iter().map(|clip| clip.id).collect();
         if let Some(range) = self.clip_ranges.get(&ids) {

@@ -9,11 +9,11 @@ use crate::game::{Constraint, ConstraintKind};
 use crate::mesh::max_scale;
 use crate::scene::{Node, find_node};
 
-/// The longest limit that a valid joint has, in metres.
+/// The largest length that a valid joint may have in its limits or its motor's target, in metres.
 const MAX_LENGTH: f32 = 1000.0;
 
-/// A joint's names are its scene's, and its points, its axis and its lengths are in its scene's
-/// space.
+/// Converts a joint of a placed scene for the linked scene. Its names get the instance's scope as a
+/// prefix, and its points, axis and lengths go from the placed scene's space to the world's.
 pub(super) fn scoped_constraint(
     stored: &Constraint,
     instance: &Instance,
@@ -87,6 +87,8 @@ fn mirror_freedoms(constraint: &mut Constraint) {
 }
 
 impl Linker<'_> {
+    /// Drops the joints whose bodies an override hides, and attaches to the world those whose `to`
+    /// has ended up without a body.
     pub(super) fn mend_joints(&mut self) {
         let scene = &mut self.imports.manifest.scene;
         let Some(game) = &mut scene.game else { return };

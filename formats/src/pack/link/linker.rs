@@ -1,4 +1,6 @@
 //! The linker's state, and the loop that expands its inputs.
+//!
+//! `mod.rs` defines the linker's terms.
 
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
@@ -58,7 +60,8 @@ pub(super) struct NodeState {
     pub(super) is_moving: bool,
     /// Whether an override hides the node or one of its ancestors. It then has no components.
     pub(super) is_hidden: bool,
-    /// The first node of what the node places. Descendants do not inherit it.
+    /// The index of the first node of the model or scene that this node places. Descendants do not
+    /// inherit it.
     pub(super) first_placed: Option<u32>,
 }
 
@@ -86,7 +89,7 @@ pub(super) struct Instance<'a> {
 pub(super) struct Job<'a> {
     pub(super) instance: Rc<Instance<'a>>,
     pub(super) group: usize,
-    /// The node that the group's anchor refers to.
+    /// The linked node that the group's [`Anchor`](super::groups::Anchor) refers to.
     pub(super) anchor: Option<u32>,
     /// The prefix of the entries' names. It is the instance's scope, unless they are under a spare.
     pub(super) prefix: String,
@@ -104,10 +107,11 @@ pub(super) struct Linker<'a> {
     pub(super) scopes: Scopes,
     /// The content that each name of a sound or a font stands for.
     pub(super) named_assets: HashMap<(AssetKind, String), ContentHash>,
-    /// In a survey, the names of the entries whose single copies something refers to.
+    /// In a survey, the names of the entries that keep all their copies, because a path such as
+    /// `doors.2/leaf` names one of them.
     pub(super) addressed_entries: HashSet<String>,
-    /// The copy of each material under each placement: by the scene, the placement's index and
-    /// the original.
+    /// The index of the copy of a material that has a placement's overlays and finish. The key is
+    /// the scene, the placement's index in it, and the original material's index.
     pub(super) overlaid_materials: HashMap<(AssetId, usize, u32), u32>,
     /// The scenes whose interface and controls have been merged into the game.
     pub(super) merged_games: HashSet<AssetId>,
@@ -185,6 +189,8 @@ impl<'a> Linker<'a> {
         manifest.guesses.sort();
         manifest.guesses.dedup();
         let lights = manifest.scene.nodes.iter().flat_map(|node| &node.light);
+        // Models that are viewed without a scene get the built-in studio lighting, unless they have
+        // lights other than those fitted to their emissive surfaces.
         if !has_scene && lights.count() == self.fitted_light_count {
             manifest.scene.environment = Environment::Studio;
         }
@@ -258,7 +264,8 @@ impl<'a> Linker<'a> {
     }
 }
 
-/// A proxy from a pack before the mesh's own would be that of a mesh that has been replaced.
+/// Finds a mesh's ray-tracing proxy, from the latest pack back to the one that supplies the mesh. A
+/// proxy in an earlier pack would belong to a mesh that has been replaced.
 fn find_proxy(library: &Library, mesh: &str) -> Option<ArtefactRef> {
     let name = proxy_name(mesh);
     for pack in library.packs().rev() {

@@ -1,4 +1,7 @@
-//! Links materials and their graphs, and applies a placement's overlays and finishes to copies.
+//! Links materials and their graphs, and applies a placement's overlays and finishes (its material
+//! overrides) to copies of them.
+//!
+//! `mod.rs` defines the linker's terms.
 
 use super::imports::Imports;
 use crate::graph::Graph;
@@ -40,7 +43,8 @@ impl Imports<'_> {
         Ok(index)
     }
 
-    /// Relocates the images and the graph of a material's overlays and finish, and returns the graph.
+    /// Relocates the images and the graph of a material's overlays and finish, and returns the
+    /// graph.
     fn relocate_additions(
         &mut self,
         user: &AssetEntry,

@@ -1,4 +1,6 @@
 //! Places a model: copies its nodes and its rig, and applies the placement's options to them.
+//!
+//! `mod.rs` defines the linker's terms.
 
 use glam::{DAffine3, DVec3, Vec3};
 
@@ -100,6 +102,7 @@ impl Linker<'_> {
                 is_hidden = change.hide.unwrap_or(is_hidden);
             }
             let mut state = self.inherited_state(&node);
+            // A clip may move any node of a model that has a rig.
             state.is_moving |= !scene.rigs.is_empty();
             state.is_hidden |= is_hidden;
             self.push_node(node, state)?;
@@ -112,7 +115,8 @@ impl Linker<'_> {
         Ok(first as usize)
     }
 
-    /// The lights follow the model's nodes, and are not part of its rig.
+    /// Adds the lights that the cook has fitted to the model's emissive surfaces. They come after
+    /// the model's nodes, which start at `first`, and are not part of its rig.
     pub(super) fn add_fitted_lights(
         &mut self,
         model: &Template,
@@ -182,8 +186,8 @@ impl Linker<'_> {
     }
 }
 
-/// Applies a placement's occluder flag, distances and marks to one node of its model. The model's
-/// own level-of-detail distances grow with `scale`.
+/// Applies a placement's occluder flag, LOD distances and marks (its shadow, outline and wind
+/// options) to one node of its model. The model's own level-of-detail distances grow with `scale`.
 fn apply_appearance(node: &mut Node, to_model: &DAffine3, placement: &Placement, scale: f32) {
     if placement.occludes {
         let finest = node.mesh.take().filter(|mesh_use| mesh_use.is_finest());

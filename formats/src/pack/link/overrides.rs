@@ -1,4 +1,6 @@
 //! Matches overrides to the nodes that their paths name, and applies them.
+//!
+//! `mod.rs` defines the linker's terms.
 
 use std::collections::HashMap;
 
@@ -29,7 +31,8 @@ impl EntryOverrides {
             if !exact.is_empty() {
                 continue;
             }
-            // An entry's own name may contain a slash.
+            // An entry's own name may contain a slash, so the longest prefix that names an entry is
+            // taken.
             let found = path.rmatch_indices('/').find_map(|(slash, _)| {
                 let entry = *template.entries_named(&path[..slash]).first()?;
                 Some((entry, &path[..slash], &path[slash + 1..]))

@@ -1,4 +1,4 @@
-//! Gives each placed scene a scope of its own.
+//! Gives each placed scene a scope of its own, which is the prefix of the names in it.
 
 use std::collections::HashMap;
 
@@ -14,7 +14,7 @@ struct Namesakes {
 }
 
 impl Scopes {
-    /// The plain scope if it is free, or else a numbered one.
+    /// Returns `name/` if it is free, or else the next of `name#2/`, `name#3/` and so on.
     pub(super) fn next(&mut self, name: &str) -> String {
         let namesakes = self.0.entry(name.into()).or_default();
         if namesakes.has_plain {

@@ -30,7 +30,8 @@ pub(super) struct Prefabs {
 
 impl Prefabs {
     /// Reads `roots` and all that they place, and returns the number of nodes that they expand to.
-    /// The children of spares are counted once.
+    /// An entry that is a child of a pool of spares is counted once, although linking repeats it
+    /// for each spare.
     pub(super) fn read(
         &mut self,
         library: &Library,

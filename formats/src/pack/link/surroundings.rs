@@ -1,7 +1,7 @@
 //! Links what a scene has only one of: its environment, grade, settings, terrain and ocean.
 //!
-//! These come only from the scenes that are played. A placed scene's are ignored, so a prefab can
-//! have its own lighting for when it is looked at alone.
+//! These come only from the scenes that are played. Those of a placed scene are ignored, so a
+//! prefab can have its own lighting for when it is looked at alone.
 
 use super::entries::LinkedGroup;
 use super::linker::Linker;

@@ -1,4 +1,6 @@
 //! Reads a prefab, and prepares it to be expanded any number of times.
+//!
+//! `mod.rs` defines the linker's terms.
 
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
@@ -34,7 +36,8 @@ fn append<T>(list: &mut Vec<T>, items: &mut Vec<T>) -> u32 {
     first
 }
 
-/// An index that is out of range stays so, and the manifest's check then refuses it.
+/// Offsets an index into a list that has been appended at `first`. The sum saturates, so a huge
+/// index cannot wrap into range and escape the manifest's check.
 fn shift(index: &mut u32, first: u32) {
     *index = index.saturating_add(first);
 }

@@ -79,14 +79,15 @@ impl PackContents {
 
     /// The distinct artefacts that a `.cooked` file would leave in the cache.
     pub fn cached_objects(&self) -> Vec<ContentHash> {
+        // Any cache path gives the rows of a `.cooked` file.
         let rows = self.header(Some("")).assets.into_iter();
         rows.filter(|row| row.storage() == Storage::Cache)
             .map(|row| row.artefact.hash)
             .collect()
     }
 
-    /// Writes a `.pack`, or a `.cooked` file if `cache` is given. That path is absolute, or relative
-    /// to the file's folder. `read` returns the bytes of an artefact that is not embedded.
+    /// Writes a `.pack`, or a `.cooked` file if `cache` is given. That path is absolute, or
+    /// relative to the file's folder. `read` returns the bytes of an artefact that is not embedded.
     pub fn write(
         &self,
         cache: Option<&str>,
@@ -95,7 +96,8 @@ impl PackContents {
     ) -> io::Result<()> {
         self.check_ids()?;
         let mut header = self.header(cache);
-        // The head's size does not depend on the gaps, as rows have a fixed size.
+        // The head is the preamble and the header. Rows have a fixed size, so the head's size does
+        // not depend on the gaps (the padding before artefacts) that `space_out` sets.
         let head_bytes = KIND.head(&header, 0).len() as u64;
         let body_bytes = space_out(&mut header.assets, head_bytes);
         out.write_all(&KIND.head(&header, body_bytes))?;
@@ -124,7 +126,7 @@ impl PackContents {
         Ok(())
     }
 
-    /// Returns the table, without any gaps.
+    /// Returns the pack's table of assets, with every row's `gap` still 0.
     pub(super) fn header(&self, cache: Option<&str>) -> Header {
         let mut header = Header {
             inputs: self.inputs.clone(),

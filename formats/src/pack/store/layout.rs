@@ -1,9 +1,10 @@
 //! Spaces a pack's artefacts so that editing one moves few others.
 //!
-//! Stores and backups compare files in fixed blocks, and an artefact that grows by a byte would
-//! shift every later block. Some artefacts are therefore aligned, and the padding before each of
-//! them absorbs a shift. Small alignments are frequent, so they stop most shifts early. A shift that
-//! outgrows one of them meets a larger one later. The layout depends only on the pack's contents.
+//! Game stores and backup tools compare files in fixed blocks, and an artefact that grows by a byte
+//! would shift every later block. Some artefacts are therefore aligned, and the padding before each
+//! of them absorbs a shift. Small alignments are frequent, so they stop most shifts early. A shift
+//! that is too large for one alignment's padding is stopped by a larger alignment further on. The
+//! layout depends only on the pack's contents.
 
 use super::table::{Row, Storage};
 

@@ -109,7 +109,8 @@ impl Library {
     }
 
     /// Finds an asset by a name that a person has typed. A file's name also finds the file's only
-    /// asset, so `wall.png` finds `wall.png?normal`. The error suggests the nearest name.
+    /// asset, so `wall.png` finds `wall.png?normal`. The error suggests the name that is spelt most
+    /// like it.
     pub fn resolve(&self, name: &str) -> Result<AssetEntry<'_>, FileError> {
         if let Some(entry) = self.find(name) {
             return Ok(entry);
@@ -149,7 +150,8 @@ impl Library {
         self.packs().rev().find(|pack| pack.find(name).is_some())
     }
 
-    /// Follows a use index of `user`, and checks that the asset is of one of `kinds`.
+    /// Returns the asset at `use_index` in the [`uses`](AssetEntry::uses) of `user`, and checks
+    /// that the asset is of one of `kinds`.
     pub fn used_by<'a>(
         &'a self,
         user: &AssetEntry,
@@ -195,8 +197,8 @@ impl Library {
         })
     }
 
-    /// Verifies an asset's header and opens it with its kind's reader, such as `Mesh::open`. Returns
-    /// the result, and the bytes to read its pages or mips from.
+    /// Verifies an asset's header and opens it with its kind's reader, such as `Mesh::open`.
+    /// Returns the result, and the bytes to read its pages or mips from.
     pub fn read<H>(
         &self,
         asset: &AssetEntry,

@@ -1,4 +1,5 @@
-//! Finds the bases of packs, and orders the packs so that each base comes before its users.
+//! Finds the bases of packs, and orders the packs so that each base comes before its users. A base
+//! is a pack that another pack, its user, needs mounted first.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -81,7 +82,7 @@ impl MountOrder {
         }
         let user_path = self.packs[user].pack.path().to_owned();
         if let Some(file_name) = Path::new(&base.file_name).file_name() {
-            // The user may be a link to a pack that lies beside its base.
+            // The user's path may be a symbolic link, so the folder of its target is searched too.
             for neighbour in [user_path.clone(), self.packs[user].identity.clone()] {
                 let beside = neighbour.with_file_name(file_name);
                 if beside.is_file() {

@@ -1,7 +1,9 @@
 //! Converts a pack of version 1 as it is opened. Nothing else knows of that version.
 //!
 //! Such a pack is one flat scene, which refers to its assets by their positions in lists. It
-//! becomes one scene asset that is named like the file, and the other assets become its parts.
+//! becomes one scene asset that is named like the file, and the other assets get names of the form
+//! `FILE#KIND/LABEL`. Positions become use indices, which are positions in the referring asset's
+//! `uses`.
 
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
@@ -112,7 +114,8 @@ struct Converter {
     /// The scene uses every asset. Those of one kind follow each other, in their old order.
     scene_uses: Vec<AssetId>,
     use_ranges: HashMap<AssetKind, Range<u32>>,
-    /// How many assets have wanted each name.
+    /// How often each name has been found taken. Later assets of that name get `~2`, `~3` and so
+    /// on.
     name_counts: HashMap<String, u32>,
     /// The texture of each layer of the image array.
     images: Vec<u32>,

@@ -26,7 +26,7 @@ pub(super) const KIND: Kind = Kind {
 /// Where an asset's bytes are.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Storage {
-    /// They are the next in this file's body.
+    /// They are in this file's body, which stores artefacts in the order of their rows.
     Body,
     /// Another row or another pack holds the same content, or the asset has no bytes.
     Shared,
@@ -50,7 +50,7 @@ pub(super) struct Row {
     pub(super) name_bytes: u32,
     pub(super) label_bytes: u32,
     pub(super) use_count: u32,
-    /// The number of zeros in the body before the artefact.
+    /// The number of zero bytes of padding in the body before the artefact.
     pub(super) gap: u32,
 }
 

@@ -115,7 +115,8 @@ impl Fault {
     }
 }
 
-/// Uses `value` where `width` numbers are expected. A scalar fits any width.
+/// Checks that `value` can be used where `width` numbers are expected. A scalar fits any width,
+/// because it fills all four lanes.
 fn fit(value: Value, width: usize) -> Result<Value, Fault> {
     let given = value.width;
     if given == width || given == 1 {
@@ -151,6 +152,8 @@ impl<'a> Checker<'a> {
         self.add(Step::Constant([number as f32; 4]), 1)
     }
 
+    /// Builds a vector from pairs of a step's index and one of that step's lanes. The last pair is
+    /// repeated to fill all four lanes.
     fn lanes(&mut self, lanes: &[(usize, u8)]) -> Result<Value, Fault> {
         if !(1..=4).contains(&lanes.len()) {
             return Err(format!("a value has 1 to 4 numbers, and this one {}", lanes.len()).into());
@@ -166,7 +169,8 @@ impl<'a> Checker<'a> {
             Input::Number(number) => self.number(number.0),
             Input::List(parts) => {
                 let mut lanes = Vec::new();
-                // Five parts are enough to tell that a list is too long.
+                // A value has at most four lanes, so five parts are enough to tell that a list is
+                // too long.
                 for part in self.inputs(parts.iter().take(5))? {
                     lanes.extend((0..part.width as u8).map(|lane| (part.step, lane)));
                 }
@@ -264,6 +268,7 @@ impl<'a> Checker<'a> {
 
     /// Returns the step of `value` with zeros in its unused lanes.
     fn padded(&mut self, value: Value) -> Result<usize, Fault> {
+        // The shader function `keep` zeroes each lane in which the mask is 0.
         let is_used = std::array::from_fn(|lane| f32::from(lane < value.width));
         let mask = self.add(Step::Constant(is_used), 4)?;
         Ok(self
@@ -275,6 +280,7 @@ impl<'a> Checker<'a> {
         let product = self
             .call("multiply", &[a, b])
             .and_then(|product| self.padded(product))?;
+        // The shader function `sum` adds all four lanes, which is why the unused ones were zeroed.
         self.add(Step::Call("sum".into(), vec![product]), 1)
     }
 
