@@ -13,7 +13,8 @@ crate::shaders! {
         kernels: [CullInstances, TestNodes, SumNodes, WriteNodes],
     }
 
-    /// Culls clusters, picks the cut, and writes the index buffer and the indirect draws.
+    /// Culls clusters, picks their levels of detail, and writes the index buffer and the indirect
+    /// draws.
     select = "geometry/select.wgsl" {
         buffers: [
             Batches, PageAddresses, Requests, Dispatches, DrawnClusters, Indices, Draws, RootDraws,
@@ -249,7 +250,7 @@ crate::shaders! {
         samplers: [PanoramaSampler],
     }
 
-    /// Cross-fades two bakes of the sky's image-based lighting.
+    /// Cross-fades the two latest versions of the sky's image-based lighting.
     sky_fade = "sky/fade.wgsl" {
         buffers: [Parameters],
         textures: [Older, Newer],
@@ -285,7 +286,8 @@ crate::shaders! {
         kernels: [Fill],
     }
 
-    /// Fills the sea's cascades with their spectra, or with their trochoids.
+    /// Fills each of the sea's cascades (bands of wavelengths) with its spectrum, or with the sum
+    /// of its Gerstner waves.
     sea_spectrum = "ocean/spectrum.wgsl" {
         buffers: [Spectrum, Table, Amplitudes, Field, Parameters],
         kernels: [InitialSpectrum, Evolve, SumTrochoids],

@@ -33,7 +33,7 @@ switches! {
     AlphaTest,
     /// The material is blended over what is behind it.
     Blend,
-    /// The material's optional layers have textures.
+    /// The material's optional layers, such as its clear coat or its sheen, have textures.
     LayerMaps,
     /// The material has a specular tint or an index of refraction.
     Specular,
@@ -126,7 +126,7 @@ switches! {
     SeaMaps,
     /// Part of the picture may be under water.
     Underwater,
-    /// The sea is a sum of trochoids instead of a spectrum.
+    /// The sea is a sum of Gerstner waves (trochoids) instead of the FFT of a spectrum.
     Gerstner,
     /// The sky is a gradient instead of an atmosphere.
     Skybox,
@@ -160,7 +160,7 @@ switches! {
     Hbao,
     /// The screen-space rays gather bounced light instead of reflections.
     Diffuse,
-    /// The pass is the first of its chain, and reads the full-size source.
+    /// The pass builds the first level of a pyramid, and reads the full-size source.
     First,
     /// This step of a separable blur is the vertical one.
     Vertical,

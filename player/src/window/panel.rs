@@ -1,4 +1,5 @@
-//! The panel: statistics, the choice of camera, and a widget for every declared setting.
+//! The viewer's debug panel. It shows statistics, the choice of camera, and a widget for every
+//! setting.
 
 use cookhouse_settings::{Field, PRESET_KEY, PRESET_NAMES, Settings, Value};
 use cookhouse_world::{FreeCamera, Viewpoint};

@@ -35,7 +35,7 @@ pub(super) struct Viewer {
     pub(super) times: FrameTimes,
     last_frame_start: Option<Instant>,
     pub(super) wants_to_quit: bool,
-    /// Whether F1 has brought up the panel over a game.
+    /// Whether F1 has brought up the debug panel over a game.
     panel_over_game: bool,
     /// The window's settings as they were last applied.
     applied_settings: WindowSettings,
@@ -151,7 +151,8 @@ impl Viewer {
             return;
         }
         let covered_monitor = apply_window_mode(&self.window, settings);
-        // If no monitor was named, the one in use is remembered. A game keeps it for its next run.
+        // If `window.monitor` is empty, it is set to the monitor that the window covers. A game
+        // stores that as a preference for its next run.
         if settings.monitor.is_empty()
             && let Some(name) = covered_monitor
         {

@@ -1,10 +1,11 @@
 //! The box and the normal cone by which a cluster is culled. They are computed as a page loads,
-//! because that takes less time than reading them would.
+//! because that is faster than reading them from the pack.
 
 use cookhouse_formats::mesh::Vertex;
 use glam::Vec3;
 
-/// A packed cone that is wide open, so that its cluster is never culled as back-facing.
+/// A packed cone whose sine, in the top byte, is 1. It is wide open, so its cluster is never culled
+/// as back-facing.
 pub(crate) const NO_CONE: u32 = 127 << 24;
 
 /// The centre and the half extents of a box, padded so that rounding cannot make it too small.

@@ -25,7 +25,7 @@ const MAX_CLUSTER_VERTICES: usize = 256;
 pub struct DeformableLevel {
     /// How far the level deviates from the source, in the mesh's units.
     pub error: f32,
-    /// The level uses this many vertices from the start of the mesh's `order`.
+    /// The level uses this many vertices from the start of [`DeformablePages::order`].
     pub vertices: u32,
     /// The number of triangles in all its clusters.
     pub triangles: u32,

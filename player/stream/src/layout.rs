@@ -14,10 +14,10 @@
 //!
 //! A cluster's data is a word for each triangle, followed by the vertices.
 //!
-//! A vertex has its three 21-bit grid coordinates (2 words) and its normal (1). Its optional
-//! attributes follow: up to two sets of texture coordinates (2 each), a tangent (1) and a colour
-//! (1). If the mesh's grid is wide, the position is three floats instead: X and Y before the
-//! normal, and Z after.
+//! A vertex has its position as three 21-bit coordinates on the mesh's quantisation grid (2 words),
+//! and its normal (1). Its optional attributes follow: up to two sets of texture coordinates (2
+//! each), a tangent (1) and a colour (1). If the mesh's format is `wide`, which means that it needs
+//! more than 21 bits, the position is three floats instead: X and Y before the normal, and Z after.
 //!
 //! A part is a submesh: the triangles that share a material. A group is a set of clusters that are
 //! simplified and loaded together, and each group is one page.
@@ -150,7 +150,8 @@ pub(crate) fn begin_cluster(
     );
 }
 
-/// Measures the metres in a unit of each set of texture coordinates, up to that set's limit.
+/// Measures the metres in a unit of each set of texture coordinates. Each result is capped at that
+/// set's element of `limits`.
 pub(crate) fn metres_per_uv(
     vertices: &[Vertex],
     triangles: &[[u8; 3]],

@@ -32,7 +32,7 @@ pub fn open_pack(path: &Path) -> Result<Pack, FileError> {
     Pack::open(path, cookhouse_cache::object_path)
 }
 
-/// Like [`open_pack`], with further packs or with one scene.
+/// Like [`open_pack`], but `options` can add further packs, or choose one scene to open.
 pub fn open_pack_with(path: &Path, options: &OpenOptions) -> Result<Pack, FileError> {
     Pack::open_with(path, options, cookhouse_cache::object_path)
 }

@@ -90,7 +90,7 @@ struct Resource {
     live_children: u32,
     /// This is 0 if the view does not need the resource.
     priority: u32,
-    /// The last update of the priorities in which the resource was needed.
+    /// The value that `Residency::update_count` had when the resource was last needed.
     last_needed: u64,
 }
 

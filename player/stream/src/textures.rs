@@ -38,7 +38,7 @@ impl Heap for ByteBudget {
 pub struct MipChange {
     /// The largest mip that is resident now. Its sides are whole numbers of blocks.
     pub first_level: u32,
-    /// The bytes of the resident mips that the renderer may not have yet, by level.
+    /// The contents of the mips that have arrived and are still resident, keyed by level.
     pub arrived: BTreeMap<u32, Vec<u8>>,
 }
 

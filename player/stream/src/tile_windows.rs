@@ -56,8 +56,8 @@ impl TileWindow {
         }
     }
 
-    /// Whether the whole world fits. If not, the window contains the tiles within `(side - 1) / 2`
-    /// of the viewer.
+    /// Whether the whole world fits in the window. If not, the window contains the tiles within
+    /// `(side - 1) / 2` of the viewer.
     pub fn covers_world(&self) -> bool {
         let [first, last] = self.world_range;
         (last - first).max_element() < self.side
@@ -115,7 +115,8 @@ struct TileKey {
     tile: IVec2,
 }
 
-/// A list of windows that share reader threads. Later windows, and nearer tiles, are read first.
+/// A list of windows that share reader threads. The last window in the list is read first, and
+/// within a window the tiles nearest to the viewer are read first.
 pub struct TileStream<T> {
     /// The windows, in the order in which they were given.
     pub windows: Vec<TileWindow>,

@@ -28,8 +28,8 @@ pub struct FreeCamera {
 }
 
 impl FreeCamera {
-    /// Starts with exactly the view of `viewpoint`, and with the pivot as deep as the scene's
-    /// centre.
+    /// Starts with exactly the view of `viewpoint`. The pivot lies straight ahead, at the same
+    /// depth as the scene's centre.
     pub fn from_viewpoint(viewpoint: Viewpoint, scene: Bounds) -> Self {
         let center_depth = (scene.center() - viewpoint.position).dot(viewpoint.forward());
         let fallback_distance = (scene.radius() / 10.0).min(MAX_FALLBACK_DISTANCE);

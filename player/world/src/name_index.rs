@@ -9,8 +9,8 @@ use cookhouse_formats::scene::Node;
 pub(crate) struct NameIndex {
     /// Sorted by name, and then by index.
     by_name: Vec<u32>,
-    /// Sorted by the name's last segment, and then depth first, so that the namesakes within one
-    /// subtree are adjacent.
+    /// Sorted by the part of the name after its last slash, and then depth first, so that the nodes
+    /// of one subtree whose names end alike are adjacent.
     by_segment: Vec<u32>,
     /// For each node, the positions that it and its descendants have in a depth-first walk.
     spans: Vec<Range<u32>>,
@@ -22,6 +22,7 @@ fn last_segment(name: &str) -> &str {
 
 fn depth_first_spans(nodes: &[Node]) -> Vec<Range<u32>> {
     let mut sizes = vec![1; nodes.len()];
+    // Parents come before their children, so one backward pass sums the size of every subtree.
     for (index, node) in nodes.iter().enumerate().rev() {
         if let Some(parent) = node.parent {
             sizes[parent as usize] += sizes[index];
@@ -67,7 +68,8 @@ impl NameIndex {
         (name_of(index) == name).then_some(index)
     }
 
-    /// Follows a path down from `ancestor`. Each of its names may skip generations.
+    /// Follows a path down from `ancestor`. Each of its names may match any descendant of the node
+    /// before it, and not only a child.
     pub(crate) fn below(&self, nodes: &[Node], ancestor: u32, path: &str) -> Option<u32> {
         let followed = path.split('/').try_fold(ancestor, |parent, segment| {
             let namesakes = self.descendants_ending_in(nodes, parent, segment);

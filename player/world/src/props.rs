@@ -1,9 +1,10 @@
 //! The instances of the props that are scattered over a terrain.
 //!
-//! A scatter divides the terrain into regions, each with a fixed number of places where a prop may
-//! stand. Only a square window of regions around the viewer is resident. There is a slot for each
-//! mesh at each place of each region in the window, whether a prop stands there or not, so the
-//! number of instances never changes.
+//! A scatter is a rule that places props, such as trees or rocks, over a terrain. It divides the
+//! terrain into regions, each with a fixed number of places where a prop may stand. Only a square
+//! window of regions around the viewer is resident. There is a slot for each mesh at each place of
+//! each region in the window, whether a prop stands there or not, so the number of instances never
+//! changes.
 
 use std::ops::Range;
 
@@ -108,7 +109,8 @@ impl Props {
         &self.meshes[slot.mesh as usize]
     }
 
-    /// Puts a region's props into one cell of a scatter's window. Returns the slots that changed.
+    /// Puts a region's props into one cell of a scatter's window. A cell is the block of slots that
+    /// holds one region. Returns the slots that changed.
     pub(crate) fn fill(
         &mut self,
         scatter_index: usize,

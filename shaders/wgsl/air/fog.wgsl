@@ -21,9 +21,11 @@ struct Fog {
     base: f32,
     falloff: f32,
     anisotropy: f32,
+    // This is 1 if the height fog fills buildings too.
     indoors: u32,
     // The light is sampled this many times in each slice.
     samples: u32,
+    // This is the number of local fog volumes.
     volumes: u32,
 }
 
@@ -32,6 +34,7 @@ struct Volume {
     to_box: mat3x4f,
     color: vec3f,
     density: f32,
+    // The density fades in over this distance from the volume's edge, in the box's units.
     softness: f32,
     is_sphere: u32,
 }
@@ -206,6 +209,7 @@ fn fill(@builtin(global_invocation_id) id: vec3u) {
             slice_span = vec2f(far, slice_to_distance(parameters.slicing, f32(slice + 2u)));
         }
     }
+    // These two layers serve the background. See `air/table.wgsl`.
     textureStore(output_table, id.xy, slices, min(sum, vec4f(HALF_MAX)));
     textureStore(output_table, id.xy, slices + 1u, min(before_clouds, vec4f(HALF_MAX)));
 }

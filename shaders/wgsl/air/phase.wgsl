@@ -3,6 +3,7 @@
 // Phase functions. Each gives the fraction of scattered light per steradian, from the cosine of the
 // scattering angle. `g` is the mean of that cosine.
 
+// This is 1 / 4π.
 const ISOTROPIC_PHASE: f32 = 0.07957747;
 
 fn rayleigh_phase(cosine: f32) -> f32 {

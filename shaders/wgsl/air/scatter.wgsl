@@ -29,10 +29,12 @@ fn outdoor_ambient(ray: vec3f, anisotropy: f32) -> vec3f {
 // Looks up a light's shadow map with a single tap.
 fn hard_shadow(light: Light, point: ShadingPoint, to_light: vec3f) -> f32 {
     let is_sun = light.is_directional != 0u;
+    // A light with six shadow maps has a cube map. The sun's maps are cascades.
     var map = select(0u, cube_face(-to_light), light.shadow_map_count == 6u);
     if is_sun {
         map = cascade_at(light.first_shadow_map, light.shadow_map_count, point);
     }
+    // The point lies beyond the last cascade.
     if map == light.shadow_map_count {
         return 1.0;
     }

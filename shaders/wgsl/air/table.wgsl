@@ -1,8 +1,9 @@
 #define_import_path air::table
 
-// Reads the froxel table of fog and aerial perspective. Each layer holds the exposed light that the
-// air adds up to its distance, and the optical depth. Two more layers serve the background and hold
-// the fog alone: all of it, and the part before the low clouds.
+// Reads the froxel table of fog and aerial perspective. The view is cut into slices by distance,
+// and each slice has a layer of the texture array. That layer holds the exposed light that the air
+// adds up to the slice's far end, and the optical depth. Two more layers serve the background and
+// hold the fog alone: all of it, and the part before the low clouds.
 //
 // The fog's table then has one more layer for each slice, its "profile", which says where in the
 // slice the fog lies. X is the optical depth of the fog that fills only a part of the slice. Y and
@@ -16,8 +17,8 @@
 #import shading::brdf::clamped_sampler
 #import shading::haze::apply_haze
 
-// The first `slices` grow exponentially from a scale of `near` and end at `far`. Another `tail`
-// slices go on from there to `AIR_END`.
+// Describes where the slices end, in metres. The first `slices` of them grow exponentially from a
+// scale of `near` and end at `far`. Another `tail` slices go on from there to `AIR_END`.
 struct Slicing {
     near: f32,
     far: f32,

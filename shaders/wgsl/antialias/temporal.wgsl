@@ -69,6 +69,8 @@ fn luminance_weight(light: vec4f) -> f32 {
 struct Neighbourhood {
     // This sum is weighted by both the filter and `luminance_weight`.
     sum: vec4f,
+    // These are the sums of the filter's weights: alone, times `luminance_weight`, and over the
+    // outlined samples only.
     filter_weight: f32,
     damped_weight: f32,
     outlined_weight: f32,
@@ -76,6 +78,7 @@ struct Neighbourhood {
     max_light: vec4f,
     min_outlined: f32,
     max_outlined: f32,
+    // This is the sample that is nearest to the eye.
     nearest_pixel: vec2f,
     nearest_depth: f32,
 }

@@ -15,6 +15,7 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> Targets {
         let pixel = corner + vec2u(index & 1u, index >> 1u);
         let clamped = min(pixel, textureDimensions(gbuffer_emission) - 1u);
         let texel_emission = textureLoad(gbuffer_emission, clamped, 0);
+        // Alpha is 0 for an unlit colour, which must not bloom, and otherwise 1 or -1.
         emission += texel_emission.rgb * (abs(texel_emission.a) / 4.0);
     }
     let depth_bits = bitcast<u32>(load_depth(vec2f(corner)));

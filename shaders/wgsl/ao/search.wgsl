@@ -10,6 +10,7 @@
 #import common::view::{clip_to_pixel, pixel_footprint, relative_position, view, view_ray}
 
 struct Search {
+    // Surfaces occlude a point from up to this many metres away.
     radius: f32,
 }
 
@@ -217,6 +218,7 @@ fn ssao(position: vec3f, normal: vec3f, noise: vec2f) -> f32 {
 @fragment
 fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
     let geometry = textureLoad(half_geometry, vec2i(frag_coord.xy), 0);
+    // A depth of 0 is the background.
     if geometry.x == 0u {
         return vec4f(1.0);
     }

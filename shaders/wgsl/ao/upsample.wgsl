@@ -7,6 +7,7 @@
 #import gbuffer::read::{load_depth, load_geometric_normal}
 
 struct Upsample {
+    // The visibility is raised to this power.
     intensity: f32,
 }
 
@@ -22,6 +23,7 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
     let position = relative_position(frag_coord.xy, depth);
     let normal = load_geometric_normal(frag_coord.xy);
     let tolerance = 3.0 * pixel_footprint(position);
+    // Starting both sums just above 0 gives full visibility if no texel lies on the surface.
     var sum = 1e-3;
     var total_weight = 1e-3;
     for (var tap = 0; tap < 16; tap++) {

@@ -1,5 +1,5 @@
-// Draws the clouds wherever any background shows. The light is in the sky's unit, with the opacity
-// in alpha.
+// Draws the clouds wherever any background shows. The light is in multiples of `sky.unit` (see
+// `sky/state.wgsl`), with the opacity in alpha.
 
 #import clouds::layers::all_clouds
 #import common::color::HALF_MAX

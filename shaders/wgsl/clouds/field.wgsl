@@ -33,6 +33,7 @@ struct Clouds {
     seconds: f32,
     // The high clouds are stretched along this unit vector.
     cirrus_direction: vec2f,
+    // These are the numbers of steps along a view ray, and from each of those towards the light.
     steps: u32,
     light_steps: u32,
 }
@@ -88,7 +89,8 @@ struct CloudSample {
     thickness_above: f32,
 }
 
-// Returns the fraction of the layer's thickness that clouds reach, for a value of `cloud_cover`.
+// Returns the fraction of the layer's thickness that clouds reach, for a value of `cloud_cover`. It
+// is the root of the quadratic `top` in `sample_clouds`.
 fn cloud_top(cover: f32) -> f32 {
     return (sqrt(0.49 + 11.2 * max(cover, 0.0)) - 0.7) / 5.6;
 }

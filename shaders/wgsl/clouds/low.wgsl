@@ -46,6 +46,7 @@ fn scattering_weights(
     // two-stream approximation.
     let sine = saturate(cloud_layer.light.y);
     let from_side = 0.8 * exp(-0.19 * depth_to_light);
+    // The factor 0.1125 is ¾ (1 - g), for droplets whose mean scattering cosine g is 0.85.
     let two_stream = 1.0 + 0.1125 * max(depth_above, depth_to_light * sine);
     let from_top = sine * mix(0.4, 1.0, cloud_layer.overcast) / two_stream;
     // Thin edges have little cloud around them to diffuse light from.

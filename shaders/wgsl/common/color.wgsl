@@ -31,5 +31,6 @@ fn luminance(color: vec3f) -> f32 {
 // Rounds to the nearest half float. A GPU may round towards zero when it writes a target, which
 // would dim a history buffer a little in every frame.
 fn round_to_half(color: vec4f) -> vec4f {
+    // A half float has 13 fewer bits of mantissa. Add half of its last place, and clear those bits.
     return bitcast<vec4f>((bitcast<vec4u>(color) + 0x1000u) & vec4u(0xffffe000u));
 }

@@ -33,14 +33,15 @@ struct View {
     // X is the haze's density at the eye, and Y is one over its scale height.
     haze: vec2f,
     // These hold the wind in this frame and the previous one. XY is its horizontal vector, no
-    // longer than 1, and Z is the time.
+    // longer than 1, and Z is the time in seconds.
     winds: array<vec4f, 2>,
     // Contact shadows are traced over this many metres.
     contact_shadow_length: f32,
     // This is the time within the current hour.
     seconds: f32,
-    // Markings are drawn as if they lay this many pixels higher. It is 0 in a light's view, where
-    // they would shadow themselves.
+    // Markings, which are surfaces such as road lines that lie just above the ground, are drawn as
+    // if they lay this many pixels higher. It is 0 in a light's view, where they would shadow
+    // themselves.
     marking_lift_px: f32,
 }
 
@@ -67,6 +68,7 @@ fn view_ray(pixel: vec2f) -> vec3f {
     return select(perspective_ray, view.forward, view.orthographic != 0u);
 }
 
+// Converts a world position, given as a rounded part and a remainder, to relative space.
 fn relative_from_world(high: vec3f, low: vec3f) -> vec3f {
     return (high - view.eye_high) + (low - view.eye_low);
 }

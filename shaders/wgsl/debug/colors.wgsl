@@ -12,6 +12,7 @@ fn has_debug_color() -> bool {
         || view.debug_view == DEBUG_RESIDENCY;
 }
 
+// A stand-in is a cluster that is drawn in place of finer ones that are not resident.
 const STAND_IN_COLOR: vec3f = vec3f(0.9, 0.04, 0.03);
 
 const RESIDENT_COLOR: vec3f = vec3f(0.05, 0.7, 0.1);

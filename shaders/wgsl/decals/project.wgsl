@@ -23,7 +23,8 @@ struct Decal {
 }
 
 struct DecalTable {
-    // The decals' bits lie in this range of the words that a froxel has for effects.
+    // Each froxel has some words of bits for the objects of effects (see `lighting/grid.wgsl`). The
+    // decals' bits lie in this range of those words.
     first_word: u32,
     end_word: u32,
     rows: array<Decal>,

@@ -10,8 +10,8 @@ const PAGE_SHIFT: u32 = 3u;
 // The upper half of the word is the building's index.
 const BUILDING_SHIFT: u32 = 16u;
 
-// Building indices are clamped to this value. Where lighting reads it, it must look the building up
-// again.
+// Building indices are clamped to this value. So a pixel that has it may belong to any later
+// building, and lighting must find the index again with `building_at`.
 const LAST_BUILDING: u32 = 0xffffu;
 
 // Whether a surface has written these tags. The depth does not tell, because clear glass writes

@@ -71,6 +71,7 @@ fn fragment(interpolated: Varyings, @builtin(front_facing) is_front: bool) -> GB
 #endif
     let flags = in.flags_and_scale.x + material.is_forward_shaded * FORWARD_SHADED;
     var out = store_geometry(in.clip, last_clip, normal, flags);
+    // This is 1 normally, 0 for an unlit material, and -1 if light sources replace the emission.
     out.emission.a = f32(material.unlit == 0u) - 2.0 * f32(material.emits_through_lights);
     return store_surface(out, surface);
 }

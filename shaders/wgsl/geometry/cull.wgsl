@@ -72,6 +72,8 @@ fn is_occluded(box: mat4x4f) -> bool {
     let clip = phase.pyramid_from_relative * box;
     let past_near = high_planes(clip[3]) - abs(high_planes(clip[0])) - abs(high_planes(clip[1]))
         - abs(high_planes(clip[2]));
+    // Nothing is occluded without a pyramid, and a box that reaches the near plane cannot be
+    // projected.
     if phase.pyramid_size.x == 0u || past_near.z <= 0.0 {
         return false;
     }

@@ -1,7 +1,8 @@
 #define_import_path geometry::marking_bias
 
-// A slope-scaled depth bias for markings. It keeps them in front of ground whose coarser levels of
-// detail rise through them. It changes only the depth, so a marking covers the same pixels.
+// A slope-scaled depth bias for markings, which are surfaces such as road lines that lie just above
+// the ground. It keeps them in front of ground whose coarser levels of detail rise through them. It
+// changes only the depth, so a marking covers the same pixels.
 
 #import common::view::{pixel_footprint, view}
 

@@ -53,7 +53,8 @@ struct DrawIndexed {
 // See `geometry/vertex_pulling.wgsl`.
 @group(0) @binding(22) var<storage> root_triangle_table: array<vec2u>;
 
-// A dispatch has at most 65,535 workgroups along an axis.
+// A dispatch has at most 65,535 workgroups along an axis, so a larger one is split into rows of
+// this many.
 const DISPATCH_ROW: u32 = 32768u;
 
 fn raise_request(slot: u32, priority: f32) {
@@ -74,8 +75,8 @@ fn pixels_per_metre(box: mat4x4f) -> f32 {
     return 1.0 / max(phase.min_pixel_metres, phase.pixel_per_metre * depth);
 }
 
-// Returns the error in pixels while a leaf's page is missing. It is measured from the box, because
-// many of the bounding spheres contain the eye.
+// Returns the error in pixels that shows while a leaf's page is missing. The distance is measured
+// to the leaf's box and not to its bounding sphere, because many of the spheres contain the eye.
 fn page_priority(instance: Instance, leaf: HierarchyNode) -> f32 {
     let pixels = pixels_per_metre(transform_box(instance, leaf.box_center, leaf.box_half_size));
     return max(min(leaf.error, 1e18) * min(instance.scale * pixels, 1e18), 1e-18);

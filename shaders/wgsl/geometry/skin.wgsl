@@ -41,6 +41,7 @@ struct Joint {
 struct SkinningJob {
     joints: vec2u,
     morph_weights: vec2u,
+    // The mesh's vertices start at this index in `bind_vertices`, and at `first_slot` in `skinned`.
     first_vertex: u32,
     first_slot: u32,
 }
@@ -54,6 +55,7 @@ struct SkinningJob {
 @group(0) @binding(15) var<storage> jobs: array<SkinningJob>;
 @group(0) @binding(16) var<storage, read_write> skinned: array<SkinnedVertex>;
 
+// The dispatch is split into rows of this many workgroups.
 const DISPATCH_ROW: u32 = 32768u;
 
 fn quaternion_multiply(a: vec4f, b: vec4f) -> vec4f {
@@ -109,6 +111,7 @@ fn pack_direction(direction: vec3f, is_flipped: bool) -> u32 {
     if all(unit == vec3f(0.0)) {
         return 0u;
     }
+    // Bit 1 is always set, so that no direction packs to 0.
     return (pack_unit_vector(unit) & ~1u) | 2u | u32(is_flipped);
 }
 

@@ -37,8 +37,9 @@ struct HierarchyNode {
     error: f32,
     // This is half of the box's size.
     box_half_size: vec3f,
+    // Bit `part % 32` is set for each part that has a cluster in this node.
     part_mask: u32,
-    // This is the first child, or a leaf's group.
+    // This is the index of the first child node, or for a leaf the index of its group.
     first: u32,
     // This has a bit for each child, or for each of a leaf's clusters.
     member_mask: u32,
@@ -80,6 +81,7 @@ struct Instance {
     cloth_weights: vec4f,
     // Cloth moves by at most this many metres. It is 0 for anything else.
     cloth_reach: f32,
+    // This is 1 if the cloth weights come from the vertex colours, and 0 if from the positions.
     cloth: u32,
     casts_shadows: u32,
 }

@@ -14,7 +14,8 @@
     transform_point, transform_sphere,
 }
 
-// Up to 64 neighbouring items of one material, as the CPU submits them.
+// Up to 64 neighbouring items of one material, as the CPU submits them. A chunk is also called a
+// slot.
 struct ItemChunk {
     // This has a bit for each of the items that is submitted.
     member_mask: vec2u,

@@ -27,6 +27,7 @@ fn node_divide(a: vec4f, b: vec4f) -> vec4f {
     return select(a / b, vec4f(0.0), b == vec4f(0.0));
 }
 
+// A base that is not positive gives 0, or 1 if the exponent is 0.
 fn node_power(a: vec4f, b: vec4f) -> vec4f {
     return select(pow(a, b), vec4f(b == vec4f(0.0)), a <= vec4f(0.0));
 }

@@ -42,6 +42,7 @@ struct Outputs {
     iridescence: f32,
 }
 
+// The values that a graph can read. Each is padded to four lanes, as every node works on `vec4f`.
 struct Given {
     uv: vec4f,
     second_uv: vec4f,

@@ -80,6 +80,7 @@ fn signed_distance(quad: Quad, position: vec2f) -> f32 {
 fn fragment(in: Varyings) -> @location(0) vec4f {
     let quad = quads[in.quad];
     let derivatives = vec4f(dpdx(in.position), dpdy(in.position));
+    // 0.7071 is 1 / √2, which makes this the root mean square of the two derivatives' lengths.
     let pixel_size = clamp(length(derivatives) * 0.7071, 1e-4, 2.0 * SPREAD);
     let distance = signed_distance(quad, in.position);
     var coverage = saturate(distance / pixel_size + 0.5);

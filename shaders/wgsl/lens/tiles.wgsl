@@ -2,6 +2,7 @@
 // finds the largest circle of confusion, which is in alpha.
 
 struct Tiles {
+    // Both are in texels of the source.
     side: i32,
     margin: i32,
 }

@@ -15,6 +15,7 @@ struct Ground {
     // The centre relative to the eye.
     center: vec3f,
     dome_radius: f32,
+    // The environment map was captured this many metres above the floor.
     capture_height: f32,
     // This is 1 if the floor catches shadows.
     catches_shadows: u32,
@@ -28,6 +29,7 @@ fn shadow_catcher(pixel: vec2f, position: vec3f, to_eye: vec3f) -> vec3f {
     let white_floor = matte_surface(vec3f(1.0), UP, 1.0);
     var results: mat2x3f;
     for (var receives = 0u; receives < 2u; receives++) {
+        // The shadow bias is a factor in sixteenths, so 16 means 1.
         let flags = receives * RECEIVES_SHADOWS + (16u << SHADOW_BIAS_SHIFT);
         let point = ShadingPoint(pixel, position, to_eye, UP, 0u, flags);
         results[receives] = shade(white_floor, prepare_brdf(white_floor, to_eye), point) + 1e-9;

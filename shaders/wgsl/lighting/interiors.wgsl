@@ -1,6 +1,8 @@
 #define_import_path lighting::interiors
 
-// Finds whether a point is outdoors, or inside which building.
+// Finds whether a point is outdoors, or inside which building. A room, also called an interior, is
+// a box that the environment's light does not reach. A building is a set of rooms that share their
+// lights.
 
 #import common::math::min_component
 #import lighting::grid::{froxel_address, froxels, grid}
@@ -12,7 +14,9 @@ struct Room {
 }
 
 struct Building {
+    // The radiance from every direction, in nits, which replaces the environment.
     ambient: vec3f,
+    // This multiplies all light inside the building.
     color: vec3f,
 }
 

@@ -1,8 +1,8 @@
 // Prepares the picture under the sea for a layer of transparent surfaces to be drawn over it.
 //
-// `shade.wgsl` applies the water between the sea's surface and one depth in each pixel. Where the
-// layer covers a pixel, its depth becomes that depth. So the water between the layer and what lies
-// behind it is applied here.
+// `shade.wgsl` applies only the water between the sea's surface and the depth that each pixel has.
+// Where the layer covers a pixel, the pixel takes the layer's depth. So the water between the layer
+// and what lies behind it is applied here.
 
 #import air::table::apply_air
 #import common::color::HALF_MAX

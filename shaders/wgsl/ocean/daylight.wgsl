@@ -33,6 +33,7 @@ fn light_at_surface(
     ray: vec3f,
     is_from_below: bool,
 ) -> SurfaceLight {
+    // The shadow bias is a factor in sixteenths, so 32 doubles it.
     let flags = RECEIVES_SHADOWS + (32u << SHADOW_BIAS_SHIFT);
     let point = ShadingPoint(pixel, position, -ray, UP, 0u, flags);
     let sky_irradiance = sample_environment(UP, environment.last_mip) * (PI * view.exposure);

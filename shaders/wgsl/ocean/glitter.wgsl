@@ -1,8 +1,8 @@
 #define_import_path ocean::glitter
 
-// Sun glitter: the light that the unresolved waves reflect. Their slopes are Gaussian, and steeper
-// along the wind (Cox and Munk, "Measurement of the Roughness of the Sea Surface from Photographs
-// of the Sun's Glitter", 1954).
+// Sun glitter: the light that is reflected by waves too small for a pixel to resolve. Their slopes
+// are Gaussian, and steeper along the wind (Cox and Munk, "Measurement of the Roughness of the Sea
+// Surface from Photographs of the Sun's Glitter", 1954).
 
 #import common::math::TAU
 #import ocean::hit::WaterSurface

@@ -3,8 +3,10 @@
 
 #import common::view::{motion_vector, view}
 
-// This is the number of columns.
+// This is the number of columns in the grid.
 @group(0) @binding(1) var<uniform> parameters: u32;
+// Each holds a vertex's position and its previous position. Their W components hold the X and Z of
+// its rest position, where that water lies without waves.
 @group(0) @binding(2) var<storage> displaced_vertices: array<mat2x4f>;
 
 struct Varyings {

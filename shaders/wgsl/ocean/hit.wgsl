@@ -1,6 +1,7 @@
 #define_import_path ocean::hit
 
-// Finds the water that a pixel sees, and evaluates its slopes and foam.
+// Finds the water that a pixel sees, and evaluates its slopes and foam. `state.wgsl` defines
+// "cascade" and "compression".
 
 #import common::math::{R2_STEP, TAU}
 #import common::view::{pixel_footprint, relative_position, view}
@@ -126,7 +127,8 @@ fn vary_foam(amount: f32, noise: f32) -> f32 {
     return amount + amount * (1.0 - amount) * clamp(noise, -1.0, 1.0);
 }
 
-// These are the sizes of the foam map's two tilings, in metres. Both divide the waves' period.
+// These are the sizes of the foam map's two tilings, in metres. Both divide the distance after
+// which the waves repeat.
 const BROAD_FOAM_TILE: f32 = 4096.0 / 179.0;
 
 const FINE_FOAM_TILE: f32 = 4096.0 / 877.0;
@@ -139,7 +141,8 @@ fn evaluate_water(hit: WaterHit, ray: vec3f, water_thickness: f32) -> WaterSurfa
     let elongation = inverseSqrt(max(abs(ray.y), 0.003));
     let footprint = pixel_footprint(hit.position) * elongation * sharpening;
     let shallows = shallows_at(hit.rest, sea.surf_phase, footprint);
-    // The world position is too imprecise for the waves, but it does not wrap.
+    // The world position is too imprecise for the waves. It suits the broad noise below, because
+    // unlike `sea.origin` it does not wrap.
     let world_position = hit.rest + view.eye_high.xz;
     // Gusts roughen the sea in patches.
     let gust = 0.7 + 0.6 * wavy_noise(world_position / 410.0);

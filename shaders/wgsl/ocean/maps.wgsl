@@ -1,11 +1,13 @@
 // Turns the cascades' displacement fields into the layers of the sea's maps: offsets, slopes with
 // foam, caustics, and the mips of all. They are written to `staging`, a buffer of half floats with
-// each layer's mips one below the other, which is then copied into the texture.
+// each layer's mips one below the other, which is then copied into the texture. `state.wgsl`
+// defines "cascade" and "compression".
 
 #import ocean::state::{CAUSTICS_LAYER, OFFSET_LAYER, SLOPE_LAYER, WATER_IOR, sea}
 
 struct Step {
-    // The two longer cascades' compression is measured in these units, as a "steepness".
+    // A texel's "steepness" is its compression divided by this. There is one for each of the two
+    // longer cascades.
     typical_compressions: vec2f,
     // This fraction of the foam survives the step.
     foam_decay: f32,
@@ -52,6 +54,7 @@ const FOCAL_DEPTH: f32 = 8.0;
 // Light is summed in fixed point, and this value represents the light on one texel.
 const PHOTON_SCALE: f32 = 4096.0;
 
+// Returns the index in `staging` of a texel in mip `level` of a layer.
 fn sheet_address(layer: u32, level: u32, texel: vec2u) -> u32 {
     let side = u32(sea.side);
     return (2u * side * (layer + 1u) - ((2u * side) >> level) + texel.y) * side + texel.x;

@@ -101,8 +101,9 @@ fn fill(@builtin(global_invocation_id) id: vec3u) {
 #ifdef INTERIORS
     dry = distance_indoors(pixel, start, ray);
 #endif
-    // Both ends of a slice are measured from there.
+    // Both ends of a slice are measured from where the water starts.
     var far = 0.0;
+    // The two extra layers serve the background, as in `air/table.wgsl`.
     for (var slice = 0u; slice < slices + 2u; slice++) {
         if slice < slices {
             let near = far;

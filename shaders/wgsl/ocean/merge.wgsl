@@ -25,6 +25,7 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> Targets {
     out.normals = vec2u(pack_unit_vector(UP));
     out.tags.x = hit.motion;
 #ifndef THIN_GBUFFER
+    // A thickness of 10 km stands for water with nothing behind it.
     let water = evaluate_water(hit, view_ray(frag_coord.xy), 1e4);
     let normal = normalize(vec3f(-water.slope.x, 1.0, -water.slope.y));
     out.normals = vec2u(pack_unit_vector(normal));

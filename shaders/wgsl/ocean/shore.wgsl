@@ -1,7 +1,8 @@
 #define_import_path ocean::shore
 
-// How shallow water changes the waves. The world crate's `sea/shore.rs` has the same model, and
-// explains its constants.
+// How shallow water changes the waves. Long waves hand their energy to the surf, and the depth
+// limits the heights of all waves. The world crate's `sea/shore.rs` has the same model.
+// `state.wgsl` defines "cascade".
 
 #import common::math::TAU
 #import ocean::state::{sea, smooth_ramp}
@@ -12,11 +13,16 @@
 @group(0) @binding(92) var sea_bed: texture_2d<f32>;
 
 const GRAVITY: f32 = 9.81;
+// A wave's height is at most this fraction of the depth, and the surf's at most `SURF_INDEX` of it.
 const BREAKING_INDEX: f32 = 0.78;
 const SURF_INDEX: f32 = 0.64;
+// A wave runs up the beach with this fraction of its height.
 const SWASH_HEIGHT: f32 = 0.35;
+// The height of the highest wave among many, divided by the significant height.
 const MAX_HEIGHT_RATIO: f32 = 1.7;
+// Over this many metres beyond the edge of the sea bed, the water blends into open sea.
 const BED_MARGIN: f32 = 100.0;
+// The surf comes in sets of higher and lower waves, which repeat after this many.
 const WAVES_PER_SET: f32 = 7.0;
 
 struct Shallows {
@@ -91,6 +97,8 @@ fn add_surf(
     let filtered_height = out.height * saturate(2.0 - 4.0 * footprint / wavelength);
     out.crest = mix(smooth_profile, smooth_profile * smooth_profile, steepness);
     let lean = out.shoreward * (0.7 * filtered_height * steepness * out.crest * out.crest);
+    // The crest profile's mean, about 0.5 - 0.129 × steepness, is subtracted, so that the surf does
+    // not raise the sea level.
     let elevation = filtered_height * (out.crest - 0.5 + 0.129 * steepness);
     out.displacement = vec3f(lean.x, elevation, lean.y);
     let sharpening = mix(1.0, 2.0 * smooth_profile, steepness);
@@ -100,8 +108,8 @@ fn add_surf(
     return out;
 }
 
-// Evaluates the shallows at a rest position relative to the eye, after `turns` waves. It leaves out
-// detail that is finer than `footprint` metres.
+// Evaluates the shallows at a rest position relative to the eye, when the surf has gone through
+// `turns` periods. It leaves out detail that is finer than `footprint` metres.
 fn shallows_at(rest: vec2f, turns: f32, footprint: f32) -> Shallows {
     var out: Shallows;
     let position = rest + sea.bed_eye;

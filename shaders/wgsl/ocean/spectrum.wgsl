@@ -11,23 +11,28 @@
 
 // See `Waves` in the world crate.
 struct Spectrum {
+    // XY is the direction in which the wind sea travels, and ZW is that of the swell.
     headings: vec4f,
+    // Cascade n has the wavenumbers from element n up to element n + 1.
     bands: vec4f,
     seed: u32,
     // The waves' clock wraps after this many seconds.
     cycle: f32,
+    // These scale the variance of the wind sea and of the swell in cascade 0.
     corrections: vec2f,
     // Each cascade's trochoids start at these indices.
     starts: vec4u,
 }
 
 @group(0) @binding(1) var<uniform> spectrum: Spectrum;
+// The rows are at logarithmically spaced wavenumbers. XY is the wind sea's density and its exponent
+// of directional spreading, and ZW is the same for the swell.
 @group(0) @binding(2) var<storage> table: array<vec4f>;
 // XY is the amplitude of the wave that travels along a texel's wave vector. ZW is the conjugate of
 // the one that travels against it.
 @group(0) @binding(3) var<storage, read_write> amplitudes: array<vec4f>;
 @group(0) @binding(4) var<storage, read_write> field: array<vec4f>;
-// This is the time on the waves' clock.
+// This is the time as a fraction of `spectrum.cycle`, in fixed point, where 2³² is the whole cycle.
 @group(0) @binding(5) var<uniform> parameters: u32;
 
 const SIDE: u32 = 256u;
@@ -85,8 +90,8 @@ fn complex_multiply(a: vec2f, b: vec2f) -> vec2f {
     return vec2f(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
 }
 
-// Returns the weight of a wave in the caustics. Shorter waves have passed their focus at that
-// depth, and only blur them.
+// Returns the weight of a wave in the caustics. Short waves focus their light above the depth that
+// the caustics are computed for (`FOCAL_DEPTH` in `maps.wgsl`), so they would only blur them.
 fn caustic_weight(wavenumber: f32) -> f32 {
     return exp(-wavenumber * wavenumber / 120.0);
 }

@@ -2,11 +2,15 @@
 
 // The sea's parameters, and helpers that all its shaders use. Each point of the surface is
 // identified by its rest position, where that water lies without waves.
+//
+// The waves are split by wavelength into three cascades, of which cascade 0 has the longest. Each
+// is a square tile that repeats. Compression is how far the waves squeeze the surface horizontally:
+// 1 minus the Jacobian of their displacement.
 
 #import common::math::perpendicular
 
 struct Sea {
-    // These are the eye's X and Z within the waves' period.
+    // These are the eye's X and Z, modulo the distance after which the waves repeat.
     origin: vec2f,
     // This is the height of still water above the eye. No crest rises more than `max_crest_height`
     // above it.
@@ -21,8 +25,11 @@ struct Sea {
     height: f32,
     // The absorption coefficient, per metre.
     absorption: vec3f,
+    // The strength of the caustics, from 0 to 1.
     caustics: f32,
+    // The albedo of deep water, seen from straight above.
     color: vec3f,
+    // This multiplies the amount of foam.
     foam: f32,
     // The wind sea travels in this direction, and the surf along `heading`.
     wind: vec2f,
@@ -39,6 +46,7 @@ struct Sea {
     surf_height: f32,
     period: f32,
     surf_phase: f32,
+    // Half of the foam fades in this many seconds.
     half_life: f32,
     // Streaks of old foam cover this fraction of the sea.
     streaks: f32,

@@ -14,6 +14,7 @@ struct Projection {
     // These are the times on the waves' clock, in this frame and the previous one.
     clocks: vec2u,
     previous_surf_phase: f32,
+    // This is the number of trochoids (Gerstner waves).
     waves: u32,
 }
 

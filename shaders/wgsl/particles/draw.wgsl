@@ -1,4 +1,5 @@
-// Draws an emitter's particles, oldest first. With SEA, a dry eye also sees those under water.
+// Draws an emitter's particles, oldest first. With SEA, an eye above the water also sees the
+// particles under it.
 
 #import common::random::{fractal_noise, pcg_hash}
 #import common::view::view
@@ -11,13 +12,14 @@
 #import particles::particle::Particle
 
 struct ParticleAppearance {
-    // The origin relative to the eye.
+    // The emitter's origin, relative to the eye.
     origin: vec3f,
     // This many seconds have passed since the last simulation step.
     extrapolation: f32,
     // One output pixel spans this many scene pixels.
     render_scale: vec2f,
     capacity: u32,
+    // The slots are a ring buffer, and this one holds the oldest particle.
     oldest: u32,
     // This is the emitted radiance. If it is 0, the particles are lit instead.
     emission: f32,
@@ -59,8 +61,10 @@ fn vertex(@builtin(vertex_index) index: u32) -> Billboard {
     let position =
         parameters.origin + particle.position + particle.velocity * parameters.extrapolation;
     let point = billboard_point(position);
+    // An emissive particle has an alpha of 0, so it adds light and hides nothing.
     var light = vec4f(vec3f(parameters.emission * view.exposure), 0.0);
     if parameters.emission == 0.0 {
+        // 0.2 is the anisotropy of the particle's phase function.
         light = vec4f(billboard_light(point, 0.2, width), 1.0);
     }
     light *= vec4f(color.rgb, 1.0) * color.a;

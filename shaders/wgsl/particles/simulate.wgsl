@@ -1,5 +1,6 @@
-// Replays an emitter's simulation steps, with one thread for each particle slot. The world crate's
-// `particles/simulate.rs` does the same on the CPU, and says what each module does.
+// Moves an emitter's particles, with one thread for each particle slot. The CPU records a `Step`
+// for each sixtieth of a second, and the `replay` kernel applies those steps in order. The world
+// crate's `particles/simulate.rs` does the same on the CPU.
 
 #import common::math::{UP, max_component, min_component}
 #import common::octahedral::normalize_or
@@ -7,12 +8,15 @@
 #import particles::particle::Particle
 
 struct Replay {
+    // The number of particle slots.
     capacity: u32,
     seed: u32,
-    // The steps from this one up to `end_step` are taken.
+    // This dispatch applies the elements of `steps` from this index up to, but not including,
+    // `end_step`.
     first_step: u32,
     end_step: u32,
-    // The initialisers, the forces and the colliders end at these indices among the modules.
+    // `modules` lists the initialisers, then the forces, then the colliders. X, Y and Z are the
+    // index just past the last module of each of those three groups.
     ends: vec3u,
 }
 
@@ -29,12 +33,13 @@ struct Step {
     spawn_count: u32,
 }
 
-// An initialiser, a force or a collider. The meaning of `first` and `second` depends on its kind.
+// An initialiser, a force or a collider. The constants for the kinds, below, say what `first` and
+// `second` hold.
 struct Module {
     first: vec3f,
     kind: u32,
     second: vec3f,
-    // These are a collider's bounce, its friction, and 1 if it kills.
+    // These are a collider's bounce, its friction, and 1 if it kills the particles that touch it.
     response: vec3f,
 }
 
@@ -45,6 +50,7 @@ struct Module {
 @group(0) @binding(4) var<storage> terrain_heights: array<f32>;
 
 const STEP_SECONDS: f32 = 1.0 / 60.0;
+// `terrain_heights` is a square grid around the emitter's origin, with this many samples a side.
 const TERRAIN_SIDE: u32 = 129u;
 
 // Rounding can leave a particle slightly inside a collider that it rests on. Within this many
@@ -52,28 +58,48 @@ const TERRAIN_SIDE: u32 = 129u;
 const SURFACE_TOLERANCE: f32 = 1e-3;
 
 // These are the kinds of module.
+//
+// Spawns within a sphere whose radius is `first.x`.
 const IN_SPHERE: u32 = 0u;
+// Spawns within a box whose size is `first`.
 const IN_BOX: u32 = 1u;
+// Adds a velocity within a cone around the unit vector `first`. `second.xy` is the range of speeds,
+// and `second.z` is the cosine of the cone's half angle.
 const VELOCITY: u32 = 2u;
+// `first.xy` is the range of lifetimes, in seconds.
 const LIFETIME: u32 = 3u;
+// `first.xy` is the range of sizes, in metres.
 const SIZE: u32 = 4u;
+// Picks a colour between `first` and `second`.
 const COLOR: u32 = 5u;
+// `first` is the acceleration.
 const GRAVITY: u32 = 6u;
+// The velocity decays at the rate `first.x` per second.
 const DRAG: u32 = 7u;
+// The velocity approaches the wind's at the rate `first.x` per second.
 const WIND: u32 = 8u;
+// Turbulence. `first.x` is its speed, and `first.y` is the size of its eddies in metres.
 const CURL: u32 = 9u;
+// Collides with the plane through the point `first`, whose unit normal is `second`.
 const PLANE: u32 = 10u;
+// Collides with the sphere around `first`, whose radius is `second.x`.
 const SPHERE: u32 = 11u;
+// Collides with the axis-aligned box around `first`, whose half size is `second`.
 const BOX: u32 = 12u;
+// Collides with `terrain_heights`, which extends `second.x` metres to each side of the origin.
 const TERRAIN: u32 = 13u;
 
 fn spawn_particle(serial: u32, placement: mat3x4f) -> Particle {
     var rng = random_seed(parameters.seed, serial);
+    // Before any initialiser, a particle is at the emitter, has an age of 0, is at rest, lives for
+    // 1 second, is white, and has a size of 0.1 metres.
     var particle = Particle(vec3f(0.0), 0.0, vec3f(0.0), 1.0, vec3f(1.0), 0.1);
     for (var index = 0u; index < parameters.ends.x; index++) {
         let initialiser = modules[index];
         switch initialiser.kind {
             case IN_SPHERE: {
+                // A minimum cosine of -1 allows every direction. The cube root then spreads the
+                // points evenly through the sphere's volume.
                 let direction = random_in_cone(&rng, UP, -1.0);
                 let radius_fraction = pow(random_float(&rng), 1.0 / 3.0);
                 particle.position += direction * initialiser.first.x * radius_fraction;
@@ -112,12 +138,14 @@ fn curl_noise(point: vec3f) -> vec3f {
     for (var index = 0; index < 8; index++) {
         let corner = (vec3i(index) >> vec3u(0u, 1u, 2u)) & vec3i(1);
         let bits = hash_cell(vec3i(floor(point)) + corner);
+        // Each component of the corner's potential has 10 random bits, and runs from -1 to 1.
         let components = (vec3u(bits) >> vec3u(0u, 10u, 20u)) & vec3u(1023u);
         let potential = vec3f(components) / 512.0 - 1.0;
         let signs = vec3f(corner) * 2.0 - 1.0;
         let weights = 0.5 + signs * (fade - 0.5);
         flow += cross(signs * slope * weights.yzx * weights.zxy, potential);
     }
+    // The raw curl's mean speed is 1.5, so this brings the mean to 1.
     return flow / 1.5;
 }
 
@@ -138,12 +166,14 @@ fn apply_forces(before: Particle, step: Step, seconds: f32) -> Particle {
                 particle.velocity = mix(step.wind, particle.velocity, retained);
             }
             case CURL: {
+                // The noise scrolls by 0.2 eddies a second along each axis.
                 let noise_position = particle.position / force.first.y + 0.2 * step.time;
                 flow += curl_noise(noise_position) * force.first.x;
             }
             default: {}
         }
     }
+    // This is the trapezoid rule. Turbulence carries the particle without changing its velocity.
     particle.position += ((before.velocity + particle.velocity) / 2.0 + flow) * seconds;
     particle.age += seconds;
     return particle;
@@ -158,6 +188,7 @@ struct Contact {
 
 fn terrain_contact(point: vec3f, half_size: f32) -> Contact {
     let cell = 2.0 * half_size / f32(TERRAIN_SIDE - 1u);
+    // Subtracting slightly more than 1 keeps a point on the far edge within the last cell.
     let coords = clamp((point.xz + half_size) / cell, vec2f(0.0), vec2f(f32(TERRAIN_SIDE) - 1.001));
     let index = u32(coords.y) * TERRAIN_SIDE + u32(coords.x);
     let heights = vec4f(
@@ -167,11 +198,13 @@ fn terrain_contact(point: vec3f, half_size: f32) -> Contact {
         terrain_heights[index + TERRAIN_SIDE + 1u],
     );
     let in_cell = fract(coords);
+    // This is the coefficient of x × z in the bilinear interpolation.
     let twist = heights.x - heights.y - heights.z + heights.w;
     let slope = heights.yz - heights.x + twist * in_cell.yx;
     let normal = normalize(vec3f(-slope.x, cell, -slope.y));
     let ground_height = heights.x + slope.x * in_cell.x + (heights.z - heights.x) * in_cell.y;
     let depth = (ground_height - point.y) * normal.y;
+    // Beyond the grid there is no contact.
     return Contact(normal, depth * f32(all(abs(point.xz) < vec2f(half_size))));
 }
 
@@ -207,12 +240,15 @@ fn sphere_span(start: vec3f, path: vec3f, radius: f32) -> vec2f {
     return closest + vec2f(-1.0, 1.0) * sqrt(half_chord_squared / length_squared);
 }
 
-// Returns where a path from outside first meets a sphere or a box, as a contact with the tangent
-// plane there. So a particle cannot cross the collider, or be pushed out of its far side. Any other
-// path is tested at its end.
+// Tests a particle's path in one step against a collider.
+//
+// If the path enters a sphere or a box from outside, the contact is with the tangent plane where it
+// enters. So a particle cannot cross the collider, or be pushed out of its far side. In every other
+// case only the path's end is tested. That is always so for a plane and for the terrain.
 fn swept_contact(start: vec3f, end: vec3f, collider: Module) -> Contact {
     let offset = start - collider.first;
     let path = end - start;
+    // The path enters and leaves the collider at these fractions of its length.
     var span = vec2f(0.0);
     var normal = UP;
     if collider.kind == SPHERE {

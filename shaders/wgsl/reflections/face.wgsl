@@ -8,6 +8,7 @@
 struct Face {
     // This is the map's size in texels.
     side: f32,
+    // This converts the rendered face from its own exposure to that of the probe's map.
     rescale: f32,
 }
 

@@ -213,7 +213,9 @@ fn anisotropic_ggx_lobe(
 // Returns the term that subsurface scattering in a curved surface adds to n·l (pre-integrated skin
 // shading). The screen-space blur spreads the light again, so this uses half of the variance.
 fn preintegrated_skin(surface: Surface, n_dot_l: f32) -> vec3f {
+    // Half of the variance is 1 / √2, or 0.7071, of the distance.
     let scatter_distance = surface.layers.subsurface * (surface.layers.curvature * 0.7071);
+    // This maps n·l from -1 to 1 onto the centres of the table's 32 columns.
     let u = (n_dot_l * 15.5 + 16.0) / 32.0;
     let v = scatter_distance / (1.0 + scatter_distance) + 0.5 / 32.0;
     return vec3f(

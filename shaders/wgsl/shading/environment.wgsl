@@ -71,6 +71,7 @@ struct IndirectLight {
     specular: vec3f,
     coat: vec3f,
     diffuse: vec3f,
+    // This falls on the far side, for diffuse transmission.
     behind: vec3f,
     sheen: vec3f,
 }

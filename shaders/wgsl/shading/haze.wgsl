@@ -11,6 +11,7 @@ fn apply_haze(light: vec3f, position: vec3f) -> vec3f {
     if view.haze.x == 0.0 {
         return light;
     }
+    // This is the position's height above the eye, in scale heights of the haze.
     let rise = max(position.y * view.haze.y, -30.0);
     let mean_density = select((1.0 - exp(-rise)) / rise, 1.0, abs(rise) < 1e-3);
     let optical_depth = view.haze.x * length(position) * mean_density;

@@ -84,6 +84,7 @@ fn sample_profile(light: Light, direction: vec3f) -> f32 {
 // Returns the fraction of each colour of a light that its shadow maps let through.
 fn shadow_factor(light: Light, point: ShadingPoint, to_light: vec3f) -> vec3f {
     let is_sun = light.is_directional != 0u;
+    // A light with six shadow maps has a cube map. The sun's maps are cascades.
     var map = select(0u, cube_face(-to_light), light.shadow_map_count == 6u);
     var tint = vec3f(1.0);
     if is_sun {

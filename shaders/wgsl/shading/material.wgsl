@@ -58,6 +58,7 @@ struct Material {
     occlusion_strength: f32,
     slots: array<TextureSlot, 22>,
     alpha_cutoff: f32,
+    // This is the roughness where the roughness map is 0. `roughness` applies where it is 1.
     min_roughness: f32,
     unlit: u32,
     // This is 1 if the forward path lights the material even though it is in the G-buffer.
@@ -77,6 +78,7 @@ struct Material {
     anisotropy_rotation: f32,
     iridescence: f32,
     iridescence_ior: f32,
+    // The film's thickness in nanometres, where its map is 0 and where it is 1.
     iridescence_thickness: vec2f,
     diffuse_transmission: f32,
     overlay_count: u32,
@@ -91,13 +93,15 @@ struct Material {
     hair_strands: f32,
     // This indexes the scene's images, and is negative if there is no strand ID map.
     hair_id_map: i32,
+    // This indexes the scene's images for the height map of parallax occlusion mapping.
     relief_map: u32,
     relief_depth: f32,
     is_blended: u32,
-    // See the field of the same name in `Layers`.
+    // See `scattering_color` in `Layers`, which this initialises.
     diffuse_transmission_color: vec4f,
     flat_shaded: u32,
     ignores_vertex_colors: u32,
+    // This is 1 for a surface such as a road line. See `geometry/marking_bias.wgsl`.
     is_marking: u32,
 }
 

@@ -20,6 +20,7 @@ fn apply_hair_strands(card: Surface, uv: vec2f, gradients: mat2x3f) -> Surface {
     let strand = normalize_or(cross(card.normal, gradients * derivatives[1]), vec3f(0.0));
     // Strands that are finer than pixels blend into their mean.
     let strand_hash = pcg_hash(bitcast<u32>(i32(floor(strand_uv.y))));
+    // Dividing 24 bits by 2²³ and subtracting 1 gives a number from -1 to 1.
     let signed_random = f32(strand_hash >> 8u) / 8388608.0 - 1.0;
     let generated_id = signed_random * saturate(1.5 - length(derivatives[1]));
     let mapped_id = sample_scene_image(material.hair_id_map, uv, true).a * 2.0 - 1.0;

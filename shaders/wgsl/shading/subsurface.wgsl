@@ -45,7 +45,8 @@ fn gather_diffuse(point: ShadingPoint, level: u32, mean_free_path: f32) -> vec4f
     return sum / total_coverage;
 }
 
-// Each mip stands for a ring of the profile. The rings' weights add up to 1, so no light is lost.
+// Returns the diffuse light after it has scattered under the skin. Each mip stands for a ring of
+// the diffusion profile. The rings' weights add up to 1, so no light is lost.
 fn subsurface_light(point: ShadingPoint, mean_free_path: vec3f) -> vec3f {
     let path_pixels = mean_free_path / pixel_footprint(point.position);
     let levels = u32(log2(max(view.size.x, view.size.y)));

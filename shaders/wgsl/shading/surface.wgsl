@@ -57,6 +57,7 @@ struct ShadingPoint {
     normal: vec3f,
     // Buildings are numbered from 1, and 0 means outdoors.
     building: u32,
+    // These are the surface flags, which the constants below describe.
     flags: u32,
 }
 

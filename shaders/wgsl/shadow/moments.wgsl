@@ -5,6 +5,7 @@
 #import shadow::filtering::warp_depth
 
 struct Warp {
+    // See `warp_depth` in `filter.wgsl`.
     depth_warp: vec2f,
     is_sun: u32,
 }

@@ -112,6 +112,7 @@ fn transmittance_to_space(height: f32, sine: f32) -> vec3f {
 
 // Returns the transmittance towards the sun or the moon, whose disc the planet may partly hide.
 fn disc_transmittance(height: f32, sine: f32) -> vec3f {
+    // This approximates the fraction of the disc that is above the horizon.
     let visible = saturate(0.5 + (sine - horizon_sine(height)) / (2.0 * DISC_RADIUS));
     return transmittance_to_space(height, sine) * visible;
 }

@@ -1,7 +1,7 @@
-// Cross-fades two finished bakes of the sky's image-based lighting.
+// Cross-fades the two latest prefiltered versions of the sky's image-based lighting.
 
 struct Fade {
-    // This is the weight of the newer bake.
+    // This is the weight of the newer version.
     weight: f32,
 }
 

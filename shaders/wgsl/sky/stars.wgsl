@@ -15,6 +15,8 @@ const STAR_LUX: f32 = 2.54e-6;
 
 // Evaluates Planck's law at the wavelengths of red, green and blue, relative to a star of 6,500 K.
 fn star_color_at(kelvin: f32) -> vec3f {
+    // 14,388 is the second radiation constant in micrometre kelvins, and the wavelengths are in
+    // micrometres.
     let energies = 14388.0 / vec3f(0.61, 0.55, 0.465);
     let planck_ratio = (exp(energies / 6500.0) - 1.0) / (exp(energies / kelvin) - 1.0);
     let hue = pow(planck_ratio, vec3f(space.star_color));
@@ -53,6 +55,7 @@ fn lattice_stars(
     // Each magnitude has about three times the stars of the one before.
     let min_ratio = pow(3.0, magnitudes.x - magnitudes.y);
     let magnitude = magnitudes.y + log(mix(min_ratio, 1.0, random_float(&rng))) / log(3.0);
+    // The temperatures run from 3,400 K to 13,600 K.
     let hue = star_color_at(3400.0 * pow(4.0, random_float(&rng)));
     let twinkle_seed = 200.0 * random_float(&rng);
     let flicker = 2.0 * value_noise(vec3f(space.seconds * 6.4, twinkle_seed, 0.0)) - 1.0;

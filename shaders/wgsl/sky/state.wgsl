@@ -37,10 +37,13 @@ struct Space {
     galactic_from_world: mat3x3f,
     // These are the nebula's three radiances, from its outskirts inwards.
     nebula_colors: mat3x3f,
+    // This and `aurora_top` are the radiances at the foot and at the top of the aurora's curtains.
     aurora_base: vec3f,
+    // The curtains are this many kilometres tall.
     aurora_height: f32,
     aurora_top: vec3f,
     aurora_fragmentation: f32,
+    // The horizontal direction towards the nearer of the Earth's poles.
     poleward: vec3f,
     // This is the time within the current hour.
     seconds: f32,
@@ -50,6 +53,7 @@ struct Space {
     disc_radiances: vec2f,
     milky_way: f32,
     star_brightness: f32,
+    // This is the saturation of the stars' colours. At 0 they are white.
     star_color: f32,
     star_density: f32,
     star_size: f32,

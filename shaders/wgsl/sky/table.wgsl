@@ -15,6 +15,7 @@ const STEPS: u32 = 32u;
 const AIRGLOW: vec3f = vec3f(0.95e-4, 1.25e-4, 1.05e-4);
 const ZODIACAL: vec3f = vec3f(0.52e-4, 0.5e-4, 0.46e-4);
 const STARLIGHT: vec3f = vec3f(0.38e-4, 0.45e-4, 0.7e-4);
+// The height of the glowing shell, in kilometres.
 const AIRGLOW_HEIGHT: f32 = 90.0;
 
 // Returns the faint glows of the night sky, in nits.

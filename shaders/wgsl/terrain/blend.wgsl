@@ -10,18 +10,21 @@
 struct Layer {
     color: vec3f,
     roughness: f32,
-    // In repeats of the maps, the anchor lies at `repeats + fraction`.
+    // The anchor (see `tiles.wgsl`) lies at the texture coordinates `repeats + fraction`. The whole
+    // part is kept as integers, so that the fraction stays precise.
     fraction: vec3f,
     // The maps repeat this many times in a metre.
     frequency: f32,
     repeats: vec3i,
-    // This is negative if the layer has no map, and so is `normal`.
+    // This indexes `ground_maps`, as `normal` indexes `ground_normals`. Each is negative if the
+    // layer has no such map.
     map: i32,
     band_color: vec3f,
     band_frequency: f32,
     normal: i32,
     variation: f32,
-    // The map's inverse histogram. This is negative for pixel art, whose map holds sRGB values.
+    // This indexes the map's inverse histogram in `ground_tables`. It is negative for pixel art,
+    // whose map holds sRGB values.
     table: i32,
 }
 

@@ -26,7 +26,8 @@ struct PatchBounds {
 @group(0) @binding(4) var<storage, read_write> chosen_patches: array<DrawnPatch>;
 @group(0) @binding(5) var<storage, read_write> patch_draw: array<u32, 5>;
 
-// A patch is refined above a pressure of 1. Its children finish morphing at this much more.
+// A patch is refined above a pressure of 1. Its children finish morphing from its shape to their
+// own at a pressure of 1 plus this.
 const MORPH_RANGE: f32 = 0.5;
 // A patch has 16 by 16 cells and 4 by 16 skirt quads, each of six indices.
 const PATCH_INDICES: u32 = 1920u;
@@ -74,6 +75,7 @@ fn test_patch(level: u32, coords: vec2i) -> DrawnPatch {
     for (var current = COARSEST_LEVEL; current >= level; current--) {
         let current_coords = coords >> vec2u(current - level);
         let first = (current_coords * PATCH_CELLS) << vec2u(current);
+        // A tile has 4 by 4 patches.
         let tile = current_coords >> vec2u(2u);
         if pressure <= 1.0 || tile_fade(current, tile) < 0.0 || any(first >= terrain.last) {
             break;

@@ -3,6 +3,10 @@
 // The terrain's resident tiles. Each level keeps a square window of tiles around the eye, addressed
 // toroidally like a clipmap. A point on the ground is given in the finest cells from the anchor,
 // which is a height sample near the eye.
+//
+// A cell is one square of the height grid, and each level's cells are twice as wide as the last's.
+// A tile is the unit of streaming, and a patch is the smaller unit of drawing. A page is a square
+// of the virtual texture that caches the blended material layers.
 
 #import common::view::relative_from_world
 
@@ -19,6 +23,7 @@ struct TerrainUniform {
     anchor_low: vec3f,
     // Each level's window has this many tiles, and this many pages, along a side.
     window: i32,
+    // The anchor's coordinates among the finest samples. `eye` is measured from it, in cells.
     anchor: vec2i,
     eye: vec2f,
     // These are the terrain's first and last samples.
@@ -31,11 +36,13 @@ struct TerrainUniform {
     layers: u32,
     // From this level on, a window holds the whole terrain.
     first_complete_level: f32,
+    // These two are flags: stochastic tiling of the layers' maps, and frustum culling of patches.
     stochastic: u32,
     frustum: u32,
     page_levels: u32,
     // A texel of the finest pages spans this many of the finest cells.
     page_texel: f32,
+    // The atlas of pages has this many slots along a side.
     atlas_side: u32,
     // The minimum height of the ground, below which no skirt needs to reach.
     floor: f32,
@@ -116,6 +123,7 @@ fn position_in_tile(level: u32, tile: vec2i, cells: vec2f) -> vec2f {
 
 fn tile_at(level: u32, cells: vec2f) -> vec2i {
     let cell = clamp(terrain.anchor + vec2i(floor(cells)), terrain.first, terrain.last - 1);
+    // A tile is 2⁶ cells wide.
     return cell >> vec2u(level + 6u);
 }
 

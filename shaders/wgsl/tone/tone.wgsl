@@ -10,7 +10,9 @@ struct ToneMapping {
     // This and `second_glare` are the factors on the textures of the same names.
     first_glare: f32,
     grade_offset: vec3f,
+    // This blends from the ungraded colour at 0 to the graded one at 1.
     grade: f32,
+    // The LUT has this many entries along each axis.
     grade_side: u32,
     // This is how far night vision may take over, at the metered level.
     purkinje_strength: f32,

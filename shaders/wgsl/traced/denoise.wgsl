@@ -38,6 +38,7 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
     let depth = load_depth(pixel);
     let lobe = load_normal_and_roughness(pixel);
     let strength = saturate(lobe.w * lobe.w * 0.4 * view.size.y / parameters.spacing - 0.05);
+    // The pixel's own texel starts with a tiny weight, so that it is the result if no tap counts.
     var sum = textureLoad(source, vec2u(source_position), 0) * 1e-4;
     var total_weight = 1e-4;
     if depth > 0.0 && strength > 0.0 {

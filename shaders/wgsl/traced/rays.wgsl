@@ -14,10 +14,12 @@
 #import traced::march::{RaySource, march_hi_z}
 
 struct Rays {
+    // This many rays are traced from each pixel.
     count: u32,
     frame: u32,
     max_distance: f32,
     thickness: f32,
+    // Reflections have faded out at this roughness.
     max_roughness: f32,
     // This is this frame's exposure divided by the previous frame's.
     exposure_ratio: f32,

@@ -39,7 +39,7 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
 #ifdef PEEL
     is_drawn = is_drawn && in.clip.z >= load_depth(in.clip.xy);
 #else
-    // Such folds are not worth another layer.
+    // The folds on a silhouette are not worth another layer, so they are not counted.
     is_drawn = !is_on_silhouette(in) && is_drawn;
 #endif
 #ifdef BEHIND_LAYER

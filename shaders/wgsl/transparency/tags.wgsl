@@ -1,5 +1,6 @@
 // Writes a transparent surface's motion and flags over the G-buffer's tags. A pixel has only one
-// motion, so it keeps the background's wherever that gives most of its detail.
+// motion vector, so it keeps that of the scene behind the surface wherever that scene gives most of
+// the pixel's detail.
 
 #import common::view::motion_vector
 #import gbuffer::tags::FORWARD_SHADED
@@ -7,6 +8,7 @@
 #import shading::material::material
 #import shading::surface::OUTLINED
 
+// A surface writes its tags where it hides at least this fraction of what lies behind it.
 const MIN_HIDDEN_FRACTION: f32 = 0.5;
 
 // Glass of this roughness blurs the background over about a hundredth of the picture's height.

@@ -53,6 +53,7 @@ struct ProbeRay {
     // The hit distance, which is negative if the ray hit a back face.
     distance: f32,
     direction: vec3f,
+    // This is 1 if the ray reached the sky.
     escaped: f32,
 }
 
@@ -61,11 +62,16 @@ struct ProbeUpdate {
     // This quaternion rotates the pattern of rays.
     rotation: vec4f,
     volume: u32,
+    // The update covers `probes` of the volume's probes from this index on, and traces `rays` rays
+    // from each.
     first: u32,
     probes: u32,
     rays: u32,
+    // A probe keeps this fraction of its previous value.
     hysteresis: f32,
+    // This multiplies the light that probes pass on to each other.
     bounce: f32,
+    // These are the numbers of lights and of rooms.
     lights: u32,
     rooms: u32,
     seed: u32,

@@ -41,6 +41,7 @@ fn advance(@builtin(global_invocation_id) id: vec3u) {
         }
         let was_open = sky_exposure(drop.position - movement) >= 0.5 && all(wraps == vec3f(0.0));
         let landing = drop.position - movement * (rewind * f32(was_open));
+        // A drop that has just landed gets a tiny time, because 0 would mean that it still falls.
         drop = Drop(landing, select(LANDED_LONG_AGO, 1e-4, was_open));
     }
     drops[id.x] = drop;

@@ -7,7 +7,7 @@
 
 struct Weathering {
     shelter_from_relative: mat4x4f,
-    // This is the eye's position within the period of the noise.
+    // This is the eye's position, modulo the period of the noise that shapes puddles and snow.
     eye: vec3f,
     wetness: f32,
     snow_cover: f32,

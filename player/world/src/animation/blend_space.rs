@@ -2,6 +2,9 @@
 //!
 //! A phase runs from 0 to 1 over a clip. An unwrapped phase keeps counting past 1 as the clip
 //! loops.
+//!
+//! A stride is one step with each foot. Stride matching plays a walk at the rate at which its feet
+//! keep pace with the character's speed. Root motion is the reverse: the clip moves the character.
 
 use cookhouse_formats::animation::{Clip, RootMotionMode, SkeletonPose, State};
 use glam::DVec3;
@@ -55,7 +58,8 @@ pub(crate) struct Clock {
     seconds: f64,
 }
 
-/// The entries on either side of the blend parameter, as (entry, weight), with the heavier first.
+/// The entries on either side of the blend parameter, as (index in `BlendSpace::entries`, weight),
+/// with the greater weight first.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct BlendWeights([(usize, f64); 2]);
 
@@ -386,7 +390,8 @@ impl BlendSpace {
         pose
     }
 
-    /// Whether a foot is down. In a blend, it lands and lifts between the times that the clips do.
+    /// Whether a foot is down. If two blended clips put it down or lift it at different times, the
+    /// blend does so between those times.
     pub(super) fn is_planted(
         &self,
         clip_set: &ClipSet,

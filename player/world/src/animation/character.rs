@@ -37,7 +37,7 @@ const FOOTSTEP_EVENTS: [&str; 2] = ["step.left", "step.right"];
 /// The data of a character that never changes.
 pub(crate) struct CharacterSetup {
     pub(crate) graph: Arc<AnimationGraph>,
-    /// The character's entry in the scene.
+    /// The character as the scene describes it, with its parameters, cues and route.
     pub(crate) character: Character,
 }
 

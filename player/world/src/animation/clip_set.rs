@@ -7,7 +7,7 @@ use cookhouse_formats::FileError;
 use cookhouse_formats::animation::{Clip, Skeleton, SkeletonPose, find_clip};
 use cookhouse_formats::pack::Pack;
 
-/// A skeleton and its clips. Every placement of the same model shares one set.
+/// A skeleton and its clips. All copies of one model in a scene share one set.
 pub(crate) struct ClipSet {
     pub(crate) skeleton: Skeleton,
     pub(crate) rest_pose: SkeletonPose,
@@ -52,7 +52,8 @@ impl ClipSet {
         pose.locals.len() == self.rest_pose.locals.len() && weight_counts.eq(expected_counts)
     }
 
-    /// Samples a clip at a time on its source's timeline. Bones without a track keep the rest pose.
+    /// Samples a clip at a time on the timeline of the file that it was imported from. Bones
+    /// without a track keep the rest pose.
     pub(super) fn sample(&self, clip: usize, time: f64) -> SkeletonPose {
         let mut pose = self.rest_pose.clone();
         pose.sample(&self.clips[clip].tracks, time);

@@ -15,7 +15,7 @@ use super::{CONTACT_THRESHOLD, smoothing_factor};
 /// How far above and below the character's floor a foot looks for ground.
 const SEARCH_DISTANCE: f64 = 0.6;
 
-/// A lock breaks once the animation has carried the toe this far from it.
+/// A lock breaks once the animation has carried the toe this far from where it was locked.
 const UNLOCK_DISTANCE: f64 = 0.35;
 
 /// After its lock has broken, a foot may lock again once it is this close to its animated position.
@@ -24,7 +24,8 @@ const RELOCK_DISTANCE: f64 = 0.01;
 /// A locked foot is still while its offset from the animation changes by less than this per second.
 const STILL_SPEED: f64 = 0.05;
 
-/// A foot that has been still for this long, this far from its animated position, steps back there.
+/// A foot that has been still for `RECENTER_SECONDS`, further than `RECENTER_DISTANCE` from its
+/// animated position, steps back to that position.
 const RECENTER_SECONDS: f64 = 0.25;
 const RECENTER_DISTANCE: f64 = 0.04;
 
@@ -39,13 +40,15 @@ const MAX_TILT: f64 = 0.7;
 /// How far the ground under a stationary foot may rise or fall per second. This rounds off steps.
 const MAX_CLIMB_SPEED: f64 = 3.0;
 
-/// How much further than the ground the pelvis may drop to keep a foot in reach.
+/// The pelvis rises and falls with the ground. It may drop this much further to keep a foot in
+/// reach.
 const MAX_CROUCH: f64 = 0.08;
 
 /// A leg is straightened to at most this fraction of its length.
 const MAX_EXTENSION: f64 = 0.998;
 
-/// Below this height, a foot that is in the air begins to pull the pelvis towards its ground.
+/// Once a lifted sole is less than this far above the floor, the height of the ground under it
+/// begins to affect the pelvis.
 const SUPPORT_HEIGHT: f64 = 0.12;
 
 /// Corrections below this are skipped, so that a pose on flat ground stays exactly as authored.
@@ -99,7 +102,7 @@ impl FootIkFrame<'_> {
 struct AnkleTarget {
     animated: DVec3,
     goal: DVec3,
-    /// The height of the foot's ground above the character's floor.
+    /// The height of the ground under the foot, above the character's floor.
     ground_rise: f64,
 }
 
@@ -158,8 +161,8 @@ impl Foot {
         }
     }
 
-    /// Finds where the ankle should go. The lower of heel and toe ends up as far above the ground
-    /// as the clip has it above its floor, and never below the ground.
+    /// Finds where the ankle should go. The heel and the toe each stay at least as far above the
+    /// ground as the clip has them above the floor, and neither goes below the ground.
     fn find_target(
         &mut self,
         side: usize,
@@ -271,6 +274,7 @@ impl FootIk {
 
     /// Moves a biped's pelvis and bends its legs so that its feet stand on the ground.
     pub(super) fn plant(&mut self, pose: &mut SkeletonPose, frame: &FootIkFrame) {
+        // A character with a scale of zero has no inverse transform.
         if !frame.to_world.inverse().is_finite() {
             return;
         }

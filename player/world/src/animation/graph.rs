@@ -1,4 +1,5 @@
-//! An animator bound to one rig, with its names resolved to indices.
+//! An animator bound to one rig, with its names resolved to indices. An animator is the authored
+//! description of a state machine, and a rig is a model's skeleton with its clips.
 
 use std::sync::Arc;
 
@@ -9,7 +10,7 @@ use super::clip_set::ClipSet;
 use super::springs::SpringBone;
 use super::{EPSILON, MIN_DIVISOR};
 
-/// A skeleton is upright if the direction from its hips to its head has a Y above this.
+/// A skeleton is upright if the unit vector from its hips to its head has a Y above this.
 const MIN_UPRIGHT_SINE: f64 = 0.7;
 
 /// The states that a transition connects.
@@ -38,13 +39,13 @@ struct BoundEvent {
     phase: f64,
 }
 
-/// The constant data of a state machine. Placements of the same model and animator share it.
+/// The constant data of a state machine. Characters with the same model and animator share it.
 ///
 /// `blend_spaces`, `transitions`, `layers` and `events` run parallel to the animator's states,
 /// transitions, layers and events.
 pub(crate) struct AnimationGraph {
     pub(crate) clip_set: Arc<ClipSet>,
-    /// The animator, without the entries that this rig cannot play.
+    /// The animator, without the parts that this rig cannot play.
     pub(crate) animator: Animator,
     pub(super) blend_spaces: Vec<BlendSpace>,
     pub(super) transitions: Vec<BoundTransition>,

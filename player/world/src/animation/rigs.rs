@@ -34,13 +34,13 @@ pub(crate) struct CharacterInstance {
     pub(crate) state: CharacterState,
 }
 
-/// One placement of a model that has a skeleton.
+/// One copy, in the scene, of a model that has a skeleton.
 pub(crate) struct RigInstance {
     /// The node of the first bone. The other bones' nodes follow it.
     pub(crate) first_node: u32,
     pub(crate) clip_set: Arc<ClipSet>,
     pub(crate) character: Option<CharacterInstance>,
-    /// The clock of the clip that the settings preview.
+    /// The clock of the clip that the setting `animation.clip` previews.
     pub(crate) preview_clock: Option<Clock>,
     /// The pose that the nodes were last given, or `None` while they have the rest pose.
     pub(crate) pose: Option<SkeletonPose>,
@@ -55,7 +55,8 @@ pub(crate) struct Animation {
     pub(crate) rigs: Vec<RigInstance>,
     /// For each character's node, its index in `rigs`.
     pub(crate) rig_of_character: BTreeMap<NodeId, usize>,
-    /// The pose of each instance whose rig has moved.
+    /// The pose of each deforming mesh whose rig has moved, keyed by its index in
+    /// `World::instances`.
     pub(crate) mesh_poses: BTreeMap<u32, MeshPose>,
     /// The events of the last update.
     pub(crate) events: Vec<AnimationEvent>,
@@ -76,8 +77,7 @@ impl Animation {
             meshes,
             ..Self::default()
         };
-        // Placements of the same model share their clips, and their graph if the animator is the
-        // same.
+        // Copies of the same model share their clips, and their graph if the animator is the same.
         let mut clip_sets = BTreeMap::new();
         let mut graphs = BTreeMap::new();
         for rig in &scene.rigs {

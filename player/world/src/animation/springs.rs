@@ -68,8 +68,9 @@ impl SpringBone {
     }
 }
 
-/// Finds each bone's tip in its own space. That is the mean position of its children, or else twice
-/// the centre of the bounding box of the vertices that it skins.
+/// Finds each bone's tip in its own space. That is the mean position of its children. Failing that,
+/// it is twice the centre of the bounding box of the vertices that the bone skins, which lies
+/// across that box from the joint.
 fn bone_tips(skeleton: &Skeleton) -> Vec<Option<DVec3>> {
     let mut child_sums = vec![DVec3::ZERO; skeleton.bones.len()];
     let mut child_counts = vec![0.0; skeleton.bones.len()];

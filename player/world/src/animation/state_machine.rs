@@ -21,7 +21,7 @@ struct ActiveState {
     #[serde(rename = "mix")]
     weights: BlendWeights,
     clock: Clock,
-    /// How many times the leading clip has played.
+    /// How many times the leading clip, the one with the greater weight, has played.
     #[serde(rename = "rounds")]
     loops_played: f64,
     /// The time since the state was entered.

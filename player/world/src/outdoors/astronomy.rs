@@ -14,7 +14,8 @@ const OBLIQUITY: f64 = 23.44f64.to_radians();
 const GALACTIC_CENTER: [f64; 2] = [266.405, -28.936];
 const GALACTIC_POLE: [f64; 2] = [192.859, 27.128];
 
-/// The full moon's illuminance above the atmosphere. Its magnitude is -12.74 to the sun's -26.74.
+/// The full moon's illuminance above the atmosphere. Its magnitude is -12.74 and the sun's is
+/// -26.74, and 14 magnitudes are a factor of 398,107.
 const FULL_MOON_LUX: f64 = CelestialBodies::SUN_LUX as f64 / 398_107.0;
 
 /// The moon's soil shadows itself, which dims it exponentially, at this rate per radian of phase.

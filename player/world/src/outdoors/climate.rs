@@ -89,8 +89,8 @@ fn wind_velocity(direction_degrees: f32, speed: f32) -> Vec2 {
 }
 
 impl Climate {
-    /// The clock's reading in days. The precise one is used unless the user has changed the
-    /// settings.
+    /// The clock's reading in days. That is the precise `self.days`, unless the user has changed
+    /// `clock.day` or `clock.time` since it was written to them.
     fn days(&self, clock: &ClockSettings) -> f64 {
         if day_and_time(self.days) == (clock.day, clock.time) {
             self.days
@@ -136,8 +136,8 @@ impl Climate {
             .record(clock.auto_advance, before, (clock.day, clock.time));
     }
 
-    /// Returns the settings with a running clock and a cycling weather put back to the values that
-    /// the user last gave them.
+    /// Returns `settings` with `clock.day`, `clock.time` and `weather.kind` put back to the values
+    /// that the user last gave them, if the climate has changed them since.
     pub fn user_settings(&self, mut settings: PlayerSettings) -> PlayerSettings {
         let clock = &mut settings.clock;
         (clock.day, clock.time) = self.clock.user_value((clock.day, clock.time));

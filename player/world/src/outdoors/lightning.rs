@@ -110,6 +110,8 @@ impl Thunderstorm {
 
     /// The strike that lights the sky at `time`, and its brightness.
     pub(super) fn flash(&self, time: f64) -> Option<(Strike, f32)> {
+        // Even the nearest strike's thunder arrives after its flash has ended, so a strike that
+        // still lights the sky is in `unheard`.
         let latest = *self.unheard.last()?;
         let age = (time - latest.time) as f32;
         (age < FLASH_SECONDS).then(|| (latest, latest.brightness(time)))

@@ -156,6 +156,7 @@ impl StepSimulator<'_> {
     /// Interpolates bilinearly in the height field, which extends `half_width` from the origin.
     fn terrain_contact(&self, point: Vec3, half_width: f32) -> Contact {
         let cell_size = 2.0 * half_width / (TERRAIN_SIDE - 1) as f32;
+        // Subtracting slightly more than 1 keeps a point on the far edge within the last cell.
         let within_last_cell = Vec2::splat(TERRAIN_SIDE as f32 - 1.001);
         let coordinates = ((point.xz() + half_width) / cell_size).min(within_last_cell);
         let corner = coordinates.y as usize * TERRAIN_SIDE + coordinates.x as usize;

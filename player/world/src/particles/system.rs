@@ -26,8 +26,8 @@ pub struct ParticleSystem {
     pub emitter: Emitter,
     /// The node's first position. Particles are relative to it, so they are precise anywhere.
     pub origin: DVec3,
-    /// With the CPU back end, this contains every slot. With the GPU back end, it contains only the
-    /// slots that carry lights.
+    /// With the CPU back end, this contains every slot. With the GPU back end, the CPU simulates
+    /// only the slots whose particles carry lights, and this contains those.
     pub particles: Vec<Particle>,
     /// The most recent steps, as far back as any living particle can have been spawned.
     pub steps: VecDeque<ParticleStep>,

@@ -11,7 +11,7 @@ const MAX_WIND_SPEED: f32 = 40.0;
 /// Everything that shapes the waves. The waves are computed again only when this changes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct SeaConditions {
-    /// The wind sea, then the swell.
+    /// The wind sea, which the local wind raises, and then the swell, which comes from far away.
     pub(super) trains: [WaveTrain; 2],
     /// The depth of the open sea, in metres.
     pub(super) depth: f32,

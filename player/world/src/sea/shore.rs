@@ -102,14 +102,15 @@ fn wave_profile(phase: f32, steepness: f32) -> f32 {
     rounded + (rounded * rounded - rounded) * steepness
 }
 
-/// Divides the wave height that the depth still allows among the cascades, shortest waves first.
-/// `exposure` scales every cascade except the shortest, and is 0 in sheltered water.
+/// Returns each cascade's amplitude factor. `height_left` is the wave height that the depth allows
+/// besides the surf, and the cascades share it, shortest waves first. `exposure` scales every
+/// cascade except the shortest, and is 0 in sheltered water.
 fn cascade_gains(waves: &Waves, mut height_left: f32, surf_weight: f32, exposure: f32) -> [f32; 3] {
-    // Variances add, so this gain removes the energy that the cascade has given to the surf.
     let mut gains = [0.0; 3];
     for cascade in (0..3).rev() {
         let height = waves.heights[cascade];
         let given_to_surf = surf_weight * height / (waves.significant_height() + 1e-9);
+        // Variances add, so this gain removes the energy that the cascade has given to the surf.
         let mut gain = (1.0 - given_to_surf.powi(2)).max(0.0).sqrt();
         if cascade < 2 {
             gain *= exposure;
@@ -134,7 +135,8 @@ pub(super) fn shore_effect(
     let shoreward = bed_sample.shoreward;
     let bed_position = bed.map_or(Vec2::ZERO, |bed| (position - bed.center).as_vec2());
 
-    // There is surf where the water is shallow and the shore is neither far ahead nor far behind.
+    // There is surf where the water is shallow, from 90 seconds of travel before the shoreline to
+    // 20 seconds beyond it.
     let deep_wavelength = GRAVITY * waves.period * waves.period / TAU;
     let surf_depth = (5.0 * surf_height(waves)).min(0.2 * deep_wavelength) + 0.01;
     let surf_weight = smoothstep(surf_depth, 0.45 * surf_depth, depth)

@@ -9,7 +9,8 @@ use glam::{DVec2, UVec2, Vec2, Vec3, Vec3Swizzles};
 use super::shore::{self, ShoreEffect, shore_effect};
 use super::waves::{FULL_TURN, Waves};
 
-/// Waves move water sideways, so a query searches for the water that has moved to its position.
+/// Waves move water sideways, so a query searches for the rest position of the water that has moved
+/// to the queried position. The search takes at most this many steps.
 const MAX_SEARCH_ITERATIONS: u32 = 5;
 
 /// The steps of the finite differences that give the surf's slope and velocity.
@@ -39,8 +40,8 @@ pub struct Sea {
     pub bed: Option<Arc<Seabed>>,
     /// The moment, on the world's clock.
     pub time: f64,
-    /// How many surf waves of the current set have passed. It is accumulated over time, so that a
-    /// change in the waves' period moves no crest.
+    /// How many surf waves of the current set of [`Self::WAVES_PER_SET`] have passed. It is
+    /// accumulated over time, so that a change in the waves' period moves no crest.
     pub surf_phase: f64,
 }
 
@@ -113,7 +114,8 @@ impl Sea {
         total
     }
 
-    /// Sums the Gerstner waves. Phases are 32-bit fractions of a turn, so they wrap by themselves.
+    /// Sums the Gerstner waves, each scaled by the gain of its cascade (its band of wavelengths;
+    /// see `waves.rs`). Phases are 32-bit fractions of a turn, so they wrap by themselves.
     fn add_waves(
         &self,
         total: &mut Displacement,

@@ -347,8 +347,9 @@ impl Waves {
         waves
     }
 
-    /// Splits a cascade into fixed bins of wavelengths, and gives each one wave with its variance.
-    /// As the bins are fixed, a change in the wind's speed moves no crest.
+    /// Splits a cascade into fixed bins of wavelengths, and adds one wave for each bin, with the
+    /// variance that the train has in that bin. As the bins are fixed, a change in the wind's speed
+    /// moves no crest.
     fn add_gerstner_waves(&self, cascade: usize, train: usize, waves: &mut Vec<Wave>) {
         let WaveTrain {
             heading, spread, ..

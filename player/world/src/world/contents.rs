@@ -104,8 +104,8 @@ impl World {
             .filter_map(|id| Some((self.node(id).occluder?, self.to_world(id))))
     }
 
-    /// Every box of indoor space, with its transform to world space. A hidden one keeps its place
-    /// in the list, and has a matrix of zeros.
+    /// Every interior, which is a box of indoor space, with its transform to world space. A hidden
+    /// one keeps its place in the list, and has a matrix of zeros.
     pub fn interiors(&self) -> impl Iterator<Item = (&Interior, DAffine3)> {
         self.interior_nodes.iter().filter_map(|&id| {
             let to_world = if self.is_hidden(id) {

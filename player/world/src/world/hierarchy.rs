@@ -22,8 +22,8 @@ impl World {
         ((index as usize) < self.scene.nodes.len()).then_some(NodeId(index))
     }
 
-    /// The first node with this name, or else the node that it leads to as a path, such as
-    /// `hall/table/Top`.
+    /// The first node whose name is exactly `path`. Failing that, `path` is followed down the
+    /// hierarchy as a list of names, such as `hall/table/Top`.
     pub fn find(&self, path: &str) -> Option<NodeId> {
         let named = |name: &str| self.name_index().named(&self.scene.nodes, name).map(NodeId);
         named(path).or_else(|| {
@@ -32,7 +32,8 @@ impl World {
         })
     }
 
-    /// Follows a path down from a node. Each of the path's names may skip generations.
+    /// Follows a path down from a node. Each of its names may match any descendant of the node
+    /// before it, and not only a child.
     pub fn find_below(&self, ancestor: NodeId, path: &str) -> Option<NodeId> {
         let found = self.name_index().below(&self.scene.nodes, ancestor.0, path);
         found.map(NodeId)
@@ -173,7 +174,8 @@ impl World {
         for instance in reposed_instances {
             self.update_mesh_pose(instance);
         }
-        // A mesh that is only carried along needs a new pose only if it already has one.
+        // A mesh that has moved without its rig's pose changing needs a new `MeshPose` only if it
+        // already has one.
         for instance in other_moved_instances {
             if self.mesh_pose(instance as u32).is_some() {
                 self.update_mesh_pose(instance);

@@ -32,7 +32,8 @@ use crate::sea::{Sea, SeaConditions, Waves};
 
 /// A scene being played: a hierarchy of nodes, some of which are meshes, lights or cameras.
 ///
-/// An *instance* is one mesh to draw. The nodes with a mesh come first, then the slots for props.
+/// An *instance* is one mesh to draw. The nodes with a mesh come first, then the slots for props. A
+/// prop is a model that is scattered over the terrain.
 pub struct World {
     /// Lines that the renderer draws over the picture, such as the edges of colliders.
     pub lines: Vec<Line>,
@@ -79,7 +80,7 @@ pub struct World {
 
     /// The seconds that have been simulated.
     time: f64,
-    /// How many seconds the nodes on paths are ahead of `time`.
+    /// How many seconds the nodes that follow a flight path are ahead of `time`.
     path_time_offset: f64,
     interpolation: StepInterpolation,
 
@@ -182,13 +183,13 @@ impl World {
         self.time - self.interpolation.lag
     }
 
-    /// Advances the time, and moves the nodes that have a path along it.
+    /// Advances the time, and moves each node that has a flight path along that path.
     pub fn advance(&mut self, seconds: f64) {
         self.time += seconds;
         self.update_path_nodes();
     }
 
-    /// Moves the nodes that have a path forwards or back along it, while no time passes.
+    /// Moves each node that has a flight path forwards or back along it, while no time passes.
     pub fn scrub_paths(&mut self, seconds: f64) {
         self.path_time_offset += seconds;
         self.update_path_nodes();

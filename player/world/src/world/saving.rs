@@ -53,7 +53,8 @@ impl SavedAnimationState {
                 .is_none_or(|pose| setup.graph.clip_set.accepts_pose(pose))
     }
 
-    /// Starts a changed character afresh, with the saved parameters and in the state of the same
+    /// Makes a new state for a character whose animator or rig has changed since it was saved. It
+    /// keeps the saved parameters, and starts in the animator's state that has the saved state's
     /// name.
     fn migrate(&self, setup: &CharacterSetup, to_world: &DAffine3) -> CharacterState {
         let saved_name = self

@@ -82,8 +82,9 @@ impl World {
         })
     }
 
-    /// The box that the default camera frames. It is the [`Self::initial_bounds`], or their middle
-    /// if the terrain is too large to be seen whole.
+    /// The box that the default camera frames. It is the [`Self::initial_bounds`]. If those are
+    /// wider than one of the terrain's coarsest tiles, it is a square in their middle, half a tile
+    /// wide.
     pub fn framing_bounds(&self) -> Bounds {
         let bounds = self.initial_bounds();
         let tile_size = self
