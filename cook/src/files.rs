@@ -1,4 +1,8 @@
 //! Opening packs, writing outputs and handling paths, for every command.
+//!
+//! A pack's *bases* are the packs that it builds on. *Mounting* a pack adds its assets, which
+//! replace earlier ones of the same name. *Linking* expands the inputs' scenes and models into one
+//! flat scene.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -24,7 +28,7 @@ pub fn open_library(path: &Path, mounts: &[PathBuf]) -> Result<Library, FileErro
     Library::open(path, mounts, Arc::new(cookhouse_cache::object_path))
 }
 
-/// Opens one file's table, whether or not its bases are there.
+/// Opens one file's list of assets, whether or not its bases are there.
 pub fn open_pack_file(path: &Path) -> Result<PackFile, FileError> {
     PackFile::open(path, Arc::new(cookhouse_cache::object_path))
 }

@@ -65,9 +65,10 @@ pub enum ReasonKind {
     Input,
     /// A former name.
     Alias,
-    /// A mesh, whose proxy probe volumes trace.
+    /// A mesh. Its proxy is the coarse copy that probe volumes trace rays against.
     Proxy,
-    /// A scene that was found in an input folder, and that nothing places in this form.
+    /// A scene that was found in an input folder, and that nothing places at the scale that it was
+    /// cooked for.
     Prefab,
     /// An asset that nothing in the mounted packs uses.
     Unused,
@@ -110,9 +111,9 @@ struct UserGraph<'a> {
 /// An asset that depends on those that were asked about, or is one of them.
 struct Reached<'a> {
     asset: AssetEntry<'a>,
-    /// The number of uses that lead to the nearest of those assets.
+    /// The length of the shortest chain of uses from this asset to one that was asked about.
     depth: usize,
-    /// The first of those uses.
+    /// The next asset in that chain, or `None` if this one was asked about.
     next: Option<AssetId>,
 }
 

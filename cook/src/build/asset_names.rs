@@ -28,7 +28,8 @@ const MATERIAL_SETTINGS: &[&str] = &[
 pub(super) struct ModelNames {
     pub(super) meshes: Vec<AssetName>,
     pub(super) deformables: Vec<AssetName>,
-    /// These apply only to embedded images, and lack the qualifiers that each use adds.
+    /// Only the names of embedded images are used. They lack the qualifiers, such as `?normal`,
+    /// that each material slot adds.
     pub(super) images: Vec<AssetName>,
     pub(super) materials: Vec<AssetName>,
     pub(super) clips: Vec<AssetName>,
@@ -42,7 +43,7 @@ impl ModelNames {
             name.with(planned.variation.within(settings))
         };
         let mut names = Self::default();
-        // Meshes choose their names first, as only theirs have no folder.
+        // Meshes choose their names first, as only theirs have no prefix such as `material/`.
         for (label, _) in &record.meshes {
             let folder = if label.is_empty() { "mesh" } else { "" };
             names.meshes.push(next(folder, label, MESH_SETTINGS));

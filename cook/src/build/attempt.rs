@@ -23,7 +23,8 @@ pub(super) struct Attempt {
     pub(super) steps: Vec<FinishedStep>,
     pub(super) pending: Vec<Pending>,
     pub(super) spans: Vec<Span>,
-    /// This is present if the attempt failed, and the build is to keep going.
+    /// The sources to replace with placeholders in the next run. This is present if the attempt
+    /// failed under `--keep-going`.
     broken: Option<BrokenSources>,
 }
 
@@ -61,6 +62,7 @@ impl Attempt {
         Ok(())
     }
 
+    /// Runs one attempt. With `broken`, those sources and any missing ones get placeholders.
     fn run_without(
         broken: Option<BrokenSources>,
         options: &BuildOptions,
@@ -105,7 +107,8 @@ impl Attempt {
                 .failed
                 .push("there are warnings, and the build is strict".into());
         }
-        // These are added after the strict check, because they must not fail a strict build.
+        // Warnings about project patterns that match nothing are added after the strict check,
+        // because they must not fail a strict build.
         let unmatched = std::mem::take(&mut rules.unmatched_patterns);
         report.warnings.extend(rules.unwaived(unmatched));
         let mut broken = None;

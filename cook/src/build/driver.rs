@@ -56,6 +56,7 @@ pub fn build(options: &BuildOptions, mut progress: impl FnMut(Progress)) -> Resu
     } else {
         journal.report_if_up_to_date(options, &hashes, &folders)
     };
+    // This build will look at few files, but the next may need the known hashes of the others.
     if up_to_date.is_some() {
         hashes.keep_unused();
     }
@@ -129,8 +130,9 @@ impl Build<'_> {
             messages.dedup();
         }
 
-        // The cache's lease protects the output's objects until the root and the journal do. Both writes may
-        // fail, as the cache may be read-only.
+        // Garbage collection spares the output's objects while this build holds its lease on them.
+        // Afterwards it spares them because the root and the journal record the output's path.
+        // Writing either may fail, as the cache may be read-only.
         if output_hash.is_some() && self.kind == OutputKind::Cooked {
             Root::register(self.store, &options.output).ok();
         }
@@ -141,7 +143,7 @@ impl Build<'_> {
         {
             let shortcut =
                 self.shortcut_for_journal(contents, output_hash, &report, attempt.steps.len());
-            // A journal that cannot be written only costs the next build its shortcut.
+            // Without a journal, the next build only has to look up every step again.
             self.journal
                 .replace(options, &attempt.steps, shortcut, remote_warning.is_none())
                 .ok();
@@ -183,12 +185,14 @@ impl Build<'_> {
         Ok(())
     }
 
-    /// Project files are read only once the rules are asked about a file.
+    /// Making the rules is cheap, as they read a project file only when asked about a file below
+    /// it.
     fn project_rules(&self) -> Result<ProjectRules> {
         ProjectRules::new(&self.options.settings, self.tracker.clone())
     }
 
-    /// Opens the bases, and records them as sources, so that a change to one is noticed.
+    /// Opens the packs that the output builds on, and records them as sources, so that a change to
+    /// one is noticed.
     fn open_bases(&self) -> Result<Option<Bases>> {
         let Some(bases) = Bases::open(&self.options.bases)? else {
             return Ok(None);
@@ -313,7 +317,8 @@ impl Build<'_> {
         }
         self.store
             .touch(Kind::Journal, self.journal.scope.0, SystemTime::now());
-        // This restores a root that was lost. It may fail, as the cache may be read-only.
+        // This restores the output's garbage collection root if it was lost. It may fail, as the
+        // cache may be read-only.
         if report.up_to_date && self.kind == OutputKind::Cooked {
             Root::register(self.store, &options.output).ok();
         }

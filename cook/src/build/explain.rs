@@ -11,7 +11,7 @@ use crate::records::{Derivation, Journal, StoredResult};
 /// A step is compared with at most this many earlier steps of the same source.
 const MAX_COMPARED: usize = 64;
 
-/// Compares each pending step with the steps that had its source in the last build.
+/// Compares each step that would run with the last build's steps for the same source.
 pub(super) fn explain(
     pending: Vec<Pending>,
     last_build: Option<&Journal>,

@@ -13,6 +13,10 @@
 //! cooked bytes of one asset, which the cache stores as an *object*. A *recipe* names the code that
 //! bakes it, with a version. A *derivation* lists a step's recipe, parameters and inputs, and its
 //! hash is the cache key. A *placement* is a model or a scene at a node of a scene file.
+//!
+//! A pack's *table* lists its assets. Each has a *name*, which is unique and derives from its
+//! source's path, and a *label*, which is what the source calls it. A *base* is a pack that the
+//! output builds on. *Linking* expands a scene's placements into one flat list of nodes.
 
 mod assembly;
 mod asset_names;

@@ -127,8 +127,8 @@ impl BuildOptions {
         Ok(self.outputs().try_for_each(|output| guard.claim(output))?)
     }
 
-    /// Refuses report names that look wrong. An option whose value was forgotten takes the next input as its
-    /// value, and would overwrite that file.
+    /// Refuses a trace, a report or a depfile whose name has the wrong extension. An option whose
+    /// value was forgotten takes the next input as its value, and would overwrite that file.
     pub(super) fn check_report_names(&self) -> Result<()> {
         for (path, what, extension) in [
             (&self.trace, "trace", "json"),

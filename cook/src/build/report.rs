@@ -29,8 +29,9 @@ pub struct BuildReport {
     pub pending: Vec<PendingStep>,
     /// For each failure, the file and the cause.
     pub failed: Vec<String>,
-    /// For each thing left out or guessed, the file and the cause; and any trouble with a cache or the executor.
-    /// Each ends with its name in brackets.
+    /// For each thing left out or guessed, the file and the cause; and any trouble with a cache or
+    /// the executor. Each ends with the name of its kind in brackets, by which a project file can
+    /// waive it.
     pub warnings: Vec<String>,
     /// The warnings that have been raised, until the waivers are applied and the rest join `warnings`.
     #[serde(skip)]

@@ -1,6 +1,10 @@
 //! Compares values as JSON, and replaces the indices in them by names.
 //!
 //! With names in place of indices, inserting an item makes one difference and not one for every later item.
+//!
+//! Two kinds of path occur here. A *pattern*, such as `layers/*/map`, selects values to rewrite:
+//! [`visit_at`], [`name_indices`] and [`remove_at`] take one. A *dotted path*, such as
+//! `nodes.Door.light`, labels a difference in the output: [`compare`] takes one.
 
 use std::collections::BTreeMap;
 
@@ -24,7 +28,8 @@ pub(super) fn digest(value: &impl Serialize) -> String {
     short_hash(ContentHash::of(&bytes))
 }
 
-/// Calls `visit` with each value at a path such as `layers/*/map`, where `*` stands for every item or field.
+/// Calls `visit` with each value that the pattern `path` selects. `*` stands for every item or
+/// field, and an empty pattern selects `value` itself.
 pub(super) fn visit_at(value: &mut Value, path: &str, visit: &mut dyn FnMut(&mut Value)) {
     if path.is_empty() {
         return visit(value);
@@ -44,7 +49,7 @@ pub(super) fn visit_at(value: &mut Value, path: &str, visit: &mut dyn FnMut(&mut
     }
 }
 
-/// Replaces each index at `path` by the name that it stands for.
+/// Replaces each index that the pattern `path` selects by the name at that index in `names`.
 pub(super) fn name_indices(value: &mut Value, path: &str, names: &[String]) {
     visit_at(value, path, &mut |leaf| {
         if let Some(index) = leaf.as_u64()
@@ -55,7 +60,12 @@ pub(super) fn name_indices(value: &mut Value, path: &str, names: &[String]) {
     });
 }
 
-/// Names the images and the graphs of a material's or a placement's overlays, and of its finishes at `finish`.
+/// Replaces the indices of images and material graphs by their names in `uses`. `value` is a
+/// material or a placement.
+///
+/// Such indices occur in *overlays*, which are layers drawn over a material, and in *finishes*,
+/// which add skin, hair or relief shading or a material graph to it. The pattern `finish` says
+/// where `value` keeps its finishes.
 pub(super) fn name_surface_uses(value: &mut Value, finish: &str, uses: &[String]) {
     name_indices(value, "overlays/*/map", uses);
     name_indices(value, "overlays/*/mask", uses);
@@ -66,7 +76,7 @@ pub(super) fn name_surface_uses(value: &mut Value, finish: &str, uses: &[String]
     });
 }
 
-/// Removes the field `key` from each object at `path`.
+/// Removes the field `key` from each object that the pattern `path` selects.
 pub(super) fn remove_at(value: &mut Value, path: &str, key: &str) {
     visit_at(value, path, &mut |object| {
         if let Some(fields) = object.as_object_mut() {
@@ -83,7 +93,8 @@ fn join(path: &str, key: &str) -> String {
     }
 }
 
-/// Adds each field in which two values differ to `changes`.
+/// Adds each field in which two values differ to `changes`. `path` is the dotted path of the two
+/// values themselves.
 pub(super) fn compare(path: &str, old: &Value, new: &Value, changes: &mut Changes) {
     if old == new {
         return;
@@ -96,6 +107,7 @@ pub(super) fn compare(path: &str, old: &Value, new: &Value, changes: &mut Change
                 compare(&join(path, key), &old[key], &new[key], changes);
             }
         }
+        // A list of numbers, such as a position or a colour, is reported whole by the last arm.
         (Value::Array(old_items), Value::Array(new_items))
             if !old_items.iter().chain(new_items).any(Value::is_number) =>
         {
@@ -107,8 +119,11 @@ pub(super) fn compare(path: &str, old: &Value, new: &Value, changes: &mut Change
     }
 }
 
-/// Leaves out the items with which both lists start and end. If one object is left of each, their
-/// fields are compared.
+/// Compares two lists, ignoring the items that they have in common at their starts and ends.
+///
+/// If each list then has one item and the old one is an object, that item is taken to have been
+/// edited, and only the fields that differ are reported. Otherwise the remaining items of both
+/// lists are reported as one change.
 fn compare_lists(path: &str, mut old: &[Value], mut new: &[Value], changes: &mut Changes) {
     while !old.is_empty() && old.first() == new.first() {
         old = &old[1..];

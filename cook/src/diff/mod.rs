@@ -1,6 +1,8 @@
 //! `cook diff`: how two packs differ, asset by asset.
 //!
-//! The tables say which assets differ, and only those are read. Nothing is linked and no base is opened.
+//! A pack's *table* lists its assets with their content hashes. The two tables thus say which
+//! assets differ, and only those are read. Placed scenes and models are not expanded, and no *base*
+//! (a pack that another builds on) is opened.
 
 mod fields;
 mod nodes;
@@ -27,7 +29,9 @@ use side::Side;
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Difference {
-    /// The kind of asset, such as `mesh`. It is `base`, `input` or `pack` for what is not a row of the table.
+    /// The kind of asset, such as `mesh`. A difference that is not about one of the pack's assets
+    /// has `base` (a pack that it builds on), `input` (an input that a base supplies) or `pack`
+    /// (the order of its input scenes).
     pub kind: &'static str,
     /// The asset's name in the new pack, or in the old one if it was removed.
     pub name: String,
@@ -131,6 +135,8 @@ fn compare_contents(old: &Side, new: &Side, pair: &Pair) -> Result<Changes, File
         let before = side::describe_row(&pair.old);
         compare("", &before, &side::describe_row(&pair.new), &mut changes);
     }
+    // The descriptions of these kinds name the assets that they use. The list of uses is only
+    // compared as well if no such description has explained the difference.
     let names_its_uses = matches!(
         pair.new.kind,
         AssetKind::Scene | AssetKind::Model | AssetKind::Material
@@ -161,7 +167,8 @@ fn compare_inputs(old: &Side, new: &Side, differences: &mut Vec<Difference>) {
     let before = old.inputs_from_bases();
     compare_sets("input", &before, &new.inputs_from_bases(), differences);
 
-    // A later scene's surroundings replace an earlier one's, so the order of the scenes matters.
+    // Scene-wide settings, such as the environment, come from the last scene that gives them, so
+    // the order of the scenes matters.
     let mut before = old.input_scenes();
     let mut after = new.input_scenes();
     let in_old: BTreeSet<String> = before.iter().cloned().collect();

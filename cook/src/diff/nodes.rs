@@ -1,8 +1,8 @@
-//! Compares two versions of a prefab, and lists the nodes that differ.
+//! Compares two versions of a prefab (a stored scene or model), and lists the nodes that differ.
 //!
-//! Nodes are grouped by their titles. Within a group, equal nodes cancel out wherever they stand, and
-//! the rest are paired in order. Inserting a node therefore makes one difference, even among
-//! thousands without names.
+//! Nodes are grouped by *title*, which is a node's name, or else what it places or draws. Within a
+//! group, equal nodes cancel out wherever they stand, and the rest are paired in order. Inserting a
+//! node therefore makes one difference, even among thousands without names.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -72,7 +72,8 @@ fn place_of(prefab: &NamedPrefab, node: u32) -> String {
     format!(" at {position}")
 }
 
-/// Only hashes are kept, as the descriptions of a million nodes would not fit in memory.
+/// Returns the group without the old and new nodes that equal each other. Nodes are compared by
+/// hash, as the descriptions of a million nodes would not fit in memory.
 fn without_equal_nodes(old: &NamedPrefab, new: &NamedPrefab, group: &Group) -> Group {
     let mut unmatched: HashMap<String, Vec<u32>> = HashMap::new();
     for &node in group.old.iter().rev() {

@@ -13,6 +13,7 @@ pub(super) enum Match {
     Name,
     /// Their bytes are equal, and so is what they use.
     Content,
+    /// Their sources call them the same. This is tried only if the packs share no asset name.
     Label,
 }
 
@@ -67,7 +68,8 @@ impl<'a> Pairing<'a> {
         renamed.map(|pair| (pair.old.id, pair.new.name)).collect()
     }
 
-    /// Pairs the remaining assets that have one kind and one key, in the order of their names.
+    /// Pairs each unpaired old asset with an unpaired new one that has the same kind and the same
+    /// key. If several fit, they are paired in the order of their names.
     fn pair_by<K: Eq + Hash>(
         &mut self,
         matched_by: Match,
@@ -129,7 +131,8 @@ fn unique_labels<'a>(assets: &[AssetEntry<'a>]) -> HashMap<AssetId, &'a str> {
 }
 
 /// Hashes each asset's bytes with what it uses, as two models can have equal bytes and different
-/// meshes. A use that is among `assets` counts by its own hash, and any other by its new name.
+/// meshes. A used asset that is among `assets` contributes its own hash. Any other contributes the
+/// id of its name in the new pack.
 fn content_hashes(
     assets: &[AssetEntry],
     new_names: &HashMap<AssetId, &str>,
@@ -141,6 +144,7 @@ fn content_hashes(
     // Scenes nest to any depth, so this depth-first search keeps its own stack.
     let mut stack: Vec<&AssetEntry> = assets.iter().collect();
     while let Some(asset) = stack.pop() {
+        // An asset is popped twice: first to push what it uses, and then to be hashed.
         if opened.insert(asset.id) {
             stack.push(asset);
             let unopened = asset.uses.iter().filter(|id| !opened.contains(id));

@@ -1,4 +1,7 @@
 //! Describes a stored scene or model as JSON, with names in place of all indices.
+//!
+//! A *use index* is a position in the list of the assets that this one uses. Strings such as
+//! `layers/*/map` are patterns for [`visit_at`].
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -31,7 +34,8 @@ pub(super) struct NamedPrefab {
     animators: Vec<String>,
     skins: Vec<String>,
     profiles: Vec<String>,
-    /// The parts of other lists that belong to each node, by the name of the field that shows them.
+    /// For each node, the items that the prefab stores in separate lists but that belong to that
+    /// node, such as decals. They are keyed by the field under which the diff shows them.
     components: HashMap<u32, BTreeMap<&'static str, Vec<Value>>>,
 }
 
@@ -60,6 +64,8 @@ impl NamedPrefab {
         let scene = &self.prefab.scene;
         let mut components: HashMap<u32, BTreeMap<_, Vec<_>>> = HashMap::new();
         let mut add = |node, field, mut value: Value| {
+            // The item is shown under its node, and the node's index shifts when another is
+            // inserted.
             remove_at(&mut value, "", "node");
             remove_at(&mut value, "room", "node");
             let fields = components.entry(node).or_default();
@@ -163,6 +169,7 @@ impl NamedPrefab {
         for path in ["asset", "clips/*"].into_iter().chain(shapes) {
             name_indices(&mut fields, path, &self.uses);
         }
+        // Each item of `finishes` is a pair of a material's name and the finish.
         name_surface_uses(&mut fields, "finishes/*/1", &self.uses);
         name_indices(&mut fields, "character/animator", &self.animators);
         visit_at(&mut fields, "collision/set_of_copy", &mut |table| {
@@ -206,6 +213,7 @@ impl NamedPrefab {
         for path in TERRAIN_USES {
             name_indices(&mut fields["terrain"], path, &self.uses);
         }
+        // Each model is a list of pairs of a mesh's use and its transform.
         self.name_mesh_uses(&mut fields, "terrain/scatters/*/models/*/*/0");
         fields
     }

@@ -10,7 +10,7 @@ use super::fields::{name_indices, name_surface_uses, short_hash};
 use crate::inspect::{NameTable, header_fields};
 
 pub(super) struct Side<'a> {
-    /// The pack alone, without its bases.
+    /// The pack alone, without its bases, which are the packs that it builds on.
     pub(super) library: &'a Library,
     names: NameTable<'a>,
     /// The names that the new pack gives to renamed assets. Users of such an asset refer to it by
@@ -40,7 +40,7 @@ impl<'a> Side<'a> {
         }
     }
 
-    /// The name for each of an asset's use indices.
+    /// The names of the assets that `asset` uses, in the order in which its artefact indexes them.
     pub(super) fn uses(&self, asset: &AssetEntry) -> Vec<String> {
         asset.uses.iter().map(|&id| self.name(id)).collect()
     }
@@ -74,12 +74,12 @@ impl<'a> Side<'a> {
     }
 }
 
-/// What the table alone says of an asset's bytes.
+/// The size and the hash of an asset's bytes, which are known without reading them.
 pub(super) fn describe_row(asset: &AssetEntry) -> Value {
     json!({ "bytes": asset.artefact.bytes, "content": short_hash(asset.artefact.hash) })
 }
 
-/// An asset's row, and its summary from `cook inspect`.
+/// The fields of [`describe_row`], and the asset's summary from `cook inspect`.
 pub(super) fn describe_header(side: &Side, asset: &AssetEntry) -> Result<Value, FileError> {
     let mut fields = header_fields(side.library, asset)?;
     if let (Value::Object(fields), Value::Object(row)) = (&mut fields, describe_row(asset)) {

@@ -19,7 +19,8 @@ use super::{PoseTime, gltf, raw};
 pub struct AssetExport {
     /// The level of detail, which is the full detail by default.
     pub detail: Detail,
-    /// Any pose but the default flattens the asset, as [`super::export_posed_mesh`] does.
+    /// Any pose but the default flattens the asset into one list of triangles, as
+    /// [`super::export_posed_mesh`] does.
     pub pose_time: PoseTime,
 }
 
@@ -96,8 +97,8 @@ fn export_scene(
     })
 }
 
-/// A scene that shows a pack's first mesh. Materials belong to a mesh's users, so each part gets a
-/// plain one.
+/// A scene that shows `asset`, which must be the first mesh of the linked pack. A mesh stores no
+/// materials, as the nodes that use it supply them, so each submesh gets a plain one.
 fn scene_of_mesh(library: &Library, asset: &AssetEntry) -> Result<Scene> {
     let (mesh, _) = library.read(asset, Mesh::open)?;
     let mut scene = Scene::default();

@@ -1,4 +1,6 @@
 //! One level of detail of a mesh, as indexed triangles.
+//!
+//! A *cut* is one consistent selection of clusters from a mesh's level-of-detail hierarchy.
 
 use std::collections::HashMap;
 

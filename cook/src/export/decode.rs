@@ -30,7 +30,7 @@ pub(super) fn is_normal_map(format: TextureFormat) -> bool {
     matches!(format, TextureFormat::Bc5 | TextureFormat::Rg8)
 }
 
-/// The greatest value in the largest mip, or 1 if that is greater.
+/// The greatest colour value in the largest mip, but at least 1.
 pub(super) fn peak_value(shape: TextureShape, mip: &[u8]) -> Result<f32> {
     let mut peak = 1.0_f32;
     if is_hdr(shape.format)? {

@@ -13,7 +13,8 @@ const MAX_TRIANGLES: u64 = 100_000_000;
 pub enum Detail {
     /// The coarsest cut within a tolerance.
     Within(Tolerance),
-    /// The finest uniform cut that has at most this many triangles, or else the coarsest there is.
+    /// The finest cut that has at most this many triangles and allows the same error everywhere, or
+    /// else the coarsest cut there is.
     Triangles(u64),
 }
 

@@ -53,7 +53,7 @@ pub fn export_posed_mesh(
     export_flattened(pack, &pack.manifest().scene, output, detail, pose_time)
 }
 
-/// `scene` indexes the lists of `pack`.
+/// The mesh indices in `scene` refer to the manifest of `pack`.
 pub(super) fn export_flattened(
     pack: &Pack,
     scene: &Scene,

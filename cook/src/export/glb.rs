@@ -1,4 +1,5 @@
-//! A flattened scene as binary glTF, with a primitive for each surface. Materials keep their factors, not their textures.
+//! Writes a scene's world-space triangles as binary glTF, with a primitive for each material.
+//! Materials keep their factors, but not their textures.
 
 use std::io::{self, Write};
 

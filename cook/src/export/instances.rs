@@ -28,7 +28,8 @@ pub(super) struct Instances<'a> {
 }
 
 impl<'a> Instances<'a> {
-    /// `scene` indexes the lists of `pack`, and `posed` replaces its nodes.
+    /// The mesh indices in `scene` refer to the manifest of `pack`. `posed` replaces the scene's
+    /// nodes.
     pub(super) fn new(
         pack: &Pack,
         scene: &'a Scene,
@@ -59,8 +60,8 @@ impl<'a> Instances<'a> {
             .get(instance.deform.as_ref()?.mesh as usize)
     }
 
-    /// Of a model's authored levels of detail, keeps the one that the eye would see, or the finest if there is
-    /// no eye.
+    /// The instances to export. Of a model's authored levels of detail, it keeps the one that would
+    /// be drawn from `tolerance.eye`, or the finest if the tolerance does not depend on distance.
     pub(super) fn visible(
         &self,
         tolerance: Tolerance,

@@ -8,8 +8,9 @@ use cookhouse_outputs::{Guard, write_verbatim};
 
 pub(super) fn export(library: &Library, asset: &AssetEntry, output: &Path) -> Result<()> {
     let (bytes, _) = library.read(asset, RawFile::read)?;
-    // The export equals its source and has no mark, so the guard may take an earlier one for the
-    // source. A file that is right already needs no writing.
+    // Other exports carry a mark by which the guard tells them from sources. This one equals its
+    // source, so the guard could refuse to replace an earlier export. Returning early when the file
+    // is right already avoids that, unless the output is the source itself.
     let is_at_source_path = output
         .canonicalize()
         .is_ok_and(|path| path.ends_with(asset.name));

@@ -12,7 +12,8 @@ use super::decode::encode_png;
 use super::not_found::not_found;
 
 /// Writes the texture called `name`, or else the pack's only one, and returns its name. `name` is
-/// what the source calls a texture of the linked scene, or else an asset's name.
+/// first looked up among the names that the sources give the scene's textures, and then among asset
+/// names such as `art/wall.png`.
 pub fn export_texture(pack: &Pack, output: &Path, name: Option<&str>) -> Result<String> {
     let library = pack.library();
     let textures = &pack.manifest().textures;

@@ -16,7 +16,8 @@ use super::summary::{
 };
 
 impl PackSummary {
-    /// Adds an asset to the list of its kind, if there is one. `name` is what the scene calls it.
+    /// Adds an asset to the summary's list for its kind, such as `meshes`, if there is such a list.
+    /// `name` is what the scene calls it.
     pub(super) fn add_header(
         &mut self,
         library: &Library,
@@ -133,6 +134,7 @@ impl Header<'_> {
             tracks: clip.tracks.len(),
             error: clip.error,
             speed: clip.gait.speed,
+            // A phase of 1 is the end of the clip's first cycle.
             travel: clip.gait.root_motion(1.0).translation.length() as f32,
             contacts: clip.gait.contacts,
             bytes: self.asset.artefact.bytes,

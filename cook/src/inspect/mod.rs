@@ -28,7 +28,8 @@ pub fn inspect(pack: &Pack) -> Result<PackSummary, FileError> {
 
 /// Summarises a `.pack` or `.cooked` file. Repeated placements are counted, and not expanded.
 ///
-/// If a base is absent, the summary has only the pack's own assets, and a warning.
+/// If a base (a pack that this one builds on) is absent, the summary has only the assets in this
+/// file, and a warning.
 pub fn inspect_file(path: &Path, options: &OpenOptions) -> Result<PackSummary, FileError> {
     let library = match open_library(path, &options.mounts) {
         Ok(library) => library,
@@ -43,7 +44,7 @@ pub fn inspect_file(path: &Path, options: &OpenOptions) -> Result<PackSummary, F
         Some(name) => {
             let asset = library.resolve(name)?;
             if !matches!(asset.kind, AssetKind::Scene | AssetKind::Model) {
-                // Linking words the refusal, as it does for the player.
+                // Linking fails here, with the same message that the player would give.
                 return inspect(&Pack::link_named(&library, name)?);
             }
             vec![asset.id]
@@ -100,7 +101,7 @@ fn summarise_without_bases(path: &Path, cause: &FileError) -> Result<PackSummary
     let library = Library::new(open_pack_file(path)?);
     let mut summary = table::summarise(&library);
     for asset in library.main().assets() {
-        // An asset may share its bytes with one of the absent base.
+        // An asset's bytes may be stored in the absent base, and then its header cannot be read.
         if asset.kind != AssetKind::Alias && library.artefact(asset.artefact.hash).is_some() {
             summary.add_header(&library, &asset, asset.label)?;
         }

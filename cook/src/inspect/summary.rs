@@ -9,7 +9,8 @@ use serde::Serialize;
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct PackSummary {
-    /// Whether the scene could be linked. If a base is absent it cannot, and its counts are all 0.
+    /// Whether the scene could be linked, which expands everything that it places. That fails if a
+    /// pack in `bases` is absent, and the scene's counts are then all 0.
     pub linked: bool,
     /// Nodes in the scene.
     pub nodes: usize,
@@ -45,7 +46,8 @@ pub struct PackSummary {
     pub fonts: Vec<FontSummary>,
     /// The settings that the cook guessed where a source was ambiguous.
     pub guesses: Vec<Guess>,
-    /// The pack's own table, in the order of the names. It has nothing of a base or a mounted pack.
+    /// The assets in this pack file, sorted by name. Those of its bases and of further mounted
+    /// packs are not listed.
     pub assets: Vec<AssetSummary>,
     /// The packs that must be mounted before this one.
     pub bases: Vec<BaseSummary>,
@@ -55,7 +57,7 @@ pub struct PackSummary {
     pub warnings: Vec<String>,
 }
 
-/// One row of a pack's table.
+/// One of the assets that a pack file lists.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct AssetSummary {
@@ -65,7 +67,8 @@ pub struct AssetSummary {
     pub id: String,
     /// The kind of asset, such as `mesh`.
     pub kind: &'static str,
-    /// The artefact's size. Assets with equal content each give it, but it is stored once.
+    /// The artefact's size. Assets with equal content each report the full size, although the bytes
+    /// are stored once.
     pub bytes: u64,
     /// The names of the assets that it refers to directly, each once.
     pub uses: Vec<String>,
@@ -212,7 +215,8 @@ pub struct ClipSummary {
     pub speed: f32,
     /// The metres that its root travels.
     pub travel: f32,
-    /// For the left and the right foot, the phases between which it is planted.
+    /// For the left and the right foot, the intervals in which it is planted, as fractions of the
+    /// clip's cycle. The last may end past 1, in the next cycle.
     pub contacts: [Vec<[f32; 2]>; 2],
     /// The size in the pack.
     pub bytes: u64,

@@ -1,4 +1,9 @@
-//! Lists a pack's own table, with names in place of ids.
+//! Lists the assets that one pack file declares, with names in place of ids.
+//!
+//! A pack's *table* has a row for each of its assets: the name, the kind, the hash and size of its
+//! bytes, and the ids of the assets that it uses. A *base* is another pack that it builds on, and
+//! that must be mounted before it. A base's assets are not in this table, but the pack records the
+//! names of those that it refers to.
 
 use std::collections::{HashMap, HashSet};
 
@@ -6,9 +11,11 @@ use cookhouse_formats::pack::{AssetId, Library, PackFile};
 
 use super::summary::{AssetSummary, BaseSummary, PackSummary};
 
-/// Finds the names of the assets that a library's packs refer to, even if their bases are absent.
+/// Finds the name of any asset that the mounted packs refer to, even if the base that holds it is
+/// absent.
 pub(crate) struct NameTable<'a> {
     library: &'a Library,
+    /// The names that the open packs record for the assets that they need from their bases.
     in_bases: HashMap<AssetId, &'a str>,
 }
 
@@ -42,7 +49,8 @@ impl<'a> NameTable<'a> {
     }
 }
 
-/// Returns a summary that has only what the table of the library's main pack says.
+/// Fills in the assets, the inputs and the bases of the pack that was opened. It reads no artefact,
+/// and lists no asset of a base or of a further mounted pack.
 pub(super) fn summarise(library: &Library) -> PackSummary {
     let names = NameTable::new(library);
     let pack = library.main();

@@ -1,7 +1,9 @@
-//! Makes a patch by walking the new file: its table, and then each gap and artefact.
+//! Makes a patch by walking the new file: its table of assets, and then each artefact and the
+//! padding before it.
 //!
-//! The tables only suggest where to look. Bytes are compared before they are copied, so a patch is
-//! right even if the old pack's artefacts are damaged.
+//! The two packs' tables only suggest where to look. Bytes are compared before they are copied, so
+//! a patch is right even if the old pack's artefacts are damaged. A *piece* is the stretch of an
+//! artefact that one instruction writes.
 
 use std::fmt;
 use std::io::{self, Write};
@@ -95,7 +97,8 @@ fn head_range(file: &InputFile, artefacts: &[StoredArtefact]) -> Range<u64> {
     0..first.map_or(file.size(), |artefact| artefact.range.start)
 }
 
-/// The part of `earlier` in which to look for `piece`, which is a part of `whole`.
+/// The part of `earlier` in which to look for `piece`. `piece` is a part of `whole` in the new
+/// file, and `earlier` is the old file's version of `whole`.
 fn search_range(piece: &Range<u64>, whole: &Range<u64>, earlier: &Range<u64>) -> Range<u64> {
     let piece_bytes = piece.end - piece.start;
     let size_change = (whole.end - whole.start).abs_diff(earlier.end - earlier.start);

@@ -82,13 +82,14 @@ const COPY: u8 = 0;
 const INSERT: u8 = 1;
 const DELTA: u8 = 2;
 
-/// Writes the next bytes of the new file.
+/// One step of a patch, which gives the next bytes of the new file.
 pub(super) enum Instruction {
-    /// They equal this range of the old file.
+    /// The bytes equal this range of the old file.
     Copy(Range<u64>),
-    /// They are given as they are.
+    /// The bytes are stored in the instruction.
     Insert(Vec<u8>),
-    /// They are a zstd frame whose prefix is the range `reference` of the old file.
+    /// The bytes are a zstd frame, compressed against the range `reference` of the old file.
+    /// `bytes` is their size after decompression.
     Delta {
         bytes: u64,
         reference: Range<u64>,

@@ -44,7 +44,8 @@ pub(super) fn find_matches<'a>(
         by_hash.or_else(|| artefact.assets.iter().find_map(by_name))
     };
     let mut matches: Vec<_> = new.iter().map(by_hash_or_name).collect();
-    // An asset may have been both edited and renamed, as are those of a pack of version 1.
+    // An asset may have been both edited and renamed, so the rest are matched by what their sources
+    // call them, and then by kind alone. Assets of a pack in format version 1 need this too.
     match_leftovers(old, new, &mut matches, |asset| (asset.kind, asset.label));
     match_leftovers(old, new, &mut matches, |asset| asset.kind);
     matches
@@ -95,8 +96,9 @@ fn group<'a, K: Eq + Hash>(
     groups
 }
 
-/// Returns pairs of an old and a new index. The members of the smaller group choose, so that one
-/// renamed asset finds its match among many that were added or removed.
+/// Returns pairs of an old and a new index. Each member of the smaller group takes the remaining
+/// member of the other that is nearest in size. One renamed asset thus finds its match among many
+/// that were added or removed.
 fn pair_by_size(mut old: BTreeSet<Candidate>, mut new: BTreeSet<Candidate>) -> Vec<(usize, usize)> {
     let mut pairs = Vec::new();
     if old.len() <= new.len() {

@@ -55,7 +55,9 @@ impl UsedStep {
 pub(crate) struct Shortcut {
     /// The hash of the options and of the cooker itself.
     pub(crate) fingerprint: ContentHash,
+    /// Each query that the build made about its sources, with the answer.
     pub(crate) observations: Vec<Observation>,
+    /// The hash of the output file.
     pub(crate) output: ContentHash,
     /// The objects that a `.cooked` output points to.
     pub(crate) objects: Vec<ContentHash>,

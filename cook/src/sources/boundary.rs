@@ -46,8 +46,9 @@ impl Boundary {
     }
 }
 
-/// A model in `~/Downloads` or `/tmp` must not reach all of the user's files, so sibling folders do
-/// not count if the parent is the root or contains the home folder.
+/// Whether `file` is below `folder` or below its parent. A model in `~/Downloads` or `/tmp` must
+/// not reach all of the user's files, so the parent does not count if it is the root or contains
+/// the home folder.
 fn is_in_or_beside(file: &Path, folder: &Path) -> bool {
     match folder.parent() {
         Some(parent) if !is_root_or_contains_home(parent) => file.starts_with(parent),

@@ -63,8 +63,9 @@ fn input_error(path: &Path, cause: impl std::fmt::Display) -> Result<InputFile, 
     Err(format!("{}: {cause}", path.display()))
 }
 
-/// The link by which a depth-first search has left the project, while it is at or below that link. A raw file
-/// is shipped whatever it holds, so a link in a download must not supply one.
+/// Remembers the symbolic link by which a depth-first search has left the project, for as long as
+/// the search is at or below that link. A raw file is shipped whatever it holds, so a link in a
+/// download must not supply one.
 #[derive(Default)]
 struct OutsideLink {
     path: Option<PathBuf>,
@@ -178,6 +179,7 @@ impl Listing {
         for file in &self.files {
             key = match file {
                 Ok(input) => key.bytes(input.path.as_os_str().as_encoded_bytes()),
+                // The empty item keeps a message from hashing like a path.
                 Err(message) => key.bytes(b"").bytes(message.as_bytes()),
             };
         }

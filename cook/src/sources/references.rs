@@ -43,7 +43,8 @@ fn alternatives(files: &[PathBuf]) -> String {
     names.join(" or ")
 }
 
-/// The files that the most literal search finds. There are none if the reference is missing.
+/// The files that the first successful search mode finds. There are none if the reference is
+/// missing.
 struct Matches {
     files: Vec<PathBuf>,
     mode: SearchMode,
@@ -115,6 +116,8 @@ impl ModelReferences<'_> {
         Ok(files.pop())
     }
 
+    /// The folder just above the model's is always searched. A higher one must be within the
+    /// model's [`Boundary`].
     fn may_search_above(&self, levels: u8) -> bool {
         let folder = self.tracker.canonical(&folder_above(self.model, levels));
         levels == 1 || self.boundary.allows(self.tracker, self.model, &folder)

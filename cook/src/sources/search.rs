@@ -24,7 +24,8 @@ const IMAGE_FOLDERS: [&str; 6] = [
 /// No file system takes a longer path.
 const MAX_PATH_BYTES: usize = 32_767;
 
-/// No more paths than this are followed at once. Two already make a reference ambiguous.
+/// A name can fit several entries that differ only in letter case. At most this many alternatives
+/// are followed at once, as two already make a reference ambiguous.
 const MAX_BRANCHES: usize = 8;
 
 /// A way to search for the file that a model references. The modes go from the most literal to the
@@ -90,7 +91,8 @@ fn is_network_path(path: &str) -> bool {
     matches!(path.as_bytes(), [b'/' | b'\\', b'/' | b'\\', ..])
 }
 
-/// Where a path starts, if its first name is not a drive.
+/// The folder from which a path is followed: the file system's root if it starts with a slash, and
+/// otherwise `folder`.
 fn base_of<'p>(folder: &'p Path, path: &str) -> &'p Path {
     if path.starts_with(['/', '\\']) {
         Path::new("/")

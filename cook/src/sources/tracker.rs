@@ -67,7 +67,8 @@ fn paths_digest(paths: &[PathBuf]) -> Option<Digest> {
     Some(key.finish().0)
 }
 
-/// A missing file has one spelling too, because its placeholder takes its name.
+/// A path with its links and `..` resolved. A missing file's path is normalised too, because a
+/// placeholder is named after it.
 fn canonical(path: &Path) -> PathBuf {
     path.canonicalize()
         .or_else(|_| cookhouse_outputs::normalize(path))

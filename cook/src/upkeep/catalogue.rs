@@ -1,4 +1,8 @@
 //! Lists the entries of a cache, the references between them, and when each was last used.
+//!
+//! An *object* holds an artefact's bytes, and a *result* holds a step's outcome and names its
+//! object. A [`Journal`] lists the results that one build used, and a [`Root`] gives the path of a
+//! `.cooked` file. An entry is *live* if an existing `.cooked` file needs it.
 
 use std::collections::{HashMap, HashSet};
 use std::io;
@@ -106,7 +110,8 @@ impl BuildRecord {
 impl Catalogue {
     /// Lists the results and objects. A collector reads the builds later, once it holds the cache's lock.
     pub(super) fn read_steps(store: &Store) -> io::Result<Self> {
-        // Objects are stored before their results, so they are listed after them.
+        // A build stores an object before its result. Listing the results first therefore finds
+        // none whose object is missed.
         let results = store
             .entries(Kind::Result)?
             .into_par_iter()

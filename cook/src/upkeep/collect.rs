@@ -55,7 +55,8 @@ pub fn collect(cache: &Path, options: &CollectOptions) -> Result<Collected> {
 
 fn collect_store(store: &Store, options: &CollectOptions) -> std::io::Result<Collected> {
     let steps = Catalogue::read_steps(store)?;
-    // A build writes its journal before its lease ends, so reading leases and then journals misses neither.
+    // A running build protects its objects with a lease, and writes its journal before that lease
+    // ends. Reading the leases first and the journals second therefore misses no build.
     let lock = match store.lock_for_collection() {
         Ok(lock) => Some(lock),
         // A dry run also works where it cannot take the lock, as on a read-only cache.

@@ -21,7 +21,8 @@ pub struct PlayManifest {
     _lease: Lease,
 }
 
-/// Leases hold digests, so a running player leases the digest of its `.cooked` file's name.
+/// A lease tells garbage collection what a running process uses. It can hold only digests, so a
+/// running player leases the digest of its `.cooked` file's name.
 fn lease_token(name: &OsStr) -> Digest {
     Digest::of(name.as_encoded_bytes())
 }

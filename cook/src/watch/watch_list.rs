@@ -15,7 +15,8 @@ pub(super) struct WatchList {
     /// The folders to watch, parents first. Some may not exist yet.
     pub(super) folders: BTreeSet<PathBuf>,
     /// The files that the build used or looked for, and each folder and link on the way to them. An
-    /// event may spell a name in another letter case, so these have the form for matching.
+    /// event may spell a name in another letter case, so these are normalised by
+    /// [`path_for_matching`].
     entries: HashSet<String>,
     /// The folders that the build searched, in which any new name may matter.
     searched: HashSet<PathBuf>,
@@ -62,7 +63,7 @@ impl WatchList {
                 list.add_searched(&root.join(folder));
             }
         }
-        // The cache may lie in an input folder. It is left out, unless the sources lie in it in turn.
+        // The cache may lie in an input folder. It is not watched, unless an input lies inside it.
         if let Ok(cache) = options.cache.canonicalize()
             && !options
                 .inputs

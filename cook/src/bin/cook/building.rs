@@ -146,7 +146,8 @@ fn player_program() -> Result<PathBuf> {
     })
 }
 
-/// A panic on a worker is reported as its step's failure, with the file's name, so the default message is hidden.
+/// A panic on a worker is reported as its step's failure, with the file's name, so the default
+/// message is hidden.
 pub(crate) fn silence_worker_panics() {
     let default_hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {

@@ -41,6 +41,7 @@ fn print_text(report: &PacksReport) -> Result<()> {
             "{}: {} assets, {} bytes",
             pack.output, pack.assets, pack.bytes
         );
+        // A pack's bases are the packs that it builds on.
         if !pack.bases.is_empty() {
             line += &format!(", on {}", pack.bases.join(" and "));
         }

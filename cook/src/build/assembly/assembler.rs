@@ -38,10 +38,11 @@ impl<'a> Assembler<'a> {
         }
     }
 
-    /// Adds an asset unless it is there already, and returns its name.
+    /// Adds an asset unless it is there already, and returns the name that it got.
     ///
-    /// Qualifiers tell the usual ways of cooking a source apart. If two that they do not cover give
-    /// different bytes, as one image in a glTF and in an FBX can, the later gets `~2` after its name.
+    /// A name's qualifiers, such as `?normal`, tell apart the usual ways of cooking one source. Two
+    /// different assets can still want the same name, as when a glTF and an FBX use one image. The
+    /// one that is added later then gets `~2` after its name.
     pub(super) fn add(&mut self, wanted: String, record: AssetRecord) -> String {
         let mut name = wanted.clone();
         for number in 2.. {
@@ -96,7 +97,8 @@ impl<'a> Assembler<'a> {
     }
 }
 
-/// The list of what one asset uses, which its artefact indexes.
+/// The assets that one asset refers to. Its artefact stores each reference as a position in this
+/// list, which is called a *use index*.
 #[derive(Default)]
 pub(super) struct Uses {
     ids: Vec<AssetId>,

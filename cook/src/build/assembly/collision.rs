@@ -9,7 +9,8 @@ use super::assembler::{Assembler, Uses};
 use crate::build::asset_names::shape_names;
 use crate::build::steps::{BodyOwner, CookedShapes};
 
-/// Returns `None` if the owner has no body, or its model has no collision.
+/// Returns `None` if the placement or standalone model `owner` has no rigid body, or if its model
+/// has no collision shape.
 pub(super) fn add_collision(
     assembler: &mut Assembler,
     owner: BodyOwner,

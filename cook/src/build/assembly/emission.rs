@@ -37,8 +37,11 @@ fn is_emissive(material: &Material) -> bool {
     material.emissive != [0.0; 3] && !material.unlit
 }
 
-/// Returns the lights of the plan's model at `index`, as children of its emissive nodes, and marks
-/// the materials whose emission they stand for. The nodes index the model's own lists.
+/// Returns the lights of the plan's model at `index`, as children of its emissive nodes. It sets
+/// `has_lights` on each material whose emission those lights stand for.
+///
+/// The mesh and material indices in `nodes` must still refer to the model's own lists, and not yet
+/// be use indices.
 pub(super) fn fit_lights(
     assembler: &mut Assembler,
     index: usize,

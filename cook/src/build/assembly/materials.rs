@@ -58,6 +58,7 @@ pub(super) fn add_textures(
             let name = name.with(&texture.qualifiers);
             let id = assembler.add_cooked(&name, AssetKind::Texture, &label, texture.key);
             texture_use.texture = textured.uses.index_of(id);
+            // An index past the end means that no earlier slot of this material uses the texture.
             if texture_use.texture as usize == textured.textures.len() {
                 textured
                     .textures
@@ -97,7 +98,8 @@ pub(super) fn add_material(
     Ok(assembler.add_encoded(&name, AssetKind::Material, &material.name, uses, artefact))
 }
 
-/// The means of a material's colour, its opacity and its emission.
+/// The mean texel of each of a material's colour, opacity and emission maps, which probe volumes
+/// use in place of the textures. A missing map counts as white.
 fn mean_texels(assembler: &mut Assembler, textured: &TexturedMaterial) -> Result<MeanTexels> {
     let mut mean = |slot| match textured.material.textures.get(&slot) {
         Some(texture_use) => {

@@ -29,7 +29,8 @@ pub(crate) fn assemble(
     cache: &TieredCache,
 ) -> Result<(PackContents, Vec<Warning>)> {
     let mut assembler = Assembler::new(plan, cooked, cache);
-    // An image that is an input comes first, so that it gets its file's plain name.
+    // Images that are inputs are added first. If a material's texture wants the same name, it is
+    // then the one that gets a `~2`.
     let mut images = Vec::new();
     for &(index, key) in &cooked.standalone_images {
         let image = &plan.images[index];

@@ -23,7 +23,8 @@ pub(super) fn add_model(assembler: &mut Assembler, index: usize) -> Result<Asset
     prefab.scene.nodes.clone_from(&model.record.nodes);
     prefab.scene.skins.clone_from(&model.record.skins);
     prefab.guesses.clone_from(&model.record.guesses);
-    // Materials are resolved in the order in which their images happen to be analysed.
+    // Guesses are recorded in the order in which images happen to be analysed, so sorting them
+    // keeps the pack's bytes the same from build to build.
     prefab.guesses.sort();
     for mesh_use in prefab
         .scene
@@ -63,6 +64,7 @@ pub(super) fn add_model(assembler: &mut Assembler, index: usize) -> Result<Asset
         }
     }
     let clips = uses.append(add_clips(assembler, index, &names));
+    // A model has at most one skeleton, and one rig that spans all of its nodes.
     if let Some(skeleton) = &model.skeleton {
         let mut rig = Rig::new(0..prefab.scene.nodes.len() as u32, clips);
         rig.skeleton = Some(0);
@@ -110,7 +112,8 @@ impl<'a> ModelMeshes<'a> {
         }
     }
 
-    /// Adds a mesh, and its proxy if one was baked.
+    /// Adds a mesh, and its proxy if one was baked. A proxy is the coarse copy that probe volumes
+    /// trace rays against.
     fn add_mesh(&mut self, assembler: &mut Assembler, mesh: usize) -> AssetId {
         if let Some(id) = self.mesh_ids[mesh] {
             return id;

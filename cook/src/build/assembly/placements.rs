@@ -1,4 +1,7 @@
 //! Converts a scene file's placements to their stored form, and adds what they use.
+//!
+//! A *placement* is a model or a scene at a node. It may add *overlays*, which are layers drawn
+//! over its materials, and *finishes*, which give them skin, hair or relief shading or a graph.
 
 use std::collections::HashMap;
 use std::convert::Infallible;
@@ -49,7 +52,7 @@ pub(super) fn add_standalone_model(assembler: &mut Assembler, model: usize) -> R
 pub(super) struct SceneUses {
     scene: usize,
     pub(super) uses: Uses,
-    /// The use index of each of the file's graphs that has been added.
+    /// The use index of each material graph that has been added, by its index in the scene file.
     graphs: HashMap<u32, u32>,
 }
 
@@ -82,6 +85,7 @@ impl SceneUses {
             marks: written.marks,
             lod_distances: written.lod_distances,
             occludes: written.occludes,
+            // A model that the terrain spreads over itself is a prop of that scatter rule.
             prop_of: written.scatter.map(|scatter| scatter as u32),
             hidden: written.hidden.to_vec(),
             cloth: written.cloth.to_vec(),

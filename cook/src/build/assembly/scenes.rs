@@ -13,7 +13,7 @@ use crate::build::planning::PlannedScene;
 
 const EXTENSION: &str = ".scene.toml";
 
-/// The scenes that it places must have been added.
+/// Adds the plan's scene at `index`. The scenes that it places must have been added already.
 pub(super) fn add_scene(assembler: &mut Assembler, index: usize) -> Result<AssetId> {
     let planned = &assembler.plan.scenes[index];
     let file = &planned.file;

@@ -1,4 +1,5 @@
-//! Adds the terrain's artefacts. [`TerrainPart`] lists them. Its props are placements of its scene.
+//! Adds the terrain's artefacts, which [`TerrainPart`] lists. The models that are spread over the
+//! terrain are not added here, as they are placements of its scene.
 
 use std::path::PathBuf;
 
@@ -10,8 +11,8 @@ use super::assembler::{Assembler, Uses};
 use crate::build::asset_names::terrain_name;
 use crate::build::planning::TerrainPart;
 
-/// Gives the plan's scene at `index` the terrain if it declares it, and the sea bed if it has the
-/// ocean. One scene's terrain may be the bed of another's ocean.
+/// Adds the terrain to `scene` if that scene declares it, and adds the sea bed if that scene has
+/// the ocean. The two may be different scenes. `index` is the scene's index in the plan.
 pub(super) fn add_terrain(
     assembler: &mut Assembler,
     index: usize,
@@ -59,7 +60,8 @@ pub(super) fn add_terrain(
                 Some(uses.index_of(id))
             };
         layer.map = add_texture(&files.color, textures.color, LayerKind::Ground, "map");
-        // A name does not depend on the convention.
+        // An asset's name does not depend on which way its normal map's green points, so any
+        // convention will do here.
         let normal = LayerKind::Normal(Convention::Unknown);
         layer.normal = add_texture(&files.normal, textures.normal, normal, "normal");
     }
@@ -75,8 +77,9 @@ pub(super) fn add_terrain(
             TerrainPart::Heightfields => {
                 terrain.heightfields = Some(add_part(assembler, uses, part))
             }
-            // A scatter's coarser LODs come after it in the list and share its regions. Later
-            // scatters are set here too, and are overwritten when their parts are added.
+            // A scatter is a rule that spreads models over the terrain. Its coarser LODs are the
+            // scatters that follow it in the list, and they share its positions (`regions`). The
+            // loop sets unrelated later scatters too, but their own parts overwrite that.
             TerrainPart::Scatter(first) => {
                 let regions = add_part(assembler, uses, part);
                 for scatter in &mut terrain.scatters[first..] {

@@ -2,6 +2,9 @@
 //! limits.
 //!
 //! A mesh's *parts* are its submeshes, one for each material.
+//!
+//! A [`Survey`] is the scene with one node standing for many equal ones. A node's *weight* is the
+//! number that it stands for.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -115,6 +118,7 @@ pub(super) fn check_placements(plan: &Plan, cooked: &Cooked) -> Result<()> {
     let mut copies: HashMap<(usize, &[String]), u64> = HashMap::new();
     for (scene, scene_count) in plan.scenes.iter().zip(plan.scene_counts()) {
         for (placement, model) in scene.placements() {
+            // A terrain's props are counted later, by `count_placed`. Occluders are not drawn.
             if placement.scatter.is_none() && !placement.occludes {
                 let count = copies.entry((model, &placement.hidden)).or_default();
                 *count =
@@ -184,7 +188,8 @@ fn count_placed(survey: &Survey, grid: Option<&Grid>) -> PlacedCounts {
         .iter()
         .filter(|scatter| !scatter.models.is_empty())
     {
-        // The resident regions form a square, and `resident_regions` is the length of its side.
+        // A scatter spreads props over the terrain, which is divided into regions. The regions that
+        // are in memory form a square, whose side `resident_regions` gives.
         let regions = u64::from(scatter.resident_regions(grid)).pow(2);
         for slot in 0..Scatter::PLACES {
             let model = &scatter.models[scatter.model_at(slot, scatter.models.len())];

@@ -64,7 +64,8 @@ fn anchors(
     anchors
 }
 
-/// The path of the scene file that declares a linked constraint, whose names may have gained a scope.
+/// The path of the scene file that declares a constraint. Linking may have put a prefix before the
+/// name of the constraint's body, so only the end of that name is compared.
 fn file_of(plan: &Plan, linked: &Constraint) -> String {
     let is_same =
         |written: &Constraint| written.kind == linked.kind && linked.body.ends_with(&written.body);

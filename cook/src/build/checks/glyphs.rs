@@ -14,7 +14,8 @@ use crate::build::warnings::Warning;
 /// The most characters that one warning lists.
 const MAX_LISTED: usize = 10;
 
-/// Returns the warnings.
+/// Returns a warning for each scene and font, and for each line of a script, with missing
+/// characters.
 pub(super) fn check(plan: &Plan, manifest: &Manifest, cache: &TieredCache) -> Result<Vec<Warning>> {
     let Some(pack_game) = manifest
         .scene
@@ -90,8 +91,8 @@ pub(super) fn check(plan: &Plan, manifest: &Manifest, cache: &TieredCache) -> Re
     Ok(warnings)
 }
 
-/// A script's text may go to any element, so a character is certainly missing only if every font in
-/// use lacks it.
+/// A script's text may be shown in any interface element, and so in any font. A character is
+/// therefore certainly missing only if every font in use lacks it.
 fn script_warnings(
     plan: &Plan,
     fonts: &BTreeMap<&str, Font>,

@@ -32,7 +32,8 @@ pub(crate) fn before_assembly(
     placement_names::check(plan, cooked, report);
 }
 
-/// Links the pack as far as checking it needs, and returns warnings.
+/// Checks the assembled pack, and returns warnings. It links the scenes as a [`Survey`], in which
+/// one node stands for many equal ones.
 pub(crate) fn after_assembly(
     plan: &Plan,
     cooked: &Cooked,
@@ -40,7 +41,8 @@ pub(crate) fn after_assembly(
     cache: &TieredCache,
 ) -> Result<Vec<Warning>> {
     let library = Library::new(PackFile::in_memory(Path::new(""), contents));
-    // The pack has no path yet, and the cause starts with the name of the scene at fault.
+    // The pack has no path yet, so only the error's cause is kept. That starts with the name of the
+    // scene at fault.
     let survey = Survey::of(&library, &contents.inputs).map_err(|error| error.cause)?;
     let manifest = &survey.manifest;
     check_scenes_fit_together(plan, &survey)?;

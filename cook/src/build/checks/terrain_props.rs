@@ -26,8 +26,9 @@ pub(super) fn check(plan: &Plan, cooked: &Cooked, cache: &TieredCache) -> Result
     })
 }
 
-/// The grid that the terrain's props stand on. A terrain with stored heights has no such grid until
-/// a scatter is cooked.
+/// The grid of height samples that the terrain's props stand on. If the heights are cooked rather
+/// than generated in the player, the grid is read from the first scatter's artefact, and is `None`
+/// without one.
 pub(super) fn prop_grid(plan: &Plan, cooked: &Cooked, cache: &TieredCache) -> Result<Option<Grid>> {
     let Some(planned) = &plan.terrain else {
         return Ok(None);

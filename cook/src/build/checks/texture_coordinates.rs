@@ -1,4 +1,5 @@
-//! Warns of finishes that need texture coordinates, on meshes that have none.
+//! Warns of meshes that have no texture coordinates, but whose materials need them for hair or
+//! relief shading.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -12,7 +13,7 @@ use crate::build::planning::Plan;
 use crate::build::storage::TieredCache;
 use crate::build::warnings::Warning;
 
-/// Returns the warnings.
+/// Returns one warning for each such mesh.
 pub(super) fn check(plan: &Plan, manifest: &Manifest, cache: &TieredCache) -> Result<Vec<Warning>> {
     let needs_uvs = |&material: &u32| {
         let finish = &manifest.scene.materials[material as usize].finish;

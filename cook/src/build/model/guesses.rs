@@ -117,6 +117,7 @@ impl MaterialResolver<'_> {
         OPACITY_SLOTS.into_iter().any(|slot| self.has_texture(slot))
     }
 
+    /// Applies the setting `material.alpha`. Its value `auto` changes nothing.
     fn force_alpha(&mut self) {
         match self.settings.alpha {
             AlphaUse::Opaque => self.material.alpha = AlphaMode::Opaque,
@@ -134,7 +135,8 @@ impl MaterialResolver<'_> {
         }
     }
 
-    /// This must come after the opacity is known.
+    /// Decides whether the material is a *marking*: a surface just above the ground, such as
+    /// the lines on a road. The guess depends on the alpha mode, so that must be settled first.
     fn guess_marking(&mut self) {
         if self.settings.marking != Marking::Auto {
             self.material.is_marking = self.settings.marking == Marking::Yes;
@@ -155,7 +157,8 @@ impl MaterialResolver<'_> {
         let had_zero_opacity = self.fix_zero_opacity();
         let slot_pattern = self.resolve_opacity_slot();
         let color_pattern = self.evidence.analyses[0].map(|analysis| analysis.opacity.pattern);
-        // The opacity slot has been removed if it referenced the colour map.
+        // If the opacity map was the colour map itself, its slot has been removed by now, and the
+        // colour map's alpha has to stand in for it.
         let mut uses_color_alpha =
             matches!(color_pattern, Some(Pattern::Cutout | Pattern::Translucent));
         if self.settings.alpha == AlphaUse::Auto {
@@ -254,6 +257,8 @@ impl MaterialResolver<'_> {
         Some(analysed.pattern)
     }
 
+    /// `slot` is the pattern in the opacity map, and `color` the pattern in the colour map's alpha.
+    /// Each is `None` if there is no such map.
     fn guess_alpha_mode(
         &mut self,
         slot: Option<Pattern>,

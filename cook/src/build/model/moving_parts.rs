@@ -37,7 +37,8 @@ const SIDES: [&str; 11] = [
 /// name is a number.
 const MIN_FRAGMENT_BYTES: usize = 3;
 
-/// The string literals of all the pack's scripts, and the nodes that overrides move or hide.
+/// The strings by which something may move a node: the string literals of all the pack's scripts,
+/// and the paths of the nodes that scene files move or hide with overrides.
 pub(crate) struct ScriptStrings<'a> {
     strings: HashSet<&'a str>,
     overridden: HashSet<&'a str>,
@@ -136,8 +137,8 @@ pub(crate) fn movable_by_name(
     named
 }
 
-/// For each node, the node of `movable` that it moves with, if any: itself or its nearest such ancestor. An
-/// authored collider moves with the node that it is named after.
+/// For each node, the member of `movable` that it moves with: the node itself, or else its nearest
+/// ancestor in `movable`. An authored collider moves with the node that it is named after.
 pub(crate) fn moving_ancestors(
     record: &ModelRecord,
     movable: &BTreeSet<usize>,
@@ -154,8 +155,8 @@ pub(crate) fn moving_ancestors(
         }
     }
     for (collider, targets) in collider_targets(record) {
-        // Among several candidates, prefer the collider's parent, then its sibling, then the finest level of
-        // detail.
+        // If several nodes have the name, prefer the collider's parent, then its sibling, then the
+        // finest level of detail.
         let parent = record.nodes[collider].parent;
         let preference_key = |&index: &usize| {
             let node = &record.nodes[index];

@@ -26,7 +26,8 @@ pub(crate) struct ModelRecord {
     pub(crate) nodes: Vec<Node>,
     pub(crate) materials: Vec<Material>,
     pub(crate) skins: Vec<Skin>,
-    /// The skeleton without its bone roles, which depend on settings.
+    /// The skeleton without its bone roles (which bone is the head, a foot and so on), as those
+    /// depend on settings.
     skeleton: Option<Skeleton>,
     pub(crate) colliders: Vec<Collider>,
     /// See [`tangents::reversed_tangents`].
@@ -111,8 +112,11 @@ impl ModelRecord {
         }
     }
 
-    /// Whether a material's colour or opacity is in an image file, and neither is in an embedded image. Other
-    /// materials are resolved with the import, which has to know their textures' parameters.
+    /// Whether a material's colour or opacity is in an image file, and neither is in an embedded
+    /// image. Such a material is resolved later, once those files have been analysed.
+    ///
+    /// Every other material is resolved during the import step. That step requests the bakes of
+    /// embedded images, whose parameters depend on the material's final form.
     pub(crate) fn depends_on_image_files(&self, material: usize) -> bool {
         let textures = OPACITY_SLOTS
             .iter()

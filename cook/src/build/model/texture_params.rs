@@ -71,9 +71,11 @@ fn normal_convention(
         return Convention::OpenGl;
     }
     let texture = &record.materials[material].textures[&slot];
-    // Exporters make up for a DirectX map in these two ways, and inverting the map too would undo that.
+    // Exporters make up for a DirectX map by reversing the tangents or by mirroring the texture
+    // coordinates. Inverting the map's green as well would undo that.
     let is_compensated = record.reversed_tangents.contains(&(material as u32))
         || texture.transform.matrix2.determinant() < 0.0;
+    // The empty name keeps a suffix such as `_dx` from being taken as evidence.
     if is_compensated {
         return Convention::of(setting, "", Convention::OpenGl);
     }

@@ -1,4 +1,7 @@
 //! `--base`: leaves out of a pack what other packs already hold.
+//!
+//! A *base* is a pack that the output builds on, and that is mounted before it. Two assets have the
+//! same *form* if their bytes are equal and they use the same assets.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -48,9 +51,11 @@ pub(crate) fn is_same_form(a: &AssetRecord, b: &AssetRecord) -> bool {
     a.artefact == b.artefact && a.uses == b.uses
 }
 
-/// Removes each asset that the `mounted` packs have under the same name and in the same form. One
-/// that differs stays, and replaces theirs when it is mounted. `holds` tells whether they have the
-/// bytes with a hash.
+/// Removes each asset that the `mounted` packs have under the same name and in the same form. An
+/// asset that differs stays, and overrides the earlier one when this pack is mounted.
+///
+/// An asset that stays may still leave its bytes to a base. `holds` tells whether any mounted pack
+/// has the bytes with a given hash.
 pub(crate) fn leave_out_held(
     contents: &mut PackContents,
     mounted: &[&PackFile],
@@ -79,7 +84,8 @@ pub(crate) fn leave_out_held(
     }
 }
 
-/// The linker ignores a proxy that is mounted before its mesh, so such a proxy cannot be left out.
+/// A proxy is the coarse copy of a mesh that probe volumes trace. The linker ignores one that comes
+/// from an earlier pack than its mesh does, so such a proxy cannot be left out.
 fn keep_proxies_with_their_meshes(
     contents: &PackContents,
     suppliers: &mut HashMap<AssetId, usize>,

@@ -108,7 +108,8 @@ impl Dependencies {
 
     fn add_folders_with_misses(&mut self, search: Search, start: &Path) {
         for folder in search.folders_with_misses {
-            // A path from another machine would add folders such as `/home`.
+            // Other folders are skipped, as a path that was written on another machine would add
+            // folders such as `/home`.
             if folder.starts_with(start) || self.is_in_project(&folder) {
                 self.add(&folder);
                 self.add_links_in(&folder);

@@ -100,7 +100,8 @@ fn depfile_text(target: &str, names: &[String]) -> String {
     text
 }
 
-/// Writing changes the time of the depfile's folder, on which other outputs may depend.
+/// Leaves an equal file alone, because writing changes the modification time of the depfile's
+/// folder, on which other outputs may depend.
 fn write_if_changed(path: &Path, text: &str) -> Result<()> {
     if path.is_file() && std::fs::read(path).is_ok_and(|old| old == text.as_bytes()) {
         return Ok(());

@@ -15,7 +15,8 @@ use crate::sources::{Observation, files_read, folder_of};
 
 /// The files that the build read. One that was reached through a link is listed under its target's name too.
 pub(crate) fn source_list(observations: &[Observation]) -> Sources {
-    // A base is no source, or each change to it would change the packs that build on it.
+    // A pack that this one builds on is not listed as a source. Otherwise each change to it would
+    // change this pack too.
     let sources = || files_read(observations).filter(|(path, _)| OutputKind::of(path).is_err());
     let mut link_targets = Vec::new();
     for (path, content) in sources() {

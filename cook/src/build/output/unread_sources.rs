@@ -8,8 +8,9 @@ use cookhouse_outputs::Guard;
 use super::bases::Bases;
 use crate::build::options::BuildOptions;
 
-/// Refuses a report that would replace a source which this build has not read. A base has such sources.
-/// So has the last output if the build has failed, as it may have stopped short of them.
+/// Refuses a depfile, a trace or a report that would replace a source which this build has not
+/// read. Such sources are those of the packs that the output builds on. If the build has failed, it
+/// may have stopped early, so the sources of the previous output count too.
 pub(crate) fn guard_unread_sources(options: &BuildOptions, has_failed: bool) -> Result<()> {
     if !options.reports().any(Path::exists) {
         return Ok(());

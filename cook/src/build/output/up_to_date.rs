@@ -14,8 +14,8 @@ use crate::build::storage::FinishedStep;
 use crate::records::{Journal, Shortcut, UsedStep};
 use crate::sources::{FolderCache, digest_within_limits};
 
-/// Hashes everything that affects the output, except for the sources. Assembly has no recipe with a
-/// version, so the whole program counts.
+/// Hashes everything that affects the output, except for the sources. Unlike the bakes, the code of
+/// assembly has no version number, so the hash of the whole executable is included.
 pub(crate) fn fingerprint(options: &BuildOptions, hashes: &FileHashCache) -> Option<ContentHash> {
     let BuildOptions {
         inputs,

@@ -1,4 +1,6 @@
-//! Chooses what moves to the common pack.
+//! Chooses what moves to the *common pack*, which holds what several of a project's packs need.
+//!
+//! Two assets have the same *form* if their bytes are equal and they use the same assets.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -16,8 +18,8 @@ pub(super) fn shared_contents(needs: &[&PackContents]) -> PackContents {
     common
 }
 
-/// Adds each asset that several packs need under the same name and in the same form. A name has room
-/// for one form, which is the one that the most packs need.
+/// Adds each asset that several packs need under the same name and in the same form. A pack holds
+/// only one asset for each name, so the form that the most packs need is chosen.
 fn add_shared_assets(needs: &[&PackContents], common: &mut PackContents) {
     let mut forms_by_name: BTreeMap<&str, Vec<(&AssetRecord, usize)>> = BTreeMap::new();
     for (name, asset) in needs.iter().flat_map(|pack| &pack.assets) {
@@ -37,8 +39,8 @@ fn add_shared_assets(needs: &[&PackContents], common: &mut PackContents) {
     }
 }
 
-/// Adds each large artefact that several packs would still store. Only an asset can hold bytes, so the
-/// first asset that has them moves too.
+/// Adds each large artefact that several packs would still store. A pack holds bytes only as some
+/// asset's artefact, so the first asset that has those bytes is added with them.
 fn add_shared_artefacts(needs: &[&PackContents], common: &mut PackContents) {
     let held = common.assets.values().map(|asset| asset.artefact.hash);
     let mut held: HashSet<ContentHash> = held.collect();
@@ -71,8 +73,8 @@ fn free_name(common: &PackContents, wanted: &str) -> String {
     name
 }
 
-/// The files whose content several packs have read. With every pack's sources, an edit to any one
-/// pack would change the common pack.
+/// The sources to record in the common pack: the files whose content several packs have read. If it
+/// recorded the sources of every pack, an edit to any one pack would change the common pack.
 pub(super) fn shared_sources(packs: &[WholePack]) -> Sources {
     let mut reader_counts: HashMap<ContentHash, usize> = HashMap::new();
     for hash in packs.iter().flat_map(WholePack::source_hashes) {

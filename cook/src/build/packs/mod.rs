@@ -4,6 +4,9 @@
 //! 2. [`common`] chooses the assets that move to the common pack.
 //! 3. [`split`] leaves out of each pack what its bases and the common pack hold.
 //! 4. [`write`] replaces the packs that have changed.
+//!
+//! A pack's *bases* are the packs that it builds on, and that are mounted before it. The *common
+//! pack* is an extra base that holds what several packs need.
 
 mod common;
 mod options;

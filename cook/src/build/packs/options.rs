@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use cookhouse_cache::{ExecutorOptions, RemoteOptions};
 
-/// A project, and the options for all of its packs. [`crate::BuildOptions`] describes those.
+/// A project, and the options for all of its packs. [`crate::BuildOptions`] describes each option
+/// in full.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct PacksOptions {

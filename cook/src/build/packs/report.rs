@@ -21,9 +21,9 @@ pub struct PacksReport {
 pub struct WrittenPack {
     /// The file's path.
     pub output: String,
-    /// The file names of its bases.
+    /// The file names of its bases, which are the packs that it builds on.
     pub bases: Vec<String>,
-    /// The number of assets and aliases in its table.
+    /// The number of assets and aliases in this file, without those of its bases.
     pub assets: usize,
     /// The file's size.
     pub bytes: u64,

@@ -45,7 +45,8 @@ pub(super) fn split<'a>(
     project: &Project,
     whole_packs: &'a [WholePack],
 ) -> Result<Vec<SplitPack<'a>>> {
-    // A pack has more packs below it than any of its bases has.
+    // `mount_order` lists a pack's bases and all of theirs, so it is longer than that of any base.
+    // Sorting by its length therefore puts each pack after its bases.
     let mut order = Vec::from_iter(0..project.packs.len());
     order.sort_by_key(|&index| project.packs[index].mount_order.len());
 
@@ -62,8 +63,8 @@ pub(super) fn split<'a>(
     Ok(packs)
 }
 
-/// Leaves out of each pack what the packs below it hold. `order` lists each pack after its bases, and the
-/// result is in that order.
+/// Leaves out of each pack what is held by its bases, by their bases and by `common`. `order` lists
+/// each pack after its bases, and the result is in that order.
 fn subtract_bases<'a>(
     project: &Project,
     whole_packs: &'a [WholePack],

@@ -32,7 +32,9 @@ impl WholePack {
         report: &mut PacksReport,
     ) -> Result<Option<Self>> {
         let inputs = Vec::from_iter(declared.inputs.iter().map(|path| project.resolve(path)));
-        // The project file decides the names, so `cook play` of the same inputs must get another file.
+        // The `.cooked` file's name derives from these paths. The project file is among them
+        // because it decides the assets' names, so `cook play` of the same inputs must get another
+        // file.
         let mut identity = inputs.clone();
         identity.push(project.path.clone());
         let reservation = PlayManifest::reserve(&options.cache, &identity, &options.settings)?;

@@ -50,8 +50,9 @@ fn read_artefact(pack: &SplitPack, artefact: &ArtefactRef) -> io::Result<Vec<u8>
     Err(io::Error::other(why))
 }
 
-/// Compares the file with the pack. A journal remembers a match by the file's stamp, so that later
-/// builds read neither the file nor the artefacts.
+/// Whether the file already has the pack's bytes. A match is remembered in a journal under the
+/// file's *stamp*, a value from its metadata that changes whenever the file does. Later builds then
+/// read neither the file nor the artefacts.
 fn is_up_to_date(pack: &SplitPack, store: &Store) -> io::Result<bool> {
     let output = pack.output();
     let metadata = output.metadata()?;
@@ -61,6 +62,7 @@ fn is_up_to_date(pack: &SplitPack, store: &Store) -> io::Result<bool> {
     let Some(stamp) = trusted_stamp(&metadata) else {
         return has_same_bytes(pack);
     };
+    // This reuses a build's record: `fingerprint` identifies the pack, and `output` the file.
     let shortcut = Shortcut {
         fingerprint: table_hash(pack)?,
         output: ContentHash(stamp.0),
@@ -87,7 +89,8 @@ fn is_up_to_date(pack: &SplitPack, store: &Store) -> io::Result<bool> {
     Ok(true)
 }
 
-/// Hashes the pack as a `.cooked` file, which is only its table. That has the hash of every artefact.
+/// Hashes the pack as if it were written as a `.cooked` file, which is only its table of assets.
+/// The table has the hash of every artefact, so it identifies the whole pack.
 fn table_hash(pack: &SplitPack) -> io::Result<ContentHash> {
     let mut table = Vec::new();
     let mut read = |artefact: &ArtefactRef| read_artefact(pack, artefact);

@@ -33,7 +33,8 @@ pub(crate) struct Aliases {
     by_folded_new_path: HashMap<String, Vec<usize>>,
 }
 
-/// Each way to split a name into a folder, a file or a part, and the rest. The longest start comes first.
+/// Each way to split an asset's name into a start that an alias could rename, and the rest. The
+/// start is a folder, a file or a part of a file. The longest start comes first.
 fn splits(name: &str) -> impl Iterator<Item = (&str, &str)> {
     let ends_path = |rest: &str| match rest.strip_prefix('~') {
         // Assembly adds `~2` to the second of two assets that want one name.
@@ -49,7 +50,7 @@ fn splits(name: &str) -> impl Iterator<Item = (&str, &str)> {
         .filter(move |(_, rest)| ends_path(rest))
 }
 
-/// The `FILE` of a name.
+/// The `FILE` of a name of the form `FILE#PART?QUALIFIERS`.
 fn file_of(name: &str) -> &str {
     name.split(['#', '?']).next().unwrap_or(name)
 }
@@ -129,6 +130,7 @@ impl Aliases {
                 for &index in indices {
                     let Alias { old, line, .. } = &self.list[index];
                     let former = format!("{old}{rest}");
+                    // A more specific alias takes precedence, and leads this former name elsewhere.
                     if self.alias_for(&former) != Some((index, rest)) {
                         continue;
                     }

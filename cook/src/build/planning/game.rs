@@ -51,8 +51,8 @@ pub(crate) struct ScriptLiterals {
 }
 
 impl PlannedGame {
-    /// `scene` is the file that has `entry`. Errors and warnings within the scripts go into `report`.
-    /// `broken` is given if the build keeps going.
+    /// `entry` is the game as the scene file at `scene` declares it. Errors and warnings within the
+    /// scripts go into `report`. `broken` is given when the build runs again with placeholders.
     pub(super) fn new(
         scene: &Path,
         entry: &GameEntry,

@@ -22,7 +22,8 @@ pub(crate) struct AssetName {
     file: String,
     part: Option<String>,
     qualifiers: Vec<String>,
-    /// A raw file keeps its plain name, so whatever is cooked from it needs a part or a qualifier.
+    /// Whether the project also stores this file as it is. That raw asset keeps the plain name, so
+    /// whatever is cooked from the file needs a part or a qualifier.
     file_is_raw: bool,
 }
 
@@ -128,8 +129,9 @@ impl Namer {
         files.iter().any(|file| self.name(file).file() == name)
     }
 
-    /// A file outside the root is named by way of `..`. If the two share no folder, that would
-    /// spell out the file's absolute path, so a hash stands for its folder.
+    /// Names a file by its path from the project's root, with `..` if it lies outside. If the file
+    /// and the root share no folder, that path would spell out the file's absolute path, so a hash
+    /// stands for its folder instead.
     pub(crate) fn name(&self, path: &Path) -> AssetName {
         let path = absolute_path(&self.tracker, path);
         let shared_folder = self

@@ -21,7 +21,8 @@ impl Plan {
         names
     }
 
-    /// Removes from the scenes whatever refers to the contents of a model or a scene that is now a cube.
+    /// Removes from the scenes whatever refers to the contents of a model or a scene that a
+    /// placeholder cube has replaced.
     pub(super) fn drop_references_into_placeholders(&mut self) {
         // For each scene so far, whether there is a placeholder in it at any depth.
         let mut has_placeholders = Vec::new();
@@ -57,6 +58,7 @@ struct PathSearch<'a> {
 }
 
 impl PathSearch<'_> {
+    /// Whether a model is a placeholder, or a scene has one in it at any depth.
     fn holds(&self, placed: Placed) -> bool {
         match placed {
             Placed::Model(model) => self.plan.models[model].is_placeholder(),
@@ -107,6 +109,7 @@ impl PathSearch<'_> {
         }
     }
 
+    /// Like [`Self::enters`], for a path into whatever a scene places at `node`.
     fn enters_from_node(&self, scene: usize, node: u32, path: &str) -> bool {
         let scene = &self.plan.scenes[scene];
         let placements = &scene.file.models;

@@ -91,8 +91,8 @@ impl Plan {
         self.count_scenes(&self.input_scenes)
     }
 
-    /// For each scene, whether it goes into the pack. One may have been read only to learn that its
-    /// bodies are needed at another scale.
+    /// For each scene, whether it goes into the pack. A placed scene is first planned at scale 1.
+    /// If it is then only placed at other scales, that first form is not needed.
     pub(crate) fn needed_scenes(&self) -> Vec<bool> {
         let counts = self.count_scenes(&[&self.input_scenes[..], &self.library_scenes].concat());
         counts.into_iter().map(|count| count > 0).collect()
@@ -229,7 +229,8 @@ pub(crate) struct PlannedScene {
     pub(crate) file: SceneFile,
     /// For each of the file's placements, what it places.
     pub(crate) placed: Vec<Placed>,
-    /// The transform of each node, followed by the scale that this form of the scene is cooked for.
+    /// Each node's transform to the scene's space, multiplied by the scale that this form of the
+    /// scene is cooked for.
     pub(super) to_world: Vec<DAffine3>,
     /// The box around the positions of its bodies, with those of the scenes that it places.
     pub(super) body_bounds: Option<[DVec3; 2]>,
@@ -237,6 +238,7 @@ pub(crate) struct PlannedScene {
     pub(crate) clip_sources: Vec<Vec<ClipSource>>,
     pub(crate) environment_map: Option<PathBuf>,
     pub(crate) light_profiles: LightProfiles,
+    /// The lookup table for colour grading.
     pub(crate) grade: Option<ColorLut>,
     pub(crate) game: Option<PlannedGame>,
     /// The files that become layers of the pack's texture array.
@@ -253,8 +255,9 @@ impl PlannedScene {
         })
     }
 
-    /// How often one instance of the scene repeats a placement. It counts the spares that the
-    /// placement lies under.
+    /// How often one instance of the scene repeats a placement. That is its own number of copies,
+    /// times the `spares` of each ancestor that has any. Spares are the copies that scripts can
+    /// spawn.
     pub(crate) fn copy_count(&self, placement: &Placement) -> u64 {
         let file = &self.file;
         let copies_of = |node: u32| {
@@ -303,6 +306,7 @@ pub(super) fn copy_transforms(
 /// A file from which an animator takes clips. Both fields are indices into [`Plan::models`].
 pub(crate) struct ClipSource {
     pub(crate) model: usize,
+    /// Another file, whose skeleton replaces that of `model` when the clips are retargeted.
     pub(crate) rig: Option<usize>,
 }
 

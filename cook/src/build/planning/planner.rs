@@ -28,8 +28,9 @@ pub(super) struct Planner<'a> {
     pub(super) open_scenes: Vec<(PathBuf, String)>,
     /// The canonical paths of the scene files that some scene places.
     pub(super) placed_scenes: HashSet<PathBuf>,
-    /// The errors of the scenes that may get placeholders, by canonical path. One counts only if its
-    /// scene turns out to be played by itself.
+    /// The errors of the scenes that have failed while placeholders are in use, by canonical path.
+    /// A placed scene just gets a placeholder, so its error is reported only if it is also played
+    /// by itself.
     pub(super) deferred_errors: HashMap<PathBuf, anyhow::Error>,
 }
 
@@ -48,7 +49,8 @@ pub(crate) fn plan_build(
         for file in root.files_of(input) {
             match (file, InputKind::of(input)) {
                 (Ok(file), _) => files.push(file),
-                // Its step fails, which marks a missing model or image as broken.
+                // A missing model or image stays in the plan. Its step then fails, which marks it
+                // as broken and gets it a placeholder in the next attempt.
                 (Err(_), Some(kind @ (InputKind::Model(_) | InputKind::Image)))
                     if broken.is_some() && !root.namer.is_raw(input) =>
                 {

@@ -51,7 +51,8 @@ pub(super) fn body_bounds(scenes: &[PlannedScene], scene: &PlannedScene) -> Opti
     bounds
 }
 
-/// Checks a scene that is played. With a terrain, the simulation's origin follows the viewer.
+/// Checks a scene that is played by itself. A pack with a terrain has no such limit, because the
+/// simulation's origin then follows the viewer.
 pub(super) fn check_reach(plan: &Plan, scene: &PlannedScene) -> Result<()> {
     let check = |bounds: Option<Bounds>| {
         let [min, max] = bounds.unwrap_or_default();

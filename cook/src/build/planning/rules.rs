@@ -181,7 +181,8 @@ impl ProjectRules {
             .metadata()
             .is_ok_and(|file| file.len() > MAX_TEXT_BYTES as u64)
         {
-            // The file is recorded with its hash, so that it does not seem to have changed when it is next asked about.
+            // The file is recorded with its hash even though it is refused. Otherwise it would seem
+            // to have changed whenever the build's queries are repeated.
             self.tracker.digest(path).ok();
             bail!("the file is over the limit of {} MiB", MAX_TEXT_BYTES >> 20);
         }

@@ -6,7 +6,8 @@ use anyhow::{Result, ensure};
 use cookhouse_formats::scene::Body;
 use glam::{DAffine3, DMat3};
 
-/// A placed scene keeps its usual shapes up to this uniform scale. Beyond it they would be too coarse.
+/// A placed scene keeps the shapes that were baked for scale 1 while its uniform scale is below
+/// this. From here on they would be too coarse.
 const MAX_SHARED_SCALE: f64 = 2.0;
 
 /// Splits a transform's scale into the part that is baked, and a factor from 1 to 2 that the player applies.

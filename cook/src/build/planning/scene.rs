@@ -232,6 +232,7 @@ impl ScenePlanner<'_, '_> {
             self.known_files.insert(source.path.clone(), path);
         }
         let path = self.known_files[&source.path].clone()?;
+        // The scene is first planned at scale 1, to learn whether it has bodies that need another.
         let usual = self.build.scene(&path, DMat3::IDENTITY)?;
         let scale = self.scale_for(placement, &self.build.plan.scenes[usual]);
         let scale = scale.with_context(|| self.location_of(source));
@@ -315,7 +316,8 @@ impl ScenePlanner<'_, '_> {
         Some(ClipSource { model: model?, rig })
     }
 
-    /// Finds the images of the overlays, decals, finishes and material graphs.
+    /// Finds the images that become layers of the texture array: those of overlays, decals,
+    /// material graphs and finishes (skin, hair or relief shading).
     fn layers(&mut self) -> BTreeMap<LayerSource, PathBuf> {
         let file = self.file;
         let overlays = || {
@@ -400,6 +402,7 @@ impl ScenePlanner<'_, '_> {
             });
         }
         Ok(PlannedTerrain {
+            // This scene is the next to be added to the plan.
             scene: self.build.plan.scenes.len(),
             scene_path: self.path.to_owned(),
             entry: entry.clone(),

@@ -40,6 +40,7 @@ pub(crate) enum TerrainPart {
     Heightfields,
     /// The positions of the props of the scatter with this index.
     Scatter(usize),
+    /// The terrain as the ocean's bed.
     SeaBed,
 }
 
@@ -66,7 +67,8 @@ impl PlannedTerrain {
                 parts.push(TerrainPart::Heightfields);
             }
             for (index, scatter) in terrain.scatters.iter().enumerate() {
-                // A coarser level of detail reuses the positions of the scatter before it.
+                // A scatter that starts at some distance (`near` above 0) is a coarser level of
+                // detail, and reuses the positions of the scatter before it.
                 if scatter.near == 0.0 {
                     parts.push(TerrainPart::Scatter(index));
                 }

@@ -76,6 +76,7 @@ fn view_space_triangles(mesh: &Mesh, bytes: &Artefact) -> Result<Vec<[Vec3; 3]>>
     let mut triangles = Vec::new();
     for cluster in mesh.cut(bytes, refine_down_to(error))? {
         let to_view = |corner: u8| {
+            // `lanes` stores the cluster's quantised vertices, as one row of integers for each.
             let vertex = &cluster.lanes[usize::from(corner) * mesh.format.lanes()..];
             view * (mesh.format.position(vertex) - mesh.bounds[0])
         };

@@ -99,6 +99,7 @@ impl<'a> JobQueue<'a> {
             return false;
         }
         let memory_in_use: u64 = self.running.values().map(|job| job.local_memory).sum();
+        // A job that exceeds the whole budget still runs, but alone.
         self.running.is_empty() || memory_in_use + job.local_memory() <= self.memory_budget
     }
 

@@ -148,6 +148,7 @@ impl<'a> Step<'a, BuildState<'a>> for StandaloneImagesStep {
         if !state.material_steps.is_empty() {
             return Action::WaitFor(state.material_steps.drain(..).map(Input::After).collect());
         }
+        // The list is taken out first, because `request` below adds to it.
         let used_images = std::mem::take(&mut state.used_images);
         for (index, image) in state.plan.images.iter().enumerate() {
             if image.found_in_folder

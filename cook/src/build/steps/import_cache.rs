@@ -28,7 +28,8 @@ const RECIPE: Recipe = Recipe {
 enum CacheEntry {
     #[serde(rename = "Whole")]
     Record(Box<ModelRecord>),
-    /// The import asked about these files. The record is under a key that also covers the answers.
+    /// The import asked about these other files. The record is stored under a second cache key,
+    /// which also covers their contents or their absence.
     Reads(Vec<FileRead>),
 }
 

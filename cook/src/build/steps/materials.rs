@@ -126,7 +126,8 @@ fn find_image_file(
     }))
 }
 
-/// The import has already requested the textures of embedded images, so only the key is needed.
+/// The import has already requested the bakes of embedded images, so this only works out the key of
+/// the one that `slot` uses.
 fn use_embedded_image(state: &mut BuildState, id: MaterialId, slot: Slot, content: ContentHash) {
     let planned = &state.plan.models[id.model];
     let model = state.cooked.model_mut(id.model);
@@ -170,7 +171,8 @@ fn use_image_file<'a>(
     model.textures.insert((id.material, slot), texture);
 }
 
-/// Says how a material uses an image. Opaque colour is the usual way, and needs no qualifier.
+/// The qualifiers for a texture's name, such as `normal` in `wall.png?normal`. They say how a
+/// material uses the image. Opaque colour is the usual way, and needs no qualifier.
 pub(super) fn qualifiers(params: &TextureParams, variation: &Variation) -> Vec<String> {
     let mut qualifiers = Vec::new();
     match params.usage {
@@ -227,7 +229,8 @@ impl<'a> Step<'a, BuildState<'a>> for ResolveMaterialStep {
 
     fn start(&mut self, state: &mut BuildState<'a>, graph: &mut BuildGraph<'a>) -> Action<'a, ()> {
         let MaterialId { model, material } = self.id;
-        // The rules for the image that gives the opacity apply to the whole material.
+        // The project's rules for the image that gives the opacity apply to the whole material.
+        // That is the opacity map if there is one, and else the colour map.
         let settings = match self.files.iter().flatten().last() {
             Some(file) => &file.settings.material,
             None => &state.plan.models[model].settings.material,

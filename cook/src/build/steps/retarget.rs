@@ -1,4 +1,7 @@
 //! Decides which clips each character plays, and retargets those that come from other files.
+//!
+//! A *character* is a model under one of a scene's animators. An *animator* is a state machine that
+//! chooses which clips play.
 
 use std::collections::HashSet;
 
@@ -178,7 +181,9 @@ fn selected_clips(selection: &ImportedClips, source: &ModelRecord) -> Result<Vec
     Ok(vec![(name.to_owned(), index)])
 }
 
-/// A placement's `clip` key makes an unnamed animator with one state, which has no other state to fall back on.
+/// Refuses an unknown clip in a placement's `clip` key. That key makes an unnamed animator with one
+/// state. In other animators an unknown clip is only a warning, but this one has no other state to
+/// fall back on.
 fn check_single_clip(animator: &Animator, names: &[&str]) -> Result<()> {
     if animator.name.is_empty()
         && let [state] = &animator.states[..]

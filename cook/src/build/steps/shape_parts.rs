@@ -138,8 +138,8 @@ impl ShapeSplitter<'_> {
             let Some(animated) = self.animated_nodes()? else {
                 return Ok(None);
             };
-            // A guess must not change the collision volume, and splitting a convex hull of the
-            // whole model would change it.
+            // Guessing from names such as `Door` which nodes move must not change the collision
+            // volume. It would if it split a convex hull of the whole model.
             let may_guess =
                 params.kind == ShapeKind::Mesh || self.uses_authored_colliders(params.kind);
             movable = movable_by_name(record, self.script_strings, may_guess);
@@ -156,6 +156,7 @@ impl ShapeSplitter<'_> {
             };
             let moving_node = moving_ancestors[candidate.node];
             let mut to_body = to_placement[candidate.node];
+            // A moving part's shape is in the space of its own body, and not of the placement.
             if let Some(node) = moving_node {
                 to_body = without_scale(&to_placement[node]).inverse() * to_body;
             }

@@ -174,7 +174,8 @@ impl<'a> ModelShapesStep<'a> {
             BodyOwner::Placement { scene, placement } => {
                 let scene = &plan.scenes[scene];
                 let placement = &scene.file.models[placement];
-                // A terrain's props have no nodes for parts to move with.
+                // The models that a terrain scatters over itself (its props) have no nodes for
+                // parts to move with.
                 variant.has_moving_parts &= placement.scatter.is_none();
                 if let Some(scatter) = placement.scatter
                     && let Some(terrain) = &plan.terrain
@@ -209,10 +210,12 @@ impl<'a> ModelShapesStep<'a> {
             }
             body.set_of_copy.push(set_indices[&variant]);
         }
+        // An empty list means that every copy takes the first set.
         if body.sets.len() == 1 {
             body.set_of_copy = Vec::new();
         }
-        // A prop keeps its place in its scatter's list of shapes even if it has none.
+        // A terrain's prop is recorded even if it has no shape, so that it keeps its place in its
+        // scatter's list of shapes.
         let is_prop = !is_dynamic && !variant.has_moving_parts;
         if is_prop || body.sets.iter().any(|set| !set.shapes.is_empty()) {
             state.cooked.bodies.insert(request.owner, body);

@@ -30,8 +30,8 @@ pub(super) struct BuildState<'a> {
     pub(super) material_steps: Vec<StepId>,
     pub(super) analysis_steps: HashMap<AnalysisKey, StepId>,
     pub(super) analyses: HashMap<AnalysisKey, ImageAnalysis>,
-    /// The labels of the bakes that could not be requested, because an input of their keys was not
-    /// cooked.
+    /// The labels of the bakes that could not be requested, because their cache keys depend on
+    /// something that was not cooked.
     pub(super) blocked_labels: BTreeSet<StepLabel>,
 }
 

@@ -28,7 +28,8 @@ pub(crate) enum StepOutput<'a> {
 pub(crate) struct TieredCache<'a> {
     local: &'a Store,
     hashes: &'a FileHashCache,
-    /// This is `None` if the build must not write to the local cache.
+    /// The lease keeps garbage collection from removing the objects that this build uses. It is
+    /// `None` if the build must not write to the local cache.
     lease: Option<Lease>,
     remote: Option<&'a RemoteCache>,
     /// The steps that the remote is known to have.
@@ -107,7 +108,8 @@ impl<'a> TieredCache<'a> {
     fn has_object(&self, store: &Store, object: Digest) -> bool {
         self.lease_object(object);
         let path = store.path(Kind::Object, object);
-        // A bit that flips on the disk changes no time stamp, so after one loss no known hash is trusted.
+        // A file's hash is normally trusted while its time stamps are unchanged. A bit that flips
+        // on the disk changes none of them, so after one loss every object is read and verified.
         if self.losses() > 0 {
             store.get(Kind::Object, object).is_some()
         } else {
@@ -175,6 +177,7 @@ impl<'a> TieredCache<'a> {
             .map(|_| stored)
     }
 
+    /// Unless `replace` is set, files that the remote has already are left as they are.
     fn upload(&self, from: &Store, key: Key, stored: &StoredResult, replace: bool) {
         if let Some(remote) = self.remote
             && self.lease.is_some()

@@ -1,4 +1,6 @@
 //! The table of the tasks that a remote worker can be sent. A new task gets one line in it.
+//!
+//! `RawFileTask` is not listed, as it is never sent to a worker.
 
 use anyhow::{Result, bail};
 

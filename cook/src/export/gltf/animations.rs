@@ -13,10 +13,11 @@ use super::document::Document;
 use crate::export::glb_file::{BinaryChunk, Component};
 use crate::export::instances::Instances;
 
-/// Morph weights that glTF cannot interpolate as we do are sampled this often from key to key.
+/// Morph weights that glTF cannot interpolate as the player does are sampled this many times
+/// between two keyframes.
 const SAMPLES_PER_KEY: usize = 4;
 
-/// The distinct clips of a scene's rigs.
+/// The distinct clips of a scene's rigs. A rig is one placement of a model that has skins or clips.
 pub(super) struct Clips(Vec<PlacedClip>);
 
 struct PlacedClip {
@@ -94,7 +95,7 @@ struct Animation {
     delay: f32,
 }
 
-/// The meshes must be on their nodes already.
+/// Adds an animation for each clip. The document's nodes must have their meshes already.
 pub(super) fn add(document: &mut Document, instances: &Instances, clips: &Clips) {
     for placed in &clips.0 {
         let times = placed.clip.tracks.iter().flat_map(|track| &track.times);
@@ -192,7 +193,8 @@ impl Keys {
             values: track.values.clone(),
             width,
         };
-        // A spline needs two keys. A lone key's value lies between its tangents.
+        // A spline needs two keyframes. A lone one is stored as its in-tangent, its value and its
+        // out-tangent, so the middle third is kept.
         if keys.interpolation == Interpolation::Cubic && keys.times.len() == 1 {
             keys.interpolation = Interpolation::Step;
             keys.values = track.values[width..2 * width].to_vec();

@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 /// glTF's orthographic cameras need a far plane. One that has none sees this many metres.
 const ORTHOGRAPHIC_DEPTH: f32 = 100_000.0;
 
-/// glTF needs a spot light's inner angle to be less than its outer one. These are radians.
+/// glTF needs a spot light's inner angle to be less than its outer one. This is the least
+/// difference between them, in radians.
 const MIN_FADE_ANGLE: f32 = 1e-4;
 
 pub(super) fn camera_json(camera: &Camera) -> Value {

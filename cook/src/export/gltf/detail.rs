@@ -55,7 +55,8 @@ impl<'a> SharedMeshes<'a> {
         Self { instances, users }
     }
 
-    /// The instances that may need the finest detail. Without an eye, that is the largest.
+    /// The instances that may need the finest detail. If the tolerance does not depend on the
+    /// distance from an eye, that is just the largest instance.
     fn deciding_users(&self, mesh: MeshIndex, tolerance: Tolerance) -> &[User<'a>] {
         let users = &self.users[&mesh];
         if tolerance.per_metre > 0.0 {

@@ -32,7 +32,7 @@ impl Attribute {
         }
     }
 
-    /// The number of components, and the value in the first so many.
+    /// The attribute's number of components, and a vector whose leading components hold its value.
     fn of(self, vertex: &Vertex) -> (usize, Vec4) {
         match self {
             Self::Normal => (3, vertex.normal.normalize_or(Vec3::Y).extend(0.0)),
@@ -205,7 +205,8 @@ fn add_positions(binary: &mut BinaryChunk, positions: &[Vec3]) -> usize {
     accessor
 }
 
-/// Each shape of a morph becomes a target, because glTF has no in-betweens.
+/// Each shape of a morph becomes a target of its own, because glTF has no in-betweens, which are
+/// shapes that a morph passes through at weights other than 1.
 fn morph_targets(
     binary: &mut BinaryChunk,
     deformation: &Deformation,

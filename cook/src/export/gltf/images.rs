@@ -77,7 +77,8 @@ impl<'a> Images<'a> {
         document: &mut Document,
         mut layers: Vec<Layer>,
     ) -> Result<StoredImage> {
-        // A lone layer is never enlarged, so its filter makes no other image.
+        // A lone layer is never enlarged, so its filter does not matter. Clearing it lets uses with
+        // either filter share one image.
         if let [only] = &mut layers[..] {
             only.nearest = false;
         }

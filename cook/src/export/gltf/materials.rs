@@ -28,7 +28,8 @@ const TRANSMISSION: &str = "KHR_materials_transmission";
 const UNLIT: &str = "KHR_materials_unlit";
 const VOLUME: &str = "KHR_materials_volume";
 
-/// One of glTF's textures: its object, its key, and the slots that it is made of.
+/// One of glTF's textures: the JSON object that holds it, its field name there, and the material
+/// slots that it is made of.
 type TextureRow = (&'static str, &'static str, &'static [(Slot, Channels)]);
 
 #[rustfmt::skip]
@@ -221,7 +222,8 @@ fn object_in<'a>(
     }
 }
 
-/// Without a colour of its own, transmitted light has the base colour here and is white in glTF.
+/// If a material gives no colour for transmitted light, the player uses the base colour, but glTF
+/// uses white. The base colour is therefore written out.
 fn spell_out_scattering_color(material: &mut Material) {
     if material.scattering > 0.0 && material.scattering_color.is_none() {
         material.scattering_color = Some(Vec4::from(material.base_color).truncate().into());

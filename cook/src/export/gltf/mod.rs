@@ -28,7 +28,7 @@ use animations::Clips;
 use detail::SharedMeshes;
 use document::Document;
 
-/// `scene` indexes the lists of `pack`.
+/// The mesh, texture and clip indices in `scene` refer to the manifest of `pack`.
 pub(super) fn export(
     pack: &Pack,
     scene: &Scene,

@@ -9,7 +9,8 @@ use cookhouse_formats::scene::Transform;
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 use serde_json::{Value, json};
 
-/// Axes whose angle has a smaller cosine are perpendicular but for a file's rounding.
+/// Two axes count as perpendicular if the cosine of their angle is below this, which allows for
+/// rounding in the source file.
 const MAX_ROUNDING_COSINE: f64 = 1e-6;
 
 /// The method converges quadratically, so this many sweeps reach the precision of doubles.
@@ -27,7 +28,8 @@ pub(super) fn as_posed(transform: Transform) -> BoneTransform {
     }
 }
 
-/// Any of the axes may be zero. A mirroring goes into the scale of the shortest.
+/// Decomposes a matrix whose axes are perpendicular. Any of the axes may be zero. A mirroring
+/// becomes a negative scale on the shortest axis.
 fn of_perpendicular_axes(matrix: DAffine3) -> BoneTransform {
     let columns = [0, 1, 2].map(|axis| matrix.matrix3.col(axis));
     let mut order = [0, 1, 2];
