@@ -1,9 +1,10 @@
 //! Garbage collection, which is safe while builds run.
 //!
-//! A build adds an object to its lease before it looks for that object or stores it. A collector
-//! reads the leases and removes files under one exclusive lock, so no lease can grow meanwhile. The
-//! build therefore either gets a cache miss, or keeps the object until the build ends. A lease is a
-//! locked file, and ends with its process.
+//! A *lease* lists the objects that one running build needs. A build adds an object to its lease
+//! before it looks for that object or stores it. A collector reads the leases and removes files
+//! under one exclusive lock, so no lease can grow meanwhile. A build therefore either gets a cache
+//! miss, or keeps the object until the build ends. A lease is a locked file, and ends with its
+//! process.
 //!
 //! The cache's folder may hold other people's files too. Only files that are named like the cache's
 //! are removed.
@@ -20,7 +21,8 @@ use tempfile::NamedTempFile;
 use crate::key::Digest;
 use crate::store::{Kind, PARTIAL_PREFIX, RECORD_MAGIC, Store};
 
-/// No build takes this long to write one file.
+/// A half-written file that is older than this is abandoned, since no build takes this long to
+/// write one file.
 const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 
 /// The prefix of a lease file's name.
@@ -73,7 +75,7 @@ pub struct CollectorLock {
     running_builds: usize,
 }
 
-/// A file in one of the folders that are named by a hash's first two digits.
+/// A file in a *shard*, which is a folder that is named by a hash's first two hexadecimal digits.
 struct ShardFile {
     shard: String,
     name: String,
@@ -238,7 +240,8 @@ impl Store {
         read.is_ok() && magic.starts_with(&start)
     }
 
-    /// Removes an entry, if it is there.
+    /// Removes an entry, if it is there. The unused lock proves that the caller has exclusive
+    /// access.
     pub fn remove(&self, _: &CollectorLock, kind: Kind, name: Digest) -> io::Result<()> {
         remove_if_exists(&self.path(kind, name))
     }

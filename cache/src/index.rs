@@ -1,7 +1,7 @@
 //! The sled database that stores the hashes of source files. Only this module uses sled.
 //!
-//! Sled admits one process at a time, so it is opened only for one batch, under a file lock. Every
-//! failure counts as a miss, because the index only saves time.
+//! Sled admits one process at a time, so it is opened only for one batch of reads or writes, under
+//! a file lock. Every failure counts as a miss, because the index only saves time.
 
 use std::fs::{self, File, TryLockError};
 use std::panic::{AssertUnwindSafe, catch_unwind};

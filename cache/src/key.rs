@@ -29,7 +29,8 @@ pub struct Key(pub Digest);
 pub struct KeyBuilder(blake3::Hasher);
 
 impl KeyBuilder {
-    /// Starts the key of one version of a recipe.
+    /// Starts the key of one version of a recipe, which is a kind of step such as `mesh` or
+    /// `texture`.
     pub fn new(recipe: &str, version: u32) -> Self {
         Self(blake3::Hasher::new())
             .bytes(recipe.as_bytes())

@@ -23,7 +23,8 @@ pub enum Kind {
     Result,
     /// Bytes, named by their hash.
     Object,
-    /// The list of entries that one build used, named by a key that is the same on its next run.
+    /// The list of cache files that one build used. It is named by a key that stays the same when
+    /// that build runs again.
     Journal,
     /// A garbage collection root: the path of a file that refers to objects, named by a key of that
     /// path.

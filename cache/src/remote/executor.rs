@@ -34,8 +34,8 @@ const IDLE_TIMEOUT: Duration = Duration::from_secs(10);
 pub struct ExecutorOptions {
     /// `grpc://HOST:PORT/INSTANCE`, or `grpcs://` for TLS. The instance is optional.
     pub address: String,
-    /// Platform properties. Each replaces the defaults of the same name; an empty value only
-    /// removes them.
+    /// Platform properties, by which the server chooses a worker. Each replaces the defaults of the
+    /// same name (`ISA` or `OSFamily`); an empty value only removes them.
     pub properties: Vec<(String, String)>,
     /// How long an action may queue and run.
     pub timeout: Duration,
@@ -208,7 +208,7 @@ impl Executor {
         self.failure.get().is_none()
     }
 
-    /// Stops sending actions. The first reason given goes into the warning.
+    /// Stops sending actions. The first reason given goes into [`Self::warning`].
     pub fn disable(&self, reason: String) {
         self.failure.get_or_init(|| reason);
     }
@@ -244,8 +244,9 @@ impl Executor {
         platform
     }
 
-    /// Runs `PROGRAM COMMAND input output` on a worker that has this system and these instruction
-    /// sets, and returns the output. `None` means that the caller has to do the work.
+    /// Runs `PROGRAM COMMAND input output` on a worker that has this machine's operating system and
+    /// the `instruction_sets`, and returns the output. `None` means that the caller has to do the
+    /// work.
     ///
     /// The first instruction set is the architecture, and the others are extensions. If the server
     /// rejects an extension, only the architecture is requested, so the program itself must check

@@ -1,4 +1,5 @@
-//! A program, packed to run on any worker of this system and architecture.
+//! A program, packed to run on any worker that has this machine's operating system and
+//! architecture.
 
 use std::io;
 use std::path::Path;

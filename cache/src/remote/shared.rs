@@ -322,7 +322,8 @@ impl RemoteCache {
             .spawn_on(upload, runtime.handle());
     }
 
-    /// Waits for the uploads, and returns the warning if there is one.
+    /// Waits for the uploads. Returns a warning for the user if a transfer failed or a downloaded
+    /// file was damaged.
     pub fn finish(&self) -> Option<String> {
         let client = &self.client;
         let mut uploads =

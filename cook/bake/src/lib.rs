@@ -1,7 +1,9 @@
-//! Pure functions from source data to cooked artefacts.
+//! Pure functions from source data to cooked artefacts. An *artefact* is one asset in the binary
+//! form that the player loads, and a function that makes one is a *bake*.
 //!
-//! Each takes its source and its parameters and returns an artefact's bytes. The bytes are the same
-//! at any number of rayon workers. A [`Recipe`] identifies everything else that affects the bytes.
+//! Each bake takes its source and its parameters and returns an artefact's bytes. The bytes are the
+//! same at any number of rayon workers. A [`Recipe`] identifies everything else that affects the
+//! bytes.
 
 pub mod clip;
 mod decode;

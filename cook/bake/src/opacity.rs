@@ -37,12 +37,12 @@ const ALPHA_CUTOFF: u8 = 128;
 /// A wire that is one texel wide reaches this even where it lies across two.
 const WIRE_PEAK: u8 = 120;
 
-/// The largest distances, in texels, from a wire's middle to a gap and from a gap to the inside of
-/// an anti-aliased shape.
+/// The largest distances, in texels, from a wire's middle to a gap (`WIRE_RADIUS`), and from a gap
+/// to the inside of an anti-aliased shape.
 const WIRE_RADIUS: i32 = 2;
 const OUTLINE_WIDTH: i32 = 4;
 
-/// The number of neighbouring values within which a pane of glass stays.
+/// The texels of one pane of glass stay within a range of this many 8-bit values.
 const PANE_VALUE_SPREAD: usize = 9;
 
 const DIRECTIONS: [IVec2; 4] = [IVec2::NEG_X, IVec2::X, IVec2::NEG_Y, IVec2::Y];
@@ -221,8 +221,8 @@ impl TexelStatistics {
         }
     }
 
-    /// Tests for a cut-out, counting values from `min_solid` on as solid and ignoring `pane` texels
-    /// of a plateau.
+    /// Tests for a cut-out, counting values from `min_solid` on as solid. `pane` is the number of
+    /// plateau texels that belong to a pane of glass, which are left out of the test.
     fn is_cutout(&self, min_solid: u8, pane: u64) -> bool {
         let clear = self.clear();
         let solid = self.all.count(min_solid..=u8::MAX);

@@ -28,8 +28,9 @@ pub struct CoarseTriangle {
     pub corners: [Vertex; 3],
 }
 
-/// Returns the triangles of a cut through a cooked mesh's DAG. The cut's error is `relative_error`
-/// times the mesh's size, or more if that is needed to stay within `max_triangles`.
+/// Returns the triangles of a cut through a cooked mesh's DAG, which is the set of clusters that is
+/// drawn at one error. The cut's error is `relative_error` times the mesh's size, or more if that
+/// is needed to stay within `max_triangles`.
 pub fn coarse_triangles(
     artefact: &[u8],
     relative_error: f32,

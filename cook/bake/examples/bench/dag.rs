@@ -15,8 +15,9 @@ use rayon::prelude::*;
 
 use crate::timing::{Result, Timing, heading, time_both};
 
-/// Deviations are compared on cuts with `1 / REDUCTION` of the source's triangles, at about
-/// `SAMPLES` points.
+/// A *cut* is the set of a DAG's clusters that is drawn at a given error. Deviations from the
+/// source are compared on cuts with `1 / REDUCTION` of the source's triangles, at about `SAMPLES`
+/// points.
 const REDUCTION: usize = 50;
 const SAMPLES: usize = 4000;
 
@@ -66,6 +67,8 @@ fn meshopt_cut(mesh: &Mesh, meshopt_mesh: &ClodMesh, max_triangles: usize) -> Ve
     let mut errors = Vec::new();
     let mut clusters = Vec::<Cluster>::new();
     clod_build(clod_default_config(128), meshopt_mesh, |group, members| {
+        // `refined` is the finer group that a cluster was made from, or negative for a source
+        // cluster.
         let min_error = |refined: i32| usize::try_from(refined).map_or(0.0, |finer| errors[finer]);
         clusters.extend(members.iter().map(|member| {
             (

@@ -1,5 +1,5 @@
 //! Compares erosion with its scalar reference, and measures its cost per cell as the map outgrows
-//! the caches.
+//! the CPU's caches.
 
 #[path = "../../tests/bake/erosion_reference.rs"]
 mod reference;
@@ -13,7 +13,8 @@ use rayon::prelude::*;
 
 use crate::timing::{Result, Timing, heading, time_both};
 
-/// This is below the default, so setup takes a larger part of the time than in a real cook.
+/// This is below the default of `Erosion::iterations`, so setup takes a larger part of the time
+/// than in a real cook.
 const ITERATIONS: u32 = 50;
 
 fn hills(side: usize) -> Vec<f32> {

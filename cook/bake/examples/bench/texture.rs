@@ -16,6 +16,7 @@ const OPAQUE: Usage = Usage::Color { alpha: false };
 /// Two PSNRs that differ by less than this many decibels count as equal.
 const DECIBEL_TOLERANCE: f64 = 0.05;
 
+/// Returns a PNG file of clouds with a little random noise added to each channel.
 pub(crate) fn grain() -> Vec<u8> {
     let mut random = Random(1);
     png(2048, 2048, |x, y| {

@@ -26,7 +26,8 @@ fn mesh_bounds(mesh: &Mesh) -> Bounds {
     bounds
 }
 
-/// Returns the skeleton, without roles, if the model has a skin or a clip.
+/// Returns the skeleton, if the model has a skin or a clip. Its bones have no humanoid roles until
+/// [`find_roles`](super::find_roles) assigns them.
 pub fn skeleton(model: &Model) -> Option<Skeleton> {
     if model.skins.is_empty() && model.clips.is_empty() {
         return None;
@@ -182,8 +183,10 @@ fn add_skin(bones: &mut [Bone], mesh: &Mesh, deformation: &Deformation, skin: &S
 fn bind_pose(model: &Model, rest: &[DAffine3]) -> Vec<DAffine3> {
     let mut known: Vec<Option<DAffine3>> = vec![None; rest.len()];
     let mut skins: Vec<&Skin> = model.skins.iter().collect();
+    // The first skin to place a joint wins, so the skins with the most joints go first.
     skins.sort_by_key(|skin| std::cmp::Reverse(skin.joints.len()));
     for skin in skins {
+        // A skin whose inverse bind matrices are all the identity is not used for the bind pose.
         if skin
             .joints
             .iter()
@@ -219,8 +222,8 @@ fn authored_joints(skin: &Skin) -> Vec<Joint> {
         .collect()
 }
 
-/// Returns the joint that has the most others below it. The first one listed is not reliable, since
-/// it may be a foot's control, which can have any orientation.
+/// Returns the joint that has the most others below it. The skin's first joint is not a reliable
+/// root, since it may be a foot's control, which can have any orientation.
 fn root_joint(model: &Model, joints: &[Joint]) -> Option<Joint> {
     let mut joints_below = vec![0; model.nodes.len()];
     for &(node, _) in joints {
@@ -271,8 +274,9 @@ fn bind_joints(model: &Model, rest: &[DAffine3], joints: &[Joint], known: &mut [
     }
 }
 
-/// Guesses where a mesh was bound from where its root joint now puts it. The guess lies along the
-/// nearest axes, and at the origin if that joint has been posed.
+/// Guesses where a mesh was bound from where its root joint now puts it. The guess is rotated onto
+/// the nearest coordinate axes. If that turns it by over a degree, the joint is taken to be posed,
+/// and the guess is also moved to the origin.
 fn snap_to_axes(mesh_to_model: &DAffine3) -> DAffine3 {
     let BoneTransform {
         translation,

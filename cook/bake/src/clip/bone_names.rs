@@ -40,6 +40,7 @@ pub(super) enum BodyPart {
     Wrist,
     /// The name says that the bone is in an arm, but not where.
     Arm,
+    /// The name says that the bone is in a leg, but not where.
     Leg,
     Hip,
     Head,
@@ -140,6 +141,7 @@ pub(super) fn classify(name: &str) -> Option<(Option<Side>, BodyPart)> {
             return Some((side, *part));
         }
     }
+    // No keyword matched, which leaves only names such as `Finger01`.
     Some((side, BodyPart::Finger(numbered_finger(name)?)))
 }
 

@@ -12,11 +12,12 @@ use glam::DVec3;
 
 use super::key_reduction::{distance, reduce_track};
 
-/// Errors along a chain of bones seldom add up, so these multiples of the worst-case tolerances
-/// are tried in turn.
+/// Errors along a chain of bones seldom add up, so these multiples of the worst-case tolerances are
+/// tried in turn, until the measured error is within the bound.
 const TOLERANCE_FACTORS: [f64; 4] = [4.0, 2.0, 1.0, 0.25];
 
-/// Above this many bones times keys, conservative tolerances are used without measuring.
+/// If the number of bones times the number of key times exceeds this, half the worst-case
+/// tolerances are used and the error is not measured.
 const MAX_MEASURED_POSES: usize = 20_000_000;
 
 /// The fraction of the bound that the measured error may use. The remainder is a margin for

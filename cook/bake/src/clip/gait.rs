@@ -1,6 +1,7 @@
 //! Analyses how a clip moves over the ground: its root motion, its foot contacts and its speed.
 //!
-//! The thresholds for lengths are fractions of the leg's length.
+//! The thresholds for lengths are fractions of the leg's length. A *phase* runs from 0 at the
+//! clip's start to 1 at its end.
 
 use std::f64::consts::{PI, TAU};
 
@@ -13,16 +14,19 @@ use super::sampling::phases;
 const MAX_SAMPLES: usize = 2048;
 const MAX_BONE_SAMPLES: usize = 4_000_000;
 
-/// A root that travels less far than this, and turns by fewer radians, stays in place.
+/// A root counts as staying in place if it travels less than `MIN_TRAVEL` and turns by less than
+/// `MIN_YAW` radians.
 const MIN_TRAVEL: f64 = 0.05;
 const MIN_YAW: f64 = 0.1;
 /// The root is looked for among this many bones, from the hips upwards.
 const MAX_ROOT_DEPTH: usize = 8;
-/// Hips that keep this near to a straight line only sway, and the root follows the line.
+/// Hips that keep this near to the straight line from their start to their end only sway, so the
+/// root motion follows that line.
 const MAX_SWAY: f64 = 0.2;
 /// A planted ankle is lifted by less than this.
 const MAX_LIFT: f64 = 0.12;
-/// A planted ankle slides less than this each second, plus a fraction of the ground's speed.
+/// Relative to the ground, a planted ankle slides less than `MAX_SLIDE` each second, plus
+/// `SLIDE_PER_GROUND_SPEED` times the ground's speed under the root.
 const MAX_SLIDE: f64 = 0.6;
 const SLIDE_PER_GROUND_SPEED: f64 = 0.5;
 /// Below this foot speed, in leg lengths per second, the character counts as standing.
@@ -45,6 +49,7 @@ pub(super) fn analyze(clip: &Clip, skeleton: &Skeleton) -> Gait {
         pose
     };
     let mut poses: Vec<SkeletonPose> = phases.iter().map(sample).collect();
+    // Without legs, a third of the model's size stands in for their length.
     let leg_length = legs.map_or(skeleton.size / 3.0, |legs| legs[0].length);
     add_root_motion(&mut gait, clip, skeleton, &poses, leg_length);
     for (pose, &phase) in poses.iter_mut().zip(&phases) {

@@ -6,7 +6,8 @@ use glam::{DQuat, DVec4};
 /// The coarsest quantisation step for a quaternion's components.
 const MAX_ROTATION_STEP: f64 = 0.05;
 
-/// Spans of more keys than this are split away from their ends, which bounds the work.
+/// A span of more keys than this is never split within an eighth of its length of either end, which
+/// bounds the work.
 const LONG_SPAN: usize = 64;
 
 /// Returns the Euclidean distance between two vectors of any length.
@@ -161,6 +162,7 @@ fn quantization_step(track: &Track, tolerance: f64, is_quaternion: bool) -> f64 
     } else {
         1e30
     };
+    // Keeping only the exponent's bits rounds down to a power of two.
     let exponent_mask = f64::INFINITY.to_bits();
     f64::from_bits(step.clamp(1e-30, max_step).to_bits() & exponent_mask)
 }

@@ -24,7 +24,7 @@ pub const RECIPE: Recipe = Recipe {
     tools: "",
 };
 
-/// The error that is allowed unless another is given, as a fraction of the model's size.
+/// The error that is allowed if the caller passes no `error`, as a fraction of the model's size.
 const DEFAULT_RELATIVE_ERROR: f64 = 1e-4;
 
 /// Builds the artefact. Compression moves no skinned vertex by more than `error` metres.

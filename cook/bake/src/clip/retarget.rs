@@ -11,7 +11,8 @@ use crate::BakeError;
 /// The limit on bones times samples. A longer clip is refused.
 const MAX_BONE_SAMPLES: usize = 50_000_000;
 
-/// Larger skeletons are not tested for being the same rig, since the test is quadratic.
+/// Skeletons with more bones than this are not tested for being the same rig, since the test is
+/// quadratic.
 const MAX_COMPARED_BONES: usize = 4096;
 
 /// Rotations that differ by fewer radians than this count as equal.

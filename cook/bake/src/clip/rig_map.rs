@@ -15,7 +15,8 @@ use super::names::bones_by_name;
 /// The source bones from which a target bone gets its rotation.
 #[derive(Clone, Copy)]
 enum Driver {
-    /// The bone with the same role. `alignment` first points the target bone the same way.
+    /// The bone with the same role. `alignment` first turns the target bone to point as the source
+    /// bone does in its bind pose.
     Role { bone: usize, alignment: DQuat },
     /// A blend of two bones of a spine or a neck.
     Blend { from: usize, to: usize, t: f64 },
@@ -298,7 +299,8 @@ impl<'a> RigMap<'a> {
         let mapped_ankle = self.map_point(legs, source_pose.position(source, source_leg.ankle));
         let mut goal = mapped_ankle + sideways * extra_width;
 
-        // Feet differ in size, so it is the heights of the soles that are kept in proportion.
+        // Feet differ in size, so the height above the floor that scales with the legs is the
+        // sole's, and not the ankle's.
         let lowest = |points: [DVec3; 2]| points[0].y.min(points[1].y);
         let source_ankle = source_pose.to_model(source, source_leg.ankle);
         let sole_height = lowest(

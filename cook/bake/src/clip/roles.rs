@@ -10,8 +10,9 @@ use super::bone_names::{BodyPart, FINGERS, classify};
 /// The bone that has each role.
 type Roles = BTreeMap<Role, usize>;
 
-/// Gives bones their roles. `overrides` is the setting `animation.bones`, which takes precedence.
-/// Returns a warning for each of its entries that is ignored.
+/// Gives bones their roles, such as the hips or the left hand. `overrides` is the setting
+/// `animation.bones`, which takes precedence. Returns a warning for each of its entries that is
+/// ignored.
 pub fn find_roles(skeleton: &mut Skeleton, nodes: &[Node], overrides: &str) -> Vec<String> {
     let mut roles = Roles::new();
     let mut warnings = Vec::new();
@@ -95,7 +96,8 @@ impl Candidates {
 fn assign_limbs(side: Side, candidates: &Candidates, roles: &mut Roles) {
     use Limb::*;
     let named = |part| candidates.get(Some(side), part);
-    // Pairs the limbs that are still open with the bones that are still free, in order.
+    // Pairs the limbs that have no bone yet with the bones that have no role yet, in the order of
+    // both lists.
     let mut assign = |limbs: &[Limb], bones: &[usize]| {
         let open: Vec<Role> = limbs
             .iter()
@@ -115,7 +117,8 @@ fn assign_limbs(side: Side, candidates: &Candidates, roles: &mut Roles) {
     }
     assign(&[Hand], named(BodyPart::Wrist));
     assign(&[UpperArm, LowerArm, Hand], named(BodyPart::Arm));
-    // Some rigs name a bone after the joint at which it starts.
+    // Some rigs name a bone after the joint at which it starts, so their last "shoulder" is the
+    // upper arm.
     let shoulders = named(BodyPart::Limb(Shoulder));
     assign(&[UpperArm], &shoulders[shoulders.len().saturating_sub(1)..]);
     assign(&[Shoulder], shoulders);

@@ -1,8 +1,8 @@
 //! Converts colour to sRGB from an ICC profile of three curves and a matrix, such as Adobe RGB or
 //! Display P3, or from a grey profile, which is one curve.
 //!
-//! `moxcms` reads the profile and evaluates its curves. Its own transforms round differently on
-//! each instruction set, so the matrix is applied here. Colours outside sRGB are clipped.
+//! `moxcms` reads the profile and evaluates its curves. That crate's transforms round differently
+//! on each instruction set, so the matrix is applied here. Colours outside sRGB are clipped.
 
 use glam::{DMat3, DVec3};
 use image::{DynamicImage, RgbaImage};

@@ -1,7 +1,7 @@
 //! Converts colour to sRGB from an ICC profile of lookup tables, as printers and scanners have.
 //!
-//! `moxcms` interpolates in the tables. It rounds differently on each instruction set, which the
-//! texture recipe's key names.
+//! `moxcms` interpolates in the tables. It rounds differently on each instruction set, so the cache
+//! key of a texture includes the instruction set (see `texture::recipe`).
 
 use image::DynamicImage;
 use moxcms::{ColorProfile, Layout, TransformOptions};

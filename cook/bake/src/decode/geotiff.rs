@@ -1,6 +1,7 @@
 //! Reads how far apart a GeoTIFF's samples are on the ground, and the unit of its heights.
 //!
-//! The tags and keys are those of OGC GeoTIFF 1.1. The codes of units and coordinate systems are EPSG's.
+//! The tags and keys are those of OGC GeoTIFF 1.1. The codes of units and coordinate systems are
+//! EPSG's.
 
 use std::f64::consts::PI;
 use std::io::Cursor;
@@ -68,7 +69,8 @@ pub(super) fn ground_scale(bytes: &[u8]) -> Result<Option<GroundScale>, BakeErro
         .map(|step| (step * metres_per_unit).length());
     Ok(Some(GroundScale {
         spacing: spacing.into(),
-        // Surveys in feet seldom say that their heights are in feet too.
+        // Surveys in feet seldom say that their heights are in feet too, so the default is the
+        // horizontal unit.
         height_unit: keys.height_unit().unwrap_or(map_unit),
     }))
 }
@@ -147,6 +149,7 @@ impl GeoKeys {
         })
     }
 
+    /// Returns the number that the directory holds for a key, or `None` if the key is absent.
     fn code(&self, key: u16) -> Option<u16> {
         let (entries, _) = self.directory.get(4..)?.as_chunks::<4>();
         let &[.., value] = entries.iter().find(|entry| entry[0] == key)?;
@@ -159,6 +162,8 @@ impl GeoKeys {
 
     /// The radians in the unit of longitude and latitude.
     fn angular_unit(&self) -> f64 {
+        // The codes are radians, arc minutes, arc seconds, and grads or gons. The default is
+        // degrees.
         match self.code(ANGULAR_UNITS_KEY) {
             Some(9101) => 1.0,
             Some(9103) => PI / (180.0 * 60.0),
@@ -174,8 +179,8 @@ impl GeoKeys {
         if let Some(metres) = stated.or(self.double(LINEAR_UNIT_SIZE_KEY)) {
             return metres;
         }
-        // The unit may be left to the system's code, and then only the system's name shows it. In a
-        // compound name, the vertical system follows a plus sign.
+        // A file may give only the EPSG code of its coordinate system, and then only the system's
+        // name shows the unit. In a compound name, the vertical system follows a plus sign.
         let name = self.texts.split(" + ").next().unwrap_or_default();
         if name.contains("(ftUS)") {
             US_SURVEY_FOOT

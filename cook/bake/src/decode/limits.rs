@@ -27,6 +27,7 @@ pub(super) fn probe_memory(size: (u32, u32), bytes_per_pixel: u64) -> Result<(),
     let mut probe = Vec::<u8>::new();
     let reserved =
         probe.try_reserve_exact((u64::from(width) * u64::from(height) * bytes_per_pixel) as usize);
+    // Without this, the optimiser may remove the unused allocation and assume that it succeeded.
     std::hint::black_box(&probe);
     reserved.map_err(|_| {
         BakeError::TooLarge(format!(

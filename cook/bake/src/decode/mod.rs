@@ -36,8 +36,8 @@ pub const IMAGE_EXTENSIONS: &[&str] = &[
     "exr",
 ];
 
-/// The decoders whose versions could change a pixel. Lossless formats decode identically in every
-/// version.
+/// The decoders whose versions could change a pixel, for the `tools` of a recipe. Lossless formats
+/// decode identically in every version.
 macro_rules! decoders {
     () => {
         "basisu 0.1.0, dds 0.2.0, exr 1.74.3, image 0.25.10, image-webp 0.2.5, moxcms 0.8.2, zune-jpeg 0.5.19"
@@ -48,7 +48,8 @@ pub(crate) use decoders;
 /// The bytes that decoding and baking take for each pixel at their peak, roughly.
 pub(crate) const BYTES_PER_PIXEL: u64 = 20;
 
-/// JPEG spends at least a bit on each block of 64 pixels.
+/// JPEG spends at least a bit on each block of 64 pixels, so a file with more pixels than this for
+/// each byte is cut off.
 const JPEG_PIXELS_PER_BYTE: u64 = 512;
 
 const JPEG_START_OF_SCAN: u8 = 0xda;
@@ -90,8 +91,8 @@ fn reader(bytes: &[u8], format: ImageFormat) -> ImageReader<Cursor<Cow<'_, [u8]>
     reader
 }
 
-/// An image's width and height, from its header. Fails if either is 0 or past the limit. A cube
-/// map's faces are counted as stacked vertically.
+/// An image's width and height, from its header. Fails if either is 0, or if the image is too large
+/// to decode. A cube map's faces are counted as stacked vertically.
 pub fn decoded_size(bytes: &[u8]) -> Result<(u32, u32), BakeError> {
     if bytes.starts_with(b"version https://git-lfs") {
         return Err(image_error(

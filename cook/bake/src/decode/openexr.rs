@@ -37,6 +37,7 @@ fn rgba_channels(
         let index = names.iter().position(|name| name == wanted)?;
         Some(&channels[index].sample_data)
     };
+    // `RY` is one of OpenEXR's two chroma channels.
     if find("RY").is_some() {
         return Err(image_error(
             "luminance and chroma are not read; save it as RGB",

@@ -151,7 +151,8 @@ pub(super) fn decode(bytes: &[u8]) -> Result<ColorRaster, BakeError> {
     ColorRaster::new(raster, model, alpha)
 }
 
-/// Whether no sample is darker than the white that would show through its pixel.
+/// Whether the colour could have been blended over white. If so, no sample is darker than the white
+/// that shows through its pixel, within 1%.
 fn could_be_white_matte(raster: &Raster) -> bool {
     let white = raster.value_range()[1] as f32;
     let mut opacities = vec![0.0; raster.size.0 as usize];
@@ -205,8 +206,9 @@ fn palette(mut mode_data: Reader, resources: Reader) -> Result<Vec<[u8; 4]>, Bak
 }
 
 /// Whether the channel after the colour is the layers' transparency, and not one that the artist
-/// has added. A negative count of layers says so. Above 8 bits the layers lie in a tagged block,
-/// and another tagged block may declare the transparency instead. `None` if there are no layers.
+/// has added. A negative count of layers means that it is the transparency. Above 8 bits the layers
+/// lie in a tagged block, and another tagged block may declare the transparency instead. `None` if
+/// there are no layers.
 fn has_transparency(mut layers: Reader, length_bytes: usize) -> Option<bool> {
     let count_is_negative = |info: Reader| info.0.first().map(|&high| high >= 0x80);
     if let Some(declared) = count_is_negative(layers.read_section(length_bytes).ok()?) {

@@ -6,6 +6,7 @@ use std::borrow::Cow;
 use image::DynamicImage;
 
 const FOOTER_SIGNATURE: &[u8] = b"TRUEVISION-XFILE.\0";
+/// The offset, within the extension area, of the byte that says what the fourth channel holds.
 const ATTRIBUTES_TYPE_OFFSET: usize = 494;
 
 /// The attributes types that mean alpha. Lower ones mean that the channel is not alpha.

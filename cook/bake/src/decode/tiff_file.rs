@@ -206,7 +206,7 @@ impl<'a> Tiff<'a> {
         else {
             return Ok(Alpha::None);
         };
-        // The tag describes the last bands.
+        // `ExtraSamples` lists only the last bands, so the alpha band is counted from the end.
         let meanings: Vec<u16> = self.integers(Tag::ExtraSamples)?;
         match meanings.iter().nth_back(bands_after_alpha) {
             Some(&ASSOCIATED_ALPHA) => Ok(Alpha::Premultiplied),
@@ -364,7 +364,8 @@ impl<'a> Tiff<'a> {
     }
 }
 
-/// Joins two JPEG streams, without the first one's end marker and the second one's start marker.
+/// Puts the JPEG tables that all chunks share in front of one chunk. Both are JPEG streams, so the
+/// tables' end marker and the chunk's start marker are left out.
 fn with_jpeg_tables<'a>(tables: &[u8], chunk: &'a [u8]) -> Cow<'a, [u8]> {
     match (
         tables.split_last_chunk::<2>(),

@@ -10,7 +10,8 @@ const CURVE_SEGMENTS: u8 = 8;
 const MAX_EMS: f32 = 12.0;
 const MAX_LINES: usize = 20_000;
 
-/// A line is tested for being an edge this many texels to either side.
+/// To decide whether a line is an edge of the glyph, points this many texels to either side of it
+/// are tested.
 const EDGE_PROBE: f32 = 0.02;
 
 /// One glyph's signed distance field.
@@ -19,6 +20,8 @@ pub(super) struct DistanceField {
     /// The top left corner relative to the glyph's origin, in texels.
     pub(super) corner: Vec2,
     pub(super) size: [u16; 2],
+    /// The distances, row after row. 127.5 is the outline, and 255 is `Font::SPREAD` texels inside
+    /// it.
     pub(super) texels: Vec<u8>,
 }
 

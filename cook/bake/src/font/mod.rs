@@ -86,7 +86,8 @@ fn kerning(face: &Face, lookups: &[Vec<PairAdjustment>], left: GlyphId, right: G
         .sum()
 }
 
-/// Returns the characters to cook, after the glyph that stands for missing characters.
+/// Returns the characters to cook, with their glyphs. The first entry is the glyph that stands for
+/// missing characters.
 fn select_glyphs(face: &Face, extra_characters: &str) -> Vec<(char, GlyphId)> {
     let wanted: BTreeSet<char> = (' '..='~')
         .chain('\u{a0}'..='ÿ')

@@ -11,8 +11,9 @@ use super::ggx;
 const SIDE: u32 = 32;
 const SAMPLES: u32 = 2048;
 
-/// A texture over the view's cosine (across) and the roughness (down), sampled at texel centres.
-/// A surface reflects `f0 × red + f90 × green` of a uniform environment, and a white sheen `blue`.
+/// Returns a texture over the cosine between the view and the normal (across) and the roughness
+/// (down), sampled at texel centres. A surface reflects `f0 × red + f90 × green` of a uniform
+/// environment, and a white sheen `blue`.
 pub fn brdf_table() -> Vec<u8> {
     let center = |index: u32| (index as f32 + 0.5) / SIDE as f32;
     let entry = |cos_view, roughness| {

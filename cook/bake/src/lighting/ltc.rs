@@ -21,8 +21,7 @@ const MIN_STEP_SIZE: f32 = 0.005;
 /// This must match `MIN_ROUGHNESS` in `shaders/wgsl/shading/brdf.wgsl`.
 const MIN_ROUGHNESS: f32 = 0.045;
 
-/// A texture over √(1 - the view's cosine) (across) and the roughness (down), sampled at texel
-/// centres.
+/// Returns a texture over √(1 - N·V) (across) and the roughness (down), sampled at texel centres.
 ///
 /// Each texel holds the inverse LTC matrix, which maps the GGX lobe back to a clamped cosine. The
 /// normal is along Z and the eye is towards +X. The lobe is symmetric in Y, so four elements are

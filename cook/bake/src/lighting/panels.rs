@@ -18,7 +18,8 @@ pub struct Panel {
     pub nits: Vec3,
 }
 
-/// A panel is split while its triangles cover less of it than this. One triangle covers a half.
+/// A panel is split while its triangles cover less than this fraction of it. A single triangle
+/// covers half of its panel, so it is never split.
 const MIN_FILL: f32 = 0.45;
 
 /// About this many edges of a convex hull are tried as a rectangle's direction, at most.
@@ -106,7 +107,7 @@ impl Cluster {
 ///
 /// Each connected component gets a panel for each of up to six directions. If that makes more than
 /// `max_panels`, all triangles are treated as one component. Panels that are mostly empty are then
-/// halved while there is room, the brightest first.
+/// halved until there are `max_panels`, the large and bright ones first.
 pub fn fit_panels(triangles: &[EmissiveTriangle], max_panels: usize) -> Vec<Panel> {
     let emissive: Vec<EmissiveTriangle> = triangles
         .iter()
@@ -166,7 +167,8 @@ fn connected_components(triangles: &[EmissiveTriangle]) -> Vec<Vec<EmissiveTrian
     components.into_values().collect()
 }
 
-/// Sorts triangles by the faces of a cube that is aligned with the largest of them.
+/// Groups triangles by which face of a cube their normals point to. The cube is aligned with the
+/// largest triangle.
 fn group_by_direction(triangles: Vec<EmissiveTriangle>) -> [Vec<EmissiveTriangle>; 6] {
     let largest_area = |project: &dyn Fn(Vec3) -> Vec3| {
         triangles

@@ -21,8 +21,8 @@ const LAST_SIDE: usize = 8;
 /// The face size of the sheen map's first mip, in texels.
 const SHEEN_SIDE: usize = 32;
 
-/// Mips of this side or less sum over every source texel, which is free of noise under a bright
-/// sun.
+/// Mips of this side or less sum over every texel of the environment, downsampled to this side,
+/// which is free of noise under a bright sun.
 const EXHAUSTIVE_SIDE: usize = 32;
 
 /// The number of samples per texel in the larger mips.

@@ -41,12 +41,14 @@ pub fn skin_table() -> Vec<u8> {
 /// energy.
 fn scattered(cosine: f32, mean_free_path: f32) -> f32 {
     let sine = (1.0 - cosine * cosine).max(0.0).sqrt();
+    // This is the length `d` in Burley's profile, `exp(-r / d) + exp(-r / 3d)`.
     let falloff = mean_free_path / 2.5;
     let mut light = 0.0;
     let mut weights = 0.0;
     for ring in 0..RINGS {
-        // A ring's area grows with its chord and the profile falls as one over that, so they
-        // cancel.
+        // `chord` is the straight distance from the shaded point to the ring. The ring's area is
+        // proportional to it and the profile has a factor of one over it, so both are left out. The
+        // rings end at 24 `d`, or at the far side of the sphere.
         let chord = (ring as f32 + 0.5) / RINGS as f32 * (24.0 * falloff).min(2.0);
         let weight = libm::expf(-chord / falloff) + libm::expf(-chord / (3.0 * falloff));
         let cos_ring = 1.0 - chord * chord / 2.0;

@@ -1,5 +1,7 @@
 //! Finds a mesh's open borders, and decides which of them may continue in a mesh of another file,
-//! as a tile's do.
+//! as the borders of a tile of ground do.
+//!
+//! `mesh/mod.rs` defines *point*, *component*, *size* and *major*.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -14,16 +16,17 @@ use super::topology::Topology;
 const GROUND_SPAN: f32 = 0.5;
 const GROUND_AREA: f32 = 1.0 / 8.0;
 
-/// Ground is told from a panel of a hull by two things. Its border encloses at least `LEVEL_GROUND`
-/// of its area, and it spans at least `LEVEL_GROUND_SPAN` of the bounds.
+/// Ground is told from a panel of a vehicle's hull by two things. The flat area that its border
+/// encloses is at least `LEVEL_GROUND` of its surface area, and it spans at least
+/// `LEVEL_GROUND_SPAN` of the bounds.
 const LEVEL_GROUND: f32 = 0.8;
 const LEVEL_GROUND_SPAN: f32 = 0.75;
 
 /// A point lies on its mesh's box if it is within this fraction of the longest side.
 const ON_BOX: f32 = 1.0 / 16_384.0;
 
-/// A border on the box is at least this fraction of the box's middle side. The end of a wire is
-/// shorter.
+/// A border counts as cut off at the mesh's box only if it spans at least this fraction of the
+/// box's second longest side. The end of a wire is shorter.
 const MIN_CUT: f32 = 1.0 / 16.0;
 
 /// A connected run of open edges.
@@ -56,7 +59,8 @@ impl Border {
         }
     }
 
-    /// Whether the border is cut off at the mesh's box, or surrounds level ground that spans the mesh.
+    /// Whether the border is cut off at the mesh's box, or surrounds level ground that spans the
+    /// mesh.
     pub(super) fn is_of_tile(&self, topology: &Topology) -> bool {
         let from_corner = |point: u32| topology.position(point) - self.bounds[0];
         let fan = self

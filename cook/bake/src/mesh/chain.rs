@@ -1,7 +1,7 @@
 //! Builds discrete levels of detail (LODs) for a deformable mesh. Each LOD has about half the
 //! triangles of the one before.
 //!
-//! `mesh/mod.rs` defines *part*, *guard* and *position ID*.
+//! `mesh/mod.rs` defines *part*, *corner*, *guard*, *overlay*, *base* and *strand*.
 
 use std::collections::HashMap;
 
@@ -15,7 +15,7 @@ use super::guards::{Guard, Guards};
 use super::reduce::{LOCK, PROTECT, SimplifyJob, extent};
 use super::simplify::MAX_KEPT_FRACTION;
 
-/// The chain ends at this many triangles.
+/// The chain of LODs ends at this many triangles.
 const MIN_TRIANGLES: usize = 32;
 
 /// Overlays and their bases are locked only if they have at most this fraction of the vertices, or
@@ -23,16 +23,16 @@ const MIN_TRIANGLES: usize = 32;
 const MAX_LAYERED: f32 = 0.5;
 
 /// Overlays that are not flat, such as sleeves and boots, are locked only while they and their
-/// bases have at most this fraction of a level's corners. They are much of a figure, and would keep
-/// it at full detail until it is a few pixels tall.
+/// bases have at most this fraction of a level's corners. Clothes cover much of a character, so
+/// locking them always would keep it at full detail until it is a few pixels tall.
 const MAX_CLOTHED: f32 = 1.0 / 8.0;
 
 /// The assumed distance by which two joints move a vertex apart, as a fraction of the mesh's size.
 const JOINT_TRAVEL: f32 = 0.1;
 
 /// Approximates how each vertex moves, with a translation and a rotation for each joint and a
-/// direction for each morph, blended by the vertex's weights. Where it does not vary linearly, a
-/// pose bends the surface, so the vertices there are kept.
+/// direction for each morph, blended by the vertex's weights. Where that motion does not vary
+/// linearly over the surface, a pose bends the surface, so the vertices there are kept.
 fn motion(mesh: &Deformable, size: f32) -> Vec<Vec3> {
     // The R3 low-discrepancy sequence gives each joint and morph a different direction.
     let direction = |number: u32| {
@@ -87,7 +87,8 @@ fn lock_sizes(guards: &Guards, vertices: usize) -> Vec<f32> {
 
 /// A deformable mesh's guards, indexed by its vertices.
 pub(super) struct ChainGuards {
-    /// The guards of borders, strands and flat overlays. Each holds until the error passes its size.
+    /// The guards of borders, strands and flat overlays. Each holds until the error passes its
+    /// size.
     pub(super) required: Guards,
     /// The guards of all overlays. They hold only while they cost few triangles.
     pub(super) optional: Guards,
@@ -123,6 +124,7 @@ pub(super) fn add_levels(
     let mut error = 0.0f32;
     let mut released = 0.0f32;
     while job.indices.len() > MIN_TRIANGLES * 3 {
+        // Guards up to this size no longer apply.
         let ended = error.max(released);
         let is_optional =
             |vertex: usize| optional_sizes[vertex] > ended && required_sizes[vertex] <= ended;
@@ -139,6 +141,8 @@ pub(super) fn add_levels(
         }
         let result = job.collapse_edges(&flags);
         if job.kept_fraction(&result) > MAX_KEPT_FRACTION {
+            // Too much is locked. The optional guards are dropped first, and then the smallest
+            // required ones.
             if optional_sizes.iter().any(|&size| size > 0.0) {
                 optional_sizes.fill(0.0);
                 continue;

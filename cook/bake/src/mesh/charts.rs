@@ -1,7 +1,7 @@
-//! Texture charts: where they meet, and how a triangle that has come to span two is put back in
-//! one.
+//! Texture charts (UV islands): where they meet, and how a triangle that has come to span two is
+//! put back in one.
 //!
-//! `mesh/mod.rs` defines *patch*, *part* and *wedge*.
+//! `mesh/mod.rs` defines *patch*, *part*, *wedge*, *row* and *lane*.
 
 use std::collections::HashMap;
 
@@ -63,9 +63,9 @@ pub(super) fn chart_of(charts: &[u32], triangle: [u32; 3]) -> u32 {
     if b == c { b } else { a }
 }
 
-/// Gives each triangle of `after` one of the `charts`, as a triangle across two would show all of
-/// the image between them. A stray corner keeps its place and takes the attributes of the chart's
-/// nearest vertex. Returns how far, at most, that slides the texture.
+/// Puts each of the simplified triangles, `after`, into a single chart, as a triangle across two
+/// charts would show all of the image between them. A stray corner keeps its place and takes the
+/// attributes of the chart's nearest vertex. Returns how far, at most, that slides the texture.
 pub(super) fn repair_spanning_triangles(
     patch: &mut Patch,
     charts: &[u32],

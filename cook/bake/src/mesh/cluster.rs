@@ -20,7 +20,8 @@ const TRIANGLES_PER_TASK: usize = 1 << 18;
 
 pub(super) struct Cluster {
     pub(super) part: u32,
-    /// The group, in order of building, that was simplified into this cluster.
+    /// The index, in order of building, of the group that was simplified into this cluster. It is
+    /// `None` for a cluster of the source's own triangles.
     pub(super) source: Option<u32>,
     /// The mesh's numbers for the cluster's vertices.
     pub(super) vertices: Vec<u32>,
@@ -67,6 +68,8 @@ pub(super) fn cluster_patch(patch: &Patch, mut triangles: Vec<[u32; 3]>) -> Vec<
             .map(|run| (part(&run[0]), run.len()))
             .collect();
     }
+    // Clustering is quadratic at a vertex that very many triangles share, so each of those
+    // triangles gets its own copy of the vertex for now.
     let hubs = hubs::split(triangles.as_flattened_mut(), patch.vertices.len());
     let mut positions = patch.positions.clone();
     positions.extend(hubs.iter().map(|&hub| patch.positions[hub as usize]));

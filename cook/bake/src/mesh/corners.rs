@@ -34,8 +34,8 @@ fn any_missing<const N: usize>(directions: &[[f32; N]]) -> bool {
             .any(|values| unit_vector(values).is_none())
 }
 
-/// Normals for a mesh with hubs. The sectors of a hub that lie within the crease angle of their
-/// mean take that mean.
+/// Generates normals for a mesh with hubs, which are vertices that very many triangles share (see
+/// `hubs.rs`). The sectors of a hub that lie within the crease angle of their mean take that mean.
 fn normals_in_batches(source: &Mesh, batches: &Batches, crease: f32) -> Vec<[f32; 3]> {
     let mut normals = batches.generate(|corners| {
         let position = |&corner: &u32| source.positions[source.indices[corner as usize] as usize];
@@ -116,7 +116,7 @@ impl<'a> Corners<'a> {
             .par_iter()
             .map(|&corner| self.normal(corner as usize).into())
             .collect();
-        // Bakers work with V running up the image.
+        // The tools that bake normal maps work with V running up the image.
         let uvs: Vec<_> = vertices()
             .map(|vertex| [uvs[vertex][0], -uvs[vertex][1]])
             .collect();

@@ -14,8 +14,8 @@ use super::partition::partition;
 use super::simplify::{Simplified, simplify};
 use super::vertices::WeldedMesh;
 
-/// The target number of triangles in a group. Larger groups lock less border but refine less
-/// locally.
+/// The target number of triangles in a group. Larger groups have fewer locked border vertices for
+/// their size, but a larger area then changes its level of detail at once.
 const GROUP_TRIANGLES: usize = 8 * MAX_CLUSTER_TRIANGLES;
 const LARGEST_GROUP_TRIANGLES: usize = 16 * GROUP_TRIANGLES;
 
@@ -23,14 +23,14 @@ const LARGEST_GROUP_TRIANGLES: usize = 16 * GROUP_TRIANGLES;
 const ROOT_TRIANGLES: usize = 32;
 
 /// At or below `SMALL_ROOT_TRIANGLES`, building stops rather than lose more than `MAX_AREA_LOSS` of
-/// the area in one round. Roots are what the first frame draws, and what is left when a budget runs
-/// out.
+/// the area in one round. The roots, which are the coarsest groups, are what the first frame draws,
+/// and what is left when a budget runs out.
 const SMALL_ROOT_TRIANGLES: usize = 512;
 const MAX_AREA_LOSS: f32 = 0.2;
 
 /// A round that leaves more than this fraction of the triangles has stalled. Larger groups lock
-/// less, so the next round uses larger groups or releases some guards. Building ends when neither
-/// is possible.
+/// less, so the next round uses larger groups or ignores the smallest guards. Building ends when
+/// neither is possible.
 const STALLED_FRACTION: f64 = 0.97;
 
 /// A finished group.
@@ -131,6 +131,7 @@ pub(super) fn build(
             }
         }
         if triangle_count(&pending) < before {
+            // A round that changed nothing makes no level.
             level += 1;
         }
         if triangle_count(&pending) as f64 > before as f64 * STALLED_FRACTION {
@@ -147,6 +148,7 @@ pub(super) fn build(
             }
         }
     }
+    // The clusters that are left become the roots.
     while !pending.is_empty() {
         let clusters = pending.split_off(pending.len().saturating_sub(MAX_GROUP_CLUSTERS as usize));
         finished.push(finish_group(mesh, &finished, clusters, None, level));

@@ -74,7 +74,7 @@ pub fn bake_deformable(source: &Mesh, deformation: &Deformation, params: &MeshPa
     mesh.write()
 }
 
-/// Finds the guards of the vertices that were made from these vertices of the source.
+/// Finds the guard of each cooked vertex. `sources` has the source vertex that each was made from.
 fn find_guards(topology: &Topology, sources: &[u32], params: &MeshParams) -> ChainGuards {
     let strands = strands::find(topology, params);
     let guards_for = |contacts: &Contacts| {

@@ -1,5 +1,6 @@
-//! Measures how far a simplification strays. Quadrics do not see a wall that vanishes within its
-//! own plane, nor a border between materials that wanders across a flat floor.
+//! Measures how far simplified triangles (`after`) stray from their input (`before`). Quadrics do
+//! not see a wall that vanishes within its own plane, nor a border between materials that wanders
+//! across a flat floor.
 //!
 //! `mesh/mod.rs` defines *patch*.
 
@@ -36,9 +37,9 @@ struct BoundedTriangle {
 }
 
 /// The farthest that the middle of a triangle of `before` lies from a triangle of `after` that
-/// looks like it: one of its material, or where there are texture coordinates, of its chart. A
-/// chart that is smaller than that distance counts only with its size, as its loss is invisible
-/// from further away.
+/// looks like it: one of its material, or where there are texture coordinates, of its chart. The
+/// distance is capped at the square root of the chart's area, as its loss is invisible from further
+/// away.
 pub(super) fn measure(patch: &Patch, charts: &[u32], before: &[u32], after: &[u32]) -> f32 {
     let surface_of = |triangle: [u32; 3]| {
         if patch.mesh.format.uv_sets > 0 {

@@ -10,7 +10,8 @@ use glam::Vec3;
 use super::locks::Locks;
 use super::patch::Patch;
 
-/// A smaller loss of area comes from smoothing the surface, and not from dropping components.
+/// A loss of less than this fraction of the area comes from smoothing the surface, and not from
+/// dropping components.
 const NOTABLE_LOSS: f32 = 0.03;
 
 /// In foliage at least this fraction of the triangles' edges is open. A sheet or a scan with holes
@@ -80,8 +81,8 @@ fn mitres(patch: &Patch, locks: &Locks, open: &[[u32; 3]]) -> BTreeMap<u32, Vec3
     mitres
 }
 
-/// Moves the open, unlocked borders of `after` until it has the `wanted` area. Returns the longest
-/// move.
+/// Moves the open, unlocked borders of the simplified triangles, `after`, outwards until they have
+/// the `wanted` area. Returns the longest move.
 pub(super) fn restore_area(
     patch: &mut Patch,
     locks: &Locks,

@@ -3,7 +3,8 @@
 //! Each guard has a size. Groups whose error exceeds that size ignore the guard, as they are drawn
 //! only where the whole guarded feature is smaller than the allowed error.
 //!
-//! `mesh/mod.rs` defines *strand* and *overlay*.
+//! `mesh/mod.rs` defines *strand*, *overlay* and *round*. A *layer* is an overlay or the surface
+//! under it.
 
 use super::contacts::Contacts;
 use super::topology::Topology;
@@ -16,13 +17,16 @@ const SLACK: f32 = 1.0 / 16.0;
 /// many times the gap.
 const SANDWICH_LOCK_RATIO: f32 = 64.0;
 
-/// A guard that has this fraction of its mesh's size guards the whole mesh.
+/// A guard whose size is at least this fraction of its mesh's size counts as guarding the whole
+/// mesh.
 const WHOLE_FRACTION: f32 = 0.7;
 
-/// A root of up to this many triangles keeps the guards of its whole mesh.
+/// Once a level has at most this many triangles, the guards of the whole mesh are not released to
+/// simplify it further.
 const MAX_GUARDED_TRIANGLES: usize = 512;
 
-/// Lengths are in the mesh's units, and zero where they do not apply.
+/// The constraints at one position. Lengths are in the mesh's units, and zero where they do not
+/// apply.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Guard {
     /// The position is locked until the error passes this size.
@@ -182,8 +186,9 @@ impl Guards {
         }
     }
 
-    /// Returns the error that ends the smallest quarter of the guards with these `sizes`. They have
-    /// stalled the build at this many `triangles`.
+    /// Chooses the guards to give up when simplification has stalled with `triangles` left. `sizes`
+    /// are those of the guards in force. Returns the error that ends the smallest quarter of them,
+    /// or `None` if none may be released.
     pub(super) fn next_release(&self, mut sizes: Vec<f32>, triangles: usize) -> Option<f32> {
         sizes.retain(|&size| size < self.whole_size || triangles > MAX_GUARDED_TRIANGLES);
         sizes.sort_by(f32::total_cmp);

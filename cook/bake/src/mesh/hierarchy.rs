@@ -77,8 +77,8 @@ fn divide(leaves: &mut [Leaf]) -> Vec<&mut [Leaf]> {
     sets
 }
 
-/// Splits between the two levels nearest the middle or, within one level, at the median of the
-/// longest axis.
+/// Sorts the leaves by level, and splits them at the change of level that is nearest to the middle
+/// of the list. Leaves of a single level are split at the median of the longest axis.
 fn halve(leaves: &mut [Leaf]) -> (&mut [Leaf], &mut [Leaf]) {
     let [min, max] = join_boxes(leaves.iter().map(|leaf| [leaf.node.center; 2]));
     let axis = Vec3::max_position(max - min);

@@ -2,7 +2,7 @@
 //!
 //! Meshoptimizer compares each triangle at a vertex with every other, when it generates normals or
 //! tangents and when it builds clusters. That is quadratic at a hub, so meshoptimizer is given only
-//! one sector of a hub at a time.
+//! one *sector* of a hub at a time, which is a few of the triangles around it.
 
 use super::topology::Topology;
 

@@ -6,7 +6,8 @@
 //! until it obeys it. After Sander and others, "Silhouette Clipping" (2000), whose progressive
 //! hulls nest in the same way.
 //!
-//! `mesh/mod.rs` defines *patch*.
+//! `mesh/mod.rs` defines *patch* and *overlay*. Throughout, `before` is the index list of a group's
+//! triangles, and `after` is that of their simplification.
 
 use std::collections::HashMap;
 use std::ops::ControlFlow;
@@ -28,7 +29,7 @@ const FACING: f32 = 0.3;
 /// where a triangle's other vertices are locked.
 const MAX_LEVERAGE: f32 = 3.0;
 
-/// Moves are this much longer than they need be, which covers their rounding and their slant.
+/// Moves are this many times as long as they need be, which covers their rounding and their slant.
 const EXCESS: f32 = 1.15;
 
 /// A triangle is shrunk by this fraction, so that neighbours which only touch it are not taken to
@@ -113,6 +114,7 @@ fn plan_moves(
     for crossing in crossings {
         let sign = if crossing.is_above { 1.0 } else { -1.0 };
         let mut directions = [Vec3::ZERO; 3];
+        // This is how far the crossing is undone when each free corner moves by one unit.
         let mut gain = 0.0;
         for corner in 0..3 {
             let canonical = canonical_vertices[crossing.after[corner] as usize] as usize;
@@ -123,6 +125,7 @@ fn plan_moves(
                 gain += crossing.weights[corner] * alignment;
             }
         }
+        // Undoing this crossing would need too long a move, so it is left.
         if crossing.depth > gain * max_move {
             continue;
         }

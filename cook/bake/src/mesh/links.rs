@@ -20,17 +20,18 @@ use super::sets::DisjointSets;
 /// Each link reaches this many of its radii beyond its box.
 const REACH: f32 = 2.0;
 
-/// A run is a strand by itself from this many radii in length.
+/// A run that is longer than this many of its links' radii is a strand by itself.
 const MIN_RUN: f32 = 32.0;
 
-/// A link belongs to a strand that it touches from this many radii in length. A ball or a bolt's
-/// head is shorter.
+/// A link that is longer than this many of its radii belongs to any strand that it touches. A ball
+/// or a bolt's head is shorter.
 const MIN_ATTACHED: f32 = 6.0;
 
 /// The area around a link is summed in a cube that goes this many radii beyond its ends.
 const NEIGHBOURHOOD: f32 = 8.0;
 
-/// That area is less than this many sides of the cube. A closed wall has a front and a back.
+/// A run can be seen through if that area is less than this many faces of the cube. A closed wall
+/// has a front and a back.
 const MAX_DENSITY: f32 = 2.0;
 
 /// A search ends after this many links, which bounds the cost in a heap.
@@ -157,7 +158,7 @@ impl Links {
     }
 }
 
-/// Calls `visit` with the first links whose reach touches a box.
+/// Calls `visit` with each link whose reach touches a box, up to `MAX_SEARCH_HITS` of them.
 fn for_each_near(tree: &[BvhNode], bounds: [Vec3; 2], mut visit: impl FnMut(usize)) {
     let mut tries = 0;
     search(tree, bounds, |index| {

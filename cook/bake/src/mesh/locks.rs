@@ -33,7 +33,8 @@ impl<'a> Locks<'a> {
         self.owners.is_shared(position_id) || self.is_guarded(position_id)
     }
 
-    /// The order that a welded position keeps with another surface.
+    /// Whether a welded position must stay above or below another surface, unless that guard has
+    /// ended.
     pub(super) fn layering_at(&self, position_id: u32) -> Option<Layering> {
         self.guards
             .get(position_id)?
@@ -41,7 +42,8 @@ impl<'a> Locks<'a> {
             .filter(|layering| layering.size > self.released)
     }
 
-    /// The order that a triangle keeps, which is the one that all its welded positions keep.
+    /// The layering of a triangle. It has one only if all three of its welded positions must stay
+    /// on the same side of another surface.
     pub(super) fn layering(&self, [a, b, c]: [u32; 3]) -> Option<Layering> {
         let a = self.layering_at(a)?;
         let b = self.layering_at(b)?;
@@ -55,8 +57,8 @@ impl<'a> Locks<'a> {
         })
     }
 
-    /// The size of the largest guard of a welded position that has ended. A group that ignores it
-    /// must state that error.
+    /// The size of the largest guard that has ended at a welded position. A group that ignores that
+    /// guard must report at least its size as the group's error.
     pub(super) fn largest_released(&self, position_id: u32) -> f32 {
         let sizes = self
             .guards

@@ -14,7 +14,8 @@ use super::flatness::NormalTensor;
 use super::placement::choose_placements;
 use super::topology::{Component, Topology};
 
-/// The stripes of a pedestrian crossing are up to 0.6 m wide, and a footpath is over 1 m wide.
+/// The width of the widest marking, in metres. The stripes of a pedestrian crossing are up to 0.6 m
+/// wide, and a footpath is over 1 m wide.
 const MAX_STRIP_WIDTH: f32 = 0.9;
 
 /// A strip is at least this many times as long as it is wide, by the measures of [`Component`].

@@ -1,21 +1,26 @@
 //! Bakes a source mesh into a cluster DAG.
 //!
 //! Vertices are quantised and welded first, so every level picks among the same grid points. Each
-//! round then groups the clusters, simplifies each group to half with its border locked, and splits
-//! the result into clusters again. Work is divided by the mesh alone, never by the worker count.
+//! *round* then groups the clusters, simplifies each group to half with its border locked, and
+//! splits the result into clusters again. Work is divided by the mesh alone, never by the worker
+//! count.
 //!
 //! These terms are used throughout:
 //!
 //! - A *point* is a distinct position in the source, and a *welded position* is a distinct position
 //!   after quantising. All vertices there have the same *position ID*.
-//! - A *wedge* is one of the vertices at a position. Wedges differ in their attributes or their part.
+//! - A *wedge* is one of the vertices at a position. Wedges differ in their attributes or their
+//!   part.
 //! - A *part* is a submesh: the set of triangles that have one material.
 //! - A *patch* is a subset of the mesh with local vertex indices.
 //! - A *component* is a set of triangles that are connected through their positions.
 //! - A *lane* is one quantised value of a vertex, and a *row* is all of a vertex's lanes.
 //! - A *base step* is the spacing of the grid that most positions are rounded to.
-//! - A *guard* restricts simplification at a shared border, at an *overlay* (a marking or a label that lies on a
-//!   base), or on a *strand* (a wire or a railing).
+//! - The *size* of a component or a strand is the square root of its area.
+//! - A component is *major* if it has at least 1/64 of its mesh's area.
+//! - A *corner* is one use of a vertex by a triangle, which is an entry of the index list.
+//! - A *guard* restricts simplification at a shared border, at an *overlay* (a marking or a label
+//!   that lies on another surface, its *base*), or on a *strand* (a wire or a railing).
 
 mod borders;
 mod bounds;

@@ -40,8 +40,8 @@ pub(super) fn search(
     }
 }
 
-/// A tree that halves the list of `boxes` as it is. It is quick to build, and good where neighbours
-/// in the list lie close.
+/// Builds a tree by halving the list of `boxes` again and again, without sorting it. It is quick to
+/// build, and good where neighbours in the list lie close.
 pub(super) fn tree_in_order(boxes: &[[Vec3; 2]]) -> Vec<BvhNode> {
     let mut tree = Vec::with_capacity(boxes.len() * 2);
     if !boxes.is_empty() {

@@ -1,8 +1,11 @@
-//! Finds the edges of panels that run along the mesh's other pieces. Panels are the open pieces that
-//! a machine or a suit of armour is put together from.
+//! Finds the edges of panels that run along the mesh's other pieces. Panels are the open pieces
+//! that a machine or a suit of armour is put together from.
 //!
 //! Such an edge is *covered*: the mesh's own surface lies just beyond it, so a gap there would show
-//! that surface and not the background. It need not be locked for a mesh of another file.
+//! that surface and not the background. It therefore need not be locked in case it meets a mesh of
+//! another file.
+//!
+//! `mesh/mod.rs` defines *component*, *size* and *major*.
 
 use std::collections::HashMap;
 use std::ops::ControlFlow;
@@ -15,7 +18,8 @@ use super::deviation::distance_to_triangle;
 use super::overlap::{box_around, search};
 use super::topology::Topology;
 
-/// A panel has less than this fraction of its mesh's area. The layers of a tile have more.
+/// A panel has less than this fraction of its mesh's area. The stacked surfaces of a tile of ground
+/// have more.
 const MAX_AREA_FRACTION: f32 = 0.25;
 
 /// A probe's centre lies beyond its edge by this fraction of the panel's size.
@@ -74,8 +78,8 @@ pub(super) fn covered_edges(topology: &Topology, borders: &[Border]) -> Vec<Vec<
     covered
 }
 
-/// Appends a border's probes to `probes`, and returns the index of each edge's probe. Edges that lie
-/// close together and face the same way share a probe.
+/// Appends a border's probes to `probes`, and returns the index of each edge's probe. Edges that
+/// lie close together and face the same way share a probe.
 fn place_probes(topology: &Topology, border: &Border, probes: &mut Vec<Probe>) -> Vec<usize> {
     let reach = topology.components[border.component].size * REACH;
     let mut probe_of_cell = HashMap::new();

@@ -9,7 +9,8 @@ use super::cluster::{Cluster, triangle_count};
 use super::indexing::{adapter, renumber};
 use super::vertices::WeldedMesh;
 
-/// Meshopt may exceed a partition's target by a third.
+/// The largest target for the clusters in a group. It leaves room because meshoptimizer may exceed
+/// the target by a third.
 const MAX_TARGET_CLUSTERS: usize = MAX_GROUP_CLUSTERS as usize * 3 / 4;
 
 /// Regions of at most this many clusters are partitioned on their own, in parallel.

@@ -1,7 +1,7 @@
 //! A subset of a mesh with compact, local vertex numbers, which keep meshopt's work in the CPU's
 //! cache and its cost independent of the whole mesh's size.
 //!
-//! `mesh/mod.rs` defines *part*.
+//! `mesh/mod.rs` defines *part*, *row*, *lane* and *base step*.
 
 use std::collections::HashMap;
 
@@ -144,7 +144,8 @@ impl<'a> Patch<'a> {
             .as_dvec3();
         let mut copy = self.copy(local);
         let moved = IVec3::from_slice(&copy.row).as_dvec3() + steps * f64::from(1 << shift);
-        // There is as much room above the mesh as the grid has below it.
+        // Lanes cannot go below zero. The upper limit leaves the same margin beyond the mesh's
+        // maximum as there is between lane zero and its minimum.
         let max_lanes = grid.lanes(grid.bounds[1]) + grid.lanes(grid.bounds[0]);
         moved
             .as_ivec3()

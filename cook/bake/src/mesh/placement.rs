@@ -1,4 +1,5 @@
-//! A model's meshes at the nodes that draw them.
+//! A model's meshes at the nodes that draw them. A *placement* is one mesh with the transform of
+//! one such node. Placements are compared with each other to find where meshes touch.
 
 use cookhouse_formats::mesh::max_scale;
 use cookhouse_formats::scene::world_transforms;

@@ -4,7 +4,7 @@
 //! ones. The *base* grid follows the mesh's size and serves most points. The other points use the
 //! coarsest grid that preserves their detail.
 //!
-//! `mesh/mod.rs` defines *lane* and *guard*.
+//! `mesh/mod.rs` defines *point*, *lane*, *guard* and *overlay*.
 
 use glam::{DVec3, IVec3, UVec3, Vec3};
 
@@ -18,12 +18,12 @@ use crate::BakeError;
 /// Squared distances must stay finite in single precision.
 const MAX_COORDINATE: f32 = 1e15;
 
-/// The finest grid has at most `2 * 2^FINEST_BITS` steps along the mesh, so that lanes have room
-/// around it.
+/// The finest grid has at most `2 * 2^FINEST_BITS` steps along the mesh, so that 32-bit lanes have
+/// room for positions outside the mesh.
 const FINEST_BITS: u32 = 28;
 
-/// The finest grid is at least this many bits finer than the base. That many fit the GPU's usual
-/// layout.
+/// The finest grid is at least this many bits finer than the base. That many extra bits fit the
+/// GPU's usual vertex layout.
 const SPARE_BITS: u32 = 4;
 
 /// The minimum numbers of grid steps across the thickest triangle at a point, and across the gap
@@ -119,8 +119,8 @@ impl Grid {
     }
 }
 
-/// The step at the borders that meshes may share. It does not follow their size, so they agree
-/// there.
+/// The step at the borders that meshes may share. It does not depend on a mesh's size, so two
+/// meshes round a shared vertex to the same position.
 fn seam_step(params: &MeshParams) -> f32 {
     libm::ldexpf(
         1.0,
@@ -168,7 +168,8 @@ impl Precision {
                 (length / STEPS_ACROSS_VISIBLE).max(invisible_step(params)),
             );
         }
-        // A small mesh is finer than that everywhere.
+        // The seams are refined next, unless the mesh is so small that its base grid is already
+        // finer than their step.
         if seam_step(params) > self.grid.base_step() {
             return;
         }
@@ -277,8 +278,8 @@ impl Precision {
         }
     }
 
-    /// A level floor or an upright wall keeps its place, which costs nothing in a lane that does
-    /// not vary.
+    /// Refines the coordinate that is constant over an axis-aligned triangle, so that a level floor
+    /// or an upright wall keeps its place. That costs nothing, as the lane does not vary.
     fn keep_axis_aligned(&mut self, triangle: [u32; 3], [a, b, c]: [Vec3; 3], step: f32) {
         for axis in (0..3).filter(|&axis| a[axis] == b[axis] && a[axis] == c[axis]) {
             for point in triangle {

@@ -6,6 +6,8 @@ use meshopt::{SimplifyOptions, SimplifyVertex, ffi};
 
 use super::bounds::join_boxes;
 
+/// Meshoptimizer's vertex flags. `LOCK` keeps a vertex in place, and `PROTECT` keeps the attribute
+/// seam at a vertex.
 pub(super) const LOCK: u8 = SimplifyVertex::Lock.bits();
 pub(super) const PROTECT: u8 = SimplifyVertex::Protect.bits();
 

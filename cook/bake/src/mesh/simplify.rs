@@ -325,6 +325,8 @@ fn choose_best(
         let area_fraction = (patch.area(&indices) / area).min(1.0);
         scored.push(Scored {
             tears: components::open_edges(patch, &indices) > open_edges,
+            // The error is scaled by the square of the triangles that are kept for each unit of
+            // area that is kept.
             cost: error.max(coverage_error) * kept * kept
                 / (area_fraction * area_fraction).max(1e-6),
             result: Reduced { indices, error },

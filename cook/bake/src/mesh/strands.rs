@@ -1,9 +1,9 @@
 //! Finds wires, cables, railings and lattices: long, thin surfaces that matter by how much they
 //! cover.
 //!
-//! A vertex's fraction of the area, over the length of the area's gradient there, is the radius of
-//! a tube or half the width of a ribbon (Desbrun and others, "Implicit Fairing of Irregular
-//! Meshes", 1999).
+//! A vertex's area is a third of that of the triangles around it. Divided by the length of the
+//! area's gradient at the vertex, it is the radius of a tube or half the width of a ribbon (Desbrun
+//! and others, "Implicit Fairing of Irregular Meshes", 1999).
 
 use std::collections::HashMap;
 
@@ -22,8 +22,9 @@ const MAX_RADIUS_FRACTION: f32 = 1.0 / 64.0;
 /// about 50.
 const MIN_SLENDERNESS: f32 = 80.0;
 
-/// At least this fraction of the area around a strand's vertices is thin at all corners. A ridge
-/// has flanks.
+/// At least this fraction of the area around a strand's vertices is in triangles whose corners are
+/// all *thin*, which means that their radius is under `MAX_RADIUS_FRACTION` of the mesh. That
+/// excludes a sharp ridge, whose flanks are not thin.
 const MIN_THIN_FRACTION: f32 = 0.75;
 
 /// A tube's triangles face all ways, so their normals sum to less than this fraction of their area.
@@ -122,7 +123,7 @@ impl Region {
 }
 
 /// The points of the mesh's strands, each with the square root of its strand's area. It is empty
-/// unless area is preserved.
+/// unless the setting `preserve_area` is on.
 pub(super) fn find(topology: &Topology, params: &MeshParams) -> Vec<(u32, f32)> {
     if !params.settings.preserve_area {
         return Vec::new();

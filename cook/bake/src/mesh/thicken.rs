@@ -16,20 +16,21 @@ use super::overlap::area_vector;
 use super::patch::Patch;
 use super::strands::Curvature;
 
-/// A smaller loss of area is not compensated.
+/// A loss of less than this fraction of the area is not compensated.
 const NOTABLE_LOSS: f32 = 0.01;
 
-/// From one side, this fraction of the coverage may be lost freely.
+/// In any one direction, this fraction of the projected area may be lost without counting as an
+/// error.
 const FREE_LOSS: f32 = 0.1;
 
-/// Beyond that, a group may lose this fraction of a square whose side is its error.
+/// Any further loss counts as an error `e`, such that the lost area is this fraction of `e²`.
 const LOSS_PER_ERROR: f32 = 0.25;
 
 /// A strand's radius grows by at most this many times itself in one round.
 const MAX_GROWTH: f32 = 2.0;
 
-/// A vertex moves at most this many times as far as the mean, as it may lie where a strand meets a
-/// wall.
+/// A vertex moves at most this many times as far as a vertex of the mean radius does, as it may lie
+/// where a strand meets a wall.
 const MAX_ABOVE_MEAN: f32 = 3.0;
 
 const BISECTION_STEPS: u32 = 10;
@@ -98,8 +99,8 @@ impl Coverage {
         self.error(after, (self.area / after.area).clamp(1.0, 1.0 + MAX_GROWTH))
     }
 
-    /// Moves the unlocked vertices of strands outwards until `after` has this area. Returns the
-    /// error of the result.
+    /// Moves the unlocked vertices of strands outwards until the strands in `after` have the area
+    /// that `self` recorded. Returns the error of the result.
     pub(super) fn restore(&self, patch: &mut Patch, locks: &Locks, after: &mut [u32]) -> f32 {
         let mut longest_move = 0.0;
         if self.area_fraction_kept_by(&Self::of(patch, after)) < 1.0 - NOTABLE_LOSS {

@@ -37,7 +37,7 @@ pub(super) struct Component {
     pub(super) bounds: [Vec3; 2],
     /// The square root of its area.
     pub(super) size: f32,
-    /// Whether it is a large fraction of the mesh.
+    /// Whether it has at least `MAJOR_FRACTION` of the mesh's area.
     pub(super) is_major: bool,
 }
 

@@ -26,6 +26,7 @@ pub(super) struct WeldedMesh {
     /// Each vertex's position ID, which all the vertices at one position (its wedges) have in
     /// common.
     pub(super) position_ids: Vec<u32>,
+    /// All position IDs are below this. Not every number below it is in use.
     pub(super) position_count: u32,
     /// The guards, indexed by position ID.
     pub(super) guards: Guards,
@@ -78,6 +79,7 @@ impl WeldedMesh {
         // The origin stays on the base grid, so that low bits that are zero remain zero. Far from
         // zero, every float is on it.
         let base = f64::from(self.grid.base_step());
+        // Adding zero turns -0 into 0.
         let origin = ((min.as_dvec3() / base).floor() * base)
             .as_vec3()
             .max(self.grid.origin)

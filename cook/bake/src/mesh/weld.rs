@@ -314,6 +314,7 @@ fn choose_format(source: &Mesh, grid: &Grid, tangents: bool, params: &MeshParams
         uv_step: uv_step.max(power_of_two_below(widest_uv / (1 << 29) as f32)),
         tangents,
         colors: source.colors.iter().any(|color| *color != [1.0; 4]),
+        // Lanes may be wide while the mesh is baked. `tighten_grid` decides whether they stay so.
         wide: true,
         shifted: true,
     }

@@ -1,4 +1,4 @@
-//! Orders the groups and compresses their pages.
+//! Orders the groups and compresses their pages. A *page* holds one group's clusters.
 
 use cookhouse_formats::mesh::{
     self as format, Density, GroupId, HierarchyNode, LEAF_CLUSTERS, encode_page,

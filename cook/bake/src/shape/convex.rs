@@ -41,7 +41,8 @@ impl ConvexShape {
             points.iter().flat_map(around).collect()
         };
         // Jolt builds the hull again in single precision, and refuses slivers and some nearly flat
-        // faces.
+        // faces. Each retry therefore thickens the points more, and the last also keeps fewer
+        // corners.
         Self::try_hull(points, max_corners)
             .or_else(|_| Self::try_hull(&thickened(margin), max_corners))
             .or_else(|_| Self::try_hull(&thickened(4.0 * margin), max_corners.min(16)))

@@ -179,7 +179,7 @@ impl Region {
     }
 
     /// Returns the two sides of the best plane. The region is concave, so it is more than one cell
-    /// long.
+    /// long and some plane divides it.
     fn split(&self, voxels: &Voxels) -> Vec<Self> {
         let [low, high] = self.bounds;
         let stride = ((high - low + 1) / COARSE_PLANES).max(I64Vec3::ONE);
@@ -221,8 +221,9 @@ impl Region {
         let [a, b] = sides
             .each_ref()
             .map(|side| side.as_ref().map_or(0, |side| side.concavity));
-        // The first cut through a ring or a cup removes no concavity. Balanced sides and long axes
-        // then decide.
+        // The first cut through a ring or a cup removes no concavity. The cost therefore also
+        // prefers sides of equal concavity and cuts across long axes, each with about a tenth of
+        // the weight.
         let size = self.bounds[1] - self.bounds[0] + 1;
         let imbalance = (a - b).abs();
         let short_axis_penalty = 11 * size.max_element() - size[plane.axis];

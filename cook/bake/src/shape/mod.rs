@@ -1,4 +1,5 @@
-//! Jolt collision shapes, from cuts of cooked meshes.
+//! Builds Jolt collision shapes from cooked meshes. Each mesh contributes a *cut* of its DAG, which
+//! is its triangles at the level of detail that meets the shape's tolerance.
 
 mod constraint;
 mod convex;
@@ -77,6 +78,7 @@ pub fn bake(
     info.pieces = solids.len() as u32;
     info.volume = solids.iter().map(|solid| solid.volume).sum::<f64>() as f32;
     match solids.as_slice() {
+        // A single unrotated shape needs no compound, as its offset fits in the origin.
         [only] if params.kind != ShapeKind::Compound && only.rotation == Default::default() => {
             info.origin += only.center;
             save(&only.shape, info)
@@ -97,7 +99,8 @@ fn authored_shape(part: &Part, points: &[DVec3]) -> Result<ConvexShape, BakeErro
     let hull = ConvexShape::hull(points, MAX_HULL_CORNERS)?;
     match part.authored {
         Some(ColliderKind::Box) => {
-            // A box that was turned before its transform was frozen is not along its node's axes.
+            // A box that was turned before its transform was frozen is not along its node's axes,
+            // so the box that is fitted along them may be far too large.
             let rotation = cookhouse_formats::scene::Body::split_rotation(&part.to_body).0;
             let cuboid = ConvexShape::cuboid(points, rotation)?;
             // The box is used only if its volume is within 1% of the hull's.

@@ -1,9 +1,9 @@
 //! Builds a mesh shape without holes.
 //!
-//! Jolt's arithmetic cannot collide a triangle that is too small or too thin, and its binding leaves
-//! such triangles out. That would open the collision of small objects, of finely divided surfaces,
-//! and of thin bars in a large level. Each such triangle is therefore replaced by a larger one, in
-//! the same plane, that contains it.
+//! Jolt's arithmetic cannot collide a triangle that is too small or too thin, and its Rust binding,
+//! `oxijolt`, leaves such triangles out. That would open the collision of small objects, of finely
+//! divided surfaces, and of thin bars in a large level. Each such triangle is therefore replaced by
+//! a larger one, in the same plane, that contains it.
 
 use cookhouse_formats::shape::ShapeInfo;
 use glam::DVec3;

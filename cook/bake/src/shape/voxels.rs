@@ -21,6 +21,7 @@ enum Cell {
 pub(super) struct Voxels {
     origin: DVec3,
     cell_size: f64,
+    /// The number of cells along each axis.
     pub(super) size: I64Vec3,
     cells: Vec<Cell>,
     /// For each cell, the number of solid cells before it in memory, where X runs fastest.

@@ -151,7 +151,8 @@ pub fn moon() -> Vec<u8> {
     let mut total_albedo = 0.0;
     let mut total_weight = 0.0;
     for (index, texel) in texels.iter().enumerate() {
-        // A texel's fraction of the disc is its area times how squarely it faces the Earth.
+        // The albedo is averaged over the disc that is seen from the Earth. A texel's fraction of
+        // the disc is its area times how squarely it faces the Earth.
         let point = texel_direction(index);
         let weight = point.z * point.with_y(0.0).length();
         total_albedo += texel.x * weight;

@@ -38,7 +38,8 @@ impl Lattice {
         3.0 * (0..8).map(corner).sum::<f32>()
     }
 
-    /// The squared distances to the points of the cells around (Worley, 1996).
+    /// The squared distances, in cells, from `point` to the feature points of the 27 cells around
+    /// it (Worley, 1996).
     fn squared_distances(self, point: Vec3) -> impl Iterator<Item = f32> {
         let point = point * self.cells as f32;
         (0..27).map(move |index: i32| {

@@ -14,8 +14,8 @@ use crate::BakeError;
 /// The side length, in metres, of an endless terrain's sea bed if the scene gives none.
 const DEFAULT_SIZE: f64 = 4096.0;
 
-/// Crests are smoothed over this many metres each way, once they are some seconds from the
-/// shoreline.
+/// The travel times, which shape the wave crests, are blurred with a radius of `SMOOTHING_METRES`.
+/// The blur fades in from none at the shoreline to full at `SMOOTH_AFTER_SECONDS` from it.
 const SMOOTHING_METRES: f64 = 10.0;
 const SMOOTH_AFTER_SECONDS: f32 = 6.0;
 
@@ -39,6 +39,7 @@ impl BedParams {
             .samples
             .map_or(DVec2::splat(DEFAULT_SIZE), |_| terrain.corners()[1] * 2.0);
         let size = self.size.map_or(terrain_size, DVec2::splat);
+        // A terrain's cells are at most 900 m wide (`MAX_CELL` in `spacing.rs`), and so are these.
         let cell = terrain
             .cell
             .max(size.max_element() / f64::from(self.cells))
@@ -112,6 +113,8 @@ pub(super) fn bake(surface: &TerrainSurface, params: &BedParams) -> Result<Vec<u
             depth: depths.at(sample),
             seconds: sharp
                 + (smooth.at(sample) - sharp) * (sharp / SMOOTH_AFTER_SECONDS).clamp(0.0, 1.0),
+            // Blurring shortens the direction where headings differ. A length of 0.8 or more is
+            // restored to 1.
             shoreward: (shoreward * 1.25).clamp_length_max(1.0),
         }
     };

@@ -13,11 +13,11 @@ use crate::decode::{Elevations, decode_elevations, decoded_size, ground_scale};
 /// The parameters for reading a height map file.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MapParams {
-    /// The distance between samples, in metres. If absent, a GeoTIFF has its own scale, and any other
-    /// map has a sample every metre.
+    /// The distance between samples, in metres. If absent, a GeoTIFF has its own scale, and any
+    /// other map has a sample every metre.
     pub cell: Option<f64>,
-    /// The heights in metres of the lowest and the highest sample value (0 and 1 for floats). If
-    /// absent, the values are metres.
+    /// The heights in metres of the lowest and the highest value that the file's sample type can
+    /// hold (0 and 1 for floats). If absent, the values are metres.
     pub range: Option<[f64; 2]>,
     /// The bytes of a sample in a raw file, which is 2 for integers and 4 for floats.
     pub raw_bytes: Option<usize>,

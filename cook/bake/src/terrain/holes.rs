@@ -20,7 +20,8 @@ pub(super) fn fill(plane: &mut Plane<f32>) {
     if holes.is_empty() {
         return;
     }
-    // A square that is partly known has its mean off its centre, which would tilt the membrane.
+    // The mean of a partly known square of four samples lies off its centre, which would tilt the
+    // membrane. Such squares are therefore used only if no square is wholly known.
     let mut coarse = halved(plane, 4);
     if coarse.values.iter().all(|height| height.is_nan()) {
         coarse = halved(plane, 1);

@@ -1,5 +1,9 @@
 //! Terrain: heights and their erosion, the pyramid of tiles, and the collision, scatter and sea bed
 //! that derive from the tiles.
+//!
+//! A *field* has one value for each sample of the terrain. A *layer* is a ground material, and its
+//! *rule* says where it lies. A *scatter* places copies of models (*props*) over the terrain, one
+//! square *region* at a time.
 
 mod bed;
 mod checks;
@@ -97,7 +101,8 @@ impl Step {
         }
     }
 
-    /// Builds the artefact.
+    /// Builds the artefact. The first of `inputs` is the height map, the fields or the tiles that
+    /// the step reads, if it reads any. For `Tiles`, the painted layers' images follow it.
     pub fn bake(&self, inputs: Vec<Vec<u8>>) -> Result<Vec<u8>, BakeError> {
         let mut inputs = inputs.into_iter();
         let first = inputs.next().unwrap_or_default();
@@ -192,7 +197,8 @@ fn write_fields(cell: f64, heights: Plane<f32>, erosion: &Option<Erosion>) -> Ve
     )
 }
 
-/// Writes a table with one chunk for each square of `span`. The first square's error wins.
+/// Writes a table with one chunk for each square of `span`. If several squares fail, the error of
+/// the first in row order is returned, whatever the number of workers.
 fn write_table(
     surface: &TerrainSurface,
     span: [IVec2; 2],

@@ -1,5 +1,6 @@
 //! Builds a terrain's tiles from its fields: it levels roads, paints the layers, filters the
-//! coarser levels and finds each patch's error.
+//! coarser levels and finds each patch's error. A tile has 4 by 4 *patches*, which are the squares
+//! whose level of detail is chosen.
 
 use cookhouse_formats::terrain::{
     Grid, LEVELS, PATCH_CELLS, Patch, Road, Roads, Rule, TerrainChunkTable, TerrainPoint, Tile,
@@ -71,6 +72,7 @@ fn ranked(mut field: Plane<f32>) -> Plane<f32> {
 
 /// A layer's painted image, which is stretched over the whole terrain.
 struct PaintMask {
+    /// The image's first channel, from 0 to `max_value`.
     codes: Plane<f32>,
     max_value: f64,
 }
@@ -102,7 +104,8 @@ fn read_masks(
     Ok(masks)
 }
 
-/// Returns each layer's weight at every sample. `ranks` holds the ranked fields of erosion.
+/// Returns each layer's weight at every sample. `ranks` holds the flow, the deposit and the wear as
+/// [`ranked`] returns them, or is empty if no rule tests them.
 fn weight_planes(
     grid: &Grid,
     heights: &Plane<f32>,

@@ -1,5 +1,5 @@
-//! Traces the shoreline by marching squares, and times the waves to it by Sethian's fast marching
-//! (1996).
+//! Traces the shoreline by marching squares, and finds how long waves take to reach it by Sethian's
+//! fast marching (1996).
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

@@ -1,4 +1,5 @@
-//! The bump slots of FBX and MTL, which hold normals as often as heights.
+//! Interprets the images that FBX and MTL materials use as bump maps, which hold normals as often
+//! as heights.
 
 use cookhouse_formats::texture::TextureGuess;
 use cookhouse_settings::BumpMap;
@@ -36,10 +37,12 @@ pub(super) fn decide(
     }
     let texels = f64::from(image.width()) * f64::from(image.height());
     let mean = sum / texels;
-    // Slopes cancel out, and blue is nearly full, or empty where only two channels were stored.
+    // In a typical normal map the slopes cancel out, so red and green average a half. Blue is
+    // nearly full, or empty where only two channels were stored.
     let is_level =
         (mean.x - 0.5).abs() < 0.1 && (mean.y - 0.5).abs() < 0.1 && !(0.02..0.75).contains(&mean.z);
-    // A baked map leans one way, or leaves the space between its islands black.
+    // A normal map that was baked from a mesh may fail that test, as it leans one way or leaves the
+    // space between its islands black. Its coloured texels are still unit vectors.
     let has_unit_normals = unit_texels > 0.9 * (texels - grey_texels);
     let (holds_normals, reason) = if grey_texels > 0.98 * texels {
         (false, "it is grey")

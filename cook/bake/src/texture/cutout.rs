@@ -71,7 +71,7 @@ impl Cutout {
             .par_iter_mut()
             .enumerate()
             .for_each(|(index, pixel)| {
-                // Wholly opaque texels stay so when the scale is below 1.
+                // Wholly opaque texels stay so, even when `scale` lowers the opacity of the others.
                 let encoded = if opacity(index) > 0.998 {
                     255
                 } else {

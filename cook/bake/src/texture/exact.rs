@@ -25,7 +25,8 @@ const LARGE_TEXELS: u64 = 1024 * 1024;
 /// Neighbours that differ by less than this many values are part of a gradient.
 const HARD_STEP: u8 = 8;
 
-/// The heuristic that decides whether an image should keep its exact texels.
+/// A heuristic's finding that an image should keep its exact texels, with the reason that is shown
+/// to the user.
 pub(super) struct Exactness {
     reason: &'static str,
 }
@@ -66,8 +67,8 @@ impl Exactness {
         })
     }
 
-    /// Guesses whether an image is pixel art, whose edges must stay hard when it is enlarged. A small
-    /// image can also be a soft shadow or a gradient, which must stay smooth.
+    /// Guesses whether an image is pixel art, whose edges must stay hard when it is enlarged. A
+    /// small image can also be a soft shadow or a gradient, which must stay smooth.
     pub(super) fn from_hard_edges(source: &QuantizedImage) -> Option<Self> {
         let colors = count_colors(&source.pixels);
         let is_art = colors <= FEW_COLORS

@@ -98,7 +98,8 @@ fn quantize(image: &FloatImage) -> QuantizedImage {
     }
 }
 
-/// Builds the Gaussian texture from linear colour and height, with the inverse table as its companion.
+/// Builds the Gaussian texture from linear colour and height, with the inverse table embedded as
+/// its companion texture.
 pub(super) fn bake(mut level: FloatImage, side: u32, preset: Preset) -> Vec<u8> {
     if level.size != (side, side) {
         level = resample(&level, (side, side), UpscaleFilter::Lanczos);

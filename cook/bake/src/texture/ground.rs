@@ -63,8 +63,8 @@ pub(super) fn quantize(image: &FloatImage) -> QuantizedImage {
     }
 }
 
-/// Builds a ground that keeps its texels. It has no companion table, which tells the player that it
-/// holds sRGB values and is tiled plainly.
+/// Builds a terrain layer's texture that keeps its exact texels. It lacks the inverse table that
+/// `gaussian.rs` embeds, which tells the player that it holds sRGB values and simply repeats.
 pub(super) fn bake_pixel_art(
     image: &FloatImage,
     side: u32,

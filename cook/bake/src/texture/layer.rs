@@ -1,5 +1,5 @@
-//! The images of a scene's arrays: masks, layers, decals and the terrain's maps, all squares of one
-//! size.
+//! Bakes the images that go into a scene's texture arrays: masks, layers, decals and the terrain's
+//! maps, all squares of one size.
 
 use cookhouse_formats::scene::Channel;
 use cookhouse_formats::texture::{Texture, TextureFormat, TextureGuess, TextureShape};
@@ -47,7 +47,8 @@ pub struct LayerParams {
 }
 
 impl LayerParams {
-    /// Decides whether `source` keeps its texels, and adds to `guesses` if that is a guess.
+    /// Decides whether `source` is enlarged by repeating its texels. If a heuristic decides so, and
+    /// not the setting, that is recorded in `guesses`.
     fn keeps_texels(&self, source: &QuantizedImage, guesses: &mut Vec<TextureGuess>) -> bool {
         let (width, height) = source.size;
         if width.max(height) > self.side {
@@ -56,7 +57,8 @@ impl LayerParams {
         if self.texels != Texels::Auto {
             return self.texels == Texels::Exact;
         }
-        // A terrain's pixel art gives up stochastic tiling, so only a small map is taken for it.
+        // A terrain's pixel art gives up stochastic tiling, so a terrain's map counts as pixel art
+        // only if each texel covers whole blocks once it is enlarged.
         let is_terrain = matches!(self.kind, LayerKind::Ground | LayerKind::Normal(_));
         if is_terrain && !pixel_art::covers_whole_blocks(source.size, self.side) {
             return false;

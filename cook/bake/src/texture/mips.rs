@@ -16,7 +16,7 @@ pub(super) fn bake(
 ) -> Vec<Vec<u8>> {
     let usage = source.usage;
     let cutout = params.cutoff.and_then(|cutoff| Cutout::of(&source, cutoff));
-    // Coverage is kept by rewriting 8-bit values.
+    // A cut-out's coverage is kept by rewriting its 8-bit values, so it cannot use the 16-bit ones.
     let keeps_16_bits = source.pixels_16.is_some() && cutout.is_none();
     let quantise = |linear: &FloatImage| {
         let mut quantized = QuantizedImage::from_linear(linear, usage, keeps_16_bits);
@@ -40,7 +40,8 @@ pub(super) fn bake(
         }
         levels
     };
-    // Without filtering, a clear texel's colour never shows.
+    // Colour is spread into a cut-out's clear texels, unless it is sampled without filtering, where
+    // their colour never shows.
     if cutout.is_some() && usage == (Usage::Color { alpha: true }) && !params.nearest {
         let mut levels = smaller_mips();
         levels.insert(0, top.unwrap_or(source));

@@ -101,7 +101,8 @@ pub fn bake(file: &[u8], params: impl Into<TextureParams>) -> Result<Vec<u8>, Ba
     ))
 }
 
-/// The faces must come out in one format, so the per-image heuristics are turned off.
+/// Bakes a cube map. Its faces must come out in one format, so the per-image heuristics are turned
+/// off.
 fn bake_cube(faces: Vec<DynamicImage>, mut params: TextureParams) -> Baked {
     params.texels = Texels::Compressed;
     if params.convention != Convention::DirectX {

@@ -4,6 +4,9 @@
 //! The normals of a surface are the gradient of a height, and a gradient has no curl: the
 //! derivative of the X slope along Y equals the derivative of the Y slope along X. With green the
 //! wrong way, the two derivatives have opposite signs.
+//!
+//! Each square of four texels casts a *vote*, which is positive if its derivatives have the same
+//! sign. The *agreement* is the sum of the votes, scaled to run from -1 (DirectX) to 1 (OpenGL).
 
 use cookhouse_formats::texture::TextureGuess;
 use cookhouse_settings::NormalConvention;
@@ -22,7 +25,8 @@ const MIN_Z: f32 = 0.3;
 /// A mip's votes count only if they are this many standard deviations from a tie.
 const SIGNIFICANCE: f64 = 4.0;
 
-/// The agreement with OpenGL, from -1 to 1, above which any one scale keeps a map as it is.
+/// The agreement with OpenGL, from -1 to 1, above which any one mip prevents a map from being
+/// flipped.
 const VETO: f64 = 0.05;
 
 /// The agreement below which a map is flipped. Maps that mix both conventions reach about -0.15.

@@ -112,8 +112,8 @@ impl TextureParams {
         }
     }
 
-    /// Returns the parameters for an image called `name` that is cooked on its own, and not for a
-    /// material.
+    /// Returns the parameters for an image called `name` that is itself an input of the build, and
+    /// is not cooked for a material.
     pub fn of_input(usage: Usage, name: &str, settings: &TextureSettings) -> Self {
         let mut params = Self {
             allow_cube: true,

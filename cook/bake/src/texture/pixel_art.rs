@@ -31,7 +31,8 @@ pub(super) fn repeat_texels<T: Copy>(pixels: &[T], size: Size, side: u32) -> Vec
     enlarged
 }
 
-/// The source texel for each of `side` new ones. Edges fall between blocks if there is room.
+/// The source texel for each of `side` new ones. If each source texel can cover a whole block, the
+/// edges between texels fall between blocks.
 fn nearest_texels(length: u32, side: u32) -> Vec<usize> {
     let step = if length * BLOCK_SIDE <= side {
         BLOCK_SIDE
@@ -120,7 +121,8 @@ fn flat_block(color: [u8; 4]) -> [u8; BLOCK_BYTES] {
         block |= u128::from(value) << position;
         position += bits;
     };
-    // The mode is the position of the first set bit. Two bits follow that leave the channels in order.
+    // The mode is the position of the first set bit. Two bits follow that leave the channels in
+    // order.
     write(1 << 5, 8);
     for channel in [red, green, blue] {
         for endpoint in ENDPOINTS[usize::from(channel)] {

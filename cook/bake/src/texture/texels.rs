@@ -22,7 +22,7 @@ fn encode_unorm8(value: f32) -> u8 {
     (value * 255.0 + 0.5) as u8
 }
 
-/// One mip before compression. A mask is in the first channel.
+/// One mip before compression, as integer values. A mask is in the first channel.
 #[derive(Clone)]
 pub(super) struct QuantizedImage {
     pub(super) size: Size,

@@ -14,7 +14,8 @@ use crate::random::Random;
 /// not alias.
 const MIN_PAINTED_SIDE: usize = 512;
 
-/// One texel in this many lies below the heights that alpha spans, and one above.
+/// Alpha spans the heights without their outliers: one texel in this many is clamped at the low
+/// end, and as many at the high end.
 const TEXELS_PER_OUTLIER: usize = 2000;
 
 /// A kind of ground.

@@ -132,6 +132,7 @@ fn rasterize(canvas: &mut Canvas, primitive: &Primitive, card: &Card) {
 /// Downsamples with premultiplied alpha, so that the colour of empty samples does not tint the
 /// edges.
 fn resolve(mut canvas: Canvas) -> Canvas {
+    // This keeps the division below finite where no sample is covered.
     const MIN_WEIGHT: f32 = 1e-3;
     for texel in &mut canvas.texels {
         texel.color *= texel.opacity + MIN_WEIGHT;

@@ -162,7 +162,7 @@ impl Bough {
     }
 
     fn add_wood(&self, wood: &mut Mesh) {
-        // The needles hide the wood of a shorter bough.
+        // A bough of up to 1.3 m gets no wood, as its needles would hide it.
         if self.length > 1.3 {
             let points = [0.0, 0.4, 0.8].map(|t| LimbPoint {
                 position: self.point(t),

@@ -65,6 +65,7 @@ pub(super) fn generate(random: &mut Random) -> Vec<Primitive> {
     stain(&mut mesh, noise);
     let stone = ground::rock::draw_texture(&mut Random::new("boulder", 0), 512);
     let color = png::encode_color(&stone, |_| 1.0);
+    // Passing 1.5 times the true width makes the slopes two thirds as steep.
     let normal = Some(png::encode_normals(&stone, ground::rock::SIZE_METRES * 1.5));
     vec![Primitive {
         name: "stone",

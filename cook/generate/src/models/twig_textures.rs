@@ -16,7 +16,8 @@ const DIAGONAL: Vec2 = Vec2::splat(std::f32::consts::FRAC_1_SQRT_2);
 /// With less coverage, far trees would be bare.
 const COVERED_PERCENT: usize = 52;
 
-/// Lengths in this file are fractions of the texture's side.
+/// The radius of a twig's tip. Like all lengths in this file, it is a fraction of the texture's
+/// side.
 const TWIG_TIP_RADIUS: f32 = 0.0015;
 const NEEDLE_BASE_RADIUS: f32 = 0.0034;
 const NEEDLE_TIP_RADIUS: f32 = 0.0018;

@@ -80,8 +80,8 @@ fn encoding(header: &Header) -> Result<Encoding, BakeError> {
     })
 }
 
-/// Recognises grey and opaque formats. The library asks for exact masks, and tools disagree on the
-/// masks of unused channels.
+/// Recognises grey and opaque formats. The `dds` crate asks for exact masks, and tools disagree on
+/// the masks of unused channels.
 fn legacy_encoding(masks: &MaskPixelFormat) -> Option<Encoding> {
     let bits = u32::from(masks.rgb_bit_count);
     let has_alpha = masks.flags.contains(PixelFormatFlags::ALPHAPIXELS);

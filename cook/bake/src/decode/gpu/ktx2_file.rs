@@ -65,6 +65,8 @@ fn decode_face(
 ) -> Result<DynamicImage, BakeError> {
     let header = file.header();
     if let Some(swizzle) = metadata(file, "KTXswizzle").and_then(<[u8]>::first_chunk::<4>) {
+        // The file's swizzle refers to the stored channels, so it replaces the reading of
+        // `R8G8_SRGB` as grey and alpha.
         let stored = if header.format == Some(ktx2::Format::R8G8_SRGB) {
             AS_STORED
         } else {
@@ -130,7 +132,8 @@ fn basis_faces(file: &Reader) -> Result<Vec<DynamicImage>, BakeError> {
     (0..file.header().face_count).map(face).collect()
 }
 
-/// Vulkan names packed channels from the highest bit, and Direct3D from the lowest.
+/// Returns the `dds` crate's equivalent of a Vulkan format. The names differ because Vulkan lists
+/// packed channels from the highest bit, and Direct3D from the lowest.
 fn encoding(format: ktx2::Format) -> Option<Encoding> {
     use {dds::Format as Dds, ktx2::Format as Vulkan};
     let (format, swizzle) = match format {

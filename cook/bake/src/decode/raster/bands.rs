@@ -10,7 +10,7 @@ pub(in crate::decode) enum Layout {
     Interleaved,
     /// Each band is stored in separate chunks.
     Planar,
-    /// Each unit of pixels has its lumas, and then one pair of chromas.
+    /// Each unit of `across` by `down` pixels has its lumas, and then one pair of chromas.
     Subsampled { across: usize, down: usize },
 }
 
@@ -28,7 +28,8 @@ pub(in crate::decode) struct Raster {
 }
 
 impl Raster {
-    /// Returns the lowest and the highest sample value, or 0 and 1 for floats.
+    /// Returns the lowest and the highest value that the sample type can hold, or 0 and 1 for
+    /// floats.
     pub(in crate::decode) fn value_range(&self) -> [f64; 2] {
         let value_count = f64::from(self.bits).exp2();
         match self.format {

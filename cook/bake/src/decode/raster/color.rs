@@ -105,12 +105,13 @@ pub(in crate::decode) struct ColorRaster {
     raster: Raster,
     model: ColorModel,
     alpha: Alpha,
-    /// The lowest and the highest sample value.
+    /// The lowest and the highest value that the sample type can hold, or 0 and 1 for floats.
     value_range: [f32; 2],
 }
 
 impl ColorRaster {
-    /// Fails if the raster's bands do not fit the meaning.
+    /// Fails if the raster has too few bands for `model` and `alpha`, or if its samples cannot
+    /// index the palette.
     pub(in crate::decode) fn new(
         raster: Raster,
         model: ColorModel,

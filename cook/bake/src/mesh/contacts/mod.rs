@@ -1,6 +1,8 @@
 //! Finds surfaces that rest on other surfaces: markings on a road, labels on a bottle, small things
 //! on a wide floor, and the borders that meshes share. They are found among the components of one
 //! mesh, and among the meshes of one model.
+//!
+//! `mesh/mod.rs` defines *point*, *component*, *overlay* and *base*.
 
 mod overlays;
 mod probes;
@@ -60,7 +62,8 @@ impl Contacts {
         contacts
     }
 
-    /// The layers of those overlays within a mesh that are roughly flat, as markings and badges are.
+    /// Returns contacts that hold only those overlays within a mesh that are roughly flat, as
+    /// markings and badges are.
     pub(super) fn of_flat_overlays(topology: &Topology, metre: f32) -> Self {
         let placed = [Placed::new(0, topology, DAffine3::IDENTITY)];
         let scene = Scene::new(&placed, Pairs::OfDifferentComponents, metre);

@@ -1,4 +1,8 @@
 //! Lists the points of overlays, and of the triangles that they cover.
+//!
+//! `mesh/mod.rs` defines *overlay* and *base*, and `probes.rs` defines *close* and *loose*. A
+//! *body* is a component of a placed mesh, and an overlay's *reach* is the widest gap at which it
+//! still lies on its base.
 
 use std::ops::ControlFlow;
 
@@ -94,7 +98,7 @@ pub(super) enum Shapes {
     Any,
 }
 
-/// Adds to the layers of each mesh.
+/// Adds the points of overlays and of their bases to `Contacts::layers`, for each mesh.
 pub(super) fn find(scene: &Scene, shapes: Shapes, contacts: &mut [Contacts]) {
     let mut overlays = find_overlays(scene);
     if overlays.as_flattened().iter().all(Option::is_none) {
@@ -132,7 +136,7 @@ pub(super) fn find(scene: &Scene, shapes: Shapes, contacts: &mut [Contacts]) {
 }
 
 /// Returns the overlay triangles nearest to the front and to the back of `base`. If the search
-/// reaches its limit, `base` is assumed to be covered.
+/// reaches `MAX_SEARCH_HITS`, `base` is assumed to be covered.
 fn nearest_covers<'a>(
     scene: &Scene,
     covers: &'a [OverlayFace],

@@ -1,4 +1,5 @@
-//! Decides which components are overlays, by rays from a few of their triangles.
+//! Decides which components are overlays, by rays (*probes*) from a few of their triangles.
+//! `mesh/mod.rs` defines *overlay*, *base* and *size*.
 //!
 //! A *close* overlay lies just in front of a surface that faces the same direction. A *loose* one
 //! is an open component that is wound the other way, lies on a surface's back, or floats higher.
@@ -13,11 +14,11 @@ use glam::Vec3;
 use super::scene::{Face, Scene};
 use crate::mesh::overlap::{area_vector, box_around, search};
 
-/// An overlay lies within this fraction of its size of its base.
+/// The gap between an overlay and its base is at most this fraction of the overlay's size.
 const CLOSE_REACH: f32 = 1.0 / 20.0;
 
-/// A loose one may also lie within this many metres, if that is under its size and under this
-/// fraction of its base's size.
+/// A loose overlay's gap may also be up to `LOOSE_REACH` metres, limited to the overlay's size and
+/// to `LOOSE_BASE_FRACTION` of its base's size.
 const LOOSE_REACH: f32 = 0.05;
 const LOOSE_BASE_FRACTION: f32 = 1.0 / 64.0;
 
@@ -218,6 +219,7 @@ fn place_probes(scene: &Scene) -> Vec<Probe> {
         .placed
         .iter()
         .flat_map(|mesh| &mesh.topology.components);
+    // A stride is the number of triangles from one probe to the next. It is odd, and at least 3.
     let strides: Vec<u32> = components
         .map(|component| component.triangles.div_ceil(PROBES).max(2) | 1)
         .collect();
@@ -266,7 +268,8 @@ fn classify(scene: &Scene, probes: &[Probe], side: Side) -> Option<Overlay> {
     let normals: Vec3 = probes.iter().map(|probe| probe.normal).sum();
     let is_flat = normals.length() >= probes.len() as f32 * LOOSE_FLATNESS;
     let is_loose = is_flat && loose.clone().count() * 2 >= probes.len();
-    // Between its probes, an overlay that is near the end of the close reach may pass it.
+    // Between its probes, an overlay whose gap is near the close reach may exceed that reach, so it
+    // is treated as loose if it qualifies.
     let safe_gap = close_reach(scene, probes[0].body) / 2.0;
     if is_loose && (!is_close || loose.clone().any(|gap| gap > safe_gap)) {
         let gap = close.chain(loose).reduce(f32::min)?;

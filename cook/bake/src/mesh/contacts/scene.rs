@@ -16,7 +16,9 @@ pub(super) enum Pairs {
 
 /// A component of a placed mesh.
 pub(super) struct Body {
+    /// The index in `Scene::placed` of the mesh that it belongs to.
     pub(super) node: usize,
+    /// The square root of its area, in the scene's units.
     pub(super) size: f32,
     pub(super) is_major: bool,
     /// Whether it has a border, so that both of its sides may be seen.

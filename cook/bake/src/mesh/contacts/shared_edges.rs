@@ -8,7 +8,7 @@ use crate::mesh::placement::Placed;
 /// The ends of edges that lie within one cell of this size, in metres, are the same.
 const SHARED_CELL: f32 = 1.0 / 4096.0;
 
-/// Adds to the shared points of each mesh.
+/// Adds the ends of the shared edges to `Contacts::shared`, for each mesh.
 pub(super) fn find(placed: &[Placed], contacts: &mut [Contacts]) {
     // This gives the sorted cells of an edge's ends, and the cell of its triangle's third corner.
     let cells = |mesh: &Placed, edge: [u32; 3]| {

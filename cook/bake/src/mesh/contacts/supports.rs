@@ -12,7 +12,7 @@ use crate::mesh::overlap::{box_around, search};
 /// then be stored as precisely as the component.
 const SMALL_COMPONENT_RATIO: f32 = 512.0;
 
-/// Adds to the supports of each mesh.
+/// Adds the points of the triangles near small components to `Contacts::supports`, for each mesh.
 pub(super) fn find(scene: &Scene, contacts: &mut [Contacts]) {
     let length =
         |body: usize| (scene.bodies[body].bounds[1] - scene.bodies[body].bounds[0]).max_element();
@@ -38,7 +38,7 @@ pub(super) fn find(scene: &Scene, contacts: &mut [Contacts]) {
     let tree = BvhNode::build(&small.iter().map(surroundings).collect::<Vec<_>>());
     scene.for_each_face(|face| {
         let node = scene.bodies[face.body].node;
-        // A small component has its own precision.
+        // A small component is already stored as precisely as its own triangles need.
         if is_small(face.body, extents[node]) {
             return;
         }

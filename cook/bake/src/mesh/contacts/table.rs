@@ -15,6 +15,7 @@ pub struct Contacts {
     pub(in crate::mesh) shared: Vec<u32>,
 }
 
+/// One point of an overlay, or of the base under it.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(in crate::mesh) struct Layer {
     pub(in crate::mesh) point: u32,
@@ -28,7 +29,8 @@ pub(in crate::mesh) struct Layer {
     pub(in crate::mesh) size: f32,
 }
 
-/// Cache keys are made from the `Debug` text, so it is a hash of all fields.
+/// Cache keys are made from the `Debug` text, so that text must depend on every field. It is a hash
+/// of them all.
 impl std::fmt::Debug for Contacts {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         let Self {

@@ -19,8 +19,8 @@ const MAX_WATER_DEPTH: f32 = 0.05;
 /// The square roots of the discharge at which streams begin to cut, and at which they cut fastest.
 const CUTTING_ONSET: f32 = 1.5;
 const CUTTING_SATURATION: f32 = 45.0;
-/// How fast banks cave in, against how fast the stream cuts. It damps rills too fine for the grid,
-/// which would otherwise form a lattice.
+/// How fast banks cave in, as a fraction of how fast the stream cuts. It damps rills too fine for
+/// the grid, which would otherwise form a lattice.
 const CAVING: f32 = 0.3;
 const MAX_CAVING: f32 = 0.02;
 /// Less than this counts as zero, which keeps slow subnormal numbers out.
@@ -150,6 +150,7 @@ impl Kernel for ComputeOutflow<'_> {
                 (V::load(state[1][state::WATER], x) * splat(1.0 / RAIN)).sqrt() * gradient.min(one);
             let caving = (stream * splat(rates.cutting) * splat(CAVING)).min(splat(MAX_CAVING));
             let ground_slip = sliding + caving + splat(rates.creep);
+            // Only the walls around the map are this high, and no soil slides from them.
             let slip = height.select_above(splat(WALL_HEIGHT / 2.0), zero, ground_slip);
             slip.store(outflow[outflow::SLIP], x);
             rise.store(outflow[outflow::RISE], x);
@@ -236,6 +237,7 @@ impl Kernel for Transport<'_> {
 
             let rise = rise - (eroded + soil_slid);
             let sediment = sediment + eroded;
+            // No rain falls on the walls around the map.
             let rain = height.select_above(splat(WALL_HEIGHT / 2.0), zero, splat(rates.rain));
             let water = water.min(splat(MAX_WATER_DEPTH)) * splat(rates.retention) + rain;
             let sediment = sediment.select_above(epsilon, sediment, zero);

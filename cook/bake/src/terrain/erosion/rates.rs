@@ -36,9 +36,11 @@ pub(super) struct Rates {
 impl Rates {
     pub(super) fn new(settings: &Erosion, cell_size: f32, iteration: u32) -> Self {
         let remaining = (settings.iterations - 1 - iteration) as f32 / settings.iterations as f32;
+        // This is 1 until the settling phase, and then falls to 0.
         let carrying = (remaining / SETTLING_PHASE).min(1.0);
-        // Erosion is slowed on coarse maps, which already show their valleys. The same change in
-        // cells would bury those valleys.
+        // Erosion is slowed on maps whose cells are over 1.5 m wide, which already show their
+        // valleys. Rates are in cells, so at the full rate such a map would move enough soil to
+        // bury them.
         let pace = (1.5 / cell_size).min(1.0).sqrt();
         Self {
             cells_per_metre: 1.0 / cell_size,

@@ -24,6 +24,7 @@ pub(super) mod state {
     pub(crate) const SEDIMENT: usize = 2;
     /// The minimum of `RISE` over the iterations so far.
     pub(crate) const MIN_RISE: usize = 3;
+    /// The water that has left the cell so far, in units of `RAIN`.
     pub(crate) const FLOW: usize = 4;
     pub(crate) const FIELDS: usize = 5;
 }
