@@ -1,6 +1,8 @@
 //! One level of detail of a mesh, as indexed triangles.
 //!
-//! A *cut* is one consistent selection of clusters from a mesh's level-of-detail hierarchy.
+//! A *cut* is a selection of clusters from a mesh's level-of-detail hierarchy that covers every
+//! part of the surface exactly once, without cracks. Different parts may come from different
+//! levels.
 
 use std::collections::HashMap;
 
@@ -52,7 +54,8 @@ pub(super) fn read_cut(
                 next_index
             })
         };
-        // `lanes` stores the cluster's quantised vertices, as one row of integers for each.
+        // A lane is one integer of a quantised vertex. The field `cluster.lanes` holds those of all
+        // the vertices, row after row, and the method `format.lanes()` is the length of a row.
         let rows = cluster.lanes.chunks_exact(mesh.format.lanes());
         let indices: Vec<u32> = rows.map(join).collect();
         for triangle in &cluster.triangles {

@@ -58,6 +58,7 @@ fn files_can_move_to_a_parent_or_a_subfolder_and_the_most_specific_alias_wins() 
     for path in ["art/a.obj", "art/b.obj", "art/bb.obj", "kit/old/c.obj"] {
         folder.write(path, TRIANGLE);
     }
+    // `Art/B.obj` has the wrong case on purpose: an alias's new path matches in any letter case.
     folder.write(
         "cookhouse.toml",
         "[aliases]
@@ -72,7 +73,9 @@ fn files_can_move_to_a_parent_or_a_subfolder_and_the_most_specific_alias_wins() 
         ("art/two/a.obj", Some("art/a.obj")),
         ("art/one/a.obj", Some("art/b.obj")),
         ("kit/c.obj", Some("kit/old/c.obj")),
+        // This would need two aliases to `art`, and a chain passes through each new path only once.
         ("art/one/two/a.obj", None),
+        // An alias replaces whole names in a path, so `x` does not turn this into `art/bb.obj`.
         ("xb.obj", None),
     ] {
         assert_eq!(target_of(&folder, old).as_deref(), new, "{old}");
@@ -89,6 +92,8 @@ fn a_renamed_script_keeps_the_paths_that_its_scene_had_for_it() {
             "levels/a.scene.toml",
             "script = [{ source = '../scripts/gate.rhai' }, { source = './lamp.rhai' }]",
         );
+    // Returns the former paths of each of the two scripts, joined by spaces. They are relative to
+    // the scene file, and keep a leading `./` if the present path has one.
     let former_names = |aliases: &str| {
         folder.write("cookhouse.toml", format!("[aliases]\n{aliases}"));
         cook(&folder, "build levels/a.scene.toml -o a.pack").success();
@@ -97,6 +102,7 @@ fn a_renamed_script_keeps_the_paths_that_its_scene_had_for_it() {
         Vec::from_iter(scripts.iter().map(|script| script.former_names.join(" ")))
     };
     assert_eq!(former_names(""), ["", ""]);
+    // The gate's script has had two earlier names, and the lamp's has had one.
     assert_eq!(
         former_names(
             "'levels/door.rhai' = 'scripts/door.rhai'
@@ -105,6 +111,7 @@ fn a_renamed_script_keeps_the_paths_that_its_scene_had_for_it() {
         ),
         ["../scripts/door.rhai door.rhai", "./torch.rhai"]
     );
+    // Here only the scene has moved. From the root, it reached the same scripts by other paths.
     assert_eq!(
         former_names("'a.scene.toml' = 'levels/a.scene.toml'"),
         ["scripts/gate.rhai", "./levels/lamp.rhai"]
@@ -152,6 +159,8 @@ fn loops_hidden_assets_and_missing_targets_are_reported_with_their_lines() {
     ] {
         build(aliases, "").assert_exit(status, &[&format!("cookhouse.toml: {words}")]);
     }
+    // This chain ends at a file that exists, so there is no warning. Only `art` is cooked, though,
+    // so the pack has neither that file nor its former names.
     let run = build("'x.obj' = 'y.obj'\n'y.obj' = 'other/c.obj'", "--strict");
     assert_eq!((run.status, run.stderr.as_str()), (Some(0), ""));
     assert_eq!(target_of(&folder, "x.obj"), None);

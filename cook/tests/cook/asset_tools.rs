@@ -86,6 +86,7 @@ fn inspect_lists_a_packs_own_table_with_or_without_its_base() {
         json!([["room.scene.toml"], ["art/ring.glb"]])
     );
     let room = cook_json(&folder, "inspect level.pack --scene room.scene.toml");
+    // The level has one node more, which places the room.
     assert_eq!(room["nodes"], level["nodes"].as_u64().unwrap() - 1);
     cook(&folder, "inspect level.pack --scene art/color.png").assert_exit(1, &["is a texture"]);
 
@@ -111,6 +112,7 @@ fn inspect_counts_repeats_as_linking_does() {
         folder.write("room.scene.toml", format!("model = [{model}]\n{cameras}"));
         build(&folder, "level.scene.toml -o a.pack");
         let counted = cook_json(&folder, "inspect a.pack");
+        // The level places 1 + 1 + 5 rooms, and each has 3 rings.
         assert_eq!(counted["instances"], 21);
         let linked = inspect(&open_pack(&folder.path("a.pack")).unwrap()).unwrap();
         assert_eq!(counted, json!(linked));
@@ -150,6 +152,7 @@ fn a_diff_reports_renames_and_not_their_users() {
     folder.write("room.scene.toml", "model = [{ source = 'art/hoop.glb' }]");
     build(&folder, "level.scene.toml -o b.pack");
     let diff = cook_json(&folder, "diff a.pack b.pack");
+    // These are the model, its mesh and its material. The room that places it is not listed.
     assert_eq!(
         column(&diff["differences"], "change"),
         json!(["renamed", "renamed", "renamed"])
@@ -195,6 +198,7 @@ fn inserting_an_unnamed_entry_makes_one_difference_without_the_base() {
             "nodes.signs.copies.count"
         ]
     );
+    // Each field is a pair of the old value and the new, and the entry has no old value.
     assert_eq!(fields[inserted][0], Value::Null);
     assert_eq!(
         fields[inserted][1]["placements"][0]["asset"],

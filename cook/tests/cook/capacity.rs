@@ -114,6 +114,7 @@ fn morphing(mesh: &Mesh, morphs: usize) -> Vec<u8> {
 
 #[test]
 fn each_material_of_each_copy_counts_as_a_part() {
+    // The mesh has 16 stripes, each a part with its own material.
     let stripes = shapes::split_into_parts(grid(17, 2), |point| (point.x * 16.0) as u32);
     let materials: Vec<_> = (0..16)
         .map(|stripe| matte([stripe as f32 / 16.0; 3]))

@@ -31,6 +31,7 @@ fn round_trip(folder: &Folder, source: Vec<u8>) -> [Model; 2] {
 /// The JSON chunk of `out.glb`.
 fn document(folder: &Folder) -> Value {
     let file = folder.read("out.glb");
+    // A GLB's header takes 12 bytes. The chunk's length and type follow, and then its data.
     let length = u32::from_le_bytes(file[12..16].try_into().unwrap());
     serde_json::from_slice(&file[20..][..length as usize]).unwrap()
 }
@@ -131,11 +132,13 @@ fn every_factor_texel_and_vertex_attribute_survives_a_round_trip() {
     square.colors = vec![[1.0, 0.0, 1.0, 1.0]; 4];
     let names = ["color.png", "finish.png", "bumps.png"];
     let mut file = Glb::of(&square, &[with_extensions(material, layers)], &names);
+    // These are glTF's codes for NEAREST, CLAMP_TO_EDGE and MIRRORED_REPEAT.
     file.document["samplers"] = json!([{ "magFilter": 9728, "wrapS": 33071, "wrapT": 33648 }]);
     file.document["textures"][0]["sampler"] = 0.into();
     let [source, exported] = round_trip(&folder, file.bytes());
 
     let [expected, actual] = [&source, &exported].map(|model| &model.materials[0]);
+    // This is the emissive factor times the strength of 40.
     assert_eq!(expected.emissive, [40.0, 20.0, 0.0]);
     assert_eq!(factors(actual), factors(expected));
     assert!(actual.textures.keys().eq(expected.textures.keys()));
@@ -146,6 +149,7 @@ fn every_factor_texel_and_vertex_attribute_survives_a_round_trip() {
         );
         assert!(actual.transform.abs_diff_eq(expected.transform, 1e-5));
     }
+    // The slots that use `finish.png` keep only the channels of it that they read.
     for (slot, texel) in [
         (Slot::BaseColor, [200, 100, 50, 180]),
         (Slot::Roughness, [255, 90, 170, 255]),
@@ -191,7 +195,7 @@ fn a_minimum_roughness_goes_into_the_texels() {
     let glossy = json!({ "glossinessFactor": 0.5, "specularGlossinessTexture": { "index": 0 } });
     let material = with_extensions(json!({}), json!({ "pbrSpecularGlossiness": glossy }));
     let [_, exported] = round_trip(&folder, glb(&shapes::square(), &[material], &["gloss.png"]));
-    // The roughness is 1 - 0.5 * 0.8.
+    // The texture's glossiness is 204 / 255 = 0.8, so the roughness is 1 - 0.5 * 0.8, or 153 / 255.
     assert_eq!(exported.materials[0].roughness, 1.0);
     assert_texel(
         &image_in(&exported, Slot::Roughness),

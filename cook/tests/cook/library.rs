@@ -82,6 +82,7 @@ fn names_are_paths_from_the_root_and_assets_list_what_they_use() {
         assets["art/b/wall.obj#material/m"]
     );
     let pack = open_pack(&folder.path("a.pack")).unwrap();
+    // The two walls share one material and one texture. The ring has one and four.
     assert_eq!(pack.manifest().scene.materials.len(), 2);
     assert_eq!(pack.manifest().textures.len(), 5);
 }
@@ -110,6 +111,7 @@ fn the_root_is_the_projects_folder_or_else_the_inputs_common_folder() {
     folder.write("cookhouse.toml", "");
     assert_eq!(models("more/../art/ring.glb"), ["art/ring.glb"]);
 
+    // The pack holds no absolute path, so the temporary folder's name is nowhere in it.
     let bytes = folder.read("a.pack");
     let temporary = folder.path("art");
     let temporary = temporary
@@ -318,6 +320,7 @@ fn one_scene_or_model_links_alone_and_an_unknown_name_gets_the_nearest() {
             .flat_map(|node| &node.mesh)
             .count()
     };
+    // By default both inputs are linked, with one ring and two.
     assert_eq!(mesh_count(open_pack(&folder.path("a.pack")).unwrap()), 3);
     assert_eq!(
         mesh_count(Pack::link_named(&library, "two.scene.toml").unwrap()),

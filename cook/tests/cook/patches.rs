@@ -155,6 +155,7 @@ fn a_renamed_and_edited_asset_is_found_among_added_and_removed_ones() {
 #[test]
 fn an_artefact_that_is_larger_than_one_delta_is_patched_in_pieces() {
     let folder = Folder::default();
+    // One delta writes at most 32 MiB, so this takes two.
     let mut bytes = noise("film", 36 << 20);
     for name in ["old.pack", "new.pack"] {
         let mut contents = PackContents::default();
@@ -246,6 +247,8 @@ fn a_damaged_patch_is_refused_by_name() {
     for length in [0, 3, HEADER_BYTES, patch.len() / 2, patch.len() - 1] {
         assert_refused(&folder, &patch[..length], &["bad.patch", "cut off"]);
     }
+    // The offsets are in the magic, the version, the old pack's hash and the instructions. Flipping
+    // the bit of value 16 turns version 1 into 17.
     for (offset, cause) in [
         (0, "not a Cookhouse patch"),
         (4, "version 17 is unknown"),
@@ -271,6 +274,8 @@ fn instructions_are_checked_against_their_limits() {
         patch.extend(ContentHash::of(&patch).0);
         patch
     };
+    // Code 0 copies (offset, size), code 1 inserts (size), and code 2 is a delta (size, reference
+    // offset, reference size, frame size). See `docs/reference/formats/patches.md`.
     let instruction = |code: u8, fields: &[u64], data: &[u8]| {
         [&[code], bytemuck::cast_slice(fields), data].concat()
     };

@@ -51,6 +51,7 @@ fn a_broken_model_is_a_magenta_cube_until_it_is_mended() {
         Material::MISSING
     );
     let triangles = export(&folder, "cube.obj", "");
+    // The placeholder is a cube with sides of 1 m, at the model's position.
     assert_eq!(triangles.len(), 12);
     for corners in triangles {
         let [a, b, c] = corners.map(|corner| corner - Vec3::X * 10.0);

@@ -90,6 +90,7 @@ fn a_placed_scene_brings_its_entries_under_its_transform_and_its_name() {
     assert_at(&scene, "top/room#2/torch", [40.0, 9.0, 0.0]);
     let roof = node(&scene, "top/hall/table/Roof").mesh.as_ref().unwrap();
     assert_eq!(roof.tint, [0.5, 0.25, 1.0]);
+    // Each of the three rooms has a house of three meshes, and one entity for its label.
     assert_eq!(mesh_count(&scene), 9);
     assert_eq!(scene.materials.len(), 1);
     assert_eq!(scene.game.unwrap().entities.len(), 3);
@@ -185,6 +186,7 @@ fn limits_count_every_copy_of_a_placed_scene() {
         "model = [{ source = 'lamp.scene.toml', scatter = { count = 1000, size = [9, 9, 9] } }]";
     folder.write("street.scene.toml", lamps);
     let streets = "[[model]]\nsource = 'street.scene.toml'\n".repeat(350);
+    // The count is 350 × 1,000 lamps, and the 128 of `limits::SPARE_FROXEL_ENTRIES`.
     assert_refused(&folder, &streets, &["350,128 lights"]);
 
     folder.write(
@@ -219,6 +221,7 @@ fn overrides_change_one_instance_and_the_outermost_wins() {
             .map(|light| (light.color, light.intensity))
     };
     assert_eq!(light("top/plain/torch"), Some(([1.0; 3], 5.0)));
+    // A hidden node stays in the scene, but loses its light.
     assert_eq!(light("top/dark/torch"), None);
     assert_eq!(light("top/red/torch"), Some(([1.0, 0.0, 0.0], 9.0)));
     assert_at(&scene, "top/red/torch", [0.0, 4.0, 0.0]);
@@ -233,6 +236,7 @@ fn overrides_change_one_instance_and_the_outermost_wins() {
     };
     assert_eq!(tint("top/red/table/Wall"), Some([0.0, 1.0, 0.0]));
     assert_eq!(tint("top/red/table/Panel"), Some([0.0, 0.5, 0.0]));
+    // The panel is a child of the hidden wall, so it has no mesh.
     assert_eq!(tint("top/dark/table/Panel"), None);
     assert_eq!(tint("top/dark/table/Roof"), Some([1.0; 3]));
     let entities = scene.game.unwrap().entities.into_iter();
@@ -314,6 +318,7 @@ fn a_placed_scenes_bodies_are_cooked_for_a_mirror_or_a_stretch_and_shared_otherw
     };
     assert_eq!(shape_of("turned"), ("cube.glb#shape", 1.0));
     assert_eq!(shape_of("small"), ("cube.glb#shape", 0.5));
+    // A scale of 2 or more is baked as a power of two, and the body applies the rest: 12 = 8 × 1.5.
     assert_eq!(shape_of("large"), ("cube.glb#shape?scale=8", 1.5));
     assert_eq!(shape_of("mirrored"), ("cube.glb#shape?scale=1,1,-1", 1.0));
 
@@ -356,6 +361,8 @@ fn each_instance_gets_its_own_joints_and_scripts_and_shares_the_rest_of_the_game
          constraint = [{ kind = 'distance', body = 'front/leaf', to = 'side/leaf', point = [0, 0, 9] }]",
     );
     let game = scene.game.as_ref().unwrap();
+    // The main scene's constraint comes first, and then the front door's. The side door is at Z =
+    // 9, and its quarter turn takes +X to -Z.
     let side = &game.constraints[2];
     assert_eq!([&side.name, &side.body], ["side/hinge", "side/leaf"]);
     assert!(side.point.unwrap().abs_diff_eq(DVec3::Z * 8.0, 1e-9));
@@ -372,6 +379,7 @@ fn each_instance_gets_its_own_joints_and_scripts_and_shares_the_rest_of_the_game
         scripts,
         [["front/", "front/door.rhai"], ["side/", "side/door.rhai"]]
     );
+    // The main scene's `creak` is a different sound, so the door's gets a scoped name.
     assert_eq!(game.entities[1].audio.as_ref().unwrap().sound, "side/creak");
     assert_eq!(game.elements.len(), 1);
     // A placed scene's own surroundings are for looking at it alone.
@@ -439,6 +447,7 @@ fn a_scene_that_is_placed_at_two_scales_adds_its_interface_once_and_scales_its_j
     let game = scene.game.unwrap();
     assert_eq!(game.elements.len(), 1);
     assert_eq!(game.constraints[0].limits, Some([0.0, 2.0]));
+    // The second door is stretched three times along the slider's axis.
     assert_eq!(game.constraints[1].limits, Some([0.0, 6.0]));
 }
 
@@ -551,5 +560,6 @@ fn all_three_axes_of_a_six_degree_joint_follow_its_scene() {
     assert!((joints[0].frame() * DVec3::Z).abs_diff_eq(DVec3::NEG_Y, 1e-6));
     assert_eq!(joints[0].travel[2], [0.0, 2.0]);
     assert!((joints[1].frame() * DVec3::Z).abs_diff_eq(DVec3::Z, 1e-6));
+    // The mirrored frame's Z still points along +Z, so the range of travel is reversed instead.
     assert_eq!(joints[1].travel[2], [-2.0, 0.0]);
 }

@@ -90,7 +90,8 @@ fn assert_links_as_if_alone(folder: &Folder, name: &str) {
     split.meshes().unwrap();
 }
 
-/// Runs `cook packs`, and returns the value of `key` for each pack.
+/// Runs `cook packs`, and returns the value of `key` for each pack. The common pack, if there is
+/// one, comes first.
 #[track_caller]
 fn cook_packs(folder: &Folder, key: &str) -> Value {
     column(&cook_json(folder, "packs")["packs"], key)
@@ -119,6 +120,8 @@ fn three_levels_hold_their_content_once_and_link_as_if_cooked_alone() {
         ["common", "1", "2", "3"].map(|name| folder.read(&format!("out/{name}.pack")).len());
     let bytes_together: usize = sizes.iter().sum();
     println!("{bytes_alone} bytes alone, {bytes_together} together, {distinct_bytes} distinct");
+    // Cooked alone, the levels repeat much of their content. Cooked together, they take less than
+    // 3% more than one copy of it.
     assert!(bytes_alone > distinct_bytes * 3 / 2);
     assert!(bytes_together < distinct_bytes * 103 / 100);
     let common = open_pack(&folder.path("out/common.pack")).unwrap();
@@ -166,6 +169,7 @@ fn what_a_declared_base_holds_stays_there() {
         cook_packs(&folder, "bases"),
         json!([[], ["base.pack"], ["base.pack"]])
     );
+    // The level's only asset is its scene.
     assert_eq!(cook_packs(&folder, "assets")[1], 1);
     assert!(!folder.path("out/common.pack").exists());
 

@@ -30,6 +30,7 @@ fn raw_files_are_cached_steps_and_come_out_unchanged() {
         .write("data/keep/broken.glb", &large)
         .write("data/notes.txt", "");
     let report = cook_json(&folder, "build data data/empty.csv -o a.cooked --strict");
+    // The patterns match both CSV files and `broken.glb`, but not `notes.txt`.
     assert_eq!(report["cooked"], 3);
     let warnings = report["warnings"].as_array().unwrap();
     assert_eq!(warnings.len(), 1);
@@ -39,6 +40,7 @@ fn raw_files_are_cached_steps_and_come_out_unchanged() {
             .unwrap()
             .ends_with("reads: `notes.txt` [unused-file]")
     );
+    // A `.cooked` file leaves the large file's bytes in the cache.
     assert!(folder.read("a.cooked").len() < 2000);
     assert_eq!(
         open_pack_file(&folder.path("a.cooked"))

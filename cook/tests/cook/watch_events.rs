@@ -39,6 +39,7 @@ fn an_idle_watch_opens_nothing_and_its_own_writes_cause_no_build() {
     // A watch that polls lists the folder several times a second, and so is never this quiet.
     let falls_silent = (0..200).any(|_| events.recv_timeout(2 * SETTLING_TIME).is_err());
     assert!(falls_silent);
+    // Each build sends a report, so there has been no further build.
     assert_eq!(watch.reports.try_recv().ok(), None);
 }
 
@@ -145,6 +146,7 @@ fn watch_follows_raw_files_and_exclusions() {
     let watch = Watch::start(&folder, "art -o a.pack");
     assert_eq!(watch.next_report()["written"], true);
 
+    // A new file in an excluded folder causes no build, and so no report.
     folder.write("art/wip/c.obj", triangle(3));
     assert_eq!(watch.reports.recv_timeout(SETTLING_TIME).ok(), None);
     for (file, text) in [

@@ -1,9 +1,13 @@
 //! The contents of a cooked scene: nodes, cameras, lights, materials and bodies.
 //!
-//! The importers describe a source model with the same types. Indices then count within the model.
-//! In a prefab, which is the stored form of a model or a scene, an index of another asset is a *use
-//! index*: a position in the list of the assets that the prefab uses (see `pack/asset/mod.rs`).
-//! Linking joins the prefabs into one scene, and renumbers these indices as it does so.
+//! The same types serve at three stages, and an index of an asset, such as a node's mesh, means
+//! something different at each:
+//!
+//! 1. In a source model, as an importer returns it, it is a position in that model's own list.
+//! 2. In a prefab, which is the stored form of a model or a scene, it is a *use index*: a position
+//!    in the one list of all the assets that the prefab uses (see `pack/asset/mod.rs`).
+//! 3. In a linked scene, which joins the prefabs for the player, it is a position in the whole
+//!    scene's list of that kind of asset.
 
 mod body;
 mod boxes;

@@ -1,4 +1,10 @@
-//! The step that yields one artefact: it looks in the caches, and on a miss bakes it here or on the executor.
+//! The step that yields one artefact: it looks in the caches, and on a miss bakes it here or on the
+//! executor. The *executor* is an optional Remote Execution service, whose workers run the cook.
+//!
+//! Two things identify an artefact here. Its [`Derivation`] lists everything that determines its
+//! bytes, and finds it in the caches. The `key` of a request finds it in this build's artefact
+//! table. The key is the derivation's hash only if the requester already knows that; see
+//! `artefacts.rs`.
 
 use anyhow::Result;
 use cookhouse_cache::Key;
@@ -14,7 +20,8 @@ use crate::build::storage::{Origin, PendingCause, StepOutput};
 use crate::build::tasks::AnyTask;
 use crate::records::Derivation;
 
-/// A bake that takes less memory than this is over before it could reach a remote worker.
+/// A bake whose estimated memory is below this many bytes stays local. The estimate stands in for
+/// the bake's duration: so small a bake is over before it could reach a remote worker.
 const MIN_REMOTE_MEMORY: u64 = 1 << 20;
 
 /// A task with its data in memory.
@@ -94,6 +101,7 @@ pub(super) fn lookup_job<'a, B: Bake + 'a>(
     label: String,
     bake: B,
 ) -> Job<'a, BakeOutput> {
+    // The 0 is the job's memory estimate. A lookup reserves none, as it loads no task.
     Job::new(label.clone(), context.lookup_stage(), 0, move || {
         let derivation = bake.derivation(context)?;
         if let Some(result) = context.cache.find(&derivation) {
@@ -151,6 +159,7 @@ impl<'a> Baker<'a> {
             let stopwatch = Stopwatch::start();
             let loaded = load()?;
             let instruction_sets = loaded.task.instruction_sets();
+            // The worker runs the hidden subcommand `cook work` on the encoded task.
             if let Some(bytes) = executor.run("work", loaded.task.encode(), &instruction_sets) {
                 // This only checks that the bytes parse as an artefact, so the hash is a
                 // placeholder.

@@ -22,16 +22,20 @@ pub(super) struct User<'a> {
     scale: f64,
 }
 
-/// A scene's meshes, each with its instances from the largest to the smallest. Coarser authored
-/// levels of detail are left out.
+/// The meshes of a scene, each with the instances that share it. A glTF file stores a mesh once, so
+/// one level of detail has to serve them all.
 pub(super) struct SharedMeshes<'a> {
+    /// The whole posed scene, which supplies the meshes and the nodes' transforms.
     pub(super) instances: &'a Instances<'a>,
+    /// The instances of each mesh, in descending order of `User::scale`. No list is empty.
     pub(super) users: BTreeMap<MeshIndex, Vec<User<'a>>>,
 }
 
 impl<'a> SharedMeshes<'a> {
     pub(super) fn new(instances: &'a Instances<'a>) -> Self {
         let mut users: BTreeMap<MeshIndex, Vec<User>> = BTreeMap::new();
+        // Where an artist has made several levels of detail of a model, the full tolerance selects
+        // only the finest.
         for (node, mesh_use) in instances.visible(Tolerance::FULL) {
             let mesh = match &mesh_use.deform {
                 Some(deform) => MeshIndex::Deformable(deform.mesh as usize),
@@ -66,7 +70,9 @@ impl<'a> SharedMeshes<'a> {
         }
     }
 
-    /// Picks the cut of a static mesh. The union of its instances' refinements is a valid cut too.
+    /// Returns a predicate that picks the cut of a static mesh (see `export/cut.rs`). It is true
+    /// for a group of clusters that any instance needs drawn instead of its simplification. Such a
+    /// union of the instances' choices is still a cut without cracks.
     pub(super) fn refines(&self, mesh: usize, tolerance: Tolerance) -> impl Fn(&Group) -> bool {
         let tests: Vec<_> = self
             .deciding_users(MeshIndex::Static(mesh), tolerance)
@@ -81,6 +87,7 @@ impl<'a> SharedMeshes<'a> {
     pub(super) fn allowed_error(&self, mesh: usize, tolerance: Tolerance) -> f64 {
         let mut allowed_error = f64::MAX;
         for user in self.deciding_users(MeshIndex::Deformable(mesh), tolerance) {
+            // A deformable's `mesh_use.mesh` is a static copy of it in its default pose.
             let (default_pose, _) = &self.instances.meshes[user.mesh_use.mesh as usize];
             let [min, max] = default_pose.bounds.map(|corner| corner.as_dvec3());
             let to_world = self.instances.to_world[user.node];

@@ -21,6 +21,8 @@ const AXIS_PAIRS: [(usize, usize); 3] = [(0, 1), (0, 2), (1, 2)];
 /// The transform as a clip sees it, which is without any shear.
 pub(super) fn as_posed(transform: Transform) -> BoneTransform {
     match transform {
+        // The usual decomposition divides each axis by its length, which gives NaN for an axis that
+        // is scaled to nothing. `of_perpendicular_axes` allows for such axes.
         Transform::Matrix(matrix) if matrix.matrix3.determinant() == 0.0 => {
             of_perpendicular_axes(matrix)
         }
@@ -82,7 +84,10 @@ pub(super) fn split_shear(transform: Transform) -> (Option<BoneTransform>, BoneT
             rotation *= step;
         }
     }
+    // `matrix` is now the original times `rotation`, and its axes are perpendicular. So the
+    // original is `matrix` times the inverse of `rotation`, which is its transpose.
     let inner = of_perpendicular_axes(DAffine3::from_mat3(rotation.transpose()));
+    // A rotation's scale is 1 apart from rounding. Making it exact keeps it out of the JSON.
     let inner = BoneTransform {
         scale: DVec3::ONE,
         ..inner
@@ -96,6 +101,8 @@ fn jacobi_rotation(matrix: &DMat3, a: usize, b: usize) -> DMat3 {
     if overlap == 0.0 {
         return DMat3::IDENTITY;
     }
+    // This is the cotangent of twice the rotation's angle. `tangent` is that of the angle itself,
+    // and is the smaller of the two solutions, so the rotation is at most 45 degrees.
     let cotangent =
         (matrix.col(b).length_squared() - matrix.col(a).length_squared()) / (2.0 * overlap);
     let tangent = cotangent.signum() / (cotangent.abs() + (1.0 + cotangent * cotangent).sqrt());

@@ -18,6 +18,7 @@ pub struct AssetEntry<'a> {
     /// The assets that it refers to. Its artefact names them by their positions in this list, which
     /// are called use indices.
     pub uses: &'a [AssetId],
-    /// Its bytes' hash and size. An alias has all zeros.
+    /// The hash and size of its bytes. Both are zero for an [`AssetKind::Alias`], which has no
+    /// bytes: it is a renamed asset's former name, and only points to that asset through `uses`.
     pub artefact: ArtefactRef,
 }

@@ -1,7 +1,10 @@
 //! Gives a placed model its rigid bodies.
 //!
 //! A *moving part* is a node of a static model that can move, such as a door. Each gets a body of
-//! its own, and the rest of the model shares the body at the placement's node.
+//! its own, and the rest of the model shares the body at the placement's node. A *set* holds all of
+//! a model's shapes at one scale.
+//!
+//! `mod.rs` defines the linker's terms.
 
 use glam::DMat3;
 
@@ -99,6 +102,8 @@ fn uniform_factor(baked: DMat3, wanted: DMat3) -> Option<f32> {
     fits.then_some(factor as f32)
 }
 
+/// Returns the index of a moving part's node. A later pack may have replaced the model, so the
+/// stored index counts only if that node still has the part's name.
 fn find_part(nodes: &[Node], part: &PartShape) -> Option<usize> {
     let index = part.node as usize;
     if nodes.get(index).is_some_and(|node| node.name == part.name) {

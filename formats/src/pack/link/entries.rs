@@ -23,7 +23,8 @@ use crate::text::unknown_name;
 #[derive(Clone)]
 pub(super) struct LinkedEntry {
     pub(super) node: u32,
-    /// The nodes that take the entry's placements and game components: its copies, or else itself.
+    /// The nodes that get the entry's placements and its entity. They are its copies, which are
+    /// children of `node`. If it has no copies, the range holds only `node`.
     pub(super) targets: Range<u32>,
 }
 
@@ -49,8 +50,9 @@ impl LinkedGroup<'_> {
     }
 }
 
-/// One placement at one node.
+/// One placement at one target of its entry.
 pub(super) struct Site<'s> {
+    /// The scene that has the placement.
     pub(super) scene: &'s Template<'s>,
     /// The placement's index in the scene.
     pub(super) index: usize,
@@ -99,6 +101,8 @@ impl<'a> Linker<'a> {
         Ok(())
     }
 
+    /// Returns the linked node that becomes the parent of the group's top entries, or `None` if
+    /// they are roots of the linked scene.
     fn parent_of_group(&mut self, job: &Job, group: &Group) -> Result<Option<u32>, FileError> {
         let Some(anchor) = job.anchor else {
             return Ok(None);
@@ -109,6 +113,8 @@ impl<'a> Linker<'a> {
             }
             return Ok(Some(anchor));
         };
+        // A hidden entry places nothing, so the path cannot be followed. The group hangs from the
+        // entry instead, and is hidden with it.
         if self.states[anchor as usize].is_hidden {
             return Ok(Some(anchor));
         }
@@ -166,6 +172,7 @@ impl<'a> Linker<'a> {
         Ok(LinkedEntry { node, targets })
     }
 
+    /// Adds an entry's copies as children of its linked node `parent`, and returns its targets.
     fn add_copies(&mut self, job: &Job, entry: u32, parent: u32) -> Result<Range<u32>, FileError> {
         let template = &job.instance.template;
         let Some(copies) = template.prefab.copies_of(entry) else {
@@ -194,6 +201,8 @@ impl<'a> Linker<'a> {
         Ok(parent + 1..self.states.len() as u32)
     }
 
+    /// Adds the decals, probes and other boxes, and the skeletal rigs, whose entries are in this
+    /// group and are not hidden.
     fn add_boxes_and_rigs(&mut self, template: &Template, linked: &LinkedGroup) {
         let scene = &template.prefab.scene;
         let states = &self.states;
@@ -218,6 +227,7 @@ impl<'a> Linker<'a> {
         }
     }
 
+    /// Pushes a job for each child group at each target of the entry that it is anchored to.
     fn queue_child_groups(&mut self, job: &Job<'a>, linked: &LinkedGroup) {
         let groups = &job.instance.template.groups.list;
         for &group in groups[job.group].children.iter().rev() {
@@ -227,6 +237,7 @@ impl<'a> Linker<'a> {
             let entry = linked.entry(entry);
             for anchor in entry.targets.clone().rev() {
                 let name = &self.nodes()[anchor as usize].name;
+                // Among copies only spares have names, so only they start a new prefix.
                 let prefix = if anchor == entry.node || name.is_empty() {
                     job.prefix.clone()
                 } else {
@@ -300,6 +311,7 @@ impl<'a> Linker<'a> {
         Ok(placed.jobs)
     }
 
+    /// Adds to `placed` the job that starts a new instance of `template` at `site`.
     fn place_scene(
         &mut self,
         job: &Job,
@@ -309,7 +321,7 @@ impl<'a> Linker<'a> {
     ) -> Result<(), FileError> {
         let entry = &site.scene.prefab.scene.nodes[site.placement.node as usize];
         // Nothing can refer to an unnamed placement, so a survey needs only one of those that are
-        // alike. One that moves is not like the others, because its scene cannot have bodies.
+        // alike. A moving placement is not like a still one, because its scene may not have bodies.
         let is_anonymous = entry.name.is_empty()
             && entry.parent.is_none()
             && site.copy.is_none()

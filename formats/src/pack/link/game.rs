@@ -1,4 +1,4 @@
-//! Links the game data of an instance: its entities, joints, scripts, sounds, fonts and interface.
+//! Links an instance's game data: entities, constraints, scripts, sounds, fonts and interface.
 //!
 //! `mod.rs` defines the linker's terms.
 
@@ -15,6 +15,9 @@ impl Linker<'_> {
         self.imports.manifest.scene.game.get_or_insert_default()
     }
 
+    /// Adds the entities of the job's group, whose nodes are `linked`. The job for group 0 also
+    /// adds the game data that belongs to the whole instance. Fails if an override sets the text of
+    /// an entry that has no label.
     pub(super) fn add_game(&mut self, job: &Job, linked: &LinkedGroup) -> Result<(), FileError> {
         let instance = &job.instance;
         let template = &instance.template;
@@ -35,6 +38,7 @@ impl Linker<'_> {
         let Some(game) = game else {
             return Ok(());
         };
+        // Group 0 is linked exactly once for each instance, and before its other groups.
         if job.group == 0 {
             self.add_named_assets(instance, &template.prefab.sounds, AssetKind::Sound)?;
             self.add_named_assets(instance, &template.prefab.fonts, AssetKind::Font)?;
@@ -52,9 +56,12 @@ impl Linker<'_> {
         Ok(())
     }
 
-    /// Lists a scene's sounds or fonts, which the game finds by name. One from a placed scene is
-    /// also listed with that scene's scope as a prefix if its plain name already means different
-    /// content.
+    /// Lists a scene's sounds or fonts, which the game finds by name. `named` holds the name and
+    /// the use index of each.
+    ///
+    /// The first asset to ask for a name gets it, and different content gets a scoped name. For
+    /// example, if the main scene has a sound `creak`, a different `creak` in the scene that is
+    /// placed as `hall` is listed as `hall/creak`. An identical one is not listed again.
     fn add_named_assets(
         &mut self,
         instance: &Instance,
@@ -86,9 +93,10 @@ impl Linker<'_> {
         listed.or_insert(asset.artefact.hash);
     }
 
-    /// Merges a scene's name, wind, theme, interface and input bindings into the game. A placed
-    /// scene adds them only once however often it is placed, and its theme and bindings never
-    /// replace those that are already set.
+    /// Merges a scene's wind, theme, interface and input bindings into the game. A placed scene
+    /// adds them only once however often it is placed, and its theme and bindings never replace
+    /// those that are already set. A scene that is an input does replace them, and only an input
+    /// sets the game's name.
     fn merge_globals(&mut self, instance: &Instance, game: &Game) {
         let file = unscaled_name(instance.template.asset.name);
         let is_new = self.merged_games.insert(AssetId::of(file));
@@ -140,6 +148,7 @@ impl Linker<'_> {
         Ok(())
     }
 
+    /// Adds a copy of `stored` at each target of its entry, unless an override hides the entry.
     fn add_entity(
         &mut self,
         job: &Job,
@@ -162,6 +171,9 @@ impl Linker<'_> {
 
         let mut entity = stored.clone();
         let scope = &instance.scope;
+        // `prefab` is the name of the entity's pool, which is that of the entry's node. It
+        // therefore takes the job's prefix as the node does. The names that the entity refers to
+        // take the instance's scope instead. The two differ only below a spare.
         if let Some(pool) = &mut entity.prefab {
             pool.insert_str(0, &job.prefix);
         }
@@ -177,6 +189,8 @@ impl Linker<'_> {
                 self.prefer_scoped(font, scope, AssetKind::Font);
             }
         }
+        // A camera rig names the nodes that it follows and aims at, and its rail is given in the
+        // space of its scene.
         if let Some(rig) = &mut entity.rig
             && let Some(parent) = instance.parent
         {
@@ -189,6 +203,7 @@ impl Linker<'_> {
                     .transform_point3(*point);
             }
         }
+        // If the entry has copies, each gets the entity, and their parent `entry.node` does not.
         for node in entry.targets.clone() {
             self.game_mut().entities.push(Entity {
                 node,
@@ -198,6 +213,8 @@ impl Linker<'_> {
         Ok(())
     }
 
+    /// Sorts the entities by node, as `Game::entity` requires. Then drops the constraints on hidden
+    /// bodies, and attaches to the world those whose `to` has no body.
     pub(super) fn finish_game(&mut self) {
         if let Some(game) = &mut self.imports.manifest.scene.game {
             game.entities.sort_by_key(|entity| entity.node);
@@ -205,6 +222,7 @@ impl Linker<'_> {
         self.mend_joints();
     }
 
+    /// Puts `scope` before `name` if `add_named_assets` has listed an asset under that longer name.
     fn prefer_scoped(&self, name: &mut String, scope: &str, kind: AssetKind) {
         let key = (kind, format!("{scope}{name}"));
         if self.named_assets.contains_key(&key) {

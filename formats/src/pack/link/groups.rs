@@ -1,8 +1,10 @@
 //! Divides a prefab's entries into the groups that are linked together.
 //!
-//! Most prefabs are one group. Two kinds of entry have to wait, and head a group of their own: one
-//! whose parent lies within a placed asset, and the children of a pool of spares, which are
-//! repeated for each spare.
+//! Most prefabs are one group. Two kinds of entry have to wait until their parent node exists, and
+//! so start another group:
+//!
+//! - An entry whose parent lies within a placed asset, as with `parent = "house/Roof"`.
+//! - The children of an entry that has a pool. Their group is linked once for each spare.
 //!
 //! `mod.rs` defines the linker's terms.
 
@@ -16,7 +18,7 @@ pub(super) enum Anchor {
     /// The node that places the prefab.
     #[default]
     Instance,
-    /// The node at this path within what an entry places.
+    /// A node of the asset that an entry places. The fields are the entry and the path to the node.
     Within(u32, String),
     /// Each spare of an entry.
     Spares(u32),
@@ -44,6 +46,7 @@ pub(super) struct Membership {
 pub(super) struct Groups {
     /// The groups. Group 0 has the prefab's root nodes.
     pub(super) list: Vec<Group>,
+    /// The membership of each entry, in the order of the prefab's nodes.
     pub(super) of_node: Vec<Membership>,
 }
 
@@ -53,6 +56,7 @@ impl Groups {
             Some(game) => game.entities.as_slice(),
             None => &[],
         };
+        // An entity's `prefab` is the name of its pool, so these are the entries that have spares.
         let pools: HashSet<u32> = entities
             .iter()
             .filter(|entity| entity.prefab.is_some() && prefab.copies_of(entity.node).is_some())
@@ -97,6 +101,7 @@ impl Groups {
         &mut self.list[self.of_node[node as usize].group]
     }
 
+    /// Adds an empty group as a child of the group of the entry `parent`, and returns its index.
     fn add(&mut self, parent: u32, anchor: Anchor) -> usize {
         let index = self.list.len();
         self.list.push(Group {

@@ -10,6 +10,7 @@ use crate::pack::manifest::{Asset, Manifest};
 use crate::pack::store::Library;
 use crate::{ContentHash, FileError};
 
+/// The manifest that is being built, and the tables that find what it already lists.
 pub(super) struct Imports<'a> {
     pub(super) library: &'a Library,
     pub(super) manifest: Manifest,
@@ -21,6 +22,7 @@ pub(super) struct Imports<'a> {
     pub(super) materials_by_value: HashMap<ContentHash, u32>,
     /// The layer of the image array that holds each texture.
     layers: HashMap<u32, u32>,
+    /// The range of the manifest's clips that holds each distinct list of clips.
     clip_ranges: HashMap<Vec<AssetId>, Range<u32>>,
 }
 
@@ -61,8 +63,8 @@ impl<'a> Imports<'a> {
         }
     }
 
-    /// Turns a use index of `user` into an index of the list of `kind`. Equal content is listed
-    /// once, under its first name.
+    /// Turns a use index of `user`, the asset that has the reference, into an index of the list of
+    /// `kind`. Equal content is listed once, under its first name.
     pub(super) fn index(
         &mut self,
         user: &AssetEntry,

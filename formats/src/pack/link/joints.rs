@@ -1,4 +1,7 @@
-//! Links the joints of placed scenes, and mends those whose bodies are gone.
+//! Links the constraints (physics joints) of placed scenes, and deals with those whose bodies are
+//! hidden or missing.
+//!
+//! `mod.rs` defines the linker's terms.
 
 use std::collections::{HashMap, HashSet};
 
@@ -9,11 +12,13 @@ use crate::game::{Constraint, ConstraintKind};
 use crate::mesh::max_scale;
 use crate::scene::{Node, find_node};
 
-/// The largest length that a valid joint may have in its limits or its motor's target, in metres.
+/// The largest length that a valid constraint may have in its limits or its motor's target, in
+/// metres.
 const MAX_LENGTH: f32 = 1000.0;
 
-/// Converts a joint of a placed scene for the linked scene. Its names get the instance's scope as a
-/// prefix, and its points, axis and lengths go from the placed scene's space to the world's.
+/// Converts a constraint of a placed scene for the linked scene. The instance's scope is put before
+/// its names, and its points, axis and lengths go from the placed scene's space to the world's. A
+/// constraint of an input is returned unchanged.
 pub(super) fn scoped_constraint(
     stored: &Constraint,
     instance: &Instance,
@@ -49,6 +54,8 @@ pub(super) fn scoped_constraint(
         ConstraintKind::Distance => scale_lengths(&mut constraint, max_scale(&to_world.matrix3)),
         ConstraintKind::SixDegree => {
             scale_lengths(&mut constraint, max_scale(&to_world.matrix3));
+            // The axis fixes only the frame's X. The roll about it is chosen so that the frame's Y
+            // turns with the scene too.
             let second_axis = to_world.transform_vector3(stored.frame() * DVec3::Y);
             let in_frame = constraint.frame().inverse() * second_axis;
             constraint.roll = DVec2::new(in_frame.y, in_frame.z).to_angle();
@@ -71,8 +78,8 @@ fn scale_lengths(constraint: &mut Constraint, scale: f64) {
     }
 }
 
-/// A joint's frame stays right-handed in a mirror, so its third axis points the other way. That
-/// reverses travel along that axis, and turns about the other two.
+/// A constraint's frame stays right-handed in a mirror, so its third axis points the other way.
+/// That reverses travel along that axis, and turns about the other two.
 fn mirror_freedoms(constraint: &mut Constraint) {
     let travel = constraint.travel.iter_mut().skip(2);
     for range in travel.chain(constraint.turn.iter_mut().take(2)) {
@@ -87,8 +94,8 @@ fn mirror_freedoms(constraint: &mut Constraint) {
 }
 
 impl Linker<'_> {
-    /// Drops the joints whose bodies an override hides, and attaches to the world those whose `to`
-    /// has ended up without a body.
+    /// Drops each constraint whose `body` or `to` an override hides, and attaches to the world
+    /// those whose `to` has ended up without a body.
     pub(super) fn mend_joints(&mut self) {
         let scene = &mut self.imports.manifest.scene;
         let Some(game) = &mut scene.game else { return };
@@ -99,7 +106,8 @@ impl Linker<'_> {
                     && !constraint.to.as_ref().is_some_and(|to| hidden.contains(to))
             });
         }
-        // A joint to a static placement that has no body of its own holds on to the world.
+        // A static placement has no body of its own if all its collision is in moving parts.
+        // Clearing `to` attaches the constraint to the world instead.
         let bodiless = self.bodiless_nodes.iter();
         let bodiless: HashSet<&String> = bodiless
             .map(|&node| &scene.nodes[node as usize].name)
@@ -136,7 +144,8 @@ impl<'a> HiddenNodes<'a> {
         if let Some(&node) = self.by_name.get(path) {
             return is_hidden(node);
         }
-        // What a hidden entry would place has no nodes, so the path ends early.
+        // What a hidden entry would place has no nodes, so the longest start of the path that names
+        // a node is tested too. A `.` starts the number of a copy, as in `doors.2/leaf`.
         let mut ends = path.rmatch_indices(['/', '.']);
         let entry = ends.find_map(|(end, _)| self.by_name.get(&path[..end]).copied());
         entry.is_some_and(is_hidden) || find_node(self.nodes, path).is_some_and(is_hidden)

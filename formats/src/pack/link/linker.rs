@@ -50,7 +50,7 @@ pub(in crate::pack) fn link(library: &Library, inputs: &[AssetId]) -> Result<Man
     }
 }
 
-/// What the linker knows of a node, and its descendants inherit.
+/// What the linker knows about a node. The node's descendants inherit it.
 #[derive(Clone, Copy)]
 pub(super) struct NodeState {
     pub(super) to_world: DAffine3,
@@ -80,7 +80,9 @@ pub(super) struct Instance<'a> {
     pub(super) template: Rc<Template<'a>>,
     /// The node that places it, or `None` if it is an input.
     pub(super) parent: Option<u32>,
+    /// The start of every name in the instance, such as `hall/`. It is empty for an input.
     pub(super) scope: String,
+    /// The product of the tints of the placements that lead to the instance.
     pub(super) tint: Vec3,
     pub(super) overrides: EntryOverrides,
 }
@@ -88,10 +90,12 @@ pub(super) struct Instance<'a> {
 /// One group of an instance's entries, which waits to be linked.
 pub(super) struct Job<'a> {
     pub(super) instance: Rc<Instance<'a>>,
+    /// An index into the template's groups.
     pub(super) group: usize,
     /// The linked node that the group's [`Anchor`](super::groups::Anchor) refers to.
     pub(super) anchor: Option<u32>,
-    /// The prefix of the entries' names. It is the instance's scope, unless they are under a spare.
+    /// The start of the entries' names. It is the instance's scope, except below a spare, where it
+    /// is the spare's name and a slash.
     pub(super) prefix: String,
     /// How many such jobs this one stands for in a survey.
     pub(super) repeats: u64,
@@ -100,6 +104,7 @@ pub(super) struct Job<'a> {
 pub(super) struct Linker<'a> {
     pub(super) imports: Imports<'a>,
     pub(super) is_survey: bool,
+    /// The state of each linked node, in the order of the nodes.
     pub(super) states: Vec<NodeState>,
     pub(super) jobs: Vec<Job<'a>>,
     prefabs: Prefabs,
@@ -117,6 +122,7 @@ pub(super) struct Linker<'a> {
     pub(super) merged_games: HashSet<AssetId>,
     /// The static placements that have no body, because all their collision is in moving parts.
     pub(super) bodiless_nodes: Vec<u32>,
+    /// How many of the linked lights the cook has fitted to emissive surfaces.
     pub(super) fitted_light_count: usize,
 }
 
@@ -164,6 +170,7 @@ impl<'a> Linker<'a> {
             return Ok(());
         }
         let template = self.template(*asset)?;
+        // A model that places nothing needs no job, because its nodes are simply copied.
         if asset.kind == AssetKind::Model && template.prefab.placements.is_empty() {
             let first = self.add_model_nodes(&template, None, &[])?;
             return self.add_fitted_lights(&template, first);
@@ -194,6 +201,7 @@ impl<'a> Linker<'a> {
         if !has_scene && lights.count() == self.fitted_light_count {
             manifest.scene.environment = Environment::Studio;
         }
+        // Ray-tracing proxies are listed only for a scene that has probe volumes.
         if !manifest.scene.boxes.volumes.is_empty() {
             for mesh in &manifest.meshes {
                 manifest
@@ -203,6 +211,7 @@ impl<'a> Linker<'a> {
         }
     }
 
+    /// Returns the template of an asset whose prefab has been read, and makes it on first use.
     pub(super) fn template(
         &mut self,
         asset: AssetEntry<'a>,
@@ -222,6 +231,7 @@ impl<'a> Linker<'a> {
         &mut self.imports.manifest.scene.nodes
     }
 
+    /// The state of a node. `None` stands for the parent of the root nodes.
     pub(super) fn state(&self, node: Option<u32>) -> NodeState {
         node.map_or(NodeState::ABOVE_ROOTS, |node| self.states[node as usize])
     }

@@ -48,11 +48,13 @@ impl Linker<'_> {
         self.add_fitted_lights(model, first)
     }
 
+    /// Pairs each of the site's overrides with the model's node that it names.
     fn resolve_overrides<'s>(
         &self,
         site: &Site<'s>,
         model: &Template,
     ) -> Result<Vec<NodeOverride<'s>>, FileError> {
+        // Only the finest level of detail is drawn from a distance of 0.
         let is_coarse_lod = site
             .placement
             .lod_distances
@@ -233,7 +235,7 @@ fn apply_tints(nodes: &mut [Node], model: &Template, tint: Vec3, changes: &[Node
     }
 }
 
-/// The state that a node's descendants inherit.
+/// Whether a node is hidden or is cloth. Its descendants inherit both.
 #[derive(Clone, Copy)]
 struct Inherited {
     is_hidden: bool,

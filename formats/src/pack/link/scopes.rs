@@ -1,4 +1,6 @@
-//! Gives each placed scene a scope of its own, which is the prefix of the names in it.
+//! Gives each placed scene a scope of its own, which starts every name in it.
+//!
+//! `mod.rs` defines the linker's terms.
 
 use std::collections::HashMap;
 
@@ -24,6 +26,7 @@ impl Scopes {
         format!("{name}/")
     }
 
+    /// Returns the next of `name#2/`, `name#3/` and so on, even if `name/` is free.
     pub(super) fn next_numbered(&mut self, name: &str) -> String {
         let namesakes = self.0.entry(name.into()).or_default();
         namesakes.numbered_count += 1;
@@ -31,7 +34,8 @@ impl Scopes {
     }
 }
 
-/// The scopes around `scope`, from the innermost. The last is empty.
+/// The scopes around `scope`, from the innermost. For `top/hall/` they are `top/` and the empty
+/// scope, which always comes last.
 pub(super) fn enclosing(scope: &str) -> impl Iterator<Item = &str> {
     let ends = scope.trim_end_matches('/').rmatch_indices('/');
     ends.map(|(slash, _)| &scope[..=slash]).chain([""])

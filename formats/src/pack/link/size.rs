@@ -2,6 +2,8 @@
 //!
 //! A few nested scenes can ask for billions of nodes, and mounted packs can make scenes place each
 //! other. Both are refused here.
+//!
+//! `mod.rs` defines the linker's terms.
 
 use std::collections::{HashMap, HashSet};
 
@@ -25,6 +27,7 @@ struct Visit<'a> {
 pub(super) struct Prefabs {
     /// The prefabs that have been read, and are yet to become templates.
     pub(super) unused: HashMap<AssetId, Prefab>,
+    /// The number of nodes that each prefab expands to, with all that it places.
     node_counts: HashMap<AssetId, u64>,
 }
 
@@ -53,8 +56,8 @@ impl Prefabs {
         Ok(total)
     }
 
-    /// The names of the entries whose copies a joint, a camera rig or a `parent` names, as
-    /// `doors.2/leaf` does.
+    /// The names of the entries whose copies a constraint, a camera rig or a `parent` refers to.
+    /// For example, the path `doors.2/leaf` refers to the second copy of the entry `doors`.
     pub(super) fn addressed_entries(&self) -> HashSet<String> {
         let mut paths: Vec<&String> = Vec::new();
         for prefab in self.unused.values() {
@@ -81,6 +84,8 @@ impl Prefabs {
         entries
     }
 
+    /// Reads `root` and all that it places, depth first. A placement is counted only when the
+    /// placed prefab's own count is known, so the loop comes back to it after visiting that prefab.
     fn read_tree<'a>(
         &mut self,
         library: &'a Library,

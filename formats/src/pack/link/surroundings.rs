@@ -1,7 +1,9 @@
-//! Links what a scene has only one of: its environment, grade, settings, terrain and ocean.
+//! Links what a scene has only one of: its environment, colour grade, settings, terrain and ocean.
 //!
-//! These come only from the scenes that are played. Those of a placed scene are ignored, so a
+//! These come only from the scenes that are inputs. Those of a placed scene are ignored, so a
 //! prefab can have its own lighting for when it is looked at alone.
+//!
+//! `mod.rs` defines the linker's terms.
 
 use super::entries::LinkedGroup;
 use super::linker::Linker;
@@ -71,7 +73,8 @@ impl Linker<'_> {
         Ok(())
     }
 
-    /// Adds a model's finest meshes to one of the terrain's scatters, as one of its props.
+    /// Adds a model's finest meshes to the terrain's scatter at index `scatter`. A scatter is a
+    /// rule that spreads models, its props, over the terrain.
     pub(super) fn add_prop(&mut self, scatter: u32, placement: &Placement, model: &Template) {
         let terrain = self.imports.manifest.scene.terrain.as_mut();
         let Some(scatter) = terrain.and_then(|terrain| terrain.scatters.get_mut(scatter as usize))

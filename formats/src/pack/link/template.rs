@@ -133,6 +133,7 @@ fn move_shared_lists(asset: &AssetEntry, prefab: &mut Prefab, imports: &mut Impo
     }
 }
 
+/// Relocates the references of the prefab's nodes, decals and collision shapes.
 fn relocate_nodes(
     asset: &AssetEntry,
     prefab: &mut Prefab,

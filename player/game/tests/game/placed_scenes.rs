@@ -74,7 +74,8 @@ pub(crate) fn is_audible(game: &mut TestGame) -> bool {
     game.take_samples().iter().any(|sample| sample.abs() > 1e-3)
 }
 
-/// How far a downward ray from a height of 9 goes at this X and Z.
+/// How far a downward ray from a height of 9 goes at this X and Z, in whole metres. It is 7 over
+/// the wall of [`WORKS`], whose top is at 2, and `None` where there is no body.
 pub(crate) fn depth_at(game: &TestGame, x: f64, z: f64) -> Option<f64> {
     let above = DVec3::new(x, 9.0, z);
     let hit = game.physics().cast_ray(above, above.with_y(-9.0)).unwrap();
@@ -92,6 +93,8 @@ fn a_script_sees_the_same_names_alone_and_placed() {
                 camera().name, position("Door")[0] - position("plate")[0], position("house/Door") == position("Door")]);
         }"#,
     );
+    // The second `create` returns `()`, because the pool has only one crate. The door is at X = 3
+    // and the plate at X = 1, so they are 2 apart.
     let line = r#"["ball", "ball", "crate.1", (), "lens", 2.0, true]"#;
     let mut alone = TestGame::new(&folder, &[ROOM]);
     alone.run(0.5);
@@ -122,6 +125,7 @@ fn names_are_looked_up_outwards_and_a_shadowed_one_is_absolute() {
     let nodes = "node = [{ name = 'lamp' }, { name = 'moon', position = [5, 0, 0] }]";
     let mut game = TestGame::new(&folder, &[&models(&[wing, ball]), nodes]);
     game.run(0.02);
+    // These are the room's ball, the wing's lamp, the main scene's moon and the main scene's ball.
     assert_lines(&mut game, &["[11.0, 12.0, 5.0, -7.0]", "/ball"]);
 }
 
@@ -143,6 +147,7 @@ fn each_copy_of_a_script_has_a_state_that_is_saved() {
     let mut loaded = TestGame::open(&folder);
     loaded.load_from_string(&game.save_to_string()).unwrap();
     loaded.run(1.0 / 60.0);
+    // The plates are at X = 11 and X = 21. Each is added twice before the save, and once after it.
     assert_lines(&mut loaded, &["33.0", "63.0"]);
 }
 
@@ -190,6 +195,7 @@ fn a_renamed_script_finds_its_saved_state() {
     let mut new = TestGame::of_pack(open_with_former_name(&folder, "old.rhai"));
     new.load_from_string(&old.save_to_string()).unwrap();
     new.run(1.0 / 60.0);
+    // Five steps were saved, and this is the sixth.
     assert_lines(&mut new, &["6"]);
     assert!(!new.save_to_string().contains("old.rhai"));
 }
@@ -230,6 +236,7 @@ fn the_world_follows_paths_as_the_cook_does() {
         ("room/house/Wall/Door", Some(23.0)),
         ("room/house/in/out", Some(20.0)),
         ("hall/Door", Some(13.0)),
+        // Each name must be that of a node below the one before it, and must not be empty.
         ("hall/ball/Door", None),
         ("hall/house/Door/Wall", None),
         ("hall/house/", None),
@@ -272,6 +279,7 @@ fn bodies_joints_triggers_and_sounds_work_where_their_scene_is_placed() {
         entity: "works/bob".into(),
     };
     assert!(game.events.contains(&entered), "{:?}", game.events);
+    // The turn has moved the wall to X = 0, Z = 3. Without it, the wall would be at X = 6, Z = 9.
     assert_eq!(depth_at(&game, 0.0, 3.0), Some(7.0));
     assert_eq!(depth_at(&game, 6.0, 9.0), None);
 }

@@ -1,4 +1,8 @@
-//! Restored shapes, probed with rays.
+//! Collision shapes that are cooked, loaded into the physics engine, and then measured with rays.
+//!
+//! `TestPhysics` supplies the models. The cube spans -1 to 1, the ball has a radius of 1, and the
+//! rock has one of about 1. The cup stands on the origin, 1 high and of radius 1, and its wall and
+//! bottom are 0.15 thick.
 
 use cookhouse_fixtures::glb::{Glb, matte};
 use cookhouse_fixtures::measure::{self, Triangle, assert_near};
@@ -54,6 +58,7 @@ fn rays_agree_with_brute_force_under_any_scale() {
                 );
                 hits += u32::from(actual.is_some());
             }
+            // Of the 300 rays, enough must hit and some must miss, so that both cases are compared.
             assert!((40..299).contains(&hits), "{hits} rays hit");
         }
     }
@@ -80,6 +85,7 @@ fn mesh_colliders_are_simplified_within_their_tolerance() {
         }
         simulation.info.triangles
     });
+    // With no tolerance the collider keeps all of the rock's 12 × 24² triangles.
     assert!(counts[0] == 6912, "{counts:?}");
     assert!(counts[1] < counts[0], "{counts:?}");
     assert!(counts[2] < counts[1], "{counts:?}");
@@ -90,6 +96,7 @@ fn a_hull_wraps_the_model_closely() {
     let simulation = TestPhysics::new(&["source = 'ball.glb', body = 'dynamic'"]);
     let source = shapes::sphere(8);
     for (from, direction) in rays(DVec3::ZERO, 0.0) {
+        // The ray starts 10 from the centre, and the hull lies at or just inside the radius of 1.
         assert!((8.999..9.05).contains(&simulation.ray(from, direction).unwrap()))
     }
     assert_near(
@@ -101,6 +108,7 @@ fn a_hull_wraps_the_model_closely() {
 
 #[test]
 fn sphere_and_capsule_colliders_match_their_analytic_shapes() {
+    // The sphere passes through the cube's corners, so its radius is √3.
     let sphere = TestPhysics::new(&[
         "source = 'cube.glb', body = 'static', cook.collision.shape = 'sphere'",
     ]);
@@ -111,7 +119,8 @@ fn sphere_and_capsule_colliders_match_their_analytic_shapes() {
             1e-4,
         )
     }
-    // The capsule lies along X, and encloses a box of 6 by 2 by 2.
+    // The capsule lies along X, and encloses a box of 6 by 2 by 2. Its radius is half the diagonal
+    // of the box's end, √2.
     let capsule = TestPhysics::new(&[
         "source = 'cube.glb', body = 'static', scale = [3, 1, 1], cook.collision.shape = 'capsule'",
     ]);
@@ -137,6 +146,8 @@ fn a_compound_keeps_a_cup_hollow_and_its_walls_whole() {
         ["compound", "convex"].map(|shape| TestPhysics::new(&[&cup(shape), FLOOR, pea]));
     assert!((4..=32).contains(&hollow.info.pieces));
     for (_, direction) in rays(DVec3::ZERO, 0.0) {
+        // Level rays go outwards from the cup's axis, and inwards from 2 away. The wall lies
+        // between the radii 0.85 and 1.
         let across = direction.with_y(0.0).normalize();
         let height = DVec3::Y * (0.6 + 0.35 * direction.y);
         assert!(
@@ -148,6 +159,8 @@ fn a_compound_keeps_a_cup_hollow_and_its_walls_whole() {
             "the wall's outside"
         );
     }
+    // The pea falls for 3 seconds, in 180 frames. Subtracting its radius gives the height that it
+    // rests on: the cup's bottom if the cup is hollow, and the rim's height if it is filled.
     let rests = [&mut hollow, &mut filled]
         .map(|simulation| simulation.run(3.0, 180).position("pea").y - 0.125);
     assert!((rests[0] - 0.15).abs() < 0.03, "{rests:?}");
@@ -185,6 +198,7 @@ fn authored_collision_hulls_replace_the_render_mesh() {
             .ray(DVec3::new(x, 10.0, 0.0), DVec3::NEG_Y)
             .map(|depth| (1e3 * (10.0 - depth)).round())
     });
-    // The heights are in millimetres. The last is the radius of the sphere around the cube, √3.
+    // The heights are in millimetres. The first ray hits nothing, because the render mesh no longer
+    // collides. The last height is the radius of the sphere around the cube, √3.
     assert_eq!(tops, [None, Some(1000.0), Some(1000.0), Some(1732.0)]);
 }

@@ -69,6 +69,7 @@ fn the_children_of_a_spare_exist_only_while_it_does() {
 fn a_spawned_scene_has_its_bodies_and_joints_at_the_new_place() {
     let (folder, mut game) = pool_of("works.scene.toml", "", "");
     assert!(!is_audible(&mut game));
+    // The scene's wall is 6 along X from its origin, and has no body until the scene is spawned.
     assert_eq!(depth_at(&game, 6.0, 0.0), None);
     for (key, x) in [("key.j", 3.0), ("key.l", -30.0)] {
         game.tap(key);
@@ -84,6 +85,7 @@ fn a_spawned_scene_has_its_bodies_and_joints_at_the_new_place() {
         assert!((arm.length() - 2.0).abs() < 0.02 && arm.x < 0.0, "{arm}");
         assert!(!game.events.is_empty(), "the bob has passed the gate");
     }
+    // The wall of the first spawn is gone.
     assert_eq!(depth_at(&game, 9.0, 0.0), None);
 
     let mut loaded = TestGame::open(&folder);
@@ -93,6 +95,7 @@ fn a_spawned_scene_has_its_bodies_and_joints_at_the_new_place() {
     assert_eq!(loaded.position("kit.1/bob"), game.position("kit.1/bob"));
 
     game.tap("key.k");
+    // So is the wall of the second spawn, at X = -30 + 6.
     assert_eq!(depth_at(&game, -24.0, 0.0), None);
     assert_lines(&mut game, &[]);
 }
@@ -113,6 +116,7 @@ fn a_spawned_scene_and_its_script_start_afresh() {
     assert_lines(&mut game, &[]);
     game.tap("key.j");
     game.run(1.0);
+    // At each start `this.steps` is unset, which prints as `()`, and the wall exists.
     assert_lines(&mut game, &["[(), true]", "changed"]);
     assert!(turn(&game) > 0.2);
 

@@ -30,7 +30,8 @@ fn a_bead_of_four_millimetres_is_closed() {
     for _ in 0..300 {
         let from = random.point().as_dvec3().normalize() * 0.05;
         let distance = simulation.ray(from, -from.normalize()).unwrap();
-        // The default tolerance of a small model is 1 mm.
+        // The ray starts 50 mm from the centre, and the radius is 2 mm. The default tolerance of a
+        // small model is 1 mm.
         assert!((distance - 0.048).abs() < 0.001, "{distance}");
     }
 }
@@ -64,8 +65,10 @@ fn thin_bars_in_a_large_level_collide() {
     for index in 0..20 {
         let in_front = bar_center(index).as_dvec3() + DVec3::new(0.0, 0.3, 1.0);
         let distance = simulation.ray(in_front, DVec3::NEG_Z).unwrap();
-        // The default tolerance of a large model is 2 cm.
+        // The ray starts 1 m from the bar's centre, and its face is 3 mm nearer. The default
+        // tolerance of a large model is 2 cm.
         assert!((distance - 0.997).abs() < 0.02, "{distance}");
+        // The bars are 0.125 m apart, so this ray passes midway between two.
         let between_bars = in_front + DVec3::X * 0.0625;
         assert_eq!(simulation.ray(between_bars, DVec3::NEG_Z), None);
     }

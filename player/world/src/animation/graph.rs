@@ -1,5 +1,8 @@
 //! An animator bound to one rig, with its names resolved to indices. An animator is the authored
 //! description of a state machine, and a rig is a model's skeleton with its clips.
+//!
+//! A *phase* is a time in a clip as a fraction of the clip's length: 0 at its start, and 1 at its
+//! end. In a looping clip, each whole number starts another repetition.
 
 use std::sync::Arc;
 
@@ -39,7 +42,9 @@ struct BoundEvent {
     phase: f64,
 }
 
-/// The constant data of a state machine. Characters with the same model and animator share it.
+/// The constant data of a state machine. Characters share it if they have the same clips and
+/// animator, and either all or none of them follow a route of waypoints. A route changes how the
+/// states move the character; see [`Self::new`].
 ///
 /// `blend_spaces`, `transitions`, `layers` and `events` run parallel to the animator's states,
 /// transitions, layers and events.
@@ -154,6 +159,8 @@ fn bound_clip(clip_set: &ClipSet, name: &str) -> usize {
 }
 
 fn bind_transitions(animator: &Animator) -> Vec<BoundTransition> {
+    // Every name is found, because `Animator::bind` has removed the references to states that this
+    // rig cannot play. So `filter_map` drops nothing, and the fallback to state 0 is never taken.
     let find_state = |name: &String| animator.states.iter().position(|state| state.name == *name);
     let mut transitions = Vec::new();
     for transition in &animator.transitions {
