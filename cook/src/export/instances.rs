@@ -1,7 +1,6 @@
 //! Selects each mesh instance's level of detail, and gathers its triangles in world space by material.
 //!
-//! A *cut* is one consistent selection of clusters from a mesh's level-of-detail hierarchy. A
-//! *part* is a submesh, which has one material.
+//! `cut.rs` defines *cut*. A *part* is a submesh, which has one material.
 
 use std::collections::{BTreeMap, HashMap};
 
