@@ -284,9 +284,9 @@ settings! {
         }
         /// How animation clips are cooked.
         animation: ClipSettings {
-            /// Sets the maximum error of animation compression, measured at the skinned vertices,
-            /// in metres. Larger values make smaller clips, and 0 is lossless. `auto` is 1/10,000
-            /// of the model's size.
+            /// Sets the maximum error of animation compression, as the metres that a skinned vertex
+            /// may move. Larger values make smaller clips, and 0 is lossless. `auto` is 1/10,000 of
+            /// the model's size.
             error: Option<f32> = None => NumberOrAuto(0.0..=10.0);
             /// Assigns roles to bones that cannot be recognised by their names. An example is
             /// `left_foot=Bone.014, head=Skull`.
