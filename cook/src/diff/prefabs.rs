@@ -74,6 +74,9 @@ impl NamedPrefab {
         for (node, path) in &self.prefab.attachments {
             add(*node, "attached_to", json!(path));
         }
+        for &node in &self.prefab.spawnable {
+            add(node, "prefab", json!(true));
+        }
         for entity in scene.game.iter().flat_map(|game| &game.entities) {
             add(entity.node, "entity", json!(entity));
         }

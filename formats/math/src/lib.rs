@@ -8,3 +8,4 @@ pub mod curve;
 pub mod hash;
 pub mod noise;
 pub mod random;
+pub mod range_allocator;

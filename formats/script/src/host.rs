@@ -174,6 +174,8 @@ host_functions! {
     "impulse" => fn impulse(name: &str, impulse: Dynamic) -> ();
     "set_visible" => fn set_visible(name: &str, shows: bool) -> ();
     "create" => fn create(recipe: &str, place: Dynamic) -> Dynamic;
+    "preload" => fn preload(prefab: &str) -> ();
+    "unload" => fn unload(prefab: &str) -> ();
     "destroy" => fn destroy(name: &str) -> ();
     "walk" => fn walk(name: &str, velocity: Dynamic) -> ();
     "jump" => fn jump(name: &str) -> ();

@@ -325,6 +325,11 @@ settings! {
             /// Limits the geometry pages and mips that are uploaded in one frame, in MiB. A page or
             /// mip that is larger than this gets a frame to itself.
             upload_mb: f32 = 16.0 => Number(0.0..=1024.0);
+            /// Sets the distance within which the scene's cells are loaded, in metres. If it is 0
+            /// when the scene opens, the scene has no cells and is loaded whole.
+            cell_distance: f32 = 0.0 => Number(0.0..=100_000.0);
+            /// Sets the side of a cell, in metres. It takes effect when the scene opens.
+            cell_size: f32 = 64.0 => Number(1.0..=10_000.0);
         }
         /// Exposure.
         exposure: ExposureSettings {

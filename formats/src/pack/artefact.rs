@@ -139,6 +139,22 @@ impl Artefact {
     }
 }
 
+/// An artefact that has been found in a library, and not read yet.
+#[derive(Clone)]
+pub struct StoredAsset {
+    /// What the bytes must be.
+    pub reference: ArtefactRef,
+    /// The bytes.
+    pub bytes: Artefact,
+}
+
+impl StoredAsset {
+    /// Verifies the header and opens it with its kind's reader, such as `Texture::open`.
+    pub fn open<H>(&self, open: fn(&dyn Source) -> Result<H, FormatError>) -> Result<H, FileError> {
+        self.bytes.open_verified(&self.reference, open)
+    }
+}
+
 fn read_at(mut file: &File, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
     file.seek(SeekFrom::Start(offset))?;
     file.read_exact(buffer)

@@ -5,6 +5,7 @@ use super::asset::AssetKind;
 use super::guess::Guess;
 use super::scene::Scene;
 use crate::game::{Names, NodeNames};
+use crate::graph::Graph;
 
 /// One entry of a manifest's lists.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,6 +18,17 @@ pub struct Asset {
     pub library_name: String,
     /// The reference to the asset's data.
     pub artefact: ArtefactRef,
+}
+
+/// An entry of a scene that has `prefab = true`, and so is left out of the linked scene.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PrefabEntry {
+    /// The entry's name in the linked scene, such as `hall/torch`.
+    pub name: String,
+    /// Its name in the library, such as `hall.scene.toml#torch`. See
+    /// [`Pack::link_prefab`](super::Pack::link_prefab).
+    pub source: String,
 }
 
 /// A linked scene, and the assets that it uses.
@@ -44,6 +56,11 @@ pub struct Manifest {
     /// If the scene has probe volumes, each mesh's [`crate::proxy::Proxy`]. A mesh from a pack that
     /// was cooked without any probe volume has none.
     pub proxies: Vec<Option<ArtefactRef>>,
+    /// The graphs that the scene's `graphs` were compiled from. Their images are layers of the
+    /// scene's image array.
+    pub graphs: Vec<Graph<u32>>,
+    /// The entries that can be spawned.
+    pub prefabs: Vec<PrefabEntry>,
     /// The cook's guesses about materials, sorted by subject. They do not affect rendering.
     pub guesses: Vec<Guess>,
 }

@@ -8,10 +8,12 @@
 //!
 //! A scene or a model is stored as a [`Prefab`], which only refers to what it places. *Linking*
 //! expands prefabs into one flat [`Scene`] with its lists of meshes, textures and so on. A [`Pack`]
-//! is the result, and is what a renderer reads.
+//! is the result, and is what a renderer reads. What is spawned or streamed while a scene plays is
+//! linked into a `Pack` of its own: see [`Pack::link_prefab`] and [`Cells`].
 
 mod artefact;
 mod asset;
+mod cells;
 mod guess;
 mod link;
 mod manifest;
@@ -21,14 +23,15 @@ mod sources;
 mod store;
 mod validate;
 
-pub use artefact::{Artefact, ArtefactRef};
+pub use artefact::{Artefact, ArtefactRef, StoredAsset};
 pub use asset::{
     AssetEntry, AssetId, AssetKind, Collision, Copies, ModelCopy, Override, PartShape, Placement,
     Prefab, RawFile, ShapeSet, is_part_of, proxy_name, read_material, write_material,
 };
 pub use guess::Guess;
-pub use link::Survey;
-pub use manifest::{Asset, Manifest};
+pub use cells::{CellId, Cells};
+pub use link::{SpawnSite, Survey};
+pub use manifest::{Asset, Manifest, PrefabEntry};
 pub use read::{OpenOptions, Pack};
 pub use scene::Scene;
 pub use sources::Sources;

@@ -5,9 +5,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::artefact::{Artefact, ArtefactRef};
+use super::artefact::{Artefact, ArtefactRef, StoredAsset};
 use super::asset::{AssetId, AssetKind};
-use super::link::link;
+use super::link::{find_proxy, link, link_below_root, link_entry};
 use super::manifest::Manifest;
 use super::store::{Library, PackFile};
 use crate::animation::{Clip, Deformable};
@@ -56,26 +56,31 @@ impl Pack {
         object_path: impl Fn(&Path, &[u8; 32]) -> PathBuf + Send + Sync + 'static,
     ) -> Result<Self, FileError> {
         let library = Library::open(path, &options.mounts, Arc::new(object_path))?;
-        match &options.scene {
-            Some(name) => Self::link_named(&library, name),
-            None => Self::link(&library, library.main().inputs()),
-        }
+        Self::link(&library, &library.played(options.scene.as_deref())?)
     }
 
     /// Links the scene or the model with this name. See [`Library::resolve`].
     pub fn link_named(library: &Library, name: &str) -> Result<Self, FileError> {
-        let asset = library.resolve(name)?;
-        if !matches!(asset.kind, AssetKind::Scene | AssetKind::Model) {
-            let why = format!("`{name}` is a {}, and not a scene or a model", asset.kind);
-            return Err(library.unlinkable(why));
-        }
-        Self::link(library, &[asset.id])
+        Self::link(library, &library.played(Some(name))?)
     }
 
     /// Links scenes and models together, each at the origin. An asset of another kind is added to
     /// the manifest's list for that kind, if there is one.
     pub fn link(library: &Library, assets: &[AssetId]) -> Result<Self, FileError> {
-        let manifest = link(library, assets)?;
+        Self::new(library, link(library, assets, None)?)
+    }
+
+    /// Links something to spawn: a model or a scene by its name, or a scene's entry that has
+    /// `prefab = true` as `SCENE#ENTRY`. Node 0 of the result is its only root.
+    pub fn link_prefab(library: &Library, name: &str) -> Result<Self, FileError> {
+        let manifest = match library.resolve_prefab(name)? {
+            (asset, None) => link_below_root(library, asset, None)?,
+            (scene, Some(entry)) => link_entry(library, scene, entry)?,
+        };
+        Self::new(library, manifest)
+    }
+
+    pub(super) fn new(library: &Library, manifest: Manifest) -> Result<Self, FileError> {
         // An asset's bytes may be in a base pack that no longer has them. Checking now lets the
         // error name the asset, where a later read would know only the hash.
         for listed in manifest.assets() {
@@ -276,16 +281,35 @@ impl Pack {
             .map_err(|cause| cause.in_file(bytes.path()))
     }
 
+    /// Finds the bytes of one of the manifest's assets, without reading them.
+    pub fn stored(&self, reference: &ArtefactRef) -> Result<StoredAsset, FileError> {
+        let Some(bytes) = self.library.artefact(reference.hash) else {
+            let why = format!("no mounted pack holds the artefact {}", reference.hash);
+            return Err(self.library.unlinkable(why));
+        };
+        Ok(StoredAsset {
+            reference: *reference,
+            bytes,
+        })
+    }
+
+    /// Finds a mesh's [`Proxy`], if it was cooked with one.
+    ///
+    /// # Panics
+    /// If the manifest has no such mesh.
+    pub fn stored_proxy(&self, mesh: u32) -> Result<Option<StoredAsset>, FileError> {
+        let name = &self.manifest.meshes[mesh as usize].library_name;
+        let proxy = find_proxy(&self.library, name);
+        proxy.map(|proxy| self.stored(&proxy)).transpose()
+    }
+
     /// Checks that an artefact's header matches the manifest, and then opens it with `open`.
     fn open_artefact<H>(
         &self,
         reference: &ArtefactRef,
         open: fn(&dyn Source) -> Result<H, FormatError>,
     ) -> Result<(H, Artefact), FileError> {
-        let Some(artefact) = self.library.artefact(reference.hash) else {
-            let why = format!("no mounted pack holds the artefact {}", reference.hash);
-            return Err(self.library.unlinkable(why));
-        };
-        Ok((artefact.open_verified(reference, open)?, artefact))
+        let stored = self.stored(reference)?;
+        Ok((stored.open(open)?, stored.bytes))
     }
 }

@@ -137,7 +137,7 @@ impl Material {
     pub const MISSING: [f32; 3] = [1.0, 0.0, 1.0];
 
     /// Every image of the overlays and the finish.
-    pub(crate) fn images_mut(&mut self) -> Vec<&mut u32> {
+    pub fn images_mut(&mut self) -> Vec<&mut u32> {
         let mut images = Vec::new();
         for overlay in &mut self.overlays {
             images.extend(&mut overlay.map);

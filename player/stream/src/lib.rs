@@ -3,7 +3,6 @@
 //!
 //! Nothing here touches a GPU: the renderer reports what it needs and applies the changes.
 
-mod allocator;
 mod cluster_bounds;
 mod deformable;
 mod error;

@@ -29,6 +29,7 @@ pub(super) fn add_scene(assembler: &mut Assembler, index: usize) -> Result<Asset
         prefab.copies.push(Copies { node, table });
     }
     prefab.attachments.clone_from(&file.attachments);
+    prefab.spawnable.clone_from(&file.spawnable);
 
     let scene = &mut prefab.scene;
     scene.nodes.clone_from(&file.nodes);

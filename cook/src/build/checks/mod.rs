@@ -8,10 +8,11 @@ mod placement_names;
 mod terrain_props;
 mod texture_coordinates;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
-use anyhow::{Result, anyhow};
-use cookhouse_formats::pack::{Library, PackContents, PackFile, Survey};
+use anyhow::{Result, anyhow, bail};
+use cookhouse_formats::pack::{AssetId, Library, Pack, PackContents, PackFile, Survey};
 
 use super::planning::Plan;
 use super::report::BuildReport;
@@ -46,6 +47,7 @@ pub(crate) fn after_assembly(
     let survey = Survey::of(&library, &contents.inputs).map_err(|error| error.cause)?;
     let manifest = &survey.manifest;
     check_scenes_fit_together(plan, &survey)?;
+    check_prefab_entries(&library, &contents.inputs, &survey)?;
     let mut warnings = texture_coordinates::check(plan, manifest, cache)?;
     warnings.extend(glyphs::check(plan, manifest, cache)?);
     constraints::check(plan, manifest, cache)?;
@@ -65,4 +67,23 @@ fn check_scenes_fit_together(plan: &Plan, survey: &Survey) -> Result<()> {
         [only] => anyhow!("{}: {why}", plan.scenes[only].path.display()),
         _ => anyhow!("the scene files do not fit together: {why}"),
     })
+}
+
+/// An entry with `prefab = true` is not part of the scene that plays, so neither may name the other's
+/// nodes, as a constraint or a camera rig does.
+fn check_prefab_entries(library: &Library, inputs: &[AssetId], survey: &Survey) -> Result<()> {
+    let entries = survey.manifest.prefabs.iter();
+    let sources: BTreeSet<&String> = entries.map(|entry| &entry.source).collect();
+    for source in &sources {
+        if let Err(error) = Pack::link_prefab(library, source) {
+            bail!("the prefab `{source}` cannot stand alone: {}", error.cause);
+        }
+    }
+    if let Some(source) = sources.first() {
+        let played = Survey::as_played(library, inputs).map_err(|error| error.cause)?;
+        if let Err(why) = played.manifest.check_game() {
+            bail!("a prefab such as `{source}` is not in the scene until it is spawned: {why}");
+        }
+    }
+    Ok(())
 }

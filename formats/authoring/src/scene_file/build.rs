@@ -41,6 +41,7 @@ fn build(mut file: File, lines: &Lines) -> Result<SceneFile, TextError> {
         models: linked.models,
         copies: linked.copies,
         attachments: linked.attachments,
+        spawnable: linked.spawnable,
         profiles: linked.profiles,
         boxes: linked.boxes,
         animators: builder.animators.entries,

@@ -27,6 +27,8 @@ pub struct SceneFile {
     /// The nodes that are attached inside a placed model or scene. With `parent = "house/Door"`,
     /// the node's parent in `nodes` is `house`, and this lists the node with the path `Door`.
     pub attachments: Vec<(u32, String)>,
+    /// The nodes that have `prefab = true` and no `spares`.
+    pub spawnable: Vec<u32>,
     /// The animators that the models' characters index.
     pub animators: Vec<AnimatorEntry>,
     /// The distant light, if the file declares any.

@@ -55,6 +55,8 @@ pub(super) struct Entry {
     pub(super) models: Vec<Placement>,
     /// If this is not empty, the model is placed at each copy instead of at the node itself.
     pub(super) copies: Vec<ModelCopy>,
+    /// Whether it has `prefab = true` without `spares`.
+    pub(super) is_spawnable: bool,
     pub(super) profile: Option<IesReference>,
     /// Whether its animator moves the node.
     pub(super) is_moved_by_animator: bool,
@@ -80,6 +82,7 @@ impl Entry {
             parent: keys.parent,
             models: Vec::new(),
             copies: Vec::new(),
+            is_spawnable: false,
             profile: None,
             is_moved_by_animator: false,
             entity: Entity::default(),

@@ -24,6 +24,7 @@ pub(super) struct Linked {
     pub(super) models: Vec<Placement>,
     pub(super) copies: BTreeMap<u32, Vec<ModelCopy>>,
     pub(super) attachments: Vec<(u32, String)>,
+    pub(super) spawnable: Vec<u32>,
     pub(super) profiles: Vec<IesReference>,
     pub(super) boxes: Boxes<Reference>,
     /// The nodes' game components, each with the byte range of its table.
@@ -48,6 +49,13 @@ fn parents(entries: &[Entry], lines: &Lines) -> Result<Vec<Option<Parent>>, Text
             .entry(name)
             .and_modify(|index_of_name| *index_of_name = None)
             .or_insert(Some(index));
+    }
+    for entry in entries.iter().filter(|entry| entry.is_spawnable) {
+        let name = &entry.node.name;
+        if indices_by_name[name.as_str()].is_none() {
+            let why = format!("several entries are named `{name}`, so it cannot be a prefab");
+            return Err(lines.error(&entry.span, why));
+        }
     }
     let resolve = |parent: &Spanned<String>| {
         let written = parent.get_ref().as_str();
@@ -159,6 +167,9 @@ impl Linked {
         }
         if !entry.copies.is_empty() {
             self.copies.insert(node, std::mem::take(&mut entry.copies));
+        }
+        if entry.is_spawnable {
+            self.spawnable.push(node);
         }
         if entry.entity != Entity::default() {
             let entity = Entity {

@@ -81,8 +81,11 @@ pub(super) fn model(
     entry.entity.audio = table.audio;
     entry.entity.trigger = table.trigger.map(Triple::vector);
     entry.entity.label = table.label;
-    if let Some(count) = table.spares {
-        make_prefab(&mut entry, count)?;
+    match (table.prefab, table.spares) {
+        (Some(false), Some(_)) => return Err("a model with `spares` cannot have `prefab = false`"),
+        (_, Some(count)) => add_spares(&mut entry, count)?,
+        (Some(true), None) => make_spawnable(&mut entry)?,
+        _ => {}
     }
     Ok(entry)
 }
@@ -175,9 +178,18 @@ fn convert_all<T, R>(
     tables.iter().flatten().map(convert).collect()
 }
 
+/// Turns an entry into a prefab that is not placed, and can be spawned any number of times.
+fn make_spawnable(entry: &mut Entry) -> Result<(), &'static str> {
+    if entry.node.name.is_empty() || !entry.copies.is_empty() || entry.parent.is_some() {
+        return Err("`prefab = true` is for a model that has a `name`, and no `scatter` or `parent`");
+    }
+    entry.is_spawnable = true;
+    Ok(())
+}
+
 /// Turns an entry into a prefab, which is not placed itself but has a pool of `count` inactive
 /// copies, its spares, for scripts to spawn.
-fn make_prefab(entry: &mut Entry, count: u32) -> Result<(), &'static str> {
+fn add_spares(entry: &mut Entry, count: u32) -> Result<(), &'static str> {
     if entry.node.name.is_empty() || !entry.copies.is_empty() || !(1..=MAX_SPARES).contains(&count)
     {
         return Err("`spares` is from 1 to 10,000, for a model that has a `name` and no `scatter`");

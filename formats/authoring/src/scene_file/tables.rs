@@ -137,6 +137,8 @@ entry_table!(ModelTable {
     cues: Option<Vec<Cue>>,
     /// Gives the model a character controller.
     controller: Option<Controller>,
+    /// Makes the model a prefab that is not placed. Scripts can `create` any number of copies of it.
+    prefab: Option<bool>,
     /// Makes the model a prefab that is not placed. Scripts can `create` up to this many copies of
     /// it at once.
     spares: Option<u32>,

@@ -11,6 +11,7 @@ mod material;
 mod placement;
 mod prefab;
 mod raw;
+mod subset;
 
 pub use entry::AssetEntry;
 pub use id::{AssetId, is_part_of, proxy_name};

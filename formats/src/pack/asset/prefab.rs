@@ -38,6 +38,10 @@ pub struct Prefab {
     /// node's stored parent is `house`, and this lists the node with the path `Door`.
     #[serde(skip_serializing_if = "is_default")]
     pub attachments: Vec<(u32, String)>,
+    /// The nodes that have `prefab = true`. They and their descendants are not placed, and can be
+    /// spawned.
+    #[serde(skip_serializing_if = "is_default")]
+    pub spawnable: Vec<u32>,
     /// The lights that the cook has fitted to a model's emissive surfaces. Each is left out if its
     /// parent has no mesh.
     #[serde(skip_serializing_if = "is_default")]
@@ -112,6 +116,7 @@ impl Prefab {
         nodes.extend(self.placements.iter().map(|placement| placement.node));
         nodes.extend(self.copies.iter().map(|copies| copies.node));
         nodes.extend(self.attachments.iter().map(|&(node, _)| node));
+        nodes.extend(&self.spawnable);
         nodes.extend(self.fitted_lights.iter().filter_map(|light| light.parent));
         nodes.extend(scene.boxes.nodes());
         for rig in &scene.rigs {

@@ -91,6 +91,9 @@ impl<'a> Linker<'a> {
             self.add_surroundings(template, &linked)?;
         }
         self.add_game(job, &linked)?;
+        if job.group == 0 {
+            self.list_spawnable(&job.instance);
+        }
 
         // A child group may be attached to a node of a placed scene, which must be linked first.
         // Jobs run last in, first out, so the child groups are pushed before the scenes.
@@ -357,6 +360,9 @@ impl<'a> Linker<'a> {
     /// uses `label`, the placed asset's label. If another entry has that name, the unnamed one gets
     /// a numbered scope such as `room#2/`, so that `room/` stays free.
     fn new_scope(&mut self, job: &Job, site: &Site, label: &str) -> String {
+        if self.is_entry_prefab && site.node == 0 {
+            return String::new();
+        }
         let written = &site.scene.prefab.scene.nodes[site.placement.node as usize].name;
         let name = if written.is_empty() { label } else { written };
         let path = match site.copy {

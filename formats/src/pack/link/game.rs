@@ -46,7 +46,10 @@ impl Linker<'_> {
             self.add_scripts(instance, game)?;
             let to_world = self.state(instance.parent).to_world;
             for constraint in &game.constraints {
-                let constraint = scoped_constraint(constraint, instance, &to_world);
+                let constraint = match instance.parent {
+                    Some(_) => scoped_constraint(constraint, &instance.scope, &to_world),
+                    None => constraint.clone(),
+                };
                 self.game_mut().constraints.push(constraint);
             }
         }

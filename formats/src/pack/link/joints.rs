@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 
 use glam::{DAffine3, DVec2, DVec3};
 
-use super::linker::{Instance, Linker, NodeState};
+use super::linker::{Linker, NodeState};
 use crate::game::{Constraint, ConstraintKind};
 use crate::mesh::max_scale;
 use crate::scene::{Node, find_node};
@@ -17,23 +17,19 @@ use crate::scene::{Node, find_node};
 const MAX_LENGTH: f32 = 1000.0;
 
 /// Converts a constraint of a placed scene for the linked scene. The instance's scope is put before
-/// its names, and its points, axis and lengths go from the placed scene's space to the world's. A
-/// constraint of an input is returned unchanged.
+/// its names, and its points, axis and lengths go from the placed scene's space to the world's.
 pub(super) fn scoped_constraint(
     stored: &Constraint,
-    instance: &Instance,
+    scope: &str,
     to_world: &DAffine3,
 ) -> Constraint {
     let mut constraint = stored.clone();
-    if instance.parent.is_none() {
-        return constraint;
-    }
     if !constraint.name.is_empty() {
-        constraint.name.insert_str(0, &instance.scope);
+        constraint.name.insert_str(0, scope);
     }
-    constraint.body.insert_str(0, &instance.scope);
+    constraint.body.insert_str(0, scope);
     if let Some(to) = &mut constraint.to {
-        to.insert_str(0, &instance.scope);
+        to.insert_str(0, scope);
     }
     for point in [&mut constraint.point, &mut constraint.end]
         .into_iter()

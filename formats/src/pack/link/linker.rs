@@ -14,7 +14,7 @@ use super::size::Prefabs;
 use super::template::Template;
 use crate::limits::MAX_NODES;
 use crate::pack::artefact::ArtefactRef;
-use crate::pack::asset::{AssetEntry, AssetId, AssetKind, proxy_name};
+use crate::pack::asset::{AssetEntry, AssetId, AssetKind, Prefab, proxy_name};
 use crate::pack::manifest::Manifest;
 use crate::pack::store::Library;
 use crate::scene::{Environment, Node};
@@ -31,9 +31,26 @@ pub struct Survey {
 }
 
 impl Survey {
-    /// Links these assets together.
+    /// Links these assets together. The entries that have `prefab = true` are linked as if they
+    /// were placed, so that checks cover them.
     pub fn of(library: &Library, inputs: &[AssetId]) -> Result<Self, FileError> {
-        let linker = Linker::run(library, inputs, true)?;
+        Self::new(library, inputs, true)
+    }
+
+    /// Like [`Self::of`], but without the entries that have `prefab = true`, as the scene is played.
+    pub fn as_played(library: &Library, inputs: &[AssetId]) -> Result<Self, FileError> {
+        Self::new(library, inputs, false)
+    }
+
+    fn new(
+        library: &Library,
+        inputs: &[AssetId],
+        places_spawnable: bool,
+    ) -> Result<Self, FileError> {
+        let mut linker = Linker::new(library);
+        linker.is_survey = true;
+        linker.prefabs.places_spawnable = places_spawnable;
+        linker.link_inputs(inputs)?;
         Ok(Self {
             weights: linker.states.iter().map(|state| state.weight).collect(),
             manifest: linker.imports.manifest,
@@ -41,13 +58,17 @@ impl Survey {
     }
 }
 
-/// Links these assets together, and validates the result.
-pub(in crate::pack) fn link(library: &Library, inputs: &[AssetId]) -> Result<Manifest, FileError> {
-    let manifest = Linker::run(library, inputs, false)?.imports.manifest;
-    match manifest.check() {
-        Ok(()) => Ok(manifest),
-        Err(cause) => Err(cause.in_file(library.main().path())),
-    }
+/// Links these assets together, and validates the result. `replacement` is a prefab to use instead
+/// of the one that the library holds for that id.
+pub(in crate::pack) fn link(
+    library: &Library,
+    inputs: &[AssetId],
+    replacement: Option<(AssetId, Prefab)>,
+) -> Result<Manifest, FileError> {
+    let mut linker = Linker::new(library);
+    linker.prefabs.replacements.extend(replacement);
+    linker.link_inputs(inputs)?;
+    linker.into_manifest()
 }
 
 /// What the linker knows about a node. The node's descendants inherit it.
@@ -107,7 +128,10 @@ pub(super) struct Linker<'a> {
     /// The state of each linked node, in the order of the nodes.
     pub(super) states: Vec<NodeState>,
     pub(super) jobs: Vec<Job<'a>>,
-    prefabs: Prefabs,
+    pub(super) prefabs: Prefabs,
+    /// Whether node 0 is an entry that has `prefab = true`. A scene that it places gets no scope,
+    /// because each spawned instance is one.
+    pub(super) is_entry_prefab: bool,
     templates: HashMap<AssetId, Rc<Template<'a>>>,
     pub(super) scopes: Scopes,
     /// The content that each name of a sound or a font stands for.
@@ -127,16 +151,11 @@ pub(super) struct Linker<'a> {
 }
 
 impl<'a> Linker<'a> {
-    fn run(library: &'a Library, inputs: &[AssetId], is_survey: bool) -> Result<Self, FileError> {
-        let mut assets = Vec::new();
-        for &id in inputs {
-            let missing =
-                || library.unlinkable(format!("it needs {}", library.describe_missing(id)));
-            assets.push(library.get(id).ok_or_else(missing)?);
-        }
-        let mut linker = Self {
+    pub(super) fn new(library: &'a Library) -> Self {
+        Self {
             imports: Imports::new(library),
-            is_survey,
+            is_survey: false,
+            is_entry_prefab: false,
             states: Vec::new(),
             jobs: Vec::new(),
             prefabs: Prefabs::default(),
@@ -148,23 +167,49 @@ impl<'a> Linker<'a> {
             merged_games: HashSet::new(),
             bodiless_nodes: Vec::new(),
             fitted_light_count: 0,
-        };
-        let node_count = linker.prefabs.read(library, &assets)? as usize;
-        if is_survey {
-            linker.addressed_entries = linker.prefabs.addressed_entries();
-        } else {
-            linker.states.reserve_exact(node_count);
-            linker.nodes_mut().reserve_exact(node_count);
         }
-        for asset in &assets {
-            linker.link_input(asset)?;
-        }
-        let has_scene = assets.iter().any(|asset| asset.kind == AssetKind::Scene);
-        linker.finish(has_scene);
-        Ok(linker)
     }
 
-    fn link_input(&mut self, asset: &AssetEntry<'a>) -> Result<(), FileError> {
+    pub(super) fn link_inputs(&mut self, inputs: &[AssetId]) -> Result<(), FileError> {
+        let library = self.imports.library;
+        let mut assets = Vec::new();
+        for &id in inputs {
+            let missing =
+                || library.unlinkable(format!("it needs {}", library.describe_missing(id)));
+            assets.push(library.get(id).ok_or_else(missing)?);
+        }
+        let node_count = self.prefabs.read(library, &assets)? as usize;
+        if self.is_survey {
+            self.addressed_entries = self.prefabs.addressed_entries();
+        } else {
+            self.states.reserve_exact(node_count);
+            self.nodes_mut().reserve_exact(node_count);
+        }
+        for asset in &assets {
+            self.link_asset(asset, None)?;
+        }
+        let has_scene = assets.iter().any(|asset| asset.kind == AssetKind::Scene);
+        self.finish(has_scene);
+        Ok(())
+    }
+
+    /// Validates the linked scene, and returns it.
+    pub(super) fn into_manifest(self) -> Result<Manifest, FileError> {
+        let Imports {
+            library, manifest, ..
+        } = self.imports;
+        match manifest.check() {
+            Ok(()) => Ok(manifest),
+            Err(cause) => Err(cause.in_file(library.main().path())),
+        }
+    }
+
+    /// Links an asset with an empty scope. Its roots become children of `parent`.
+    pub(super) fn link_asset(
+        &mut self,
+        asset: &AssetEntry<'a>,
+        parent: Option<u32>,
+    ) -> Result<(), FileError> {
         if !matches!(asset.kind, AssetKind::Model | AssetKind::Scene) {
             self.imports.input(asset);
             return Ok(());
@@ -172,12 +217,12 @@ impl<'a> Linker<'a> {
         let template = self.template(*asset)?;
         // A model that places nothing needs no job, because its nodes are simply copied.
         if asset.kind == AssetKind::Model && template.prefab.placements.is_empty() {
-            let first = self.add_model_nodes(&template, None, &[])?;
+            let first = self.add_model_nodes(&template, parent, &[])?;
             return self.add_fitted_lights(&template, first);
         }
         let instance = Instance {
             template,
-            parent: None,
+            parent,
             scope: String::new(),
             tint: Vec3::ONE,
             overrides: EntryOverrides::default(),
@@ -189,7 +234,7 @@ impl<'a> Linker<'a> {
         Ok(())
     }
 
-    fn finish(&mut self, has_scene: bool) {
+    pub(super) fn finish(&mut self, has_scene: bool) {
         self.finish_game();
         let library = self.imports.library;
         let manifest = &mut self.imports.manifest;
@@ -276,7 +321,7 @@ impl<'a> Linker<'a> {
 
 /// Finds a mesh's ray-tracing proxy, from the latest pack back to the one that supplies the mesh. A
 /// proxy in an earlier pack would belong to a mesh that has been replaced.
-fn find_proxy(library: &Library, mesh: &str) -> Option<ArtefactRef> {
+pub(in crate::pack) fn find_proxy(library: &Library, mesh: &str) -> Option<ArtefactRef> {
     let name = proxy_name(mesh);
     for pack in library.packs().rev() {
         if let Some(proxy) = pack.find(&name) {

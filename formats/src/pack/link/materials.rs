@@ -66,6 +66,7 @@ impl Imports<'_> {
         material.finish.graph = Some(index.unwrap_or(compiled.len()) as u32);
         if index.is_none() {
             compiled.push(code);
+            self.manifest.graphs.push(graph.clone());
         }
         Ok(Some(graph))
     }

@@ -48,8 +48,11 @@ mod overrides;
 mod particles;
 mod scopes;
 mod size;
+mod spawnable;
 mod surroundings;
 mod template;
 
 pub use linker::Survey;
-pub(super) use linker::link;
+pub(super) use linker::{find_proxy, link};
+pub use spawnable::SpawnSite;
+pub(super) use spawnable::{link_below_root, link_entry};

@@ -27,6 +27,12 @@ struct Visit<'a> {
 pub(super) struct Prefabs {
     /// The prefabs that have been read, and are yet to become templates.
     pub(super) unused: HashMap<AssetId, Prefab>,
+    /// Prefabs to use instead of the ones that the library holds.
+    pub(super) replacements: HashMap<AssetId, Prefab>,
+    /// Whether the entries that have `prefab = true` are linked as if they were placed.
+    pub(super) places_spawnable: bool,
+    /// The names of each scene's entries that have `prefab = true`.
+    pub(super) spawnable_names: HashMap<AssetId, Vec<String>>,
     /// The number of nodes that each prefab expands to, with all that it places.
     node_counts: HashMap<AssetId, u64>,
 }
@@ -91,7 +97,7 @@ impl Prefabs {
         library: &'a Library,
         root: AssetEntry<'a>,
     ) -> Result<(), FileError> {
-        let mut path = vec![Visit::new(library, root)?];
+        let mut path = vec![self.visit(library, root)?];
         while let Some(visit) = path.last_mut() {
             let Some(placement) = visit.prefab.placements.get(visit.next_placement) else {
                 let visit = path.pop().expect("it is the last");
@@ -114,19 +120,33 @@ impl Prefabs {
                 let why = format!("a scene places itself: {}", chain.join(" -> "));
                 return Err(library.unlinkable(why));
             } else {
-                path.push(Visit::new(library, placed)?);
+                path.push(self.visit(library, placed)?);
             }
         }
         Ok(())
     }
-}
 
-impl<'a> Visit<'a> {
-    fn new(library: &Library, asset: AssetEntry<'a>) -> Result<Self, FileError> {
-        let (prefab, _) = library.read(&asset, Prefab::open)?;
+    fn visit<'a>(
+        &mut self,
+        library: &Library,
+        asset: AssetEntry<'a>,
+    ) -> Result<Visit<'a>, FileError> {
+        let mut prefab = match self.replacements.remove(&asset.id) {
+            Some(prefab) => prefab,
+            None => library.read(&asset, Prefab::open)?.0,
+        };
+        if !prefab.spawnable.is_empty() {
+            let name = |&entry: &u32| prefab.scene.nodes[entry as usize].name.clone();
+            let names = prefab.spawnable.iter().map(name).collect();
+            self.spawnable_names.insert(asset.id, names);
+            if !self.places_spawnable {
+                let roots: HashSet<u32> = prefab.spawnable.iter().copied().collect();
+                prefab = prefab.without(&prefab.subtrees(|entry| roots.contains(&entry)));
+            }
+        }
         let copies: usize = prefab.copies.iter().map(|copies| copies.table.len()).sum();
         let own_nodes = prefab.scene.nodes.len() + prefab.fitted_lights.len() + copies;
-        Ok(Self {
+        Ok(Visit {
             asset,
             prefab,
             next_placement: 0,

@@ -1,6 +1,6 @@
 //! The library: mounted packs, seen as one set of assets.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -134,6 +134,58 @@ impl Library {
             "the pack has none".into()
         };
         Err(self.unlinkable(format!("no asset is named `{name}`; {hint}")))
+    }
+
+    /// Like [`Self::resolve`], for a scene or a model.
+    fn resolve_placeable(&self, name: &str) -> Result<AssetEntry<'_>, FileError> {
+        let asset = self.resolve(name)?;
+        if !matches!(asset.kind, AssetKind::Scene | AssetKind::Model) {
+            let why = format!("`{name}` is a {}, and not a scene or a model", asset.kind);
+            return Err(self.unlinkable(why));
+        }
+        Ok(asset)
+    }
+
+    /// The assets to play: the scene or the model with this name, or else the main pack's inputs.
+    pub fn played(&self, name: Option<&str>) -> Result<Vec<AssetId>, FileError> {
+        match name {
+            Some(name) => Ok(vec![self.resolve_placeable(name)?.id]),
+            None => Ok(self.main.inputs().to_vec()),
+        }
+    }
+
+    /// Finds the scene or the model that a prefab's name refers to. If the name is `SCENE#ENTRY`,
+    /// this also returns the entry's name.
+    pub fn resolve_prefab<'n>(
+        &self,
+        name: &'n str,
+    ) -> Result<(AssetEntry<'_>, Option<&'n str>), FileError> {
+        for (position, _) in name.match_indices('#') {
+            if let Some(scene) = self.find(&name[..position])
+                && scene.kind == AssetKind::Scene
+            {
+                return Ok((scene, Some(&name[position + 1..])));
+            }
+        }
+        Ok((self.resolve_placeable(name)?, None))
+    }
+
+    /// A hash of these assets and of everything that they use. If two libraries give the same, these
+    /// assets link to the same scene in both.
+    pub fn fingerprint(&self, roots: &[AssetId]) -> ContentHash {
+        let mut bytes = Vec::new();
+        let mut visited = HashSet::new();
+        let mut pending = roots.to_vec();
+        while let Some(id) = pending.pop() {
+            bytes.extend_from_slice(bytemuck::bytes_of(&id));
+            if visited.insert(id)
+                && let Some(asset) = self.get(id)
+            {
+                bytes.extend_from_slice(bytemuck::bytes_of(&asset.artefact));
+                pending.extend(asset.uses);
+            }
+        }
+        ContentHash::of(&bytes)
     }
 
     /// Every asset and alias that no later pack replaces, in the order of their names.
