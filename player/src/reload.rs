@@ -1,5 +1,6 @@
-//! Hot reload. A changed pack is loaded beside the old one, and the detail that the view needs is
-//! streamed in off screen, so that the picture loses no detail at the swap.
+//! Hot reload. A changed pack is loaded beside the old one. The meshes and textures that have not
+//! changed keep what is resident of them, and the detail that the view needs of the others is streamed
+//! in off screen. So the picture loses no detail at the swap.
 //!
 //! A "mount" is a further pack whose assets replace those of the same name. A "base" is a pack
 //! whose assets another pack needs, and which is opened along with it.
@@ -10,12 +11,13 @@ use std::thread::JoinHandle;
 use std::time::SystemTime;
 
 use anyhow::{Result, anyhow};
-use cookhouse_formats::pack::{OpenOptions, Pack};
-use cookhouse_render::{Frame, Gpu};
+use cookhouse_formats::pack::{Library, OpenOptions};
+use cookhouse_render::{Frame, Gpu, ResidentAssets};
 use cookhouse_settings::{PlayerSettings, Settings};
+use cookhouse_world::{SavedSpawns, World};
 
 use crate::camera::CameraChoice;
-use crate::loaded_scene::{LoadedScene, pack_settings};
+use crate::loaded_scene::{LinkedScene, LoadedScene};
 use crate::screenshot::PICTURE_FORMAT;
 
 /// The view at the moment that a reload starts. The new pack is warmed up for it.
@@ -27,7 +29,10 @@ pub(crate) struct CurrentView {
     pub(crate) camera: CameraChoice,
     pub(crate) fov_y: Option<f32>,
     pub(crate) time: f64,
-    pub(crate) size: [u32; 2],
+    /// The size of the picture to warm up for, if there is time for that.
+    pub(crate) size: Option<[u32; 2]>,
+    pub(crate) spawns: SavedSpawns,
+    pub(crate) resident: ResidentAssets,
 }
 
 /// A pack that has finished loading in the background.
@@ -58,10 +63,45 @@ impl FileStamp {
 
 /// What the player was opened with. Each reload opens the same.
 #[derive(Clone)]
-struct PackRequest {
-    path: PathBuf,
-    options: OpenOptions,
+pub(crate) struct PackRequest {
+    pub(crate) path: PathBuf,
+    pub(crate) options: OpenOptions,
     overrides: Vec<String>,
+}
+
+impl PackRequest {
+    fn link(&self, library: &Library) -> Result<LinkedScene> {
+        LinkedScene::new(library, self.options.scene.as_deref(), &self.overrides)
+    }
+
+    fn reopen(&self, view: CurrentView) -> Result<ReloadedPack> {
+        let library = cookhouse_stream::open_library(&self.path, &self.options.mounts)?;
+        self.load(&library, view)
+    }
+
+    /// Loads the scene from `library`, with the instances that are spawned, and warms it up.
+    pub(crate) fn load(&self, library: &Library, view: CurrentView) -> Result<ReloadedPack> {
+        let linked = self.link(library)?;
+        let pack_settings = linked.settings.clone();
+        let settings = merge_settings(&view.settings, &view.pack_settings, &pack_settings)?;
+        // The swap spawns the instances of that moment, and reports those that fail.
+        let respawn = |world: &mut World| _ = world.respawn(&view.spawns);
+        let mut scene = LoadedScene::new(&view.gpu, linked, &settings, &view.resident, respawn)?;
+        scene.world.advance(view.time);
+
+        if let Some(size) = view.size {
+            let camera = view.camera.or_scene_camera(&scene.world);
+            let viewpoint = camera.viewpoint(&scene.world, size, view.fov_y)?;
+            let texture = view.gpu.target("unseen", PICTURE_FORMAT, size)?;
+            let target = texture.create_view(&Default::default());
+            let frame = Frame::new(&scene.world, viewpoint, &settings, &target);
+            scene.renderer.render_settled(&frame)?;
+        }
+        Ok(ReloadedPack {
+            scene,
+            pack_settings,
+        })
+    }
 }
 
 /// Watches the files of a pack, its mounts and their bases, and loads each new version on a
@@ -99,7 +139,7 @@ impl PackWatcher {
         path: &Path,
         options: &OpenOptions,
         overrides: &[String],
-    ) -> Result<(Self, Pack)> {
+    ) -> Result<(Self, LinkedScene)> {
         let mut watcher = Self {
             request: PackRequest {
                 path: path.to_owned(),
@@ -114,9 +154,30 @@ impl PackWatcher {
         for mount in &options.mounts {
             watcher.watch(mount);
         }
-        let pack = cookhouse_stream::open_pack_with(path, options)?;
-        watcher.watch_bases(&pack);
-        Ok((watcher, pack))
+        let library = cookhouse_stream::open_library(path, &options.mounts)?;
+        watcher.watch_bases(&library);
+        let linked = watcher.request.link(&library)?;
+        Ok((watcher, linked))
+    }
+
+    pub(crate) fn request(&self) -> &PackRequest {
+        &self.request
+    }
+
+    /// Watches another list of mounts from now on. `library` has just been opened with it, so a reload
+    /// that is under way is dropped.
+    pub(crate) fn set_mounts(&mut self, mounts: Vec<PathBuf>, library: &Library) {
+        self.wait_for_thread();
+        self.request.options.mounts = mounts;
+        let is_mounted = |path: &Path| library.packs().any(|pack| pack.path() == path);
+        self.stamps.retain(|path, _| is_mounted(path));
+        self.watch_bases(library);
+    }
+
+    fn wait_for_thread(&mut self) {
+        if let Some(thread) = self.loading.take() {
+            thread.join().ok();
+        }
     }
 
     fn watch(&mut self, path: &Path) {
@@ -126,8 +187,8 @@ impl PackWatcher {
     }
 
     /// Which bases there are is known only once the packs are open.
-    fn watch_bases(&mut self, pack: &Pack) {
-        for file in pack.library().packs() {
+    fn watch_bases(&mut self, library: &Library) {
+        for file in library.packs() {
             self.watch(file.path());
         }
     }
@@ -143,26 +204,28 @@ impl PackWatcher {
         has_changed
     }
 
-    /// Starts loading if a file has changed, and returns the new pack once it is ready.
-    pub(crate) fn poll(
-        &mut self,
-        current_view: impl FnOnce() -> CurrentView,
-    ) -> Result<Option<ReloadedPack>> {
-        if let Some(thread) = self.loading.take_if(|thread| thread.is_finished()) {
-            let reloaded = thread
-                .join()
-                .map_err(|_| anyhow!("{}: loading it failed", self.request.path.display()))??;
-            self.watch_bases(&reloaded.scene.pack);
-            return Ok(Some(reloaded));
-        }
-        if self.loading.is_none() && self.refresh_stamps() {
-            let request = self.request.clone();
-            let view = current_view();
-            let thread =
-                std::thread::Builder::new().spawn(move || load_and_warm_up(&request, view))?;
-            self.loading = Some(thread);
-        }
-        Ok(None)
+    /// Whether a file has changed, while no reload is under way. Each change is reported once.
+    pub(crate) fn needs_reload(&mut self) -> bool {
+        self.loading.is_none() && self.refresh_stamps()
+    }
+
+    pub(crate) fn start_reload(&mut self, view: CurrentView) -> Result<()> {
+        let request = self.request.clone();
+        let thread = std::thread::Builder::new().spawn(move || request.reopen(view))?;
+        self.loading = Some(thread);
+        Ok(())
+    }
+
+    /// Returns the new pack once it is ready.
+    pub(crate) fn take_reloaded(&mut self) -> Result<Option<ReloadedPack>> {
+        let Some(thread) = self.loading.take_if(|thread| thread.is_finished()) else {
+            return Ok(None);
+        };
+        let reloaded = thread
+            .join()
+            .map_err(|_| anyhow!("{}: loading it failed", self.request.path.display()))??;
+        self.watch_bases(reloaded.scene.pack.library());
+        Ok(Some(reloaded))
     }
 }
 
@@ -170,27 +233,6 @@ impl Drop for PackWatcher {
     /// Waits for the loading thread, because the graphics driver must not be unloaded while that
     /// thread uses it.
     fn drop(&mut self) {
-        if let Some(thread) = self.loading.take() {
-            thread.join().ok();
-        }
+        self.wait_for_thread();
     }
-}
-
-fn load_and_warm_up(request: &PackRequest, view: CurrentView) -> Result<ReloadedPack> {
-    let pack = cookhouse_stream::open_pack_with(&request.path, &request.options)?;
-    let pack_settings = pack_settings(&pack, &request.overrides)?;
-    let settings = merge_settings(&view.settings, &view.pack_settings, &pack_settings)?;
-    let mut scene = LoadedScene::new(&view.gpu, pack, &settings)?;
-    scene.world.advance(view.time);
-
-    let camera = view.camera.or_scene_camera(&scene.world);
-    let viewpoint = camera.viewpoint(&scene.world, view.size, view.fov_y)?;
-    let texture = view.gpu.target("unseen", PICTURE_FORMAT, view.size)?;
-    let target = texture.create_view(&Default::default());
-    let frame = Frame::new(&scene.world, viewpoint, &settings, &target);
-    scene.renderer.render_settled(&frame)?;
-    Ok(ReloadedPack {
-        scene,
-        pack_settings,
-    })
 }

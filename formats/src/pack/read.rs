@@ -99,6 +99,12 @@ impl Pack {
         &self.library
     }
 
+    /// Reads from other packs from now on. They must give the same [`Library::fingerprint`] for the
+    /// assets that the scene was linked from.
+    pub fn set_library(&mut self, library: Library) {
+        self.library = library;
+    }
+
     /// The path that the pack was opened by.
     pub fn path(&self) -> &Path {
         self.library.main().path()

@@ -1,15 +1,14 @@
 //! Restores a pack's shapes, and makes a Jolt body for each node that has one.
 
-use std::collections::hash_map::{Entry, HashMap};
-
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
 use cookhouse_formats::pack::Pack;
 use cookhouse_formats::scene::{Body, Motion};
 use cookhouse_formats::shape::ShapeInfo;
-use cookhouse_formats::{FileError, FormatError};
-use cookhouse_world::{NodeId, World};
+use cookhouse_formats::{ContentHash, FileError, FormatError};
+use cookhouse_world::{NodeId, ScenePart, World};
 use glam::{DAffine3, DMat3, DVec3, Quat, Vec3, Vec4};
 use oxijolt::limits::{MAX_MASS, MIN_MASS};
 use oxijolt::{Activation, BodyId, BodySettings, MotionQuality, PhysicsWorld, Shape};
@@ -171,33 +170,64 @@ pub(crate) fn load(pack: &Pack, index: u32) -> Result<(Arc<Shape>, ShapeInfo), F
     Ok((restore(&state, bytes.path())?.into(), header.info))
 }
 
-/// A link for each of the world's bodies. None of them is in a simulation yet.
-pub(crate) fn links(pack: &Pack, world: &World) -> Result<Vec<BodyLink>, PhysicsError> {
-    let mut restored = HashMap::new();
-    let mut scaled = HashMap::new();
+/// The shapes that have been restored, by their content and the bits of their scale.
+#[derive(Default)]
+pub(crate) struct ShapeCache(HashMap<(ContentHash, u32), (Arc<Shape>, ShapeInfo)>);
+
+impl ShapeCache {
+    /// Returns one of a pack's shapes at a scale, and its metadata before that scale. `label` starts
+    /// an error's message.
+    fn get(
+        &mut self,
+        pack: &Pack,
+        index: u32,
+        scale: f32,
+        label: &str,
+    ) -> Result<&(Arc<Shape>, ShapeInfo), PhysicsError> {
+        let content = pack.manifest().shapes[index as usize].artefact.hash;
+        let key = (content, scale.to_bits());
+        if !self.0.contains_key(&key) {
+            let restored = if scale == 1.0 {
+                load(pack, index)?
+            } else {
+                let (shape, info) = self.get(pack, index, 1.0, label)?;
+                let scaled = Shape::new_scaled(shape, [scale; 3].into())
+                    .map_err(|cause| physics_error(format!("{label}: {cause}")))?;
+                (scaled.into(), *info)
+            };
+            self.0.insert(key, restored);
+        }
+        Ok(&self.0[&key])
+    }
+
+    /// Frees the shapes that no body has at any scale.
+    pub(crate) fn drop_unused(&mut self) {
+        let mut used = HashSet::new();
+        for (&(content, _), (shape, _)) in &self.0 {
+            if Arc::strong_count(shape) > 1 {
+                used.insert(content);
+            }
+        }
+        self.0.retain(|&(content, scale), (shape, _)| {
+            Arc::strong_count(shape) > 1 || (scale == 1f32.to_bits() && used.contains(&content))
+        });
+    }
+}
+
+/// A link for each body in a part of the world. None of them is in a simulation yet.
+pub(crate) fn links(
+    part: &ScenePart,
+    world: &World,
+    shapes: &mut ShapeCache,
+) -> Result<Vec<BodyLink>, PhysicsError> {
     let mut links = Vec::new();
-    for (node, body) in world.bodies() {
-        let (shape, info): &_ = match restored.entry(body.shape) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(entry) => entry.insert(load(pack, body.shape)?),
-        };
+    for (node, body) in world.bodies_in(part) {
         let label = format!(
             "{}: the body of node {:?}",
-            pack.path().display(),
+            part.pack.path().display(),
             world.node(node).name
         );
-        let shape: &Arc<Shape> = match scaled.entry((body.shape, body.shape_scale.to_bits())) {
-            _ if body.shape_scale == 1.0 => shape,
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(entry) => {
-                let scaled_shape = Shape::new_scaled(shape, [body.shape_scale; 3].into());
-                entry.insert(
-                    scaled_shape
-                        .map_err(|cause| physics_error(format!("{label}: {cause}")))?
-                        .into(),
-                )
-            }
-        };
+        let (shape, info) = shapes.get(part.pack, body.shape, body.shape_scale, &label)?;
         let to_world = world.to_world(node);
         let scale_shear = Body::split_rotation(&to_world).1;
         let origin = info.origin * f64::from(body.shape_scale);

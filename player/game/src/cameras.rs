@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use cookhouse_formats::game::CameraRig;
 use cookhouse_formats::scene::{Body, Projection, Transform};
 use cookhouse_math::curve::cubic_ease_f64;
-use cookhouse_world::{NodeId, Viewpoint, World};
+use cookhouse_world::{NodeId, ScenePart, Viewpoint, World};
 use glam::{DAffine3, DQuat, DVec3, EulerRot};
 use serde::{Deserialize, Serialize};
 
@@ -47,7 +47,7 @@ pub(crate) struct RigState {
 
 /// A camera on a spring arm.
 pub(crate) struct Rig {
-    config: CameraRig,
+    pub(crate) config: CameraRig,
     pub(crate) anchor: Option<NodeId>,
     aim: Option<NodeId>,
     /// The camera's position when the scene starts.
@@ -192,40 +192,43 @@ pub(crate) struct DirectorState {
     pub(crate) pose: Option<Pose>,
 }
 
+#[derive(Default)]
 pub(crate) struct Cameras {
     pub(crate) rigs: BTreeMap<NodeId, Rig>,
     pub(crate) active: Option<NodeId>,
+    /// The main scene's camera that is active at the start.
+    pub(crate) initial: Option<NodeId>,
     pub(crate) director: DirectorState,
     /// The poses before and after the last step, between which frames are interpolated.
     step_poses: Option<[Pose; 2]>,
 }
 
 impl Cameras {
-    pub(crate) fn new(world: &World) -> Self {
-        let entities = world.scene().game.iter().flat_map(|game| &game.entities);
-        let mut rigs = BTreeMap::new();
-        for entity in entities {
-            if let Some(node) = world.node_at(entity.node)
-                && let Some(config) = &entity.rig
-            {
-                rigs.insert(node, Rig::new(config, node, world));
+    /// Adds the rigs of a part of the world. Its main camera becomes active if none is.
+    pub(crate) fn add_part(&mut self, part: &ScenePart, world: &World) {
+        for (node, entity) in part.entities() {
+            if let Some(config) = &entity.rig {
+                self.rigs.insert(node, Rig::new(config, node, world));
             }
         }
-        let cameras = || {
-            world
-                .nodes()
-                .filter_map(|(id, node)| Some((id, node.camera?)))
-        };
-        let active = cameras()
-            .find(|(_, camera)| camera.main)
-            .or_else(|| cameras().next())
-            .map(|(node, _)| node);
-        Self {
-            rigs,
-            active,
-            director: DirectorState::default(),
-            step_poses: None,
+        if self.active.is_none() {
+            let cameras = || part.nodes().filter_map(|id| Some((id, world.node(id).camera?)));
+            let main = cameras().find(|(_, camera)| camera.main);
+            self.active = main.or_else(|| cameras().next()).map(|(node, _)| node);
         }
+        if part.spawned.is_none() {
+            self.initial = self.active;
+        }
+    }
+
+    /// Removes the rigs of an instance. If it has the active camera, the view cuts to the initial one.
+    pub(crate) fn remove_part(&mut self, part: &ScenePart) {
+        let nodes = part.node_ids();
+        if self.active.is_some_and(|active| nodes.contains(&active)) {
+            self.active = self.initial;
+            self.cut();
+        }
+        self.rigs.extract_if(nodes, |_, _| true).for_each(drop);
     }
 
     /// The rig of the active camera.

@@ -1,7 +1,7 @@
 //! Character controllers: Jolt's `CharacterVirtual`, which moves a node and reports the node's
 //! speed to its animator.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use cookhouse_formats::game::Controller;
 use cookhouse_world::{NodeId, World};
@@ -58,26 +58,14 @@ pub(crate) struct CharacterController {
 }
 
 impl CharacterController {
-    pub(crate) fn all(world: &World) -> BTreeMap<NodeId, Self> {
-        let entities = world.scene().game.iter().flat_map(|game| &game.entities);
-        let mut controllers = BTreeMap::new();
-        for entity in entities {
-            if let Some(node) = world.node_at(entity.node)
-                && let Some(config) = entity.controller
-            {
-                controllers.insert(
-                    node,
-                    Self {
-                        config,
-                        state: ControllerState::default(),
-                        position: None,
-                        id: None,
-                        inner_body: None,
-                    },
-                );
-            }
+    pub(crate) fn new(config: Controller) -> Self {
+        Self {
+            config,
+            state: ControllerState::default(),
+            position: None,
+            id: None,
+            inner_body: None,
         }
-        controllers
     }
 
     /// Forgets Jolt's ids after a restart of the simulation.

@@ -1,10 +1,9 @@
 //! Constraints between bodies, and their motors.
-//!
-//! A link index is an index into `Physics::links`, which has a [`BodyLink`] for each node with a
-//! body.
+
+use std::collections::BTreeMap;
 
 use cookhouse_formats::game::{Constraint, ConstraintKind, Motor};
-use cookhouse_world::{NodeId, World};
+use cookhouse_world::{NodeId, ScenePart, Spawned, World};
 use glam::{DAffine3, DVec3, Vec3};
 use oxijolt::{
     AnyConstraintId, BodyId, DistanceConstraintSettings, DistanceRange, FixedConstraintSettings,
@@ -40,10 +39,10 @@ const AXES: [SixDofConstraintAxis; 6] = {
 pub(crate) struct Joint {
     /// The scene's description. Scripts change its motor.
     pub(crate) config: Constraint,
-    /// The link index of the constrained body.
-    pub(crate) body: usize,
-    /// The link index of the body that it is joined to, or `None` for the world.
-    pub(crate) target: Option<usize>,
+    /// The node of the constrained body.
+    pub(crate) body: NodeId,
+    /// The node of the body that it is joined to, or `None` for the world.
+    pub(crate) target: Option<NodeId>,
     /// The constraint's frame, whose X is the axis, in the space of the target and in the space of
     /// the body.
     pub(crate) frames: [DAffine3; 2],
@@ -51,23 +50,23 @@ pub(crate) struct Joint {
     pub(crate) length: f32,
     pub(crate) live: Option<LiveJoint>,
     pub(crate) carrier: Option<Carrier>,
-}
-
-/// The spare that is an ancestor of a joint's body. A spare is a pooled copy of a model or a scene,
-/// which scripts can spawn. The joint is spawned and moved with it.
-#[derive(Clone, Copy)]
-pub(crate) struct Carrier {
-    pub(crate) spare: NodeId,
-    /// The frame at which the joint holds on to the world, in the spare's space.
-    pub(crate) anchor: DAffine3,
-    /// The motor as the scene declares it, which is restored each time that the spare is spawned.
+    /// The motor as the scene declares it.
     pub(crate) initial_motor: Option<Motor>,
 }
 
-fn spare_above(node: NodeId, world: &World) -> Option<NodeId> {
-    let game = world.scene().game.as_ref()?;
+/// The spare or the spawned instance that a joint's body is in. A spare is a pooled copy of a model or
+/// a scene, which scripts can spawn. The joint is moved with it.
+#[derive(Clone, Copy)]
+pub(crate) struct Carrier {
+    pub(crate) node: NodeId,
+    /// The frame at which the joint holds on to the world, in the carrier's space.
+    pub(crate) anchor: DAffine3,
+}
+
+fn carrier_above(node: NodeId, part: &ScenePart, world: &World) -> Option<NodeId> {
+    let root = part.spawned.map(Spawned::root);
     let mut ancestors = world.self_and_ancestors(node).skip(1);
-    ancestors.find(|ancestor| game.is_pool(ancestor.index()))
+    ancestors.find(|&ancestor| part.is_spare(ancestor) || Some(ancestor) == root)
 }
 
 /// The Jolt objects of a joint that is in the simulation.
@@ -106,29 +105,31 @@ fn with_axis_limits(
 }
 
 impl Joint {
-    pub(crate) fn all(world: &World, links: &[BodyLink]) -> Vec<Self> {
-        world
-            .scene()
-            .game
-            .iter()
-            .flat_map(|game| &game.constraints)
-            .filter_map(|config| Self::new(config, world, links))
+    pub(crate) fn all(
+        part: &ScenePart,
+        world: &World,
+        links: &BTreeMap<NodeId, BodyLink>,
+    ) -> Vec<Self> {
+        let constraints = part.constraints().into_iter();
+        constraints
+            .filter_map(|config| Self::new(config, part, world, links))
             .collect()
     }
 
     /// Returns `None` if the constraint refers to a node that has no body.
-    fn new(config: &Constraint, world: &World, links: &[BodyLink]) -> Option<Self> {
-        let link_index = |name: &str| {
-            links
-                .binary_search_by_key(&world.find(name)?, |link| link.node)
-                .ok()
-        };
+    fn new(
+        config: Constraint,
+        part: &ScenePart,
+        world: &World,
+        links: &BTreeMap<NodeId, BodyLink>,
+    ) -> Option<Self> {
+        let find_body = |name: &str| world.find(name).filter(|node| links.contains_key(node));
         let target = match &config.to {
-            Some(name) => Some(link_index(name)?),
+            Some(name) => Some(find_body(name)?),
             None => None,
         };
-        let body = link_index(&config.body)?;
-        let body_position = world.to_world(links[body].node).translation;
+        let body = find_body(&config.body)?;
+        let body_position = world.to_world(body).translation;
         let target_point = config.point.unwrap_or(body_position);
         let body_point = if config.kind == ConstraintKind::Distance {
             config.end.unwrap_or(body_position)
@@ -136,19 +137,19 @@ impl Joint {
             target_point
         };
         let rotation = config.frame();
-        let local_frame = |link: Option<usize>, point: DVec3| {
+        let local_frame = |link: Option<NodeId>, point: DVec3| {
             let from_world = link.map_or(DAffine3::IDENTITY, |link| {
-                links[link].state.to_world().inverse()
+                links[&link].state.to_world().inverse()
             });
             from_world * DAffine3::from_rotation_translation(rotation, point)
         };
-        let carrier = spare_above(links[body].node, world).map(|spare| Carrier {
-            spare,
-            anchor: world.to_world(spare).inverse() * local_frame(None, target_point),
-            initial_motor: config.motor,
+        let carrier = carrier_above(body, part, world).map(|node| Carrier {
+            node,
+            anchor: world.to_world(node).inverse() * local_frame(None, target_point),
         });
         Some(Self {
-            config: config.clone(),
+            initial_motor: config.motor,
+            config,
             body,
             target,
             frames: [
@@ -161,8 +162,8 @@ impl Joint {
         })
     }
 
-    pub(crate) fn involves(&self, link: usize) -> bool {
-        self.target == Some(link) || self.body == link
+    pub(crate) fn involves(&self, node: NodeId) -> bool {
+        self.target == Some(node) || self.body == node
     }
 
     /// Forgets Jolt's ids after a restart of the simulation.

@@ -66,8 +66,8 @@ impl Physics {
 
     /// The Jolt body of a node's rigid body or controller.
     fn body_of(&self, node: NodeId) -> Option<BodyId> {
-        match self.link_index(node) {
-            Some(index) => self.links[index].id,
+        match self.links.get(&node) {
+            Some(link) => link.id,
             None => self.controllers.get(&node)?.inner_body,
         }
     }

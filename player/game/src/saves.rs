@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::game::Motor;
 use cookhouse_settings::{PlayerSettings, Settings};
-use cookhouse_world::{SavedEnvironment, World};
+use cookhouse_world::{SavedEnvironment, SavedSpawns, World};
 use glam::DVec3;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
@@ -160,19 +160,19 @@ trait SaveSection: Serialize + DeserializeOwned {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-struct WorldSection {
+pub(crate) struct WorldSection {
     clock: SavedEnvironment,
     settings: BTreeMap<String, String>,
     /// Where the simulation's origin lies in the world.
     origin: DVec3,
     /// The motors, by the names of their constraints.
-    motors: BTreeMap<String, Motor>,
+    pub(crate) motors: BTreeMap<String, Motor>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-struct CameraSection {
-    active: Option<String>,
-    rigs: BTreeMap<String, RigState>,
+pub(crate) struct CameraSection {
+    pub(crate) active: Option<String>,
+    pub(crate) rigs: BTreeMap<String, RigState>,
     #[serde(rename = "direction")]
     director: DirectorState,
 }
@@ -189,6 +189,11 @@ impl SaveSection for BTreeMap<String, EntityRecord> {
     const NAME: &str = "entities";
 }
 
+/// A game that has never spawned anything has no such section.
+impl SaveSection for SavedSpawns {
+    const NAME: &str = "spawned";
+}
+
 impl SaveSection for CameraSection {
     const NAME: &str = "cameras";
 }
@@ -201,22 +206,26 @@ impl SaveSection for BTreeMap<String, ElementState> {
 #[derive(Clone)]
 pub(crate) struct Snapshot {
     pub(crate) session: SessionState,
-    world: WorldSection,
-    entities: BTreeMap<String, EntityRecord>,
-    cameras: CameraSection,
+    pub(crate) world: WorldSection,
+    pub(crate) spawns: SavedSpawns,
+    pub(crate) entities: BTreeMap<String, EntityRecord>,
+    pub(crate) cameras: CameraSection,
     interface: BTreeMap<String, ElementState>,
 }
 
 impl Snapshot {
     pub(crate) fn sections(&self) -> Sections {
-        [
+        let mut sections = Sections::from([
             self.session.to_section(),
             self.world.to_section(),
             self.entities.to_section(),
             self.cameras.to_section(),
             self.interface.to_section(),
-        ]
-        .into()
+        ]);
+        if self.spawns != SavedSpawns::default() {
+            sections.extend([self.spawns.to_section()]);
+        }
+        sections
     }
 
     /// Removes the game layer's sections from `sections`, and parses them.
@@ -224,6 +233,11 @@ impl Snapshot {
         let progress = SaveSection::take(sections)?;
         let world = WorldSection::take(sections)?;
         let entities = SaveSection::take(sections)?;
+        let spawns = if sections.contains_key(SavedSpawns::NAME) {
+            SaveSection::take(sections)?
+        } else {
+            SavedSpawns::default()
+        };
         // Settings are checked here, so that restoring cannot fail halfway.
         for (key, value) in &world.settings {
             PlayerSettings::default()
@@ -233,6 +247,7 @@ impl Snapshot {
         Ok(Self {
             session: progress,
             world,
+            spawns,
             entities,
             cameras: SaveSection::take(sections)?,
             interface: SaveSection::take(sections)?,
@@ -275,6 +290,7 @@ impl GameState {
                 origin: self.physics.jolt_origin,
                 motors,
             },
+            spawns: world.save_spawns(),
             entities: self.records(world)?,
             cameras: CameraSection {
                 active: self.cameras.active.map(|node| self.names.of(node).into()),
@@ -285,8 +301,8 @@ impl GameState {
         })
     }
 
-    /// Restores a snapshot, and restarts the simulation. Returns the entities that the scene no
-    /// longer has.
+    /// Restores a snapshot, and restarts the simulation. Its instances must have been spawned
+    /// already. Returns the entities that the scene no longer has.
     pub(crate) fn restore(
         &mut self,
         snapshot: &Snapshot,

@@ -1,5 +1,10 @@
 //! The renderer's error type.
 
+use std::path::Path;
+
+use cookhouse_formats::FormatError;
+use cookhouse_world::World;
+
 /// Why drawing cannot start, or cannot go on.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -31,4 +36,14 @@ pub enum RenderError {
         /// The binding's name in WGSL.
         binding: String,
     },
+}
+
+impl RenderError {
+    /// An error in the cooked data of the pack that a world was made from.
+    pub(crate) fn damaged(world: &World, why: String) -> Self {
+        let path = world.library().map(|library| library.main().path());
+        FormatError::Damaged(why)
+            .in_file(path.unwrap_or(Path::new("")))
+            .into()
+    }
 }

@@ -21,7 +21,7 @@ mod scene;
 pub use device::gpu::{AdapterReport, Backend, Gpu, begin_render};
 pub use device::profile::{FrameProfile, PassProfile, Profile, Span};
 pub use error::RenderError;
-pub use frame::{Frame, FrameStats, PixelSurface, Renderer};
+pub use frame::{Frame, FrameStats, PixelSurface, Renderer, ResidentAssets};
 pub use geometry::clusters::SelectedCluster;
 pub use geometry::terrain::TerrainStats;
 pub use wgpu;

@@ -35,9 +35,20 @@ impl Player {
         Some((game, &mut self.scene.world, &mut self.settings))
     }
 
+    /// Brings in a game's cells, so that a frame before its next step shows them.
+    pub(super) fn stream_game_cells(&mut self) -> Result<()> {
+        if let Some((game, world, settings)) = self.game_mut()
+            && world.cells().is_some()
+        {
+            game.stream_collision(world, settings)?;
+        }
+        Ok(())
+    }
+
     /// Steps the physics of a scene that has bodies but no game.
     pub(super) fn advance_bodies(&mut self, seconds: f64) -> Result<()> {
         let viewer = self.viewpoint(NOMINAL_PICTURE_SIZE)?.position;
+        self.stream_cells(viewer, false)?;
         let start = Instant::now();
         let Simulation::Bodies(physics) = &mut self.simulation else {
             return Ok(());

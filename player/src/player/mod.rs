@@ -2,7 +2,9 @@
 
 #[cfg(feature = "game")]
 mod game;
+mod packs;
 mod snapshot;
+mod spawning;
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -11,15 +13,15 @@ use anyhow::{Context, Result};
 use cookhouse_formats::FileError;
 use cookhouse_formats::pack::{OpenOptions, Pack};
 use cookhouse_formats::text::printable;
-use cookhouse_render::{Frame, FrameStats, Gpu, PixelSurface, Profile, SelectedCluster};
+use cookhouse_render::{Frame, FrameStats, Gpu, PixelSurface, Profile, ResidentAssets, SelectedCluster};
 use cookhouse_settings::PlayerSettings;
 use cookhouse_world::{GroundQuery, Outdoors, Sea, Viewpoint, WeatherEvent, World};
 use glam::DVec2;
 
 use crate::camera::CameraChoice;
 use crate::guided_camera::LookOffset;
-use crate::loaded_scene::{LoadedScene, pack_settings};
-use crate::reload::{CurrentView, PackWatcher, ReloadedPack, merge_settings};
+use crate::loaded_scene::LoadedScene;
+use crate::reload::PackWatcher;
 use crate::screenshot::{PICTURE_FORMAT, Screenshot};
 #[cfg(feature = "game")]
 use crate::simulation::Simulation;
@@ -41,6 +43,8 @@ pub struct Player {
     #[cfg(feature = "game")]
     simulation: Simulation,
     opened_at: Instant,
+    /// What a reload could not carry over, for [`Self::take_warnings`].
+    warnings: Vec<String>,
 }
 
 impl Player {
@@ -58,10 +62,11 @@ impl Player {
         overrides: &[String],
     ) -> Result<Self> {
         let opened_at = Instant::now();
-        let (watcher, pack) = PackWatcher::open(path, options, overrides)?;
-        let pack_settings = pack_settings(&pack, overrides)?;
+        let (watcher, linked) = PackWatcher::open(path, options, overrides)?;
+        let pack_settings = linked.settings.clone();
+        let nothing_resident = ResidentAssets::default();
         #[cfg_attr(not(feature = "game"), expect(unused_mut))]
-        let mut scene = LoadedScene::new(gpu, pack, &pack_settings)?;
+        let mut scene = LoadedScene::new(gpu, linked, &pack_settings, &nothing_resident, |_| {})?;
         let mut player = Self {
             settings: pack_settings.clone(),
             camera: CameraChoice::Scene,
@@ -74,49 +79,12 @@ impl Player {
             watcher,
             look_offset: LookOffset::default(),
             opened_at,
+            warnings: Vec::new(),
         };
+        #[cfg(feature = "game")]
+        player.stream_game_cells()?;
         player.animate(0.0);
         Ok(player)
-    }
-
-    /// Reloads when the pack, a mounted pack or a pack that they depend on changes, as under `cook
-    /// watch`. Call it once a frame, with the picture's size. It never waits, and returns whether a
-    /// new pack was just swapped in.
-    ///
-    /// The camera, the time, the weather and the user's settings carry over, while bodies and
-    /// characters start again. After an error the old pack plays on until the file changes again.
-    pub fn poll_reload(&mut self, size: [u32; 2]) -> Result<bool> {
-        let time = self.scene.world.time();
-        let current_view = || CurrentView {
-            gpu: self.gpu.clone(),
-            settings: self.settings.clone(),
-            pack_settings: self.pack_settings.clone(),
-            camera: self.camera.clone(),
-            fov_y: self.fov_y,
-            time,
-            size,
-        };
-        let Some(ReloadedPack {
-            mut scene,
-            pack_settings,
-        }) = self.watcher.poll(current_view)?
-        else {
-            return Ok(false);
-        };
-
-        let mut settings = merge_settings(&self.settings, &self.pack_settings, &pack_settings)?;
-        // Time has passed while the new pack was loading.
-        scene.world.advance(time - scene.world.time());
-        scene.world.climate = self.scene.world.climate.clone();
-        scene.world.update_environment(&mut settings);
-        #[cfg(feature = "game")]
-        self.simulation.reload(&self.scene.world, &mut scene)?;
-        self.camera = std::mem::take(&mut self.camera).or_scene_camera(&scene.world);
-        self.settings = settings;
-        self.pack_settings = pack_settings;
-        self.scene = scene;
-        self.animate(0.0);
-        Ok(true)
     }
 
     /// The device that the player draws with.
@@ -166,6 +134,7 @@ impl Player {
     /// Lets time pass. Nodes move along their paths, bodies and characters move, and the clock, the
     /// weather and the particles run. A game does all of that in its fixed steps.
     pub fn advance(&mut self, seconds: f64) -> Result<()> {
+        self.scene.world.poll_loads();
         #[cfg(feature = "game")]
         if self.game().is_some() {
             return self.advance_game(seconds);
@@ -176,7 +145,7 @@ impl Player {
         self.scene.renderer.note_scope("world", start);
         #[cfg(feature = "game")]
         self.advance_bodies(seconds)?;
-        if !self.scene.world.scene().rigs.is_empty() {
+        if self.scene.world.has_rigs() {
             let start = Instant::now();
             self.animate(seconds);
             self.scene.renderer.note_scope("animation", start);
@@ -250,13 +219,15 @@ impl Player {
         Ok(self.scene.renderer.render(&frame)?)
     }
 
-    /// Brings the world up to date for a picture, and returns the picture's viewpoint.
-    fn prepare_frame(&mut self, size: [u32; 2], waits_for_props: bool) -> Result<Viewpoint> {
+    /// Brings the world up to date for a picture, and returns the picture's viewpoint. With `waits`,
+    /// it waits for the cells and the props around that.
+    fn prepare_frame(&mut self, size: [u32; 2], waits: bool) -> Result<Viewpoint> {
         self.animate(0.0);
         let viewpoint = self.viewpoint(size)?;
+        self.stream_cells(viewpoint.position, waits)?;
         let start = Instant::now();
         self.scene
-            .stream_around(viewpoint.position, waits_for_props);
+            .stream_around(viewpoint.position, waits);
         if self.scene.props.is_some() {
             self.scene.renderer.note_scope("props", start);
         }
@@ -299,10 +270,10 @@ impl Player {
         Ok(self.scene.renderer.finished_profile()?)
     }
 
-    /// Returns the errors for pages, mips and tiles found corrupt since the last call. Coarser LODs
-    /// are drawn in their place.
+    /// Returns the errors for pages, mips and tiles found corrupt since the last call, in whose place
+    /// coarser LODs are drawn. It also has those of the prefabs and cells that could not be loaded.
     pub fn take_faults(&mut self) -> Vec<FileError> {
-        let mut faults = Vec::new();
+        let mut faults = self.scene.world.take_faults();
         if let Some(props) = &mut self.scene.props {
             faults.extend(props.take_faults());
         }
@@ -317,7 +288,7 @@ impl Player {
     /// Returns the errors of [`Self::take_faults`] as text, and a game's errors that did not end
     /// it.
     pub fn take_warnings(&mut self) -> Vec<String> {
-        let mut warnings = Vec::new();
+        let mut warnings = std::mem::take(&mut self.warnings);
         for fault in self.take_faults() {
             warnings.push(fault.to_string());
         }

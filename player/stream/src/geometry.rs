@@ -8,8 +8,8 @@ use std::sync::Arc;
 use cookhouse_formats::FileError;
 use cookhouse_formats::mesh::Mesh;
 use cookhouse_formats::pack::Artefact;
+use cookhouse_math::range_allocator::RangeAllocator;
 
-use crate::allocator::RangeAllocator;
 use crate::error::StreamError;
 use crate::layout::{VertexLayout, encode_page};
 use crate::residency::{Event, Heap, Residency, ResourceGraph, UploadBudget, Usage};
@@ -32,6 +32,15 @@ pub enum PageChange {
         address: u32,
         /// Its content, which [`crate::layout`] describes.
         words: Vec<u32>,
+    },
+    /// A page that the caller has at hand must be copied to the pool. See [`GeometryStream::resume`].
+    Keep {
+        /// The page.
+        page: PageId,
+        /// Its offset in the pool, in words.
+        address: u32,
+        /// Its size in words.
+        length: u32,
     },
     /// A page must be marked absent. Any later change may overwrite its range.
     Evict(PageId),
@@ -63,6 +72,17 @@ impl GeometryStream {
         budget: u64,
         limit: u64,
     ) -> Result<Self, StreamError> {
+        Self::resume(meshes, budget, limit, |_| false)
+    }
+
+    /// Like [`Self::new`], for a caller that has some pages at hand from an earlier stream. Those are
+    /// not read again, and as many as fit are resident from the start.
+    pub fn resume(
+        meshes: Arc<[(Mesh, Artefact)]>,
+        budget: u64,
+        limit: u64,
+        is_at_hand: impl Fn(PageId) -> bool,
+    ) -> Result<Self, StreamError> {
         let mut graph = ResourceGraph::default();
         let mut page_sources = Vec::new();
         for (mesh_index, (mesh, _)) in meshes.iter().enumerate() {
@@ -93,8 +113,10 @@ impl GeometryStream {
                 .map_err(|cause| cause.in_file(artefact.path()))?;
             Ok(encode_page(&clusters, mesh))
         };
+        let pool = RangeAllocator::new(pool_words as u32);
+        let is_at_hand = |page: usize| is_at_hand(PageId(page as u32));
         Ok(Self {
-            residency: Residency::new(graph, RangeAllocator::new(pool_words as u32), read_page)?,
+            residency: Residency::new(graph, pool, is_at_hand, read_page)?,
             pool_bytes: pool_words * WORD_BYTES,
         })
     }
@@ -132,6 +154,7 @@ impl GeometryStream {
 
     /// Returns the changes since the last call.
     pub fn take_changes(&mut self) -> Vec<PageChange> {
+        let events = std::mem::take(&mut self.residency.events);
         let to_change = |event| match event {
             Event::Load {
                 resource,
@@ -142,9 +165,14 @@ impl GeometryStream {
                 address,
                 words: content,
             },
+            Event::Keep { resource, address } => PageChange::Keep {
+                page: PageId(resource as u32),
+                address,
+                length: (self.residency.bytes_of(resource) / WORD_BYTES) as u32,
+            },
             Event::Evict(resource) => PageChange::Evict(PageId(resource as u32)),
         };
-        self.residency.events.drain(..).map(to_change).collect()
+        events.into_iter().map(to_change).collect()
     }
 
     /// Returns the errors for pages found corrupt since the last call. Each page is reported once,

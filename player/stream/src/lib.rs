@@ -13,10 +13,11 @@ mod residency;
 mod textures;
 mod tile_windows;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use cookhouse_formats::FileError;
-use cookhouse_formats::pack::{OpenOptions, Pack};
+use cookhouse_formats::pack::{Library, Pack};
 
 pub use cluster_bounds::center_and_half_extents;
 pub use deformable::{DeformableLevel, DeformablePages};
@@ -31,7 +32,7 @@ pub fn open_pack(path: &Path) -> Result<Pack, FileError> {
     Pack::open(path, cookhouse_cache::object_path)
 }
 
-/// Like [`open_pack`], but `options` can add further packs, or choose one scene to open.
-pub fn open_pack_with(path: &Path, options: &OpenOptions) -> Result<Pack, FileError> {
-    Pack::open_with(path, options, cookhouse_cache::object_path)
+/// Opens a `.pack` or `.cooked` file with its bases, and mounts `mounts` after it.
+pub fn open_library(path: &Path, mounts: &[PathBuf]) -> Result<Library, FileError> {
+    Library::open(path, mounts, Arc::new(cookhouse_cache::object_path))
 }

@@ -65,6 +65,11 @@ pub(crate) enum Event<T> {
         address: u32,
         content: T,
     },
+    /// The resource is resident from the start, because the caller has its content already.
+    Keep {
+        resource: usize,
+        address: u32,
+    },
     Evict(usize),
 }
 
@@ -194,15 +199,18 @@ pub(crate) struct Residency<T, H> {
 }
 
 impl<T: Send + 'static, H: Heap> Residency<T, H> {
-    /// Reads the roots, which must fit in `heap`, and which stay resident.
+    /// Reads the roots, which must fit in `heap`, and which stay resident. A resource for which
+    /// `is_at_hand` is true is not read, and is resident from the start if it and its parents fit.
     pub(crate) fn new(
         graph: ResourceGraph,
         heap: H,
+        is_at_hand: impl Fn(usize) -> bool,
         read: impl Fn(usize) -> Result<T, FileError> + Send + Sync + 'static,
     ) -> Result<Self, StreamError> {
-        let roots = (0..graph.len()).filter(|&index| graph.resources[index].is_root());
+        let (roots, others): (Vec<_>, Vec<_>) =
+            (0..graph.len()).partition(|&index| graph.resources[index].is_root());
         let mut residency = Self {
-            missing: roots.rev().collect(),
+            missing: Vec::new(),
             graph,
             readers: ReaderPool::start(read)?,
             heap,
@@ -212,11 +220,45 @@ impl<T: Send + 'static, H: Heap> Residency<T, H> {
             events: Vec::new(),
             faults: Vec::new(),
         };
-        residency.finish();
-        match residency.faults.pop() {
-            Some(fault) => Err(fault.into()),
-            None => Ok(residency),
+        for root in roots {
+            if is_at_hand(root) {
+                residency.keep(root);
+            } else {
+                residency.missing.push(root);
+            }
         }
+        residency.missing.reverse();
+        residency.finish();
+        if let Some(fault) = residency.faults.pop() {
+            return Err(fault.into());
+        }
+        for index in others {
+            if is_at_hand(index) && !residency.graph.any_parent_is(index, State::Absent) {
+                residency.keep(index);
+            }
+        }
+        Ok(residency)
+    }
+
+    /// Makes a resource resident without reading it, if there is room.
+    fn keep(&mut self, index: usize) {
+        let resource = &mut self.graph.resources[index];
+        let Some(address) = self.heap.reserve(resource.bytes) else {
+            return;
+        };
+        resource.state = State::Resident { address };
+        self.usage.bytes += resource.bytes;
+        self.usage.peak_bytes = self.usage.peak_bytes.max(self.usage.bytes);
+        self.graph
+            .update_parents(index, |parent| parent.live_children += 1);
+        self.events.push(Event::Keep {
+            resource: index,
+            address,
+        });
+    }
+
+    pub(crate) fn bytes_of(&self, index: usize) -> u64 {
+        self.graph.resources[index].bytes
     }
 
     pub(crate) fn len(&self) -> usize {

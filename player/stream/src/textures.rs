@@ -88,6 +88,17 @@ impl TextureStream {
     /// Reads the mip tails, which stay resident. All the mips together take at most `budget` bytes,
     /// unless the tails alone need more.
     pub fn new(textures: Arc<[(Texture, Artefact)]>, budget: u64) -> Result<Self, StreamError> {
+        Self::resume(textures, budget, |_| None)
+    }
+
+    /// Like [`Self::new`], for a caller that has some mips at hand from an earlier stream.
+    /// `first_at_hand` gives the largest such mip of a texture. Those are not read again, and as many
+    /// as fit are resident from the start.
+    pub fn resume(
+        textures: Arc<[(Texture, Artefact)]>,
+        budget: u64,
+        first_at_hand: impl Fn(usize) -> Option<u32>,
+    ) -> Result<Self, StreamError> {
         let mut graph = ResourceGraph::default();
         let mut ranges = Vec::new();
         for (index, (texture, _)) in textures.iter().enumerate() {
@@ -130,9 +141,14 @@ impl TextureStream {
             mips.collect::<Result<_, _>>()
                 .map_err(|cause| cause.in_file(artefact.path()))
         };
+        let is_at_hand = |index: usize| {
+            let range = &ranges[index];
+            first_at_hand(range.texture).is_some_and(|first| first <= range.levels.start)
+        };
+        let heap = ByteBudget(budget.max(tail_bytes));
         Ok(Self {
+            residency: Residency::new(graph, heap, is_at_hand, read_mips)?,
             ranges,
-            residency: Residency::new(graph, ByteBudget(budget.max(tail_bytes)), read_mips)?,
             streaming_bytes: budget.saturating_sub(tail_bytes),
         })
     }
@@ -191,6 +207,10 @@ impl TextureStream {
                     let change = changes.entry(range.texture).or_default();
                     change.first_level = range.levels.start;
                     change.arrived.extend(range.levels.clone().zip(content));
+                }
+                Event::Keep { resource, .. } => {
+                    let range = &self.ranges[resource];
+                    changes.entry(range.texture).or_default().first_level = range.levels.start;
                 }
                 Event::Evict(resource) => {
                     let range = &self.ranges[resource];

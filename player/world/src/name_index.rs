@@ -60,8 +60,18 @@ impl NameIndex {
         }
     }
 
+    /// The first node whose name is exactly `path`, or else the node that `path` leads to.
+    pub(crate) fn find(&self, nodes: &[Node], path: &str) -> Option<u32> {
+        self.named(nodes, path).or_else(|| {
+            path.rmatch_indices('/').find_map(|(slash, _)| {
+                let ancestor = self.named(nodes, &path[..slash])?;
+                self.below(nodes, ancestor, &path[slash + 1..])
+            })
+        })
+    }
+
     /// The first node with exactly this name.
-    pub(crate) fn named(&self, nodes: &[Node], name: &str) -> Option<u32> {
+    fn named(&self, nodes: &[Node], name: &str) -> Option<u32> {
         let name_of = |index: u32| nodes[index as usize].name.as_str();
         let first = self.by_name.partition_point(|&index| name_of(index) < name);
         let index = *self.by_name.get(first)?;

@@ -4,6 +4,7 @@
 //! A signal is a function that returns a sound's frames one by one, and a frame is a left and a
 //! right sample.
 
+use std::collections::BTreeMap;
 use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel, sync_channel};
 use std::sync::{Arc, Mutex};
 
@@ -23,9 +24,9 @@ const READ_AHEAD_CHUNKS: usize = 4;
 type Frames = Vec<[i16; 2]>;
 
 pub(super) struct SoundLibrary {
-    sounds: Vec<(Sound, Artefact)>,
+    sounds: BTreeMap<String, (Sound, Artefact)>,
     /// The frames of each short sound that has been played.
-    preloaded: Vec<Option<Arc<Frames>>>,
+    preloaded: BTreeMap<String, Arc<Frames>>,
     /// Whether a stream waits when its next chunk is not decoded yet. It does in offline mixing. On
     /// a device it plays silence until the chunk arrives.
     waits: bool,
@@ -39,15 +40,21 @@ fn frame([left, right]: [i16; 2]) -> Frame {
 }
 
 impl SoundLibrary {
-    pub(super) fn new(sounds: Vec<(Sound, Artefact)>, waits: bool) -> Self {
+    pub(super) fn new(waits: bool) -> Self {
         let (sender, receiver) = channel();
         Self {
-            preloaded: vec![None; sounds.len()],
-            sounds,
+            preloaded: BTreeMap::new(),
+            sounds: BTreeMap::new(),
             waits,
             fault_sender: sender,
             fault_receiver: receiver.into(),
         }
+    }
+
+    /// Replaces the sounds. A voice that is playing keeps its own.
+    pub(super) fn set_sounds(&mut self, sounds: &BTreeMap<String, (Sound, Artefact)>) {
+        self.sounds.clone_from(sounds);
+        self.preloaded.retain(|name, _| sounds.contains_key(name));
     }
 
     pub(super) fn take_faults(&mut self) -> Vec<FileError> {
@@ -57,8 +64,8 @@ impl SoundLibrary {
     }
 
     /// A sound's signal and its sample rate. The signal ends early at a corrupt chunk.
-    pub(super) fn signal(&mut self, index: usize, repeats: bool) -> (Signal, f64) {
-        let (sound, bytes) = self.sounds[index].clone();
+    pub(super) fn signal(&mut self, name: &str, repeats: bool) -> Option<(Signal, f64)> {
+        let (sound, bytes) = self.sounds.get(name)?.clone();
         let faults = self.fault_sender.clone();
         let rate = f64::from(sound.rate);
         let count = sound.chunk_count();
@@ -71,16 +78,16 @@ impl SoundLibrary {
         };
         if is_streamed {
             let chunks = play_order(count, repeats).map_while(read);
-            return (stream(chunks, self.waits), rate);
+            return Some((stream(chunks, self.waits), rate));
         }
-        let frames = self.preloaded[index]
-            .get_or_insert_with(|| Arc::new((0..count).map_while(read).flatten().collect()))
+        let frames = self.preloaded.entry(name.into())
+            .or_insert_with(|| Arc::new((0..count).map_while(read).flatten().collect()))
             .clone();
         let mut order = play_order(frames.len(), repeats);
-        (
+        Some((
             Box::new(move || order.next().map(|index| frame(frames[index]))),
             rate,
-        )
+        ))
     }
 }
 

@@ -15,8 +15,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use cookhouse_formats::FileError;
-use cookhouse_formats::game::{Bus, Sound};
-use cookhouse_formats::pack::Artefact;
+use cookhouse_formats::game::Bus;
 use cookhouse_settings::AudioSettings;
 use cookhouse_world::{Strike, Viewpoint};
 use glam::DVec3;
@@ -73,8 +72,9 @@ pub(crate) struct Mixer {
     listener: ListenerHandle,
     buses: Vec<TrackHandle>,
     volumes: Option<AudioSettings>,
-    names: Vec<String>,
     library: SoundLibrary,
+    /// The world's revision of prefabs that the library has the sounds of.
+    prefabs_revision: Option<u64>,
     persistent: BTreeMap<VoiceOwner, Playing>,
     one_shots: Vec<(Playing, PlacedSource)>,
     /// The wind's voice, and the speed that its synthesiser reads.
@@ -95,19 +95,15 @@ fn listener_relative_position(position: DVec3, listener_view: &Viewpoint) -> [f3
 }
 
 impl Mixer {
-    pub(crate) fn open(
-        output: Output,
-        names: Vec<String>,
-        sounds: Vec<(Sound, Artefact)>,
-    ) -> Result<Self, GameError> {
+    pub(crate) fn open(output: Output) -> Result<Self, GameError> {
         let (backend, tracks) = MixerBackend::open(output)?;
         Ok(Self {
             backend,
             listener: tracks.listener,
             buses: tracks.buses,
             volumes: None,
-            names,
-            library: SoundLibrary::new(sounds, output != Output::Device),
+            prefabs_revision: None,
+            library: SoundLibrary::new(output != Output::Device),
             persistent: BTreeMap::new(),
             one_shots: Vec::new(),
             wind: None,
@@ -115,6 +111,14 @@ impl Mixer {
             samples: Vec::new(),
             pending_frames: 0.0,
         })
+    }
+
+    /// Takes over the world's sounds, if prefabs have been loaded or freed.
+    pub(crate) fn sync_sounds(&mut self, world: &World) {
+        let revision = Some(world.prefabs_revision());
+        if std::mem::replace(&mut self.prefabs_revision, revision) != revision {
+            self.library.set_sounds(&world.assets().sounds);
+        }
     }
 
     pub(crate) fn output(&self) -> Output {
@@ -175,8 +179,7 @@ impl Mixer {
             return None;
         }
         let source = &placed.source;
-        let index = self.names.iter().position(|name| *name == source.sound)?;
-        let (signal, rate) = self.library.signal(index, source.repeat);
+        let (signal, rate) = self.library.signal(&source.sound, source.repeat)?;
         let voice = self.voice(signal, rate, gain, source.bus, can_pause);
         let position = source
             .spatial

@@ -38,7 +38,7 @@ pub(crate) enum Cue {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum VoiceOwner {
     /// An entity's sound, and how often it has been started.
-    Node(NodeId, u32),
+    Node(NodeId, u64),
     /// The music, and how often it has changed.
     Music(u32),
 }

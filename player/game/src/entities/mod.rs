@@ -12,7 +12,7 @@ use glam::DVec3;
 
 pub(crate) use self::names::EntityNames;
 pub(crate) use self::records::EntityRecord;
-pub(crate) use self::scope::{Scope, Scopes};
+pub(crate) use self::scope::{GameNames, Scope, Scopes};
 
 /// The largest volume that a script or a saved game can give a sound.
 pub(crate) const MAX_VOLUME: f32 = 10.0;
@@ -21,7 +21,8 @@ pub(crate) const MAX_VOLUME: f32 = 10.0;
 pub(crate) struct AudioEmitter {
     pub(crate) source: Source,
     /// How often it has been started. A new count makes the mixer play it from the beginning.
-    pub(crate) start_count: u32,
+    /// The high half tells it from the sounds that despawned instances had at the same node.
+    pub(crate) start_count: u64,
 }
 
 /// A box that reports what enters and leaves it.

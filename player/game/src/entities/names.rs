@@ -1,30 +1,53 @@
 //! The unique names by which scripts and saved games refer to nodes.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
-use cookhouse_world::{NodeId, World};
+use cookhouse_world::{NodeId, ScenePart, Spawned, World};
 
 /// A longer name is not tried as a path, since that takes quadratic time.
 const MAX_PATH_BYTES: usize = 1024;
 
 /// A name for every node. The second node with the same name is called `NAME#2`, and so on. Unnamed
-/// nodes count from `#1`.
+/// nodes count from `#1`. A spawned instance names its nodes in that way by itself, and puts its scope
+/// before each name.
 pub(crate) struct EntityNames {
-    /// Sorted by node.
-    keys: Vec<(NodeId, String)>,
+    keys: BTreeMap<NodeId, String>,
     nodes: HashMap<String, NodeId>,
 }
 
 impl EntityNames {
-    pub(crate) fn new(world: &World) -> Self {
-        Self::of_nodes(world.nodes().map(|(id, node)| (id, node.name.as_str())))
+    /// Names the main scene's nodes, or an instance's nodes other than its root, without its scope.
+    pub(crate) fn of_part(part: &ScenePart, world: &World) -> Self {
+        let nodes = part.nodes().skip(part.spawned.is_some().into());
+        Self::of_nodes(nodes.map(|node| (node, world.node(node).name.as_str())))
+    }
+
+    pub(crate) fn add_spawned(&mut self, spawned: &Spawned, world: &World) {
+        self.insert(spawned.root(), spawned.name().into());
+        for (node, name) in Self::of_part(&spawned.part(), world).keys {
+            self.insert(node, format!("{}{name}", spawned.scope()));
+        }
+    }
+
+    pub(crate) fn remove_spawned(&mut self, spawned: &Spawned) {
+        for (_, name) in self.keys.extract_if(spawned.part().node_ids(), |_, _| true) {
+            self.nodes.remove(&name);
+        }
+        if self.nodes.capacity() > 4 * self.nodes.len() {
+            self.nodes.shrink_to(2 * self.nodes.len());
+        }
+    }
+
+    fn insert(&mut self, node: NodeId, name: String) {
+        self.nodes.insert(name.clone(), node);
+        self.keys.insert(node, name);
     }
 
     /// Names only these nodes, which must be in ascending order.
     pub(super) fn of_nodes<'a>(nodes: impl Iterator<Item = (NodeId, &'a str)>) -> Self {
         let mut counts = HashMap::<&str, u32>::new();
         let mut names = Self {
-            keys: Vec::new(),
+            keys: BTreeMap::new(),
             nodes: HashMap::new(),
         };
         for (id, name) in nodes {
@@ -40,8 +63,7 @@ impl EntityNames {
                     break candidate;
                 }
             };
-            names.nodes.insert(key.clone(), id);
-            names.keys.push((id, key));
+            names.insert(id, key);
         }
         names
     }
@@ -51,8 +73,11 @@ impl EntityNames {
     }
 
     pub(super) fn try_of(&self, node: NodeId) -> Option<&str> {
-        let index = self.keys.binary_search_by_key(&node, |&(id, _)| id).ok()?;
-        Some(&self.keys[index].1)
+        self.keys.get(&node).map(String::as_str)
+    }
+
+    pub(crate) fn contains(&self, node: NodeId) -> bool {
+        self.keys.contains_key(&node)
     }
 
     pub(crate) fn get(&self, name: &str) -> Option<NodeId> {
@@ -70,6 +95,6 @@ impl EntityNames {
     }
 
     pub(super) fn all(&self) -> impl Iterator<Item = &str> {
-        self.keys.iter().map(|(_, key)| key.as_str())
+        self.keys.values().map(String::as_str)
     }
 }

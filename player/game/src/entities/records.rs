@@ -32,3 +32,10 @@ pub(crate) struct EntityRecord {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) trigger: Vec<String>,
 }
+
+impl EntityRecord {
+    /// Whether a saved game would store the two alike.
+    pub(crate) fn matches(&self, other: &Self) -> bool {
+        serde_json::to_value(self).ok() == serde_json::to_value(other).ok()
+    }
+}

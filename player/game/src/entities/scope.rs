@@ -1,20 +1,27 @@
 //! The names that a script in a placed scene uses.
 //!
-//! Each placed scene has a table in which its nodes have the names that they would have if the
+//! Each placed scene and each spawned instance has a table in which its nodes have the names that they would have if the
 //! scene were played alone. A name is looked up there, then in each enclosing scene, and last in
 //! the whole game.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use cookhouse_world::{NodeId, World};
+use cookhouse_world::{NodeId, ScenePart, Spawned, World};
 
 use super::EntityNames;
 
 /// A name that starts with this is looked up only in the whole game.
 const ABSOLUTE: char = '/';
 
-/// One placed scene, or the whole game.
+/// The whole game's names, and the world whose nodes they name.
+#[derive(Clone, Copy)]
+pub(crate) struct GameNames<'a> {
+    pub(crate) names: &'a EntityNames,
+    pub(crate) world: &'a World,
+}
+
+/// One placed scene or spawned instance, or the whole game.
 pub(crate) struct Scope {
     /// The prefix that placing the scene has given to the names of its nodes, such as `hall/`. It
     /// is empty for the whole game.
@@ -22,17 +29,21 @@ pub(crate) struct Scope {
     /// The node that places the scene. It is `None` for the whole game, and if neither that node
     /// nor any entry of the scene's file has a name.
     root: Option<NodeId>,
-    names: Arc<EntityNames>,
+    /// This is `None` for the whole game, whose names change as instances come and go.
+    names: Option<EntityNames>,
     enclosing: Option<Arc<Scope>>,
+    /// The instance that the scope is, or lies in.
+    pub(crate) spawned: Option<Arc<Spawned>>,
 }
 
 impl Scope {
-    pub(crate) fn whole_game(names: Arc<EntityNames>) -> Arc<Self> {
+    pub(crate) fn whole_game() -> Arc<Self> {
         Arc::new(Self {
             prefix: String::new(),
             root: None,
-            names,
+            names: None,
             enclosing: None,
+            spawned: None,
         })
     }
 
@@ -47,36 +58,35 @@ impl Scope {
         self.outwards().find_map(|scope| scope.root)
     }
 
-    fn game_names(&self) -> &EntityNames {
-        &self.outwards().last().unwrap_or(self).names
+    /// The tables of names, from the innermost scope outwards.
+    fn tables<'a>(&'a self, game: GameNames<'a>) -> impl Iterator<Item = &'a EntityNames> {
+        self.outwards()
+            .map(move |scope| scope.names.as_ref().unwrap_or(game.names))
     }
 
     /// The node that a name or a path refers to. The scope's prefix refers to its root.
-    pub(crate) fn find(&self, name: &str, world: &World) -> Option<NodeId> {
+    pub(crate) fn find(&self, name: &str, game: GameNames) -> Option<NodeId> {
         if name == self.prefix {
             return self.root;
         }
-        self.outwards()
-            .find_map(|scope| scope.names.follow(name, world))
-            .or_else(|| {
-                self.game_names()
-                    .follow(name.strip_prefix(ABSOLUTE)?, world)
-            })
+        self.tables(game)
+            .find_map(|names| names.follow(name, game.world))
+            .or_else(|| game.names.follow(name.strip_prefix(ABSOLUTE)?, game.world))
     }
 
     /// The name that a node has in the innermost scope that contains it. If that name means another
     /// node here, the result is the node's absolute name.
-    pub(crate) fn name_of(&self, node: NodeId, world: &World) -> String {
-        match self.outwards().find_map(|scope| scope.names.try_of(node)) {
-            Some(name) if self.find(name, world) == Some(node) => name.into(),
-            _ => format!("{ABSOLUTE}{}", self.game_names().of(node)),
+    pub(crate) fn name_of(&self, node: NodeId, game: GameNames) -> String {
+        match self.tables(game).find_map(|names| names.try_of(node)) {
+            Some(name) if self.find(name, game) == Some(node) => name.into(),
+            _ => format!("{ABSOLUTE}{}", game.names.of(node)),
         }
     }
 
     /// Converts an entity's name in the whole game to its name here.
-    pub(crate) fn localise(&self, name: &mut String, world: &World) {
-        if let Some(node) = self.game_names().get(name) {
-            *name = self.name_of(node, world);
+    pub(crate) fn localise(&self, name: &mut String, game: GameNames) {
+        if let Some(node) = game.names.get(name) {
+            *name = self.name_of(node, game);
         }
     }
 
@@ -94,14 +104,15 @@ impl Scope {
     }
 
     /// The entities' names, from the innermost scope outwards.
-    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
-        self.outwards().flat_map(|scope| scope.names.all())
+    pub(crate) fn names<'a>(&'a self, game: GameNames<'a>) -> impl Iterator<Item = &'a str> {
+        self.tables(game).flat_map(EntityNames::all)
     }
 }
 
-/// Makes each scope once, when it is first asked for.
+/// Makes each scope of one part of the world once, when it is first asked for. The prefixes that it is
+/// asked for are those of the part's pack, and so lack a spawned instance's scope.
 pub(crate) struct Scopes<'w> {
-    world: &'w World,
+    game: GameNames<'w>,
     /// For each prefix, the node that places that scene. It is found as the parent of the first
     /// node whose name has the prefix. A parent within the scene would have the prefix too, and
     /// would come earlier, so that first node's parent must be the placing node.
@@ -115,19 +126,35 @@ fn prefix_of(name: &str) -> &str {
 }
 
 impl<'w> Scopes<'w> {
-    pub(crate) fn new(world: &'w World, names: Arc<EntityNames>) -> Self {
+    /// `spawned` is the instance that `part` is, unless it is the main scene.
+    pub(crate) fn new(
+        part: &ScenePart,
+        spawned: Option<&Arc<Spawned>>,
+        game: GameNames<'w>,
+    ) -> Self {
+        let world = game.world;
         let mut roots = HashMap::new();
-        for (id, node) in world.nodes() {
-            let prefix = prefix_of(&node.name);
+        for id in part.nodes() {
+            let prefix = prefix_of(&world.node(id).name);
             if !prefix.is_empty() {
                 let parent = world.self_and_ancestors(id).nth(1);
                 roots.entry(prefix).or_insert(parent);
             }
         }
+        let mut outermost = Scope::whole_game();
+        if let Some(spawned) = spawned {
+            outermost = Arc::new(Scope {
+                prefix: spawned.scope().into(),
+                root: Some(spawned.root()),
+                names: Some(EntityNames::of_part(part, world)),
+                enclosing: Some(outermost),
+                spawned: Some(spawned.clone()),
+            });
+        }
         Self {
-            world,
+            game,
             roots,
-            made: HashMap::from([(String::new(), Scope::whole_game(names))]),
+            made: HashMap::from([(String::new(), outermost)]),
         }
     }
 
@@ -137,22 +164,25 @@ impl<'w> Scopes<'w> {
         }
         let placement_name = prefix.strip_suffix('/').unwrap_or_default();
         let enclosing = self.get(prefix_of(placement_name));
+        let outermost = &self.made[""];
+        let part_names = outermost.names.as_ref().unwrap_or(self.game.names);
         let root = match self.roots.get(prefix) {
             Some(&root) => root,
-            None => enclosing.game_names().get(placement_name),
+            None => part_names.get(placement_name),
         };
         let scope = Arc::new(Scope {
-            prefix: prefix.into(),
+            prefix: format!("{}{prefix}", outermost.prefix),
             root,
-            names: self.names_below(root, prefix).into(),
+            names: Some(self.names_below(root, prefix)),
             enclosing: Some(enclosing),
+            spawned: outermost.spawned.clone(),
         });
         self.made.insert(prefix.into(), scope.clone());
         scope
     }
 
     fn names_below(&self, root: Option<NodeId>, prefix: &str) -> EntityNames {
-        let world = self.world;
+        let world = self.game.world;
         let mut nodes = Vec::new();
         for child in root.into_iter().flat_map(|root| world.children_of(root)) {
             // The enclosing scene may attach its own nodes to the root too. Their names lack the

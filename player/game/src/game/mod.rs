@@ -4,26 +4,25 @@ mod checkpoint;
 mod controls;
 mod preferences;
 mod presentation;
+mod reload;
 mod save_load;
 mod settings_file;
 mod slots;
+mod spawning;
 mod step;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use cookhouse_formats::game::{Sound, default_actions};
-use cookhouse_formats::pack::Scene;
-use cookhouse_formats::pack::{Artefact, Pack};
-use cookhouse_formats::scene::Body;
+use cookhouse_formats::game::default_actions;
+use cookhouse_formats::pack::{Pack, Scene};
 use cookhouse_settings::Preferences;
-use cookhouse_world::{NodeId, WeatherEvent, World};
-use glam::DAffine3;
+use cookhouse_world::{NodeId, ScenePart, WeatherEvent, World};
 
 use self::checkpoint::Checkpoint;
 use self::slots::SlotBudget;
 use crate::audio::Mixer;
-use crate::entities::Scopes;
+use crate::entities::GameNames;
 use crate::game_state::GameState;
 use crate::input::{Command, Devices, Recorder, Replay};
 use crate::interface::Area;
@@ -59,7 +58,6 @@ pub struct Game {
     /// one.
     placeholder_world: Option<Box<World>>,
     scripts: Scripts,
-    sounds: Vec<(Sound, Artefact)>,
     mixer: Option<Mixer>,
     devices: Devices,
     /// The interface's commands since the last step.
@@ -90,22 +88,20 @@ pub struct Game {
 }
 
 impl Game {
-    /// Creates the game of a world that has just been made from `pack`.
+    /// Creates the game of a world that was made from `pack`, with what has been spawned into it.
     pub fn new(pack: &Pack, world: &mut World) -> Result<Self, GameError> {
-        let rules = pack
-            .manifest()
-            .scene
-            .game
-            .as_deref()
-            .cloned()
-            .unwrap_or_default();
+        Self::with_physics(pack, Physics::new(pack, world)?, world)
+    }
+
+    /// Like [`Self::new`], for a world whose physics is running already.
+    pub fn with_physics(pack: &Pack, physics: Physics, world: &mut World) -> Result<Self, GameError> {
+        let main = ScenePart::main(pack);
         let mut actions = default_actions();
-        actions.extend(rules.actions);
-        let mut state = Box::new(GameState::new(
-            pack,
-            world,
-            actions.keys().cloned().collect(),
-        )?);
+        if let Some(rules) = main.game() {
+            actions.extend(rules.actions.clone());
+        }
+        let action_names = actions.keys().cloned().collect();
+        let mut state = Box::new(GameState::new(pack, world, physics, action_names)?);
         // A step of no time places the cameras for the first frame. Clearing each rig's pivot, the
         // point that lags behind what it follows, then makes the first real step start without lag.
         state.cameras.step(world, &state.physics, 0.0);
@@ -113,12 +109,13 @@ impl Game {
             rig.state.pivot = None;
         }
         state.hide_first_person_model(world);
-        let scripts = Scripts::new(&rules.scripts, Scopes::new(world, state.names.clone()));
-        Ok(Self {
+        let mut scripts = Scripts::default();
+        let names = &state.names;
+        scripts.add_part(&main, None, GameNames { names, world });
+        let mut game = Self {
             state: Some(state),
             placeholder_world: Some(World::new(Scene::default(), Vec::new()).into()),
             scripts,
-            sounds: pack.sounds()?,
             mixer: None,
             devices: Devices::new(actions),
             commands: Vec::new(),
@@ -136,49 +133,9 @@ impl Game {
             report: Report::default(),
             faults: Vec::new(),
             has_quit: false,
-        })
-    }
-
-    /// Replaces the `old` game after a hot reload of the same scene. The player's position, the
-    /// cameras' angles, the user's bindings and the audio output carry over. Everything else starts
-    /// again.
-    pub fn take_over(
-        &mut self,
-        mut old: Self,
-        old_world: &World,
-        world: &mut World,
-    ) -> Result<(), GameError> {
-        if let (Some(old_player), Some(player)) = (old.state().player(), self.state().player()) {
-            let old_to_world = old_world.to_world(old_player);
-            let (rotation, _) = Body::split_rotation(&old_to_world);
-            let (_, scale_shear) = Body::split_rotation(&world.to_world(player));
-            let to_world = DAffine3::from_rotation_translation(rotation, old_to_world.translation)
-                * DAffine3::from_mat3(scale_shear);
-            self.state_mut().teleport(player, to_world, world)?;
-        }
-        let state = self.state_mut();
-        for (&node, rig) in &mut state.cameras.rigs {
-            if let Some(old_node) = old.state().names.get(state.names.of(node))
-                && let Some(old_rig) = old.state().cameras.rigs.get(&old_node)
-            {
-                rig.state.yaw = old_rig.state.yaw;
-                rig.state.pitch = old_rig.state.pitch;
-            }
-        }
-        if let Some(preferences) = &old.preferences {
-            for (name, bindings) in &preferences.actions {
-                if let Some(known) = self.devices.actions.get_mut(name) {
-                    known.clone_from(bindings);
-                }
-            }
-        }
-        self.folders = old.folders.take();
-        self.preferences = old.preferences.take();
-        self.slots = std::mem::take(&mut old.slots);
-        if let Some(output) = old.mixer.take().map(|mixer| mixer.output()) {
-            self.listen(output)?;
-        }
-        Ok(())
+        };
+        game.sync_parts(world);
+        Ok(game)
     }
 
     fn state(&self) -> &GameState {

@@ -24,6 +24,7 @@ impl Game {
         settings: &mut PlayerSettings,
     ) {
         let state = self.state_mut();
+        state.sync_assets(world);
         let mut quads = Vec::new();
         let mut labels = Vec::new();
         for (&node, entity) in &state.entities {
@@ -51,11 +52,7 @@ impl Game {
 
     /// Starts the mixer. Until then the game is silent.
     pub fn listen(&mut self, output: Output) -> Result<(), GameError> {
-        self.mixer = Some(Mixer::open(
-            output,
-            self.state().sound_names.clone(),
-            self.sounds.clone(),
-        )?);
+        self.mixer = Some(Mixer::open(output)?);
         Ok(())
     }
 
@@ -69,6 +66,9 @@ impl Game {
         settings: &PlayerSettings,
     ) {
         let state = self.state.as_deref_mut().expect(STATE_IS_PRESENT);
+        if let Some(mixer) = &mut self.mixer {
+            mixer.sync_sounds(world);
+        }
         match &mut self.mixer {
             Some(mixer) => mixer.hear(
                 state.soundscape(world, settings, listener_view),

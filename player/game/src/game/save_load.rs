@@ -25,6 +25,15 @@ use crate::{GameError, scripts};
 /// The steps from one checkpoint to the next.
 const CHECKPOINT_STEPS: u64 = 600;
 
+/// A checkpoint that has been read from a saved game, and not applied yet.
+struct SavedCheckpoint {
+    state: Snapshot,
+    /// The states of the main scene's scripts.
+    main_scripts: Vec<scripts::ScriptSnapshot>,
+    /// The sections of the spawned instances' scripts.
+    spawned_scripts: Sections,
+}
+
 impl Game {
     /// Runs before a step. Takes a checkpoint and restarts the simulation when that is due, and
     /// notes the step's input.
@@ -44,7 +53,7 @@ impl Game {
         if is_due {
             self.checkpoint = Some(Checkpoint {
                 state: self.state().snapshot(world, settings)?,
-                scripts: self.scripts.states(),
+                scripts: self.scripts.snapshots(),
                 inputs: Vec::new(),
             });
             let physics = &mut self.state_mut().physics;
@@ -63,9 +72,9 @@ impl Game {
     fn sections(
         &self,
         state: &Snapshot,
-        scripts: &[scripts::ScriptState],
+        scripts: &[scripts::ScriptSnapshot],
     ) -> Result<Sections, GameError> {
-        let scripts = self.scripts.sections(scripts).map_err(GameError::Save)?;
+        let scripts = scripts::sections(scripts).map_err(GameError::Save)?;
         let mut sections = self.unknown_sections.clone();
         sections.extend(state.sections());
         sections.extend(scripts);
@@ -79,7 +88,7 @@ impl Game {
     ) -> Result<Sections, GameError> {
         self.sections(
             &self.state().snapshot(world, settings)?,
-            &self.scripts.states(),
+            &self.scripts.snapshots(),
         )
     }
 
@@ -134,33 +143,45 @@ impl Game {
     fn read_checkpoint(
         &mut self,
         mut sections: Sections,
-    ) -> Result<(Checkpoint, Sections), GameError> {
+    ) -> Result<(SavedCheckpoint, Sections), GameError> {
         let state = Snapshot::take(&mut sections).map_err(GameError::Save)?;
-        let scripts = self
+        let main_scripts = self
             .scripts
-            .take_states(&mut sections)
+            .read_main(&mut sections)
             .map_err(GameError::Save)?;
-        let checkpoint = Checkpoint {
+        let checkpoint = SavedCheckpoint {
+            spawned_scripts: scripts::take_spawned_sections(&mut sections, &state.spawns),
             state,
-            scripts,
-            inputs: Vec::new(),
+            main_scripts,
         };
         Ok((checkpoint, sections))
     }
 
-    /// Returns the names of the saved entities that the scene lacks.
+    /// Returns what could not be restored, as faults.
     fn restore_checkpoint(
         &mut self,
-        checkpoint: Checkpoint,
+        saved: SavedCheckpoint,
         world: &mut World,
         settings: &mut PlayerSettings,
     ) -> Result<Vec<String>, GameError> {
-        let missing_entities = self
-            .state_mut()
-            .restore(&checkpoint.state, world, settings)?;
-        self.scripts.restore(checkpoint.scripts.clone());
-        self.checkpoint = Some(checkpoint);
-        Ok(missing_entities)
+        let state = self.state_mut();
+        let mut faults = state.respawn(&saved.state.spawns, world)?;
+        let missing_entities = state.restore(&saved.state, world, settings)?;
+        if !missing_entities.is_empty() {
+            faults.push(format!(
+                "the saved game has entities that the scene lacks: `{}`",
+                missing_entities.join("`, `")
+            ));
+        }
+        self.sync_parts(world);
+        self.scripts.restore(saved.main_scripts);
+        self.scripts.restore_spawned(saved.spawned_scripts);
+        self.checkpoint = Some(Checkpoint {
+            state: saved.state,
+            scripts: self.scripts.snapshots(),
+            inputs: Vec::new(),
+        });
+        Ok(faults)
     }
 
     /// Replays a trail up to the step `end`, without reports or sounds. The user's settings stay as
@@ -215,13 +236,8 @@ impl Game {
         // If the replay has not reproduced the saved state, the saved sections are restored
         // directly.
         if !has_replayed || self.current_sections(world, settings).ok() != Some(sections) {
-            let missing_entities = self.restore_checkpoint(saved, world, settings)?;
-            if !missing_entities.is_empty() {
-                self.faults.push(format!(
-                    "the saved game has entities that the scene lacks: `{}`",
-                    missing_entities.join("`, `")
-                ));
-            }
+            let faults = self.restore_checkpoint(saved, world, settings)?;
+            self.faults.extend(faults);
         }
         let state = self.state_mut();
         // Music that is the same after loading goes on without starting again.

@@ -75,14 +75,21 @@ impl Game {
         self.run_commands(input.commands, settings);
         self.step_seconds = 1.0 / f64::from(settings.physics.steps_per_second);
 
+        let destroyed = self.state().destroyed.iter();
+        let destroyed = destroyed.filter_map(|&root| world.spawned_containing(root).cloned());
+        let destroyed = Vec::from_iter(destroyed);
+
         // The step that ends a pause still counts as paused, so the key that ends it does nothing
         // else.
         if was_paused || self.is_paused() {
             self.state_mut().cameras.freeze_interpolation();
             self.run_scripts(None, world, settings);
-            return Ok(());
+        } else {
+            self.simulate(self.step_seconds, world, settings)?;
         }
-        self.simulate(self.step_seconds, world, settings)
+        self.state_mut().despawn(&destroyed, world)?;
+        self.sync_parts(world);
+        Ok(())
     }
 
     /// Toggles the menu if its action was pressed, and carries out the interface's commands.
@@ -156,14 +163,16 @@ impl Game {
         Ok(())
     }
 
-    /// Streams in the collision around the player, and adds the time that it takes to the report.
-    fn stream_collision(
+    /// Streams in the cells and the collision around the player, as each step does. Call it for a
+    /// scene with cells that is drawn before its first step.
+    pub fn stream_collision(
         &mut self,
-        world: &World,
+        world: &mut World,
         settings: &PlayerSettings,
     ) -> Result<(), GameError> {
         let began = Instant::now();
         self.state_mut().stream_collision(world, settings)?;
+        self.sync_parts(world);
         self.report.streaming += began.elapsed();
         Ok(())
     }

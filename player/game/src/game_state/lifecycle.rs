@@ -1,14 +1,15 @@
 //! How entities are created, spawned, moved and removed.
 //!
 //! An entity is absent while it is destroyed or not yet spawned, and its node stays in the scene. A
-//! prefab is a model or a scene with a pool of absent copies, its spares, from which scripts spawn.
+//! model with `spares` has a pool of absent copies, from which scripts spawn. Other prefabs get new
+//! nodes when they are spawned: see `parts.rs`.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use cookhouse_formats::scene::{Motion, Transform};
-use cookhouse_formats::text::unknown_name;
-use cookhouse_world::{NodeId, World};
-use glam::{DAffine3, DVec3};
+use cookhouse_world::{NodeId, ScenePart, Spawned, World};
+use glam::{DAffine3, DQuat, DVec3};
 
 use super::GameState;
 use crate::entities::{AudioEmitter, Entity, Trigger};
@@ -18,17 +19,21 @@ use crate::error::{PhysicsError, physics_error};
 const SNAP_DISTANCE: f64 = 1.0;
 
 impl GameState {
-    /// Makes entities of the nodes that have components, dynamic bodies or animators, and
-    /// deactivates the pooled copies of prefabs.
-    pub(crate) fn create_entities(&mut self, world: &mut World) -> Result<(), PhysicsError> {
-        for declared in world.scene().game.iter().flat_map(|game| &game.entities) {
-            let Some(node) = world.node_at(declared.node) else {
-                continue;
-            };
+    /// Makes entities of the nodes in a part of the world that have components, dynamic bodies or
+    /// animators, and deactivates the spares.
+    pub(super) fn create_entities(
+        &mut self,
+        part: &ScenePart,
+        world: &mut World,
+    ) -> Result<(), PhysicsError> {
+        let start_count = part.spawned.map_or(0, Spawned::serial) << 32;
+        let mut nodes = BTreeSet::new();
+        for (node, declared) in part.entities() {
+            nodes.insert(node);
             let entity = Entity {
                 audio: declared.audio.clone().map(|source| AudioEmitter {
                     source,
-                    start_count: 0,
+                    start_count,
                 }),
                 trigger: declared.trigger.map(|size| Trigger {
                     size,
@@ -43,9 +48,8 @@ impl GameState {
                 self.pools.entry(prefab.clone()).or_default().push(node);
             }
         }
-        let mut nodes: BTreeSet<NodeId> = self.entities.keys().copied().collect();
-        nodes.extend(world.characters());
-        for (node, body) in world.bodies() {
+        nodes.extend(world.characters_in(part));
+        for (node, body) in world.bodies_in(part) {
             if body.motion == Motion::Dynamic {
                 nodes.insert(node);
             }
@@ -59,6 +63,7 @@ impl GameState {
                 self.set_absent(node, true, world)?;
             }
             self.ensure_entity(node, world)?;
+            self.declared.insert(node);
         }
         Ok(())
     }
@@ -93,6 +98,14 @@ impl GameState {
             is_absent || parent.is_some_and(|parent| self.out_of_game[parent as usize]);
     }
 
+    /// Adds a node to `destroyed` if it is the absent root of a spawned instance other than a cell.
+    pub(super) fn note_if_destroyed(&mut self, node: NodeId, world: &World) {
+        let is_root = |spawned: &Arc<Spawned>| spawned.root() == node && !spawned.is_cell();
+        if self.entities[&node].is_absent && world.spawned_containing(node).is_some_and(is_root) {
+            self.destroyed.insert(node);
+        }
+    }
+
     /// Takes a node out of the game with everything below it, or brings it back.
     pub(crate) fn set_absent(
         &mut self,
@@ -103,11 +116,12 @@ impl GameState {
         let entity = self.entities.entry(node).or_default();
         entity.is_absent = is_absent;
         world.set_hidden(node, is_absent || entity.is_hidden);
+        self.note_if_destroyed(node, world);
         for descendant in world.subtree(node) {
             self.inherit_absence(descendant, world);
-            if let Some(index) = self.physics.link_index(descendant) {
+            if self.physics.links.contains_key(&descendant) {
                 self.physics
-                    .set_absent(index, self.is_out_of_game(descendant))?;
+                    .set_absent(descendant, self.is_out_of_game(descendant))?;
             }
             if is_absent && self.physics.controllers.contains_key(&descendant) {
                 world.restore_animation_state(descendant, None);
@@ -149,17 +163,17 @@ impl GameState {
         self.physics.move_joint_anchors(world)?;
         for descendant in world.subtree(node) {
             self.physics.remove_controller(descendant)?;
-            let Some(index) = self.physics.link_index(descendant) else {
+            let Some(link) = self.physics.links.get(&descendant) else {
                 continue;
             };
-            if self.physics.links[index].motion == Motion::Dynamic {
-                let mut state = self.physics.links[index].resting_at(&world.to_world(descendant));
+            if link.motion == Motion::Dynamic {
+                let mut state = link.resting_at(&world.to_world(descendant));
                 if descendant != node {
-                    let before = self.physics.body_state(index)?;
+                    let before = self.physics.body_state(descendant)?;
                     state.velocity = before.velocity;
                     state.spin = before.spin;
                 }
-                self.physics.teleport_body(index, state)?;
+                self.physics.teleport_body(descendant, state)?;
             }
         }
         if let Some(controller) = self.physics.controllers.get_mut(&node) {
@@ -168,29 +182,25 @@ impl GameState {
         Ok(())
     }
 
-    /// Brings a pooled copy of a prefab into the game. Returns `None` if the pool is empty.
-    pub(crate) fn spawn(
+    /// Brings one of a pool's spares into the game. Returns `None` if they are all in use. A
+    /// `rotation` is added to the one that the scene gives it.
+    pub(crate) fn spawn_spare(
         &mut self,
-        prefab: &str,
+        pool: &str,
         position: DVec3,
+        rotation: Option<DQuat>,
         world: &mut World,
     ) -> Result<Option<NodeId>, PhysicsError> {
-        let Some(pool) = self.pools.get(prefab) else {
-            let prefabs = self.pools.keys().map(String::as_str);
-            return Err(physics_error(unknown_name(
-                "model with `spares`",
-                prefab,
-                prefabs,
-            )));
-        };
+        let pool = &self.pools[pool];
         let Some(&node) = pool.iter().find(|spare| self.entities[spare].is_absent) else {
             return Ok(None);
         };
         self.reset_spare(node, world);
-        let to_world = DAffine3 {
-            translation: position,
-            ..world.to_world(node)
-        };
+        let mut to_world = world.to_world(node);
+        if let Some(rotation) = rotation {
+            to_world = DAffine3::from_quat(rotation) * to_world;
+        }
+        to_world.translation = position;
         self.teleport(node, to_world, world)?;
         world.skip_interpolation(node);
         self.set_absent(node, false, world)?;
@@ -210,8 +220,8 @@ impl GameState {
             let initial = entity.initial.clone().expect("each is tracked");
             self.apply_record(node, &initial, world);
             world.skip_interpolation(node);
-            if let Some(index) = self.physics.link_index(node) {
-                self.physics.links[index].is_absent = true;
+            if let Some(link) = self.physics.links.get_mut(&node) {
+                link.is_absent = true;
             }
         }
         self.physics.reset_motors_below(spare, world);

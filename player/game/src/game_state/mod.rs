@@ -1,6 +1,8 @@
 //! A game's state, apart from that of its scripts.
 
 mod lifecycle;
+mod overlay;
+mod parts;
 mod records;
 mod simulate;
 
@@ -10,13 +12,14 @@ use std::sync::Arc;
 use cookhouse_formats::game::{Bus, Source};
 use cookhouse_formats::pack::Pack;
 use cookhouse_settings::{PlayerSettings, Settings};
-use cookhouse_world::{NodeId, Viewpoint, World};
+use cookhouse_world::{NodeId, ScenePart, Spawned, Viewpoint, World};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
+use self::overlay::InterfaceSources;
 use crate::audio::{Cue, PlacedSource, Soundscape, VoiceOwner, Wind};
 use crate::cameras::Cameras;
-use crate::entities::{Entity, EntityNames};
+use crate::entities::{Entity, EntityNames, EntityRecord};
 use crate::input::HELD_THRESHOLD;
 use crate::interface::Interface;
 use crate::{Event, GameError, Physics};
@@ -74,10 +77,17 @@ impl SessionState {
     }
 }
 
+/// An instance that has come or gone, and whose scripts and bindings have yet to follow.
+pub(crate) enum PartChange {
+    Added(Arc<Spawned>),
+    /// The node is the instance's root.
+    Removed(NodeId),
+}
+
 /// Everything that a step reads and changes, besides the world, the settings and the scripts.
 pub(crate) struct GameState {
     pub(crate) physics: Physics,
-    pub(crate) names: Arc<EntityNames>,
+    pub(crate) names: EntityNames,
     pub(crate) entities: BTreeMap<NodeId, Entity>,
     /// The nodes that are entities from the start, rather than because a script has changed them.
     pub(crate) declared: BTreeSet<NodeId>,
@@ -85,8 +95,17 @@ pub(crate) struct GameState {
     pub(crate) pools: BTreeMap<String, Vec<NodeId>>,
     /// The spares that the running script has spawned. The scripts within them must start again.
     pub(crate) spawned: Vec<NodeId>,
+    pub(crate) part_changes: Vec<PartChange>,
+    /// The roots of the spawned instances that have been destroyed. They are despawned at the end of
+    /// the next step, once scripts have had the events that name them.
+    pub(crate) destroyed: BTreeSet<NodeId>,
+    /// The records of what the game has changed in the cells that are not loaded, by name.
+    pub(crate) dormant: BTreeMap<String, EntityRecord>,
     pub(crate) cameras: Cameras,
     pub(crate) interface: Interface,
+    interface_sources: InterfaceSources,
+    /// The world's revision of prefabs that the interface's fonts and `sound_names` are from.
+    prefabs_revision: Option<u64>,
     pub(crate) session: SessionState,
     pub(crate) action_names: Vec<String>,
     pub(crate) sound_names: Vec<String>,
@@ -103,39 +122,26 @@ pub(crate) struct GameState {
 }
 
 impl GameState {
+    /// `physics` has all of the world's bodies already.
     pub(crate) fn new(
         pack: &Pack,
         world: &mut World,
+        physics: Physics,
         action_names: Vec<String>,
     ) -> Result<Self, GameError> {
-        let physics = Physics::new(pack, world)?;
-        let cameras = Cameras::new(world);
-        let manifest = pack.manifest();
-        let fonts = manifest
-            .fonts
-            .iter()
-            .map(|asset| asset.name.clone())
-            .zip(pack.fonts()?)
-            .collect();
-        let takes_input = !cameras.rigs.is_empty()
-            || physics
-                .controllers
-                .values()
-                .any(|controller| controller.config.player);
+        let main = ScenePart::main(pack);
+        let interface_sources = InterfaceSources::new(&main);
         let mut state = Self {
-            interface: Interface::new(
-                &manifest.scene.game.as_deref().cloned().unwrap_or_default(),
-                fonts,
-                takes_input,
-            ),
-            names: EntityNames::new(world).into(),
-            sound_names: manifest
-                .sounds
-                .iter()
-                .map(|asset| asset.name.clone())
-                .collect(),
+            interface: interface_sources.build(world),
+            interface_sources,
+            prefabs_revision: None,
+            names: EntityNames::of_part(&main, world),
+            sound_names: Vec::new(),
             physics,
-            cameras,
+            cameras: Cameras::default(),
+            part_changes: Vec::new(),
+            destroyed: BTreeSet::new(),
+            dormant: BTreeMap::new(),
             action_names,
             entities: BTreeMap::new(),
             declared: BTreeSet::new(),
@@ -149,8 +155,12 @@ impl GameState {
             out_of_game: vec![false; world.scene().nodes.len()],
             first_person_node: None,
         };
-        state.create_entities(world)?;
-        state.declared = state.entities.keys().copied().collect();
+        state.sync_assets(world);
+        state.cameras.add_part(&main, world);
+        state.create_entities(&main, world)?;
+        for spawned in Vec::from_iter(world.spawned().cloned()) {
+            state.register_spawned(&spawned, world)?;
+        }
         Ok(state)
     }
 

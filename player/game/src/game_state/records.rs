@@ -16,8 +16,8 @@ impl GameState {
         world: &World,
     ) -> Result<EntityRecord, PhysicsError> {
         let entity = &self.entities[&node];
-        let body = match self.physics.link_index(node) {
-            Some(index) => Some(self.physics.body_state(index)?),
+        let body = match self.physics.links.get(&node) {
+            Some(_) => Some(self.physics.body_state(node)?),
             None => None,
         };
         let mut occupants = Vec::new();
@@ -60,8 +60,7 @@ impl GameState {
         if record.transform.affine().is_finite() && world.node(node).transform != record.transform {
             world.set_transform(node, record.transform);
         }
-        if let Some(index) = self.physics.link_index(node) {
-            let link = &mut self.physics.links[index];
+        if let Some(link) = self.physics.links.get_mut(&node) {
             link.state = record
                 .body
                 .unwrap_or_else(|| link.resting_at(&world.to_world(node)));
@@ -92,12 +91,12 @@ impl GameState {
     }
 
     /// The record of every entity by name, except for pooled copies that have not been spawned and
-    /// for what lies below them.
+    /// for what lies below them. It includes what has changed in the cells that are not loaded.
     pub(crate) fn records(
         &self,
         world: &World,
     ) -> Result<BTreeMap<String, EntityRecord>, PhysicsError> {
-        let mut records = BTreeMap::new();
+        let mut records = self.dormant.clone();
         let is_unspawned = |node: NodeId| {
             let entity = self.entities.get(&node);
             entity.is_some_and(|entity| entity.is_absent && entity.prefab.is_some())
@@ -152,7 +151,11 @@ impl GameState {
         records: &BTreeMap<String, EntityRecord>,
         world: &mut World,
     ) -> Result<Vec<String>, PhysicsError> {
-        let (matched, missing_entities) = self.match_records(records);
+        let (matched, mut missing_entities) = self.match_records(records);
+        for name in missing_entities.extract_if(.., |name| world.is_in_cell(name)) {
+            let record = records[&name].clone();
+            self.dormant.insert(name, record);
+        }
         for &node in matched.keys() {
             self.ensure_entity(node, world)?;
         }
@@ -168,10 +171,12 @@ impl GameState {
         for (node, _) in world.nodes() {
             self.inherit_absence(node, world);
         }
-        for index in 0..self.physics.links.len() {
-            let is_absent = self.is_out_of_game(self.physics.links[index].node);
-            let link = &mut self.physics.links[index];
-            link.is_absent = is_absent;
+        self.destroyed.clear();
+        for &node in matched.keys() {
+            self.note_if_destroyed(node, world);
+        }
+        for (node, link) in &mut self.physics.links {
+            link.is_absent = self.out_of_game[node.index() as usize];
             if link.motion == Motion::Static {
                 link.state = link.resting_at(&world.to_world(link.node));
             }

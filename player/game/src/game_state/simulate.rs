@@ -74,23 +74,30 @@ impl GameState {
         }
     }
 
-    /// Streams in the collision around the player, or else around the camera, before anything
-    /// moves.
+    /// Streams in the cells and the collision around the player, or else around the camera, before
+    /// anything moves. The cells around the camera are loaded in either case.
     pub(crate) fn stream_collision(
         &mut self,
-        world: &World,
+        world: &mut World,
         settings: &PlayerSettings,
     ) -> Result<(), PhysicsError> {
-        for node in Vec::from_iter(self.physics.controllers.keys().copied()) {
-            let walks = !self.is_out_of_game(node) && !world.is_ragdoll(node);
-            if let Some(controller) = self.physics.controllers.get_mut(&node) {
-                controller.position = walks.then(|| world.to_world(node).translation);
-            }
-        }
         let focus = self
             .player()
             .or(self.cameras.active)
             .map_or(DVec3::ZERO, |node| world.to_world(node).translation);
+        let camera = self.cameras.director.pose.map_or(focus, |pose| pose.position);
+        let cell_distance = settings.stream.cell_distance.into();
+        self.stream_cells(&[focus, camera], cell_distance, world)?;
+        self.physics.set_loaded_scenery(focus, cell_distance)?;
+        for node in Vec::from_iter(self.physics.controllers.keys().copied()) {
+            let position = world.to_world(node).translation;
+            let walks = !self.is_out_of_game(node)
+                && !world.is_ragdoll(node)
+                && self.physics.has_scenery_around(position);
+            if let Some(controller) = self.physics.controllers.get_mut(&node) {
+                controller.position = walks.then_some(position);
+            }
+        }
         self.physics
             .stream_collision(focus, settings.terrain.collision_distance.into())
     }

@@ -13,9 +13,10 @@ mod text;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use cookhouse_formats::game::{Element, Font, Game, Theme};
+use cookhouse_formats::game::{Element, Game, Theme};
 use cookhouse_formats::text::unknown_name;
 use cookhouse_settings::{PlayerSettings, Settings, Value};
+use cookhouse_world::Fonts;
 use serde::{Deserialize, Serialize};
 
 pub use self::area::Area;
@@ -77,7 +78,7 @@ pub(crate) struct Interface {
     nodes: Vec<Node>,
     /// The index and the initial state of each element that has a name.
     initial: BTreeMap<String, (usize, ElementState)>,
-    fonts: Vec<(String, Font)>,
+    fonts: Fonts,
     theme: Theme,
     focus: Option<usize>,
     is_pointer_down: bool,
@@ -90,7 +91,7 @@ pub(crate) struct Interface {
 
 impl Interface {
     /// A game that takes input gets the default menu, unless it declares a menu.
-    pub(crate) fn new(game: &Game, fonts: Vec<(String, Font)>, takes_input: bool) -> Self {
+    pub(crate) fn new(game: &Game, fonts: Fonts, takes_input: bool) -> Self {
         let mut elements = game.elements.clone();
         if takes_input && elements.iter().all(|element| element.name != MENU) {
             for mut element in Element::menu() {
@@ -253,16 +254,16 @@ impl Interface {
 
     /// The font of this name, or else the first font.
     fn font(&self, name: Option<&String>) -> Option<IndexedFont<'_>> {
-        let index = self
-            .fonts
-            .iter()
-            .position(|(known, _)| Some(known) == name)
-            .unwrap_or(0);
-        let (_, font) = self.fonts.get(index)?;
-        Some(IndexedFont {
-            index: index as u32,
-            font,
-        })
+        let index = name.and_then(|name| self.fonts.by_name.get(name).copied());
+        let index = index.unwrap_or(0);
+        let font = self.fonts.list.get(index as usize)?;
+        Some(IndexedFont { index, font })
+    }
+
+    /// Replaces the fonts, after prefabs have been loaded or freed.
+    pub(crate) fn set_fonts(&mut self, fonts: Fonts) {
+        self.fonts = fonts;
+        self.is_stale = true;
     }
 
     /// The font of an element that has text, and the size of its em.

@@ -39,6 +39,7 @@ impl Physics {
             let position = world.to_world(node).translation;
             self.is_in_range(position - RAGDOLL_MARGIN)
                 && self.is_in_range(position + RAGDOLL_MARGIN)
+                && self.has_scenery_around(position)
         };
         let requests: Vec<_> = world
             .ragdoll_requests()

@@ -1,6 +1,6 @@
 //! Adds each joint to the simulation when its bodies enter it, and removes it when they leave.
 //!
-//! A joint's `body` and `target` are indices into `Physics::links`. A joint without a target is
+//! A joint without a target is
 //! fixed to the world, which a static anchor body stands in for. A spare is a pooled copy of a
 //! model or a scene, which is absent from the game until a script spawns it.
 
@@ -21,7 +21,7 @@ impl Physics {
             let joint = &self.joints[index];
             // A slow motor would let its body fall asleep.
             if joint.has_running_motor()
-                && let Some(id) = self.links[joint.body].id
+                && let Some(id) = self.links[&joint.body].id
             {
                 self.jolt.body_mut(id).map_err(physics_error)?.activate();
             }
@@ -32,7 +32,7 @@ impl Physics {
         Ok(())
     }
 
-    /// Moves the points at which joints within spares hold on to the world, after spares have
+    /// Moves the points at which joints hold on to the world, after their carriers have
     /// moved. A joint whose point has moved is removed, and [`Self::sync_joints`] adds it again at
     /// the new point.
     pub(crate) fn move_joint_anchors(&mut self, world: &World) -> Result<(), PhysicsError> {
@@ -40,7 +40,7 @@ impl Physics {
             if joint.target.is_none()
                 && let Some(carrier) = joint.carrier
             {
-                let frame = world.to_world(carrier.spare) * carrier.anchor;
+                let frame = world.to_world(carrier.node) * carrier.anchor;
                 if std::mem::replace(&mut joint.frames[0], frame) != frame {
                     joint.remove_from(&mut self.jolt)?;
                 }
@@ -54,10 +54,10 @@ impl Physics {
         for joint in &mut self.joints {
             if let Some(carrier) = joint.carrier
                 && world
-                    .self_and_ancestors(carrier.spare)
+                    .self_and_ancestors(carrier.node)
                     .any(|node| node == spare)
             {
-                joint.config.motor = carrier.initial_motor;
+                joint.config.motor = joint.initial_motor;
             }
         }
     }
@@ -70,7 +70,7 @@ impl Physics {
             frames,
             ..
         } = self.joints[index];
-        let Some(body_id) = self.links[body].id else {
+        let Some(body_id) = self.links[&body].id else {
             return Ok(());
         };
         let world_to_jolt = DAffine3::from_translation(-self.jolt_origin);
@@ -85,7 +85,7 @@ impl Physics {
             anchor = Some(self.create_anchor(target_frame.translation)?);
         }
         let target_id = match target {
-            Some(target) => self.links[target].id,
+            Some(target) => self.links[&target].id,
             None => anchor,
         };
         let Some(target_id) = target_id else {

@@ -1,25 +1,27 @@
 //! The Jolt simulation: which bodies are in it, and where its floating origin lies.
 //!
 //! A link ([`BodyLink`]) ties a node to its rigid body, whether or not that body is in the
-//! simulation now. A body's `index` is its position in `Physics::links`.
+//! simulation now. A body is identified by its node.
 
 mod characters;
 mod controllers;
 mod joints;
+mod parts;
 mod step;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
 
 use cookhouse_formats::pack::Pack;
 use cookhouse_formats::scene::Motion;
 use cookhouse_formats::{FileError, FormatError};
-use cookhouse_world::{NodeId, World};
+use cookhouse_world::{NodeId, ScenePart, World};
 use glam::DVec3;
 use oxijolt::limits::MAX_POSITION;
 use oxijolt::{BodyId, EventSettings, PhysicsWorld, WorldSettings};
 
-use crate::bodies::{self, BodyLink, BodyState};
+use self::parts::LoadedScenery;
+use crate::bodies::{BodyLink, BodyState, ShapeCache};
 use crate::controllers::CharacterController;
 use crate::error::{PhysicsError, physics_error};
 use crate::ground::TerrainCollision;
@@ -43,6 +45,10 @@ const BODY_PAIRS_PER_CONTACT: u32 = 4;
 /// The number of capsules in one ragdoll.
 const BODIES_PER_RAGDOLL: u32 = 12;
 
+/// A simulation has room for a quarter more bodies than it needs, and this many more again. Spawning
+/// beyond that restarts it.
+const SPARE_BODIES: u32 = 256;
+
 /// The bytes of temporary memory that a step needs for each contact.
 const SCRATCH_PER_CONTACT: u32 = 1024;
 
@@ -57,8 +63,8 @@ const BODY_MARGIN: f64 = 10.0;
 pub struct Physics {
     pub(crate) jolt: PhysicsWorld,
     settings: WorldSettings,
-    /// The contact capacity that a restarted simulation begins with, and the current capacity.
-    initial_contact_capacity: u32,
+    /// How many bodies and contacts the simulation has room for.
+    body_capacity: u32,
     contact_capacity: u32,
     /// Whether a step has had more contacts than there can be room for, and whether that has been
     /// reported.
@@ -70,15 +76,23 @@ pub struct Physics {
     view_distance: f64,
     pub(crate) layers: Layers,
     /// The bodies, sorted by node, since Jolt's results depend on the order of its bodies.
-    pub(crate) links: Vec<BodyLink>,
-    /// The indices into `links` of the dynamic bodies.
-    dynamic_links: Vec<usize>,
-    /// The index into `links` of each body that is in the simulation.
-    link_by_body: HashMap<BodyId, usize>,
+    pub(crate) links: BTreeMap<NodeId, BodyLink>,
+    /// The nodes of the dynamic bodies.
+    dynamic_links: BTreeSet<NodeId>,
+    /// The node of each body that is in the simulation.
+    link_by_body: HashMap<BodyId, NodeId>,
+    shapes: ShapeCache,
+    /// The world's revision of prefabs when unused shapes were last freed.
+    prefabs_revision: u64,
+    /// The number of characters that can become ragdolls.
+    ragdoll_count: u32,
+    /// This is `None` in a scene without cells.
+    loaded_scenery: Option<LoadedScenery>,
     pub(crate) ground: Option<TerrainCollision>,
     /// The node that queries report for the terrain and its props.
     pub(crate) terrain: Option<NodeId>,
     props: PropCollision,
+    /// The joints, in the order of the parts of the world that declare them.
     pub(crate) joints: Vec<Joint>,
     /// Ragdolls and controllers are keyed by their characters' nodes.
     pub(crate) ragdolls: BTreeMap<NodeId, Ragdoll>,
@@ -102,71 +116,78 @@ fn with_contact_capacity(settings: &WorldSettings, contact_capacity: u32) -> Wor
 }
 
 impl Physics {
-    /// Restores the shapes in `pack`, and places a body at each of the world's nodes that has one.
+    /// Restores the shapes in `pack`, and places a body at each of the world's nodes that has one, those
+    /// of spawned instances too.
     ///
     /// Jolt trusts the bytes of a shape. Accidental corruption is detected, but a pack from an
     /// attacker is as dangerous as a program.
     pub fn new(pack: &Pack, world: &World) -> Result<Self, PhysicsError> {
-        let links = bodies::links(pack, world)?;
-        let ground = TerrainCollision::new(pack, world)?;
-        let props = PropCollision::new(pack, world)?;
-        let joints = Joint::all(world, &links);
-        let controllers = CharacterController::all(world);
         let (collisions, layers) = Layers::new();
-        let dynamic_links: Vec<usize> = (0..links.len())
-            .filter(|&index| links[index].motion == Motion::Dynamic)
-            .collect();
-        let dynamic_count = dynamic_links.len() as u32;
-        let ragdoll_count = world.ragdoll_count() as u32;
-        let ragdoll_bodies = ragdoll_count * BODIES_PER_RAGDOLL;
-        // A joint may have an anchor body, and a controller has an inner body.
-        let helper_bodies = (joints.len() + controllers.len()) as u32;
-        let tile_bodies = match ground {
-            Some(_) => TerrainCollision::max_bodies(dynamic_count + ragdoll_count + helper_bodies),
-            None => 0,
-        };
-        let max_bodies = links.len().max(1) as u32
-            + ragdoll_bodies
-            + helper_bodies
-            + tile_bodies
-            + props.max_bodies();
-        let contact_capacity = (dynamic_count + ragdoll_bodies)
-            .saturating_mul(CONTACTS_PER_BODY)
-            .clamp(MIN_CONTACT_CAPACITY, WorldSettings::MAX_CONTACT_CONSTRAINTS);
         let settings = WorldSettings::default()
             .layers(collisions)
-            .max_bodies(max_bodies)
             .penetration_slop(PENETRATION_SLOP);
-        let jolt = PhysicsWorld::new(with_contact_capacity(&settings, contact_capacity))
+        // This empty simulation is replaced below, once the bodies have been counted.
+        let jolt = PhysicsWorld::new(with_contact_capacity(&settings, 1).max_bodies(1))
             .map_err(physics_error)?;
         let mut physics = Self {
             jolt,
             settings,
-            initial_contact_capacity: contact_capacity,
-            contact_capacity,
+            body_capacity: 0,
+            contact_capacity: 0,
             has_lost_contacts: false,
             has_reported_loss: false,
             pack_path: pack.path().into(),
             viewer: DVec3::ZERO,
             view_distance: 0.0,
             layers,
-            dynamic_links,
-            links,
+            links: BTreeMap::new(),
+            dynamic_links: BTreeSet::new(),
             link_by_body: HashMap::new(),
-            ground,
+            shapes: ShapeCache::default(),
+            prefabs_revision: world.prefabs_revision(),
+            ragdoll_count: 0,
+            loaded_scenery: world.cells().map(|_| LoadedScenery::NONE),
+            ground: TerrainCollision::new(pack, world)?,
             terrain: world.terrain_node(),
-            props,
-            joints,
+            props: PropCollision::new(pack, world)?,
+            joints: Vec::new(),
             ragdolls: BTreeMap::new(),
-            controllers,
+            controllers: BTreeMap::new(),
             jolt_origin: DVec3::ZERO,
             has_floating_origin: world.surface().is_some(),
             accumulator: 0.0,
             readded_bodies: 0,
         };
-        physics.add_all_bodies()?;
+        physics.list_part(&ScenePart::main(pack), world)?;
+        for spawned in world.spawned() {
+            physics.list_part(&spawned.part(), world)?;
+        }
+        physics.restart(DVec3::ZERO, -physics.jolt.gravity().y)?;
         physics.stream_collision(DVec3::ZERO, 0.0)?;
         Ok(physics)
+    }
+
+    /// The most bodies that can be in the simulation at once.
+    fn max_bodies(&self) -> u32 {
+        // A joint may have an anchor body, and a controller has an inner body.
+        let helper_bodies = (self.joints.len() + self.controllers.len()) as u32;
+        let movers = self.dynamic_links.len() as u32 + self.ragdoll_count + helper_bodies;
+        let tile_bodies = match self.ground {
+            Some(_) => TerrainCollision::max_bodies(movers),
+            None => 0,
+        };
+        self.links.len() as u32
+            + self.ragdoll_count * BODIES_PER_RAGDOLL
+            + helper_bodies
+            + tile_bodies
+            + self.props.max_bodies()
+    }
+
+    /// The contact capacity that a restarted simulation begins with.
+    fn initial_contact_capacity(&self) -> u32 {
+        (self.dynamic_links.len() as u32 + self.ragdoll_count * BODIES_PER_RAGDOLL)
+            .saturating_mul(CONTACTS_PER_BODY)
+            .clamp(MIN_CONTACT_CAPACITY, WorldSettings::MAX_CONTACT_CONSTRAINTS)
     }
 
     /// Whether a point is near enough to the origin to be simulated.
@@ -179,20 +200,29 @@ impl Physics {
         (point - self.jolt_origin).abs().max_element() <= range
     }
 
-    /// Adds a body to the simulation, unless it is there already, is absent from the game, or is
-    /// out of range.
-    fn add_body(&mut self, index: usize) -> Result<(), PhysicsError> {
-        let link = &self.links[index];
-        if link.id.is_none() && !link.is_absent && self.is_in_range(link.state.position) {
-            let id = self.links[index].add_to(&mut self.jolt, self.jolt_origin)?;
-            self.link_by_body.insert(id, index);
+    /// Whether a body belongs in the simulation: it is in the game and in range, and the scenery that
+    /// it could touch is loaded.
+    fn is_simulated(&self, link: &BodyLink) -> bool {
+        let position = link.state.position;
+        !link.is_absent
+            && self.is_in_range(position)
+            && (link.motion != Motion::Dynamic || self.has_scenery_around(position))
+    }
+
+    /// Adds a body to the simulation, unless it is there already or does not belong there.
+    fn add_body(&mut self, node: NodeId) -> Result<(), PhysicsError> {
+        let link = &self.links[&node];
+        if link.id.is_none() && self.is_simulated(link) {
+            let link = self.links.get_mut(&node).expect("it has just been read");
+            let id = link.add_to(&mut self.jolt, self.jolt_origin)?;
+            self.link_by_body.insert(id, node);
         }
         Ok(())
     }
 
     fn add_all_bodies(&mut self) -> Result<(), PhysicsError> {
-        for index in 0..self.links.len() {
-            self.add_body(index)?;
+        for node in Vec::from_iter(self.links.keys().copied()) {
+            self.add_body(node)?;
         }
         self.rebuild_broad_phase();
         Ok(())
@@ -205,8 +235,8 @@ impl Physics {
 
     /// Adds a body between steps. Each such body takes room in Jolt's tree that only a rebuild
     /// frees, and Jolt aborts when it has none left.
-    fn readd_body(&mut self, index: usize) -> Result<(), PhysicsError> {
-        self.add_body(index)?;
+    fn readd_body(&mut self, node: NodeId) -> Result<(), PhysicsError> {
+        self.add_body(node)?;
         self.readded_bodies += 1;
         if self.readded_bodies > self.jolt.body_count() as usize / 2 {
             self.rebuild_broad_phase();
@@ -215,52 +245,52 @@ impl Physics {
     }
 
     /// Takes a body out of the game, or brings it back.
-    pub(crate) fn set_absent(&mut self, index: usize, is_absent: bool) -> Result<(), PhysicsError> {
-        if std::mem::replace(&mut self.links[index].is_absent, is_absent) == is_absent {
+    pub(crate) fn set_absent(&mut self, node: NodeId, is_absent: bool) -> Result<(), PhysicsError> {
+        if std::mem::replace(&mut self.link_mut(node).is_absent, is_absent) == is_absent {
             return Ok(());
         }
         if is_absent {
-            self.remove_body(index)
+            self.remove_body(node)
         } else {
-            self.readd_body(index)
+            self.readd_body(node)
         }
     }
 
     /// Teleports a body, and wakes the bodies that touch it at its old and its new position.
     pub(crate) fn teleport_body(
         &mut self,
-        index: usize,
+        node: NodeId,
         state: BodyState,
     ) -> Result<(), PhysicsError> {
-        self.remove_body(index)?;
-        self.links[index].state = state;
-        if self.links[index].motion == Motion::Static {
+        self.remove_body(node)?;
+        self.link_mut(node).state = state;
+        if self.links[&node].motion == Motion::Static {
             // Jolt wakes a body's neighbours when it is removed, and offers no other way to wake
             // them. So the body is added at its new position and removed once, to wake the bodies
             // there.
-            self.readd_body(index)?;
-            self.remove_body(index)?;
+            self.readd_body(node)?;
+            self.remove_body(node)?;
         }
-        self.readd_body(index)
+        self.readd_body(node)
     }
 
     /// Moves each static body whose node has moved since the last call.
     pub(crate) fn sync_static_bodies(&mut self, world: &mut World) -> Result<(), PhysicsError> {
         for node in world.take_moved_static_bodies() {
-            let Some(index) = self.link_index(node) else {
+            let Some(link) = self.links.get(&node) else {
                 continue;
             };
-            let state = self.links[index].resting_at(&world.to_world(node));
-            if state != self.links[index].state {
-                self.teleport_body(index, state)?;
+            let state = link.resting_at(&world.to_world(node));
+            if state != link.state {
+                self.teleport_body(node, state)?;
             }
         }
         Ok(())
     }
 
     /// A body's current pose and velocity.
-    pub(crate) fn body_state(&self, index: usize) -> Result<BodyState, PhysicsError> {
-        let link = &self.links[index];
+    pub(crate) fn body_state(&self, node: NodeId) -> Result<BodyState, PhysicsError> {
+        let link = &self.links[&node];
         match link.id {
             Some(id) if link.motion == Motion::Dynamic => {
                 BodyState::of(&self.jolt, id, self.jolt_origin)
@@ -270,12 +300,12 @@ impl Physics {
     }
 
     /// Removes a body and its joints from the simulation, and stores its state.
-    pub(crate) fn remove_body(&mut self, index: usize) -> Result<(), PhysicsError> {
-        self.links[index].state = self.body_state(index)?;
-        let Some(id) = self.links[index].id.take() else {
+    pub(crate) fn remove_body(&mut self, node: NodeId) -> Result<(), PhysicsError> {
+        self.link_mut(node).state = self.body_state(node)?;
+        let Some(id) = self.link_mut(node).id.take() else {
             return Ok(());
         };
-        for joint in self.joints.iter_mut().filter(|joint| joint.involves(index)) {
+        for joint in self.joints.iter_mut().filter(|joint| joint.involves(node)) {
             joint.remove_from(&mut self.jolt)?;
         }
         self.link_by_body.remove(&id);
@@ -285,9 +315,12 @@ impl Physics {
     /// Copies every body's state out of Jolt, and forgets the bodies' ids. [`Self::restart`] must
     /// follow.
     pub(crate) fn capture_states(&mut self) -> Result<(), PhysicsError> {
-        for index in 0..self.links.len() {
-            self.links[index].state = self.body_state(index)?;
-            self.links[index].id = None;
+        for link in self.links.values_mut() {
+            if let Some(id) = link.id.take()
+                && link.motion == Motion::Dynamic
+            {
+                link.state = BodyState::of(&self.jolt, id, self.jolt_origin)?;
+            }
         }
         Ok(())
     }
@@ -296,7 +329,24 @@ impl Physics {
     /// carries over, not even cached contacts, so the steps that follow are the same in any
     /// process.
     pub(crate) fn restart(&mut self, jolt_origin: DVec3, gravity: f32) -> Result<(), PhysicsError> {
-        self.restart_with_capacity(jolt_origin, gravity, self.initial_contact_capacity)
+        // Which bodies enter first must not depend on where the viewer was before.
+        if let Some(scenery) = &mut self.loaded_scenery {
+            *scenery = LoadedScenery::NONE;
+        }
+        self.restart_with_capacity(jolt_origin, gravity, self.initial_contact_capacity())
+    }
+
+    /// Restarts in the middle of a step, to get more room. [`Self::capture_states`] must come first.
+    fn restart_in_place(&mut self, contact_capacity: u32, world: &World) -> Result<(), PhysicsError> {
+        let reports_contacts = self.jolt.event_settings().reports_contacts();
+        self.restart_with_capacity(self.jolt_origin, -self.jolt.gravity().y, contact_capacity)?;
+        self.stream_collision(self.viewer, self.view_distance)?;
+        self.sync_ragdolls(world)?;
+        self.sync_joints()?;
+        if reports_contacts {
+            self.enable_contact_events();
+        }
+        Ok(())
     }
 
     fn restart_with_capacity(
@@ -305,7 +355,10 @@ impl Physics {
         gravity: f32,
         contact_capacity: u32,
     ) -> Result<(), PhysicsError> {
+        let max_bodies = self.max_bodies();
+        self.body_capacity = max_bodies + max_bodies / 4 + SPARE_BODIES;
         let settings = with_contact_capacity(&self.settings, contact_capacity)
+            .max_bodies(self.body_capacity)
             .gravity([0.0, -gravity, 0.0].into());
         self.jolt = PhysicsWorld::new(settings).map_err(physics_error)?;
         self.contact_capacity = contact_capacity;
@@ -347,7 +400,8 @@ impl Physics {
         self.view_distance = distance;
         if (viewer - self.jolt_origin).abs().max_element() > REBASE_DISTANCE {
             self.capture_states()?;
-            self.restart(viewer.round(), -self.jolt.gravity().y)?;
+            let gravity = -self.jolt.gravity().y;
+            self.restart_with_capacity(viewer.round(), gravity, self.initial_contact_capacity())?;
         }
         let moving = self.regions_around_moving_bodies()?;
         if let Some(ground) = &mut self.ground {
@@ -379,14 +433,14 @@ impl Physics {
                 radius: BODY_MARGIN,
             });
         }
-        for index in 0..self.links.len() {
-            if self.links[index].motion == Motion::Dynamic && self.links[index].id.is_some() {
-                let state = self.body_state(index)?;
+        for node in self.dynamic_links.clone() {
+            if self.links[&node].id.is_some() {
+                let state = self.body_state(node)?;
                 regions.push(reachable(state));
                 if (state.position - self.jolt_origin).abs().max_element()
                     > SIMULATION_RANGE + REBASE_DISTANCE
                 {
-                    self.remove_body(index)?;
+                    self.remove_body(node)?;
                 }
             }
         }
@@ -432,14 +486,12 @@ impl Physics {
 
     /// The link of a Jolt body. The bodies of the terrain, props and characters have none.
     pub(crate) fn link(&self, id: BodyId) -> Option<&BodyLink> {
-        self.link_by_body.get(&id).map(|&index| &self.links[index])
+        self.link_by_body.get(&id).map(|node| &self.links[node])
     }
 
-    /// The index into `links` of a node's body.
-    pub(crate) fn link_index(&self, node: NodeId) -> Option<usize> {
-        self.links
-            .binary_search_by_key(&node, |link| link.node)
-            .ok()
+    /// The link of a node that has a body.
+    pub(crate) fn link_mut(&mut self, node: NodeId) -> &mut BodyLink {
+        self.links.get_mut(&node).expect("the node has a body")
     }
 
     /// Until the next restart, steps record their new contacts for [`Self::take_impacts`].

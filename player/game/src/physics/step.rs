@@ -1,12 +1,10 @@
 //! Advances the simulation in fixed steps, and moves the nodes of dynamic bodies.
-//!
-//! Bodies are identified by their indices in `Physics::links`.
 
 use std::collections::BTreeSet;
 
 use cookhouse_formats::scene::Transform;
 use cookhouse_settings::PhysicsSettings;
-use cookhouse_world::World;
+use cookhouse_world::{NodeId, World};
 use oxijolt::limits::MAX_POSITION;
 
 use super::{MAX_ADVANCE_SECONDS, Physics};
@@ -28,6 +26,7 @@ impl Physics {
         world: &mut World,
     ) -> Result<(), PhysicsError> {
         self.sync_static_bodies(world)?;
+        self.free_unused_shapes(world);
         if settings.paused {
             return Ok(());
         }
@@ -52,9 +51,9 @@ impl Physics {
             self.step(step_seconds as f32, world)?;
             self.visit_active_bodies(&mut moved)?;
         }
-        for index in moved {
-            let link = &self.links[index];
-            let to_world = link.to_world(self.body_state(index)?);
+        for node in moved {
+            let link = &self.links[&node];
+            let to_world = link.to_world(self.body_state(node)?);
             let local = world.parent_to_world(link.node).inverse() * to_world;
             world.set_transform(link.node, Transform::Matrix(local));
         }
@@ -73,8 +72,8 @@ impl Physics {
             step,
             jolt_origin: self.jolt_origin,
         };
-        for &index in &self.dynamic_links {
-            let link = &self.links[index];
+        for node in &self.dynamic_links {
+            let link = &self.links[node];
             if let Some(id) = link.id {
                 water.apply_buoyancy(&mut self.jolt, id, link)?;
             }
@@ -82,14 +81,14 @@ impl Physics {
         Ok(())
     }
 
-    /// Adds the link index of each active body to `moved`, and puts to sleep those that have left
+    /// Adds the node of each active body to `moved`, and puts to sleep those that have left
     /// Jolt's range.
-    fn visit_active_bodies(&mut self, moved: &mut BTreeSet<usize>) -> Result<(), PhysicsError> {
+    fn visit_active_bodies(&mut self, moved: &mut BTreeSet<NodeId>) -> Result<(), PhysicsError> {
         for pose in self.jolt.active_body_poses() {
-            let Some(index) = self.link_by_body.get(&pose.id) else {
+            let Some(&node) = self.link_by_body.get(&pose.id) else {
                 continue;
             };
-            moved.insert(*index);
+            moved.insert(node);
             if from_jolt(pose.position).abs().max_element() > f64::from(MAX_POSITION) {
                 self.jolt
                     .body_mut(pose.id)
@@ -106,8 +105,8 @@ impl Physics {
         let before = self
             .dynamic_links
             .iter()
-            .map(|&index| self.body_state(index))
-            .collect::<Result<Vec<_>, _>>()?;
+            .map(|&node| Ok((node, self.body_state(node)?)))
+            .collect::<Result<Vec<_>, PhysicsError>>()?;
         while !self
             .jolt
             .step(seconds)
@@ -118,22 +117,11 @@ impl Physics {
                 self.has_lost_contacts = true;
                 break;
             }
-            let reports_contacts = self.jolt.event_settings().reports_contacts();
             self.capture_states()?;
-            for (&index, &state) in self.dynamic_links.iter().zip(&before) {
-                self.links[index].state = state;
+            for &(node, state) in &before {
+                self.link_mut(node).state = state;
             }
-            self.restart_with_capacity(
-                self.jolt_origin,
-                -self.jolt.gravity().y,
-                (4 * self.contact_capacity).min(MAX_GROWN_CONTACTS),
-            )?;
-            self.stream_collision(self.viewer, self.view_distance)?;
-            self.sync_ragdolls(world)?;
-            self.sync_joints()?;
-            if reports_contacts {
-                self.enable_contact_events();
-            }
+            self.restart_in_place((4 * self.contact_capacity).min(MAX_GROWN_CONTACTS), world)?;
         }
         Ok(())
     }

@@ -98,14 +98,12 @@ impl GameState {
             controller.state.is_grounded &= controller.state.velocity.y <= 0.0;
             return Ok(());
         }
-        let index = self
-            .physics
-            .link_index(node)
-            .filter(|&index| self.physics.links[index].motion == Motion::Dynamic);
-        let index =
-            index.ok_or_else(|| format!("`{name}` has no dynamic body and no controller"))?;
-        let velocity = self.physics.body_state(index)?.velocity.as_dvec3();
-        let Some(id) = self.physics.links[index].id else {
+        let link = self.physics.links.get(&node);
+        let link = link
+            .filter(|link| link.motion == Motion::Dynamic)
+            .ok_or_else(|| format!("`{name}` has no dynamic body and no controller"))?;
+        let velocity = self.physics.body_state(node)?.velocity.as_dvec3();
+        let Some(id) = link.id else {
             return Ok(());
         };
         let mass = self.physics.jolt.body(id)?.mass().unwrap_or(1.0);

@@ -1,103 +1,164 @@
 //! A game's scripts: when they are called, and how their state is saved. `cookhouse-script` runs
 //! them.
 //!
-//! A scene can be placed in another several times. Each of those placements runs a *copy* of the
+//! A scene can be placed in another or spawned several times. Each of those instances runs a *copy* of the
 //! scene's scripts, with its own state and its own scope, which decides what entity names refer to.
 //! A spare is a pooled placement that scripts can spawn.
 
 mod commands;
 mod host;
+mod saving;
 mod script;
 mod state;
 mod values;
 
 use std::any::Any;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
 
 use cookhouse_formats::{ContentHash, game};
 use cookhouse_script::{Call, Fault, MAX_KEPT_BYTES, Program, Sandbox, Status, on_script_stack};
-use cookhouse_world::NodeId;
+use cookhouse_world::{NodeId, ScenePart, Spawned, World};
 
 pub(crate) use self::host::ScriptHost;
-pub(crate) use self::script::ScriptState;
-use self::script::{Script, section_name};
+pub(crate) use self::saving::{sections, take_spawned_sections};
+pub(crate) use self::script::ScriptSnapshot;
+use self::script::{Script, ScriptKey, ScriptState};
 use crate::Event;
-use crate::entities::Scopes;
-use crate::saves::Sections;
+use crate::entities::{GameNames, Scopes};
+use crate::game_state::GameState;
 
 /// The most faults that are reported in one run.
 const MAX_FAULTS: usize = 200;
 
+/// All the copies of one script. They share one budget of operations, so the time that a script can
+/// take does not grow with the number of its copies. The first copy holds their debt, which is the
+/// operations that they have used beyond that budget.
+struct Family {
+    /// This is `None` if the script does not compile.
+    program: Option<Program>,
+    copies: BTreeSet<ScriptKey>,
+}
+
 #[derive(Default)]
 pub(crate) struct Scripts {
-    /// This is `None` if the game has no scripts.
+    /// This is `None` until the game has a script.
     sandbox: Option<Sandbox>,
-    scripts: Vec<Script>,
-    /// The indices of the scripts of each placed scene, by the node that places it.
-    by_root: HashMap<NodeId, Vec<usize>>,
-    /// The faults that have been reported, each with its script's first copy, so that none is
-    /// reported twice.
+    scripts: BTreeMap<ScriptKey, Script>,
+    families: Vec<Family>,
+    /// The index of each family, by the script's file and the hash of its text.
+    family_indices: HashMap<(String, String), usize>,
+    /// The scripts of each placed scene, with the node that places it.
+    by_root: BTreeSet<(NodeId, ScriptKey)>,
+    /// The faults that have been reported, each with its script's family, so that none is reported
+    /// twice.
     seen: BTreeSet<(usize, String)>,
     pub(crate) faults: Vec<String>,
 }
 
 impl Scripts {
-    /// Compiles the scripts. One that does not compile is reported as a fault, and never runs. The
-    /// cook refuses such a script, but an older pack may contain one.
-    pub(crate) fn new(sources: &[game::Script], mut scopes: Scopes) -> Self {
-        let mut scripts = Self::default();
-        let mut bytes_left = MAX_KEPT_BYTES;
-        let mut first_copies = HashMap::new();
-        for (index, source) in sources.iter().enumerate() {
-            let file_name = source.name.strip_prefix(&source.scope);
-            let first_copy = *first_copies
-                .entry((file_name, &source.text))
-                .or_insert(index);
-            let scope = scopes.get(&source.scope);
-            if let Some(root) = scope.nearest_root() {
-                scripts.by_root.entry(root).or_default().push(index);
-            }
-            scripts.scripts.push(Script {
-                name: source.name.clone(),
-                former_names: source.former_names.clone(),
-                scope,
-                first_copy,
-                version: source.version,
-                text_hash: ContentHash::of(source.text.as_bytes()).to_string(),
-                program: scripts
-                    .scripts
-                    .get(first_copy)
-                    .and_then(|first| first.program.clone()),
-                runtime: ScriptState::default(),
-            });
-            if first_copy == index {
-                scripts.compile(index, &source.text, bytes_left);
-                bytes_left = bytes_left.saturating_sub(scripts.scripts[index].kept_bytes());
-            }
+    /// Adds the scripts of the main scene, or of the instance `spawned`. One that does not compile is
+    /// reported as a fault, and never runs. The cook refuses such a script, but an older pack may
+    /// contain one.
+    pub(crate) fn add_part(
+        &mut self,
+        part: &ScenePart,
+        spawned: Option<&Arc<Spawned>>,
+        game: GameNames,
+    ) {
+        let sources = part.game().map_or(&[][..], |game| &game.scripts);
+        if sources.is_empty() {
+            return;
         }
-        scripts
+        let mut scopes = Scopes::new(part, spawned, game);
+        let outer_scope = spawned.map_or("", |spawned| spawned.scope());
+        for (index, source) in sources.iter().enumerate() {
+            let key = (spawned.map(|spawned| spawned.root()), index);
+            let full_name = |name: &String| format!("{outer_scope}{name}");
+            let text_hash = ContentHash::of(source.text.as_bytes()).to_string();
+            let family = self.family_of(source, &full_name(&source.name), &text_hash);
+            let script = Script {
+                name: full_name(&source.name),
+                former_names: source.former_names.iter().map(full_name).collect(),
+                scope: scopes.get(&source.scope),
+                family,
+                version: source.version,
+                text_hash,
+                program: self.families[family].program.clone(),
+                runtime: ScriptState::default(),
+            };
+            self.insert(key, script);
+        }
     }
 
-    fn compile(&mut self, index: usize, text: &str, byte_budget: u64) {
-        let compiled = self
-            .sandbox
-            .get_or_insert_default()
-            .compile(text, byte_budget);
+    /// Returns the index of a script's family, and compiles the script if it is new.
+    fn family_of(&mut self, source: &game::Script, full_name: &str, text_hash: &str) -> usize {
+        let file_name = source.name.strip_prefix(&source.scope);
+        let key = (file_name.unwrap_or_default().to_owned(), text_hash.to_owned());
+        if let Some(&family) = self.family_indices.get(&key) {
+            return family;
+        }
+        let family = self.families.len();
+        let byte_budget = MAX_KEPT_BYTES.saturating_sub(self.kept_bytes());
+        let sandbox = self.sandbox.get_or_insert_default();
+        let compiled = sandbox.compile(&source.text, byte_budget);
         for fault in compiled
             .as_ref()
             .map_or_else(std::slice::from_ref, Program::warnings)
         {
-            self.report(index, fault);
+            self.report(family, full_name, fault);
         }
-        self.scripts[index].program = compiled.ok();
+        self.family_indices.insert(key, family);
+        self.families.push(Family {
+            program: compiled.ok(),
+            copies: BTreeSet::new(),
+        });
+        family
     }
 
-    fn report(&mut self, index: usize, fault: &Fault) {
-        let script = &self.scripts[index];
-        if self.seen.len() < MAX_FAULTS && self.seen.insert((script.first_copy, fault.to_string()))
+    /// A new copy joins its family's debt, and is stopped if the family is.
+    fn insert(&mut self, key: ScriptKey, mut script: Script) {
+        let copies = &mut self.families[script.family].copies;
+        if let Some(first_key) = copies.first()
+            && let Some(first) = self.scripts.get_mut(first_key)
         {
-            self.faults.push(format!("{}: {fault}", script.name));
+            if first.runtime.state.status != Status::Running {
+                script.runtime.state.status = Status::Stopped;
+            }
+            if key < *first_key {
+                script.runtime.state.debt = std::mem::take(&mut first.runtime.state.debt);
+            }
         }
+        copies.insert(key);
+        if let Some(root) = script.scope.nearest_root() {
+            self.by_root.insert((root, key));
+        }
+        self.scripts.insert(key, script);
+    }
+
+    /// Removes the scripts of the spawned instance whose root is `root`.
+    pub(crate) fn remove_part(&mut self, root: NodeId) {
+        let keys = (Some(root), 0)..=(Some(root), usize::MAX);
+        for (key, script) in Vec::from_iter(self.scripts.extract_if(keys, |_, _| true)) {
+            if let Some(root) = script.scope.nearest_root() {
+                self.by_root.remove(&(root, key));
+            }
+            let copies = &mut self.families[script.family].copies;
+            copies.remove(&key);
+            if let Some(first) = copies.first().and_then(|key| self.scripts.get_mut(key)) {
+                first.runtime.state.debt += script.runtime.state.debt;
+            }
+        }
+    }
+
+    fn report(&mut self, family: usize, name: &str, fault: &Fault) {
+        if self.seen.len() < MAX_FAULTS && self.seen.insert((family, fault.to_string())) {
+            self.faults.push(format!("{name}: {fault}"));
+        }
+    }
+
+    fn script_mut(&mut self, key: ScriptKey) -> &mut Script {
+        self.scripts.get_mut(&key).expect("the key is current")
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -107,11 +168,12 @@ impl Scripts {
     /// The memory that all the scripts keep between steps.
     fn kept_bytes(&self) -> u64 {
         let mut bytes = 0;
-        for (index, script) in self.scripts.iter().enumerate() {
-            bytes += script.kept_bytes();
-            if script.first_copy != index {
-                bytes -= script.constant_bytes();
-            }
+        for script in self.scripts.values() {
+            bytes += script.kept_bytes() - script.constant_bytes();
+        }
+        // The copies of a script share its constants.
+        for family in self.families.iter().filter(|family| !family.copies.is_empty()) {
+            bytes += family.program.as_ref().map_or(0, Program::constant_bytes);
         }
         bytes
     }
@@ -128,34 +190,33 @@ impl Scripts {
         // Switching stacks once is much faster than letting each script do it.
         let host = on_script_stack(|| {
             let mut host = Box::new(host);
-            for index in 0..self.scripts.len() {
-                let others = kept - self.scripts[index].kept_bytes();
-                let calls = self.scripts[index].calls(&host, events, seconds);
-                host = self.run_one(index, host, &calls, MAX_KEPT_BYTES.saturating_sub(others));
-                kept = others + self.scripts[index].kept_bytes();
-                self.restart_spawned(&mut host, &mut kept);
+            for key in Vec::from_iter(self.scripts.keys().copied()) {
+                let others = kept - self.scripts[&key].kept_bytes();
+                let calls = self.script_mut(key).calls(&host, events, seconds);
+                host = self.run_one(key, host, &calls, MAX_KEPT_BYTES.saturating_sub(others));
+                kept = others + self.scripts[&key].kept_bytes();
+                kept -= self.restart_spawned(&mut host.state, &host.world);
             }
             host
         });
-        for script in &mut self.scripts {
+        for script in self.scripts.values_mut() {
             script.runtime.state.end_step();
         }
         *host
     }
 
-    /// Makes one script's `calls`. The copies of a script share one budget of operations. The first
-    /// copy holds their debt, which is the operations that they have used beyond that budget. So
-    /// the time that a script can take does not grow with the number of its copies.
+    /// Makes one script's `calls`, within the budget of its [`Family`].
     fn run_one(
         &mut self,
-        index: usize,
+        key: ScriptKey,
         mut host: Box<ScriptHost>,
         calls: &[Call],
         byte_budget: u64,
     ) -> Box<ScriptHost> {
-        let first_copy = self.scripts[index].first_copy;
-        let debt = std::mem::take(&mut self.scripts[first_copy].runtime.state.debt);
-        let script = &mut self.scripts[index];
+        let family = self.scripts[&key].family;
+        let first_copy = *self.families[family].copies.first().unwrap_or(&key);
+        let debt = std::mem::take(&mut self.script_mut(first_copy).runtime.state.debt);
+        let script = self.scripts.get_mut(&key).expect("the key is current");
         let (Some(sandbox), Some(program)) = (&mut self.sandbox, &mut script.program) else {
             return host;
         };
@@ -169,96 +230,41 @@ impl Scripts {
 
         let has_stopped = was_running && state.status != Status::Running;
         let debt = std::mem::take(&mut state.debt);
-        self.scripts[first_copy].runtime.state.debt = debt;
+        self.script_mut(first_copy).runtime.state.debt = debt;
         if has_stopped {
-            self.stop_copies(first_copy);
+            self.stop_copies(family);
         }
         for fault in &faults {
-            self.report(index, fault);
+            let name = self.scripts[&key].name.clone();
+            self.report(family, &name, fault);
         }
         host.downcast().expect("it was just set")
     }
 
-    fn stop_copies(&mut self, first_copy: usize) {
-        for script in &mut self.scripts {
+    fn stop_copies(&mut self, family: usize) {
+        for script in self.scripts.values_mut() {
             let status = &mut script.runtime.state.status;
-            if script.first_copy == first_copy && *status == Status::Running {
+            if script.family == family && *status == Status::Running {
                 *status = Status::Stopped;
             }
         }
     }
 
     /// Makes the scripts in the spares that have just been spawned start again, as a spare may have
-    /// been destroyed earlier in the same step. `kept` is the memory that all the scripts keep.
-    fn restart_spawned(&mut self, host: &mut ScriptHost, kept: &mut u64) {
-        for spare in std::mem::take(&mut host.state.spawned) {
-            for node in host.world.subtree(spare) {
-                for &index in self.by_root.get(&node).into_iter().flatten() {
-                    let script = &mut self.scripts[index];
-                    *kept -= script.kept_bytes();
+    /// been destroyed earlier in the same step. Returns the memory that this frees.
+    pub(crate) fn restart_spawned(&mut self, state: &mut GameState, world: &World) -> u64 {
+        let mut freed_bytes = 0;
+        for spare in std::mem::take(&mut state.spawned) {
+            for node in world.subtree(spare) {
+                let from_node = self.by_root.range((node, (None, 0))..);
+                for (_, key) in from_node.take_while(|&&(root, _)| root == node) {
+                    let script = self.scripts.get_mut(key).expect("the key is current");
+                    let kept_bytes = script.kept_bytes();
                     script.forget_state();
-                    *kept += script.kept_bytes();
+                    freed_bytes += kept_bytes.saturating_sub(script.kept_bytes());
                 }
             }
         }
-    }
-
-    pub(crate) fn states(&self) -> Vec<ScriptState> {
-        self.scripts
-            .iter()
-            .map(|script| script.runtime.clone())
-            .collect()
-    }
-
-    pub(crate) fn restore(&mut self, states: Vec<ScriptState>) {
-        for (script, runtime) in self.scripts.iter_mut().zip(states) {
-            script.runtime = runtime;
-        }
-    }
-
-    /// Returns each script's section. A script that does not compile writes none, so that its
-    /// previously saved state is kept.
-    pub(crate) fn sections(&self, states: &[ScriptState]) -> Result<Sections, String> {
-        let mut sections = Sections::new();
-        for (script, runtime) in self.scripts.iter().zip(states) {
-            if script.is_saved(runtime) {
-                let section = script
-                    .save(runtime)
-                    .map_err(|error| format!("{}: {error}", script.name))?;
-                sections.insert(section_name(&script.name), section);
-            }
-        }
-        Ok(sections)
-    }
-
-    /// Removes the scripts' sections from `sections` and loads them, calling `migrate` for each
-    /// version by which a section is out of date. A script that has no section takes that of a former
-    /// name, unless another script has that name now.
-    pub(crate) fn take_states(
-        &mut self,
-        sections: &mut Sections,
-    ) -> Result<Vec<ScriptState>, String> {
-        let Some(sandbox) = &mut self.sandbox else {
-            return Ok(Vec::new());
-        };
-        let names: BTreeSet<&String> = self.scripts.iter().map(|script| &script.name).collect();
-        let mut states = Vec::new();
-        for script in &self.scripts {
-            let name = section_name(&script.name);
-            let mut section = None;
-            if script.program.is_some() {
-                let former_names = script.former_names.iter();
-                let mut unclaimed = former_names.filter(|former| !names.contains(former));
-                section = sections.remove(&name).or_else(|| {
-                    unclaimed.find_map(|former| sections.remove(&section_name(former)))
-                });
-            }
-            let runtime = match section {
-                Some(section) => script.load(sandbox, section),
-                None => Ok(ScriptState::default()),
-            };
-            states.push(runtime.map_err(|error| format!("section `{name}`: {error}"))?);
-        }
-        Ok(states)
+        freed_bytes
     }
 }

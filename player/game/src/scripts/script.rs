@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use cookhouse_script::{Call, EntryPoint, MAX_KEPT_BYTES, Program, Sandbox, State, Status};
+use cookhouse_world::NodeId;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -29,9 +30,44 @@ struct SavedScript {
 
 /// The state of a running script that persists between steps.
 #[derive(Clone, Default)]
-pub(crate) struct ScriptState {
+pub(super) struct ScriptState {
     pub(super) state: State,
     has_started: bool,
+}
+
+/// Identifies a script by the root of its spawned instance, or `None` in the main scene, and by its
+/// index there. Scripts run in the order of their keys.
+pub(super) type ScriptKey = (Option<NodeId>, usize);
+
+/// A script's state at one moment. It can be saved even after the script has been despawned.
+#[derive(Clone)]
+pub(crate) struct ScriptSnapshot {
+    pub(super) key: ScriptKey,
+    pub(super) name: String,
+    version: u32,
+    text_hash: String,
+    /// Whether it needs a section.
+    pub(super) is_saved: bool,
+    pub(super) runtime: ScriptState,
+}
+
+impl ScriptSnapshot {
+    pub(super) fn save(&self) -> Result<Section, String> {
+        let state = &self.runtime.state;
+        if state.status == Status::Discarded {
+            return Err("`this` cannot be saved: it passed a limit, and was discarded".into());
+        }
+        let kept = SavedScript {
+            state: state::to_json(state.this())?,
+            has_started: self.runtime.has_started,
+            stopped_as: (state.status == Status::Stopped).then(|| self.text_hash.clone()),
+            debt: (state.debt > 0).then_some(state.debt),
+        };
+        Ok(Section {
+            version: self.version,
+            data: serde_json::to_value(kept).expect("it is plain data"),
+        })
+    }
 }
 
 pub(super) struct Script {
@@ -39,8 +75,8 @@ pub(super) struct Script {
     pub(super) name: String,
     pub(super) former_names: Vec<String>,
     pub(super) scope: Arc<Scope>,
-    /// The index of the first copy of the same script, which may be this one.
-    pub(super) first_copy: usize,
+    /// The index of the family of all the copies of the same script.
+    pub(super) family: usize,
     pub(super) version: u32,
     pub(super) text_hash: String,
     /// This is `None` if the script does not compile.
@@ -86,7 +122,7 @@ impl Script {
         {
             for mut event in events.iter().cloned() {
                 for name in event.entity_names_mut() {
-                    self.scope.localise(name, &host.world);
+                    self.scope.localise(name, host.game_names());
                 }
                 let event = rhai::serde::to_dynamic(event).expect("it is plain data");
                 add(EntryPoint::Event, Some(event));
@@ -110,7 +146,7 @@ impl Script {
 
     /// Whether a state needs a section. A copy in a placed scene that has not started, such as one
     /// that is waiting to be spawned, has nothing to save.
-    pub(super) fn is_saved(&self, runtime: &ScriptState) -> bool {
+    fn is_saved(&self, runtime: &ScriptState) -> bool {
         let is_fresh = !runtime.has_started
             && runtime.state.debt == 0
             && runtime.state.status == Status::Running;
@@ -130,21 +166,15 @@ impl Script {
             .map_or(0, |program| program.kept_bytes(&self.runtime.state))
     }
 
-    pub(super) fn save(&self, runtime: &ScriptState) -> Result<Section, String> {
-        let state = &runtime.state;
-        if state.status == Status::Discarded {
-            return Err("`this` cannot be saved: it passed a limit, and was discarded".into());
-        }
-        let kept = SavedScript {
-            state: state::to_json(state.this())?,
-            has_started: runtime.has_started,
-            stopped_as: (state.status == Status::Stopped).then(|| self.text_hash.clone()),
-            debt: (state.debt > 0).then_some(state.debt),
-        };
-        Ok(Section {
+    pub(super) fn snapshot(&self, key: ScriptKey, runtime: ScriptState) -> ScriptSnapshot {
+        ScriptSnapshot {
+            key,
+            name: self.name.clone(),
             version: self.version,
-            data: serde_json::to_value(kept).expect("it is plain data"),
-        })
+            text_hash: self.text_hash.clone(),
+            is_saved: self.is_saved(&runtime),
+            runtime,
+        }
     }
 
     pub(super) fn load(

@@ -96,17 +96,7 @@ impl TestGame {
     }
 
     pub(crate) fn of_pack(pack: Pack) -> Self {
-        let bounds = pack
-            .meshes()
-            .unwrap()
-            .iter()
-            .map(|(mesh, _)| mesh.bounds)
-            .collect();
-        let mut world = World::new(pack.manifest().scene.clone(), bounds);
-        if let Some(surface) = pack.surface().unwrap() {
-            world = world.with_surface(surface);
-        }
-        let mut world = world.with_animation(&pack).unwrap();
+        let mut world = World::open(&pack, None).unwrap();
         let mut settings = PlayerSettings::default();
         for (key, value) in pack.manifest().scene.settings.iter() {
             settings.set(key, value).unwrap();

@@ -56,13 +56,7 @@ impl TestPhysics {
         );
         assert_eq!(build(&options, |_| {}).unwrap().failed, [""; 0]);
         let pack = open_pack(&options.output).unwrap();
-        let bounds = pack
-            .meshes()
-            .unwrap()
-            .iter()
-            .map(|(mesh, _)| mesh.bounds)
-            .collect();
-        let world = World::new(pack.manifest().scene.clone(), bounds);
+        let world = World::open(&pack, None).unwrap();
         let info = pack.shape(0).unwrap().0.info;
         Self {
             physics: Physics::new(&pack, &world).unwrap(),

@@ -1,8 +1,6 @@
 //! The interface of an optional feature that contributes to shading or acts on the HDR image.
 
-use cookhouse_formats::pack::Pack;
 use cookhouse_settings::PlayerSettings;
-use cookhouse_world::World;
 
 use super::glare::Glare;
 use super::image_inputs::ImageInputs;
@@ -36,21 +34,23 @@ pub(crate) struct EffectContext<'a> {
     pub(crate) picture_size: Option<[u32; 2]>,
 }
 
-/// An optional feature. The first two methods are called once. Each frame calls the others in the
-/// order in which they are declared, and they do nothing by default.
+/// An optional feature. The first method is called once. Each frame calls the others in the order in
+/// which they are declared, and they do nothing by default.
 pub(crate) trait Effect: Send + Sync {
-    /// Returns `None` if the scene does not use the effect.
-    fn new(gpu: &Gpu, pack: &Pack, world: &World) -> Result<Option<Self>, RenderError>
+    /// Every renderer makes every effect, since a spawned prefab may come to need it. An effect that is
+    /// not in use should hold little and add no pass.
+    fn new(gpu: &Gpu) -> Result<Self, RenderError>
     where
         Self: Sized;
 
-    /// Returns the maximum number of bounding spheres that [`Self::cull`] lists.
-    fn max_froxel_entries(&self) -> usize {
-        0
-    }
-
     /// Uploads the effect's objects that are in view, and lists their bounds for the froxel grid.
-    fn cull(&mut self, _context: &EffectContext, _entries: &mut FroxelEntries) {}
+    fn cull(
+        &mut self,
+        _context: &EffectContext,
+        _entries: &mut FroxelEntries,
+    ) -> Result<(), RenderError> {
+        Ok(())
+    }
 
     /// Does the rest of the CPU's work, once this frame's lights are known.
     fn update(

@@ -1,13 +1,10 @@
 //! Collects the effects that have registered themselves, and creates them in a fixed order.
 
-use cookhouse_formats::pack::Pack;
-use cookhouse_world::World;
-
 use super::effect::Effect;
 use crate::device::gpu::Gpu;
 use crate::error::RenderError;
 
-type Constructor = fn(&Gpu, &Pack, &World) -> Result<Option<Box<dyn Effect>>, RenderError>;
+type Constructor = fn(&Gpu) -> Result<Box<dyn Effect>, RenderError>;
 
 /// What an effect passes to `inventory::submit!`.
 pub(super) struct Registration {
@@ -30,28 +27,16 @@ impl Registration {
     }
 }
 
-fn create<E: Effect + 'static>(
-    gpu: &Gpu,
-    pack: &Pack,
-    world: &World,
-) -> Result<Option<Box<dyn Effect>>, RenderError> {
-    match E::new(gpu, pack, world)? {
-        Some(effect) => Ok(Some(Box::new(effect))),
-        None => Ok(None),
-    }
+fn create<E: Effect + 'static>(gpu: &Gpu) -> Result<Box<dyn Effect>, RenderError> {
+    Ok(Box::new(E::new(gpu)?))
 }
 
-/// Creates the effects that the scene uses.
-pub(crate) fn create_effects(
-    gpu: &Gpu,
-    pack: &Pack,
-    world: &World,
-) -> Result<Vec<Box<dyn Effect>>, RenderError> {
+pub(crate) fn create_effects(gpu: &Gpu) -> Result<Vec<Box<dyn Effect>>, RenderError> {
     let mut registrations: Vec<_> = inventory::iter::<Registration>().collect();
     registrations.sort_by_key(|registration| (registration.order, (registration.type_name)()));
     let mut effects = Vec::new();
     for registration in registrations {
-        effects.extend((registration.create)(gpu, pack, world)?);
+        effects.push((registration.create)(gpu)?);
     }
     Ok(effects)
 }

@@ -1,9 +1,11 @@
 //! Runs the sky, the clouds, the air, the sea, the weather and the particles, in their order within
 //! the frame.
 
+use std::collections::BTreeMap;
+
 use cookhouse_settings::{Antialiasing, CloudMode, PlayerSettings, SkyModel};
 use cookhouse_shaders::{Switch, copy_depth, particle_draw, resample, shared};
-use cookhouse_world::World;
+use cookhouse_world::NodeId;
 use glam::UVec2;
 
 use crate::device::fullscreen::FullscreenPass;
@@ -35,23 +37,20 @@ pub(crate) struct EnvironmentEffects {
     /// The ocean is `None` unless the scene and the settings ask for a sea.
     ocean: Option<Ocean>,
     precipitation: WeatherRenderer,
-    emitters: Vec<Emitter>,
+    /// The key is the node and the serial number of the particle system.
+    emitters: BTreeMap<(NodeId, u64), Emitter>,
 }
 
 impl EnvironmentEffects {
-    pub(crate) fn new(gpu: &Gpu, world: &World) -> Result<Self, RenderError> {
-        let emitters = world
-            .particles()
-            .iter()
-            .map(|particles| Emitter::new(gpu, particles));
+    pub(crate) fn new(gpu: &Gpu) -> Result<Self, RenderError> {
         Ok(Self {
             sky: None,
             cloud_shade: gpu.uniform("cloud shade", &CloudShadow::default()),
             has_clouds_in_front: false,
-            air: Air::new(gpu, world)?,
+            air: Air::new(gpu)?,
             ocean: None,
             precipitation: WeatherRenderer::new(gpu),
-            emitters: emitters.collect::<Result<_, _>>()?,
+            emitters: BTreeMap::new(),
         })
     }
 
@@ -79,10 +78,17 @@ impl EnvironmentEffects {
             && weather.coverage > 0.0
             && conditions.world.bounds().max.y.max(conditions.eye.y) > weather.cloud_height.into();
 
-        self.air.update(gpu, conditions, render_view, settings);
+        self.air.update(gpu, conditions, render_view, settings)?;
         self.ocean = Ocean::update(self.ocean.take(), gpu, conditions, render_view, settings)?;
-        for (emitter, particles) in self.emitters.iter_mut().zip(conditions.world.particles()) {
+        let mut last_emitters = std::mem::take(&mut self.emitters);
+        for particles in conditions.world.particles() {
+            let key = (particles.node, particles.serial);
+            let mut emitter = match last_emitters.remove(&key) {
+                Some(emitter) => emitter,
+                None => Emitter::new(gpu, particles)?,
+            };
             emitter.update(gpu, particles, conditions);
+            self.emitters.insert(key, emitter);
         }
         self.precipitation
             .update(gpu, conditions, render_view, shadows, settings)
@@ -113,11 +119,11 @@ impl EnvironmentEffects {
             ocean.add_wave_passes(graph, shading);
         }
         self.precipitation.add_passes(graph, shading);
-        if self.emitters.iter().any(Emitter::has_pending_steps) {
-            let inputs: Vec<_> = self.emitters.iter().map(Emitter::bindings).collect();
+        if self.emitters.values().any(Emitter::has_pending_steps) {
+            let inputs: Vec<_> = self.emitters.values().map(Emitter::bindings).collect();
             let particles: Vec<_> = self
                 .emitters
-                .iter()
+                .values()
                 .map(|emitter| emitter.import_particles(graph))
                 .collect();
             graph
@@ -126,7 +132,7 @@ impl EnvironmentEffects {
                 .modifies(particles)
                 .record(|context, encoder| {
                     let mut pass = encoder.begin_compute_pass(&Default::default());
-                    for emitter in &self.emitters {
+                    for emitter in self.emitters.values() {
                         emitter.replay(context, &mut pass);
                     }
                 });
@@ -206,7 +212,7 @@ impl EnvironmentEffects {
         radiance: TextureHandle,
         history_size: Option<[u32; 2]>,
     ) -> TextureHandle {
-        let mut far_to_near: Vec<_> = self.emitters.iter().collect();
+        let mut far_to_near: Vec<_> = self.emitters.values().collect();
         far_to_near.sort_by(|a, b| b.distance.total_cmp(&a.distance));
         let particles: Vec<_> = far_to_near.into_iter().map(Emitter::billboards).collect();
         let drops = self.precipitation.billboards();

@@ -16,5 +16,5 @@ mod stats;
 
 pub use input::Frame;
 pub use pixels::PixelSurface;
-pub use renderer::Renderer;
+pub use renderer::{Renderer, ResidentAssets};
 pub use stats::FrameStats;

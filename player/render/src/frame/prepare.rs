@@ -61,6 +61,7 @@ impl Renderer {
             .map_err(|cause| RenderError::Device(cause.to_string()))?;
         self.profiler.collect();
         self.layer_counter.receive();
+        self.sync_assets(world)?;
         self.materials.begin_frame(gpu, settings)?;
 
         // The render scale changes the number of pixels, but not the projection.
@@ -176,7 +177,7 @@ impl Renderer {
             }
         }
         for effect in &mut self.effects {
-            effect.cull(context, &mut entries);
+            effect.cull(context, &mut entries)?;
         }
         self.lighting
             .update(gpu, conditions, render_view, entries, settings)?;

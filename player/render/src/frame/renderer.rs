@@ -1,11 +1,9 @@
 //! The renderer's state, and its accessors for statistics and readbacks.
 
-use std::sync::Arc;
 use std::time::Instant;
 
 use cookhouse_formats::FileError;
-use cookhouse_formats::mesh::Mesh;
-use cookhouse_formats::pack::{Artefact, Pack};
+use cookhouse_formats::pack::Pack;
 use cookhouse_settings::PlayerSettings;
 use cookhouse_world::World;
 use half::f16;
@@ -18,7 +16,7 @@ use crate::device::profile::{Profile, Profiler};
 use crate::effects::{Effect, Refresh, create_effects};
 use crate::environment::outdoors::EnvironmentEffects;
 use crate::error::RenderError;
-use crate::geometry::clusters::{Geometry, SelectedCluster};
+use crate::geometry::clusters::{Geometry, ResidentPages, SelectedCluster};
 use crate::geometry::terrain::Terrain;
 use crate::lighting::clustered::Lighting;
 use crate::lighting::reflections::{ProbeFace, ReflectionProbes};
@@ -26,7 +24,7 @@ use crate::lighting::transparency::LayerCounter;
 use crate::post::interface::Interface;
 use crate::post::tone::{AutoExposure, ToneMapper};
 use crate::scene::history::TemporalHistory;
-use crate::scene::material::Materials;
+use crate::scene::material::{Materials, ResidentMaterials};
 use crate::scene::view::{RenderView, View};
 
 /// The purpose of one run through the passes: a real-time frame, a sample of a still picture, or a
@@ -40,7 +38,14 @@ pub(super) struct FrameJob {
     pub(super) refresh: Refresh,
 }
 
-/// Draws one pack's scene.
+/// The geometry pages and texture mips that a renderer has on the GPU, by their content.
+#[derive(Default)]
+pub struct ResidentAssets {
+    pages: ResidentPages,
+    materials: ResidentMaterials,
+}
+
+/// Draws one world, and follows it as prefabs are loaded, spawned and freed.
 pub struct Renderer {
     pub(super) gpu: Gpu,
     /// The camera's uniform.
@@ -56,6 +61,8 @@ pub struct Renderer {
     pub(super) auto_exposure: AutoExposure,
     pub(super) tone_mapper: ToneMapper,
     pub(super) interface: Interface,
+    /// The revision of the world's assets that the GPU has.
+    assets_revision: u64,
     /// Whether anything that casts shadows has changed since the last frame.
     pub(super) scene_changed: bool,
     pub(super) transients: TransientPool,
@@ -74,35 +81,33 @@ pub struct Renderer {
 }
 
 impl Renderer {
-    /// Loads the meshes' coarsest LODs and the textures' smallest mips. `meshes` and `world` come
-    /// from `pack`.
+    /// Loads the meshes' coarsest LODs and the textures' smallest mips. `world` was made from `pack`.
+    /// Whatever the world shares with `resident` starts with the detail that it has there, and is not
+    /// read again.
     pub fn new(
         gpu: &Gpu,
         pack: &Pack,
-        meshes: Arc<[(Mesh, Artefact)]>,
         world: &World,
         settings: &PlayerSettings,
+        resident: &ResidentAssets,
     ) -> Result<Self, RenderError> {
-        let effects = create_effects(gpu, pack, world)?;
-        let froxel_capacities: Vec<_> = effects
-            .iter()
-            .map(|effect| effect.max_froxel_entries())
-            .collect();
+        let texture_mb = settings.stream.texture_mb;
         let renderer = Self {
             gpu: gpu.clone(),
             view: gpu.uniform("view", &View::default()),
-            geometry: Geometry::new(gpu, pack, meshes, world, settings)?,
-            materials: Materials::load(gpu, pack, settings.stream.texture_mb)?,
-            lighting: Lighting::load(gpu, pack, world, &froxel_capacities)?,
-            environment: EnvironmentEffects::new(gpu, world)?,
-            effects,
+            geometry: Geometry::new(gpu, pack, world, settings, &resident.pages)?,
+            materials: Materials::load(gpu, world, texture_mb, &resident.materials)?,
+            lighting: Lighting::load(gpu, pack, world)?,
+            environment: EnvironmentEffects::new(gpu)?,
+            effects: create_effects(gpu)?,
+            assets_revision: world.assets().revision,
             reflections: None,
             layer_counter: LayerCounter::new(gpu)?,
             history: TemporalHistory::default(),
             probe_graph_state: None,
             auto_exposure: AutoExposure::new(gpu)?,
             tone_mapper: ToneMapper::new(gpu, world.scene().grade.as_ref())?,
-            interface: Interface::load(gpu, pack)?,
+            interface: Interface::load(gpu, world)?,
             scene_changed: true,
             render_view: None,
             radiance_name: "",
@@ -114,6 +119,30 @@ impl Renderer {
         };
         gpu.check()?;
         Ok(renderer)
+    }
+
+    /// Returns what is resident now, for another renderer to start from. This one can go on drawing.
+    pub fn resident_assets(&self) -> ResidentAssets {
+        ResidentAssets {
+            pages: self.geometry.residency.resident_pages().detached(&self.gpu),
+            materials: self.materials.resident(),
+        }
+    }
+
+    /// Uploads the assets that prefabs have brought since the last frame, and frees those that have
+    /// gone.
+    pub(super) fn sync_assets(&mut self, world: &World) -> Result<(), RenderError> {
+        let revision = world.assets().revision;
+        if self.assets_revision == revision {
+            return Ok(());
+        }
+        let gpu = &self.gpu;
+        self.geometry.sync_assets(gpu, world)?;
+        self.materials.sync_assets(gpu, world)?;
+        self.lighting.sync_assets(gpu, world)?;
+        self.interface = Interface::load(gpu, world)?;
+        self.assets_revision = revision;
+        Ok(())
     }
 
     /// Returns statistics on what recent frames drew.

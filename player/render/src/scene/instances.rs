@@ -230,19 +230,17 @@ pub(crate) struct Instances {
     revision: u64,
 }
 
+fn bounds_of_all_lods(meshes: &[(Mesh, Artefact)]) -> Vec<[Vec3; 2]> {
+    let bounds = |mesh: &Mesh| mesh.hierarchy.first().map_or(mesh.bounds, |top| top.bounds);
+    meshes.iter().map(|(mesh, _)| bounds(mesh)).collect()
+}
+
 impl Instances {
-    pub(crate) fn new(
-        gpu: &Gpu,
-        world: &World,
-        meshes: &[(Mesh, Artefact)],
-    ) -> Result<Self, RenderError> {
-        let mesh_bounds: Vec<_> = meshes
-            .iter()
-            .map(|(mesh, _)| mesh.hierarchy.first().map_or(mesh.bounds, |top| top.bounds))
-            .collect();
-        let (rows, bounds): (Vec<_>, _) = (0..)
-            .zip(world.instances())
-            .map(|(index, _)| PackedInstance::new(world, index, &mesh_bounds, None))
+    /// Makes the rows of the main scene and its props. Spawned meshes come with the first update.
+    pub(crate) fn new(gpu: &Gpu, world: &World) -> Result<Self, RenderError> {
+        let mesh_bounds = bounds_of_all_lods(&world.assets().meshes);
+        let (rows, bounds): (Vec<_>, _) = (0..world.first_spawned_instance())
+            .map(|index| PackedInstance::new(world, index, &mesh_bounds, None))
             .unzip();
         Ok(Self {
             table: gpu.table("instances", &rows)?,
@@ -252,8 +250,40 @@ impl Instances {
             moved: Vec::new(),
             bounds,
             mesh_bounds,
-            revision: world.revision(),
+            // Every spawned mesh has moved since revision 0.
+            revision: 0,
         })
+    }
+
+    pub(crate) fn set_meshes(&mut self, meshes: &[(Mesh, Artefact)]) {
+        self.mesh_bounds = bounds_of_all_lods(meshes);
+    }
+
+    /// Changes the number of instances. The new ones and the `replaced` ones are empty until they are
+    /// updated, so they get no motion from what was there before.
+    pub(crate) fn resize(
+        &mut self,
+        gpu: &Gpu,
+        count: usize,
+        replaced: &[u32],
+    ) -> Result<(), RenderError> {
+        let dropped = self.rows.iter().skip(count);
+        self.outlined -= dropped.filter(|row| row.is_outlined()).count();
+        self.moved.retain(|&index| (index as usize) < count);
+        self.rows.resize(count, PackedInstance::default());
+        self.rows.shrink_to(2 * count);
+        self.bounds.resize(count, Bounds::EMPTY);
+        self.bounds.shrink_to(2 * count);
+        for &index in replaced {
+            self.bounds[index as usize] = Bounds::EMPTY;
+        }
+        // The rows are still those of the last frame, so they suit both tables.
+        for table in [&mut self.table, &mut self.last_table] {
+            if gpu.fit::<PackedInstance>(table, "instances", count)? {
+                gpu.write(table, 0, &self.rows);
+            }
+        }
+        Ok(())
     }
 
     /// Returns the instances that have moved since the last call.

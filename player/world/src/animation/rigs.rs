@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::ops::Range;
 use std::sync::Arc;
 
 use cookhouse_formats::FileError;
-use cookhouse_formats::animation::{Deformable, JointBoxes, SkeletonPose};
+use cookhouse_formats::animation::SkeletonPose;
 use cookhouse_formats::pack::Pack;
-use cookhouse_formats::pack::Scene;
 use cookhouse_settings::AnimationSettings;
 use glam::DAffine3;
 
@@ -46,37 +46,18 @@ pub(crate) struct RigInstance {
     pub(crate) pose: Option<SkeletonPose>,
 }
 
-/// Every rig and deforming mesh of a scene.
-#[derive(Default)]
-pub(crate) struct Animation {
-    pub(crate) meshes: Arc<[Deformable]>,
-    /// For each of `meshes`, the boxes from which its posed bounds are computed.
-    pub(crate) joint_boxes: Vec<JointBoxes>,
-    pub(crate) rigs: Vec<RigInstance>,
-    /// For each character's node, its index in `rigs`.
-    pub(crate) rig_of_character: BTreeMap<NodeId, usize>,
-    /// The pose of each deforming mesh whose rig has moved, keyed by its index in
-    /// `World::instances`.
-    pub(crate) mesh_poses: BTreeMap<u32, MeshPose>,
-    /// The events of the last update.
-    pub(crate) events: Vec<AnimationEvent>,
-    /// The settings of the last update.
-    pub(crate) last_settings: Option<AnimationSettings>,
+/// The clips and the animator of one of a pack's rigs. Every instance of that rig shares them.
+pub(crate) struct RigTemplate {
+    first_node: u32,
+    clip_set: Arc<ClipSet>,
+    character: Option<CharacterSetup>,
 }
 
-impl Animation {
-    /// Reads the clips and meshes that a scene uses. `to_world` has each node's world transform.
-    pub(crate) fn load(
-        pack: &Pack,
-        scene: &Scene,
-        to_world: &[DAffine3],
-    ) -> Result<Self, FileError> {
-        let meshes: Arc<[Deformable]> = pack.deformables()?.into();
-        let mut animation = Self {
-            joint_boxes: meshes.iter().map(JointBoxes::of).collect(),
-            meshes,
-            ..Self::default()
-        };
+impl RigTemplate {
+    /// Reads the clips of every rig of a pack that has a skeleton.
+    pub(crate) fn load_all(pack: &Pack) -> Result<Vec<Self>, FileError> {
+        let scene = &pack.manifest().scene;
+        let mut templates = Vec::new();
         // Copies of the same model share their clips, and their graph if the animator is the same.
         let mut clip_sets = BTreeMap::new();
         let mut graphs = BTreeMap::new();
@@ -89,47 +70,90 @@ impl Animation {
                 let skeleton = scene.skeletons[skeleton as usize].clone();
                 entry.insert(Arc::new(ClipSet::load(pack, skeleton, rig.clips.clone())?));
             }
-            let mut instance = RigInstance {
+            let clip_set = &clip_sets[&clip_set_key];
+            let character = rig.character.as_deref().map(|character| {
+                let animator = &scene.animators[character.animator as usize];
+                let has_route = !character.route.is_empty();
+                let new_graph = || AnimationGraph::new(clip_set.clone(), animator, has_route).into();
+                let graph: &Arc<AnimationGraph> = graphs
+                    .entry((clip_set_key, character.animator, has_route))
+                    .or_insert_with(new_graph);
+                CharacterSetup {
+                    graph: graph.clone(),
+                    character: character.clone(),
+                }
+            });
+            templates.push(Self {
                 first_node: rig.nodes.start,
-                clip_set: clip_sets[&clip_set_key].clone(),
+                clip_set: clip_set.clone(),
+                character,
+            });
+        }
+        Ok(templates)
+    }
+}
+
+/// Every rig and deforming mesh of a world.
+#[derive(Default)]
+pub(crate) struct Animation {
+    /// The key is the rig's `first_node`.
+    pub(crate) rigs: BTreeMap<u32, RigInstance>,
+    /// For each character's node, its key in `rigs`.
+    pub(crate) rig_of_character: BTreeMap<NodeId, u32>,
+    /// The pose of each deforming mesh whose rig has moved, keyed by its index in
+    /// `World::instances`.
+    pub(crate) mesh_poses: BTreeMap<u32, MeshPose>,
+    /// The events of the last update.
+    pub(crate) events: Vec<AnimationEvent>,
+    /// The settings of the last update.
+    pub(crate) last_settings: Option<AnimationSettings>,
+}
+
+impl Animation {
+    /// Adds the rigs of a pack whose nodes start at `first_node`. `to_world` has each node's world
+    /// transform.
+    pub(crate) fn add_rigs(&mut self, rigs: &[RigTemplate], first_node: u32, to_world: &[DAffine3]) {
+        for template in rigs {
+            let mut rig = RigInstance {
+                first_node: first_node + template.first_node,
+                clip_set: template.clip_set.clone(),
                 character: None,
                 preview_clock: None,
                 pose: None,
             };
-            if let Some(character) = rig.character.as_deref() {
-                let animator = &scene.animators[character.animator as usize];
-                let has_route = !character.route.is_empty();
-                let graph = graphs
-                    .entry((clip_set_key, character.animator, has_route))
-                    .or_insert_with(|| {
-                        Arc::new(AnimationGraph::new(
-                            instance.clip_set.clone(),
-                            animator,
-                            has_route,
-                        ))
-                    });
-                let setup = CharacterSetup {
-                    graph: graph.clone(),
-                    character: character.clone(),
+            if let Some(shared) = &template.character {
+                let mut setup = CharacterSetup {
+                    graph: shared.graph.clone(),
+                    character: shared.character.clone(),
                 };
-                let state = CharacterState::new(&setup, 0, &to_world[character.node as usize]);
-                instance.character = Some(CharacterInstance { setup, state });
-                animation
-                    .rig_of_character
-                    .insert(NodeId(character.node), animation.rigs.len());
+                setup.character.node += first_node;
+                let node = setup.character.node;
+                let state = CharacterState::new(&setup, 0, &to_world[node as usize]);
+                rig.character = Some(CharacterInstance { setup, state });
+                self.rig_of_character.insert(NodeId(node), rig.first_node);
             }
-            animation.rigs.push(instance);
+            self.rigs.insert(rig.first_node, rig);
         }
-        Ok(animation)
+    }
+
+    /// Removes the rigs among these nodes, and their events.
+    pub(crate) fn remove_rigs(&mut self, nodes: Range<u32>) {
+        for (_, rig) in self.rigs.extract_if(nodes, |_, _| true) {
+            if let Some(character) = rig.character {
+                let node = NodeId(character.setup.character.node);
+                self.rig_of_character.remove(&node);
+                self.events.retain(|event| event.node != node);
+            }
+        }
     }
 
     /// The rig of the character at a node.
     pub(crate) fn rig(&self, character: NodeId) -> Option<&RigInstance> {
-        Some(&self.rigs[*self.rig_of_character.get(&character)?])
+        self.rigs.get(self.rig_of_character.get(&character)?)
     }
 
     pub(crate) fn rig_mut(&mut self, character: NodeId) -> Option<&mut RigInstance> {
-        Some(&mut self.rigs[*self.rig_of_character.get(&character)?])
+        self.rigs.get_mut(self.rig_of_character.get(&character)?)
     }
 
     pub(crate) fn character(&self, node: NodeId) -> Option<&CharacterInstance> {

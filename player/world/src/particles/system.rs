@@ -22,6 +22,8 @@ const NO_TERRAIN_HEIGHT: f32 = -1e9;
 pub struct ParticleSystem {
     /// The emitter's node.
     pub node: NodeId,
+    /// Tells the system from one that a despawned instance had at the same node.
+    pub serial: u64,
     /// The emitter, with its capacity reduced to what it can fill.
     pub emitter: Emitter,
     /// The node's first position. Particles are relative to it, so they are precise anywhere.
@@ -79,6 +81,7 @@ impl ParticleSystem {
         };
         Self {
             node,
+            serial: 0,
             origin,
             particles: vec![Particle::default(); cpu_slots as usize],
             steps: VecDeque::new(),
@@ -90,6 +93,11 @@ impl ParticleSystem {
             clock_offset: 0.0,
             emitter,
         }
+    }
+
+    /// Makes a new emitter start at the world's `time`.
+    pub(crate) fn start_at(&mut self, time: f64) {
+        self.clock_offset = -time;
     }
 
     /// The most lights that the emitter has at once.

@@ -1,10 +1,6 @@
 //! Updates every rig, writes its pose into the scene's nodes, and poses the meshes that deform.
 
-use std::sync::Arc;
-
-use cookhouse_formats::FileError;
-use cookhouse_formats::animation::{BoneTransform, Deformable, Rig, SkeletonPose};
-use cookhouse_formats::pack::Pack;
+use cookhouse_formats::animation::{BoneTransform, Rig, SkeletonPose};
 use cookhouse_settings::{AnimationSettings, PlayerSettings};
 
 use super::World;
@@ -12,7 +8,7 @@ use crate::animation::character::CharacterContext;
 use crate::animation::ground::{GroundProbe, GroundQuery};
 use crate::animation::posed::MeshPose;
 use crate::animation::preview::preview_pose;
-use crate::animation::rigs::{Animation, AnimationEvent, CharacterInstance, RigInstance};
+use crate::animation::rigs::{AnimationEvent, CharacterInstance, RigInstance};
 use crate::animation::springs::SpringForces;
 use crate::node::NodeId;
 
@@ -43,16 +39,9 @@ pub(super) struct RootMove {
 }
 
 impl World {
-    /// Reads the clips and the deforming meshes from the scene's pack. Without this call, every
-    /// model keeps its rest pose.
-    pub fn with_animation(mut self, pack: &Pack) -> Result<Self, FileError> {
-        self.animation = Animation::load(pack, &self.scene, &self.to_world)?;
-        Ok(self)
-    }
-
-    /// The pack's meshes that are skinned or morphed.
-    pub fn deformables(&self) -> &Arc<[Deformable]> {
-        &self.animation.meshes
+    /// Whether any model has a skeleton.
+    pub fn has_rigs(&self) -> bool {
+        !self.animation.rigs.is_empty()
     }
 
     /// The name that a rig's model is placed under.
@@ -68,7 +57,7 @@ impl World {
         let rigs_with_clips = self
             .animation
             .rigs
-            .iter()
+            .values()
             .filter(|rig| !rig.clip_set.clips.is_empty());
         rigs_with_clips.map(|rig| {
             let names = rig.clip_set.names();
@@ -105,7 +94,7 @@ impl World {
         };
         // The rigs are moved out for the loop, so that each can borrow the rest of the world.
         let mut rigs = std::mem::take(&mut self.animation.rigs);
-        for rig in &mut rigs {
+        for rig in rigs.values_mut() {
             self.animate_rig(rig, &mut update);
         }
         self.animation.rigs = rigs;
@@ -230,10 +219,12 @@ impl World {
             .map(|(&instance, pose)| (instance, pose))
     }
 
-    /// Recomputes an instance's pose from its rig's nodes, if its mesh deforms.
-    pub(super) fn update_mesh_pose(&mut self, instance: usize) {
-        if let Some(pose) = self.compute_mesh_pose(self.mesh_nodes[instance]) {
-            self.animation.mesh_poses.insert(instance as u32, pose);
+    /// Recomputes the pose of a node's mesh from its rig's nodes, if it has a mesh that deforms.
+    pub(super) fn update_mesh_pose(&mut self, node: NodeId) {
+        if let Some(instance) = self.instance_at(node)
+            && let Some(pose) = self.compute_mesh_pose(node)
+        {
+            self.animation.mesh_poses.insert(instance, pose);
             self.mark_moved(instance);
             self.cached_bounds.take();
         }
@@ -241,17 +232,18 @@ impl World {
 
     fn compute_mesh_pose(&self, node: NodeId) -> Option<MeshPose> {
         let deform = self.node(node).mesh.as_ref()?.deform.as_ref()?;
-        let deformation = &self.animation.meshes.get(deform.mesh as usize)?.deformation;
+        let deformation = &self.assets.deformables.get(deform.mesh as usize)?.deformation;
+        let (scene, first_node) = self.linked_scene_of(node);
         let joints_to_world = if let Some(skin) = deform.skin
-            && let Some(rig) = Rig::containing(&self.scene.rigs, node.0)
+            && let Some(rig) = Rig::containing(&scene.rigs, node.0 - first_node)
             && !deformation.influences.is_empty()
         {
-            let bones_to_world = &self.to_world[rig.nodes.start as usize..];
-            self.scene.skins[skin as usize].matrices(bones_to_world)
+            let bones_to_world = &self.to_world[(first_node + rig.nodes.start) as usize..];
+            scene.skins[skin as usize].matrices(bones_to_world)
         } else {
             vec![self.to_world(node)]
         };
-        let boxes = &self.animation.joint_boxes[deform.mesh as usize];
+        let boxes = &self.assets.joint_boxes[deform.mesh as usize];
         MeshPose::new(
             deform.mesh,
             boxes,

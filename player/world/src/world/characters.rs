@@ -6,6 +6,7 @@ use glam::{DAffine3, DVec3};
 use super::World;
 use crate::animation::rigs::{AnimationEvent, CharacterInstance};
 use crate::node::NodeId;
+use crate::spawned::ScenePart;
 
 /// The most triggers that can wait for a character's next update. Further ones are dropped.
 const MAX_PENDING_TRIGGERS: usize = 256;
@@ -32,6 +33,12 @@ impl World {
     /// The nodes of the models that an animator moves.
     pub fn characters(&self) -> impl Iterator<Item = NodeId> {
         self.animation.rig_of_character.keys().copied()
+    }
+
+    /// The [`Self::characters`] in a part of the world.
+    pub fn characters_in(&self, part: &ScenePart) -> impl Iterator<Item = NodeId> {
+        let in_part = self.animation.rig_of_character.range(part.node_ids());
+        in_part.map(|(&node, _)| node)
     }
 
     /// The node of a character's bone, found by its name or its role.
@@ -121,14 +128,10 @@ impl World {
             .is_some_and(|instance| instance.state.machine.is_ragdoll(&instance.setup.graph))
     }
 
-    /// The number of characters whose animator has a ragdoll state.
-    pub fn ragdoll_count(&self) -> usize {
-        let characters = self
-            .animation
-            .rigs
-            .iter()
-            .filter_map(|rig| rig.character.as_ref());
-        characters
+    /// The number of characters in a part of the world whose animator has a ragdoll state.
+    pub fn ragdoll_count(&self, part: &ScenePart) -> usize {
+        self.characters_in(part)
+            .filter_map(|node| self.animation.character(node))
             .filter(|character| character.setup.graph.has_ragdoll_state())
             .count()
     }

@@ -12,7 +12,8 @@ use crate::name_index::NameIndex;
 use crate::node::NodeId;
 
 impl World {
-    /// Every node. A parent comes before its children.
+    /// Every node. A parent comes before its children. The nodes that a despawned instance has left
+    /// vacant are hidden, and have neither a name nor a component.
     pub fn nodes(&self) -> impl Iterator<Item = (NodeId, &Node)> {
         (0..).map(NodeId).zip(&self.scene.nodes)
     }
@@ -23,25 +24,44 @@ impl World {
     }
 
     /// The first node whose name is exactly `path`. Failing that, `path` is followed down the
-    /// hierarchy as a list of names, such as `hall/table/Top`.
+    /// hierarchy as a list of names, such as `hall/table/Top`. The nodes of a spawned instance are
+    /// found through the instance's name, as in `torch.7/flame`.
     pub fn find(&self, path: &str) -> Option<NodeId> {
-        let named = |name: &str| self.name_index().named(&self.scene.nodes, name).map(NodeId);
-        named(path).or_else(|| {
-            path.rmatch_indices('/')
-                .find_map(|(slash, _)| self.find_below(named(&path[..slash])?, &path[slash + 1..]))
-        })
+        if let Some(found) = self.name_index().find(self.main_nodes(), path) {
+            return Some(NodeId(found));
+        }
+        let Some((name, inner_path)) = path.split_once('/') else {
+            return Some(self.spawned_named(path)?.root());
+        };
+        let spawned = self.spawned_named(name)?;
+        let nodes = &spawned.pack().manifest().scene.nodes;
+        let index = spawned.prefab.name_index();
+        let found = index.find(nodes, inner_path);
+        let found = found.or_else(|| index.below(nodes, 0, inner_path))?;
+        Some(NodeId(spawned.root().0 + found))
     }
 
     /// Follows a path down from a node. Each of its names may match any descendant of the node
     /// before it, and not only a child.
     pub fn find_below(&self, ancestor: NodeId, path: &str) -> Option<NodeId> {
-        let found = self.name_index().below(&self.scene.nodes, ancestor.0, path);
-        found.map(NodeId)
+        let Some(spawned) = self.spawned_containing(ancestor) else {
+            let nodes = self.main_nodes();
+            nodes.get(ancestor.0 as usize)?;
+            return self.name_index().below(nodes, ancestor.0, path).map(NodeId);
+        };
+        let first = spawned.root().0;
+        let nodes = &spawned.pack().manifest().scene.nodes;
+        let found = spawned.prefab.name_index().below(nodes, ancestor.0 - first, path)?;
+        Some(NodeId(first + found))
+    }
+
+    fn main_nodes(&self) -> &[Node] {
+        &self.scene.nodes[..self.main_node_count as usize]
     }
 
     fn name_index(&self) -> &NameIndex {
         self.name_index
-            .get_or_init(|| NameIndex::new(&self.scene.nodes))
+            .get_or_init(|| NameIndex::new(self.main_nodes()))
     }
 
     /// A node's name, transform and components.
@@ -68,12 +88,8 @@ impl World {
 
     /// A node's children, in the order of the scene's list.
     pub fn children_of(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
-        let first = self
-            .children
-            .partition_point(|&(parent, _)| parent < node.0);
-        self.children[first..]
-            .iter()
-            .take_while(move |&&(parent, _)| parent == node.0)
+        self.children
+            .range((node.0, 0)..=(node.0, u32::MAX))
             .map(|&(_, child)| NodeId(child))
     }
 
@@ -107,7 +123,9 @@ impl World {
             .ends
             .retain(|&(interpolated, _)| interpolated != node);
         self.node_mut(node).transform = transform;
-        let rig_nodes = Rig::containing(&self.scene.rigs, node.0).map(|rig| rig.nodes.clone());
+        let (scene, first) = self.linked_scene_of(node);
+        let rig = Rig::containing(&scene.rigs, node.0 - first);
+        let rig_nodes = rig.map(|rig| first + rig.nodes.start..first + rig.nodes.end);
         self.propagate(vec![node], rig_nodes);
     }
 
@@ -131,10 +149,8 @@ impl World {
 
     /// Gives the meshes at and below a node an outline, or takes it away.
     pub fn set_outlined(&mut self, node: NodeId, outlined: bool) {
-        for mesh_node in self.mesh_nodes.clone() {
-            if self.is_in_subtree(mesh_node, node)
-                && let Some(mesh_use) = &mut self.node_mut(mesh_node).mesh
-            {
+        for descendant in self.subtree(node) {
+            if let Some(mesh_use) = &mut self.node_mut(descendant).mesh {
                 mesh_use.marks.outlined = outlined;
             }
         }
@@ -146,21 +162,18 @@ impl World {
     /// alters a rig's pose, `reposed_rig` is the range of that rig's nodes.
     pub(super) fn propagate(&mut self, roots: Vec<NodeId>, reposed_rig: Option<Range<u32>>) {
         self.revision += 1;
-        let reposed_instances = match reposed_rig {
-            Some(nodes) => {
-                self.first_instance_from(nodes.start)..self.first_instance_from(nodes.end)
-            }
-            None => 0..0,
-        };
-        let mut other_moved_instances = Vec::new();
+        let reposed_nodes = reposed_rig.unwrap_or_default();
+        let mut other_posed_nodes = Vec::new();
         let mut pending = roots;
         while let Some(node) = pending.pop() {
             self.update_from_parent(node);
-            if let Ok(instance) = self.mesh_nodes.binary_search(&node) {
+            if let Some(instance) = self.instance_at(node) {
                 self.mark_moved(instance);
                 self.cached_bounds.take();
-                if !reposed_instances.contains(&instance) {
-                    other_moved_instances.push(instance);
+                // A mesh that has moved without its rig's pose changing needs a new `MeshPose` only
+                // if it already has one.
+                if !reposed_nodes.contains(&node.0) && self.mesh_pose(instance).is_some() {
+                    other_posed_nodes.push(node);
                 }
             }
             if let Some(body) = self.node(node).body
@@ -171,15 +184,8 @@ impl World {
             pending.extend(self.children_of(node));
         }
 
-        for instance in reposed_instances {
-            self.update_mesh_pose(instance);
-        }
-        // A mesh that has moved without its rig's pose changing needs a new `MeshPose` only if it
-        // already has one.
-        for instance in other_moved_instances {
-            if self.mesh_pose(instance as u32).is_some() {
-                self.update_mesh_pose(instance);
-            }
+        for node in reposed_nodes.map(NodeId).chain(other_posed_nodes) {
+            self.update_mesh_pose(node);
         }
     }
 
@@ -193,24 +199,18 @@ impl World {
         let is_hidden = parent_is_hidden || self.hidden_roots.contains(&node);
         let was_hidden = std::mem::replace(&mut self.hidden[index], is_hidden);
         if was_hidden != is_hidden
-            && let Ok(system) = self
-                .particles
-                .binary_search_by_key(&node, |system| system.node)
+            && let Some(&system) = self.particles_of_node.get(&node)
         {
             self.particles[system].restart_at(self.time);
         }
     }
 
-    /// The first instance whose node has at least this index.
-    fn first_instance_from(&self, node_index: u32) -> usize {
-        self.mesh_nodes.partition_point(|node| node.0 < node_index)
-    }
-
     /// Records that an instance has moved in the current revision.
-    pub(super) fn mark_moved(&mut self, instance: usize) {
-        let previous_revision = std::mem::replace(&mut self.moved_at[instance], self.revision);
-        self.moves.remove(&(previous_revision, instance as u32));
-        self.moves.insert((self.revision, instance as u32));
+    pub(super) fn mark_moved(&mut self, instance: u32) {
+        let moved_at = &mut self.moved_at[instance as usize];
+        let previous_revision = std::mem::replace(moved_at, self.revision);
+        self.moves.remove(&(previous_revision, instance));
+        self.moves.insert((self.revision, instance));
     }
 
     /// The indices of the [`Self::instances`] that have moved after `revision`, each once.

@@ -1,25 +1,36 @@
 //! A scene being played. Each child module adds the methods of [`World`] for one subject.
 
 pub(crate) mod animate;
+pub(crate) mod cells;
 pub(crate) mod characters;
+mod components;
 mod contents;
 mod fixed_steps;
 mod hierarchy;
+mod prefabs;
 pub(crate) mod saving;
 mod skeleton_lines;
+pub(crate) mod spawning;
 mod terrain;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use cookhouse_formats::FileError;
 use cookhouse_formats::ocean::Seabed;
-use cookhouse_formats::pack::Scene;
-use cookhouse_formats::scene::{Node, world_transforms};
+use cookhouse_formats::pack::{Cells, Pack, Scene};
+use cookhouse_formats::scene::world_transforms;
 use cookhouse_formats::terrain::TerrainSurface;
 use cookhouse_settings::{OceanSurface, PlayerSettings};
 use glam::{DAffine3, DVec2, Vec3};
 
-use crate::animation::rigs::Animation;
+use self::components::ComponentNodes;
+use self::contents::NO_INSTANCE;
+use self::prefabs::Prefabs;
+use self::spawning::Spawns;
+use crate::animation::rigs::{Animation, RigTemplate};
+use crate::assets::{Assets, PackAssets};
 use crate::bounds::Bounds;
 use crate::interpolation::StepInterpolation;
 use crate::name_index::NameIndex;
@@ -32,7 +43,10 @@ use crate::sea::{Sea, SeaConditions, Waves};
 
 /// A scene being played: a hierarchy of nodes, some of which are meshes, lights or cameras.
 ///
-/// An *instance* is one mesh to draw. The nodes with a mesh come first, then the slots for props. A
+/// The *main scene* is what the world was made from. Its nodes come first, and those of the prefabs
+/// that have been spawned follow.
+///
+/// An *instance*, unless it is called a spawned one, is one mesh to draw. See [`Self::instances`]. A
 /// prop is a model that is scattered over the terrain.
 pub struct World {
     /// Lines that the renderer draws over the picture, such as the edges of colliders.
@@ -43,25 +57,26 @@ pub struct World {
     pub climate: Climate,
 
     scene: Scene,
+    main_node_count: u32,
+    assets: Assets,
+    prefabs: Prefabs,
+    spawns: Spawns,
     /// Each node's transform to world space.
     to_world: Vec<DAffine3>,
-    /// Every (parent, child) pair of node indices, sorted.
-    children: Vec<(u32, u32)>,
-    /// This is built by the first search for a name.
+    /// Every (parent, child) pair of node indices.
+    children: BTreeSet<(u32, u32)>,
+    /// The index of the main scene's names. It is built by the first search for a name.
     name_index: OnceLock<NameIndex>,
     /// The nodes that [`Self::set_hidden`] has hidden.
     hidden_roots: BTreeSet<NodeId>,
     /// For each node, whether it is at or below one of `hidden_roots`.
     hidden: Vec<bool>,
 
-    // The nodes that have each kind of component, in ascending order.
+    components: ComponentNodes,
+    /// The main scene's nodes that have a mesh, in ascending order.
     mesh_nodes: Vec<NodeId>,
-    light_nodes: Vec<NodeId>,
-    camera_nodes: Vec<NodeId>,
-    occluder_nodes: Vec<NodeId>,
-    interior_nodes: Vec<NodeId>,
-    path_nodes: Vec<NodeId>,
-    fog_nodes: Vec<NodeId>,
+    /// For each node, the index of its instance or [`NO_INSTANCE`].
+    instance_of_node: Vec<u32>,
 
     terrain_surface: Option<Arc<TerrainSurface>>,
     /// The X and Z around which the bounds include the terrain.
@@ -70,6 +85,8 @@ pub struct World {
     sea_bed: Option<Arc<Seabed>>,
     sea: Option<Sea>,
     particles: Vec<ParticleSystem>,
+    /// For each node with an emitter, its index in `particles`.
+    particles_of_node: BTreeMap<NodeId, usize>,
     animation: Animation,
 
     /// The minimum and maximum corner of each mesh, in its own space.
@@ -93,52 +110,65 @@ pub struct World {
     moved_static_bodies: BTreeSet<NodeId>,
 }
 
-fn nodes_where(scene: &Scene, predicate: fn(&Node) -> bool) -> Vec<NodeId> {
-    let mut found = Vec::new();
-    for (index, node) in (0..).zip(&scene.nodes) {
-        if predicate(node) {
-            found.push(NodeId(index));
-        }
-    }
-    found
-}
-
-fn parent_child_pairs(scene: &Scene) -> Vec<(u32, u32)> {
-    let mut pairs = Vec::new();
-    for (child, node) in (0..).zip(&scene.nodes) {
-        if let Some(parent) = node.parent {
-            pairs.push((parent, child));
-        }
-    }
-    pairs.sort_unstable();
-    pairs
-}
-
 impl World {
+    /// Makes the world of a pack, into which the prefabs of the pack's library can be spawned.
+    /// `cells` has the scenery that was left out of the pack, if it was linked by [`Cells::link`].
+    pub fn open(pack: &Pack, cells: Option<Cells>) -> Result<Self, FileError> {
+        let manifest = pack.manifest();
+        let assets = Assets::of_main(manifest, PackAssets::read(pack)?);
+        let mesh_bounds = assets.meshes.iter().map(|(mesh, _)| mesh.bounds).collect();
+        let mut world = Self::without_components(manifest.scene.clone(), mesh_bounds);
+        world.assets = assets;
+        world.prefabs = Prefabs::new(pack, cells);
+        world.add_components(0..world.main_node_count);
+        if let Some(surface) = pack.surface()? {
+            world.set_surface(surface);
+        }
+        world.sea_bed = pack.bed()?.map(Arc::new);
+        let rigs = RigTemplate::load_all(pack)?;
+        world.animation.add_rigs(&rigs, 0, &world.to_world);
+        Ok(world)
+    }
+
+    /// Makes a world without a pack, and so without animation, a terrain's surface or prefabs.
     /// `mesh_bounds` has the minimum and maximum corner of each mesh that the scene's nodes index.
     pub fn new(scene: Scene, mesh_bounds: Vec<[Vec3; 2]>) -> Self {
-        let mesh_nodes = nodes_where(&scene, |node| node.mesh.is_some());
-        let mut world = Self {
+        let mut world = Self::without_components(scene, mesh_bounds);
+        world.add_components(0..world.main_node_count);
+        world
+    }
+
+    fn without_components(scene: Scene, mesh_bounds: Vec<[Vec3; 2]>) -> Self {
+        let mut mesh_nodes = Vec::new();
+        let mut instance_of_node = vec![NO_INSTANCE; scene.nodes.len()];
+        for (index, node) in scene.nodes.iter().enumerate() {
+            if node.mesh.is_some() {
+                instance_of_node[index] = mesh_nodes.len() as u32;
+                mesh_nodes.push(NodeId(index as u32));
+            }
+        }
+        Self {
             lines: Vec::new(),
             quads: Vec::new(),
             climate: Climate::default(),
             to_world: world_transforms(&scene.nodes),
-            children: parent_child_pairs(&scene),
+            main_node_count: scene.nodes.len() as u32,
+            assets: Assets::default(),
+            prefabs: Prefabs::default(),
+            spawns: Spawns::default(),
+            children: BTreeSet::new(),
             name_index: OnceLock::new(),
             hidden_roots: BTreeSet::new(),
             hidden: vec![false; scene.nodes.len()],
-            light_nodes: nodes_where(&scene, |node| node.light.is_some()),
-            camera_nodes: nodes_where(&scene, |node| node.camera.is_some()),
-            occluder_nodes: nodes_where(&scene, |node| node.occluder.is_some()),
-            interior_nodes: nodes_where(&scene, |node| node.interior.is_some()),
-            path_nodes: nodes_where(&scene, |node| node.flight.is_some()),
-            fog_nodes: nodes_where(&scene, |node| node.fog.is_some()),
+            components: ComponentNodes::default(),
+            instance_of_node,
             terrain_surface: None,
             terrain_focus: DVec2::ZERO,
             props: Props::default(),
             sea_bed: None,
             sea: None,
             particles: Vec::new(),
+            particles_of_node: BTreeMap::new(),
             animation: Animation::default(),
             mesh_bounds,
             cached_bounds: OnceLock::new(),
@@ -152,23 +182,18 @@ impl World {
             moved_static_bodies: BTreeSet::new(),
             mesh_nodes,
             scene,
-        };
-        // An emitter may ride on a path, so the paths are applied before the emitters are placed.
-        world.update_path_nodes();
-        for (index, node) in (0..).zip(&world.scene.nodes) {
-            if let Some(emitter) = &node.emitter {
-                let origin = world.to_world[index as usize].translation;
-                world
-                    .particles
-                    .push(ParticleSystem::new(NodeId(index), emitter, origin));
-            }
         }
-        world
     }
 
-    /// The nodes, materials and environment.
+    /// The nodes, materials and environment. The nodes, the boxes and the lists of materials, images,
+    /// graphs and profiles include those of spawned prefabs. The rest is the main scene's alone.
     pub fn scene(&self) -> &Scene {
         &self.scene
+    }
+
+    /// The meshes, textures, fonts and sounds.
+    pub fn assets(&self) -> &Assets {
+        &self.assets
     }
 
     /// A counter that rises with every change, so that data derived from the world knows it is
@@ -187,6 +212,7 @@ impl World {
     pub fn advance(&mut self, seconds: f64) {
         self.time += seconds;
         self.update_path_nodes();
+        self.update_prefabs(seconds);
     }
 
     /// Moves each node that has a flight path forwards or back along it, while no time passes.
@@ -196,7 +222,12 @@ impl World {
     }
 
     fn update_path_nodes(&mut self) {
-        for node in self.path_nodes.clone() {
+        self.update_path_nodes_in(0..u32::MAX);
+    }
+
+    fn update_path_nodes_in(&mut self, nodes: Range<u32>) {
+        let path_nodes = self.components.paths.range(NodeId(nodes.start)..NodeId(nodes.end));
+        for node in path_nodes.copied().collect::<Vec<_>>() {
             if let Some(path) = &self.node(node).flight {
                 self.set_transform(node, path.at(self.time + self.path_time_offset));
             }
@@ -221,12 +252,6 @@ impl World {
     /// Every emitter, with its particles. A hidden emitter has none.
     pub fn particles(&self) -> &[ParticleSystem] {
         &self.particles
-    }
-
-    /// Sets the sea bed. Call it once, before [`Self::update_environment`].
-    pub fn with_sea_bed(mut self, bed: Seabed) -> Self {
-        self.sea_bed = Some(bed.into());
-        self
     }
 
     /// The sea as of the last [`Self::update_environment`], if there is one.

@@ -31,14 +31,8 @@ impl World {
     /// Returns a line from each bone to its parent, and a cross at each joint.
     pub fn skeleton_lines(&self) -> Vec<Line> {
         let mut lines = Vec::new();
-        for rig in &self.scene.rigs {
-            if let Some(skeleton) = rig.skeleton {
-                self.add_skeleton_lines(
-                    &self.scene.skeletons[skeleton as usize],
-                    rig.nodes.start,
-                    &mut lines,
-                );
-            }
+        for rig in self.animation.rigs.values() {
+            self.add_skeleton_lines(&rig.clip_set.skeleton, rig.first_node, &mut lines);
         }
         lines
     }

@@ -25,8 +25,8 @@ fn coarsest_tile_size(surface: &TerrainSurface) -> f64 {
 }
 
 impl World {
-    /// Gives the scene's terrain its heights. Call it once, before anything is drawn.
-    pub fn with_surface(mut self, surface: TerrainSurface) -> Self {
+    /// Gives the scene's terrain its heights. This must come before anything is spawned.
+    pub(super) fn set_surface(&mut self, surface: TerrainSurface) {
         if let Some(terrain) = &self.scene.terrain {
             self.props = Props::new(&terrain.scatters, &surface.grid);
         }
@@ -36,7 +36,6 @@ impl World {
         self.cached_bounds.take();
         self.cached_initial_bounds.take();
         self.capture_initial_bounds();
-        self
     }
 
     /// The terrain's heights, if the scene has a terrain.
@@ -135,7 +134,7 @@ impl World {
                 .fill(scatter, &terrain.scatters[scatter], cell, region, props);
         self.revision += 1;
         for slot in changed_slots {
-            self.mark_moved(self.mesh_nodes.len() + slot);
+            self.mark_moved((self.mesh_nodes.len() + slot) as u32);
         }
     }
 

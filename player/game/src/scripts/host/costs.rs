@@ -6,6 +6,10 @@ pub(super) const RAY_OPERATIONS: u64 = 20;
 pub(super) const SWEEP_OPERATIONS: u64 = 200;
 pub(super) const MOVED_NODE_OPERATIONS: u64 = 20;
 pub(super) const SAVE_OPERATIONS: u64 = 100_000;
+pub(super) const PREFAB_OPERATIONS: u64 = 50;
+
+/// The error for an unknown prefab searches the whole library for a name that is spelt like it.
+pub(super) const UNKNOWN_PREFAB_OPERATIONS: u64 = 100_000;
 
 /// Functions that walk a list cost one operation for this many of its items.
 pub(super) const JOINTS_CHECKED_PER_OPERATION: u64 = 16;

@@ -242,8 +242,8 @@ impl Host for ScriptHost {
     fn velocity(&mut self, name: &str) -> HostResult<Dynamic> {
         let node = self.node(name)?;
         let physics = &self.state.physics;
-        Ok(list(match physics.link_index(node) {
-            Some(index) => physics.body_state(index)?.velocity.as_dvec3(),
+        Ok(list(match physics.links.get(&node) {
+            Some(_) => physics.body_state(node)?.velocity.as_dvec3(),
             None => physics
                 .controllers
                 .get(&node)
@@ -274,20 +274,38 @@ impl Host for ScriptHost {
     }
 
     fn create(&mut self, prefab: &str, position: Dynamic) -> HostResult<Dynamic> {
-        let pools = &self.state.pools;
-        let prefab = self.scope.qualify(prefab, |name| pools.contains_key(name));
-        self.operations += match pools.get(&prefab) {
-            Some(spares) => spares.len() as u64 / ITEMS_SEARCHED_PER_OPERATION,
-            None => suggestion_operations(&prefab, pools.len() as u64),
+        let position = vector(&position)?;
+        let prefab = self.full_prefab_name(prefab)?;
+        let world = &mut self.world;
+        let spawned = match self.state.pools.get(&prefab) {
+            Some(spares) => {
+                self.operations += spares.len() as u64 / ITEMS_SEARCHED_PER_OPERATION;
+                self.state.spawn_spare(&prefab, position, None, world)?
+            }
+            None => Some(self.state.spawn_prefab(&prefab, position, DQuat::IDENTITY, world)?),
         };
-        let spawned = self
-            .state
-            .spawn(&prefab, vector(&position)?, &mut self.world);
-        let Some(node) = spawned? else {
+        let Some(node) = spawned else {
             return Ok(Dynamic::UNIT);
         };
         self.charge_subtree(node);
         Ok(self.name_of(node))
+    }
+
+    fn preload(&mut self, prefab: &str) -> HostResult<()> {
+        let prefab = self.full_prefab_name(prefab)?;
+        // Spares are loaded with their scene.
+        if !self.state.pools.contains_key(&prefab) {
+            self.world.load(&prefab)?;
+        }
+        Ok(())
+    }
+
+    fn unload(&mut self, prefab: &str) -> HostResult<()> {
+        let prefab = self.full_prefab_name(prefab)?;
+        if !self.state.pools.contains_key(&prefab) {
+            self.world.unpin(&prefab)?;
+        }
+        Ok(())
     }
 
     fn destroy(&mut self, name: &str) -> HostResult<()> {

@@ -9,16 +9,16 @@ use cookhouse_formats::game::Label;
 use cookhouse_formats::text::unknown_name;
 use cookhouse_script::HostResult;
 use cookhouse_settings::PlayerSettings;
-use cookhouse_world::{NodeId, World};
+use cookhouse_world::{NodeId, Spawned, World};
 use rhai::Dynamic;
 
 use self::costs::{
     ITEMS_SEARCHED_PER_OPERATION, JOINTS_CHECKED_PER_OPERATION, MAX_SUGGESTIONS,
-    MOVED_NODE_OPERATIONS, SAVE_OPERATIONS, path_operations, suggestion_operations,
+    MOVED_NODE_OPERATIONS, PREFAB_OPERATIONS, SAVE_OPERATIONS, UNKNOWN_PREFAB_OPERATIONS, path_operations, suggestion_operations,
 };
 use super::values::{list, map, vector};
 use crate::controllers::ControllerState;
-use crate::entities::{AudioEmitter, Scope};
+use crate::entities::{AudioEmitter, GameNames, Scope};
 use crate::game_state::{GameState, Request};
 
 /// The limit on the text of all labels and interface elements together, in bytes. Beyond it, a
@@ -43,7 +43,7 @@ pub(crate) struct ScriptHost {
 impl ScriptHost {
     pub(crate) fn new(state: Box<GameState>, world: Box<World>, settings: PlayerSettings) -> Self {
         Self {
-            scope: Scope::whole_game(state.names.clone()),
+            scope: Scope::whole_game(),
             state,
             world,
             settings,
@@ -52,29 +52,78 @@ impl ScriptHost {
         }
     }
 
+    pub(super) fn game_names(&self) -> GameNames<'_> {
+        GameNames {
+            names: &self.state.names,
+            world: &self.world,
+        }
+    }
+
     fn find(&mut self, name: &str) -> Option<NodeId> {
         self.operations += path_operations(name, self.world.scene().nodes.len());
-        self.scope.find(name, &self.world)
+        self.scope.find(name, self.game_names())
     }
 
     fn node(&mut self, name: &str) -> HostResult<NodeId> {
         self.find(name).ok_or_else(|| {
-            let suggestions: Vec<&str> = self.scope.names().take(MAX_SUGGESTIONS).collect();
-            self.operations += suggestion_operations(name, suggestions.len() as u64);
-            unknown_name("entity", name, suggestions).into()
+            let names = self.scope.names(self.game_names());
+            let suggestions: Vec<&str> = names.take(MAX_SUGGESTIONS).collect();
+            let operations = suggestion_operations(name, suggestions.len() as u64);
+            let error = unknown_name("entity", name, suggestions);
+            self.operations += operations;
+            error.into()
         })
     }
 
     /// The name by which the running script knows a node.
     fn name_of(&self, node: NodeId) -> Dynamic {
-        self.scope.name_of(node, &self.world).into()
+        self.scope.name_of(node, self.game_names()).into()
+    }
+
+    /// If a name of the whole game lies in the running script's spawned instance, returns the instance
+    /// and the rest of the name.
+    fn within_instance<'n>(&self, full_name: &'n str) -> Option<(&Spawned, &'n str)> {
+        let spawned = self.scope.spawned.as_deref()?;
+        Some((spawned, full_name.strip_prefix(spawned.scope())?))
     }
 
     fn full_sound_name(&self, name: &str) -> String {
-        let sounds = &self.state.sound_names;
-        self.scope.qualify(name, |full_name| {
-            sounds.iter().any(|known| known == full_name)
-        })
+        // The instances of a prefab share its sounds.
+        let shared_name = |full_name: &str| match self.within_instance(full_name) {
+            Some((spawned, rest)) => format!("{}{rest}", spawned.asset_prefix()),
+            None => full_name.to_owned(),
+        };
+        let sounds = &self.world.assets().sounds;
+        let is_known = |full_name: &str| sounds.contains_key(&shared_name(full_name));
+        shared_name(&self.scope.qualify(name, is_known))
+    }
+
+    /// Returns the name of a pool of spares, or else the library's name for a prefab.
+    fn full_prefab_name(&mut self, name: &str) -> HostResult<String> {
+        let pools = &self.state.pools;
+        let entry_of_instance = |full_name: &str| {
+            let (spawned, rest) = self.within_instance(full_name)?;
+            let entries = &spawned.pack().manifest().prefabs;
+            let entry = entries.iter().find(|entry| entry.name == rest)?;
+            Some(entry.source.clone())
+        };
+        let full_name = self.scope.qualify(name, |full_name| {
+            pools.contains_key(full_name)
+                || self.world.is_prefab_entry(full_name)
+                || entry_of_instance(full_name).is_some()
+        });
+        if pools.contains_key(&full_name) {
+            return Ok(full_name);
+        }
+        if let Some(source) = entry_of_instance(&full_name) {
+            return Ok(source);
+        }
+        let resolved = self.state.resolve_prefab(&full_name, &self.world);
+        self.operations += match resolved {
+            Ok(_) => PREFAB_OPERATIONS,
+            Err(_) => UNKNOWN_PREFAB_OPERATIONS,
+        };
+        Ok(resolved?)
     }
 
     fn full_constraint_name(&mut self, name: &str) -> String {

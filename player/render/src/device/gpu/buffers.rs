@@ -10,6 +10,9 @@ use crate::error::RenderError;
 /// run.
 const MAX_WRITE_GAP_BYTES: usize = 4096;
 
+/// A buffer of at most this many rows is not worth shrinking.
+const MIN_SHRUNK_ROWS: usize = 256;
+
 /// Converts a setting in MiB to bytes.
 pub(crate) fn mebibytes(setting: f32) -> u64 {
     (f64::from(setting) * 1_048_576.0) as u64
@@ -55,6 +58,36 @@ impl Gpu {
         // An empty buffer cannot be bound.
         let bytes = count.max(1) as u64 * row_bytes;
         Ok(self.buffer(label, bytes, usage | BufferUsages::STORAGE))
+    }
+
+    /// Replaces a storage buffer if it is too small for `count` rows, or over four times too large.
+    /// Returns whether it has, in which case the new one is zeroed and has room to grow.
+    pub(crate) fn fit<T>(
+        &self,
+        buffer: &mut wgpu::Buffer,
+        label: &str,
+        count: usize,
+    ) -> Result<bool, RenderError> {
+        let capacity = buffer.size() as usize / size_of::<T>();
+        if (count..=MIN_SHRUNK_ROWS.max(4 * count)).contains(&capacity) {
+            return Ok(false);
+        }
+        *buffer = self
+            .array::<T>(label, count + count / 4)
+            .or_else(|_| self.array::<T>(label, count))?;
+        Ok(true)
+    }
+
+    /// Writes `rows` at the start of a storage buffer, after making it [fit](Self::fit) them.
+    pub(crate) fn refill<T: Pod>(
+        &self,
+        buffer: &mut wgpu::Buffer,
+        label: &str,
+        rows: &[T],
+    ) -> Result<(), RenderError> {
+        self.fit::<T>(buffer, label, rows.len())?;
+        self.write(buffer, 0, rows);
+        Ok(())
     }
 
     /// Creates a storage buffer that holds `rows`.

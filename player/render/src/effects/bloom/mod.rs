@@ -1,8 +1,6 @@
 //! Bloom, which spreads the light of bright pixels through a pyramid of blurs. See `bloom.wgsl`.
 
-use cookhouse_formats::pack::Pack;
 use cookhouse_settings::BloomSettings;
-use cookhouse_world::World;
 use glam::Vec2;
 
 use crate::device::fullscreen::FullscreenPass;
@@ -38,8 +36,8 @@ struct Bloom;
 inventory::submit! { Registration::new::<Bloom>(50) }
 
 impl Effect for Bloom {
-    fn new(_gpu: &Gpu, _pack: &Pack, _world: &World) -> Result<Option<Self>, RenderError> {
-        Ok(Some(Self))
+    fn new(_gpu: &Gpu) -> Result<Self, RenderError> {
+        Ok(Self)
     }
 
     fn add_glare<'a>(

@@ -1,9 +1,7 @@
 //! Decals, which project images onto the surfaces inside their boxes. They have no pass, as the
 //! shaders that evaluate materials look them up in the froxel grid. See `decals/project.wgsl`.
 
-use cookhouse_formats::pack::Pack;
 use cookhouse_shaders::{Switch, shared};
-use cookhouse_world::World;
 use glam::{Vec2, Vec3, Vec4};
 
 use crate::device::gpu::Gpu;
@@ -34,29 +32,30 @@ shared_struct! {
 struct Decals {
     /// Holds a `DecalTable`, which is a header and then a row for each decal in view.
     table: wgpu::Buffer,
-    /// The number of decals in the scene.
-    count: usize,
+    /// Whether the scene has any decals, in view or not.
+    has_decals: bool,
 }
 
 inventory::submit! { Registration::new::<Decals>(20) }
 
 impl Effect for Decals {
-    fn new(gpu: &Gpu, _pack: &Pack, world: &World) -> Result<Option<Self>, RenderError> {
-        let count = world.scene().boxes.decals.len();
-        if count == 0 {
-            return Ok(None);
-        }
-        // The extra row makes room for the header.
-        let table = gpu.array::<Decal>("decals", count + 1)?;
-        Ok(Some(Self { table, count }))
+    fn new(gpu: &Gpu) -> Result<Self, RenderError> {
+        Ok(Self {
+            table: gpu.array::<Decal>("decals", 0)?,
+            has_decals: false,
+        })
     }
 
-    fn max_froxel_entries(&self) -> usize {
-        self.count
-    }
-
-    fn cull(&mut self, context: &EffectContext, entries: &mut FroxelEntries) {
+    fn cull(
+        &mut self,
+        context: &EffectContext,
+        entries: &mut FroxelEntries,
+    ) -> Result<(), RenderError> {
         let world = context.conditions.world;
+        self.has_decals = !world.scene().boxes.decals.is_empty();
+        if !self.has_decals {
+            return Ok(());
+        }
         let mut rows = Vec::new();
         let mut spheres = Vec::new();
         for decal in &world.scene().boxes.decals {
@@ -83,6 +82,8 @@ impl Effect for Decals {
             });
             spheres.push(sphere);
         }
+        // One extra row makes room for the header, and a second keeps the array from being empty.
+        context.gpu.fit::<Decal>(&mut self.table, "decals", rows.len() + 2)?;
         // The header is the range of 32-bit words in each froxel's bit mask that belong to decals.
         let words = entries.add_effect(spheres);
         context.gpu.write(&self.table, 0, &[words.start, words.end]);
@@ -90,6 +91,7 @@ impl Effect for Decals {
             .gpu
             .queue()
             .write_buffer(&self.table, HEADER_BYTES, bytemuck::cast_slice(&rows));
+        Ok(())
     }
 
     fn add_passes<'a>(
@@ -98,9 +100,12 @@ impl Effect for Decals {
         shading: &mut ShadingInputs<'a>,
         materials: &'a Materials,
     ) {
+        if !self.has_decals {
+            return;
+        }
         shading.enable_with_extra_texture(Switch::Decals);
         shading.bind_buffer(shared::Buffer::Decals, &self.table);
-        if let Some(images) = &materials.image_array {
+        if let Some(images) = &materials.images.view {
             shading.bind_view(shared::Texture::DecalImages, images);
         }
     }

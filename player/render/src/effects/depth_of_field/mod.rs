@@ -1,9 +1,7 @@
 //! Depth of field.
 
-use cookhouse_formats::pack::Pack;
 use cookhouse_formats::scene::Projection;
 use cookhouse_shaders::{Key, lens_tiles};
-use cookhouse_world::World;
 use glam::{UVec2, Vec2};
 
 use crate::device::fullscreen::FullscreenPass;
@@ -71,8 +69,8 @@ struct DepthOfField;
 inventory::submit! { Registration::new::<DepthOfField>(30) }
 
 impl Effect for DepthOfField {
-    fn new(_gpu: &Gpu, _pack: &Pack, _world: &World) -> Result<Option<Self>, RenderError> {
-        Ok(Some(Self))
+    fn new(_gpu: &Gpu) -> Result<Self, RenderError> {
+        Ok(Self)
     }
 
     /// Returns `radiance` as a thin lens shows it. An orthographic camera has no depth of field.

@@ -1,8 +1,6 @@
 //! Lens flare: "ghosts", which are scaled and blurred copies of the highlights, and a halo. See
 //! `flare.wgsl`.
 
-use cookhouse_formats::pack::Pack;
-use cookhouse_world::World;
 
 use crate::device::fullscreen::FullscreenPass;
 use crate::device::gpu::{Gpu, RADIANCE_FORMAT, TargetShape};
@@ -32,8 +30,8 @@ struct Flare;
 inventory::submit! { Registration::new::<Flare>(60) }
 
 impl Effect for Flare {
-    fn new(_gpu: &Gpu, _pack: &Pack, _world: &World) -> Result<Option<Self>, RenderError> {
-        Ok(Some(Self))
+    fn new(_gpu: &Gpu) -> Result<Self, RenderError> {
+        Ok(Self)
     }
 
     fn add_glare<'a>(

@@ -1,8 +1,7 @@
 //! Motion blur.
 
-use cookhouse_formats::pack::Pack;
 use cookhouse_shaders::lens_tiles;
-use cookhouse_world::{Viewpoint, World};
+use cookhouse_world::Viewpoint;
 
 use crate::device::fullscreen::FullscreenPass;
 use crate::device::gpu::{Gpu, RADIANCE_FORMAT, TargetShape};
@@ -68,8 +67,8 @@ impl MotionBlur {
 inventory::submit! { Registration::new::<MotionBlur>(40) }
 
 impl Effect for MotionBlur {
-    fn new(_gpu: &Gpu, _pack: &Pack, _world: &World) -> Result<Option<Self>, RenderError> {
-        Ok(Some(Self::default()))
+    fn new(_gpu: &Gpu) -> Result<Self, RenderError> {
+        Ok(Self::default())
     }
 
     fn update(&mut self, context: &EffectContext, _lighting: &Lighting) -> Result<(), RenderError> {

@@ -5,7 +5,6 @@ mod schedule;
 mod shaders;
 mod terrain_proxy;
 
-use cookhouse_formats::pack::Pack;
 use cookhouse_formats::scene::{self, Boxes};
 use cookhouse_shaders::{Switch, shared};
 use cookhouse_world::{Bounds, World};
@@ -150,7 +149,9 @@ fn lights_reaching(
     lights
 }
 
+/// The probes of one list of volumes.
 struct ProbeVolumes {
+    sources: Vec<scene::ProbeVolume>,
     is_enabled: bool,
     ray_scene: RayScene,
     schedule: Schedule,
@@ -209,36 +210,26 @@ impl ProbeVolumes {
             );
         }
     }
-}
 
-inventory::submit! { Registration::new::<ProbeVolumes>(10) }
-
-impl Effect for ProbeVolumes {
-    fn new(gpu: &Gpu, pack: &Pack, world: &World) -> Result<Option<Self>, RenderError> {
-        let count: u64 = world
-            .scene()
-            .boxes
-            .volumes
-            .iter()
-            .map(scene::ProbeVolume::probe_count)
-            .sum();
-        if count == 0 {
-            return Ok(None);
-        }
+    fn new(gpu: &Gpu, world: &World) -> Result<Self, RenderError> {
+        let sources = world.scene().boxes.volumes.clone();
+        let count: u64 = sources.iter().map(scene::ProbeVolume::probe_count).sum();
         let regions: Vec<_> = ActiveVolume::all(world)
             .iter()
             .map(ActiveVolume::region)
             .collect();
-        Ok(Some(Self {
+        let anchor = regions.first().map_or(DVec3::ZERO, Bounds::center);
+        Ok(Self {
+            sources,
             is_enabled: false,
-            ray_scene: RayScene::new(gpu, pack, world, &regions)?,
+            ray_scene: RayScene::new(gpu, world, &regions, anchor)?,
             schedule: Schedule::default(),
             volumes: gpu.uniform("volumes", &Volumes::default()),
             probes: gpu.array::<Probe>("probes", count as usize)?,
             rays: gpu.array::<ProbeRay>("rays", MAX_RAYS_PER_DISPATCH as usize)?,
             lights: gpu.array::<Light>("lights", MAX_LIGHTS)?,
             rooms: gpu.array::<Room>("interiors", MAX_LIGHTS)?,
-        }))
+        })
     }
 
     fn update(&mut self, context: &EffectContext, lighting: &Lighting) -> Result<(), RenderError> {
@@ -300,12 +291,7 @@ impl Effect for ProbeVolumes {
         Ok(())
     }
 
-    fn add_passes<'a>(
-        &'a self,
-        graph: &mut FrameGraph<'a>,
-        shading: &mut ShadingInputs<'a>,
-        _materials: &'a Materials,
-    ) {
+    fn add_passes<'a>(&'a self, graph: &mut FrameGraph<'a>, shading: &mut ShadingInputs<'a>) {
         if !self.is_enabled {
             return;
         }
@@ -330,6 +316,41 @@ impl Effect for ProbeVolumes {
             .writes(rays)
             .modifies(probes)
             .record(move |context, encoder| self.record_batches(context, encoder, &shading));
+    }
+}
+
+/// It holds nothing while the scene has no volume, and starts again when one is spawned or despawned.
+struct ProbeVolumeEffect(Option<ProbeVolumes>);
+
+inventory::submit! { Registration::new::<ProbeVolumeEffect>(10) }
+
+impl Effect for ProbeVolumeEffect {
+    fn new(_gpu: &Gpu) -> Result<Self, RenderError> {
+        Ok(Self(None))
+    }
+
+    fn update(&mut self, context: &EffectContext, lighting: &Lighting) -> Result<(), RenderError> {
+        let world = context.conditions.world;
+        let sources = &world.scene().boxes.volumes;
+        self.0.take_if(|volumes| volumes.sources != *sources);
+        if self.0.is_none() && !sources.is_empty() {
+            self.0 = Some(ProbeVolumes::new(context.gpu, world)?);
+        }
+        match &mut self.0 {
+            Some(volumes) => volumes.update(context, lighting),
+            None => Ok(()),
+        }
+    }
+
+    fn add_passes<'a>(
+        &'a self,
+        graph: &mut FrameGraph<'a>,
+        shading: &mut ShadingInputs<'a>,
+        _materials: &'a Materials,
+    ) {
+        if let Some(volumes) = &self.0 {
+            volumes.add_passes(graph, shading);
+        }
     }
 }
 

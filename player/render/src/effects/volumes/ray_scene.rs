@@ -6,9 +6,8 @@
 
 use std::collections::BTreeMap;
 
-use cookhouse_formats::FormatError;
-use cookhouse_formats::pack::Pack;
-use cookhouse_formats::proxy::BvhNode;
+use cookhouse_formats::ContentHash;
+use cookhouse_formats::proxy::{BvhNode, Proxy};
 use cookhouse_formats::scene::{AlphaMode, Material};
 use cookhouse_world::{Bounds, World};
 use glam::{DAffine3, DVec3, Vec3, Vec4};
@@ -78,6 +77,9 @@ impl ProxyMaterial {
 pub(super) struct RayScene {
     /// The origin of the space that rays are traced in.
     pub(super) anchor: DVec3,
+    /// The meshes that `proxies` are of, and the revision of the world's assets when that was checked.
+    mesh_hashes: Vec<ContentHash>,
+    assets_revision: u64,
     /// The number of nodes in the tree of instances.
     pub(super) top_node_count: u32,
     /// For each mesh, an instance of its proxy at the origin, and its bounding box if it has any
@@ -103,23 +105,22 @@ struct InstanceTables {
 impl RayScene {
     pub(super) fn new(
         gpu: &Gpu,
-        pack: &Pack,
         world: &World,
         regions: &[Bounds],
+        anchor: DVec3,
     ) -> Result<Self, RenderError> {
-        let anchor = regions.first().map_or(DVec3::ZERO, Bounds::center);
-        let mut sources = pack.proxies()?;
-        let max_submesh_indices: Vec<Option<usize>> = sources
-            .iter()
-            .map(|proxy| proxy.facets.iter().map(|facet| facet.part as usize).max())
-            .collect();
-        for (mesh_use, _) in world.instances() {
-            if max_submesh_indices[mesh_use.mesh as usize]
-                .is_some_and(|part| part >= mesh_use.materials.len())
-            {
-                let cause = FormatError::Damaged("a proxy has a part that its mesh lacks".into());
-                return Err(cause.in_file(pack.path()).into());
+        let assets = world.assets();
+        let mut sources = Vec::new();
+        for (stored, (mesh, _)) in assets.proxies.iter().zip(&assets.meshes) {
+            let proxy = match stored {
+                Some(stored) => stored.open(Proxy::open)?,
+                None => Proxy::of(Vec::new()),
+            };
+            if proxy.facets.iter().any(|facet| facet.part >= mesh.parts) {
+                let why = "a proxy has a part that its mesh lacks";
+                return Err(RenderError::damaged(world, why.into()));
             }
+            sources.push(proxy);
         }
         sources.push(terrain_proxy(world, regions, anchor)?);
 
@@ -144,6 +145,8 @@ impl RayScene {
         }
         Ok(Self {
             anchor,
+            mesh_hashes: assets.mesh_hashes.clone(),
+            assets_revision: assets.revision,
             top_node_count: 0,
             proxies,
             proxy_trees: gpu.table("boxes in proxies", &trees)?,
@@ -180,14 +183,22 @@ impl RayScene {
         world: &World,
         regions: Vec<Bounds>,
     ) -> Result<(), RenderError> {
+        let assets = world.assets();
+        if std::mem::replace(&mut self.assets_revision, assets.revision) != assets.revision
+            && self.mesh_hashes != assets.mesh_hashes
+        {
+            *self = Self::new(gpu, world, &regions, self.anchor)?;
+        }
         let mut changed = self.regions != regions || self.instance_tables.is_none();
         self.regions = regions;
         let last_revision = std::mem::replace(&mut self.revision, world.revision());
+        let instance_count = world.instances().len() as u32;
         let to_check: Vec<u32> = if changed {
-            (0..world.instances().count() as u32).collect()
+            (0..instance_count).collect()
         } else {
             world.moved_since(last_revision).collect()
         };
+        changed |= !self.nearby.split_off(&instance_count).is_empty();
         for index in to_check {
             changed |= self.nearby.remove(&index).is_some();
             if let Some(bounds) = self.bounds(world, index) {

@@ -119,12 +119,12 @@ fn volumes_in(world: &World, render_view: &RenderView) -> Vec<Volume> {
 }
 
 impl Air {
-    pub(crate) fn new(gpu: &Gpu, world: &World) -> Result<Self, RenderError> {
+    pub(crate) fn new(gpu: &Gpu) -> Result<Self, RenderError> {
         Ok(Self {
             aerial_slicing: gpu.uniform("slicing", &AERIAL_SLICING),
             // This value is a placeholder, which `update` replaces.
             fog_slicing: gpu.uniform("slicing", &AERIAL_SLICING),
-            volumes: gpu.array::<Volume>("fog volumes", world.fog_volumes().count())?,
+            volumes: gpu.array::<Volume>("fog volumes", 0)?,
             fog: None,
         })
     }
@@ -135,16 +135,16 @@ impl Air {
         conditions: &FrameConditions,
         render_view: &RenderView,
         settings: &PlayerSettings,
-    ) {
+    ) -> Result<(), RenderError> {
         let world = conditions.world;
         let weather = conditions.outdoors.weather;
         let fog_settings = &settings.fog;
         if !(weather.fog_density > 0.0 || world.fog_volumes().next().is_some()) {
             self.fog = None;
-            return;
+            return Ok(());
         }
         let volumes = volumes_in(world, render_view);
-        gpu.write(&self.volumes, 0, &volumes);
+        gpu.refill(&mut self.volumes, "fog volumes", &volumes)?;
 
         let far = fog_settings
             .distance
@@ -170,6 +170,7 @@ impl Air {
             _end: [0; 2],
         };
         self.fog = Some((fog, fog_settings.quality.pick([34, 68, 135])));
+        Ok(())
     }
 
     /// Adds the passes that fill the tables, and lets `shading` read the last one. `atmosphere` has

@@ -40,6 +40,22 @@ impl Feedback {
         })
     }
 
+    /// Changes the numbers of pages and materials. The reports that are on their way are dropped, as
+    /// they have the old numbering.
+    pub(super) fn renumber(
+        &mut self,
+        gpu: &Gpu,
+        pages: usize,
+        materials: usize,
+    ) -> Result<(), RenderError> {
+        *self = Self {
+            budget: std::mem::take(&mut self.budget),
+            totals: self.totals,
+            ..Self::new(gpu, pages, materials)?
+        };
+        Ok(())
+    }
+
     /// Records the copy of this frame's feedback, after its passes.
     pub(crate) fn send(
         &mut self,

@@ -1,5 +1,7 @@
 //! The lists that selection fills, and the draws that read them. See `geometry/lists.wgsl`.
 
+use std::ops::{AddAssign, SubAssign};
+
 use cookhouse_formats::limits;
 use cookhouse_shaders::{BindingName, select, shared};
 use wgpu::BufferUsages;
@@ -44,6 +46,9 @@ const _: () = {
 /// small meshes have.
 const MIN_MEAN_CLUSTER_SIZE: u32 = 8;
 
+/// A list with this much unused room is not worth shrinking.
+const MIN_SHRUNK_LENGTH: u64 = 4096;
+
 shared_struct! {
     /// How much a view asked for, and how much of that fitted in the lists.
     pub(crate) struct Totals in select as totals_match_their_shader {
@@ -84,6 +89,68 @@ pub(super) struct ListSizes {
     pub(super) triangles: u64,
 }
 
+impl AddAssign for ListSizes {
+    fn add_assign(&mut self, other: Self) {
+        self.entries += other.entries;
+        self.clusters += other.clusters;
+        self.triangles += other.triangles;
+    }
+}
+
+impl SubAssign for ListSizes {
+    fn sub_assign(&mut self, other: Self) {
+        self.entries -= other.entries;
+        self.clusters -= other.clusters;
+        self.triangles -= other.triangles;
+    }
+}
+
+/// What a scene asks of the lists.
+#[derive(Clone, Copy)]
+pub(super) struct ListDemand {
+    pub(super) items: usize,
+    /// The number of materials that the items may have.
+    pub(super) batches: usize,
+    pub(super) instances: usize,
+    /// The largest list sizes that any view could need.
+    pub(super) worst_case: ListSizes,
+}
+
+impl ListDemand {
+    fn counts(&self) -> [u64; 6] {
+        [
+            self.items as u64,
+            self.batches as u64,
+            self.instances as u64,
+            self.worst_case.entries,
+            self.worst_case.clusters,
+            self.worst_case.triangles,
+        ]
+    }
+
+    /// Whether lists that were made for this demand hold `needed`, without being far too large.
+    pub(super) fn suits(&self, needed: &Self) -> bool {
+        let mut pairs = self.counts().into_iter().zip(needed.counts());
+        pairs.all(|(room, needed)| (needed..=4 * needed + MIN_SHRUNK_LENGTH).contains(&room))
+    }
+
+    /// Half as much again, so that a scene that grows bit by bit seldom needs new lists.
+    pub(super) fn with_headroom(self) -> Self {
+        let grown = |count: u64| count + count / 2;
+        let max_items = self.items.max(limits::PARTS.max_rows as usize);
+        Self {
+            items: max_items.min(grown(self.items as u64) as usize),
+            batches: grown(self.batches as u64) as usize,
+            instances: grown(self.instances as u64) as usize,
+            worst_case: ListSizes {
+                entries: grown(self.worst_case.entries),
+                clusters: grown(self.worst_case.clusters),
+                triangles: grown(self.worst_case.triangles),
+            },
+        }
+    }
+}
+
 /// A list of hierarchy nodes to visit, and the indirect dispatch that covers it. Each round of the
 /// traversal reads one such list and writes the other.
 pub(super) struct WorkList {
@@ -92,6 +159,8 @@ pub(super) struct WorkList {
 }
 
 pub(crate) struct SelectionBuffers {
+    /// What the lists were made for.
+    pub(super) demand: ListDemand,
     pub(super) max_triangles: u32,
     pub(super) capacity: ListSizes,
     /// Whether some view could overflow the lists.
@@ -110,12 +179,15 @@ pub(crate) struct SelectionBuffers {
 impl SelectionBuffers {
     pub(super) fn new(
         gpu: &Gpu,
-        items: usize,
-        batches: usize,
-        worst_case: ListSizes,
-        instances: usize,
+        demand: ListDemand,
         max_triangles: u32,
     ) -> Result<Self, RenderError> {
+        let ListDemand {
+            items,
+            batches,
+            instances,
+            worst_case,
+        } = demand;
         if items as u64 > limits::PARTS.max_rows {
             let limits::Table { rows, max_rows, .. } = limits::PARTS;
             return Err(RenderError::Limit(format!(
@@ -146,6 +218,7 @@ impl SelectionBuffers {
             })
         };
         Ok(Self {
+            demand,
             max_triangles,
             capacity,
             can_overflow: capacity != worst_case,

@@ -13,7 +13,9 @@ mod lists;
 mod residency;
 mod select;
 mod selection;
+mod spawned_chunks;
 mod state;
+mod sync;
 mod submission;
 mod tables;
 
@@ -21,6 +23,7 @@ pub use state::SelectedCluster;
 
 pub(crate) use draw::DrawContext;
 pub(crate) use lists::CullPhase;
+pub(crate) use residency::ResidentPages;
 pub(crate) use selection::Selection;
 pub(crate) use state::Geometry;
 pub(crate) use submission::Submission;

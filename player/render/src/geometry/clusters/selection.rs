@@ -42,13 +42,13 @@ pub(crate) struct Selection {
 }
 
 impl Selection {
-    pub(super) fn new(gpu: &Gpu, chunks: usize, phase_bytes: u64) -> Result<Self, RenderError> {
+    pub(super) fn new(gpu: &Gpu, phase_bytes: u64) -> Result<Self, RenderError> {
         Ok(Self {
             view: gpu.uniform("selecting view", &View::default()),
             phase_uniforms: [(); 2]
                 .map(|()| gpu.buffer("phase", phase_bytes, wgpu::BufferUsages::UNIFORM)),
-            slots: gpu.array::<ItemChunk>("chunks", padded_slots(chunks))?,
-            batches: gpu.array::<Batch>("materials", chunks)?,
+            slots: gpu.array::<ItemChunk>("chunks", 0)?,
+            batches: gpu.array::<Batch>("materials", 0)?,
             first_dispatch: gpu.array::<[u32; 4]>("dispatches", 1)?,
             submission: Submission::default(),
             phases: &[CullPhase::Single],
@@ -56,12 +56,12 @@ impl Selection {
         })
     }
 
-    pub(super) fn submit(&mut self, gpu: &Gpu, mut submission: Submission) {
+    pub(super) fn submit(&mut self, gpu: &Gpu, mut submission: Submission) -> Result<(), RenderError> {
         submission
             .slots
             .resize(padded_slots(submission.slots.len()), ItemChunk::default());
-        gpu.write(&self.slots, 0, &submission.slots);
-        gpu.write(&self.batches, 0, &submission.batches);
+        gpu.refill(&mut self.slots, "chunks", &submission.slots)?;
+        gpu.refill(&mut self.batches, "materials", &submission.batches)?;
         gpu.write(
             &self.first_dispatch,
             0,
@@ -73,5 +73,6 @@ impl Selection {
             ],
         );
         self.submission = submission;
+        Ok(())
     }
 }

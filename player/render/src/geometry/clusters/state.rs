@@ -1,21 +1,20 @@
 //! Keeps the GPU's copy of the scene's geometry up to date, and prepares each view's selection.
 
-use std::sync::Arc;
-
-use cookhouse_formats::mesh::{GroupId, Mesh};
-use cookhouse_formats::pack::{Artefact, Pack};
+use cookhouse_formats::mesh::GroupId;
+use cookhouse_formats::pack::Pack;
 use cookhouse_settings::{Antialiasing, DebugView, PlayerSettings};
 use cookhouse_shaders::{select, shared, traverse};
 use cookhouse_stream::PageId;
 use cookhouse_world::{Bounds, World};
 use glam::{DVec3, Mat4, Vec3, Vec4};
 
-use super::chunks::Chunks;
+use super::chunks::{Chunks, MeshSizes};
 use super::feedback::Feedback;
 use super::lists::{CullPhase, SelectionBuffers};
-use super::residency::Residency;
+use super::residency::{Residency, ResidentPages};
 use super::selection::Selection;
 use super::submission::Submission;
+use super::sync::SpawnState;
 use super::tables::MeshTables;
 use crate::device::gpu::{Bindable, Gpu, bind_buffer};
 use crate::error::RenderError;
@@ -53,16 +52,17 @@ enum Viewer {
 
 /// The scene's meshes and instances on the GPU, and the state of the camera's selection.
 pub(crate) struct Geometry {
-    meshes: Arc<[(Mesh, Artefact)]>,
+    pub(super) mesh_sizes: MeshSizes,
+    pub(super) spawn_state: SpawnState,
     pub(super) tables: MeshTables,
-    instances: Instances,
+    pub(super) instances: Instances,
     pub(crate) skinning: Skinning,
-    chunks: Chunks,
+    pub(super) chunks: Chunks,
     /// The time, in seconds, that material graphs see in shadow maps. It is `None` if no shadow
     /// depends on the time.
-    shadow_seconds: Option<f32>,
-    items: wgpu::Buffer,
-    occluders: Occluders,
+    pub(super) shadow_seconds: Option<f32>,
+    pub(super) items: wgpu::Buffer,
+    pub(super) occluders: Occluders,
     pub(super) pyramid: DepthPyramid,
     /// The view whose depth the pyramid holds.
     pyramid_view: Option<RenderView>,
@@ -85,67 +85,47 @@ pub(crate) struct Geometry {
     pub(crate) error_px: f32,
 }
 
-fn create_lists(
-    gpu: &Gpu,
-    chunks: &Chunks,
-    instances: &Instances,
-    settings: &PlayerSettings,
-) -> Result<SelectionBuffers, RenderError> {
-    let batches = chunks
-        .items
-        .chunk_by(|a, b| a.material == b.material)
-        .count();
-    SelectionBuffers::new(
-        gpu,
-        chunks.items.len(),
-        batches,
-        chunks.worst_case,
-        instances.bounds.len(),
-        settings.lod.max_triangles,
-    )
-}
-
 impl Geometry {
+    /// The pages in `resident` are copied instead of being read.
     pub(crate) fn new(
         gpu: &Gpu,
         pack: &Pack,
-        meshes: Arc<[(Mesh, Artefact)]>,
         world: &World,
         settings: &PlayerSettings,
+        resident: &ResidentPages,
     ) -> Result<Self, RenderError> {
-        let skinning = Skinning::new(gpu, world, meshes.len())?;
-        let residency =
-            Residency::new(gpu, &meshes, &skinning.meshes, settings.stream.geometry_mb)?;
-        let instances = Instances::new(gpu, world, &meshes)?;
-        let chunks = Chunks::new(world, &meshes, &skinning.meshes, &instances.bounds);
-        let anything_sways = world
-            .instances()
-            .any(|(mesh_use, _)| mesh_use.marks.sway > 0.0 || mesh_use.cloth.is_some());
-        Ok(Self {
-            tables: MeshTables::new(gpu, &meshes, &skinning.meshes)?,
+        let assets = world.assets();
+        let skinning = Skinning::new(gpu, world)?;
+        let budget_mb = settings.stream.geometry_mb;
+        let residency = Residency::new(gpu, assets, &skinning.meshes, budget_mb, resident)?;
+        let instances = Instances::new(gpu, world)?;
+        let mesh_sizes = MeshSizes::new(&assets.meshes, &skinning.meshes);
+        let chunks = Chunks::new(world, &mesh_sizes, &instances.bounds);
+        let mut geometry = Self {
+            tables: MeshTables::new(gpu, &assets.meshes, &skinning.meshes)?,
             items: gpu.table("instance parts", &chunks.items)?,
-            occluders: Occluders::load(world, &meshes)?,
+            occluders: Occluders::load(world)?,
             pyramid: DepthPyramid::new(gpu, [1; 2])?,
             pyramid_view: None,
             frozen_view: None,
-            camera_selection: Selection::new(gpu, chunks.len(), size_of::<CullingPhase>() as u64)?,
-            depends_on_camera: world.surface().is_some()
-                || world
-                    .instances()
-                    .any(|(mesh_use, _)| mesh_use.lod.is_some()),
+            camera_selection: Selection::new(gpu, size_of::<CullingPhase>() as u64)?,
+            depends_on_camera: world.surface().is_some(),
             stamp: 0,
             terrain: Terrain::new(gpu, pack, world, settings)?,
-            winds: anything_sways.then(|| [wind_uniform(world, settings); 2]),
-            lists: create_lists(gpu, &chunks, &instances, settings)?,
+            winds: None,
+            lists: SelectionBuffers::new(gpu, chunks.demand(world), settings.lod.max_triangles)?,
             feedback: Feedback::new(gpu, residency.page_count(), world.scene().materials.len())?,
             error_px: 0.0,
             shadow_seconds: has_animated_shadows(world).then_some(0.0),
-            meshes,
+            spawn_state: SpawnState::default(),
+            mesh_sizes,
             instances,
             skinning,
             chunks,
             residency,
-        })
+        };
+        geometry.note_features(world, 0..world.first_spawned_instance(), settings);
+        Ok(geometry)
     }
 
     /// Applies changes to the world and the settings. Returns whether anything has moved.
@@ -157,6 +137,7 @@ impl Geometry {
         settings: &PlayerSettings,
     ) -> Result<bool, RenderError> {
         let mut moved = self.instances.take_moved(world);
+        let replaced = self.remove_despawned(gpu, world, &moved)?;
         let culling_view = self.frozen_view.unwrap_or(*camera);
         let error_px = settings.lod.error_px.max(self.feedback.budget.floor);
         let tolerance = culling_view.tolerance(error_px, error_px - settings.lod.error_px);
@@ -166,13 +147,18 @@ impl Geometry {
         moved.dedup();
         self.instances.update(gpu, world, &moved, &self.skinning);
         self.chunks.refit(&moved, &self.instances.bounds);
+        if let Some(replaced) = &replaced {
+            self.add_spawned(gpu, world, replaced, settings)?;
+        }
 
         if self.lists.max_triangles != settings.lod.max_triangles {
-            self.lists = create_lists(gpu, &self.chunks, &self.instances, settings)?;
+            self.lists = SelectionBuffers::new(gpu, self.lists.demand, settings.lod.max_triangles)?;
         }
         let budget_mb = settings.stream.geometry_mb;
         if self.residency.budget_mb != budget_mb {
-            self.residency = Residency::new(gpu, &self.meshes, &self.skinning.meshes, budget_mb)?;
+            let deformables = &self.skinning.meshes;
+            let nothing = ResidentPages::default();
+            self.residency = Residency::new(gpu, world.assets(), deformables, budget_mb, &nothing)?;
         }
 
         let mut wind_changed = false;
@@ -181,7 +167,7 @@ impl Geometry {
             *current = wind_uniform(world, settings);
             wind_changed = current != last;
         }
-        Ok(!moved.is_empty() || wind_changed)
+        Ok(!moved.is_empty() || replaced.is_some() || wind_changed)
     }
 
     /// Sets the time that material graphs see in shadow maps. Returns whether that may have changed
@@ -226,7 +212,7 @@ impl Geometry {
         }
 
         let is_occluded = if settings.culling.occluders {
-            self.occluders.draw(world, &culling_view)
+            self.occluders.draw(world, &culling_view)?
         } else {
             None
         };
@@ -237,7 +223,7 @@ impl Geometry {
             is_occluded,
             settings,
         );
-        self.camera_selection.submit(gpu, submission);
+        self.camera_selection.submit(gpu, submission)?;
 
         self.advance_stamp();
         self.error_px = settings.lod.error_px.max(self.feedback.budget.floor);
@@ -329,7 +315,7 @@ impl Geometry {
         casters_only: bool,
     ) -> Result<Selection, RenderError> {
         let mut selection =
-            Selection::new(gpu, self.chunks.len(), size_of::<CullingPhase>() as u64)?;
+            Selection::new(gpu, size_of::<CullingPhase>() as u64)?;
         selection.casters_only = casters_only;
         Ok(selection)
     }
@@ -343,7 +329,7 @@ impl Geometry {
         error_texels: f32,
         camera_position: DVec3,
         settings: &PlayerSettings,
-    ) {
+    ) -> Result<(), RenderError> {
         self.advance_stamp();
         let no_occluders = None::<fn(&Bounds) -> bool>;
         selection.submit(
@@ -355,7 +341,7 @@ impl Geometry {
                 no_occluders,
                 settings,
             ),
-        );
+        )?;
         let mut view = View::new(
             light_view,
             light_view.tolerance(error_texels, 0.0),
@@ -372,6 +358,7 @@ impl Geometry {
             Viewer::Light { camera_position },
             settings,
         );
+        Ok(())
     }
 
     /// Moves the terrain's windows to the culling view. Returns whether its surface has changed.

@@ -6,7 +6,7 @@
 use cookhouse_settings::PlayerSettings;
 use cookhouse_world::{Bounds, Viewpoint};
 
-use super::chunks::{Chunk, Chunks, FAR_FIRST, item_mask};
+use super::chunks::{Chunk, Chunks};
 use crate::scene::view::RenderView;
 
 shared_struct! {
@@ -71,11 +71,10 @@ fn cull_chunks<'a>(
         {
             continue;
         }
-        let items = &chunks.items[chunk.items.clone()];
         let members = match &is_occluded {
             None => chunk.present,
             Some(is_occluded) if is_occluded(&chunk.bounds) => 0,
-            Some(is_occluded) => item_mask(items, |item| {
+            Some(is_occluded) => chunk.mask(&chunks.items, |item| {
                 let item_bounds = &bounds[item.instance as usize];
                 *item_bounds != Bounds::EMPTY && !is_occluded(item_bounds)
             }),
@@ -83,7 +82,7 @@ fn cull_chunks<'a>(
         if members == 0 {
             continue;
         }
-        let is_transparent = items[0].flags & FAR_FIRST != 0;
+        let is_transparent = chunk.is_transparent;
         // Transparent chunks are drawn from far to near, so their distance is negated.
         let sort_distance = if is_transparent {
             -chunk
@@ -97,12 +96,14 @@ fn cull_chunks<'a>(
         };
         visible.push(VisibleChunk {
             chunk,
-            material: items[0].material,
+            material: chunk.material,
             members,
             is_transparent,
             sort_distance,
         });
     }
+    // The chunks of spawned meshes are in no order.
+    visible.sort_by_key(|entry| entry.material);
     visible
 }
 

@@ -90,23 +90,33 @@ fn read_mesh(mesh: &Mesh, bytes: &Artefact) -> Result<Shape, RenderError> {
 }
 
 impl Occluders {
-    pub(crate) fn load(world: &World, meshes: &[(Mesh, Artefact)]) -> Result<Self, RenderError> {
-        let mut shapes = BTreeMap::new();
+    pub(crate) fn load(world: &World) -> Result<Self, RenderError> {
+        let mut occluders = Self {
+            shapes: BTreeMap::new(),
+            depth: MaskedDepth::default(),
+        };
+        occluders.read_missing_shapes(world)?;
+        Ok(occluders)
+    }
+
+    /// Call this when the world's meshes have changed.
+    pub(crate) fn forget_meshes(&mut self) {
+        self.shapes.clear();
+    }
+
+    fn read_missing_shapes(&mut self, world: &World) -> Result<(), RenderError> {
         for mesh in world.occluders().map(|(occluder, _)| mesh_of(occluder)) {
-            if let Entry::Vacant(entry) = shapes.entry(mesh) {
+            if let Entry::Vacant(entry) = self.shapes.entry(mesh) {
                 entry.insert(match mesh {
                     Some(index) => {
-                        let (mesh, bytes) = &meshes[index as usize];
+                        let (mesh, bytes) = &world.assets().meshes[index as usize];
                         read_mesh(mesh, bytes)?
                     }
                     None => unit_cube(),
                 });
             }
         }
-        Ok(Self {
-            shapes,
-            depth: MaskedDepth::default(),
-        })
+        Ok(())
     }
 
     /// Rasterises the occluders in view, the nearest to the eye first. If there are any, it returns
@@ -115,7 +125,8 @@ impl Occluders {
         &mut self,
         world: &World,
         render_view: &RenderView,
-    ) -> Option<impl Fn(&Bounds) -> bool + use<'_>> {
+    ) -> Result<Option<impl Fn(&Bounds) -> bool + use<'_>>, RenderError> {
+        self.read_missing_shapes(world)?;
         let render_view = *render_view;
         let mut visible = Vec::new();
         for (occluder, to_world) in world.occluders() {
@@ -126,7 +137,7 @@ impl Occluders {
             }
         }
         if visible.is_empty() {
-            return None;
+            return Ok(None);
         }
         visible.sort_by(|a, b| a.0.total_cmp(&b.0));
         self.depth.clear(render_view.size.into());
@@ -143,8 +154,8 @@ impl Occluders {
             }
         }
         let depth = &self.depth;
-        Some(move |bounds: &Bounds| {
+        Ok(Some(move |bounds: &Bounds| {
             depth.hides(bounds.corners().map(|corner| render_view.project(corner)))
-        })
+        }))
     }
 }

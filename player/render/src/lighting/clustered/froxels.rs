@@ -22,6 +22,9 @@ const MAX_RADIUS: f64 = 1e29;
 const CELLS: usize = 16 * 8 * SLICES;
 const _: () = assert!(limits::FROXEL_ENTRIES.fits::<[u8; CELLS / 8]>());
 
+const SPHERES_LABEL: &str = "lights, interiors and decals";
+const BITS_LABEL: &str = "groups of 32 lights, interiors or decals";
+
 shared_struct! {
     /// Each of the fields that end in `words` is where one kind's words end, among a froxel's
     /// words. It is not their number.
@@ -66,19 +69,22 @@ pub(super) struct Froxels {
 }
 
 impl Froxels {
-    /// Creates a grid with room for these numbers of entries, one number for each kind.
-    pub(super) fn new(gpu: &Gpu, counts: &[usize]) -> Result<Self, RenderError> {
-        let words = counts.iter().map(|count| count.div_ceil(32)).sum::<usize>();
+    pub(super) fn new(gpu: &Gpu) -> Result<Self, RenderError> {
         Ok(Self {
             grid: gpu.uniform("grid", &[Vec4::ZERO; 2]),
-            spheres: gpu.array::<Vec4>("lights, interiors and decals", words * 32)?,
-            bits: gpu.array::<[u32; CELLS]>("groups of 32 lights, interiors or decals", words)?,
+            spheres: gpu.array::<Vec4>(SPHERES_LABEL, 0)?,
+            bits: gpu.array::<[u32; CELLS]>(BITS_LABEL, 0)?,
             words: 0,
         })
     }
 
     /// Uploads the spheres, and fits the grid's slices to the depths that they span.
-    pub(super) fn update(&mut self, gpu: &Gpu, render_view: &RenderView, entries: &FroxelEntries) {
+    pub(super) fn update(
+        &mut self,
+        gpu: &Gpu,
+        render_view: &RenderView,
+        entries: &FroxelEntries,
+    ) -> Result<(), RenderError> {
         let eye = render_view.viewpoint.position;
         let forward = render_view.viewpoint.forward();
         let mut rows = Vec::new();
@@ -123,7 +129,9 @@ impl Froxels {
             words: self.words,
         };
         gpu.write(&self.grid, 0, &[grid]);
-        gpu.write(&self.spheres, 0, &rows);
+        gpu.refill(&mut self.spheres, SPHERES_LABEL, &rows)?;
+        gpu.fit::<[u32; CELLS]>(&mut self.bits, BITS_LABEL, self.words as usize)?;
+        Ok(())
     }
 
     pub(super) fn add_pass<'a>(&'a self, graph: &mut FrameGraph<'a>, view: &'a wgpu::Buffer) {

@@ -40,15 +40,12 @@ use meter::incident_lux;
 const SKIN_TABLE: &[u8] = include_bytes!("../../../tables/skin.texture");
 const LTC_TABLE: &[u8] = include_bytes!("../../../tables/ltc.texture");
 
-/// The sky has one light for the sun or the moon, and one for lightning.
-const MAX_SKY_LIGHTS: usize = 2;
-
 pub(crate) struct Lighting {
     pub(crate) shadows: Shadows,
     environment: EnvironmentLight,
     lights: wgpu::Buffer,
-    /// The switches that the scene's lights need.
-    light_switches: SwitchSet,
+    /// Whether the scene has had any area light. It stays set, so that no shader is compiled twice.
+    has_area_lights: bool,
     /// Whether this frame has any lights, or particles that may soon carry some.
     has_lights: bool,
     /// The values of all IES profiles, concatenated.
@@ -57,57 +54,49 @@ pub(crate) struct Lighting {
     ltc_table: wgpu::TextureView,
     skin_table: wgpu::TextureView,
     interiors: Interiors,
+    /// The world's revision of spawns that `interiors` were made for.
+    spawns_revision: u64,
     froxels: Froxels,
     ground: wgpu::Buffer,
 }
 
+/// Returns the values of all IES profiles, and the offset and the number of half planes of each.
+fn upload_profiles(gpu: &Gpu, world: &World) -> Result<(wgpu::Buffer, Vec<[u32; 2]>), RenderError> {
+    let mut values = Vec::<f32>::new();
+    let mut ranges = Vec::new();
+    for IesProfile { shares } in &world.scene().profiles {
+        let half_planes = shares.len() / IesProfile::ANGLES;
+        ranges.push([values.len() as u32, half_planes as u32]);
+        values.extend(shares);
+    }
+    Ok((gpu.table("values in profiles", &values)?, ranges))
+}
+
 impl Lighting {
-    /// `effect_capacities` gives the maximum number of entries that each effect lists in the froxel
-    /// grid.
-    pub(crate) fn load(
-        gpu: &Gpu,
-        pack: &Pack,
-        world: &World,
-        effect_capacities: &[usize],
-    ) -> Result<Self, RenderError> {
-        let particle_lights: usize = world
-            .particles()
-            .iter()
-            .map(ParticleSystem::max_lights)
-            .sum();
-        let lights = world.lights().count() + particle_lights + MAX_SKY_LIGHTS;
-        let interiors = Interiors::new(gpu, world)?;
-        let mut profiles = Vec::<f32>::new();
-        let mut profile_ranges = Vec::new();
-        for IesProfile { shares } in &world.scene().profiles {
-            let half_planes = shares.len() / IesProfile::ANGLES;
-            profile_ranges.push([profiles.len() as u32, half_planes as u32]);
-            profiles.extend(shares);
-        }
-        let mut froxel_capacities = vec![
-            lights,
-            interiors.boxes.len(),
-            world.scene().boxes.reflections.len(),
-        ];
-        froxel_capacities.extend(effect_capacities);
-        let has_rectangles = WorldLight::of_world(world).any(|light| light.area().is_some());
+    pub(crate) fn load(gpu: &Gpu, pack: &Pack, world: &World) -> Result<Self, RenderError> {
+        let (profiles, profile_ranges) = upload_profiles(gpu, world)?;
         Ok(Self {
             shadows: Shadows::new(gpu, world)?,
             environment: EnvironmentLight::load(gpu, pack)?,
-            lights: gpu.array::<Light>("lights", lights)?,
-            light_switches: SwitchSet::enabled([
-                (Switch::AreaLights, has_rectangles),
-                (Switch::IesProfiles, !profiles.is_empty()),
-            ]),
-            profiles: gpu.table("values in profiles", &profiles)?,
+            lights: gpu.array::<Light>("lights", 0)?,
+            has_area_lights: WorldLight::of_world(world).any(|light| light.area().is_some()),
+            profiles,
             has_lights: false,
             profile_ranges,
             ltc_table: gpu.upload_built_in(LTC_TABLE),
             skin_table: gpu.upload_built_in(SKIN_TABLE),
-            froxels: Froxels::new(gpu, &froxel_capacities)?,
-            interiors,
+            froxels: Froxels::new(gpu)?,
+            interiors: Interiors::new(gpu, world)?,
+            spawns_revision: world.spawns_revision(),
             ground: gpu.uniform("ground", &Ground::default()),
         })
+    }
+
+    /// Follows a change of the world's assets.
+    pub(crate) fn sync_assets(&mut self, gpu: &Gpu, world: &World) -> Result<(), RenderError> {
+        (self.profiles, self.profile_ranges) = upload_profiles(gpu, world)?;
+        self.shadows.sync_materials(world);
+        Ok(())
     }
 
     /// Uploads the lights that reach into this frame's view, and assigns their shadow maps.
@@ -129,8 +118,13 @@ impl Lighting {
             .iter()
             .any(|particles| particles.max_lights() > 0);
         self.has_lights = !lights.is_empty() || particles_may_glow;
+        self.has_area_lights |= lights.iter().any(|light| light.area().is_some());
         self.shadows.resize(gpu, &lights, &settings.shadow)?;
 
+        if self.spawns_revision != world.spawns_revision() {
+            self.spawns_revision = world.spawns_revision();
+            self.interiors = Interiors::new(gpu, world)?;
+        }
         entries.rooms = self.interiors.update(gpu, world, render_view);
         for (mut light, position) in world.particles().iter().flat_map(ParticleSystem::lights) {
             let is_indoors = self.interiors.building_at(position).is_some();
@@ -151,14 +145,13 @@ impl Lighting {
             rows.push(light.to_gpu(eye, &self.interiors, maps, &self.profile_ranges));
             entries.lights.push(light.sphere());
         }
-        gpu.write(&self.lights, 0, &rows);
+        gpu.refill(&mut self.lights, "lights", &rows)?;
         gpu.write(
             &self.ground,
             0,
             &[Ground::new(world, eye, &settings.ground)],
         );
-        self.froxels.update(gpu, render_view, &entries);
-        Ok(())
+        self.froxels.update(gpu, render_view, &entries)
     }
 
     /// Returns the rows of some lights for ray tracing. Rays need no shadow maps, so the number of
@@ -222,8 +215,9 @@ impl Lighting {
         bindings.push(bind_view(shared::Texture::SkinTable, &self.skin_table));
 
         let has_ground = settings.ground.dome_radius > 0.0 || settings.ground.catch_shadows;
-        let mut switches = self.light_switches;
-        switches |= SwitchSet::enabled([
+        let mut switches = SwitchSet::enabled([
+            (Switch::AreaLights, self.has_area_lights),
+            (Switch::IesProfiles, !self.profile_ranges.is_empty()),
             (Switch::Lights, self.has_lights),
             (Switch::Ground, has_ground),
             (Switch::Interiors, !self.interiors.boxes.is_empty()),

@@ -1,7 +1,7 @@
 //! Reflection probes. The frame draws a probe's six faces, and this module schedules them and turns
 //! them into a prefiltered map. See the shaders in `reflections/`.
 
-use cookhouse_formats::scene::{Boxes, Camera, Projection};
+use cookhouse_formats::scene::{self, Boxes, Camera, Projection};
 use cookhouse_settings::{Antialiasing, PlayerSettings, ReflectionSettings};
 use cookhouse_shaders::{Switch, probe_face, probe_prefilter, shared};
 use cookhouse_world::{Viewpoint, World};
@@ -85,6 +85,8 @@ impl ProbeFace {
 pub(crate) struct ReflectionProbes {
     /// The side of a face, in pixels.
     pub(crate) side: u32,
+    /// The probes that the maps are for.
+    sources: Vec<scene::ReflectionProbe>,
     table: wgpu::Buffer,
     /// The unfiltered map of the probe that is being drawn. `maps` has a layer for each finished
     /// probe.
@@ -107,12 +109,13 @@ impl ReflectionProbes {
         world: &World,
         settings: &ReflectionSettings,
     ) -> Result<Option<Self>, RenderError> {
-        let count = world.scene().boxes.reflections.len();
+        let sources = &world.scene().boxes.reflections;
+        let count = sources.len();
         if count == 0 || !settings.probes {
             return Ok(None);
         }
         let side = settings.probe_size.next_power_of_two();
-        if last.as_ref().is_some_and(|last| last.side == side) {
+        if last.as_ref().is_some_and(|last| last.side == side && last.sources == *sources) {
             return Ok(last);
         }
         // A map is octahedral, and twice as wide as a face.
@@ -124,6 +127,7 @@ impl ReflectionProbes {
         let rows = [ReflectionProbe::default(); Boxes::MAX_REFLECTION_PROBES];
         Ok(Some(Self {
             side,
+            sources: sources.clone(),
             table: gpu.uniform("reflection probes", &rows),
             capture: gpu.create_target_view("reflection probes", one_map.with_mips(u32::MAX))?,
             maps: gpu.create_target_view("reflection probes", all_maps)?,

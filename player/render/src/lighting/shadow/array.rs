@@ -90,7 +90,7 @@ impl Layer {
                 content.error_texels,
                 eye,
                 settings,
-            );
+            )?;
             self.selection = Some(selection);
             self.redraws_left -= 1;
         }

@@ -116,6 +116,11 @@ impl Shadows {
         })
     }
 
+    /// Follows a change of the world's materials.
+    pub(crate) fn sync_materials(&mut self, world: &World) {
+        self.has_transparent_materials = world.scene().materials.iter().any(is_transparent);
+    }
+
     /// Returns the switches that shading needs to read the maps.
     pub(crate) fn switches(&self, settings: &ShadowSettings) -> SwitchSet {
         if self.lamps.layers.is_empty() && self.suns.layers.is_empty() {

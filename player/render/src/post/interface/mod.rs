@@ -2,9 +2,8 @@
 //!
 //! A quad is a glyph or a rounded box of the user interface, placed on the screen or in the world.
 
-use cookhouse_formats::pack::Pack;
 use cookhouse_shaders::{quads, shared};
-use cookhouse_world::Fill;
+use cookhouse_world::{Fill, World};
 use glam::{DVec3, UVec2, Vec2, Vec3, Vec4};
 
 use crate::device::gpu::{Gpu, RasterState, begin_render, bind_buffer};
@@ -36,12 +35,12 @@ pub(crate) struct Interface {
 }
 
 impl Interface {
-    pub(crate) fn load(gpu: &Gpu, pack: &Pack) -> Result<Self, RenderError> {
-        let mut bytes = Vec::new();
+    pub(crate) fn load(gpu: &Gpu, world: &World) -> Result<Self, RenderError> {
+        let mut bytes = Vec::<u8>::new();
         let mut font_offsets = Vec::new();
-        for font in pack.fonts()? {
+        for font in &world.assets().fonts.list {
             font_offsets.push(bytes.len() as u32);
-            bytes.extend(font.fields);
+            bytes.extend(&font.fields);
         }
         Ok(Self {
             fields: gpu.table(

@@ -101,9 +101,14 @@ impl Compiler {
     pub(super) fn set_mode(&mut self, mode: ShaderVariants) -> bool {
         let changed = std::mem::replace(&mut self.mode, mode) != mode;
         if changed {
-            self.variants_by_pass = Mutex::default();
+            self.forget_variants();
         }
         changed
+    }
+
+    /// Call this when the materials have changed. The pipelines stay in the device's cache.
+    pub(super) fn forget_variants(&mut self) {
+        self.variants_by_pass = Mutex::default();
     }
 }
 

@@ -11,18 +11,15 @@ mod variant;
 pub(crate) use animated::has_animated_shadows;
 pub(crate) use variant::{MaterialPass, PassKind, is_transparent};
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use cookhouse_formats::FormatError;
 use cookhouse_formats::mesh::singular_values;
-use cookhouse_formats::pack::{Artefact, Pack};
 use cookhouse_formats::scene::{self, Sampler};
-use cookhouse_formats::texture::Texture;
 use cookhouse_settings::{PlayerSettings, ShaderVariants};
 use cookhouse_shaders::{Switch, SwitchSet, gbuffer, shared};
+use cookhouse_world::World;
 
 use crate::device::gpu::{
     Bindable, Gpu, GraphText, MissingBinding, RenderPipeline, bind_buffer, bind_sampler, bind_view,
@@ -30,10 +27,10 @@ use crate::device::gpu::{
 use crate::error::RenderError;
 use crate::scene::history::texture_sharpness;
 use compiler::Compiler;
-use images::load_image_array;
+use images::ImageArray;
 use parameters::Material;
 use slots::{LAYER_SLOTS, SLOTS};
-use textures::Textures;
+use textures::{ResidentTextures, Textures};
 use variant::Variant;
 
 /// The pipeline and bind group for drawing one material in one pass.
@@ -51,7 +48,7 @@ struct CachedBinding {
 }
 
 struct GpuMaterial {
-    /// Its texture indices are remapped to point into [`Textures::sources`].
+    /// Its texture indices are remapped to point into [`Textures::stored`].
     source: scene::Material,
     graph: GraphText,
     uniform: wgpu::Buffer,
@@ -66,7 +63,9 @@ pub(crate) struct Materials {
     samplers: HashMap<Sampler, wgpu::Sampler>,
     /// The placeholder that is bound to slots without a texture.
     white: wgpu::TextureView,
-    pub(crate) image_array: Option<wgpu::TextureView>,
+    pub(crate) images: ImageArray,
+    /// The node graphs, each of which is known to compile.
+    graphs: HashSet<Arc<str>>,
     /// The placeholder that is bound if the scene has no image array.
     empty_image_array: wgpu::TextureView,
     compiler: Compiler,
@@ -76,47 +75,53 @@ pub(crate) struct Materials {
     sharpness: f32,
 }
 
-/// Returns the scene's node graphs, after checking that each compiles.
-fn load_graphs(pack: &Pack) -> Result<Vec<Arc<str>>, RenderError> {
+/// What [`Materials`] have uploaded or checked, and others need not do again.
+#[derive(Default)]
+pub(crate) struct ResidentMaterials {
+    textures: ResidentTextures,
+    images: ImageArray,
+    graphs: HashSet<Arc<str>>,
+}
+
+/// Returns the world's node graphs, after checking that each compiles unless it is in `checked`.
+fn load_graphs(world: &World, checked: &HashSet<Arc<str>>) -> Result<Vec<Arc<str>>, RenderError> {
     let switches = SwitchSet::of(&[Switch::Textured, Switch::Graph]);
     let mut graphs = Vec::new();
-    for text in &pack.manifest().scene.graphs {
-        if let Err(why) = gbuffer::SHADER.compose_with(switches, text) {
-            let cause = FormatError::Damaged(format!("a material's graph does not compile: {why}"));
-            return Err(cause.in_file(pack.path()).into());
+    for text in &world.scene().graphs {
+        if !checked.contains(text.as_str())
+            && let Err(why) = gbuffer::SHADER.compose_with(switches, text)
+        {
+            let why = format!("a material's graph does not compile: {why}");
+            return Err(RenderError::damaged(world, why));
         }
         graphs.push(Arc::from(text.as_str()));
     }
     Ok(graphs)
 }
 
-fn open_2d_texture(pack: &Pack, index: u32) -> Result<(Texture, Artefact), RenderError> {
-    let (texture, bytes) = pack.texture(index)?;
-    if texture.shape.faces != 1 {
-        let cause = FormatError::Damaged("a material names a cube map".into());
-        return Err(cause.in_file(bytes.path()).into());
-    }
-    Ok((texture, bytes))
-}
-
 impl Materials {
-    pub(crate) fn load(gpu: &Gpu, pack: &Pack, budget_mb: f32) -> Result<Self, RenderError> {
-        let graphs = load_graphs(pack)?;
+    pub(crate) fn load(
+        gpu: &Gpu,
+        world: &World,
+        budget_mb: f32,
+        resident: &ResidentMaterials,
+    ) -> Result<Self, RenderError> {
+        let graphs = load_graphs(world, &resident.graphs)?;
         let mut materials = Vec::new();
-        let mut texture_sources = Vec::new();
-        let mut source_indices = HashMap::new();
+        let mut stored_textures = Vec::new();
+        let mut stored_indices = HashMap::new();
         let mut samplers =
             HashMap::from([(Sampler::default(), gpu.sampler(Sampler::default(), true))]);
-        for mut source in pack.manifest().scene.materials.iter().cloned() {
+        for mut source in world.scene().materials.iter().cloned() {
             for texture_use in source.textures.values_mut() {
                 samplers
                     .entry(texture_use.sampler)
                     .or_insert_with(|| gpu.sampler(texture_use.sampler, true));
-                if let Entry::Vacant(entry) = source_indices.entry(texture_use.texture) {
-                    entry.insert(texture_sources.len() as u32);
-                    texture_sources.push(open_2d_texture(pack, texture_use.texture)?);
-                }
-                texture_use.texture = source_indices[&texture_use.texture];
+                let texture = texture_use.texture;
+                texture_use.texture = *stored_indices.entry(texture).or_insert_with(|| {
+                    stored_textures.push(world.assets().textures[texture as usize].clone());
+                    stored_textures.len() as u32 - 1
+                });
             }
             materials.push(GpuMaterial {
                 uniform: gpu.uniform("material", &Material::of(&source)),
@@ -129,11 +134,12 @@ impl Materials {
             });
         }
         Ok(Self {
-            textures: Textures::new(gpu, texture_sources.into(), budget_mb)?,
+            textures: Textures::new(gpu, stored_textures, budget_mb, &resident.textures)?,
             materials,
             samplers,
             white: gpu.white(1),
-            image_array: load_image_array(gpu, pack)?,
+            images: ImageArray::load(gpu, world, &resident.images)?,
+            graphs: graphs.into_iter().collect(),
             empty_image_array: gpu.texture_array(
                 "no images",
                 wgpu::TextureFormat::Rgba8Unorm,
@@ -146,6 +152,24 @@ impl Materials {
         })
     }
 
+    pub(crate) fn resident(&self) -> ResidentMaterials {
+        ResidentMaterials {
+            textures: self.textures.resident(),
+            images: self.images.clone(),
+            graphs: self.graphs.clone(),
+        }
+    }
+
+    /// Follows a change of the world's assets. The resident mips of the textures that remain are kept.
+    pub(crate) fn sync_assets(&mut self, gpu: &Gpu, world: &World) -> Result<(), RenderError> {
+        let mut synced = Self::load(gpu, world, self.textures.budget_mb, &self.resident())?;
+        // Dropping the compiler would wait for its thread.
+        std::mem::swap(&mut synced.compiler, &mut self.compiler);
+        synced.compiler.forget_variants();
+        *self = synced;
+        Ok(())
+    }
+
     /// Applies changes to the settings, and resets the frame's statistics.
     pub(crate) fn begin_frame(
         &mut self,
@@ -155,7 +179,8 @@ impl Materials {
         let budget_mb = settings.stream.texture_mb;
         let budget_changed = self.textures.budget_mb != budget_mb;
         if budget_changed {
-            self.textures = Textures::new(gpu, self.textures.sources.clone(), budget_mb)?;
+            let stored = self.textures.stored.clone();
+            self.textures = Textures::new(gpu, stored, budget_mb, &ResidentTextures::new())?;
         }
         let mut mode = settings.render.variants;
         // OpenGL's single context cannot compile on another thread while this one draws.
@@ -180,7 +205,7 @@ impl Materials {
     /// Asks the stream for mips. For each material and each of its two UV sets, `pixels_per_unit`
     /// has the most pixels that one unit of the coordinates covers on screen.
     pub(crate) fn request_mips(&mut self, pixels_per_unit: &[[f32; 2]]) {
-        let mut wanted_texels = vec![0.0f32; self.textures.sources.len()];
+        let mut wanted_texels = vec![0.0f32; self.textures.stored.len()];
         for (material, pixels) in self.materials.iter().zip(pixels_per_unit) {
             for texture_use in material.source.textures.values() {
                 let (tiling, _) = singular_values(texture_use.transform.matrix2);
@@ -289,7 +314,7 @@ impl Materials {
             view.unwrap_or(&self.white)
         };
         let sampler_for = |sampler: Sampler| &self.samplers[&sampler];
-        let image_array = self.image_array.as_ref().unwrap_or(&self.empty_image_array);
+        let image_array = self.images.view.as_ref().unwrap_or(&self.empty_image_array);
         let mut resources = vec![
             bind_buffer(shared::Buffer::Material, &material.uniform),
             bind_sampler(

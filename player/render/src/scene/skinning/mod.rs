@@ -6,7 +6,9 @@
 mod rows;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use cookhouse_formats::animation::Deformable;
 use cookhouse_formats::mesh::{Tolerance, max_scale};
 use cookhouse_shaders::skin;
 use cookhouse_stream::DeformablePages;
@@ -66,7 +68,10 @@ struct FrameInputs {
 }
 
 pub(crate) struct Skinning {
+    sources: Vec<Arc<Deformable>>,
     pub(crate) meshes: Vec<DeformablePages>,
+    /// In the table of meshes, the LODs of `meshes` start at this row, after the streamed meshes.
+    first_row: u32,
     bind_pose: BindPoseTables,
     /// The inputs are `None` in a frame that has nothing to skin.
     inputs: Option<FrameInputs>,
@@ -97,20 +102,14 @@ fn create_skinned_buffer(gpu: &Gpu, vertices: usize) -> Result<wgpu::Buffer, Ren
 }
 
 impl Skinning {
-    /// In the table of meshes, the LODs of the deformable meshes come after the first
-    /// `streamed_meshes` rows.
-    pub(crate) fn new(
-        gpu: &Gpu,
-        world: &World,
-        streamed_meshes: usize,
-    ) -> Result<Self, RenderError> {
-        let meshes: Vec<_> = world
-            .deformables()
-            .iter()
-            .map(DeformablePages::new)
-            .collect();
+    pub(crate) fn new(gpu: &Gpu, world: &World) -> Result<Self, RenderError> {
+        let assets = world.assets();
+        let sources = assets.deformables.clone();
+        let meshes: Vec<_> = sources.iter().map(|mesh| DeformablePages::new(mesh)).collect();
         Ok(Self {
-            bind_pose: BindPoseTables::new(gpu, world.deformables(), &meshes, streamed_meshes)?,
+            bind_pose: BindPoseTables::new(gpu, &sources, &meshes)?,
+            sources,
+            first_row: assets.meshes.len() as u32,
             meshes,
             inputs: None,
             skinned: create_skinned_buffer(gpu, 0)?,
@@ -118,6 +117,25 @@ impl Skinning {
             shows_motion: false,
             stats: SkinningStats::default(),
         })
+    }
+
+    /// Follows a change of the world's assets, and returns whether the deformable meshes are others.
+    pub(crate) fn sync_meshes(&mut self, gpu: &Gpu, world: &World) -> Result<bool, RenderError> {
+        let assets = world.assets();
+        self.first_row = assets.meshes.len() as u32;
+        let known = self.sources.iter().map(Arc::as_ptr);
+        let has_changed = !known.eq(assets.deformables.iter().map(Arc::as_ptr));
+        if has_changed {
+            *self = Self::new(gpu, world)?;
+        }
+        Ok(has_changed)
+    }
+
+    /// Forgets the last poses of instances that have another mesh now.
+    pub(crate) fn forget_poses(&mut self, instances: &[u32]) {
+        for instance in instances {
+            self.poses.placements.remove(instance);
+        }
     }
 
     pub(crate) fn location(&self, instance: u32) -> Option<SkinnedLocation> {
@@ -173,11 +191,11 @@ impl Skinning {
                 first_joint: poses.joints.len() as u32,
                 first_morph_weight: poses.morph_weights.len() as u32,
                 location: SkinnedLocation {
-                    mesh: offsets.first_level + level as u32,
+                    mesh: self.first_row + offsets.first_level + level as u32,
                     first_slot: vertex_count,
                 },
             };
-            let uses_dual_quaternions = !world.deformables()[mesh]
+            let uses_dual_quaternions = !self.sources[mesh]
                 .deformation
                 .dual_quaternion
                 .is_empty();

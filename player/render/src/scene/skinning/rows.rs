@@ -1,5 +1,7 @@
 //! The rows of the skinning shader's buffers, and the tables of the bind pose.
 
+use std::sync::Arc;
+
 use cookhouse_formats::animation::{Deformable, Influence};
 use cookhouse_formats::limits;
 use cookhouse_stream::DeformablePages;
@@ -87,7 +89,7 @@ impl Joint {
     }
 }
 
-/// Where one deformable mesh starts in the table of meshes and among the bind pose's vertices.
+/// Where one deformable mesh starts among the LODs of all deformable meshes and among the bind pose's vertices.
 #[derive(Clone, Copy)]
 pub(super) struct MeshOffsets {
     pub(super) first_level: u32,
@@ -125,10 +127,10 @@ fn morph_offsets_by_vertex(mesh: &Deformable) -> Vec<Vec<MorphDelta>> {
 impl BindPoseTables {
     pub(super) fn new(
         gpu: &Gpu,
-        sources: &[Deformable],
+        sources: &[Arc<Deformable>],
         meshes: &[DeformablePages],
-        mut next_level: usize,
     ) -> Result<Self, RenderError> {
+        let mut next_level = 0;
         let mut mesh_offsets = Vec::new();
         let mut vertices = Vec::new();
         let mut influences = Vec::<Influence>::new();

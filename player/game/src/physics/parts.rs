@@ -1,0 +1,159 @@
+//! Adds the bodies, joints and controllers of spawned instances and cells, and removes them again.
+
+use std::sync::Arc;
+
+use cookhouse_formats::scene::Motion;
+use cookhouse_world::{ScenePart, Spawned, World};
+use glam::DVec3;
+
+use super::{BODY_MARGIN, Physics};
+use crate::bodies;
+use crate::controllers::CharacterController;
+use crate::error::{PhysicsError, physics_error};
+use crate::joints::Joint;
+
+/// In a scene with cells, the sphere in which all scenery has its collision. Nothing moves outside it.
+#[derive(Clone, Copy)]
+pub(super) struct LoadedScenery {
+    center: DVec3,
+    radius: f64,
+}
+
+impl LoadedScenery {
+    pub(super) const NONE: Self = Self {
+        center: DVec3::ZERO,
+        radius: -1.0,
+    };
+}
+
+impl Physics {
+    /// Whether a part of the world has anything for the physics to do.
+    pub fn is_needed_by(part: &ScenePart, world: &World) -> bool {
+        world.bodies_in(part).next().is_some() || world.ragdoll_count(part) > 0
+    }
+
+    /// The number of rigid bodies that the world's nodes have, in the simulation or not.
+    pub fn body_count(&self) -> usize {
+        self.links.len()
+    }
+
+    /// Lists what a part of the world has. Nothing enters the simulation yet. After an error, nothing
+    /// has been listed.
+    pub(super) fn list_part(&mut self, part: &ScenePart, world: &World) -> Result<(), PhysicsError> {
+        for link in bodies::links(part, world, &mut self.shapes)? {
+            if link.motion == Motion::Dynamic {
+                self.dynamic_links.insert(link.node);
+            }
+            self.links.insert(link.node, link);
+        }
+        let first = part.node_ids().start;
+        let position = self.joints.partition_point(|joint| joint.body < first);
+        let joints = Joint::all(part, world, &self.links);
+        self.joints.splice(position..position, joints);
+        for (node, entity) in part.entities() {
+            if let Some(config) = entity.controller {
+                self.controllers
+                    .insert(node, CharacterController::new(config));
+            }
+        }
+        self.ragdoll_count += world.ragdoll_count(part) as u32;
+        Ok(())
+    }
+
+    /// Takes in an instance that the world has just spawned. If its shapes cannot be restored, it is
+    /// despawned again.
+    pub fn add_spawned(
+        &mut self,
+        spawned: &Arc<Spawned>,
+        world: &mut World,
+    ) -> Result<(), PhysicsError> {
+        let part = spawned.part();
+        if let Err(error) = self.list_part(&part, world) {
+            world.despawn(spawned.root());
+            return Err(error);
+        }
+        if self.max_bodies() > self.body_capacity {
+            self.capture_states()?;
+            let contact_capacity = self.contact_capacity.max(self.initial_contact_capacity());
+            return self.restart_in_place(contact_capacity, world);
+        }
+        let nodes = self.links.range(part.node_ids()).map(|(&node, _)| node);
+        for node in Vec::from_iter(nodes) {
+            self.readd_body(node)?;
+        }
+        Ok(())
+    }
+
+    /// Removes an instance from the simulation, and then from the world.
+    pub fn despawn(&mut self, spawned: &Spawned, world: &mut World) -> Result<(), PhysicsError> {
+        let part = spawned.part();
+        let nodes = part.node_ids();
+        let linked = self.links.range(nodes.clone()).map(|(&node, _)| node);
+        let linked = Vec::from_iter(linked);
+        for &node in &linked {
+            self.remove_body(node)?;
+        }
+        for node in linked {
+            self.links.remove(&node);
+            self.dynamic_links.remove(&node);
+        }
+        let first_joint = self.joints.partition_point(|joint| joint.body < nodes.start);
+        let end_joint = self.joints.partition_point(|joint| joint.body < nodes.end);
+        self.joints.drain(first_joint..end_joint);
+        let controllers = self.controllers.range(nodes.clone()).map(|(&node, _)| node);
+        for node in Vec::from_iter(controllers) {
+            self.remove_controller(node)?;
+            self.controllers.remove(&node);
+        }
+        for (_, ragdoll) in self.ragdolls.extract_if(nodes, |_, _| true) {
+            self.jolt
+                .remove_ragdoll(ragdoll.id)
+                .map_err(physics_error)?;
+        }
+        self.ragdoll_count -= world.ragdoll_count(&part) as u32;
+        world.despawn(spawned.root());
+        Ok(())
+    }
+
+    /// Frees the shapes of the prefabs that the world has freed.
+    pub(super) fn free_unused_shapes(&mut self, world: &World) {
+        if self.prefabs_revision != world.prefabs_revision() {
+            self.prefabs_revision = world.prefabs_revision();
+            self.shapes.drop_unused();
+        }
+    }
+
+    /// Whether the scenery around a point has its collision.
+    pub(crate) fn has_scenery_around(&self, point: DVec3) -> bool {
+        self.loaded_scenery
+            .is_none_or(|scenery| point.distance(scenery.center) <= scenery.radius)
+    }
+
+    /// In a scene with cells: says that all those within `distance` of the viewer are loaded, or all
+    /// of them if that is 0. Dynamic bodies near the edge and beyond are suspended until the viewer
+    /// returns, as they would fall through what is not loaded.
+    pub fn set_loaded_scenery(&mut self, viewer: DVec3, distance: f64) -> Result<(), PhysicsError> {
+        let Some(scenery) = &mut self.loaded_scenery else {
+            return Ok(());
+        };
+        *scenery = LoadedScenery {
+            center: viewer,
+            radius: if distance > 0.0 {
+                distance - BODY_MARGIN.min(distance / 2.0)
+            } else {
+                f64::INFINITY
+            },
+        };
+        for node in self.dynamic_links.clone() {
+            let link = &self.links[&node];
+            if link.id.is_none() {
+                if self.is_simulated(link) {
+                    self.readd_body(node)?;
+                }
+            } else if !self.has_scenery_around(self.body_state(node)?.position) {
+                self.remove_body(node)?;
+            }
+        }
+        Ok(())
+    }
+}
