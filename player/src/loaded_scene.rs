@@ -37,7 +37,11 @@ fn scene_settings(
 
 impl LinkedScene {
     /// Links the scene or the model with this name, or else the main pack's inputs.
-    pub(crate) fn new(library: &Library, scene: Option<&str>, overrides: &[String]) -> Result<Self> {
+    pub(crate) fn new(
+        library: &Library,
+        scene: Option<&str>,
+        overrides: &[String],
+    ) -> Result<Self> {
         let assets = library.played(scene)?;
         let cell_size = |stored: &[(String, String)]| {
             // An invalid setting is reported below.
@@ -46,7 +50,11 @@ impl LinkedScene {
         };
         let (pack, cells) = Cells::link(library, &assets, cell_size)?;
         let settings = scene_settings(library, &pack.manifest().scene.settings, overrides)?;
-        let is_scene = |id| library.get(id).is_some_and(|asset| asset.kind == AssetKind::Scene);
+        let is_scene = |id| {
+            library
+                .get(id)
+                .is_some_and(|asset| asset.kind == AssetKind::Scene)
+        };
         ensure!(
             settings.stream.cell_distance == 0.0
                 || cells.is_some()

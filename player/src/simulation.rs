@@ -27,8 +27,8 @@ impl Simulation {
         };
         let cells = world.cells();
         let terrain = world.scene().terrain.as_ref();
-        let has_game = parts().any(|part| part.game().is_some())
-            || cells.is_some_and(|cells| cells.has_game);
+        let has_game =
+            parts().any(|part| part.game().is_some()) || cells.is_some_and(|cells| cells.has_game);
         let has_bodies = parts().any(|part| Physics::is_needed_by(&part, world))
             || terrain.is_some_and(|terrain| terrain.collides)
             || cells.is_some_and(|cells| cells.has_bodies);
@@ -61,11 +61,17 @@ impl Simulation {
 
     /// Takes in an instance that the world has just spawned, in a scene that has no game so far. The
     /// physics or a game starts if the instance needs it.
-    pub(crate) fn add_spawned(&mut self, spawned: &Arc<Spawned>, scene: &mut LoadedScene) -> Result<()> {
+    pub(crate) fn add_spawned(
+        &mut self,
+        spawned: &Arc<Spawned>,
+        scene: &mut LoadedScene,
+    ) -> Result<()> {
         let LoadedScene { pack, world, .. } = scene;
         let has_game = spawned.part().game().is_some();
-        if matches!(self, Self::None) && (has_game || Physics::is_needed_by(&spawned.part(), world)) {
-            let physics = Physics::new(pack, world).inspect_err(|_| _ = world.despawn(spawned.root()))?;
+        if matches!(self, Self::None) && (has_game || Physics::is_needed_by(&spawned.part(), world))
+        {
+            let physics =
+                Physics::new(pack, world).inspect_err(|_| _ = world.despawn(spawned.root()))?;
             *self = Self::Bodies(Box::new(physics));
         } else if let Self::Bodies(physics) = self {
             physics.add_spawned(spawned, world)?;

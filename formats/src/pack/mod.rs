@@ -28,8 +28,8 @@ pub use asset::{
     AssetEntry, AssetId, AssetKind, Collision, Copies, ModelCopy, Override, PartShape, Placement,
     Prefab, RawFile, ShapeSet, is_part_of, proxy_name, read_material, write_material,
 };
-pub use guess::Guess;
 pub use cells::{CellId, Cells};
+pub use guess::Guess;
 pub use link::{SpawnSite, Survey};
 pub use manifest::{Asset, Manifest, PrefabEntry};
 pub use read::{OpenOptions, Pack};

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::artefact::{Artefact, ArtefactRef, StoredAsset};
-use super::asset::{AssetId, AssetKind};
+use super::asset::AssetId;
 use super::link::{find_proxy, link, link_below_root, link_entry};
 use super::manifest::Manifest;
 use super::store::{Library, PackFile};

@@ -212,7 +212,10 @@ impl Cameras {
             }
         }
         if self.active.is_none() {
-            let cameras = || part.nodes().filter_map(|id| Some((id, world.node(id).camera?)));
+            let cameras = || {
+                part.nodes()
+                    .filter_map(|id| Some((id, world.node(id).camera?)))
+            };
             let main = cameras().find(|(_, camera)| camera.main);
             self.active = main.or_else(|| cameras().next()).map(|(node, _)| node);
         }

@@ -13,7 +13,9 @@ use anyhow::{Context, Result};
 use cookhouse_formats::FileError;
 use cookhouse_formats::pack::{OpenOptions, Pack};
 use cookhouse_formats::text::printable;
-use cookhouse_render::{Frame, FrameStats, Gpu, PixelSurface, Profile, ResidentAssets, SelectedCluster};
+use cookhouse_render::{
+    Frame, FrameStats, Gpu, PixelSurface, Profile, ResidentAssets, SelectedCluster,
+};
 use cookhouse_settings::PlayerSettings;
 use cookhouse_world::{GroundQuery, Outdoors, Sea, Viewpoint, WeatherEvent, World};
 use glam::DVec2;
@@ -226,8 +228,7 @@ impl Player {
         let viewpoint = self.viewpoint(size)?;
         self.stream_cells(viewpoint.position, waits)?;
         let start = Instant::now();
-        self.scene
-            .stream_around(viewpoint.position, waits);
+        self.scene.stream_around(viewpoint.position, waits);
         if self.scene.props.is_some() {
             self.scene.renderer.note_scope("props", start);
         }

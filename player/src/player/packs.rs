@@ -74,7 +74,10 @@ impl Player {
         let world = &self.scene.world;
         let scene = self.watcher.request().options.scene.as_deref();
         let mut assets = library.played(scene).ok()?;
-        for name in world.loaded_prefabs().filter(|name| !world.is_in_cell(name)) {
+        for name in world
+            .loaded_prefabs()
+            .filter(|name| !world.is_in_cell(name))
+        {
             let (asset, _) = library.resolve_prefab(name).ok()?;
             assets.push(asset.id);
         }

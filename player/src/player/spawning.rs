@@ -84,7 +84,11 @@ impl Player {
         }
         for id in changes.arriving {
             #[cfg_attr(not(feature = "game"), expect(unused_variables))]
-            let cell = self.scene.world.spawn_cell(id).with_context(|| self.scene.path_text())?;
+            let cell = self
+                .scene
+                .world
+                .spawn_cell(id)
+                .with_context(|| self.scene.path_text())?;
             #[cfg(feature = "game")]
             self.simulation.add_spawned(&cell, &mut self.scene)?;
         }

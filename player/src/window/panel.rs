@@ -126,7 +126,7 @@ fn show_statistics(ui: &mut Ui, player: &Player, times: &FrameTimes) {
         format!("{} resident", format_mib(stats.texture_bytes)),
     );
     add_row("Read", format_mib(player.pack().bytes_read()));
-    if !player.world().deformables().is_empty() {
+    if !player.world().assets().deformables.is_empty() {
         add_row(
             "Skinned",
             format!(

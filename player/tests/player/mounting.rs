@@ -1,10 +1,12 @@
 //! Playing a pack with its bases and mods, and playing one of its scenes.
 
 use cookhouse_cook::{BuildOptions, build};
+use cookhouse_fixtures::glb::glb;
 use cookhouse_fixtures::images::png;
 use cookhouse_fixtures::{Folder, shapes};
 use cookhouse_player::{CameraChoice, OpenOptions, Player};
 use cookhouse_settings::DebugView;
+use glam::{DQuat, DVec3};
 
 use crate::assets::{folder_with_model, textured_matte};
 use crate::picture::{Pixel, center_pixel, count_differing};
@@ -124,4 +126,45 @@ fn a_changed_base_reloads_with_the_same_options() {
     });
     assert!(has_reloaded);
     assert_shows(&mut player, BLUE);
+}
+
+#[test]
+fn a_mod_is_mounted_and_unmounted_while_the_scene_plays() {
+    let folder = level_on_base();
+    cook_blue_cube(&folder, "mod.pack", &["base.pack"]);
+    let mut player = open(&folder, "level.pack", &[], None);
+    assert!(player.mount(&folder.path("none.pack")).is_err());
+    assert_shows(&mut player, RED);
+    player.mount(&folder.path("mod.pack")).unwrap();
+    assert_shows(&mut player, BLUE);
+    player.unmount(&folder.path("mod.pack")).unwrap();
+    assert_shows(&mut player, RED);
+    assert!(player.unmount(&folder.path("mod.pack")).is_err());
+    assert!(!player.poll_reload(SIZE).unwrap());
+}
+
+#[test]
+fn the_models_of_a_mounted_pack_can_be_spawned_until_it_is_unmounted() {
+    let folder = level_on_base();
+    folder.write("blue.png", png(4, 4, |_, _| BLUE));
+    folder.write(
+        "extra.glb",
+        glb(&shapes::square(), &[textured_matte()], &["blue.png"]),
+    );
+    cook(&folder, &["extra.glb"], "extra.pack", &[]);
+    let mut player = open(&folder, "level.pack", &[], None);
+    let spawn = |player: &mut Player| player.spawn("extra.glb", DVec3::Z * 2.0, DQuat::IDENTITY);
+    assert!(spawn(&mut player).is_err());
+
+    // A pack that replaces nothing leaves the world as it is, with this node hidden.
+    let root = player.world().node_at(0).unwrap();
+    player.world_mut().set_hidden(root, true);
+    player.mount(&folder.path("extra.pack")).unwrap();
+    assert!(player.world().is_hidden(root));
+    spawn(&mut player).unwrap();
+    assert_shows(&mut player, BLUE);
+
+    player.unmount(&folder.path("extra.pack")).unwrap();
+    assert_shows(&mut player, RED);
+    assert!(player.take_warnings()[0].contains("`extra.1` and its like are gone"));
 }

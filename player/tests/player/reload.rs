@@ -3,6 +3,7 @@
 use cookhouse_fixtures::Folder;
 use cookhouse_player::{CameraChoice, Player};
 use cookhouse_settings::DebugView;
+use glam::{DQuat, DVec3};
 
 use crate::assets::rock;
 use crate::picture::count_differing;
@@ -77,4 +78,30 @@ fn a_corrupt_pack_keeps_the_old_scene_until_a_valid_one_is_written() {
     wait_for_reload(&mut player).unwrap();
     assert_eq!(player.camera, CameraChoice::Scene);
     assert_eq!(player.world().instances().count(), 0);
+}
+
+#[test]
+fn hot_reload_reads_no_unchanged_page_again_and_keeps_what_was_spawned() {
+    let (folder, mut player) = running_player();
+    let first_read = player.pack().bytes_read();
+    let position = DVec3::new(0.0, 0.0, 50.0);
+    let name = player
+        .spawn("model.glb", position, DQuat::IDENTITY)
+        .unwrap();
+    cook_scene(
+        &folder,
+        &[
+            "model = [{ source = 'model.glb', tint = [1, 0, 0] }]",
+            CAMERAS,
+        ],
+    );
+    wait_for_reload(&mut player).unwrap();
+    let world = player.world();
+    assert_eq!(
+        world.to_world(world.find(&name).unwrap()).translation,
+        position
+    );
+    // The mesh's header is read for the scene and for the prefab, and so is its root.
+    let read_again = player.pack().bytes_read();
+    assert!(read_again < first_read / 3, "{read_again} of {first_read}");
 }

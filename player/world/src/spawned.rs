@@ -172,7 +172,10 @@ impl<'a> ScenePart<'a> {
     pub fn constraints(&self) -> Vec<Constraint> {
         let stored = self.game().map_or(&[][..], |game| &game.constraints);
         match self.spawned {
-            Some(spawned) => stored.iter().map(|joint| spawned.site.constraint(joint)).collect(),
+            Some(spawned) => stored
+                .iter()
+                .map(|joint| spawned.site.constraint(joint))
+                .collect(),
             None => stored.to_vec(),
         }
     }

@@ -181,7 +181,9 @@ fn convert_all<T, R>(
 /// Turns an entry into a prefab that is not placed, and can be spawned any number of times.
 fn make_spawnable(entry: &mut Entry) -> Result<(), &'static str> {
     if entry.node.name.is_empty() || !entry.copies.is_empty() || entry.parent.is_some() {
-        return Err("`prefab = true` is for a model that has a `name`, and no `scatter` or `parent`");
+        return Err(
+            "`prefab = true` is for a model that has a `name`, and no `scatter` or `parent`",
+        );
     }
     entry.is_spawnable = true;
     Ok(())

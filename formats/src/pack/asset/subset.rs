@@ -102,7 +102,12 @@ impl Prefab {
         let renumber = |entry: u32| Some(kept.binary_search(&entry).ok()? as u32);
 
         let mut rest = self.with_only(&kept);
-        rest.spawnable = self.spawnable.iter().copied().filter_map(renumber).collect();
+        rest.spawnable = self
+            .spawnable
+            .iter()
+            .copied()
+            .filter_map(renumber)
+            .collect();
         rest.sounds.clone_from(&self.sounds);
         rest.fonts.clone_from(&self.fonts);
         rest.scripts.clone_from(&self.scripts);

@@ -45,7 +45,10 @@ pub(in crate::pack) fn link_entry(
         node.name == name && node.parent.is_none()
     };
     let Some(&root) = prefab.spawnable.iter().find(is_wanted) else {
-        let why = format!("`{}` has no entry `{name}` with `prefab = true`", scene.name);
+        let why = format!(
+            "`{}` has no entry `{name}` with `prefab = true`",
+            scene.name
+        );
         return Err(library.unlinkable(why));
     };
     let mut subset = prefab.with_only(&prefab.subtrees(|entry| entry == root));

@@ -80,7 +80,9 @@ impl SoundLibrary {
             let chunks = play_order(count, repeats).map_while(read);
             return Some((stream(chunks, self.waits), rate));
         }
-        let frames = self.preloaded.entry(name.into())
+        let frames = self
+            .preloaded
+            .entry(name.into())
             .or_insert_with(|| Arc::new((0..count).map_while(read).flatten().collect()))
             .clone();
         let mut order = play_order(frames.len(), repeats);

@@ -17,7 +17,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use cookhouse_formats::FileError;
 use cookhouse_formats::game::Bus;
 use cookhouse_settings::AudioSettings;
-use cookhouse_world::{Strike, Viewpoint};
+use cookhouse_world::{Strike, Viewpoint, World};
 use glam::DVec3;
 use kira::listener::ListenerHandle;
 use kira::track::{SpatialTrackBuilder, SpatialTrackHandle, TrackHandle};

@@ -94,7 +94,11 @@ impl Game {
     }
 
     /// Like [`Self::new`], for a world whose physics is running already.
-    pub fn with_physics(pack: &Pack, physics: Physics, world: &mut World) -> Result<Self, GameError> {
+    pub fn with_physics(
+        pack: &Pack,
+        physics: Physics,
+        world: &mut World,
+    ) -> Result<Self, GameError> {
         let main = ScenePart::main(pack);
         let mut actions = default_actions();
         if let Some(rules) = main.game() {

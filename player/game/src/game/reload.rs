@@ -62,7 +62,10 @@ fn drop_edited(
     }
     for (&old_node, old_rig) in &old.cameras.rigs {
         let name = old.names.of(old_node);
-        let rig = new.names.get(name).and_then(|node| new.cameras.rigs.get_mut(&node));
+        let rig = new
+            .names
+            .get(name)
+            .and_then(|node| new.cameras.rigs.get_mut(&node));
         if let Some(rig) = rig
             && rig.config != old_rig.config
         {

@@ -25,7 +25,8 @@ impl Game {
         let node = if state.pools.contains_key(prefab) {
             let spare = state.spawn_spare(prefab, position, Some(rotation), world)?;
             self.scripts.restart_spawned(state, world);
-            spare.ok_or_else(|| physics_error(format!("all the spares of `{prefab}` are in use")))?
+            spare
+                .ok_or_else(|| physics_error(format!("all the spares of `{prefab}` are in use")))?
         } else {
             let prefab = state.resolve_prefab(prefab, world)?;
             state.spawn_prefab(&prefab, position, rotation, world)?

@@ -26,7 +26,10 @@ pub(super) struct InterfaceSources {
 /// Whether the user can control anything in a part of the world, so that the game needs a menu.
 fn takes_input(game: &Game) -> bool {
     let is_controlled = |entity: &Entity| {
-        entity.rig.is_some() || entity.controller.is_some_and(|controller| controller.player)
+        entity.rig.is_some()
+            || entity
+                .controller
+                .is_some_and(|controller| controller.player)
     };
     game.entities.iter().any(is_controlled)
 }
@@ -66,7 +69,10 @@ impl InterfaceSources {
         }
         // As in a placed scene, the main scene's theme comes before the prefab's.
         let theme = self.main.theme.inheriting(&theme);
-        for element in elements.iter_mut().filter(|element| element.parent.is_none()) {
+        for element in elements
+            .iter_mut()
+            .filter(|element| element.parent.is_none())
+        {
             element.theme = element.theme.inheriting(&theme);
         }
         let prefab = PrefabInterface {

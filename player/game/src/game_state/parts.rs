@@ -17,7 +17,11 @@ impl GameState {
         world.resolve_prefab(name).map_err(|error| match error {
             SpawnError::Refused(_) => {
                 let pools = self.pools.keys().map(String::as_str);
-                physics_error(unknown_name("prefab", name, pools.chain(world.prefab_entries())))
+                physics_error(unknown_name(
+                    "prefab",
+                    name,
+                    pools.chain(world.prefab_entries()),
+                ))
             }
             other => physics_error(other),
         })
@@ -105,11 +109,19 @@ impl GameState {
         // A later instance may get the same nodes, so nothing may remember them.
         let names = &self.names;
         self.spawned.retain(|&spare| names.contains(spare));
-        for trigger in self.entities.values_mut().flat_map(|entity| &mut entity.trigger) {
+        for trigger in self
+            .entities
+            .values_mut()
+            .flat_map(|entity| &mut entity.trigger)
+        {
             trigger.occupants.retain(|&node| names.contains(node));
         }
         for controller in self.physics.controllers.values_mut() {
-            let exists = |&index: &u32| world.node_at(index).is_some_and(|node| names.contains(node));
+            let exists = |&index: &u32| {
+                world
+                    .node_at(index)
+                    .is_some_and(|node| names.contains(node))
+            };
             controller.state.touching.retain(exists);
         }
         Ok(())
@@ -159,7 +171,11 @@ impl GameState {
     fn make_dormant(&mut self, cell: &Spawned, world: &World) -> Result<(), PhysicsError> {
         for (&node, entity) in self.entities.range(cell.part().node_ids()) {
             let record = self.entity_record(node, world)?;
-            if entity.initial.as_ref().is_none_or(|initial| !initial.matches(&record)) {
+            if entity
+                .initial
+                .as_ref()
+                .is_none_or(|initial| !initial.matches(&record))
+            {
                 self.dormant.insert(self.names.of(node).into(), record);
             }
         }

@@ -85,7 +85,11 @@ impl GameState {
             .player()
             .or(self.cameras.active)
             .map_or(DVec3::ZERO, |node| world.to_world(node).translation);
-        let camera = self.cameras.director.pose.map_or(focus, |pose| pose.position);
+        let camera = self
+            .cameras
+            .director
+            .pose
+            .map_or(focus, |pose| pose.position);
         let cell_distance = settings.stream.cell_distance.into();
         self.stream_cells(&[focus, camera], cell_distance, world)?;
         self.physics.set_loaded_scenery(focus, cell_distance)?;

@@ -337,7 +337,11 @@ impl Physics {
     }
 
     /// Restarts in the middle of a step, to get more room. [`Self::capture_states`] must come first.
-    fn restart_in_place(&mut self, contact_capacity: u32, world: &World) -> Result<(), PhysicsError> {
+    fn restart_in_place(
+        &mut self,
+        contact_capacity: u32,
+        world: &World,
+    ) -> Result<(), PhysicsError> {
         let reports_contacts = self.jolt.event_settings().reports_contacts();
         self.restart_with_capacity(self.jolt_origin, -self.jolt.gravity().y, contact_capacity)?;
         self.stream_collision(self.viewer, self.view_distance)?;

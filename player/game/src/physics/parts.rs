@@ -39,7 +39,11 @@ impl Physics {
 
     /// Lists what a part of the world has. Nothing enters the simulation yet. After an error, nothing
     /// has been listed.
-    pub(super) fn list_part(&mut self, part: &ScenePart, world: &World) -> Result<(), PhysicsError> {
+    pub(super) fn list_part(
+        &mut self,
+        part: &ScenePart,
+        world: &World,
+    ) -> Result<(), PhysicsError> {
         for link in bodies::links(part, world, &mut self.shapes)? {
             if link.motion == Motion::Dynamic {
                 self.dynamic_links.insert(link.node);
@@ -97,7 +101,9 @@ impl Physics {
             self.links.remove(&node);
             self.dynamic_links.remove(&node);
         }
-        let first_joint = self.joints.partition_point(|joint| joint.body < nodes.start);
+        let first_joint = self
+            .joints
+            .partition_point(|joint| joint.body < nodes.start);
         let end_joint = self.joints.partition_point(|joint| joint.body < nodes.end);
         self.joints.drain(first_joint..end_joint);
         let controllers = self.controllers.range(nodes.clone()).map(|(&node, _)| node);

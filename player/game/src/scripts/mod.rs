@@ -94,7 +94,10 @@ impl Scripts {
     /// Returns the index of a script's family, and compiles the script if it is new.
     fn family_of(&mut self, source: &game::Script, full_name: &str, text_hash: &str) -> usize {
         let file_name = source.name.strip_prefix(&source.scope);
-        let key = (file_name.unwrap_or_default().to_owned(), text_hash.to_owned());
+        let key = (
+            file_name.unwrap_or_default().to_owned(),
+            text_hash.to_owned(),
+        );
         if let Some(&family) = self.family_indices.get(&key) {
             return family;
         }
@@ -172,7 +175,11 @@ impl Scripts {
             bytes += script.kept_bytes() - script.constant_bytes();
         }
         // The copies of a script share its constants.
-        for family in self.families.iter().filter(|family| !family.copies.is_empty()) {
+        for family in self
+            .families
+            .iter()
+            .filter(|family| !family.copies.is_empty())
+        {
             bytes += family.program.as_ref().map_or(0, Program::constant_bytes);
         }
         bytes

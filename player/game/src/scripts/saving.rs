@@ -30,7 +30,9 @@ pub(crate) fn take_spawned_sections(sections: &mut Sections, spawns: &SavedSpawn
         name.split_once('/')
             .is_some_and(|(scope, _)| scopes.contains(scope))
     };
-    sections.extract_if(.., |name, _| is_spawned(name)).collect()
+    sections
+        .extract_if(.., |name, _| is_spawned(name))
+        .collect()
 }
 
 impl Scripts {
@@ -69,7 +71,9 @@ impl Scripts {
         for snapshot in old.snapshots() {
             match self::sections(&[snapshot]) {
                 Ok(section) => sections.extend(section),
-                Err(error) => self.faults.push(format!("{error}, so the script starts again")),
+                Err(error) => self
+                    .faults
+                    .push(format!("{error}, so the script starts again")),
             }
         }
         self.restore_leniently(self.keys_where(|_| true), &mut sections);
@@ -84,7 +88,8 @@ impl Scripts {
             self.script_mut(key).runtime = match loaded {
                 Ok(snapshot) => snapshot.runtime,
                 Err(error) => {
-                    self.faults.push(format!("{error}, so the script starts again"));
+                    self.faults
+                        .push(format!("{error}, so the script starts again"));
                     ScriptState::default()
                 }
             };

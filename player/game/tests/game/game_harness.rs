@@ -7,7 +7,7 @@ use cookhouse_fixtures::figure::Figure;
 use cookhouse_fixtures::glb::{glb, matte};
 use cookhouse_fixtures::{Folder, shapes};
 use cookhouse_formats::game::Control;
-use cookhouse_formats::pack::Pack;
+use cookhouse_formats::pack::{Cells, Pack};
 use cookhouse_game::{Event, Game};
 use cookhouse_settings::{PlayerSettings, Settings};
 use cookhouse_world::{Viewpoint, World};
@@ -95,15 +95,30 @@ impl TestGame {
         Self::of_pack(Pack::open(&folder.path("a.pack"), |_, _| unreachable!()).unwrap())
     }
 
+    /// Like [`Self::new`], with the scenery divided into cells of this size.
+    #[track_caller]
+    pub(crate) fn in_cells(folder: &Folder, cell_size: f64, lines: &[&str]) -> Self {
+        assert_eq!(cook(folder, lines), [""; 0]);
+        let whole = Pack::open(&folder.path("a.pack"), |_, _| unreachable!()).unwrap();
+        let library = whole.library();
+        let (pack, cells) =
+            Cells::link(library, library.main().inputs(), |_| Some(cell_size)).unwrap();
+        Self::of_parts(&pack, cells)
+    }
+
     pub(crate) fn of_pack(pack: Pack) -> Self {
-        let mut world = World::open(&pack, None).unwrap();
+        Self::of_parts(&pack, None)
+    }
+
+    fn of_parts(pack: &Pack, cells: Option<Cells>) -> Self {
+        let mut world = World::open(pack, cells).unwrap();
         let mut settings = PlayerSettings::default();
         for (key, value) in pack.manifest().scene.settings.iter() {
             settings.set(key, value).unwrap();
         }
         world.update_environment(&mut settings);
         Self {
-            inner: Game::new(&pack, &mut world).unwrap(),
+            inner: Game::new(pack, &mut world).unwrap(),
             world,
             settings,
             events: Vec::new(),

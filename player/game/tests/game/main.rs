@@ -1,5 +1,6 @@
 //! Tests of physics and games, each from a scene file that it cooks.
 
+mod cells;
 mod cook_checks;
 mod corrupt_saves;
 mod floating;
@@ -11,6 +12,7 @@ mod motion;
 mod part_collision;
 mod physics_harness;
 mod placed_scenes;
+mod reload;
 mod replays;
 mod rigs;
 mod script_limits;
@@ -18,5 +20,6 @@ mod scripts;
 mod shapes;
 mod sound;
 mod spares;
+mod spawning;
 mod thin_triangles;
 mod walking;

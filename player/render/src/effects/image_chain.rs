@@ -43,9 +43,7 @@ pub(crate) fn add_glare<'a>(
 
 #[cfg(test)]
 mod tests {
-    use cookhouse_formats::pack::Pack;
     use cookhouse_settings::PlayerSettings;
-    use cookhouse_world::World;
 
     use super::*;
     use crate::device::gpu::Gpu;
@@ -56,8 +54,8 @@ mod tests {
     struct Echo(f32);
 
     impl Effect for Echo {
-        fn new(_: &Gpu, _: &Pack, _: &World) -> Result<Option<Self>, RenderError> {
-            Ok(None)
+        fn new(_: &Gpu) -> Result<Self, RenderError> {
+            Ok(Self(1.0))
         }
 
         fn add_glare(

@@ -74,7 +74,8 @@ impl RigTemplate {
             let character = rig.character.as_deref().map(|character| {
                 let animator = &scene.animators[character.animator as usize];
                 let has_route = !character.route.is_empty();
-                let new_graph = || AnimationGraph::new(clip_set.clone(), animator, has_route).into();
+                let new_graph =
+                    || AnimationGraph::new(clip_set.clone(), animator, has_route).into();
                 let graph: &Arc<AnimationGraph> = graphs
                     .entry((clip_set_key, character.animator, has_route))
                     .or_insert_with(new_graph);
@@ -112,7 +113,12 @@ pub(crate) struct Animation {
 impl Animation {
     /// Adds the rigs of a pack whose nodes start at `first_node`. `to_world` has each node's world
     /// transform.
-    pub(crate) fn add_rigs(&mut self, rigs: &[RigTemplate], first_node: u32, to_world: &[DAffine3]) {
+    pub(crate) fn add_rigs(
+        &mut self,
+        rigs: &[RigTemplate],
+        first_node: u32,
+        to_world: &[DAffine3],
+    ) {
         for template in rigs {
             let mut rig = RigInstance {
                 first_node: first_node + template.first_node,

@@ -135,10 +135,16 @@ impl Assets {
             let image = |&texture: &u32| self.textures[texture as usize].reference.hash;
             let graph = |code: &String| ContentHash::of(code.as_bytes());
             let scene_contents: [(List, Vec<ContentHash>); 4] = [
-                (List::Materials, scene.materials.iter().map(material).collect()),
+                (
+                    List::Materials,
+                    scene.materials.iter().map(material).collect(),
+                ),
                 (List::Images, scene.images.iter().map(image).collect()),
                 (List::Graphs, scene.graphs.iter().map(graph).collect()),
-                (List::Profiles, scene.profiles.iter().map(profile_content).collect()),
+                (
+                    List::Profiles,
+                    scene.profiles.iter().map(profile_content).collect(),
+                ),
             ];
             self.main_contents.extend(scene_contents);
         }
@@ -235,7 +241,12 @@ impl Assets {
         relocation
     }
 
-    fn add_geometry(&mut self, manifest: &Manifest, read: &PackAssets, relocation: &mut Relocation) {
+    fn add_geometry(
+        &mut self,
+        manifest: &Manifest,
+        read: &PackAssets,
+        relocation: &mut Relocation,
+    ) {
         for (mesh, asset) in manifest.meshes.iter().enumerate() {
             let content = asset.artefact.hash;
             let index = self.list((List::Meshes, content), self.meshes.len(), relocation);
@@ -283,9 +294,8 @@ impl Assets {
         // A graph's code has the numbers of its layers in it, so it is compiled again.
         let mut graphs = Vec::new();
         for graph in &manifest.graphs {
-            let Ok(graph) = graph.try_map_images(|&layer, _| {
-                Ok::<_, Infallible>(relocation.images[layer as usize])
-            });
+            let Ok(graph) = graph
+                .try_map_images(|&layer, _| Ok::<_, Infallible>(relocation.images[layer as usize]));
             let code = graph.compile();
             let key = (List::Graphs, ContentHash::of(code.as_bytes()));
             graphs.push(self.list_in(key, code, &mut scene.graphs, relocation));
@@ -307,7 +317,12 @@ impl Assets {
 
     /// Undoes the counts and the names of [`Self::add`]. Returns whether an item is left without a
     /// user. To free such items, call [`Self::keep_only_main`] and add the other prefabs again.
-    pub(crate) fn release(&mut self, prefix: &str, manifest: &Manifest, added: &Relocation) -> bool {
+    pub(crate) fn release(
+        &mut self,
+        prefix: &str,
+        manifest: &Manifest,
+        added: &Relocation,
+    ) -> bool {
         for font in &manifest.fonts {
             self.fonts.by_name.remove(&format!("{prefix}{}", font.name));
         }
@@ -334,7 +349,9 @@ impl Assets {
         self.joint_boxes.truncate(length(List::Deformables));
         let font_count = length(List::Fonts);
         self.fonts.list.truncate(font_count);
-        self.fonts.by_name.retain(|_, index| (*index as usize) < font_count);
+        self.fonts
+            .by_name
+            .retain(|_, index| (*index as usize) < font_count);
         scene.materials.truncate(length(List::Materials));
         scene.images.truncate(length(List::Images));
         scene.graphs.truncate(length(List::Graphs));

@@ -18,7 +18,10 @@ pub(crate) fn cell_name([x, z]: CellId) -> String {
 
 /// The opposite of [`cell_name`].
 pub(crate) fn parse_cell_name(name: &str) -> Option<CellId> {
-    let (x, z) = name.strip_prefix("cell(")?.strip_suffix(')')?.split_once(',')?;
+    let (x, z) = name
+        .strip_prefix("cell(")?
+        .strip_suffix(')')?
+        .split_once(',')?;
     Some([x.parse().ok()?, z.parse().ok()?])
 }
 

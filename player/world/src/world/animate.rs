@@ -232,7 +232,11 @@ impl World {
 
     fn compute_mesh_pose(&self, node: NodeId) -> Option<MeshPose> {
         let deform = self.node(node).mesh.as_ref()?.deform.as_ref()?;
-        let deformation = &self.assets.deformables.get(deform.mesh as usize)?.deformation;
+        let deformation = &self
+            .assets
+            .deformables
+            .get(deform.mesh as usize)?
+            .deformation;
         let (scene, first_node) = self.linked_scene_of(node);
         let joints_to_world = if let Some(skin) = deform.skin
             && let Some(rig) = Rig::containing(&scene.rigs, node.0 - first_node)

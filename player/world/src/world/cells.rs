@@ -48,10 +48,16 @@ impl World {
             return changes;
         };
         self.poll_loads();
-        let distance = if distance > 0.0 { distance } else { f64::INFINITY };
+        let distance = if distance > 0.0 {
+            distance
+        } else {
+            f64::INFINITY
+        };
         let outer_distance = distance + MARGIN_IN_CELLS * cells.size();
         let mut missing = BTreeMap::new();
-        let near = viewers.iter().flat_map(|&viewer| cells.near(viewer, outer_distance));
+        let near = viewers
+            .iter()
+            .flat_map(|&viewer| cells.near(viewer, outer_distance));
         for (id, cell_distance) in near {
             let name = cell_name(id);
             if self.spawned_named(&name).is_none() {
@@ -70,7 +76,9 @@ impl World {
         let mut unneeded = Vec::new();
         for (name, resident) in &self.prefabs.resident {
             let is_far = |id: CellId| {
-                let mut distances = viewers.iter().filter_map(|&viewer| cells.distance(id, viewer));
+                let mut distances = viewers
+                    .iter()
+                    .filter_map(|&viewer| cells.distance(id, viewer));
                 distances.all(|cell_distance| cell_distance > outer_distance)
             };
             if resident.prefab.cell.is_some_and(is_far) {

@@ -131,7 +131,8 @@ impl World {
 
     /// The [`Self::bodies`] in a part of the world.
     pub fn bodies_in(&self, part: &ScenePart) -> impl Iterator<Item = (NodeId, Body)> {
-        part.nodes().filter_map(|id| Some((id, self.node(id).body?)))
+        part.nodes()
+            .filter_map(|id| Some((id, self.node(id).body?)))
     }
 
     fn visible(&self, nodes: &BTreeSet<NodeId>) -> impl Iterator<Item = NodeId> {
@@ -159,7 +160,8 @@ impl World {
 
     /// Whether a point lies in an interior. Interiors at and below the node `ignored` do not count.
     pub fn is_indoors(&self, point: DVec3, ignored: Option<NodeId>) -> bool {
-        for (&node, (interior, to_world)) in self.components.interiors.iter().zip(self.interiors()) {
+        for (&node, (interior, to_world)) in self.components.interiors.iter().zip(self.interiors())
+        {
             if self.is_hidden(node) || ignored.is_some_and(|root| self.is_in_subtree(node, root)) {
                 continue;
             }
@@ -186,7 +188,8 @@ impl World {
 
     /// Every camera, with its node's name.
     pub fn cameras(&self) -> impl Iterator<Item = (&str, Viewpoint)> {
-        self.components.cameras
+        self.components
+            .cameras
             .iter()
             .filter_map(|&id| Some((self.node(id).name.as_str(), self.camera_at(id)?)))
     }

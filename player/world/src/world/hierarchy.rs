@@ -51,7 +51,10 @@ impl World {
         };
         let first = spawned.root().0;
         let nodes = &spawned.pack().manifest().scene.nodes;
-        let found = spawned.prefab.name_index().below(nodes, ancestor.0 - first, path)?;
+        let found = spawned
+            .prefab
+            .name_index()
+            .below(nodes, ancestor.0 - first, path)?;
         Some(NodeId(first + found))
     }
 

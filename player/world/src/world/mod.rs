@@ -226,7 +226,10 @@ impl World {
     }
 
     fn update_path_nodes_in(&mut self, nodes: Range<u32>) {
-        let path_nodes = self.components.paths.range(NodeId(nodes.start)..NodeId(nodes.end));
+        let path_nodes = self
+            .components
+            .paths
+            .range(NodeId(nodes.start)..NodeId(nodes.end));
         for node in path_nodes.copied().collect::<Vec<_>>() {
             if let Some(path) = &self.node(node).flight {
                 self.set_transform(node, path.at(self.time + self.path_time_offset));

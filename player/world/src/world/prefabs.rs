@@ -43,7 +43,10 @@ impl Prefabs {
     pub(super) fn new(pack: &Pack, cells: Option<Cells>) -> Self {
         let entries = pack.manifest().prefabs.iter();
         Self {
-            loader: Some(PrefabLoader::new(pack.library().clone(), cells.map(Arc::new))),
+            loader: Some(PrefabLoader::new(
+                pack.library().clone(),
+                cells.map(Arc::new),
+            )),
             entries: entries
                 .map(|entry| (entry.name.clone(), entry.source.clone()))
                 .collect(),

@@ -94,7 +94,9 @@ impl World {
 
     /// The spawned instance with this name.
     pub fn spawned_named(&self, name: &str) -> Option<&Arc<Spawned>> {
-        self.spawns.by_root.get(self.spawns.roots_by_name.get(name)?)
+        self.spawns
+            .by_root
+            .get(self.spawns.roots_by_name.get(name)?)
     }
 
     /// The spawned instance that a node belongs to.
@@ -151,7 +153,10 @@ impl World {
     pub fn save_spawns(&self) -> SavedSpawns {
         SavedSpawns {
             last_number: self.spawns.last_number,
-            instances: self.spawned().map(|spawned| spawned.record.clone()).collect(),
+            instances: self
+                .spawned()
+                .map(|spawned| spawned.record.clone())
+                .collect(),
         }
     }
 
@@ -194,14 +199,18 @@ impl World {
     fn check_instance(&self, record: &SpawnRecord, prefab: &LoadedPrefab) -> Result<(), String> {
         let stored = &prefab.pack.manifest().scene;
         if !record.position.as_vec3().is_finite() || !record.rotation.is_normalized() {
-            return Err("its position is not finite, or its rotation is not a unit quaternion".into());
+            return Err(
+                "its position is not finite, or its rotation is not a unit quaternion".into(),
+            );
         }
         if self.spawns.roots_by_name.contains_key(&record.name) {
             return Err(format!("there is a `{}` already", record.name));
         }
         let node_count = self.spawns.node_count as usize + stored.nodes.len();
         if prefab.cell.is_none() && node_count > MAX_SPAWNED_NODES as usize {
-            return Err(format!("what is spawned has {MAX_SPAWNED_NODES} nodes at most"));
+            return Err(format!(
+                "what is spawned has {MAX_SPAWNED_NODES} nodes at most"
+            ));
         }
         if !stored.boxes.volumes.is_empty() || !stored.boxes.reflections.is_empty() {
             let mut boxes = self.scene.boxes.clone();
@@ -231,7 +240,8 @@ impl World {
         mut record: SpawnRecord,
     ) -> Result<Arc<Spawned>, SpawnError> {
         let prefab = self.prefabs.resident[&record.prefab].prefab.clone();
-        let refuse = |why| SpawnError::Refused(format!("`{}` cannot be spawned: {why}", prefab.name));
+        let refuse =
+            |why| SpawnError::Refused(format!("`{}` cannot be spawned: {why}", prefab.name));
         self.check_instance(&record, &prefab).map_err(refuse)?;
         let stored = &prefab.pack.manifest().scene.nodes;
         record.first_node = self
@@ -257,7 +267,9 @@ impl World {
         });
         self.count_instance(&spawned, 1);
         let root = spawned.root().0;
-        self.spawns.roots_by_name.insert(spawned.name().into(), root);
+        self.spawns
+            .roots_by_name
+            .insert(spawned.name().into(), root);
         self.spawns.by_root.insert(root, spawned.clone());
         self.copy_nodes(&spawned);
         self.add_boxes(&spawned);
@@ -290,7 +302,8 @@ impl World {
     fn resize_mesh_slots(&mut self, length: usize) {
         let instance_count = self.first_spawned_instance() as usize + length;
         for instance in instance_count..self.moved_at.len() {
-            self.moves.remove(&(self.moved_at[instance], instance as u32));
+            self.moves
+                .remove(&(self.moved_at[instance], instance as u32));
         }
         resize(&mut self.spawns.mesh_slots, length, None);
         resize(&mut self.moved_at, instance_count, 0);
@@ -327,7 +340,9 @@ impl World {
     }
 
     fn add_boxes(&mut self, spawned: &Spawned) {
-        let layers = &self.prefabs.resident[spawned.prefab_name()].relocation.images;
+        let layers = &self.prefabs.resident[spawned.prefab_name()]
+            .relocation
+            .images;
         self.scene.boxes.append(
             &spawned.pack().manifest().scene.boxes,
             |node| Some(spawned.root().0 + node),

@@ -282,7 +282,10 @@ impl Host for ScriptHost {
                 self.operations += spares.len() as u64 / ITEMS_SEARCHED_PER_OPERATION;
                 self.state.spawn_spare(&prefab, position, None, world)?
             }
-            None => Some(self.state.spawn_prefab(&prefab, position, DQuat::IDENTITY, world)?),
+            None => Some(
+                self.state
+                    .spawn_prefab(&prefab, position, DQuat::IDENTITY, world)?,
+            ),
         };
         let Some(node) = spawned else {
             return Ok(Dynamic::UNIT);

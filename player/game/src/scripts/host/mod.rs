@@ -14,7 +14,8 @@ use rhai::Dynamic;
 
 use self::costs::{
     ITEMS_SEARCHED_PER_OPERATION, JOINTS_CHECKED_PER_OPERATION, MAX_SUGGESTIONS,
-    MOVED_NODE_OPERATIONS, PREFAB_OPERATIONS, SAVE_OPERATIONS, UNKNOWN_PREFAB_OPERATIONS, path_operations, suggestion_operations,
+    MOVED_NODE_OPERATIONS, PREFAB_OPERATIONS, SAVE_OPERATIONS, UNKNOWN_PREFAB_OPERATIONS,
+    path_operations, suggestion_operations,
 };
 use super::values::{list, map, vector};
 use crate::controllers::ControllerState;

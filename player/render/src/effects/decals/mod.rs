@@ -83,7 +83,9 @@ impl Effect for Decals {
             spheres.push(sphere);
         }
         // One extra row makes room for the header, and a second keeps the array from being empty.
-        context.gpu.fit::<Decal>(&mut self.table, "decals", rows.len() + 2)?;
+        context
+            .gpu
+            .fit::<Decal>(&mut self.table, "decals", rows.len() + 2)?;
         // The header is the range of 32-bit words in each froxel's bit mask that belong to decals.
         let words = entries.add_effect(spheres);
         context.gpu.write(&self.table, 0, &[words.start, words.end]);

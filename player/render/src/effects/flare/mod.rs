@@ -1,7 +1,6 @@
 //! Lens flare: "ghosts", which are scaled and blurred copies of the highlights, and a halo. See
 //! `flare.wgsl`.
 
-
 use crate::device::fullscreen::FullscreenPass;
 use crate::device::gpu::{Gpu, RADIANCE_FORMAT, TargetShape};
 use crate::device::graph::{FrameGraph, TextureHandle};

@@ -48,7 +48,10 @@ impl Chunk {
     }
 
     /// The items in use, each with the position of its bit.
-    fn members<'a>(&self, all_items: &'a [DrawItem]) -> impl Iterator<Item = (usize, &'a DrawItem)> {
+    fn members<'a>(
+        &self,
+        all_items: &'a [DrawItem],
+    ) -> impl Iterator<Item = (usize, &'a DrawItem)> {
         let items = all_items[self.items.clone()].iter().enumerate();
         items.filter(|&(bit, _)| self.occupied >> bit & 1 != 0)
     }
@@ -66,7 +69,9 @@ impl Chunk {
         let bounds_of = |item: &DrawItem| bounds[item.instance as usize];
         self.bounds = self
             .members(all_items)
-            .fold(Bounds::EMPTY, |union, (_, item)| union.union(bounds_of(item)));
+            .fold(Bounds::EMPTY, |union, (_, item)| {
+                union.union(bounds_of(item))
+            });
         self.present = self.mask(all_items, |item| bounds_of(item) != Bounds::EMPTY);
     }
 }
@@ -260,8 +265,7 @@ impl Chunks {
                 for item in members {
                     by_instance.push((item.instance, chunks.len() as u32));
                     let (mesh_use, _) = world.instance(item.instance);
-                    root_triangles =
-                        root_triangles.max(sizes.of(mesh_use).root_triangles as u32);
+                    root_triangles = root_triangles.max(sizes.of(mesh_use).root_triangles as u32);
                 }
                 chunks.push(Chunk {
                     occupied: u64::MAX >> (CHUNK_SIZE - members.len()),

@@ -15,8 +15,8 @@ mod select;
 mod selection;
 mod spawned_chunks;
 mod state;
-mod sync;
 mod submission;
+mod sync;
 mod tables;
 
 pub use state::SelectedCluster;

@@ -56,7 +56,11 @@ impl Selection {
         })
     }
 
-    pub(super) fn submit(&mut self, gpu: &Gpu, mut submission: Submission) -> Result<(), RenderError> {
+    pub(super) fn submit(
+        &mut self,
+        gpu: &Gpu,
+        mut submission: Submission,
+    ) -> Result<(), RenderError> {
         submission
             .slots
             .resize(padded_slots(submission.slots.len()), ItemChunk::default());

@@ -314,8 +314,7 @@ impl Geometry {
         gpu: &Gpu,
         casters_only: bool,
     ) -> Result<Selection, RenderError> {
-        let mut selection =
-            Selection::new(gpu, size_of::<CullingPhase>() as u64)?;
+        let mut selection = Selection::new(gpu, size_of::<CullingPhase>() as u64)?;
         selection.casters_only = casters_only;
         Ok(selection)
     }

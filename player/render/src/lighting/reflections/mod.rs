@@ -115,7 +115,10 @@ impl ReflectionProbes {
             return Ok(None);
         }
         let side = settings.probe_size.next_power_of_two();
-        if last.as_ref().is_some_and(|last| last.side == side && last.sources == *sources) {
+        if last
+            .as_ref()
+            .is_some_and(|last| last.side == side && last.sources == *sources)
+        {
             return Ok(last);
         }
         // A map is octahedral, and twice as wide as a face.

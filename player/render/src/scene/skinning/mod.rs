@@ -105,7 +105,10 @@ impl Skinning {
     pub(crate) fn new(gpu: &Gpu, world: &World) -> Result<Self, RenderError> {
         let assets = world.assets();
         let sources = assets.deformables.clone();
-        let meshes: Vec<_> = sources.iter().map(|mesh| DeformablePages::new(mesh)).collect();
+        let meshes: Vec<_> = sources
+            .iter()
+            .map(|mesh| DeformablePages::new(mesh))
+            .collect();
         Ok(Self {
             bind_pose: BindPoseTables::new(gpu, &sources, &meshes)?,
             sources,
@@ -195,10 +198,7 @@ impl Skinning {
                     first_slot: vertex_count,
                 },
             };
-            let uses_dual_quaternions = !self.sources[mesh]
-                .deformation
-                .dual_quaternion
-                .is_empty();
+            let uses_dual_quaternions = !self.sources[mesh].deformation.dual_quaternion.is_empty();
             for joint in posed.joints.iter() {
                 poses.joints.push(Joint::new(joint, uses_dual_quaternions));
             }
