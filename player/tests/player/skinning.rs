@@ -180,7 +180,7 @@ fn no_posed_vertex_leaves_its_bounds() {
         assert_eq!(world.mesh_poses().count(), 3);
         for (instance, posed) in world.mesh_poses() {
             // Skin the mesh on the CPU to find its exact bounds.
-            let mesh = &world.deformables()[posed.mesh as usize];
+            let mesh = &world.assets().deformables[posed.mesh as usize];
             let (mesh_use, _) = world.instance(instance);
             let morph_weights = &mesh_use.deform.as_ref().unwrap().weights;
             let mut surface = mesh.surface.clone();
@@ -318,7 +318,10 @@ fn meshes_are_skinned_once_per_frame_and_at_coarser_lods_when_far() {
     let near = view_from(3.0, "");
     let far = view_from(12.0, "");
     let full = view_from(12.0, "lod.error_px=0");
-    let vertices_per_mesh = player.world().deformables()[0].surface.positions.len();
+    let vertices_per_mesh = player.world().assets().deformables[0]
+        .surface
+        .positions
+        .len();
     assert!(full.vertices_skinned <= 2 * vertices_per_mesh);
     assert!(
         far.vertices_skinned < near.vertices_skinned,
@@ -352,7 +355,7 @@ fn every_triangle_of_a_skinned_mesh_of_any_size_is_drawn() {
         );
         square_screenshot(&mut player);
         // `parts` holds the number of triangles in each submesh.
-        let triangles: u32 = player.world().deformables()[0].parts.iter().sum();
+        let triangles: u32 = player.world().assets().deformables[0].parts.iter().sum();
         assert_eq!(player.stats().triangles_drawn, triangles, "{sides}");
         // The largest figure needs more than 512 clusters.
         assert!(sides < 64 || triangles > 512 * 128);

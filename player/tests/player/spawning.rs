@@ -150,7 +150,7 @@ fn a_spawned_character_is_posed_as_a_placed_one_is() {
     let folder = character_assets();
     let animator =
         "animator = [{ name = 'own', feet = 'none', states = [{ name = 'only', clip = 'walk' }] }]";
-    let view = "camera = [{ position = [0, 1, 9], height = 2.5 }]\nplayer.debug.view = 'normal'";
+    let view = "camera = [{ position = [0, 1, 9], height = 2.5 }]\nplayer.debug.view = 'normals'";
     let figure = |keys: &str| format!("{{ source = 'figure.glb', animator = 'own', {keys} }}");
     let mut placed = play(
         &folder,
@@ -187,7 +187,7 @@ fn a_prefab_loads_in_the_background_and_nothing_resident_is_read_again() {
         ", { name = 'cube', source = 'cube.glb', prefab = true }]",
     );
     let mut player = play(&folder, &[&prefab, "camera = [{ position = [0, 0, 3] }]"]);
-    player.settings.debug.view = DebugView::Normal;
+    player.settings.debug.view = DebugView::Normals;
     player.screenshot(SIZE).unwrap();
     let before = next_frame(&mut player);
     let read_before = player.pack().bytes_read();
