@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::artefact::{Artefact, ArtefactRef, StoredAsset};
 use super::asset::AssetId;
-use super::link::{find_proxy, link, link_below_root, link_entry};
+use super::link::{find_proxy, link, link_prefab};
 use super::manifest::Manifest;
 use super::store::{Library, PackFile};
 use crate::animation::{Clip, Deformable};
@@ -73,18 +73,21 @@ impl Pack {
     /// Links something to spawn: a model or a scene by its name, or a scene's entry that has
     /// `prefab = true` as `SCENE#ENTRY`. Node 0 of the result is its only root.
     pub fn link_prefab(library: &Library, name: &str) -> Result<Self, FileError> {
-        let manifest = match library.resolve_prefab(name)? {
-            (asset, None) => link_below_root(library, asset, None)?,
-            (scene, Some(entry)) => link_entry(library, scene, entry)?,
-        };
-        Self::new(library, manifest)
+        Self::new(library, link_prefab(library, name)?)
+    }
+
+    /// Fails where [`Self::link_prefab`] would, but needs only the prefabs' and materials' bytes.
+    pub fn check_prefab(library: &Library, name: &str) -> Result<(), FileError> {
+        link_prefab(library, name).map(drop)
     }
 
     pub(super) fn new(library: &Library, manifest: Manifest) -> Result<Self, FileError> {
         // An asset's bytes may be in a base pack that no longer has them. Checking now lets the
         // error name the asset, where a later read would know only the hash.
         for listed in manifest.assets() {
-            if let Some(asset) = library.find(&listed.library_name) {
+            if library.artefact(listed.artefact.hash).is_none()
+                && let Some(asset) = library.find(&listed.library_name)
+            {
                 library.bytes(&asset)?;
             }
         }

@@ -16,6 +16,7 @@ mod game_state;
 mod ground;
 mod input;
 mod interface;
+mod interface_sources;
 mod joints;
 mod jolt_space;
 mod layers;

@@ -144,7 +144,7 @@ fn a_mod_is_mounted_and_unmounted_while_the_scene_plays() {
 }
 
 #[test]
-fn the_models_of_a_mounted_pack_can_be_spawned_until_it_is_unmounted() {
+fn the_models_of_a_mounted_pack_can_be_spawned_until_it_is_unmounted() -> anyhow::Result<()> {
     let folder = level_on_base();
     folder.write("blue.png", png(4, 4, |_, _| BLUE));
     folder.write(
@@ -153,18 +153,27 @@ fn the_models_of_a_mounted_pack_can_be_spawned_until_it_is_unmounted() {
     );
     cook(&folder, &["extra.glb"], "extra.pack", &[]);
     let mut player = open(&folder, "level.pack", &[], None);
-    let spawn = |player: &mut Player| player.spawn("extra.glb", DVec3::Z * 2.0, DQuat::IDENTITY);
-    assert!(spawn(&mut player).is_err());
+    let extra_pack = folder.path("extra.pack");
+    assert!(player.load("extra.glb").is_err());
 
     // A pack that replaces nothing leaves the world as it is, with this node hidden.
     let root = player.world().node_at(0).unwrap();
     player.world_mut().set_hidden(root, true);
-    player.mount(&folder.path("extra.pack")).unwrap();
+    player.mount(&extra_pack)?;
     assert!(player.world().is_hidden(root));
-    spawn(&mut player).unwrap();
+
+    // `docs/guides/embedding.md` quotes this.
+    player.load("extra.glb")?;
+    while !player.is_loaded("extra.glb") {
+        player.advance(1.0 / 60.0)?;
+    }
+    let name = player.spawn("extra.glb", DVec3::new(0.0, 0.0, 2.0), DQuat::IDENTITY)?;
+    let node = player.world().find(&name);
+    assert_eq!(player.world().to_world(node.unwrap()).translation.z, 2.0);
     assert_shows(&mut player, BLUE);
 
-    player.unmount(&folder.path("extra.pack")).unwrap();
+    player.unmount(&extra_pack)?;
     assert_shows(&mut player, RED);
     assert!(player.take_warnings()[0].contains("`extra.1` and its like are gone"));
+    Ok(())
 }

@@ -27,7 +27,7 @@ fn furnished(color: &str) -> String {
         interior = [{{ min = [-1, -1, -1], max = [0, 1, 1], ambient = [0.2, 0.2, 0.2] }}]
         [[graph]]
         name = 'a'
-        surface = {{ emissive = 'glow' }}
+        surface = {{ emissive = 'glow.xyz' }}
         nodes.glow.texture = {{ map = '{color}-glow.png' }}"
     )
 }
@@ -135,7 +135,9 @@ fn each_frame_of_random_spawning_shows_exactly_the_living_instances() {
         let frame = next_frame(&mut player);
         for (square, instance) in grid.iter().enumerate() {
             let [red, green, ..] = frame[(square / 16 * 8 + 4) * 192 + 32 + square % 16 * 8 + 4];
-            let shown = [red > green, green > red].iter().position(|&wins| wins);
+            let shown = [red > 200 && green < 50, green > 200 && red < 50]
+                .iter()
+                .position(|&wins| wins);
             assert_eq!(
                 shown,
                 instance.as_ref().map(|&(_, channel)| channel),

@@ -6,6 +6,7 @@
 mod animation;
 mod assets;
 mod bounds;
+mod component_nodes;
 mod error;
 mod free_camera;
 mod interpolation;
@@ -18,6 +19,7 @@ mod props;
 mod random;
 mod sea;
 mod spawned;
+mod spawns;
 mod viewpoint;
 mod world;
 

@@ -75,7 +75,7 @@ fn check_prefab_entries(library: &Library, inputs: &[AssetId], survey: &Survey) 
     let entries = survey.manifest.prefabs.iter();
     let sources: BTreeSet<&String> = entries.map(|entry| &entry.source).collect();
     for source in &sources {
-        if let Err(error) = Pack::link_prefab(library, source) {
+        if let Err(error) = Pack::check_prefab(library, source) {
             bail!("the prefab `{source}` cannot stand alone: {}", error.cause);
         }
     }

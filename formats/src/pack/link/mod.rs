@@ -55,4 +55,4 @@ mod template;
 pub use linker::Survey;
 pub(super) use linker::{find_proxy, link};
 pub use spawnable::SpawnSite;
-pub(super) use spawnable::{link_below_root, link_entry};
+pub(super) use spawnable::{link_below_root, link_prefab};

@@ -14,6 +14,14 @@ use crate::pack::manifest::{Manifest, PrefabEntry};
 use crate::pack::store::Library;
 use crate::scene::{Node, Transform};
 
+/// See [`Pack::link_prefab`](crate::pack::Pack::link_prefab).
+pub(in crate::pack) fn link_prefab(library: &Library, name: &str) -> Result<Manifest, FileError> {
+    match library.resolve_prefab(name)? {
+        (asset, None) => link_below_root(library, asset, None),
+        (scene, Some(entry)) => link_entry(library, scene, entry),
+    }
+}
+
 /// Links a model or a scene as if it were placed at an unnamed root. `replacement` is a prefab to
 /// use instead of the asset's.
 pub(in crate::pack) fn link_below_root(
@@ -34,11 +42,7 @@ pub(in crate::pack) fn link_below_root(
 
 /// Links the entry of `scene` that has `prefab = true` and this name, with its descendants. The
 /// entry keeps its rotation and its scale, and moves to the origin.
-pub(in crate::pack) fn link_entry(
-    library: &Library,
-    scene: AssetEntry,
-    name: &str,
-) -> Result<Manifest, FileError> {
+fn link_entry(library: &Library, scene: AssetEntry, name: &str) -> Result<Manifest, FileError> {
     let (prefab, _) = library.read(&scene, Prefab::open)?;
     let is_wanted = |&&entry: &&u32| {
         let node = &prefab.scene.nodes[entry as usize];

@@ -74,7 +74,7 @@ impl Game {
         state: &Snapshot,
         scripts: &[scripts::ScriptSnapshot],
     ) -> Result<Sections, GameError> {
-        let scripts = scripts::sections(scripts).map_err(GameError::Save)?;
+        let scripts = scripts::saving::sections(scripts).map_err(GameError::Save)?;
         let mut sections = self.unknown_sections.clone();
         sections.extend(state.sections());
         sections.extend(scripts);
@@ -150,7 +150,7 @@ impl Game {
             .read_main(&mut sections)
             .map_err(GameError::Save)?;
         let checkpoint = SavedCheckpoint {
-            spawned_scripts: scripts::take_spawned_sections(&mut sections, &state.spawns),
+            spawned_scripts: scripts::saving::take_spawned_sections(&mut sections, &state.spawns),
             state,
             main_scripts,
         };

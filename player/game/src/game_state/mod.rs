@@ -1,7 +1,6 @@
 //! A game's state, apart from that of its scripts.
 
 mod lifecycle;
-mod overlay;
 mod parts;
 mod records;
 mod simulate;
@@ -16,12 +15,12 @@ use cookhouse_world::{NodeId, ScenePart, Spawned, Viewpoint, World};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use self::overlay::InterfaceSources;
 use crate::audio::{Cue, PlacedSource, Soundscape, VoiceOwner, Wind};
 use crate::cameras::Cameras;
 use crate::entities::{Entity, EntityNames, EntityRecord};
 use crate::input::HELD_THRESHOLD;
 use crate::interface::Interface;
+use crate::interface_sources::InterfaceSources;
 use crate::{Event, GameError, Physics};
 
 /// When a rig's arm is shorter than this many metres, the camera is inside its anchor, which is

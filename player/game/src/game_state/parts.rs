@@ -64,7 +64,9 @@ impl GameState {
         self.out_of_game.resize(world.scene().nodes.len(), false);
         self.cameras.add_part(&part, world);
         self.create_entities(&part, world)?;
-        self.add_interface_of(spawned, world);
+        if self.interface_sources.add(spawned) {
+            self.rebuild_interface(world);
+        }
         for name in part.game().iter().flat_map(|game| game.actions.keys()) {
             if !self.action_names.contains(name) {
                 self.action_names.push(name.clone());
@@ -100,7 +102,9 @@ impl GameState {
             self.out_of_game[nodes.start.index() as usize..nodes.end.index() as usize].fill(false);
             self.cameras.remove_part(&part);
             self.names.remove_spawned(spawned);
-            self.remove_interface_of(spawned, world);
+            if self.interface_sources.remove(spawned) {
+                self.rebuild_interface(world);
+            }
             self.physics.despawn(spawned, world)?;
             self.part_changes.push(PartChange::Removed(spawned.root()));
         }
@@ -125,6 +129,21 @@ impl GameState {
             controller.state.touching.retain(exists);
         }
         Ok(())
+    }
+
+    fn rebuild_interface(&mut self, world: &World) {
+        let changes = self.interface.changes();
+        self.interface = self.interface_sources.build(world);
+        self.interface.restore(&changes);
+    }
+
+    /// Takes over the world's fonts and the names of its sounds, if prefabs have been loaded or freed.
+    pub(crate) fn sync_assets(&mut self, world: &World) {
+        let revision = Some(world.prefabs_revision());
+        if std::mem::replace(&mut self.prefabs_revision, revision) != revision {
+            self.interface.set_fonts(world.assets().fonts.clone());
+            self.sound_names = world.assets().sounds.keys().cloned().collect();
+        }
     }
 
     /// Makes the instances those of a saved game. Returns why some could not be spawned.

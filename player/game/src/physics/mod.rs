@@ -20,7 +20,6 @@ use glam::DVec3;
 use oxijolt::limits::MAX_POSITION;
 use oxijolt::{BodyId, EventSettings, PhysicsWorld, WorldSettings};
 
-use self::parts::LoadedScenery;
 use crate::bodies::{BodyLink, BodyState, ShapeCache};
 use crate::controllers::CharacterController;
 use crate::error::{PhysicsError, physics_error};
@@ -58,6 +57,20 @@ const PENETRATION_SLOP: f32 = 0.002;
 
 /// The metres around a moving body's middle within which the terrain and its props have collision.
 const BODY_MARGIN: f64 = 10.0;
+
+/// In a scene with cells, the sphere in which all scenery has its collision. Nothing moves outside it.
+#[derive(Clone, Copy)]
+struct LoadedScenery {
+    center: DVec3,
+    radius: f64,
+}
+
+impl LoadedScenery {
+    const NONE: Self = Self {
+        center: DVec3::ZERO,
+        radius: -1.0,
+    };
+}
 
 /// A scene's rigid bodies.
 pub struct Physics {

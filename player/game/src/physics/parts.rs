@@ -6,25 +6,11 @@ use cookhouse_formats::scene::Motion;
 use cookhouse_world::{ScenePart, Spawned, World};
 use glam::DVec3;
 
-use super::{BODY_MARGIN, Physics};
+use super::{BODY_MARGIN, LoadedScenery, Physics};
 use crate::bodies;
 use crate::controllers::CharacterController;
 use crate::error::{PhysicsError, physics_error};
 use crate::joints::Joint;
-
-/// In a scene with cells, the sphere in which all scenery has its collision. Nothing moves outside it.
-#[derive(Clone, Copy)]
-pub(super) struct LoadedScenery {
-    center: DVec3,
-    radius: f64,
-}
-
-impl LoadedScenery {
-    pub(super) const NONE: Self = Self {
-        center: DVec3::ZERO,
-        radius: -1.0,
-    };
-}
 
 impl Physics {
     /// Whether a part of the world has anything for the physics to do.

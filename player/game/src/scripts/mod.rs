@@ -7,7 +7,7 @@
 
 mod commands;
 mod host;
-mod saving;
+pub(crate) mod saving;
 mod script;
 mod state;
 mod values;
@@ -21,7 +21,6 @@ use cookhouse_script::{Call, Fault, MAX_KEPT_BYTES, Program, Sandbox, Status, on
 use cookhouse_world::{NodeId, ScenePart, Spawned, World};
 
 pub(crate) use self::host::ScriptHost;
-pub(crate) use self::saving::{sections, take_spawned_sections};
 pub(crate) use self::script::ScriptSnapshot;
 use self::script::{Script, ScriptKey, ScriptState};
 use crate::Event;

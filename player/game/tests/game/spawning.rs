@@ -48,7 +48,9 @@ fn a_script_spawns_more_than_the_physics_had_room_for_and_all_is_freed_again() {
             if time() > 2.0 { for ball in this.balls { destroy(ball); } this.balls = []; }
         }"#,
     );
-    let mut game = TestGame::new(&folder, &[&models(&[FLOOR, BALL]), FLAME]);
+    // Cubes stay where they land.
+    let prefab = BALL.replace("ball.glb", "block.glb");
+    let mut game = TestGame::new(&folder, &[&models(&[FLOOR, &prefab]), FLAME]);
     let at_start = counts(&game);
     assert_eq!(at_start[1..], [1, 0, 1]);
     let main_meshes = game.world.assets().meshes.len();
@@ -56,7 +58,7 @@ fn a_script_spawns_more_than_the_physics_had_room_for_and_all_is_freed_again() {
     game.run(1.5);
     assert_eq!(counts(&game)[1..], [601, 600, 601]);
     for (name, x, z) in [("ball.1", -12.0, -12.0), ("ball.600", 12.0, 11.0)] {
-        // A ball rests at the height of its radius, and its light is 5 radii above its centre.
+        // Each has a scale of 0.2, which applies to the position of its light too.
         let resting = DVec3::new(x, 0.2, z);
         assert!(game.position(name).distance(resting) < 0.05, "{name}");
         let arm = game.position(&format!("{name}/flame")) - game.position(name);

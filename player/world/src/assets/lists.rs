@@ -14,22 +14,7 @@ use cookhouse_formats::texture::Texture;
 use cookhouse_formats::{ContentHash, FileError, FormatError};
 
 use super::pack_assets::PackAssets;
-use super::relocation::Relocation;
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum List {
-    Meshes,
-    Textures,
-    Deformables,
-    Fonts,
-    Materials,
-    Images,
-    Graphs,
-    Profiles,
-}
-
-/// Identifies an item by its list and its content.
-pub(super) type AssetKey = (List, ContentHash);
+use super::relocation::{AssetKey, List, Relocation};
 
 /// Where an item is in its list, and how many scenes and prefabs use it.
 struct Listing {

@@ -5,7 +5,7 @@ use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
 use cookhouse_formats::FileError;
-use cookhouse_formats::pack::{CellId, Cells, Library, Pack};
+use cookhouse_formats::pack::{AssetKind, CellId, Cells, Library, Pack};
 
 use super::pack_assets::PackAssets;
 use crate::animation::rigs::RigTemplate;
@@ -62,7 +62,15 @@ impl Sources {
             Some((id, cells)) => (cells.link_cell(id)?, name),
             None => {
                 let (asset, entry) = self.library.resolve_prefab(name)?;
-                let label = entry.unwrap_or(asset.label);
+                let label = match (entry, asset.kind) {
+                    (Some(entry), _) => entry,
+                    // A model's label is its file's name, and a scene's lacks the extension already.
+                    (None, AssetKind::Model) => asset
+                        .label
+                        .rsplit_once('.')
+                        .map_or(asset.label, |(stem, _)| stem),
+                    (None, _) => asset.label,
+                };
                 (Pack::link_prefab(&self.library, name)?, label)
             }
         };

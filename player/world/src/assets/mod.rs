@@ -8,9 +8,11 @@
 mod lists;
 mod loader;
 mod pack_assets;
+mod prefabs;
 mod relocation;
 
 pub use lists::{Assets, Fonts};
 pub(crate) use loader::{LoadedPrefab, PrefabLoader, cell_name, parse_cell_name};
 pub(crate) use pack_assets::PackAssets;
+pub(crate) use prefabs::{Prefabs, ResidentPrefab};
 pub(crate) use relocation::Relocation;

@@ -1,8 +1,23 @@
 //! Converts a prefab's indices of assets into the world's.
 
+use cookhouse_formats::ContentHash;
 use cookhouse_formats::scene::{Node, Occluder};
 
-use super::lists::AssetKey;
+/// One of the world's lists of assets.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum List {
+    Meshes,
+    Textures,
+    Deformables,
+    Fonts,
+    Materials,
+    Images,
+    Graphs,
+    Profiles,
+}
+
+/// Identifies an item by its list and its content.
+pub(super) type AssetKey = (List, ContentHash);
 
 /// For each list of one prefab, the index that each item has in the world's list of that kind.
 #[derive(Default)]

@@ -1,39 +1,10 @@
 //! Keeps the world's indices of nodes up to date as nodes come and go.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
-
-use cookhouse_formats::scene::Node;
 
 use super::World;
 use crate::node::NodeId;
 use crate::particles::ParticleSystem;
-
-/// The nodes that have each kind of component.
-#[derive(Default)]
-pub(super) struct ComponentNodes {
-    pub(super) lights: BTreeSet<NodeId>,
-    pub(super) cameras: BTreeSet<NodeId>,
-    pub(super) occluders: BTreeSet<NodeId>,
-    pub(super) interiors: BTreeSet<NodeId>,
-    pub(super) paths: BTreeSet<NodeId>,
-    pub(super) fogs: BTreeSet<NodeId>,
-}
-
-impl ComponentNodes {
-    /// The sets that a node belongs in.
-    fn sets_of(&mut self, node: &Node) -> impl Iterator<Item = &mut BTreeSet<NodeId>> {
-        let sets = [
-            node.light.is_some().then_some(&mut self.lights),
-            node.camera.is_some().then_some(&mut self.cameras),
-            node.occluder.is_some().then_some(&mut self.occluders),
-            node.interior.is_some().then_some(&mut self.interiors),
-            node.flight.is_some().then_some(&mut self.paths),
-            node.fog.is_some().then_some(&mut self.fogs),
-        ];
-        sets.into_iter().flatten()
-    }
-}
 
 impl World {
     /// Indexes nodes that are new in the scene's list, and starts their paths and their emitters.

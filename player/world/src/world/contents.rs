@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use cookhouse_formats::scene::{Body, FogVolume, Interior, Light, MeshUse, Occluder};
 use glam::{DAffine3, DVec3};
 
-use super::World;
+use super::{NO_INSTANCE, World};
 use crate::bounds::Bounds;
 use crate::node::NodeId;
 use crate::spawned::ScenePart;
@@ -20,9 +20,6 @@ const UNIT_BOX: Bounds = Bounds {
 
 /// What a vacant slot for a spawned mesh draws: it has no parts.
 static NO_MESH: LazyLock<MeshUse> = LazyLock::new(|| MeshUse::new(0, Vec::new()));
-
-/// The value in `World::instance_of_node` of a node without a mesh.
-pub(super) const NO_INSTANCE: u32 = u32::MAX;
 
 impl World {
     /// Every mesh to draw, with its transform to world space. The main scene's meshes come first,

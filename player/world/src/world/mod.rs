@@ -25,13 +25,10 @@ use cookhouse_formats::terrain::TerrainSurface;
 use cookhouse_settings::{OceanSurface, PlayerSettings};
 use glam::{DAffine3, DVec2, Vec3};
 
-use self::components::ComponentNodes;
-use self::contents::NO_INSTANCE;
-use self::prefabs::Prefabs;
-use self::spawning::Spawns;
 use crate::animation::rigs::{Animation, RigTemplate};
-use crate::assets::{Assets, PackAssets};
+use crate::assets::{Assets, PackAssets, Prefabs};
 use crate::bounds::Bounds;
+use crate::component_nodes::ComponentNodes;
 use crate::interpolation::StepInterpolation;
 use crate::name_index::NameIndex;
 use crate::node::NodeId;
@@ -40,6 +37,10 @@ use crate::overlay::{Line, Quad};
 use crate::particles::ParticleSystem;
 use crate::props::Props;
 use crate::sea::{Sea, SeaConditions, Waves};
+use crate::spawns::Spawns;
+
+/// The value in `World::instance_of_node` of a node without a mesh.
+const NO_INSTANCE: u32 = u32::MAX;
 
 /// A scene being played: a hierarchy of nodes, some of which are meshes, lights or cameras.
 ///

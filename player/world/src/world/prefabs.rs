@@ -1,59 +1,16 @@
 //! Loads prefabs, counts their instances, and frees those that nothing needs any more.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
-
 use cookhouse_formats::FileError;
-use cookhouse_formats::pack::{Cells, Library, Pack};
+use cookhouse_formats::pack::Library;
 use cookhouse_formats::text::unknown_name;
 
 use super::World;
-use crate::assets::{LoadedPrefab, PrefabLoader, Relocation};
+use crate::assets::{LoadedPrefab, PrefabLoader, Relocation, ResidentPrefab};
 use crate::error::SpawnError;
 
 /// A prefab stays loaded for this long after its last instance has gone, so that one which is
 /// spawned again and again, such as a bullet, is loaded once.
 const LINGER_SECONDS: f64 = 5.0;
-
-/// A prefab whose assets are in the world's lists.
-pub(super) struct ResidentPrefab {
-    pub(super) prefab: Arc<LoadedPrefab>,
-    pub(super) relocation: Relocation,
-    pub(super) instance_count: u32,
-    /// How long it has been without an instance.
-    pub(super) idle_seconds: f64,
-}
-
-#[derive(Default)]
-pub(super) struct Prefabs {
-    /// This is `None` in a world without a pack.
-    pub(super) loader: Option<PrefabLoader>,
-    /// The library's name for each entry of the main scene that has `prefab = true`.
-    entries: BTreeMap<String, String>,
-    pub(super) resident: BTreeMap<String, ResidentPrefab>,
-    /// The prefabs that stay loaded without an instance, because [`World::load`] has asked for them.
-    pinned: BTreeSet<String>,
-    /// The prefabs whose last load in the background has failed. They are not requested again.
-    pub(super) failed: BTreeSet<String>,
-    pub(super) faults: Vec<FileError>,
-    revision: u64,
-}
-
-impl Prefabs {
-    pub(super) fn new(pack: &Pack, cells: Option<Cells>) -> Self {
-        let entries = pack.manifest().prefabs.iter();
-        Self {
-            loader: Some(PrefabLoader::new(
-                pack.library().clone(),
-                cells.map(Arc::new),
-            )),
-            entries: entries
-                .map(|entry| (entry.name.clone(), entry.source.clone()))
-                .collect(),
-            ..Self::default()
-        }
-    }
-}
 
 impl World {
     /// The mounted packs that prefabs are loaded from, if the world was made from a pack.

@@ -4,19 +4,17 @@
 //! slots for spawned meshes. A despawned instance leaves its ranges vacant for the next, and the lists
 //! shrink when their ends are vacant.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
 use cookhouse_formats::limits::MAX_NODES;
 use cookhouse_formats::pack::{Scene, SpawnSite};
 use cookhouse_formats::scene::{Boxes, Node};
-use cookhouse_math::range_allocator::RangeAllocator;
 use glam::{DAffine3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
-use super::World;
-use super::contents::NO_INSTANCE;
+use super::{NO_INSTANCE, World};
 use crate::assets::LoadedPrefab;
 use crate::error::SpawnError;
 use crate::node::NodeId;
@@ -34,36 +32,6 @@ pub struct SavedSpawns {
     pub last_number: u64,
     /// The instances, in the order of their nodes.
     pub instances: Vec<SpawnRecord>,
-}
-
-pub(super) struct Spawns {
-    /// The key is the index of the instance's root.
-    by_root: BTreeMap<u32, Arc<Spawned>>,
-    roots_by_name: HashMap<String, u32>,
-    /// Its ranges count from the end of the main scene's nodes.
-    free_nodes: RangeAllocator,
-    free_mesh_slots: RangeAllocator,
-    /// The node in each slot for a spawned mesh.
-    pub(super) mesh_slots: Vec<Option<NodeId>>,
-    /// The number of nodes that count against [`MAX_SPAWNED_NODES`].
-    node_count: u32,
-    last_number: u64,
-    pub(super) revision: u64,
-}
-
-impl Default for Spawns {
-    fn default() -> Self {
-        Self {
-            by_root: BTreeMap::new(),
-            roots_by_name: HashMap::new(),
-            free_nodes: RangeAllocator::new(MAX_NODES as u32),
-            free_mesh_slots: RangeAllocator::new(u32::MAX),
-            mesh_slots: Vec::new(),
-            node_count: 0,
-            last_number: 0,
-            revision: 0,
-        }
-    }
 }
 
 /// Sets a list's length, and returns its spare memory once that is most of it.

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use cookhouse_formats::game::{Element, Entity, Game};
 use cookhouse_world::{ScenePart, Spawned, World};
 
-use super::GameState;
 use crate::interface::Interface;
 
 /// What one prefab adds to the interface, once however many instances it has.
@@ -15,7 +14,7 @@ struct PrefabInterface {
     takes_input: bool,
 }
 
-pub(super) struct InterfaceSources {
+pub(crate) struct InterfaceSources {
     /// The main scene's name, theme and elements.
     main: Game,
     main_takes_input: bool,
@@ -35,7 +34,7 @@ fn takes_input(game: &Game) -> bool {
 }
 
 impl InterfaceSources {
-    pub(super) fn new(main: &ScenePart) -> Self {
+    pub(crate) fn new(main: &ScenePart) -> Self {
         let mut sources = Self {
             main: Game::default(),
             main_takes_input: main.game().is_some_and(takes_input),
@@ -50,7 +49,7 @@ impl InterfaceSources {
     }
 
     /// Counts an instance, and returns whether that changes the interface.
-    fn add(&mut self, spawned: &Spawned) -> bool {
+    pub(crate) fn add(&mut self, spawned: &Spawned) -> bool {
         if let Some(prefab) = self.prefabs.get_mut(spawned.prefab_name()) {
             prefab.instance_count += 1;
             return false;
@@ -85,7 +84,7 @@ impl InterfaceSources {
     }
 
     /// Undoes [`Self::add`], and returns whether that changes the interface.
-    fn remove(&mut self, spawned: &Spawned) -> bool {
+    pub(crate) fn remove(&mut self, spawned: &Spawned) -> bool {
         let Some(prefab) = self.prefabs.get_mut(spawned.prefab_name()) else {
             return false;
         };
@@ -94,7 +93,7 @@ impl InterfaceSources {
     }
 
     /// A prefab's element is left out if an earlier element has its name.
-    pub(super) fn build(&self, world: &World) -> Interface {
+    pub(crate) fn build(&self, world: &World) -> Interface {
         let mut game = self.main.clone();
         let mut takes_input = self.main_takes_input;
         for prefab in self.prefabs.values() {
@@ -107,34 +106,5 @@ impl InterfaceSources {
             }
         }
         Interface::new(&game, world.assets().fonts.clone(), takes_input)
-    }
-}
-
-impl GameState {
-    pub(super) fn add_interface_of(&mut self, spawned: &Spawned, world: &World) {
-        if self.interface_sources.add(spawned) {
-            self.rebuild_interface(world);
-        }
-    }
-
-    pub(super) fn remove_interface_of(&mut self, spawned: &Spawned, world: &World) {
-        if self.interface_sources.remove(spawned) {
-            self.rebuild_interface(world);
-        }
-    }
-
-    fn rebuild_interface(&mut self, world: &World) {
-        let changes = self.interface.changes();
-        self.interface = self.interface_sources.build(world);
-        self.interface.restore(&changes);
-    }
-
-    /// Takes over the world's fonts and the names of its sounds, if prefabs have been loaded or freed.
-    pub(crate) fn sync_assets(&mut self, world: &World) {
-        let revision = Some(world.prefabs_revision());
-        if std::mem::replace(&mut self.prefabs_revision, revision) != revision {
-            self.interface.set_fonts(world.assets().fonts.clone());
-            self.sound_names = world.assets().sounds.keys().cloned().collect();
-        }
     }
 }
