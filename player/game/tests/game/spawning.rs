@@ -1,6 +1,7 @@
 //! Scripts and programs spawn prefabs that have no pool, in any number.
 
-use cookhouse_fixtures::Folder;
+use cookhouse_fixtures::glb::{glb, matte};
+use cookhouse_fixtures::{Folder, shapes};
 use cookhouse_game::Output;
 use glam::{DQuat, DVec3};
 
@@ -49,11 +50,15 @@ fn a_script_spawns_more_than_the_physics_had_room_for_and_all_is_freed_again() {
         }"#,
     );
     // Cubes stay where they land.
-    let prefab = BALL.replace("ball.glb", "block.glb");
+    let prefab = BALL.replace("ball.glb", "red.glb");
+    folder.write(
+        "red.glb",
+        glb(&shapes::cube(), &[matte([1.0, 0.0, 0.0])], &[]),
+    );
     let mut game = TestGame::new(&folder, &[&models(&[FLOOR, &prefab]), FLAME]);
     let at_start = counts(&game);
     assert_eq!(at_start[1..], [1, 0, 1]);
-    let main_meshes = game.world.assets().meshes.len();
+    let main_materials = game.world.scene().materials.len();
 
     game.run(1.5);
     assert_eq!(counts(&game)[1..], [601, 600, 601]);
@@ -68,10 +73,10 @@ fn a_script_spawns_more_than_the_physics_had_room_for_and_all_is_freed_again() {
     game.run(0.6);
     assert_eq!(counts(&game), at_start);
     assert_eq!(game.entity("ball.1"), None);
-    assert_eq!(game.world.assets().meshes.len(), main_meshes + 1);
+    assert_eq!(game.world.scene().materials.len(), main_materials + 1);
     game.run(5.1);
     assert_eq!(game.world.loaded_prefabs().count(), 0);
-    assert_eq!(game.world.assets().meshes.len(), main_meshes);
+    assert_eq!(game.world.scene().materials.len(), main_materials);
     assert_lines(&mut game, &[]);
 }
 

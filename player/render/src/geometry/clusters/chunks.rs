@@ -11,12 +11,9 @@ use cookhouse_formats::scene::{Material, MeshUse};
 use cookhouse_stream::DeformablePages;
 use cookhouse_world::{Bounds, World};
 
-use super::lists::{DrawItem, ListDemand, ListSizes};
-use super::spawned_chunks::SpawnedChunks;
+use super::lists::{CHUNK_SIZE, DrawItem, ListDemand, ListSizes};
+use super::occupants::SpawnedChunks;
 use crate::scene::material::is_transparent;
-
-/// One workgroup processes a chunk, with a thread for each item.
-pub(super) const CHUNK_SIZE: usize = 64;
 
 /// Up to [`CHUNK_SIZE`] items that share a material and lie close together.
 pub(super) struct Chunk {

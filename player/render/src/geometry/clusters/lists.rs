@@ -31,6 +31,9 @@ pub(crate) enum CullPhase {
 /// The size of the selection's workgroups, which is `SCAN_SIZE` in `geometry/scan.wgsl`.
 pub(super) const WORKGROUP: u32 = 64;
 
+/// The most items in a chunk. One workgroup processes a chunk, with a thread for each item.
+pub(super) const CHUNK_SIZE: usize = WORKGROUP as usize;
+
 /// The most workgroups that every GPU dispatches along one axis.
 const MAX_WORKGROUPS: u32 = 65_535;
 

@@ -10,6 +10,7 @@ mod chunks;
 mod draw;
 mod feedback;
 mod lists;
+mod occupants;
 mod residency;
 mod select;
 mod selection;

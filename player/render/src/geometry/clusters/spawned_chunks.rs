@@ -3,65 +3,15 @@
 //! Each such chunk has room for a full workgroup of items, so an item never moves. Spawning and
 //! despawning then cost by what changes, and not by the size of the scene.
 
-use std::collections::BTreeSet;
-
 use cookhouse_world::{Bounds, World};
 
-use super::chunks::{CHUNK_SIZE, Chunk, Chunks, MeshSizes, sort_into_kd_leaves};
-use super::lists::{DrawItem, ListSizes};
+use super::chunks::{Chunk, Chunks, MeshSizes, sort_into_kd_leaves};
+use super::lists::{CHUNK_SIZE, DrawItem};
+use super::occupants::Occupant;
 
 /// If at least this many items of one material arrive together, as a cell's do, they get chunks of
 /// their own. Those have tight bounds, and become empty when the items leave together.
 const MIN_ITEMS_FOR_NEW_CHUNK: usize = 8;
-
-/// The mesh in one of the world's slots for spawned meshes.
-struct Occupant {
-    /// See [`cookhouse_world::Spawned::serial`].
-    serial: u64,
-    /// Its items' positions, counted from the first spawned item.
-    items: Vec<u32>,
-    /// What it adds to the worst case of the lists.
-    sizes: ListSizes,
-}
-
-pub(super) struct SpawnedChunks {
-    /// The first instance, chunk and item that belong to spawned meshes.
-    first_instance: u32,
-    first_chunk: usize,
-    first_item: usize,
-    occupants: Vec<Option<Occupant>>,
-    /// The material and the index of each chunk that has both items and gaps.
-    partly_filled: BTreeSet<(u32, usize)>,
-    empty: BTreeSet<usize>,
-    /// The chunks whose items have changed since [`Chunks::refit_changed`].
-    changed: BTreeSet<usize>,
-}
-
-impl SpawnedChunks {
-    pub(super) fn new(world: &World, first_chunk: usize, first_item: usize) -> Self {
-        Self {
-            first_instance: world.first_spawned_instance(),
-            first_chunk,
-            first_item,
-            occupants: Vec::new(),
-            partly_filled: BTreeSet::new(),
-            empty: BTreeSet::new(),
-            changed: BTreeSet::new(),
-        }
-    }
-
-    fn chunk_at(&self, position: u32) -> usize {
-        self.first_chunk + position as usize / CHUNK_SIZE
-    }
-
-    /// The chunks that hold an instance's items, if it is spawned.
-    pub(super) fn chunks_of(&self, instance: u32) -> impl Iterator<Item = usize> {
-        let slot = instance.checked_sub(self.first_instance);
-        let occupant = slot.and_then(|slot| self.occupants.get(slot as usize)?.as_ref());
-        let positions = occupant.into_iter().flat_map(|occupant| &occupant.items);
-        positions.map(|&position| self.chunk_at(position))
-    }
-}
 
 fn serial_in_slot(world: &World, instance: u32) -> Option<u64> {
     let spawned = world.spawned_containing(world.instance_node(instance)?)?;

@@ -14,7 +14,6 @@ use super::lists::{CullPhase, SelectionBuffers};
 use super::residency::{Residency, ResidentPages};
 use super::selection::Selection;
 use super::submission::Submission;
-use super::sync::SpawnState;
 use super::tables::MeshTables;
 use crate::device::gpu::{Bindable, Gpu, bind_buffer};
 use crate::error::RenderError;
@@ -48,6 +47,13 @@ enum Viewer {
     Light {
         camera_position: DVec3,
     },
+}
+
+/// How far the geometry has followed the world's spawned instances.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct SpawnState {
+    pub(super) spawns_revision: u64,
+    pub(super) compactions: u64,
 }
 
 /// The scene's meshes and instances on the GPU, and the state of the camera's selection.

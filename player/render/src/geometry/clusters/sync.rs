@@ -6,19 +6,12 @@ use cookhouse_world::World;
 use super::chunks::MeshSizes;
 use super::lists::{DrawItem, SelectionBuffers};
 use super::residency::Residency;
-use super::state::Geometry;
+use super::state::{Geometry, SpawnState};
 use super::tables::MeshTables;
 use crate::device::gpu::Gpu;
 use crate::error::RenderError;
 use crate::scene::material::has_animated_shadows;
 use crate::scene::wind::wind_uniform;
-
-/// How far the geometry has followed the world's spawned instances.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct SpawnState {
-    spawns_revision: u64,
-    compactions: u64,
-}
 
 impl Geometry {
     /// Rebuilds the tables of meshes after the world's assets have changed. The resident pages of the
